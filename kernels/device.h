@@ -1,0 +1,57 @@
+// The processor that holds the fields and runs the kernels.
+//
+// Work is queued and not waited for, so nothing here returns a status: the device remembers its
+// first failure and does nothing after it, and device_status reports it. A rank whose device has
+// failed can therefore still reach the point where all ranks agree to stop.
+#pragma once
+
+#include "base/status.h"
+#include "kernels/field.h"
+
+typedef enum {
+  DEVICE_CPU,
+  DEVICE_GPU,
+  DEVICE_PLAN, // holds and runs nothing, but counts the memory that is asked of it
+} DeviceKind;
+
+enum { DEVICE_NAME_BYTES = 256, DEVICE_UUID_BYTES = 16 };
+
+typedef struct Device {
+  DeviceKind kind;
+  char name[DEVICE_NAME_BYTES];          // "CPU", or the card's name
+  unsigned char uuid[DEVICE_UUID_BYTES]; // tells the GPUs of a machine apart
+  int threads;                           // on the CPU
+  int sum_blocks, sum_threads;           // the launch shape of reductions on the GPU
+  int64_t bytes;                         // allocated so far
+
+  Status status;
+  Error error;
+  const struct Backend *backend;
+  struct Allocation *allocations;
+  void *staging;       // for moving fields to and from the host
+  struct Tally *tally; // where reductions on the GPU collect their result
+} Device;
+
+// The number of usable GPUs; if there is none, `why_none` says why.
+int device_count_gpus(Error *why_none);
+
+// `gpu` is which one to take. Call device_close afterwards, whatever the status.
+Status device_open(Device *device, DeviceKind kind, int gpu, int threads, Error *error);
+void device_close(Device *device);
+
+// Waits for the queued work, and reports the first failure.
+Status device_status(Device *device, Error *error);
+
+// The memory lasts until device_close. It is not cleared; the checked build fills it with NaN.
+void *device_allocate(Device *device, int64_t bytes);
+Field device_field(Device *device, int64_t count, Precision precision);
+
+// New device memory that holds a copy of `host`.
+void *device_clone(Device *device, const void *host, int64_t bytes);
+
+// Both are complete, as far as the host's memory is concerned, when they return.
+void device_upload(Device *device, void *to, const void *host, int64_t bytes);
+void device_download(Device *device, void *host, const void *from, int64_t bytes);
+
+// False for a plan and after a failure.
+bool device_is_working(const Device *device);

@@ -1,0 +1,54 @@
+// A field is one number for each stored cell of a grid level, in a device's memory.
+#pragma once
+
+#include "base/box.h"
+
+typedef enum { PRECISION_DOUBLE, PRECISION_SINGLE, PRECISIONS } Precision;
+
+typedef struct {
+  void *data;
+  int64_t count;
+  Precision precision;
+} Field;
+
+// Where each cell lies in the fields of one level. A row along x holds every second cell first
+// and then the ones between them, so that the cells of one red-black colour are contiguous: a
+// half-sweep vectorises, and moves only the bytes that it uses.
+typedef struct {
+  Box stored;          // the rank's cells and their halo
+  int64_t reach[AXES]; // 1, or 0 on a flat axis, where a cell is its own neighbour
+  int64_t half_row;
+  int64_t stride[AXES];
+  int64_t count;
+} Layout;
+
+INLINE int64_t precision_bytes(Precision precision) {
+  return precision == PRECISION_DOUBLE ? sizeof(double) : sizeof(float);
+}
+
+// `halo` is the depth on each axis, and 0 makes the axis flat.
+INLINE Layout layout_around(Box owned, const int halo[AXES]) {
+  Layout layout;
+  for (int axis = 0; axis < AXES; axis++) {
+    layout.stored.lo[axis] = owned.lo[axis] - halo[axis];
+    layout.stored.hi[axis] = owned.hi[axis] + halo[axis];
+    layout.reach[axis] = halo[axis] > 0;
+  }
+  layout.half_row = divide_up(box_extent(layout.stored, 0), 2);
+  layout.stride[0] = 1;
+  layout.stride[1] = layout.reach[0] ? 2 * layout.half_row : box_extent(layout.stored, 0);
+  layout.stride[2] = layout.stride[1] * box_extent(layout.stored, 1);
+  layout.count = layout.stride[2] * box_extent(layout.stored, 2);
+  return layout;
+}
+
+// The place of a global index along one axis, in fields and in that axis's tables.
+INLINE int64_t layout_slot(const Layout *layout, int axis, int64_t at) {
+  const int64_t local = at - layout->stored.lo[axis];
+  return axis == 0 ? (local >> 1) + (local & 1) * layout->half_row : local;
+}
+
+INLINE int64_t layout_index(const Layout *layout, const int64_t at[AXES]) {
+  return layout_slot(layout, 0, at[0]) + layout_slot(layout, 1, at[1]) * layout->stride[1] +
+         layout_slot(layout, 2, at[2]) * layout->stride[2];
+}

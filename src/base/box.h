@@ -1,0 +1,48 @@
+// Rectangular regions of cells, in global indices.
+#pragma once
+
+#include "base/portable.h"
+
+enum { AXES = 3, NO_AXIS = -1 };
+enum { SIDE_LOW, SIDE_HIGH, SIDES };
+
+#define AXIS_NAMES "xyz"
+
+// The cells with lo <= index < hi on every axis.
+typedef struct {
+  int64_t lo[AXES], hi[AXES];
+} Box;
+
+INLINE int64_t box_extent(Box box, int axis) { return max_int(box.hi[axis] - box.lo[axis], 0); }
+
+INLINE int64_t box_cells(Box box) {
+  return box_extent(box, 0) * box_extent(box, 1) * box_extent(box, 2);
+}
+
+INLINE bool box_contains(Box box, const int64_t at[AXES]) {
+  for (int axis = 0; axis < AXES; axis++)
+    if (at[axis] < box.lo[axis] || at[axis] >= box.hi[axis]) return false;
+  return true;
+}
+
+// The same box with another range on one axis.
+INLINE Box box_with_range(Box box, int axis, int64_t lo, int64_t hi) {
+  box.lo[axis] = lo;
+  box.hi[axis] = hi;
+  return box;
+}
+
+// The cell at `position` when the box is listed with x running fastest.
+INLINE void box_cell(Box box, int64_t position, int64_t at[AXES]) {
+  for (int axis = 0; axis < AXES; axis++) {
+    const int64_t extent = box.hi[axis] - box.lo[axis];
+    at[axis] = box.lo[axis] + position % extent;
+    position /= extent;
+  }
+}
+
+// The inverse of box_cell.
+INLINE int64_t box_position(Box box, const int64_t at[AXES]) {
+  const int64_t row = (at[2] - box.lo[2]) * (box.hi[1] - box.lo[1]) + (at[1] - box.lo[1]);
+  return row * (box.hi[0] - box.lo[0]) + (at[0] - box.lo[0]);
+}

@@ -1,0 +1,59 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool make_room(Text *text, size_t more) {
+  const size_t needed = text->length + more + 1;
+  if (text->out_of_memory) return false;
+  if (needed <= text->capacity) return true;
+  char *grown = realloc(text->bytes, 2 * needed);
+  if (!grown) {
+    text->out_of_memory = true;
+    return false;
+  }
+  text->bytes = grown;
+  text->capacity = 2 * needed;
+  return true;
+}
+
+void text_append(Text *text, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const int count = vsnprintf(NULL, 0, format, arguments);
+  va_end(arguments);
+  if (count < 0) text->out_of_memory = true;
+  if (!make_room(text, (size_t)count)) return;
+  va_start(arguments, format);
+  text->length += (size_t)vsnprintf(text->bytes + text->length, (size_t)count + 1, format, arguments);
+  va_end(arguments);
+}
+
+void text_append_bytes(Text *text, const char *bytes, size_t count) {
+  if (!make_room(text, count)) return;
+  memcpy(text->bytes + text->length, bytes, count);
+  text->length += count;
+  text->bytes[text->length] = '\0';
+}
+
+void text_append_number(Text *text, double value) {
+  char digits[32];
+  for (int precision = 15; precision <= 17; precision++) {
+    snprintf(digits, sizeof digits, "%.*g", precision, value);
+    if (strtod(digits, NULL) == value) break;
+  }
+  text_append_bytes(text, digits, strlen(digits));
+}
+
+const char *text_string(const Text *text) { return text->bytes ? text->bytes : ""; }
+
+Status text_check(const Text *text, Error *error) {
+  return text->out_of_memory ? FAIL(error, STATUS_SYSTEM, "out of memory for text") : STATUS_OK;
+}
+
+void text_release(Text *text) {
+  free(text->bytes);
+  *text = (Text){0};
+}

@@ -1,0 +1,26 @@
+// A string that grows. A zeroed Text is empty and ready. Running out of memory is remembered, so
+// that a series of appends needs one text_check at its end.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/status.h"
+
+typedef struct {
+  char *bytes;
+  size_t length, capacity;
+  bool out_of_memory;
+} Text;
+
+void text_append(Text *text, const char *format, ...) PRINTF_LIKE(2);
+void text_append_bytes(Text *text, const char *bytes, size_t count);
+
+// Appends the shortest of 15, 16 or 17 digits that reads back as exactly `value`.
+void text_append_number(Text *text, double value);
+
+// The contents, never NULL; valid until the next change.
+const char *text_string(const Text *text);
+
+Status text_check(const Text *text, Error *error);
+void text_release(Text *text);

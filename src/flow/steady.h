@@ -1,0 +1,35 @@
+// The steady solver: cycles of nonlinear multigrid under Anderson acceleration, with a watch that
+// backs off to safer settings when a cycle goes wrong.
+#pragma once
+
+#include "flow/flow.h"
+
+typedef struct Steady Steady;
+
+// How far the present state is from the solution. All are dimensionless.
+typedef struct {
+  double momentum[AXES]; // root mean square of each momentum residual
+  double continuity;     // root mean square of the divergence
+  double error;          // the estimate that the tolerance is compared with
+  bool converged;
+  const char *note; // NULL, or a sentence for the user about the last cycle, such as a back-off
+} SteadyReport;
+
+// Takes the memory, on a planning device too, and adds its entries to the flow's state. It lasts
+// as long as the flow. Not collective: agree on the status.
+Status steady_create(Steady **steady, Flow *flow, Error *error);
+
+// The functions below are collective, and all ranks get the same status.
+
+// Call once after flow_start, and before a checkpoint is read.
+Status steady_start(Steady *steady, Error *error);
+
+// Call once the flow is ready, fresh or from a checkpoint: reports on it, and changes no state.
+Status steady_assess(Steady *steady, SteadyReport *report, Error *error);
+
+// One cycle, which adds one to the flow's step. With STATUS_DIVERGED no safer setting is left; the
+// message says where the trouble is, and the flow holds the bad values.
+Status steady_cycle(Steady *steady, SteadyReport *report, Error *error);
+
+// What to try when the run has not converged, as a sentence or two.
+void steady_advise(const Steady *steady, Text *advice);

@@ -1,0 +1,53 @@
+// One rank's part of one grid: its cells, their layout and metrics, and its halo exchanges.
+#pragma once
+
+#include "grid/grid.h"
+#include "kernels/launch.h"
+#include "parallel/exchange.h"
+
+typedef struct {
+  Grid grid;
+  bool no_slip[AXES][SIDES]; // whether the face drags the fluid along; false where periodic
+  Partition partition;
+  bool replicated; // every rank holds and computes all cells, and `partition` only shares out
+                   // the work of filling them from the level above
+  int halo_depth;
+} LevelShape;
+
+enum { MAX_HALO_DEPTH = 2 };
+
+typedef struct {
+  LevelShape shape;
+  World *world;
+  Device *device;
+  Box owned;
+  Layout layout;
+  Metrics metrics[PRECISIONS];
+  Exchange *halo[MAX_HALO_DEPTH]; // for each depth from 1
+} Level;
+
+Status level_create(Level *level, const LevelShape *shape, World *world, Device *device,
+                    Arena *arena, Error *error);
+
+// This rank's share of grid_points.
+Box level_points(const Level *level, int staggered);
+
+// A new field whose values are not set.
+Field level_field(const Level *level, Precision precision);
+void level_fields(const Level *level, Precision precision, Field *fields, int count);
+
+// A sweep over the cells of both colours that this rank owns.
+Sweep level_sweep(const Level *level, Precision precision);
+
+// These take in the halo.
+void level_fill(const Level *level, const Field *fields, int count, double value);
+void level_copy(const Level *level, const Field *from, const Field *to, int count);
+
+// Zeroes the stored cells that lie beyond walls, which sweeps read but never write.
+void level_clear_beyond_walls(const Level *level, const Field *fields, int count);
+
+// Brings the first `depth` layers of the halo up to date, for fields of one precision. Collective.
+void level_exchange(const Level *level, const Field *fields, int count, int depth);
+
+// Completes a reduction over the level's cells on all ranks. Collective.
+void level_combine(const Level *level, Tally *tally);

@@ -1,0 +1,10 @@
+// Hashes of every bit of a field that do not depend on how it is split. All are collective.
+#pragma once
+
+#include "flow/flow.h"
+
+// Of the values at grid_points(grid, staggered), each with its position.
+uint64_t digest_field(const Level *level, Field field, int staggered);
+
+// Of the state's fields and numbers whose role is STATE_SOLUTION.
+uint64_t digest_flow(const Flow *flow);

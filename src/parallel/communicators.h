@@ -1,0 +1,16 @@
+// The MPI handles behind a World, for src/parallel and for opening HDF5 files.
+#pragma once
+
+#include <mpi.h>
+
+#include "parallel/world.h"
+
+struct Communicators {
+  MPI_Comm all;  // has no topology
+  MPI_Comm host; // the ranks on this machine
+};
+
+void require_mpi(int result, const char *call);
+
+// Runs an MPI call, and ends all ranks with a message if it fails.
+#define MPI_REQUIRE(call) require_mpi((call), #call)

@@ -1,0 +1,23 @@
+// How the cells of a grid are shared among ranks: a product of cuts along each axis.
+#pragma once
+
+#include "base/arena.h"
+#include "base/box.h"
+
+typedef struct {
+  int parts[AXES];     // ranks along each axis; x runs fastest in the rank number
+  int64_t *cuts[AXES]; // part n has the cells from cuts[n] up to cuts[n + 1], which may be none
+} Partition;
+
+// Checks the ranks along each axis that the user asked for or, if `parts` is all zero, fills it
+// with the split that has the least surface. Every rank gets at least one cell.
+Status partition_choose(const int64_t cells[AXES], const bool periodic[AXES], int ranks,
+                        int parts[AXES], Error *error);
+
+// Shares that differ by at most one cell along each axis.
+Status partition_evenly(Partition *partition, const int64_t cells[AXES], const int parts[AXES],
+                        Arena *arena, Error *error);
+
+void partition_place(const Partition *partition, int rank, int place[AXES]);
+int partition_rank(const Partition *partition, const int place[AXES]);
+Box partition_box(const Partition *partition, int rank);

@@ -1,0 +1,38 @@
+// The ranks of one run. Every function here is collective unless it says otherwise. A failed MPI
+// call leaves no way to agree on anything, so it prints its cause and aborts all ranks.
+#pragma once
+
+#include "base/portable.h"
+#include "base/status.h"
+#include "base/text.h"
+
+typedef struct {
+  struct Communicators *communicators; // see parallel/communicators.h
+  int rank, ranks;
+  int host_rank, host_ranks; // among the ranks on this machine
+  int threads;               // OpenMP threads of this rank
+  int64_t halo_exchanges;    // begun in this launch; the same on every rank
+  int64_t halo_bytes;        // sent by this rank to others in this launch
+} World;
+
+// Starts MPI, and chooses the thread count from OMP_NUM_THREADS or else from the cores that this
+// rank may use and the ranks that share them.
+Status world_start(World *world, int *argc, char ***argv, Error *error);
+void world_finish(World *world);
+
+// Ends a phase that can fail on some ranks only: all get the status and the message of the lowest
+// rank that failed.
+Status world_agree(const World *world, Status status, Error *error);
+
+void world_broadcast(const World *world, void *bytes, int64_t count); // from rank 0
+Status world_broadcast_text(const World *world, Text *text, Error *error);
+
+// In place, over all ranks.
+void world_sum(const World *world, int64_t *values, int64_t count);
+void world_max(const World *world, int64_t *values, int64_t count);
+
+// How many ranks on this machine, this one included, pass the same bytes.
+Status world_count_alike(const World *world, const void *bytes, int count, int *alike, Error *error);
+
+// Seconds since some fixed moment. Not collective.
+double world_clock(void);
