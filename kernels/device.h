@@ -14,7 +14,7 @@ typedef enum {
   DEVICE_PLAN, // holds and runs nothing, but counts the memory that is asked of it
 } DeviceKind;
 
-enum { DEVICE_NAME_BYTES = 256, DEVICE_UUID_BYTES = 16 };
+enum { DEVICE_NAME_BYTES = 256, DEVICE_UUID_BYTES = 16, DEVICE_STAGING_BYTES = 1 << 20 };
 
 typedef struct Device {
   DeviceKind kind;
@@ -48,6 +48,9 @@ Field device_field(Device *device, int64_t count, Precision precision);
 
 // New device memory that holds a copy of `host`.
 void *device_clone(Device *device, const void *host, int64_t bytes);
+
+// The same for numbers, rounded to `precision`.
+Field device_table(Device *device, const double *values, int64_t count, Precision precision);
 
 // Both are complete, as far as the host's memory is concerned, when they return.
 void device_upload(Device *device, void *to, const void *host, int64_t bytes);

@@ -48,6 +48,11 @@ INLINE int64_t layout_slot(const Layout *layout, int axis, int64_t at) {
   return axis == 0 ? (local >> 1) + (local & 1) * layout->half_row : local;
 }
 
+// How many places there are along an axis.
+INLINE int64_t layout_slots(const Layout *layout, int axis) {
+  return axis == 0 ? layout->stride[1] : box_extent(layout->stored, axis);
+}
+
 INLINE int64_t layout_index(const Layout *layout, const int64_t at[AXES]) {
   return layout_slot(layout, 0, at[0]) + layout_slot(layout, 1, at[1]) * layout->stride[1] +
          layout_slot(layout, 2, at[2]) * layout->stride[2];

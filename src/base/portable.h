@@ -4,11 +4,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #ifdef __CUDACC__
 #define INLINE static __host__ __device__ __forceinline__
+#define OUT_OF_LINE static __host__ __device__ __noinline__ __attribute__((unused))
 #else
 #define INLINE static inline __attribute__((always_inline, unused))
+#define OUT_OF_LINE static __attribute__((noinline, unused))
 #endif
 
 #if defined(__CUDA_ARCH__) || defined(__clang__)
@@ -29,3 +32,16 @@
 INLINE int64_t min_int(int64_t a, int64_t b) { return a < b ? a : b; }
 INLINE int64_t max_int(int64_t a, int64_t b) { return a > b ? a : b; }
 INLINE int64_t divide_up(int64_t count, int64_t by) { return (count + by - 1) / by; }
+INLINE int64_t wrap_int(int64_t index, int64_t period) { return (index % period + period) % period; }
+
+INLINE int64_t bits_of(double value) {
+  int64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+INLINE double double_from_bits(int64_t bits) {
+  double value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}

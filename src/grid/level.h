@@ -24,6 +24,7 @@ typedef struct {
   Layout layout;
   Metrics metrics[PRECISIONS];
   Exchange *halo[MAX_HALO_DEPTH]; // for each depth from 1
+  Exchange *gather;               // on a replicated level
 } Level;
 
 Status level_create(Level *level, const LevelShape *shape, World *world, Device *device,
@@ -43,11 +44,19 @@ Sweep level_sweep(const Level *level, Precision precision);
 void level_fill(const Level *level, const Field *fields, int count, double value);
 void level_copy(const Level *level, const Field *from, const Field *to, int count);
 
+// The stored cells beyond one wall; empty if there are none.
+Box level_beyond_wall(const Level *level, int axis, int side);
+
 // Zeroes the stored cells that lie beyond walls, which sweeps read but never write.
 void level_clear_beyond_walls(const Level *level, const Field *fields, int count);
 
 // Brings the first `depth` layers of the halo up to date, for fields of one precision. Collective.
 void level_exchange(const Level *level, const Field *fields, int count, int depth);
 
+// The cells that this rank fills from the level above: on a replicated level only a share of its
+// own, which level_gather then hands to all ranks (collective). Elsewhere that does nothing.
+Box level_share(const Level *level);
+void level_gather(const Level *level, const Field *fields, int count);
+
 // Completes a reduction over the level's cells on all ranks. Collective.
-void level_combine(const Level *level, Tally *tally);
+Tally level_combine(const Level *level, Tally tally);

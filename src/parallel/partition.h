@@ -19,5 +19,5 @@ Status partition_evenly(Partition *partition, const int64_t cells[AXES], const i
                         Arena *arena, Error *error);
 
 void partition_place(const Partition *partition, int rank, int place[AXES]);
-int partition_rank(const Partition *partition, const int place[AXES]);
+int partition_ranks(const Partition *partition);
 Box partition_box(const Partition *partition, int rank);

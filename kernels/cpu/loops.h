@@ -1,0 +1,140 @@
+// Expands the kernel table into vectorised loops, for the precision being compiled.
+#pragma once
+
+#include "kernels/cpu/rows.h"
+
+// The rule in kernels/table.h makes the cells of a half row independent.
+#if FLOWSOLVE_CHECKED
+#define INDEPENDENT
+#elif defined(__clang__)
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+// The cells of one colour in one row: consecutive places in memory.
+typedef struct {
+  int64_t y, z, half, first, end;
+  int colour;
+  int64_t rows_left;
+} HalfRow;
+
+INLINE HalfRow half_row_placed(const Sweep *sweep, HalfRow row) {
+  row.half = sweep_half_of(sweep, row.colour, row.y, row.z);
+  row.first = sweep_place_from(sweep, row.half, sweep->box.lo[0]);
+  row.end = sweep_place_from(sweep, row.half, sweep->box.hi[0]);
+  return row;
+}
+
+INLINE HalfRow first_half_row(const Sweep *sweep, int64_t first_row, int64_t end_row) {
+  const int64_t height = box_extent(sweep->box, 1);
+  const HalfRow row = {.y = sweep->box.lo[1] + first_row % height,
+                       .z = sweep->box.lo[2] + first_row / height,
+                       .colour = sweep->colour == COLOUR_BOTH ? COLOUR_RED : (int)sweep->colour,
+                       .rows_left = end_row - first_row};
+  return half_row_placed(sweep, row);
+}
+
+INLINE HalfRow next_half_row(const Sweep *sweep, HalfRow row) {
+  if (sweep->colour == COLOUR_BOTH) row.colour = 1 - row.colour;
+  if (sweep->colour != COLOUR_BOTH || row.colour == COLOUR_RED) {
+    row.rows_left--;
+    if (++row.y == sweep->box.hi[1]) {
+      row.y = sweep->box.lo[1];
+      row.z++;
+    }
+  }
+  return half_row_placed(sweep, row);
+}
+
+#define FOR_EACH_HALF_ROW(row, sweep, first_row, end_row)                                          \
+  for (HalfRow row = first_half_row((sweep), (first_row), (end_row)); (row).rows_left > 0;         \
+       (row) = next_half_row((sweep), (row)))
+
+// The local copies tell the compiler that no store can change the sweep or the arguments.
+#define DEFINE_VARIANT(name, Arguments, variants, variant)                                         \
+  static void name##_rows_##variant(const Sweep *shared, const void *arguments, int64_t first_row, \
+                                    int64_t end_row, Tally *tally) {                               \
+    (void)tally;                                                                                   \
+    if ((variant) >= (variants)) return;                                                           \
+    const Sweep sweep = *shared;                                                                   \
+    const Arguments args = *(const Arguments *)arguments;                                          \
+    FOR_EACH_HALF_ROW(row, &sweep, first_row, end_row) {                                           \
+      INDEPENDENT for (int64_t place = row.first; place < row.end; place++)                        \
+          name##_cell(&args, sweep_cell(&sweep, row.half, place, row.y, row.z), variant);          \
+    }                                                                                              \
+  }
+
+#define EACH_VARIANT(X, ...)                                                                       \
+  X(__VA_ARGS__, 0)                                                                                \
+  X(__VA_ARGS__, 1)                                                                                \
+  X(__VA_ARGS__, 2)                                                                                \
+  X(__VA_ARGS__, 3)                                                                                \
+  X(__VA_ARGS__, 4)                                                                                \
+  X(__VA_ARGS__, 5)                                                                                \
+  X(__VA_ARGS__, 6)                                                                                \
+  X(__VA_ARGS__, 7)
+
+#define DEFINE_SWEEP(name, Arguments, variants)                                                    \
+  _Static_assert((int)(variants) <= MAX_VARIANTS, "extend EACH_VARIANT");                          \
+  EACH_VARIANT(DEFINE_VARIANT, name, Arguments, variants)
+COMPILED_SWEEPS(DEFINE_SWEEP)
+
+// A reduction writes its terms into a batch, which is emptied into the tally when it is full.
+typedef struct {
+  double sums[TALLY_SUMS][TALLY_BATCH + 8]; // Padded, to spread the rows over the cache's sets.
+  double maxima[TALLY_MAXIMA][TALLY_BATCH + 8];
+  int64_t count;
+} Batch;
+
+INLINE void batch_put(Batch *batch, int64_t entry, const Terms *terms, int sums, int maxima) {
+  UNROLLED for (int n = 0; n < sums; n++) batch->sums[n][entry] = terms->sums[n];
+  UNROLLED for (int n = 0; n < maxima; n++) batch->maxima[n][entry] = terms->maxima[n];
+}
+
+static void batch_empty(Batch *batch, Tally *tally) {
+  for (int n = 0; n < tally->sum_count; n++)
+    tally_add_batch(tally, n, batch->sums[n], (int)batch->count);
+  for (int n = 0; n < tally->maximum_count; n++) {
+    int64_t largest = tally->maxima[n];
+    for (int64_t entry = 0; entry < batch->count; entry++)
+      largest = max_int(largest, magnitude_bits(batch->maxima[n][entry]));
+    tally->maxima[n] = largest;
+  }
+  batch->count = 0;
+}
+
+#define DEFINE_REDUCTION(name, Arguments, sums, maxima)                                            \
+  static void name##_rows(const Sweep *shared, const void *arguments, int64_t first_row,           \
+                          int64_t end_row, Tally *tally) {                                         \
+    const Sweep sweep = *shared;                                                                   \
+    const Arguments args = *(const Arguments *)arguments;                                          \
+    Batch batch;                                                                                   \
+    batch.count = 0;                                                                               \
+    FOR_EACH_HALF_ROW(row, &sweep, first_row, end_row) {                                           \
+      for (int64_t first = row.first; first < row.end; first += TALLY_BATCH) {                     \
+        const int64_t count = min_int(row.end - first, TALLY_BATCH);                               \
+        if (batch.count + count > TALLY_BATCH) batch_empty(&batch, tally);                         \
+        const int64_t filled = batch.count;                                                        \
+        INDEPENDENT for (int64_t n = 0; n < count; n++) {                                          \
+          Terms terms;                                                                             \
+          name##_cell(&args, sweep_cell(&sweep, row.half, first + n, row.y, row.z), &terms);       \
+          batch_put(&batch, filled + n, &terms, sums, maxima);                                     \
+        }                                                                                          \
+        batch.count += count;                                                                      \
+      }                                                                                            \
+    }                                                                                              \
+    batch_empty(&batch, tally);                                                                    \
+  }
+REDUCTIONS(DEFINE_REDUCTION)
+
+#define LIST_VARIANT(name, variants, variant) (variant) < (variants) ? name##_rows_##variant : NULL,
+#define LIST_SWEEP(name, Arguments, variants)                                                      \
+  [KERNEL_##name] = {EACH_VARIANT(LIST_VARIANT, name, variants)},
+#define LIST_REDUCTION(name, ...) [KERNEL_##name] = {name##_rows},
+
+static RowsFunction *find_rows(KernelId kernel, int variant) {
+  static RowsFunction *const functions[KERNEL_COUNT][MAX_VARIANTS] = {
+      COMPILED_SWEEPS(LIST_SWEEP) REDUCTIONS(LIST_REDUCTION)};
+  return variant >= 0 && variant < MAX_VARIANTS ? functions[kernel][variant] : NULL;
+}

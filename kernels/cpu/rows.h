@@ -1,0 +1,12 @@
+// The CPU's form of a kernel: a function that runs it over some of a sweep's rows.
+#pragma once
+
+#include "kernels/table.h"
+
+// Rows are numbered through the sweep's box, with y running fastest.
+typedef void RowsFunction(const Sweep *sweep, const void *arguments, int64_t first_row,
+                          int64_t end_row, Tally *tally);
+
+// NULL if the kernel does not exist in that precision and variant.
+RowsFunction *cpu_rows_double(KernelId kernel, int variant);
+RowsFunction *cpu_rows_single(KernelId kernel, int variant);

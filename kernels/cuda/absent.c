@@ -1,0 +1,9 @@
+// Takes the place of the other files here in a build without nvcc.
+#include "kernels/backend.h"
+
+int device_count_gpus(Error *why_none) {
+  error_describe(why_none, "this flowsolve was built without CUDA");
+  return 0;
+}
+
+const Backend *gpu_backend(void) { return NULL; }

@@ -1,0 +1,71 @@
+// One thread's part of an exact sum. It lives in three doubles, which nearly always suffice;
+// whatever they cannot hold goes straight into the tally's integer.
+#pragma once
+
+#include "kernels/backend.h"
+
+namespace {
+
+constexpr int WARP = 32;
+
+__device__ __noinline__ void spill(int64_t *words, double term) {
+  const TermDigits digits = term_digits(term);
+  for (int digit = 0; digit < DIGITS_OF_A_TERM; digit++)
+    if (digits.amounts[digit] != 0)
+      atomicAdd(reinterpret_cast<unsigned long long *>(words + digits.first_word + digit),
+                static_cast<unsigned long long>(digits.amounts[digit]));
+}
+
+// The lanes of this thread's warp, of which a block's last warp may have fewer than WARP.
+struct Lanes {
+  int own = static_cast<int>(threadIdx.x % WARP);
+  int count = min(WARP, static_cast<int>(blockDim.x - threadIdx.x) + own);
+  unsigned mask = count == WARP ? ~0U : (1U << count) - 1;
+
+  // In the round of a tree that joins lanes `distance` apart.
+  __device__ bool receives(int distance) const { return own < distance && own + distance < count; }
+};
+
+struct ExactSum {
+  static constexpr int PARTS = 3;
+  static constexpr double LARGEST = 0x1p960; // No number of such terms overflows a part.
+  double parts[PARTS] = {0, 0, 0};
+
+  // Knuth's two-sum: each part keeps the rounded sum, and hands the exact error to the next.
+  __device__ void add(int64_t *words, double term) {
+    if (fabs(term) < LARGEST) {
+#pragma unroll
+      for (double &part : parts) {
+        const double sum = part + term, taken = sum - part;
+        term = (part - (sum - taken)) + (term - taken);
+        part = sum;
+      }
+    }
+    if (term != 0) spill(words, term);
+  }
+
+  // All lanes of the warp must call it.
+  __device__ void finish(int64_t *words, const Lanes &lanes) {
+    for (int distance = WARP / 2; distance > 0; distance /= 2) {
+      double others[PARTS];
+#pragma unroll
+      for (int n = 0; n < PARTS; n++) others[n] = __shfl_down_sync(lanes.mask, parts[n], distance);
+#pragma unroll
+      for (const double other : others)
+        if (lanes.receives(distance)) add(words, other);
+    }
+#pragma unroll
+    for (const double part : parts)
+      if (lanes.own == 0 && part != 0) spill(words, part);
+  }
+};
+
+__device__ __forceinline__ void finish_maximum(int64_t *word, long long bits, const Lanes &lanes) {
+  for (int distance = WARP / 2; distance > 0; distance /= 2) {
+    const long long other = __shfl_down_sync(lanes.mask, bits, distance);
+    if (lanes.receives(distance)) bits = max(bits, other);
+  }
+  if (lanes.own == 0) atomicMax(reinterpret_cast<long long *>(word), bits);
+}
+
+} // namespace

@@ -1,0 +1,161 @@
+// Expands the kernel table into CUDA kernels, for the precision being compiled.
+#pragma once
+
+#include "kernels/cuda/exact_sum.cuh"
+#include "kernels/cuda/launches.cuh"
+
+namespace {
+
+constexpr int SWEEP_THREADS = 256, MAX_SUM_THREADS = 1024;
+constexpr int64_t MAX_BLOCKS = 65535; // along y and z
+
+// A line is the cells of one colour in one row: consecutive places in memory.
+__host__ __device__ __forceinline__ int64_t places_in_a_line(const Sweep &sweep) {
+  return (sweep.box.hi[0] - sweep.box.lo[0] + 1) / 2;
+}
+
+__host__ __device__ __forceinline__ int64_t lines_in_a_plane(const Sweep &sweep) {
+  return (sweep.box.hi[1] - sweep.box.lo[1]) * (sweep.colour == COLOUR_BOTH ? 2 : 1);
+}
+
+// False if the line is too short to have such a cell.
+__device__ __forceinline__ bool find_cell(const Sweep &sweep, int64_t along, int64_t line,
+                                          int64_t plane, Cell *cell) {
+  const bool both = sweep.colour == COLOUR_BOTH;
+  const int64_t y = sweep.box.lo[1] + (both ? line >> 1 : line), z = sweep.box.lo[2] + plane;
+  const int64_t half = both ? line & 1 : sweep_half_of(&sweep, sweep.colour, y, z);
+  const int64_t place = sweep_place_from(&sweep, half, sweep.box.lo[0]) + along;
+  *cell = sweep_cell(&sweep, half, place, y, z);
+  return cell->at[0] < sweep.box.hi[0] && y < sweep.box.hi[1];
+}
+
+template <typename Kernel, int VARIANT>
+__global__ void __launch_bounds__(SWEEP_THREADS)
+    sweep_cells(const __grid_constant__ Sweep sweep,
+                const __grid_constant__ typename Kernel::Arguments arguments) {
+  Cell cell;
+  if (find_cell(sweep, int64_t{blockIdx.x} * blockDim.x + threadIdx.x,
+                blockIdx.y * blockDim.y + threadIdx.y, blockIdx.z, &cell))
+    Kernel::run(&arguments, cell, VARIANT);
+}
+
+// A box that is too tall or deep for one launch is halved until it fits.
+template <typename Kernel, int VARIANT>
+void launch_box(const Sweep &sweep, const typename Kernel::Arguments &arguments) {
+  const int64_t places = places_in_a_line(sweep), lines = lines_in_a_plane(sweep);
+  unsigned width = 1;
+  while (width < places && width < (lines == 1 ? SWEEP_THREADS : WARP)) width *= 2;
+  const dim3 block(width, SWEEP_THREADS / width);
+  const int64_t blocks[AXES] = {divide_up(places, block.x), divide_up(lines, block.y),
+                                box_extent(sweep.box, 2)};
+  for (int axis = 1; axis < AXES; axis++) {
+    if (blocks[axis] <= MAX_BLOCKS) continue;
+    Sweep low = sweep, high = sweep;
+    low.box.hi[axis] = high.box.lo[axis] = (sweep.box.lo[axis] + sweep.box.hi[axis]) / 2;
+    launch_box<Kernel, VARIANT>(low, arguments);
+    launch_box<Kernel, VARIANT>(high, arguments);
+    return;
+  }
+  sweep_cells<Kernel, VARIANT><<<dim3(blocks[0], blocks[1], blocks[2]), block>>>(sweep, arguments);
+}
+
+template <typename Kernel, int VARIANT = 0>
+bool launch_sweep(const Sweep &sweep, const void *arguments) {
+  if constexpr (VARIANT < Kernel::VARIANTS) {
+    if (sweep.variant != VARIANT) return launch_sweep<Kernel, VARIANT + 1>(sweep, arguments);
+    launch_box<Kernel, VARIANT>(sweep, *static_cast<const typename Kernel::Arguments *>(arguments));
+  }
+  return VARIANT < Kernel::VARIANTS;
+}
+
+// A position among a sweep's places, lines and planes, which is advanced without dividing.
+struct Cursor {
+  int64_t along, line, plane;
+
+  __device__ Cursor(const Sweep &sweep, int64_t position)
+      : along(position % places_in_a_line(sweep)),
+        line(position / places_in_a_line(sweep) % lines_in_a_plane(sweep)),
+        plane(position / places_in_a_line(sweep) / lines_in_a_plane(sweep)) {}
+
+  __device__ void advance(const Sweep &sweep, const Cursor &step) {
+    along += step.along, line += step.line, plane += step.plane;
+    if (along >= places_in_a_line(sweep)) along -= places_in_a_line(sweep), line++;
+    if (line >= lines_in_a_plane(sweep)) line -= lines_in_a_plane(sweep), plane++;
+  }
+};
+
+// Any number of blocks of any size gives the same tally.
+template <typename Kernel>
+__global__ void __launch_bounds__(MAX_SUM_THREADS)
+    reduce_cells(const __grid_constant__ Sweep sweep,
+                 const __grid_constant__ typename Kernel::Arguments arguments, Tally *tally) {
+  ExactSum sums[TALLY_SUMS];
+  int64_t maxima[TALLY_MAXIMA] = {};
+  const Cursor step(sweep, int64_t{gridDim.x} * blockDim.x);
+  for (Cursor at(sweep, int64_t{blockIdx.x} * blockDim.x + threadIdx.x);
+       at.plane < box_extent(sweep.box, 2); at.advance(sweep, step)) {
+    Cell cell;
+    if (!find_cell(sweep, at.along, at.line, at.plane, &cell)) continue;
+    Terms terms;
+    Kernel::run(&arguments, cell, &terms);
+#pragma unroll
+    for (int n = 0; n < Kernel::SUMS; n++) sums[n].add(tally->sums[n], terms.sums[n]);
+#pragma unroll
+    for (int n = 0; n < Kernel::MAXIMA; n++)
+      maxima[n] = max_int(maxima[n], magnitude_bits(terms.maxima[n]));
+  }
+  const Lanes lanes;
+#pragma unroll
+  for (int n = 0; n < Kernel::SUMS; n++) sums[n].finish(tally->sums[n], lanes);
+#pragma unroll
+  for (int n = 0; n < Kernel::MAXIMA; n++) finish_maximum(&tally->maxima[n], maxima[n], lanes);
+}
+
+template <typename Kernel>
+bool launch_reduction(const Device *device, const Sweep &sweep, const void *arguments) {
+  const int64_t places =
+      places_in_a_line(sweep) * lines_in_a_plane(sweep) * box_extent(sweep.box, 2);
+  const int64_t blocks = min_int(device->sum_blocks, divide_up(places, device->sum_threads));
+  reduce_cells<Kernel><<<blocks, device->sum_threads>>>(
+      sweep, *static_cast<const typename Kernel::Arguments *>(arguments), device->tally);
+  return true;
+}
+
+#define DESCRIBE_SWEEP(name, Type, variants)                                                       \
+  struct name##_kernel {                                                                           \
+    using Arguments = Type;                                                                        \
+    static constexpr int VARIANTS = variants;                                                      \
+    static __device__ __forceinline__ void run(const Arguments *args, Cell cell, int variant) {    \
+      name##_cell(args, cell, variant);                                                            \
+    }                                                                                              \
+  };
+COMPILED_SWEEPS(DESCRIBE_SWEEP)
+
+#define DESCRIBE_REDUCTION(name, Type, sums, maxima)                                               \
+  struct name##_kernel {                                                                           \
+    using Arguments = Type;                                                                        \
+    static constexpr int SUMS = sums, MAXIMA = maxima;                                             \
+    static __device__ __forceinline__ void run(const Arguments *args, Cell cell, Terms *terms) {   \
+      name##_cell(args, cell, terms);                                                              \
+    }                                                                                              \
+  };
+REDUCTIONS(DESCRIBE_REDUCTION)
+
+#define SWEEP_CASE(name, ...)                                                                      \
+  case KERNEL_##name:                                                                              \
+    return launch_sweep<name##_kernel>(sweep, arguments);
+#define REDUCTION_CASE(name, ...)                                                                  \
+  case KERNEL_##name:                                                                              \
+    return launch_reduction<name##_kernel>(device, sweep, arguments);
+
+bool launch_kernel(const Device *device, KernelId kernel, const Sweep &sweep,
+                   const void *arguments) {
+  switch (kernel) {
+    COMPILED_SWEEPS(SWEEP_CASE)
+    REDUCTIONS(REDUCTION_CASE)
+  default:
+    return false;
+  }
+}
+
+} // namespace

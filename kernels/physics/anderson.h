@@ -1,0 +1,61 @@
+// Anderson acceleration of an iteration x -> g(x), whose step is f = g(x) - x:
+//
+//   x_next = g - sum(weight_n dg_n),   with the weights that minimise |f - sum(weight_n df_n)|
+//
+// dg and df are differences between successive cycles, kept in single precision, newest first.
+// Only the velocity is measured. Between cycles the first slot holds the part of the next
+// differences that is known already: x_next - g, and -f.
+#pragma once
+
+#include "kernels/physics/access.h"
+#include "kernels/tally.h"
+
+enum { ANDERSON_DEPTH = 4, ANDERSON_VARIABLES = AXES + 1 };
+
+typedef struct {
+  Field before[ANDERSON_VARIABLES]; // x
+  Field after[ANDERSON_VARIABLES];  // g
+  Field image_change[ANDERSON_DEPTH][ANDERSON_VARIABLES];
+  Field step_change[ANDERSON_DEPTH][AXES];
+  double weights[ANDERSON_DEPTH];
+} AndersonFields;
+
+// The sums are df_0 . df_n for each n, and then df_0 . f.
+enum { ANDERSON_STEP_SUM = ANDERSON_DEPTH, ANDERSON_SUMS };
+
+// Completes the newest differences.
+INLINE void anderson_record_cell(const AndersonFields *args, Cell cell, Terms *terms) {
+  UNROLLED for (int sum = 0; sum < ANDERSON_SUMS; sum++) terms->sums[sum] = 0;
+  UNROLLED for (int variable = 0; variable < ANDERSON_VARIABLES; variable++) {
+    const float step =
+        (float)(load(args->after[variable], cell) - load(args->before[variable], cell));
+    const Field image_change = args->image_change[0][variable];
+    store_single(image_change, cell, load_single(image_change, cell) + step);
+    if (variable >= AXES) continue;
+    const float newest = load_single(args->step_change[0][variable], cell) + step;
+    store_single(args->step_change[0][variable], cell, newest);
+    terms->sums[0] += (double)newest * (double)newest;
+    UNROLLED for (int n = 1; n < ANDERSON_DEPTH; n++) {
+      terms->sums[n] += (double)newest * (double)load_single(args->step_change[n][variable], cell);
+    }
+    terms->sums[ANDERSON_STEP_SUM] += (double)newest * (double)step;
+  }
+}
+
+// Moves to x_next, and begins the next differences in place of the oldest. Maximum n is the larger
+// of |f| and |x_next - x| for velocity component n.
+INLINE void anderson_mix_cell(const AndersonFields *args, Cell cell, Terms *terms) {
+  UNROLLED for (int variable = 0; variable < ANDERSON_VARIABLES; variable++) {
+    float shift = 0;
+    UNROLLED for (int n = 0; n < ANDERSON_DEPTH; n++) {
+      shift -= (float)args->weights[n] * load_single(args->image_change[n][variable], cell);
+    }
+    const Real image = load(args->after[variable], cell);
+    const Real step = image - load(args->before[variable], cell);
+    store(args->after[variable], cell, image + (Real)shift);
+    store_single(args->image_change[ANDERSON_DEPTH - 1][variable], cell, shift);
+    if (variable >= AXES) continue;
+    store_single(args->step_change[ANDERSON_DEPTH - 1][variable], cell, -(float)step);
+    terms->maxima[variable] = larger(magnitude(step), magnitude(step + (Real)shift));
+  }
+}

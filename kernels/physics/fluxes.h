@@ -1,0 +1,133 @@
+// Convection and diffusion through the faces of a control volume, for all axes and components.
+//
+// A variable is `staggered` on one axis (a velocity component) or on none. Each function is about
+// the face that lies, along `axis`, between the variable's point in `cell` and the one below it.
+#pragma once
+
+#include "kernels/physics/access.h"
+
+// SCHEME_BLENDED spans upwind and central; the other two need a halo of depth 2.
+typedef enum { SCHEME_BLENDED, SCHEME_QUICK, SCHEME_VAN_LEER, SCHEMES } Scheme;
+
+// The mean of the two mass fluxes that the face is made of, over its area. A control volume then
+// conserves mass whenever the cells do, which central convection needs to conserve energy.
+INLINE Real face_velocity(const Field velocity[AXES], int staggered, Cell cell, int axis) {
+  const Real here = load(velocity[axis], cell);
+  if (staggered == NO_AXIS) return here;
+  const Real before = load(velocity[axis], below(cell, staggered));
+  if (staggered == axis) return HALF * (before + here);
+  return metric(SHARE_BELOW, cell, staggered) * before +
+         metric(SHARE_ABOVE, cell, staggered) * here;
+}
+
+// 1 / the distance between the two points; zero where the face passes no stress.
+INLINE Real inverse_distance(int staggered, Cell cell, int axis) {
+  return staggered == axis ? metric(INV_WIDTH, below(cell, axis), axis)
+                           : metric(SHEAR_INV_GAP, cell, axis);
+}
+
+// 1 / the extent of the control volume around the point in `cell`.
+INLINE Real inverse_extent(int staggered, Cell cell, int axis) {
+  return metric(staggered == axis ? INV_GAP : INV_WIDTH, cell, axis);
+}
+
+INLINE Real face_slope(Field field, int staggered, Cell cell, int axis) {
+  return (load(field, cell) - load(field, below(cell, axis))) *
+         inverse_distance(staggered, cell, axis);
+}
+
+// What a higher-order scheme knows on the side of the face that the flow comes from.
+typedef struct {
+  Real value;        // at the nearest point
+  Real slope;        // on the far side of that point
+  Real reach;        // the signed distance from that point to the face
+  Real inverse_span; // 1 / the distance between that point's two neighbours
+} FaceSide;
+
+INLINE FaceSide face_side(Field field, int staggered, Cell cell, int axis, int side) {
+  const Cell point = side == SIDE_LOW ? below(cell, axis) : cell;
+  const Real width = metric(WIDTH, staggered == axis ? below(cell, axis) : point, axis);
+  FaceSide near;
+  near.value = load(field, point);
+  near.slope = face_slope(field, staggered, side == SIDE_LOW ? point : above(cell, axis), axis);
+  near.reach = side == SIDE_LOW ? HALF * width : -HALF * width;
+  near.inverse_span =
+      staggered == axis ? HALF * metric(INV_GAP, point, axis) : metric(INV_SPAN, point, axis);
+  return near;
+}
+
+// The parabola through two points upstream and one downstream, on any spacing.
+INLINE Real quick_value(FaceSide from, FaceSide to, Real slope_across) {
+  const Real upstream_share = magnitude(to.reach) * from.inverse_span;
+  return from.value + from.reach * (slope_across + (from.slope - slope_across) * upstream_share);
+}
+
+// The harmonic mean of the two slopes, or none at an extremum. Where cells shrink along the flow
+// that could pass the downstream value, so it is held between the two.
+INLINE Real van_leer_value(FaceSide from, FaceSide to, Real slope_across) {
+  const Real product = from.slope * slope_across;
+  const Real slope = 2 * larger(product, 0) / (product > 0 ? from.slope + slope_across : 1);
+  const Real value = from.value + from.reach * slope;
+  return smaller(larger(value, smaller(from.value, to.value)), larger(from.value, to.value));
+}
+
+INLINE FaceSide either_side(bool first, FaceSide a, FaceSide b) {
+  const FaceSide chosen = {first ? a.value : b.value, first ? a.slope : b.slope,
+                           first ? a.reach : b.reach, first ? a.inverse_span : b.inverse_span};
+  return chosen;
+}
+
+// The value that `velocity` carries through the face. `central` runs from 0 (upwind) to 1.
+INLINE Real carried_value(Field field, int staggered, Cell cell, int axis, Real velocity,
+                          Scheme scheme, Real central) {
+  if (scheme == SCHEME_BLENDED) {
+    const Real low = load(field, below(cell, axis)), high = load(field, cell);
+    const Real share_high = velocity > 0 ? HALF * central : 1 - HALF * central;
+    return low + share_high * (high - low);
+  }
+  const FaceSide low = face_side(field, staggered, cell, axis, SIDE_LOW);
+  const FaceSide high = face_side(field, staggered, cell, axis, SIDE_HIGH);
+  const FaceSide from = either_side(velocity > 0, low, high);
+  const FaceSide to = either_side(velocity > 0, high, low);
+  const Real slope_across = face_slope(field, staggered, cell, axis);
+  return scheme == SCHEME_QUICK ? quick_value(from, to, slope_across)
+                                : van_leer_value(from, to, slope_across);
+}
+
+// -u . grad(phi) + div(diffusivity grad(phi)), at the point in `cell`. This is the conservative
+// form less phi div(u): the two agree once mass is conserved, and this one is stable before that.
+INLINE Real transport_rate(Field field, int staggered, const Field velocity[AXES], Cell cell,
+                           Real diffusivity, Scheme scheme, Real central) {
+  const Real own = load(field, cell);
+  Real rate = 0;
+  FOR_EACH_AXIS(axis) {
+    Real flux[SIDES];
+    UNROLLED for (int side = 0; side < SIDES; side++) {
+      const Cell face = moved(cell, axis, side);
+      const Real speed = face_velocity(velocity, staggered, face, axis);
+      const Real carried = carried_value(field, staggered, face, axis, speed, scheme, central);
+      flux[side] = speed * (carried - own) - diffusivity * face_slope(field, staggered, face, axis);
+    }
+    rate += (flux[SIDE_LOW] - flux[SIDE_HIGH]) * inverse_extent(staggered, cell, axis);
+  }
+  return rate;
+}
+
+// The same rate with upwind convection is the sum of link * (neighbour - own) over six neighbours.
+// No link is negative.
+INLINE Real upwind_link(int staggered, const Field velocity[AXES], Cell cell, int axis, int side,
+                        Real diffusivity) {
+  const Cell face = moved(cell, axis, side);
+  const Real speed = face_velocity(velocity, staggered, face, axis);
+  const Real inflow = larger(side == SIDE_LOW ? speed : -speed, 0);
+  return (inflow + diffusivity * inverse_distance(staggered, face, axis)) *
+         inverse_extent(staggered, cell, axis);
+}
+
+INLINE Real divergence(const Field velocity[AXES], Cell cell) {
+  Real sum = 0;
+  FOR_EACH_AXIS(axis)
+  sum += (load(velocity[axis], above(cell, axis)) - load(velocity[axis], cell)) *
+         metric(INV_WIDTH, cell, axis);
+  return sum;
+}

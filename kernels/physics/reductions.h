@@ -1,0 +1,85 @@
+// Sums and maxima that describe fields.
+#pragma once
+
+#include "kernels/physics/fluxes.h"
+#include "kernels/tally.h"
+
+typedef struct {
+  Field field;
+} FieldTotal;
+
+// The plain sum and the largest magnitude.
+INLINE void field_total_cell(const FieldTotal *args, Cell cell, Terms *terms) {
+  terms->sums[0] = terms->maxima[0] = load(args->field, cell);
+}
+
+typedef struct {
+  Field velocity[AXES], pressure;
+} FlowFields;
+
+// The volume integrals of u, v, w and p, and their largest magnitudes.
+INLINE void flow_means_cell(const FlowFields *args, Cell cell, Terms *terms) {
+  UNROLLED for (int variable = 0; variable <= AXES; variable++) {
+    const double value = load(variable < AXES ? args->velocity[variable] : args->pressure, cell);
+    const double volume = control_volume(cell, variable < AXES ? variable : NO_AXIS);
+    terms->sums[variable] = volume * value;
+    terms->maxima[variable] = value;
+  }
+}
+
+enum { TOTAL_ENERGY = AXES, TOTAL_SUMS };
+
+// The volume integrals of u, v, w and |u|^2 / 2, and the largest divergence. Each cell counts half
+// of each of its faces.
+INLINE void flow_totals_cell(const FlowFields *args, Cell cell, Terms *terms) {
+  const double volume = control_volume(cell, NO_AXIS);
+  double squares = 0;
+  FOR_EACH_AXIS(axis) {
+    const double low = load(args->velocity[axis], cell);
+    const double high = load(args->velocity[axis], above(cell, axis));
+    terms->sums[axis] = 0.5 * volume * (low + high);
+    squares += low * low + high * high;
+  }
+  terms->sums[TOTAL_ENERGY] = 0.25 * volume * squares;
+  terms->maxima[0] = divergence(args->velocity, cell);
+}
+
+typedef struct {
+  Field field;
+  Box whole; // the points of all ranks
+  double threshold;
+} FieldSearch;
+
+// Finds the first point whose magnitude is not below the threshold, which NaN never is. The maximum
+// is the number of points from that one to the end, or zero if there is none.
+INLINE void field_search_cell(const FieldSearch *args, Cell cell, Terms *terms) {
+  const bool found = !((double)magnitude(load(args->field, cell)) < args->threshold);
+  terms->maxima[0] =
+      found ? (double)(box_cells(args->whole) - box_position(args->whole, cell.at)) : 0;
+}
+
+// The finaliser of the SplitMix64 generator (Steele, Lea & Flood): a bijection that mixes all bits.
+INLINE uint64_t scramble(uint64_t bits) {
+  bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
+  bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
+  return bits ^ (bits >> 31);
+}
+
+typedef struct {
+  Field field;
+  Box whole;
+} FieldHash;
+
+// A hash of each value with its position, summed in pieces that doubles hold exactly.
+enum { HASH_PIECES = 3, HASH_PIECE_BITS = 22 };
+
+INLINE void field_hash_cell(const FieldHash *args, Cell cell, Terms *terms) {
+  const double value = load(args->field, cell);
+  const int64_t bits = value == value ? bits_of(value) : -1; // Devices differ in their NaNs.
+  const uint64_t position = scramble((uint64_t)box_position(args->whole, cell.at) + 1);
+  const uint64_t hash = scramble(position ^ (uint64_t)bits);
+  UNROLLED for (int piece = 0; piece < HASH_PIECES; piece++) {
+    terms->sums[piece] =
+        (int32_t)((hash >> (piece * HASH_PIECE_BITS)) & ((1U << HASH_PIECE_BITS) - 1));
+  }
+}

@@ -1,0 +1,170 @@
+// One SIMPLEC step, in the form of corrections. The residuals r and div(u) are those of the real
+// scheme, in the flow's precision. The corrections that answer them need not be exact, so they use
+// the upwind operator (deferred correction) and single precision:
+//
+//   (a / relaxation + 1 / tau) du - sum(link du_neighbour) = r,   a = sum(link)
+//   div(d grad(p')) = div(u + du),                                d = 1 / (a / relaxation + 1 / tau - a)
+//   u += du - d grad(p'),   p += p' - nu div(u + du)
+#pragma once
+
+#include "kernels/physics/momentum.h"
+#include "kernels/tally.h"
+
+// All in single precision.
+typedef struct {
+  Field frozen[AXES]; // the velocity at the start of the step
+  Field residual[AXES];
+  Field change[AXES];   // du
+  Field mobility[AXES]; // d, and zero on walls
+  Field defect;         // div(u), and later div(u + du)
+  Field correction;     // p'
+} SimplecFields;
+
+typedef struct {
+  double excess;       // 1 / relaxation - 1
+  double inverse_time; // 1 / tau; above zero
+} Damping;
+
+typedef struct {
+  Momentum equation;
+  SimplecFields work;
+  Damping damping;
+} SimplecStart;
+
+// The residuals, the mobility, and a Jacobi step for du.
+INLINE void simplec_start_cell(const SimplecStart *args, Cell cell, int variant) {
+  const Momentum *equation = &args->equation;
+  float residual[AXES], links[AXES], frozen[AXES], is_free[AXES];
+  FOR_EACH_AXIS(component) {
+    Real sum = 0;
+    FOR_EACH_AXIS(axis) {
+      const Real viscosity = (Real)equation->viscosity;
+      sum += upwind_link(component, equation->velocity, cell, axis, SIDE_LOW, viscosity) +
+             upwind_link(component, equation->velocity, cell, axis, SIDE_HIGH, viscosity);
+    }
+    links[component] = (float)sum;
+    residual[component] = (float)momentum_residual(equation, component, cell, variant);
+    frozen[component] = (float)load(equation->velocity[component], cell);
+    is_free[component] = (float)metric(FREE, cell, component);
+  }
+  // The stores come last, so that the compiler can share loads among the components.
+  store_single(args->work.defect, cell, (float)divergence(equation->velocity, cell));
+  FOR_EACH_AXIS(axis) {
+    const float surplus =
+        links[axis] * (float)args->damping.excess + (float)args->damping.inverse_time;
+    store_single(args->work.frozen[axis], cell, frozen[axis]);
+    store_single(args->work.residual[axis], cell, residual[axis]);
+    store_single(args->work.change[axis], cell, residual[axis] / (links[axis] + surplus));
+    store_single(args->work.mobility[axis], cell, is_free[axis] / surplus);
+  }
+}
+
+typedef struct {
+  SimplecFields work;
+  Damping damping;
+  double viscosity;
+} SimplecRelax;
+
+// A Gauss-Seidel update of du on the three low faces of a cell; run over one colour.
+INLINE void simplec_relax_cell(const SimplecRelax *args, Cell cell, int variant) {
+  (void)variant;
+  const SimplecFields *work = &args->work;
+  Real change[AXES];
+  FOR_EACH_AXIS(component) {
+    Real links = 0, pull = load(work->residual[component], cell);
+    FOR_EACH_AXIS(axis) {
+      UNROLLED for (int side = 0; side < SIDES; side++) {
+        const Real link =
+            upwind_link(component, work->frozen, cell, axis, side, (Real)args->viscosity);
+        links += link;
+        pull += link * load(work->change[component], moved(cell, axis, 2 * side - 1));
+      }
+    }
+    const Real surplus = links * (Real)args->damping.excess + (Real)args->damping.inverse_time;
+    change[component] = metric(FREE, cell, component) * pull / (links + surplus);
+  }
+  FOR_EACH_AXIS(axis) store(work->change[axis], cell, change[axis]);
+}
+
+typedef struct {
+  SimplecFields work;
+} SimplecDefect;
+
+INLINE void simplec_defect_cell(const SimplecDefect *args, Cell cell, int variant) {
+  (void)variant;
+  const SimplecFields *work = &args->work;
+  store(work->defect, cell, load(work->defect, cell) + divergence(work->change, cell));
+}
+
+typedef struct {
+  Field velocity[AXES], pressure;
+  SimplecFields work;
+  double viscosity;
+} SimplecCorrect;
+
+// The term in nu is the rotational one of projection methods. Where viscosity rules, it removes
+// the short waves of the pressure's error, which p' alone underestimates severalfold.
+INLINE void simplec_correct_cell(const SimplecCorrect *args, Cell cell, int variant) {
+  (void)variant;
+  const SimplecFields *work = &args->work;
+  const Real own = load_single(work->correction, cell);
+  FOR_EACH_AXIS(axis) {
+    const Real drop = (Real)load_single(work->correction, below(cell, axis)) - own;
+    const Real push =
+        (Real)load_single(work->mobility[axis], cell) * drop * metric(INV_GAP, cell, axis);
+    const Real change = (Real)load_single(work->change[axis], cell) + push;
+    store(args->velocity[axis], cell, load(args->velocity[axis], cell) + change);
+  }
+  const Real rotational = (Real)args->viscosity * (Real)load_single(work->defect, cell);
+  store(args->pressure, cell, load(args->pressure, cell) + (own - rotational));
+}
+
+// The volume integrals of u + du and of d, from which follows the change in the driving
+// acceleration that restores a mean velocity.
+typedef struct {
+  Field velocity[AXES];
+  SimplecFields work;
+} SimplecBulk;
+
+enum { BULK_FLOW = 0, BULK_MOBILITY = AXES, BULK_SUMS = 2 * AXES };
+
+INLINE void simplec_bulk_cell(const SimplecBulk *args, Cell cell, Terms *terms) {
+  FOR_EACH_AXIS(axis) {
+    const double volume = control_volume(cell, axis);
+    const double change = load_single(args->work.change[axis], cell);
+    terms->sums[BULK_FLOW + axis] = volume * ((double)load(args->velocity[axis], cell) + change);
+    terms->sums[BULK_MOBILITY + axis] =
+        volume * (double)load_single(args->work.mobility[axis], cell);
+  }
+}
+
+typedef struct {
+  SimplecFields work;
+  double acceleration[AXES];
+} SimplecDrive;
+
+// du += d * (the change in the driving acceleration)
+INLINE void simplec_drive_cell(const SimplecDrive *args, Cell cell, int variant) {
+  (void)variant;
+  FOR_EACH_AXIS(axis) {
+    const Real push = load(args->work.mobility[axis], cell) * (Real)args->acceleration[axis];
+    store(args->work.change[axis], cell, load(args->work.change[axis], cell) + push);
+  }
+}
+
+// After simplec_start: the volume integrals of the squared residuals, and the largest Jacobi step.
+typedef struct {
+  SimplecFields work;
+} SimplecNorms;
+
+enum { NORM_CONTINUITY = AXES, NORM_SUMS };
+
+INLINE void simplec_norms_cell(const SimplecNorms *args, Cell cell, Terms *terms) {
+  const double defect = load_single(args->work.defect, cell);
+  terms->sums[NORM_CONTINUITY] = (double)control_volume(cell, NO_AXIS) * defect * defect;
+  FOR_EACH_AXIS(axis) {
+    const double residual = load_single(args->work.residual[axis], cell);
+    terms->sums[axis] = (double)control_volume(cell, axis) * residual * residual;
+    terms->maxima[axis] = load_single(args->work.change[axis], cell);
+  }
+}

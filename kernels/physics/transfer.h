@@ -1,0 +1,56 @@
+// Interpolation from one level to another, as a product of rules along the three axes.
+#pragma once
+
+#include "kernels/physics/access.h"
+
+enum { MAX_TAPS = 3 };
+
+// For each slot of the target along one axis, the source's slots and their weights. Tap n of a
+// slot is entry n * length + slot.
+typedef struct {
+  const int32_t *slots;
+  Field weights;
+  int64_t length;
+} Taps;
+
+// Runs over the target.
+typedef struct {
+  Field from, to;
+  int64_t from_stride[AXES];
+  Taps taps[AXES];
+} Transfer;
+
+// Every axis has two taps, but for the one that TRANSFER_WIDE + axis gives three.
+enum { TRANSFER_SET, TRANSFER_ADD, TRANSFER_WIDE, TRANSFER_VARIANTS = TRANSFER_WIDE + AXES };
+
+INLINE int tap_count(int variant, int axis) { return variant == TRANSFER_WIDE + axis ? 3 : 2; }
+
+INLINE int64_t tap_entry(const Transfer *args, Cell cell, int axis, int tap) {
+  const Taps *taps = &args->taps[axis];
+  return checked_element(taps->weights, tap * taps->length + cell.slot[axis], REAL_PRECISION);
+}
+
+INLINE Real tap_weight(const Transfer *args, Cell cell, int axis, int tap) {
+  return load_element(args->taps[axis].weights, tap_entry(args, cell, axis, tap));
+}
+
+INLINE int64_t tap_slot(const Transfer *args, Cell cell, int axis, int tap) {
+  return args->taps[axis].slots[tap_entry(args, cell, axis, tap)];
+}
+
+INLINE void transfer_cell(const Transfer *args, Cell cell, int variant) {
+  Real value = 0;
+  UNROLLED for (int x = 0; x < tap_count(variant, 0); x++) {
+    Real column = 0;
+    UNROLLED for (int z = 0; z < tap_count(variant, 2); z++) {
+      UNROLLED for (int y = 0; y < tap_count(variant, 1); y++) {
+        const int64_t row = tap_slot(args, cell, 1, y) * args->from_stride[1] +
+                            tap_slot(args, cell, 2, z) * args->from_stride[2];
+        column += tap_weight(args, cell, 1, y) * tap_weight(args, cell, 2, z) *
+                  load_element(args->from, row + tap_slot(args, cell, 0, x));
+      }
+    }
+    value += tap_weight(args, cell, 0, x) * column;
+  }
+  store(args->to, cell, variant == TRANSFER_ADD ? load(args->to, cell) + value : value);
+}

@@ -1,0 +1,103 @@
+// What a kernel is run over, and the view of one cell that its function gets.
+#pragma once
+
+#include "kernels/field.h"
+
+// The rows of an axis's table. Entry n is for cell n, or for node n, which is its low face.
+// Beyond a wall lie cells of no width. On a flat axis all inverses are zero: it couples to nothing.
+typedef enum {
+  WIDTH,         // of the cell
+  GAP,           // between the centres on the two sides of the node
+  INV_WIDTH,     // zero beyond a wall
+  INV_GAP,       // zero beyond a wall
+  SHEAR_INV_GAP, // the same, but zero on a face that does not drag the fluid along
+  INV_SPAN,      // 1 / the distance between the centres of the cell's two neighbours
+  SHARE_BELOW,   // the part of the gap that lies in the cell below the node
+  SHARE_ABOVE,   // and in the cell above it
+  FREE,          // 1 if the velocity through the node is an unknown, 0 on a wall
+  COUPLE_BELOW,  // FREE * INV_GAP of the cell's low face, times its INV_WIDTH
+  COUPLE_ABOVE,  // the same for its high face
+  METRIC_ROWS,
+} MetricRow;
+
+// For each axis METRIC_ROWS rows of `row_length` numbers, in the order of layout_slot.
+typedef struct {
+  Field table[AXES];
+  int64_t row_length[AXES];
+} Metrics;
+
+// A cell is red if the sum of its global indices is even.
+typedef enum { COLOUR_RED, COLOUR_BLACK, COLOUR_BOTH } Colour;
+
+typedef struct {
+  Layout layout;
+  Metrics metrics;
+  Box box;
+  Colour colour;
+  Precision precision; // what Real is in the kernel
+  int variant;         // which of the kernel's compiled forms to run
+} Sweep;
+
+typedef struct {
+  const Sweep *sweep;
+  int64_t at[AXES];   // global indices
+  int64_t slot[AXES]; // in the axes' tables
+  int64_t index;      // in fields
+  int64_t half;       // which half of its row the cell is stored in
+  bool is_red;        // of the cell that the kernel was called for
+} Cell;
+
+// A sweep over positions 0 to count - 1, for kernels that work on lists and use only cell.index.
+INLINE Sweep sweep_over_list(int64_t count, Precision precision, int variant) {
+  const Box box = {{0, 0, 0}, {count, 1, 1}};
+  const int no_halo[AXES] = {0, 0, 0};
+  const Metrics none = {{{NULL, 0, precision}, {NULL, 0, precision}, {NULL, 0, precision}},
+                        {0, 0, 0}};
+  const Sweep sweep = {layout_around(box, no_halo), none, box, COLOUR_BOTH, precision, variant};
+  return sweep;
+}
+
+// The half of row (y, z) that holds the cells of one colour.
+INLINE int64_t sweep_half_of(const Sweep *sweep, int colour, int64_t y, int64_t z) {
+  return (colour + sweep->layout.stored.lo[0] + y + z) & 1;
+}
+
+// The first place in a half row whose cell has a global x index of `x` or more.
+INLINE int64_t sweep_place_from(const Sweep *sweep, int64_t half, int64_t x) {
+  return (x - sweep->layout.stored.lo[0] - half + 1) >> 1;
+}
+
+INLINE Cell sweep_cell(const Sweep *sweep, int64_t half, int64_t place, int64_t y, int64_t z) {
+  const Layout *layout = &sweep->layout;
+  Cell cell;
+  cell.sweep = sweep;
+  cell.at[0] = layout->stored.lo[0] + 2 * place + half;
+  cell.at[1] = y;
+  cell.at[2] = z;
+  cell.slot[0] = place + half * layout->half_row;
+  cell.slot[1] = y - layout->stored.lo[1];
+  cell.slot[2] = z - layout->stored.lo[2];
+  cell.index = cell.slot[0] + (cell.slot[1] * layout->stride[1] + cell.slot[2] * layout->stride[2]);
+  cell.half = half;
+  cell.is_red = half == sweep_half_of(sweep, COLOUR_RED, y, z);
+  return cell;
+}
+
+// The cell that lies `by` cells further along an axis.
+INLINE Cell moved(Cell cell, int axis, int by) {
+  const Layout *layout = &cell.sweep->layout;
+  const int64_t step = by * layout->reach[axis];
+  int64_t slots = step;
+  if (axis == 0) {
+    const int64_t half = (cell.half + step) & 1;
+    slots = ((cell.half + step) >> 1) + (half - cell.half) * layout->half_row;
+    cell.half = half;
+  }
+  cell.at[axis] += step;
+  cell.slot[axis] += slots;
+  cell.index += axis == 0 ? slots : slots * layout->stride[axis];
+  return cell;
+}
+
+INLINE Cell below(Cell cell, int axis) { return moved(cell, axis, -1); }
+INLINE Cell above(Cell cell, int axis) { return moved(cell, axis, 1); }

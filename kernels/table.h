@@ -1,0 +1,58 @@
+// Every kernel. Each back end expands these lists once for each precision.
+//
+// Kernel NAME is the function NAME_cell in kernels/physics. Of any field that it writes, it may
+// read only its own cell or, in a sweep over one colour, cells of the other colour and the halo.
+#pragma once
+
+#include "kernels/physics/anderson.h"
+#include "kernels/physics/copies.h"
+#include "kernels/physics/pressure.h"
+#include "kernels/physics/reductions.h"
+#include "kernels/physics/simplec.h"
+#include "kernels/physics/transfer.h"
+
+enum { MAX_VARIANTS = 8 };
+
+// X(name, arguments, variants). The variant is a constant in each compiled form.
+#define SWEEPS_IN_BOTH_PRECISIONS(X)                                                               \
+  X(fill, Fill, FILL_VARIANTS)                                                                     \
+  X(copy, Copy, COPY_VARIANTS)                                                                     \
+  X(copy_listed, CopyListed, LISTED_VARIANTS)                                                      \
+  X(copy_dense, CopyDense, DENSE_VARIANTS)                                                         \
+  X(copy_centred, CopyCentred, CENTRED_VARIANTS)                                                   \
+  X(transfer, Transfer, TRANSFER_VARIANTS)                                                         \
+  X(coarse_source, CoarseSource, 1)                                                                \
+  X(simplec_start, SimplecStart, MOMENTUM_VARIANTS)                                                \
+  X(simplec_correct, SimplecCorrect, 1)
+
+#define SWEEPS_IN_SINGLE_PRECISION(X)                                                              \
+  X(simplec_relax, SimplecRelax, 1)                                                                \
+  X(simplec_drive, SimplecDrive, 1)                                                                \
+  X(simplec_defect, SimplecDefect, 1)                                                              \
+  X(pressure_relax, PressureRelax, PRESSURE_VARIANTS)                                              \
+  X(pressure_residual, PressureResidual, 1)
+
+// X(name, arguments, sums, maxima)
+#define REDUCTIONS(X)                                                                              \
+  X(field_total, FieldTotal, 1, 1)                                                                 \
+  X(field_search, FieldSearch, 0, 1)                                                               \
+  X(field_hash, FieldHash, HASH_PIECES, 0)                                                         \
+  X(flow_means, FlowFields, AXES + 1, AXES + 1)                                                    \
+  X(flow_totals, FlowFields, TOTAL_SUMS, 1)                                                        \
+  X(simplec_bulk, SimplecBulk, BULK_SUMS, 0)                                                       \
+  X(simplec_norms, SimplecNorms, NORM_SUMS, AXES)                                                  \
+  X(anderson_record, AndersonFields, ANDERSON_SUMS, 0)                                             \
+  X(anderson_mix, AndersonFields, 0, AXES)
+
+#define ALL_SWEEPS(X) SWEEPS_IN_BOTH_PRECISIONS(X) SWEEPS_IN_SINGLE_PRECISION(X)
+
+// The sweeps that exist in the precision being compiled.
+#ifdef KERNELS_SINGLE
+#define COMPILED_SWEEPS ALL_SWEEPS
+#else
+#define COMPILED_SWEEPS SWEEPS_IN_BOTH_PRECISIONS
+#endif
+
+#define KERNEL_ID(name, ...) KERNEL_##name,
+typedef enum { ALL_SWEEPS(KERNEL_ID) REDUCTIONS(KERNEL_ID) KERNEL_COUNT } KernelId;
+#undef KERNEL_ID

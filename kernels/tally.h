@@ -1,0 +1,75 @@
+// Sums and maxima that do not depend on the order of their terms.
+//
+// A sum is held exactly, as one long integer that spans the whole range of doubles, and is rounded
+// once when it is read. Tallies from threads, blocks and ranks are joined by integer arithmetic.
+#pragma once
+
+#include "base/portable.h"
+
+enum { TALLY_SUMS = 8, TALLY_MAXIMA = 4 };
+
+// Digit n counts units of 2^(DIGIT_BITS * n - 1074). The spare bits of each word let 2^35 terms be
+// added before carries must be passed on.
+enum { DIGIT_BITS = 28, SUM_DIGITS = 78, DIGITS_OF_A_TERM = 3 };
+
+// After the digits come the counts of the terms that are not finite.
+enum { SUM_NANS = SUM_DIGITS, SUM_PLUS_INFINITIES, SUM_MINUS_INFINITIES, SUM_WORDS };
+
+typedef struct Tally {
+  int64_t maxima[TALLY_MAXIMA]; // the bits of |x|, among which NaN is the largest
+  int64_t sums[TALLY_SUMS][SUM_WORDS];
+  int sum_count, maximum_count;
+} Tally;
+
+// What one cell contributes.
+typedef struct {
+  double sums[TALLY_SUMS];
+  double maxima[TALLY_MAXIMA];
+} Terms;
+
+// A term as amounts to add to consecutive words of a sum.
+typedef struct {
+  int first_word;
+  int64_t amounts[DIGITS_OF_A_TERM];
+} TermDigits;
+
+INLINE int64_t magnitude_bits(double value) { return bits_of(value) & INT64_MAX; }
+
+INLINE TermDigits term_digits(double term) {
+  const int64_t bits = bits_of(term);
+  const int exponent = (int)((bits >> 52) & 0x7ff);
+  const uint64_t fraction = (uint64_t)bits & ((UINT64_C(1) << 52) - 1);
+  if (exponent == 0x7ff) {
+    const TermDigits counts = {SUM_NANS,
+                               {fraction != 0, !fraction && bits > 0, !fraction && bits < 0}};
+    return counts;
+  }
+  const uint64_t mantissa = exponent ? fraction | (UINT64_C(1) << 52) : fraction;
+  const int lowest_bit = exponent ? exponent - 1 : 0;
+  const int shift = lowest_bit % DIGIT_BITS;
+  const uint64_t mask = (UINT64_C(1) << DIGIT_BITS) - 1;
+  const uint64_t upper = mantissa >> (DIGIT_BITS - shift);
+  const int64_t sign = bits < 0 ? -1 : 1;
+  const TermDigits digits = {lowest_bit / DIGIT_BITS,
+                             {sign * (int64_t)((mantissa << shift) & mask),
+                              sign * (int64_t)(upper & mask),
+                              sign * (int64_t)(upper >> DIGIT_BITS)}};
+  return digits;
+}
+
+void tally_add(Tally *tally, int sum, double term);
+
+// Adds many terms far faster than tally_add would, and overwrites them.
+enum { TALLY_BATCH = 512 };
+void tally_add_batch(Tally *tally, int sum, double terms[TALLY_BATCH], int count);
+
+void tally_merge(Tally *tally, const Tally *other);
+
+// Passes the carries on, which makes room for further terms.
+void tally_carry(Tally *tally);
+
+// The double nearest to the exact sum; NaN or an infinity where IEEE addition would give one.
+double tally_sum(const Tally *tally, int sum);
+
+// The largest magnitude, or NaN if there was one.
+double tally_maximum(const Tally *tally, int maximum);

@@ -1,0 +1,67 @@
+#include "grid/field_io.h"
+
+// The box is moved in pieces that fit the device's staging memory, each a stretch of the host's
+// array: whole planes if they fit, or else whole rows, or else part of a row.
+typedef struct {
+  Box box, piece;
+  int64_t cell_bytes;
+  int64_t offset, bytes; // of the piece in the host's array
+} Pieces;
+
+static bool next_piece(Pieces *pieces) {
+  pieces->offset += pieces->bytes;
+  const int64_t position = pieces->offset / pieces->cell_bytes;
+  if (position >= box_cells(pieces->box)) return false;
+  Box *piece = &pieces->piece;
+  box_cell(pieces->box, position, piece->lo);
+  int64_t room = DEVICE_STAGING_BYTES / pieces->cell_bytes;
+  for (int axis = 0; axis < AXES; axis++) {
+    piece->hi[axis] = min_int(piece->lo[axis] + room, pieces->box.hi[axis]);
+    const int64_t extent = box_extent(*piece, axis);
+    room = extent == box_extent(pieces->box, axis) ? room / extent : 1;
+  }
+  pieces->bytes = box_cells(*piece) * pieces->cell_bytes;
+  return true;
+}
+
+static Field staging(const Level *level, Precision precision) {
+  return (Field){level->device->staging, DEVICE_STAGING_BYTES / precision_bytes(precision),
+                 precision};
+}
+
+static Sweep piece_sweep(const Level *level, Field field, const Pieces *pieces, int variant) {
+  return with_variant(with_box(level_sweep(level, field.precision), pieces->piece), variant);
+}
+
+void field_download(const Level *level, Field field, Box box, void *host) {
+  const Field dense = staging(level, field.precision);
+  Pieces pieces = {.box = box, .cell_bytes = precision_bytes(field.precision)};
+  while (next_piece(&pieces)) {
+    launch_copy_dense(level->device, piece_sweep(level, field, &pieces, DENSE_WRITE),
+                      &(CopyDense){field, dense, pieces.piece});
+    device_download(level->device, (char *)host + pieces.offset, dense.data, pieces.bytes);
+  }
+}
+
+void field_upload(const Level *level, Field field, Box box, const void *host) {
+  const Field dense = staging(level, field.precision);
+  Pieces pieces = {.box = box, .cell_bytes = precision_bytes(field.precision)};
+  while (next_piece(&pieces)) {
+    device_upload(level->device, dense.data, (const char *)host + pieces.offset, pieces.bytes);
+    launch_copy_dense(level->device, piece_sweep(level, field, &pieces, DENSE_READ),
+                      &(CopyDense){field, dense, pieces.piece});
+  }
+}
+
+void field_download_centred(const Level *level, const Field *fields, int components, double scale,
+                            Box box, double *host) {
+  CopyCentred copy = {.dense = staging(level, PRECISION_DOUBLE), .scale = scale};
+  memcpy(copy.fields, fields, (size_t)components * sizeof *fields);
+  const int variant = components == AXES ? CENTRED_VECTOR : CENTRED_SCALAR;
+  Pieces pieces = {.box = box, .cell_bytes = components * (int64_t)sizeof(double)};
+  while (next_piece(&pieces)) {
+    copy.box = pieces.piece;
+    launch_copy_centred(level->device, piece_sweep(level, fields[0], &pieces, variant), &copy);
+    device_download(level->device, (char *)host + pieces.offset, copy.dense.data, pieces.bytes);
+  }
+}

@@ -1,0 +1,113 @@
+#include "grid/level.h"
+
+#include "grid/metrics.h"
+
+// A flat axis keeps its halo if it is split: the ranks without its one cell still read that cell.
+static Layout choose_layout(const LevelShape *shape, Box owned) {
+  int halo[AXES];
+  for (int axis = 0; axis < AXES; axis++) {
+    const bool whole = shape->replicated || shape->partition.parts[axis] == 1;
+    halo[axis] = whole && axis_is_flat(&shape->grid.axis[axis]) ? 0 : shape->halo_depth;
+  }
+  return layout_around(owned, halo);
+}
+
+static Status plan_exchanges(Level *level, Arena *arena, Error *error) {
+  const LevelShape *shape = &level->shape;
+  RoutePlan plan = {
+      .partition = &shape->partition, .rank = level->world->rank, .layout = level->layout};
+  for (int axis = 0; axis < AXES; axis++) plan.periodic[axis] = shape->grid.axis[axis].periodic;
+  Partition alone;
+  if (shape->replicated) {
+    plan.depth = WHOLE_GRID;
+    TRY(exchange_create(&level->gather, &plan, level->world, level->device, arena, error));
+    TRY(partition_evenly(&alone, level->owned.hi, (int[]){1, 1, 1}, arena, error));
+    plan.partition = &alone;
+    plan.rank = 0;
+  }
+  for (plan.depth = 1; plan.depth <= shape->halo_depth; plan.depth++)
+    TRY(exchange_create(&level->halo[plan.depth - 1], &plan, level->world, level->device, arena,
+                        error));
+  return STATUS_OK;
+}
+
+Status level_create(Level *level, const LevelShape *shape, World *world, Device *device,
+                    Arena *arena, Error *error) {
+  *level = (Level){.shape = *shape, .world = world, .device = device};
+  level->owned = shape->replicated ? grid_box(&shape->grid) : level_share(level);
+  level->layout = choose_layout(shape, level->owned);
+  for (int axis = 0; axis < AXES; axis++)
+    TRY(metrics_create(level->metrics, axis, &shape->grid.axis[axis], shape->no_slip[axis],
+                       &level->layout, device, error));
+  return plan_exchanges(level, arena, error);
+}
+
+Box level_share(const Level *level) {
+  return partition_box(&level->shape.partition, level->world->rank);
+}
+
+Box level_points(const Level *level, int staggered) {
+  Box points = level->owned;
+  if (staggered != NO_AXIS && box_cells(points) > 0 &&
+      points.hi[staggered] == level->shape.grid.axis[staggered].cells)
+    points.hi[staggered] = grid_points(&level->shape.grid, staggered).hi[staggered];
+  return points;
+}
+
+Field level_field(const Level *level, Precision precision) {
+  return device_field(level->device, level->layout.count, precision);
+}
+
+void level_fields(const Level *level, Precision precision, Field *fields, int count) {
+  for (int n = 0; n < count; n++) fields[n] = level_field(level, precision);
+}
+
+Sweep level_sweep(const Level *level, Precision precision) {
+  return (Sweep){level->layout, level->metrics[precision], level->owned, COLOUR_BOTH, precision, 0};
+}
+
+static void fill_box(const Level *level, Box box, const Field *fields, int count, double value) {
+  for (int n = 0; n < count; n++)
+    launch_fill(level->device, with_box(level_sweep(level, fields[n].precision), box),
+                &(Fill){fields[n], value});
+}
+
+void level_fill(const Level *level, const Field *fields, int count, double value) {
+  fill_box(level, level->layout.stored, fields, count, value);
+}
+
+void level_copy(const Level *level, const Field *from, const Field *to, int count) {
+  for (int n = 0; n < count; n++)
+    launch_copy(level->device, with_box(level_sweep(level, to[n].precision), level->layout.stored),
+                &(Copy){from[n], to[n]});
+}
+
+Box level_beyond_wall(const Level *level, int axis, int side) {
+  const GridAxis *along = &level->shape.grid.axis[axis];
+  const Box stored = level->layout.stored;
+  if (along->periodic) return box_with_range(stored, axis, 0, 0);
+  return side == SIDE_LOW ? box_with_range(stored, axis, stored.lo[axis], 0)
+                          : box_with_range(stored, axis, along->cells, stored.hi[axis]);
+}
+
+void level_clear_beyond_walls(const Level *level, const Field *fields, int count) {
+  for (int axis = 0; axis < AXES; axis++)
+    for (int side = 0; side < SIDES; side++)
+      fill_box(level, level_beyond_wall(level, axis, side), fields, count, 0);
+}
+
+void level_exchange(const Level *level, const Field *fields, int count, int depth) {
+  exchange_run(level->halo[depth - 1], fields, count);
+}
+
+void level_gather(const Level *level, const Field *fields, int count) {
+  if (level->gather) exchange_run(level->gather, fields, count);
+}
+
+Tally level_combine(const Level *level, Tally tally) {
+  if (level->shape.replicated) return tally;
+  tally_carry(&tally);
+  world_sum(level->world, (int64_t *)tally.sums, (int64_t)tally.sum_count * SUM_WORDS);
+  world_max(level->world, tally.maxima, tally.maximum_count);
+  return tally;
+}

@@ -1,0 +1,93 @@
+#include "parallel/partition.h"
+
+#include <inttypes.h>
+
+// The cell faces that the busiest rank shares with others. Cuts across x cost a little more, as
+// they shorten the rows that loops run along.
+static double shared_surface(const int64_t cells[AXES], const bool periodic[AXES],
+                             const int parts[AXES]) {
+  const double price[AXES] = {1.25, 1.01, 1};
+  double share[AXES], surface = 0;
+  for (int axis = 0; axis < AXES; axis++) share[axis] = (double)divide_up(cells[axis], parts[axis]);
+  for (int axis = 0; axis < AXES; axis++) {
+    const int sides = parts[axis] == 1 ? 0 : parts[axis] == 2 && !periodic[axis] ? 1 : 2;
+    surface += price[axis] * sides * share[(axis + 1) % AXES] * share[(axis + 2) % AXES];
+  }
+  return surface;
+}
+
+// Leaves `best` as it is if the ranks cannot all be given a cell.
+static bool find_best_split(const int64_t cells[AXES], const bool periodic[AXES], int ranks,
+                            int best[AXES]) {
+  double least = -1;
+  for (int x = 1; x <= ranks && x <= cells[0]; x++) {
+    for (int y = 1; ranks % x == 0 && y <= ranks / x && y <= cells[1]; y++) {
+      const int parts[AXES] = {x, y, ranks / x / y};
+      if (ranks / x % y != 0 || parts[2] > cells[2]) continue;
+      const double surface = shared_surface(cells, periodic, parts);
+      if (least >= 0 && surface >= least) continue;
+      least = surface;
+      memcpy(best, parts, sizeof parts);
+    }
+  }
+  return least >= 0;
+}
+
+static Status check_split(const int64_t cells[AXES], int ranks, const int parts[AXES],
+                          Error *error) {
+  const double product = (double)parts[0] * parts[1] * parts[2];
+  if (parts[0] < 1 || parts[1] < 1 || parts[2] < 1 || product != ranks)
+    return FAIL(error, STATUS_BAD_INPUT, "--split %d,%d,%d is for %.0f ranks, but this run has %d",
+                parts[0], parts[1], parts[2], product, ranks);
+  for (int axis = 0; axis < AXES; axis++)
+    if (parts[axis] > cells[axis])
+      return FAIL(error, STATUS_BAD_INPUT,
+                  "--split puts %d ranks along %c, where the grid has only %" PRId64 " cell%s",
+                  parts[axis], AXIS_NAMES[axis], cells[axis], cells[axis] == 1 ? "" : "s");
+  return STATUS_OK;
+}
+
+Status partition_choose(const int64_t cells[AXES], const bool periodic[AXES], int ranks,
+                        int parts[AXES], Error *error) {
+  if (parts[0] || parts[1] || parts[2]) return check_split(cells, ranks, parts, error);
+  if (find_best_split(cells, periodic, ranks, parts)) return STATUS_OK;
+  int fewer = ranks - 1, unused[AXES];
+  while (fewer > 1 && !find_best_split(cells, periodic, fewer, unused)) fewer--;
+  return FAIL(error, STATUS_BAD_INPUT,
+              "%d ranks are more than a grid of %" PRId64 " x %" PRId64 " x %" PRId64
+              " cells can take: no split gives each rank a cell. Use %d",
+              ranks, cells[0], cells[1], cells[2], fewer);
+}
+
+Status partition_evenly(Partition *partition, const int64_t cells[AXES], const int parts[AXES],
+                        Arena *arena, Error *error) {
+  for (int axis = 0; axis < AXES; axis++) {
+    partition->parts[axis] = parts[axis];
+    TRY_TAKE(arena, partition->cuts[axis], parts[axis] + 1, error);
+    for (int part = 0; part <= parts[axis]; part++)
+      partition->cuts[axis][part] = cells[axis] * part / parts[axis];
+  }
+  return STATUS_OK;
+}
+
+int partition_ranks(const Partition *partition) {
+  return partition->parts[0] * partition->parts[1] * partition->parts[2];
+}
+
+void partition_place(const Partition *partition, int rank, int place[AXES]) {
+  for (int axis = 0; axis < AXES; axis++) {
+    place[axis] = rank % partition->parts[axis];
+    rank /= partition->parts[axis];
+  }
+}
+
+Box partition_box(const Partition *partition, int rank) {
+  int place[AXES];
+  partition_place(partition, rank, place);
+  Box box;
+  for (int axis = 0; axis < AXES; axis++) {
+    box.lo[axis] = partition->cuts[axis][place[axis]];
+    box.hi[axis] = partition->cuts[axis][place[axis] + 1];
+  }
+  return box;
+}

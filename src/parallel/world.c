@@ -1,0 +1,144 @@
+#include "parallel/world.h"
+
+#include <limits.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "parallel/communicators.h"
+
+void require_mpi(int result, const char *call) {
+  if (result == MPI_SUCCESS) return;
+  char cause[MPI_MAX_ERROR_STRING] = "unknown cause";
+  int length;
+  (void)MPI_Error_string(result, cause, &length);
+  fprintf(stderr, "flowsolve: %s failed: %s\n", call, cause);
+  MPI_Abort(MPI_COMM_WORLD, STATUS_SYSTEM);
+}
+
+// Open MPI before 4.1.7 and 5.0.6 can silently corrupt collective writes through data sieving.
+static Status avoid_data_sieving(Error *error) {
+  if (setenv("OMPI_MCA_fbtl_posix_write_datasieving", "0", 0) != 0 ||
+      setenv("OMPI_MCA_fbtl_posix_read_datasieving", "0", 0) != 0)
+    return FAIL(error, STATUS_SYSTEM, "out of memory for the environment");
+  return STATUS_OK;
+}
+
+// Each core that this rank may use counts as 1 / the number of ranks that may use it.
+static int fair_share_of_cores(const World *world) {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) CPU_ZERO(&allowed);
+  int users[CPU_SETSIZE];
+  for (int core = 0; core < CPU_SETSIZE; core++) users[core] = CPU_ISSET(core, &allowed) ? 1 : 0;
+  MPI_REQUIRE(MPI_Allreduce(MPI_IN_PLACE, users, CPU_SETSIZE, MPI_INT, MPI_SUM,
+                            world->communicators->host));
+  double share = 1e-6;
+  for (int core = 0; core < CPU_SETSIZE; core++)
+    if (CPU_ISSET(core, &allowed)) share += 1.0 / users[core];
+  return share < 1 ? 1 : (int)share;
+}
+
+static int choose_threads(const World *world) {
+  const int share = fair_share_of_cores(world);
+  const char *asked = getenv("OMP_NUM_THREADS");
+  const long threads = asked ? strtol(asked, NULL, 10) : 0;
+  return threads >= 1 && threads <= CPU_SETSIZE ? (int)threads : share;
+}
+
+Status world_start(World *world, int *argc, char ***argv, Error *error) {
+  *world = (World){0};
+  TRY(avoid_data_sieving(error));
+  struct Communicators *handles = malloc(sizeof *handles);
+  int support;
+  if (!handles || MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &support) != MPI_SUCCESS) {
+    free(handles);
+    return FAIL(error, STATUS_SYSTEM, "MPI could not be started");
+  }
+  world->communicators = handles;
+  MPI_REQUIRE(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+  MPI_REQUIRE(MPI_Comm_dup(MPI_COMM_WORLD, &handles->all));
+  MPI_REQUIRE(MPI_Comm_rank(handles->all, &world->rank));
+  MPI_REQUIRE(MPI_Comm_size(handles->all, &world->ranks));
+  MPI_REQUIRE(MPI_Comm_split_type(handles->all, MPI_COMM_TYPE_SHARED, world->rank, MPI_INFO_NULL,
+                                  &handles->host));
+  MPI_REQUIRE(MPI_Comm_rank(handles->host, &world->host_rank));
+  MPI_REQUIRE(MPI_Comm_size(handles->host, &world->host_ranks));
+  world->threads = choose_threads(world);
+  return STATUS_OK;
+}
+
+void world_finish(World *world) {
+  if (!world->communicators) return;
+  MPI_REQUIRE(MPI_Comm_free(&world->communicators->host));
+  MPI_REQUIRE(MPI_Comm_free(&world->communicators->all));
+  free(world->communicators);
+  world->communicators = NULL;
+  MPI_REQUIRE(MPI_Finalize());
+}
+
+Status world_agree(const World *world, Status status, Error *error) {
+  MPI_Comm all = world->communicators->all;
+  int first_failed = status == STATUS_OK ? world->ranks : world->rank;
+  MPI_REQUIRE(MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, all));
+  if (first_failed == world->ranks) return status;
+  int code = (int)status;
+  MPI_REQUIRE(MPI_Bcast(&code, 1, MPI_INT, first_failed, all));
+  MPI_REQUIRE(MPI_Bcast(error->message, ERROR_CAPACITY, MPI_CHAR, first_failed, all));
+  return (Status)code;
+}
+
+void world_broadcast(const World *world, void *bytes, int64_t count) {
+  for (int64_t done = 0; done < count; done += INT_MAX)
+    MPI_REQUIRE(MPI_Bcast((char *)bytes + done, (int)min_int(count - done, INT_MAX), MPI_BYTE, 0,
+                          world->communicators->all));
+}
+
+Status world_broadcast_text(const World *world, Text *text, Error *error) {
+  int64_t length = (int64_t)text->length;
+  world_broadcast(world, &length, sizeof length);
+  if (world->rank != 0) text_release(text);
+  char piece[1 << 16];
+  for (int64_t done = 0; done < length; done += (int64_t)sizeof piece) {
+    const int64_t count = min_int(length - done, sizeof piece);
+    world_broadcast(world, world->rank == 0 ? text->bytes + done : piece, count);
+    if (world->rank != 0) text_append_bytes(text, piece, (size_t)count);
+  }
+  return world_agree(world, text_check(text, error), error);
+}
+
+static void combine(const World *world, int64_t *values, int64_t count, MPI_Op operation) {
+  for (int64_t done = 0; done < count && world->ranks > 1; done += INT_MAX)
+    MPI_REQUIRE(MPI_Allreduce(MPI_IN_PLACE, values + done, (int)min_int(count - done, INT_MAX),
+                              MPI_INT64_T, operation, world->communicators->all));
+}
+
+void world_sum(const World *world, int64_t *values, int64_t count) {
+  combine(world, values, count, MPI_SUM);
+}
+
+void world_max(const World *world, int64_t *values, int64_t count) {
+  combine(world, values, count, MPI_MAX);
+}
+
+Status world_count_alike(const World *world, const void *bytes, int count, int *alike,
+                         Error *error) {
+  char *all = malloc((size_t)count * (size_t)world->host_ranks);
+  const Status status =
+      world_agree(world, all ? STATUS_OK : FAIL(error, STATUS_SYSTEM, "out of memory"), error);
+  *alike = 0;
+  if (all && status == STATUS_OK) {
+    MPI_REQUIRE(
+        MPI_Allgather(bytes, count, MPI_BYTE, all, count, MPI_BYTE, world->communicators->host));
+    for (size_t rank = 0; rank < (size_t)world->host_ranks; rank++)
+      *alike += memcmp(all + rank * (size_t)count, bytes, (size_t)count) == 0;
+  }
+  free(all);
+  return status;
+}
+
+double world_clock(void) {
+  struct timespec now;
+  if (clock_gettime(CLOCK_MONOTONIC, &now) != 0) return 0;
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
