@@ -152,19 +152,25 @@ INLINE void simplec_drive_cell(const SimplecDrive *args, Cell cell, int variant)
   }
 }
 
-// After simplec_start: the volume integrals of the squared residuals, and the largest Jacobi step.
+// After simplec_start: the volume integrals of the squared residuals; the largest Jacobi step and
+// velocity component. NaN shows in the sums.
 typedef struct {
   SimplecFields work;
 } SimplecNorms;
 
 enum { NORM_CONTINUITY = AXES, NORM_SUMS };
+enum { NORM_JACOBI_STEP, NORM_SPEED, NORM_MAXIMA };
 
 INLINE void simplec_norms_cell(const SimplecNorms *args, Cell cell, Terms *terms) {
   const double defect = load_single(args->work.defect, cell);
   terms->sums[NORM_CONTINUITY] = (double)control_volume(cell, NO_AXIS) * defect * defect;
+  Real step = 0, speed = 0;
   FOR_EACH_AXIS(axis) {
     const double residual = load_single(args->work.residual[axis], cell);
     terms->sums[axis] = (double)control_volume(cell, axis) * residual * residual;
-    terms->maxima[axis] = load_single(args->work.change[axis], cell);
+    step = larger(step, magnitude(load_single(args->work.change[axis], cell)));
+    speed = larger(speed, magnitude(load_single(args->work.frozen[axis], cell)));
   }
+  terms->maxima[NORM_JACOBI_STEP] = step;
+  terms->maxima[NORM_SPEED] = speed;
 }

@@ -18,6 +18,7 @@ typedef struct {
   Field from, to;
   int64_t from_stride[AXES];
   Taps taps[AXES];
+  double scale; // of what TRANSFER_ADD adds
 } Transfer;
 
 // Every axis has two taps, but for the one that TRANSFER_WIDE + axis gives three.
@@ -52,5 +53,6 @@ INLINE void transfer_cell(const Transfer *args, Cell cell, int variant) {
     }
     value += tap_weight(args, cell, 0, x) * column;
   }
-  store(args->to, cell, variant == TRANSFER_ADD ? load(args->to, cell) + value : value);
+  if (variant == TRANSFER_ADD) value = load(args->to, cell) + (Real)args->scale * value;
+  store(args->to, cell, value);
 }

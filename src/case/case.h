@@ -70,6 +70,7 @@ typedef struct {
   FluidSettings fluid;
   Formula *initial_velocity[AXES];
   const Boundary *face[AXES][SIDES]; // NULL on a periodic axis, and only there
+  double wall_speed;                 // the largest velocity component of any wall
   SolverSettings solver;
   OutputSettings output;
   CheckpointSettings checkpoint;

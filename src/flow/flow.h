@@ -7,23 +7,28 @@
 
 enum { PRESSURE = AXES, FLOW_VARIABLES };
 
+#define VARIABLE_NAMES "uvwp"
+
 typedef struct {
   const Case *spec;
   Level level;
   // The velocity components, then pressure over density. Halos are current between steps; beyond
   // a wall they hold its velocity.
   Field variables[FLOW_VARIABLES];
-  Field body_force[AXES];      // has a count of 0 if the acceleration is the same everywhere
-  double uniform_force[AXES];  // the acceleration in that case
-  bool holds_mean[AXES];       // whether a driving acceleration holds the mean velocity
-  double held_mean[AXES];      // at this value
+  bool has_body_force;        // whether the acceleration varies in space
+  Field body_force[AXES];     // the acceleration in that case
+  double uniform_force[AXES]; // and in the other
+  bool holds_mean[AXES];      // whether a driving acceleration holds the mean velocity
+  double held_mean[AXES];     // at this value
   double driving_acceleration[AXES];
-  double wall_speed; // the largest on any wall
   int64_t step;
   double time;
   State state; // the flow's own entries, and those that a solver adds
   Arena arena;
 } Flow;
+
+// The axis on whose faces a variable lives, or NO_AXIS.
+INLINE int staggering_of(int variable) { return variable < AXES ? variable : NO_AXIS; }
 
 // Takes the memory, on a planning device too, and no more. `parts` comes from partition_choose.
 // Not collective: agree on the status. Call flow_release afterwards, whatever the status.
@@ -34,8 +39,17 @@ Status flow_create(Flow *flow, const Case *spec, World *world, Device *device,
 // ranks get the same status.
 Status flow_start(Flow *flow, Error *error);
 
-// Call after the state's fields were read from a checkpoint: renews wall values and halos.
-// Collective, and all ranks get the same status.
-Status flow_resume(Flow *flow, Error *error);
+// Call after the variables were changed, or read from a checkpoint. Collective.
+void flow_exchange(const Flow *flow);
+
+// Waits for the device. Collective, and all ranks get the same status.
+Status flow_agree(const Flow *flow, Status status, Error *error);
+
+typedef struct {
+  double mean[FLOW_VARIABLES], largest[FLOW_VARIABLES];
+} FlowMeans;
+
+// The means over the box, and the largest magnitudes, of a vector and the pressure. Collective.
+FlowMeans flow_means(const Flow *flow, const Field vector[AXES]);
 
 void flow_release(Flow *flow);

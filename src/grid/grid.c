@@ -6,6 +6,19 @@ double grid_volume(const Grid *grid) {
   return axis_length(&grid->axis[0]) * axis_length(&grid->axis[1]) * axis_length(&grid->axis[2]);
 }
 
+static double extreme_side(const Grid *grid, bool longest) {
+  double extreme = 0;
+  for (int axis = 0; axis < AXES; axis++) {
+    const double length = axis_length(&grid->axis[axis]);
+    if (!axis_is_flat(&grid->axis[axis]) && (extreme == 0 || (length > extreme) == longest))
+      extreme = length;
+  }
+  return extreme > 0 ? extreme : axis_length(&grid->axis[0]);
+}
+
+double grid_shortest_side(const Grid *grid) { return extreme_side(grid, false); }
+double grid_longest_side(const Grid *grid) { return extreme_side(grid, true); }
+
 Box grid_points(const Grid *grid, int staggered) {
   Box box = {{0}, {0}};
   for (int axis = 0; axis < AXES; axis++)
@@ -36,6 +49,10 @@ double axis_node(const GridAxis *axis, int64_t node) {
 
 double axis_centre(const GridAxis *axis, int64_t cell) {
   return 0.5 * (axis_node(axis, cell) + axis_node(axis, cell + 1));
+}
+
+double axis_position(const GridAxis *axis, int64_t index, bool staggered) {
+  return staggered ? axis_node(axis, index) : axis_centre(axis, index);
 }
 
 double axis_gap(const GridAxis *axis, int64_t node) {

@@ -14,8 +14,9 @@ static Layout choose_layout(const LevelShape *shape, Box owned) {
 
 static Status plan_exchanges(Level *level, Arena *arena, Error *error) {
   const LevelShape *shape = &level->shape;
+  const int rank = level->world->rank % partition_ranks(&shape->partition);
   RoutePlan plan = {
-      .partition = &shape->partition, .rank = level->world->rank, .layout = level->layout};
+      .partition = &shape->partition, .rank = rank, .layout = level->layout};
   for (int axis = 0; axis < AXES; axis++) plan.periodic[axis] = shape->grid.axis[axis].periodic;
   Partition alone;
   if (shape->replicated) {
@@ -66,14 +67,14 @@ Sweep level_sweep(const Level *level, Precision precision) {
   return (Sweep){level->layout, level->metrics[precision], level->owned, COLOUR_BOTH, precision, 0};
 }
 
-static void fill_box(const Level *level, Box box, const Field *fields, int count, double value) {
+void level_fill_box(const Level *level, Box box, const Field *fields, int count, double value) {
   for (int n = 0; n < count; n++)
     launch_fill(level->device, with_box(level_sweep(level, fields[n].precision), box),
                 &(Fill){fields[n], value});
 }
 
 void level_fill(const Level *level, const Field *fields, int count, double value) {
-  fill_box(level, level->layout.stored, fields, count, value);
+  level_fill_box(level, level->layout.stored, fields, count, value);
 }
 
 void level_copy(const Level *level, const Field *from, const Field *to, int count) {
@@ -88,12 +89,6 @@ Box level_beyond_wall(const Level *level, int axis, int side) {
   if (along->periodic) return box_with_range(stored, axis, 0, 0);
   return side == SIDE_LOW ? box_with_range(stored, axis, stored.lo[axis], 0)
                           : box_with_range(stored, axis, along->cells, stored.hi[axis]);
-}
-
-void level_clear_beyond_walls(const Level *level, const Field *fields, int count) {
-  for (int axis = 0; axis < AXES; axis++)
-    for (int side = 0; side < SIDES; side++)
-      fill_box(level, level_beyond_wall(level, axis, side), fields, count, 0);
 }
 
 void level_exchange(const Level *level, const Field *fields, int count, int depth) {

@@ -40,15 +40,14 @@ void level_fields(const Level *level, Precision precision, Field *fields, int co
 // A sweep over the cells of both colours that this rank owns.
 Sweep level_sweep(const Level *level, Precision precision);
 
+void level_fill_box(const Level *level, Box box, const Field *fields, int count, double value);
+
 // These take in the halo.
 void level_fill(const Level *level, const Field *fields, int count, double value);
 void level_copy(const Level *level, const Field *from, const Field *to, int count);
 
 // The stored cells beyond one wall; empty if there are none.
 Box level_beyond_wall(const Level *level, int axis, int side);
-
-// Zeroes the stored cells that lie beyond walls, which sweeps read but never write.
-void level_clear_beyond_walls(const Level *level, const Field *fields, int count);
 
 // Brings the first `depth` layers of the halo up to date, for fields of one precision. Collective.
 void level_exchange(const Level *level, const Field *fields, int count, int depth);

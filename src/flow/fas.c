@@ -1,0 +1,142 @@
+#include "flow/fas.h"
+
+#include "flow/prescribe.h"
+#include "multigrid/cycle.h"
+#include "base/knob.h"
+
+#define FEWEST_CELLS_BETWEEN_WALLS KNOB("MINC", 4)
+#define STEPS_BEFORE KNOB("PRE", 2)
+#define STEPS_AFTER KNOB("POST", 2)
+#define BOTTOM_STEPS KNOB("BOT", 8)
+#define DOUBLINGS KNOB("W", 3)
+
+// Too few cells between walls no longer resemble the flow, and their corrections do harm.
+static bool can_carry_flow(const Link *link) {
+  for (int axis = 0; axis < AXES; axis++) {
+    const GridAxis *fine = &link->fine->shape.grid.axis[axis];
+    const GridAxis *coarse = &link->coarse->shape.grid.axis[axis];
+    const bool *no_slip = link->fine->shape.no_slip[axis];
+    if ((no_slip[SIDE_LOW] || no_slip[SIDE_HIGH]) && coarse->cells < fine->cells &&
+        coarse->cells < FEWEST_CELLS_BETWEEN_WALLS)
+      return false;
+  }
+  return true;
+}
+
+Status fas_create(Fas *fas, Flow *flow, Error *error) {
+  *fas = (Fas){.flow = flow, .count = 1};
+  const Hierarchy *hierarchy = &fas->hierarchy;
+  TRY(hierarchy_create(&fas->hierarchy, &flow->level, &flow->arena, error));
+  pressure_solver_create(&fas->pressure, hierarchy);
+  while (fas->count < hierarchy->count && can_carry_flow(hierarchy->links[fas->count - 1]))
+    fas->count++;
+  TRY_TAKE(&flow->arena, fas->levels, fas->count, error);
+  for (int n = 0; n < fas->count; n++) {
+    simplec_create(&fas->levels[n], flow, &fas->pressure, n);
+    if (n > 0)
+      level_fields(hierarchy->levels[n], flow->variables->precision, fas->handed_down[n], AXES);
+    if (KNOB("SHOW",0)) {const Grid*g=&hierarchy->levels[n]->shape.grid; fprintf(stderr,"%ldx%ldx%ld ",g->axis[0].cells,g->axis[1].cells,g->axis[2].cells);}
+  }
+  return STATUS_OK;
+}
+
+Status fas_start(Fas *fas, Error *error) {
+  for (int n = 1; n < fas->count; n++)
+    TRY(prescribe_walls(fas->levels[n].level, fas->flow->spec, fas->levels[n].variables, error));
+  return STATUS_OK;
+}
+
+void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed) {
+  const Case *spec = fas->flow->spec;
+  const double longest = grid_longest_side(&spec->grid);
+  // Too small to slow anything, this keeps the diagonal of a face without neighbours above zero.
+  const double least_rate = 1e-3 * spec->fluid.viscosity / (longest * longest);
+  const Damping damping = {
+      1 / tactics->relaxation - 1,
+      least_rate + tactics->damping_rate * speed / grid_shortest_side(&spec->grid)};
+  for (int n = 0; n < fas->count; n++) {
+    simplec_set_damping(&fas->levels[n], damping);
+    if (n > 0) fas->levels[n].central = fas->levels[0].central * tactics->coarse_central;
+  }
+  fas->bottom = (int)max_int(fas->count - 1 - tactics->levels_left_out, 0);
+  fas->correction = tactics->correction;
+}
+
+// The coarse velocity has the fine one's flux through each of its faces, so continuity needs no
+// source there. The coarse pressure starts at zero, and is its own correction.
+static void restrict_variables(Fas *fas, int n) {
+  Simplec *coarse = &fas->levels[n + 1];
+  for (int axis = 0; axis < AXES; axis++)
+    link_restrict_flux(fas->hierarchy.links[n], fas->levels[n].variables[axis],
+                       coarse->variables[axis], axis);
+  level_gather(coarse->level, coarse->variables, AXES);
+  level_fill(coarse->level, &coarse->variables[PRESSURE], 1, 0);
+  simplec_changed(coarse);
+}
+
+static void restrict_force(const Link *link, const Field fine[AXES], const Field coarse[AXES]) {
+  level_exchange(link->fine, fine, AXES, 1);
+  for (int axis = 0; axis < AXES; axis++)
+    link_restrict_density(link, fine[axis], coarse[axis], axis);
+  level_gather(link->coarse, coarse, AXES);
+}
+
+static void descend(void *context, int n) {
+  Fas *fas = context;
+  Simplec *fine = &fas->levels[n], *coarse = fine + 1;
+  for (int step = 0; step < STEPS_BEFORE; step++) simplec_smooth(fine);
+  simplec_start(fine);
+  restrict_variables(fas, n);
+  level_copy(coarse->level, coarse->variables, fas->handed_down[n + 1], AXES);
+  restrict_force(fas->hierarchy.links[n], fine->work.residual, coarse->work.residual);
+  simplec_adopt_residual(coarse);
+}
+
+static void solve_bottom(void *context, int n) {
+  Fas *fas = context;
+  for (int step = 0; step < BOTTOM_STEPS; step++) simplec_solve(&fas->levels[n]);
+}
+
+static void ascend(void *context, int n) {
+  Fas *fas = context;
+  Simplec *fine = &fas->levels[n], *coarse = fine + 1;
+  const Link *link = fas->hierarchy.links[n];
+  const Sweep stored = with_box(level_sweep(coarse->level, coarse->variables->precision),
+                                coarse->level->layout.stored);
+  for (int axis = 0; axis < AXES; axis++) {
+    const Field change = fas->handed_down[n + 1][axis];
+    launch_copy(coarse->level->device, with_variant(stored, COPY_CHANGE),
+                &(Copy){coarse->variables[axis], change});
+    link_add_correction(link, change, fine->variables[axis], axis, fas->correction);
+  }
+  link_add_correction(link, coarse->variables[PRESSURE], fine->variables[PRESSURE], NO_AXIS,
+                      fas->correction);
+  simplec_changed(fine);
+  for (int step = 0; step < STEPS_AFTER; step++) simplec_smooth(fine);
+}
+
+static void run_cycle(Fas *fas, int top) {
+  Cycle cycle = {descend, solve_bottom, ascend, fas, fas->bottom, {0}};
+  cycle_make_w(&cycle, &fas->hierarchy, DOUBLINGS);
+  cycle_run(&cycle, top);
+}
+
+void fas_cycle(Fas *fas) { run_cycle(fas, 0); }
+
+void fas_guess(Fas *fas) {
+  for (int n = 0; n < fas->bottom; n++) {
+    const Simplec *coarse = &fas->levels[n + 1];
+    restrict_variables(fas, n);
+    if (fas->flow->has_body_force)
+      restrict_force(fas->hierarchy.links[n], fas->levels[n].source, coarse->source);
+    else
+      level_fill(coarse->level, coarse->source, AXES, 0);
+  }
+  for (int n = fas->bottom; n > 0; n--) {
+    for (int k = 0; k < KNOB("FMG", 2); k++) run_cycle(fas, n);
+    for (int variable = 0; variable < FLOW_VARIABLES; variable++)
+      link_interpolate(fas->hierarchy.links[n - 1], fas->levels[n].variables[variable],
+                       fas->levels[n - 1].variables[variable], staggering_of(variable));
+    simplec_changed(&fas->levels[n - 1]);
+  }
+}

@@ -1,0 +1,160 @@
+#include "flow/simplec.h"
+#include "base/knob.h"
+
+#define MOMENTUM_HALF_SWEEPS KNOB("MOM", 3)
+#define PRESSURE_SWEEPS KNOB("PS", 3)
+
+static void take_cleared(const Level *level, Precision precision, Field *fields, int count) {
+  level_fields(level, precision, fields, count);
+  level_fill(level, fields, count, 0);
+}
+
+static void borrow_flow(Simplec *simplec, const Flow *flow) {
+  static const Scheme SCHEME_OF[] = {[CONVECTION_CENTRAL] = SCHEME_BLENDED,
+                                     [CONVECTION_QUICK] = SCHEME_QUICK,
+                                     [CONVECTION_VAN_LEER] = SCHEME_VAN_LEER,
+                                     [CONVECTION_UPWIND] = SCHEME_BLENDED};
+  memcpy(simplec->variables, flow->variables, sizeof flow->variables);
+  memcpy(simplec->source, flow->body_force, sizeof flow->body_force);
+  simplec->has_source = flow->has_body_force;
+  simplec->scheme = SCHEME_OF[flow->spec->solver.convection];
+  simplec->central = flow->spec->solver.convection == CONVECTION_UPWIND ? 0 : 1;
+}
+
+void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure, int depth) {
+  const Level *level = pressure->hierarchy->levels[depth];
+  *simplec = (Simplec){.flow = flow, .pressure = pressure, .depth = depth, .level = level};
+  if (depth == 0) {
+    borrow_flow(simplec, flow);
+  } else {
+    take_cleared(level, flow->variables->precision, simplec->variables, FLOW_VARIABLES);
+    take_cleared(level, flow->variables->precision, simplec->source, AXES);
+    simplec->has_source = true;
+    simplec->scheme = SCHEME_BLENDED;
+  }
+  SimplecFields *work = &simplec->work;
+  take_cleared(level, PRECISION_SINGLE, work->frozen, AXES);
+  take_cleared(level, PRECISION_SINGLE, work->residual, AXES);
+  take_cleared(level, PRECISION_SINGLE, work->change, AXES);
+  memcpy(work->mobility, pressure->equations[depth].mobility, sizeof work->mobility);
+  work->defect = pressure->equations[depth].defect;
+  work->correction = pressure->equations[depth].correction;
+}
+
+void simplec_set_damping(Simplec *simplec, Damping damping) {
+  simplec->is_started &= damping.excess == simplec->damping.excess &&
+                         damping.inverse_time == simplec->damping.inverse_time;
+  simplec->damping = damping;
+}
+
+void simplec_changed(Simplec *simplec) {
+  level_exchange(simplec->level, simplec->variables, FLOW_VARIABLES,
+                 simplec->level->shape.halo_depth);
+  simplec->is_started = false;
+}
+
+static Sweep flow_sweep(const Simplec *simplec) {
+  return level_sweep(simplec->level, simplec->variables->precision);
+}
+
+static Sweep single_sweep(const Simplec *simplec) {
+  return level_sweep(simplec->level, PRECISION_SINGLE);
+}
+
+static Momentum equation_of(const Simplec *simplec) {
+  const Flow *flow = simplec->flow;
+  Momentum equation = {.pressure = simplec->variables[PRESSURE],
+                       .viscosity = flow->spec->fluid.viscosity,
+                       .central = simplec->central};
+  for (int axis = 0; axis < AXES; axis++) {
+    equation.velocity[axis] = simplec->variables[axis];
+    equation.source[axis] = simplec->source[axis];
+    equation.force[axis] = flow->uniform_force[axis] + flow->driving_acceleration[axis];
+  }
+  return equation;
+}
+
+void simplec_start(Simplec *simplec) {
+  if (simplec->is_started) return;
+  const int variant = momentum_variant(simplec->scheme, simplec->has_source);
+  launch_simplec_start(simplec->level->device, with_variant(flow_sweep(simplec), variant),
+                       &(SimplecStart){equation_of(simplec), simplec->work, simplec->damping});
+  simplec->is_started = true;
+}
+
+void simplec_adopt_residual(Simplec *simplec) {
+  const Field *residual = simplec->work.residual;
+  const CoarseSource args = {equation_of(simplec), {residual[0], residual[1], residual[2]}};
+  launch_coarse_source(simplec->level->device, flow_sweep(simplec), &args);
+  simplec->is_started = false;
+}
+
+static void predict_velocity(Simplec *simplec) {
+  const Level *level = simplec->level;
+  const SimplecFields *work = &simplec->work;
+  simplec_start(simplec);
+  Field started[3 * AXES];
+  for (int axis = 0; axis < AXES; axis++) {
+    started[axis] = work->frozen[axis];
+    started[AXES + axis] = work->change[axis];
+    started[2 * AXES + axis] = work->mobility[axis];
+  }
+  level_exchange(level, started, COUNT_OF(started), 1);
+  const SimplecRelax relax = {*work, simplec->damping, simplec->flow->spec->fluid.viscosity};
+  for (int half = 0; half < MOMENTUM_HALF_SWEEPS; half++) {
+    launch_simplec_relax(level->device, with_colour(single_sweep(simplec), (Colour)(half % 2)),
+                         &relax);
+    level_exchange(level, work->change, AXES, 1);
+  }
+}
+
+// mean(u + du) + mean(d) dg = the mean to be held
+static void adjust_drive(Simplec *simplec) {
+  Flow *flow = simplec->flow;
+  const Level *level = simplec->level;
+  if (!flow->holds_mean[0] && !flow->holds_mean[1] && !flow->holds_mean[2]) return;
+  const Field *velocity = simplec->variables;
+  const SimplecBulk bulk = {{velocity[0], velocity[1], velocity[2]}, simplec->work};
+  const Tally tally =
+      level_combine(level, reduce_simplec_bulk(level->device, flow_sweep(simplec), &bulk));
+  SimplecDrive drive = {.work = simplec->work};
+  for (int axis = 0; axis < AXES; axis++) {
+    if (!flow->holds_mean[axis]) continue;
+    const double wanted = flow->held_mean[axis] * grid_volume(&level->shape.grid);
+    drive.acceleration[axis] =
+        (wanted - tally_sum(&tally, BULK_FLOW + axis)) / tally_sum(&tally, BULK_MOBILITY + axis);
+    flow->driving_acceleration[axis] += drive.acceleration[axis];
+  }
+  launch_simplec_drive(level->device, single_sweep(simplec), &drive);
+  level_exchange(level, simplec->work.change, AXES, 1);
+}
+
+static void find_defect(const Simplec *simplec) {
+  launch_simplec_defect(simplec->level->device, single_sweep(simplec),
+                        &(SimplecDefect){simplec->work});
+}
+
+static void correct(Simplec *simplec) {
+  const Field *variables = simplec->variables;
+  const SimplecCorrect args = {{variables[0], variables[1], variables[2]},
+                               variables[PRESSURE],
+                               simplec->work,
+                               KNOB("ROT", 1) * simplec->flow->spec->fluid.viscosity};
+  launch_simplec_correct(simplec->level->device, flow_sweep(simplec), &args);
+  simplec_changed(simplec);
+}
+
+void simplec_smooth(Simplec *simplec) {
+  predict_velocity(simplec);
+  find_defect(simplec);
+  pressure_relax(simplec->pressure, simplec->depth, PRESSURE_SWEEPS);
+  correct(simplec);
+}
+
+void simplec_solve(Simplec *simplec) {
+  predict_velocity(simplec);
+  adjust_drive(simplec);
+  find_defect(simplec);
+  pressure_solve(simplec->pressure, simplec->depth, 1);
+  correct(simplec);
+}

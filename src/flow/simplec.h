@@ -1,0 +1,43 @@
+// SIMPLEC on one level; kernels/physics/simplec.h has the equations. All but the first function are
+// collective.
+#pragma once
+
+#include "flow/flow.h"
+#include "multigrid/pressure.h"
+
+typedef struct {
+  Flow *flow;
+  const PressureSolver *pressure;
+  int depth; // in the hierarchy
+  const Level *level;
+  Field variables[FLOW_VARIABLES];
+  bool has_source;
+  Field source[AXES];
+  Scheme scheme;
+  double central;
+  Damping damping;
+  SimplecFields work;
+  bool is_started; // whether `work` holds simplec_start's result for all of the above
+} Simplec;
+
+// The finest level works on the flow's own fields; the others take new ones.
+void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure, int depth);
+
+void simplec_set_damping(Simplec *simplec, Damping damping);
+
+// Call after changing the variables, the source or the driving acceleration from outside. It
+// renews the halos.
+void simplec_changed(Simplec *simplec);
+
+// Computes the residuals, unless they are current.
+void simplec_start(Simplec *simplec);
+
+// A step that damps short waves.
+void simplec_smooth(Simplec *simplec);
+
+// A step that reaches across the whole box: it solves for the pressure by multigrid, and adjusts
+// the driving acceleration.
+void simplec_solve(Simplec *simplec);
+
+// Sets the source so that the residual becomes what `work.residual` holds.
+void simplec_adopt_residual(Simplec *simplec);

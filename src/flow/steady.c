@@ -1,0 +1,245 @@
+#include "flow/steady.h"
+
+#include "flow/anderson.h"
+#include "flow/locate.h"
+#include "flow/watch.h"
+#include "base/knob.h"
+
+// A multigrid cycle can stand still on a wrong answer, when the coarse levels undo what the smoother
+// does. So a converged flow also has scaled residuals of at most this many times the tolerance.
+#define RESIDUAL_ALLOWANCE KNOB("ALLOW", 100)
+
+// A velocity this many times above what the walls and forces can explain has run away.
+static const double RUNAWAY_SPEED = 30;
+
+// The residuals of the present flow, in the case's units.
+typedef struct {
+  double rms[NORM_SUMS];
+  double jacobi_step; // the largest change that they ask of a single velocity
+  double speed;       // the largest velocity component, or viscosity / length if that is more
+} Residuals;
+
+struct Steady {
+  Flow *flow;
+  Fas fas;
+  Anderson anderson;
+  Watch watch;
+  Residuals residuals;
+  double force;          // the largest acceleration
+  double possible_speed; // a generous estimate of the solution's
+  char note[256];
+};
+
+Status steady_create(Steady **steady, Flow *flow, Error *error) {
+  TRY_TAKE(&flow->arena, *steady, 1, error);
+  (*steady)->flow = flow;
+  TRY(fas_create(&(*steady)->fas, flow, error));
+  anderson_create(&(*steady)->anderson, flow);
+  watch_register(&(*steady)->watch, &flow->state);
+  return device_status(flow->level.device, error);
+}
+
+static FlowMeans force_means(const Flow *flow) {
+  if (flow->has_body_force) return flow_means(flow, flow->body_force);
+  FlowMeans means = {{0}, {0}};
+  for (int axis = 0; axis < AXES; axis++) {
+    means.mean[axis] = flow->uniform_force[axis];
+    means.largest[axis] = fabs(flow->uniform_force[axis]);
+  }
+  return means;
+}
+
+// Where no wall drags the fluid, any mean velocity along a periodic axis is a solution, and the
+// initial one is kept. The driving acceleration then cancels what discretisation leaves of the
+// mean force; a real mean force would speed the fluid up for ever.
+static Status hold_free_means(Flow *flow, const FlowMeans *initial, const FlowMeans *force,
+                              Error *error) {
+  for (int face = 0; face < AXES * SIDES; face++)
+    if (flow->level.shape.no_slip[face / SIDES][face % SIDES]) return STATUS_OK;
+  for (int axis = 0; axis < AXES; axis++) {
+    if (!flow->spec->grid.axis[axis].periodic || flow->holds_mean[axis]) continue;
+    if (fabs(force->mean[axis]) > 0.05 * force->largest[axis])
+      return FAIL(error, STATUS_BAD_INPUT,
+                  "%s: there is no steady flow, since no wall resists the mean acceleration along "
+                  "%c. Add a wall, or set bulk_velocity_%c",
+                  formula_origin(flow->spec->fluid.acceleration[axis]), AXIS_NAMES[axis],
+                  AXIS_NAMES[axis]);
+    flow->holds_mean[axis] = true;
+    flow->held_mean[axis] = initial->mean[axis];
+  }
+  return STATUS_OK;
+}
+
+static double viscous_speed(const Case *spec) {
+  return spec->fluid.viscosity / grid_longest_side(&spec->grid);
+}
+
+Status steady_start(Steady *steady, Error *error) {
+  Flow *flow = steady->flow;
+  const Case *spec = flow->spec;
+  TRY(flow_agree(flow, fas_start(&steady->fas, error), error));
+  anderson_forget(&steady->anderson);
+  const FlowMeans initial = flow_means(flow, flow->variables), force = force_means(flow);
+  TRY(hold_free_means(flow, &initial, &force, error));
+  double speed = fmax(spec->wall_speed, viscous_speed(spec));
+  for (int axis = 0; axis < AXES; axis++) {
+    steady->force = fmax(steady->force, force.largest[axis]);
+    speed = fmax(speed, fabs(flow->held_mean[axis]));
+  }
+  steady->possible_speed =
+      speed + steady->force * grid_longest_side(&spec->grid) / viscous_speed(spec);
+  return STATUS_OK;
+}
+
+// Without the pseudo time step, so that it cannot make a residual look small.
+static Residuals measure_residuals(Steady *steady) {
+  const Case *spec = steady->flow->spec;
+  Simplec *finest = &steady->fas.levels[0];
+  const Level *level = finest->level;
+  const Tactics tactics = watch_tactics(&steady->watch, spec->solver.relaxation);
+  fas_set_tactics(&steady->fas, &tactics, 0);
+  simplec_changed(finest);
+  simplec_start(finest);
+  const Tally tally =
+      level_combine(level, reduce_simplec_norms(level->device, level_sweep(level, PRECISION_SINGLE),
+                                                &(SimplecNorms){finest->work}));
+  Residuals residuals = {.jacobi_step = tally_maximum(&tally, NORM_JACOBI_STEP)};
+  for (int n = 0; n < NORM_SUMS; n++)
+    residuals.rms[n] = sqrt(tally_sum(&tally, n) / grid_volume(&spec->grid));
+  residuals.speed =
+      fmax(tally_maximum(&tally, NORM_SPEED), fmax(spec->wall_speed, viscous_speed(spec)));
+  return residuals;
+}
+
+// The momentum residuals and the divergence as one acceleration.
+static double combined(const Residuals *residuals) {
+  const double *rms = residuals->rms;
+  return rms[0] + rms[1] + rms[2] + residuals->speed * rms[NORM_CONTINUITY];
+}
+
+static SteadyReport report_on(const Steady *steady) {
+  const Case *spec = steady->flow->spec;
+  const Residuals *residuals = &steady->residuals;
+  const double speed = residuals->speed, rate = speed / grid_shortest_side(&spec->grid);
+  const double viscous = 10 * spec->fluid.viscosity / grid_shortest_side(&spec->grid);
+  const double acceleration = (speed + viscous) * rate + steady->force;
+  SteadyReport report = {.continuity = residuals->rms[NORM_CONTINUITY] / rate};
+  double worst = report.continuity;
+  for (int axis = 0; axis < AXES; axis++) {
+    report.momentum[axis] = residuals->rms[axis] / acceleration;
+    worst = fmax(worst, report.momentum[axis]);
+  }
+  if (KNOB("SHOW",0)) fprintf(stderr, "  change %.2e est %.2e jac %.2e res %.2e speed %g\n", steady->watch.changes[0]/speed, watch_error(&steady->watch)/speed, residuals->jacobi_step/speed, worst, speed);
+  report.error = fmax(watch_error(&steady->watch), residuals->jacobi_step) / speed;
+  report.error = fmin(fmax(report.error, worst / RESIDUAL_ALLOWANCE), 1);
+  report.converged = report.error <= spec->solver.tolerance;
+  return report;
+}
+
+Status steady_assess(Steady *steady, SteadyReport *report, Error *error) {
+  steady->residuals = measure_residuals(steady);
+  *report = report_on(steady);
+  return flow_agree(steady->flow, STATUS_OK, error);
+}
+
+// Gives the pressure a mean of zero, and a held velocity its mean exactly.
+static void fix_means(const Flow *flow) {
+  const Level *level = &flow->level;
+  const FlowMeans means = flow_means(flow, flow->variables);
+  const Sweep sweep = with_variant(level_sweep(level, flow->variables->precision), FILL_ADD);
+  for (int variable = 0; variable < FLOW_VARIABLES; variable++) {
+    if (variable != PRESSURE && !flow->holds_mean[variable]) continue;
+    const double wanted = variable == PRESSURE ? 0 : flow->held_mean[variable];
+    launch_fill(level->device, sweep,
+                &(Fill){flow->variables[variable], wanted - means.mean[variable]});
+  }
+}
+
+// False if the cycle went wrong.
+static bool try_cycle(Steady *steady) {
+  const Flow *flow = steady->flow;
+  const Tactics tactics = watch_tactics(&steady->watch, flow->spec->solver.relaxation);
+  fas_set_tactics(&steady->fas, &tactics, steady->residuals.speed);
+  if (flow->step == 0) fas_guess(&steady->fas);
+  anderson_remember(&steady->anderson);
+  fas_cycle(&steady->fas);
+  fix_means(flow);
+  const double change = anderson_mix(&steady->anderson);
+  const Residuals residuals = measure_residuals(steady);
+  const double possible = fmax(RUNAWAY_SPEED * steady->possible_speed, steady->residuals.speed);
+  if (watch_rejects(&steady->watch, combined(&residuals)) || residuals.speed > possible)
+    return false;
+  steady->residuals = residuals;
+  watch_record(&steady->watch, change, combined(&residuals));
+  return true;
+}
+
+static bool back_off(Steady *steady, const char *cause) {
+  const char *remedy = watch_back_off(&steady->watch);
+  if (!remedy) return false;
+  anderson_forget(&steady->anderson);
+  snprintf(steady->note, sizeof steady->note, "%s: going on with %s", cause, remedy);
+  return true;
+}
+
+static Status undo_cycle(Steady *steady, Error *error) {
+  if (steady->flow->step == 0)
+    TRY(flow_start(steady->flow, error));
+  else
+    anderson_undo(&steady->anderson);
+  simplec_changed(&steady->fas.levels[0]);
+  return STATUS_OK;
+}
+
+static Status report_divergence(Steady *steady, Error *error) {
+  Text text = {0};
+  text_append(&text, "cycle %lld diverged, even with the safest settings: ",
+              (long long)++steady->flow->step);
+  flow_locate_trouble(steady->flow, &text);
+  text_append(&text, ". ");
+  steady_advise(steady, &text);
+  error_describe(error, "%s", text_string(&text));
+  text_release(&text);
+  return STATUS_DIVERGED;
+}
+
+Status steady_cycle(Steady *steady, SteadyReport *report, Error *error) {
+  steady->note[0] = '\0';
+  if (watch_is_stalled(&steady->watch)) back_off(steady, "the residual has stopped falling");
+  for (;;) {
+    const bool succeeded = try_cycle(steady);
+    TRY(flow_agree(steady->flow, STATUS_OK, error));
+    if (succeeded) break;
+    if (!back_off(steady, "a cycle ran away and was undone"))
+      return report_divergence(steady, error);
+    TRY(undo_cycle(steady, error));
+  }
+  steady->flow->step++;
+  *report = report_on(steady);
+  report->note = steady->note[0] ? steady->note : NULL;
+  return STATUS_OK;
+}
+
+static double widest_cell(const Grid *grid) {
+  double widest = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    for (int64_t cell = 0; grid->axis[axis].cells > 1 && cell < grid->axis[axis].cells; cell++)
+      widest = fmax(widest, axis_width(&grid->axis[axis], cell));
+  return widest;
+}
+
+void steady_advise(const Steady *steady, Text *advice) {
+  const Case *spec = steady->flow->spec;
+  if (steady->watch.caution == 0) {
+    text_append(advice, "Raise [solver] max_steps, and run the same command again to go on.");
+    return;
+  }
+  const double per_length = steady->residuals.speed / spec->fluid.viscosity;
+  text_append(advice,
+              "The Reynolds number is about %.3g, and the cell Peclet number up to %.3g. The flow "
+              "may have no steady state, or the grid may be too coarse for it: try more cells%s or "
+              "a higher viscosity.",
+              per_length * grid_shortest_side(&spec->grid), per_length * widest_cell(&spec->grid),
+              spec->solver.convection == CONVECTION_CENTRAL ? ", convection = quick or upwind,"
+                                                            : "");
+}

@@ -1,0 +1,58 @@
+#include "multigrid/coarsening.h"
+
+#include <stdlib.h>
+
+// Widths that differ by rounding alone count as equal.
+static const double SLACK = 1 + 1e-9;
+
+// The end of the run of cells from `first` in which every two neighbours may be joined.
+static int64_t end_of_run(const GridAxis *fine, int64_t first, double widest) {
+  int64_t end = first + 1;
+  while (end < fine->cells && axis_width(fine, end - 1) + axis_width(fine, end) <= widest * SLACK)
+    end++;
+  return end;
+}
+
+// A run of odd length leaves one cell alone: the widest that can be, so that no thin cell outlasts
+// its neighbours, and among equals the one nearest the middle.
+static int64_t cell_left_alone(const GridAxis *fine, int64_t first, int64_t end) {
+  if ((end - first) % 2 == 0) return -1;
+  int64_t best = first;
+  for (int64_t cell = first + 2; cell < end; cell += 2) {
+    const double width = axis_width(fine, cell), best_width = axis_width(fine, best);
+    const bool more_central = llabs(2 * cell + 1 - first - end) < llabs(2 * best + 1 - first - end);
+    if (width > best_width * SLACK || (width * SLACK >= best_width && more_central)) best = cell;
+  }
+  return best;
+}
+
+Status coarsen_axis(AxisCoarsening *result, const GridAxis *fine, double widest, Arena *arena,
+                    Error *error) {
+  GridAxis *coarse = &result->coarse;
+  *coarse = (GridAxis){.periodic = fine->periodic};
+  TRY_TAKE(arena, coarse->nodes, fine->cells + 1, error);
+  TRY_TAKE(arena, result->first_child, fine->cells + 1, error);
+  for (int64_t cell = 0; cell < fine->cells;) {
+    const int64_t end = end_of_run(fine, cell, widest);
+    const int64_t alone = cell_left_alone(fine, cell, end);
+    while (cell < end) {
+      cell += cell == alone ? 1 : 2;
+      result->first_child[++coarse->cells] = cell;
+    }
+  }
+  for (int64_t node = 0; node <= coarse->cells; node++)
+    coarse->nodes[node] = fine->nodes[result->first_child[node]];
+  return STATUS_OK;
+}
+
+int64_t coarsening_first_from(const AxisCoarsening *coarsening, int64_t fine_cell) {
+  int64_t low = 0, high = coarsening->coarse.cells;
+  while (low < high) {
+    const int64_t middle = (low + high) / 2;
+    if (coarsening->first_child[middle] < fine_cell)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}

@@ -1,0 +1,90 @@
+#include "multigrid/hierarchy.h"
+
+#include <math.h>
+#include "base/knob.h"
+
+enum {
+  COARSEST_CELLS = 4,      // no level follows one that has at most this many on every axis
+  REPLICATED_CELLS = 4096, // a level this small costs less to compute everywhere than to share
+};
+
+// The first level joins cells that together are up to this many times the thinnest one's width.
+#define FIRST_LIMIT KNOB("F", 4)
+
+// A level must have at most this part of the cells of the one above, or the limit doubles again.
+#define LEAST_SHRINKING KNOB("SHRINK", 0.8)
+
+static double thinnest_cell(const Grid *grid) {
+  double thinnest = INFINITY;
+  for (int axis = 0; axis < AXES; axis++)
+    for (int64_t cell = 0; grid->axis[axis].cells > 1 && cell < grid->axis[axis].cells; cell++)
+      thinnest = fmin(thinnest, axis_width(&grid->axis[axis], cell));
+  return thinnest;
+}
+
+static bool is_coarsest(const Grid *grid) {
+  for (int axis = 0; axis < AXES; axis++)
+    if (grid->axis[axis].cells > COARSEST_CELLS) return false;
+  return true;
+}
+
+static Status coarsen_grid(AxisCoarsening coarsenings[AXES], const Grid *fine, double *widest,
+                           Arena *arena, Error *error) {
+  for (double kept = 1; kept > LEAST_SHRINKING; *widest *= 2) {
+    kept = 1;
+    for (int axis = 0; axis < AXES; axis++) {
+      TRY(coarsen_axis(&coarsenings[axis], &fine->axis[axis], *widest, arena, error));
+      kept *= (double)coarsenings[axis].coarse.cells / (double)fine->axis[axis].cells;
+    }
+  }
+  return STATUS_OK;
+}
+
+// A coarse cell belongs to the rank that has its first child.
+static Status coarse_shape(LevelShape *coarse, const LevelShape *fine,
+                           const AxisCoarsening coarsenings[AXES], Arena *arena, Error *error) {
+  *coarse = *fine;
+  coarse->halo_depth = 1;
+  for (int axis = 0; axis < AXES; axis++) coarse->grid.axis[axis] = coarsenings[axis].coarse;
+  const Box whole = grid_box(&coarse->grid);
+  coarse->replicated = box_cells(whole) <= REPLICATED_CELLS;
+  if (fine->replicated)
+    return partition_evenly(&coarse->partition, whole.hi, (int[]){1, 1, 1}, arena, error);
+  for (int axis = 0; axis < AXES; axis++) {
+    TRY_TAKE(arena, coarse->partition.cuts[axis], fine->partition.parts[axis] + 1, error);
+    for (int part = 0; part <= fine->partition.parts[axis]; part++)
+      coarse->partition.cuts[axis][part] =
+          coarsening_first_from(&coarsenings[axis], fine->partition.cuts[axis][part]);
+  }
+  return STATUS_OK;
+}
+
+static Status add_level(Hierarchy *hierarchy, double *widest, Arena *arena, Error *error) {
+  const Level *fine = hierarchy->levels[hierarchy->count - 1];
+  AxisCoarsening coarsenings[AXES];
+  LevelShape shape;
+  Level *coarse;
+  Link *link;
+  TRY(coarsen_grid(coarsenings, &fine->shape.grid, widest, arena, error));
+  TRY(coarse_shape(&shape, &fine->shape, coarsenings, arena, error));
+  TRY_TAKE(arena, coarse, 1, error);
+  TRY_TAKE(arena, link, 1, error);
+  TRY(level_create(coarse, &shape, fine->world, fine->device, arena, error));
+  TRY(link_create(link, fine, coarse, coarsenings, error));
+  hierarchy->links[hierarchy->count - 1] = link;
+  hierarchy->levels[hierarchy->count++] = coarse;
+  return STATUS_OK;
+}
+
+Status hierarchy_create(Hierarchy *hierarchy, const Level *finest, Arena *arena, Error *error) {
+  *hierarchy = (Hierarchy){.count = 1, .levels = {finest}};
+  double widest = FIRST_LIMIT * thinnest_cell(&finest->shape.grid);
+  while (hierarchy->count < MAX_LEVELS &&
+         !is_coarsest(&hierarchy->levels[hierarchy->count - 1]->shape.grid))
+    TRY(add_level(hierarchy, &widest, arena, error));
+  return STATUS_OK;
+}
+
+int64_t hierarchy_cells(const Hierarchy *hierarchy, int level) {
+  return box_cells(grid_box(&hierarchy->levels[level]->shape.grid));
+}

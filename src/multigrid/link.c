@@ -1,0 +1,159 @@
+#include "multigrid/link.h"
+
+// Global indices of the source. Taps that are not needed have no weight and repeat the first.
+typedef struct {
+  int64_t at[MAX_TAPS];
+  double weight[MAX_TAPS];
+} Stencil;
+
+typedef struct {
+  const GridAxis *fine;
+  const AxisCoarsening *coarsening;
+  const bool *no_slip;
+} AxisPair;
+
+static Stencil single_tap(int64_t at, double weight) { return (Stencil){{at, at, at}, {weight}}; }
+
+static Stencil two_taps(int64_t near, int64_t far, double far_weight) {
+  return (Stencil){{near, far, near}, {1 - far_weight, far_weight}};
+}
+
+static int64_t children(const AxisPair *pair, int64_t coarse_cell) {
+  const int64_t inside = axis_wrap(&pair->coarsening->coarse, coarse_cell);
+  return pair->coarsening->first_child[inside + 1] - pair->coarsening->first_child[inside];
+}
+
+static Stencil down_cells(const AxisPair *pair, int64_t cell) {
+  const int64_t first = pair->coarsening->first_child[cell];
+  if (children(pair, cell) == 1) return single_tap(first, 1);
+  return two_taps(first, first + 1,
+                  axis_width(pair->fine, first + 1) / axis_width(&pair->coarsening->coarse, cell));
+}
+
+// The transpose of linear interpolation, weighted by volume. For a fine node inside a coarse cell
+// the two weights multiply to half the width of the fine cell on its far side.
+static Stencil down_face_volumes(const AxisPair *pair, int64_t node) {
+  const int64_t middle = pair->coarsening->first_child[node];
+  if (node == 0 && !pair->fine->periodic) return single_tap(middle, 0);
+  const double gap = axis_gap(&pair->coarsening->coarse, node);
+  Stencil stencil = single_tap(middle, axis_gap(pair->fine, middle) / gap);
+  for (int side = 0; side < SIDES; side++) {
+    if (children(pair, node - 1 + side) == 1) continue;
+    stencil.at[1 + side] = side == SIDE_LOW ? middle - 1 : middle + 1;
+    stencil.weight[1 + side] =
+        0.5 * axis_width(pair->fine, side == SIDE_LOW ? middle - 2 : middle + 1) / gap;
+  }
+  return stencil;
+}
+
+static Stencil up_cells(const AxisPair *pair, int64_t cell, bool dragged) {
+  const GridAxis *coarse = &pair->coarsening->coarse;
+  const int64_t parent = coarsening_first_from(pair->coarsening, cell + 1) - 1;
+  const int side = cell == pair->coarsening->first_child[parent] ? SIDE_LOW : SIDE_HIGH;
+  const int64_t neighbour = side == SIDE_LOW ? parent - 1 : parent + 1;
+  const bool is_wall = axis_width(coarse, neighbour) == 0;
+  if (children(pair, parent) == 1 || (is_wall && !(dragged && pair->no_slip[side])))
+    return single_tap(parent, 1);
+  const double sibling = axis_width(pair->fine, side == SIDE_LOW ? cell + 1 : cell - 1);
+  return two_taps(parent, neighbour, 0.5 * sibling / axis_gap(coarse, parent + side));
+}
+
+static Stencil up_faces(const AxisPair *pair, int64_t node) {
+  const int64_t parent = coarsening_first_from(pair->coarsening, node + 1) - 1;
+  if (node == pair->coarsening->first_child[parent]) return single_tap(parent, 1);
+  return two_taps(parent, parent + 1,
+                  axis_width(pair->fine, node - 1) / axis_width(&pair->coarsening->coarse, parent));
+}
+
+static Stencil stencil_of(Rule rule, const AxisPair *pair, int64_t target) {
+  switch (rule) {
+  case DOWN_CELLS:
+    return down_cells(pair, target);
+  case DOWN_FACES:
+    return single_tap(pair->coarsening->first_child[target], 1);
+  case DOWN_FACE_VOLUMES:
+    return down_face_volumes(pair, target);
+  case UP_FACES:
+    return up_faces(pair, target);
+  default:
+    return up_cells(pair, target, rule == UP_CELLS_DRAGGED);
+  }
+}
+
+static bool goes_down(Rule rule) { return rule < UP_CELLS; }
+
+static Status create_taps(Link *link, Rule rule, int axis, const AxisPair *pair, Arena *scratch,
+                          Error *error) {
+  const Layout *from = goes_down(rule) ? &link->fine->layout : &link->coarse->layout;
+  const Layout *to = goes_down(rule) ? &link->coarse->layout : &link->fine->layout;
+  const Box targets = goes_down(rule) ? level_share(link->coarse) : link->fine->owned;
+  const int64_t length = layout_slots(to, axis), count = MAX_TAPS * length;
+  int32_t *slots;
+  double *weights;
+  TRY_TAKE(scratch, slots, count, error);
+  TRY_TAKE(scratch, weights, count, error);
+  for (int64_t target = targets.lo[axis]; target < targets.hi[axis]; target++) {
+    const Stencil stencil = stencil_of(rule, pair, target);
+    for (int tap = 0; tap < MAX_TAPS; tap++) {
+      const int64_t entry = tap * length + layout_slot(to, axis, target);
+      slots[entry] = from->reach[axis] ? (int32_t)layout_slot(from, axis, stencil.at[tap]) : 0;
+      weights[entry] = stencil.weight[tap];
+    }
+  }
+  Device *device = link->fine->device;
+  const int32_t *device_slots = device_clone(device, slots, count * (int64_t)sizeof *slots);
+  for (Precision precision = 0; precision < PRECISIONS; precision++)
+    link->taps[precision][rule][axis] =
+        (Taps){device_slots, device_table(device, weights, count, precision), length};
+  return STATUS_OK;
+}
+
+Status link_create(Link *link, const Level *fine, const Level *coarse,
+                   const AxisCoarsening coarsenings[AXES], Error *error) {
+  *link = (Link){.fine = fine, .coarse = coarse};
+  Arena scratch = {0};
+  Status status = STATUS_OK;
+  for (int axis = 0; axis < AXES; axis++) {
+    const AxisPair pair = {&fine->shape.grid.axis[axis], &coarsenings[axis],
+                           fine->shape.no_slip[axis]};
+    for (Rule rule = 0; rule < RULES && status == STATUS_OK; rule++)
+      status = create_taps(link, rule, axis, &pair, &scratch, error);
+  }
+  arena_release(&scratch);
+  return status;
+}
+
+// Uses the rule `along` on the staggered axis, and `across` on the others.
+static void transfer(const Link *link, Transfer args, int staggered, Rule along, Rule across,
+                     int variant) {
+  const Level *source = goes_down(across) ? link->fine : link->coarse;
+  const Level *target = goes_down(across) ? link->coarse : link->fine;
+  for (int axis = 0; axis < AXES; axis++) {
+    args.from_stride[axis] = source->layout.stride[axis];
+    args.taps[axis] = link->taps[args.to.precision][axis == staggered ? along : across][axis];
+  }
+  const Box box = goes_down(across) ? level_share(target) : target->owned;
+  launch_transfer(target->device,
+                  with_variant(with_box(level_sweep(target, args.to.precision), box), variant),
+                  &args);
+}
+
+void link_restrict_flux(const Link *link, Field fine, Field coarse, int staggered) {
+  transfer(link, (Transfer){.from = fine, .to = coarse}, staggered, DOWN_FACES, DOWN_CELLS,
+           TRANSFER_SET);
+}
+
+void link_restrict_density(const Link *link, Field fine, Field coarse, int staggered) {
+  transfer(link, (Transfer){.from = fine, .to = coarse}, staggered, DOWN_FACE_VOLUMES, DOWN_CELLS,
+           staggered == NO_AXIS ? TRANSFER_SET : TRANSFER_WIDE + staggered);
+}
+
+void link_interpolate(const Link *link, Field coarse, Field fine, int staggered) {
+  transfer(link, (Transfer){.from = coarse, .to = fine}, staggered, UP_FACES,
+           staggered == NO_AXIS ? UP_CELLS : UP_CELLS_DRAGGED, TRANSFER_SET);
+}
+
+void link_add_correction(const Link *link, Field coarse, Field fine, int staggered, double scale) {
+  transfer(link, (Transfer){.from = coarse, .to = fine, .scale = scale}, staggered, UP_FACES,
+           staggered == NO_AXIS ? UP_CELLS : UP_CELLS_DRAGGED, TRANSFER_ADD);
+}

@@ -1,0 +1,36 @@
+// Moves fields between a level and the next coarser one.
+//
+// `staggered` is the axis on whose faces a field lives, or NO_AXIS. The first layer of the source's
+// halo must be current, and the target's halo is left stale.
+#pragma once
+
+#include "grid/level.h"
+#include "multigrid/coarsening.h"
+
+// The rules along one axis.
+typedef enum {
+  DOWN_CELLS,        // the mean over the children
+  DOWN_FACES,        // the face in the same place
+  DOWN_FACE_VOLUMES, // the mean over a face's control volume, and zero on walls
+  UP_CELLS,          // linear, and level towards walls
+  UP_CELLS_DRAGGED,  // linear, up to the value that is stored beyond a wall without slip
+  UP_FACES,          // linear
+  RULES,
+} Rule;
+
+typedef struct {
+  const Level *fine, *coarse;
+  Taps taps[PRECISIONS][RULES][AXES];
+} Link;
+
+Status link_create(Link *link, const Level *fine, const Level *coarse,
+                   const AxisCoarsening coarsenings[AXES], Error *error);
+
+// These two fill level_share; follow them with level_gather. The first keeps the flux through each
+// coarse face, and the second is for residuals and sources, which are per unit volume.
+void link_restrict_flux(const Link *link, Field fine, Field coarse, int staggered);
+void link_restrict_density(const Link *link, Field fine, Field coarse, int staggered);
+
+// A staggered field is taken to be a velocity, which sticks to walls.
+void link_interpolate(const Link *link, Field coarse, Field fine, int staggered);
+void link_add_correction(const Link *link, Field coarse, Field fine, int staggered, double scale);
