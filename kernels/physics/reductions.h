@@ -1,6 +1,7 @@
 // Sums and maxima that describe fields.
 #pragma once
 
+#include "base/hash.h"
 #include "kernels/physics/fluxes.h"
 #include "kernels/tally.h"
 
@@ -56,13 +57,6 @@ INLINE void field_search_cell(const FieldSearch *args, Cell cell, Terms *terms) 
   const bool found = !((double)magnitude(load(args->field, cell)) < args->threshold);
   terms->maxima[0] =
       found ? (double)(box_cells(args->whole) - box_position(args->whole, cell.at)) : 0;
-}
-
-// The finaliser of the SplitMix64 generator (Steele, Lea & Flood): a bijection that mixes all bits.
-INLINE uint64_t scramble(uint64_t bits) {
-  bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
-  bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
-  return bits ^ (bits >> 31);
 }
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct ArenaBlock {
   struct ArenaBlock *older;
@@ -20,6 +21,12 @@ void *arena_take(Arena *arena, int64_t count, int64_t item_bytes, Error *error) 
   block->older = arena->newest;
   arena->newest = block;
   return block->items;
+}
+
+char *arena_string(Arena *arena, const char *bytes, size_t length, Error *error) {
+  char *copy = arena_take(arena, (int64_t)length + 1, 1, error);
+  if (copy) memcpy(copy, bytes, length);
+  return copy;
 }
 
 void arena_release(Arena *arena) {

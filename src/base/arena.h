@@ -1,6 +1,7 @@
 // Host memory that is released all at once. A zeroed Arena is empty and ready.
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include "base/status.h"
@@ -11,6 +12,9 @@ typedef struct {
 
 // Room for `count` zeroed items, or NULL with the cause in `error`.
 void *arena_take(Arena *arena, int64_t count, int64_t item_bytes, Error *error);
+
+// A copy of the first `length` bytes as a string, or NULL with the cause in `error`.
+char *arena_string(Arena *arena, const char *bytes, size_t length, Error *error);
 
 void arena_release(Arena *arena);
 

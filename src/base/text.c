@@ -19,15 +19,20 @@ static bool make_room(Text *text, size_t more) {
   return true;
 }
 
+void text_append_list(Text *text, const char *format, va_list arguments) {
+  va_list again;
+  va_copy(again, arguments);
+  const int count = vsnprintf(NULL, 0, format, arguments);
+  if (count < 0) text->out_of_memory = true;
+  if (make_room(text, (size_t)count))
+    text->length += (size_t)vsnprintf(text->bytes + text->length, (size_t)count + 1, format, again);
+  va_end(again);
+}
+
 void text_append(Text *text, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  const int count = vsnprintf(NULL, 0, format, arguments);
-  va_end(arguments);
-  if (count < 0) text->out_of_memory = true;
-  if (!make_room(text, (size_t)count)) return;
-  va_start(arguments, format);
-  text->length += (size_t)vsnprintf(text->bytes + text->length, (size_t)count + 1, format, arguments);
+  text_append_list(text, format, arguments);
   va_end(arguments);
 }
 
@@ -48,6 +53,12 @@ void text_append_number(Text *text, double value) {
 }
 
 const char *text_string(const Text *text) { return text->bytes ? text->bytes : ""; }
+
+void text_truncate(Text *text, size_t length) {
+  if (length >= text->length) return;
+  text->length = length;
+  text->bytes[length] = '\0';
+}
 
 Status text_check(const Text *text, Error *error) {
   return text->out_of_memory ? FAIL(error, STATUS_SYSTEM, "out of memory for text") : STATUS_OK;

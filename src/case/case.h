@@ -1,11 +1,11 @@
 // A case file, read, checked and with every default filled in.
 #pragma once
 
-#include "base/arena.h"
 #include "case/formula.h"
-#include "grid/grid.h"
+#include "grid/spacing.h"
 #include "parallel/world.h"
 
+// Each of these is in the order of its list of words in case/keys.c.
 typedef enum { BOUNDARY_WALL, BOUNDARY_SLIP } BoundaryType;
 typedef enum { MODE_STEADY } SolverMode;
 typedef enum {
@@ -16,10 +16,18 @@ typedef enum {
 } Convection;
 typedef enum { OUTPUT_VELOCITY, OUTPUT_PRESSURE, OUTPUT_FIELDS } OutputField;
 
-// No Formula pointer below is NULL: a default is the formula 0.
+// A number that has no default is 0 if it is not given. No Formula pointer is NULL.
 
 typedef struct {
-  double viscosity; // kinematic, above zero
+  int64_t cells[AXES];
+  double size[AXES], origin[AXES];
+  bool periodic[AXES];
+  Spacing spacing[AXES];
+} GridSettings;
+
+typedef struct {
+  double viscosity; // kinematic, whichever of the two was given
+  double dynamic_viscosity;
   double density;
   Formula *acceleration[AXES];
   bool has_bulk_velocity[AXES]; // only on periodic axes
@@ -27,31 +35,38 @@ typedef struct {
 } FluidSettings;
 
 typedef struct {
-  const char *name;
-  BoundaryType type;
   Formula *velocity[AXES];
-} Boundary;
+} InitialSettings;
 
 typedef struct {
   SolverMode mode;
   Convection convection;
   int64_t max_steps;
-  double max_minutes; // 0 for no limit
+  double max_minutes;
   double tolerance;
-  double relaxation; // between 0 and 1; 0 for automatic
+  double relaxation;
 } SolverSettings;
 
 typedef struct {
-  int64_t every_steps; // 0 for the last state only
+  int64_t every_steps;
   bool fields[OUTPUT_FIELDS];
   int64_t history_every;
 } OutputSettings;
 
 typedef struct {
-  int64_t every_steps; // 0 for none by steps
+  int64_t every_steps;
   double every_minutes;
   int64_t keep;
 } CheckpointSettings;
+
+// The settings of a named section begin with its name.
+
+typedef struct {
+  const char *name;
+  bool faces[AXES * SIDES];
+  BoundaryType type;
+  Formula *velocity[AXES];
+} Boundary;
 
 // Probes and lines lie inside the domain or on its faces.
 typedef struct {
@@ -65,26 +80,36 @@ typedef struct {
   int64_t points;
 } Line;
 
+// The sections of one kind, in the file's order.
+#define NAMED_LIST(Type)                                                                           \
+  struct {                                                                                         \
+    Type *items;                                                                                   \
+    int count;                                                                                     \
+  }
+
 typedef struct {
-  Grid grid;
+  GridSettings box;
   FluidSettings fluid;
-  Formula *initial_velocity[AXES];
-  const Boundary *face[AXES][SIDES]; // NULL on a periodic axis, and only there
-  double wall_speed;                 // the largest velocity component of any wall
+  InitialSettings initial;
   SolverSettings solver;
   OutputSettings output;
   CheckpointSettings checkpoint;
-  Probe *probes;
-  int probe_count;
-  Line *lines;
-  int line_count;
+  NAMED_LIST(Boundary) boundaries;
+  NAMED_LIST(Probe) probes;
+  NAMED_LIST(Line) lines;
 
-  const char *resolved; // the case as understood, defaults included: itself a valid case file
-  const char *problem;  // a line "section.key = value" for each value that defines the problem
-  const char *warnings; // a line each
+  Grid grid;
+  const Boundary *face[AXES][SIDES]; // NULL on a periodic axis, and only there
+  double wall_speed;                 // the largest velocity component of any wall
+
+  const char *path;
+  Text resolved; // the case as understood, defaults included: itself a valid case file
+  Text problem;  // "section.key = value" for each value of the problem that is not the default
+  Text warnings; // a line each
+  Text inputs;   // the files that were read, each path ended by a zero byte
 
   Arena arena;
-  Formula *formulas; // all of them, linked, for case_release
+  Formula *formulas;
 } Case;
 
 // Reads the file at `path` with the changes of `--set`. Collective: rank 0 reads the files, and
@@ -93,8 +118,7 @@ Status case_load(Case *spec, const World *world, const char *path, const char *c
                  int setting_count, Error *error);
 void case_release(Case *spec);
 
-// Appends a line for each value that differs between two `problem` texts; nothing if they agree.
-void case_compare_problems(const char *before, const char *now, Text *differences);
-
-// Appends every key with its default and meaning, for `--keys`.
-void case_describe_keys(Text *text);
+// Appends a line for each value that differs between two `problem` texts, among the keys that begin
+// with `prefix`; nothing if they agree.
+void case_compare_problems(const char *before, const char *now, const char *prefix,
+                           Text *differences);

@@ -1,18 +1,44 @@
 // A formula from a case file, in x, y, z and t.
 #pragma once
 
+#include "base/arena.h"
 #include "base/box.h"
-#include "base/status.h"
+#include "base/words.h"
 
 typedef struct Formula Formula;
 
-// Fails as bad input, naming the formula's file, line and key and the position, if the value is
-// not finite. One thread at a time.
+typedef struct Constant {
+  const struct Constant *earlier;
+  const char *name;
+  double value; // NaN if its own formula was refused
+} Constant;
+
+// What a formula may use, and who owns the results.
+typedef struct {
+  const Constant *constants; // the latest
+  bool allows_space, allows_time;
+  Arena *arena;
+  Formula **owned; // the head of a list for formulas_release
+} FormulaScope;
+
+// Bad input has only the cause for a message; an empty one if a refused constant is to blame.
+Status formula_compile(Formula **formula, Span source, const char *origin,
+                       const FormulaScope *scope, Error *error);
+void formulas_release(Formula *owned);
+
+// Why a constant cannot have this name, or NULL.
+const char *formula_refuse_name(Span name);
+
+// Fails as bad input, naming the formula's origin and the position, if the value is not finite.
+// One thread at a time.
 Status formula_evaluate(Formula *formula, const double position[AXES], double time, double *value,
                         Error *error);
 
-// Whether it uses x, y or z.
 bool formula_varies_in_space(const Formula *formula);
+bool formula_varies_in_time(const Formula *formula);
 
 // Where the user wrote it, to begin a message with: "case.ini:12: [boundary lid] velocity".
 const char *formula_origin(const Formula *formula);
+
+// Without spaces, and with numbers for the constants: equal for equal formulas.
+const char *formula_text(const Formula *formula);

@@ -44,7 +44,7 @@ static Status evaluate_formulas(Flow *flow, Error *error) {
     Formula *acceleration = flow->spec->fluid.acceleration[axis];
     flow->driving_acceleration[axis] = 0;
     TRY(prescribe_field(level, flow->variables[axis], axis, level->owned,
-                        flow->spec->initial_velocity[axis], error));
+                        flow->spec->initial.velocity[axis], error));
     TRY(flow->has_body_force
             ? prescribe_field(level, flow->body_force[axis], axis, level->owned, acceleration, error)
             : formula_evaluate(acceleration, (double[AXES]){0}, 0, &flow->uniform_force[axis],

@@ -6,19 +6,8 @@ uint64_t digest_field(const Level *level, Field field, int staggered) {
   const Tally tally = level_combine(level, reduce_field_hash(level->device, sweep, &args));
   uint64_t digest = 0;
   for (int piece = 0; piece < HASH_PIECES; piece++)
-    digest = digest_join(digest, (uint64_t)tally_sum(&tally, piece));
+    digest = hash_join(digest, (uint64_t)tally_sum(&tally, piece));
   return digest;
-}
-
-uint64_t digest_join(uint64_t digest, uint64_t more) { return scramble(scramble(digest + 1) ^ more); }
-
-uint64_t digest_bytes(uint64_t digest, const void *bytes, int64_t count) {
-  for (int64_t first = 0; first < count; first += (int64_t)sizeof digest) {
-    uint64_t word = 0;
-    memcpy(&word, (const char *)bytes + first, (size_t)min_int(count - first, sizeof word));
-    digest = digest_join(digest, word);
-  }
-  return digest_join(digest, (uint64_t)count);
 }
 
 uint64_t digest_flow(const Flow *flow) {
@@ -26,12 +15,12 @@ uint64_t digest_flow(const Flow *flow) {
   uint64_t digest = 0;
   for (const StateField *entry = state->fields; entry < state->fields + state->field_count; entry++)
     if (entry->role == STATE_SOLUTION)
-      digest = digest_join(digest, digest_field(&flow->level, entry->field, entry->staggered));
+      digest = hash_join(digest, digest_field(&flow->level, entry->field, entry->staggered));
   for (int n = 0; n < state->numbers_count; n++) {
     const StateNumbers *entry = &state->numbers[n];
     for (int item = 0; entry->role == STATE_SOLUTION && item < entry->count; item++) {
       const double value = entry->reals ? entry->reals[item] : (double)entry->integers[item];
-      digest = digest_join(digest, (uint64_t)(isnan(value) ? -1 : bits_of(value)));
+      digest = hash_join(digest, (uint64_t)(isnan(value) ? -1 : bits_of(value)));
     }
   }
   return digest;

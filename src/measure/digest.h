@@ -8,7 +8,3 @@ uint64_t digest_field(const Level *level, Field field, int staggered);
 
 // Of the state's fields and numbers whose role is STATE_SOLUTION. Collective.
 uint64_t digest_flow(const Flow *flow);
-
-// These extend a digest, which may start as 0.
-uint64_t digest_join(uint64_t digest, uint64_t more);
-uint64_t digest_bytes(uint64_t digest, const void *bytes, int64_t count);

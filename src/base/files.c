@@ -1,0 +1,142 @@
+#include "base/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static Status refused(const char *action, const char *path, Error *error) {
+  return FAIL(error, STATUS_SYSTEM, "cannot %s %s: %s", action, path, strerror(errno));
+}
+
+Path path_of(const char *format, ...) {
+  Path path;
+  va_list arguments;
+  va_start(arguments, format);
+  const int length = vsnprintf(path.text, sizeof path.text, format, arguments);
+  va_end(arguments);
+  if (length >= PATH_MAX) memset(path.text + PATH_MAX - 2 - NAME_MAX, '_', NAME_MAX + 1);
+  return path;
+}
+
+const char *path_file_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+Path path_folder(const char *path) {
+  const int length = (int)(path_file_name(path) - path);
+  return length == 0 ? path_of(".") : path_of("%.*s", length > 1 ? length - 1 : 1, path);
+}
+
+bool path_exists(const char *path) { return access(path, F_OK) == 0; }
+
+bool path_is_folder(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool paths_are_same_file(const char *first, const char *second) {
+  struct stat one, other;
+  return stat(first, &one) == 0 && stat(second, &other) == 0 && one.st_dev == other.st_dev &&
+         one.st_ino == other.st_ino;
+}
+
+static Status read_all(int file, const char *path, int64_t limit, Text *contents, Error *error) {
+  char piece[1 << 16];
+  for (int64_t total = 0; total <= limit;) {
+    const ssize_t count = read(file, piece, sizeof piece);
+    if (count == 0) return text_check(contents, error);
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) return refused("read", path, error);
+    text_append_bytes(contents, piece, (size_t)count);
+    total += count;
+  }
+  return FAIL(error, STATUS_SYSTEM, "cannot read %s: it is larger than the limit of %lld MiB", path,
+              (long long)(limit >> 20));
+}
+
+static Status close_after(int file, Status status, const char *path, Error *error) {
+  return close(file) != 0 && status == STATUS_OK ? refused("close", path, error) : status;
+}
+
+Status file_read(const char *path, int64_t limit, Text *contents, Error *error) {
+  const int file = open(path, O_RDONLY);
+  if (file < 0) return refused("read", path, error);
+  return close_after(file, read_all(file, path, limit, contents, error), path, error);
+}
+
+static Status write_all(const char *path, int flags, const Text *contents, Error *error) {
+  TRY(text_check(contents, error));
+  const int file = open(path, O_WRONLY | O_CREAT | flags, 0666);
+  if (file < 0) return refused("write", path, error);
+  Status status = STATUS_OK;
+  for (size_t done = 0; done < contents->length && status == STATUS_OK;) {
+    const ssize_t count = write(file, contents->bytes + done, contents->length - done);
+    if (count >= 0) done += (size_t)count;
+    if (count < 0 && errno != EINTR) status = refused("write", path, error);
+  }
+  return close_after(file, status, path, error);
+}
+
+// Some file systems cannot sync a folder, and say so with EINVAL.
+static Status sync_path(const char *path, Error *error) {
+  const int file = open(path, O_RDONLY);
+  if (file < 0) return refused("open", path, error);
+  const bool synced = fsync(file) == 0 || errno == EINVAL;
+  return close_after(file, synced ? STATUS_OK : refused("write", path, error), path, error);
+}
+
+Status file_publish(const char *path, Error *error) {
+  const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path), folder = path_folder(path);
+  TRY(sync_path(temporary.text, error));
+  if (rename(temporary.text, path) != 0) return refused("write", path, error);
+  return sync_path(folder.text, error);
+}
+
+Status file_replace(const char *path, const Text *contents, Error *error) {
+  const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path);
+  Status status = write_all(temporary.text, O_TRUNC, contents, error);
+  if (status == STATUS_OK) status = file_publish(path, error);
+  if (status != STATUS_OK) (void)unlink(temporary.text); // The first failure is the one to report.
+  return status;
+}
+
+Status file_append(const char *path, const Text *contents, Error *error) {
+  return write_all(path, O_APPEND, contents, error);
+}
+
+Status file_remove(const char *path, Error *error) {
+  return unlink(path) == 0 || errno == ENOENT ? STATUS_OK : refused("remove", path, error);
+}
+
+Status folder_create(const char *path, Error *error) {
+  const size_t length = strlen(path);
+  for (size_t end = 1; end <= length; end++) {
+    if (end < length && path[end] != '/') continue;
+    const Path part = path_of("%.*s", (int)end, path);
+    if (mkdir(part.text, 0777) == 0) continue;
+    const int cause = errno;
+    if (path_is_folder(part.text)) continue;
+    errno = cause;
+    return refused("create the folder", part.text, error);
+  }
+  return STATUS_OK;
+}
+
+Status folder_list(const char *path, Text *names, Error *error) {
+  struct dirent **entries;
+  const int count = scandir(path, &entries, NULL, alphasort);
+  if (count < 0)
+    return errno == ENOENT || errno == ENOTDIR ? STATUS_OK : refused("list", path, error);
+  for (int n = 0; n < count; n++) {
+    text_append_bytes(names, entries[n]->d_name, strlen(entries[n]->d_name) + 1);
+    free(entries[n]);
+  }
+  free((void *)entries);
+  return text_check(names, error);
+}

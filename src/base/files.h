@@ -1,0 +1,47 @@
+// Files and folders. Every failure names the path and the system's reason.
+#pragma once
+
+#include <limits.h>
+#include <stdint.h>
+
+#include "base/text.h"
+
+// A file being written has this after its name until it is complete.
+#define TEMPORARY_SUFFIX ".partial"
+
+typedef struct {
+  char text[PATH_MAX];
+} Path;
+
+// A result that is too long is cut to a path that the system refuses as too long.
+Path path_of(const char *format, ...) PRINTF_LIKE(1);
+
+Path path_folder(const char *path);
+const char *path_file_name(const char *path);
+bool path_exists(const char *path);
+bool path_is_folder(const char *path);
+bool paths_are_same_file(const char *first, const char *second);
+
+// Appends the contents; a file of more than `limit` bytes is a failure.
+Status file_read(const char *path, int64_t limit, Text *contents, Error *error);
+
+// A reader, or a crash, finds the old contents or the new ones, never a part.
+Status file_replace(const char *path, const Text *contents, Error *error);
+
+// Gives the finished file `path` + TEMPORARY_SUFFIX its name, once it is safely on the disk.
+Status file_publish(const char *path, Error *error);
+
+Status file_append(const char *path, const Text *contents, Error *error);
+
+// A file that is not there is no failure.
+Status file_remove(const char *path, Error *error);
+
+// With its parents.
+Status folder_create(const char *path, Error *error);
+
+// Appends the names, sorted, each ended by a zero byte. A folder that is not there has none.
+Status folder_list(const char *path, Text *names, Error *error);
+
+#define FOR_EACH_NAME(name, names)                                                                 \
+  for (const char *name = text_string(names); (name) < text_string(names) + (names)->length;       \
+       (name) += strlen(name) + 1)

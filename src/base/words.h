@@ -1,0 +1,39 @@
+// Pieces of a longer string, and the search for what a mistyped word was meant to be.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+  const char *start;
+  size_t length;
+} Span;
+
+// For "%.*s". A message quotes no more than the beginning of a long span.
+enum { QUOTED_BYTES = 60 };
+#define QUOTED(span) (int)((span).length < QUOTED_BYTES ? (span).length : QUOTED_BYTES), (span).start
+#define QUOTED_WHOLE(span) (int)(span).length, (span).start
+
+Span span_of(const char *string);
+Span span_between(const char *start, const char *end);
+Span span_trimmed(Span span);
+const char *span_end(Span span);
+
+// The first of the characters in the span, or its end.
+const char *span_find(Span span, const char *characters);
+
+// Takes the first line, or the first word, off `rest`.
+Span span_take_line(Span *rest);
+Span span_take_word(Span *rest);
+
+bool span_equals(Span span, const char *string);
+bool span_is_word(Span span, const char *word); // in any letter case
+
+// Offer it every candidate; `best` is then the nearest, or NULL if none is near.
+typedef struct {
+  Span typed;
+  const char *best;
+  int distance;
+} Suggestion;
+
+void suggestion_offer(Suggestion *suggestion, const char *candidate);

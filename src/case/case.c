@@ -1,0 +1,96 @@
+#include "case/case.h"
+
+#include "case/input.h"
+#include "case/reader.h"
+
+// A setting is typed, or pasted, like a line of the file.
+static Status apply_setting(Reader *reader, const char *setting) {
+  Text raw = {0}, plain = {0};
+  text_append(&raw, "%s", setting);
+  Status status = input_normalise(&raw, "--set", &plain, reader->error);
+  if (status == STATUS_OK) {
+    const char *kept =
+        arena_string(&reader->spec->arena, text_string(&plain), plain.length, reader->error);
+    status = kept ? document_apply(&reader->document, kept) : STATUS_SYSTEM;
+  }
+  text_release(&raw);
+  text_release(&plain);
+  return status;
+}
+
+static Status read_settings(Reader *reader, const Text *text, const char *const *settings,
+                            int setting_count) {
+  TRY(document_parse(&reader->document, span_of(text_string(text))));
+  for (int n = 0; n < setting_count; n++) TRY(apply_setting(reader, settings[n]));
+  return reader_fill_settings(reader);
+}
+
+static Status conclude(Reader *reader) {
+  const Case *spec = reader->spec;
+  TRY(reader_cross_check(reader));
+  TRY(complaints_verdict(&reader->complaints, reader->error));
+  TRY(text_check(&spec->resolved, reader->error));
+  TRY(text_check(&spec->problem, reader->error));
+  TRY(text_check(&spec->inputs, reader->error));
+  return text_check(&spec->warnings, reader->error);
+}
+
+Status case_load(Case *spec, const World *world, const char *path, const char *const *settings,
+                 int setting_count, Error *error) {
+  *spec = (Case){.path = path};
+  text_append_bytes(&spec->inputs, path, strlen(path) + 1);
+  Reader reader = {.spec = spec, .world = world, .complaints = {.path = path}, .error = error};
+  reader.document =
+      (Document){.complaints = &reader.complaints, .arena = &spec->arena, .error = error};
+  Text text = {0};
+  Status status = input_read(world, path, &text, error);
+  if (status == STATUS_OK)
+    status = world_agree(world, read_settings(&reader, &text, settings, setting_count), error);
+  if (status == STATUS_OK) status = reader_build_grid(&reader);
+  if (status == STATUS_OK) status = world_agree(world, conclude(&reader), error);
+  text_release(&text);
+  return status;
+}
+
+void case_release(Case *spec) {
+  formulas_release(spec->formulas);
+  text_release(&spec->resolved);
+  text_release(&spec->problem);
+  text_release(&spec->warnings);
+  text_release(&spec->inputs);
+  arena_release(&spec->arena);
+  *spec = (Case){0};
+}
+
+// Splits "key = value", leaving the value in `line`.
+static Span take_key(Span *line) {
+  const Span key = span_take_word(line);
+  span_take_word(line);
+  return key;
+}
+
+static bool find_value(const char *problem, Span key, Span *value) {
+  for (Span rest = span_of(problem); rest.length > 0;) {
+    *value = span_take_line(&rest);
+    const Span other = take_key(value);
+    if (other.length == key.length && memcmp(other.start, key.start, key.length) == 0) return true;
+  }
+  *value = span_of("not given");
+  return false;
+}
+
+void case_compare_problems(const char *before, const char *now, const char *prefix,
+                           Text *differences) {
+  for (int pass = 0; pass < 2; pass++) {
+    for (Span rest = span_of(pass == 0 ? before : now); rest.length > 0;) {
+      Span line = span_take_line(&rest), old, new;
+      const Span key = take_key(&line);
+      const bool was_given = find_value(before, key, &old);
+      find_value(now, key, &new);
+      if ((pass == 1 && was_given) || strncmp(key.start, prefix, strlen(prefix)) != 0) continue;
+      if (old.length != new.length || memcmp(old.start, new.start, old.length) != 0)
+        text_append(differences, "  %.*s was %.*s, and is now %.*s\n", QUOTED_WHOLE(key),
+                    QUOTED(old), QUOTED(new));
+    }
+  }
+}

@@ -1,0 +1,261 @@
+// muParser does the arithmetic. It accepts too much in silence ("0,5" is 5 and "x=3" assigns), so a
+// formula is first spelt out token by token, which also gives better messages.
+#include "case/formula.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <muParserDLL.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+
+enum { TIME = AXES, VARIABLES };
+enum { MAX_FORMULA_BYTES = 19000, MAX_NESTING = 200, MAX_NUMBER_BYTES = 400 };
+
+static const char *const VARIABLE_NAMES[VARIABLES] = {"x", "y", "z", "t"};
+
+static const char *const FUNCTIONS[] = {
+    "sin",  "cos",  "tan",   "asin",  "acos",  "atan",  "atan2", "sinh", "cosh",
+    "tanh", "sqrt", "asinh", "acosh", "atanh", "exp",   "log",   "ln",   "log10",
+    "log2", "abs",  "sign",  "min",   "max",   "floor", "ceil",  "pow",  "erf"};
+
+struct Formula {
+  Formula *next;
+  muParserHandle_t parser; // NULL if the value is always the same
+  double value;
+  double variables[VARIABLES];
+  bool uses[VARIABLES];
+  const char *origin, *text;
+};
+
+typedef struct {
+  Span rest;
+  const FormulaScope *scope;
+  Formula *formula;
+  Text spelt;
+  int depth;
+  bool after_operand;
+  Error *error;
+} Speller;
+
+static bool is_function(Span name) {
+  for (int n = 0; n < COUNT_OF(FUNCTIONS); n++)
+    if (span_equals(name, FUNCTIONS[n])) return true;
+  return false;
+}
+
+static int variable_named(Span name) {
+  for (int variable = 0; variable < VARIABLES; variable++)
+    if (span_equals(name, VARIABLE_NAMES[variable])) return variable;
+  return -1;
+}
+
+static size_t name_length(Span text) {
+  if (text.length == 0 || isdigit((unsigned char)text.start[0])) return 0;
+  size_t length = 0;
+  while (length < text.length &&
+         (isalnum((unsigned char)text.start[length]) || text.start[length] == '_'))
+    length++;
+  return length;
+}
+
+const char *formula_refuse_name(Span name) {
+  if (name_length(name) != name.length)
+    return "a constant's name is made of letters, digits and _, and starts with no digit";
+  if (variable_named(name) >= 0 || span_equals(name, "pi")) return "x, y, z, t and pi are reserved";
+  return is_function(name) ? "it is the name of a function" : NULL;
+}
+
+static size_t skip_digits(Span text, size_t at) {
+  while (at < text.length && isdigit((unsigned char)text.start[at])) at++;
+  return at;
+}
+
+// The exponent may be Fortran's, as in 1d-3.
+static size_t number_length(Span text) {
+  size_t end = skip_digits(text, 0);
+  if (end < text.length && text.start[end] == '.') end = skip_digits(text, end + 1);
+  if (end == 0 || (end == 1 && text.start[0] == '.')) return 0;
+  if (end + 1 >= text.length || !strchr("eEdD", text.start[end])) return end;
+  const size_t digits = end + 1 + (text.start[end + 1] == '+' || text.start[end + 1] == '-');
+  return skip_digits(text, digits) > digits ? skip_digits(text, digits) : end;
+}
+
+static void spell_value(Speller *speller, double value) {
+  if (signbit(value)) text_append(&speller->spelt, "(");
+  text_append_number(&speller->spelt, value);
+  if (signbit(value)) text_append(&speller->spelt, ")");
+}
+
+static Status spell_number(Speller *speller, Span token) {
+  char digits[MAX_NUMBER_BYTES] = "";
+  for (size_t n = 0; n < token.length && n + 1 < sizeof digits; n++)
+    digits[n] = (char)(isalpha((unsigned char)token.start[n]) ? 'e' : token.start[n]);
+  const double value = strtod(digits, NULL);
+  if (!isfinite(value) || token.length >= sizeof digits)
+    return FAIL(speller->error, STATUS_BAD_INPUT, "the number %.*s is too large", QUOTED(token));
+  spell_value(speller, value);
+  return STATUS_OK;
+}
+
+static Status refuse_unknown_name(const Speller *speller, Span name) {
+  Suggestion suggestion = {.typed = name};
+  for (const Constant *known = speller->scope->constants; known; known = known->earlier)
+    suggestion_offer(&suggestion, known->name);
+  for (int n = 0; n < COUNT_OF(FUNCTIONS); n++) suggestion_offer(&suggestion, FUNCTIONS[n]);
+  for (int n = 0; n < VARIABLES; n++) suggestion_offer(&suggestion, VARIABLE_NAMES[n]);
+  suggestion_offer(&suggestion, "pi");
+  if (!suggestion.best)
+    return FAIL(speller->error, STATUS_BAD_INPUT, "unknown name '%.*s'", QUOTED(name));
+  return FAIL(speller->error, STATUS_BAD_INPUT, "unknown name '%.*s'; did you mean '%s'?",
+              QUOTED(name), suggestion.best);
+}
+
+static Status spell_name(Speller *speller, Span name) {
+  const int variable = variable_named(name);
+  if (variable >= 0 && !speller->scope->allows_space && !speller->scope->allows_time)
+    return FAIL(speller->error, STATUS_BAD_INPUT, "this must be a constant, and cannot use %.*s",
+                QUOTED(name));
+  if (variable == TIME && !speller->scope->allows_time)
+    return FAIL(speller->error, STATUS_BAD_INPUT, "t cannot be used in a steady run");
+  if (variable >= 0) speller->formula->uses[variable] = true;
+  if (variable >= 0 || is_function(name) || span_equals(name, "pi")) {
+    text_append_bytes(&speller->spelt, name.start, name.length);
+    return STATUS_OK;
+  }
+  for (const Constant *known = speller->scope->constants; known; known = known->earlier) {
+    if (!span_equals(name, known->name)) continue;
+    if (isnan(known->value)) return FAIL(speller->error, STATUS_BAD_INPUT, "%s", "");
+    spell_value(speller, known->value);
+    return STATUS_OK;
+  }
+  return refuse_unknown_name(speller, name);
+}
+
+static size_t operator_length(Span text) {
+  static const char *const PAIRS[] = {"<=", ">=", "==", "!=", "&&", "||"};
+  for (int n = 0; n < COUNT_OF(PAIRS) && text.length >= 2; n++)
+    if (strncmp(text.start, PAIRS[n], 2) == 0) return 2;
+  return strchr("+-*/^<>?:(),", text.start[0]) ? 1 : 0;
+}
+
+static Status spell_operator(Speller *speller, Span token) {
+  const char first = token.start[0];
+  if (token.length == 0 && first == '=')
+    return FAIL(speller->error, STATUS_BAD_INPUT, "a formula cannot assign; to compare, write ==");
+  if (token.length == 0)
+    return FAIL(speller->error, STATUS_BAD_INPUT, "a formula cannot go on with '%.*s'",
+                QUOTED(speller->rest));
+  if (first == ',' && speller->depth == 0)
+    return FAIL(speller->error, STATUS_BAD_INPUT,
+                "one value is wanted, but there is a comma; write decimals with a point");
+  if (first == '*' && speller->rest.length > 1 && token.start[1] == '*')
+    return FAIL(speller->error, STATUS_BAD_INPUT, "write a power with ^, not with **");
+  speller->depth += (first == '(') - (first == ')');
+  if (speller->depth > MAX_NESTING)
+    return FAIL(speller->error, STATUS_BAD_INPUT, "brackets nest more than %d deep", MAX_NESTING);
+  text_append_bytes(&speller->spelt, token.start, token.length);
+  return STATUS_OK;
+}
+
+static Status spell_token(Speller *speller) {
+  const Span rest = speller->rest;
+  const size_t number = number_length(rest), name = name_length(rest);
+  const Span token = {rest.start, number ? number : name ? name : operator_length(rest)};
+  if (speller->after_operand && (number || name || rest.start[0] == '('))
+    return FAIL(speller->error, STATUS_BAD_INPUT, "an operator is missing before '%.*s'",
+                QUOTED(rest));
+  TRY((number ? spell_number : name ? spell_name : spell_operator)(speller, token));
+  speller->after_operand = number || (name && !is_function(token)) || rest.start[0] == ')';
+  speller->rest = span_trimmed(span_between(span_end(token), span_end(rest)));
+  return STATUS_OK;
+}
+
+static Status spell(Speller *speller) {
+  if (speller->rest.length == 0) return FAIL(speller->error, STATUS_BAD_INPUT, "a value is missing");
+  while (speller->rest.length > 0 && speller->spelt.length <= MAX_FORMULA_BYTES)
+    TRY(spell_token(speller));
+  if (speller->spelt.length > MAX_FORMULA_BYTES)
+    return FAIL(speller->error, STATUS_BAD_INPUT,
+                "with its constants written out, the formula is longer than %d characters",
+                MAX_FORMULA_BYTES);
+  return text_check(&speller->spelt, speller->error);
+}
+
+static Status parse(Formula *formula, const char *text, Error *error) {
+  muParserHandle_t parser = formula->parser = mupCreate(muBASETYPE_FLOAT);
+  if (!parser) return FAIL(error, STATUS_SYSTEM, "out of memory for a formula");
+  mupDefineConst(parser, "pi", M_PI);
+  mupDefineFun1(parser, "floor", floor, true);
+  mupDefineFun1(parser, "ceil", ceil, true);
+  mupDefineFun1(parser, "erf", erf, true);
+  mupDefineFun2(parser, "pow", pow, true);
+  for (int variable = 0; variable < VARIABLES; variable++)
+    mupDefineVar(parser, VARIABLE_NAMES[variable], &formula->variables[variable]);
+  mupSetExpr(parser, text);
+  if (!mupError(parser)) {
+    formula->value = mupEval(parser);
+    if (!mupError(parser)) return STATUS_OK;
+  }
+  return FAIL(error, STATUS_BAD_INPUT, "cannot read '%.*s': %.200s", QUOTED(span_of(text)),
+              mupGetErrorMsg(parser));
+}
+
+// Leaves the formula's final text in `spelt`.
+static Status interpret(Formula *formula, Text *spelt, Error *error) {
+  char *end;
+  formula->value = strtod(text_string(spelt), &end);
+  if (*end) TRY(parse(formula, text_string(spelt), error));
+  if (formula_varies_in_space(formula) || formula_varies_in_time(formula)) return STATUS_OK;
+  if (formula->parser) mupRelease(formula->parser);
+  formula->parser = NULL;
+  if (!isfinite(formula->value))
+    return FAIL(error, STATUS_BAD_INPUT, "'%.*s' is %s", QUOTED(span_of(text_string(spelt))),
+                isnan(formula->value) ? "not a number" : "infinite");
+  formula->value += 0; // Minus zero is the same input as zero.
+  text_truncate(spelt, 0);
+  text_append_number(spelt, formula->value);
+  return text_check(spelt, error);
+}
+
+Status formula_compile(Formula **compiled, Span source, const char *origin,
+                       const FormulaScope *scope, Error *error) {
+  TRY_TAKE(scope->arena, *compiled, 1, error);
+  Formula *formula = *compiled;
+  *formula = (Formula){.next = *scope->owned, .origin = origin};
+  *scope->owned = formula;
+  Speller speller = {span_trimmed(source), scope, formula, .error = error};
+  Status status = spell(&speller);
+  if (status == STATUS_OK) status = interpret(formula, &speller.spelt, error);
+  if (status == STATUS_OK) {
+    formula->text =
+        arena_string(scope->arena, text_string(&speller.spelt), speller.spelt.length, error);
+    if (!formula->text) status = STATUS_SYSTEM;
+  }
+  text_release(&speller.spelt);
+  return status;
+}
+
+void formulas_release(Formula *owned) {
+  for (; owned; owned = owned->next)
+    if (owned->parser) mupRelease(owned->parser);
+}
+
+Status formula_evaluate(Formula *formula, const double position[AXES], double time, double *value,
+                        Error *error) {
+  memcpy(formula->variables, position, AXES * sizeof *position);
+  formula->variables[TIME] = time;
+  *value = formula->parser ? mupEval(formula->parser) : formula->value;
+  if (isfinite(*value)) return STATUS_OK;
+  return FAIL(error, STATUS_BAD_INPUT, "%s: '%.*s' is %s at x = %g, y = %g, z = %g", formula->origin,
+              QUOTED(span_of(formula->text)), isnan(*value) ? "not a number" : "infinite",
+              position[0], position[1], position[2]);
+}
+
+bool formula_varies_in_space(const Formula *formula) {
+  return formula->uses[0] || formula->uses[1] || formula->uses[2];
+}
+
+bool formula_varies_in_time(const Formula *formula) { return formula->uses[TIME]; }
+const char *formula_origin(const Formula *formula) { return formula->origin; }
+const char *formula_text(const Formula *formula) { return formula->text; }

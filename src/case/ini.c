@@ -1,0 +1,198 @@
+#include "case/ini.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_ITEMS = 20000, MAX_NAME_BYTES = 64 };
+
+Span unquoted(Span value) {
+  if (value.length < 2 || !strchr("\"'", value.start[0])) return value;
+  const Span inner = {value.start + 1, value.length - 1};
+  const char *closing = span_find(inner, (char[]){value.start[0], '\0'});
+  return closing + 1 == span_end(value) ? span_trimmed(span_between(inner.start, closing)) : value;
+}
+
+// A quote protects # and ; only where it opens a word and is closed: "it's" has none.
+static Span without_comment(Span line) {
+  const char *at = line.start, *end = span_end(line);
+  for (; at < end && *at != '#' && *at != ';'; at++) {
+    if (!strchr("\"'", *at) || (at > line.start && isalnum((unsigned char)at[-1]))) continue;
+    const char *closing = span_find(span_between(at + 1, end), (char[]){*at, '\0'});
+    if (closing < end) at = closing;
+  }
+  return span_trimmed(span_between(line.start, at));
+}
+
+static bool is_name(Span name) {
+  for (size_t n = 0; n < name.length; n++)
+    if (!isalnum((unsigned char)name.start[n]) && !strchr("_-", name.start[n])) return false;
+  return name.length > 0 && name.length <= MAX_NAME_BYTES;
+}
+
+static bool find_kind(Document *document, Span word, int line, SectionKind *kind) {
+  Suggestion suggestion = {.typed = word};
+  for (*kind = 0; *kind < SECTION_KINDS; (*kind)++) {
+    if (span_is_word(word, section_type(*kind)->name)) return true;
+    suggestion_offer(&suggestion, section_type(*kind)->name);
+  }
+  complain(document->complaints, line, "there is no section [%.*s]", QUOTED(word));
+  complaints_suggest(document->complaints, &suggestion);
+  return false;
+}
+
+static bool check_name(Document *document, SectionKind kind, Span name, int line) {
+  const SectionType *type = section_type(kind);
+  if (type->is_named ? is_name(name) : name.length == 0) return true;
+  if (!type->is_named)
+    complain(document->complaints, line, "[%s] takes no name", type->name);
+  else if (name.length == 0)
+    complain(document->complaints, line, "[%s] needs a name, as in [%s NAME]", type->name,
+             type->name);
+  else
+    complain(document->complaints, line,
+             "'%.*s' cannot be a name: use up to %d letters, digits, _ and -", QUOTED(name),
+             MAX_NAME_BYTES);
+  return false;
+}
+
+Status document_section(Document *document, SectionKind kind, Span name, int line,
+                        Section **section) {
+  Section **link = &document->sections;
+  while (*link && ((*link)->kind != kind || !span_equals(name, (*link)->name)))
+    link = &(*link)->next;
+  if (!*link) {
+    const char *kind_name = section_type(kind)->name;
+    const size_t room = strlen(kind_name) + name.length + 2;
+    char *title;
+    TRY_TAKE(document->arena, title, (int64_t)room, document->error);
+    snprintf(title, room, "%s%s%.*s", kind_name, name.length ? " " : "", QUOTED_WHOLE(name));
+    TRY_TAKE(document->arena, *link, 1, document->error);
+    **link = (Section){
+        .kind = kind, .name = title + strlen(title) - name.length, .title = title, .line = line};
+    document->items++;
+  }
+  *section = *link;
+  return STATUS_OK;
+}
+
+// The names of constants keep their letter case.
+static Entry **link_to_entry(Section *section, Span key) {
+  const bool exact = section->kind == SECTION_CONSTANTS;
+  Entry **link = &section->entries;
+  while (*link && ((*link)->key.length != key.length ||
+                   (exact ? strncmp : strncasecmp)((*link)->key.start, key.start, key.length) != 0))
+    link = &(*link)->next;
+  return link;
+}
+
+// Leaves `section` NULL after a complaint.
+static Status parse_header(Document *document, Span line, int number, Section **section) {
+  *section = NULL;
+  if (span_find(line, "]") + 1 != span_end(line)) {
+    complain(document->complaints, number, "'%.*s' must end at its closing ]", QUOTED(line));
+    return STATUS_OK;
+  }
+  Span name = {line.start + 1, line.length - 2};
+  SectionKind kind;
+  if (!find_kind(document, span_take_word(&name), number, &kind)) return STATUS_OK;
+  if (!check_name(document, kind, unquoted(name), number)) return STATUS_OK;
+  TRY(document_section(document, kind, unquoted(name), number, section));
+  if ((*section)->line == number) return STATUS_OK;
+  complain(document->complaints, number, "[%s] is repeated; it was first on line %d",
+           (*section)->title, (*section)->line);
+  *section = NULL;
+  return STATUS_OK;
+}
+
+static Status parse_entry(Document *document, Section *section, Span line, int number) {
+  const char *separator = span_find(line, "=:");
+  const Span key = span_trimmed(span_between(line.start, separator));
+  if (separator == span_end(line) || key.length == 0) {
+    complain(document->complaints, number, "'%.*s' is neither 'key = value' nor a [section]",
+             QUOTED(line));
+    return STATUS_OK;
+  }
+  Entry **link = link_to_entry(section, key);
+  if (*link) {
+    complain(document->complaints, number, "[%s] %.*s is repeated; it was first on line %d",
+             section->title, QUOTED(key), (*link)->line);
+    return STATUS_OK;
+  }
+  TRY_TAKE(document->arena, *link, 1, document->error);
+  const Span value = unquoted(span_trimmed(span_between(separator + 1, span_end(line))));
+  **link = (Entry){.key = key, .value = value, .line = number};
+  document->items++;
+  return STATUS_OK;
+}
+
+Status document_parse(Document *document, Span text) {
+  Section *section = NULL;
+  bool has_header = false;
+  for (int number = 1; text.length > 0; number++) {
+    const Span line = without_comment(span_take_line(&text));
+    if (line.length == 0) continue;
+    if (document->items >= MAX_ITEMS) {
+      complain(document->complaints, number, "a case has at most %d sections and keys", MAX_ITEMS);
+      break;
+    }
+    if (line.start[0] == '[')
+      TRY(parse_header(document, line, number, &section));
+    else if (section)
+      TRY(parse_entry(document, section, line, number));
+    else if (!has_header)
+      complain(document->complaints, number, "'%.*s' comes before any [section]", QUOTED(line));
+    has_header |= line.start[0] == '[';
+  }
+  return STATUS_OK;
+}
+
+static Span take_part(Span *rest) {
+  const Span part = span_between(rest->start, span_find(*rest, "."));
+  *rest = span_between(span_end(part) + (part.length < rest->length), span_end(*rest));
+  return span_trimmed(part);
+}
+
+static Status set_entry(Document *document, Section *section, Span key, Span value) {
+  Entry **link = link_to_entry(section, key);
+  if (!*link && section->kind == SECTION_CONSTANTS) {
+    complain(document->complaints, COMMAND_LINE, "%s has no constant '%.*s' to replace",
+             document->complaints->path, QUOTED(key));
+    return STATUS_OK;
+  }
+  if (!*link) TRY_TAKE(document->arena, *link, 1, document->error);
+  **link = (Entry){(*link)->next, key, value, COMMAND_LINE, .removed = value.length == 0};
+  return STATUS_OK;
+}
+
+Status document_apply(Document *document, const char *setting) {
+  const char *equals = span_find(span_of(setting), "=");
+  Span key = span_between(setting, equals);
+  const Span word = take_part(&key);
+  SectionKind kind = SECTION_GRID;
+  if (*equals && key.length > 0 && !find_kind(document, word, COMMAND_LINE, &kind))
+    return STATUS_OK;
+  const Span name = section_type(kind)->is_named ? take_part(&key) : span_of("");
+  if (!*equals || key.length == 0) {
+    complain(document->complaints, COMMAND_LINE, "'%.*s' must have the form %s.KEY=VALUE",
+             QUOTED(span_of(setting)), section_type(kind)->is_named ? "SECTION.NAME" : "SECTION");
+    return STATUS_OK;
+  }
+  if (!check_name(document, kind, name, COMMAND_LINE)) return STATUS_OK;
+  Section *section;
+  TRY(document_section(document, kind, name, COMMAND_LINE, &section));
+  return set_entry(document, section, span_trimmed(key),
+                   unquoted(span_trimmed(span_of(equals + 1))));
+}
+
+const Entry *section_entry(const Section *section, const char *key) {
+  for (const Entry *entry = section->entries; entry; entry = entry->next)
+    if (!entry->removed && span_is_word(entry->key, key)) return entry;
+  return NULL;
+}
+
+bool section_is_removed(const Section *section) {
+  for (const Entry *entry = section->entries; entry; entry = entry->next)
+    if (!entry->removed) return false;
+  return section->entries != NULL && section_type(section->kind)->is_named;
+}

@@ -1,0 +1,48 @@
+// The sections and keys of a case file, as text. What they mean is in case/keys.h.
+#pragma once
+
+#include "base/arena.h"
+#include "case/complaints.h"
+#include "case/keys.h"
+
+typedef struct Entry {
+  struct Entry *next;
+  Span key, value;
+  int line;
+  bool removed; // by --set
+} Entry;
+
+typedef struct Section {
+  struct Section *next;
+  SectionKind kind;
+  const char *name;  // "" if it has none
+  const char *title; // "boundary lid"
+  int line;
+  Entry *entries;
+} Section;
+
+// The spans point into the texts that were parsed.
+typedef struct {
+  Section *sections;
+  int items; // sections and entries
+  Complaints *complaints;
+  Arena *arena;
+  Error *error;
+} Document;
+
+// Faults of the input become complaints; these fail only for lack of memory.
+Status document_parse(Document *document, Span text);
+Status document_apply(Document *document, const char *setting); // SECTION.KEY=VALUE
+
+// Adds an empty section, if there is none of this kind and name.
+Status document_section(Document *document, SectionKind kind, Span name, int line,
+                        Section **section);
+
+// NULL if the key is not given.
+const Entry *section_entry(const Section *section, const char *key);
+
+// Whether --set has removed the last of its keys, and the section with them.
+bool section_is_removed(const Section *section);
+
+// Without the quotes around it, if there are any.
+Span unquoted(Span value);

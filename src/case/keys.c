@@ -1,0 +1,174 @@
+#include "case/keys.h"
+
+#include <math.h>
+
+static const Range POSITIVE = {0, INFINITY, true}, BELOW_ONE = {0, 1, true};
+static const Range LENGTH = {1e-15, 1e15, false}, COORDINATE = {-1e15, 1e15, false};
+static const Range FROM_ZERO = {0, 1e9 - 1, false}, FROM_ONE = {1, 1e9 - 1, false};
+static const Range CELLS = {1, 1 << 24, false}, POINTS = {2, 1e6, false};
+
+static const char *const AXIS_WORDS[] = {"x", "y", "z", NULL};
+static const char *const FACES[] = {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax", NULL};
+static const char *const BOUNDARY_TYPES[] = {"wall", "slip", NULL};
+static const char *const MODES[] = {"steady", NULL};
+static const char *const CONVECTIONS[] = {"central", "quick", "van_leer", "upwind", NULL};
+static const char *const FIELDS[] = {"velocity", "pressure", NULL};
+
+#define ONLY(choice) .only_for = 1U << (choice)
+
+#define SPACING_KEY(name, axis, text)                                                              \
+  {                                                                                                \
+    name, VALUE_SPACING, offsetof(GridSettings, spacing[axis]), .fallback = "uniform",             \
+                                                                .meaning = (text)                  \
+  }
+
+static const Key GRID_KEYS[] = {
+    {"cells", VALUE_INTEGER, offsetof(GridSettings, cells), .is_vector = true, .range = &CELLS,
+     .is_required = true, .meaning = "cells along x, y and z"},
+    {"size", VALUE_NUMBER, offsetof(GridSettings, size), .is_vector = true, .range = &LENGTH,
+     .is_required = true, .meaning = "the box's lengths"},
+    {"origin", VALUE_NUMBER, offsetof(GridSettings, origin), .is_vector = true,
+     .range = &COORDINATE, .fallback = "0 0 0", .meaning = "the box's lowest corner"},
+    {"periodic", VALUE_SET, offsetof(GridSettings, periodic), .words = AXIS_WORDS,
+     .fallback = "none", .meaning = "axes that repeat; one periodic cell makes a case 2D"},
+    SPACING_KEY("spacing_x", 0,
+                "uniform, tanh B, tanh_min B, tanh_max B, focus FROM TO N, or file PATH"),
+    SPACING_KEY("spacing_y", 1, "the same along y"),
+    SPACING_KEY("spacing_z", 2, "the same along z"),
+};
+
+static const Key FLUID_KEYS[] = {
+    {"kinematic_viscosity", VALUE_NUMBER, offsetof(FluidSettings, viscosity), .range = &POSITIVE,
+     .meaning = "give this, or the next two"},
+    {"dynamic_viscosity", VALUE_NUMBER, offsetof(FluidSettings, dynamic_viscosity),
+     .range = &POSITIVE, .meaning = "is divided by the density"},
+    {"density", VALUE_NUMBER, offsetof(FluidSettings, density), .range = &POSITIVE, .fallback = "1",
+     .meaning = "scales pressures"},
+    {"acceleration", VALUE_FORMULA, offsetof(FluidSettings, acceleration), .is_vector = true,
+     .fallback = "0 0 0", .meaning = "a body force per unit mass"},
+    {"bulk_velocity_x", VALUE_NUMBER, offsetof(FluidSettings, bulk_velocity[0]),
+     .meaning = "holds the mean of u over the box, if x is periodic"},
+    {"bulk_velocity_y", VALUE_NUMBER, offsetof(FluidSettings, bulk_velocity[1]),
+     .meaning = "the same for v"},
+    {"bulk_velocity_z", VALUE_NUMBER, offsetof(FluidSettings, bulk_velocity[2]),
+     .meaning = "the same for w"},
+};
+
+static const Key INITIAL_KEYS[] = {
+    {"velocity", VALUE_FORMULA, offsetof(InitialSettings, velocity), .is_vector = true,
+     .fallback = "0 0 0", .meaning = "the flow to start from"},
+};
+
+static const Key BOUNDARY_KEYS[] = {
+    {"face", VALUE_SET, offsetof(Boundary, faces), .words = FACES, .is_required = true,
+     .meaning = "the faces of the box that it covers"},
+    {"type", VALUE_CHOICE, offsetof(Boundary, type), .words = BOUNDARY_TYPES, .fallback = "wall",
+     .meaning = "a wall drags the fluid along, and a slip face only holds it in"},
+    {"velocity", VALUE_FORMULA, offsetof(Boundary, velocity), .is_vector = true,
+     .fallback = "0 0 0", ONLY(BOUNDARY_WALL), .meaning = "of a wall, in its own plane"},
+};
+
+static const Key SOLVER_KEYS[] = {
+    {"mode", VALUE_CHOICE, offsetof(SolverSettings, mode), .words = MODES, .fallback = "steady",
+     .meaning = "what to solve for"},
+    {"convection", VALUE_CHOICE, offsetof(SolverSettings, convection), .words = CONVECTIONS,
+     .fallback = "central", .meaning = "the scheme for momentum"},
+    {"max_steps", VALUE_INTEGER, offsetof(SolverSettings, max_steps), .range = &FROM_ZERO,
+     .fallback = "1000", .is_adjustable = true, .meaning = "cycles, counted from the very start"},
+    {"max_minutes", VALUE_NUMBER, offsetof(SolverSettings, max_minutes), .range = &POSITIVE,
+     .is_adjustable = true, .meaning = "stops this launch in time, with a checkpoint"},
+    {"tolerance", VALUE_NUMBER, offsetof(SolverSettings, tolerance), .range = &BELOW_ONE,
+     .fallback = "1e-6", .is_adjustable = true, ONLY(MODE_STEADY),
+     .meaning = "on the velocity's error, relative to the largest speed"},
+    {"relaxation", VALUE_NUMBER, offsetof(SolverSettings, relaxation), .range = &BELOW_ONE,
+     .is_adjustable = true, ONLY(MODE_STEADY),
+     .meaning = "of the momentum equations; chosen by the solver if not given"},
+};
+
+static const Key OUTPUT_KEYS[] = {
+    {"every_steps", VALUE_INTEGER, offsetof(OutputSettings, every_steps), .range = &FROM_ONE,
+     .meaning = "steps between snapshots; the last state is always written"},
+    {"fields", VALUE_SET, offsetof(OutputSettings, fields), .words = FIELDS,
+     .fallback = "velocity pressure", .meaning = "what a snapshot holds; none writes no snapshots"},
+    {"history_every", VALUE_INTEGER, offsetof(OutputSettings, history_every), .range = &FROM_ONE,
+     .fallback = "1", .meaning = "steps between the rows of history.csv and probes.csv"},
+};
+
+static const Key CHECKPOINT_KEYS[] = {
+    {"every_steps", VALUE_INTEGER, offsetof(CheckpointSettings, every_steps), .range = &FROM_ONE,
+     .meaning = "steps between checkpoints"},
+    {"every_minutes", VALUE_NUMBER, offsetof(CheckpointSettings, every_minutes), .range = &POSITIVE,
+     .fallback = "15", .meaning = "minutes between checkpoints"},
+    {"keep", VALUE_INTEGER, offsetof(CheckpointSettings, keep), .range = &FROM_ZERO,
+     .fallback = "2", .meaning = "how many of the newest are kept; 0 writes none"},
+};
+
+static const Key PROBE_KEYS[] = {
+    {"at", VALUE_NUMBER, offsetof(Probe, at), .is_vector = true, .is_required = true,
+     .meaning = "its position"},
+};
+
+static const Key LINE_KEYS[] = {
+    {"from", VALUE_NUMBER, offsetof(Line, from), .is_vector = true, .is_required = true,
+     .meaning = "its first point"},
+    {"to", VALUE_NUMBER, offsetof(Line, to), .is_vector = true, .is_required = true,
+     .meaning = "its last point"},
+    {"points", VALUE_INTEGER, offsetof(Line, points), .range = &POINTS, .fallback = "101",
+     .meaning = "evenly spaced"},
+};
+
+#define SETTINGS(member, Type, keys) offsetof(Case, member), sizeof(Type), keys, COUNT_OF(keys)
+
+static const SectionType SECTIONS[SECTION_KINDS] = {
+    [SECTION_CONSTANTS] = {"constants", .is_adjustable = true,
+                           .meaning = "NAME = formula, for use in the constants below it and in "
+                                      "every other section."},
+    [SECTION_SOLVER] = {"solver", false, SETTINGS(solver, SolverSettings, SOLVER_KEYS), "mode",
+                        .meaning = "The method, and when to stop."},
+    [SECTION_GRID] = {"grid", false, SETTINGS(box, GridSettings, GRID_KEYS),
+                      .meaning = "The box and its cells."},
+    [SECTION_FLUID] = {"fluid", false, SETTINGS(fluid, FluidSettings, FLUID_KEYS),
+                       .meaning = "The fluid, and what drives it."},
+    [SECTION_INITIAL] = {"initial", false, SETTINGS(initial, InitialSettings, INITIAL_KEYS),
+                         .meaning = "The state at the start."},
+    [SECTION_BOUNDARY] = {"boundary", true, SETTINGS(boundaries, Boundary, BOUNDARY_KEYS), "type",
+                          .meaning = "A face that no section names is a fixed wall; of two that "
+                                     "name it, the later one wins."},
+    [SECTION_OUTPUT] = {"output", false, SETTINGS(output, OutputSettings, OUTPUT_KEYS),
+                        .is_adjustable = true, .meaning = "Snapshots and histories."},
+    [SECTION_CHECKPOINT] = {"checkpoint", false,
+                            SETTINGS(checkpoint, CheckpointSettings, CHECKPOINT_KEYS),
+                            .is_adjustable = true,
+                            .meaning = "One is also written at every orderly end."},
+    [SECTION_PROBE] = {"probe", true, SETTINGS(probes, Probe, PROBE_KEYS), .is_adjustable = true,
+                       .meaning = "A point that is followed in probes.csv and summary.json."},
+    [SECTION_LINE] = {"line", true, SETTINGS(lines, Line, LINE_KEYS), .is_adjustable = true,
+                      .meaning = "Samples of the last state, in lines/NAME.csv."},
+};
+
+const SectionType *section_type(SectionKind kind) { return &SECTIONS[kind]; }
+const char *face_name(int axis, int side) { return FACES[axis * SIDES + side]; }
+const char *convection_name(Convection convection) { return CONVECTIONS[convection]; }
+
+static void describe_key(const Key *key, Text *text) {
+  const char *fallback = key->is_required ? "required" : key->fallback ? key->fallback : "-";
+  text_append(text, "| %-20s | %-17s | %s", key->name, fallback, key->meaning);
+  for (const char *const *word = key->words; word && *word; word++)
+    text_append(text, "%s%s%s",
+                word > key->words        ? ", "
+                : key->type == VALUE_SET ? " (any of "
+                                         : " (",
+                *word, word[1] ? "" : ")");
+  text_append(text, "%s |\n", key->type == VALUE_FORMULA ? " (formulas)" : "");
+}
+
+void keys_describe(Text *text) {
+  for (const SectionType *type = SECTIONS; type < SECTIONS + SECTION_KINDS; type++) {
+    text_append(text, "%s## [%s%s]\n\n%s\n", type > SECTIONS ? "\n" : "", type->name,
+                type->is_named ? " NAME" : "", type->meaning);
+    if (type->key_count > 0)
+      text_append(text, "\n| %-20s | %-17s | meaning |\n|%.22s|%.19s|---------|\n", "key", "default",
+                  "----------------------", "----------------------");
+    for (int n = 0; n < type->key_count; n++) describe_key(&type->keys[n], text);
+  }
+}

@@ -1,0 +1,68 @@
+// Every section and key of a case file. Parsing, defaults, --keys and the manual all follow from
+// the tables in keys.c.
+#pragma once
+
+#include "case/case.h"
+
+// In the order in which they are read: what a section may hold depends only on earlier ones.
+typedef enum {
+  SECTION_CONSTANTS,
+  SECTION_SOLVER,
+  SECTION_GRID,
+  SECTION_FLUID,
+  SECTION_INITIAL,
+  SECTION_BOUNDARY,
+  SECTION_OUTPUT,
+  SECTION_CHECKPOINT,
+  SECTION_PROBE,
+  SECTION_LINE,
+  SECTION_KINDS,
+} SectionKind;
+
+typedef enum {
+  VALUE_NUMBER,  // double
+  VALUE_INTEGER, // int64_t
+  VALUE_FORMULA, // Formula *
+  VALUE_CHOICE,  // an enum
+  VALUE_SET,     // a bool for each word
+  VALUE_SPACING, // Spacing
+} ValueType;
+
+typedef struct {
+  double least, most;
+  bool open; // the two ends are not allowed
+} Range;
+
+typedef struct {
+  const char *name;
+  ValueType type;
+  size_t offset; // in the section's settings
+  bool is_vector;
+  const Range *range;       // of a number or integer; NULL for any
+  const char *const *words; // of a choice or set, ended by NULL
+  const char *fallback;     // the default, as a user would write it
+  bool is_required;
+  bool is_adjustable; // it may change while a run goes on: it is no part of the problem
+  unsigned only_for;  // bits of the choices of the section's deciding key; 0 for all
+  const char *meaning;
+} Key;
+
+typedef struct {
+  const char *name;
+  bool is_named;
+  size_t offset; // in the Case: of its settings or, if it is named, of their NAMED_LIST
+  size_t size;   // of its settings
+  const Key *keys;
+  int key_count;
+  const char *deciding_key; // a choice that decides which of the keys after it apply
+  bool is_adjustable;       // as for a key, for all of them
+  const char *meaning;
+} SectionType;
+
+const SectionType *section_type(SectionKind kind);
+
+const char *face_name(int axis, int side);
+const char *convection_name(Convection convection);
+
+// Appends every key with its default and meaning, as Markdown tables that also read well as text.
+void keys_describe(Text *text);

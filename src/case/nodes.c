@@ -1,0 +1,99 @@
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "case/input.h"
+#include "case/reader.h"
+
+static const double MOST_CELLS = 0x1p48, NOTABLE_GROWTH = 1.5;
+
+static bool parse_coordinate(Span text, double *coordinate) {
+  char digits[128] = "", *end;
+  if (text.length >= sizeof digits) return false;
+  for (size_t n = 0; n < text.length; n++)
+    digits[n] = (char)(strchr("dD", text.start[n]) ? 'e' : text.start[n]);
+  *coordinate = strtod(digits, &end);
+  return *end == '\0' && isfinite(*coordinate);
+}
+
+static Status parse_nodes(GridAxis *axis, const char *path, Span text, Error *error) {
+  int64_t count = 0;
+  for (int number = 1; text.length > 0; number++) {
+    Span line = span_take_line(&text);
+    line = span_trimmed(span_between(line.start, span_find(line, "#;")));
+    if (line.length == 0) continue;
+    double coordinate;
+    if (!parse_coordinate(line, &coordinate))
+      return FAIL(error, STATUS_BAD_INPUT, "%s:%d: '%.*s' is not one number", path, number,
+                  QUOTED(line));
+    if (count > 0 && count <= axis->cells && coordinate <= axis->nodes[count - 1])
+      return FAIL(error, STATUS_BAD_INPUT, "%s:%d: the nodes must rise, but %.*s does not", path,
+                  number, QUOTED(line));
+    if (count <= axis->cells) axis->nodes[count] = coordinate;
+    count++;
+  }
+  if (count == axis->cells + 1) return STATUS_OK;
+  return FAIL(error, STATUS_BAD_INPUT,
+              "%s has %" PRId64 " nodes, but %" PRId64 " cells need %" PRId64, path, count,
+              axis->cells, axis->cells + 1);
+}
+
+static Status read_nodes(Reader *reader, int axis, const char *key) {
+  Case *spec = reader->spec;
+  GridAxis *along = &spec->grid.axis[axis];
+  const char *path = spec->box.spacing[axis].path;
+  Text text = {0};
+  Status status = input_read(reader->world, path, &text, reader->error);
+  if (status == STATUS_OK)
+    status = parse_nodes(along, path, span_of(text_string(&text)), reader->error);
+  text_release(&text);
+  text_append_bytes(&spec->inputs, path, strlen(path) + 1);
+  text_append(&spec->problem, "grid.%s = a file with the checksum %016" PRIx64 "\n", key,
+              hash_bytes(0, along->nodes, (along->cells + 1) * (int64_t)sizeof(double)));
+  return status;
+}
+
+static Status build_axis(Reader *reader, int axis, const char *key) {
+  const GridSettings *box = &reader->spec->box;
+  GridAxis *along = &reader->spec->grid.axis[axis];
+  if (box->spacing[axis].kind == SPACING_FILE) TRY(read_nodes(reader, axis, key));
+  TRY(spacing_place_nodes(along, &box->spacing[axis], box->origin[axis], box->size[axis],
+                          reader->error));
+  const double growth = spacing_largest_growth(along);
+  if (growth > NOTABLE_GROWTH)
+    text_append(&reader->spec->warnings,
+                "along %c a cell is %.3g times as wide as its neighbour, which costs accuracy\n",
+                AXIS_NAMES[axis], growth);
+  return STATUS_OK;
+}
+
+static Status take_nodes(Reader *reader) {
+  Case *spec = reader->spec;
+  for (int axis = 0; axis < AXES; axis++) {
+    spec->grid.axis[axis] = (GridAxis){spec->box.cells[axis], NULL, spec->box.periodic[axis]};
+    TRY_TAKE(&spec->arena, spec->grid.axis[axis].nodes, spec->box.cells[axis] + 1, reader->error);
+  }
+  return STATUS_OK;
+}
+
+Status reader_build_grid(Reader *reader) {
+  if (!reader->is_sound[SECTION_GRID]) return STATUS_OK;
+  const Section *section = reader_section(reader, SECTION_GRID, "");
+  const int64_t *cells = reader->spec->box.cells;
+  const double total = (double)cells[0] * (double)cells[1] * (double)cells[2];
+  if (total > MOST_CELLS) {
+    reader_complain(reader, section, "cells", "%.3g cells are more than the limit of %.3g", total,
+                    MOST_CELLS);
+    return STATUS_OK;
+  }
+  TRY(world_agree(reader->world, take_nodes(reader), reader->error));
+  for (int axis = 0; axis < AXES; axis++) {
+    char key[] = "spacing_x";
+    key[sizeof key - 2] = AXIS_NAMES[axis];
+    const Status status = build_axis(reader, axis, key);
+    if (status == STATUS_SYSTEM) return status;
+    if (status != STATUS_OK) reader_complain(reader, section, key, "%s", reader->error->message);
+  }
+  return STATUS_OK;
+}

@@ -1,0 +1,34 @@
+// What the stages of case_load share. Faults of the input become complaints, so a stage fails only
+// for lack of memory.
+#pragma once
+
+#include "case/ini.h"
+
+typedef struct {
+  Case *spec;
+  const World *world;
+  Document document;
+  Complaints complaints;
+  const Constant *constants;
+  bool is_sound[SECTION_KINDS]; // no section of the kind had a complaint
+  Error *error;
+} Reader;
+
+// Fills each section's settings from its keys, and writes the resolved and problem texts.
+Status reader_fill_settings(Reader *reader);
+
+// The settings of a section that the file does not have.
+Status reader_fill_defaults(Reader *reader, SectionKind kind, void *settings);
+
+// The section that has these settings.
+const Section *reader_section(const Reader *reader, SectionKind kind, const char *name);
+
+// About a key, at its line, or else at its section's.
+void reader_complain(Reader *reader, const Section *section, const char *key, const char *format,
+                     ...) PRINTF_LIKE(4);
+
+// Places the nodes. Collective.
+Status reader_build_grid(Reader *reader);
+
+// Checks the settings against each other and the grid, and derives what follows from them.
+Status reader_cross_check(Reader *reader);

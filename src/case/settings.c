@@ -1,0 +1,207 @@
+#include <math.h>
+
+#include "base/files.h"
+#include "case/reader.h"
+#include "case/values.h"
+
+typedef NAMED_LIST(char) AnyList;
+
+const Section *reader_section(const Reader *reader, SectionKind kind, const char *name) {
+  const Section *section = reader->document.sections;
+  while (section->kind != kind || strcmp(section->name, name) != 0) section = section->next;
+  return section;
+}
+
+void reader_complain(Reader *reader, const Section *section, const char *key, const char *format,
+                     ...) {
+  const Entry *entry = section_entry(section, key);
+  Text cause = {0};
+  va_list arguments;
+  va_start(arguments, format);
+  text_append_list(&cause, format, arguments);
+  va_end(arguments);
+  complain(&reader->complaints, entry ? entry->line : section->line, "[%s] %s: %s", section->title,
+           key, text_string(&cause));
+  text_release(&cause);
+  reader->is_sound[section->kind] = false;
+}
+
+static Status parse_at(Reader *reader, const char *title, const Key *key, Span text, int line,
+                       void *settings) {
+  Case *spec = reader->spec;
+  Text origin = {0};
+  complaints_append_place(&reader->complaints, line, &origin);
+  text_append(&origin, "[%s] %s", title, key->name);
+  const Path folder = line == COMMAND_LINE ? path_of(".") : path_folder(spec->path);
+  const ValueContext context = {
+      {reader->constants, true, spec->solver.mode != MODE_STEADY, &spec->arena, &spec->formulas},
+      arena_string(&spec->arena, text_string(&origin), origin.length, reader->error),
+      folder.text};
+  text_release(&origin);
+  if (!context.origin) return STATUS_SYSTEM;
+  const Status status =
+      value_parse(key, text, &context, (char *)settings + key->offset, reader->error);
+  if (status == STATUS_BAD_INPUT && reader->error->message[0])
+    complain(&reader->complaints, line, "[%s] %s: %s", title, key->name, reader->error->message);
+  return status;
+}
+
+static Status read_constant(Reader *reader, const Entry *entry) {
+  Constant *constant;
+  TRY_TAKE(&reader->spec->arena, constant, 1, reader->error);
+  constant->name =
+      arena_string(&reader->spec->arena, entry->key.start, entry->key.length, reader->error);
+  if (!constant->name) return STATUS_SYSTEM;
+  const char *refusal = formula_refuse_name(entry->key);
+  if (refusal) {
+    complain(&reader->complaints, entry->line, "[constants] %.*s: %s", QUOTED(entry->key), refusal);
+    return STATUS_OK;
+  }
+  const Key key = {constant->name, VALUE_NUMBER, .offset = offsetof(Constant, value)};
+  const Status status = parse_at(reader, "constants", &key, entry->value, entry->line, constant);
+  if (status == STATUS_SYSTEM) return status;
+  if (status != STATUS_OK) constant->value = NAN;
+  constant->earlier = reader->constants;
+  reader->constants = constant;
+  text_append(&reader->spec->resolved, "%s = ", constant->name);
+  text_append_number(&reader->spec->resolved, constant->value);
+  text_append(&reader->spec->resolved, "\n");
+  return STATUS_OK;
+}
+
+static const Key *find_key(const SectionType *type, Span name) {
+  for (int n = 0; n < type->key_count; n++)
+    if (span_is_word(name, type->keys[n].name)) return &type->keys[n];
+  return NULL;
+}
+
+static void refuse_unknown_key(Reader *reader, const Section *section, const Entry *entry) {
+  Complaints *complaints = &reader->complaints;
+  const SectionType *type = section_type(section->kind);
+  reader->is_sound[section->kind] = false;
+  if (section->kind == SECTION_FLUID && span_is_word(entry->key, "viscosity")) {
+    complain(complaints, entry->line,
+             "[fluid] viscosity: which one? Write kinematic_viscosity, or dynamic_viscosity and "
+             "density");
+    return;
+  }
+  Suggestion suggestion = {.typed = entry->key};
+  for (int n = 0; n < type->key_count; n++) suggestion_offer(&suggestion, type->keys[n].name);
+  for (SectionKind other = 0; other < SECTION_KINDS && !suggestion.best; other++) {
+    if (!find_key(section_type(other), entry->key)) continue;
+    complain(complaints, entry->line, "[%s] has no key '%.*s'; it belongs in [%s]", section->title,
+             QUOTED(entry->key), section_type(other)->name);
+    return;
+  }
+  complain(complaints, entry->line, "[%s] has no key '%.*s'%s", section->title, QUOTED(entry->key),
+           suggestion.best ? "" : "; --keys lists them all");
+  complaints_suggest(complaints, &suggestion);
+}
+
+// The word of the section's deciding key that rules this key out, or NULL.
+static const char *ruled_out_by(const SectionType *type, const Key *key, const void *settings) {
+  if (!key->only_for) return NULL;
+  const Key *deciding = find_key(type, span_of(type->deciding_key));
+  const int choice = *(const int *)((const char *)settings + deciding->offset);
+  return key->only_for & (1U << choice) ? NULL : deciding->words[choice];
+}
+
+// A spacing file enters the problem by its contents, once it has been read.
+static void record(Reader *reader, const Section *section, const Key *key, const void *settings,
+                   const Text *fallback) {
+  const SectionType *type = section_type(section->kind);
+  const void *value = (const char *)settings + key->offset;
+  Text text = {0};
+  value_append(key, value, &text);
+  text_append(&reader->spec->resolved, "%s = %s\n", key->name, text_string(&text));
+  const bool is_file = key->type == VALUE_SPACING && ((const Spacing *)value)->kind == SPACING_FILE;
+  if (!type->is_adjustable && !key->is_adjustable && !is_file &&
+      strcmp(text_string(&text), text_string(fallback)) != 0)
+    text_append(&reader->spec->problem, "%s.%s%s%s = %s\n", type->name, section->name,
+                type->is_named ? "." : "", key->name, text_string(&text));
+  reader->spec->problem.out_of_memory |= text.out_of_memory || fallback->out_of_memory;
+  text_release(&text);
+}
+
+static Status fill_default(Reader *reader, const char *title, const Key *key, void *settings) {
+  if (!key->fallback) return STATUS_OK;
+  return parse_at(reader, title, key, span_of(key->fallback), WHOLE_FILE, settings);
+}
+
+Status reader_fill_defaults(Reader *reader, SectionKind kind, void *settings) {
+  const SectionType *type = section_type(kind);
+  for (int n = 0; n < type->key_count; n++)
+    TRY(fill_default(reader, type->name, &type->keys[n], settings));
+  return STATUS_OK;
+}
+
+static Status read_key(Reader *reader, const Section *section, const Key *key, void *settings) {
+  const SectionType *type = section_type(section->kind);
+  const Entry *entry = section_entry(section, key->name);
+  TRY(fill_default(reader, section->title, key, settings));
+  const char *ruling = ruled_out_by(type, key, settings);
+  if (ruling && entry)
+    reader_complain(reader, section, key->name, "this key is not used with %s = %s",
+                    type->deciding_key, ruling);
+  if (!ruling && !entry && key->is_required && reader->is_sound[section->kind])
+    reader_complain(reader, section, key->name, "this key is missing (%s)", key->meaning);
+  if (ruling || (!entry && !key->fallback)) return STATUS_OK;
+  Text fallback = {0};
+  if (key->fallback) value_append(key, (char *)settings + key->offset, &fallback);
+  const Status status =
+      entry ? parse_at(reader, section->title, key, entry->value, entry->line, settings)
+            : STATUS_OK;
+  if (status == STATUS_OK) record(reader, section, key, settings, &fallback);
+  reader->is_sound[section->kind] &= status == STATUS_OK;
+  text_release(&fallback);
+  return status == STATUS_BAD_INPUT ? STATUS_OK : status;
+}
+
+static Status read_section(Reader *reader, const Section *section, void *settings) {
+  const SectionType *type = section_type(section->kind);
+  Text *resolved = &reader->spec->resolved;
+  if (section->kind == SECTION_CONSTANTS && !section->entries) return STATUS_OK;
+  text_append(resolved, "%s[%s]\n", resolved->length ? "\n" : "", section->title);
+  for (const Entry *entry = section->entries; entry; entry = entry->next) {
+    if (section->kind == SECTION_CONSTANTS && !entry->removed) TRY(read_constant(reader, entry));
+    if (section->kind != SECTION_CONSTANTS && !find_key(type, entry->key))
+      refuse_unknown_key(reader, section, entry);
+  }
+  for (int n = 0; n < type->key_count; n++)
+    TRY(read_key(reader, section, &type->keys[n], settings));
+  return STATUS_OK;
+}
+
+static Status read_named_sections(Reader *reader, SectionKind kind) {
+  const SectionType *type = section_type(kind);
+  int64_t most = 0;
+  for (const Section *section = reader->document.sections; section; section = section->next)
+    most += section->kind == kind;
+  AnyList list = {arena_take(&reader->spec->arena, most, (int64_t)type->size, reader->error), 0};
+  if (!list.items) return STATUS_SYSTEM;
+  for (const Section *section = reader->document.sections; section; section = section->next) {
+    if (section->kind != kind || section_is_removed(section)) continue;
+    char *settings = list.items + (size_t)list.count++ * type->size;
+    memcpy(settings, (const void *)&section->name, sizeof section->name);
+    TRY(read_section(reader, section, settings));
+  }
+  memcpy((char *)reader->spec + type->offset, &list, sizeof list);
+  return STATUS_OK;
+}
+
+Status reader_fill_settings(Reader *reader) {
+  const bool is_well_formed = reader->complaints.count == 0;
+  for (SectionKind kind = 0; kind < SECTION_KINDS; kind++) {
+    reader->is_sound[kind] = true;
+    if (section_type(kind)->is_named) {
+      TRY(read_named_sections(reader, kind));
+      continue;
+    }
+    Section *section;
+    TRY(document_section(&reader->document, kind, span_of(""), WHOLE_FILE, &section));
+    // A section may be missing only because its header was mistyped, which has been said already.
+    reader->is_sound[kind] = is_well_formed || section->line != WHOLE_FILE;
+    TRY(read_section(reader, section, (char *)reader->spec + section_type(kind)->offset));
+  }
+  return STATUS_OK;
+}

@@ -1,0 +1,221 @@
+#include "case/values.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/files.h"
+#include "case/ini.h"
+
+enum { MAX_LIST_ITEMS = 16 };
+
+typedef struct {
+  Span items[MAX_LIST_ITEMS];
+  int count; // it goes on counting past MAX_LIST_ITEMS
+} List;
+
+static const char *const SPACING_WORDS[] = {"uniform", "tanh", "tanh_min", "tanh_max",
+                                            "focus",   "file", NULL};
+static const int SPACING_NUMBERS[] = {0, 1, 1, 1, 3, 0};
+
+// The first of the characters that is outside all brackets, or the end.
+static const char *find_outside_brackets(Span text, const char *characters) {
+  const char *at = text.start;
+  for (int depth = 0; at < span_end(text) && (depth > 0 || !strchr(characters, *at)); at++)
+    depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+  return at;
+}
+
+static Span without_outer_brackets(Span text) {
+  if (text.length < 2 || !strchr("([", text.start[0])) return text;
+  const Span inner = {text.start + 1, text.length - 1};
+  const char *closing = find_outside_brackets(inner, text.start[0] == '(' ? ")" : "]");
+  return closing + 1 == span_end(text) ? span_trimmed(span_between(inner.start, closing)) : text;
+}
+
+// At its commas outside brackets or, if it has none, at spaces.
+static List split_list(Span text) {
+  text = without_outer_brackets(text);
+  const char *separator = find_outside_brackets(text, ",") < span_end(text) ? "," : " ";
+  List list = {.count = 0};
+  for (bool more = text.length > 0; more; list.count++) {
+    const char *end = find_outside_brackets(text, separator);
+    if (list.count < MAX_LIST_ITEMS)
+      list.items[list.count] = unquoted(span_trimmed(span_between(text.start, end)));
+    more = end < span_end(text);
+    if (more) text = span_trimmed(span_between(end + 1, span_end(text)));
+  }
+  return list;
+}
+
+static Status parse_number(Span text, const ValueContext *context, double *number, Error *error) {
+  FormulaScope scope = context->scope;
+  scope.allows_space = scope.allows_time = false;
+  Formula *formula;
+  TRY(formula_compile(&formula, text, context->origin, &scope, error));
+  return formula_evaluate(formula, (double[AXES]){0}, 0, number, error);
+}
+
+static Status check_range(const Range *range, double number, Error *error) {
+  if (!range || (range->open ? number > range->least && number < range->most
+                             : number >= range->least && number <= range->most))
+    return STATUS_OK;
+  if (isinf(range->most))
+    return FAIL(error, STATUS_BAD_INPUT, "%.12g is out of range: it must be %s %g", number,
+                range->open ? "above" : "at least", range->least);
+  return FAIL(error, STATUS_BAD_INPUT, "%.12g is out of range: it must be %s %.12g %s %.12g", number,
+              range->open ? "above" : "from", range->least, range->open ? "and below" : "to",
+              range->most);
+}
+
+static Status parse_item(const Key *key, Span text, const ValueContext *context, void *value,
+                         int item, Error *error) {
+  if (key->type == VALUE_FORMULA)
+    return formula_compile((Formula **)value + item, text, context->origin, &context->scope, error);
+  double number;
+  TRY(parse_number(text, context, &number, error));
+  if (key->type == VALUE_NUMBER) {
+    ((double *)value)[item] = number;
+    return check_range(key->range, number, error);
+  }
+  if (fabs(number - round(number)) > 1e-12 * fabs(number)) // A formula may round a little.
+    return FAIL(error, STATUS_BAD_INPUT, "%.12g is not a whole number", number);
+  TRY(check_range(key->range, round(number), error));
+  ((int64_t *)value)[item] = llround(number);
+  return STATUS_OK;
+}
+
+static Status parse_items(const Key *key, Span text, const ValueContext *context, void *value,
+                          Error *error) {
+  if (!key->is_vector) return parse_item(key, text, context, value, 0, error);
+  const List list = split_list(text);
+  if (list.count != AXES)
+    return FAIL(error, STATUS_BAD_INPUT, "'%.*s' has %d value%s, but x, y and z need three%s",
+                QUOTED(text), list.count, list.count == 1 ? "" : "s",
+                span_find(text, ",") < span_end(text) ? "; write decimals with a point"
+                : list.count > AXES ? "; put commas between formulas that hold spaces"
+                                    : "");
+  for (int axis = 0; axis < AXES; axis++)
+    TRY(parse_item(key, list.items[axis], context, value, axis, error));
+  return STATUS_OK;
+}
+
+static Status parse_word(const char *const *words, Span text, int *choice, Error *error) {
+  for (*choice = 0; words[*choice]; (*choice)++)
+    if (span_is_word(text, words[*choice])) return STATUS_OK;
+  *choice = 0;
+  Suggestion suggestion = {.typed = text};
+  Text message = {0};
+  text_append(&message, "'%.*s' is not one of", QUOTED(text));
+  for (const char *const *word = words; *word; word++) {
+    text_append(&message, "%s %s", word > words ? "," : "", *word);
+    suggestion_offer(&suggestion, *word);
+  }
+  if (suggestion.best) text_append(&message, "; did you mean '%s'?", suggestion.best);
+  error_describe(error, "%s", text_string(&message));
+  text_release(&message);
+  return STATUS_BAD_INPUT;
+}
+
+static Status parse_set(const Key *key, Span text, bool *chosen, Error *error) {
+  for (int n = 0; key->words[n]; n++) chosen[n] = false;
+  if (!key->is_required && span_is_word(text, "none")) return STATUS_OK;
+  const List list = split_list(text);
+  if (list.count == 0) return FAIL(error, STATUS_BAD_INPUT, "a value is missing");
+  for (int item = 0; item < list.count && item < MAX_LIST_ITEMS; item++) {
+    int choice;
+    TRY(parse_word(key->words, list.items[item], &choice, error));
+    if (chosen[choice])
+      return FAIL(error, STATUS_BAD_INPUT, "%s is listed twice", key->words[choice]);
+    chosen[choice] = true;
+  }
+  return STATUS_OK;
+}
+
+static Status parse_path(Span text, const ValueContext *context, const char **path, Error *error) {
+  text = unquoted(text);
+  if (text.length == 0) return FAIL(error, STATUS_BAD_INPUT, "a path is missing");
+  const Path whole = text.start[0] == '/' || strcmp(context->folder, ".") == 0
+                         ? path_of("%.*s", QUOTED_WHOLE(text))
+                         : path_of("%s/%.*s", context->folder, QUOTED_WHOLE(text));
+  *path = arena_string(context->scope.arena, whole.text, strlen(whole.text), error);
+  return *path ? STATUS_OK : STATUS_SYSTEM;
+}
+
+static Status parse_spacing(Span text, const ValueContext *context, Spacing *spacing,
+                            Error *error) {
+  const Span word = span_between(text.start, span_find(text, " ,("));
+  Span rest = span_trimmed(span_between(span_end(word), span_end(text)));
+  if (rest.length > 0 && rest.start[0] == ',')
+    rest = span_trimmed((Span){rest.start + 1, rest.length - 1});
+  int kind;
+  TRY(parse_word(SPACING_WORDS, word, &kind, error));
+  *spacing = (Spacing){.kind = (SpacingKind)kind};
+  if (kind == SPACING_FILE) return parse_path(rest, context, &spacing->path, error);
+  const int wanted = SPACING_NUMBERS[kind];
+  const List list = wanted == 1 && rest.length > 0 ? (List){{rest}, 1} : split_list(rest);
+  if (list.count != wanted)
+    return FAIL(error, STATUS_BAD_INPUT, "%s takes %s", SPACING_WORDS[kind],
+                wanted == 0   ? "no numbers"
+                : wanted == 1 ? "one number, the strength of the stretching"
+                              : "three numbers: FROM TO N");
+  for (int n = 0; n < wanted; n++)
+    TRY(parse_number(list.items[n], context, &spacing->numbers[n], error));
+  return STATUS_OK;
+}
+
+Status value_parse(const Key *key, Span text, const ValueContext *context, void *value,
+                   Error *error) {
+  if (text.length == 0) return FAIL(error, STATUS_BAD_INPUT, "a value is missing");
+  switch (key->type) {
+  case VALUE_CHOICE:
+    return parse_word(key->words, text, value, error);
+  case VALUE_SET:
+    return parse_set(key, text, value, error);
+  case VALUE_SPACING:
+    return parse_spacing(text, context, value, error);
+  default:
+    return parse_items(key, text, context, value, error);
+  }
+}
+
+static void append_set(const Key *key, const bool *chosen, Text *text) {
+  int count = 0;
+  for (int n = 0; key->words[n]; n++)
+    if (chosen[n]) text_append(text, "%s%s", count++ ? " " : "", key->words[n]);
+  if (count == 0) text_append(text, "none");
+}
+
+static void append_spacing(const Spacing *spacing, Text *text) {
+  text_append(text, "%s", SPACING_WORDS[spacing->kind]);
+  for (int n = 0; n < SPACING_NUMBERS[spacing->kind]; n++) {
+    text_append(text, " ");
+    text_append_number(text, spacing->numbers[n]);
+  }
+  if (spacing->kind == SPACING_FILE) text_append(text, " \"%s\"", spacing->path);
+}
+
+void value_append(const Key *key, const void *value, Text *text) {
+  for (int item = 0; item < (key->is_vector ? AXES : 1); item++) {
+    if (item > 0) text_append(text, key->type == VALUE_FORMULA ? ", " : " ");
+    switch (key->type) {
+    case VALUE_NUMBER:
+      text_append_number(text, ((const double *)value)[item]);
+      break;
+    case VALUE_INTEGER:
+      text_append(text, "%" PRId64, ((const int64_t *)value)[item]);
+      break;
+    case VALUE_FORMULA:
+      text_append(text, "%s", formula_text(((Formula *const *)value)[item]));
+      break;
+    case VALUE_CHOICE:
+      text_append(text, "%s", key->words[*(const int *)value]);
+      break;
+    case VALUE_SET:
+      append_set(key, value, text);
+      break;
+    case VALUE_SPACING:
+      append_spacing(value, text);
+      break;
+    }
+  }
+}

@@ -1,0 +1,17 @@
+// Turns the text of one key into its value, and back.
+#pragma once
+
+#include "case/keys.h"
+
+typedef struct {
+  FormulaScope scope; // as for a key that takes formulas
+  const char *origin; // for formulas to remember
+  const char *folder; // what a relative path starts from
+} ValueContext;
+
+// `value` points at the key's place in its settings. Bad input has only the cause for a message.
+Status value_parse(const Key *key, Span text, const ValueContext *context, void *value,
+                   Error *error);
+
+// Equal values give equal texts, which parse to those values.
+void value_append(const Key *key, const void *value, Text *text);

@@ -1,0 +1,28 @@
+// The rules that place the nodes along an axis.
+#pragma once
+
+#include "base/status.h"
+#include "grid/grid.h"
+
+typedef enum {
+  SPACING_UNIFORM,
+  SPACING_TANH,
+  SPACING_TANH_MIN,
+  SPACING_TANH_MAX,
+  SPACING_FOCUS,
+  SPACING_FILE,
+} SpacingKind;
+
+typedef struct {
+  SpacingKind kind;
+  double numbers[3]; // tanh: the strength; focus: from, to, and the cells between them
+  const char *path;  // of the file
+} Spacing;
+
+// Fills the nodes of an axis that has its cell count and their memory. With SPACING_FILE they are
+// there already, and are only checked. A failure is bad input.
+Status spacing_place_nodes(GridAxis *axis, const Spacing *spacing, double origin, double length,
+                           Error *error);
+
+// The largest ratio between the widths of two neighbouring cells.
+double spacing_largest_growth(const GridAxis *axis);
