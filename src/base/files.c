@@ -70,6 +70,13 @@ Status file_read(const char *path, int64_t limit, Text *contents, Error *error) 
   return close_after(file, read_all(file, path, limit, contents, error), path, error);
 }
 
+bool file_begins_with(const char *path, const char *beginning) {
+  FILE *file = fopen(path, "rb");
+  if (!file) return false;
+  while (*beginning && fgetc(file) == (unsigned char)*beginning) beginning++;
+  return fclose(file) == 0 && *beginning == '\0';
+}
+
 static Status write_all(const char *path, int flags, const Text *contents, Error *error) {
   TRY(text_check(contents, error));
   const int file = open(path, O_WRONLY | O_CREAT | flags, 0666);
@@ -84,7 +91,7 @@ static Status write_all(const char *path, int flags, const Text *contents, Error
 }
 
 // Some file systems cannot sync a folder, and say so with EINVAL.
-static Status sync_path(const char *path, Error *error) {
+Status file_sync(const char *path, Error *error) {
   const int file = open(path, O_RDONLY);
   if (file < 0) return refused("open", path, error);
   const bool synced = fsync(file) == 0 || errno == EINVAL;
@@ -93,9 +100,9 @@ static Status sync_path(const char *path, Error *error) {
 
 Status file_publish(const char *path, Error *error) {
   const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path), folder = path_folder(path);
-  TRY(sync_path(temporary.text, error));
+  TRY(file_sync(temporary.text, error));
   if (rename(temporary.text, path) != 0) return refused("write", path, error);
-  return sync_path(folder.text, error);
+  return file_sync(folder.text, error);
 }
 
 Status file_replace(const char *path, const Text *contents, Error *error) {

@@ -25,11 +25,17 @@ bool paths_are_same_file(const char *first, const char *second);
 // Appends the contents; a file of more than `limit` bytes is a failure.
 Status file_read(const char *path, int64_t limit, Text *contents, Error *error);
 
+// False also if it cannot be read.
+bool file_begins_with(const char *path, const char *beginning);
+
 // A reader, or a crash, finds the old contents or the new ones, never a part.
 Status file_replace(const char *path, const Text *contents, Error *error);
 
 // Gives the finished file `path` + TEMPORARY_SUFFIX its name, once it is safely on the disk.
 Status file_publish(const char *path, Error *error);
+
+// Waits until the file, or the folder's list of names, is on the disk.
+Status file_sync(const char *path, Error *error);
 
 Status file_append(const char *path, const Text *contents, Error *error);
 

@@ -1,6 +1,6 @@
 #include "base/text.h"
 
-#include <stdarg.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,6 +44,7 @@ void text_append_bytes(Text *text, const char *bytes, size_t count) {
 }
 
 void text_append_number(Text *text, double value) {
+  if (isnan(value)) value = NAN; // Its sign means nothing, and differs between devices.
   char digits[32];
   for (int precision = 15; precision <= 17; precision++) {
     snprintf(digits, sizeof digits, "%.*g", precision, value);

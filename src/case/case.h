@@ -103,6 +103,7 @@ typedef struct {
   double wall_speed;                 // the largest velocity component of any wall
 
   const char *path;
+  const char *cells_origin; // as formula_origin gives it
   Text resolved; // the case as understood, defaults included: itself a valid case file
   Text problem;  // "section.key = value" for each value of the problem that is not the default
   Text warnings; // a line each

@@ -56,11 +56,13 @@ static Status evaluate_formulas(Flow *flow, Error *error) {
 Status flow_start(Flow *flow, Error *error) {
   TRY(flow_agree(flow, evaluate_formulas(flow, error), error));
   if (flow->has_body_force) level_exchange(&flow->level, flow->body_force, AXES, 1);
-  flow_exchange(flow);
+  flow_adopt(flow);
   return STATUS_OK;
 }
 
-void flow_exchange(const Flow *flow) {
+void flow_adopt(Flow *flow) {
+  for (int axis = 0; axis < AXES; axis++)
+    if (!flow->holds_mean[axis]) flow->driving_acceleration[axis] = 0;
   level_exchange(&flow->level, flow->variables, FLOW_VARIABLES, flow->level.shape.halo_depth);
 }
 

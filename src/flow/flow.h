@@ -39,8 +39,8 @@ Status flow_create(Flow *flow, const Case *spec, World *world, Device *device,
 // ranks get the same status.
 Status flow_start(Flow *flow, Error *error);
 
-// Call after the variables were changed, or read from a checkpoint. Collective.
-void flow_exchange(const Flow *flow);
+// Call after the state was read from a checkpoint, which may be of other physics. Collective.
+void flow_adopt(Flow *flow);
 
 // Waits for the device. Collective, and all ranks get the same status.
 Status flow_agree(const Flow *flow, Status status, Error *error);

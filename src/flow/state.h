@@ -5,10 +5,10 @@
 
 typedef enum {
   STATE_SOLUTION, // the flow itself: in the digest, and carried over by --restart
-  STATE_SOLVER,   // what the solver remembers: only for continuing the same problem
+  STATE_SOLVER,   // what the run remembers besides: only for continuing the same problem
 } StateRole;
 
-enum { STATE_NAME_BYTES = 32, STATE_MAX_FIELDS = 64, STATE_MAX_NUMBERS = 16 };
+enum { STATE_NAME_BYTES = 32, STATE_MAX_FIELDS = 64, STATE_MAX_NUMBERS = 32 };
 
 // A field on the finest level.
 typedef struct {

@@ -117,9 +117,8 @@ static double combined(const Residuals *residuals) {
   return rms[0] + rms[1] + rms[2] + residuals->speed * rms[NORM_CONTINUITY];
 }
 
-static SteadyReport report_on(const Steady *steady) {
+static SteadyReport report_on(const Steady *steady, const Residuals *residuals) {
   const Case *spec = steady->flow->spec;
-  const Residuals *residuals = &steady->residuals;
   const double speed = residuals->speed, rate = speed / grid_shortest_side(&spec->grid);
   const double viscous = 10 * spec->fluid.viscosity / grid_shortest_side(&spec->grid);
   const double acceleration = (speed + viscous) * rate + steady->force;
@@ -132,13 +131,14 @@ static SteadyReport report_on(const Steady *steady) {
   if (KNOB("SHOW",0)) fprintf(stderr, "  change %.2e est %.2e jac %.2e res %.2e speed %g\n", steady->watch.changes[0]/speed, watch_error(&steady->watch)/speed, residuals->jacobi_step/speed, worst, speed);
   report.error = fmax(watch_error(&steady->watch), residuals->jacobi_step) / speed;
   report.error = fmin(fmax(report.error, worst / RESIDUAL_ALLOWANCE), 1);
+  if (!isfinite(combined(residuals))) report.error = 1;
   report.converged = report.error <= spec->solver.tolerance;
   return report;
 }
 
 Status steady_assess(Steady *steady, SteadyReport *report, Error *error) {
   steady->residuals = measure_residuals(steady);
-  *report = report_on(steady);
+  *report = report_on(steady, &steady->residuals);
   return flow_agree(steady->flow, STATUS_OK, error);
 }
 
@@ -191,7 +191,9 @@ static Status undo_cycle(Steady *steady, Error *error) {
   return STATUS_OK;
 }
 
-static Status report_divergence(Steady *steady, Error *error) {
+static Status report_divergence(Steady *steady, SteadyReport *report, Error *error) {
+  const Residuals residuals = measure_residuals(steady);
+  *report = report_on(steady, &residuals);
   Text text = {0};
   text_append(&text, "cycle %lld diverged, even with the safest settings: ",
               (long long)++steady->flow->step);
@@ -211,11 +213,11 @@ Status steady_cycle(Steady *steady, SteadyReport *report, Error *error) {
     TRY(flow_agree(steady->flow, STATUS_OK, error));
     if (succeeded) break;
     if (!back_off(steady, "a cycle ran away and was undone"))
-      return report_divergence(steady, error);
+      return report_divergence(steady, report, error);
     TRY(undo_cycle(steady, error));
   }
   steady->flow->step++;
-  *report = report_on(steady);
+  *report = report_on(steady, &steady->residuals);
   report->note = steady->note[0] ? steady->note : NULL;
   return STATUS_OK;
 }

@@ -24,6 +24,10 @@ void world_finish(World *world);
 // rank that failed.
 Status world_agree(const World *world, Status status, Error *error);
 
+// Does `call` on rank 0 alone, and gives all ranks its status.
+#define ON_FIRST_RANK(world, call, error)                                                          \
+  world_agree((world), (world)->rank == 0 ? (call) : STATUS_OK, (error))
+
 void world_broadcast(const World *world, void *bytes, int64_t count); // from rank 0
 Status world_broadcast_text(const World *world, Text *text, Error *error);
 

@@ -1,0 +1,36 @@
+// Checkpoints; docs/outputs.md describes the format. Every function is collective.
+#pragma once
+
+#include "output/history.h"
+#include "output/store.h"
+
+enum { CHECKPOINT_FORMAT = 1 };
+
+// Totals over all launches of a run, and over its ranks.
+typedef struct {
+  int64_t exchanges, bytes;
+} HaloTraffic;
+
+// Writes STEP.h5 and STEP.xmf in `folder`. `earlier` is the traffic before this launch.
+Status checkpoint_write(const char *folder, const Flow *flow, const History *history,
+                        HaloTraffic earlier, Error *error);
+
+// What a checkpoint is of.
+typedef struct {
+  int64_t step;
+  double time;
+  const char *problem;
+  Grid grid;
+  HaloTraffic traffic;
+} CheckpointHeader;
+
+// Of all that is in it.
+uint64_t checkpoint_header_checksum(const CheckpointHeader *header);
+
+// A damaged or unreadable file gives STATUS_SYSTEM, and one from a later version bad input.
+Status checkpoint_read_header(CheckpointHeader *header, const World *world, const char *path,
+                              Arena *arena, Error *error);
+
+// Reads the solution into the flow. With a history, which is for continuing the same problem, it
+// reads that and the rest of the state too.
+Status checkpoint_read_state(const char *path, Flow *flow, History *history, Error *error);

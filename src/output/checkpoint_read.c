@@ -1,0 +1,118 @@
+#include <inttypes.h>
+
+#include "measure/digest.h"
+#include "output/checkpoint.h"
+#include "output/store_fields.h"
+
+static bool demand(Store *store, bool holds, const char *what) {
+  if (store->status != STATUS_OK) return false;
+  return store_agree(store, holds ? STATUS_OK
+                                  : FAIL(store->error, STATUS_SYSTEM,
+                                         "cannot read %s (%s): it is not as it was written",
+                                         store->path.text, what));
+}
+
+static bool verify(Store *store, const char *object, uint64_t checksum) {
+  uint64_t stored;
+  store_read_attribute(store, object, "checksum", STORED_HASH, &stored);
+  return demand(store, stored == checksum, object);
+}
+
+// NULL after a failure.
+static const void *read_checked_list(Store *store, const char *name, StoredType type,
+                                     int64_t *count, Arena *arena) {
+  const void *values = store_read_list(store, name, type, count, arena);
+  return values && verify(store, name, hash_bytes(0, values, *count * (int64_t)sizeof(int64_t)))
+             ? values
+             : NULL;
+}
+
+static void check_format(Store *store) {
+  int64_t format;
+  store_read_attribute(store, "/", "format_version", STORED_INTEGER, &format);
+  if (format > CHECKPOINT_FORMAT && store->status == STATUS_OK)
+    store_agree(store, FAIL(store->error, STATUS_BAD_INPUT,
+                            "%s has format version %" PRId64 ", but this flowsolve reads only up to "
+                            "version %d: use a newer one",
+                            store->path.text, format, CHECKPOINT_FORMAT));
+}
+
+static void read_grid(Store *store, Grid *grid, Arena *arena) {
+  int64_t count;
+  const int64_t *periodic = store_read_list(store, "grid/periodic", STORED_INTEGER, &count, arena);
+  if (!demand(store, count == AXES, "grid/periodic") || !periodic) return;
+  for (int axis = 0; axis < AXES; axis++) {
+    const Path name = path_of("grid/%c", AXIS_NAMES[axis]);
+    double *nodes = store_read_list(store, name.text, STORED_DOUBLE, &count, arena);
+    grid->axis[axis] = (GridAxis){count - 1, nodes, periodic[axis] != 0};
+  }
+}
+
+Status checkpoint_read_header(CheckpointHeader *header, const World *world, const char *path,
+                              Arena *arena, Error *error) {
+  *header = (CheckpointHeader){0};
+  Store store;
+  store_open(&store, world, path, error);
+  check_format(&store);
+  store_read_attribute(&store, "/", "step", STORED_INTEGER, &header->step);
+  store_read_attribute(&store, "/", "time", STORED_DOUBLE, &header->time);
+  store_read_attribute(&store, "run", "halo_exchanges", STORED_INTEGER, &header->traffic.exchanges);
+  store_read_attribute(&store, "run", "halo_bytes", STORED_INTEGER, &header->traffic.bytes);
+  header->problem = store_read_text(&store, "problem", arena);
+  read_grid(&store, &header->grid, arena);
+  if (store.status == STATUS_OK) verify(&store, "/", checkpoint_header_checksum(header));
+  return store_close(&store);
+}
+
+static void read_field(Store *store, const Level *level, const StateField *entry) {
+  const Path name = path_of("state/%s", entry->name);
+  store_move_field(store, name.text, level, entry->field, entry->staggered);
+  if (store->status == STATUS_OK)
+    verify(store, name.text, digest_field(level, entry->field, entry->staggered));
+}
+
+static void read_numbers(Store *store, const StateNumbers *entry, Arena *scratch) {
+  const Path name = path_of("state/%s", entry->name);
+  int64_t count;
+  const void *values = read_checked_list(
+      store, name.text, entry->reals ? STORED_DOUBLE : STORED_INTEGER, &count, scratch);
+  if (values && demand(store, count == entry->count, name.text))
+    memcpy(entry->reals ? (void *)entry->reals : entry->integers, values,
+           (size_t)count * sizeof(int64_t));
+}
+
+static Status make_rows(History *history, int64_t rows, Error *error) {
+  double *row;
+  for (history->rows = 0; history->rows < rows;) TRY(history_extend(history, &row, error));
+  return STATUS_OK;
+}
+
+static void read_history(Store *store, History *history, Arena *scratch) {
+  for (int column = 0; column < history->columns; column++) {
+    const Path name = path_of("history/%s", history->names[column]);
+    int64_t rows;
+    const double *values = read_checked_list(store, name.text, STORED_DOUBLE, &rows, scratch);
+    if (values && column == 0) store_agree(store, make_rows(history, rows, store->error));
+    if (!values || !demand(store, rows == history->rows, name.text)) return;
+    for (int64_t row = 0; row < rows; row++)
+      history->values[row * history->columns + column] = values[row];
+  }
+}
+
+Status checkpoint_read_state(const char *path, Flow *flow, History *history, Error *error) {
+  const State *state = &flow->state;
+  Arena scratch = {0};
+  Store store;
+  store_open(&store, flow->level.world, path, error);
+  store_read_attribute(&store, "/", "step", STORED_INTEGER, &flow->step);
+  store_read_attribute(&store, "/", "time", STORED_DOUBLE, &flow->time);
+  for (int n = 0; n < state->field_count; n++)
+    if (history || state->fields[n].role == STATE_SOLUTION)
+      read_field(&store, &flow->level, &state->fields[n]);
+  for (int n = 0; n < state->numbers_count; n++)
+    if (history || state->numbers[n].role == STATE_SOLUTION)
+      read_numbers(&store, &state->numbers[n], &scratch);
+  if (history) read_history(&store, history, &scratch);
+  arena_release(&scratch);
+  return store_close(&store);
+}

@@ -1,0 +1,126 @@
+#include <inttypes.h>
+
+#include "base/version.h"
+#include "measure/digest.h"
+#include "output/checkpoint.h"
+#include "output/folder.h"
+#include "output/store_fields.h"
+#include "output/xdmf.h"
+
+uint64_t checkpoint_header_checksum(const CheckpointHeader *header) {
+  uint64_t hash = hash_join(hash_join(0, (uint64_t)header->step), (uint64_t)bits_of(header->time));
+  hash = hash_bytes(hash, header->problem, (int64_t)strlen(header->problem));
+  for (const GridAxis *axis = header->grid.axis; axis < header->grid.axis + AXES; axis++)
+    hash = hash_bytes(hash_join(hash, axis->periodic), axis->nodes,
+                      (axis->cells + 1) * (int64_t)sizeof(double));
+  return hash_bytes(hash, &header->traffic, sizeof header->traffic);
+}
+
+static void write_checksum(Store *store, const char *object, uint64_t checksum) {
+  store_write_attribute(store, object, "checksum", STORED_HASH, &checksum, 1);
+}
+
+static void write_checked_list(Store *store, const char *name, StoredType type, const void *values,
+                               int64_t count) {
+  store_write_list(store, name, type, values, count);
+  write_checksum(store, name, hash_bytes(0, values, count * (int64_t)sizeof(int64_t)));
+}
+
+static void write_header(Store *store, const Flow *flow, const CheckpointHeader *header) {
+  char digest[2 * sizeof(uint64_t) + 1];
+  snprintf(digest, sizeof digest, "%016" PRIx64, digest_flow(flow));
+  store_write_attribute(store, "/", "format_version", STORED_INTEGER, &(int64_t){CHECKPOINT_FORMAT},
+                        1);
+  store_write_attribute(store, "/", "step", STORED_INTEGER, &header->step, 1);
+  store_write_attribute(store, "/", "time", STORED_DOUBLE, &header->time, 1);
+  store_write_label(store, "/", "digest", digest);
+  write_checksum(store, "/", checkpoint_header_checksum(header));
+  store_write_text(store, "case", text_string(&flow->spec->resolved));
+  store_write_text(store, "problem", header->problem);
+  store_write_grid(store, &header->grid);
+  int64_t periodic[AXES];
+  for (int axis = 0; axis < AXES; axis++) periodic[axis] = header->grid.axis[axis].periodic;
+  store_write_list(store, "grid/periodic", STORED_INTEGER, periodic, AXES);
+}
+
+static void write_run(Store *store, const Level *level, HaloTraffic traffic) {
+  const int *parts = level->shape.partition.parts;
+  store_add_group(store, "run");
+  store_write_label(store, "run", "version", FLOWSOLVE_VERSION);
+  store_write_label(store, "run", "device", level->device->kind == DEVICE_GPU ? "gpu" : "cpu");
+  store_write_attribute(store, "run", "ranks", STORED_INTEGER, &(int64_t){level->world->ranks}, 1);
+  store_write_attribute(store, "run", "split", STORED_INTEGER,
+                        (int64_t[]){parts[0], parts[1], parts[2]}, AXES);
+  store_write_attribute(store, "run", "halo_exchanges", STORED_INTEGER, &traffic.exchanges, 1);
+  store_write_attribute(store, "run", "halo_bytes", STORED_INTEGER, &traffic.bytes, 1);
+}
+
+static void write_state(Store *store, const Flow *flow) {
+  const State *state = &flow->state;
+  store_add_group(store, "state");
+  for (int n = 0; n < state->field_count; n++) {
+    const StateField *entry = &state->fields[n];
+    const Path name = path_of("state/%s", entry->name);
+    store_move_field(store, name.text, &flow->level, entry->field, entry->staggered);
+    write_checksum(store, name.text, digest_field(&flow->level, entry->field, entry->staggered));
+  }
+  for (int n = 0; n < state->numbers_count; n++) {
+    const StateNumbers *entry = &state->numbers[n];
+    write_checked_list(store, path_of("state/%s", entry->name).text,
+                       entry->reals ? STORED_DOUBLE : STORED_INTEGER,
+                       entry->reals ? (void *)entry->reals : entry->integers, entry->count);
+  }
+}
+
+static void write_history(Store *store, const History *history) {
+  store_add_group(store, "history");
+  if (store->status != STATUS_OK) return;
+  Arena scratch = {0};
+  double *values = arena_take(&scratch, history->rows, sizeof *values, store->error);
+  store_agree(store, values ? STATUS_OK : STATUS_SYSTEM);
+  for (int column = 0; column < history->columns && values; column++) {
+    for (int64_t row = 0; row < history->rows; row++)
+      values[row] = history->values[row * history->columns + column];
+    write_checked_list(store, path_of("history/%s", history->names[column]).text, STORED_DOUBLE,
+                       values, history->rows);
+  }
+  arena_release(&scratch);
+}
+
+static Status write_xdmf(const char *folder, const Flow *flow, Error *error) {
+  const Path data = folder_step_file(folder, flow->step, ".h5");
+  const XdmfAttribute pressure = {
+      flow->spec->fluid.density == 1 ? "pressure" : "pressure_over_density", "state/p", 1};
+  Text text = {0};
+  xdmf_begin(&text);
+  xdmf_add_frame(&text, &flow->spec->grid, path_file_name(data.text), flow->time,
+                 &pressure, 1);
+  xdmf_end(&text);
+  const Status status =
+      file_replace(folder_step_file(folder, flow->step, ".xmf").text, &text, error);
+  text_release(&text);
+  return status;
+}
+
+Status checkpoint_write(const char *folder, const Flow *flow, const History *history,
+                        HaloTraffic earlier, Error *error) {
+  const World *world = flow->level.world;
+  int64_t bytes = world->halo_bytes;
+  world_sum(world, &bytes, 1);
+  const CheckpointHeader header = {
+      flow->step,
+      flow->time,
+      text_string(&flow->spec->problem),
+      flow->spec->grid,
+      {earlier.exchanges + world->halo_exchanges, earlier.bytes + bytes}};
+  TRY(ON_FIRST_RANK(world, folder_create(folder, error), error));
+  Store store;
+  store_create(&store, world, folder_step_file(folder, flow->step, ".h5").text, error);
+  write_header(&store, flow, &header);
+  write_run(&store, &flow->level, header.traffic);
+  write_history(&store, history);
+  write_state(&store, flow);
+  if (store.status == STATUS_OK) store_agree(&store, device_status(flow->level.device, error));
+  TRY(store_close(&store));
+  return ON_FIRST_RANK(world, write_xdmf(folder, flow, error), error);
+}

@@ -1,0 +1,128 @@
+#include "output/folder.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "output/summary.h"
+#include "output/xdmf.h"
+
+enum { STEP_DIGITS = 9 };
+
+static const struct {
+  const char *name, *beginning;
+} FIXED_FILES[] = {{FIELDS_FILE, XDMF_SIGNATURE},
+                   {HISTORY_FILE, "step,time,"},
+                   {PROBES_FILE, "step,time,"},
+                   {SUMMARY_FILE, SUMMARY_SIGNATURE}};
+
+Path folder_step_file(const char *folder, int64_t step, const char *extension) {
+  return path_of("%s/%0*" PRId64 "%s", folder, STEP_DIGITS, step, extension);
+}
+
+// The step in a name such as 000000012.h5, or -1.
+static int64_t step_in(const char *name, const char *extension) {
+  const bool fits =
+      strspn(name, "0123456789") == STEP_DIGITS && strcmp(name + STEP_DIGITS, extension) == 0;
+  return fits ? strtoll(name, NULL, 10) : -1;
+}
+
+static int64_t finished_step(const char *name) {
+  return max_int(step_in(name, ".h5"), step_in(name, ".xmf"));
+}
+
+static bool is_half_written(const char *name) {
+  return step_in(name, ".h5" TEMPORARY_SUFFIX) >= 0 || step_in(name, ".xmf" TEMPORARY_SUFFIX) >= 0;
+}
+
+static Status pick_steps(StepList *list, const Text *names, Arena *arena, Error *error) {
+  TRY_TAKE(arena, list->steps, (int64_t)names->length / STEP_DIGITS, error);
+  FOR_EACH_NAME(name, names) {
+    if (step_in(name, ".h5") >= 0) list->steps[list->count++] = step_in(name, ".h5");
+  }
+  return STATUS_OK;
+}
+
+Status folder_list_steps(StepList *list, const World *world, const char *folder, Arena *arena,
+                         Error *error) {
+  *list = (StepList){0};
+  Text names = {0};
+  Status status = ON_FIRST_RANK(world, folder_list(folder, &names, error), error);
+  if (status == STATUS_OK) status = world_broadcast_text(world, &names, error);
+  if (status == STATUS_OK) status = world_agree(world, pick_steps(list, &names, arena, error), error);
+  text_release(&names);
+  return status;
+}
+
+static void add_path(Text *paths, const Path *path) {
+  if (path_exists(path->text)) text_append_bytes(paths, path->text, strlen(path->text) + 1);
+}
+
+static void add_with_temporary(Text *paths, const char *path) {
+  const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path), finished = path_of("%s", path);
+  add_path(paths, &temporary);
+  add_path(paths, &finished);
+}
+
+static Status list_step_files(const char *folder, int64_t first, int64_t last, Text *paths,
+                              Error *error) {
+  Text names = {0};
+  const Status status = folder_list(folder, &names, error);
+  FOR_EACH_NAME(name, &names) {
+    const Path path = path_of("%s/%s", folder, name);
+    if (is_half_written(name) || (finished_step(name) >= first && finished_step(name) <= last))
+      add_path(paths, &path);
+  }
+  text_release(&names);
+  return status;
+}
+
+// Lines have names of the user's choice, so only the summary can say which files they are.
+static Status list_line_files(const char *output, Text *paths, Error *error) {
+  Text names = {0};
+  const Status status = summary_read_lines(output, &names, error);
+  FOR_EACH_NAME(name, &names)
+  add_with_temporary(paths, path_of("%s/" LINE_FOLDER "/%s.csv", output, name).text);
+  text_release(&names);
+  return status;
+}
+
+// Releases the paths.
+static Status remove_listed(Status status, Text *paths, Error *error) {
+  if (status == STATUS_OK) status = text_check(paths, error);
+  FOR_EACH_NAME(path, paths) {
+    if (status == STATUS_OK) status = file_remove(path, error);
+  }
+  text_release(paths);
+  return status;
+}
+
+Status folder_remove_steps(const char *folder, int64_t first, int64_t last, Error *error) {
+  Text paths = {0};
+  return remove_listed(list_step_files(folder, first, last, &paths, error), &paths, error);
+}
+
+Status folder_list_own_files(const char *output, Text *paths, Error *error) {
+  TRY(list_step_files(path_of("%s/" CHECKPOINT_FOLDER, output).text, 0, INT64_MAX, paths, error));
+  TRY(list_step_files(path_of("%s/" SNAPSHOT_FOLDER, output).text, 0, INT64_MAX, paths, error));
+  TRY(list_line_files(output, paths, error));
+  for (int n = 0; n < COUNT_OF(FIXED_FILES); n++) {
+    const Path path = path_of("%s/%s", output, FIXED_FILES[n].name);
+    if (path_exists(path.text) && !file_begins_with(path.text, FIXED_FILES[n].beginning))
+      return FAIL(error, STATUS_BAD_INPUT,
+                  "%s is in the way, and is not as flowsolve writes it. Move it, or choose another "
+                  "folder with --output",
+                  path.text);
+    add_with_temporary(paths, path.text);
+  }
+  return text_check(paths, error);
+}
+
+Status folder_remove_leftovers(const char *output, Error *error) {
+  Text paths = {0};
+  for (int n = 0; n < COUNT_OF(FIXED_FILES); n++) {
+    const Path path = path_of("%s/%s" TEMPORARY_SUFFIX, output, FIXED_FILES[n].name);
+    add_path(&paths, &path);
+  }
+  TRY(remove_listed(list_line_files(output, &paths, error), &paths, error));
+  return folder_remove_steps(path_of("%s/" CHECKPOINT_FOLDER, output).text, 1, 0, error);
+}

@@ -1,0 +1,37 @@
+// The names in an output folder, and which of its files are flowsolve's own. Nothing here is
+// collective, unless it says so.
+#pragma once
+
+#include "base/arena.h"
+#include "base/files.h"
+#include "parallel/world.h"
+
+#define SUMMARY_FILE "summary.json"
+#define HISTORY_FILE "history.csv"
+#define PROBES_FILE "probes.csv"
+#define FIELDS_FILE "fields.xmf"
+#define SNAPSHOT_FOLDER "fields"
+#define CHECKPOINT_FOLDER "checkpoints"
+#define LINE_FOLDER "lines"
+
+// `folder`/STEP`extension`
+Path folder_step_file(const char *folder, int64_t step, const char *extension);
+
+typedef struct {
+  int64_t *steps; // rising
+  int64_t count;
+} StepList;
+
+// The steps of the files STEP.h5, as rank 0 sees them. Collective.
+Status folder_list_steps(StepList *list, const World *world, const char *folder, Arena *arena,
+                         Error *error);
+
+// Removes the files of the steps from `first` to `last`, and any that were left half written.
+Status folder_remove_steps(const char *folder, int64_t first, int64_t last, Error *error);
+
+// Appends the path of each file that flowsolve wrote, ended by a zero byte: checkpoints first, and
+// the summary last. It is bad input if another program's file has one of the names.
+Status folder_list_own_files(const char *output, Text *paths, Error *error);
+
+// Removes the lines of the last state, and the files that were left half written.
+Status folder_remove_leftovers(const char *output, Error *error);

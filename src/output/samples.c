@@ -1,0 +1,86 @@
+#include "output/samples.h"
+
+#include "output/folder.h"
+
+enum { STEP_AND_TIME = 2 };
+
+static Status create_probes(Samples *samples, Flow *flow, Error *error) {
+  const int64_t count = flow->spec->probes.count;
+  double *points;
+  TRY_TAKE(&flow->arena, points, count * AXES, error);
+  TRY_TAKE(&flow->arena, samples->probe_row, STEP_AND_TIME + count * FLOW_VARIABLES, error);
+  for (int64_t n = 0; n < count; n++)
+    memcpy(points + n * AXES, flow->spec->probes.items[n].at, AXES * sizeof *points);
+  return sampler_create(&samples->probes, flow, points, count, error);
+}
+
+static double along_line(const Line *line, int64_t point, int axis) {
+  if (point == line->points - 1) return line->to[axis];
+  const double share = (double)point / (double)(line->points - 1);
+  return line->from[axis] + share * (line->to[axis] - line->from[axis]);
+}
+
+static Status create_lines(Samples *samples, Flow *flow, Error *error) {
+  const Line *lines = flow->spec->lines.items, *end = lines + flow->spec->lines.count;
+  int64_t count = 0;
+  for (const Line *line = lines; line < end; line++) count += line->points;
+  TRY_TAKE(&flow->arena, samples->line_points, count * AXES, error);
+  double *next = samples->line_points;
+  for (const Line *line = lines; line < end; line++)
+    for (int64_t point = 0; point < line->points; point++)
+      for (int axis = 0; axis < AXES; axis++) *next++ = along_line(line, point, axis);
+  return sampler_create(&samples->lines, flow, samples->line_points, count, error);
+}
+
+Status samples_create(Samples *samples, Flow *flow, Error *error) {
+  *samples = (Samples){.flow = flow};
+  TRY(create_probes(samples, flow, error));
+  return create_lines(samples, flow, error);
+}
+
+void samples_name_probe_columns(const Case *spec, Text *names) {
+  text_append(names, "step,time");
+  for (int n = 0; n < spec->probes.count; n++)
+    for (int variable = 0; variable < FLOW_VARIABLES; variable++)
+      text_append(names, ",%s_%c", spec->probes.items[n].name, VARIABLE_NAMES[variable]);
+}
+
+const double *samples_read_probe_row(Samples *samples) {
+  const Flow *flow = samples->flow;
+  samples->probe_row[0] = (double)flow->step;
+  samples->probe_row[1] = flow->time;
+  memcpy(samples->probe_row + STEP_AND_TIME, sampler_read(samples->probes),
+         (size_t)flow->spec->probes.count * FLOW_VARIABLES * sizeof(double));
+  return samples->probe_row;
+}
+
+static Status write_line(const char *folder, const Line *line, const double *points,
+                         const double *values, Error *error) {
+  TRY(folder_create(folder, error));
+  Text text = {0};
+  text_append(&text, "x,y,z,u,v,w,p\n");
+  for (int64_t point = 0; point < line->points; point++) {
+    for (int column = 0; column < AXES + FLOW_VARIABLES; column++) {
+      text_append_number(&text, column < AXES ? *points++ : *values++);
+      text_append(&text, column + 1 < AXES + FLOW_VARIABLES ? "," : "\n");
+    }
+  }
+  const Status status = file_replace(path_of("%s/%s.csv", folder, line->name).text, &text, error);
+  text_release(&text);
+  return status;
+}
+
+Status samples_write_lines(Samples *samples, const char *output, Error *error) {
+  const Flow *flow = samples->flow;
+  const Path folder = path_of("%s/" LINE_FOLDER, output);
+  const double *points = samples->line_points, *values = sampler_read(samples->lines);
+  TRY(flow_agree(flow, STATUS_OK, error));
+  for (int n = 0; n < flow->spec->lines.count; n++) {
+    const Line *line = &flow->spec->lines.items[n];
+    TRY(ON_FIRST_RANK(flow->level.world, write_line(folder.text, line, points, values, error),
+                      error));
+    points += line->points * AXES;
+    values += line->points * FLOW_VARIABLES;
+  }
+  return STATUS_OK;
+}

@@ -1,0 +1,23 @@
+// The case's probes and lines.
+#pragma once
+
+#include "measure/sampler.h"
+
+typedef struct {
+  const Flow *flow;
+  Sampler *probes, *lines;
+  double *line_points; // of all lines, one after another
+  double *probe_row;   // for probes.csv
+} Samples;
+
+// They last as long as the flow. Not collective: agree on the status.
+Status samples_create(Samples *samples, Flow *flow, Error *error);
+
+// Appends the columns of probes.csv.
+void samples_name_probe_columns(const Case *spec, Text *names);
+
+// The values for them, valid until the next call. Collective.
+const double *samples_read_probe_row(Samples *samples);
+
+// Collective.
+Status samples_write_lines(Samples *samples, const char *output, Error *error);

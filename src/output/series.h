@@ -1,0 +1,24 @@
+// A CSV file that grows by a row as a run goes on. Its first column is the step. Not collective.
+#pragma once
+
+#include "base/files.h"
+
+typedef struct {
+  Path path;
+  Text header;  // of the file: its earlier columns, then those that are new
+  int *sources; // for each of them, the place in a row of values, or -1
+  int columns;
+  Text pending; // rows that are not yet in the file
+} Series;
+
+// `names` are the columns of the rows to come, with commas between. The rows that an existing file
+// has up to `last_step` are kept, and are empty in columns that are new.
+Status series_open(Series *series, const char *path, const char *names, int64_t last_step,
+                   Error *error);
+
+void series_add(Series *series, const double *values);
+
+// With `durably`, it also waits for the disk.
+Status series_flush(Series *series, bool durably, Error *error);
+
+void series_release(Series *series);

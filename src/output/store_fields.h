@@ -1,0 +1,16 @@
+// Puts grids and fields into a store, and takes them out, whatever the ranks. All are collective.
+#pragma once
+
+#include "grid/level.h"
+#include "output/store.h"
+
+// /grid/x, /grid/y and /grid/z.
+void store_write_grid(Store *store, const Grid *grid);
+
+// Writes or reads, as the store does, the values at grid_points, in the order z, y, x.
+void store_move_field(Store *store, const char *name, const Level *level, Field field,
+                      int staggered);
+
+// As field_download_centred gives them.
+void store_write_centred(Store *store, const char *name, const Level *level, const Field *fields,
+                         int components, double scale);

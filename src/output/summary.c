@@ -1,0 +1,135 @@
+#include "output/summary.h"
+
+#include <inttypes.h>
+
+#include "base/version.h"
+#include "output/folder.h"
+
+enum { MAX_SUMMARY_BYTES = 64 << 20 };
+
+static const char *const OUTCOME_NAMES[OUTCOME_UNKNOWN] = {"running", "converged", "stopped",
+                                                           "not_converged", "diverged"};
+
+// JSON has no NaN.
+static void append_number(Text *text, double value) {
+  if (isfinite(value))
+    text_append_number(text, value);
+  else
+    text_append(text, "null");
+}
+
+static void add_number(Text *text, const char *key, double value) {
+  text_append(text, "  \"%s\": ", key);
+  append_number(text, value);
+  text_append(text, ",\n");
+}
+
+static void add_vector(Text *text, const char *key, const double values[AXES]) {
+  text_append(text, "  \"%s\": [", key);
+  for (int axis = 0; axis < AXES; axis++) {
+    append_number(text, values[axis]);
+    text_append(text, axis + 1 < AXES ? ", " : "],\n");
+  }
+}
+
+// Names hold only letters, digits, _ and -, so they need no escaping.
+static void add_samples(Text *text, const Case *spec, const double *values) {
+  text_append(text, "  \"probes\": {");
+  for (int n = 0; n < spec->probes.count; n++) {
+    text_append(text, "%s\n    \"%s\": {", n ? "," : "", spec->probes.items[n].name);
+    for (int variable = 0; variable < FLOW_VARIABLES; variable++) {
+      text_append(text, "%s\"%c\": ", variable ? ", " : "", VARIABLE_NAMES[variable]);
+      append_number(text, *values++);
+    }
+    text_append(text, "}");
+  }
+  text_append(text, "%s},\n  \"lines\": [", spec->probes.count ? "\n  " : "");
+  for (int n = 0; n < spec->lines.count; n++)
+    text_append(text, "%s\"%s\"", n ? ", " : "", spec->lines.items[n].name);
+  text_append(text, "],\n");
+}
+
+static void add_run(Text *text, const Flow *flow, const Summary *summary) {
+  const Level *level = &flow->level;
+  text_append(text, SUMMARY_SIGNATURE "  \"version\": \"" FLOWSOLVE_VERSION "\",\n");
+  text_append(text, "  \"status\": \"%s\",\n", OUTCOME_NAMES[summary->outcome]);
+  if (summary->reason)
+    text_append(text, "  \"reason\": \"%s\",\n", summary->reason);
+  else
+    text_append(text, "  \"reason\": null,\n");
+  text_append(text, "  \"steps\": %" PRId64 ",\n", flow->step);
+  add_number(text, "time", flow->time);
+  text_append(text, "  \"digest\": \"%016" PRIx64 "\",\n  \"cells\": %" PRId64 ",\n",
+              summary->digest, box_cells(grid_box(&level->shape.grid)));
+  add_number(text, "fluid_volume", grid_volume(&level->shape.grid));
+  text_append(text, "  \"ranks\": %d,\n  \"threads\": %d,\n  \"device\": \"%s\",\n",
+              level->world->ranks, level->world->threads,
+              level->device->kind == DEVICE_GPU ? "gpu" : "cpu");
+}
+
+Status summary_write(const char *output, const Flow *flow, const Summary *summary, Error *error) {
+  Text text = {0};
+  add_run(&text, flow, summary);
+  add_number(&text, "kinetic_energy", summary->totals.kinetic_energy);
+  add_number(&text, "max_divergence", summary->totals.max_divergence);
+  add_vector(&text, "mean_velocity", summary->totals.mean_velocity);
+  add_vector(&text, "driving_acceleration", flow->driving_acceleration);
+  add_samples(&text, flow->spec, summary->probe_values);
+  const Seconds *seconds = &summary->seconds;
+  text_append(&text,
+              "  \"seconds\": {\"total\": %.6f, \"setup\": %.6f, \"solve\": %.6f, \"output\": "
+              "%.6f},\n  \"pressure_cycles_per_step\": 0,\n  \"bytes_per_cell\": %.1f\n}\n",
+              seconds->total, seconds->setup, seconds->solve, seconds->output,
+              summary->bytes_per_cell);
+  const Status status = file_replace(path_of("%s/" SUMMARY_FILE, output).text, &text, error);
+  text_release(&text);
+  return status;
+}
+
+static Status read_summary(const char *output, Text *text, Error *error) {
+  const Path path = path_of("%s/" SUMMARY_FILE, output);
+  if (!file_begins_with(path.text, SUMMARY_SIGNATURE)) return STATUS_OK;
+  return file_read(path.text, MAX_SUMMARY_BYTES, text, error);
+}
+
+// The rest of the line after a key at the top level, or "".
+static Span value_of(const Text *text, const char *key) {
+  const Path pattern = path_of("\n  \"%s\": ", key);
+  const char *found = strstr(text_string(text), pattern.text);
+  Span rest = span_of(found ? found + strlen(pattern.text) : "");
+  return span_take_line(&rest);
+}
+
+// Takes the first quoted string off `rest`; it is empty if there is none.
+static Span take_string(Span *rest) {
+  const char *opening = span_find(*rest, "\"");
+  *rest = span_between(opening + (opening < span_end(*rest)), span_end(*rest));
+  const Span string = span_between(rest->start, span_find(*rest, "\""));
+  *rest = span_between(span_end(string) + (string.length < rest->length), span_end(*rest));
+  return string;
+}
+
+Status summary_read_outcome(const char *output, Outcome *outcome, int64_t *step, Error *error) {
+  Text text = {0};
+  const Status status = read_summary(output, &text, error);
+  Span value = value_of(&text, "status");
+  const Span name = take_string(&value);
+  *outcome = 0;
+  while (*outcome < OUTCOME_UNKNOWN && !span_equals(name, OUTCOME_NAMES[*outcome])) (*outcome)++;
+  *step = strtoll(value_of(&text, "steps").start, NULL, 10);
+  text_release(&text);
+  return status;
+}
+
+Status summary_read_lines(const char *output, Text *names, Error *error) {
+  Text text = {0};
+  const Status status = read_summary(output, &text, error);
+  for (Span rest = value_of(&text, "lines"); rest.length > 0;) {
+    const Span name = take_string(&rest);
+    if (name.length == 0 || span_find(name, "/") < span_end(name)) continue;
+    text_append_bytes(names, name.start, name.length);
+    text_append_bytes(names, "", 1);
+  }
+  text_release(&text);
+  return status == STATUS_OK ? text_check(names, error) : status;
+}

@@ -1,0 +1,37 @@
+// summary.json: the outcome of a run, for scripts. Nothing here is collective.
+#pragma once
+
+#include "measure/totals.h"
+
+#define SUMMARY_SIGNATURE "{\n  \"program\": \"flowsolve\",\n"
+
+typedef enum {
+  OUTCOME_RUNNING,
+  OUTCOME_CONVERGED,
+  OUTCOME_STOPPED,
+  OUTCOME_NOT_CONVERGED,
+  OUTCOME_DIVERGED,
+  OUTCOME_UNKNOWN,
+} Outcome;
+
+typedef struct {
+  double total, setup, solve, output;
+} Seconds;
+
+typedef struct {
+  Outcome outcome;
+  const char *reason; // NULL while running
+  uint64_t digest;
+  FlowTotals totals;
+  const double *probe_values; // as the sampler gives them
+  Seconds seconds;
+  double bytes_per_cell;
+} Summary;
+
+Status summary_write(const char *output, const Flow *flow, const Summary *summary, Error *error);
+
+// What the folder's summary says; OUTCOME_UNKNOWN if it has none.
+Status summary_read_outcome(const char *output, Outcome *outcome, int64_t *step, Error *error);
+
+// Appends the names of its lines, each ended by a zero byte.
+Status summary_read_lines(const char *output, Text *names, Error *error);

@@ -1,0 +1,39 @@
+#include "output/xdmf.h"
+
+#include <inttypes.h>
+
+#define DOUBLES "NumberType=\"Float\" Precision=\"8\" Format=\"HDF\""
+#define THREE_EXTENTS "%" PRId64 " %" PRId64 " %" PRId64
+
+void xdmf_begin(Text *text) {
+  text_append(text, XDMF_SIGNATURE "<Xdmf Version=\"2.0\">\n<Domain>\n<Grid Name=\"flow\" "
+                                   "GridType=\"Collection\" CollectionType=\"Temporal\">\n");
+}
+
+void xdmf_add_frame(Text *text, const Grid *grid, const char *file, double time,
+                    const XdmfAttribute *attributes, int count) {
+  const Box box = grid_box(grid);
+  text_append(text, "  <Grid Name=\"flow\" GridType=\"Uniform\">\n    <Time Value=\"");
+  text_append_number(text, time);
+  text_append(text,
+              "\"/>\n    <Topology TopologyType=\"3DRectMesh\" Dimensions=\"" THREE_EXTENTS "\"/>\n"
+              "    <Geometry GeometryType=\"VXVYVZ\">\n",
+              box.hi[2] + 1, box.hi[1] + 1, box.hi[0] + 1);
+  for (int axis = 0; axis < AXES; axis++)
+    text_append(text,
+                "      <DataItem Dimensions=\"%" PRId64 "\" " DOUBLES ">%s:/grid/%c</DataItem>\n",
+                box.hi[axis] + 1, file, AXIS_NAMES[axis]);
+  text_append(text, "    </Geometry>\n");
+  for (const XdmfAttribute *attribute = attributes; attribute < attributes + count; attribute++) {
+    const bool is_vector = attribute->components == AXES;
+    text_append(text,
+                "    <Attribute Name=\"%s\" AttributeType=\"%s\" Center=\"Cell\">\n"
+                "      <DataItem Dimensions=\"" THREE_EXTENTS "%s\" " DOUBLES ">%s:/%s</DataItem>\n"
+                "    </Attribute>\n",
+                attribute->name, is_vector ? "Vector" : "Scalar", box.hi[2], box.hi[1], box.hi[0],
+                is_vector ? " 3" : "", file, attribute->dataset);
+  }
+  text_append(text, "  </Grid>\n");
+}
+
+void xdmf_end(Text *text) { text_append(text, "</Grid>\n</Domain>\n</Xdmf>\n"); }

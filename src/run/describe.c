@@ -1,0 +1,159 @@
+#include "run/describe.h"
+
+#include <inttypes.h>
+
+#include "base/version.h"
+#include "case/keys.h"
+
+static const char *plural(int64_t count) { return count == 1 ? "" : "s"; }
+
+static void show(const Run *run, const char *label, Text *text) {
+  display_line(run->display, label, "%s", text_string(text));
+  text_release(text);
+}
+
+static void describe_grid(const Run *run) {
+  const GridSettings *box = &run->spec.box;
+  Text text = {0};
+  text_append(&text, "%" PRId64 " x %" PRId64 " x %" PRId64 " = %" PRId64 " cells in %g x %g x %g",
+              box->cells[0], box->cells[1], box->cells[2], box_cells(grid_box(&run->spec.grid)),
+              box->size[0], box->size[1], box->size[2]);
+  for (int axis = 0, count = 0; axis < AXES; axis++)
+    if (box->spacing[axis].kind != SPACING_UNIFORM)
+      text_append(&text, "%s %c", count++ ? "" : ", stretched in", AXIS_NAMES[axis]);
+  for (int axis = 0, count = 0; axis < AXES; axis++)
+    if (box->periodic[axis])
+      text_append(&text, "%s %c", count++ ? "" : ", periodic in", AXIS_NAMES[axis]);
+  show(run, "grid", &text);
+}
+
+static bool append_vector(Text *text, const char *lead, Formula *const vector[AXES]) {
+  bool is_zero = true;
+  for (int axis = 0; axis < AXES; axis++) is_zero &= strcmp(formula_text(vector[axis]), "0") == 0;
+  for (int axis = 0; axis < AXES && !is_zero; axis++) {
+    const char *formula = formula_text(vector[axis]);
+    text_append(text, "%s%.24s%s%s", axis ? ", " : lead, formula, strlen(formula) > 24 ? "..." : "",
+                axis + 1 < AXES ? "" : ")");
+  }
+  return !is_zero;
+}
+
+static void describe_fluid(const Run *run) {
+  const FluidSettings *fluid = &run->spec.fluid;
+  Text text = {0};
+  text_append(&text, "kinematic viscosity %g, density %g", fluid->viscosity, fluid->density);
+  append_vector(&text, ", acceleration (", fluid->acceleration);
+  for (int axis = 0; axis < AXES; axis++)
+    if (run->flow.holds_mean[axis])
+      text_append(&text, ", mean %c held at %g", VARIABLE_NAMES[axis], run->flow.held_mean[axis]);
+  show(run, "fluid", &text);
+}
+
+static bool is_named_by_user(const Case *spec, const Boundary *boundary) {
+  for (int n = 0; n < spec->boundaries.count; n++)
+    if (boundary == &spec->boundaries.items[n]) return true;
+  return false;
+}
+
+// With `boundary` NULL, the faces that no section names. False if there are none.
+static bool append_faces(Text *text, const Case *spec, const Boundary *boundary) {
+  const size_t before = text->length;
+  for (int face = 0; face < AXES * SIDES; face++) {
+    const Boundary *owner = spec->face[face / SIDES][face % SIDES];
+    if (owner && (boundary ? owner == boundary : !is_named_by_user(spec, owner)))
+      text_append(text, " %s", face_name(face / SIDES, face % SIDES));
+  }
+  return text->length > before;
+}
+
+static void describe_boundaries(const Run *run) {
+  const Case *spec = &run->spec;
+  for (int n = 0; n <= spec->boundaries.count; n++) {
+    const Boundary *boundary = n < spec->boundaries.count ? &spec->boundaries.items[n] : NULL;
+    Text text = {0};
+    if (boundary) text_append(&text, "%s: ", boundary->name);
+    if (boundary && boundary->type == BOUNDARY_SLIP)
+      text_append(&text, "slip");
+    else if (!boundary || !append_vector(&text, "wall moving at (", boundary->velocity))
+      text_append(&text, "fixed wall");
+    text_append(&text, " on");
+    if (append_faces(&text, spec, boundary)) show(run, "boundary", &text);
+    text_release(&text);
+  }
+}
+
+static void describe_machine(const Run *run) {
+  const World *world = run->world;
+  Text text = {0};
+  text_append(&text, "%s, %d rank%s", run->device.name, world->ranks, plural(world->ranks));
+  if (world->ranks > 1)
+    text_append(&text, " split %d x %d x %d", run->parts[0], run->parts[1], run->parts[2]);
+  if (run->device.kind == DEVICE_CPU)
+    text_append(&text, " with %d thread%s%s", world->threads, plural(world->threads),
+                world->ranks > 1 ? " each" : "");
+  show(run, "runs on", &text);
+  if (run->why_no_gpu.message[0]) display_line(run->display, "", "no GPU: %s", run->why_no_gpu.message);
+}
+
+void describe_start(const Run *run) {
+  const SolverSettings *solver = &run->spec.solver;
+  display_line(run->display, "flowsolve", FLOWSOLVE_VERSION ": %s", run->spec.path);
+  describe_grid(run);
+  describe_fluid(run);
+  describe_boundaries(run);
+  display_line(run->display, "solver", "steady, %s convection, tolerance %g, at most %" PRId64 " cycles",
+               convection_name(solver->convection), solver->tolerance, solver->max_steps);
+  describe_machine(run);
+  if (run->origin.kind != ORIGIN_INITIAL)
+    display_line(run->display, "start", "%s from cycle %" PRId64 " in %s",
+                 run->origin.kind == ORIGIN_SEED ? "restarting" : "continuing", run->flow.step,
+                 run->origin.path.text);
+}
+
+// The additions are comments, so that the output is itself a case file.
+void describe_check(const Run *run) {
+  int64_t most = run->device.bytes;
+  world_max(run->world, &most, 1);
+  Text text = {0};
+  text_append(&text,
+              "\n# %" PRId64 " cells\n# %d rank%s, split %d,%d,%d\n# memory per rank: %.1f MB\n",
+              box_cells(grid_box(&run->spec.grid)), run->world->ranks, plural(run->world->ranks),
+              run->parts[0], run->parts[1], run->parts[2], 1e-6 * (double)most);
+  display_text(run->display, text_string(&run->spec.resolved));
+  display_text(run->display, text_string(&text));
+  text_release(&text);
+}
+
+void describe_progress(const Run *run) {
+  const SteadyReport *report = &run->report;
+  if (report->note) display_line(run->display, "note", "%s", report->note);
+  display_progress(run->display, run->summary.outcome != OUTCOME_RUNNING,
+                   "cycle %3" PRId64 " error %.1e  residuals u %.0e v %.0e w %.0e mass %.0e %6.1f s",
+                   run->flow.step, report->error, report->momentum[0], report->momentum[1],
+                   report->momentum[2], report->continuity, world_clock() - run->launched);
+}
+
+static void describe_files(const Run *run) {
+  const Case *spec = &run->spec;
+  const char *output = run->options->output.text;
+  const bool has_checkpoint = spec->checkpoint.keep > 0 && run->summary.outcome != OUTCOME_DIVERGED;
+  display_line(run->display, "wrote", "%s: " SUMMARY_FILE ", " HISTORY_FILE "%s%s%s", output,
+               spec->probes.count ? ", " PROBES_FILE : "", spec->lines.count ? ", " LINE_FOLDER "/" : "",
+               has_checkpoint ? ", " CHECKPOINT_FOLDER "/" : "");
+  if (snapshots_are_wanted(spec))
+    display_line(run->display, "view", "open %s/" FIELDS_FILE " in ParaView", output);
+}
+
+void describe_end(const Run *run) {
+  static const char *const ENDINGS[] = {[OUTCOME_CONVERGED] = "converged",
+                                        [OUTCOME_STOPPED] = "stopped at the time limit",
+                                        [OUTCOME_NOT_CONVERGED] = "not converged",
+                                        [OUTCOME_DIVERGED] = "diverged"};
+  const Summary *summary = &run->summary;
+  display_line(run->display, "result", "%s after %" PRId64 " cycle%s in %.3g s; digest %016" PRIx64,
+               ENDINGS[summary->outcome], run->flow.step, plural(run->flow.step),
+               summary->seconds.solve, summary->digest);
+  describe_files(run);
+  if (summary->outcome == OUTCOME_STOPPED && run->spec.checkpoint.keep > 0)
+    display_line(run->display, "next", "run the same command again to go on");
+}

@@ -1,0 +1,120 @@
+// The steps of a run, and what ends it.
+#include <inttypes.h>
+
+#include "run/describe.h"
+
+// What the clocks say. The ranks vote, since each has its own.
+enum { VOTE_CHECKPOINT, VOTE_OUT_OF_TIME, VOTES };
+
+// Before any checkpoint has been timed, the last output is taken to be this slow.
+static const double CAUTIOUS_BYTES_A_SECOND = 1e8;
+
+typedef struct {
+  double last_checkpoint; // on the world's clock
+  double longest_step, last_output; // in seconds; the second is an estimate
+} Pace;
+
+static void end_with(Run *run, Outcome outcome, const char *reason) {
+  run->summary.outcome = outcome;
+  run->summary.reason = reason;
+}
+
+void run_judge(Run *run) {
+  if (run->report.converged)
+    end_with(run, OUTCOME_CONVERGED, "tolerance");
+  else if (run->flow.step >= run->spec.solver.max_steps)
+    end_with(run, OUTCOME_NOT_CONVERGED, "max_steps");
+}
+
+Status run_verdict(const Run *run, Error *error) {
+  if (run->summary.outcome != OUTCOME_NOT_CONVERGED) return STATUS_OK;
+  Text advice = {0};
+  steady_advise(run->steady, &advice);
+  error_describe(error,
+                 "not converged after %" PRId64 " cycles: the error is about %.1e, and the "
+                 "tolerance %g. %s",
+                 run->flow.step, run->report.error, run->spec.solver.tolerance,
+                 text_string(&advice));
+  text_release(&advice);
+  return STATUS_NOT_CONVERGED;
+}
+
+// Ends the run if another step would pass the time limit. True if a checkpoint is due.
+static bool consult_clocks(Run *run, const Pace *pace) {
+  const double now = world_clock(), limit = 60 * run->spec.solver.max_minutes;
+  const int64_t every_steps = run->spec.checkpoint.every_steps;
+  int64_t votes[VOTES] = {
+      [VOTE_CHECKPOINT] = now - pace->last_checkpoint >= 60 * run->spec.checkpoint.every_minutes,
+      [VOTE_OUT_OF_TIME] =
+          limit > 0 && now - run->launched + pace->longest_step + pace->last_output > limit};
+  world_max(run->world, votes, VOTES);
+  if (votes[VOTE_OUT_OF_TIME] && run->summary.outcome == OUTCOME_RUNNING)
+    end_with(run, OUTCOME_STOPPED, "max_minutes");
+  return votes[VOTE_CHECKPOINT] || (every_steps > 0 && run->flow.step % every_steps == 0);
+}
+
+static Status write_output(Run *run, Pace *pace, bool with_checkpoint, Error *error) {
+  const double began = world_clock();
+  const bool is_last = run->summary.outcome != OUTCOME_RUNNING;
+  TRY(recorder_record(&run->recorder, &run->report, is_last, error));
+  if (with_checkpoint) {
+    TRY(recorder_checkpoint(&run->recorder, error));
+    pace->last_checkpoint = world_clock();
+    pace->last_output = 2 * (pace->last_checkpoint - began); // A snapshot comes on top.
+  }
+  run->summary.seconds.output += world_clock() - began;
+  return STATUS_OK;
+}
+
+static Status take_step(Run *run, Pace *pace, Error *error) {
+  const double began = world_clock();
+  const Status status = steady_cycle(run->steady, &run->report, error);
+  const double seconds = world_clock() - began;
+  run->summary.seconds.solve += seconds;
+  pace->longest_step = fmax(pace->longest_step, seconds);
+  return status;
+}
+
+static Status finish(Run *run, Error *error) {
+  run->summary.seconds.total = world_clock() - run->launched;
+  TRY(recorder_summarise(&run->recorder, &run->summary, error));
+  describe_end(run);
+  return STATUS_OK;
+}
+
+// The snapshot shows the trouble, but no checkpoint ever holds it.
+static Status finish_diverged(Run *run, Pace *pace, Error *error) {
+  const Error cause = *error;
+  end_with(run, OUTCOME_DIVERGED, "runaway");
+  TRY(write_output(run, pace, false, error));
+  TRY(finish(run, error));
+  *error = cause;
+  return STATUS_DIVERGED;
+}
+
+static Pace first_pace(const Run *run) {
+  int64_t bytes = run->device.bytes;
+  world_sum(run->world, &bytes, 1);
+  return (Pace){world_clock(), 0, (double)bytes / CAUTIOUS_BYTES_A_SECOND};
+}
+
+// Every launch takes at least one step, so that a chain of jobs always gets on.
+Status run_to_the_end(Run *run, Error *error) {
+  Summary opening = {OUTCOME_RUNNING};
+  TRY(recorder_open(&run->recorder, &opening, error));
+  run->summary.seconds.setup = world_clock() - run->launched;
+  Pace pace = first_pace(run);
+  for (bool checkpoint_is_due = false;;) {
+    const bool is_last = run->summary.outcome != OUTCOME_RUNNING;
+    describe_progress(run);
+    TRY(write_output(run, &pace, checkpoint_is_due || is_last, error));
+    if (is_last) break;
+    const Status status = take_step(run, &pace, error);
+    if (status == STATUS_DIVERGED) return finish_diverged(run, &pace, error);
+    TRY(status);
+    run_judge(run);
+    checkpoint_is_due = consult_clocks(run, &pace);
+  }
+  TRY(finish(run, error));
+  return run_verdict(run, error);
+}

@@ -1,0 +1,25 @@
+// The command line.
+#pragma once
+
+#include "base/arena.h"
+#include "base/box.h"
+#include "base/files.h"
+
+typedef enum { ACTION_RUN, ACTION_CHECK, ACTION_HELP, ACTION_VERSION, ACTION_KEYS } Action;
+typedef enum { WISH_AUTO, WISH_CPU, WISH_GPU } DeviceWish;
+
+typedef struct {
+  Action action;
+  const char *case_path;
+  const char **settings;
+  int setting_count;
+  DeviceWish device;
+  int split[AXES]; // all zero if it is not given
+  Path output;
+  const char *restart; // or NULL
+  bool fresh, quiet;
+} Options;
+
+Status options_parse(Options *options, int argc, char **argv, Arena *arena, Error *error);
+
+const char *options_help(void);

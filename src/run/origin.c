@@ -1,0 +1,183 @@
+#include "run/origin.h"
+
+#include "output/summary.h"
+
+#define WAYS_OUT                                                                                   \
+  "Use --fresh to remove those results and start again, --output DIR to keep them, or --output "   \
+  "DIR --restart %s to go on from them with this case."
+
+// Nodes that differ by less than this share of the axis are the same ones, rounded otherwise.
+static const double SAME_NODE = 1e-12;
+
+static Status refuse_removing(const char *path, const Origin *origin, const Case *spec,
+                              Error *error) {
+  bool is_input = origin->kind == ORIGIN_SEED && paths_are_same_file(path, origin->path.text);
+  FOR_EACH_NAME(input, &spec->inputs) is_input |= paths_are_same_file(path, input);
+  if (!is_input) return STATUS_OK;
+  return FAIL(error, STATUS_BAD_INPUT,
+              "starting again would remove %s, which is this run's own input. Copy it elsewhere, or "
+              "choose another folder with --output",
+              path);
+}
+
+static bool only_temporaries(const Text *paths) {
+  FOR_EACH_NAME(path, paths) {
+    if (!strstr(path_file_name(path), TEMPORARY_SUFFIX)) return false;
+  }
+  return true;
+}
+
+// A run that was killed before its first checkpoint has left nothing of value.
+static Status check_folder_may_be_cleared(const Origin *origin, const Case *spec, Error *error) {
+  const char *output = origin->options->output.text;
+  Outcome outcome;
+  int64_t step;
+  TRY(summary_read_outcome(output, &outcome, &step, error));
+  Text paths = {0};
+  Status status = folder_list_own_files(output, &paths, error);
+  if (status == STATUS_OK && !origin->options->fresh && outcome != OUTCOME_RUNNING &&
+      !only_temporaries(&paths))
+    status = FAIL(error, STATUS_BAD_INPUT,
+                  "%s holds results, but no checkpoint to go on from. Use --fresh to remove them and "
+                  "start again, or --output DIR to keep them; --restart PATH seeds a new folder "
+                  "from a checkpoint.",
+                  output);
+  FOR_EACH_NAME(path, &paths) {
+    if (status == STATUS_OK) status = refuse_removing(path, origin, spec, error);
+  }
+  text_release(&paths);
+  return status;
+}
+
+static void warn_of_damage(const Origin *origin, const Error *cause) {
+  Error warning;
+  error_describe(&warning, "a checkpoint is damaged: %s", cause->message);
+  display_warnings(origin->display, warning.message);
+}
+
+// Moves on to the newest remaining checkpoint whose header is sound.
+static Status take_next_checkpoint(Origin *origin, Error *error) {
+  while (origin->older.count > 0) {
+    const int64_t step = origin->older.steps[--origin->older.count];
+    origin->path = folder_step_file(origin->folder.text, step, ".h5");
+    const Status status = checkpoint_read_header(&origin->header, origin->world, origin->path.text,
+                                                 &origin->arena, error);
+    if (status != STATUS_SYSTEM) return status;
+    warn_of_damage(origin, error);
+  }
+  return FAIL(error, STATUS_BAD_INPUT, "no checkpoint in %s is whole, so the run cannot go on%s",
+              origin->folder.text,
+              origin->kind == ORIGIN_SEED
+                  ? ""
+                  : ". Use --fresh to remove its results and start again, or --output DIR");
+}
+
+static Status list_checkpoints(Origin *origin, const char *folder, Error *error) {
+  origin->folder = path_of("%s", folder);
+  return folder_list_steps(&origin->older, origin->world, folder, &origin->arena, error);
+}
+
+static Status refuse_seed(Status status, Error *error) {
+  if (status != STATUS_SYSTEM) return status;
+  return FAIL(error, STATUS_BAD_INPUT, "--restart needs a whole checkpoint, but %s", error->message);
+}
+
+// The path is a checkpoint, an output folder, or its folder of checkpoints.
+static Status find_seed(Origin *origin, const char *path, Error *error) {
+  origin->kind = ORIGIN_SEED;
+  bool found[] = {path_exists(path), path_is_folder(path)};
+  world_broadcast(origin->world, found, sizeof found);
+  if (!found[0]) return FAIL(error, STATUS_BAD_INPUT, "--restart %s: there is no such file", path);
+  if (!found[1]) {
+    origin->path = path_of("%s", path);
+    origin->folder.text[0] = '\0';
+    return refuse_seed(
+        checkpoint_read_header(&origin->header, origin->world, path, &origin->arena, error), error);
+  }
+  TRY(list_checkpoints(origin, path_of("%s/" CHECKPOINT_FOLDER, path).text, error));
+  if (origin->older.count == 0) TRY(list_checkpoints(origin, path, error));
+  if (origin->older.count == 0)
+    return FAIL(error, STATUS_BAD_INPUT, "--restart %s: the folder holds no checkpoint", path);
+  return take_next_checkpoint(origin, error);
+}
+
+static bool is_same_grid(const Grid *stored, const Grid *grid) {
+  for (int axis = 0; axis < AXES; axis++) {
+    const GridAxis *one = &stored->axis[axis], *other = &grid->axis[axis];
+    if (one->cells != other->cells || one->periodic != other->periodic) return false;
+    const double scale = axis_length(other) + fabs(other->nodes[0]);
+    for (int64_t node = 0; node <= one->cells; node++)
+      if (!(fabs(one->nodes[node] - other->nodes[node]) <= SAME_NODE * scale)) return false;
+  }
+  return true;
+}
+
+static Status compare_with_case(Origin *origin, const Case *spec, Error *error) {
+  const char *output = origin->options->output.text, *problem = text_string(&spec->problem);
+  Text differences = {0}, in_grid = {0};
+  case_compare_problems(origin->header.problem, problem, "", &differences);
+  case_compare_problems(origin->header.problem, problem, "grid.", &in_grid);
+  origin->is_same_problem = differences.length == 0;
+  Status status = text_check(&differences, error);
+  if (origin->kind == ORIGIN_OWN_CHECKPOINT && !origin->is_same_problem)
+    status = FAIL(error, STATUS_BAD_INPUT,
+                  "%s holds the results of a different problem:\n%.4000s" WAYS_OUT, output,
+                  text_string(&differences), output);
+  else if (!is_same_grid(&origin->header.grid, &spec->grid))
+    status = FAIL(error, STATUS_BAD_INPUT, "a restart needs the same grid as %s",
+                  origin->path.text);
+  if (status == STATUS_BAD_INPUT && origin->kind == ORIGIN_SEED && in_grid.length > 0)
+    error_describe(error, "%s:\n%.*s", error->message, (int)in_grid.length - 1, in_grid.bytes);
+  text_release(&differences);
+  text_release(&in_grid);
+  return world_agree(origin->world, status, error);
+}
+
+Status origin_find(Origin *origin, const Options *options, const World *world, Display *display,
+                   Case *spec, Error *error) {
+  *origin = (Origin){.options = options, .world = world, .display = display};
+  if (!options->fresh)
+    TRY(list_checkpoints(origin, path_of("%s/" CHECKPOINT_FOLDER, options->output.text).text, error));
+  if (origin->older.count > 0) {
+    origin->kind = ORIGIN_OWN_CHECKPOINT;
+    TRY(take_next_checkpoint(origin, error));
+  } else {
+    if (options->restart) TRY(find_seed(origin, options->restart, error));
+    TRY(ON_FIRST_RANK(world, check_folder_may_be_cleared(origin, spec, error), error));
+  }
+  if (origin->kind == ORIGIN_INITIAL) return STATUS_OK;
+  TRY(compare_with_case(origin, spec, error));
+  for (int axis = 0; axis < AXES; axis++)
+    memcpy(spec->grid.axis[axis].nodes, origin->header.grid.axis[axis].nodes,
+           (size_t)(spec->grid.axis[axis].cells + 1) * sizeof(double));
+  return STATUS_OK;
+}
+
+Status origin_load(Origin *origin, Flow *flow, History *history, Error *error) {
+  if (origin->kind == ORIGIN_INITIAL) return STATUS_OK;
+  while (checkpoint_read_state(origin->path.text, flow, origin->is_same_problem ? history : NULL,
+                               error) != STATUS_OK) {
+    TRY(flow_agree(flow, STATUS_OK, error)); // The fault may be the device's, and not the file's.
+    if (!origin->folder.text[0]) return refuse_seed(STATUS_SYSTEM, error);
+    warn_of_damage(origin, error);
+    TRY(take_next_checkpoint(origin, error));
+    TRY(compare_with_case(origin, flow->spec, error));
+  }
+  flow_adopt(flow);
+  return STATUS_OK;
+}
+
+static Status remove_own_files(const char *output, Error *error) {
+  Text paths = {0};
+  Status status = folder_list_own_files(output, &paths, error);
+  FOR_EACH_NAME(path, &paths) {
+    if (status == STATUS_OK) status = file_remove(path, error);
+  }
+  text_release(&paths);
+  return status;
+}
+
+Status origin_clear_folder(const Origin *origin, Error *error) {
+  if (origin->kind == ORIGIN_OWN_CHECKPOINT) return STATUS_OK;
+  return ON_FIRST_RANK(origin->world, remove_own_files(origin->options->output.text, error), error);
+}

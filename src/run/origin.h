@@ -1,0 +1,35 @@
+// Decides where a run starts from: the case's initial state, its own checkpoint, or another's.
+// Every function is collective.
+#pragma once
+
+#include "output/checkpoint.h"
+#include "output/folder.h"
+#include "run/display.h"
+#include "run/options.h"
+
+typedef enum { ORIGIN_INITIAL, ORIGIN_OWN_CHECKPOINT, ORIGIN_SEED } OriginKind;
+
+typedef struct {
+  OriginKind kind;
+  Path path; // of the checkpoint
+  CheckpointHeader header;
+  bool is_same_problem;
+
+  const Options *options;
+  const World *world;
+  Display *display;
+  Path folder;    // that the checkpoint is in
+  StepList older; // its checkpoints that are still to be tried
+  Arena arena;
+} Origin;
+
+// Changes no file. The case takes the nodes of the checkpoint, so that a different C library's tanh
+// cannot change a run. Release the arena afterwards, whatever the status.
+Status origin_find(Origin *origin, const Options *options, const World *world, Display *display,
+                   Case *spec, Error *error);
+
+// Reads the checkpoint, if there is one, or else the newest one before it that is not damaged.
+Status origin_load(Origin *origin, Flow *flow, History *history, Error *error);
+
+// Removes the folder's earlier results, unless the run continues them.
+Status origin_clear_folder(const Origin *origin, Error *error);

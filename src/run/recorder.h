@@ -1,0 +1,39 @@
+// Decides what is written when. All but recorder_release are collective.
+#pragma once
+
+#include "output/checkpoint.h"
+#include "output/samples.h"
+#include "output/series.h"
+#include "output/snapshots.h"
+#include "output/summary.h"
+
+typedef struct {
+  const char *output;
+  Flow *flow;
+  History history;
+  Samples samples;
+  Snapshots snapshots;
+  Series history_file, probes_file; // on rank 0
+  HaloTraffic earlier_traffic;
+
+  // State: the steps of the last row and snapshot that were due, or -1. Later ones were written
+  // only because the run had ended, or after its checkpoint, and go when it continues.
+  int64_t last_row, last_snapshot;
+} Recorder;
+
+// Adds its entries to the flow's state, and touches no file. Not collective: agree on the status.
+Status recorder_create(Recorder *recorder, const char *output, Flow *flow, Error *error);
+
+// Takes the folder back to what it held at the flow's step, and marks it as running.
+Status recorder_open(Recorder *recorder, Summary *summary, Error *error);
+
+// Writes what is due at the flow's step; at the last one, everything but checkpoint and summary.
+Status recorder_record(Recorder *recorder, const SteadyReport *report, bool is_last, Error *error);
+
+// Writes one unless `keep` is 0, and then removes those beyond `keep`.
+Status recorder_checkpoint(Recorder *recorder, Error *error);
+
+// Fills in the figures of the flow, and writes the summary.
+Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error);
+
+void recorder_release(Recorder *recorder);

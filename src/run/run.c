@@ -1,0 +1,86 @@
+#include "run/run.h"
+
+#include <inttypes.h>
+
+#include "run/describe.h"
+#include "run/placement.h"
+
+static Status read_case(Run *run, Error *error) {
+  const Options *options = run->options;
+  TRY(case_load(&run->spec, run->world, options->case_path, options->settings,
+                options->setting_count, error));
+  display_warnings(run->display, text_string(&run->spec.warnings));
+  memcpy(run->parts, options->split, sizeof run->parts);
+  const Status status = partition_choose(run->spec.box.cells, run->spec.box.periodic,
+                                         run->world->ranks, run->parts, error);
+  if (status == STATUS_OK) return STATUS_OK;
+  return FAIL(error, status, "%s: %s", run->spec.cells_origin, error->message);
+}
+
+static Status take_memory(Run *run, Error *error) {
+  TRY(flow_create(&run->flow, &run->spec, run->world, &run->device, run->parts, error));
+  TRY(steady_create(&run->steady, &run->flow, error));
+  return recorder_create(&run->recorder, run->options->output.text, &run->flow, error);
+}
+
+static Status check(Run *run, Error *error) {
+  TRY(device_open(&run->device, DEVICE_PLAN, 0, 1, error));
+  TRY(world_agree(run->world, take_memory(run, error), error));
+  describe_check(run);
+  return STATUS_OK;
+}
+
+// No file is changed before all of this has succeeded.
+static Status prepare(Run *run, Error *error) {
+  TRY(origin_find(&run->origin, run->options, run->world, run->display, &run->spec, error));
+  TRY(placement_open(&run->device, run->world, run->options->device, run->display, &run->why_no_gpu,
+                     error));
+  TRY(world_agree(run->world, take_memory(run, error), error));
+  TRY(flow_start(&run->flow, error));
+  TRY(steady_start(run->steady, error));
+  TRY(origin_load(&run->origin, &run->flow, &run->recorder.history, error));
+  if (run->origin.is_same_problem) run->recorder.earlier_traffic = run->origin.header.traffic;
+  if (run->origin.kind == ORIGIN_SEED) run->recorder.last_snapshot = -1;
+  return steady_assess(run->steady, &run->report, error);
+}
+
+// The summary is the last thing that a run writes.
+static Status is_complete(Run *run, bool *complete, Error *error) {
+  Outcome outcome = OUTCOME_UNKNOWN;
+  int64_t step = 0;
+  TRY(ON_FIRST_RANK(run->world,
+                    summary_read_outcome(run->options->output.text, &outcome, &step, error), error));
+  run_judge(run);
+  *complete = run->origin.kind == ORIGIN_OWN_CHECKPOINT && outcome != OUTCOME_RUNNING &&
+              outcome == run->summary.outcome && step == run->flow.step;
+  world_broadcast(run->world, complete, sizeof *complete);
+  return STATUS_OK;
+}
+
+static Status solve(Run *run, Error *error) {
+  TRY(prepare(run, error));
+  bool complete;
+  TRY(is_complete(run, &complete, error));
+  if (complete) {
+    display_line(run->display, "flowsolve",
+                 "the run in %s is complete, after %" PRId64 " cycles; nothing was changed. "
+                 "--fresh starts it again",
+                 run->options->output.text, run->flow.step);
+    return run_verdict(run, error);
+  }
+  describe_start(run);
+  TRY(origin_clear_folder(&run->origin, error));
+  return run_to_the_end(run, error);
+}
+
+Status run_case(Run *run, Error *error) {
+  Status status = read_case(run, error);
+  if (status == STATUS_OK)
+    status = run->options->action == ACTION_CHECK ? check(run, error) : solve(run, error);
+  recorder_release(&run->recorder);
+  flow_release(&run->flow);
+  device_close(&run->device);
+  arena_release(&run->origin.arena);
+  case_release(&run->spec);
+  return status;
+}

@@ -1,0 +1,37 @@
+// One launch of the program, from a case file to its results.
+#pragma once
+
+#include "run/origin.h"
+#include "run/recorder.h"
+
+typedef struct {
+  const Options *options;
+  World *world;
+  Display *display;
+  double launched; // on the world's clock
+
+  Case spec;
+  int parts[AXES];
+  Origin origin;
+  Device device;
+  Error why_no_gpu;
+  Flow flow;
+  Steady *steady;
+  Recorder recorder;
+
+  SteadyReport report;
+  Summary summary;
+} Run;
+
+// Runs the case or, for --check, describes it. Collective, and all ranks get the same status. The
+// run comes with its first four members set, and the rest zero.
+Status run_case(Run *run, Error *error);
+
+// Solves from the flow's step to the end, and writes what is due. Collective.
+Status run_to_the_end(Run *run, Error *error);
+
+// Sets the summary's outcome if the flow as it stands ends the run.
+void run_judge(Run *run);
+
+// The exit status for the summary's outcome, with its message.
+Status run_verdict(const Run *run, Error *error);
