@@ -1,15 +1,107 @@
+# make            build/flowsolve            make test       unit and system tests, through CTest
+# make setup      install what is missing    make test-gpu   the GPU's tests; a missing GPU fails
+# make run        solve the cavity           make validate   published results, on large grids
+# make lint       formatters and linters     make bench      speed and memory
+#
+# CONFIG names a file in config/. docs/building.md has the other settings.
+
 CONFIG ?= default
-BUILD ?= build
-NVCC ?= $(shell command -v nvcc)
-PACKAGES := hdf5-openmpi muparser
-CPPFLAGS += -I. -Isrc -D_GNU_SOURCE $(shell pkg-config --cflags $(PACKAGES)) -MMD -MP
-CFLAGS += -std=c11 -O3 -g1 -march=native -mprefer-vector-width=512 -fopenmp -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wshadow $(EXTRA)
-LDLIBS += $(shell pkg-config --libs $(PACKAGES)) -lm
-SOURCES := $(wildcard src/*/*.c kernels/*.c kernels/cpu/*.c) kernels/cuda/absent.c
+include config/$(CONFIG).mk
+
+BUILD ?= build$(if $(filter-out default,$(CONFIG)),/$(CONFIG))
+MPICC ?= mpicc
+MPIRUN ?= mpirun
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+CPU_TARGET ?= -march=native
+# For this machine's GPU or, without one, for the oldest kind; newer ones then translate it.
+FOUND_GPU := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | \
+               grep -m1 -E '^[0-9]+\.[0-9]$$' | tr -d .)
+CUDA_TARGET ?= -arch=sm_$(or $(FOUND_GPU),75)
+JOBS ?= $(shell nproc)
+MAKEFLAGS += -j$(JOBS) --no-builtin-rules
+
+# These are looked up when a recipe first needs them, which may be after `make setup`.
+once = $(eval $(1) := $$(shell $(2)))$($(1))
+HDF5_PACKAGE ?= $(call once,HDF5_PACKAGE,pkg-config --exists hdf5-openmpi && echo hdf5-openmpi || echo hdf5)
+LIBRARY_CFLAGS ?= $(call once,LIBRARY_CFLAGS,pkg-config --cflags $(HDF5_PACKAGE) muparser)
+LIBRARY_LIBS ?= $(call once,LIBRARY_LIBS,pkg-config --libs $(HDF5_PACKAGE) muparser)
+PYTHON ?= $(call once,PYTHON,tools/setup --python)
+
+# The same bits everywhere need the first of these, and -fmad=false. The other two let loops
+# vectorise, and change no result.
+ARITHMETIC := -ffp-contract=off -fno-math-errno -fno-trapping-math
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wno-missing-field-initializers \
+            $(if $(WERROR),-Werror)
+INCLUDES := -I. -Isrc $(DEFINES)
+ALL_CFLAGS := -std=c11 -D_GNU_SOURCE -fopenmp $(INCLUDES) $(OPTIMISE) $(CPU_TARGET) $(WARNINGS) \
+              $(CFLAGS) $(ARITHMETIC)
+ALL_NVCCFLAGS := -std=c++17 $(INCLUDES) -O3 -lineinfo $(CUDA_TARGET) $(NVCCFLAGS) -fmad=false \
+                 -Xcompiler=-Wall,-Wextra $(if $(WERROR),-Werror=all-warnings)
+SYSTEM_CFLAGS = $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(LIBRARY_CFLAGS)))
+
+ifeq ($(NVCC),)
+GPU_SOURCES := kernels/cuda/absent.c
+else
+GPU_SOURCES := $(wildcard kernels/cuda/*.cu)
+# The static runtime looks for the driver only when it is used, so the program starts without one.
+CUDA_LIBS ?= $(addprefix -L,$(wildcard $(addprefix $(dir $(realpath $(NVCC)))../,lib64 lib))) \
+             -lcudart_static -lstdc++ -ldl -lrt
+endif
+
+# The slowest to compile come first.
+SOURCES := $(wildcard kernels/cpu/*.c) $(GPU_SOURCES) $(wildcard kernels/*.c src/*/*.c)
 OBJECTS := $(SOURCES:%=$(BUILD)/%.o)
-$(BUILD)/flowsolve: $(BUILD)/src/main.c.o $(OBJECTS)
-	mpicc $(CFLAGS) $^ $(LDLIBS) -o $@
-$(BUILD)/%.c.o: %.c
+PROGRAM := $(BUILD)/flowsolve
+LINK = $(MPICC) -fopenmp $(OPTIMISE) $(LDFLAGS) $^ $(LIBRARY_LIBS) $(CUDA_LIBS) -lm -o $@
+
+# Objects wait for `setup` if it was asked for, and are made again when the settings change.
+READY := $(filter setup,$(MAKECMDGOALS)) $(BUILD)/libraries-found
+SETTINGS := $(MPICC) $(ALL_CFLAGS) $(NVCC) $(ALL_NVCCFLAGS)
+ifneq ($(file <$(BUILD)/settings),$(SETTINGS))
+.PHONY: $(BUILD)/settings
+endif
+
+.PHONY: all setup run clean
+.DELETE_ON_ERROR:
+
+all: $(PROGRAM)
+
+setup:
+	@tools/setup $(if $(filter lint,$(MAKECMDGOALS)),--lint) $(if $(filter paraview,$(EXTRAS)),--paraview)
+
+$(BUILD)/libraries-found: | $(filter setup,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
-	mpicc $(CPPFLAGS) $(CFLAGS) -c $< -o $@
--include $(OBJECTS:.o=.d)
+	@tools/check-libraries $(MPICC) $(LIBRARY_CFLAGS)
+	@touch $@
+
+$(BUILD)/settings:
+	@mkdir -p $(@D)
+	@echo '$(SETTINGS)' > $@
+
+$(PROGRAM): $(OBJECTS) $(BUILD)/src/main.c.o
+	@$(LINK)
+	@echo "Built $@$(if $(NVCC), for CPUs and GPUs.,. It is for CPUs only, since nvcc was not found or not wanted.)"
+
+$(BUILD)/%.c.o: %.c $(BUILD)/settings | $(READY)
+	@mkdir -p $(@D)
+	@echo "  cc $<"
+	@$(MPICC) $(ALL_CFLAGS) $(SYSTEM_CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/%.cu.o: %.cu $(BUILD)/settings | $(READY)
+	@mkdir -p $(@D)
+	@echo "nvcc $<"
+	@$(NVCC) $(ALL_NVCCFLAGS) -MMD -MP -c $< -o $@
+
+# Lets Open MPI, versions 4 and 5, run as root and with more ranks than cores.
+MPI_ENVIRONMENT := OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
+                   OMPI_MCA_rmaps_base_oversubscribe=1 \
+                   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+
+run: $(PROGRAM)
+	@$(MPI_ENVIRONMENT) $(MPIRUN) -np 4 $(PROGRAM) inputs/cavity.ini
+
+clean:
+	rm -rf $(BUILD)
+
+include tests/rules.mk
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

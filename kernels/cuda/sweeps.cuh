@@ -43,7 +43,7 @@ __global__ void __launch_bounds__(SWEEP_THREADS)
 template <typename Kernel, int VARIANT>
 void launch_box(const Sweep &sweep, const typename Kernel::Arguments &arguments) {
   const int64_t places = places_in_a_line(sweep), lines = lines_in_a_plane(sweep);
-  unsigned width = 1;
+  int width = 1;
   while (width < places && width < (lines == 1 ? SWEEP_THREADS : WARP)) width *= 2;
   const dim3 block(width, SWEEP_THREADS / width);
   const int64_t blocks[AXES] = {divide_up(places, block.x), divide_up(lines, block.y),

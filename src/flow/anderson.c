@@ -1,5 +1,4 @@
 #include "flow/anderson.h"
-#include "base/knob.h"
 
 _Static_assert((int)ANDERSON_VARIABLES == FLOW_VARIABLES, "the kernels take all of the variables");
 
@@ -90,7 +89,7 @@ static void find_weights(const Anderson *anderson, double weights[ANDERSON_DEPTH
   memcpy(matrix, anderson->products, sizeof matrix);
   memcpy(right, anderson->projections, sizeof right);
   int used = 0;
-  for (; used < min_int(anderson->cycles, KNOB("AND", ANDERSON_DEPTH)); used++) {
+  for (; used < min_int(anderson->cycles, ANDERSON_DEPTH); used++) {
     if (!(matrix[used][used] > LEAST_NOVELTY * anderson->products[used][used])) break;
     for (int row = used + 1; row < ANDERSON_DEPTH; row++) {
       const double factor = matrix[row][used] / matrix[used][used];

@@ -2,13 +2,14 @@
 
 #include "flow/prescribe.h"
 #include "multigrid/cycle.h"
-#include "base/knob.h"
 
-#define FEWEST_CELLS_BETWEEN_WALLS KNOB("MINC", 4)
-#define STEPS_BEFORE KNOB("PRE", 2)
-#define STEPS_AFTER KNOB("POST", 2)
-#define BOTTOM_STEPS KNOB("BOT", 8)
-#define DOUBLINGS KNOB("W", 3)
+enum {
+  STEPS_BEFORE = 2, // of SIMPLEC on each level, before and after the coarser ones
+  STEPS_AFTER = 2,
+  BOTTOM_STEPS = 8,
+  DOUBLINGS = 3, // more save few cycles, and multiply the launches on a GPU
+  FEWEST_CELLS_BETWEEN_WALLS = 6,
+};
 
 // Too few cells between walls no longer resemble the flow, and their corrections do harm.
 static bool can_carry_flow(const Link *link) {
@@ -35,7 +36,6 @@ Status fas_create(Fas *fas, Flow *flow, Error *error) {
     simplec_create(&fas->levels[n], flow, &fas->pressure, n);
     if (n > 0)
       level_fields(hierarchy->levels[n], flow->variables->precision, fas->handed_down[n], AXES);
-    if (KNOB("SHOW",0)) {const Grid*g=&hierarchy->levels[n]->shape.grid; fprintf(stderr,"%ldx%ldx%ld ",g->axis[0].cells,g->axis[1].cells,g->axis[2].cells);}
   }
   return STATUS_OK;
 }
@@ -133,7 +133,7 @@ void fas_guess(Fas *fas) {
       level_fill(coarse->level, coarse->source, AXES, 0);
   }
   for (int n = fas->bottom; n > 0; n--) {
-    for (int k = 0; k < KNOB("FMG", 2); k++) run_cycle(fas, n);
+    run_cycle(fas, n);
     for (int variable = 0; variable < FLOW_VARIABLES; variable++)
       link_interpolate(fas->hierarchy.links[n - 1], fas->levels[n].variables[variable],
                        fas->levels[n - 1].variables[variable], staggering_of(variable));

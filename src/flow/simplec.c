@@ -1,8 +1,6 @@
 #include "flow/simplec.h"
-#include "base/knob.h"
 
-#define MOMENTUM_HALF_SWEEPS KNOB("MOM", 3)
-#define PRESSURE_SWEEPS KNOB("PS", 3)
+enum { MOMENTUM_HALF_SWEEPS = 3, PRESSURE_SWEEPS = 3 };
 
 static void take_cleared(const Level *level, Precision precision, Field *fields, int count) {
   level_fields(level, precision, fields, count);
@@ -139,7 +137,7 @@ static void correct(Simplec *simplec) {
   const SimplecCorrect args = {{variables[0], variables[1], variables[2]},
                                variables[PRESSURE],
                                simplec->work,
-                               KNOB("ROT", 1) * simplec->flow->spec->fluid.viscosity};
+                               simplec->flow->spec->fluid.viscosity};
   launch_simplec_correct(simplec->level->device, flow_sweep(simplec), &args);
   simplec_changed(simplec);
 }

@@ -3,11 +3,10 @@
 #include "flow/anderson.h"
 #include "flow/locate.h"
 #include "flow/watch.h"
-#include "base/knob.h"
 
 // A multigrid cycle can stand still on a wrong answer, when the coarse levels undo what the smoother
 // does. So a converged flow also has scaled residuals of at most this many times the tolerance.
-#define RESIDUAL_ALLOWANCE KNOB("ALLOW", 100)
+static const double RESIDUAL_ALLOWANCE = 100;
 
 // A velocity this many times above what the walls and forces can explain has run away.
 static const double RUNAWAY_SPEED = 30;
@@ -128,7 +127,6 @@ static SteadyReport report_on(const Steady *steady, const Residuals *residuals) 
     report.momentum[axis] = residuals->rms[axis] / acceleration;
     worst = fmax(worst, report.momentum[axis]);
   }
-  if (KNOB("SHOW",0)) fprintf(stderr, "  change %.2e est %.2e jac %.2e res %.2e speed %g\n", steady->watch.changes[0]/speed, watch_error(&steady->watch)/speed, residuals->jacobi_step/speed, worst, speed);
   report.error = fmax(watch_error(&steady->watch), residuals->jacobi_step) / speed;
   report.error = fmin(fmax(report.error, worst / RESIDUAL_ALLOWANCE), 1);
   if (!isfinite(combined(residuals))) report.error = 1;

@@ -1,5 +1,4 @@
 #include "flow/watch.h"
-#include "base/knob.h"
 
 typedef struct {
   Tactics tactics;
@@ -8,7 +7,7 @@ typedef struct {
 } Rung;
 
 static const Rung LADDER[] = {
-    {{0.8, 0.8, 1, 0, 0}, 12, ""},
+    {{0.85, 0.85, 1, 0, 0}, 15, ""},
     {{0.7, 0.5, 0.8, 0, 0}, 25, "more upwinding and smaller corrections on the coarse levels"},
     {{0.7, 0.5, 0.7, 1, 0.5}, 50, "one level fewer and a pseudo time step"},
     {{0.6, 0, 0.5, 2, 2}, 100, "two levels fewer and a shorter pseudo time step"},
@@ -32,7 +31,6 @@ void watch_register(Watch *watch, State *state) {
 
 Tactics watch_tactics(const Watch *watch, double relaxation) {
   Tactics tactics = LADDER[watch->caution].tactics;
-  if (watch->caution == 0) tactics = (Tactics){KNOB("ALPHA",.8), KNOB("BLEND",.8), KNOB("CORR",1), KNOB("DROP",0), KNOB("RATE",0)};
   if (relaxation > 0 && (watch->caution == 0 || relaxation < tactics.relaxation))
     tactics.relaxation = relaxation;
   return tactics;
@@ -54,7 +52,7 @@ void watch_record(Watch *watch, double change, double residual) {
 
 bool watch_is_stalled(const Watch *watch) {
   const int patience = LADDER[watch->caution].patience;
-  return patience > 0 && watch->stalled >= patience * KNOB("PATIENCE", 1);
+  return patience > 0 && watch->stalled >= patience;
 }
 
 const char *watch_back_off(Watch *watch) {

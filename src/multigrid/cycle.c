@@ -1,5 +1,4 @@
 #include "multigrid/cycle.h"
-#include "base/knob.h"
 
 void cycle_run(const Cycle *cycle, int top) {
   int visits_left[MAX_LEVELS] = {0};
@@ -17,7 +16,7 @@ void cycle_run(const Cycle *cycle, int top) {
 void cycle_make_w(Cycle *cycle, const Hierarchy *hierarchy, int doublings) {
   int last_doubled = 0;
   for (int level = 1; level < cycle->bottom && doublings > 0; level++) {
-    if (KNOB("WFALL",3) * hierarchy_cells(hierarchy, level) > hierarchy_cells(hierarchy, last_doubled)) continue;
+    if (3 * hierarchy_cells(hierarchy, level) > hierarchy_cells(hierarchy, last_doubled)) continue;
     cycle->visits[level] = 2;
     last_doubled = level;
     doublings--;

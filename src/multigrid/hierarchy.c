@@ -1,7 +1,6 @@
 #include "multigrid/hierarchy.h"
 
 #include <math.h>
-#include "base/knob.h"
 
 enum {
   COARSEST_CELLS = 4,      // no level follows one that has at most this many on every axis
@@ -9,10 +8,10 @@ enum {
 };
 
 // The first level joins cells that together are up to this many times the thinnest one's width.
-#define FIRST_LIMIT KNOB("F", 4)
+static const double FIRST_LIMIT = 4;
 
 // A level must have at most this part of the cells of the one above, or the limit doubles again.
-#define LEAST_SHRINKING KNOB("SHRINK", 0.8)
+static const double LEAST_SHRINKING = 0.8;
 
 static double thinnest_cell(const Grid *grid) {
   double thinnest = INFINITY;

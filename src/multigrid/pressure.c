@@ -1,10 +1,9 @@
 #include "multigrid/pressure.h"
 
 #include "multigrid/cycle.h"
-#include "base/knob.h"
 
 enum { SWEEPS = 2, BOTTOM_SWEEPS = 6 };
-#define OVER_RELAXATION KNOB("OMEGA", 1.15)
+static const double OVER_RELAXATION = 1.15;
 
 static Field cleared_field(const Level *level) {
   const Field field = level_field(level, PRECISION_SINGLE);

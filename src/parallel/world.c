@@ -18,8 +18,10 @@ void require_mpi(int result, const char *call) {
 }
 
 // Open MPI before 4.1.7 and 5.0.6 can silently corrupt collective writes through data sieving.
-static Status avoid_data_sieving(Error *error) {
-  if (setenv("OMPI_MCA_fbtl_posix_write_datasieving", "0", 0) != 0 ||
+// And a run without mpirun needs no daemon. The user's own settings win.
+static Status configure_open_mpi(Error *error) {
+  if (setenv("OMPI_MCA_ess_singleton_isolated", "1", 0) != 0 ||
+      setenv("OMPI_MCA_fbtl_posix_write_datasieving", "0", 0) != 0 ||
       setenv("OMPI_MCA_fbtl_posix_read_datasieving", "0", 0) != 0)
     return FAIL(error, STATUS_SYSTEM, "out of memory for the environment");
   return STATUS_OK;
@@ -48,7 +50,7 @@ static int choose_threads(const World *world) {
 
 Status world_start(World *world, int *argc, char ***argv, Error *error) {
   *world = (World){0};
-  TRY(avoid_data_sieving(error));
+  TRY(configure_open_mpi(error));
   struct Communicators *handles = malloc(sizeof *handles);
   int support;
   if (!handles || MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &support) != MPI_SUCCESS) {

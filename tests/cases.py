@@ -1,0 +1,100 @@
+"""Cases that several tests use, and comparisons of their results."""
+
+import numpy as np
+
+
+def cavity(cells, reynolds=100, stretching=None):
+    """The lid-driven cavity; with one cell along z, the square one."""
+    case = {
+        "grid.cells": cells,
+        "grid.size": "1 1 1",
+        "fluid.kinematic_viscosity": f"1/{reynolds}",
+        "boundary.lid.face": "ymax",
+        "boundary.lid.velocity": "1 0 0",
+    }
+    is_square = cells.endswith(" 1")
+    if is_square:
+        case["grid.periodic"] = "z"
+    if stretching:
+        case |= {f"grid.spacing_{axis}": stretching for axis in ("xy" if is_square else "xyz")}
+    return case
+
+
+SAMPLES = {
+    "probe.inner.at": "0.31 0.72 0.45",
+    "probe.corner.at": "1 0 1",
+    "line.across.from": "0 0 0",
+    "line.across.to": "1 1 1",
+    "line.across.points": 41,
+}
+
+# Between them they have every scheme, boundary and force, and levels that are shared, replicated,
+# and too thin for some ranks to own a cell.
+AWKWARD = {
+    "primes": cavity("17 13 11") | SAMPLES,
+    "odd_periodic": cavity("15 11 9", 50)
+    | SAMPLES
+    | {
+        "grid.periodic": "x z",
+        "grid.spacing_y": "tanh 1.2",
+        "boundary.lid.velocity": "sin(2*pi*z), 0, cos(2*pi*x)",
+        "fluid.acceleration": "0, 0.3*sin(2*pi*x), 0.1",
+        "fluid.bulk_velocity_x": 0.4,
+        "solver.convection": "quick",
+    },
+    "shared_levels": cavity("43 7 141", 200)
+    | SAMPLES
+    | {
+        "grid.spacing_x": "tanh_min 1",
+        "boundary.side.face": "zmin",
+        "boundary.side.type": "slip",
+        "boundary.lid.velocity": "z, 0, x",
+        "solver.convection": "van_leer",
+        "solver.tolerance": 1e-3,
+    },
+    "flat": cavity("31 23 1", 400) | SAMPLES | {"solver.convection": "upwind"},
+}
+
+
+def outcome(result):
+    """All that must not depend on ranks, threads, device or restarts."""
+    files = ["history.csv", "probes.csv", "lines/across.csv", "fields.xmf"]
+    figures = ["digest", "steps", "kinetic_energy", "max_divergence", "mean_velocity", "probes"]
+    return {name: (result.folder / name).read_text() for name in files} | {
+        name: result.summary[name] for name in figures
+    }
+
+
+def largest_difference(one, other):
+    return max(np.abs(one.state(name) - other.state(name)).max() for name in "uvw")
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+def centreline_extrema(result):
+    """The least u on the vertical centreline, and the most and least v on the horizontal one."""
+
+    def peak(values, positions):
+        at = values.argmax()
+        fit = np.polyfit(positions[at - 1 : at + 2] - positions[at], values[at - 1 : at + 2], 2)
+        return fit[2] - fit[1] ** 2 / (4 * fit[0])
+
+    def middle(values, axis):
+        count = values.shape[axis]
+        return (values.take((count - 1) // 2, axis) + values.take(count // 2, axis)) / 2
+
+    u, v = middle(middle(result.state("u"), 2), 0), middle(middle(result.state("v"), 2), 1)
+    y, x = result.points("u")[1][0, :, 0], result.points("v")[0][:, 0, 0]
+    return np.array([-peak(-u, y), peak(v, x), -peak(-v, x)])
+
+
+# Botella & Peyret, Computers & Fluids 27 (1998), with the lid moving along +x.
+SQUARE_EXTREMA = {
+    100: np.array([-0.2140424, 0.1795728, -0.2538030]),
+    1000: np.array([-0.3885698, 0.3769447, -0.5270771]),
+}
+# Albensoeder & Kuhlmann, J. Comput. Phys. 206 (2005), at Re 1000.
+CUBE_EXTREMA = np.array([-0.2803833, 0.2466511, -0.4350186])

@@ -1,0 +1,73 @@
+# Included by the Makefile: tests, validation, benchmarks and linters.
+
+UNIT_SOURCES := $(wildcard tests/unit/test_*.c)
+UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
+SYSTEM_TESTS := $(wildcard tests/system/test_*.py)
+ON_THE_BUILD = env $(MPI_ENVIRONMENT) $(TEST_ENVIRONMENT) FLOWSOLVE=$(abspath $(PROGRAM)) \
+               MPIRUN=$(MPIRUN)
+# Tests share few cores, so a rank that waits must give way.
+SHARING := OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none \
+           OMPI_MCA_pml=ob1 OMP_WAIT_POLICY=passive
+PYTEST = $(PYTHON) -m pytest -q -p no:cacheprovider
+CTEST = $(SHARING) ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j$(JOBS)
+
+.PHONY: test test-gpu test-programs validate bench lint format $(BUILD)/CTestTestfile.cmake
+
+$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/%.c.o $(BUILD)/tests/unit/support.c.o $(OBJECTS)
+	@$(LINK) -lcmocka
+
+# $(call register,name,labels,command)
+register = echo 'add_test($(1) $(3))'; \
+           echo 'set_tests_properties($(1) PROPERTIES LABELS "$(2)" SKIP_RETURN_CODE 77 TIMEOUT 900 \
+                 WORKING_DIRECTORY $(CURDIR))';
+
+# A test_device_* runs on several numbers of ranks, on the CPU and on the GPU.
+name_of = $(patsubst test_%,%,$(basename $(notdir $(1))))
+on_ranks = $(call register,$(call name_of,$(1)).$(2).$(3),unit;$(2),$(ON_THE_BUILD) \
+             $(MPIRUN) -np $(3) $(abspath $(1)) $(2))
+register_unit = $(if $(findstring /test_device_,$(1)), \
+                  $(foreach ranks,1 3 4,$(call on_ranks,$(1),cpu,$(ranks))) \
+                  $(foreach ranks,1 4,$(call on_ranks,$(1),gpu,$(ranks))), \
+                  $(call register,unit.$(call name_of,$(1)),unit;cpu,$(abspath $(1))))
+register_system = $(call register,$(call name_of,$(1)),system;$(if $(findstring gpu,$(1)),gpu,cpu), \
+                    $(ON_THE_BUILD) $(PYTEST) $(1))
+
+$(BUILD)/CTestTestfile.cmake: | $(READY)
+	@{ $(foreach test,$(SYSTEM_TESTS),$(call register_system,$(test))) \
+	   $(foreach test,$(UNIT_TESTS),$(call register_unit,$(test))) } > $@
+
+test-programs: $(PROGRAM) $(UNIT_TESTS) $(BUILD)/CTestTestfile.cmake
+
+test: test-programs
+	@$(CTEST) $(if $(ONLY),-R '$(ONLY)')
+
+test-gpu: test-programs
+	@FLOWSOLVE_REQUIRE_GPU=1 $(CTEST) -L gpu $(if $(ONLY),-R '$(ONLY)')
+
+validate: $(PROGRAM)
+	@$(ON_THE_BUILD) $(PYTEST) -s tests/validation $(if $(ONLY),-k '$(ONLY)')
+
+bench: $(PROGRAM)
+	@$(ON_THE_BUILD) PYTHONPATH=tests $(PYTHON) -B tests/bench/bench.py $(BENCH)
+
+C_FILES := $(wildcard src/*.c src/*/*.[ch] kernels/*.[ch] kernels/*/*.[ch] tests/unit/*.[ch])
+FORMATTED := $(C_FILES) $(wildcard kernels/cuda/*.cu kernels/cuda/*.cuh)
+SCRIPTS := .ci/run tools/setup tools/check-libraries
+LINTERS := build/linters/bin
+TIDY_TARGETS := $(addprefix tidy-,$(filter %.c,$(C_FILES)))
+.PHONY: $(TIDY_TARGETS)
+
+$(TIDY_TARGETS): tidy-%: | $(READY)
+	@clang-tidy --quiet $* -- -std=c11 -D_GNU_SOURCE $(INCLUDES) $(SYSTEM_CFLAGS) \
+	  $(patsubst -I%,-isystem %,$(shell $(MPICC) --showme:compile)) -fopenmp -fno-caret-diagnostics
+
+lint: $(TIDY_TARGETS)
+	clang-format --dry-run --Werror $(FORMATTED)
+	shellcheck $(SCRIPTS)
+	$(LINTERS)/ruff check .
+	$(LINTERS)/ruff format --check .
+	$(LINTERS)/mypy
+
+format:
+	clang-format -i $(FORMATTED)
+	$(LINTERS)/ruff format .

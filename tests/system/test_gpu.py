@@ -1,0 +1,59 @@
+"""The GPU gives the CPU's bits, and is clean under compute-sanitizer."""
+
+import os
+import shutil
+
+import pytest
+
+from cases import AWKWARD, cavity, outcome
+from harness import Flowsolve
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _needs_a_gpu(tmp_path_factory):
+    if not Flowsolve(tmp_path_factory.mktemp("trial")).has_gpu():
+        (pytest.fail if os.environ.get("FLOWSOLVE_REQUIRE_GPU") else pytest.skip)("no GPU")
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_gpu_and_cpu_agree(flowsolve, name):
+    on_gpu = flowsolve.run(AWKWARD[name], "--device", "auto", output="gpu")
+    on_cpu = flowsolve.run(AWKWARD[name])
+    assert (on_gpu.summary["device"], on_cpu.summary["device"]) == ("gpu", "cpu")
+    assert outcome(on_gpu) == outcome(on_cpu)
+    assert on_gpu.newest("fields").read_bytes() == on_cpu.newest("fields").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["primes", "odd_periodic", "shared_levels"])
+def test_four_ranks_on_one_gpu(flowsolve, monkeypatch, name):
+    first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", first)
+    shared = flowsolve.run(AWKWARD[name], "--device", "gpu", ranks=4, output="gpu")
+    assert shared.stderr.count("4 ranks share one GPU") == 1
+    assert outcome(shared) == outcome(flowsolve.run(AWKWARD[name]))
+
+
+def test_a_run_moves_between_devices_and_rank_counts(flowsolve):
+    case = AWKWARD["odd_periodic"]
+    flowsolve.run(case | {"solver.max_steps": 2}, ranks=3, status=4)
+    flowsolve.run(case | {"solver.max_steps": 4}, "--device", "gpu", status=4)
+    assert outcome(flowsolve.run(case, ranks=2)) == outcome(flowsolve.run(case, output="whole"))
+
+
+def test_backing_off_and_diverging_are_the_same_on_both(flowsolve):
+    reckless = cavity("48 48 1", 2000) | {"solver.relaxation": 0.99999}
+    overflowing = cavity("12 10 8") | {"initial.velocity": "x > 0.7 ? 1e200 : 0, 0, 0"}
+    for case, status in ((reckless, 0), (overflowing, 3)):
+        on_gpu = flowsolve.run(case, "--fresh", "--device", "gpu", output="gpu", status=status)
+        on_cpu = flowsolve.run(case, "--fresh", status=status)
+        assert (on_gpu.digest, on_gpu.stderr) == (on_cpu.digest, on_cpu.stderr)
+
+
+@pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck"])
+@pytest.mark.parametrize(("name", "ranks"), [("odd_periodic", 2), ("shared_levels", 1), ("flat", 1)])
+def test_compute_sanitizer_finds_nothing(flowsolve, tool, name, ranks):
+    assert shutil.which("compute-sanitizer"), "compute-sanitizer, from the CUDA toolkit, is needed"
+    flowsolve.wrapper = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "99"]
+    case = AWKWARD[name] | {"solver.max_steps": 1}
+    result = flowsolve.run(case, "--device", "gpu", ranks=ranks, status=4)
+    assert "SUMMARY: 0 " in result.stdout

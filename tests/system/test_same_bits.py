@@ -1,0 +1,47 @@
+"""One result for any ranks, split and threads."""
+
+import pytest
+
+from cases import AWKWARD, cavity, outcome
+
+LAYOUTS = {
+    "primes": [(x, y, n // x // y) for n in (2, 3, 4, 7) for x in range(1, 8) for y in range(1, 8)
+               if n % (x * y) == 0],
+    "odd_periodic": [(2, 1, 1), (1, 1, 3), (2, 1, 2), (1, 2, 2), (7, 1, 1), (1, 1, 7)],
+    "shared_levels": [(1, 1, 2), (3, 1, 1), (2, 2, 1), (1, 7, 1)],
+    "flat": [(2, 2, 1), (1, 3, 1)],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_every_split_gives_the_same_result(flowsolve, name):
+    expected = outcome(flowsolve.run(AWKWARD[name]))
+    for x, y, z in LAYOUTS[name]:
+        result = flowsolve.run(AWKWARD[name], "--fresh", "--split", f"{x},{y},{z}", ranks=x * y * z)
+        assert result.summary["ranks"] == x * y * z
+        assert outcome(result) == expected, (x, y, z)
+
+
+def test_threads_give_the_same_result(flowsolve):
+    case = AWKWARD["shared_levels"]
+    expected = outcome(flowsolve.run(case))
+    for ranks, threads in ((1, 2), (1, 5), (2, 2)):
+        result = flowsolve.run(case, "--fresh", ranks=ranks, threads=threads)
+        assert result.summary["threads"] == threads
+        assert outcome(result) == expected
+
+
+def test_a_periodic_axis_that_coarsens_to_one_cell_may_be_split(flowsolve):
+    case = cavity("140 130 2") | {
+        "grid.size": "1 1 0.01",
+        "grid.periodic": "z",
+        "solver.tolerance": 1e-2,
+    }
+    split = flowsolve.run(case, "--split", "1,1,2", ranks=2, output="split")
+    assert split.digest == flowsolve.run(case).digest
+
+
+def test_the_digest_notices_the_last_bit_of_the_viscosity(flowsolve):
+    case = cavity("9 8 7")
+    other = case | {"fluid.kinematic_viscosity": "0.010000000000000002"}
+    assert flowsolve.run(case).digest != flowsolve.run(other, output="other").digest

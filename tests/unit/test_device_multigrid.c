@@ -1,0 +1,114 @@
+// Transfers between levels, and the pressure multigrid, on awkward grids.
+#include "multigrid/pressure.h"
+#include "support.h"
+
+static Hierarchy make_hierarchy(Rig *rig, LevelRecipe recipe) {
+  Hierarchy hierarchy;
+  assert_succeeds(hierarchy_create(&hierarchy, make_level(rig, recipe), &rig->arena, &rig->error));
+  assert_true(hierarchy.count > 2);
+  return hierarchy;
+}
+
+typedef struct {
+  const Grid *grid;
+  int staggered;
+} Points;
+
+static double trilinear(const void *context, const int64_t at[AXES]) {
+  const Points *points = context;
+  double value = 1;
+  for (int axis = 0; axis < AXES; axis++)
+    value *= 1 + (axis + 1) * axis_position(&points->grid->axis[axis], at[axis],
+                                            axis == points->staggered);
+  return value;
+}
+
+static void a_trilinear_velocity_survives_both_transfers(void **state) {
+  const Hierarchy hierarchy =
+      make_hierarchy(*state, (LevelRecipe){{37, 22, 19}, .stretching = 1.5, .split_axis = NO_AXIS});
+  for (int n = 0; n + 1 < hierarchy.count; n++) {
+    const Link *link = hierarchy.links[n];
+    const Field fine = level_field(link->fine, PRECISION_DOUBLE);
+    const Field coarse = level_field(link->coarse, PRECISION_DOUBLE);
+    for (int axis = 0; axis < AXES; axis++) {
+      const Points fine_points = {&link->fine->shape.grid, axis};
+      const Points coarse_points = {&link->coarse->shape.grid, axis};
+      set_field(link->fine, fine, link->fine->layout.stored, trilinear, &fine_points);
+      link_restrict_flux(link, fine, coarse, axis);
+      level_gather(link->coarse, &coarse, 1);
+      assert_field(link->coarse, coarse, link->coarse->owned, trilinear, &coarse_points, 1e-13);
+      set_field(link->coarse, coarse, link->coarse->layout.stored, trilinear, &coarse_points);
+      level_fill(link->fine, &fine, 1, NAN);
+      link_interpolate(link, coarse, fine, axis);
+      assert_field(link->fine, fine, link->fine->owned, trilinear, &fine_points, 1e-13);
+    }
+  }
+}
+
+static double noise(const void *grid, const int64_t at[AXES]) {
+  return random_number((uint64_t)box_position(grid_box(grid), at));
+}
+
+static double integral(const Level *level, Field field, int staggered) {
+  const FlowFields fields = {{field, field, field}, field};
+  const Tally tally = level_combine(
+      level, reduce_flow_means(level->device, level_sweep(level, field.precision), &fields));
+  return tally_sum(&tally, staggered == NO_AXIS ? AXES : staggered);
+}
+
+static void restriction_conserves_a_source(void **state) {
+  const Hierarchy hierarchy = make_hierarchy(
+      *state, (LevelRecipe){{31, 27, 17}, {true, true, true}, .stretching = 1, .split_axis = 0});
+  for (int n = 0; n + 1 < hierarchy.count; n++) {
+    const Link *link = hierarchy.links[n];
+    const Field fine = level_field(link->fine, PRECISION_DOUBLE);
+    const Field coarse = level_field(link->coarse, PRECISION_DOUBLE);
+    set_field(link->fine, fine, link->fine->owned, noise, &link->fine->shape.grid);
+    level_exchange(link->fine, &fine, 1, 1);
+    for (int staggered = NO_AXIS; staggered < AXES; staggered++) {
+      link_restrict_density(link, fine, coarse, staggered);
+      level_gather(link->coarse, &coarse, 1);
+      assert_close(integral(link->coarse, coarse, staggered), integral(link->fine, fine, staggered),
+                   1e-15);
+    }
+  }
+}
+
+static double largest(const Level *level, Field field) {
+  const Tally tally =
+      level_combine(level, reduce_field_total(level->device, level_sweep(level, field.precision),
+                                              &(FieldTotal){field}));
+  return tally_maximum(&tally, 0);
+}
+
+static void assert_pressure_converges(Rig *rig, LevelRecipe recipe) {
+  const Hierarchy hierarchy = make_hierarchy(rig, recipe);
+  const Level *level = hierarchy.levels[0];
+  const Sweep sweep = level_sweep(level, PRECISION_SINGLE);
+  PressureSolver solver;
+  pressure_solver_create(&solver, &hierarchy);
+  const PressureEquation *equation = &solver.equations[0];
+  level_fill(level, equation->mobility, AXES, 1);
+  set_field(level, equation->defect, level->owned, noise, &level->shape.grid);
+  launch_fill(level->device, with_variant(sweep, FILL_ADD),
+              &(Fill){equation->defect, -integral(level, equation->defect, NO_AXIS)});
+  pressure_solve(&solver, 0, 5);
+  launch_pressure_residual(level->device, sweep, &(PressureResidual){*equation, solver.residuals[0]});
+  assert_true(largest(level, solver.residuals[0]) < 5e-3 * largest(level, equation->defect));
+}
+
+static void pressure_cycles_converge_on_any_grid(void **state) {
+  assert_pressure_converges(*state, (LevelRecipe){{32, 32, 32}, .split_axis = NO_AXIS});
+  assert_pressure_converges(*state, (LevelRecipe){{31, 29, 37}, {true, true, true}, .split_axis = 1});
+  assert_pressure_converges(*state, (LevelRecipe){{33, 30, 28}, .stretching = 2, .split_axis = 2});
+  assert_pressure_converges(*state, (LevelRecipe){{150, 47, 1}, {false, false, true}});
+}
+
+int main(int argc, char **argv) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_trilinear_velocity_survives_both_transfers),
+      cmocka_unit_test(restriction_conserves_a_source),
+      cmocka_unit_test(pressure_cycles_converge_on_any_grid),
+  };
+  return run_on_device(argc, argv, tests, COUNT_OF(tests));
+}
