@@ -46,9 +46,10 @@ void tally_add_batch(Tally *tally, int sum, double terms[TALLY_BATCH], int count
   while (count % LANES) terms[count++] = 0;
   for (;;) {
     bool all_zero;
-    const int64_t pivot_exponent = largest_exponent(terms, count, &all_zero) + 1 + BATCH_BITS;
+    const int64_t exponent = largest_exponent(terms, count, &all_zero);
+    const int64_t pivot_exponent = exponent + 1 + BATCH_BITS;
     if (all_zero) return;
-    if (pivot_exponent > LARGEST_EXPONENT) break;
+    if (exponent == 0 || pivot_exponent > LARGEST_EXPONENT) break; // No pivot fits these.
     tally_add(tally, sum, strip_top(terms, count, double_from_bits(pivot_exponent << 52)));
   }
   for (int term = 0; term < count; term++) tally_add(tally, sum, terms[term]);

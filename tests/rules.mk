@@ -18,7 +18,7 @@ $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/%.c.o $(BUILD)/tests/unit/support.c.o $(OBJE
 
 # $(call register,name,labels,command)
 register = echo 'add_test($(1) $(3))'; \
-           echo 'set_tests_properties($(1) PROPERTIES LABELS "$(2)" SKIP_RETURN_CODE 77 TIMEOUT 900 \
+           echo 'set_tests_properties($(1) PROPERTIES LABELS "$(2)" SKIP_RETURN_CODE 77 TIMEOUT 400 \
                  WORKING_DIRECTORY $(CURDIR))';
 
 # A test_device_* runs on several numbers of ranks, on the CPU and on the GPU.

@@ -46,7 +46,7 @@ def compare_with_peer(command: str, seconds: float) -> None:
     printed = subprocess.run(
         [*shlex.split(command), "64"], capture_output=True, text=True, check=True
     ).stdout
-    found = re.search(r"([0-9.]+) s\b", printed)
+    found = re.search(r"seconds ([0-9.]+)", printed)
     if not found:
         raise SystemExit(f"{command} printed no time:\n{printed}")
     print(f"\n{printed.strip()}\nflowsolve is {float(found[1]) / seconds:.0f} times as fast.")
@@ -68,7 +68,7 @@ def main() -> None:
     parser.add_argument(
         "--simplefoam",
         default=os.environ.get("SIMPLEFOAM"),
-        help="a command that takes the cells along an edge, and prints simpleFoam's time as 'N s'",
+        help="a command that runs simpleFoam for N cells an edge, and prints 'seconds TIME'",
     )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as directory:

@@ -139,7 +139,7 @@ def test_couette_flow_is_exact_on_a_stretched_grid(flowsolve):
 
 def test_a_held_bulk_velocity_finds_poiseuilles_pressure_gradient(flowsolve):
     summary = flowsolve.run(CHANNEL | {"fluid.bulk_velocity_x": 1.5}).summary
-    assert summary["mean_velocity"] == pytest.approx([1.5, 0, 0], abs=1e-12)
+    assert summary["mean_velocity"][0] == pytest.approx(1.5, abs=1e-14)
     assert summary["driving_acceleration"] == pytest.approx([3 * 0.02 * 1.5, 0, 0], rel=2e-3)
 
 

@@ -6,7 +6,7 @@ from cases import cavity, largest_difference
 
 
 def test_a_reckless_relaxation_is_given_up_and_the_answer_is_the_same(flowsolve):
-    case = cavity("48 48 1", 2000)
+    case = cavity("48 48 1", 5000)
     reckless = flowsolve.run(case | {"solver.relaxation": 0.99999}, output="reckless")
     assert "going on with" in reckless.stdout
     assert largest_difference(reckless, flowsolve.run(case)) < 1e-5

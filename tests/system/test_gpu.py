@@ -41,7 +41,7 @@ def test_a_run_moves_between_devices_and_rank_counts(flowsolve):
 
 
 def test_backing_off_and_diverging_are_the_same_on_both(flowsolve):
-    reckless = cavity("48 48 1", 2000) | {"solver.relaxation": 0.99999}
+    reckless = cavity("48 48 1", 5000) | {"solver.relaxation": 0.99999}
     overflowing = cavity("12 10 8") | {"initial.velocity": "x > 0.7 ? 1e200 : 0, 0, 0"}
     for case, status in ((reckless, 0), (overflowing, 3)):
         on_gpu = flowsolve.run(case, "--fresh", "--device", "gpu", output="gpu", status=status)

@@ -1,0 +1,129 @@
+"""Bad input gets one message with file, line and cause, exit status 2, and leaves no output."""
+
+import pytest
+
+CASE = """\
+[constants]
+speed = 1
+[grid]
+cells = 8 6 5
+size = 1 1 1
+[fluid]
+kinematic_viscosity = 0.01
+[boundary lid]
+face = ymax
+velocity = speed 0 0
+[solver]
+tolerance = 1e-4
+[probe inner]
+at = 0.5 0.5 0.5
+"""
+
+# What to replace, by what; the line to be named, and words of the cause.
+COMMON = {
+    "misspelt_key": ("tolerance", "tolerence", 12, "did you mean 'tolerance'"),
+    "misspelt_section": ("[fluid]", "[fliud]", 6, "did you mean 'fluid'"),
+    "repeated_key": ("size = 1 1 1", "size = 1 1 1\nsize = 2 2 2", 6, "first on line 5"),
+    "unused_key": ("face = ymax", "face = ymax\ntype = slip", 11, "not used with type = slip"),
+    "out_of_range": ("0.01", "-0.01", 7, "must be above 0"),
+    "wall_through_itself": ("speed 0 0", "0, x > 0.9, 0", 10, "through itself"),
+}
+OTHERS = {
+    "misspelt_required_key": ("cells", "cels", 4, "did you mean 'cells'"),
+    "key_of_another_section": ("tolerance = 1e-4", "density = 2", 12, "belongs in [fluid]"),
+    "misspelt_choice": ("tolerance = 1e-4", "convection = quik", 12, "did you mean 'quick'"),
+    "repeated_section": ("[solver]", "[grid]", 11, "first on line 3"),
+    "bare_viscosity": ("kinematic_", "", 7, "which one?"),
+    "no_density": ("kinematic", "dynamic", 7, "density"),
+    "missing_key": ("size = 1 1 1", "", 3, "size: this key is missing"),
+    "no_value": ("1e-4", "", 12, "a value is missing"),
+    "decimal_comma": ("0.01", "0,01", 7, "decimals with a point"),
+    "two_of_three": ("8 6 5", "8 6", 4, "need three"),
+    "too_many_cells": ("8 6 5", "4294967300 6 5", 4, "out of range"),
+    "fraction_of_a_cell": ("8 6 5", "8.5 6 5", 4, "whole number"),
+    "reserved_name": ("speed = 1", "speed = 1\nt = 2", 3, "reserved"),
+    "bad_constant": ("speed = 1", "speed = 1/0", 2, "infinite"),
+    "unknown_name": ("speed 0 0", "sped 0 0", 10, "did you mean 'speed'"),
+    "time_when_steady": ("speed 0 0", "t 0 0", 10, "steady"),
+    "position_in_a_constant": ("0.01", "0.01*x", 7, "must be a constant"),
+    "wall_not_a_number": ("speed 0 0", "sqrt(0.5-x) 0 0", 10, "not a number at x = 0.5625"),
+    "face_of_periodic_axis": ("size = 1 1 1", "size = 1 1 1\nperiodic = y", 10, "is periodic"),
+    "bulk_between_walls": ("0.01", "0.01\nbulk_velocity_x = 1", 8, "periodic"),
+    "probe_outside": ("0.5 0.5 0.5", "0.5 1.5 0.5", 14, "y = 1.5 is outside"),
+    "path_as_name": ("probe inner", "probe ../inner", 13, "cannot be a name"),
+    "focus_outside": ("size = 1 1 1", "size = 1 1 1\nspacing_x = focus 0.5 2 4", 6, "inside"),
+    "crushed_cells": ("size = 1 1 1", "size = 1 1 1\nspacing_x = tanh 40", 6, "no width"),
+    "missing_nodes": ("size = 1 1 1", "size = 1 1 1\nspacing_x = file x.txt", 6, "x.txt: No such"),
+    "stray_words": ("[solver]", "[solver]\nsteady", 12, "neither"),
+}
+
+
+def assert_refused(result, *words):
+    assert result.status == 2
+    assert result.stderr.count("flowsolve:") == 1
+    for word in words:
+        assert word in result.stderr
+    assert not result.folder.exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "ranks"), [(name, 1) for name in COMMON | OTHERS] + [(name, 3) for name in COMMON]
+)
+def test_one_mistake_gets_one_message(flowsolve, name, ranks):
+    old, new, line, cause = (COMMON | OTHERS)[name]
+    result = flowsolve.run(CASE.replace(old, new), ranks=ranks, status=None)
+    assert_refused(result, f"case.ini:{line}: ", cause)
+    assert result.stderr.count("case.ini") == 1
+
+
+def test_all_mistakes_are_told_in_the_files_order(flowsolve):
+    case = CASE.replace("1e-4", "2").replace("8 6 5", "8 6 0").replace("ymax", "top")
+    lines = flowsolve.run(case, status=2).stderr.splitlines()
+    assert [line.split("case.ini:")[1].split(":")[0] for line in lines] == ["4", "9", "12"]
+
+
+@pytest.mark.parametrize("ranks", [1, 4])
+def test_a_missing_file(flowsolve, ranks):
+    assert_refused(flowsolve.launch("absent.ini", ranks=ranks), "absent.ini: No such file")
+
+
+def test_a_file_that_is_no_text(flowsolve):
+    assert_refused(flowsolve.run(b"\x89HDF\r\n\0\0", status=None), "not a text file")
+
+
+def test_more_ranks_than_the_grid_can_take(flowsolve):
+    result = flowsolve.run(CASE.replace("8 6 5", "2 3 1"), ranks=7, status=None)
+    assert_refused(result, "case.ini:4: ", "7 ranks are more", "Use 6")
+
+
+def test_a_formula_that_fails_on_the_last_rank_only(flowsolve):
+    case = CASE + "[initial]\nvelocity = sqrt(0.8 - x), 0, 0\n"
+    result = flowsolve.run(case, "--split", "4,1,1", ranks=4, status=None)
+    assert_refused(result, "case.ini:16: ", "not a number at x = 0.875")
+
+
+def test_a_force_that_nothing_resists(flowsolve):
+    case = "[grid]\ncells=4 4 4\nsize=1 1 1\nperiodic=x y z\n[fluid]\nkinematic_viscosity=1\n"
+    result = flowsolve.run(case + "acceleration=0 0 1", status=None)
+    assert_refused(result, "case.ini:7: ", "no steady flow")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--frsh"], "did you mean --fresh"),
+        (["--device", "tpu"], "auto, cpu or gpu"),
+        (["--split", "2,1"], "three whole numbers"),
+        (["--split", "2,1,1"], "is for 2 ranks"),
+        (["--restart"], "needs a value"),
+        (["--restart", "nowhere"], "no such file"),
+        (["--restart", "case.ini"], "needs a whole checkpoint"),
+        (["other.ini"], "follows the case file"),
+        (["--set", "tolerance=1"], "SECTION.KEY=VALUE"),
+        (["--set", "boundary.type=slip"], "SECTION.NAME.KEY=VALUE"),
+        (["--set", "solver.tolerence="], "did you mean 'tolerance'"),
+        (["--set", "constants.Speed=2"], "no constant 'Speed'"),
+    ],
+)
+def test_a_bad_command_line(flowsolve, options, cause):
+    assert_refused(flowsolve.run(CASE, *options, status=None), cause)
