@@ -40,7 +40,7 @@ enum { MAX_VARIANTS = 8 };
   X(flow_means, FlowFields, AXES + 1, AXES + 1)                                                    \
   X(flow_totals, FlowFields, TOTAL_SUMS, 1)                                                        \
   X(simplec_bulk, SimplecBulk, BULK_SUMS, 0)                                                       \
-  X(simplec_norms, SimplecNorms, NORM_SUMS, NORM_MAXIMA)                                                  \
+  X(simplec_norms, SimplecNorms, NORM_SUMS, NORM_MAXIMA)                                           \
   X(anderson_record, AndersonFields, ANDERSON_SUMS, 0)                                             \
   X(anderson_mix, AndersonFields, 0, AXES)
 

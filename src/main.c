@@ -15,16 +15,12 @@ static Status print_keys(Display *display, Error *error) {
 
 static Status act(Run *run, Error *error) {
   switch (run->options->action) {
-  case ACTION_HELP:
-    display_text(run->display, options_help());
-    return STATUS_OK;
+  case ACTION_HELP: display_text(run->display, options_help()); return STATUS_OK;
   case ACTION_VERSION:
     display_text(run->display, "flowsolve " FLOWSOLVE_VERSION "\n");
     return STATUS_OK;
-  case ACTION_KEYS:
-    return print_keys(run->display, error);
-  default:
-    return run_case(run, error);
+  case ACTION_KEYS: return print_keys(run->display, error);
+  default: return run_case(run, error);
   }
 }
 

@@ -62,12 +62,12 @@ $(TIDY_TARGETS): tidy-%: | $(READY)
 	  $(patsubst -I%,-isystem %,$(shell $(MPICC) --showme:compile)) -fopenmp -fno-caret-diagnostics
 
 lint: $(TIDY_TARGETS)
-	clang-format --dry-run --Werror $(FORMATTED)
+	@clang-format --dry-run --Werror $(FORMATTED)
 	shellcheck $(SCRIPTS)
 	$(LINTERS)/ruff check .
 	$(LINTERS)/ruff format --check .
 	$(LINTERS)/mypy
 
 format:
-	clang-format -i $(FORMATTED)
+	@clang-format -i $(FORMATTED)
 	$(LINTERS)/ruff format .

@@ -64,7 +64,8 @@ static bool run(Device *device, KernelId kernel, const Sweep *sweep, const void 
                                : cpu_rows_single(kernel, sweep->variant);
   if (!function) return false;
   const int64_t rows = box_extent(sweep->box, 1) * box_extent(sweep->box, 2);
-  if (device->threads == 1 || rows == 1 || box_cells(sweep->box) < 2 * (int64_t)MIN_CELLS_A_THREAD) {
+  if (device->threads == 1 || rows == 1 ||
+      box_cells(sweep->box) < 2 * (int64_t)MIN_CELLS_A_THREAD) {
     function(sweep, arguments, 0, rows, tally);
     return true;
   }

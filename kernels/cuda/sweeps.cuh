@@ -145,16 +145,14 @@ REDUCTIONS(DESCRIBE_REDUCTION)
   case KERNEL_##name:                                                                              \
     return launch_sweep<name##_kernel>(sweep, arguments);
 #define REDUCTION_CASE(name, ...)                                                                  \
-  case KERNEL_##name:                                                                              \
-    return launch_reduction<name##_kernel>(device, sweep, arguments);
+  case KERNEL_##name: return launch_reduction<name##_kernel>(device, sweep, arguments);
 
 bool launch_kernel(const Device *device, KernelId kernel, const Sweep &sweep,
                    const void *arguments) {
   switch (kernel) {
     COMPILED_SWEEPS(SWEEP_CASE)
     REDUCTIONS(REDUCTION_CASE)
-  default:
-    return false;
+  default: return false;
   }
 }
 

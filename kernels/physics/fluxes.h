@@ -127,7 +127,7 @@ INLINE Real upwind_link(int staggered, const Field velocity[AXES], Cell cell, in
 INLINE Real divergence(const Field velocity[AXES], Cell cell) {
   Real sum = 0;
   FOR_EACH_AXIS(axis)
-  sum += (load(velocity[axis], above(cell, axis)) - load(velocity[axis], cell)) *
-         metric(INV_WIDTH, cell, axis);
+    sum += (load(velocity[axis], above(cell, axis)) - load(velocity[axis], cell)) *
+           metric(INV_WIDTH, cell, axis);
   return sum;
 }

@@ -5,8 +5,8 @@
 
 typedef struct {
   Field velocity[AXES], pressure;
-  Field source[AXES];  // read only by the variants that have one
-  double force[AXES];  // the part of the acceleration that is the same everywhere
+  Field source[AXES]; // read only by the variants that have one
+  double force[AXES]; // the part of the acceleration that is the same everywhere
   double viscosity;
   double central; // for SCHEME_BLENDED
 } Momentum;

@@ -17,8 +17,8 @@ INLINE Real pressure_link(const PressureEquation *equation, Cell cell, int axis,
 INLINE Real pressure_diagonal(const PressureEquation *equation, Cell cell) {
   Real diagonal = 0;
   FOR_EACH_AXIS(axis)
-  diagonal +=
-      pressure_link(equation, cell, axis, SIDE_LOW) + pressure_link(equation, cell, axis, SIDE_HIGH);
+    diagonal += pressure_link(equation, cell, axis, SIDE_LOW) +
+                pressure_link(equation, cell, axis, SIDE_HIGH);
   return diagonal;
 }
 

@@ -3,8 +3,8 @@
 // the upwind operator (deferred correction) and single precision:
 //
 //   (a / relaxation + 1 / tau) du - sum(link du_neighbour) = r,   a = sum(link)
-//   div(d grad(p')) = div(u + du),                                d = 1 / (a / relaxation + 1 / tau - a)
-//   u += du - d grad(p'),   p += p' - nu div(u + du)
+//   div(d grad(p')) = div(u + du),                                d = 1 / (a / relaxation + 1 / tau
+//   - a) u += du - d grad(p'),   p += p' - nu div(u + du)
 #pragma once
 
 #include "kernels/physics/momentum.h"

@@ -32,7 +32,9 @@
 INLINE int64_t min_int(int64_t a, int64_t b) { return a < b ? a : b; }
 INLINE int64_t max_int(int64_t a, int64_t b) { return a > b ? a : b; }
 INLINE int64_t divide_up(int64_t count, int64_t by) { return (count + by - 1) / by; }
-INLINE int64_t wrap_int(int64_t index, int64_t period) { return (index % period + period) % period; }
+INLINE int64_t wrap_int(int64_t index, int64_t period) {
+  return (index % period + period) % period;
+}
 
 INLINE int64_t bits_of(double value) {
   int64_t bits;

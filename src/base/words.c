@@ -10,7 +10,9 @@ enum { LONGEST_COMPARED = 48 };
 static bool is_space(char character) { return isspace((unsigned char)character); }
 
 Span span_of(const char *string) { return (Span){string, strlen(string)}; }
-Span span_between(const char *start, const char *end) { return (Span){start, (size_t)(end - start)}; }
+Span span_between(const char *start, const char *end) {
+  return (Span){start, (size_t)(end - start)};
+}
 const char *span_end(Span span) { return span.start + span.length; }
 
 Span span_trimmed(Span span) {
@@ -72,7 +74,7 @@ void suggestion_offer(Suggestion *suggestion, const char *candidate) {
   const Span typed = suggestion->typed, offered = span_of(candidate);
   if (typed.length > LONGEST_COMPARED || offered.length > LONGEST_COMPARED) return;
   const int distance = edit_distance(typed, offered);
-  const bool is_near = 2 * distance <= max_int((int64_t)typed.length, (int64_t)offered.length);
+  const bool is_near = distance <= max_int((int64_t)typed.length, (int64_t)offered.length) / 2;
   if (!is_near || (suggestion->best && distance >= suggestion->distance)) return;
   suggestion->best = candidate;
   suggestion->distance = distance;

@@ -11,7 +11,8 @@ typedef struct {
 
 // For "%.*s". A message quotes no more than the beginning of a long span.
 enum { QUOTED_BYTES = 60 };
-#define QUOTED(span) (int)((span).length < QUOTED_BYTES ? (span).length : QUOTED_BYTES), (span).start
+#define QUOTED(span)                                                                               \
+  (int)((span).length < QUOTED_BYTES ? (span).length : QUOTED_BYTES), (span).start
 #define QUOTED_WHOLE(span) (int)(span).length, (span).start
 
 Span span_of(const char *string);

@@ -104,7 +104,7 @@ typedef struct {
 
   const char *path;
   const char *cells_origin; // as formula_origin gives it
-  Text resolved; // the case as understood, defaults included: itself a valid case file
+  Text resolved;            // the case as understood, defaults included: itself a valid case file
   Text problem;  // "section.key = value" for each value of the problem that is not the default
   Text warnings; // a line each
   Text inputs;   // the files that were read, each path ended by a zero byte

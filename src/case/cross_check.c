@@ -11,7 +11,8 @@ static void check_viscosity(Reader *reader) {
   const bool kinematic = section_entry(section, "kinematic_viscosity");
   const bool dynamic = section_entry(section, "dynamic_viscosity");
   if (kinematic && dynamic)
-    reader_complain(reader, section, "dynamic_viscosity", "give this or kinematic_viscosity, not both");
+    reader_complain(reader, section, "dynamic_viscosity",
+                    "give this or kinematic_viscosity, not both");
   else if (!kinematic && !dynamic)
     reader_complain(reader, section, "kinematic_viscosity",
                     "this key is missing; give it, or dynamic_viscosity and density");
@@ -42,10 +43,10 @@ static void claim_face(Reader *reader, const Boundary *boundary, int axis, int s
     return;
   }
   if (spec->face[axis][side]) {
-    text_append(&spec->warnings, "[boundary %s] takes %s from [boundary %s]\n", boundary->name, face,
-                spec->face[axis][side]->name);
-    text_append(&spec->problem, "boundary.%s.%s = taken by %s\n", spec->face[axis][side]->name, face,
-                boundary->name);
+    text_append(&spec->warnings, "[boundary %s] takes %s from [boundary %s]\n", boundary->name,
+                face, spec->face[axis][side]->name);
+    text_append(&spec->problem, "boundary.%s.%s = taken by %s\n", spec->face[axis][side]->name,
+                face, boundary->name);
   }
   spec->face[axis][side] = boundary;
 }
@@ -89,7 +90,8 @@ static void check_wall(Reader *reader, int axis, int side) {
   for (int component = 0; component < AXES; component++) {
     Formula *formula = wall->velocity[component];
     if (largest_on_face(&spec->grid, axis, side, formula, &speeds[component], reader->error)) {
-      reader_complain(reader, reader_section(reader, SECTION_BOUNDARY, wall->name), "velocity", "%s",
+      reader_complain(reader, reader_section(reader, SECTION_BOUNDARY, wall->name), "velocity",
+                      "%s",
                       reader->error->message + strlen(formula_origin(formula)) + strlen(": "));
       return;
     }
@@ -97,10 +99,11 @@ static void check_wall(Reader *reader, int axis, int side) {
     if (component != axis) spec->wall_speed = fmax(spec->wall_speed, speeds[component]);
   }
   if (speeds[axis] > NEGLIGIBLE * scale)
-    reader_complain(reader, reader_section(reader, SECTION_BOUNDARY, wall->name), "velocity",
-                    "the wall at %s would move through itself: its velocity along %c must be 0, but "
-                    "reaches %g",
-                    face_name(axis, side), AXIS_NAMES[axis], speeds[axis]);
+    reader_complain(
+        reader, reader_section(reader, SECTION_BOUNDARY, wall->name), "velocity",
+        "the wall at %s would move through itself: its velocity along %c must be 0, but "
+        "reaches %g",
+        face_name(axis, side), AXIS_NAMES[axis], speeds[axis]);
 }
 
 static void check_inside(Reader *reader, SectionKind kind, const char *name, const char *key,

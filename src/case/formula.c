@@ -14,10 +14,10 @@ enum { MAX_FORMULA_BYTES = 19000, MAX_NESTING = 200, MAX_NUMBER_BYTES = 400 };
 
 static const char *const VARIABLE_NAMES[VARIABLES] = {"x", "y", "z", "t"};
 
-static const char *const FUNCTIONS[] = {
-    "sin",  "cos",  "tan",   "asin",  "acos",  "atan",  "atan2", "sinh", "cosh",
-    "tanh", "sqrt", "asinh", "acosh", "atanh", "exp",   "log",   "ln",   "log10",
-    "log2", "abs",  "sign",  "min",   "max",   "floor", "ceil",  "pow",  "erf"};
+static const char *const FUNCTIONS[] = {"sin",  "cos",  "tan",   "asin",  "acos",  "atan",  "atan2",
+                                        "sinh", "cosh", "tanh",  "sqrt",  "asinh", "acosh", "atanh",
+                                        "exp",  "log",  "ln",    "log10", "log2",  "abs",   "sign",
+                                        "min",  "max",  "floor", "ceil",  "pow",   "erf"};
 
 struct Formula {
   Formula *next;
@@ -172,7 +172,8 @@ static Status spell_token(Speller *speller) {
 }
 
 static Status spell(Speller *speller) {
-  if (speller->rest.length == 0) return FAIL(speller->error, STATUS_BAD_INPUT, "a value is missing");
+  if (speller->rest.length == 0)
+    return FAIL(speller->error, STATUS_BAD_INPUT, "a value is missing");
   while (speller->rest.length > 0 && speller->spelt.length <= MAX_FORMULA_BYTES)
     TRY(spell_token(speller));
   if (speller->spelt.length > MAX_FORMULA_BYTES)
@@ -247,9 +248,9 @@ Status formula_evaluate(Formula *formula, const double position[AXES], double ti
   formula->variables[TIME] = time;
   *value = formula->parser ? mupEval(formula->parser) : formula->value;
   if (isfinite(*value)) return STATUS_OK;
-  return FAIL(error, STATUS_BAD_INPUT, "%s: '%.*s' is %s at x = %g, y = %g, z = %g", formula->origin,
-              QUOTED(span_of(formula->text)), isnan(*value) ? "not a number" : "infinite",
-              position[0], position[1], position[2]);
+  return FAIL(error, STATUS_BAD_INPUT, "%s: '%.*s' is %s at x = %g, y = %g, z = %g",
+              formula->origin, QUOTED(span_of(formula->text)),
+              isnan(*value) ? "not a number" : "infinite", position[0], position[1], position[2]);
 }
 
 bool formula_varies_in_space(const Formula *formula) {

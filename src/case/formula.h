@@ -22,7 +22,7 @@ typedef struct {
 } FormulaScope;
 
 // Bad input has only the cause for a message; an empty one if a refused constant is to blame.
-Status formula_compile(Formula **formula, Span source, const char *origin,
+Status formula_compile(Formula **compiled, Span source, const char *origin,
                        const FormulaScope *scope, Error *error);
 void formulas_release(Formula *owned);
 

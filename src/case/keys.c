@@ -167,8 +167,8 @@ void keys_describe(Text *text) {
     text_append(text, "%s## [%s%s]\n\n%s\n", type > SECTIONS ? "\n" : "", type->name,
                 type->is_named ? " NAME" : "", type->meaning);
     if (type->key_count > 0)
-      text_append(text, "\n| %-20s | %-17s | meaning |\n|%.22s|%.19s|---------|\n", "key", "default",
-                  "----------------------", "----------------------");
+      text_append(text, "\n| %-20s | %-17s | meaning |\n|%.22s|%.19s|---------|\n", "key",
+                  "default", "----------------------", "----------------------");
     for (int n = 0; n < type->key_count; n++) describe_key(&type->keys[n], text);
   }
 }

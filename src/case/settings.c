@@ -39,7 +39,8 @@ static Status parse_at(Reader *reader, const char *title, const Key *key, Span t
       folder.text};
   text_release(&origin);
   if (!context.origin) return STATUS_SYSTEM;
-  if ((char *)settings + key->offset == (char *)spec->box.cells) spec->cells_origin = context.origin;
+  if ((char *)settings + key->offset == (char *)spec->box.cells)
+    spec->cells_origin = context.origin;
   const Status status =
       value_parse(key, text, &context, (char *)settings + key->offset, reader->error);
   if (status == STATUS_BAD_INPUT && reader->error->message[0])

@@ -62,9 +62,9 @@ static Status check_range(const Range *range, double number, Error *error) {
   if (isinf(range->most))
     return FAIL(error, STATUS_BAD_INPUT, "%.12g is out of range: it must be %s %g", number,
                 range->open ? "above" : "at least", range->least);
-  return FAIL(error, STATUS_BAD_INPUT, "%.12g is out of range: it must be %s %.12g %s %.12g", number,
-              range->open ? "above" : "from", range->least, range->open ? "and below" : "to",
-              range->most);
+  return FAIL(error, STATUS_BAD_INPUT, "%.12g is out of range: it must be %s %.12g %s %.12g",
+              number, range->open ? "above" : "from", range->least,
+              range->open ? "and below" : "to", range->most);
 }
 
 static Status parse_item(const Key *key, Span text, const ValueContext *context, void *value,
@@ -167,14 +167,10 @@ Status value_parse(const Key *key, Span text, const ValueContext *context, void 
                    Error *error) {
   if (text.length == 0) return FAIL(error, STATUS_BAD_INPUT, "a value is missing");
   switch (key->type) {
-  case VALUE_CHOICE:
-    return parse_word(key->words, text, value, error);
-  case VALUE_SET:
-    return parse_set(key, text, value, error);
-  case VALUE_SPACING:
-    return parse_spacing(text, context, value, error);
-  default:
-    return parse_items(key, text, context, value, error);
+  case VALUE_CHOICE: return parse_word(key->words, text, value, error);
+  case VALUE_SET: return parse_set(key, text, value, error);
+  case VALUE_SPACING: return parse_spacing(text, context, value, error);
+  default: return parse_items(key, text, context, value, error);
   }
 }
 
@@ -198,24 +194,14 @@ void value_append(const Key *key, const void *value, Text *text) {
   for (int item = 0; item < (key->is_vector ? AXES : 1); item++) {
     if (item > 0) text_append(text, key->type == VALUE_FORMULA ? ", " : " ");
     switch (key->type) {
-    case VALUE_NUMBER:
-      text_append_number(text, ((const double *)value)[item]);
-      break;
-    case VALUE_INTEGER:
-      text_append(text, "%" PRId64, ((const int64_t *)value)[item]);
-      break;
+    case VALUE_NUMBER: text_append_number(text, ((const double *)value)[item]); break;
+    case VALUE_INTEGER: text_append(text, "%" PRId64, ((const int64_t *)value)[item]); break;
     case VALUE_FORMULA:
       text_append(text, "%s", formula_text(((Formula *const *)value)[item]));
       break;
-    case VALUE_CHOICE:
-      text_append(text, "%s", key->words[*(const int *)value]);
-      break;
-    case VALUE_SET:
-      append_set(key, value, text);
-      break;
-    case VALUE_SPACING:
-      append_spacing(value, text);
-      break;
+    case VALUE_CHOICE: text_append(text, "%s", key->words[*(const int *)value]); break;
+    case VALUE_SET: append_set(key, value, text); break;
+    case VALUE_SPACING: append_spacing(value, text); break;
     }
   }
 }

@@ -120,7 +120,8 @@ double anderson_mix(Anderson *anderson) {
   const Level *level = &anderson->flow->level;
   const Sweep sweep = level_sweep(level, anderson->before->precision);
   AndersonFields fields = fields_by_age(anderson);
-  const Tally products = level_combine(level, reduce_anderson_record(level->device, sweep, &fields));
+  const Tally products =
+      level_combine(level, reduce_anderson_record(level->device, sweep, &fields));
   record_products(anderson, &products);
   find_weights(anderson, fields.weights);
   mix_drive(anderson, fields.weights);

@@ -51,9 +51,9 @@ void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed) {
   const double longest = grid_longest_side(&spec->grid);
   // Too small to slow anything, this keeps the diagonal of a face without neighbours above zero.
   const double least_rate = 1e-3 * spec->fluid.viscosity / (longest * longest);
-  const Damping damping = {
-      1 / tactics->relaxation - 1,
-      least_rate + tactics->damping_rate * speed / grid_shortest_side(&spec->grid)};
+  const Damping damping = {1 / tactics->relaxation - 1,
+                           least_rate +
+                               tactics->damping_rate * speed / grid_shortest_side(&spec->grid)};
   for (int n = 0; n < fas->count; n++) {
     simplec_set_damping(&fas->levels[n], damping);
     if (n > 0) fas->levels[n].central = fas->levels[0].central * tactics->coarse_central;

@@ -45,10 +45,10 @@ static Status evaluate_formulas(Flow *flow, Error *error) {
     flow->driving_acceleration[axis] = 0;
     TRY(prescribe_field(level, flow->variables[axis], axis, level->owned,
                         flow->spec->initial.velocity[axis], error));
-    TRY(flow->has_body_force
-            ? prescribe_field(level, flow->body_force[axis], axis, level->owned, acceleration, error)
-            : formula_evaluate(acceleration, (double[AXES]){0}, 0, &flow->uniform_force[axis],
-                               error));
+    TRY(flow->has_body_force ? prescribe_field(level, flow->body_force[axis], axis, level->owned,
+                                               acceleration, error)
+                             : formula_evaluate(acceleration, (double[AXES]){0}, 0,
+                                                &flow->uniform_force[axis], error));
   }
   return prescribe_walls(level, flow->spec, flow->variables, error);
 }

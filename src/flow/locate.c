@@ -17,8 +17,8 @@ static void append_place(const Flow *flow, int variable, const int64_t at[AXES],
   double position[AXES];
   for (int axis = 0; axis < AXES; axis++)
     position[axis] = axis_position(&flow->level.shape.grid.axis[axis], at[axis], axis == variable);
-  text_append(text, " at cell (%" PRId64 ", %" PRId64 ", %" PRId64 "), position (%g, %g, %g)", at[0],
-              at[1], at[2], position[0], position[1], position[2]);
+  text_append(text, " at cell (%" PRId64 ", %" PRId64 ", %" PRId64 "), position (%g, %g, %g)",
+              at[0], at[1], at[2], position[0], position[1], position[2]);
 }
 
 void flow_locate_trouble(const Flow *flow, Text *text) {

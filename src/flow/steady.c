@@ -4,8 +4,9 @@
 #include "flow/locate.h"
 #include "flow/watch.h"
 
-// A multigrid cycle can stand still on a wrong answer, when the coarse levels undo what the smoother
-// does. So a converged flow also has scaled residuals of at most this many times the tolerance.
+// A multigrid cycle can stand still on a wrong answer, when the coarse levels undo what the
+// smoother does. So a converged flow also has scaled residuals of at most this many times the
+// tolerance.
 static const double RESIDUAL_ALLOWANCE = 100;
 
 // A velocity this many times above what the walls and forces can explain has run away.

@@ -18,7 +18,7 @@ static bool next_piece(Pieces *pieces) {
   for (int axis = 0; axis < AXES; axis++) {
     piece->hi[axis] = min_int(piece->lo[axis] + room, pieces->box.hi[axis]);
     const int64_t extent = box_extent(*piece, axis);
-    room = extent == box_extent(pieces->box, axis) ? room / extent : 1;
+    room = extent == box_extent(pieces->box, axis) ? room / max_int(extent, 1) : 1;
   }
   pieces->bytes = box_cells(*piece) * pieces->cell_bytes;
   return true;

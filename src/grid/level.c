@@ -15,8 +15,7 @@ static Layout choose_layout(const LevelShape *shape, Box owned) {
 static Status plan_exchanges(Level *level, Arena *arena, Error *error) {
   const LevelShape *shape = &level->shape;
   const int rank = level->world->rank % partition_ranks(&shape->partition);
-  RoutePlan plan = {
-      .partition = &shape->partition, .rank = rank, .layout = level->layout};
+  RoutePlan plan = {.partition = &shape->partition, .rank = rank, .layout = level->layout};
   for (int axis = 0; axis < AXES; axis++) plan.periodic[axis] = shape->grid.axis[axis].periodic;
   Partition alone;
   if (shape->replicated) {

@@ -9,14 +9,10 @@ static const double CLOSE = 1e-6;
 // From 0 to 1, as s runs evenly from 0 to 1.
 static double stretched(SpacingKind kind, double strength, double s) {
   switch (kind) {
-  case SPACING_TANH:
-    return 0.5 * (1 + tanh(strength * (2 * s - 1)) / tanh(strength));
-  case SPACING_TANH_MIN:
-    return 1 + tanh(strength * (s - 1)) / tanh(strength);
-  case SPACING_TANH_MAX:
-    return tanh(strength * s) / tanh(strength);
-  default:
-    return s;
+  case SPACING_TANH: return 0.5 * (1 + tanh(strength * (2 * s - 1)) / tanh(strength));
+  case SPACING_TANH_MIN: return 1 + tanh(strength * (s - 1)) / tanh(strength);
+  case SPACING_TANH_MAX: return tanh(strength * s) / tanh(strength);
+  default: return s;
   }
 }
 
@@ -26,7 +22,8 @@ static double growth_to_cover(double reach, int64_t cells) {
   for (int halving = 0; halving < 120 && cells > 0; halving++) {
     const double ratio = 0.5 * (low + high);
     double covered = 0;
-    for (int64_t cell = 0; cell < cells && covered <= reach; cell++) covered = (covered + 1) * ratio;
+    for (int64_t cell = 0; cell < cells && covered <= reach; cell++)
+      covered = (covered + 1) * ratio;
     *(covered > reach ? &high : &low) = ratio;
   }
   return low;
@@ -84,8 +81,8 @@ static Status check_file_ends(const GridAxis *axis, double low, double high, Err
   const double first = axis->nodes[0], last = axis->nodes[axis->cells];
   if (fmax(fabs(first - low), fabs(last - high)) <= CLOSE * (high - low)) return STATUS_OK;
   return FAIL(error, STATUS_BAD_INPUT,
-              "the file's nodes run from %.9g to %.9g, but origin and size give %.9g to %.9g", first,
-              last, low, high);
+              "the file's nodes run from %.9g to %.9g, but origin and size give %.9g to %.9g",
+              first, last, low, high);
 }
 
 Status spacing_place_nodes(GridAxis *axis, const Spacing *spacing, double origin, double length,

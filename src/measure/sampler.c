@@ -99,7 +99,8 @@ Status sampler_create(Sampler **created, Flow *flow, const double *positions, in
     for (int64_t own = 0; own < sampler->own_count; own++)
       find_corners(&flow->level, variable, positions + sampler->own_points[own] * AXES,
                    elements + own * CORNERS, sampler->weights[variable] + own * CORNERS);
-    sampler->elements[variable] = device_clone(device, elements, corners * (int64_t)sizeof(int64_t));
+    sampler->elements[variable] =
+        device_clone(device, elements, corners * (int64_t)sizeof(int64_t));
   }
   sampler->buffer = device_field(device, corners, PRECISION_DOUBLE);
   return STATUS_OK;
@@ -108,7 +109,8 @@ Status sampler_create(Sampler **created, Flow *flow, const double *positions, in
 static void read_own_points(Sampler *sampler, int variable) {
   const Flow *flow = sampler->flow;
   const Field buffer = sampler->buffer;
-  const CopyListed pack = {{flow->variables[variable]}, 1, sampler->elements[variable], NULL, buffer};
+  const CopyListed pack = {
+      {flow->variables[variable]}, 1, sampler->elements[variable], NULL, buffer};
   launch_copy_listed(flow->level.device,
                      sweep_over_list(buffer.count, buffer.precision, LISTED_PACK), &pack);
   device_download(flow->level.device, sampler->corners, buffer.data,

@@ -7,7 +7,7 @@ typedef struct Sampler Sampler;
 
 // `positions` has x, y, z for each of `count` points, which may be none. The sampler lasts as long
 // as the flow. Not collective: agree on the status.
-Status sampler_create(Sampler **sampler, Flow *flow, const double *positions, int64_t count,
+Status sampler_create(Sampler **created, Flow *flow, const double *positions, int64_t count,
                       Error *error);
 
 // Gives every rank u, v, w, p for each point, with the pressure in the user's units. The values

@@ -29,12 +29,14 @@ static bool is_coarsest(const Grid *grid) {
 
 static Status coarsen_grid(AxisCoarsening coarsenings[AXES], const Grid *fine, double *widest,
                            Arena *arena, Error *error) {
-  for (double kept = 1; kept > LEAST_SHRINKING; *widest *= 2) {
+  double kept = 1;
+  while (kept > LEAST_SHRINKING) {
     kept = 1;
     for (int axis = 0; axis < AXES; axis++) {
       TRY(coarsen_axis(&coarsenings[axis], &fine->axis[axis], *widest, arena, error));
       kept *= (double)coarsenings[axis].coarse.cells / (double)fine->axis[axis].cells;
     }
+    *widest *= 2;
   }
   return STATUS_OK;
 }

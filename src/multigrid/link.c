@@ -67,16 +67,11 @@ static Stencil up_faces(const AxisPair *pair, int64_t node) {
 
 static Stencil stencil_of(Rule rule, const AxisPair *pair, int64_t target) {
   switch (rule) {
-  case DOWN_CELLS:
-    return down_cells(pair, target);
-  case DOWN_FACES:
-    return single_tap(pair->coarsening->first_child[target], 1);
-  case DOWN_FACE_VOLUMES:
-    return down_face_volumes(pair, target);
-  case UP_FACES:
-    return up_faces(pair, target);
-  default:
-    return up_cells(pair, target, rule == UP_CELLS_DRAGGED);
+  case DOWN_CELLS: return down_cells(pair, target);
+  case DOWN_FACES: return single_tap(pair->coarsening->first_child[target], 1);
+  case DOWN_FACE_VOLUMES: return down_face_volumes(pair, target);
+  case UP_FACES: return up_faces(pair, target);
+  default: return up_cells(pair, target, rule == UP_CELLS_DRAGGED);
   }
 }
 

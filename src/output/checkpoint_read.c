@@ -31,10 +31,11 @@ static void check_format(Store *store) {
   int64_t format;
   store_read_attribute(store, "/", "format_version", STORED_INTEGER, &format);
   if (format > CHECKPOINT_FORMAT && store->status == STATUS_OK)
-    store_agree(store, FAIL(store->error, STATUS_BAD_INPUT,
-                            "%s has format version %" PRId64 ", but this flowsolve reads only up to "
-                            "version %d: use a newer one",
-                            store->path.text, format, CHECKPOINT_FORMAT));
+    store_agree(store,
+                FAIL(store->error, STATUS_BAD_INPUT,
+                     "%s has format version %" PRId64 ", but this flowsolve reads only up to "
+                     "version %d: use a newer one",
+                     store->path.text, format, CHECKPOINT_FORMAT));
 }
 
 static void read_grid(Store *store, Grid *grid, Arena *arena) {

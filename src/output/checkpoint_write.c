@@ -93,8 +93,7 @@ static Status write_xdmf(const char *folder, const Flow *flow, Error *error) {
       flow->spec->fluid.density == 1 ? "pressure" : "pressure_over_density", "state/p", 1};
   Text text = {0};
   xdmf_begin(&text);
-  xdmf_add_frame(&text, &flow->spec->grid, path_file_name(data.text), flow->time,
-                 &pressure, 1);
+  xdmf_add_frame(&text, &flow->spec->grid, path_file_name(data.text), flow->time, &pressure, 1);
   xdmf_end(&text);
   const Status status =
       file_replace(folder_step_file(folder, flow->step, ".xmf").text, &text, error);

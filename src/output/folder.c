@@ -48,7 +48,8 @@ Status folder_list_steps(StepList *list, const World *world, const char *folder,
   Text names = {0};
   Status status = ON_FIRST_RANK(world, folder_list(folder, &names, error), error);
   if (status == STATUS_OK) status = world_broadcast_text(world, &names, error);
-  if (status == STATUS_OK) status = world_agree(world, pick_steps(list, &names, arena, error), error);
+  if (status == STATUS_OK)
+    status = world_agree(world, pick_steps(list, &names, arena, error), error);
   text_release(&names);
   return status;
 }
@@ -81,7 +82,7 @@ static Status list_line_files(const char *output, Text *paths, Error *error) {
   Text names = {0};
   const Status status = summary_read_lines(output, &names, error);
   FOR_EACH_NAME(name, &names)
-  add_with_temporary(paths, path_of("%s/" LINE_FOLDER "/%s.csv", output, name).text);
+    add_with_temporary(paths, path_of("%s/" LINE_FOLDER "/%s.csv", output, name).text);
   text_release(&names);
   return status;
 }

@@ -1,10 +1,10 @@
 #include "output/history.h"
 
 void history_create(History *history) {
-  *history = (History){.names = {"step", "time", "dt", "kinetic_energy", "max_divergence",
-                                 "residual_u", "residual_v", "residual_w", "residual_continuity",
-                                 "error_estimate", "acceleration_x", "acceleration_y",
-                                 "acceleration_z"}};
+  *history =
+      (History){.names = {"step", "time", "dt", "kinetic_energy", "max_divergence", "residual_u",
+                          "residual_v", "residual_w", "residual_continuity", "error_estimate",
+                          "acceleration_x", "acceleration_y", "acceleration_z"}};
   while (history->names[history->columns]) history->columns++;
 }
 

@@ -67,7 +67,8 @@ Status series_open(Series *series, const char *path, const char *names, int64_t 
   Span rows = span_of(text_string(&old));
   const Span old_header = span_trimmed(span_take_line(&rows));
   if (status == STATUS_OK) status = merge_columns(series, old_header, span_of(names), error);
-  if (status == STATUS_OK) status = rewrite(series, rows, count_cells(old_header), last_step, error);
+  if (status == STATUS_OK)
+    status = rewrite(series, rows, count_cells(old_header), last_step, error);
   text_release(&old);
   return status;
 }

@@ -78,7 +78,8 @@ Status store_close(Store *store) {
   check(store, release(store->transfer) + release(store->file) == 2, "its end");
   if (!store->is_writing) return store->status;
   if (store->status == STATUS_OK)
-    store->status = ON_FIRST_RANK(world, file_publish(store->path.text, store->error), store->error);
+    store->status =
+        ON_FIRST_RANK(world, file_publish(store->path.text, store->error), store->error);
   if (store->status != STATUS_OK && world->rank == 0) {
     const Path temporary = path_of("%s" TEMPORARY_SUFFIX, store->path.text);
     (void)file_remove(temporary.text, &(Error){0}); // The first failure is the one to report.
@@ -155,7 +156,8 @@ static void write_whole(Store *store, const char *name, hid_t type, Shape shape,
                         const void *values) {
   const hid_t dataset = create_dataset(store, name, type, shape);
   const bool is_due = store->status == STATUS_OK && store->world->rank == 0 && values;
-  check(store, !is_due || H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0, name);
+  check(store, !is_due || H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0,
+        name);
   check(store, release(dataset), name);
 }
 

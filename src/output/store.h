@@ -51,7 +51,8 @@ void store_read_attribute(Store *store, const char *object, const char *name, St
 void store_write_list(Store *store, const char *name, StoredType type, const void *values,
                       int64_t count);
 void store_write_text(Store *store, const char *name, const char *text);
-void *store_read_list(Store *store, const char *name, StoredType type, int64_t *count, Arena *arena);
+void *store_read_list(Store *store, const char *name, StoredType type, int64_t *count,
+                      Arena *arena);
 const char *store_read_text(Store *store, const char *name, Arena *arena);
 
 // Large datasets, moved a block at a time. A rank with nothing to move passes an empty block.

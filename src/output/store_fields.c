@@ -2,7 +2,8 @@
 
 #include "grid/field_io.h"
 
-// A rank moves its share in slabs of whole planes, to bound the host's memory and the size of calls.
+// A rank moves its share in slabs of whole planes, to bound the host's memory and the size of
+// calls.
 enum { SLAB_BYTES = 32 << 20 };
 
 typedef struct {
@@ -44,9 +45,9 @@ static void move(Store *store, const char *name, const Content *content) {
   const int components = content->centred_components;
   const Precision precision = components ? PRECISION_DOUBLE : content->fields->precision;
   const Box own = level_points(level, content->staggered);
-  const int64_t plane_bytes = max_int(
-      box_extent(own, 0) * box_extent(own, 1) * max_int(components, 1) * precision_bytes(precision),
-      1);
+  const int64_t plane_bytes = max_int(box_extent(own, 0) * box_extent(own, 1) *
+                                          max_int(components, 1) * precision_bytes(precision),
+                                      1);
   const int64_t planes = max_int(min_int(SLAB_BYTES / plane_bytes, box_extent(own, 2)), 1);
   int64_t slabs = divide_up(box_extent(own, 2), planes);
   world_max(level->world, &slabs, 1);

@@ -36,7 +36,8 @@ void world_sum(const World *world, int64_t *values, int64_t count);
 void world_max(const World *world, int64_t *values, int64_t count);
 
 // How many ranks on this machine, this one included, pass the same bytes.
-Status world_count_alike(const World *world, const void *bytes, int count, int *alike, Error *error);
+Status world_count_alike(const World *world, const void *bytes, int count, int *alike,
+                         Error *error);
 
 // Seconds since some fixed moment. Not collective.
 double world_clock(void);

@@ -92,7 +92,8 @@ static void describe_machine(const Run *run) {
     text_append(&text, " with %d thread%s%s", world->threads, plural(world->threads),
                 world->ranks > 1 ? " each" : "");
   show(run, "runs on", &text);
-  if (run->why_no_gpu.message[0]) display_line(run->display, "", "no GPU: %s", run->why_no_gpu.message);
+  if (run->why_no_gpu.message[0])
+    display_line(run->display, "", "no GPU: %s", run->why_no_gpu.message);
 }
 
 void describe_start(const Run *run) {
@@ -101,7 +102,8 @@ void describe_start(const Run *run) {
   describe_grid(run);
   describe_fluid(run);
   describe_boundaries(run);
-  display_line(run->display, "solver", "steady, %s convection, tolerance %g, at most %" PRId64 " cycles",
+  display_line(run->display, "solver",
+               "steady, %s convection, tolerance %g, at most %" PRId64 " cycles",
                convection_name(solver->convection), solver->tolerance, solver->max_steps);
   describe_machine(run);
   if (run->origin.kind != ORIGIN_INITIAL)
@@ -128,7 +130,8 @@ void describe_progress(const Run *run) {
   const SteadyReport *report = &run->report;
   if (report->note) display_line(run->display, "note", "%s", report->note);
   display_progress(run->display, run->summary.outcome != OUTCOME_RUNNING,
-                   "cycle %3" PRId64 " error %.1e  residuals u %.0e v %.0e w %.0e mass %.0e %6.1f s",
+                   "cycle %3" PRId64
+                   " error %.1e  residuals u %.0e v %.0e w %.0e mass %.0e %6.1f s",
                    run->flow.step, report->error, report->momentum[0], report->momentum[1],
                    report->momentum[2], report->continuity, world_clock() - run->launched);
 }
@@ -138,7 +141,8 @@ static void describe_files(const Run *run) {
   const char *output = run->options->output.text;
   const bool has_checkpoint = spec->checkpoint.keep > 0 && run->summary.outcome != OUTCOME_DIVERGED;
   display_line(run->display, "wrote", "%s: " SUMMARY_FILE ", " HISTORY_FILE "%s%s%s", output,
-               spec->probes.count ? ", " PROBES_FILE : "", spec->lines.count ? ", " LINE_FOLDER "/" : "",
+               spec->probes.count ? ", " PROBES_FILE : "",
+               spec->lines.count ? ", " LINE_FOLDER "/" : "",
                has_checkpoint ? ", " CHECKPOINT_FOLDER "/" : "");
   if (snapshots_are_wanted(spec))
     display_line(run->display, "view", "open %s/" FIELDS_FILE " in ParaView", output);

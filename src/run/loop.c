@@ -10,7 +10,7 @@ enum { VOTE_CHECKPOINT, VOTE_OUT_OF_TIME, VOTES };
 static const double CAUTIOUS_BYTES_A_SECOND = 1e8;
 
 typedef struct {
-  double last_checkpoint; // on the world's clock
+  double last_checkpoint;           // on the world's clock
   double longest_step, last_output; // in seconds; the second is an estimate
 } Pace;
 

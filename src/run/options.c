@@ -73,25 +73,13 @@ static Status parse_split(Options *options, const char *value, Error *error) {
 
 static Status apply(Options *options, Option option, const char *value, Error *error) {
   switch (option) {
-  case OPTION_SET:
-    options->settings[options->setting_count++] = value;
-    break;
-  case OPTION_DEVICE:
-    return parse_device(options, value, error);
-  case OPTION_SPLIT:
-    return parse_split(options, value, error);
-  case OPTION_OUTPUT:
-    options->output = path_of("%s", value);
-    break;
-  case OPTION_RESTART:
-    options->restart = value;
-    break;
-  case OPTION_FRESH:
-    options->fresh = true;
-    break;
-  case OPTION_QUIET:
-    options->quiet = true;
-    break;
+  case OPTION_SET: options->settings[options->setting_count++] = value; break;
+  case OPTION_DEVICE: return parse_device(options, value, error);
+  case OPTION_SPLIT: return parse_split(options, value, error);
+  case OPTION_OUTPUT: options->output = path_of("%s", value); break;
+  case OPTION_RESTART: options->restart = value; break;
+  case OPTION_FRESH: options->fresh = true; break;
+  case OPTION_QUIET: options->quiet = true; break;
   default:
     options->action = (Action)max_int(options->action, ACTION_CHECK + (option - OPTION_CHECK));
   }

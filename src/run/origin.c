@@ -14,10 +14,11 @@ static Status refuse_removing(const char *path, const Origin *origin, const Case
   bool is_input = origin->kind == ORIGIN_SEED && paths_are_same_file(path, origin->path.text);
   FOR_EACH_NAME(input, &spec->inputs) is_input |= paths_are_same_file(path, input);
   if (!is_input) return STATUS_OK;
-  return FAIL(error, STATUS_BAD_INPUT,
-              "starting again would remove %s, which is this run's own input. Copy it elsewhere, or "
-              "choose another folder with --output",
-              path);
+  return FAIL(
+      error, STATUS_BAD_INPUT,
+      "starting again would remove %s, which is this run's own input. Copy it elsewhere, or "
+      "choose another folder with --output",
+      path);
 }
 
 static bool only_temporaries(const Text *paths) {
@@ -37,11 +38,12 @@ static Status check_folder_may_be_cleared(const Origin *origin, const Case *spec
   Status status = folder_list_own_files(output, &paths, error);
   if (status == STATUS_OK && !origin->options->fresh && outcome != OUTCOME_RUNNING &&
       !only_temporaries(&paths))
-    status = FAIL(error, STATUS_BAD_INPUT,
-                  "%s holds results, but no checkpoint to go on from. Use --fresh to remove them and "
-                  "start again, or --output DIR to keep them; --restart PATH seeds a new folder "
-                  "from a checkpoint.",
-                  output);
+    status =
+        FAIL(error, STATUS_BAD_INPUT,
+             "%s holds results, but no checkpoint to go on from. Use --fresh to remove them and "
+             "start again, or --output DIR to keep them; --restart PATH seeds a new folder "
+             "from a checkpoint.",
+             output);
   FOR_EACH_NAME(path, &paths) {
     if (status == STATUS_OK) status = refuse_removing(path, origin, spec, error);
   }
@@ -79,7 +81,8 @@ static Status list_checkpoints(Origin *origin, const char *folder, Error *error)
 
 static Status refuse_seed(Status status, Error *error) {
   if (status != STATUS_SYSTEM) return status;
-  return FAIL(error, STATUS_BAD_INPUT, "--restart needs a whole checkpoint, but %s", error->message);
+  return FAIL(error, STATUS_BAD_INPUT, "--restart needs a whole checkpoint, but %s",
+              error->message);
 }
 
 // The path is a checkpoint, an output folder, or its folder of checkpoints.
@@ -124,8 +127,8 @@ static Status compare_with_case(Origin *origin, const Case *spec, Error *error) 
                   "%s holds the results of a different problem:\n%.4000s" WAYS_OUT, output,
                   text_string(&differences), output);
   else if (!is_same_grid(&origin->header.grid, &spec->grid))
-    status = FAIL(error, STATUS_BAD_INPUT, "a restart needs the same grid as %s",
-                  origin->path.text);
+    status =
+        FAIL(error, STATUS_BAD_INPUT, "a restart needs the same grid as %s", origin->path.text);
   if (status == STATUS_BAD_INPUT && origin->kind == ORIGIN_SEED && in_grid.length > 0)
     error_describe(error, "%s:\n%.*s", error->message, (int)in_grid.length - 1, in_grid.bytes);
   text_release(&differences);
@@ -137,7 +140,8 @@ Status origin_find(Origin *origin, const Options *options, const World *world, D
                    Case *spec, Error *error) {
   *origin = (Origin){.options = options, .world = world, .display = display};
   if (!options->fresh)
-    TRY(list_checkpoints(origin, path_of("%s/" CHECKPOINT_FOLDER, options->output.text).text, error));
+    TRY(list_checkpoints(origin, path_of("%s/" CHECKPOINT_FOLDER, options->output.text).text,
+                         error));
   if (origin->older.count > 0) {
     origin->kind = ORIGIN_OWN_CHECKPOINT;
     TRY(take_next_checkpoint(origin, error));

@@ -48,8 +48,8 @@ static Status prepare(Run *run, Error *error) {
 static Status is_complete(Run *run, bool *complete, Error *error) {
   Outcome outcome = OUTCOME_UNKNOWN;
   int64_t step = 0;
-  TRY(ON_FIRST_RANK(run->world,
-                    summary_read_outcome(run->options->output.text, &outcome, &step, error), error));
+  TRY(ON_FIRST_RANK(
+      run->world, summary_read_outcome(run->options->output.text, &outcome, &step, error), error));
   run_judge(run);
   *complete = run->origin.kind == ORIGIN_OWN_CHECKPOINT && outcome != OUTCOME_RUNNING &&
               outcome == run->summary.outcome && step == run->flow.step;

@@ -46,7 +46,9 @@ def test_a_spacing_file_is_found_beside_the_case_and_the_output_has_its_name(flo
     folder = flowsolve.directory / "é b"
     folder.mkdir()
     (folder / "y nodes.txt").write_text("# y\n0\n0.2\n0.4\n0.55\n0.7\n0.85\n1\n")
-    (folder / "box.v2.ini").write_text(PLAIN.replace("[grid]", "[grid]\nspacing_y=file y nodes.txt"))
+    (folder / "box.v2.ini").write_text(
+        PLAIN.replace("[grid]", "[grid]\nspacing_y=file y nodes.txt")
+    )
     result = flowsolve.launch("é b/box.v2.ini", "--device=cpu", ranks=2, output="out/box.v2")
     with h5py.File(result.newest("fields")) as file:
         assert list(file["grid/y"]) == [0, 0.2, 0.4, 0.55, 0.7, 0.85, 1]
@@ -63,7 +65,9 @@ def test_check_prints_a_case_that_gives_the_same_run_and_writes_nothing(flowsolv
     assert megabytes == pytest.approx(original.summary["bytes_per_cell"] * 1485e-6, abs=0.06)
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "inputs").glob("*.ini")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "inputs").glob("*.ini")), ids=lambda path: path.stem
+)
 def test_the_shipped_cases_run(flowsolve, path):
     result = flowsolve.launch(path, "--device=cpu", "--output=out", "--set=solver.max_steps=1")
     assert "warning" not in result.stderr

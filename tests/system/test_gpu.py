@@ -50,7 +50,9 @@ def test_backing_off_and_diverging_are_the_same_on_both(flowsolve):
 
 
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck"])
-@pytest.mark.parametrize(("name", "ranks"), [("odd_periodic", 2), ("shared_levels", 1), ("flat", 1)])
+@pytest.mark.parametrize(
+    ("name", "ranks"), [("odd_periodic", 2), ("shared_levels", 1), ("flat", 1)]
+)
 def test_compute_sanitizer_finds_nothing(flowsolve, tool, name, ranks):
     assert shutil.which("compute-sanitizer"), "compute-sanitizer, from the CUDA toolkit, is needed"
     flowsolve.wrapper = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "99"]

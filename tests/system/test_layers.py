@@ -4,7 +4,20 @@ import re
 
 from harness import ROOT
 
-LAYERS = "main run output measure flow multigrid geometry case grid parallel kernels base".split()
+LAYERS = [
+    "main",
+    "run",
+    "output",
+    "measure",
+    "flow",
+    "multigrid",
+    "geometry",
+    "case",
+    "grid",
+    "parallel",
+    "kernels",
+    "base",
+]
 LIBRARIES = {
     "mpi.h": ["src/parallel/"],
     "parallel/communicators.h": ["src/parallel/", "src/output/store.c"],

@@ -29,7 +29,11 @@ def test_the_summary_describes_the_last_state(flowsolve):
     squares += w[:, :, 1:] ** 2 + w[:, :, :-1] ** 2
     divergence = np.diff(u, axis=0) / dx + np.diff(v, axis=1) / dy + np.diff(w, axis=2) / dz
     summary = result.summary
-    assert (summary["status"], summary["reason"], summary["cells"]) == ("converged", "tolerance", 528)
+    assert (summary["status"], summary["reason"], summary["cells"]) == (
+        "converged",
+        "tolerance",
+        528,
+    )
     assert summary["kinetic_energy"] == pytest.approx((squares / 4 * dx * dy * dz).sum(), rel=1e-13)
     assert summary["max_divergence"] == pytest.approx(np.abs(divergence).max(), abs=1e-13)
     assert abs((p * dx * dy * dz).sum()) < 1e-12

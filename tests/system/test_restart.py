@@ -64,7 +64,9 @@ def test_a_tighter_tolerance_goes_on_and_a_new_probe_has_empty_earlier_rows(flow
     probes = result.table("probes.csv")
     assert result.digest == flowsolve.run(CASE, output="whole").digest
     assert np.array_equal(np.isnan(probes["added_u"]), probes["step"] <= loose)
-    assert np.array_equal(probes["inner_u"], flowsolve.run(CASE, output="whole").table("probes.csv")["inner_u"])
+    assert np.array_equal(
+        probes["inner_u"], flowsolve.run(CASE, output="whole").table("probes.csv")["inner_u"]
+    )
 
 
 def test_a_different_problem_is_refused_by_name(flowsolve):
@@ -104,7 +106,9 @@ def test_fresh_removes_only_what_flowsolve_wrote(flowsolve):
 
 def test_another_programs_file_is_never_replaced(flowsolve):
     (flowsolve.directory / "history.csv").write_text("year,event\n")
-    assert "history.csv is in the way" in flowsolve.run(CASE, "--fresh", output=".", status=2).stderr
+    assert (
+        "history.csv is in the way" in flowsolve.run(CASE, "--fresh", output=".", status=2).stderr
+    )
     assert (flowsolve.directory / "history.csv").read_text() == "year,event\n"
 
 

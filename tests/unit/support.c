@@ -58,12 +58,14 @@ Level *make_level(Rig *rig, LevelRecipe recipe) {
     shape.grid.axis[axis] =
         make_axis(recipe.cells[axis], recipe.periodic[axis], spacing, &rig->arena);
     shape.no_slip[axis][SIDE_LOW] = shape.no_slip[axis][SIDE_HIGH] = !recipe.periodic[axis];
-    if (recipe.split_axis != NO_AXIS) parts[axis] = axis == recipe.split_axis ? rig->world->ranks : 1;
+    if (recipe.split_axis != NO_AXIS)
+      parts[axis] = axis == recipe.split_axis ? rig->world->ranks : 1;
   }
   if (recipe.split_axis == NO_AXIS)
     assert_succeeds(
         partition_choose(recipe.cells, recipe.periodic, rig->world->ranks, parts, &rig->error));
-  assert_succeeds(partition_evenly(&shape.partition, recipe.cells, parts, &rig->arena, &rig->error));
+  assert_succeeds(
+      partition_evenly(&shape.partition, recipe.cells, parts, &rig->arena, &rig->error));
   Level *level = arena_take(&rig->arena, 1, sizeof *level, &rig->error);
   assert_non_null(level);
   assert_succeeds(level_create(level, &shape, rig->world, &rig->device, &rig->arena, &rig->error));
@@ -77,21 +79,23 @@ static void *take_values(Arena *arena, Box box) {
 }
 
 void set_field(const Level *level, Field field, Box box, CellValue *value, const void *context) {
+  enum { SLAB_CELLS = 1 << 20 };
+  const int64_t planes = SLAB_CELLS / (box_extent(box, 0) * box_extent(box, 1) + 1) + 1;
   Arena arena = {0};
-  const int64_t width = box_extent(box, 0), height = box_extent(box, 1);
-  void *plane = take_values(&arena, box_with_range(box, 2, 0, 1));
-  for (int64_t z = box.lo[2]; z < box.hi[2]; z++) {
-#pragma omp parallel for num_threads(level->world->threads) if (width * height > 1 << 20)
-    for (int64_t y = 0; y < height; y++) {
-      for (int64_t x = 0; x < width; x++) {
-        const double number = value(context, (int64_t[]){box.lo[0] + x, box.lo[1] + y, z});
-        if (field.precision == PRECISION_DOUBLE)
-          ((double *)plane)[y * width + x] = number;
-        else
-          ((float *)plane)[y * width + x] = (float)number;
-      }
+  void *values =
+      take_values(&arena, box_with_range(box, 2, 0, min_int(planes, box_extent(box, 2))));
+  for (int64_t z = box.lo[2]; z < box.hi[2]; z += planes) {
+    const Box slab = box_with_range(box, 2, z, min_int(z + planes, box.hi[2]));
+#pragma omp parallel for num_threads(level->world->threads) if (box_cells(slab) > SLAB_CELLS)
+    for (int64_t position = 0; position < box_cells(slab); position++) {
+      int64_t at[AXES];
+      box_cell(slab, position, at);
+      if (field.precision == PRECISION_DOUBLE)
+        ((double *)values)[position] = value(context, at);
+      else
+        ((float *)values)[position] = (float)value(context, at);
     }
-    field_upload(level, field, box_with_range(box, 2, z, z + 1), plane);
+    field_upload(level, field, slab, values);
   }
   arena_release(&arena);
 }

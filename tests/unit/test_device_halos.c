@@ -23,7 +23,8 @@ static Box kept_by_rank(const Level *level) {
   for (int axis = 0; axis < AXES && box_cells(level->owned) > 0; axis++) {
     const GridAxis *along = &level->shape.grid.axis[axis];
     if (!along->periodic && box.lo[axis] == 0) box.lo[axis] = level->layout.stored.lo[axis];
-    if (!along->periodic && box.hi[axis] == along->cells) box.hi[axis] = level->layout.stored.hi[axis];
+    if (!along->periodic && box.hi[axis] == along->cells)
+      box.hi[axis] = level->layout.stored.hi[axis];
   }
   return box;
 }
@@ -38,7 +39,8 @@ static void assert_halos_fill(Rig *rig, LevelRecipe recipe, Precision precision)
     set_field(level, fields[n], kept_by_rank(level), label, &(Labels){&level->shape.grid, n});
   level_exchange(level, fields, FIELDS, recipe.halo_depth);
   for (int n = 0; n < FIELDS; n++)
-    assert_field(level, fields[n], level->layout.stored, label, &(Labels){&level->shape.grid, n}, 0);
+    assert_field(level, fields[n], level->layout.stored, label, &(Labels){&level->shape.grid, n},
+                 0);
 }
 
 // With 4 ranks along an axis, some have one cell, so that a halo spans two ranks, and some none.
@@ -68,7 +70,8 @@ static void exchanges_and_their_bytes_are_counted(void **state) {
   for (int repeat = 0; repeat < 3; repeat++) level_exchange(level, fields, 2, 1);
   world_sum(world, &world->halo_bytes, 1);
   assert_int_equal(world->halo_exchanges, world->ranks > 1 ? 3 : 0);
-  assert_int_equal(world->halo_bytes, sizeof(double) * 3 * 2 * (6 + 2) * (5 + 2) * 2 * (world->ranks - 1));
+  assert_int_equal(world->halo_bytes,
+                   sizeof(double) * 3 * 2 * (6 + 2) * (5 + 2) * 2 * (world->ranks - 1));
 }
 
 // Rows, planes and boxes that are larger than the staging memory, and than one GPU launch.

@@ -18,8 +18,8 @@ static double trilinear(const void *context, const int64_t at[AXES]) {
   const Points *points = context;
   double value = 1;
   for (int axis = 0; axis < AXES; axis++)
-    value *= 1 + (axis + 1) * axis_position(&points->grid->axis[axis], at[axis],
-                                            axis == points->staggered);
+    value *= 1 + (axis + 1) *
+                     axis_position(&points->grid->axis[axis], at[axis], axis == points->staggered);
   return value;
 }
 
@@ -93,13 +93,15 @@ static void assert_pressure_converges(Rig *rig, LevelRecipe recipe) {
   launch_fill(level->device, with_variant(sweep, FILL_ADD),
               &(Fill){equation->defect, -integral(level, equation->defect, NO_AXIS)});
   pressure_solve(&solver, 0, 5);
-  launch_pressure_residual(level->device, sweep, &(PressureResidual){*equation, solver.residuals[0]});
+  launch_pressure_residual(level->device, sweep,
+                           &(PressureResidual){*equation, solver.residuals[0]});
   assert_true(largest(level, solver.residuals[0]) < 5e-3 * largest(level, equation->defect));
 }
 
 static void pressure_cycles_converge_on_any_grid(void **state) {
   assert_pressure_converges(*state, (LevelRecipe){{32, 32, 32}, .split_axis = NO_AXIS});
-  assert_pressure_converges(*state, (LevelRecipe){{31, 29, 37}, {true, true, true}, .split_axis = 1});
+  assert_pressure_converges(*state,
+                            (LevelRecipe){{31, 29, 37}, {true, true, true}, .split_axis = 1});
   assert_pressure_converges(*state, (LevelRecipe){{33, 30, 28}, .stretching = 2, .split_axis = 2});
   assert_pressure_converges(*state, (LevelRecipe){{150, 47, 1}, {false, false, true}});
 }

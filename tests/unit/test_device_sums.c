@@ -5,7 +5,8 @@ typedef struct {
   int blocks, threads;
 } LaunchShape;
 
-static const LaunchShape SHAPES[] = {{64, 768}, {768, 64}, {37, 97}, {3, 1023}, {1001, 33}, {500, 1}};
+static const LaunchShape SHAPES[] = {{64, 768}, {768, 64},  {37, 97},
+                                     {3, 1023}, {1001, 33}, {500, 1}};
 
 typedef struct {
   double sum, largest;
@@ -72,8 +73,9 @@ enum { ODD_CELLS = 61 * 37 * 29 };
 // Terms over 2000 binary orders of magnitude that cancel in far-apart pairs, and one that does not.
 static double cancelling(int64_t n) {
   const uint64_t pair = (uint64_t)min_int(n, ODD_CELLS - 1 - n);
-  const double term = pair == 0 ? 0x1p1020
-                                : ldexp(random_number(2 * pair), (int)(1000 * random_number(2 * pair + 1)));
+  const double term =
+      pair == 0 ? 0x1p1020
+                : ldexp(random_number(2 * pair), (int)(1000 * random_number(2 * pair + 1)));
   return 2 * n == ODD_CELLS - 1 ? 1e-300 : 2 * n < ODD_CELLS ? term : -term;
 }
 

@@ -36,7 +36,8 @@ static void two_terms_add_as_the_processor_adds_them(void **state) {
   for (uint64_t trial = 0; trial < 20000; trial++) {
     const int exponent = (int)(1070 * random_number(4 * trial));
     const double a = ldexp(random_number(4 * trial + 1), (int)min_int(exponent, 960));
-    const double b = ldexp(a * random_number(4 * trial + 2), (int)(60 * random_number(4 * trial + 3)));
+    const double b =
+        ldexp(a * random_number(4 * trial + 2), (int)(60 * random_number(4 * trial + 3)));
     assert_true(SUM(a, b) == a + b);
   }
 }

@@ -30,7 +30,8 @@ static void only_a_standstill_counts_as_a_stall(void **state) {
     assert_false(watch_is_stalled(&falling));
   }
   assert_true(watch_is_stalled(&still));
-  assert_true(watch_rejects(&still, NAN) && watch_rejects(&still, 1e3) && !watch_rejects(&still, 2));
+  assert_true(watch_rejects(&still, NAN) && watch_rejects(&still, 1e3) &&
+              !watch_rejects(&still, 2));
 }
 
 static void backing_off_ends_on_a_single_grid(void **state) {
