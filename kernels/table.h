@@ -5,10 +5,13 @@
 #pragma once
 
 #include "kernels/physics/anderson.h"
+#include "kernels/physics/centred.h"
 #include "kernels/physics/copies.h"
+#include "kernels/physics/diffusion.h"
 #include "kernels/physics/pressure.h"
 #include "kernels/physics/reductions.h"
 #include "kernels/physics/simplec.h"
+#include "kernels/physics/stage.h"
 #include "kernels/physics/transfer.h"
 
 enum { MAX_VARIANTS = 8 };
@@ -21,28 +24,41 @@ enum { MAX_VARIANTS = 8 };
   X(copy_dense, CopyDense, DENSE_VARIANTS)                                                         \
   X(copy_centred, CopyCentred, CENTRED_VARIANTS)                                                   \
   X(transfer, Transfer, TRANSFER_VARIANTS)                                                         \
+  X(blend, Blend, 1)                                                                               \
+  X(add_products, AddProducts, PRODUCT_VARIANTS)                                                   \
+  X(pressure_relax, PressureRelax, PRESSURE_VARIANTS)                                              \
+  X(pressure_residual, PressureResidual, 2)                                                        \
+  X(diffusion_add, Diffusion, DIFFUSION_PLACES)                                                    \
+  X(diffusion_residual, Diffusion, DIFFUSION_PLACES)                                               \
   X(coarse_source, CoarseSource, 1)                                                                \
   X(simplec_start, SimplecStart, MOMENTUM_VARIANTS)                                                \
-  X(simplec_correct, SimplecCorrect, 1)
+  X(simplec_correct, SimplecCorrect, 1)                                                            \
+  X(stage_predict, StagePredict, MOMENTUM_VARIANTS)                                                \
+  X(stage_defect, StageDefect, 2)                                                                  \
+  X(stage_correct, StageCorrect, STAGE_VARIANTS)                                                   \
+  X(noise, Noise, 1)
 
 #define SWEEPS_IN_SINGLE_PRECISION(X)                                                              \
   X(simplec_relax, SimplecRelax, 1)                                                                \
   X(simplec_drive, SimplecDrive, 1)                                                                \
   X(simplec_defect, SimplecDefect, 1)                                                              \
-  X(pressure_relax, PressureRelax, PRESSURE_VARIANTS)                                              \
-  X(pressure_residual, PressureResidual, 1)
+  X(diffusion_relax, Diffusion, 2 * DIFFUSION_PLACES)
 
 // X(name, arguments, sums, maxima)
 #define REDUCTIONS(X)                                                                              \
   X(field_total, FieldTotal, 1, 1)                                                                 \
+  X(field_largest, FieldTotal, 0, 1)                                                               \
   X(field_search, FieldSearch, 0, 1)                                                               \
   X(field_hash, FieldHash, HASH_PIECES, 0)                                                         \
   X(flow_means, FlowFields, AXES + 1, AXES + 1)                                                    \
   X(flow_totals, FlowFields, TOTAL_SUMS, 1)                                                        \
+  X(pressure_worst, PressureEquation, 0, 1)                                                        \
+  X(pressure_products, PressureProducts, PRODUCT_SUMS, 0)                                          \
   X(simplec_bulk, SimplecBulk, BULK_SUMS, 0)                                                       \
   X(simplec_norms, SimplecNorms, NORM_SUMS, NORM_MAXIMA)                                           \
   X(anderson_record, AndersonFields, ANDERSON_SUMS, 0)                                             \
-  X(anderson_mix, AndersonFields, 0, AXES)
+  X(anderson_mix, AndersonFields, 0, AXES)                                                         \
+  X(stage_rates, StageRates, 0, RATE_MAXIMA)
 
 #define ALL_SWEEPS(X) SWEEPS_IN_BOTH_PRECISIONS(X) SWEEPS_IN_SINGLE_PRECISION(X)
 

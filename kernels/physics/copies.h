@@ -1,4 +1,4 @@
-// Kernels that move values, and do no more arithmetic than a sum or a mean.
+// Kernels that move values, or add them up.
 #pragma once
 
 #include "kernels/physics/access.h"
@@ -19,12 +19,31 @@ typedef struct {
   Field from, to;
 } Copy;
 
-// COPY_CHANGE leaves from - to: what has changed since a plain copy.
-enum { COPY_PLAIN, COPY_CHANGE, COPY_VARIANTS };
+// COPY_CHANGE leaves from - to: what has changed since a plain copy. COPY_ADD_SINGLE adds a field
+// in single precision.
+enum { COPY_PLAIN, COPY_CHANGE, COPY_ADD_SINGLE, COPY_VARIANTS };
 
 INLINE void copy_cell(const Copy *args, Cell cell, int variant) {
+  if (variant == COPY_ADD_SINGLE) {
+    store(args->to, cell, load(args->to, cell) + (Real)load_single(args->from, cell));
+    return;
+  }
   const Real value = load(args->from, cell);
   store(args->to, cell, variant == COPY_CHANGE ? value - load(args->to, cell) : value);
+}
+
+// to = the weighted sum of two fields, one of which it may be, and a constant
+typedef struct {
+  Field from[2];
+  double weights[2], constant;
+  Field to;
+} Blend;
+
+INLINE void blend_cell(const Blend *args, Cell cell, int variant) {
+  (void)variant;
+  store(args->to, cell,
+        (Real)args->weights[0] * load(args->from[0], cell) +
+            (Real)args->weights[1] * load(args->from[1], cell) + (Real)args->constant);
 }
 
 enum { MAX_LISTED_FIELDS = 10 };
@@ -66,26 +85,4 @@ INLINE void copy_dense_cell(const CopyDense *args, Cell cell, int variant) {
     store_element(args->dense, position, load(args->field, cell));
   else
     store(args->field, cell, load_element(args->dense, position));
-}
-
-// The same for cell-centre values, as doubles, with the components of a cell side by side.
-typedef struct {
-  Field fields[AXES], dense;
-  Box box;
-  double scale;
-} CopyCentred;
-
-enum { CENTRED_SCALAR, CENTRED_VECTOR, CENTRED_VARIANTS };
-
-INLINE void copy_centred_cell(const CopyCentred *args, Cell cell, int variant) {
-  const int components = variant == CENTRED_VECTOR ? AXES : 1;
-  const int64_t first = box_position(args->box, cell.at) * components;
-  FOR_EACH_AXIS(axis) {
-    if (axis >= components) continue;
-    double value = load(args->fields[axis], cell);
-    if (variant == CENTRED_VECTOR)
-      value = 0.5 * (value + (double)load(args->fields[axis], above(cell, axis)));
-    const int64_t element = checked_element(args->dense, first + axis, PRECISION_DOUBLE);
-    ((double *)args->dense.data)[element] = args->scale * value;
-  }
 }

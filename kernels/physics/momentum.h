@@ -1,4 +1,4 @@
-// The steady momentum equation, per unit volume and density.
+// The momentum equation, per unit volume and density.
 #pragma once
 
 #include "kernels/physics/fluxes.h"
@@ -17,15 +17,20 @@ INLINE int momentum_variant(Scheme scheme, bool has_source) {
   return 2 * (int)scheme + (has_source ? 1 : 0);
 }
 
-// r = -u . grad(u) + nu lap(u) - grad(p) + f, and zero on a wall.
-INLINE Real momentum_residual(const Momentum *equation, int axis, Cell cell, int variant) {
-  const Real transport =
+// -u . grad(u) + nu lap(u) + f
+INLINE Real momentum_rate(const Momentum *equation, int axis, Cell cell, int variant) {
+  const Real rate =
       transport_rate(equation->velocity[axis], axis, equation->velocity, cell,
-                     (Real)equation->viscosity, (Scheme)(variant / 2), (Real)equation->central);
+                     (Real)equation->viscosity, (Scheme)(variant / 2), (Real)equation->central) +
+      (Real)equation->force[axis];
+  return variant % 2 ? rate + load(equation->source[axis], cell) : rate;
+}
+
+// The steady residual: that less grad(p), and zero on a wall.
+INLINE Real momentum_residual(const Momentum *equation, int axis, Cell cell, int variant) {
   const Real drop = load(equation->pressure, below(cell, axis)) - load(equation->pressure, cell);
-  Real residual = transport + drop * metric(INV_GAP, cell, axis) + (Real)equation->force[axis];
-  if (variant % 2) residual += load(equation->source[axis], cell);
-  return residual * metric(FREE, cell, axis);
+  return (momentum_rate(equation, axis, cell, variant) + drop * metric(INV_GAP, cell, axis)) *
+         metric(FREE, cell, axis);
 }
 
 // The source that makes a coarse level's residual equal the one handed down from the level above.

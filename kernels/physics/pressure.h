@@ -2,42 +2,51 @@
 #pragma once
 
 #include "kernels/physics/access.h"
+#include "kernels/tally.h"
 
 typedef struct {
-  Field mobility[AXES]; // on the faces
+  Field mobility[AXES]; // on the faces; it is 1 in the variants without PRESSURE_WITH_MOBILITY
   Field defect;
   Field correction;
 } PressureEquation;
 
-INLINE Real pressure_link(const PressureEquation *equation, Cell cell, int axis, int side) {
-  return load(equation->mobility[axis], moved(cell, axis, side)) *
-         metric(side == SIDE_LOW ? COUPLE_BELOW : COUPLE_ABOVE, cell, axis);
+// Bits of a variant. PRESSURE_FROM_ZERO runs over both colours: it is the red half-sweep for a
+// correction of zero.
+enum { PRESSURE_WITH_MOBILITY = 1, PRESSURE_FROM_ZERO = 2, PRESSURE_VARIANTS = 4 };
+
+INLINE Real pressure_link(const PressureEquation *equation, Cell cell, int axis, int side,
+                          int variant) {
+  const Real coupling = metric(side == SIDE_LOW ? COUPLE_BELOW : COUPLE_ABOVE, cell, axis);
+  if (!(variant & PRESSURE_WITH_MOBILITY)) return coupling;
+  return load(equation->mobility[axis], moved(cell, axis, side)) * coupling;
 }
 
-INLINE Real pressure_diagonal(const PressureEquation *equation, Cell cell) {
-  Real diagonal = 0;
-  FOR_EACH_AXIS(axis)
-    diagonal += pressure_link(equation, cell, axis, SIDE_LOW) +
-                pressure_link(equation, cell, axis, SIDE_HIGH);
-  return diagonal;
-}
-
-// defect - div(mobility grad(p))
-INLINE Real pressure_imbalance(const PressureEquation *equation, Cell cell) {
+// div(mobility grad(p))
+INLINE Real pressure_operator(const PressureEquation *equation, Cell cell, int variant) {
   const Real own = load(equation->correction, cell);
-  Real imbalance = load(equation->defect, cell);
+  Real along[AXES];
   FOR_EACH_AXIS(axis) {
     const Real low = load(equation->correction, below(cell, axis));
     const Real high = load(equation->correction, above(cell, axis));
-    imbalance -= pressure_link(equation, cell, axis, SIDE_LOW) * (low - own) +
-                 pressure_link(equation, cell, axis, SIDE_HIGH) * (high - own);
+    along[axis] = pressure_link(equation, cell, axis, SIDE_LOW, variant) * (low - own) +
+                  pressure_link(equation, cell, axis, SIDE_HIGH, variant) * (high - own);
   }
-  return imbalance;
+  return along[0] + (along[1] + along[2]);
+}
+
+INLINE Real pressure_imbalance(const PressureEquation *equation, Cell cell, int variant) {
+  return load(equation->defect, cell) - pressure_operator(equation, cell, variant);
 }
 
 // The change of p that removes an imbalance; none in a cell that is linked to nothing.
-INLINE Real pressure_change(const PressureEquation *equation, Cell cell, Real imbalance) {
-  const Real diagonal = pressure_diagonal(equation, cell);
+INLINE Real pressure_change(const PressureEquation *equation, Cell cell, Real imbalance,
+                            int variant) {
+  Real along[AXES];
+  FOR_EACH_AXIS(axis) {
+    along[axis] = pressure_link(equation, cell, axis, SIDE_LOW, variant) +
+                  pressure_link(equation, cell, axis, SIDE_HIGH, variant);
+  }
+  const Real diagonal = along[0] + (along[1] + along[2]);
   return (diagonal > 0 ? -imbalance : 0) / (diagonal > 0 ? diagonal : 1);
 }
 
@@ -46,27 +55,45 @@ typedef struct {
   double over_relaxation;
 } PressureRelax;
 
-// PRESSURE_FROM_ZERO runs over both colours: it is the red half-sweep for a correction of zero.
-enum { PRESSURE_HALF_SWEEP, PRESSURE_FROM_ZERO, PRESSURE_VARIANTS };
-
 INLINE void pressure_relax_cell(const PressureRelax *args, Cell cell, int variant) {
   const PressureEquation *equation = &args->equation;
   const Real weight = (Real)args->over_relaxation;
-  if (variant == PRESSURE_FROM_ZERO) {
-    const Real change = pressure_change(equation, cell, load(equation->defect, cell));
+  if (variant & PRESSURE_FROM_ZERO) {
+    const Real change = pressure_change(equation, cell, load(equation->defect, cell), variant);
     store(equation->correction, cell, (cell.is_red ? weight : 0) * change);
   } else {
-    const Real change = pressure_change(equation, cell, pressure_imbalance(equation, cell));
+    const Real imbalance = pressure_imbalance(equation, cell, variant);
+    const Real change = pressure_change(equation, cell, imbalance, variant);
     store(equation->correction, cell, load(equation->correction, cell) + weight * change);
   }
 }
 
 typedef struct {
   PressureEquation equation;
-  Field residual;
+  Field residual; // single
 } PressureResidual;
 
 INLINE void pressure_residual_cell(const PressureResidual *args, Cell cell, int variant) {
-  (void)variant;
-  store(args->residual, cell, pressure_imbalance(&args->equation, cell));
+  store_single(args->residual, cell, (float)pressure_imbalance(&args->equation, cell, variant));
+}
+
+// The two reductions below are for a mobility of 1.
+
+INLINE void pressure_worst_cell(const PressureEquation *args, Cell cell, Terms *terms) {
+  terms->maxima[0] = pressure_imbalance(args, cell, 0);
+}
+
+typedef struct {
+  PressureEquation equation;
+  Field test;
+} PressureProducts;
+
+// The volume integrals of the test field times: the operator on the correction, the defect, and 1.
+enum { PRODUCT_OPERATOR, PRODUCT_DEFECT, PRODUCT_ONE, PRODUCT_SUMS };
+
+INLINE void pressure_products_cell(const PressureProducts *args, Cell cell, Terms *terms) {
+  const double test = (double)control_volume(cell, NO_AXIS) * (double)load(args->test, cell);
+  terms->sums[PRODUCT_OPERATOR] = test * (double)pressure_operator(&args->equation, cell, 0);
+  terms->sums[PRODUCT_DEFECT] = test * (double)load(args->equation.defect, cell);
+  terms->sums[PRODUCT_ONE] = test;
 }

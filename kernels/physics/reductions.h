@@ -14,6 +14,10 @@ INLINE void field_total_cell(const FieldTotal *args, Cell cell, Terms *terms) {
   terms->sums[0] = terms->maxima[0] = load(args->field, cell);
 }
 
+INLINE void field_largest_cell(const FieldTotal *args, Cell cell, Terms *terms) {
+  terms->maxima[0] = load(args->field, cell);
+}
+
 typedef struct {
   Field velocity[AXES], pressure;
 } FlowFields;

@@ -22,7 +22,13 @@ typedef struct {
 } Transfer;
 
 // Every axis has two taps, but for the one that TRANSFER_WIDE + axis gives three.
-enum { TRANSFER_SET, TRANSFER_ADD, TRANSFER_WIDE, TRANSFER_VARIANTS = TRANSFER_WIDE + AXES };
+enum {
+  TRANSFER_SET,
+  TRANSFER_ADD,
+  TRANSFER_FROM_SINGLE,
+  TRANSFER_WIDE,
+  TRANSFER_VARIANTS = TRANSFER_WIDE + AXES
+};
 
 INLINE int tap_count(int variant, int axis) { return variant == TRANSFER_WIDE + axis ? 3 : 2; }
 
@@ -39,6 +45,11 @@ INLINE int64_t tap_slot(const Transfer *args, Cell cell, int axis, int tap) {
   return args->taps[axis].slots[tap_entry(args, cell, axis, tap)];
 }
 
+INLINE Real tap_value(Field from, int64_t element, int variant) {
+  if (variant != TRANSFER_FROM_SINGLE) return load_element(from, element);
+  return ((const float *)from.data)[checked_element(from, element, PRECISION_SINGLE)];
+}
+
 INLINE void transfer_cell(const Transfer *args, Cell cell, int variant) {
   Real value = 0;
   UNROLLED for (int x = 0; x < tap_count(variant, 0); x++) {
@@ -48,7 +59,7 @@ INLINE void transfer_cell(const Transfer *args, Cell cell, int variant) {
         const int64_t row = tap_slot(args, cell, 1, y) * args->from_stride[1] +
                             tap_slot(args, cell, 2, z) * args->from_stride[2];
         column += tap_weight(args, cell, 1, y) * tap_weight(args, cell, 2, z) *
-                  load_element(args->from, row + tap_slot(args, cell, 0, x));
+                  tap_value(args->from, row + tap_slot(args, cell, 0, x), variant);
       }
     }
     value += tap_weight(args, cell, 0, x) * column;

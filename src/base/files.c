@@ -73,7 +73,7 @@ Status file_read(const char *path, int64_t limit, Text *contents, Error *error) 
 bool file_begins_with(const char *path, const char *beginning) {
   FILE *file = fopen(path, "rb");
   if (!file) return false;
-  while (*beginning && fgetc(file) == (unsigned char)*beginning) beginning++;
+  while (*beginning && (fgetc(file) == (unsigned char)*beginning || *beginning == '?')) beginning++;
   return fclose(file) == 0 && *beginning == '\0';
 }
 

@@ -25,7 +25,7 @@ bool paths_are_same_file(const char *first, const char *second);
 // Appends the contents; a file of more than `limit` bytes is a failure.
 Status file_read(const char *path, int64_t limit, Text *contents, Error *error);
 
-// False also if it cannot be read.
+// A ? stands for any byte. False also if the file cannot be read.
 bool file_begins_with(const char *path, const char *beginning);
 
 // A reader, or a crash, finds the old contents or the new ones, never a part.

@@ -79,6 +79,11 @@ static bool find_value(const char *problem, Span key, Span *value) {
   return false;
 }
 
+Span case_problem_value(const char *problem, const char *key) {
+  Span value;
+  return find_value(problem, span_of(key), &value) ? value : span_of("");
+}
+
 void case_compare_problems(const char *before, const char *now, const char *prefix,
                            Text *differences) {
   for (int pass = 0; pass < 2; pass++) {

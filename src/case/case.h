@@ -7,14 +7,21 @@
 
 // Each of these is in the order of its list of words in case/keys.c.
 typedef enum { BOUNDARY_WALL, BOUNDARY_SLIP } BoundaryType;
-typedef enum { MODE_STEADY } SolverMode;
+typedef enum { MODE_STEADY, MODE_TRANSIENT } SolverMode;
+typedef enum { DIFFUSION_AUTO, DIFFUSION_EXPLICIT, DIFFUSION_IMPLICIT } DiffusionChoice;
 typedef enum {
   CONVECTION_CENTRAL,
   CONVECTION_QUICK,
   CONVECTION_VAN_LEER,
   CONVECTION_UPWIND,
 } Convection;
-typedef enum { OUTPUT_VELOCITY, OUTPUT_PRESSURE, OUTPUT_FIELDS } OutputField;
+typedef enum {
+  OUTPUT_VELOCITY,
+  OUTPUT_PRESSURE,
+  OUTPUT_VORTICITY,
+  OUTPUT_Q,
+  OUTPUT_FIELDS
+} OutputField;
 
 // A number that has no default is 0 if it is not given. No Formula pointer is NULL.
 
@@ -36,6 +43,9 @@ typedef struct {
 
 typedef struct {
   Formula *velocity[AXES];
+  double noise;
+  int64_t seed;
+  const char *from; // or NULL
 } InitialSettings;
 
 typedef struct {
@@ -45,10 +55,20 @@ typedef struct {
   double max_minutes;
   double tolerance;
   double relaxation;
+  double end_time; // infinite if it is not given
+  double dt, cfl;
+  double divergence_tolerance;
+  DiffusionChoice diffusion;
 } SolverSettings;
 
+// At most one of the two is given.
 typedef struct {
+  double every;
   int64_t every_steps;
+} Schedule;
+
+typedef struct {
+  Schedule schedule;
   bool fields[OUTPUT_FIELDS];
   int64_t history_every;
 } OutputSettings;
@@ -58,6 +78,11 @@ typedef struct {
   double every_minutes;
   int64_t keep;
 } CheckpointSettings;
+
+typedef struct {
+  double start; // infinite if the case has no such section
+  bool average[AXES];
+} StatisticsSettings;
 
 // The settings of a named section begin with its name.
 
@@ -80,6 +105,13 @@ typedef struct {
   int64_t points;
 } Line;
 
+typedef struct {
+  const char *name;
+  int normal;
+  double at;
+  Schedule schedule;
+} Slice;
+
 // The sections of one kind, in the file's order.
 #define NAMED_LIST(Type)                                                                           \
   struct {                                                                                         \
@@ -97,6 +129,8 @@ typedef struct {
   NAMED_LIST(Boundary) boundaries;
   NAMED_LIST(Probe) probes;
   NAMED_LIST(Line) lines;
+  NAMED_LIST(Slice) slices;
+  StatisticsSettings statistics;
 
   Grid grid;
   const Boundary *face[AXES][SIDES]; // NULL on a periodic axis, and only there
@@ -118,6 +152,11 @@ typedef struct {
 Status case_load(Case *spec, const World *world, const char *path, const char *const *settings,
                  int setting_count, Error *error);
 void case_release(Case *spec);
+
+#define STATISTICS_START "statistics.start"
+
+// The value of a key in a `problem` text; empty if it has none.
+Span case_problem_value(const char *problem, const char *key);
 
 // Appends a line for each value that differs between two `problem` texts, among the keys that begin
 // with `prefix`; nothing if they agree.

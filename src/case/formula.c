@@ -248,9 +248,11 @@ Status formula_evaluate(Formula *formula, const double position[AXES], double ti
   formula->variables[TIME] = time;
   *value = formula->parser ? mupEval(formula->parser) : formula->value;
   if (isfinite(*value)) return STATUS_OK;
-  return FAIL(error, STATUS_BAD_INPUT, "%s: '%.*s' is %s at x = %g, y = %g, z = %g",
-              formula->origin, QUOTED(span_of(formula->text)),
-              isnan(*value) ? "not a number" : "infinite", position[0], position[1], position[2]);
+  error_describe(error, "%s: '%.*s' is %s at x = %g, y = %g, z = %g", formula->origin,
+                 QUOTED(span_of(formula->text)), isnan(*value) ? "not a number" : "infinite",
+                 position[0], position[1], position[2]);
+  if (formula->uses[TIME]) error_describe(error, "%s, t = %g", error->message, time);
+  return STATUS_BAD_INPUT;
 }
 
 bool formula_varies_in_space(const Formula *formula) {

@@ -191,8 +191,8 @@ const Entry *section_entry(const Section *section, const char *key) {
   return NULL;
 }
 
-bool section_is_removed(const Section *section) {
+bool section_is_given(const Section *section) {
   for (const Entry *entry = section->entries; entry; entry = entry->next)
-    if (!entry->removed) return false;
-  return section->entries != NULL && section_type(section->kind)->is_named;
+    if (!entry->removed) return true;
+  return !section->entries && section->line != WHOLE_FILE;
 }

@@ -41,8 +41,8 @@ Status document_section(Document *document, SectionKind kind, Span name, int lin
 // NULL if the key is not given.
 const Entry *section_entry(const Section *section, const char *key);
 
-// Whether --set has removed the last of its keys, and the section with them.
-bool section_is_removed(const Section *section);
+// False if it was only added for its defaults, or if --set has removed the last of its keys.
+bool section_is_given(const Section *section);
 
 // Without the quotes around it, if there are any.
 Span unquoted(Span value);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 static const Range POSITIVE = {0, INFINITY, true}, BELOW_ONE = {0, 1, true};
+static const Range NOT_NEGATIVE = {0, INFINITY, false}, SEEDS = {0, 1e15, false};
 static const Range LENGTH = {1e-15, 1e15, false}, COORDINATE = {-1e15, 1e15, false};
 static const Range FROM_ZERO = {0, 1e9 - 1, false}, FROM_ONE = {1, 1e9 - 1, false};
 static const Range CELLS = {1, 1 << 24, false}, POINTS = {2, 1e6, false};
@@ -10,9 +11,10 @@ static const Range CELLS = {1, 1 << 24, false}, POINTS = {2, 1e6, false};
 static const char *const AXIS_WORDS[] = {"x", "y", "z", NULL};
 static const char *const FACES[] = {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax", NULL};
 static const char *const BOUNDARY_TYPES[] = {"wall", "slip", NULL};
-static const char *const MODES[] = {"steady", NULL};
+static const char *const MODES[] = {"steady", "transient", NULL};
+static const char *const DIFFUSIONS[] = {"auto", "explicit", "implicit", NULL};
 static const char *const CONVECTIONS[] = {"central", "quick", "van_leer", "upwind", NULL};
-static const char *const FIELDS[] = {"velocity", "pressure", NULL};
+static const char *const FIELDS[] = {"velocity", "pressure", "vorticity", "q_criterion", NULL};
 
 #define ONLY(choice) .only_for = 1U << (choice)
 
@@ -38,10 +40,10 @@ static const Key GRID_KEYS[] = {
 };
 
 static const Key FLUID_KEYS[] = {
-    {"kinematic_viscosity", VALUE_NUMBER, offsetof(FluidSettings, viscosity), .range = &POSITIVE,
-     .meaning = "give this, or the next two"},
+    {"kinematic_viscosity", VALUE_NUMBER, offsetof(FluidSettings, viscosity),
+     .range = &NOT_NEGATIVE, .meaning = "give this, or the next two; 0 only in a transient run"},
     {"dynamic_viscosity", VALUE_NUMBER, offsetof(FluidSettings, dynamic_viscosity),
-     .range = &POSITIVE, .meaning = "is divided by the density"},
+     .range = &NOT_NEGATIVE, .meaning = "is divided by the density"},
     {"density", VALUE_NUMBER, offsetof(FluidSettings, density), .range = &POSITIVE, .fallback = "1",
      .meaning = "scales pressures"},
     {"acceleration", VALUE_FORMULA, offsetof(FluidSettings, acceleration), .is_vector = true,
@@ -57,6 +59,13 @@ static const Key FLUID_KEYS[] = {
 static const Key INITIAL_KEYS[] = {
     {"velocity", VALUE_FORMULA, offsetof(InitialSettings, velocity), .is_vector = true,
      .fallback = "0 0 0", .meaning = "the flow to start from"},
+    {"from", VALUE_PATH, offsetof(InitialSettings, from), .is_adjustable = true,
+     .meaning = "or a checkpoint on any grid, or a folder's newest; time starts at 0"},
+    {"noise", VALUE_NUMBER, offsetof(InitialSettings, noise), .range = &NOT_NEGATIVE,
+     .fallback = "0", .needs_time = true,
+     .meaning = "the rms of each component of an added noise without divergence"},
+    {"seed", VALUE_INTEGER, offsetof(InitialSettings, seed), .range = &SEEDS, .fallback = "1",
+     .needs_time = true, .meaning = "selects the noise"},
 };
 
 static const Key BOUNDARY_KEYS[] = {
@@ -74,7 +83,8 @@ static const Key SOLVER_KEYS[] = {
     {"convection", VALUE_CHOICE, offsetof(SolverSettings, convection), .words = CONVECTIONS,
      .fallback = "central", .meaning = "the scheme for momentum"},
     {"max_steps", VALUE_INTEGER, offsetof(SolverSettings, max_steps), .range = &FROM_ZERO,
-     .fallback = "1000", .is_adjustable = true, .meaning = "cycles, counted from the very start"},
+     .is_adjustable = true,
+     .meaning = "steps or cycles, counted from the very start; a steady run has 1000"},
     {"max_minutes", VALUE_NUMBER, offsetof(SolverSettings, max_minutes), .range = &POSITIVE,
      .is_adjustable = true, .meaning = "stops this launch in time, with a checkpoint"},
     {"tolerance", VALUE_NUMBER, offsetof(SolverSettings, tolerance), .range = &BELOW_ONE,
@@ -83,13 +93,28 @@ static const Key SOLVER_KEYS[] = {
     {"relaxation", VALUE_NUMBER, offsetof(SolverSettings, relaxation), .range = &BELOW_ONE,
      .is_adjustable = true, ONLY(MODE_STEADY),
      .meaning = "of the momentum equations; chosen by the solver if not given"},
+    {"end_time", VALUE_NUMBER, offsetof(SolverSettings, end_time), .range = &NOT_NEGATIVE,
+     .is_adjustable = true, ONLY(MODE_TRANSIENT), .meaning = "give this, or max_steps"},
+    {"dt", VALUE_NUMBER, offsetof(SolverSettings, dt), .range = &POSITIVE, .is_adjustable = true,
+     ONLY(MODE_TRANSIENT), .meaning = "a fixed time step; without it, the step is automatic"},
+    {"cfl", VALUE_NUMBER, offsetof(SolverSettings, cfl), .range = &POSITIVE, .is_adjustable = true,
+     ONLY(MODE_TRANSIENT), .meaning = "the Courant number of an automatic step, if not 1"},
+    {"divergence_tolerance", VALUE_NUMBER, offsetof(SolverSettings, divergence_tolerance),
+     .range = &BELOW_ONE, .fallback = "1e-6", .is_adjustable = true, ONLY(MODE_TRANSIENT),
+     .meaning = "on the largest divergence times dt, after every step"},
+    {"diffusion", VALUE_CHOICE, offsetof(SolverSettings, diffusion), .words = DIFFUSIONS,
+     .fallback = "auto", .is_adjustable = true, ONLY(MODE_TRANSIENT),
+     .meaning = "auto is implicit when viscosity would limit dt"},
 };
 
 static const Key OUTPUT_KEYS[] = {
-    {"every_steps", VALUE_INTEGER, offsetof(OutputSettings, every_steps), .range = &FROM_ONE,
-     .meaning = "steps between snapshots; the last state is always written"},
+    {"every", VALUE_NUMBER, offsetof(OutputSettings, schedule.every), .range = &POSITIVE,
+     .needs_time = true, .meaning = "time between snapshots"},
+    {"every_steps", VALUE_INTEGER, offsetof(OutputSettings, schedule.every_steps),
+     .range = &FROM_ONE, .meaning = "or steps between them; the last state is always written"},
     {"fields", VALUE_SET, offsetof(OutputSettings, fields), .words = FIELDS,
-     .fallback = "velocity pressure", .meaning = "what a snapshot holds; none writes no snapshots"},
+     .fallback = "velocity pressure",
+     .meaning = "what snapshots and slices hold; none writes neither"},
     {"history_every", VALUE_INTEGER, offsetof(OutputSettings, history_every), .range = &FROM_ONE,
      .fallback = "1", .meaning = "steps between the rows of history.csv and probes.csv"},
 };
@@ -115,6 +140,24 @@ static const Key LINE_KEYS[] = {
      .meaning = "its last point"},
     {"points", VALUE_INTEGER, offsetof(Line, points), .range = &POINTS, .fallback = "101",
      .meaning = "evenly spaced"},
+};
+
+static const Key SLICE_KEYS[] = {
+    {"normal", VALUE_CHOICE, offsetof(Slice, normal), .words = AXIS_WORDS, .is_required = true,
+     .meaning = "the axis that it cuts"},
+    {"at", VALUE_NUMBER, offsetof(Slice, at), .is_required = true,
+     .meaning = "the coordinate on that axis"},
+    {"every", VALUE_NUMBER, offsetof(Slice, schedule.every), .range = &POSITIVE, .needs_time = true,
+     .meaning = "time between its frames"},
+    {"every_steps", VALUE_INTEGER, offsetof(Slice, schedule.every_steps), .range = &FROM_ONE,
+     .meaning = "or steps between them; the last state is always written"},
+};
+
+static const Key STATISTICS_KEYS[] = {
+    {"start", VALUE_NUMBER, offsetof(StatisticsSettings, start), .range = &NOT_NEGATIVE,
+     .fallback = "0", .meaning = "the time at which averaging begins"},
+    {"average", VALUE_SET, offsetof(StatisticsSettings, average), .words = AXIS_WORDS,
+     .fallback = "none", .meaning = "axes to average along too"},
 };
 
 #define SETTINGS(member, Type, keys) offsetof(Case, member), sizeof(Type), keys, COUNT_OF(keys)
@@ -144,15 +187,26 @@ static const SectionType SECTIONS[SECTION_KINDS] = {
                        .meaning = "A point that is followed in probes.csv and summary.json."},
     [SECTION_LINE] = {"line", true, SETTINGS(lines, Line, LINE_KEYS), .is_adjustable = true,
                       .meaning = "Samples of the last state, in lines/NAME.csv."},
+    [SECTION_SLICE] = {"slice", true, SETTINGS(slices, Slice, SLICE_KEYS), .is_adjustable = true,
+                       .meaning = "A plane of the output fields, in slices/NAME.xmf."},
+    [SECTION_STATISTICS] = {"statistics", false,
+                            SETTINGS(statistics, StatisticsSettings, STATISTICS_KEYS),
+                            .is_adjustable = true, .is_optional = true,
+                            .meaning = "Means and Reynolds stresses of a transient run."},
 };
 
 const SectionType *section_type(SectionKind kind) { return &SECTIONS[kind]; }
 const char *face_name(int axis, int side) { return FACES[axis * SIDES + side]; }
 const char *convection_name(Convection convection) { return CONVECTIONS[convection]; }
 
-static void describe_key(const Key *key, Text *text) {
+static void describe_key(const SectionType *type, const Key *key, Text *text) {
+  const bool is_by_mode = type == &SECTIONS[SECTION_SOLVER] && key->only_for;
+  const char *mode = key->needs_time ? MODES[MODE_TRANSIENT]
+                     : is_by_mode    ? MODES[__builtin_ctz(key->only_for)]
+                                     : "";
   const char *fallback = key->is_required ? "required" : key->fallback ? key->fallback : "-";
-  text_append(text, "| %-20s | %-17s | %s", key->name, fallback, key->meaning);
+  text_append(text, "| %-20s | %-17s | %s%s%s", key->name, fallback, mode, *mode ? ": " : "",
+              key->meaning);
   for (const char *const *word = key->words; word && *word; word++)
     text_append(text, "%s%s%s",
                 word > key->words        ? ", "
@@ -169,6 +223,6 @@ void keys_describe(Text *text) {
     if (type->key_count > 0)
       text_append(text, "\n| %-20s | %-17s | meaning |\n|%.22s|%.19s|---------|\n", "key",
                   "default", "----------------------", "----------------------");
-    for (int n = 0; n < type->key_count; n++) describe_key(&type->keys[n], text);
+    for (int n = 0; n < type->key_count; n++) describe_key(type, &type->keys[n], text);
   }
 }

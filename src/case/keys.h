@@ -16,6 +16,8 @@ typedef enum {
   SECTION_CHECKPOINT,
   SECTION_PROBE,
   SECTION_LINE,
+  SECTION_SLICE,
+  SECTION_STATISTICS,
   SECTION_KINDS,
 } SectionKind;
 
@@ -26,6 +28,7 @@ typedef enum {
   VALUE_CHOICE,  // an enum
   VALUE_SET,     // a bool for each word
   VALUE_SPACING, // Spacing
+  VALUE_PATH,    // const char *
 } ValueType;
 
 typedef struct {
@@ -43,6 +46,7 @@ typedef struct {
   const char *fallback;     // the default, as a user would write it
   bool is_required;
   bool is_adjustable; // it may change while a run goes on: it is no part of the problem
+  bool needs_time;    // it is only for transient runs
   unsigned only_for;  // bits of the choices of the section's deciding key; 0 for all
   const char *meaning;
 } Key;
@@ -56,6 +60,7 @@ typedef struct {
   int key_count;
   const char *deciding_key; // a choice that decides which of the keys after it apply
   bool is_adjustable;       // as for a key, for all of them
+  bool is_optional;         // without the section, its defaults do not apply
   const char *meaning;
 } SectionType;
 

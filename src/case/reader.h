@@ -27,6 +27,13 @@ const Section *reader_section(const Reader *reader, SectionKind kind, const char
 void reader_complain(Reader *reader, const Section *section, const char *key, const char *format,
                      ...) PRINTF_LIKE(4);
 
+// Complains about the second key if both are given.
+void reader_refuse_both(Reader *reader, const Section *section, const char *first,
+                        const char *second);
+
+// The part of reader_cross_check that is about the start, the steps and the end.
+void reader_check_timing(Reader *reader);
+
 // Places the nodes. Collective.
 Status reader_build_grid(Reader *reader);
 

@@ -26,6 +26,12 @@ void reader_complain(Reader *reader, const Section *section, const char *key, co
   reader->is_sound[section->kind] = false;
 }
 
+void reader_refuse_both(Reader *reader, const Section *section, const char *first,
+                        const char *second) {
+  if (section_entry(section, first) && section_entry(section, second))
+    reader_complain(reader, section, second, "give this or %s, not both", first);
+}
+
 static Status parse_at(Reader *reader, const char *title, const Key *key, Span text, int line,
                        void *settings) {
   Case *spec = reader->spec;
@@ -141,10 +147,11 @@ static Status read_key(Reader *reader, const Section *section, const Key *key, v
   const SectionType *type = section_type(section->kind);
   const Entry *entry = section_entry(section, key->name);
   TRY(fill_default(reader, section->title, key, settings));
-  const char *ruling = ruled_out_by(type, key, settings);
+  const bool lacks_time = key->needs_time && reader->spec->solver.mode == MODE_STEADY;
+  const char *ruling = lacks_time ? "steady" : ruled_out_by(type, key, settings);
   if (ruling && entry)
     reader_complain(reader, section, key->name, "this key is not used with %s = %s",
-                    type->deciding_key, ruling);
+                    lacks_time ? "mode" : type->deciding_key, ruling);
   if (!ruling && !entry && key->is_required && reader->is_sound[section->kind])
     reader_complain(reader, section, key->name, "this key is missing (%s)", key->meaning);
   if (ruling || (!entry && !key->fallback)) return STATUS_OK;
@@ -162,7 +169,9 @@ static Status read_key(Reader *reader, const Section *section, const Key *key, v
 static Status read_section(Reader *reader, const Section *section, void *settings) {
   const SectionType *type = section_type(section->kind);
   Text *resolved = &reader->spec->resolved;
-  if (section->kind == SECTION_CONSTANTS && !section->entries) return STATUS_OK;
+  if ((section->kind == SECTION_CONSTANTS && !section->entries) ||
+      (type->is_optional && !section_is_given(section)))
+    return STATUS_OK;
   text_append(resolved, "%s[%s]\n", resolved->length ? "\n" : "", section->title);
   for (const Entry *entry = section->entries; entry; entry = entry->next) {
     if (section->kind == SECTION_CONSTANTS && !entry->removed) TRY(read_constant(reader, entry));
@@ -182,7 +191,7 @@ static Status read_named_sections(Reader *reader, SectionKind kind) {
   AnyList list = {arena_take(&reader->spec->arena, most, (int64_t)type->size, reader->error), 0};
   if (!list.items) return STATUS_SYSTEM;
   for (const Section *section = reader->document.sections; section; section = section->next) {
-    if (section->kind != kind || section_is_removed(section)) continue;
+    if (section->kind != kind || !section_is_given(section)) continue;
     char *settings = list.items + (size_t)list.count++ * type->size;
     memcpy(settings, (const void *)&section->name, sizeof section->name);
     TRY(read_section(reader, section, settings));

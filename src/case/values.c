@@ -170,6 +170,7 @@ Status value_parse(const Key *key, Span text, const ValueContext *context, void 
   case VALUE_CHOICE: return parse_word(key->words, text, value, error);
   case VALUE_SET: return parse_set(key, text, value, error);
   case VALUE_SPACING: return parse_spacing(text, context, value, error);
+  case VALUE_PATH: return parse_path(text, context, value, error);
   default: return parse_items(key, text, context, value, error);
   }
 }
@@ -202,6 +203,7 @@ void value_append(const Key *key, const void *value, Text *text) {
     case VALUE_CHOICE: text_append(text, "%s", key->words[*(const int *)value]); break;
     case VALUE_SET: append_set(key, value, text); break;
     case VALUE_SPACING: append_spacing(value, text); break;
+    case VALUE_PATH: text_append(text, "\"%s\"", *(const char *const *)value); break;
     }
   }
 }

@@ -7,12 +7,14 @@ enum {
   STEPS_BEFORE = 2, // of SIMPLEC on each level, before and after the coarser ones
   STEPS_AFTER = 2,
   BOTTOM_STEPS = 8,
-  DOUBLINGS = 3, // more save few cycles, and multiply the launches on a GPU
+  DOUBLINGS = 3,    // more save few cycles, and multiply the launches on a GPU
+  FEWEST_CELLS = 3, // along the longest axis
   FEWEST_CELLS_BETWEEN_WALLS = 6,
 };
 
 // Too few cells between walls no longer resemble the flow, and their corrections do harm.
 static bool can_carry_flow(const Link *link) {
+  int64_t most = 0;
   for (int axis = 0; axis < AXES; axis++) {
     const GridAxis *fine = &link->fine->shape.grid.axis[axis];
     const GridAxis *coarse = &link->coarse->shape.grid.axis[axis];
@@ -20,15 +22,16 @@ static bool can_carry_flow(const Link *link) {
     if ((no_slip[SIDE_LOW] || no_slip[SIDE_HIGH]) && coarse->cells < fine->cells &&
         coarse->cells < FEWEST_CELLS_BETWEEN_WALLS)
       return false;
+    most = max_int(most, coarse->cells);
   }
-  return true;
+  return most >= FEWEST_CELLS;
 }
 
 Status fas_create(Fas *fas, Flow *flow, Error *error) {
   *fas = (Fas){.flow = flow, .count = 1};
   const Hierarchy *hierarchy = &fas->hierarchy;
   TRY(hierarchy_create(&fas->hierarchy, &flow->level, &flow->arena, error));
-  pressure_solver_create(&fas->pressure, hierarchy);
+  pressure_solver_create(&fas->pressure, hierarchy, PRECISION_SINGLE, true, NULL);
   while (fas->count < hierarchy->count && can_carry_flow(hierarchy->links[fas->count - 1]))
     fas->count++;
   TRY_TAKE(&flow->arena, fas->levels, fas->count, error);
@@ -42,7 +45,8 @@ Status fas_create(Fas *fas, Flow *flow, Error *error) {
 
 Status fas_start(Fas *fas, Error *error) {
   for (int n = 1; n < fas->count; n++)
-    TRY(prescribe_walls(fas->levels[n].level, fas->flow->spec, fas->levels[n].variables, error));
+    TRY(prescribe_walls(&(Prescriber){fas->levels[n].level}, fas->flow->spec,
+                        fas->levels[n].variables, error));
   return STATUS_OK;
 }
 

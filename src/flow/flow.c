@@ -6,9 +6,11 @@ static Status create_level(Flow *flow, World *world, Device *device, const int p
                            Error *error) {
   const Case *spec = flow->spec;
   const Convection convection = spec->solver.convection;
-  LevelShape shape = {
-      .grid = spec->grid,
-      .halo_depth = convection == CONVECTION_QUICK || convection == CONVECTION_VAN_LEER ? 2 : 1};
+  flow->scheme = convection == CONVECTION_QUICK      ? SCHEME_QUICK
+                 : convection == CONVECTION_VAN_LEER ? SCHEME_VAN_LEER
+                                                     : SCHEME_BLENDED;
+  flow->central = convection == CONVECTION_UPWIND ? 0 : 1;
+  LevelShape shape = {.grid = spec->grid, .halo_depth = flow->scheme == SCHEME_BLENDED ? 1 : 2};
   for (int axis = 0; axis < AXES; axis++)
     for (int side = 0; side < SIDES; side++)
       shape.no_slip[axis][side] =
@@ -27,7 +29,12 @@ Status flow_create(Flow *flow, const Case *spec, World *world, Device *device,
                     flow->variables[variable], staggering_of(variable));
   state_add_reals(&flow->state, "driving_acceleration", STATE_SOLUTION, flow->driving_acceleration,
                   AXES);
+  state_add_reals(&flow->state, "dt", STATE_SOLVER, &flow->dt, 1);
+  state_add_reals(&flow->state, "earlier_time", STATE_SOLVER, &flow->earlier_time, 1);
   for (int axis = 0; axis < AXES; axis++) {
+    flow->depends_on_time |= formula_varies_in_time(spec->fluid.acceleration[axis]);
+    for (int n = 0; n < spec->boundaries.count; n++)
+      flow->depends_on_time |= formula_varies_in_time(spec->boundaries.items[n].velocity[axis]);
     flow->has_body_force |= formula_varies_in_space(spec->fluid.acceleration[axis]);
     flow->holds_mean[axis] = spec->fluid.has_bulk_velocity[axis];
     flow->held_mean[axis] = spec->fluid.bulk_velocity[axis];
@@ -36,28 +43,58 @@ Status flow_create(Flow *flow, const Case *spec, World *world, Device *device,
   return device_status(device, error);
 }
 
-static Status evaluate_formulas(Flow *flow, Error *error) {
-  const Level *level = &flow->level;
-  level_fill(level, flow->variables, FLOW_VARIABLES, 0);
-  if (flow->has_body_force) level_fill(level, flow->body_force, AXES, 0);
-  for (int axis = 0; axis < AXES; axis++) {
-    Formula *acceleration = flow->spec->fluid.acceleration[axis];
-    flow->driving_acceleration[axis] = 0;
-    TRY(prescribe_field(level, flow->variables[axis], axis, level->owned,
-                        flow->spec->initial.velocity[axis], error));
-    TRY(flow->has_body_force ? prescribe_field(level, flow->body_force[axis], axis, level->owned,
-                                               acceleration, error)
-                             : formula_evaluate(acceleration, (double[AXES]){0}, 0,
-                                                &flow->uniform_force[axis], error));
+static Status evaluate_driving(Flow *flow, Prescriber *walls, Prescriber *forces, Error *error) {
+  Formula *const *acceleration = flow->spec->fluid.acceleration;
+  if (flow->has_body_force) TRY(prescribe_vector(forces, acceleration, flow->body_force, error));
+  for (int axis = 0; axis < AXES && !flow->has_body_force; axis++) {
+    TRY(formula_evaluate(acceleration[axis], (double[AXES]){0}, forces->time,
+                         &flow->uniform_force[axis], error));
+    forces->largest[axis] = fabs(flow->uniform_force[axis]);
   }
-  return prescribe_walls(level, flow->spec, flow->variables, error);
+  return prescribe_walls(walls, flow->spec, flow->variables, error);
+}
+
+static Status drive(Flow *flow, double time, bool only_changing, Error *error) {
+  const World *world = flow->level.world;
+  Prescriber walls = {&flow->level, time, only_changing}, forces = walls;
+  TRY(world_agree(world, evaluate_driving(flow, &walls, &forces, error), error));
+  int64_t bits[2 * AXES]; // Magnitudes have the order of their bits.
+  for (int axis = 0; axis < AXES; axis++) {
+    bits[axis] = bits_of(fmax(walls.largest[axis], flow->lasting.wall_speed[axis]));
+    bits[AXES + axis] = bits_of(fmax(forces.largest[axis], flow->lasting.acceleration[axis]));
+  }
+  world_max(world, bits, COUNT_OF(bits));
+  for (int axis = 0; axis < AXES; axis++) {
+    flow->present.wall_speed[axis] = double_from_bits(bits[axis]);
+    flow->present.acceleration[axis] = double_from_bits(bits[AXES + axis]);
+    flow->peak.wall_speed[axis] = fmax(flow->peak.wall_speed[axis], flow->present.wall_speed[axis]);
+    flow->peak.acceleration[axis] =
+        fmax(flow->peak.acceleration[axis], flow->present.acceleration[axis]);
+  }
+  return STATUS_OK;
+}
+
+Status flow_drive_at(Flow *flow, double time, Error *error) {
+  return flow->depends_on_time ? drive(flow, time, true, error) : STATUS_OK;
 }
 
 Status flow_start(Flow *flow, Error *error) {
-  TRY(flow_agree(flow, evaluate_formulas(flow, error), error));
-  if (flow->has_body_force) level_exchange(&flow->level, flow->body_force, AXES, 1);
+  const Level *level = &flow->level;
+  level_fill(level, flow->variables, FLOW_VARIABLES, 0);
+  if (flow->has_body_force) level_fill(level, flow->body_force, AXES, 0);
+  memset(flow->driving_acceleration, 0, sizeof flow->driving_acceleration);
+  TRY(flow_agree(
+      flow,
+      prescribe_vector(&(Prescriber){level}, flow->spec->initial.velocity, flow->variables, error),
+      error));
+  TRY(drive(flow, 0, false, error));
+  flow->lasting = flow->present;
   flow_adopt(flow);
   return STATUS_OK;
+}
+
+bool flow_holds_any_mean(const Flow *flow) {
+  return flow->holds_mean[0] || flow->holds_mean[1] || flow->holds_mean[2];
 }
 
 void flow_adopt(Flow *flow) {

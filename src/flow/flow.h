@@ -9,21 +9,32 @@ enum { PRESSURE = AXES, FLOW_VARIABLES };
 
 #define VARIABLE_NAMES "uvwp"
 
+// The largest magnitudes of each component.
+typedef struct {
+  double wall_speed[AXES], acceleration[AXES];
+} Driving;
+
 typedef struct {
   const Case *spec;
   Level level;
   // The velocity components, then pressure over density. Halos are current between steps; beyond
   // a wall they hold its velocity.
   Field variables[FLOW_VARIABLES];
+  Scheme scheme;
+  double central;             // for SCHEME_BLENDED
   bool has_body_force;        // whether the acceleration varies in space
   Field body_force[AXES];     // the acceleration in that case
   double uniform_force[AXES]; // and in the other
   bool holds_mean[AXES];      // whether a driving acceleration holds the mean velocity
   double held_mean[AXES];     // at this value
   double driving_acceleration[AXES];
+  bool depends_on_time;     // through a wall or the acceleration
+  Driving lasting, present; // at the start, and the larger of that and now
+  Driving peak;             // of `present`, since a solver last reset it
   int64_t step;
   double time;
-  State state; // the flow's own entries, and those that a solver adds
+  double dt, earlier_time; // of the step that led here; 0 before the first
+  State state;             // the flow's own entries, and those that a solver adds
   Arena arena;
 } Flow;
 
@@ -38,6 +49,12 @@ Status flow_create(Flow *flow, const Case *spec, World *world, Device *device,
 // Evaluates the case's formulas: boundaries, forces and the initial velocity. Collective, and all
 // ranks get the same status.
 Status flow_start(Flow *flow, Error *error);
+
+// Evaluates the walls and forces that depend on time, and leaves the flow's own time as it is.
+// Collective, and all ranks get the same status.
+Status flow_drive_at(Flow *flow, double time, Error *error);
+
+bool flow_holds_any_mean(const Flow *flow);
 
 // Call after the state was read from a checkpoint, which may be of other physics. Collective.
 void flow_adopt(Flow *flow);

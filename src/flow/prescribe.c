@@ -3,12 +3,19 @@
 #include "grid/field_io.h"
 
 typedef struct {
-  const Level *level;
+  Prescriber *by;
   Field field;
   int staggered;
   Formula *formula;
   int wall_axis; // the axis on which points beyond a wall are meant to lie on it, or NO_AXIS
 } Prescription;
+
+static Status evaluate(const Prescription *what, const double position[AXES], double *value,
+                       Error *error) {
+  TRY(formula_evaluate(what->formula, position, what->by->time, value, error));
+  what->by->largest[what->staggered] = fmax(what->by->largest[what->staggered], fabs(*value));
+  return STATUS_OK;
+}
 
 // Beyond the edge where two walls meet, a wall's formula may not be defined: take its nearest cell.
 static Status evaluate_at(const Prescription *what, const int64_t at[AXES], double *value,
@@ -16,14 +23,14 @@ static Status evaluate_at(const Prescription *what, const int64_t at[AXES], doub
   double position[AXES];
   *value = 0;
   for (int axis = 0; axis < AXES; axis++) {
-    const GridAxis *along = &what->level->shape.grid.axis[axis];
+    const GridAxis *along = &what->by->level->shape.grid.axis[axis];
     const bool staggered = axis == what->staggered;
     int64_t index = axis_wrap(along, at[axis]);
     if (staggered && !along->periodic && (index <= 0 || index >= along->cells)) return STATUS_OK;
     if (axis != what->wall_axis) index = min_int(max_int(index, 0), along->cells - 1);
     position[axis] = axis_position(along, index, staggered);
   }
-  return formula_evaluate(what->formula, position, 0, value, error);
+  return evaluate(what, position, value, error);
 }
 
 static Status prescribe_plane(const Prescription *what, Box plane, double *values, Error *error) {
@@ -32,7 +39,7 @@ static Status prescribe_plane(const Prescription *what, Box plane, double *value
   for (at[1] = plane.lo[1]; at[1] < plane.hi[1]; at[1]++)
     for (at[0] = plane.lo[0]; at[0] < plane.hi[0]; at[0]++)
       TRY(evaluate_at(what, at, next++, error));
-  field_upload(what->level, what->field, plane, values);
+  field_upload(what->by->level, what->field, plane, values);
   return STATUS_OK;
 }
 
@@ -45,12 +52,13 @@ static void close_wall_faces(const Level *level, Field normal, int axis) {
 }
 
 static Status prescribe(const Prescription *what, Box box, Error *error) {
-  if (box_cells(box) == 0) return STATUS_OK;
+  if (box_cells(box) == 0 || (what->by->only_changing && !formula_varies_in_time(what->formula)))
+    return STATUS_OK;
   if (!formula_varies_in_space(what->formula)) {
     double value;
-    TRY(formula_evaluate(what->formula, (double[AXES]){0}, 0, &value, error));
-    level_fill_box(what->level, box, &what->field, 1, value);
-    close_wall_faces(what->level, what->field, what->staggered);
+    TRY(evaluate(what, (double[AXES]){0}, &value, error));
+    level_fill_box(what->by->level, box, &what->field, 1, value);
+    close_wall_faces(what->by->level, what->field, what->staggered);
     return STATUS_OK;
   }
   Arena scratch = {0};
@@ -63,23 +71,27 @@ static Status prescribe(const Prescription *what, Box box, Error *error) {
   return status;
 }
 
-Status prescribe_field(const Level *level, Field field, int staggered, Box box, Formula *formula,
-                       Error *error) {
-  return prescribe(&(Prescription){level, field, staggered, formula, NO_AXIS}, box, error);
+Status prescribe_vector(Prescriber *prescriber, Formula *const formulas[AXES],
+                        const Field vector[AXES], Error *error) {
+  for (int axis = 0; axis < AXES; axis++)
+    TRY(prescribe(&(Prescription){prescriber, vector[axis], axis, formulas[axis], NO_AXIS},
+                  prescriber->level->owned, error));
+  return STATUS_OK;
 }
 
-Status prescribe_walls(const Level *level, const Case *spec, const Field velocity[AXES],
+Status prescribe_walls(Prescriber *prescriber, const Case *spec, const Field velocity[AXES],
                        Error *error) {
+  const Level *level = prescriber->level;
   for (int component = 0; component < AXES; component++) {
     for (int face = 0; face < AXES * SIDES; face++) {
       const int axis = face / SIDES, side = face % SIDES;
       const Boundary *boundary = spec->face[axis][side];
       if (!boundary || axis == component) continue;
-      const Prescription what = {level, velocity[component], component,
+      const Prescription what = {prescriber, velocity[component], component,
                                  boundary->velocity[component], axis};
       TRY(prescribe(&what, level_beyond_wall(level, axis, side), error));
     }
-    close_wall_faces(level, velocity[component], component);
+    if (!prescriber->only_changing) close_wall_faces(level, velocity[component], component);
   }
   return STATUS_OK;
 }

@@ -4,11 +4,17 @@
 #include "case/case.h"
 #include "grid/level.h"
 
-// Sets the points of `box` for a field that lives on the faces normal to `staggered`; those that
-// lie on a wall get zero.
-Status prescribe_field(const Level *level, Field field, int staggered, Box box, Formula *formula,
-                       Error *error);
+typedef struct {
+  const Level *level;
+  double time;
+  bool only_changing;   // whether to pass over the formulas that do not use t
+  double largest[AXES]; // grows to the largest magnitude that this rank gives each component
+} Prescriber;
+
+// Sets the rank's points of a vector; those that lie on a wall get zero.
+Status prescribe_vector(Prescriber *prescriber, Formula *const formulas[AXES],
+                        const Field vector[AXES], Error *error);
 
 // Gives the cells beyond each wall its velocity, and closes the faces that lie on it.
-Status prescribe_walls(const Level *level, const Case *spec, const Field velocity[AXES],
+Status prescribe_walls(Prescriber *prescriber, const Case *spec, const Field velocity[AXES],
                        Error *error);

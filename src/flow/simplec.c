@@ -2,41 +2,28 @@
 
 enum { MOMENTUM_HALF_SWEEPS = 3, PRESSURE_SWEEPS = 3 };
 
-static void take_cleared(const Level *level, Precision precision, Field *fields, int count) {
-  level_fields(level, precision, fields, count);
-  level_fill(level, fields, count, 0);
-}
-
-static void borrow_flow(Simplec *simplec, const Flow *flow) {
-  static const Scheme SCHEME_OF[] = {[CONVECTION_CENTRAL] = SCHEME_BLENDED,
-                                     [CONVECTION_QUICK] = SCHEME_QUICK,
-                                     [CONVECTION_VAN_LEER] = SCHEME_VAN_LEER,
-                                     [CONVECTION_UPWIND] = SCHEME_BLENDED};
-  memcpy(simplec->variables, flow->variables, sizeof flow->variables);
-  memcpy(simplec->source, flow->body_force, sizeof flow->body_force);
-  simplec->has_source = flow->has_body_force;
-  simplec->scheme = SCHEME_OF[flow->spec->solver.convection];
-  simplec->central = flow->spec->solver.convection == CONVECTION_UPWIND ? 0 : 1;
-}
-
 void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure, int depth) {
   const Level *level = pressure->hierarchy->levels[depth];
   *simplec = (Simplec){.flow = flow, .pressure = pressure, .depth = depth, .level = level};
   if (depth == 0) {
-    borrow_flow(simplec, flow);
+    memcpy(simplec->variables, flow->variables, sizeof flow->variables);
+    memcpy(simplec->source, flow->body_force, sizeof flow->body_force);
+    simplec->has_source = flow->has_body_force;
+    simplec->scheme = flow->scheme;
+    simplec->central = flow->central;
   } else {
-    take_cleared(level, flow->variables->precision, simplec->variables, FLOW_VARIABLES);
-    take_cleared(level, flow->variables->precision, simplec->source, AXES);
+    level_cleared_fields(level, flow->variables->precision, simplec->variables, FLOW_VARIABLES);
+    level_cleared_fields(level, flow->variables->precision, simplec->source, AXES);
     simplec->has_source = true;
     simplec->scheme = SCHEME_BLENDED;
   }
   SimplecFields *work = &simplec->work;
-  take_cleared(level, PRECISION_SINGLE, work->frozen, AXES);
-  take_cleared(level, PRECISION_SINGLE, work->residual, AXES);
-  take_cleared(level, PRECISION_SINGLE, work->change, AXES);
-  memcpy(work->mobility, pressure->equations[depth].mobility, sizeof work->mobility);
-  work->defect = pressure->equations[depth].defect;
-  work->correction = pressure->equations[depth].correction;
+  level_cleared_fields(level, PRECISION_SINGLE, work->frozen, AXES);
+  level_cleared_fields(level, PRECISION_SINGLE, work->residual, AXES);
+  level_cleared_fields(level, PRECISION_SINGLE, work->change, AXES);
+  memcpy(work->mobility, pressure->mobility[depth], sizeof work->mobility);
+  work->defect = pressure->fields[depth].right;
+  work->correction = pressure->fields[depth].unknown;
 }
 
 void simplec_set_damping(Simplec *simplec, Damping damping) {
@@ -110,7 +97,7 @@ static void predict_velocity(Simplec *simplec) {
 static void adjust_drive(Simplec *simplec) {
   Flow *flow = simplec->flow;
   const Level *level = simplec->level;
-  if (!flow->holds_mean[0] && !flow->holds_mean[1] && !flow->holds_mean[2]) return;
+  if (!flow_holds_any_mean(flow)) return;
   const Field *velocity = simplec->variables;
   const SimplecBulk bulk = {{velocity[0], velocity[1], velocity[2]}, simplec->work};
   const Tally tally =
@@ -153,6 +140,6 @@ void simplec_solve(Simplec *simplec) {
   predict_velocity(simplec);
   adjust_drive(simplec);
   find_defect(simplec);
-  pressure_solve(simplec->pressure, simplec->depth, 1);
+  pressure_cycle(simplec->pressure, simplec->depth, true);
   correct(simplec);
 }

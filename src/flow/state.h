@@ -6,6 +6,7 @@
 typedef enum {
   STATE_SOLUTION, // the flow itself: in the digest, and carried over by --restart
   STATE_SOLVER,   // what the run remembers besides: only for continuing the same problem
+  STATE_AVERAGE,  // the same, but there only once averaging has begun
 } StateRole;
 
 enum { STATE_NAME_BYTES = 32, STATE_MAX_FIELDS = 64, STATE_MAX_NUMBERS = 32 };

@@ -117,12 +117,12 @@ static double combined(const Residuals *residuals) {
   return rms[0] + rms[1] + rms[2] + residuals->speed * rms[NORM_CONTINUITY];
 }
 
-static SteadyReport report_on(const Steady *steady, const Residuals *residuals) {
+static Report report_on(const Steady *steady, const Residuals *residuals) {
   const Case *spec = steady->flow->spec;
   const double speed = residuals->speed, rate = speed / grid_shortest_side(&spec->grid);
   const double viscous = 10 * spec->fluid.viscosity / grid_shortest_side(&spec->grid);
   const double acceleration = (speed + viscous) * rate + steady->force;
-  SteadyReport report = {.continuity = residuals->rms[NORM_CONTINUITY] / rate};
+  Report report = {.continuity = residuals->rms[NORM_CONTINUITY] / rate};
   double worst = report.continuity;
   for (int axis = 0; axis < AXES; axis++) {
     report.momentum[axis] = residuals->rms[axis] / acceleration;
@@ -131,11 +131,11 @@ static SteadyReport report_on(const Steady *steady, const Residuals *residuals) 
   report.error = fmax(watch_error(&steady->watch), residuals->jacobi_step) / speed;
   report.error = fmin(fmax(report.error, worst / RESIDUAL_ALLOWANCE), 1);
   if (!isfinite(combined(residuals))) report.error = 1;
-  report.converged = report.error <= spec->solver.tolerance;
+  report.is_done = report.error <= spec->solver.tolerance;
   return report;
 }
 
-Status steady_assess(Steady *steady, SteadyReport *report, Error *error) {
+Status steady_assess(Steady *steady, Report *report, Error *error) {
   steady->residuals = measure_residuals(steady);
   *report = report_on(steady, &steady->residuals);
   return flow_agree(steady->flow, STATUS_OK, error);
@@ -154,12 +154,14 @@ static void fix_means(const Flow *flow) {
   }
 }
 
+static bool needs_guess(const Flow *flow) { return flow->step == 0 && !flow->spec->initial.from; }
+
 // False if the cycle went wrong.
 static bool try_cycle(Steady *steady) {
   const Flow *flow = steady->flow;
   const Tactics tactics = watch_tactics(&steady->watch, flow->spec->solver.relaxation);
   fas_set_tactics(&steady->fas, &tactics, steady->residuals.speed);
-  if (flow->step == 0) fas_guess(&steady->fas);
+  if (needs_guess(flow)) fas_guess(&steady->fas);
   anderson_remember(&steady->anderson);
   fas_cycle(&steady->fas);
   fix_means(flow);
@@ -182,7 +184,7 @@ static bool back_off(Steady *steady, const char *cause) {
 }
 
 static Status undo_cycle(Steady *steady, Error *error) {
-  if (steady->flow->step == 0)
+  if (needs_guess(steady->flow))
     TRY(flow_start(steady->flow, error));
   else
     anderson_undo(&steady->anderson);
@@ -190,7 +192,7 @@ static Status undo_cycle(Steady *steady, Error *error) {
   return STATUS_OK;
 }
 
-static Status report_divergence(Steady *steady, SteadyReport *report, Error *error) {
+static Status report_divergence(Steady *steady, Report *report, Error *error) {
   const Residuals residuals = measure_residuals(steady);
   *report = report_on(steady, &residuals);
   Text text = {0};
@@ -204,7 +206,7 @@ static Status report_divergence(Steady *steady, SteadyReport *report, Error *err
   return STATUS_DIVERGED;
 }
 
-Status steady_cycle(Steady *steady, SteadyReport *report, Error *error) {
+Status steady_cycle(Steady *steady, Report *report, Error *error) {
   steady->note[0] = '\0';
   if (watch_is_stalled(&steady->watch)) back_off(steady, "the residual has stopped falling");
   for (;;) {

@@ -2,18 +2,9 @@
 // backs off to safer settings when a cycle goes wrong.
 #pragma once
 
-#include "flow/flow.h"
+#include "flow/report.h"
 
 typedef struct Steady Steady;
-
-// How far the present state is from the solution. All are dimensionless.
-typedef struct {
-  double momentum[AXES]; // root mean square of each momentum residual
-  double continuity;     // root mean square of the divergence
-  double error;          // the estimate that the tolerance is compared with
-  bool converged;
-  const char *note; // NULL, or a sentence for the user about the last cycle, such as a back-off
-} SteadyReport;
 
 // Takes the memory, on a planning device too, and adds its entries to the flow's state. It lasts
 // as long as the flow. Not collective: agree on the status.
@@ -25,11 +16,11 @@ Status steady_create(Steady **steady, Flow *flow, Error *error);
 Status steady_start(Steady *steady, Error *error);
 
 // Call once the flow is ready, fresh or from a checkpoint: reports on it, and changes no state.
-Status steady_assess(Steady *steady, SteadyReport *report, Error *error);
+Status steady_assess(Steady *steady, Report *report, Error *error);
 
 // One cycle, which adds one to the flow's step. With STATUS_DIVERGED no safer setting is left; the
 // message says where the trouble is, and the flow holds the bad values.
-Status steady_cycle(Steady *steady, SteadyReport *report, Error *error);
+Status steady_cycle(Steady *steady, Report *report, Error *error);
 
 // What to try when the run has not converged, as a sentence or two.
 void steady_advise(const Steady *steady, Text *advice);

@@ -53,15 +53,14 @@ void field_upload(const Level *level, Field field, Box box, const void *host) {
   }
 }
 
-void field_download_centred(const Level *level, const Field *fields, int components, double scale,
-                            Box box, double *host) {
-  CopyCentred copy = {.dense = staging(level, PRECISION_DOUBLE), .scale = scale};
-  memcpy(copy.fields, fields, (size_t)components * sizeof *fields);
-  const int variant = components == AXES ? CENTRED_VECTOR : CENTRED_SCALAR;
-  Pieces pieces = {.box = box, .cell_bytes = components * (int64_t)sizeof(double)};
+void field_download_centred(const Level *level, CentredView view, Box box, double *host) {
+  CopyCentred copy = {.dense = staging(level, PRECISION_DOUBLE), .scale = view.scale};
+  memcpy(copy.fields, view.fields, (view.kind == CENTRED_SCALAR ? 1 : AXES) * sizeof *view.fields);
+  Pieces pieces = {.box = box,
+                   .cell_bytes = centred_components(view.kind) * (int64_t)sizeof(double)};
   while (next_piece(&pieces)) {
     copy.box = pieces.piece;
-    launch_copy_centred(level->device, piece_sweep(level, fields[0], &pieces, variant), &copy);
+    launch_copy_centred(level->device, piece_sweep(level, *view.fields, &pieces, view.kind), &copy);
     device_download(level->device, (char *)host + pieces.offset, copy.dense.data, pieces.bytes);
   }
 }

@@ -8,7 +8,11 @@
 void field_download(const Level *level, Field field, Box box, void *host);
 void field_upload(const Level *level, Field field, Box box, const void *host);
 
-// Cell-centre values times `scale`, with the components of a cell side by side. Three fields are
-// the components of a staggered vector; one is a cell-centred scalar.
-void field_download_centred(const Level *level, const Field *fields, int components, double scale,
-                            Box box, double *host);
+typedef struct {
+  Centred kind;
+  const Field *fields; // one, or a velocity
+  double scale;
+} CentredView;
+
+// Cell-centre values, with the components of a cell side by side.
+void field_download_centred(const Level *level, CentredView view, Box box, double *host);

@@ -19,10 +19,25 @@ static double extreme_side(const Grid *grid, bool longest) {
 double grid_shortest_side(const Grid *grid) { return extreme_side(grid, false); }
 double grid_longest_side(const Grid *grid) { return extreme_side(grid, true); }
 
+double grid_stiffness(const Grid *grid) {
+  double sum = 0;
+  for (const GridAxis *axis = grid->axis; axis < grid->axis + AXES; axis++) {
+    double thinnest = axis_length(axis);
+    for (int64_t cell = 0; cell < axis->cells; cell++)
+      if (axis_width(axis, cell) < thinnest) thinnest = axis_width(axis, cell);
+    if (!axis_is_flat(axis)) sum += 1 / (thinnest * thinnest);
+  }
+  return sum;
+}
+
 Box grid_points(const Grid *grid, int staggered) {
   Box box = {{0}, {0}};
-  for (int axis = 0; axis < AXES; axis++)
-    box.hi[axis] = grid->axis[axis].cells + (axis == staggered && !grid->axis[axis].periodic);
+  for (int axis = 0; axis < AXES; axis++) {
+    const bool has_walls = !grid->axis[axis].periodic;
+    box.lo[axis] = has_walls && staggered == WITH_WALLS ? -1 : 0;
+    box.hi[axis] =
+        grid->axis[axis].cells + (has_walls && (staggered == axis || staggered == WITH_WALLS));
+  }
   return box;
 }
 
@@ -57,4 +72,36 @@ double axis_position(const GridAxis *axis, int64_t index, bool staggered) {
 
 double axis_gap(const GridAxis *axis, int64_t node) {
   return 0.5 * (axis_width(axis, node - 1) + axis_width(axis, node));
+}
+
+int64_t axis_cell_at(const GridAxis *axis, double position) {
+  int64_t low = 0, high = axis->cells - 1;
+  while (low < high) {
+    const int64_t middle = (low + high + 1) / 2;
+    if (axis->nodes[middle] <= position)
+      low = middle;
+    else
+      high = middle - 1;
+  }
+  return low;
+}
+
+Bracket axis_bracket(const GridAxis *axis, double position, bool staggered) {
+  const int64_t cell = axis_cell_at(axis, position);
+  if (axis->cells == 1 && (axis->periodic || !staggered)) return (Bracket){{cell, cell}, 0};
+  int64_t other = staggered || position >= axis_centre(axis, cell) ? cell + 1 : cell - 1;
+  if (!staggered && axis_width(axis, other) == 0) other = 2 * cell - other;
+  const double here = axis_position(axis, cell, staggered);
+  return (Bracket){{cell, other},
+                   (position - here) / (axis_position(axis, other, staggered) - here)};
+}
+
+double brackets_corner(const Bracket brackets[AXES], int corner, int64_t at[AXES]) {
+  double weight = 1;
+  for (int axis = 0; axis < AXES; axis++) {
+    const int end = (corner >> axis) & 1;
+    at[axis] = brackets[axis].at[end];
+    weight *= end ? brackets[axis].share : 1 - brackets[axis].share;
+  }
+  return weight;
 }

@@ -20,8 +20,13 @@ double grid_volume(const Grid *grid);
 double grid_shortest_side(const Grid *grid);
 double grid_longest_side(const Grid *grid);
 
+// The sum of 1 / (the thinnest cell)^2 over the axes that are not flat.
+double grid_stiffness(const Grid *grid);
+
 // Where a variable is stored: every cell, or with `staggered` an axis, every face normal to it.
 // Face n is the low face of cell n; an axis with walls has one face more than it has cells.
+// WITH_WALLS is for a variable of either kind together with its values on all walls.
+enum { WITH_WALLS = AXES };
 Box grid_points(const Grid *grid, int staggered);
 
 double axis_length(const GridAxis *axis);
@@ -31,6 +36,9 @@ bool axis_is_flat(const GridAxis *axis);
 
 // The index inside a periodic axis that `index` is an image of; other axes leave it as it is.
 int64_t axis_wrap(const GridAxis *axis, int64_t index);
+
+// The cell that holds a coordinate, or the nearest one.
+int64_t axis_cell_at(const GridAxis *axis, double position);
 
 // These take any index. A periodic axis repeats; beyond a wall lie cells of no width, whose
 // centres are therefore on the wall.
@@ -43,3 +51,17 @@ double axis_position(const GridAxis *axis, int64_t index, bool staggered);
 
 // The distance between the centres on the two sides of a node.
 double axis_gap(const GridAxis *axis, int64_t node);
+
+// Two stored points, the first in the cell that holds a coordinate, and the second one's weight.
+typedef struct {
+  int64_t at[2];
+  double share;
+} Bracket;
+
+// For linear interpolation, and for extrapolation between the last centre and a wall. On a periodic
+// axis the second point may be an image.
+Bracket axis_bracket(const GridAxis *axis, double position, bool staggered);
+
+// One of the points that three brackets span; returns its weight.
+enum { CORNERS = 1 << AXES };
+double brackets_corner(const Bracket brackets[AXES], int corner, int64_t at[AXES]);

@@ -47,10 +47,12 @@ Box level_share(const Level *level) {
 }
 
 Box level_points(const Level *level, int staggered) {
+  const Box whole = grid_points(&level->shape.grid, staggered);
   Box points = level->owned;
-  if (staggered != NO_AXIS && box_cells(points) > 0 &&
-      points.hi[staggered] == level->shape.grid.axis[staggered].cells)
-    points.hi[staggered] = grid_points(&level->shape.grid, staggered).hi[staggered];
+  for (int axis = 0; axis < AXES && box_cells(level->owned) > 0; axis++) {
+    if (points.lo[axis] == 0) points.lo[axis] = whole.lo[axis];
+    if (points.hi[axis] == level->shape.grid.axis[axis].cells) points.hi[axis] = whole.hi[axis];
+  }
   return points;
 }
 
@@ -60,6 +62,11 @@ Field level_field(const Level *level, Precision precision) {
 
 void level_fields(const Level *level, Precision precision, Field *fields, int count) {
   for (int n = 0; n < count; n++) fields[n] = level_field(level, precision);
+}
+
+void level_cleared_fields(const Level *level, Precision precision, Field *fields, int count) {
+  level_fields(level, precision, fields, count);
+  level_fill(level, fields, count, 0);
 }
 
 Sweep level_sweep(const Level *level, Precision precision) {
@@ -104,4 +111,11 @@ Tally level_combine(const Level *level, Tally tally) {
   world_sum(level->world, (int64_t *)tally.sums, (int64_t)tally.sum_count * SUM_WORDS);
   world_max(level->world, tally.maxima, tally.maximum_count);
   return tally;
+}
+
+double level_largest(const Level *level, Field field) {
+  const Tally tally =
+      level_combine(level, reduce_field_largest(level->device, level_sweep(level, field.precision),
+                                                &(FieldTotal){field}));
+  return tally_maximum(&tally, 0);
 }

@@ -37,6 +37,9 @@ Box level_points(const Level *level, int staggered);
 Field level_field(const Level *level, Precision precision);
 void level_fields(const Level *level, Precision precision, Field *fields, int count);
 
+// New fields of zeros.
+void level_cleared_fields(const Level *level, Precision precision, Field *fields, int count);
+
 // A sweep over the cells of both colours that this rank owns.
 Sweep level_sweep(const Level *level, Precision precision);
 
@@ -59,3 +62,6 @@ void level_gather(const Level *level, const Field *fields, int count);
 
 // Completes a reduction over the level's cells on all ranks. Collective.
 Tally level_combine(const Level *level, Tally tally);
+
+// The largest magnitude in a field, or NaN. Collective.
+double level_largest(const Level *level, Field field);

@@ -1,7 +1,5 @@
 #include "measure/sampler.h"
 
-enum { CORNERS = 1 << AXES };
-
 // Each point is computed whole by the rank that owns its cell, so the split cannot show.
 struct Sampler {
   const Flow *flow;
@@ -14,42 +12,18 @@ struct Sampler {
   int64_t *bits;
 };
 
-// The two stored points that a coordinate is interpolated between, and the second one's weight.
-typedef struct {
-  int64_t at[2];
-  double share;
-} Bracket;
-
-static int64_t cell_holding(const GridAxis *axis, double position) {
-  int64_t low = 0, high = axis->cells - 1;
-  while (low < high) {
-    const int64_t middle = (low + high + 1) / 2;
-    if (axis->nodes[middle] <= position)
-      low = middle;
-    else
-      high = middle - 1;
-  }
-  return low;
-}
-
 // Towards a wall a velocity runs to the wall's own, towards a slip face it is level, and the
 // pressure is extrapolated.
 static Bracket bracket(const Level *level, int variable, int axis, double position) {
   const GridAxis *along = &level->shape.grid.axis[axis];
-  const bool staggered = variable == axis;
-  const int64_t cell = cell_holding(along, position);
-  const int side = staggered || position >= axis_centre(along, cell) ? SIDE_HIGH : SIDE_LOW;
-  int64_t other = side == SIDE_HIGH ? cell + 1 : cell - 1;
-  if (!staggered && axis_width(along, other) == 0) {
-    if (variable == PRESSURE && along->cells > 1)
-      other = 2 * cell - other;
-    else if (variable == PRESSURE || !level->shape.no_slip[axis][side])
-      other = cell;
-  }
-  if (other == cell || axis_is_flat(along)) return (Bracket){{cell, cell}, 0};
-  const double here = axis_position(along, cell, staggered);
-  return (Bracket){{cell, other},
-                   (position - here) / (axis_position(along, other, staggered) - here)};
+  const int64_t cell = axis_cell_at(along, position);
+  const double centre = axis_centre(along, cell);
+  const int side = position >= centre ? SIDE_HIGH : SIDE_LOW;
+  const int64_t beyond = side == SIDE_HIGH ? cell + 1 : cell - 1;
+  if (variable == axis || variable == PRESSURE || axis_width(along, beyond) > 0)
+    return axis_bracket(along, position, variable == axis);
+  if (!level->shape.no_slip[axis][side]) return (Bracket){{cell, cell}, 0};
+  return (Bracket){{cell, beyond}, (position - centre) / (axis_centre(along, beyond) - centre)};
 }
 
 static void find_corners(const Level *level, int variable, const double position[AXES],
@@ -59,12 +33,7 @@ static void find_corners(const Level *level, int variable, const double position
     brackets[axis] = bracket(level, variable, axis, position[axis]);
   for (int corner = 0; corner < CORNERS; corner++) {
     int64_t at[AXES];
-    weights[corner] = 1;
-    for (int axis = 0; axis < AXES; axis++) {
-      const int end = (corner >> axis) & 1;
-      at[axis] = brackets[axis].at[end];
-      weights[corner] *= end ? brackets[axis].share : 1 - brackets[axis].share;
-    }
+    weights[corner] = brackets_corner(brackets, corner, at);
     elements[corner] = layout_index(&level->layout, at);
   }
 }
@@ -74,7 +43,7 @@ static void find_own_points(Sampler *sampler, const double *positions) {
   for (int64_t point = 0; point < sampler->count; point++) {
     int64_t at[AXES];
     for (int axis = 0; axis < AXES; axis++)
-      at[axis] = cell_holding(&level->shape.grid.axis[axis], positions[point * AXES + axis]);
+      at[axis] = axis_cell_at(&level->shape.grid.axis[axis], positions[point * AXES + axis]);
     if (box_contains(level->owned, at)) sampler->own_points[sampler->own_count++] = point;
   }
 }
@@ -106,11 +75,10 @@ Status sampler_create(Sampler **created, Flow *flow, const double *positions, in
   return STATUS_OK;
 }
 
-static void read_own_points(Sampler *sampler, int variable) {
+static void read_own_points(Sampler *sampler, Field field, int variable) {
   const Flow *flow = sampler->flow;
   const Field buffer = sampler->buffer;
-  const CopyListed pack = {
-      {flow->variables[variable]}, 1, sampler->elements[variable], NULL, buffer};
+  const CopyListed pack = {{field}, 1, sampler->elements[variable], NULL, buffer};
   launch_copy_listed(flow->level.device,
                      sweep_over_list(buffer.count, buffer.precision, LISTED_PACK), &pack);
   device_download(flow->level.device, sampler->corners, buffer.data,
@@ -124,10 +92,11 @@ static void read_own_points(Sampler *sampler, int variable) {
   }
 }
 
-const double *sampler_read(Sampler *sampler) {
+const double *sampler_read(Sampler *sampler, const Field variables[FLOW_VARIABLES]) {
   const int64_t count = sampler->count * FLOW_VARIABLES;
   memset(sampler->bits, 0, (size_t)count * sizeof *sampler->bits);
-  for (int variable = 0; variable < FLOW_VARIABLES; variable++) read_own_points(sampler, variable);
+  for (int variable = 0; variable < FLOW_VARIABLES; variable++)
+    read_own_points(sampler, variables[variable], variable);
   world_sum(sampler->flow->level.world, sampler->bits, count); // All ranks but one add zero.
   memcpy(sampler->values, sampler->bits, (size_t)count * sizeof *sampler->values);
   return sampler->values;

@@ -12,4 +12,4 @@ Status sampler_create(Sampler **created, Flow *flow, const double *positions, in
 
 // Gives every rank u, v, w, p for each point, with the pressure in the user's units. The values
 // are valid until the next call. Collective.
-const double *sampler_read(Sampler *sampler);
+const double *sampler_read(Sampler *sampler, const Field variables[FLOW_VARIABLES]);

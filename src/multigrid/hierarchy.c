@@ -2,10 +2,8 @@
 
 #include <math.h>
 
-enum {
-  COARSEST_CELLS = 4,      // no level follows one that has at most this many on every axis
-  REPLICATED_CELLS = 4096, // a level this small costs less to compute everywhere than to share
-};
+// A level this small costs less to compute everywhere than to share.
+enum { REPLICATED_CELLS = 4096 };
 
 // The first level joins cells that together are up to this many times the thinnest one's width.
 static const double FIRST_LIMIT = 4;
@@ -19,12 +17,6 @@ static double thinnest_cell(const Grid *grid) {
     for (int64_t cell = 0; grid->axis[axis].cells > 1 && cell < grid->axis[axis].cells; cell++)
       thinnest = fmin(thinnest, axis_width(&grid->axis[axis], cell));
   return thinnest;
-}
-
-static bool is_coarsest(const Grid *grid) {
-  for (int axis = 0; axis < AXES; axis++)
-    if (grid->axis[axis].cells > COARSEST_CELLS) return false;
-  return true;
 }
 
 static Status coarsen_grid(AxisCoarsening coarsenings[AXES], const Grid *fine, double *widest,
@@ -60,13 +52,13 @@ static Status coarse_shape(LevelShape *coarse, const LevelShape *fine,
   return STATUS_OK;
 }
 
-static Status add_level(Hierarchy *hierarchy, double *widest, Arena *arena, Error *error) {
+static Status add_level(Hierarchy *hierarchy, const AxisCoarsening coarsenings[AXES], Arena *arena,
+                        Error *error) {
   const Level *fine = hierarchy->levels[hierarchy->count - 1];
-  AxisCoarsening coarsenings[AXES];
   LevelShape shape;
   Level *coarse;
   Link *link;
-  TRY(coarsen_grid(coarsenings, &fine->shape.grid, widest, arena, error));
+
   TRY(coarse_shape(&shape, &fine->shape, coarsenings, arena, error));
   TRY_TAKE(arena, coarse, 1, error);
   TRY_TAKE(arena, link, 1, error);
@@ -80,9 +72,12 @@ static Status add_level(Hierarchy *hierarchy, double *widest, Arena *arena, Erro
 Status hierarchy_create(Hierarchy *hierarchy, const Level *finest, Arena *arena, Error *error) {
   *hierarchy = (Hierarchy){.count = 1, .levels = {finest}};
   double widest = FIRST_LIMIT * thinnest_cell(&finest->shape.grid);
-  while (hierarchy->count < MAX_LEVELS &&
-         !is_coarsest(&hierarchy->levels[hierarchy->count - 1]->shape.grid))
-    TRY(add_level(hierarchy, &widest, arena, error));
+  for (int n = 0; n + 1 < MAX_LEVELS && hierarchy_cells(hierarchy, n) > 1; n++) {
+    AxisCoarsening next[AXES];
+    TRY(coarsen_grid(next, &hierarchy->levels[n]->shape.grid, &widest, arena, error));
+    if (next[0].coarse.cells * next[1].coarse.cells * next[2].coarse.cells == 1) break;
+    TRY(add_level(hierarchy, next, arena, error));
+  }
   return STATUS_OK;
 }
 

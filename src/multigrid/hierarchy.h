@@ -1,5 +1,5 @@
-// A grid and its ever coarser forms, down to a few cells. The grids depend on the nodes alone,
-// never on the ranks.
+// A grid and its ever coarser forms, down to at most two cells an axis. The grids depend on the
+// nodes alone, never on the ranks.
 #pragma once
 
 #include "multigrid/link.h"

@@ -139,8 +139,9 @@ void link_restrict_flux(const Link *link, Field fine, Field coarse, int staggere
 }
 
 void link_restrict_density(const Link *link, Field fine, Field coarse, int staggered) {
+  const int centred = fine.precision == coarse.precision ? TRANSFER_SET : TRANSFER_FROM_SINGLE;
   transfer(link, (Transfer){.from = fine, .to = coarse}, staggered, DOWN_FACE_VOLUMES, DOWN_CELLS,
-           staggered == NO_AXIS ? TRANSFER_SET : TRANSFER_WIDE + staggered);
+           staggered == NO_AXIS ? centred : TRANSFER_WIDE + staggered);
 }
 
 void link_interpolate(const Link *link, Field coarse, Field fine, int staggered) {

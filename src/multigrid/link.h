@@ -27,7 +27,8 @@ Status link_create(Link *link, const Level *fine, const Level *coarse,
                    const AxisCoarsening coarsenings[AXES], Error *error);
 
 // These two fill level_share; follow them with level_gather. The first keeps the flux through each
-// coarse face, and the second is for residuals and sources, which are per unit volume.
+// coarse face, and the second is for residuals and sources, which are per unit volume. Only
+// it may take a centred field from single precision to double.
 void link_restrict_flux(const Link *link, Field fine, Field coarse, int staggered);
 void link_restrict_density(const Link *link, Field fine, Field coarse, int staggered);
 

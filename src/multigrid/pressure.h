@@ -1,18 +1,29 @@
-// Red-black relaxation and linear multigrid for the equation in kernels/physics/pressure.h, in
-// single precision, on any level of a hierarchy. All but the first function are collective.
+// Red-black relaxation and multigrid for the equation in kernels/physics/pressure.h, on any level
+// of a hierarchy. The defect is a level's `right`, and the correction its `unknown`.
 #pragma once
 
-#include "multigrid/hierarchy.h"
+#include "multigrid/linear.h"
 
 typedef struct {
   const Hierarchy *hierarchy;
-  PressureEquation equations[MAX_LEVELS];
-  Field residuals[MAX_LEVELS];
+  LinearFields fields[MAX_LEVELS];
+  bool has_mobility;
+  Field mobility[MAX_LEVELS][AXES];
 } PressureSolver;
 
-void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy);
+// `finest` lends the first level its fields, which must be finite beyond walls, or is NULL.
+void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy, Precision precision,
+                            bool has_mobility, const LinearFields *finest);
 
-// Both start from a correction of zero, need the mobility's halo, and leave the correction's halo
-// current. The second overwrites the equations of all coarser levels.
+PressureEquation pressure_equation(const PressureSolver *solver, int level);
+
+// The rest are collective. They need the mobility's halo, and leave the correction's current.
+
+// From a correction of zero.
 void pressure_relax(const PressureSolver *solver, int level, int sweeps);
-void pressure_solve(const PressureSolver *solver, int level, int cycles);
+
+// One V-cycle, which overwrites the equations of all coarser levels.
+void pressure_cycle(const PressureSolver *solver, int level, bool from_zero);
+
+// The largest residual on the finest level, for a solver without mobility.
+double pressure_worst_residual(const PressureSolver *solver);

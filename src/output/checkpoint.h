@@ -22,9 +22,10 @@ typedef struct {
   const char *problem;
   Grid grid;
   HaloTraffic traffic;
+  uint64_t contents; // a hash of the solution's checksums; only after reading
 } CheckpointHeader;
 
-// Of all that is in it.
+// Of all that is in it but the contents.
 uint64_t checkpoint_header_checksum(const CheckpointHeader *header);
 
 // A damaged or unreadable file gives STATUS_SYSTEM, and one from a later version bad input.
@@ -34,3 +35,9 @@ Status checkpoint_read_header(CheckpointHeader *header, const World *world, cons
 // Reads the solution into the flow. With a history, which is for continuing the same problem, it
 // reads that and the rest of the state too.
 Status checkpoint_read_state(const char *path, Flow *flow, History *history, Error *error);
+
+// One of those fields, with a test of its checksum.
+void checkpoint_read_field(Store *store, const Level *level, const StateField *entry);
+
+// Whether a checkpoint at the flow's time has the entries of this role. Not collective.
+bool checkpoint_holds(const Flow *flow, StateRole role);

@@ -61,11 +61,17 @@ Status checkpoint_read_header(CheckpointHeader *header, const World *world, cons
   store_read_attribute(&store, "run", "halo_bytes", STORED_INTEGER, &header->traffic.bytes);
   header->problem = store_read_text(&store, "problem", arena);
   read_grid(&store, &header->grid, arena);
+  for (int variable = 0; variable < FLOW_VARIABLES; variable++) {
+    uint64_t checksum;
+    store_read_attribute(&store, path_of("state/%c", VARIABLE_NAMES[variable]).text, "checksum",
+                         STORED_HASH, &checksum);
+    header->contents = hash_join(header->contents, checksum);
+  }
   if (store.status == STATUS_OK) verify(&store, "/", checkpoint_header_checksum(header));
   return store_close(&store);
 }
 
-static void read_field(Store *store, const Level *level, const StateField *entry) {
+void checkpoint_read_field(Store *store, const Level *level, const StateField *entry) {
   const Path name = path_of("state/%s", entry->name);
   store_move_field(store, name.text, level, entry->field, entry->staggered);
   if (store->status == STATUS_OK)
@@ -108,10 +114,12 @@ Status checkpoint_read_state(const char *path, Flow *flow, History *history, Err
   store_read_attribute(&store, "/", "step", STORED_INTEGER, &flow->step);
   store_read_attribute(&store, "/", "time", STORED_DOUBLE, &flow->time);
   for (int n = 0; n < state->field_count; n++)
-    if (history || state->fields[n].role == STATE_SOLUTION)
-      read_field(&store, &flow->level, &state->fields[n]);
+    if (history ? checkpoint_holds(flow, state->fields[n].role)
+                : state->fields[n].role == STATE_SOLUTION)
+      checkpoint_read_field(&store, &flow->level, &state->fields[n]);
   for (int n = 0; n < state->numbers_count; n++)
-    if (history || state->numbers[n].role == STATE_SOLUTION)
+    if (history ? checkpoint_holds(flow, state->numbers[n].role)
+                : state->numbers[n].role == STATE_SOLUTION)
       read_numbers(&store, &state->numbers[n], &scratch);
   if (history) read_history(&store, history, &scratch);
   arena_release(&scratch);

@@ -16,6 +16,10 @@ uint64_t checkpoint_header_checksum(const CheckpointHeader *header) {
   return hash_bytes(hash, &header->traffic, sizeof header->traffic);
 }
 
+bool checkpoint_holds(const Flow *flow, StateRole role) {
+  return role != STATE_AVERAGE || flow->time > flow->spec->statistics.start;
+}
+
 static void write_checksum(Store *store, const char *object, uint64_t checksum) {
   store_write_attribute(store, object, "checksum", STORED_HASH, &checksum, 1);
 }
@@ -60,12 +64,14 @@ static void write_state(Store *store, const Flow *flow) {
   store_add_group(store, "state");
   for (int n = 0; n < state->field_count; n++) {
     const StateField *entry = &state->fields[n];
+    if (!checkpoint_holds(flow, entry->role)) continue;
     const Path name = path_of("state/%s", entry->name);
     store_move_field(store, name.text, &flow->level, entry->field, entry->staggered);
     write_checksum(store, name.text, digest_field(&flow->level, entry->field, entry->staggered));
   }
   for (int n = 0; n < state->numbers_count; n++) {
     const StateNumbers *entry = &state->numbers[n];
+    if (!checkpoint_holds(flow, entry->role)) continue;
     write_checked_list(store, path_of("state/%s", entry->name).text,
                        entry->reals ? STORED_DOUBLE : STORED_INTEGER,
                        entry->reals ? (void *)entry->reals : entry->integers, entry->count);
@@ -92,11 +98,9 @@ static Status write_xdmf(const char *folder, const Flow *flow, Error *error) {
   const XdmfAttribute pressure = {
       flow->spec->fluid.density == 1 ? "pressure" : "pressure_over_density", "state/p", 1};
   Text text = {0};
-  xdmf_begin(&text);
-  xdmf_add_frame(&text, &flow->spec->grid, path_file_name(data.text), flow->time, &pressure, 1);
-  xdmf_end(&text);
-  const Status status =
-      file_replace(folder_step_file(folder, flow->step, ".xmf").text, &text, error);
+  xdmf_add_frame(&text, grid_box(&flow->spec->grid), path_file_name(data.text), flow->time,
+                 &pressure, 1);
+  const Status status = xdmf_write(folder_step_file(folder, flow->step, ".xmf").text, &text, error);
   text_release(&text);
   return status;
 }
@@ -111,7 +115,8 @@ Status checkpoint_write(const char *folder, const Flow *flow, const History *his
       flow->time,
       text_string(&flow->spec->problem),
       flow->spec->grid,
-      {earlier.exchanges + world->halo_exchanges, earlier.bytes + bytes}};
+      {earlier.exchanges + world->halo_exchanges, earlier.bytes + bytes},
+      0};
   TRY(ON_FIRST_RANK(world, folder_create(folder, error), error));
   Store store;
   store_create(&store, world, folder_step_file(folder, flow->step, ".h5").text, error);

@@ -10,9 +10,10 @@ enum { STEP_DIGITS = 9 };
 
 static const struct {
   const char *name, *beginning;
-} FIXED_FILES[] = {{FIELDS_FILE, XDMF_SIGNATURE},
-                   {HISTORY_FILE, "step,time,"},
-                   {PROBES_FILE, "step,time,"},
+  bool is_final; // written only when a run ends
+} FIXED_FILES[] = {{FIELDS_FILE, XDMF_SIGNATURE},    {HISTORY_FILE, "step,time,"},
+                   {PROBES_FILE, "step,time"},       {STATISTICS_FILE, XDMF_SIGNATURE, true},
+                   {STATISTICS_DATA, "?HDF", true},  {PROFILES_FILE, "?" PROFILE_COLUMNS, true},
                    {SUMMARY_FILE, SUMMARY_SIGNATURE}};
 
 Path folder_step_file(const char *folder, int64_t step, const char *extension) {
@@ -87,6 +88,22 @@ static Status list_line_files(const char *output, Text *paths, Error *error) {
   return status;
 }
 
+// A slice is a folder of steps, with an XDMF file of the same name beside it.
+static Status list_slice_files(const char *output, Text *paths, Error *error) {
+  Text names = {0};
+  Status status = folder_list(path_of("%s/" SLICE_FOLDER, output).text, &names, error);
+  FOR_EACH_NAME(name, &names) {
+    const Path folder = path_of("%s/" SLICE_FOLDER "/%s", output, name);
+    const Path index = path_of("%s.xmf", folder.text);
+    if (status != STATUS_OK || strchr(name, '.') || !path_is_folder(folder.text)) continue;
+    if (path_exists(index.text) && !file_begins_with(index.text, XDMF_SIGNATURE)) continue;
+    status = list_step_files(folder.text, 0, INT64_MAX, paths, error);
+    add_with_temporary(paths, index.text);
+  }
+  text_release(&names);
+  return status;
+}
+
 // Releases the paths.
 static Status remove_listed(Status status, Text *paths, Error *error) {
   if (status == STATUS_OK) status = text_check(paths, error);
@@ -105,6 +122,7 @@ Status folder_remove_steps(const char *folder, int64_t first, int64_t last, Erro
 Status folder_list_own_files(const char *output, Text *paths, Error *error) {
   TRY(list_step_files(path_of("%s/" CHECKPOINT_FOLDER, output).text, 0, INT64_MAX, paths, error));
   TRY(list_step_files(path_of("%s/" SNAPSHOT_FOLDER, output).text, 0, INT64_MAX, paths, error));
+  TRY(list_slice_files(output, paths, error));
   TRY(list_line_files(output, paths, error));
   for (int n = 0; n < COUNT_OF(FIXED_FILES); n++) {
     const Path path = path_of("%s/%s", output, FIXED_FILES[n].name);
@@ -121,8 +139,11 @@ Status folder_list_own_files(const char *output, Text *paths, Error *error) {
 Status folder_remove_leftovers(const char *output, Error *error) {
   Text paths = {0};
   for (int n = 0; n < COUNT_OF(FIXED_FILES); n++) {
-    const Path path = path_of("%s/%s" TEMPORARY_SUFFIX, output, FIXED_FILES[n].name);
-    add_path(&paths, &path);
+    const Path path = path_of("%s/%s", output, FIXED_FILES[n].name);
+    const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path.text);
+    add_path(&paths, &temporary);
+    if (FIXED_FILES[n].is_final && file_begins_with(path.text, FIXED_FILES[n].beginning))
+      add_path(&paths, &path);
   }
   TRY(remove_listed(list_line_files(output, &paths, error), &paths, error));
   return folder_remove_steps(path_of("%s/" CHECKPOINT_FOLDER, output).text, 1, 0, error);

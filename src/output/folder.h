@@ -13,6 +13,13 @@
 #define SNAPSHOT_FOLDER "fields"
 #define CHECKPOINT_FOLDER "checkpoints"
 #define LINE_FOLDER "lines"
+#define SLICE_FOLDER "slices"
+#define STATISTICS_FILE "statistics.xmf"
+#define STATISTICS_DATA "statistics.h5"
+#define PROFILES_FILE "profiles.csv"
+
+// After the coordinate.
+#define PROFILE_COLUMNS ",u,v,w,p,uu,vv,ww,uv,uw,vw"
 
 // `folder`/STEP`extension`
 Path folder_step_file(const char *folder, int64_t step, const char *extension);
@@ -33,5 +40,5 @@ Status folder_remove_steps(const char *folder, int64_t first, int64_t last, Erro
 // the summary last. It is bad input if another program's file has one of the names.
 Status folder_list_own_files(const char *output, Text *paths, Error *error);
 
-// Removes the lines of the last state, and the files that were left half written.
+// Removes the lines and statistics of the last state, and the files that were left half written.
 Status folder_remove_leftovers(const char *output, Error *error);

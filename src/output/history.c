@@ -1,10 +1,13 @@
 #include "output/history.h"
 
-void history_create(History *history) {
-  *history =
-      (History){.names = {"step", "time", "dt", "kinetic_energy", "max_divergence", "residual_u",
-                          "residual_v", "residual_w", "residual_continuity", "error_estimate",
-                          "acceleration_x", "acceleration_y", "acceleration_z"}};
+#define FIRST_COLUMNS "step", "time", "dt", "kinetic_energy", "max_divergence"
+#define LAST_COLUMNS "acceleration_x", "acceleration_y", "acceleration_z"
+
+void history_create(History *history, SolverMode mode) {
+  *history = mode == MODE_STEADY
+                 ? (History){.names = {FIRST_COLUMNS, "residual_u", "residual_v", "residual_w",
+                                       "residual_continuity", "error_estimate", LAST_COLUMNS}}
+                 : (History){.names = {FIRST_COLUMNS, "courant", LAST_COLUMNS}};
   while (history->names[history->columns]) history->columns++;
 }
 
@@ -21,17 +24,21 @@ Status history_extend(History *history, double **row, Error *error) {
 }
 
 Status history_add(History *history, const Flow *flow, const FlowTotals *totals,
-                   const SteadyReport *report, Error *error) {
+                   const Report *report, Error *error) {
   double *row;
   TRY(history_extend(history, &row, error));
   *row++ = (double)flow->step;
   *row++ = flow->time;
-  *row++ = 0; // A steady run takes no time steps.
+  *row++ = flow->dt;
   *row++ = totals->kinetic_energy;
   *row++ = totals->max_divergence;
-  for (int axis = 0; axis < AXES; axis++) *row++ = report->momentum[axis];
-  *row++ = report->continuity;
-  *row++ = report->error;
+  if (flow->spec->solver.mode == MODE_STEADY) {
+    for (int axis = 0; axis < AXES; axis++) *row++ = report->momentum[axis];
+    *row++ = report->continuity;
+    *row++ = report->error;
+  } else {
+    *row++ = report->courant;
+  }
   for (int axis = 0; axis < AXES; axis++) *row++ = flow->driving_acceleration[axis];
   return STATUS_OK;
 }

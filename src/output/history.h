@@ -1,7 +1,7 @@
 // The rows of history.csv, which every rank keeps so that checkpoints can hold them.
 #pragma once
 
-#include "flow/steady.h"
+#include "flow/report.h"
 #include "measure/totals.h"
 
 enum { MAX_HISTORY_COLUMNS = 16 };
@@ -13,13 +13,13 @@ typedef struct {
   double *values; // row after row; the first column is the step
 } History;
 
-void history_create(History *history);
+void history_create(History *history, SolverMode mode);
 
 // Makes room for one more row, and points at it.
 Status history_extend(History *history, double **row, Error *error);
 
 Status history_add(History *history, const Flow *flow, const FlowTotals *totals,
-                   const SteadyReport *report, Error *error);
+                   const Report *report, Error *error);
 
 void history_drop_after(History *history, int64_t step);
 void history_release(History *history);

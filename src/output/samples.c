@@ -49,7 +49,7 @@ const double *samples_read_probe_row(Samples *samples) {
   const Flow *flow = samples->flow;
   samples->probe_row[0] = (double)flow->step;
   samples->probe_row[1] = flow->time;
-  memcpy(samples->probe_row + STEP_AND_TIME, sampler_read(samples->probes),
+  memcpy(samples->probe_row + STEP_AND_TIME, sampler_read(samples->probes, flow->variables),
          (size_t)flow->spec->probes.count * FLOW_VARIABLES * sizeof(double));
   return samples->probe_row;
 }
@@ -73,7 +73,8 @@ static Status write_line(const char *folder, const Line *line, const double *poi
 Status samples_write_lines(Samples *samples, const char *output, Error *error) {
   const Flow *flow = samples->flow;
   const Path folder = path_of("%s/" LINE_FOLDER, output);
-  const double *points = samples->line_points, *values = sampler_read(samples->lines);
+  const double *points = samples->line_points,
+               *values = sampler_read(samples->lines, flow->variables);
   TRY(flow_agree(flow, STATUS_OK, error));
   for (int n = 0; n < flow->spec->lines.count; n++) {
     const Line *line = &flow->spec->lines.items[n];

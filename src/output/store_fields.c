@@ -8,10 +8,9 @@ enum { SLAB_BYTES = 32 << 20 };
 
 typedef struct {
   const Level *level;
-  const Field *fields;
+  const Field *field; // the values as they are stored, or NULL for the view
   int staggered;
-  int centred_components; // 0 for the values as they are stored
-  double scale;
+  CentredView view;
 } Content;
 
 void store_write_grid(Store *store, const Grid *grid) {
@@ -27,27 +26,37 @@ static Shape shape_of(Box box, int components) {
                   (hsize_t)box_extent(box, 0), (hsize_t)components}};
 }
 
+static int components_of(const Content *content) {
+  return content->field ? 1 : centred_components(content->view.kind);
+}
+
+static void move_box(Store *store, StoredArray array, Box whole, Box part, int components,
+                     void *values) {
+  hsize_t start[MAX_DIMENSIONS] = {0};
+  for (int axis = 0; axis < AXES; axis++)
+    start[AXES - 1 - axis] = (hsize_t)(part.lo[axis] - whole.lo[axis]);
+  store_move_block(store, array, start, shape_of(part, components), values);
+}
+
 static void move_slab(Store *store, StoredArray array, const Content *content, Box slab,
                       void *values) {
   const Level *level = content->level;
-  const int components = content->centred_components;
-  if (components)
-    field_download_centred(level, content->fields, components, content->scale, slab, values);
+  if (!content->field)
+    field_download_centred(level, content->view, slab, values);
   else if (store->is_writing)
-    field_download(level, *content->fields, slab, values);
-  const hsize_t start[] = {(hsize_t)slab.lo[2], (hsize_t)slab.lo[1], (hsize_t)slab.lo[0], 0};
-  store_move_block(store, array, start, shape_of(slab, components), values);
-  if (!store->is_writing) field_upload(level, *content->fields, slab, values);
+    field_download(level, *content->field, slab, values);
+  move_box(store, array, grid_points(&level->shape.grid, content->staggered), slab,
+           components_of(content), values);
+  if (content->field && !store->is_writing) field_upload(level, *content->field, slab, values);
 }
 
 static void move(Store *store, const char *name, const Content *content) {
   const Level *level = content->level;
-  const int components = content->centred_components;
-  const Precision precision = components ? PRECISION_DOUBLE : content->fields->precision;
+  const int components = components_of(content);
+  const Precision precision = content->field ? content->field->precision : PRECISION_DOUBLE;
   const Box own = level_points(level, content->staggered);
-  const int64_t plane_bytes = max_int(box_extent(own, 0) * box_extent(own, 1) *
-                                          max_int(components, 1) * precision_bytes(precision),
-                                      1);
+  const int64_t plane_bytes =
+      max_int(box_extent(own, 0) * box_extent(own, 1) * components * precision_bytes(precision), 1);
   const int64_t planes = max_int(min_int(SLAB_BYTES / plane_bytes, box_extent(own, 2)), 1);
   int64_t slabs = divide_up(box_extent(own, 2), planes);
   world_max(level->world, &slabs, 1);
@@ -70,10 +79,35 @@ static void move(Store *store, const char *name, const Content *content) {
 
 void store_move_field(Store *store, const char *name, const Level *level, Field field,
                       int staggered) {
-  move(store, name, &(Content){level, &field, staggered, 0, 1});
+  move(store, name, &(Content){level, &field, staggered});
 }
 
-void store_write_centred(Store *store, const char *name, const Level *level, const Field *fields,
-                         int components, double scale) {
-  move(store, name, &(Content){level, fields, NO_AXIS, components, scale});
+void store_write_centred(Store *store, const char *name, const Level *level, CentredView view) {
+  move(store, name, &(Content){level, NULL, NO_AXIS, view});
+}
+
+void store_write_collapsed(Store *store, const char *name, const Collapsed *collapsed,
+                           int components) {
+  if (!store_has(store, "grid")) store_write_grid(store, &collapsed->grid);
+  const Box whole = grid_box(&collapsed->grid);
+  const StoredArray array =
+      store_create_array(store, name, STORED_DOUBLE, shape_of(whole, components));
+  move_box(store, array, whole, store->world->rank == 0 ? whole : (Box){0}, components,
+           collapsed->values);
+  store_close_array(store, array);
+}
+
+void store_read_box(Store *store, const char *name, Box whole, Box part, double *values) {
+  const int64_t plane = max_int(box_extent(part, 0) * box_extent(part, 1), 1);
+  const int64_t planes = max_int(SLAB_BYTES / (plane * (int64_t)sizeof *values), 1);
+  int64_t slabs = divide_up(box_extent(part, 2), planes);
+  world_max(store->world, &slabs, 1);
+  const StoredArray array = store_open_array(store, name, STORED_DOUBLE, shape_of(whole, 1));
+  for (int64_t slab = 0; slab < slabs; slab++) {
+    const int64_t first = min_int(part.lo[2] + slab * planes, part.hi[2]);
+    move_box(store, array, whole,
+             box_with_range(part, 2, first, min_int(first + planes, part.hi[2])), 1,
+             values + (first - part.lo[2]) * plane);
+  }
+  store_close_array(store, array);
 }

@@ -1,7 +1,7 @@
 // Puts grids and fields into a store, and takes them out, whatever the ranks. All are collective.
 #pragma once
 
-#include "grid/level.h"
+#include "measure/collapse.h"
 #include "output/store.h"
 
 // /grid/x, /grid/y and /grid/z.
@@ -12,5 +12,11 @@ void store_move_field(Store *store, const char *name, const Level *level, Field 
                       int staggered);
 
 // As field_download_centred gives them.
-void store_write_centred(Store *store, const char *name, const Level *level, const Field *fields,
-                         int components, double scale);
+void store_write_centred(Store *store, const char *name, const Level *level, CentredView view);
+
+// The first one also writes its grid.
+void store_write_collapsed(Store *store, const char *name, const Collapsed *collapsed,
+                           int components);
+
+// Reads any part of a dataset that holds `whole`, as doubles.
+void store_read_box(Store *store, const char *name, Box whole, Box part, double *values);

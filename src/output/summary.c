@@ -7,8 +7,8 @@
 
 enum { MAX_SUMMARY_BYTES = 64 << 20 };
 
-static const char *const OUTCOME_NAMES[OUTCOME_UNKNOWN] = {"running", "converged", "stopped",
-                                                           "not_converged", "diverged"};
+static const char *const OUTCOME_NAMES[OUTCOME_UNKNOWN] = {"running", "converged",     "finished",
+                                                           "stopped", "not_converged", "diverged"};
 
 // JSON has no NaN.
 static void append_number(Text *text, double value) {
@@ -24,8 +24,8 @@ static void add_number(Text *text, const char *key, double value) {
   text_append(text, ",\n");
 }
 
-static void add_vector(Text *text, const char *key, const double values[AXES]) {
-  text_append(text, "  \"%s\": [", key);
+static void add_vector(Text *text, const char *indent, const char *key, const double values[AXES]) {
+  text_append(text, "%s\"%s\": [", indent, key);
   for (int axis = 0; axis < AXES; axis++) {
     append_number(text, values[axis]);
     text_append(text, axis + 1 < AXES ? ", " : "],\n");
@@ -33,17 +33,33 @@ static void add_vector(Text *text, const char *key, const double values[AXES]) {
 }
 
 // Names hold only letters, digits, _ and -, so they need no escaping.
-static void add_samples(Text *text, const Case *spec, const double *values) {
-  text_append(text, "  \"probes\": {");
+static void add_figures(Text *text, const char *indent, const Case *spec, const Figures *figures) {
+  add_vector(text, indent, "mean_velocity", figures->mean_velocity);
+  add_vector(text, indent, "driving_acceleration", figures->driving_acceleration);
+  text_append(text, "%s\"probes\": {", indent);
+  const double *values = figures->probe_values;
   for (int n = 0; n < spec->probes.count; n++) {
-    text_append(text, "%s\n    \"%s\": {", n ? "," : "", spec->probes.items[n].name);
+    text_append(text, "%s\n%s  \"%s\": {", n ? "," : "", indent, spec->probes.items[n].name);
     for (int variable = 0; variable < FLOW_VARIABLES; variable++) {
       text_append(text, "%s\"%c\": ", variable ? ", " : "", VARIABLE_NAMES[variable]);
       append_number(text, *values++);
     }
     text_append(text, "}");
   }
-  text_append(text, "%s},\n  \"lines\": [", spec->probes.count ? "\n  " : "");
+  text_append(text, "}");
+}
+
+static void add_results(Text *text, const Case *spec, const Summary *summary) {
+  add_number(text, "kinetic_energy", summary->totals.kinetic_energy);
+  add_number(text, "max_divergence", summary->totals.max_divergence);
+  add_figures(text, "  ", spec, &summary->last);
+  if (summary->averaged_time > 0) {
+    text_append(text, ",\n  \"mean\": {\n  ");
+    add_number(text, "duration", summary->averaged_time);
+    add_figures(text, "    ", spec, &summary->mean);
+    text_append(text, "}");
+  }
+  text_append(text, ",\n  \"lines\": [");
   for (int n = 0; n < spec->lines.count; n++)
     text_append(text, "%s\"%s\"", n ? ", " : "", spec->lines.items[n].name);
   text_append(text, "],\n");
@@ -70,17 +86,14 @@ static void add_run(Text *text, const Flow *flow, const Summary *summary) {
 Status summary_write(const char *output, const Flow *flow, const Summary *summary, Error *error) {
   Text text = {0};
   add_run(&text, flow, summary);
-  add_number(&text, "kinetic_energy", summary->totals.kinetic_energy);
-  add_number(&text, "max_divergence", summary->totals.max_divergence);
-  add_vector(&text, "mean_velocity", summary->totals.mean_velocity);
-  add_vector(&text, "driving_acceleration", flow->driving_acceleration);
-  add_samples(&text, flow->spec, summary->probe_values);
+  add_results(&text, flow->spec, summary);
   const Seconds *seconds = &summary->seconds;
-  text_append(&text,
-              "  \"seconds\": {\"total\": %.6f, \"setup\": %.6f, \"solve\": %.6f, \"output\": "
-              "%.6f},\n  \"pressure_cycles_per_step\": 0,\n  \"bytes_per_cell\": %.1f\n}\n",
-              seconds->total, seconds->setup, seconds->solve, seconds->output,
-              summary->bytes_per_cell);
+  text_append(
+      &text,
+      "  \"seconds\": {\"total\": %.6f, \"setup\": %.6f, \"solve\": %.6f, \"output\": %.6f},\n",
+      seconds->total, seconds->setup, seconds->solve, seconds->output);
+  add_number(&text, "pressure_cycles_per_step", summary->pressure_cycles);
+  text_append(&text, "  \"bytes_per_cell\": %.1f\n}\n", summary->bytes_per_cell);
   const Status status = file_replace(path_of("%s/" SUMMARY_FILE, output).text, &text, error);
   text_release(&text);
   return status;

@@ -8,6 +8,7 @@
 typedef enum {
   OUTCOME_RUNNING,
   OUTCOME_CONVERGED,
+  OUTCOME_FINISHED,
   OUTCOME_STOPPED,
   OUTCOME_NOT_CONVERGED,
   OUTCOME_DIVERGED,
@@ -18,14 +19,21 @@ typedef struct {
   double total, setup, solve, output;
 } Seconds;
 
+// What a summary gives both for the last state and for the mean over time.
+typedef struct {
+  double mean_velocity[AXES], driving_acceleration[AXES];
+  const double *probe_values; // as the sampler gives them
+} Figures;
+
 typedef struct {
   Outcome outcome;
   const char *reason; // NULL while running
   uint64_t digest;
   FlowTotals totals;
-  const double *probe_values; // as the sampler gives them
+  Figures last, mean;
+  double averaged_time; // 0 if there is no mean
   Seconds seconds;
-  double bytes_per_cell;
+  double pressure_cycles, bytes_per_cell;
 } Summary;
 
 Status summary_write(const char *output, const Flow *flow, const Summary *summary, Error *error);

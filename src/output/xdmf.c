@@ -5,14 +5,8 @@
 #define DOUBLES "NumberType=\"Float\" Precision=\"8\" Format=\"HDF\""
 #define THREE_EXTENTS "%" PRId64 " %" PRId64 " %" PRId64
 
-void xdmf_begin(Text *text) {
-  text_append(text, XDMF_SIGNATURE "<Xdmf Version=\"2.0\">\n<Domain>\n<Grid Name=\"flow\" "
-                                   "GridType=\"Collection\" CollectionType=\"Temporal\">\n");
-}
-
-void xdmf_add_frame(Text *text, const Grid *grid, const char *file, double time,
+void xdmf_add_frame(Text *text, Box box, const char *file, double time,
                     const XdmfAttribute *attributes, int count) {
-  const Box box = grid_box(grid);
   text_append(text, "  <Grid Name=\"flow\" GridType=\"Uniform\">\n    <Time Value=\"");
   text_append_number(text, time);
   text_append(text,
@@ -36,4 +30,14 @@ void xdmf_add_frame(Text *text, const Grid *grid, const char *file, double time,
   text_append(text, "  </Grid>\n");
 }
 
-void xdmf_end(Text *text) { text_append(text, "</Grid>\n</Domain>\n</Xdmf>\n"); }
+Status xdmf_write(const char *path, const Text *frames, Error *error) {
+  TRY(text_check(frames, error));
+  Text text = {0};
+  text_append(&text, XDMF_SIGNATURE "<Xdmf Version=\"2.0\">\n<Domain>\n<Grid Name=\"flow\" "
+                                    "GridType=\"Collection\" CollectionType=\"Temporal\">\n");
+  text_append_bytes(&text, text_string(frames), frames->length);
+  text_append(&text, "</Grid>\n</Domain>\n</Xdmf>\n");
+  const Status status = file_replace(path, &text, error);
+  text_release(&text);
+  return status;
+}

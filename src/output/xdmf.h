@@ -2,8 +2,8 @@
 // accept.
 #pragma once
 
-#include "base/text.h"
-#include "grid/grid.h"
+#include "base/box.h"
+#include "base/files.h"
 
 #define XDMF_SIGNATURE "<?xml version=\"1.0\"?>\n<!-- Written by flowsolve -->\n"
 
@@ -13,8 +13,9 @@ typedef struct {
   int components;
 } XdmfAttribute;
 
-// A time series of frames. `file` is relative to the XDMF file.
-void xdmf_begin(Text *text);
-void xdmf_add_frame(Text *text, const Grid *grid, const char *file, double time,
+// `box` has the grid's cells, and `file` is relative to the XDMF file.
+void xdmf_add_frame(Text *text, Box box, const char *file, double time,
                     const XdmfAttribute *attributes, int count);
-void xdmf_end(Text *text);
+
+// Writes such frames as a time series.
+Status xdmf_write(const char *path, const Text *frames, Error *error);

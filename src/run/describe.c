@@ -96,20 +96,48 @@ static void describe_machine(const Run *run) {
     display_line(run->display, "", "no GPU: %s", run->why_no_gpu.message);
 }
 
-void describe_start(const Run *run) {
+static bool is_steady(const Run *run) { return run->spec.solver.mode == MODE_STEADY; }
+static const char *step_word(const Run *run) { return is_steady(run) ? "cycle" : "step"; }
+
+static void describe_solver(const Run *run) {
   const SolverSettings *solver = &run->spec.solver;
+  Text text = {0};
+  text_append(&text, "%s, %s convection", is_steady(run) ? "steady" : "transient",
+              convection_name(solver->convection));
+  if (is_steady(run))
+    text_append(&text, ", tolerance %g", solver->tolerance);
+  else
+    text_append(&text, ", %s %g", solver->dt > 0 ? "dt" : "automatic dt at cfl",
+                solver->dt > 0 ? solver->dt : solver->cfl);
+  if (isfinite(solver->end_time))
+    text_append(&text, ", to time %g", solver->end_time);
+  else
+    text_append(&text, ", at most %" PRId64 " %ss", solver->max_steps, step_word(run));
+  if (isfinite(run->spec.statistics.start))
+    text_append(&text, ", statistics from %g", run->spec.statistics.start);
+  show(run, "solver", &text);
+}
+
+void describe_start(const Run *run) {
   display_line(run->display, "flowsolve", FLOWSOLVE_VERSION ": %s", run->spec.path);
   describe_grid(run);
   describe_fluid(run);
   describe_boundaries(run);
-  display_line(run->display, "solver",
-               "steady, %s convection, tolerance %g, at most %" PRId64 " cycles",
-               convection_name(solver->convection), solver->tolerance, solver->max_steps);
+  describe_solver(run);
   describe_machine(run);
-  if (run->origin.kind != ORIGIN_INITIAL)
-    display_line(run->display, "start", "%s from cycle %" PRId64 " in %s",
-                 run->origin.kind == ORIGIN_SEED ? "restarting" : "continuing", run->flow.step,
-                 run->origin.path.text);
+  if (run->origin.kind == ORIGIN_OTHER_GRID)
+    display_line(run->display, "start", "interpolated from %s", run->origin.path.text);
+  else if (run->origin.kind != ORIGIN_INITIAL)
+    display_line(run->display, "start", "%s from %s %" PRId64 " in %s",
+                 run->origin.kind == ORIGIN_SEED ? "restarting" : "continuing", step_word(run),
+                 run->flow.step, run->origin.path.text);
+}
+
+void describe_complete(const Run *run) {
+  display_line(run->display, "flowsolve",
+               "the run in %s is complete, after %" PRId64
+               " %s%s; nothing was changed. --fresh starts it again",
+               run->options->output.text, run->flow.step, step_word(run), plural(run->flow.step));
 }
 
 // The additions are comments, so that the output is itself a case file.
@@ -126,8 +154,35 @@ void describe_check(const Run *run) {
   text_release(&text);
 }
 
+// At the pace of this launch so far; negative if there is nothing to go by.
+static double seconds_left(const Run *run) {
+  const SolverSettings *solver = &run->spec.solver;
+  const Flow *flow = &run->flow;
+  if (flow->step == run->first_step) return -1;
+  const double steps = fmin((double)(solver->max_steps - flow->step),
+                            fmax(solver->end_time - flow->time, 0) / flow->dt);
+  const double spent = world_clock() - run->launched - run->summary.seconds.setup;
+  return steps * spent / (double)(flow->step - run->first_step);
+}
+
+static void describe_time_step(const Run *run) {
+  const double left = seconds_left(run);
+  const int64_t whole = (int64_t)fmin(left + 0.5, 1e9);
+  char estimate[48] = "";
+  if (left >= 0)
+    snprintf(estimate, sizeof estimate, "  %" PRId64 ":%02d:%02d left", whole / 3600,
+             (int)(whole / 60 % 60), (int)(whole % 60));
+  display_progress(run->display, run->summary.outcome != OUTCOME_RUNNING,
+                   "step %6" PRId64 "  time %-10.6g dt %.2e  courant %.2f%s", run->flow.step,
+                   run->flow.time, run->flow.dt, run->report.courant, estimate);
+}
+
 void describe_progress(const Run *run) {
-  const SteadyReport *report = &run->report;
+  if (!is_steady(run)) {
+    describe_time_step(run);
+    return;
+  }
+  const Report *report = &run->report;
   if (report->note) display_line(run->display, "note", "%s", report->note);
   display_progress(run->display, run->summary.outcome != OUTCOME_RUNNING,
                    "cycle %3" PRId64
@@ -140,22 +195,29 @@ static void describe_files(const Run *run) {
   const Case *spec = &run->spec;
   const char *output = run->options->output.text;
   const bool has_checkpoint = spec->checkpoint.keep > 0 && run->summary.outcome != OUTCOME_DIVERGED;
-  display_line(run->display, "wrote", "%s: " SUMMARY_FILE ", " HISTORY_FILE "%s%s%s", output,
-               spec->probes.count ? ", " PROBES_FILE : "",
-               spec->lines.count ? ", " LINE_FOLDER "/" : "",
-               has_checkpoint ? ", " CHECKPOINT_FOLDER "/" : "");
-  if (snapshots_are_wanted(spec))
+  Text text = {0};
+  text_append(&text, "%s: " SUMMARY_FILE ", " HISTORY_FILE, output);
+  if (spec->probes.count) text_append(&text, ", " PROBES_FILE);
+  if (spec->lines.count) text_append(&text, ", " LINE_FOLDER "/");
+  if (spec->slices.count && frames_are_wanted(spec)) text_append(&text, ", " SLICE_FOLDER "/");
+  if (run->summary.averaged_time > 0) text_append(&text, ", " STATISTICS_FILE);
+  if (path_exists(path_of("%s/" PROFILES_FILE, output).text))
+    text_append(&text, ", " PROFILES_FILE);
+  if (has_checkpoint) text_append(&text, ", " CHECKPOINT_FOLDER "/");
+  show(run, "wrote", &text);
+  if (frames_are_wanted(spec))
     display_line(run->display, "view", "open %s/" FIELDS_FILE " in ParaView", output);
 }
 
 void describe_end(const Run *run) {
   static const char *const ENDINGS[] = {[OUTCOME_CONVERGED] = "converged",
+                                        [OUTCOME_FINISHED] = "finished",
                                         [OUTCOME_STOPPED] = "stopped at the time limit",
                                         [OUTCOME_NOT_CONVERGED] = "not converged",
                                         [OUTCOME_DIVERGED] = "diverged"};
   const Summary *summary = &run->summary;
-  display_line(run->display, "result", "%s after %" PRId64 " cycle%s in %.3g s; digest %016" PRIx64,
-               ENDINGS[summary->outcome], run->flow.step, plural(run->flow.step),
+  display_line(run->display, "result", "%s after %" PRId64 " %s%s in %.3g s; digest %016" PRIx64,
+               ENDINGS[summary->outcome], run->flow.step, step_word(run), plural(run->flow.step),
                summary->seconds.solve, summary->digest);
   describe_files(run);
   if (summary->outcome == OUTCOME_STOPPED && run->spec.checkpoint.keep > 0)

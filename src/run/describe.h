@@ -9,6 +9,9 @@ void describe_start(const Run *run);
 // For --check: the resolved case, its cells and its memory.
 void describe_check(const Run *run);
 
+// Instead, for a run that had nothing left to do.
+void describe_complete(const Run *run);
+
 void describe_progress(const Run *run);
 
 // How it ended, and what was written.

@@ -20,16 +20,18 @@ static void end_with(Run *run, Outcome outcome, const char *reason) {
 }
 
 void run_judge(Run *run) {
-  if (run->report.converged)
-    end_with(run, OUTCOME_CONVERGED, "tolerance");
+  const bool is_steady = run->spec.solver.mode == MODE_STEADY;
+  if (run->report.is_done)
+    end_with(run, is_steady ? OUTCOME_CONVERGED : OUTCOME_FINISHED,
+             is_steady ? "tolerance" : "end_time");
   else if (run->flow.step >= run->spec.solver.max_steps)
-    end_with(run, OUTCOME_NOT_CONVERGED, "max_steps");
+    end_with(run, is_steady ? OUTCOME_NOT_CONVERGED : OUTCOME_FINISHED, "max_steps");
 }
 
 Status run_verdict(const Run *run, Error *error) {
   if (run->summary.outcome != OUTCOME_NOT_CONVERGED) return STATUS_OK;
   Text advice = {0};
-  steady_advise(run->steady, &advice);
+  steady_advise(run->solver.steady, &advice);
   error_describe(error,
                  "not converged after %" PRId64 " cycles: the error is about %.1e, and the "
                  "tolerance %g. %s",
@@ -68,7 +70,11 @@ static Status write_output(Run *run, Pace *pace, bool with_checkpoint, Error *er
 
 static Status take_step(Run *run, Pace *pace, Error *error) {
   const double began = world_clock();
-  const Status status = steady_cycle(run->steady, &run->report, error);
+  double until;
+  TRY(solver_plan(&run->solver, &until, error));
+  statistics_before_step(&run->recorder.statistics, until);
+  const Status status = solver_step(&run->solver, &run->report, error);
+  statistics_after_step(&run->recorder.statistics);
   const double seconds = world_clock() - began;
   run->summary.seconds.solve += seconds;
   pace->longest_step = fmax(pace->longest_step, seconds);
@@ -76,6 +82,7 @@ static Status take_step(Run *run, Pace *pace, Error *error) {
 }
 
 static Status finish(Run *run, Error *error) {
+  run->summary.pressure_cycles = run->report.pressure_cycles;
   run->summary.seconds.total = world_clock() - run->launched;
   TRY(recorder_summarise(&run->recorder, &run->summary, error));
   describe_end(run);

@@ -1,6 +1,11 @@
 #include "run/origin.h"
 
+#include <inttypes.h>
+
+#include "output/regrid.h"
 #include "output/summary.h"
+
+#define INITIAL_FROM "initial.from"
 
 #define WAYS_OUT                                                                                   \
   "Use --fresh to remove those results and start again, --output DIR to keep them, or --output "   \
@@ -11,7 +16,7 @@ static const double SAME_NODE = 1e-12;
 
 static Status refuse_removing(const char *path, const Origin *origin, const Case *spec,
                               Error *error) {
-  bool is_input = origin->kind == ORIGIN_SEED && paths_are_same_file(path, origin->path.text);
+  bool is_input = origin->kind != ORIGIN_INITIAL && paths_are_same_file(path, origin->path.text);
   FOR_EACH_NAME(input, &spec->inputs) is_input |= paths_are_same_file(path, input);
   if (!is_input) return STATUS_OK;
   return FAIL(
@@ -69,7 +74,7 @@ static Status take_next_checkpoint(Origin *origin, Error *error) {
   }
   return FAIL(error, STATUS_BAD_INPUT, "no checkpoint in %s is whole, so the run cannot go on%s",
               origin->folder.text,
-              origin->kind == ORIGIN_SEED
+              origin->kind != ORIGIN_OWN_CHECKPOINT
                   ? ""
                   : ". Use --fresh to remove its results and start again, or --output DIR");
 }
@@ -79,28 +84,32 @@ static Status list_checkpoints(Origin *origin, const char *folder, Error *error)
   return folder_list_steps(&origin->older, origin->world, folder, &origin->arena, error);
 }
 
-static Status refuse_seed(Status status, Error *error) {
+static Status refuse_seed(const Origin *origin, Status status, Error *error) {
   if (status != STATUS_SYSTEM) return status;
-  return FAIL(error, STATUS_BAD_INPUT, "--restart needs a whole checkpoint, but %s",
+  return FAIL(error, STATUS_BAD_INPUT, "%s needs a whole checkpoint, but %s", origin->asker,
               error->message);
 }
 
 // The path is a checkpoint, an output folder, or its folder of checkpoints.
-static Status find_seed(Origin *origin, const char *path, Error *error) {
-  origin->kind = ORIGIN_SEED;
+static Status find_seed(Origin *origin, OriginKind kind, const char *path, Error *error) {
+  origin->kind = kind;
+  origin->asker = kind == ORIGIN_SEED ? "--restart" : "[initial] from";
   bool found[] = {path_exists(path), path_is_folder(path)};
   world_broadcast(origin->world, found, sizeof found);
-  if (!found[0]) return FAIL(error, STATUS_BAD_INPUT, "--restart %s: there is no such file", path);
+  if (!found[0])
+    return FAIL(error, STATUS_BAD_INPUT, "%s %s: there is no such file", origin->asker, path);
   if (!found[1]) {
     origin->path = path_of("%s", path);
     origin->folder.text[0] = '\0';
     return refuse_seed(
-        checkpoint_read_header(&origin->header, origin->world, path, &origin->arena, error), error);
+        origin, checkpoint_read_header(&origin->header, origin->world, path, &origin->arena, error),
+        error);
   }
   TRY(list_checkpoints(origin, path_of("%s/" CHECKPOINT_FOLDER, path).text, error));
   if (origin->older.count == 0) TRY(list_checkpoints(origin, path, error));
   if (origin->older.count == 0)
-    return FAIL(error, STATUS_BAD_INPUT, "--restart %s: the folder holds no checkpoint", path);
+    return FAIL(error, STATUS_BAD_INPUT, "%s %s: the folder holds no checkpoint", origin->asker,
+                path);
   return take_next_checkpoint(origin, error);
 }
 
@@ -115,10 +124,31 @@ static bool is_same_grid(const Grid *stored, const Grid *grid) {
   return true;
 }
 
+// Statistics that are still to come have changed nothing yet.
+static void append_problem_so_far(const char *problem, double time, Text *text) {
+  const Span start = case_problem_value(problem, STATISTICS_START);
+  const bool is_to_come = start.length > 0 && strtod(start.start, NULL) >= time;
+  for (Span rest = span_of(problem); rest.length > 0;) {
+    const Span line = span_take_line(&rest);
+    if (!is_to_come || span_end(line) != span_end(start))
+      text_append(text, "%.*s\n", QUOTED_WHOLE(line));
+  }
+}
+
+static void find_differences(const Origin *origin, const Case *spec, Text *differences) {
+  Text before = {0}, now = {0};
+  append_problem_so_far(origin->header.problem, origin->header.time, &before);
+  append_problem_so_far(text_string(&spec->problem), origin->header.time, &now);
+  case_compare_problems(text_string(&before), text_string(&now), "", differences);
+  differences->out_of_memory |= before.out_of_memory || now.out_of_memory;
+  text_release(&before);
+  text_release(&now);
+}
+
 static Status compare_with_case(Origin *origin, const Case *spec, Error *error) {
   const char *output = origin->options->output.text, *problem = text_string(&spec->problem);
   Text differences = {0}, in_grid = {0};
-  case_compare_problems(origin->header.problem, problem, "", &differences);
+  find_differences(origin, spec, &differences);
   case_compare_problems(origin->header.problem, problem, "grid.", &in_grid);
   origin->is_same_problem = differences.length == 0;
   Status status = text_check(&differences, error);
@@ -136,6 +166,23 @@ static Status compare_with_case(Origin *origin, const Case *spec, Error *error) 
   return world_agree(origin->world, status, error);
 }
 
+static void name_source(Case *spec, uint64_t contents) {
+  text_append(&spec->problem, INITIAL_FROM " = a checkpoint with the checksum %016" PRIx64 "\n",
+              contents);
+}
+
+// For a run that has a checkpoint to go on from. Its first state's source may be gone by now.
+static void recall_source(const Origin *origin, Case *spec) {
+  Origin source = {.world = origin->world, .display = &(Display){0}};
+  const Span stored = case_problem_value(origin->header.problem, INITIAL_FROM);
+  if (find_seed(&source, ORIGIN_OTHER_GRID, spec->initial.from, &(Error){0}) == STATUS_OK)
+    name_source(spec, source.header.contents);
+  else
+    text_append(&spec->problem, INITIAL_FROM " = %.*s\n",
+                QUOTED_WHOLE(stored.length ? stored : span_of("given")));
+  arena_release(&source.arena);
+}
+
 Status origin_find(Origin *origin, const Options *options, const World *world, Display *display,
                    Case *spec, Error *error) {
   *origin = (Origin){.options = options, .world = world, .display = display};
@@ -146,10 +193,15 @@ Status origin_find(Origin *origin, const Options *options, const World *world, D
     origin->kind = ORIGIN_OWN_CHECKPOINT;
     TRY(take_next_checkpoint(origin, error));
   } else {
-    if (options->restart) TRY(find_seed(origin, options->restart, error));
+    if (options->restart)
+      TRY(find_seed(origin, ORIGIN_SEED, options->restart, error));
+    else if (spec->initial.from)
+      TRY(find_seed(origin, ORIGIN_OTHER_GRID, spec->initial.from, error));
     TRY(ON_FIRST_RANK(world, check_folder_may_be_cleared(origin, spec, error), error));
   }
-  if (origin->kind == ORIGIN_INITIAL) return STATUS_OK;
+  if (origin->kind == ORIGIN_OTHER_GRID) name_source(spec, origin->header.contents);
+  if (origin->kind == ORIGIN_INITIAL || origin->kind == ORIGIN_OTHER_GRID) return STATUS_OK;
+  if (spec->initial.from) recall_source(origin, spec);
   TRY(compare_with_case(origin, spec, error));
   for (int axis = 0; axis < AXES; axis++)
     memcpy(spec->grid.axis[axis].nodes, origin->header.grid.axis[axis].nodes,
@@ -159,10 +211,13 @@ Status origin_find(Origin *origin, const Options *options, const World *world, D
 
 Status origin_load(Origin *origin, Flow *flow, History *history, Error *error) {
   if (origin->kind == ORIGIN_INITIAL) return STATUS_OK;
+  if (origin->kind == ORIGIN_OTHER_GRID)
+    return refuse_seed(
+        origin, regrid_checkpoint(origin->path.text, &origin->header.grid, flow, error), error);
   while (checkpoint_read_state(origin->path.text, flow, origin->is_same_problem ? history : NULL,
                                error) != STATUS_OK) {
     TRY(flow_agree(flow, STATUS_OK, error)); // The fault may be the device's, and not the file's.
-    if (!origin->folder.text[0]) return refuse_seed(STATUS_SYSTEM, error);
+    if (!origin->folder.text[0]) return refuse_seed(origin, STATUS_SYSTEM, error);
     warn_of_damage(origin, error);
     TRY(take_next_checkpoint(origin, error));
     TRY(compare_with_case(origin, flow->spec, error));

@@ -7,7 +7,12 @@
 #include "run/display.h"
 #include "run/options.h"
 
-typedef enum { ORIGIN_INITIAL, ORIGIN_OWN_CHECKPOINT, ORIGIN_SEED } OriginKind;
+typedef enum {
+  ORIGIN_INITIAL,
+  ORIGIN_OWN_CHECKPOINT,
+  ORIGIN_SEED,       // --restart
+  ORIGIN_OTHER_GRID, // [initial] from
+} OriginKind;
 
 typedef struct {
   OriginKind kind;
@@ -18,8 +23,9 @@ typedef struct {
   const Options *options;
   const World *world;
   Display *display;
-  Path folder;    // that the checkpoint is in
-  StepList older; // its checkpoints that are still to be tried
+  const char *asker; // the option or key that named another run's checkpoint
+  Path folder;       // that the checkpoint is in
+  StepList older;    // its checkpoints that are still to be tried
   Arena arena;
 } Origin;
 

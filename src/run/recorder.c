@@ -1,11 +1,22 @@
 #include "run/recorder.h"
 
 #include "measure/digest.h"
+#include "output/averages.h"
 #include "output/folder.h"
 
-Status recorder_create(Recorder *recorder, const char *output, Flow *flow, Error *error) {
+Status recorder_create(Recorder *recorder, const char *output, Flow *flow, const Solver *solver,
+                       Error *error) {
   *recorder = (Recorder){.output = output, .flow = flow, .last_row = -1, .last_snapshot = -1};
-  history_create(&recorder->history);
+  history_create(&recorder->history, flow->spec->solver.mode);
+  statistics_create(&recorder->statistics, flow);
+  if (solver->transient) {
+    memcpy(recorder->means, transient_spare_velocity(solver->transient), AXES * sizeof(Field));
+    recorder->means[PRESSURE] = transient_spare_fields(solver->transient)[0];
+    recorder->scratch = transient_spare_fields(solver->transient)[1];
+  }
+  TRY_TAKE(&flow->arena, recorder->slices, flow->spec->slices.count, error);
+  TRY_TAKE(&flow->arena, recorder->mean_probes, (int64_t)flow->spec->probes.count * FLOW_VARIABLES,
+           error);
   state_add_integers(&flow->state, "last_row", STATE_SOLVER, &recorder->last_row, 1);
   state_add_integers(&flow->state, "last_snapshot", STATE_SOLVER, &recorder->last_snapshot, 1);
   return samples_create(&recorder->samples, flow, error);
@@ -51,11 +62,15 @@ Status recorder_open(Recorder *recorder, Summary *summary, Error *error) {
   TRY(ON_FIRST_RANK(world, folder_remove_leftovers(recorder->output, error), error));
   TRY(recorder_summarise(recorder, summary, error));
   TRY(ON_FIRST_RANK(world, open_tables(recorder, error), error));
-  return snapshots_open(&recorder->snapshots, recorder->output, recorder->flow,
-                        recorder->last_snapshot, error);
+  const Flow *flow = recorder->flow;
+  for (int n = 0; n < flow->spec->slices.count; n++) // The present step's frame is written anew.
+    TRY(frames_open(&recorder->slices[n], recorder->output, flow, &flow->spec->slices.items[n],
+                    flow->step - 1, error));
+  return frames_open(&recorder->snapshots, recorder->output, flow, NULL, recorder->last_snapshot,
+                     error);
 }
 
-static Status write_rows(Recorder *recorder, const SteadyReport *report, Error *error) {
+static Status write_rows(Recorder *recorder, const Report *report, Error *error) {
   const Flow *flow = recorder->flow;
   History *history = &recorder->history;
   const FlowTotals totals = measure_totals(flow);
@@ -66,21 +81,38 @@ static Status write_rows(Recorder *recorder, const SteadyReport *report, Error *
   return ON_FIRST_RANK(flow->level.world, flush_tables(recorder, false, error), error);
 }
 
-// Moves the cursor if the step is one of every so many. True if there is something to write.
-static bool is_wanted(int64_t *cursor, int64_t step, int64_t every, bool is_last) {
-  if (step <= *cursor) return false;
-  if (every > 0 && step % every == 0) *cursor = step;
-  return step == *cursor || is_last;
+// By time, it is the first step at or after each multiple, give or take rounding.
+static bool is_due(const Flow *flow, Schedule schedule) {
+  if (schedule.every_steps > 0) return flow->step % schedule.every_steps == 0;
+  if (schedule.every == 0) return false;
+  const double slack = 1e-9;
+  return flow->dt == 0 || floor(flow->time / schedule.every + slack) >
+                              floor(flow->earlier_time / schedule.every + slack);
 }
 
-Status recorder_record(Recorder *recorder, const SteadyReport *report, bool is_last, Error *error) {
-  const Case *spec = recorder->flow->spec;
-  const int64_t step = recorder->flow->step;
-  if (is_wanted(&recorder->last_row, step, spec->output.history_every, is_last))
-    TRY(write_rows(recorder, report, error));
-  if (snapshots_are_wanted(spec) &&
-      is_wanted(&recorder->last_snapshot, step, spec->output.every_steps, is_last))
-    TRY(snapshots_write(&recorder->snapshots, error));
+// Moves the cursor if the step is due. True if there is something to write.
+static bool is_wanted(int64_t *cursor, const Flow *flow, Schedule schedule, bool is_last) {
+  if (flow->step <= *cursor) return false;
+  if (is_due(flow, schedule)) *cursor = flow->step;
+  return flow->step == *cursor || is_last;
+}
+
+static Status write_frames(Recorder *recorder, bool is_last, Error *error) {
+  const Flow *flow = recorder->flow;
+  const Case *spec = flow->spec;
+  if (is_wanted(&recorder->last_snapshot, flow, spec->output.schedule, is_last))
+    TRY(frames_write(&recorder->snapshots, error));
+  for (int n = 0; n < spec->slices.count; n++)
+    if (is_last || is_due(flow, spec->slices.items[n].schedule))
+      TRY(frames_write(&recorder->slices[n], error));
+  return STATUS_OK;
+}
+
+Status recorder_record(Recorder *recorder, const Report *report, bool is_last, Error *error) {
+  const Flow *flow = recorder->flow;
+  const Schedule rows = {.every_steps = flow->spec->output.history_every};
+  if (is_wanted(&recorder->last_row, flow, rows, is_last)) TRY(write_rows(recorder, report, error));
+  if (frames_are_wanted(flow->spec)) TRY(write_frames(recorder, is_last, error));
   return is_last ? samples_write_lines(&recorder->samples, recorder->output, error) : STATUS_OK;
 }
 
@@ -109,7 +141,24 @@ Status recorder_checkpoint(Recorder *recorder, Error *error) {
   return status;
 }
 
+static Status write_statistics(Recorder *recorder, Summary *summary, Error *error) {
+  const Flow *flow = recorder->flow;
+  const Statistics *statistics = &recorder->statistics;
+  summary->averaged_time = statistics_duration(statistics);
+  if (summary->averaged_time == 0) return STATUS_OK;
+  statistics_means(statistics, recorder->means);
+  statistics_mean_drive(statistics, summary->mean.driving_acceleration);
+  memcpy(summary->mean.mean_velocity, flow_means(flow, recorder->means).mean,
+         sizeof summary->mean.mean_velocity);
+  summary->mean.probe_values =
+      memcpy(recorder->mean_probes, sampler_read(recorder->samples.probes, recorder->means),
+             (size_t)flow->spec->probes.count * FLOW_VARIABLES * sizeof(double));
+  return averages_write(recorder->output, statistics, recorder->means, recorder->scratch, error);
+}
+
 Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
+  if (summary->outcome != OUTCOME_RUNNING && summary->outcome != OUTCOME_DIVERGED)
+    TRY(write_statistics(recorder, summary, error));
   const Flow *flow = recorder->flow;
   const World *world = flow->level.world;
   int64_t bytes = flow->level.device->bytes;
@@ -117,14 +166,20 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
   summary->bytes_per_cell = (double)bytes / (double)box_cells(grid_box(&flow->spec->grid));
   summary->digest = digest_flow(flow);
   summary->totals = measure_totals(flow);
-  summary->probe_values = sampler_read(recorder->samples.probes);
+  memcpy(summary->last.mean_velocity, summary->totals.mean_velocity,
+         sizeof summary->last.mean_velocity);
+  memcpy(summary->last.driving_acceleration, flow->driving_acceleration,
+         sizeof flow->driving_acceleration);
+  summary->last.probe_values = sampler_read(recorder->samples.probes, flow->variables);
   TRY(flow_agree(flow, STATUS_OK, error));
   return ON_FIRST_RANK(world, summary_write(recorder->output, flow, summary, error), error);
 }
 
 void recorder_release(Recorder *recorder) {
   history_release(&recorder->history);
-  snapshots_release(&recorder->snapshots);
+  frames_release(&recorder->snapshots);
+  for (int n = 0; recorder->slices && n < recorder->flow->spec->slices.count; n++)
+    frames_release(&recorder->slices[n]);
   series_release(&recorder->history_file);
   series_release(&recorder->probes_file);
 }

@@ -1,10 +1,12 @@
 // Decides what is written when. All but recorder_release are collective.
 #pragma once
 
+#include "flow/solver.h"
+#include "measure/statistics.h"
 #include "output/checkpoint.h"
+#include "output/frames.h"
 #include "output/samples.h"
 #include "output/series.h"
-#include "output/snapshots.h"
 #include "output/summary.h"
 
 typedef struct {
@@ -12,7 +14,10 @@ typedef struct {
   Flow *flow;
   History history;
   Samples samples;
-  Snapshots snapshots;
+  Frames snapshots, *slices;
+  Statistics statistics;
+  Field means[FLOW_VARIABLES], scratch; // borrowed from the solver, for the statistics
+  double *mean_probes;
   Series history_file, probes_file; // on rank 0
   HaloTraffic earlier_traffic;
 
@@ -22,18 +27,19 @@ typedef struct {
 } Recorder;
 
 // Adds its entries to the flow's state, and touches no file. Not collective: agree on the status.
-Status recorder_create(Recorder *recorder, const char *output, Flow *flow, Error *error);
+Status recorder_create(Recorder *recorder, const char *output, Flow *flow, const Solver *solver,
+                       Error *error);
 
 // Takes the folder back to what it held at the flow's step, and marks it as running.
 Status recorder_open(Recorder *recorder, Summary *summary, Error *error);
 
 // Writes what is due at the flow's step; at the last one, everything but checkpoint and summary.
-Status recorder_record(Recorder *recorder, const SteadyReport *report, bool is_last, Error *error);
+Status recorder_record(Recorder *recorder, const Report *report, bool is_last, Error *error);
 
 // Writes one unless `keep` is 0, and then removes those beyond `keep`.
 Status recorder_checkpoint(Recorder *recorder, Error *error);
 
-// Fills in the figures of the flow, and writes the summary.
+// Fills in the figures of the flow, and writes the summary; at an orderly end, the statistics too.
 Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error);
 
 void recorder_release(Recorder *recorder);

@@ -1,7 +1,5 @@
 #include "run/run.h"
 
-#include <inttypes.h>
-
 #include "run/describe.h"
 #include "run/placement.h"
 
@@ -19,8 +17,9 @@ static Status read_case(Run *run, Error *error) {
 
 static Status take_memory(Run *run, Error *error) {
   TRY(flow_create(&run->flow, &run->spec, run->world, &run->device, run->parts, error));
-  TRY(steady_create(&run->steady, &run->flow, error));
-  return recorder_create(&run->recorder, run->options->output.text, &run->flow, error);
+  TRY(solver_create(&run->solver, &run->flow, error));
+  return recorder_create(&run->recorder, run->options->output.text, &run->flow, &run->solver,
+                         error);
 }
 
 static Status check(Run *run, Error *error) {
@@ -37,11 +36,16 @@ static Status prepare(Run *run, Error *error) {
                      error));
   TRY(world_agree(run->world, take_memory(run, error), error));
   TRY(flow_start(&run->flow, error));
-  TRY(steady_start(run->steady, error));
+  TRY(solver_start(&run->solver, error));
   TRY(origin_load(&run->origin, &run->flow, &run->recorder.history, error));
   if (run->origin.is_same_problem) run->recorder.earlier_traffic = run->origin.header.traffic;
   if (run->origin.kind == ORIGIN_SEED) run->recorder.last_snapshot = -1;
-  return steady_assess(run->steady, &run->report, error);
+  const Beginning beginning = run->origin.is_same_problem       ? BEGIN_CONTINUE
+                              : run->origin.kind == ORIGIN_SEED ? BEGIN_ADOPTED
+                                                                : BEGIN_ANEW;
+  run->first_step = run->flow.step;
+
+  return solver_begin(&run->solver, beginning, &run->report, error);
 }
 
 // The summary is the last thing that a run writes.
@@ -62,10 +66,7 @@ static Status solve(Run *run, Error *error) {
   bool complete;
   TRY(is_complete(run, &complete, error));
   if (complete) {
-    display_line(run->display, "flowsolve",
-                 "the run in %s is complete, after %" PRId64 " cycles; nothing was changed. "
-                 "--fresh starts it again",
-                 run->options->output.text, run->flow.step);
+    describe_complete(run);
     return run_verdict(run, error);
   }
   describe_start(run);

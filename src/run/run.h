@@ -16,11 +16,12 @@ typedef struct {
   Device device;
   Error why_no_gpu;
   Flow flow;
-  Steady *steady;
+  Solver solver;
   Recorder recorder;
 
-  SteadyReport report;
+  Report report;
   Summary summary;
+  int64_t first_step; // of this launch
 } Run;
 
 // Runs the case or, for --check, describes it. Collective, and all ranks get the same status. The

@@ -25,7 +25,7 @@ COMMON = {
     "misspelt_section": ("[fluid]", "[fliud]", 6, "did you mean 'fluid'"),
     "repeated_key": ("size = 1 1 1", "size = 1 1 1\nsize = 2 2 2", 6, "first on line 5"),
     "unused_key": ("face = ymax", "face = ymax\ntype = slip", 11, "not used with type = slip"),
-    "out_of_range": ("0.01", "-0.01", 7, "must be above 0"),
+    "out_of_range": ("0.01", "-0.01", 7, "must be at least 0"),
     "wall_through_itself": ("speed 0 0", "0, x > 0.9, 0", 10, "through itself"),
 }
 OTHERS = {

@@ -1,0 +1,151 @@
+// One stage of a low-storage Runge-Kutta step with projection:
+//
+//   u* = u + now F(u) + before F(the u of the stage before) - span (grad(p + lead dp/dt) - g)
+//   lap(phi) = div(u*),   u = u* - grad(phi) + shift
+//
+// F is convection, explicit diffusion and the body force; g is the driving acceleration.
+#pragma once
+
+#include "base/hash.h"
+#include "kernels/physics/momentum.h"
+#include "kernels/tally.h"
+
+typedef struct {
+  Momentum equation;
+  Field pressure_rate; // single
+  Field earlier[AXES]; // F of the stage before; where `before` is 0, pass the velocity
+  Field kept[AXES];    // takes this stage's F; where no stage follows, pass `predicted`
+  Field predicted[AXES];
+  double drive[AXES];
+  double own; // 1, or 0 to get the change alone
+  double now, before, span, lead;
+} StagePredict;
+
+INLINE Real stage_pressure_drop(const StagePredict *args, Cell cell, int axis) {
+  const Cell low = below(cell, axis);
+  const float rate_drop =
+      load_single(args->pressure_rate, low) - load_single(args->pressure_rate, cell);
+  return load(args->equation.pressure, low) - load(args->equation.pressure, cell) +
+         (Real)args->lead * (Real)rate_drop;
+}
+
+INLINE void stage_predict_cell(const StagePredict *args, Cell cell, int variant) {
+  Real rate[AXES], predicted[AXES];
+  FOR_EACH_AXIS(axis) {
+    rate[axis] = momentum_rate(&args->equation, axis, cell, variant);
+    const Real push = stage_pressure_drop(args, cell, axis) * metric(INV_GAP, cell, axis) +
+                      (Real)args->drive[axis];
+    const Real change = (Real)args->now * rate[axis] +
+                        (Real)args->before * load(args->earlier[axis], cell) +
+                        (Real)args->span * push;
+    predicted[axis] = (Real)args->own * load(args->equation.velocity[axis], cell) +
+                      change * metric(FREE, cell, axis);
+  }
+  FOR_EACH_AXIS(axis) {
+    store(args->kept[axis], cell, rate[axis]);
+    store(args->predicted[axis], cell, predicted[axis]);
+  }
+}
+
+typedef struct {
+  Field velocity[AXES], defect;
+} StageDefect;
+
+// Bits of a variant. Without STAGE_PRECISE, the defect and the potential are single.
+enum { STAGE_PRECISE = 1, STAGE_VELOCITY = 2, STAGE_PRESSURE = 4, STAGE_VARIANTS = 8 };
+
+INLINE void stage_defect_cell(const StageDefect *args, Cell cell, int variant) {
+  const Real value = divergence(args->velocity, cell);
+  if (variant & STAGE_PRECISE)
+    store(args->defect, cell, value);
+  else
+    store_single(args->defect, cell, (float)value);
+}
+
+// p += p_from_rate dp/dt + p_from_potential phi,   dp/dt = rate_kept dp/dt + rate_from_potential
+// phi
+typedef struct {
+  double p_from_rate, p_from_potential, rate_kept, rate_from_potential;
+} PressureUpdate;
+
+// phi is `scale` times the potential.
+typedef struct {
+  Field potential;
+  double scale;
+  Field from[AXES], to[AXES]; // which may be the same
+  double shift[AXES];         // 0 on an axis with walls
+  Field pressure, pressure_rate;
+  PressureUpdate update;
+} StageCorrect;
+
+INLINE Real stage_potential(const StageCorrect *args, Cell cell, int variant) {
+  return variant & STAGE_PRECISE ? load(args->potential, cell)
+                                 : (Real)load_single(args->potential, cell);
+}
+
+INLINE void stage_correct_cell(const StageCorrect *args, Cell cell, int variant) {
+  const Real own = stage_potential(args, cell, variant);
+  Real velocity[AXES];
+  FOR_EACH_AXIS(axis) {
+    if (!(variant & STAGE_VELOCITY)) continue;
+    const Real drop = stage_potential(args, below(cell, axis), variant) - own;
+    const Real push =
+        drop * ((Real)args->scale * metric(INV_GAP, cell, axis) * metric(FREE, cell, axis));
+    velocity[axis] = load(args->from[axis], cell) + (push + (Real)args->shift[axis]);
+  }
+  if (variant & STAGE_PRESSURE) {
+    const PressureUpdate *update = &args->update;
+    const Real rate = load_single(args->pressure_rate, cell), phi = (Real)args->scale * own;
+    const Real change = (Real)update->p_from_rate * rate + (Real)update->p_from_potential * phi;
+    store(args->pressure, cell, load(args->pressure, cell) + change);
+    store_single(args->pressure_rate, cell,
+                 (float)((Real)update->rate_kept * rate + (Real)update->rate_from_potential * phi));
+  }
+  FOR_EACH_AXIS(axis) {
+    if (variant & STAGE_VELOCITY) store(args->to[axis], cell, velocity[axis]);
+  }
+}
+
+typedef struct {
+  Field velocity[AXES];
+  double convection_weight, diffusion_weight;
+} StageRates;
+
+// The largest of: div(u), which shows any NaN; sum(|u| / h); the two weights times that and
+// sum(1 / h^2); and a velocity component.
+enum { RATE_DIVERGENCE, RATE_CONVECTION, RATE_EXPLICIT, RATE_SPEED, RATE_MAXIMA };
+
+INLINE void stage_rates_cell(const StageRates *args, Cell cell, Terms *terms) {
+  Real convection = 0, diffusion = 0, speed = 0;
+  FOR_EACH_AXIS(axis) {
+    const Real low = magnitude(load(args->velocity[axis], cell));
+    const Real high = magnitude(load(args->velocity[axis], above(cell, axis)));
+    const Real inverse = metric(INV_WIDTH, cell, axis);
+    convection += HALF * (low + high) * inverse;
+    diffusion += inverse * inverse;
+    speed = larger(speed, low);
+  }
+  terms->maxima[RATE_DIVERGENCE] = divergence(args->velocity, cell);
+  terms->maxima[RATE_CONVECTION] = convection;
+  terms->maxima[RATE_EXPLICIT] =
+      (Real)args->convection_weight * convection + (Real)args->diffusion_weight * diffusion;
+  terms->maxima[RATE_SPEED] = speed;
+}
+
+typedef struct {
+  Field velocity[AXES];
+  Box whole;
+  uint64_t seed;
+  double amplitude[AXES];
+} Noise;
+
+// Evenly distributed, and a function of the seed and the global position alone.
+INLINE void noise_cell(const Noise *args, Cell cell, int variant) {
+  (void)variant;
+  const uint64_t of_cell = hash_join(args->seed, (uint64_t)box_position(args->whole, cell.at));
+  FOR_EACH_AXIS(axis) {
+    const int32_t drawn = (int32_t)(hash_join(of_cell, (uint64_t)axis) >> 41) - (1 << 22);
+    store(args->velocity[axis], cell,
+          (Real)drawn * (Real)0x1p-22 * (Real)args->amplitude[axis] * metric(FREE, cell, axis));
+  }
+}

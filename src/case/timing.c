@@ -1,0 +1,49 @@
+#include <math.h>
+
+#include "case/reader.h"
+
+enum { STEADY_MAX_STEPS = 1000, MOST_STEPS = 999999999 };
+static const double DEFAULT_CFL = 1, STABLE_CFL = 1.73;
+
+static void check_limits(Reader *reader) {
+  SolverSettings *solver = &reader->spec->solver;
+  const Section *section = reader_section(reader, SECTION_SOLVER, "");
+  const bool has_steps = section_entry(section, "max_steps");
+  if (!has_steps) solver->max_steps = solver->mode == MODE_STEADY ? STEADY_MAX_STEPS : MOST_STEPS;
+  if (!section_entry(section, "end_time")) solver->end_time = INFINITY;
+  if (solver->mode == MODE_STEADY || !reader->is_sound[SECTION_SOLVER]) return;
+  if (!has_steps && isinf(solver->end_time))
+    reader_complain(reader, section, "end_time", "a transient run needs this key, or max_steps");
+  reader_refuse_both(reader, section, "dt", "cfl");
+  if (solver->cfl == 0) solver->cfl = DEFAULT_CFL;
+  if (solver->cfl > STABLE_CFL)
+    text_append(&reader->spec->warnings, "a cfl above %g is unstable unless viscosity damps it\n",
+                STABLE_CFL);
+}
+
+static void check_statistics(Reader *reader) {
+  Case *spec = reader->spec;
+  const Section *section = reader_section(reader, SECTION_STATISTICS, "");
+  if (!section_is_given(section)) {
+    spec->statistics.start = INFINITY;
+    return;
+  }
+  if (spec->solver.mode == MODE_STEADY && reader->is_sound[SECTION_SOLVER])
+    complain(&reader->complaints, section->line, "[statistics] is not used with mode = steady");
+  if (spec->statistics.start >= spec->solver.end_time)
+    text_append(&spec->warnings, "the statistics start only after end_time\n");
+  text_append(&spec->problem, STATISTICS_START " = ");
+  text_append_number(&spec->problem, spec->statistics.start);
+  text_append(&spec->problem, "\n");
+}
+
+void reader_check_timing(Reader *reader) {
+  check_limits(reader);
+  check_statistics(reader);
+  for (const Section *section = reader->document.sections; section; section = section->next) {
+    if (section->kind == SECTION_INITIAL) reader_refuse_both(reader, section, "velocity", "from");
+    if ((section->kind == SECTION_OUTPUT || section->kind == SECTION_SLICE) &&
+        reader->spec->solver.mode == MODE_TRANSIENT)
+      reader_refuse_both(reader, section, "every", "every_steps");
+  }
+}

@@ -1,0 +1,88 @@
+#include "flow/projection.h"
+
+#include "multigrid/conjugate.h"
+
+// Quick cycles go on while each leaves less than this of the residual.
+static const double WORTHWHILE = 0.5;
+
+// Conjugate gradients give up after this many iterations that fail to halve the best residual.
+enum { PATIENCE = 12 };
+
+void projection_create(Projection *projection, const Flow *flow, const Hierarchy *hierarchy,
+                       Field pressure_rate) {
+  *projection = (Projection){.flow = flow, .pressure_rate = pressure_rate};
+  pressure_solver_create(&projection->quick, hierarchy, PRECISION_SINGLE, false, NULL);
+  pressure_solver_create(&projection->precise, hierarchy, flow->variables->precision, false,
+                         &(LinearFields){0});
+}
+
+static Sweep sweep_of(const Projection *projection, int variant) {
+  const Flow *flow = projection->flow;
+  return with_variant(level_sweep(&flow->level, flow->variables->precision), variant);
+}
+
+static void find_defect(const Projection *projection, const Field velocity[AXES], Field defect,
+                        int variant) {
+  launch_stage_defect(projection->flow->level.device, sweep_of(projection, variant),
+                      &(StageDefect){{velocity[0], velocity[1], velocity[2]}, defect});
+}
+
+static void correct(const Projection *projection, const ProjectionJob *job, Field potential,
+                    double scale, int variant) {
+  const Level *level = &projection->flow->level;
+  StageCorrect args = {potential, scale, .pressure = projection->flow->variables[PRESSURE],
+                       .pressure_rate = projection->pressure_rate};
+  memcpy(args.from, job->from, sizeof args.from);
+  memcpy(args.to, job->to, sizeof args.to);
+  memcpy(args.shift, job->shift, sizeof args.shift);
+  if (job->update) args.update = *job->update;
+  launch_stage_correct(level->device,
+                       sweep_of(projection, variant | (job->update ? STAGE_PRESSURE : 0)), &args);
+  if (variant & STAGE_VELOCITY) level_exchange(level, job->to, AXES, level->shape.halo_depth);
+}
+
+// The job for further potentials, once the parts that happen only once are done.
+static ProjectionJob follow_up(const ProjectionJob *job, PressureUpdate *update) {
+  if (job->update)
+    *update =
+        (PressureUpdate){0, job->update->p_from_potential, 1, job->update->rate_from_potential};
+  return (ProjectionJob){job->to, job->to, job->scratch, .update = job->update ? update : NULL};
+}
+
+double projection_run(Projection *projection, const ProjectionJob *job) {
+  const LinearFields *fields = &projection->quick.fields[0];
+  find_defect(projection, job->from, fields->right, 0);
+  double residual = INFINITY, before;
+  do {
+    before = residual;
+    pressure_cycle(&projection->quick, 0, isinf(before));
+    projection->cycles++;
+    residual = pressure_worst_residual(&projection->quick);
+  } while (residual > job->target && residual < WORTHWHILE * before);
+  correct(projection, job, fields->unknown, 1, STAGE_VELOCITY);
+  if (job->update && job->rotational > 0) {
+    PressureUpdate update;
+    const ProjectionJob rest = follow_up(job, &update);
+    correct(projection, &rest, fields->right, -job->rotational, 0);
+  }
+  return residual > job->target ? projection_refine(projection, job) : residual;
+}
+
+double projection_refine(Projection *projection, const ProjectionJob *job) {
+  const Level *level = &projection->flow->level;
+  LinearFields *fields = &projection->precise.fields[0];
+  *fields = (LinearFields){job->scratch[0], job->scratch[1], projection->quick.fields[0].residual};
+  Conjugate conjugate = {&projection->precise, job->scratch[2]};
+  PressureUpdate update;
+  const ProjectionJob rest = follow_up(job, &update);
+  double milestone = INFINITY;
+  for (int failures = 0;; failures++) {
+    find_defect(projection, job->to, fields->right, STAGE_PRECISE);
+    const double residual = level_largest(level, fields->right);
+    if (residual < 0.5 * milestone) milestone = residual, failures = 0;
+    if (!(residual > job->target) || isinf(residual) || failures >= PATIENCE) return residual;
+    const double step = conjugate_advance(&conjugate);
+    projection->cycles++;
+    correct(projection, &rest, conjugate.direction, step, STAGE_VELOCITY | STAGE_PRECISE);
+  }
+}

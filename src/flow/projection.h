@@ -1,0 +1,36 @@
+// Takes the divergence out of a velocity. All but the first function are collective.
+//
+// V-cycles in single precision are the quick way, and nearly always suffice. Where they stall, at
+// their rounding error or on a hard grid, conjugate gradients in the flow's precision finish the
+// job.
+#pragma once
+
+#include "flow/flow.h"
+#include "multigrid/pressure.h"
+
+typedef struct {
+  const Flow *flow;
+  PressureSolver quick, precise;
+  Field pressure_rate;
+  int64_t cycles; // so far
+} Projection;
+
+void projection_create(Projection *projection, const Flow *flow, const Hierarchy *hierarchy,
+                       Field pressure_rate);
+
+typedef struct {
+  const Field *from, *to; // the velocity, and where it goes; they may be the same
+  const Field *scratch;   // three fields, finite beyond walls, which may be `from` but not `to`
+  double shift[AXES];     // is added to the velocity
+  const PressureUpdate *update; // or NULL, to leave the flow's pressure alone
+  double rotational;            // the potential that the pressure gets is less this times div(from)
+  double target;                // for the largest divergence
+} ProjectionJob;
+
+// Needs the halo of `from`, and renews that of `to`, but not the pressure's. Returns the largest
+// divergence that is left: above the target if that cannot be reached, and if it is below, only as
+// exact as single precision.
+double projection_run(Projection *projection, const ProjectionJob *job);
+
+// Goes on by conjugate gradients, after projection_run, and returns the true largest divergence.
+double projection_refine(Projection *projection, const ProjectionJob *job);

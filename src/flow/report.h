@@ -1,0 +1,18 @@
+// What a solver says about the flow as it stands. All of it is dimensionless.
+#pragma once
+
+#include "flow/flow.h"
+
+typedef struct {
+  bool is_done;     // converged, or at the end time
+  const char *note; // NULL, or a sentence for the user about the last step
+
+  // Steady:
+  double momentum[AXES]; // root mean square of each momentum residual
+  double continuity;     // root mean square of the divergence
+  double error;          // the estimate that the tolerance is compared with
+
+  // Transient:
+  double courant;         // of this flow, with the step that led to it
+  double pressure_cycles; // a step, over the whole run
+} Report;

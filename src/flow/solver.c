@@ -1,0 +1,26 @@
+#include "flow/solver.h"
+
+Status solver_create(Solver *solver, Flow *flow, Error *error) {
+  *solver = (Solver){0};
+  return flow->spec->solver.mode == MODE_STEADY ? steady_create(&solver->steady, flow, error)
+                                                : transient_create(&solver->transient, flow, error);
+}
+
+Status solver_start(Solver *solver, Error *error) {
+  return solver->steady ? steady_start(solver->steady, error) : STATUS_OK;
+}
+
+Status solver_begin(Solver *solver, Beginning beginning, Report *report, Error *error) {
+  return solver->steady ? steady_assess(solver->steady, report, error)
+                        : transient_begin(solver->transient, beginning, report, error);
+}
+
+Status solver_plan(Solver *solver, double *until, Error *error) {
+  *until = 0;
+  return solver->steady ? STATUS_OK : transient_plan(solver->transient, until, error);
+}
+
+Status solver_step(Solver *solver, Report *report, Error *error) {
+  return solver->steady ? steady_cycle(solver->steady, report, error)
+                        : transient_step(solver->transient, report, error);
+}

@@ -1,0 +1,194 @@
+#include "flow/stages.h"
+
+#include "multigrid/diffusion.h"
+
+typedef struct {
+  double now, before; // the weights of this stage's rate and the one before
+  double end;         // the share of the step that is done after it
+  double pressure_at; // the share of the step at which its pressure is right to second order
+} Stage;
+
+enum { STAGES = 3 };
+static const Stage WRAY[STAGES] = {{8.0 / 15, 0, 8.0 / 15, 0},
+                                   {5.0 / 12, -17.0 / 60, 2.0 / 3, 5.0 / 3},
+                                   {3.0 / 4, -5.0 / 12, 1, 5.0 / 6}};
+
+// What an inner stage leaves of the divergence is removed by the last, so it may be this much more.
+#define INNER_ALLOWANCE atof(getenv("INNER") ? getenv("INNER") : "100")
+
+// Quick cycles aim this far below the tolerance, since their residual is only an estimate.
+static const double MARGIN = 0.95;
+
+// Implicit diffusion reduces its residual by this many times the divergence tolerance.
+static const double DIFFUSION_ALLOWANCE = 30;
+
+Status stages_create(Stages *stages, Flow *flow, Error *error) {
+  *stages = (Stages){.flow = flow};
+  const Level *level = &flow->level;
+  TRY(hierarchy_create(&stages->hierarchy, level, &flow->arena, error));
+  level_cleared_fields(level, flow->variables->precision, stages->predicted, AXES);
+  level_cleared_fields(level, flow->variables->precision, stages->earlier, AXES);
+  level_cleared_fields(level, PRECISION_SINGLE, &stages->pressure_rate, 1);
+  projection_create(&stages->projection, flow, &stages->hierarchy, stages->pressure_rate);
+  state_add_field(&flow->state, "pressure_rate", STATE_SOLVER, stages->pressure_rate, NO_AXIS);
+  return STATUS_OK;
+}
+
+static Sweep sweep_of(const Stages *stages, int variant) {
+  return with_variant(level_sweep(&stages->flow->level, stages->flow->variables->precision),
+                      variant);
+}
+
+// Fills in the fields and the physics; `args` comes with its weights.
+static void predict(const Stages *stages, StagePredict args, bool keeps_rate, double viscosity) {
+  const Flow *flow = stages->flow;
+  args.equation = (Momentum){
+      .pressure = flow->variables[PRESSURE], .viscosity = viscosity, .central = flow->central};
+  args.pressure_rate = stages->pressure_rate;
+  for (int axis = 0; axis < AXES; axis++) {
+    args.equation.velocity[axis] = flow->variables[axis];
+    args.equation.source[axis] = flow->body_force[axis];
+    args.equation.force[axis] = flow->uniform_force[axis];
+    args.drive[axis] = flow->driving_acceleration[axis];
+    args.earlier[axis] = args.before == 0 ? flow->variables[axis] : stages->earlier[axis];
+    args.kept[axis] = keeps_rate ? stages->earlier[axis] : stages->predicted[axis];
+    args.predicted[axis] = stages->predicted[axis];
+  }
+  launch_stage_predict(flow->level.device,
+                       sweep_of(stages, momentum_variant(flow->scheme, flow->has_body_force)),
+                       &args);
+}
+
+// The shifts that give a velocity the means that are held, or with `share` 0, means of zero.
+static void find_shift(const Flow *flow, const Field velocity[AXES], double share,
+                       double shift[AXES]) {
+  if (!flow_holds_any_mean(flow)) return;
+  const FlowMeans means = flow_means(flow, velocity);
+  for (int axis = 0; axis < AXES; axis++)
+    if (flow->holds_mean[axis]) shift[axis] = share * flow->held_mean[axis] - means.mean[axis];
+}
+
+void stages_project(Stages *stages, const Field velocity[AXES], double target) {
+  ProjectionJob job = {velocity, velocity, stages->earlier, .target = target};
+  if (velocity == stages->flow->variables) find_shift(stages->flow, velocity, 1, job.shift);
+  projection_run(&stages->projection, &job);
+  projection_refine(&stages->projection, &job);
+}
+
+static void exchange_pressure(const Stages *stages) {
+  level_exchange(&stages->flow->level, &stages->flow->variables[PRESSURE], 1, 1);
+  level_exchange(&stages->flow->level, &stages->pressure_rate, 1, 1);
+}
+
+// lap(p) = div(F(u)), solved as far as rounding allows, so that a fluid at rest stays so.
+void stages_find_pressure(Stages *stages, double dt) {
+  Flow *flow = stages->flow;
+  level_fill(&flow->level, &stages->pressure_rate, 1, 0);
+  predict(stages, (StagePredict){.now = dt, .span = dt}, false, flow->spec->fluid.viscosity);
+  level_exchange(&flow->level, stages->predicted, AXES, 1);
+  const PressureUpdate update = {.p_from_potential = 1 / dt};
+  ProjectionJob job = {stages->predicted, stages->predicted, stages->earlier, .update = &update,
+                       .target = INFINITY};
+  find_shift(flow, stages->predicted, 0, job.shift);
+  job.target = 1e-13 * projection_run(&stages->projection, &job);
+  projection_refine(&stages->projection, &job);
+  for (int axis = 0; axis < AXES; axis++) flow->driving_acceleration[axis] += job.shift[axis] / dt;
+  exchange_pressure(stages);
+}
+
+Extremes stages_measure(const Stages *stages) {
+  const Flow *flow = stages->flow;
+  const StageRates args = {{flow->variables[0], flow->variables[1], flow->variables[2]},
+                           stepping_convection_weight(flow->spec),
+                           stepping_diffusion_weight(flow->spec)};
+  const Tally tally = level_combine(
+      &flow->level, reduce_stage_rates(flow->level.device, sweep_of(stages, 0), &args));
+  return (Extremes){{tally_maximum(&tally, RATE_CONVECTION), tally_maximum(&tally, RATE_EXPLICIT)},
+                    tally_maximum(&tally, RATE_DIVERGENCE),
+                    tally_maximum(&tally, RATE_SPEED)};
+}
+
+// Crank-Nicolson: u* - spread lap(u*) = predicted + spread lap(u), with each side's own walls. It
+// leaves u* in the flow.
+static Status diffuse(Stages *stages, double spread, double time, Error *error) {
+  Flow *flow = stages->flow;
+  for (int axis = 0; axis < AXES; axis++)
+    launch_diffusion_add(
+        flow->level.device, sweep_of(stages, diffusion_variant(axis)),
+        &(Diffusion){flow->variables[axis], stages->predicted[axis], .spread = spread});
+  TRY(flow_drive_at(flow, time, error));
+  const double reduction =
+      fmin(DIFFUSION_ALLOWANCE * flow->spec->solver.divergence_tolerance, 1e-3);
+  for (int axis = 0; axis < AXES; axis++)
+    diffusion_solve(
+        &(DiffusionSolver){&stages->hierarchy, stages->projection.quick.fields, axis, spread},
+        flow->variables[axis], stages->predicted[axis], reduction);
+  return STATUS_OK;
+}
+
+// The last stage's pressure belongs to 5/6 of the step, and that of the step before to 1/6 of that
+// step before its end. The line through the two gives dp/dt, and the pressure at the step's end.
+static PressureUpdate extrapolation(double earlier_dt, double dt, double lead, double span) {
+  const double lag = 1 - WRAY[STAGES - 1].pressure_at;
+  const double between = lag * earlier_dt + (1 - lag) * dt;
+  PressureUpdate update = {.rate_kept = (lead + lag * earlier_dt) / between,
+                           .rate_from_potential = 1 / (span * between)};
+  update.p_from_rate = lead + lag * dt * update.rate_kept;
+  update.p_from_potential = 1 / span + lag * dt * update.rate_from_potential;
+  return update;
+}
+
+// Explicit stages start from an extrapolated pressure, which leaves the projection little to do.
+// With implicit diffusion that can be unstable, so those start from the last one that was found.
+static double lead_of(const Flow *flow, Step step, const Stage *stage) {
+  return step.is_implicit ? (WRAY[STAGES - 1].pressure_at - 1) * flow->dt
+                          : stage->pressure_at * step.dt;
+}
+
+static Status run_stage(Stages *stages, Step step, const Stage *stage, double pushed[AXES],
+                        Extremes *extremes, Error *error) {
+  Flow *flow = stages->flow;
+  const bool is_last = stage == &WRAY[STAGES - 1];
+  const double viscosity = flow->spec->fluid.viscosity, lead = lead_of(flow, step, stage);
+  const double span = (stage->now + stage->before) * step.dt;
+  const double time = is_last ? step.until : flow->time + stage->end * step.dt;
+  const double tolerance = flow->spec->solver.divergence_tolerance / step.dt;
+  const StagePredict weights = {.own = 1,
+                                .now = stage->now * step.dt,
+                                .before = stage->before * step.dt,
+                                .span = span,
+                                .lead = lead};
+  predict(stages, weights, !is_last, step.is_implicit ? 0 : viscosity);
+  const PressureUpdate update = extrapolation(flow->dt, step.dt, lead, span);
+  ProjectionJob job = {stages->predicted, flow->variables, stages->predicted,
+                       .update = is_last ? &update : NULL,
+                       .target = (is_last ? MARGIN : INNER_ALLOWANCE) * tolerance};
+  if (step.is_implicit) {
+    job.from = flow->variables;
+    job.rotational = 0.5 * viscosity * span;
+    TRY(diffuse(stages, job.rotational, time, error));
+  } else {
+    level_exchange(&flow->level, stages->predicted, AXES, 1);
+    TRY(flow_drive_at(flow, time, error));
+  }
+  find_shift(flow, job.from, 1, job.shift);
+  for (int axis = 0; axis < AXES; axis++) pushed[axis] += job.shift[axis];
+  projection_run(&stages->projection, &job);
+  if (!is_last) return STATUS_OK;
+  *extremes = stages_measure(stages);
+  if (extremes->divergence <= tolerance) return STATUS_OK;
+  projection_refine(&stages->projection, &job);
+  *extremes = stages_measure(stages);
+  return STATUS_OK;
+}
+
+// The driving acceleration becomes its mean over the step.
+Status stages_advance(Stages *stages, Step step, Extremes *extremes, Error *error) {
+  double pushed[AXES] = {0};
+  for (const Stage *stage = WRAY; stage < WRAY + STAGES; stage++)
+    TRY(run_stage(stages, step, stage, pushed, extremes, error));
+  for (int axis = 0; axis < AXES; axis++)
+    stages->flow->driving_acceleration[axis] += pushed[axis] / step.dt;
+  exchange_pressure(stages);
+  return STATUS_OK;
+}

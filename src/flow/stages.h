@@ -1,0 +1,35 @@
+// Wray's three-stage Runge-Kutta rule with a projection in each stage; kernels/physics/stage.h has
+// the equations. All but the first function are collective.
+#pragma once
+
+#include "flow/projection.h"
+#include "flow/stepping.h"
+
+typedef struct {
+  Flow *flow;
+  Hierarchy hierarchy;
+  Projection projection;
+  // Between steps these two are free for others. `predicted` must stay zero on walls' own faces.
+  Field predicted[AXES], earlier[AXES];
+  Field pressure_rate; // state
+} Stages;
+
+// Takes the memory, and adds its entries to the flow's state.
+Status stages_create(Stages *stages, Flow *flow, Error *error);
+
+// Takes the divergence out of a velocity whose halo is current, down to `target` if it can.
+void stages_project(Stages *stages, const Field velocity[AXES], double target);
+
+// Gives the flow the pressure and driving acceleration that belong to its velocity.
+void stages_find_pressure(Stages *stages, double dt);
+
+typedef struct {
+  Rates rates; // without `driving`
+  double divergence, speed;
+} Extremes;
+
+Extremes stages_measure(const Stages *stages);
+
+// Advances the variables, but not the flow's step and time, and measures them. It fails only if a
+// formula does.
+Status stages_advance(Stages *stages, Step step, Extremes *extremes, Error *error);

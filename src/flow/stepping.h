@@ -1,0 +1,32 @@
+// The rules for the length of a time step. They work on numbers alone.
+#pragma once
+
+#include "case/case.h"
+
+// Inverse times.
+typedef struct {
+  double convection; // the Courant number over dt
+  double explicit;   // dt times this must stay below 1 for explicit diffusion to be stable
+  double driving;    // as `convection`, for the speeds that walls and forces are about to cause
+} Rates;
+
+typedef struct {
+  double dt;
+  double until;   // the time at its end
+  double natural; // dt before it was fitted to the end time
+  bool is_implicit;
+} Step;
+
+// The weights that make Rates.explicit from sum(|u| / h) and sum(1 / h^2).
+double stepping_convection_weight(const Case *spec);
+double stepping_diffusion_weight(const Case *spec);
+
+// From the largest components of any wall's velocity, and of the acceleration.
+double stepping_driving_rate(const Case *spec, const double speed[AXES],
+                             const double acceleration[AXES]);
+
+// `previous` is the natural length of the step before, or 0. An automatic one may be infinite.
+double stepping_natural_length(const Case *spec, Rates rates, double previous);
+
+// Only the last step is fitted to the end time, and never as a sliver.
+Step stepping_fit(const Case *spec, Rates rates, double time, double natural);

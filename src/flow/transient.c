@@ -1,0 +1,238 @@
+#include "flow/transient.h"
+
+#include <inttypes.h>
+
+#include "flow/locate.h"
+#include "flow/stages.h"
+
+// A flow has run away if it is this many times faster than its start, walls and forces can explain:
+// the first with a step that is beyond the stable ones, and the second with any.
+static const double SUSPICIOUS_SPEED = 5, RUNAWAY_SPEED = 1000;
+
+// An automatic step has collapsed if it is this share of the time that has passed.
+static const double COLLAPSE = 1e-9;
+
+// If walls or forces depend on time, an automatic step is at most this share of the run.
+static const double LONGEST_SHARE = 0.01;
+
+struct Transient {
+  Flow *flow;
+  Stages stages;
+  Extremes extremes; // of the flow as it stands
+  Step next;
+
+  // State:
+  double natural_dt;     // of the last step, or 0
+  double possible_speed; // the largest of the start and the walls, and the forces' integral
+  int64_t steps;         // that the pressure cycles were counted over
+};
+
+Status transient_create(Transient **created, Flow *flow, Error *error) {
+  TRY_TAKE(&flow->arena, *created, 1, error);
+  Transient *transient = *created;
+  transient->flow = flow;
+  TRY(stages_create(&transient->stages, flow, error));
+  State *state = &flow->state;
+  state_add_reals(state, "natural_dt", STATE_SOLVER, &transient->natural_dt, 1);
+  state_add_reals(state, "possible_speed", STATE_SOLVER, &transient->possible_speed, 1);
+  state_add_integers(state, "counted_steps", STATE_SOLVER, &transient->steps, 1);
+  state_add_integers(state, "pressure_cycles", STATE_SOLVER, &transient->stages.projection.cycles,
+                     1);
+  return device_status(flow->level.device, error);
+}
+
+const Field *transient_spare_velocity(const Transient *transient) {
+  return transient->stages.predicted;
+}
+const Field *transient_spare_fields(const Transient *transient) {
+  return transient->stages.earlier;
+}
+
+static Report report_on(const Transient *transient) {
+  const Flow *flow = transient->flow;
+  return (Report){.is_done = flow->time >= flow->spec->solver.end_time,
+                  .courant = transient->extremes.rates.convection * flow->dt,
+                  .pressure_cycles = (double)transient->stages.projection.cycles /
+                                     (double)max_int(transient->steps, 1)};
+}
+
+static double driving_rate(const Flow *flow) {
+  return stepping_driving_rate(flow->spec, flow->present.wall_speed, flow->present.acceleration);
+}
+
+// White noise, less its divergence and its mean, with the rms that was asked for. A flat axis gets
+// none, so that a plane flow stays plane.
+static void add_noise(Transient *transient) {
+  const Flow *flow = transient->flow;
+  const Level *level = &flow->level;
+  const Grid *grid = &flow->spec->grid;
+  const Field *noise = transient->stages.predicted;
+  const Sweep sweep = level_sweep(level, noise->precision);
+  Noise args = {{noise[0], noise[1], noise[2]}, grid_box(grid), (uint64_t)flow->spec->initial.seed};
+  double components = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    components += args.amplitude[axis] = axis_is_flat(&grid->axis[axis]) ? 0 : 1;
+  launch_noise(level->device, sweep, &args);
+  level_exchange(level, noise, AXES, 1);
+  stages_project(&transient->stages, noise, 1e-12 * sqrt(grid_stiffness(grid)));
+  const FlowFields fields = {{noise[0], noise[1], noise[2]}};
+  const Tally totals = level_combine(level, reduce_flow_totals(level->device, sweep, &fields));
+  double mean[AXES], variance = 2 * tally_sum(&totals, TOTAL_ENERGY) / grid_volume(grid);
+  for (int axis = 0; axis < AXES; axis++) {
+    mean[axis] = grid->axis[axis].periodic ? tally_sum(&totals, axis) / grid_volume(grid) : 0;
+    variance -= mean[axis] * mean[axis];
+  }
+  if (!(variance > 1e-12)) return; // Such a grid has no room for an eddy.
+  const double scale = flow->spec->initial.noise / sqrt(variance / components);
+  for (int axis = 0; axis < AXES; axis++)
+    launch_blend(level->device, sweep,
+                 &(Blend){{flow->variables[axis], noise[axis]},
+                          {1, scale},
+                          -scale * mean[axis],
+                          flow->variables[axis]});
+  level_exchange(level, flow->variables, AXES, level->shape.halo_depth);
+}
+
+static void prepare_flow(Transient *transient, Beginning beginning) {
+  Flow *flow = transient->flow;
+  Stages *stages = &transient->stages;
+  if (beginning == BEGIN_ANEW && flow->spec->initial.noise > 0) add_noise(transient);
+  const Extremes given = stages_measure(stages);
+  stages_project(stages, flow->variables, 1e-13 * given.rates.convection);
+  const Extremes extremes = stages_measure(stages);
+  const double rate = fmax(extremes.rates.explicit, driving_rate(flow));
+  stages_find_pressure(stages, rate > 0 ? 1 / rate : 1);
+  transient->possible_speed = fmax(given.speed, extremes.speed);
+  stages->projection.cycles = 0;
+}
+
+Status transient_begin(Transient *transient, Beginning beginning, Report *report, Error *error) {
+  Flow *flow = transient->flow;
+  TRY(flow_drive_at(flow, flow->time, error));
+  flow->peak = flow->present;
+  if (beginning == BEGIN_CONTINUE)
+    level_exchange(&flow->level, &transient->stages.pressure_rate, 1, 1);
+  else
+    prepare_flow(transient, beginning);
+  transient->extremes = stages_measure(&transient->stages);
+  *report = report_on(transient);
+  return flow_agree(flow, STATUS_OK, error);
+}
+
+// A formula that fails only once the run is under way has made it diverge.
+static Status as_divergence(Status status) {
+  return status == STATUS_BAD_INPUT ? STATUS_DIVERGED : status;
+}
+
+// Shortens the step until it also suits what walls and forces will do during it.
+static Status look_ahead(Transient *transient, Rates rates, double *natural, Error *error) {
+  static const double SHARES[] = {0.53, 1};
+  Flow *flow = transient->flow;
+  const SolverSettings *solver = &flow->spec->solver;
+  *natural = fmin(*natural, LONGEST_SHARE * solver->end_time);
+  if (isinf(*natural)) return STATUS_OK;
+  for (int n = 0; n < COUNT_OF(SHARES) && *natural > COLLAPSE * flow->time; n++) {
+    TRY(flow_drive_at(flow, fmin(flow->time + SHARES[n] * *natural, solver->end_time), error));
+    rates.driving = driving_rate(flow);
+    const double suited = stepping_natural_length(flow->spec, rates, INFINITY);
+    if (suited >= *natural) continue;
+    *natural = fmax(0.95 * suited, 0.5 * *natural);
+    n = -1;
+  }
+  return flow_drive_at(flow, flow->time, error);
+}
+
+Status transient_plan(Transient *transient, double *until, Error *error) {
+  const Flow *flow = transient->flow;
+  Rates rates = transient->extremes.rates;
+  rates.driving = driving_rate(flow);
+  double natural = stepping_natural_length(flow->spec, rates, transient->natural_dt);
+  const bool is_automatic = flow->spec->solver.dt == 0;
+  if (is_automatic && flow->depends_on_time)
+    TRY(as_divergence(look_ahead(transient, rates, &natural, error)));
+  if (!(natural > (is_automatic ? COLLAPSE : 1e-14) * flow->time))
+    return FAIL(error, STATUS_DIVERGED,
+                "the time step has collapsed to %.3g at step %" PRId64 ", time %.9g, where the "
+                "largest speed is %.3g. Look for a wall velocity or an acceleration that grows "
+                "without bound",
+                natural, flow->step, flow->time, transient->extremes.speed);
+  transient->next = stepping_fit(flow->spec, rates, flow->time, natural);
+  if (isinf(transient->next.dt))
+    return FAIL(error, STATUS_BAD_INPUT,
+                "nothing in this flow sets a time step: give [solver] dt or end_time");
+  *until = transient->next.until;
+  return STATUS_OK;
+}
+
+static void advise(const Transient *transient, Rates before, Text *text) {
+  const Case *spec = transient->flow->spec;
+  const Step step = transient->next;
+  if (spec->solver.dt == 0) {
+    text_append(text, "Lower [solver] cfl, or use more cells or convection = quick.");
+    return;
+  }
+  text_append(text, "The Courant number was %.3g, and above 1.7 is unstable. ",
+              before.convection * step.dt);
+  const double viscous = 4 * spec->fluid.viscosity * grid_stiffness(&spec->grid) * step.dt;
+  if (!step.is_implicit && viscous > 2.5)
+    text_append(text, "Explicit diffusion needs a dt below %.3g. ", 2.5 * step.dt / viscous);
+  text_append(text,
+              "Lower [solver] dt, or leave it out to have it chosen; the run then goes on from its "
+              "last checkpoint.");
+}
+
+static Status report_instability(const Transient *transient, Rates before, Error *error) {
+  const Flow *flow = transient->flow;
+  Text text = {0};
+  text_append(&text, "the flow went unstable in step %" PRId64 ", at time %.9g: ", flow->step,
+              flow->time);
+  flow_locate_trouble(flow, &text);
+  text_append(&text, ". ");
+  advise(transient, before, &text);
+  error_describe(error, "%s", text_string(&text));
+  text_release(&text);
+  return STATUS_DIVERGED;
+}
+
+static Status judge(const Transient *transient, Rates before, Error *error) {
+  const Flow *flow = transient->flow;
+  const Extremes *extremes = &transient->extremes;
+  const double tolerance = flow->spec->solver.divergence_tolerance;
+  const double allowed =
+      extremes->rates.explicit * flow->dt > 1.5 ? SUSPICIOUS_SPEED : RUNAWAY_SPEED;
+  if (!isfinite(extremes->divergence) || extremes->speed > allowed * transient->possible_speed)
+    return report_instability(transient, before, error);
+  if (extremes->divergence <= tolerance / flow->dt) return STATUS_OK;
+  return FAIL(
+      error, STATUS_DIVERGED,
+      "the pressure solver cannot reach divergence_tolerance = %g in step %" PRId64
+      ": the divergence times dt stays at %.2g, and rounding alone leaves about 1e-15. Raise "
+      "the tolerance",
+      tolerance, flow->step, extremes->divergence * flow->dt);
+}
+
+static void count_step(Transient *transient) {
+  Flow *flow = transient->flow;
+  for (int axis = 0; axis < AXES; axis++)
+    transient->possible_speed = fmax(transient->possible_speed, flow->peak.wall_speed[axis]) +
+                                flow->peak.acceleration[axis] * transient->next.dt;
+  flow->peak = flow->present;
+  flow->earlier_time = flow->time;
+  flow->time = transient->next.until;
+  flow->dt = transient->next.dt;
+  flow->step++;
+  transient->natural_dt = transient->next.natural;
+  transient->steps++;
+}
+
+Status transient_step(Transient *transient, Report *report, Error *error) {
+  Flow *flow = transient->flow;
+  const Rates before = transient->extremes.rates;
+  const Status status =
+      stages_advance(&transient->stages, transient->next, &transient->extremes, error);
+  count_step(transient);
+  *report = report_on(transient);
+  TRY(as_divergence(status));
+  TRY(flow_agree(flow, STATUS_OK, error));
+  return judge(transient, before, error);
+}

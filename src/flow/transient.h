@@ -1,0 +1,23 @@
+// The transient solver: it starts a flow, chooses its steps, and notices when it has gone wrong.
+// flow/solver.h says when each function is called.
+#pragma once
+
+#include "flow/report.h"
+
+typedef struct Transient Transient;
+
+typedef enum {
+  BEGIN_ANEW,     // from the case's initial state
+  BEGIN_ADOPTED,  // from the solution of another problem
+  BEGIN_CONTINUE, // with the whole state
+} Beginning;
+
+Status transient_create(Transient **created, Flow *flow, Error *error);
+Status transient_begin(Transient *transient, Beginning beginning, Report *report, Error *error);
+Status transient_plan(Transient *transient, double *until, Error *error);
+Status transient_step(Transient *transient, Report *report, Error *error);
+
+// Fields that others may use between steps: a velocity, which must stay zero on the walls' own
+// faces, and three more. All must stay finite.
+const Field *transient_spare_velocity(const Transient *transient);
+const Field *transient_spare_fields(const Transient *transient);

@@ -1,0 +1,109 @@
+#include "measure/collapse.h"
+
+// A term is rounded to this many binary places below the largest value, and added as an integer.
+enum { FIXED_POINT_BITS = 61 };
+
+static Status make_one_cell(GridAxis *axis, double low, double high, Arena *arena, Error *error) {
+  *axis = (GridAxis){.cells = 1};
+  TRY_TAKE(arena, axis->nodes, 2, error);
+  axis->nodes[0] = low;
+  axis->nodes[1] = high;
+  return STATUS_OK;
+}
+
+typedef struct {
+  const Level *level;
+  CentredView view;
+  int components;
+  Box whole;     // of the result
+  int64_t count; // of its values
+  int64_t *sums;
+  double *layer; // room for one layer of the rank's cells
+} Work;
+
+static Status take_room(Work *work, Collapsed *result, int across, Arena *arena, Error *error) {
+  work->components = centred_components(work->view.kind);
+  work->whole = grid_box(&result->grid);
+  work->count = box_cells(work->whole) * work->components;
+  TRY_TAKE(arena, result->values, work->count, error);
+  TRY_TAKE(arena, work->sums, work->count, error);
+  TRY_TAKE(arena, work->layer,
+           box_cells(box_with_range(work->level->owned, across, 0, 1)) * work->components, error);
+  return STATUS_OK;
+}
+
+static Status prepare_mean(Work *work, Collapsed *result, const bool along[AXES], Arena *arena,
+                           Error *error) {
+  result->grid = work->level->shape.grid;
+  for (GridAxis *axis = result->grid.axis; axis < result->grid.axis + AXES; axis++)
+    if (along[axis - result->grid.axis])
+      TRY(make_one_cell(axis, axis->nodes[0], axis->nodes[axis->cells], arena, error));
+  return take_room(work, result, 2, arena, error);
+}
+
+static void add_layer(Work *work, Box layer, const bool along[AXES], int exponent) {
+  const Grid *grid = &work->level->shape.grid;
+  field_download_centred(work->level, work->view, layer, work->layer);
+  for (int64_t position = 0; position < box_cells(layer); position++) {
+    int64_t at[AXES];
+    double share = 1;
+    box_cell(layer, position, at);
+    for (int axis = 0; axis < AXES; axis++) {
+      if (!along[axis]) continue;
+      share *= axis_width(&grid->axis[axis], at[axis]) / axis_length(&grid->axis[axis]);
+      at[axis] = 0;
+    }
+    for (int n = 0; n < work->components; n++)
+      work->sums[box_position(work->whole, at) * work->components + n] +=
+          llround(ldexp(share * work->layer[position * work->components + n], exponent));
+  }
+}
+
+Status collapse_by_mean(Collapsed *result, const Level *level, CentredView view,
+                        const bool along[AXES], Arena *arena, Error *error) {
+  Work work = {level, view};
+  TRY(world_agree(level->world, prepare_mean(&work, result, along, arena, error), error));
+  double largest = 0;
+  for (int n = 0; n < work.components; n++) // The walls' own faces are zero.
+    largest = fmax(largest, fabs(view.scale) * level_largest(level, view.fields[n]));
+  const int exponent = largest > 0 ? FIXED_POINT_BITS - 1 - ilogb(largest) : 0;
+  for (int64_t z = level->owned.lo[2]; z < level->owned.hi[2]; z++)
+    add_layer(&work, box_with_range(level->owned, 2, z, z + 1), along, exponent);
+  world_sum(level->world, work.sums, work.count);
+  for (int64_t n = 0; n < work.count; n++)
+    result->values[n] = ldexp((double)work.sums[n], -exponent);
+  return STATUS_OK;
+}
+
+// Each value has one owner, and all other ranks add zero to its bits.
+static void add_plane(Work *work, int normal, int64_t cell, double weight, double *values) {
+  const Box owned = work->level->owned, layer = box_with_range(owned, normal, cell, cell + 1);
+  memset(work->sums, 0, (size_t)work->count * sizeof *work->sums);
+  if (cell >= owned.lo[normal] && cell < owned.hi[normal]) {
+    field_download_centred(work->level, work->view, layer, work->layer);
+    for (int64_t position = 0; position < box_cells(layer); position++) {
+      int64_t at[AXES];
+      box_cell(layer, position, at);
+      at[normal] = 0;
+      memcpy(work->sums + box_position(work->whole, at) * work->components,
+             work->layer + position * work->components, (size_t)work->components * sizeof(double));
+    }
+  }
+  world_sum(work->level->world, work->sums, work->count);
+  for (int64_t n = 0; n < work->count; n++) values[n] += weight * double_from_bits(work->sums[n]);
+}
+
+Status collapse_to_plane(Collapsed *result, const Level *level, CentredView view, int normal,
+                         double at, Arena *arena, Error *error) {
+  const GridAxis *axis = &level->shape.grid.axis[normal];
+  const Bracket bracket = axis_bracket(axis, at, false);
+  const double half = 0.5 * axis_width(axis, bracket.at[0]);
+  Work work = {level, view};
+  result->grid = level->shape.grid;
+  Status status = make_one_cell(&result->grid.axis[normal], at - half, at + half, arena, error);
+  if (status == STATUS_OK) status = take_room(&work, result, normal, arena, error);
+  TRY(world_agree(level->world, status, error));
+  add_plane(&work, normal, bracket.at[0], 1 - bracket.share, result->values);
+  add_plane(&work, normal, axis_wrap(axis, bracket.at[1]), bracket.share, result->values);
+  return STATUS_OK;
+}

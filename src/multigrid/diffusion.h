@@ -1,0 +1,16 @@
+// Solves the equation in kernels/physics/diffusion.h. Corrections come from red-black relaxation in
+// single precision, with as many coarser levels as the stiffness calls for.
+#pragma once
+
+#include "multigrid/linear.h"
+
+typedef struct {
+  const Hierarchy *hierarchy;
+  const LinearFields *scratch; // single, on every level
+  int staggered;
+  double spread;
+} DiffusionSolver;
+
+// Improves `unknown`, whose halo and wall values must be current and stay so, until the largest
+// residual has fallen by the factor `reduction`, or to what rounding leaves. Collective.
+void diffusion_solve(const DiffusionSolver *solver, Field unknown, Field right, double reduction);

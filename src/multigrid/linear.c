@@ -1,0 +1,56 @@
+#include "multigrid/linear.h"
+
+#include "multigrid/cycle.h"
+
+enum { SWEEPS = 2, BOTTOM_SWEEPS = 3 };
+
+LinearFields linear_fields(const Level *level, Precision precision) {
+  LinearFields fields;
+  level_cleared_fields(level, precision, &fields.right, 1);
+  level_cleared_fields(level, precision, &fields.unknown, 1);
+  level_cleared_fields(level, PRECISION_SINGLE, &fields.residual, 1);
+  return fields;
+}
+
+void linear_smooth(const Linear *linear, int level, int sweeps, bool from_zero) {
+  for (int half = 0; half < 2 * sweeps; half++) {
+    linear->relax(linear, level, half == 0 && from_zero ? COLOUR_BOTH : (Colour)(half % 2));
+    level_exchange(linear->hierarchy->levels[level], &linear->fields[level].unknown, 1, 1);
+  }
+}
+
+typedef struct {
+  const Linear *linear;
+  int resumed_level; // the one that does not start from zero, or -1
+} Visit;
+
+static void descend(void *context, int n) {
+  const Visit *visit = context;
+  const Linear *linear = visit->linear;
+  const Link *link = linear->hierarchy->links[n];
+  const LinearFields *fine = &linear->fields[n], *coarse = fine + 1;
+  linear_smooth(linear, n, SWEEPS, n != visit->resumed_level);
+  linear->find_residual(linear, n);
+  level_exchange(link->fine, &fine->residual, 1, 1);
+  link_restrict_density(link, fine->residual, coarse->right, linear->staggered);
+  level_gather(link->coarse, &coarse->right, 1);
+}
+
+static void solve_bottom(void *context, int n) {
+  const Visit *visit = context;
+  linear_smooth(visit->linear, n, BOTTOM_SWEEPS, n != visit->resumed_level);
+}
+
+static void ascend(void *context, int n) {
+  const Linear *linear = ((const Visit *)context)->linear;
+  const Link *link = linear->hierarchy->links[n];
+  const LinearFields *fine = &linear->fields[n], *coarse = fine + 1;
+  link_add_correction(link, coarse->unknown, fine->unknown, linear->staggered, 1);
+  level_exchange(link->fine, &fine->unknown, 1, 1);
+  linear_smooth(linear, n, SWEEPS, false);
+}
+
+void linear_cycle(const Linear *linear, int level, bool from_zero) {
+  Visit visit = {linear, from_zero ? -1 : level};
+  cycle_run(&(Cycle){descend, solve_bottom, ascend, &visit, linear->bottom, {0}}, level);
+}

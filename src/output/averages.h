@@ -1,0 +1,8 @@
+// statistics.h5, statistics.xmf and profiles.csv.
+#pragma once
+
+#include "measure/statistics.h"
+
+// `means` comes from statistics_means, and `scratch` is one more field. Collective.
+Status averages_write(const char *output, const Statistics *statistics,
+                      const Field means[FLOW_VARIABLES], Field scratch, Error *error);

@@ -1,0 +1,24 @@
+// A series of frames in time, with the XDMF file that lists them: the snapshots, or one slice. The
+// functions that can fail are collective.
+#pragma once
+
+#include "base/files.h"
+#include "flow/flow.h"
+
+typedef struct {
+  const Flow *flow;
+  const Slice *slice; // NULL for the snapshots
+  const char *output;
+  Text listed; // the XDMF of the frames so far
+} Frames;
+
+// Keeps the folder's frames up to `last_step`, and removes the later ones.
+Status frames_open(Frames *frames, const char *output, const Flow *flow, const Slice *slice,
+                   int64_t last_step, Error *error);
+
+// False if the case asks for no fields.
+bool frames_are_wanted(const Case *spec);
+
+Status frames_write(Frames *frames, Error *error);
+
+void frames_release(Frames *frames);

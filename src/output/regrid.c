@@ -1,0 +1,115 @@
+#include "output/regrid.h"
+
+#include "grid/field_io.h"
+#include "measure/digest.h"
+#include "output/store_fields.h"
+
+typedef struct {
+  const Level *level;
+  const Grid *stored;
+  int staggered;
+  Bracket *brackets[AXES]; // for each of the rank's cells
+  Box needed;              // of the stored points
+  double *values, *layer;
+} Regrid;
+
+static Bracket bracket_in(const GridAxis *axis, double position, bool staggered) {
+  const double low = axis->nodes[0], length = axis_length(axis);
+  if (axis->periodic) position -= length * floor((position - low) / length);
+  Bracket bracket = axis_bracket(axis, fmin(fmax(position, low), low + length), staggered);
+  bracket.at[1] = axis_wrap(axis, bracket.at[1]);
+  return bracket;
+}
+
+static Status plan(Regrid *regrid, Arena *arena, Error *error) {
+  const Box owned = regrid->level->owned;
+  Box *needed = &regrid->needed;
+  for (int axis = 0; axis < AXES; axis++) {
+    const bool staggered = axis == regrid->staggered;
+    TRY_TAKE(arena, regrid->brackets[axis], box_extent(owned, axis), error);
+    *needed = box_with_range(*needed, axis, INT64_MAX, 0);
+    for (int64_t at = owned.lo[axis]; at < owned.hi[axis]; at++) {
+      const double position = axis_position(&regrid->level->shape.grid.axis[axis], at, staggered);
+      const Bracket bracket = bracket_in(&regrid->stored->axis[axis], position, staggered);
+      regrid->brackets[axis][at - owned.lo[axis]] = bracket;
+      needed->lo[axis] = min_int(needed->lo[axis], min_int(bracket.at[0], bracket.at[1]));
+      needed->hi[axis] = max_int(needed->hi[axis], max_int(bracket.at[0], bracket.at[1]) + 1);
+    }
+  }
+  TRY_TAKE(arena, regrid->values, box_cells(*needed), error);
+  TRY_TAKE(arena, regrid->layer, box_extent(owned, 0) * box_extent(owned, 1), error);
+  return STATUS_OK;
+}
+
+static double interpolate(const Regrid *regrid, const int64_t at[AXES]) {
+  const int wall_axis = regrid->staggered;
+  if (wall_axis != NO_AXIS && at[wall_axis] == 0 &&
+      !regrid->level->shape.grid.axis[wall_axis].periodic)
+    return 0;
+  Bracket brackets[AXES];
+  for (int axis = 0; axis < AXES; axis++)
+    brackets[axis] = regrid->brackets[axis][at[axis] - regrid->level->owned.lo[axis]];
+  double value = 0;
+  for (int corner = 0; corner < CORNERS; corner++) {
+    int64_t source[AXES];
+    const double weight = brackets_corner(brackets, corner, source);
+    value += weight * regrid->values[box_position(regrid->needed, source)];
+  }
+  return value;
+}
+
+static void fill(const Regrid *regrid, Field field) {
+  const Box owned = regrid->level->owned;
+  for (int64_t z = owned.lo[2]; z < owned.hi[2]; z++) {
+    const Box layer = box_with_range(owned, 2, z, z + 1);
+    for (int64_t position = 0; position < box_cells(layer); position++) {
+      int64_t at[AXES];
+      box_cell(layer, position, at);
+      regrid->layer[position] = interpolate(regrid, at);
+    }
+    field_upload(regrid->level, field, layer, regrid->layer);
+  }
+}
+
+// The ranks' boxes overlap, so the checksums are tested on an even split of the stored grid.
+static Status verify(Store *store, const Grid *stored, const Level *like, Device *host,
+                     Arena *arena) {
+  LevelShape shape = {.grid = *stored, .halo_depth = 1};
+  Level level;
+  Status status = device_open(host, DEVICE_CPU, 0, like->world->threads, store->error);
+  if (status == STATUS_OK)
+    status = partition_evenly(&shape.partition, grid_box(stored).hi, like->shape.partition.parts,
+                              arena, store->error);
+  if (status == STATUS_OK)
+    status = level_create(&level, &shape, like->world, host, arena, store->error);
+  if (!store_agree(store, status) || status != STATUS_OK) return store->status;
+  StateField entry = {.field = level_field(&level, PRECISION_DOUBLE)};
+  for (int variable = 0; variable < FLOW_VARIABLES; variable++) {
+    entry.name[0] = VARIABLE_NAMES[variable];
+    entry.staggered = staggering_of(variable);
+    checkpoint_read_field(store, &level, &entry);
+  }
+  return store->status;
+}
+
+Status regrid_checkpoint(const char *path, const Grid *stored, Flow *flow, Error *error) {
+  Store store;
+  Arena arena = {0};
+  Device host = {0};
+  store_open(&store, flow->level.world, path, error);
+  if (store.status == STATUS_OK) verify(&store, stored, &flow->level, &host, &arena);
+  device_close(&host);
+  for (int variable = 0; variable < FLOW_VARIABLES && store.status == STATUS_OK; variable++) {
+    arena_release(&arena);
+    Regrid regrid = {&flow->level, stored, staggering_of(variable)};
+    const Status planned = plan(&regrid, &arena, error);
+    if (!store_agree(&store, planned) || planned != STATUS_OK) break;
+    store_read_box(&store, path_of("state/%c", VARIABLE_NAMES[variable]).text,
+                   grid_points(stored, regrid.staggered), regrid.needed, regrid.values);
+    fill(&regrid, flow->variables[variable]);
+  }
+  arena_release(&arena);
+  TRY(store_close(&store));
+  flow_adopt(flow);
+  return STATUS_OK;
+}
