@@ -98,3 +98,55 @@ SQUARE_EXTREMA = {
 }
 # Albensoeder & Kuhlmann, J. Comput. Phys. 206 (2005), at Re 1000.
 CUBE_EXTREMA = np.array([-0.2803833, 0.2466511, -0.4350186])
+
+
+def vortex(cells):
+    """The Taylor-Green vortex at Re 1600."""
+    return {
+        "grid.cells": f"{cells} {cells} {cells}",
+        "grid.size": "2*pi 2*pi 2*pi",
+        "grid.periodic": "x y z",
+        "fluid.kinematic_viscosity": "1/1600",
+        "initial.velocity": "sin(x)*cos(y)*cos(z), -cos(x)*sin(y)*cos(z), 0",
+        "solver.mode": "transient",
+    }
+
+
+EVERY_OUTPUT = SAMPLES | {
+    "output.every": 0.11,
+    "output.fields": "velocity pressure vorticity q_criterion",
+    "slice.cut.normal": "x",
+    "slice.cut.at": 0.52,
+    "slice.cut.every_steps": 6,
+    "statistics.start": 0.1,
+}
+FORTY_STEPS = {"solver.mode": "transient", "solver.max_steps": 40, "initial.noise": 0.1}
+
+# Automatic steps of each kind, with walls and forces that change, and both kinds of projection.
+UNSTEADY = {
+    "explicit": AWKWARD["odd_periodic"]
+    | FORTY_STEPS
+    | EVERY_OUTPUT
+    | {
+        "boundary.lid.velocity": "sin(2*pi*z + 3*t), 0, cos(5*t)",
+        "fluid.acceleration": "0, 0.3*sin(2*pi*x - t), 0.1",
+        "fluid.kinematic_viscosity": 0.003,
+        "statistics.average": "x z",
+    },
+    "implicit": cavity("17 13 11", 2, "tanh 1.5")
+    | FORTY_STEPS
+    | EVERY_OUTPUT
+    | {
+        "boundary.lid.velocity": "cos(9*t), 0, x",
+        "solver.divergence_tolerance": 1e-12,
+        "statistics.start": 0.001,
+    },
+}
+
+
+def unsteady_outcome(result):
+    """Every file but the checkpoints and the summary, and the summary's figures."""
+    files = contents(result.folder)
+    kept = {name: data for name, data in files.items() if not name.startswith(("check", "summ"))}
+    figures = ["digest", "steps", "time", "mean", "pressure_cycles_per_step"]
+    return kept | {name: result.summary[name] for name in figures}

@@ -14,7 +14,7 @@ static const Stage WRAY[STAGES] = {{8.0 / 15, 0, 8.0 / 15, 0},
                                    {3.0 / 4, -5.0 / 12, 1, 5.0 / 6}};
 
 // What an inner stage leaves of the divergence is removed by the last, so it may be this much more.
-#define INNER_ALLOWANCE atof(getenv("INNER") ? getenv("INNER") : "100")
+static const double INNER_ALLOWANCE = 100;
 
 // Quick cycles aim this far below the tolerance, since their residual is only an estimate.
 static const double MARGIN = 0.95;

@@ -1,4 +1,4 @@
-"""Measures the steady solver on the cubic cavity at Re 1000, with its default settings."""
+"""Measures the steady cavity and the Taylor-Green vortex, with the default settings."""
 
 import argparse
 import os
@@ -12,6 +12,7 @@ from typing import Any
 from harness import ROOT, Flowsolve
 
 REPEATS = 3
+VORTEX_DT = 5.12  # times the cells along an edge
 
 
 def solve_cavity(flowsolve: Flowsolve, cells: int, spacing: str) -> Any:
@@ -42,14 +43,47 @@ def print_table(flowsolve: Flowsolve, title: str, sizes: list[int]) -> dict[int,
     return uniform
 
 
-def compare_with_peer(command: str, seconds: float) -> None:
-    printed = subprocess.run(
-        [*shlex.split(command), "64"], capture_output=True, text=True, check=True
-    ).stdout
-    found = re.search(r"seconds ([0-9.]+)", printed)
+def figure_from(command: list[str], label: str) -> float:
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    found = re.search(rf"{label} ([0-9.]+)", printed)
     if not found:
-        raise SystemExit(f"{command} printed no time:\n{printed}")
-    print(f"\n{printed.strip()}\nflowsolve is {float(found[1]) / seconds:.0f} times as fast.")
+        raise SystemExit(f"{command[0]} printed no {label}:\n{printed}")
+    return float(found[1])
+
+
+def compare_with_simplefoam(command: str, seconds: float) -> None:
+    theirs = figure_from([*shlex.split(command), "64"], "seconds")
+    print(f"\nsimpleFoam took {theirs} s on 64³ cells, {theirs / seconds:.0f} times as long.")
+
+
+def time_vortex(flowsolve: Flowsolve, cells: int, end_time: float) -> float:
+    """Prints a row, and returns the nanoseconds for a cell and step."""
+    settings = [f"constants.N={cells}", f"solver.dt={VORTEX_DT / cells}"]
+    settings += [f"solver.end_time={end_time}", "checkpoint.keep=0", "output.fields=none"]
+    case = (ROOT / "inputs" / "taylor_green.ini").read_text()
+    summary = flowsolve.run(case, "--fresh", *(f"--set={setting}" for setting in settings)).summary
+    seconds = summary["seconds"]["solve"] + summary["seconds"]["output"]
+    nanoseconds = float(1e9 * seconds / (summary["cells"] * summary["steps"]))
+    print(
+        f"| {flowsolve.device} | {cells}³ | {summary['steps']} | {nanoseconds:.3f} "
+        f"| {summary['pressure_cycles_per_step']:.2f} | {summary['bytes_per_cell']:.0f} |",
+        flush=True,
+    )
+    return nanoseconds
+
+
+def measure_vortex(flowsolve: Flowsolve, sizes: list[int], end_time: float, peer: str) -> None:
+    print(f"\nTaylor-Green to t = {end_time}, with its history\n")
+    print("| device | cells | steps | ns a cell and step | V-cycles a step | bytes a cell |")
+    print("|---|---|---|---|---|---|")
+    for cells in sizes:
+        ours = time_vortex(flowsolve, cells, end_time)
+        if peer and flowsolve.device == "gpu":
+            command = [*shlex.split(peer), str(cells), "100", str(VORTEX_DT / cells)]
+            theirs = figure_from(command, "ns_per_cell_step")
+            print(
+                f"| FFT | {cells}³ | 100 | {theirs:.3f}; ours is {ours / theirs:.2f} times that |"
+            )
 
 
 def processor_name() -> str:
@@ -62,6 +96,19 @@ def gpu_name() -> str:
     return subprocess.run(query, capture_output=True, text=True, check=True).stdout.split("\n")[0]
 
 
+def measure(flowsolve: Flowsolve, arguments: argparse.Namespace) -> None:
+    on_gpu = flowsolve.device == "gpu"
+    print(f"\n## {gpu_name() if on_gpu else 'One core of ' + processor_name()}")
+    if arguments.case != "vortex":
+        sizes = [32, 64, 128, 256] if on_gpu else [32, 64]
+        seconds = print_table(flowsolve, "The steady cubic cavity at Re 1000", sizes)
+        if arguments.simplefoam and not on_gpu:
+            compare_with_simplefoam(arguments.simplefoam, seconds[64])
+    if arguments.case != "cavity":
+        sizes = [128, 256, 512] if on_gpu else [128]
+        measure_vortex(flowsolve, sizes, arguments.end_time, arguments.fft_step)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["cpu", "gpu"])
@@ -70,15 +117,19 @@ def main() -> None:
         default=os.environ.get("SIMPLEFOAM"),
         help="a command that runs simpleFoam for N cells an edge, and prints 'seconds TIME'",
     )
+    parser.add_argument(
+        "--fft-step",
+        default=os.environ.get("FFT_STEP", ""),
+        help="a command that takes CELLS STEPS DT, and prints 'ns_per_cell_step TIME'",
+    )
+    parser.add_argument("--case", choices=["cavity", "vortex"])
+    parser.add_argument("--end-time", type=float, default=10, help="of the vortex")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as directory:
-        flowsolve = Flowsolve(Path(directory))
-        if arguments.only != "gpu":
-            seconds = print_table(flowsolve, f"One core of {processor_name()}", [32, 64])
-            if arguments.simplefoam:
-                compare_with_peer(arguments.simplefoam, seconds[64])
-        if arguments.only == "gpu" or (arguments.only is None and flowsolve.has_gpu()):
-            print_table(Flowsolve(Path(directory), "gpu"), gpu_name(), [32, 64, 128, 256])
+        for device in [arguments.only] if arguments.only else ["cpu", "gpu"]:
+            flowsolve = Flowsolve(Path(directory), device)
+            if device == "cpu" or arguments.only or flowsolve.has_gpu():
+                measure(flowsolve, arguments)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from cases import AWKWARD, cavity, outcome
+from cases import AWKWARD, UNSTEADY, cavity, outcome, unsteady_outcome
 from harness import Flowsolve
 
 
@@ -47,6 +47,24 @@ def test_backing_off_and_diverging_are_the_same_on_both(flowsolve):
         on_gpu = flowsolve.run(case, "--fresh", "--device", "gpu", output="gpu", status=status)
         on_cpu = flowsolve.run(case, "--fresh", status=status)
         assert (on_gpu.digest, on_gpu.stderr) == (on_cpu.digest, on_cpu.stderr)
+
+
+@pytest.mark.parametrize("name", UNSTEADY)
+def test_a_transient_run_moves_between_devices(flowsolve, name):
+    case = UNSTEADY[name]
+    expected = unsteady_outcome(flowsolve.run(case, output="cpu"))
+    assert unsteady_outcome(flowsolve.run(case, "--device", "gpu", output="gpu")) == expected
+    flowsolve.run(case | {"solver.max_steps": 2}, "--device", "gpu", ranks=2)
+    flowsolve.run(case | {"solver.max_steps": 17}, ranks=3)
+    assert unsteady_outcome(flowsolve.run(case, "--device", "gpu")) == expected
+
+
+@pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck"])
+def test_compute_sanitizer_finds_nothing_in_a_time_step(flowsolve, tool):
+    flowsolve.wrapper = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "99"]
+    step = {"solver.max_steps": 1, "solver.diffusion": "implicit", "statistics.start": 0}
+    result = flowsolve.run(UNSTEADY["explicit"] | step, "--device", "gpu")
+    assert "SUMMARY: 0 " in result.stdout
 
 
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck"])

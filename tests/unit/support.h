@@ -37,6 +37,7 @@ typedef struct {
   bool periodic[AXES];
   double stretching; // tanh's strength on all axes, or 0
   int split_axis;    // all ranks lie along it; NO_AXIS for the best split
+  double size[AXES]; // 0 counts as 1
   int halo_depth;    // 0 counts as 1
 } LevelRecipe;
 

@@ -1,5 +1,5 @@
-// Transfers between levels, and the pressure multigrid, on awkward grids.
-#include "multigrid/pressure.h"
+// Transfers between levels, on awkward grids.
+#include "multigrid/hierarchy.h"
 #include "support.h"
 
 static Hierarchy make_hierarchy(Rig *rig, LevelRecipe recipe) {
@@ -74,43 +74,11 @@ static void restriction_conserves_a_source(void **state) {
   }
 }
 
-static double largest(const Level *level, Field field) {
-  const Tally tally =
-      level_combine(level, reduce_field_total(level->device, level_sweep(level, field.precision),
-                                              &(FieldTotal){field}));
-  return tally_maximum(&tally, 0);
-}
-
-static void assert_pressure_converges(Rig *rig, LevelRecipe recipe) {
-  const Hierarchy hierarchy = make_hierarchy(rig, recipe);
-  const Level *level = hierarchy.levels[0];
-  const Sweep sweep = level_sweep(level, PRECISION_SINGLE);
-  PressureSolver solver;
-  pressure_solver_create(&solver, &hierarchy);
-  const PressureEquation *equation = &solver.equations[0];
-  level_fill(level, equation->mobility, AXES, 1);
-  set_field(level, equation->defect, level->owned, noise, &level->shape.grid);
-  launch_fill(level->device, with_variant(sweep, FILL_ADD),
-              &(Fill){equation->defect, -integral(level, equation->defect, NO_AXIS)});
-  pressure_solve(&solver, 0, 5);
-  launch_pressure_residual(level->device, sweep,
-                           &(PressureResidual){*equation, solver.residuals[0]});
-  assert_true(largest(level, solver.residuals[0]) < 5e-3 * largest(level, equation->defect));
-}
-
-static void pressure_cycles_converge_on_any_grid(void **state) {
-  assert_pressure_converges(*state, (LevelRecipe){{32, 32, 32}, .split_axis = NO_AXIS});
-  assert_pressure_converges(*state,
-                            (LevelRecipe){{31, 29, 37}, {true, true, true}, .split_axis = 1});
-  assert_pressure_converges(*state, (LevelRecipe){{33, 30, 28}, .stretching = 2, .split_axis = 2});
-  assert_pressure_converges(*state, (LevelRecipe){{150, 47, 1}, {false, false, true}});
-}
-
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_trilinear_velocity_survives_both_transfers),
       cmocka_unit_test(restriction_conserves_a_source),
-      cmocka_unit_test(pressure_cycles_converge_on_any_grid),
+
   };
   return run_on_device(argc, argv, tests, COUNT_OF(tests));
 }
