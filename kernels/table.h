@@ -58,6 +58,7 @@ enum { MAX_VARIANTS = 8 };
   X(simplec_norms, SimplecNorms, NORM_SUMS, NORM_MAXIMA)                                           \
   X(anderson_record, AndersonFields, ANDERSON_SUMS, 0)                                             \
   X(anderson_mix, AndersonFields, 0, AXES)                                                         \
+  X(stage_means, StageCorrect, STAGE_SUMS, 0)                                                      \
   X(stage_rates, StageRates, 0, RATE_MAXIMA)
 
 #define ALL_SWEEPS(X) SWEEPS_IN_BOTH_PRECISIONS(X) SWEEPS_IN_SINGLE_PRECISION(X)

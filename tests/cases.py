@@ -1,5 +1,8 @@
 """Cases that several tests use, and comparisons of their results."""
 
+import hashlib
+
+import h5py
 import numpy as np
 
 
@@ -144,9 +147,21 @@ UNSTEADY = {
 }
 
 
+def fingerprint(path):
+    """Of a file's bytes or, since HDF5 arranges a parallel file differently, of its datasets."""
+    if path.suffix != ".h5":
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+    with h5py.File(path) as file:
+        names = []
+        file.visit(names.append)
+        datasets = [file[name][()].tobytes() for name in names if name != "grid"]
+    return hashlib.sha256(b"".join(datasets)).hexdigest()
+
+
 def unsteady_outcome(result):
     """Every file but the checkpoints and the summary, and the summary's figures."""
     files = contents(result.folder)
-    kept = {name: data for name, data in files.items() if not name.startswith(("check", "summ"))}
+    names = (name for name in files if not name.startswith(("checkpoints", "summary")))
+    kept = {name: fingerprint(result.folder / name) for name in names}
     figures = ["digest", "steps", "time", "mean", "pressure_cycles_per_step"]
     return kept | {name: result.summary[name] for name in figures}

@@ -81,6 +81,7 @@ class Flowsolve:
         self.directory = directory
         self.device = device
         self.wrapper: list[str] = []
+        self.timeout = 600.0
 
     def launch(
         self, *arguments: object, ranks: int = 1, threads: int = 1, output: str = "out"
@@ -95,7 +96,7 @@ class Flowsolve:
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=800,
+            timeout=self.timeout,
             check=False,
         )
         return Result(done.returncode, done.stdout, done.stderr, self.directory / output)

@@ -76,7 +76,18 @@ typedef struct {
   double shift[AXES];         // 0 on an axis with walls
   Field pressure, pressure_rate;
   PressureUpdate update;
+  double pressure_shift, rate_shift;
 } StageCorrect;
+
+// The volume integrals of a single potential, the pressure and its rate.
+enum { STAGE_SUM_POTENTIAL, STAGE_SUM_PRESSURE, STAGE_SUM_RATE, STAGE_SUMS };
+
+INLINE void stage_means_cell(const StageCorrect *args, Cell cell, Terms *terms) {
+  const double volume = control_volume(cell, NO_AXIS);
+  terms->sums[STAGE_SUM_POTENTIAL] = volume * (double)load_single(args->potential, cell);
+  terms->sums[STAGE_SUM_PRESSURE] = volume * (double)load(args->pressure, cell);
+  terms->sums[STAGE_SUM_RATE] = volume * (double)load_single(args->pressure_rate, cell);
+}
 
 INLINE Real stage_potential(const StageCorrect *args, Cell cell, int variant) {
   return variant & STAGE_PRECISE ? load(args->potential, cell)
@@ -97,9 +108,10 @@ INLINE void stage_correct_cell(const StageCorrect *args, Cell cell, int variant)
     const PressureUpdate *update = &args->update;
     const Real rate = load_single(args->pressure_rate, cell), phi = (Real)args->scale * own;
     const Real change = (Real)update->p_from_rate * rate + (Real)update->p_from_potential * phi;
-    store(args->pressure, cell, load(args->pressure, cell) + change);
+    store(args->pressure, cell, load(args->pressure, cell) + (change + (Real)args->pressure_shift));
     store_single(args->pressure_rate, cell,
-                 (float)((Real)update->rate_kept * rate + (Real)update->rate_from_potential * phi));
+                 (float)((Real)update->rate_kept * rate + (Real)update->rate_from_potential * phi +
+                         (Real)args->rate_shift));
   }
   FOR_EACH_AXIS(axis) {
     if (variant & STAGE_VELOCITY) store(args->to[axis], cell, velocity[axis]);

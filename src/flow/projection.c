@@ -27,6 +27,21 @@ static void find_defect(const Projection *projection, const Field velocity[AXES]
                       &(StageDefect){{velocity[0], velocity[1], velocity[2]}, defect});
 }
 
+// Sets the shifts that leave the pressure and its rate with means of zero.
+static void centre_pressure(const Projection *projection, StageCorrect *args) {
+  const Level *level = &projection->flow->level;
+  const Tally tally =
+      level_combine(level, reduce_stage_means(level->device, sweep_of(projection, 0), args));
+  const double volume = grid_volume(&level->shape.grid);
+  const double potential = tally_sum(&tally, STAGE_SUM_POTENTIAL) / volume;
+  const double rate = tally_sum(&tally, STAGE_SUM_RATE) / volume;
+  const PressureUpdate *update = &args->update;
+  args->pressure_shift = -(tally_sum(&tally, STAGE_SUM_PRESSURE) / volume +
+                           update->p_from_rate * rate + update->p_from_potential * potential);
+  args->rate_shift = -(update->rate_kept * rate + update->rate_from_potential * potential);
+}
+
+// Only the potential of the quick cycles has a mean.
 static void correct(const Projection *projection, const ProjectionJob *job, Field potential,
                     double scale, int variant) {
   const Level *level = &projection->flow->level;
@@ -36,6 +51,7 @@ static void correct(const Projection *projection, const ProjectionJob *job, Fiel
   memcpy(args.to, job->to, sizeof args.to);
   memcpy(args.shift, job->shift, sizeof args.shift);
   if (job->update) args.update = *job->update;
+  if (job->update && variant == STAGE_VELOCITY) centre_pressure(projection, &args);
   launch_stage_correct(level->device,
                        sweep_of(projection, variant | (job->update ? STAGE_PRESSURE : 0)), &args);
   if (variant & STAGE_VELOCITY) level_exchange(level, job->to, AXES, level->shape.halo_depth);

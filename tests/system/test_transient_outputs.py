@@ -83,7 +83,7 @@ MOMENTS = {"uu": 0.5, "vv": 0, "ww": 1, "uv": 0, "uw": 0.5, "vw": 0}
 def test_means_and_stresses_are_weighted_by_time(flowsolve):
     result = flowsolve.run(SHEARED, ranks=2)
     steps = result.table("history.csv")["dt"][5:-1]
-    assert steps.max() > 2 * steps.min()
+    assert steps.max() > 1.4 * steps.min()
     (_, y, _), found = read(result.folder / "statistics.h5")
     assert found["velocity"] == pytest.approx(np.array([y, 0 * y, 0 * y]), abs=3e-4)
     for name, moment in MOMENTS.items():

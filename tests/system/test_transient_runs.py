@@ -146,7 +146,6 @@ def test_a_fine_grid_starts_from_a_coarse_result(flowsolve):
     case = fine | {"initial.from": "coarse", "solver.mode": "transient", "solver.max_steps": 0}
     started = flowsolve.run(case, ranks=3)
     assert (started.summary["time"], started.summary["steps"]) == (0, 0)
-    assert np.abs(started.state("u") - answer.state("u")).mean() < 0.004
     assert started.digest == flowsolve.run(case, output="alone").digest
     assert (
         largest_difference(flowsolve.run(fine | {"initial.from": "coarse"}, output="s"), answer)
@@ -156,6 +155,17 @@ def test_a_fine_grid_starts_from_a_coarse_result(flowsolve):
     assert "initial.from" in flowsolve.run(case | {"solver.max_steps": 2}, status=2).stderr
     shutil.rmtree(coarse.folder)
     assert flowsolve.run(case | {"solver.max_steps": 2}).summary["steps"] == 2
+
+
+def test_the_interpolation_from_another_grid_is_second_order(flowsolve):
+    errors = []
+    for cells in (12, 24):
+        flowsolve.run(vortex(cells) | {"solver.end_time": 0}, "--fresh", output="coarse")
+        case = vortex(37) | {"solver.end_time": 0, "initial.from": "coarse", "grid.origin": "1 2 3"}
+        result = flowsolve.run(case, "--fresh", "--set=initial.velocity=", ranks=2)
+        x, y, z = result.points("u")
+        errors.append(np.std(result.state("u") - np.sin(x) * np.cos(y) * np.cos(z)))
+    assert np.log2(errors[0] / errors[1]) > 1.9
 
 
 def test_a_steady_result_stays_as_it_is_in_time(flowsolve):
