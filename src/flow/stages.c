@@ -14,7 +14,8 @@ static const Stage WRAY[STAGES] = {{8.0 / 15, 0, 8.0 / 15, 0},
                                    {3.0 / 4, -5.0 / 12, 1, 5.0 / 6}};
 
 // What an inner stage leaves of the divergence is removed by the last, so it may be this much more.
-static const double INNER_ALLOWANCE = 100;
+// It does disturb the pressure, so the allowance fades out towards tight tolerances.
+static const double INNER_ALLOWANCE = 100, TIGHT_TOLERANCE = 1e-8;
 
 // Quick cycles aim this far below the tolerance, since their residual is only an estimate.
 static const double MARGIN = 0.95;
@@ -145,6 +146,10 @@ static double lead_of(const Flow *flow, Step step, const Stage *stage) {
                           : stage->pressure_at * step.dt;
 }
 
+static double inner_allowance(const Case *spec) {
+  return fmin(fmax(spec->solver.divergence_tolerance / TIGHT_TOLERANCE, 1), INNER_ALLOWANCE);
+}
+
 static Status run_stage(Stages *stages, Step step, const Stage *stage, double pushed[AXES],
                         Extremes *extremes, Error *error) {
   Flow *flow = stages->flow;
@@ -162,7 +167,7 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
   const PressureUpdate update = extrapolation(flow->dt, step.dt, lead, span);
   ProjectionJob job = {stages->predicted, flow->variables, stages->predicted,
                        .update = is_last ? &update : NULL,
-                       .target = (is_last ? MARGIN : INNER_ALLOWANCE) * tolerance};
+                       .target = (is_last ? MARGIN : inner_allowance(flow->spec)) * tolerance};
   if (step.is_implicit) {
     job.from = flow->variables;
     job.rotational = 0.5 * viscosity * span;
