@@ -18,8 +18,9 @@ __device__ __noinline__ void spill(int64_t *words, double term) {
 
 // The lanes of this thread's warp, of which a block's last warp may have fewer than WARP.
 struct Lanes {
-  int own = static_cast<int>(threadIdx.x % WARP);
-  int count = min(WARP, static_cast<int>(blockDim.x - threadIdx.x) + own);
+  int thread = static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
+  int own = thread % WARP;
+  int count = min(WARP, static_cast<int>(blockDim.x *blockDim.y) - thread + own);
   unsigned mask = count == WARP ? ~0U : (1U << count) - 1;
 
   // In the round of a tree that joins lanes `distance` apart.
@@ -60,12 +61,26 @@ struct ExactSum {
   }
 };
 
-__device__ __forceinline__ void finish_maximum(int64_t *word, long long bits, const Lanes &lanes) {
-  for (int distance = WARP / 2; distance > 0; distance /= 2) {
-    const long long other = __shfl_down_sync(lanes.mask, bits, distance);
-    if (lanes.receives(distance)) bits = max(bits, other);
+template <int COUNT>
+__device__ __forceinline__ void note_maxima(int64_t *maxima, const Terms &terms) {
+#pragma unroll
+  for (int n = 0; n < COUNT; n++) maxima[n] = max_int(maxima[n], magnitude_bits(terms.maxima[n]));
+}
+
+// All lanes of the warp must call it. Few warps beat the maximum so far, so few need the atomic.
+template <int COUNT>
+__device__ __forceinline__ void finish_maxima(Tally *tally, const int64_t *maxima) {
+  const Lanes lanes;
+#pragma unroll
+  for (int n = 0; n < COUNT; n++) {
+    long long *word = reinterpret_cast<long long *>(&tally->maxima[n]), bits = maxima[n];
+    if (!__any_sync(lanes.mask, bits > __ldcg(word))) continue;
+    for (int distance = WARP / 2; distance > 0; distance /= 2) {
+      const long long other = __shfl_down_sync(lanes.mask, bits, distance);
+      if (lanes.receives(distance)) bits = max(bits, other);
+    }
+    if (lanes.own == 0) atomicMax(word, bits);
   }
-  if (lanes.own == 0) atomicMax(reinterpret_cast<long long *>(word), bits);
 }
 
 } // namespace

@@ -6,7 +6,8 @@
 
 namespace {
 
-constexpr int SWEEP_THREADS = 256, MAX_SUM_THREADS = 1024;
+constexpr int SWEEP_THREADS = 256, MOST_PLANES = 8, MAX_SUM_THREADS = 1024;
+constexpr int64_t CELLS_TO_FILL_A_GPU = 1 << 20;
 constexpr int64_t MAX_BLOCKS = 65535; // along y and z
 
 // A line is the cells of one colour in one row: consecutive places in memory.
@@ -29,41 +30,63 @@ __device__ __forceinline__ bool find_cell(const Sweep &sweep, int64_t along, int
   return cell->at[0] < sweep.box.hi[0] && y < sweep.box.hi[1];
 }
 
+// A thread takes the same place in several planes, which shares the arithmetic of its indices. A
+// kernel with maxima comes this way too if it has no sums.
 template <typename Kernel, int VARIANT>
-__global__ void __launch_bounds__(SWEEP_THREADS)
+__global__ void __launch_bounds__(SWEEP_THREADS, Kernel::MIN_BLOCKS)
     sweep_cells(const __grid_constant__ Sweep sweep,
-                const __grid_constant__ typename Kernel::Arguments arguments) {
-  Cell cell;
-  if (find_cell(sweep, int64_t{blockIdx.x} * blockDim.x + threadIdx.x,
-                blockIdx.y * blockDim.y + threadIdx.y, blockIdx.z, &cell))
-    Kernel::run(&arguments, cell, VARIANT);
+                const __grid_constant__ typename Kernel::Arguments arguments, int planes,
+                Tally *tally) {
+  const int64_t along = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const int64_t line = blockIdx.y * blockDim.y + threadIdx.y;
+  const int first = blockIdx.z * planes;
+  const int end = static_cast<int>(min_int(first + planes, box_extent(sweep.box, 2)));
+  [[maybe_unused]] int64_t maxima[TALLY_MAXIMA] = {};
+#pragma unroll 1
+  for (int plane = first; plane < end; plane++) {
+    Cell cell;
+    if (!find_cell(sweep, along, line, plane, &cell)) continue;
+    if constexpr (Kernel::MAXIMA == 0) {
+      Kernel::run(&arguments, cell, VARIANT);
+    } else {
+      Terms terms;
+      Kernel::run(&arguments, cell, &terms);
+      note_maxima<Kernel::MAXIMA>(maxima, terms);
+    }
+  }
+  if constexpr (Kernel::MAXIMA > 0) finish_maxima<Kernel::MAXIMA>(tally, maxima);
 }
 
 // A box that is too tall or deep for one launch is halved until it fits.
 template <typename Kernel, int VARIANT>
-void launch_box(const Sweep &sweep, const typename Kernel::Arguments &arguments) {
+void launch_box(const Sweep &sweep, const typename Kernel::Arguments &arguments, Tally *tally) {
+
   const int64_t places = places_in_a_line(sweep), lines = lines_in_a_plane(sweep);
   int width = 1;
   while (width < places && width < (lines == 1 ? SWEEP_THREADS : WARP)) width *= 2;
   const dim3 block(width, SWEEP_THREADS / width);
+  const int planes =
+      static_cast<int>(min_int(box_cells(sweep.box) / CELLS_TO_FILL_A_GPU + 1, MOST_PLANES));
   const int64_t blocks[AXES] = {divide_up(places, block.x), divide_up(lines, block.y),
-                                box_extent(sweep.box, 2)};
+                                divide_up(box_extent(sweep.box, 2), planes)};
   for (int axis = 1; axis < AXES; axis++) {
     if (blocks[axis] <= MAX_BLOCKS) continue;
     Sweep low = sweep, high = sweep;
     low.box.hi[axis] = high.box.lo[axis] = (sweep.box.lo[axis] + sweep.box.hi[axis]) / 2;
-    launch_box<Kernel, VARIANT>(low, arguments);
-    launch_box<Kernel, VARIANT>(high, arguments);
+    launch_box<Kernel, VARIANT>(low, arguments, tally);
+    launch_box<Kernel, VARIANT>(high, arguments, tally);
     return;
   }
-  sweep_cells<Kernel, VARIANT><<<dim3(blocks[0], blocks[1], blocks[2]), block>>>(sweep, arguments);
+  sweep_cells<Kernel, VARIANT>
+      <<<dim3(blocks[0], blocks[1], blocks[2]), block>>>(sweep, arguments, planes, tally);
 }
 
 template <typename Kernel, int VARIANT = 0>
 bool launch_sweep(const Sweep &sweep, const void *arguments) {
   if constexpr (VARIANT < Kernel::VARIANTS) {
     if (sweep.variant != VARIANT) return launch_sweep<Kernel, VARIANT + 1>(sweep, arguments);
-    launch_box<Kernel, VARIANT>(sweep, *static_cast<const typename Kernel::Arguments *>(arguments));
+    launch_box<Kernel, VARIANT>(sweep, *static_cast<const typename Kernel::Arguments *>(arguments),
+                                nullptr);
   }
   return VARIANT < Kernel::VARIANTS;
 }
@@ -100,31 +123,40 @@ __global__ void __launch_bounds__(MAX_SUM_THREADS)
     Kernel::run(&arguments, cell, &terms);
 #pragma unroll
     for (int n = 0; n < Kernel::SUMS; n++) sums[n].add(tally->sums[n], terms.sums[n]);
-#pragma unroll
-    for (int n = 0; n < Kernel::MAXIMA; n++)
-      maxima[n] = max_int(maxima[n], magnitude_bits(terms.maxima[n]));
+    note_maxima<Kernel::MAXIMA>(maxima, terms);
   }
   const Lanes lanes;
 #pragma unroll
   for (int n = 0; n < Kernel::SUMS; n++) sums[n].finish(tally->sums[n], lanes);
-#pragma unroll
-  for (int n = 0; n < Kernel::MAXIMA; n++) finish_maximum(&tally->maxima[n], maxima[n], lanes);
+  finish_maxima<Kernel::MAXIMA>(tally, maxima);
 }
 
 template <typename Kernel>
 bool launch_reduction(const Device *device, const Sweep &sweep, const void *arguments) {
-  const int64_t places =
-      places_in_a_line(sweep) * lines_in_a_plane(sweep) * box_extent(sweep.box, 2);
-  const int64_t blocks = min_int(device->sum_blocks, divide_up(places, device->sum_threads));
-  reduce_cells<Kernel><<<blocks, device->sum_threads>>>(
-      sweep, *static_cast<const typename Kernel::Arguments *>(arguments), device->tally);
+  const auto &typed = *static_cast<const typename Kernel::Arguments *>(arguments);
+  if constexpr (Kernel::SUMS == 0) {
+    launch_box<Kernel, 0>(sweep, typed, device->tally);
+  } else {
+    const int64_t places =
+        places_in_a_line(sweep) * lines_in_a_plane(sweep) * box_extent(sweep.box, 2);
+    const int64_t blocks = min_int(device->sum_blocks, divide_up(places, device->sum_threads));
+    reduce_cells<Kernel><<<blocks, device->sum_threads>>>(sweep, typed, device->tally);
+  }
   return true;
+}
+
+// Blocks that must fit a multiprocessor together, which bounds a kernel's registers.
+constexpr int min_blocks(KernelId kernel) {
+  return kernel == KERNEL_stage_predict || kernel == KERNEL_simplec_start ||
+                 kernel == KERNEL_coarse_source
+             ? 2
+             : 4;
 }
 
 #define DESCRIBE_SWEEP(name, Type, variants)                                                       \
   struct name##_kernel {                                                                           \
     using Arguments = Type;                                                                        \
-    static constexpr int VARIANTS = variants;                                                      \
+    static constexpr int VARIANTS = variants, MAXIMA = 0, MIN_BLOCKS = min_blocks(KERNEL_##name);  \
     static __device__ __forceinline__ void run(const Arguments *args, Cell cell, int variant) {    \
       name##_cell(args, cell, variant);                                                            \
     }                                                                                              \
@@ -134,7 +166,7 @@ COMPILED_SWEEPS(DESCRIBE_SWEEP)
 #define DESCRIBE_REDUCTION(name, Type, sums, maxima)                                               \
   struct name##_kernel {                                                                           \
     using Arguments = Type;                                                                        \
-    static constexpr int SUMS = sums, MAXIMA = maxima;                                             \
+    static constexpr int SUMS = sums, MAXIMA = maxima, MIN_BLOCKS = min_blocks(KERNEL_##name);     \
     static __device__ __forceinline__ void run(const Arguments *args, Cell cell, Terms *terms) {   \
       name##_cell(args, cell, terms);                                                              \
     }                                                                                              \

@@ -16,6 +16,12 @@ typedef double Real;
 #define REAL_PRECISION PRECISION_DOUBLE
 #endif
 
+#ifdef __CUDA_ARCH__
+#define CONSTANT(pointer) __ldg(pointer)
+#else
+#define CONSTANT(pointer) (*(pointer))
+#endif
+
 #define HALF ((Real)0.5)
 
 #define FOR_EACH_AXIS(axis) UNROLLED for (int axis = 0; (axis) < AXES; (axis)++)
@@ -55,6 +61,11 @@ INLINE Real load_element(Field field, int64_t index) {
   return ((const Real *)field.data)[checked_element(field, index, REAL_PRECISION)];
 }
 
+// For tables that no kernel writes, which a GPU may then keep in registers across stores.
+INLINE Real load_constant(Field field, int64_t index) {
+  return CONSTANT((const Real *)field.data + checked_element(field, index, REAL_PRECISION));
+}
+
 INLINE void store_element(Field field, int64_t index, Real value) {
   ((Real *)field.data)[checked_element(field, index, REAL_PRECISION)] = value;
 }
@@ -79,7 +90,7 @@ INLINE void store_single(Field field, Cell cell, float value) {
 INLINE Real metric(MetricRow row, Cell cell, int axis) {
   const Metrics *metrics = &cell.sweep->metrics;
   check_cell(cell);
-  return load_element(metrics->table[axis], row * metrics->row_length[axis] + cell.slot[axis]);
+  return load_constant(metrics->table[axis], row * metrics->row_length[axis] + cell.slot[axis]);
 }
 
 // Of the cell or, with `staggered` an axis, of the control volume around its low face on that axis.

@@ -38,11 +38,11 @@ INLINE int64_t tap_entry(const Transfer *args, Cell cell, int axis, int tap) {
 }
 
 INLINE Real tap_weight(const Transfer *args, Cell cell, int axis, int tap) {
-  return load_element(args->taps[axis].weights, tap_entry(args, cell, axis, tap));
+  return load_constant(args->taps[axis].weights, tap_entry(args, cell, axis, tap));
 }
 
 INLINE int64_t tap_slot(const Transfer *args, Cell cell, int axis, int tap) {
-  return args->taps[axis].slots[tap_entry(args, cell, axis, tap)];
+  return CONSTANT(args->taps[axis].slots + tap_entry(args, cell, axis, tap));
 }
 
 INLINE Real tap_value(Field from, int64_t element, int variant) {
