@@ -130,17 +130,21 @@ void fas_cycle(Fas *fas) { run_cycle(fas, 0); }
 void fas_guess(Fas *fas) {
   for (int n = 0; n < fas->bottom; n++) {
     const Simplec *coarse = &fas->levels[n + 1];
+    const Sweep sweep =
+        with_variant(level_sweep(coarse->level, coarse->source->precision), COPY_ADD_SINGLE);
     restrict_variables(fas, n);
-    if (fas->flow->has_body_force)
-      restrict_force(fas->hierarchy.links[n], fas->levels[n].source, coarse->source);
-    else
-      level_fill(coarse->level, coarse->source, AXES, 0);
+    restrict_force(fas->hierarchy.links[n], fas->levels[n].work.residual, coarse->work.residual);
+    level_fill(coarse->level, coarse->source, AXES, 0);
+    for (int axis = 0; axis < AXES; axis++)
+      launch_copy(coarse->level->device, sweep,
+                  &(Copy){coarse->work.residual[axis], coarse->source[axis]});
   }
   for (int n = fas->bottom; n > 0; n--) {
+    const Link *link = fas->hierarchy.links[n - 1];
+    const Field *coarse = fas->levels[n].variables, *fine = fas->levels[n - 1].variables;
     run_cycle(fas, n);
-    for (int variable = 0; variable < FLOW_VARIABLES; variable++)
-      link_interpolate(fas->hierarchy.links[n - 1], fas->levels[n].variables[variable],
-                       fas->levels[n - 1].variables[variable], staggering_of(variable));
+    for (int axis = 0; axis < AXES; axis++) link_interpolate(link, coarse[axis], fine[axis], axis);
+    link_add_correction(link, coarse[PRESSURE], fine[PRESSURE], NO_AXIS, 1);
     simplec_changed(&fas->levels[n - 1]);
   }
 }

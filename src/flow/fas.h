@@ -33,7 +33,7 @@ Status fas_start(Fas *fas, Error *error);
 void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed);
 
 // Replaces the flow by the solution of the next coarser level, which is found in the same way from
-// the coarsest upward (full multigrid). Collective.
+// the coarsest upward (full multigrid). Call it straight after simplec_balance_force. Collective.
 void fas_guess(Fas *fas);
 
 // Collective.

@@ -43,10 +43,18 @@ Status flow_create(Flow *flow, const Case *spec, World *world, Device *device,
   return device_status(device, error);
 }
 
+void driving_raise(Driving *driving, const Driving *other) {
+  for (int axis = 0; axis < AXES; axis++) {
+    driving->wall_speed[axis] = fmax(driving->wall_speed[axis], other->wall_speed[axis]);
+    driving->acceleration[axis] = fmax(driving->acceleration[axis], other->acceleration[axis]);
+  }
+}
+
 static Status evaluate_driving(Flow *flow, Prescriber *walls, Prescriber *forces, Error *error) {
   Formula *const *acceleration = flow->spec->fluid.acceleration;
   if (flow->has_body_force) TRY(prescribe_vector(forces, acceleration, flow->body_force, error));
   for (int axis = 0; axis < AXES && !flow->has_body_force; axis++) {
+    if (forces->changing != formula_varies_in_time(acceleration[axis])) continue;
     TRY(formula_evaluate(acceleration[axis], (double[AXES]){0}, forces->time,
                          &flow->uniform_force[axis], error));
     forces->largest[axis] = fabs(flow->uniform_force[axis]);
@@ -54,9 +62,9 @@ static Status evaluate_driving(Flow *flow, Prescriber *walls, Prescriber *forces
   return prescribe_walls(walls, flow->spec, flow->variables, error);
 }
 
-static Status drive(Flow *flow, double time, bool only_changing, Error *error) {
+static Status drive(Flow *flow, double time, bool changing, Error *error) {
   const World *world = flow->level.world;
-  Prescriber walls = {&flow->level, time, only_changing}, forces = walls;
+  Prescriber walls = {&flow->level, time, changing}, forces = walls;
   TRY(world_agree(world, evaluate_driving(flow, &walls, &forces, error), error));
   int64_t bits[2 * AXES]; // Magnitudes have the order of their bits.
   for (int axis = 0; axis < AXES; axis++) {
@@ -67,10 +75,8 @@ static Status drive(Flow *flow, double time, bool only_changing, Error *error) {
   for (int axis = 0; axis < AXES; axis++) {
     flow->present.wall_speed[axis] = double_from_bits(bits[axis]);
     flow->present.acceleration[axis] = double_from_bits(bits[AXES + axis]);
-    flow->peak.wall_speed[axis] = fmax(flow->peak.wall_speed[axis], flow->present.wall_speed[axis]);
-    flow->peak.acceleration[axis] =
-        fmax(flow->peak.acceleration[axis], flow->present.acceleration[axis]);
   }
+  driving_raise(&flow->peak, &flow->present);
   return STATUS_OK;
 }
 
@@ -83,12 +89,14 @@ Status flow_start(Flow *flow, Error *error) {
   level_fill(level, flow->variables, FLOW_VARIABLES, 0);
   if (flow->has_body_force) level_fill(level, flow->body_force, AXES, 0);
   memset(flow->driving_acceleration, 0, sizeof flow->driving_acceleration);
-  TRY(flow_agree(
-      flow,
-      prescribe_vector(&(Prescriber){level}, flow->spec->initial.velocity, flow->variables, error),
-      error));
+  for (int changing = 0; changing < 2; changing++)
+    TRY(flow_agree(flow,
+                   prescribe_vector(&(Prescriber){level, 0, changing}, flow->spec->initial.velocity,
+                                    flow->variables, error),
+                   error));
   TRY(drive(flow, 0, false, error));
   flow->lasting = flow->present;
+  TRY(flow_drive_at(flow, 0, error));
   flow_adopt(flow);
   return STATUS_OK;
 }

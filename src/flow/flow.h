@@ -14,6 +14,9 @@ typedef struct {
   double wall_speed[AXES], acceleration[AXES];
 } Driving;
 
+// Raises each of its members to at least the other's.
+void driving_raise(Driving *driving, const Driving *other);
+
 typedef struct {
   const Case *spec;
   Level level;
@@ -29,7 +32,7 @@ typedef struct {
   double held_mean[AXES];     // at this value
   double driving_acceleration[AXES];
   bool depends_on_time;     // through a wall or the acceleration
-  Driving lasting, present; // at the start, and the larger of that and now
+  Driving lasting, present; // of the formulas that do not use t, and of all
   Driving peak;             // of `present`, since a solver last reset it
   int64_t step;
   double time;

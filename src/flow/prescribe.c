@@ -52,7 +52,7 @@ static void close_wall_faces(const Level *level, Field normal, int axis) {
 }
 
 static Status prescribe(const Prescription *what, Box box, Error *error) {
-  if (box_cells(box) == 0 || (what->by->only_changing && !formula_varies_in_time(what->formula)))
+  if (box_cells(box) == 0 || what->by->changing != formula_varies_in_time(what->formula))
     return STATUS_OK;
   if (!formula_varies_in_space(what->formula)) {
     double value;
@@ -91,7 +91,7 @@ Status prescribe_walls(Prescriber *prescriber, const Case *spec, const Field vel
                                  boundary->velocity[component], axis};
       TRY(prescribe(&what, level_beyond_wall(level, axis, side), error));
     }
-    if (!prescriber->only_changing) close_wall_faces(level, velocity[component], component);
+    if (!prescriber->changing) close_wall_faces(level, velocity[component], component);
   }
   return STATUS_OK;
 }

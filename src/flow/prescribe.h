@@ -7,7 +7,7 @@
 typedef struct {
   const Level *level;
   double time;
-  bool only_changing;   // whether to pass over the formulas that do not use t
+  bool changing;        // whether it takes only the formulas that use t, or only the others
   double largest[AXES]; // grows to the largest magnitude that this rank gives each component
 } Prescriber;
 

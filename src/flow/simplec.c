@@ -1,6 +1,6 @@
 #include "flow/simplec.h"
 
-enum { MOMENTUM_HALF_SWEEPS = 3, PRESSURE_SWEEPS = 3 };
+enum { MOMENTUM_HALF_SWEEPS = 3, PRESSURE_SWEEPS = 3, BALANCING_PATIENCE = 3 };
 
 void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure, int depth) {
   const Level *level = pressure->hierarchy->levels[depth];
@@ -54,7 +54,8 @@ static Momentum equation_of(const Simplec *simplec) {
   for (int axis = 0; axis < AXES; axis++) {
     equation.velocity[axis] = simplec->variables[axis];
     equation.source[axis] = simplec->source[axis];
-    equation.force[axis] = flow->uniform_force[axis] + flow->driving_acceleration[axis];
+    equation.force[axis] =
+        (simplec->depth == 0 ? flow->uniform_force[axis] : 0) + flow->driving_acceleration[axis];
   }
   return equation;
 }
@@ -142,4 +143,40 @@ void simplec_solve(Simplec *simplec) {
   find_defect(simplec);
   pressure_cycle(simplec->pressure, simplec->depth, true);
   correct(simplec);
+}
+
+// A start with no velocity, no viscosity and a time step of 1 gives du = f - grad(p) and d = 1.
+static void find_unbalanced_force(Simplec *simplec, Field zeros) {
+  SimplecStart args = {equation_of(simplec), simplec->work, {0, 1}};
+  args.equation.viscosity = 0;
+  for (int axis = 0; axis < AXES; axis++) args.equation.velocity[axis] = zeros;
+  launch_simplec_start(
+      simplec->level->device,
+      with_variant(flow_sweep(simplec), momentum_variant(SCHEME_BLENDED, simplec->has_source)),
+      &args);
+  level_exchange(simplec->level, simplec->work.change, AXES, 1);
+  level_exchange(simplec->level, simplec->work.mobility, AXES, 1);
+  find_defect(simplec);
+}
+
+double simplec_balance_force(Simplec *simplec, Field scratch) {
+  const Level *level = simplec->level;
+  level_fill(level, &scratch, 1, 0);
+  double best = INFINITY;
+  for (int failures = 0;;) {
+    find_unbalanced_force(simplec, scratch);
+    const double defect = level_largest(level, simplec->work.defect);
+    failures += !(defect < 0.8 * best);
+    best = fmin(best, defect);
+    if (!(defect > 0) || failures > BALANCING_PATIENCE) break;
+    pressure_cycle(simplec->pressure, 0, true);
+    launch_copy(level->device, with_variant(flow_sweep(simplec), COPY_ADD_SINGLE),
+                &(Copy){simplec->work.correction, simplec->variables[PRESSURE]});
+    simplec_changed(simplec);
+  }
+  simplec->is_started = false;
+  double largest = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    largest = fmax(largest, level_largest(level, simplec->work.residual[axis]));
+  return largest;
 }

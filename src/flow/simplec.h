@@ -41,3 +41,8 @@ void simplec_solve(Simplec *simplec);
 
 // Sets the source so that the residual becomes what `work.residual` holds.
 void simplec_adopt_residual(Simplec *simplec);
+
+// On the finest level: gives the pressure all that it can balance of the body force, as gravity's
+// head, which may dwarf the flow's own forces. Leaves the rest in `work.residual`, and returns its
+// largest component. `scratch` is in the flow's precision.
+double simplec_balance_force(Simplec *simplec, Field scratch);

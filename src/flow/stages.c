@@ -82,10 +82,10 @@ static void exchange_pressure(const Stages *stages) {
 }
 
 // lap(p) = div(F(u)), solved as far as rounding allows, so that a fluid at rest stays so.
-void stages_find_pressure(Stages *stages, double dt) {
+void stages_find_pressure(Stages *stages, double dt, double viscosity) {
   Flow *flow = stages->flow;
   level_fill(&flow->level, &stages->pressure_rate, 1, 0);
-  predict(stages, (StagePredict){.now = dt, .span = dt}, false, flow->spec->fluid.viscosity);
+  predict(stages, (StagePredict){.now = dt, .span = dt}, false, viscosity);
   level_exchange(&flow->level, stages->predicted, AXES, 1);
   const PressureUpdate update = {.p_from_potential = 1 / dt};
   ProjectionJob job = {stages->predicted, stages->predicted, stages->earlier, .update = &update,
@@ -109,21 +109,22 @@ Extremes stages_measure(const Stages *stages) {
                     tally_maximum(&tally, RATE_SPEED)};
 }
 
-// Crank-Nicolson: u* - spread lap(u*) = predicted + spread lap(u), with each side's own walls. It
-// leaves u* in the flow.
-static Status diffuse(Stages *stages, double spread, double time, Error *error) {
+// u* - c spread lap(u*) = predicted + (1 - c) spread lap(u), where c is the implicitness, and each
+// side has the walls of its own time. It leaves u* in the flow.
+static Status diffuse(Stages *stages, double spread, double implicitness, double time,
+                      Error *error) {
   Flow *flow = stages->flow;
   for (int axis = 0; axis < AXES; axis++)
-    launch_diffusion_add(
-        flow->level.device, sweep_of(stages, diffusion_variant(axis)),
-        &(Diffusion){flow->variables[axis], stages->predicted[axis], .spread = spread});
+    launch_diffusion_add(flow->level.device, sweep_of(stages, diffusion_variant(axis)),
+                         &(Diffusion){flow->variables[axis], stages->predicted[axis],
+                                      .spread = (1 - implicitness) * spread});
   TRY(flow_drive_at(flow, time, error));
   const double reduction =
       fmin(DIFFUSION_ALLOWANCE * flow->spec->solver.divergence_tolerance, 1e-3);
   for (int axis = 0; axis < AXES; axis++)
-    diffusion_solve(
-        &(DiffusionSolver){&stages->hierarchy, stages->projection.quick.fields, axis, spread},
-        flow->variables[axis], stages->predicted[axis], reduction);
+    diffusion_solve(&(DiffusionSolver){&stages->hierarchy, stages->projection.quick.fields, axis,
+                                       implicitness * spread},
+                    flow->variables[axis], stages->predicted[axis], reduction);
   return STATUS_OK;
 }
 
@@ -170,8 +171,8 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
                        .target = (is_last ? MARGIN : inner_allowance(flow->spec)) * tolerance};
   if (step.is_implicit) {
     job.from = flow->variables;
-    job.rotational = 0.5 * viscosity * span;
-    TRY(diffuse(stages, job.rotational, time, error));
+    job.rotational = step.implicitness * viscosity * span;
+    TRY(diffuse(stages, viscosity * span, step.implicitness, time, error));
   } else {
     level_exchange(&flow->level, stages->predicted, AXES, 1);
     TRY(flow_drive_at(flow, time, error));

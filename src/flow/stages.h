@@ -21,7 +21,7 @@ Status stages_create(Stages *stages, Flow *flow, Error *error);
 void stages_project(Stages *stages, const Field velocity[AXES], double target);
 
 // Gives the flow the pressure and driving acceleration that belong to its velocity.
-void stages_find_pressure(Stages *stages, double dt);
+void stages_find_pressure(Stages *stages, double dt, double viscosity);
 
 typedef struct {
   Rates rates; // without `driving`

@@ -1,5 +1,7 @@
 #include "flow/steady.h"
 
+#include <float.h>
+
 #include "flow/anderson.h"
 #include "flow/locate.h"
 #include "flow/watch.h"
@@ -25,7 +27,8 @@ struct Steady {
   Anderson anderson;
   Watch watch;
   Residuals residuals;
-  double force;          // the largest acceleration
+  double force;          // the largest acceleration that pressure cannot balance
+  double rounding;       // what a balanced one leaves of the momentum residuals
   double possible_speed; // a generous estimate of the solution's
   char note[256];
 };
@@ -74,6 +77,10 @@ static double viscous_speed(const Case *spec) {
   return spec->fluid.viscosity / grid_longest_side(&spec->grid);
 }
 
+static double balance_force(Steady *steady) {
+  return simplec_balance_force(&steady->fas.levels[0], steady->anderson.before[PRESSURE]);
+}
+
 Status steady_start(Steady *steady, Error *error) {
   Flow *flow = steady->flow;
   const Case *spec = flow->spec;
@@ -83,9 +90,11 @@ Status steady_start(Steady *steady, Error *error) {
   TRY(hold_free_means(flow, &initial, &force, error));
   double speed = fmax(spec->wall_speed, viscous_speed(spec));
   for (int axis = 0; axis < AXES; axis++) {
-    steady->force = fmax(steady->force, force.largest[axis]);
+    steady->rounding += DBL_EPSILON * force.largest[axis] * grid_longest_side(&spec->grid) *
+                        sqrt(grid_stiffness(&spec->grid));
     speed = fmax(speed, fabs(flow->held_mean[axis]));
   }
+  steady->force = balance_force(steady);
   steady->possible_speed =
       speed + steady->force * grid_longest_side(&spec->grid) / viscous_speed(spec);
   return STATUS_OK;
@@ -130,6 +139,9 @@ static Report report_on(const Steady *steady, const Residuals *residuals) {
   }
   report.error = fmax(watch_error(&steady->watch), residuals->jacobi_step) / speed;
   report.error = fmin(fmax(report.error, worst / RESIDUAL_ALLOWANCE), 1);
+  // Residuals that are all rounding say nothing, and neither does the rate at which changes fall.
+  if (combined(residuals) < steady->rounding && steady->watch.cycles > 0)
+    report.error = fmin(report.error, steady->watch.changes[0] / speed);
   if (!isfinite(combined(residuals))) report.error = 1;
   report.is_done = report.error <= spec->solver.tolerance;
   return report;
@@ -161,7 +173,10 @@ static bool try_cycle(Steady *steady) {
   const Flow *flow = steady->flow;
   const Tactics tactics = watch_tactics(&steady->watch, flow->spec->solver.relaxation);
   fas_set_tactics(&steady->fas, &tactics, steady->residuals.speed);
-  if (needs_guess(flow)) fas_guess(&steady->fas);
+  if (needs_guess(flow)) {
+    balance_force(steady);
+    fas_guess(&steady->fas);
+  }
   anderson_remember(&steady->anderson);
   fas_cycle(&steady->fas);
   fix_means(flow);

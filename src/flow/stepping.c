@@ -11,6 +11,10 @@ static const double IMAGINARY_LIMIT = 1.7, UPWIND_LIMIT = 1.2, REAL_LIMIT = 2;
 // With a fixed step, explicit diffusion is kept up to this share of the automatic limit.
 static const double EXPLICIT_SLACK = 1.2;
 
+// Up to this diffusion number, viscosity takes nothing from the stable Courant number of central
+// convection.
+static const double HARMLESS_DIFFUSION = 1.6;
+
 // An implicit step costs about this many explicit ones.
 static const double IMPLICIT_COST = 3;
 
@@ -26,13 +30,18 @@ double stepping_diffusion_weight(const Case *spec) {
   return 4 * spec->fluid.viscosity / REAL_LIMIT;
 }
 
+double stepping_diffusion_number(const Case *spec, double dt) {
+  return 4 * spec->fluid.viscosity * grid_stiffness(&spec->grid) * dt;
+}
+
 double stepping_driving_rate(const Case *spec, const double speed[AXES],
                              const double acceleration[AXES]) {
   double rate = 0;
   for (int axis = 0; axis < AXES; axis++) {
     const GridAxis *along = &spec->grid.axis[axis];
     const double width = axis_length(along) / (double)along->cells;
-    if (!axis_is_flat(along)) rate += speed[axis] / width + sqrt(acceleration[axis] / width);
+    rate += axis_is_flat(along) ? sqrt(acceleration[axis] / grid_shortest_side(&spec->grid))
+                                : speed[axis] / width + sqrt(acceleration[axis] / width);
   }
   return rate;
 }
@@ -68,8 +77,8 @@ static double tidied(double time) {
 
 static bool needs_implicit(const Case *spec, Rates rates, double dt) {
   if (spec->solver.diffusion != DIFFUSION_AUTO) return spec->solver.diffusion == DIFFUSION_IMPLICIT;
-  const double viscous = rates.explicit - stepping_convection_weight(spec) * rates.convection;
-  return dt * rates.explicit > EXPLICIT_SLACK && viscous > 0.1 * rates.explicit;
+  const double harmless = spec->solver.convection == CONVECTION_CENTRAL ? HARMLESS_DIFFUSION : 0.25;
+  return dt * rates.explicit > EXPLICIT_SLACK && stepping_diffusion_number(spec, dt) > harmless;
 }
 
 Step stepping_fit(const Case *spec, Rates rates, double time, double natural) {
@@ -81,5 +90,7 @@ Step stepping_fit(const Case *spec, Rates rates, double time, double natural) {
   }
   if (isinf(natural)) step.natural = step.dt;
   step.is_implicit = spec->fluid.viscosity > 0 && needs_implicit(spec, rates, step.natural);
+  if (step.is_implicit)
+    step.implicitness = 1 - 0.5 * fmin(longest_implicit_step(spec) / step.natural, 1);
   return step;
 }

@@ -15,11 +15,15 @@ typedef struct {
   double until;   // the time at its end
   double natural; // dt before it was fitted to the end time
   bool is_implicit;
+  double implicitness; // then 0.5, for Crank-Nicolson; more in a step so long that that would ring
 } Step;
 
 // The weights that make Rates.explicit from sum(|u| / h) and sum(1 / h^2).
 double stepping_convection_weight(const Case *spec);
 double stepping_diffusion_weight(const Case *spec);
+
+// dt times the fastest rate of viscous decay; explicit diffusion is unstable above 2.5.
+double stepping_diffusion_number(const Case *spec, double dt);
 
 // From the largest components of any wall's velocity, and of the acceleration.
 double stepping_driving_rate(const Case *spec, const double speed[AXES],

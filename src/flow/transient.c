@@ -15,6 +15,13 @@ static const double COLLAPSE = 1e-9;
 // If walls or forces depend on time, an automatic step is at most this share of the run.
 static const double LONGEST_SHARE = 0.01;
 
+// In an automatic step, walls and forces stay this near to a straight line, as a share of their
+// greatest strength so far. A jump cannot, so a step is cut at most to these shares of the one
+// before, and of the first guess.
+static const double LARGEST_BEND = 0.05, DEEPEST_CUT = 0.25, DEEPEST_FIRST_CUT = 1e-4;
+
+enum { SOFT_STEPS = 2 };
+
 struct Transient {
   Flow *flow;
   Stages stages;
@@ -24,6 +31,7 @@ struct Transient {
   // State:
   double natural_dt;     // of the last step, or 0
   double possible_speed; // the largest of the start and the walls, and the forces' integral
+  Driving strongest;     // so far
   int64_t steps;         // that the pressure cycles were counted over
 };
 
@@ -35,6 +43,8 @@ Status transient_create(Transient **created, Flow *flow, Error *error) {
   State *state = &flow->state;
   state_add_reals(state, "natural_dt", STATE_SOLVER, &transient->natural_dt, 1);
   state_add_reals(state, "possible_speed", STATE_SOLVER, &transient->possible_speed, 1);
+  state_add_reals(state, "strongest_walls", STATE_SOLVER, transient->strongest.wall_speed, AXES);
+  state_add_reals(state, "strongest_forces", STATE_SOLVER, transient->strongest.acceleration, AXES);
   state_add_integers(state, "counted_steps", STATE_SOLVER, &transient->steps, 1);
   state_add_integers(state, "pressure_cycles", STATE_SOLVER, &transient->stages.projection.cycles,
                      1);
@@ -101,7 +111,7 @@ static void prepare_flow(Transient *transient, Beginning beginning) {
   stages_project(stages, flow->variables, 1e-13 * given.rates.convection);
   const Extremes extremes = stages_measure(stages);
   const double rate = fmax(extremes.rates.explicit, driving_rate(flow));
-  stages_find_pressure(stages, rate > 0 ? 1 / rate : 1);
+  stages_find_pressure(stages, rate > 0 ? 1 / rate : 1, flow->spec->fluid.viscosity);
   transient->possible_speed = fmax(given.speed, extremes.speed);
   stages->projection.cycles = 0;
 }
@@ -124,20 +134,49 @@ static Status as_divergence(Status status) {
   return status == STATUS_BAD_INPUT ? STATUS_DIVERGED : status;
 }
 
+// The share of a step at which the driving is sampled besides its ends. No period fits it well.
+static const double INSIDE = 0.382;
+
+static bool any_bends(const double strongest[AXES], const double start[AXES],
+                      const double inside[AXES], const double end[AXES]) {
+  for (int axis = 0; axis < AXES; axis++) {
+    const double scale = fmax(fmax(strongest[axis], start[axis]), fmax(inside[axis], end[axis]));
+    const double on_line = start[axis] + INSIDE * (end[axis] - start[axis]);
+    if (fabs(inside[axis] - on_line) > LARGEST_BEND * scale) return true;
+  }
+  return false;
+}
+
+static bool bends(const Driving *strongest, const Driving *start, const Driving *inside,
+                  const Driving *end) {
+  return any_bends(strongest->wall_speed, start->wall_speed, inside->wall_speed, end->wall_speed) ||
+         any_bends(strongest->acceleration, start->acceleration, inside->acceleration,
+                   end->acceleration);
+}
+
 // Shortens the step until it also suits what walls and forces will do during it.
 static Status look_ahead(Transient *transient, Rates rates, double *natural, Error *error) {
-  static const double SHARES[] = {0.53, 1};
   Flow *flow = transient->flow;
-  const SolverSettings *solver = &flow->spec->solver;
-  *natural = fmin(*natural, LONGEST_SHARE * solver->end_time);
-  if (isinf(*natural)) return STATUS_OK;
-  for (int n = 0; n < COUNT_OF(SHARES) && *natural > COLLAPSE * flow->time; n++) {
-    TRY(flow_drive_at(flow, fmin(flow->time + SHARES[n] * *natural, solver->end_time), error));
+  const double end_time = flow->spec->solver.end_time;
+  const Driving start = flow->present;
+  *natural = fmin(*natural, LONGEST_SHARE * end_time);
+  const double shortest = transient->natural_dt > 0 ? DEEPEST_CUT * transient->natural_dt
+                                                    : DEEPEST_FIRST_CUT * *natural;
+  while (isfinite(*natural) && *natural > COLLAPSE * flow->time) {
+    const double reach = fmin(*natural, end_time - flow->time);
+    TRY(flow_drive_at(flow, flow->time + INSIDE * reach, error));
+    const Driving inside = flow->present;
     rates.driving = driving_rate(flow);
+    TRY(flow_drive_at(flow, flow->time + reach, error));
+    rates.driving = fmax(rates.driving, driving_rate(flow));
     const double suited = stepping_natural_length(flow->spec, rates, INFINITY);
-    if (suited >= *natural) continue;
-    *natural = fmax(0.95 * suited, 0.5 * *natural);
-    n = -1;
+    if (suited < *natural)
+      *natural = fmax(0.95 * suited, 0.5 * *natural);
+    else if (0.7 * *natural > shortest &&
+             bends(&transient->strongest, &start, &inside, &flow->present))
+      *natural *= 0.7;
+    else
+      break;
   }
   return flow_drive_at(flow, flow->time, error);
 }
@@ -171,14 +210,14 @@ static void advise(const Transient *transient, Rates before, Text *text) {
     text_append(text, "Lower [solver] cfl, or use more cells or convection = quick.");
     return;
   }
-  text_append(text, "The Courant number was %.3g, and above 1.7 is unstable. ",
-              before.convection * step.dt);
-  const double viscous = 4 * spec->fluid.viscosity * grid_stiffness(&spec->grid) * step.dt;
+  const double courant = before.convection * step.dt;
+  const double viscous = stepping_diffusion_number(spec, step.dt);
+  if (courant > 1)
+    text_append(text, "The Courant number was %.3g, and above 1.7 is unstable. ", courant);
   if (!step.is_implicit && viscous > 2.5)
     text_append(text, "Explicit diffusion needs a dt below %.3g. ", 2.5 * step.dt / viscous);
-  text_append(text,
-              "Lower [solver] dt, or leave it out to have it chosen; the run then goes on from its "
-              "last checkpoint.");
+  text_append(text, "Lower [solver] dt, or leave it out to have it chosen. The run then goes on "
+                    "from its last checkpoint; if it has none yet, add --fresh.");
 }
 
 static Status report_instability(const Transient *transient, Rates before, Error *error) {
@@ -216,6 +255,7 @@ static void count_step(Transient *transient) {
   for (int axis = 0; axis < AXES; axis++)
     transient->possible_speed = fmax(transient->possible_speed, flow->peak.wall_speed[axis]) +
                                 flow->peak.acceleration[axis] * transient->next.dt;
+  driving_raise(&transient->strongest, &flow->present);
   flow->peak = flow->present;
   flow->earlier_time = flow->time;
   flow->time = transient->next.until;
@@ -225,9 +265,18 @@ static void count_step(Transient *transient) {
   transient->steps++;
 }
 
+// A start from rest at a moving wall has a viscous pressure that is gone long before a very long
+// implicit step ends, and waves so short that only fully implicit steps damp them.
+static void soften_start(Transient *transient) {
+  if (!(transient->next.implicitness > 0.5) || transient->steps >= SOFT_STEPS) return;
+  transient->next.implicitness = 1;
+  if (transient->steps == 0) stages_find_pressure(&transient->stages, transient->next.dt, 0);
+}
+
 Status transient_step(Transient *transient, Report *report, Error *error) {
   Flow *flow = transient->flow;
   const Rates before = transient->extremes.rates;
+  soften_start(transient);
   const Status status =
       stages_advance(&transient->stages, transient->next, &transient->extremes, error);
   count_step(transient);

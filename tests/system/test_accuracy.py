@@ -214,3 +214,11 @@ def test_any_cell_counts_converge_and_conserve_mass(flowsolve, cells, periodic):
     assert summary["status"] == "converged"
     assert summary["max_divergence"] < 1e-3
     assert abs(summary["mean_velocity"][1]) < 1e-6
+
+
+@pytest.mark.parametrize("speed", [0, 1e-4])
+def test_gravity_that_dwarfs_the_flow_does_not_change_it(flowsolve, speed):
+    water = cavity("16 16 1", 1e6) | {"boundary.lid.velocity": f"{speed} 0 0"}
+    heavy = flowsolve.run(water | {"fluid.acceleration": "0 -9.81 0"}, output="heavy")
+    assert heavy.summary["steps"] < 20
+    assert largest_difference(heavy, flowsolve.run(water)) < 1e-5 * max(speed, 1e-6)

@@ -194,3 +194,28 @@ def test_noise_has_its_rms_no_divergence_and_a_seed(flowsolve):
     assert summary["mean_velocity"] == pytest.approx([1, 0, 0], abs=1e-14)
     assert summary["max_divergence"] < 1e-11
     assert flowsolve.run(case | {"initial.seed": 2}, "--fresh").digest != summary["digest"]
+
+
+def test_an_automatic_step_follows_a_weak_force_that_changes_fast(flowsolve):
+    case = vortex(4) | {"initial.velocity": "0 0 0", "solver.end_time": 100.25}
+    summary = flowsolve.run(case | {"fluid.acceleration": "0.01*cos(2*pi*t), 0, 0"}).summary
+    assert summary["mean_velocity"][0] == pytest.approx(0.01 / (2 * np.pi), rel=0.02)
+
+
+@pytest.mark.parametrize(("reynolds", "dt"), [(1, 0.02), (0.01, 0.1)])
+def test_very_long_implicit_steps_neither_overshoot_nor_ring(flowsolve, reynolds, dt):
+    case = cavity("32 32 1", reynolds, "tanh 2")
+    in_time = case | {"solver.mode": "transient", "solver.dt": dt}
+    assert np.abs(flowsolve.run(in_time | {"solver.max_steps": 1}).state("u")).max() < 1.05
+    settled = flowsolve.run(in_time | {"solver.max_steps": 100})
+    assert largest_difference(settled, flowsolve.run(case, output="steady")) < 1e-2
+
+
+def test_a_fixed_step_near_the_courant_limit_stays_explicit(flowsolve):
+    case = vortex(32) | {
+        "fluid.kinematic_viscosity": 0.012,
+        "solver.dt": 0.33,
+        "solver.max_steps": 3,
+    }
+    explicit = flowsolve.run(case | {"solver.diffusion": "explicit"}, output="explicit")
+    assert flowsolve.run(case).digest == explicit.digest
