@@ -1,3 +1,3 @@
 # Every access of a kernel is checked, on CPU and GPU, and fresh memory is NaN.
-OPTIMISE := -O1 -g1
+OPTIMISE := -Og -g1
 DEFINES := -DFLOWSOLVE_CHECKED=1

@@ -1,5 +1,5 @@
 # The address and undefined-behaviour sanitizers, which cannot work together with CUDA.
-OPTIMISE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+OPTIMISE := -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 NVCC :=
 
 # Leaks are looked for only in the tests that do not start MPI, which has many of its own.
