@@ -1,5 +1,7 @@
 #include "measure/collapse.h"
 
+#include <assert.h>
+
 // A term is rounded to this many binary places below the largest value, and added as an integer.
 enum { FIXED_POINT_BITS = 61 };
 
@@ -62,7 +64,9 @@ static void add_layer(Work *work, Box layer, const bool along[AXES], int exponen
 Status collapse_by_mean(Collapsed *result, const Level *level, CentredView view,
                         const bool along[AXES], Arena *arena, Error *error) {
   Work work = {level, view};
-  TRY(world_agree(level->world, prepare_mean(&work, result, along, arena, error), error));
+  const Status status = prepare_mean(&work, result, along, arena, error);
+  TRY(world_agree(level->world, status, error));
+  assert(status == STATUS_OK);
   double largest = 0;
   for (int n = 0; n < work.components; n++) // The walls' own faces are zero.
     largest = fmax(largest, fabs(view.scale) * level_largest(level, view.fields[n]));
@@ -103,6 +107,7 @@ Status collapse_to_plane(Collapsed *result, const Level *level, CentredView view
   Status status = make_one_cell(&result->grid.axis[normal], at - half, at + half, arena, error);
   if (status == STATUS_OK) status = take_room(&work, result, normal, arena, error);
   TRY(world_agree(level->world, status, error));
+  assert(status == STATUS_OK);
   add_plane(&work, normal, bracket.at[0], 1 - bracket.share, result->values);
   add_plane(&work, normal, axis_wrap(axis, bracket.at[1]), bracket.share, result->values);
   return STATUS_OK;

@@ -73,7 +73,7 @@ Status hierarchy_create(Hierarchy *hierarchy, const Level *finest, Arena *arena,
   *hierarchy = (Hierarchy){.count = 1, .levels = {finest}};
   double widest = FIRST_LIMIT * thinnest_cell(&finest->shape.grid);
   for (int n = 0; n + 1 < MAX_LEVELS && hierarchy_cells(hierarchy, n) > 1; n++) {
-    AxisCoarsening next[AXES];
+    AxisCoarsening next[AXES] = {0};
     TRY(coarsen_grid(next, &hierarchy->levels[n]->shape.grid, &widest, arena, error));
     if (next[0].coarse.cells * next[1].coarse.cells * next[2].coarse.cells == 1) break;
     TRY(add_level(hierarchy, next, arena, error));
