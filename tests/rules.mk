@@ -39,13 +39,13 @@ $(BUILD)/CTestTestfile.cmake: | $(READY)
 test-programs: $(PROGRAM) $(UNIT_TESTS) $(BUILD)/CTestTestfile.cmake
 
 test: test-programs
-	@$(CTEST) $(if $(ONLY),-R '$(ONLY)')
+	@$(CTEST) $(if $(value ONLY),-R '$(value ONLY)')
 
 test-gpu: test-programs
-	@FLOWSOLVE_REQUIRE_GPU=1 $(CTEST) -L gpu $(if $(ONLY),-R '$(ONLY)')
+	@FLOWSOLVE_REQUIRE_GPU=1 $(CTEST) -L gpu $(if $(value ONLY),-R '$(value ONLY)')
 
 validate: $(PROGRAM)
-	@$(ON_THE_BUILD) $(PYTEST) -s tests/validation $(if $(ONLY),-k '$(ONLY)')
+	@$(ON_THE_BUILD) $(PYTEST) -s tests/validation $(if $(value ONLY),-k '$(value ONLY)')
 
 bench: $(PROGRAM)
 	@$(ON_THE_BUILD) PYTHONPATH=tests $(PYTHON) -B tests/bench/bench.py $(BENCH)
