@@ -18,7 +18,7 @@ void device_run(Device *device, KernelId kernel, const Sweep *sweep, const void 
 ALL_SWEEPS(DEFINE_LAUNCH)
 #undef DEFINE_LAUNCH
 
-#define DEFINE_REDUCE(name, Arguments, sums, maxima)                                               \
+#define DEFINE_REDUCE(name, Arguments, variants, sums, maxima)                                     \
   INLINE Tally reduce_##name(Device *device, Sweep sweep, const Arguments *arguments) {            \
     Tally tally = {.sum_count = (sums), .maximum_count = (maxima)};                                \
     device_run(device, KERNEL_##name, &sweep, arguments, &tally);                                  \

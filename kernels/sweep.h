@@ -6,6 +6,7 @@
 // The rows of an axis's table. Entry n is for cell n, or for node n, which is its low face.
 // Beyond a wall lie cells of no width. On a flat axis all inverses are zero: it couples to nothing.
 typedef enum {
+  NODE,          // its coordinate
   WIDTH,         // of the cell
   GAP,           // between the centres on the two sides of the node
   INV_WIDTH,     // zero beyond a wall
@@ -14,7 +15,7 @@ typedef enum {
   INV_SPAN,      // 1 / the distance between the centres of the cell's two neighbours
   SHARE_BELOW,   // the part of the gap that lies in the cell below the node
   SHARE_ABOVE,   // and in the cell above it
-  FREE,          // 1 if the velocity through the node is an unknown, 0 on a wall
+  FREE,          // 1 if velocities through the node are unknowns: inside, and on open faces
   COUPLE_BELOW,  // FREE * INV_GAP of the cell's low face, times its INV_WIDTH
   COUPLE_ABOVE,  // the same for its high face
   METRIC_ROWS,
@@ -81,6 +82,12 @@ INLINE Cell sweep_cell(const Sweep *sweep, int64_t half, int64_t place, int64_t 
   cell.half = half;
   cell.is_red = half == sweep_half_of(sweep, COLOUR_RED, y, z);
   return cell;
+}
+
+// For lists of cells, whose own sweep is not the grid's.
+INLINE Cell sweep_cell_at(const Sweep *sweep, const int32_t at[AXES]) {
+  const int64_t local = at[0] - sweep->layout.stored.lo[0];
+  return sweep_cell(sweep, local & 1, local >> 1, at[1], at[2]);
 }
 
 // The cell that lies `by` cells further along an axis.

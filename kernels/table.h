@@ -6,21 +6,25 @@
 
 #include "kernels/physics/anderson.h"
 #include "kernels/physics/centred.h"
+#include "kernels/physics/contacts.h"
 #include "kernels/physics/copies.h"
 #include "kernels/physics/diffusion.h"
+#include "kernels/physics/obstacles.h"
+#include "kernels/physics/outlets.h"
 #include "kernels/physics/pressure.h"
 #include "kernels/physics/reductions.h"
 #include "kernels/physics/simplec.h"
 #include "kernels/physics/stage.h"
 #include "kernels/physics/transfer.h"
 
-enum { MAX_VARIANTS = 8 };
+enum { MAX_VARIANTS = 16 };
 
 // X(name, arguments, variants). The variant is a constant in each compiled form.
 #define SWEEPS_IN_BOTH_PRECISIONS(X)                                                               \
   X(fill, Fill, FILL_VARIANTS)                                                                     \
   X(copy, Copy, COPY_VARIANTS)                                                                     \
   X(copy_listed, CopyListed, LISTED_VARIANTS)                                                      \
+  X(set_listed, SetListed, SET_VARIANTS)                                                           \
   X(copy_dense, CopyDense, DENSE_VARIANTS)                                                         \
   X(copy_centred, CopyCentred, CENTRED_VARIANTS)                                                   \
   X(transfer, Transfer, TRANSFER_VARIANTS)                                                         \
@@ -29,37 +33,53 @@ enum { MAX_VARIANTS = 8 };
   X(pressure_relax, PressureRelax, PRESSURE_VARIANTS)                                              \
   X(pressure_residual, PressureResidual, 2)                                                        \
   X(diffusion_add, Diffusion, DIFFUSION_PLACES)                                                    \
-  X(diffusion_residual, Diffusion, DIFFUSION_PLACES)                                               \
-  X(coarse_source, CoarseSource, 1)                                                                \
-  X(simplec_start, SimplecStart, MOMENTUM_VARIANTS)                                                \
+  X(diffusion_residual, Diffusion, 2 * DIFFUSION_PLACES)                                           \
+  X(supply_solid, SupplySolid, 1)                                                                  \
+  X(shift_open, ShiftOpen, 2)                                                                      \
+  X(region_shift, RegionPressure, 2)                                                               \
+  X(outlet_ghosts, OutletGhosts, 1)                                                                \
+  X(outlet_pressure, Outlet, 1)                                                                    \
+  X(coarse_source, CoarseSource, 2)                                                                \
+  X(simplec_start, SimplecStart, STEADY_VARIANTS)                                                  \
   X(simplec_correct, SimplecCorrect, 1)                                                            \
   X(stage_predict, StagePredict, MOMENTUM_VARIANTS)                                                \
-  X(stage_defect, StageDefect, 2)                                                                  \
+  X(stage_obstruct, StageObstruct, 2)                                                              \
+  X(stage_defect, StageDefect, DEFECT_VARIANTS)                                                    \
+  X(stage_correct_face, StageCorrectFace, 1)                                                       \
   X(stage_correct, StageCorrect, STAGE_VARIANTS)                                                   \
   X(noise, Noise, 1)
 
 #define SWEEPS_IN_SINGLE_PRECISION(X)                                                              \
-  X(simplec_relax, SimplecRelax, 1)                                                                \
+  X(mark_live, MarkLive, 2)                                                                        \
+  X(mark_outlet, MarkOutlet, 1)                                                                    \
+  X(fit_drag, FitDrag, AXES)                                                                       \
+  X(simplec_relax, SimplecRelax, 2)                                                                \
   X(simplec_drive, SimplecDrive, 1)                                                                \
   X(simplec_defect, SimplecDefect, 1)                                                              \
-  X(diffusion_relax, Diffusion, 2 * DIFFUSION_PLACES)
+  X(diffusion_relax, Diffusion, 4 * DIFFUSION_PLACES)
 
-// X(name, arguments, sums, maxima)
+// X(name, arguments, variants, sums, maxima)
 #define REDUCTIONS(X)                                                                              \
-  X(field_total, FieldTotal, 1, 1)                                                                 \
-  X(field_largest, FieldTotal, 0, 1)                                                               \
-  X(field_search, FieldSearch, 0, 1)                                                               \
-  X(field_hash, FieldHash, HASH_PIECES, 0)                                                         \
-  X(flow_means, FlowFields, AXES + 1, AXES + 1)                                                    \
-  X(flow_totals, FlowFields, TOTAL_SUMS, 1)                                                        \
-  X(pressure_worst, PressureEquation, 0, 1)                                                        \
-  X(pressure_products, PressureProducts, PRODUCT_SUMS, 0)                                          \
-  X(simplec_bulk, SimplecBulk, BULK_SUMS, 0)                                                       \
-  X(simplec_norms, SimplecNorms, NORM_SUMS, NORM_MAXIMA)                                           \
-  X(anderson_record, AndersonFields, ANDERSON_SUMS, 0)                                             \
-  X(anderson_mix, AndersonFields, 0, AXES)                                                         \
-  X(stage_means, StageCorrect, STAGE_SUMS, 0)                                                      \
-  X(stage_rates, StageRates, 0, RATE_MAXIMA)
+  X(field_total, FieldTotal, 1, 1, 1)                                                              \
+  X(field_largest, FieldTotal, 1, 0, 1)                                                            \
+  X(field_search, FieldSearch, 1, 0, 1)                                                            \
+  X(field_hash, FieldHash, 1, HASH_PIECES, 0)                                                      \
+  X(flow_means, FlowFields, 1, AXES + 1, AXES + 1)                                                 \
+  X(flow_totals, FlowFields, TOTAL_VARIANTS, TOTAL_SUMS, 1)                                        \
+  X(region_means, RegionPressure, 2, REGION_SUMS, 0)                                               \
+  X(outlet_flows, Outlet, 1, OUTLET_SUMS, 0)                                                       \
+  X(box_loads, Contacts, 1, LOAD_SUMS, 0)                                                          \
+  X(face_loads, Contacts, 1, LOAD_SUMS, 0)                                                         \
+  X(cell_loads, Contacts, 1, LOAD_SUMS, 0)                                                         \
+  X(pressure_worst, PressureEquation, 2, 0, 1)                                                     \
+  X(pressure_products, PressureProducts, 2, PRODUCT_SUMS, 0)                                       \
+  X(simplec_bulk, SimplecBulk, 1, BULK_SUMS, 0)                                                    \
+  X(simplec_norms, SimplecNorms, 1, NORM_SUMS, NORM_MAXIMA)                                        \
+  X(anderson_record, AndersonFields, 1, ANDERSON_SUMS, 0)                                          \
+  X(anderson_mix, AndersonFields, 1, 0, AXES)                                                      \
+  X(stage_means, StageCorrect, 1, STAGE_SUMS, 0)                                                   \
+  X(stage_overlaps, StageOverlaps, 2, AXES, 0)                                                     \
+  X(stage_rates, StageRates, 2, 0, RATE_MAXIMA)
 
 #define ALL_SWEEPS(X) SWEEPS_IN_BOTH_PRECISIONS(X) SWEEPS_IN_SINGLE_PRECISION(X)
 

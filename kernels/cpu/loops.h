@@ -73,7 +73,15 @@ INLINE HalfRow next_half_row(const Sweep *sweep, HalfRow row) {
   X(__VA_ARGS__, 4)                                                                                \
   X(__VA_ARGS__, 5)                                                                                \
   X(__VA_ARGS__, 6)                                                                                \
-  X(__VA_ARGS__, 7)
+  X(__VA_ARGS__, 7)                                                                                \
+  X(__VA_ARGS__, 8)                                                                                \
+  X(__VA_ARGS__, 9)                                                                                \
+  X(__VA_ARGS__, 10)                                                                               \
+  X(__VA_ARGS__, 11)                                                                               \
+  X(__VA_ARGS__, 12)                                                                               \
+  X(__VA_ARGS__, 13)                                                                               \
+  X(__VA_ARGS__, 14)                                                                               \
+  X(__VA_ARGS__, 15)
 
 #define DEFINE_SWEEP(name, Arguments, variants)                                                    \
   _Static_assert((int)(variants) <= MAX_VARIANTS, "extend EACH_VARIANT");                          \
@@ -104,9 +112,10 @@ static void batch_empty(Batch *batch, Tally *tally) {
   batch->count = 0;
 }
 
-#define DEFINE_REDUCTION(name, Arguments, sums, maxima)                                            \
-  static void name##_rows(const Sweep *shared, const void *arguments, int64_t first_row,           \
-                          int64_t end_row, Tally *tally) {                                         \
+#define DEFINE_REDUCING_VARIANT(name, Arguments, variants, sums, maxima, variant)                  \
+  static void name##_rows_##variant(const Sweep *shared, const void *arguments, int64_t first_row, \
+                                    int64_t end_row, Tally *tally) {                               \
+    if ((variant) >= (variants)) return;                                                           \
     const Sweep sweep = *shared;                                                                   \
     const Arguments args = *(const Arguments *)arguments;                                          \
     Batch batch;                                                                                   \
@@ -118,7 +127,8 @@ static void batch_empty(Batch *batch, Tally *tally) {
         const int64_t filled = batch.count;                                                        \
         INDEPENDENT for (int64_t n = 0; n < count; n++) {                                          \
           Terms terms;                                                                             \
-          name##_cell(&args, sweep_cell(&sweep, row.half, first + n, row.y, row.z), &terms);       \
+          name##_cell(&args, sweep_cell(&sweep, row.half, first + n, row.y, row.z), variant,       \
+                      &terms);                                                                     \
           batch_put(&batch, filled + n, &terms, sums, maxima);                                     \
         }                                                                                          \
         batch.count += count;                                                                      \
@@ -126,12 +136,13 @@ static void batch_empty(Batch *batch, Tally *tally) {
     }                                                                                              \
     batch_empty(&batch, tally);                                                                    \
   }
+#define DEFINE_REDUCTION(...) EACH_VARIANT(DEFINE_REDUCING_VARIANT, __VA_ARGS__)
 REDUCTIONS(DEFINE_REDUCTION)
 
 #define LIST_VARIANT(name, variants, variant) (variant) < (variants) ? name##_rows_##variant : NULL,
 #define LIST_SWEEP(name, Arguments, variants)                                                      \
   [KERNEL_##name] = {EACH_VARIANT(LIST_VARIANT, name, variants)},
-#define LIST_REDUCTION(name, ...) [KERNEL_##name] = {name##_rows},
+#define LIST_REDUCTION(name, Arguments, variants, ...) LIST_SWEEP(name, Arguments, variants)
 
 static RowsFunction *find_rows(KernelId kernel, int variant) {
   static RowsFunction *const functions[KERNEL_COUNT][MAX_VARIANTS] = {

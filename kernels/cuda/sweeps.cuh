@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(SWEEP_THREADS, Kernel::MIN_BLOCKS)
       Kernel::run(&arguments, cell, VARIANT);
     } else {
       Terms terms;
-      Kernel::run(&arguments, cell, &terms);
+      Kernel::run(&arguments, cell, VARIANT, &terms);
       note_maxima<Kernel::MAXIMA>(maxima, terms);
     }
   }
@@ -108,7 +108,7 @@ struct Cursor {
 };
 
 // Any number of blocks of any size gives the same tally.
-template <typename Kernel>
+template <typename Kernel, int VARIANT>
 __global__ void __launch_bounds__(MAX_SUM_THREADS)
     reduce_cells(const __grid_constant__ Sweep sweep,
                  const __grid_constant__ typename Kernel::Arguments arguments, Tally *tally) {
@@ -120,7 +120,7 @@ __global__ void __launch_bounds__(MAX_SUM_THREADS)
     Cell cell;
     if (!find_cell(sweep, at.along, at.line, at.plane, &cell)) continue;
     Terms terms;
-    Kernel::run(&arguments, cell, &terms);
+    Kernel::run(&arguments, cell, VARIANT, &terms);
 #pragma unroll
     for (int n = 0; n < Kernel::SUMS; n++) sums[n].add(tally->sums[n], terms.sums[n]);
     note_maxima<Kernel::MAXIMA>(maxima, terms);
@@ -131,18 +131,22 @@ __global__ void __launch_bounds__(MAX_SUM_THREADS)
   finish_maxima<Kernel::MAXIMA>(tally, maxima);
 }
 
-template <typename Kernel>
+template <typename Kernel, int VARIANT = 0>
 bool launch_reduction(const Device *device, const Sweep &sweep, const void *arguments) {
-  const auto &typed = *static_cast<const typename Kernel::Arguments *>(arguments);
-  if constexpr (Kernel::SUMS == 0) {
-    launch_box<Kernel, 0>(sweep, typed, device->tally);
-  } else {
-    const int64_t places =
-        places_in_a_line(sweep) * lines_in_a_plane(sweep) * box_extent(sweep.box, 2);
-    const int64_t blocks = min_int(device->sum_blocks, divide_up(places, device->sum_threads));
-    reduce_cells<Kernel><<<blocks, device->sum_threads>>>(sweep, typed, device->tally);
+  if constexpr (VARIANT < Kernel::VARIANTS) {
+    if (sweep.variant != VARIANT)
+      return launch_reduction<Kernel, VARIANT + 1>(device, sweep, arguments);
+    const auto &typed = *static_cast<const typename Kernel::Arguments *>(arguments);
+    if constexpr (Kernel::SUMS == 0) {
+      launch_box<Kernel, VARIANT>(sweep, typed, device->tally);
+    } else {
+      const int64_t places =
+          places_in_a_line(sweep) * lines_in_a_plane(sweep) * box_extent(sweep.box, 2);
+      const int64_t blocks = min_int(device->sum_blocks, divide_up(places, device->sum_threads));
+      reduce_cells<Kernel, VARIANT><<<blocks, device->sum_threads>>>(sweep, typed, device->tally);
+    }
   }
-  return true;
+  return VARIANT < Kernel::VARIANTS;
 }
 
 // Blocks that must fit a multiprocessor together, which bounds a kernel's registers.
@@ -163,12 +167,14 @@ constexpr int min_blocks(KernelId kernel) {
   };
 COMPILED_SWEEPS(DESCRIBE_SWEEP)
 
-#define DESCRIBE_REDUCTION(name, Type, sums, maxima)                                               \
+#define DESCRIBE_REDUCTION(name, Type, variants, sums, maxima)                                     \
   struct name##_kernel {                                                                           \
     using Arguments = Type;                                                                        \
-    static constexpr int SUMS = sums, MAXIMA = maxima, MIN_BLOCKS = min_blocks(KERNEL_##name);     \
-    static __device__ __forceinline__ void run(const Arguments *args, Cell cell, Terms *terms) {   \
-      name##_cell(args, cell, terms);                                                              \
+    static constexpr int VARIANTS = variants, SUMS = sums, MAXIMA = maxima,                        \
+                         MIN_BLOCKS = min_blocks(KERNEL_##name);                                   \
+    static __device__ __forceinline__ void run(const Arguments *args, Cell cell, int variant,      \
+                                               Terms *terms) {                                     \
+      name##_cell(args, cell, variant, terms);                                                     \
     }                                                                                              \
   };
 REDUCTIONS(DESCRIBE_REDUCTION)

@@ -66,6 +66,10 @@ INLINE Real load_constant(Field field, int64_t index) {
   return CONSTANT((const Real *)field.data + checked_element(field, index, REAL_PRECISION));
 }
 
+INLINE float load_single_element(Field field, int64_t index) {
+  return ((const float *)field.data)[checked_element(field, index, PRECISION_SINGLE)];
+}
+
 INLINE void store_element(Field field, int64_t index, Real value) {
   ((Real *)field.data)[checked_element(field, index, REAL_PRECISION)] = value;
 }

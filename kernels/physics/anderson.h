@@ -24,7 +24,8 @@ typedef struct {
 enum { ANDERSON_STEP_SUM = ANDERSON_DEPTH, ANDERSON_SUMS };
 
 // Completes the newest differences.
-INLINE void anderson_record_cell(const AndersonFields *args, Cell cell, Terms *terms) {
+INLINE void anderson_record_cell(const AndersonFields *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
   UNROLLED for (int sum = 0; sum < ANDERSON_SUMS; sum++) terms->sums[sum] = 0;
   UNROLLED for (int variable = 0; variable < ANDERSON_VARIABLES; variable++) {
     const float step =
@@ -44,7 +45,8 @@ INLINE void anderson_record_cell(const AndersonFields *args, Cell cell, Terms *t
 
 // Moves to x_next, and begins the next differences in place of the oldest. Maximum n is the larger
 // of |f| and |x_next - x| for velocity component n.
-INLINE void anderson_mix_cell(const AndersonFields *args, Cell cell, Terms *terms) {
+INLINE void anderson_mix_cell(const AndersonFields *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
   UNROLLED for (int variable = 0; variable < ANDERSON_VARIABLES; variable++) {
     float shift = 0;
     UNROLLED for (int n = 0; n < ANDERSON_DEPTH; n++) {

@@ -71,6 +71,23 @@ INLINE void copy_listed_cell(const CopyListed *args, Cell cell, int variant) {
   }
 }
 
+// Runs over a list.
+typedef struct {
+  Field to;
+  const int64_t *elements;
+  const double *values;
+  double scale;
+} SetListed;
+
+enum { SET_VALUES, SET_ZEROS, SET_SUMS, SET_VARIANTS };
+
+INLINE void set_listed_cell(const SetListed *args, Cell cell, int variant) {
+  const int64_t element = args->elements[cell.index];
+  const Real value = variant == SET_ZEROS ? 0 : (Real)(args->scale * args->values[cell.index]);
+  store_element(args->to, element,
+                value + (variant == SET_SUMS ? load_element(args->to, element) : 0));
+}
+
 // `dense` lists the cells of `box` with x running fastest.
 typedef struct {
   Field field, dense;

@@ -1,4 +1,5 @@
 // Implicit diffusion: x - spread lap(x) = right, where the spread is a diffusivity times a time.
+// Among obstacles it is (x - right) / aperture - spread lap(x) + drag_spread drag x = 0.
 #pragma once
 
 #include "kernels/physics/fluxes.h"
@@ -7,10 +8,16 @@ typedef struct {
   Field unknown, right;
   Field residual; // single
   double spread;
+  Field aperture, drag; // single
+  double drag_spread;
 } Diffusion;
 
 // The low bits of a variant say where the variable lives.
-enum { DIFFUSION_PLACES = AXES + 1, DIFFUSION_FROM_ZERO = DIFFUSION_PLACES };
+enum {
+  DIFFUSION_PLACES = AXES + 1,
+  DIFFUSION_OBSTRUCTED = DIFFUSION_PLACES,
+  DIFFUSION_FROM_ZERO = 2 * DIFFUSION_PLACES,
+};
 
 INLINE int diffusion_variant(int staggered) { return staggered - NO_AXIS; }
 INLINE int diffusion_staggering(int variant) { return variant % DIFFUSION_PLACES + NO_AXIS; }
@@ -35,14 +42,30 @@ INLINE void diffusion_add_cell(const Diffusion *args, Cell cell, int variant) {
   store(args->right, cell, load(args->right, cell) + (Real)args->spread * spreading);
 }
 
-INLINE Real diffusion_imbalance(const Diffusion *args, int staggered, Cell cell) {
-  return load(args->right, cell) - load(args->unknown, cell) +
-         (Real)args->spread * laplacian(args->unknown, staggered, cell);
+// The weight of x in its own equation, without the links. Where x is given it is 1.
+INLINE Real diffusion_inertia(const Diffusion *args, Cell cell, int variant) {
+  if (!(variant & DIFFUSION_OBSTRUCTED)) return 1;
+  const Real aperture = load_single(args->aperture, cell);
+  return 1 / (aperture > 0 ? aperture : 1) +
+         (Real)args->drag_spread * (Real)load_single(args->drag, cell);
+}
+
+INLINE Real diffusion_masked(const Diffusion *args, Cell cell, int variant, Real value) {
+  if (!(variant & DIFFUSION_OBSTRUCTED)) return value;
+  const Real is_free = is_unknown(diffusion_staggering(variant), cell);
+  return value * (load_single(args->aperture, cell) > 0 ? is_free : 0);
+}
+
+// Among obstacles, `right` has been divided by the aperture.
+INLINE Real diffusion_imbalance(const Diffusion *args, Cell cell, int variant) {
+  const Real spreading = laplacian(args->unknown, diffusion_staggering(variant), cell);
+  const Real held = diffusion_inertia(args, cell, variant) * load(args->unknown, cell);
+  return diffusion_masked(args, cell, variant,
+                          load(args->right, cell) - held + (Real)args->spread * spreading);
 }
 
 INLINE void diffusion_residual_cell(const Diffusion *args, Cell cell, int variant) {
-  store_single(args->residual, cell,
-               (float)diffusion_imbalance(args, diffusion_staggering(variant), cell));
+  store_single(args->residual, cell, (float)diffusion_imbalance(args, cell, variant));
 }
 
 // A half-sweep of Gauss-Seidel. DIFFUSION_FROM_ZERO is as PRESSURE_FROM_ZERO.
@@ -54,10 +77,12 @@ INLINE void diffusion_relax_cell(const Diffusion *args, Cell cell, int variant) 
               inverse_distance(staggered, above(cell, axis), axis)) *
              inverse_extent(staggered, cell, axis);
   }
-  const Real weight = 1 / (1 + (Real)args->spread * links);
-  if (variant >= DIFFUSION_FROM_ZERO)
-    store(args->unknown, cell, (cell.is_red ? weight : 0) * load(args->right, cell));
+  const Real weight = 1 / (diffusion_inertia(args, cell, variant) + (Real)args->spread * links);
+  if (variant & DIFFUSION_FROM_ZERO)
+    store(args->unknown, cell,
+          diffusion_masked(args, cell, variant,
+                           (cell.is_red ? weight : 0) * load(args->right, cell)));
   else
     store(args->unknown, cell,
-          load(args->unknown, cell) + weight * diffusion_imbalance(args, staggered, cell));
+          load(args->unknown, cell) + weight * diffusion_imbalance(args, cell, variant));
 }

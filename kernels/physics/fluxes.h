@@ -131,3 +131,8 @@ INLINE Real divergence(const Field velocity[AXES], Cell cell) {
            metric(INV_WIDTH, cell, axis);
   return sum;
 }
+
+INLINE Real mass_defect(const Field velocity[AXES], Field supply, Cell cell, bool has_supply) {
+  const Real outflow = divergence(velocity, cell);
+  return has_supply ? outflow - load(supply, cell) : outflow;
+}

@@ -1,11 +1,12 @@
-// The pressure correction's equation: div(mobility grad(p)) = defect, with no flux through walls.
+// The pressure correction's equation: div(mobility grad(p)) = defect, with no flux through walls,
+// and p = 0 on open faces.
 #pragma once
 
 #include "kernels/physics/access.h"
 #include "kernels/tally.h"
 
 typedef struct {
-  Field mobility[AXES]; // on the faces; it is 1 in the variants without PRESSURE_WITH_MOBILITY
+  Field mobility[AXES]; // single; it is 1 in the variants without PRESSURE_WITH_MOBILITY
   Field defect;
   Field correction;
 } PressureEquation;
@@ -18,7 +19,7 @@ INLINE Real pressure_link(const PressureEquation *equation, Cell cell, int axis,
                           int variant) {
   const Real coupling = metric(side == SIDE_LOW ? COUPLE_BELOW : COUPLE_ABOVE, cell, axis);
   if (!(variant & PRESSURE_WITH_MOBILITY)) return coupling;
-  return load(equation->mobility[axis], moved(cell, axis, side)) * coupling;
+  return (Real)load_single(equation->mobility[axis], moved(cell, axis, side)) * coupling;
 }
 
 // div(mobility grad(p))
@@ -77,10 +78,9 @@ INLINE void pressure_residual_cell(const PressureResidual *args, Cell cell, int 
   store_single(args->residual, cell, (float)pressure_imbalance(&args->equation, cell, variant));
 }
 
-// The two reductions below are for a mobility of 1.
-
-INLINE void pressure_worst_cell(const PressureEquation *args, Cell cell, Terms *terms) {
-  terms->maxima[0] = pressure_imbalance(args, cell, 0);
+INLINE void pressure_worst_cell(const PressureEquation *args, Cell cell, int variant,
+                                Terms *terms) {
+  terms->maxima[0] = pressure_imbalance(args, cell, variant);
 }
 
 typedef struct {
@@ -91,9 +91,10 @@ typedef struct {
 // The volume integrals of the test field times: the operator on the correction, the defect, and 1.
 enum { PRODUCT_OPERATOR, PRODUCT_DEFECT, PRODUCT_ONE, PRODUCT_SUMS };
 
-INLINE void pressure_products_cell(const PressureProducts *args, Cell cell, Terms *terms) {
+INLINE void pressure_products_cell(const PressureProducts *args, Cell cell, int variant,
+                                   Terms *terms) {
   const double test = (double)control_volume(cell, NO_AXIS) * (double)load(args->test, cell);
-  terms->sums[PRODUCT_OPERATOR] = test * (double)pressure_operator(&args->equation, cell, 0);
+  terms->sums[PRODUCT_OPERATOR] = test * (double)pressure_operator(&args->equation, cell, variant);
   terms->sums[PRODUCT_DEFECT] = test * (double)load(args->equation.defect, cell);
   terms->sums[PRODUCT_ONE] = test;
 }

@@ -10,20 +10,26 @@ typedef struct {
 } FieldTotal;
 
 // The plain sum and the largest magnitude.
-INLINE void field_total_cell(const FieldTotal *args, Cell cell, Terms *terms) {
+INLINE void field_total_cell(const FieldTotal *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
   terms->sums[0] = terms->maxima[0] = load(args->field, cell);
 }
 
-INLINE void field_largest_cell(const FieldTotal *args, Cell cell, Terms *terms) {
+INLINE void field_largest_cell(const FieldTotal *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
   terms->maxima[0] = load(args->field, cell);
 }
 
 typedef struct {
   Field velocity[AXES], pressure;
+  Field solid_share, supply; // for the bits of a variant below; the first is single
 } FlowFields;
 
+enum { WITH_SOLIDS = 1, WITH_SUPPLY = 2, TOTAL_VARIANTS = 4 };
+
 // The volume integrals of u, v, w and p, and their largest magnitudes.
-INLINE void flow_means_cell(const FlowFields *args, Cell cell, Terms *terms) {
+INLINE void flow_means_cell(const FlowFields *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
   UNROLLED for (int variable = 0; variable <= AXES; variable++) {
     const double value = load(variable < AXES ? args->velocity[variable] : args->pressure, cell);
     const double volume = control_volume(cell, variable < AXES ? variable : NO_AXIS);
@@ -34,9 +40,9 @@ INLINE void flow_means_cell(const FlowFields *args, Cell cell, Terms *terms) {
 
 enum { TOTAL_ENERGY = AXES, TOTAL_SUMS };
 
-// The volume integrals of u, v, w and |u|^2 / 2, and the largest divergence. Each cell counts half
-// of each of its faces.
-INLINE void flow_totals_cell(const FlowFields *args, Cell cell, Terms *terms) {
+// The volume integrals of u, v, w and |u|^2 / 2, the last over the fluid, and the largest
+// divergence. Each cell counts half of each of its faces.
+INLINE void flow_totals_cell(const FlowFields *args, Cell cell, int variant, Terms *terms) {
   const double volume = control_volume(cell, NO_AXIS);
   double squares = 0;
   FOR_EACH_AXIS(axis) {
@@ -45,8 +51,9 @@ INLINE void flow_totals_cell(const FlowFields *args, Cell cell, Terms *terms) {
     terms->sums[axis] = 0.5 * volume * (low + high);
     squares += low * low + high * high;
   }
+  if (variant & WITH_SOLIDS) squares *= 1 - (double)load_single(args->solid_share, cell);
   terms->sums[TOTAL_ENERGY] = 0.25 * volume * squares;
-  terms->maxima[0] = divergence(args->velocity, cell);
+  terms->maxima[0] = mass_defect(args->velocity, args->supply, cell, variant & WITH_SUPPLY);
 }
 
 typedef struct {
@@ -57,7 +64,8 @@ typedef struct {
 
 // Finds the first point whose magnitude is not below the threshold, which NaN never is. The maximum
 // is the number of points from that one to the end, or zero if there is none.
-INLINE void field_search_cell(const FieldSearch *args, Cell cell, Terms *terms) {
+INLINE void field_search_cell(const FieldSearch *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
   const bool found = !((double)magnitude(load(args->field, cell)) < args->threshold);
   terms->maxima[0] =
       found ? (double)(box_cells(args->whole) - box_position(args->whole, cell.at)) : 0;
@@ -71,7 +79,8 @@ typedef struct {
 // A hash of each value with its position, summed in pieces that doubles hold exactly.
 enum { HASH_PIECES = 3, HASH_PIECE_BITS = 22 };
 
-INLINE void field_hash_cell(const FieldHash *args, Cell cell, Terms *terms) {
+INLINE void field_hash_cell(const FieldHash *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
   const double value = load(args->field, cell);
   const int64_t bits = value == value ? bits_of(value) : -1; // Devices differ in their NaNs.
   const uint64_t position = scramble((uint64_t)box_position(args->whole, cell.at) + 1);

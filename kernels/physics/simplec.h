@@ -2,9 +2,10 @@
 // scheme, in the flow's precision. The corrections that answer them need not be exact, so they use
 // the upwind operator (deferred correction) and single precision:
 //
-//   (a / relaxation + 1 / tau) du - sum(link du_neighbour) = r,   a = sum(link)
-//   div(d grad(p')) = div(u + du),                                d = 1 / (a / relaxation + 1 / tau
-//   - a) u += du - d grad(p'),   p += p' - nu div(u + du)
+//   (a + 1 / d) du - sum(link du_neighbour) = r,   a = sum(link)
+//   1 / d = a (1 / relaxation - 1) + 1 / tau + nu drag
+//   div(d grad(p')) = div(u + du)
+//   u += du - d grad(p'),   p += p' - nu div(u + du)
 #pragma once
 
 #include "kernels/physics/momentum.h"
@@ -15,7 +16,7 @@ typedef struct {
   Field frozen[AXES]; // the velocity at the start of the step
   Field residual[AXES];
   Field change[AXES];   // du
-  Field mobility[AXES]; // d, and zero on walls
+  Field mobility[AXES]; // d, and zero where the velocity is given
   Field defect;         // div(u), and later div(u + du)
   Field correction;     // p'
 } SimplecFields;
@@ -34,7 +35,7 @@ typedef struct {
 // The residuals, the mobility, and a Jacobi step for du.
 INLINE void simplec_start_cell(const SimplecStart *args, Cell cell, int variant) {
   const Momentum *equation = &args->equation;
-  float residual[AXES], links[AXES], frozen[AXES], is_free[AXES];
+  float residual[AXES], links[AXES], frozen[AXES], is_free[AXES], drag[AXES];
   FOR_EACH_AXIS(component) {
     Real sum = 0;
     FOR_EACH_AXIS(axis) {
@@ -45,13 +46,19 @@ INLINE void simplec_start_cell(const SimplecStart *args, Cell cell, int variant)
     links[component] = (float)sum;
     residual[component] = (float)momentum_residual(equation, component, cell, variant);
     frozen[component] = (float)load(equation->velocity[component], cell);
-    is_free[component] = (float)metric(FREE, cell, component);
+    is_free[component] = (float)momentum_freedom(equation, component, cell, variant);
+    if (is_obstructed(variant)) drag[component] = (float)momentum_drag(equation, component, cell);
+  }
+  Real defect = divergence(equation->velocity, cell);
+  if (is_obstructed(variant)) { // It also runs over the layer that holds an open high face.
+    const Real supply = load(equation->obstacles.supply, cell);
+    defect = control_volume(cell, NO_AXIS) > 0 ? defect - supply : 0;
   }
   // The stores come last, so that the compiler can share loads among the components.
-  store_single(args->work.defect, cell, (float)divergence(equation->velocity, cell));
+  store_single(args->work.defect, cell, (float)defect);
   FOR_EACH_AXIS(axis) {
-    const float surplus =
-        links[axis] * (float)args->damping.excess + (float)args->damping.inverse_time;
+    float surplus = links[axis] * (float)args->damping.excess + (float)args->damping.inverse_time;
+    if (is_obstructed(variant)) surplus += drag[axis];
     store_single(args->work.frozen[axis], cell, frozen[axis]);
     store_single(args->work.residual[axis], cell, residual[axis]);
     store_single(args->work.change[axis], cell, residual[axis] / (links[axis] + surplus));
@@ -65,9 +72,9 @@ typedef struct {
   double viscosity;
 } SimplecRelax;
 
-// A Gauss-Seidel update of du on the three low faces of a cell; run over one colour.
+// A Gauss-Seidel update of du on the three low faces of a cell; run over one colour. Variant 1 is
+// obstructed, and finds the drag and the given faces in the mobility.
 INLINE void simplec_relax_cell(const SimplecRelax *args, Cell cell, int variant) {
-  (void)variant;
   const SimplecFields *work = &args->work;
   Real change[AXES];
   FOR_EACH_AXIS(component) {
@@ -81,7 +88,9 @@ INLINE void simplec_relax_cell(const SimplecRelax *args, Cell cell, int variant)
       }
     }
     const Real surplus = links * (Real)args->damping.excess + (Real)args->damping.inverse_time;
-    change[component] = metric(FREE, cell, component) * pull / (links + surplus);
+    const Real mobility = variant ? load(work->mobility[component], cell) : 0;
+    change[component] = variant ? mobility * pull / (mobility * links + 1)
+                                : metric(FREE, cell, component) * pull / (links + surplus);
   }
   FOR_EACH_AXIS(axis) store(work->change[axis], cell, change[axis]);
 }
@@ -128,7 +137,8 @@ typedef struct {
 
 enum { BULK_FLOW = 0, BULK_MOBILITY = AXES, BULK_SUMS = 2 * AXES };
 
-INLINE void simplec_bulk_cell(const SimplecBulk *args, Cell cell, Terms *terms) {
+INLINE void simplec_bulk_cell(const SimplecBulk *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
   FOR_EACH_AXIS(axis) {
     const double volume = control_volume(cell, axis);
     const double change = load_single(args->work.change[axis], cell);
@@ -161,7 +171,8 @@ typedef struct {
 enum { NORM_CONTINUITY = AXES, NORM_SUMS };
 enum { NORM_JACOBI_STEP, NORM_SPEED, NORM_MAXIMA };
 
-INLINE void simplec_norms_cell(const SimplecNorms *args, Cell cell, Terms *terms) {
+INLINE void simplec_norms_cell(const SimplecNorms *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
   const double defect = load_single(args->work.defect, cell);
   terms->sums[NORM_CONTINUITY] = (double)control_volume(cell, NO_AXIS) * defect * defect;
   Real step = 0, speed = 0;

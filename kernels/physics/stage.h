@@ -47,23 +47,51 @@ INLINE void stage_predict_cell(const StagePredict *args, Cell cell, int variant)
   }
 }
 
+// Runs over a list of the faces of one axis that have a drag or are partly open, and turns what
+// stage_predict made of them into a step of the equation in momentum.h. The drag is implicit, so
+// that a small face sets no limit on dt.
+typedef struct {
+  const int64_t *elements;
+  const double *targets;
+  Field velocity, predicted;
+  Field aperture, drag; // single
+  double own;           // as in StagePredict
+  double spread;        // nu span
+} StageObstruct;
+
+// Variant 1 leaves the right side of the equation in diffusion.h instead.
+INLINE void stage_obstruct_cell(const StageObstruct *args, Cell cell, int variant) {
+  const int64_t element = args->elements[cell.index];
+  const Real aperture = load_single_element(args->aperture, element);
+  const Real grip = (Real)args->spread * (Real)load_single_element(args->drag, element);
+  const Real velocity = load_element(args->velocity, element), kept = (Real)args->own * velocity;
+  const Real change = load_element(args->predicted, element) - kept;
+  const Real target = (Real)args->targets[cell.index];
+  store_element(args->predicted, element,
+                variant ? kept / aperture + change + grip * target
+                        : kept + aperture * (change + grip * (target - velocity)) /
+                                     (1 + aperture * grip));
+}
+
 typedef struct {
   Field velocity[AXES], defect;
+  Field supply;
 } StageDefect;
 
 // Bits of a variant. Without STAGE_PRECISE, the defect and the potential are single.
-enum { STAGE_PRECISE = 1, STAGE_VELOCITY = 2, STAGE_PRESSURE = 4, STAGE_VARIANTS = 8 };
+enum { STAGE_PRECISE = 1, STAGE_SUPPLIED = 2, DEFECT_VARIANTS = 4 };
+enum { STAGE_VELOCITY = 2, STAGE_PRESSURE = 4, STAGE_OBSTRUCTED = 8, STAGE_VARIANTS = 16 };
 
 INLINE void stage_defect_cell(const StageDefect *args, Cell cell, int variant) {
-  const Real value = divergence(args->velocity, cell);
+  const Real value = mass_defect(args->velocity, args->supply, cell, variant & STAGE_SUPPLIED);
   if (variant & STAGE_PRECISE)
     store(args->defect, cell, value);
   else
     store_single(args->defect, cell, (float)value);
 }
 
-// p += p_from_rate dp/dt + p_from_potential phi,   dp/dt = rate_kept dp/dt + rate_from_potential
-// phi
+// p += p_from_rate dp/dt + p_from_potential phi
+// dp/dt = rate_kept dp/dt + rate_from_potential phi
 typedef struct {
   double p_from_rate, p_from_potential, rate_kept, rate_from_potential;
 } PressureUpdate;
@@ -74,6 +102,7 @@ typedef struct {
   double scale;
   Field from[AXES], to[AXES]; // which may be the same
   double shift[AXES];         // 0 on an axis with walls
+  Field aperture[AXES];       // scales the change of the velocity, with STAGE_OBSTRUCTED
   Field pressure, pressure_rate;
   PressureUpdate update;
   double pressure_shift, rate_shift;
@@ -82,7 +111,8 @@ typedef struct {
 // The volume integrals of a single potential, the pressure and its rate.
 enum { STAGE_SUM_POTENTIAL, STAGE_SUM_PRESSURE, STAGE_SUM_RATE, STAGE_SUMS };
 
-INLINE void stage_means_cell(const StageCorrect *args, Cell cell, Terms *terms) {
+INLINE void stage_means_cell(const StageCorrect *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
   const double volume = control_volume(cell, NO_AXIS);
   terms->sums[STAGE_SUM_POTENTIAL] = volume * (double)load_single(args->potential, cell);
   terms->sums[STAGE_SUM_PRESSURE] = volume * (double)load(args->pressure, cell);
@@ -94,15 +124,33 @@ INLINE Real stage_potential(const StageCorrect *args, Cell cell, int variant) {
                                  : (Real)load_single(args->potential, cell);
 }
 
+INLINE Real stage_corrected(const StageCorrect *args, Cell cell, int axis, int variant) {
+  const Real drop =
+      stage_potential(args, below(cell, axis), variant) - stage_potential(args, cell, variant);
+  Real change =
+      drop * ((Real)args->scale * metric(INV_GAP, cell, axis) * metric(FREE, cell, axis)) +
+      (Real)args->shift[axis];
+  if (variant & STAGE_OBSTRUCTED) change *= (Real)load_single(args->aperture[axis], cell);
+  return load(args->from[axis], cell) + change;
+}
+
+// For the layer that holds an open high face, in which only the normal velocity is an unknown.
+typedef struct {
+  StageCorrect correct;
+  int axis, variant;
+} StageCorrectFace;
+
+INLINE void stage_correct_face_cell(const StageCorrectFace *args, Cell cell, int variant) {
+  (void)variant;
+  store(args->correct.to[args->axis], cell,
+        stage_corrected(&args->correct, cell, args->axis, args->variant));
+}
+
 INLINE void stage_correct_cell(const StageCorrect *args, Cell cell, int variant) {
   const Real own = stage_potential(args, cell, variant);
   Real velocity[AXES];
   FOR_EACH_AXIS(axis) {
-    if (!(variant & STAGE_VELOCITY)) continue;
-    const Real drop = stage_potential(args, below(cell, axis), variant) - own;
-    const Real push =
-        drop * ((Real)args->scale * metric(INV_GAP, cell, axis) * metric(FREE, cell, axis));
-    velocity[axis] = load(args->from[axis], cell) + (push + (Real)args->shift[axis]);
+    if (variant & STAGE_VELOCITY) velocity[axis] = stage_corrected(args, cell, axis, variant);
   }
   if (variant & STAGE_PRESSURE) {
     const PressureUpdate *update = &args->update;
@@ -121,13 +169,14 @@ INLINE void stage_correct_cell(const StageCorrect *args, Cell cell, int variant)
 typedef struct {
   Field velocity[AXES];
   double convection_weight, diffusion_weight;
+  Field supply; // in variant 1
 } StageRates;
 
 // The largest of: div(u), which shows any NaN; sum(|u| / h); the two weights times that and
 // sum(1 / h^2); and a velocity component.
 enum { RATE_DIVERGENCE, RATE_CONVECTION, RATE_EXPLICIT, RATE_SPEED, RATE_MAXIMA };
 
-INLINE void stage_rates_cell(const StageRates *args, Cell cell, Terms *terms) {
+INLINE void stage_rates_cell(const StageRates *args, Cell cell, int variant, Terms *terms) {
   Real convection = 0, diffusion = 0, speed = 0;
   FOR_EACH_AXIS(axis) {
     const Real low = magnitude(load(args->velocity[axis], cell));
@@ -137,11 +186,22 @@ INLINE void stage_rates_cell(const StageRates *args, Cell cell, Terms *terms) {
     diffusion += inverse * inverse;
     speed = larger(speed, low);
   }
-  terms->maxima[RATE_DIVERGENCE] = divergence(args->velocity, cell);
+  terms->maxima[RATE_DIVERGENCE] = mass_defect(args->velocity, args->supply, cell, variant);
   terms->maxima[RATE_CONVECTION] = convection;
   terms->maxima[RATE_EXPLICIT] =
       (Real)args->convection_weight * convection + (Real)args->diffusion_weight * diffusion;
   terms->maxima[RATE_SPEED] = speed;
+}
+
+// The volume integrals of the divergence times each of three potentials. Variant 1 has a supply.
+typedef struct {
+  Field velocity[AXES], supply, potentials[AXES];
+} StageOverlaps;
+
+INLINE void stage_overlaps_cell(const StageOverlaps *args, Cell cell, int variant, Terms *terms) {
+  const double outflow = (double)control_volume(cell, NO_AXIS) *
+                         (double)mass_defect(args->velocity, args->supply, cell, variant);
+  FOR_EACH_AXIS(axis) terms->sums[axis] = outflow * (double)load(args->potentials[axis], cell);
 }
 
 typedef struct {

@@ -18,13 +18,15 @@ typedef struct {
   Field from, to;
   int64_t from_stride[AXES];
   Taps taps[AXES];
-  double scale; // of what TRANSFER_ADD adds
+  double scale; // of what is added
+  Field weight; // single; a further factor of it, for TRANSFER_ADD_WEIGHTED
 } Transfer;
 
 // Every axis has two taps, but for the one that TRANSFER_WIDE + axis gives three.
 enum {
   TRANSFER_SET,
   TRANSFER_ADD,
+  TRANSFER_ADD_WEIGHTED,
   TRANSFER_FROM_SINGLE,
   TRANSFER_WIDE,
   TRANSFER_VARIANTS = TRANSFER_WIDE + AXES
@@ -46,8 +48,8 @@ INLINE int64_t tap_slot(const Transfer *args, Cell cell, int axis, int tap) {
 }
 
 INLINE Real tap_value(Field from, int64_t element, int variant) {
-  if (variant != TRANSFER_FROM_SINGLE) return load_element(from, element);
-  return ((const float *)from.data)[checked_element(from, element, PRECISION_SINGLE)];
+  return variant == TRANSFER_FROM_SINGLE ? load_single_element(from, element)
+                                         : load_element(from, element);
 }
 
 INLINE void transfer_cell(const Transfer *args, Cell cell, int variant) {
@@ -64,6 +66,8 @@ INLINE void transfer_cell(const Transfer *args, Cell cell, int variant) {
     }
     value += tap_weight(args, cell, 0, x) * column;
   }
-  if (variant == TRANSFER_ADD) value = load(args->to, cell) + (Real)args->scale * value;
+  if (variant == TRANSFER_ADD_WEIGHTED) value *= (Real)load_single(args->weight, cell);
+  if (variant == TRANSFER_ADD || variant == TRANSFER_ADD_WEIGHTED)
+    value = load(args->to, cell) + (Real)args->scale * value;
   store(args->to, cell, value);
 }

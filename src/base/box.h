@@ -46,3 +46,34 @@ INLINE int64_t box_position(Box box, const int64_t at[AXES]) {
   const int64_t row = (at[2] - box.lo[2]) * (box.hi[1] - box.lo[1]) + (at[1] - box.lo[1]);
   return row * (box.hi[0] - box.lo[0]) + (at[0] - box.lo[0]);
 }
+
+// The box with `by` more layers on all sides.
+INLINE Box box_grown(Box box, const int64_t by[AXES]) {
+  for (int axis = 0; axis < AXES; axis++) {
+    box.lo[axis] -= by[axis];
+    box.hi[axis] += by[axis];
+  }
+  return box;
+}
+
+// Runs its statement with `at` as each cell in turn, x running fastest.
+#define FOR_EACH_CELL(at, box)                                                                     \
+  for (int64_t at[AXES] = {(box).lo[0], (box).lo[1], (box).lo[2]}; (at)[2] < (box).hi[2];          \
+       (at)[2]++)                                                                                  \
+    for ((at)[1] = (box).lo[1]; (at)[1] < (box).hi[1]; (at)[1]++)                                  \
+      for ((at)[0] = (box).lo[0]; (at)[0] < (box).hi[0]; (at)[0]++)
+
+// Indices as a value.
+typedef struct {
+  int64_t at[AXES];
+} Place;
+
+// The indices that lie `by` further along an axis.
+INLINE Place place_beside(const int64_t at[AXES], int axis, int64_t by) {
+  Place place = {{at[0], at[1], at[2]}};
+  place.at[axis] += by;
+  return place;
+}
+
+// -1 for the low side, and 1 for the high one.
+INLINE int outward(int side) { return 2 * side - 1; }

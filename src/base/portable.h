@@ -47,3 +47,7 @@ INLINE double double_from_bits(int64_t bits) {
   memcpy(&value, &bits, sizeof value);
   return value;
 }
+
+// A NaN that arithmetic never makes, for a value that does not exist.
+#define ABSENT double_from_bits(INT64_C(0x7ff8000000ab5e27))
+INLINE bool is_absent(double value) { return bits_of(value) == bits_of(ABSENT); }

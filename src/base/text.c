@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/portable.h"
+
 static bool make_room(Text *text, size_t more) {
   const size_t needed = text->length + more + 1;
   if (text->out_of_memory) return false;
@@ -44,6 +46,7 @@ void text_append_bytes(Text *text, const char *bytes, size_t count) {
 }
 
 void text_append_number(Text *text, double value) {
+  if (is_absent(value)) return;
   if (isnan(value)) value = NAN; // Its sign means nothing, and differs between devices.
   char digits[32];
   for (int precision = 15; precision <= 17; precision++) {

@@ -18,7 +18,8 @@ void text_append(Text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_append_list(Text *text, const char *format, va_list arguments);
 void text_append_bytes(Text *text, const char *bytes, size_t count);
 
-// Appends the shortest of 15, 16 or 17 digits that reads back as exactly `value`.
+// Appends the shortest of 15, 16 or 17 digits that reads back as exactly `value`, or nothing
+// if that is ABSENT.
 void text_append_number(Text *text, double value);
 
 // The contents, never NULL; valid until the next change.

@@ -47,6 +47,7 @@ Status case_load(Case *spec, const World *world, const char *path, const char *c
   if (status == STATUS_OK)
     status = world_agree(world, read_settings(&reader, &text, settings, setting_count), error);
   if (status == STATUS_OK) status = reader_build_grid(&reader);
+  if (status == STATUS_OK) status = reader_load_solids(&reader);
   if (status == STATUS_OK) status = world_agree(world, conclude(&reader), error);
   text_release(&text);
   return status;

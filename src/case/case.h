@@ -6,7 +6,9 @@
 #include "parallel/world.h"
 
 // Each of these is in the order of its list of words in case/keys.c.
-typedef enum { BOUNDARY_WALL, BOUNDARY_SLIP } BoundaryType;
+typedef enum { BOUNDARY_WALL, BOUNDARY_SLIP, BOUNDARY_INLET, BOUNDARY_OUTLET } BoundaryType;
+typedef enum { SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_BOX, SHAPE_FORMULA, SHAPE_STL } ShapeKind;
+typedef enum { ANSWER_NO, ANSWER_YES } Answer;
 typedef enum { MODE_STEADY, MODE_TRANSIENT } SolverMode;
 typedef enum { DIFFUSION_AUTO, DIFFUSION_EXPLICIT, DIFFUSION_IMPLICIT } DiffusionChoice;
 typedef enum {
@@ -20,10 +22,11 @@ typedef enum {
   OUTPUT_PRESSURE,
   OUTPUT_VORTICITY,
   OUTPUT_Q,
+  OUTPUT_SOLID,
   OUTPUT_FIELDS
 } OutputField;
 
-// A number that has no default is 0 if it is not given. No Formula pointer is NULL.
+// A number that has no default is 0 if it is not given, and such a formula is NULL.
 
 typedef struct {
   int64_t cells[AXES];
@@ -89,9 +92,67 @@ typedef struct {
 typedef struct {
   const char *name;
   bool faces[AXES * SIDES];
+  Formula *where;
   BoundaryType type;
   Formula *velocity[AXES];
+  Formula *flow_rate;
+  double pressure;
+
+  bool has_velocity; // whether that key is given
+  int surface;       // among the case's surfaces
 } Boundary;
+
+// Walls and inlets give the fluid their own velocity along them.
+INLINE bool boundary_drags(const Boundary *boundary) {
+  return boundary->type == BOUNDARY_WALL || boundary->type == BOUNDARY_INLET;
+}
+
+typedef struct {
+  double corner[3][AXES];
+} Triangle;
+
+typedef struct {
+  const char *name;
+  ShapeKind shape;
+  double center[AXES], radius, length;
+  int axis;
+  double min[AXES], max[AXES];
+  Formula *level;
+  const char *file;
+  double scale, rotate[AXES], translate[AXES];
+  Answer invert, wrap;
+  Formula *velocity[AXES];
+
+  bool moves;                // whether the velocity is anything but 0
+  const Triangle *triangles; // of the file, in their final place
+  int64_t triangle_count;
+  int surface; // among the case's surfaces
+} Solid;
+
+// A boundary or a solid, as the results name it.
+typedef struct {
+  const char *name;
+  const Boundary *boundary; // one of the two is NULL
+  const Solid *solid;
+  bool is_named; // false for the wall of a face that no section names
+} Surface;
+
+// One of the six faces of the box.
+typedef struct {
+  const Boundary *whole;  // if one boundary has all of it
+  const Boundary **cells; // or else that of each cell's face, in the order of box_position
+  unsigned types;         // a bit for each BoundaryType on it; none on a periodic axis
+} BoxFace;
+
+INLINE bool face_has(const BoxFace *face, BoundaryType type) { return face->types >> type & 1; }
+
+INLINE bool face_drags_anywhere(const BoxFace *face) {
+  return face_has(face, BOUNDARY_WALL) || face_has(face, BOUNDARY_INLET);
+}
+
+INLINE bool face_drags_everywhere(const BoxFace *face) {
+  return face->types && !face_has(face, BOUNDARY_SLIP) && !face_has(face, BOUNDARY_OUTLET);
+}
 
 // Probes and lines lie inside the domain or on its faces.
 typedef struct {
@@ -127,14 +188,16 @@ typedef struct {
   OutputSettings output;
   CheckpointSettings checkpoint;
   NAMED_LIST(Boundary) boundaries;
+  NAMED_LIST(Solid) solids;
   NAMED_LIST(Probe) probes;
   NAMED_LIST(Line) lines;
   NAMED_LIST(Slice) slices;
   StatisticsSettings statistics;
 
   Grid grid;
-  const Boundary *face[AXES][SIDES]; // NULL on a periodic axis, and only there
-  double wall_speed;                 // the largest velocity component of any wall
+  BoxFace faces[AXES][SIDES];
+  bool solids_move;             // any of them
+  NAMED_LIST(Surface) surfaces; // named boundaries, the walls of the other faces, and solids
 
   const char *path;
   const char *cells_origin; // as formula_origin gives it
@@ -152,6 +215,13 @@ typedef struct {
 Status case_load(Case *spec, const World *world, const char *path, const char *const *settings,
                  int setting_count, Error *error);
 void case_release(Case *spec);
+
+// The boundary of the face at one end of the row of cells through `at`, or through the nearest
+// cell to that. NULL on a periodic axis.
+const Boundary *case_boundary_at(const Case *spec, int axis, int side, const int64_t at[AXES]);
+
+// Whether any face of the box has a boundary of this type.
+bool case_has_boundary(const Case *spec, BoundaryType type);
 
 #define STATISTICS_START "statistics.start"
 

@@ -2,9 +2,6 @@
 
 #include "case/reader.h"
 
-// What rounding may leave of a value that is meant to be zero, or on a face.
-static const double NEGLIGIBLE = 1e-9;
-
 static void check_viscosity(Reader *reader) {
   FluidSettings *fluid = &reader->spec->fluid;
   const Section *section = reader_section(reader, SECTION_FLUID, "");
@@ -35,90 +32,6 @@ static void check_bulk_velocity(Reader *reader) {
       reader_complain(reader, section, key, "%c must be among the grid's periodic axes",
                       AXIS_NAMES[axis]);
   }
-}
-
-static void claim_face(Reader *reader, const Boundary *boundary, int axis, int side) {
-  Case *spec = reader->spec;
-  const char *face = face_name(axis, side);
-  if (spec->box.periodic[axis]) {
-    reader_complain(reader, reader_section(reader, SECTION_BOUNDARY, boundary->name), "face",
-                    "%s has no boundary, since %c is periodic", face, AXIS_NAMES[axis]);
-    return;
-  }
-  if (spec->face[axis][side]) {
-    text_append(&spec->warnings, "[boundary %s] takes %s from [boundary %s]\n", boundary->name,
-                face, spec->face[axis][side]->name);
-    text_append(&spec->problem, "boundary.%s.%s = taken by %s\n", spec->face[axis][side]->name,
-                face, boundary->name);
-  }
-  spec->face[axis][side] = boundary;
-}
-
-static Status assign_face(Reader *reader, int axis, int side) {
-  Case *spec = reader->spec;
-  for (int n = 0; n < spec->boundaries.count; n++)
-    if (spec->boundaries.items[n].faces[axis * SIDES + side])
-      claim_face(reader, &spec->boundaries.items[n], axis, side);
-  if (spec->face[axis][side] || spec->box.periodic[axis]) return STATUS_OK;
-  Boundary *wall;
-  TRY_TAKE(&spec->arena, wall, 1, reader->error);
-  wall->name = face_name(axis, side);
-  wall->faces[axis * SIDES + side] = true;
-  spec->face[axis][side] = wall;
-  return reader_fill_defaults(reader, SECTION_BOUNDARY, wall);
-}
-
-// The largest magnitude at the centres of a wall's cell faces.
-static Status largest_on_face(const Grid *grid, int axis, int side, Formula *formula, double time,
-                              double *largest, Error *error) {
-  const int64_t ghost = side == SIDE_LOW ? -1 : grid->axis[axis].cells;
-  const Box face = box_with_range(grid_box(grid), axis, ghost, ghost + 1);
-  const int64_t points = formula_varies_in_space(formula) ? box_cells(face) : 1;
-  *largest = 0;
-  for (int64_t point = 0; point < points; point++) {
-    int64_t at[AXES];
-    double position[AXES], value;
-    box_cell(face, point, at);
-    for (int n = 0; n < AXES; n++) position[n] = axis_centre(&grid->axis[n], at[n]);
-    TRY(formula_evaluate(formula, position, time, &value, error));
-    *largest = fmax(*largest, fabs(value));
-  }
-  return STATUS_OK;
-}
-
-static void check_wall(Reader *reader, int axis, int side, double time) {
-  Case *spec = reader->spec;
-  const Boundary *wall = spec->face[axis][side];
-  double speeds[AXES], scale = spec->fluid.viscosity / grid_longest_side(&spec->grid);
-  for (int component = 0; component < AXES; component++) {
-    Formula *formula = wall->velocity[component];
-    if (largest_on_face(&spec->grid, axis, side, formula, time, &speeds[component],
-                        reader->error)) {
-      if (time > 0) return; // The run may never meet this very time.
-      reader_complain(reader, reader_section(reader, SECTION_BOUNDARY, wall->name), "velocity",
-                      "%s",
-                      reader->error->message + strlen(formula_origin(formula)) + strlen(": "));
-      return;
-    }
-    scale = fmax(scale, speeds[component]);
-    if (component != axis) spec->wall_speed = fmax(spec->wall_speed, speeds[component]);
-  }
-  if (speeds[axis] > NEGLIGIBLE * scale)
-    reader_complain(
-        reader, reader_section(reader, SECTION_BOUNDARY, wall->name), "velocity",
-        "the wall at %s would move through itself: its velocity along %c must be 0, but "
-        "reaches %g",
-        face_name(axis, side), AXIS_NAMES[axis], speeds[axis]);
-}
-
-// A normal velocity that uses t is tried at a few times that are unlikely to be its zeros.
-static void check_wall_in_time(Reader *reader, int axis, int side) {
-  const double shares[] = {0, 0.1234567, 0.618034, 0.987123};
-  const double end = reader->spec->solver.end_time;
-  const bool changes = formula_varies_in_time(reader->spec->face[axis][side]->velocity[axis]);
-  const int before = reader->complaints.count;
-  for (int n = 0; n < (changes ? COUNT_OF(shares) : 1) && reader->complaints.count == before; n++)
-    check_wall(reader, axis, side, shares[n] * (isfinite(end) ? end : 1));
 }
 
 static void check_coordinate(Reader *reader, const Section *section, const char *key, int axis,
@@ -160,12 +73,5 @@ Status reader_cross_check(Reader *reader) {
   if (!reader->is_sound[SECTION_GRID]) return STATUS_OK;
   check_bulk_velocity(reader);
   check_samples(reader);
-  if (!reader->is_sound[SECTION_BOUNDARY]) return STATUS_OK;
-  for (int axis = 0; axis < AXES; axis++) {
-    for (int side = 0; side < SIDES; side++) {
-      TRY(assign_face(reader, axis, side));
-      if (reader->spec->face[axis][side]) check_wall_in_time(reader, axis, side);
-    }
-  }
-  return STATUS_OK;
+  return reader->is_sound[SECTION_BOUNDARY] ? reader_assign_faces(reader) : STATUS_OK;
 }

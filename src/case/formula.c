@@ -116,7 +116,11 @@ static Status spell_name(Speller *speller, Span name) {
   if (variable >= 0 && !speller->scope->allows_space && !speller->scope->allows_time)
     return FAIL(speller->error, STATUS_BAD_INPUT, "this must be a constant, and cannot use %.*s",
                 QUOTED(name));
-  if (variable == TIME && !speller->scope->allows_time)
+  if (variable >= 0 &&
+      !(variable == TIME ? speller->scope->allows_time : speller->scope->allows_space))
+    return FAIL(speller->error, STATUS_BAD_INPUT, "this may use %s, but not %.*s",
+                variable == TIME ? "x, y and z" : "t", QUOTED(name));
+  if (variable == TIME && speller->scope->is_steady)
     return FAIL(speller->error, STATUS_BAD_INPUT, "t cannot be used in a steady run");
   if (variable >= 0) speller->formula->uses[variable] = true;
   if (variable >= 0 || is_function(name) || span_equals(name, "pi")) {
@@ -260,5 +264,34 @@ bool formula_varies_in_space(const Formula *formula) {
 }
 
 bool formula_varies_in_time(const Formula *formula) { return formula->uses[TIME]; }
+
+bool formulas_vary_in_time(Formula *const vector[AXES]) {
+  return vector[0]->uses[TIME] || vector[1]->uses[TIME] || vector[2]->uses[TIME];
+}
+
+#define COMPARING "<>=&|"
+
+bool formula_compares(const Formula *formula) { return strpbrk(formula->text, COMPARING); }
+
+// Comparisons bind less tightly than all else but ?:, so the outermost operators decide.
+bool formula_is_comparison(const Formula *formula) {
+  int depth = 0, outermost = MAX_NESTING + 1;
+  bool compares = false, chooses = false;
+  for (const char *at = formula->text; *at; at++) {
+    depth += (*at == '(') - (*at == ')');
+    if (*at == '(' || *at == ')' || depth > outermost) continue;
+    if (depth < outermost) outermost = depth, compares = chooses = false;
+    compares |= strchr(COMPARING, *at) != NULL;
+    chooses |= *at == '?';
+  }
+  return compares && !chooses;
+}
+
+bool formulas_are_zero(Formula *const vector[AXES]) {
+  for (int axis = 0; axis < AXES; axis++)
+    if (vector[axis]->parser || vector[axis]->value != 0) return false;
+  return true;
+}
+
 const char *formula_origin(const Formula *formula) { return formula->origin; }
 const char *formula_text(const Formula *formula) { return formula->text; }

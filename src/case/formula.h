@@ -17,6 +17,7 @@ typedef struct Constant {
 typedef struct {
   const Constant *constants; // the latest
   bool allows_space, allows_time;
+  bool is_steady; // which forbids t too
   Arena *arena;
   Formula **owned; // the head of a list for formulas_release
 } FormulaScope;
@@ -36,6 +37,14 @@ Status formula_evaluate(Formula *formula, const double position[AXES], double ti
 
 bool formula_varies_in_space(const Formula *formula);
 bool formula_varies_in_time(const Formula *formula);
+bool formulas_vary_in_time(Formula *const vector[AXES]);
+
+// Whether it has a comparison anywhere, and whether its value is that of one.
+bool formula_compares(const Formula *formula);
+bool formula_is_comparison(const Formula *formula);
+
+// Whether all three are the constant 0.
+bool formulas_are_zero(Formula *const vector[AXES]);
 
 // Where the user wrote it, to begin a message with: "case.ini:12: [boundary lid] velocity".
 const char *formula_origin(const Formula *formula);

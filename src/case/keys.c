@@ -10,13 +10,17 @@ static const Range CELLS = {1, 1 << 24, false}, POINTS = {2, 1e6, false};
 
 static const char *const AXIS_WORDS[] = {"x", "y", "z", NULL};
 static const char *const FACES[] = {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax", NULL};
-static const char *const BOUNDARY_TYPES[] = {"wall", "slip", NULL};
+static const char *const BOUNDARY_TYPES[] = {"wall", "slip", "inlet", "outlet", NULL};
+static const char *const SHAPES[] = {"sphere", "cylinder", "box", "formula", "stl", NULL};
+static const char *const ANSWERS[] = {"no", "yes", NULL};
 static const char *const MODES[] = {"steady", "transient", NULL};
 static const char *const DIFFUSIONS[] = {"auto", "explicit", "implicit", NULL};
 static const char *const CONVECTIONS[] = {"central", "quick", "van_leer", "upwind", NULL};
-static const char *const FIELDS[] = {"velocity", "pressure", "vorticity", "q_criterion", NULL};
+static const char *const FIELDS[] = {"velocity",    "pressure", "vorticity",
+                                     "q_criterion", "solid",    NULL};
 
 #define ONLY(choice) .only_for = 1U << (choice)
+#define EITHER(one, other) .only_for = 1U << (one) | 1U << (other)
 
 #define SPACING_KEY(name, axis, text)                                                              \
   {                                                                                                \
@@ -45,7 +49,7 @@ static const Key FLUID_KEYS[] = {
     {"dynamic_viscosity", VALUE_NUMBER, offsetof(FluidSettings, dynamic_viscosity),
      .range = &NOT_NEGATIVE, .meaning = "is divided by the density"},
     {"density", VALUE_NUMBER, offsetof(FluidSettings, density), .range = &POSITIVE, .fallback = "1",
-     .meaning = "scales pressures"},
+     .meaning = "scales pressures and forces"},
     {"acceleration", VALUE_FORMULA, offsetof(FluidSettings, acceleration), .is_vector = true,
      .fallback = "0 0 0", .meaning = "a body force per unit mass"},
     {"bulk_velocity_x", VALUE_NUMBER, offsetof(FluidSettings, bulk_velocity[0]),
@@ -71,10 +75,52 @@ static const Key INITIAL_KEYS[] = {
 static const Key BOUNDARY_KEYS[] = {
     {"face", VALUE_SET, offsetof(Boundary, faces), .words = FACES, .is_required = true,
      .meaning = "the faces of the box that it covers"},
+    {"where", VALUE_FORMULA, offsetof(Boundary, where), .no_time = true,
+     .meaning = "a comparison that picks a patch of them, by the centres of the cells' faces"},
     {"type", VALUE_CHOICE, offsetof(Boundary, type), .words = BOUNDARY_TYPES, .fallback = "wall",
      .meaning = "a wall drags the fluid along, and a slip face only holds it in"},
     {"velocity", VALUE_FORMULA, offsetof(Boundary, velocity), .is_vector = true,
-     .fallback = "0 0 0", ONLY(BOUNDARY_WALL), .meaning = "of a wall, in its own plane"},
+     .fallback = "0 0 0", EITHER(BOUNDARY_WALL, BOUNDARY_INLET),
+     .meaning = "of an inlet, or of a wall in its own plane"},
+    {"flow_rate", VALUE_FORMULA, offsetof(Boundary, flow_rate), .no_space = true,
+     ONLY(BOUNDARY_INLET),
+     .meaning = "the volume that an inlet lets in per time; velocity then gives only the profile"},
+    {"pressure", VALUE_NUMBER, offsetof(Boundary, pressure), .fallback = "0", ONLY(BOUNDARY_OUTLET),
+     .meaning = "of an outlet"},
+};
+
+static const Key SOLID_KEYS[] = {
+    {"shape", VALUE_CHOICE, offsetof(Solid, shape), .words = SHAPES, .is_required = true,
+     .meaning = "what it is"},
+    {"center", VALUE_NUMBER, offsetof(Solid, center), .is_vector = true, .range = &COORDINATE,
+     .is_required = true, EITHER(SHAPE_SPHERE, SHAPE_CYLINDER),
+     .meaning = "of a sphere or cylinder"},
+    {"radius", VALUE_NUMBER, offsetof(Solid, radius), .range = &LENGTH, .is_required = true,
+     EITHER(SHAPE_SPHERE, SHAPE_CYLINDER), .meaning = "of a sphere or cylinder"},
+    {"axis", VALUE_CHOICE, offsetof(Solid, axis), .words = AXIS_WORDS, .is_required = true,
+     ONLY(SHAPE_CYLINDER), .meaning = "of a cylinder"},
+    {"length", VALUE_NUMBER, offsetof(Solid, length), .range = &LENGTH, ONLY(SHAPE_CYLINDER),
+     .meaning = "of a cylinder, half to each side of its center; endless if not given"},
+    {"min", VALUE_NUMBER, offsetof(Solid, min), .is_vector = true, .range = &COORDINATE,
+     .is_required = true, ONLY(SHAPE_BOX), .meaning = "a box's lowest corner"},
+    {"max", VALUE_NUMBER, offsetof(Solid, max), .is_vector = true, .range = &COORDINATE,
+     .is_required = true, ONLY(SHAPE_BOX), .meaning = "and its highest"},
+    {"level", VALUE_FORMULA, offsetof(Solid, level), .no_time = true, .is_required = true,
+     ONLY(SHAPE_FORMULA), .meaning = "for shape = formula: negative inside, and positive outside"},
+    {"file", VALUE_PATH, offsetof(Solid, file), .is_required = true, .is_adjustable = true,
+     ONLY(SHAPE_STL), .meaning = "an STL file, binary or text"},
+    {"scale", VALUE_NUMBER, offsetof(Solid, scale), .range = &LENGTH, .fallback = "1",
+     ONLY(SHAPE_STL), .meaning = "first multiplies its coordinates"},
+    {"rotate", VALUE_NUMBER, offsetof(Solid, rotate), .is_vector = true, .fallback = "0 0 0",
+     ONLY(SHAPE_STL), .meaning = "then turns it by right-handed degrees about x, y and z in turn"},
+    {"translate", VALUE_NUMBER, offsetof(Solid, translate), .is_vector = true, .range = &COORDINATE,
+     .fallback = "0 0 0", ONLY(SHAPE_STL), .meaning = "and then moves it"},
+    {"invert", VALUE_CHOICE, offsetof(Solid, invert), .words = ANSWERS, .fallback = "no",
+     .meaning = "whether the shape is the fluid"},
+    {"wrap", VALUE_CHOICE, offsetof(Solid, wrap), .words = ANSWERS, .fallback = "no",
+     .meaning = "whether its periodic images are added"},
+    {"velocity", VALUE_FORMULA, offsetof(Solid, velocity), .is_vector = true, .fallback = "0 0 0",
+     .meaning = "of its surface, which stays in place"},
 };
 
 static const Key SOLVER_KEYS[] = {
@@ -116,7 +162,8 @@ static const Key OUTPUT_KEYS[] = {
      .fallback = "velocity pressure",
      .meaning = "what snapshots and slices hold; none writes neither"},
     {"history_every", VALUE_INTEGER, offsetof(OutputSettings, history_every), .range = &FROM_ONE,
-     .fallback = "1", .meaning = "steps between the rows of history.csv and probes.csv"},
+     .fallback = "1",
+     .meaning = "steps between the rows of history.csv, probes.csv and forces.csv"},
 };
 
 static const Key CHECKPOINT_KEYS[] = {
@@ -177,6 +224,9 @@ static const SectionType SECTIONS[SECTION_KINDS] = {
     [SECTION_BOUNDARY] = {"boundary", true, SETTINGS(boundaries, Boundary, BOUNDARY_KEYS), "type",
                           .meaning = "A face that no section names is a fixed wall; of two that "
                                      "name it, the later one wins."},
+    [SECTION_SOLID] = {"solid", true, SETTINGS(solids, Solid, SOLID_KEYS), "shape",
+                       .meaning = "The fluid is the union of the inverted shapes, or else the box, "
+                                  "less the other solids. Later sections own overlaps."},
     [SECTION_OUTPUT] = {"output", false, SETTINGS(output, OutputSettings, OUTPUT_KEYS),
                         .is_adjustable = true, .meaning = "Snapshots and histories."},
     [SECTION_CHECKPOINT] = {"checkpoint", false,
@@ -197,6 +247,7 @@ static const SectionType SECTIONS[SECTION_KINDS] = {
 
 const SectionType *section_type(SectionKind kind) { return &SECTIONS[kind]; }
 const char *face_name(int axis, int side) { return FACES[axis * SIDES + side]; }
+const char *shape_name(ShapeKind shape) { return SHAPES[shape]; }
 const char *convection_name(Convection convection) { return CONVECTIONS[convection]; }
 
 static void describe_key(const SectionType *type, const Key *key, Text *text) {

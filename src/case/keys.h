@@ -12,6 +12,7 @@ typedef enum {
   SECTION_FLUID,
   SECTION_INITIAL,
   SECTION_BOUNDARY,
+  SECTION_SOLID,
   SECTION_OUTPUT,
   SECTION_CHECKPOINT,
   SECTION_PROBE,
@@ -41,6 +42,7 @@ typedef struct {
   ValueType type;
   size_t offset; // in the section's settings
   bool is_vector;
+  bool no_space, no_time;   // what a formula may not use
   const Range *range;       // of a number or integer; NULL for any
   const char *const *words; // of a choice or set, ended by NULL
   const char *fallback;     // the default, as a user would write it
@@ -68,6 +70,7 @@ const SectionType *section_type(SectionKind kind);
 
 const char *face_name(int axis, int side);
 const char *convection_name(Convection convection);
+const char *shape_name(ShapeKind shape);
 
 // Appends every key with its default and meaning, as Markdown tables that also read well as text.
 void keys_describe(Text *text);

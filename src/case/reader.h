@@ -4,6 +4,9 @@
 
 #include "case/ini.h"
 
+// What rounding may leave of a value that is meant to be zero, or on a face.
+#define NEGLIGIBLE 1e-9
+
 typedef struct {
   Case *spec;
   const World *world;
@@ -11,6 +14,7 @@ typedef struct {
   Complaints complaints;
   const Constant *constants;
   bool is_sound[SECTION_KINDS]; // no section of the kind had a complaint
+  bool is_decided;              // the section being read has a sound deciding key
   Error *error;
 } Reader;
 
@@ -33,6 +37,12 @@ void reader_refuse_both(Reader *reader, const Section *section, const char *firs
 
 // The part of reader_cross_check that is about the start, the steps and the end.
 void reader_check_timing(Reader *reader);
+
+// The part that gives each face of the box its boundaries, and lists the surfaces.
+Status reader_assign_faces(Reader *reader);
+
+// Checks the solids' sections, and reads their files. Collective.
+Status reader_load_solids(Reader *reader);
 
 // Places the nodes. Collective.
 Status reader_build_grid(Reader *reader);

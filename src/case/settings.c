@@ -40,7 +40,8 @@ static Status parse_at(Reader *reader, const char *title, const Key *key, Span t
   text_append(&origin, "[%s] %s", title, key->name);
   const Path folder = line == COMMAND_LINE ? path_of(".") : path_folder(spec->path);
   const ValueContext context = {
-      {reader->constants, true, spec->solver.mode != MODE_STEADY, &spec->arena, &spec->formulas},
+      {reader->constants, !key->no_space, !key->no_time, spec->solver.mode == MODE_STEADY,
+       &spec->arena, &spec->formulas},
       arena_string(&spec->arena, text_string(&origin), origin.length, reader->error),
       folder.text};
   text_release(&origin);
@@ -149,7 +150,7 @@ static Status read_key(Reader *reader, const Section *section, const Key *key, v
   TRY(fill_default(reader, section->title, key, settings));
   const bool lacks_time = key->needs_time && reader->spec->solver.mode == MODE_STEADY;
   const char *ruling = lacks_time ? "steady" : ruled_out_by(type, key, settings);
-  if (ruling && entry)
+  if (ruling && entry && (lacks_time || reader->is_decided))
     reader_complain(reader, section, key->name, "this key is not used with %s = %s",
                     lacks_time ? "mode" : type->deciding_key, ruling);
   if (!ruling && !entry && key->is_required && reader->is_sound[section->kind])
@@ -162,6 +163,8 @@ static Status read_key(Reader *reader, const Section *section, const Key *key, v
             : STATUS_OK;
   if (status == STATUS_OK) record(reader, section, key, settings, &fallback);
   reader->is_sound[section->kind] &= status == STATUS_OK;
+  if (type->deciding_key && strcmp(key->name, type->deciding_key) == 0)
+    reader->is_decided = status == STATUS_OK;
   text_release(&fallback);
   return status == STATUS_BAD_INPUT ? STATUS_OK : status;
 }
@@ -178,6 +181,7 @@ static Status read_section(Reader *reader, const Section *section, void *setting
     if (section->kind != SECTION_CONSTANTS && !find_key(type, entry->key))
       refuse_unknown_key(reader, section, entry);
   }
+  reader->is_decided = false;
   for (int n = 0; n < type->key_count; n++)
     TRY(read_key(reader, section, &type->keys[n], settings));
   return STATUS_OK;

@@ -10,7 +10,8 @@ static void create_differences(Flow *flow, const char *kind, int slot, Field *fi
   for (int variable = 0; variable < count; variable++) {
     char name[STATE_NAME_BYTES];
     snprintf(name, sizeof name, "anderson_%s%d_%c", kind, slot, VARIABLE_NAMES[variable]);
-    state_add_field(&flow->state, name, STATE_SOLVER, fields[variable], NO_AXIS);
+    state_add_field(&flow->state, name, STATE_SOLVER, fields[variable],
+                    level_is_open(&flow->level) ? WITH_WALLS : NO_AXIS);
   }
 }
 
@@ -118,7 +119,8 @@ static void mix_drive(Anderson *anderson, const double weights[ANDERSON_DEPTH]) 
 
 double anderson_mix(Anderson *anderson) {
   const Level *level = &anderson->flow->level;
-  const Sweep sweep = level_sweep(level, anderson->before->precision);
+  const Sweep sweep =
+      with_box(level_sweep(level, anderson->before->precision), level_unknowns(level, WITH_WALLS));
   AndersonFields fields = fields_by_age(anderson);
   const Tally products =
       level_combine(level, reduce_anderson_record(level->device, sweep, &fields));

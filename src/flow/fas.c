@@ -1,6 +1,5 @@
 #include "flow/fas.h"
 
-#include "flow/prescribe.h"
 #include "multigrid/cycle.h"
 
 enum {
@@ -18,7 +17,7 @@ static bool can_carry_flow(const Link *link) {
   for (int axis = 0; axis < AXES; axis++) {
     const GridAxis *fine = &link->fine->shape.grid.axis[axis];
     const GridAxis *coarse = &link->coarse->shape.grid.axis[axis];
-    const bool *no_slip = link->fine->shape.no_slip[axis];
+    const bool *no_slip = link->fine->shape.ends[axis].no_slip;
     if ((no_slip[SIDE_LOW] || no_slip[SIDE_HIGH]) && coarse->cells < fine->cells &&
         coarse->cells < FEWEST_CELLS_BETWEEN_WALLS)
       return false;
@@ -31,7 +30,10 @@ Status fas_create(Fas *fas, Flow *flow, Error *error) {
   *fas = (Fas){.flow = flow, .count = 1};
   const Hierarchy *hierarchy = &fas->hierarchy;
   TRY(hierarchy_create(&fas->hierarchy, &flow->level, &flow->arena, error));
-  pressure_solver_create(&fas->pressure, hierarchy, PRECISION_SINGLE, true, NULL);
+  const bool has_obstacles = flow->conditions.has_obstacles;
+  if (has_obstacles) blockage_create(&fas->blockage, hierarchy, &flow->conditions.obstacles);
+  pressure_solver_create(&fas->pressure, hierarchy, has_obstacles ? &fas->blockage : NULL,
+                         PRECISION_SINGLE, true, NULL);
   while (fas->count < hierarchy->count && can_carry_flow(hierarchy->links[fas->count - 1]))
     fas->count++;
   TRY_TAKE(&flow->arena, fas->levels, fas->count, error);
@@ -43,11 +45,12 @@ Status fas_create(Fas *fas, Flow *flow, Error *error) {
   return STATUS_OK;
 }
 
-Status fas_start(Fas *fas, Error *error) {
-  for (int n = 1; n < fas->count; n++)
-    TRY(prescribe_walls(&(Prescriber){fas->levels[n].level}, fas->flow->spec,
-                        fas->levels[n].variables, error));
-  return STATUS_OK;
+void fas_start(Fas *fas) {
+  if (fas->pressure.blockage) blockage_coarsen(&fas->blockage, fas->pressure.fields);
+  simplec_gather_source(&fas->levels[0]);
+  for (int n = 0; n + 1 < fas->count; n++)
+    link_restrict_with_walls(fas->hierarchy.links[n], fas->levels[n].variables,
+                             fas->levels[n + 1].variables);
 }
 
 void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed) {
@@ -66,8 +69,8 @@ void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed) {
   fas->correction = tactics->correction;
 }
 
-// The coarse velocity has the fine one's flux through each of its faces, so continuity needs no
-// source there. The coarse pressure starts at zero, and is its own correction.
+// The coarse velocity has the fine one's flux through each of its faces, so continuity needs
+// nothing but the restricted supply. The coarse pressure starts at zero, and is its own correction.
 static void restrict_variables(Fas *fas, int n) {
   Simplec *coarse = &fas->levels[n + 1];
   for (int axis = 0; axis < AXES; axis++)
@@ -76,6 +79,7 @@ static void restrict_variables(Fas *fas, int n) {
   level_gather(coarse->level, coarse->variables, AXES);
   level_fill(coarse->level, &coarse->variables[PRESSURE], 1, 0);
   simplec_changed(coarse);
+  level_copy(coarse->level, coarse->variables, fas->handed_down[n + 1], AXES);
 }
 
 static void restrict_force(const Link *link, const Field fine[AXES], const Field coarse[AXES]) {
@@ -91,7 +95,6 @@ static void descend(void *context, int n) {
   for (int step = 0; step < STEPS_BEFORE; step++) simplec_smooth(fine);
   simplec_start(fine);
   restrict_variables(fas, n);
-  level_copy(coarse->level, coarse->variables, fas->handed_down[n + 1], AXES);
   restrict_force(fas->hierarchy.links[n], fine->work.residual, coarse->work.residual);
   simplec_adopt_residual(coarse);
 }
@@ -101,9 +104,9 @@ static void solve_bottom(void *context, int n) {
   for (int step = 0; step < BOTTOM_STEPS; step++) simplec_solve(&fas->levels[n]);
 }
 
-static void ascend(void *context, int n) {
-  Fas *fas = context;
+static void take_correction(Fas *fas, int n, double share) {
   Simplec *fine = &fas->levels[n], *coarse = fine + 1;
+  const Blockage *blockage = fas->pressure.blockage;
   const Link *link = fas->hierarchy.links[n];
   const Sweep stored = with_box(level_sweep(coarse->level, coarse->variables->precision),
                                 coarse->level->layout.stored);
@@ -111,12 +114,18 @@ static void ascend(void *context, int n) {
     const Field change = fas->handed_down[n + 1][axis];
     launch_copy(coarse->level->device, with_variant(stored, COPY_CHANGE),
                 &(Copy){coarse->variables[axis], change});
-    link_add_correction(link, change, fine->variables[axis], axis, fas->correction);
+    link_add_correction(link, change, fine->variables[axis], axis, share,
+                        blockage_weight(blockage, n, axis));
   }
-  link_add_correction(link, coarse->variables[PRESSURE], fine->variables[PRESSURE], NO_AXIS,
-                      fas->correction);
+  link_add_correction(link, coarse->variables[PRESSURE], fine->variables[PRESSURE], NO_AXIS, share,
+                      blockage_weight(blockage, n, NO_AXIS));
   simplec_changed(fine);
-  for (int step = 0; step < STEPS_AFTER; step++) simplec_smooth(fine);
+}
+
+static void ascend(void *context, int n) {
+  Fas *fas = context;
+  take_correction(fas, n, fas->correction);
+  for (int step = 0; step < STEPS_AFTER; step++) simplec_smooth(&fas->levels[n]);
 }
 
 static void run_cycle(Fas *fas, int top) {
@@ -131,7 +140,7 @@ void fas_guess(Fas *fas) {
   for (int n = 0; n < fas->bottom; n++) {
     const Simplec *coarse = &fas->levels[n + 1];
     const Sweep sweep =
-        with_variant(level_sweep(coarse->level, coarse->source->precision), COPY_ADD_SINGLE);
+        with_variant(simplec_sweep(coarse, coarse->source->precision), COPY_ADD_SINGLE);
     restrict_variables(fas, n);
     restrict_force(fas->hierarchy.links[n], fas->levels[n].work.residual, coarse->work.residual);
     level_fill(coarse->level, coarse->source, AXES, 0);
@@ -143,8 +152,12 @@ void fas_guess(Fas *fas) {
     const Link *link = fas->hierarchy.links[n - 1];
     const Field *coarse = fas->levels[n].variables, *fine = fas->levels[n - 1].variables;
     run_cycle(fas, n);
+    if (fas->pressure.blockage) { // Given faces must keep their values.
+      take_correction(fas, n - 1, 1);
+      continue;
+    }
     for (int axis = 0; axis < AXES; axis++) link_interpolate(link, coarse[axis], fine[axis], axis);
-    link_add_correction(link, coarse[PRESSURE], fine[PRESSURE], NO_AXIS, 1);
+    link_add_correction(link, coarse[PRESSURE], fine[PRESSURE], NO_AXIS, 1, NULL);
     simplec_changed(&fas->levels[n - 1]);
   }
 }

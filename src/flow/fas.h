@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
   Flow *flow;
   Hierarchy hierarchy;
+  Blockage blockage; // if the flow has obstacles
   PressureSolver pressure;
   int count; // of the levels that can carry the flow; the others serve only the pressure
   Simplec *levels;
@@ -26,8 +27,8 @@ typedef struct {
 // Takes the memory. Not collective.
 Status fas_create(Fas *fas, Flow *flow, Error *error);
 
-// Sets the walls of the coarse levels. Not collective.
-Status fas_start(Fas *fas, Error *error);
+// Gives the coarse levels their boundaries and obstacles. Collective.
+void fas_start(Fas *fas);
 
 // `speed` is a typical one of the flow.
 void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed);

@@ -2,27 +2,38 @@
 
 #include "flow/prescribe.h"
 
-static Status create_level(Flow *flow, World *world, Device *device, const int parts[AXES],
-                           Error *error) {
+static Status choose_shape(Flow *flow, const int parts[AXES], Error *error) {
   const Case *spec = flow->spec;
   const Convection convection = spec->solver.convection;
   flow->scheme = convection == CONVECTION_QUICK      ? SCHEME_QUICK
                  : convection == CONVECTION_VAN_LEER ? SCHEME_VAN_LEER
                                                      : SCHEME_BLENDED;
   flow->central = convection == CONVECTION_UPWIND ? 0 : 1;
-  LevelShape shape = {.grid = spec->grid, .halo_depth = flow->scheme == SCHEME_BLENDED ? 1 : 2};
-  for (int axis = 0; axis < AXES; axis++)
-    for (int side = 0; side < SIDES; side++)
-      shape.no_slip[axis][side] =
-          spec->face[axis][side] && spec->face[axis][side]->type == BOUNDARY_WALL;
-  TRY(partition_evenly(&shape.partition, grid_box(&spec->grid).hi, parts, &flow->arena, error));
-  return level_create(&flow->level, &shape, world, device, &flow->arena, error);
+  LevelShape *shape = &flow->level.shape;
+  *shape = (LevelShape){.grid = spec->grid, .halo_depth = flow->scheme == SCHEME_BLENDED ? 1 : 2};
+  for (int axis = 0; axis < AXES; axis++) {
+    for (int side = 0; side < SIDES; side++) {
+      shape->ends[axis].no_slip[side] = face_drags_everywhere(&spec->faces[axis][side]);
+      shape->ends[axis].is_open[side] = face_has(&spec->faces[axis][side], BOUNDARY_OUTLET);
+    }
+  }
+  return partition_evenly(&shape->partition, grid_box(&spec->grid).hi, parts, &flow->arena, error);
 }
 
-Status flow_create(Flow *flow, const Case *spec, World *world, Device *device,
-                   const int parts[AXES], Error *error) {
+Status flow_survey(Flow *flow, const Case *spec, World *world, const int parts[AXES],
+                   Text *warnings, Error *error) {
   *flow = (Flow){.spec = spec};
-  TRY(create_level(flow, world, device, parts, error));
+  TRY(world_agree(world, choose_shape(flow, parts, error), error));
+  if (!warnings) return world_agree(world, survey_open_box(&flow->survey, spec, error), error);
+  return survey_create(&flow->survey, spec, &flow->level.shape, world, warnings, error);
+}
+
+Status flow_create(Flow *flow, World *world, Device *device, Error *error) {
+  const Case *spec = flow->spec;
+  const LevelShape shape = flow->level.shape;
+  TRY(level_create(&flow->level, &shape, world, device, &flow->arena, error));
+  TRY(conditions_create(&flow->conditions, &flow->level, &flow->survey, &flow->arena, error));
+  flow->depends_on_time = flow->conditions.depend_on_time;
   level_fields(&flow->level, PRECISION_DOUBLE, flow->variables, FLOW_VARIABLES);
   for (int variable = 0; variable < FLOW_VARIABLES; variable++)
     state_add_field(&flow->state, (char[]){VARIABLE_NAMES[variable], '\0'}, STATE_SOLUTION,
@@ -33,8 +44,6 @@ Status flow_create(Flow *flow, const Case *spec, World *world, Device *device,
   state_add_reals(&flow->state, "earlier_time", STATE_SOLVER, &flow->earlier_time, 1);
   for (int axis = 0; axis < AXES; axis++) {
     flow->depends_on_time |= formula_varies_in_time(spec->fluid.acceleration[axis]);
-    for (int n = 0; n < spec->boundaries.count; n++)
-      flow->depends_on_time |= formula_varies_in_time(spec->boundaries.items[n].velocity[axis]);
     flow->has_body_force |= formula_varies_in_space(spec->fluid.acceleration[axis]);
     flow->holds_mean[axis] = spec->fluid.has_bulk_velocity[axis];
     flow->held_mean[axis] = spec->fluid.bulk_velocity[axis];
@@ -50,26 +59,44 @@ void driving_raise(Driving *driving, const Driving *other) {
   }
 }
 
-static Status evaluate_driving(Flow *flow, Prescriber *walls, Prescriber *forces, Error *error) {
+static Status evaluate_force(Flow *flow, double time, bool is_first, Error *error) {
   Formula *const *acceleration = flow->spec->fluid.acceleration;
-  if (flow->has_body_force) TRY(prescribe_vector(forces, acceleration, flow->body_force, error));
+  double *largest = flow->of_rank.acceleration;
   for (int axis = 0; axis < AXES && !flow->has_body_force; axis++) {
-    if (forces->changing != formula_varies_in_time(acceleration[axis])) continue;
-    TRY(formula_evaluate(acceleration[axis], (double[AXES]){0}, forces->time,
-                         &flow->uniform_force[axis], error));
-    forces->largest[axis] = fabs(flow->uniform_force[axis]);
+    TRY(formula_evaluate(acceleration[axis], (double[AXES]){0}, time, &flow->uniform_force[axis],
+                         error));
+    largest[axis] = fabs(flow->uniform_force[axis]);
   }
-  return prescribe_walls(walls, flow->spec, flow->variables, error);
+  if (!flow->has_body_force) return STATUS_OK;
+  Prescriber forces = {&flow->conditions, time, !is_first, {largest[0], largest[1], largest[2]}};
+  TRY(prescribe_vector(&forces, acceleration, flow->body_force, error));
+  memcpy(largest, forces.largest, sizeof forces.largest);
+  return STATUS_OK;
 }
 
-static Status drive(Flow *flow, double time, bool changing, Error *error) {
+static double outlet_acceleration(const Flow *flow, int axis) {
+  const Outlets *outlets = &flow->conditions.outlets;
+  const bool *is_open = flow->level.shape.ends[axis].is_open;
+  double lowest = INFINITY, highest = -INFINITY;
+  if (!is_open[SIDE_LOW] && !is_open[SIDE_HIGH]) return 0;
+  for (int n = 0; n < outlets->count; n++) {
+    lowest = fmin(lowest, outlets->lists[n].args.given_pressure);
+    highest = fmax(highest, outlets->lists[n].args.given_pressure);
+  }
+  return (highest - lowest) / axis_length(&flow->spec->grid.axis[axis]);
+}
+
+static Status drive(Flow *flow, double time, bool is_first, Error *error) {
   const World *world = flow->level.world;
-  Prescriber walls = {&flow->level, time, changing}, forces = walls;
-  TRY(world_agree(world, evaluate_driving(flow, &walls, &forces, error), error));
+  TRY(world_agree(world, evaluate_force(flow, time, is_first, error), error));
+  if (is_first || flow->conditions.depend_on_time) {
+    TRY(conditions_evaluate(&flow->conditions, time, flow->of_rank.wall_speed, error));
+    conditions_impose(&flow->conditions, flow->variables);
+  }
   int64_t bits[2 * AXES]; // Magnitudes have the order of their bits.
   for (int axis = 0; axis < AXES; axis++) {
-    bits[axis] = bits_of(fmax(walls.largest[axis], flow->lasting.wall_speed[axis]));
-    bits[AXES + axis] = bits_of(fmax(forces.largest[axis], flow->lasting.acceleration[axis]));
+    bits[axis] = bits_of(flow->of_rank.wall_speed[axis]);
+    bits[AXES + axis] = bits_of(flow->of_rank.acceleration[axis] + outlet_acceleration(flow, axis));
   }
   world_max(world, bits, COUNT_OF(bits));
   for (int axis = 0; axis < AXES; axis++) {
@@ -81,22 +108,26 @@ static Status drive(Flow *flow, double time, bool changing, Error *error) {
 }
 
 Status flow_drive_at(Flow *flow, double time, Error *error) {
-  return flow->depends_on_time ? drive(flow, time, true, error) : STATUS_OK;
+  return flow->depends_on_time ? drive(flow, time, false, error) : STATUS_OK;
 }
 
+// Where no mean is taken out, the pressure starts at that of an outlet, which may be atmospheric.
 Status flow_start(Flow *flow, Error *error) {
   const Level *level = &flow->level;
+  const Conditions *conditions = &flow->conditions;
+  survey_drop_fields(&flow->survey);
+  TRY(conditions_start(&flow->conditions, error));
   level_fill(level, flow->variables, FLOW_VARIABLES, 0);
+  if (conditions->outlets.count > 0)
+    level_fill_box(level, level->owned, &flow->variables[PRESSURE], 1,
+                   conditions->outlets.lists->args.given_pressure);
   if (flow->has_body_force) level_fill(level, flow->body_force, AXES, 0);
   memset(flow->driving_acceleration, 0, sizeof flow->driving_acceleration);
-  for (int changing = 0; changing < 2; changing++)
-    TRY(flow_agree(flow,
-                   prescribe_vector(&(Prescriber){level, 0, changing}, flow->spec->initial.velocity,
-                                    flow->variables, error),
-                   error));
-  TRY(drive(flow, 0, false, error));
-  flow->lasting = flow->present;
-  TRY(flow_drive_at(flow, 0, error));
+  Prescriber initial = {conditions};
+  TRY(flow_agree(flow,
+                 prescribe_vector(&initial, flow->spec->initial.velocity, flow->variables, error),
+                 error));
+  TRY(drive(flow, 0, true, error));
   flow_adopt(flow);
   return STATUS_OK;
 }
@@ -108,7 +139,35 @@ bool flow_holds_any_mean(const Flow *flow) {
 void flow_adopt(Flow *flow) {
   for (int axis = 0; axis < AXES; axis++)
     if (!flow->holds_mean[axis]) flow->driving_acceleration[axis] = 0;
-  level_exchange(&flow->level, flow->variables, FLOW_VARIABLES, flow->level.shape.halo_depth);
+  for (int axis = 0; axis < AXES; axis++)
+    prescribe_closed_faces(&flow->level, flow->variables[axis], axis);
+  conditions_impose(&flow->conditions, flow->variables);
+  conditions_clear_solids(&flow->conditions, flow->variables[PRESSURE]);
+  level_exchange(&flow->level, &flow->variables[PRESSURE], 1, flow->level.shape.halo_depth);
+  flow_complete_velocity(flow);
+  flow_settle_outlets(flow);
+}
+
+void flow_complete_velocity(const Flow *flow) {
+  const Conditions *conditions = &flow->conditions;
+  conditions_complete(conditions, &flow->level, &conditions->obstacles, flow->variables);
+  outlets_set_pressure(&conditions->outlets, flow->variables, flow->variables[PRESSURE]);
+}
+
+void flow_settle_outlets(const Flow *flow) {
+  outlets_weigh(&flow->conditions.outlets, flow->variables);
+  outlets_set_pressure(&flow->conditions.outlets, flow->variables, flow->variables[PRESSURE]);
+}
+
+Momentum flow_equation(const Flow *flow) {
+  Momentum equation = {.pressure = flow->variables[PRESSURE],
+                       .viscosity = flow->spec->fluid.viscosity,
+                       .central = flow->central,
+                       .obstacles = flow->conditions.obstacles};
+  memcpy(equation.velocity, flow->variables, sizeof equation.velocity);
+  memcpy(equation.source, flow->body_force, sizeof equation.source);
+  memcpy(equation.force, flow->uniform_force, sizeof equation.force);
+  return equation;
 }
 
 Status flow_agree(const Flow *flow, Status status, Error *error) {
@@ -129,4 +188,8 @@ FlowMeans flow_means(const Flow *flow, const Field vector[AXES]) {
   return means;
 }
 
-void flow_release(Flow *flow) { arena_release(&flow->arena); }
+void flow_release(Flow *flow) {
+  conditions_release(&flow->conditions);
+  survey_release(&flow->survey);
+  arena_release(&flow->arena);
+}

@@ -1,15 +1,15 @@
 // The flow on the case's grid, with its boundaries and forces: what every solver works on.
 #pragma once
 
-#include "case/case.h"
+#include "flow/conditions.h"
 #include "flow/state.h"
-#include "grid/level.h"
 
 enum { PRESSURE = AXES, FLOW_VARIABLES };
 
 #define VARIABLE_NAMES "uvwp"
 
-// The largest magnitudes of each component.
+// The largest magnitudes of each component. Inlets and solids count as walls, and the differences
+// between the outlets' pressures as an acceleration.
 typedef struct {
   double wall_speed[AXES], acceleration[AXES];
 } Driving;
@@ -19,7 +19,9 @@ void driving_raise(Driving *driving, const Driving *other);
 
 typedef struct {
   const Case *spec;
+  Survey survey; // its fields last only until flow_start
   Level level;
+  Conditions conditions;
   // The velocity components, then pressure over density. Halos are current between steps; beyond
   // a wall they hold its velocity.
   Field variables[FLOW_VARIABLES];
@@ -31,8 +33,8 @@ typedef struct {
   bool holds_mean[AXES];      // whether a driving acceleration holds the mean velocity
   double held_mean[AXES];     // at this value
   double driving_acceleration[AXES];
-  bool depends_on_time;     // through a wall or the acceleration
-  Driving lasting, present; // of the formulas that do not use t, and of all
+  bool depends_on_time;     // through a boundary, a solid or the acceleration
+  Driving present, of_rank; // of all ranks, and of this one
   Driving peak;             // of `present`, since a solver last reset it
   int64_t step;
   double time;
@@ -44,10 +46,14 @@ typedef struct {
 // The axis on whose faces a variable lives, or NO_AXIS.
 INLINE int staggering_of(int variable) { return variable < AXES ? variable : NO_AXIS; }
 
-// Takes the memory, on a planning device too, and no more. `parts` comes from partition_choose.
-// Not collective: agree on the status. Call flow_release afterwards, whatever the status.
-Status flow_create(Flow *flow, const Case *spec, World *world, Device *device,
-                   const int parts[AXES], Error *error);
+// Call first, and flow_release afterwards, whatever the status. `parts` comes from
+// partition_choose. With `warnings` NULL the solids are not looked at, which will do only for a
+// plan. Collective, and all ranks get the same status.
+Status flow_survey(Flow *flow, const Case *spec, World *world, const int parts[AXES],
+                   Text *warnings, Error *error);
+
+// Takes the memory, on a planning device too, and no more. Not collective: agree on the status.
+Status flow_create(Flow *flow, World *world, Device *device, Error *error);
 
 // Evaluates the case's formulas: boundaries, forces and the initial velocity. Collective, and all
 // ranks get the same status.
@@ -61,6 +67,16 @@ bool flow_holds_any_mean(const Flow *flow);
 
 // Call after the state was read from a checkpoint, which may be of other physics. Collective.
 void flow_adopt(Flow *flow);
+
+// Renews the halos of the velocity, and what lies beyond the outlets. Collective.
+void flow_complete_velocity(const Flow *flow);
+
+// Sets what lies beyond the outlets for the flow as it stands, at the end of a step or cycle. The
+// velocity's halos must be current. Collective.
+void flow_settle_outlets(const Flow *flow);
+
+// The equation on the finest level. Its source has data if there is a body force.
+Momentum flow_equation(const Flow *flow);
 
 // Waits for the device. Collective, and all ranks get the same status.
 Status flow_agree(const Flow *flow, Status status, Error *error);

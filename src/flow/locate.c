@@ -15,8 +15,7 @@ static bool search(const Flow *flow, int variable, double threshold, int64_t at[
 
 static void append_place(const Flow *flow, int variable, const int64_t at[AXES], Text *text) {
   double position[AXES];
-  for (int axis = 0; axis < AXES; axis++)
-    position[axis] = axis_position(&flow->level.shape.grid.axis[axis], at[axis], axis == variable);
+  grid_position(&flow->level.shape.grid, at, staggering_of(variable), position);
   text_append(text, " at cell (%" PRId64 ", %" PRId64 ", %" PRId64 "), position (%g, %g, %g)",
               at[0], at[1], at[2], position[0], position[1], position[2]);
 }

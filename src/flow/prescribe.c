@@ -4,61 +4,56 @@
 
 typedef struct {
   Prescriber *by;
+  const Level *level;
   Field field;
-  int staggered;
+  int axis;
   Formula *formula;
-  int wall_axis; // the axis on which points beyond a wall are meant to lie on it, or NO_AXIS
 } Prescription;
 
-static Status evaluate(const Prescription *what, const double position[AXES], double *value,
-                       Error *error) {
-  TRY(formula_evaluate(what->formula, position, what->by->time, value, error));
-  what->by->largest[what->staggered] = fmax(what->by->largest[what->staggered], fabs(*value));
-  return STATUS_OK;
+static bool is_closed(const Prescription *what, const int64_t at[AXES]) {
+  const Conditions *conditions = what->by->conditions;
+  float aperture = 1;
+  if (conditions->has_obstacles)
+    field_download(what->level, conditions->obstacles.aperture[what->axis],
+                   (Box){{at[0], at[1], at[2]}, {at[0] + 1, at[1] + 1, at[2] + 1}}, &aperture);
+  return aperture == 0;
 }
 
-// Beyond the edge where two walls meet, a wall's formula may not be defined: take its nearest cell.
 static Status evaluate_at(const Prescription *what, const int64_t at[AXES], double *value,
                           Error *error) {
-  double position[AXES];
+  const Boundary *boundary = survey_boundary_of(what->by->conditions->survey, at, what->axis);
+  double position[AXES], found;
   *value = 0;
-  for (int axis = 0; axis < AXES; axis++) {
-    const GridAxis *along = &what->by->level->shape.grid.axis[axis];
-    const bool staggered = axis == what->staggered;
-    int64_t index = axis_wrap(along, at[axis]);
-    if (staggered && !along->periodic && (index <= 0 || index >= along->cells)) return STATUS_OK;
-    if (axis != what->wall_axis) index = min_int(max_int(index, 0), along->cells - 1);
-    position[axis] = axis_position(along, index, staggered);
-  }
-  return evaluate(what, position, value, error);
+  if (boundary && boundary->type != BOUNDARY_OUTLET) return STATUS_OK;
+  grid_position(&what->level->shape.grid, at, what->axis, position);
+  const Status status = formula_evaluate(what->formula, position, what->by->time, &found, error);
+  if (status != STATUS_OK) return is_closed(what, at) ? STATUS_OK : status;
+  what->by->largest[what->axis] = fmax(what->by->largest[what->axis], fabs(found));
+  *value = found;
+  return STATUS_OK;
 }
 
 static Status prescribe_plane(const Prescription *what, Box plane, double *values, Error *error) {
-  int64_t at[AXES] = {0, 0, plane.lo[2]};
   double *next = values;
-  for (at[1] = plane.lo[1]; at[1] < plane.hi[1]; at[1]++)
-    for (at[0] = plane.lo[0]; at[0] < plane.hi[0]; at[0]++)
-      TRY(evaluate_at(what, at, next++, error));
-  field_upload(what->by->level, what->field, plane, values);
+  FOR_EACH_CELL(at, plane) TRY(evaluate_at(what, at, next++, error));
+  field_upload(what->level, what->field, plane, values);
   return STATUS_OK;
 }
 
-static void close_wall_faces(const Level *level, Field normal, int axis) {
-  if (level->shape.grid.axis[axis].periodic) return;
-  Box low = level_beyond_wall(level, axis, SIDE_LOW);
-  low.hi[axis] = min_int(1, level->layout.stored.hi[axis]);
-  level_fill_box(level, low, &normal, 1, 0);
-  level_fill_box(level, level_beyond_wall(level, axis, SIDE_HIGH), &normal, 1, 0);
+void prescribe_closed_faces(const Level *level, Field normal, int axis) {
+  for (int side = 0; side < SIDES; side++)
+    if (!level->shape.ends[axis].is_open[side])
+      level_fill_box(level, level_boundary_faces(level, axis, side), &normal, 1, 0);
 }
 
-static Status prescribe(const Prescription *what, Box box, Error *error) {
-  if (box_cells(box) == 0 || what->by->changing != formula_varies_in_time(what->formula))
-    return STATUS_OK;
+static Status prescribe(const Prescription *what, Error *error) {
+  const Box box = level_unknowns(what->level, what->axis);
   if (!formula_varies_in_space(what->formula)) {
     double value;
-    TRY(evaluate(what, (double[AXES]){0}, &value, error));
-    level_fill_box(what->by->level, box, &what->field, 1, value);
-    close_wall_faces(what->by->level, what->field, what->staggered);
+    TRY(formula_evaluate(what->formula, (double[AXES]){0}, what->by->time, &value, error));
+    what->by->largest[what->axis] = fabs(value);
+    level_fill_box(what->level, box, &what->field, 1, value);
+    prescribe_closed_faces(what->level, what->field, what->axis);
     return STATUS_OK;
   }
   Arena scratch = {0};
@@ -73,25 +68,12 @@ static Status prescribe(const Prescription *what, Box box, Error *error) {
 
 Status prescribe_vector(Prescriber *prescriber, Formula *const formulas[AXES],
                         const Field vector[AXES], Error *error) {
-  for (int axis = 0; axis < AXES; axis++)
-    TRY(prescribe(&(Prescription){prescriber, vector[axis], axis, formulas[axis], NO_AXIS},
-                  prescriber->level->owned, error));
-  return STATUS_OK;
-}
-
-Status prescribe_walls(Prescriber *prescriber, const Case *spec, const Field velocity[AXES],
-                       Error *error) {
-  const Level *level = prescriber->level;
-  for (int component = 0; component < AXES; component++) {
-    for (int face = 0; face < AXES * SIDES; face++) {
-      const int axis = face / SIDES, side = face % SIDES;
-      const Boundary *boundary = spec->face[axis][side];
-      if (!boundary || axis == component) continue;
-      const Prescription what = {prescriber, velocity[component], component,
-                                 boundary->velocity[component], axis};
-      TRY(prescribe(&what, level_beyond_wall(level, axis, side), error));
-    }
-    if (!prescriber->changing) close_wall_faces(level, velocity[component], component);
+  for (int axis = 0; axis < AXES; axis++) {
+    if (prescriber->skips_lasting && !formula_varies_in_time(formulas[axis])) continue;
+    prescriber->largest[axis] = 0;
+    TRY(prescribe(&(Prescription){prescriber, prescriber->conditions->level, vector[axis], axis,
+                                  formulas[axis]},
+                  error));
   }
   return STATUS_OK;
 }

@@ -1,20 +1,19 @@
-// Puts the case's formulas into fields. Nothing here is collective.
+// Puts the case's formulas for the whole box into fields. Nothing here is collective.
 #pragma once
 
-#include "case/case.h"
-#include "grid/level.h"
+#include "flow/conditions.h"
 
 typedef struct {
-  const Level *level;
+  const Conditions *conditions;
   double time;
-  bool changing;        // whether it takes only the formulas that use t, or only the others
-  double largest[AXES]; // grows to the largest magnitude that this rank gives each component
+  bool skips_lasting;   // whether it takes only the formulas that use t
+  double largest[AXES]; // on this rank, of each component that it takes
 } Prescriber;
 
-// Sets the rank's points of a vector; those that lie on a wall get zero.
+// Sets the rank's points of a vector; those on the box's faces get zero, unless they are outlets.
+// In a solid a formula need not be finite.
 Status prescribe_vector(Prescriber *prescriber, Formula *const formulas[AXES],
                         const Field vector[AXES], Error *error);
 
-// Gives the cells beyond each wall its velocity, and closes the faces that lie on it.
-Status prescribe_walls(Prescriber *prescriber, const Case *spec, const Field velocity[AXES],
-                       Error *error);
+// Zeros on the faces of the box that have no outlet.
+void prescribe_closed_faces(const Level *level, Field normal, int axis);

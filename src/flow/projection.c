@@ -9,11 +9,11 @@ static const double WORTHWHILE = 0.5;
 enum { PATIENCE = 12 };
 
 void projection_create(Projection *projection, const Flow *flow, const Hierarchy *hierarchy,
-                       Field pressure_rate) {
+                       const Blockage *blockage, Field pressure_rate) {
   *projection = (Projection){.flow = flow, .pressure_rate = pressure_rate};
-  pressure_solver_create(&projection->quick, hierarchy, PRECISION_SINGLE, false, NULL);
-  pressure_solver_create(&projection->precise, hierarchy, flow->variables->precision, false,
-                         &(LinearFields){0});
+  pressure_solver_create(&projection->quick, hierarchy, blockage, PRECISION_SINGLE, false, NULL);
+  pressure_solver_create(&projection->precise, hierarchy, blockage, flow->variables->precision,
+                         false, &(LinearFields){0});
 }
 
 static Sweep sweep_of(const Projection *projection, int variant) {
@@ -21,10 +21,14 @@ static Sweep sweep_of(const Projection *projection, int variant) {
   return with_variant(level_sweep(&flow->level, flow->variables->precision), variant);
 }
 
-static void find_defect(const Projection *projection, const Field velocity[AXES], Field defect,
-                        int variant) {
-  launch_stage_defect(projection->flow->level.device, sweep_of(projection, variant),
-                      &(StageDefect){{velocity[0], velocity[1], velocity[2]}, defect});
+static void find_defect(const Projection *projection, const ProjectionJob *job,
+                        const Field velocity[AXES], Field defect, int variant) {
+  const Flow *flow = projection->flow;
+  if (flow->spec->solids_move && !job->is_change) variant |= STAGE_SUPPLIED;
+  launch_stage_defect(flow->level.device, sweep_of(projection, variant),
+                      &(StageDefect){{velocity[0], velocity[1], velocity[2]},
+                                     defect,
+                                     flow->conditions.obstacles.supply});
 }
 
 // Sets the shifts that leave the pressure and its rate with means of zero.
@@ -41,20 +45,42 @@ static void centre_pressure(const Projection *projection, StageCorrect *args) {
   args->rate_shift = -(update->rate_kept * rate + update->rate_from_potential * potential);
 }
 
-// Only the potential of the quick cycles has a mean.
+static void correct_open_faces(const Projection *projection, const StageCorrect *args,
+                               int variant) {
+  const Level *level = &projection->flow->level;
+  for (int axis = 0; axis < AXES; axis++)
+    if (level->shape.ends[axis].is_open[SIDE_HIGH])
+      launch_stage_correct_face(
+          level->device,
+          with_box(sweep_of(projection, 0), level_boundary_faces(level, axis, SIDE_HIGH)),
+          &(StageCorrectFace){*args, axis, variant});
+}
+
+// Only the potential of the quick cycles has a mean. Among solids, the caller takes it out.
 static void correct(const Projection *projection, const ProjectionJob *job, Field potential,
                     double scale, int variant) {
-  const Level *level = &projection->flow->level;
-  StageCorrect args = {potential, scale, .pressure = projection->flow->variables[PRESSURE],
+  const Flow *flow = projection->flow;
+  const Level *level = &flow->level;
+  StageCorrect args = {potential, scale,
+                       .pressure = job->pressure ? *job->pressure : flow->variables[PRESSURE],
                        .pressure_rate = projection->pressure_rate};
   memcpy(args.from, job->from, sizeof args.from);
   memcpy(args.to, job->to, sizeof args.to);
   memcpy(args.shift, job->shift, sizeof args.shift);
+  memcpy(args.aperture, flow->conditions.obstacles.aperture, sizeof args.aperture);
   if (job->update) args.update = *job->update;
-  if (job->update && variant == STAGE_VELOCITY) centre_pressure(projection, &args);
+  if (job->update && variant == STAGE_VELOCITY && flow->spec->solids.count == 0 &&
+      !level_is_open(level))
+    centre_pressure(projection, &args);
+  if (flow->conditions.has_obstacles) variant |= STAGE_OBSTRUCTED;
   launch_stage_correct(level->device,
                        sweep_of(projection, variant | (job->update ? STAGE_PRESSURE : 0)), &args);
-  if (variant & STAGE_VELOCITY) level_exchange(level, job->to, AXES, level->shape.halo_depth);
+  if (!(variant & STAGE_VELOCITY)) return;
+  correct_open_faces(projection, &args, variant);
+  if (job->to == flow->variables)
+    flow_complete_velocity(flow);
+  else
+    level_exchange(level, job->to, AXES, level->shape.halo_depth);
 }
 
 // The job for further potentials, once the parts that happen only once are done.
@@ -62,12 +88,17 @@ static ProjectionJob follow_up(const ProjectionJob *job, PressureUpdate *update)
   if (job->update)
     *update =
         (PressureUpdate){0, job->update->p_from_potential, 1, job->update->rate_from_potential};
-  return (ProjectionJob){job->to, job->to, job->scratch, .update = job->update ? update : NULL};
+  return (ProjectionJob){job->to,
+                         job->to,
+                         job->scratch,
+                         .update = job->update ? update : NULL,
+                         .is_change = job->is_change,
+                         .pressure = job->pressure};
 }
 
 double projection_run(Projection *projection, const ProjectionJob *job) {
   const LinearFields *fields = &projection->quick.fields[0];
-  find_defect(projection, job->from, fields->right, 0);
+  find_defect(projection, job, job->from, fields->right, 0);
   double residual = INFINITY, before;
   do {
     before = residual;
@@ -88,12 +119,13 @@ double projection_refine(Projection *projection, const ProjectionJob *job) {
   const Level *level = &projection->flow->level;
   LinearFields *fields = &projection->precise.fields[0];
   *fields = (LinearFields){job->scratch[0], job->scratch[1], projection->quick.fields[0].residual};
+  level_clear_beyond_open(level, fields->unknown);
   Conjugate conjugate = {&projection->precise, job->scratch[2]};
   PressureUpdate update;
   const ProjectionJob rest = follow_up(job, &update);
   double milestone = INFINITY;
   for (int failures = 0;; failures++) {
-    find_defect(projection, job->to, fields->right, STAGE_PRECISE);
+    find_defect(projection, job, job->to, fields->right, STAGE_PRECISE);
     const double residual = level_largest(level, fields->right);
     if (residual < 0.5 * milestone) milestone = residual, failures = 0;
     if (!(residual > job->target) || isinf(residual) || failures >= PATIENCE) return residual;

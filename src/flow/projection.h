@@ -16,7 +16,7 @@ typedef struct {
 } Projection;
 
 void projection_create(Projection *projection, const Flow *flow, const Hierarchy *hierarchy,
-                       Field pressure_rate);
+                       const Blockage *blockage, Field pressure_rate);
 
 typedef struct {
   const Field *from, *to; // the velocity, and where it goes; they may be the same
@@ -25,11 +25,13 @@ typedef struct {
   const PressureUpdate *update; // or NULL, to leave the flow's pressure alone
   double rotational;            // the potential that the pressure gets is less this times div(from)
   double target;                // for the largest divergence
+  bool is_change;               // whether it is not a flow but a change of one, which has no supply
+  const Field *pressure;        // takes the update, if not the flow's
 } ProjectionJob;
 
-// Needs the halo of `from`, and renews that of `to`, but not the pressure's. Returns the largest
-// divergence that is left: above the target if that cannot be reached, and if it is below, only as
-// exact as single precision.
+// Needs the halo of `from`, and renews that of `to`, with the outlets' ghosts if that is the flow's
+// own, but not the pressure's. Returns the largest divergence that is left: above the target if
+// that cannot be reached, and if it is below, only as exact as single precision.
 double projection_run(Projection *projection, const ProjectionJob *job);
 
 // Goes on by conjugate gradients, after projection_run, and returns the true largest divergence.

@@ -5,9 +5,12 @@ enum { MOMENTUM_HALF_SWEEPS = 3, PRESSURE_SWEEPS = 3, BALANCING_PATIENCE = 3 };
 void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure, int depth) {
   const Level *level = pressure->hierarchy->levels[depth];
   *simplec = (Simplec){.flow = flow, .pressure = pressure, .depth = depth, .level = level};
+  if (pressure->blockage) simplec->obstacles = &pressure->blockage->levels[depth];
   if (depth == 0) {
     memcpy(simplec->variables, flow->variables, sizeof flow->variables);
     memcpy(simplec->source, flow->body_force, sizeof flow->body_force);
+    if (simplec->obstacles)
+      level_cleared_fields(level, flow->variables->precision, simplec->source, AXES);
     simplec->has_source = flow->has_body_force;
     simplec->scheme = flow->scheme;
     simplec->central = flow->central;
@@ -26,6 +29,15 @@ void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure
   work->correction = pressure->fields[depth].unknown;
 }
 
+void simplec_gather_source(Simplec *simplec) {
+  const Flow *flow = simplec->flow;
+  if (!simplec->obstacles) return;
+  if (flow->has_body_force) level_copy(simplec->level, flow->body_force, simplec->source, AXES);
+  for (int axis = 0; axis < AXES; axis++)
+    grips_add_pull(&flow->conditions.grips[axis], simplec->level, flow->spec->fluid.viscosity,
+                   simplec->source[axis]);
+}
+
 void simplec_set_damping(Simplec *simplec, Damping damping) {
   simplec->is_started &= damping.excess == simplec->damping.excess &&
                          damping.inverse_time == simplec->damping.inverse_time;
@@ -33,13 +45,27 @@ void simplec_set_damping(Simplec *simplec, Damping damping) {
 }
 
 void simplec_changed(Simplec *simplec) {
-  level_exchange(simplec->level, simplec->variables, FLOW_VARIABLES,
-                 simplec->level->shape.halo_depth);
+  const Level *level = simplec->level;
+  const Field *variables = simplec->variables;
   simplec->is_started = false;
+  if (!level_is_open(level)) {
+    level_exchange(level, variables, FLOW_VARIABLES, level->shape.halo_depth);
+    return;
+  }
+  level_exchange(level, &variables[PRESSURE], 1, 1);
+  if (simplec->depth == 0)
+    flow_complete_velocity(simplec->flow);
+  else
+    conditions_complete(&simplec->flow->conditions, level, simplec->obstacles, variables);
+}
+
+Sweep simplec_sweep(const Simplec *simplec, Precision precision) {
+  return with_box(level_sweep(simplec->level, precision),
+                  level_unknowns(simplec->level, WITH_WALLS));
 }
 
 static Sweep flow_sweep(const Simplec *simplec) {
-  return level_sweep(simplec->level, simplec->variables->precision);
+  return simplec_sweep(simplec, simplec->variables->precision);
 }
 
 static Sweep single_sweep(const Simplec *simplec) {
@@ -48,9 +74,10 @@ static Sweep single_sweep(const Simplec *simplec) {
 
 static Momentum equation_of(const Simplec *simplec) {
   const Flow *flow = simplec->flow;
-  Momentum equation = {.pressure = simplec->variables[PRESSURE],
-                       .viscosity = flow->spec->fluid.viscosity,
-                       .central = simplec->central};
+  Momentum equation = flow_equation(flow);
+  equation.pressure = simplec->variables[PRESSURE];
+  equation.central = simplec->central;
+  if (simplec->obstacles) equation.obstacles = *simplec->obstacles;
   for (int axis = 0; axis < AXES; axis++) {
     equation.velocity[axis] = simplec->variables[axis];
     equation.source[axis] = simplec->source[axis];
@@ -60,10 +87,15 @@ static Momentum equation_of(const Simplec *simplec) {
   return equation;
 }
 
+static Sweep start_sweep(const Simplec *simplec, Scheme scheme) {
+  return with_variant(flow_sweep(simplec), simplec->obstacles
+                                               ? obstructed_variant(scheme)
+                                               : momentum_variant(scheme, simplec->has_source));
+}
+
 void simplec_start(Simplec *simplec) {
   if (simplec->is_started) return;
-  const int variant = momentum_variant(simplec->scheme, simplec->has_source);
-  launch_simplec_start(simplec->level->device, with_variant(flow_sweep(simplec), variant),
+  launch_simplec_start(simplec->level->device, start_sweep(simplec, simplec->scheme),
                        &(SimplecStart){equation_of(simplec), simplec->work, simplec->damping});
   simplec->is_started = true;
 }
@@ -71,7 +103,9 @@ void simplec_start(Simplec *simplec) {
 void simplec_adopt_residual(Simplec *simplec) {
   const Field *residual = simplec->work.residual;
   const CoarseSource args = {equation_of(simplec), {residual[0], residual[1], residual[2]}};
-  launch_coarse_source(simplec->level->device, flow_sweep(simplec), &args);
+  if (simplec->obstacles) level_fill(simplec->level, simplec->source, AXES, 0);
+  launch_coarse_source(simplec->level->device,
+                       with_variant(flow_sweep(simplec), simplec->obstacles != NULL), &args);
   simplec->is_started = false;
 }
 
@@ -87,9 +121,10 @@ static void predict_velocity(Simplec *simplec) {
   }
   level_exchange(level, started, COUNT_OF(started), 1);
   const SimplecRelax relax = {*work, simplec->damping, simplec->flow->spec->fluid.viscosity};
+  const Sweep sweep =
+      with_variant(simplec_sweep(simplec, PRECISION_SINGLE), simplec->obstacles != NULL);
   for (int half = 0; half < MOMENTUM_HALF_SWEEPS; half++) {
-    launch_simplec_relax(level->device, with_colour(single_sweep(simplec), (Colour)(half % 2)),
-                         &relax);
+    launch_simplec_relax(level->device, with_colour(sweep, (Colour)(half % 2)), &relax);
     level_exchange(level, work->change, AXES, 1);
   }
 }
@@ -101,8 +136,8 @@ static void adjust_drive(Simplec *simplec) {
   if (!flow_holds_any_mean(flow)) return;
   const Field *velocity = simplec->variables;
   const SimplecBulk bulk = {{velocity[0], velocity[1], velocity[2]}, simplec->work};
-  const Tally tally =
-      level_combine(level, reduce_simplec_bulk(level->device, flow_sweep(simplec), &bulk));
+  const Tally tally = level_combine(
+      level, reduce_simplec_bulk(level->device, level_sweep(level, velocity->precision), &bulk));
   SimplecDrive drive = {.work = simplec->work};
   for (int axis = 0; axis < AXES; axis++) {
     if (!flow->holds_mean[axis]) continue;
@@ -149,11 +184,13 @@ void simplec_solve(Simplec *simplec) {
 static void find_unbalanced_force(Simplec *simplec, Field zeros) {
   SimplecStart args = {equation_of(simplec), simplec->work, {0, 1}};
   args.equation.viscosity = 0;
-  for (int axis = 0; axis < AXES; axis++) args.equation.velocity[axis] = zeros;
-  launch_simplec_start(
-      simplec->level->device,
-      with_variant(flow_sweep(simplec), momentum_variant(SCHEME_BLENDED, simplec->has_source)),
-      &args);
+  args.equation.obstacles.supply = zeros;
+  for (int axis = 0; axis < AXES; axis++) {
+    args.equation.velocity[axis] = zeros;
+    args.equation.source[axis] =
+        simplec->flow->has_body_force ? simplec->flow->body_force[axis] : zeros;
+  }
+  launch_simplec_start(simplec->level->device, start_sweep(simplec, SCHEME_BLENDED), &args);
   level_exchange(simplec->level, simplec->work.change, AXES, 1);
   level_exchange(simplec->level, simplec->work.mobility, AXES, 1);
   find_defect(simplec);

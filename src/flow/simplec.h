@@ -11,6 +11,7 @@ typedef struct {
   int depth; // in the hierarchy
   const Level *level;
   Field variables[FLOW_VARIABLES];
+  const Obstacles *obstacles; // or NULL
   bool has_source;
   Field source[AXES];
   Scheme scheme;
@@ -23,11 +24,17 @@ typedef struct {
 // The finest level works on the flow's own fields; the others take new ones.
 void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure, int depth);
 
+// Call after flow_start, on the finest level.
+void simplec_gather_source(Simplec *simplec);
+
 void simplec_set_damping(Simplec *simplec, Damping damping);
 
 // Call after changing the variables, the source or the driving acceleration from outside. It
 // renews the halos.
 void simplec_changed(Simplec *simplec);
+
+// A sweep over the level's unknowns.
+Sweep simplec_sweep(const Simplec *simplec, Precision precision);
 
 // Computes the residuals, unless they are current.
 void simplec_start(Simplec *simplec);

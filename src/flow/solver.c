@@ -7,7 +7,8 @@ Status solver_create(Solver *solver, Flow *flow, Error *error) {
 }
 
 Status solver_start(Solver *solver, Error *error) {
-  return solver->steady ? steady_start(solver->steady, error) : STATUS_OK;
+  return solver->steady ? steady_start(solver->steady, error)
+                        : transient_start(solver->transient, error);
 }
 
 Status solver_begin(Solver *solver, Beginning beginning, Report *report, Error *error) {

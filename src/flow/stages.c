@@ -30,9 +30,21 @@ Status stages_create(Stages *stages, Flow *flow, Error *error) {
   level_cleared_fields(level, flow->variables->precision, stages->predicted, AXES);
   level_cleared_fields(level, flow->variables->precision, stages->earlier, AXES);
   level_cleared_fields(level, PRECISION_SINGLE, &stages->pressure_rate, 1);
-  projection_create(&stages->projection, flow, &stages->hierarchy, stages->pressure_rate);
+  const bool has_obstacles = flow->conditions.has_obstacles;
+  if (has_obstacles)
+    blockage_create(&stages->blockage, &stages->hierarchy, &flow->conditions.obstacles);
+  projection_create(&stages->projection, flow, &stages->hierarchy,
+                    has_obstacles ? &stages->blockage : NULL, stages->pressure_rate);
+  holding_create(&stages->holding, flow);
   state_add_field(&flow->state, "pressure_rate", STATE_SOLVER, stages->pressure_rate, NO_AXIS);
   return STATUS_OK;
+}
+
+Status stages_start(Stages *stages, Error *error) {
+  if (stages->flow->conditions.has_obstacles)
+    blockage_coarsen(&stages->blockage, stages->projection.quick.fields);
+  return holding_start(&stages->holding, &stages->projection, stages->predicted, stages->earlier,
+                       error);
 }
 
 static Sweep sweep_of(const Stages *stages, int variant) {
@@ -43,42 +55,51 @@ static Sweep sweep_of(const Stages *stages, int variant) {
 // Fills in the fields and the physics; `args` comes with its weights.
 static void predict(const Stages *stages, StagePredict args, bool keeps_rate, double viscosity) {
   const Flow *flow = stages->flow;
-  args.equation = (Momentum){
-      .pressure = flow->variables[PRESSURE], .viscosity = viscosity, .central = flow->central};
+  args.equation = flow_equation(flow);
+  args.equation.viscosity = viscosity;
   args.pressure_rate = stages->pressure_rate;
   for (int axis = 0; axis < AXES; axis++) {
-    args.equation.velocity[axis] = flow->variables[axis];
-    args.equation.source[axis] = flow->body_force[axis];
-    args.equation.force[axis] = flow->uniform_force[axis];
     args.drive[axis] = flow->driving_acceleration[axis];
     args.earlier[axis] = args.before == 0 ? flow->variables[axis] : stages->earlier[axis];
     args.kept[axis] = keeps_rate ? stages->earlier[axis] : stages->predicted[axis];
     args.predicted[axis] = stages->predicted[axis];
   }
+  const Sweep sweep = sweep_of(stages, momentum_variant(flow->scheme, flow->has_body_force));
   launch_stage_predict(flow->level.device,
-                       sweep_of(stages, momentum_variant(flow->scheme, flow->has_body_force)),
-                       &args);
+                       with_box(sweep, level_unknowns(&flow->level, WITH_WALLS)), &args);
 }
 
-// The shifts that give a velocity the means that are held, or with `share` 0, means of zero.
-static void find_shift(const Flow *flow, const Field velocity[AXES], double share,
-                       double shift[AXES]) {
-  if (!flow_holds_any_mean(flow)) return;
-  const FlowMeans means = flow_means(flow, velocity);
-  for (int axis = 0; axis < AXES; axis++)
-    if (flow->holds_mean[axis]) shift[axis] = share * flow->held_mean[axis] - means.mean[axis];
+// Makes the prediction obey the obstacles and the given faces.
+static void obstruct(const Stages *stages, double own, double spread, bool is_implicit) {
+  const Flow *flow = stages->flow;
+  const Conditions *conditions = &flow->conditions;
+  for (int axis = 0; axis < AXES && conditions->has_obstacles; axis++) {
+    const Scatter *targets = &conditions->grips[axis].targets;
+    launch_stage_obstruct(flow->level.device,
+                          sweep_over_list(targets->count, flow->variables->precision, is_implicit),
+                          &(StageObstruct){targets->elements, targets->uploaded.data,
+                                           flow->variables[axis], stages->predicted[axis],
+                                           conditions->obstacles.aperture[axis],
+                                           conditions->obstacles.drag[axis], own, spread});
+  }
+  conditions_set_faces(conditions, stages->predicted, own);
 }
 
 void stages_project(Stages *stages, const Field velocity[AXES], double target) {
-  ProjectionJob job = {velocity, velocity, stages->earlier, .target = target};
-  if (velocity == stages->flow->variables) find_shift(stages->flow, velocity, 1, job.shift);
+  ProjectionJob job = {velocity, velocity, stages->earlier, .target = target,
+                       .is_change = velocity != stages->flow->variables};
+  if (!job.is_change) holding_push(&stages->holding, &job, (double[AXES]){0});
   projection_run(&stages->projection, &job);
   projection_refine(&stages->projection, &job);
 }
 
-static void exchange_pressure(const Stages *stages) {
-  level_exchange(&stages->flow->level, &stages->flow->variables[PRESSURE], 1, 1);
-  level_exchange(&stages->flow->level, &stages->pressure_rate, 1, 1);
+static void complete_pressure(const Stages *stages) {
+  const Flow *flow = stages->flow;
+  if (flow->spec->solids.count > 0)
+    conditions_centre(&flow->conditions, flow->variables[PRESSURE], &stages->pressure_rate);
+  level_exchange(&flow->level, &flow->variables[PRESSURE], 1, 1);
+  level_exchange(&flow->level, &stages->pressure_rate, 1, 1);
+  flow_settle_outlets(flow);
 }
 
 // lap(p) = div(F(u)), solved as far as rounding allows, so that a fluid at rest stays so.
@@ -86,24 +107,28 @@ void stages_find_pressure(Stages *stages, double dt, double viscosity) {
   Flow *flow = stages->flow;
   level_fill(&flow->level, &stages->pressure_rate, 1, 0);
   predict(stages, (StagePredict){.now = dt, .span = dt}, false, viscosity);
+  obstruct(stages, 0, viscosity * dt, false);
   level_exchange(&flow->level, stages->predicted, AXES, 1);
   const PressureUpdate update = {.p_from_potential = 1 / dt};
-  ProjectionJob job = {stages->predicted, stages->predicted, stages->earlier, .update = &update,
-                       .target = INFINITY};
-  find_shift(flow, stages->predicted, 0, job.shift);
+  ProjectionJob job = {stages->predicted, stages->predicted,  stages->earlier,
+                       .update = &update, .target = INFINITY, .is_change = true};
+  double push[AXES];
+  holding_push(&stages->holding, &job, push);
   job.target = 1e-13 * projection_run(&stages->projection, &job);
   projection_refine(&stages->projection, &job);
-  for (int axis = 0; axis < AXES; axis++) flow->driving_acceleration[axis] += job.shift[axis] / dt;
-  exchange_pressure(stages);
+  for (int axis = 0; axis < AXES; axis++) flow->driving_acceleration[axis] += push[axis] / dt;
+  complete_pressure(stages);
 }
 
 Extremes stages_measure(const Stages *stages) {
   const Flow *flow = stages->flow;
   const StageRates args = {{flow->variables[0], flow->variables[1], flow->variables[2]},
                            stepping_convection_weight(flow->spec),
-                           stepping_diffusion_weight(flow->spec)};
+                           stepping_diffusion_weight(flow->spec),
+                           flow->conditions.obstacles.supply};
   const Tally tally = level_combine(
-      &flow->level, reduce_stage_rates(flow->level.device, sweep_of(stages, 0), &args));
+      &flow->level,
+      reduce_stage_rates(flow->level.device, sweep_of(stages, flow->spec->solids_move), &args));
   return (Extremes){{tally_maximum(&tally, RATE_CONVECTION), tally_maximum(&tally, RATE_EXPLICIT)},
                     tally_maximum(&tally, RATE_DIVERGENCE),
                     tally_maximum(&tally, RATE_SPEED)};
@@ -115,15 +140,20 @@ static Status diffuse(Stages *stages, double spread, double implicitness, double
                       Error *error) {
   Flow *flow = stages->flow;
   for (int axis = 0; axis < AXES; axis++)
-    launch_diffusion_add(flow->level.device, sweep_of(stages, diffusion_variant(axis)),
-                         &(Diffusion){flow->variables[axis], stages->predicted[axis],
-                                      .spread = (1 - implicitness) * spread});
+    launch_diffusion_add(
+        flow->level.device,
+        with_box(sweep_of(stages, diffusion_variant(axis)), level_unknowns(&flow->level, axis)),
+        &(Diffusion){flow->variables[axis], stages->predicted[axis],
+                     .spread = (1 - implicitness) * spread});
   TRY(flow_drive_at(flow, time, error));
+  obstruct(stages, 1, spread, true);
+  if (flow->conditions.depend_on_time) level_exchange(&flow->level, flow->variables, AXES, 1);
   const double reduction =
       fmin(DIFFUSION_ALLOWANCE * flow->spec->solver.divergence_tolerance, 1e-3);
   for (int axis = 0; axis < AXES; axis++)
     diffusion_solve(&(DiffusionSolver){&stages->hierarchy, stages->projection.quick.fields, axis,
-                                       implicitness * spread},
+                                       implicitness * spread, stages->projection.quick.blockage,
+                                       spread},
                     flow->variables[axis], stages->predicted[axis], reduction);
   return STATUS_OK;
 }
@@ -174,11 +204,13 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
     job.rotational = step.implicitness * viscosity * span;
     TRY(diffuse(stages, viscosity * span, step.implicitness, time, error));
   } else {
-    level_exchange(&flow->level, stages->predicted, AXES, 1);
     TRY(flow_drive_at(flow, time, error));
+    obstruct(stages, 1, viscosity * span, false);
+    level_exchange(&flow->level, stages->predicted, AXES, 1);
   }
-  find_shift(flow, job.from, 1, job.shift);
-  for (int axis = 0; axis < AXES; axis++) pushed[axis] += job.shift[axis];
+  double push[AXES];
+  holding_push(&stages->holding, &job, push);
+  for (int axis = 0; axis < AXES; axis++) pushed[axis] += push[axis];
   projection_run(&stages->projection, &job);
   if (!is_last) return STATUS_OK;
   *extremes = stages_measure(stages);
@@ -195,6 +227,6 @@ Status stages_advance(Stages *stages, Step step, Extremes *extremes, Error *erro
     TRY(run_stage(stages, step, stage, pushed, extremes, error));
   for (int axis = 0; axis < AXES; axis++)
     stages->flow->driving_acceleration[axis] += pushed[axis] / step.dt;
-  exchange_pressure(stages);
+  complete_pressure(stages);
   return STATUS_OK;
 }

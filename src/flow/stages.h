@@ -2,13 +2,15 @@
 // the equations. All but the first function are collective.
 #pragma once
 
-#include "flow/projection.h"
+#include "flow/holding.h"
 #include "flow/stepping.h"
 
 typedef struct {
   Flow *flow;
   Hierarchy hierarchy;
+  Blockage blockage; // if the flow has obstacles
   Projection projection;
+  Holding holding;
   // Between steps these two are free for others. `predicted` must stay zero on walls' own faces.
   Field predicted[AXES], earlier[AXES];
   Field pressure_rate; // state
@@ -17,7 +19,11 @@ typedef struct {
 // Takes the memory, and adds its entries to the flow's state.
 Status stages_create(Stages *stages, Flow *flow, Error *error);
 
-// Takes the divergence out of a velocity whose halo is current, down to `target` if it can.
+// Call once after flow_start. All ranks get the same status.
+Status stages_start(Stages *stages, Error *error);
+
+// Takes the divergence out of a velocity whose halo is current, down to `target` if it can. Any
+// but the flow's own is a change.
 void stages_project(Stages *stages, const Field velocity[AXES], double target);
 
 // Gives the flow the pressure and driving acceleration that belong to its velocity.

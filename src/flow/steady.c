@@ -14,6 +14,9 @@ static const double RESIDUAL_ALLOWANCE = 100;
 // A velocity this many times above what the walls and forces can explain has run away.
 static const double RUNAWAY_SPEED = 30;
 
+// A nozzle or a narrow outlet may speed a flow up by this much more.
+static const double NARROWING = 100;
+
 // The residuals of the present flow, in the case's units.
 typedef struct {
   double rms[NORM_SUMS];
@@ -57,8 +60,8 @@ static FlowMeans force_means(const Flow *flow) {
 // mean force; a real mean force would speed the fluid up for ever.
 static Status hold_free_means(Flow *flow, const FlowMeans *initial, const FlowMeans *force,
                               Error *error) {
-  for (int face = 0; face < AXES * SIDES; face++)
-    if (flow->level.shape.no_slip[face / SIDES][face % SIDES]) return STATUS_OK;
+  if (flow->conditions.has_obstacles || case_has_boundary(flow->spec, BOUNDARY_WALL))
+    return STATUS_OK;
   for (int axis = 0; axis < AXES; axis++) {
     if (!flow->spec->grid.axis[axis].periodic || flow->holds_mean[axis]) continue;
     if (fabs(force->mean[axis]) > 0.05 * force->largest[axis])
@@ -77,6 +80,12 @@ static double viscous_speed(const Case *spec) {
   return spec->fluid.viscosity / grid_longest_side(&spec->grid);
 }
 
+// The least that the flow's speed is taken to be.
+static double given_speed(const Flow *flow) {
+  const double *walls = flow->present.wall_speed;
+  return fmax(fmax(walls[0], fmax(walls[1], walls[2])), viscous_speed(flow->spec));
+}
+
 static double balance_force(Steady *steady) {
   return simplec_balance_force(&steady->fas.levels[0], steady->anderson.before[PRESSURE]);
 }
@@ -84,16 +93,17 @@ static double balance_force(Steady *steady) {
 Status steady_start(Steady *steady, Error *error) {
   Flow *flow = steady->flow;
   const Case *spec = flow->spec;
-  TRY(flow_agree(flow, fas_start(&steady->fas, error), error));
+  fas_start(&steady->fas);
   anderson_forget(&steady->anderson);
   const FlowMeans initial = flow_means(flow, flow->variables), force = force_means(flow);
   TRY(hold_free_means(flow, &initial, &force, error));
-  double speed = fmax(spec->wall_speed, viscous_speed(spec));
+  double speed = given_speed(flow);
   for (int axis = 0; axis < AXES; axis++) {
     steady->rounding += DBL_EPSILON * force.largest[axis] * grid_longest_side(&spec->grid) *
                         sqrt(grid_stiffness(&spec->grid));
     speed = fmax(speed, fabs(flow->held_mean[axis]));
   }
+  if (flow->conditions.has_obstacles) speed *= NARROWING;
   steady->force = balance_force(steady);
   steady->possible_speed =
       speed + steady->force * grid_longest_side(&spec->grid) / viscous_speed(spec);
@@ -108,15 +118,15 @@ static Residuals measure_residuals(Steady *steady) {
   const Tactics tactics = watch_tactics(&steady->watch, spec->solver.relaxation);
   fas_set_tactics(&steady->fas, &tactics, 0);
   simplec_changed(finest);
+  flow_settle_outlets(steady->flow);
   simplec_start(finest);
-  const Tally tally =
-      level_combine(level, reduce_simplec_norms(level->device, level_sweep(level, PRECISION_SINGLE),
-                                                &(SimplecNorms){finest->work}));
+  const Tally tally = level_combine(
+      level, reduce_simplec_norms(level->device, simplec_sweep(finest, PRECISION_SINGLE),
+                                  &(SimplecNorms){finest->work}));
   Residuals residuals = {.jacobi_step = tally_maximum(&tally, NORM_JACOBI_STEP)};
   for (int n = 0; n < NORM_SUMS; n++)
     residuals.rms[n] = sqrt(tally_sum(&tally, n) / grid_volume(&spec->grid));
-  residuals.speed =
-      fmax(tally_maximum(&tally, NORM_SPEED), fmax(spec->wall_speed, viscous_speed(spec)));
+  residuals.speed = fmax(tally_maximum(&tally, NORM_SPEED), given_speed(steady->flow));
   return residuals;
 }
 
@@ -153,16 +163,28 @@ Status steady_assess(Steady *steady, Report *report, Error *error) {
   return flow_agree(steady->flow, STATUS_OK, error);
 }
 
-// Gives the pressure a mean of zero, and a held velocity its mean exactly.
+// Gives the pressure a mean of zero where no outlet fixes it, and a held velocity its mean.
 static void fix_means(const Flow *flow) {
   const Level *level = &flow->level;
+  const Conditions *conditions = &flow->conditions;
+  const bool has_solids = flow->spec->solids.count > 0;
   const FlowMeans means = flow_means(flow, flow->variables);
-  const Sweep sweep = with_variant(level_sweep(level, flow->variables->precision), FILL_ADD);
-  for (int variable = 0; variable < FLOW_VARIABLES; variable++) {
-    if (variable != PRESSURE && !flow->holds_mean[variable]) continue;
-    const double wanted = variable == PRESSURE ? 0 : flow->held_mean[variable];
-    launch_fill(level->device, sweep,
-                &(Fill){flow->variables[variable], wanted - means.mean[variable]});
+  const Sweep sweep = level_sweep(level, flow->variables->precision);
+  if (has_solids)
+    conditions_centre(conditions, flow->variables[PRESSURE], NULL);
+  else if (!level_is_open(level))
+    launch_fill(level->device, with_variant(sweep, FILL_ADD),
+                &(Fill){flow->variables[PRESSURE], -means.mean[PRESSURE]});
+  for (int axis = 0; axis < AXES; axis++) {
+    const double shift = flow->held_mean[axis] - means.mean[axis];
+    if (flow->holds_mean[axis] && has_solids)
+      launch_shift_open(
+          level->device, sweep,
+          &(ShiftOpen){flow->variables[axis], conditions->obstacles.aperture[axis],
+                       shift * grid_volume(&level->shape.grid) / flow->survey.fluid_volume});
+    else if (flow->holds_mean[axis])
+      launch_fill(level->device, with_variant(sweep, FILL_ADD),
+                  &(Fill){flow->variables[axis], shift});
   }
 }
 
@@ -204,6 +226,7 @@ static Status undo_cycle(Steady *steady, Error *error) {
   else
     anderson_undo(&steady->anderson);
   simplec_changed(&steady->fas.levels[0]);
+  flow_settle_outlets(steady->flow);
   return STATUS_OK;
 }
 

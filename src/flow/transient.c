@@ -51,6 +51,10 @@ Status transient_create(Transient **created, Flow *flow, Error *error) {
   return device_status(flow->level.device, error);
 }
 
+Status transient_start(Transient *transient, Error *error) {
+  return stages_start(&transient->stages, error);
+}
+
 const Field *transient_spare_velocity(const Transient *transient) {
   return transient->stages.predicted;
 }
@@ -82,25 +86,32 @@ static void add_noise(Transient *transient) {
   double components = 0;
   for (int axis = 0; axis < AXES; axis++)
     components += args.amplitude[axis] = axis_is_flat(&grid->axis[axis]) ? 0 : 1;
+  level_fill(level, noise, AXES, 0);
   launch_noise(level->device, sweep, &args);
+  const Conditions *conditions = &flow->conditions;
+  for (int axis = 0; axis < AXES && conditions->has_obstacles; axis++)
+    launch_shift_open(level->device, with_variant(sweep, 1),
+                      &(ShiftOpen){noise[axis], conditions->obstacles.aperture[axis]});
   level_exchange(level, noise, AXES, 1);
   stages_project(&transient->stages, noise, 1e-12 * sqrt(grid_stiffness(grid)));
   const FlowFields fields = {{noise[0], noise[1], noise[2]}};
   const Tally totals = level_combine(level, reduce_flow_totals(level->device, sweep, &fields));
-  double mean[AXES], variance = 2 * tally_sum(&totals, TOTAL_ENERGY) / grid_volume(grid);
+  double mean[AXES], variance = 2 * tally_sum(&totals, TOTAL_ENERGY) / flow->survey.fluid_volume;
   for (int axis = 0; axis < AXES; axis++) {
-    mean[axis] = grid->axis[axis].periodic ? tally_sum(&totals, axis) / grid_volume(grid) : 0;
+    mean[axis] = grid->axis[axis].periodic && flow->spec->solids.count == 0
+                     ? tally_sum(&totals, axis) / grid_volume(grid)
+                     : 0;
     variance -= mean[axis] * mean[axis];
   }
   if (!(variance > 1e-12)) return; // Such a grid has no room for an eddy.
   const double scale = flow->spec->initial.noise / sqrt(variance / components);
   for (int axis = 0; axis < AXES; axis++)
-    launch_blend(level->device, sweep,
+    launch_blend(level->device, with_box(sweep, level_unknowns(level, axis)),
                  &(Blend){{flow->variables[axis], noise[axis]},
                           {1, scale},
                           -scale * mean[axis],
                           flow->variables[axis]});
-  level_exchange(level, flow->variables, AXES, level->shape.halo_depth);
+  flow_complete_velocity(flow);
 }
 
 static void prepare_flow(Transient *transient, Beginning beginning) {
@@ -109,6 +120,7 @@ static void prepare_flow(Transient *transient, Beginning beginning) {
   if (beginning == BEGIN_ANEW && flow->spec->initial.noise > 0) add_noise(transient);
   const Extremes given = stages_measure(stages);
   stages_project(stages, flow->variables, 1e-13 * given.rates.convection);
+  flow_settle_outlets(flow);
   const Extremes extremes = stages_measure(stages);
   const double rate = fmax(extremes.rates.explicit, driving_rate(flow));
   stages_find_pressure(stages, rate > 0 ? 1 / rate : 1, flow->spec->fluid.viscosity);
@@ -119,6 +131,8 @@ static void prepare_flow(Transient *transient, Beginning beginning) {
 Status transient_begin(Transient *transient, Beginning beginning, Report *report, Error *error) {
   Flow *flow = transient->flow;
   TRY(flow_drive_at(flow, flow->time, error));
+  flow_complete_velocity(flow);
+  flow_settle_outlets(flow);
   flow->peak = flow->present;
   if (beginning == BEGIN_CONTINUE)
     level_exchange(&flow->level, &transient->stages.pressure_rate, 1, 1);

@@ -13,6 +13,7 @@ typedef enum {
 } Beginning;
 
 Status transient_create(Transient **created, Flow *flow, Error *error);
+Status transient_start(Transient *transient, Error *error);
 Status transient_begin(Transient *transient, Beginning beginning, Report *report, Error *error);
 Status transient_plan(Transient *transient, double *until, Error *error);
 Status transient_step(Transient *transient, Report *report, Error *error);

@@ -22,9 +22,7 @@ double grid_longest_side(const Grid *grid) { return extreme_side(grid, true); }
 double grid_stiffness(const Grid *grid) {
   double sum = 0;
   for (const GridAxis *axis = grid->axis; axis < grid->axis + AXES; axis++) {
-    double thinnest = axis_length(axis);
-    for (int64_t cell = 0; cell < axis->cells; cell++)
-      if (axis_width(axis, cell) < thinnest) thinnest = axis_width(axis, cell);
+    const double thinnest = axis_thinnest(axis);
     if (!axis_is_flat(axis)) sum += 1 / (thinnest * thinnest);
   }
   return sum;
@@ -41,7 +39,37 @@ Box grid_points(const Grid *grid, int staggered) {
   return box;
 }
 
+void grid_position(const Grid *grid, const int64_t at[AXES], int staggered, double position[AXES]) {
+  for (int axis = 0; axis < AXES; axis++)
+    position[axis] = axis_position(&grid->axis[axis], at[axis], axis == staggered);
+}
+
+void grid_append_cell(const Grid *grid, int64_t position, Text *text) {
+  int64_t at[AXES];
+  double centre[AXES];
+  box_cell(grid_box(grid), position, at);
+  grid_position(grid, at, NO_AXIS, centre);
+  text_append(text, "(%g, %g, %g)", centre[0], centre[1], centre[2]);
+}
+
+double grid_face_area(const Grid *grid, const int64_t at[AXES], int axis) {
+  const int next = (axis + 1) % AXES, last = (axis + 2) % AXES;
+  return axis_width(&grid->axis[next], at[next]) * axis_width(&grid->axis[last], at[last]);
+}
+
+double grid_control_volume(const Grid *grid, const int64_t at[AXES], int staggered) {
+  if (staggered == NO_AXIS) return grid_face_area(grid, at, 0) * axis_width(grid->axis, at[0]);
+  return grid_face_area(grid, at, staggered) * axis_gap(&grid->axis[staggered], at[staggered]);
+}
+
 double axis_length(const GridAxis *axis) { return axis->nodes[axis->cells] - axis->nodes[0]; }
+
+double axis_thinnest(const GridAxis *axis) {
+  double thinnest = axis_length(axis);
+  for (int64_t cell = 0; cell < axis->cells; cell++)
+    if (axis_width(axis, cell) < thinnest) thinnest = axis_width(axis, cell);
+  return thinnest;
+}
 
 bool axis_is_flat(const GridAxis *axis) { return axis->periodic && axis->cells == 1; }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/box.h"
+#include "base/text.h"
 
 typedef struct {
   int64_t cells;
@@ -29,7 +30,19 @@ double grid_stiffness(const Grid *grid);
 enum { WITH_WALLS = AXES };
 Box grid_points(const Grid *grid, int staggered);
 
+// The coordinates of one of those points, and the volume of the control volume around it.
+void grid_position(const Grid *grid, const int64_t at[AXES], int staggered, double position[AXES]);
+double grid_control_volume(const Grid *grid, const int64_t at[AXES], int staggered);
+
+// Appends "(x, y, z)", the centre of the cell at a box_position.
+void grid_append_cell(const Grid *grid, int64_t position, Text *text);
+
+// The area of a cell's faces that are normal to an axis.
+double grid_face_area(const Grid *grid, const int64_t at[AXES], int axis);
+
 double axis_length(const GridAxis *axis);
+
+double axis_thinnest(const GridAxis *axis);
 
 // One periodic cell: nothing varies along such an axis, and it needs no halo.
 bool axis_is_flat(const GridAxis *axis);

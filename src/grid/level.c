@@ -1,13 +1,16 @@
 #include "grid/level.h"
 
-#include "grid/metrics.h"
-
 // A flat axis keeps its halo if it is split: the ranks without its one cell still read that cell.
+// A halo that has the last cell also has the face beyond it, and an open face has a halo of its
+// own.
 static Layout choose_layout(const LevelShape *shape, Box owned) {
   int halo[AXES];
   for (int axis = 0; axis < AXES; axis++) {
+    const GridAxis *along = &shape->grid.axis[axis];
     const bool whole = shape->replicated || shape->partition.parts[axis] == 1;
-    halo[axis] = whole && axis_is_flat(&shape->grid.axis[axis]) ? 0 : shape->halo_depth;
+    halo[axis] = whole && axis_is_flat(along) ? 0 : shape->halo_depth;
+    owned.hi[axis] += (!along->periodic && owned.hi[axis] + halo[axis] == along->cells) ||
+                      (shape->ends[axis].is_open[SIDE_HIGH] && owned.hi[axis] == along->cells);
   }
   return layout_around(owned, halo);
 }
@@ -37,7 +40,7 @@ Status level_create(Level *level, const LevelShape *shape, World *world, Device 
   level->owned = shape->replicated ? grid_box(&shape->grid) : level_share(level);
   level->layout = choose_layout(shape, level->owned);
   for (int axis = 0; axis < AXES; axis++)
-    TRY(metrics_create(level->metrics, axis, &shape->grid.axis[axis], shape->no_slip[axis],
+    TRY(metrics_create(level->metrics, axis, &shape->grid.axis[axis], &shape->ends[axis],
                        &level->layout, device, error));
   return plan_exchanges(level, arena, error);
 }
@@ -47,13 +50,41 @@ Box level_share(const Level *level) {
 }
 
 Box level_points(const Level *level, int staggered) {
+  return level_points_of(level, level->owned, staggered);
+}
+
+Box level_points_of(const Level *level, Box box, int staggered) {
   const Box whole = grid_points(&level->shape.grid, staggered);
-  Box points = level->owned;
-  for (int axis = 0; axis < AXES && box_cells(level->owned) > 0; axis++) {
-    if (points.lo[axis] == 0) points.lo[axis] = whole.lo[axis];
-    if (points.hi[axis] == level->shape.grid.axis[axis].cells) points.hi[axis] = whole.hi[axis];
+  for (int axis = 0; axis < AXES && box_cells(box) > 0; axis++) {
+    if (box.lo[axis] == 0) box.lo[axis] = whole.lo[axis];
+    if (box.hi[axis] == level->shape.grid.axis[axis].cells) box.hi[axis] = whole.hi[axis];
   }
-  return points;
+  return box;
+}
+
+Box level_unknowns(const Level *level, int staggered) {
+  return level_unknowns_of(level, level->owned, staggered);
+}
+
+Box level_unknowns_of(const Level *level, Box box, int staggered) {
+  const Box points = level_points_of(level, box, staggered);
+  for (int axis = 0; axis < AXES; axis++)
+    if (level->shape.ends[axis].is_open[SIDE_HIGH]) box.hi[axis] = points.hi[axis];
+  return box;
+}
+
+bool level_is_open(const Level *level) {
+  for (int face = 0; face < AXES * SIDES; face++)
+    if (level->shape.ends[face / SIDES].is_open[face % SIDES]) return true;
+  return false;
+}
+
+Box level_boundary_faces(const Level *level, int axis, int side) {
+  const GridAxis *along = &level->shape.grid.axis[axis];
+  const Box faces = level_points(level, axis);
+  const int64_t node = side == SIDE_LOW ? 0 : along->cells;
+  const bool is_here = !along->periodic && node >= faces.lo[axis] && node < faces.hi[axis];
+  return box_with_range(faces, axis, node, node + is_here);
 }
 
 Field level_field(const Level *level, Precision precision) {
@@ -97,6 +128,12 @@ Box level_beyond_wall(const Level *level, int axis, int side) {
                           : box_with_range(stored, axis, along->cells, stored.hi[axis]);
 }
 
+void level_clear_beyond_open(const Level *level, Field field) {
+  for (int face = 0; face < AXES * SIDES; face++)
+    if (level->shape.ends[face / SIDES].is_open[face % SIDES])
+      level_fill_box(level, level_beyond_wall(level, face / SIDES, face % SIDES), &field, 1, 0);
+}
+
 void level_exchange(const Level *level, const Field *fields, int count, int depth) {
   exchange_run(level->halo[depth - 1], fields, count);
 }
@@ -114,8 +151,12 @@ Tally level_combine(const Level *level, Tally tally) {
 }
 
 double level_largest(const Level *level, Field field) {
+  return level_largest_of(level, field, NO_AXIS);
+}
+
+double level_largest_of(const Level *level, Field field, int staggered) {
+  const Sweep sweep = with_box(level_sweep(level, field.precision), level_points(level, staggered));
   const Tally tally =
-      level_combine(level, reduce_field_largest(level->device, level_sweep(level, field.precision),
-                                                &(FieldTotal){field}));
+      level_combine(level, reduce_field_largest(level->device, sweep, &(FieldTotal){field}));
   return tally_maximum(&tally, 0);
 }

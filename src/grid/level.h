@@ -1,13 +1,13 @@
 // One rank's part of one grid: its cells, their layout and metrics, and its halo exchanges.
 #pragma once
 
-#include "grid/grid.h"
+#include "grid/metrics.h"
 #include "kernels/launch.h"
 #include "parallel/exchange.h"
 
 typedef struct {
   Grid grid;
-  bool no_slip[AXES][SIDES]; // whether the face drags the fluid along; false where periodic
+  AxisEnds ends[AXES];
   Partition partition;
   bool replicated; // every rank holds and computes all cells, and `partition` only shares out
                    // the work of filling them from the level above
@@ -33,6 +33,19 @@ Status level_create(Level *level, const LevelShape *shape, World *world, Device 
 // This rank's share of grid_points.
 Box level_points(const Level *level, int staggered);
 
+// The same for `box`, which is this rank's cells or its level_share.
+Box level_points_of(const Level *level, Box box, int staggered);
+
+// The high face of an axis is stored beyond the last cell. These add that layer to the rank's
+// cells, or to `box`, if the face is open: on the staggered axis or, for WITH_WALLS, on all.
+Box level_unknowns(const Level *level, int staggered);
+Box level_unknowns_of(const Level *level, Box box, int staggered);
+
+bool level_is_open(const Level *level);
+
+// The rank's faces that lie on one face of the box; there may be none.
+Box level_boundary_faces(const Level *level, int axis, int side);
+
 // A new field whose values are not set.
 Field level_field(const Level *level, Precision precision);
 void level_fields(const Level *level, Precision precision, Field *fields, int count);
@@ -52,6 +65,8 @@ void level_copy(const Level *level, const Field *from, const Field *to, int coun
 // The stored cells beyond one wall; empty if there are none.
 Box level_beyond_wall(const Level *level, int axis, int side);
 
+void level_clear_beyond_open(const Level *level, Field field);
+
 // Brings the first `depth` layers of the halo up to date, for fields of one precision. Collective.
 void level_exchange(const Level *level, const Field *fields, int count, int depth);
 
@@ -63,5 +78,6 @@ void level_gather(const Level *level, const Field *fields, int count);
 // Completes a reduction over the level's cells on all ranks. Collective.
 Tally level_combine(const Level *level, Tally tally);
 
-// The largest magnitude in a field, or NaN. Collective.
+// The largest magnitude in the cells of a field, or at its grid_points; or NaN. Collective.
 double level_largest(const Level *level, Field field);
+double level_largest_of(const Level *level, Field field, int staggered);

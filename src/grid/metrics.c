@@ -4,14 +4,20 @@ static double inverse(const GridAxis *axis, double length) {
   return length > 0 && !axis_is_flat(axis) ? 1 / length : 0;
 }
 
-static double is_free(const GridAxis *axis, int64_t node) {
-  return axis->periodic || (node > 0 && node < axis->cells) ? 1 : 0;
+static bool is_inside(const GridAxis *axis, int64_t node) {
+  return axis->periodic || (node > 0 && node < axis->cells);
 }
 
-static void describe(const GridAxis *axis, const bool no_slip[SIDES], int64_t at,
+static double is_free(const GridAxis *axis, const AxisEnds *ends, int64_t node) {
+  return is_inside(axis, node) || (node == 0 && ends->is_open[SIDE_LOW]) ||
+         (node == axis->cells && ends->is_open[SIDE_HIGH]);
+}
+
+static void describe(const GridAxis *axis, const AxisEnds *ends, int64_t at,
                      double entry[METRIC_ROWS]) {
   const double gap = axis_gap(axis, at), next_gap = axis_gap(axis, at + 1);
-  const bool passes_shear = is_free(axis, at) > 0 || no_slip[at <= 0 ? SIDE_LOW : SIDE_HIGH];
+  const bool passes_shear = is_inside(axis, at) || ends->no_slip[at <= 0 ? SIDE_LOW : SIDE_HIGH];
+  entry[NODE] = axis_node(axis, at);
   entry[WIDTH] = axis_width(axis, at);
   entry[GAP] = gap;
   entry[INV_WIDTH] = inverse(axis, entry[WIDTH]);
@@ -20,21 +26,20 @@ static void describe(const GridAxis *axis, const bool no_slip[SIDES], int64_t at
   entry[INV_SPAN] = inverse(axis, gap + next_gap);
   entry[SHARE_BELOW] = gap > 0 ? 0.5 * axis_width(axis, at - 1) / gap : 0;
   entry[SHARE_ABOVE] = gap > 0 ? 0.5 * entry[WIDTH] / gap : 0;
-  entry[FREE] = is_free(axis, at);
+  entry[FREE] = is_free(axis, ends, at);
   entry[COUPLE_BELOW] = entry[FREE] * entry[INV_GAP] * entry[INV_WIDTH];
-  entry[COUPLE_ABOVE] = is_free(axis, at + 1) * inverse(axis, next_gap) * entry[INV_WIDTH];
+  entry[COUPLE_ABOVE] = is_free(axis, ends, at + 1) * inverse(axis, next_gap) * entry[INV_WIDTH];
 }
 
 Status metrics_create(Metrics metrics[PRECISIONS], int axis, const GridAxis *nodes,
-                      const bool no_slip[SIDES], const Layout *layout, Device *device,
-                      Error *error) {
+                      const AxisEnds *ends, const Layout *layout, Device *device, Error *error) {
   const int64_t length = layout_slots(layout, axis);
   Arena scratch = {0};
   double *table;
   TRY_TAKE(&scratch, table, METRIC_ROWS * length, error);
   for (int64_t at = layout->stored.lo[axis]; at < layout->stored.hi[axis]; at++) {
     double entry[METRIC_ROWS];
-    describe(nodes, no_slip, at, entry);
+    describe(nodes, ends, at, entry);
     for (int row = 0; row < METRIC_ROWS; row++)
       table[row * length + layout_slot(layout, axis, at)] = entry[row];
   }

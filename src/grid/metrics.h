@@ -6,7 +6,12 @@
 #include "kernels/device.h"
 #include "kernels/sweep.h"
 
+// The two faces of the box on one axis. All is false if it is periodic.
+typedef struct {
+  bool no_slip[SIDES]; // whether all of the face drags the fluid along
+  bool is_open[SIDES]; // whether any of it is an outlet, where the pressure is given
+} AxisEnds;
+
 // Puts one axis's table on the device, in both precisions.
 Status metrics_create(Metrics metrics[PRECISIONS], int axis, const GridAxis *nodes,
-                      const bool no_slip[SIDES], const Layout *layout, Device *device,
-                      Error *error);
+                      const AxisEnds *ends, const Layout *layout, Device *device, Error *error);

@@ -68,8 +68,9 @@ Status collapse_by_mean(Collapsed *result, const Level *level, CentredView view,
   TRY(world_agree(level->world, status, error));
   assert(status == STATUS_OK);
   double largest = 0;
-  for (int n = 0; n < work.components; n++) // The walls' own faces are zero.
-    largest = fmax(largest, fabs(view.scale) * level_largest(level, view.fields[n]));
+  for (int n = 0; n < work.components; n++)
+    largest = fmax(largest, fabs(view.scale) * level_largest_of(level, view.fields[n],
+                                                                work.components > 1 ? n : NO_AXIS));
   const int exponent = largest > 0 ? FIXED_POINT_BITS - 1 - ilogb(largest) : 0;
   for (int64_t z = level->owned.lo[2]; z < level->owned.hi[2]; z++)
     add_layer(&work, box_with_range(level->owned, 2, z, z + 1), along, exponent);

@@ -1,15 +1,16 @@
-// The flow at fixed points, interpolated to second order up to the walls.
+// The flow at fixed points, interpolated to second order up to walls and solids.
 #pragma once
 
 #include "flow/flow.h"
 
 typedef struct Sampler Sampler;
 
-// `positions` has x, y, z for each of `count` points, which may be none. The sampler lasts as long
-// as the flow. Not collective: agree on the status.
+// `positions` has x, y, z for each of `count` points, which may be none. Call it before
+// flow_start; the sampler lasts as long as the flow. Not collective: agree on the status.
 Status sampler_create(Sampler **created, Flow *flow, const double *positions, int64_t count,
                       Error *error);
 
-// Gives every rank u, v, w, p for each point, with the pressure in the user's units. The values
+// Gives every rank u, v, w, p for each point, with the pressure in the user's units, or
+// ABSENT in a solid. The values
 // are valid until the next call. Collective.
 const double *sampler_read(Sampler *sampler, const Field variables[FLOW_VARIABLES]);

@@ -12,9 +12,9 @@ static void create_integral(Flow *flow, const char *of, int staggered, Field *fi
   state_add_field(&flow->state, name, STATE_AVERAGE, *field, staggered);
 }
 
-void statistics_create(Statistics *statistics, Flow *flow) {
-  *statistics = (Statistics){.flow = flow};
-  if (isinf(flow->spec->statistics.start)) return;
+Status statistics_create(Statistics *statistics, Flow *flow, const Loads *loads, Error *error) {
+  *statistics = (Statistics){flow, loads};
+  if (isinf(flow->spec->statistics.start)) return STATUS_OK;
   for (int variable = 0; variable < FLOW_VARIABLES; variable++)
     create_integral(flow, (char[]){VARIABLE_NAMES[variable], '\0'},
                     variable == PRESSURE ? NO_AXIS : WITH_WALLS, &statistics->integrals[variable]);
@@ -24,6 +24,20 @@ void statistics_create(Statistics *statistics, Flow *flow) {
   state_add_reals(&flow->state, "integral_drive", STATE_AVERAGE, statistics->drive_integral, AXES);
   state_add_reals(&flow->state, "integral_weight", STATE_AVERAGE, &statistics->weight, 1);
   state_add_reals(&flow->state, "integral_pending", STATE_AVERAGE, &statistics->pending, 1);
+  if (loads_are_linear(flow)) return STATUS_OK;
+  TRY_TAKE(&flow->arena, statistics->load_integrals, flow->spec->surfaces.count, error);
+  state_add_reals(&flow->state, "integral_loads", STATE_AVERAGE,
+                  (double *)statistics->load_integrals, flow->spec->surfaces.count * LOAD_NUMBERS);
+  return STATUS_OK;
+}
+
+// to = scale * integrals + weight * the flow's loads
+static void blend_loads(const Statistics *statistics, double scale, double weight, Load *to) {
+  const Flow *flow = statistics->flow;
+  const double *integrals = (const double *)statistics->load_integrals;
+  const double *loads = (const double *)loads_measure_all(statistics->loads, flow->variables);
+  for (int n = 0; n < flow->spec->surfaces.count * LOAD_NUMBERS; n++)
+    ((double *)to)[n] = scale * integrals[n] + weight * loads[n];
 }
 
 // to = scale * integrals + weight * the flow
@@ -61,6 +75,7 @@ void statistics_before_step(Statistics *statistics, double until) {
   memcpy(args.to, statistics->product_integrals, sizeof args.to);
   add_products(&flow->level, flow->variables, args, ALL_PRODUCTS);
   blend_variables(statistics, 1, weight, statistics->integrals);
+  if (statistics->load_integrals) blend_loads(statistics, 1, weight, statistics->load_integrals);
   statistics->weight += weight;
   statistics->pending = counted - earlier_part;
 }
@@ -100,4 +115,14 @@ void statistics_product(const Statistics *statistics, int product, const Field *
 void statistics_mean_drive(const Statistics *statistics, double mean[AXES]) {
   for (int axis = 0; axis < AXES; axis++)
     mean[axis] = statistics->drive_integral[axis] / statistics_duration(statistics);
+}
+
+void statistics_mean_loads(const Statistics *statistics, const Field means[FLOW_VARIABLES],
+                           Load *loads) {
+  const double duration = statistics_duration(statistics);
+  if (statistics->load_integrals)
+    blend_loads(statistics, 1 / duration, statistics->pending / duration, loads);
+  else
+    memcpy(loads, loads_measure_all(statistics->loads, means),
+           (size_t)statistics->flow->spec->surfaces.count * sizeof *loads);
 }

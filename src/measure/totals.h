@@ -4,7 +4,7 @@
 #include "flow/flow.h"
 
 typedef struct {
-  double kinetic_energy; // the mean of |u|^2 / 2
+  double kinetic_energy; // the mean of |u|^2 / 2 over the fluid
   double max_divergence;
   double mean_velocity[AXES];
 } FlowTotals;

@@ -5,11 +5,11 @@ static Tally products_with(const Conjugate *conjugate, Field test) {
   PressureProducts args = {pressure_equation(conjugate->solver, 0), test};
   args.equation.correction = conjugate->direction;
   return level_combine(
-      level, reduce_pressure_products(level->device, level_sweep(level, test.precision), &args));
+      level, reduce_pressure_products(level->device, pressure_sweep(conjugate->solver, 0), &args));
 }
 
-//   z = cycle(r),   d = z - mean(z) - (z . lap(d)) / (d . lap(d)) d,   step = (d . r) / (d .
-//   lap(d))
+//   z = cycle(r),   d = z - mean(z) - (z . lap(d)) / (d . lap(d)) d
+//   step = (d . r) / (d . lap(d))
 double conjugate_advance(Conjugate *conjugate) {
   const Level *level = conjugate->solver->hierarchy->levels[0];
   const Field guess = conjugate->solver->fields[0].unknown, direction = conjugate->direction;
@@ -18,7 +18,8 @@ double conjugate_advance(Conjugate *conjugate) {
   const Tally overlap = products_with(conjugate, guess);
   const double kept =
       conjugate->curvature == 0 ? 0 : -tally_sum(&overlap, PRODUCT_OPERATOR) / conjugate->curvature;
-  const double mean = tally_sum(&overlap, PRODUCT_ONE) / grid_volume(&level->shape.grid);
+  const double mean =
+      level_is_open(level) ? 0 : tally_sum(&overlap, PRODUCT_ONE) / grid_volume(&level->shape.grid);
   launch_blend(level->device, level_sweep(level, direction.precision),
                &(Blend){{guess, direction}, {1, kept}, -mean, direction});
   level_exchange(level, &direction, 1, 1);

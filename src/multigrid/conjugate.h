@@ -6,7 +6,7 @@
 #include "multigrid/pressure.h"
 
 typedef struct {
-  const PressureSolver *solver; // without mobility
+  const PressureSolver *solver; // without a mobility of its own
   Field direction;              // in the solver's precision, and finite beyond walls
   double curvature;             // of the last direction; 0 at the start
 } Conjugate;

@@ -9,6 +9,8 @@ typedef struct {
   const LinearFields *scratch; // single, on every level
   int staggered;
   double spread;
+  const Blockage *blockage; // or NULL
+  double drag_spread;
 } DiffusionSolver;
 
 // Improves `unknown`, whose halo and wall values must be current and stay so, until the largest

@@ -14,8 +14,7 @@ static const double LEAST_SHRINKING = 0.8;
 static double thinnest_cell(const Grid *grid) {
   double thinnest = INFINITY;
   for (int axis = 0; axis < AXES; axis++)
-    for (int64_t cell = 0; grid->axis[axis].cells > 1 && cell < grid->axis[axis].cells; cell++)
-      thinnest = fmin(thinnest, axis_width(&grid->axis[axis], cell));
+    if (grid->axis[axis].cells > 1) thinnest = fmin(thinnest, axis_thinnest(&grid->axis[axis]));
   return thinnest;
 }
 

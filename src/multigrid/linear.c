@@ -45,7 +45,8 @@ static void ascend(void *context, int n) {
   const Linear *linear = ((const Visit *)context)->linear;
   const Link *link = linear->hierarchy->links[n];
   const LinearFields *fine = &linear->fields[n], *coarse = fine + 1;
-  link_add_correction(link, coarse->unknown, fine->unknown, linear->staggered, 1);
+  link_add_correction(link, coarse->unknown, fine->unknown, linear->staggered, 1,
+                      blockage_weight(linear->blockage, n, linear->staggered));
   level_exchange(link->fine, &fine->unknown, 1, 1);
   linear_smooth(linear, n, SWEEPS, false);
 }

@@ -2,9 +2,9 @@
 // collective, and leave the unknown's halo current.
 #pragma once
 
-#include "multigrid/hierarchy.h"
+#include "multigrid/blockage.h"
 
-typedef struct {
+typedef struct LinearFields {
   Field right, unknown;
   Field residual; // single
 } LinearFields;
@@ -21,6 +21,7 @@ typedef struct Linear {
   void (*relax)(const struct Linear *linear, int level, Colour colour);
   void (*find_residual)(const struct Linear *linear, int level);
   const void *coefficients;
+  const Blockage *blockage; // or NULL
 } Linear;
 
 void linear_smooth(const Linear *linear, int level, int sweeps, bool from_zero);

@@ -9,7 +9,7 @@ typedef struct {
 typedef struct {
   const GridAxis *fine;
   const AxisCoarsening *coarsening;
-  const bool *no_slip;
+  const AxisEnds *ends;
 } AxisPair;
 
 static Stencil single_tap(int64_t at, double weight) { return (Stencil){{at, at, at}, {weight}}; }
@@ -23,7 +23,13 @@ static int64_t children(const AxisPair *pair, int64_t coarse_cell) {
   return pair->coarsening->first_child[inside + 1] - pair->coarsening->first_child[inside];
 }
 
+static bool is_beyond(const GridAxis *axis, int64_t cell) {
+  return !axis->periodic && (cell < 0 || cell >= axis->cells);
+}
+
 static Stencil down_cells(const AxisPair *pair, int64_t cell) {
+  if (is_beyond(&pair->coarsening->coarse, cell))
+    return single_tap(cell < 0 ? cell : pair->fine->cells, 1);
   const int64_t first = pair->coarsening->first_child[cell];
   if (children(pair, cell) == 1) return single_tap(first, 1);
   return two_taps(first, first + 1,
@@ -34,11 +40,14 @@ static Stencil down_cells(const AxisPair *pair, int64_t cell) {
 // the two weights multiply to half the width of the fine cell on its far side.
 static Stencil down_face_volumes(const AxisPair *pair, int64_t node) {
   const int64_t middle = pair->coarsening->first_child[node];
-  if (node == 0 && !pair->fine->periodic) return single_tap(middle, 0);
-  const double gap = axis_gap(&pair->coarsening->coarse, node);
+  const GridAxis *coarse = &pair->coarsening->coarse;
+  if ((is_beyond(coarse, node - 1) && !pair->ends->is_open[SIDE_LOW]) ||
+      (is_beyond(coarse, node) && !pair->ends->is_open[SIDE_HIGH]))
+    return single_tap(middle, 0);
+  const double gap = axis_gap(coarse, node);
   Stencil stencil = single_tap(middle, axis_gap(pair->fine, middle) / gap);
   for (int side = 0; side < SIDES; side++) {
-    if (children(pair, node - 1 + side) == 1) continue;
+    if (is_beyond(coarse, node - 1 + side) || children(pair, node - 1 + side) == 1) continue;
     stencil.at[1 + side] = side == SIDE_LOW ? middle - 1 : middle + 1;
     stencil.weight[1 + side] =
         0.5 * axis_width(pair->fine, side == SIDE_LOW ? middle - 2 : middle + 1) / gap;
@@ -51,14 +60,15 @@ static Stencil up_cells(const AxisPair *pair, int64_t cell, bool dragged) {
   const int64_t parent = coarsening_first_from(pair->coarsening, cell + 1) - 1;
   const int side = cell == pair->coarsening->first_child[parent] ? SIDE_LOW : SIDE_HIGH;
   const int64_t neighbour = side == SIDE_LOW ? parent - 1 : parent + 1;
-  const bool is_wall = axis_width(coarse, neighbour) == 0;
-  if (children(pair, parent) == 1 || (is_wall && !(dragged && pair->no_slip[side])))
+  const bool is_given = (dragged ? pair->ends->no_slip : pair->ends->is_open)[side];
+  if (children(pair, parent) == 1 || (is_beyond(coarse, neighbour) && !is_given))
     return single_tap(parent, 1);
   const double sibling = axis_width(pair->fine, side == SIDE_LOW ? cell + 1 : cell - 1);
   return two_taps(parent, neighbour, 0.5 * sibling / axis_gap(coarse, parent + side));
 }
 
 static Stencil up_faces(const AxisPair *pair, int64_t node) {
+  if (node == pair->fine->cells) return single_tap(pair->coarsening->coarse.cells, 1);
   const int64_t parent = coarsening_first_from(pair->coarsening, node + 1) - 1;
   if (node == pair->coarsening->first_child[parent]) return single_tap(parent, 1);
   return two_taps(parent, parent + 1,
@@ -66,6 +76,7 @@ static Stencil up_faces(const AxisPair *pair, int64_t node) {
 }
 
 static Stencil stencil_of(Rule rule, const AxisPair *pair, int64_t target) {
+  if (target < 0) return single_tap(target, 1);
   switch (rule) {
   case DOWN_CELLS: return down_cells(pair, target);
   case DOWN_FACES: return single_tap(pair->coarsening->first_child[target], 1);
@@ -81,7 +92,9 @@ static Status create_taps(Link *link, Rule rule, int axis, const AxisPair *pair,
                           Error *error) {
   const Layout *from = goes_down(rule) ? &link->fine->layout : &link->coarse->layout;
   const Layout *to = goes_down(rule) ? &link->coarse->layout : &link->fine->layout;
-  const Box targets = goes_down(rule) ? level_share(link->coarse) : link->fine->owned;
+  const Box targets = goes_down(rule)
+                          ? level_points_of(link->coarse, level_share(link->coarse), WITH_WALLS)
+                          : level_points(link->fine, rule == UP_FACES ? axis : NO_AXIS);
   const int64_t length = layout_slots(to, axis), count = MAX_TAPS * length;
   int32_t *slots;
   double *weights;
@@ -110,7 +123,7 @@ Status link_create(Link *link, const Level *fine, const Level *coarse,
   Status status = STATUS_OK;
   for (int axis = 0; axis < AXES; axis++) {
     const AxisPair pair = {&fine->shape.grid.axis[axis], &coarsenings[axis],
-                           fine->shape.no_slip[axis]};
+                           &fine->shape.ends[axis]};
     for (Rule rule = 0; rule < RULES && status == STATUS_OK; rule++)
       status = create_taps(link, rule, axis, &pair, &scratch, error);
   }
@@ -119,23 +132,39 @@ Status link_create(Link *link, const Level *fine, const Level *coarse,
 }
 
 // Uses the rule `along` on the staggered axis, and `across` on the others.
-static void transfer(const Link *link, Transfer args, int staggered, Rule along, Rule across,
-                     int variant) {
+static void transfer_over(const Link *link, Box box, Transfer args, int staggered, Rule along,
+                          Rule across, int variant) {
   const Level *source = goes_down(across) ? link->fine : link->coarse;
   const Level *target = goes_down(across) ? link->coarse : link->fine;
   for (int axis = 0; axis < AXES; axis++) {
     args.from_stride[axis] = source->layout.stride[axis];
     args.taps[axis] = link->taps[args.to.precision][axis == staggered ? along : across][axis];
   }
-  const Box box = goes_down(across) ? level_share(target) : target->owned;
   launch_transfer(target->device,
                   with_variant(with_box(level_sweep(target, args.to.precision), box), variant),
                   &args);
 }
 
+static void transfer(const Link *link, Transfer args, int staggered, Rule along, Rule across,
+                     int variant) {
+  const Box box = goes_down(across)
+                      ? level_unknowns_of(link->coarse, level_share(link->coarse), staggered)
+                      : level_unknowns(link->fine, staggered);
+  transfer_over(link, box, args, staggered, along, across, variant);
+}
+
 void link_restrict_flux(const Link *link, Field fine, Field coarse, int staggered) {
   transfer(link, (Transfer){.from = fine, .to = coarse}, staggered, DOWN_FACES, DOWN_CELLS,
            TRANSFER_SET);
+}
+
+void link_restrict_with_walls(const Link *link, const Field fine[AXES], const Field coarse[AXES]) {
+  const Box box = level_points_of(link->coarse, level_share(link->coarse), WITH_WALLS);
+  for (int axis = 0; axis < AXES; axis++)
+    transfer_over(link, box, (Transfer){.from = fine[axis], .to = coarse[axis]}, axis, DOWN_FACES,
+                  DOWN_CELLS, TRANSFER_SET);
+  level_gather(link->coarse, coarse, AXES);
+  level_exchange(link->coarse, coarse, AXES, 1);
 }
 
 void link_restrict_density(const Link *link, Field fine, Field coarse, int staggered) {
@@ -149,7 +178,9 @@ void link_interpolate(const Link *link, Field coarse, Field fine, int staggered)
            staggered == NO_AXIS ? UP_CELLS : UP_CELLS_DRAGGED, TRANSFER_SET);
 }
 
-void link_add_correction(const Link *link, Field coarse, Field fine, int staggered, double scale) {
-  transfer(link, (Transfer){.from = coarse, .to = fine, .scale = scale}, staggered, UP_FACES,
-           staggered == NO_AXIS ? UP_CELLS : UP_CELLS_DRAGGED, TRANSFER_ADD);
+void link_add_correction(const Link *link, Field coarse, Field fine, int staggered, double scale,
+                         const Field *weight) {
+  const Transfer args = {coarse, fine, .scale = scale, .weight = weight ? *weight : (Field){0}};
+  transfer(link, args, staggered, UP_FACES, staggered == NO_AXIS ? UP_CELLS : UP_CELLS_DRAGGED,
+           weight ? TRANSFER_ADD_WEIGHTED : TRANSFER_ADD);
 }

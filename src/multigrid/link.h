@@ -12,7 +12,7 @@ typedef enum {
   DOWN_CELLS,        // the mean over the children
   DOWN_FACES,        // the face in the same place
   DOWN_FACE_VOLUMES, // the mean over a face's control volume, and zero on walls
-  UP_CELLS,          // linear, and level towards walls
+  UP_CELLS,          // linear, up to the value that is stored beyond an open face; else level
   UP_CELLS_DRAGGED,  // linear, up to the value that is stored beyond a wall without slip
   UP_FACES,          // linear
   RULES,
@@ -32,6 +32,12 @@ Status link_create(Link *link, const Level *fine, const Level *coarse,
 void link_restrict_flux(const Link *link, Field fine, Field coarse, int staggered);
 void link_restrict_density(const Link *link, Field fine, Field coarse, int staggered);
 
-// A staggered field is taken to be a velocity, which sticks to walls.
+// The fluxes of a vector, together with what lies on and beyond the box's faces. It completes the
+// coarse halos, and is collective.
+void link_restrict_with_walls(const Link *link, const Field fine[AXES], const Field coarse[AXES]);
+
+// A staggered field is taken to be a velocity, which sticks to walls. `weight` is NULL, or a
+// further factor for each fine point.
 void link_interpolate(const Link *link, Field coarse, Field fine, int staggered);
-void link_add_correction(const Link *link, Field coarse, Field fine, int staggered, double scale);
+void link_add_correction(const Link *link, Field coarse, Field fine, int staggered, double scale,
+                         const Field *weight);

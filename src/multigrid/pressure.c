@@ -2,13 +2,18 @@
 
 static const double OVER_RELAXATION = 1.15;
 
-void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy, Precision precision,
-                            bool has_mobility, const LinearFields *finest) {
-  *solver = (PressureSolver){.hierarchy = hierarchy, .has_mobility = has_mobility};
+void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
+                            const Blockage *blockage, Precision precision, bool has_mobility,
+                            const LinearFields *finest) {
+  *solver =
+      (PressureSolver){.hierarchy = hierarchy, .blockage = blockage, .has_mobility = has_mobility};
   for (int n = 0; n < hierarchy->count; n++) {
     const Level *level = hierarchy->levels[n];
     solver->fields[n] = n == 0 && finest ? *finest : linear_fields(level, precision);
-    if (has_mobility) level_cleared_fields(level, precision, solver->mobility[n], AXES);
+    if (has_mobility)
+      level_cleared_fields(level, PRECISION_SINGLE, solver->mobility[n], AXES);
+    else if (blockage)
+      memcpy(solver->mobility[n], blockage->levels[n].aperture, sizeof solver->mobility[n]);
   }
 }
 
@@ -19,14 +24,15 @@ PressureEquation pressure_equation(const PressureSolver *solver, int level) {
                             solver->fields[level].unknown};
 }
 
-static Sweep sweep_of(const PressureSolver *solver, int n) {
-  return with_variant(level_sweep(solver->hierarchy->levels[n], solver->fields[n].right.precision),
-                      solver->has_mobility ? PRESSURE_WITH_MOBILITY : 0);
+Sweep pressure_sweep(const PressureSolver *solver, int level) {
+  return with_variant(
+      level_sweep(solver->hierarchy->levels[level], solver->fields[level].right.precision),
+      solver->has_mobility || solver->blockage ? PRESSURE_WITH_MOBILITY : 0);
 }
 
 static void relax(const Linear *linear, int n, Colour colour) {
   const PressureSolver *solver = linear->coefficients;
-  Sweep sweep = with_colour(sweep_of(solver, n), colour);
+  Sweep sweep = with_colour(pressure_sweep(solver, n), colour);
   if (colour == COLOUR_BOTH) sweep.variant |= PRESSURE_FROM_ZERO;
   launch_pressure_relax(solver->hierarchy->levels[n]->device, sweep,
                         &(PressureRelax){pressure_equation(solver, n), OVER_RELAXATION});
@@ -35,13 +41,14 @@ static void relax(const Linear *linear, int n, Colour colour) {
 static void find_residual(const Linear *linear, int n) {
   const PressureSolver *solver = linear->coefficients;
   launch_pressure_residual(
-      solver->hierarchy->levels[n]->device, sweep_of(solver, n),
+      solver->hierarchy->levels[n]->device, pressure_sweep(solver, n),
       &(PressureResidual){pressure_equation(solver, n), solver->fields[n].residual});
 }
 
 static Linear linear_of(const PressureSolver *solver) {
-  return (Linear){solver->hierarchy, solver->fields, NO_AXIS, solver->hierarchy->count - 1, relax,
-                  find_residual,     solver};
+  return (Linear){
+      solver->hierarchy, solver->fields, NO_AXIS,         solver->hierarchy->count - 1, relax,
+      find_residual,     solver,         solver->blockage};
 }
 
 void pressure_relax(const PressureSolver *solver, int level, int sweeps) {
@@ -67,7 +74,7 @@ void pressure_cycle(const PressureSolver *solver, int level, bool from_zero) {
 double pressure_worst_residual(const PressureSolver *solver) {
   const Level *level = solver->hierarchy->levels[0];
   const PressureEquation equation = pressure_equation(solver, 0);
-  const Tally tally =
-      level_combine(level, reduce_pressure_worst(level->device, sweep_of(solver, 0), &equation));
+  const Tally tally = level_combine(
+      level, reduce_pressure_worst(level->device, pressure_sweep(solver, 0), &equation));
   return tally_maximum(&tally, 0);
 }

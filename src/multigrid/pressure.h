@@ -7,15 +7,18 @@
 typedef struct {
   const Hierarchy *hierarchy;
   LinearFields fields[MAX_LEVELS];
-  bool has_mobility;
+  const Blockage *blockage; // or NULL
+  bool has_mobility;        // of its own, which its user fills; if not, any blockage gives it
   Field mobility[MAX_LEVELS][AXES];
 } PressureSolver;
 
 // `finest` lends the first level its fields, which must be finite beyond walls, or is NULL.
-void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy, Precision precision,
-                            bool has_mobility, const LinearFields *finest);
+void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
+                            const Blockage *blockage, Precision precision, bool has_mobility,
+                            const LinearFields *finest);
 
 PressureEquation pressure_equation(const PressureSolver *solver, int level);
+Sweep pressure_sweep(const PressureSolver *solver, int level);
 
 // The rest are collective. They need the mobility's halo, and leave the correction's current.
 
@@ -25,5 +28,5 @@ void pressure_relax(const PressureSolver *solver, int level, int sweeps);
 // One V-cycle, which overwrites the equations of all coarser levels.
 void pressure_cycle(const PressureSolver *solver, int level, bool from_zero);
 
-// The largest residual on the finest level, for a solver without mobility.
+// The largest residual on the finest level.
 double pressure_worst_residual(const PressureSolver *solver);

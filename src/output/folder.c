@@ -11,9 +11,13 @@ enum { STEP_DIGITS = 9 };
 static const struct {
   const char *name, *beginning;
   bool is_final; // written only when a run ends
-} FIXED_FILES[] = {{FIELDS_FILE, XDMF_SIGNATURE},    {HISTORY_FILE, "step,time,"},
-                   {PROBES_FILE, "step,time"},       {STATISTICS_FILE, XDMF_SIGNATURE, true},
-                   {STATISTICS_DATA, "?HDF", true},  {PROFILES_FILE, "?" PROFILE_COLUMNS, true},
+} FIXED_FILES[] = {{FIELDS_FILE, XDMF_SIGNATURE},
+                   {HISTORY_FILE, "step,time,"},
+                   {PROBES_FILE, "step,time"},
+                   {FORCES_FILE, "step,time"},
+                   {STATISTICS_FILE, XDMF_SIGNATURE, true},
+                   {STATISTICS_DATA, "?HDF", true},
+                   {PROFILES_FILE, "?" PROFILE_COLUMNS, true},
                    {SUMMARY_FILE, SUMMARY_SIGNATURE}};
 
 Path folder_step_file(const char *folder, int64_t step, const char *extension) {

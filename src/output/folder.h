@@ -9,6 +9,7 @@
 #define SUMMARY_FILE "summary.json"
 #define HISTORY_FILE "history.csv"
 #define PROBES_FILE "probes.csv"
+#define FORCES_FILE "forces.csv"
 #define FIELDS_FILE "fields.xmf"
 #define SNAPSHOT_FOLDER "fields"
 #define CHECKPOINT_FOLDER "checkpoints"

@@ -10,7 +10,8 @@ static const struct {
 } FIELDS[OUTPUT_FIELDS] = {[OUTPUT_VELOCITY] = {"velocity", CENTRED_VELOCITY},
                            [OUTPUT_PRESSURE] = {"pressure", CENTRED_SCALAR},
                            [OUTPUT_VORTICITY] = {"vorticity", CENTRED_VORTICITY},
-                           [OUTPUT_Q] = {"q_criterion", CENTRED_Q}};
+                           [OUTPUT_Q] = {"q_criterion", CENTRED_Q},
+                           [OUTPUT_SOLID] = {"solid", CENTRED_SCALAR}};
 
 // The frames are in this folder, and the XDMF file beside it has its name.
 static Path data_folder(const Frames *frames) {
@@ -99,6 +100,7 @@ static void write_field(Store *store, const Frames *frames, OutputField field) {
   CentredView view = {FIELDS[field].kind, flow->variables, 1};
   if (field == OUTPUT_PRESSURE)
     view = (CentredView){view.kind, &flow->variables[PRESSURE], flow->spec->fluid.density};
+  if (field == OUTPUT_SOLID) view.fields = &flow->conditions.solid_share;
   if (frames->slice)
     write_plane(store, frames, FIELDS[field].name, view);
   else

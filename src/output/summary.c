@@ -24,12 +24,38 @@ static void add_number(Text *text, const char *key, double value) {
   text_append(text, ",\n");
 }
 
-static void add_vector(Text *text, const char *indent, const char *key, const double values[AXES]) {
-  text_append(text, "%s\"%s\": [", indent, key);
+static void append_vector(Text *text, const char *key, const double values[AXES]) {
+  text_append(text, "\"%s\": [", key);
   for (int axis = 0; axis < AXES; axis++) {
     append_number(text, values[axis]);
-    text_append(text, axis + 1 < AXES ? ", " : "],\n");
+    text_append(text, axis + 1 < AXES ? ", " : "],");
   }
+}
+
+static void add_vector(Text *text, const char *indent, const char *key, const double values[AXES]) {
+  text_append(text, "%s", indent);
+  append_vector(text, key, values);
+  text_append(text, "\n");
+}
+
+static void add_surfaces(Text *text, const char *indent, const Case *spec, const double *areas,
+                         const Load *loads) {
+  text_append(text, ",\n%s\"surfaces\": {", indent);
+  for (int n = 0; n < spec->surfaces.count; n++) {
+    text_append(text, "%s\n%s  \"%s\": {\"area\": ", n ? "," : "", indent,
+                spec->surfaces.items[n].name);
+    append_number(text, areas[n]);
+    text_append(text, ", ");
+    append_vector(text, "force", loads[n].force);
+    text_append(text, " ");
+    append_vector(text, "torque", loads[n].torque);
+    text_append(text, " \"mean_pressure\": ");
+    append_number(text, loads[n].mean_pressure);
+    text_append(text, ", \"flow_rate\": ");
+    append_number(text, loads[n].flow_rate);
+    text_append(text, "}");
+  }
+  text_append(text, "}");
 }
 
 // Names hold only letters, digits, _ and -, so they need no escaping.
@@ -53,10 +79,12 @@ static void add_results(Text *text, const Case *spec, const Summary *summary) {
   add_number(text, "kinetic_energy", summary->totals.kinetic_energy);
   add_number(text, "max_divergence", summary->totals.max_divergence);
   add_figures(text, "  ", spec, &summary->last);
+  add_surfaces(text, "  ", spec, summary->areas, summary->last.loads);
   if (summary->averaged_time > 0) {
     text_append(text, ",\n  \"mean\": {\n  ");
     add_number(text, "duration", summary->averaged_time);
     add_figures(text, "    ", spec, &summary->mean);
+    add_surfaces(text, "    ", spec, summary->areas, summary->mean.loads);
     text_append(text, "}");
   }
   text_append(text, ",\n  \"lines\": [");
@@ -77,7 +105,7 @@ static void add_run(Text *text, const Flow *flow, const Summary *summary) {
   add_number(text, "time", flow->time);
   text_append(text, "  \"digest\": \"%016" PRIx64 "\",\n  \"cells\": %" PRId64 ",\n",
               summary->digest, box_cells(grid_box(&level->shape.grid)));
-  add_number(text, "fluid_volume", grid_volume(&level->shape.grid));
+  add_number(text, "fluid_volume", flow->survey.fluid_volume);
   text_append(text, "  \"ranks\": %d,\n  \"threads\": %d,\n  \"device\": \"%s\",\n",
               level->world->ranks, level->world->threads,
               level->device->kind == DEVICE_GPU ? "gpu" : "cpu");

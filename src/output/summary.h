@@ -1,6 +1,7 @@
 // summary.json: the outcome of a run, for scripts. Nothing here is collective.
 #pragma once
 
+#include "measure/loads.h"
 #include "measure/totals.h"
 
 #define SUMMARY_SIGNATURE "{\n  \"program\": \"flowsolve\",\n"
@@ -23,6 +24,7 @@ typedef struct {
 typedef struct {
   double mean_velocity[AXES], driving_acceleration[AXES];
   const double *probe_values; // as the sampler gives them
+  const Load *loads;          // for each surface
 } Figures;
 
 typedef struct {
@@ -31,6 +33,7 @@ typedef struct {
   uint64_t digest;
   FlowTotals totals;
   Figures last, mean;
+  const double *areas;  // of the surfaces
   double averaged_time; // 0 if there is no mean
   Seconds seconds;
   double pressure_cycles, bytes_per_cell;

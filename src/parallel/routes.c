@@ -19,9 +19,10 @@ typedef struct {
 static void wanted_range(const RoutePlan *plan, int axis, int part, int64_t *lo, int64_t *hi) {
   const int64_t *cuts = plan->partition->cuts[axis];
   const int64_t depth = plan->depth * plan->layout.reach[axis];
-  *lo = plan->depth == WHOLE_GRID ? 0 : cuts[part] - depth;
-  *hi = cuts[plan->depth == WHOLE_GRID ? plan->partition->parts[axis] : part + 1];
-  if (plan->depth != WHOLE_GRID) *hi += depth;
+  const int64_t cells = cuts[plan->partition->parts[axis]], beyond = !plan->periodic[axis];
+  *lo = plan->depth == WHOLE_GRID ? -beyond : cuts[part] - depth;
+  *hi = plan->depth == WHOLE_GRID ? cells : cuts[part + 1] + depth;
+  if (*hi == cells) *hi += beyond;
 }
 
 static void pair_up(Pairing *pairing, const RoutePlan *plan, int axis, int taker, int giver) {
@@ -101,7 +102,7 @@ Status routes_find(Routes *routes, const RoutePlan *plan, Arena *arena, Error *e
   Finder finder = {.plan = plan};
   for (int axis = 0; axis < AXES; axis++) {
     const int64_t cells = plan->partition->cuts[axis][plan->partition->parts[axis]];
-    TRY_TAKE(arena, finder.along[axis].pairs, cells + 2 * max_int(plan->depth, 0), error);
+    TRY_TAKE(arena, finder.along[axis].pairs, cells + 2 * max_int(plan->depth, 1), error);
   }
   TRY(find_list(&routes->sent, &finder, false, false, arena, error));
   TRY(find_list(&routes->received, &finder, true, false, arena, error));

@@ -7,7 +7,8 @@
 enum { WHOLE_GRID = -1 };
 
 // Each rank wants its own cells and `depth` layers around them, corners included, or the
-// WHOLE_GRID. A cell beyond a wall belongs to the rank that has the cell at that wall.
+// WHOLE_GRID. A cell beyond a wall belongs to the rank that has the cell at that wall, and the
+// one beyond the high wall travels with it, since that is where the last face is stored.
 typedef struct {
   const Partition *partition;
   int rank;

@@ -123,6 +123,12 @@ void world_max(const World *world, int64_t *values, int64_t count) {
   combine(world, values, count, MPI_MAX);
 }
 
+int64_t world_sum_before(const World *world, int64_t value) {
+  int64_t sum;
+  MPI_REQUIRE(MPI_Scan(&value, &sum, 1, MPI_INT64_T, MPI_SUM, world->communicators->all));
+  return sum - value;
+}
+
 Status world_count_alike(const World *world, const void *bytes, int count, int *alike,
                          Error *error) {
   char *all = malloc((size_t)count * (size_t)world->host_ranks);

@@ -35,6 +35,9 @@ Status world_broadcast_text(const World *world, Text *text, Error *error);
 void world_sum(const World *world, int64_t *values, int64_t count);
 void world_max(const World *world, int64_t *values, int64_t count);
 
+// The sum of the values of the ranks before this one.
+int64_t world_sum_before(const World *world, int64_t value);
+
 // How many ranks on this machine, this one included, pass the same bytes.
 Status world_count_alike(const World *world, const void *bytes, int count, int *alike,
                          Error *error);

@@ -4,6 +4,9 @@
 
 #include "base/version.h"
 #include "case/keys.h"
+#include "output/forces.h"
+
+enum { SOLIDS_SHOWN = 5 };
 
 static const char *plural(int64_t count) { return count == 1 ? "" : "s"; }
 
@@ -28,8 +31,7 @@ static void describe_grid(const Run *run) {
 }
 
 static bool append_vector(Text *text, const char *lead, Formula *const vector[AXES]) {
-  bool is_zero = true;
-  for (int axis = 0; axis < AXES; axis++) is_zero &= strcmp(formula_text(vector[axis]), "0") == 0;
+  const bool is_zero = formulas_are_zero(vector);
   for (int axis = 0; axis < AXES && !is_zero; axis++) {
     const char *formula = formula_text(vector[axis]);
     text_append(text, "%s%.24s%s%s", axis ? ", " : lead, formula, strlen(formula) > 24 ? "..." : "",
@@ -49,21 +51,34 @@ static void describe_fluid(const Run *run) {
   show(run, "fluid", &text);
 }
 
-static bool is_named_by_user(const Case *spec, const Boundary *boundary) {
-  for (int n = 0; n < spec->boundaries.count; n++)
-    if (boundary == &spec->boundaries.items[n]) return true;
-  return false;
-}
-
-// With `boundary` NULL, the faces that no section names. False if there are none.
+// With `boundary` NULL, the faces that have walls which no section names. False if there are none.
 static bool append_faces(Text *text, const Case *spec, const Boundary *boundary) {
   const size_t before = text->length;
   for (int face = 0; face < AXES * SIDES; face++) {
-    const Boundary *owner = spec->face[face / SIDES][face % SIDES];
-    if (owner && (boundary ? owner == boundary : !is_named_by_user(spec, owner)))
-      text_append(text, " %s", face_name(face / SIDES, face % SIDES));
+    const BoxFace *box_face = &spec->faces[face / SIDES][face % SIDES];
+    for (const Surface *surface = spec->surfaces.items;
+         surface < spec->surfaces.items + spec->surfaces.count; surface++)
+      if ((boundary ? surface->boundary == boundary : !surface->is_named) &&
+          surface->boundary->faces[face] &&
+          (box_face->cells || box_face->whole == surface->boundary))
+        text_append(text, " %s%s", box_face->cells ? "part of " : "",
+                    face_name(face / SIDES, face % SIDES));
   }
   return text->length > before;
+}
+
+static void append_kind(Text *text, const Boundary *boundary) {
+  text_append(text, "%s: ", boundary->name);
+  if (boundary->type == BOUNDARY_SLIP)
+    text_append(text, "slip");
+  else if (boundary->type == BOUNDARY_OUTLET)
+    text_append(text, "outlet at pressure %g", boundary->pressure);
+  else if (boundary->flow_rate)
+    text_append(text, "inlet of %.24s", formula_text(boundary->flow_rate));
+  else if (!append_vector(text,
+                          boundary->type == BOUNDARY_INLET ? "inlet at (" : "wall moving at (",
+                          boundary->velocity))
+    text_append(text, boundary->type == BOUNDARY_INLET ? "inlet at rest" : "fixed wall");
 }
 
 static void describe_boundaries(const Run *run) {
@@ -71,14 +86,29 @@ static void describe_boundaries(const Run *run) {
   for (int n = 0; n <= spec->boundaries.count; n++) {
     const Boundary *boundary = n < spec->boundaries.count ? &spec->boundaries.items[n] : NULL;
     Text text = {0};
-    if (boundary) text_append(&text, "%s: ", boundary->name);
-    if (boundary && boundary->type == BOUNDARY_SLIP)
-      text_append(&text, "slip");
-    else if (!boundary || !append_vector(&text, "wall moving at (", boundary->velocity))
+    if (boundary)
+      append_kind(&text, boundary);
+    else
       text_append(&text, "fixed wall");
     text_append(&text, " on");
     if (append_faces(&text, spec, boundary)) show(run, "boundary", &text);
     text_release(&text);
+  }
+  if (run->inlet_mismatch > 1e-12)
+    display_line(run->display, "note",
+                 "the given flows differ by %.2g%%, and are scaled to balance",
+                 100 * run->inlet_mismatch);
+}
+
+static void describe_solids(const Run *run) {
+  for (const Solid *solid = run->spec.solids.items;
+       solid < run->spec.solids.items + run->spec.solids.count; solid++) {
+    Text text = {0};
+    text_append(&text, "%s: %s%s", solid->name, solid->invert ? "inverted " : "",
+                shape_name(solid->shape));
+    if (solid->file) text_append(&text, " of %" PRId64 " triangles", solid->triangle_count);
+    append_vector(&text, ", its surface moving at (", solid->velocity);
+    show(run, "solid", &text);
   }
 }
 
@@ -123,6 +153,7 @@ void describe_start(const Run *run) {
   describe_grid(run);
   describe_fluid(run);
   describe_boundaries(run);
+  describe_solids(run);
   describe_solver(run);
   describe_machine(run);
   if (run->origin.kind == ORIGIN_OTHER_GRID)
@@ -198,6 +229,7 @@ static void describe_files(const Run *run) {
   Text text = {0};
   text_append(&text, "%s: " SUMMARY_FILE ", " HISTORY_FILE, output);
   if (spec->probes.count) text_append(&text, ", " PROBES_FILE);
+  if (forces_count_columns(spec) > 0) text_append(&text, ", " FORCES_FILE);
   if (spec->lines.count) text_append(&text, ", " LINE_FOLDER "/");
   if (spec->slices.count && frames_are_wanted(spec)) text_append(&text, ", " SLICE_FOLDER "/");
   if (run->summary.averaged_time > 0) text_append(&text, ", " STATISTICS_FILE);
@@ -219,6 +251,11 @@ void describe_end(const Run *run) {
   display_line(run->display, "result", "%s after %" PRId64 " %s%s in %.3g s; digest %016" PRIx64,
                ENDINGS[summary->outcome], run->flow.step, step_word(run), plural(run->flow.step),
                summary->seconds.solve, summary->digest);
+  for (int n = 0; n < run->spec.solids.count && n < SOLIDS_SHOWN; n++) {
+    const double *force = summary->last.loads[run->spec.solids.items[n].surface].force;
+    display_line(run->display, "force", "on %s: %.6g %.6g %.6g", run->spec.solids.items[n].name,
+                 force[0], force[1], force[2]);
+  }
   describe_files(run);
   if (summary->outcome == OUTCOME_STOPPED && run->spec.checkpoint.keep > 0)
     display_line(run->display, "next", "run the same command again to go on");

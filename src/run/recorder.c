@@ -3,12 +3,16 @@
 #include "measure/digest.h"
 #include "output/averages.h"
 #include "output/folder.h"
+#include "output/forces.h"
 
 Status recorder_create(Recorder *recorder, const char *output, Flow *flow, const Solver *solver,
                        Error *error) {
   *recorder = (Recorder){.output = output, .flow = flow, .last_row = -1, .last_snapshot = -1};
   history_create(&recorder->history, flow->spec->solver.mode);
-  statistics_create(&recorder->statistics, flow);
+  TRY(loads_create(&recorder->loads, flow, error));
+  TRY(statistics_create(&recorder->statistics, flow, &recorder->loads, error));
+  TRY_TAKE(&flow->arena, recorder->mean_loads, flow->spec->surfaces.count, error);
+  TRY_TAKE(&flow->arena, recorder->force_row, forces_count_columns(flow->spec), error);
   if (solver->transient) {
     memcpy(recorder->means, transient_spare_velocity(solver->transient), AXES * sizeof(Field));
     recorder->means[PRESSURE] = transient_spare_fields(solver->transient)[0];
@@ -34,10 +38,11 @@ static Status open_series(Recorder *recorder, Series *series, const char *file, 
 
 static Status flush_tables(Recorder *recorder, bool durably, Error *error) {
   TRY(series_flush(&recorder->history_file, durably, error));
+  TRY(series_flush(&recorder->forces_file, durably, error));
   return series_flush(&recorder->probes_file, durably, error);
 }
 
-// The history comes from the checkpoint, and the probes' earlier rows from their own file.
+// The history comes from the checkpoint, and the others' earlier rows from their own files.
 static Status open_tables(Recorder *recorder, Error *error) {
   const History *history = &recorder->history;
   Text names = {0};
@@ -52,11 +57,17 @@ static Status open_tables(Recorder *recorder, Error *error) {
     TRY(open_series(recorder, &recorder->probes_file, PROBES_FILE, &names, recorder->last_row,
                     error));
   }
+  if (forces_count_columns(recorder->flow->spec) > 0) {
+    forces_name_columns(recorder->flow->spec, &names);
+    TRY(open_series(recorder, &recorder->forces_file, FORCES_FILE, &names, recorder->last_row,
+                    error));
+  }
   return flush_tables(recorder, false, error);
 }
 
 Status recorder_open(Recorder *recorder, Summary *summary, Error *error) {
   const World *world = recorder->flow->level.world;
+  loads_start(&recorder->loads);
   history_drop_after(&recorder->history, recorder->last_row);
   TRY(ON_FIRST_RANK(world, folder_create(recorder->output, error), error));
   TRY(ON_FIRST_RANK(world, folder_remove_leftovers(recorder->output, error), error));
@@ -75,9 +86,11 @@ static Status write_rows(Recorder *recorder, const Report *report, Error *error)
   History *history = &recorder->history;
   const FlowTotals totals = measure_totals(flow);
   const double *probes = samples_read_probe_row(&recorder->samples);
+  if (forces_count_columns(flow->spec) > 0) forces_read_row(&recorder->loads, recorder->force_row);
   TRY(flow_agree(flow, history_add(history, flow, &totals, report, error), error));
   series_add(&recorder->history_file, history->values + (history->rows - 1) * history->columns);
   series_add(&recorder->probes_file, probes);
+  series_add(&recorder->forces_file, recorder->force_row);
   return ON_FIRST_RANK(flow->level.world, flush_tables(recorder, false, error), error);
 }
 
@@ -153,6 +166,8 @@ static Status write_statistics(Recorder *recorder, Summary *summary, Error *erro
   summary->mean.probe_values =
       memcpy(recorder->mean_probes, sampler_read(recorder->samples.probes, recorder->means),
              (size_t)flow->spec->probes.count * FLOW_VARIABLES * sizeof(double));
+  statistics_mean_loads(statistics, recorder->means, recorder->mean_loads);
+  summary->mean.loads = recorder->mean_loads;
   return averages_write(recorder->output, statistics, recorder->means, recorder->scratch, error);
 }
 
@@ -170,6 +185,8 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
          sizeof summary->last.mean_velocity);
   memcpy(summary->last.driving_acceleration, flow->driving_acceleration,
          sizeof flow->driving_acceleration);
+  summary->areas = recorder->loads.areas;
+  summary->last.loads = loads_measure_all(&recorder->loads, flow->variables);
   summary->last.probe_values = sampler_read(recorder->samples.probes, flow->variables);
   TRY(flow_agree(flow, STATUS_OK, error));
   return ON_FIRST_RANK(world, summary_write(recorder->output, flow, summary, error), error);
@@ -182,4 +199,5 @@ void recorder_release(Recorder *recorder) {
     frames_release(&recorder->slices[n]);
   series_release(&recorder->history_file);
   series_release(&recorder->probes_file);
+  series_release(&recorder->forces_file);
 }

@@ -15,10 +15,12 @@ typedef struct {
   History history;
   Samples samples;
   Frames snapshots, *slices;
+  Loads loads;
   Statistics statistics;
   Field means[FLOW_VARIABLES], scratch; // borrowed from the solver, for the statistics
-  double *mean_probes;
-  Series history_file, probes_file; // on rank 0
+  double *mean_probes, *force_row;
+  Load *mean_loads;
+  Series history_file, probes_file, forces_file; // on rank 0
   HaloTraffic earlier_traffic;
 
   // State: the steps of the last row and snapshot that were due, or -1. Later ones were written

@@ -3,6 +3,9 @@
 #include "run/describe.h"
 #include "run/placement.h"
 
+// For each rank. Looking at the solids takes real memory, which --check must not run out of.
+enum { MOST_CELLS_TO_CHECK = 1 << 26 };
+
 static Status read_case(Run *run, Error *error) {
   const Options *options = run->options;
   TRY(case_load(&run->spec, run->world, options->case_path, options->settings,
@@ -15,16 +18,33 @@ static Status read_case(Run *run, Error *error) {
   return FAIL(error, status, "%s: %s", run->spec.cells_origin, error->message);
 }
 
+static Status survey(Run *run, bool looks_at_solids, Error *error) {
+  Text warnings = {0};
+  const Status status = flow_survey(&run->flow, &run->spec, run->world, run->parts,
+                                    looks_at_solids ? &warnings : NULL, error);
+  display_warnings(run->display, text_string(&warnings));
+  text_release(&warnings);
+  return status;
+}
+
 static Status take_memory(Run *run, Error *error) {
-  TRY(flow_create(&run->flow, &run->spec, run->world, &run->device, run->parts, error));
+  TRY(flow_create(&run->flow, run->world, &run->device, error));
   TRY(solver_create(&run->solver, &run->flow, error));
   return recorder_create(&run->recorder, run->options->output.text, &run->flow, &run->solver,
                          error);
 }
 
 static Status check(Run *run, Error *error) {
+  const bool is_surveyed =
+      run->spec.solids.count == 0 ||
+      box_cells(grid_box(&run->spec.grid)) <= (int64_t)MOST_CELLS_TO_CHECK * run->world->ranks;
+  if (!is_surveyed)
+    display_warnings(run->display, "the solids were not checked against so large a grid; check "
+                                   "with more ranks, or fewer cells");
+  TRY(survey(run, is_surveyed, error));
   TRY(device_open(&run->device, DEVICE_PLAN, 0, 1, error));
   TRY(world_agree(run->world, take_memory(run, error), error));
+  if (is_surveyed) TRY(conditions_start(&run->flow.conditions, error));
   describe_check(run);
   return STATUS_OK;
 }
@@ -34,8 +54,10 @@ static Status prepare(Run *run, Error *error) {
   TRY(origin_find(&run->origin, run->options, run->world, run->display, &run->spec, error));
   TRY(placement_open(&run->device, run->world, run->options->device, run->display, &run->why_no_gpu,
                      error));
+  TRY(survey(run, true, error));
   TRY(world_agree(run->world, take_memory(run, error), error));
   TRY(flow_start(&run->flow, error));
+  run->inlet_mismatch = run->flow.conditions.inflows.mismatch;
   TRY(solver_start(&run->solver, error));
   TRY(origin_load(&run->origin, &run->flow, &run->recorder.history, error));
   if (run->origin.is_same_problem) run->recorder.earlier_traffic = run->origin.header.traffic;

@@ -21,7 +21,8 @@ typedef struct {
 
   Report report;
   Summary summary;
-  int64_t first_step; // of this launch
+  int64_t first_step;    // of this launch
+  double inlet_mismatch; // at time 0
 } Run;
 
 // Runs the case or, for --check, describes it. Collective, and all ranks get the same status. The

@@ -59,7 +59,7 @@ Level *make_level(Rig *rig, LevelRecipe recipe) {
         make_axis(recipe.cells[axis], recipe.periodic[axis], spacing, &rig->arena);
     for (int64_t node = 0; recipe.size[axis] > 0 && node <= recipe.cells[axis]; node++)
       shape.grid.axis[axis].nodes[node] *= recipe.size[axis];
-    shape.no_slip[axis][SIDE_LOW] = shape.no_slip[axis][SIDE_HIGH] = !recipe.periodic[axis];
+    shape.ends[axis] = (AxisEnds){.no_slip = {!recipe.periodic[axis], !recipe.periodic[axis]}};
     if (recipe.split_axis != NO_AXIS)
       parts[axis] = axis == recipe.split_axis ? rig->world->ranks : 1;
   }

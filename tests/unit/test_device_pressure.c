@@ -41,7 +41,7 @@ static int count_iterations(Rig *rig, LevelRecipe recipe, CellValue *right_hand_
   Hierarchy hierarchy;
   PressureSolver solver;
   assert_succeeds(hierarchy_create(&hierarchy, level, &rig->arena, &rig->error));
-  pressure_solver_create(&solver, &hierarchy, PRECISION_DOUBLE, false, NULL);
+  pressure_solver_create(&solver, &hierarchy, NULL, PRECISION_DOUBLE, false, NULL);
   Field fields[3];
   level_cleared_fields(level, PRECISION_DOUBLE, fields, COUNT_OF(fields));
   const Field right = fields[0], solution = fields[1], residual = solver.fields[0].right;

@@ -1,0 +1,38 @@
+// Arrays that grow. A zeroed one is empty and ready. Running out of memory is remembered, so that a
+// series of additions needs one LIST_CHECK at its end. Free the items afterwards.
+#pragma once
+
+#include <stdlib.h>
+
+#include "base/portable.h"
+#include "base/status.h"
+
+#define LIST_OF(Type)                                                                              \
+  struct {                                                                                         \
+    Type *items;                                                                                   \
+    int64_t count, capacity;                                                                       \
+    bool out_of_memory;                                                                            \
+  }
+
+// Returns the items, moved if they filled their capacity and there was memory for more.
+void *list_with_room(void *items, int64_t count, int64_t *capacity, size_t item_bytes);
+
+#define LIST_ADD(list, ...)                                                                        \
+  do {                                                                                             \
+    (list)->items =                                                                                \
+        list_with_room((list)->items, (list)->count, &(list)->capacity, sizeof *(list)->items);    \
+    (list)->out_of_memory |= (list)->count == (list)->capacity;                                    \
+    if ((list)->count < (list)->capacity) (list)->items[(list)->count++] = (__VA_ARGS__);          \
+  } while (0)
+
+#define LIST_CHECK(list, error)                                                                    \
+  ((list)->out_of_memory ? FAIL((error), STATUS_SYSTEM, "out of memory for a list") : STATUS_OK)
+
+#define LIST_SORT(list, compare)                                                                   \
+  do {                                                                                             \
+    if ((list)->count > 1)                                                                         \
+      qsort((list)->items, (size_t)(list)->count, sizeof *(list)->items, (compare));               \
+  } while (0)
+
+// For comparison functions: -1, 0 or 1.
+#define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))

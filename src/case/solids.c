@@ -1,0 +1,91 @@
+// Checks the solids' sections, and puts the triangles of STL files in their place.
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/files.h"
+#include "base/hash.h"
+#include "case/reader.h"
+#include "case/stl.h"
+
+static const int64_t MAX_STL_BYTES = INT64_C(1) << 34;
+
+// Quarter turns are exact, so that faces stay on grid lines.
+static void turn_by(double degrees, double *cosine, double *sine) {
+  const double radians = fmod(degrees, 360) * M_PI / 180;
+  const bool is_quarter = fmod(degrees, 90) == 0;
+  *cosine = is_quarter ? round(cos(radians)) : cos(radians);
+  *sine = is_quarter ? round(sin(radians)) : sin(radians);
+}
+
+static void place_triangles(const Solid *solid, Triangle *triangles) {
+  double cosine[AXES], sine[AXES];
+  for (int axis = 0; axis < AXES; axis++) turn_by(solid->rotate[axis], &cosine[axis], &sine[axis]);
+  for (int64_t n = 0; n < 3 * solid->triangle_count; n++) {
+    double *point = triangles[n / 3].corner[n % 3];
+    for (int axis = 0; axis < AXES; axis++) point[axis] *= solid->scale;
+    for (int axis = 0; axis < AXES; axis++) {
+      const double next = point[(axis + 1) % AXES], last = point[(axis + 2) % AXES];
+      point[(axis + 1) % AXES] = cosine[axis] * next - sine[axis] * last;
+      point[(axis + 2) % AXES] = sine[axis] * next + cosine[axis] * last;
+    }
+    for (int axis = 0; axis < AXES; axis++) point[axis] += solid->translate[axis];
+  }
+}
+
+// The file enters the problem by its contents. Collective.
+static Status load_file(Reader *reader, Solid *solid, Text *contents) {
+  Case *spec = reader->spec;
+  Error *error = reader->error;
+  if (ON_FIRST_RANK(reader->world, file_read(solid->file, MAX_STL_BYTES, contents, error), error))
+    return STATUS_BAD_INPUT;
+  TRY(world_broadcast_text(reader->world, contents, error));
+  text_append_bytes(&spec->inputs, solid->file, strlen(solid->file) + 1);
+  text_append(&spec->problem, "solid.%s.file = a file with the checksum %016" PRIx64 "\n",
+              solid->name, hash_bytes(0, text_string(contents), (int64_t)contents->length));
+  Triangle *triangles = NULL;
+  const Status status =
+      stl_parse(contents, solid->file, &triangles, &solid->triangle_count, &spec->arena, error);
+  if (status == STATUS_OK) place_triangles(solid, triangles);
+  solid->triangles = triangles;
+  return world_agree(reader->world, status, error);
+}
+
+static void check_solid(Reader *reader, const Section *section, Solid *solid) {
+  Case *spec = reader->spec;
+  solid->moves = !formulas_are_zero(solid->velocity);
+  spec->solids_move |= solid->moves;
+  for (int axis = 0; axis < AXES && solid->shape == SHAPE_BOX; axis++)
+    if (!(solid->max[axis] > solid->min[axis]))
+      reader_complain(reader, section, "max", "%c = %g must be above min's %g", AXIS_NAMES[axis],
+                      solid->max[axis], solid->min[axis]);
+  if (solid->level && formula_is_comparison(solid->level))
+    reader_complain(reader, section, "level",
+                    "a comparison cannot say how far away the surface is. Write a difference that "
+                    "is negative inside: x^2 + y^2 - 1 for x^2 + y^2 < 1, with max for && and min "
+                    "for ||");
+  for (int n = 0; n < spec->boundaries.count; n++)
+    if (strcmp(spec->boundaries.items[n].name, solid->name) == 0)
+      complain(&reader->complaints, section->line,
+               "[%s] has the name of a boundary, so the results could not tell them apart",
+               section->title);
+}
+
+Status reader_load_solids(Reader *reader) {
+  Case *spec = reader->spec;
+  if (!reader->is_sound[SECTION_SOLID] || spec->solids.count == 0) return STATUS_OK;
+  for (Solid *solid = spec->solids.items; solid < spec->solids.items + spec->solids.count;
+       solid++) {
+    const Section *section = reader_section(reader, SECTION_SOLID, solid->name);
+    check_solid(reader, section, solid);
+    Text contents = {0};
+    const Status status = solid->file ? load_file(reader, solid, &contents) : STATUS_OK;
+    text_release(&contents);
+    if (status == STATUS_SYSTEM) return status;
+    if (status != STATUS_OK) reader_complain(reader, section, "file", "%s", reader->error->message);
+  }
+  text_append(&spec->problem, "solid.order =");
+  for (int n = 0; n < spec->solids.count; n++)
+    text_append(&spec->problem, " %s", spec->solids.items[n].name);
+  text_append(&spec->problem, "\n");
+  return STATUS_OK;
+}

@@ -1,0 +1,8 @@
+// STL files, binary and text, as CAD programs write them. Their normals are not used.
+#pragma once
+
+#include "case/case.h"
+
+// A failure is bad input, or a lack of memory. `path` is only for messages.
+Status stl_parse(const Text *contents, const char *path, Triangle **triangles, int64_t *count,
+                 Arena *arena, Error *error);

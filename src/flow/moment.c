@@ -1,0 +1,37 @@
+#include "flow/moment.h"
+
+double moment_value(Moment *moment, Formula *formula, const double position[AXES], bool counts) {
+  double value;
+  if (moment->status != STATUS_OK) return 0;
+  const Status status = formula_evaluate(formula, position, moment->time, &value, moment->error);
+  if (counts) moment->status = status;
+  return status == STATUS_OK ? value : 0;
+}
+
+double moment_note(Moment *moment, int axis, double velocity) {
+  moment->largest[axis] = fmax(moment->largest[axis], fabs(velocity));
+  return velocity;
+}
+
+static Place wrapped(const Grid *grid, const int64_t at[AXES]) {
+  Place place;
+  for (int axis = 0; axis < AXES; axis++) place.at[axis] = axis_wrap(&grid->axis[axis], at[axis]);
+  return place;
+}
+
+double moment_solid_velocity(Moment *moment, int solid, const int64_t at[AXES], int axis,
+                             bool counts) {
+  const Case *spec = moment->spec;
+  if (solid == NO_SOLID || !spec->solids.items[solid].moves) return 0;
+  double position[AXES];
+  grid_position(&spec->grid, wrapped(&spec->grid, at).at, axis, position);
+  const double value =
+      moment_value(moment, spec->solids.items[solid].velocity[axis], position, counts);
+  return counts ? moment_note(moment, axis, value) : value;
+}
+
+int moving_solid_of(Survey *survey, const int64_t at[AXES], int axis) {
+  if (!survey->spec->solids_move || survey_aperture(survey, at, axis) == 1) return NO_SOLID;
+  const int solid = survey_solid_of(survey, wrapped(&survey->spec->grid, at).at, axis);
+  return survey->spec->solids.items[solid].moves ? solid : NO_SOLID;
+}

@@ -1,0 +1,26 @@
+// Evaluates the velocities of boundaries and solids at one time.
+#pragma once
+
+#include "geometry/survey.h"
+
+// It remembers its first failure, and gives zeros after it.
+typedef struct {
+  const Case *spec;
+  double time;
+  double largest[AXES]; // grows to the largest magnitude of each component that counted
+  Status status;
+  Error *error;
+} Moment;
+
+// Where it does not count, as deep in a solid, a formula need not be finite, and then gives 0.
+double moment_value(Moment *moment, Formula *formula, const double position[AXES], bool counts);
+
+// Returns the velocity.
+double moment_note(Moment *moment, int axis, double velocity);
+
+// A component of the velocity of a solid, or NO_SOLID, at the centre of the face that stores it.
+double moment_solid_velocity(Moment *moment, int solid, const int64_t at[AXES], int axis,
+                             bool counts);
+
+// The solid of a face that is not all open, if it moves; or else NO_SOLID.
+int moving_solid_of(Survey *survey, const int64_t at[AXES], int axis);

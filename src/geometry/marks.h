@@ -1,0 +1,27 @@
+// A first look at the solids, along the lines through the cells' centres and along their edges. It
+// finds the few cells that need a closer one, and the parts that are too thin for the grid.
+#pragma once
+
+#include "geometry/scene.h"
+
+enum {
+  MARK_SOLID = 1,   // at its centre
+  MARK_TOUCHED = 2, // by a surface
+  MARK_FILLED = 4,  // it holds a thin part, and counts as solid
+  MARK_FLUSH = 8,   // shifted by the axis: a surface may lie on its low face
+  MARK_SHUT = 64,   // the same: its low face is closed, or a slanted plate would leak through it
+};
+
+typedef struct {
+  Box box;
+  uint16_t *bits;
+  // For each solid: 1 + the last position in the grid of a cell where a part is thinner than the
+  // cell, or 0; and the same for a part that no line has met.
+  int64_t *thin, *missed;
+} Marks;
+
+// For the rank's own cells and those next to them. The marks of a cell are the same on all ranks.
+Status marks_find(Marks *marks, Scene *scene, Box owned, Arena *arena, Error *error);
+
+// None outside their box.
+unsigned marks_at(const Marks *marks, const int64_t at[AXES]);

@@ -1,0 +1,24 @@
+// Finds where lines cross a mesh. Shells that overlap make one body, and a shell that lies wholly
+// within another is a cavity in it.
+#pragma once
+
+#include "geometry/mesh.h"
+
+// For the lines along one axis: the facets whose shadow may fall on each square of a lattice.
+typedef struct {
+  int64_t squares;  // along each of the two other axes
+  double scale[2];  // squares per length
+  int64_t *first;   // for each square, its first entry
+  int64_t *entries; // facets
+} Shadows;
+
+typedef struct {
+  const Mesh *mesh;
+  Shadows shadows[AXES];
+  bool *is_cavity; // for each shell
+} MeshLines;
+
+Status mesh_lines_create(MeshLines *lines, const Mesh *mesh, Arena *arena, Error *error);
+
+// Adds the hits of the whole line.
+void mesh_lines_hit(const MeshLines *lines, const double through[AXES], int axis, Hits *hits);

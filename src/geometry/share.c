@@ -1,0 +1,112 @@
+// The fluid's length on a line is integrated along the other axes by the two-point Gauss rule,
+// piece by piece between the places where the surface crosses an edge.
+#include "geometry/share.h"
+
+enum { MAX_BREAKS = 16 };
+
+static const double GAUSS_POINT = 0.21132486540518713; // (1 - 1 / sqrt(3)) / 2
+
+typedef struct {
+  Scene *scene;
+  Bounds bounds;
+  int axes[AXES], count; // along which the bounds have a length; lines run along the first
+  double point[AXES];
+  double moment[AXES], best_weight;
+  Share share;
+} Integral;
+
+static const Trace *trace_along(Integral *integral, const double point[AXES], int axis) {
+  const Trace *trace =
+      scene_trace(integral->scene, segment_through(point, axis, integral->bounds.lo[axis],
+                                                   integral->bounds.hi[axis]));
+  for (int64_t n = 0; n < trace->crossings.count; n++) {
+    integral->share.solid = trace->crossings.items[n].solid;
+    integral->share.is_slanted |= fabs(trace->crossings.items[n].normal[axis]) < 1 - 1e-6;
+  }
+  return trace;
+}
+
+static void add_fluid(Integral *integral, double weight) {
+  integral->share.fluid += weight;
+  for (int n = 0; n < AXES; n++) integral->moment[n] += weight * integral->point[n];
+  if (weight <= integral->best_weight) return;
+  integral->best_weight = weight;
+  memcpy(integral->share.inside, integral->point, sizeof integral->point);
+}
+
+static void add_line(Integral *integral, double weight) {
+  const int axis = integral->axes[0];
+  const double lo = integral->bounds.lo[axis], hi = integral->bounds.hi[axis];
+  const Trace *trace = trace_along(integral, integral->point, axis);
+  for (int64_t n = trace->solid == NO_SOLID ? 0 : 1; n <= trace->crossings.count; n += 2) {
+    const double from = n > 0 ? trace->crossings.items[n - 1].at : lo;
+    const double to = n < trace->crossings.count ? trace->crossings.items[n].at : hi;
+    integral->point[axis] = 0.5 * (from + to);
+    add_fluid(integral, weight * (to - from) / (hi - lo));
+  }
+}
+
+// Where the surface crosses the edges along axis number `depth`, between its two ends.
+static int find_breaks(Integral *integral, int depth, double breaks[MAX_BREAKS]) {
+  const int axis = integral->axes[depth];
+  int count = 2;
+  breaks[0] = integral->bounds.lo[axis];
+  breaks[1] = integral->bounds.hi[axis];
+  for (int edge = 0; edge < 1 << depth; edge++) {
+    double point[AXES];
+    memcpy(point, integral->point, sizeof point);
+    for (int n = 0; n < depth; n++) {
+      const int other = integral->axes[n], side = edge >> n & 1;
+      point[other] = (side == SIDE_LOW ? integral->bounds.lo : integral->bounds.hi)[other] -
+                     outward(side) * integral->scene->tolerance[other];
+    }
+    const Trace *trace = trace_along(integral, point, axis);
+    for (int64_t n = 0; n < trace->crossings.count && count < MAX_BREAKS; n++) {
+      int place = count++;
+      for (; place > 0 && breaks[place - 1] > trace->crossings.items[n].at; place--)
+        breaks[place] = breaks[place - 1];
+      breaks[place] = trace->crossings.items[n].at;
+    }
+  }
+  return count;
+}
+
+static void integrate(Integral *integral, int depth, double weight,
+                      void (*add_section)(Integral *, double)) {
+  const int axis = integral->axes[depth];
+  double breaks[MAX_BREAKS];
+  const int count = find_breaks(integral, depth, breaks);
+  for (int n = 0; n < 2 * (count - 1); n++) {
+    const double from = breaks[n / 2], length = breaks[n / 2 + 1] - from;
+    integral->point[axis] = from + length * (n % 2 ? 1 - GAUSS_POINT : GAUSS_POINT);
+    if (length > 0) add_section(integral, weight * 0.5 * length / (breaks[count - 1] - breaks[0]));
+  }
+}
+
+static void add_plane(Integral *integral, double weight) {
+  integrate(integral, 1, weight, add_line);
+}
+
+Share share_of(Scene *scene, const int64_t at[AXES], int staggered, double offset) {
+  Integral integral = {scene, .share.solid = NO_SOLID};
+  grid_position(&scene->spec->grid, at, staggered, integral.point);
+  if (staggered != NO_AXIS) integral.point[staggered] += offset;
+  double middle[AXES];
+  for (int axis = 0; axis < AXES; axis++) {
+    const GridAxis *along = &scene->spec->grid.axis[axis];
+    middle[axis] = integral.share.inside[axis] = integral.point[axis];
+    if (axis == staggered || axis_is_flat(along)) continue;
+    integral.bounds.lo[axis] = axis_node(along, at[axis]);
+    integral.bounds.hi[axis] = axis_node(along, at[axis] + 1);
+    integral.axes[integral.count++] = axis;
+  }
+  if (integral.count == 0) integral.share.fluid = scene_solid_at(scene, middle) == NO_SOLID;
+  if (integral.count == 1) add_line(&integral, 1);
+  if (integral.count == 2) add_plane(&integral, 1);
+  if (integral.count == 3) integrate(&integral, 2, 1, add_plane);
+  Share share = integral.share;
+  for (int axis = 0; axis < AXES; axis++)
+    share.centroid[axis] =
+        integral.best_weight > 0 ? integral.moment[axis] / share.fluid : middle[axis];
+  return share;
+}

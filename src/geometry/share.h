@@ -1,0 +1,16 @@
+// How much of a cell, or of one of its faces, is fluid. The integrals are exact for planes and for
+// the edges and corners of boxes.
+#pragma once
+
+#include "geometry/scene.h"
+
+typedef struct {
+  double fluid;          // from 0 to 1
+  double centroid[AXES]; // of the fluid, or else the middle
+  double inside[AXES];   // a point that is sure to be in the fluid, if there is any
+  int solid;             // the last one that was met, or NO_SOLID
+  bool is_slanted;       // whether a surface was met that is not normal to an axis
+} Share;
+
+// Of the cell or, with `staggered` an axis, of its low face moved along that axis by `offset`.
+Share share_of(Scene *scene, const int64_t at[AXES], int staggered, double offset);

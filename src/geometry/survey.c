@@ -1,0 +1,216 @@
+#include "geometry/survey.h"
+
+#include <assert.h>
+
+#include "geometry/doubts.h"
+#include "geometry/drag.h"
+#include "geometry/regions.h"
+#include "geometry/share.h"
+
+// A sliver of a face carries next to nothing, since the flow stands still at the wall, and would
+// leave the pressure behind it ill defined. So it is closed.
+static const double LEAST_APERTURE = 0.01, NEARLY_OPEN = 1 - 1e-5;
+
+const Boundary *survey_boundary_of(const Survey *survey, const int64_t at[AXES], int axis) {
+  if (at[axis] > 0 && at[axis] < survey->spec->grid.axis[axis].cells) return NULL;
+  return case_boundary_at(survey->spec, axis, at[axis] > 0, at);
+}
+
+// Flat axes count only if all are.
+bool survey_cell_is_shut(const Survey *survey, const int64_t at[AXES]) {
+  const bool is_alone = box_cells(grid_box(&survey->spec->grid)) == 1;
+  for (int face = 0; face < AXES * SIDES; face++) {
+    const int axis = face / SIDES;
+    if (axis_is_flat(&survey->spec->grid.axis[axis]) && !is_alone) continue;
+    if (survey_aperture(survey, place_beside(at, axis, face % SIDES).at, axis) > 0) return false;
+  }
+  return true;
+}
+
+bool survey_cell_is_cut(const Survey *survey, const int64_t at[AXES]) {
+  for (int face = 0; face < AXES * SIDES; face++)
+    if (survey_aperture(survey, place_beside(at, face / SIDES, face % SIDES).at, face / SIDES) < 1)
+      return true;
+  return false;
+}
+
+int survey_solid_of(Survey *survey, const int64_t at[AXES], int staggered) {
+  const int last = survey->spec->solids.count - 1;
+  if (last == 0) return last;
+  double position[AXES];
+  grid_position(&survey->spec->grid, at, staggered, position);
+  int solid = scene_solid_near(&survey->scene, position);
+  if (solid == NO_SOLID) solid = share_of(&survey->scene, at, staggered, 0).solid;
+  return solid == NO_SOLID ? last : solid;
+}
+
+// A face on a surface is as open as the less open of its two sides.
+static double find_aperture(Scene *scene, const Marks *marks, const int64_t at[AXES], int axis) {
+  const unsigned own = marks_at(marks, at);
+  const unsigned both = own | marks_at(marks, place_beside(at, axis, -1).at);
+  if (both & MARK_FILLED || own & MARK_SHUT << axis) return 0;
+  if (!(both & MARK_TOUCHED)) return both & MARK_SOLID ? 0 : 1;
+  const double offset = own & MARK_FLUSH << axis ? 2 * scene->tolerance[axis] : 0;
+  double aperture = share_of(scene, at, axis, offset).fluid;
+  if (offset > 0) aperture = fmin(aperture, share_of(scene, at, axis, -offset).fluid);
+  return aperture < LEAST_APERTURE ? 0 : aperture > NEARLY_OPEN ? 1 : aperture;
+}
+
+static void exchange_fields(const Survey *survey, const Field *fields, int count) {
+  level_exchange(&survey->level, fields, count, survey->level.shape.halo_depth);
+}
+
+static void find_apertures(Survey *survey, const Marks *marks) {
+  for (int axis = 0; axis < AXES; axis++) {
+    const Box faces = level_points(&survey->level, axis);
+    FOR_EACH_CELL(at, faces)
+      *survey_entry(survey, survey->aperture[axis], at) =
+          (float)find_aperture(&survey->scene, marks, at, axis);
+  }
+  exchange_fields(survey, survey->aperture, AXES);
+}
+
+// Closes all faces of the cells that are in no region.
+static void close_dead_cells(Survey *survey) {
+  for (int axis = 0; axis < AXES; axis++) {
+    const Box faces = level_points(&survey->level, axis);
+    const GridAxis *along = &survey->spec->grid.axis[axis];
+    FOR_EACH_CELL(at, faces) {
+      const bool is_last = !along->periodic && at[axis] == along->cells;
+      if (survey_region(survey, place_beside(at, axis, -is_last).at) == NO_REGION)
+        *survey_entry(survey, survey->aperture[axis], at) = 0;
+    }
+  }
+  exchange_fields(survey, survey->aperture, AXES);
+}
+
+// Returns the cell's share of fluid. The open parts of its faces and the wall enclose that, which
+// gives the wall's area as a vector. The components add up if they are faces of a box.
+static double add_cut_cell(Survey *survey, const int64_t at[AXES]) {
+  const Share share = share_of(&survey->scene, at, NO_AXIS, 0);
+  CutCell cell = {{at[0], at[1], at[2]},
+                  share.solid == NO_SOLID ? survey_solid_of(survey, at, NO_AXIS) : share.solid};
+  for (int axis = 0; axis < AXES; axis++) {
+    cell.normal[axis] = grid_face_area(&survey->spec->grid, at, axis) *
+                        (survey_aperture(survey, at, axis) -
+                         survey_aperture(survey, place_beside(at, axis, 1).at, axis));
+    cell.area += fabs(cell.normal[axis]);
+  }
+  if (share.is_slanted) cell.area = sqrt(dot(cell.normal, cell.normal));
+  LIST_ADD(&survey->cells, cell);
+  return fmin(fmax(share.fluid, 1e-6), 1);
+}
+
+static void find_shares(Survey *survey) {
+  const Level *level = &survey->level;
+  Tally volume = {.sum_count = 1};
+  level_fill(level, &survey->solid_share, 1, 1);
+  FOR_EACH_CELL(at, level->owned) {
+    if (survey_region(survey, at) == NO_REGION) continue;
+    const double fluid = survey_cell_is_cut(survey, at) ? add_cut_cell(survey, at) : 1;
+    *survey_entry(survey, survey->solid_share, at) = (float)(1 - fluid);
+    tally_add(&volume, 0,
+              survey_fluid_share(survey, at) *
+                  grid_control_volume(&level->shape.grid, at, NO_AXIS));
+  }
+  exchange_fields(survey, &survey->solid_share, 1);
+  volume = level_combine(level, volume);
+  survey->fluid_volume = tally_sum(&volume, 0);
+}
+
+// Whether the stencil of a face, within the box, has another aperture than this one.
+static bool sees_other_than(const Survey *survey, const int64_t at[AXES], int staggered,
+                            double aperture, int reach) {
+  const Box whole = grid_points(&survey->spec->grid, staggered);
+  for (int axis = 0; axis < AXES; axis++) {
+    for (int by = -reach; by <= reach; by++) {
+      const Place other = place_beside(at, axis, by);
+      const bool is_in_box = survey->spec->grid.axis[axis].periodic ||
+                             (other.at[axis] >= 0 && other.at[axis] < whole.hi[axis]);
+      if (is_in_box && survey_aperture(survey, other.at, staggered) != aperture) return true;
+    }
+  }
+  return false;
+}
+
+static void add_cut_face(Survey *survey, const int64_t at[AXES], int axis) {
+  CutFace face = {{at[0], at[1], at[2]}, axis, NO_SOLID, survey_aperture(survey, at, axis)};
+  const bool is_closed = face.aperture == 0;
+  if (!sees_other_than(survey, at, axis, is_closed ? 0 : 1,
+                       is_closed ? survey->level.shape.halo_depth : 1))
+    return;
+  const Boundary *boundary = survey_boundary_of(survey, at, axis);
+  if (boundary && boundary->type != BOUNDARY_OUTLET) return;
+  if (!is_closed) drag_find(survey, &face);
+  if (face.aperture == 1 && face.drag == 0) return;
+  if (face.solid == NO_SOLID) face.solid = survey_solid_of(survey, at, axis);
+  LIST_ADD(&survey->faces, face);
+}
+
+static Status find_cuts(Survey *survey, Error *error) {
+  find_shares(survey);
+  for (int axis = 0; axis < AXES; axis++) {
+    const Box faces = level_points(&survey->level, axis);
+    FOR_EACH_CELL(at, faces) add_cut_face(survey, at, axis);
+  }
+  TRY(LIST_CHECK(&survey->cells, error));
+  TRY(LIST_CHECK(&survey->faces, error));
+  return scene_status(&survey->scene, error);
+}
+
+static Status take_memory(Survey *survey, const LevelShape *shape, World *world, Error *error) {
+  TRY(scene_create(&survey->scene, survey->spec, error));
+  TRY(device_open(&survey->host, DEVICE_CPU, 0, world->threads, error));
+  TRY(level_create(&survey->level, shape, world, &survey->host, &survey->arena, error));
+  level_cleared_fields(&survey->level, PRECISION_SINGLE, survey->aperture, AXES);
+  level_fields(&survey->level, PRECISION_SINGLE, &survey->solid_share, 1);
+  level_fields(&survey->level, PRECISION_SINGLE, &survey->region, 1);
+  return device_status(&survey->host, error);
+}
+
+static Status look_closely(Survey *survey, const Marks *marks, Text *warnings, Error *error) {
+  find_apertures(survey, marks);
+  TRY(regions_find(survey, warnings, error));
+  close_dead_cells(survey);
+  TRY(world_agree(survey->level.world, find_cuts(survey, error), error));
+  return doubts_report(survey, marks, warnings, error);
+}
+
+Status survey_open_box(Survey *survey, const Case *spec, Error *error) {
+  *survey = (Survey){.spec = spec, .fluid_volume = grid_volume(&spec->grid)};
+  LIST_ADD(&survey->regions, (Region){.has_outlet = case_has_boundary(spec, BOUNDARY_OUTLET)});
+  return LIST_CHECK(&survey->regions, error);
+}
+
+Status survey_create(Survey *survey, const Case *spec, const LevelShape *shape, World *world,
+                     Text *warnings, Error *error) {
+  if (spec->solids.count == 0)
+    return world_agree(world, survey_open_box(survey, spec, error), error);
+  *survey = (Survey){.spec = spec};
+  Arena scratch = {0};
+  Marks marks;
+  Status status = take_memory(survey, shape, world, error);
+  if (status == STATUS_OK)
+    status = marks_find(&marks, &survey->scene, survey->level.owned, &scratch, error);
+  Status agreed = world_agree(world, status, error);
+  assert(status == STATUS_OK || agreed != STATUS_OK);
+  if (agreed == STATUS_OK) agreed = look_closely(survey, &marks, warnings, error);
+  arena_release(&scratch);
+  return agreed;
+}
+
+void survey_drop_fields(Survey *survey) {
+  device_close(&survey->host);
+  memset(survey->aperture, 0, sizeof survey->aperture);
+  survey->solid_share = survey->region = (Field){0};
+}
+
+void survey_release(Survey *survey) {
+  survey_drop_fields(survey);
+  scene_release(&survey->scene);
+  free(survey->faces.items);
+  free(survey->cells.items);
+  free(survey->regions.items);
+  arena_release(&survey->arena);
+  *survey = (Survey){0};
+}

@@ -1,0 +1,159 @@
+#include "measure/loads.h"
+
+#include "measure/given_loads.h"
+
+static Status adopt_list(ContactList *list, const Level *level, void *items, int64_t count,
+                         int64_t item_bytes, Status status) {
+  *list = (ContactList){device_clone(level->device, items, count * item_bytes), count};
+  free(items);
+  return status;
+}
+
+#define ADOPT_LIST(to, level, list, error)                                                         \
+  adopt_list((to), (level), (list).items, (list).count, sizeof *(list).items,                      \
+             LIST_CHECK(&(list), (error)))
+
+#define NARROWED(at)                                                                               \
+  { (int32_t)(at)[0], (int32_t)(at)[1], (int32_t)(at)[2] }
+
+static BoxContact box_contact(const Survey *survey, const Boundary *boundary,
+                              const int64_t face[AXES], int axis, int side) {
+  const Place cell = place_beside(face, axis, -side),
+              inward = place_beside(face, axis, -outward(side));
+  return (BoxContact){NARROWED(cell.at),
+                      (float)survey_aperture(survey, face, axis),
+                      (int8_t)axis,
+                      (int8_t)side,
+                      boundary_drags(boundary),
+                      boundary->type == BOUNDARY_OUTLET && survey_aperture(survey, face, axis) > 0,
+                      survey->spec->grid.axis[axis].cells > 1 &&
+                          survey_aperture(survey, inward.at, axis) > 0};
+}
+
+static Status list_boundary(SurfaceContacts *contacts, const Flow *flow, const Boundary *boundary,
+                            Error *error) {
+  const Survey *survey = &flow->survey;
+  LIST_OF(BoxContact) list = {0};
+  for (int face = 0; face < AXES * SIDES; face++) {
+    const int axis = face / SIDES, side = face % SIDES;
+    const Box layer = level_boundary_faces(&flow->level, axis, side);
+    if (!boundary->faces[face]) continue;
+    FOR_EACH_CELL(at, layer) {
+      if (survey_boundary_of(survey, at, axis) != boundary ||
+          survey_region(survey, place_beside(at, axis, -side).at) == NO_REGION)
+        continue;
+      LIST_ADD(&list, box_contact(survey, boundary, at, axis, side));
+      tally_add(&contacts->area, 0,
+                survey_aperture(survey, at, axis) * grid_face_area(&flow->spec->grid, at, axis));
+    }
+  }
+  return ADOPT_LIST(&contacts->box, &flow->level, list, error);
+}
+
+static Status list_faces(SurfaceContacts *contacts, const Flow *flow, int solid, Error *error) {
+  const Survey *survey = &flow->survey;
+  LIST_OF(FaceContact) list = {0};
+  for (const CutFace *face = survey->faces.items; face < survey->faces.items + survey->faces.count;
+       face++) {
+    if (face->solid != solid) continue;
+    const double volume = grid_control_volume(&flow->spec->grid, face->at, face->axis);
+    LIST_ADD(&list, (FaceContact){NARROWED(face->at), face->axis, (1 - face->aperture) * volume,
+                                  face->aperture * face->drag * volume});
+  }
+  return ADOPT_LIST(&contacts->faces, &flow->level, list, error);
+}
+
+static Status list_cells(SurfaceContacts *contacts, const Flow *flow, int solid, Error *error) {
+  const Survey *survey = &flow->survey;
+  LIST_OF(CellContact) list = {0};
+  for (const CutCell *cell = survey->cells.items; cell < survey->cells.items + survey->cells.count;
+       cell++) {
+    if (cell->solid != solid) continue;
+    CellContact contact = {NARROWED(cell->at), cell->area};
+    memcpy(contact.normal, cell->normal, sizeof contact.normal);
+    for (int axis = 0; axis < AXES; axis++) {
+      const double counted =
+          0.5 * (survey_aperture(survey, cell->at, axis) +
+                 survey_aperture(survey, place_beside(cell->at, axis, 1).at, axis));
+      contact.uncounted[axis] = (survey_fluid_share(survey, cell->at) - counted) *
+                                grid_control_volume(&flow->spec->grid, cell->at, NO_AXIS);
+    }
+    LIST_ADD(&list, contact);
+    tally_add(&contacts->area, 0, cell->area);
+  }
+  return ADOPT_LIST(&contacts->cells, &flow->level, list, error);
+}
+
+Status loads_create(Loads *loads, Flow *flow, Error *error) {
+  const Case *spec = flow->spec;
+  *loads = (Loads){flow};
+  TRY_TAKE(&flow->arena, loads->contacts, spec->surfaces.count, error);
+  TRY_TAKE(&flow->arena, loads->areas, spec->surfaces.count, error);
+  TRY_TAKE(&flow->arena, loads->loads, spec->surfaces.count, error);
+  for (int n = 0; n < spec->surfaces.count; n++) {
+    const Surface *surface = &spec->surfaces.items[n];
+    SurfaceContacts *contacts = &loads->contacts[n];
+    contacts->area.sum_count = 1;
+    if (surface->boundary) {
+      TRY(list_boundary(contacts, flow, surface->boundary, error));
+      continue;
+    }
+    TRY(list_faces(contacts, flow, (int)(surface->solid - spec->solids.items), error));
+    TRY(list_cells(contacts, flow, (int)(surface->solid - spec->solids.items), error));
+  }
+  return STATUS_OK;
+}
+
+void loads_start(Loads *loads) {
+  for (int n = 0; n < loads->flow->spec->surfaces.count; n++) {
+    const Tally area = level_combine(&loads->flow->level, loads->contacts[n].area);
+    loads->areas[n] = tally_sum(&area, 0);
+  }
+}
+
+typedef Tally Reduction(Device *, Sweep, const Contacts *);
+
+static void add_list(Tally *tally, const Level *level, Reduction *reduce, ContactList list,
+                     Contacts args) {
+  args.list = list.list;
+  const Tally part =
+      reduce(level->device, sweep_over_list(list.count, args.grid.precision, 0), &args);
+  tally_merge(tally, &part);
+}
+
+const Load *loads_measure(const Loads *loads, int surface, const Field variables[FLOW_VARIABLES]) {
+  const Flow *flow = loads->flow;
+  const Level *level = &flow->level;
+  const SurfaceContacts *contacts = &loads->contacts[surface];
+  Contacts args = {level_sweep(level, variables->precision), flow_equation(flow), flow->scheme};
+  args.equation.pressure = variables[PRESSURE];
+  for (int axis = 0; axis < AXES; axis++) {
+    args.equation.velocity[axis] = variables[axis];
+    args.equation.force[axis] += flow->driving_acceleration[axis];
+  }
+  Tally tally = {.sum_count = LOAD_SUMS};
+  add_list(&tally, level, reduce_box_loads, contacts->box, args);
+  add_list(&tally, level, reduce_face_loads, contacts->faces, args);
+  add_list(&tally, level, reduce_cell_loads, contacts->cells, args);
+  given_loads_add(&tally, flow, &flow->spec->surfaces.items[surface]);
+  tally = level_combine(level, tally);
+  const double density = flow->spec->fluid.density, area = loads->areas[surface];
+  Load *load = &loads->loads[surface];
+  for (int axis = 0; axis < AXES; axis++) {
+    load->force[axis] = density * tally_sum(&tally, LOAD_FORCE + axis);
+    load->torque[axis] = density * tally_sum(&tally, LOAD_TORQUE + axis);
+  }
+  load->mean_pressure = area > 0 ? density * tally_sum(&tally, LOAD_PRESSURE) / area : 0;
+  load->flow_rate = tally_sum(&tally, LOAD_FLOW);
+  return load;
+}
+
+const Load *loads_measure_all(const Loads *loads, const Field variables[FLOW_VARIABLES]) {
+  for (int n = 0; n < loads->flow->spec->surfaces.count; n++) loads_measure(loads, n, variables);
+  return loads->loads;
+}
+
+bool loads_are_linear(const Flow *flow) {
+  return flow->spec->solids.count == 0 && !case_has_boundary(flow->spec, BOUNDARY_INLET) &&
+         !case_has_boundary(flow->spec, BOUNDARY_OUTLET);
+}

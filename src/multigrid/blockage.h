@@ -1,0 +1,22 @@
+// The obstacles of kernels/physics/momentum.h on every level. Those of a coarse level follow from
+// the level above, not from the shapes, so that it is open wherever that one is, and still feels
+// what is too small for it to see.
+#pragma once
+
+#include "multigrid/hierarchy.h"
+
+typedef struct {
+  const Hierarchy *hierarchy;
+  Obstacles levels[MAX_LEVELS];
+  Field live_weight[MAX_LEVELS]; // makes up for the dead cells in an interpolation of the pressure
+} Blockage;
+
+// Takes the memory. The coarse levels get a supply if the finest has one. Not collective.
+void blockage_create(Blockage *blockage, const Hierarchy *hierarchy, const Obstacles *finest);
+
+// The weight for link_add_correction onto a level; NULL if the blockage is.
+const Field *blockage_weight(const Blockage *blockage, int level, int staggered);
+
+// Fills the coarse levels. The scratch fields are single, and are left as zeros. Collective.
+struct LinearFields;
+void blockage_coarsen(const Blockage *blockage, const struct LinearFields *scratch);
