@@ -6,6 +6,9 @@ enum {
   STEPS_BEFORE = 2, // of SIMPLEC on each level, before and after the coarser ones
   STEPS_AFTER = 2,
   BOTTOM_STEPS = 8,
+  MOST_BOTTOM_STEPS = 100,
+  LONG_CHANNEL = 8, // times as many cells along it as across
+  GUESS_CYCLES = 10, // on the last two levels, among obstacles
   DOUBLINGS = 3,    // more save few cycles, and multiply the launches on a GPU
   FEWEST_CELLS = 3, // along the longest axis
   FEWEST_CELLS_BETWEEN_WALLS = 6,
@@ -99,9 +102,23 @@ static void descend(void *context, int n) {
   simplec_adopt_residual(coarse);
 }
 
+// The eddies of a long channel must be carried out of it, which takes many steps. Solving a very
+// coarse channel in full does harm, though, so their number grows steeply with the cells across.
+static int bottom_steps(const Fas *fas, const Grid *grid) {
+  int64_t fewest = INT64_MAX, most = 0;
+  for (const GridAxis *axis = grid->axis; axis < grid->axis + AXES; axis++) {
+    if (!axis_is_flat(axis)) fewest = min_int(fewest, axis->cells);
+    most = max_int(most, axis->cells);
+  }
+  if (!fas->pressure.blockage || most / LONG_CHANNEL < fewest) return BOTTOM_STEPS;
+  const double ratio = fmax((double)fewest / FEWEST_CELLS_BETWEEN_WALLS, 1);
+  return (int)fmin(BOTTOM_STEPS * ratio * ratio * ratio * ratio, MOST_BOTTOM_STEPS);
+}
+
 static void solve_bottom(void *context, int n) {
   Fas *fas = context;
-  for (int step = 0; step < BOTTOM_STEPS; step++) simplec_solve(&fas->levels[n]);
+  for (int step = bottom_steps(fas, &fas->levels[n].level->shape.grid); step > 0; step--)
+    simplec_solve(&fas->levels[n]);
 }
 
 static void take_correction(Fas *fas, int n, double share) {
@@ -136,7 +153,7 @@ static void run_cycle(Fas *fas, int top) {
 
 void fas_cycle(Fas *fas) { run_cycle(fas, 0); }
 
-void fas_guess(Fas *fas) {
+static void hand_down_problem(Fas *fas) {
   for (int n = 0; n < fas->bottom; n++) {
     const Simplec *coarse = &fas->levels[n + 1];
     const Sweep sweep =
@@ -148,14 +165,30 @@ void fas_guess(Fas *fas) {
       launch_copy(coarse->level->device, sweep,
                   &(Copy){coarse->work.residual[axis], coarse->source[axis]});
   }
+  }
+
+// Separated flows start from upwind convection, or the guess may be a street of eddies. Their given
+// faces must keep their values, so each level takes a correction.
+static void guess_among_obstacles(Fas *fas) {
+  const double central = fas->levels[fas->bottom].central;
+  for (int n = 1; n <= fas->bottom; n++) fas->levels[n].central = 0;
+  for (int n = fas->bottom; n > 0; n--) {
+    for (int cycle = n + 1 >= fas->bottom ? GUESS_CYCLES : 1; cycle > 0; cycle--) run_cycle(fas, n);
+    take_correction(fas, n - 1, 1);
+  }
+  for (int n = 1; n <= fas->bottom; n++) fas->levels[n].central = central;
+}
+
+void fas_guess(Fas *fas) {
+  hand_down_problem(fas);
+  if (fas->pressure.blockage) {
+    guess_among_obstacles(fas);
+    return;
+  }
   for (int n = fas->bottom; n > 0; n--) {
     const Link *link = fas->hierarchy.links[n - 1];
     const Field *coarse = fas->levels[n].variables, *fine = fas->levels[n - 1].variables;
     run_cycle(fas, n);
-    if (fas->pressure.blockage) { // Given faces must keep their values.
-      take_correction(fas, n - 1, 1);
-      continue;
-    }
     for (int axis = 0; axis < AXES; axis++) link_interpolate(link, coarse[axis], fine[axis], axis);
     link_add_correction(link, coarse[PRESSURE], fine[PRESSURE], NO_AXIS, 1, NULL);
     simplec_changed(&fas->levels[n - 1]);

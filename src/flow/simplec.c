@@ -1,6 +1,6 @@
 #include "flow/simplec.h"
 
-enum { MOMENTUM_HALF_SWEEPS = 3, PRESSURE_SWEEPS = 3, BALANCING_PATIENCE = 3 };
+enum { MOMENTUM_HALF_SWEEPS = 3, PRESSURE_SWEEPS = 3, BALANCING_PATIENCE = 3, PROJECTION_CYCLES = 4 };
 
 void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure, int depth) {
   const Level *level = pressure->hierarchy->levels[depth];
@@ -178,6 +178,23 @@ void simplec_solve(Simplec *simplec) {
   find_defect(simplec);
   pressure_cycle(simplec->pressure, simplec->depth, true);
   correct(simplec);
+}
+
+// With a pseudo time step far shorter than any other time, a step is a projection.
+void simplec_project(Simplec *simplec, Field scratch) {
+  const Level *level = simplec->level;
+  const Damping damping = simplec->damping;
+  level_copy(level, &simplec->variables[PRESSURE], &scratch, 1);
+  simplec_set_damping(simplec, (Damping){0, 1e15 * damping.inverse_time});
+  for (int cycle = 0; cycle < PROJECTION_CYCLES; cycle++) {
+    predict_velocity(simplec);
+    find_defect(simplec);
+    pressure_cycle(simplec->pressure, simplec->depth, true);
+    correct(simplec);
+    level_copy(level, &scratch, &simplec->variables[PRESSURE], 1);
+    simplec_changed(simplec);
+  }
+  simplec_set_damping(simplec, damping);
 }
 
 // A start with no velocity, no viscosity and a time step of 1 gives du = f - grad(p) and d = 1.

@@ -49,6 +49,9 @@ void simplec_solve(Simplec *simplec);
 // Sets the source so that the residual becomes what `work.residual` holds.
 void simplec_adopt_residual(Simplec *simplec);
 
+// Takes most of the divergence out of the velocity. `scratch` is in the flow's precision.
+void simplec_project(Simplec *simplec, Field scratch);
+
 // On the finest level: gives the pressure all that it can balance of the body force, as gravity's
 // head, which may dwarf the flow's own forces. Leaves the rest in `work.residual`, and returns its
 // largest component. `scratch` is in the flow's precision.
