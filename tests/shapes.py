@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from cases import contents, fingerprint
+
 
 def section(title, **keys):
     return {f"{title}.{key}": value for key, value in keys.items()}
@@ -164,3 +166,17 @@ OBSTRUCTED = {
     | {"fluid.kinematic_viscosity": 0.5, "solver.dt": 0.01, "solver.divergence_tolerance": 1e-11},
     "wrapped": WRAPPED | IN_TIME,
 }
+
+
+def everything(result):
+    """All that must not depend on ranks, threads, device or restarts."""
+    names = (name for name in contents(result.folder) if not name.startswith(("checkp", "summary")))
+    figures = ["digest", "steps", "fluid_volume", "kinetic_energy", "probes", "surfaces", "mean"]
+    return {name: fingerprint(result.folder / name) for name in names} | {
+        name: result.summary.get(name) for name in figures
+    }
+
+
+def interrupted(flowsolve, case, steps, *options, ranks=1):
+    status = 0 if "solver.mode" in case else 4
+    return flowsolve.run(case | {"solver.max_steps": steps}, *options, ranks=ranks, status=status)

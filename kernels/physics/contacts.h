@@ -80,9 +80,10 @@ INLINE void box_loads_cell(const Contacts *args, Cell entry, int variant, Terms 
       slip += 0.5 * (double)(load(velocity[component], inner) -
                              load(velocity[component], moved(inner, axis, out)));
     }
-    force[component] = component == axis ? out * push
-                                         : area * args->equation.viscosity * slip *
-                                               (double)metric(INV_GAP, face, axis);
+    force[component] = component == axis
+                           ? out * push
+                           : (double)contact.wetted * area * args->equation.viscosity * slip *
+                                 (double)metric(INV_GAP, face, axis);
   }
   cell_position(face, axis, position);
   set_load(terms, position, force);

@@ -7,10 +7,10 @@ enum {
   STEPS_AFTER = 2,
   BOTTOM_STEPS = 8,
   MOST_BOTTOM_STEPS = 100,
-  LONG_CHANNEL = 8, // times as many cells along it as across
+  LONG_CHANNEL = 8,  // times as many cells along it as across
   GUESS_CYCLES = 10, // on the last two levels, among obstacles
-  DOUBLINGS = 3,    // more save few cycles, and multiply the launches on a GPU
-  FEWEST_CELLS = 3, // along the longest axis
+  DOUBLINGS = 3,     // more save few cycles, and multiply the launches on a GPU
+  FEWEST_CELLS = 3,  // along the longest axis
   FEWEST_CELLS_BETWEEN_WALLS = 6,
 };
 
@@ -165,7 +165,7 @@ static void hand_down_problem(Fas *fas) {
       launch_copy(coarse->level->device, sweep,
                   &(Copy){coarse->work.residual[axis], coarse->source[axis]});
   }
-  }
+}
 
 // Separated flows start from upwind convection, or the guess may be a street of eddies. Their given
 // faces must keep their values, so each level takes a correction.

@@ -102,8 +102,13 @@ static void add_ghost(Given *given, const Level *level, Survey *survey, const in
       (across && across->type != BOUNDARY_INLET && across->type != BOUNDARY_OUTLET) ||
       is_at_outlet(survey, inner.at, component, axis, side))
     return;
-  const Ghost ghost = {rim_of(spec, inner.at, component, axis, side),
-                       describe(survey, inner.at, component)};
+  Ghost ghost = {rim_of(spec, inner.at, component, axis, side),
+                 describe(survey, inner.at, component)};
+  const double wetted = survey_wetted_beside(survey, inner.at, component, axis, side);
+  if (wetted < 1 && ghost.inner.aperture == 1)
+    ghost.inner.solid = moving_solid_near(survey, inner.at, component);
+  ghost.inner.aperture *= wetted;
+  ghost.inner.at[axis] = at[axis];
   bool moves = ghost.inner.solid != NO_SOLID;
   for (int half = 0; half < SIDES; half++)
     moves |= ghost.rim.boundaries[half] &&

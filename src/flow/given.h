@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
   Rim rim;
-  GivenFace inner;
+  GivenFace inner; // the face next to it, moved onto the box's face
 } Ghost;
 
 typedef struct {

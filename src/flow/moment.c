@@ -30,8 +30,12 @@ double moment_solid_velocity(Moment *moment, int solid, const int64_t at[AXES], 
   return counts ? moment_note(moment, axis, value) : value;
 }
 
-int moving_solid_of(Survey *survey, const int64_t at[AXES], int axis) {
-  if (!survey->spec->solids_move || survey_aperture(survey, at, axis) == 1) return NO_SOLID;
+int moving_solid_near(Survey *survey, const int64_t at[AXES], int axis) {
+  if (!survey->spec->solids_move) return NO_SOLID;
   const int solid = survey_solid_of(survey, wrapped(&survey->spec->grid, at).at, axis);
   return survey->spec->solids.items[solid].moves ? solid : NO_SOLID;
+}
+
+int moving_solid_of(Survey *survey, const int64_t at[AXES], int axis) {
+  return survey_aperture(survey, at, axis) < 1 ? moving_solid_near(survey, at, axis) : NO_SOLID;
 }

@@ -22,5 +22,6 @@ double moment_note(Moment *moment, int axis, double velocity);
 double moment_solid_velocity(Moment *moment, int solid, const int64_t at[AXES], int axis,
                              bool counts);
 
-// The solid of a face that is not all open, if it moves; or else NO_SOLID.
+// The solid nearest to a face if it moves, or else NO_SOLID; the second gives an open face none.
+int moving_solid_near(Survey *survey, const int64_t at[AXES], int axis);
 int moving_solid_of(Survey *survey, const int64_t at[AXES], int axis);

@@ -1,6 +1,11 @@
 #include "flow/simplec.h"
 
-enum { MOMENTUM_HALF_SWEEPS = 3, PRESSURE_SWEEPS = 3, BALANCING_PATIENCE = 3, PROJECTION_CYCLES = 4 };
+enum {
+  MOMENTUM_HALF_SWEEPS = 3,
+  PRESSURE_SWEEPS = 3,
+  BALANCING_PATIENCE = 3,
+  PROJECTION_CYCLES = 4
+};
 
 void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure, int depth) {
   const Level *level = pressure->hierarchy->levels[depth];

@@ -197,9 +197,9 @@ static bool try_cycle(Steady *steady) {
   fas_set_tactics(&steady->fas, &tactics, steady->residuals.speed);
   if (needs_guess(flow)) {
     if (flow->conditions.has_obstacles)
- simplec_project(&steady->fas.levels[0], steady->anderson.before[PRESSURE]);
+      simplec_project(&steady->fas.levels[0], steady->anderson.before[PRESSURE]);
     balance_force(steady);
- fas_guess(&steady->fas);
+    fas_guess(&steady->fas);
   }
   anderson_remember(&steady->anderson);
   fas_cycle(&steady->fas);

@@ -124,7 +124,8 @@ static void prepare_flow(Transient *transient, Beginning beginning) {
   const Extremes extremes = stages_measure(stages);
   const double rate = fmax(extremes.rates.explicit, driving_rate(flow));
   // An implicit drag hides part of the body force, so that gets its pressure first.
-  if (flow->conditions.has_obstacles && beginning == BEGIN_ANEW) stages_find_pressure(stages, rate > 0 ? 1 / rate : 1, 0);
+  if (flow->conditions.has_obstacles && beginning == BEGIN_ANEW)
+    stages_find_pressure(stages, rate > 0 ? 1 / rate : 1, 0);
   stages_find_pressure(stages, rate > 0 ? 1 / rate : 1, flow->spec->fluid.viscosity);
   transient->possible_speed = fmax(given.speed, extremes.speed);
   stages->projection.cycles = 0;

@@ -111,12 +111,31 @@ static void report_all(const Survey *survey, const Marks *marks, const int64_t *
   }
 }
 
+// Whether some plane of faces across the axis is closed on all ranks.
+static Status check_passage(const Survey *survey, int axis, Arena *scratch, Error *error) {
+  const Level *level = &survey->level;
+  const int64_t planes = survey->spec->grid.axis[axis].cells;
+  int64_t *is_open = arena_take(scratch, planes, sizeof *is_open, error);
+  TRY(world_agree(level->world, is_open ? STATUS_OK : STATUS_SYSTEM, error));
+  assert(is_open);
+  FOR_EACH_CELL(at, level->owned) is_open[at[axis]] |= survey_aperture(survey, at, axis) > 0;
+  world_max(level->world, is_open, planes);
+  for (int64_t plane = 0; plane < planes; plane++)
+    if (!is_open[plane])
+      return FAIL(
+          error, STATUS_BAD_INPUT,
+          "%s: bulk_velocity_%c cannot be held, since the solids leave no way along %c, at %g",
+          survey->spec->path, AXIS_NAMES[axis], AXIS_NAMES[axis],
+          axis_node(&survey->spec->grid.axis[axis], plane));
+  return STATUS_OK;
+}
+
 Status doubts_report(const Survey *survey, const Marks *marks, Text *warnings, Error *error) {
   const Case *spec = survey->spec;
   const World *world = survey->level.world;
   Arena scratch = {0};
   int64_t *wetted = arena_take(&scratch, spec->surfaces.count, sizeof *wetted, error);
-  const Status status = world_agree(world, wetted ? STATUS_OK : STATUS_SYSTEM, error);
+  Status status = world_agree(world, wetted ? STATUS_OK : STATUS_SYSTEM, error);
   if (status == STATUS_OK) {
     assert(wetted);
     count_wetted(survey, wetted);
@@ -124,6 +143,8 @@ Status doubts_report(const Survey *survey, const Marks *marks, Text *warnings, E
     world_max(world, marks->missed, spec->solids.count);
     report_all(survey, marks, wetted, warnings);
   }
+  for (int axis = 0; axis < AXES && status == STATUS_OK && survey->regions.count > 0; axis++)
+    if (spec->fluid.has_bulk_velocity[axis]) status = check_passage(survey, axis, &scratch, error);
   arena_release(&scratch);
   if (status != STATUS_OK || survey->regions.count > 0) return status;
   return FAIL(error, STATUS_BAD_INPUT,

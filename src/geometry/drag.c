@@ -43,6 +43,24 @@ static double link_to(const Grid *grid, const CutFace *face, int axis, int side)
   return 1 / (axis_gap(along, index + side) * axis_width(along, index));
 }
 
+double drag_dry_link(const Survey *survey, const CutFace *face, int axis, int side) {
+  const double dry = 1 - survey_wetted_beside(survey, face->at, face->axis, axis, side);
+  if (dry == 0 || !boundary_drags(case_boundary_at(survey->spec, axis, side, face->at))) return 0;
+  const double width = axis_width(&survey->spec->grid.axis[axis], face->at[axis]);
+  return 2 * dry / (width * width);
+}
+
+// Where a solid covers a face of the box, the ramp is zero on it, and the distance is cut off.
+static double at_covered_face(const Survey *survey, const CutFace *face, const Wall *wall, int axis,
+                              int side) {
+  const Grid *grid = &survey->spec->grid;
+  const double dry = 1 - survey_wetted_beside(survey, face->at, face->axis, axis, side);
+  if (dry == 0) return 0;
+  const double gap = axis_gap(&grid->axis[axis], face->at[axis] + 1 - side);
+  return -dry * link_to(grid, face, axis, 1 - side) * outward(side) * wall->normal[axis] * gap -
+         drag_dry_link(survey, face, axis, side) * ramp_of(grid, wall, face->at, face->axis, 1);
+}
+
 // The ramp is the distance, whose Laplacian is zero, plus the depth. Along an axis where the true
 // faces are all open, the plane is not where the wall is.
 static double laplacian_of_ramp(const Survey *survey, const CutFace *face, const Wall *wall) {
@@ -55,7 +73,10 @@ static double laplacian_of_ramp(const Survey *survey, const CutFace *face, const
     for (int side = 0; side < SIDES; side++) {
       const Place other = place_beside(face->at, axis, outward(side));
       const double link = link_to(grid, face, axis, side);
-      if (link == 0) continue;
+      if (link == 0) {
+        along += at_covered_face(survey, face, wall, axis, side);
+        continue;
+      }
       is_open &= survey_aperture(survey, other.at, face->axis) == 1;
       along += link * (ramp_of(grid, wall, other.at, face->axis, -1) - own);
     }
@@ -73,30 +94,47 @@ static double least_ramp(const Grid *grid, const CutFace *face, const Wall *wall
   return least;
 }
 
-static Walls walls_in_sight(Scene *scene, const CutFace *face) {
-  double centre[AXES];
-  grid_position(&scene->spec->grid, face->at, face->axis, centre);
-  if (face->aperture == 1) return scene_walls_near(scene, centre);
+// A point of the face that is in the fluid.
+static void find_viewpoint(Scene *scene, const CutFace *face, double point[AXES]) {
+  grid_position(&scene->spec->grid, face->at, face->axis, point);
+  if (face->aperture == 1) return;
   const double offset = 2 * scene->tolerance[face->axis];
   const Share above = share_of(scene, face->at, face->axis, offset);
   const Share share =
       above.fluid < face->aperture + 1e-3 ? above : share_of(scene, face->at, face->axis, -offset);
-  return scene_walls_near(scene, scene_solid_at(scene, share.centroid) == NO_SOLID ? share.centroid
-                                                                                   : share.inside);
+  const double middle = point[face->axis];
+  memcpy(point, scene_solid_at(scene, share.centroid) == NO_SOLID ? share.centroid : share.inside,
+         sizeof share.inside);
+  point[face->axis] = middle;
 }
 
 // In a corner or a narrow gap, the drags of the walls add up.
-void drag_find(Survey *survey, CutFace *face) {
+static double drag_seen_from(Survey *survey, CutFace *face, const double point[AXES]) {
   const Grid *grid = &survey->spec->grid;
-  const Walls near = walls_in_sight(&survey->scene, face);
+  const Walls near = scene_walls_near(&survey->scene, point);
+  double drag = 0;
   for (const Wall *wall = near.walls; wall < near.walls + near.count; wall++) {
     bool is_new = true;
     for (const Wall *nearer = near.walls; nearer < wall; nearer++)
       is_new &= dot(wall->normal, nearer->normal) < ALIKE;
     const double ramp =
         fmax(ramp_of(grid, wall, face->at, face->axis, 1), least_ramp(grid, face, wall));
-    if (is_new && ramp > 0) face->drag += laplacian_of_ramp(survey, face, wall) / ramp;
+    if (is_new && ramp > 0) drag += laplacian_of_ramp(survey, face, wall) / ramp;
   }
-  face->drag = (float)face->drag; // as the solvers keep it
   if (near.count > 0) face->solid = near.walls[0].solid;
+  return drag;
+}
+
+// A line of sight may run along the side of a box, whose top then drags half of the face's volume.
+// So it is the mean from two points that lie a hair apart.
+void drag_find(Survey *survey, CutFace *face) {
+  double middle[AXES], sum = 0;
+  find_viewpoint(&survey->scene, face, middle);
+  for (int side = 0; side < SIDES; side++) {
+    double point[AXES];
+    for (int axis = 0; axis < AXES; axis++)
+      point[axis] = middle[axis] + outward(side) * 2 * survey->scene.tolerance[axis];
+    sum += drag_seen_from(survey, face, point);
+  }
+  face->drag = (float)(0.5 * sum); // as the solvers keep it
 }

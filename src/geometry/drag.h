@@ -10,3 +10,6 @@
 
 // Sets the drag of a face that is not closed, and its solid if one is in sight.
 void drag_find(Survey *survey, CutFace *face);
+
+// The part of the Laplacian's link to a face of the box that a solid covers.
+double drag_dry_link(const Survey *survey, const CutFace *face, int axis, int side);

@@ -74,13 +74,9 @@ static void mark_plate(const Row *row, const Crossing pair[2]) {
                  axis_width(&grid->axis[n], min_int(cell.at[n], grid->axis[n].cells - 1));
   const double thickness =
       (pair[1].at - pair[0].at) * fabs(pair[1].normal[row->axis] - pair[0].normal[row->axis]);
-  const bool is_thin = thickness < NEARLY * sqrt(dot(extents, extents));
-  if (is_thin) note_place(&row->marks->thin[pair->solid], grid, cell);
-  if (row->is_edge) return;
-  if (is_thin)
-    mark(row, cell.at[row->axis], MARK_FILLED | MARK_TOUCHED);
-  else if (thickness < NEARLY * (extents[0] + extents[1] + extents[2]))
-    mark(row, nearest_node(along, middle), MARK_SHUT << row->axis);
+  if (!(thickness < NEARLY * sqrt(dot(extents, extents)))) return;
+  note_place(&row->marks->thin[pair->solid], grid, cell);
+  if (!row->is_edge) mark(row, cell.at[row->axis], MARK_FILLED | MARK_TOUCHED);
 }
 
 static void mark_centres(const Row *row, const Trace *trace) {
@@ -121,6 +117,25 @@ static void follow_rows(Marks *marks, Scene *scene, int axis, bool is_edge, bool
   rows = box_with_range(rows, axis, 0, 1);
   FOR_EACH_CELL(at, rows)
     follow_row(&(Row){marks, scene, axis, {at[0], at[1], at[2]}, is_edge}, marks_centres);
+}
+
+// A slanted plate that is a little thicker than a cell may leave fluid in two opposite corners.
+static bool has_two_sides(Scene *scene, const int64_t at[AXES]) {
+  const Grid *grid = &scene->spec->grid;
+  double centre[AXES];
+  for (int n = 0; n < AXES; n++)
+    centre[n] = axis_centre(&grid->axis[n], axis_wrap(&grid->axis[n], at[n]));
+  const Walls near = scene_walls_near(scene, centre);
+  const Wall *first = NULL;
+  for (const Wall *wall = near.walls; wall < near.walls + near.count; wall++) {
+    double reach = 0;
+    for (int n = 0; n < AXES; n++)
+      reach += 0.5 * fabs(wall->normal[n]) * axis_width(&grid->axis[n], at[n]);
+    if (fabs(wall_distance(wall, centre)) > NEARLY * reach) continue;
+    if (first && dot(first->normal, wall->normal) < OPPOSED) return true;
+    if (!first) first = wall;
+  }
+  return false;
 }
 
 // A facet in the open fluid, with no touched cell around it, is of a part that lies between lines.
@@ -165,6 +180,11 @@ Status marks_find(Marks *marks, Scene *scene, Box owned, Arena *arena, Error *er
     if (axis > first_axis && axis_is_flat(&spec->grid.axis[axis])) continue;
     follow_rows(marks, scene, axis, false, axis == first_axis);
     follow_rows(marks, scene, axis, true, false);
+  }
+  FOR_EACH_CELL(at, marks->box) {
+    uint16_t *bits = &marks->bits[box_position(marks->box, at)];
+    if (*bits & MARK_SOLID && *bits & MARK_TOUCHED && has_two_sides(scene, at))
+      *bits |= MARK_FILLED;
   }
   for (int n = 0; n < spec->solids.count; n++)
     if (!spec->solids.items[n].invert) find_missed_parts(marks, scene, n, owned);

@@ -9,7 +9,6 @@ enum {
   MARK_TOUCHED = 2, // by a surface
   MARK_FILLED = 4,  // it holds a thin part, and counts as solid
   MARK_FLUSH = 8,   // shifted by the axis: a surface may lie on its low face
-  MARK_SHUT = 64,   // the same: its low face is closed, or a slanted plate would leak through it
 };
 
 typedef struct {

@@ -16,6 +16,22 @@ const Boundary *survey_boundary_of(const Survey *survey, const int64_t at[AXES],
   return case_boundary_at(survey->spec, axis, at[axis] > 0, at);
 }
 
+double survey_wetted_beside(const Survey *survey, const int64_t at[AXES], int staggered, int axis,
+                            int side) {
+  const GridAxis *across = &survey->spec->grid.axis[axis],
+                 *along = &survey->spec->grid.axis[staggered];
+  if (axis == staggered || across->periodic ||
+      at[axis] != (side == SIDE_LOW ? 0 : across->cells - 1))
+    return 1;
+  double dry = 0;
+  for (int by = -1; by <= 0; by++) {
+    const Place face = place_beside(place_beside(at, staggered, by).at, axis, side);
+    dry +=
+        0.5 * axis_width(along, face.at[staggered]) * (1 - survey_aperture(survey, face.at, axis));
+  }
+  return fmax(1 - dry / axis_gap(along, at[staggered]), 0);
+}
+
 // Flat axes count only if all are.
 bool survey_cell_is_shut(const Survey *survey, const int64_t at[AXES]) {
   const bool is_alone = box_cells(grid_box(&survey->spec->grid)) == 1;
@@ -40,19 +56,30 @@ int survey_solid_of(Survey *survey, const int64_t at[AXES], int staggered) {
   double position[AXES];
   grid_position(&survey->spec->grid, at, staggered, position);
   int solid = scene_solid_near(&survey->scene, position);
-  if (solid == NO_SOLID) solid = share_of(&survey->scene, at, staggered, 0).solid;
+  const Box near = box_grown((Box){{at[0], at[1], at[2]}, {at[0] + 1, at[1] + 1, at[2] + 1}},
+                             survey->level.layout.reach);
+  FOR_EACH_CELL(cell, near) {
+    if (solid == NO_SOLID && grid_control_volume(&survey->spec->grid, cell, NO_AXIS) > 0)
+      solid = share_of(&survey->scene, cell, NO_AXIS, 0).solid;
+  }
   return solid == NO_SOLID ? last : solid;
 }
 
-// A face on a surface is as open as the less open of its two sides.
+// A face on a surface is as open as the less open of its two sides. A face of the box is seen a
+// hair inside, where a round surface that only touches it has opened a chord: one that is half as
+// long as at four times that depth.
 static double find_aperture(Scene *scene, const Marks *marks, const int64_t at[AXES], int axis) {
   const unsigned own = marks_at(marks, at);
   const unsigned both = own | marks_at(marks, place_beside(at, axis, -1).at);
-  if (both & MARK_FILLED || own & MARK_SHUT << axis) return 0;
+  if (both & MARK_FILLED) return 0;
   if (!(both & MARK_TOUCHED)) return both & MARK_SOLID ? 0 : 1;
   const double offset = own & MARK_FLUSH << axis ? 2 * scene->tolerance[axis] : 0;
   double aperture = share_of(scene, at, axis, offset).fluid;
   if (offset > 0) aperture = fmin(aperture, share_of(scene, at, axis, -offset).fluid);
+  const GridAxis *along = &scene->spec->grid.axis[axis];
+  if (!along->periodic && at[axis] % along->cells == 0 && aperture > 0 && aperture < NEARLY_OPEN)
+    aperture +=
+        aperture - share_of(scene, at, axis, (at[axis] ? -4 : 4) * scene->tolerance[axis]).fluid;
   return aperture < LEAST_APERTURE ? 0 : aperture > NEARLY_OPEN ? 1 : aperture;
 }
 
@@ -136,13 +163,15 @@ static bool sees_other_than(const Survey *survey, const int64_t at[AXES], int st
 static void add_cut_face(Survey *survey, const int64_t at[AXES], int axis) {
   CutFace face = {{at[0], at[1], at[2]}, axis, NO_SOLID, survey_aperture(survey, at, axis)};
   const bool is_closed = face.aperture == 0;
-  if (!sees_other_than(survey, at, axis, is_closed ? 0 : 1,
-                       is_closed ? survey->level.shape.halo_depth : 1))
+  for (int n = 0; n < AXES * SIDES && !is_closed; n++)
+    face.dry_link += drag_dry_link(survey, &face, n / SIDES, n % SIDES);
+  if (face.dry_link == 0 && !sees_other_than(survey, at, axis, is_closed ? 0 : 1,
+                                             is_closed ? survey->level.shape.halo_depth : 1))
     return;
   const Boundary *boundary = survey_boundary_of(survey, at, axis);
   if (boundary && boundary->type != BOUNDARY_OUTLET) return;
   if (!is_closed) drag_find(survey, &face);
-  if (face.aperture == 1 && face.drag == 0) return;
+  if (face.aperture == 1 && face.drag == 0 && face.dry_link == 0) return;
   if (face.solid == NO_SOLID) face.solid = survey_solid_of(survey, at, axis);
   LIST_ADD(&survey->faces, face);
 }

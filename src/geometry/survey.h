@@ -11,6 +11,7 @@ typedef struct {
   int axis, solid;
   double aperture; // its open share
   double drag;     // as geometry/drag.h gives it
+  double dry_link; // the part of its links to the box's faces that ends in the solid
 } CutFace;
 
 // A cell with fluid that a solid wets.
@@ -78,6 +79,11 @@ INLINE int survey_region(const Survey *survey, const int64_t at[AXES]) {
 
 // The boundary that a cell's low face lies on, or NULL if it is inside the box.
 const Boundary *survey_boundary_of(const Survey *survey, const int64_t at[AXES], int axis);
+
+// Of a face of the box, the open share of the part that an inner face borders on; 1 if the inner
+// face does not lie against it.
+double survey_wetted_beside(const Survey *survey, const int64_t at[AXES], int staggered, int axis,
+                            int side);
 
 // Whether all faces of a cell are closed, and whether any is less than open.
 bool survey_cell_is_shut(const Survey *survey, const int64_t at[AXES]);

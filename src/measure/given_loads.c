@@ -52,9 +52,9 @@ static void add_face(Tally *tally, const Flow *flow, Moment *moment, const CutFa
     rate -= (motion.value[axis] - moment_value(&earlier, solid->velocity[axis], position, false)) /
             (TIME_STEP * flow->dt);
   }
-  force[axis] =
-      -grid_control_volume(&flow->spec->grid, face->at, axis) *
-      (face->aperture * viscosity * face->drag * motion.value[axis] + (1 - face->aperture) * rate);
+  force[axis] = -grid_control_volume(&flow->spec->grid, face->at, axis) *
+                ((face->aperture * face->drag + face->dry_link) * viscosity * motion.value[axis] +
+                 (1 - face->aperture) * rate);
   add_force(tally, position, force);
 }
 

@@ -1,4 +1,4 @@
-"""Measures the steady cavity and the Taylor-Green vortex, with the default settings."""
+"""Measures the steady cavity, the Taylor-Green vortex and solids, with the default settings."""
 
 import argparse
 import os
@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from harness import ROOT, Flowsolve
+from harness import ROOT, Flowsolve, Settings
 
 REPEATS = 3
 VORTEX_DT = 5.12  # times the cells along an edge
@@ -86,6 +86,48 @@ def measure_vortex(flowsolve: Flowsolve, sizes: list[int], end_time: float, peer
             )
 
 
+STREAMS: dict[str, Settings] = {
+    "periodic": {"grid.periodic": "x y z", "initial.velocity": "1 0 0"},
+    "inlet and outlet": {
+        "grid.periodic": "y z",
+        "initial.velocity": "1 0 0",
+        "boundary.in.face": "xmin",
+        "boundary.in.type": "inlet",
+        "boundary.in.velocity": "1 0 0",
+        "boundary.out.face": "xmax",
+        "boundary.out.type": "outlet",
+    },
+}
+BALL = {"solid.b.shape": "sphere", "solid.b.center": "0.4 0.5 0.5", "solid.b.radius": 0.125}
+
+
+def time_stream(flowsolve: Flowsolve, cells: int, settings: Settings) -> tuple[float, float]:
+    """The nanoseconds a cell and the V-cycles of a step, once the start is over."""
+    case = {"grid.cells": f"{cells} {cells} {cells}", "grid.size": "1 1 1", **settings}
+    case |= {"fluid.kinematic_viscosity": 0.1 / cells, "solver.mode": "transient"}
+    case |= {"solver.dt": 0.4 / cells, "output.fields": "none", "checkpoint.keep": 0}
+    start, whole = (
+        flowsolve.run(case | {"solver.max_steps": steps}, "--fresh").summary for steps in (40, 140)
+    )
+    seconds, cycles = (
+        [run["seconds"]["solve"] + run["seconds"]["output"] for run in (start, whole)],
+        [run["pressure_cycles_per_step"] * run["steps"] for run in (start, whole)],
+    )
+    return 1e7 * (seconds[1] - seconds[0]) / cells**3, (cycles[1] - cycles[0]) / 100
+
+
+def measure_solids(flowsolve: Flowsolve, cells: int) -> None:
+    print(f"\nA stream on {cells}³ cells: ns a cell and step (V-cycles a step)\n")
+    print("| boundaries | alone | past a sphere | ratio |\n|---|---|---|---|")
+    for name, stream in STREAMS.items():
+        alone, past = (time_stream(flowsolve, cells, {**stream, **body}) for body in ({}, BALL))
+        print(
+            f"| {name} | {alone[0]:.3f} ({alone[1]:.1f}) | {past[0]:.3f} ({past[1]:.1f}) "
+            f"| {past[0] / alone[0]:.2f} |",
+            flush=True,
+        )
+
+
 def processor_name() -> str:
     found = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return found[1] if found else "the CPU"
@@ -99,14 +141,16 @@ def gpu_name() -> str:
 def measure(flowsolve: Flowsolve, arguments: argparse.Namespace) -> None:
     on_gpu = flowsolve.device == "gpu"
     print(f"\n## {gpu_name() if on_gpu else 'One core of ' + processor_name()}")
-    if arguments.case != "vortex":
+    if arguments.case in (None, "cavity"):
         sizes = [32, 64, 128, 256] if on_gpu else [32, 64]
         seconds = print_table(flowsolve, "The steady cubic cavity at Re 1000", sizes)
         if arguments.simplefoam and not on_gpu:
             compare_with_simplefoam(arguments.simplefoam, seconds[64])
-    if arguments.case != "cavity":
+    if arguments.case in (None, "vortex"):
         sizes = [128, 256, 512] if on_gpu else [128]
         measure_vortex(flowsolve, sizes, arguments.end_time, arguments.fft_step)
+    if arguments.case in (None, "solids"):
+        measure_solids(flowsolve, 256 if on_gpu else 96)
 
 
 def main() -> None:
@@ -122,7 +166,7 @@ def main() -> None:
         default=os.environ.get("FFT_STEP", ""),
         help="a command that takes CELLS STEPS DT, and prints 'ns_per_cell_step TIME'",
     )
-    parser.add_argument("--case", choices=["cavity", "vortex"])
+    parser.add_argument("--case", choices=["cavity", "vortex", "solids"])
     parser.add_argument("--end-time", type=float, default=10, help="of the vortex")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as directory:

@@ -48,7 +48,7 @@ def face_means(result, exact):
 def test_couette_flow_converges_with_second_order(flowsolve):
     torque = -4 * np.pi * 0.02 * INNER**2 * OUTER**2 / (OUTER**2 - INNER**2)
     errors = []
-    for cells in (32, 64, 128, 256):
+    for cells in (64, 128, 256, 512):
         result = flowsolve.run(couette(cells) | TIGHT, "--fresh")
         wrong = result.state("u") - face_means(result, lambda x, y: -y * turning_rate(x, y))
         line = result.table("lines/gap.csv")
@@ -93,22 +93,23 @@ def test_pipe_flow_converges_with_second_order(flowsolve, spacing):
 
 
 def test_stokes_drag_on_a_sphere_converges_with_second_order(flowsolve):
-    """The box's faces have Stokes's velocity, for a sphere of radius 1 in a stream of 1."""
+    """The box's faces have Stokes's velocity, for a quarter sphere of radius 1 in a stream of 1."""
     r = "sqrt(x^2+y^2+z^2)"
     radial = f"0.75*x*(1/{r}^5 - 1/{r}^3)"
     velocity = f"1 - 0.75/{r} - 0.25/{r}^3 + x*{radial}, y*{radial}, z*{radial}"
     errors = []
-    for cells in (16, 32, 64):
+    for cells in (40, 80, 160):
         case = (
-            box_of(f"{cells} {cells} {cells}", "4 4 4", 1e4, origin="-2.03 -1.95 -2")
-            | inlet(velocity, "xmin xmax ymin ymax zmin zmax")
+            box_of(f"{cells} {cells // 2} {cells // 2}", "4 2 2", 1e4, origin="-2.03 0 0")
+            | inlet(velocity, "xmin xmax ymax zmax")
+            | section("boundary.mirrors", face="ymin zmin", type="slip")
             | sphere("ball", "0 0 0", 1)
         )
-        result = flowsolve.run(case, "--fresh")
-        errors.append(force_on(result, "ball")[0] / (6e4 * np.pi) - 1)
+        result = flowsolve.run(case | {"solver.tolerance": 1e-10}, "--fresh")
+        errors.append(force_on(result, "ball")[0] / (1.5e4 * np.pi) - 1)
     print("Stokes order:", order_of(errors), errors)
     assert order_of(errors) > 1.8
-    assert abs(errors[-1]) < 0.005
+    assert abs(errors[-1]) < 5e-4
 
 
 def test_moving_a_body_within_a_cell_hardly_changes_its_drag(flowsolve):
@@ -238,3 +239,16 @@ def test_a_sliver_of_a_cell_sets_no_limit_on_the_step(flowsolve):
         assert result.table("history.csv")["courant"][20:-1].min() > 0.4
         steps.append(result.summary["steps"])
     assert steps[1] < 1.2 * steps[0]
+
+
+def test_a_casing_may_touch_the_box(flowsolve):
+    case = (
+        box_of("64 64 1", "1 1 1", 0.02, origin="-0.5 -0.5 0", periodic="z")
+        | cylinder("casing", "0 0 0", 0.5, invert="yes", velocity="-y x 0")
+        | cylinder("stator", "0 0 0", 0.25)
+    )
+    found = surfaces(flowsolve.run(case | TIGHT))
+    torque = 4 * np.pi * 0.02 * 0.25**2 * 0.5**2 / (0.5**2 - 0.25**2)
+    assert found["stator"]["torque"][2] == pytest.approx(torque, rel=0.003)
+    assert found["casing"]["torque"][2] == pytest.approx(-torque, rel=0.01)
+    assert found["xmin"]["force"] == [0, 0, 0]

@@ -1,0 +1,31 @@
+"""One result for any split, threads and restarts, with solids, inlets and outlets."""
+
+import pytest
+
+from shapes import OBSTRUCTED, everything, interrupted
+
+SPLITS = [(2, 1, 1), (1, 1, 4), (2, 2, 1), (5, 1, 1), (1, 3, 2)]
+
+
+@pytest.mark.parametrize("name", OBSTRUCTED)
+def test_every_split_and_restart_gives_the_same_result(flowsolve, name):
+    case = OBSTRUCTED[name]
+    whole = flowsolve.run(case, output="whole", threads=3)
+    expected = everything(whole)
+    for x, y, z in SPLITS:
+        result = flowsolve.run(case, "--fresh", "--split", f"{x},{y},{z}", ranks=x * y * z)
+        assert everything(result) == expected, (x, y, z)
+        assert result.stderr == whole.stderr
+    interrupted(flowsolve, case, 1, "--fresh", ranks=2)
+    interrupted(flowsolve, case, 3, ranks=3)
+    assert everything(flowsolve.run(case)) == expected
+
+
+def test_a_rank_may_hold_the_last_cell_alone(flowsolve):
+    for name in ("steady", "implicit"):
+        case = OBSTRUCTED[name] | {"grid.cells": "7 40 40", "solver.convection": "quick"}
+        digests = {
+            interrupted(flowsolve, case, 2, "--fresh", "--split", f"{x},1,1", ranks=x).digest
+            for x in (1, 4, 7)
+        }
+        assert len(digests) == 1

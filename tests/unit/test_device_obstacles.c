@@ -1,0 +1,92 @@
+// The pressure solver among solids and outlets.
+#include <stdio.h>
+#include <unistd.h>
+
+#include "support.h"
+
+#include "base/files.h"
+#include "flow/stages.h"
+
+enum { MOST_ITERATIONS = 20 };
+
+#define THROUGH                                                                                    \
+  "[boundary in]\nface = xmin\ntype = inlet\nvelocity = 1 0 0\n[boundary out]\nface = xmax\ntype " \
+  "= outlet\n"
+
+static const struct {
+  const char *name, *text;
+} CASES[] = {
+    {"cylinder", "[grid]\ncells = 440 82 1\nsize = 2.2 0.41 1\nperiodic = z\n" THROUGH
+                 "[solid s]\nshape = cylinder\ncenter = 0.2 0.2 0\naxis = z\nradius = 0.05\n"},
+    {"focused sphere", "[grid]\ncells = 50 36 36\nsize = 36 24 24\norigin = -12 -12 -12\nspacing_x "
+                       "= focus -0.75 1.75 20\n"
+                       "spacing_y = focus -0.75 0.75 12\nspacing_z = focus -0.75 0.75 12\n" THROUGH
+                       "[solid s]\nshape = sphere\ncenter = 0 0 0\nradius = 0.5\n"},
+    {"pipe",
+     "[grid]\ncells = 128 24 24\nsize = 12 1 1\n" THROUGH
+     "[solid s]\nshape = cylinder\ncenter = 0 0.5 0.5\naxis = x\nradius = 0.4\ninvert = yes\n"},
+    {"small outlet",
+     "[grid]\ncells = 48 40 32\nsize = 1 1 1\n" THROUGH "where = y > 0.8 && z < 0.2\n"},
+    {"baffle", "[grid]\ncells = 48 48 48\nsize = 1 1 1\n" THROUGH
+               "[solid s]\nshape = box\nmin = 0.44 -1 -1\nmax = 0.47 0.8 2\n"},
+    {"porous",
+     "[grid]\ncells = 48 48 48\nsize = 1 1 1\nperiodic = x y z\n"
+     "[solid s]\nshape = formula\nlevel = cos(4*pi*x) + cos(4*pi*y) + cos(4*pi*z) + 0.3\n"},
+};
+
+static void load_case(Rig *rig, Case *spec, const char *text) {
+  Path path = path_of("%s/flowsolve-%ld.ini", P_tmpdir, (long)getpid());
+  Text contents = {0};
+  text_append(&contents,
+              "%s[fluid]\nkinematic_viscosity = 1\n[solver]\nmode = transient\nmax_steps = 1\n",
+              text);
+  assert_succeeds(file_replace(path.text, &contents, &rig->error));
+  assert_succeeds(case_load(spec, rig->world, path.text, NULL, 0, &rig->error));
+  assert_succeeds(file_remove(path.text, &rig->error));
+  text_release(&contents);
+}
+
+// For the divergence of a stream that has not yet felt the obstacles.
+static int count_iterations(Stages *stages) {
+  const Flow *flow = stages->flow;
+  level_fill_box(&flow->level, flow->level.owned, flow->variables, 1,
+                 flow->conditions.outlets.count ? 0 : 1);
+  flow_adopt(stages->flow);
+  const double first = stages_measure(stages).divergence;
+  const ProjectionJob job = {flow->variables, flow->variables, stages->earlier,
+                             .target = 1e-8 * first};
+  assert_true(first > 1);
+  assert_true(projection_refine(&stages->projection, &job) <= job.target);
+  return (int)stages->projection.cycles;
+}
+
+static void the_residual_falls_by_1e8_in_a_few_iterations(void **state) {
+  Rig *rig = *state;
+  for (int n = 0; n < COUNT_OF(CASES); n++) {
+    Case spec;
+    Flow flow;
+    Stages stages;
+    Text warnings = {0};
+    int parts[AXES] = {0};
+    load_case(rig, &spec, CASES[n].text);
+    assert_succeeds(
+        partition_choose(spec.box.cells, spec.box.periodic, rig->world->ranks, parts, &rig->error));
+    assert_succeeds(flow_survey(&flow, &spec, rig->world, parts, &warnings, &rig->error));
+    assert_succeeds(flow_create(&flow, rig->world, &rig->device, &rig->error));
+    assert_succeeds(stages_create(&stages, &flow, &rig->error));
+    assert_succeeds(flow_start(&flow, &rig->error));
+    assert_succeeds(stages_start(&stages, &rig->error));
+    const int iterations = count_iterations(&stages);
+    if (rig->world->rank == 0) print_message("%s: %d iterations\n", CASES[n].name, iterations);
+    assert_in_range(iterations, 1, MOST_ITERATIONS);
+    text_release(&warnings);
+    flow_release(&flow);
+    case_release(&spec);
+  }
+}
+
+int main(int argc, char **argv) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_residual_falls_by_1e8_in_a_few_iterations)};
+  return run_on_device(argc, argv, tests, COUNT_OF(tests));
+}
