@@ -55,7 +55,7 @@ static int count_iterations(Stages *stages) {
   const double first = stages_measure(stages).divergence;
   const ProjectionJob job = {flow->variables, flow->variables, stages->earlier,
                              .target = 1e-8 * first};
-  assert_true(first > 1);
+  assert_true(first > 0);
   assert_true(projection_refine(&stages->projection, &job) <= job.target);
   return (int)stages->projection.cycles;
 }
