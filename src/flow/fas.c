@@ -14,6 +14,9 @@ enum {
   FEWEST_CELLS_BETWEEN_WALLS = 6,
 };
 
+// Separated flows need coarse levels with more upwinding.
+static const double CENTRAL_AMONG_OBSTACLES = 0.7;
+
 // Too few cells between walls no longer resemble the flow, and their corrections do harm.
 static bool can_carry_flow(const Link *link) {
   int64_t most = 0;
@@ -64,9 +67,11 @@ void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed) {
   const Damping damping = {1 / tactics->relaxation - 1,
                            least_rate +
                                tactics->damping_rate * speed / grid_shortest_side(&spec->grid)};
+  const double coarse_central =
+      fmin(tactics->coarse_central, fas->pressure.blockage ? CENTRAL_AMONG_OBSTACLES : 1);
   for (int n = 0; n < fas->count; n++) {
     simplec_set_damping(&fas->levels[n], damping);
-    if (n > 0) fas->levels[n].central = fas->levels[0].central * tactics->coarse_central;
+    if (n > 0) fas->levels[n].central = fas->levels[0].central * coarse_central;
   }
   fas->bottom = (int)max_int(fas->count - 1 - tactics->levels_left_out, 0);
   fas->correction = tactics->correction;

@@ -17,6 +17,10 @@ static const double RUNAWAY_SPEED = 30;
 // A nozzle or a narrow outlet may speed a flow up by this much more.
 static const double NARROWING = 100;
 
+// While a cycle changes the velocity by this share, eddies may be on their way out of the box, and
+// acceleration would hold them back.
+static const double FAR_FROM_LINEAR = 0.03;
+
 // The residuals of the present flow, in the case's units.
 typedef struct {
   double rms[NORM_SUMS];
@@ -201,6 +205,9 @@ static bool try_cycle(Steady *steady) {
     balance_force(steady);
     fas_guess(&steady->fas);
   }
+  if (flow->conditions.has_obstacles &&
+      steady->watch.changes[0] > FAR_FROM_LINEAR * steady->residuals.speed)
+    anderson_forget(&steady->anderson);
   anderson_remember(&steady->anderson);
   fas_cycle(&steady->fas);
   fix_means(flow);

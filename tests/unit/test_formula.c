@@ -5,7 +5,7 @@
 static Status evaluate(const char *source, double *value, Error *error) {
   Arena arena = {0};
   Formula *owned = NULL, *formula;
-  const FormulaScope scope = {&(Constant){NULL, "low", -2}, true, true, &arena, &owned};
+  const FormulaScope scope = {&(Constant){NULL, "low", -2}, true, true, false, &arena, &owned};
   Status status = formula_compile(&formula, span_of(source), "here", &scope, error);
   if (status == STATUS_OK) status = formula_evaluate(formula, (double[]){1, 2, 3}, 4, value, error);
   formulas_release(owned);
