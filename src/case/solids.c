@@ -7,6 +7,7 @@
 #include "case/reader.h"
 #include "case/stl.h"
 
+// It keeps the facets of a mesh countable in 32 bits.
 static const int64_t MAX_STL_BYTES = INT64_C(1) << 34;
 
 // Quarter turns are exact, so that faces stay on grid lines.

@@ -102,8 +102,8 @@ static void complete_pressure(const Stages *stages) {
   flow_settle_outlets(flow);
 }
 
-// lap(p) = div(F(u)), solved as far as rounding allows, so that a fluid at rest stays so.
-void stages_find_pressure(Stages *stages, double dt, double viscosity) {
+// lap(p) = div(F(u))
+void stages_find_pressure(Stages *stages, double dt, double viscosity, double reduction) {
   Flow *flow = stages->flow;
   level_fill(&flow->level, &stages->pressure_rate, 1, 0);
   predict(stages, (StagePredict){.now = dt, .span = dt}, false, viscosity);
@@ -114,7 +114,7 @@ void stages_find_pressure(Stages *stages, double dt, double viscosity) {
                        .update = &update, .target = INFINITY, .is_change = true};
   double push[AXES];
   holding_push(&stages->holding, &job, push);
-  job.target = 1e-13 * projection_run(&stages->projection, &job);
+  job.target = reduction * projection_run(&stages->projection, &job);
   projection_refine(&stages->projection, &job);
   for (int axis = 0; axis < AXES; axis++) flow->driving_acceleration[axis] += push[axis] / dt;
   complete_pressure(stages);

@@ -26,8 +26,9 @@ Status stages_start(Stages *stages, Error *error);
 // but the flow's own is a change.
 void stages_project(Stages *stages, const Field velocity[AXES], double target);
 
-// Gives the flow the pressure and driving acceleration that belong to its velocity.
-void stages_find_pressure(Stages *stages, double dt, double viscosity);
+// Gives the flow the pressure and driving acceleration that belong to its velocity. After one
+// cycle, the residual is to fall by the factor `reduction`.
+void stages_find_pressure(Stages *stages, double dt, double viscosity, double reduction);
 
 typedef struct {
   Rates rates; // without `driving`

@@ -22,6 +22,9 @@ static const double LARGEST_BEND = 0.05, DEEPEST_CUT = 0.25, DEEPEST_FIRST_CUT =
 
 enum { SOFT_STEPS = 2 };
 
+// Factors by which the solves before the first step reduce their residuals.
+static const double ROUNDING = 1e-13, ROUGHLY = 1e-2;
+
 struct Transient {
   Flow *flow;
   Stages stages;
@@ -114,19 +117,26 @@ static void add_noise(Transient *transient) {
   flow_complete_velocity(flow);
 }
 
+// The pressure is solved for as far as rounding allows, so that a fluid at rest stays so. An
+// implicit drag makes that only a guess, and hides part of the body force, which then gets its
+// pressure first.
 static void prepare_flow(Transient *transient, Beginning beginning) {
   Flow *flow = transient->flow;
   Stages *stages = &transient->stages;
   if (beginning == BEGIN_ANEW && flow->spec->initial.noise > 0) add_noise(transient);
   const Extremes given = stages_measure(stages);
-  stages_project(stages, flow->variables, 1e-13 * given.rates.convection);
+  const bool has_obstacles = flow->conditions.has_obstacles;
+  const double accuracy =
+      has_obstacles ? fmax(flow->spec->solver.divergence_tolerance, ROUNDING) : ROUNDING;
+  stages_project(stages, flow->variables, accuracy * given.rates.convection);
   flow_settle_outlets(flow);
   const Extremes extremes = stages_measure(stages);
-  const double rate = fmax(extremes.rates.explicit, driving_rate(flow));
-  // An implicit drag hides part of the body force, so that gets its pressure first.
-  if (flow->conditions.has_obstacles && beginning == BEGIN_ANEW)
-    stages_find_pressure(stages, rate > 0 ? 1 / rate : 1, 0);
-  stages_find_pressure(stages, rate > 0 ? 1 / rate : 1, flow->spec->fluid.viscosity);
+  const double rate = fmax(extremes.rates.explicit, driving_rate(flow)),
+               dt = rate > 0 ? 1 / rate : 1;
+  const double *force = flow->present.acceleration;
+  if (has_obstacles && beginning == BEGIN_ANEW && force[0] + force[1] + force[2] > 0)
+    stages_find_pressure(stages, dt, 0, ROUNDING);
+  stages_find_pressure(stages, dt, flow->spec->fluid.viscosity, has_obstacles ? ROUGHLY : ROUNDING);
   transient->possible_speed = fmax(given.speed, extremes.speed);
   stages->projection.cycles = 0;
 }
@@ -287,7 +297,8 @@ static void count_step(Transient *transient) {
 static void soften_start(Transient *transient) {
   if (!(transient->next.implicitness > 0.5) || transient->steps >= SOFT_STEPS) return;
   transient->next.implicitness = 1;
-  if (transient->steps == 0) stages_find_pressure(&transient->stages, transient->next.dt, 0);
+  if (transient->steps == 0)
+    stages_find_pressure(&transient->stages, transient->next.dt, 0, ROUNDING);
 }
 
 Status transient_step(Transient *transient, Report *report, Error *error) {

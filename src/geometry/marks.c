@@ -6,6 +6,8 @@ static const double OPPOSED = -0.5;
 // A plate that is meant to be one cell thick is not thin for its rounding.
 static const double NEARLY = 0.999;
 
+enum { CALM_CELLS = MAX_HALO_DEPTH + 1, CALM_BLOCK = 8 };
+
 typedef struct {
   Marks *marks;
   Scene *scene;
@@ -138,6 +140,34 @@ static bool has_two_sides(Scene *scene, const int64_t at[AXES]) {
   return false;
 }
 
+static void mark_calm_block(Marks *marks, const Layout *layout, Box block) {
+  const int64_t *reach = layout->reach;
+  const Box around = box_grown(
+      block, (int64_t[]){CALM_CELLS * reach[0], CALM_CELLS * reach[1], CALM_CELLS * reach[2]});
+
+  unsigned all = 0;
+  FOR_EACH_CELL(at, around) all |= marks->bits[box_position(marks->box, at)];
+  if (all & MARK_TOUCHED) return;
+  FOR_EACH_CELL(at, block) marks->bits[box_position(marks->box, at)] |= MARK_CALM;
+}
+
+// This only saves time, so it may differ between ranks.
+static void mark_calm(Marks *marks, const Layout *layout) {
+  Box blocks = {{0}, {0}};
+  for (int axis = 0; axis < AXES; axis++)
+    blocks.hi[axis] = divide_up(box_extent(marks->box, axis), CALM_BLOCK);
+  FOR_EACH_CELL(at, blocks) {
+    Box block;
+    for (int axis = 0; axis < AXES; axis++) {
+      block.lo[axis] =
+          marks->box.lo[axis] + CALM_CELLS * layout->reach[axis] + CALM_BLOCK * at[axis];
+      block.hi[axis] = min_int(block.lo[axis] + CALM_BLOCK,
+                               marks->box.hi[axis] - CALM_CELLS * layout->reach[axis]);
+    }
+    if (box_cells(block) > 0) mark_calm_block(marks, layout, block);
+  }
+}
+
 // A facet in the open fluid, with no touched cell around it, is of a part that lies between lines.
 static void find_missed_parts(Marks *marks, const Scene *scene, int solid, Box owned) {
   const Grid *grid = &scene->spec->grid;
@@ -162,8 +192,9 @@ static void find_missed_parts(Marks *marks, const Scene *scene, int solid, Box o
   }
 }
 
-Status marks_find(Marks *marks, Scene *scene, Box owned, Arena *arena, Error *error) {
+Status marks_find(Marks *marks, Scene *scene, const Level *level, Arena *arena, Error *error) {
   const Case *spec = scene->spec;
+  const Box owned = level->owned;
   *marks = (Marks){.box = owned};
   int first_axis = 0;
   for (int axis = AXES - 1; axis >= 0; axis--) {
@@ -188,5 +219,6 @@ Status marks_find(Marks *marks, Scene *scene, Box owned, Arena *arena, Error *er
   }
   for (int n = 0; n < spec->solids.count; n++)
     if (!spec->solids.items[n].invert) find_missed_parts(marks, scene, n, owned);
+  mark_calm(marks, &level->layout);
   return scene_status(scene, error);
 }

@@ -3,12 +3,14 @@
 #pragma once
 
 #include "geometry/scene.h"
+#include "grid/level.h"
 
 enum {
   MARK_SOLID = 1,   // at its centre
   MARK_TOUCHED = 2, // by a surface
   MARK_FILLED = 4,  // it holds a thin part, and counts as solid
-  MARK_FLUSH = 8,   // shifted by the axis: a surface may lie on its low face
+  MARK_CALM = 8,    // no surface is within the reach of a stencil, and no edge of the marks
+  MARK_FLUSH = 16,  // shifted by the axis: a surface may lie on its low face
 };
 
 typedef struct {
@@ -19,8 +21,8 @@ typedef struct {
   int64_t *thin, *missed;
 } Marks;
 
-// For the rank's own cells and those next to them. The marks of a cell are the same on all ranks.
-Status marks_find(Marks *marks, Scene *scene, Box owned, Arena *arena, Error *error);
+// For the rank's own cells and those next to them.
+Status marks_find(Marks *marks, Scene *scene, const Level *level, Arena *arena, Error *error);
 
 // None outside their box.
 unsigned marks_at(const Marks *marks, const int64_t at[AXES]);

@@ -6,24 +6,43 @@ enum { ENTRIES_A_FACET = 24 };
 // How many of its facets must be inside another shell for a shell to be a cavity.
 enum { WITNESSES = 32 };
 
+enum { PARTS = 256 }; // of the side of a square
+
 static int across(int axis, int which) { return (axis + 1 + which) % AXES; }
 
-static int64_t square_along(const MeshLines *lines, int axis, int which, double coordinate) {
+static int64_t part_along(const MeshLines *lines, int axis, int which, double coordinate) {
   const Shadows *shadows = &lines->shadows[axis];
   const double from_edge = coordinate - lines->mesh->bounds.lo[across(axis, which)];
-  return min_int((int64_t)(from_edge * shadows->scale[which]), shadows->squares - 1);
+  return min_int((int64_t)(from_edge * shadows->scale[which]), PARTS * shadows->squares - 1);
 }
 
+// In parts of squares.
 static Box shadow_of(const MeshLines *lines, int axis, const Facet *facet) {
   Box box = {{INT64_MAX, INT64_MAX, 0}, {0, 0, 1}};
   for (int n = 0; n < 6; n++) {
     const int which = n % 2;
     const double coordinate = mesh_corner(lines->mesh, facet, n / 2)[across(axis, which)];
-    const int64_t square = square_along(lines, axis, which, coordinate);
-    box.lo[which] = min_int(box.lo[which], square);
-    box.hi[which] = max_int(box.hi[which], square + 1);
+    const int64_t part = part_along(lines, axis, which, coordinate);
+    box.lo[which] = min_int(box.lo[which], part);
+    box.hi[which] = max_int(box.hi[which], part + 1);
   }
   return box;
+}
+
+static Box squares_of(Box parts) {
+  for (int which = 0; which < 2; which++)
+    parts =
+        box_with_range(parts, which, parts.lo[which] / PARTS, divide_up(parts.hi[which], PARTS));
+  return parts;
+}
+
+static Shadow shadow_on(Box parts, const int64_t square[AXES], int64_t facet) {
+  Shadow shadow = {(uint32_t)facet};
+  for (int which = 0; which < 2; which++) {
+    shadow.first[which] = (uint8_t)max_int(parts.lo[which] - PARTS * square[which], 0);
+    shadow.last[which] = (uint8_t)min_int(parts.hi[which] - 1 - PARTS * square[which], PARTS - 1);
+  }
+  return shadow;
 }
 
 // Returns the number of entries.
@@ -34,11 +53,11 @@ static int64_t choose_lattice(MeshLines *lines, int axis) {
     for (int which = 0; which < 2; which++) {
       const double side =
           mesh->bounds.hi[across(axis, which)] - mesh->bounds.lo[across(axis, which)];
-      shadows->scale[which] = side > 0 ? (double)shadows->squares / side : 0;
+      shadows->scale[which] = side > 0 ? (double)(PARTS * shadows->squares) / side : 0;
     }
     int64_t entries = 0;
     for (int64_t n = 0; n < mesh->facets.count; n++)
-      entries += box_cells(shadow_of(lines, axis, &mesh->facets.items[n]));
+      entries += box_cells(squares_of(shadow_of(lines, axis, &mesh->facets.items[n])));
     if (entries <= ENTRIES_A_FACET * max_int(mesh->facets.count, 100000)) return entries;
   }
 }
@@ -50,11 +69,12 @@ static Status cast_shadows(MeshLines *lines, int axis, Arena *arena, Error *erro
   TRY_TAKE(arena, shadows->first, squares * squares + 1, error);
   for (int is_filling = 0; is_filling < 2; is_filling++) {
     for (int64_t n = 0; n < lines->mesh->facets.count; n++) {
-      const Box shadow = shadow_of(lines, axis, &lines->mesh->facets.items[n]);
+      const Box parts = shadow_of(lines, axis, &lines->mesh->facets.items[n]),
+                shadow = squares_of(parts);
       FOR_EACH_CELL(at, shadow) {
         int64_t *first = &shadows->first[at[1] * squares + at[0]];
         if (is_filling)
-          shadows->entries[--*first] = n;
+          shadows->entries[--*first] = shadow_on(parts, at, n);
         else
           ++*first;
       }
@@ -110,16 +130,22 @@ static void alternate(const MeshLines *lines, Hit *hits, int64_t count) {
 void mesh_lines_hit(const MeshLines *lines, const double through[AXES], int axis, Hits *hits) {
   const Mesh *mesh = lines->mesh;
   const Shadows *shadows = &lines->shadows[axis];
-  int64_t square = 0;
+  int64_t square = 0, part[2];
   for (int which = 1; which >= 0; which--) {
     const int other = across(axis, which);
     if (!(through[other] >= mesh->bounds.lo[other] && through[other] <= mesh->bounds.hi[other]))
       return;
-    square = square * shadows->squares + square_along(lines, axis, which, through[other]);
+    part[which] = part_along(lines, axis, which, through[other]);
+    square = square * shadows->squares + part[which] / PARTS;
+    part[which] %= PARTS;
   }
   const int64_t before = hits->count;
-  for (int64_t entry = shadows->first[square]; entry < shadows->first[square + 1]; entry++)
-    hit_facet(mesh, &mesh->facets.items[shadows->entries[entry]], through, axis, hits);
+  for (int64_t entry = shadows->first[square]; entry < shadows->first[square + 1]; entry++) {
+    const Shadow shadow = shadows->entries[entry];
+    if ((part[0] >= shadow.first[0]) & (part[0] <= shadow.last[0]) & (part[1] >= shadow.first[1]) &
+        (part[1] <= shadow.last[1]))
+      hit_facet(mesh, &mesh->facets.items[shadow.facet], through, axis, hits);
+  }
   if (hits->count > before) alternate(lines, hits->items + before, hits->count - before);
 }
 

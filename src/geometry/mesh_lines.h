@@ -4,12 +4,18 @@
 
 #include "geometry/mesh.h"
 
+// A facet whose shadow may fall on a square, and the parts of that square which it may reach.
+typedef struct {
+  uint32_t facet;
+  uint8_t first[2], last[2];
+} Shadow;
+
 // For the lines along one axis: the facets whose shadow may fall on each square of a lattice.
 typedef struct {
-  int64_t squares;  // along each of the two other axes
-  double scale[2];  // squares per length
-  int64_t *first;   // for each square, its first entry
-  int64_t *entries; // facets
+  int64_t squares; // along each of the two other axes
+  double scale[2]; // parts of a square per length
+  int64_t *first;  // for each square, its first entry
+  Shadow *entries;
 } Shadows;
 
 typedef struct {

@@ -176,11 +176,13 @@ static void add_cut_face(Survey *survey, const int64_t at[AXES], int axis) {
   LIST_ADD(&survey->faces, face);
 }
 
-static Status find_cuts(Survey *survey, Error *error) {
+static Status find_cuts(Survey *survey, const Marks *marks, Error *error) {
   find_shares(survey);
   for (int axis = 0; axis < AXES; axis++) {
     const Box faces = level_points(&survey->level, axis);
-    FOR_EACH_CELL(at, faces) add_cut_face(survey, at, axis);
+    FOR_EACH_CELL(at, faces) {
+      if (!(marks_at(marks, at) & MARK_CALM)) add_cut_face(survey, at, axis);
+    }
   }
   TRY(LIST_CHECK(&survey->cells, error));
   TRY(LIST_CHECK(&survey->faces, error));
@@ -201,7 +203,7 @@ static Status look_closely(Survey *survey, const Marks *marks, Text *warnings, E
   find_apertures(survey, marks);
   TRY(regions_find(survey, warnings, error));
   close_dead_cells(survey);
-  TRY(world_agree(survey->level.world, find_cuts(survey, error), error));
+  TRY(world_agree(survey->level.world, find_cuts(survey, marks, error), error));
   return doubts_report(survey, marks, warnings, error);
 }
 
@@ -220,7 +222,7 @@ Status survey_create(Survey *survey, const Case *spec, const LevelShape *shape, 
   Marks marks;
   Status status = take_memory(survey, shape, world, error);
   if (status == STATUS_OK)
-    status = marks_find(&marks, &survey->scene, survey->level.owned, &scratch, error);
+    status = marks_find(&marks, &survey->scene, &survey->level, &scratch, error);
   Status agreed = world_agree(world, status, error);
   assert(status == STATUS_OK || agreed != STATUS_OK);
   if (agreed == STATUS_OK) agreed = look_closely(survey, &marks, warnings, error);
