@@ -41,15 +41,18 @@ typedef struct {
   double given_pressure, backflow_loss;
 } Outlet;
 
-enum { OUTLET_OUTFLOW, OUTLET_INFLOW, OUTLET_SUMS };
+// The volume and the kinetic energy that pass each way.
+enum { OUTLET_OUTFLOW, OUTLET_INFLOW, OUTLET_ENERGY_OUT, OUTLET_ENERGY_IN, OUTLET_SUMS };
 
 INLINE void outlet_flows_cell(const Outlet *args, Cell cell, int variant, Terms *terms) {
   (void)variant;
   const OutletFace face = args->faces[cell.index];
-  const double flow =
-      face.outward_area * (double)load_element(args->velocity[face.axis], face.face);
+  const double speed = load_element(args->velocity[face.axis], face.face);
+  const double flow = face.outward_area * speed;
   terms->sums[OUTLET_OUTFLOW] = flow > 0 ? flow : 0;
   terms->sums[OUTLET_INFLOW] = flow < 0 ? -flow : 0;
+  terms->sums[OUTLET_ENERGY_OUT] = 0.5 * speed * speed * terms->sums[OUTLET_OUTFLOW];
+  terms->sums[OUTLET_ENERGY_IN] = 0.5 * speed * speed * terms->sums[OUTLET_INFLOW];
 }
 
 // With a loss of 1, backflow pays for its kinetic energy, and so cannot feed an eddy.

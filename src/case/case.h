@@ -123,6 +123,7 @@ typedef struct {
   Answer invert, wrap;
   Formula *velocity[AXES];
 
+  double middle[AXES];       // of its bounds; 0 for a formula
   bool moves;                // whether the velocity is anything but 0
   const Triangle *triangles; // of the file, in their final place
   int64_t triangle_count;

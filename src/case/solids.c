@@ -51,6 +51,19 @@ static Status load_file(Reader *reader, Solid *solid, Text *contents) {
   return world_agree(reader->world, status, error);
 }
 
+static void find_middle(Solid *solid) {
+  for (int axis = 0; axis < AXES; axis++) {
+    double lo = solid->shape == SHAPE_BOX ? solid->min[axis] : solid->center[axis];
+    double hi = solid->shape == SHAPE_BOX ? solid->max[axis] : solid->center[axis];
+    for (int64_t n = 0; solid->triangles && n < 3 * solid->triangle_count; n++) {
+      const double coordinate = solid->triangles[n / 3].corner[n % 3][axis];
+      lo = n == 0 || coordinate < lo ? coordinate : lo;
+      hi = n == 0 || coordinate > hi ? coordinate : hi;
+    }
+    solid->middle[axis] = 0.5 * (lo + hi);
+  }
+}
+
 static void check_solid(Reader *reader, const Section *section, Solid *solid) {
   Case *spec = reader->spec;
   solid->moves = !formulas_are_zero(solid->velocity);
@@ -81,6 +94,7 @@ Status reader_load_solids(Reader *reader) {
     Text contents = {0};
     const Status status = solid->file ? load_file(reader, solid, &contents) : STATUS_OK;
     text_release(&contents);
+    find_middle(solid);
     if (status == STATUS_SYSTEM) return status;
     if (status != STATUS_OK) reader_complain(reader, section, "file", "%s", reader->error->message);
   }

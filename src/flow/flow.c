@@ -77,13 +77,9 @@ static Status evaluate_force(Flow *flow, double time, bool is_first, Error *erro
 static double outlet_acceleration(const Flow *flow, int axis) {
   const Outlets *outlets = &flow->conditions.outlets;
   const bool *is_open = flow->level.shape.ends[axis].is_open;
-  double lowest = INFINITY, highest = -INFINITY;
   if (!is_open[SIDE_LOW] && !is_open[SIDE_HIGH]) return 0;
-  for (int n = 0; n < outlets->count; n++) {
-    lowest = fmin(lowest, outlets->lists[n].args.given_pressure);
-    highest = fmax(highest, outlets->lists[n].args.given_pressure);
-  }
-  return (highest - lowest) / axis_length(&flow->spec->grid.axis[axis]);
+  return (outlets->highest_pressure - outlets->lowest_pressure) /
+         axis_length(&flow->spec->grid.axis[axis]);
 }
 
 static Status drive(Flow *flow, double time, bool is_first, Error *error) {

@@ -40,7 +40,7 @@ static void add_moving_cell(Inflows *inflows, Survey *survey, const CutCell *cut
     cell.closed[axis][side] = 1 - survey_aperture(survey, face.at, axis);
     moves |= cell.solids[axis][side] != NO_SOLID;
   }
-  if (!moves) return;
+  if (!moves || cut->is_guest) return;
   LIST_ADD(&inflows->cells, cell);
   scatter_add(&inflows->supply, inflows->level, cell.at);
 }

@@ -8,6 +8,19 @@ double moment_value(Moment *moment, Formula *formula, const double position[AXES
   return status == STATUS_OK ? value : 0;
 }
 
+double moment_solid_value(Moment *moment, const Solid *solid, Formula *formula,
+                          const double position[AXES], bool counts) {
+  double original[AXES];
+  for (int axis = 0; axis < AXES; axis++) {
+    const GridAxis *along = &moment->spec->grid.axis[axis];
+    original[axis] = position[axis];
+    if (solid->wrap && along->periodic && solid->shape != SHAPE_FORMULA)
+      original[axis] -=
+          axis_length(along) * round((position[axis] - solid->middle[axis]) / axis_length(along));
+  }
+  return moment_value(moment, formula, original, counts);
+}
+
 double moment_note(Moment *moment, int axis, double velocity) {
   moment->largest[axis] = fmax(moment->largest[axis], fabs(velocity));
   return velocity;
@@ -26,7 +39,8 @@ double moment_solid_velocity(Moment *moment, int solid, const int64_t at[AXES], 
   double position[AXES];
   grid_position(&spec->grid, wrapped(&spec->grid, at).at, axis, position);
   const double value =
-      moment_value(moment, spec->solids.items[solid].velocity[axis], position, counts);
+      moment_solid_value(moment, &spec->solids.items[solid],
+                         spec->solids.items[solid].velocity[axis], position, counts);
   return counts ? moment_note(moment, axis, value) : value;
 }
 

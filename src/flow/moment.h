@@ -15,6 +15,10 @@ typedef struct {
 // Where it does not count, as deep in a solid, a formula need not be finite, and then gives 0.
 double moment_value(Moment *moment, Formula *formula, const double position[AXES], bool counts);
 
+// The same for a formula of a solid. An image has the values of the solid itself.
+double moment_solid_value(Moment *moment, const Solid *solid, Formula *formula,
+                          const double position[AXES], bool counts);
+
 // Returns the velocity.
 double moment_note(Moment *moment, int axis, double velocity);
 

@@ -22,7 +22,7 @@ static void list_faces(OutletFaces *faces, const Level *level, const Survey *sur
 Status outlets_create(Outlets *outlets, const Level *level, const Survey *survey, Arena *arena,
                       Error *error) {
   const Case *spec = survey->spec;
-  *outlets = (Outlets){level};
+  *outlets = (Outlets){level, .lowest_pressure = INFINITY, .highest_pressure = -INFINITY};
   TRY_TAKE(arena, outlets->lists, spec->boundaries.count, error);
   for (int n = 0; n < spec->boundaries.count; n++) {
     const Boundary *boundary = &spec->boundaries.items[n];
@@ -33,6 +33,10 @@ Status outlets_create(Outlets *outlets, const Level *level, const Survey *survey
         {device_clone(level->device, faces.items, faces.count * (int64_t)sizeof(OutletFace)),
          .given_pressure = boundary->pressure / spec->fluid.density},
         faces.count};
+    outlets->lowest_pressure =
+        fmin(outlets->lowest_pressure, boundary->pressure / spec->fluid.density);
+    outlets->highest_pressure =
+        fmax(outlets->highest_pressure, boundary->pressure / spec->fluid.density);
     free(faces.items);
     TRY(LIST_CHECK(&faces, error));
   }
@@ -47,6 +51,7 @@ static Outlet with_velocity(const OutletList *list, const Field velocity[AXES]) 
 
 void outlets_weigh(const Outlets *outlets, const Field velocity[AXES]) {
   const Level *level = outlets->level;
+  double entering = 0, paid_for = 0;
   for (OutletList *list = outlets->lists; list < outlets->lists + outlets->count; list++) {
     const Outlet args = with_velocity(list, velocity);
     const Tally tally = level_combine(
@@ -54,7 +59,13 @@ void outlets_weigh(const Outlets *outlets, const Field velocity[AXES]) {
                                    sweep_over_list(list->count, velocity->precision, 0), &args));
     const double out = tally_sum(&tally, OUTLET_OUTFLOW), in = tally_sum(&tally, OUTLET_INFLOW);
     list->args.backflow_loss = out > in ? 1 : in > 0 ? out / in : 0;
+    entering += tally_sum(&tally, OUTLET_ENERGY_IN);
+    paid_for += tally_sum(&tally, OUTLET_ENERGY_OUT) +
+                in * (list->args.given_pressure - outlets->lowest_pressure);
   }
+  for (int n = 0; n < outlets->count && entering > paid_for && outlets->count > 1; n++)
+    outlets->lists[n].args.backflow_loss =
+        fmax(outlets->lists[n].args.backflow_loss, 1 - paid_for / entering);
 }
 
 void outlets_set_pressure(const Outlets *outlets, const Field velocity[AXES], Field pressure) {

@@ -12,14 +12,17 @@ typedef struct {
   const Level *level;
   OutletList *lists;
   int count;
+  double lowest_pressure, highest_pressure; // over density
 } Outlets;
 
 // Not collective.
 Status outlets_create(Outlets *outlets, const Level *level, const Survey *survey, Arena *arena,
                       Error *error);
 
-// Backflow is damped in full where more leaves an outlet than enters, and not at all where nothing
-// leaves, so that a pressure difference can drive a flow. This settles that. Collective.
+// Settles how much of its kinetic energy backflow pays for: all where more leaves an outlet than
+// enters, and none where nothing leaves, so that a pressure difference can drive a flow. But the
+// energy that comes in free must not exceed what goes out and the pressures' work, or a jet would
+// feed itself. Collective.
 void outlets_weigh(const Outlets *outlets, const Field velocity[AXES]);
 
 // Not collective.

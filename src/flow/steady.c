@@ -284,6 +284,10 @@ void steady_advise(const Steady *steady, Text *advice) {
     text_append(advice, "Raise [solver] max_steps, and run the same command again to go on.");
     return;
   }
+  const Outlets *outlets = &steady->flow->conditions.outlets;
+  if (outlets->highest_pressure > outlets->lowest_pressure)
+    text_append(advice, "A jet that comes in through an outlet can feed itself: try an inlet with "
+                        "a flow_rate, or mode = transient. ");
   const double per_length = steady->residuals.speed / spec->fluid.viscosity;
   text_append(advice,
               "The Reynolds number is about %.3g, and the cell Peclet number up to %.3g. The flow "

@@ -22,6 +22,10 @@ static const double LARGEST_BEND = 0.05, DEEPEST_CUT = 0.25, DEEPEST_FIRST_CUT =
 
 enum { SOFT_STEPS = 2 };
 
+// At obstacles and the edges of outlets, a start from rest is this much quicker than the driving
+// suggests.
+static const double FIRST_CAUTION = 20;
+
 // Factors by which the solves before the first step reduce their residuals.
 static const double ROUNDING = 1e-13, ROUGHLY = 1e-2;
 
@@ -212,6 +216,8 @@ Status transient_plan(Transient *transient, double *until, Error *error) {
   const Flow *flow = transient->flow;
   Rates rates = transient->extremes.rates;
   rates.driving = driving_rate(flow);
+  if (transient->natural_dt == 0 && (flow->conditions.has_obstacles || level_is_open(&flow->level)))
+    rates.driving *= FIRST_CAUTION;
   double natural = stepping_natural_length(flow->spec, rates, transient->natural_dt);
   const bool is_automatic = flow->spec->solver.dt == 0;
   if (is_automatic && flow->depends_on_time)

@@ -65,11 +65,11 @@ static void report_holes(const Body *body, Text *warnings) {
   text_append(warnings, "%s\n", count > HOLES_SHOWN ? "; and smaller ones" : "");
 }
 
-static void report_thin(const Survey *survey, int solid, int64_t mark, const char *outcome,
-                        Text *warnings) {
+static void report_thin(const Survey *survey, int solid, int64_t mark, const char *what,
+                        const char *outcome, Text *warnings) {
   if (mark == 0) return;
-  text_append(warnings, "[solid %s] has a part that is thinner than a cell, at ",
-              survey->spec->solids.items[solid].name);
+  text_append(warnings, "[solid %s] %s than a cell, at ", survey->spec->solids.items[solid].name,
+              what);
   grid_append_cell(&survey->spec->grid, mark - 1, warnings);
   text_append(warnings, ". %s; use finer cells there\n", outcome);
 }
@@ -98,10 +98,12 @@ static void report_all(const Survey *survey, const Marks *marks, const int64_t *
       report_dry(survey, body, warnings);
       continue;
     }
-    report_thin(survey, n, marks->thin[n],
+    report_thin(survey, n, marks->thin[n], "has a part that is thinner",
                 "Where it passes between the centres of cells, it fills a whole cell", warnings);
-    report_thin(survey, n, marks->missed[n], "It lies between the grid's lines, and has vanished",
-                warnings);
+    report_thin(survey, n, marks->missed[n], "has a part that is thinner",
+                "It lies between the grid's lines, and has vanished", warnings);
+    report_thin(survey, n, marks->narrow[n], "borders on a gap that is narrower",
+                "The flow through it is only a guess", warnings);
   }
   for (int n = 0; n < spec->boundaries.count && survey->regions.count > 0; n++) {
     const Boundary *boundary = &spec->boundaries.items[n];
@@ -140,6 +142,7 @@ Status doubts_report(const Survey *survey, const Marks *marks, Text *warnings, E
     assert(wetted);
     count_wetted(survey, wetted);
     world_max(world, marks->thin, spec->solids.count);
+    world_max(world, marks->narrow, spec->solids.count);
     world_max(world, marks->missed, spec->solids.count);
     report_all(survey, marks, wetted, warnings);
   }

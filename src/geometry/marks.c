@@ -62,7 +62,8 @@ static void note_place(int64_t *last, const Grid *grid, Place cell) {
   *last = max_int(*last, 1 + box_position(grid_box(grid), cell.at));
 }
 
-// No fluid passes a plate if every line between two centres is stopped where it meets its middle.
+// The two crossings may be the sides of a plate or of a gap. No fluid passes a plate if every line
+// between two centres is stopped where it meets its middle.
 static void mark_plate(const Row *row, const Crossing pair[2]) {
   const Grid *grid = &row->scene->spec->grid;
   const GridAxis *along = &grid->axis[row->axis];
@@ -77,8 +78,8 @@ static void mark_plate(const Row *row, const Crossing pair[2]) {
   const double thickness =
       (pair[1].at - pair[0].at) * fabs(pair[1].normal[row->axis] - pair[0].normal[row->axis]);
   if (!(thickness < NEARLY * sqrt(dot(extents, extents)))) return;
-  note_place(&row->marks->thin[pair->solid], grid, cell);
-  if (!row->is_edge) mark(row, cell.at[row->axis], MARK_FILLED | MARK_TOUCHED);
+  note_place(&(pair->enters ? row->marks->thin : row->marks->narrow)[pair->solid], grid, cell);
+  if (!row->is_edge && pair->enters) mark(row, cell.at[row->axis], MARK_FILLED | MARK_TOUCHED);
 }
 
 static void mark_centres(const Row *row, const Trace *trace) {
@@ -109,7 +110,7 @@ static void follow_row(const Row *row, bool marks_centres) {
   for (int64_t n = 0; n < trace->crossings.count; n++) {
     const Crossing *crossing = &trace->crossings.items[n];
     if (is_in_box(row, crossing->at)) mark_crossing(row, crossing->at);
-    if (crossing->enters && n + 1 < trace->crossings.count) mark_plate(row, crossing);
+    if (n + 1 < trace->crossings.count) mark_plate(row, crossing);
   }
 }
 
@@ -206,6 +207,7 @@ Status marks_find(Marks *marks, Scene *scene, const Level *level, Arena *arena, 
   }
   TRY_TAKE(arena, marks->bits, box_cells(marks->box), error);
   TRY_TAKE(arena, marks->thin, spec->solids.count, error);
+  TRY_TAKE(arena, marks->narrow, spec->solids.count, error);
   TRY_TAKE(arena, marks->missed, spec->solids.count, error);
   for (int axis = first_axis; axis < AXES; axis++) {
     if (axis > first_axis && axis_is_flat(&spec->grid.axis[axis])) continue;

@@ -17,8 +17,8 @@ typedef struct {
   Box box;
   uint16_t *bits;
   // For each solid: 1 + the last position in the grid of a cell where a part is thinner than the
-  // cell, or 0; and the same for a part that no line has met.
-  int64_t *thin, *missed;
+  // cell, or 0; and the same for a part that no line has met, and for a gap.
+  int64_t *thin, *missed, *narrow;
 } Marks;
 
 // For the rank's own cells and those next to them.

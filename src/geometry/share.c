@@ -6,8 +6,10 @@ enum { MAX_BREAKS = 16 };
 
 static const double GAUSS_POINT = 0.21132486540518713; // (1 - 1 / sqrt(3)) / 2
 
-typedef struct {
+typedef struct Integral {
   Scene *scene;
+  void (*add_line)(struct Integral *, double weight);
+  int solid; // whose wall is being measured
   Bounds bounds;
   int axes[AXES], count; // along which the bounds have a length; lines run along the first
   double point[AXES];
@@ -20,6 +22,8 @@ static const Trace *trace_along(Integral *integral, const double point[AXES], in
       scene_trace(integral->scene, segment_through(point, axis, integral->bounds.lo[axis],
                                                    integral->bounds.hi[axis]));
   for (int64_t n = 0; n < trace->crossings.count; n++) {
+    if (integral->share.solid != trace->crossings.items[n].solid)
+      integral->share.other_solid = integral->share.solid;
     integral->share.solid = trace->crossings.items[n].solid;
     integral->share.is_slanted |= fabs(trace->crossings.items[n].normal[axis]) < 1 - 1e-6;
   }
@@ -34,7 +38,7 @@ static void add_fluid(Integral *integral, double weight) {
   memcpy(integral->share.inside, integral->point, sizeof integral->point);
 }
 
-static void add_line(Integral *integral, double weight) {
+static void add_length(Integral *integral, double weight) {
   const int axis = integral->axes[0];
   const double lo = integral->bounds.lo[axis], hi = integral->bounds.hi[axis];
   const Trace *trace = trace_along(integral, integral->point, axis);
@@ -84,26 +88,59 @@ static void integrate(Integral *integral, int depth, double weight,
 }
 
 static void add_plane(Integral *integral, double weight) {
-  integrate(integral, 1, weight, add_line);
+  integrate(integral, 1, weight, integral->add_line);
+}
+
+// A wall on the cell's own face counts if the fluid is on this side of it.
+static void add_walls(Integral *integral, double weight) {
+  const int axis = integral->axes[0];
+  const double hair = integral->scene->tolerance[axis], lo = integral->bounds.lo[axis],
+               hi = integral->bounds.hi[axis];
+  const Trace *trace =
+      scene_trace(integral->scene, segment_through(integral->point, axis, lo - hair, hi + hair));
+  for (int64_t n = 0; n < trace->crossings.count; n++) {
+    const Crossing *crossing = &trace->crossings.items[n];
+    if (crossing->solid == integral->solid &&
+        (crossing->enters ? crossing->at > lo + hair : crossing->at < hi - hair))
+      integral->share.fluid += crossing->enters ? weight : -weight;
+  }
+}
+
+// Over the cell or face whose middle is the integral's point, with lines along `first` if it can.
+static void integrate_all(Integral *integral, const int64_t at[AXES], int staggered, int first) {
+  for (int n = 0; n < AXES; n++) {
+    const int axis = (first + n) % AXES;
+    const GridAxis *along = &integral->scene->spec->grid.axis[axis];
+    if (axis == staggered || axis_is_flat(along)) continue;
+    integral->bounds.lo[axis] = axis_node(along, at[axis]);
+    integral->bounds.hi[axis] = axis_node(along, at[axis] + 1);
+    integral->axes[integral->count++] = axis;
+  }
+  if (integral->count == 0)
+    integral->share.fluid = scene_solid_at(integral->scene, integral->point) == NO_SOLID;
+  if (integral->count == 1) integral->add_line(integral, 1);
+  if (integral->count == 2) add_plane(integral, 1);
+  if (integral->count == 3) integrate(integral, 2, 1, add_plane);
+}
+
+void share_wall_vector(Scene *scene, const int64_t at[AXES], int solid, double vector[AXES]) {
+  const Grid *grid = &scene->spec->grid;
+  for (int axis = 0; axis < AXES; axis++) {
+    Integral integral = {scene, add_walls, solid};
+    grid_position(grid, at, NO_AXIS, integral.point);
+    if (!axis_is_flat(&grid->axis[axis])) integrate_all(&integral, at, NO_AXIS, axis);
+    vector[axis] = integral.share.fluid * grid_face_area(grid, at, axis);
+  }
 }
 
 Share share_of(Scene *scene, const int64_t at[AXES], int staggered, double offset) {
-  Integral integral = {scene, .share.solid = NO_SOLID};
-  grid_position(&scene->spec->grid, at, staggered, integral.point);
-  if (staggered != NO_AXIS) integral.point[staggered] += offset;
+  Integral integral = {scene, add_length, .share = {.solid = NO_SOLID, .other_solid = NO_SOLID}};
   double middle[AXES];
-  for (int axis = 0; axis < AXES; axis++) {
-    const GridAxis *along = &scene->spec->grid.axis[axis];
-    middle[axis] = integral.share.inside[axis] = integral.point[axis];
-    if (axis == staggered || axis_is_flat(along)) continue;
-    integral.bounds.lo[axis] = axis_node(along, at[axis]);
-    integral.bounds.hi[axis] = axis_node(along, at[axis] + 1);
-    integral.axes[integral.count++] = axis;
-  }
-  if (integral.count == 0) integral.share.fluid = scene_solid_at(scene, middle) == NO_SOLID;
-  if (integral.count == 1) add_line(&integral, 1);
-  if (integral.count == 2) add_plane(&integral, 1);
-  if (integral.count == 3) integrate(&integral, 2, 1, add_plane);
+  grid_position(&scene->spec->grid, at, staggered, middle);
+  if (staggered != NO_AXIS) middle[staggered] += offset;
+  memcpy(integral.point, middle, sizeof middle);
+  memcpy(integral.share.inside, middle, sizeof middle);
+  integrate_all(&integral, at, staggered, 0);
   Share share = integral.share;
   for (int axis = 0; axis < AXES; axis++)
     share.centroid[axis] =

@@ -111,20 +111,44 @@ static void close_dead_cells(Survey *survey) {
   exchange_fields(survey, survey->aperture, AXES);
 }
 
-// Returns the cell's share of fluid. The open parts of its faces and the wall enclose that, which
-// gives the wall's area as a vector. The components add up if they are faces of a box.
+// The components of a wall's vector add up if they are faces of a box.
+static void add_wall(Survey *survey, CutCell cell, bool is_slanted) {
+  const double *normal = cell.normal;
+  cell.area =
+      is_slanted ? sqrt(dot(normal, normal)) : fabs(normal[0]) + fabs(normal[1]) + fabs(normal[2]);
+  LIST_ADD(&survey->cells, cell);
+}
+
+// Takes the walls of other solids out of the cell's, and lists them on their own.
+static void add_guests(Survey *survey, CutCell *host, const Share *share) {
+  const Walls near = scene_walls_near(&survey->scene, share->inside);
+  for (int n = -1; n < near.count; n++) {
+    CutCell guest = {{host->at[0], host->at[1], host->at[2]},
+                     n < 0 ? share->other_solid : near.walls[n].solid,
+                     true};
+    bool is_new = guest.solid != NO_SOLID && guest.solid != host->solid &&
+                  (n < 0 || guest.solid != share->other_solid);
+    for (int earlier = 0; earlier < n; earlier++)
+      is_new &= near.walls[earlier].solid != guest.solid;
+    if (is_new) share_wall_vector(&survey->scene, guest.at, guest.solid, guest.normal);
+    if (dot(guest.normal, guest.normal) == 0) continue;
+    for (int axis = 0; axis < AXES; axis++) host->normal[axis] -= guest.normal[axis];
+    add_wall(survey, guest, share->is_slanted);
+  }
+}
+
+// Returns the cell's share of fluid. The open parts of its faces and the walls enclose that, which
+// gives the walls' area as a vector.
 static double add_cut_cell(Survey *survey, const int64_t at[AXES]) {
   const Share share = share_of(&survey->scene, at, NO_AXIS, 0);
   CutCell cell = {{at[0], at[1], at[2]},
                   share.solid == NO_SOLID ? survey_solid_of(survey, at, NO_AXIS) : share.solid};
-  for (int axis = 0; axis < AXES; axis++) {
+  for (int axis = 0; axis < AXES; axis++)
     cell.normal[axis] = grid_face_area(&survey->spec->grid, at, axis) *
                         (survey_aperture(survey, at, axis) -
                          survey_aperture(survey, place_beside(at, axis, 1).at, axis));
-    cell.area += fabs(cell.normal[axis]);
-  }
-  if (share.is_slanted) cell.area = sqrt(dot(cell.normal, cell.normal));
-  LIST_ADD(&survey->cells, cell);
+  if (survey->spec->solids.count > 1) add_guests(survey, &cell, &share);
+  add_wall(survey, cell, share.is_slanted);
   return fmin(fmax(share.fluid, 1e-6), 1);
 }
 

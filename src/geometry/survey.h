@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
   int64_t at[AXES];
   int solid;
+  bool is_guest; // whether the cell is listed for another solid too, and counts for that one
   double area, normal[AXES]; // of the wall; the second as a vector, out of the fluid
 } CutCell;
 

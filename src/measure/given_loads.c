@@ -16,14 +16,15 @@ static Motion motion_at(Moment *moment, const Solid *solid, const int64_t at[AXE
   Motion motion = {.value = {0}};
   for (int component = 0; component < AXES; component++) {
     Formula *formula = solid->velocity[component];
-    motion.value[component] = moment_value(moment, formula, position, false);
+    motion.value[component] = moment_solid_value(moment, solid, formula, position, false);
     for (int n = 0; n < AXES * SIDES && formula_varies_in_space(formula); n++) {
       const GridAxis *along = &grid->axis[n / SIDES];
       if (axis_is_flat(along)) continue;
       const double step = SPACE_STEP * axis_width(along, min_int(at[n / SIDES], along->cells - 1));
       double beside[AXES] = {position[0], position[1], position[2]};
       beside[n / SIDES] += outward(n % SIDES) * step;
-      const double change = moment_value(moment, formula, beside, false) - motion.value[component];
+      const double change =
+          moment_solid_value(moment, solid, formula, beside, false) - motion.value[component];
       motion.gradient[component][n / SIDES] += outward(n % SIDES) * change / (2 * step);
       motion.laplacian[component] += change / (step * step);
     }
@@ -49,7 +50,8 @@ static void add_face(Tally *tally, const Flow *flow, Moment *moment, const CutFa
   if (face->aperture > 0 && flow->dt > 0 && formula_varies_in_time(solid->velocity[axis])) {
     Moment earlier = *moment;
     earlier.time -= TIME_STEP * flow->dt;
-    rate -= (motion.value[axis] - moment_value(&earlier, solid->velocity[axis], position, false)) /
+    rate -= (motion.value[axis] -
+             moment_solid_value(&earlier, solid, solid->velocity[axis], position, false)) /
             (TIME_STEP * flow->dt);
   }
   force[axis] = -grid_control_volume(&flow->spec->grid, face->at, axis) *

@@ -71,7 +71,7 @@ static Status list_cells(SurfaceContacts *contacts, const Flow *flow, int solid,
     if (cell->solid != solid) continue;
     CellContact contact = {NARROWED(cell->at), cell->area};
     memcpy(contact.normal, cell->normal, sizeof contact.normal);
-    for (int axis = 0; axis < AXES; axis++) {
+    for (int axis = 0; axis < AXES && !cell->is_guest; axis++) {
       const double counted =
           0.5 * (survey_aperture(survey, cell->at, axis) +
                  survey_aperture(survey, place_beside(cell->at, axis, 1).at, axis));

@@ -145,9 +145,9 @@ static double combine(const Flow *flow, const Sample *sample, const double *sour
   if (variable == PRESSURE || sample->solid == NO_SOLID) return value;
   Error ignored;
   Moment moment = {flow->spec, .error = &ignored};
-  return value + left * moment_value(&moment,
-                                     flow->spec->solids.items[sample->solid].velocity[variable],
-                                     sample->foot, false);
+  const Solid *solid = &flow->spec->solids.items[sample->solid];
+  return value +
+         left * moment_solid_value(&moment, solid, solid->velocity[variable], sample->foot, false);
 }
 
 const double *sampler_read(Sampler *sampler, const Field variables[FLOW_VARIABLES]) {

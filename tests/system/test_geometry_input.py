@@ -350,3 +350,27 @@ def test_a_changed_file_is_another_problem(flowsolve):
     with_file(flowsolve, binary_stl(CUBE))
     (flowsolve.directory / "part.stl").write_bytes(binary_stl(0.9 * CUBE))
     assert "solid.part.file" in flowsolve.run(TANK | stl("part", "part.stl"), status=2).stderr
+
+
+def test_solids_that_share_cells_feel_no_force_from_a_uniform_pressure(flowsolve):
+    case = (
+        TUNNEL
+        | block("front", "0.2 0.3 0.3", "0.41 0.7 0.7")
+        | block("back", "0.43 0.35 0.3", "0.7 0.7 0.72")
+    )
+    gauge = flowsolve.run(case, output="gauge")
+    absolute = flowsolve.run(case | {"boundary.out.pressure": 1000})
+    assert "[solid front] borders on a gap that is narrower than a cell" in gauge.stderr
+    for name in ("front", "back"):
+        assert force_on(absolute, name) == pytest.approx(force_on(gauge, name), abs=0.01)
+
+
+def test_an_image_spins_like_its_original(flowsolve):
+    plane = box_of("32 32 1", "1 1 1", 0.1, periodic="x z")
+    energies = []
+    for x in (0.5, 0):
+        spinner = cylinder("s", f"{x} 0.5 0", 0.2, wrap="yes", velocity=f"0.5 - y, x - {x}, 0")
+        result = flowsolve.run(plane | spinner, "--fresh")
+        assert np.abs(force_on(result, "s")).max() < 1e-4
+        energies.append(result.summary["kinetic_energy"])
+    assert energies[0] == pytest.approx(energies[1], rel=1e-4)

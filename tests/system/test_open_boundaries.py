@@ -175,3 +175,14 @@ def test_mean_loads_are_the_means_of_the_rows(flowsolve):
         rows = result.table("forces.csv")[f"{name}_fx"][50:]
         mean = result.summary["mean"]["surfaces"][name]["force"][0]
         assert mean == pytest.approx(np.mean(rows[1:] + rows[:-1]) / 2, rel=1e-9)
+
+
+def test_a_jet_from_a_pressure_inlet_does_not_feed_itself(flowsolve):
+    case = (
+        box_of("64 32 1", "2 1 1", 0.1, periodic="z")
+        | outlet("xmin", "leak", where="abs(y - 0.5) < 0.1", pressure=50)
+        | outlet()
+        | transient(end_time=2)
+    )
+    leak = surfaces(flowsolve.run(case))["leak"]
+    assert 0.5 * 10 < -leak["flow_rate"] / leak["area"] < 2 * 10  # Bernoulli's speed is 10.
