@@ -45,3 +45,7 @@ INLINE void bounds_include(Bounds *bounds, const double point[AXES]) {
     if (point[axis] > bounds->hi[axis]) bounds->hi[axis] = point[axis];
   }
 }
+
+INLINE double held_between(double value, double lo, double hi) {
+  return value > hi ? hi : value > lo ? value : lo;
+}

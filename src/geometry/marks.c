@@ -16,10 +16,6 @@ typedef struct {
   bool is_edge;
 } Row;
 
-unsigned marks_at(const Marks *marks, const int64_t at[AXES]) {
-  return box_contains(marks->box, at) ? marks->bits[box_position(marks->box, at)] : 0;
-}
-
 // The cells around the line at one index along it, and their periodic images.
 static void mark(const Row *row, int64_t index, unsigned bits) {
   const GridAxis *along = &row->scene->spec->grid.axis[row->axis];

@@ -25,4 +25,6 @@ typedef struct {
 Status marks_find(Marks *marks, Scene *scene, const Level *level, Arena *arena, Error *error);
 
 // None outside their box.
-unsigned marks_at(const Marks *marks, const int64_t at[AXES]);
+INLINE unsigned marks_at(const Marks *marks, const int64_t at[AXES]) {
+  return box_contains(marks->box, at) ? marks->bits[box_position(marks->box, at)] : 0;
+}

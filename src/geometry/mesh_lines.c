@@ -6,6 +6,7 @@ enum { ENTRIES_A_FACET = 24 };
 // How many of its facets must be inside another shell for a shell to be a cavity.
 enum { WITNESSES = 32 };
 
+enum { BATCH = 32 };  // of facets that are tested together
 enum { PARTS = 256 }; // of the side of a square
 
 static int across(int axis, int which) { return (axis + 1 + which) % AXES; }
@@ -109,8 +110,10 @@ static void hit_facet(const Mesh *mesh, const Facet *facet, const double point[A
   }
   for (int n = 0; n < AXES && hit.normal[axis] != 0; n++)
     if (n != axis) hit.at -= hit.normal[n] / hit.normal[axis] * (point[n] - a[n]);
-  hit.at = fmin(fmax(hit.at, fmin(a[axis], fmin(b[axis], c[axis]))),
-                fmax(a[axis], fmax(b[axis], c[axis])));
+  Bounds bounds = bounds_of_nothing();
+  for (int corner = 0; corner < 3; corner++)
+    bounds_include(&bounds, mesh_corner(mesh, facet, corner));
+  hit.at = held_between(hit.at, bounds.lo[axis], bounds.hi[axis]);
   LIST_ADD(hits, hit);
 }
 
@@ -127,6 +130,13 @@ static void alternate(const MeshLines *lines, Hit *hits, int64_t count) {
     hits[n].change = (n % 2 == 0) != lines->is_cavity[hits[n].owner] ? 1 : -1;
 }
 
+// The facets and then their corners are asked for together, since memory sets the pace.
+static void hit_facets(const Mesh *mesh, const Facet *const *facets, int count,
+                       const double point[AXES], int axis, Hits *hits) {
+  for (int n = 0; n < 3 * count; n++) __builtin_prefetch(mesh_corner(mesh, facets[n / 3], n % 3));
+  for (int n = 0; n < count; n++) hit_facet(mesh, facets[n], point, axis, hits);
+}
+
 void mesh_lines_hit(const MeshLines *lines, const double through[AXES], int axis, Hits *hits) {
   const Mesh *mesh = lines->mesh;
   const Shadows *shadows = &lines->shadows[axis];
@@ -140,11 +150,16 @@ void mesh_lines_hit(const MeshLines *lines, const double through[AXES], int axis
     part[which] %= PARTS;
   }
   const int64_t before = hits->count;
-  for (int64_t entry = shadows->first[square]; entry < shadows->first[square + 1]; entry++) {
-    const Shadow shadow = shadows->entries[entry];
-    if ((part[0] >= shadow.first[0]) & (part[0] <= shadow.last[0]) & (part[1] >= shadow.first[1]) &
-        (part[1] <= shadow.last[1]))
-      hit_facet(mesh, &mesh->facets.items[shadow.facet], through, axis, hits);
+  for (int64_t entry = shadows->first[square], end = shadows->first[square + 1]; entry < end;) {
+    const Facet *facets[BATCH];
+    int count = 0;
+    for (; entry < end && count < BATCH; entry++) {
+      const Shadow shadow = shadows->entries[entry];
+      facets[count] = &mesh->facets.items[shadow.facet];
+      count += (part[0] >= shadow.first[0]) & (part[0] <= shadow.last[0]) &
+               (part[1] >= shadow.first[1]) & (part[1] <= shadow.last[1]);
+    }
+    hit_facets(mesh, facets, count, through, axis, hits);
   }
   if (hits->count > before) alternate(lines, hits->items + before, hits->count - before);
 }

@@ -126,7 +126,7 @@ static void add_crossing(Scene *scene, const Hit *hit, int axis) {
 static double held_inside(const Scene *scene, int axis, double coordinate) {
   const double lo = scene->box.lo[axis], hi = scene->box.hi[axis];
   if (axis_is_flat(&scene->spec->grid.axis[axis])) return 0.5 * (lo + hi);
-  return fmin(fmax(coordinate, lo + scene->tolerance[axis]), hi - scene->tolerance[axis]);
+  return held_between(coordinate, lo + scene->tolerance[axis], hi - scene->tolerance[axis]);
 }
 
 // Goes on with the part of the segment in the image of the box that lies `offset` along it.

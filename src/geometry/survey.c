@@ -152,13 +152,15 @@ static double add_cut_cell(Survey *survey, const int64_t at[AXES]) {
   return fmin(fmax(share.fluid, 1e-6), 1);
 }
 
-static void find_shares(Survey *survey) {
+static void find_shares(Survey *survey, const Marks *marks) {
   const Level *level = &survey->level;
   Tally volume = {.sum_count = 1};
   level_fill(level, &survey->solid_share, 1, 1);
   FOR_EACH_CELL(at, level->owned) {
     if (survey_region(survey, at) == NO_REGION) continue;
-    const double fluid = survey_cell_is_cut(survey, at) ? add_cut_cell(survey, at) : 1;
+    const double fluid = !(marks_at(marks, at) & MARK_CALM) && survey_cell_is_cut(survey, at)
+                             ? add_cut_cell(survey, at)
+                             : 1;
     *survey_entry(survey, survey->solid_share, at) = (float)(1 - fluid);
     tally_add(&volume, 0,
               survey_fluid_share(survey, at) *
@@ -201,7 +203,7 @@ static void add_cut_face(Survey *survey, const int64_t at[AXES], int axis) {
 }
 
 static Status find_cuts(Survey *survey, const Marks *marks, Error *error) {
-  find_shares(survey);
+  find_shares(survey, marks);
   for (int axis = 0; axis < AXES; axis++) {
     const Box faces = level_points(&survey->level, axis);
     FOR_EACH_CELL(at, faces) {
