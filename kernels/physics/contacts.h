@@ -11,7 +11,7 @@ enum { LOAD_FORCE = 0, LOAD_TORQUE = AXES, LOAD_PRESSURE = 2 * AXES, LOAD_FLOW, 
 typedef struct {
   int32_t at[AXES];
   float wetted; // the share of its face
-  int8_t axis, side;
+  uint8_t axis, side;
   bool drags, is_outlet, extrapolates;
 } BoxContact;
 

@@ -20,7 +20,7 @@ INLINE void mark_live_cell(const MarkLive *args, Cell cell, int variant) {
     }
   }
   const Real held = variant ? load(args->to, cell) : 1;
-  store(args->to, cell, (links > 0 && held > 0 ? 1 : 0) / (held > 0 ? held : 1));
+  store(args->to, cell, (links > 0 && held > 0 ? (Real)1 : 0) / (held > 0 ? held : 1));
 }
 
 // Runs over an open face of the box, and marks the cells beyond its outlets.

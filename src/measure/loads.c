@@ -22,8 +22,8 @@ static BoxContact box_contact(const Survey *survey, const Boundary *boundary,
               inward = place_beside(face, axis, -outward(side));
   return (BoxContact){NARROWED(cell.at),
                       (float)survey_aperture(survey, face, axis),
-                      (int8_t)axis,
-                      (int8_t)side,
+                      (uint8_t)axis,
+                      (uint8_t)side,
                       boundary_drags(boundary),
                       boundary->type == BOUNDARY_OUTLET && survey_aperture(survey, face, axis) > 0,
                       survey->spec->grid.axis[axis].cells > 1 &&

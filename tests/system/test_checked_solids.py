@@ -1,0 +1,14 @@
+"""A step of each kind among solids, small enough for the checked build and the sanitizers."""
+
+import pytest
+
+from shapes import OBSTRUCTED, interrupted, net_flow
+
+
+@pytest.mark.parametrize("name", OBSTRUCTED)
+def test_a_step_among_solids(flowsolve, name):
+    case = OBSTRUCTED[name] | {"grid.cells": "13 11 10"}
+    alone = interrupted(flowsolve, case, 1).digest
+    split = interrupted(flowsolve, case, 1, "--fresh", ranks=3)
+    assert split.digest == alone
+    assert abs(net_flow(split)) < 0.01
