@@ -1,4 +1,4 @@
-"""Writes pod.stl, the body of pod.ini: a NACA 0030 profile turned about its chord, in millimetres."""
+"""Writes pod.stl for pod.ini: a NACA 0030 profile turned about its chord, in millimetres."""
 
 import math
 from pathlib import Path

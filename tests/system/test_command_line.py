@@ -1,11 +1,11 @@
 """Options, the spellings of a case file, and the display."""
 
-import shutil
-import sys
 import os
 import pty
 import re
+import shutil
 import subprocess
+import sys
 
 import h5py
 import numpy as np

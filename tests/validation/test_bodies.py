@@ -35,7 +35,7 @@ def rising_zeros(positions, values):
     return positions[at] - values[at] * np.diff(positions)[at] / np.diff(values)[at]
 
 
-# Schaefer & Turek (1996), with the later figures of Nabh (1998), FeatFlow and Braack & Richter (2006).
+# Schaefer & Turek (1996), as refined by Nabh (1998), FeatFlow and Braack & Richter (2006).
 def test_steady_cylinder(solve):
     result = solve("cylinder.ini")
     drag, lift, _ = 500 * force_on(result, "post")
