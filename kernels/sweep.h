@@ -12,6 +12,7 @@ typedef enum {
   INV_WIDTH,     // zero beyond a wall
   INV_GAP,       // zero beyond a wall
   SHEAR_INV_GAP, // the same, but zero on a face that does not drag the fluid along
+  INSIDE,        // 1 if the node is not on a face of the box, and else 0
   INV_SPAN,      // 1 / the distance between the centres of the cell's two neighbours
   SHARE_BELOW,   // the part of the gap that lies in the cell below the node
   SHARE_ABOVE,   // and in the cell above it

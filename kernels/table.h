@@ -9,6 +9,7 @@
 #include "kernels/physics/contacts.h"
 #include "kernels/physics/copies.h"
 #include "kernels/physics/diffusion.h"
+#include "kernels/physics/eddies.h"
 #include "kernels/physics/obstacles.h"
 #include "kernels/physics/outlets.h"
 #include "kernels/physics/pressure.h"
@@ -43,6 +44,7 @@ enum { MAX_VARIANTS = 16 };
   X(simplec_start, SimplecStart, STEADY_VARIANTS)                                                  \
   X(simplec_correct, SimplecCorrect, 1)                                                            \
   X(stage_predict, StagePredict, MOMENTUM_VARIANTS)                                                \
+  X(eddy_force, EddyForce, 2)                                                                      \
   X(stage_obstruct, StageObstruct, 2)                                                              \
   X(stage_defect, StageDefect, DEFECT_VARIANTS)                                                    \
   X(stage_correct_face, StageCorrectFace, 1)                                                       \
@@ -71,6 +73,8 @@ enum { MAX_VARIANTS = 16 };
   X(box_loads, Contacts, 1, LOAD_SUMS, 0)                                                          \
   X(face_loads, Contacts, 1, LOAD_SUMS, 0)                                                         \
   X(cell_loads, Contacts, 1, LOAD_SUMS, 0)                                                         \
+  X(wall_units, Contacts, 2, 2, 0)                                                                 \
+  X(eddy_viscosity, EddyViscosity, EDDY_VARIANTS, 0, 1)                                            \
   X(pressure_worst, PressureEquation, 2, 0, 1)                                                     \
   X(pressure_products, PressureProducts, 2, PRODUCT_SUMS, 0)                                       \
   X(simplec_bulk, SimplecBulk, 1, BULK_SUMS, 0)                                                    \

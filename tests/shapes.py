@@ -164,7 +164,14 @@ OBSTRUCTED = {
     "implicit": CROWDED
     | IN_TIME
     | {"fluid.kinematic_viscosity": 0.5, "solver.dt": 0.01, "solver.divergence_tolerance": 1e-11},
-    "wrapped": WRAPPED | IN_TIME,
+    "wrapped": WRAPPED | IN_TIME | {"fluid.turbulence": "vreman"},
+    "eddies": CROWDED
+    | IN_TIME
+    | {
+        "fluid.turbulence": "wale",
+        "fluid.acceleration": "0 0 x",
+        "output.fields": "eddy_viscosity",
+    },
 }
 
 

@@ -152,7 +152,8 @@ bool launch_reduction(const Device *device, const Sweep &sweep, const void *argu
 // Blocks that must fit a multiprocessor together, which bounds a kernel's registers.
 constexpr int min_blocks(KernelId kernel) {
   return kernel == KERNEL_stage_predict || kernel == KERNEL_simplec_start ||
-                 kernel == KERNEL_coarse_source
+                 kernel == KERNEL_coarse_source || kernel == KERNEL_eddy_force ||
+                 kernel == KERNEL_eddy_viscosity
              ? 2
              : 4;
 }

@@ -114,3 +114,11 @@ INLINE Real magnitude(Real value) {
   return fabs(value);
 #endif
 }
+
+INLINE Real square_root(Real value) {
+#ifdef KERNELS_SINGLE
+  return sqrtf(value);
+#else
+  return sqrt(value);
+#endif
+}

@@ -2,6 +2,7 @@
 // its equations lose there, so the forces of all surfaces balance those on the fluid.
 #pragma once
 
+#include "kernels/physics/eddies.h"
 #include "kernels/physics/momentum.h"
 #include "kernels/tally.h"
 
@@ -33,6 +34,7 @@ typedef struct {
   Sweep grid;
   Momentum equation; // a source with data is part of the body force
   Scheme scheme;
+  Field eddy_viscosity; // if it has data
   const void *list;
 } Contacts;
 
@@ -98,9 +100,11 @@ INLINE void face_loads_cell(const Contacts *args, Cell entry, int variant, Terms
   const Momentum *equation = &args->equation;
   const Cell cell = sweep_cell_at(&args->grid, contact.at);
   const Field field = equation->velocity[contact.axis];
-  const double transport =
+  double transport =
       transport_rate(field, contact.axis, equation->velocity, cell, (Real)equation->viscosity,
                      args->scheme, (Real)equation->central);
+  if (args->eddy_viscosity.data)
+    transport += (double)eddy_stress(equation->velocity, args->eddy_viscosity, contact.axis, cell);
   double position[AXES], force[AXES] = {0, 0, 0};
   force[contact.axis] =
       contact.closed * transport + contact.grip * equation->viscosity * (double)load(field, cell);
@@ -126,4 +130,31 @@ INLINE void cell_loads_cell(const Contacts *args, Cell entry, int variant, Terms
   cell_position(cell, NO_AXIS, position);
   set_load(terms, position, force);
   terms->sums[LOAD_PRESSURE] = push;
+}
+
+// The sums are of the area and of y+ times it, where y+ = sqrt(|u| y / nu) is that of the first
+// cell. Variant 0 is for a list at the box's faces, and variant 1 for one of cells at a solid at
+// rest.
+INLINE void wall_units_cell(const Contacts *args, Cell entry, int variant, Terms *terms) {
+  const BoxContact *at_box = variant ? NULL : (const BoxContact *)args->list + entry.index;
+  const CellContact *at_solid = variant ? (const CellContact *)args->list + entry.index : NULL;
+  const Cell cell = sweep_cell_at(&args->grid, variant ? at_solid->at : at_box->at);
+  const double volume = control_volume(cell, NO_AXIS);
+  double area = variant ? at_solid->area : 0, distance = 0, squares = 0;
+  for (int axis = 0; axis < AXES; axis++) {
+    const double width = metric(WIDTH, cell, axis);
+    double slip = centred_velocity(args->equation.velocity, axis, cell);
+    if (variant && area > 0) distance += 0.5 * width * fabs(at_solid->normal[axis]) / area;
+    if (!variant && axis == at_box->axis) {
+      area = (double)at_box->wetted * volume / width;
+      distance = 0.5 * width;
+      continue;
+    }
+    if (!variant)
+      slip -= (double)centred_velocity(args->equation.velocity, axis,
+                                       moved(cell, at_box->axis, outward(at_box->side)));
+    squares += slip * slip;
+  }
+  terms->sums[0] = area;
+  terms->sums[1] = area * sqrt(sqrt(squares) * distance / args->equation.viscosity);
 }

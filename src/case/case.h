@@ -9,6 +9,7 @@
 typedef enum { BOUNDARY_WALL, BOUNDARY_SLIP, BOUNDARY_INLET, BOUNDARY_OUTLET } BoundaryType;
 typedef enum { SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_BOX, SHAPE_FORMULA, SHAPE_STL } ShapeKind;
 typedef enum { ANSWER_NO, ANSWER_YES } Answer;
+typedef enum { TURBULENCE_NONE, TURBULENCE_WALE, TURBULENCE_VREMAN } Turbulence;
 typedef enum { MODE_STEADY, MODE_TRANSIENT } SolverMode;
 typedef enum { DIFFUSION_AUTO, DIFFUSION_EXPLICIT, DIFFUSION_IMPLICIT } DiffusionChoice;
 typedef enum {
@@ -23,6 +24,7 @@ typedef enum {
   OUTPUT_VORTICITY,
   OUTPUT_Q,
   OUTPUT_SOLID,
+  OUTPUT_EDDY_VISCOSITY,
   OUTPUT_FIELDS
 } OutputField;
 
@@ -42,6 +44,7 @@ typedef struct {
   Formula *acceleration[AXES];
   bool has_bulk_velocity[AXES]; // only on periodic axes
   double bulk_velocity[AXES];
+  Turbulence turbulence;
 } FluidSettings;
 
 typedef struct {

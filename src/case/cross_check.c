@@ -22,6 +22,17 @@ static void check_viscosity(Reader *reader) {
                     "in a steady run it must be above 0");
 }
 
+static void check_turbulence(Reader *reader) {
+  const Case *spec = reader->spec;
+  const Section *section = reader_section(reader, SECTION_FLUID, "");
+  if (spec->fluid.turbulence != TURBULENCE_NONE && spec->solver.mode == MODE_STEADY &&
+      reader->is_sound[SECTION_SOLVER])
+    reader_complain(
+        reader, section, "turbulence",
+        "this models only the eddies that are smaller than a cell, and a steady run has "
+        "none of the larger ones. Set mode = transient, and average with [statistics]");
+}
+
 static void check_bulk_velocity(Reader *reader) {
   const Section *section = reader_section(reader, SECTION_FLUID, "");
   for (int axis = 0; axis < AXES; axis++) {
@@ -70,6 +81,7 @@ static void check_samples(Reader *reader) {
 Status reader_cross_check(Reader *reader) {
   reader_check_timing(reader);
   if (reader->is_sound[SECTION_FLUID]) check_viscosity(reader);
+  check_turbulence(reader);
   if (!reader->is_sound[SECTION_GRID]) return STATUS_OK;
   check_bulk_velocity(reader);
   check_samples(reader);

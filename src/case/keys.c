@@ -13,11 +13,12 @@ static const char *const FACES[] = {"xmin", "xmax", "ymin", "ymax", "zmin", "zma
 static const char *const BOUNDARY_TYPES[] = {"wall", "slip", "inlet", "outlet", NULL};
 static const char *const SHAPES[] = {"sphere", "cylinder", "box", "formula", "stl", NULL};
 static const char *const ANSWERS[] = {"no", "yes", NULL};
+static const char *const TURBULENCES[] = {"none", "wale", "vreman", NULL};
 static const char *const MODES[] = {"steady", "transient", NULL};
 static const char *const DIFFUSIONS[] = {"auto", "explicit", "implicit", NULL};
 static const char *const CONVECTIONS[] = {"central", "quick", "van_leer", "upwind", NULL};
-static const char *const FIELDS[] = {"velocity",    "pressure", "vorticity",
-                                     "q_criterion", "solid",    NULL};
+static const char *const FIELDS[] = {"velocity", "pressure",       "vorticity", "q_criterion",
+                                     "solid",    "eddy_viscosity", NULL};
 
 #define ONLY(choice) .only_for = 1U << (choice)
 #define EITHER(one, other) .only_for = 1U << (one) | 1U << (other)
@@ -58,6 +59,9 @@ static const Key FLUID_KEYS[] = {
      .meaning = "the same for v"},
     {"bulk_velocity_z", VALUE_NUMBER, offsetof(FluidSettings, bulk_velocity[2]),
      .meaning = "the same for w"},
+    {"turbulence", VALUE_CHOICE, offsetof(FluidSettings, turbulence), .words = TURBULENCES,
+     .fallback = "none",
+     .meaning = "the eddy viscosity of a large-eddy simulation, in a transient run"},
 };
 
 static const Key INITIAL_KEYS[] = {
@@ -248,6 +252,7 @@ static const SectionType SECTIONS[SECTION_KINDS] = {
 const SectionType *section_type(SectionKind kind) { return &SECTIONS[kind]; }
 const char *face_name(int axis, int side) { return FACES[axis * SIDES + side]; }
 const char *shape_name(ShapeKind shape) { return SHAPES[shape]; }
+const char *turbulence_name(Turbulence turbulence) { return TURBULENCES[turbulence]; }
 const char *convection_name(Convection convection) { return CONVECTIONS[convection]; }
 
 static void describe_key(const SectionType *type, const Key *key, Text *text) {

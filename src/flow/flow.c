@@ -33,6 +33,7 @@ Status flow_create(Flow *flow, World *world, Device *device, Error *error) {
   const LevelShape shape = flow->level.shape;
   TRY(level_create(&flow->level, &shape, world, device, &flow->arena, error));
   TRY(conditions_create(&flow->conditions, &flow->level, &flow->survey, &flow->arena, error));
+  TRY(eddies_create(&flow->eddies, &flow->level, spec, &flow->arena, error));
   flow->depends_on_time = flow->conditions.depend_on_time;
   level_fields(&flow->level, PRECISION_DOUBLE, flow->variables, FLOW_VARIABLES);
   for (int variable = 0; variable < FLOW_VARIABLES; variable++)

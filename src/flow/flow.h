@@ -2,6 +2,7 @@
 #pragma once
 
 #include "flow/conditions.h"
+#include "flow/eddies.h"
 #include "flow/state.h"
 
 enum { PRESSURE = AXES, FLOW_VARIABLES };
@@ -22,6 +23,7 @@ typedef struct {
   Survey survey; // its fields last only until flow_start
   Level level;
   Conditions conditions;
+  Eddies eddies;
   // The velocity components, then pressure over density. Halos are current between steps; beyond
   // a wall they hold its velocity.
   Field variables[FLOW_VARIABLES];

@@ -58,13 +58,19 @@ static void predict(const Stages *stages, StagePredict args, bool keeps_rate, do
   args.equation = flow_equation(flow);
   args.equation.viscosity = viscosity;
   args.pressure_rate = stages->pressure_rate;
+  const bool has_eddies = flow->spec->fluid.turbulence != TURBULENCE_NONE;
+  if (has_eddies) {
+    eddies_find_force(&flow->eddies, flow->variables, flow->body_force);
+    memcpy(args.equation.source, flow->eddies.force, sizeof args.equation.source);
+  }
   for (int axis = 0; axis < AXES; axis++) {
     args.drive[axis] = flow->driving_acceleration[axis];
     args.earlier[axis] = args.before == 0 ? flow->variables[axis] : stages->earlier[axis];
     args.kept[axis] = keeps_rate ? stages->earlier[axis] : stages->predicted[axis];
     args.predicted[axis] = stages->predicted[axis];
   }
-  const Sweep sweep = sweep_of(stages, momentum_variant(flow->scheme, flow->has_body_force));
+  const Sweep sweep =
+      sweep_of(stages, momentum_variant(flow->scheme, flow->has_body_force || has_eddies));
   launch_stage_predict(flow->level.device,
                        with_box(sweep, level_unknowns(&flow->level, WITH_WALLS)), &args);
 }
@@ -129,7 +135,10 @@ Extremes stages_measure(const Stages *stages) {
   const Tally tally = level_combine(
       &flow->level,
       reduce_stage_rates(flow->level.device, sweep_of(stages, flow->spec->solids_move), &args));
-  return (Extremes){{tally_maximum(&tally, RATE_CONVECTION), tally_maximum(&tally, RATE_EXPLICIT)},
+  const double eddies =
+      eddies_find_viscosity(&flow->eddies, flow->variables, flow->conditions.obstacles.aperture);
+  return (Extremes){{tally_maximum(&tally, RATE_CONVECTION), tally_maximum(&tally, RATE_EXPLICIT),
+                     .eddies = stepping_eddy_weight() * eddies},
                     tally_maximum(&tally, RATE_DIVERGENCE),
                     tally_maximum(&tally, RATE_SPEED)};
 }

@@ -35,6 +35,7 @@ typedef struct {
   double divergence, speed;
 } Extremes;
 
+// Also finds the eddy viscosity, which the next step keeps.
 Extremes stages_measure(const Stages *stages);
 
 // Advances the variables, but not the flow's step and time, and measures them. It fails only if a

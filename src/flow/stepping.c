@@ -30,6 +30,8 @@ double stepping_diffusion_weight(const Case *spec) {
   return 4 * spec->fluid.viscosity / REAL_LIMIT;
 }
 
+double stepping_eddy_weight(void) { return 4 / REAL_LIMIT; }
+
 double stepping_diffusion_number(const Case *spec, double dt) {
   return 4 * spec->fluid.viscosity * grid_stiffness(&spec->grid) * dt;
 }
@@ -56,10 +58,13 @@ static double longest_implicit_step(const Case *spec) {
 double stepping_natural_length(const Case *spec, Rates rates, double previous) {
   const SolverSettings *solver = &spec->solver;
   if (solver->dt > 0) return solver->dt;
-  const double convective = solver->cfl / fmax(rates.convection, rates.driving);
+  double convective = solver->cfl / fmax(rates.convection, rates.driving);
   // A cfl that the user has raised past the limit is taken at its word.
   const double daring = fmax(1, solver->cfl * stepping_convection_weight(spec));
-  const double explicit = fmin(convective, daring / rates.explicit);
+  if (rates.eddies > 0)
+    convective = fmin(
+        convective, daring / (rates.eddies + rates.convection * stepping_convection_weight(spec)));
+  const double explicit = fmin(convective, daring / (rates.explicit + rates.eddies));
   const double implicit = fmax(explicit, fmin(convective, longest_implicit_step(spec)));
   const bool may_be_implicit = solver->diffusion == DIFFUSION_AUTO
                                    ? implicit > IMPLICIT_COST * explicit

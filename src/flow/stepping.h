@@ -8,6 +8,7 @@ typedef struct {
   double convection; // the Courant number over dt
   double explicit;   // dt times this must stay below 1 for explicit diffusion to be stable
   double driving;    // as `convection`, for the speeds that walls and forces are about to cause
+  double eddies;     // as `explicit`, for the eddy viscosity alone, which is never implicit
 } Rates;
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
 // The weights that make Rates.explicit from sum(|u| / h) and sum(1 / h^2).
 double stepping_convection_weight(const Case *spec);
 double stepping_diffusion_weight(const Case *spec);
+double stepping_eddy_weight(void);
 
 // dt times the fastest rate of viscous decay; explicit diffusion is unstable above 2.5.
 double stepping_diffusion_number(const Case *spec, double dt);

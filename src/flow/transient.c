@@ -166,13 +166,13 @@ static Status as_divergence(Status status) {
 }
 
 // The share of a step at which the driving is sampled besides its ends. No period fits it well.
-static const double INSIDE = 0.382;
+static const double WITHIN = 0.382;
 
 static bool any_bends(const double strongest[AXES], const double start[AXES],
                       const double inside[AXES], const double end[AXES]) {
   for (int axis = 0; axis < AXES; axis++) {
     const double scale = fmax(fmax(strongest[axis], start[axis]), fmax(inside[axis], end[axis]));
-    const double on_line = start[axis] + INSIDE * (end[axis] - start[axis]);
+    const double on_line = start[axis] + WITHIN * (end[axis] - start[axis]);
     if (fabs(inside[axis] - on_line) > LARGEST_BEND * scale) return true;
   }
   return false;
@@ -195,7 +195,7 @@ static Status look_ahead(Transient *transient, Rates rates, double *natural, Err
                                                     : DEEPEST_FIRST_CUT * *natural;
   while (isfinite(*natural) && *natural > COLLAPSE * flow->time) {
     const double reach = fmin(*natural, end_time - flow->time);
-    TRY(flow_drive_at(flow, flow->time + INSIDE * reach, error));
+    TRY(flow_drive_at(flow, flow->time + WITHIN * reach, error));
     const Driving inside = flow->present;
     rates.driving = driving_rate(flow);
     TRY(flow_drive_at(flow, flow->time + reach, error));
@@ -247,6 +247,8 @@ static void advise(const Transient *transient, Rates before, Text *text) {
   const double viscous = stepping_diffusion_number(spec, step.dt);
   if (courant > 1)
     text_append(text, "The Courant number was %.3g, and above 1.7 is unstable. ", courant);
+  if (before.eddies * step.dt > 1)
+    text_append(text, "The eddy viscosity needs a dt below %.3g. ", 1 / before.eddies);
   if (!step.is_implicit && viscous > 2.5)
     text_append(text, "Explicit diffusion needs a dt below %.3g. ", 2.5 * step.dt / viscous);
   text_append(text, "Lower [solver] dt, or leave it out to have it chosen. The run then goes on "

@@ -23,6 +23,7 @@ static void describe(const GridAxis *axis, const AxisEnds *ends, int64_t at,
   entry[INV_WIDTH] = inverse(axis, entry[WIDTH]);
   entry[INV_GAP] = inverse(axis, gap);
   entry[SHEAR_INV_GAP] = passes_shear ? entry[INV_GAP] : 0;
+  entry[INSIDE] = is_inside(axis, at);
   entry[INV_SPAN] = inverse(axis, gap + next_gap);
   entry[SHARE_BELOW] = gap > 0 ? 0.5 * axis_width(axis, at - 1) / gap : 0;
   entry[SHARE_ABOVE] = gap > 0 ? 0.5 * entry[WIDTH] / gap : 0;

@@ -126,6 +126,7 @@ const Load *loads_measure(const Loads *loads, int surface, const Field variables
   const Level *level = &flow->level;
   const SurfaceContacts *contacts = &loads->contacts[surface];
   Contacts args = {level_sweep(level, variables->precision), flow_equation(flow), flow->scheme};
+  if (flow->spec->fluid.turbulence) args.eddy_viscosity = flow->eddies.viscosity;
   args.equation.pressure = variables[PRESSURE];
   for (int axis = 0; axis < AXES; axis++) {
     args.equation.velocity[axis] = variables[axis];
@@ -156,4 +157,20 @@ const Load *loads_measure_all(const Loads *loads, const Field variables[FLOW_VAR
 bool loads_are_linear(const Flow *flow) {
   return flow->spec->solids.count == 0 && !case_has_boundary(flow->spec, BOUNDARY_INLET) &&
          !case_has_boundary(flow->spec, BOUNDARY_OUTLET);
+}
+
+double loads_wall_units(const Loads *loads, int surface) {
+  const Flow *flow = loads->flow;
+  const Level *level = &flow->level;
+  const Surface *wall = &flow->spec->surfaces.items[surface];
+  if (wall->solid ? wall->solid->moves : wall->boundary->type != BOUNDARY_WALL) return 0;
+  const ContactList list =
+      wall->solid ? loads->contacts[surface].cells : loads->contacts[surface].box;
+  const Contacts args = {level_sweep(level, flow->variables->precision), flow_equation(flow),
+                         .list = list.list};
+  const Tally tally = level_combine(
+      level, reduce_wall_units(
+                 level->device,
+                 sweep_over_list(list.count, args.grid.precision, wall->solid != NULL), &args));
+  return tally_sum(&tally, 0) > 0 ? tally_sum(&tally, 1) / tally_sum(&tally, 0) : 0;
 }

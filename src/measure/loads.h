@@ -40,5 +40,8 @@ const Load *loads_measure(const Loads *loads, int surface, const Field variables
 // Measures them all.
 const Load *loads_measure_all(const Loads *loads, const Field variables[FLOW_VARIABLES]);
 
+// The mean y+ of the centres of the cells at a wall, or at a solid at rest; 0 for other surfaces.
+double loads_wall_units(const Loads *loads, int surface);
+
 // Whether the loads of a mean flow are the mean loads.
 bool loads_are_linear(const Flow *flow);

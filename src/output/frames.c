@@ -11,6 +11,7 @@ static const struct {
                            [OUTPUT_PRESSURE] = {"pressure", CENTRED_SCALAR},
                            [OUTPUT_VORTICITY] = {"vorticity", CENTRED_VORTICITY},
                            [OUTPUT_Q] = {"q_criterion", CENTRED_Q},
+                           [OUTPUT_EDDY_VISCOSITY] = {"eddy_viscosity", CENTRED_SCALAR},
                            [OUTPUT_SOLID] = {"solid", CENTRED_SCALAR}};
 
 // The frames are in this folder, and the XDMF file beside it has its name.
@@ -100,6 +101,7 @@ static void write_field(Store *store, const Frames *frames, OutputField field) {
   CentredView view = {FIELDS[field].kind, flow->variables, 1};
   if (field == OUTPUT_PRESSURE)
     view = (CentredView){view.kind, &flow->variables[PRESSURE], flow->spec->fluid.density};
+  if (field == OUTPUT_EDDY_VISCOSITY) view.fields = &flow->eddies.viscosity;
   if (field == OUTPUT_SOLID) view.fields = &flow->conditions.solid_share;
   if (frames->slice)
     write_plane(store, frames, FIELDS[field].name, view);

@@ -44,6 +44,8 @@ static void describe_fluid(const Run *run) {
   const FluidSettings *fluid = &run->spec.fluid;
   Text text = {0};
   text_append(&text, "kinematic viscosity %g, density %g", fluid->viscosity, fluid->density);
+  if (fluid->turbulence)
+    text_append(&text, ", %s eddy viscosity", turbulence_name(fluid->turbulence));
   append_vector(&text, ", acceleration (", fluid->acceleration);
   for (int axis = 0; axis < AXES; axis++)
     if (run->flow.holds_mean[axis])

@@ -9,6 +9,10 @@ enum { VOTE_CHECKPOINT, VOTE_OUT_OF_TIME, VOTES };
 // Before any checkpoint has been timed, the last output is taken to be this slow.
 static const double CAUTIOUS_BYTES_A_SECOND = 1e8;
 
+// The viscous sublayer ends at about y+ = 5, and the first cell must lie well within it.
+static const double MOST_WALL_UNITS = 3;
+enum { WALL_CHECK_STEPS = 500 };
+
 typedef struct {
   double last_checkpoint;           // on the world's clock
   double longest_step, last_output; // in seconds; the second is an estimate
@@ -68,6 +72,26 @@ static Status write_output(Run *run, Pace *pace, bool with_checkpoint, Error *er
   return STATUS_OK;
 }
 
+// A large-eddy simulation has no wall model. The start says little, so it is asked now and then.
+static void watch_walls(Run *run) {
+  const Case *spec = &run->spec;
+  const bool is_due = run->summary.outcome != OUTCOME_RUNNING ||
+                      (run->flow.step > 0 && run->flow.step % WALL_CHECK_STEPS == 0);
+  if (!spec->fluid.turbulence || spec->fluid.viscosity == 0 || !is_due || run->has_warned_of_walls)
+    return;
+  for (int n = 0; n < spec->surfaces.count; n++) {
+    const double units = loads_wall_units(&run->recorder.loads, n);
+    if (!(units > MOST_WALL_UNITS)) continue;
+    Error warning;
+    error_describe(&warning,
+                   "the first cells at %s lie at y+ = %.3g in step %" PRId64 ". There is no wall "
+                   "model, so the friction is too low: make them thinner, until y+ is about 1",
+                   spec->surfaces.items[n].name, units, run->flow.step);
+    display_warnings(run->display, warning.message);
+    run->has_warned_of_walls = true;
+  }
+}
+
 static Status take_step(Run *run, Pace *pace, Error *error) {
   const double began = world_clock();
   double until;
@@ -114,6 +138,7 @@ Status run_to_the_end(Run *run, Error *error) {
   for (bool checkpoint_is_due = false;;) {
     const bool is_last = run->summary.outcome != OUTCOME_RUNNING;
     describe_progress(run);
+    watch_walls(run);
     TRY(write_output(run, &pace, checkpoint_is_due || is_last, error));
     if (is_last) break;
     const Status status = take_step(run, &pace, error);

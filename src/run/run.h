@@ -21,7 +21,8 @@ typedef struct {
 
   Report report;
   Summary summary;
-  int64_t first_step;    // of this launch
+  int64_t first_step; // of this launch
+  bool has_warned_of_walls;
   double inlet_mismatch; // at time 0
 } Run;
 

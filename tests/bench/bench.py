@@ -99,6 +99,7 @@ STREAMS: dict[str, Settings] = {
     },
 }
 BALL = {"solid.b.shape": "sphere", "solid.b.center": "0.4 0.5 0.5", "solid.b.radius": 0.125}
+MODELS = {model: {"fluid.turbulence": model} for model in ("wale", "vreman")}
 
 
 def time_stream(flowsolve: Flowsolve, cells: int, settings: Settings) -> tuple[float, float]:
@@ -128,6 +129,15 @@ def measure_solids(flowsolve: Flowsolve, cells: int) -> None:
         )
 
 
+def measure_models(flowsolve: Flowsolve, cells: int) -> None:
+    print(f"\nThe periodic stream on {cells}³ cells: ns a cell and step\n")
+    print("| with | time | ratio |\n|---|---|---|")
+    alone = time_stream(flowsolve, cells, STREAMS["periodic"])[0]
+    for name, settings in MODELS.items():
+        time = time_stream(flowsolve, cells, {**STREAMS["periodic"], **settings})[0]
+        print(f"| {name} | {time:.3f} | {time / alone:.2f} |", flush=True)
+
+
 def processor_name() -> str:
     found = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return found[1] if found else "the CPU"
@@ -151,6 +161,8 @@ def measure(flowsolve: Flowsolve, arguments: argparse.Namespace) -> None:
         measure_vortex(flowsolve, sizes, arguments.end_time, arguments.fft_step)
     if arguments.case in (None, "solids"):
         measure_solids(flowsolve, 256 if on_gpu else 96)
+    if arguments.case in (None, "models"):
+        measure_models(flowsolve, 256 if on_gpu else 64)
 
 
 def main() -> None:
@@ -166,7 +178,7 @@ def main() -> None:
         default=os.environ.get("FFT_STEP", ""),
         help="a command that takes CELLS STEPS DT, and prints 'ns_per_cell_step TIME'",
     )
-    parser.add_argument("--case", choices=["cavity", "vortex", "solids"])
+    parser.add_argument("--case", choices=["cavity", "vortex", "solids", "models"])
     parser.add_argument("--end-time", type=float, default=10, help="of the vortex")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as directory:

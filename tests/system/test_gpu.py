@@ -91,7 +91,7 @@ def test_a_run_with_solids_moves_between_devices(flowsolve, name):
 
 
 @pytest.mark.parametrize("tool", ["memcheck", "initcheck"])
-@pytest.mark.parametrize("name", ["steady", "explicit", "wrapped"])
+@pytest.mark.parametrize("name", ["steady", "explicit", "wrapped", "eddies"])
 def test_compute_sanitizer_finds_nothing_among_solids(flowsolve, tool, name):
     flowsolve.wrapper = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "99"]
     case = OBSTRUCTED[name] | {"grid.cells": "14 11 10"}

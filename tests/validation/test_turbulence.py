@@ -72,3 +72,13 @@ def test_channel_matches_moser_kim_and_mansour(gpu):
     worst = np.abs(u / np.interp(profiles["y"][:half] + 1, curve["y"], curve["U_plus"]) - 1).max()
     print(f"mean profile within {worst:.2%}")
     assert worst < 0.02
+
+
+@pytest.mark.parametrize("model", ["wale", "vreman"])
+def test_large_eddies_in_a_channel(gpu, model):
+    case = (ROOT / "inputs" / "channel_les.ini").read_text()
+    settings = NO_FILES | {"fluid.turbulence": model}
+    result = gpu.run(case, *(f"--set={key}={value}" for key, value in settings.items()))
+    error = np.sqrt(result.summary["mean"]["driving_acceleration"][0]) * 2793 / 178.12 - 1
+    print(f"\n{model}: friction velocity {error:+.2%}; {result.summary['seconds']} {result.stderr}")
+    assert abs(error) < 0.06

@@ -1,0 +1,80 @@
+"""The eddy viscosities, and the stress that they give."""
+
+import h5py
+import numpy as np
+import pytest
+
+from shapes import box_of, force_on, inlet, section, sphere, surfaces, transient
+
+MODELS = ["wale", "vreman"]
+START = transient(max_steps=0) | {"output.fields": "eddy_viscosity"}
+
+
+def eddy_viscosity(result):
+    with h5py.File(result.newest("fields")) as file:
+        return np.array(file["eddy_viscosity"]).T
+
+
+def linear_flow(velocity, model):
+    case = box_of("8 8 8", "2 2 2", 1e-3, origin="-1 -1 -1") | START | {"fluid.turbulence": model}
+    return case | inlet(velocity, "xmin xmax ymin ymax zmin zmax") | {"initial.velocity": velocity}
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("velocity", ["3*y 0 0", "0 0 3*x", "z z 0"])
+def test_pure_shear_has_none(flowsolve, model, velocity):
+    assert np.abs(eddy_viscosity(flowsolve.run(linear_flow(velocity, model)))).max() < 1e-9
+
+
+@pytest.mark.parametrize(
+    ("model", "factor"), [("wale", 0.08696 * 0.325**2), ("vreman", 0.07 / np.sqrt(2))]
+)
+def test_plane_strain(flowsolve, model, factor):
+    found = eddy_viscosity(flowsolve.run(linear_flow("3*x, -3*y, 0", model)))
+    assert found == pytest.approx(np.full((8, 8, 8), factor * 0.25**2 * 3), rel=1e-4)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_the_stress_dissipates_twice_the_viscosity_times_the_strain_squared(flowsolve, model):
+    case = box_of("48 48 48", "2*pi 2*pi 2*pi", 0, periodic="x y z") | {
+        "fluid.turbulence": model,
+        "initial.velocity": "sin(x)*cos(y)*cos(z), -cos(x)*sin(y)*cos(z), 0",
+    }
+    result = flowsolve.run(case | START | {"solver.max_steps": 1, "solver.dt": 1e-3})
+    x, y, z = result.points("p")
+    strain = 2 * (np.cos(x) * np.cos(y) * np.cos(z)) ** 2 + 0.5 * np.sin(z) ** 2 * (
+        (np.sin(x) * np.cos(y)) ** 2 + (np.cos(x) * np.sin(y)) ** 2
+    )
+    loss = -np.diff(result.table("history.csv")["kinetic_energy"])[0] / 1e-3
+    assert loss == pytest.approx(np.mean(2 * eddy_viscosity(result) * strain), rel=0.02)
+
+
+def test_the_force_on_a_solid_includes_the_eddies(flowsolve):
+    case = (
+        box_of("16 16 16", "1 1 1", 0.01, periodic="x y z")
+        | {"fluid.turbulence": "vreman", "fluid.bulk_velocity_x": 0.5}
+        | sphere("ball", "0.5 0.5 0.5", 0.3)
+        | transient(end_time=15)
+    )
+    result = flowsolve.run(case)
+    pushed = result.summary["driving_acceleration"][0] * result.summary["fluid_volume"]
+    assert surfaces(result).keys() == {"ball"}
+    assert force_on(result, "ball")[0] == pytest.approx(pushed, rel=1e-4)
+
+
+def test_a_steady_run_is_refused(flowsolve):
+    case = box_of("4 4 4", "1 1 1", 1) | {"fluid.turbulence": "wale"}
+    assert "Set mode = transient" in flowsolve.run(case, status=2).stderr
+
+
+@pytest.mark.parametrize(("viscosity", "units"), [(1e-2, None), (1e-4, 6.25)])
+def test_a_first_cell_too_far_from_the_wall_gets_a_warning(flowsolve, viscosity, units):
+    """In Couette flow, y+ is y times the root of the shear rate over the viscosity."""
+    case = (
+        box_of("4 8 4", "1 1 1", viscosity, periodic="x z")
+        | section("boundary.lid", face="ymax", velocity="1 0 0")
+        | {"fluid.turbulence": "wale", "initial.velocity": "y 0 0"}
+        | transient(max_steps=2)
+    )
+    warnings = flowsolve.run(case).stderr
+    assert warnings.count(f"y+ = {units}" if units else "warning") == (2 if units else 0)
