@@ -60,7 +60,10 @@ static void predict(const Stages *stages, StagePredict args, bool keeps_rate, do
   args.pressure_rate = stages->pressure_rate;
   const bool has_eddies = flow->spec->fluid.turbulence != TURBULENCE_NONE;
   if (has_eddies) {
-    eddies_find_force(&flow->eddies, flow->variables, flow->body_force);
+    // The middle stage has no weight in the step's result, so the first one's stress will do.
+    const bool is_middle = keeps_rate && args.before != 0;
+    if (!is_middle || (flow->has_body_force && flow->depends_on_time))
+      eddies_find_force(&flow->eddies, flow->variables, flow->body_force);
     memcpy(args.equation.source, flow->eddies.force, sizeof args.equation.source);
   }
   for (int axis = 0; axis < AXES; axis++) {
