@@ -18,7 +18,8 @@ typedef struct {
 
 // A face near a solid: the volumes that weigh its transport and its velocity.
 typedef struct {
-  int32_t at[AXES], axis;
+  int32_t at[AXES];
+  uint8_t axis;
   double closed, grip;
 } FaceContact;
 

@@ -57,8 +57,9 @@ static Status list_faces(SurfaceContacts *contacts, const Flow *flow, int solid,
        face++) {
     if (face->solid != solid) continue;
     const double volume = grid_control_volume(&flow->spec->grid, face->at, face->axis);
-    LIST_ADD(&list, (FaceContact){NARROWED(face->at), face->axis, (1 - face->aperture) * volume,
-                                  (face->aperture * face->drag + face->dry_link) * volume});
+    LIST_ADD(&list,
+             (FaceContact){NARROWED(face->at), (uint8_t)face->axis, (1 - face->aperture) * volume,
+                           (face->aperture * face->drag + face->dry_link) * volume});
   }
   return ADOPT_LIST(&contacts->faces, &flow->level, list, error);
 }
