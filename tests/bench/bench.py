@@ -103,12 +103,17 @@ MODELS = {model: {"fluid.turbulence": model} for model in ("wale", "vreman")}
 
 
 def time_stream(flowsolve: Flowsolve, cells: int, settings: Settings) -> tuple[float, float]:
-    """The nanoseconds a cell and the V-cycles of a step, once the start is over."""
+    """The nanoseconds a cell and the V-cycles of a step, after the start, in the best runs."""
     case = {"grid.cells": f"{cells} {cells} {cells}", "grid.size": "1 1 1", **settings}
     case |= {"fluid.kinematic_viscosity": 0.1 / cells, "solver.mode": "transient"}
     case |= {"solver.dt": 0.4 / cells, "output.fields": "none", "checkpoint.keep": 0}
+    tries = range(REPEATS)
     start, whole = (
-        flowsolve.run(case | {"solver.max_steps": steps}, "--fresh").summary for steps in (40, 140)
+        min(
+            (flowsolve.run(case | {"solver.max_steps": steps}, "--fresh").summary for _ in tries),
+            key=lambda summary: summary["seconds"]["solve"],
+        )
+        for steps in (40, 140)
     )
     seconds, cycles = (
         [run["seconds"]["solve"] + run["seconds"]["output"] for run in (start, whole)],
@@ -160,7 +165,7 @@ def measure(flowsolve: Flowsolve, arguments: argparse.Namespace) -> None:
         sizes = [128, 256, 512] if on_gpu else [128]
         measure_vortex(flowsolve, sizes, arguments.end_time, arguments.fft_step)
     if arguments.case in (None, "solids"):
-        measure_solids(flowsolve, 256 if on_gpu else 96)
+        measure_solids(flowsolve, 256 if on_gpu else 64)
     if arguments.case in (None, "models"):
         measure_models(flowsolve, 256 if on_gpu else 64)
 
