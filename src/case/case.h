@@ -101,8 +101,7 @@ typedef struct {
   Formula *flow_rate;
   double pressure;
 
-  bool has_velocity; // whether that key is given
-  int surface;       // among the case's surfaces
+  int surface; // among the case's surfaces
 } Boundary;
 
 // Walls and inlets give the fluid their own velocity along them.

@@ -176,8 +176,9 @@ static bool covers_a_cell(const Case *spec, const Boundary *boundary, int axis, 
 static void check_boundary(Reader *reader, Boundary *boundary) {
   Case *spec = reader->spec;
   const Section *section = section_of(reader, boundary);
-  boundary->has_velocity = section_entry(section, "velocity");
-  if (boundary->type == BOUNDARY_INLET && !boundary->has_velocity && !boundary->flow_rate)
+
+  if (boundary->type == BOUNDARY_INLET && !section_entry(section, "velocity") &&
+      !boundary->flow_rate)
     reader_complain(reader, section, "velocity", "an inlet needs this key, or flow_rate");
   if (boundary->where && !formula_compares(boundary->where) &&
       formula_varies_in_space(boundary->where))

@@ -70,7 +70,6 @@ static Status create_obstacles(Conditions *conditions, Arena *arena, Error *erro
   }
   if (spec->solids_move || spec->solver.mode == MODE_STEADY)
     level_cleared_fields(level, PRECISION_DOUBLE, &obstacles->supply, 1);
-
   return STATUS_OK;
 }
 

@@ -86,7 +86,7 @@ void grips_evaluate(const Grips *grips, const Inflows *inflows, Moment *moment) 
   scatter_upload(&grips->targets, inflows->level);
 }
 
-// The list's own upload serves for the products, and is then put back.
+// The products pass through the targets' place on the device, which is then restored.
 void grips_add_pull(const Grips *grips, const Level *level, double factor, Field to) {
   const Scatter *targets = &grips->targets;
   double pulls[1024];

@@ -195,7 +195,7 @@ Status inflows_evaluate(Inflows *inflows, Moment *moment) {
   if (!spec->solids_move && !case_has_boundary(spec, BOUNDARY_INLET)) return STATUS_OK;
   for (InletFace *face = inflows->faces.items; face < inflows->faces.items + inflows->faces.count;
        face++)
-    face->flow = face->inlet->has_velocity
+    face->flow = !face->inlet->flow_rate || !formulas_are_zero(face->inlet->velocity)
                      ? face->outward_area * moment_value(moment, face->inlet->velocity[face->axis],
                                                          face->centroid, true)
                      : -fabs(face->outward_area);

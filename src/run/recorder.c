@@ -29,9 +29,13 @@ Status recorder_create(Recorder *recorder, const char *output, Flow *flow, const
 static Status open_series(Recorder *recorder, Series *series, const char *file, Text *names,
                           int64_t last_step, Error *error) {
   Status status = text_check(names, error);
+  const Path path = path_of("%s/%s", recorder->output, file);
+  if (status == STATUS_OK && last_step >= 0 && path_exists(path.text) &&
+      !file_begins_with(path.text, "step,time"))
+    status = FAIL(error, STATUS_BAD_INPUT,
+                  "%s is in the way, and is not as flowsolve writes it. Move it", path.text);
   if (status == STATUS_OK)
-    status = series_open(series, path_of("%s/%s", recorder->output, file).text, text_string(names),
-                         last_step, error);
+    status = series_open(series, path.text, text_string(names), last_step, error);
   text_release(names);
   return status;
 }

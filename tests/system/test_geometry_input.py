@@ -6,6 +6,7 @@ import pytest
 
 from cases import largest_difference
 from shapes import (
+    CROWDED,
     ball_triangles,
     binary_stl,
     block,
@@ -374,3 +375,18 @@ def test_an_image_spins_like_its_original(flowsolve):
         assert np.abs(force_on(result, "s")).max() < 1e-4
         energies.append(result.summary["kinetic_energy"])
     assert energies[0] == pytest.approx(energies[1], rel=1e-4)
+
+
+def test_the_case_as_understood_is_the_same_case(flowsolve):
+    case = CROWDED | {"boundary.in.velocity": "0 0 0", "solver.tolerance": 1e-2}
+    understood = flowsolve.run(case, "--check").stdout
+    del case["boundary.in.velocity"]
+    assert flowsolve.run(understood, output="again").digest == flowsolve.run(case).digest
+
+
+def test_a_foreign_table_is_not_continued(flowsolve):
+    case = TUNNEL | sphere("ball", "0.5 0.5 0.5", 0.2)
+    table = flowsolve.run(case | {"solver.max_steps": 1}, status=4).folder / "forces.csv"
+    table.write_text("my notes\n")
+    assert "forces.csv is in the way" in flowsolve.run(case, status=2).stderr
+    assert table.read_text() == "my notes\n"
