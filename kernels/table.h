@@ -53,6 +53,7 @@ enum { MAX_VARIANTS = 16 };
 
 #define SWEEPS_IN_SINGLE_PRECISION(X)                                                              \
   X(mark_live, MarkLive, 2)                                                                        \
+  X(spread_walls, SpreadWalls, 2 * AXES)                                                           \
   X(mark_outlet, MarkOutlet, 1)                                                                    \
   X(fit_drag, FitDrag, AXES)                                                                       \
   X(simplec_relax, SimplecRelax, 2)                                                                \

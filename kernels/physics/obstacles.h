@@ -34,6 +34,24 @@ INLINE void mark_outlet_cell(const MarkOutlet *args, Cell cell, int variant) {
   store(args->to, moved(cell, args->axis, args->side - 1), load(args->aperture, cell) > 0 ? 1 : 0);
 }
 
+// A wall that closes a single face lies inside a coarse cell half of the time. Variants from 0 find
+// how much less a face conducts than both its neighbours along the axis, and variants from AXES
+// take a share of that from those neighbours, which are then the coarse faces.
+typedef struct {
+  Field conductance, lack, to;
+  double share;
+} SpreadWalls;
+
+INLINE void spread_walls_cell(const SpreadWalls *args, Cell cell, int variant) {
+  const int axis = variant % AXES;
+  const Field beside = variant < AXES ? args->conductance : args->lack;
+  const Real low = load(beside, below(cell, axis)), high = load(beside, above(cell, axis));
+  const Real own = load(args->conductance, cell);
+  store(args->to, cell,
+        variant < AXES ? larger(smaller(low, high) - own, 0)
+                       : own - (Real)args->share * larger(low, high));
+}
+
 // The drag that makes lap(profile) - drag profile equal `wanted` / `scale`, but no less than 0.
 typedef struct {
   Field profile, wanted, drag;

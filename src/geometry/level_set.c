@@ -3,7 +3,7 @@
 enum { ROOT_STEPS = 60, DIP_STEPS = 30 };
 
 // Shares of the distance between two samples.
-static const double ROOT_ACCURACY = 1e-10, DIFFERENCE_STEP = 1e-6;
+static const double ROOT_ACCURACY = 1e-7, DIFFERENCE_STEP = 1e-6;
 
 typedef struct {
   Formula *level;
@@ -31,13 +31,13 @@ static Sample sample_at(Search *search, double at) {
 
 static bool is_inside(Sample sample) { return sample.value < 0; }
 
-// The Illinois form of regula falsi, with a bisection at every third step for formulas that jump.
+// The Illinois form of regula falsi, and later bisections in between, for formulas that jump.
 static double find_root(Search *search, Sample low, Sample high) {
   const double accuracy = ROOT_ACCURACY * (high.at - low.at);
   const bool starts_inside = is_inside(low);
   for (int step = 0, moved = 0; step < ROOT_STEPS && high.at - low.at > accuracy; step++) {
     double share = low.value / (low.value - high.value);
-    if (step % 3 == 2 || !(share > 0 && share < 1)) share = 0.5;
+    if ((step > 4 && step % 2) || !(share > 0 && share < 1)) share = 0.5;
     const Sample inner = sample_at(search, low.at + share * (high.at - low.at));
     if (fabs(inner.value) * (high.at - low.at) < accuracy * fabs(high.value - low.value))
       return inner.at;
@@ -53,7 +53,7 @@ static void add_hit(Search *search, Sample low, Sample high) {
   Hit hit = {find_root(search, low, high), .change = is_inside(high) ? 1 : -1};
   const double step = DIFFERENCE_STEP * (high.at - low.at);
   search->segment.through[search->segment.axis] = hit.at;
-  for (int n = 0; n < AXES * SIDES; n++) {
+  for (int n = 0; n < AXES * SIDES && !search->segment.skips_normals; n++) {
     Segment beside = search->segment;
     beside.through[n / SIDES] += outward(n % SIDES) * step;
     hit.normal[n / SIDES] += outward(n % SIDES) * value_at(search, beside.through);

@@ -15,6 +15,7 @@ typedef struct {
   double through[AXES];
   int axis;
   double from, to;
+  bool skips_normals; // whether hits may leave them out
 } Segment;
 
 INLINE Segment segment_through(const double point[AXES], int axis, double from, double to) {

@@ -17,10 +17,13 @@ typedef struct Integral {
   Share share;
 } Integral;
 
-static const Trace *trace_along(Integral *integral, const double point[AXES], int axis) {
-  const Trace *trace =
-      scene_trace(integral->scene, segment_through(point, axis, integral->bounds.lo[axis],
-                                                   integral->bounds.hi[axis]));
+// The edges tell whether a surface is slanted.
+static const Trace *trace_along(Integral *integral, const double point[AXES], int axis,
+                                bool is_edge) {
+  Segment segment =
+      segment_through(point, axis, integral->bounds.lo[axis], integral->bounds.hi[axis]);
+  segment.skips_normals = integral->share.is_slanted || !is_edge;
+  const Trace *trace = scene_trace(integral->scene, segment);
   for (int64_t n = 0; n < trace->crossings.count; n++) {
     if (integral->share.solid != trace->crossings.items[n].solid)
       integral->share.other_solid = integral->share.solid;
@@ -41,7 +44,7 @@ static void add_fluid(Integral *integral, double weight) {
 static void add_length(Integral *integral, double weight) {
   const int axis = integral->axes[0];
   const double lo = integral->bounds.lo[axis], hi = integral->bounds.hi[axis];
-  const Trace *trace = trace_along(integral, integral->point, axis);
+  const Trace *trace = trace_along(integral, integral->point, axis, false);
   for (int64_t n = trace->solid == NO_SOLID ? 0 : 1; n <= trace->crossings.count; n += 2) {
     const double from = n > 0 ? trace->crossings.items[n - 1].at : lo;
     const double to = n < trace->crossings.count ? trace->crossings.items[n].at : hi;
@@ -64,7 +67,7 @@ static int find_breaks(Integral *integral, int depth, double breaks[MAX_BREAKS])
       point[other] = (side == SIDE_LOW ? integral->bounds.lo : integral->bounds.hi)[other] -
                      outward(side) * integral->scene->tolerance[other];
     }
-    const Trace *trace = trace_along(integral, point, axis);
+    const Trace *trace = trace_along(integral, point, axis, true);
     for (int64_t n = 0; n < trace->crossings.count && count < MAX_BREAKS; n++) {
       int place = count++;
       for (; place > 0 && breaks[place - 1] > trace->crossings.items[n].at; place--)

@@ -5,13 +5,18 @@
 // They spread the layer in which a profile rises from a wall over about one coarse cell.
 enum { PROFILE_SWEEPS = 4 };
 
+// More makes the cell that straddles a thin wall overshoot.
+static const double THIN_WALL_SHARE = 0.5;
+
 void blockage_create(Blockage *blockage, const Hierarchy *hierarchy, const Obstacles *finest) {
   *blockage = (Blockage){hierarchy, {*finest}};
+  memcpy(blockage->conductance[0], finest->aperture, sizeof finest->aperture);
   for (int n = 1; n < hierarchy->count; n++) {
     const Level *level = hierarchy->levels[n];
     Obstacles *obstacles = &blockage->levels[n];
     level_cleared_fields(level, PRECISION_SINGLE, obstacles->aperture, AXES);
     level_cleared_fields(level, PRECISION_SINGLE, obstacles->drag, AXES);
+    level_cleared_fields(level, PRECISION_SINGLE, blockage->conductance[n], AXES);
     if (finest->supply.count)
       level_cleared_fields(level, finest->supply.precision, &obstacles->supply, 1);
     level_cleared_fields(hierarchy->levels[n - 1], PRECISION_SINGLE, &blockage->live_weight[n - 1],
@@ -93,6 +98,25 @@ static void fit_drag(const Blockage *blockage, int n, int axis, const LinearFiel
       &(FitDrag){coarse->unknown, coarse->right, blockage->levels[n + 1].drag[axis], spread});
 }
 
+static void coarsen_conductance(const Blockage *blockage, int n, int axis,
+                                const LinearFields *scratch) {
+  const Link *link = blockage->hierarchy->links[n];
+  const Level *fine = link->fine;
+  const Field *from = &blockage->conductance[n][axis], *to = &blockage->conductance[n + 1][axis];
+  const Field lack = scratch[n].unknown, spread = scratch[n].right;
+  level_fill(fine, &lack, 1, 0);
+  level_copy(fine, from, &spread, 1);
+  launch_spread_walls(fine->device, sweep_over(fine, fine->owned, axis),
+                      &(SpreadWalls){*from, .to = lack});
+  level_exchange(fine, &lack, 1, 1);
+  launch_spread_walls(fine->device, sweep_over(fine, fine->owned, AXES + axis),
+                      &(SpreadWalls){*from, lack, spread, THIN_WALL_SHARE});
+  level_exchange(fine, &spread, 1, 1);
+  link_restrict_flux(link, spread, *to, axis);
+  level_gather(link->coarse, to, 1);
+  level_exchange(link->coarse, to, 1, 1);
+}
+
 void blockage_coarsen(const Blockage *blockage, const LinearFields *scratch) {
   const Hierarchy *hierarchy = blockage->hierarchy;
   for (int n = 0; n + 1 < hierarchy->count; n++) {
@@ -100,7 +124,10 @@ void blockage_coarsen(const Blockage *blockage, const LinearFields *scratch) {
     const Obstacles *fine = &blockage->levels[n], *coarse = fine + 1;
     link_restrict_with_walls(link, fine->aperture, coarse->aperture);
     find_live_weight(blockage, n, scratch[n + 1].unknown);
-    for (int axis = 0; axis < AXES; axis++) fit_drag(blockage, n, axis, scratch);
+    for (int axis = 0; axis < AXES; axis++) {
+      fit_drag(blockage, n, axis, scratch);
+      coarsen_conductance(blockage, n, axis, scratch);
+    }
     if (!fine->supply.count) continue;
     level_exchange(link->fine, &fine->supply, 1, 1);
     link_restrict_density(link, fine->supply, coarse->supply, NO_AXIS);

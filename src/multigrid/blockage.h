@@ -8,6 +8,7 @@
 typedef struct {
   const Hierarchy *hierarchy;
   Obstacles levels[MAX_LEVELS];
+  Field conductance[MAX_LEVELS][AXES]; // for the pressure: the aperture, less what thin walls take
   Field live_weight[MAX_LEVELS]; // makes up for the dead cells in an interpolation of the pressure
 } Blockage;
 

@@ -13,7 +13,7 @@ void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
     if (has_mobility)
       level_cleared_fields(level, PRECISION_SINGLE, solver->mobility[n], AXES);
     else if (blockage)
-      memcpy(solver->mobility[n], blockage->levels[n].aperture, sizeof solver->mobility[n]);
+      memcpy(solver->mobility[n], blockage->conductance[n], sizeof solver->mobility[n]);
   }
 }
 

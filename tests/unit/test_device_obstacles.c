@@ -15,7 +15,6 @@ enum { MOST_ITERATIONS = 20 };
 
 static const struct {
   const char *name, *text;
-  int extra_iterations; // for a wall that is too thin for the coarse levels to see
 } CASES[] = {
     {"cylinder", "[grid]\ncells = 440 82 1\nsize = 2.2 0.41 1\nperiodic = z\n" THROUGH
                  "[solid s]\nshape = cylinder\ncenter = 0.2 0.2 0\naxis = z\nradius = 0.05\n"},
@@ -28,10 +27,8 @@ static const struct {
      "[solid s]\nshape = cylinder\ncenter = 0 0.5 0.5\naxis = x\nradius = 0.4\ninvert = yes\n"},
     {"small outlet",
      "[grid]\ncells = 48 40 32\nsize = 1 1 1\n" THROUGH "where = y > 0.8 && z < 0.2\n"},
-    {"baffle",
-     "[grid]\ncells = 48 48 48\nsize = 1 1 1\n" THROUGH
-     "[solid s]\nshape = box\nmin = 0.44 -1 -1\nmax = 0.47 0.8 2\n",
-     5},
+    {"baffle", "[grid]\ncells = 48 48 48\nsize = 1 1 1\n" THROUGH
+               "[solid s]\nshape = box\nmin = 0.44 -1 -1\nmax = 0.47 0.8 2\n"},
     {"porous",
      "[grid]\ncells = 48 48 48\nsize = 1 1 1\nperiodic = x y z\n"
      "[solid s]\nshape = formula\nlevel = cos(4*pi*x) + cos(4*pi*y) + cos(4*pi*z) + 0.3\n"},
@@ -81,7 +78,7 @@ static void the_residual_falls_by_1e8_in_a_few_iterations(void **state) {
     assert_succeeds(stages_start(&stages, &rig->error));
     const int iterations = count_iterations(&stages);
     if (rig->world->rank == 0) print_message("%s: %d iterations\n", CASES[n].name, iterations);
-    assert_in_range(iterations, 1, MOST_ITERATIONS + CASES[n].extra_iterations);
+    assert_in_range(iterations, 1, MOST_ITERATIONS);
     text_release(&warnings);
     flow_release(&flow);
     case_release(&spec);
