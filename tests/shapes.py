@@ -149,8 +149,8 @@ IN_TIME = transient(max_steps=16) | {
     "statistics.start": 0.001,
 }
 
-# Between them: every kind of boundary, solid and solver. Split along z, the first has a rank that
-# is all solid and, split along x, one that sees only a flat bed.
+# Between them: every kind of boundary, solid and solver. Split in four along z, CROWDED has a rank
+# that is all solid.
 OBSTRUCTED = {
     "steady": CROWDED | {"solver.tolerance": 1e-4},
     "steady_wrapped": WRAPPED | {"solver.convection": "quick", "solver.tolerance": 1e-4},

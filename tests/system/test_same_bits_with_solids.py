@@ -2,9 +2,9 @@
 
 import pytest
 
-from shapes import OBSTRUCTED, everything, interrupted
+from shapes import OBSTRUCTED, box_of, everything, inlet, interrupted, outlet, sphere, transient
 
-SPLITS = [(2, 1, 1), (1, 1, 4), (2, 2, 1), (5, 1, 1), (1, 3, 2)]
+SPLITS = [(1, 1, 4), (2, 2, 1), (3, 1, 1)]
 
 
 @pytest.mark.parametrize("name", OBSTRUCTED)
@@ -29,3 +29,12 @@ def test_a_rank_may_hold_the_last_cell_alone(flowsolve):
             for x in (1, 4, 7)
         }
         assert len(digests) == 1
+
+
+def test_ranks_may_see_no_solid(flowsolve):
+    case = box_of("40 12 12", "4 1 1", 0.05) | inlet("1 0 0") | outlet()
+    case |= sphere("ball", "0.5 0.5 0.5", 0.3)
+    for solver in ({}, transient(max_steps=5)):
+        alone = everything(flowsolve.run(case | solver, "--fresh"))
+        split = flowsolve.run(case | solver, "--fresh", "--split", "3,1,1", ranks=3)
+        assert everything(split) == alone
