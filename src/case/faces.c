@@ -157,12 +157,11 @@ static bool check_wall(Reader *reader, const Boundary *wall, int axis, int side,
   return false;
 }
 
-// A normal velocity that uses t is tried at a few times that are unlikely to be its zeros.
 static void check_wall_in_time(Reader *reader, const Boundary *wall, int axis, int side) {
-  const double shares[] = {0, 0.1234567, 0.618034, 0.987123};
   const double end = isfinite(reader->spec->solver.end_time) ? reader->spec->solver.end_time : 1;
-  const int times = formula_varies_in_time(wall->velocity[axis]) ? COUNT_OF(shares) : 1;
-  for (int n = 0; n < times && check_wall(reader, wall, axis, side, shares[n] * end);) n++;
+  const int times = formula_varies_in_time(wall->velocity[axis]) ? TRIAL_TIMES : 1;
+  for (int n = 0; n < times && check_wall(reader, wall, axis, side, formula_trial_time(n, end));)
+    n++;
 }
 
 static bool covers_a_cell(const Case *spec, const Boundary *boundary, int axis, int side) {

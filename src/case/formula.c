@@ -287,6 +287,11 @@ bool formula_is_comparison(const Formula *formula) {
   return compares && !chooses;
 }
 
+double formula_trial_time(int trial, double end) {
+  static const double SHARES[TRIAL_TIMES] = {0, 0.1234567, 0.618034, 0.987123};
+  return trial > 0 ? SHARES[trial] * end : 0;
+}
+
 bool formulas_are_zero(Formula *const vector[AXES]) {
   for (int axis = 0; axis < AXES; axis++)
     if (vector[axis]->parser || vector[axis]->value != 0) return false;

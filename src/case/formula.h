@@ -39,6 +39,11 @@ bool formula_varies_in_space(const Formula *formula);
 bool formula_varies_in_time(const Formula *formula);
 bool formulas_vary_in_time(Formula *const vector[AXES]);
 
+// Times at which to try a formula in a run that lasts until `end`. The first is 0, and the others
+// are unlikely to be its zeros.
+enum { TRIAL_TIMES = 4 };
+double formula_trial_time(int trial, double end);
+
 // Whether it has a comparison anywhere, and whether its value is that of one.
 bool formula_compares(const Formula *formula);
 bool formula_is_comparison(const Formula *formula);

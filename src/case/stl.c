@@ -1,6 +1,5 @@
 #include "case/stl.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 

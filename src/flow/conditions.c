@@ -96,17 +96,15 @@ void conditions_release(Conditions *conditions) {
   }
 }
 
-// The later times are unlikely to be zeros of a formula. The run may never meet them, so only an
-// imbalance counts there.
+// The run may never meet the later trial times, so only an imbalance counts there.
 Status conditions_start(Conditions *conditions, Error *error) {
   const Case *spec = conditions->survey->spec;
   const Level *level = conditions->level;
-  const double shares[] = {0, 0.1234567, 0.618034, 0.987123};
   const bool looks_ahead = conditions->depend_on_time && isfinite(spec->solver.end_time);
   if (conditions->has_obstacles && level->device->kind != DEVICE_PLAN)
     level_exchange(level, conditions->obstacles.aperture, AXES, level->shape.halo_depth);
-  for (int n = 0; n < (looks_ahead ? COUNT_OF(shares) : 1); n++) {
-    Moment moment = {spec, n > 0 ? shares[n] * spec->solver.end_time : 0, .error = error};
+  for (int n = 0; n < (looks_ahead ? TRIAL_TIMES : 1); n++) {
+    Moment moment = {spec, formula_trial_time(n, spec->solver.end_time), .error = error};
     const Status status = inflows_evaluate(&conditions->inflows, &moment);
     if (n == 0 || conditions->inflows.is_refused) TRY(status);
   }

@@ -24,7 +24,7 @@ void conditions_release(Conditions *conditions);
 
 // The next two are collective, and all ranks get the same status.
 
-// Call once. It refuses flows that do not balance, at the start or at a few later times.
+// Call first. It refuses flows that do not balance, at the start or at a few later times.
 Status conditions_start(Conditions *conditions, Error *error);
 
 // Evaluates the formulas. `largest` gets this rank's largest magnitude of each component.
