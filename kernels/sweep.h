@@ -85,6 +85,10 @@ INLINE Cell sweep_cell(const Sweep *sweep, int64_t half, int64_t place, int64_t 
   return cell;
 }
 
+// Indices as a list of cells keeps them.
+#define NARROWED(at)                                                                               \
+  { (int32_t)(at)[0], (int32_t)(at)[1], (int32_t)(at)[2] }
+
 // For lists of cells, whose own sweep is not the grid's.
 INLINE Cell sweep_cell_at(const Sweep *sweep, const int32_t at[AXES]) {
   const int64_t local = at[0] - sweep->layout.stored.lo[0];

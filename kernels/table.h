@@ -14,6 +14,8 @@
 #include "kernels/physics/outlets.h"
 #include "kernels/physics/pressure.h"
 #include "kernels/physics/reductions.h"
+#include "kernels/physics/scalar_lists.h"
+#include "kernels/physics/scalar_system.h"
 #include "kernels/physics/simplec.h"
 #include "kernels/physics/stage.h"
 #include "kernels/physics/transfer.h"
@@ -33,8 +35,8 @@ enum { MAX_VARIANTS = 16 };
   X(add_products, AddProducts, PRODUCT_VARIANTS)                                                   \
   X(pressure_relax, PressureRelax, PRESSURE_VARIANTS)                                              \
   X(pressure_residual, PressureResidual, 2)                                                        \
-  X(diffusion_add, Diffusion, DIFFUSION_PLACES)                                                    \
-  X(diffusion_residual, Diffusion, 2 * DIFFUSION_PLACES)                                           \
+  X(diffusion_add, Diffusion, AXES)                                                                \
+  X(diffusion_residual, Diffusion, 2 * AXES)                                                       \
   X(supply_solid, SupplySolid, 1)                                                                  \
   X(shift_open, ShiftOpen, 2)                                                                      \
   X(region_shift, RegionPressure, 2)                                                               \
@@ -49,6 +51,16 @@ enum { MAX_VARIANTS = 16 };
   X(stage_defect, StageDefect, DEFECT_VARIANTS)                                                    \
   X(stage_correct_face, StageCorrectFace, 1)                                                       \
   X(stage_correct, StageCorrect, STAGE_VARIANTS)                                                   \
+  X(scalar_stage, ScalarStage, SCHEMES *TRANSPORT_SCHEME)                                          \
+  X(scalar_residual, ScalarResidual, RESIDUAL_VARIANTS)                                            \
+  X(scalar_shift, ScalarRegion, 1)                                                                 \
+  X(scalar_leak, ScalarContacts, 1)                                                                \
+  X(merge, Merge, 1)                                                                               \
+  X(by_fluid, ByFluid, FLUID_VARIANTS)                                                             \
+  X(add_lift, AddLift, 2 * AXES)                                                                   \
+  X(add_scalar_product, AddScalarProduct, AXES + 1)                                                \
+  X(system_residual, ScalarSystem, 2)                                                              \
+  X(system_spread, ScalarSystem, 1)                                                                \
   X(noise, Noise, 1)
 
 #define SWEEPS_IN_SINGLE_PRECISION(X)                                                              \
@@ -56,10 +68,12 @@ enum { MAX_VARIANTS = 16 };
   X(spread_walls, SpreadWalls, 2 * AXES)                                                           \
   X(mark_outlet, MarkOutlet, 1)                                                                    \
   X(fit_drag, FitDrag, AXES)                                                                       \
+  X(medium_mark, MediumMark, MEDIUM_VARIANTS)                                                      \
+  X(system_relax, ScalarSystem, SYSTEM_VARIANTS)                                                   \
   X(simplec_relax, SimplecRelax, 2)                                                                \
   X(simplec_drive, SimplecDrive, 1)                                                                \
   X(simplec_defect, SimplecDefect, 1)                                                              \
-  X(diffusion_relax, Diffusion, 4 * DIFFUSION_PLACES)
+  X(diffusion_relax, Diffusion, 4 * AXES)
 
 // X(name, arguments, variants, sums, maxima)
 #define REDUCTIONS(X)                                                                              \
@@ -80,8 +94,13 @@ enum { MAX_VARIANTS = 16 };
   X(pressure_products, PressureProducts, 2, PRODUCT_SUMS, 0)                                       \
   X(simplec_bulk, SimplecBulk, 1, BULK_SUMS, 0)                                                    \
   X(simplec_norms, SimplecNorms, 1, NORM_SUMS, NORM_MAXIMA)                                        \
-  X(anderson_record, AndersonFields, 1, ANDERSON_SUMS, 0)                                          \
-  X(anderson_mix, AndersonFields, 1, 0, AXES)                                                      \
+  X(anderson_record, AndersonFields, 2, ANDERSON_SUMS, 0)                                          \
+  X(anderson_mix, AndersonFields, 2, 0, AXES)                                                      \
+  X(scalar_range, ScalarRange, 2, 0, 2)                                                            \
+  X(scalar_totals, ScalarRegion, 1, SCALAR_SUMS, 0)                                                \
+  X(scalar_flows, ScalarContacts, 1, 1, 0)                                                         \
+  X(cramped_rates, CrampedRates, 1, 0, 2)                                                          \
+  X(system_norms, ScalarSystem, 1, 1, 1)                                                           \
   X(stage_means, StageCorrect, 1, STAGE_SUMS, 0)                                                   \
   X(stage_overlaps, StageOverlaps, 2, AXES, 0)                                                     \
   X(stage_rates, StageRates, 2, 0, RATE_MAXIMA)

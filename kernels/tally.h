@@ -35,6 +35,20 @@ typedef struct {
 
 INLINE int64_t magnitude_bits(double value) { return bits_of(value) & INT64_MAX; }
 
+// A positive number that rises with the value, for signed maxima. It drops the last two bits, and
+// a NaN lies beyond the infinity of its sign.
+INLINE double rising_key(double value) {
+  const uint64_t bits = (uint64_t)bits_of(value), top = UINT64_C(1) << 63;
+  return double_from_bits((int64_t)((bits & top ? ~bits : bits | top) >> 2));
+}
+
+// A key of 0 stands for no value at all.
+INLINE double value_of_key(double key) {
+  const uint64_t bits = (uint64_t)bits_of(key) << 2, top = UINT64_C(1) << 63;
+  return double_from_bits(bits == 0 ? INT64_MIN | INT64_C(0x7ff) << 52
+                                    : (int64_t)(bits & top ? bits ^ top : ~(bits | 3)));
+}
+
 INLINE TermDigits term_digits(double term) {
   const int64_t bits = bits_of(term);
   const int exponent = (int)((bits >> 52) & 0x7ff);

@@ -64,7 +64,7 @@ class Result:
 def case_text(settings: Settings) -> str:
     sections: dict[str, list[str]] = {}
     for path, value in settings.items():
-        *title, key = path.split(".")
+        *title, key = path.split(".", 2)
         sections.setdefault(" ".join(title), []).append(f"{key} = {value}\n")
     return "".join(f"[{title}]\n{''.join(lines)}" for title, lines in sections.items())
 

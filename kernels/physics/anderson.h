@@ -3,7 +3,7 @@
 //   x_next = g - sum(weight_n dg_n),   with the weights that minimise |f - sum(weight_n df_n)|
 //
 // dg and df are differences between successive cycles, kept in single precision, newest first.
-// Only the velocity is measured. Between cycles the first slot holds the part of the next
+// The pressure is not measured. Between cycles the first slot holds the part of the next
 // differences that is known already: x_next - g, and -f.
 #pragma once
 
@@ -18,21 +18,25 @@ typedef struct {
   Field image_change[ANDERSON_DEPTH][ANDERSON_VARIABLES];
   Field step_change[ANDERSON_DEPTH][AXES];
   double weights[ANDERSON_DEPTH];
+  double scale; // makes a velocity of a scalar's step
 } AndersonFields;
+
+// Variant 0 is for the velocity and the pressure, and variant 1 for one scalar.
+INLINE int anderson_variables(int variant) { return variant ? 1 : ANDERSON_VARIABLES; }
 
 // The sums are df_0 . df_n for each n, and then df_0 . f.
 enum { ANDERSON_STEP_SUM = ANDERSON_DEPTH, ANDERSON_SUMS };
 
 // Completes the newest differences.
 INLINE void anderson_record_cell(const AndersonFields *args, Cell cell, int variant, Terms *terms) {
-  (void)variant;
+
   UNROLLED for (int sum = 0; sum < ANDERSON_SUMS; sum++) terms->sums[sum] = 0;
-  UNROLLED for (int variable = 0; variable < ANDERSON_VARIABLES; variable++) {
-    const float step =
-        (float)(load(args->after[variable], cell) - load(args->before[variable], cell));
+  UNROLLED for (int variable = 0; variable < anderson_variables(variant); variable++) {
+    float step = (float)(load(args->after[variable], cell) - load(args->before[variable], cell));
     const Field image_change = args->image_change[0][variable];
     store_single(image_change, cell, load_single(image_change, cell) + step);
     if (variable >= AXES) continue;
+    if (variant) step *= (float)args->scale;
     const float newest = load_single(args->step_change[0][variable], cell) + step;
     store_single(args->step_change[0][variable], cell, newest);
     terms->sums[0] += (double)newest * (double)newest;
@@ -44,10 +48,10 @@ INLINE void anderson_record_cell(const AndersonFields *args, Cell cell, int vari
 }
 
 // Moves to x_next, and begins the next differences in place of the oldest. Maximum n is the larger
-// of |f| and |x_next - x| for velocity component n.
+// of |f| and |x_next - x| for variable n.
 INLINE void anderson_mix_cell(const AndersonFields *args, Cell cell, int variant, Terms *terms) {
-  (void)variant;
-  UNROLLED for (int variable = 0; variable < ANDERSON_VARIABLES; variable++) {
+  FOR_EACH_AXIS(axis) terms->maxima[axis] = 0;
+  UNROLLED for (int variable = 0; variable < anderson_variables(variant); variable++) {
     float shift = 0;
     UNROLLED for (int n = 0; n < ANDERSON_DEPTH; n++) {
       shift -= (float)args->weights[n] * load_single(args->image_change[n][variable], cell);
@@ -57,7 +61,8 @@ INLINE void anderson_mix_cell(const AndersonFields *args, Cell cell, int variant
     store(args->after[variable], cell, image + (Real)shift);
     store_single(args->image_change[ANDERSON_DEPTH - 1][variable], cell, shift);
     if (variable >= AXES) continue;
-    store_single(args->step_change[ANDERSON_DEPTH - 1][variable], cell, -(float)step);
+    const float scale = variant ? (float)args->scale : 1;
+    store_single(args->step_change[ANDERSON_DEPTH - 1][variable], cell, -((float)step * scale));
     terms->maxima[variable] = larger(magnitude(step), magnitude(step + (Real)shift));
   }
 }

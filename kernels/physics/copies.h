@@ -20,8 +20,8 @@ typedef struct {
 } Copy;
 
 // COPY_CHANGE leaves from - to: what has changed since a plain copy. COPY_ADD_SINGLE adds a field
-// in single precision.
-enum { COPY_PLAIN, COPY_CHANGE, COPY_ADD_SINGLE, COPY_VARIANTS };
+// in single precision, and COPY_TO_SINGLE makes one.
+enum { COPY_PLAIN, COPY_CHANGE, COPY_ADD_SINGLE, COPY_TO_SINGLE, COPY_VARIANTS };
 
 INLINE void copy_cell(const Copy *args, Cell cell, int variant) {
   if (variant == COPY_ADD_SINGLE) {
@@ -29,7 +29,10 @@ INLINE void copy_cell(const Copy *args, Cell cell, int variant) {
     return;
   }
   const Real value = load(args->from, cell);
-  store(args->to, cell, variant == COPY_CHANGE ? value - load(args->to, cell) : value);
+  if (variant == COPY_TO_SINGLE)
+    store_single(args->to, cell, (float)value);
+  else
+    store(args->to, cell, variant == COPY_CHANGE ? value - load(args->to, cell) : value);
 }
 
 // to = the weighted sum of two fields, one of which it may be, and a constant

@@ -1,5 +1,6 @@
-// Implicit diffusion: x - spread lap(x) = right, where the spread is a diffusivity times a time.
-// Among obstacles it is (x - right) / aperture - spread lap(x) + drag_spread drag x = 0.
+// Implicit diffusion of a velocity component: x - spread lap(x) = right, where the spread is a
+// viscosity times a time. Among obstacles it is (x - right) / aperture - spread lap(x) +
+// drag_spread drag x = 0.
 #pragma once
 
 #include "kernels/physics/fluxes.h"
@@ -12,19 +13,11 @@ typedef struct {
   double drag_spread;
 } Diffusion;
 
-// The low bits of a variant say where the variable lives.
-enum {
-  DIFFUSION_PLACES = AXES + 1,
-  DIFFUSION_OBSTRUCTED = DIFFUSION_PLACES,
-  DIFFUSION_FROM_ZERO = 2 * DIFFUSION_PLACES,
-};
+// A variant is the axis of the velocity component, plus any of these.
+enum { DIFFUSION_OBSTRUCTED = AXES, DIFFUSION_FROM_ZERO = 2 * AXES };
 
-INLINE int diffusion_variant(int staggered) { return staggered - NO_AXIS; }
-INLINE int diffusion_staggering(int variant) { return variant % DIFFUSION_PLACES + NO_AXIS; }
-
-INLINE Real is_unknown(int staggered, Cell cell) {
-  return staggered == NO_AXIS ? 1 : metric(FREE, cell, staggered);
-}
+INLINE int diffusion_axis(int variant) { return variant % AXES; }
+INLINE bool diffusion_is_obstructed(int variant) { return variant / DIFFUSION_OBSTRUCTED % 2; }
 
 INLINE Real laplacian(Field field, int staggered, Cell cell) {
   Real sum = 0;
@@ -33,32 +26,32 @@ INLINE Real laplacian(Field field, int staggered, Cell cell) {
     const Real high = face_slope(field, staggered, above(cell, axis), axis);
     sum += (high - low) * inverse_extent(staggered, cell, axis);
   }
-  return sum * is_unknown(staggered, cell);
+  return sum * metric(FREE, cell, staggered);
 }
 
 // right += spread lap(x): the explicit half of the Crank-Nicolson rule.
 INLINE void diffusion_add_cell(const Diffusion *args, Cell cell, int variant) {
-  const Real spreading = laplacian(args->unknown, diffusion_staggering(variant), cell);
+  const Real spreading = laplacian(args->unknown, diffusion_axis(variant), cell);
   store(args->right, cell, load(args->right, cell) + (Real)args->spread * spreading);
 }
 
 // The weight of x in its own equation, without the links. Where x is given it is 1.
 INLINE Real diffusion_inertia(const Diffusion *args, Cell cell, int variant) {
-  if (!(variant & DIFFUSION_OBSTRUCTED)) return 1;
+  if (!diffusion_is_obstructed(variant)) return 1;
   const Real aperture = load_single(args->aperture, cell);
   return 1 / (aperture > 0 ? aperture : 1) +
          (Real)args->drag_spread * (Real)load_single(args->drag, cell);
 }
 
 INLINE Real diffusion_masked(const Diffusion *args, Cell cell, int variant, Real value) {
-  if (!(variant & DIFFUSION_OBSTRUCTED)) return value;
-  const Real is_free = is_unknown(diffusion_staggering(variant), cell);
+  if (!diffusion_is_obstructed(variant)) return value;
+  const Real is_free = metric(FREE, cell, diffusion_axis(variant));
   return value * (load_single(args->aperture, cell) > 0 ? is_free : 0);
 }
 
 // Among obstacles, `right` has been divided by the aperture.
 INLINE Real diffusion_imbalance(const Diffusion *args, Cell cell, int variant) {
-  const Real spreading = laplacian(args->unknown, diffusion_staggering(variant), cell);
+  const Real spreading = laplacian(args->unknown, diffusion_axis(variant), cell);
   const Real held = diffusion_inertia(args, cell, variant) * load(args->unknown, cell);
   return diffusion_masked(args, cell, variant,
                           load(args->right, cell) - held + (Real)args->spread * spreading);
@@ -70,7 +63,7 @@ INLINE void diffusion_residual_cell(const Diffusion *args, Cell cell, int varian
 
 // A half-sweep of Gauss-Seidel. DIFFUSION_FROM_ZERO is as PRESSURE_FROM_ZERO.
 INLINE void diffusion_relax_cell(const Diffusion *args, Cell cell, int variant) {
-  const int staggered = diffusion_staggering(variant);
+  const int staggered = diffusion_axis(variant);
   Real links = 0;
   FOR_EACH_AXIS(axis) {
     links += (inverse_distance(staggered, cell, axis) +
@@ -78,7 +71,7 @@ INLINE void diffusion_relax_cell(const Diffusion *args, Cell cell, int variant) 
              inverse_extent(staggered, cell, axis);
   }
   const Real weight = 1 / (diffusion_inertia(args, cell, variant) + (Real)args->spread * links);
-  if (variant & DIFFUSION_FROM_ZERO)
+  if (variant >= DIFFUSION_FROM_ZERO)
     store(args->unknown, cell,
           diffusion_masked(args, cell, variant,
                            (cell.is_red ? weight : 0) * load(args->right, cell)));

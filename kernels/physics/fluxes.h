@@ -23,7 +23,7 @@ INLINE Real face_velocity(const Field velocity[AXES], int staggered, Cell cell, 
 // 1 / the distance between the two points; zero where the face passes no stress.
 INLINE Real inverse_distance(int staggered, Cell cell, int axis) {
   return staggered == axis ? metric(INV_WIDTH, below(cell, axis), axis)
-                           : metric(SHEAR_INV_GAP, cell, axis);
+                           : metric(staggered == NO_AXIS ? INV_GAP : SHEAR_INV_GAP, cell, axis);
 }
 
 // 1 / the extent of the control volume around the point in `cell`.
@@ -77,6 +77,14 @@ INLINE FaceSide either_side(bool first, FaceSide a, FaceSide b) {
   return chosen;
 }
 
+INLINE Real sloped_value(FaceSide low, FaceSide high, Real slope_across, Real velocity,
+                         Scheme scheme) {
+  const FaceSide from = either_side(velocity > 0, low, high);
+  const FaceSide to = either_side(velocity > 0, high, low);
+  return scheme == SCHEME_QUICK ? quick_value(from, to, slope_across)
+                                : van_leer_value(from, to, slope_across);
+}
+
 // The value that `velocity` carries through the face. `central` runs from 0 (upwind) to 1.
 INLINE Real carried_value(Field field, int staggered, Cell cell, int axis, Real velocity,
                           Scheme scheme, Real central) {
@@ -85,13 +93,9 @@ INLINE Real carried_value(Field field, int staggered, Cell cell, int axis, Real 
     const Real share_high = velocity > 0 ? HALF * central : 1 - HALF * central;
     return low + share_high * (high - low);
   }
-  const FaceSide low = face_side(field, staggered, cell, axis, SIDE_LOW);
-  const FaceSide high = face_side(field, staggered, cell, axis, SIDE_HIGH);
-  const FaceSide from = either_side(velocity > 0, low, high);
-  const FaceSide to = either_side(velocity > 0, high, low);
-  const Real slope_across = face_slope(field, staggered, cell, axis);
-  return scheme == SCHEME_QUICK ? quick_value(from, to, slope_across)
-                                : van_leer_value(from, to, slope_across);
+  return sloped_value(face_side(field, staggered, cell, axis, SIDE_LOW),
+                      face_side(field, staggered, cell, axis, SIDE_HIGH),
+                      face_slope(field, staggered, cell, axis), velocity, scheme);
 }
 
 // -u . grad(phi) + div(diffusivity grad(phi)), at the point in `cell`. This is the conservative

@@ -44,6 +44,7 @@ typedef struct {
   Formula *acceleration[AXES];
   bool has_bulk_velocity[AXES]; // only on periodic axes
   double bulk_velocity[AXES];
+  double gravity[AXES];
   Turbulence turbulence;
 } FluidSettings;
 
@@ -65,7 +66,12 @@ typedef struct {
   double dt, cfl;
   double divergence_tolerance;
   DiffusionChoice diffusion;
+
+  bool keeps_bounds; // whether automatic steps are short enough for scalars to make no new extrema
 } SolverSettings;
+
+// The largest Courant number of such steps.
+#define BOUNDED_CFL 0.7
 
 // At most one of the two is given.
 typedef struct {
@@ -75,7 +81,7 @@ typedef struct {
 
 typedef struct {
   Schedule schedule;
-  bool fields[OUTPUT_FIELDS];
+  bool *fields; // for each OutputField, and then for each scalar
   int64_t history_every;
 } OutputSettings;
 
@@ -94,12 +100,27 @@ typedef struct {
 
 typedef struct {
   const char *name;
+  double diffusivity;
+  Formula *initial, *source;
+  double expansion, reference;
+  Convection convection;
+  double turbulent_prandtl;
+} ScalarSettings;
+
+// What a surface gives each scalar: at most one of the two, and NULL for what it does not.
+typedef struct {
+  Formula **values, **fluxes;
+} ScalarConditions;
+
+typedef struct {
+  const char *name;
   bool faces[AXES * SIDES];
   Formula *where;
   BoundaryType type;
   Formula *velocity[AXES];
   Formula *flow_rate;
   double pressure;
+  ScalarConditions scalars;
 
   int surface; // among the case's surfaces
 } Boundary;
@@ -124,6 +145,7 @@ typedef struct {
   double scale, rotate[AXES], translate[AXES];
   Answer invert, wrap;
   Formula *velocity[AXES];
+  ScalarConditions scalars;
 
   double middle[AXES];       // of its bounds; 0 for a formula
   bool moves;                // whether the velocity is anything but 0
@@ -190,6 +212,7 @@ typedef struct {
   SolverSettings solver;
   OutputSettings output;
   CheckpointSettings checkpoint;
+  NAMED_LIST(ScalarSettings) scalars;
   NAMED_LIST(Boundary) boundaries;
   NAMED_LIST(Solid) solids;
   NAMED_LIST(Probe) probes;
@@ -225,6 +248,14 @@ const Boundary *case_boundary_at(const Case *spec, int axis, int side, const int
 
 // Whether any face of the box has a boundary of this type.
 bool case_has_boundary(const Case *spec, BoundaryType type);
+
+// The acceleration along an axis for each unit by which a scalar exceeds its reference.
+INLINE double case_lift(const Case *spec, int scalar, int axis) {
+  return -spec->fluid.gravity[axis] * spec->scalars.items[scalar].expansion;
+}
+
+// Whether any scalar has a lift along the axis or, for NO_AXIS, along any.
+bool case_is_buoyant(const Case *spec, int axis);
 
 #define STATISTICS_START "statistics.start"
 

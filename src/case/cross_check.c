@@ -82,6 +82,7 @@ Status reader_cross_check(Reader *reader) {
   reader_check_timing(reader);
   if (reader->is_sound[SECTION_FLUID]) check_viscosity(reader);
   check_turbulence(reader);
+  reader_check_scalars(reader);
   if (!reader->is_sound[SECTION_GRID]) return STATUS_OK;
   check_bulk_velocity(reader);
   check_samples(reader);

@@ -292,10 +292,10 @@ double formula_trial_time(int trial, double end) {
   return trial > 0 ? SHARES[trial] * end : 0;
 }
 
+bool formula_is_zero(const Formula *formula) { return !formula->parser && formula->value == 0; }
+
 bool formulas_are_zero(Formula *const vector[AXES]) {
-  for (int axis = 0; axis < AXES; axis++)
-    if (vector[axis]->parser || vector[axis]->value != 0) return false;
-  return true;
+  return formula_is_zero(vector[0]) && formula_is_zero(vector[1]) && formula_is_zero(vector[2]);
 }
 
 const char *formula_origin(const Formula *formula) { return formula->origin; }

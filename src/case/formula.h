@@ -48,7 +48,8 @@ double formula_trial_time(int trial, double end);
 bool formula_compares(const Formula *formula);
 bool formula_is_comparison(const Formula *formula);
 
-// Whether all three are the constant 0.
+// Whether it, or each of the three, is the constant 0.
+bool formula_is_zero(const Formula *formula);
 bool formulas_are_zero(Formula *const vector[AXES]);
 
 // Where the user wrote it, to begin a message with: "case.ini:12: [boundary lid] velocity".

@@ -76,12 +76,18 @@ Status document_section(Document *document, SectionKind kind, Span name, int lin
   return STATUS_OK;
 }
 
+bool keys_match(Span one, Span other) {
+  const size_t word = (size_t)(span_find(one, ".") - one.start);
+  return one.length == other.length && strncasecmp(one.start, other.start, word) == 0 &&
+         memcmp(one.start + word, other.start + word, one.length - word) == 0;
+}
+
 // The names of constants keep their letter case.
 static Entry **link_to_entry(Section *section, Span key) {
   const bool exact = section->kind == SECTION_CONSTANTS;
   Entry **link = &section->entries;
-  while (*link && ((*link)->key.length != key.length ||
-                   (exact ? strncmp : strncasecmp)((*link)->key.start, key.start, key.length) != 0))
+  while (*link && !(keys_match((*link)->key, key) &&
+                    (!exact || memcmp((*link)->key.start, key.start, key.length) == 0)))
     link = &(*link)->next;
   return link;
 }
@@ -187,7 +193,7 @@ Status document_apply(Document *document, const char *setting) {
 
 const Entry *section_entry(const Section *section, const char *key) {
   for (const Entry *entry = section->entries; entry; entry = entry->next)
-    if (!entry->removed && span_is_word(entry->key, key)) return entry;
+    if (!entry->removed && keys_match(entry->key, span_of(key))) return entry;
   return NULL;
 }
 

@@ -38,6 +38,9 @@ Status document_apply(Document *document, const char *setting); // SECTION.KEY=V
 Status document_section(Document *document, SectionKind kind, Span name, int line,
                         Section **section);
 
+// Letter case counts only in a name after a dot.
+bool keys_match(Span one, Span other);
+
 // NULL if the key is not given.
 const Entry *section_entry(const Section *section, const char *key);
 

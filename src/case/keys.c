@@ -59,6 +59,8 @@ static const Key FLUID_KEYS[] = {
      .meaning = "the same for v"},
     {"bulk_velocity_z", VALUE_NUMBER, offsetof(FluidSettings, bulk_velocity[2]),
      .meaning = "the same for w"},
+    {"gravity", VALUE_NUMBER, offsetof(FluidSettings, gravity), .is_vector = true,
+     .fallback = "0 0 0", .meaning = "acts only through the expansion of scalars"},
     {"turbulence", VALUE_CHOICE, offsetof(FluidSettings, turbulence), .words = TURBULENCES,
      .fallback = "none",
      .meaning = "the eddy viscosity of a large-eddy simulation, in a transient run"},
@@ -76,6 +78,28 @@ static const Key INITIAL_KEYS[] = {
      .needs_time = true, .meaning = "selects the noise"},
 };
 
+static const Key SCALAR_KEYS[] = {
+    {"diffusivity", VALUE_NUMBER, offsetof(ScalarSettings, diffusivity), .range = &NOT_NEGATIVE,
+     .is_required = true,
+     .meaning = "for heat, conductivity / (density cp); 0 only in a transient run"},
+    {"initial", VALUE_FORMULA, offsetof(ScalarSettings, initial), .fallback = "0",
+     .meaning = "the values to start from"},
+    {"source", VALUE_FORMULA, offsetof(ScalarSettings, source), .fallback = "0",
+     .meaning = "what is added per unit time"},
+    {"expansion", VALUE_NUMBER, offsetof(ScalarSettings, expansion),
+     .meaning = "gives an acceleration of -gravity expansion (value - reference)"},
+    {"reference", VALUE_NUMBER, offsetof(ScalarSettings, reference),
+     .meaning = "the value that has no buoyancy; expansion needs it"},
+    {"convection", VALUE_CHOICE, offsetof(ScalarSettings, convection), .words = CONVECTIONS,
+     .fallback = "van_leer", .meaning = "its scheme"},
+    {"turbulent_prandtl", VALUE_NUMBER, offsetof(ScalarSettings, turbulent_prandtl),
+     .range = &POSITIVE, .fallback = "0.85",
+     .meaning = "the eddy viscosity over the eddy diffusivity"},
+};
+
+#define SCALAR_KEY(name, Type, member, text)                                                       \
+  { name, VALUE_FORMULA, offsetof(Type, scalars.member), .is_per_scalar = true, .meaning = (text) }
+
 static const Key BOUNDARY_KEYS[] = {
     {"face", VALUE_SET, offsetof(Boundary, faces), .words = FACES, .is_required = true,
      .meaning = "the faces of the box that it covers"},
@@ -91,6 +115,10 @@ static const Key BOUNDARY_KEYS[] = {
      .meaning = "the volume that an inlet lets in per time; velocity then gives only the profile"},
     {"pressure", VALUE_NUMBER, offsetof(Boundary, pressure), .fallback = "0", ONLY(BOUNDARY_OUTLET),
      .meaning = "of an outlet"},
+    SCALAR_KEY("value.NAME", Boundary, values,
+               "of a scalar; an inlet needs it, and at an outlet only backflow carries it"),
+    SCALAR_KEY("flux.NAME", Boundary, fluxes,
+               "or its diffusive flux into the fluid, which is otherwise 0"),
 };
 
 static const Key SOLID_KEYS[] = {
@@ -125,6 +153,9 @@ static const Key SOLID_KEYS[] = {
      .meaning = "whether its periodic images are added"},
     {"velocity", VALUE_FORMULA, offsetof(Solid, velocity), .is_vector = true, .fallback = "0 0 0",
      .meaning = "of its surface, which stays in place"},
+    SCALAR_KEY("value.NAME", Solid, values, "of a scalar, on its surface"),
+    SCALAR_KEY("flux.NAME", Solid, fluxes,
+               "or its diffusive flux into the fluid, which is otherwise 0"),
 };
 
 static const Key SOLVER_KEYS[] = {
@@ -139,7 +170,7 @@ static const Key SOLVER_KEYS[] = {
      .is_adjustable = true, .meaning = "stops this launch in time, with a checkpoint"},
     {"tolerance", VALUE_NUMBER, offsetof(SolverSettings, tolerance), .range = &BELOW_ONE,
      .fallback = "1e-6", .is_adjustable = true, ONLY(MODE_STEADY),
-     .meaning = "on the velocity's error, relative to the largest speed"},
+     .meaning = "on the error, relative to the largest speed and to each scalar's range"},
     {"relaxation", VALUE_NUMBER, offsetof(SolverSettings, relaxation), .range = &BELOW_ONE,
      .is_adjustable = true, ONLY(MODE_STEADY),
      .meaning = "of the momentum equations; chosen by the solver if not given"},
@@ -148,13 +179,14 @@ static const Key SOLVER_KEYS[] = {
     {"dt", VALUE_NUMBER, offsetof(SolverSettings, dt), .range = &POSITIVE, .is_adjustable = true,
      ONLY(MODE_TRANSIENT), .meaning = "a fixed time step; without it, the step is automatic"},
     {"cfl", VALUE_NUMBER, offsetof(SolverSettings, cfl), .range = &POSITIVE, .is_adjustable = true,
-     ONLY(MODE_TRANSIENT), .meaning = "the Courant number of an automatic step, if not 1"},
+     ONLY(MODE_TRANSIENT),
+     .meaning = "the Courant number of an automatic step; 1, or less to keep scalars bounded"},
     {"divergence_tolerance", VALUE_NUMBER, offsetof(SolverSettings, divergence_tolerance),
      .range = &BELOW_ONE, .fallback = "1e-6", .is_adjustable = true, ONLY(MODE_TRANSIENT),
      .meaning = "on the largest divergence times dt, after every step"},
     {"diffusion", VALUE_CHOICE, offsetof(SolverSettings, diffusion), .words = DIFFUSIONS,
      .fallback = "auto", .is_adjustable = true, ONLY(MODE_TRANSIENT),
-     .meaning = "auto is implicit when viscosity would limit dt"},
+     .meaning = "auto is implicit when diffusion would limit dt"},
 };
 
 static const Key OUTPUT_KEYS[] = {
@@ -163,8 +195,9 @@ static const Key OUTPUT_KEYS[] = {
     {"every_steps", VALUE_INTEGER, offsetof(OutputSettings, schedule.every_steps),
      .range = &FROM_ONE, .meaning = "or steps between them; the last state is always written"},
     {"fields", VALUE_SET, offsetof(OutputSettings, fields), .words = FIELDS,
-     .fallback = "velocity pressure",
-     .meaning = "what snapshots and slices hold; none writes neither"},
+     .fallback = "velocity pressure", .lists_scalars = true,
+     .meaning = "what snapshots and slices hold, or none; scalars go by name, and the default has "
+                "them all"},
     {"history_every", VALUE_INTEGER, offsetof(OutputSettings, history_every), .range = &FROM_ONE,
      .fallback = "1",
      .meaning = "steps between the rows of history.csv, probes.csv and forces.csv"},
@@ -225,6 +258,8 @@ static const SectionType SECTIONS[SECTION_KINDS] = {
                        .meaning = "The fluid, and what drives it."},
     [SECTION_INITIAL] = {"initial", false, SETTINGS(initial, InitialSettings, INITIAL_KEYS),
                          .meaning = "The state at the start."},
+    [SECTION_SCALAR] = {"scalar", true, SETTINGS(scalars, ScalarSettings, SCALAR_KEYS),
+                        .meaning = "Something that the flow carries, such as heat or dye."},
     [SECTION_BOUNDARY] = {"boundary", true, SETTINGS(boundaries, Boundary, BOUNDARY_KEYS), "type",
                           .meaning = "A face that no section names is a fixed wall; of two that "
                                      "name it, the later one wins."},
@@ -251,6 +286,7 @@ static const SectionType SECTIONS[SECTION_KINDS] = {
 
 const SectionType *section_type(SectionKind kind) { return &SECTIONS[kind]; }
 const char *face_name(int axis, int side) { return FACES[axis * SIDES + side]; }
+const char *output_field_name(OutputField field) { return FIELDS[field]; }
 const char *shape_name(ShapeKind shape) { return SHAPES[shape]; }
 const char *turbulence_name(Turbulence turbulence) { return TURBULENCES[turbulence]; }
 const char *convection_name(Convection convection) { return CONVECTIONS[convection]; }

@@ -11,6 +11,7 @@ typedef enum {
   SECTION_GRID,
   SECTION_FLUID,
   SECTION_INITIAL,
+  SECTION_SCALAR,
   SECTION_BOUNDARY,
   SECTION_SOLID,
   SECTION_OUTPUT,
@@ -49,6 +50,8 @@ typedef struct {
   bool is_required;
   bool is_adjustable; // it may change while a run goes on: it is no part of the problem
   bool needs_time;    // it is only for transient runs
+  bool is_per_scalar; // its name ends in a scalar's, and it has an array with a value for each
+  bool lists_scalars; // a set that also takes their names, and has them by default; an array too
   unsigned only_for;  // bits of the choices of the section's deciding key; 0 for all
   const char *meaning;
 } Key;
@@ -68,6 +71,7 @@ typedef struct {
 
 const SectionType *section_type(SectionKind kind);
 
+const char *output_field_name(OutputField field);
 const char *face_name(int axis, int side);
 const char *convection_name(Convection convection);
 const char *turbulence_name(Turbulence turbulence);

@@ -38,6 +38,12 @@ void reader_refuse_both(Reader *reader, const Section *section, const char *firs
 // The part of reader_cross_check that is about the start, the steps and the end.
 void reader_check_timing(Reader *reader);
 
+// Refuses names that the results could not tell from others.
+void reader_check_scalar_names(Reader *reader);
+
+// The part of reader_cross_check that is about the scalars and their conditions.
+void reader_check_scalars(Reader *reader);
+
 // The part that gives each face of the box its boundaries, and lists the surfaces.
 Status reader_assign_faces(Reader *reader);
 

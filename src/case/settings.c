@@ -33,7 +33,7 @@ void reader_refuse_both(Reader *reader, const Section *section, const char *firs
 }
 
 static Status parse_at(Reader *reader, const char *title, const Key *key, Span text, int line,
-                       void *settings) {
+                       void *value) {
   Case *spec = reader->spec;
   Text origin = {0};
   complaints_append_place(&reader->complaints, line, &origin);
@@ -46,10 +46,8 @@ static Status parse_at(Reader *reader, const char *title, const Key *key, Span t
       folder.text};
   text_release(&origin);
   if (!context.origin) return STATUS_SYSTEM;
-  if ((char *)settings + key->offset == (char *)spec->box.cells)
-    spec->cells_origin = context.origin;
-  const Status status =
-      value_parse(key, text, &context, (char *)settings + key->offset, reader->error);
+  if (value == spec->box.cells) spec->cells_origin = context.origin;
+  const Status status = value_parse(key, text, &context, value, reader->error);
   if (status == STATUS_BAD_INPUT && reader->error->message[0])
     complain(&reader->complaints, line, "[%s] %s: %s", title, key->name, reader->error->message);
   return status;
@@ -66,8 +64,9 @@ static Status read_constant(Reader *reader, const Entry *entry) {
     complain(&reader->complaints, entry->line, "[constants] %.*s: %s", QUOTED(entry->key), refusal);
     return STATUS_OK;
   }
-  const Key key = {constant->name, VALUE_NUMBER, .offset = offsetof(Constant, value)};
-  const Status status = parse_at(reader, "constants", &key, entry->value, entry->line, constant);
+  const Key key = {constant->name, VALUE_NUMBER};
+  const Status status =
+      parse_at(reader, "constants", &key, entry->value, entry->line, &constant->value);
   if (status == STATUS_SYSTEM) return status;
   if (status != STATUS_OK) constant->value = NAN;
   constant->earlier = reader->constants;
@@ -78,10 +77,35 @@ static Status read_constant(Reader *reader, const Entry *entry) {
   return STATUS_OK;
 }
 
+static Span before_dot(Span key) { return span_between(key.start, span_find(key, ".")); }
+
+// A key that is per scalar is found whatever follows its first word.
 static const Key *find_key(const SectionType *type, Span name) {
-  for (int n = 0; n < type->key_count; n++)
-    if (span_is_word(name, type->keys[n].name)) return &type->keys[n];
+  for (const Key *key = type->keys; key < type->keys + type->key_count; key++)
+    if (keys_match(key->is_per_scalar ? before_dot(name) : name, before_dot(span_of(key->name))))
+      return key;
   return NULL;
+}
+
+static void check_scalar_name(Reader *reader, const Section *section, const Entry *entry) {
+  const Case *spec = reader->spec;
+  const Span word = before_dot(entry->key);
+  const Span name =
+      span_between(span_end(word) + (word.length < entry->key.length), span_end(entry->key));
+  Suggestion suggestion = {.typed = name};
+  for (int n = 0; n < spec->scalars.count; n++) {
+    if (span_equals(name, spec->scalars.items[n].name)) return;
+    suggestion_offer(&suggestion, spec->scalars.items[n].name);
+  }
+  reader->is_sound[section->kind] = false;
+  if (name.length == 0) {
+    complain(&reader->complaints, entry->line, "[%s] %.*s: say of which scalar, as in %.*s.NAME",
+             section->title, QUOTED(entry->key), QUOTED(word));
+    return;
+  }
+  complain(&reader->complaints, entry->line, "[%s] %.*s: there is no section [scalar %.*s]",
+           section->title, QUOTED(entry->key), QUOTED(name));
+  complaints_suggest(&reader->complaints, &suggestion);
 }
 
 static void refuse_unknown_key(Reader *reader, const Section *section, const Entry *entry) {
@@ -116,10 +140,10 @@ static const char *ruled_out_by(const SectionType *type, const Key *key, const v
 }
 
 // A spacing file enters the problem by its contents, once it has been read.
-static void record(Reader *reader, const Section *section, const Key *key, const void *settings,
+static void record(Reader *reader, const Section *section, const Key *key, const void *value,
                    const Text *fallback) {
   const SectionType *type = section_type(section->kind);
-  const void *value = (const char *)settings + key->offset;
+
   Text text = {0};
   value_append(key, value, &text);
   text_append(&reader->spec->resolved, "%s = %s\n", key->name, text_string(&text));
@@ -132,22 +156,17 @@ static void record(Reader *reader, const Section *section, const Key *key, const
   text_release(&text);
 }
 
-static Status fill_default(Reader *reader, const char *title, const Key *key, void *settings) {
+static Status fill_default(Reader *reader, const char *title, const Key *key, void *value) {
   if (!key->fallback) return STATUS_OK;
-  return parse_at(reader, title, key, span_of(key->fallback), WHOLE_FILE, settings);
+  return parse_at(reader, title, key, span_of(key->fallback), WHOLE_FILE, value);
 }
 
-Status reader_fill_defaults(Reader *reader, SectionKind kind, void *settings) {
-  const SectionType *type = section_type(kind);
-  for (int n = 0; n < type->key_count; n++)
-    TRY(fill_default(reader, type->name, &type->keys[n], settings));
-  return STATUS_OK;
-}
-
-static Status read_key(Reader *reader, const Section *section, const Key *key, void *settings) {
+// `value` is the key's place, which need not be among the section's settings.
+static Status read_value(Reader *reader, const Section *section, const Key *key,
+                         const void *settings, void *value) {
   const SectionType *type = section_type(section->kind);
   const Entry *entry = section_entry(section, key->name);
-  TRY(fill_default(reader, section->title, key, settings));
+  TRY(fill_default(reader, section->title, key, value));
   const bool lacks_time = key->needs_time && reader->spec->solver.mode == MODE_STEADY;
   const char *ruling = lacks_time ? "steady" : ruled_out_by(type, key, settings);
   if (ruling && entry && (lacks_time || reader->is_decided))
@@ -157,16 +176,74 @@ static Status read_key(Reader *reader, const Section *section, const Key *key, v
     reader_complain(reader, section, key->name, "this key is missing (%s)", key->meaning);
   if (ruling || (!entry && !key->fallback)) return STATUS_OK;
   Text fallback = {0};
-  if (key->fallback) value_append(key, (char *)settings + key->offset, &fallback);
+  if (key->fallback) value_append(key, value, &fallback);
   const Status status =
-      entry ? parse_at(reader, section->title, key, entry->value, entry->line, settings)
-            : STATUS_OK;
-  if (status == STATUS_OK) record(reader, section, key, settings, &fallback);
+      entry ? parse_at(reader, section->title, key, entry->value, entry->line, value) : STATUS_OK;
+  if (status == STATUS_OK) record(reader, section, key, value, &fallback);
   reader->is_sound[section->kind] &= status == STATUS_OK;
   if (type->deciding_key && strcmp(key->name, type->deciding_key) == 0)
     reader->is_decided = status == STATUS_OK;
   text_release(&fallback);
   return status == STATUS_BAD_INPUT ? STATUS_OK : status;
+}
+
+// Without a section, the formulas are all NULL.
+static Status read_for_each_scalar(Reader *reader, const Section *section, const Key *key,
+                                   void *settings) {
+  Case *spec = reader->spec;
+  Formula **formulas =
+      (Formula **)arena_take(&spec->arena, spec->scalars.count, sizeof(Formula *), reader->error);
+  if (!formulas) return STATUS_SYSTEM;
+  *(Formula ***)((char *)settings + key->offset) = formulas;
+  for (int n = 0; section && n < spec->scalars.count; n++) {
+    const Path name =
+        path_of("%.*s.%s", QUOTED(before_dot(span_of(key->name))), spec->scalars.items[n].name);
+    Key own = *key;
+    own.name = name.text;
+    TRY(read_value(reader, section, &own, settings, (void *)&formulas[n]));
+  }
+  return STATUS_OK;
+}
+
+static Status read_set_with_scalars(Reader *reader, const Section *section, const Key *key,
+                                    void *settings) {
+  Case *spec = reader->spec;
+  const int scalars = spec->scalars.count;
+  int count = 0;
+  while (key->words[count]) count++;
+  const char **words =
+      (const char **)arena_take(&spec->arena, count + scalars + 1, sizeof(char *), reader->error);
+  if (!words) return STATUS_SYSTEM;
+  if (!reader->is_sound[SECTION_SCALAR]) return STATUS_OK; // A name may be among the words already.
+  bool **chosen = (bool **)((char *)settings + key->offset);
+  TRY_TAKE(&spec->arena, *chosen, count + scalars, reader->error);
+  for (int n = 0; n < count + scalars; n++)
+    words[n] = n < count ? key->words[n] : spec->scalars.items[n - count].name;
+
+  Text fallback = {0};
+  text_append(&fallback, "%s", key->fallback);
+  for (int n = 0; n < scalars; n++) text_append(&fallback, " %s", words[count + n]);
+  Key own = *key;
+  own.words = words;
+  own.fallback = text_string(&fallback);
+  Status status = text_check(&fallback, reader->error);
+  if (status == STATUS_OK) status = read_value(reader, section, &own, settings, *chosen);
+  text_release(&fallback);
+  return status;
+}
+
+static Status read_key(Reader *reader, const Section *section, const Key *key, void *settings) {
+  if (key->is_per_scalar) return read_for_each_scalar(reader, section, key, settings);
+  if (key->lists_scalars) return read_set_with_scalars(reader, section, key, settings);
+  return read_value(reader, section, key, settings, (char *)settings + key->offset);
+}
+
+Status reader_fill_defaults(Reader *reader, SectionKind kind, void *settings) {
+  const SectionType *type = section_type(kind);
+  for (const Key *key = type->keys; key < type->keys + type->key_count; key++)
+    TRY(key->is_per_scalar ? read_for_each_scalar(reader, NULL, key, settings)
+                           : fill_default(reader, type->name, key, (char *)settings + key->offset));
+  return STATUS_OK;
 }
 
 static Status read_section(Reader *reader, const Section *section, void *settings) {
@@ -178,8 +255,10 @@ static Status read_section(Reader *reader, const Section *section, void *setting
   text_append(resolved, "%s[%s]\n", resolved->length ? "\n" : "", section->title);
   for (const Entry *entry = section->entries; entry; entry = entry->next) {
     if (section->kind == SECTION_CONSTANTS && !entry->removed) TRY(read_constant(reader, entry));
-    if (section->kind != SECTION_CONSTANTS && !find_key(type, entry->key))
-      refuse_unknown_key(reader, section, entry);
+    if (section->kind == SECTION_CONSTANTS) continue;
+    const Key *key = find_key(type, entry->key);
+    if (!key) refuse_unknown_key(reader, section, entry);
+    if (key && key->is_per_scalar && !entry->removed) check_scalar_name(reader, section, entry);
   }
   reader->is_decided = false;
   for (int n = 0; n < type->key_count; n++)
@@ -210,6 +289,7 @@ Status reader_fill_settings(Reader *reader) {
     reader->is_sound[kind] = true;
     if (section_type(kind)->is_named) {
       TRY(read_named_sections(reader, kind));
+      if (kind == SECTION_SCALAR) reader_check_scalar_names(reader);
       continue;
     }
     Section *section;

@@ -5,6 +5,25 @@
 enum { STEADY_MAX_STEPS = 1000, MOST_STEPS = 999999999 };
 static const double DEFAULT_CFL = 1, STABLE_CFL = 1.73;
 
+static void choose_cfl(Case *spec) {
+  SolverSettings *solver = &spec->solver;
+  for (int n = 0; n < spec->scalars.count; n++) {
+    const Convection convection = spec->scalars.items[n].convection;
+    solver->keeps_bounds |=
+        solver->dt == 0 && (convection == CONVECTION_VAN_LEER || convection == CONVECTION_UPWIND);
+  }
+  if (solver->cfl == 0) solver->cfl = solver->keeps_bounds ? BOUNDED_CFL : DEFAULT_CFL;
+  if (solver->cfl > STABLE_CFL)
+    text_append(&spec->warnings, "a cfl above %g is unstable unless viscosity damps it\n",
+                STABLE_CFL);
+  else if (solver->keeps_bounds && solver->cfl > BOUNDED_CFL)
+    text_append(
+        &spec->warnings,
+        "with a cfl above %g, scalars may leave the range of their initial and boundary values\n",
+        BOUNDED_CFL);
+  solver->keeps_bounds &= solver->cfl <= BOUNDED_CFL;
+}
+
 static void check_limits(Reader *reader) {
   SolverSettings *solver = &reader->spec->solver;
   const Section *section = reader_section(reader, SECTION_SOLVER, "");
@@ -15,10 +34,7 @@ static void check_limits(Reader *reader) {
   if (!has_steps && isinf(solver->end_time))
     reader_complain(reader, section, "end_time", "a transient run needs this key, or max_steps");
   reader_refuse_both(reader, section, "dt", "cfl");
-  if (solver->cfl == 0) solver->cfl = DEFAULT_CFL;
-  if (solver->cfl > STABLE_CFL)
-    text_append(&reader->spec->warnings, "a cfl above %g is unstable unless viscosity damps it\n",
-                STABLE_CFL);
+  choose_cfl(reader->spec);
 }
 
 static void check_statistics(Reader *reader) {

@@ -6,7 +6,7 @@
 #include "base/files.h"
 #include "case/ini.h"
 
-enum { MAX_LIST_ITEMS = 16 };
+enum { MAX_LIST_ITEMS = AXES };
 
 typedef struct {
   Span items[MAX_LIST_ITEMS];
@@ -32,17 +32,32 @@ static Span without_outer_brackets(Span text) {
   return closing + 1 == span_end(text) ? span_trimmed(span_between(inner.start, closing)) : text;
 }
 
-// At its commas outside brackets or, if it has none, at spaces.
-static List split_list(Span text) {
+// A list is split at its commas outside brackets or, if it has none, at spaces.
+typedef struct {
+  Span rest;
+  const char *separator;
+  bool has_more;
+} Splitter;
+
+static Splitter start_list(Span text) {
   text = without_outer_brackets(text);
-  const char *separator = find_outside_brackets(text, ",") < span_end(text) ? "," : " ";
+  return (Splitter){text, find_outside_brackets(text, ",") < span_end(text) ? "," : " ",
+                    text.length > 0};
+}
+
+static Span take_item(Splitter *splitter) {
+  const Span text = splitter->rest;
+  const char *end = find_outside_brackets(text, splitter->separator);
+  splitter->has_more = end < span_end(text);
+  if (splitter->has_more) splitter->rest = span_trimmed(span_between(end + 1, span_end(text)));
+  return unquoted(span_trimmed(span_between(text.start, end)));
+}
+
+static List split_list(Span text) {
   List list = {.count = 0};
-  for (bool more = text.length > 0; more; list.count++) {
-    const char *end = find_outside_brackets(text, separator);
-    if (list.count < MAX_LIST_ITEMS)
-      list.items[list.count] = unquoted(span_trimmed(span_between(text.start, end)));
-    more = end < span_end(text);
-    if (more) text = span_trimmed(span_between(end + 1, span_end(text)));
+  for (Splitter splitter = start_list(text); splitter.has_more; list.count++) {
+    const Span item = take_item(&splitter);
+    if (list.count < MAX_LIST_ITEMS) list.items[list.count] = item;
   }
   return list;
 }
@@ -99,7 +114,10 @@ static Status parse_items(const Key *key, Span text, const ValueContext *context
   return STATUS_OK;
 }
 
+// The names of two scalars may differ only in their letter case.
 static Status parse_word(const char *const *words, Span text, int *choice, Error *error) {
+  for (*choice = 0; words[*choice]; (*choice)++)
+    if (span_equals(text, words[*choice])) return STATUS_OK;
   for (*choice = 0; words[*choice]; (*choice)++)
     if (span_is_word(text, words[*choice])) return STATUS_OK;
   *choice = 0;
@@ -119,11 +137,11 @@ static Status parse_word(const char *const *words, Span text, int *choice, Error
 static Status parse_set(const Key *key, Span text, bool *chosen, Error *error) {
   for (int n = 0; key->words[n]; n++) chosen[n] = false;
   if (!key->is_required && span_is_word(text, "none")) return STATUS_OK;
-  const List list = split_list(text);
-  if (list.count == 0) return FAIL(error, STATUS_BAD_INPUT, "a value is missing");
-  for (int item = 0; item < list.count && item < MAX_LIST_ITEMS; item++) {
+  Splitter splitter = start_list(text);
+  if (!splitter.has_more) return FAIL(error, STATUS_BAD_INPUT, "a value is missing");
+  while (splitter.has_more) {
     int choice;
-    TRY(parse_word(key->words, list.items[item], &choice, error));
+    TRY(parse_word(key->words, take_item(&splitter), &choice, error));
     if (chosen[choice])
       return FAIL(error, STATUS_BAD_INPUT, "%s is listed twice", key->words[choice]);
     chosen[choice] = true;

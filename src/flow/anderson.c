@@ -5,22 +5,29 @@ _Static_assert((int)ANDERSON_VARIABLES == FLOW_VARIABLES, "the kernels take all 
 // A difference is left out if less than this share of its square is new against the later ones.
 static const double LEAST_NOVELTY = 1e-6;
 
-static void create_differences(Flow *flow, const char *kind, int slot, Field *fields, int count) {
-  level_fields(&flow->level, PRECISION_SINGLE, fields, count);
-  for (int variable = 0; variable < count; variable++) {
-    char name[STATE_NAME_BYTES];
-    snprintf(name, sizeof name, "anderson_%s%d_%c", kind, slot, VARIABLE_NAMES[variable]);
-    state_add_field(&flow->state, name, STATE_SOLVER, fields[variable],
-                    level_is_open(&flow->level) ? WITH_WALLS : NO_AXIS);
+static Status create_differences(Flow *flow, const char *kind, int slot, bool has_pressure,
+                                 Field **fields, Error *error) {
+  TRY_TAKE(&flow->arena, *fields, variable_count(flow->spec), error);
+  for (int variable = 0; variable < variable_count(flow->spec); variable++) {
+    if (variable == PRESSURE && !has_pressure) continue;
+    (*fields)[variable] = level_field(&flow->level, PRECISION_SINGLE);
+    state_add_field(
+        &flow->state,
+        variable_entry(flow->spec, variable, path_of("anderson_%s%d", kind, slot).text).text,
+        STATE_SOLVER, (*fields)[variable],
+        level_is_open(&flow->level) && variable < FLOW_VARIABLES ? WITH_WALLS : NO_AXIS);
   }
+  return STATUS_OK;
 }
 
-void anderson_create(Anderson *anderson, Flow *flow) {
+Status anderson_create(Anderson *anderson, Flow *flow, Error *error) {
   *anderson = (Anderson){.flow = flow};
-  level_fields(&flow->level, flow->variables->precision, anderson->before, FLOW_VARIABLES);
+  TRY_TAKE(&flow->arena, anderson->before, variable_count(flow->spec), error);
+  level_fields(&flow->level, flow->variables->precision, anderson->before,
+               variable_count(flow->spec));
   for (int slot = 0; slot < ANDERSON_DEPTH; slot++) {
-    create_differences(flow, "image", slot, anderson->image_change[slot], FLOW_VARIABLES);
-    create_differences(flow, "step", slot, anderson->step_change[slot], AXES);
+    TRY(create_differences(flow, "image", slot, true, &anderson->image_change[slot], error));
+    TRY(create_differences(flow, "step", slot, false, &anderson->step_change[slot], error));
   }
   State *state = &flow->state;
   state_add_reals(state, "anderson_drive", STATE_SOLVER, (double *)anderson->drive_change,
@@ -31,12 +38,15 @@ void anderson_create(Anderson *anderson, Flow *flow) {
                   ANDERSON_DEPTH * ANDERSON_DEPTH);
   state_add_reals(state, "anderson_projections", STATE_SOLVER, anderson->projections,
                   ANDERSON_DEPTH);
+  return STATUS_OK;
 }
 
 void anderson_forget(Anderson *anderson) {
+  const Flow *flow = anderson->flow;
   for (int slot = 0; slot < ANDERSON_DEPTH; slot++) {
-    level_fill(&anderson->flow->level, anderson->image_change[slot], FLOW_VARIABLES, 0);
-    level_fill(&anderson->flow->level, anderson->step_change[slot], AXES, 0);
+    level_fill(&flow->level, anderson->image_change[slot], variable_count(flow->spec), 0);
+    level_fill(&flow->level, anderson->step_change[slot], AXES, 0);
+    level_fill(&flow->level, anderson->step_change[slot] + FLOW_VARIABLES, flow->scalars.count, 0);
   }
   memset(anderson->drive_change, 0, sizeof anderson->drive_change);
   memset(anderson->products, 0, sizeof anderson->products);
@@ -46,13 +56,13 @@ void anderson_forget(Anderson *anderson) {
 
 void anderson_remember(Anderson *anderson) {
   const Flow *flow = anderson->flow;
-  level_copy(&flow->level, flow->variables, anderson->before, FLOW_VARIABLES);
+  level_copy(&flow->level, flow->variables, anderson->before, variable_count(flow->spec));
   memcpy(anderson->drive_before, flow->driving_acceleration, sizeof anderson->drive_before);
 }
 
 void anderson_undo(Anderson *anderson) {
   Flow *flow = anderson->flow;
-  level_copy(&flow->level, anderson->before, flow->variables, FLOW_VARIABLES);
+  level_copy(&flow->level, anderson->before, flow->variables, variable_count(flow->spec));
   memcpy(flow->driving_acceleration, anderson->drive_before, sizeof anderson->drive_before);
 }
 
@@ -60,16 +70,26 @@ static int64_t slot_of(const Anderson *anderson, int age) {
   return (anderson->newest + age) % ANDERSON_DEPTH;
 }
 
-static AndersonFields fields_by_age(const Anderson *anderson) {
-  AndersonFields fields = {0};
-  memcpy(fields.before, anderson->before, sizeof fields.before);
-  memcpy(fields.after, anderson->flow->variables, sizeof fields.after);
-  for (int age = 0; age < ANDERSON_DEPTH; age++) {
-    const int64_t slot = slot_of(anderson, age);
-    memcpy(fields.image_change[age], anderson->image_change[slot], sizeof fields.image_change[age]);
-    memcpy(fields.step_change[age], anderson->step_change[slot], sizeof fields.step_change[age]);
+// The kernels take the velocity and the pressure as group 0, and then each scalar on its own.
+static AndersonFields fields_by_age(const Anderson *anderson, int group,
+                                    const double *scalar_scales) {
+  const int first = group == 0 ? 0 : FLOW_VARIABLES + group - 1;
+  AndersonFields fields = {.scale = group == 0 ? 1 : scalar_scales[group - 1]};
+  for (int n = 0; n < anderson_variables(group > 0); n++) {
+    fields.before[n] = anderson->before[first + n];
+    fields.after[n] = anderson->flow->variables[first + n];
+    for (int age = 0; age < ANDERSON_DEPTH; age++) {
+      fields.image_change[age][n] = anderson->image_change[slot_of(anderson, age)][first + n];
+      if (n < AXES)
+        fields.step_change[age][n] = anderson->step_change[slot_of(anderson, age)][first + n];
+    }
   }
   return fields;
+}
+
+static Sweep sweep_of(const Level *level, int group) {
+  const Sweep sweep = level_sweep(level, PRECISION_DOUBLE);
+  return group == 0 ? with_box(sweep, level_unknowns(level, WITH_WALLS)) : with_variant(sweep, 1);
 }
 
 // Everything ages by a cycle. The older projections follow from f = (the last f) + df_0.
@@ -117,20 +137,29 @@ static void mix_drive(Anderson *anderson, const double weights[ANDERSON_DEPTH]) 
   }
 }
 
-double anderson_mix(Anderson *anderson) {
+double anderson_mix(Anderson *anderson, const double *scalar_scales) {
   const Level *level = &anderson->flow->level;
-  const Sweep sweep =
-      with_box(level_sweep(level, anderson->before->precision), level_unknowns(level, WITH_WALLS));
-  AndersonFields fields = fields_by_age(anderson);
-  const Tally products =
-      level_combine(level, reduce_anderson_record(level->device, sweep, &fields));
+  const int groups = 1 + anderson->flow->scalars.count;
+  Tally products = {.sum_count = ANDERSON_SUMS};
+  for (int group = 0; group < groups; group++) {
+    const AndersonFields fields = fields_by_age(anderson, group, scalar_scales);
+    const Tally part = reduce_anderson_record(level->device, sweep_of(level, group), &fields);
+    tally_merge(&products, &part);
+  }
+  products = level_combine(level, products);
   record_products(anderson, &products);
-  find_weights(anderson, fields.weights);
-  mix_drive(anderson, fields.weights);
-  const Tally changes = level_combine(level, reduce_anderson_mix(level->device, sweep, &fields));
+  double weights[ANDERSON_DEPTH] = {0}, change = 0;
+  find_weights(anderson, weights);
+  mix_drive(anderson, weights);
+  for (int group = 0; group < groups; group++) {
+    AndersonFields fields = fields_by_age(anderson, group, scalar_scales);
+    memcpy(fields.weights, weights, sizeof weights);
+    const Tally changes =
+        level_combine(level, reduce_anderson_mix(level->device, sweep_of(level, group), &fields));
+    for (int axis = 0; axis < AXES; axis++)
+      change = fmax(change, fields.scale * tally_maximum(&changes, axis));
+  }
   anderson->newest = slot_of(anderson, ANDERSON_DEPTH - 1);
   anderson->cycles++;
-  double change = 0;
-  for (int axis = 0; axis < AXES; axis++) change = fmax(change, tally_maximum(&changes, axis));
   return change;
 }

@@ -5,12 +5,12 @@
 
 typedef struct {
   Flow *flow;
-  Field before[FLOW_VARIABLES]; // the flow at the start of the cycle
+  Field *before; // the flow at the start of the cycle
   double drive_before[AXES];
 
   // The rest is state. The differences form a ring, in which slot (newest + n) is n cycles old.
-  Field image_change[ANDERSON_DEPTH][FLOW_VARIABLES];
-  Field step_change[ANDERSON_DEPTH][AXES];
+  Field *image_change[ANDERSON_DEPTH],
+      *step_change[ANDERSON_DEPTH]; // the second lacks the pressure's
   double drive_change[ANDERSON_DEPTH][AXES];
   int64_t newest;
   int64_t cycles;                                  // since it last forgot
@@ -19,7 +19,7 @@ typedef struct {
 } Anderson;
 
 // Takes the memory, and adds its entries to the flow's state.
-void anderson_create(Anderson *anderson, Flow *flow);
+Status anderson_create(Anderson *anderson, Flow *flow, Error *error);
 
 void anderson_forget(Anderson *anderson);
 
@@ -27,8 +27,8 @@ void anderson_forget(Anderson *anderson);
 void anderson_remember(Anderson *anderson);
 
 // Call after it: improves the flow, leaving its halos stale, and returns the largest change of a
-// velocity. Collective.
-double anderson_mix(Anderson *anderson);
+// velocity. A scalar's change counts as one, times its scale. Collective.
+double anderson_mix(Anderson *anderson, const double *scalar_scales);
 
 // Puts back the flow that was remembered.
 void anderson_undo(Anderson *anderson);

@@ -149,14 +149,14 @@ void conditions_impose(const Conditions *conditions, const Field velocity[AXES])
 // Other ranks read the ghosts only where an outlet shares its face with a wall or an inlet.
 void conditions_complete(const Conditions *conditions, const Level *level,
                          const Obstacles *obstacles, const Field velocity[AXES]) {
-  level_exchange(level, velocity, AXES, level->shape.halo_depth);
+  level_exchange(level, velocity, AXES, level->shape.velocity_depth);
   outlets_fill_ghosts(level, velocity, obstacles->aperture);
   bool is_shared = false;
   for (int n = 0; n < AXES * SIDES && level == conditions->level; n++) {
     const BoxFace *face = &conditions->survey->spec->faces[n / SIDES][n % SIDES];
     is_shared |= face_has(face, BOUNDARY_OUTLET) && face_drags_anywhere(face);
   }
-  if (is_shared) level_exchange(level, velocity, AXES, level->shape.halo_depth);
+  if (is_shared) level_exchange(level, velocity, AXES, level->shape.velocity_depth);
 }
 
 void conditions_centre(const Conditions *conditions, Field pressure, const Field *rate) {

@@ -1,13 +1,6 @@
 #include "flow/eddies.h"
 
-// By Newton's method, since C libraries round cbrt differently.
-static double cube_root(double value) {
-  int exponent;
-  frexp(value, &exponent);
-  double root = ldexp(1, exponent / 3);
-  for (int step = 0; step < 12; step++) root = (2 * root + value / (root * root)) / 3;
-  return root;
-}
+#include "base/roots.h"
 
 // A cell's size is the geometric mean of its widths along the axes that are not flat.
 static Status create_sizes(Eddies *eddies, int axis, Arena *arena, Error *error) {
@@ -20,10 +13,9 @@ static Status create_sizes(Eddies *eddies, int axis, Arena *arena, Error *error)
   for (int64_t at = layout->stored.lo[axis]; at < layout->stored.hi[axis]; at++) {
     const double width = axis_width(&grid->axis[axis], at);
     sizes[layout_slot(layout, axis, at)] = axis_is_flat(&grid->axis[axis]) ? 1
-                                           : dimensions == AXES && width > 0
-                                               ? cube_root(width * width)
-                                           : dimensions == 2 ? width
-                                                             : width * width;
+                                           : dimensions == AXES ? cube_root(width * width)
+                                           : dimensions == 2    ? width
+                                                                : width * width;
   }
   eddies->sizes[axis] =
       device_table(eddies->level->device, sizes, layout_slots(layout, axis), PRECISION_DOUBLE);

@@ -17,6 +17,10 @@ enum {
 // Separated flows need coarse levels with more upwinding.
 static const double CENTRAL_AMONG_OBSTACLES = 0.7;
 
+// The flow and a buoyant scalar take turns, so each may only move for about the time that the other
+// needs to answer. Without that, a cycle can run away, or stand still on a wrong answer.
+#define BUOYANT_DAMPING (getenv("BD") ? atof(getenv("BD")) : 1)
+
 // Too few cells between walls no longer resemble the flow, and their corrections do harm.
 static bool can_carry_flow(const Link *link) {
   int64_t most = 0;
@@ -43,20 +47,23 @@ Status fas_create(Fas *fas, Flow *flow, Error *error) {
   while (fas->count < hierarchy->count && can_carry_flow(hierarchy->links[fas->count - 1]))
     fas->count++;
   TRY_TAKE(&flow->arena, fas->levels, fas->count, error);
+  TRY(settling_create(&fas->settling, &flow->scalars, hierarchy, fas->count,
+                      flow->conditions.region, &flow->arena, error));
   for (int n = 0; n < fas->count; n++) {
-    simplec_create(&fas->levels[n], flow, &fas->pressure, n);
+    simplec_create(&fas->levels[n], flow, &fas->pressure, fas->settling.values[n], n);
     if (n > 0)
       level_fields(hierarchy->levels[n], flow->variables->precision, fas->handed_down[n], AXES);
   }
   return STATUS_OK;
 }
 
-void fas_start(Fas *fas) {
+Status fas_start(Fas *fas, Error *error) {
   if (fas->pressure.blockage) blockage_coarsen(&fas->blockage, fas->pressure.fields);
   simplec_gather_source(&fas->levels[0]);
   for (int n = 0; n + 1 < fas->count; n++)
     link_restrict_with_walls(fas->hierarchy.links[n], fas->levels[n].variables,
                              fas->levels[n + 1].variables);
+  return settling_start(&fas->settling, error);
 }
 
 void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed) {
@@ -64,9 +71,11 @@ void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed) {
   const double longest = grid_longest_side(&spec->grid);
   // Too small to slow anything, this keeps the diagonal of a face without neighbours above zero.
   const double least_rate = 1e-3 * spec->fluid.viscosity / (longest * longest);
+  const double shortest = grid_shortest_side(&spec->grid);
+  const double buoyant_rate =
+      speed > 0 ? BUOYANT_DAMPING * buoyancy_rate(&fas->flow->scalars, shortest) : 0;
   const Damping damping = {1 / tactics->relaxation - 1,
-                           least_rate +
-                               tactics->damping_rate * speed / grid_shortest_side(&spec->grid)};
+                           least_rate + tactics->damping_rate * speed / shortest + buoyant_rate};
   const double coarse_central =
       fmin(tactics->coarse_central, fas->pressure.blockage ? CENTRAL_AMONG_OBSTACLES : 1);
   for (int n = 0; n < fas->count; n++) {
@@ -75,6 +84,9 @@ void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed) {
   }
   fas->bottom = (int)max_int(fas->count - 1 - tactics->levels_left_out, 0);
   fas->correction = tactics->correction;
+  fas->settling.relaxation = tactics->relaxation;
+  fas->settling.coarse_central = coarse_central;
+  fas->settling.inverse_time = damping.inverse_time;
 }
 
 // The coarse velocity has the fine one's flux through each of its faces, so continuity needs
@@ -97,13 +109,19 @@ static void restrict_force(const Link *link, const Field fine[AXES], const Field
   level_gather(link->coarse, coarse, AXES);
 }
 
+static void smooth(Fas *fas, int n) {
+  simplec_smooth(&fas->levels[n]);
+  settling_step(&fas->settling, n, fas->levels[n].variables, false);
+}
+
 static void descend(void *context, int n) {
   Fas *fas = context;
   Simplec *fine = &fas->levels[n], *coarse = fine + 1;
-  for (int step = 0; step < STEPS_BEFORE; step++) simplec_smooth(fine);
+  for (int step = 0; step < STEPS_BEFORE; step++) smooth(fas, n);
   simplec_start(fine);
   restrict_variables(fas, n);
   restrict_force(fas->hierarchy.links[n], fine->work.residual, coarse->work.residual);
+  settling_hand_down(&fas->settling, n, fine->variables, coarse->variables);
   simplec_adopt_residual(coarse);
 }
 
@@ -122,8 +140,10 @@ static int bottom_steps(const Fas *fas, const Grid *grid) {
 
 static void solve_bottom(void *context, int n) {
   Fas *fas = context;
-  for (int step = bottom_steps(fas, &fas->levels[n].level->shape.grid); step > 0; step--)
+  for (int step = bottom_steps(fas, &fas->levels[n].level->shape.grid); step > 0; step--) {
     simplec_solve(&fas->levels[n]);
+    settling_step(&fas->settling, n, fas->levels[n].variables, true);
+  }
 }
 
 static void take_correction(Fas *fas, int n, double share) {
@@ -141,13 +161,14 @@ static void take_correction(Fas *fas, int n, double share) {
   }
   link_add_correction(link, coarse->variables[PRESSURE], fine->variables[PRESSURE], NO_AXIS, share,
                       blockage_weight(blockage, n, NO_AXIS));
+  settling_take_correction(&fas->settling, n, share);
   simplec_changed(fine);
 }
 
 static void ascend(void *context, int n) {
   Fas *fas = context;
   take_correction(fas, n, fas->correction);
-  for (int step = 0; step < STEPS_AFTER; step++) simplec_smooth(&fas->levels[n]);
+  for (int step = 0; step < STEPS_AFTER; step++) smooth(fas, n);
 }
 
 static void run_cycle(Fas *fas, int top) {
@@ -158,17 +179,16 @@ static void run_cycle(Fas *fas, int top) {
 
 void fas_cycle(Fas *fas) { run_cycle(fas, 0); }
 
+// A scalar's first residual lies at its walls, and must be smoothed before it is handed down.
 static void hand_down_problem(Fas *fas) {
   for (int n = 0; n < fas->bottom; n++) {
-    const Simplec *coarse = &fas->levels[n + 1];
-    const Sweep sweep =
-        with_variant(simplec_sweep(coarse, coarse->source->precision), COPY_ADD_SINGLE);
+    Simplec *fine = &fas->levels[n], *coarse = fine + 1;
     restrict_variables(fas, n);
-    restrict_force(fas->hierarchy.links[n], fas->levels[n].work.residual, coarse->work.residual);
-    level_fill(coarse->level, coarse->source, AXES, 0);
-    for (int axis = 0; axis < AXES; axis++)
-      launch_copy(coarse->level->device, sweep,
-                  &(Copy){coarse->work.residual[axis], coarse->source[axis]});
+    restrict_force(fas->hierarchy.links[n], fine->work.residual, coarse->work.residual);
+    simplec_adopt_force(coarse);
+    for (int step = 0; step < STEPS_BEFORE; step++)
+      settling_step(&fas->settling, n, fine->variables, false);
+    settling_hand_down(&fas->settling, n, fine->variables, coarse->variables);
   }
 }
 
@@ -196,6 +216,7 @@ void fas_guess(Fas *fas) {
     run_cycle(fas, n);
     for (int axis = 0; axis < AXES; axis++) link_interpolate(link, coarse[axis], fine[axis], axis);
     link_add_correction(link, coarse[PRESSURE], fine[PRESSURE], NO_AXIS, 1, NULL);
+    settling_take_correction(&fas->settling, n - 1, 1);
     simplec_changed(&fas->levels[n - 1]);
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "flow/simplec.h"
+#include "scalar/settling.h"
 
 // How boldly a cycle goes.
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
   PressureSolver pressure;
   int count; // of the levels that can carry the flow; the others serve only the pressure
   Simplec *levels;
+  Settling settling;
   Field handed_down[MAX_LEVELS][AXES]; // each coarse level's velocity before it was corrected
   int bottom;                          // under the present tactics
   double correction;
@@ -27,10 +29,11 @@ typedef struct {
 // Takes the memory. Not collective.
 Status fas_create(Fas *fas, Flow *flow, Error *error);
 
-// Gives the coarse levels their boundaries and obstacles. Collective.
-void fas_start(Fas *fas);
+// Gives the coarse levels their boundaries and obstacles. Collective, and all ranks get the same
+// status.
+Status fas_start(Fas *fas, Error *error);
 
-// `speed` is a typical one of the flow.
+// `speed` is a typical one of the flow, or 0 for no pseudo time step.
 void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed);
 
 // Replaces the flow by the solution of the next coarser level, which is found in the same way from

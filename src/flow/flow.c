@@ -2,15 +2,27 @@
 
 #include "flow/prescribe.h"
 
+const char *variable_name(const Case *spec, int variable) {
+  static const char *const NAMES[FLOW_VARIABLES] = {"u", "v", "w", "p"};
+  return variable < FLOW_VARIABLES ? NAMES[variable]
+                                   : spec->scalars.items[variable - FLOW_VARIABLES].name;
+}
+
+Path variable_entry(const Case *spec, int variable, const char *kind) {
+  const char *name = variable_name(spec, variable);
+  if (variable >= FLOW_VARIABLES)
+    return path_of(SCALAR_STATE "%s%s%s", name, kind ? "." : "", kind ? kind : "");
+  return kind ? path_of("%s_%s", kind, name) : path_of("%s", name);
+}
+
 static Status choose_shape(Flow *flow, const int parts[AXES], Error *error) {
   const Case *spec = flow->spec;
-  const Convection convection = spec->solver.convection;
-  flow->scheme = convection == CONVECTION_QUICK      ? SCHEME_QUICK
-                 : convection == CONVECTION_VAN_LEER ? SCHEME_VAN_LEER
-                                                     : SCHEME_BLENDED;
-  flow->central = convection == CONVECTION_UPWIND ? 0 : 1;
+  flow->scheme = scheme_of(spec->solver.convection);
+  flow->central = central_share_of(spec->solver.convection);
   LevelShape *shape = &flow->level.shape;
-  *shape = (LevelShape){.grid = spec->grid, .halo_depth = flow->scheme == SCHEME_BLENDED ? 1 : 2};
+  *shape =
+      (LevelShape){.grid = spec->grid, .velocity_depth = flow->scheme == SCHEME_BLENDED ? 1 : 2};
+  shape->halo_depth = (int)max_int(shape->velocity_depth, scalars_halo_depth(spec));
   for (int axis = 0; axis < AXES; axis++) {
     for (int side = 0; side < SIDES; side++) {
       shape->ends[axis].no_slip[side] = face_drags_everywhere(&spec->faces[axis][side]);
@@ -25,7 +37,23 @@ Status flow_survey(Flow *flow, const Case *spec, World *world, const int parts[A
   *flow = (Flow){.spec = spec};
   TRY(world_agree(world, choose_shape(flow, parts, error), error));
   if (!warnings) return world_agree(world, survey_open_box(&flow->survey, spec, error), error);
-  return survey_create(&flow->survey, spec, &flow->level.shape, world, warnings, error);
+  TRY(survey_create(&flow->survey, spec, &flow->level.shape, world, warnings, error));
+  return spec->scalars.count > 0 && spec->solids.count > 0
+             ? shore_find(&flow->shore, &flow->survey, error)
+             : STATUS_OK;
+}
+
+static Status create_variables(Flow *flow, Error *error) {
+  const Case *spec = flow->spec;
+  TRY_TAKE(&flow->arena, flow->variables, variable_count(spec), error);
+  level_fields(&flow->level, PRECISION_DOUBLE, flow->variables, FLOW_VARIABLES);
+  TRY(scalars_create(&flow->scalars, flow->variables + FLOW_VARIABLES, &flow->level, &flow->survey,
+                     &flow->shore, flow->conditions.solid_share, &flow->arena, error));
+  shore_release(&flow->shore);
+  for (int variable = 0; variable < variable_count(spec); variable++)
+    state_add_field(&flow->state, variable_entry(spec, variable, NULL).text, STATE_SOLUTION,
+                    flow->variables[variable], staggering_of(variable));
+  return STATUS_OK;
 }
 
 Status flow_create(Flow *flow, World *world, Device *device, Error *error) {
@@ -34,11 +62,8 @@ Status flow_create(Flow *flow, World *world, Device *device, Error *error) {
   TRY(level_create(&flow->level, &shape, world, device, &flow->arena, error));
   TRY(conditions_create(&flow->conditions, &flow->level, &flow->survey, &flow->arena, error));
   TRY(eddies_create(&flow->eddies, &flow->level, spec, &flow->arena, error));
-  flow->depends_on_time = flow->conditions.depend_on_time;
-  level_fields(&flow->level, PRECISION_DOUBLE, flow->variables, FLOW_VARIABLES);
-  for (int variable = 0; variable < FLOW_VARIABLES; variable++)
-    state_add_field(&flow->state, (char[]){VARIABLE_NAMES[variable], '\0'}, STATE_SOLUTION,
-                    flow->variables[variable], staggering_of(variable));
+  TRY(create_variables(flow, error));
+  flow->depends_on_time = flow->conditions.depend_on_time || flow->scalars.depend_on_time;
   state_add_reals(&flow->state, "driving_acceleration", STATE_SOLUTION, flow->driving_acceleration,
                   AXES);
   state_add_reals(&flow->state, "dt", STATE_SOLVER, &flow->dt, 1);
@@ -50,6 +75,7 @@ Status flow_create(Flow *flow, World *world, Device *device, Error *error) {
     flow->held_mean[axis] = spec->fluid.bulk_velocity[axis];
   }
   if (flow->has_body_force) level_fields(&flow->level, PRECISION_DOUBLE, flow->body_force, AXES);
+  buoyancy_take_fields(spec, &flow->level, flow->body_force, flow->force);
   return device_status(device, error);
 }
 
@@ -57,6 +83,7 @@ void driving_raise(Driving *driving, const Driving *other) {
   for (int axis = 0; axis < AXES; axis++) {
     driving->wall_speed[axis] = fmax(driving->wall_speed[axis], other->wall_speed[axis]);
     driving->acceleration[axis] = fmax(driving->acceleration[axis], other->acceleration[axis]);
+    driving->scalars[axis] = fmax(driving->scalars[axis], other->scalars[axis]);
   }
 }
 
@@ -83,6 +110,22 @@ static double outlet_acceleration(const Flow *flow, int axis) {
          axis_length(&flow->spec->grid.axis[axis]);
 }
 
+static Status drive_scalars(Flow *flow, double time, Error *error) {
+  const Scalars *scalars = &flow->scalars;
+  double *largest = flow->present.scalars;
+  memset(largest, 0, sizeof flow->present.scalars);
+  for (Scalar *scalar = scalars->items; scalar < scalars->items + scalars->count; scalar++) {
+    TRY(scalar_drive_at(scalars, scalar, time, error));
+    largest[0] = fmax(largest[0], interval_magnitude(scalar->gifts.values));
+    largest[1] = fmax(largest[1], scalar->gifts.flux);
+    largest[2] = fmax(largest[2], scalar->largest_source);
+  }
+  if (!scalars->carrier.is_needed) return STATUS_OK;
+  Moment moment = {flow->spec, time, .error = error};
+  carrier_evaluate(&scalars->carrier, &moment);
+  return world_agree(flow->level.world, moment.status, error);
+}
+
 static Status drive(Flow *flow, double time, bool is_first, Error *error) {
   const World *world = flow->level.world;
   TRY(world_agree(world, evaluate_force(flow, time, is_first, error), error));
@@ -90,6 +133,7 @@ static Status drive(Flow *flow, double time, bool is_first, Error *error) {
     TRY(conditions_evaluate(&flow->conditions, time, flow->of_rank.wall_speed, error));
     conditions_impose(&flow->conditions, flow->variables);
   }
+  TRY(drive_scalars(flow, time, error));
   int64_t bits[2 * AXES]; // Magnitudes have the order of their bits.
   for (int axis = 0; axis < AXES; axis++) {
     bits[axis] = bits_of(flow->of_rank.wall_speed[axis]);
@@ -114,6 +158,7 @@ Status flow_start(Flow *flow, Error *error) {
   const Conditions *conditions = &flow->conditions;
   survey_drop_fields(&flow->survey);
   TRY(conditions_start(&flow->conditions, error));
+  TRY(scalars_start(&flow->scalars, error));
   level_fill(level, flow->variables, FLOW_VARIABLES, 0);
   if (conditions->outlets.count > 0)
     level_fill_box(level, level->owned, &flow->variables[PRESSURE], 1,
@@ -127,6 +172,11 @@ Status flow_start(Flow *flow, Error *error) {
   TRY(drive(flow, 0, true, error));
   flow_adopt(flow);
   return STATUS_OK;
+}
+
+void flow_find_force(const Flow *flow, const Field *scalars) {
+  buoyancy_add(flow->spec, (Buoyancy){&flow->level, scalars, false, 1}, flow->body_force,
+               flow->force);
 }
 
 bool flow_holds_any_mean(const Flow *flow) {
@@ -143,6 +193,8 @@ void flow_adopt(Flow *flow) {
   level_exchange(&flow->level, &flow->variables[PRESSURE], 1, flow->level.shape.halo_depth);
   flow_complete_velocity(flow);
   flow_settle_outlets(flow);
+  scalars_adopt(&flow->scalars);
+  flow_find_force(flow, flow->variables + FLOW_VARIABLES);
 }
 
 void flow_complete_velocity(const Flow *flow) {
@@ -162,7 +214,7 @@ Momentum flow_equation(const Flow *flow) {
                        .central = flow->central,
                        .obstacles = flow->conditions.obstacles};
   memcpy(equation.velocity, flow->variables, sizeof equation.velocity);
-  memcpy(equation.source, flow->body_force, sizeof equation.source);
+  memcpy(equation.source, flow->force, sizeof equation.source);
   memcpy(equation.force, flow->uniform_force, sizeof equation.force);
   return equation;
 }
@@ -187,6 +239,9 @@ FlowMeans flow_means(const Flow *flow, const Field vector[AXES]) {
 
 void flow_release(Flow *flow) {
   conditions_release(&flow->conditions);
+  scalars_release(&flow->scalars);
+  shore_release(&flow->shore);
+  state_release(&flow->state);
   survey_release(&flow->survey);
   arena_release(&flow->arena);
 }

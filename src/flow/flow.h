@@ -1,18 +1,26 @@
 // The flow on the case's grid, with its boundaries and forces: what every solver works on.
 #pragma once
 
+#include "base/files.h"
 #include "flow/conditions.h"
 #include "flow/eddies.h"
 #include "flow/state.h"
+#include "scalar/buoyancy.h"
 
 enum { PRESSURE = AXES, FLOW_VARIABLES };
 
-#define VARIABLE_NAMES "uvwp"
+// "u", "v", "w", "p", and then the names of the scalars; only those need the case.
+const char *variable_name(const Case *spec, int variable);
+INLINE int variable_count(const Case *spec) { return FLOW_VARIABLES + spec->scalars.count; }
+
+// Its name in the state or, with a `kind`, that of something that is kept for it.
+Path variable_entry(const Case *spec, int variable, const char *kind);
 
 // The largest magnitudes of each component. Inlets and solids count as walls, and the differences
 // between the outlets' pressures as an acceleration.
 typedef struct {
   double wall_speed[AXES], acceleration[AXES];
+  double scalars[AXES]; // of any scalar's given values, fluxes and sources
 } Driving;
 
 // Raises each of its members to at least the other's.
@@ -21,21 +29,24 @@ void driving_raise(Driving *driving, const Driving *other);
 typedef struct {
   const Case *spec;
   Survey survey; // its fields last only until flow_start
+  Shore shore;   // and this until flow_create
   Level level;
   Conditions conditions;
   Eddies eddies;
-  // The velocity components, then pressure over density. Halos are current between steps; beyond
-  // a wall they hold its velocity.
-  Field variables[FLOW_VARIABLES];
+  Scalars scalars;
+  // The velocity components, pressure over density, and the scalars. Halos are current between
+  // steps; beyond a wall they hold its velocity.
+  Field *variables;
   Scheme scheme;
   double central;             // for SCHEME_BLENDED
   bool has_body_force;        // whether the acceleration varies in space
   Field body_force[AXES];     // the acceleration in that case
   double uniform_force[AXES]; // and in the other
+  Field force[AXES];          // body_force and buoyancy, if there is either
   bool holds_mean[AXES];      // whether a driving acceleration holds the mean velocity
   double held_mean[AXES];     // at this value
   double driving_acceleration[AXES];
-  bool depends_on_time;     // through a boundary, a solid or the acceleration
+  bool depends_on_time;     // through any formula
   Driving present, of_rank; // of all ranks, and of this one
   Driving peak;             // of `present`, since a solver last reset it
   int64_t step;
@@ -65,6 +76,9 @@ Status flow_start(Flow *flow, Error *error);
 // Collective, and all ranks get the same status.
 Status flow_drive_at(Flow *flow, double time, Error *error);
 
+// Renews `force` for these values of the scalars. Not collective.
+void flow_find_force(const Flow *flow, const Field *scalars);
+
 bool flow_holds_any_mean(const Flow *flow);
 
 // Call after the state was read from a checkpoint, which may be of other physics. Collective.
@@ -77,7 +91,7 @@ void flow_complete_velocity(const Flow *flow);
 // velocity's halos must be current. Collective.
 void flow_settle_outlets(const Flow *flow);
 
-// The equation on the finest level. Its source has data if there is a body force.
+// The equation on the finest level. Its source has data if there is a `force`.
 Momentum flow_equation(const Flow *flow);
 
 // Waits for the device. Collective, and all ranks get the same status.

@@ -112,7 +112,7 @@ static void add_ghost(Given *given, const Level *level, Survey *survey, const in
   bool moves = ghost.inner.solid != NO_SOLID;
   for (int half = 0; half < SIDES; half++)
     moves |= ghost.rim.boundaries[half] &&
-             strcmp(formula_text(ghost.rim.boundaries[half]->velocity[component]), "0") != 0;
+             !formula_is_zero(ghost.rim.boundaries[half]->velocity[component]);
   if (!moves) return;
   scatter_add(&given->ghost_values, level, at);
   LIST_ADD(&given->ghosts, ghost);

@@ -2,7 +2,7 @@
 // their exact rates here, and where no outlet takes up the rest, they are made to balance.
 #pragma once
 
-#include "flow/moment.h"
+#include "geometry/moment.h"
 #include "grid/scatter.h"
 
 typedef struct {

@@ -20,18 +20,19 @@ static void append_place(const Flow *flow, int variable, const int64_t at[AXES],
               at[0], at[1], at[2], position[0], position[1], position[2]);
 }
 
-void flow_locate_trouble(const Flow *flow, Text *text) {
+void flow_locate_trouble(const Flow *flow, int scalar, Text *text) {
   int64_t at[AXES] = {0};
-  for (int variable = 0; variable < FLOW_VARIABLES; variable++) {
+  for (int variable = 0; variable < variable_count(flow->spec); variable++) {
     if (!search(flow, variable, INFINITY, at)) continue;
-    text_append(text, "%c is not finite, first", VARIABLE_NAMES[variable]);
+    text_append(text, "%s is not finite, first", variable_name(flow->spec, variable));
     append_place(flow, variable, at, text);
     return;
   }
   const FlowMeans means = flow_means(flow, flow->variables);
-  int fastest = 0;
-  for (int axis = 1; axis < AXES; axis++)
-    if (means.largest[axis] > means.largest[fastest]) fastest = axis;
-  text_append(text, "|%c| has reached %g", VARIABLE_NAMES[fastest], means.largest[fastest]);
-  if (search(flow, fastest, means.largest[fastest], at)) append_place(flow, fastest, at, text);
+  int worst = scalar == NO_SCALAR ? 0 : FLOW_VARIABLES + scalar;
+  for (int axis = 1; axis < AXES && scalar == NO_SCALAR; axis++)
+    if (means.largest[axis] > means.largest[worst]) worst = axis;
+  const double largest = level_largest(&flow->level, flow->variables[worst]);
+  text_append(text, "|%s| has reached %g", variable_name(flow->spec, worst), largest);
+  if (search(flow, worst, largest, at)) append_place(flow, worst, at, text);
 }

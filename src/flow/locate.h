@@ -3,6 +3,8 @@
 
 #include "flow/flow.h"
 
-// Appends the first value that is not finite or, if all are, the largest velocity: "u is NaN at
-// cell (3, 0, 1), position (0.1, 0.2, 0.3)". Collective.
-void flow_locate_trouble(const Flow *flow, Text *text);
+enum { NO_SCALAR = -1 };
+
+// Appends the first value that is not finite or, if all are, the largest of the scalar or else of
+// the velocity: "u is not finite, first at cell (3, 0, 1), position (0.1, 0.2, 0.3)". Collective.
+void flow_locate_trouble(const Flow *flow, int scalar, Text *text);

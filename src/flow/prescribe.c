@@ -12,15 +12,13 @@ typedef struct {
 
 static bool is_closed(const Prescription *what, const int64_t at[AXES]) {
   const Conditions *conditions = what->by->conditions;
-  float aperture = 1;
-  if (conditions->has_obstacles)
-    field_download(what->level, conditions->obstacles.aperture[what->axis],
-                   (Box){{at[0], at[1], at[2]}, {at[0] + 1, at[1] + 1, at[2] + 1}}, &aperture);
-  return aperture == 0;
+  return conditions->has_obstacles &&
+         field_single_at(what->level, conditions->obstacles.aperture[what->axis], at) == 0;
 }
 
-static Status evaluate_at(const Prescription *what, const int64_t at[AXES], double *value,
+static Status evaluate_at(const void *context, const int64_t at[AXES], double *value,
                           Error *error) {
+  const Prescription *what = context;
   const Boundary *boundary = survey_boundary_of(what->by->conditions->survey, at, what->axis);
   double position[AXES], found;
   *value = 0;
@@ -30,13 +28,6 @@ static Status evaluate_at(const Prescription *what, const int64_t at[AXES], doub
   if (status != STATUS_OK) return is_closed(what, at) ? STATUS_OK : status;
   what->by->largest[what->axis] = fmax(what->by->largest[what->axis], fabs(found));
   *value = found;
-  return STATUS_OK;
-}
-
-static Status prescribe_plane(const Prescription *what, Box plane, double *values, Error *error) {
-  double *next = values;
-  FOR_EACH_CELL(at, plane) TRY(evaluate_at(what, at, next++, error));
-  field_upload(what->level, what->field, plane, values);
   return STATUS_OK;
 }
 
@@ -56,14 +47,7 @@ static Status prescribe(const Prescription *what, Error *error) {
     prescribe_closed_faces(what->level, what->field, what->axis);
     return STATUS_OK;
   }
-  Arena scratch = {0};
-  double *values;
-  TRY_TAKE(&scratch, values, box_extent(box, 0) * box_extent(box, 1), error);
-  Status status = STATUS_OK;
-  for (int64_t z = box.lo[2]; z < box.hi[2] && status == STATUS_OK; z++)
-    status = prescribe_plane(what, box_with_range(box, 2, z, z + 1), values, error);
-  arena_release(&scratch);
-  return status;
+  return field_compute(what->level, what->field, box, evaluate_at, what, error);
 }
 
 Status prescribe_vector(Prescriber *prescriber, Formula *const formulas[AXES],

@@ -80,7 +80,7 @@ static void correct(const Projection *projection, const ProjectionJob *job, Fiel
   if (job->to == flow->variables)
     flow_complete_velocity(flow);
   else
-    level_exchange(level, job->to, AXES, level->shape.halo_depth);
+    level_exchange(level, job->to, AXES, level->shape.velocity_depth);
 }
 
 // The job for further potentials, once the parts that happen only once are done.

@@ -10,6 +10,7 @@ typedef struct {
   // Steady:
   double momentum[AXES]; // root mean square of each momentum residual
   double continuity;     // root mean square of the divergence
+  const double *scalars; // and of each scalar's residual
   double error;          // the estimate that the tolerance is compared with
 
   // Transient:

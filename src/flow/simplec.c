@@ -7,16 +7,18 @@ enum {
   PROJECTION_CYCLES = 4
 };
 
-void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure, int depth) {
+void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure,
+                    const Field *scalars, int depth) {
   const Level *level = pressure->hierarchy->levels[depth];
-  *simplec = (Simplec){.flow = flow, .pressure = pressure, .depth = depth, .level = level};
+  *simplec = (Simplec){
+      .flow = flow, .pressure = pressure, .depth = depth, .level = level, .scalars = scalars};
   if (pressure->blockage) simplec->obstacles = &pressure->blockage->levels[depth];
   if (depth == 0) {
-    memcpy(simplec->variables, flow->variables, sizeof flow->variables);
+    memcpy(simplec->variables, flow->variables, sizeof simplec->variables);
     memcpy(simplec->source, flow->body_force, sizeof flow->body_force);
     if (simplec->obstacles)
       level_cleared_fields(level, flow->variables->precision, simplec->source, AXES);
-    simplec->has_source = flow->has_body_force;
+    simplec->has_source = flow->force->count > 0;
     simplec->scheme = flow->scheme;
     simplec->central = flow->central;
   } else {
@@ -25,6 +27,7 @@ void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure
     simplec->has_source = true;
     simplec->scheme = SCHEME_BLENDED;
   }
+  buoyancy_take_fields(flow->spec, level, simplec->source, simplec->force);
   SimplecFields *work = &simplec->work;
   level_cleared_fields(level, PRECISION_SINGLE, work->frozen, AXES);
   level_cleared_fields(level, PRECISION_SINGLE, work->residual, AXES);
@@ -54,7 +57,7 @@ void simplec_changed(Simplec *simplec) {
   const Field *variables = simplec->variables;
   simplec->is_started = false;
   if (!level_is_open(level)) {
-    level_exchange(level, variables, FLOW_VARIABLES, level->shape.halo_depth);
+    level_exchange(level, variables, FLOW_VARIABLES, level->shape.velocity_depth);
     return;
   }
   level_exchange(level, &variables[PRESSURE], 1, 1);
@@ -85,7 +88,7 @@ static Momentum equation_of(const Simplec *simplec) {
   if (simplec->obstacles) equation.obstacles = *simplec->obstacles;
   for (int axis = 0; axis < AXES; axis++) {
     equation.velocity[axis] = simplec->variables[axis];
-    equation.source[axis] = simplec->source[axis];
+    equation.source[axis] = simplec->force[axis];
     equation.force[axis] =
         (simplec->depth == 0 ? flow->uniform_force[axis] : 0) + flow->driving_acceleration[axis];
   }
@@ -98,8 +101,15 @@ static Sweep start_sweep(const Simplec *simplec, Scheme scheme) {
                                                : momentum_variant(scheme, simplec->has_source));
 }
 
+static void add_buoyancy(const Simplec *simplec, double sign, const Field to[AXES]) {
+  buoyancy_add(simplec->flow->spec,
+               (Buoyancy){simplec->level, simplec->scalars, simplec->depth > 0, sign},
+               simplec->source, to);
+}
+
 void simplec_start(Simplec *simplec) {
   if (simplec->is_started) return;
+  add_buoyancy(simplec, 1, simplec->force);
   launch_simplec_start(simplec->level->device, start_sweep(simplec, simplec->scheme),
                        &(SimplecStart){equation_of(simplec), simplec->work, simplec->damping});
   simplec->is_started = true;
@@ -107,11 +117,20 @@ void simplec_start(Simplec *simplec) {
 
 void simplec_adopt_residual(Simplec *simplec) {
   const Field *residual = simplec->work.residual;
-  const CoarseSource args = {equation_of(simplec), {residual[0], residual[1], residual[2]}};
+  CoarseSource args = {equation_of(simplec), {residual[0], residual[1], residual[2]}};
+  memcpy(args.equation.source, simplec->source, sizeof simplec->source);
   if (simplec->obstacles) level_fill(simplec->level, simplec->source, AXES, 0);
   launch_coarse_source(simplec->level->device,
                        with_variant(flow_sweep(simplec), simplec->obstacles != NULL), &args);
+  add_buoyancy(simplec, -1, simplec->source);
   simplec->is_started = false;
+}
+
+void simplec_adopt_force(Simplec *simplec) {
+  level_fill(simplec->level, simplec->source, AXES, 0);
+  for (int axis = 0; axis < AXES; axis++)
+    launch_copy(simplec->level->device, with_variant(flow_sweep(simplec), COPY_ADD_SINGLE),
+                &(Copy){simplec->work.residual[axis], simplec->source[axis]});
 }
 
 static void predict_velocity(Simplec *simplec) {
@@ -209,6 +228,7 @@ static void find_unbalanced_force(Simplec *simplec, Field zeros) {
   args.equation.obstacles.supply = zeros;
   for (int axis = 0; axis < AXES; axis++) {
     args.equation.velocity[axis] = zeros;
+    args.equation.force[axis] += buoyancy_of_lowest(&simplec->flow->scalars, axis);
     args.equation.source[axis] =
         simplec->flow->has_body_force ? simplec->flow->body_force[axis] : zeros;
   }

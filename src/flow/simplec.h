@@ -14,6 +14,8 @@ typedef struct {
   const Obstacles *obstacles; // or NULL
   bool has_source;
   Field source[AXES];
+  const Field *scalars; // their values on this level
+  Field force[AXES];    // the source and their buoyancy
   Scheme scheme;
   double central;
   Damping damping;
@@ -22,7 +24,8 @@ typedef struct {
 } Simplec;
 
 // The finest level works on the flow's own fields; the others take new ones.
-void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure, int depth);
+void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure,
+                    const Field *scalars, int depth);
 
 // Call after flow_start, on the finest level.
 void simplec_gather_source(Simplec *simplec);
@@ -49,10 +52,14 @@ void simplec_solve(Simplec *simplec);
 // Sets the source so that the residual becomes what `work.residual` holds.
 void simplec_adopt_residual(Simplec *simplec);
 
+// Makes the source what `work.residual` holds.
+void simplec_adopt_force(Simplec *simplec);
+
 // Takes most of the divergence out of the velocity. `scratch` is in the flow's precision.
 void simplec_project(Simplec *simplec, Field scratch);
 
 // On the finest level: gives the pressure all that it can balance of the body force, as gravity's
-// head, which may dwarf the flow's own forces. Leaves the rest in `work.residual`, and returns its
-// largest component. `scratch` is in the flow's precision.
+// head, which may dwarf the flow's own forces. The scalars count with their lowest values. Leaves
+// the rest in `work.residual`, and returns its largest component. `scratch` is in the flow's
+// precision.
 double simplec_balance_force(Simplec *simplec, Field scratch);

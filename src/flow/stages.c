@@ -37,12 +37,16 @@ Status stages_create(Stages *stages, Flow *flow, Error *error) {
                     has_obstacles ? &stages->blockage : NULL, stages->pressure_rate);
   holding_create(&stages->holding, flow);
   state_add_field(&flow->state, "pressure_rate", STATE_SOLVER, stages->pressure_rate, NO_AXIS);
-  return STATUS_OK;
+  stages->marching =
+      (Marching){&flow->scalars, stages->projection.quick.fields, stages->predicted[0],
+                 flow->spec->fluid.turbulence ? flow->eddies.viscosity : (Field){0}};
+  return marching_create(&stages->marching, &stages->hierarchy, &flow->arena, error);
 }
 
 Status stages_start(Stages *stages, Error *error) {
   if (stages->flow->conditions.has_obstacles)
     blockage_coarsen(&stages->blockage, stages->projection.quick.fields);
+  marching_start(&stages->marching);
   return holding_start(&stages->holding, &stages->projection, stages->predicted, stages->earlier,
                        error);
 }
@@ -62,8 +66,9 @@ static void predict(const Stages *stages, StagePredict args, bool keeps_rate, do
   if (has_eddies) {
     // The middle stage has no weight in the step's result, so the first one's stress will do.
     const bool is_middle = keeps_rate && args.before != 0;
-    if (!is_middle || (flow->has_body_force && flow->depends_on_time))
-      eddies_find_force(&flow->eddies, flow->variables, flow->body_force);
+    if (!is_middle || (flow->has_body_force && flow->depends_on_time) ||
+        case_is_buoyant(flow->spec, NO_AXIS))
+      eddies_find_force(&flow->eddies, flow->variables, flow->force);
     memcpy(args.equation.source, flow->eddies.force, sizeof args.equation.source);
   }
   for (int axis = 0; axis < AXES; axis++) {
@@ -73,7 +78,7 @@ static void predict(const Stages *stages, StagePredict args, bool keeps_rate, do
     args.predicted[axis] = stages->predicted[axis];
   }
   const Sweep sweep =
-      sweep_of(stages, momentum_variant(flow->scheme, flow->has_body_force || has_eddies));
+      sweep_of(stages, momentum_variant(flow->scheme, flow->force->count || has_eddies));
   launch_stage_predict(flow->level.device,
                        with_box(sweep, level_unknowns(&flow->level, WITH_WALLS)), &args);
 }
@@ -133,16 +138,19 @@ Extremes stages_measure(const Stages *stages) {
   const Flow *flow = stages->flow;
   const StageRates args = {{flow->variables[0], flow->variables[1], flow->variables[2]},
                            stepping_convection_weight(flow->spec),
-                           stepping_diffusion_weight(flow->spec),
+                           stepping_diffusion_weight(flow->spec) *
+                               stepping_largest_diffusivity(flow->spec),
                            flow->conditions.obstacles.supply};
   const Tally tally = level_combine(
       &flow->level,
       reduce_stage_rates(flow->level.device, sweep_of(stages, flow->spec->solids_move), &args));
   const double eddies =
       eddies_find_viscosity(&flow->eddies, flow->variables, flow->conditions.obstacles.aperture);
-  return (Extremes){{tally_maximum(&tally, RATE_CONVECTION), tally_maximum(&tally, RATE_EXPLICIT),
-                     .eddies = stepping_eddy_weight() * eddies},
-                    tally_maximum(&tally, RATE_DIVERGENCE),
+  Rates rates = {tally_maximum(&tally, RATE_CONVECTION), tally_maximum(&tally, RATE_EXPLICIT),
+                 .eddies = stepping_eddy_weight(flow->spec) * eddies};
+  marching_raise_rates(&stages->marching, flow->variables, args.convection_weight,
+                       stepping_diffusion_weight(flow->spec), &rates.convection, &rates.explicit);
+  return (Extremes){rates, tally_maximum(&tally, RATE_DIVERGENCE),
                     tally_maximum(&tally, RATE_SPEED)};
 }
 
@@ -152,11 +160,10 @@ static Status diffuse(Stages *stages, double spread, double implicitness, double
                       Error *error) {
   Flow *flow = stages->flow;
   for (int axis = 0; axis < AXES; axis++)
-    launch_diffusion_add(
-        flow->level.device,
-        with_box(sweep_of(stages, diffusion_variant(axis)), level_unknowns(&flow->level, axis)),
-        &(Diffusion){flow->variables[axis], stages->predicted[axis],
-                     .spread = (1 - implicitness) * spread});
+    launch_diffusion_add(flow->level.device,
+                         with_box(sweep_of(stages, axis), level_unknowns(&flow->level, axis)),
+                         &(Diffusion){flow->variables[axis], stages->predicted[axis],
+                                      .spread = (1 - implicitness) * spread});
   TRY(flow_drive_at(flow, time, error));
   obstruct(stages, 1, spread, true);
   if (flow->conditions.depend_on_time) level_exchange(&flow->level, flow->variables, AXES, 1);
@@ -206,6 +213,9 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
                                 .before = stage->before * step.dt,
                                 .span = span,
                                 .lead = lead};
+  const MarchingStage of_scalars = {(int)(stage - WRAY), step.dt, time,
+                                    step.until > flow->spec->statistics.start};
+  TRY(marching_advance(&stages->marching, of_scalars, flow->variables, error));
   predict(stages, weights, !is_last, step.is_implicit ? 0 : viscosity);
   const PressureUpdate update = extrapolation(flow->dt, step.dt, lead, span);
   ProjectionJob job = {stages->predicted, flow->variables, stages->predicted,
@@ -220,6 +230,7 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
     obstruct(stages, 1, viscosity * span, false);
     level_exchange(&flow->level, stages->predicted, AXES, 1);
   }
+  flow_find_force(flow, stages->marching.present);
   double push[AXES];
   holding_push(&stages->holding, &job, push);
   for (int axis = 0; axis < AXES; axis++) pushed[axis] += push[axis];
@@ -234,6 +245,10 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
 
 // The driving acceleration becomes its mean over the step.
 Status stages_advance(Stages *stages, Step step, Extremes *extremes, Error *error) {
+  const Case *spec = stages->flow->spec;
+  for (int n = 0; n < spec->scalars.count; n++)
+    stages->marching.implicitness[n] = stepping_implicitness(
+        spec, step, spec->scalars.items[n].diffusivity, spec->scalars.items[n].convection);
   double pushed[AXES] = {0};
   for (const Stage *stage = WRAY; stage < WRAY + STAGES; stage++)
     TRY(run_stage(stages, step, stage, pushed, extremes, error));

@@ -4,6 +4,7 @@
 
 #include "flow/holding.h"
 #include "flow/stepping.h"
+#include "scalar/marching.h"
 
 typedef struct {
   Flow *flow;
@@ -11,6 +12,7 @@ typedef struct {
   Blockage blockage; // if the flow has obstacles
   Projection projection;
   Holding holding;
+  Marching marching;
   // Between steps these two are free for others. `predicted` must stay zero on walls' own faces.
   Field predicted[AXES], earlier[AXES];
   Field pressure_rate; // state

@@ -1,6 +1,7 @@
 // Everything that a run needs in order to continue, listed by name. Checkpoints walk this list.
 #pragma once
 
+#include "base/list.h"
 #include "kernels/field.h"
 
 typedef enum {
@@ -9,7 +10,10 @@ typedef enum {
   STATE_AVERAGE,  // the same, but there only once averaging has begun
 } StateRole;
 
-enum { STATE_NAME_BYTES = 32, STATE_MAX_FIELDS = 64, STATE_MAX_NUMBERS = 32 };
+enum { STATE_NAME_BYTES = 128 };
+
+// The names of a scalar's entries are this, the scalar's name, and perhaps a dot and more.
+#define SCALAR_STATE "scalars/"
 
 // A field on the finest level.
 typedef struct {
@@ -28,12 +32,14 @@ typedef struct {
   int count;
 } StateNumbers;
 
+// A zeroed one is empty and ready. Running out of memory is remembered for state_check.
 typedef struct {
-  StateField fields[STATE_MAX_FIELDS];
-  int field_count;
-  StateNumbers numbers[STATE_MAX_NUMBERS];
-  int numbers_count;
+  LIST_OF(StateField) fields;
+  LIST_OF(StateNumbers) numbers;
 } State;
+
+Status state_check(const State *state, Error *error);
+void state_release(State *state);
 
 void state_add_field(State *state, const char *name, StateRole role, Field field, int staggered);
 void state_add_reals(State *state, const char *name, StateRole role, double *reals, int count);

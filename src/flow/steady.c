@@ -21,11 +21,16 @@ static const double NARROWING = 100;
 // acceleration would hold them back.
 static const double FAR_FROM_LINEAR = 0.03;
 
+// A scalar's range counts as at least this share of its values.
+static const double LEAST_RANGE = 1e-4;
+
 // The residuals of the present flow, in the case's units.
 typedef struct {
   double rms[NORM_SUMS];
   double jacobi_step; // the largest change that they ask of a single velocity
   double speed;       // the largest velocity component, or viscosity / length if that is more
+  double scalar_rate; // the sum of the scalars' residuals, each over its range
+  double scalar_step; // as jacobi_step, over the range
 } Residuals;
 
 struct Steady {
@@ -34,9 +39,10 @@ struct Steady {
   Anderson anderson;
   Watch watch;
   Residuals residuals;
-  double force;          // the largest acceleration that pressure cannot balance
-  double rounding;       // what a balanced one leaves of the momentum residuals
-  double possible_speed; // a generous estimate of the solution's
+  double force;                             // the largest acceleration that pressure cannot balance
+  double rounding;                          // what a balanced one leaves of the momentum residuals
+  double possible_speed;                    // a generous estimate of the solution's
+  double *scalar_residuals, *scalar_scales; // for each; as in Report, and for Anderson
   char note[256];
 };
 
@@ -44,7 +50,9 @@ Status steady_create(Steady **steady, Flow *flow, Error *error) {
   TRY_TAKE(&flow->arena, *steady, 1, error);
   (*steady)->flow = flow;
   TRY(fas_create(&(*steady)->fas, flow, error));
-  anderson_create(&(*steady)->anderson, flow);
+  TRY(anderson_create(&(*steady)->anderson, flow, error));
+  TRY_TAKE(&flow->arena, (*steady)->scalar_residuals, flow->scalars.count, error);
+  TRY_TAKE(&flow->arena, (*steady)->scalar_scales, flow->scalars.count, error);
   watch_register(&(*steady)->watch, &flow->state);
   return device_status(flow->level.device, error);
 }
@@ -90,6 +98,11 @@ static double given_speed(const Flow *flow) {
   return fmax(fmax(walls[0], fmax(walls[1], walls[2])), viscous_speed(flow->spec));
 }
 
+// What is left of the momentum residuals when the pressure balances a force.
+static double rounding_of(const Case *spec, double force) {
+  return DBL_EPSILON * force * grid_longest_side(&spec->grid) * sqrt(grid_stiffness(&spec->grid));
+}
+
 static double balance_force(Steady *steady) {
   return simplec_balance_force(&steady->fas.levels[0], steady->anderson.before[PRESSURE]);
 }
@@ -97,14 +110,14 @@ static double balance_force(Steady *steady) {
 Status steady_start(Steady *steady, Error *error) {
   Flow *flow = steady->flow;
   const Case *spec = flow->spec;
-  fas_start(&steady->fas);
+  TRY(fas_start(&steady->fas, error));
+  settling_guess(&steady->fas.settling);
   anderson_forget(&steady->anderson);
   const FlowMeans initial = flow_means(flow, flow->variables), force = force_means(flow);
   TRY(hold_free_means(flow, &initial, &force, error));
   double speed = given_speed(flow);
   for (int axis = 0; axis < AXES; axis++) {
-    steady->rounding += DBL_EPSILON * force.largest[axis] * grid_longest_side(&spec->grid) *
-                        sqrt(grid_stiffness(&spec->grid));
+    steady->rounding += rounding_of(spec, force.largest[axis]);
     speed = fmax(speed, fabs(flow->held_mean[axis]));
   }
   if (flow->conditions.has_obstacles) speed *= NARROWING;
@@ -112,6 +125,31 @@ Status steady_start(Steady *steady, Error *error) {
   steady->possible_speed =
       speed + steady->force * grid_longest_side(&spec->grid) / viscous_speed(spec);
   return STATUS_OK;
+}
+
+// What a scalar's errors are relative to. In one that is uniform, rounding sets the scale.
+static double range_of(const Scalar *scalar) {
+  const Interval values = interval_hull(scalar->range, scalar->gifts.values);
+  return fmax(fmax(values.highest - values.lowest, LEAST_RANGE * interval_magnitude(values)),
+              1e-30);
+}
+
+static double lift_of(const Flow *flow) {
+  return buoyancy_strength(&flow->scalars, 0) + buoyancy_strength(&flow->scalars, 1) +
+         buoyancy_strength(&flow->scalars, 2);
+}
+
+static void measure_scalars(Steady *steady, Residuals *residuals) {
+  const Flow *flow = steady->flow;
+  const double length = grid_shortest_side(&flow->spec->grid);
+  for (int n = 0; n < flow->scalars.count; n++) {
+    const Scalar *scalar = &flow->scalars.items[n];
+    const ScalarResiduals own = settling_measure(&steady->fas.settling, n, flow->variables);
+    const double rate = (residuals->speed + 10 * scalar->settings->diffusivity / length) / length;
+    steady->scalar_residuals[n] = own.rms / range_of(scalar) / rate;
+    residuals->scalar_rate += own.rms / range_of(scalar);
+    residuals->scalar_step = fmax(residuals->scalar_step, own.jacobi_step / range_of(scalar));
+  }
 }
 
 // Without the pseudo time step, so that it cannot make a residual look small.
@@ -123,6 +161,8 @@ static Residuals measure_residuals(Steady *steady) {
   fas_set_tactics(&steady->fas, &tactics, 0);
   simplec_changed(finest);
   flow_settle_outlets(steady->flow);
+  scalars_adopt(&steady->flow->scalars);
+  flow_find_force(steady->flow, finest->scalars);
   simplec_start(finest);
   const Tally tally = level_combine(
       level, reduce_simplec_norms(level->device, simplec_sweep(finest, PRECISION_SINGLE),
@@ -131,30 +171,36 @@ static Residuals measure_residuals(Steady *steady) {
   for (int n = 0; n < NORM_SUMS; n++)
     residuals.rms[n] = sqrt(tally_sum(&tally, n) / grid_volume(&spec->grid));
   residuals.speed = fmax(tally_maximum(&tally, NORM_SPEED), given_speed(steady->flow));
+  measure_scalars(steady, &residuals);
   return residuals;
 }
 
-// The momentum residuals and the divergence as one acceleration.
+// All of the residuals as one acceleration.
 static double combined(const Residuals *residuals) {
   const double *rms = residuals->rms;
-  return rms[0] + rms[1] + rms[2] + residuals->speed * rms[NORM_CONTINUITY];
+  return rms[0] + rms[1] + rms[2] +
+         residuals->speed * (rms[NORM_CONTINUITY] + residuals->scalar_rate);
 }
 
 static Report report_on(const Steady *steady, const Residuals *residuals) {
   const Case *spec = steady->flow->spec;
   const double speed = residuals->speed, rate = speed / grid_shortest_side(&spec->grid);
   const double viscous = 10 * spec->fluid.viscosity / grid_shortest_side(&spec->grid);
-  const double acceleration = (speed + viscous) * rate + steady->force;
-  Report report = {.continuity = residuals->rms[NORM_CONTINUITY] / rate};
+  const double acceleration = (speed + viscous) * rate + steady->force + lift_of(steady->flow);
+  Report report = {.continuity = residuals->rms[NORM_CONTINUITY] / rate,
+                   .scalars = steady->scalar_residuals};
   double worst = report.continuity;
   for (int axis = 0; axis < AXES; axis++) {
     report.momentum[axis] = residuals->rms[axis] / acceleration;
     worst = fmax(worst, report.momentum[axis]);
   }
-  report.error = fmax(watch_error(&steady->watch), residuals->jacobi_step) / speed;
+  for (int n = 0; n < spec->scalars.count; n++) worst = fmax(worst, report.scalars[n]);
+  report.error = fmax(fmax(watch_error(&steady->watch), residuals->jacobi_step) / speed,
+                      residuals->scalar_step);
   report.error = fmin(fmax(report.error, worst / RESIDUAL_ALLOWANCE), 1);
   // Residuals that are all rounding say nothing, and neither does the rate at which changes fall.
-  if (combined(residuals) < steady->rounding && steady->watch.cycles > 0)
+  if (combined(residuals) < steady->rounding + rounding_of(spec, lift_of(steady->flow)) &&
+      steady->watch.cycles > 0)
     report.error = fmin(report.error, steady->watch.changes[0] / speed);
   if (!isfinite(combined(residuals))) report.error = 1;
   report.is_done = report.error <= spec->solver.tolerance;
@@ -194,6 +240,24 @@ static void fix_means(const Flow *flow) {
 
 static bool needs_guess(const Flow *flow) { return flow->step == 0 && !flow->spec->initial.from; }
 
+// The cycle may have changed the speed and the ranges beyond recognition.
+static double mix(Steady *steady) {
+  const Flow *flow = steady->flow;
+  double speed = given_speed(flow);
+  for (int axis = 0; axis < AXES && flow->scalars.count > 0; axis++)
+    speed = fmax(speed, level_largest_of(&flow->level, flow->variables[axis], axis));
+  scalars_measure(&flow->scalars);
+  for (int n = 0; n < flow->scalars.count; n++)
+    steady->scalar_scales[n] = speed / range_of(&flow->scalars.items[n]);
+  return anderson_mix(&steady->anderson, steady->scalar_scales);
+}
+
+static double possible_speed(const Steady *steady) {
+  const Case *spec = steady->flow->spec;
+  return steady->possible_speed +
+         lift_of(steady->flow) * grid_longest_side(&spec->grid) / viscous_speed(spec);
+}
+
 // False if the cycle went wrong.
 static bool try_cycle(Steady *steady) {
   const Flow *flow = steady->flow;
@@ -211,9 +275,10 @@ static bool try_cycle(Steady *steady) {
   anderson_remember(&steady->anderson);
   fas_cycle(&steady->fas);
   fix_means(flow);
-  const double change = anderson_mix(&steady->anderson);
+  budgets_hold(&steady->fas.settling.budgets, steady->fas.settling.sources[0]);
+  const double change = mix(steady);
   const Residuals residuals = measure_residuals(steady);
-  const double possible = fmax(RUNAWAY_SPEED * steady->possible_speed, steady->residuals.speed);
+  const double possible = fmax(RUNAWAY_SPEED * possible_speed(steady), steady->residuals.speed);
   if (watch_rejects(&steady->watch, combined(&residuals)) || residuals.speed > possible)
     return false;
   steady->residuals = residuals;
@@ -230,10 +295,13 @@ static bool back_off(Steady *steady, const char *cause) {
 }
 
 static Status undo_cycle(Steady *steady, Error *error) {
-  if (needs_guess(steady->flow))
+  if (needs_guess(steady->flow)) {
     TRY(flow_start(steady->flow, error));
-  else
+    settling_guess(&steady->fas.settling);
+  } else {
     anderson_undo(&steady->anderson);
+    scalars_adopt(&steady->flow->scalars);
+  }
   simplec_changed(&steady->fas.levels[0]);
   flow_settle_outlets(steady->flow);
   return STATUS_OK;
@@ -245,7 +313,7 @@ static Status report_divergence(Steady *steady, Report *report, Error *error) {
   Text text = {0};
   text_append(&text, "cycle %lld diverged, even with the safest settings: ",
               (long long)++steady->flow->step);
-  flow_locate_trouble(steady->flow, &text);
+  flow_locate_trouble(steady->flow, NO_SCALAR, &text);
   text_append(&text, ". ");
   steady_advise(steady, &text);
   error_describe(error, "%s", text_string(&text));
@@ -288,6 +356,14 @@ void steady_advise(const Steady *steady, Text *advice) {
   if (outlets->highest_pressure > outlets->lowest_pressure)
     text_append(advice, "A jet that comes in through an outlet can feed itself: try an inlet with "
                         "a flow_rate, or mode = transient. ");
+  for (int n = 0; n < spec->scalars.count; n++)
+    if (spec->scalars.items[n].diffusivity < spec->fluid.viscosity)
+      text_append(advice,
+                  "The Peclet number of %s is about %.3g: try a higher diffusivity, or convection "
+                  "= upwind for it. ",
+                  spec->scalars.items[n].name,
+                  steady->residuals.speed * grid_shortest_side(&spec->grid) /
+                      spec->scalars.items[n].diffusivity);
   const double per_length = steady->residuals.speed / spec->fluid.viscosity;
   text_append(advice,
               "The Reynolds number is about %.3g, and the cell Peclet number up to %.3g. The flow "

@@ -8,6 +8,9 @@
 // These leave room for a last step that is stretched. Upwinding needs a smaller Courant number.
 static const double IMAGINARY_LIMIT = 1.7, UPWIND_LIMIT = 1.2, REAL_LIMIT = 2;
 
+// No new extrema arise while a cell's links add up to 1 / dt at most. At a wall they are 3 / h^2.
+static const double BOUNDED_DIFFUSION_WEIGHT = 3;
+
 // With a fixed step, explicit diffusion is kept up to this share of the automatic limit.
 static const double EXPLICIT_SLACK = 1.2;
 
@@ -23,17 +26,33 @@ static const double SLIVER = 0.25;   // a remainder of less than this share join
 static const double ROUNDING = 1e-6; // a last step that is this near to the others is one of them
 
 double stepping_convection_weight(const Case *spec) {
-  return 1 / (spec->solver.convection == CONVECTION_CENTRAL ? IMAGINARY_LIMIT : UPWIND_LIMIT);
+  if (spec->solver.keeps_bounds) return 1 / BOUNDED_CFL;
+  bool is_central = spec->solver.convection == CONVECTION_CENTRAL;
+  for (int n = 0; n < spec->scalars.count; n++)
+    is_central &= spec->scalars.items[n].convection == CONVECTION_CENTRAL;
+  return 1 / (is_central ? IMAGINARY_LIMIT : UPWIND_LIMIT);
 }
 
 double stepping_diffusion_weight(const Case *spec) {
-  return 4 * spec->fluid.viscosity / REAL_LIMIT;
+  return spec->solver.keeps_bounds ? BOUNDED_DIFFUSION_WEIGHT : 4 / REAL_LIMIT;
 }
 
-double stepping_eddy_weight(void) { return 4 / REAL_LIMIT; }
+double stepping_eddy_weight(const Case *spec) {
+  double share = 1;
+  for (int n = 0; n < spec->scalars.count; n++)
+    share = fmax(share, 1 / spec->scalars.items[n].turbulent_prandtl);
+  return share * 4 / REAL_LIMIT;
+}
 
-double stepping_diffusion_number(const Case *spec, double dt) {
-  return 4 * spec->fluid.viscosity * grid_stiffness(&spec->grid) * dt;
+double stepping_largest_diffusivity(const Case *spec) {
+  double largest = spec->fluid.viscosity;
+  for (int n = 0; n < spec->scalars.count; n++)
+    largest = fmax(largest, spec->scalars.items[n].diffusivity);
+  return largest;
+}
+
+double stepping_diffusion_number(const Case *spec, double diffusivity, double dt) {
+  return 4 * diffusivity * grid_stiffness(&spec->grid) * dt;
 }
 
 double stepping_driving_rate(const Case *spec, const double speed[AXES],
@@ -50,9 +69,8 @@ double stepping_driving_rate(const Case *spec, const double speed[AXES],
 
 // The Crank-Nicolson rule stops damping the shortest waves if a step is far longer than their
 // lifetime, and is inaccurate if it is near that of the longest. This lies between the two.
-static double longest_implicit_step(const Case *spec) {
-  return 0.05 * grid_shortest_side(&spec->grid) /
-         (spec->fluid.viscosity * sqrt(grid_stiffness(&spec->grid)));
+static double longest_implicit_step(const Case *spec, double diffusivity) {
+  return 0.05 * grid_shortest_side(&spec->grid) / (diffusivity * sqrt(grid_stiffness(&spec->grid)));
 }
 
 double stepping_natural_length(const Case *spec, Rates rates, double previous) {
@@ -65,7 +83,8 @@ double stepping_natural_length(const Case *spec, Rates rates, double previous) {
     convective = fmin(
         convective, daring / (rates.eddies + rates.convection * stepping_convection_weight(spec)));
   const double explicit = fmin(convective, daring / (rates.explicit + rates.eddies));
-  const double implicit = fmax(explicit, fmin(convective, longest_implicit_step(spec)));
+  const double implicit = fmax(
+      explicit, fmin(convective, longest_implicit_step(spec, stepping_largest_diffusivity(spec))));
   const bool may_be_implicit = solver->diffusion == DIFFUSION_AUTO
                                    ? implicit > IMPLICIT_COST * explicit
                                    : solver->diffusion == DIFFUSION_IMPLICIT;
@@ -80,13 +99,20 @@ static double tidied(double time) {
   return strtod(digits, NULL);
 }
 
-static bool needs_implicit(const Case *spec, Rates rates, double dt) {
-  if (spec->solver.diffusion != DIFFUSION_AUTO) return spec->solver.diffusion == DIFFUSION_IMPLICIT;
-  const double harmless = spec->solver.convection == CONVECTION_CENTRAL ? HARMLESS_DIFFUSION : 0.25;
-  return dt * rates.explicit > EXPLICIT_SLACK && stepping_diffusion_number(spec, dt) > harmless;
+double stepping_implicitness(const Case *spec, Step step, double diffusivity,
+                             Convection convection) {
+  const double harmless = convection == CONVECTION_CENTRAL ? HARMLESS_DIFFUSION : 0.25;
+  const bool is_implicit =
+      spec->solver.diffusion == DIFFUSION_AUTO
+          ? step.is_stiff && stepping_diffusion_number(spec, diffusivity, step.natural) > harmless
+          : spec->solver.diffusion == DIFFUSION_IMPLICIT;
+  if (!is_implicit || diffusivity == 0) return 0;
+  const double implicitness =
+      1 - 0.5 * fmin(longest_implicit_step(spec, diffusivity) / step.natural, 1);
+  return step.is_soft && implicitness > 0.5 ? 1 : implicitness;
 }
 
-Step stepping_fit(const Case *spec, Rates rates, double time, double natural) {
+Step stepping_fit(const Case *spec, Rates rates, double time, double natural, bool is_soft) {
   const double remaining = spec->solver.end_time - time;
   Step step = {natural, tidied(time + natural), natural};
   if (remaining <= (1 + SLIVER) * natural) {
@@ -94,8 +120,10 @@ Step stepping_fit(const Case *spec, Rates rates, double time, double natural) {
     step.until = spec->solver.end_time;
   }
   if (isinf(natural)) step.natural = step.dt;
-  step.is_implicit = spec->fluid.viscosity > 0 && needs_implicit(spec, rates, step.natural);
-  if (step.is_implicit)
-    step.implicitness = 1 - 0.5 * fmin(longest_implicit_step(spec) / step.natural, 1);
+  step.is_stiff = step.natural * rates.explicit > EXPLICIT_SLACK;
+  step.is_soft = is_soft;
+  step.implicitness =
+      stepping_implicitness(spec, step, spec->fluid.viscosity, spec->solver.convection);
+  step.is_implicit = step.implicitness > 0;
   return step;
 }

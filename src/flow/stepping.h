@@ -17,15 +17,20 @@ typedef struct {
   double natural; // dt before it was fitted to the end time
   bool is_implicit;
   double implicitness; // then 0.5, for Crank-Nicolson; more in a step so long that that would ring
+  bool is_stiff;       // whether anything that diffuses may need to be implicit
+  bool is_soft;        // whether such a long step is fully implicit
 } Step;
 
 // The weights that make Rates.explicit from sum(|u| / h) and sum(1 / h^2).
 double stepping_convection_weight(const Case *spec);
-double stepping_diffusion_weight(const Case *spec);
-double stepping_eddy_weight(void);
+double stepping_diffusion_weight(const Case *spec); // for each unit of diffusivity
+double stepping_eddy_weight(const Case *spec);
 
-// dt times the fastest rate of viscous decay; explicit diffusion is unstable above 2.5.
-double stepping_diffusion_number(const Case *spec, double dt);
+// Of the viscosity and the scalars'.
+double stepping_largest_diffusivity(const Case *spec);
+
+// dt times the fastest rate of decay; explicit diffusion is unstable above 2.5.
+double stepping_diffusion_number(const Case *spec, double diffusivity, double dt);
 
 // From the largest components of any wall's velocity, and of the acceleration.
 double stepping_driving_rate(const Case *spec, const double speed[AXES],
@@ -35,4 +40,8 @@ double stepping_driving_rate(const Case *spec, const double speed[AXES],
 double stepping_natural_length(const Case *spec, Rates rates, double previous);
 
 // Only the last step is fitted to the end time, and never as a sliver.
-Step stepping_fit(const Case *spec, Rates rates, double time, double natural);
+Step stepping_fit(const Case *spec, Rates rates, double time, double natural, bool is_soft);
+
+// That of a quantity in a step, or 0 if its diffusion is explicit.
+double stepping_implicitness(const Case *spec, Step step, double diffusivity,
+                             Convection convection);

@@ -36,10 +36,11 @@ struct Transient {
   Step next;
 
   // State:
-  double natural_dt;     // of the last step, or 0
-  double possible_speed; // the largest of the start and the walls, and the forces' integral
-  Driving strongest;     // so far
-  int64_t steps;         // that the pressure cycles were counted over
+  double natural_dt;       // of the last step, or 0
+  double possible_speed;   // the largest of the start and the walls, and the forces' integral
+  double *possible_values; // the same for the magnitude of each scalar
+  Driving strongest;       // so far
+  int64_t steps;           // that the pressure cycles were counted over
 };
 
 Status transient_create(Transient **created, Flow *flow, Error *error) {
@@ -55,6 +56,12 @@ Status transient_create(Transient **created, Flow *flow, Error *error) {
   state_add_integers(state, "counted_steps", STATE_SOLVER, &transient->steps, 1);
   state_add_integers(state, "pressure_cycles", STATE_SOLVER, &transient->stages.projection.cycles,
                      1);
+  TRY_TAKE(&flow->arena, transient->possible_values, flow->scalars.count, error);
+  if (flow->scalars.count > 0) {
+    state_add_reals(state, "possible_values", STATE_SOLVER, transient->possible_values,
+                    flow->scalars.count);
+    state_add_reals(state, "strongest_scalars", STATE_SOLVER, transient->strongest.scalars, AXES);
+  }
   return device_status(flow->level.device, error);
 }
 
@@ -69,6 +76,13 @@ const Field *transient_spare_fields(const Transient *transient) {
   return transient->stages.earlier;
 }
 
+const Field *transient_spare_scalars(const Transient *transient) {
+  return transient->stages.marching.first;
+}
+const double *transient_mean_flows(const Transient *transient) {
+  return transient->stages.marching.mean_flows;
+}
+
 static Report report_on(const Transient *transient) {
   const Flow *flow = transient->flow;
   return (Report){.is_done = flow->time >= flow->spec->solver.end_time,
@@ -78,7 +92,12 @@ static Report report_on(const Transient *transient) {
 }
 
 static double driving_rate(const Flow *flow) {
-  return stepping_driving_rate(flow->spec, flow->present.wall_speed, flow->present.acceleration);
+  const Grid *grid = &flow->spec->grid;
+  double width = grid_shortest_side(grid);
+  for (const GridAxis *axis = grid->axis; axis < grid->axis + AXES; axis++)
+    if (!axis_is_flat(axis)) width = fmin(width, axis_length(axis) / (double)axis->cells);
+  return stepping_driving_rate(flow->spec, flow->present.wall_speed, flow->present.acceleration) +
+         buoyancy_rate(&flow->scalars, width);
 }
 
 // White noise, less its divergence and its mean, with the rms that was asked for. A flat axis gets
@@ -138,10 +157,13 @@ static void prepare_flow(Transient *transient, Beginning beginning) {
   const double rate = fmax(extremes.rates.explicit, driving_rate(flow)),
                dt = rate > 0 ? 1 / rate : 1;
   const double *force = flow->present.acceleration;
-  if (has_obstacles && beginning == BEGIN_ANEW && force[0] + force[1] + force[2] > 0)
+  if (has_obstacles && beginning == BEGIN_ANEW &&
+      (force[0] + force[1] + force[2] > 0 || case_is_buoyant(flow->spec, NO_AXIS)))
     stages_find_pressure(stages, dt, 0, ROUNDING);
   stages_find_pressure(stages, dt, flow->spec->fluid.viscosity, has_obstacles ? ROUGHLY : ROUNDING);
   transient->possible_speed = fmax(given.speed, extremes.speed);
+  for (int n = 0; n < flow->scalars.count; n++)
+    transient->possible_values[n] = interval_magnitude(flow->scalars.items[n].range);
   stages->projection.cycles = 0;
 }
 
@@ -150,6 +172,8 @@ Status transient_begin(Transient *transient, Beginning beginning, Report *report
   TRY(flow_drive_at(flow, flow->time, error));
   flow_complete_velocity(flow);
   flow_settle_outlets(flow);
+  scalars_adopt(&flow->scalars);
+  flow_find_force(flow, flow->variables + FLOW_VARIABLES);
   flow->peak = flow->present;
   if (beginning == BEGIN_CONTINUE)
     level_exchange(&flow->level, &transient->stages.pressure_rate, 1, 1);
@@ -182,7 +206,8 @@ static bool bends(const Driving *strongest, const Driving *start, const Driving 
                   const Driving *end) {
   return any_bends(strongest->wall_speed, start->wall_speed, inside->wall_speed, end->wall_speed) ||
          any_bends(strongest->acceleration, start->acceleration, inside->acceleration,
-                   end->acceleration);
+                   end->acceleration) ||
+         any_bends(strongest->scalars, start->scalars, inside->scalars, end->scalars);
 }
 
 // Shortens the step until it also suits what walls and forces will do during it.
@@ -228,7 +253,8 @@ Status transient_plan(Transient *transient, double *until, Error *error) {
                 "largest speed is %.3g. Look for a wall velocity or an acceleration that grows "
                 "without bound",
                 natural, flow->step, flow->time, transient->extremes.speed);
-  transient->next = stepping_fit(flow->spec, rates, flow->time, natural);
+  transient->next =
+      stepping_fit(flow->spec, rates, flow->time, natural, transient->steps < SOFT_STEPS);
   if (isinf(transient->next.dt))
     return FAIL(error, STATUS_BAD_INPUT,
                 "nothing in this flow sets a time step: give [solver] dt or end_time");
@@ -244,23 +270,26 @@ static void advise(const Transient *transient, Rates before, Text *text) {
     return;
   }
   const double courant = before.convection * step.dt;
-  const double viscous = stepping_diffusion_number(spec, step.dt);
+  const double viscous =
+      stepping_diffusion_number(spec, stepping_largest_diffusivity(spec), step.dt);
   if (courant > 1)
-    text_append(text, "The Courant number was %.3g, and above 1.7 is unstable. ", courant);
+    text_append(text, "The Courant number was %.3g, and above %g is unstable. ", courant,
+                1 / stepping_convection_weight(spec));
   if (before.eddies * step.dt > 1)
     text_append(text, "The eddy viscosity needs a dt below %.3g. ", 1 / before.eddies);
-  if (!step.is_implicit && viscous > 2.5)
+  if (spec->solver.diffusion == DIFFUSION_EXPLICIT && viscous > 2.5)
     text_append(text, "Explicit diffusion needs a dt below %.3g. ", 2.5 * step.dt / viscous);
   text_append(text, "Lower [solver] dt, or leave it out to have it chosen. The run then goes on "
                     "from its last checkpoint; if it has none yet, add --fresh.");
 }
 
-static Status report_instability(const Transient *transient, Rates before, Error *error) {
+static Status report_instability(const Transient *transient, Rates before, int scalar,
+                                 Error *error) {
   const Flow *flow = transient->flow;
   Text text = {0};
   text_append(&text, "the flow went unstable in step %" PRId64 ", at time %.9g: ", flow->step,
               flow->time);
-  flow_locate_trouble(flow, &text);
+  flow_locate_trouble(flow, scalar, &text);
   text_append(&text, ". ");
   advise(transient, before, &text);
   error_describe(error, "%s", text_string(&text));
@@ -274,8 +303,13 @@ static Status judge(const Transient *transient, Rates before, Error *error) {
   const double tolerance = flow->spec->solver.divergence_tolerance;
   const double allowed =
       extremes->rates.explicit * flow->dt > 1.5 ? SUSPICIOUS_SPEED : RUNAWAY_SPEED;
+  for (int n = 0; n < flow->scalars.count; n++) {
+    const Interval range = flow->scalars.items[n].range;
+    if (!(fabs(range.lowest) + fabs(range.highest) <= 2 * allowed * transient->possible_values[n]))
+      return report_instability(transient, before, n, error);
+  }
   if (!isfinite(extremes->divergence) || extremes->speed > allowed * transient->possible_speed)
-    return report_instability(transient, before, error);
+    return report_instability(transient, before, NO_SCALAR, error);
   if (extremes->divergence <= tolerance / flow->dt) return STATUS_OK;
   return FAIL(
       error, STATUS_DIVERGED,
@@ -288,8 +322,15 @@ static Status judge(const Transient *transient, Rates before, Error *error) {
 static void count_step(Transient *transient) {
   Flow *flow = transient->flow;
   for (int axis = 0; axis < AXES; axis++)
-    transient->possible_speed = fmax(transient->possible_speed, flow->peak.wall_speed[axis]) +
-                                flow->peak.acceleration[axis] * transient->next.dt;
+    transient->possible_speed =
+        fmax(transient->possible_speed, flow->peak.wall_speed[axis]) +
+        (flow->peak.acceleration[axis] + buoyancy_strength(&flow->scalars, axis)) *
+            transient->next.dt;
+  const double *given = flow->peak.scalars;
+  for (int n = 0; n < flow->scalars.count; n++)
+    transient->possible_values[n] =
+        fmax(transient->possible_values[n], given[0]) +
+        (given[1] * sqrt(grid_stiffness(&flow->spec->grid)) + given[2]) * transient->next.dt;
   driving_raise(&transient->strongest, &flow->present);
   flow->peak = flow->present;
   flow->earlier_time = flow->time;
@@ -303,9 +344,7 @@ static void count_step(Transient *transient) {
 // A start from rest at a moving wall has a viscous pressure that is gone long before a very long
 // implicit step ends, and waves so short that only fully implicit steps damp them.
 static void soften_start(Transient *transient) {
-  if (!(transient->next.implicitness > 0.5) || transient->steps >= SOFT_STEPS) return;
-  transient->next.implicitness = 1;
-  if (transient->steps == 0)
+  if (transient->next.implicitness > 0.5 && transient->steps == 0)
     stages_find_pressure(&transient->stages, transient->next.dt, 0, ROUNDING);
 }
 

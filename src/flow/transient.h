@@ -22,3 +22,10 @@ Status transient_step(Transient *transient, Report *report, Error *error);
 // faces, and three more. All must stay finite.
 const Field *transient_spare_velocity(const Transient *transient);
 const Field *transient_spare_fields(const Transient *transient);
+
+// And one for each scalar.
+const Field *transient_spare_scalars(const Transient *transient);
+
+// What left the fluid, as scalars_find_flows has it, on average over the last step. It is known
+// only once the statistics have begun.
+const double *transient_mean_flows(const Transient *transient);

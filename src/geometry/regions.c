@@ -133,16 +133,24 @@ static int64_t index_of(const Finder *finder, const int64_t at[AXES]) {
 
 // Along a flat axis, any region is a pipe that a force can drive.
 static bool is_pushed_along(const Case *spec, int axis) {
-  return spec->fluid.has_bulk_velocity[axis] ||
-         strcmp(formula_text(spec->fluid.acceleration[axis]), "0") != 0 ||
-         strcmp(formula_text(spec->initial.velocity[axis]), "0") != 0;
+  return spec->fluid.has_bulk_velocity[axis] || case_is_buoyant(spec, axis) ||
+         !formula_is_zero(spec->fluid.acceleration[axis]) ||
+         !formula_is_zero(spec->initial.velocity[axis]);
+}
+
+static bool gives_a_scalar(const Case *spec, ScalarConditions conditions) {
+  for (int n = 0; n < spec->scalars.count; n++)
+    if (conditions.values[n] || conditions.fluxes[n]) return true;
+  return false;
 }
 
 static void add_facts(Survey *survey, const int64_t at[AXES], Facts *facts) {
   const Case *spec = survey->spec;
   facts->cells++;
-  if (spec->solids_move && survey_cell_is_cut(survey, at))
-    facts->driven += spec->solids.items[survey_solid_of(survey, at, NO_AXIS)].moves;
+  if ((spec->solids_move || spec->scalars.count > 0) && survey_cell_is_cut(survey, at)) {
+    const Solid *solid = &spec->solids.items[survey_solid_of(survey, at, NO_AXIS)];
+    facts->driven += solid->moves || gives_a_scalar(spec, solid->scalars);
+  }
   for (int face = 0; face < AXES * SIDES; face++) {
     const int axis = face / SIDES, side = face % SIDES;
     const GridAxis *along = &spec->grid.axis[axis];
@@ -154,7 +162,8 @@ static void add_facts(Survey *survey, const int64_t at[AXES], Facts *facts) {
     if (!boundary) continue;
     facts->at_outlets += boundary->type == BOUNDARY_OUTLET;
     facts->driven += boundary->type == BOUNDARY_OUTLET || boundary->type == BOUNDARY_INLET ||
-                     !formulas_are_zero(boundary->velocity);
+                     !formulas_are_zero(boundary->velocity) ||
+                     gives_a_scalar(spec, boundary->scalars);
   }
 }
 
@@ -190,7 +199,7 @@ static void report_pockets(const Finder *finder, Text *warnings) {
   text_append(warnings, "\n");
 }
 
-// A region stays if a boundary or a moving solid drives it, if it reaches the box's faces and is
+// A region stays if a boundary or a solid drives or heats it, if it reaches the box's faces and is
 // not tiny, or if it is the largest and none is driven.
 static Status choose_regions(Finder *finder, Error *error) {
   Survey *survey = finder->survey;

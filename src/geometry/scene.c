@@ -209,6 +209,14 @@ Walls scene_walls_near(Scene *scene, const double point[AXES]) {
   return near;
 }
 
+bool scene_nearest_wall(Scene *scene, const double point[AXES], Wall *nearest) {
+  const Walls near = scene_walls_near(scene, point);
+  for (int n = 0; n < near.count; n++)
+    if (n == 0 || fabs(wall_distance(&near.walls[n], point)) < fabs(wall_distance(nearest, point)))
+      *nearest = near.walls[n];
+  return near.count > 0;
+}
+
 int scene_solid_near(Scene *scene, const double point[AXES]) {
   const Walls near = scene_walls_near(scene, point);
   return near.count > 0 ? near.walls[0].solid : scene_solid_at(scene, point);

@@ -63,6 +63,9 @@ typedef struct {
 // What is first seen from a point in each of the six directions, within a few cells.
 Walls scene_walls_near(Scene *scene, const double point[AXES]);
 
+// The one of those whose plane is nearest; false if there is none.
+bool scene_nearest_wall(Scene *scene, const double point[AXES], Wall *nearest);
+
 // The solid whose surface is nearest or, if none is near, the one that holds the point.
 int scene_solid_near(Scene *scene, const double point[AXES]);
 

@@ -192,7 +192,7 @@ static void add_cut_face(Survey *survey, const int64_t at[AXES], int axis) {
   for (int n = 0; n < AXES * SIDES && !is_closed; n++)
     face.dry_link += drag_dry_link(survey, &face, n / SIDES, n % SIDES);
   if (face.dry_link == 0 && !sees_other_than(survey, at, axis, is_closed ? 0 : 1,
-                                             is_closed ? survey->level.shape.halo_depth : 1))
+                                             is_closed ? survey->level.shape.velocity_depth : 1))
     return;
   const Boundary *boundary = survey_boundary_of(survey, at, axis);
   if (boundary && boundary->type != BOUNDARY_OUTLET) return;

@@ -64,3 +64,28 @@ void field_download_centred(const Level *level, CentredView view, Box box, doubl
     device_download(level->device, (char *)host + pieces.offset, copy.dense.data, pieces.bytes);
   }
 }
+
+Status field_compute(const Level *level, Field field, Box box, PointFunction *function,
+                     const void *context, Error *error) {
+  Arena scratch = {0};
+  double *values;
+  TRY_TAKE(&scratch, values, box_extent(box, 0) * box_extent(box, 1), error);
+  Status status = STATUS_OK;
+  for (int64_t z = box.lo[2]; z < box.hi[2] && status == STATUS_OK; z++) {
+    const Box plane = box_with_range(box, 2, z, z + 1);
+    double *next = values;
+    FOR_EACH_CELL(at, plane) {
+      if (status == STATUS_OK) status = function(context, at, next++, error);
+    }
+    field_upload(level, field, plane, values);
+  }
+  arena_release(&scratch);
+  return status;
+}
+
+float field_single_at(const Level *level, Field field, const int64_t at[AXES]) {
+  float value = 0;
+  field_download(level, field, (Box){{at[0], at[1], at[2]}, {at[0] + 1, at[1] + 1, at[2] + 1}},
+                 &value);
+  return value;
+}

@@ -16,3 +16,13 @@ typedef struct {
 
 // Cell-centre values, with the components of a cell side by side.
 void field_download_centred(const Level *level, CentredView view, Box box, double *host);
+
+typedef Status PointFunction(const void *context, const int64_t at[AXES], double *value,
+                             Error *error);
+
+// Gives each point of the box the function's value, until that fails. The field is double.
+Status field_compute(const Level *level, Field field, Box box, PointFunction *function,
+                     const void *context, Error *error);
+
+// One value of a single field. It waits for the device, so it is for rare occasions.
+float field_single_at(const Level *level, Field field, const int64_t at[AXES]);

@@ -12,6 +12,7 @@ typedef struct {
   bool replicated; // every rank holds and computes all cells, and `partition` only shares out
                    // the work of filling them from the level above
   int halo_depth;
+  int velocity_depth; // the layers of it that momentum needs
 } LevelShape;
 
 enum { MAX_HALO_DEPTH = 2 };

@@ -13,11 +13,12 @@ uint64_t digest_field(const Level *level, Field field, int staggered) {
 uint64_t digest_flow(const Flow *flow) {
   const State *state = &flow->state;
   uint64_t digest = 0;
-  for (const StateField *entry = state->fields; entry < state->fields + state->field_count; entry++)
+  for (const StateField *entry = state->fields.items;
+       entry < state->fields.items + state->fields.count; entry++)
     if (entry->role == STATE_SOLUTION)
       digest = hash_join(digest, digest_field(&flow->level, entry->field, entry->staggered));
-  for (int n = 0; n < state->numbers_count; n++) {
-    const StateNumbers *entry = &state->numbers[n];
+  for (int n = 0; n < state->numbers.count; n++) {
+    const StateNumbers *entry = &state->numbers.items[n];
     for (int item = 0; entry->role == STATE_SOLUTION && item < entry->count; item++) {
       const double value = entry->reals ? entry->reals[item] : (double)entry->integers[item];
       digest = hash_join(digest, (uint64_t)(isnan(value) ? -1 : bits_of(value)));

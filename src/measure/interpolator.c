@@ -1,19 +1,33 @@
 #include "measure/interpolator.h"
 
+// Around each own point.
+typedef struct {
+  const int64_t *elements; // on the device
+  double *weights;
+} Corners;
+
 // Each point is computed whole by the rank that owns its cell, so the split cannot show.
 struct Interpolator {
   const Flow *flow;
   int64_t count, own_count;
   int64_t *own_points;
-  const int64_t *elements[FLOW_VARIABLES]; // on the device: the corners around each own point
-  double *weights[FLOW_VARIABLES];
+  int variables;
+  Corners *of_variable;
   Field buffer;
   double *corners, *values;
   int64_t *bits;
 };
 
-// Towards a wall a velocity runs to the wall's own, towards a slip face or an outlet it is level,
-// and the pressure is extrapolated.
+// A scalar's values lie beyond the faces that conduct.
+static bool lies_beyond(const Case *spec, const Boundary *boundary, int variable) {
+  if (variable < FLOW_VARIABLES) return boundary_drags(boundary);
+  return boundary_conductance(boundary, variable - FLOW_VARIABLES) == 1 &&
+         (boundary->type == BOUNDARY_INLET ||
+          spec->scalars.items[variable - FLOW_VARIABLES].diffusivity > 0);
+}
+
+// Towards a face of the box, a variable runs to the value that is given there. The pressure and a
+// scalar with a flux are extrapolated, and the rest are level.
 static Bracket bracket(const Case *spec, int variable, int axis, double position,
                        const int64_t at[AXES]) {
   const GridAxis *along = &spec->grid.axis[axis];
@@ -21,10 +35,33 @@ static Bracket bracket(const Case *spec, int variable, int axis, double position
   const double centre = axis_centre(along, cell);
   const int side = position >= centre ? SIDE_HIGH : SIDE_LOW;
   const int64_t beyond = side == SIDE_HIGH ? cell + 1 : cell - 1;
-  if (variable == axis || variable == PRESSURE || axis_width(along, beyond) > 0)
+  const Boundary *boundary =
+      axis_width(along, beyond) > 0 ? NULL : case_boundary_at(spec, axis, side, at);
+  if (variable == axis || variable == PRESSURE || !boundary ||
+      (variable >= FLOW_VARIABLES && boundary->scalars.fluxes[variable - FLOW_VARIABLES]))
     return axis_bracket(along, position, variable == axis);
-  if (!boundary_drags(case_boundary_at(spec, axis, side, at))) return (Bracket){{cell, cell}, 0};
+  if (!lies_beyond(spec, boundary, variable)) return (Bracket){{cell, cell}, 0};
   return (Bracket){{cell, beyond}, (position - centre) / (axis_centre(along, beyond) - centre)};
+}
+
+// Moves a corner of a scalar to where there is a value, and is false if that is in a solid. Beyond
+// two faces of the box, it keeps to the one that is nearer to the point.
+static bool settle_corner(const Flow *flow, int variable, const Bracket brackets[AXES],
+                          int64_t at[AXES]) {
+  const Case *spec = flow->spec;
+  int nearest = NO_AXIS;
+  for (int axis = 0; axis < AXES; axis++) {
+    if (axis_width(&spec->grid.axis[axis], at[axis]) > 0) continue;
+    at[axis] = brackets[axis].at[0];
+    if (nearest == NO_AXIS || brackets[axis].share > brackets[nearest].share) nearest = axis;
+  }
+  if (survey_region(&flow->survey, at) == NO_REGION) return false;
+  if (nearest == NO_AXIS) return true;
+  const int side = brackets[nearest].at[1] > 0;
+  if (lies_beyond(spec, case_boundary_at(spec, nearest, side, at), variable) &&
+      survey_aperture(&flow->survey, place_beside(at, nearest, side).at, nearest) > 0)
+    at[nearest] = brackets[nearest].at[1];
+  return true;
 }
 
 static void find_cell(const Grid *grid, const double position[AXES], int64_t at[AXES]) {
@@ -43,9 +80,10 @@ static void find_corners(const Flow *flow, int variable, const double position[A
   bool misses_some = false;
   for (int corner = 0; corner < CORNERS; corner++) {
     weights[corner] = brackets_corner(brackets, corner, at);
-    elements[corner] = layout_index(&flow->level.layout, at);
-    if (variable == PRESSURE && survey_region(&flow->survey, at) == NO_REGION)
+    if (variable == PRESSURE ? survey_region(&flow->survey, at) == NO_REGION
+                             : variable > PRESSURE && !settle_corner(flow, variable, brackets, at))
       weights[corner] = 0, misses_some = true;
+    elements[corner] = layout_index(&flow->level.layout, at);
     total += weights[corner];
   }
   for (int corner = 0; corner < CORNERS && misses_some; corner++)
@@ -67,21 +105,24 @@ Status interpolator_create(Interpolator **created, Flow *flow, const double *pos
   Device *device = flow->level.device;
   TRY_TAKE(arena, *created, 1, error);
   Interpolator *interpolator = *created;
-  *interpolator = (Interpolator){.flow = flow, .count = count};
+  *interpolator =
+      (Interpolator){.flow = flow, .count = count, .variables = variable_count(flow->spec)};
+  TRY_TAKE(arena, interpolator->of_variable, interpolator->variables, error);
   TRY_TAKE(arena, interpolator->own_points, count, error);
-  TRY_TAKE(arena, interpolator->values, count * FLOW_VARIABLES, error);
-  TRY_TAKE(arena, interpolator->bits, count * FLOW_VARIABLES, error);
+  TRY_TAKE(arena, interpolator->values, count * interpolator->variables, error);
+  TRY_TAKE(arena, interpolator->bits, count * interpolator->variables, error);
   find_own_points(interpolator, positions);
   const int64_t corners = interpolator->own_count * CORNERS;
   int64_t *elements;
   TRY_TAKE(arena, elements, corners, error);
   TRY_TAKE(arena, interpolator->corners, corners, error);
-  for (int variable = 0; variable < FLOW_VARIABLES; variable++) {
-    TRY_TAKE(arena, interpolator->weights[variable], corners, error);
+  for (int variable = 0; variable < interpolator->variables; variable++) {
+    TRY_TAKE(arena, interpolator->of_variable[variable].weights, corners, error);
     for (int64_t own = 0; own < interpolator->own_count; own++)
       find_corners(flow, variable, positions + interpolator->own_points[own] * AXES,
-                   elements + own * CORNERS, interpolator->weights[variable] + own * CORNERS);
-    interpolator->elements[variable] =
+                   elements + own * CORNERS,
+                   interpolator->of_variable[variable].weights + own * CORNERS);
+    interpolator->of_variable[variable].elements =
         device_clone(device, elements, corners * (int64_t)sizeof(int64_t));
   }
   interpolator->buffer = device_field(device, corners, PRECISION_DOUBLE);
@@ -91,7 +132,7 @@ Status interpolator_create(Interpolator **created, Flow *flow, const double *pos
 static void read_own_points(Interpolator *interpolator, Field field, int variable) {
   const Flow *flow = interpolator->flow;
   const Field buffer = interpolator->buffer;
-  const CopyListed pack = {{field}, 1, interpolator->elements[variable], NULL, buffer};
+  const CopyListed pack = {{field}, 1, interpolator->of_variable[variable].elements, NULL, buffer};
   launch_copy_listed(flow->level.device,
                      sweep_over_list(buffer.count, buffer.precision, LISTED_PACK), &pack);
   device_download(flow->level.device, interpolator->corners, buffer.data,
@@ -99,17 +140,18 @@ static void read_own_points(Interpolator *interpolator, Field field, int variabl
   for (int64_t own = 0; own < interpolator->own_count; own++) {
     double value = 0;
     for (int64_t corner = own * CORNERS; corner < (own + 1) * CORNERS; corner++)
-      value += interpolator->weights[variable][corner] * interpolator->corners[corner];
+      value += interpolator->of_variable[variable].weights[corner] * interpolator->corners[corner];
     if (variable == PRESSURE) value *= flow->spec->fluid.density;
-    if (isnan(interpolator->weights[variable][own * CORNERS])) value = ABSENT;
-    interpolator->bits[interpolator->own_points[own] * FLOW_VARIABLES + variable] = bits_of(value);
+    if (isnan(interpolator->of_variable[variable].weights[own * CORNERS])) value = ABSENT;
+    interpolator->bits[interpolator->own_points[own] * interpolator->variables + variable] =
+        bits_of(value);
   }
 }
 
-const double *interpolator_read(Interpolator *interpolator, const Field variables[FLOW_VARIABLES]) {
-  const int64_t count = interpolator->count * FLOW_VARIABLES;
+const double *interpolator_read(Interpolator *interpolator, const Field *variables) {
+  const int64_t count = interpolator->count * interpolator->variables;
   memset(interpolator->bits, 0, (size_t)count * sizeof *interpolator->bits);
-  for (int variable = 0; variable < FLOW_VARIABLES; variable++)
+  for (int variable = 0; variable < interpolator->variables; variable++)
     read_own_points(interpolator, variables[variable], variable);
   world_sum(interpolator->flow->level.world, interpolator->bits,
             count); // All ranks but one add zero.

@@ -13,9 +13,6 @@ static Status adopt_list(ContactList *list, const Level *level, void *items, int
   adopt_list((to), (level), (list).items, (list).count, sizeof *(list).items,                      \
              LIST_CHECK(&(list), (error)))
 
-#define NARROWED(at)                                                                               \
-  { (int32_t)(at)[0], (int32_t)(at)[1], (int32_t)(at)[2] }
-
 static BoxContact box_contact(const Survey *survey, const Boundary *boundary,
                               const int64_t face[AXES], int axis, int side) {
   const Place cell = place_beside(face, axis, -side),

@@ -1,5 +1,5 @@
 // Near a solid, the stored values are not those of points. A sample there is taken from points
-// further out along the normal, and from the wall's own velocity.
+// further out along the normal, and from what the wall gives.
 #include "measure/sampler.h"
 
 #include "measure/interpolator.h"
@@ -12,8 +12,9 @@ static const double CLEARANCE = 1.5;
 typedef struct {
   int64_t first; // among the interpolator's points
   int count;     // 0 in a solid
-  double pressure_weights[MOST_SOURCES], velocity_weights[MOST_SOURCES];
-  int solid; // whose velocity at `foot` has the weight that the others leave, or NO_SOLID
+  int solid;     // or NO_SOLID, if the one source is the point itself
+  double distance,
+      distances[1 + MOST_SOURCES]; // from its wall: of the point; 0, and of the sources
   double foot[AXES];
 } Sample;
 
@@ -35,14 +36,6 @@ static double lagrange_weight(const double *nodes, int count, int node, double a
   return weight;
 }
 
-static bool nearest_wall(Scene *scene, const double point[AXES], Wall *nearest) {
-  const Walls near = scene_walls_near(scene, point);
-  for (int n = 0; n < near.count; n++)
-    if (n == 0 || fabs(wall_distance(&near.walls[n], point)) < fabs(wall_distance(nearest, point)))
-      *nearest = near.walls[n];
-  return near.count > 0;
-}
-
 // Moves the point into the box if that repeats.
 static bool is_clear(Scene *scene, double point[AXES], double clearance) {
   for (int axis = 0; axis < AXES; axis++) {
@@ -55,27 +48,15 @@ static bool is_clear(Scene *scene, double point[AXES], double clearance) {
   }
   Wall wall;
   return scene_solid_at(scene, point) == NO_SOLID &&
-         (!nearest_wall(scene, point, &wall) || wall_distance(&wall, point) > 0.5 * clearance);
-}
-
-// `distances` are the wall's, 0, and then the sources'. A wall whose velocity changes is left out,
-// since its mean over time is not known.
-static void set_weights(Sample *sample, const Solid *solid, const double *distances,
-                        double distance) {
-  if (formulas_vary_in_time(solid->velocity)) sample->solid = NO_SOLID;
-  for (int n = 0; n < sample->count; n++) {
-    sample->pressure_weights[n] = lagrange_weight(distances + 1, sample->count, n, distance);
-    sample->velocity_weights[n] = sample->solid == NO_SOLID ? sample->pressure_weights[n]
-                                  : n < 2 ? lagrange_weight(distances, 3, n + 1, distance)
-                                          : 0;
-  }
+         (!scene_nearest_wall(scene, point, &wall) ||
+          wall_distance(&wall, point) > 0.5 * clearance);
 }
 
 // False if the point is far enough from the wall, or the gap too narrow.
 static bool plan_near_wall(Sample *sample, Scene *scene, const Wall *wall, const double point[AXES],
                            Points *points) {
   const double distance = fmax(wall_distance(wall, point), 0);
-  double rises[AXES], distances[1 + MOST_SOURCES] = {0};
+  double rises[AXES], *distances = sample->distances;
   for (int axis = 0; axis < AXES; axis++) {
     const GridAxis *along = &scene->spec->grid.axis[axis];
     rises[axis] = fabs(wall->normal[axis]) * axis_width(along, axis_cell_at(along, point[axis]));
@@ -94,15 +75,15 @@ static bool plan_near_wall(Sample *sample, Scene *scene, const Wall *wall, const
   for (int n = 0; n < count; n++) LIST_ADD(points, sources[n]);
   sample->count = count;
   sample->solid = wall->solid;
-  set_weights(sample, &scene->spec->solids.items[wall->solid], distances, distance);
+  sample->distance = distance;
   return true;
 }
 
 static Sample plan(Survey *survey, const double point[AXES], Points *points) {
   Scene *scene = &survey->scene;
-  Sample sample = {points->count, 1, {1}, {1}, NO_SOLID};
+  Sample sample = {points->count, 1, NO_SOLID};
   Wall wall;
-  const bool is_near = survey_has_solids(survey) && nearest_wall(scene, point, &wall);
+  const bool is_near = survey_has_solids(survey) && scene_nearest_wall(scene, point, &wall);
   const double *tolerance = scene->tolerance;
   const bool is_on_wall =
       is_near && fabs(wall_distance(&wall, point)) <= sqrt(dot(tolerance, tolerance));
@@ -119,7 +100,7 @@ Status sampler_create(Sampler **created, Flow *flow, const double *positions, in
   Sampler *sampler = *created;
   *sampler = (Sampler){flow, count};
   TRY_TAKE(&flow->arena, sampler->samples, count, error);
-  TRY_TAKE(&flow->arena, sampler->values, count * FLOW_VARIABLES, error);
+  TRY_TAKE(&flow->arena, sampler->values, count * variable_count(flow->spec), error);
   Points points = {0};
   for (int64_t n = 0; n < count; n++)
     sampler->samples[n] = plan(&flow->survey, positions + n * AXES, &points);
@@ -132,30 +113,72 @@ Status sampler_create(Sampler **created, Flow *flow, const double *positions, in
   return status;
 }
 
-static double combine(const Flow *flow, const Sample *sample, const double *sources, int variable) {
-  const double *weights =
-      variable == PRESSURE ? sample->pressure_weights : sample->velocity_weights;
-  double value = 0, left = 1;
-  for (int n = 0; n < sample->count; n++) {
-    if (is_absent(sources[n * FLOW_VARIABLES + PRESSURE])) return ABSENT;
-    value += weights[n] * sources[n * FLOW_VARIABLES + variable];
-    left -= weights[n];
-  }
-  if (sample->count == 0) return ABSENT;
-  if (variable == PRESSURE || sample->solid == NO_SOLID) return value;
+// What a wall gives is left out if it changes, since its mean over time is not known.
+static bool evaluate_at_foot(const Case *spec, const Sample *sample, Formula *formula,
+                             double *value) {
+  if (!formula || formula_varies_in_time(formula)) return false;
   Error ignored;
-  Moment moment = {flow->spec, .error = &ignored};
-  const Solid *solid = &flow->spec->solids.items[sample->solid];
-  return value +
-         left * moment_solid_value(&moment, solid, solid->velocity[variable], sample->foot, false);
+  Moment moment = {spec, .error = &ignored};
+  *value =
+      moment_solid_value(&moment, &spec->solids.items[sample->solid], formula, sample->foot, false);
+  return true;
 }
 
-const double *sampler_read(Sampler *sampler, const Field variables[FLOW_VARIABLES]) {
+static double extrapolated(const Sample *sample, const double *sources) {
+  double value = 0;
+  for (int n = 0; n < sample->count; n++)
+    value +=
+        lagrange_weight(sample->distances + 1, sample->count, n, sample->distance) * sources[n];
+  return value;
+}
+
+// These two take the parabola through the first two sources.
+static double with_wall_value(const Sample *sample, const double *sources, double at_wall) {
+  const double near = lagrange_weight(sample->distances, 3, 1, sample->distance);
+  const double far = lagrange_weight(sample->distances, 3, 2, sample->distance);
+  return near * sources[0] + far * sources[1] + (1 - near - far) * at_wall;
+}
+
+static double with_wall_slope(const Sample *sample, const double *sources, double slope) {
+  const double near = sample->distances[1], far = sample->distances[2], at = sample->distance;
+  const double bend = (sources[1] - sources[0] - slope * (far - near)) / (far * far - near * near);
+  return sources[0] + slope * (at - near) + bend * (at * at - near * near);
+}
+
+static double near_wall(const Case *spec, const Sample *sample, const double *sources,
+                        int variable) {
+  const Solid *solid = &spec->solids.items[sample->solid];
+  const int scalar = variable - FLOW_VARIABLES;
+  double given = 0;
+  if (variable < AXES && !formulas_vary_in_time(solid->velocity) &&
+      evaluate_at_foot(spec, sample, solid->velocity[variable], &given))
+    return with_wall_value(sample, sources, given);
+  if (scalar < 0) return extrapolated(sample, sources);
+  const double diffusivity = spec->scalars.items[scalar].diffusivity;
+  Formula *value = solid->scalars.values[scalar], *flux = solid->scalars.fluxes[scalar];
+  if (diffusivity == 0) return sources[0];
+  if (evaluate_at_foot(spec, sample, value, &given)) return with_wall_value(sample, sources, given);
+  if ((!value && !flux) || evaluate_at_foot(spec, sample, flux, &given))
+    return with_wall_slope(sample, sources, -given / diffusivity);
+  return extrapolated(sample, sources);
+}
+
+static double combine(const Case *spec, const Sample *sample, const double *points, int variable) {
+  double sources[MOST_SOURCES] = {ABSENT};
+  for (int n = 0; n < sample->count; n++, points += variable_count(spec)) {
+    if (is_absent(points[PRESSURE]) || is_absent(points[variable])) return ABSENT;
+    sources[n] = points[variable];
+  }
+  return sample->solid == NO_SOLID ? sources[0] : near_wall(spec, sample, sources, variable);
+}
+
+const double *sampler_read(Sampler *sampler, const Field *variables) {
+  const Case *spec = sampler->flow->spec;
   const double *sources = interpolator_read(sampler->interpolator, variables);
   double *value = sampler->values;
   for (const Sample *sample = sampler->samples; sample < sampler->samples + sampler->count;
        sample++)
-    for (int variable = 0; variable < FLOW_VARIABLES; variable++)
-      *value++ = combine(sampler->flow, sample, sources + sample->first * FLOW_VARIABLES, variable);
+    for (int variable = 0; variable < variable_count(spec); variable++)
+      *value++ = combine(spec, sample, sources + sample->first * variable_count(spec), variable);
   return sampler->values;
 }

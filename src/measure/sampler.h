@@ -10,7 +10,6 @@ typedef struct Sampler Sampler;
 Status sampler_create(Sampler **created, Flow *flow, const double *positions, int64_t count,
                       Error *error);
 
-// Gives every rank u, v, w, p for each point, with the pressure in the user's units, or
-// ABSENT in a solid. The values
-// are valid until the next call. Collective.
-const double *sampler_read(Sampler *sampler, const Field variables[FLOW_VARIABLES]);
+// Gives every rank u, v, w, p and the scalars for each point, with the pressure in the user's
+// units, or ABSENT in a solid. The values are valid until the next call. Collective.
+const double *sampler_read(Sampler *sampler, const Field *variables);

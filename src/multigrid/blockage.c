@@ -65,8 +65,7 @@ static void find_live_weight(const Blockage *blockage, int n, Field live) {
 // `spread` (lap - drag) of it.
 static void find_profile(const Level *level, const Obstacles *obstacles, int axis,
                          const LinearFields *fields, double spread) {
-  const Sweep sweep = sweep_over(level, level_unknowns(level, axis),
-                                 diffusion_variant(axis) + DIFFUSION_OBSTRUCTED);
+  const Sweep sweep = sweep_over(level, level_unknowns(level, axis), axis + DIFFUSION_OBSTRUCTED);
   const Diffusion args = {
       fields->unknown,       fields->right, fields->residual, spread, obstacles->aperture[axis],
       obstacles->drag[axis], spread};
@@ -128,12 +127,7 @@ void blockage_coarsen(const Blockage *blockage, const LinearFields *scratch) {
       fit_drag(blockage, n, axis, scratch);
       coarsen_conductance(blockage, n, axis, scratch);
     }
-    if (!fine->supply.count) continue;
-    level_exchange(link->fine, &fine->supply, 1, 1);
-    link_restrict_density(link, fine->supply, coarse->supply, NO_AXIS);
-    level_gather(link->coarse, &coarse->supply, 1);
+    if (fine->supply.count) link_restrict_cells(link, fine->supply, coarse->supply);
   }
-  for (int n = 0; n < hierarchy->count; n++)
-    level_fill(hierarchy->levels[n],
-               (Field[]){scratch[n].right, scratch[n].unknown, scratch[n].residual}, 3, 0);
+  linear_clear(hierarchy, scratch);
 }

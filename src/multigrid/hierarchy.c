@@ -36,7 +36,7 @@ static Status coarsen_grid(AxisCoarsening coarsenings[AXES], const Grid *fine, d
 static Status coarse_shape(LevelShape *coarse, const LevelShape *fine,
                            const AxisCoarsening coarsenings[AXES], Arena *arena, Error *error) {
   *coarse = *fine;
-  coarse->halo_depth = 1;
+  coarse->halo_depth = coarse->velocity_depth = 1;
   for (int axis = 0; axis < AXES; axis++) coarse->grid.axis[axis] = coarsenings[axis].coarse;
   const Box whole = grid_box(&coarse->grid);
   coarse->replicated = box_cells(whole) <= REPLICATED_CELLS;

@@ -4,12 +4,28 @@
 
 enum { SWEEPS = 2, BOTTOM_SWEEPS = 3 };
 
+enum { PATIENCE = 2 }; // cycles that fail to improve on the best residual
+
 LinearFields linear_fields(const Level *level, Precision precision) {
   LinearFields fields;
   level_cleared_fields(level, precision, &fields.right, 1);
   level_cleared_fields(level, precision, &fields.unknown, 1);
   level_cleared_fields(level, PRECISION_SINGLE, &fields.residual, 1);
   return fields;
+}
+
+void linear_clear(const Hierarchy *hierarchy, const LinearFields *fields) {
+  for (int n = 0; n < hierarchy->count; n++)
+    level_fill(hierarchy->levels[n],
+               (Field[]){fields[n].right, fields[n].unknown, fields[n].residual}, 3, 0);
+}
+
+int linear_soft_level(const Hierarchy *hierarchy, double spread) {
+  int n = 0;
+  while (n + 1 < hierarchy->count &&
+         spread * grid_stiffness(&hierarchy->levels[n]->shape.grid) > 0.5)
+    n++;
+  return n;
 }
 
 void linear_smooth(const Linear *linear, int level, int sweeps, bool from_zero) {
@@ -45,8 +61,11 @@ static void ascend(void *context, int n) {
   const Linear *linear = ((const Visit *)context)->linear;
   const Link *link = linear->hierarchy->links[n];
   const LinearFields *fine = &linear->fields[n], *coarse = fine + 1;
-  link_add_correction(link, coarse->unknown, fine->unknown, linear->staggered, 1,
-                      blockage_weight(linear->blockage, n, linear->staggered));
+  if (linear->walled_weights)
+    link_add_walled(link, coarse->unknown, fine->unknown, 1, &linear->walled_weights[n]);
+  else
+    link_add_correction(link, coarse->unknown, fine->unknown, linear->staggered, 1,
+                        blockage_weight(linear->blockage, n, linear->staggered));
   level_exchange(link->fine, &fine->unknown, 1, 1);
   linear_smooth(linear, n, SWEEPS, false);
 }
@@ -54,4 +73,24 @@ static void ascend(void *context, int n) {
 void linear_cycle(const Linear *linear, int level, bool from_zero) {
   Visit visit = {linear, from_zero ? -1 : level};
   cycle_run(&(Cycle){descend, solve_bottom, ascend, &visit, linear->bottom, {0}}, level);
+}
+
+void linear_improve(const Linear *linear, DefectFinder *find_defect, Field unknown, Field right,
+                    double reduction) {
+  const Level *level = linear->hierarchy->levels[0];
+  const Sweep sweep =
+      with_box(level_sweep(level, unknown.precision), level_unknowns(level, linear->staggered));
+  find_defect(linear, unknown, right);
+  const double first = level_largest(level, linear->fields->right);
+  double best = first;
+  for (int failures = 0; best > reduction * first && failures < PATIENCE;) {
+    linear_cycle(linear, 0, true);
+    launch_copy(level->device, with_variant(sweep, COPY_ADD_SINGLE),
+                &(Copy){linear->fields->unknown, unknown});
+    level_exchange(level, &unknown, 1, 1);
+    find_defect(linear, unknown, right);
+    const double residual = level_largest(level, linear->fields->right);
+    failures += !(residual < 0.9 * best);
+    best = fmin(best, residual);
+  }
 }

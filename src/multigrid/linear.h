@@ -1,5 +1,5 @@
-// V-cycles for a linear equation whose operator comes as callbacks. All but the first function are
-// collective, and leave the unknown's halo current.
+// V-cycles for a linear equation whose operator comes as callbacks. All but the first three
+// functions are collective, and leave the unknown's halo current.
 #pragma once
 
 #include "multigrid/blockage.h"
@@ -12,6 +12,11 @@ typedef struct LinearFields {
 // They are zero beyond walls, which sweeps read but never write.
 LinearFields linear_fields(const Level *level, Precision precision);
 
+void linear_clear(const Hierarchy *hierarchy, const LinearFields *fields);
+
+// The first level on which relaxation alone is quick for x - spread lap(x).
+int linear_soft_level(const Hierarchy *hierarchy, double spread);
+
 typedef struct Linear {
   const Hierarchy *hierarchy;
   const LinearFields *fields; // for each level
@@ -21,8 +26,18 @@ typedef struct Linear {
   void (*relax)(const struct Linear *linear, int level, Colour colour);
   void (*find_residual)(const struct Linear *linear, int level);
   const void *coefficients;
-  const Blockage *blockage; // or NULL
+  const Blockage *blockage;    // or NULL
+  const Field *walled_weights; // for a scalar, those of link_add_walled on each level
 } Linear;
 
 void linear_smooth(const Linear *linear, int level, int sweeps, bool from_zero);
 void linear_cycle(const Linear *linear, int level, bool from_zero);
+
+// Puts the residual of the true equation into the first level's `right`.
+typedef void DefectFinder(const Linear *linear, Field unknown, Field right);
+
+// Improves `unknown`, in the flow's precision, by cycles in single precision, until the largest
+// residual has fallen by the factor `reduction`, or to what rounding leaves. The first layer of its
+// halo and its wall values must be current, and stay so.
+void linear_improve(const Linear *linear, DefectFinder *find_defect, Field unknown, Field right,
+                    double reduction);

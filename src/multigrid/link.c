@@ -55,12 +55,14 @@ static Stencil down_face_volumes(const AxisPair *pair, int64_t node) {
   return stencil;
 }
 
-static Stencil up_cells(const AxisPair *pair, int64_t cell, bool dragged) {
+static Stencil up_cells(const AxisPair *pair, int64_t cell, Rule rule) {
   const GridAxis *coarse = &pair->coarsening->coarse;
   const int64_t parent = coarsening_first_from(pair->coarsening, cell + 1) - 1;
   const int side = cell == pair->coarsening->first_child[parent] ? SIDE_LOW : SIDE_HIGH;
   const int64_t neighbour = side == SIDE_LOW ? parent - 1 : parent + 1;
-  const bool is_given = (dragged ? pair->ends->no_slip : pair->ends->is_open)[side];
+  const bool is_given =
+      rule == UP_CELLS_WALLED ||
+      (rule == UP_CELLS_DRAGGED ? pair->ends->no_slip : pair->ends->is_open)[side];
   if (children(pair, parent) == 1 || (is_beyond(coarse, neighbour) && !is_given))
     return single_tap(parent, 1);
   const double sibling = axis_width(pair->fine, side == SIDE_LOW ? cell + 1 : cell - 1);
@@ -82,7 +84,7 @@ static Stencil stencil_of(Rule rule, const AxisPair *pair, int64_t target) {
   case DOWN_FACES: return single_tap(pair->coarsening->first_child[target], 1);
   case DOWN_FACE_VOLUMES: return down_face_volumes(pair, target);
   case UP_FACES: return up_faces(pair, target);
-  default: return up_cells(pair, target, rule == UP_CELLS_DRAGGED);
+  default: return up_cells(pair, target, rule);
   }
 }
 
@@ -173,14 +175,29 @@ void link_restrict_density(const Link *link, Field fine, Field coarse, int stagg
            staggered == NO_AXIS ? centred : TRANSFER_WIDE + staggered);
 }
 
+void link_restrict_cells(const Link *link, Field fine, Field coarse) {
+  level_exchange(link->fine, &fine, 1, 1);
+  link_restrict_density(link, fine, coarse, NO_AXIS);
+  level_gather(link->coarse, &coarse, 1);
+}
+
 void link_interpolate(const Link *link, Field coarse, Field fine, int staggered) {
   transfer(link, (Transfer){.from = coarse, .to = fine}, staggered, UP_FACES,
            staggered == NO_AXIS ? UP_CELLS : UP_CELLS_DRAGGED, TRANSFER_SET);
 }
 
+static void add(const Link *link, Transfer args, int staggered, Rule across, const Field *weight) {
+  if (weight) args.weight = *weight;
+  transfer(link, args, staggered, UP_FACES, across, weight ? TRANSFER_ADD_WEIGHTED : TRANSFER_ADD);
+}
+
 void link_add_correction(const Link *link, Field coarse, Field fine, int staggered, double scale,
                          const Field *weight) {
-  const Transfer args = {coarse, fine, .scale = scale, .weight = weight ? *weight : (Field){0}};
-  transfer(link, args, staggered, UP_FACES, staggered == NO_AXIS ? UP_CELLS : UP_CELLS_DRAGGED,
-           weight ? TRANSFER_ADD_WEIGHTED : TRANSFER_ADD);
+  add(link, (Transfer){coarse, fine, .scale = scale}, staggered,
+      staggered == NO_AXIS ? UP_CELLS : UP_CELLS_DRAGGED, weight);
+}
+
+void link_add_walled(const Link *link, Field coarse, Field fine, double scale,
+                     const Field *weight) {
+  add(link, (Transfer){coarse, fine, .scale = scale}, NO_AXIS, UP_CELLS_WALLED, weight);
 }

@@ -14,6 +14,7 @@ typedef enum {
   DOWN_FACE_VOLUMES, // the mean over a face's control volume, and zero on walls
   UP_CELLS,          // linear, up to the value that is stored beyond an open face; else level
   UP_CELLS_DRAGGED,  // linear, up to the value that is stored beyond a wall without slip
+  UP_CELLS_WALLED,   // linear, up to the value that is stored beyond any face
   UP_FACES,          // linear
   RULES,
 } Rule;
@@ -32,6 +33,9 @@ Status link_create(Link *link, const Level *fine, const Level *coarse,
 void link_restrict_flux(const Link *link, Field fine, Field coarse, int staggered);
 void link_restrict_density(const Link *link, Field fine, Field coarse, int staggered);
 
+// The second, for a centred field, with the exchange before it and the gathering after it.
+void link_restrict_cells(const Link *link, Field fine, Field coarse);
+
 // The fluxes of a vector, together with what lies on and beyond the box's faces. It completes the
 // coarse halos, and is collective.
 void link_restrict_with_walls(const Link *link, const Field fine[AXES], const Field coarse[AXES]);
@@ -41,3 +45,7 @@ void link_restrict_with_walls(const Link *link, const Field fine[AXES], const Fi
 void link_interpolate(const Link *link, Field coarse, Field fine, int staggered);
 void link_add_correction(const Link *link, Field coarse, Field fine, int staggered, double scale,
                          const Field *weight);
+
+// For a scalar: adds what is stored in the coarse cells and beyond all faces, times the weight
+// unless that is NULL.
+void link_add_walled(const Link *link, Field coarse, Field fine, double scale, const Field *weight);

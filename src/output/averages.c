@@ -4,96 +4,137 @@
 #include "output/store_fields.h"
 #include "output/xdmf.h"
 
-enum { VELOCITY_MEAN, PRESSURE_MEAN, FIRST_PRODUCT, QUANTITIES = FIRST_PRODUCT + PRODUCTS };
+// A mean or a covariance. Those of the flow come first, and then each scalar's.
+typedef struct {
+  const char *name;
+  int variable; // or the first of a vector; -1 for a product
+  int product;
+  Collapsed collapsed; // if any axis is averaged along
+} Quantity;
 
 typedef struct {
   const Statistics *statistics;
   const Field *means;
   Field scratch;
-  bool along[AXES];
-  Collapsed collapsed[QUANTITIES]; // if any axis is averaged along
+  bool along[AXES], is_collapsed;
+  Quantity *quantities;
+
+  int count;
   Arena arena;
 } Averages;
 
-static XdmfAttribute attribute_of(int quantity) {
-  const char *name = quantity == VELOCITY_MEAN ? "velocity"
-                     : quantity == PRESSURE_MEAN
-                         ? "pressure"
-                         : statistics_product_name(quantity - FIRST_PRODUCT);
-  return (XdmfAttribute){name, name, quantity == VELOCITY_MEAN ? AXES : 1};
+static int components_of(const Quantity *quantity) { return quantity->variable == 0 ? AXES : 1; }
+
+static Status add_quantity(Averages *averages, const char *name, int variable, int product,
+                           Error *error) {
+  Quantity *quantity = &averages->quantities[averages->count++];
+  *quantity =
+      (Quantity){arena_string(&averages->arena, name, strlen(name), error), variable, product};
+
+  return quantity->name ? STATUS_OK : STATUS_SYSTEM;
 }
 
-static CentredView view_of(const Averages *averages, int quantity, bool as_covariance) {
+static Status list_quantities(Averages *averages, Error *error) {
+  const Case *spec = averages->statistics->flow->spec;
+  TRY_TAKE(&averages->arena, averages->quantities,
+           variable_count(spec) + statistics_product_count(spec), error);
+
+  TRY(add_quantity(averages, "velocity", 0, -1, error));
+  TRY(add_quantity(averages, "pressure", PRESSURE, -1, error));
+  for (int product = 0; product < statistics_product_count(spec); product++) {
+    const int scalar = statistics_factor(product, 1);
+    if (product >= PRODUCTS && statistics_factor(product, 0) == 0)
+      TRY(add_quantity(averages, variable_name(spec, scalar), scalar, -1, error));
+    TRY(add_quantity(averages, statistics_product_name(spec, product).text, -1, product, error));
+  }
+  return STATUS_OK;
+}
+
+static CentredView view_of(const Averages *averages, const Quantity *quantity, bool as_covariance) {
   const Statistics *statistics = averages->statistics;
-  if (quantity == VELOCITY_MEAN) return (CentredView){CENTRED_VELOCITY, averages->means, 1};
-  if (quantity == PRESSURE_MEAN)
-    return (CentredView){CENTRED_SCALAR, &averages->means[PRESSURE],
-                         statistics->flow->spec->fluid.density};
-  statistics_product(statistics, quantity - FIRST_PRODUCT, as_covariance ? averages->means : NULL,
+  if (quantity->variable == 0) return (CentredView){CENTRED_VELOCITY, averages->means, 1};
+  if (quantity->variable > 0)
+    return (CentredView){CENTRED_SCALAR, &averages->means[quantity->variable],
+                         quantity->variable == PRESSURE ? statistics->flow->spec->fluid.density
+                                                        : 1};
+  statistics_product(statistics, quantity->product, as_covariance ? averages->means : NULL,
                      averages->scratch);
   return (CentredView){CENTRED_SCALAR, &averages->scratch, 1};
+}
+
+static double collapsed_mean(const Averages *averages, int variable, int64_t cell) {
+  const Quantity *quantity = averages->quantities;
+  if (variable < AXES) return quantity->collapsed.values[cell * AXES + variable];
+  while (quantity->variable != variable) quantity++;
+  return quantity->collapsed.values[cell];
 }
 
 // A covariance is about the mean over time and the axes together.
 static Status collapse_all(Averages *averages, Error *error) {
   const Level *level = &averages->statistics->flow->level;
-  for (int quantity = 0; quantity < QUANTITIES; quantity++)
-    TRY(collapse_by_mean(&averages->collapsed[quantity], level, view_of(averages, quantity, false),
+  for (Quantity *quantity = averages->quantities; quantity < averages->quantities + averages->count;
+       quantity++) {
+    TRY(collapse_by_mean(&quantity->collapsed, level, view_of(averages, quantity, false),
                          averages->along, &averages->arena, error));
-  const Collapsed *velocity = &averages->collapsed[VELOCITY_MEAN];
-  for (int64_t cell = 0; cell < box_cells(grid_box(&velocity->grid)); cell++) {
-    const double *mean = velocity->values + cell * AXES;
-    for (int product = 0; product < PRODUCTS; product++)
-      averages->collapsed[FIRST_PRODUCT + product].values[cell] -=
-          mean[product_factor(product, 0)] * mean[product_factor(product, 1)];
+    for (int64_t cell = 0;
+         quantity->variable < 0 && cell < box_cells(grid_box(&quantity->collapsed.grid)); cell++)
+      quantity->collapsed.values[cell] -=
+          collapsed_mean(averages, statistics_factor(quantity->product, 0), cell) *
+          collapsed_mean(averages, statistics_factor(quantity->product, 1), cell);
   }
   return flow_agree(averages->statistics->flow, STATUS_OK, error);
 }
 
 static Status write_fields(const char *output, const Averages *averages, Error *error) {
   const Flow *flow = averages->statistics->flow;
-  const bool is_collapsed = averages->collapsed->values;
+
   Store store;
   store_create(&store, flow->level.world, path_of("%s/" STATISTICS_DATA, output).text, error);
   store_write_attribute(&store, "/", "time", STORED_DOUBLE, &flow->time, 1);
   store_write_attribute(&store, "/", "duration", STORED_DOUBLE,
                         &(double){statistics_duration(averages->statistics)}, 1);
-  if (!is_collapsed) store_write_grid(&store, &flow->spec->grid);
-  for (int quantity = 0; quantity < QUANTITIES; quantity++) {
-    const XdmfAttribute attribute = attribute_of(quantity);
-    if (is_collapsed)
-      store_write_collapsed(&store, attribute.name, &averages->collapsed[quantity],
-                            attribute.components);
+  if (!averages->is_collapsed) store_write_grid(&store, &flow->spec->grid);
+  for (const Quantity *quantity = averages->quantities;
+       quantity < averages->quantities + averages->count; quantity++) {
+    if (averages->is_collapsed)
+      store_write_collapsed(&store, quantity->name, &quantity->collapsed, components_of(quantity));
     else
-      store_write_centred(&store, attribute.name, &flow->level, view_of(averages, quantity, true));
+      store_write_centred(&store, quantity->name, &flow->level, view_of(averages, quantity, true));
   }
   return store_close(&store);
 }
 
 static Status write_index(const char *output, const Averages *averages, Error *error) {
   const Flow *flow = averages->statistics->flow;
-  XdmfAttribute attributes[QUANTITIES];
-  for (int quantity = 0; quantity < QUANTITIES; quantity++)
-    attributes[quantity] = attribute_of(quantity);
-  const Grid *grid = averages->collapsed->values ? &averages->collapsed->grid : &flow->spec->grid;
+  const Grid *grid =
+      averages->is_collapsed ? &averages->quantities->collapsed.grid : &flow->spec->grid;
   Text frame = {0};
-  xdmf_add_frame(&frame, grid_box(grid), STATISTICS_DATA, flow->time, attributes, QUANTITIES);
+  xdmf_begin_frame(&frame, grid_box(grid), STATISTICS_DATA, flow->time);
+  for (const Quantity *quantity = averages->quantities;
+       quantity < averages->quantities + averages->count; quantity++)
+    xdmf_add_attribute(&frame, grid_box(grid), STATISTICS_DATA, quantity->name, quantity->name,
+                       components_of(quantity));
+  xdmf_end_frame(&frame);
   const Status status = xdmf_write(path_of("%s/" STATISTICS_FILE, output).text, &frame, error);
   text_release(&frame);
   return status;
 }
 
 static Status write_profiles(const char *output, const Averages *averages, int axis, Error *error) {
-  const GridAxis *along = &averages->collapsed->grid.axis[axis];
+  const GridAxis *along = &averages->quantities->collapsed.grid.axis[axis];
   Text text = {0};
-  text_append(&text, "%c" PROFILE_COLUMNS "\n", AXIS_NAMES[axis]);
+  const Quantity *first = averages->quantities, *end = first + averages->count;
+  text_append(&text, "%c,u,v,w,p", AXIS_NAMES[axis]);
+  for (const Quantity *quantity = first + 2; quantity < end; quantity++)
+    text_append(&text, ",%s", quantity->name);
+  text_append(&text, "\n");
   for (int64_t cell = 0; cell < along->cells; cell++) {
     text_append_number(&text, axis_centre(along, cell));
-    for (int quantity = 0; quantity < QUANTITIES; quantity++) {
-      const int components = attribute_of(quantity).components;
+    for (const Quantity *quantity = first; quantity < end; quantity++) {
+      const int components = components_of(quantity);
       for (int n = 0; n < components; n++) {
         text_append(&text, ",");
-        text_append_number(&text, averages->collapsed[quantity].values[cell * components + n]);
+        text_append_number(&text, quantity->collapsed.values[cell * components + n]);
       }
     }
     text_append(&text, "\n");
@@ -122,16 +163,17 @@ static Status write_all(const char *output, Averages *averages, Error *error) {
   for (int axis = 0; axis < AXES; axis++)
     averages->along[axis] =
         profiled == NO_AXIS ? flow->spec->statistics.average[axis] : axis != profiled;
-  if (averages->along[0] || averages->along[1] || averages->along[2])
-    TRY(collapse_all(averages, error));
+  averages->is_collapsed = averages->along[0] || averages->along[1] || averages->along[2];
+  TRY(world_agree(world, list_quantities(averages, error), error));
+  if (averages->is_collapsed) TRY(collapse_all(averages, error));
   TRY(write_fields(output, averages, error));
   TRY(ON_FIRST_RANK(world, write_index(output, averages, error), error));
   if (profiled == NO_AXIS) return STATUS_OK;
   return ON_FIRST_RANK(world, write_profiles(output, averages, profiled, error), error);
 }
 
-Status averages_write(const char *output, const Statistics *statistics,
-                      const Field means[FLOW_VARIABLES], Field scratch, Error *error) {
+Status averages_write(const char *output, const Statistics *statistics, const Field *means,
+                      Field scratch, Error *error) {
   Averages averages = {statistics, means, scratch};
   const Status status = write_all(output, &averages, error);
   arena_release(&averages.arena);

@@ -4,5 +4,5 @@
 #include "measure/statistics.h"
 
 // `means` comes from statistics_means, and `scratch` is one more field. Collective.
-Status averages_write(const char *output, const Statistics *statistics,
-                      const Field means[FLOW_VARIABLES], Field scratch, Error *error);
+Status averages_write(const char *output, const Statistics *statistics, const Field *means,
+                      Field scratch, Error *error);

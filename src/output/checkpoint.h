@@ -6,6 +6,8 @@
 
 enum { CHECKPOINT_FORMAT = 1 };
 
+#define SCALAR_GROUP "state/" SCALAR_STATE
+
 // Totals over all launches of a run, and over its ranks.
 typedef struct {
   int64_t exchanges, bytes;
@@ -32,12 +34,15 @@ uint64_t checkpoint_header_checksum(const CheckpointHeader *header);
 Status checkpoint_read_header(CheckpointHeader *header, const World *world, const char *path,
                               Arena *arena, Error *error);
 
-// Reads the solution into the flow. With a history, which is for continuing the same problem, it
-// reads that and the rest of the state too.
+// Reads the solution into the flow; a scalar that it lacks is left as it is. With a history, which
+// is for continuing the same problem, it reads that and the rest of the state too.
 Status checkpoint_read_state(const char *path, Flow *flow, History *history, Error *error);
 
 // One of those fields, with a test of its checksum.
 void checkpoint_read_field(Store *store, const Level *level, const StateField *entry);
+
+// Whether it has an entry of the solution.
+bool checkpoint_has(Store *store, const char *entry);
 
 // Whether a checkpoint at the flow's time has the entries of this role. Not collective.
 bool checkpoint_holds(const Flow *flow, StateRole role);

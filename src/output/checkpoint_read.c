@@ -61,14 +61,22 @@ Status checkpoint_read_header(CheckpointHeader *header, const World *world, cons
   store_read_attribute(&store, "run", "halo_bytes", STORED_INTEGER, &header->traffic.bytes);
   header->problem = store_read_text(&store, "problem", arena);
   read_grid(&store, &header->grid, arena);
-  for (int variable = 0; variable < FLOW_VARIABLES; variable++) {
+  for (int variable = 0; variable < FLOW_VARIABLES + store_has(&store, SCALAR_GROUP); variable++) {
     uint64_t checksum;
-    store_read_attribute(&store, path_of("state/%c", VARIABLE_NAMES[variable]).text, "checksum",
-                         STORED_HASH, &checksum);
+    store_read_attribute(&store,
+                         variable < FLOW_VARIABLES
+                             ? path_of("state/%s", variable_name(NULL, variable)).text
+                             : SCALAR_GROUP,
+                         "checksum", STORED_HASH, &checksum);
     header->contents = hash_join(header->contents, checksum);
   }
   if (store.status == STATUS_OK) verify(&store, "/", checkpoint_header_checksum(header));
   return store_close(&store);
+}
+
+bool checkpoint_has(Store *store, const char *entry) {
+  return strncmp(entry, SCALAR_STATE, strlen(SCALAR_STATE)) != 0 ||
+         (store_has(store, SCALAR_GROUP) && store_has(store, path_of("state/%s", entry).text));
 }
 
 void checkpoint_read_field(Store *store, const Level *level, const StateField *entry) {
@@ -113,14 +121,15 @@ Status checkpoint_read_state(const char *path, Flow *flow, History *history, Err
   store_open(&store, flow->level.world, path, error);
   store_read_attribute(&store, "/", "step", STORED_INTEGER, &flow->step);
   store_read_attribute(&store, "/", "time", STORED_DOUBLE, &flow->time);
-  for (int n = 0; n < state->field_count; n++)
-    if (history ? checkpoint_holds(flow, state->fields[n].role)
-                : state->fields[n].role == STATE_SOLUTION)
-      checkpoint_read_field(&store, &flow->level, &state->fields[n]);
-  for (int n = 0; n < state->numbers_count; n++)
-    if (history ? checkpoint_holds(flow, state->numbers[n].role)
-                : state->numbers[n].role == STATE_SOLUTION)
-      read_numbers(&store, &state->numbers[n], &scratch);
+  for (int n = 0; n < state->fields.count; n++)
+    if (history ? checkpoint_holds(flow, state->fields.items[n].role)
+                : state->fields.items[n].role == STATE_SOLUTION &&
+                      checkpoint_has(&store, state->fields.items[n].name))
+      checkpoint_read_field(&store, &flow->level, &state->fields.items[n]);
+  for (int n = 0; n < state->numbers.count; n++)
+    if (history ? checkpoint_holds(flow, state->numbers.items[n].role)
+                : state->numbers.items[n].role == STATE_SOLUTION)
+      read_numbers(&store, &state->numbers.items[n], &scratch);
   if (history) read_history(&store, history, &scratch);
   arena_release(&scratch);
   return store_close(&store);

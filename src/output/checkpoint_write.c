@@ -62,15 +62,19 @@ static void write_run(Store *store, const Level *level, HaloTraffic traffic) {
 static void write_state(Store *store, const Flow *flow) {
   const State *state = &flow->state;
   store_add_group(store, "state");
-  for (int n = 0; n < state->field_count; n++) {
-    const StateField *entry = &state->fields[n];
+  if (flow->scalars.count > 0) {
+    store_add_group(store, SCALAR_GROUP);
+    write_checksum(store, SCALAR_GROUP, digest_flow(flow));
+  }
+  for (int n = 0; n < state->fields.count; n++) {
+    const StateField *entry = &state->fields.items[n];
     if (!checkpoint_holds(flow, entry->role)) continue;
     const Path name = path_of("state/%s", entry->name);
     store_move_field(store, name.text, &flow->level, entry->field, entry->staggered);
     write_checksum(store, name.text, digest_field(&flow->level, entry->field, entry->staggered));
   }
-  for (int n = 0; n < state->numbers_count; n++) {
-    const StateNumbers *entry = &state->numbers[n];
+  for (int n = 0; n < state->numbers.count; n++) {
+    const StateNumbers *entry = &state->numbers.items[n];
     if (!checkpoint_holds(flow, entry->role)) continue;
     write_checked_list(store, path_of("state/%s", entry->name).text,
                        entry->reals ? STORED_DOUBLE : STORED_INTEGER,
@@ -94,12 +98,18 @@ static void write_history(Store *store, const History *history) {
 }
 
 static Status write_xdmf(const char *folder, const Flow *flow, Error *error) {
+  const Case *spec = flow->spec;
   const Path data = folder_step_file(folder, flow->step, ".h5");
-  const XdmfAttribute pressure = {
-      flow->spec->fluid.density == 1 ? "pressure" : "pressure_over_density", "state/p", 1};
   Text text = {0};
-  xdmf_add_frame(&text, grid_box(&flow->spec->grid), path_file_name(data.text), flow->time,
-                 &pressure, 1);
+  xdmf_begin_frame(&text, grid_box(&spec->grid), path_file_name(data.text), flow->time);
+  for (int variable = PRESSURE; variable < variable_count(spec); variable++) {
+    const char *name = variable > PRESSURE        ? variable_name(spec, variable)
+                       : spec->fluid.density == 1 ? "pressure"
+                                                  : "pressure_over_density";
+    xdmf_add_attribute(&text, grid_box(&spec->grid), path_file_name(data.text), name,
+                       path_of("state/%s", variable_entry(spec, variable, NULL).text).text, 1);
+  }
+  xdmf_end_frame(&text);
   const Status status = xdmf_write(folder_step_file(folder, flow->step, ".xmf").text, &text, error);
   text_release(&text);
   return status;

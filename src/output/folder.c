@@ -17,7 +17,7 @@ static const struct {
                    {FORCES_FILE, "step,time"},
                    {STATISTICS_FILE, XDMF_SIGNATURE, true},
                    {STATISTICS_DATA, "?HDF", true},
-                   {PROFILES_FILE, "?" PROFILE_COLUMNS, true},
+                   {PROFILES_FILE, "?,u,v,w,p,uu,vv,ww,uv,uw,vw", true},
                    {SUMMARY_FILE, SUMMARY_SIGNATURE}};
 
 Path folder_step_file(const char *folder, int64_t step, const char *extension) {

@@ -20,7 +20,6 @@
 #define PROFILES_FILE "profiles.csv"
 
 // After the coordinate.
-#define PROFILE_COLUMNS ",u,v,w,p,uu,vv,ww,uv,uw,vw"
 
 // `folder`/STEP`extension`
 Path folder_step_file(const char *folder, int64_t step, const char *extension);

@@ -1,18 +1,32 @@
 #include "output/frames.h"
 
+#include "case/keys.h"
 #include "output/folder.h"
 #include "output/store_fields.h"
 #include "output/xdmf.h"
 
-static const struct {
-  const char *name;
-  Centred kind;
-} FIELDS[OUTPUT_FIELDS] = {[OUTPUT_VELOCITY] = {"velocity", CENTRED_VELOCITY},
-                           [OUTPUT_PRESSURE] = {"pressure", CENTRED_SCALAR},
-                           [OUTPUT_VORTICITY] = {"vorticity", CENTRED_VORTICITY},
-                           [OUTPUT_Q] = {"q_criterion", CENTRED_Q},
-                           [OUTPUT_EDDY_VISCOSITY] = {"eddy_viscosity", CENTRED_SCALAR},
-                           [OUTPUT_SOLID] = {"solid", CENTRED_SCALAR}};
+// A field is an OutputField or, after those, a scalar.
+static int field_count(const Case *spec) { return OUTPUT_FIELDS + spec->scalars.count; }
+
+static const char *name_of(const Case *spec, int field) {
+  return field < OUTPUT_FIELDS ? output_field_name((OutputField)field)
+                               : spec->scalars.items[field - OUTPUT_FIELDS].name;
+}
+
+static CentredView view_of(const Flow *flow, int field) {
+  switch (field) {
+  case OUTPUT_VELOCITY: return (CentredView){CENTRED_VELOCITY, flow->variables, 1};
+  case OUTPUT_PRESSURE:
+    return (CentredView){CENTRED_SCALAR, &flow->variables[PRESSURE], flow->spec->fluid.density};
+  case OUTPUT_VORTICITY: return (CentredView){CENTRED_VORTICITY, flow->variables, 1};
+  case OUTPUT_Q: return (CentredView){CENTRED_Q, flow->variables, 1};
+  case OUTPUT_SOLID: return (CentredView){CENTRED_SCALAR, &flow->conditions.solid_share, 1};
+  case OUTPUT_EDDY_VISCOSITY: return (CentredView){CENTRED_SCALAR, &flow->eddies.viscosity, 1};
+  default:
+    return (CentredView){CENTRED_SCALAR, &flow->variables[FLOW_VARIABLES + field - OUTPUT_FIELDS],
+                         1};
+  }
+}
 
 // The frames are in this folder, and the XDMF file beside it has its name.
 static Path data_folder(const Frames *frames) {
@@ -20,19 +34,19 @@ static Path data_folder(const Frames *frames) {
                        : path_of("%s/" SNAPSHOT_FOLDER, frames->output);
 }
 
-static void add_frame(Frames *frames, int64_t step, double time, const bool holds[OUTPUT_FIELDS]) {
+// With the fields that the store has or, without one, those that the case asks for.
+static void append_frame(Text *text, const Frames *frames, int64_t step, double time,
+                         Store *store) {
   const Case *spec = frames->flow->spec;
-  XdmfAttribute attributes[OUTPUT_FIELDS];
-  int count = 0;
-  for (int field = 0; field < OUTPUT_FIELDS; field++)
-    if (holds[field])
-      attributes[count++] = (XdmfAttribute){FIELDS[field].name, FIELDS[field].name,
-                                            centred_components(FIELDS[field].kind)};
+  const Path file = folder_step_file(path_file_name(data_folder(frames).text), step, ".h5");
   Box box = grid_box(&spec->grid);
   if (frames->slice) box.hi[frames->slice->normal] = 1;
-  xdmf_add_frame(&frames->listed, box,
-                 folder_step_file(path_file_name(data_folder(frames).text), step, ".h5").text,
-                 spec->solver.mode == MODE_STEADY ? (double)step : time, attributes, count);
+  xdmf_begin_frame(text, box, file.text, spec->solver.mode == MODE_STEADY ? (double)step : time);
+  for (int field = 0; field < field_count(spec); field++)
+    if (store ? store_has(store, name_of(spec, field)) : spec->output.fields[field])
+      xdmf_add_attribute(text, box, file.text, name_of(spec, field), name_of(spec, field),
+                         centred_components(view_of(frames->flow, field).kind));
+  xdmf_end_frame(text);
 }
 
 static Status write_index(const Frames *frames, Error *error) {
@@ -50,19 +64,19 @@ static void recall(Frames *frames, int64_t step) {
              folder_step_file(data_folder(frames).text, step, ".h5").text, &ignored);
   double time;
   int64_t normal = 0;
-  bool holds[OUTPUT_FIELDS];
   store_read_attribute(&store, "/", "time", STORED_DOUBLE, &time);
   if (frames->slice) store_read_attribute(&store, "/", "normal", STORED_INTEGER, &normal);
-  for (int field = 0; field < OUTPUT_FIELDS; field++)
-    holds[field] = store_has(&store, FIELDS[field].name);
-  if (store_close(&store) == STATUS_OK && (!frames->slice || normal == frames->slice->normal))
-    add_frame(frames, step, time, holds);
+  const size_t before = frames->listed.length;
+  append_frame(&frames->listed, frames, step, time, &store);
+  if (store_close(&store) != STATUS_OK || (frames->slice && normal != frames->slice->normal))
+    text_truncate(&frames->listed, before);
 }
 
 Status frames_open(Frames *frames, const char *output, const Flow *flow, const Slice *slice,
                    int64_t last_step, Error *error) {
   *frames = (Frames){flow, slice, output, {0}};
   const World *world = flow->level.world;
+
   const Path folder = data_folder(frames);
   Arena scratch = {0};
   StepList list;
@@ -77,7 +91,7 @@ Status frames_open(Frames *frames, const char *output, const Flow *flow, const S
 }
 
 bool frames_are_wanted(const Case *spec) {
-  for (int field = 0; field < OUTPUT_FIELDS; field++)
+  for (int field = 0; field < field_count(spec); field++)
     if (spec->output.fields[field]) return true;
   return false;
 }
@@ -96,17 +110,12 @@ static void write_plane(Store *store, const Frames *frames, const char *name, Ce
   arena_release(&scratch);
 }
 
-static void write_field(Store *store, const Frames *frames, OutputField field) {
+static void write_field(Store *store, const Frames *frames, int field) {
   const Flow *flow = frames->flow;
-  CentredView view = {FIELDS[field].kind, flow->variables, 1};
-  if (field == OUTPUT_PRESSURE)
-    view = (CentredView){view.kind, &flow->variables[PRESSURE], flow->spec->fluid.density};
-  if (field == OUTPUT_EDDY_VISCOSITY) view.fields = &flow->eddies.viscosity;
-  if (field == OUTPUT_SOLID) view.fields = &flow->conditions.solid_share;
   if (frames->slice)
-    write_plane(store, frames, FIELDS[field].name, view);
+    write_plane(store, frames, name_of(flow->spec, field), view_of(flow, field));
   else
-    store_write_centred(store, FIELDS[field].name, &flow->level, view);
+    store_write_centred(store, name_of(flow->spec, field), &flow->level, view_of(flow, field));
 }
 
 Status frames_write(Frames *frames, Error *error) {
@@ -123,10 +132,10 @@ Status frames_write(Frames *frames, Error *error) {
                           1);
   else
     store_write_grid(&store, &flow->spec->grid);
-  for (OutputField field = 0; field < OUTPUT_FIELDS; field++)
+  for (int field = 0; field < field_count(flow->spec); field++)
     if (flow->spec->output.fields[field]) write_field(&store, frames, field);
   TRY(store_close(&store));
-  add_frame(frames, flow->step, flow->time, flow->spec->output.fields);
+  append_frame(&frames->listed, frames, flow->step, flow->time, NULL);
   return ON_FIRST_RANK(world, write_index(frames, error), error);
 }
 

@@ -1,14 +1,28 @@
 #include "output/history.h"
 
-#define FIRST_COLUMNS "step", "time", "dt", "kinetic_energy", "max_divergence"
-#define LAST_COLUMNS "acceleration_x", "acceleration_y", "acceleration_z"
+static Status add_columns(History *history, const char *words, Arena *arena, Error *error) {
+  for (Span rest = span_of(words); rest.length > 0;) {
+    const Span name = span_take_word(&rest);
+    history->names[history->columns] = arena_string(arena, name.start, name.length, error);
+    if (!history->names[history->columns++]) return STATUS_SYSTEM;
+  }
+  return STATUS_OK;
+}
 
-void history_create(History *history, SolverMode mode) {
-  *history = mode == MODE_STEADY
-                 ? (History){.names = {FIRST_COLUMNS, "residual_u", "residual_v", "residual_w",
-                                       "residual_continuity", "error_estimate", LAST_COLUMNS}}
-                 : (History){.names = {FIRST_COLUMNS, "courant", LAST_COLUMNS}};
-  while (history->names[history->columns]) history->columns++;
+Status history_create(History *history, const Case *spec, Arena *arena, Error *error) {
+  enum { MOST_FIXED_COLUMNS = 16 };
+  const bool is_steady = spec->solver.mode == MODE_STEADY;
+  *history = (History){(const char **)arena_take(arena, MOST_FIXED_COLUMNS + spec->scalars.count,
+                                                 sizeof(char *), error)};
+  if (!history->names) return STATUS_SYSTEM;
+  TRY(add_columns(history, "step time dt kinetic_energy max_divergence", arena, error));
+  if (is_steady)
+    TRY(add_columns(history, "residual_u residual_v residual_w residual_continuity", arena, error));
+  for (int n = 0; n < spec->scalars.count && is_steady; n++)
+    TRY(add_columns(history, path_of("residual_%s", spec->scalars.items[n].name).text, arena,
+                    error));
+  TRY(add_columns(history, is_steady ? "error_estimate" : "courant", arena, error));
+  return add_columns(history, "acceleration_x acceleration_y acceleration_z", arena, error);
 }
 
 Status history_extend(History *history, double **row, Error *error) {
@@ -35,6 +49,7 @@ Status history_add(History *history, const Flow *flow, const FlowTotals *totals,
   if (flow->spec->solver.mode == MODE_STEADY) {
     for (int axis = 0; axis < AXES; axis++) *row++ = report->momentum[axis];
     *row++ = report->continuity;
+    for (int n = 0; n < flow->scalars.count; n++) *row++ = report->scalars[n];
     *row++ = report->error;
   } else {
     *row++ = report->courant;

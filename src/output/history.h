@@ -4,16 +4,15 @@
 #include "flow/report.h"
 #include "measure/totals.h"
 
-enum { MAX_HISTORY_COLUMNS = 16 };
-
 typedef struct {
-  const char *names[MAX_HISTORY_COLUMNS];
+  const char **names;
   int columns;
   int64_t rows, capacity;
   double *values; // row after row; the first column is the step
 } History;
 
-void history_create(History *history, SolverMode mode);
+// The names last as long as the arena.
+Status history_create(History *history, const Case *spec, Arena *arena, Error *error);
 
 // Makes room for one more row, and points at it.
 Status history_extend(History *history, double **row, Error *error);

@@ -72,8 +72,9 @@ static void fill(const Regrid *regrid, Field field) {
 }
 
 // The ranks' boxes overlap, so the checksums are tested on an even split of the stored grid.
-static Status verify(Store *store, const Grid *stored, const Level *like, Device *host,
+static Status verify(Store *store, const Grid *stored, const Flow *flow, Device *host,
                      Arena *arena) {
+  const Level *like = &flow->level;
   LevelShape shape = {.grid = *stored, .halo_depth = 1};
   Level level;
   Status status = device_open(host, DEVICE_CPU, 0, like->world->threads, store->error);
@@ -83,11 +84,12 @@ static Status verify(Store *store, const Grid *stored, const Level *like, Device
   if (status == STATUS_OK)
     status = level_create(&level, &shape, like->world, host, arena, store->error);
   if (!store_agree(store, status) || status != STATUS_OK) return store->status;
-  StateField entry = {.field = level_field(&level, PRECISION_DOUBLE)};
-  for (int variable = 0; variable < FLOW_VARIABLES; variable++) {
-    entry.name[0] = VARIABLE_NAMES[variable];
-    entry.staggered = staggering_of(variable);
-    checkpoint_read_field(store, &level, &entry);
+  const Field field = level_field(&level, PRECISION_DOUBLE);
+  for (int64_t n = 0; n < flow->state.fields.count; n++) {
+    StateField entry = flow->state.fields.items[n];
+    entry.field = field;
+    if (entry.role == STATE_SOLUTION && checkpoint_has(store, entry.name))
+      checkpoint_read_field(store, &level, &entry);
   }
   return store->status;
 }
@@ -97,14 +99,17 @@ Status regrid_checkpoint(const char *path, const Grid *stored, Flow *flow, Error
   Arena arena = {0};
   Device host = {0};
   store_open(&store, flow->level.world, path, error);
-  if (store.status == STATUS_OK) verify(&store, stored, &flow->level, &host, &arena);
+  if (store.status == STATUS_OK) verify(&store, stored, flow, &host, &arena);
   device_close(&host);
-  for (int variable = 0; variable < FLOW_VARIABLES && store.status == STATUS_OK; variable++) {
+  for (int variable = 0; variable < variable_count(flow->spec) && store.status == STATUS_OK;
+       variable++) {
+    const Path entry = variable_entry(flow->spec, variable, NULL);
+    if (!checkpoint_has(&store, entry.text)) continue;
     arena_release(&arena);
     Regrid regrid = {&flow->level, stored, staggering_of(variable)};
     const Status planned = plan(&regrid, &arena, error);
     if (!store_agree(&store, planned) || planned != STATUS_OK) break;
-    store_read_box(&store, path_of("state/%c", VARIABLE_NAMES[variable]).text,
+    store_read_box(&store, path_of("state/%s", entry.text).text,
                    grid_points(stored, regrid.staggered), regrid.needed, regrid.values);
     fill(&regrid, flow->variables[variable]);
   }

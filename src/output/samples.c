@@ -8,7 +8,8 @@ static Status create_probes(Samples *samples, Flow *flow, Error *error) {
   const int64_t count = flow->spec->probes.count;
   double *points;
   TRY_TAKE(&flow->arena, points, count * AXES, error);
-  TRY_TAKE(&flow->arena, samples->probe_row, STEP_AND_TIME + count * FLOW_VARIABLES, error);
+  TRY_TAKE(&flow->arena, samples->probe_row, STEP_AND_TIME + count * variable_count(flow->spec),
+           error);
   for (int64_t n = 0; n < count; n++)
     memcpy(points + n * AXES, flow->spec->probes.items[n].at, AXES * sizeof *points);
   return sampler_create(&samples->probes, flow, points, count, error);
@@ -41,8 +42,8 @@ Status samples_create(Samples *samples, Flow *flow, Error *error) {
 void samples_name_probe_columns(const Case *spec, Text *names) {
   text_append(names, "step,time");
   for (int n = 0; n < spec->probes.count; n++)
-    for (int variable = 0; variable < FLOW_VARIABLES; variable++)
-      text_append(names, ",%s_%c", spec->probes.items[n].name, VARIABLE_NAMES[variable]);
+    for (int variable = 0; variable < variable_count(spec); variable++)
+      text_append(names, ",%s_%s", spec->probes.items[n].name, variable_name(spec, variable));
 }
 
 const double *samples_read_probe_row(Samples *samples) {
@@ -50,19 +51,23 @@ const double *samples_read_probe_row(Samples *samples) {
   samples->probe_row[0] = (double)flow->step;
   samples->probe_row[1] = flow->time;
   memcpy(samples->probe_row + STEP_AND_TIME, sampler_read(samples->probes, flow->variables),
-         (size_t)flow->spec->probes.count * FLOW_VARIABLES * sizeof(double));
+         (size_t)flow->spec->probes.count * (size_t)variable_count(flow->spec) * sizeof(double));
   return samples->probe_row;
 }
 
-static Status write_line(const char *folder, const Line *line, const double *points,
-                         const double *values, Error *error) {
+static Status write_line(const Case *spec, const char *folder, const Line *line,
+                         const double *points, const double *values, Error *error) {
   TRY(folder_create(folder, error));
   Text text = {0};
-  text_append(&text, "x,y,z,u,v,w,p\n");
+  const int columns = AXES + variable_count(spec);
+  text_append(&text, "x,y,z");
+  for (int variable = 0; variable < variable_count(spec); variable++)
+    text_append(&text, ",%s", variable_name(spec, variable));
+  text_append(&text, "\n");
   for (int64_t point = 0; point < line->points; point++) {
-    for (int column = 0; column < AXES + FLOW_VARIABLES; column++) {
+    for (int column = 0; column < columns; column++) {
       text_append_number(&text, column < AXES ? *points++ : *values++);
-      text_append(&text, column + 1 < AXES + FLOW_VARIABLES ? "," : "\n");
+      text_append(&text, column + 1 < columns ? "," : "\n");
     }
   }
   const Status status = file_replace(path_of("%s/%s.csv", folder, line->name).text, &text, error);
@@ -78,10 +83,10 @@ Status samples_write_lines(Samples *samples, const char *output, Error *error) {
   TRY(flow_agree(flow, STATUS_OK, error));
   for (int n = 0; n < flow->spec->lines.count; n++) {
     const Line *line = &flow->spec->lines.items[n];
-    TRY(ON_FIRST_RANK(flow->level.world, write_line(folder.text, line, points, values, error),
-                      error));
+    TRY(ON_FIRST_RANK(flow->level.world,
+                      write_line(flow->spec, folder.text, line, points, values, error), error));
     points += line->points * AXES;
-    values += line->points * FLOW_VARIABLES;
+    values += line->points * variable_count(flow->spec);
   }
   return STATUS_OK;
 }

@@ -39,7 +39,8 @@ static void add_vector(Text *text, const char *indent, const char *key, const do
 }
 
 static void add_surfaces(Text *text, const char *indent, const Case *spec, const double *areas,
-                         const Load *loads) {
+                         const Figures *figures) {
+  const Load *loads = figures->loads;
   text_append(text, ",\n%s\"surfaces\": {", indent);
   for (int n = 0; n < spec->surfaces.count; n++) {
     text_append(text, "%s\n%s  \"%s\": {\"area\": ", n ? "," : "", indent,
@@ -53,7 +54,12 @@ static void add_surfaces(Text *text, const char *indent, const Case *spec, const
     append_number(text, loads[n].mean_pressure);
     text_append(text, ", \"flow_rate\": ");
     append_number(text, loads[n].flow_rate);
-    text_append(text, "}");
+    text_append(text, ", \"scalar_flow\": {");
+    for (int scalar = 0; scalar < spec->scalars.count; scalar++) {
+      text_append(text, "%s\"%s\": ", scalar ? ", " : "", spec->scalars.items[scalar].name);
+      append_number(text, figures->scalar_flows[n * spec->scalars.count + scalar]);
+    }
+    text_append(text, "}}");
   }
   text_append(text, "}");
 }
@@ -66,8 +72,8 @@ static void add_figures(Text *text, const char *indent, const Case *spec, const 
   const double *values = figures->probe_values;
   for (int n = 0; n < spec->probes.count; n++) {
     text_append(text, "%s\n%s  \"%s\": {", n ? "," : "", indent, spec->probes.items[n].name);
-    for (int variable = 0; variable < FLOW_VARIABLES; variable++) {
-      text_append(text, "%s\"%c\": ", variable ? ", " : "", VARIABLE_NAMES[variable]);
+    for (int variable = 0; variable < variable_count(spec); variable++) {
+      text_append(text, "%s\"%s\": ", variable ? ", " : "", variable_name(spec, variable));
       append_number(text, *values++);
     }
     text_append(text, "}");
@@ -79,12 +85,12 @@ static void add_results(Text *text, const Case *spec, const Summary *summary) {
   add_number(text, "kinetic_energy", summary->totals.kinetic_energy);
   add_number(text, "max_divergence", summary->totals.max_divergence);
   add_figures(text, "  ", spec, &summary->last);
-  add_surfaces(text, "  ", spec, summary->areas, summary->last.loads);
+  add_surfaces(text, "  ", spec, summary->areas, &summary->last);
   if (summary->averaged_time > 0) {
     text_append(text, ",\n  \"mean\": {\n  ");
     add_number(text, "duration", summary->averaged_time);
     add_figures(text, "    ", spec, &summary->mean);
-    add_surfaces(text, "    ", spec, summary->areas, summary->mean.loads);
+    add_surfaces(text, "    ", spec, summary->areas, &summary->mean);
     text_append(text, "}");
   }
   text_append(text, ",\n  \"lines\": [");

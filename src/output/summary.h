@@ -25,6 +25,7 @@ typedef struct {
   double mean_velocity[AXES], driving_acceleration[AXES];
   const double *probe_values; // as the sampler gives them
   const Load *loads;          // for each surface
+  const double *scalar_flows; // for each surface and then each scalar
 } Figures;
 
 typedef struct {

@@ -5,8 +5,7 @@
 #define DOUBLES "NumberType=\"Float\" Precision=\"8\" Format=\"HDF\""
 #define THREE_EXTENTS "%" PRId64 " %" PRId64 " %" PRId64
 
-void xdmf_add_frame(Text *text, Box box, const char *file, double time,
-                    const XdmfAttribute *attributes, int count) {
+void xdmf_begin_frame(Text *text, Box box, const char *file, double time) {
   text_append(text, "  <Grid Name=\"flow\" GridType=\"Uniform\">\n    <Time Value=\"");
   text_append_number(text, time);
   text_append(text,
@@ -18,17 +17,20 @@ void xdmf_add_frame(Text *text, Box box, const char *file, double time,
                 "      <DataItem Dimensions=\"%" PRId64 "\" " DOUBLES ">%s:/grid/%c</DataItem>\n",
                 box.hi[axis] + 1, file, AXIS_NAMES[axis]);
   text_append(text, "    </Geometry>\n");
-  for (const XdmfAttribute *attribute = attributes; attribute < attributes + count; attribute++) {
-    const bool is_vector = attribute->components == AXES;
-    text_append(text,
-                "    <Attribute Name=\"%s\" AttributeType=\"%s\" Center=\"Cell\">\n"
-                "      <DataItem Dimensions=\"" THREE_EXTENTS "%s\" " DOUBLES ">%s:/%s</DataItem>\n"
-                "    </Attribute>\n",
-                attribute->name, is_vector ? "Vector" : "Scalar", box.hi[2], box.hi[1], box.hi[0],
-                is_vector ? " 3" : "", file, attribute->dataset);
-  }
-  text_append(text, "  </Grid>\n");
 }
+
+void xdmf_add_attribute(Text *text, Box box, const char *file, const char *name,
+                        const char *dataset, int components) {
+  const bool is_vector = components == AXES;
+  text_append(text,
+              "    <Attribute Name=\"%s\" AttributeType=\"%s\" Center=\"Cell\">\n"
+              "      <DataItem Dimensions=\"" THREE_EXTENTS "%s\" " DOUBLES ">%s:/%s</DataItem>\n"
+              "    </Attribute>\n",
+              name, is_vector ? "Vector" : "Scalar", box.hi[2], box.hi[1], box.hi[0],
+              is_vector ? " 3" : "", file, dataset);
+}
+
+void xdmf_end_frame(Text *text) { text_append(text, "  </Grid>\n"); }
 
 Status xdmf_write(const char *path, const Text *frames, Error *error) {
   TRY(text_check(frames, error));

@@ -7,15 +7,14 @@
 
 #define XDMF_SIGNATURE "<?xml version=\"1.0\"?>\n<!-- Written by flowsolve -->\n"
 
-// Values at the cell centres.
-typedef struct {
-  const char *name, *dataset;
-  int components;
-} XdmfAttribute;
-
 // `box` has the grid's cells, and `file` is relative to the XDMF file.
-void xdmf_add_frame(Text *text, Box box, const char *file, double time,
-                    const XdmfAttribute *attributes, int count);
+void xdmf_begin_frame(Text *text, Box box, const char *file, double time);
+
+// Values at the cell centres.
+void xdmf_add_attribute(Text *text, Box box, const char *file, const char *name,
+                        const char *dataset, int components);
+
+void xdmf_end_frame(Text *text);
 
 // Writes such frames as a time series.
 Status xdmf_write(const char *path, const Text *frames, Error *error);

@@ -49,8 +49,23 @@ static void describe_fluid(const Run *run) {
   append_vector(&text, ", acceleration (", fluid->acceleration);
   for (int axis = 0; axis < AXES; axis++)
     if (run->flow.holds_mean[axis])
-      text_append(&text, ", mean %c held at %g", VARIABLE_NAMES[axis], run->flow.held_mean[axis]);
+      text_append(&text, ", mean %s held at %g", variable_name(&run->spec, axis),
+                  run->flow.held_mean[axis]);
   show(run, "fluid", &text);
+}
+
+static void describe_scalars(const Run *run) {
+  const Case *spec = &run->spec;
+  for (int n = 0; n < spec->scalars.count; n++) {
+    const ScalarSettings *scalar = &spec->scalars.items[n];
+    Text text = {0};
+    text_append(&text, "%s: diffusivity %g, %s convection", scalar->name, scalar->diffusivity,
+                convection_name(scalar->convection));
+    if (scalar->expansion != 0)
+      text_append(&text, ", expansion %g about %g", scalar->expansion, scalar->reference);
+    if (!formula_is_zero(scalar->source)) text_append(&text, ", with a source");
+    show(run, "scalar", &text);
+  }
 }
 
 // With `boundary` NULL, the faces that have walls which no section names. False if there are none.
@@ -154,6 +169,7 @@ void describe_start(const Run *run) {
   display_line(run->display, "flowsolve", FLOWSOLVE_VERSION ": %s", run->spec.path);
   describe_grid(run);
   describe_fluid(run);
+  describe_scalars(run);
   describe_boundaries(run);
   describe_solids(run);
   describe_solver(run);
@@ -217,11 +233,17 @@ void describe_progress(const Run *run) {
   }
   const Report *report = &run->report;
   if (report->note) display_line(run->display, "note", "%s", report->note);
+  double worst = 0;
+  char scalars[32] = "";
+  for (int n = 0; n < run->spec.scalars.count; n++) worst = fmax(worst, report->scalars[n]);
+  if (run->spec.scalars.count > 0)
+    snprintf(scalars, sizeof scalars, " %.8s %.0e",
+             run->spec.scalars.count > 1 ? "scalars" : run->spec.scalars.items->name, worst);
   display_progress(run->display, run->summary.outcome != OUTCOME_RUNNING,
                    "cycle %3" PRId64
-                   " error %.1e  residuals u %.0e v %.0e w %.0e mass %.0e %6.1f s",
+                   " error %.1e  residuals u %.0e v %.0e w %.0e mass %.0e%s %6.1f s",
                    run->flow.step, report->error, report->momentum[0], report->momentum[1],
-                   report->momentum[2], report->continuity, world_clock() - run->launched);
+                   report->momentum[2], report->continuity, scalars, world_clock() - run->launched);
 }
 
 static void describe_files(const Run *run) {

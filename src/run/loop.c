@@ -98,7 +98,8 @@ static Status take_step(Run *run, Pace *pace, Error *error) {
   TRY(solver_plan(&run->solver, &until, error));
   statistics_before_step(&run->recorder.statistics, until);
   const Status status = solver_step(&run->solver, &run->report, error);
-  statistics_after_step(&run->recorder.statistics);
+  if (run->solver.transient)
+    statistics_after_step(&run->recorder.statistics, transient_mean_flows(run->solver.transient));
   const double seconds = world_clock() - began;
   run->summary.seconds.solve += seconds;
   pace->longest_step = fmax(pace->longest_step, seconds);

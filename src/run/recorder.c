@@ -8,19 +8,25 @@
 Status recorder_create(Recorder *recorder, const char *output, Flow *flow, const Solver *solver,
                        Error *error) {
   *recorder = (Recorder){.output = output, .flow = flow, .last_row = -1, .last_snapshot = -1};
-  history_create(&recorder->history, flow->spec->solver.mode);
+  TRY(history_create(&recorder->history, flow->spec, &flow->arena, error));
   TRY(loads_create(&recorder->loads, flow, error));
   TRY(statistics_create(&recorder->statistics, flow, &recorder->loads, error));
   TRY_TAKE(&flow->arena, recorder->mean_loads, flow->spec->surfaces.count, error);
   TRY_TAKE(&flow->arena, recorder->force_row, forces_count_columns(flow->spec), error);
+  const int64_t flows = (int64_t)flow->spec->surfaces.count * flow->scalars.count;
+  TRY_TAKE(&flow->arena, recorder->scalar_flows, flows, error);
+  TRY_TAKE(&flow->arena, recorder->mean_scalar_flows, flows, error);
+  TRY_TAKE(&flow->arena, recorder->means, variable_count(flow->spec), error);
   if (solver->transient) {
+    memcpy(recorder->means + FLOW_VARIABLES, transient_spare_scalars(solver->transient),
+           (size_t)flow->scalars.count * sizeof(Field));
     memcpy(recorder->means, transient_spare_velocity(solver->transient), AXES * sizeof(Field));
     recorder->means[PRESSURE] = transient_spare_fields(solver->transient)[0];
     recorder->scratch = transient_spare_fields(solver->transient)[1];
   }
   TRY_TAKE(&flow->arena, recorder->slices, flow->spec->slices.count, error);
-  TRY_TAKE(&flow->arena, recorder->mean_probes, (int64_t)flow->spec->probes.count * FLOW_VARIABLES,
-           error);
+  TRY_TAKE(&flow->arena, recorder->mean_probes,
+           (int64_t)flow->spec->probes.count * variable_count(flow->spec), error);
   state_add_integers(&flow->state, "last_row", STATE_SOLVER, &recorder->last_row, 1);
   state_add_integers(&flow->state, "last_snapshot", STATE_SOLVER, &recorder->last_snapshot, 1);
   return samples_create(&recorder->samples, flow, error);
@@ -167,11 +173,13 @@ static Status write_statistics(Recorder *recorder, Summary *summary, Error *erro
   statistics_mean_drive(statistics, summary->mean.driving_acceleration);
   memcpy(summary->mean.mean_velocity, flow_means(flow, recorder->means).mean,
          sizeof summary->mean.mean_velocity);
-  summary->mean.probe_values =
-      memcpy(recorder->mean_probes, sampler_read(recorder->samples.probes, recorder->means),
-             (size_t)flow->spec->probes.count * FLOW_VARIABLES * sizeof(double));
+  summary->mean.probe_values = memcpy(
+      recorder->mean_probes, sampler_read(recorder->samples.probes, recorder->means),
+      (size_t)flow->spec->probes.count * (size_t)variable_count(flow->spec) * sizeof(double));
   statistics_mean_loads(statistics, recorder->means, recorder->mean_loads);
   summary->mean.loads = recorder->mean_loads;
+  statistics_mean_flows(statistics, recorder->mean_scalar_flows);
+  summary->mean.scalar_flows = recorder->mean_scalar_flows;
   return averages_write(recorder->output, statistics, recorder->means, recorder->scratch, error);
 }
 
@@ -191,6 +199,8 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
          sizeof flow->driving_acceleration);
   summary->areas = recorder->loads.areas;
   summary->last.loads = loads_measure_all(&recorder->loads, flow->variables);
+  scalars_find_flows(&flow->scalars, flow->variables, recorder->scalar_flows);
+  summary->last.scalar_flows = recorder->scalar_flows;
   summary->last.probe_values = sampler_read(recorder->samples.probes, flow->variables);
   TRY(flow_agree(flow, STATUS_OK, error));
   return ON_FIRST_RANK(world, summary_write(recorder->output, flow, summary, error), error);

@@ -17,8 +17,8 @@ typedef struct {
   Frames snapshots, *slices;
   Loads loads;
   Statistics statistics;
-  Field means[FLOW_VARIABLES], scratch; // borrowed from the solver, for the statistics
-  double *mean_probes, *force_row;
+  Field *means, scratch; // borrowed from the solver, for the statistics
+  double *mean_probes, *force_row, *scalar_flows, *mean_scalar_flows;
   Load *mean_loads;
   Series history_file, probes_file, forces_file; // on rank 0
   HaloTraffic earlier_traffic;

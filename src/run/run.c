@@ -30,8 +30,8 @@ static Status survey(Run *run, bool looks_at_solids, Error *error) {
 static Status take_memory(Run *run, Error *error) {
   TRY(flow_create(&run->flow, run->world, &run->device, error));
   TRY(solver_create(&run->solver, &run->flow, error));
-  return recorder_create(&run->recorder, run->options->output.text, &run->flow, &run->solver,
-                         error);
+  TRY(recorder_create(&run->recorder, run->options->output.text, &run->flow, &run->solver, error));
+  return state_check(&run->flow.state, error);
 }
 
 static Status check(Run *run, Error *error) {

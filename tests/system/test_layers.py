@@ -10,6 +10,7 @@ LAYERS = [
     "output",
     "measure",
     "flow",
+    "scalar",
     "multigrid",
     "geometry",
     "case",

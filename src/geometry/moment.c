@@ -1,4 +1,4 @@
-#include "flow/moment.h"
+#include "geometry/moment.h"
 
 double moment_value(Moment *moment, Formula *formula, const double position[AXES], bool counts) {
   double value;

@@ -1,0 +1,140 @@
+// The linear equation that implicit diffusion and the steady solver's corrections of a scalar obey:
+//
+//   inertia fluid x + u . grad(x) - spread div(conductance grad(x)) + drag_weight drag x = right
+//
+// Convection is upwind. A cell that nothing conducts to keeps its x.
+#pragma once
+
+#include "kernels/physics/scalars.h"
+
+typedef struct {
+  Field unknown, right;
+  Field residual; // single
+  Medium medium;
+  Field velocity[AXES]; // with SYSTEM_CARRIED
+  double inertia, spread, drag_weight;
+  double excess; // adds this share of the convective links to the inertia
+} ScalarSystem;
+
+// Bits of a variant. SYSTEM_FROM_ZERO is as PRESSURE_FROM_ZERO.
+enum { SYSTEM_CARRIED = 1, SYSTEM_FROM_ZERO = 2, SYSTEM_VARIANTS = 4 };
+
+typedef struct {
+  Real pull;   // the sum of link (neighbour - own)
+  Real links;  // the sum of the links
+  Real inflow; // their convective part
+} Links;
+
+INLINE Links system_links(const ScalarSystem *args, Cell cell, int variant) {
+  const Real own = load(args->unknown, cell);
+  Links sum = {0, 0, 0};
+  FOR_EACH_AXIS(axis) {
+    UNROLLED for (int side = 0; side < SIDES; side++) {
+      const Cell face = moved(cell, axis, side);
+      const Real conductance = load_single(args->medium.conductance[axis], face);
+      Real link = (Real)args->spread * conductance * metric(INV_GAP, face, axis) *
+                  metric(INV_WIDTH, cell, axis);
+      if (variant & SYSTEM_CARRIED) {
+        const Real upwind = upwind_link(NO_AXIS, args->velocity, cell, axis, side, 0);
+        const Real inflow = metric(INSIDE, face, axis) + conductance > 0 ? upwind : 0;
+        link += inflow;
+        sum.inflow += inflow;
+      }
+      sum.links += link;
+      sum.pull += link * (load(args->unknown, moved(cell, axis, outward(side))) - own);
+    }
+  }
+  return sum;
+}
+
+// The weight of x in its own equation, without the links.
+INLINE Real system_hold(const ScalarSystem *args, Cell cell, Links links) {
+  return (Real)args->inertia * fluid_share(args->medium.solid_share, cell) +
+         (Real)args->drag_weight * (Real)load_single(args->medium.drag, cell) +
+         (Real)args->excess * links.inflow;
+}
+
+INLINE Real system_imbalance(const ScalarSystem *args, Cell cell, Links links) {
+  const Real imbalance = load(args->right, cell) + links.pull -
+                         system_hold(args, cell, links) * load(args->unknown, cell);
+  return fluid_share(args->medium.solid_share, cell) > 0 ? imbalance : 0;
+}
+
+// The change of x that removes an imbalance.
+INLINE Real system_change(const ScalarSystem *args, Cell cell, Links links, Real imbalance) {
+  const Real diagonal = system_hold(args, cell, links) + links.links;
+  return (diagonal > 0 ? imbalance : 0) / (diagonal > 0 ? diagonal : 1);
+}
+
+INLINE void system_residual_cell(const ScalarSystem *args, Cell cell, int variant) {
+  store_single(args->residual, cell,
+               (float)system_imbalance(args, cell, system_links(args, cell, variant)));
+}
+
+INLINE void system_relax_cell(const ScalarSystem *args, Cell cell, int variant) {
+  const Links links = system_links(args, cell, variant);
+  if (variant & SYSTEM_FROM_ZERO)
+    store(args->unknown, cell,
+          (cell.is_red ? 1 : 0) * system_change(args, cell, links, load(args->right, cell)));
+  else
+    store(args->unknown, cell,
+          load(args->unknown, cell) +
+              system_change(args, cell, links, system_imbalance(args, cell, links)));
+}
+
+// right = fluid right + spread div(conductance grad(x)): the explicit share of a step's diffusion.
+INLINE void system_spread_cell(const ScalarSystem *args, Cell cell, int variant) {
+  (void)variant;
+  store(args->right, cell,
+        fluid_share(args->medium.solid_share, cell) * load(args->right, cell) +
+            system_links(args, cell, 0).pull);
+}
+
+// For a `right` that is a steady residual: the volume integral of its square, without what a strong
+// drag makes of a tiny error; and the largest change that it asks for.
+INLINE void system_norms_cell(const ScalarSystem *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
+  const Links links = system_links(args, cell, SYSTEM_CARRIED);
+  const double change = system_change(args, cell, links, load(args->right, cell));
+  const double residual = change * (double)links.links;
+  terms->sums[0] = (double)control_volume(cell, NO_AXIS) * residual * residual;
+  terms->maxima[0] = change;
+}
+
+typedef struct {
+  Medium medium;
+  Field profile, to;
+} MediumMark;
+
+// What the coarse levels are made from. MEDIUM_LIVE gives 1 where there is fluid. MEDIUM_INVERSE
+// inverts what `to` holds there. MEDIUM_DRAG multiplies the drag by the profile, and MEDIUM_FLUID
+// the share of fluid. MEDIUM_QUOTIENT divides what `to` holds by the profile, and multiplies it by
+// that share. From MEDIUM_GIVEN, for each face of the box, its cells that conduct get 1 beyond
+// them.
+enum {
+  MEDIUM_LIVE,
+  MEDIUM_INVERSE,
+  MEDIUM_DRAG,
+  MEDIUM_FLUID,
+  MEDIUM_QUOTIENT,
+  MEDIUM_GIVEN,
+  MEDIUM_VARIANTS = MEDIUM_GIVEN + AXES * SIDES
+};
+
+INLINE void medium_mark_cell(const MediumMark *args, Cell cell, int variant) {
+  if (variant >= MEDIUM_GIVEN) {
+    const int axis = (variant - MEDIUM_GIVEN) / SIDES % AXES,
+              side = (variant - MEDIUM_GIVEN) % SIDES;
+    const bool conducts = load(args->medium.conductance[axis], cell) > (Real)(1e6 * CARRIED_ONLY);
+    store(args->to, moved(cell, axis, side - 1), conducts ? 1 : 0);
+    return;
+  }
+  const Real fluid = fluid_share(args->medium.solid_share, cell), held = load(args->to, cell);
+  const Real profile = load(args->profile, cell), floored = profile + (Real)1e-3;
+  if (variant == MEDIUM_LIVE) store(args->to, cell, fluid > (Real)1e-5 ? 1 : 0);
+  if (variant == MEDIUM_INVERSE)
+    store(args->to, cell, (fluid > 0 && held > 0 ? (Real)1 : 0) / (held > 0 ? held : 1));
+  if (variant == MEDIUM_DRAG) store(args->to, cell, load(args->medium.drag, cell) * floored);
+  if (variant == MEDIUM_FLUID) store(args->to, cell, fluid * floored);
+  if (variant == MEDIUM_QUOTIENT) store(args->to, cell, fluid * held / (profile > 0 ? profile : 1));
+}

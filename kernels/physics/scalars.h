@@ -1,0 +1,247 @@
+// The equation of a scalar phi, per unit volume of a whole cell:
+//
+//   fluid dphi/dt = -div(u phi) + div(diffusivity conductance grad(phi)) - drag phi + fluid source
+//
+// `fluid` is the share of the cell that is not solid, and u is the fluid's own flux over a face's
+// whole area. Where the box's faces give a value, it lies beyond them, in a cell of no width. Given
+// fluxes are part of the source, and so is drag times the value that a solid gives.
+#pragma once
+
+#include "kernels/physics/centred.h"
+#include "kernels/tally.h"
+
+// On a face of the box, a conductance above 0 also says that there is a value beyond it. This one
+// is for outlets, where that value is carried in but does not diffuse.
+#define CARRIED_ONLY 1e-20
+
+// All in single precision.
+typedef struct {
+  Field conductance[AXES];
+  Field drag, solid_share;
+} Medium;
+
+typedef struct {
+  Field value, velocity[AXES];
+  Medium medium;
+  Field node_conductance[AXES]; // by slot; without TRANSPORT_BY_FACE it replaces the medium
+  double diffusivity;
+  double central; // for SCHEME_BLENDED
+  Field eddy_viscosity;
+  double eddy_share; // 1 / the turbulent Prandtl number
+} Transport;
+
+// A variant is any of the first two, plus the scheme times the third.
+enum { TRANSPORT_BY_FACE = 1, TRANSPORT_EDDIES = 2, TRANSPORT_SCHEME = 4 };
+
+INLINE Real fluid_share(Field solid_share, Cell cell) {
+  return 1 - (Real)load_single(solid_share, cell);
+}
+
+INLINE Real face_conductance(const Transport *transport, Cell face, int axis, int variant) {
+  return variant & TRANSPORT_BY_FACE
+             ? (Real)load_single(transport->medium.conductance[axis], face)
+             : load_constant(transport->node_conductance[axis], face.slot[axis]);
+}
+
+// No slope is taken across a face that does not conduct.
+INLINE FaceSide scalar_side(const Transport *transport, Cell face, int axis, int side,
+                            int variant) {
+  FaceSide near = face_side(transport->value, NO_AXIS, face, axis, side);
+  const Real conductance =
+      face_conductance(transport, moved(face, axis, outward(side)), axis, variant);
+  near.slope = conductance > 0 ? near.slope : 0;
+  return near;
+}
+
+INLINE Real scalar_on_face(const Transport *transport, Cell face, int axis, Real speed,
+                           int variant) {
+  const Scheme scheme = (Scheme)(variant / TRANSPORT_SCHEME);
+  if (scheme == SCHEME_BLENDED)
+    return carried_value(transport->value, NO_AXIS, face, axis, speed, scheme,
+                         (Real)transport->central * metric(INSIDE, face, axis));
+  return sloped_value(scalar_side(transport, face, axis, SIDE_LOW, variant),
+                      scalar_side(transport, face, axis, SIDE_HIGH, variant),
+                      face_slope(transport->value, NO_AXIS, face, axis), speed, scheme);
+}
+
+// Of phi - pivot, along the axis, through one side of a cell. A face of the box passes the cell's
+// own value, unless fluid enters there and a value is given.
+INLINE Real scalar_flux(const Transport *transport, Cell cell, int axis, int side, Real pivot,
+                        int variant) {
+  const Cell face = moved(cell, axis, side);
+  const Real speed = load(transport->velocity[axis], face), inside = metric(INSIDE, face, axis);
+  const Real conductance = face_conductance(transport, face, axis, variant);
+  const Real scheme_value = scalar_on_face(transport, face, axis, speed, variant);
+  const bool enters = side == SIDE_LOW ? speed > 0 : speed < 0;
+  const Real own = load(transport->value, cell);
+  const Real carried = (enters ? inside + conductance : inside) > 0 ? scheme_value : own;
+  Real diffusivity = (Real)transport->diffusivity * conductance;
+  if (variant & TRANSPORT_EDDIES)
+    diffusivity += HALF * (Real)transport->eddy_share * inside *
+                   (load(transport->eddy_viscosity, below(face, axis)) +
+                    load(transport->eddy_viscosity, face));
+  return speed * (carried - pivot) -
+         diffusivity * face_slope(transport->value, NO_AXIS, face, axis);
+}
+
+// The first two terms, plus pivot div(u). One pivot for all cells conserves the scalar whatever the
+// divergence; with each cell's own value, it is stable however large that is.
+INLINE Real scalar_rate(const Transport *transport, Cell cell, Real pivot, int variant) {
+  Real rate = 0;
+  FOR_EACH_AXIS(axis) {
+    rate += (scalar_flux(transport, cell, axis, SIDE_LOW, pivot, variant) -
+             scalar_flux(transport, cell, axis, SIDE_HIGH, pivot, variant)) *
+            metric(INV_WIDTH, cell, axis);
+  }
+  return rate;
+}
+
+// next = start + first_share (first - start) + weight (rate / fluid + source)
+typedef struct {
+  Transport transport;
+  Field start, first, next;
+  double first_share, weight, pivot, source;
+} ScalarStage;
+
+INLINE void scalar_stage_cell(const ScalarStage *args, Cell cell, int variant) {
+  Real rate = scalar_rate(&args->transport, cell, (Real)args->pivot, variant);
+  if (variant & TRANSPORT_BY_FACE) {
+    const Real fluid = fluid_share(args->transport.medium.solid_share, cell);
+    rate = rate / (fluid > 0 ? fluid : 1) + (Real)args->source;
+    rate = fluid > 0 ? rate : 0;
+  } else {
+    rate += (Real)args->source;
+  }
+  const Real start = load(args->start, cell);
+  store(args->next, cell,
+        start + ((Real)args->first_share * (load(args->first, cell) - start) +
+                 (Real)args->weight * rate));
+}
+
+// The steady equation. Its source has been multiplied by the share of fluid.
+typedef struct {
+  Transport transport;
+  Field source;
+  Field residual; // single
+  double scale;   // of the residual
+} ScalarResidual;
+
+// A variant is a scheme or this one, which is for a coarse level with blended convection: it sets
+// the source that makes the residual what it holds.
+enum { RESIDUAL_ADOPTED = SCHEMES, RESIDUAL_VARIANTS };
+
+INLINE void scalar_residual_cell(const ScalarResidual *args, Cell cell, int variant) {
+  const Medium *medium = &args->transport.medium;
+  const Real own = load(args->transport.value, cell);
+  const Real rate = scalar_rate(&args->transport, cell, own,
+                                variant % SCHEMES * TRANSPORT_SCHEME + TRANSPORT_BY_FACE) -
+                    (Real)load_single(medium->drag, cell) * own;
+  if (variant == RESIDUAL_ADOPTED) {
+    store(args->source, cell, (Real)load_single(args->residual, cell) - rate);
+    return;
+  }
+  const Real residual = (Real)args->scale * (rate + load(args->source, cell));
+  store_single(args->residual, cell,
+               fluid_share(medium->solid_share, cell) > 0 ? (float)residual : 0);
+}
+
+typedef struct {
+  Field from, solid_share, to;
+  double constant;
+} ByFluid;
+
+// What becomes of from + constant: it is kept only where there is fluid, or multiplied by the share
+// of fluid, or that and stored in single precision, or divided by that share.
+enum { FLUID_ONLY, FLUID_TIMES, FLUID_TIMES_SINGLE, FLUID_OVER, FLUID_VARIANTS };
+
+INLINE void by_fluid_cell(const ByFluid *args, Cell cell, int variant) {
+  const Real fluid = fluid_share(args->solid_share, cell);
+  const Real value = load(args->from, cell) + (Real)args->constant;
+  if (variant == FLUID_ONLY) store(args->to, cell, fluid > 0 ? value : 0);
+  if (variant == FLUID_TIMES) store(args->to, cell, fluid * value);
+  if (variant == FLUID_TIMES_SINGLE) store_single(args->to, cell, (float)(fluid * value));
+  if (variant == FLUID_OVER) store(args->to, cell, value / larger(fluid, (Real)1e-4));
+}
+
+typedef struct {
+  Field value, solid_share; // the second in variant 1
+} ScalarRange;
+
+// The rising_key of the highest value in the fluid, and of minus the lowest.
+INLINE void scalar_range_cell(const ScalarRange *args, Cell cell, int variant, Terms *terms) {
+  const double value = load(args->value, cell);
+  const double highest = rising_key(value), lowest = rising_key(-value);
+  const bool counts = !variant || load_single(args->solid_share, cell) < 1;
+  terms->maxima[0] = counts ? highest : 0;
+  terms->maxima[1] = counts ? lowest : 0;
+}
+
+// One region of fluid, or all of the box if `region` has no data.
+typedef struct {
+  Field value, source;
+  Field region, solid_share; // single
+  float number;
+  double shift, source_shift;
+  double lowest, highest;
+} ScalarRegion;
+
+enum { SCALAR_VOLUME, SCALAR_CONTENT, SCALAR_INPUT, SCALAR_GROSS_INPUT, SCALAR_SUMS };
+
+INLINE bool is_in_region(const ScalarRegion *args, Cell cell) {
+  return !args->region.data || load_single(args->region, cell) == args->number;
+}
+
+// The source is that of ScalarResidual.
+INLINE void scalar_totals_cell(const ScalarRegion *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
+  const double volume = is_in_region(args, cell) ? control_volume(cell, NO_AXIS) : 0;
+  terms->sums[SCALAR_VOLUME] = volume * (double)fluid_share(args->solid_share, cell);
+  terms->sums[SCALAR_CONTENT] = terms->sums[SCALAR_VOLUME] * (double)load(args->value, cell);
+  terms->sums[SCALAR_INPUT] = volume * (double)load(args->source, cell);
+  terms->sums[SCALAR_GROSS_INPUT] = fabs(terms->sums[SCALAR_INPUT]);
+}
+
+// Shifts the values and the source, and holds the values between the two bounds.
+INLINE void scalar_shift_cell(const ScalarRegion *args, Cell cell, int variant) {
+  (void)variant;
+  if (!is_in_region(args, cell)) return;
+  const Real value = load(args->value, cell) + (Real)args->shift;
+  store(args->value, cell,
+        value < (Real)args->lowest    ? (Real)args->lowest
+        : value > (Real)args->highest ? (Real)args->highest
+                                      : value);
+  store(args->source, cell,
+        load(args->source, cell) + fluid_share(args->solid_share, cell) * (Real)args->source_shift);
+}
+
+// to = from + lift (phi - reference), on the faces of one axis. The plain mean of the two cells
+// lets the pressure balance any linear stratification exactly, on any spacing.
+typedef struct {
+  Field value, from, to;
+  double lift, reference;
+} AddLift;
+
+// A variant is the axis, plus AXES if there is a `from`.
+INLINE void add_lift_cell(const AddLift *args, Cell cell, int variant) {
+  const int axis = variant % AXES;
+  const Real low = load(args->value, below(cell, axis)), high = load(args->value, cell);
+  const Real on_box = metric(SHARE_ABOVE, cell, axis);
+  const Real share = metric(INSIDE, cell, axis) > 0 ? HALF : on_box;
+  const Real force =
+      (Real)args->lift * (((1 - share) * low + share * high) - (Real)args->reference);
+  store(args->to, cell, variant >= AXES ? load(args->from, cell) + force : force);
+}
+
+// to = scale * from + weight * phi * (a centred velocity component or, in variant AXES, phi)
+typedef struct {
+  Field value, velocity[AXES], from, to;
+  double scale, weight;
+} AddScalarProduct;
+
+INLINE void add_scalar_product_cell(const AddScalarProduct *args, Cell cell, int variant) {
+  const Real value = load(args->value, cell);
+  const Real other =
+      variant < AXES ? centred_velocity(args->velocity, variant % AXES, cell) : value;
+  store(args->to, cell,
+        (Real)args->scale * load(args->from, cell) + (Real)args->weight * (value * other));
+}

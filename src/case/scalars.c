@@ -1,0 +1,104 @@
+// Checks the scalars' sections, and what the surfaces give them.
+#include <math.h>
+
+#include "base/files.h"
+#include "case/reader.h"
+
+// Columns and datasets that stand beside those of the scalars, and the names of formulas.
+static const char *const TAKEN[] = {"x",  "y",    "z",    "t",    "pi",        "u",  "v",
+                                    "w",  "p",    "uu",   "vv",   "ww",        "uv", "uw",
+                                    "vw", "grid", "step", "time", "continuity"};
+
+bool case_is_buoyant(const Case *spec, int axis) {
+  for (int n = 0; n < AXES * spec->scalars.count; n++)
+    if ((axis == NO_AXIS || axis == n % AXES) && case_lift(spec, n / AXES, n % AXES) != 0)
+      return true;
+  return false;
+}
+
+// Keywords ignore letter case.
+static bool is_built_in(const char *name) {
+  for (int n = 0; n < COUNT_OF(TAKEN); n++)
+    if (strcmp(name, TAKEN[n]) == 0) return true;
+  for (OutputField field = 0; field < OUTPUT_FIELDS; field++)
+    if (span_is_word(span_of(name), output_field_name(field))) return true;
+  return span_is_word(span_of(name), "none");
+}
+
+// The statistics call the covariances of T uT, vT, wT and TT.
+static bool is_product(const Case *spec, const char *name) {
+  for (int n = 0; n < spec->scalars.count; n++) {
+    const char *other = spec->scalars.items[n].name;
+    if ((strchr("uvw", name[0]) && strcmp(name + 1, other) == 0) ||
+        strcmp(name, path_of("%s%s", other, other).text) == 0)
+      return true;
+  }
+  return false;
+}
+
+void reader_check_scalar_names(Reader *reader) {
+  const Case *spec = reader->spec;
+  for (int n = 0; n < spec->scalars.count; n++) {
+    const char *name = spec->scalars.items[n].name;
+    if (!is_built_in(name)) continue;
+    complain(&reader->complaints, reader_section(reader, SECTION_SCALAR, name)->line,
+             "[scalar %s]: '%s' is the name of a built-in field or column; choose another", name,
+             name);
+    reader->is_sound[SECTION_SCALAR] = false;
+  }
+}
+
+static void check_scalar(Reader *reader, const ScalarSettings *scalar) {
+  Case *spec = reader->spec;
+  const Section *section = reader_section(reader, SECTION_SCALAR, scalar->name);
+  const double *gravity = spec->fluid.gravity;
+  if (section_entry(section, "expansion") && !section_entry(section, "reference"))
+    reader_complain(reader, section, "expansion",
+                    "this needs a reference too: the value at which the fluid has no buoyancy");
+  if (scalar->diffusivity == 0 && spec->solver.mode == MODE_STEADY)
+    reader_complain(reader, section, "diffusivity",
+                    "in a steady run it must be above 0, or nothing decides the value in an eddy");
+  if (isfinite(spec->statistics.start) && is_product(spec, scalar->name))
+    complain(&reader->complaints, section->line,
+             "[%s]: the statistics have this name for a covariance of another scalar",
+             section->title);
+  if (scalar->expansion != 0 && gravity[0] == 0 && gravity[1] == 0 && gravity[2] == 0)
+    text_append(&spec->warnings, "[%s] expansion does nothing without [fluid] gravity\n",
+                section->title);
+}
+
+static void check_conditions(Reader *reader, const Section *section, bool is_inlet) {
+  for (int n = 0; n < reader->spec->scalars.count; n++) {
+    const char *name = reader->spec->scalars.items[n].name;
+    const Path value = path_of("value.%s", name);
+    reader_refuse_both(reader, section, value.text, path_of("flux.%s", name).text);
+    if (is_inlet && !section_entry(section, value.text))
+      reader_complain(reader, section, value.text, "an inlet must say how much %s it brings", name);
+  }
+}
+
+// Their order is that of the columns and of the digest.
+static void record_order(Case *spec) {
+  text_append(&spec->problem, "scalar.order =");
+  for (int n = 0; n < spec->scalars.count; n++)
+    text_append(&spec->problem, " %s", spec->scalars.items[n].name);
+  text_append(&spec->problem, "\n");
+}
+
+void reader_check_scalars(Reader *reader) {
+  Case *spec = reader->spec;
+  const double *gravity = spec->fluid.gravity;
+  if (!reader->is_sound[SECTION_SCALAR]) return;
+  if ((gravity[0] != 0 || gravity[1] != 0 || gravity[2] != 0) && !case_is_buoyant(spec, NO_AXIS))
+    text_append(&spec->warnings, "[fluid] gravity does nothing, since no scalar has an expansion; "
+                                 "for a force on all of the fluid, give acceleration\n");
+  for (int n = 0; n < spec->scalars.count; n++) check_scalar(reader, &spec->scalars.items[n]);
+  for (int n = 0; n < spec->boundaries.count; n++)
+    check_conditions(reader,
+                     reader_section(reader, SECTION_BOUNDARY, spec->boundaries.items[n].name),
+                     spec->boundaries.items[n].type == BOUNDARY_INLET);
+  for (int n = 0; n < spec->solids.count; n++)
+    check_conditions(reader, reader_section(reader, SECTION_SOLID, spec->solids.items[n].name),
+                     false);
+  if (spec->scalars.count > 0) record_order(spec);
+}

@@ -1,0 +1,67 @@
+#include "scalar/buoyancy.h"
+
+#include "base/roots.h"
+
+void buoyancy_take_fields(const Case *spec, const Level *level, const Field force[AXES],
+                          Field total[AXES]) {
+  Field zeros = {0};
+  for (int axis = 0; axis < AXES; axis++) {
+    total[axis] = force[axis];
+    if (case_is_buoyant(spec, axis)) level_cleared_fields(level, PRECISION_DOUBLE, &total[axis], 1);
+    if (total[axis].count || !case_is_buoyant(spec, NO_AXIS)) continue;
+    if (!zeros.count) level_cleared_fields(level, PRECISION_DOUBLE, &zeros, 1);
+    total[axis] = zeros;
+  }
+}
+
+void buoyancy_add(const Case *spec, Buoyancy buoyancy, const Field force[AXES],
+                  const Field total[AXES]) {
+  const Level *level = buoyancy.level;
+  for (int axis = 0; axis < AXES; axis++) {
+    Field from = force[axis];
+    for (int n = 0; n < spec->scalars.count; n++) {
+      if (case_lift(spec, n, axis) == 0) continue;
+      const Sweep sweep =
+          with_box(level_sweep(level, total[axis].precision), level_unknowns(level, axis));
+      launch_add_lift(level->device, with_variant(sweep, axis + (from.count ? AXES : 0)),
+                      &(AddLift){buoyancy.values[n], from, total[axis],
+                                 buoyancy.sign * case_lift(spec, n, axis),
+                                 buoyancy.is_relative ? 0 : spec->scalars.items[n].reference});
+      from = total[axis];
+    }
+  }
+}
+
+double buoyancy_of_lowest(const Scalars *scalars, int axis) {
+  double sum = 0;
+  for (int n = 0; n < scalars->count; n++)
+    sum += case_lift(scalars->spec, n, axis) *
+           (scalars->items[n].range.lowest - scalars->items[n].settings->reference);
+  return sum;
+}
+
+// Between walls, the pressure takes up what all of the fluid has in common.
+double buoyancy_strength(const Scalars *scalars, int axis) {
+  double sum = 0;
+  for (int n = 0; n < scalars->count; n++) {
+    const Scalar *scalar = &scalars->items[n];
+    if (case_lift(scalars->spec, n, axis) == 0) continue;
+    Interval values = interval_hull(scalar->range, scalar->gifts.values);
+    if (scalars->spec->grid.axis[axis].periodic || level_is_open(scalars->level))
+      values = interval_hull(values,
+                             (Interval){scalar->settings->reference, scalar->settings->reference});
+    sum += fabs(case_lift(scalars->spec, n, axis)) * (values.highest - values.lowest);
+  }
+  return sum;
+}
+
+double buoyancy_rate(const Scalars *scalars, double length) {
+  double strength = 0, growth = 0;
+  for (int axis = 0; axis < AXES; axis++) {
+    strength += buoyancy_strength(scalars, axis);
+    for (int n = 0; n < scalars->count; n++)
+      growth += fabs(case_lift(scalars->spec, n, axis)) *
+                (scalars->items[n].largest_source + scalars->items[n].gifts.flux / length);
+  }
+  return fmax(sqrt(strength / length), cube_root(growth / length));
+}

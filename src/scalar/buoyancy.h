@@ -1,0 +1,30 @@
+// The Boussinesq force of the scalars, and the rates that it causes. Nothing here is collective.
+#pragma once
+
+#include "scalar/scalars.h"
+
+// Fields for a force together with buoyancy. Those of `force`, which may have no cells, serve where
+// there is none to add.
+void buoyancy_take_fields(const Case *spec, const Level *level, const Field force[AXES],
+                          Field total[AXES]);
+
+typedef struct {
+  const Level *level;
+  const Field *values; // of each scalar, with their halos
+  bool is_relative;    // whether the references are left out
+  double sign;
+} Buoyancy;
+
+// total = force + sign * buoyancy; the two may be the same.
+void buoyancy_add(const Case *spec, Buoyancy buoyancy, const Field force[AXES],
+                  const Field total[AXES]);
+
+// That of fluid in which each scalar has its lowest value.
+double buoyancy_of_lowest(const Scalars *scalars, int axis);
+
+// The largest acceleration along an axis that the present and the given values can cause.
+double buoyancy_strength(const Scalars *scalars, int axis);
+
+// 1 / the time in which fluid would rise through a length: at that acceleration, or at one that
+// sources and fluxes build up. A flux counts as spread over that length.
+double buoyancy_rate(const Scalars *scalars, double length);

@@ -1,0 +1,200 @@
+#include "scalar/marching.h"
+
+typedef struct {
+  double first_share, weight;
+  double counts; // the weight of its terms in the step's result
+} Weights;
+
+enum { STAGES = 3 };
+static const Weights WRAY[STAGES] = {
+    {0, 8.0 / 15, 1.0 / 4}, {15.0 / 32, 5.0 / 12, 0}, {15.0 / 32, 3.0 / 4, 3.0 / 4}};
+
+// Implicit diffusion is shared between a stage's result and the step's start. With this much of
+// the first it is second order.
+static const double SECOND_ORDER = 30.0 / 53;
+
+Status marching_create(Marching *marching, const Hierarchy *hierarchy, Arena *arena, Error *error) {
+  const Scalars *scalars = marching->scalars;
+  const int64_t flows = (int64_t)scalars->count * scalars->spec->surfaces.count;
+  TRY_TAKE(arena, marching->media, scalars->count, error);
+  TRY_TAKE(arena, marching->first, scalars->count, error);
+  TRY_TAKE(arena, marching->second, scalars->count, error);
+  TRY_TAKE(arena, marching->present, scalars->count, error);
+  TRY_TAKE(arena, marching->implicitness, scalars->count, error);
+  TRY_TAKE(arena, marching->passed, flows, error);
+  TRY_TAKE(arena, marching->mean_flows, flows, error);
+  level_cleared_fields(scalars->level, PRECISION_DOUBLE, marching->first, scalars->count);
+  level_cleared_fields(scalars->level, PRECISION_DOUBLE, marching->second, scalars->count);
+  for (int n = 0; n < scalars->count; n++) {
+    media_create(&marching->media[n], hierarchy, &scalars->items[n].borders.medium);
+    marching->present[n] = scalars->items[n].value;
+  }
+  return STATUS_OK;
+}
+
+void marching_start(const Marching *marching) {
+  for (int n = 0; n < marching->scalars->count; n++)
+    media_coarsen(&marching->media[n], marching->scratch,
+                  marching->scalars->items[n].settings->diffusivity);
+}
+
+// One scalar in one stage.
+typedef struct {
+  const Marching *marching;
+  MarchingStage stage;
+  const Field *flux;
+  int n;
+  Scalar *scalar;
+  double weight;       // the stage's, times dt
+  double implicitness; // or 0
+} Work;
+
+// The links of solids are always implicit.
+static void count_flows(const Work *work, Field value, double weight, double box_link_weight,
+                        double solid_link_weight) {
+  const Scalars *scalars = work->marching->scalars;
+  const Field *flux = work->flux;
+  for (int surface = 0; surface < scalars->spec->surfaces.count && work->stage.counts_flows;
+       surface++) {
+    const double link_weight =
+        scalars->spec->surfaces.items[surface].solid ? solid_link_weight : box_link_weight;
+    borders_add_flow(
+        &work->scalar->borders, surface,
+        (ScalarContacts){.value = value, {flux[0], flux[1], flux[2]}, weight, link_weight},
+        &work->marching->passed[surface * scalars->count + work->n]);
+  }
+}
+
+static void take_explicit_terms(const Work *work, Field next) {
+  const Marching *marching = work->marching;
+  const Level *level = marching->scalars->level;
+  const Scalar *scalar = work->scalar;
+  const Field present = marching->present[work->n], *flux = work->flux;
+  const Sweep sweep = level_sweep(level, next.precision);
+  ScalarStage args = {scalar_transport(scalar, present, flux),
+                      scalar->value,
+                      work->stage.stage == 0 ? scalar->value : marching->first[work->n],
+                      next,
+                      WRAY[work->stage.stage].first_share,
+                      work->weight,
+                      scalar->range.lowest,
+                      scalar->uniform_source};
+  args.transport.eddy_viscosity = marching->eddy_viscosity;
+  if (work->implicitness > 0) args.transport.diffusivity = 0;
+  const int variant = (int)scheme_of(scalar->settings->convection) * TRANSPORT_SCHEME +
+                      (scalar->borders.is_by_face ? TRANSPORT_BY_FACE : 0) +
+                      (marching->eddy_viscosity.count ? TRANSPORT_EDDIES : 0);
+  launch_scalar_stage(level->device, with_variant(sweep, variant), &args);
+  if (scalar->source.count)
+    launch_blend(level->device, sweep,
+                 &(Blend){{next, scalar->source}, {1, work->weight}, 0, next});
+  scatter_add_to(&scalar->borders.fluxes, level, next, work->weight);
+  if (marching->scalars->spec->solids_move)
+    borders_leak(&scalar->borders, (ScalarContacts){.value = present,
+                                                    {flux[0], flux[1], flux[2]},
+                                                    work->weight,
+                                                    0,
+                                                    next,
+                                                    marching->scalars->solid_share,
+                                                    args.pivot});
+}
+
+// fluid (next - right) = weight (c L(next) + (1 - c) L(start) - drag next), where L is diffusion
+static void diffuse(const Work *work, Field right, Field next) {
+  const Marching *marching = work->marching;
+  const Level *level = marching->scalars->level;
+  const Scalar *scalar = work->scalar;
+  const double spread = work->weight * scalar->settings->diffusivity;
+  launch_system_spread(level->device, level_sweep(level, next.precision),
+                       &(ScalarSystem){scalar->value, right, .medium = scalar->borders.medium,
+                                       .spread = (1 - work->implicitness) * spread});
+  level_copy(level, &marching->present[work->n], &next, 1);
+  scatter_set(&scalar->borders.ghosts, level, next, 1);
+  const MediaSolver solver = {&marching->media[work->n], marching->scratch,
+                              .weights = {.inertia = 1,
+                                          .spread = work->implicitness * spread,
+                                          .drag_weight = work->weight}};
+  media_improve(&solver, next, right,
+                fmin(marching->scalars->spec->solver.divergence_tolerance, 1e-3));
+}
+
+static Status advance(const Work *work, Error *error) {
+  const Marching *marching = work->marching;
+  const Scalars *scalars = marching->scalars;
+  const int stage = work->stage.stage;
+  const double counts = WRAY[stage].counts, implicitness = work->implicitness;
+  const Field next = stage == 0   ? marching->first[work->n]
+                     : stage == 1 ? marching->second[work->n]
+                                  : work->scalar->value;
+  const Field right = implicitness > 0 ? marching->spare : next;
+  count_flows(work, marching->present[work->n], counts,
+              implicitness == 0 ? counts
+              : stage == 0      ? 1 - implicitness
+                                : 0,
+              0);
+  take_explicit_terms(work, right);
+  TRY(scalar_drive_at(scalars, work->scalar, work->stage.until, error));
+  scatter_add_to(&work->scalar->borders.pulls, scalars->level, right, work->weight);
+  if (implicitness > 0)
+    diffuse(work, right, next);
+  else
+    scalar_merge(scalars, work->scalar, next, work->weight);
+  count_flows(work, next, 0, implicitness * counts, counts);
+  if (implicitness > 0) scalar_merge(scalars, work->scalar, next, 0);
+  scalar_complete(scalars, work->scalar, next);
+  marching->present[work->n] = next;
+  return STATUS_OK;
+}
+
+static void sum_flows(const Marching *marching) {
+  const Scalars *scalars = marching->scalars;
+  for (int n = 0; n < scalars->spec->surfaces.count * scalars->count; n++) {
+    if (!borders_pass(&scalars->items[n % scalars->count].borders, n / scalars->count)) continue;
+    const Tally tally = level_combine(scalars->level, marching->passed[n]);
+    marching->mean_flows[n] = tally_sum(&tally, 0);
+  }
+}
+
+Status marching_advance(const Marching *marching, MarchingStage stage, const Field velocity[AXES],
+                        Error *error) {
+  const Scalars *scalars = marching->scalars;
+  const Field *flux = carrier_flux(&scalars->carrier, velocity);
+  for (int n = 0;
+       stage.counts_flows && stage.stage == 0 && n < scalars->spec->surfaces.count * scalars->count;
+       n++)
+    marching->passed[n] = (Tally){.sum_count = 1};
+  for (int n = 0; n < scalars->count; n++) {
+    const double implicitness =
+        marching->implicitness[n] > 0 ? fmax(marching->implicitness[n], SECOND_ORDER) : 0;
+    TRY(advance(&(Work){marching, stage, flux, n, &scalars->items[n],
+                        WRAY[stage.stage].weight * stage.dt, implicitness},
+                error));
+  }
+  if (stage.stage < STAGES - 1) return STATUS_OK;
+  if (stage.counts_flows) sum_flows(marching);
+  scalars_measure(scalars);
+  return STATUS_OK;
+}
+
+void marching_raise_rates(const Marching *marching, const Field velocity[AXES],
+                          double convection_weight, double diffusion_weight, double *convection,
+                          double *explicit) {
+  const Scalars *scalars = marching->scalars;
+  const Level *level = scalars->level;
+  if (scalars->count == 0 || scalars->spec->solids.count == 0) return;
+  const Field *flux = carrier_flux(&scalars->carrier, velocity);
+  for (const Scalar *scalar = scalars->items; scalar < scalars->items + scalars->count; scalar++) {
+    const CrampedRates args = {level_sweep(level, flux->precision),
+                               scalars->cramped,
+                               {flux[0], flux[1], flux[2]},
+                               scalar->borders.medium,
+                               convection_weight,
+                               diffusion_weight * scalar->settings->diffusivity};
+    const Tally tally = level_combine(
+        level,
+        reduce_cramped_rates(level->device,
+                             sweep_over_list(scalars->cramped_count, flux->precision, 0), &args));
+    *convection = fmax(*convection, tally_maximum(&tally, 0));
+    *explicit = fmax(*explicit, tally_maximum(&tally, 1));
+  }
+}

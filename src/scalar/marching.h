@@ -1,0 +1,47 @@
+// Advances the scalars through the stages of a time step. This is Wray's rule, as for the flow, in
+// a form without negative weights, so that implicit terms and merging keep the values bounded:
+//
+//   first  = start + (8/15) dt F(start)
+//   second = start + (15/32) (first - start) + (5/12) dt F(first)
+//   end    = start + (15/32) (first - start) + (3/4) dt F(second)
+//
+// All but the first function are collective.
+#pragma once
+
+#include "multigrid/media.h"
+#include "scalar/scalars.h"
+
+typedef struct {
+  Scalars *scalars;
+  const LinearFields *scratch; // single, on every level
+  Field spare;                 // double; free when a stage begins
+  Field eddy_viscosity;        // with a model
+  Media *media;                // for each scalar, as are the next four
+  Field *first, *second;       // free between steps, but must stay finite
+  Field *present;              // the values that the last stage left
+  double *implicitness;        // of diffusion in the coming step; 0 or from 0.5 to 1
+  Tally *passed;               // for each surface and then each scalar, as is the next
+  double *mean_flows;          // over the last step that counted them
+} Marching;
+
+// It comes with its first four members set.
+Status marching_create(Marching *marching, const Hierarchy *hierarchy, Arena *arena, Error *error);
+
+// Call once after scalars_start.
+void marching_start(const Marching *marching);
+
+typedef struct {
+  int stage;
+  double dt, until; // of the step, and of the stage
+  bool counts_flows;
+} MarchingStage;
+
+// `velocity` is that of the stage's start. It fails only if a formula does, on all ranks alike.
+Status marching_advance(const Marching *marching, MarchingStage stage, const Field velocity[AXES],
+                        Error *error);
+
+// Raises the rates of stage_rates to those of the cells at solids. `diffusion_weight` is for each
+// unit of diffusivity.
+void marching_raise_rates(const Marching *marching, const Field velocity[AXES],
+                          double convection_weight, double diffusion_weight, double *convection,
+                          double *explicit);

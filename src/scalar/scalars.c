@@ -1,0 +1,232 @@
+#include "scalar/scalars.h"
+
+#include "grid/field_io.h"
+
+Scheme scheme_of(Convection convection) {
+  return convection == CONVECTION_QUICK      ? SCHEME_QUICK
+         : convection == CONVECTION_VAN_LEER ? SCHEME_VAN_LEER
+                                             : SCHEME_BLENDED;
+}
+
+double central_share_of(Convection convection) { return convection == CONVECTION_UPWIND ? 0 : 1; }
+
+int scalars_halo_depth(const Case *spec) {
+  for (int n = 0; n < spec->scalars.count; n++)
+    if (spec->solids.count > 0 || scheme_of(spec->scalars.items[n].convection) != SCHEME_BLENDED)
+      return MAX_HALO_DEPTH;
+  return 1;
+}
+
+#define CLONED(device, list)                                                                       \
+  device_clone((device), (list).items, (list).count *(int64_t)sizeof *(list).items)
+
+Status scalars_create(Scalars *scalars, Field *values, const Level *level, Survey *survey,
+                      const Shore *shore, Field solid_share, Arena *arena, Error *error) {
+  const Case *spec = survey->spec;
+  *scalars = (Scalars){spec, level, survey, .solid_share = solid_share};
+  if (spec->scalars.count == 0) return STATUS_OK;
+  if (!solid_share.count) level_cleared_fields(level, PRECISION_SINGLE, &scalars->solid_share, 1);
+  scalars->merge =
+      (Merge){CLONED(level->device, shore->firsts), CLONED(level->device, shore->members)};
+  scalars->cramped = CLONED(level->device, shore->cramped);
+  scalars->cluster_count = max_int(shore->firsts.count - 1, 0);
+  scalars->cramped_count = shore->cramped.count;
+  TRY(carrier_create(&scalars->carrier, level, survey, arena, error));
+  TRY_TAKE(arena, scalars->items, spec->scalars.count, error);
+  scalars->count = spec->scalars.count;
+  level_cleared_fields(level, PRECISION_DOUBLE, values, scalars->count);
+  for (int n = 0; n < scalars->count; n++) {
+    Scalar *scalar = &scalars->items[n];
+    *scalar = (Scalar){&spec->scalars.items[n], values[n]};
+    if (formula_varies_in_space(scalar->settings->source))
+      level_cleared_fields(level, PRECISION_DOUBLE, &scalar->source, 1);
+    TRY(borders_create(&scalar->borders, n, level, survey, shore, scalars->solid_share, arena,
+                       error));
+    scalars->depend_on_time |=
+        scalar->borders.depend_on_time || formula_varies_in_time(scalar->settings->source);
+  }
+  return STATUS_OK;
+}
+
+void scalars_release(Scalars *scalars) {
+  carrier_release(&scalars->carrier);
+  for (int n = 0; n < scalars->count; n++) borders_release(&scalars->items[n].borders);
+}
+
+Transport scalar_transport(const Scalar *scalar, Field value, const Field flux[AXES]) {
+  const Field *nodes = scalar->borders.node_conductance;
+  return (Transport){value,
+                     {flux[0], flux[1], flux[2]},
+                     scalar->borders.medium,
+                     {nodes[0], nodes[1], nodes[2]},
+                     scalar->settings->diffusivity,
+                     central_share_of(scalar->settings->convection),
+                     .eddy_share = 1 / scalar->settings->turbulent_prandtl};
+}
+
+typedef struct {
+  const Scalars *scalars;
+  Formula *formula;
+  double time;
+  const float *solid_shares; // of the own cells, if solids are to hold their values
+  int scalar;                // of this one
+} Evaluation;
+
+// A solid that gives a lasting value holds it inside too.
+static bool evaluate_in_solid(const Evaluation *what, const int64_t at[AXES],
+                              const double position[AXES], double *value) {
+  Survey *survey = what->scalars->survey;
+  const Case *spec = survey->spec;
+  if (!what->solid_shares || what->solid_shares[box_position(what->scalars->level->owned, at)] < 1)
+    return false;
+  const int owner = spec->solids.count > 1 ? scene_solid_at(&survey->scene, position) : 0;
+  const Solid *solid = &spec->solids.items[owner == NO_SOLID ? 0 : owner];
+  Formula *given = owner == NO_SOLID ? NULL : solid->scalars.values[what->scalar];
+  if (!given || formula_varies_in_time(given)) return false;
+  Error ignored;
+  Moment moment = {spec, .error = &ignored};
+  *value = moment_solid_value(&moment, solid, given, position, true);
+  return moment.status == STATUS_OK;
+}
+
+// In a solid a formula need not be finite.
+static Status evaluate_at(const void *context, const int64_t at[AXES], double *value,
+                          Error *error) {
+  const Evaluation *what = context;
+  double position[AXES];
+  grid_position(&what->scalars->spec->grid, at, NO_AXIS, position);
+  if (evaluate_in_solid(what, at, position, value)) return STATUS_OK;
+  const Status status = formula_evaluate(what->formula, position, what->time, value, error);
+  if (status == STATUS_OK) return STATUS_OK;
+  *value = 0;
+  return field_single_at(what->scalars->level, what->scalars->solid_share, at) == 1 ? STATUS_OK
+                                                                                    : status;
+}
+
+static Status evaluate_source(const Scalars *scalars, Scalar *scalar, Error *error) {
+  const Level *level = scalars->level;
+  const Evaluation what = {scalars, scalar->settings->source, scalar->time};
+  Status status;
+  if (scalar->source.count)
+    status = field_compute(level, scalar->source, level->owned, evaluate_at, &what, error);
+  else
+    status = formula_evaluate(what.formula, (double[AXES]){0}, what.time, &scalar->uniform_source,
+                              error);
+  TRY(world_agree(level->world, status, error));
+  scalar->largest_source = fabs(scalar->uniform_source);
+  if (!scalar->source.count) return STATUS_OK;
+  launch_by_fluid(level->device, with_variant(level_sweep(level, PRECISION_DOUBLE), FLUID_ONLY),
+                  &(ByFluid){scalar->source, scalars->solid_share, scalar->source});
+  scalar->largest_source = level_largest(level, scalar->source);
+  return STATUS_OK;
+}
+
+static Status evaluate_borders(const Scalars *scalars, Scalar *scalar, Error *error) {
+  const Level *level = scalars->level;
+  Moment moment = {scalars->spec, scalar->time, .error = error};
+  const Gifts own = borders_evaluate(&scalar->borders, &moment);
+  TRY(world_agree(level->world, moment.status, error));
+  int64_t keys[] = {bits_of(rising_key(-own.values.lowest)),
+                    bits_of(rising_key(own.values.highest)), bits_of(own.flux)};
+  world_max(level->world, keys, COUNT_OF(keys));
+  scalar->gifts =
+      (Gifts){{-value_of_key(double_from_bits(keys[0])), value_of_key(double_from_bits(keys[1]))},
+              double_from_bits(keys[2])};
+  if (scalars->spec->solids.count > 0)
+    level_exchange(level, &scalar->borders.medium.drag, 1, MAX_HALO_DEPTH);
+  return STATUS_OK;
+}
+
+static bool any_solid_gives(const Case *spec, int scalar) {
+  for (int n = 0; n < spec->solids.count; n++)
+    if (spec->solids.items[n].scalars.values[scalar]) return true;
+  return false;
+}
+
+static Status set_initial(const Scalars *scalars, int n, Error *error) {
+  const Level *level = scalars->level;
+  const Scalar *scalar = &scalars->items[n];
+  Arena scratch = {0};
+  float *shares = NULL;
+  if (any_solid_gives(scalars->spec, n)) {
+    TRY_TAKE(&scratch, shares, box_cells(level->owned), error);
+    field_download(level, scalars->solid_share, level->owned, shares);
+  }
+  level_fill(level, &scalar->value, 1, 0);
+  const Status status =
+      field_compute(level, scalar->value, level->owned, evaluate_at,
+                    &(Evaluation){scalars, scalar->settings->initial, 0, shares, n}, error);
+  arena_release(&scratch);
+  return status;
+}
+
+Status scalars_start(Scalars *scalars, Error *error) {
+  const Level *level = scalars->level;
+  for (int n = 0; n < scalars->count; n++) {
+    Scalar *scalar = &scalars->items[n];
+    TRY(world_agree(level->world, set_initial(scalars, n, error), error));
+    level_exchange(level, scalar->borders.medium.conductance, AXES, level->shape.halo_depth);
+    scalar->time = 0;
+    TRY(evaluate_source(scalars, scalar, error));
+    TRY(evaluate_borders(scalars, scalar, error));
+  }
+  return STATUS_OK;
+}
+
+Status scalar_drive_at(const Scalars *scalars, Scalar *scalar, double time, Error *error) {
+  if (time == scalar->time) return STATUS_OK;
+  scalar->time = time;
+  if (formula_varies_in_time(scalar->settings->source))
+    TRY(evaluate_source(scalars, scalar, error));
+  return scalar->borders.depend_on_time ? evaluate_borders(scalars, scalar, error) : STATUS_OK;
+}
+
+void scalar_merge(const Scalars *scalars, const Scalar *scalar, Field value, double drag_time) {
+  if (scalars->spec->solids.count == 0) return;
+  level_exchange(scalars->level, &value, 1, MAX_HALO_DEPTH);
+  launch_merge(scalars->level->device, sweep_over_list(scalars->cluster_count, value.precision, 0),
+               &(Merge){scalars->merge.firsts, scalars->merge.members, value,
+                        scalar->borders.medium.drag, drag_time});
+}
+
+void scalar_complete(const Scalars *scalars, const Scalar *scalar, Field value) {
+  scatter_set(&scalar->borders.ghosts, scalars->level, value, 1);
+  level_exchange(scalars->level, &value, 1,
+                 scheme_of(scalar->settings->convection) == SCHEME_BLENDED ? 1 : MAX_HALO_DEPTH);
+}
+
+void scalars_measure(const Scalars *scalars) {
+  const Level *level = scalars->level;
+  for (Scalar *scalar = scalars->items; scalar < scalars->items + scalars->count; scalar++) {
+    const Sweep sweep =
+        with_variant(level_sweep(level, scalar->value.precision), scalars->spec->solids.count > 0);
+    const Tally tally = level_combine(
+        level, reduce_scalar_range(level->device, sweep,
+                                   &(ScalarRange){scalar->value, scalars->solid_share}));
+    scalar->range = (Interval){0 - value_of_key(tally_maximum(&tally, 1)),
+                               value_of_key(tally_maximum(&tally, 0))};
+  }
+}
+
+void scalars_adopt(const Scalars *scalars) {
+  for (const Scalar *scalar = scalars->items; scalar < scalars->items + scalars->count; scalar++) {
+    scalar_merge(scalars, scalar, scalar->value, 0);
+    scalar_complete(scalars, scalar, scalar->value);
+  }
+  scalars_measure(scalars);
+}
+
+void scalars_find_flows(const Scalars *scalars, const Field velocity[AXES], double *flows) {
+  const Field *flux = carrier_flux(&scalars->carrier, velocity);
+  for (int n = 0; n < scalars->spec->surfaces.count * scalars->count; n++) {
+    const Scalar *scalar = &scalars->items[n % scalars->count];
+    flows[n] = 0;
+    if (!borders_pass(&scalar->borders, n / scalars->count)) continue;
+    Tally tally = {.sum_count = 1};
+    borders_add_flow(&scalar->borders, n / scalars->count,
+                     (ScalarContacts){.value = scalar->value, {flux[0], flux[1], flux[2]}, 1, 1},
+                     &tally);
+    tally = level_combine(scalars->level, tally);
+    flows[n] = tally_sum(&tally, 0);
+  }
+}

@@ -1,0 +1,75 @@
+// The case's scalars on the finest level; kernels/physics/scalars.h has their equation. A case
+// without any has a zeroed Scalars, on which every function here does nothing.
+#pragma once
+
+#include "scalar/borders.h"
+#include "scalar/carrier.h"
+
+typedef struct {
+  const ScalarSettings *settings;
+  Field value; // its halo is current between steps
+  Borders borders;
+  Field source;          // if that varies in space; it is zero in solids
+  double uniform_source; // and if not
+  double time;           // that the formulas were last evaluated for
+
+  // Of all ranks:
+  Interval range; // of the values in the fluid, as last measured
+  Gifts gifts;
+  double largest_source;
+} Scalar;
+
+typedef struct {
+  const Case *spec;
+  const Level *level;
+  Survey *survey;
+  int count;
+  Scalar *items;
+  Field solid_share;
+  Carrier carrier;
+  bool depend_on_time;
+
+  // On the device:
+  Merge merge; // without fields
+  const CrampedCell *cramped;
+  int64_t cluster_count, cramped_count;
+} Scalars;
+
+// A scheme's form in the kernels.
+Scheme scheme_of(Convection convection);
+double central_share_of(Convection convection);
+
+// How many layers of a halo they need.
+int scalars_halo_depth(const Case *spec);
+
+// Takes the memory, and puts each scalar's field in `values`. `solid_share` may have no cells. Not
+// collective. Call scalars_release afterwards, whatever the status.
+Status scalars_create(Scalars *scalars, Field *values, const Level *level, Survey *survey,
+                      const Shore *shore, Field solid_share, Arena *arena, Error *error);
+void scalars_release(Scalars *scalars);
+
+// The equation of a scalar whose values are in `value`. Not collective.
+Transport scalar_transport(const Scalar *scalar, Field value, const Field flux[AXES]);
+
+// The rest are collective, and all ranks get the same status.
+
+// Sets the initial values. Follow it with scalars_adopt.
+Status scalars_start(Scalars *scalars, Error *error);
+
+// Evaluates the formulas that depend on time, unless that was just done for this one.
+Status scalar_drive_at(const Scalars *scalars, Scalar *scalar, double time, Error *error);
+
+// Gives all cells of a cluster their mean, after a drag that acts for `drag_time`.
+void scalar_merge(const Scalars *scalars, const Scalar *scalar, Field value, double drag_time);
+
+// Sets the values beyond the box, and renews the halo.
+void scalar_complete(const Scalars *scalars, const Scalar *scalar, Field value);
+
+// Finds the ranges.
+void scalars_measure(const Scalars *scalars);
+
+// Call after the values were set from outside: it does the last three for all of them.
+void scalars_adopt(const Scalars *scalars);
+
+// What leaves the fluid, for each surface and then each scalar.
+void scalars_find_flows(const Scalars *scalars, const Field velocity[AXES], double *flows);

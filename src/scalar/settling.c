@@ -1,0 +1,193 @@
+#include "scalar/settling.h"
+
+enum { SWEEPS = 2 };
+
+Status settling_create(Settling *settling, Scalars *scalars, const Hierarchy *hierarchy, int levels,
+                       Field region, Arena *arena, Error *error) {
+  *settling = (Settling){scalars, hierarchy};
+  TRY(budgets_create(&settling->budgets, scalars, region, arena, error));
+  TRY_TAKE(arena, settling->media, scalars->count, error);
+  for (int n = 0; n < levels; n++) {
+    const Level *level = hierarchy->levels[n];
+    TRY_TAKE(arena, settling->values[n], scalars->count, error);
+    TRY_TAKE(arena, settling->sources[n], scalars->count, error);
+    TRY_TAKE(arena, settling->handed_down[n], scalars->count, error);
+    level_cleared_fields(level, PRECISION_DOUBLE, settling->sources[n], scalars->count);
+    if (n == 0) continue;
+    level_cleared_fields(level, PRECISION_DOUBLE, settling->values[n], scalars->count);
+    level_cleared_fields(level, PRECISION_DOUBLE, settling->handed_down[n], scalars->count);
+  }
+  for (int n = 0; n < scalars->count; n++) {
+    settling->values[0][n] = scalars->items[n].value;
+    media_create(&settling->media[n], hierarchy, &scalars->items[n].borders.medium);
+  }
+  for (int n = 0; n < hierarchy->count && scalars->count > 0; n++) {
+    settling->work[n] = linear_fields(hierarchy->levels[n], PRECISION_SINGLE);
+    level_cleared_fields(hierarchy->levels[n], PRECISION_SINGLE, settling->frozen[n], AXES);
+  }
+  return STATUS_OK;
+}
+
+static Sweep sweep_of(const Settling *settling, int level, int variant) {
+  return with_variant(level_sweep(settling->hierarchy->levels[level], PRECISION_DOUBLE), variant);
+}
+
+static Sweep stored_sweep(const Settling *settling, int level, int variant) {
+  return with_box(sweep_of(settling, level, variant),
+                  settling->hierarchy->levels[level]->layout.stored);
+}
+
+static void gather_source(const Settling *settling, const Scalar *scalar, Field source) {
+  const Level *level = settling->scalars->level;
+  if (scalar->source.count) level_copy(level, &scalar->source, &source, 1);
+  scatter_add_to(&scalar->borders.fluxes, level, source, 1);
+  scatter_add_to(&scalar->borders.pulls, level, source, 1);
+  launch_by_fluid(
+      level->device, sweep_of(settling, 0, FLUID_TIMES),
+      &(ByFluid){source, settling->scalars->solid_share, source, scalar->uniform_source});
+}
+
+Status settling_start(const Settling *settling, Error *error) {
+  const Scalars *scalars = settling->scalars;
+  for (int n = 0; n < scalars->count; n++) {
+    media_coarsen(&settling->media[n], settling->work, scalars->items[n].settings->diffusivity);
+    gather_source(settling, &scalars->items[n], settling->sources[0][n]);
+  }
+  return budgets_start(&settling->budgets, settling->sources[0], error);
+}
+
+void settling_guess(const Settling *settling) {
+  budgets_guess(&settling->budgets, settling->sources[0]);
+  scalars_adopt(settling->scalars);
+}
+
+static const Field *flux_of(const Settling *settling, int level, const Field velocity[AXES]) {
+  return level == 0 ? carrier_flux(&settling->scalars->carrier, velocity) : velocity;
+}
+
+static ScalarResidual equation_of(const Settling *settling, int level, int n,
+                                  const Field flux[AXES]) {
+  ScalarResidual args = {
+      scalar_transport(&settling->scalars->items[n], settling->values[level][n], flux),
+      settling->sources[level][n], settling->work[level].right, 1};
+  args.transport.medium = settling->media[n].levels[level];
+  if (level > 0) args.transport.central *= settling->coarse_central;
+  return args;
+}
+
+static void find_residual(const Settling *settling, int level, int n, ScalarResidual args) {
+  const Scheme scheme =
+      level == 0 ? scheme_of(settling->scalars->items[n].settings->convection) : SCHEME_BLENDED;
+  launch_scalar_residual(settling->scalars->level->device, sweep_of(settling, level, (int)scheme),
+                         &args);
+}
+
+static void freeze(const Settling *settling, int level, const Field flux[AXES]) {
+  for (int axis = 0; axis < AXES; axis++)
+    launch_copy(settling->scalars->level->device, stored_sweep(settling, level, COPY_TO_SINGLE),
+                &(Copy){flux[axis], settling->frozen[level][axis]});
+}
+
+// Too small to slow anything, the least inertia keeps every diagonal above zero.
+static MediaSolver solver_of(const Settling *settling, int n) {
+  const ScalarSettings *scalar = settling->scalars->items[n].settings;
+  const double longest = grid_longest_side(&settling->scalars->spec->grid);
+  return (MediaSolver){&settling->media[n],
+                       settling->work,
+                       settling->frozen,
+                       {.inertia = 1e-3 * scalar->diffusivity / (longest * longest),
+                        .spread = scalar->diffusivity,
+                        .drag_weight = 1}};
+}
+
+static void complete(const Settling *settling, int level, int n) {
+  if (level == 0)
+    scalar_complete(settling->scalars, &settling->scalars->items[n], settling->values[0][n]);
+  else
+    level_exchange(settling->hierarchy->levels[level], &settling->values[level][n], 1, 1);
+}
+
+// Only convection needs under-relaxation. Coarser levels would not feel that of the diagonal, so a
+// cycle takes a share of the residual instead.
+static void step(const Settling *settling, int level, int n, const Field flux[AXES], bool solves) {
+  ScalarResidual equation = equation_of(settling, level, n, flux);
+  MediaSolver solver = solver_of(settling, n);
+  if (settling->scalars->items[n].settings->expansion != 0)
+    solver.weights.inertia += settling->inverse_time;
+  if (solves)
+    equation.scale = settling->relaxation;
+  else
+    solver.weights.excess = 1 / settling->relaxation - 1;
+  find_residual(settling, level, n, equation);
+  const Linear linear = media_linear(&solver);
+  if (solves)
+    linear_cycle(&linear, level, true);
+  else
+    linear_smooth(&linear, level, SWEEPS, true);
+  launch_copy(settling->scalars->level->device, sweep_of(settling, level, COPY_ADD_SINGLE),
+              &(Copy){settling->work[level].unknown, settling->values[level][n]});
+  complete(settling, level, n);
+}
+
+void settling_step(const Settling *settling, int level, const Field velocity[AXES], bool solves) {
+  if (settling->scalars->count == 0) return;
+  const Field *flux = flux_of(settling, level, velocity);
+  freeze(settling, level, flux);
+  for (int n = level; solves && n + 1 < settling->hierarchy->count; n++)
+    link_restrict_with_walls(settling->hierarchy->links[n], settling->frozen[n],
+                             settling->frozen[n + 1]);
+  for (int n = 0; n < settling->scalars->count; n++) step(settling, level, n, flux, solves);
+}
+
+// A coarse cell has the mean over its fluid. Any values would do, so single precision does.
+static void restrict_values(const Settling *settling, int level, int n) {
+  const Link *link = settling->hierarchy->links[level];
+  const Medium *fine = &settling->media[n].levels[level], *coarse = fine + 1;
+  const Field content = settling->work[level].residual, value = settling->values[level + 1][n];
+  const double lowest = level == 0 ? settling->scalars->items[n].range.lowest : 0;
+  launch_by_fluid(link->fine->device, sweep_of(settling, level, FLUID_TIMES_SINGLE),
+                  &(ByFluid){settling->values[level][n], fine->solid_share, content, -lowest});
+  link_restrict_cells(link, content, value);
+  launch_by_fluid(link->fine->device, sweep_of(settling, level + 1, FLUID_OVER),
+                  &(ByFluid){value, coarse->solid_share, value});
+  complete(settling, level + 1, n);
+  level_copy(link->coarse, &value, &settling->handed_down[level + 1][n], 1);
+}
+
+void settling_hand_down(const Settling *settling, int level, const Field velocity[AXES],
+                        const Field coarse_velocity[AXES]) {
+  const Field *flux = flux_of(settling, level, velocity);
+  for (int n = 0; n < settling->scalars->count; n++) {
+    restrict_values(settling, level, n);
+    find_residual(settling, level, n, equation_of(settling, level, n, flux));
+    link_restrict_cells(settling->hierarchy->links[level], settling->work[level].right,
+                        settling->work[level + 1].right);
+    const ScalarResidual coarse = equation_of(settling, level + 1, n, coarse_velocity);
+    launch_scalar_residual(settling->scalars->level->device,
+                           sweep_of(settling, level + 1, RESIDUAL_ADOPTED), &coarse);
+  }
+}
+
+void settling_take_correction(const Settling *settling, int level, double share) {
+  for (int n = 0; n < settling->scalars->count; n++) {
+    const Field change = settling->handed_down[level + 1][n];
+    launch_copy(settling->scalars->level->device, stored_sweep(settling, level + 1, COPY_CHANGE),
+                &(Copy){settling->values[level + 1][n], change});
+    link_add_walled(settling->hierarchy->links[level], change, settling->values[level][n], share,
+                    &settling->media[n].weights[level]);
+    complete(settling, level, n);
+  }
+}
+
+ScalarResiduals settling_measure(const Settling *settling, int scalar, const Field velocity[AXES]) {
+  const Level *level = settling->scalars->level;
+  const Field *flux = flux_of(settling, 0, velocity);
+  const MediaSolver solver = solver_of(settling, scalar);
+  const ScalarSystem system = media_system(&solver, 0);
+  freeze(settling, 0, flux);
+  find_residual(settling, 0, scalar, equation_of(settling, 0, scalar, flux));
+  const Tally tally = level_combine(
+      level, reduce_system_norms(level->device, level_sweep(level, PRECISION_SINGLE), &system));
+  return (ScalarResiduals){sqrt(tally_sum(&tally, 0) / grid_volume(&level->shape.grid)),
+                           tally_maximum(&tally, 0)};
+}
