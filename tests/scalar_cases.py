@@ -114,7 +114,7 @@ DUCT_IN_TIME = DUCT | {
 }
 
 CARRYING = {
-    "steady": DUCT | cases.SAMPLES | {"solver.tolerance": 1e-4},
+    "steady duct": DUCT | cases.SAMPLES | {"solver.tolerance": 1e-4},
     "floating": cases.cavity("19 14 11", 50)
     | cases.SAMPLES
     | {
@@ -122,10 +122,10 @@ CARRYING = {
         "boundary.lid.flux.T": "cos(pi*x)",
         "scalar.T.convection": "central",
     },
-    "explicit": DUCT_IN_TIME
+    "explicit duct": DUCT_IN_TIME
     | cases.SAMPLES
     | {"fluid.turbulence": "vreman", "statistics.average": "x z"},
-    "implicit": DUCT_IN_TIME | cases.SAMPLES | {"scalar.T.diffusivity": 1, "solver.dt": 0.01},
+    "implicit duct": DUCT_IN_TIME | cases.SAMPLES | {"scalar.T.diffusivity": 1, "solver.dt": 0.01},
     "plain": cases.UNSTEADY["explicit"]
     | {
         "fluid.gravity": "0 -1 0",

@@ -17,10 +17,20 @@ typedef double Real;
 #endif
 
 #ifdef __CUDA_ARCH__
-#define CONSTANT(pointer) __ldg(pointer)
+#define CONSTANT(place) __ldg(&(place))
 #else
-#define CONSTANT(pointer) (*(pointer))
+#define CONSTANT(place) (place)
 #endif
+
+// Tables are read, and fields written, as two different types. That tells a compiler that no store
+// changes a table, so that it can take what a row has in common out of the loop.
+typedef struct {
+  Real value;
+} TableEntry;
+
+typedef struct {
+  Real value;
+} FieldEntry;
 
 #define HALF ((Real)0.5)
 
@@ -63,7 +73,8 @@ INLINE Real load_element(Field field, int64_t index) {
 
 // For tables that no kernel writes, which a GPU may then keep in registers across stores.
 INLINE Real load_constant(Field field, int64_t index) {
-  return CONSTANT((const Real *)field.data + checked_element(field, index, REAL_PRECISION));
+  return CONSTANT(
+      ((const TableEntry *)field.data)[checked_element(field, index, REAL_PRECISION)].value);
 }
 
 INLINE float load_single_element(Field field, int64_t index) {
@@ -79,7 +90,7 @@ INLINE Real load(Field field, Cell cell) {
 }
 
 INLINE void store(Field field, Cell cell, Real value) {
-  ((Real *)field.data)[checked_index(field, cell, REAL_PRECISION)] = value;
+  ((FieldEntry *)field.data)[checked_index(field, cell, REAL_PRECISION)].value = value;
 }
 
 // For corrections, which are single whatever Real is.

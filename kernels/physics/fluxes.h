@@ -56,10 +56,11 @@ INLINE FaceSide face_side(Field field, int staggered, Cell cell, int axis, int s
   return near;
 }
 
-// The parabola through two points upstream and one downstream, on any spacing.
-INLINE Real quick_value(FaceSide from, FaceSide to, Real slope_across) {
+// From the upstream point to the face, on the parabola through two points upstream and one
+// downstream, on any spacing.
+INLINE Real quick_rise(FaceSide from, FaceSide to, Real slope_across) {
   const Real upstream_share = magnitude(to.reach) * from.inverse_span;
-  return from.value + from.reach * (slope_across + (from.slope - slope_across) * upstream_share);
+  return from.reach * (slope_across + (from.slope - slope_across) * upstream_share);
 }
 
 // The harmonic mean of the two slopes, or none at an extremum. Where cells shrink along the flow
@@ -77,14 +78,6 @@ INLINE FaceSide either_side(bool first, FaceSide a, FaceSide b) {
   return chosen;
 }
 
-INLINE Real sloped_value(FaceSide low, FaceSide high, Real slope_across, Real velocity,
-                         Scheme scheme) {
-  const FaceSide from = either_side(velocity > 0, low, high);
-  const FaceSide to = either_side(velocity > 0, high, low);
-  return scheme == SCHEME_QUICK ? quick_value(from, to, slope_across)
-                                : van_leer_value(from, to, slope_across);
-}
-
 // The value that `velocity` carries through the face. `central` runs from 0 (upwind) to 1.
 INLINE Real carried_value(Field field, int staggered, Cell cell, int axis, Real velocity,
                           Scheme scheme, Real central) {
@@ -93,9 +86,13 @@ INLINE Real carried_value(Field field, int staggered, Cell cell, int axis, Real 
     const Real share_high = velocity > 0 ? HALF * central : 1 - HALF * central;
     return low + share_high * (high - low);
   }
-  return sloped_value(face_side(field, staggered, cell, axis, SIDE_LOW),
-                      face_side(field, staggered, cell, axis, SIDE_HIGH),
-                      face_slope(field, staggered, cell, axis), velocity, scheme);
+  const FaceSide low = face_side(field, staggered, cell, axis, SIDE_LOW);
+  const FaceSide high = face_side(field, staggered, cell, axis, SIDE_HIGH);
+  const FaceSide from = either_side(velocity > 0, low, high);
+  const FaceSide to = either_side(velocity > 0, high, low);
+  const Real slope_across = face_slope(field, staggered, cell, axis);
+  return scheme == SCHEME_QUICK ? from.value + quick_rise(from, to, slope_across)
+                                : van_leer_value(from, to, slope_across);
 }
 
 // -u . grad(phi) + div(diffusivity grad(phi)), at the point in `cell`. This is the conservative

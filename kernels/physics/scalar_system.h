@@ -125,7 +125,7 @@ INLINE void medium_mark_cell(const MediumMark *args, Cell cell, int variant) {
   if (variant >= MEDIUM_GIVEN) {
     const int axis = (variant - MEDIUM_GIVEN) / SIDES % AXES,
               side = (variant - MEDIUM_GIVEN) % SIDES;
-    const bool conducts = load(args->medium.conductance[axis], cell) > (Real)(1e6 * CARRIED_ONLY);
+    const bool conducts = load(args->medium.conductance[axis], cell) > (Real)CONDUCTING;
     store(args->to, moved(cell, axis, side - 1), conducts ? 1 : 0);
     return;
   }

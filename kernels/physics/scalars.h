@@ -13,6 +13,7 @@
 // On a face of the box, a conductance above 0 also says that there is a value beyond it. This one
 // is for outlets, where that value is carried in but does not diffuse.
 #define CARRIED_ONLY 1e-20
+#define CONDUCTING 1e-14 // and any above this is a true one
 
 // All in single precision.
 typedef struct {
@@ -44,24 +45,49 @@ INLINE Real face_conductance(const Transport *transport, Cell face, int axis, in
 }
 
 // No slope is taken across a face that does not conduct.
-INLINE FaceSide scalar_side(const Transport *transport, Cell face, int axis, int side,
-                            int variant) {
-  FaceSide near = face_side(transport->value, NO_AXIS, face, axis, side);
-  const Real conductance =
-      face_conductance(transport, moved(face, axis, outward(side)), axis, variant);
-  near.slope = conductance > 0 ? near.slope : 0;
-  return near;
+INLINE Real slope_weight(const Transport *transport, Cell face, int axis, int variant) {
+  const Real conductance = face_conductance(transport, face, axis, variant);
+  return !(variant & TRANSPORT_BY_FACE) ? conductance : conductance > (Real)CONDUCTING ? 1 : 0;
 }
 
-INLINE Real scalar_on_face(const Transport *transport, Cell face, int axis, Real speed,
-                           int variant) {
+INLINE Real difference_across(Field field, Cell face, int axis) {
+  return load(field, face) - load(field, below(face, axis));
+}
+
+INLINE Real quick_flux(const Transport *transport, Cell face, int axis, Real speed, int variant) {
+  FaceSide low = face_side(transport->value, NO_AXIS, face, axis, SIDE_LOW);
+  FaceSide high = face_side(transport->value, NO_AXIS, face, axis, SIDE_HIGH);
+  low.slope *= slope_weight(transport, below(face, axis), axis, variant);
+  high.slope *= slope_weight(transport, above(face, axis), axis, variant);
+  const Real across = face_slope(transport->value, NO_AXIS, face, axis);
+  const Real from_low = quick_rise(low, high, across), from_high = quick_rise(high, low, across);
+  return speed * (speed > 0 ? from_low : from_high);
+}
+
+// Unlike momentum's, this mean is of differences and not of slopes. The face's value then lies no
+// further from the upstream cell's than either neighbour does, on any spacing and at the box's
+// faces too, which keeps a step bounded.
+INLINE Real van_leer_flux(const Transport *transport, Cell face, int axis, Real speed,
+                          int variant) {
+  const Cell before = below(face, axis), after = above(face, axis);
+  const Real low = difference_across(transport->value, before, axis) *
+                   slope_weight(transport, before, axis, variant);
+  const Real high = difference_across(transport->value, after, axis) *
+                    slope_weight(transport, after, axis, variant);
+  const Real behind = speed > 0 ? low : high,
+             across = difference_across(transport->value, face, axis);
+  const Real product = behind * across, rise = product / (behind + across);
+  return magnitude(speed) * (product > 0 ? rise : 0);
+}
+
+// What a scheme adds to the upwind flux.
+INLINE Real flux_beyond_upwind(const Transport *transport, Cell face, int axis, Real speed,
+                               int variant) {
   const Scheme scheme = (Scheme)(variant / TRANSPORT_SCHEME);
-  if (scheme == SCHEME_BLENDED)
-    return carried_value(transport->value, NO_AXIS, face, axis, speed, scheme,
-                         (Real)transport->central * metric(INSIDE, face, axis));
-  return sloped_value(scalar_side(transport, face, axis, SIDE_LOW, variant),
-                      scalar_side(transport, face, axis, SIDE_HIGH, variant),
-                      face_slope(transport->value, NO_AXIS, face, axis), speed, scheme);
+  if (scheme == SCHEME_QUICK) return quick_flux(transport, face, axis, speed, variant);
+  if (scheme == SCHEME_VAN_LEER) return van_leer_flux(transport, face, axis, speed, variant);
+  return HALF * (Real)transport->central * magnitude(speed) *
+         difference_across(transport->value, face, axis);
 }
 
 // Of phi - pivot, along the axis, through one side of a cell. A face of the box passes the cell's
@@ -71,17 +97,20 @@ INLINE Real scalar_flux(const Transport *transport, Cell cell, int axis, int sid
   const Cell face = moved(cell, axis, side);
   const Real speed = load(transport->velocity[axis], face), inside = metric(INSIDE, face, axis);
   const Real conductance = face_conductance(transport, face, axis, variant);
-  const Real scheme_value = scalar_on_face(transport, face, axis, speed, variant);
-  const bool enters = side == SIDE_LOW ? speed > 0 : speed < 0;
-  const Real own = load(transport->value, cell);
-  const Real carried = (enters ? inside + conductance : inside) > 0 ? scheme_value : own;
+  const Real own = load(transport->value, cell),
+             other = load(transport->value, moved(cell, axis, outward(side)));
+  const Real entering = inside + conductance > 0 ? other : own;
+  const Real upstream =
+      side == SIDE_LOW ? (speed > 0 ? entering : own) : (speed > 0 ? own : entering);
   Real diffusivity = (Real)transport->diffusivity * conductance;
   if (variant & TRANSPORT_EDDIES)
     diffusivity += HALF * (Real)transport->eddy_share * inside *
                    (load(transport->eddy_viscosity, below(face, axis)) +
                     load(transport->eddy_viscosity, face));
-  return speed * (carried - pivot) -
-         diffusivity * face_slope(transport->value, NO_AXIS, face, axis);
+  const Real diffused =
+      diffusivity * metric(INV_GAP, face, axis) * difference_across(transport->value, face, axis);
+  return (speed * (upstream - pivot) - diffused) +
+         inside * flux_beyond_upwind(transport, face, axis, speed, variant);
 }
 
 // The first two terms, plus pivot div(u). One pivot for all cells conserves the scalar whatever the

@@ -44,7 +44,7 @@ INLINE Real tap_weight(const Transfer *args, Cell cell, int axis, int tap) {
 }
 
 INLINE int64_t tap_slot(const Transfer *args, Cell cell, int axis, int tap) {
-  return CONSTANT(args->taps[axis].slots + tap_entry(args, cell, axis, tap));
+  return CONSTANT(args->taps[axis].slots[tap_entry(args, cell, axis, tap)]);
 }
 
 INLINE Real tap_value(Field from, int64_t element, int variant) {

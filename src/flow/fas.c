@@ -17,10 +17,6 @@ enum {
 // Separated flows need coarse levels with more upwinding.
 static const double CENTRAL_AMONG_OBSTACLES = 0.7;
 
-// The flow and a buoyant scalar take turns, so each may only move for about the time that the other
-// needs to answer. Without that, a cycle can run away, or stand still on a wrong answer.
-#define BUOYANT_DAMPING (getenv("BD") ? atof(getenv("BD")) : 1)
-
 // Too few cells between walls no longer resemble the flow, and their corrections do harm.
 static bool can_carry_flow(const Link *link) {
   int64_t most = 0;
@@ -72,8 +68,9 @@ void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed) {
   // Too small to slow anything, this keeps the diagonal of a face without neighbours above zero.
   const double least_rate = 1e-3 * spec->fluid.viscosity / (longest * longest);
   const double shortest = grid_shortest_side(&spec->grid);
-  const double buoyant_rate =
-      speed > 0 ? BUOYANT_DAMPING * buoyancy_rate(&fas->flow->scalars, shortest) : 0;
+  // The flow and a buoyant scalar take turns, so each may only move for about the time that the
+  // other needs to answer. Without that, a cycle can run away, or stand still on a wrong answer.
+  const double buoyant_rate = speed > 0 ? buoyancy_rate(&fas->flow->scalars, shortest) : 0;
   const Damping damping = {1 / tactics->relaxation - 1,
                            least_rate + tactics->damping_rate * speed / shortest + buoyant_rate};
   const double coarse_central =
@@ -183,12 +180,13 @@ void fas_cycle(Fas *fas) { run_cycle(fas, 0); }
 static void hand_down_problem(Fas *fas) {
   for (int n = 0; n < fas->bottom; n++) {
     Simplec *fine = &fas->levels[n], *coarse = fine + 1;
-    restrict_variables(fas, n);
-    restrict_force(fas->hierarchy.links[n], fine->work.residual, coarse->work.residual);
-    simplec_adopt_force(coarse);
     for (int step = 0; step < STEPS_BEFORE; step++)
       settling_step(&fas->settling, n, fine->variables, false);
+    if (n > 0) simplec_offer_force(fine);
+    restrict_variables(fas, n);
+    restrict_force(fas->hierarchy.links[n], fine->work.residual, coarse->work.residual);
     settling_hand_down(&fas->settling, n, fine->variables, coarse->variables);
+    simplec_adopt_force(coarse);
   }
 }
 

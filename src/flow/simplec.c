@@ -131,6 +131,14 @@ void simplec_adopt_force(Simplec *simplec) {
   for (int axis = 0; axis < AXES; axis++)
     launch_copy(simplec->level->device, with_variant(flow_sweep(simplec), COPY_ADD_SINGLE),
                 &(Copy){simplec->work.residual[axis], simplec->source[axis]});
+  add_buoyancy(simplec, -1, simplec->source);
+}
+
+void simplec_offer_force(Simplec *simplec) {
+  add_buoyancy(simplec, 1, simplec->force);
+  for (int axis = 0; axis < AXES; axis++)
+    launch_copy(simplec->level->device, with_variant(flow_sweep(simplec), COPY_TO_SINGLE),
+                &(Copy){simplec->force[axis], simplec->work.residual[axis]});
 }
 
 static void predict_velocity(Simplec *simplec) {
@@ -228,9 +236,8 @@ static void find_unbalanced_force(Simplec *simplec, Field zeros) {
   args.equation.obstacles.supply = zeros;
   for (int axis = 0; axis < AXES; axis++) {
     args.equation.velocity[axis] = zeros;
-    args.equation.force[axis] += buoyancy_of_lowest(&simplec->flow->scalars, axis);
-    args.equation.source[axis] =
-        simplec->flow->has_body_force ? simplec->flow->body_force[axis] : zeros;
+
+    args.equation.source[axis] = simplec->flow->force->count ? simplec->flow->force[axis] : zeros;
   }
   launch_simplec_start(simplec->level->device, start_sweep(simplec, SCHEME_BLENDED), &args);
   level_exchange(simplec->level, simplec->work.change, AXES, 1);
@@ -241,6 +248,7 @@ static void find_unbalanced_force(Simplec *simplec, Field zeros) {
 double simplec_balance_force(Simplec *simplec, Field scratch) {
   const Level *level = simplec->level;
   level_fill(level, &scratch, 1, 0);
+  flow_find_force(simplec->flow, simplec->scalars);
   double best = INFINITY;
   for (int failures = 0;;) {
     find_unbalanced_force(simplec, scratch);

@@ -52,14 +52,16 @@ void simplec_solve(Simplec *simplec);
 // Sets the source so that the residual becomes what `work.residual` holds.
 void simplec_adopt_residual(Simplec *simplec);
 
-// Makes the source what `work.residual` holds.
+// The first sets the source so that `force` becomes what `work.residual` holds, and the second puts
+// `force` there.
 void simplec_adopt_force(Simplec *simplec);
+void simplec_offer_force(Simplec *simplec);
 
 // Takes most of the divergence out of the velocity. `scratch` is in the flow's precision.
 void simplec_project(Simplec *simplec, Field scratch);
 
 // On the finest level: gives the pressure all that it can balance of the body force, as gravity's
-// head, which may dwarf the flow's own forces. The scalars count with their lowest values. Leaves
+// head, which may dwarf the flow's own forces.  Leaves
 // the rest in `work.residual`, and returns its largest component. `scratch` is in the flow's
 // precision.
 double simplec_balance_force(Simplec *simplec, Field scratch);

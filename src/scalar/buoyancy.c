@@ -32,14 +32,6 @@ void buoyancy_add(const Case *spec, Buoyancy buoyancy, const Field force[AXES],
   }
 }
 
-double buoyancy_of_lowest(const Scalars *scalars, int axis) {
-  double sum = 0;
-  for (int n = 0; n < scalars->count; n++)
-    sum += case_lift(scalars->spec, n, axis) *
-           (scalars->items[n].range.lowest - scalars->items[n].settings->reference);
-  return sum;
-}
-
 // Between walls, the pressure takes up what all of the fluid has in common.
 double buoyancy_strength(const Scalars *scalars, int axis) {
   double sum = 0;

@@ -19,9 +19,6 @@ typedef struct {
 void buoyancy_add(const Case *spec, Buoyancy buoyancy, const Field force[AXES],
                   const Field total[AXES]);
 
-// That of fluid in which each scalar has its lowest value.
-double buoyancy_of_lowest(const Scalars *scalars, int axis);
-
 // The largest acceleration along an axis that the present and the given values can cause.
 double buoyancy_strength(const Scalars *scalars, int axis);
 

@@ -99,7 +99,10 @@ STREAMS: dict[str, Settings] = {
     },
 }
 BALL = {"solid.b.shape": "sphere", "solid.b.center": "0.4 0.5 0.5", "solid.b.radius": 0.125}
-MODELS = {model: {"fluid.turbulence": model} for model in ("wale", "vreman")}
+SCALAR = {"scalar.T.diffusivity": 1e-4, "scalar.T.initial": "sin(2*pi*z)"}
+BUOYANT = {"fluid.gravity": "0 0 -1", "scalar.T.expansion": 1e-9, "scalar.T.reference": 0}
+MODELS: dict[str, Settings] = {model: {"fluid.turbulence": model} for model in ("wale", "vreman")}
+MODELS |= {"a scalar": SCALAR, "a buoyant scalar": SCALAR | BUOYANT}
 
 
 def time_stream(flowsolve: Flowsolve, cells: int, settings: Settings) -> tuple[float, float]:

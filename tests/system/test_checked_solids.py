@@ -2,12 +2,13 @@
 
 import pytest
 
+from scalar_cases import CARRYING
 from shapes import OBSTRUCTED, interrupted, net_flow
 
 
-@pytest.mark.parametrize("name", OBSTRUCTED)
+@pytest.mark.parametrize("name", OBSTRUCTED | CARRYING)
 def test_a_step_among_solids(flowsolve, name):
-    case = OBSTRUCTED[name] | {"grid.cells": "13 11 10"}
+    case = (OBSTRUCTED | CARRYING)[name] | {"grid.cells": "13 11 10"}
     alone = interrupted(flowsolve, case, 1).digest
     split = interrupted(flowsolve, case, 1, "--fresh", ranks=3)
     assert split.digest == alone

@@ -7,6 +7,7 @@ import pytest
 
 from cases import AWKWARD, UNSTEADY, cavity, outcome, unsteady_outcome
 from harness import Flowsolve
+from scalar_cases import CARRYING
 from shapes import OBSTRUCTED, everything, interrupted
 
 
@@ -80,9 +81,9 @@ def test_compute_sanitizer_finds_nothing(flowsolve, tool, name, ranks):
     assert "SUMMARY: 0 " in result.stdout
 
 
-@pytest.mark.parametrize("name", OBSTRUCTED)
-def test_a_run_with_solids_moves_between_devices(flowsolve, name):
-    case = OBSTRUCTED[name]
+@pytest.mark.parametrize("name", OBSTRUCTED | CARRYING)
+def test_a_run_with_solids_or_scalars_moves_between_devices(flowsolve, name):
+    case = (OBSTRUCTED | CARRYING)[name]
     expected = everything(flowsolve.run(case, output="cpu"))
     assert everything(flowsolve.run(case, "--device", "gpu", output="gpu")) == expected
     interrupted(flowsolve, case, 1, "--device", "gpu", "--split", "1,1,2", ranks=2)
@@ -91,10 +92,10 @@ def test_a_run_with_solids_moves_between_devices(flowsolve, name):
 
 
 @pytest.mark.parametrize("tool", ["memcheck", "initcheck"])
-@pytest.mark.parametrize("name", ["steady", "explicit", "wrapped", "eddies"])
+@pytest.mark.parametrize("name", ["steady", "explicit", "wrapped", "eddies", *CARRYING])
 def test_compute_sanitizer_finds_nothing_among_solids(flowsolve, tool, name):
     flowsolve.wrapper = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "99"]
-    case = OBSTRUCTED[name] | {"grid.cells": "14 11 10"}
+    case = (OBSTRUCTED | CARRYING)[name] | {"grid.cells": "14 11 10"}
     if name == "explicit":
         case["solver.diffusion"] = "implicit"
     assert "SUMMARY: 0 " in interrupted(flowsolve, case, 1, "--device", "gpu").stdout

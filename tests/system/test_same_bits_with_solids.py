@@ -1,15 +1,16 @@
-"""One result for any split, threads and restarts, with solids, inlets and outlets."""
+"""One result for any split, threads and restarts, with solids, inlets, outlets and scalars."""
 
 import pytest
 
+from scalar_cases import CARRYING
 from shapes import OBSTRUCTED, box_of, everything, inlet, interrupted, outlet, sphere, transient
 
 SPLITS = [(1, 1, 4), (2, 2, 1), (3, 1, 1)]
 
 
-@pytest.mark.parametrize("name", OBSTRUCTED)
+@pytest.mark.parametrize("name", OBSTRUCTED | CARRYING)
 def test_every_split_and_restart_gives_the_same_result(flowsolve, name):
-    case = OBSTRUCTED[name]
+    case = (OBSTRUCTED | CARRYING)[name]
     whole = flowsolve.run(case, output="whole", threads=3)
     expected = everything(whole)
     for x, y, z in SPLITS:

@@ -1,0 +1,187 @@
+"""Scalars in case files, results and checkpoints."""
+
+import h5py
+import numpy as np
+import pytest
+
+from harness import case_text
+from scalar_cases import centres, disc, flows, heated_cavity, plane, snapshot
+
+HEATED = heated_cavity(1e3, 8)
+INLET = {"boundary.in.face": "ymin", "boundary.in.type": "inlet", "boundary.in.velocity": "0 1 0"}
+INLET |= {"boundary.out.face": "ymax", "boundary.out.type": "outlet"}
+
+# Changes, where None removes a key; the line to be named, and words of the cause.
+REFUSED = {
+    "value and flux": ({"boundary.hot.flux.T": 1}, "flux.T = 1", "give this or value.T, not both"),
+    "on a solid too": (disc("a", "0.5 0.5", 0.2, value_T=1, flux_T=2), "flux.T = 2", "not both"),
+    "built-in field": ({"scalar.Pressure.diffusivity": 1}, "[scalar Pressure]", "built-in field"),
+    "built-in column": ({"scalar.u.diffusivity": 1}, "[scalar u]", "built-in field"),
+    "inlet": (INLET, "[boundary in]", "value.T: an inlet must say how much T it brings"),
+    "reference": ({"scalar.T.reference": None}, "expansion = 710.0", "needs a reference"),
+    "letter case": (
+        {"boundary.hot.value.t": 2},
+        "value.t = 2",
+        "no section [scalar t]; did you mean 'T'",
+    ),
+    "no name": ({"boundary.hot.value": 2}, "value = 2", "say of which scalar"),
+    "no diffusivity": (
+        {"scalar.T.diffusivity": None},
+        "[scalar T]",
+        "diffusivity: this key is missing",
+    ),
+    "no diffusion": (
+        {"scalar.T.diffusivity": 0},
+        "diffusivity = 0",
+        "in a steady run it must be above 0",
+    ),
+    "unknown field": ({"output.fields": "T dye"}, "fields = T dye", "'dye' is not one of"),
+    "not finite": (
+        {"scalar.T.initial": "sqrt(0.5-x)"},
+        "initial = sqrt(0.5-x)",
+        "not a number at x",
+    ),
+    "not on a wall": ({"boundary.hot.value.T": "1/x"}, "value.T = 1/x", "infinite at x = 0"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_bad_input_is_refused_by_line(flowsolve, name):
+    changes, line, cause = REFUSED[name]
+    case = {key: value for key, value in (HEATED | changes).items() if value is not None}
+    result = flowsolve.run(case, status=2)
+    assert f"case.ini:{case_text(case).splitlines().index(line) + 1}: " in result.stderr
+    assert cause in result.stderr
+    assert not result.folder.exists()
+
+
+BOX = plane("16 8", "2 1 1") | {"fluid.kinematic_viscosity": 1, "scalar.T.diffusivity": 1}
+WALL = {"solid.wall.shape": "box", "solid.wall.min": "0.9 -1 -1", "solid.wall.max": "1.2 2 2"}
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"scalar.T.source": 3}, "add a net 6 per unit time, and that has nowhere to go"),
+        ({"boundary.a.face": "xmin", "boundary.a.flux.T": -2}, "remove a net 2"),
+        (
+            WALL | {"scalar.T.source": 1, "boundary.a.face": "xmin", "boundary.a.value.T": 0},
+            "begins at (1.1875",
+        ),
+    ],
+)
+def test_a_steady_scalar_with_nowhere_to_go_is_refused(flowsolve, changes, cause):
+    result = flowsolve.run(BOX | changes, status=2, ranks=2)
+    assert cause in result.stderr
+    assert not result.folder.exists()
+
+
+def test_gravity_and_expansion_warn_without_each_other(flowsolve):
+    assert (
+        "gravity does nothing" in flowsolve.run(BOX | {"fluid.gravity": "0 -1 0"}, "--check").stderr
+    )
+    assert (
+        "expansion does nothing"
+        in flowsolve.run(HEATED, "--check", "--set", "fluid.gravity=").stderr
+    )
+
+
+def test_the_checked_case_is_the_same_problem(flowsolve):
+    first = flowsolve.run(HEATED, "--set", "boundary.hot.VALUE.T=2")
+    again = flowsolve.run(flowsolve.run(HEATED | {"boundary.hot.value.T": 2}, "--check").stdout)
+    assert "is complete" in again.stdout
+    assert again.digest == first.digest
+    assert "boundary.hot.value.T was 2, and is now 1" in flowsolve.run(HEATED, status=2).stderr
+
+
+def test_many_scalars_keep_their_names_and_values(flowsolve):
+    """Each is linear between two walls, which samples must show up to those and in the corners."""
+    names = ["c", "C", "dt", "salt-2", *(f"s{n}" for n in range(20))]
+    case = plane("6 5") | {"fluid.kinematic_viscosity": 1, "solver.tolerance": 1e-10}
+    case |= {"boundary.a.face": "xmin ymin", "boundary.b.face": "xmax", "probe.p.at": "1 0.3 0"}
+    case |= {
+        "line.l.from": "0 0.5 0",
+        "line.l.to": "1 1 0",
+        "slice.s.normal": "y",
+        "slice.s.at": 0.4,
+    }
+    for n, name in enumerate(names):
+        case |= {
+            f"scalar.{name}.diffusivity": 2,
+            f"boundary.a.value.{name}": f"{n} + 3*x",
+            f"boundary.b.flux.{name}": 6,
+        }
+    result = flowsolve.run(case | {"output.fields": " ".join(names[1:])})
+    line = np.loadtxt(result.folder / "lines/l.csv", delimiter=",", skiprows=1)
+    assert (
+        (result.folder / "lines/l.csv").read_text().startswith(f"x,y,z,u,v,w,p,{','.join(names)}\n")
+    )
+    assert line[:, 7:] == pytest.approx(np.arange(len(names)) + 3 * line[:, :1], abs=1e-8)
+    assert result.table("probes.csv")["p_s19"][-1] == pytest.approx(23 + 3)
+    assert result.summary["probes"]["p"]["salt-2"] == pytest.approx(3 + 3)
+    assert flows(result.summary, "dt") == pytest.approx({"a": 6, "b": -6, "ymax": 0})
+    assert snapshot(result, "s19") == pytest.approx(23 + 3 * centres(result)[0])
+    for folder in ("fields", "slices/s"):
+        with h5py.File(result.newest(folder)) as file:
+            assert set(file) == {"grid", *names[1:]}
+    assert 'Name="salt-2"' in result.newest("checkpoints").with_suffix(".xmf").read_text()
+
+
+def test_a_solid_holds_its_value_and_its_samples_are_empty(flowsolve):
+    case = HEATED | disc("a", "0.5 0.5", 0.25, value_T=0.7) | {"grid.cells": "24 24 1"}
+    result = flowsolve.run(case | {"probe.in.at": "0.5 0.5 0", "probe.on.at": "0.75 0.5 0"})
+    assert snapshot(result, "T")[12, 12, 0] == 0.7
+    assert result.summary["probes"]["in"]["T"] is None
+    assert result.summary["probes"]["on"]["T"] == pytest.approx(0.7)
+
+
+def test_the_statistics_of_a_scalar(flowsolve):
+    """Over a period of u = sin(t) and T = 5 + 2 sin(t)."""
+    case = plane("4 3") | {
+        "grid.periodic": "x y z",
+        "fluid.kinematic_viscosity": 0,
+        "probe.p.at": "0 0 0",
+    }
+    case |= {"fluid.acceleration": "cos(t) 0 0", "scalar.T.diffusivity": 0, "scalar.T.initial": 5}
+    case |= {
+        "scalar.T.source": "2*cos(t)",
+        "solver.mode": "transient",
+        "solver.end_time": "2*pi",
+        "solver.dt": "pi/50",
+    }
+    expected = {"T": 5, "uT": 1, "vT": 0, "wT": 0, "TT": 2}
+    result = flowsolve.run(case | {"statistics.average": "x"})
+    assert {name: result.table("profiles.csv")[name][1] for name in expected} == pytest.approx(
+        expected, abs=1e-5
+    )
+    assert result.summary["mean"]["probes"]["p"]["T"] == pytest.approx(5)
+    with h5py.File(
+        flowsolve.run(case | {"statistics.start": 0}, "--fresh").folder / "statistics.h5"
+    ) as file:
+        assert {name: file[name][0, 1, 2] for name in expected} == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("way", ["--restart=out", "--set=initial.from=out"])
+def test_another_run_takes_the_scalars_that_it_knows(flowsolve, way):
+    case = BOX | {"solver.mode": "transient", "solver.max_steps": 0, "scalar.old.diffusivity": 1}
+    flowsolve.run(case | {"scalar.T.initial": "x + 2*y"})
+    del case["scalar.old.diffusivity"]
+    case |= {"scalar.new.diffusivity": 1, "scalar.new.initial": 7}
+    result = flowsolve.run(
+        case | ({"grid.cells": "9 13 1"} if "from" in way else {}), way, output="next"
+    )
+    x, y, _ = centres(result)
+    assert snapshot(result, "T") == pytest.approx(x + 2 * y)
+    assert (snapshot(result, "new") == 7).all()
+
+
+def test_a_scalar_that_runs_away_is_named(flowsolve):
+    case = BOX | {"solver.mode": "transient", "solver.max_steps": 99, "solver.dt": 0.1}
+    case |= {
+        "fluid.kinematic_viscosity": 0,
+        "scalar.T.initial": "x < 1",
+        "solver.diffusion": "explicit",
+    }
+    result = flowsolve.run(case, status=3)
+    assert "|T| has reached" in result.stderr
+    assert "Explicit diffusion needs a dt below" in result.stderr
