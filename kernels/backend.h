@@ -15,6 +15,7 @@ extern "C" {
 typedef struct Backend {
   void (*open)(Device *device, int gpu);
   void *(*allocate)(Device *device, int64_t bytes); // NULL if there is no room
+  int64_t (*free_bytes)(Device *device);            // NULL if its memory is the host's
   void (*release)(Device *device, void *memory);
   void (*set_bytes)(Device *device, void *memory, int byte, int64_t bytes);
   void (*upload)(Device *device, void *to, const void *host, int64_t bytes);

@@ -53,6 +53,8 @@ Status device_status(Device *device, Error *error) {
   return device->status;
 }
 
+int64_t device_free_bytes(Device *device) { return device->backend->free_bytes(device); }
+
 void *device_allocate(Device *device, int64_t bytes) {
   device->bytes += bytes;
   if (!device_is_working(device) || bytes == 0) return NULL;

@@ -42,6 +42,9 @@ void device_close(Device *device);
 // Waits for the queued work, and reports the first failure.
 Status device_status(Device *device, Error *error);
 
+// What is left for all who share a GPU.
+int64_t device_free_bytes(Device *device);
+
 // The memory lasts until device_close. It is not cleared; the checked build fills it with NaN.
 void *device_allocate(Device *device, int64_t bytes);
 Field device_field(Device *device, int64_t count, Precision precision);

@@ -60,6 +60,7 @@ enum { MAX_VARIANTS = 16 };
   X(add_lift, AddLift, 2 * AXES)                                                                   \
   X(add_scalar_product, AddScalarProduct, AXES + 1)                                                \
   X(system_residual, ScalarSystem, 2)                                                              \
+  X(system_shift, ScalarSystem, 1)                                                                 \
   X(system_spread, ScalarSystem, 1)                                                                \
   X(noise, Noise, 1)
 
@@ -100,6 +101,7 @@ enum { MAX_VARIANTS = 16 };
   X(scalar_totals, ScalarRegion, 1, SCALAR_SUMS, 0)                                                \
   X(scalar_flows, ScalarContacts, 1, 1, 0)                                                         \
   X(cramped_rates, CrampedRates, 1, 0, 2)                                                          \
+  X(system_level, ScalarSystem, 1, 2, 0)                                                           \
   X(system_norms, ScalarSystem, 1, 1, 1)                                                           \
   X(stage_means, StageCorrect, 1, STAGE_SUMS, 0)                                                   \
   X(stage_overlaps, StageOverlaps, 2, AXES, 0)                                                     \

@@ -3,6 +3,7 @@
 #include "base/version.h"
 #include "case/keys.h"
 #include "run/run.h"
+#include "run/stops.h"
 
 static Status print_keys(Display *display, Error *error) {
   Text text = {0};
@@ -28,7 +29,9 @@ int main(int argc, char **argv) {
   const double launched = world_clock();
   World world;
   Error error;
-  Status status = world_start(&world, &argc, &argv, &error);
+  Status status = stops_listen(&error);
+  if (status == STATUS_OK) status = store_start(&error);
+  if (status == STATUS_OK) status = world_start(&world, &argc, &argv, &error);
   if (status != STATUS_OK) {
     fprintf(stderr, "flowsolve: %s\n", error.message);
     return (int)status;

@@ -101,6 +101,20 @@ class Flowsolve:
         )
         return Result(done.returncode, done.stdout, done.stderr, self.directory / output)
 
+    def start(self, case: Settings, *options: object, ranks: int = 1) -> "subprocess.Popen[str]":
+        """Writes case.ini and leaves it running, in a session of its own."""
+        (self.directory / "case.ini").write_text(case_text(case))
+        return subprocess.Popen(
+            command_line(["case.ini", "--output", "out", "--device", self.device, *options], ranks),
+            cwd=self.directory,
+            env={**os.environ, "OMP_NUM_THREADS": "1"},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
+
     def run(
         self,
         case: Settings | str | bytes,

@@ -50,9 +50,29 @@ validate: $(PROGRAM)
 bench: $(PROGRAM)
 	@$(ON_THE_BUILD) PYTHONPATH=tests $(PYTHON) -B tests/bench/bench.py $(BENCH)
 
-C_FILES := $(wildcard src/*.c src/*/*.[ch] kernels/*.[ch] kernels/*/*.[ch] tests/unit/*.[ch])
+# Each reader is fuzzed for FUZZ_SECONDS. What it learns, and any input that fails, stays in the build.
+# The check of pointers is off, since it objects to the end of an empty list, NULL + 0.
+FUZZ_SECONDS ?= 600
+FUZZED := $(wildcard src/base/*.c src/case/*.c) src/grid/grid.c src/grid/spacing.c src/parallel/world.c \
+          $(addprefix src/geometry/,body.c level_set.c mesh.c mesh_lines.c scene.c share.c)
+FUZZ_TARGETS := fuzz-case fuzz-spacing fuzz-stl
+.PHONY: fuzz $(FUZZ_TARGETS)
+
+fuzz: $(FUZZ_TARGETS)
+
+$(FUZZ_TARGETS): fuzz-%: | $(READY)
+	@mkdir -p $(BUILD)/fuzz/$*
+	@OMPI_CC=clang $(MPICC) -std=c11 -D_GNU_SOURCE $(INCLUDES) $(SYSTEM_CFLAGS) -O1 -g -w \
+	  -fsanitize=fuzzer,address,undefined -fno-sanitize=pointer-overflow -fno-sanitize-recover=all \
+	  -DREADER=READ_$(shell echo $* | tr a-z A-Z) \
+	  tests/fuzz/readers.c $(FUZZED) $(LIBRARY_LIBS) -lm -o $(BUILD)/fuzz/$*-fuzzer
+	$(MPI_ENVIRONMENT) ASAN_OPTIONS=detect_leaks=0 $(BUILD)/fuzz/$*-fuzzer -max_total_time=$(FUZZ_SECONDS) \
+	  -max_len=4096 -timeout=10 -verbosity=0 -print_final_stats=1 -artifact_prefix=$(BUILD)/fuzz/$*- \
+	  $(BUILD)/fuzz/$* $(if $(filter case,$*),inputs,tests/fuzz/seeds/$*)
+
+C_FILES := $(wildcard src/*.c src/*/*.[ch] kernels/*.[ch] kernels/*/*.[ch] tests/unit/*.[ch] tests/fuzz/*.c)
 FORMATTED := $(C_FILES) $(wildcard kernels/cuda/*.cu kernels/cuda/*.cuh)
-SCRIPTS := .ci/run tools/setup tools/check-libraries
+SCRIPTS := .ci/run scripts/chain.slurm tools/setup tools/check-libraries
 LINTERS := build/linters/bin
 TIDY_TARGETS := $(addprefix tidy-,$(filter %.c,$(C_FILES)))
 .PHONY: $(TIDY_TARGETS)

@@ -4,6 +4,7 @@ import h5py
 import numpy as np
 
 import cases
+from shapes import cylinder
 
 
 def snapshot(result, name, index=-1):
@@ -45,8 +46,9 @@ def plane(cells, size="1 1 1", origin="0 0 0"):
 
 def disc(name, centre, radius, **keys):
     """Keys are written value_T for value.T."""
-    own = {"shape": "cylinder", "axis": "z", "center": f"{centre} 0", "radius": radius} | keys
-    return {f"solid.{name}.{key.replace('_', '.')}": value for key, value in own.items()}
+    return cylinder(
+        name, f"{centre} 0", radius, **{key.replace("_", "."): value for key, value in keys.items()}
+    )
 
 
 def heated_cavity(rayleigh, cells=128):

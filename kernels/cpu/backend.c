@@ -75,7 +75,7 @@ static bool run(Device *device, KernelId kernel, const Sweep *sweep, const void 
 }
 
 const Backend *cpu_backend(void) {
-  static const Backend backend = {open_cpu,   allocate,   release,          set_bytes,
-                                  copy_bytes, copy_bytes, wait_for_nothing, run};
+  static const Backend backend = {
+      open_cpu, allocate, NULL, release, set_bytes, copy_bytes, copy_bytes, wait_for_nothing, run};
   return &backend;
 }

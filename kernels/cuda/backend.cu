@@ -29,6 +29,12 @@ void *allocate(Device *device, int64_t bytes) {
   return result == cudaSuccess ? memory : nullptr;
 }
 
+int64_t free_bytes(Device *device) {
+  size_t available = 0, total;
+  succeeded(device, cudaMemGetInfo(&available, &total), "telling its free memory");
+  return static_cast<int64_t>(available);
+}
+
 void release(Device *device, void *memory) {
   succeeded(device, cudaFree(memory), "releasing memory");
 }
@@ -72,7 +78,7 @@ int device_count_gpus(Error *why_none) {
 }
 
 const Backend *gpu_backend(void) {
-  static const Backend backend = {open_gpu, allocate, release, set_bytes,
-                                  upload,   download, wait,    run};
+  static const Backend backend = {open_gpu, allocate, free_bytes, release, set_bytes,
+                                  upload,   download, wait,       run};
   return &backend;
 }

@@ -153,8 +153,7 @@ bool launch_reduction(const Device *device, const Sweep &sweep, const void *argu
 constexpr int min_blocks(KernelId kernel) {
   return kernel == KERNEL_stage_predict || kernel == KERNEL_simplec_start ||
                  kernel == KERNEL_coarse_source || kernel == KERNEL_eddy_force ||
-                 kernel == KERNEL_eddy_viscosity || kernel == KERNEL_scalar_stage ||
-                 kernel == KERNEL_scalar_residual
+                 kernel == KERNEL_eddy_viscosity
              ? 2
              : 4;
 }

@@ -13,6 +13,9 @@ typedef struct {
   Medium medium;
   Field velocity[AXES]; // with SYSTEM_CARRIED
   double inertia, spread, drag_weight;
+  Field region; // single; for system_level and system_shift, if it has data
+  float number;
+  double shift;
   double excess; // adds this share of the convective links to the inertia
 } ScalarSystem;
 
@@ -23,11 +26,12 @@ typedef struct {
   Real pull;   // the sum of link (neighbour - own)
   Real links;  // the sum of the links
   Real inflow; // their convective part
+  Real to_box; // and the part that ends on the box's faces
 } Links;
 
 INLINE Links system_links(const ScalarSystem *args, Cell cell, int variant) {
   const Real own = load(args->unknown, cell);
-  Links sum = {0, 0, 0};
+  Links sum = {0, 0, 0, 0};
   FOR_EACH_AXIS(axis) {
     UNROLLED for (int side = 0; side < SIDES; side++) {
       const Cell face = moved(cell, axis, side);
@@ -41,6 +45,7 @@ INLINE Links system_links(const ScalarSystem *args, Cell cell, int variant) {
         sum.inflow += inflow;
       }
       sum.links += link;
+      sum.to_box += (1 - metric(INSIDE, face, axis)) * link;
       sum.pull += link * (load(args->unknown, moved(cell, axis, outward(side))) - own);
     }
   }
@@ -88,6 +93,23 @@ INLINE void system_spread_cell(const ScalarSystem *args, Cell cell, int variant)
   store(args->right, cell,
         fluid_share(args->medium.solid_share, cell) * load(args->right, cell) +
             system_links(args, cell, 0).pull);
+}
+
+// Over one region, the volume integrals of the imbalance, and of what a shift of x by 1 takes from
+// it. No level is coarse enough to find that shift, if the spread is long and little is given.
+INLINE void system_level_cell(const ScalarSystem *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
+  const Links links = system_links(args, cell, 0);
+  const double volume =
+      is_in_region(args->region, args->number, cell) ? control_volume(cell, NO_AXIS) : 0;
+  terms->sums[0] = volume * (double)system_imbalance(args, cell, links);
+  terms->sums[1] = volume * (double)(system_hold(args, cell, links) + links.to_box);
+}
+
+INLINE void system_shift_cell(const ScalarSystem *args, Cell cell, int variant) {
+  (void)variant;
+  if (is_in_region(args->region, args->number, cell))
+    store(args->unknown, cell, load(args->unknown, cell) + (Real)args->shift);
 }
 
 // For a `right` that is a steady residual: the volume integral of its square, without what a strong

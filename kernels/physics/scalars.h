@@ -76,8 +76,8 @@ INLINE Real van_leer_flux(const Transport *transport, Cell face, int axis, Real 
                     slope_weight(transport, after, axis, variant);
   const Real behind = speed > 0 ? low : high,
              across = difference_across(transport->value, face, axis);
-  const Real product = behind * across, rise = product / (behind + across);
-  return magnitude(speed) * (product > 0 ? rise : 0);
+  const Real product = behind * across;
+  return magnitude(speed) * (product > 0 ? product / (behind + across) : 0);
 }
 
 // What a scheme adds to the upwind flux.
@@ -216,14 +216,15 @@ typedef struct {
 
 enum { SCALAR_VOLUME, SCALAR_CONTENT, SCALAR_INPUT, SCALAR_GROSS_INPUT, SCALAR_SUMS };
 
-INLINE bool is_in_region(const ScalarRegion *args, Cell cell) {
-  return !args->region.data || load_single(args->region, cell) == args->number;
+INLINE bool is_in_region(Field region, float number, Cell cell) {
+  return !region.data || load_single(region, cell) == number;
 }
 
 // The source is that of ScalarResidual.
 INLINE void scalar_totals_cell(const ScalarRegion *args, Cell cell, int variant, Terms *terms) {
   (void)variant;
-  const double volume = is_in_region(args, cell) ? control_volume(cell, NO_AXIS) : 0;
+  const double volume =
+      is_in_region(args->region, args->number, cell) ? control_volume(cell, NO_AXIS) : 0;
   terms->sums[SCALAR_VOLUME] = volume * (double)fluid_share(args->solid_share, cell);
   terms->sums[SCALAR_CONTENT] = terms->sums[SCALAR_VOLUME] * (double)load(args->value, cell);
   terms->sums[SCALAR_INPUT] = volume * (double)load(args->source, cell);
@@ -233,7 +234,7 @@ INLINE void scalar_totals_cell(const ScalarRegion *args, Cell cell, int variant,
 // Shifts the values and the source, and holds the values between the two bounds.
 INLINE void scalar_shift_cell(const ScalarRegion *args, Cell cell, int variant) {
   (void)variant;
-  if (!is_in_region(args, cell)) return;
+  if (!is_in_region(args->region, args->number, cell)) return;
   const Real value = load(args->value, cell) + (Real)args->shift;
   store(args->value, cell,
         value < (Real)args->lowest    ? (Real)args->lowest

@@ -6,7 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 static Status refused(const char *action, const char *path, Error *error) {
@@ -46,15 +48,29 @@ bool paths_are_same_file(const char *first, const char *second) {
          one.st_ino == other.st_ino;
 }
 
-static Status read_all(int file, const char *path, int64_t limit, Text *contents, Error *error) {
+// Stops once it has `most` bytes.
+static Status read_up_to(int file, const char *path, int64_t most, Text *contents, Error *error) {
   char piece[1 << 16];
-  for (int64_t total = 0; total <= limit;) {
-    const ssize_t count = read(file, piece, sizeof piece);
-    if (count == 0) return text_check(contents, error);
+  for (int64_t left = most; left > 0 && !contents->out_of_memory;) {
+    const ssize_t count =
+        read(file, piece, left < (int64_t)sizeof piece ? (size_t)left : sizeof piece);
+    if (count == 0) break;
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) return refused("read", path, error);
     text_append_bytes(contents, piece, (size_t)count);
-    total += count;
+    left -= count;
+  }
+  return text_check(contents, error);
+}
+
+// A pipe has no size to ask for.
+static Status read_all(int file, const char *path, int64_t limit, Text *contents, Error *error) {
+  struct stat status;
+  if (fstat(file, &status) != 0) return refused("read", path, error);
+  const size_t before = contents->length;
+  if (status.st_size <= limit) {
+    TRY(read_up_to(file, path, limit + 1, contents, error));
+    if ((int64_t)(contents->length - before) <= limit) return STATUS_OK;
   }
   return FAIL(error, STATUS_SYSTEM, "cannot read %s: it is larger than the limit of %lld MiB", path,
               (long long)(limit >> 20));
@@ -70,11 +86,33 @@ Status file_read(const char *path, int64_t limit, Text *contents, Error *error) 
   return close_after(file, read_all(file, path, limit, contents, error), path, error);
 }
 
-bool file_begins_with(const char *path, const char *beginning) {
+Status file_read_head(const char *path, int64_t count, Text *head, int64_t *size, Error *error) {
+  struct stat status;
+  if (stat(path, &status) != 0) return refused("read", path, error);
+  if (!S_ISREG(status.st_mode))
+    return FAIL(error, STATUS_SYSTEM, "cannot read %s: it is not a regular file", path);
+  *size = status.st_size;
+  const int file = open(path, O_RDONLY);
+  if (file < 0) return refused("read", path, error);
+  return close_after(file, read_up_to(file, path, count, head, error), path, error);
+}
+
+static bool matches(const char *path, const char *beginning, bool may_end) {
   FILE *file = fopen(path, "rb");
   if (!file) return false;
-  while (*beginning && (fgetc(file) == (unsigned char)*beginning || *beginning == '?')) beginning++;
-  return fclose(file) == 0 && *beginning == '\0';
+  int byte = 0;
+  while (*beginning && (byte = fgetc(file)) != EOF &&
+         (byte == (unsigned char)*beginning || *beginning == '?'))
+    beginning++;
+  const bool fits = *beginning == '\0' || (may_end && byte == EOF && !ferror(file));
+  return fclose(file) == 0 && fits;
+}
+
+bool file_begins_with(const char *path, const char *beginning) {
+  return matches(path, beginning, false);
+}
+bool file_may_begin_with(const char *path, const char *beginning) {
+  return matches(path, beginning, true);
 }
 
 static Status write_all(const char *path, int flags, const Text *contents, Error *error) {
@@ -115,6 +153,32 @@ Status file_replace(const char *path, const Text *contents, Error *error) {
 
 Status file_append(const char *path, const Text *contents, Error *error) {
   return write_all(path, O_APPEND, contents, error);
+}
+
+Status file_check_limit(const char *path, int64_t bytes, Error *error) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || (rlim_t)bytes <= limit.rlim_cur) return STATUS_OK;
+  return FAIL(error, STATUS_SYSTEM,
+              "cannot write %s: %s for the file size limit (ulimit -f) of %lld bytes", path,
+              strerror(EFBIG), (long long)limit.rlim_cur);
+}
+
+// Where blocks cannot be set aside, it can only ask how many are free.
+static bool has_room(int file, int64_t bytes) {
+  struct stat status;
+  struct statvfs disk;
+  if (fallocate(file, FALLOC_FL_KEEP_SIZE, 0, bytes) == 0) return true;
+  if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) return false;
+  if (fstat(file, &status) != 0 || fstatvfs(file, &disk) != 0 || disk.f_blocks == 0) return true;
+  errno = ENOSPC;
+  return (double)disk.f_bavail * (double)disk.f_frsize >= (double)(bytes - status.st_size);
+}
+
+Status file_reserve(const char *path, int64_t bytes, Error *error) {
+  const int file = open(path, O_WRONLY);
+  if (file < 0) return refused("write", path, error);
+  return close_after(file, has_room(file, bytes) ? STATUS_OK : refused("write", path, error), path,
+                     error);
 }
 
 Status file_remove(const char *path, Error *error) {

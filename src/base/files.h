@@ -25,8 +25,14 @@ bool paths_are_same_file(const char *first, const char *second);
 // Appends the contents; a file of more than `limit` bytes is a failure.
 Status file_read(const char *path, int64_t limit, Text *contents, Error *error);
 
+// Appends up to `count` bytes from the start of a regular file, and tells its size.
+Status file_read_head(const char *path, int64_t count, Text *head, int64_t *size, Error *error);
+
 // A ? stands for any byte. False also if the file cannot be read.
 bool file_begins_with(const char *path, const char *beginning);
+
+// The same, but also true if the file was cut off before the end of that.
+bool file_may_begin_with(const char *path, const char *beginning);
 
 // A reader, or a crash, finds the old contents or the new ones, never a part.
 Status file_replace(const char *path, const Text *contents, Error *error);
@@ -38,6 +44,12 @@ Status file_publish(const char *path, Error *error);
 Status file_sync(const char *path, Error *error);
 
 Status file_append(const char *path, const Text *contents, Error *error);
+
+// Makes sure that an existing file can grow to this size, and leaves its size as it is.
+Status file_reserve(const char *path, int64_t bytes, Error *error);
+
+// Fails if this process may not write so large a file.
+Status file_check_limit(const char *path, int64_t bytes, Error *error);
 
 // A file that is not there is no failure.
 Status file_remove(const char *path, Error *error);

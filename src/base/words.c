@@ -79,3 +79,19 @@ void suggestion_offer(Suggestion *suggestion, const char *candidate) {
   suggestion->best = candidate;
   suggestion->distance = distance;
 }
+
+size_t utf8_length(const char *string) {
+  const unsigned char *bytes = (const unsigned char *)string, lead = bytes[0];
+  const size_t length = lead < 0x80   ? 1
+                        : lead < 0xc2 ? 0
+                        : lead < 0xe0 ? 2
+                        : lead < 0xf0 ? 3
+                        : lead < 0xf5 ? 4
+                                      : 0;
+  for (size_t n = 1; n < length; n++) {
+    const int least = n == 1 && lead == 0xe0 ? 0xa0 : n == 1 && lead == 0xf0 ? 0x90 : 0x80;
+    const int most = n == 1 && lead == 0xed ? 0x9f : n == 1 && lead == 0xf4 ? 0x8f : 0xbf;
+    if (bytes[n] < least || bytes[n] > most) return 0;
+  }
+  return length;
+}

@@ -38,3 +38,6 @@ typedef struct {
 } Suggestion;
 
 void suggestion_offer(Suggestion *suggestion, const char *candidate);
+
+// The bytes of the UTF-8 character that a string begins with, or 0 if it is malformed.
+size_t utf8_length(const char *string);

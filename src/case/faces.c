@@ -4,6 +4,13 @@
 
 #include "case/reader.h"
 
+// Every rank holds the boundary of each cell of a face that has patches.
+enum { MOST_PATCHED_CELLS = 1 << 28 };
+
+// A wall's velocity is tried in about this many cells at most, so that a grid that is far too large
+// can be refused at once.
+enum { MOST_TRIED_CELLS = 1 << 20 };
+
 // The cells just beyond a face, whose centres lie on it.
 static Box face_cells(const Grid *grid, int axis, int side) {
   const int64_t beyond = side == SIDE_LOW ? -1 : grid->axis[axis].cells;
@@ -54,6 +61,11 @@ static void claim_whole(Case *spec, BoxFace *face, const Boundary *boundary, con
 }
 
 static Status claim_patch(Reader *reader, BoxFace *face, const Boundary *boundary, Box cells) {
+  if (box_cells(cells) > MOST_PATCHED_CELLS) {
+    reader_complain(reader, section_of(reader, boundary), "where",
+                    "a face with patches may have at most %d cells", MOST_PATCHED_CELLS);
+    return STATUS_OK;
+  }
   if (!face->cells) {
     face->cells =
         arena_take(&reader->spec->arena, box_cells(cells), sizeof(Boundary *), reader->error);
@@ -139,7 +151,10 @@ static bool check_wall(Reader *reader, const Boundary *wall, int axis, int side,
   const Case *spec = reader->spec;
   const Box cells = face_cells(&spec->grid, axis, side);
   double speeds[AXES] = {0}, scale = spec->fluid.viscosity / grid_longest_side(&spec->grid);
-  FOR_EACH_CELL(at, cells) {
+  for (int64_t position = 0; position < box_cells(cells);
+       position += box_cells(cells) / MOST_TRIED_CELLS | 1) {
+    int64_t at[AXES];
+    box_cell(cells, position, at);
     for (int n = 0; n < AXES && case_boundary_at(spec, axis, side, at) == wall; n++) {
       double value;
       if (!evaluate_on_cell(reader, wall, time > 0 ? NULL : "velocity", wall->velocity[n], at, time,
@@ -165,6 +180,7 @@ static void check_wall_in_time(Reader *reader, const Boundary *wall, int axis, i
 }
 
 static bool covers_a_cell(const Case *spec, const Boundary *boundary, int axis, int side) {
+  if (!spec->faces[axis][side].cells) return spec->faces[axis][side].whole == boundary;
   const Box cells = face_cells(&spec->grid, axis, side);
   FOR_EACH_CELL(at, cells) {
     if (case_boundary_at(spec, axis, side, at) == boundary) return true;

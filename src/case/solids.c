@@ -2,13 +2,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/files.h"
 #include "base/hash.h"
 #include "case/reader.h"
 #include "case/stl.h"
-
-// It keeps the facets of a mesh countable in 32 bits.
-static const int64_t MAX_STL_BYTES = INT64_C(1) << 34;
 
 // Quarter turns are exact, so that faces stay on grid lines.
 static void turn_by(double degrees, double *cosine, double *sine) {
@@ -37,7 +33,7 @@ static void place_triangles(const Solid *solid, Triangle *triangles) {
 static Status load_file(Reader *reader, Solid *solid, Text *contents) {
   Case *spec = reader->spec;
   Error *error = reader->error;
-  if (ON_FIRST_RANK(reader->world, file_read(solid->file, MAX_STL_BYTES, contents, error), error))
+  if (ON_FIRST_RANK(reader->world, stl_read(solid->file, contents, error), error))
     return STATUS_BAD_INPUT;
   TRY(world_broadcast_text(reader->world, contents, error));
   text_append_bytes(&spec->inputs, solid->file, strlen(solid->file) + 1);

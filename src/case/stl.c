@@ -3,10 +3,15 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/files.h"
 #include "base/list.h"
 
 // A binary file has a header, a count, and for each triangle a normal, three corners and two bytes.
 enum { HEADER_BYTES = 80, FIRST_RECORD = 84, RECORD_BYTES = 50, NORMAL_BYTES = 12 };
+
+// Every rank holds all triangles, and a mesh counts their corners in 32 bits.
+enum { MOST_TRIANGLES = 100000000, TELLING_BYTES = 1000 };
+static const int64_t MOST_BYTES = INT64_C(1) << 34;
 
 typedef LIST_OF(Triangle) Triangles;
 
@@ -17,20 +22,34 @@ static uint32_t little_endian(const char *bytes) {
 }
 
 static bool is_text(const Text *contents) {
-  for (size_t n = 0; n < contents->length && n < 1000; n++)
+  for (size_t n = 0; n < contents->length && n < TELLING_BYTES; n++)
     if ((unsigned char)contents->bytes[n] < '\t') return false;
   return true;
 }
 
-static Status parse_binary(const Text *contents, const char *path, Triangles *list, Error *error) {
-  const int64_t bytes = (int64_t)contents->length;
-  const int64_t promised = bytes < FIRST_RECORD ? 1 : little_endian(contents->bytes + HEADER_BYTES);
+static Status refuse_size(const char *path, Error *error) {
+  return FAIL(error, STATUS_BAD_INPUT, "%s has more than the limit of %d triangles", path,
+              MOST_TRIANGLES);
+}
+
+// `bytes` is the size of the whole file.
+static Status count_binary(const Text *head, int64_t bytes, const char *path, int64_t *count,
+                           Error *error) {
+  const int64_t promised = *count =
+      head->length < FIRST_RECORD ? 1 : little_endian(head->bytes + HEADER_BYTES);
   const int64_t held = max_int(bytes - FIRST_RECORD, 0) / RECORD_BYTES;
   if (held < promised || (held > 2 * promised + 20))
     return FAIL(error, STATUS_BAD_INPUT,
                 "%s is %snot an STL file: its header promises %" PRId64 " triangles, but it has "
                 "room for %" PRId64,
                 path, held < promised ? "truncated, or " : "", promised, held);
+  return promised > MOST_TRIANGLES ? refuse_size(path, error) : STATUS_OK;
+}
+
+static Status parse_binary(const Text *contents, const char *path, Triangles *list, Error *error) {
+  int64_t promised;
+  TRY(count_binary(contents, (int64_t)contents->length, path, &promised, error));
+
   for (int64_t n = 0; n < promised; n++) {
     const char *next = contents->bytes + FIRST_RECORD + n * RECORD_BYTES + NORMAL_BYTES;
     Triangle triangle;
@@ -92,6 +111,7 @@ static Status take_facet(Words *words, const char *path, Triangles *list, Error 
   if (corners != 3)
     return FAIL(error, STATUS_BAD_INPUT, "%s:%" PRId64 ": a facet needs three vertices", path,
                 words->line);
+  if (list->count == MOST_TRIANGLES) return refuse_size(path, error);
   LIST_ADD(list, triangle);
   return STATUS_OK;
 }
@@ -128,6 +148,14 @@ static Status keep(const Triangles *list, const char *path, Triangle **triangles
   TRY_TAKE(arena, *triangles, list->count, error);
   memcpy(*triangles, list->items, (size_t)list->count * sizeof **triangles);
   return STATUS_OK;
+}
+
+Status stl_read(const char *path, Text *contents, Error *error) {
+  int64_t bytes, count;
+  TRY(file_read_head(path, TELLING_BYTES, contents, &bytes, error));
+  if (!is_text(contents)) TRY(count_binary(contents, bytes, path, &count, error));
+  text_truncate(contents, 0);
+  return file_read(path, MOST_BYTES, contents, error);
 }
 
 // Many binary files begin with "solid" too, but their counts and numbers hold control bytes.

@@ -43,8 +43,7 @@ Status fas_create(Fas *fas, Flow *flow, Error *error) {
   while (fas->count < hierarchy->count && can_carry_flow(hierarchy->links[fas->count - 1]))
     fas->count++;
   TRY_TAKE(&flow->arena, fas->levels, fas->count, error);
-  TRY(settling_create(&fas->settling, &flow->scalars, hierarchy, fas->count,
-                      flow->conditions.region, &flow->arena, error));
+  TRY(settling_create(&fas->settling, &flow->scalars, hierarchy, fas->count, &flow->arena, error));
   for (int n = 0; n < fas->count; n++) {
     simplec_create(&fas->levels[n], flow, &fas->pressure, fas->settling.values[n], n);
     if (n > 0)

@@ -48,11 +48,15 @@ static Status create_variables(Flow *flow, Error *error) {
   TRY_TAKE(&flow->arena, flow->variables, variable_count(spec), error);
   level_fields(&flow->level, PRECISION_DOUBLE, flow->variables, FLOW_VARIABLES);
   TRY(scalars_create(&flow->scalars, flow->variables + FLOW_VARIABLES, &flow->level, &flow->survey,
-                     &flow->shore, flow->conditions.solid_share, &flow->arena, error));
+                     &flow->shore, flow->conditions.solid_share, flow->conditions.region,
+                     &flow->arena, error));
   shore_release(&flow->shore);
   for (int variable = 0; variable < variable_count(spec); variable++)
     state_add_field(&flow->state, variable_entry(spec, variable, NULL).text, STATE_SOLUTION,
                     flow->variables[variable], staggering_of(variable));
+  if (flow->scalars.count > 0 &&
+      spec->solids.count > 0) // For a run that starts from this one's scalars.
+    state_add_field(&flow->state, SOLID_STATE, STATE_SOLVER, flow->conditions.solid_share, NO_AXIS);
   return STATUS_OK;
 }
 
@@ -83,7 +87,6 @@ void driving_raise(Driving *driving, const Driving *other) {
   for (int axis = 0; axis < AXES; axis++) {
     driving->wall_speed[axis] = fmax(driving->wall_speed[axis], other->wall_speed[axis]);
     driving->acceleration[axis] = fmax(driving->acceleration[axis], other->acceleration[axis]);
-    driving->scalars[axis] = fmax(driving->scalars[axis], other->scalars[axis]);
   }
 }
 
@@ -112,14 +115,8 @@ static double outlet_acceleration(const Flow *flow, int axis) {
 
 static Status drive_scalars(Flow *flow, double time, Error *error) {
   const Scalars *scalars = &flow->scalars;
-  double *largest = flow->present.scalars;
-  memset(largest, 0, sizeof flow->present.scalars);
-  for (Scalar *scalar = scalars->items; scalar < scalars->items + scalars->count; scalar++) {
+  for (Scalar *scalar = scalars->items; scalar < scalars->items + scalars->count; scalar++)
     TRY(scalar_drive_at(scalars, scalar, time, error));
-    largest[0] = fmax(largest[0], interval_magnitude(scalar->gifts.values));
-    largest[1] = fmax(largest[1], scalar->gifts.flux);
-    largest[2] = fmax(largest[2], scalar->largest_source);
-  }
   if (!scalars->carrier.is_needed) return STATUS_OK;
   Moment moment = {flow->spec, time, .error = error};
   carrier_evaluate(&scalars->carrier, &moment);

@@ -5,6 +5,7 @@
 #include "flow/conditions.h"
 #include "flow/eddies.h"
 #include "flow/state.h"
+#include "flow/trouble.h"
 #include "scalar/buoyancy.h"
 
 enum { PRESSURE = AXES, FLOW_VARIABLES };
@@ -20,7 +21,7 @@ Path variable_entry(const Case *spec, int variable, const char *kind);
 // between the outlets' pressures as an acceleration.
 typedef struct {
   double wall_speed[AXES], acceleration[AXES];
-  double scalars[AXES]; // of any scalar's given values, fluxes and sources
+
 } Driving;
 
 // Raises each of its members to at least the other's.
@@ -52,6 +53,7 @@ typedef struct {
   int64_t step;
   double time;
   double dt, earlier_time; // of the step that led here; 0 before the first
+  Trouble trouble;         // where the run went wrong, if it did
   State state;             // the flow's own entries, and those that a solver adds
   Arena arena;
 } Flow;

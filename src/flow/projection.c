@@ -106,6 +106,7 @@ double projection_run(Projection *projection, const ProjectionJob *job) {
     projection->cycles++;
     residual = pressure_worst_residual(&projection->quick);
   } while (residual > job->target && residual < WORTHWHILE * before);
+  if (!isfinite(residual)) return residual;
   correct(projection, job, fields->unknown, 1, STAGE_VELOCITY);
   if (job->update && job->rotational > 0) {
     PressureUpdate update;

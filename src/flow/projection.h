@@ -31,7 +31,8 @@ typedef struct {
 
 // Needs the halo of `from`, and renews that of `to`, with the outlets' ghosts if that is the flow's
 // own, but not the pressure's. Returns the largest divergence that is left: above the target if
-// that cannot be reached, and if it is below, only as exact as single precision.
+// that cannot be reached, and if it is below, only as exact as single precision. If it is not
+// finite, the velocity and the pressure have been left as they were.
 double projection_run(Projection *projection, const ProjectionJob *job);
 
 // Goes on by conjugate gradients, after projection_run, and returns the true largest divergence.

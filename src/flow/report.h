@@ -3,6 +3,13 @@
 
 #include "flow/flow.h"
 
+// How a solver is to take the flow that it is given.
+typedef enum {
+  BEGIN_ANEW,     // from the case's initial state
+  BEGIN_ADOPTED,  // from the solution of another problem
+  BEGIN_CONTINUE, // with the whole state
+} Beginning;
+
 typedef struct {
   bool is_done;     // converged, or at the end time
   const char *note; // NULL, or a sentence for the user about the last step

@@ -12,7 +12,7 @@ Status solver_start(Solver *solver, Error *error) {
 }
 
 Status solver_begin(Solver *solver, Beginning beginning, Report *report, Error *error) {
-  return solver->steady ? steady_assess(solver->steady, report, error)
+  return solver->steady ? steady_assess(solver->steady, beginning, report, error)
                         : transient_begin(solver->transient, beginning, report, error);
 }
 

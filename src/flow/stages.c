@@ -1,5 +1,6 @@
 #include "flow/stages.h"
 
+#include "flow/blame.h"
 #include "multigrid/diffusion.h"
 
 typedef struct {
@@ -154,10 +155,35 @@ Extremes stages_measure(const Stages *stages) {
                     tally_maximum(&tally, RATE_SPEED)};
 }
 
+// The operations that come before a stage's prediction, in their order. False if all were sound.
+static bool blame_inputs(const Stages *stages, bool is_first) {
+  Flow *flow = stages->flow;
+  const Field *present = stages->marching.present;
+  const char *earlier = is_first ? BEFORE_THE_STEP : "the projection";
+  return blame_first(flow, earlier, flow->variables, 0,
+                     is_first ? variable_count(flow->spec) : FLOW_VARIABLES) ||
+         trouble_find_first(&flow->trouble, &flow->level,
+                            (Suspect){earlier, "dp/dt", stages->pressure_rate, NO_AXIS}) ||
+         trouble_find_first(
+             &flow->trouble, &flow->level,
+             (Suspect){"the eddy model", "eddy_viscosity", flow->eddies.viscosity, NO_AXIS}) ||
+         blame_first(flow, "the transport of scalars", present, FLOW_VARIABLES,
+                     flow->scalars.count);
+}
+
+// If all of the prediction is finite, it is too large for the single precision of the solvers.
+static Status blame_stage(const Stages *stages, const Stage *stage, const char *solver) {
+  Flow *flow = stages->flow;
+  if (!blame_inputs(stages, stage == WRAY) &&
+      !blame_first(flow, "the momentum equation", stages->predicted, 0, AXES))
+    blame_largest(flow, solver, stages->predicted, 0, AXES);
+  return STATUS_DIVERGED;
+}
+
 // u* - c spread lap(u*) = predicted + (1 - c) spread lap(u), where c is the implicitness, and each
 // side has the walls of its own time. It leaves u* in the flow.
-static Status diffuse(Stages *stages, double spread, double implicitness, double time,
-                      Error *error) {
+static Status diffuse(Stages *stages, const Stage *stage, double spread, double implicitness,
+                      double time, Error *error) {
   Flow *flow = stages->flow;
   for (int axis = 0; axis < AXES; axis++)
     launch_diffusion_add(flow->level.device,
@@ -170,10 +196,11 @@ static Status diffuse(Stages *stages, double spread, double implicitness, double
   const double reduction =
       fmin(DIFFUSION_ALLOWANCE * flow->spec->solver.divergence_tolerance, 1e-3);
   for (int axis = 0; axis < AXES; axis++)
-    diffusion_solve(&(DiffusionSolver){&stages->hierarchy, stages->projection.quick.fields, axis,
-                                       implicitness * spread, stages->projection.quick.blockage,
-                                       spread},
-                    flow->variables[axis], stages->predicted[axis], reduction);
+    if (!diffusion_solve(&(DiffusionSolver){&stages->hierarchy, stages->projection.quick.fields,
+                                            axis, implicitness * spread,
+                                            stages->projection.quick.blockage, spread},
+                         flow->variables[axis], stages->predicted[axis], reduction))
+      return blame_stage(stages, stage, "implicit diffusion");
   return STATUS_OK;
 }
 
@@ -215,7 +242,11 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
                                 .lead = lead};
   const MarchingStage of_scalars = {(int)(stage - WRAY), step.dt, time,
                                     step.until > flow->spec->statistics.start};
-  TRY(marching_advance(&stages->marching, of_scalars, flow->variables, error));
+  const Status marched = marching_advance(&stages->marching, of_scalars, flow->variables, error);
+  if (marched == STATUS_DIVERGED && !blame_inputs(stages, stage == WRAY))
+    blame_largest(flow, "implicit diffusion", stages->marching.present, FLOW_VARIABLES,
+                  flow->scalars.count);
+  TRY(marched);
   predict(stages, weights, !is_last, step.is_implicit ? 0 : viscosity);
   const PressureUpdate update = extrapolation(flow->dt, step.dt, lead, span);
   ProjectionJob job = {stages->predicted, flow->variables, stages->predicted,
@@ -224,7 +255,7 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
   if (step.is_implicit) {
     job.from = flow->variables;
     job.rotational = step.implicitness * viscosity * span;
-    TRY(diffuse(stages, viscosity * span, step.implicitness, time, error));
+    TRY(diffuse(stages, stage, viscosity * span, step.implicitness, time, error));
   } else {
     TRY(flow_drive_at(flow, time, error));
     obstruct(stages, 1, viscosity * span, false);
@@ -234,7 +265,8 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
   double push[AXES];
   holding_push(&stages->holding, &job, push);
   for (int axis = 0; axis < AXES; axis++) pushed[axis] += push[axis];
-  projection_run(&stages->projection, &job);
+  if (!isfinite(projection_run(&stages->projection, &job)))
+    return blame_stage(stages, stage, "the pressure solve");
   if (!is_last) return STATUS_OK;
   *extremes = stages_measure(stages);
   if (extremes->divergence <= tolerance) return STATUS_OK;

@@ -40,6 +40,6 @@ typedef struct {
 // Also finds the eddy viscosity, which the next step keeps.
 Extremes stages_measure(const Stages *stages);
 
-// Advances the variables, but not the flow's step and time, and measures them. It fails only if a
-// formula does.
+// Advances the variables, but not the flow's step and time, and measures them. It fails if a
+// formula does or, as diverged and with the flow's trouble set, if a value is not finite.
 Status stages_advance(Stages *stages, Step step, Extremes *extremes, Error *error);

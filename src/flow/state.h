@@ -14,6 +14,7 @@ enum { STATE_NAME_BYTES = 128 };
 
 // The names of a scalar's entries are this, the scalar's name, and perhaps a dot and more.
 #define SCALAR_STATE "scalars/"
+#define SOLID_STATE "solid_share"
 
 // A field on the finest level.
 typedef struct {

@@ -3,7 +3,7 @@
 #include <float.h>
 
 #include "flow/anderson.h"
-#include "flow/locate.h"
+#include "flow/blame.h"
 #include "flow/watch.h"
 
 // A multigrid cycle can stand still on a wrong answer, when the coarse levels undo what the
@@ -24,6 +24,8 @@ static const double FAR_FROM_LINEAR = 0.03;
 // A scalar's range counts as at least this share of its values.
 static const double LEAST_RANGE = 1e-4;
 
+enum { REPEATED_STEPS = 16, SETTLING_CYCLES = 10 };
+
 // The residuals of the present flow, in the case's units.
 typedef struct {
   double rms[NORM_SUMS];
@@ -42,6 +44,7 @@ struct Steady {
   double force;                             // the largest acceleration that pressure cannot balance
   double rounding;                          // what a balanced one leaves of the momentum residuals
   double possible_speed;                    // a generous estimate of the solution's
+  double *first_magnitudes;                 // of each scalar; state
   double *scalar_residuals, *scalar_scales; // for each; as in Report, and for Anderson
   char note[256];
 };
@@ -53,6 +56,14 @@ Status steady_create(Steady **steady, Flow *flow, Error *error) {
   TRY(anderson_create(&(*steady)->anderson, flow, error));
   TRY_TAKE(&flow->arena, (*steady)->scalar_residuals, flow->scalars.count, error);
   TRY_TAKE(&flow->arena, (*steady)->scalar_scales, flow->scalars.count, error);
+  TRY_TAKE(&flow->arena, (*steady)->first_magnitudes, flow->scalars.count, error);
+  if (flow->scalars.count > 0) {
+    state_add_reals(&flow->state, "first_magnitudes", STATE_SOLVER, (*steady)->first_magnitudes,
+                    flow->scalars.count);
+    state_add_reals(&flow->state, "held_means", STATE_SOLVER,
+                    (*steady)->fas.settling.budgets.held_means,
+                    flow->scalars.count * (int)flow->survey.regions.count);
+  }
   watch_register(&(*steady)->watch, &flow->state);
   return device_status(flow->level.device, error);
 }
@@ -127,11 +138,12 @@ Status steady_start(Steady *steady, Error *error) {
   return STATUS_OK;
 }
 
-// What a scalar's errors are relative to. In one that is uniform, rounding sets the scale.
-static double range_of(const Scalar *scalar) {
+// What a scalar's errors are relative to. One that becomes uniform, perhaps 0, has no range left.
+static double range_of(const Steady *steady, int n) {
+  const Scalar *scalar = &steady->flow->scalars.items[n];
   const Interval values = interval_hull(scalar->range, scalar->gifts.values);
-  return fmax(fmax(values.highest - values.lowest, LEAST_RANGE * interval_magnitude(values)),
-              1e-30);
+  const double magnitude = fmax(interval_magnitude(values), steady->first_magnitudes[n]);
+  return fmax(fmax(values.highest - values.lowest, LEAST_RANGE * magnitude), 1e-30);
 }
 
 static double lift_of(const Flow *flow) {
@@ -146,9 +158,9 @@ static void measure_scalars(Steady *steady, Residuals *residuals) {
     const Scalar *scalar = &flow->scalars.items[n];
     const ScalarResiduals own = settling_measure(&steady->fas.settling, n, flow->variables);
     const double rate = (residuals->speed + 10 * scalar->settings->diffusivity / length) / length;
-    steady->scalar_residuals[n] = own.rms / range_of(scalar) / rate;
-    residuals->scalar_rate += own.rms / range_of(scalar);
-    residuals->scalar_step = fmax(residuals->scalar_step, own.jacobi_step / range_of(scalar));
+    steady->scalar_residuals[n] = own.rms / range_of(steady, n) / rate;
+    residuals->scalar_rate += own.rms / range_of(steady, n);
+    residuals->scalar_step = fmax(residuals->scalar_step, own.jacobi_step / range_of(steady, n));
   }
 }
 
@@ -207,7 +219,12 @@ static Report report_on(const Steady *steady, const Residuals *residuals) {
   return report;
 }
 
-Status steady_assess(Steady *steady, Report *report, Error *error) {
+Status steady_assess(Steady *steady, Beginning beginning, Report *report, Error *error) {
+  const Scalars *scalars = &steady->flow->scalars;
+  const Settling *settling = &steady->fas.settling;
+  if (beginning != BEGIN_CONTINUE) budgets_note_means(&settling->budgets, settling->sources[0]);
+  for (int n = 0; n < scalars->count && beginning != BEGIN_CONTINUE; n++)
+    steady->first_magnitudes[n] = interval_magnitude(scalars->items[n].range);
   steady->residuals = measure_residuals(steady);
   *report = report_on(steady, &steady->residuals);
   return flow_agree(steady->flow, STATUS_OK, error);
@@ -240,15 +257,20 @@ static void fix_means(const Flow *flow) {
 
 static bool needs_guess(const Flow *flow) { return flow->step == 0 && !flow->spec->initial.from; }
 
+static double largest_speed(const Flow *flow) {
+  double speed = given_speed(flow);
+  for (int axis = 0; axis < AXES; axis++)
+    speed = fmax(speed, level_largest_of(&flow->level, flow->variables[axis], axis));
+  return speed;
+}
+
 // The cycle may have changed the speed and the ranges beyond recognition.
 static double mix(Steady *steady) {
   const Flow *flow = steady->flow;
-  double speed = given_speed(flow);
-  for (int axis = 0; axis < AXES && flow->scalars.count > 0; axis++)
-    speed = fmax(speed, level_largest_of(&flow->level, flow->variables[axis], axis));
+  const double speed = flow->scalars.count > 0 ? largest_speed(flow) : 0;
   scalars_measure(&flow->scalars);
   for (int n = 0; n < flow->scalars.count; n++)
-    steady->scalar_scales[n] = speed / range_of(&flow->scalars.items[n]);
+    steady->scalar_scales[n] = speed / range_of(steady, n);
   return anderson_mix(&steady->anderson, steady->scalar_scales);
 }
 
@@ -307,18 +329,61 @@ static Status undo_cycle(Steady *steady, Error *error) {
   return STATUS_OK;
 }
 
+// A cycle spreads what goes wrong in it, so it is taken again a step at a time.
+static Status find_trouble(Steady *steady, Error *error) {
+  Flow *flow = steady->flow;
+  Simplec *finest = &steady->fas.levels[0];
+  TRY(undo_cycle(steady, error));
+  if (blame_variables(flow, BEFORE_THE_STEP)) return STATUS_OK;
+  const double limit = fmax(RUNAWAY_SPEED * possible_speed(steady), steady->residuals.speed);
+  const Field *scalars = flow->variables + FLOW_VARIABLES;
+  for (int step = 0; step < REPEATED_STEPS && largest_speed(flow) <= limit; step++) {
+    simplec_start(finest);
+    if (blame_first(flow, "the momentum residual", finest->work.residual, 0, AXES))
+      return STATUS_OK;
+    simplec_solve(finest);
+    if (blame_variables(flow, "the pressure correction")) return STATUS_OK;
+    settling_step(&steady->fas.settling, 0, flow->variables, true);
+    if (blame_first(flow, "the transport of scalars", scalars, FLOW_VARIABLES, flow->scalars.count))
+      return STATUS_OK;
+  }
+  blame_largest(flow, "the momentum equation", flow->variables, 0, AXES);
+  return STATUS_OK;
+}
+
 static Status report_divergence(Steady *steady, Report *report, Error *error) {
+  Flow *flow = steady->flow;
+  TRY(find_trouble(steady, error));
   const Residuals residuals = measure_residuals(steady);
   *report = report_on(steady, &residuals);
   Text text = {0};
-  text_append(&text, "cycle %lld diverged, even with the safest settings: ",
-              (long long)++steady->flow->step);
-  flow_locate_trouble(steady->flow, NO_SCALAR, &text);
+  text_append(&text,
+              "cycle %lld diverged, even with the safest settings: ", (long long)++flow->step);
+  trouble_append(&flow->trouble, &text);
   text_append(&text, ". ");
-  steady_advise(steady, &text);
+  if (strcmp(flow->trouble.operation, BEFORE_THE_STEP) == 0)
+    text_append(&text, MEMORY_FAULT);
+  else
+    steady_advise(steady, &text);
   error_describe(error, "%s", text_string(&text));
   text_release(&text);
   return STATUS_DIVERGED;
+}
+
+// The first cycles may heat a fluid that has yet to move.
+static Status check_bounds(const Steady *steady, const Report *report, Error *error) {
+  Flow *flow = steady->flow;
+  const int n = budgets_find_unbounded(&steady->fas.settling.budgets, steady->residuals.speed);
+  if (n < 0 || (flow->step < SETTLING_CYCLES && !report->is_done)) return STATUS_OK;
+  const char *name = flow->spec->scalars.items[n].name;
+  blame_largest(flow, "the transport of scalars", &flow->variables[FLOW_VARIABLES + n],
+                FLOW_VARIABLES + n, 1);
+  return FAIL(error, STATUS_DIVERGED,
+              "[scalar %s] has no steady state, and has reached %g in cycle %lld: its sources and "
+              "fluxes have nowhere to go, since no "
+              "fluid enters by an outlet that gives its value. Give value.%s where the fluid does "
+              "enter, or on a wall",
+              name, flow->trouble.magnitude, (long long)flow->step, name);
 }
 
 Status steady_cycle(Steady *steady, Report *report, Error *error) {
@@ -335,7 +400,7 @@ Status steady_cycle(Steady *steady, Report *report, Error *error) {
   steady->flow->step++;
   *report = report_on(steady, &steady->residuals);
   report->note = steady->note[0] ? steady->note : NULL;
-  return STATUS_OK;
+  return check_bounds(steady, report, error);
 }
 
 static double widest_cell(const Grid *grid) {

@@ -15,8 +15,8 @@ Status steady_create(Steady **steady, Flow *flow, Error *error);
 // Call once after flow_start, and before a checkpoint is read.
 Status steady_start(Steady *steady, Error *error);
 
-// Call once the flow is ready, fresh or from a checkpoint: reports on it, and changes no state.
-Status steady_assess(Steady *steady, Report *report, Error *error);
+// Call once the flow is ready, fresh or from a checkpoint: reports on it.
+Status steady_assess(Steady *steady, Beginning beginning, Report *report, Error *error);
 
 // One cycle, which adds one to the flow's step. With STATUS_DIVERGED no safer setting is left; the
 // message says where the trouble is, and the flow holds the bad values.

@@ -1,24 +1,7 @@
 #include "flow/transient.h"
 
-#include <inttypes.h>
-
-#include "flow/locate.h"
-#include "flow/stages.h"
-
-// A flow has run away if it is this many times faster than its start, walls and forces can explain:
-// the first with a step that is beyond the stable ones, and the second with any.
-static const double SUSPICIOUS_SPEED = 5, RUNAWAY_SPEED = 1000;
-
-// An automatic step has collapsed if it is this share of the time that has passed.
-static const double COLLAPSE = 1e-9;
-
-// If walls or forces depend on time, an automatic step is at most this share of the run.
-static const double LONGEST_SHARE = 0.01;
-
-// In an automatic step, walls and forces stay this near to a straight line, as a share of their
-// greatest strength so far. A jump cannot, so a step is cut at most to these shares of the one
-// before, and of the first guess.
-static const double LARGEST_BEND = 0.05, DEEPEST_CUT = 0.25, DEEPEST_FIRST_CUT = 1e-4;
+#include "flow/foresight.h"
+#include "flow/verdict.h"
 
 enum { SOFT_STEPS = 2 };
 
@@ -32,15 +15,14 @@ static const double ROUNDING = 1e-13, ROUGHLY = 1e-2;
 struct Transient {
   Flow *flow;
   Stages stages;
+  Foresight foresight;
+  Plausible plausible;
   Extremes extremes; // of the flow as it stands
   Step next;
 
   // State:
-  double natural_dt;       // of the last step, or 0
-  double possible_speed;   // the largest of the start and the walls, and the forces' integral
-  double *possible_values; // the same for the magnitude of each scalar
-  Driving strongest;       // so far
-  int64_t steps;           // that the pressure cycles were counted over
+  double natural_dt; // of the last step, or 0
+  int64_t steps;     // that the pressure cycles were counted over
 };
 
 Status transient_create(Transient **created, Flow *flow, Error *error) {
@@ -50,18 +32,11 @@ Status transient_create(Transient **created, Flow *flow, Error *error) {
   TRY(stages_create(&transient->stages, flow, error));
   State *state = &flow->state;
   state_add_reals(state, "natural_dt", STATE_SOLVER, &transient->natural_dt, 1);
-  state_add_reals(state, "possible_speed", STATE_SOLVER, &transient->possible_speed, 1);
-  state_add_reals(state, "strongest_walls", STATE_SOLVER, transient->strongest.wall_speed, AXES);
-  state_add_reals(state, "strongest_forces", STATE_SOLVER, transient->strongest.acceleration, AXES);
+  TRY(plausible_create(&transient->plausible, flow, error));
+  TRY(foresight_create(&transient->foresight, flow, error));
   state_add_integers(state, "counted_steps", STATE_SOLVER, &transient->steps, 1);
   state_add_integers(state, "pressure_cycles", STATE_SOLVER, &transient->stages.projection.cycles,
                      1);
-  TRY_TAKE(&flow->arena, transient->possible_values, flow->scalars.count, error);
-  if (flow->scalars.count > 0) {
-    state_add_reals(state, "possible_values", STATE_SOLVER, transient->possible_values,
-                    flow->scalars.count);
-    state_add_reals(state, "strongest_scalars", STATE_SOLVER, transient->strongest.scalars, AXES);
-  }
   return device_status(flow->level.device, error);
 }
 
@@ -89,15 +64,6 @@ static Report report_on(const Transient *transient) {
                   .courant = transient->extremes.rates.convection * flow->dt,
                   .pressure_cycles = (double)transient->stages.projection.cycles /
                                      (double)max_int(transient->steps, 1)};
-}
-
-static double driving_rate(const Flow *flow) {
-  const Grid *grid = &flow->spec->grid;
-  double width = grid_shortest_side(grid);
-  for (const GridAxis *axis = grid->axis; axis < grid->axis + AXES; axis++)
-    if (!axis_is_flat(axis)) width = fmin(width, axis_length(axis) / (double)axis->cells);
-  return stepping_driving_rate(flow->spec, flow->present.wall_speed, flow->present.acceleration) +
-         buoyancy_rate(&flow->scalars, width);
 }
 
 // White noise, less its divergence and its mean, with the rms that was asked for. A flat axis gets
@@ -154,16 +120,14 @@ static void prepare_flow(Transient *transient, Beginning beginning) {
   stages_project(stages, flow->variables, accuracy * given.rates.convection);
   flow_settle_outlets(flow);
   const Extremes extremes = stages_measure(stages);
-  const double rate = fmax(extremes.rates.explicit, driving_rate(flow)),
+  const double rate = fmax(extremes.rates.explicit, foresight_driving_rate(flow)),
                dt = rate > 0 ? 1 / rate : 1;
   const double *force = flow->present.acceleration;
   if (has_obstacles && beginning == BEGIN_ANEW &&
       (force[0] + force[1] + force[2] > 0 || case_is_buoyant(flow->spec, NO_AXIS)))
     stages_find_pressure(stages, dt, 0, ROUNDING);
   stages_find_pressure(stages, dt, flow->spec->fluid.viscosity, has_obstacles ? ROUGHLY : ROUNDING);
-  transient->possible_speed = fmax(given.speed, extremes.speed);
-  for (int n = 0; n < flow->scalars.count; n++)
-    transient->possible_values[n] = interval_magnitude(flow->scalars.items[n].range);
+  plausible_start(&transient->plausible, fmax(given.speed, extremes.speed));
   stages->projection.cycles = 0;
 }
 
@@ -175,6 +139,7 @@ Status transient_begin(Transient *transient, Beginning beginning, Report *report
   scalars_adopt(&flow->scalars);
   flow_find_force(flow, flow->variables + FLOW_VARIABLES);
   flow->peak = flow->present;
+  for (int n = 0; n < flow->scalars.count; n++) scalar_reset_peaks(&flow->scalars.items[n]);
   if (beginning == BEGIN_CONTINUE)
     level_exchange(&flow->level, &transient->stages.pressure_rate, 1, 1);
   else
@@ -184,75 +149,21 @@ Status transient_begin(Transient *transient, Beginning beginning, Report *report
   return flow_agree(flow, STATUS_OK, error);
 }
 
-// A formula that fails only once the run is under way has made it diverge.
-static Status as_divergence(Status status) {
-  return status == STATUS_BAD_INPUT ? STATUS_DIVERGED : status;
-}
-
-// The share of a step at which the driving is sampled besides its ends. No period fits it well.
-static const double WITHIN = 0.382;
-
-static bool any_bends(const double strongest[AXES], const double start[AXES],
-                      const double inside[AXES], const double end[AXES]) {
-  for (int axis = 0; axis < AXES; axis++) {
-    const double scale = fmax(fmax(strongest[axis], start[axis]), fmax(inside[axis], end[axis]));
-    const double on_line = start[axis] + WITHIN * (end[axis] - start[axis]);
-    if (fabs(inside[axis] - on_line) > LARGEST_BEND * scale) return true;
-  }
-  return false;
-}
-
-static bool bends(const Driving *strongest, const Driving *start, const Driving *inside,
-                  const Driving *end) {
-  return any_bends(strongest->wall_speed, start->wall_speed, inside->wall_speed, end->wall_speed) ||
-         any_bends(strongest->acceleration, start->acceleration, inside->acceleration,
-                   end->acceleration) ||
-         any_bends(strongest->scalars, start->scalars, inside->scalars, end->scalars);
-}
-
-// Shortens the step until it also suits what walls and forces will do during it.
-static Status look_ahead(Transient *transient, Rates rates, double *natural, Error *error) {
-  Flow *flow = transient->flow;
-  const double end_time = flow->spec->solver.end_time;
-  const Driving start = flow->present;
-  *natural = fmin(*natural, LONGEST_SHARE * end_time);
-  const double shortest = transient->natural_dt > 0 ? DEEPEST_CUT * transient->natural_dt
-                                                    : DEEPEST_FIRST_CUT * *natural;
-  while (isfinite(*natural) && *natural > COLLAPSE * flow->time) {
-    const double reach = fmin(*natural, end_time - flow->time);
-    TRY(flow_drive_at(flow, flow->time + WITHIN * reach, error));
-    const Driving inside = flow->present;
-    rates.driving = driving_rate(flow);
-    TRY(flow_drive_at(flow, flow->time + reach, error));
-    rates.driving = fmax(rates.driving, driving_rate(flow));
-    const double suited = stepping_natural_length(flow->spec, rates, INFINITY);
-    if (suited < *natural)
-      *natural = fmax(0.95 * suited, 0.5 * *natural);
-    else if (0.7 * *natural > shortest &&
-             bends(&transient->strongest, &start, &inside, &flow->present))
-      *natural *= 0.7;
-    else
-      break;
-  }
-  return flow_drive_at(flow, flow->time, error);
-}
-
 Status transient_plan(Transient *transient, double *until, Error *error) {
-  const Flow *flow = transient->flow;
+  Flow *flow = transient->flow;
   Rates rates = transient->extremes.rates;
-  rates.driving = driving_rate(flow);
+  rates.driving = foresight_driving_rate(flow);
   if (transient->natural_dt == 0 && (flow->conditions.has_obstacles || level_is_open(&flow->level)))
     rates.driving *= FIRST_CAUTION;
   double natural = stepping_natural_length(flow->spec, rates, transient->natural_dt);
   const bool is_automatic = flow->spec->solver.dt == 0;
   if (is_automatic && flow->depends_on_time)
-    TRY(as_divergence(look_ahead(transient, rates, &natural, error)));
-  if (!(natural > (is_automatic ? COLLAPSE : 1e-14) * flow->time))
-    return FAIL(error, STATUS_DIVERGED,
-                "the time step has collapsed to %.3g at step %" PRId64 ", time %.9g, where the "
-                "largest speed is %.3g. Look for a wall velocity or an acceleration that grows "
-                "without bound",
-                natural, flow->step, flow->time, transient->extremes.speed);
+    TRY(verdict_on_formula(
+        flow->step + 1,
+        foresight_shorten(&transient->foresight, rates, transient->natural_dt, &natural, error),
+        error));
+  if (!(natural > (is_automatic ? COLLAPSED_STEP : 1e-14) * flow->time))
+    return verdict_on_collapse(flow, natural, error);
   transient->next =
       stepping_fit(flow->spec, rates, flow->time, natural, transient->steps < SOFT_STEPS);
   if (isinf(transient->next.dt))
@@ -262,76 +173,10 @@ Status transient_plan(Transient *transient, double *until, Error *error) {
   return STATUS_OK;
 }
 
-static void advise(const Transient *transient, Rates before, Text *text) {
-  const Case *spec = transient->flow->spec;
-  const Step step = transient->next;
-  if (spec->solver.dt == 0) {
-    text_append(text, "Lower [solver] cfl, or use more cells or convection = quick.");
-    return;
-  }
-  const double courant = before.convection * step.dt;
-  const double viscous =
-      stepping_diffusion_number(spec, stepping_largest_diffusivity(spec), step.dt);
-  if (courant > 1)
-    text_append(text, "The Courant number was %.3g, and above %g is unstable. ", courant,
-                1 / stepping_convection_weight(spec));
-  if (before.eddies * step.dt > 1)
-    text_append(text, "The eddy viscosity needs a dt below %.3g. ", 1 / before.eddies);
-  if (spec->solver.diffusion == DIFFUSION_EXPLICIT && viscous > 2.5)
-    text_append(text, "Explicit diffusion needs a dt below %.3g. ", 2.5 * step.dt / viscous);
-  text_append(text, "Lower [solver] dt, or leave it out to have it chosen. The run then goes on "
-                    "from its last checkpoint; if it has none yet, add --fresh.");
-}
-
-static Status report_instability(const Transient *transient, Rates before, int scalar,
-                                 Error *error) {
-  const Flow *flow = transient->flow;
-  Text text = {0};
-  text_append(&text, "the flow went unstable in step %" PRId64 ", at time %.9g: ", flow->step,
-              flow->time);
-  flow_locate_trouble(flow, scalar, &text);
-  text_append(&text, ". ");
-  advise(transient, before, &text);
-  error_describe(error, "%s", text_string(&text));
-  text_release(&text);
-  return STATUS_DIVERGED;
-}
-
-static Status judge(const Transient *transient, Rates before, Error *error) {
-  const Flow *flow = transient->flow;
-  const Extremes *extremes = &transient->extremes;
-  const double tolerance = flow->spec->solver.divergence_tolerance;
-  const double allowed =
-      extremes->rates.explicit * flow->dt > 1.5 ? SUSPICIOUS_SPEED : RUNAWAY_SPEED;
-  for (int n = 0; n < flow->scalars.count; n++) {
-    const Interval range = flow->scalars.items[n].range;
-    if (!(fabs(range.lowest) + fabs(range.highest) <= 2 * allowed * transient->possible_values[n]))
-      return report_instability(transient, before, n, error);
-  }
-  if (!isfinite(extremes->divergence) || extremes->speed > allowed * transient->possible_speed)
-    return report_instability(transient, before, NO_SCALAR, error);
-  if (extremes->divergence <= tolerance / flow->dt) return STATUS_OK;
-  return FAIL(
-      error, STATUS_DIVERGED,
-      "the pressure solver cannot reach divergence_tolerance = %g in step %" PRId64
-      ": the divergence times dt stays at %.2g, and rounding alone leaves about 1e-15. Raise "
-      "the tolerance",
-      tolerance, flow->step, extremes->divergence * flow->dt);
-}
-
 static void count_step(Transient *transient) {
   Flow *flow = transient->flow;
-  for (int axis = 0; axis < AXES; axis++)
-    transient->possible_speed =
-        fmax(transient->possible_speed, flow->peak.wall_speed[axis]) +
-        (flow->peak.acceleration[axis] + buoyancy_strength(&flow->scalars, axis)) *
-            transient->next.dt;
-  const double *given = flow->peak.scalars;
-  for (int n = 0; n < flow->scalars.count; n++)
-    transient->possible_values[n] =
-        fmax(transient->possible_values[n], given[0]) +
-        (given[1] * sqrt(grid_stiffness(&flow->spec->grid)) + given[2]) * transient->next.dt;
-  driving_raise(&transient->strongest, &flow->present);
+  plausible_extend(&transient->plausible, transient->next.dt);
+  foresight_note(&transient->foresight);
   flow->peak = flow->present;
   flow->earlier_time = flow->time;
   flow->time = transient->next.until;
@@ -350,13 +195,14 @@ static void soften_start(Transient *transient) {
 
 Status transient_step(Transient *transient, Report *report, Error *error) {
   Flow *flow = transient->flow;
-  const Rates before = transient->extremes.rates;
+  const Extremes before = transient->extremes;
   soften_start(transient);
   const Status status =
       stages_advance(&transient->stages, transient->next, &transient->extremes, error);
   count_step(transient);
   *report = report_on(transient);
-  TRY(as_divergence(status));
+  if (status != STATUS_DIVERGED) TRY(verdict_on_formula(flow->step, status, error));
   TRY(flow_agree(flow, STATUS_OK, error));
-  return judge(transient, before, error);
+  return verdict_on_step(&transient->plausible,
+                         &(StepTaken){transient->next, before, transient->extremes}, error);
 }

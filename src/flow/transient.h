@@ -6,12 +6,6 @@
 
 typedef struct Transient Transient;
 
-typedef enum {
-  BEGIN_ANEW,     // from the case's initial state
-  BEGIN_ADOPTED,  // from the solution of another problem
-  BEGIN_CONTINUE, // with the whole state
-} Beginning;
-
 Status transient_create(Transient **created, Flow *flow, Error *error);
 Status transient_start(Transient *transient, Error *error);
 Status transient_begin(Transient *transient, Beginning beginning, Report *report, Error *error);

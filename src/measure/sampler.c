@@ -113,12 +113,12 @@ Status sampler_create(Sampler **created, Flow *flow, const double *positions, in
   return status;
 }
 
-// What a wall gives is left out if it changes, since its mean over time is not known.
-static bool evaluate_at_foot(const Case *spec, const Sample *sample, Formula *formula,
+// For means over time, whose time is NaN, what a wall gives is left out if it changes.
+static bool evaluate_at_foot(const Case *spec, double time, const Sample *sample, Formula *formula,
                              double *value) {
-  if (!formula || formula_varies_in_time(formula)) return false;
+  if (!formula || (isnan(time) && formula_varies_in_time(formula))) return false;
   Error ignored;
-  Moment moment = {spec, .error = &ignored};
+  Moment moment = {spec, time, .error = &ignored};
   *value =
       moment_solid_value(&moment, &spec->solids.items[sample->solid], formula, sample->foot, false);
   return true;
@@ -145,40 +145,43 @@ static double with_wall_slope(const Sample *sample, const double *sources, doubl
   return sources[0] + slope * (at - near) + bend * (at * at - near * near);
 }
 
-static double near_wall(const Case *spec, const Sample *sample, const double *sources,
+static double near_wall(const Case *spec, double time, const Sample *sample, const double *sources,
                         int variable) {
   const Solid *solid = &spec->solids.items[sample->solid];
   const int scalar = variable - FLOW_VARIABLES;
   double given = 0;
-  if (variable < AXES && !formulas_vary_in_time(solid->velocity) &&
-      evaluate_at_foot(spec, sample, solid->velocity[variable], &given))
+  if (variable < AXES && evaluate_at_foot(spec, time, sample, solid->velocity[variable], &given))
     return with_wall_value(sample, sources, given);
   if (scalar < 0) return extrapolated(sample, sources);
   const double diffusivity = spec->scalars.items[scalar].diffusivity;
   Formula *value = solid->scalars.values[scalar], *flux = solid->scalars.fluxes[scalar];
   if (diffusivity == 0) return sources[0];
-  if (evaluate_at_foot(spec, sample, value, &given)) return with_wall_value(sample, sources, given);
-  if ((!value && !flux) || evaluate_at_foot(spec, sample, flux, &given))
+  if (evaluate_at_foot(spec, time, sample, value, &given))
+    return with_wall_value(sample, sources, given);
+  if ((!value && !flux) || evaluate_at_foot(spec, time, sample, flux, &given))
     return with_wall_slope(sample, sources, -given / diffusivity);
   return extrapolated(sample, sources);
 }
 
-static double combine(const Case *spec, const Sample *sample, const double *points, int variable) {
+static double combine(const Case *spec, double time, const Sample *sample, const double *points,
+                      int variable) {
   double sources[MOST_SOURCES] = {ABSENT};
   for (int n = 0; n < sample->count; n++, points += variable_count(spec)) {
     if (is_absent(points[PRESSURE]) || is_absent(points[variable])) return ABSENT;
     sources[n] = points[variable];
   }
-  return sample->solid == NO_SOLID ? sources[0] : near_wall(spec, sample, sources, variable);
+  return sample->solid == NO_SOLID ? sources[0] : near_wall(spec, time, sample, sources, variable);
 }
 
 const double *sampler_read(Sampler *sampler, const Field *variables) {
   const Case *spec = sampler->flow->spec;
   const double *sources = interpolator_read(sampler->interpolator, variables);
+  const double time = variables == sampler->flow->variables ? sampler->flow->time : NAN;
   double *value = sampler->values;
   for (const Sample *sample = sampler->samples; sample < sampler->samples + sampler->count;
        sample++)
     for (int variable = 0; variable < variable_count(spec); variable++)
-      *value++ = combine(spec, sample, sources + sample->first * variable_count(spec), variable);
+      *value++ =
+          combine(spec, time, sample, sources + sample->first * variable_count(spec), variable);
   return sampler->values;
 }

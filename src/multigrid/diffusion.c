@@ -43,7 +43,7 @@ static void find_defect(const Linear *linear, Field unknown, Field right) {
                             sweep_of(solver, 0, unknown.precision), &args);
 }
 
-void diffusion_solve(const DiffusionSolver *solver, Field unknown, Field right, double reduction) {
+bool diffusion_solve(const DiffusionSolver *solver, Field unknown, Field right, double reduction) {
   const Linear linear = {solver->hierarchy,
                          solver->scratch,
                          solver->staggered,
@@ -52,8 +52,9 @@ void diffusion_solve(const DiffusionSolver *solver, Field unknown, Field right, 
                          find_residual,
                          solver,
                          solver->blockage};
-  linear_improve(&linear, find_defect, unknown, right, reduction);
+  const bool is_finite = linear_improve(&linear, find_defect, unknown, right, reduction);
   // The pressure's cycles share the scratch fields, and need zeros beyond open faces.
   for (int n = 0; n <= linear.bottom; n++)
     level_clear_beyond_open(solver->hierarchy->levels[n], solver->scratch[n].unknown);
+  return is_finite;
 }

@@ -14,5 +14,6 @@ typedef struct {
 } DiffusionSolver;
 
 // Improves `unknown`, whose halo and wall values must be current and stay so, until the largest
-// residual has fallen by the factor `reduction`, or to what rounding leaves. Collective.
-void diffusion_solve(const DiffusionSolver *solver, Field unknown, Field right, double reduction);
+// residual has fallen by the factor `reduction`, or to what rounding leaves. Collective, and
+// false as linear_improve is.
+bool diffusion_solve(const DiffusionSolver *solver, Field unknown, Field right, double reduction);

@@ -75,7 +75,7 @@ void linear_cycle(const Linear *linear, int level, bool from_zero) {
   cycle_run(&(Cycle){descend, solve_bottom, ascend, &visit, linear->bottom, {0}}, level);
 }
 
-void linear_improve(const Linear *linear, DefectFinder *find_defect, Field unknown, Field right,
+bool linear_improve(const Linear *linear, DefectFinder *find_defect, Field unknown, Field right,
                     double reduction) {
   const Level *level = linear->hierarchy->levels[0];
   const Sweep sweep =
@@ -90,7 +90,8 @@ void linear_improve(const Linear *linear, DefectFinder *find_defect, Field unkno
     level_exchange(level, &unknown, 1, 1);
     find_defect(linear, unknown, right);
     const double residual = level_largest(level, linear->fields->right);
-    failures += !(residual < 0.9 * best);
+    failures += !(residual < 0.99 * best);
     best = fmin(best, residual);
   }
+  return isfinite(first);
 }

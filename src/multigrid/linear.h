@@ -38,6 +38,7 @@ typedef void DefectFinder(const Linear *linear, Field unknown, Field right);
 
 // Improves `unknown`, in the flow's precision, by cycles in single precision, until the largest
 // residual has fallen by the factor `reduction`, or to what rounding leaves. The first layer of its
-// halo and its wall values must be current, and stay so.
-void linear_improve(const Linear *linear, DefectFinder *find_defect, Field unknown, Field right,
+// halo and its wall values must be current, and stay so. False, with nothing done, if
+// the residual is not finite.
+bool linear_improve(const Linear *linear, DefectFinder *find_defect, Field unknown, Field right,
                     double reduction);

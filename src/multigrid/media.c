@@ -49,19 +49,33 @@ Linear media_linear(const MediaSolver *solver) {
                   relax,     find_residual,  solver,  .walled_weights = solver->media->weights};
 }
 
+static void level_regions(const MediaSolver *solver, ScalarSystem system) {
+  const Level *level = solver->media->hierarchy->levels[0];
+  const Sweep sweep = level_sweep(level, system.unknown.precision);
+  for (int n = 0; n < solver->regions; n++) {
+    system.number = (float)n;
+    const Tally tally = level_combine(level, reduce_system_level(level->device, sweep, &system));
+    system.shift = tally_sum(&tally, 0) / tally_sum(&tally, 1);
+    if (isfinite(system.shift)) launch_system_shift(level->device, sweep, &system);
+  }
+  level_exchange(level, &system.unknown, 1, 1);
+}
+
 static void find_defect(const Linear *linear, Field unknown, Field right) {
-  ScalarSystem system = media_system(linear->coefficients, 0);
+  const MediaSolver *solver = linear->coefficients;
+  ScalarSystem system = media_system(solver, 0);
   system.residual = system.right;
   system.unknown = unknown;
   system.right = right;
+  if (linear->bottom == linear->hierarchy->count - 1) level_regions(solver, system);
   launch_system_residual(linear->hierarchy->levels[0]->device,
-                         sweep_of(linear->coefficients, 0, unknown.precision), &system);
+                         sweep_of(solver, 0, unknown.precision), &system);
 }
 
-void media_improve(const MediaSolver *solver, Field unknown, Field right, double reduction) {
+bool media_improve(const MediaSolver *solver, Field unknown, Field right, double reduction) {
   Linear linear = media_linear(solver);
   linear.bottom = linear_soft_level(linear.hierarchy, solver->weights.spread);
-  linear_improve(&linear, find_defect, unknown, right, reduction);
+  return linear_improve(&linear, find_defect, unknown, right, reduction);
 }
 
 static void mark_box(const Media *media, int n, Box box, int variant, Field profile, Field to) {

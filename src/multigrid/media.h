@@ -20,7 +20,8 @@ typedef struct {
   const Media *media;
   const LinearFields *fields;    // single, on every level, and zero beyond the box
   const Field (*velocity)[AXES]; // the same, or NULL for none
-  ScalarSystem weights;          // without fields
+  ScalarSystem weights;          // without fields, but for the region
+  int regions;                   // for media_improve
 } MediaSolver;
 
 ScalarSystem media_system(const MediaSolver *solver, int level);
@@ -29,4 +30,4 @@ ScalarSystem media_system(const MediaSolver *solver, int level);
 Linear media_linear(const MediaSolver *solver);
 
 // As linear_improve, for an equation without a velocity.
-void media_improve(const MediaSolver *solver, Field unknown, Field right, double reduction);
+bool media_improve(const MediaSolver *solver, Field unknown, Field right, double reduction);

@@ -69,20 +69,55 @@ static double collapsed_mean(const Averages *averages, int variable, int64_t cel
   return quantity->collapsed.values[cell];
 }
 
+// A scalar and its square are averaged over the fluid alone. `fluid` has the mean share of that.
+static Status collapse_in_fluid(Averages *averages, Quantity *quantity, const Collapsed *fluid,
+                                Error *error) {
+  const Flow *flow = averages->statistics->flow;
+  const CentredView view = view_of(averages, quantity, false);
+  launch_by_fluid(flow->level.device,
+                  with_variant(level_sweep(&flow->level, view.fields->precision), FLUID_TIMES),
+                  &(ByFluid){*view.fields, flow->scalars.solid_share, averages->scratch});
+  TRY(collapse_by_mean(&quantity->collapsed, &flow->level,
+                       (CentredView){CENTRED_SCALAR, &averages->scratch, 1}, averages->along,
+                       &averages->arena, error));
+  for (int64_t cell = 0; cell < box_cells(grid_box(&fluid->grid)); cell++)
+    quantity->collapsed.values[cell] =
+        fluid->values[cell] > 0 ? quantity->collapsed.values[cell] / fluid->values[cell] : 0;
+  return STATUS_OK;
+}
+
+static Status collapse_fluid(Averages *averages, Collapsed *fluid, Error *error) {
+  const Flow *flow = averages->statistics->flow;
+  level_fill_box(&flow->level, flow->level.owned, &averages->scratch, 1, 1);
+  launch_by_fluid(flow->level.device,
+                  with_variant(level_sweep(&flow->level, averages->scratch.precision), FLUID_TIMES),
+                  &(ByFluid){averages->scratch, flow->scalars.solid_share, averages->scratch});
+  return collapse_by_mean(fluid, &flow->level, (CentredView){CENTRED_SCALAR, &averages->scratch, 1},
+                          averages->along, &averages->arena, error);
+}
+
 // A covariance is about the mean over time and the axes together.
 static Status collapse_all(Averages *averages, Error *error) {
-  const Level *level = &averages->statistics->flow->level;
+  const Flow *flow = averages->statistics->flow;
+  Collapsed fluid = {0};
+  if (flow->scalars.count > 0 && flow->spec->solids.count > 0)
+    TRY(collapse_fluid(averages, &fluid, error));
   for (Quantity *quantity = averages->quantities; quantity < averages->quantities + averages->count;
        quantity++) {
-    TRY(collapse_by_mean(&quantity->collapsed, level, view_of(averages, quantity, false),
-                         averages->along, &averages->arena, error));
+    const int first =
+        quantity->variable < 0 ? statistics_factor(quantity->product, 0) : quantity->variable;
+    TRY(fluid.values && first >= FLOW_VARIABLES
+            ? collapse_in_fluid(averages, quantity, &fluid, error)
+            : collapse_by_mean(&quantity->collapsed, &flow->level,
+                               view_of(averages, quantity, false), averages->along,
+                               &averages->arena, error));
     for (int64_t cell = 0;
          quantity->variable < 0 && cell < box_cells(grid_box(&quantity->collapsed.grid)); cell++)
       quantity->collapsed.values[cell] -=
-          collapsed_mean(averages, statistics_factor(quantity->product, 0), cell) *
+          collapsed_mean(averages, first, cell) *
           collapsed_mean(averages, statistics_factor(quantity->product, 1), cell);
   }
-  return flow_agree(averages->statistics->flow, STATUS_OK, error);
+  return flow_agree(flow, STATUS_OK, error);
 }
 
 static Status write_fields(const char *output, const Averages *averages, Error *error) {

@@ -39,7 +39,9 @@ static void write_header(Store *store, const Flow *flow, const CheckpointHeader 
   store_write_attribute(store, "/", "time", STORED_DOUBLE, &header->time, 1);
   store_write_label(store, "/", "digest", digest);
   write_checksum(store, "/", checkpoint_header_checksum(header));
-  store_write_text(store, "case", text_string(&flow->spec->resolved));
+  const Text *resolved = &flow->spec->resolved;
+  store_write_text(store, "case", text_string(resolved));
+  write_checksum(store, "case", hash_bytes(0, text_string(resolved), (int64_t)resolved->length));
   store_write_text(store, "problem", header->problem);
   store_write_grid(store, &header->grid);
   int64_t periodic[AXES];
@@ -128,6 +130,8 @@ Status checkpoint_write(const char *folder, const Flow *flow, const History *his
       {earlier.exchanges + world->halo_exchanges, earlier.bytes + bytes},
       0};
   TRY(ON_FIRST_RANK(world, folder_create(folder, error), error));
+  TRY(ON_FIRST_RANK(world, write_xdmf(folder, flow, error),
+                    error)); // A kill then leaves none without.
   Store store;
   store_create(&store, world, folder_step_file(folder, flow->step, ".h5").text, error);
   write_header(&store, flow, &header);
@@ -135,6 +139,9 @@ Status checkpoint_write(const char *folder, const Flow *flow, const History *his
   write_history(&store, history);
   write_state(&store, flow);
   if (store.status == STATUS_OK) store_agree(&store, device_status(flow->level.device, error));
-  TRY(store_close(&store));
-  return ON_FIRST_RANK(world, write_xdmf(folder, flow, error), error);
+  const Status status = store_close(&store);
+  if (status != STATUS_OK && world->rank == 0 && !path_exists(store.path.text))
+    (void)file_remove(folder_step_file(folder, flow->step, ".xmf").text,
+                      &(Error){0}); // The first failure is the one to report.
+  return status;
 }

@@ -8,6 +8,8 @@
 
 enum { STEP_DIGITS = 9 };
 
+#define HDF5_SIGNATURE "?HDF"
+
 static const struct {
   const char *name, *beginning;
   bool is_final; // written only when a run ends
@@ -16,7 +18,7 @@ static const struct {
                    {PROBES_FILE, "step,time"},
                    {FORCES_FILE, "step,time"},
                    {STATISTICS_FILE, XDMF_SIGNATURE, true},
-                   {STATISTICS_DATA, "?HDF", true},
+                   {STATISTICS_DATA, HDF5_SIGNATURE, true},
                    {PROFILES_FILE, "?,u,v,w,p,uu,vv,ww,uv,uw,vw", true},
                    {SUMMARY_FILE, SUMMARY_SIGNATURE}};
 
@@ -75,7 +77,10 @@ static Status list_step_files(const char *folder, int64_t first, int64_t last, T
   const Status status = folder_list(folder, &names, error);
   FOR_EACH_NAME(name, &names) {
     const Path path = path_of("%s/%s", folder, name);
-    if (is_half_written(name) || (finished_step(name) >= first && finished_step(name) <= last))
+    const bool is_chosen = finished_step(name) >= first && finished_step(name) <= last;
+    if (is_half_written(name) ||
+        (is_chosen && file_may_begin_with(path.text, step_in(name, ".h5") >= 0 ? HDF5_SIGNATURE
+                                                                               : XDMF_SIGNATURE)))
       add_path(paths, &path);
   }
   text_release(&names);
@@ -86,8 +91,11 @@ static Status list_step_files(const char *folder, int64_t first, int64_t last, T
 static Status list_line_files(const char *output, Text *paths, Error *error) {
   Text names = {0};
   const Status status = summary_read_lines(output, &names, error);
-  FOR_EACH_NAME(name, &names)
-    add_with_temporary(paths, path_of("%s/" LINE_FOLDER "/%s.csv", output, name).text);
+  FOR_EACH_NAME(name, &names) {
+    const Path path = path_of("%s/" LINE_FOLDER "/%s.csv", output, name);
+    if (!path_exists(path.text) || file_begins_with(path.text, "x,y,z,u,v,w,p"))
+      add_with_temporary(paths, path.text);
+  }
   text_release(&names);
   return status;
 }

@@ -18,8 +18,8 @@
 #define STATISTICS_FILE "statistics.xmf"
 #define STATISTICS_DATA "statistics.h5"
 #define PROFILES_FILE "profiles.csv"
-
-// After the coordinate.
+#define LOCK_FILE "flowsolve.lock"
+#define STOP_FILE "STOP" // the user's
 
 // `folder`/STEP`extension`
 Path folder_step_file(const char *folder, int64_t step, const char *extension);

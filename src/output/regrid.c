@@ -10,7 +10,8 @@ typedef struct {
   int staggered;
   Bracket *brackets[AXES]; // for each of the rank's cells
   Box needed;              // of the stored points
-  double *values, *layer;
+  double *values;
+  double *solid_shares; // of those points, if solid ones are to be left out
 } Regrid;
 
 static Bracket bracket_in(const GridAxis *axis, double position, bool staggered) {
@@ -21,7 +22,7 @@ static Bracket bracket_in(const GridAxis *axis, double position, bool staggered)
   return bracket;
 }
 
-static Status plan(Regrid *regrid, Arena *arena, Error *error) {
+static Status plan(Regrid *regrid, bool skips_solids, Arena *arena, Error *error) {
   const Box owned = regrid->level->owned;
   Box *needed = &regrid->needed;
   for (int axis = 0; axis < AXES; axis++) {
@@ -37,7 +38,7 @@ static Status plan(Regrid *regrid, Arena *arena, Error *error) {
     }
   }
   TRY_TAKE(arena, regrid->values, box_cells(*needed), error);
-  TRY_TAKE(arena, regrid->layer, box_extent(owned, 0) * box_extent(owned, 1), error);
+  if (skips_solids) TRY_TAKE(arena, regrid->solid_shares, box_cells(*needed), error);
   return STATUS_OK;
 }
 
@@ -49,26 +50,23 @@ static double interpolate(const Regrid *regrid, const int64_t at[AXES]) {
   Bracket brackets[AXES];
   for (int axis = 0; axis < AXES; axis++)
     brackets[axis] = regrid->brackets[axis][at[axis] - regrid->level->owned.lo[axis]];
-  double value = 0;
+  double value = 0, in_fluid = 0, fluid_weight = 0;
   for (int corner = 0; corner < CORNERS; corner++) {
     int64_t source[AXES];
     const double weight = brackets_corner(brackets, corner, source);
-    value += weight * regrid->values[box_position(regrid->needed, source)];
+    const int64_t position = box_position(regrid->needed, source);
+    value += weight * regrid->values[position];
+    if (!regrid->solid_shares || regrid->solid_shares[position] == 1) continue;
+    in_fluid += weight * regrid->values[position];
+    fluid_weight += weight;
   }
-  return value;
+  return fluid_weight > 1e-3 ? in_fluid / fluid_weight : value;
 }
 
-static void fill(const Regrid *regrid, Field field) {
-  const Box owned = regrid->level->owned;
-  for (int64_t z = owned.lo[2]; z < owned.hi[2]; z++) {
-    const Box layer = box_with_range(owned, 2, z, z + 1);
-    for (int64_t position = 0; position < box_cells(layer); position++) {
-      int64_t at[AXES];
-      box_cell(layer, position, at);
-      regrid->layer[position] = interpolate(regrid, at);
-    }
-    field_upload(regrid->level, field, layer, regrid->layer);
-  }
+static Status evaluate(const void *regrid, const int64_t at[AXES], double *value, Error *error) {
+  (void)error;
+  *value = interpolate(regrid, at);
+  return STATUS_OK;
 }
 
 // The ranks' boxes overlap, so the checksums are tested on an even split of the stored grid.
@@ -107,11 +105,18 @@ Status regrid_checkpoint(const char *path, const Grid *stored, Flow *flow, Error
     if (!checkpoint_has(&store, entry.text)) continue;
     arena_release(&arena);
     Regrid regrid = {&flow->level, stored, staggering_of(variable)};
-    const Status planned = plan(&regrid, &arena, error);
+    const Status planned =
+        plan(&regrid, variable >= FLOW_VARIABLES && store_has(&store, "state/" SOLID_STATE), &arena,
+             error);
     if (!store_agree(&store, planned) || planned != STATUS_OK) break;
     store_read_box(&store, path_of("state/%s", entry.text).text,
                    grid_points(stored, regrid.staggered), regrid.needed, regrid.values);
-    fill(&regrid, flow->variables[variable]);
+    if (regrid.solid_shares)
+      store_read_box(&store, "state/" SOLID_STATE, grid_box(stored), regrid.needed,
+                     regrid.solid_shares);
+    if (store.status == STATUS_OK)
+      store_agree(&store, field_compute(&flow->level, flow->variables[variable], flow->level.owned,
+                                        evaluate, &regrid, error));
   }
   arena_release(&arena);
   TRY(store_close(&store));

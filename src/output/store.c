@@ -6,6 +6,15 @@
 
 enum { MAX_LIST_BYTES = 1 << 30 };
 
+// No less than what HDF5 needs to describe a dataset, and the file itself.
+enum { DATASET_BYTES = 768, SLACK_BYTES = 8192 };
+
+Status store_start(Error *error) {
+  return H5dont_atexit() >= 0 && H5open() >= 0
+             ? STATUS_OK
+             : FAIL(error, STATUS_SYSTEM, "HDF5 could not be started");
+}
+
 static hid_t native_type(StoredType type) {
   const hid_t types[] = {H5T_NATIVE_DOUBLE, H5T_NATIVE_FLOAT, H5T_NATIVE_INT64, H5T_NATIVE_UINT64};
   return types[type];
@@ -28,6 +37,19 @@ static bool check(Store *store, bool succeeded, const char *what) {
                           store->is_writing ? "write" : "read", store->path.text, what, reason));
 }
 
+// MPI hides why a write has failed, may not notice, and leaves HDF5 unable to close the file. So
+// room is found before HDF5 counts on it.
+static void make_room(Store *store, int64_t bytes) {
+  store->needed += bytes;
+  if (store->status != STATUS_OK || store->needed + SLACK_BYTES <= store->reserved) return;
+  store->reserved = store->needed + 2 * (int64_t)SLACK_BYTES;
+  Status status = file_check_limit(store->path.text, store->reserved, store->error);
+  if (status == STATUS_OK && store->world->rank == 0)
+    status = file_reserve(path_of("%s" TEMPORARY_SUFFIX, store->path.text).text, store->reserved,
+                          store->error);
+  store_agree(store, status);
+}
+
 // Gives up a handle of any kind. False if it was none, so that this also checks its creation.
 static bool release(hid_t handle) { return handle >= 0 && H5Idec_ref(handle) >= 0; }
 
@@ -39,13 +61,16 @@ static hid_t timeless(hid_t class) {
   return H5I_INVALID_HID;
 }
 
-// The format of HDF5 1.8 has checksums on the file's own structure.
+// The format of HDF5 1.8 has checksums on the file's own structure. Without blocks that are set
+// aside for small things, hardly a byte is unused.
 static void begin(Store *store, const char *path) {
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS), creation = timeless(H5P_FILE_CREATE);
   store->file = H5I_INVALID_HID;
   store->transfer = H5Pcreate(H5P_DATASET_XFER);
   bool ready = H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0 &&
-               H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST) >= 0;
+               H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST) >= 0 &&
+               H5Pset_meta_block_size(access, 0) >= 0 &&
+               H5Pset_small_data_block_size(access, 0) >= 0;
 #if H5_VERSION_GE(1, 10, 7)
   ready = ready && H5Pset_file_locking(access, false, true) >= 0; // Cluster disks often lack locks.
 #endif
@@ -63,7 +88,10 @@ void store_create(Store *store, const World *world, const char *path, Error *err
   const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path);
   // MPI hides the reason why a file cannot be made.
   store_agree(store, world->rank == 0 ? file_append(temporary.text, &(Text){0}, error) : STATUS_OK);
+  make_room(store, 0);
   begin(store, temporary.text);
+  store->reserved = 0; // HDF5 has emptied the file.
+  make_room(store, 0);
 }
 
 void store_open(Store *store, const World *world, const char *path, Error *error) {
@@ -90,6 +118,12 @@ Status store_close(Store *store) {
 bool store_has(Store *store, const char *object) {
   if (store->status != STATUS_OK) return false;
   const htri_t exists = H5Lexists(store->file, object, H5P_DEFAULT);
+  return check(store, exists >= 0, object) && exists > 0;
+}
+
+bool store_has_attribute(Store *store, const char *object, const char *name) {
+  if (store->status != STATUS_OK) return false;
+  const htri_t exists = H5Aexists_by_name(store->file, object, name, H5P_DEFAULT);
   return check(store, exists >= 0, object) && exists > 0;
 }
 
@@ -141,6 +175,9 @@ void store_read_attribute(Store *store, const char *object, const char *name, St
 }
 
 static hid_t create_dataset(Store *store, const char *name, hid_t type, Shape shape) {
+  int64_t bytes = (int64_t)H5Tget_size(type);
+  for (int n = 0; n < shape.dimensions; n++) bytes *= (int64_t)shape.extent[n];
+  make_room(store, bytes + DATASET_BYTES);
   if (store->status != STATUS_OK) return H5I_INVALID_HID;
   const hid_t creation = timeless(H5P_DATASET_CREATE);
   const hid_t space = H5Screate_simple(shape.dimensions, shape.extent, NULL);

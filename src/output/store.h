@@ -15,6 +15,7 @@ typedef struct {
   Path path;
   bool is_writing;
   hid_t file, transfer;
+  int64_t needed, reserved; // bytes of a new file
   Status status;
   Error *error;
 } Store;
@@ -29,6 +30,10 @@ typedef struct {
   hsize_t extent[MAX_DIMENSIONS];
 } Shape;
 
+// Call first of all, before MPI is started. HDF5 would otherwise close files when MPI or the
+// program ends, and crash on any that it had failed to close before. Not collective.
+Status store_start(Error *error);
+
 // A new file has a temporary name until store_close has put all of it safely on the disk.
 void store_create(Store *store, const World *world, const char *path, Error *error);
 void store_open(Store *store, const World *world, const char *path, Error *error);
@@ -39,6 +44,8 @@ bool store_agree(Store *store, Status status);
 
 bool store_has(Store *store, const char *object);
 void store_add_group(Store *store, const char *name);
+
+bool store_has_attribute(Store *store, const char *object, const char *name);
 
 // Attributes. All ranks pass, or get, the same values. A count of 1 makes a scalar.
 void store_write_attribute(Store *store, const char *object, const char *name, StoredType type,

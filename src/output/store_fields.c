@@ -2,10 +2,6 @@
 
 #include "grid/field_io.h"
 
-// A rank moves its share in slabs of whole planes, to bound the host's memory and the size of
-// calls.
-enum { SLAB_BYTES = 32 << 20 };
-
 typedef struct {
   const Level *level;
   const Field *field; // the values as they are stored, or NULL for the view

@@ -4,6 +4,10 @@
 #include "measure/collapse.h"
 #include "output/store.h"
 
+// A rank moves its share in slabs of whole planes, to bound the host's memory and the size of
+// calls.
+enum { SLAB_BYTES = 32 << 20 };
+
 // /grid/x, /grid/y and /grid/z.
 void store_write_grid(Store *store, const Grid *grid);
 

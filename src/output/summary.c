@@ -99,6 +99,34 @@ static void add_results(Text *text, const Case *spec, const Summary *summary) {
   text_append(text, "],\n");
 }
 
+// A path in a message need not be UTF-8, so each of its other bytes becomes a question mark.
+static void append_string(Text *text, const char *string) {
+  text_append(text, "\"");
+  for (const unsigned char *at = (const unsigned char *)string; *at; at++) {
+    const size_t length = utf8_length((const char *)at);
+    if (*at < ' ' || *at == '"' || *at == '\\')
+      text_append(text, "\\u%04x", *at);
+    else
+      text_append_bytes(text, length ? (const char *)at : "?", length ? length : 1);
+    if (length > 1) at += length - 1;
+  }
+  text_append(text, "\"");
+}
+
+static void add_trouble(Text *text, const Trouble *trouble, const char *message) {
+  text_append(text, "  \"trouble\": {");
+  if (trouble->operation[0]) {
+    text_append(text,
+                "\"operation\": \"%s\", \"field\": \"%s\", \"cell\": [%" PRId64 ", %" PRId64
+                ", %" PRId64 "], ",
+                trouble->operation, trouble->field, trouble->at[0], trouble->at[1], trouble->at[2]);
+    append_vector(text, "position", trouble->position);
+  }
+  text_append(text, "\n    \"message\": ");
+  append_string(text, message);
+  text_append(text, "},\n");
+}
+
 static void add_run(Text *text, const Flow *flow, const Summary *summary) {
   const Level *level = &flow->level;
   text_append(text, SUMMARY_SIGNATURE "  \"version\": \"" FLOWSOLVE_VERSION "\",\n");
@@ -120,6 +148,7 @@ static void add_run(Text *text, const Flow *flow, const Summary *summary) {
 Status summary_write(const char *output, const Flow *flow, const Summary *summary, Error *error) {
   Text text = {0};
   add_run(&text, flow, summary);
+  if (summary->message) add_trouble(&text, &flow->trouble, summary->message);
   add_results(&text, flow->spec, summary);
   const Seconds *seconds = &summary->seconds;
   text_append(

@@ -30,7 +30,8 @@ typedef struct {
 
 typedef struct {
   Outcome outcome;
-  const char *reason; // NULL while running
+  const char *message; // of a run that diverged, or NULL
+  const char *reason;  // NULL while running
   uint64_t digest;
   FlowTotals totals;
   Figures last, mean;

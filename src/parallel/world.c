@@ -129,6 +129,12 @@ int64_t world_sum_before(const World *world, int64_t value) {
   return sum - value;
 }
 
+double world_sum_on_host(const World *world, double bytes) {
+  MPI_REQUIRE(
+      MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_DOUBLE, MPI_SUM, world->communicators->host));
+  return bytes;
+}
+
 Status world_count_alike(const World *world, const void *bytes, int count, int *alike,
                          Error *error) {
   char *all = malloc((size_t)count * (size_t)world->host_ranks);

@@ -38,6 +38,9 @@ void world_max(const World *world, int64_t *values, int64_t count);
 // The sum of the values of the ranks before this one.
 int64_t world_sum_before(const World *world, int64_t value);
 
+// Over the ranks on this machine; only for estimates, since its rounding depends on them.
+double world_sum_on_host(const World *world, double bytes);
+
 // How many ranks on this machine, this one included, pass the same bytes.
 Status world_count_alike(const World *world, const void *bytes, int count, int *alike,
                          Error *error);

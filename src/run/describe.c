@@ -190,14 +190,16 @@ void describe_complete(const Run *run) {
 }
 
 // The additions are comments, so that the output is itself a case file.
-void describe_check(const Run *run) {
-  int64_t most = run->device.bytes;
-  world_max(run->world, &most, 1);
+void describe_check(const Run *run, Need need) {
+  int64_t most[] = {(int64_t)fmin(need.device, 1e18), (int64_t)fmin(need.host, 1e18)};
+  world_max(run->world, most, COUNT_OF(most));
   Text text = {0};
   text_append(&text,
               "\n# %" PRId64 " cells\n# %d rank%s, split %d,%d,%d\n# memory per rank: %.1f MB\n",
               box_cells(grid_box(&run->spec.grid)), run->world->ranks, plural(run->world->ranks),
-              run->parts[0], run->parts[1], run->parts[2], 1e-6 * (double)most);
+              run->parts[0], run->parts[1], run->parts[2], 1e-6 * (double)most[0]);
+  text_append(&text, "# and on the host, for the program and its buffers: %.1f MB\n",
+              1e-6 * (double)most[1]);
   display_text(run->display, text_string(&run->spec.resolved));
   display_text(run->display, text_string(&text));
   text_release(&text);
@@ -268,13 +270,18 @@ static void describe_files(const Run *run) {
 void describe_end(const Run *run) {
   static const char *const ENDINGS[] = {[OUTCOME_CONVERGED] = "converged",
                                         [OUTCOME_FINISHED] = "finished",
-                                        [OUTCOME_STOPPED] = "stopped at the time limit",
+                                        [OUTCOME_STOPPED] = "stopped",
                                         [OUTCOME_NOT_CONVERGED] = "not converged",
                                         [OUTCOME_DIVERGED] = "diverged"};
   const Summary *summary = &run->summary;
-  display_line(run->display, "result", "%s after %" PRId64 " %s%s in %.3g s; digest %016" PRIx64,
-               ENDINGS[summary->outcome], run->flow.step, step_word(run), plural(run->flow.step),
-               summary->seconds.solve, summary->digest);
+  const bool has_stop_file = strcmp(summary->reason, "stop_file") == 0;
+  const char *cause = summary->outcome != OUTCOME_STOPPED      ? ""
+                      : has_stop_file                          ? " by the file " STOP_FILE
+                      : strcmp(summary->reason, "signal") == 0 ? " by a signal"
+                                                               : " at the time limit";
+  display_line(run->display, "result", "%s%s after %" PRId64 " %s%s in %.3g s; digest %016" PRIx64,
+               ENDINGS[summary->outcome], cause, run->flow.step, step_word(run),
+               plural(run->flow.step), summary->seconds.solve, summary->digest);
   for (int n = 0; n < run->spec.solids.count && n < SOLIDS_SHOWN; n++) {
     const double *force = summary->last.loads[run->spec.solids.items[n].surface].force;
     display_line(run->display, "force", "on %s: %.6g %.6g %.6g", run->spec.solids.items[n].name,
@@ -282,5 +289,6 @@ void describe_end(const Run *run) {
   }
   describe_files(run);
   if (summary->outcome == OUTCOME_STOPPED && run->spec.checkpoint.keep > 0)
-    display_line(run->display, "next", "run the same command again to go on");
+    display_line(run->display, "next", "%srun the same command again to go on",
+                 has_stop_file ? "remove " STOP_FILE " from that folder, and " : "");
 }

@@ -7,7 +7,7 @@
 void describe_start(const Run *run);
 
 // For --check: the resolved case, its cells and its memory.
-void describe_check(const Run *run);
+void describe_check(const Run *run, Need need);
 
 // Instead, for a run that had nothing left to do.
 void describe_complete(const Run *run);

@@ -2,9 +2,13 @@
 #include <inttypes.h>
 
 #include "run/describe.h"
+#include "run/stops.h"
 
-// What the clocks say. The ranks vote, since each has its own.
-enum { VOTE_CHECKPOINT, VOTE_OUT_OF_TIME, VOTES };
+// The ranks vote, since each has its own clock and signals. Those from VOTE_STOP_FILE end the run.
+enum { VOTE_CHECKPOINT, VOTE_STOP_FILE, VOTE_SIGNAL, VOTE_OUT_OF_TIME, VOTES };
+
+// A cluster's disk is slow to say that a file is not there.
+static const double STOP_FILE_SECONDS = 0.1;
 
 // Before any checkpoint has been timed, the last output is taken to be this slow.
 static const double CAUTIOUS_BYTES_A_SECOND = 1e8;
@@ -14,8 +18,8 @@ static const double MOST_WALL_UNITS = 3;
 enum { WALL_CHECK_STEPS = 500 };
 
 typedef struct {
-  double last_checkpoint;           // on the world's clock
-  double longest_step, last_output; // in seconds; the second is an estimate
+  double last_checkpoint, last_look; // the second for the stop file; both on the world's clock
+  double longest_step, last_output;  // in seconds; the second is an estimate
 } Pace;
 
 static void end_with(Run *run, Outcome outcome, const char *reason) {
@@ -45,18 +49,32 @@ Status run_verdict(const Run *run, Error *error) {
   return STATUS_NOT_CONVERGED;
 }
 
-// Ends the run if another step would pass the time limit. True if a checkpoint is due.
-static bool consult_clocks(Run *run, const Pace *pace) {
+static bool sees_stop_file(const Run *run, Pace *pace) {
+  if (run->world->rank != 0 || world_clock() - pace->last_look < STOP_FILE_SECONDS) return false;
+  pace->last_look = world_clock();
+  return stops_have_file(run->options->output.text);
+}
+
+// Ends the run if that is asked for, or if another step would pass the time limit. True if a
+// checkpoint is due. Only the stop file keeps a launch from its first step, so that a chain of jobs
+// always gets on.
+static bool take_votes(Run *run, Pace *pace) {
+  static const char *const REASONS[VOTES] = {NULL, "stop_file", "signal", "max_minutes"};
   const double now = world_clock(), limit = 60 * run->spec.solver.max_minutes;
   const int64_t every_steps = run->spec.checkpoint.every_steps;
+  const bool has_stepped = run->flow.step > run->first_step;
   int64_t votes[VOTES] = {
       [VOTE_CHECKPOINT] = now - pace->last_checkpoint >= 60 * run->spec.checkpoint.every_minutes,
-      [VOTE_OUT_OF_TIME] =
-          limit > 0 && now - run->launched + pace->longest_step + pace->last_output > limit};
+      [VOTE_STOP_FILE] = sees_stop_file(run, pace),
+      [VOTE_SIGNAL] = has_stepped && stops_have_signal(),
+      [VOTE_OUT_OF_TIME] = has_stepped && limit > 0 &&
+                           now - run->launched + pace->longest_step + pace->last_output > limit};
   world_max(run->world, votes, VOTES);
-  if (votes[VOTE_OUT_OF_TIME] && run->summary.outcome == OUTCOME_RUNNING)
-    end_with(run, OUTCOME_STOPPED, "max_minutes");
-  return votes[VOTE_CHECKPOINT] || (every_steps > 0 && run->flow.step % every_steps == 0);
+  for (int vote = VOTE_STOP_FILE; vote < VOTES; vote++)
+    if (votes[vote] && run->summary.outcome == OUTCOME_RUNNING)
+      end_with(run, OUTCOME_STOPPED, REASONS[vote]);
+  return has_stepped &&
+         (votes[VOTE_CHECKPOINT] || (every_steps > 0 && run->flow.step % every_steps == 0));
 }
 
 static Status write_output(Run *run, Pace *pace, bool with_checkpoint, Error *error) {
@@ -118,8 +136,10 @@ static Status finish(Run *run, Error *error) {
 static Status finish_diverged(Run *run, Pace *pace, Error *error) {
   const Error cause = *error;
   end_with(run, OUTCOME_DIVERGED, "runaway");
+  run->summary.message = cause.message;
   TRY(write_output(run, pace, false, error));
   TRY(finish(run, error));
+  run->summary.message = NULL;
   *error = cause;
   return STATUS_DIVERGED;
 }
@@ -127,16 +147,16 @@ static Status finish_diverged(Run *run, Pace *pace, Error *error) {
 static Pace first_pace(const Run *run) {
   int64_t bytes = run->device.bytes;
   world_sum(run->world, &bytes, 1);
-  return (Pace){world_clock(), 0, (double)bytes / CAUTIOUS_BYTES_A_SECOND};
+  return (Pace){world_clock(), -INFINITY, 0, (double)bytes / CAUTIOUS_BYTES_A_SECOND};
 }
 
-// Every launch takes at least one step, so that a chain of jobs always gets on.
 Status run_to_the_end(Run *run, Error *error) {
   Summary opening = {OUTCOME_RUNNING};
   TRY(recorder_open(&run->recorder, &opening, error));
   run->summary.seconds.setup = world_clock() - run->launched;
   Pace pace = first_pace(run);
-  for (bool checkpoint_is_due = false;;) {
+  for (;;) {
+    const bool checkpoint_is_due = take_votes(run, &pace);
     const bool is_last = run->summary.outcome != OUTCOME_RUNNING;
     describe_progress(run);
     watch_walls(run);
@@ -146,7 +166,6 @@ Status run_to_the_end(Run *run, Error *error) {
     if (status == STATUS_DIVERGED) return finish_diverged(run, &pace, error);
     TRY(status);
     run_judge(run);
-    checkpoint_is_due = consult_clocks(run, &pace);
   }
   TRY(finish(run, error));
   return run_verdict(run, error);

@@ -6,6 +6,9 @@
 // For each rank. Looking at the solids takes real memory, which --check must not run out of.
 enum { MOST_CELLS_TO_CHECK = 1 << 26 };
 
+// So do a plan's lists of halos and faces. Beyond this many cells a rank, only a bound is given.
+static const double MOST_CELLS_TO_PLAN = 1e10;
+
 static Status read_case(Run *run, Error *error) {
   const Options *options = run->options;
   TRY(case_load(&run->spec, run->world, options->case_path, options->settings,
@@ -27,35 +30,90 @@ static Status survey(Run *run, bool looks_at_solids, Error *error) {
   return status;
 }
 
-static Status take_memory(Run *run, Error *error) {
-  TRY(flow_create(&run->flow, run->world, &run->device, error));
+static Status take_memory(Run *run, Device *device, Error *error) {
+  TRY(flow_create(&run->flow, run->world, device, error));
   TRY(solver_create(&run->solver, &run->flow, error));
   TRY(recorder_create(&run->recorder, run->options->output.text, &run->flow, &run->solver, error));
   return state_check(&run->flow.state, error);
 }
 
+static void release_flow(Run *run) {
+  recorder_release(&run->recorder);
+  flow_release(&run->flow);
+  run->recorder = (Recorder){0};
+  run->flow = (Flow){0};
+}
+
+static double cells_of_rank(const Run *run) {
+  return (double)box_cells(grid_box(&run->spec.grid)) / run->world->ranks;
+}
+
+// Takes the run's memory on a device that only counts it.
+static Status plan(Run *run, bool looks_at_solids, Need *need, Error *error) {
+  Device counter;
+  TRY(survey(run, looks_at_solids, error));
+  TRY(device_open(&counter, DEVICE_PLAN, 0, 1, error));
+  TRY(world_agree(run->world, take_memory(run, &counter, error), error));
+  *need = need_of_plan(&run->spec, run->world, &counter, looks_at_solids);
+  const Status status =
+      looks_at_solids ? conditions_start(&run->flow.conditions, error) : STATUS_OK;
+  release_flow(run);
+  return status;
+}
+
 static Status check(Run *run, Error *error) {
-  const bool is_surveyed =
-      run->spec.solids.count == 0 ||
-      box_cells(grid_box(&run->spec.grid)) <= (int64_t)MOST_CELLS_TO_CHECK * run->world->ranks;
+  const bool is_surveyed = run->spec.solids.count == 0 || cells_of_rank(run) <= MOST_CELLS_TO_CHECK;
+  Need need = need_bound(&run->spec, run->world, false);
   if (!is_surveyed)
     display_warnings(run->display, "the solids were not checked against so large a grid; check "
                                    "with more ranks, or fewer cells");
-  TRY(survey(run, is_surveyed, error));
-  TRY(device_open(&run->device, DEVICE_PLAN, 0, 1, error));
-  TRY(world_agree(run->world, take_memory(run, error), error));
-  if (is_surveyed) TRY(conditions_start(&run->flow.conditions, error));
-  describe_check(run);
+  if (cells_of_rank(run) <= MOST_CELLS_TO_PLAN)
+    TRY(plan(run, is_surveyed, &need, error));
+  else
+    display_warnings(run->display,
+                     "with so many cells on a rank, the memory below is only a lower bound");
+  describe_check(run, need);
   return STATUS_OK;
+}
+
+// Linux would grant too much memory, and kill the run once it is used. Most runs are so far from
+// the limit, on either side, that they need no plan.
+static Status check_memory(Run *run, Error *error) {
+  const Case *spec = &run->spec;
+  if (need_check(need_bound(spec, run->world, true), "", spec, run->world, &run->device, error) ==
+      STATUS_OK)
+    return STATUS_OK;
+  if (cells_of_rank(run) > MOST_CELLS_TO_CHECK)
+    TRY(need_check(need_bound(spec, run->world, false), "at least", spec, run->world, &run->device,
+                   error));
+  Need need;
+  TRY(plan(run, false, &need, error));
+  return need_check(need, "about", spec, run->world, &run->device, error);
+}
+
+static Status claim_folder(Run *run, Error *error) {
+  TRY(ON_FIRST_RANK(run->world, claim_take(&run->claim, run->options->output.text, error), error));
+  if (run->claim.is_unguarded)
+    display_warnings(
+        run->display,
+        "the output folder's file system has no locks, so a second job there would go unnoticed");
+  return STATUS_OK;
+}
+
+static Status check_folder(const Run *run, Error *error) {
+  return ON_FIRST_RANK(run->world, claim_check(&run->claim, error), error);
 }
 
 // No file is changed before all of this has succeeded.
 static Status prepare(Run *run, Error *error) {
+  TRY(claim_folder(run, error));
   TRY(origin_find(&run->origin, run->options, run->world, run->display, &run->spec, error));
+  if (run->origin.kind != ORIGIN_OWN_CHECKPOINT) TRY(check_folder(run, error));
   TRY(placement_open(&run->device, run->world, run->options->device, run->display, &run->why_no_gpu,
                      error));
+  TRY(check_memory(run, error));
   TRY(survey(run, true, error));
-  TRY(world_agree(run->world, take_memory(run, error), error));
+  TRY(world_agree(run->world, take_memory(run, &run->device, error), error));
   TRY(flow_start(&run->flow, error));
   run->inlet_mismatch = run->flow.conditions.inflows.mismatch;
   TRY(solver_start(&run->solver, error));
@@ -91,6 +149,7 @@ static Status solve(Run *run, Error *error) {
     describe_complete(run);
     return run_verdict(run, error);
   }
+  TRY(check_folder(run, error));
   describe_start(run);
   TRY(origin_clear_folder(&run->origin, error));
   return run_to_the_end(run, error);
@@ -100,8 +159,8 @@ Status run_case(Run *run, Error *error) {
   Status status = read_case(run, error);
   if (status == STATUS_OK)
     status = run->options->action == ACTION_CHECK ? check(run, error) : solve(run, error);
-  recorder_release(&run->recorder);
-  flow_release(&run->flow);
+  release_flow(run);
+  claim_release(&run->claim);
   device_close(&run->device);
   arena_release(&run->origin.arena);
   case_release(&run->spec);

@@ -1,6 +1,8 @@
 // One launch of the program, from a case file to its results.
 #pragma once
 
+#include "output/claim.h"
+#include "run/need.h"
 #include "run/origin.h"
 #include "run/recorder.h"
 
@@ -12,6 +14,7 @@ typedef struct {
 
   Case spec;
   int parts[AXES];
+  Claim claim; // on rank 0
   Origin origin;
   Device device;
   Error why_no_gpu;

@@ -136,16 +136,20 @@ static double blown_in(const Borders *borders, const Touch *touch, Moment *momen
 static void evaluate_touch(const Borders *borders, const Touch *touch, ScalarContact *contact,
                            Moment *moment, Gifts *gifts) {
   const double given = evaluate_on(borders, touch, touch->formula, moment);
+  const bool changes = formula_varies_in_time(touch->formula);
   if (touch->kind == TOUCH_FLUX) {
     contact->supply = given * touch->size;
     borders->fluxes.values[touch->entry] += contact->supply / (touch->volume * touch->fluid_share);
     gifts->flux = fmax(gifts->flux, fabs(given));
+    if (changes) gifts->changing_flux = fmax(gifts->changing_flux, fabs(given));
     return;
   }
   contact->value = given;
   contact->link = borders->spec->scalars.items[borders->scalar].diffusivity * touch->size +
                   blown_in(borders, touch, moment);
   gifts->values = interval_hull(gifts->values, (Interval){given, given});
+  if (changes)
+    gifts->changing_values = interval_hull(gifts->changing_values, (Interval){given, given});
   if (touch->kind == TOUCH_GHOST)
     borders->ghosts.values[touch->entry] = given;
   else
@@ -165,7 +169,7 @@ Gifts borders_evaluate(const Borders *borders, Moment *moment) {
   const int64_t count = borders->touches.count;
   const Scatter *scatters[] = {&borders->ghosts, &borders->fluxes, &borders->drags,
                                &borders->pulls};
-  Gifts gifts = {interval_of_nothing(), 0};
+  Gifts gifts = {interval_of_nothing(), .changing_values = interval_of_nothing()};
   for (int n = 0; n < COUNT_OF(scatters); n++)
     memset(scatters[n]->values, 0, (size_t)scatters[n]->count * sizeof(double));
   for (int64_t n = 0; n < count; n++)
@@ -173,11 +177,28 @@ Gifts borders_evaluate(const Borders *borders, Moment *moment) {
       evaluate_touch(borders, &touches[n], &borders->contacts[n], moment, &gifts);
   for (int64_t n = 0; n < count; n++)
     if (touches[n].kind == TOUCH_LINK) add_pull(borders, &touches[n], &borders->contacts[n]);
+  for (int64_t n = 0; n < borders->fluxes.count; n++)
+    gifts.heating = fmax(gifts.heating, fabs(borders->fluxes.values[n]));
   for (int n = 0; n < COUNT_OF(scatters); n++) scatter_upload(scatters[n], borders->level);
   device_upload(borders->level->device, borders->uploaded, borders->contacts,
                 count * (int64_t)sizeof(ScalarContact));
   scatter_set(&borders->drags, borders->level, borders->medium.drag, 1);
   return gifts;
+}
+
+Gifts gifts_combine(Gifts own, const World *world) {
+  double most[] = {-own.values.lowest,
+                   own.values.highest,
+                   own.flux,
+                   own.heating,
+                   own.changing_flux,
+                   -own.changing_values.lowest,
+                   own.changing_values.highest};
+  int64_t keys[COUNT_OF(most)];
+  for (int n = 0; n < COUNT_OF(most); n++) keys[n] = bits_of(rising_key(most[n]));
+  world_max(world, keys, COUNT_OF(keys));
+  for (int n = 0; n < COUNT_OF(most); n++) most[n] = value_of_key(double_from_bits(keys[n]));
+  return (Gifts){{0 - most[0], most[1]}, most[2], most[3], most[4], {0 - most[5], most[6]}};
 }
 
 bool borders_pass(const Borders *borders, int surface) {

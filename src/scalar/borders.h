@@ -1,4 +1,5 @@
-// All that boundaries and solids do to one scalar, on its device. Nothing here is collective.
+// All that boundaries and solids do to one scalar, on its device. Nothing here is collective,
+// unless it says so.
 #pragma once
 
 #include "geometry/moment.h"
@@ -43,8 +44,14 @@ void borders_release(Borders *borders);
 // What this rank's surfaces give.
 typedef struct {
   Interval values;
-  double flux; // the largest magnitude
+  double flux;          // the largest magnitude, as are the next two
+  double heating;       // of what fluxes add to dphi/dt
+  double changing_flux; // these two are of the formulas that use t
+  Interval changing_values;
 } Gifts;
+
+// Those of all ranks. Collective.
+Gifts gifts_combine(Gifts own, const World *world);
 
 // Evaluates the formulas, uploads the results, and puts the drag into the medium.
 Gifts borders_evaluate(const Borders *borders, Moment *moment);

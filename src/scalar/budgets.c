@@ -3,14 +3,17 @@
 // Sources and fluxes may be out of balance by this share, which the grid's error can explain.
 static const double MOST_MISMATCH = 0.01;
 
+// A scalar has no bound once it is this many times what its input adds while fluid crosses the box.
+static const double UNBOUNDED = 1e4;
+
 static int regions_of(const Budgets *budgets) {
   return (int)budgets->scalars->survey->regions.count;
 }
 
-Status budgets_create(Budgets *budgets, const Scalars *scalars, Field region, Arena *arena,
-                      Error *error) {
-  *budgets = (Budgets){scalars, region};
-  TRY_TAKE(arena, budgets->is_given, (int64_t)scalars->count * regions_of(budgets), error);
+Status budgets_create(Budgets *budgets, const Scalars *scalars, Arena *arena, Error *error) {
+  *budgets = (Budgets){scalars};
+  TRY_TAKE(arena, budgets->anchors, (int64_t)scalars->count * regions_of(budgets), error);
+  TRY_TAKE(arena, budgets->inputs, (int64_t)scalars->count * regions_of(budgets), error);
   TRY_TAKE(arena, budgets->held_means, (int64_t)scalars->count * regions_of(budgets), error);
   return STATUS_OK;
 }
@@ -20,7 +23,7 @@ static ScalarRegion region_of(const Budgets *budgets, const Field *sources, int 
   const int scalar = entry / regions_of(budgets);
   return (ScalarRegion){budgets->scalars->items[scalar].value,
                         sources[scalar],
-                        budgets->region,
+                        budgets->scalars->region,
                         budgets->scalars->solid_share,
                         (float)(entry % regions_of(budgets)),
                         .lowest = -INFINITY,
@@ -62,32 +65,73 @@ static Status refuse(const Budgets *budgets, int entry, double net, Error *error
   return STATUS_BAD_INPUT;
 }
 
-static void find_given(const Budgets *budgets) {
+static Anchor anchor_of(const Case *spec, const Touch *touch) {
+  if (touch->kind == TOUCH_LINK) return ANCHOR_FIRM;
+  if (touch->kind != TOUCH_GHOST) return ANCHOR_NONE;
+  return spec->surfaces.items[touch->surface].boundary->type == BOUNDARY_OUTLET ? ANCHOR_OUTLET
+                                                                                : ANCHOR_FIRM;
+}
+
+static void find_anchors(const Budgets *budgets) {
   const Scalars *scalars = budgets->scalars;
   for (int n = 0; n < scalars->count; n++) {
     const Touches *touches = &scalars->items[n].borders.touches;
-    for (const Touch *touch = touches->items; touch < touches->items + touches->count; touch++)
-      if (touch->kind == TOUCH_GHOST || touch->kind == TOUCH_LINK)
-        budgets->is_given[n * regions_of(budgets) + touch->region] = 1;
+    for (const Touch *touch = touches->items; touch < touches->items + touches->count; touch++) {
+      int64_t *anchor = &budgets->anchors[n * regions_of(budgets) + touch->region];
+      *anchor = max_int(*anchor, anchor_of(scalars->spec, touch));
+    }
   }
-  world_max(scalars->level->world, budgets->is_given,
-            (int64_t)scalars->count * regions_of(budgets));
+  world_max(scalars->level->world, budgets->anchors, (int64_t)scalars->count * regions_of(budgets));
 }
 
+// A source and a flux may cancel within each cell, down to their rounding.
 Status budgets_start(const Budgets *budgets, const Field *sources, Error *error) {
-  find_given(budgets);
+  find_anchors(budgets);
   for (int entry = 0; entry < budgets->scalars->count * regions_of(budgets); entry++) {
-    if (budgets->is_given[entry]) continue;
+    if (budgets->anchors[entry] == ANCHOR_FIRM) continue;
     ScalarRegion region = region_of(budgets, sources, entry);
     const Tally totals = totals_of(budgets, &region);
-    const double net = tally_sum(&totals, SCALAR_INPUT), volume = tally_sum(&totals, SCALAR_VOLUME);
-    if (fabs(net) > MOST_MISMATCH * 0.5 * (tally_sum(&totals, SCALAR_GROSS_INPUT) + fabs(net)))
-      return refuse(budgets, entry, net, error);
-    budgets->held_means[entry] = tally_sum(&totals, SCALAR_CONTENT) / volume;
-    region.source_shift = -net / volume;
+    const double volume = tally_sum(&totals, SCALAR_VOLUME),
+                 net = tally_sum(&totals, SCALAR_INPUT) / volume;
+    const double rounding =
+        1e-12 * budgets->scalars->items[entry / regions_of(budgets)].largest_source;
+    budgets->inputs[entry] = tally_sum(&totals, SCALAR_GROSS_INPUT) / volume;
+    if (budgets->anchors[entry] != ANCHOR_NONE) continue;
+    if (fabs(net) > MOST_MISMATCH * 0.5 * (budgets->inputs[entry] + fabs(net)) + rounding)
+      return refuse(budgets, entry, net * volume, error);
+    region.source_shift = -net;
     shift(budgets, &region);
   }
+  budgets_note_means(budgets, sources);
   return STATUS_OK;
+}
+
+static double mean_of(const Budgets *budgets, const ScalarRegion *region) {
+  const Tally totals = totals_of(budgets, region);
+  return tally_sum(&totals, SCALAR_CONTENT) / tally_sum(&totals, SCALAR_VOLUME);
+}
+
+void budgets_note_means(const Budgets *budgets, const Field *sources) {
+  for (int entry = 0; entry < budgets->scalars->count * regions_of(budgets); entry++) {
+    const ScalarRegion region = region_of(budgets, sources, entry);
+    if (budgets->anchors[entry] == ANCHOR_NONE)
+      budgets->held_means[entry] = mean_of(budgets, &region);
+  }
+}
+
+int budgets_find_unbounded(const Budgets *budgets, double speed) {
+  const double length = grid_longest_side(&budgets->scalars->spec->grid);
+  for (int entry = 0; entry < budgets->scalars->count * regions_of(budgets); entry++) {
+    const Scalar *scalar = &budgets->scalars->items[entry / regions_of(budgets)];
+    const Interval given = scalar->gifts.values;
+    const double excess =
+        fmax(scalar->range.highest - given.highest, given.lowest - scalar->range.lowest);
+    const double crossing = length / fmax(speed, scalar->settings->diffusivity / length);
+    if (budgets->anchors[entry] == ANCHOR_OUTLET && budgets->inputs[entry] > 0 &&
+        excess > UNBOUNDED * budgets->inputs[entry] * crossing + (given.highest - given.lowest))
+      return entry / regions_of(budgets);
+  }
+  return -1;
 }
 
 void budgets_guess(const Budgets *budgets, const Field *sources) {
@@ -104,11 +148,9 @@ void budgets_guess(const Budgets *budgets, const Field *sources) {
 
 void budgets_hold(const Budgets *budgets, const Field *sources) {
   for (int entry = 0; entry < budgets->scalars->count * regions_of(budgets); entry++) {
-    if (budgets->is_given[entry]) continue;
+    if (budgets->anchors[entry] != ANCHOR_NONE) continue;
     ScalarRegion region = region_of(budgets, sources, entry);
-    const Tally totals = totals_of(budgets, &region);
-    region.shift = budgets->held_means[entry] -
-                   tally_sum(&totals, SCALAR_CONTENT) / tally_sum(&totals, SCALAR_VOLUME);
+    region.shift = budgets->held_means[entry] - mean_of(budgets, &region);
     shift(budgets, &region);
   }
 }

@@ -4,20 +4,31 @@
 
 #include "scalar/scalars.h"
 
+// What gives a region its level. An outlet does so only if fluid enters by it.
+typedef enum { ANCHOR_NONE, ANCHOR_OUTLET, ANCHOR_FIRM } Anchor;
+
 typedef struct {
   const Scalars *scalars;
-  Field region;      // with solids
-  int64_t *is_given; // for each scalar and then each region, as is the next
-  double *held_means;
+
+  // For each scalar and then each region:
+  int64_t *anchors;   // an Anchor
+  double *inputs;     // the mean magnitude of its sources and fluxes
+  double *held_means; // state
 } Budgets;
 
 // Not collective.
-Status budgets_create(Budgets *budgets, const Scalars *scalars, Field region, Arena *arena,
-                      Error *error);
+Status budgets_create(Budgets *budgets, const Scalars *scalars, Arena *arena, Error *error);
 
 // `sources` are those of ScalarResidual. They are made to cancel if they nearly do, and refused if
 // not. All ranks get the same status.
 Status budgets_start(const Budgets *budgets, const Field *sources, Error *error);
+
+// Takes the present means as those to be kept.
+void budgets_note_means(const Budgets *budgets, const Field *sources);
+
+// The first scalar that only outlets anchor, and that has risen further than a flow of this speed
+// through them could explain; or -1. Not collective.
+int budgets_find_unbounded(const Budgets *budgets, double speed);
 
 // Moves all values into the range of the given ones, which is a better guess than a default of 0.
 void budgets_guess(const Budgets *budgets, const Field *sources);

@@ -100,7 +100,7 @@ static void take_explicit_terms(const Work *work, Field next) {
 }
 
 // fluid (next - right) = weight (c L(next) + (1 - c) L(start) - drag next), where L is diffusion
-static void diffuse(const Work *work, Field right, Field next) {
+static bool diffuse(const Work *work, Field right, Field next) {
   const Marching *marching = work->marching;
   const Level *level = marching->scalars->level;
   const Scalar *scalar = work->scalar;
@@ -108,14 +108,17 @@ static void diffuse(const Work *work, Field right, Field next) {
   launch_system_spread(level->device, level_sweep(level, next.precision),
                        &(ScalarSystem){scalar->value, right, .medium = scalar->borders.medium,
                                        .spread = (1 - work->implicitness) * spread});
+
   level_copy(level, &marching->present[work->n], &next, 1);
   scatter_set(&scalar->borders.ghosts, level, next, 1);
   const MediaSolver solver = {&marching->media[work->n], marching->scratch,
                               .weights = {.inertia = 1,
                                           .spread = work->implicitness * spread,
-                                          .drag_weight = work->weight}};
-  media_improve(&solver, next, right,
-                fmin(marching->scalars->spec->solver.divergence_tolerance, 1e-3));
+                                          .drag_weight = work->weight,
+                                          .region = marching->scalars->region},
+                              (int)marching->scalars->survey->regions.count};
+  return media_improve(&solver, next, right,
+                       fmin(marching->scalars->spec->solver.divergence_tolerance, 1e-3));
 }
 
 static Status advance(const Work *work, Error *error) {
@@ -135,10 +138,13 @@ static Status advance(const Work *work, Error *error) {
   take_explicit_terms(work, right);
   TRY(scalar_drive_at(scalars, work->scalar, work->stage.until, error));
   scatter_add_to(&work->scalar->borders.pulls, scalars->level, right, work->weight);
-  if (implicitness > 0)
-    diffuse(work, right, next);
-  else
-    scalar_merge(scalars, work->scalar, next, work->weight);
+  // The last stage overwrites the start, so the first must tell whether that was sound.
+  if ((implicitness > 0 && !diffuse(work, right, next)) ||
+      (implicitness == 0 && stage == 0 && !isfinite(level_largest(scalars->level, right)))) {
+    marching->present[work->n] = right;
+    return STATUS_DIVERGED;
+  }
+  if (implicitness == 0) scalar_merge(scalars, work->scalar, next, work->weight);
   count_flows(work, next, 0, implicitness * counts, counts);
   if (implicitness > 0) scalar_merge(scalars, work->scalar, next, 0);
   scalar_complete(scalars, work->scalar, next);

@@ -36,7 +36,8 @@ typedef struct {
   bool counts_flows;
 } MarchingStage;
 
-// `velocity` is that of the stage's start. It fails only if a formula does, on all ranks alike.
+// `velocity` is that of the stage's start. It fails if a formula does or, as diverged and without a
+// message, if a value in `present` is not finite. All ranks get the same status.
 Status marching_advance(const Marching *marching, MarchingStage stage, const Field velocity[AXES],
                         Error *error);
 

@@ -21,9 +21,10 @@ int scalars_halo_depth(const Case *spec) {
   device_clone((device), (list).items, (list).count *(int64_t)sizeof *(list).items)
 
 Status scalars_create(Scalars *scalars, Field *values, const Level *level, Survey *survey,
-                      const Shore *shore, Field solid_share, Arena *arena, Error *error) {
+                      const Shore *shore, Field solid_share, Field region, Arena *arena,
+                      Error *error) {
   const Case *spec = survey->spec;
-  *scalars = (Scalars){spec, level, survey, .solid_share = solid_share};
+  *scalars = (Scalars){spec, level, survey, .solid_share = solid_share, .region = region};
   if (spec->scalars.count == 0) return STATUS_OK;
   if (!solid_share.count) level_cleared_fields(level, PRECISION_SINGLE, &scalars->solid_share, 1);
   scalars->merge =
@@ -126,12 +127,7 @@ static Status evaluate_borders(const Scalars *scalars, Scalar *scalar, Error *er
   Moment moment = {scalars->spec, scalar->time, .error = error};
   const Gifts own = borders_evaluate(&scalar->borders, &moment);
   TRY(world_agree(level->world, moment.status, error));
-  int64_t keys[] = {bits_of(rising_key(-own.values.lowest)),
-                    bits_of(rising_key(own.values.highest)), bits_of(own.flux)};
-  world_max(level->world, keys, COUNT_OF(keys));
-  scalar->gifts =
-      (Gifts){{-value_of_key(double_from_bits(keys[0])), value_of_key(double_from_bits(keys[1]))},
-              double_from_bits(keys[2])};
+  scalar->gifts = gifts_combine(own, level->world);
   if (scalars->spec->solids.count > 0)
     level_exchange(level, &scalar->borders.medium.drag, 1, MAX_HALO_DEPTH);
   return STATUS_OK;
@@ -160,6 +156,16 @@ static Status set_initial(const Scalars *scalars, int n, Error *error) {
   return status;
 }
 
+static void raise_peaks(Scalar *scalar) {
+  scalar->peak_value = fmax(scalar->peak_value, interval_magnitude(scalar->gifts.values));
+  scalar->peak_heating = fmax(scalar->peak_heating, scalar->gifts.heating + scalar->largest_source);
+}
+
+void scalar_reset_peaks(Scalar *scalar) {
+  scalar->peak_value = scalar->peak_heating = 0;
+  raise_peaks(scalar);
+}
+
 Status scalars_start(Scalars *scalars, Error *error) {
   const Level *level = scalars->level;
   for (int n = 0; n < scalars->count; n++) {
@@ -178,7 +184,9 @@ Status scalar_drive_at(const Scalars *scalars, Scalar *scalar, double time, Erro
   scalar->time = time;
   if (formula_varies_in_time(scalar->settings->source))
     TRY(evaluate_source(scalars, scalar, error));
-  return scalar->borders.depend_on_time ? evaluate_borders(scalars, scalar, error) : STATUS_OK;
+  if (scalar->borders.depend_on_time) TRY(evaluate_borders(scalars, scalar, error));
+  raise_peaks(scalar);
+  return STATUS_OK;
 }
 
 void scalar_merge(const Scalars *scalars, const Scalar *scalar, Field value, double drag_time) {

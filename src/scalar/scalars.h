@@ -17,7 +17,11 @@ typedef struct {
   Interval range; // of the values in the fluid, as last measured
   Gifts gifts;
   double largest_source;
+  double peak_value, peak_heating; // given, and added to dphi/dt, since they were last reset
 } Scalar;
+
+// To what the formulas give at present. Not collective.
+void scalar_reset_peaks(Scalar *scalar);
 
 typedef struct {
   const Case *spec;
@@ -25,7 +29,7 @@ typedef struct {
   Survey *survey;
   int count;
   Scalar *items;
-  Field solid_share;
+  Field solid_share, region; // the second with solids
   Carrier carrier;
   bool depend_on_time;
 
@@ -45,7 +49,8 @@ int scalars_halo_depth(const Case *spec);
 // Takes the memory, and puts each scalar's field in `values`. `solid_share` may have no cells. Not
 // collective. Call scalars_release afterwards, whatever the status.
 Status scalars_create(Scalars *scalars, Field *values, const Level *level, Survey *survey,
-                      const Shore *shore, Field solid_share, Arena *arena, Error *error);
+                      const Shore *shore, Field solid_share, Field region, Arena *arena,
+                      Error *error);
 void scalars_release(Scalars *scalars);
 
 // The equation of a scalar whose values are in `value`. Not collective.

@@ -3,9 +3,9 @@
 enum { SWEEPS = 2 };
 
 Status settling_create(Settling *settling, Scalars *scalars, const Hierarchy *hierarchy, int levels,
-                       Field region, Arena *arena, Error *error) {
+                       Arena *arena, Error *error) {
   *settling = (Settling){scalars, hierarchy};
-  TRY(budgets_create(&settling->budgets, scalars, region, arena, error));
+  TRY(budgets_create(&settling->budgets, scalars, arena, error));
   TRY_TAKE(arena, settling->media, scalars->count, error);
   for (int n = 0; n < levels; n++) {
     const Level *level = hierarchy->levels[n];

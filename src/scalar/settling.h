@@ -24,7 +24,7 @@ typedef struct {
 
 // For the first `levels` of the hierarchy.
 Status settling_create(Settling *settling, Scalars *scalars, const Hierarchy *hierarchy, int levels,
-                       Field region, Arena *arena, Error *error);
+                       Arena *arena, Error *error);
 
 // Call once after scalars_start. All ranks get the same status.
 Status settling_start(const Settling *settling, Error *error);

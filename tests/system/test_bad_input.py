@@ -40,6 +40,11 @@ OTHERS = {
     "decimal_comma": ("0.01", "0,01", 7, "decimals with a point"),
     "two_of_three": ("8 6 5", "8 6", 4, "need three"),
     "too_many_cells": ("8 6 5", "4294967300 6 5", 4, "out of range"),
+    "letter_after_a_number": ("8 6 5", "64x 6 5", 4, "an operator is missing before 'x'"),
+    "assignment": ("speed 0 0", "x=3, 0, 0", 10, "cannot assign"),
+    "deep_brackets": ("0.01", "(" * 201 + "1" + ")" * 201, 7, "more than 200 deep"),
+    "endless_formula": ("0.01", "1" + "+1" * 10000, 7, "longer than 19000"),
+    "quote_in_a_name": ("probe inner", 'probe a"b', 13, "cannot be a name"),
     "fraction_of_a_cell": ("8 6 5", "8.5 6 5", 4, "whole number"),
     "reserved_name": ("speed = 1", "speed = 1\nt = 2", 3, "reserved"),
     "bad_constant": ("speed = 1", "speed = 1/0", 2, "infinite"),
@@ -127,3 +132,28 @@ def test_a_force_that_nothing_resists(flowsolve):
 )
 def test_a_bad_command_line(flowsolve, options, cause):
     assert_refused(flowsolve.run(CASE, *options, status=None), cause)
+
+
+@pytest.mark.parametrize(
+    ("triangles", "size", "cause"),
+    [
+        (4_000_000_000, 184, "promises 4000000000 triangles, but it has room for 2"),
+        (200_000_000, 84 + 50 * 200_000_000, "more than the limit of 100000000 triangles"),
+    ],
+)
+def test_an_stl_file_is_judged_by_its_header(flowsolve, triangles, size, cause):
+    """The file is sparse, so its size costs nothing."""
+    with (flowsolve.directory / "body.stl").open("wb") as file:
+        file.write(bytes(80) + triangles.to_bytes(4, "little"))
+        file.truncate(size)
+    assert_refused(
+        flowsolve.run(CASE + "[solid body]\nshape = stl\nfile = body.stl\n", status=None),
+        "case.ini:17: ",
+        cause,
+    )
+
+
+def test_files_without_an_end(flowsolve):
+    assert_refused(flowsolve.launch("/dev/zero"), "larger than the limit of 16 MiB")
+    endless = CASE + "[solid body]\nshape = stl\nfile = /dev/zero\n"
+    assert_refused(flowsolve.run(endless, status=None), "not a regular file")

@@ -26,12 +26,30 @@ SPELLINGS = {
     "numbers": lambda text: text.replace("1/100", "1d-2").replace("-0.5, 0", "−.5,\u00a0+0"),
     "dynamic": lambda text: text.replace("kinematic_", "density = 1\ndynamic_"),
     "long": lambda text: text.replace("0.1", "0.1" + " + 0*x" * 1500),
+    "big endian": lambda text: b"\xfe\xff" + text.replace("1/100", "1E-2").encode("utf-16-be"),
 }
 
 
 @pytest.mark.parametrize("name", SPELLINGS)
 def test_other_spellings_give_the_same_result(flowsolve, name):
     assert flowsolve.run(SPELLINGS[name](PLAIN), output=name).digest == flowsolve.run(PLAIN).digest
+
+
+def test_a_locale_with_decimal_commas_changes_nothing(flowsolve, monkeypatch):
+    folder = flowsolve.directory
+    made = subprocess.run(
+        ["localedef", "-i", "de_DE", "-f", "ISO-8859-1", folder / "de_DE"],
+        capture_output=True,
+        check=False,
+    )
+    if made.returncode:
+        pytest.skip("this needs the sources of locales")
+    plain = flowsolve.run(PLAIN.replace("0.1", "0.1 + 0.5*x"), output="plain")
+    monkeypatch.setenv("LOCPATH", str(folder))
+    monkeypatch.setenv("LC_ALL", "de_DE")
+    assert subprocess.check_output(["locale", "decimal_point"]) == b",\n"
+    german = flowsolve.run(PLAIN.replace("0.1", "0.1 + 0.5*x"))
+    assert (german.folder / "history.csv").read_text() == (plain.folder / "history.csv").read_text()
 
 
 def test_set_replaces_adds_and_removes(flowsolve):
@@ -75,7 +93,7 @@ def test_the_shipped_cases_run(flowsolve, path):
     if path.stem == "pod":
         subprocess.run([sys.executable, path.with_name("make_pod.py")], check=True)
     result = flowsolve.launch(path, "--device=cpu", "--output=out", "--set=solver.max_steps=1")
-    assert result.stderr.count("warning") == (path.stem == "pod")
+    assert result.stderr.count("warning") == {"pod": 1, "room": 7}.get(path.stem, 0)
     assert result.summary["steps"] == 1
     assert np.isfinite(result.summary["kinetic_energy"])
 

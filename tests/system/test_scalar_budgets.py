@@ -17,6 +17,9 @@ from scalar_cases import (
 )
 
 
+from shapes import outlet
+
+
 def production(result, name):
     """Of the sources in DUCT."""
     return (fluid_volumes(result) * (0.3 * centres(result)[0] if name == "T" else 0.1)).sum()
@@ -119,3 +122,71 @@ def test_slivers_of_cells_set_no_limit_on_the_step(flowsolve):
         for rod in ({}, disc("rod", "0.5 0.5", 0.2501), disc("rod", "0.5 0.5", 0.2501, value_T=1))
     )
     assert min(among) > 0.7 * alone
+
+
+@pytest.mark.parametrize("rod", [{}, disc("rod", "0.43 0.52", 0.21)])
+def test_a_long_implicit_step_keeps_all_of_its_heat(flowsolve, rod):
+    case = plane("32 32") | rod | {"fluid.kinematic_viscosity": 1, "scalar.T.diffusivity": 1}
+    case |= {"solver.mode": "transient", "solver.dt": 100, "solver.end_time": 300}
+    result = flowsolve.run(
+        case | {"boundary.a.face": "xmin", "boundary.a.flux.T": 2, "output.fields": "T solid"}
+    )
+    assert content(result, "T") == pytest.approx(600, rel=1e-8)
+
+
+def test_a_cusp_on_a_heated_floor_is_no_runaway(flowsolve):
+    case = plane("32 32") | disc("rod", "0.5 0.2", 0.2) | {"fluid.kinematic_viscosity": 0.01}
+    case |= {"scalar.T.diffusivity": 0.01, "boundary.a.face": "ymin", "boundary.a.flux.T": 1}
+    result = flowsolve.run(
+        case | {"solver.mode": "transient", "solver.end_time": 1, "output.fields": "T solid"}
+    )
+    assert content(result, "T") == pytest.approx(result.summary["surfaces"]["a"]["area"], rel=1e-5)
+
+
+def test_a_value_on_the_wrong_outlet_is_never_called_converged(flowsolve):
+    case = plane("32 32") | {
+        "fluid.kinematic_viscosity": 0.01,
+        "scalar.T.diffusivity": 0.01,
+        "scalar.T.source": 1,
+    }
+    for name, face, pressure in (("a", "xmin", 0.1), ("b", "xmax", 0)):
+        case |= outlet(face, name, pressure=pressure)
+    assert "nowhere to go" in flowsolve.run(case | {"boundary.b.value.T": 0}, status=3).stderr
+    assert sum(
+        flows(flowsolve.run(case | {"boundary.a.value.T": 0}, "--fresh").summary).values()
+    ) == pytest.approx(1, abs=1e-5)
+
+
+def test_a_steady_scalar_may_become_zero_and_keeps_the_mean_of_its_source(flowsolve):
+    case = cases.cavity("32 32 1") | {"scalar.T.diffusivity": 0.01}
+    assert flowsolve.run(case | {"scalar.T.initial": "x - 0.5"}).summary["steps"] < 20
+    flowsolve.run(
+        case | {"scalar.T.initial": "290 + x", "solver.max_steps": 0}, output="warm", status=4
+    )
+    assert snapshot(flowsolve.run(case, "--fresh", "--restart", "warm"), "T") == pytest.approx(
+        290.5
+    )
+
+
+def test_an_automatic_step_follows_a_value_whatever_its_offset(flowsolve):
+    case = plane("8 1") | {
+        "fluid.kinematic_viscosity": 0,
+        "scalar.T.diffusivity": 1e-4,
+        "boundary.a.face": "xmin",
+    }
+    case |= {"grid.periodic": "y z", "solver.mode": "transient", "solver.end_time": 1000}
+    plain, warm, exact = (
+        snapshot(
+            flowsolve.run(
+                case
+                | step
+                | {"scalar.T.initial": offset, "boundary.a.value.T": f"{offset} + 5*sin(t/3)"},
+                "--fresh",
+            ),
+            "T",
+        )
+        - offset
+        for offset, step in ((0, {}), (293, {}), (0, {"solver.dt": 0.5}))
+    )
+    assert warm == pytest.approx(plain, abs=1e-9)
+    assert plain == pytest.approx(exact, abs=0.01)

@@ -185,3 +185,25 @@ def test_a_scalar_that_runs_away_is_named(flowsolve):
     result = flowsolve.run(case, status=3)
     assert "|T| has reached" in result.stderr
     assert "Explicit diffusion needs a dt below" in result.stderr
+
+
+def test_what_solids_hold_stays_out_of_profiles_and_of_other_grids(flowsolve):
+    case = (
+        BOX | disc("rod", "1 0.5", 0.3) | {"solver.mode": "transient", "output.fields": "T solid"}
+    )
+    heated = case | {
+        "boundary.a.face": "xmin",
+        "boundary.a.value.T": 350,
+        "solver.dt": 5,
+        "solver.end_time": 100,
+    }
+    profiles = flowsolve.run(heated | {"statistics.start": 90, "statistics.average": "x"}).table(
+        "profiles.csv"
+    )
+    assert profiles["T"] == pytest.approx(350)
+    assert profiles["TT"] == pytest.approx(0, abs=1e-6)
+    finer = flowsolve.run(
+        case | {"grid.cells": "45 21 1", "initial.from": "out", "solver.max_steps": 0},
+        output="finer",
+    )
+    assert snapshot(finer, "T")[snapshot(finer, "solid") < 1] == pytest.approx(350)

@@ -1,0 +1,68 @@
+#include "run/need.h"
+
+#include <math.h>
+
+#include "base/machine.h"
+#include "output/store_fields.h"
+
+// For each cell. The survey's fields last only until the run starts.
+enum { LEAST_STEADY = 240, LEAST_TRANSIENT = 95, LEAST_SCALAR = 40, SURVEY_BYTES = 28 };
+
+// Halos and coarse levels multiply that by less, even on a thin or strongly stretched grid.
+static const double MOST_OVER_LEAST = 30;
+
+// What MPI and HDF5 come to hold once they write.
+static const double LIBRARY_BYTES = 4e6, PARALLEL_LIBRARY_BYTES = 8e6;
+
+static double cells_of_rank(const Case *spec, const World *world) {
+  return (double)box_cells(grid_box(&spec->grid)) / world->ranks;
+}
+
+Need need_bound(const Case *spec, const World *world, bool is_most) {
+  const int each = (spec->solver.mode == MODE_STEADY ? LEAST_STEADY : LEAST_TRANSIENT) +
+                   LEAST_SCALAR * spec->scalars.count;
+  return (Need){cells_of_rank(spec, world) * each * (is_most ? MOST_OVER_LEAST : 1),
+                (double)process_used_bytes()};
+}
+
+Need need_of_plan(const Case *spec, const World *world, const Device *plan, bool is_surveyed) {
+  const double cells = cells_of_rank(spec, world),
+               survey = spec->solids.count > 0 ? SURVEY_BYTES * cells : 0;
+  const double slab = fmin(SLAB_BYTES, AXES * sizeof(double) * cells);
+  const double writing =
+      world->ranks > 1 ? 2 * slab + PARALLEL_LIBRARY_BYTES : slab + LIBRARY_BYTES;
+  return (Need){(double)plan->bytes,
+                (double)process_used_bytes() - (is_surveyed ? survey : 0) + fmax(survey, writing)};
+}
+
+static Status compare(double need, double available, const char *wording, const char *where,
+                      const Case *spec, Error *error) {
+  if (need <= available) return STATUS_OK;
+  return FAIL(error, STATUS_SYSTEM,
+              "%s: these %.0f cells need %s %.3f GB of memory %s, but only %.3f GB are free. Use "
+              "fewer cells, or more %s",
+              spec->cells_origin, (double)box_cells(grid_box(&spec->grid)), wording, 1e-9 * need,
+              where, 1e-9 * fmax(available, 0),
+              strstr(where, "GPU") ? "GPUs" : "memory or machines");
+}
+
+// What the program holds already is no longer free.
+Status need_check(Need need, const char *wording, const Case *spec, const World *world,
+                  Device *device, Error *error) {
+  const bool is_gpu = device->kind == DEVICE_GPU;
+  const double on_host = (is_gpu ? 0 : need.device) + need.host,
+               held = (double)process_used_bytes();
+  const double all_need = world_sum_on_host(world, on_host),
+               all_hold = world_sum_on_host(world, held);
+  int sharers;
+  TRY(world_count_alike(world, device->uuid, sizeof device->uuid, &sharers, error));
+  Status status = compare(all_need, (double)machine_free_bytes() + all_hold, wording,
+                          "on one machine", spec, error);
+  if (status == STATUS_OK)
+    status = compare(on_host, (double)process_free_bytes() + held, wording,
+                     "in one process, under its ulimit -v", spec, error);
+  if (status == STATUS_OK && is_gpu)
+    status = compare(need.device * sharers, (double)device_free_bytes(device), wording,
+                     "on one GPU", spec, error);
+  return world_agree(world, status, error);
+}

@@ -1,0 +1,73 @@
+// A libFuzzer target for the readers of case, spacing and STL files; READER picks one when it is
+// compiled. What they accept is also cut into cells, as a run would do.
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "geometry/share.h"
+
+typedef enum { READ_CASE, READ_SPACING, READ_STL } ReaderKind;
+
+#ifndef READER
+#define READER READ_CASE
+#endif
+
+// They name the fuzzer's input, which is not a case itself.
+static const char *const CASES[] = {
+    [READ_SPACING] =
+        "[grid]\nsize = 1 1 1\nspacing_x = file %s\n[fluid]\nkinematic_viscosity = 1\n",
+    [READ_STL] = "[grid]\nsize = 2 2 2\norigin = -0.5 -0.5 -0.5\n[fluid]\nkinematic_viscosity = 1\n"
+                 "[solid body]\nshape = stl\nfile = %s\n"};
+
+static int file_of(const void *bytes, size_t count, Path *path) {
+  const int file = memfd_create("input", 0);
+  if (file < 0 || write(file, bytes, count) != (ssize_t)count) abort();
+  *path = path_of("/proc/self/fd/%d", file);
+  return file;
+}
+
+static void cut_cells(const Case *spec, Error *error) {
+  Scene scene;
+  if (scene_create(&scene, spec, error) == STATUS_OK) {
+    for (int64_t n = 0; n < 3; n++) {
+      const Share share = share_of(&scene, (int64_t[]){n, 1, 1}, NO_AXIS, 0);
+      if (!(share.fluid >= -1e-6 && share.fluid <= 1 + 1e-6)) abort();
+      (void)scene_walls_near(&scene, share.centroid);
+    }
+  }
+  scene_release(&scene);
+}
+
+static void load(const World *world, const char *path) {
+  static const char *const SMALL[] = {"grid.cells=4 3 3"};
+  Case spec;
+  Error error = {""};
+  const Status status = case_load(&spec, world, path, SMALL, COUNT_OF(SMALL), &error);
+  if (status == STATUS_OK)
+    cut_cells(&spec, &error);
+  else if (status != STATUS_BAD_INPUT || !error.message[0])
+    abort();
+  case_release(&spec);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes,
+                           size_t count); // NOLINT(readability-identifier-naming)
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes,
+                           size_t count) { // NOLINT(readability-identifier-naming)
+  static World world;
+  if (!world.communicators && world_start(&world, NULL, NULL, &(Error){0}) != STATUS_OK) abort();
+  Path input, path;
+  const int file = file_of(bytes, count, &input);
+  if (READER == READ_CASE) {
+    load(&world, input.text);
+  } else {
+    const char *format = CASES[READER], *gap = strstr(format, "%s");
+    const Path text = path_of("%.*s%s%s", (int)(gap - format), format, input.text, gap + 2);
+    const int naming = file_of(text.text, strlen(text.text), &path);
+    load(&world, path.text);
+    if (close(naming) != 0) abort();
+  }
+  return close(file) == 0 ? 0 : -1;
+}

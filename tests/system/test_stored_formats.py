@@ -1,0 +1,31 @@
+"""Checkpoints of released formats, in tests/stored, open whole and go on."""
+
+import shutil
+
+import h5py
+import numpy as np
+import pytest
+
+from harness import ROOT
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "tests/stored").glob("*.h5")), ids=lambda path: path.stem
+)
+def test_a_stored_checkpoint_is_continued(flowsolve, path):
+    with h5py.File(path) as file:
+        case, step, digest = file["case"][()], file.attrs["step"], file.attrs["digest"].decode()
+        energies = list(file["history/kinetic_energy"])
+    (flowsolve.directory / "out/checkpoints").mkdir(parents=True)
+    shutil.copy(path, flowsolve.directory / f"out/checkpoints/{step:09}.h5")
+    opened = flowsolve.run(case, f"--set=solver.max_steps={step}", ranks=2, status=None)
+    assert opened.digest == digest and "warning" not in opened.stderr
+    further = ["--set=solver.max_steps=40"]
+    resumed, whole = flowsolve.run(case, *further), flowsolve.run(case, *further, output="whole")
+    assert "continuing from" in resumed.stdout
+    assert list(resumed.table("history.csv")["kinetic_energy"][: len(energies)]) == energies
+    assert np.abs(resumed.state("u") - whole.state("u")).max() < 1e-5
+    if "mean" in whole.summary:
+        assert resumed.summary["mean"]["mean_velocity"] == pytest.approx(
+            whole.summary["mean"]["mean_velocity"], abs=1e-5
+        )

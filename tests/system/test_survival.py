@@ -1,0 +1,246 @@
+"""Stops, kills, second jobs, and what the machine lacks."""
+
+import os
+import random
+import re
+import signal
+import subprocess
+
+import pytest
+
+from cases import cavity, contents
+from harness import PROGRAM, ROOT, case_text, command_line
+from killing import kill_all, kill_often, wait_until
+
+ENDLESS = cavity("8 7 6") | {
+    "solver.mode": "transient",
+    "solver.dt": 0.01,
+    "solver.max_steps": 10**8,
+}
+SHORT = ENDLESS | {"solver.max_steps": 4, "checkpoint.every_steps": 2}
+
+
+def running(flowsolve, ranks=1):
+    process = flowsolve.start(ENDLESS, ranks=ranks)
+    history = flowsolve.directory / "out" / "history.csv"
+    wait_until(lambda: history.exists() and history.read_text().count("\n") > 3)
+    return process
+
+
+def assert_goes_on(flowsolve):
+    steps = max(int(path.stem) for path in (flowsolve.directory / "out/checkpoints").glob("*.h5"))
+    case = ENDLESS | {"solver.max_steps": steps + 2}
+    resumed = flowsolve.run(case)
+    assert f"continuing from step {steps} " in resumed.stdout
+    assert resumed.digest == flowsolve.run(case, output="whole").digest
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_signal_stops_a_run_with_a_checkpoint(flowsolve, ranks):
+    process = running(flowsolve, ranks)
+    process.send_signal(signal.SIGUSR1)
+    process.communicate(timeout=60)
+    assert process.returncode == 0
+    assert (
+        '"stopped",\n  "reason": "signal"' in (flowsolve.directory / "out/summary.json").read_text()
+    )
+    assert_goes_on(flowsolve)
+
+
+def test_a_stop_file_holds_until_it_is_removed(flowsolve):
+    process = running(flowsolve, ranks=2)
+    stop = flowsolve.directory / "out" / "STOP"
+    stop.touch()
+    process.communicate(timeout=60)
+    first = flowsolve.run(ENDLESS).summary
+    assert (process.returncode, first["status"], first["reason"]) == (0, "stopped", "stop_file")
+    assert flowsolve.run(ENDLESS).summary["steps"] == first["steps"] > 0
+    again = flowsolve.run(ENDLESS, "--fresh")
+    assert again.summary["steps"] == 0 and "remove STOP" in again.stdout
+    stop.unlink()
+    assert_goes_on(flowsolve)
+
+
+def test_the_slurm_script_chains_jobs_until_the_run_is_over(flowsolve):
+    """Slurm's commands are stand-ins, and the script is signalled as Slurm would do."""
+    folder = flowsolve.directory
+    for name, body in (("sbatch", 'echo "$@" >> submitted'), ("squeue", "echo 1:00:00")):
+        (folder / name).write_text(f"#!/bin/sh\n{body}\n")
+        (folder / name).chmod(0o755)
+    environment = os.environ | {"PATH": f"{folder}:{os.environ['PATH']}", "FLOWSOLVE": PROGRAM}
+    environment |= {"MPIRUN": " ".join(command_line([], 2)[:-1]), "SLURM_JOB_PARTITION": "long"}
+    environment |= {"SLURM_JOB_ID": "7", "SLURM_NTASKS": "2", "SLURM_JOB_NUM_NODES": "1"}
+
+    def job(case, *options):
+        (folder / "case.ini").write_text(case_text(case))
+        command = [
+            ROOT / "scripts/chain.slurm",
+            "case.ini",
+            "out",
+            "--device=cpu",
+            "--quiet",
+            *options,
+        ]
+        return subprocess.Popen(command, cwd=folder, env=environment)
+
+    first = job(ENDLESS, "--fresh")
+    wait_until((folder / "out/history.csv").exists)
+    first.send_signal(signal.SIGUSR1)
+    assert first.wait(60) == 0
+    submitted = (folder / "submitted").read_text()
+    assert (
+        submitted.endswith("chain.slurm case.ini out --device=cpu --quiet\n")
+        and "--ntasks=2" in submitted
+    )
+    (folder / "out/STOP").touch()
+    assert job(ENDLESS).wait(60) == 0
+    (folder / "out/STOP").unlink()
+    assert job(ENDLESS | {"solver.max_steps": 1}).wait(60) == 0
+    assert job(ENDLESS | {"fluid.density": 2}).wait(60) == 2
+    assert (folder / "submitted").read_text() == submitted
+
+
+def test_kills_leave_the_files_of_an_unbroken_run(flowsolve):
+    kill_often(flowsolve, steps=60, kills=12, seed=1, rank_counts=(1, 1, 2))
+
+
+def test_a_second_job_is_refused_only_while_the_first_lives(flowsolve):
+    first = running(flowsolve, ranks=2)
+    try:
+        refused = flowsolve.run(ENDLESS, "--fresh", status=2)
+        assert "out is in use by another job (process " in refused.stderr
+        assert first.poll() is None and refused.summary["status"] == "running"
+    finally:
+        kill_all(first)
+    assert "flowsolve.lock" not in contents(flowsolve.run(SHORT).folder)
+
+
+def test_any_flipped_bit_or_lost_tail_is_noticed_or_harmless(flowsolve):
+    whole = flowsolve.run(SHORT)
+    path, digest, draw = whole.newest("checkpoints"), whole.digest, random.Random(1)
+    sound, noticed = path.read_bytes(), 0
+    for trial in range(30):
+        damaged = bytearray(sound[: draw.randrange(len(sound))] if trial < 4 else sound)
+        if trial >= 4:
+            damaged[draw.randrange(len(sound))] ^= 1 << draw.randrange(8)
+        path.write_bytes(damaged)
+        result = flowsolve.run(SHORT)
+        assert result.digest == digest
+        noticed += f"damaged: cannot read out/checkpoints/{path.name}" in result.stderr
+    assert noticed >= 29
+
+
+def test_keep_and_fresh_spare_files_that_only_have_the_names(flowsolve):
+    theirs = [
+        "checkpoints/000000001.h5",
+        "fields/000000009.xmf",
+        "checkpoints/000000002.h5.bak",
+        "lines/a.csv",
+    ]
+    for name in theirs:
+        (flowsolve.directory / "out" / name).parent.mkdir(parents=True, exist_ok=True)
+        (flowsolve.directory / "out" / name).write_text("mine")
+    for _ in range(2):
+        files = contents(flowsolve.run(SHORT | {"checkpoint.keep": 1}, "--fresh").folder)
+    assert [files[name] for name in theirs] == [b"mine"] * 4
+    assert "checkpoints/000000002.h5" not in files
+
+
+def in_shell(script):
+    return ["sh", "-c", f'{script}; exec "$@"', "sh"]
+
+
+LARGER = SHORT | {"grid.cells": "48 48 48", "output.fields": "none", "solver.max_steps": 1}
+
+
+def assert_failed_cleanly(result, cause, before):
+    assert re.search(
+        rf"flowsolve: cannot write \S*checkpoints/000000002.h5\S*: {cause}", result.stderr
+    )
+    assert contents(result.folder / "checkpoints") == before
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_file_size_limit(flowsolve, ranks, monkeypatch):
+    before = contents(flowsolve.run(LARGER).folder / "checkpoints")
+    monkeypatch.setenv("OMPI_MCA_btl_vader_segment_size", str(2 << 20))  # It is a file too.
+    flowsolve.wrapper = in_shell("ulimit -f 6000")
+    result = flowsolve.run(LARGER | {"solver.max_steps": 2}, ranks=ranks, status=1)
+    assert_failed_cleanly(result, "File too large", before)
+
+
+def need_namespaces():
+    if subprocess.run(["unshare", "-rm", "true"], capture_output=True, check=False).returncode:
+        pytest.skip("this needs user namespaces")
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_full_disk(flowsolve, ranks):
+    """The run works in a small tmpfs, whose files are then copied back."""
+    need_namespaces()
+    result = flowsolve.run(LARGER)
+    before = contents(result.folder / "checkpoints")
+    (flowsolve.directory / "disk").mkdir()
+    script = 'mount -t tmpfs -o size=6m none disk && cp -r out/* disk && "$@"; s=$?; cp -r disk/* out; exit $s'
+    command = command_line(
+        ["case.ini", "--output=disk", "--device=cpu", "--set=solver.max_steps=2"], ranks
+    )
+    done = subprocess.run(
+        ["unshare", "-rm", "sh", "-c", script, "sh", *command],
+        cwd=flowsolve.directory,
+        capture_output=True,
+        text=True,
+        timeout=60,
+        check=False,
+    )
+    result.stderr = done.stderr
+    assert done.returncode == 1
+    assert_failed_cleanly(result, "No space left on device", before)
+
+
+@pytest.mark.parametrize("locked", ["out", "out/checkpoints"])
+def test_a_folder_that_cannot_be_written_is_found_before_the_first_step(flowsolve, locked):
+    before = contents(flowsolve.run(SHORT).folder)
+    if os.geteuid() == 0:
+        need_namespaces()
+        flowsolve.wrapper = ["unshare", "--user"]  # This takes away root's privileges.
+    (flowsolve.directory / locked).chmod(0o555)
+    assert "is complete" in flowsolve.run(SHORT).stdout
+    result = flowsolve.run(SHORT | {"solver.max_steps": 9}, status=1)
+    assert re.search(f"cannot write in {locked}/?: Permission denied", result.stderr)
+    assert contents(result.folder) == before
+
+
+def test_a_lack_of_memory_on_one_rank_ends_them_all(flowsolve):
+    flowsolve.wrapper = in_shell('[ "$OMPI_COMM_WORLD_RANK" != 2 ] || ulimit -v 1000000')
+    flowsolve.timeout = 30
+    result = flowsolve.run(SHORT | {"grid.cells": "400 400 200"}, ranks=3, status=1)
+    assert re.search(
+        r"need about 1\.\d+ GB of memory in one process, .* but only 0\.\d+ GB", result.stderr
+    )
+    assert not result.folder.exists()
+
+
+def test_a_rank_that_dies_ends_them_all(flowsolve):
+    process = running(flowsolve, ranks=3)
+    subprocess.run(["pkill", "-KILL", "--newest", "--parent", str(process.pid)], check=True)
+    process.communicate(timeout=30)
+    assert process.returncode != 0
+
+
+@pytest.mark.parametrize("cells", ["8192 8192 4096", "1e5 1e5 2e4"])
+def test_a_case_that_is_far_too_large_is_refused(flowsolve, cells):
+    flowsolve.timeout = 30
+    result = flowsolve.run(cavity(cells), status=1)
+    assert re.search(
+        r"case.ini:2: .* need at least [\d.]+ GB .* only [\d.]+ GB are free", result.stderr
+    )
+    assert not result.folder.exists()
+
+
+def test_check_counts_more_cells_than_32_bits_hold(flowsolve):
+    printed = flowsolve.run(
+        SHORT | {"grid.cells": "2048 2048 1024", "grid.periodic": "x z"}, "--check"
+    ).stdout
+    assert "# 4294967296 cells" in printed
+    assert 95 < 1e6 * float(re.search(r"memory per rank: (\S+)", printed)[1]) / 2**32 < 110

@@ -1,0 +1,86 @@
+// A NaN that is planted in a running flow is found in its field and cell, in the next step.
+#include <unistd.h>
+
+#include "flow/solver.h"
+#include "support.h"
+
+static const char CASE[] =
+    "[grid]\ncells = 12 9 7\nsize = 1 1 1\nperiodic = z\n"
+    "[fluid]\nkinematic_viscosity = 0.05\ngravity = 0 -1 0\n"
+    "[scalar heat]\ndiffusivity = 0.05\ninitial = x\nexpansion = 1\nreference = 0\n"
+    "[scalar dye]\ndiffusivity = 0.01\ninitial = y\n"
+    "[boundary lid]\nface = ymax\nvelocity = 1 0 0\n"
+    "[solver]\nmax_steps = 9\n";
+
+static const int64_t PLANTED[AXES] = {8, 4, 6};
+
+static void load_case(Case *spec, Rig *rig, const char *const *settings, int count) {
+  int ends[2];
+  assert_int_equal(pipe(ends), 0);
+  assert_int_equal(write(ends[1], CASE, strlen(CASE)), strlen(CASE));
+  assert_int_equal(close(ends[1]), 0);
+  assert_succeeds(case_load(spec, rig->world, path_of("/dev/fd/%d", ends[0]).text, settings, count,
+                            &rig->error));
+  assert_int_equal(close(ends[0]), 0);
+}
+
+static Status step(Solver *solver, Error *error) {
+  double until;
+  assert_succeeds(solver_plan(solver, &until, error));
+  return solver_step(solver, &(Report){0}, error);
+}
+
+static void begin(Flow *flow, Solver *solver, const Case *spec, Rig *rig) {
+  Text warnings = {0};
+  assert_succeeds(flow_survey(flow, spec, rig->world, (int[]){rig->world->ranks, 1, 1}, &warnings,
+                              &rig->error));
+  assert_succeeds(flow_create(flow, rig->world, &rig->device, &rig->error));
+  assert_succeeds(solver_create(solver, flow, &rig->error));
+  assert_succeeds(flow_start(flow, &rig->error));
+  assert_succeeds(solver_start(solver, &rig->error));
+  assert_succeeds(solver_begin(solver, BEGIN_ANEW, &(Report){0}, &rig->error));
+}
+
+static void plant(const Flow *flow, Field field) {
+  const Box cell = {{PLANTED[0], PLANTED[1], PLANTED[2]},
+                    {PLANTED[0] + 1, PLANTED[1] + 1, PLANTED[2] + 1}};
+  if (box_contains(flow->level.owned, PLANTED)) level_fill_box(&flow->level, cell, &field, 1, NAN);
+  level_exchange(&flow->level, &field, 1, flow->level.shape.halo_depth);
+}
+
+static void try_each_variable(Rig *rig, const char *const *settings, int count) {
+  Case spec;
+  load_case(&spec, rig, settings, count);
+  for (int variable = 0; variable < variable_count(&spec); variable++) {
+    Flow flow;
+    Solver solver;
+    begin(&flow, &solver, &spec, rig);
+    assert_succeeds(step(&solver, &rig->error));
+    plant(&flow, flow.variables[variable]);
+    assert_int_equal(step(&solver, &rig->error), STATUS_DIVERGED);
+    assert_int_equal(flow.step, 2);
+    assert_string_equal(flow.trouble.field, variable_name(&spec, variable));
+    assert_memory_equal(flow.trouble.at, PLANTED, sizeof PLANTED);
+    assert_non_null(strstr(rig->error.message, "in the state that it began with"));
+    flow_release(&flow);
+  }
+  case_release(&spec);
+}
+
+static void test_in_an_explicit_step(void **state) {
+  try_each_variable(*state, (const char *[]){"solver.mode=transient", "fluid.turbulence=wale"}, 2);
+}
+
+static void test_in_an_implicit_step(void **state) {
+  try_each_variable(*state, (const char *[]){"solver.mode=transient", "solver.diffusion=implicit"},
+                    2);
+}
+
+static void test_in_a_steady_cycle(void **state) { try_each_variable(*state, NULL, 0); }
+
+int main(int argc, char **argv) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(test_in_an_explicit_step),
+                                     cmocka_unit_test(test_in_an_implicit_step),
+                                     cmocka_unit_test(test_in_a_steady_cycle)};
+  return run_on_device(argc, argv, tests, COUNT_OF(tests));
+}
