@@ -80,7 +80,7 @@ INLINE void system_relax_cell(const ScalarSystem *args, Cell cell, int variant) 
   const Links links = system_links(args, cell, variant);
   if (variant & SYSTEM_FROM_ZERO)
     store(args->unknown, cell,
-          (cell.is_red ? 1 : 0) * system_change(args, cell, links, load(args->right, cell)));
+          (cell.is_red ? (Real)1 : 0) * system_change(args, cell, links, load(args->right, cell)));
   else
     store(args->unknown, cell,
           load(args->unknown, cell) +

@@ -183,6 +183,8 @@ static Status read_value(Reader *reader, const Section *section, const Key *key,
   reader->is_sound[section->kind] &= status == STATUS_OK;
   if (type->deciding_key && strcmp(key->name, type->deciding_key) == 0)
     reader->is_decided = status == STATUS_OK;
+  if (value == &reader->spec->solver.mode && status != STATUS_OK) // It rules out the fewest keys.
+    reader->spec->solver.mode = MODE_TRANSIENT;
   text_release(&fallback);
   return status == STATUS_BAD_INPUT ? STATUS_OK : status;
 }

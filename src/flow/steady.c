@@ -417,6 +417,12 @@ void steady_advise(const Steady *steady, Text *advice) {
     text_append(advice, "Raise [solver] max_steps, and run the same command again to go on.");
     return;
   }
+  if (isinf(steady->residuals.speed)) {
+    text_append(
+        advice,
+        "A speed is too large to compute with: look at the initial and the given velocities.");
+    return;
+  }
   const Outlets *outlets = &steady->flow->conditions.outlets;
   if (outlets->highest_pressure > outlets->lowest_pressure)
     text_append(advice, "A jet that comes in through an outlet can feed itself: try an inlet with "

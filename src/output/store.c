@@ -53,10 +53,14 @@ static void make_room(Store *store, int64_t bytes) {
 // Gives up a handle of any kind. False if it was none, so that this also checks its creation.
 static bool release(hid_t handle) { return handle >= 0 && H5Idec_ref(handle) >= 0; }
 
-// Without the times of objects, equal contents give equal files.
-static hid_t timeless(hid_t class) {
+// Without the times of objects, equal contents give equal files. A group's names stay in its
+// header, all of which has a checksum.
+static hid_t creation_list(hid_t class) {
+  enum { MOST_LINKS = 65535 };
   const hid_t properties = H5Pcreate(class);
-  if (H5Pset_obj_track_times(properties, false) >= 0) return properties;
+  if (H5Pset_obj_track_times(properties, false) >= 0 &&
+      (class == H5P_DATASET_CREATE || H5Pset_link_phase_change(properties, MOST_LINKS, 0) >= 0))
+    return properties;
   release(properties);
   return H5I_INVALID_HID;
 }
@@ -64,7 +68,7 @@ static hid_t timeless(hid_t class) {
 // The format of HDF5 1.8 has checksums on the file's own structure. Without blocks that are set
 // aside for small things, hardly a byte is unused.
 static void begin(Store *store, const char *path) {
-  const hid_t access = H5Pcreate(H5P_FILE_ACCESS), creation = timeless(H5P_FILE_CREATE);
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS), creation = creation_list(H5P_FILE_CREATE);
   store->file = H5I_INVALID_HID;
   store->transfer = H5Pcreate(H5P_DATASET_XFER);
   bool ready = H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0 &&
@@ -129,7 +133,7 @@ bool store_has_attribute(Store *store, const char *object, const char *name) {
 
 void store_add_group(Store *store, const char *name) {
   if (store->status != STATUS_OK) return;
-  const hid_t creation = timeless(H5P_GROUP_CREATE);
+  const hid_t creation = creation_list(H5P_GROUP_CREATE);
   const hid_t group = H5Gcreate2(store->file, name, H5P_DEFAULT, creation, H5P_DEFAULT);
   check(store, release(group) + release(creation) == 2, name);
 }
@@ -179,7 +183,7 @@ static hid_t create_dataset(Store *store, const char *name, hid_t type, Shape sh
   for (int n = 0; n < shape.dimensions; n++) bytes *= (int64_t)shape.extent[n];
   make_room(store, bytes + DATASET_BYTES);
   if (store->status != STATUS_OK) return H5I_INVALID_HID;
-  const hid_t creation = timeless(H5P_DATASET_CREATE);
+  const hid_t creation = creation_list(H5P_DATASET_CREATE);
   const hid_t space = H5Screate_simple(shape.dimensions, shape.extent, NULL);
   const hid_t dataset =
       H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER) < 0

@@ -60,10 +60,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes,
   if (!world.communicators && world_start(&world, NULL, NULL, &(Error){0}) != STATUS_OK) abort();
   Path input, path;
   const int file = file_of(bytes, count, &input);
-  if (READER == READ_CASE) {
+  const ReaderKind kind = READER;
+  if (kind == READ_CASE) {
     load(&world, input.text);
   } else {
-    const char *format = CASES[READER], *gap = strstr(format, "%s");
+    const char *format = CASES[kind], *gap = strstr(format, "%s");
     const Path text = path_of("%.*s%s%s", (int)(gap - format), format, input.text, gap + 2);
     const int naming = file_of(text.text, strlen(text.text), &path);
     load(&world, path.text);

@@ -45,6 +45,12 @@ OTHERS = {
     "deep_brackets": ("0.01", "(" * 201 + "1" + ")" * 201, 7, "more than 200 deep"),
     "endless_formula": ("0.01", "1" + "+1" * 10000, 7, "longer than 19000"),
     "quote_in_a_name": ("probe inner", 'probe a"b', 13, "cannot be a name"),
+    "misspelt_mode": (
+        "tolerance = 1e-4",
+        "mode = transeint\n[output]\nevery = 1",
+        12,
+        "did you mean 'transient'",
+    ),
     "fraction_of_a_cell": ("8 6 5", "8.5 6 5", 4, "whole number"),
     "reserved_name": ("speed = 1", "speed = 1\nt = 2", 3, "reserved"),
     "bad_constant": ("speed = 1", "speed = 1/0", 2, "infinite"),

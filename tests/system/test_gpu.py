@@ -1,11 +1,13 @@
 """The GPU gives the CPU's bits, and is clean under compute-sanitizer."""
 
 import os
+import re
 import shutil
 
 import pytest
 
 from cases import AWKWARD, UNSTEADY, cavity, outcome, unsteady_outcome
+from failures import FAILURES
 from harness import Flowsolve
 from scalar_cases import CARRYING
 from shapes import OBSTRUCTED, everything, interrupted
@@ -99,3 +101,16 @@ def test_compute_sanitizer_finds_nothing_among_solids(flowsolve, tool, name):
     if name == "explicit":
         case["solver.diffusion"] = "implicit"
     assert "SUMMARY: 0 " in interrupted(flowsolve, case, 1, "--device", "gpu").stdout
+
+
+@pytest.mark.parametrize("name", FAILURES)
+def test_a_failure_has_one_report_on_both(flowsolve, name):
+    on_gpu = flowsolve.run(FAILURES[name][0], "--device", "gpu", output="gpu", status=3)
+    assert on_gpu.stderr == flowsolve.run(FAILURES[name][0], status=3).stderr
+
+
+def test_a_case_that_is_too_large_for_the_gpu_is_refused(flowsolve):
+    result = flowsolve.run(cavity("2048 2048 1024"), "--device", "gpu", status=1)
+    assert re.search(
+        r"need at least [\d.]+ GB of memory on one GPU, but only [\d.]+ GB", result.stderr
+    )

@@ -115,10 +115,10 @@ def test_a_second_job_is_refused_only_while_the_first_lives(flowsolve):
     assert "flowsolve.lock" not in contents(flowsolve.run(SHORT).folder)
 
 
-def test_any_flipped_bit_or_lost_tail_is_noticed_or_harmless(flowsolve):
+def test_any_flipped_bit_or_lost_tail_is_noticed(flowsolve):
     whole = flowsolve.run(SHORT)
     path, digest, draw = whole.newest("checkpoints"), whole.digest, random.Random(1)
-    sound, noticed = path.read_bytes(), 0
+    sound = path.read_bytes()
     for trial in range(30):
         damaged = bytearray(sound[: draw.randrange(len(sound))] if trial < 4 else sound)
         if trial >= 4:
@@ -126,8 +126,7 @@ def test_any_flipped_bit_or_lost_tail_is_noticed_or_harmless(flowsolve):
         path.write_bytes(damaged)
         result = flowsolve.run(SHORT)
         assert result.digest == digest
-        noticed += f"damaged: cannot read out/checkpoints/{path.name}" in result.stderr
-    assert noticed >= 29
+        assert f"damaged: cannot read out/checkpoints/{path.name}" in result.stderr
 
 
 def test_keep_and_fresh_spare_files_that_only_have_the_names(flowsolve):
