@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from harness import Flowsolve
@@ -6,3 +8,11 @@ from harness import Flowsolve
 @pytest.fixture
 def flowsolve(tmp_path):
     return Flowsolve(tmp_path)
+
+
+@pytest.fixture
+def gpu(flowsolve):
+    if not flowsolve.has_gpu():
+        (pytest.fail if os.environ.get("FLOWSOLVE_REQUIRE_GPU") else pytest.skip)("no GPU")
+    flowsolve.device = "gpu"
+    return flowsolve

@@ -32,15 +32,25 @@ def wait_until(condition, seconds=60):
         time.sleep(0.001)
 
 
-def kill_all(process):
+def living(process):
     """Open MPI gives each rank a process group of its own, but they stay in the session."""
-    listed = subprocess.run(
-        ["pgrep", "--session", str(process.pid)], capture_output=True, text=True, check=False
-    )
-    for pid in map(int, reversed(listed.stdout.split())):
+    command = ["ps", "-o", "pid=,stat=", "--sid", str(process.pid)]
+    listed = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    return [
+        int(pid)
+        for pid, state in map(str.split, listed.splitlines())
+        if state[0] != "Z" or "l" in state
+    ]
+
+
+def kill_all(process):
+    """Returns what was said on stderr, once all are gone: a dying rank still holds its lock."""
+    for pid in reversed(living(process)):
         with contextlib.suppress(ProcessLookupError):
             os.kill(pid, signal.SIGKILL)
-    return process.communicate()[1]
+    complaints = process.communicate()[1]
+    wait_until(lambda: not living(process))
+    return complaints
 
 
 def left_behind(folder):
@@ -52,6 +62,17 @@ def left_behind(folder):
     }
 
 
+def signature(lock):
+    try:
+        return lock.read_bytes()
+    except FileNotFoundError:
+        return b""
+
+
+def wait_for_lock(process, lock, stale):
+    wait_until(lambda: process.poll() is not None or signature(lock) not in (b"", stale))
+
+
 def kill_often(flowsolve, steps, kills, seed, rank_counts):
     """Returns how many kills left a file half written. Each falls in the first 0.1 s after the lock."""
     case, draw = BUSY | {"solver.max_steps": steps}, random.Random(seed)
@@ -59,16 +80,12 @@ def kill_often(flowsolve, steps, kills, seed, rank_counts):
     folder, torn = flowsolve.directory / "out", 0
     lock = folder / "flowsolve.lock"
     for _ in range(kills):
-        stale = lock.read_bytes() if lock.exists() else b""
+        stale = signature(lock)
         process = flowsolve.start(case, ranks=draw.choice(rank_counts))
-        wait_until(
-            lambda: (
-                process.poll() is not None
-                or (lock.exists() and lock.read_bytes() not in (b"", stale))
-            )
-        )  # noqa: B023
+        wait_for_lock(process, lock, stale)
         time.sleep(draw.uniform(0, 0.1))
-        assert "flowsolve:" not in kill_all(process)
+        complaints = kill_all(process)
+        assert "flowsolve:" not in complaints, complaints
         torn += any(folder.rglob("*.partial"))
     result = flowsolve.run(case)
     assert result.digest == whole.digest

@@ -1,15 +1,11 @@
 """Sizes beyond 32 bits. It takes 30 GB on a GPU, and 10 GB on the disk."""
 
 import h5py
-import pytest
 
 from cases import cavity
 
 
-def test_a_checkpoint_with_fields_over_2_gib_goes_on_to_the_same_digest(flowsolve):
-    if not flowsolve.has_gpu():
-        pytest.skip("no GPU")
-    flowsolve.device = "gpu"
+def test_a_checkpoint_with_fields_over_2_gib_goes_on_to_the_same_digest(gpu):
     case = cavity("1024 512 520") | {
         "solver.mode": "transient",
         "solver.max_steps": 2,
@@ -21,10 +17,10 @@ def test_a_checkpoint_with_fields_over_2_gib_goes_on_to_the_same_digest(flowsolv
         "solver.divergence_tolerance": 1e-5,
     }
     case |= {"initial.noise": 0.1, "output.fields": "none", "checkpoint.keep": 0}
-    stopped = flowsolve.run(case | {"solver.max_steps": 1, "checkpoint.keep": 1})
+    stopped = gpu.run(case | {"solver.max_steps": 1, "checkpoint.keep": 1})
     with h5py.File(stopped.newest("checkpoints")) as file:
         assert min(file["state"][name].nbytes for name in "uvwp") > 2**31
-    resumed = flowsolve.run(case, ranks=2)
+    resumed = gpu.run(case, ranks=2)
     assert "continuing from step 1" in resumed.stdout
-    assert resumed.digest == flowsolve.run(case, output="whole").digest
+    assert resumed.digest == gpu.run(case, output="whole").digest
     stopped.newest("checkpoints").unlink()

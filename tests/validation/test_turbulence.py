@@ -15,14 +15,6 @@ from harness import ROOT
 NO_FILES = {"checkpoint.keep": 0, "output.fields": "none"}
 
 
-@pytest.fixture
-def gpu(flowsolve):
-    if not flowsolve.has_gpu():
-        (pytest.fail if os.environ.get("FLOWSOLVE_REQUIRE_GPU") else pytest.skip)("no GPU")
-    flowsolve.device = "gpu"
-    return flowsolve
-
-
 def published_curve(name):
     path = Path(os.environ.get("FLOWSOLVE_REFERENCE", "none")) / name
     if not path.exists():
