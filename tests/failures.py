@@ -42,7 +42,8 @@ FAILURES = {
     "overflow": (
         LOCAL
         | {
-            "fluid.acceleration": "0, 0, t > 0.02 && abs(x-0.22) + abs(y-0.53) + abs(z-0.75) < 0.01 ? 1e60 : 0",
+            "fluid.acceleration": "0, 0, t > 0.02 && "
+            "abs(x-0.22) + abs(y-0.53) + abs(z-0.75) < 0.01 ? 1e60 : 0",
             "solver.dt": 0.01,
         },
         ["step 3,", "at cell (3, 8, 12), position (0.21875, 0.53125, 0.75)"],

@@ -54,7 +54,7 @@ def kill_all(process):
 
 
 def left_behind(folder):
-    """Every file; of the summary and the checkpoints, which tell of the launches, only the names."""
+    """Every file, but only the names of those that tell of the launches."""
     names = contents(folder)
     return {
         name: not name.startswith(("summary", "checkpoints")) and fingerprint(folder / name)
@@ -74,7 +74,7 @@ def wait_for_lock(process, lock, stale):
 
 
 def kill_often(flowsolve, steps, kills, seed, rank_counts):
-    """Returns how many kills left a file half written. Each falls in the first 0.1 s after the lock."""
+    """Returns how many kills left a file half written. Each comes within 0.1 s of the lock."""
     case, draw = BUSY | {"solver.max_steps": steps}, random.Random(seed)
     whole = flowsolve.run(case, output="whole")
     folder, torn = flowsolve.directory / "out", 0

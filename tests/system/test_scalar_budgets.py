@@ -15,8 +15,6 @@ from scalar_cases import (
     plane,
     snapshot,
 )
-
-
 from shapes import outlet
 
 

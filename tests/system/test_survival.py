@@ -180,7 +180,8 @@ def test_a_full_disk(flowsolve, ranks):
     result = flowsolve.run(LARGER)
     before = contents(result.folder / "checkpoints")
     (flowsolve.directory / "disk").mkdir()
-    script = 'mount -t tmpfs -o size=6m none disk && cp -r out/* disk && "$@"; s=$?; cp -r disk/* out; exit $s'
+    script = "mount -t tmpfs -o size=6m none disk && cp -r out/* disk && "
+    script += '"$@"; s=$?; cp -r disk/* out; exit $s'
     command = command_line(
         ["case.ini", "--output=disk", "--device=cpu", "--set=solver.max_steps=2"], ranks
     )
