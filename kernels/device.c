@@ -3,6 +3,7 @@
 
 #include "kernels/backend.h"
 #include "kernels/launch.h"
+#include "kernels/timings.h"
 
 // Fields that begin at the same place in a page would compete for the same few sets of a cache.
 enum { ALIGNMENT = 256, STAGGER_STEP = 5 * ALIGNMENT, PAGE_BYTES = 4096 };
@@ -11,6 +12,7 @@ struct Allocation {
   struct Allocation *older;
   void *memory;
   int64_t stagger;
+  bool is_pinned;
 };
 
 void device_fail(Device *device, const char *format, ...) {
@@ -34,7 +36,7 @@ Status device_open(Device *device, DeviceKind kind, int gpu, int threads, Error 
     device->backend->open(device, gpu);
   }
   device->staging = device_allocate(device, DEVICE_STAGING_BYTES);
-  device->tally = device_allocate(device, sizeof(Tally));
+  
   return device_status(device, error);
 }
 
@@ -42,9 +44,12 @@ void device_close(Device *device) {
   while (device->allocations) {
     struct Allocation *allocation = device->allocations;
     device->allocations = allocation->older;
-    device->backend->release(device, allocation->memory);
+    device->backend->release(device, allocation->memory, allocation->is_pinned);
     free(allocation);
   }
+  if (device->backend_state) device->backend->close(device);
+  free(device->timings);
+  device->backend_state = device->timings = NULL;
 }
 
 Status device_status(Device *device, Error *error) {
@@ -55,25 +60,32 @@ Status device_status(Device *device, Error *error) {
 
 int64_t device_free_bytes(Device *device) { return device->backend->free_bytes(device); }
 
-void *device_allocate(Device *device, int64_t bytes) {
-  device->bytes += bytes;
+static void *take(Device *device, int64_t bytes, bool is_pinned) {
   if (!device_is_working(device) || bytes == 0) return NULL;
   const struct Allocation *older = device->allocations;
   const int64_t stagger =
       older && bytes > PAGE_BYTES ? (older->stagger + STAGGER_STEP) % PAGE_BYTES : 0;
   struct Allocation *allocation = malloc(sizeof *allocation);
-  void *memory = allocation ? device->backend->allocate(device, bytes + stagger) : NULL;
+  void *memory = allocation ? device->backend->allocate(device, bytes + stagger, is_pinned) : NULL;
   if (!memory) {
     free(allocation);
     device_fail(device, "out of memory on the %s: could not add %.1f MB to the %.1f MB in use",
-                device->name, 1e-6 * (double)bytes, 1e-6 * (double)(device->bytes - bytes));
+                is_pinned ? "host" : device->name, 1e-6 * (double)bytes, 1e-6 * (double)device->bytes);
     return NULL;
   }
-  *allocation = (struct Allocation){device->allocations, memory, stagger};
+  *allocation = (struct Allocation){device->allocations, memory, stagger, is_pinned};
   device->allocations = allocation;
   if (FLOWSOLVE_CHECKED) device->backend->set_bytes(device, memory, 0xff, bytes + stagger);
   return (char *)memory + stagger;
 }
+
+void *device_allocate(Device *device, int64_t bytes) {
+  void *memory = take(device, bytes, false);
+  device->bytes += bytes;
+  return memory;
+}
+
+void *device_allocate_pinned(Device *device, int64_t bytes) { return take(device, bytes, true); }
 
 Field device_field(Device *device, int64_t count, Precision precision) {
   return (Field){device_allocate(device, count * precision_bytes(precision)), count, precision};
@@ -100,20 +112,58 @@ Field device_table(Device *device, const double *values, int64_t count, Precisio
   return table;
 }
 
+void device_queue_copy(Device *device, void *to, const void *from, int64_t bytes) {
+  if (device_is_working(device) && bytes > 0) device->backend->copy(device, to, from, bytes);
+}
+
+// A copy from memory that is not pinned has read it by the time it is queued.
 void device_upload(Device *device, void *to, const void *host, int64_t bytes) {
-  if (device_is_working(device) && bytes > 0) device->backend->upload(device, to, host, bytes);
+  device_queue_copy(device, to, host, bytes);
 }
 
 void device_download(Device *device, void *host, const void *from, int64_t bytes) {
   if (bytes == 0) return;
-  if (device_is_working(device)) device->backend->download(device, host, from, bytes);
+  device_queue_copy(device, host, from, bytes);
+  if (device_is_working(device)) device->backend->wait(device);
   if (!device_is_working(device)) memset(host, 0, (size_t)bytes);
+}
+
+void device_mark(Device *device) {
+  if (device_is_working(device) && device->backend->mark) device->backend->mark(device);
+}
+
+void device_await_mark(Device *device) {
+  if (device_is_working(device) && device->backend->mark) device->backend->await_mark(device);
+}
+
+static void change_phase(Device *device, Phase phase) {
+  if (phase == device->phase) return;
+  device->phase = phase;
+  timings_stamp(device, NO_KERNEL);
+}
+
+static void show_range(Device *device, const char *name) {
+  if (device->backend && device->backend->show_range) device->backend->show_range(name);
+}
+
+Phase device_enter(Device *device, Phase phase) {
+  const Phase outer = device->phase;
+  show_range(device, phase == PHASE_STEP ? "step" : phase_name(phase));
+  if (outer >= PHASE_STEP || phase <= PHASE_STEP) change_phase(device, phase);
+  return outer;
+}
+
+void device_leave(Device *device, Phase outer) {
+  show_range(device, NULL);
+  change_phase(device, outer);
 }
 
 void device_run(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments,
                 Tally *tally) {
   if (!device_is_working(device) || box_cells(sweep->box) == 0) return;
+  timings_stamp(device, kernel);
   if (!device->backend->run(device, kernel, sweep, arguments, tally))
     device_fail(device, "kernel %d has no variant %d in precision %d", (int)kernel, sweep->variant,
                 (int)sweep->precision);
+  timings_stamp(device, NO_KERNEL);
 }

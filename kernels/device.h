@@ -14,6 +14,21 @@ typedef enum {
   DEVICE_PLAN, // holds and runs nothing, but counts the memory that is asked of it
 } DeviceKind;
 
+// The parts of the work, for --timings and for profilers. The first two take in all within them.
+typedef enum {
+  PHASE_SETUP,
+  PHASE_OUTPUT,
+  PHASE_STEP,
+  PHASE_MOMENTUM,
+  PHASE_SCALARS,
+  PHASE_PROJECTION,
+  PHASE_FINEST,
+  PHASE_COARSER,
+  PHASE_HALOS,
+  PHASE_COMBINING,
+  PHASES,
+} Phase;
+
 enum { DEVICE_NAME_BYTES = 256, DEVICE_UUID_BYTES = 16, DEVICE_STAGING_BYTES = 1 << 20 };
 
 typedef struct Device {
@@ -27,9 +42,12 @@ typedef struct Device {
   Status status;
   Error error;
   const struct Backend *backend;
+  void *backend_state;
+  Phase phase;
+  struct Timings *timings; // or NULL
   struct Allocation *allocations;
   void *staging;       // for moving fields to and from the host
-  struct Tally *tally; // where reductions on the GPU collect their result
+  
 } Device;
 
 // The number of usable GPUs; if there is none, `why_none` says why.
@@ -49,6 +67,9 @@ int64_t device_free_bytes(Device *device);
 void *device_allocate(Device *device, int64_t bytes);
 Field device_field(Device *device, int64_t count, Precision precision);
 
+// The same on the host, for a GPU to copy to and from while the host goes on.
+void *device_allocate_pinned(Device *device, int64_t bytes);
+
 // New device memory that holds a copy of `host`.
 void *device_clone(Device *device, const void *host, int64_t bytes);
 
@@ -58,6 +79,17 @@ Field device_table(Device *device, const double *values, int64_t count, Precisio
 // Both are complete, as far as the host's memory is concerned, when they return.
 void device_upload(Device *device, void *to, const void *host, int64_t bytes);
 void device_download(Device *device, void *host, const void *from, int64_t bytes);
+
+// Queues a copy between pinned memory and the device's own.
+void device_queue_copy(Device *device, void *to, const void *from, int64_t bytes);
+
+// The second waits for the work that was queued before the latest call of the first.
+void device_mark(Device *device);
+void device_await_mark(Device *device);
+
+// The first returns the phase that the second goes back to.
+Phase device_enter(Device *device, Phase phase);
+void device_leave(Device *device, Phase outer);
 
 // False for a plan and after a failure.
 bool device_is_working(const Device *device);

@@ -27,6 +27,14 @@ ALL_SWEEPS(DEFINE_LAUNCH)
 REDUCTIONS(DEFINE_REDUCE)
 #undef DEFINE_REDUCE
 
+// Only SMOOTH_AND_MEASURE is waited for, and has a maximum.
+INLINE Tally run_pressure_smooth(Device *device, Sweep sweep, const Smoothing *arguments) {
+  Tally tally = {.maximum_count = 1};
+  device_run(device, KERNEL_pressure_smooth, &sweep, arguments,
+             sweep.variant == SMOOTH_AND_MEASURE ? &tally : NULL);
+  return tally;
+}
+
 INLINE Sweep with_variant(Sweep sweep, int variant) {
   sweep.variant = variant;
   return sweep;

@@ -40,13 +40,21 @@ typedef struct {
   int variant;         // which of the kernel's compiled forms to run
 } Sweep;
 
+// A place in one rank's fields. A GPU adds 64-bit integers in two halves, so it refuses a field
+// that needs them.
+#ifdef __CUDA_ARCH__
+typedef int32_t Index;
+#else
+typedef int64_t Index;
+#endif
+
 typedef struct {
   const Sweep *sweep;
-  int64_t at[AXES];   // global indices
-  int64_t slot[AXES]; // in the axes' tables
-  int64_t index;      // in fields
-  int64_t half;       // which half of its row the cell is stored in
-  bool is_red;        // of the cell that the kernel was called for
+  int64_t at[AXES]; // global indices
+  Index slot[AXES]; // in the axes' tables
+  Index index;      // in fields
+  Index half;       // which half of its row the cell is stored in
+  bool is_red;      // of the cell that the kernel was called for
 } Cell;
 
 // A sweep over positions 0 to count - 1, for kernels that work on lists and use only cell.index.
@@ -79,7 +87,7 @@ INLINE Cell sweep_cell(const Sweep *sweep, int64_t half, int64_t place, int64_t 
   cell.slot[0] = place + half * layout->half_row;
   cell.slot[1] = y - layout->stored.lo[1];
   cell.slot[2] = z - layout->stored.lo[2];
-  cell.index = cell.slot[0] + (cell.slot[1] * layout->stride[1] + cell.slot[2] * layout->stride[2]);
+  cell.index = cell.slot[0] + (cell.slot[1] * (Index)layout->stride[1] + cell.slot[2] * (Index)layout->stride[2]);
   cell.half = half;
   cell.is_red = half == sweep_half_of(sweep, COLOUR_RED, y, z);
   return cell;
@@ -98,16 +106,16 @@ INLINE Cell sweep_cell_at(const Sweep *sweep, const int32_t at[AXES]) {
 // The cell that lies `by` cells further along an axis.
 INLINE Cell moved(Cell cell, int axis, int by) {
   const Layout *layout = &cell.sweep->layout;
-  const int64_t step = by * layout->reach[axis];
-  int64_t slots = step;
+  const Index step = by * (Index)layout->reach[axis];
+  Index slots = step;
   if (axis == 0) {
-    const int64_t half = (cell.half + step) & 1;
-    slots = ((cell.half + step) >> 1) + (half - cell.half) * layout->half_row;
+    const Index half = (cell.half + step) & 1;
+    slots = ((cell.half + step) >> 1) + (half - cell.half) * (Index)layout->half_row;
     cell.half = half;
   }
   cell.at[axis] += step;
   cell.slot[axis] += slots;
-  cell.index += axis == 0 ? slots : slots * layout->stride[axis];
+  cell.index += axis == 0 ? slots : slots * (Index)layout->stride[axis];
   return cell;
 }
 

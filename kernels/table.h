@@ -17,6 +17,7 @@
 #include "kernels/physics/scalar_lists.h"
 #include "kernels/physics/scalar_system.h"
 #include "kernels/physics/simplec.h"
+#include "kernels/physics/smoothing.h"
 #include "kernels/physics/stage.h"
 #include "kernels/physics/transfer.h"
 
@@ -26,7 +27,8 @@ enum { MAX_VARIANTS = 16 };
 #define SWEEPS_IN_BOTH_PRECISIONS(X)                                                               \
   X(fill, Fill, FILL_VARIANTS)                                                                     \
   X(copy, Copy, COPY_VARIANTS)                                                                     \
-  X(copy_listed, CopyListed, LISTED_VARIANTS)                                                      \
+  X(copy_listed, CopyListed, LISTED_VARIANTS) \
+  X(move_runs, MoveRuns, MOVE_VARIANTS)                                                      \
   X(set_listed, SetListed, SET_VARIANTS)                                                           \
   X(copy_dense, CopyDense, DENSE_VARIANTS)                                                         \
   X(copy_centred, CopyCentred, CENTRED_VARIANTS)                                                   \
@@ -45,7 +47,7 @@ enum { MAX_VARIANTS = 16 };
   X(coarse_source, CoarseSource, 2)                                                                \
   X(simplec_start, SimplecStart, STEADY_VARIANTS)                                                  \
   X(simplec_correct, SimplecCorrect, 1)                                                            \
-  X(stage_predict, StagePredict, MOMENTUM_VARIANTS)                                                \
+  X(stage_predict, StagePredict, PREDICT_VARIANTS)                                                \
   X(eddy_force, EddyForce, 2)                                                                      \
   X(stage_obstruct, StageObstruct, 2)                                                              \
   X(stage_defect, StageDefect, DEFECT_VARIANTS)                                                    \
@@ -109,6 +111,9 @@ enum { MAX_VARIANTS = 16 };
 
 #define ALL_SWEEPS(X) SWEEPS_IN_BOTH_PRECISIONS(X) SWEEPS_IN_SINGLE_PRECISION(X)
 
+// The last is several sweeps in one, with a form of its own in each back end.
+#define ALL_KERNELS(X) ALL_SWEEPS(X) REDUCTIONS(X) X(pressure_smooth, Smoothing)
+
 // The sweeps that exist in the precision being compiled.
 #ifdef KERNELS_SINGLE
 #define COMPILED_SWEEPS ALL_SWEEPS
@@ -117,5 +122,5 @@ enum { MAX_VARIANTS = 16 };
 #endif
 
 #define KERNEL_ID(name, ...) KERNEL_##name,
-typedef enum { ALL_SWEEPS(KERNEL_ID) REDUCTIONS(KERNEL_ID) KERNEL_COUNT } KernelId;
+typedef enum { ALL_KERNELS(KERNEL_ID) KERNEL_COUNT } KernelId;
 #undef KERNEL_ID

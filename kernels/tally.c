@@ -3,7 +3,8 @@
 #include <math.h>
 
 enum { LANES = 16, BATCH_BITS = 10, LARGEST_EXPONENT = 2046 };
-_Static_assert(2 * TALLY_BATCH <= 1 << BATCH_BITS && TALLY_BATCH % LANES == 0, "see strip_top");
+enum { LEAST_EXPONENT = 52 - 2 * BATCH_BITS }; // Its lower pivot leaves nothing of any number.
+_Static_assert(2 * TALLY_BATCH <= 1 << BATCH_BITS && TALLY_BATCH % LANES == 0, "see strip_tops");
 
 void tally_add(Tally *tally, int sum, double term) {
   const TermDigits digits = term_digits(term);
@@ -11,48 +12,63 @@ void tally_add(Tally *tally, int sum, double term) {
     tally->sums[sum][digits.first_word + digit] += digits.amounts[digit];
 }
 
-// As stored in a double, with its bias.
-static int32_t largest_exponent(const double *terms, int count, bool *all_zero) {
-  int32_t upper = 0;
-  int64_t any = 0;
-  for (int term = 0; term < count; term++) {
-    const int64_t bits = magnitude_bits(terms[term]);
-    const int32_t exponent = (int32_t)((uint64_t)bits >> 52);
-    upper = exponent > upper ? exponent : upper;
-    any |= bits;
+static int pad_with_zeros(double *terms, int count) {
+  while (count % LANES) terms[count++] = 0;
+  return count;
+}
+
+// As stored in a double, with its bias. It looks at 32-bit words, whose maximum is one instruction.
+static int64_t largest_exponent(const double *terms, int count) {
+  int32_t largest = 0;
+  for (int word = 0; word < 2 * count; word++) {
+    int32_t bits;
+    memcpy(&bits, (const char *)terms + word * sizeof bits, sizeof bits);
+    bits &= 0x7ff00000 * ((word & 1) == (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__));
+    largest = bits > largest ? bits : largest;
   }
-  *all_zero = any == 0;
-  return upper;
+  return largest >> 20;
 }
 
 // (pivot + x) - pivot is x rounded to a multiple of the pivot's last place. Such parts add up
 // without error, and what remains of each term is exact too (Rump, Ogita & Oishi's extraction).
-static double strip_top(double *terms, int count, double pivot) {
-  double lanes[LANES] = {0};
-  for (int first = 0; first < count; first += LANES) {
-#pragma omp simd
-    for (int lane = 0; lane < LANES; lane++) {
-      const double top = (pivot + terms[first + lane]) - pivot;
-      terms[first + lane] -= top;
-      lanes[lane] += top;
-    }
+// This takes two parts off each term, and returns whether anything remains.
+static bool strip_tops(Tally *tally, int sum, double *terms, int count, int64_t exponent) {
+  const double upper = double_from_bits((exponent + 1 + BATCH_BITS) << 52);
+  const double lower = double_from_bits((exponent + 1 + 2 * (int64_t)BATCH_BITS - 52) << 52);
+  double upper_total = 0, lower_total = 0;
+  int64_t remains = 0;
+#pragma omp simd reduction(+ : upper_total, lower_total) reduction(| : remains) // Exact in any order.
+  for (int term = 0; term < count; term++) {
+    const double top = (upper + terms[term]) - upper, rest = terms[term] - top;
+    const double next = (lower + rest) - lower;
+    terms[term] = rest - next;
+    upper_total += top;
+    lower_total += next;
+    remains |= bits_of(rest - next);
   }
-  double total = 0;
-  for (int lane = 0; lane < LANES; lane++) total += lanes[lane];
-  return total;
+  tally_add(tally, sum, upper_total);
+  tally_add(tally, sum, lower_total);
+  return (remains & INT64_MAX) != 0;
 }
 
 void tally_add_batch(Tally *tally, int sum, double terms[TALLY_BATCH], int count) {
-  while (count % LANES) terms[count++] = 0;
+  count = pad_with_zeros(terms, count);
   for (;;) {
-    bool all_zero;
-    const int64_t exponent = largest_exponent(terms, count, &all_zero);
-    const int64_t pivot_exponent = exponent + 1 + BATCH_BITS;
-    if (all_zero) return;
-    if (exponent == 0 || pivot_exponent > LARGEST_EXPONENT) break; // No pivot fits these.
-    tally_add(tally, sum, strip_top(terms, count, double_from_bits(pivot_exponent << 52)));
+    const int64_t exponent = max_int(largest_exponent(terms, count), LEAST_EXPONENT);
+    if (exponent + 1 + BATCH_BITS > LARGEST_EXPONENT) break; // No pivot fits these.
+    if (!strip_tops(tally, sum, terms, count, exponent)) return;
   }
   for (int term = 0; term < count; term++) tally_add(tally, sum, terms[term]);
+}
+
+void tally_raise_by_batch(Tally *tally, int maximum, double terms[TALLY_BATCH], int count) {
+  count = pad_with_zeros(terms, count);
+  int64_t lanes[LANES] = {0};
+  for (int first = 0; first < count; first += LANES) {
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++) lanes[lane] = max_int(lanes[lane], magnitude_bits(terms[first + lane]));
+  }
+  for (int lane = 0; lane < LANES; lane++) tally->maxima[maximum] = max_int(tally->maxima[maximum], lanes[lane]);
 }
 
 void tally_merge(Tally *tally, const Tally *other) {

@@ -73,9 +73,10 @@ INLINE TermDigits term_digits(double term) {
 
 void tally_add(Tally *tally, int sum, double term);
 
-// Adds many terms far faster than tally_add would, and overwrites them.
+// These take many terms at once, and overwrite them.
 enum { TALLY_BATCH = 512 };
 void tally_add_batch(Tally *tally, int sum, double terms[TALLY_BATCH], int count);
+void tally_raise_by_batch(Tally *tally, int maximum, double terms[TALLY_BATCH], int count);
 
 void tally_merge(Tally *tally, const Tally *other);
 

@@ -4,17 +4,19 @@
 #include <omp.h>
 #include <sys/mman.h>
 
+
 #include "kernels/cpu/rows.h"
+#include "kernels/cpu/smoothing.h"
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, MIN_CELLS_A_THREAD = 4096 };
 
-static void open_cpu(Device *device, int gpu) {
-  (void)gpu;
-  snprintf(device->name, sizeof device->name, "CPU");
-}
+typedef struct {
+  double stamps[MOST_STAMPS];
+  char *workspaces; // WORKSPACE_BYTES for each thread
+} State;
 
-static void *allocate(Device *device, int64_t bytes) {
-  (void)device;
+static void *allocate(Device *device, int64_t bytes, bool is_pinned) {
+  (void)device, (void)is_pinned;
   const bool huge = bytes >= HUGE_PAGE;
   void *memory = NULL;
   if (posix_memalign(&memory, huge ? HUGE_PAGE : CACHE_LINE, (size_t)bytes) != 0) return NULL;
@@ -25,9 +27,23 @@ static void *allocate(Device *device, int64_t bytes) {
   return memory;
 }
 
-static void release(Device *device, void *memory) {
-  (void)device;
+static void release(Device *device, void *memory, bool is_pinned) {
+  (void)device, (void)is_pinned;
   free(memory);
+}
+
+static void open_cpu(Device *device, int gpu) {
+  (void)gpu;
+  snprintf(device->name, sizeof device->name, "CPU");
+  State *state = device->backend_state = malloc(sizeof *state);
+  if (state) state->workspaces = allocate(device, (int64_t)device->threads * WORKSPACE_BYTES, false);
+  if (!state || !state->workspaces) device_fail(device, "out of memory for %d threads", device->threads);
+}
+
+static void close_cpu(Device *device) {
+  State *state = device->backend_state;
+  free(state->workspaces);
+  free(state);
 }
 
 static void set_bytes(Device *device, void *memory, int byte, int64_t bytes) {
@@ -42,40 +58,61 @@ static void copy_bytes(Device *device, void *to, const void *from, int64_t bytes
 
 static void wait_for_nothing(Device *device) { (void)device; }
 
+static void take_stamp(Device *device, int stamp) {
+  ((State *)device->backend_state)->stamps[stamp] = omp_get_wtime();
+}
+
+static double seconds_after(Device *device, int stamp) {
+  const double *stamps = ((State *)device->backend_state)->stamps;
+  return stamps[stamp + 1] - stamps[stamp];
+}
+
+typedef struct {
+  RowsFunction *function; // or NULL for pressure_smooth
+  const Sweep *sweep;
+  const void *arguments;
+  char *workspaces;
+} Job;
+
 // Each thread takes the same rows in every sweep, which are those whose pages it touched first.
-static void run_share(RowsFunction *function, const Sweep *sweep, const void *arguments,
-                      int64_t rows, Tally *tally) {
-  const int64_t thread = omp_get_thread_num(), threads = omp_get_num_threads();
-  const int64_t first = rows * thread / threads, end = rows * (thread + 1) / threads;
+static void run_share(const Job *job, int thread, int threads, Tally *tally) {
+  const int64_t rows = box_extent(job->sweep->box, 1) * box_extent(job->sweep->box, 2);
+  if (job->function)
+    job->function(job->sweep, job->arguments, rows * thread / threads, rows * (thread + 1) / threads, tally);
+  else
+    cpu_smooth(job->sweep, job->arguments, thread, threads,
+               job->workspaces + (int64_t)thread * WORKSPACE_BYTES, tally);
+}
+
+static void run_in_team(const Job *job, Tally *tally) {
   if (!tally) {
-    function(sweep, arguments, first, end, NULL);
+    run_share(job, omp_get_thread_num(), omp_get_num_threads(), NULL);
     return;
   }
   Tally share = {.sum_count = tally->sum_count, .maximum_count = tally->maximum_count};
-  function(sweep, arguments, first, end, &share);
+  run_share(job, omp_get_thread_num(), omp_get_num_threads(), &share);
 #pragma omp critical
   tally_merge(tally, &share);
 }
 
 static bool run(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments,
                 Tally *tally) {
-  RowsFunction *function = sweep->precision == PRECISION_DOUBLE
-                               ? cpu_rows_double(kernel, sweep->variant)
-                               : cpu_rows_single(kernel, sweep->variant);
-  if (!function) return false;
-  const int64_t rows = box_extent(sweep->box, 1) * box_extent(sweep->box, 2);
-  if (device->threads == 1 || rows == 1 ||
-      box_cells(sweep->box) < 2 * (int64_t)MIN_CELLS_A_THREAD) {
-    function(sweep, arguments, 0, rows, tally);
+  const Job job = {sweep->precision == PRECISION_DOUBLE ? cpu_rows_double(kernel, sweep->variant)
+                                                        : cpu_rows_single(kernel, sweep->variant),
+                   sweep, arguments, ((State *)device->backend_state)->workspaces};
+  if (!job.function && kernel != KERNEL_pressure_smooth) return false;
+  const int64_t cells = box_cells(sweep->box);
+  if (device->threads == 1 || cells == box_extent(sweep->box, 0) || cells < 2 * (int64_t)MIN_CELLS_A_THREAD) {
+    run_share(&job, 0, 1, tally);
     return true;
   }
 #pragma omp parallel num_threads(device->threads)
-  run_share(function, sweep, arguments, rows, tally);
+  run_in_team(&job, tally);
   return true;
 }
 
 const Backend *cpu_backend(void) {
-  static const Backend backend = {
-      open_cpu, allocate, NULL, release, set_bytes, copy_bytes, copy_bytes, wait_for_nothing, run};
+  static const Backend backend = {open_cpu, close_cpu, allocate, release, set_bytes, copy_bytes,
+                                  wait_for_nothing, run, take_stamp, seconds_after};
   return &backend;
 }

@@ -2,25 +2,17 @@
 #pragma once
 
 #include "kernels/cpu/rows.h"
-
-// The rule in kernels/table.h makes the cells of a half row independent.
-#if FLOWSOLVE_CHECKED
-#define INDEPENDENT
-#elif defined(__clang__)
-#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define INDEPENDENT _Pragma("GCC ivdep")
-#endif
+#include "kernels/cpu/transfer.h"
 
 // The cells of one colour in one row: consecutive places in memory.
 typedef struct {
   int64_t y, z, half, first, end;
-  int colour;
   int64_t rows_left;
 } HalfRow;
 
+// A sweep over both colours takes the halves in the order of memory, which the processor foresees.
 INLINE HalfRow half_row_placed(const Sweep *sweep, HalfRow row) {
-  row.half = sweep_half_of(sweep, row.colour, row.y, row.z);
+  if (sweep->colour != COLOUR_BOTH) row.half = sweep_half_of(sweep, sweep->colour, row.y, row.z);
   row.first = sweep_place_from(sweep, row.half, sweep->box.lo[0]);
   row.end = sweep_place_from(sweep, row.half, sweep->box.hi[0]);
   return row;
@@ -30,14 +22,13 @@ INLINE HalfRow first_half_row(const Sweep *sweep, int64_t first_row, int64_t end
   const int64_t height = box_extent(sweep->box, 1);
   const HalfRow row = {.y = sweep->box.lo[1] + first_row % height,
                        .z = sweep->box.lo[2] + first_row / height,
-                       .colour = sweep->colour == COLOUR_BOTH ? COLOUR_RED : (int)sweep->colour,
                        .rows_left = end_row - first_row};
   return half_row_placed(sweep, row);
 }
 
 INLINE HalfRow next_half_row(const Sweep *sweep, HalfRow row) {
-  if (sweep->colour == COLOUR_BOTH) row.colour = 1 - row.colour;
-  if (sweep->colour != COLOUR_BOTH || row.colour == COLOUR_RED) {
+  row.half = 1 - row.half;
+  if (sweep->colour != COLOUR_BOTH || row.half == 0) {
     row.rows_left--;
     if (++row.y == sweep->box.hi[1]) {
       row.y = sweep->box.lo[1];
@@ -55,8 +46,9 @@ INLINE HalfRow next_half_row(const Sweep *sweep, HalfRow row) {
 #define DEFINE_VARIANT(name, Arguments, variants, variant)                                         \
   static void name##_rows_##variant(const Sweep *shared, const void *arguments, int64_t first_row, \
                                     int64_t end_row, Tally *tally) {                               \
-    (void)tally;                                                                                   \
-    if ((variant) >= (variants)) return;                                                           \
+    (void)tally; \
+    if ((variant) >= (variants)) return; \
+    if (KERNEL_##name == KERNEL_transfer && transfer_quickly(shared, arguments, first_row, end_row, variant)) return; \
     const Sweep sweep = *shared;                                                                   \
     const Arguments args = *(const Arguments *)arguments;                                          \
     FOR_EACH_HALF_ROW(row, &sweep, first_row, end_row) {                                           \
@@ -103,12 +95,8 @@ INLINE void batch_put(Batch *batch, int64_t entry, const Terms *terms, int sums,
 static void batch_empty(Batch *batch, Tally *tally) {
   for (int n = 0; n < tally->sum_count; n++)
     tally_add_batch(tally, n, batch->sums[n], (int)batch->count);
-  for (int n = 0; n < tally->maximum_count; n++) {
-    int64_t largest = tally->maxima[n];
-    for (int64_t entry = 0; entry < batch->count; entry++)
-      largest = max_int(largest, magnitude_bits(batch->maxima[n][entry]));
-    tally->maxima[n] = largest;
-  }
+  for (int n = 0; n < tally->maximum_count; n++)
+    tally_raise_by_batch(tally, n, batch->maxima[n], (int)batch->count);
   batch->count = 0;
 }
 

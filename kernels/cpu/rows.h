@@ -3,6 +3,15 @@
 
 #include "kernels/table.h"
 
+// The rule in kernels/table.h makes the cells of a half row independent.
+#if FLOWSOLVE_CHECKED
+#define INDEPENDENT
+#elif defined(__clang__)
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 // Rows are numbered through the sweep's box, with y running fastest.
 typedef void RowsFunction(const Sweep *sweep, const void *arguments, int64_t first_row,
                           int64_t end_row, Tally *tally);

@@ -1,4 +1,6 @@
-// Memory and launches on an NVIDIA GPU. All work goes to the default stream, in order.
+// Memory and launches on an NVIDIA GPU.
+#include <nvtx3/nvToolsExt.h>
+
 #include "kernels/cuda/launches.cuh"
 
 namespace {
@@ -11,6 +13,21 @@ bool succeeded(Device *device, cudaError_t result, const char *action) {
   return result == cudaSuccess;
 }
 
+void *allocate(Device *device, int64_t bytes, bool is_pinned) {
+  void *memory = nullptr;
+  const cudaError_t result = is_pinned ? cudaMallocHost(&memory, bytes) : cudaMalloc(&memory, bytes);
+  if (result != cudaErrorMemoryAllocation) succeeded(device, result, "allocating memory");
+  return result == cudaSuccess ? memory : nullptr;
+}
+
+void release(Device *device, void *memory, bool is_pinned) {
+  succeeded(device, is_pinned ? cudaFreeHost(memory) : cudaFree(memory), "releasing memory");
+}
+
+void set_bytes(Device *device, void *memory, int byte, int64_t bytes) {
+  succeeded(device, cudaMemsetAsync(memory, byte, bytes, STREAM), "filling memory");
+}
+
 void open_gpu(Device *device, int gpu) {
   cudaDeviceProp properties;
   if (!succeeded(device, cudaSetDevice(gpu), "being opened") ||
@@ -20,13 +37,23 @@ void open_gpu(Device *device, int gpu) {
   memcpy(device->uuid, properties.uuid.bytes, sizeof device->uuid);
   device->sum_threads = SUM_THREADS;
   device->sum_blocks = SUM_BLOCKS_A_MULTIPROCESSOR * properties.multiProcessorCount;
+  GpuState *state = static_cast<GpuState *>(device->backend_state = calloc(1, sizeof *state));
+  if (!state) return device_fail(device, "out of memory");
+  state->multiprocessors = properties.multiProcessorCount;
+  if (succeeded(device, cudaMalloc(&state->tally, sizeof(Tally)), "being opened") &&
+      succeeded(device, cudaMallocHost(&state->pinned_tally, sizeof(Tally)), "being opened") &&
+      succeeded(device, cudaEventCreateWithFlags(&state->mark, cudaEventDisableTiming), "being opened"))
+    set_bytes(device, state->tally, 0, sizeof(Tally));
 }
 
-void *allocate(Device *device, int64_t bytes) {
-  void *memory = nullptr;
-  const cudaError_t result = cudaMalloc(&memory, bytes);
-  if (result != cudaErrorMemoryAllocation) succeeded(device, result, "allocating memory");
-  return result == cudaSuccess ? memory : nullptr;
+void close_gpu(Device *device) {
+  GpuState *state = state_of(device);
+  release(device, state->tally, false);
+  release(device, state->pinned_tally, true);
+  if (state->mark) succeeded(device, cudaEventDestroy(state->mark), "being closed");
+  for (const cudaEvent_t stamp : state->stamps)
+    if (stamp) succeeded(device, cudaEventDestroy(stamp), "being closed");
+  free(state);
 }
 
 int64_t free_bytes(Device *device) {
@@ -35,33 +62,59 @@ int64_t free_bytes(Device *device) {
   return static_cast<int64_t>(available);
 }
 
-void release(Device *device, void *memory) {
-  succeeded(device, cudaFree(memory), "releasing memory");
+void copy(Device *device, void *to, const void *from, int64_t bytes) {
+  succeeded(device, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, STREAM), "moving data");
 }
 
-void set_bytes(Device *device, void *memory, int byte, int64_t bytes) {
-  succeeded(device, cudaMemsetAsync(memory, byte, bytes), "filling memory");
+void wait(Device *device) { succeeded(device, cudaStreamSynchronize(STREAM), "running kernels"); }
+
+void mark(Device *device) { succeeded(device, cudaEventRecord(state_of(device)->mark, STREAM), "queuing work"); }
+
+void await_mark(Device *device) {
+  succeeded(device, cudaEventSynchronize(state_of(device)->mark), "running kernels");
 }
 
-void upload(Device *device, void *to, const void *host, int64_t bytes) {
-  succeeded(device, cudaMemcpy(to, host, bytes, cudaMemcpyHostToDevice), "taking data");
+void take_stamp(Device *device, int stamp) {
+  cudaEvent_t *event = &state_of(device)->stamps[stamp];
+  if (*event || succeeded(device, cudaEventCreate(event), "being timed"))
+    succeeded(device, cudaEventRecord(*event, STREAM), "being timed");
 }
 
-void download(Device *device, void *host, const void *from, int64_t bytes) {
-  succeeded(device, cudaMemcpy(host, from, bytes, cudaMemcpyDeviceToHost), "handing back data");
+double seconds_after(Device *device, int stamp) {
+  const cudaEvent_t *stamps = state_of(device)->stamps;
+  float milliseconds = 0;
+  succeeded(device, cudaEventElapsedTime(&milliseconds, stamps[stamp], stamps[stamp + 1]), "being timed");
+  return 1e-3 * milliseconds;
 }
 
-void wait(Device *device) { succeeded(device, cudaDeviceSynchronize(), "running kernels"); }
+void show_range(const char *name) { name ? nvtxRangePushA(name) : nvtxRangePop(); }
+
+// One launch is quicker than a copy and a clearing.
+__global__ void hand_over(int64_t *tally, int64_t *pinned, int words) {
+  for (int word = threadIdx.x; word < words; word += blockDim.x) {
+    pinned[word] = tally[word];
+    tally[word] = 0;
+  }
+}
+
+void collect(Device *device, Tally *tally) {
+  const GpuState *state = state_of(device);
+  const int words = TALLY_MAXIMA + tally->sum_count * SUM_WORDS;
+  hand_over<<<1, SUM_THREADS, 0, STREAM>>>(state->tally->maxima, state->pinned_tally->maxima, words);
+  if (succeeded(device, cudaGetLastError(), "starting a kernel")) wait(device);
+  if (device_is_working(device)) memcpy(tally, state->pinned_tally, words * sizeof(int64_t));
+}
 
 bool run(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments, Tally *tally) {
-  const int64_t tally_bytes =
-      tally ? offsetof(Tally, sums) + tally->sum_count * sizeof tally->sums[0] : 0;
-  if (tally) set_bytes(device, device->tally, 0, tally_bytes);
+  if (sweep->layout.count > INT32_MAX) {
+    device_fail(device, "a rank on a GPU can have at most 2^31 cells, with its halo: use more ranks");
+    return true;
+  }
   const auto launch = sweep->precision == PRECISION_DOUBLE ? gpu_launch_double : gpu_launch_single;
-  if (!launch(device, kernel, sweep, arguments)) return false;
-  if (succeeded(device, cudaGetLastError(), "starting a kernel") && tally)
-    download(device, tally, device->tally, tally_bytes);
-  return true;
+  const bool exists = kernel == KERNEL_pressure_smooth ? gpu_smooth(device, *sweep, *static_cast<const Smoothing *>(arguments))
+                                                       : launch(device, kernel, sweep, arguments);
+  if (exists && succeeded(device, cudaGetLastError(), "starting a kernel") && tally) collect(device, tally);
+  return exists;
 }
 
 } // namespace
@@ -78,7 +131,6 @@ int device_count_gpus(Error *why_none) {
 }
 
 const Backend *gpu_backend(void) {
-  static const Backend backend = {open_gpu, allocate, free_bytes, release, set_bytes,
-                                  upload,   download, wait,       run};
+  static const Backend backend = {open_gpu, close_gpu, allocate, release, set_bytes, copy, wait, run, take_stamp, seconds_after, free_bytes, mark, await_mark, show_range};
   return &backend;
 }

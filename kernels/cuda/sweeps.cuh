@@ -20,14 +20,16 @@ __host__ __device__ __forceinline__ int64_t lines_in_a_plane(const Sweep &sweep)
 }
 
 // False if the line is too short to have such a cell.
-__device__ __forceinline__ bool find_cell(const Sweep &sweep, int64_t along, int64_t line,
-                                          int64_t plane, Cell *cell) {
+__device__ __forceinline__ bool find_cell(const Sweep &sweep, int along, int line, int plane, Cell *cell) {
   const bool both = sweep.colour == COLOUR_BOTH;
-  const int64_t y = sweep.box.lo[1] + (both ? line >> 1 : line), z = sweep.box.lo[2] + plane;
-  const int64_t half = both ? line & 1 : sweep_half_of(&sweep, sweep.colour, y, z);
-  const int64_t place = sweep_place_from(&sweep, half, sweep.box.lo[0]) + along;
+  const int row = both ? line >> 1 : line;
+  const int64_t y = sweep.box.lo[1] + row, z = sweep.box.lo[2] + plane;
+  const int half = both ? line & 1 : static_cast<int>(sweep_half_of(&sweep, sweep.colour, y, z));
+  const int first = static_cast<int>(sweep.box.lo[0] - sweep.layout.stored.lo[0]);
+  const int place = ((first - half + 1) >> 1) + along;
   *cell = sweep_cell(&sweep, half, place, y, z);
-  return cell->at[0] < sweep.box.hi[0] && y < sweep.box.hi[1];
+  return 2 * place + half < static_cast<int>(sweep.box.hi[0] - sweep.layout.stored.lo[0]) &&
+         row < static_cast<int>(sweep.box.hi[1] - sweep.box.lo[1]);
 }
 
 // A thread takes the same place in several planes, which shares the arithmetic of its indices. A
@@ -37,8 +39,8 @@ __global__ void __launch_bounds__(SWEEP_THREADS, Kernel::MIN_BLOCKS)
     sweep_cells(const __grid_constant__ Sweep sweep,
                 const __grid_constant__ typename Kernel::Arguments arguments, int planes,
                 Tally *tally) {
-  const int64_t along = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  const int64_t line = blockIdx.y * blockDim.y + threadIdx.y;
+  const int along = blockIdx.x * blockDim.x + threadIdx.x;
+  const int line = blockIdx.y * blockDim.y + threadIdx.y;
   const int first = blockIdx.z * planes;
   const int end = static_cast<int>(min_int(first + planes, box_extent(sweep.box, 2)));
   [[maybe_unused]] int64_t maxima[TALLY_MAXIMA] = {};
@@ -78,7 +80,7 @@ void launch_box(const Sweep &sweep, const typename Kernel::Arguments &arguments,
     return;
   }
   sweep_cells<Kernel, VARIANT>
-      <<<dim3(blocks[0], blocks[1], blocks[2]), block>>>(sweep, arguments, planes, tally);
+      <<<dim3(blocks[0], blocks[1], blocks[2]), block, 0, STREAM>>>(sweep, arguments, planes, tally);
 }
 
 template <typename Kernel, int VARIANT = 0>
@@ -91,39 +93,53 @@ bool launch_sweep(const Sweep &sweep, const void *arguments) {
   return VARIANT < Kernel::VARIANTS;
 }
 
+constexpr __host__ __device__ int cells_summed_together(KernelId kernel) {
+  return kernel == KERNEL_field_total ? 6 : kernel == KERNEL_stage_means ? 2 : 1;
+}
+
 // A position among a sweep's places, lines and planes, which is advanced without dividing.
 struct Cursor {
-  int64_t along, line, plane;
+  int along, line, plane;
 
-  __device__ Cursor(const Sweep &sweep, int64_t position)
-      : along(position % places_in_a_line(sweep)),
-        line(position / places_in_a_line(sweep) % lines_in_a_plane(sweep)),
-        plane(position / places_in_a_line(sweep) / lines_in_a_plane(sweep)) {}
+  __device__ Cursor(const Sweep &sweep, int position) {
+    const int places = static_cast<int>(places_in_a_line(sweep)), lines = static_cast<int>(lines_in_a_plane(sweep));
+    along = position % places, line = position / places % lines, plane = position / places / lines;
+  }
 
   __device__ void advance(const Sweep &sweep, const Cursor &step) {
+    const int places = static_cast<int>(places_in_a_line(sweep)), lines = static_cast<int>(lines_in_a_plane(sweep));
     along += step.along, line += step.line, plane += step.plane;
-    if (along >= places_in_a_line(sweep)) along -= places_in_a_line(sweep), line++;
-    if (line >= lines_in_a_plane(sweep)) line -= lines_in_a_plane(sweep), plane++;
+    if (along >= places) along -= places, line++;
+    if (line >= lines) line -= lines, plane++;
   }
 };
 
-// Any number of blocks of any size gives the same tally.
+// Any number of blocks of any size gives the same tally. A thread finds the terms of several cells
+// before it adds any, so that their loads are underway together.
 template <typename Kernel, int VARIANT>
 __global__ void __launch_bounds__(MAX_SUM_THREADS)
     reduce_cells(const __grid_constant__ Sweep sweep,
                  const __grid_constant__ typename Kernel::Arguments arguments, Tally *tally) {
+  constexpr int TOGETHER = cells_summed_together(Kernel::ID);
   ExactSum sums[TALLY_SUMS];
   int64_t maxima[TALLY_MAXIMA] = {};
-  const Cursor step(sweep, int64_t{gridDim.x} * blockDim.x);
-  for (Cursor at(sweep, int64_t{blockIdx.x} * blockDim.x + threadIdx.x);
-       at.plane < box_extent(sweep.box, 2); at.advance(sweep, step)) {
-    Cell cell;
-    if (!find_cell(sweep, at.along, at.line, at.plane, &cell)) continue;
-    Terms terms;
-    Kernel::run(&arguments, cell, VARIANT, &terms);
+  const int planes = static_cast<int>(box_extent(sweep.box, 2));
+  const Cursor step(sweep, gridDim.x * blockDim.x);
+  for (Cursor at(sweep, blockIdx.x * blockDim.x + threadIdx.x); at.plane < planes;) {
+    Terms terms[TOGETHER] = {};
 #pragma unroll
-    for (int n = 0; n < Kernel::SUMS; n++) sums[n].add(tally->sums[n], terms.sums[n]);
-    note_maxima<Kernel::MAXIMA>(maxima, terms);
+    for (Terms &of_cell : terms) {
+      Cell cell;
+      if (find_cell(sweep, at.along, at.line, at.plane, &cell) && at.plane < planes)
+        Kernel::run(&arguments, cell, VARIANT, &of_cell);
+      at.advance(sweep, step);
+    }
+#pragma unroll
+    for (const Terms &of_cell : terms) {
+#pragma unroll
+      for (int n = 0; n < Kernel::SUMS; n++) sums[n].add(tally->sums[n], of_cell.sums[n]);
+      note_maxima<Kernel::MAXIMA>(maxima, of_cell);
+    }
   }
   const Lanes lanes;
 #pragma unroll
@@ -138,12 +154,12 @@ bool launch_reduction(const Device *device, const Sweep &sweep, const void *argu
       return launch_reduction<Kernel, VARIANT + 1>(device, sweep, arguments);
     const auto &typed = *static_cast<const typename Kernel::Arguments *>(arguments);
     if constexpr (Kernel::SUMS == 0) {
-      launch_box<Kernel, VARIANT>(sweep, typed, device->tally);
+      launch_box<Kernel, VARIANT>(sweep, typed, state_of(device)->tally);
     } else {
       const int64_t places =
           places_in_a_line(sweep) * lines_in_a_plane(sweep) * box_extent(sweep.box, 2);
       const int64_t blocks = min_int(device->sum_blocks, divide_up(places, device->sum_threads));
-      reduce_cells<Kernel, VARIANT><<<blocks, device->sum_threads>>>(sweep, typed, device->tally);
+      reduce_cells<Kernel, VARIANT><<<blocks, device->sum_threads, 0, STREAM>>>(sweep, typed, state_of(device)->tally);
     }
   }
   return VARIANT < Kernel::VARIANTS;
@@ -171,6 +187,7 @@ COMPILED_SWEEPS(DESCRIBE_SWEEP)
 #define DESCRIBE_REDUCTION(name, Type, variants, sums, maxima)                                     \
   struct name##_kernel {                                                                           \
     using Arguments = Type;                                                                        \
+    static constexpr KernelId ID = KERNEL_##name; \
     static constexpr int VARIANTS = variants, SUMS = sums, MAXIMA = maxima,                        \
                          MIN_BLOCKS = min_blocks(KERNEL_##name);                                   \
     static __device__ __forceinline__ void run(const Arguments *args, Cell cell, int variant,      \

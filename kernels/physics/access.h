@@ -105,7 +105,7 @@ INLINE void store_single(Field field, Cell cell, float value) {
 INLINE Real metric(MetricRow row, Cell cell, int axis) {
   const Metrics *metrics = &cell.sweep->metrics;
   check_cell(cell);
-  return load_constant(metrics->table[axis], row * metrics->row_length[axis] + cell.slot[axis]);
+  return load_constant(metrics->table[axis], row * (Index)metrics->row_length[axis] + cell.slot[axis]);
 }
 
 // Of the cell or, with `staggered` an axis, of the control volume around its low face on that axis.
@@ -123,6 +123,15 @@ INLINE Real magnitude(Real value) {
   return fabsf(value);
 #else
   return fabs(value);
+#endif
+}
+
+// a b + c, rounded once.
+INLINE Real multiply_add(Real a, Real b, Real c) {
+#ifdef KERNELS_SINGLE
+  return fmaf(a, b, c);
+#else
+  return fma(a, b, c);
 #endif
 }
 

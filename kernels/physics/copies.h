@@ -74,6 +74,43 @@ INLINE void copy_listed_cell(const CopyListed *args, Cell cell, int variant) {
   }
 }
 
+// One element, or RUN_LENGTH consecutive ones.
+enum { RUN_LENGTH = 8 };
+typedef struct {
+  int64_t from, to, length;
+} Move;
+
+// Runs over a list of moves. In the buffer, all fields' values for one move lie together, and its
+// end of the move counts the elements of one field.
+typedef struct {
+  Field from[MAX_LISTED_FIELDS], to[MAX_LISTED_FIELDS];
+  int field_count;
+  const Move *moves;
+  Field buffer;
+} MoveRuns;
+
+enum { MOVE_PACK, MOVE_UNPACK, MOVE_DIRECTLY, MOVE_VARIANTS };
+
+INLINE void move_run(const MoveRuns *args, Move move, int length, int variant) {
+  for (int n = 0; n < args->field_count; n++) {
+    const int64_t from = variant == MOVE_UNPACK ? move.from * args->field_count + (int64_t)n * length : move.from;
+    const int64_t to = variant == MOVE_PACK ? move.to * args->field_count + (int64_t)n * length : move.to;
+    Real values[RUN_LENGTH];
+    UNROLLED for (int k = 0; k < length; k++) values[k] =
+        load_element(variant == MOVE_UNPACK ? args->buffer : args->from[n], from + k);
+    UNROLLED for (int k = 0; k < length; k++)
+        store_element(variant == MOVE_PACK ? args->buffer : args->to[n], to + k, values[k]);
+  }
+}
+
+INLINE void move_runs_cell(const MoveRuns *args, Cell cell, int variant) {
+  const Move move = args->moves[cell.index];
+  if (move.length == 1)
+    move_run(args, move, 1, variant);
+  else
+    move_run(args, move, RUN_LENGTH, variant);
+}
+
 // Runs over a list.
 typedef struct {
   Field to;

@@ -6,18 +6,25 @@
 
 #include "kernels/physics/access.h"
 
-// SCHEME_BLENDED spans upwind and central; the other two need a halo of depth 2.
-typedef enum { SCHEME_BLENDED, SCHEME_QUICK, SCHEME_VAN_LEER, SCHEMES } Scheme;
+// SCHEME_BLENDED spans upwind and central; the next two need a halo of depth 2. The last is only a
+// quicker form of the first, which few kernels have.
+typedef enum { SCHEME_BLENDED, SCHEME_QUICK, SCHEME_VAN_LEER, SCHEMES, SCHEME_CENTRAL = SCHEMES } Scheme;
 
-// The mean of the two mass fluxes that the face is made of, over its area. A control volume then
-// conserves mass whenever the cells do, which central convection needs to conserve energy.
-INLINE Real face_velocity(const Field velocity[AXES], int staggered, Cell cell, int axis) {
+// start + sign * the mean of the two mass fluxes that the face is made of, over its area. A control
+// volume then conserves mass whenever the cells do, which central convection needs to conserve
+// energy.
+INLINE Real add_face_velocity(Real start, Real sign, const Field velocity[AXES], int staggered, Cell cell, int axis) {
   const Real here = load(velocity[axis], cell);
-  if (staggered == NO_AXIS) return here;
+  if (staggered == NO_AXIS) return start + sign * here;
   const Real before = load(velocity[axis], below(cell, staggered));
-  if (staggered == axis) return HALF * (before + here);
-  return metric(SHARE_BELOW, cell, staggered) * before +
-         metric(SHARE_ABOVE, cell, staggered) * here;
+  if (staggered == axis) return multiply_add(sign * HALF, before + here, start);
+  return multiply_add(sign * metric(SHARE_BELOW, cell, staggered), before,
+                      multiply_add(sign * metric(SHARE_ABOVE, cell, staggered), here, start));
+}
+
+// Adding -0 changes no number, so the compiler leaves it out.
+INLINE Real face_velocity(const Field velocity[AXES], int staggered, Cell cell, int axis) {
+  return add_face_velocity((Real)-0.0, 1, velocity, staggered, cell, axis);
 }
 
 // 1 / the distance between the two points; zero where the face passes no stress.
@@ -78,14 +85,9 @@ INLINE FaceSide either_side(bool first, FaceSide a, FaceSide b) {
   return chosen;
 }
 
-// The value that `velocity` carries through the face. `central` runs from 0 (upwind) to 1.
+// The value that `velocity` carries through the face, with a higher-order scheme.
 INLINE Real carried_value(Field field, int staggered, Cell cell, int axis, Real velocity,
-                          Scheme scheme, Real central) {
-  if (scheme == SCHEME_BLENDED) {
-    const Real low = load(field, below(cell, axis)), high = load(field, cell);
-    const Real share_high = velocity > 0 ? HALF * central : 1 - HALF * central;
-    return low + share_high * (high - low);
-  }
+                          Scheme scheme) {
   const FaceSide low = face_side(field, staggered, cell, axis, SIDE_LOW);
   const FaceSide high = face_side(field, staggered, cell, axis, SIDE_HIGH);
   const FaceSide from = either_side(velocity > 0, low, high);
@@ -95,23 +97,38 @@ INLINE Real carried_value(Field field, int staggered, Cell cell, int axis, Real 
                                 : van_leer_value(from, to, slope_across);
 }
 
+// start + twice the flux of phi - own into the control volume through one side. With central
+// convection that is (inflow + 2 diffusivity / distance) (neighbour - own). `central` runs from 0
+// (upwind) to 1.
+INLINE Real add_twice_the_gain(Real start, Field field, int staggered, const Field velocity[AXES], Cell cell,
+                               int axis, int side, Real diffusivity, Scheme scheme, Real central) {
+  const Cell face = moved(cell, axis, side);
+  const Real own = load(field, cell), inward = (Real)-outward(side);
+  const Real rise = load(field, moved(cell, axis, outward(side))) - own;
+  const Real diffusive = 2 * diffusivity * inverse_distance(staggered, face, axis);
+  if (scheme == SCHEME_CENTRAL)
+    return multiply_add(add_face_velocity(diffusive, inward, velocity, staggered, face, axis), rise, start);
+  const Real speed = face_velocity(velocity, staggered, face, axis);
+  if (scheme == SCHEME_BLENDED) {
+    const Real link = multiply_add(1 - central, magnitude(speed), diffusive + inward * speed);
+    return multiply_add(link, rise, start);
+  }
+  const Real carried = carried_value(field, staggered, face, axis, speed, scheme);
+  return multiply_add(2 * inward * speed, carried - own, multiply_add(diffusive, rise, start));
+}
+
 // -u . grad(phi) + div(diffusivity grad(phi)), at the point in `cell`. This is the conservative
 // form less phi div(u): the two agree once mass is conserved, and this one is stable before that.
 INLINE Real transport_rate(Field field, int staggered, const Field velocity[AXES], Cell cell,
                            Real diffusivity, Scheme scheme, Real central) {
-  const Real own = load(field, cell);
-  Real rate = 0;
+  Real twice = (Real)-0.0;
   FOR_EACH_AXIS(axis) {
-    Real flux[SIDES];
-    UNROLLED for (int side = 0; side < SIDES; side++) {
-      const Cell face = moved(cell, axis, side);
-      const Real speed = face_velocity(velocity, staggered, face, axis);
-      const Real carried = carried_value(field, staggered, face, axis, speed, scheme, central);
-      flux[side] = speed * (carried - own) - diffusivity * face_slope(field, staggered, face, axis);
-    }
-    rate += (flux[SIDE_LOW] - flux[SIDE_HIGH]) * inverse_extent(staggered, cell, axis);
+    Real gain = (Real)-0.0;
+    UNROLLED for (int side = 0; side < SIDES; side++) gain =
+        add_twice_the_gain(gain, field, staggered, velocity, cell, axis, side, diffusivity, scheme, central);
+    twice = multiply_add(gain, inverse_extent(staggered, cell, axis), twice);
   }
-  return rate;
+  return HALF * twice;
 }
 
 // The same rate with upwind convection is the sum of link * (neighbour - own) over six neighbours.
@@ -127,9 +144,10 @@ INLINE Real upwind_link(int staggered, const Field velocity[AXES], Cell cell, in
 
 INLINE Real divergence(const Field velocity[AXES], Cell cell) {
   Real sum = 0;
-  FOR_EACH_AXIS(axis)
-    sum += (load(velocity[axis], above(cell, axis)) - load(velocity[axis], cell)) *
-           metric(INV_WIDTH, cell, axis);
+  FOR_EACH_AXIS(axis) {
+    const Real rise = load(velocity[axis], above(cell, axis)) - load(velocity[axis], cell);
+    sum = multiply_add(rise, metric(INV_WIDTH, cell, axis), sum);
+  }
   return sum;
 }
 

@@ -15,40 +15,61 @@ typedef struct {
 // correction of zero.
 enum { PRESSURE_WITH_MOBILITY = 1, PRESSURE_FROM_ZERO = 2, PRESSURE_VARIANTS = 4 };
 
-INLINE Real pressure_link(const PressureEquation *equation, Cell cell, int axis, int side,
-                          int variant) {
-  const Real coupling = metric(side == SIDE_LOW ? COUPLE_BELOW : COUPLE_ABOVE, cell, axis);
-  if (!(variant & PRESSURE_WITH_MOBILITY)) return coupling;
-  return (Real)load_single(equation->mobility[axis], moved(cell, axis, side)) * coupling;
+// One number for each of a cell's six neighbours.
+typedef struct {
+  Real beyond[AXES][SIDES];
+} Around;
+
+// defect - sum(link (neighbour - own))
+INLINE Real imbalance_among(Around links, Around neighbours, Real own, Real defect) {
+  FOR_EACH_AXIS(axis) {
+    UNROLLED for (int side = 0; side < SIDES; side++) defect =
+        multiply_add(links.beyond[axis][side], own - neighbours.beyond[axis][side], defect);
+  }
+  return defect;
 }
 
-// div(mobility grad(p))
-INLINE Real pressure_operator(const PressureEquation *equation, Cell cell, int variant) {
-  const Real own = load(equation->correction, cell);
+INLINE Real sum_of_links(Around links) {
   Real along[AXES];
-  FOR_EACH_AXIS(axis) {
-    const Real low = load(equation->correction, below(cell, axis));
-    const Real high = load(equation->correction, above(cell, axis));
-    along[axis] = pressure_link(equation, cell, axis, SIDE_LOW, variant) * (low - own) +
-                  pressure_link(equation, cell, axis, SIDE_HIGH, variant) * (high - own);
-  }
+  FOR_EACH_AXIS(axis) along[axis] = links.beyond[axis][SIDE_LOW] + links.beyond[axis][SIDE_HIGH];
   return along[0] + (along[1] + along[2]);
 }
 
-INLINE Real pressure_imbalance(const PressureEquation *equation, Cell cell, int variant) {
-  return load(equation->defect, cell) - pressure_operator(equation, cell, variant);
+// How far p falls for each unit of imbalance; not at all in a cell that is linked to nothing.
+INLINE Real relaxation_weight(Around links, Real over_relaxation) {
+  const Real diagonal = sum_of_links(links);
+  return (diagonal > 0 ? over_relaxation : 0) * (1 / (diagonal > 0 ? diagonal : 1));
 }
 
-// The change of p that removes an imbalance; none in a cell that is linked to nothing.
-INLINE Real pressure_change(const PressureEquation *equation, Cell cell, Real imbalance,
-                            int variant) {
-  Real along[AXES];
+INLINE Real relaxed(Real own, Real weight, Real imbalance) {
+  return multiply_add(-weight, imbalance, own);
+}
+
+INLINE Around pressure_links(const PressureEquation *equation, Cell cell, int variant) {
+  Around links;
   FOR_EACH_AXIS(axis) {
-    along[axis] = pressure_link(equation, cell, axis, SIDE_LOW, variant) +
-                  pressure_link(equation, cell, axis, SIDE_HIGH, variant);
+    UNROLLED for (int side = 0; side < SIDES; side++) {
+      links.beyond[axis][side] = metric(side == SIDE_LOW ? COUPLE_BELOW : COUPLE_ABOVE, cell, axis);
+      if (variant & PRESSURE_WITH_MOBILITY)
+        links.beyond[axis][side] *= (Real)load_single(equation->mobility[axis], moved(cell, axis, side));
+    }
   }
-  const Real diagonal = along[0] + (along[1] + along[2]);
-  return (diagonal > 0 ? -imbalance : 0) / (diagonal > 0 ? diagonal : 1);
+  return links;
+}
+
+// defect - div(mobility grad(p))
+INLINE Real imbalance_of(const PressureEquation *equation, Cell cell, Real defect, int variant) {
+  Around neighbours;
+  FOR_EACH_AXIS(axis) {
+    neighbours.beyond[axis][SIDE_LOW] = load(equation->correction, below(cell, axis));
+    neighbours.beyond[axis][SIDE_HIGH] = load(equation->correction, above(cell, axis));
+  }
+  return imbalance_among(pressure_links(equation, cell, variant), neighbours,
+                         load(equation->correction, cell), defect);
+}
+
+INLINE Real pressure_imbalance(const PressureEquation *equation, Cell cell, int variant) {
+  return imbalance_of(equation, cell, load(equation->defect, cell), variant);
 }
 
 typedef struct {
@@ -58,15 +79,14 @@ typedef struct {
 
 INLINE void pressure_relax_cell(const PressureRelax *args, Cell cell, int variant) {
   const PressureEquation *equation = &args->equation;
-  const Real weight = (Real)args->over_relaxation;
-  if (variant & PRESSURE_FROM_ZERO) {
-    const Real change = pressure_change(equation, cell, load(equation->defect, cell), variant);
-    store(equation->correction, cell, (cell.is_red ? weight : 0) * change);
-  } else {
-    const Real imbalance = pressure_imbalance(equation, cell, variant);
-    const Real change = pressure_change(equation, cell, imbalance, variant);
-    store(equation->correction, cell, load(equation->correction, cell) + weight * change);
-  }
+  const Real weight =
+      relaxation_weight(pressure_links(equation, cell, variant), (Real)args->over_relaxation);
+  if (variant & PRESSURE_FROM_ZERO)
+    store(equation->correction, cell,
+          relaxed(0, cell.is_red ? weight : 0, load(equation->defect, cell)));
+  else
+    store(equation->correction, cell,
+          relaxed(load(equation->correction, cell), weight, pressure_imbalance(equation, cell, variant)));
 }
 
 typedef struct {
@@ -94,7 +114,7 @@ enum { PRODUCT_OPERATOR, PRODUCT_DEFECT, PRODUCT_ONE, PRODUCT_SUMS };
 INLINE void pressure_products_cell(const PressureProducts *args, Cell cell, int variant,
                                    Terms *terms) {
   const double test = (double)control_volume(cell, NO_AXIS) * (double)load(args->test, cell);
-  terms->sums[PRODUCT_OPERATOR] = test * (double)pressure_operator(&args->equation, cell, variant);
+  terms->sums[PRODUCT_OPERATOR] = -test * (double)imbalance_of(&args->equation, cell, 0, variant);
   terms->sums[PRODUCT_DEFECT] = test * (double)load(args->equation.defect, cell);
   terms->sums[PRODUCT_ONE] = test;
 }

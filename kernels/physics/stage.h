@@ -21,25 +21,25 @@ typedef struct {
   double now, before, span, lead;
 } StagePredict;
 
+// Those of momentum_variant, with SCHEME_CENTRAL.
+enum { PREDICT_VARIANTS = MOMENTUM_VARIANTS + 2 };
+
 INLINE Real stage_pressure_drop(const StagePredict *args, Cell cell, int axis) {
   const Cell low = below(cell, axis);
-  const float rate_drop =
+  const Real rate_drop =
       load_single(args->pressure_rate, low) - load_single(args->pressure_rate, cell);
-  return load(args->equation.pressure, low) - load(args->equation.pressure, cell) +
-         (Real)args->lead * (Real)rate_drop;
+  return multiply_add((Real)args->lead, rate_drop,
+                      load(args->equation.pressure, low) - load(args->equation.pressure, cell));
 }
 
 INLINE void stage_predict_cell(const StagePredict *args, Cell cell, int variant) {
   Real rate[AXES], predicted[AXES];
   FOR_EACH_AXIS(axis) {
     rate[axis] = momentum_rate(&args->equation, axis, cell, variant);
-    const Real push = stage_pressure_drop(args, cell, axis) * metric(INV_GAP, cell, axis) +
-                      (Real)args->drive[axis];
-    const Real change = (Real)args->now * rate[axis] +
-                        (Real)args->before * load(args->earlier[axis], cell) +
-                        (Real)args->span * push;
-    predicted[axis] = (Real)args->own * load(args->equation.velocity[axis], cell) +
-                      change * metric(FREE, cell, axis);
+    const Real push = multiply_add(stage_pressure_drop(args, cell, axis), metric(INV_GAP, cell, axis), (Real)args->drive[axis]);
+    const Real change = multiply_add((Real)args->now, rate[axis],
+                        multiply_add((Real)args->before, load(args->earlier[axis], cell), (Real)args->span * push));
+    predicted[axis] = multiply_add(change, metric(FREE, cell, axis), (Real)args->own * load(args->equation.velocity[axis], cell));
   }
   FOR_EACH_AXIS(axis) {
     store(args->kept[axis], cell, rate[axis]);
@@ -108,17 +108,6 @@ typedef struct {
   double pressure_shift, rate_shift;
 } StageCorrect;
 
-// The volume integrals of a single potential, the pressure and its rate.
-enum { STAGE_SUM_POTENTIAL, STAGE_SUM_PRESSURE, STAGE_SUM_RATE, STAGE_SUMS };
-
-INLINE void stage_means_cell(const StageCorrect *args, Cell cell, int variant, Terms *terms) {
-  (void)variant;
-  const double volume = control_volume(cell, NO_AXIS);
-  terms->sums[STAGE_SUM_POTENTIAL] = volume * (double)load_single(args->potential, cell);
-  terms->sums[STAGE_SUM_PRESSURE] = volume * (double)load(args->pressure, cell);
-  terms->sums[STAGE_SUM_RATE] = volume * (double)load_single(args->pressure_rate, cell);
-}
-
 INLINE Real stage_potential(const StageCorrect *args, Cell cell, int variant) {
   return variant & STAGE_PRECISE ? load(args->potential, cell)
                                  : (Real)load_single(args->potential, cell);
@@ -146,20 +135,37 @@ INLINE void stage_correct_face_cell(const StageCorrectFace *args, Cell cell, int
         stage_corrected(&args->correct, cell, args->axis, args->variant));
 }
 
+
+INLINE Real stage_next_pressure(const StageCorrect *args, Cell cell, Real phi, Real shift) {
+  const Real change = (Real)args->update.p_from_rate * (Real)load_single(args->pressure_rate, cell) +
+                      (Real)args->update.p_from_potential * phi;
+  return load(args->pressure, cell) + (change + shift);
+}
+
+INLINE Real stage_next_rate(const StageCorrect *args, Cell cell, Real phi, Real shift) {
+  return (Real)args->update.rate_kept * (Real)load_single(args->pressure_rate, cell) +
+         (Real)args->update.rate_from_potential * phi + shift;
+}
+
+// The volume integrals of the pressure and its rate, as a single potential would leave them.
+enum { STAGE_SUM_PRESSURE, STAGE_SUM_RATE, STAGE_SUMS };
+
+INLINE void stage_means_cell(const StageCorrect *args, Cell cell, int variant, Terms *terms) {
+  const Real volume = control_volume(cell, NO_AXIS), phi = (Real)args->scale * stage_potential(args, cell, variant);
+  terms->sums[STAGE_SUM_PRESSURE] = (double)volume * (double)stage_next_pressure(args, cell, phi, 0);
+  terms->sums[STAGE_SUM_RATE] = (double)volume * (double)(float)stage_next_rate(args, cell, phi, 0);
+}
+
 INLINE void stage_correct_cell(const StageCorrect *args, Cell cell, int variant) {
-  const Real own = stage_potential(args, cell, variant);
   Real velocity[AXES];
   FOR_EACH_AXIS(axis) {
     if (variant & STAGE_VELOCITY) velocity[axis] = stage_corrected(args, cell, axis, variant);
   }
   if (variant & STAGE_PRESSURE) {
-    const PressureUpdate *update = &args->update;
-    const Real rate = load_single(args->pressure_rate, cell), phi = (Real)args->scale * own;
-    const Real change = (Real)update->p_from_rate * rate + (Real)update->p_from_potential * phi;
-    store(args->pressure, cell, load(args->pressure, cell) + (change + (Real)args->pressure_shift));
-    store_single(args->pressure_rate, cell,
-                 (float)((Real)update->rate_kept * rate + (Real)update->rate_from_potential * phi +
-                         (Real)args->rate_shift));
+    const Real phi = (Real)args->scale * stage_potential(args, cell, variant);
+    const Real rate = stage_next_rate(args, cell, phi, (Real)args->rate_shift);
+    store(args->pressure, cell, stage_next_pressure(args, cell, phi, (Real)args->pressure_shift));
+    store_single(args->pressure_rate, cell, (float)rate);
   }
   FOR_EACH_AXIS(axis) {
     if (variant & STAGE_VELOCITY) store(args->to[axis], cell, velocity[axis]);

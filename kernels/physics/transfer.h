@@ -34,16 +34,16 @@ enum {
 
 INLINE int tap_count(int variant, int axis) { return variant == TRANSFER_WIDE + axis ? 3 : 2; }
 
-INLINE int64_t tap_entry(const Transfer *args, Cell cell, int axis, int tap) {
+INLINE Index tap_entry(const Transfer *args, Cell cell, int axis, int tap) {
   const Taps *taps = &args->taps[axis];
-  return checked_element(taps->weights, tap * taps->length + cell.slot[axis], REAL_PRECISION);
+  return checked_element(taps->weights, tap * (Index)taps->length + cell.slot[axis], REAL_PRECISION);
 }
 
 INLINE Real tap_weight(const Transfer *args, Cell cell, int axis, int tap) {
   return load_constant(args->taps[axis].weights, tap_entry(args, cell, axis, tap));
 }
 
-INLINE int64_t tap_slot(const Transfer *args, Cell cell, int axis, int tap) {
+INLINE Index tap_slot(const Transfer *args, Cell cell, int axis, int tap) {
   return CONSTANT(args->taps[axis].slots[tap_entry(args, cell, axis, tap)]);
 }
 
@@ -52,22 +52,31 @@ INLINE Real tap_value(Field from, int64_t element, int variant) {
                                          : load_element(from, element);
 }
 
-INLINE void transfer_cell(const Transfer *args, Cell cell, int variant) {
-  Real value = 0;
-  UNROLLED for (int x = 0; x < tap_count(variant, 0); x++) {
-    Real column = 0;
-    UNROLLED for (int z = 0; z < tap_count(variant, 2); z++) {
-      UNROLLED for (int y = 0; y < tap_count(variant, 1); y++) {
-        const int64_t row = tap_slot(args, cell, 1, y) * args->from_stride[1] +
-                            tap_slot(args, cell, 2, z) * args->from_stride[2];
-        column += tap_weight(args, cell, 1, y) * tap_weight(args, cell, 2, z) *
-                  tap_value(args->from, row + tap_slot(args, cell, 0, x), variant);
-      }
+// The source at one of its slots along x, interpolated along y and z. Sums start from -0, which
+// changes no number.
+INLINE Real transfer_column(const Transfer *args, Cell cell, Index slot, int variant) {
+  Real column = (Real)-0.0;
+  UNROLLED for (int z = 0; z < tap_count(variant, 2); z++) {
+    UNROLLED for (int y = 0; y < tap_count(variant, 1); y++) {
+      const Index row = tap_slot(args, cell, 1, y) * (Index)args->from_stride[1] +
+                        tap_slot(args, cell, 2, z) * (Index)args->from_stride[2];
+      column = multiply_add(tap_weight(args, cell, 1, y) * tap_weight(args, cell, 2, z),
+                            tap_value(args->from, row + slot, variant), column);
     }
-    value += tap_weight(args, cell, 0, x) * column;
   }
+  return column;
+}
+
+INLINE void transfer_deliver(const Transfer *args, Cell cell, Real value, int variant) {
   if (variant == TRANSFER_ADD_WEIGHTED) value *= (Real)load_single(args->weight, cell);
   if (variant == TRANSFER_ADD || variant == TRANSFER_ADD_WEIGHTED)
-    value = load(args->to, cell) + (Real)args->scale * value;
+    value = multiply_add((Real)args->scale, value, load(args->to, cell));
   store(args->to, cell, value);
+}
+
+INLINE void transfer_cell(const Transfer *args, Cell cell, int variant) {
+  Real value = (Real)-0.0;
+  UNROLLED for (int x = 0; x < tap_count(variant, 0); x++) value = multiply_add(
+      tap_weight(args, cell, 0, x), transfer_column(args, cell, tap_slot(args, cell, 0, x), variant), value);
+  transfer_deliver(args, cell, value, variant);
 }

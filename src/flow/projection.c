@@ -8,12 +8,18 @@ static const double WORTHWHILE = 0.5;
 // Conjugate gradients give up after this many iterations that fail to halve the best residual.
 enum { PATIENCE = 12 };
 
-void projection_create(Projection *projection, const Flow *flow, const Hierarchy *hierarchy,
-                       const Blockage *blockage, Field pressure_rate) {
+Status projection_create(Projection *projection, Flow *flow, const Hierarchy *hierarchy,
+                       const Blockage *blockage, Field pressure_rate, Error *error) {
   *projection = (Projection){.flow = flow, .pressure_rate = pressure_rate};
   pressure_solver_create(&projection->quick, hierarchy, blockage, PRECISION_SINGLE, false, NULL);
   pressure_solver_create(&projection->precise, hierarchy, blockage, flow->variables->precision,
                          false, &(LinearFields){0});
+  for (int axis = 0; axis < AXES; axis++) {
+    RoutePlan layers = {0};
+    layers.depth[axis][SIDE_HIGH] = 1;
+    TRY(level_plan_exchange(&flow->level, &projection->high_faces[axis], layers, sizeof(double), &flow->arena, error));
+  }
+  return pressure_solver_add_smoothers(&projection->quick, &flow->arena, error);
 }
 
 static Sweep sweep_of(const Projection *projection, int variant) {
@@ -21,14 +27,29 @@ static Sweep sweep_of(const Projection *projection, int variant) {
   return with_variant(level_sweep(&flow->level, flow->variables->precision), variant);
 }
 
-static void find_defect(const Projection *projection, const ProjectionJob *job,
+static void find_defect(const Projection *projection, const ProjectionJob *job, Box box,
                         const Field velocity[AXES], Field defect, int variant) {
   const Flow *flow = projection->flow;
   if (flow->spec->solids_move && !job->is_change) variant |= STAGE_SUPPLIED;
-  launch_stage_defect(flow->level.device, sweep_of(projection, variant),
+  launch_stage_defect(flow->level.device, with_box(sweep_of(projection, variant), box),
                       &(StageDefect){{velocity[0], velocity[1], velocity[2]},
                                      defect,
                                      flow->conditions.obstacles.supply});
+}
+
+// An axis that the rank has whole wraps around at once; the others travel during the core's work.
+static void find_first_defect(const Projection *projection, const ProjectionJob *job, Field defect) {
+  const Level *level = &projection->flow->level;
+  const int *ranks = level->shape.partition.parts;
+  const Parts parts = level_parts(level, level->owned, 1);
+  for (int axis = 0; axis < AXES; axis++) {
+    exchange_begin(projection->high_faces[axis], &job->from[axis], &job->from[axis], 1);
+    if (ranks[axis] == 1) exchange_end(projection->high_faces[axis]);
+  }
+  find_defect(projection, job, parts.core, job->from, defect, 0);
+  for (int axis = 0; axis < AXES; axis++)
+    if (ranks[axis] > 1) exchange_end(projection->high_faces[axis]);
+  for (int n = 0; n < COUNT_OF(parts.edges); n++) find_defect(projection, job, parts.edges[n], job->from, defect, 0);
 }
 
 // Sets the shifts that leave the pressure and its rate with means of zero.
@@ -36,13 +57,19 @@ static void centre_pressure(const Projection *projection, StageCorrect *args) {
   const Level *level = &projection->flow->level;
   const Tally tally =
       level_combine(level, reduce_stage_means(level->device, sweep_of(projection, 0), args));
-  const double volume = grid_volume(&level->shape.grid);
-  const double potential = tally_sum(&tally, STAGE_SUM_POTENTIAL) / volume;
-  const double rate = tally_sum(&tally, STAGE_SUM_RATE) / volume;
-  const PressureUpdate *update = &args->update;
-  args->pressure_shift = -(tally_sum(&tally, STAGE_SUM_PRESSURE) / volume +
-                           update->p_from_rate * rate + update->p_from_potential * potential);
-  args->rate_shift = -(update->rate_kept * rate + update->rate_from_potential * potential);
+  args->pressure_shift = -tally_sum(&tally, STAGE_SUM_PRESSURE) / grid_volume(&level->shape.grid);
+  args->rate_shift = -tally_sum(&tally, STAGE_SUM_RATE) / grid_volume(&level->shape.grid);
+}
+
+// The edges come first, and travel during the work on the core.
+static void correct_and_exchange(const Level *level, Sweep sweep, const StageCorrect *args) {
+  const int depth = level->shape.velocity_depth;
+  const Parts parts = level_parts(level, sweep.box, depth);
+  for (int n = 0; n < COUNT_OF(parts.edges); n++)
+    launch_stage_correct(level->device, with_box(sweep, parts.edges[n]), args);
+  exchange_begin(level->halo[depth - 1], args->to, args->to, AXES);
+  launch_stage_correct(level->device, with_box(sweep, parts.core), args);
+  exchange_end(level->halo[depth - 1]);
 }
 
 static void correct_open_faces(const Projection *projection, const StageCorrect *args,
@@ -73,8 +100,12 @@ static void correct(const Projection *projection, const ProjectionJob *job, Fiel
       !level_is_open(level))
     centre_pressure(projection, &args);
   if (flow->conditions.has_obstacles) variant |= STAGE_OBSTRUCTED;
-  launch_stage_correct(level->device,
-                       sweep_of(projection, variant | (job->update ? STAGE_PRESSURE : 0)), &args);
+  const Sweep sweep = sweep_of(projection, variant | (job->update ? STAGE_PRESSURE : 0));
+  if ((variant & STAGE_VELOCITY) && !level_is_open(level)) {
+    correct_and_exchange(level, sweep, &args);
+    return;
+  }
+  launch_stage_correct(level->device, sweep, &args);
   if (!(variant & STAGE_VELOCITY)) return;
   correct_open_faces(projection, &args, variant);
   if (job->to == flow->variables)
@@ -98,13 +129,12 @@ static ProjectionJob follow_up(const ProjectionJob *job, PressureUpdate *update)
 
 double projection_run(Projection *projection, const ProjectionJob *job) {
   const LinearFields *fields = &projection->quick.fields[0];
-  find_defect(projection, job, job->from, fields->right, 0);
+  find_first_defect(projection, job, fields->right);
   double residual = INFINITY, before;
   do {
     before = residual;
-    pressure_cycle(&projection->quick, 0, isinf(before));
+    residual = pressure_improve(&projection->quick, isinf(before));
     projection->cycles++;
-    residual = pressure_worst_residual(&projection->quick);
   } while (residual > job->target && residual < WORTHWHILE * before);
   if (!isfinite(residual)) return residual;
   correct(projection, job, fields->unknown, 1, STAGE_VELOCITY);
@@ -126,7 +156,7 @@ double projection_refine(Projection *projection, const ProjectionJob *job) {
   const ProjectionJob rest = follow_up(job, &update);
   double milestone = INFINITY;
   for (int failures = 0;; failures++) {
-    find_defect(projection, job, job->to, fields->right, STAGE_PRECISE);
+    find_defect(projection, job, level->owned, job->to, fields->right, STAGE_PRECISE);
     const double residual = level_largest(level, fields->right);
     if (residual < 0.5 * milestone) milestone = residual, failures = 0;
     if (!(residual > job->target) || isinf(residual) || failures >= PATIENCE) return residual;

@@ -12,11 +12,12 @@ typedef struct {
   const Flow *flow;
   PressureSolver quick, precise;
   Field pressure_rate;
+  Exchange *high_faces[AXES]; // of each component: all of the halo that a divergence needs
   int64_t cycles; // so far
 } Projection;
 
-void projection_create(Projection *projection, const Flow *flow, const Hierarchy *hierarchy,
-                       const Blockage *blockage, Field pressure_rate);
+Status projection_create(Projection *projection, Flow *flow, const Hierarchy *hierarchy,
+                       const Blockage *blockage, Field pressure_rate, Error *error);
 
 typedef struct {
   const Field *from, *to; // the velocity, and where it goes; they may be the same
@@ -29,7 +30,7 @@ typedef struct {
   const Field *pressure;        // takes the update, if not the flow's
 } ProjectionJob;
 
-// Needs the halo of `from`, and renews that of `to`, with the outlets' ghosts if that is the flow's
+// Needs no halo of `from`, and renews that of `to`, with the outlets' ghosts if that is the flow's
 // own, but not the pressure's. Returns the largest divergence that is left: above the target if
 // that cannot be reached, and if it is below, only as exact as single precision. If it is not
 // finite, the velocity and the pressure have been left as they were.

@@ -34,8 +34,8 @@ Status stages_create(Stages *stages, Flow *flow, Error *error) {
   const bool has_obstacles = flow->conditions.has_obstacles;
   if (has_obstacles)
     blockage_create(&stages->blockage, &stages->hierarchy, &flow->conditions.obstacles);
-  projection_create(&stages->projection, flow, &stages->hierarchy,
-                    has_obstacles ? &stages->blockage : NULL, stages->pressure_rate);
+  TRY(projection_create(&stages->projection, flow, &stages->hierarchy,
+                    has_obstacles ? &stages->blockage : NULL, stages->pressure_rate, error));
   holding_create(&stages->holding, flow);
   state_add_field(&flow->state, "pressure_rate", STATE_SOLVER, stages->pressure_rate, NO_AXIS);
   stages->marching =
@@ -60,6 +60,7 @@ static Sweep sweep_of(const Stages *stages, int variant) {
 // Fills in the fields and the physics; `args` comes with its weights.
 static void predict(const Stages *stages, StagePredict args, bool keeps_rate, double viscosity) {
   const Flow *flow = stages->flow;
+  const Phase outer = device_enter(flow->level.device, PHASE_MOMENTUM);
   args.equation = flow_equation(flow);
   args.equation.viscosity = viscosity;
   args.pressure_rate = stages->pressure_rate;
@@ -78,10 +79,11 @@ static void predict(const Stages *stages, StagePredict args, bool keeps_rate, do
     args.kept[axis] = keeps_rate ? stages->earlier[axis] : stages->predicted[axis];
     args.predicted[axis] = stages->predicted[axis];
   }
-  const Sweep sweep =
-      sweep_of(stages, momentum_variant(flow->scheme, flow->force->count || has_eddies));
+  const Scheme scheme = flow->scheme == SCHEME_BLENDED && flow->central == 1 ? SCHEME_CENTRAL : flow->scheme;
+  const Sweep sweep = sweep_of(stages, momentum_variant(scheme, flow->force->count || has_eddies));
   launch_stage_predict(flow->level.device,
                        with_box(sweep, level_unknowns(&flow->level, WITH_WALLS)), &args);
+  device_leave(flow->level.device, outer);
 }
 
 // Makes the prediction obey the obstacles and the given faces.
@@ -242,7 +244,9 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
                                 .lead = lead};
   const MarchingStage of_scalars = {(int)(stage - WRAY), step.dt, time,
                                     step.until > flow->spec->statistics.start};
+  const Phase outer = device_enter(flow->level.device, PHASE_SCALARS);
   const Status marched = marching_advance(&stages->marching, of_scalars, flow->variables, error);
+  device_leave(flow->level.device, outer);
   if (marched == STATUS_DIVERGED && !blame_inputs(stages, stage == WRAY))
     blame_largest(flow, "implicit diffusion", stages->marching.present, FLOW_VARIABLES,
                   flow->scalars.count);
@@ -259,14 +263,17 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
   } else {
     TRY(flow_drive_at(flow, time, error));
     obstruct(stages, 1, viscosity * span, false);
-    level_exchange(&flow->level, stages->predicted, AXES, 1);
+    if (flow->spec->solids.count > 0 && flow_holds_any_mean(flow))
+      level_exchange(&flow->level, stages->predicted, AXES, 1);
   }
   flow_find_force(flow, stages->marching.present);
   double push[AXES];
   holding_push(&stages->holding, &job, push);
   for (int axis = 0; axis < AXES; axis++) pushed[axis] += push[axis];
-  if (!isfinite(projection_run(&stages->projection, &job)))
-    return blame_stage(stages, stage, "the pressure solve");
+  device_enter(flow->level.device, PHASE_PROJECTION);
+  const double residual = projection_run(&stages->projection, &job);
+  device_leave(flow->level.device, outer);
+  if (!isfinite(residual)) return blame_stage(stages, stage, "the pressure solve");
   if (!is_last) return STATUS_OK;
   *extremes = stages_measure(stages);
   if (extremes->divergence <= tolerance) return STATUS_OK;

@@ -15,22 +15,38 @@ static Layout choose_layout(const LevelShape *shape, Box owned) {
   return layout_around(owned, halo);
 }
 
-static Status plan_exchanges(Level *level, Arena *arena, Error *error) {
+// Of `layers`, only the depths and the apron are set.
+static RoutePlan complete_plan(const Level *level, RoutePlan layers) {
   const LevelShape *shape = &level->shape;
-  const int rank = level->world->rank % partition_ranks(&shape->partition);
-  RoutePlan plan = {.partition = &shape->partition, .rank = rank, .layout = level->layout};
-  for (int axis = 0; axis < AXES; axis++) plan.periodic[axis] = shape->grid.axis[axis].periodic;
+  layers.partition = &shape->partition;
+  layers.rank = level->world->rank % partition_ranks(&shape->partition);
+  layers.layout = level->layout;
+  for (int axis = 0; axis < AXES; axis++) layers.periodic[axis] = shape->grid.axis[axis].periodic;
+  return layers;
+}
+
+Status level_plan_exchange(const Level *level, Exchange **exchange, RoutePlan layers, int cell_bytes, Arena *arena, Error *error) {
+  RoutePlan plan = complete_plan(level, layers);
   Partition alone;
-  if (shape->replicated) {
-    plan.depth = WHOLE_GRID;
-    TRY(exchange_create(&level->gather, &plan, level->world, level->device, arena, error));
+  if (level->shape.replicated) {
     TRY(partition_evenly(&alone, level->owned.hi, (int[]){1, 1, 1}, arena, error));
     plan.partition = &alone;
     plan.rank = 0;
   }
-  for (plan.depth = 1; plan.depth <= shape->halo_depth; plan.depth++)
-    TRY(exchange_create(&level->halo[plan.depth - 1], &plan, level->world, level->device, arena,
-                        error));
+  return exchange_create(exchange, &plan, cell_bytes, level->world, level->device, arena, error);
+}
+
+static RoutePlan all_around(int depth) {
+  return (RoutePlan){.depth = {{depth, depth}, {depth, depth}, {depth, depth}}};
+}
+
+static Status plan_exchanges(Level *level, Arena *arena, Error *error) {
+  const int cell_bytes = MAX_LISTED_FIELDS * sizeof(float);
+  const RoutePlan whole = complete_plan(level, all_around(WHOLE_GRID));
+  if (level->shape.replicated)
+    TRY(exchange_create(&level->gather, &whole, cell_bytes, level->world, level->device, arena, error));
+  for (int depth = 1; depth <= level->shape.halo_depth; depth++)
+    TRY(level_plan_exchange(level, &level->halo[depth - 1], all_around(depth), cell_bytes, arena, error));
   return STATUS_OK;
 }
 
@@ -135,18 +151,43 @@ void level_clear_beyond_open(const Level *level, Field field) {
 }
 
 void level_exchange(const Level *level, const Field *fields, int count, int depth) {
-  exchange_run(level->halo[depth - 1], fields, count);
+  exchange_run(level->halo[depth - 1], fields, fields, count);
+}
+
+// Across x an edge is as wide as a few cache lines, since narrower rows would take as long.
+Parts level_parts(const Level *level, Box box, int depth) {
+  const int64_t thickness[AXES] = {max_int(depth, 32), depth, depth};
+  Parts parts = {.core = box};
+  for (int axis = AXES - 1; axis >= 0; axis--) {
+    const GridAxis *along = &level->shape.grid.axis[axis];
+    if (level->shape.replicated || level->shape.partition.parts[axis] == 1) continue;
+    int64_t lo = box.lo[axis], hi = box.hi[axis];
+    if (along->periodic || lo > 0) lo = min_int(lo + thickness[axis], hi);
+    if (along->periodic || hi < along->cells) hi = max_int(hi - thickness[axis], lo);
+    parts.edges[axis * SIDES + SIDE_LOW] = box_with_range(parts.core, axis, box.lo[axis], lo);
+    parts.edges[axis * SIDES + SIDE_HIGH] = box_with_range(parts.core, axis, hi, box.hi[axis]);
+    parts.core = box_with_range(parts.core, axis, lo, hi);
+  }
+  return parts;
 }
 
 void level_gather(const Level *level, const Field *fields, int count) {
-  if (level->gather) exchange_run(level->gather, fields, count);
+  if (level->gather) exchange_run(level->gather, fields, fields, count);
 }
 
 Tally level_combine(const Level *level, Tally tally) {
   if (level->shape.replicated) return tally;
+  const Phase outer = device_enter(level->device, PHASE_COMBINING);
+  const int maxima = tally.maximum_count, words = tally.sum_count * SUM_WORDS;
+  int64_t values[TALLY_MAXIMA + TALLY_SUMS * SUM_WORDS];
+  _Static_assert(COUNT_OF(values) <= MOST_MIXED_VALUES, "a tally fits one reduction");
   tally_carry(&tally);
-  world_sum(level->world, (int64_t *)tally.sums, (int64_t)tally.sum_count * SUM_WORDS);
-  world_max(level->world, tally.maxima, tally.maximum_count);
+  memcpy(values, tally.maxima, (size_t)maxima * sizeof *values);
+  memcpy(values + maxima, tally.sums, (size_t)words * sizeof *values);
+  world_max_and_sum(level->world, values, maxima, maxima + words);
+  memcpy(tally.maxima, values, (size_t)maxima * sizeof *values);
+  memcpy(tally.sums, values + maxima, (size_t)words * sizeof *values);
+  device_leave(level->device, outer);
   return tally;
 }
 

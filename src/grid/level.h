@@ -26,6 +26,7 @@ typedef struct {
   Metrics metrics[PRECISIONS];
   Exchange *halo[MAX_HALO_DEPTH]; // for each depth from 1
   Exchange *gather;               // on a replicated level
+  
 } Level;
 
 Status level_create(Level *level, const LevelShape *shape, World *world, Device *device,
@@ -70,6 +71,17 @@ void level_clear_beyond_open(const Level *level, Field field);
 
 // Brings the first `depth` layers of the halo up to date, for fields of one precision. Collective.
 void level_exchange(const Level *level, const Field *fields, int count, int depth);
+
+// Plans an exchange of that many layers. Not collective.
+Status level_plan_exchange(const Level *level, Exchange **exchange, RoutePlan layers, int cell_bytes, Arena *arena, Error *error);
+
+// A box in parts, so that an exchange can go on during the work on most of it.
+typedef struct {
+  Box edges[AXES * SIDES]; // what lies within some depth of another rank; some are empty
+  Box core;
+} Parts;
+
+Parts level_parts(const Level *level, Box box, int depth);
 
 // The cells that this rank fills from the level above: on a replicated level only a share of its
 // own, which level_gather then hands to all ranks (collective). Elsewhere that does nothing.

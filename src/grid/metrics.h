@@ -15,3 +15,6 @@ typedef struct {
 // Puts one axis's table on the device, in both precisions.
 Status metrics_create(Metrics metrics[PRECISIONS], int axis, const GridAxis *nodes,
                       const AxisEnds *ends, const Layout *layout, Device *device, Error *error);
+
+// One column of the tables.
+void metrics_describe(const GridAxis *axis, const AxisEnds *ends, int64_t at, double entry[METRIC_ROWS]);

@@ -1,6 +1,6 @@
 #include "multigrid/linear.h"
 
-#include "multigrid/cycle.h"
+
 
 enum { SWEEPS = 2, BOTTOM_SWEEPS = 3 };
 
@@ -35,44 +35,44 @@ void linear_smooth(const Linear *linear, int level, int sweeps, bool from_zero) 
   }
 }
 
-typedef struct {
-  const Linear *linear;
-  int resumed_level; // the one that does not start from zero, or -1
-} Visit;
-
-static void descend(void *context, int n) {
-  const Visit *visit = context;
-  const Linear *linear = visit->linear;
-  const Link *link = linear->hierarchy->links[n];
-  const LinearFields *fine = &linear->fields[n], *coarse = fine + 1;
-  linear_smooth(linear, n, SWEEPS, n != visit->resumed_level);
-  linear->find_residual(linear, n);
-  level_exchange(link->fine, &fine->residual, 1, 1);
-  link_restrict_density(link, fine->residual, coarse->right, linear->staggered);
-  level_gather(link->coarse, &coarse->right, 1);
+Phase linear_enter(const Hierarchy *hierarchy, int level) {
+  return device_enter(hierarchy->levels[0]->device, level == 0 ? PHASE_FINEST : PHASE_COARSER);
 }
 
-static void solve_bottom(void *context, int n) {
-  const Visit *visit = context;
-  linear_smooth(visit->linear, n, BOTTOM_SWEEPS, n != visit->resumed_level);
+void linear_descend(const Linear *linear, int level, bool from_zero) {
+  const Link *link = linear->hierarchy->links[level];
+  const LinearFields *fine = &linear->fields[level], *coarse = fine + 1;
+  const Phase outer = linear_enter(linear->hierarchy, level);
+  linear_smooth(linear, level, SWEEPS, from_zero);
+  linear->find_residual(linear, level);
+  link_hand_down(link, fine->residual, coarse->right, linear->staggered);
+  device_leave(link->fine->device, outer);
 }
 
-static void ascend(void *context, int n) {
-  const Linear *linear = ((const Visit *)context)->linear;
-  const Link *link = linear->hierarchy->links[n];
-  const LinearFields *fine = &linear->fields[n], *coarse = fine + 1;
+void linear_solve_bottom(const Linear *linear, int level, bool from_zero) {
+  const Phase outer = linear_enter(linear->hierarchy, level);
+  linear_smooth(linear, level, BOTTOM_SWEEPS, from_zero);
+  device_leave(linear->hierarchy->levels[level]->device, outer);
+}
+
+void linear_ascend(const Linear *linear, int level) {
+  const Link *link = linear->hierarchy->links[level];
+  const LinearFields *fine = &linear->fields[level], *coarse = fine + 1;
+  const Phase outer = linear_enter(linear->hierarchy, level);
   if (linear->walled_weights)
-    link_add_walled(link, coarse->unknown, fine->unknown, 1, &linear->walled_weights[n]);
+    link_add_walled(link, coarse->unknown, fine->unknown, 1, &linear->walled_weights[level]);
   else
     link_add_correction(link, coarse->unknown, fine->unknown, linear->staggered, 1,
-                        blockage_weight(linear->blockage, n, linear->staggered));
+                        blockage_weight(linear->blockage, level, linear->staggered));
   level_exchange(link->fine, &fine->unknown, 1, 1);
-  linear_smooth(linear, n, SWEEPS, false);
+  linear_smooth(linear, level, SWEEPS, false);
+  device_leave(link->fine->device, outer);
 }
 
 void linear_cycle(const Linear *linear, int level, bool from_zero) {
-  Visit visit = {linear, from_zero ? -1 : level};
-  cycle_run(&(Cycle){descend, solve_bottom, ascend, &visit, linear->bottom, {0}}, level);
+  for (int n = level; n < linear->bottom; n++) linear_descend(linear, n, from_zero || n > level);
+  linear_solve_bottom(linear, linear->bottom, from_zero || linear->bottom > level);
+  for (int n = linear->bottom - 1; n >= level; n--) linear_ascend(linear, n);
 }
 
 bool linear_improve(const Linear *linear, DefectFinder *find_defect, Field unknown, Field right,

@@ -118,6 +118,14 @@ static Status create_taps(Link *link, Rule rule, int axis, const AxisPair *pair,
   return STATUS_OK;
 }
 
+static bool parts_a_family(const Partition *fine, const AxisCoarsening *coarsening, int axis) {
+  for (int part = 1; part < fine->parts[axis]; part++) {
+    const int64_t cut = fine->cuts[axis][part];
+    if (coarsening->first_child[coarsening_first_from(coarsening, cut)] != cut) return true;
+  }
+  return false;
+}
+
 Status link_create(Link *link, const Level *fine, const Level *coarse,
                    const AxisCoarsening coarsenings[AXES], Error *error) {
   *link = (Link){.fine = fine, .coarse = coarse};
@@ -126,6 +134,7 @@ Status link_create(Link *link, const Level *fine, const Level *coarse,
   for (int axis = 0; axis < AXES; axis++) {
     const AxisPair pair = {&fine->shape.grid.axis[axis], &coarsenings[axis],
                            &fine->shape.ends[axis]};
+    link->parts_families |= !fine->shape.replicated && parts_a_family(&fine->shape.partition, &coarsenings[axis], axis);
     for (Rule rule = 0; rule < RULES && status == STATUS_OK; rule++)
       status = create_taps(link, rule, axis, &pair, &scratch, error);
   }
@@ -175,10 +184,14 @@ void link_restrict_density(const Link *link, Field fine, Field coarse, int stagg
            staggered == NO_AXIS ? centred : TRANSFER_WIDE + staggered);
 }
 
-void link_restrict_cells(const Link *link, Field fine, Field coarse) {
-  level_exchange(link->fine, &fine, 1, 1);
-  link_restrict_density(link, fine, coarse, NO_AXIS);
+void link_hand_down(const Link *link, Field fine, Field coarse, int staggered) {
+  if (staggered != NO_AXIS || link->parts_families) level_exchange(link->fine, &fine, 1, 1);
+  link_restrict_density(link, fine, coarse, staggered);
   level_gather(link->coarse, &coarse, 1);
+}
+
+void link_restrict_cells(const Link *link, Field fine, Field coarse) {
+  link_hand_down(link, fine, coarse, NO_AXIS);
 }
 
 void link_interpolate(const Link *link, Field coarse, Field fine, int staggered) {

@@ -21,6 +21,7 @@ typedef enum {
 
 typedef struct {
   const Level *fine, *coarse;
+  bool parts_families; // whether any coarse cell has its children on two ranks
   Taps taps[PRECISIONS][RULES][AXES];
 } Link;
 
@@ -33,7 +34,8 @@ Status link_create(Link *link, const Level *fine, const Level *coarse,
 void link_restrict_flux(const Link *link, Field fine, Field coarse, int staggered);
 void link_restrict_density(const Link *link, Field fine, Field coarse, int staggered);
 
-// The second, for a centred field, with the exchange before it and the gathering after it.
+// The second, with any exchange before it and the gathering after it; and that for a centred field.
+void link_hand_down(const Link *link, Field fine, Field coarse, int staggered);
 void link_restrict_cells(const Link *link, Field fine, Field coarse);
 
 // The fluxes of a vector, together with what lies on and beyond the box's faces. It completes the

@@ -17,6 +17,17 @@ void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
   }
 }
 
+Status pressure_solver_add_smoothers(PressureSolver *solver, Arena *arena, Error *error) {
+  const Hierarchy *hierarchy = solver->hierarchy;
+  if (solver->has_mobility || solver->blockage) return STATUS_OK;
+  Smoother *smoothers;
+  TRY_TAKE(arena, smoothers, hierarchy->count, error);
+  for (int n = 0; n + 1 < hierarchy->count; n++)
+    TRY(smoother_create(&smoothers[n], hierarchy->levels[n], OVER_RELAXATION, arena, error));
+  solver->smoothers = smoothers;
+  return STATUS_OK;
+}
+
 PressureEquation pressure_equation(const PressureSolver *solver, int level) {
   const Field *mobility = solver->mobility[level];
   return (PressureEquation){{mobility[0], mobility[1], mobility[2]},
@@ -71,10 +82,70 @@ void pressure_cycle(const PressureSolver *solver, int level, bool from_zero) {
   linear_cycle(&linear, level, from_zero);
 }
 
-double pressure_worst_residual(const PressureSolver *solver) {
+static double worst_residual(const PressureSolver *solver) {
   const Level *level = solver->hierarchy->levels[0];
   const PressureEquation equation = pressure_equation(solver, 0);
   const Tally tally = level_combine(
       level, reduce_pressure_worst(level->device, pressure_sweep(solver, 0), &equation));
   return tally_maximum(&tally, 0);
+}
+
+static bool has_smoother(const PressureSolver *solver, int n) {
+  return solver->smoothers && solver->smoothers[n].level;
+}
+
+// A pass cannot write the field that it reads. So from here until the ascent, the level's
+// correction and its residual have each other's fields.
+static void descend_at_once(const PressureSolver *solver, int n, bool from_zero) {
+  const Link *link = solver->hierarchy->links[n];
+  const LinearFields *fields = &solver->fields[n];
+  const Field correction = fields->residual, residual = fields->unknown;
+  const Phase outer = linear_enter(solver->hierarchy, n);
+  if (from_zero) {
+    smoother_start(&solver->smoothers[n], fields->right, correction, residual);
+  } else {
+    smoother_continue(&solver->smoothers[n], fields->right, fields->unknown, correction);
+    level_clear_beyond_open(link->fine, correction);
+    level_exchange(link->fine, &correction, 1, 1);
+    launch_pressure_residual(link->fine->device, pressure_sweep(solver, n),
+        &(PressureResidual){{.defect = fields->right, .correction = correction}, residual});
+  }
+  link_restrict_cells(link, residual, fields[1].right);
+  device_leave(link->fine->device, outer);
+}
+
+// Only on the finest level does it find the largest residual.
+static double ascend_at_once(const PressureSolver *solver, int n) {
+  const Link *link = solver->hierarchy->links[n];
+  const LinearFields *fields = &solver->fields[n];
+  const Field correction = fields->residual;
+  const Phase outer = linear_enter(solver->hierarchy, n);
+  link_add_correction(link, fields[1].unknown, correction, NO_AXIS, 1, NULL);
+  double worst = 0;
+  if (n == 0)
+    worst = smoother_finish(&solver->smoothers[n], fields->right, correction, fields->unknown);
+  else
+    smoother_continue(&solver->smoothers[n], fields->right, correction, fields->unknown);
+  level_exchange(link->fine, &fields->unknown, 1, 1);
+  device_leave(link->fine->device, outer);
+  return worst;
+}
+
+double pressure_improve(const PressureSolver *solver, bool from_zero) {
+  const Linear linear = linear_of(solver);
+  for (int n = 0; n < linear.bottom; n++) {
+    if (has_smoother(solver, n))
+      descend_at_once(solver, n, from_zero || n > 0);
+    else
+      linear_descend(&linear, n, from_zero || n > 0);
+  }
+  linear_solve_bottom(&linear, linear.bottom, from_zero || linear.bottom > 0);
+  double worst = 0;
+  for (int n = linear.bottom - 1; n >= 0; n--) {
+    if (has_smoother(solver, n))
+      worst = ascend_at_once(solver, n);
+    else
+      linear_ascend(&linear, n);
+  }
+  return has_smoother(solver, 0) ? worst : worst_residual(solver);
 }

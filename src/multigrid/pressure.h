@@ -3,6 +3,7 @@
 #pragma once
 
 #include "multigrid/linear.h"
+#include "multigrid/smoother.h"
 
 typedef struct {
   const Hierarchy *hierarchy;
@@ -10,12 +11,16 @@ typedef struct {
   const Blockage *blockage; // or NULL
   bool has_mobility;        // of its own, which its user fills; if not, any blockage gives it
   Field mobility[MAX_LEVELS][AXES];
+  const Smoother *smoothers; // for each level, or NULL
 } PressureSolver;
 
 // `finest` lends the first level its fields, which must be finite beyond walls, or is NULL.
 void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
                             const Blockage *blockage, Precision precision, bool has_mobility,
                             const LinearFields *finest);
+
+// Lets pressure_improve smooth in one pass where it can, which changes no bit. Not collective.
+Status pressure_solver_add_smoothers(PressureSolver *solver, Arena *arena, Error *error);
 
 PressureEquation pressure_equation(const PressureSolver *solver, int level);
 Sweep pressure_sweep(const PressureSolver *solver, int level);
@@ -28,5 +33,6 @@ void pressure_relax(const PressureSolver *solver, int level, int sweeps);
 // One V-cycle, which overwrites the equations of all coarser levels.
 void pressure_cycle(const PressureSolver *solver, int level, bool from_zero);
 
-// The largest residual on the finest level.
-double pressure_worst_residual(const PressureSolver *solver);
+// One from the finest level, which returns the largest residual there. Unless it is from zero, the
+// defect must be that of the call before.
+double pressure_improve(const PressureSolver *solver, bool from_zero);

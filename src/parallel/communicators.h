@@ -8,6 +8,8 @@
 struct Communicators {
   MPI_Comm all;  // has no topology
   MPI_Comm host; // the ranks on this machine
+  MPI_Op max_and_sum;
+  int64_t reductions;
 };
 
 void require_mpi(int result, const char *call);

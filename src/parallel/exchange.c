@@ -5,64 +5,66 @@
 #include "kernels/launch.h"
 #include "parallel/communicators.h"
 
-enum { BYTES_AN_ENTRY = MAX_LISTED_FIELDS * sizeof(float), TAG = 1 };
+enum { TAG = 1 };
+
+typedef struct {
+  const Move *moves; // on the device
+  int64_t count;
+} Moves;
 
 // The sending or the receiving end.
 typedef struct {
-  const int64_t *elements; // on the device
-  int64_t count;
+  Moves moves;
+  int64_t element_count;
   Route *routes;
   int route_count;
-  char *buffer;      // on the device
-  char *host_buffer; // what MPI sees: on the CPU, the same memory
+  char *buffer;    // on the device
+  char *mailbox; // what MPI sees: the same memory, unless that is a GPU's and MPI cannot reach it
 } Port;
 
 struct Exchange {
   World *world;
   Device *device;
   bool among_ranks;
+  int cell_bytes;
   Port sent, received;
-  const int64_t *copied_from, *copied_to;
-  int64_t copied_count;
+  Moves copied;
   MPI_Request *requests;
-  CopyListed underway;
+  MoveRuns underway;
 };
 
-static const int64_t *clone_elements(Device *device, const RouteList *list) {
-  return device_clone(device, list->elements, list->count * (int64_t)sizeof(int64_t));
+static Moves clone_moves(Device *device, const RouteList *list) {
+  return (Moves){device_clone(device, list->moves, list->move_count * (int64_t)sizeof(Move)), list->move_count};
 }
 
-static Status open_port(Port *port, const RouteList *list, Device *device, Arena *arena,
+static Status open_port(Port *port, const Exchange *exchange, const RouteList *list, Arena *arena,
                         Error *error) {
-  if (list->count > INT_MAX / MAX_LISTED_FIELDS)
+  Device *device = exchange->device;
+  const int64_t bytes = list->element_count * exchange->cell_bytes;
+  if (bytes / (int64_t)sizeof(int32_t) > INT_MAX)
     return FAIL(error, STATUS_SYSTEM, "a rank's halo is too large for MPI: use more ranks");
-  port->elements = clone_elements(device, list);
-  port->count = list->count;
-  port->route_count = list->route_count;
+  *port = (Port){clone_moves(device, list), list->element_count, .route_count = list->route_count};
   TRY_TAKE(arena, port->routes, list->route_count, error);
   memcpy(port->routes, list->routes, (size_t)list->route_count * sizeof(Route));
-  port->host_buffer = port->buffer = device_allocate(device, list->count * BYTES_AN_ENTRY);
-  if (device->kind == DEVICE_GPU)
-    TRY_TAKE(arena, port->host_buffer, list->count * BYTES_AN_ENTRY, error);
+  port->mailbox = port->buffer = device_allocate(device, bytes);
+  if (device->kind == DEVICE_GPU && !exchange->world->reaches_gpus)
+    port->mailbox = device_allocate_pinned(device, bytes);
   return STATUS_OK;
 }
 
 static Status adopt_routes(Exchange *exchange, const Routes *routes, Arena *arena, Error *error) {
-  TRY(open_port(&exchange->sent, &routes->sent, exchange->device, arena, error));
-  TRY(open_port(&exchange->received, &routes->received, exchange->device, arena, error));
-  exchange->copied_from = clone_elements(exchange->device, &routes->copied_from);
-  exchange->copied_to = clone_elements(exchange->device, &routes->copied_to);
-  exchange->copied_count = routes->copied_to.count;
+  TRY(open_port(&exchange->sent, exchange, &routes->sent, arena, error));
+  TRY(open_port(&exchange->received, exchange, &routes->received, arena, error));
+  exchange->copied = clone_moves(exchange->device, &routes->copied);
   const int64_t messages = routes->sent.route_count + routes->received.route_count;
   exchange->requests = arena_take(arena, messages, sizeof(MPI_Request), error);
   return exchange->requests ? STATUS_OK : STATUS_SYSTEM;
 }
 
-Status exchange_create(Exchange **exchange, const RoutePlan *plan, World *world, Device *device,
+Status exchange_create(Exchange **exchange, const RoutePlan *plan, int cell_bytes, World *world, Device *device,
                        Arena *arena, Error *error) {
   TRY_TAKE(arena, *exchange, 1, error);
-  **exchange = (Exchange){
-      .world = world, .device = device, .among_ranks = partition_ranks(plan->partition) > 1};
+  **exchange = (Exchange){world, device, partition_ranks(plan->partition) > 1, cell_bytes};
   Arena scratch = {0};
   Routes routes;
   Status status = routes_find(&routes, plan, &scratch, error);
@@ -71,78 +73,84 @@ Status exchange_create(Exchange **exchange, const RoutePlan *plan, World *world,
   return status;
 }
 
-int exchange_capacity(Precision precision) {
-  return (int)(BYTES_AN_ENTRY / precision_bytes(precision));
+static int64_t bytes_underway(const Exchange *exchange, int64_t elements) {
+  return elements * exchange->underway.field_count * precision_bytes(exchange->underway.from->precision);
 }
 
-static int64_t entry_bytes(const Exchange *exchange) {
-  return exchange->underway.field_count * precision_bytes(exchange->underway.fields[0].precision);
+// `port` is NULL for MOVE_DIRECTLY.
+static void move(Exchange *exchange, const Port *port, int variant) {
+  MoveRuns *args = &exchange->underway;
+  const Precision precision = args->from->precision;
+  const Moves moves = port ? port->moves : exchange->copied;
+  args->moves = moves.moves;
+  if (port) args->buffer = (Field){port->buffer, port->element_count * args->field_count, precision};
+  launch_move_runs(exchange->device, sweep_over_list(moves.count, precision, variant), args);
 }
 
-static void copy_through_buffer(Exchange *exchange, const Port *port, int variant) {
-  CopyListed *copy = &exchange->underway;
-  const Precision precision = copy->fields[0].precision;
-  copy->from = copy->to = port->elements;
-  copy->buffer = (Field){port->buffer, port->count * copy->field_count, precision};
-  launch_copy_listed(exchange->device, sweep_over_list(port->count, precision, variant), copy);
-}
-
-static void post_messages(Exchange *exchange, bool sending) {
-  const Port *port = sending ? &exchange->sent : &exchange->received;
-  MPI_Request *requests = exchange->requests + (sending ? exchange->received.route_count : 0);
+static void post_messages(Exchange *exchange) {
+  MPI_Request *request = exchange->requests;
   MPI_Comm all = exchange->world->communicators->all;
-  const int64_t bytes = entry_bytes(exchange);
-  for (int n = 0; n < port->route_count; n++) {
-    const Route route = port->routes[n];
-    char *start = port->host_buffer + route.first * bytes;
-    const int words = (int)(route.count * bytes / (int64_t)sizeof(int32_t));
-    if (sending)
-      MPI_REQUIRE(MPI_Isend(start, words, MPI_INT32_T, route.rank, TAG, all, &requests[n]));
-    else
-      MPI_REQUIRE(MPI_Irecv(start, words, MPI_INT32_T, route.rank, TAG, all, &requests[n]));
+  for (int sending = 0; sending < 2; sending++) {
+    const Port *port = sending ? &exchange->sent : &exchange->received;
+    for (const Route *route = port->routes; route < port->routes + port->route_count; route++) {
+      char *start = port->mailbox + bytes_underway(exchange, route->first);
+      const int words = (int)(bytes_underway(exchange, route->count) / (int64_t)sizeof(int32_t));
+      if (sending)
+        MPI_REQUIRE(MPI_Isend(start, words, MPI_INT32_T, route->rank, TAG, all, request++));
+      else
+        MPI_REQUIRE(MPI_Irecv(start, words, MPI_INT32_T, route->rank, TAG, all, request++));
+    }
   }
 }
 
+// A GPU has yet to fill the mailbox. It is waited for at the end, once it has more work queued.
 static void send_to_others(Exchange *exchange) {
   const Port *port = &exchange->sent;
-  const int64_t bytes = port->count * entry_bytes(exchange);
-  post_messages(exchange, false);
-  copy_through_buffer(exchange, port, LISTED_PACK);
-  if (port->host_buffer != port->buffer)
-    device_download(exchange->device, port->host_buffer, port->buffer, bytes);
-  post_messages(exchange, true);
+  const int64_t bytes = bytes_underway(exchange, port->element_count);
+  move(exchange, port, MOVE_PACK);
+  if (port->mailbox != port->buffer) device_queue_copy(exchange->device, port->mailbox, port->buffer, bytes);
+  device_mark(exchange->device);
+  if (exchange->device->kind != DEVICE_GPU) post_messages(exchange);
   exchange->world->halo_exchanges++;
+  exchange->world->halo_messages += port->route_count;
   exchange->world->halo_bytes += bytes;
 }
 
-void exchange_begin(Exchange *exchange, const Field *fields, int count) {
-  CopyListed *copy = &exchange->underway;
-  memcpy(copy->fields, fields, (size_t)count * sizeof *fields);
-  copy->field_count = count;
-  if (exchange->among_ranks) send_to_others(exchange);
-  copy->from = exchange->copied_from;
-  copy->to = exchange->copied_to;
-  launch_copy_listed(exchange->device,
-                     sweep_over_list(exchange->copied_count, fields->precision, LISTED_WITHIN),
-                     copy);
+static void receive_from_others(Exchange *exchange) {
+  const Port *port = &exchange->received;
+  device_await_mark(exchange->device);
+  if (exchange->device->kind == DEVICE_GPU) post_messages(exchange);
+  MPI_REQUIRE(MPI_Waitall(port->route_count + exchange->sent.route_count, exchange->requests,
+                          MPI_STATUSES_IGNORE));
+  if (port->mailbox != port->buffer)
+    device_queue_copy(exchange->device, port->buffer, port->mailbox, bytes_underway(exchange, port->element_count));
+  move(exchange, port, MOVE_UNPACK);
+}
+
+void exchange_begin(Exchange *exchange, const Field *from, const Field *to, int count) {
+  MoveRuns *args = &exchange->underway;
+  memcpy(args->from, from, (size_t)count * sizeof *from);
+  memcpy(args->to, to, (size_t)count * sizeof *to);
+  args->field_count = count;
+  if (!exchange->among_ranks) return;
+  const Phase outer = device_enter(exchange->device, PHASE_HALOS);
+  send_to_others(exchange);
+  device_leave(exchange->device, outer);
 }
 
 void exchange_end(Exchange *exchange) {
-  if (!exchange->among_ranks) return;
-  const Port *port = &exchange->received;
-  MPI_REQUIRE(MPI_Waitall(port->route_count + exchange->sent.route_count, exchange->requests,
-                          MPI_STATUSES_IGNORE));
-  if (port->host_buffer != port->buffer)
-    device_upload(exchange->device, port->buffer, port->host_buffer,
-                  port->count * entry_bytes(exchange));
-  copy_through_buffer(exchange, port, LISTED_UNPACK);
+  if (!exchange->among_ranks && exchange->copied.count == 0) return;
+  const Phase outer = device_enter(exchange->device, PHASE_HALOS);
+  move(exchange, NULL, MOVE_DIRECTLY);
+  if (exchange->among_ranks) receive_from_others(exchange);
+  device_leave(exchange->device, outer);
 }
 
-void exchange_run(Exchange *exchange, const Field *fields, int count) {
-  if (!exchange->among_ranks && exchange->copied_count == 0) return;
-  const int capacity = exchange_capacity(fields->precision);
+void exchange_run(Exchange *exchange, const Field *from, const Field *to, int count) {
+  if (!exchange->among_ranks && exchange->copied.count == 0) return;
+  const int capacity = (int)(exchange->cell_bytes / precision_bytes(from->precision));
   for (int first = 0; first < count; first += capacity) {
-    exchange_begin(exchange, fields + first, (int)min_int(count - first, capacity));
+    exchange_begin(exchange, from + first, to + first, (int)min_int(count - first, capacity));
     exchange_end(exchange);
   }
 }

@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
-// The cell faces that the busiest rank shares with others. Cuts across x cost a little more, as
-// they shorten the rows that loops run along.
+// The cell faces that the busiest rank shares with others. Cuts across x cost more, as they
+// shorten the rows that loops run along, and their cells lie far apart in memory.
 static double shared_surface(const int64_t cells[AXES], const bool periodic[AXES],
                              const int parts[AXES]) {
-  const double price[AXES] = {1.25, 1.01, 1};
+  const double price[AXES] = {3, 1.01, 1};
   double share[AXES], surface = 0;
   for (int axis = 0; axis < AXES; axis++) share[axis] = (double)divide_up(cells[axis], parts[axis]);
   for (int axis = 0; axis < AXES; axis++) {

@@ -1,8 +1,9 @@
 #include "parallel/routes.h"
 
-// Along one axis: a wanted index, and the index that the giver has its value under.
+// Along one axis: a wanted index, and the index that the giver has its value under. Along x, a run
+// of every second cell may start there.
 typedef struct {
-  int64_t wanted, held;
+  int64_t wanted, held, length;
 } Pair;
 
 // The pairs whose two indices differ come first.
@@ -18,11 +19,25 @@ typedef struct {
 
 static void wanted_range(const RoutePlan *plan, int axis, int part, int64_t *lo, int64_t *hi) {
   const int64_t *cuts = plan->partition->cuts[axis];
-  const int64_t depth = plan->depth * plan->layout.reach[axis];
+  const int *depth = plan->depth[axis];
   const int64_t cells = cuts[plan->partition->parts[axis]], beyond = !plan->periodic[axis];
-  *lo = plan->depth == WHOLE_GRID ? -beyond : cuts[part] - depth;
-  *hi = plan->depth == WHOLE_GRID ? cells : cuts[part + 1] + depth;
+  *lo = *depth == WHOLE_GRID ? -beyond : cuts[part] - depth[SIDE_LOW] * plan->layout.reach[axis];
+  *hi = *depth == WHOLE_GRID ? cells : cuts[part + 1] + depth[SIDE_HIGH] * plan->layout.reach[axis];
   if (*hi == cells) *hi += beyond;
+  if (plan->apron && beyond) *lo = max_int(*lo, 0), *hi = min_int(*hi, cells);
+}
+
+// The pairs that are not displaced are neighbours, and every second one is next in memory.
+static void join_into_runs(Pairing *pairing) {
+  int64_t kept = pairing->displaced, next = kept;
+  for (; next + 2 * (int64_t)RUN_LENGTH <= pairing->count; next += 2 * (int64_t)RUN_LENGTH) {
+    for (int half = 0; half < 2; half++) {
+      pairing->pairs[kept] = pairing->pairs[next + half];
+      pairing->pairs[kept++].length = RUN_LENGTH;
+    }
+  }
+  while (next < pairing->count) pairing->pairs[kept++] = pairing->pairs[next++];
+  pairing->count = kept;
 }
 
 static void pair_up(Pairing *pairing, const RoutePlan *plan, int axis, int taker, int giver) {
@@ -37,64 +52,71 @@ static void pair_up(Pairing *pairing, const RoutePlan *plan, int axis, int taker
       const int64_t held = outside && plan->periodic[axis] ? wrap_int(wanted, cells) : wanted;
       const int64_t nearest = min_int(max_int(held, 0), cells - 1);
       if (nearest >= cuts[giver] && nearest < cuts[giver + 1] && (held != wanted) == displaced)
-        pairing->pairs[pairing->count++] = (Pair){wanted, held};
+        pairing->pairs[pairing->count++] = (Pair){wanted, held, 1};
     }
     if (displaced) pairing->displaced = pairing->count;
   }
+  if (axis == 0) join_into_runs(pairing);
 }
 
-// Lists the elements of one end of a route, or with `elements` NULL only counts them. A rank does
-// not send itself the values that are in their place already.
-static int64_t list_route(Finder *finder, int taker, int giver, bool takers_end,
-                          int64_t *elements) {
+typedef enum { LIST_SENT, LIST_RECEIVED, LIST_COPIED } ListKind;
+
+static int64_t takers_element(const RoutePlan *plan, const int64_t at[AXES]) {
+  if (!plan->apron) return layout_index(&plan->layout, at);
+  const Box own = partition_box(plan->partition, plan->rank);
+  return apron_element(plan->apron, &plan->layout, own.lo[0], at[0] - own.lo[0], at[1] - own.lo[1],
+                       at[2] - own.lo[2]);
+}
+
+// Only counts it, until the list has its memory.
+static void add_move(RouteList *list, const RoutePlan *plan, ListKind kind, Pair x, Pair y, Pair z) {
+  const int64_t wanted[AXES] = {x.wanted, y.wanted, z.wanted}, held[AXES] = {x.held, y.held, z.held};
+  if (list->moves)
+    list->moves[list->move_count] =
+        (Move){kind == LIST_RECEIVED ? list->element_count : layout_index(&plan->layout, held),
+               kind == LIST_SENT ? list->element_count : takers_element(plan, wanted), x.length};
+  list->move_count++;
+  list->element_count += x.length;
+}
+
+// A rank does not copy the values that are in their place already.
+static void list_route(RouteList *list, Finder *finder, ListKind kind, int peer) {
   const RoutePlan *plan = finder->plan;
-  int taker_place[AXES], giver_place[AXES];
-  partition_place(plan->partition, taker, taker_place);
-  partition_place(plan->partition, giver, giver_place);
+  int taker[AXES], giver[AXES];
+  partition_place(plan->partition, kind == LIST_SENT ? peer : plan->rank, taker);
+  partition_place(plan->partition, kind == LIST_SENT ? plan->rank : peer, giver);
   for (int axis = AXES - 1; axis >= 0; axis--) {
-    pair_up(&finder->along[axis], plan, axis, taker_place[axis], giver_place[axis]);
-    if (finder->along[axis].count == 0) return 0;
+    pair_up(&finder->along[axis], plan, axis, taker[axis], giver[axis]);
+    if (finder->along[axis].count == 0) return;
   }
   const Pairing *x = &finder->along[0], *y = &finder->along[1], *z = &finder->along[2];
-  int64_t count = 0;
   for (int64_t k = 0; k < z->count; k++) {
     for (int64_t j = 0; j < y->count; j++) {
-      const bool row_in_place = taker == giver && k >= z->displaced && j >= y->displaced;
-      const int64_t length = row_in_place ? x->displaced : x->count;
-      for (int64_t i = 0; elements && i < length; i++) {
-        const int64_t wanted[AXES] = {x->pairs[i].wanted, y->pairs[j].wanted, z->pairs[k].wanted};
-        const int64_t held[AXES] = {x->pairs[i].held, y->pairs[j].held, z->pairs[k].held};
-        elements[count + i] = layout_index(&plan->layout, takers_end ? wanted : held);
-      }
-      count += length;
+      const bool row_in_place = kind == LIST_COPIED && k >= z->displaced && j >= y->displaced;
+      for (int64_t i = 0; i < (row_in_place ? x->displaced : x->count); i++)
+        add_move(list, plan, kind, x->pairs[i], y->pairs[j], z->pairs[k]);
     }
   }
-  return count;
 }
 
-// One pass over the peers, which fills the list if it has its memory and otherwise sizes it.
-static void visit_peers(RouteList *list, Finder *finder, bool takers_end, bool own) {
-  const int rank = finder->plan->rank;
-  list->count = list->route_count = 0;
+static void visit_peers(RouteList *list, Finder *finder, ListKind kind) {
+  list->move_count = list->element_count = list->route_count = 0;
   for (int peer = 0; peer < partition_ranks(finder->plan->partition); peer++) {
-    if ((peer == rank) != own) continue;
-    const int64_t count =
-        list_route(finder, takers_end ? rank : peer, takers_end ? peer : rank, takers_end,
-                   list->elements ? list->elements + list->count : NULL);
-    if (count == 0) continue;
-    if (list->routes) list->routes[list->route_count] = (Route){peer, list->count, count};
+    if ((peer == finder->plan->rank) != (kind == LIST_COPIED)) continue;
+    const int64_t first = list->element_count;
+    list_route(list, finder, kind, peer);
+    if (list->element_count == first) continue;
+    if (list->routes) list->routes[list->route_count] = (Route){peer, first, list->element_count - first};
     list->route_count++;
-    list->count += count;
   }
 }
 
-static Status find_list(RouteList *list, Finder *finder, bool takers_end, bool own, Arena *arena,
-                        Error *error) {
+static Status find_list(RouteList *list, Finder *finder, ListKind kind, Arena *arena, Error *error) {
   *list = (RouteList){0};
-  visit_peers(list, finder, takers_end, own);
-  TRY_TAKE(arena, list->elements, list->count, error);
+  visit_peers(list, finder, kind);
+  TRY_TAKE(arena, list->moves, list->move_count, error);
   TRY_TAKE(arena, list->routes, list->route_count, error);
-  visit_peers(list, finder, takers_end, own);
+  visit_peers(list, finder, kind);
   return STATUS_OK;
 }
 
@@ -102,10 +124,9 @@ Status routes_find(Routes *routes, const RoutePlan *plan, Arena *arena, Error *e
   Finder finder = {.plan = plan};
   for (int axis = 0; axis < AXES; axis++) {
     const int64_t cells = plan->partition->cuts[axis][plan->partition->parts[axis]];
-    TRY_TAKE(arena, finder.along[axis].pairs, cells + 2 * max_int(plan->depth, 1), error);
+    TRY_TAKE(arena, finder.along[axis].pairs, cells + 2 * (int64_t)APRON_DEPTH, error);
   }
-  TRY(find_list(&routes->sent, &finder, false, false, arena, error));
-  TRY(find_list(&routes->received, &finder, true, false, arena, error));
-  TRY(find_list(&routes->copied_from, &finder, false, true, arena, error));
-  return find_list(&routes->copied_to, &finder, true, true, arena, error);
+  TRY(find_list(&routes->sent, &finder, LIST_SENT, arena, error));
+  TRY(find_list(&routes->received, &finder, LIST_RECEIVED, arena, error));
+  return find_list(&routes->copied, &finder, LIST_COPIED, arena, error);
 }

@@ -1,12 +1,13 @@
 // Works out which stored values each rank must get from which other.
 #pragma once
 
-#include "kernels/field.h"
+#include "kernels/physics/copies.h"
+#include "kernels/physics/smoothing.h"
 #include "parallel/partition.h"
 
 enum { WHOLE_GRID = -1 };
 
-// Each rank wants its own cells and `depth` layers around them, corners included, or the
+// Each rank wants its own cells and `depth` layers on each side, corners included, or the
 // WHOLE_GRID. A cell beyond a wall belongs to the rank that has the cell at that wall, and the
 // one beyond the high wall travels with it, since that is where the last face is stored.
 typedef struct {
@@ -14,25 +15,26 @@ typedef struct {
   int rank;
   bool periodic[AXES];
   Layout layout; // this rank's
-  int depth;
+  int depth[AXES][SIDES];
+  const Apron *apron; // or NULL. It takes what arrives, which is then nothing beyond a wall
 } RoutePlan;
 
 typedef struct {
   int rank;
-  int64_t first, count; // entries of the list
+  int64_t first, count; // elements of one field in the buffer
 } Route;
 
 typedef struct {
-  int64_t *elements; // of this rank's fields
-  int64_t count;
+  Move *moves; // between this rank's fields and a buffer
+  int64_t move_count, element_count;
   Route *routes;
   int route_count;
 } RouteList;
 
-// Both ends of a route list its cells in the same order. The last two lists are for values that
-// stay on this rank.
+// Both ends of a route list its cells in the same order. The last list is for values that stay on
+// this rank, and has no buffer.
 typedef struct {
-  RouteList sent, received, copied_from, copied_to;
+  RouteList sent, received, copied;
 } Routes;
 
 Status routes_find(Routes *routes, const RoutePlan *plan, Arena *arena, Error *error);

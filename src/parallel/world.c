@@ -8,6 +8,10 @@
 
 #include "parallel/communicators.h"
 
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
 void require_mpi(int result, const char *call) {
   if (result == MPI_SUCCESS) return;
   char cause[MPI_MAX_ERROR_STRING] = "unknown cause";
@@ -48,10 +52,33 @@ static int choose_threads(const World *world) {
   return threads >= 1 && threads <= CPU_SETSIZE ? (int)threads : share;
 }
 
+// FLOWSOLVE_GPU_AWARE_MPI=0 or 1 overrules the answer, which only Open MPI and MPICH 4 can give.
+static bool mpi_reaches_gpus(void) {
+  const char *told = getenv("FLOWSOLVE_GPU_AWARE_MPI");
+  if (told && *told) return strcmp(told, "0") != 0;
+#if defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
+  return MPIX_Query_cuda_support() == 1;
+#else
+  return false;
+#endif
+}
+
+// Each item is a whole list, which begins with its length and the number of its maxima.
+enum { LIST_LENGTH, LIST_MAXIMA, LIST_VALUES };
+
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI sets the types.
+static void max_and_sum(void *others, void *own, int *items, MPI_Datatype *type) {
+  (void)items, (void)type;
+  const int64_t *from = others;
+  int64_t *to = own;
+  for (int64_t n = LIST_VALUES; n < LIST_VALUES + from[LIST_LENGTH]; n++)
+    to[n] = n < LIST_VALUES + from[LIST_MAXIMA] ? max_int(to[n], from[n]) : to[n] + from[n];
+}
+
 Status world_start(World *world, int *argc, char ***argv, Error *error) {
   *world = (World){0};
   TRY(configure_open_mpi(error));
-  struct Communicators *handles = malloc(sizeof *handles);
+  struct Communicators *handles = calloc(1, sizeof *handles);
   int support;
   if (!handles || MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &support) != MPI_SUCCESS) {
     free(handles);
@@ -66,12 +93,15 @@ Status world_start(World *world, int *argc, char ***argv, Error *error) {
                                   &handles->host));
   MPI_REQUIRE(MPI_Comm_rank(handles->host, &world->host_rank));
   MPI_REQUIRE(MPI_Comm_size(handles->host, &world->host_ranks));
+  MPI_REQUIRE(MPI_Op_create(max_and_sum, true, &handles->max_and_sum));
   world->threads = choose_threads(world);
+  world->reaches_gpus = mpi_reaches_gpus();
   return STATUS_OK;
 }
 
 void world_finish(World *world) {
   if (!world->communicators) return;
+  MPI_REQUIRE(MPI_Op_free(&world->communicators->max_and_sum));
   MPI_REQUIRE(MPI_Comm_free(&world->communicators->host));
   MPI_REQUIRE(MPI_Comm_free(&world->communicators->all));
   free(world->communicators);
@@ -81,6 +111,7 @@ void world_finish(World *world) {
 
 Status world_agree(const World *world, Status status, Error *error) {
   MPI_Comm all = world->communicators->all;
+  world->communicators->reductions++;
   int first_failed = status == STATUS_OK ? world->ranks : world->rank;
   MPI_REQUIRE(MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, all));
   if (first_failed == world->ranks) return status;
@@ -110,6 +141,7 @@ Status world_broadcast_text(const World *world, Text *text, Error *error) {
 }
 
 static void combine(const World *world, int64_t *values, int64_t count, MPI_Op operation) {
+  world->communicators->reductions += count > 0;
   for (int64_t done = 0; done < count && world->ranks > 1; done += INT_MAX)
     MPI_REQUIRE(MPI_Allreduce(MPI_IN_PLACE, values + done, (int)min_int(count - done, INT_MAX),
                               MPI_INT64_T, operation, world->communicators->all));
@@ -122,6 +154,25 @@ void world_sum(const World *world, int64_t *values, int64_t count) {
 void world_max(const World *world, int64_t *values, int64_t count) {
   combine(world, values, count, MPI_MAX);
 }
+
+// MPI may cut a reduction between any two items, so the list travels as one.
+void world_max_and_sum(const World *world, int64_t *values, int maxima, int count) {
+  if (maxima == 0 || maxima == count || world->ranks == 1) {
+    combine(world, values, count, maxima ? MPI_MAX : MPI_SUM);
+    return;
+  }
+  int64_t list[LIST_VALUES + MOST_MIXED_VALUES] = {[LIST_LENGTH] = count, [LIST_MAXIMA] = maxima};
+  memcpy(list + LIST_VALUES, values, (size_t)count * sizeof *values);
+  MPI_Datatype whole;
+  MPI_REQUIRE(MPI_Type_contiguous(LIST_VALUES + count, MPI_INT64_T, &whole));
+  MPI_REQUIRE(MPI_Type_commit(&whole));
+  MPI_REQUIRE(MPI_Allreduce(MPI_IN_PLACE, list, 1, whole, world->communicators->max_and_sum, world->communicators->all));
+  MPI_REQUIRE(MPI_Type_free(&whole));
+  memcpy(values, list + LIST_VALUES, (size_t)count * sizeof *values);
+  world->communicators->reductions++;
+}
+
+int64_t world_reductions(const World *world) { return world->communicators->reductions; }
 
 int64_t world_sum_before(const World *world, int64_t value) {
   int64_t sum;

@@ -12,7 +12,8 @@ typedef struct {
   int host_rank, host_ranks; // among the ranks on this machine
   int threads;               // OpenMP threads of this rank
   int64_t halo_exchanges;    // begun in this launch; the same on every rank
-  int64_t halo_bytes;        // sent by this rank to others in this launch
+  int64_t halo_messages, halo_bytes; // sent by this rank to others in this launch
+  bool reaches_gpus; // whether MPI takes messages straight from a GPU's memory
 } World;
 
 // Starts MPI, and chooses the thread count from OMP_NUM_THREADS or else from the cores that this
@@ -34,6 +35,13 @@ Status world_broadcast_text(const World *world, Text *text, Error *error);
 // In place, over all ranks.
 void world_sum(const World *world, int64_t *values, int64_t count);
 void world_max(const World *world, int64_t *values, int64_t count);
+
+// Both in one reduction: the first `maxima` values get the largest, and the rest the sum.
+enum { MOST_MIXED_VALUES = 1024 };
+void world_max_and_sum(const World *world, int64_t *values, int maxima, int count);
+
+// How many of those three and of world_agree there have been in this launch. Not collective.
+int64_t world_reductions(const World *world);
 
 // The sum of the values of the ranks before this one.
 int64_t world_sum_before(const World *world, int64_t value);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "run/describe.h"
+#include "run/profile.h"
 #include "run/stops.h"
 
 // The ranks vote, since each has its own clock and signals. Those from VOTE_STOP_FILE end the run.
@@ -150,23 +151,35 @@ static Pace first_pace(const Run *run) {
   return (Pace){world_clock(), -INFINITY, 0, (double)bytes / CAUTIOUS_BYTES_A_SECOND};
 }
 
-Status run_to_the_end(Run *run, Error *error) {
-  Summary opening = {OUTCOME_RUNNING};
-  TRY(recorder_open(&run->recorder, &opening, error));
-  run->summary.seconds.setup = world_clock() - run->launched;
+static Status step_and_write(Run *run, Talk *talk, Error *error) {
   Pace pace = first_pace(run);
   for (;;) {
     const bool checkpoint_is_due = take_votes(run, &pace);
     const bool is_last = run->summary.outcome != OUTCOME_RUNNING;
+    if (is_last) *talk = profile_talk_since(run->world, *talk);
     describe_progress(run);
     watch_walls(run);
     TRY(write_output(run, &pace, checkpoint_is_due || is_last, error));
-    if (is_last) break;
+    if (is_last) return finish(run, error);
+    if (run->flow.step == run->first_step) *talk = profile_talk_since(run->world, (Talk){0});
+    const Phase outer = device_enter(&run->device, PHASE_STEP);
     const Status status = take_step(run, &pace, error);
+    device_leave(&run->device, outer);
     if (status == STATUS_DIVERGED) return finish_diverged(run, &pace, error);
     TRY(status);
     run_judge(run);
   }
-  TRY(finish(run, error));
+}
+
+Status run_to_the_end(Run *run, Error *error) {
+  Summary opening = {OUTCOME_RUNNING};
+  TRY(recorder_open(&run->recorder, &opening, error));
+  run->summary.seconds.setup = world_clock() - run->launched;
+  Talk talk = {0};
+  const Phase outer = device_enter(&run->device, PHASE_OUTPUT);
+  const Status status = step_and_write(run, &talk, error);
+  device_leave(&run->device, outer);
+  TRY(status);
+  if (run->options->timings) profile_print(run, talk);
   return run_verdict(run, error);
 }

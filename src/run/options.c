@@ -14,6 +14,7 @@ typedef enum {
   OPTION_RESTART,
   OPTION_FRESH,
   OPTION_QUIET,
+  OPTION_TIMINGS,
   OPTION_CHECK,
   OPTION_HELP,
   OPTION_VERSION,
@@ -22,8 +23,9 @@ typedef enum {
 } Option;
 
 static const char *const OPTION_NAMES[OPTIONS] = {"--set",     "--device",  "--split", "--output",
-                                                  "--restart", "--fresh",   "--quiet", "--check",
-                                                  "--help",    "--version", "--keys"};
+                                                  "--restart", "--fresh",   "--quiet", "--timings", "--check",
+                                                  "--help",    "--version", "  --timings                print where the time went\n"
+         "--keys"};
 
 const char *options_help(void) {
   return "Usage: [mpirun -np N] flowsolve CASE.ini [options]\n"
@@ -80,6 +82,7 @@ static Status apply(Options *options, Option option, const char *value, Error *e
   case OPTION_RESTART: options->restart = value; break;
   case OPTION_FRESH: options->fresh = true; break;
   case OPTION_QUIET: options->quiet = true; break;
+  case OPTION_TIMINGS: options->timings = true; break;
   default:
     options->action = (Action)max_int(options->action, ACTION_CHECK + (option - OPTION_CHECK));
   }

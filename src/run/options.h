@@ -17,7 +17,7 @@ typedef struct {
   int split[AXES]; // all zero if it is not given
   Path output;
   const char *restart; // or NULL
-  bool fresh, quiet;
+  bool fresh, quiet, timings;
 } Options;
 
 Status options_parse(Options *options, int argc, char **argv, Arena *arena, Error *error);

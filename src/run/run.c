@@ -1,5 +1,6 @@
 #include "run/run.h"
 
+#include "kernels/timings.h"
 #include "run/describe.h"
 #include "run/placement.h"
 
@@ -111,6 +112,7 @@ static Status prepare(Run *run, Error *error) {
   if (run->origin.kind != ORIGIN_OWN_CHECKPOINT) TRY(check_folder(run, error));
   TRY(placement_open(&run->device, run->world, run->options->device, run->display, &run->why_no_gpu,
                      error));
+  if (run->options->timings) timings_start(&run->device, world_clock() - run->launched);
   TRY(check_memory(run, error));
   TRY(survey(run, true, error));
   TRY(world_agree(run->world, take_memory(run, &run->device, error), error));

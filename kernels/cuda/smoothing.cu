@@ -1,0 +1,207 @@
+// The GPU's form of kernels/physics/smoothing.h.
+//
+// A block takes a tile, and marches along z. A thread has two neighbouring columns of cells, and
+// keeps their newest planes in registers. Colours alternate along a column, so in one step all four
+// half-sweeps fall on one of the two, each a plane behind the one before. What they need from
+// beside it was made by the other threads in the step before, and passes through shared memory.
+#define KERNELS_SINGLE
+#include "kernels/cuda/exact_sum.cuh"
+#include "kernels/cuda/launches.cuh"
+
+namespace {
+
+constexpr int ROWS = 32, THREADS = WARP * ROWS, WIDTH_IN_CELLS = 2 * WARP;
+constexpr int FINISHED = HALF_SWEEPS + 1; // planes behind the newest
+constexpr int MOST_PLANES = 256, LEAD = 2 * FINISHED + 2, TRAIL = FINISHED + 4;
+
+struct Shared {
+  // For even and odd steps: what came in, and what each half-sweep made. Threads on the tile's rim
+  // read a row or a lane too far, and spoil only the margin.
+  float beside[2][WARP + (HALF_SWEEPS + 1) * THREADS + WARP];
+  AxisCell planes[LEAD + MOST_PLANES + TRAIL];
+};
+
+struct Column {
+  AxisCell along_x;
+  int half;          // 0 for the column with the lower x
+  bool is_of_tile;   // and not of its margin
+  Index element;     // in plane 0 of the rank's fields
+  float values[FINISHED + 2], defects[FINISHED + 1], weights[FINISHED]; // by planes behind
+  float next_values[2], next_defects[2];                              // fetched a step ahead
+};
+
+template <int VARIANT, bool HAS_APRON> struct Marcher {
+  static constexpr int MARGIN = SMOOTHING_MARGIN(VARIANT);
+  const Sweep &sweep;
+  const Smoothing &args;
+  Shared &shared;
+  int first_plane, planes;
+  AxisCell along_y;
+  int thread;
+  int worst; // the bits of the largest residual
+
+  // Planes are counted from the tile's first.
+  __device__ __forceinline__ const AxisCell &plane(int z) const { return shared.planes[LEAD + z]; }
+
+  __device__ __forceinline__ uint32_t element_of(const Column &column, int z) const {
+    return column.element + z * static_cast<uint32_t>(sweep.layout.stride[2]);
+  }
+
+  // A cell beyond the box has the first one for its home, so this needs no branch.
+  __device__ __forceinline__ float fetch(const Column &column, Field field, Field of_apron, int z) const {
+    const int home[AXES] = {column.along_x.home, along_y.home, plane(z).home};
+    const float *from = static_cast<const float *>(field.data) + element_of(column, home[2]);
+    if (HAS_APRON && (apron_has(&args.apron, 0, home[0]) || apron_has(&args.apron, 1, home[1]) || apron_has(&args.apron, 2, home[2])))
+      from = static_cast<const float *>(of_apron.data) +
+             apron_element(&args.apron, &sweep.layout, sweep.box.lo[0], home[0], home[1], home[2]);
+    return __ldg(from);
+  }
+
+  __device__ __forceinline__ void fetch_for(Column &column, int z) const {
+#pragma unroll
+    for (int n = 0; n < 2; n++) {
+      column.next_values[n] = VARIANT == SMOOTH_FROM_ZERO ? 0 : fetch(column, args.from, args.from_apron, z - n);
+      column.next_defects[n] = fetch(column, args.defect, args.defect_apron, z - 1 - n);
+    }
+  }
+
+  __device__ __forceinline__ Around links_of(const Column &column, int z) const {
+    return {{{column.along_x.links[SIDE_LOW], column.along_x.links[SIDE_HIGH]},
+             {along_y.links[SIDE_LOW], along_y.links[SIDE_HIGH]},
+             {plane(z).links[SIDE_LOW], plane(z).links[SIDE_HIGH]}}};
+  }
+
+  __device__ __forceinline__ void take_two_planes(Column &column, int z) const {
+#pragma unroll
+    for (int behind = FINISHED + 1; behind >= 0; behind--) {
+      column.values[behind] = behind >= 2 ? column.values[behind - 2]
+          : column.along_x.share > 0 && plane(z - behind).share > 0 ? column.next_values[behind] : 0;
+      if (behind == 0 || behind > FINISHED) continue;
+      column.defects[behind] = behind > 2 ? column.defects[behind - 2] : column.next_defects[behind - 1];
+      if (behind == FINISHED) continue;
+      column.weights[behind] = behind > 2 ? column.weights[behind - 2]
+          : relaxation_weight(links_of(column, z - behind), column.along_x.share * plane(z - behind).share);
+    }
+    fetch_for(column, z + 2);
+  }
+
+  __device__ __forceinline__ Around neighbours_of(const Column &column, const float *beside, int behind) const {
+    const float *own = beside + (behind - 1) * THREADS;
+    return {{{own[column.half - 1], own[column.half]},
+             {own[-WARP], own[WARP]},
+             {column.values[behind + 1], column.values[behind - 1]}}};
+  }
+
+  __device__ __forceinline__ void finish(const Column &column, Around neighbours, int z, int behind) {
+    if (!column.is_of_tile || static_cast<unsigned>(z - behind) >= static_cast<unsigned>(planes)) return;
+    const uint32_t element = element_of(column, first_plane + z - behind);
+    const float residual = imbalance_among(links_of(column, z - behind), neighbours, column.values[behind], column.defects[behind]);
+    static_cast<float *>(args.to.data)[element] = column.values[behind];
+    if (VARIANT == SMOOTH_FROM_ZERO) static_cast<float *>(args.residual.data)[element] = residual;
+    if (VARIANT == SMOOTH_AND_MEASURE) worst = max(worst, __float_as_int(residual) & INT32_MAX);
+  }
+
+  // The column's cell in plane z - 1 is red.
+  __device__ __forceinline__ void step(Column &column, int z, int parity) {
+    const float *beside = shared.beside[1 - parity] + WARP + thread;
+    float *made = shared.beside[parity] + WARP + thread;
+    take_two_planes(column, z);
+    if (VARIANT != SMOOTH_FROM_ZERO) made[0] = column.values[0];
+    Around neighbours;
+#pragma unroll
+    for (int behind = 1; behind <= HALF_SWEEPS; behind++) {
+      float &own = column.values[behind];
+      neighbours = neighbours_of(column, beside, behind);
+      own = relaxed(own, column.weights[behind],
+                    VARIANT == SMOOTH_FROM_ZERO && behind == 1
+                        ? column.defects[behind]
+                        : imbalance_among(links_of(column, z - behind), neighbours, own, column.defects[behind]));
+      if (behind < HALF_SWEEPS || VARIANT != SMOOTH_AGAIN) made[behind * THREADS] = own;
+    }
+    finish(column, neighbours, z, HALF_SWEEPS);
+    finish(column, neighbours_of(column, beside, FINISHED), z, FINISHED);
+  }
+
+  // Its share takes in the over-relaxation.
+  __device__ __forceinline__ Column open_column(int y, int half) const {
+    const int in_tile = 2 * threadIdx.x + half - MARGIN;
+    const int x = blockIdx.x * (WIDTH_IN_CELLS - 2 * MARGIN) + in_tile;
+    Column column = {smoothing_cell(&args, 0, x), half};
+    column.along_x.share *= static_cast<float>(args.over_relaxation);
+    column.is_of_tile = in_tile >= 0 && in_tile < WIDTH_IN_CELLS - 2 * MARGIN && x < args.apron.owned[0] &&
+                        threadIdx.y >= MARGIN && threadIdx.y < ROWS - MARGIN && y < args.apron.owned[1];
+    const int64_t at[AXES] = {sweep.box.lo[0] + column.along_x.home, sweep.box.lo[1] + along_y.home, sweep.box.lo[2]};
+    column.element = static_cast<Index>(layout_index(&sweep.layout, at));
+    return column;
+  }
+
+  __device__ __forceinline__ void prepare_shared() {
+    thread = threadIdx.y * WARP + threadIdx.x;
+    for (int n = thread; n < COUNT_OF(shared.beside[0]); n += THREADS) shared.beside[0][n] = shared.beside[1][n] = 0;
+    const int z = thread - LEAD;
+    if (z < planes + TRAIL) shared.planes[thread] = smoothing_cell(&args, 2, z < -MARGIN || z >= planes + MARGIN ? INT32_MAX : first_plane + z);
+    __syncthreads();
+  }
+
+  // Each of the two columns has a step in each turn. Rows beyond the box stay zero.
+  __device__ __forceinline__ void march() {
+    prepare_shared();
+    const int y = blockIdx.y * (ROWS - 2 * MARGIN) + threadIdx.y - MARGIN;
+    along_y = smoothing_cell(&args, 1, y);
+    const int corner = static_cast<int>(sweep.box.lo[0] + sweep.box.lo[1] + sweep.box.lo[2]) - MARGIN;
+    const int red_half = (corner + y + first_plane - MARGIN - 1) & 1;
+    Column first = open_column(y, red_half), second = open_column(y, 1 - red_half);
+    if (along_y.share > 0) fetch_for(first, -MARGIN), fetch_for(second, 1 - MARGIN);
+    for (int z = -MARGIN; z < planes + FINISHED; z += 2) {
+      if (along_y.share > 0) step(first, z, 0);
+      __syncthreads();
+      if (along_y.share > 0) step(second, z + 1, 1);
+      __syncthreads();
+    }
+  }
+};
+
+template <int VARIANT, bool HAS_APRON>
+__global__ void __launch_bounds__(THREADS, 1)
+    smooth_tiles(const __grid_constant__ Sweep sweep, const __grid_constant__ Smoothing args, int planes, Tally *tally) {
+  __shared__ Shared shared;
+  const int first_plane = blockIdx.z * planes;
+  Marcher<VARIANT, HAS_APRON> marcher = {sweep, args, shared, first_plane, min(planes, args.apron.owned[2] - first_plane)};
+  marcher.march();
+  if constexpr (VARIANT == SMOOTH_AND_MEASURE) {
+    const int64_t worst = magnitude_bits(__int_as_float(marcher.worst));
+    finish_maxima<1>(tally, &worst);
+  }
+}
+
+// Thick layers of tiles waste the least on margins, but all multiprocessors should end together.
+int64_t planes_in_a_tile(int64_t planes, int64_t tiles_in_a_layer, int multiprocessors) {
+  int64_t best = 0, fewest_steps = INT64_MAX;
+  const int64_t least_layers = divide_up(planes, MOST_PLANES);
+  for (int64_t layers = least_layers; layers <= min_int(planes, least_layers + multiprocessors); layers++) {
+    const int64_t each = divide_up(planes, layers);
+    const int64_t steps = divide_up(layers * tiles_in_a_layer, multiprocessors) * (each + LEAD);
+    if (steps < fewest_steps) best = each, fewest_steps = steps;
+  }
+  return best;
+}
+
+template <int VARIANT> bool launch_tiles(const GpuState &state, const Sweep &sweep, const Smoothing &args) {
+  if (sweep.variant != VARIANT) return false;
+  const int32_t *cells = args.apron.owned, *depth = args.apron.depth;
+  dim3 tiles(divide_up(cells[0], WIDTH_IN_CELLS - 2 * SMOOTHING_MARGIN(VARIANT)), divide_up(cells[1], ROWS - 2 * SMOOTHING_MARGIN(VARIANT)));
+  const int64_t planes = planes_in_a_tile(cells[2], int64_t{tiles.x} * tiles.y, state.multiprocessors);
+  tiles.z = divide_up(cells[2], planes);
+  const auto kernel = depth[0] || depth[1] || depth[2] ? smooth_tiles<VARIANT, true> : smooth_tiles<VARIANT, false>;
+  kernel<<<tiles, dim3(WARP, ROWS), 0, STREAM>>>(sweep, args, static_cast<int>(planes), state.tally);
+  return true;
+}
+
+} // namespace
+
+bool gpu_smooth(const Device *device, const Sweep &sweep, const Smoothing &arguments) {
+  const GpuState &state = *state_of(device);
+  return launch_tiles<SMOOTH_FROM_ZERO>(state, sweep, arguments) ||
+         launch_tiles<SMOOTH_AGAIN>(state, sweep, arguments) ||
+         launch_tiles<SMOOTH_AND_MEASURE>(state, sweep, arguments);
+}

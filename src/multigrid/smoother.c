@@ -1,0 +1,74 @@
+#include "multigrid/smoother.h"
+
+// Around an odd periodic axis, the colours of a tile's margin would be wrong. And a GPU's launch
+// cannot count the tiles of a very long one.
+static bool can_be_tiled(const Grid *grid) {
+  for (const GridAxis *axis = grid->axis; axis < grid->axis + AXES; axis++)
+    if ((axis->periodic && axis->cells % 2 && !axis_is_flat(axis)) || axis->cells > 1000000) return false;
+  return true;
+}
+
+static AxisCell describe_cell(const Smoother *smoother, int axis, int64_t cell) {
+  const Level *level = smoother->level;
+  const GridAxis *along = &level->shape.grid.axis[axis];
+  const int64_t at = level->owned.lo[axis] + cell, wrapped = wrap_int(at, along->cells);
+  if (at != wrapped && (!along->periodic || axis_is_flat(along))) return (AxisCell){0};
+  double entry[METRIC_ROWS];
+  metrics_describe(along, &level->shape.ends[axis], wrapped, entry);
+  return (AxisCell){{(float)entry[COUPLE_BELOW], (float)entry[COUPLE_ABOVE]}, 1,
+                    (int32_t)(smoother->args.apron.depth[axis] ? cell : wrapped)};
+}
+
+static Status describe_axis(Smoother *smoother, int axis, Error *error) {
+  const int64_t count = smoother->args.apron.owned[axis] + 2 * (int64_t)APRON_DEPTH;
+  Arena scratch = {0};
+  AxisCell *cells;
+  TRY_TAKE(&scratch, cells, count, error);
+  for (int64_t n = 0; n < count; n++) cells[n] = describe_cell(smoother, axis, n - APRON_DEPTH);
+  smoother->args.along[axis] = device_clone(smoother->level->device, cells, count * (int64_t)sizeof *cells);
+  arena_release(&scratch);
+  return STATUS_OK;
+}
+
+Status smoother_create(Smoother *smoother, const Level *level, double over_relaxation, Arena *arena, Error *error) {
+  *smoother = (Smoother){0};
+  if (level->shape.replicated || !can_be_tiled(&level->shape.grid)) return STATUS_OK;
+  smoother->level = level;
+  Smoothing *args = &smoother->args;
+  args->over_relaxation = over_relaxation;
+  RoutePlan layers = {.apron = &args->apron};
+  for (int axis = 0; axis < AXES; axis++) {
+    const int depth = level->shape.partition.parts[axis] > 1 ? APRON_DEPTH : 0;
+    layers.depth[axis][SIDE_LOW] = layers.depth[axis][SIDE_HIGH] = args->apron.depth[axis] = depth;
+    args->apron.owned[axis] = (int32_t)box_extent(level->owned, axis);
+    TRY(describe_axis(smoother, axis, error));
+  }
+  const int64_t count = apron_count(&args->apron, &level->layout);
+  args->defect_apron = device_field(level->device, count, PRECISION_SINGLE);
+  args->from_apron = device_field(level->device, count, PRECISION_SINGLE);
+  return level_plan_exchange(level, &smoother->aprons, layers, sizeof(float), arena, error);
+}
+
+static Tally smooth(const Smoother *smoother, int variant, Field defect, Field from, Field to, Field residual) {
+  Smoothing args = smoother->args;
+  args.defect = defect, args.from = from, args.to = to, args.residual = residual;
+  if (variant == SMOOTH_FROM_ZERO)
+    exchange_run(smoother->aprons, &defect, &args.defect_apron, 1);
+  else
+    exchange_run(smoother->aprons, &from, &args.from_apron, 1);
+  return run_pressure_smooth(smoother->level->device,
+                             with_variant(level_sweep(smoother->level, PRECISION_SINGLE), variant), &args);
+}
+
+void smoother_start(const Smoother *smoother, Field defect, Field to, Field residual) {
+  smooth(smoother, SMOOTH_FROM_ZERO, defect, (Field){0}, to, residual);
+}
+
+void smoother_continue(const Smoother *smoother, Field defect, Field from, Field to) {
+  smooth(smoother, SMOOTH_AGAIN, defect, from, to, (Field){0});
+}
+
+double smoother_finish(const Smoother *smoother, Field defect, Field from, Field to) {
+  const Tally tally = level_combine(smoother->level, smooth(smoother, SMOOTH_AND_MEASURE, defect, from, to, (Field){0}));
+  return tally_maximum(&tally, 0);
+}
