@@ -24,13 +24,14 @@ typedef struct Backend {
   // False if the kernel does not exist in the sweep's precision and variant.
   bool (*run)(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments,
               Tally *tally);
-  void (*stamp)(Device *device, int stamp);             // one of MOST_STAMPS
+  void (*stamp)(Device *device, int stamp);           // one of MOST_STAMPS
   double (*seconds_after)(Device *device, int stamp); // up to the next one; after a wait
 
   // The rest are NULL for a processor that is the host.
   int64_t (*free_bytes)(Device *device);
   void (*mark)(Device *device);
   void (*await_mark)(Device *device);
+  void (*end_chain)(Device *device);
   void (*show_range)(const char *name); // begins one for a profiler, or with NULL ends it
 } Backend;
 

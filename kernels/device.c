@@ -36,7 +36,7 @@ Status device_open(Device *device, DeviceKind kind, int gpu, int threads, Error 
     device->backend->open(device, gpu);
   }
   device->staging = device_allocate(device, DEVICE_STAGING_BYTES);
-  
+
   return device_status(device, error);
 }
 
@@ -70,7 +70,8 @@ static void *take(Device *device, int64_t bytes, bool is_pinned) {
   if (!memory) {
     free(allocation);
     device_fail(device, "out of memory on the %s: could not add %.1f MB to the %.1f MB in use",
-                is_pinned ? "host" : device->name, 1e-6 * (double)bytes, 1e-6 * (double)device->bytes);
+                is_pinned ? "host" : device->name, 1e-6 * (double)bytes,
+                1e-6 * (double)device->bytes);
     return NULL;
   }
   *allocation = (struct Allocation){device->allocations, memory, stagger, is_pinned};
@@ -88,7 +89,10 @@ void *device_allocate(Device *device, int64_t bytes) {
 void *device_allocate_pinned(Device *device, int64_t bytes) { return take(device, bytes, true); }
 
 Field device_field(Device *device, int64_t count, Precision precision) {
-  return (Field){device_allocate(device, count * precision_bytes(precision)), count, precision};
+  const int64_t lead =
+      count > PAGE_BYTES ? ALIGNMENT - precision_bytes(precision) : 0; // See layout_align_rows.
+  char *memory = device_allocate(device, lead + count * precision_bytes(precision));
+  return (Field){memory ? memory + lead : NULL, count, precision};
 }
 
 void *device_clone(Device *device, const void *host, int64_t bytes) {
@@ -156,6 +160,18 @@ Phase device_enter(Device *device, Phase phase) {
 void device_leave(Device *device, Phase outer) {
   show_range(device, NULL);
   change_phase(device, outer);
+}
+
+Phase device_begin_chain(Device *device) {
+  const Phase outer = device_enter(device, PHASE_SMALLEST);
+  device->is_chaining = true;
+  return outer;
+}
+
+void device_end_chain(Device *device, Phase outer) {
+  if (device_is_working(device) && device->backend->end_chain) device->backend->end_chain(device);
+  device->is_chaining = false;
+  device_leave(device, outer);
 }
 
 void device_run(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments,

@@ -26,6 +26,19 @@ INLINE int64_t precision_bytes(Precision precision) {
   return precision == PRECISION_DOUBLE ? sizeof(double) : sizeof(float);
 }
 
+// Each half of a row has its first owned cell in the same place of a cache line, or of as large a
+// part of one as costs little memory: writes to parts of lines are slow. A field's element 1, which
+// is such a cell, begins a line.
+INLINE void layout_align_rows(Layout *layout, int halo) {
+  const int64_t cells = box_extent(layout->stored, 0);
+  int64_t unit = 1;
+  while (halo > 0 && unit < 16 && 64 * unit <= cells) unit *= 2;
+  layout->half_row = divide_up(cells, 2);
+  if (unit > 1) layout->half_row += wrap_int(halo % 2 - layout->half_row, unit);
+  layout->stride[1] =
+      halo > 0 ? divide_up(layout->half_row + divide_up(cells, 2), unit) * unit : cells;
+}
+
 // `halo` is the depth on each axis, and 0 makes the axis flat.
 INLINE Layout layout_around(Box owned, const int halo[AXES]) {
   Layout layout;
@@ -34,9 +47,8 @@ INLINE Layout layout_around(Box owned, const int halo[AXES]) {
     layout.stored.hi[axis] = owned.hi[axis] + halo[axis];
     layout.reach[axis] = halo[axis] > 0;
   }
-  layout.half_row = divide_up(box_extent(layout.stored, 0), 2);
   layout.stride[0] = 1;
-  layout.stride[1] = layout.reach[0] ? 2 * layout.half_row : box_extent(layout.stored, 0);
+  layout_align_rows(&layout, halo[0]);
   layout.stride[2] = layout.stride[1] * box_extent(layout.stored, 1);
   layout.count = layout.stride[2] * box_extent(layout.stored, 2);
   return layout;

@@ -87,7 +87,8 @@ INLINE Cell sweep_cell(const Sweep *sweep, int64_t half, int64_t place, int64_t 
   cell.slot[0] = place + half * layout->half_row;
   cell.slot[1] = y - layout->stored.lo[1];
   cell.slot[2] = z - layout->stored.lo[2];
-  cell.index = cell.slot[0] + (cell.slot[1] * (Index)layout->stride[1] + cell.slot[2] * (Index)layout->stride[2]);
+  cell.index = cell.slot[0] +
+               (cell.slot[1] * (Index)layout->stride[1] + cell.slot[2] * (Index)layout->stride[2]);
   cell.half = half;
   cell.is_red = half == sweep_half_of(sweep, COLOUR_RED, y, z);
   return cell;

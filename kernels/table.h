@@ -27,8 +27,8 @@ enum { MAX_VARIANTS = 16 };
 #define SWEEPS_IN_BOTH_PRECISIONS(X)                                                               \
   X(fill, Fill, FILL_VARIANTS)                                                                     \
   X(copy, Copy, COPY_VARIANTS)                                                                     \
-  X(copy_listed, CopyListed, LISTED_VARIANTS) \
-  X(move_runs, MoveRuns, MOVE_VARIANTS)                                                      \
+  X(copy_listed, CopyListed, LISTED_VARIANTS)                                                      \
+  X(move_runs, MoveRuns, MOVE_VARIANTS)                                                            \
   X(set_listed, SetListed, SET_VARIANTS)                                                           \
   X(copy_dense, CopyDense, DENSE_VARIANTS)                                                         \
   X(copy_centred, CopyCentred, CENTRED_VARIANTS)                                                   \
@@ -47,7 +47,7 @@ enum { MAX_VARIANTS = 16 };
   X(coarse_source, CoarseSource, 2)                                                                \
   X(simplec_start, SimplecStart, STEADY_VARIANTS)                                                  \
   X(simplec_correct, SimplecCorrect, 1)                                                            \
-  X(stage_predict, StagePredict, PREDICT_VARIANTS)                                                \
+  X(stage_predict, StagePredict, PREDICT_VARIANTS)                                                 \
   X(eddy_force, EddyForce, 2)                                                                      \
   X(stage_obstruct, StageObstruct, 2)                                                              \
   X(stage_defect, StageDefect, DEFECT_VARIANTS)                                                    \

@@ -66,9 +66,11 @@ void tally_raise_by_batch(Tally *tally, int maximum, double terms[TALLY_BATCH], 
   int64_t lanes[LANES] = {0};
   for (int first = 0; first < count; first += LANES) {
 #pragma omp simd
-    for (int lane = 0; lane < LANES; lane++) lanes[lane] = max_int(lanes[lane], magnitude_bits(terms[first + lane]));
+    for (int lane = 0; lane < LANES; lane++)
+      lanes[lane] = max_int(lanes[lane], magnitude_bits(terms[first + lane]));
   }
-  for (int lane = 0; lane < LANES; lane++) tally->maxima[maximum] = max_int(tally->maxima[maximum], lanes[lane]);
+  for (int lane = 0; lane < LANES; lane++)
+    tally->maxima[maximum] = max_int(tally->maxima[maximum], lanes[lane]);
 }
 
 void tally_merge(Tally *tally, const Tally *other) {

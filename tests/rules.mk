@@ -13,7 +13,9 @@ CTEST = $(SHARING) ctest --test-dir $(BUILD) --output-on-failure --no-tests=erro
 
 .PHONY: test test-gpu test-programs validate bench lint format $(BUILD)/CTestTestfile.cmake
 
-$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/%.c.o $(BUILD)/tests/unit/support.c.o $(OBJECTS)
+KERNEL_BENCH := $(BUILD)/tests/bench/kernels
+
+$(UNIT_TESTS) $(KERNEL_BENCH): $(BUILD)/%: $(BUILD)/%.c.o $(BUILD)/tests/unit/support.c.o $(OBJECTS)
 	@$(LINK) -lcmocka
 
 # $(call register,name,labels,command)
@@ -47,7 +49,7 @@ test-gpu: test-programs
 validate: $(PROGRAM)
 	@$(ON_THE_BUILD) $(PYTEST) -s tests/validation $(if $(value ONLY),-k '$(value ONLY)')
 
-bench: $(PROGRAM)
+bench: $(PROGRAM) $(KERNEL_BENCH)
 	@$(ON_THE_BUILD) PYTHONPATH=tests $(PYTHON) -B tests/bench/bench.py $(BENCH)
 
 # Each reader is fuzzed for FUZZ_SECONDS. What it learns, and any input that fails, stays in the build.
@@ -70,7 +72,7 @@ $(FUZZ_TARGETS): fuzz-%: | $(READY)
 	  -max_len=4096 -timeout=10 -verbosity=0 -print_final_stats=1 -artifact_prefix=$(BUILD)/fuzz/$*- \
 	  $(BUILD)/fuzz/$* $(if $(filter case,$*),inputs,tests/fuzz/seeds/$*)
 
-C_FILES := $(wildcard src/*.c src/*/*.[ch] kernels/*.[ch] kernels/*/*.[ch] tests/unit/*.[ch] tests/fuzz/*.c)
+C_FILES := $(wildcard src/*.c src/*/*.[ch] kernels/*.[ch] kernels/*/*.[ch] tests/*/*.[ch])
 FORMATTED := $(C_FILES) $(wildcard kernels/cuda/*.cu kernels/cuda/*.cuh)
 SCRIPTS := .ci/run scripts/chain.slurm tools/setup tools/check-libraries
 LINTERS := build/linters/bin

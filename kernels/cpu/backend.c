@@ -4,7 +4,6 @@
 #include <omp.h>
 #include <sys/mman.h>
 
-
 #include "kernels/cpu/rows.h"
 #include "kernels/cpu/smoothing.h"
 
@@ -36,8 +35,10 @@ static void open_cpu(Device *device, int gpu) {
   (void)gpu;
   snprintf(device->name, sizeof device->name, "CPU");
   State *state = device->backend_state = malloc(sizeof *state);
-  if (state) state->workspaces = allocate(device, (int64_t)device->threads * WORKSPACE_BYTES, false);
-  if (!state || !state->workspaces) device_fail(device, "out of memory for %d threads", device->threads);
+  if (state)
+    state->workspaces = allocate(device, (int64_t)device->threads * WORKSPACE_BYTES, false);
+  if (!state || !state->workspaces)
+    device_fail(device, "out of memory for %d threads", device->threads);
 }
 
 static void close_cpu(Device *device) {
@@ -78,7 +79,8 @@ typedef struct {
 static void run_share(const Job *job, int thread, int threads, Tally *tally) {
   const int64_t rows = box_extent(job->sweep->box, 1) * box_extent(job->sweep->box, 2);
   if (job->function)
-    job->function(job->sweep, job->arguments, rows * thread / threads, rows * (thread + 1) / threads, tally);
+    job->function(job->sweep, job->arguments, rows * thread / threads,
+                  rows * (thread + 1) / threads, tally);
   else
     cpu_smooth(job->sweep, job->arguments, thread, threads,
                job->workspaces + (int64_t)thread * WORKSPACE_BYTES, tally);
@@ -102,7 +104,8 @@ static bool run(Device *device, KernelId kernel, const Sweep *sweep, const void 
                    sweep, arguments, ((State *)device->backend_state)->workspaces};
   if (!job.function && kernel != KERNEL_pressure_smooth) return false;
   const int64_t cells = box_cells(sweep->box);
-  if (device->threads == 1 || cells == box_extent(sweep->box, 0) || cells < 2 * (int64_t)MIN_CELLS_A_THREAD) {
+  if (device->threads == 1 || cells == box_extent(sweep->box, 0) ||
+      cells < 2 * (int64_t)MIN_CELLS_A_THREAD) {
     run_share(&job, 0, 1, tally);
     return true;
   }
@@ -112,7 +115,8 @@ static bool run(Device *device, KernelId kernel, const Sweep *sweep, const void 
 }
 
 const Backend *cpu_backend(void) {
-  static const Backend backend = {open_cpu, close_cpu, allocate, release, set_bytes, copy_bytes,
-                                  wait_for_nothing, run, take_stamp, seconds_after};
+  static const Backend backend = {open_cpu,   close_cpu,    allocate,         release,
+                                  set_bytes,  copy_bytes,   wait_for_nothing, run,
+                                  take_stamp, seconds_after};
   return &backend;
 }

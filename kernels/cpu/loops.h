@@ -46,9 +46,11 @@ INLINE HalfRow next_half_row(const Sweep *sweep, HalfRow row) {
 #define DEFINE_VARIANT(name, Arguments, variants, variant)                                         \
   static void name##_rows_##variant(const Sweep *shared, const void *arguments, int64_t first_row, \
                                     int64_t end_row, Tally *tally) {                               \
-    (void)tally; \
-    if ((variant) >= (variants)) return; \
-    if (KERNEL_##name == KERNEL_transfer && transfer_quickly(shared, arguments, first_row, end_row, variant)) return; \
+    (void)tally;                                                                                   \
+    if ((variant) >= (variants)) return;                                                           \
+    if (KERNEL_##name == KERNEL_transfer &&                                                        \
+        transfer_quickly(shared, arguments, first_row, end_row, variant))                          \
+      return;                                                                                      \
     const Sweep sweep = *shared;                                                                   \
     const Arguments args = *(const Arguments *)arguments;                                          \
     FOR_EACH_HALF_ROW(row, &sweep, first_row, end_row) {                                           \

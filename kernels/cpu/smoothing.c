@@ -22,7 +22,8 @@ typedef struct {
   Box box;
   int64_t vectors;      // in a half row
   int64_t plane_floats; // its rows begin APRON_DEPTH before the tile too
-  int64_t first[2], count[2], slot[2]; // the tile's own places in each half, and where a field has them
+  int64_t first[2], count[2],
+      slot[2]; // the tile's own places in each half, and where a field has them
   EndCell ends[2 * APRON_DEPTH];
   int end_count;
   float *values[VALUE_PLANES], *defects[DEFECT_PLANES]; // by how far they are behind
@@ -49,20 +50,25 @@ INLINE int64_t field_row(const Tile *tile, int64_t y, int64_t z) {
 static void place_cell(Tile *tile, int64_t half, int64_t place) {
   const Apron *apron = &tile->args->apron;
   const int64_t x = tile->box.lo[0] - APRON_DEPTH + 2 * place + half;
-  const AxisCell cell = smoothing_cell(tile->args, 0, x < tile->box.hi[0] + APRON_DEPTH ? x : INT32_MAX);
+  const AxisCell cell =
+      smoothing_cell(tile->args, 0, x < tile->box.hi[0] + APRON_DEPTH ? x : INT32_MAX);
   for (int side = 0; side < SIDES; side++) tile->links[side][half][place] = cell.links[side];
   tile->shares[half][place] = cell.share;
   if (cell.share == 0) return;
-  const int64_t source = apron_has(apron, 0, cell.home)
-                             ? ~apron_layer(apron, 0, cell.home)
-                             : layout_slot(&tile->sweep->layout, 0, tile->sweep->box.lo[0] + cell.home);
+  const int64_t source =
+      apron_has(apron, 0, cell.home)
+          ? ~apron_layer(apron, 0, cell.home)
+          : layout_slot(&tile->sweep->layout, 0, tile->sweep->box.lo[0] + cell.home);
   if (x < tile->box.lo[0] || x >= tile->box.hi[0])
-    tile->ends[tile->end_count++] = (EndCell){(int32_t)(half * places_of(tile) + place), (int32_t)source};
+    tile->ends[tile->end_count++] =
+        (EndCell){(int32_t)(half * places_of(tile) + place), (int32_t)source};
   else if (tile->count[half]++ == 0)
     tile->first[half] = place, tile->slot[half] = source;
 }
 
-static int64_t vectors_for(int64_t width) { return divide_up(divide_up(width, 2) + APRON_DEPTH, LANES); }
+static int64_t vectors_for(int64_t width) {
+  return divide_up(divide_up(width, 2) + APRON_DEPTH, LANES);
+}
 
 // What no row is loaded into stays zero.
 static void open_tile(Tile *tile, Box box) {
@@ -78,7 +84,8 @@ static void open_tile(Tile *tile, Box box) {
   float *ring = (float *)(tile + 1);
   memset(ring, 0, (size_t)((VALUE_PLANES + DEFECT_PLANES) * tile->plane_floats) * sizeof *ring);
   for (int n = 0; n < VALUE_PLANES; n++) tile->values[n] = ring + n * tile->plane_floats;
-  for (int n = 0; n < DEFECT_PLANES; n++) tile->defects[n] = ring + (VALUE_PLANES + n) * tile->plane_floats;
+  for (int n = 0; n < DEFECT_PLANES; n++)
+    tile->defects[n] = ring + (VALUE_PLANES + n) * tile->plane_floats;
   memset(tile->planes, 0, sizeof tile->planes);
 }
 
@@ -115,7 +122,8 @@ INLINE void fetch_ahead(const Tile *tile, const float *row) {
       __builtin_prefetch(ahead + tile->slot[half] + n);
 }
 
-INLINE void load_row(const Tile *tile, float *to, Field field, Field of_apron, int64_t y, int64_t z) {
+INLINE void load_row(const Tile *tile, float *to, Field field, Field of_apron, int64_t y,
+                     int64_t z) {
   const Apron *apron = &tile->args->apron;
   const Layout *layout = &tile->sweep->layout;
   const float *beyond = of_apron.data;
@@ -124,7 +132,8 @@ INLINE void load_row(const Tile *tile, float *to, Field field, Field of_apron, i
                          : (const float *)field.data + field_row(tile, y, z);
   fetch_ahead(tile, row);
   for (int half = 0; half < 2; half++)
-    copy_floats(to + half * places_of(tile) + tile->first[half], row + tile->slot[half], tile->count[half]);
+    copy_floats(to + half * places_of(tile) + tile->first[half], row + tile->slot[half],
+                tile->count[half]);
   const int64_t ends = apron_ends(apron, layout, y, z);
   for (const EndCell *end = tile->ends; end < tile->ends + tile->end_count; end++)
     to[end->place] = end->source >= 0 ? row[end->source] : beyond[ends + ~end->source];
@@ -139,9 +148,10 @@ typedef struct {
 
 INLINE Around links_at(const Tile *tile, Strip strip, int64_t place) {
   const float *along_z = tile->planes[strip.behind].links;
-  return (Around){{{tile->links[SIDE_LOW][strip.half][place], tile->links[SIDE_HIGH][strip.half][place]},
-                   {strip.row.links[SIDE_LOW], strip.row.links[SIDE_HIGH]},
-                   {along_z[SIDE_LOW], along_z[SIDE_HIGH]}}};
+  return (Around){
+      {{tile->links[SIDE_LOW][strip.half][place], tile->links[SIDE_HIGH][strip.half][place]},
+       {strip.row.links[SIDE_LOW], strip.row.links[SIDE_HIGH]},
+       {along_z[SIDE_LOW], along_z[SIDE_HIGH]}}};
 }
 
 // Most rows have the weights of the one before, which saves a division for each cell.
@@ -153,8 +163,8 @@ INLINE const float *weights_of(Tile *tile, Strip strip) {
   tile->weighed_for[strip.half] = sum_of_links(across);
   const float over_relaxation = (float)tile->args->over_relaxation;
   const int64_t places = places_of(tile);
-  INDEPENDENT for (int64_t place = 0; place < places; place++) weights[place] =
-      relaxation_weight(links_at(tile, strip, place), over_relaxation * tile->shares[strip.half][place]);
+  INDEPENDENT for (int64_t place = 0; place < places; place++) weights[place] = relaxation_weight(
+      links_at(tile, strip, place), over_relaxation * tile->shares[strip.half][place]);
   return weights;
 }
 
@@ -165,12 +175,14 @@ INLINE void work_on(Tile *tile, Strip strip, Work work) {
   const int64_t places = places_of(tile), start = strip.offset + strip.half * places;
   float *own = tile->values[strip.behind] + start;
   const float *before = strip.half ? own - places : own + places - 1;
-  const float *lower = tile->values[strip.behind + 1] + start, *upper = tile->values[strip.behind - 1] + start;
+  const float *lower = tile->values[strip.behind + 1] + start,
+              *upper = tile->values[strip.behind - 1] + start;
   const float *defects = tile->defects[strip.behind] + start;
   const float *weights = work == FIND_RESIDUALS ? NULL : weights_of(tile, strip);
   Around links = links_at(tile, strip, 0);
   INDEPENDENT for (int64_t place = 0; place < places; place++) {
-    for (int side = 0; side < SIDES; side++) links.beyond[0][side] = tile->links[side][strip.half][place];
+    for (int side = 0; side < SIDES; side++)
+      links.beyond[0][side] = tile->links[side][strip.half][place];
     const Around neighbours = {{{before[place], before[place + 1]},
                                 {own[place - 2 * places], own[place + 2 * places]},
                                 {lower[place], upper[place]}}};
@@ -196,12 +208,17 @@ INLINE void note_worst(Tile *tile, int64_t half) {
 
 INLINE void finish_row(Tile *tile, Strip strip, int64_t y, int64_t z, int variant) {
   float *to = (float *)tile->args->to.data + field_row(tile, y, z);
-  float *residual = variant == SMOOTH_FROM_ZERO ? (float *)tile->args->residual.data + field_row(tile, y, z) : NULL;
+  float *residual = variant == SMOOTH_FROM_ZERO
+                        ? (float *)tile->args->residual.data + field_row(tile, y, z)
+                        : NULL;
   fetch_ahead(tile, to);
   if (variant == SMOOTH_FROM_ZERO) fetch_ahead(tile, residual);
   for (strip.half = 0; strip.half < 2; strip.half++) {
-    const int64_t first = tile->first[strip.half], count = tile->count[strip.half], slot = tile->slot[strip.half];
-    copy_floats(to + slot, tile->values[FINISHED] + strip.offset + strip.half * places_of(tile) + first, count);
+    const int64_t first = tile->first[strip.half], count = tile->count[strip.half],
+                  slot = tile->slot[strip.half];
+    copy_floats(to + slot,
+                tile->values[FINISHED] + strip.offset + strip.half * places_of(tile) + first,
+                count);
     if (variant != SMOOTH_AGAIN) work_on(tile, strip, FIND_RESIDUALS);
     if (variant == SMOOTH_FROM_ZERO) copy_floats(residual + slot, tile->residuals + first, count);
     if (variant == SMOOTH_AND_MEASURE) note_worst(tile, strip.half);
@@ -221,7 +238,8 @@ INLINE void take_row(Tile *tile, int64_t offset, AxisCell row, int variant) {
   else
     load_row(tile, tile->values[0] + offset, args->from, args->from_apron, row.home, plane.home);
   if (plane.share > 0)
-    load_row(tile, tile->defects[0] + offset, args->defect, args->defect_apron, row.home, plane.home);
+    load_row(tile, tile->defects[0] + offset, args->defect, args->defect_apron, row.home,
+             plane.home);
 }
 
 // All four half-sweeps change the same half of the row, and read only the other half of its
@@ -232,17 +250,20 @@ INLINE void advance_row(Tile *tile, int64_t y, int64_t z, int variant) {
   Strip strip = {1, (first_x + first[1] + y + first[2] + z - 1) & 1, row_offset(tile, y),
                  smoothing_cell(tile->args, 1, y)};
   if (strip.row.share == 0) return;
-  if (distance_from(tile, 2, z) <= SMOOTHING_MARGIN(variant)) take_row(tile, strip.offset, strip.row, variant);
+  if (distance_from(tile, 2, z) <= SMOOTHING_MARGIN(variant))
+    take_row(tile, strip.offset, strip.row, variant);
   for (; strip.behind <= HALF_SWEEPS; strip.behind++) {
     const int64_t reach = HALF_SWEEPS - strip.behind + (variant != SMOOTH_AGAIN);
-    if (max_int(beside, distance_from(tile, 2, z - strip.behind)) > reach || tile->planes[strip.behind].share == 0)
+    if (max_int(beside, distance_from(tile, 2, z - strip.behind)) > reach ||
+        tile->planes[strip.behind].share == 0)
       continue;
     if (strip.behind == 1 && variant == SMOOTH_FROM_ZERO)
       work_on(tile, strip, RELAX_FROM_ZERO);
     else
       work_on(tile, strip, RELAX);
   }
-  if (beside <= 0 && z - FINISHED >= tile->box.lo[2]) finish_row(tile, strip, y, z - FINISHED, variant);
+  if (beside <= 0 && z - FINISHED >= tile->box.lo[2])
+    finish_row(tile, strip, y, z - FINISHED, variant);
 }
 
 INLINE void smooth_tile(Tile *tile, int variant) {
@@ -257,12 +278,15 @@ INLINE void smooth_tile(Tile *tile, int variant) {
 // As few tiles as fit the workspace, and then as few layers of them as give all threads equal work.
 static void count_tiles(Box box, int threads, int64_t tiles[AXES]) {
   tiles[0] = divide_up(box_extent(box, 0), MOST_WIDTH);
-  const int64_t row_bytes = vectors_for(divide_up(box_extent(box, 0), tiles[0])) * 2 * LANES * (int64_t)sizeof(float);
-  const int64_t rows = (WORKSPACE_BYTES - (int64_t)sizeof(Tile)) / (row_bytes * (VALUE_PLANES + DEFECT_PLANES));
+  const int64_t row_bytes =
+      vectors_for(divide_up(box_extent(box, 0), tiles[0])) * 2 * LANES * (int64_t)sizeof(float);
+  const int64_t rows =
+      (WORKSPACE_BYTES - (int64_t)sizeof(Tile)) / (row_bytes * (VALUE_PLANES + DEFECT_PLANES));
   tiles[1] = divide_up(box_extent(box, 1), rows - 2 * (int64_t)APRON_DEPTH);
   const int axis = box_extent(box, 2) >= 2 * (int64_t)LEAST_PLANES ? 2 : 1;
   tiles[2] = 1;
-  while (tiles[0] * tiles[1] * tiles[2] % threads != 0 && (tiles[axis] + 1) * LEAST_PLANES <= box_extent(box, axis))
+  while (tiles[0] * tiles[1] * tiles[2] % threads != 0 &&
+         (tiles[axis] + 1) * LEAST_PLANES <= box_extent(box, axis))
     tiles[axis]++;
 }
 
@@ -274,7 +298,8 @@ void cpu_smooth(const Sweep *sweep, const Smoothing *args, int thread, int threa
   tile->worst = 0;
   Box tiles = {{0}, {0}};
   count_tiles(sweep->box, threads, tiles.hi);
-  for (int64_t n = box_cells(tiles) * thread / threads; n < box_cells(tiles) * (thread + 1) / threads; n++) {
+  for (int64_t n = box_cells(tiles) * thread / threads;
+       n < box_cells(tiles) * (thread + 1) / threads; n++) {
     int64_t at[AXES];
     box_cell(tiles, n, at);
     Box box;

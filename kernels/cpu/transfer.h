@@ -28,7 +28,7 @@ typedef struct {
 } RowPlan;
 
 INLINE int32_t source_cell(const Transfer *args, Cell cell, int tap) {
-  const int64_t slot = tap_slot(args, cell, 0, tap), half_row = args->from_stride[1] / 2;
+  const int64_t slot = tap_slot(args, cell, 0, tap), half_row = args->from_half_row;
   return (int32_t)(slot < half_row ? 2 * slot : 2 * (slot - half_row) + 1);
 }
 
@@ -43,13 +43,15 @@ static bool extend_stretch(Stretch *stretch, const Stretch *next, int taps) {
 }
 
 // Widens `cells` to the lowest and highest source cell that is used.
-static void plan_half(HalfPlan *plan, const Sweep *sweep, const Transfer *args, int half, int32_t cells[SIDES]) {
+static void plan_half(HalfPlan *plan, const Sweep *sweep, const Transfer *args, int half,
+                      int32_t cells[SIDES]) {
   const int taps = tap_count(sweep->variant, 0);
   plan->first_place = sweep_place_from(sweep, half, sweep->box.lo[0]);
   plan->count = sweep_place_from(sweep, half, sweep->box.hi[0]) - plan->first_place;
   plan->stretch_count = 0;
   for (int32_t place = 0; place < plan->count; place++) {
-    const Cell cell = sweep_cell(sweep, half, plan->first_place + place, sweep->box.lo[1], sweep->box.lo[2]);
+    const Cell cell =
+        sweep_cell(sweep, half, plan->first_place + place, sweep->box.lo[1], sweep->box.lo[2]);
     Stretch next = {place, 1, 0};
     for (int tap = 0; tap < taps; tap++) {
       next.sources[tap] = source_cell(args, cell, tap);
@@ -60,7 +62,8 @@ static void plan_half(HalfPlan *plan, const Sweep *sweep, const Transfer *args, 
     if (place == 0 || !extend_stretch(&plan->stretches[plan->stretch_count - 1], &next, taps))
       plan->stretches[plan->stretch_count++] = next;
   }
-  for (int tap = 0; tap < taps; tap++) memset(&plan->weights[tap][plan->count], 0, TRANSFER_LANES * sizeof(Real));
+  for (int tap = 0; tap < taps; tap++)
+    memset(&plan->weights[tap][plan->count], 0, TRANSFER_LANES * sizeof(Real));
 }
 
 static void plan_row(RowPlan *plan, const Sweep *sweep, const Transfer *args) {
@@ -72,7 +75,8 @@ static void plan_row(RowPlan *plan, const Sweep *sweep, const Transfer *args) {
 }
 
 // It runs on to a whole number of vectors, into places that later stretches overwrite.
-INLINE void interpolate_stretch(RowPlan *plan, const HalfPlan *half, const Stretch *stretch, int64_t step, int variant) {
+INLINE void interpolate_stretch(RowPlan *plan, const HalfPlan *half, const Stretch *stretch,
+                                int64_t step, int variant) {
   const int64_t count = step ? divide_up(stretch->count, TRANSFER_LANES) * TRANSFER_LANES : 1;
   const int64_t first = stretch->first;
   const Real *columns[MAX_TAPS];
@@ -86,15 +90,17 @@ INLINE void interpolate_stretch(RowPlan *plan, const HalfPlan *half, const Stret
   }
 }
 
-INLINE void transfer_row(RowPlan *plan, const Sweep *sweep, const Transfer *args, int64_t y, int64_t z, int variant) {
-  const int64_t first = plan->first_place, places = plan->places, half_row = args->from_stride[1] / 2;
+INLINE void transfer_row(RowPlan *plan, const Sweep *sweep, const Transfer *args, int64_t y,
+                         int64_t z, int variant) {
+  const int64_t first = plan->first_place, places = plan->places, half_row = args->from_half_row;
   const Cell any = sweep_cell(sweep, 0, 0, y, z);
   INDEPENDENT for (int64_t n = 0; n < places; n++) {
     plan->columns[2 * n] = transfer_column(args, any, first + n, variant);
     plan->columns[2 * n + 1] = transfer_column(args, any, half_row + first + n, variant);
   }
   for (const HalfPlan *half = plan->halves; half < plan->halves + 2; half++) {
-    for (const Stretch *stretch = half->stretches; stretch < half->stretches + half->stretch_count; stretch++) {
+    for (const Stretch *stretch = half->stretches; stretch < half->stretches + half->stretch_count;
+         stretch++) {
       switch (stretch->step) {
       case 0: interpolate_stretch(plan, half, stretch, 0, variant); break;
       case 1: interpolate_stretch(plan, half, stretch, 1, variant); break;
@@ -103,19 +109,26 @@ INLINE void transfer_row(RowPlan *plan, const Sweep *sweep, const Transfer *args
       }
     }
     const int64_t count = half->count, first_place = half->first_place;
-    INDEPENDENT for (int64_t n = 0; n < count; n++)
-        transfer_deliver(args, sweep_cell(sweep, half - plan->halves, first_place + n, y, z), plan->values[n], variant);
+    INDEPENDENT for (int64_t n = 0; n < count; n++) {
+      const Cell cell = sweep_cell(sweep, half - plan->halves, first_place + n, y, z);
+      store(args->to, cell, transfer_outcome(args, cell, plan->values[n], variant));
+    }
   }
 }
 
-INLINE void transfer_by_stretches(const Sweep *whole, const Transfer *shared, int64_t first_row, int64_t end_row, int variant) {
+INLINE void transfer_by_stretches(const Sweep *whole, const Transfer *shared, int64_t first_row,
+                                  int64_t end_row, int variant) {
   const Transfer args = *shared;
   const Box box = whole->box;
   RowPlan plan;
   for (int64_t x = box.lo[0]; x < box.hi[0]; x += 2 * (int64_t)TRANSFER_PLACES) {
-    const Sweep sweep = {whole->layout, whole->metrics, box_with_range(box, 0, x, min_int(x + 2 * (int64_t)TRANSFER_PLACES, box.hi[0])), .variant = variant};
+    const Sweep sweep = {
+        whole->layout, whole->metrics,
+        box_with_range(box, 0, x, min_int(x + 2 * (int64_t)TRANSFER_PLACES, box.hi[0])),
+        .variant = variant};
     plan_row(&plan, &(Sweep){sweep.layout, .box = sweep.box, .variant = variant}, shared);
-    int64_t y = box.lo[1] + first_row % box_extent(box, 1), z = box.lo[2] + first_row / box_extent(box, 1);
+    int64_t y = box.lo[1] + first_row % box_extent(box, 1),
+            z = box.lo[2] + first_row / box_extent(box, 1);
     for (int64_t row = first_row; row < end_row; row++) {
       transfer_row(&plan, &sweep, &args, y, z, variant);
       if (++y == box.hi[1]) y = box.lo[1], z++;
@@ -124,7 +137,8 @@ INLINE void transfer_by_stretches(const Sweep *whole, const Transfer *shared, in
 }
 
 // Short rows are not worth a plan.
-INLINE bool transfer_quickly(const Sweep *sweep, const Transfer *args, int64_t first_row, int64_t end_row, int variant) {
+INLINE bool transfer_quickly(const Sweep *sweep, const Transfer *args, int64_t first_row,
+                             int64_t end_row, int variant) {
   if (FLOWSOLVE_CHECKED || box_extent(sweep->box, 0) < 2 * (int64_t)TRANSFER_LANES) return false;
   transfer_by_stretches(sweep, args, first_row, end_row, variant);
   return true;

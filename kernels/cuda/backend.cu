@@ -15,7 +15,8 @@ bool succeeded(Device *device, cudaError_t result, const char *action) {
 
 void *allocate(Device *device, int64_t bytes, bool is_pinned) {
   void *memory = nullptr;
-  const cudaError_t result = is_pinned ? cudaMallocHost(&memory, bytes) : cudaMalloc(&memory, bytes);
+  const cudaError_t result =
+      is_pinned ? cudaMallocHost(&memory, bytes) : cudaMalloc(&memory, bytes);
   if (result != cudaErrorMemoryAllocation) succeeded(device, result, "allocating memory");
   return result == cudaSuccess ? memory : nullptr;
 }
@@ -42,7 +43,10 @@ void open_gpu(Device *device, int gpu) {
   state->multiprocessors = properties.multiProcessorCount;
   if (succeeded(device, cudaMalloc(&state->tally, sizeof(Tally)), "being opened") &&
       succeeded(device, cudaMallocHost(&state->pinned_tally, sizeof(Tally)), "being opened") &&
-      succeeded(device, cudaEventCreateWithFlags(&state->mark, cudaEventDisableTiming), "being opened"))
+      succeeded(device, cudaMallocHost(&state->chained, CHAINED_SWEEPS * sizeof *state->chained),
+                "being opened") &&
+      succeeded(device, cudaEventCreateWithFlags(&state->mark, cudaEventDisableTiming),
+                "being opened"))
     set_bytes(device, state->tally, 0, sizeof(Tally));
 }
 
@@ -50,6 +54,7 @@ void close_gpu(Device *device) {
   GpuState *state = state_of(device);
   release(device, state->tally, false);
   release(device, state->pinned_tally, true);
+  release(device, state->chained, true);
   if (state->mark) succeeded(device, cudaEventDestroy(state->mark), "being closed");
   for (const cudaEvent_t stamp : state->stamps)
     if (stamp) succeeded(device, cudaEventDestroy(stamp), "being closed");
@@ -66,9 +71,35 @@ void copy(Device *device, void *to, const void *from, int64_t bytes) {
   succeeded(device, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, STREAM), "moving data");
 }
 
-void wait(Device *device) { succeeded(device, cudaStreamSynchronize(STREAM), "running kernels"); }
+void wait(Device *device) {
+  succeeded(device, cudaStreamSynchronize(STREAM), "running kernels");
+  state_of(device)->chain_first = state_of(device)->chain_end = 0;
+}
 
-void mark(Device *device) { succeeded(device, cudaEventRecord(state_of(device)->mark, STREAM), "queuing work"); }
+// A single sweep is quicker by itself.
+void end_chain(Device *device) {
+  GpuState *state = state_of(device);
+  const ChainedSweep *first = state->chained + state->chain_first;
+  const int count = state->chain_end - state->chain_first;
+  if (count == 1) gpu_launch_single(device, first->kernel, &first->sweep, &first->relax);
+  if (count > 1) gpu_launch_chain(first, count);
+  succeeded(device, cudaGetLastError(), "starting a kernel");
+  state->chain_first = state->chain_end;
+  if (state->chain_first + LONGEST_CHAIN > CHAINED_SWEEPS) wait(device);
+}
+
+bool add_to_chain(Device *device, KernelId kernel, const Sweep &sweep, const void *arguments) {
+  GpuState *state = state_of(device);
+  const bool is_added =
+      gpu_describe_chained(state->chained + state->chain_end, kernel, sweep, arguments);
+  state->chain_end += is_added;
+  if (!is_added || state->chain_end - state->chain_first == LONGEST_CHAIN) end_chain(device);
+  return is_added;
+}
+
+void mark(Device *device) {
+  succeeded(device, cudaEventRecord(state_of(device)->mark, STREAM), "queuing work");
+}
 
 void await_mark(Device *device) {
   succeeded(device, cudaEventSynchronize(state_of(device)->mark), "running kernels");
@@ -83,7 +114,8 @@ void take_stamp(Device *device, int stamp) {
 double seconds_after(Device *device, int stamp) {
   const cudaEvent_t *stamps = state_of(device)->stamps;
   float milliseconds = 0;
-  succeeded(device, cudaEventElapsedTime(&milliseconds, stamps[stamp], stamps[stamp + 1]), "being timed");
+  succeeded(device, cudaEventElapsedTime(&milliseconds, stamps[stamp], stamps[stamp + 1]),
+            "being timed");
   return 1e-3 * milliseconds;
 }
 
@@ -100,20 +132,25 @@ __global__ void hand_over(int64_t *tally, int64_t *pinned, int words) {
 void collect(Device *device, Tally *tally) {
   const GpuState *state = state_of(device);
   const int words = TALLY_MAXIMA + tally->sum_count * SUM_WORDS;
-  hand_over<<<1, SUM_THREADS, 0, STREAM>>>(state->tally->maxima, state->pinned_tally->maxima, words);
+  hand_over<<<1, SUM_THREADS, 0, STREAM>>>(state->tally->maxima, state->pinned_tally->maxima,
+                                           words);
   if (succeeded(device, cudaGetLastError(), "starting a kernel")) wait(device);
   if (device_is_working(device)) memcpy(tally, state->pinned_tally, words * sizeof(int64_t));
 }
 
 bool run(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments, Tally *tally) {
   if (sweep->layout.count > INT32_MAX) {
-    device_fail(device, "a rank on a GPU can have at most 2^31 cells, with its halo: use more ranks");
+    device_fail(device,
+                "a rank on a GPU can have at most 2^31 cells, with its halo: use more ranks");
     return true;
   }
+  if (device->is_chaining && add_to_chain(device, kernel, *sweep, arguments)) return true;
   const auto launch = sweep->precision == PRECISION_DOUBLE ? gpu_launch_double : gpu_launch_single;
-  const bool exists = kernel == KERNEL_pressure_smooth ? gpu_smooth(device, *sweep, *static_cast<const Smoothing *>(arguments))
-                                                       : launch(device, kernel, sweep, arguments);
-  if (exists && succeeded(device, cudaGetLastError(), "starting a kernel") && tally) collect(device, tally);
+  const bool exists = kernel == KERNEL_pressure_smooth
+                          ? gpu_smooth(device, *sweep, *static_cast<const Smoothing *>(arguments))
+                          : launch(device, kernel, sweep, arguments);
+  if (exists && succeeded(device, cudaGetLastError(), "starting a kernel") && tally)
+    collect(device, tally);
   return exists;
 }
 
@@ -131,6 +168,8 @@ int device_count_gpus(Error *why_none) {
 }
 
 const Backend *gpu_backend(void) {
-  static const Backend backend = {open_gpu, close_gpu, allocate, release, set_bytes, copy, wait, run, take_stamp, seconds_after, free_bytes, mark, await_mark, show_range};
+  static const Backend backend = {open_gpu,   close_gpu, allocate,   release,    set_bytes,
+                                  copy,       wait,      run,        take_stamp, seconds_after,
+                                  free_bytes, mark,      await_mark, end_chain,  show_range};
   return &backend;
 }

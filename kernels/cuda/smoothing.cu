@@ -10,25 +10,38 @@
 
 namespace {
 
-constexpr int ROWS = 32, THREADS = WARP * ROWS, WIDTH_IN_CELLS = 2 * WARP;
+#ifndef SM_ROWS
+#define SM_ROWS 32
+#define SM_EACH 2
+#endif
+constexpr int ROWS = SM_ROWS, ROWS_A_THREAD = SM_EACH;
+constexpr int PAIRS = WARP * ROWS, THREADS = PAIRS / ROWS_A_THREAD, WIDTH_IN_CELLS = 2 * WARP;
 constexpr int FINISHED = HALF_SWEEPS + 1; // planes behind the newest
 constexpr int MOST_PLANES = 256, LEAD = 2 * FINISHED + 2, TRAIL = FINISHED + 4;
 
-struct Shared {
+struct alignas(16) Shared {
   // For even and odd steps: what came in, and what each half-sweep made. Threads on the tile's rim
   // read a row or a lane too far, and spoil only the margin.
-  float beside[2][WARP + (HALF_SWEEPS + 1) * THREADS + WARP];
+  float beside[2][WARP + (HALF_SWEEPS + 1) * PAIRS + WARP];
   AxisCell planes[LEAD + MOST_PLANES + TRAIL];
+  bool has_new_weights[LEAD + MOST_PLANES + TRAIL]; // for the step that takes in this plane
 };
 
 struct Column {
-  AxisCell along_x;
-  int half;          // 0 for the column with the lower x
-  bool is_of_tile;   // and not of its margin
-  Index element;     // in plane 0 of the rank's fields
+  AxisCell along_x, along_y;
+  int pair,
+      pair_before; // the places of itself and of its low neighbour along x, in a layer of `beside`
+  unsigned planes_to_store; // none in the margin
+  Index element;            // in plane 0 of the rank's fields
   float values[FINISHED + 2], defects[FINISHED + 1], weights[FINISHED]; // by planes behind
-  float next_values[2], next_defects[2];                              // fetched a step ahead
+  float next_values[2], next_defects[2];                                // fetched a step ahead
 };
+
+// The compiler would work these out again in every step, to save a register.
+template <typename Integer> __device__ __forceinline__ Integer kept(Integer value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
 
 template <int VARIANT, bool HAS_APRON> struct Marcher {
   static constexpr int MARGIN = SMOOTHING_MARGIN(VARIANT);
@@ -36,8 +49,7 @@ template <int VARIANT, bool HAS_APRON> struct Marcher {
   const Smoothing &args;
   Shared &shared;
   int first_plane, planes;
-  AxisCell along_y;
-  int thread;
+
   int worst; // the bits of the largest residual
 
   // Planes are counted from the tile's first.
@@ -48,10 +60,12 @@ template <int VARIANT, bool HAS_APRON> struct Marcher {
   }
 
   // A cell beyond the box has the first one for its home, so this needs no branch.
-  __device__ __forceinline__ float fetch(const Column &column, Field field, Field of_apron, int z) const {
-    const int home[AXES] = {column.along_x.home, along_y.home, plane(z).home};
+  __device__ __forceinline__ float fetch(const Column &column, Field field, Field of_apron,
+                                         int z) const {
+    const int home[AXES] = {column.along_x.home, column.along_y.home, plane(z).home};
     const float *from = static_cast<const float *>(field.data) + element_of(column, home[2]);
-    if (HAS_APRON && (apron_has(&args.apron, 0, home[0]) || apron_has(&args.apron, 1, home[1]) || apron_has(&args.apron, 2, home[2])))
+    if (HAS_APRON && (apron_has(&args.apron, 0, home[0]) || apron_has(&args.apron, 1, home[1]) ||
+                      apron_has(&args.apron, 2, home[2])))
       from = static_cast<const float *>(of_apron.data) +
              apron_element(&args.apron, &sweep.layout, sweep.box.lo[0], home[0], home[1], home[2]);
     return __ldg(from);
@@ -60,14 +74,15 @@ template <int VARIANT, bool HAS_APRON> struct Marcher {
   __device__ __forceinline__ void fetch_for(Column &column, int z) const {
 #pragma unroll
     for (int n = 0; n < 2; n++) {
-      column.next_values[n] = VARIANT == SMOOTH_FROM_ZERO ? 0 : fetch(column, args.from, args.from_apron, z - n);
+      column.next_values[n] =
+          VARIANT == SMOOTH_FROM_ZERO ? 0 : fetch(column, args.from, args.from_apron, z - n);
       column.next_defects[n] = fetch(column, args.defect, args.defect_apron, z - 1 - n);
     }
   }
 
   __device__ __forceinline__ Around links_of(const Column &column, int z) const {
     return {{{column.along_x.links[SIDE_LOW], column.along_x.links[SIDE_HIGH]},
-             {along_y.links[SIDE_LOW], along_y.links[SIDE_HIGH]},
+             {column.along_y.links[SIDE_LOW], column.along_y.links[SIDE_HIGH]},
              {plane(z).links[SIDE_LOW], plane(z).links[SIDE_HIGH]}}};
   }
 
@@ -75,37 +90,48 @@ template <int VARIANT, bool HAS_APRON> struct Marcher {
 #pragma unroll
     for (int behind = FINISHED + 1; behind >= 0; behind--) {
       column.values[behind] = behind >= 2 ? column.values[behind - 2]
-          : column.along_x.share > 0 && plane(z - behind).share > 0 ? column.next_values[behind] : 0;
+                              : column.along_x.share * plane(z - behind).share > 0
+                                  ? column.next_values[behind]
+                                  : 0;
       if (behind == 0 || behind > FINISHED) continue;
-      column.defects[behind] = behind > 2 ? column.defects[behind - 2] : column.next_defects[behind - 1];
-      if (behind == FINISHED) continue;
-      column.weights[behind] = behind > 2 ? column.weights[behind - 2]
-          : relaxation_weight(links_of(column, z - behind), column.along_x.share * plane(z - behind).share);
+      column.defects[behind] =
+          behind > 2 ? column.defects[behind - 2] : column.next_defects[behind - 1];
+      if (behind > 2 && behind < FINISHED) column.weights[behind] = column.weights[behind - 2];
     }
     fetch_for(column, z + 2);
   }
 
-  __device__ __forceinline__ Around neighbours_of(const Column &column, const float *beside, int behind) const {
-    const float *own = beside + (behind - 1) * THREADS;
-    return {{{own[column.half - 1], own[column.half]},
-             {own[-WARP], own[WARP]},
+  __device__ __forceinline__ void weigh(Column &column, int z) const {
+#pragma unroll
+    for (int behind = 1; behind <= 2; behind++)
+      column.weights[behind] = relaxation_weight(links_of(column, z - behind),
+                                                 column.along_x.share * plane(z - behind).share);
+  }
+
+  __device__ __forceinline__ Around neighbours_of(const Column &column, const float *beside,
+                                                  int behind) const {
+    const float *layer = beside + (behind - 1) * PAIRS;
+    return {{{layer[column.pair_before], layer[column.pair_before + 1]},
+             {layer[column.pair - WARP], layer[column.pair + WARP]},
              {column.values[behind + 1], column.values[behind - 1]}}};
   }
 
-  __device__ __forceinline__ void finish(const Column &column, Around neighbours, int z, int behind) {
-    if (!column.is_of_tile || static_cast<unsigned>(z - behind) >= static_cast<unsigned>(planes)) return;
+  __device__ __forceinline__ void finish(const Column &column, Around neighbours, int z,
+                                         int behind) {
+    const bool is_stored = static_cast<unsigned>(z - behind) < column.planes_to_store;
     const uint32_t element = element_of(column, first_plane + z - behind);
-    const float residual = imbalance_among(links_of(column, z - behind), neighbours, column.values[behind], column.defects[behind]);
-    static_cast<float *>(args.to.data)[element] = column.values[behind];
-    if (VARIANT == SMOOTH_FROM_ZERO) static_cast<float *>(args.residual.data)[element] = residual;
-    if (VARIANT == SMOOTH_AND_MEASURE) worst = max(worst, __float_as_int(residual) & INT32_MAX);
+    const float residual = imbalance_among(links_of(column, z - behind), neighbours,
+                                           column.values[behind], column.defects[behind]);
+    if (is_stored) static_cast<float *>(args.to.data)[element] = column.values[behind];
+    if (is_stored && VARIANT == SMOOTH_FROM_ZERO)
+      static_cast<float *>(args.residual.data)[element] = residual;
+    if (VARIANT == SMOOTH_AND_MEASURE)
+      worst = max(worst, __float_as_int(residual) & (is_stored ? INT32_MAX : 0));
   }
 
-  // The column's cell in plane z - 1 is red.
-  __device__ __forceinline__ void step(Column &column, int z, int parity) {
-    const float *beside = shared.beside[1 - parity] + WARP + thread;
-    float *made = shared.beside[parity] + WARP + thread;
-    take_two_planes(column, z);
+  __device__ __forceinline__ void relax(Column &column, int z, int parity) {
+    const float *beside = shared.beside[1 - parity] + WARP;
+    float *made = shared.beside[parity] + WARP + column.pair;
     if (VARIANT != SMOOTH_FROM_ZERO) made[0] = column.values[0];
     Around neighbours;
 #pragma unroll
@@ -115,58 +141,92 @@ template <int VARIANT, bool HAS_APRON> struct Marcher {
       own = relaxed(own, column.weights[behind],
                     VARIANT == SMOOTH_FROM_ZERO && behind == 1
                         ? column.defects[behind]
-                        : imbalance_among(links_of(column, z - behind), neighbours, own, column.defects[behind]));
-      if (behind < HALF_SWEEPS || VARIANT != SMOOTH_AGAIN) made[behind * THREADS] = own;
+                        : imbalance_among(links_of(column, z - behind), neighbours, own,
+                                          column.defects[behind]));
+      if (behind < HALF_SWEEPS || VARIANT != SMOOTH_AGAIN) made[behind * PAIRS] = own;
     }
     finish(column, neighbours, z, HALF_SWEEPS);
     finish(column, neighbours_of(column, beside, FINISHED), z, FINISHED);
   }
 
-  // Its share takes in the over-relaxation.
-  __device__ __forceinline__ Column open_column(int y, int half) const {
-    const int in_tile = 2 * threadIdx.x + half - MARGIN;
-    const int x = blockIdx.x * (WIDTH_IN_CELLS - 2 * MARGIN) + in_tile;
-    Column column = {smoothing_cell(&args, 0, x), half};
-    column.along_x.share *= static_cast<float>(args.over_relaxation);
-    column.is_of_tile = in_tile >= 0 && in_tile < WIDTH_IN_CELLS - 2 * MARGIN && x < args.apron.owned[0] &&
-                        threadIdx.y >= MARGIN && threadIdx.y < ROWS - MARGIN && y < args.apron.owned[1];
-    const int64_t at[AXES] = {sweep.box.lo[0] + column.along_x.home, sweep.box.lo[1] + along_y.home, sweep.box.lo[2]};
-    column.element = static_cast<Index>(layout_index(&sweep.layout, at));
-    return column;
-  }
-
-  __device__ __forceinline__ void prepare_shared() {
-    thread = threadIdx.y * WARP + threadIdx.x;
-    for (int n = thread; n < COUNT_OF(shared.beside[0]); n += THREADS) shared.beside[0][n] = shared.beside[1][n] = 0;
-    const int z = thread - LEAD;
-    if (z < planes + TRAIL) shared.planes[thread] = smoothing_cell(&args, 2, z < -MARGIN || z >= planes + MARGIN ? INT32_MAX : first_plane + z);
+  // The columns' cells in plane z - 1 are red. Most planes have the weights of those before.
+  __device__ __forceinline__ void step(Column (&columns)[ROWS_A_THREAD], int z, int parity) {
+#pragma unroll
+    for (Column &column : columns) take_two_planes(column, z);
+    if (shared.has_new_weights[LEAD + z]) {
+#pragma unroll
+      for (Column &column : columns) weigh(column, z);
+    }
+#pragma unroll
+    for (Column &column : columns) relax(column, z, parity);
     __syncthreads();
   }
 
-  // Each of the two columns has a step in each turn. Rows beyond the box stay zero.
+  // The one of a pair that has its first step in plane z. Its share along x takes in the one along
+  // y, and the over-relaxation.
+  __device__ __forceinline__ Column open_column(int row, int z) const {
+    const int y = blockIdx.y * (ROWS - 2 * MARGIN) + row - MARGIN;
+    const int corner =
+        static_cast<int>(sweep.box.lo[0] + sweep.box.lo[1] + sweep.box.lo[2]) - MARGIN;
+    const int half = (corner + y + first_plane + z - 1) & 1,
+              in_tile = 2 * threadIdx.x + half - MARGIN;
+    const int x = blockIdx.x * (WIDTH_IN_CELLS - 2 * MARGIN) + in_tile;
+    const int pair = row * WARP + threadIdx.x;
+    const bool is_of_tile = in_tile >= 0 && in_tile < WIDTH_IN_CELLS - 2 * MARGIN &&
+                            x < args.apron.owned[0] && row >= MARGIN && row < ROWS - MARGIN &&
+                            y < args.apron.owned[1];
+    Column column = {smoothing_cell(&args, 0, x), smoothing_cell(&args, 1, y), pair,
+                     kept(pair + half - 1), kept(is_of_tile ? static_cast<unsigned>(planes) : 0U)};
+    column.along_x.share *= column.along_y.share * static_cast<float>(args.over_relaxation);
+    const int64_t at[AXES] = {sweep.box.lo[0] + column.along_x.home,
+                              sweep.box.lo[1] + column.along_y.home, sweep.box.lo[2]};
+    column.element = kept(static_cast<Index>(layout_index(&sweep.layout, at)));
+    fetch_for(column, z);
+    return column;
+  }
+
+  __device__ __forceinline__ bool differs_from_two_before(int z) const {
+    const AxisCell now = plane(z), before = plane(z - 2);
+    return now.share != before.share || now.links[SIDE_LOW] + now.links[SIDE_HIGH] !=
+                                            before.links[SIDE_LOW] + before.links[SIDE_HIGH];
+  }
+
+  __device__ __forceinline__ void prepare_shared() {
+    const int thread = threadIdx.y * WARP + threadIdx.x, z = thread - LEAD;
+    for (int n = thread; n < COUNT_OF(shared.beside[0]); n += THREADS)
+      shared.beside[0][n] = shared.beside[1][n] = 0;
+    if (z < planes + TRAIL)
+      shared.planes[thread] = smoothing_cell(
+          &args, 2, z < -MARGIN || z >= planes + MARGIN ? INT32_MAX : first_plane + z);
+    __syncthreads();
+    if (z >= -MARGIN && z < planes + TRAIL)
+      shared.has_new_weights[thread] =
+          differs_from_two_before(z - 1) || differs_from_two_before(z - 2);
+    __syncthreads();
+  }
+
   __device__ __forceinline__ void march() {
     prepare_shared();
-    const int y = blockIdx.y * (ROWS - 2 * MARGIN) + threadIdx.y - MARGIN;
-    along_y = smoothing_cell(&args, 1, y);
-    const int corner = static_cast<int>(sweep.box.lo[0] + sweep.box.lo[1] + sweep.box.lo[2]) - MARGIN;
-    const int red_half = (corner + y + first_plane - MARGIN - 1) & 1;
-    Column first = open_column(y, red_half), second = open_column(y, 1 - red_half);
-    if (along_y.share > 0) fetch_for(first, -MARGIN), fetch_for(second, 1 - MARGIN);
+    Column columns[2][ROWS_A_THREAD];
+#pragma unroll
+    for (int n = 0; n < 2 * ROWS_A_THREAD; n++)
+      columns[n % 2][n / 2] =
+          open_column(threadIdx.y + n / 2 * (ROWS / ROWS_A_THREAD), n % 2 - MARGIN);
     for (int z = -MARGIN; z < planes + FINISHED; z += 2) {
-      if (along_y.share > 0) step(first, z, 0);
-      __syncthreads();
-      if (along_y.share > 0) step(second, z + 1, 1);
-      __syncthreads();
+      step(columns[0], z, 0);
+      step(columns[1], z + 1, 1);
     }
   }
 };
 
 template <int VARIANT, bool HAS_APRON>
 __global__ void __launch_bounds__(THREADS, 1)
-    smooth_tiles(const __grid_constant__ Sweep sweep, const __grid_constant__ Smoothing args, int planes, Tally *tally) {
-  __shared__ Shared shared;
+    smooth_tiles(const __grid_constant__ Sweep sweep, const __grid_constant__ Smoothing args,
+                 int planes, Tally *tally) {
+  extern __shared__ Shared memory[];
   const int first_plane = blockIdx.z * planes;
-  Marcher<VARIANT, HAS_APRON> marcher = {sweep, args, shared, first_plane, min(planes, args.apron.owned[2] - first_plane)};
+  Marcher<VARIANT, HAS_APRON> marcher = {sweep, args, *memory, first_plane,
+                                         min(planes, args.apron.owned[2] - first_plane)};
   marcher.march();
   if constexpr (VARIANT == SMOOTH_AND_MEASURE) {
     const int64_t worst = magnitude_bits(__int_as_float(marcher.worst));
@@ -178,7 +238,8 @@ __global__ void __launch_bounds__(THREADS, 1)
 int64_t planes_in_a_tile(int64_t planes, int64_t tiles_in_a_layer, int multiprocessors) {
   int64_t best = 0, fewest_steps = INT64_MAX;
   const int64_t least_layers = divide_up(planes, MOST_PLANES);
-  for (int64_t layers = least_layers; layers <= min_int(planes, least_layers + multiprocessors); layers++) {
+  for (int64_t layers = least_layers; layers <= min_int(planes, least_layers + multiprocessors);
+       layers++) {
     const int64_t each = divide_up(planes, layers);
     const int64_t steps = divide_up(layers * tiles_in_a_layer, multiprocessors) * (each + LEAD);
     if (steps < fewest_steps) best = each, fewest_steps = steps;
@@ -186,14 +247,21 @@ int64_t planes_in_a_tile(int64_t planes, int64_t tiles_in_a_layer, int multiproc
   return best;
 }
 
-template <int VARIANT> bool launch_tiles(const GpuState &state, const Sweep &sweep, const Smoothing &args) {
+template <int VARIANT>
+bool launch_tiles(const GpuState &state, const Sweep &sweep, const Smoothing &args) {
   if (sweep.variant != VARIANT) return false;
   const int32_t *cells = args.apron.owned, *depth = args.apron.depth;
-  dim3 tiles(divide_up(cells[0], WIDTH_IN_CELLS - 2 * SMOOTHING_MARGIN(VARIANT)), divide_up(cells[1], ROWS - 2 * SMOOTHING_MARGIN(VARIANT)));
-  const int64_t planes = planes_in_a_tile(cells[2], int64_t{tiles.x} * tiles.y, state.multiprocessors);
+  dim3 tiles(divide_up(cells[0], WIDTH_IN_CELLS - 2 * SMOOTHING_MARGIN(VARIANT)),
+             divide_up(cells[1], ROWS - 2 * SMOOTHING_MARGIN(VARIANT)));
+  const int64_t planes =
+      planes_in_a_tile(cells[2], int64_t{tiles.x} * tiles.y, state.multiprocessors);
   tiles.z = divide_up(cells[2], planes);
-  const auto kernel = depth[0] || depth[1] || depth[2] ? smooth_tiles<VARIANT, true> : smooth_tiles<VARIANT, false>;
-  kernel<<<tiles, dim3(WARP, ROWS), 0, STREAM>>>(sweep, args, static_cast<int>(planes), state.tally);
+  const auto kernel =
+      depth[0] || depth[1] || depth[2] ? smooth_tiles<VARIANT, true> : smooth_tiles<VARIANT, false>;
+  if (sizeof(Shared) > 48 << 10)
+    cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Shared));
+  kernel<<<tiles, dim3(WARP, THREADS / WARP), sizeof(Shared), STREAM>>>(
+      sweep, args, static_cast<int>(planes), state.tally);
   return true;
 }
 

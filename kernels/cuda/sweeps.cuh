@@ -2,40 +2,37 @@
 #pragma once
 
 #include "kernels/cuda/exact_sum.cuh"
-#include "kernels/cuda/launches.cuh"
+#include "kernels/cuda/tuning.cuh"
 
 namespace {
 
-constexpr int SWEEP_THREADS = 256, MOST_PLANES = 8, MAX_SUM_THREADS = 1024;
-constexpr int64_t CELLS_TO_FILL_A_GPU = 1 << 20;
+constexpr int SWEEP_THREADS = 256, MAX_SUM_THREADS = 1024;
+constexpr int64_t CELLS_TO_FILL_A_GPU = 1 << 18;
 constexpr int64_t MAX_BLOCKS = 65535; // along y and z
 
-// A line is the cells of one colour in one row: consecutive places in memory.
-__host__ __device__ __forceinline__ int64_t places_in_a_line(const Sweep &sweep) {
-  return (sweep.box.hi[0] - sweep.box.lo[0] + 1) / 2;
-}
-
-__host__ __device__ __forceinline__ int64_t lines_in_a_plane(const Sweep &sweep) {
-  return (sweep.box.hi[1] - sweep.box.lo[1]) * (sweep.colour == COLOUR_BOTH ? 2 : 1);
-}
-
-// False if the line is too short to have such a cell.
-__device__ __forceinline__ bool find_cell(const Sweep &sweep, int along, int line, int plane, Cell *cell) {
-  const bool both = sweep.colour == COLOUR_BOTH;
-  const int row = both ? line >> 1 : line;
-  const int64_t y = sweep.box.lo[1] + row, z = sweep.box.lo[2] + plane;
-  const int half = both ? line & 1 : static_cast<int>(sweep_half_of(&sweep, sweep.colour, y, z));
-  const int first = static_cast<int>(sweep.box.lo[0] - sweep.layout.stored.lo[0]);
-  const int place = ((first - half + 1) >> 1) + along;
-  *cell = sweep_cell(&sweep, half, place, y, z);
-  return 2 * place + half < static_cast<int>(sweep.box.hi[0] - sweep.layout.stored.lo[0]) &&
-         row < static_cast<int>(sweep.box.hi[1] - sweep.box.lo[1]);
+// A transfer has too little to load in one cell to keep the memory busy, so it finds the results
+// of several planes before it stores any.
+template <int VARIANT>
+__device__ __forceinline__ void transfer_planes(const Transfer &args, const Sweep &sweep, int along,
+                                                int line, int first, int end) {
+  constexpr int TOGETHER = 4;
+  Cell cell;
+  if (!find_cell(sweep, along, line, first, &cell)) return;
+  for (int plane = 0; plane < end - first; plane += TOGETHER) {
+    Real results[TOGETHER];
+#pragma unroll
+    for (int n = 0; n < TOGETHER; n++)
+      results[n] = transfer_result(&args, moved(cell, 2, min(plane + n, end - first - 1)), VARIANT);
+#pragma unroll
+    for (int n = 0; n < TOGETHER; n++)
+      if (plane + n < end - first) store(args.to, moved(cell, 2, plane + n), results[n]);
+  }
 }
 
 // A thread takes the same place in several planes, which shares the arithmetic of its indices. A
 // kernel with maxima comes this way too if it has no sums.
 template <typename Kernel, int VARIANT>
-__global__ void __launch_bounds__(SWEEP_THREADS, Kernel::MIN_BLOCKS)
+__global__ void __launch_bounds__(SWEEP_THREADS, tuning_of(Kernel::ID, VARIANT).blocks)
     sweep_cells(const __grid_constant__ Sweep sweep,
                 const __grid_constant__ typename Kernel::Arguments arguments, int planes,
                 Tally *tally) {
@@ -43,11 +40,17 @@ __global__ void __launch_bounds__(SWEEP_THREADS, Kernel::MIN_BLOCKS)
   const int line = blockIdx.y * blockDim.y + threadIdx.y;
   const int first = blockIdx.z * planes;
   const int end = static_cast<int>(min_int(first + planes, box_extent(sweep.box, 2)));
+  if constexpr (Kernel::ID == KERNEL_transfer) {
+    transfer_planes<VARIANT>(arguments, sweep, along, line, first, end);
+    return;
+  }
   [[maybe_unused]] int64_t maxima[TALLY_MAXIMA] = {};
 #pragma unroll 1
   for (int plane = first; plane < end; plane++) {
     Cell cell;
     if (!find_cell(sweep, along, line, plane, &cell)) continue;
+    if (Cell next; plane + 1 < end && find_cell(sweep, along, line, plane + 1, &next))
+      fetch_ahead(arguments, next, VARIANT);
     if constexpr (Kernel::MAXIMA == 0) {
       Kernel::run(&arguments, cell, VARIANT);
     } else {
@@ -65,10 +68,13 @@ void launch_box(const Sweep &sweep, const typename Kernel::Arguments &arguments,
 
   const int64_t places = places_in_a_line(sweep), lines = lines_in_a_plane(sweep);
   int width = 1;
-  while (width < places && width < (lines == 1 ? SWEEP_THREADS : WARP)) width *= 2;
+  while (width < places && width < (lines == 1            ? SWEEP_THREADS
+                                    : places % (2 * WARP) ? WARP
+                                                          : 2 * WARP))
+    width *= 2;
   const dim3 block(width, SWEEP_THREADS / width);
-  const int planes =
-      static_cast<int>(min_int(box_cells(sweep.box) / CELLS_TO_FILL_A_GPU + 1, MOST_PLANES));
+  int planes = tuning_of(Kernel::ID, VARIANT).planes;
+  while (planes > 1 && box_cells(sweep.box) < planes * CELLS_TO_FILL_A_GPU) planes /= 2;
   const int64_t blocks[AXES] = {divide_up(places, block.x), divide_up(lines, block.y),
                                 divide_up(box_extent(sweep.box, 2), planes)};
   for (int axis = 1; axis < AXES; axis++) {
@@ -79,8 +85,8 @@ void launch_box(const Sweep &sweep, const typename Kernel::Arguments &arguments,
     launch_box<Kernel, VARIANT>(high, arguments, tally);
     return;
   }
-  sweep_cells<Kernel, VARIANT>
-      <<<dim3(blocks[0], blocks[1], blocks[2]), block, 0, STREAM>>>(sweep, arguments, planes, tally);
+  sweep_cells<Kernel, VARIANT><<<dim3(blocks[0], blocks[1], blocks[2]), block, 0, STREAM>>>(
+      sweep, arguments, planes, tally);
 }
 
 template <typename Kernel, int VARIANT = 0>
@@ -92,27 +98,6 @@ bool launch_sweep(const Sweep &sweep, const void *arguments) {
   }
   return VARIANT < Kernel::VARIANTS;
 }
-
-constexpr __host__ __device__ int cells_summed_together(KernelId kernel) {
-  return kernel == KERNEL_field_total ? 6 : kernel == KERNEL_stage_means ? 2 : 1;
-}
-
-// A position among a sweep's places, lines and planes, which is advanced without dividing.
-struct Cursor {
-  int along, line, plane;
-
-  __device__ Cursor(const Sweep &sweep, int position) {
-    const int places = static_cast<int>(places_in_a_line(sweep)), lines = static_cast<int>(lines_in_a_plane(sweep));
-    along = position % places, line = position / places % lines, plane = position / places / lines;
-  }
-
-  __device__ void advance(const Sweep &sweep, const Cursor &step) {
-    const int places = static_cast<int>(places_in_a_line(sweep)), lines = static_cast<int>(lines_in_a_plane(sweep));
-    along += step.along, line += step.line, plane += step.plane;
-    if (along >= places) along -= places, line++;
-    if (line >= lines) line -= lines, plane++;
-  }
-};
 
 // Any number of blocks of any size gives the same tally. A thread finds the terms of several cells
 // before it adds any, so that their loads are underway together.
@@ -156,28 +141,20 @@ bool launch_reduction(const Device *device, const Sweep &sweep, const void *argu
     if constexpr (Kernel::SUMS == 0) {
       launch_box<Kernel, VARIANT>(sweep, typed, state_of(device)->tally);
     } else {
-      const int64_t places =
-          places_in_a_line(sweep) * lines_in_a_plane(sweep) * box_extent(sweep.box, 2);
-      const int64_t blocks = min_int(device->sum_blocks, divide_up(places, device->sum_threads));
-      reduce_cells<Kernel, VARIANT><<<blocks, device->sum_threads, 0, STREAM>>>(sweep, typed, state_of(device)->tally);
+      const int64_t blocks =
+          min_int(device->sum_blocks, divide_up(places_in_a_sweep(sweep), device->sum_threads));
+      reduce_cells<Kernel, VARIANT>
+          <<<blocks, device->sum_threads, 0, STREAM>>>(sweep, typed, state_of(device)->tally);
     }
   }
   return VARIANT < Kernel::VARIANTS;
 }
 
-// Blocks that must fit a multiprocessor together, which bounds a kernel's registers.
-constexpr int min_blocks(KernelId kernel) {
-  return kernel == KERNEL_stage_predict || kernel == KERNEL_simplec_start ||
-                 kernel == KERNEL_coarse_source || kernel == KERNEL_eddy_force ||
-                 kernel == KERNEL_eddy_viscosity
-             ? 2
-             : 4;
-}
-
 #define DESCRIBE_SWEEP(name, Type, variants)                                                       \
   struct name##_kernel {                                                                           \
     using Arguments = Type;                                                                        \
-    static constexpr int VARIANTS = variants, MAXIMA = 0, MIN_BLOCKS = min_blocks(KERNEL_##name);  \
+    static constexpr int VARIANTS = variants, MAXIMA = 0;                                          \
+    static constexpr KernelId ID = KERNEL_##name;                                                  \
     static __device__ __forceinline__ void run(const Arguments *args, Cell cell, int variant) {    \
       name##_cell(args, cell, variant);                                                            \
     }                                                                                              \
@@ -187,9 +164,8 @@ COMPILED_SWEEPS(DESCRIBE_SWEEP)
 #define DESCRIBE_REDUCTION(name, Type, variants, sums, maxima)                                     \
   struct name##_kernel {                                                                           \
     using Arguments = Type;                                                                        \
-    static constexpr KernelId ID = KERNEL_##name; \
-    static constexpr int VARIANTS = variants, SUMS = sums, MAXIMA = maxima,                        \
-                         MIN_BLOCKS = min_blocks(KERNEL_##name);                                   \
+    static constexpr KernelId ID = KERNEL_##name;                                                  \
+    static constexpr int VARIANTS = variants, SUMS = sums, MAXIMA = maxima;                        \
     static __device__ __forceinline__ void run(const Arguments *args, Cell cell, int variant,      \
                                                Terms *terms) {                                     \
       name##_cell(args, cell, variant, terms);                                                     \

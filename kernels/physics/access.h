@@ -105,7 +105,8 @@ INLINE void store_single(Field field, Cell cell, float value) {
 INLINE Real metric(MetricRow row, Cell cell, int axis) {
   const Metrics *metrics = &cell.sweep->metrics;
   check_cell(cell);
-  return load_constant(metrics->table[axis], row * (Index)metrics->row_length[axis] + cell.slot[axis]);
+  return load_constant(metrics->table[axis],
+                       row * (Index)metrics->row_length[axis] + cell.slot[axis]);
 }
 
 // Of the cell or, with `staggered` an axis, of the control volume around its low face on that axis.

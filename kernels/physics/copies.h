@@ -93,8 +93,10 @@ enum { MOVE_PACK, MOVE_UNPACK, MOVE_DIRECTLY, MOVE_VARIANTS };
 
 INLINE void move_run(const MoveRuns *args, Move move, int length, int variant) {
   for (int n = 0; n < args->field_count; n++) {
-    const int64_t from = variant == MOVE_UNPACK ? move.from * args->field_count + (int64_t)n * length : move.from;
-    const int64_t to = variant == MOVE_PACK ? move.to * args->field_count + (int64_t)n * length : move.to;
+    const int64_t from =
+        variant == MOVE_UNPACK ? move.from * args->field_count + (int64_t)n * length : move.from;
+    const int64_t to =
+        variant == MOVE_PACK ? move.to * args->field_count + (int64_t)n * length : move.to;
     Real values[RUN_LENGTH];
     UNROLLED for (int k = 0; k < length; k++) values[k] =
         load_element(variant == MOVE_UNPACK ? args->buffer : args->from[n], from + k);

@@ -8,12 +8,19 @@
 
 // SCHEME_BLENDED spans upwind and central; the next two need a halo of depth 2. The last is only a
 // quicker form of the first, which few kernels have.
-typedef enum { SCHEME_BLENDED, SCHEME_QUICK, SCHEME_VAN_LEER, SCHEMES, SCHEME_CENTRAL = SCHEMES } Scheme;
+typedef enum {
+  SCHEME_BLENDED,
+  SCHEME_QUICK,
+  SCHEME_VAN_LEER,
+  SCHEMES,
+  SCHEME_CENTRAL = SCHEMES
+} Scheme;
 
 // start + sign * the mean of the two mass fluxes that the face is made of, over its area. A control
 // volume then conserves mass whenever the cells do, which central convection needs to conserve
 // energy.
-INLINE Real add_face_velocity(Real start, Real sign, const Field velocity[AXES], int staggered, Cell cell, int axis) {
+INLINE Real add_face_velocity(Real start, Real sign, const Field velocity[AXES], int staggered,
+                              Cell cell, int axis) {
   const Real here = load(velocity[axis], cell);
   if (staggered == NO_AXIS) return start + sign * here;
   const Real before = load(velocity[axis], below(cell, staggered));
@@ -100,14 +107,16 @@ INLINE Real carried_value(Field field, int staggered, Cell cell, int axis, Real 
 // start + twice the flux of phi - own into the control volume through one side. With central
 // convection that is (inflow + 2 diffusivity / distance) (neighbour - own). `central` runs from 0
 // (upwind) to 1.
-INLINE Real add_twice_the_gain(Real start, Field field, int staggered, const Field velocity[AXES], Cell cell,
-                               int axis, int side, Real diffusivity, Scheme scheme, Real central) {
+INLINE Real add_twice_the_gain(Real start, Field field, int staggered, const Field velocity[AXES],
+                               Cell cell, int axis, int side, Real diffusivity, Scheme scheme,
+                               Real central) {
   const Cell face = moved(cell, axis, side);
   const Real own = load(field, cell), inward = (Real)-outward(side);
   const Real rise = load(field, moved(cell, axis, outward(side))) - own;
   const Real diffusive = 2 * diffusivity * inverse_distance(staggered, face, axis);
   if (scheme == SCHEME_CENTRAL)
-    return multiply_add(add_face_velocity(diffusive, inward, velocity, staggered, face, axis), rise, start);
+    return multiply_add(add_face_velocity(diffusive, inward, velocity, staggered, face, axis), rise,
+                        start);
   const Real speed = face_velocity(velocity, staggered, face, axis);
   if (scheme == SCHEME_BLENDED) {
     const Real link = multiply_add(1 - central, magnitude(speed), diffusive + inward * speed);
@@ -124,8 +133,8 @@ INLINE Real transport_rate(Field field, int staggered, const Field velocity[AXES
   Real twice = (Real)-0.0;
   FOR_EACH_AXIS(axis) {
     Real gain = (Real)-0.0;
-    UNROLLED for (int side = 0; side < SIDES; side++) gain =
-        add_twice_the_gain(gain, field, staggered, velocity, cell, axis, side, diffusivity, scheme, central);
+    UNROLLED for (int side = 0; side < SIDES; side++) gain = add_twice_the_gain(
+        gain, field, staggered, velocity, cell, axis, side, diffusivity, scheme, central);
     twice = multiply_add(gain, inverse_extent(staggered, cell, axis), twice);
   }
   return HALF * twice;

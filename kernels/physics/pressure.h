@@ -51,7 +51,8 @@ INLINE Around pressure_links(const PressureEquation *equation, Cell cell, int va
     UNROLLED for (int side = 0; side < SIDES; side++) {
       links.beyond[axis][side] = metric(side == SIDE_LOW ? COUPLE_BELOW : COUPLE_ABOVE, cell, axis);
       if (variant & PRESSURE_WITH_MOBILITY)
-        links.beyond[axis][side] *= (Real)load_single(equation->mobility[axis], moved(cell, axis, side));
+        links.beyond[axis][side] *=
+            (Real)load_single(equation->mobility[axis], moved(cell, axis, side));
     }
   }
   return links;
@@ -86,7 +87,8 @@ INLINE void pressure_relax_cell(const PressureRelax *args, Cell cell, int varian
           relaxed(0, cell.is_red ? weight : 0, load(equation->defect, cell)));
   else
     store(equation->correction, cell,
-          relaxed(load(equation->correction, cell), weight, pressure_imbalance(equation, cell, variant)));
+          relaxed(load(equation->correction, cell), weight,
+                  pressure_imbalance(equation, cell, variant)));
 }
 
 typedef struct {

@@ -47,7 +47,8 @@ INLINE Index apron_row(const Apron *apron, const Layout *layout, Index y, Index 
 
 // The first element beyond the ends of any row.
 INLINE Index apron_ends(const Apron *apron, const Layout *layout, Index y, Index z) {
-  const Index rows = 2 * (apron->depth[2] * apron_span(apron, 1) + apron->owned[2] * apron->depth[1]);
+  const Index rows =
+      2 * (apron->depth[2] * apron_span(apron, 1) + apron->owned[2] * apron->depth[1]);
   const Index row = (z + apron->depth[2]) * apron_span(apron, 1) + y + apron->depth[1];
   return rows * (Index)layout->stride[1] + row * 2 * apron->depth[0];
 }
@@ -57,7 +58,8 @@ INLINE int64_t apron_count(const Apron *apron, const Layout *layout) {
 }
 
 // `first_x` is the global index of the rank's first cell.
-INLINE Index apron_element(const Apron *apron, const Layout *layout, int64_t first_x, Index x, Index y, Index z) {
+INLINE Index apron_element(const Apron *apron, const Layout *layout, int64_t first_x, Index x,
+                           Index y, Index z) {
   return apron_has(apron, 0, x)
              ? apron_ends(apron, layout, y, z) + apron_layer(apron, 0, x)
              : apron_row(apron, layout, y, z) + (Index)layout_slot(layout, 0, first_x + x);
@@ -66,8 +68,9 @@ INLINE Index apron_element(const Apron *apron, const Layout *layout, int64_t fir
 // A cell along one axis, from APRON_DEPTH before the rank's first to as many after its last.
 typedef struct {
   float links[SIDES];
-  float share;  // 1, or 0 beyond the box's faces, where p is 0
-  int32_t home; // the cell that holds its value: itself, unless the rank wraps around by itself; or 0
+  float share; // 1, or 0 beyond the box's faces, where p is 0
+  int32_t
+      home; // the cell that holds its value: itself, unless the rank wraps around by itself; or 0
 } AxisCell;
 
 // Runs over all of the rank's cells.

@@ -36,10 +36,13 @@ INLINE void stage_predict_cell(const StagePredict *args, Cell cell, int variant)
   Real rate[AXES], predicted[AXES];
   FOR_EACH_AXIS(axis) {
     rate[axis] = momentum_rate(&args->equation, axis, cell, variant);
-    const Real push = multiply_add(stage_pressure_drop(args, cell, axis), metric(INV_GAP, cell, axis), (Real)args->drive[axis]);
-    const Real change = multiply_add((Real)args->now, rate[axis],
-                        multiply_add((Real)args->before, load(args->earlier[axis], cell), (Real)args->span * push));
-    predicted[axis] = multiply_add(change, metric(FREE, cell, axis), (Real)args->own * load(args->equation.velocity[axis], cell));
+    const Real push = multiply_add(stage_pressure_drop(args, cell, axis),
+                                   metric(INV_GAP, cell, axis), (Real)args->drive[axis]);
+    const Real change = multiply_add(
+        (Real)args->now, rate[axis],
+        multiply_add((Real)args->before, load(args->earlier[axis], cell), (Real)args->span * push));
+    predicted[axis] = multiply_add(change, metric(FREE, cell, axis),
+                                   (Real)args->own * load(args->equation.velocity[axis], cell));
   }
   FOR_EACH_AXIS(axis) {
     store(args->kept[axis], cell, rate[axis]);
@@ -135,10 +138,10 @@ INLINE void stage_correct_face_cell(const StageCorrectFace *args, Cell cell, int
         stage_corrected(&args->correct, cell, args->axis, args->variant));
 }
 
-
 INLINE Real stage_next_pressure(const StageCorrect *args, Cell cell, Real phi, Real shift) {
-  const Real change = (Real)args->update.p_from_rate * (Real)load_single(args->pressure_rate, cell) +
-                      (Real)args->update.p_from_potential * phi;
+  const Real change =
+      (Real)args->update.p_from_rate * (Real)load_single(args->pressure_rate, cell) +
+      (Real)args->update.p_from_potential * phi;
   return load(args->pressure, cell) + (change + shift);
 }
 
@@ -151,8 +154,10 @@ INLINE Real stage_next_rate(const StageCorrect *args, Cell cell, Real phi, Real 
 enum { STAGE_SUM_PRESSURE, STAGE_SUM_RATE, STAGE_SUMS };
 
 INLINE void stage_means_cell(const StageCorrect *args, Cell cell, int variant, Terms *terms) {
-  const Real volume = control_volume(cell, NO_AXIS), phi = (Real)args->scale * stage_potential(args, cell, variant);
-  terms->sums[STAGE_SUM_PRESSURE] = (double)volume * (double)stage_next_pressure(args, cell, phi, 0);
+  const Real volume = control_volume(cell, NO_AXIS),
+             phi = (Real)args->scale * stage_potential(args, cell, variant);
+  terms->sums[STAGE_SUM_PRESSURE] =
+      (double)volume * (double)stage_next_pressure(args, cell, phi, 0);
   terms->sums[STAGE_SUM_RATE] = (double)volume * (double)(float)stage_next_rate(args, cell, phi, 0);
 }
 

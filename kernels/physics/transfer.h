@@ -16,7 +16,7 @@ typedef struct {
 // Runs over the target.
 typedef struct {
   Field from, to;
-  int64_t from_stride[AXES];
+  int64_t from_stride[AXES], from_half_row;
   Taps taps[AXES];
   double scale; // of what is added
   Field weight; // single; a further factor of it, for TRANSFER_ADD_WEIGHTED
@@ -36,7 +36,8 @@ INLINE int tap_count(int variant, int axis) { return variant == TRANSFER_WIDE + 
 
 INLINE Index tap_entry(const Transfer *args, Cell cell, int axis, int tap) {
   const Taps *taps = &args->taps[axis];
-  return checked_element(taps->weights, tap * (Index)taps->length + cell.slot[axis], REAL_PRECISION);
+  return checked_element(taps->weights, tap * (Index)taps->length + cell.slot[axis],
+                         REAL_PRECISION);
 }
 
 INLINE Real tap_weight(const Transfer *args, Cell cell, int axis, int tap) {
@@ -67,16 +68,21 @@ INLINE Real transfer_column(const Transfer *args, Cell cell, Index slot, int var
   return column;
 }
 
-INLINE void transfer_deliver(const Transfer *args, Cell cell, Real value, int variant) {
+// What the target gets, for an interpolated value.
+INLINE Real transfer_outcome(const Transfer *args, Cell cell, Real value, int variant) {
   if (variant == TRANSFER_ADD_WEIGHTED) value *= (Real)load_single(args->weight, cell);
-  if (variant == TRANSFER_ADD || variant == TRANSFER_ADD_WEIGHTED)
-    value = multiply_add((Real)args->scale, value, load(args->to, cell));
-  store(args->to, cell, value);
+  const bool adds = variant == TRANSFER_ADD || variant == TRANSFER_ADD_WEIGHTED;
+  return adds ? multiply_add((Real)args->scale, value, load(args->to, cell)) : value;
+}
+
+INLINE Real transfer_result(const Transfer *args, Cell cell, int variant) {
+  Real value = (Real)-0.0;
+  UNROLLED for (int x = 0; x < tap_count(variant, 0); x++) value =
+      multiply_add(tap_weight(args, cell, 0, x),
+                   transfer_column(args, cell, tap_slot(args, cell, 0, x), variant), value);
+  return transfer_outcome(args, cell, value, variant);
 }
 
 INLINE void transfer_cell(const Transfer *args, Cell cell, int variant) {
-  Real value = (Real)-0.0;
-  UNROLLED for (int x = 0; x < tap_count(variant, 0); x++) value = multiply_add(
-      tap_weight(args, cell, 0, x), transfer_column(args, cell, tap_slot(args, cell, 0, x), variant), value);
-  transfer_deliver(args, cell, value, variant);
+  store(args->to, cell, transfer_result(args, cell, variant));
 }

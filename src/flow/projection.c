@@ -9,7 +9,7 @@ static const double WORTHWHILE = 0.5;
 enum { PATIENCE = 12 };
 
 Status projection_create(Projection *projection, Flow *flow, const Hierarchy *hierarchy,
-                       const Blockage *blockage, Field pressure_rate, Error *error) {
+                         const Blockage *blockage, Field pressure_rate, Error *error) {
   *projection = (Projection){.flow = flow, .pressure_rate = pressure_rate};
   pressure_solver_create(&projection->quick, hierarchy, blockage, PRECISION_SINGLE, false, NULL);
   pressure_solver_create(&projection->precise, hierarchy, blockage, flow->variables->precision,
@@ -17,7 +17,8 @@ Status projection_create(Projection *projection, Flow *flow, const Hierarchy *hi
   for (int axis = 0; axis < AXES; axis++) {
     RoutePlan layers = {0};
     layers.depth[axis][SIDE_HIGH] = 1;
-    TRY(level_plan_exchange(&flow->level, &projection->high_faces[axis], layers, sizeof(double), &flow->arena, error));
+    TRY(level_plan_exchange(&flow->level, &projection->high_faces[axis], layers, sizeof(double),
+                            &flow->arena, error));
   }
   return pressure_solver_add_smoothers(&projection->quick, &flow->arena, error);
 }
@@ -38,7 +39,8 @@ static void find_defect(const Projection *projection, const ProjectionJob *job, 
 }
 
 // An axis that the rank has whole wraps around at once; the others travel during the core's work.
-static void find_first_defect(const Projection *projection, const ProjectionJob *job, Field defect) {
+static void find_first_defect(const Projection *projection, const ProjectionJob *job,
+                              Field defect) {
   const Level *level = &projection->flow->level;
   const int *ranks = level->shape.partition.parts;
   const Parts parts = level_parts(level, level->owned, 1);
@@ -49,7 +51,8 @@ static void find_first_defect(const Projection *projection, const ProjectionJob 
   find_defect(projection, job, parts.core, job->from, defect, 0);
   for (int axis = 0; axis < AXES; axis++)
     if (ranks[axis] > 1) exchange_end(projection->high_faces[axis]);
-  for (int n = 0; n < COUNT_OF(parts.edges); n++) find_defect(projection, job, parts.edges[n], job->from, defect, 0);
+  for (int n = 0; n < COUNT_OF(parts.edges); n++)
+    find_defect(projection, job, parts.edges[n], job->from, defect, 0);
 }
 
 // Sets the shifts that leave the pressure and its rate with means of zero.

@@ -13,11 +13,11 @@ typedef struct {
   PressureSolver quick, precise;
   Field pressure_rate;
   Exchange *high_faces[AXES]; // of each component: all of the halo that a divergence needs
-  int64_t cycles; // so far
+  int64_t cycles;             // so far
 } Projection;
 
 Status projection_create(Projection *projection, Flow *flow, const Hierarchy *hierarchy,
-                       const Blockage *blockage, Field pressure_rate, Error *error);
+                         const Blockage *blockage, Field pressure_rate, Error *error);
 
 typedef struct {
   const Field *from, *to; // the velocity, and where it goes; they may be the same

@@ -35,7 +35,7 @@ Status stages_create(Stages *stages, Flow *flow, Error *error) {
   if (has_obstacles)
     blockage_create(&stages->blockage, &stages->hierarchy, &flow->conditions.obstacles);
   TRY(projection_create(&stages->projection, flow, &stages->hierarchy,
-                    has_obstacles ? &stages->blockage : NULL, stages->pressure_rate, error));
+                        has_obstacles ? &stages->blockage : NULL, stages->pressure_rate, error));
   holding_create(&stages->holding, flow);
   state_add_field(&flow->state, "pressure_rate", STATE_SOLVER, stages->pressure_rate, NO_AXIS);
   stages->marching =
@@ -79,7 +79,8 @@ static void predict(const Stages *stages, StagePredict args, bool keeps_rate, do
     args.kept[axis] = keeps_rate ? stages->earlier[axis] : stages->predicted[axis];
     args.predicted[axis] = stages->predicted[axis];
   }
-  const Scheme scheme = flow->scheme == SCHEME_BLENDED && flow->central == 1 ? SCHEME_CENTRAL : flow->scheme;
+  const Scheme scheme =
+      flow->scheme == SCHEME_BLENDED && flow->central == 1 ? SCHEME_CENTRAL : flow->scheme;
   const Sweep sweep = sweep_of(stages, momentum_variant(scheme, flow->force->count || has_eddies));
   launch_stage_predict(flow->level.device,
                        with_box(sweep, level_unknowns(&flow->level, WITH_WALLS)), &args);

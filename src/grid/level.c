@@ -25,7 +25,8 @@ static RoutePlan complete_plan(const Level *level, RoutePlan layers) {
   return layers;
 }
 
-Status level_plan_exchange(const Level *level, Exchange **exchange, RoutePlan layers, int cell_bytes, Arena *arena, Error *error) {
+Status level_plan_exchange(const Level *level, Exchange **exchange, RoutePlan layers,
+                           int cell_bytes, Arena *arena, Error *error) {
   RoutePlan plan = complete_plan(level, layers);
   Partition alone;
   if (level->shape.replicated) {
@@ -44,9 +45,11 @@ static Status plan_exchanges(Level *level, Arena *arena, Error *error) {
   const int cell_bytes = MAX_LISTED_FIELDS * sizeof(float);
   const RoutePlan whole = complete_plan(level, all_around(WHOLE_GRID));
   if (level->shape.replicated)
-    TRY(exchange_create(&level->gather, &whole, cell_bytes, level->world, level->device, arena, error));
+    TRY(exchange_create(&level->gather, &whole, cell_bytes, level->world, level->device, arena,
+                        error));
   for (int depth = 1; depth <= level->shape.halo_depth; depth++)
-    TRY(level_plan_exchange(level, &level->halo[depth - 1], all_around(depth), cell_bytes, arena, error));
+    TRY(level_plan_exchange(level, &level->halo[depth - 1], all_around(depth), cell_bytes, arena,
+                            error));
   return STATUS_OK;
 }
 

@@ -26,7 +26,7 @@ typedef struct {
   Metrics metrics[PRECISIONS];
   Exchange *halo[MAX_HALO_DEPTH]; // for each depth from 1
   Exchange *gather;               // on a replicated level
-  
+
 } Level;
 
 Status level_create(Level *level, const LevelShape *shape, World *world, Device *device,
@@ -73,7 +73,8 @@ void level_clear_beyond_open(const Level *level, Field field);
 void level_exchange(const Level *level, const Field *fields, int count, int depth);
 
 // Plans an exchange of that many layers. Not collective.
-Status level_plan_exchange(const Level *level, Exchange **exchange, RoutePlan layers, int cell_bytes, Arena *arena, Error *error);
+Status level_plan_exchange(const Level *level, Exchange **exchange, RoutePlan layers,
+                           int cell_bytes, Arena *arena, Error *error);
 
 // A box in parts, so that an exchange can go on during the work on most of it.
 typedef struct {

@@ -14,7 +14,7 @@ static double is_free(const GridAxis *axis, const AxisEnds *ends, int64_t node) 
 }
 
 void metrics_describe(const GridAxis *axis, const AxisEnds *ends, int64_t at,
-                     double entry[METRIC_ROWS]) {
+                      double entry[METRIC_ROWS]) {
   const double gap = axis_gap(axis, at), next_gap = axis_gap(axis, at + 1);
   const bool passes_shear = is_inside(axis, at) || ends->no_slip[at <= 0 ? SIDE_LOW : SIDE_HIGH];
   entry[NODE] = axis_node(axis, at);
@@ -40,7 +40,7 @@ Status metrics_create(Metrics metrics[PRECISIONS], int axis, const GridAxis *nod
   TRY_TAKE(&scratch, table, METRIC_ROWS * length, error);
   for (int64_t at = layout->stored.lo[axis]; at < layout->stored.hi[axis]; at++) {
     double entry[METRIC_ROWS];
-     metrics_describe(nodes, ends, at, entry);
+    metrics_describe(nodes, ends, at, entry);
     for (int row = 0; row < METRIC_ROWS; row++)
       table[row * length + layout_slot(layout, axis, at)] = entry[row];
   }

@@ -17,4 +17,5 @@ Status metrics_create(Metrics metrics[PRECISIONS], int axis, const GridAxis *nod
                       const AxisEnds *ends, const Layout *layout, Device *device, Error *error);
 
 // One column of the tables.
-void metrics_describe(const GridAxis *axis, const AxisEnds *ends, int64_t at, double entry[METRIC_ROWS]);
+void metrics_describe(const GridAxis *axis, const AxisEnds *ends, int64_t at,
+                      double entry[METRIC_ROWS]);

@@ -1,7 +1,5 @@
 #include "multigrid/linear.h"
 
-
-
 enum { SWEEPS = 2, BOTTOM_SWEEPS = 3 };
 
 enum { PATIENCE = 2 }; // cycles that fail to improve on the best residual
@@ -49,12 +47,6 @@ void linear_descend(const Linear *linear, int level, bool from_zero) {
   device_leave(link->fine->device, outer);
 }
 
-void linear_solve_bottom(const Linear *linear, int level, bool from_zero) {
-  const Phase outer = linear_enter(linear->hierarchy, level);
-  linear_smooth(linear, level, BOTTOM_SWEEPS, from_zero);
-  device_leave(linear->hierarchy->levels[level]->device, outer);
-}
-
 void linear_ascend(const Linear *linear, int level) {
   const Link *link = linear->hierarchy->links[level];
   const LinearFields *fine = &linear->fields[level], *coarse = fine + 1;
@@ -69,10 +61,22 @@ void linear_ascend(const Linear *linear, int level) {
   device_leave(link->fine->device, outer);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): once for each level.
 void linear_cycle(const Linear *linear, int level, bool from_zero) {
-  for (int n = level; n < linear->bottom; n++) linear_descend(linear, n, from_zero || n > level);
-  linear_solve_bottom(linear, linear->bottom, from_zero || linear->bottom > level);
-  for (int n = linear->bottom - 1; n >= level; n--) linear_ascend(linear, n);
+  Device *device = linear->hierarchy->levels[level]->device;
+  if (linear->hierarchy->levels[level]->shape.replicated && !device->is_chaining) {
+    const Phase outer = device_begin_chain(device);
+    linear_cycle(linear, level, from_zero);
+    device_end_chain(device, outer);
+  } else if (level == linear->bottom) {
+    const Phase outer = linear_enter(linear->hierarchy, level);
+    linear_smooth(linear, level, BOTTOM_SWEEPS, from_zero);
+    device_leave(device, outer);
+  } else {
+    linear_descend(linear, level, from_zero);
+    linear_cycle(linear, level + 1, true);
+    linear_ascend(linear, level);
+  }
 }
 
 bool linear_improve(const Linear *linear, DefectFinder *find_defect, Field unknown, Field right,

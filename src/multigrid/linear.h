@@ -33,7 +33,6 @@ typedef struct Linear {
 // A cycle's work on one level, on its way down to the next and on its way back.
 void linear_descend(const Linear *linear, int level, bool from_zero);
 void linear_ascend(const Linear *linear, int level);
-void linear_solve_bottom(const Linear *linear, int level, bool from_zero);
 
 // Makes the work on that level a phase, and returns the one before.
 Phase linear_enter(const Hierarchy *hierarchy, int level);

@@ -134,7 +134,8 @@ Status link_create(Link *link, const Level *fine, const Level *coarse,
   for (int axis = 0; axis < AXES; axis++) {
     const AxisPair pair = {&fine->shape.grid.axis[axis], &coarsenings[axis],
                            &fine->shape.ends[axis]};
-    link->parts_families |= !fine->shape.replicated && parts_a_family(&fine->shape.partition, &coarsenings[axis], axis);
+    link->parts_families |=
+        !fine->shape.replicated && parts_a_family(&fine->shape.partition, &coarsenings[axis], axis);
     for (Rule rule = 0; rule < RULES && status == STATUS_OK; rule++)
       status = create_taps(link, rule, axis, &pair, &scratch, error);
   }
@@ -147,6 +148,7 @@ static void transfer_over(const Link *link, Box box, Transfer args, int staggere
                           Rule across, int variant) {
   const Level *source = goes_down(across) ? link->fine : link->coarse;
   const Level *target = goes_down(across) ? link->coarse : link->fine;
+  args.from_half_row = source->layout.half_row;
   for (int axis = 0; axis < AXES; axis++) {
     args.from_stride[axis] = source->layout.stride[axis];
     args.taps[axis] = link->taps[args.to.precision][axis == staggered ? along : across][axis];

@@ -107,7 +107,8 @@ static void descend_at_once(const PressureSolver *solver, int n, bool from_zero)
     smoother_continue(&solver->smoothers[n], fields->right, fields->unknown, correction);
     level_clear_beyond_open(link->fine, correction);
     level_exchange(link->fine, &correction, 1, 1);
-    launch_pressure_residual(link->fine->device, pressure_sweep(solver, n),
+    launch_pressure_residual(
+        link->fine->device, pressure_sweep(solver, n),
         &(PressureResidual){{.defect = fields->right, .correction = correction}, residual});
   }
   link_restrict_cells(link, residual, fields[1].right);
@@ -133,15 +134,17 @@ static double ascend_at_once(const PressureSolver *solver, int n) {
 
 double pressure_improve(const PressureSolver *solver, bool from_zero) {
   const Linear linear = linear_of(solver);
-  for (int n = 0; n < linear.bottom; n++) {
+  int small = 0; // the first level that is left to linear_cycle
+  while (small < linear.bottom && !solver->hierarchy->levels[small]->shape.replicated) small++;
+  for (int n = 0; n < small; n++) {
     if (has_smoother(solver, n))
       descend_at_once(solver, n, from_zero || n > 0);
     else
       linear_descend(&linear, n, from_zero || n > 0);
   }
-  linear_solve_bottom(&linear, linear.bottom, from_zero || linear.bottom > 0);
+  linear_cycle(&linear, small, from_zero || small > 0);
   double worst = 0;
-  for (int n = linear.bottom - 1; n >= 0; n--) {
+  for (int n = small - 1; n >= 0; n--) {
     if (has_smoother(solver, n))
       worst = ascend_at_once(solver, n);
     else

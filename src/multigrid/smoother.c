@@ -4,7 +4,8 @@
 // cannot count the tiles of a very long one.
 static bool can_be_tiled(const Grid *grid) {
   for (const GridAxis *axis = grid->axis; axis < grid->axis + AXES; axis++)
-    if ((axis->periodic && axis->cells % 2 && !axis_is_flat(axis)) || axis->cells > 1000000) return false;
+    if ((axis->periodic && axis->cells % 2 && !axis_is_flat(axis)) || axis->cells > 1000000)
+      return false;
   return true;
 }
 
@@ -15,7 +16,8 @@ static AxisCell describe_cell(const Smoother *smoother, int axis, int64_t cell) 
   if (at != wrapped && (!along->periodic || axis_is_flat(along))) return (AxisCell){0};
   double entry[METRIC_ROWS];
   metrics_describe(along, &level->shape.ends[axis], wrapped, entry);
-  return (AxisCell){{(float)entry[COUPLE_BELOW], (float)entry[COUPLE_ABOVE]}, 1,
+  return (AxisCell){{(float)entry[COUPLE_BELOW], (float)entry[COUPLE_ABOVE]},
+                    1,
                     (int32_t)(smoother->args.apron.depth[axis] ? cell : wrapped)};
 }
 
@@ -25,12 +27,14 @@ static Status describe_axis(Smoother *smoother, int axis, Error *error) {
   AxisCell *cells;
   TRY_TAKE(&scratch, cells, count, error);
   for (int64_t n = 0; n < count; n++) cells[n] = describe_cell(smoother, axis, n - APRON_DEPTH);
-  smoother->args.along[axis] = device_clone(smoother->level->device, cells, count * (int64_t)sizeof *cells);
+  smoother->args.along[axis] =
+      device_clone(smoother->level->device, cells, count * (int64_t)sizeof *cells);
   arena_release(&scratch);
   return STATUS_OK;
 }
 
-Status smoother_create(Smoother *smoother, const Level *level, double over_relaxation, Arena *arena, Error *error) {
+Status smoother_create(Smoother *smoother, const Level *level, double over_relaxation, Arena *arena,
+                       Error *error) {
   *smoother = (Smoother){0};
   if (level->shape.replicated || !can_be_tiled(&level->shape.grid)) return STATUS_OK;
   smoother->level = level;
@@ -49,7 +53,8 @@ Status smoother_create(Smoother *smoother, const Level *level, double over_relax
   return level_plan_exchange(level, &smoother->aprons, layers, sizeof(float), arena, error);
 }
 
-static Tally smooth(const Smoother *smoother, int variant, Field defect, Field from, Field to, Field residual) {
+static Tally smooth(const Smoother *smoother, int variant, Field defect, Field from, Field to,
+                    Field residual) {
   Smoothing args = smoother->args;
   args.defect = defect, args.from = from, args.to = to, args.residual = residual;
   if (variant == SMOOTH_FROM_ZERO)
@@ -57,7 +62,8 @@ static Tally smooth(const Smoother *smoother, int variant, Field defect, Field f
   else
     exchange_run(smoother->aprons, &from, &args.from_apron, 1);
   return run_pressure_smooth(smoother->level->device,
-                             with_variant(level_sweep(smoother->level, PRECISION_SINGLE), variant), &args);
+                             with_variant(level_sweep(smoother->level, PRECISION_SINGLE), variant),
+                             &args);
 }
 
 void smoother_start(const Smoother *smoother, Field defect, Field to, Field residual) {
@@ -69,6 +75,7 @@ void smoother_continue(const Smoother *smoother, Field defect, Field from, Field
 }
 
 double smoother_finish(const Smoother *smoother, Field defect, Field from, Field to) {
-  const Tally tally = level_combine(smoother->level, smooth(smoother, SMOOTH_AND_MEASURE, defect, from, to, (Field){0}));
+  const Tally tally = level_combine(
+      smoother->level, smooth(smoother, SMOOTH_AND_MEASURE, defect, from, to, (Field){0}));
   return tally_maximum(&tally, 0);
 }

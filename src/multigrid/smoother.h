@@ -10,7 +10,8 @@ typedef struct {
 } Smoother;
 
 // Not collective.
-Status smoother_create(Smoother *smoother, const Level *level, double over_relaxation, Arena *arena, Error *error);
+Status smoother_create(Smoother *smoother, const Level *level, double over_relaxation, Arena *arena,
+                       Error *error);
 
 // The rest are collective. They read no halo, and leave those of their results stale.
 

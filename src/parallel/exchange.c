@@ -18,7 +18,7 @@ typedef struct {
   int64_t element_count;
   Route *routes;
   int route_count;
-  char *buffer;    // on the device
+  char *buffer;  // on the device
   char *mailbox; // what MPI sees: the same memory, unless that is a GPU's and MPI cannot reach it
 } Port;
 
@@ -34,7 +34,8 @@ struct Exchange {
 };
 
 static Moves clone_moves(Device *device, const RouteList *list) {
-  return (Moves){device_clone(device, list->moves, list->move_count * (int64_t)sizeof(Move)), list->move_count};
+  return (Moves){device_clone(device, list->moves, list->move_count * (int64_t)sizeof(Move)),
+                 list->move_count};
 }
 
 static Status open_port(Port *port, const Exchange *exchange, const RouteList *list, Arena *arena,
@@ -61,8 +62,8 @@ static Status adopt_routes(Exchange *exchange, const Routes *routes, Arena *aren
   return exchange->requests ? STATUS_OK : STATUS_SYSTEM;
 }
 
-Status exchange_create(Exchange **exchange, const RoutePlan *plan, int cell_bytes, World *world, Device *device,
-                       Arena *arena, Error *error) {
+Status exchange_create(Exchange **exchange, const RoutePlan *plan, int cell_bytes, World *world,
+                       Device *device, Arena *arena, Error *error) {
   TRY_TAKE(arena, *exchange, 1, error);
   **exchange = (Exchange){world, device, partition_ranks(plan->partition) > 1, cell_bytes};
   Arena scratch = {0};
@@ -74,7 +75,8 @@ Status exchange_create(Exchange **exchange, const RoutePlan *plan, int cell_byte
 }
 
 static int64_t bytes_underway(const Exchange *exchange, int64_t elements) {
-  return elements * exchange->underway.field_count * precision_bytes(exchange->underway.from->precision);
+  return elements * exchange->underway.field_count *
+         precision_bytes(exchange->underway.from->precision);
 }
 
 // `port` is NULL for MOVE_DIRECTLY.
@@ -83,7 +85,8 @@ static void move(Exchange *exchange, const Port *port, int variant) {
   const Precision precision = args->from->precision;
   const Moves moves = port ? port->moves : exchange->copied;
   args->moves = moves.moves;
-  if (port) args->buffer = (Field){port->buffer, port->element_count * args->field_count, precision};
+  if (port)
+    args->buffer = (Field){port->buffer, port->element_count * args->field_count, precision};
   launch_move_runs(exchange->device, sweep_over_list(moves.count, precision, variant), args);
 }
 
@@ -108,7 +111,8 @@ static void send_to_others(Exchange *exchange) {
   const Port *port = &exchange->sent;
   const int64_t bytes = bytes_underway(exchange, port->element_count);
   move(exchange, port, MOVE_PACK);
-  if (port->mailbox != port->buffer) device_queue_copy(exchange->device, port->mailbox, port->buffer, bytes);
+  if (port->mailbox != port->buffer)
+    device_queue_copy(exchange->device, port->mailbox, port->buffer, bytes);
   device_mark(exchange->device);
   if (exchange->device->kind != DEVICE_GPU) post_messages(exchange);
   exchange->world->halo_exchanges++;
@@ -123,7 +127,8 @@ static void receive_from_others(Exchange *exchange) {
   MPI_REQUIRE(MPI_Waitall(port->route_count + exchange->sent.route_count, exchange->requests,
                           MPI_STATUSES_IGNORE));
   if (port->mailbox != port->buffer)
-    device_queue_copy(exchange->device, port->buffer, port->mailbox, bytes_underway(exchange, port->element_count));
+    device_queue_copy(exchange->device, port->buffer, port->mailbox,
+                      bytes_underway(exchange, port->element_count));
   move(exchange, port, MOVE_UNPACK);
 }
 

@@ -69,8 +69,10 @@ static int64_t takers_element(const RoutePlan *plan, const int64_t at[AXES]) {
 }
 
 // Only counts it, until the list has its memory.
-static void add_move(RouteList *list, const RoutePlan *plan, ListKind kind, Pair x, Pair y, Pair z) {
-  const int64_t wanted[AXES] = {x.wanted, y.wanted, z.wanted}, held[AXES] = {x.held, y.held, z.held};
+static void add_move(RouteList *list, const RoutePlan *plan, ListKind kind, Pair x, Pair y,
+                     Pair z) {
+  const int64_t wanted[AXES] = {x.wanted, y.wanted, z.wanted},
+                held[AXES] = {x.held, y.held, z.held};
   if (list->moves)
     list->moves[list->move_count] =
         (Move){kind == LIST_RECEIVED ? list->element_count : layout_index(&plan->layout, held),
@@ -106,12 +108,14 @@ static void visit_peers(RouteList *list, Finder *finder, ListKind kind) {
     const int64_t first = list->element_count;
     list_route(list, finder, kind, peer);
     if (list->element_count == first) continue;
-    if (list->routes) list->routes[list->route_count] = (Route){peer, first, list->element_count - first};
+    if (list->routes)
+      list->routes[list->route_count] = (Route){peer, first, list->element_count - first};
     list->route_count++;
   }
 }
 
-static Status find_list(RouteList *list, Finder *finder, ListKind kind, Arena *arena, Error *error) {
+static Status find_list(RouteList *list, Finder *finder, ListKind kind, Arena *arena,
+                        Error *error) {
   *list = (RouteList){0};
   visit_peers(list, finder, kind);
   TRY_TAKE(arena, list->moves, list->move_count, error);

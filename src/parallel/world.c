@@ -166,7 +166,8 @@ void world_max_and_sum(const World *world, int64_t *values, int maxima, int coun
   MPI_Datatype whole;
   MPI_REQUIRE(MPI_Type_contiguous(LIST_VALUES + count, MPI_INT64_T, &whole));
   MPI_REQUIRE(MPI_Type_commit(&whole));
-  MPI_REQUIRE(MPI_Allreduce(MPI_IN_PLACE, list, 1, whole, world->communicators->max_and_sum, world->communicators->all));
+  MPI_REQUIRE(MPI_Allreduce(MPI_IN_PLACE, list, 1, whole, world->communicators->max_and_sum,
+                            world->communicators->all));
   MPI_REQUIRE(MPI_Type_free(&whole));
   memcpy(values, list + LIST_VALUES, (size_t)count * sizeof *values);
   world->communicators->reductions++;

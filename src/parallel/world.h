@@ -9,11 +9,11 @@
 typedef struct {
   struct Communicators *communicators; // see parallel/communicators.h
   int rank, ranks;
-  int host_rank, host_ranks; // among the ranks on this machine
-  int threads;               // OpenMP threads of this rank
-  int64_t halo_exchanges;    // begun in this launch; the same on every rank
+  int host_rank, host_ranks;         // among the ranks on this machine
+  int threads;                       // OpenMP threads of this rank
+  int64_t halo_exchanges;            // begun in this launch; the same on every rank
   int64_t halo_messages, halo_bytes; // sent by this rank to others in this launch
-  bool reaches_gpus; // whether MPI takes messages straight from a GPU's memory
+  bool reaches_gpus;                 // whether MPI takes messages straight from a GPU's memory
 } World;
 
 // Starts MPI, and chooses the thread count from OMP_NUM_THREADS or else from the cores that this

@@ -22,10 +22,20 @@ typedef enum {
   OPTIONS,
 } Option;
 
-static const char *const OPTION_NAMES[OPTIONS] = {"--set",     "--device",  "--split", "--output",
-                                                  "--restart", "--fresh",   "--quiet", "--timings", "--check",
-                                                  "--help",    "--version", "  --timings                print where the time went\n"
-         "--keys"};
+static const char *const OPTION_NAMES[OPTIONS] = {
+    "--set",
+    "--device",
+    "--split",
+    "--output",
+    "--restart",
+    "--fresh",
+    "--quiet",
+    "--timings",
+    "--check",
+    "--help",
+    "--version",
+    "  --timings                print where the time went\n"
+    "--keys"};
 
 const char *options_help(void) {
   return "Usage: [mpirun -np N] flowsolve CASE.ini [options]\n"

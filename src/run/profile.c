@@ -3,7 +3,8 @@
 #include "kernels/timings.h"
 
 Talk profile_talk_since(const World *world, Talk earlier) {
-  return (Talk){world->halo_exchanges - earlier.exchanges, world->halo_messages - earlier.messages, world->halo_bytes - earlier.bytes, world_reductions(world) - earlier.reductions};
+  return (Talk){world->halo_exchanges - earlier.exchanges, world->halo_messages - earlier.messages,
+                world->halo_bytes - earlier.bytes, world_reductions(world) - earlier.reductions};
 }
 
 void profile_print(Run *run, Talk talk) {
@@ -13,10 +14,14 @@ void profile_print(Run *run, Talk talk) {
   Text table = {0};
   timings_describe(&run->device, &table);
   if (steps > 0 && run->world->ranks > 1)
-    text_append(&table, "Each step had %.1f reductions and %.1f exchanges, in which the busiest rank sent %.1f messages and %.0f bytes%s.\n",
-                (double)talk.reductions / steps,
-                (double)talk.exchanges / steps, (double)most[0] / steps, (double)most[1] / steps,
-                run->device.kind != DEVICE_GPU ? "" : run->world->reaches_gpus ? ", from GPU to GPU" : ", through the host");
+    text_append(&table,
+                "Each step had %.1f reductions and %.1f exchanges, in which the busiest rank sent "
+                "%.1f messages and %.0f bytes%s.\n",
+                (double)talk.reductions / steps, (double)talk.exchanges / steps,
+                (double)most[0] / steps, (double)most[1] / steps,
+                run->device.kind != DEVICE_GPU ? ""
+                : run->world->reaches_gpus     ? ", from GPU to GPU"
+                                               : ", through the host");
   display_text(run->display, text_string(&table));
   text_release(&table);
 }

@@ -8,8 +8,9 @@ static double rough(const void *grid, const int64_t at[AXES]) {
 }
 
 static uint64_t hash_of(const Level *level, Field field) {
-  const Tally tally = level_combine(level, reduce_field_hash(level->device, level_sweep(level, field.precision),
-                                                             &(FieldHash){field, grid_box(&level->shape.grid)}));
+  const Tally tally =
+      level_combine(level, reduce_field_hash(level->device, level_sweep(level, field.precision),
+                                             &(FieldHash){field, grid_box(&level->shape.grid)}));
   return (uint64_t)tally_sum(&tally, 0) ^ (uint64_t)tally_sum(&tally, 1) << 32;
 }
 
@@ -28,7 +29,8 @@ static void compare_cycles(Rig *rig, LevelRecipe recipe) {
     const double residual = pressure_improve(&solvers[0], cycle == 0);
     assert_true(residual > 0 && residual < 1);
     assert_same_bits(pressure_improve(&solvers[1], cycle == 0), residual);
-    assert_int_equal(hash_of(level, solvers[1].fields->unknown), hash_of(level, solvers[0].fields->unknown));
+    assert_int_equal(hash_of(level, solvers[1].fields->unknown),
+                     hash_of(level, solvers[0].fields->unknown));
   }
   assert_succeeds(device_status(&rig->device, &rig->error));
 }
@@ -49,8 +51,10 @@ static void any_grid_and_split_gives_the_same_bits(void **state) {
   Rig *rig = *state;
   for (int n = 0; n < COUNT_OF(RECIPES); n++) {
     LevelRecipe recipe = RECIPES[n];
-    for (recipe.split_axis = NO_AXIS; recipe.split_axis < (rig->world->ranks > 1 ? AXES : 0); recipe.split_axis++)
-      if (recipe.split_axis == NO_AXIS || recipe.cells[recipe.split_axis] > 1) compare_cycles(rig, recipe);
+    for (recipe.split_axis = NO_AXIS; recipe.split_axis < (rig->world->ranks > 1 ? AXES : 0);
+         recipe.split_axis++)
+      if (recipe.split_axis == NO_AXIS || recipe.cells[recipe.split_axis] > 1)
+        compare_cycles(rig, recipe);
   }
 }
 

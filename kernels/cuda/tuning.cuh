@@ -1,0 +1,93 @@
+// What makes the busiest kernels quick, as measured on an H100. None of it changes a result.
+#pragma once
+
+#include "kernels/cuda/cells.cuh"
+
+namespace {
+
+struct Tuning {
+  int blocks; // that must fit a multiprocessor together, which bounds the registers
+  int planes; // that a thread takes in turn
+};
+
+// A light kernel keeps the memory busy with many threads. A heavy one has no registers for that,
+// and fetches its next plane into the cache instead.
+constexpr __host__ __device__ Tuning tuning_of(KernelId kernel, int variant) {
+  constexpr bool IS_SINGLE = sizeof(Real) == sizeof(float);
+  switch (kernel) {
+  case KERNEL_stage_predict: return {IS_SINGLE && variant / 2 == SCHEME_CENTRAL ? 3 : 2, 16};
+  case KERNEL_simplec_start:
+  case KERNEL_coarse_source:
+  case KERNEL_eddy_force:
+  case KERNEL_eddy_viscosity: return {2, 16};
+  case KERNEL_scalar_stage:
+  case KERNEL_pressure_relax:
+  case KERNEL_transfer: return {4, 16};
+  case KERNEL_stage_correct: return {6, variant & STAGE_PRESSURE ? 1 : 4};
+  case KERNEL_stage_defect: return {8, 4};
+  default: return {4, 8};
+  }
+}
+
+constexpr __host__ __device__ int cells_summed_together(KernelId kernel) {
+  return kernel == KERNEL_field_total ? 6 : kernel == KERNEL_stage_means ? 2 : 1;
+}
+
+template <typename Number = Real> __device__ __forceinline__ void prefetch(Field field, Cell cell) {
+  asm volatile(
+      "prefetch.global.L2 [%0];" ::"l"(static_cast<const Number *>(field.data) + cell.index));
+}
+
+// A stencil first meets a field in the plane above its cell.
+__device__ __forceinline__ void prefetch_above(const Field vector[AXES], Cell cell) {
+  FOR_EACH_AXIS(axis) prefetch(vector[axis], above(cell, 2));
+}
+
+template <typename Arguments>
+__device__ __forceinline__ void fetch_ahead(const Arguments &, Cell, int) {}
+
+__device__ __forceinline__ void fetch_ahead(const StagePredict &args, Cell next, int variant) {
+  prefetch_above(args.equation.velocity, next);
+  FOR_EACH_AXIS(axis) {
+    prefetch(args.earlier[axis], next);
+    if (variant % 2) prefetch(args.equation.source[axis], next);
+  }
+  prefetch(args.equation.pressure, next);
+  prefetch<float>(args.pressure_rate, next);
+}
+
+__device__ __forceinline__ void fetch_ahead(const SimplecStart &args, Cell next, int) {
+  prefetch_above(args.equation.velocity, next);
+  prefetch(args.equation.pressure, next);
+}
+
+__device__ __forceinline__ void fetch_ahead(const EddyViscosity &args, Cell next, int) {
+  prefetch_above(args.velocity, next);
+}
+
+__device__ __forceinline__ void fetch_ahead(const EddyForce &args, Cell next, int) {
+  prefetch_above(args.velocity, next);
+  prefetch(args.viscosity, above(next, 2));
+}
+
+__device__ __forceinline__ void fetch_ahead(const ScalarStage &args, Cell next, int variant) {
+  const bool is_wide = variant / TRANSPORT_SCHEME != SCHEME_BLENDED;
+  prefetch(args.transport.value, moved(next, 2, is_wide ? 2 : 1));
+  FOR_EACH_AXIS(axis) prefetch(args.transport.velocity[axis], moved(next, 2, axis == 2));
+  prefetch(args.start, next);
+  prefetch(args.first, next);
+}
+
+__device__ __forceinline__ void fetch_ahead(const PressureRelax &args, Cell next, int variant) {
+  prefetch(args.equation.defect, next);
+  if (!(variant & PRESSURE_FROM_ZERO)) {
+    prefetch(args.equation.correction, next);
+    prefetch(args.equation.correction, above(next, 2));
+  }
+  FOR_EACH_AXIS(axis) {
+    if (variant & PRESSURE_WITH_MOBILITY)
+      prefetch<float>(args.equation.mobility[axis], above(next, axis));
+  }
+}
+
+} // namespace
