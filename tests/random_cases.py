@@ -104,4 +104,5 @@ def random_case(seed):
     for name in ("T", "dye")[: draw.randint(0, 2)]:
         case |= draw_scalar(draw, name, surfaces, pulse)
     case |= {"probe.p.at": "0.2 0.8 0.5", "line.l.from": "0 0 0", "line.l.to": "1.5 1 1"}
-    return case | (draw_transient(draw) if is_transient else {"solver.tolerance": 1e-12})
+    case |= draw_transient(draw) if is_transient else {"solver.tolerance": 1e-12}
+    return case | {"solver.precision": draw.choice(["double", "single"])}

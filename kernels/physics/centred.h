@@ -42,57 +42,53 @@ typedef enum {
   CENTRED_VELOCITY,
   CENTRED_VORTICITY,
   CENTRED_Q,
-  CENTRED_VARIANTS,
+  CENTRED_KINDS,
 } Centred;
 
-INLINE int centred_components(int variant) {
-  return variant == CENTRED_VELOCITY || variant == CENTRED_VORTICITY ? AXES : 1;
+INLINE int centred_components(int kind) {
+  return kind == CENTRED_VELOCITY || kind == CENTRED_VORTICITY ? AXES : 1;
 }
 
-// `dense` takes doubles for the cells of `box`, x running fastest and components side by side.
+// What the stored values of a cell-centred field are counted from.
+typedef struct {
+  double value;
+  Field region;          // single; if it has data, the datum is 0 outside the regions,
+  const bool *has_datum; // and in those for which this is false
+} Datum;
+
+INLINE double datum_at(const Datum *datum, Cell cell) {
+  if (!datum->region.data) return datum->value;
+  const int region = (int)load_single(datum->region, cell);
+  return region >= 0 && datum->has_datum[region] ? datum->value : 0;
+}
+
+// `dense` takes the cells of `box`, x running fastest and components side by side.
 typedef struct {
   Field fields[AXES], dense;
   Box box;
   double scale;
+  Datum datum;
 } CopyCentred;
 
+// A variant is the kind, plus CENTRED_KINDS times the precision of `dense`.
+enum { CENTRED_VARIANTS = CENTRED_KINDS * (int)PRECISIONS };
+
 INLINE void copy_centred_cell(const CopyCentred *args, Cell cell, int variant) {
-  const int64_t first = box_position(args->box, cell.at) * centred_components(variant);
+  const int kind = variant % CENTRED_KINDS;
+  const Precision precision = (Precision)(variant / CENTRED_KINDS);
+  const int64_t first = box_position(args->box, cell.at) * centred_components(kind);
   FOR_EACH_AXIS(axis) {
-    if (axis >= centred_components(variant)) continue;
-    const Real value = variant == CENTRED_SCALAR     ? load(args->fields[0], cell)
-                       : variant == CENTRED_VELOCITY ? centred_velocity(args->fields, axis, cell)
-                       : variant == CENTRED_Q        ? q_criterion(args->fields, cell)
-                                                     : vorticity(args->fields, axis, cell);
-    const int64_t element = checked_element(args->dense, first + axis, PRECISION_DOUBLE);
-    ((double *)args->dense.data)[element] = args->scale * (double)value;
-  }
-}
-
-// The products uu, vv, ww, uv, uw and vw.
-enum { PRODUCTS = 6 };
-
-INLINE int product_factor(int product, int which) {
-  if (product < AXES) return product;
-  return which == 0 ? (product == PRODUCTS - 1 ? 1 : 0) : (product == AXES ? 1 : 2);
-}
-
-// to = scale * from + weight * (the product of the centred velocities)
-typedef struct {
-  Field velocity[AXES], from[PRODUCTS], to[PRODUCTS];
-  double scale, weight;
-} AddProducts;
-
-// Variant n does product n alone.
-enum { ALL_PRODUCTS = PRODUCTS, PRODUCT_VARIANTS };
-
-INLINE void add_products_cell(const AddProducts *args, Cell cell, int variant) {
-  Real centred[AXES];
-  FOR_EACH_AXIS(axis) centred[axis] = centred_velocity(args->velocity, axis, cell);
-  UNROLLED for (int product = 0; product < PRODUCTS; product++) {
-    if (variant != ALL_PRODUCTS && variant != product) continue;
-    const Real value = centred[product_factor(product, 0)] * centred[product_factor(product, 1)];
-    store(args->to[product], cell,
-          (Real)args->scale * load(args->from[product], cell) + (Real)args->weight * value);
+    if (axis >= centred_components(kind)) continue;
+    double value = kind == CENTRED_SCALAR     ? load(args->fields[0], cell)
+                   : kind == CENTRED_VELOCITY ? centred_velocity(args->fields, axis, cell)
+                   : kind == CENTRED_Q        ? q_criterion(args->fields, cell)
+                                              : vorticity(args->fields, axis, cell);
+    if (kind == CENTRED_SCALAR && REAL_PRECISION == PRECISION_SINGLE)
+      value += datum_at(&args->datum, cell);
+    const int64_t element = checked_element(args->dense, first + axis, precision);
+    if (precision == PRECISION_DOUBLE)
+      ((double *)args->dense.data)[element] = args->scale * value;
+    else
+      ((float *)args->dense.data)[element] = (float)(args->scale * value);
   }
 }

@@ -21,6 +21,7 @@ typedef struct {
   double weight, link_weight;
   Field next, solid_share; // for scalar_leak
   double pivot;
+  double datum; // for scalar_flows: what the values are counted from
 } ScalarContacts;
 
 // The links count with their own weight.
@@ -35,7 +36,7 @@ INLINE void scalar_flows_cell(const ScalarContacts *args, Cell entry, int varian
               (double)load(args->velocity[contact.axis], moved(cell, contact.axis, contact.side)) /
               (double)metric(WIDTH, cell, contact.axis);
   const double carried = (double)control_volume(cell, NO_AXIS) * outflow *
-                         (outflow < 0 && contact.is_given ? contact.value : own);
+                         (args->datum + (outflow < 0 && contact.is_given ? contact.value : own));
   terms->sums[0] = args->weight * (carried - contact.supply) +
                    args->link_weight * contact.link * (own - contact.value);
 }

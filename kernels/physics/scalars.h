@@ -261,17 +261,3 @@ INLINE void add_lift_cell(const AddLift *args, Cell cell, int variant) {
       (Real)args->lift * (((1 - share) * low + share * high) - (Real)args->reference);
   store(args->to, cell, variant >= AXES ? load(args->from, cell) + force : force);
 }
-
-// to = scale * from + weight * phi * (a centred velocity component or, in variant AXES, phi)
-typedef struct {
-  Field value, velocity[AXES], from, to;
-  double scale, weight;
-} AddScalarProduct;
-
-INLINE void add_scalar_product_cell(const AddScalarProduct *args, Cell cell, int variant) {
-  const Real value = load(args->value, cell);
-  const Real other =
-      variant < AXES ? centred_velocity(args->velocity, variant % AXES, cell) : value;
-  store(args->to, cell,
-        (Real)args->scale * load(args->from, cell) + (Real)args->weight * (value * other));
-}

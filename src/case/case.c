@@ -2,6 +2,7 @@
 
 #include "case/input.h"
 #include "case/reader.h"
+#include "case/single.h"
 
 // A setting is typed, or pasted, like a line of the file.
 static Status apply_setting(Reader *reader, const char *setting) {
@@ -29,6 +30,7 @@ static Status conclude(Reader *reader) {
   const Case *spec = reader->spec;
   TRY(reader_cross_check(reader));
   TRY(complaints_verdict(&reader->complaints, reader->error));
+  if (spec->solver.precision == PRECISION_SINGLE) suit_single_precision(reader->spec);
   TRY(text_check(&spec->resolved, reader->error));
   TRY(text_check(&spec->problem, reader->error));
   TRY(text_check(&spec->inputs, reader->error));

@@ -3,6 +3,7 @@
 
 #include "case/formula.h"
 #include "grid/spacing.h"
+#include "kernels/field.h"
 #include "parallel/world.h"
 
 // Each of these is in the order of its list of words in case/keys.c.
@@ -58,6 +59,7 @@ typedef struct {
 typedef struct {
   SolverMode mode;
   Convection convection;
+  Precision precision;
   int64_t max_steps;
   double max_minutes;
   double tolerance;
@@ -105,6 +107,8 @@ typedef struct {
   double expansion, reference;
   Convection convection;
   double turbulent_prandtl;
+
+  double datum; // as the pressure's
 } ScalarSettings;
 
 // What a surface gives each scalar: at most one of the two, and NULL for what it does not.
@@ -224,6 +228,9 @@ typedef struct {
   BoxFace faces[AXES][SIDES];
   bool solids_move;             // any of them
   NAMED_LIST(Surface) surfaces; // named boundaries, the walls of the other faces, and solids
+  // Fields hold the excess over a datum, so that single precision has digits left for the flow. It
+  // is 0 in double precision. This one is over density, and only for fluid that has an outlet.
+  double pressure_datum;
 
   const char *path;
   const char *cells_origin; // as formula_origin gives it

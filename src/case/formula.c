@@ -3,6 +3,7 @@
 #include "case/formula.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <math.h>
 #include <muParserDLL.h>
 #include <stdlib.h>
@@ -23,6 +24,7 @@ struct Formula {
   Formula *next;
   muParserHandle_t parser; // NULL if the value is always the same
   double value;
+  bool is_single; // whether its values must fit that precision
   double variables[VARIABLES];
   bool uses[VARIABLES];
   const char *origin, *text;
@@ -251,12 +253,18 @@ Status formula_evaluate(Formula *formula, const double position[AXES], double ti
   memcpy(formula->variables, position, AXES * sizeof *position);
   formula->variables[TIME] = time;
   *value = formula->parser ? mupEval(formula->parser) : formula->value;
-  if (isfinite(*value)) return STATUS_OK;
+  if (fabs(*value) <= (formula->is_single ? FLT_MAX : DBL_MAX)) return STATUS_OK;
+  const char *fault = isnan(*value)   ? "not a number"
+                      : isinf(*value) ? "infinite"
+                                      : "too large for single precision";
   error_describe(error, "%s: '%.*s' is %s at x = %g, y = %g, z = %g", formula->origin,
-                 QUOTED(span_of(formula->text)), isnan(*value) ? "not a number" : "infinite",
-                 position[0], position[1], position[2]);
+                 QUOTED(span_of(formula->text)), fault, position[0], position[1], position[2]);
   if (formula->uses[TIME]) error_describe(error, "%s, t = %g", error->message, time);
   return STATUS_BAD_INPUT;
+}
+
+void formulas_limit_to_single(Formula *owned) {
+  for (Formula *formula = owned; formula; formula = formula->next) formula->is_single = true;
 }
 
 bool formula_varies_in_space(const Formula *formula) {

@@ -27,6 +27,9 @@ Status formula_compile(Formula **compiled, Span source, const char *origin,
                        const FormulaScope *scope, Error *error);
 void formulas_release(Formula *owned);
 
+// From now on, a value that would overflow single precision counts as not finite.
+void formulas_limit_to_single(Formula *owned);
+
 // Why a constant cannot have this name, or NULL.
 const char *formula_refuse_name(Span name);
 

@@ -15,6 +15,7 @@ static const char *const SHAPES[] = {"sphere", "cylinder", "box", "formula", "st
 static const char *const ANSWERS[] = {"no", "yes", NULL};
 static const char *const TURBULENCES[] = {"none", "wale", "vreman", NULL};
 static const char *const MODES[] = {"steady", "transient", NULL};
+static const char *const PRECISION_WORDS[] = {"double", "single", NULL};
 static const char *const DIFFUSIONS[] = {"auto", "explicit", "implicit", NULL};
 static const char *const CONVECTIONS[] = {"central", "quick", "van_leer", "upwind", NULL};
 static const char *const FIELDS[] = {"velocity", "pressure",       "vorticity", "q_criterion",
@@ -163,6 +164,8 @@ static const Key SOLVER_KEYS[] = {
      .meaning = "what to solve for"},
     {"convection", VALUE_CHOICE, offsetof(SolverSettings, convection), .words = CONVECTIONS,
      .fallback = "central", .meaning = "the scheme for momentum"},
+    {"precision", VALUE_CHOICE, offsetof(SolverSettings, precision), .words = PRECISION_WORDS,
+     .fallback = "double", .meaning = "of the fields; single has about seven digits"},
     {"max_steps", VALUE_INTEGER, offsetof(SolverSettings, max_steps), .range = &FROM_ZERO,
      .is_adjustable = true,
      .meaning = "steps or cycles, counted from the very start; a steady run has 1000"},

@@ -87,8 +87,9 @@ static AndersonFields fields_by_age(const Anderson *anderson, int group,
   return fields;
 }
 
-static Sweep sweep_of(const Level *level, int group) {
-  const Sweep sweep = level_sweep(level, PRECISION_DOUBLE);
+static Sweep sweep_of(const Flow *flow, int group) {
+  const Level *level = &flow->level;
+  const Sweep sweep = level_sweep(level, flow->variables->precision);
   return group == 0 ? with_box(sweep, level_unknowns(level, WITH_WALLS)) : with_variant(sweep, 1);
 }
 
@@ -143,7 +144,8 @@ double anderson_mix(Anderson *anderson, const double *scalar_scales) {
   Tally products = {.sum_count = ANDERSON_SUMS};
   for (int group = 0; group < groups; group++) {
     const AndersonFields fields = fields_by_age(anderson, group, scalar_scales);
-    const Tally part = reduce_anderson_record(level->device, sweep_of(level, group), &fields);
+    const Tally part =
+        reduce_anderson_record(level->device, sweep_of(anderson->flow, group), &fields);
     tally_merge(&products, &part);
   }
   products = level_combine(level, products);
@@ -154,8 +156,8 @@ double anderson_mix(Anderson *anderson, const double *scalar_scales) {
   for (int group = 0; group < groups; group++) {
     AndersonFields fields = fields_by_age(anderson, group, scalar_scales);
     memcpy(fields.weights, weights, sizeof weights);
-    const Tally changes =
-        level_combine(level, reduce_anderson_mix(level->device, sweep_of(level, group), &fields));
+    const Tally changes = level_combine(
+        level, reduce_anderson_mix(level->device, sweep_of(anderson->flow, group), &fields));
     for (int axis = 0; axis < AXES; axis++)
       change = fmax(change, fields.scale * tally_maximum(&changes, axis));
   }

@@ -1,7 +1,8 @@
 #include "flow/blame.h"
 
 static Suspect suspect_of(const Flow *flow, const char *operation, Field field, int variable) {
-  return (Suspect){operation, variable_name(flow->spec, variable), field, staggering_of(variable)};
+  return (Suspect){operation, variable_name(flow->spec, variable), field, staggering_of(variable),
+                   variable_datum(flow->spec, variable)};
 }
 
 static void show(const Flow *flow, Field field, int variable) {

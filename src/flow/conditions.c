@@ -69,7 +69,19 @@ static Status create_obstacles(Conditions *conditions, Arena *arena, Error *erro
                      error));
   }
   if (spec->solids_move || spec->solver.mode == MODE_STEADY)
-    level_cleared_fields(level, PRECISION_DOUBLE, &obstacles->supply, 1);
+    level_cleared_fields(level, spec->solver.precision, &obstacles->supply, 1);
+  return STATUS_OK;
+}
+
+static Status copy_regions(Conditions *conditions, Arena *arena, Error *error) {
+  const Survey *survey = conditions->survey;
+  bool *has_outlet;
+  TRY_TAKE(arena, has_outlet, survey->regions.count, error);
+  for (int64_t n = 0; n < survey->regions.count; n++)
+    has_outlet[n] = survey->regions.items[n].has_outlet;
+  conditions->has_outlet = device_clone(conditions->level->device, has_outlet,
+                                        survey->regions.count * (int64_t)sizeof *has_outlet);
+  conditions->region = copy_of(conditions->level, survey->region, 0);
   return STATUS_OK;
 }
 
@@ -84,7 +96,7 @@ Status conditions_create(Conditions *conditions, const Level *level, Survey *sur
   if (conditions->has_obstacles) TRY(create_obstacles(conditions, arena, error));
   if (survey->spec->solids.count > 0 || survey->spec->output.fields[OUTPUT_SOLID])
     conditions->solid_share = copy_of(level, survey->solid_share, 0);
-  if (survey->spec->solids.count > 0) conditions->region = copy_of(level, survey->region, 0);
+  if (survey->spec->solids.count > 0) TRY(copy_regions(conditions, arena, error));
   return scene_status(&survey->scene, error);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
   bool has_obstacles; // a case without them has none of these fields, and runs other kernels
   Obstacles obstacles;
   Field solid_share, region; // single; with solids, and the first also if it is to be written
+  const bool *has_outlet;    // on the device, for each region; with solids
   bool depend_on_time;
 } Conditions;
 

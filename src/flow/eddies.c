@@ -17,8 +17,8 @@ static Status create_sizes(Eddies *eddies, int axis, Arena *arena, Error *error)
                                            : dimensions == 2    ? width
                                                                 : width * width;
   }
-  eddies->sizes[axis] =
-      device_table(eddies->level->device, sizes, layout_slots(layout, axis), PRECISION_DOUBLE);
+  eddies->sizes[axis] = device_table(eddies->level->device, sizes, layout_slots(layout, axis),
+                                     eddies->spec->solver.precision);
   return STATUS_OK;
 }
 
@@ -26,9 +26,9 @@ Status eddies_create(Eddies *eddies, const Level *level, const Case *spec, Arena
                      Error *error) {
   *eddies = (Eddies){level, spec};
   if (spec->fluid.turbulence || spec->output.fields[OUTPUT_EDDY_VISCOSITY])
-    level_cleared_fields(level, PRECISION_DOUBLE, &eddies->viscosity, 1);
+    level_cleared_fields(level, spec->solver.precision, &eddies->viscosity, 1);
   if (!spec->fluid.turbulence) return STATUS_OK;
-  level_cleared_fields(level, PRECISION_DOUBLE, eddies->force, AXES);
+  level_cleared_fields(level, spec->solver.precision, eddies->force, AXES);
   for (int axis = 0; axis < AXES; axis++) TRY(create_sizes(eddies, axis, arena, error));
   return STATUS_OK;
 }

@@ -8,6 +8,12 @@ const char *variable_name(const Case *spec, int variable) {
                                    : spec->scalars.items[variable - FLOW_VARIABLES].name;
 }
 
+double variable_datum(const Case *spec, int variable) {
+  if (variable < AXES) return 0;
+  return variable == PRESSURE ? spec->pressure_datum
+                              : spec->scalars.items[variable - FLOW_VARIABLES].datum;
+}
+
 Path variable_entry(const Case *spec, int variable, const char *kind) {
   const char *name = variable_name(spec, variable);
   if (variable >= FLOW_VARIABLES)
@@ -46,14 +52,15 @@ Status flow_survey(Flow *flow, const Case *spec, World *world, const int parts[A
 static Status create_variables(Flow *flow, Error *error) {
   const Case *spec = flow->spec;
   TRY_TAKE(&flow->arena, flow->variables, variable_count(spec), error);
-  level_fields(&flow->level, PRECISION_DOUBLE, flow->variables, FLOW_VARIABLES);
+  level_fields(&flow->level, spec->solver.precision, flow->variables, FLOW_VARIABLES);
   TRY(scalars_create(&flow->scalars, flow->variables + FLOW_VARIABLES, &flow->level, &flow->survey,
                      &flow->shore, flow->conditions.solid_share, flow->conditions.region,
                      &flow->arena, error));
   shore_release(&flow->shore);
   for (int variable = 0; variable < variable_count(spec); variable++)
-    state_add_field(&flow->state, variable_entry(spec, variable, NULL).text, STATE_SOLUTION,
-                    flow->variables[variable], staggering_of(variable));
+    state_add_variable(&flow->state, variable_entry(spec, variable, NULL).text,
+                       flow->variables[variable], staggering_of(variable),
+                       variable_datum(spec, variable));
   if (flow->scalars.count > 0 &&
       spec->solids.count > 0) // For a run that starts from this one's scalars.
     state_add_field(&flow->state, SOLID_STATE, STATE_SOLVER, flow->conditions.solid_share, NO_AXIS);
@@ -78,7 +85,8 @@ Status flow_create(Flow *flow, World *world, Device *device, Error *error) {
     flow->holds_mean[axis] = spec->fluid.has_bulk_velocity[axis];
     flow->held_mean[axis] = spec->fluid.bulk_velocity[axis];
   }
-  if (flow->has_body_force) level_fields(&flow->level, PRECISION_DOUBLE, flow->body_force, AXES);
+  if (flow->has_body_force)
+    level_fields(&flow->level, spec->solver.precision, flow->body_force, AXES);
   buoyancy_take_fields(spec, &flow->level, flow->body_force, flow->force);
   return device_status(device, error);
 }
@@ -232,6 +240,25 @@ FlowMeans flow_means(const Flow *flow, const Field vector[AXES]) {
     means.largest[variable] = tally_maximum(&tally, variable);
   }
   return means;
+}
+
+CentredView flow_view(const Flow *flow, const Field *variables, int variable) {
+  CentredView view = {
+      CENTRED_SCALAR, &variables[variable], 1, {variable_datum(flow->spec, variable)}};
+  if (variable != PRESSURE) return view;
+  view.scale = flow->spec->fluid.density;
+  view.datum.region = flow->conditions.region;
+  view.datum.has_datum = flow->conditions.has_outlet;
+  return view;
+}
+
+double flow_least_divergence(const Flow *flow, const Field velocity[AXES]) {
+  const Level *level = &flow->level;
+  if (velocity->precision == PRECISION_DOUBLE) return 0;
+  const StageRates args = {.velocity = {velocity[0], velocity[1], velocity[2]}};
+  const Tally tally = level_combine(
+      level, reduce_stage_rates(level->device, level_sweep(level, velocity->precision), &args));
+  return SINGLE_DIVERGENCE * tally_maximum(&tally, RATE_CONVECTION);
 }
 
 void flow_release(Flow *flow) {

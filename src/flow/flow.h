@@ -6,6 +6,7 @@
 #include "flow/eddies.h"
 #include "flow/state.h"
 #include "flow/trouble.h"
+#include "grid/field_io.h"
 #include "scalar/buoyancy.h"
 
 enum { PRESSURE = AXES, FLOW_VARIABLES };
@@ -13,6 +14,9 @@ enum { PRESSURE = AXES, FLOW_VARIABLES };
 // "u", "v", "w", "p", and then the names of the scalars; only those need the case.
 const char *variable_name(const Case *spec, int variable);
 INLINE int variable_count(const Case *spec) { return FLOW_VARIABLES + spec->scalars.count; }
+
+// What its stored values are counted from.
+double variable_datum(const Case *spec, int variable);
 
 // Its name in the state or, with a `kind`, that of something that is kept for it.
 Path variable_entry(const Case *spec, int variable, const char *kind);
@@ -35,8 +39,8 @@ typedef struct {
   Conditions conditions;
   Eddies eddies;
   Scalars scalars;
-  // The velocity components, pressure over density, and the scalars. Halos are current between
-  // steps; beyond a wall they hold its velocity.
+  // The velocity components, pressure over density, and the scalars, each less its datum. Halos are
+  // current between steps; beyond a wall they hold its velocity.
   Field *variables;
   Scheme scheme;
   double central;             // for SCHEME_BLENDED
@@ -105,5 +109,15 @@ typedef struct {
 
 // The means over the box, and the largest magnitudes, of a vector and the pressure. Collective.
 FlowMeans flow_means(const Flow *flow, const Field vector[AXES]);
+
+// The pressure or a scalar among `variables`, as the results give it. Not collective.
+CentredView flow_view(const Flow *flow, const Field *variables, int variable);
+
+// What single precision may leave of the divergence, over the sum of |u| / h.
+#define SINGLE_DIVERGENCE 2.5e-7
+
+// The divergence that rounding may leave in a single-precision velocity whose halo is current; 0 in
+// double precision. Collective.
+double flow_least_divergence(const Flow *flow, const Field velocity[AXES]);
 
 void flow_release(Flow *flow);

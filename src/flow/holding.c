@@ -1,7 +1,10 @@
 #include "flow/holding.h"
 
 // An axis is blocked if less than this share of a push survives.
-static const double BLOCKED = 1e-8;
+static const double BLOCKED[PRECISIONS] = {1e-8, 1e-5};
+
+// What is left of the divergence of a push of 1, times the width of a cell.
+static const double ROUNDING[PRECISIONS] = {1e-13, 1e-8};
 
 static bool is_among_solids(const Flow *flow) {
   return flow->spec->solids.count > 0 && flow_holds_any_mean(flow);
@@ -39,14 +42,15 @@ Status holding_start(Holding *holding, Projection *projection, const Field veloc
                                velocity,
                                scratch,
                                .update = &(PressureUpdate){.p_from_potential = 1},
-                               .target = 1e-13 * sqrt(grid_stiffness(&flow->spec->grid)),
+                               .target = ROUNDING[velocity->precision] *
+                                         sqrt(grid_stiffness(&flow->spec->grid)),
                                .is_change = true,
                                .pressure = &holding->potentials[axis]};
     projection_run(projection, &job);
     projection_refine(projection, &job);
     const FlowMeans means = flow_means(flow, velocity);
     for (int n = 0; n < AXES; n++) holding->response[n][axis] = means.mean[n];
-    if (!(means.mean[axis] > BLOCKED))
+    if (!(means.mean[axis] > BLOCKED[velocity->precision]))
       return FAIL(error, STATUS_BAD_INPUT,
                   "%s: bulk_velocity_%c cannot be held, since the solids leave no way along %c",
                   flow->spec->path, AXIS_NAMES[axis], AXIS_NAMES[axis]);
@@ -57,17 +61,18 @@ Status holding_start(Holding *holding, Projection *projection, const Field veloc
 // Turns the lacking means into the pushes that give them, by Gauss-Jordan elimination. The matrix
 // is singular if the only way runs across two held axes; the later one then gets no push.
 static void solve_for_push(const Holding *holding, double push[AXES]) {
+  const double blocked = BLOCKED[holding->flow->variables->precision];
   double matrix[AXES][AXES];
   memcpy(matrix, holding->response, sizeof matrix);
   for (int pivot = 0; pivot < AXES; pivot++) {
-    for (int row = 0; row < AXES && matrix[pivot][pivot] > BLOCKED; row++) {
+    for (int row = 0; row < AXES && matrix[pivot][pivot] > blocked; row++) {
       const double factor = row == pivot ? 0 : matrix[row][pivot] / matrix[pivot][pivot];
       for (int n = 0; n < AXES; n++) matrix[row][n] -= factor * matrix[pivot][n];
       push[row] -= factor * push[pivot];
     }
   }
   for (int axis = 0; axis < AXES; axis++)
-    push[axis] = matrix[axis][axis] > BLOCKED ? push[axis] / matrix[axis][axis] : 0;
+    push[axis] = matrix[axis][axis] > blocked ? push[axis] / matrix[axis][axis] : 0;
 }
 
 void holding_push(const Holding *holding, ProjectionJob *job, double push[AXES]) {

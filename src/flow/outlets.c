@@ -27,16 +27,15 @@ Status outlets_create(Outlets *outlets, const Level *level, const Survey *survey
   for (int n = 0; n < spec->boundaries.count; n++) {
     const Boundary *boundary = &spec->boundaries.items[n];
     if (boundary->type != BOUNDARY_OUTLET) continue;
+    const double pressure = boundary->pressure / spec->fluid.density - spec->pressure_datum;
     OutletFaces faces = {0};
     list_faces(&faces, level, survey, boundary);
     outlets->lists[outlets->count++] = (OutletList){
         {device_clone(level->device, faces.items, faces.count * (int64_t)sizeof(OutletFace)),
-         .given_pressure = boundary->pressure / spec->fluid.density},
+         .given_pressure = pressure},
         faces.count};
-    outlets->lowest_pressure =
-        fmin(outlets->lowest_pressure, boundary->pressure / spec->fluid.density);
-    outlets->highest_pressure =
-        fmax(outlets->highest_pressure, boundary->pressure / spec->fluid.density);
+    outlets->lowest_pressure = fmin(outlets->lowest_pressure, pressure);
+    outlets->highest_pressure = fmax(outlets->highest_pressure, pressure);
     free(faces.items);
     TRY(LIST_CHECK(&faces, error));
   }

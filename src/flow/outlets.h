@@ -12,7 +12,7 @@ typedef struct {
   const Level *level;
   OutletList *lists;
   int count;
-  double lowest_pressure, highest_pressure; // over density
+  double lowest_pressure, highest_pressure; // over density, and less the datum
 } Outlets;
 
 // Not collective.

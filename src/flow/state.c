@@ -13,10 +13,17 @@ void state_release(State *state) {
   *state = (State){0};
 }
 
-void state_add_field(State *state, const char *name, StateRole role, Field field, int staggered) {
-  StateField entry = {.role = role, .field = field, .staggered = staggered};
+static void add_field(State *state, const char *name, StateField entry) {
   snprintf(entry.name, sizeof entry.name, "%s", name);
   LIST_ADD(&state->fields, entry);
+}
+
+void state_add_variable(State *state, const char *name, Field field, int staggered, double datum) {
+  add_field(state, name, (StateField){.role = STATE_SOLUTION, field, staggered, datum});
+}
+
+void state_add_field(State *state, const char *name, StateRole role, Field field, int staggered) {
+  add_field(state, name, (StateField){.role = role, field, staggered});
 }
 
 static void add_numbers(State *state, const char *name, StateNumbers entry) {

@@ -22,6 +22,7 @@ typedef struct {
   StateRole role;
   Field field;
   int staggered; // the axis whose faces it lives on, or NO_AXIS
+  double datum;  // what its values are counted from
 } StateField;
 
 // Numbers on the host, equal on all ranks. Exactly one of the pointers is set.
@@ -41,6 +42,9 @@ typedef struct {
 
 Status state_check(const State *state, Error *error);
 void state_release(State *state);
+
+// A field of the solution.
+void state_add_variable(State *state, const char *name, Field field, int staggered, double datum);
 
 void state_add_field(State *state, const char *name, StateRole role, Field field, int staggered);
 void state_add_reals(State *state, const char *name, StateRole role, double *reals, int count);

@@ -4,6 +4,7 @@
 
 #include "flow/anderson.h"
 #include "flow/blame.h"
+#include "flow/noise.h"
 #include "flow/watch.h"
 
 // A multigrid cycle can stand still on a wrong answer, when the coarse levels undo what the
@@ -22,7 +23,10 @@ static const double NARROWING = 100;
 static const double FAR_FROM_LINEAR = 0.03;
 
 // A scalar's range counts as at least this share of its values.
-static const double LEAST_RANGE = 1e-4;
+static const double LEAST_RANGE[PRECISIONS] = {1e-4, 0.25};
+
+// A flow that rounding keeps from its tolerance counts as converged with an error up to this.
+static const double MOST_ROUNDING = 1e-4;
 
 enum { REPEATED_STEPS = 16, SETTLING_CYCLES = 10 };
 
@@ -143,7 +147,9 @@ static double range_of(const Steady *steady, int n) {
   const Scalar *scalar = &steady->flow->scalars.items[n];
   const Interval values = interval_hull(scalar->range, scalar->gifts.values);
   const double magnitude = fmax(interval_magnitude(values), steady->first_magnitudes[n]);
-  return fmax(fmax(values.highest - values.lowest, LEAST_RANGE * magnitude), 1e-30);
+  return fmax(
+      fmax(values.highest - values.lowest, LEAST_RANGE[scalar->value.precision] * magnitude),
+      1e-30);
 }
 
 static double lift_of(const Flow *flow) {
@@ -194,6 +200,19 @@ static double combined(const Residuals *residuals) {
          residuals->speed * (rms[NORM_CONTINUITY] + residuals->scalar_rate);
 }
 
+static void allow_for_rounding(const Steady *steady, const Residuals *residuals, Report *report) {
+  const double change = watch_lasting_change(&steady->watch);
+  if (steady->flow->variables->precision == PRECISION_DOUBLE || isinf(change)) return;
+  const RoundingNoise noise = noise_of_rounding(steady->flow, residuals->speed);
+  if (!(combined(residuals) <= noise.residual && change <= noise.change)) return;
+  const double step = fmax(change, residuals->jacobi_step) / residuals->speed;
+  report->error = fmin(fmax(step, residuals->scalar_step), 1);
+  report->is_all_rounding = report->error > steady->flow->spec->solver.tolerance;
+  report->is_done = !report->is_all_rounding || report->error <= MOST_ROUNDING;
+  if (report->is_all_rounding)
+    report->note = "what is left of the error is the rounding of single precision";
+}
+
 static Report report_on(const Steady *steady, const Residuals *residuals) {
   const Case *spec = steady->flow->spec;
   const double speed = residuals->speed, rate = speed / grid_shortest_side(&spec->grid);
@@ -216,6 +235,7 @@ static Report report_on(const Steady *steady, const Residuals *residuals) {
     report.error = fmin(report.error, steady->watch.changes[0] / speed);
   if (!isfinite(combined(residuals))) report.error = 1;
   report.is_done = report.error <= spec->solver.tolerance;
+  if (!report.is_done) allow_for_rounding(steady, residuals, &report);
   return report;
 }
 
@@ -399,7 +419,7 @@ Status steady_cycle(Steady *steady, Report *report, Error *error) {
   }
   steady->flow->step++;
   *report = report_on(steady, &steady->residuals);
-  report->note = steady->note[0] ? steady->note : NULL;
+  if (steady->note[0]) report->note = steady->note;
   return check_bounds(steady, report, error);
 }
 
@@ -413,6 +433,13 @@ static double widest_cell(const Grid *grid) {
 
 void steady_advise(const Steady *steady, Text *advice) {
   const Case *spec = steady->flow->spec;
+  if (report_on(steady, &steady->residuals).is_all_rounding) {
+    text_append(
+        advice,
+        "That is the rounding of single precision, most likely of a pressure that dwarfs the flow. "
+        "Set precision = double, or leave out any force that the pressure only balances.");
+    return;
+  }
   if (steady->watch.caution == 0) {
     text_append(advice, "Raise [solver] max_steps, and run the same command again to go on.");
     return;

@@ -10,7 +10,10 @@ enum { SOFT_STEPS = 2 };
 static const double FIRST_CAUTION = 20;
 
 // Factors by which the solves before the first step reduce their residuals.
-static const double ROUNDING = 1e-13, ROUGHLY = 1e-2;
+static const double ROUNDING[PRECISIONS] = {1e-13, 1e-7}, ROUGHLY = 1e-2;
+
+// Noise of unit size that keeps no more variance than this is all rounding.
+static const double LEAST_VARIANCE[PRECISIONS] = {1e-12, 1e-6};
 
 struct Transient {
   Flow *flow;
@@ -95,7 +98,8 @@ static void add_noise(Transient *transient) {
                      : 0;
     variance -= mean[axis] * mean[axis];
   }
-  if (!(variance > 1e-12)) return; // Such a grid has no room for an eddy.
+  if (!(variance > LEAST_VARIANCE[noise->precision]))
+    return; // Such a grid has no room for an eddy.
   const double scale = flow->spec->initial.noise / sqrt(variance / components);
   for (int axis = 0; axis < AXES; axis++)
     launch_blend(level->device, with_box(sweep, level_unknowns(level, axis)),
@@ -115,8 +119,9 @@ static void prepare_flow(Transient *transient, Beginning beginning) {
   if (beginning == BEGIN_ANEW && flow->spec->initial.noise > 0) add_noise(transient);
   const Extremes given = stages_measure(stages);
   const bool has_obstacles = flow->conditions.has_obstacles;
+  const double rounding = ROUNDING[flow->variables->precision];
   const double accuracy =
-      has_obstacles ? fmax(flow->spec->solver.divergence_tolerance, ROUNDING) : ROUNDING;
+      has_obstacles ? fmax(flow->spec->solver.divergence_tolerance, rounding) : rounding;
   stages_project(stages, flow->variables, accuracy * given.rates.convection);
   flow_settle_outlets(flow);
   const Extremes extremes = stages_measure(stages);
@@ -125,8 +130,8 @@ static void prepare_flow(Transient *transient, Beginning beginning) {
   const double *force = flow->present.acceleration;
   if (has_obstacles && beginning == BEGIN_ANEW &&
       (force[0] + force[1] + force[2] > 0 || case_is_buoyant(flow->spec, NO_AXIS)))
-    stages_find_pressure(stages, dt, 0, ROUNDING);
-  stages_find_pressure(stages, dt, flow->spec->fluid.viscosity, has_obstacles ? ROUGHLY : ROUNDING);
+    stages_find_pressure(stages, dt, 0, rounding);
+  stages_find_pressure(stages, dt, flow->spec->fluid.viscosity, has_obstacles ? ROUGHLY : rounding);
   plausible_start(&transient->plausible, fmax(given.speed, extremes.speed));
   stages->projection.cycles = 0;
 }
@@ -190,7 +195,8 @@ static void count_step(Transient *transient) {
 // implicit step ends, and waves so short that only fully implicit steps damp them.
 static void soften_start(Transient *transient) {
   if (transient->next.implicitness > 0.5 && transient->steps == 0)
-    stages_find_pressure(&transient->stages, transient->next.dt, 0, ROUNDING);
+    stages_find_pressure(&transient->stages, transient->next.dt, 0,
+                         ROUNDING[transient->flow->variables->precision]);
 }
 
 Status transient_step(Transient *transient, Report *report, Error *error) {

@@ -11,7 +11,7 @@ static bool search(Trouble *trouble, const Level *level, Suspect suspect, double
   const Tally tally = level_combine(level, reduce_field_search(level->device, sweep, &args));
   const int64_t from_the_end = (int64_t)tally_maximum(&tally, 0);
   if (from_the_end == 0) return false;
-  *trouble = (Trouble){.magnitude = isfinite(threshold) ? threshold : NAN};
+  *trouble = (Trouble){.magnitude = isfinite(threshold) ? threshold : NAN, .datum = suspect.datum};
   snprintf(trouble->operation, sizeof trouble->operation, "%s", suspect.operation);
   snprintf(trouble->field, sizeof trouble->field, "%s", suspect.name);
   box_cell(args.whole, box_cells(args.whole) - from_the_end, trouble->at);
@@ -31,6 +31,9 @@ void trouble_find_largest(Trouble *trouble, const Level *level, Suspect suspect)
 void trouble_append(const Trouble *trouble, Text *text) {
   if (isnan(trouble->magnitude))
     text_append(text, "in %s, %s is not finite, first", trouble->operation, trouble->field);
+  else if (trouble->datum != 0)
+    text_append(text, "in %s, %s has come to differ from %g by %g", trouble->operation,
+                trouble->field, trouble->datum, trouble->magnitude);
   else
     text_append(text, "in %s, |%s| has reached %g", trouble->operation, trouble->field,
                 trouble->magnitude);

@@ -15,6 +15,7 @@ typedef struct {
   int64_t at[AXES];
   double position[AXES];
   double magnitude; // NaN for any value that is not finite
+  double datum;     // what that is counted from
 } Trouble;
 
 // A field as an operation left it.
@@ -22,6 +23,7 @@ typedef struct {
   const char *operation, *name;
   Field field; // which may have no cells
   int staggered;
+  double datum;
 } Suspect;
 
 // The first value that is not finite; false if there is none. Collective, as is the next.

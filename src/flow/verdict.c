@@ -149,12 +149,16 @@ Status verdict_on_step(const Plausible *plausible, const StepTaken *taken, Error
   if (!flow->trouble.operation[0]) look_for_runaway(plausible, taken);
   if (flow->trouble.operation[0]) return report_instability(flow, taken, error);
   if (taken->after.divergence <= tolerance / flow->dt) return STATUS_OK;
+  const bool is_single = flow->variables->precision == PRECISION_SINGLE;
+  const double rounding = 2 * SINGLE_DIVERGENCE * taken->after.rates.convection;
+  if (is_single && taken->after.divergence <= rounding) return STATUS_OK;
   return FAIL(
       error, STATUS_DIVERGED,
       "the pressure solver cannot reach divergence_tolerance = %g in step %" PRId64
-      ": the divergence times dt stays at %.2g, and rounding alone leaves about 1e-15. Raise "
-      "the tolerance",
-      tolerance, flow->step, taken->after.divergence * flow->dt);
+      ": the divergence times dt stays at %.2g, and rounding alone leaves about %.0e. Raise "
+      "the tolerance%s",
+      tolerance, flow->step, taken->after.divergence * flow->dt,
+      is_single ? rounding * flow->dt : 1e-15, is_single ? ", or set precision = double" : "");
 }
 
 Status verdict_on_collapse(Flow *flow, double dt, Error *error) {

@@ -74,3 +74,11 @@ double watch_error(const Watch *watch) {
   rate = fmin(rate, SLOWEST_RATE);
   return changes[0] * rate / (1 - rate);
 }
+
+double watch_lasting_change(const Watch *watch) {
+  const double *changes = watch->changes;
+  if (watch->stalled < WATCH_CHANGES || changes[0] < changes[WATCH_CHANGES - 1]) return INFINITY;
+  double largest = 0;
+  for (int n = 0; n < WATCH_CHANGES; n++) largest = fmax(largest, changes[n]);
+  return largest;
+}

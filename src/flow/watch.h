@@ -32,3 +32,6 @@ const char *watch_back_off(Watch *watch);
 // The largest error of a velocity, from the last changes and the rate at which they fall; infinite
 // before the first cycle.
 double watch_error(const Watch *watch);
+
+// The largest of the last changes if neither they nor the residual fall any more, or else infinity.
+double watch_lasting_change(const Watch *watch);

@@ -53,14 +53,16 @@ void field_upload(const Level *level, Field field, Box box, const void *host) {
   }
 }
 
-void field_download_centred(const Level *level, CentredView view, Box box, double *host) {
-  CopyCentred copy = {.dense = staging(level, PRECISION_DOUBLE), .scale = view.scale};
+void field_download_centred(const Level *level, CentredView view, Box box, Precision precision,
+                            void *host) {
+  CopyCentred copy = {.dense = staging(level, precision), .scale = view.scale, .datum = view.datum};
   memcpy(copy.fields, view.fields, (view.kind == CENTRED_SCALAR ? 1 : AXES) * sizeof *view.fields);
   Pieces pieces = {.box = box,
-                   .cell_bytes = centred_components(view.kind) * (int64_t)sizeof(double)};
+                   .cell_bytes = centred_components(view.kind) * precision_bytes(precision)};
+  const int variant = (int)view.kind + CENTRED_KINDS * (int)precision;
   while (next_piece(&pieces)) {
     copy.box = pieces.piece;
-    launch_copy_centred(level->device, piece_sweep(level, *view.fields, &pieces, view.kind), &copy);
+    launch_copy_centred(level->device, piece_sweep(level, *view.fields, &pieces, variant), &copy);
     device_download(level->device, (char *)host + pieces.offset, copy.dense.data, pieces.bytes);
   }
 }
@@ -68,14 +70,19 @@ void field_download_centred(const Level *level, CentredView view, Box box, doubl
 Status field_compute(const Level *level, Field field, Box box, PointFunction *function,
                      const void *context, Error *error) {
   Arena scratch = {0};
-  double *values;
-  TRY_TAKE(&scratch, values, box_extent(box, 0) * box_extent(box, 1), error);
-  Status status = STATUS_OK;
+  void *values = arena_take(&scratch, box_extent(box, 0) * box_extent(box, 1),
+                            precision_bytes(field.precision), error);
+  Status status = values ? STATUS_OK : STATUS_SYSTEM;
   for (int64_t z = box.lo[2]; z < box.hi[2] && status == STATUS_OK; z++) {
     const Box plane = box_with_range(box, 2, z, z + 1);
-    double *next = values;
+    int64_t next = 0;
     FOR_EACH_CELL(at, plane) {
-      if (status == STATUS_OK) status = function(context, at, next++, error);
+      double value = 0;
+      if (status == STATUS_OK) status = function(context, at, &value, error);
+      if (field.precision == PRECISION_DOUBLE)
+        ((double *)values)[next++] = value;
+      else
+        ((float *)values)[next++] = (float)value;
     }
     field_upload(level, field, plane, values);
   }

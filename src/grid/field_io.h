@@ -12,15 +12,17 @@ typedef struct {
   Centred kind;
   const Field *fields; // one, or a velocity
   double scale;
+  Datum datum; // is added to one single field, before the scale
 } CentredView;
 
 // Cell-centre values, with the components of a cell side by side.
-void field_download_centred(const Level *level, CentredView view, Box box, double *host);
+void field_download_centred(const Level *level, CentredView view, Box box, Precision precision,
+                            void *host);
 
 typedef Status PointFunction(const void *context, const int64_t at[AXES], double *value,
                              Error *error);
 
-// Gives each point of the box the function's value, until that fails. The field is double.
+// Gives each point of the box the function's value, until that fails.
 Status field_compute(const Level *level, Field field, Box box, PointFunction *function,
                      const void *context, Error *error);
 

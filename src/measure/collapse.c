@@ -45,7 +45,7 @@ static Status prepare_mean(Work *work, Collapsed *result, const bool along[AXES]
 
 static void add_layer(Work *work, Box layer, const bool along[AXES], int exponent) {
   const Grid *grid = &work->level->shape.grid;
-  field_download_centred(work->level, work->view, layer, work->layer);
+  field_download_centred(work->level, work->view, layer, PRECISION_DOUBLE, work->layer);
   for (int64_t position = 0; position < box_cells(layer); position++) {
     int64_t at[AXES];
     double share = 1;
@@ -69,8 +69,9 @@ Status collapse_by_mean(Collapsed *result, const Level *level, CentredView view,
   assert(status == STATUS_OK);
   double largest = 0;
   for (int n = 0; n < work.components; n++)
-    largest = fmax(largest, fabs(view.scale) * level_largest_of(level, view.fields[n],
-                                                                work.components > 1 ? n : NO_AXIS));
+    largest =
+        fmax(largest, level_largest_of(level, view.fields[n], work.components > 1 ? n : NO_AXIS));
+  largest = fabs(view.scale) * (largest + fabs(view.datum.value));
   const int exponent = largest > 0 ? FIXED_POINT_BITS - 1 - ilogb(largest) : 0;
   for (int64_t z = level->owned.lo[2]; z < level->owned.hi[2]; z++)
     add_layer(&work, box_with_range(level->owned, 2, z, z + 1), along, exponent);
@@ -85,7 +86,7 @@ static void add_plane(Work *work, int normal, int64_t cell, double weight, doubl
   const Box owned = work->level->owned, layer = box_with_range(owned, normal, cell, cell + 1);
   memset(work->sums, 0, (size_t)work->count * sizeof *work->sums);
   if (cell >= owned.lo[normal] && cell < owned.hi[normal]) {
-    field_download_centred(work->level, work->view, layer, work->layer);
+    field_download_centred(work->level, work->view, layer, PRECISION_DOUBLE, work->layer);
     for (int64_t position = 0; position < box_cells(layer); position++) {
       int64_t at[AXES];
       box_cell(layer, position, at);

@@ -10,13 +10,18 @@ uint64_t digest_field(const Level *level, Field field, int staggered) {
   return digest;
 }
 
+uint64_t digest_entry(const Level *level, const StateField *entry) {
+  const uint64_t digest = digest_field(level, entry->field, entry->staggered);
+  return entry->datum == 0 ? digest : hash_join(digest, (uint64_t)bits_of(entry->datum));
+}
+
 uint64_t digest_flow(const Flow *flow) {
   const State *state = &flow->state;
   uint64_t digest = 0;
   for (const StateField *entry = state->fields.items;
        entry < state->fields.items + state->fields.count; entry++)
     if (entry->role == STATE_SOLUTION)
-      digest = hash_join(digest, digest_field(&flow->level, entry->field, entry->staggered));
+      digest = hash_join(digest, digest_entry(&flow->level, entry));
   for (int n = 0; n < state->numbers.count; n++) {
     const StateNumbers *entry = &state->numbers.items[n];
     for (int item = 0; entry->role == STATE_SOLUTION && item < entry->count; item++) {

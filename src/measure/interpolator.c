@@ -4,6 +4,7 @@
 typedef struct {
   const int64_t *elements; // on the device
   double *weights;
+  double *datums; // for each point, its corners' weighted together
 } Corners;
 
 // Each point is computed whole by the rank that owns its cell, so the split cannot show.
@@ -14,7 +15,8 @@ struct Interpolator {
   int variables;
   Corners *of_variable;
   Field buffer;
-  double *corners, *values;
+  void *corners; // the buffer, on the host
+  double *values;
   int64_t *bits;
 };
 
@@ -69,25 +71,34 @@ static void find_cell(const Grid *grid, const double position[AXES], int64_t at[
     at[axis] = axis_cell_at(&grid->axis[axis], position[axis]);
 }
 
-static void find_corners(const Flow *flow, int variable, const double position[AXES],
-                         int64_t elements[CORNERS], double weights[CORNERS]) {
+static bool has_datum(const Flow *flow, int variable, const int64_t at[AXES]) {
+  if (variable != PRESSURE || !survey_has_solids(&flow->survey)) return true;
+  return flow->survey.regions.items[survey_region(&flow->survey, at)].has_outlet;
+}
+
+// Returns the point's datum.
+static double find_corners(const Flow *flow, int variable, const double position[AXES],
+                           int64_t elements[CORNERS], double weights[CORNERS]) {
   Bracket brackets[AXES];
   int64_t at[AXES];
   find_cell(&flow->spec->grid, position, at);
   for (int axis = 0; axis < AXES; axis++)
     brackets[axis] = bracket(flow->spec, variable, axis, position[axis], at);
-  double total = 0;
+  double total = 0, without_datum = 0;
   bool misses_some = false;
   for (int corner = 0; corner < CORNERS; corner++) {
     weights[corner] = brackets_corner(brackets, corner, at);
     if (variable == PRESSURE ? survey_region(&flow->survey, at) == NO_REGION
                              : variable > PRESSURE && !settle_corner(flow, variable, brackets, at))
       weights[corner] = 0, misses_some = true;
+    else if (!has_datum(flow, variable, at))
+      without_datum += weights[corner];
     elements[corner] = layout_index(&flow->level.layout, at);
     total += weights[corner];
   }
   for (int corner = 0; corner < CORNERS && misses_some; corner++)
     weights[corner] = total > 1e-9 ? weights[corner] / total : NAN;
+  return total > 0 ? variable_datum(flow->spec, variable) * (1 - without_datum / total) : 0;
 }
 
 static void find_own_points(Interpolator *interpolator, const double *positions) {
@@ -115,18 +126,27 @@ Status interpolator_create(Interpolator **created, Flow *flow, const double *pos
   const int64_t corners = interpolator->own_count * CORNERS;
   int64_t *elements;
   TRY_TAKE(arena, elements, corners, error);
-  TRY_TAKE(arena, interpolator->corners, corners, error);
+  interpolator->corners =
+      arena_take(arena, corners, precision_bytes(flow->variables->precision), error);
+  if (!interpolator->corners) return STATUS_SYSTEM;
   for (int variable = 0; variable < interpolator->variables; variable++) {
-    TRY_TAKE(arena, interpolator->of_variable[variable].weights, corners, error);
+    Corners *around = &interpolator->of_variable[variable];
+    TRY_TAKE(arena, around->weights, corners, error);
+    TRY_TAKE(arena, around->datums, interpolator->own_count, error);
     for (int64_t own = 0; own < interpolator->own_count; own++)
-      find_corners(flow, variable, positions + interpolator->own_points[own] * AXES,
-                   elements + own * CORNERS,
-                   interpolator->of_variable[variable].weights + own * CORNERS);
-    interpolator->of_variable[variable].elements =
-        device_clone(device, elements, corners * (int64_t)sizeof(int64_t));
+      around->datums[own] =
+          find_corners(flow, variable, positions + interpolator->own_points[own] * AXES,
+                       elements + own * CORNERS, around->weights + own * CORNERS);
+    around->elements = device_clone(device, elements, corners * (int64_t)sizeof(int64_t));
   }
-  interpolator->buffer = device_field(device, corners, PRECISION_DOUBLE);
+  interpolator->buffer = device_field(device, corners, flow->variables->precision);
   return STATUS_OK;
+}
+
+static double corner_value(const Interpolator *interpolator, int64_t corner) {
+  return interpolator->buffer.precision == PRECISION_DOUBLE
+             ? ((const double *)interpolator->corners)[corner]
+             : ((const float *)interpolator->corners)[corner];
 }
 
 static void read_own_points(Interpolator *interpolator, Field field, int variable) {
@@ -136,11 +156,13 @@ static void read_own_points(Interpolator *interpolator, Field field, int variabl
   launch_copy_listed(flow->level.device,
                      sweep_over_list(buffer.count, buffer.precision, LISTED_PACK), &pack);
   device_download(flow->level.device, interpolator->corners, buffer.data,
-                  buffer.count * (int64_t)sizeof(double));
+                  buffer.count * precision_bytes(buffer.precision));
   for (int64_t own = 0; own < interpolator->own_count; own++) {
     double value = 0;
     for (int64_t corner = own * CORNERS; corner < (own + 1) * CORNERS; corner++)
-      value += interpolator->of_variable[variable].weights[corner] * interpolator->corners[corner];
+      value +=
+          interpolator->of_variable[variable].weights[corner] * corner_value(interpolator, corner);
+    value += interpolator->of_variable[variable].datums[own];
     if (variable == PRESSURE) value *= flow->spec->fluid.density;
     if (isnan(interpolator->of_variable[variable].weights[own * CORNERS])) value = ABSENT;
     interpolator->bits[interpolator->own_points[own] * interpolator->variables + variable] =

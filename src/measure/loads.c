@@ -27,6 +27,24 @@ static BoxContact box_contact(const Survey *survey, const Boundary *boundary,
                           survey_aperture(survey, inward.at, axis) > 0};
 }
 
+// A piece of a cell's wall, with its area as a vector out of the fluid.
+typedef struct {
+  double position[AXES], normal[AXES], area;
+} Piece;
+
+static void add_datum(SurfaceContacts *contacts, const Survey *survey, const int64_t cell[AXES],
+                      Piece piece) {
+  const double datum = survey->spec->pressure_datum;
+  const int region = survey_region(survey, cell);
+  if (datum == 0 || region == NO_REGION ||
+      (survey_has_solids(survey) && !survey->regions.items[region].has_outlet))
+    return;
+  Terms terms;
+  set_load(&terms, piece.position, piece.normal);
+  terms.sums[LOAD_PRESSURE] = piece.area;
+  for (int n = 0; n < LOAD_SUMS; n++) tally_add(&contacts->of_datum, n, datum * terms.sums[n]);
+}
+
 static Status list_boundary(SurfaceContacts *contacts, const Flow *flow, const Boundary *boundary,
                             Error *error) {
   const Survey *survey = &flow->survey;
@@ -40,8 +58,12 @@ static Status list_boundary(SurfaceContacts *contacts, const Flow *flow, const B
           survey_region(survey, place_beside(at, axis, -side).at) == NO_REGION)
         continue;
       LIST_ADD(&list, box_contact(survey, boundary, at, axis, side));
-      tally_add(&contacts->area, 0,
-                survey_aperture(survey, at, axis) * grid_face_area(&flow->spec->grid, at, axis));
+      Piece piece = {.area = survey_aperture(survey, at, axis) *
+                             grid_face_area(&flow->spec->grid, at, axis)};
+      piece.normal[axis] = outward(side) * piece.area;
+      grid_position(&flow->spec->grid, at, axis, piece.position);
+      tally_add(&contacts->area, 0, piece.area);
+      add_datum(contacts, survey, place_beside(at, axis, -side).at, piece);
     }
   }
   return ADOPT_LIST(&contacts->box, &flow->level, list, error);
@@ -78,6 +100,9 @@ static Status list_cells(SurfaceContacts *contacts, const Flow *flow, int solid,
     }
     LIST_ADD(&list, contact);
     tally_add(&contacts->area, 0, cell->area);
+    Piece piece = {.normal = {cell->normal[0], cell->normal[1], cell->normal[2]}, cell->area};
+    grid_position(&flow->spec->grid, cell->at, NO_AXIS, piece.position);
+    add_datum(contacts, survey, cell->at, piece);
   }
   return ADOPT_LIST(&contacts->cells, &flow->level, list, error);
 }
@@ -92,6 +117,7 @@ Status loads_create(Loads *loads, Flow *flow, Error *error) {
     const Surface *surface = &spec->surfaces.items[n];
     SurfaceContacts *contacts = &loads->contacts[n];
     contacts->area.sum_count = 1;
+    contacts->of_datum.sum_count = LOAD_SUMS;
     if (surface->boundary) {
       TRY(list_boundary(contacts, flow, surface->boundary, error));
       continue;
@@ -130,7 +156,7 @@ const Load *loads_measure(const Loads *loads, int surface, const Field variables
     args.equation.velocity[axis] = variables[axis];
     args.equation.force[axis] += flow->driving_acceleration[axis];
   }
-  Tally tally = {.sum_count = LOAD_SUMS};
+  Tally tally = contacts->of_datum;
   add_list(&tally, level, reduce_box_loads, contacts->box, args);
   add_list(&tally, level, reduce_face_loads, contacts->faces, args);
   add_list(&tally, level, reduce_cell_loads, contacts->cells, args);

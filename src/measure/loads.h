@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
   ContactList box, faces, cells;
-  Tally area; // this rank's
+  Tally area, of_datum; // this rank's; the second has the loads of the pressure's datum
 } SurfaceContacts;
 
 typedef struct {

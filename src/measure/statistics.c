@@ -15,7 +15,7 @@ Path statistics_product_name(const Case *spec, int product) {
 static int flow_count(const Case *spec) { return spec->surfaces.count * spec->scalars.count; }
 
 static void create_integral(Flow *flow, Path name, int staggered, Field *field) {
-  level_cleared_fields(&flow->level, flow->variables->precision, field, 1);
+  level_cleared_fields(&flow->level, PRECISION_DOUBLE, field, 1);
   state_add_field(&flow->state, name.text, STATE_AVERAGE, *field, staggered);
 }
 
@@ -63,44 +63,50 @@ static void blend_loads(const Statistics *statistics, double scale, double weigh
     ((double *)to)[n] = scale * integrals[n] + weight * loads[n];
 }
 
-// to = scale * integrals + weight * the flow
-static void blend_variables(const Statistics *statistics, double scale, double weight,
-                            const Field *to) {
+// The results go to `to` or, if that is NULL, into the integrals.
+static void integrate_variables(const Statistics *statistics, Integrate args, const Field *to) {
   const Flow *flow = statistics->flow;
   const Level *level = &flow->level;
+  const Sweep sweep = with_variant(level_sweep(level, flow->variables->precision),
+                                   to ? INTEGRATE_MEAN : INTEGRATE_VALUE);
   for (int variable = 0; variable < variable_count(flow->spec); variable++) {
     const Box box = level_points(level, variable == PRESSURE ? NO_AXIS : WITH_WALLS);
-    launch_blend(level->device, with_box(level_sweep(level, to->precision), box),
-                 &(Blend){{statistics->integrals[variable], flow->variables[variable]},
-                          {scale, weight},
-                          0,
-                          to[variable]});
+    args.integral = statistics->integrals[variable];
+    args.factors[0].field = flow->variables[variable];
+    if (to) args.to = to[variable];
+    launch_integrate(level->device, with_box(sweep, box), &args);
   }
 }
 
-static void add_products(const Level *level, const Field velocity[AXES], AddProducts args,
-                         int variant) {
-  memcpy(args.velocity, velocity, sizeof args.velocity);
-  launch_add_products(level->device, with_variant(level_sweep(level, velocity->precision), variant),
-                      &args);
+static void find_factors(const Field *variables, int product, Factor factors[2]) {
+  for (int which = 0; which < 2; which++) {
+    const int variable = statistics_factor(product, which);
+    factors[which] = (Factor){variables[variable], staggering_of(variable)};
+  }
 }
 
-// to = scale * from + weight * (the product of these variables)
-static void add_product(const Level *level, const Field *variables, int product,
-                        AddScalarProduct args) {
-  if (product < PRODUCTS) {
-    AddProducts of_velocity = {.scale = args.scale, .weight = args.weight};
-    of_velocity.from[product] = args.from;
-    of_velocity.to[product] = args.to;
-    add_products(level, variables, of_velocity, product);
-    return;
-  }
-  args.value = variables[statistics_factor(product, 1)];
-  memcpy(args.velocity, variables, sizeof args.velocity);
-  launch_add_scalar_product(level->device,
-                            with_variant(level_sweep(level, variables->precision),
-                                         (product - PRODUCTS) % SCALAR_PRODUCTS),
-                            &args);
+static void integrate_product(const Statistics *statistics, int product, Integrate args,
+                              int variant) {
+  const Flow *flow = statistics->flow;
+  args.integral = statistics->product_integrals[product];
+  find_factors(flow->variables, product, args.factors);
+  launch_integrate(flow->level.device,
+                   with_variant(level_sweep(&flow->level, flow->variables->precision), variant),
+                   &args);
+}
+
+static void add_flow(const Statistics *statistics, double weight) {
+  const Flow *flow = statistics->flow;
+  AddProducts products = {.weight = weight};
+  memcpy(products.velocity, flow->variables, sizeof products.velocity);
+  memcpy(products.integrals, statistics->product_integrals, sizeof products.integrals);
+  launch_add_products(flow->level.device, level_sweep(&flow->level, flow->variables->precision),
+                      &products);
+  const Integrate args = {.scale = 1, .weight = weight};
+  for (int product = PRODUCTS; product < statistics_product_count(flow->spec); product++)
+    integrate_product(statistics, product, args,
+                      INTEGRATE_PRODUCT + (product - PRODUCTS) % SCALAR_PRODUCTS);
+  integrate_variables(statistics, args, NULL);
 }
 
 // Of a step that the start falls into, only the later part counts. The flow at the start is taken
@@ -111,16 +117,7 @@ void statistics_before_step(Statistics *statistics, double until) {
   if (!(counted > 0)) return;
   const double earlier_part = 0.5 * counted * (counted / (until - flow->time));
   const double weight = statistics->pending + earlier_part;
-  AddProducts args = {.scale = 1, .weight = weight};
-  memcpy(args.from, statistics->product_integrals, sizeof args.from);
-  memcpy(args.to, statistics->product_integrals, sizeof args.to);
-  add_products(&flow->level, flow->variables, args, ALL_PRODUCTS);
-  for (int product = PRODUCTS; product < statistics_product_count(flow->spec); product++) {
-    const Field integral = statistics->product_integrals[product];
-    add_product(&flow->level, flow->variables, product,
-                (AddScalarProduct){.from = integral, integral, 1, weight});
-  }
-  blend_variables(statistics, 1, weight, statistics->integrals);
+  add_flow(statistics, weight);
   if (statistics->load_integrals) blend_loads(statistics, 1, weight, statistics->load_integrals);
   statistics->weight += weight;
   statistics->pending = counted - earlier_part;
@@ -142,19 +139,18 @@ double statistics_duration(const Statistics *statistics) {
 
 void statistics_means(const Statistics *statistics, const Field *means) {
   const double duration = statistics_duration(statistics);
-  blend_variables(statistics, 1 / duration, statistics->pending / duration, means);
+  integrate_variables(statistics,
+                      (Integrate){.scale = 1 / duration, .weight = statistics->pending / duration},
+                      means);
   level_exchange(&statistics->flow->level, means, variable_count(statistics->flow->spec), 1);
 }
 
 void statistics_product(const Statistics *statistics, int product, const Field *means, Field to) {
-  const Flow *flow = statistics->flow;
   const double duration = statistics_duration(statistics);
-  add_product(&flow->level, flow->variables, product,
-              (AddScalarProduct){.from = statistics->product_integrals[product],
-                                 to,
-                                 1 / duration,
-                                 statistics->pending / duration});
-  if (means) add_product(&flow->level, means, product, (AddScalarProduct){.from = to, to, 1, -1});
+  Integrate args = {.scale = 1 / duration, .weight = statistics->pending / duration, .to = to};
+  if (means) find_factors(means, product, args.means);
+  integrate_product(statistics, product, args,
+                    means ? INTEGRATE_COVARIANCE : INTEGRATE_MEAN_PRODUCT);
 }
 
 void statistics_mean_flows(const Statistics *statistics, double *flows) {

@@ -12,7 +12,8 @@ enum { SCALAR_PRODUCTS = AXES + 1 };
 typedef struct {
   Flow *flow;
   const Loads *loads;
-  // State: the integrals over time, which lack the flow as it stands.
+  // State: the integrals over time, which lack the flow as it stands. They are double, and of the
+  // variables less their datums.
   Field *integrals, *product_integrals;
   double drive_integral[AXES];
   Load *load_integrals;   // unless the mean flow gives the mean loads

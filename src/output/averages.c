@@ -50,14 +50,16 @@ static Status list_quantities(Averages *averages, Error *error) {
   return STATUS_OK;
 }
 
-static CentredView view_of(const Averages *averages, const Quantity *quantity, bool as_covariance) {
+// Unless it is final, a product is no covariance yet, and a scalar lacks its datum.
+static CentredView view_of(const Averages *averages, const Quantity *quantity, bool is_final) {
   const Statistics *statistics = averages->statistics;
   if (quantity->variable == 0) return (CentredView){CENTRED_VELOCITY, averages->means, 1};
-  if (quantity->variable > 0)
-    return (CentredView){CENTRED_SCALAR, &averages->means[quantity->variable],
-                         quantity->variable == PRESSURE ? statistics->flow->spec->fluid.density
-                                                        : 1};
-  statistics_product(statistics, quantity->product, as_covariance ? averages->means : NULL,
+  if (quantity->variable > 0) {
+    CentredView view = flow_view(statistics->flow, averages->means, quantity->variable);
+    if (quantity->variable > PRESSURE && !is_final) view.datum.value = 0;
+    return view;
+  }
+  statistics_product(statistics, quantity->product, is_final ? averages->means : NULL,
                      averages->scratch);
   return (CentredView){CENTRED_SCALAR, &averages->scratch, 1};
 }
@@ -96,6 +98,16 @@ static Status collapse_fluid(Averages *averages, Collapsed *fluid, Error *error)
                           averages->along, &averages->arena, error);
 }
 
+static void add_datums(const Averages *averages, const Collapsed *fluid) {
+  for (const Quantity *quantity = averages->quantities;
+       quantity < averages->quantities + averages->count; quantity++) {
+    if (quantity->variable <= PRESSURE) continue;
+    const double datum = variable_datum(averages->statistics->flow->spec, quantity->variable);
+    for (int64_t cell = 0; cell < box_cells(grid_box(&quantity->collapsed.grid)); cell++)
+      if (!fluid->values || fluid->values[cell] > 0) quantity->collapsed.values[cell] += datum;
+  }
+}
+
 // A covariance is about the mean over time and the axes together.
 static Status collapse_all(Averages *averages, Error *error) {
   const Flow *flow = averages->statistics->flow;
@@ -117,6 +129,7 @@ static Status collapse_all(Averages *averages, Error *error) {
           collapsed_mean(averages, first, cell) *
           collapsed_mean(averages, statistics_factor(quantity->product, 1), cell);
   }
+  add_datums(averages, &fluid);
   return flow_agree(flow, STATUS_OK, error);
 }
 
@@ -134,7 +147,8 @@ static Status write_fields(const char *output, const Averages *averages, Error *
     if (averages->is_collapsed)
       store_write_collapsed(&store, quantity->name, &quantity->collapsed, components_of(quantity));
     else
-      store_write_centred(&store, quantity->name, &flow->level, view_of(averages, quantity, true));
+      store_write_centred(&store, quantity->name, &flow->level, view_of(averages, quantity, true),
+                          PRECISION_DOUBLE);
   }
   return store_close(&store);
 }
@@ -148,7 +162,7 @@ static Status write_index(const char *output, const Averages *averages, Error *e
   for (const Quantity *quantity = averages->quantities;
        quantity < averages->quantities + averages->count; quantity++)
     xdmf_add_attribute(&frame, grid_box(grid), STATISTICS_DATA, quantity->name, quantity->name,
-                       components_of(quantity));
+                       components_of(quantity), PRECISION_DOUBLE);
   xdmf_end_frame(&frame);
   const Status status = xdmf_write(path_of("%s/" STATISTICS_FILE, output).text, &frame, error);
   text_release(&frame);

@@ -34,12 +34,16 @@ uint64_t checkpoint_header_checksum(const CheckpointHeader *header);
 Status checkpoint_read_header(CheckpointHeader *header, const World *world, const char *path,
                               Arena *arena, Error *error);
 
-// Reads the solution into the flow; a scalar that it lacks is left as it is. With a history, which
-// is for continuing the same problem, it reads that and the rest of the state too.
+// Reads the solution into the flow, from either precision; a scalar that it lacks is left as it is.
+// With a history, which is for continuing the same problem, it reads that and the rest of the state
+// too.
 Status checkpoint_read_state(const char *path, Flow *flow, History *history, Error *error);
 
-// One of those fields, with a test of its checksum.
-void checkpoint_read_field(Store *store, const Level *level, const StateField *entry);
+// Tests the checksums of the solution in a checkpoint of any grid.
+void checkpoint_verify_solution(Store *store, const Grid *stored, const Flow *flow);
+
+// What the stored values of an entry are counted from.
+double checkpoint_datum(Store *store, const char *entry);
 
 // Whether it has an entry of the solution.
 bool checkpoint_has(Store *store, const char *entry);

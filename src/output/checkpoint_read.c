@@ -82,11 +82,93 @@ bool checkpoint_has(Store *store, const char *entry) {
          (store_has(store, SCALAR_GROUP) && store_has(store, path_of("state/%s", entry).text));
 }
 
-void checkpoint_read_field(Store *store, const Level *level, const StateField *entry) {
+double checkpoint_datum(Store *store, const char *entry) {
+  const Path name = path_of("state/%s", entry);
+  double datum = 0;
+  if (store_has_attribute(store, name.text, "datum"))
+    store_read_attribute(store, name.text, "datum", STORED_DOUBLE, &datum);
+  return datum;
+}
+
+// The field must be able to hold the stored values, and the entry must have their datum.
+static void read_as_stored(Store *store, const Level *level, const StateField *entry) {
   const Path name = path_of("state/%s", entry->name);
   store_move_field(store, name.text, level, entry->field, entry->staggered);
+  if (store->status == STATUS_OK) verify(store, name.text, digest_entry(level, entry));
+}
+
+// A double field on the host, which can hold any stored one.
+typedef struct {
+  Device host;
+  Level level;
+  Field field;
+  double shift; // from its datum to the flow's
+  Arena arena;
+} Landing;
+
+// It is split as `like` is. Call landing_close afterwards.
+static void landing_open(Landing *landing, Store *store, const Grid *grid, const Level *like) {
+  *landing = (Landing){0};
+  LevelShape shape = {.grid = *grid, .halo_depth = 1};
+  if (store->status != STATUS_OK) return;
+  Status status = device_open(&landing->host, DEVICE_CPU, 0, like->world->threads, store->error);
+  if (status == STATUS_OK)
+    status = partition_evenly(&shape.partition, grid_box(grid).hi, like->shape.partition.parts,
+                              &landing->arena, store->error);
+  if (status == STATUS_OK)
+    status = level_create(&landing->level, &shape, like->world, &landing->host, &landing->arena,
+                          store->error);
+  if (store_agree(store, status) && status == STATUS_OK)
+    landing->field = level_field(&landing->level, PRECISION_DOUBLE);
+}
+
+static void landing_read(Landing *landing, Store *store, const StateField *entry) {
+  StateField stored = *entry;
+  stored.field = landing->field;
+  stored.datum = checkpoint_datum(store, entry->name);
+  landing->shift = stored.datum - entry->datum;
+  if (store->status == STATUS_OK) read_as_stored(store, &landing->level, &stored);
+}
+
+static Status landing_value(const void *context, const int64_t at[AXES], double *value,
+                            Error *error) {
+  (void)error;
+  const Landing *landing = context;
+  *value = ((const double *)landing->field.data)[layout_index(&landing->level.layout, at)] +
+           landing->shift;
+  return STATUS_OK;
+}
+
+static void landing_close(Landing *landing) {
+  device_close(&landing->host);
+  arena_release(&landing->arena);
+}
+
+void checkpoint_verify_solution(Store *store, const Grid *stored, const Flow *flow) {
+  Landing landing;
+  landing_open(&landing, store, stored, &flow->level);
+  for (int64_t n = 0; n < flow->state.fields.count; n++) {
+    const StateField *entry = &flow->state.fields.items[n];
+    if (entry->role == STATE_SOLUTION && checkpoint_has(store, entry->name))
+      landing_read(&landing, store, entry);
+  }
+  landing_close(&landing);
+}
+
+static void read_field(Store *store, const Level *level, const StateField *entry) {
+  const bool is_single = store_is_single(store, path_of("state/%s", entry->name).text);
+  if (checkpoint_datum(store, entry->name) == entry->datum &&
+      (is_single || entry->field.precision == PRECISION_DOUBLE)) {
+    read_as_stored(store, level, entry);
+    return;
+  }
+  Landing landing;
+  landing_open(&landing, store, &level->shape.grid, level);
+  landing_read(&landing, store, entry);
   if (store->status == STATUS_OK)
-    verify(store, name.text, digest_field(level, entry->field, entry->staggered));
+    store_agree(store, field_compute(level, entry->field, level_points(level, entry->staggered),
+                                     landing_value, &landing, store->error));
+  landing_close(&landing);
 }
 
 static void read_numbers(Store *store, const StateNumbers *entry, Arena *scratch) {
@@ -128,7 +210,7 @@ Status checkpoint_read_state(const char *path, Flow *flow, History *history, Err
     if (history ? checkpoint_holds(flow, state->fields.items[n].role)
                 : state->fields.items[n].role == STATE_SOLUTION &&
                       checkpoint_has(&store, state->fields.items[n].name))
-      checkpoint_read_field(&store, &flow->level, &state->fields.items[n]);
+      read_field(&store, &flow->level, &state->fields.items[n]);
   for (int n = 0; n < state->numbers.count; n++)
     if (history ? checkpoint_holds(flow, state->numbers.items[n].role)
                 : state->numbers.items[n].role == STATE_SOLUTION)

@@ -73,7 +73,9 @@ static void write_state(Store *store, const Flow *flow) {
     if (!checkpoint_holds(flow, entry->role)) continue;
     const Path name = path_of("state/%s", entry->name);
     store_move_field(store, name.text, &flow->level, entry->field, entry->staggered);
-    write_checksum(store, name.text, digest_field(&flow->level, entry->field, entry->staggered));
+    if (entry->datum != 0)
+      store_write_attribute(store, name.text, "datum", STORED_DOUBLE, &entry->datum, 1);
+    write_checksum(store, name.text, digest_entry(&flow->level, entry));
   }
   for (int n = 0; n < state->numbers.count; n++) {
     const StateNumbers *entry = &state->numbers.items[n];
@@ -108,8 +110,11 @@ static Status write_xdmf(const char *folder, const Flow *flow, Error *error) {
     const char *name = variable > PRESSURE        ? variable_name(spec, variable)
                        : spec->fluid.density == 1 ? "pressure"
                                                   : "pressure_over_density";
-    xdmf_add_attribute(&text, grid_box(&spec->grid), path_file_name(data.text), name,
-                       path_of("state/%s", variable_entry(spec, variable, NULL).text).text, 1);
+    const double datum = variable_datum(spec, variable);
+    xdmf_add_attribute(&text, grid_box(&spec->grid), path_file_name(data.text),
+                       datum == 0 ? name : path_of("%s%+.9g", name, -datum).text,
+                       path_of("state/%s", variable_entry(spec, variable, NULL).text).text, 1,
+                       spec->solver.precision);
   }
   xdmf_end_frame(&text);
   const Status status = xdmf_write(folder_step_file(folder, flow->step, ".xmf").text, &text, error);

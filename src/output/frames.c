@@ -16,16 +16,20 @@ static const char *name_of(const Case *spec, int field) {
 static CentredView view_of(const Flow *flow, int field) {
   switch (field) {
   case OUTPUT_VELOCITY: return (CentredView){CENTRED_VELOCITY, flow->variables, 1};
-  case OUTPUT_PRESSURE:
-    return (CentredView){CENTRED_SCALAR, &flow->variables[PRESSURE], flow->spec->fluid.density};
+  case OUTPUT_PRESSURE: return flow_view(flow, flow->variables, PRESSURE);
   case OUTPUT_VORTICITY: return (CentredView){CENTRED_VORTICITY, flow->variables, 1};
   case OUTPUT_Q: return (CentredView){CENTRED_Q, flow->variables, 1};
   case OUTPUT_SOLID: return (CentredView){CENTRED_SCALAR, &flow->conditions.solid_share, 1};
   case OUTPUT_EDDY_VISCOSITY: return (CentredView){CENTRED_SCALAR, &flow->eddies.viscosity, 1};
-  default:
-    return (CentredView){CENTRED_SCALAR, &flow->variables[FLOW_VARIABLES + field - OUTPUT_FIELDS],
-                         1};
+  default: return flow_view(flow, flow->variables, FLOW_VARIABLES + field - OUTPUT_FIELDS);
   }
+}
+
+// With its datum, a single field has more digits than that precision could keep.
+static Precision precision_of(const Frames *frames, int field) {
+  const Flow *flow = frames->flow;
+  return frames->slice || view_of(flow, field).datum.value != 0 ? PRECISION_DOUBLE
+                                                                : flow->variables->precision;
 }
 
 // The frames are in this folder, and the XDMF file beside it has its name.
@@ -45,7 +49,8 @@ static void append_frame(Text *text, const Frames *frames, int64_t step, double 
   for (int field = 0; field < field_count(spec); field++)
     if (store ? store_has(store, name_of(spec, field)) : spec->output.fields[field])
       xdmf_add_attribute(text, box, file.text, name_of(spec, field), name_of(spec, field),
-                         centred_components(view_of(frames->flow, field).kind));
+                         centred_components(view_of(frames->flow, field).kind),
+                         precision_of(frames, field));
   xdmf_end_frame(text);
 }
 
@@ -115,7 +120,8 @@ static void write_field(Store *store, const Frames *frames, int field) {
   if (frames->slice)
     write_plane(store, frames, name_of(flow->spec, field), view_of(flow, field));
   else
-    store_write_centred(store, name_of(flow->spec, field), &flow->level, view_of(flow, field));
+    store_write_centred(store, name_of(flow->spec, field), &flow->level, view_of(flow, field),
+                        precision_of(frames, field));
 }
 
 Status frames_write(Frames *frames, Error *error) {

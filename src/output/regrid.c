@@ -1,13 +1,13 @@
 #include "output/regrid.h"
 
 #include "grid/field_io.h"
-#include "measure/digest.h"
 #include "output/store_fields.h"
 
 typedef struct {
   const Level *level;
   const Grid *stored;
   int staggered;
+  double shift;            // from the stored datum to the flow's
   Bracket *brackets[AXES]; // for each of the rank's cells
   Box needed;              // of the stored points
   double *values;
@@ -63,48 +63,26 @@ static double interpolate(const Regrid *regrid, const int64_t at[AXES]) {
   return fluid_weight > 1e-3 ? in_fluid / fluid_weight : value;
 }
 
-static Status evaluate(const void *regrid, const int64_t at[AXES], double *value, Error *error) {
+static Status evaluate(const void *context, const int64_t at[AXES], double *value, Error *error) {
   (void)error;
-  *value = interpolate(regrid, at);
+  const Regrid *regrid = context;
+  *value = interpolate(regrid, at) + regrid->shift;
   return STATUS_OK;
 }
 
-// The ranks' boxes overlap, so the checksums are tested on an even split of the stored grid.
-static Status verify(Store *store, const Grid *stored, const Flow *flow, Device *host,
-                     Arena *arena) {
-  const Level *like = &flow->level;
-  LevelShape shape = {.grid = *stored, .halo_depth = 1};
-  Level level;
-  Status status = device_open(host, DEVICE_CPU, 0, like->world->threads, store->error);
-  if (status == STATUS_OK)
-    status = partition_evenly(&shape.partition, grid_box(stored).hi, like->shape.partition.parts,
-                              arena, store->error);
-  if (status == STATUS_OK)
-    status = level_create(&level, &shape, like->world, host, arena, store->error);
-  if (!store_agree(store, status) || status != STATUS_OK) return store->status;
-  const Field field = level_field(&level, PRECISION_DOUBLE);
-  for (int64_t n = 0; n < flow->state.fields.count; n++) {
-    StateField entry = flow->state.fields.items[n];
-    entry.field = field;
-    if (entry.role == STATE_SOLUTION && checkpoint_has(store, entry.name))
-      checkpoint_read_field(store, &level, &entry);
-  }
-  return store->status;
-}
-
+// The ranks' boxes overlap, so the checksums are tested apart.
 Status regrid_checkpoint(const char *path, const Grid *stored, Flow *flow, Error *error) {
   Store store;
   Arena arena = {0};
-  Device host = {0};
   store_open(&store, flow->level.world, path, error);
-  if (store.status == STATUS_OK) verify(&store, stored, flow, &host, &arena);
-  device_close(&host);
+  checkpoint_verify_solution(&store, stored, flow);
   for (int variable = 0; variable < variable_count(flow->spec) && store.status == STATUS_OK;
        variable++) {
     const Path entry = variable_entry(flow->spec, variable, NULL);
     if (!checkpoint_has(&store, entry.text)) continue;
     arena_release(&arena);
-    Regrid regrid = {&flow->level, stored, staggering_of(variable)};
+    Regrid regrid = {&flow->level, stored, staggering_of(variable),
+                     checkpoint_datum(&store, entry.text) - variable_datum(flow->spec, variable)};
     const Status planned =
         plan(&regrid, variable >= FLOW_VARIABLES && store_has(&store, "state/" SOLID_STATE), &arena,
              error);

@@ -131,6 +131,13 @@ bool store_has_attribute(Store *store, const char *object, const char *name) {
   return check(store, exists >= 0, object) && exists > 0;
 }
 
+bool store_is_single(Store *store, const char *name) {
+  if (store->status != STATUS_OK) return false;
+  const hid_t dataset = H5Dopen2(store->file, name, H5P_DEFAULT), type = H5Dget_type(dataset);
+  const size_t bytes = H5Tget_size(type);
+  return check(store, release(type) + release(dataset) == 2, name) && bytes == sizeof(float);
+}
+
 void store_add_group(Store *store, const char *name) {
   if (store->status != STATUS_OK) return;
   const hid_t creation = creation_list(H5P_GROUP_CREATE);

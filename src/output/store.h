@@ -47,6 +47,9 @@ void store_add_group(Store *store, const char *name);
 
 bool store_has_attribute(Store *store, const char *object, const char *name);
 
+// Whether a dataset holds numbers in single precision.
+bool store_is_single(Store *store, const char *name);
+
 // Attributes. All ranks pass, or get, the same values. A count of 1 makes a scalar.
 void store_write_attribute(Store *store, const char *object, const char *name, StoredType type,
                            const void *values, int count);

@@ -6,6 +6,7 @@ typedef struct {
   const Level *level;
   const Field *field; // the values as they are stored, or NULL for the view
   int staggered;
+  Precision precision; // on the host
   CentredView view;
 } Content;
 
@@ -38,7 +39,7 @@ static void move_slab(Store *store, StoredArray array, const Content *content, B
                       void *values) {
   const Level *level = content->level;
   if (!content->field)
-    field_download_centred(level, content->view, slab, values);
+    field_download_centred(level, content->view, slab, content->precision, values);
   else if (store->is_writing)
     field_download(level, *content->field, slab, values);
   move_box(store, array, grid_points(&level->shape.grid, content->staggered), slab,
@@ -49,7 +50,7 @@ static void move_slab(Store *store, StoredArray array, const Content *content, B
 static void move(Store *store, const char *name, const Content *content) {
   const Level *level = content->level;
   const int components = components_of(content);
-  const Precision precision = content->field ? content->field->precision : PRECISION_DOUBLE;
+  const Precision precision = content->precision;
   const Box own = level_points(level, content->staggered);
   const int64_t plane_bytes =
       max_int(box_extent(own, 0) * box_extent(own, 1) * components * precision_bytes(precision), 1);
@@ -75,11 +76,12 @@ static void move(Store *store, const char *name, const Content *content) {
 
 void store_move_field(Store *store, const char *name, const Level *level, Field field,
                       int staggered) {
-  move(store, name, &(Content){level, &field, staggered});
+  move(store, name, &(Content){level, &field, staggered, field.precision});
 }
 
-void store_write_centred(Store *store, const char *name, const Level *level, CentredView view) {
-  move(store, name, &(Content){level, NULL, NO_AXIS, view});
+void store_write_centred(Store *store, const char *name, const Level *level, CentredView view,
+                         Precision precision) {
+  move(store, name, &(Content){level, NULL, NO_AXIS, precision, view});
 }
 
 void store_write_collapsed(Store *store, const char *name, const Collapsed *collapsed,

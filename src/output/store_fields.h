@@ -16,7 +16,8 @@ void store_move_field(Store *store, const char *name, const Level *level, Field 
                       int staggered);
 
 // As field_download_centred gives them.
-void store_write_centred(Store *store, const char *name, const Level *level, CentredView view);
+void store_write_centred(Store *store, const char *name, const Level *level, CentredView view,
+                         Precision precision);
 
 // The first one also writes its grid.
 void store_write_collapsed(Store *store, const char *name, const Collapsed *collapsed,

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#define DOUBLES "NumberType=\"Float\" Precision=\"8\" Format=\"HDF\""
+#define FLOATS(bytes) "NumberType=\"Float\" Precision=\"" bytes "\" Format=\"HDF\""
 #define THREE_EXTENTS "%" PRId64 " %" PRId64 " %" PRId64
 
 void xdmf_begin_frame(Text *text, Box box, const char *file, double time) {
@@ -13,21 +13,22 @@ void xdmf_begin_frame(Text *text, Box box, const char *file, double time) {
               "    <Geometry GeometryType=\"VXVYVZ\">\n",
               box.hi[2] + 1, box.hi[1] + 1, box.hi[0] + 1);
   for (int axis = 0; axis < AXES; axis++)
-    text_append(text,
-                "      <DataItem Dimensions=\"%" PRId64 "\" " DOUBLES ">%s:/grid/%c</DataItem>\n",
-                box.hi[axis] + 1, file, AXIS_NAMES[axis]);
+    text_append(
+        text, "      <DataItem Dimensions=\"%" PRId64 "\" " FLOATS("8") ">%s:/grid/%c</DataItem>\n",
+        box.hi[axis] + 1, file, AXIS_NAMES[axis]);
   text_append(text, "    </Geometry>\n");
 }
 
 void xdmf_add_attribute(Text *text, Box box, const char *file, const char *name,
-                        const char *dataset, int components) {
+                        const char *dataset, int components, Precision precision) {
   const bool is_vector = components == AXES;
   text_append(text,
               "    <Attribute Name=\"%s\" AttributeType=\"%s\" Center=\"Cell\">\n"
-              "      <DataItem Dimensions=\"" THREE_EXTENTS "%s\" " DOUBLES ">%s:/%s</DataItem>\n"
-              "    </Attribute>\n",
+              "      <DataItem Dimensions=\"" THREE_EXTENTS
+              "%s\" " FLOATS("%d") ">%s:/%s</DataItem>\n"
+                                   "    </Attribute>\n",
               name, is_vector ? "Vector" : "Scalar", box.hi[2], box.hi[1], box.hi[0],
-              is_vector ? " 3" : "", file, dataset);
+              is_vector ? " 3" : "", (int)precision_bytes(precision), file, dataset);
 }
 
 void xdmf_end_frame(Text *text) { text_append(text, "  </Grid>\n"); }

@@ -2,8 +2,8 @@
 // accept.
 #pragma once
 
-#include "base/box.h"
 #include "base/files.h"
+#include "kernels/field.h"
 
 #define XDMF_SIGNATURE "<?xml version=\"1.0\"?>\n<!-- Written by flowsolve -->\n"
 
@@ -12,7 +12,7 @@ void xdmf_begin_frame(Text *text, Box box, const char *file, double time);
 
 // Values at the cell centres.
 void xdmf_add_attribute(Text *text, Box box, const char *file, const char *name,
-                        const char *dataset, int components);
+                        const char *dataset, int components, Precision precision);
 
 void xdmf_end_frame(Text *text);
 

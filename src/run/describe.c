@@ -151,6 +151,7 @@ static void describe_solver(const Run *run) {
   Text text = {0};
   text_append(&text, "%s, %s convection", is_steady(run) ? "steady" : "transient",
               convection_name(solver->convection));
+  if (solver->precision == PRECISION_SINGLE) text_append(&text, ", single precision");
   if (is_steady(run))
     text_append(&text, ", tolerance %g", solver->tolerance);
   else

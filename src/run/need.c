@@ -6,7 +6,10 @@
 #include "output/store_fields.h"
 
 // For each cell. The survey's fields last only until the run starts.
-enum { LEAST_STEADY = 240, LEAST_TRANSIENT = 95, LEAST_SCALAR = 40, SURVEY_BYTES = 28 };
+static const struct {
+  int steady, transient, scalar;
+} LEAST_BYTES[PRECISIONS] = {{240, 95, 40}, {205, 56, 28}};
+enum { SURVEY_BYTES = 28 };
 
 // Halos and coarse levels multiply that by less, even on a thin or strongly stretched grid.
 static const double MOST_OVER_LEAST = 30;
@@ -19,8 +22,10 @@ static double cells_of_rank(const Case *spec, const World *world) {
 }
 
 Need need_bound(const Case *spec, const World *world, bool is_most) {
-  const int each = (spec->solver.mode == MODE_STEADY ? LEAST_STEADY : LEAST_TRANSIENT) +
-                   LEAST_SCALAR * spec->scalars.count;
+  const Precision precision = spec->solver.precision;
+  const int each = (spec->solver.mode == MODE_STEADY ? LEAST_BYTES[precision].steady
+                                                     : LEAST_BYTES[precision].transient) +
+                   LEAST_BYTES[precision].scalar * spec->scalars.count;
   return (Need){cells_of_rank(spec, world) * each * (is_most ? MOST_OVER_LEAST : 1),
                 (double)process_used_bytes()};
 }

@@ -31,8 +31,8 @@ static Status create_node_conductance(Borders *borders, int axis, Arena *arena, 
   }
   for (int side = 0; side < SIDES; side++)
     borders->is_by_face |= borders->spec->faces[axis][side].cells != NULL;
-  borders->node_conductance[axis] =
-      device_table(borders->level->device, table, layout_slots(layout, axis), PRECISION_DOUBLE);
+  borders->node_conductance[axis] = device_table(
+      borders->level->device, table, layout_slots(layout, axis), borders->spec->solver.precision);
   return STATUS_OK;
 }
 
@@ -135,7 +135,9 @@ static double blown_in(const Borders *borders, const Touch *touch, Moment *momen
 
 static void evaluate_touch(const Borders *borders, const Touch *touch, ScalarContact *contact,
                            Moment *moment, Gifts *gifts) {
-  const double given = evaluate_on(borders, touch, touch->formula, moment);
+  const ScalarSettings *scalar = &borders->spec->scalars.items[borders->scalar];
+  const double given = evaluate_on(borders, touch, touch->formula, moment) -
+                       (touch->kind == TOUCH_FLUX ? 0 : scalar->datum);
   const bool changes = formula_varies_in_time(touch->formula);
   if (touch->kind == TOUCH_FLUX) {
     contact->supply = given * touch->size;
@@ -145,8 +147,7 @@ static void evaluate_touch(const Borders *borders, const Touch *touch, ScalarCon
     return;
   }
   contact->value = given;
-  contact->link = borders->spec->scalars.items[borders->scalar].diffusivity * touch->size +
-                  blown_in(borders, touch, moment);
+  contact->link = scalar->diffusivity * touch->size + blown_in(borders, touch, moment);
   gifts->values = interval_hull(gifts->values, (Interval){given, given});
   if (changes)
     gifts->changing_values = interval_hull(gifts->changing_values, (Interval){given, given});
@@ -213,6 +214,7 @@ void borders_add_flow(const Borders *borders, int surface, ScalarContacts args, 
   if (count == 0 || (args.weight == 0 && args.link_weight == 0)) return;
   args.grid = level_sweep(borders->level, args.value.precision);
   args.list = borders->uploaded + first;
+  args.datum = borders->spec->scalars.items[borders->scalar].datum;
   const Tally part = reduce_scalar_flows(borders->level->device,
                                          sweep_over_list(count, args.value.precision, 0), &args);
   tally_merge(tally, &part);

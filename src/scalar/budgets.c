@@ -6,6 +6,8 @@ static const double MOST_MISMATCH = 0.01;
 // A scalar has no bound once it is this many times what its input adds while fluid crosses the box.
 static const double UNBOUNDED = 1e4;
 
+static const double ROUNDING[PRECISIONS] = {1e-12, 1e-6};
+
 static int regions_of(const Budgets *budgets) {
   return (int)budgets->scalars->survey->regions.count;
 }
@@ -93,8 +95,8 @@ Status budgets_start(const Budgets *budgets, const Field *sources, Error *error)
     const Tally totals = totals_of(budgets, &region);
     const double volume = tally_sum(&totals, SCALAR_VOLUME),
                  net = tally_sum(&totals, SCALAR_INPUT) / volume;
-    const double rounding =
-        1e-12 * budgets->scalars->items[entry / regions_of(budgets)].largest_source;
+    const double rounding = ROUNDING[region.source.precision] *
+                            budgets->scalars->items[entry / regions_of(budgets)].largest_source;
     budgets->inputs[entry] = tally_sum(&totals, SCALAR_GROSS_INPUT) / volume;
     if (budgets->anchors[entry] != ANCHOR_NONE) continue;
     if (fabs(net) > MOST_MISMATCH * 0.5 * (budgets->inputs[entry] + fabs(net)) + rounding)

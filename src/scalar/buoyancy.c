@@ -2,14 +2,19 @@
 
 #include "base/roots.h"
 
+static double reference_of(const ScalarSettings *scalar) {
+  return scalar->reference - scalar->datum;
+}
+
 void buoyancy_take_fields(const Case *spec, const Level *level, const Field force[AXES],
                           Field total[AXES]) {
   Field zeros = {0};
   for (int axis = 0; axis < AXES; axis++) {
     total[axis] = force[axis];
-    if (case_is_buoyant(spec, axis)) level_cleared_fields(level, PRECISION_DOUBLE, &total[axis], 1);
+    if (case_is_buoyant(spec, axis))
+      level_cleared_fields(level, spec->solver.precision, &total[axis], 1);
     if (total[axis].count || !case_is_buoyant(spec, NO_AXIS)) continue;
-    if (!zeros.count) level_cleared_fields(level, PRECISION_DOUBLE, &zeros, 1);
+    if (!zeros.count) level_cleared_fields(level, spec->solver.precision, &zeros, 1);
     total[axis] = zeros;
   }
 }
@@ -26,7 +31,7 @@ void buoyancy_add(const Case *spec, Buoyancy buoyancy, const Field force[AXES],
       launch_add_lift(level->device, with_variant(sweep, axis + (from.count ? AXES : 0)),
                       &(AddLift){buoyancy.values[n], from, total[axis],
                                  buoyancy.sign * case_lift(spec, n, axis),
-                                 buoyancy.is_relative ? 0 : spec->scalars.items[n].reference});
+                                 buoyancy.is_relative ? 0 : reference_of(&spec->scalars.items[n])});
       from = total[axis];
     }
   }
@@ -39,9 +44,9 @@ double buoyancy_strength(const Scalars *scalars, int axis) {
     const Scalar *scalar = &scalars->items[n];
     if (case_lift(scalars->spec, n, axis) == 0) continue;
     Interval values = interval_hull(scalar->range, scalar->gifts.values);
+    const double reference = reference_of(scalar->settings);
     if (scalars->spec->grid.axis[axis].periodic || level_is_open(scalars->level))
-      values = interval_hull(values,
-                             (Interval){scalar->settings->reference, scalar->settings->reference});
+      values = interval_hull(values, (Interval){reference, reference});
     sum += fabs(case_lift(scalars->spec, n, axis)) * (values.highest - values.lowest);
   }
   return sum;

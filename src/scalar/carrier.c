@@ -24,7 +24,7 @@ Status carrier_create(Carrier *carrier, const Level *level, Survey *survey, Aren
                       Error *error) {
   *carrier = (Carrier){level, survey->spec->solids_move};
   if (!carrier->is_needed) return STATUS_OK;
-  level_cleared_fields(level, PRECISION_DOUBLE, carrier->flux, AXES);
+  level_cleared_fields(level, survey->spec->solver.precision, carrier->flux, AXES);
   for (int axis = 0; axis < AXES && survey_has_solids(survey); axis++) {
     const Box faces = level_points(level, axis);
     FOR_EACH_CELL(at, faces) add_face(carrier, survey, at, axis);

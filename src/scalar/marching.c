@@ -23,8 +23,10 @@ Status marching_create(Marching *marching, const Hierarchy *hierarchy, Arena *ar
   TRY_TAKE(arena, marching->implicitness, scalars->count, error);
   TRY_TAKE(arena, marching->passed, flows, error);
   TRY_TAKE(arena, marching->mean_flows, flows, error);
-  level_cleared_fields(scalars->level, PRECISION_DOUBLE, marching->first, scalars->count);
-  level_cleared_fields(scalars->level, PRECISION_DOUBLE, marching->second, scalars->count);
+  level_cleared_fields(scalars->level, scalars->spec->solver.precision, marching->first,
+                       scalars->count);
+  level_cleared_fields(scalars->level, scalars->spec->solver.precision, marching->second,
+                       scalars->count);
   for (int n = 0; n < scalars->count; n++) {
     media_create(&marching->media[n], hierarchy, &scalars->items[n].borders.medium);
     marching->present[n] = scalars->items[n].value;

@@ -35,12 +35,12 @@ Status scalars_create(Scalars *scalars, Field *values, const Level *level, Surve
   TRY(carrier_create(&scalars->carrier, level, survey, arena, error));
   TRY_TAKE(arena, scalars->items, spec->scalars.count, error);
   scalars->count = spec->scalars.count;
-  level_cleared_fields(level, PRECISION_DOUBLE, values, scalars->count);
+  level_cleared_fields(level, spec->solver.precision, values, scalars->count);
   for (int n = 0; n < scalars->count; n++) {
     Scalar *scalar = &scalars->items[n];
     *scalar = (Scalar){&spec->scalars.items[n], values[n]};
     if (formula_varies_in_space(scalar->settings->source))
-      level_cleared_fields(level, PRECISION_DOUBLE, &scalar->source, 1);
+      level_cleared_fields(level, spec->solver.precision, &scalar->source, 1);
     TRY(borders_create(&scalar->borders, n, level, survey, shore, scalars->solid_share, arena,
                        error));
     scalars->depend_on_time |=
@@ -104,6 +104,14 @@ static Status evaluate_at(const void *context, const int64_t at[AXES], double *v
                                                                                     : status;
 }
 
+static Status evaluate_initial(const void *context, const int64_t at[AXES], double *value,
+                               Error *error) {
+  const Evaluation *what = context;
+  TRY(evaluate_at(context, at, value, error));
+  *value -= what->scalars->items[what->scalar].settings->datum;
+  return STATUS_OK;
+}
+
 static Status evaluate_source(const Scalars *scalars, Scalar *scalar, Error *error) {
   const Level *level = scalars->level;
   const Evaluation what = {scalars, scalar->settings->source, scalar->time};
@@ -116,7 +124,8 @@ static Status evaluate_source(const Scalars *scalars, Scalar *scalar, Error *err
   TRY(world_agree(level->world, status, error));
   scalar->largest_source = fabs(scalar->uniform_source);
   if (!scalar->source.count) return STATUS_OK;
-  launch_by_fluid(level->device, with_variant(level_sweep(level, PRECISION_DOUBLE), FLUID_ONLY),
+  launch_by_fluid(level->device,
+                  with_variant(level_sweep(level, scalar->source.precision), FLUID_ONLY),
                   &(ByFluid){scalar->source, scalars->solid_share, scalar->source});
   scalar->largest_source = level_largest(level, scalar->source);
   return STATUS_OK;
@@ -150,7 +159,7 @@ static Status set_initial(const Scalars *scalars, int n, Error *error) {
   }
   level_fill(level, &scalar->value, 1, 0);
   const Status status =
-      field_compute(level, scalar->value, level->owned, evaluate_at,
+      field_compute(level, scalar->value, level->owned, evaluate_initial,
                     &(Evaluation){scalars, scalar->settings->initial, 0, shares, n}, error);
   arena_release(&scratch);
   return status;

@@ -7,7 +7,7 @@
 
 typedef struct {
   const ScalarSettings *settings;
-  Field value; // its halo is current between steps
+  Field value; // less its datum, as are all values here; its halo is current between steps
   Borders borders;
   Field source;          // if that varies in space; it is zero in solids
   double uniform_source; // and if not

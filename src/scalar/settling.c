@@ -4,6 +4,7 @@ enum { SWEEPS = 2 };
 
 Status settling_create(Settling *settling, Scalars *scalars, const Hierarchy *hierarchy, int levels,
                        Arena *arena, Error *error) {
+  const Precision precision = scalars->spec->solver.precision;
   *settling = (Settling){scalars, hierarchy};
   TRY(budgets_create(&settling->budgets, scalars, arena, error));
   TRY_TAKE(arena, settling->media, scalars->count, error);
@@ -12,10 +13,10 @@ Status settling_create(Settling *settling, Scalars *scalars, const Hierarchy *hi
     TRY_TAKE(arena, settling->values[n], scalars->count, error);
     TRY_TAKE(arena, settling->sources[n], scalars->count, error);
     TRY_TAKE(arena, settling->handed_down[n], scalars->count, error);
-    level_cleared_fields(level, PRECISION_DOUBLE, settling->sources[n], scalars->count);
+    level_cleared_fields(level, precision, settling->sources[n], scalars->count);
     if (n == 0) continue;
-    level_cleared_fields(level, PRECISION_DOUBLE, settling->values[n], scalars->count);
-    level_cleared_fields(level, PRECISION_DOUBLE, settling->handed_down[n], scalars->count);
+    level_cleared_fields(level, precision, settling->values[n], scalars->count);
+    level_cleared_fields(level, precision, settling->handed_down[n], scalars->count);
   }
   for (int n = 0; n < scalars->count; n++) {
     settling->values[0][n] = scalars->items[n].value;
@@ -29,7 +30,9 @@ Status settling_create(Settling *settling, Scalars *scalars, const Hierarchy *hi
 }
 
 static Sweep sweep_of(const Settling *settling, int level, int variant) {
-  return with_variant(level_sweep(settling->hierarchy->levels[level], PRECISION_DOUBLE), variant);
+  return with_variant(
+      level_sweep(settling->hierarchy->levels[level], settling->scalars->spec->solver.precision),
+      variant);
 }
 
 static Sweep stored_sweep(const Settling *settling, int level, int variant) {

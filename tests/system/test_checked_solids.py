@@ -4,11 +4,14 @@ import pytest
 
 from scalar_cases import CARRYING
 from shapes import OBSTRUCTED, interrupted, net_flow
+from single_cases import SINGLES
+
+CASES = OBSTRUCTED | CARRYING | {name: SINGLES[name] for name in SINGLES if "duct" in name}
 
 
-@pytest.mark.parametrize("name", OBSTRUCTED | CARRYING)
+@pytest.mark.parametrize("name", CASES)
 def test_a_step_among_solids(flowsolve, name):
-    case = (OBSTRUCTED | CARRYING)[name] | {"grid.cells": "13 11 10"}
+    case = CASES[name] | {"grid.cells": "13 11 10"}
     alone = interrupted(flowsolve, case, 1).digest
     split = interrupted(flowsolve, case, 1, "--fresh", ranks=3)
     assert split.digest == alone

@@ -11,6 +11,7 @@ from failures import FAILURES
 from harness import Flowsolve
 from scalar_cases import CARRYING
 from shapes import OBSTRUCTED, everything, interrupted
+from single_cases import SINGLE, SINGLES
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -83,9 +84,9 @@ def test_compute_sanitizer_finds_nothing(flowsolve, tool, name, ranks):
     assert "SUMMARY: 0 " in result.stdout
 
 
-@pytest.mark.parametrize("name", OBSTRUCTED | CARRYING)
-def test_a_run_with_solids_or_scalars_moves_between_devices(flowsolve, name):
-    case = (OBSTRUCTED | CARRYING)[name]
+@pytest.mark.parametrize("name", OBSTRUCTED | CARRYING | SINGLES)
+def test_a_run_with_solids_scalars_or_single_precision_moves_between_devices(flowsolve, name):
+    case = (OBSTRUCTED | CARRYING | SINGLES)[name]
     expected = everything(flowsolve.run(case, output="cpu"))
     assert everything(flowsolve.run(case, "--device", "gpu", output="gpu")) == expected
     interrupted(flowsolve, case, 1, "--device", "gpu", "--split", "1,1,2", ranks=2)
@@ -94,10 +95,10 @@ def test_a_run_with_solids_or_scalars_moves_between_devices(flowsolve, name):
 
 
 @pytest.mark.parametrize("tool", ["memcheck", "initcheck"])
-@pytest.mark.parametrize("name", ["steady", "explicit", "wrapped", "eddies", *CARRYING])
+@pytest.mark.parametrize("name", ["steady", "explicit", "wrapped", "eddies", *CARRYING, *SINGLES])
 def test_compute_sanitizer_finds_nothing_among_solids(flowsolve, tool, name):
     flowsolve.wrapper = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "99"]
-    case = (OBSTRUCTED | CARRYING)[name] | {"grid.cells": "14 11 10"}
+    case = (OBSTRUCTED | CARRYING | SINGLES)[name] | {"grid.cells": "14 11 10"}
     if name == "explicit":
         case["solver.diffusion"] = "implicit"
     assert "SUMMARY: 0 " in interrupted(flowsolve, case, 1, "--device", "gpu").stdout
@@ -107,6 +108,19 @@ def test_compute_sanitizer_finds_nothing_among_solids(flowsolve, tool, name):
 def test_a_failure_has_one_report_on_both(flowsolve, name):
     on_gpu = flowsolve.run(FAILURES[name][0], "--device", "gpu", output="gpu", status=3)
     assert on_gpu.stderr == flowsolve.run(FAILURES[name][0], status=3).stderr
+
+
+def test_a_change_of_precision_is_the_same_on_both(flowsolve):
+    case = SINGLES["single steady duct"]
+    flowsolve.run(case | {"solver.precision": "double"}, output="double")
+    on_gpu = flowsolve.run(case, "--restart", "double", "--device", "gpu", output="gpu")
+    assert everything(on_gpu) == everything(flowsolve.run(case, "--restart", "double"))
+
+
+def test_numbers_below_the_normal_ones_are_the_same_on_both(flowsolve):
+    case = UNSTEADY["explicit"] | SINGLE
+    case |= {"scalar.dye.diffusivity": 1e-3, "scalar.dye.initial": "1e-39*x"}
+    assert flowsolve.run(case, "--device", "gpu", output="gpu").digest == flowsolve.run(case).digest
 
 
 def test_a_case_that_is_too_large_for_the_gpu_is_refused(flowsolve):
