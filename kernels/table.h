@@ -10,6 +10,7 @@
 #include "kernels/physics/copies.h"
 #include "kernels/physics/diffusion.h"
 #include "kernels/physics/eddies.h"
+#include "kernels/physics/integrals.h"
 #include "kernels/physics/obstacles.h"
 #include "kernels/physics/outlets.h"
 #include "kernels/physics/pressure.h"
@@ -32,7 +33,7 @@ enum { MAX_VARIANTS = 16 };
   X(copy_centred, CopyCentred, CENTRED_VARIANTS)                                                   \
   X(transfer, Transfer, TRANSFER_VARIANTS)                                                         \
   X(blend, Blend, 1)                                                                               \
-  X(add_products, AddProducts, PRODUCT_VARIANTS)                                                   \
+  X(add_products, AddProducts, 1)                                                                  \
   X(pressure_relax, PressureRelax, PRESSURE_VARIANTS)                                              \
   X(pressure_residual, PressureResidual, 2)                                                        \
   X(diffusion_add, Diffusion, AXES)                                                                \
@@ -58,7 +59,7 @@ enum { MAX_VARIANTS = 16 };
   X(merge, Merge, 1)                                                                               \
   X(by_fluid, ByFluid, FLUID_VARIANTS)                                                             \
   X(add_lift, AddLift, 2 * AXES)                                                                   \
-  X(add_scalar_product, AddScalarProduct, AXES + 1)                                                \
+  X(integrate, Integrate, INTEGRATE_VARIANTS)                                                      \
   X(system_residual, ScalarSystem, 2)                                                              \
   X(system_shift, ScalarSystem, 1)                                                                 \
   X(system_spread, ScalarSystem, 1)                                                                \

@@ -124,12 +124,13 @@ double projection_refine(Projection *projection, const ProjectionJob *job) {
   Conjugate conjugate = {&projection->precise, job->scratch[2]};
   PressureUpdate update;
   const ProjectionJob rest = follow_up(job, &update);
+  const double target = fmax(job->target, flow_least_divergence(projection->flow, job->to));
   double milestone = INFINITY;
   for (int failures = 0;; failures++) {
     find_defect(projection, job, job->to, fields->right, STAGE_PRECISE);
     const double residual = level_largest(level, fields->right);
     if (residual < 0.5 * milestone) milestone = residual, failures = 0;
-    if (!(residual > job->target) || isinf(residual) || failures >= PATIENCE) return residual;
+    if (!(residual > target) || isinf(residual) || failures >= PATIENCE) return residual;
     const double step = conjugate_advance(&conjugate);
     projection->cycles++;
     correct(projection, &rest, conjugate.direction, step, STAGE_VELOCITY | STAGE_PRECISE);

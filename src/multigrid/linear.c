@@ -75,6 +75,12 @@ void linear_cycle(const Linear *linear, int level, bool from_zero) {
   cycle_run(&(Cycle){descend, solve_bottom, ascend, &visit, linear->bottom, {0}}, level);
 }
 
+// Whether single precision has no digits left for a correction after this one.
+static bool is_last_correction(const Level *level, Field correction, Field unknown) {
+  return unknown.precision == PRECISION_SINGLE &&
+         level_largest(level, correction) <= 2e-6 * level_largest(level, unknown);
+}
+
 bool linear_improve(const Linear *linear, DefectFinder *find_defect, Field unknown, Field right,
                     double reduction) {
   const Level *level = linear->hierarchy->levels[0];
@@ -88,6 +94,7 @@ bool linear_improve(const Linear *linear, DefectFinder *find_defect, Field unkno
     launch_copy(level->device, with_variant(sweep, COPY_ADD_SINGLE),
                 &(Copy){linear->fields->unknown, unknown});
     level_exchange(level, &unknown, 1, 1);
+    if (is_last_correction(level, linear->fields->unknown, unknown)) break;
     find_defect(linear, unknown, right);
     const double residual = level_largest(level, linear->fields->right);
     failures += !(residual < 0.99 * best);

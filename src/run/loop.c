@@ -29,7 +29,9 @@ static void end_with(Run *run, Outcome outcome, const char *reason) {
 
 void run_judge(Run *run) {
   const bool is_steady = run->spec.solver.mode == MODE_STEADY;
-  if (run->report.is_done)
+  if (run->report.is_all_rounding)
+    end_with(run, run->report.is_done ? OUTCOME_CONVERGED : OUTCOME_NOT_CONVERGED, "rounding");
+  else if (run->report.is_done)
     end_with(run, is_steady ? OUTCOME_CONVERGED : OUTCOME_FINISHED,
              is_steady ? "tolerance" : "end_time");
   else if (run->flow.step >= run->spec.solver.max_steps)
