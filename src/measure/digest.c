@@ -22,6 +22,11 @@ uint64_t digest_flow(const Flow *flow) {
        entry < state->fields.items + state->fields.count; entry++)
     if (entry->role == STATE_SOLUTION)
       digest = hash_join(digest, digest_entry(&flow->level, entry));
+  return digest_with_numbers(digest, state);
+}
+
+uint64_t digest_with_numbers(uint64_t of_fields, const State *state) {
+  uint64_t digest = of_fields;
   for (int n = 0; n < state->numbers.count; n++) {
     const StateNumbers *entry = &state->numbers.items[n];
     for (int item = 0; entry->role == STATE_SOLUTION && item < entry->count; item++) {

@@ -31,13 +31,10 @@ static void write_checked_list(Store *store, const char *name, StoredType type, 
 }
 
 static void write_header(Store *store, const Flow *flow, const CheckpointHeader *header) {
-  char digest[2 * sizeof(uint64_t) + 1];
-  snprintf(digest, sizeof digest, "%016" PRIx64, digest_flow(flow));
   store_write_attribute(store, "/", "format_version", STORED_INTEGER, &(int64_t){CHECKPOINT_FORMAT},
                         1);
   store_write_attribute(store, "/", "step", STORED_INTEGER, &header->step, 1);
   store_write_attribute(store, "/", "time", STORED_DOUBLE, &header->time, 1);
-  store_write_label(store, "/", "digest", digest);
   write_checksum(store, "/", checkpoint_header_checksum(header));
   const Text *resolved = &flow->spec->resolved;
   store_write_text(store, "case", text_string(resolved));
@@ -61,22 +58,37 @@ static void write_run(Store *store, const Level *level, HaloTraffic traffic) {
   store_write_attribute(store, "run", "halo_bytes", STORED_INTEGER, &traffic.bytes, 1);
 }
 
+// Returns its checksum.
+static uint64_t write_field(Store *store, const Level *level, const StateField *entry) {
+  const Path name = path_of("state/%s", entry->name);
+  store_move_field(store, name.text, level, entry->field, entry->staggered);
+  if (entry->datum != 0)
+    store_write_attribute(store, name.text, "datum", STORED_DOUBLE, &entry->datum, 1);
+  const uint64_t checksum = digest_entry(level, entry);
+  write_checksum(store, name.text, checksum);
+  return checksum;
+}
+
+static void write_digest(Store *store, const Flow *flow, uint64_t digest) {
+  char digits[2 * sizeof digest + 1];
+  snprintf(digits, sizeof digits, "%016" PRIx64, digest);
+  store_write_label(store, "/", "digest", digits);
+  if (flow->scalars.count > 0) write_checksum(store, SCALAR_GROUP, digest);
+}
+
+// The digest comes from the checksums, so that each field is hashed only once.
 static void write_state(Store *store, const Flow *flow) {
   const State *state = &flow->state;
   store_add_group(store, "state");
-  if (flow->scalars.count > 0) {
-    store_add_group(store, SCALAR_GROUP);
-    write_checksum(store, SCALAR_GROUP, digest_flow(flow));
-  }
+  if (flow->scalars.count > 0) store_add_group(store, SCALAR_GROUP);
+  uint64_t of_fields = 0;
   for (int n = 0; n < state->fields.count; n++) {
     const StateField *entry = &state->fields.items[n];
     if (!checkpoint_holds(flow, entry->role)) continue;
-    const Path name = path_of("state/%s", entry->name);
-    store_move_field(store, name.text, &flow->level, entry->field, entry->staggered);
-    if (entry->datum != 0)
-      store_write_attribute(store, name.text, "datum", STORED_DOUBLE, &entry->datum, 1);
-    write_checksum(store, name.text, digest_entry(&flow->level, entry));
+    const uint64_t checksum = write_field(store, &flow->level, entry);
+    if (entry->role == STATE_SOLUTION) of_fields = hash_join(of_fields, checksum);
   }
+  write_digest(store, flow, digest_with_numbers(of_fields, state));
   for (int n = 0; n < state->numbers.count; n++) {
     const StateNumbers *entry = &state->numbers.items[n];
     if (!checkpoint_holds(flow, entry->role)) continue;

@@ -9,6 +9,9 @@ enum { MAX_LIST_BYTES = 1 << 30 };
 // No less than what HDF5 needs to describe a dataset, and the file itself.
 enum { DATASET_BYTES = 768, SLACK_BYTES = 8192 };
 
+// A smaller file gains nothing from being synced while it is written.
+enum { EARLY_SYNC_BYTES = 4 << 20 };
+
 Status store_start(Error *error) {
   return H5dont_atexit() >= 0 && H5open() >= 0
              ? STATUS_OK
@@ -109,6 +112,8 @@ Status store_close(Store *store) {
     check(store, H5Fflush(store->file, H5F_SCOPE_GLOBAL) >= 0, "its end");
   check(store, release(store->transfer) + release(store->file) == 2, "its end");
   if (!store->is_writing) return store->status;
+  errno = early_sync_end(&store->early_sync);
+  check(store, errno == 0, "its data");
   if (store->status == STATUS_OK)
     store->status =
         ON_FIRST_RANK(world, file_publish(store->path.text, store->error), store->error);
@@ -279,6 +284,8 @@ void store_move_block(Store *store, StoredArray array, const hsize_t *start, Sha
            ? H5Dwrite(array.dataset, type, in_memory, in_file, store->transfer, values)
            : H5Dread(array.dataset, type, in_memory, in_file, store->transfer, values)) >= 0;
   check(store, release(in_memory) + release(in_file) == 2 && moved, array.name);
+  if (store->is_writing && store->world->rank == 0 && store->needed >= EARLY_SYNC_BYTES)
+    early_sync_prompt(&store->early_sync, path_of("%s" TEMPORARY_SUFFIX, store->path.text).text);
 }
 
 void store_close_array(Store *store, StoredArray array) {

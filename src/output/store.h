@@ -7,6 +7,7 @@
 #include <hdf5.h>
 
 #include "base/arena.h"
+#include "base/early_sync.h"
 #include "base/files.h"
 #include "parallel/world.h"
 
@@ -16,6 +17,7 @@ typedef struct {
   bool is_writing;
   hid_t file, transfer;
   int64_t needed, reserved; // bytes of a new file
+  EarlySync early_sync;     // on the first rank
   Status status;
   Error *error;
 } Store;

@@ -6,7 +6,7 @@
 
 // A rank moves its share in slabs of whole planes, to bound the host's memory and the size of
 // calls.
-enum { SLAB_BYTES = 32 << 20 };
+enum { SLAB_BYTES = 4 << 20 };
 
 // /grid/x, /grid/y and /grid/z.
 void store_write_grid(Store *store, const Grid *grid);

@@ -1,0 +1,75 @@
+"""Times checkpoints and snapshots against plain synced writes of as many bytes."""
+
+import os
+import shutil
+import time
+from pathlib import Path
+from statistics import median
+
+from harness import ROOT, Flowsolve, Result, Settings
+
+REPEATS = 3
+STEPS = 3
+PIECE_BYTES = 8 << 20
+
+QUIET: Settings = {
+    "solver.max_steps": STEPS,
+    "output.every": "",
+    "output.history_every": 1000,
+    "output.fields": "none",
+    "checkpoint.keep": 0,
+}
+# The folder of each kind of file, and the settings that write one at every step.
+KINDS: dict[str, tuple[str, Settings]] = {
+    "checkpoint": ("checkpoints", {"checkpoint.keep": STEPS + 1, "checkpoint.every_steps": 1}),
+    "snapshot": ("fields", {"output.fields": "velocity pressure", "output.every_steps": 1}),
+}
+
+
+def run_vortex(flowsolve: Flowsolve, cells: int, ranks: int, settings: Settings) -> Result:
+    case = (ROOT / "inputs" / "taylor_green.ini").read_text()
+    changes = {**QUIET, "constants.N": cells, **settings}
+    options = [f"--set={key}={value}" for key, value in changes.items()]
+    return flowsolve.run(case, "--fresh", *options, ranks=ranks)
+
+
+def time_plain_writes(folder: Path, sizes: list[int]) -> float:
+    piece = memoryview(os.urandom(PIECE_BYTES))
+    folder.mkdir()
+    began = time.perf_counter()
+    for number, size in enumerate(sizes):
+        with (folder / str(number)).open("wb") as file:
+            for first in range(0, size, PIECE_BYTES):
+                file.write(piece[: size - first])
+            file.flush()
+            os.fsync(file.fileno())
+    seconds = time.perf_counter() - began
+    shutil.rmtree(folder)
+    return seconds
+
+
+def print_row(flowsolve: Flowsolve, cells: int, ranks: int, kind: str, otherwise: float) -> None:
+    """`otherwise` is the time for output in a run that writes neither kind."""
+    folder, settings = KINDS[kind]
+    ours, plain = [], []
+    for _ in range(REPEATS):
+        result = run_vortex(flowsolve, cells, ranks, settings)
+        sizes = [path.stat().st_size for path in (result.folder / folder).glob("*.h5")]
+        ours.append((result.summary["seconds"]["output"] - otherwise) / len(sizes))
+        shutil.rmtree(result.folder)
+        plain.append(time_plain_writes(result.folder, sizes) / len(sizes))
+    print(
+        f"| {flowsolve.device} | {ranks} | {kind} | {1e-6 * sizes[0]:.0f} | {median(ours):.3f} "
+        f"| {median(plain):.3f} | {median(ours) / median(plain):.2f} |",
+        flush=True,
+    )
+
+
+def measure_writes(flowsolve: Flowsolve, cells: int) -> None:
+    print(f"\nWriting the Taylor-Green vortex on {cells}³ cells\n")
+    print("| device | ranks | file | MB | seconds | plain synced write | times that |")
+    print("|---|---|---|---|---|---|---|")
+    for ranks in (1, 2):
+        otherwise = run_vortex(flowsolve, cells, ranks, {}).summary["seconds"]["output"]
+        for kind in KINDS:
+            print_row(flowsolve, cells, ranks, kind, otherwise)
