@@ -7,6 +7,7 @@
 #include <hdf5.h>
 
 #include "base/arena.h"
+#include "base/early_sync.h"
 #include "base/files.h"
 #include "parallel/world.h"
 
@@ -16,6 +17,7 @@ typedef struct {
   bool is_writing;
   hid_t file, transfer;
   int64_t needed, reserved; // bytes of a new file
+  EarlySync early_sync;     // on the first rank
   Status status;
   Error *error;
 } Store;
@@ -46,6 +48,9 @@ bool store_has(Store *store, const char *object);
 void store_add_group(Store *store, const char *name);
 
 bool store_has_attribute(Store *store, const char *object, const char *name);
+
+// Whether a dataset holds numbers in single precision.
+bool store_is_single(Store *store, const char *name);
 
 // Attributes. All ranks pass, or get, the same values. A count of 1 makes a scalar.
 void store_write_attribute(Store *store, const char *object, const char *name, StoredType type,

@@ -6,7 +6,7 @@
 
 // A rank moves its share in slabs of whole planes, to bound the host's memory and the size of
 // calls.
-enum { SLAB_BYTES = 32 << 20 };
+enum { SLAB_BYTES = 4 << 20 };
 
 // /grid/x, /grid/y and /grid/z.
 void store_write_grid(Store *store, const Grid *grid);
@@ -16,7 +16,8 @@ void store_move_field(Store *store, const char *name, const Level *level, Field 
                       int staggered);
 
 // As field_download_centred gives them.
-void store_write_centred(Store *store, const char *name, const Level *level, CentredView view);
+void store_write_centred(Store *store, const char *name, const Level *level, CentredView view,
+                         Precision precision);
 
 // The first one also writes its grid.
 void store_write_collapsed(Store *store, const char *name, const Collapsed *collapsed,
