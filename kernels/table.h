@@ -82,6 +82,7 @@ enum { MAX_VARIANTS = 16 };
 // X(name, arguments, variants, sums, maxima)
 #define REDUCTIONS(X)                                                                              \
   X(field_total, FieldTotal, 1, 1, 1)                                                              \
+  X(face_total, FieldTotal, AXES, 1, 0)                                                            \
   X(field_largest, FieldTotal, 1, 0, 1)                                                            \
   X(field_search, FieldSearch, 1, 0, 1)                                                            \
   X(field_hash, FieldHash, 1, HASH_PIECES, 0)                                                      \
@@ -108,7 +109,7 @@ enum { MAX_VARIANTS = 16 };
   X(system_norms, ScalarSystem, 1, 1, 1)                                                           \
   X(stage_means, StageCorrect, 1, STAGE_SUMS, 0)                                                   \
   X(stage_overlaps, StageOverlaps, 2, AXES, 0)                                                     \
-  X(stage_rates, StageRates, 2, 0, RATE_MAXIMA)
+  X(stage_rates, StageRates, TOTAL_VARIANTS, 1, RATE_MAXIMA)
 
 #define ALL_SWEEPS(X) SWEEPS_IN_BOTH_PRECISIONS(X) SWEEPS_IN_SINGLE_PRECISION(X)
 

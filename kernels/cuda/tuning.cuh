@@ -30,7 +30,10 @@ constexpr __host__ __device__ Tuning tuning_of(KernelId kernel, int variant) {
 }
 
 constexpr __host__ __device__ int cells_summed_together(KernelId kernel) {
-  return kernel == KERNEL_field_total ? 6 : kernel == KERNEL_stage_means ? 2 : 1;
+  return kernel == KERNEL_field_total   ? 6
+         : kernel == KERNEL_face_total  ? 4
+         : kernel == KERNEL_stage_means ? 2
+                                        : 1;
 }
 
 template <typename Number = Real> __device__ __forceinline__ void prefetch(Field field, Cell cell) {

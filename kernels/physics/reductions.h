@@ -38,21 +38,33 @@ INLINE void flow_means_cell(const FlowFields *args, Cell cell, int variant, Term
   }
 }
 
-enum { TOTAL_ENERGY = AXES, TOTAL_SUMS };
+// The volume integral of the velocity on the faces of one axis, which is the variant.
+INLINE void face_total_cell(const FieldTotal *args, Cell cell, int variant, Terms *terms) {
+  terms->sums[0] = (double)control_volume(cell, variant) * (double)load(args->field, cell);
+}
 
-// The volume integrals of u, v, w and |u|^2 / 2, the last over the fluid, and the largest
-// divergence. Each cell counts half of each of its faces.
-INLINE void flow_totals_cell(const FlowFields *args, Cell cell, int variant, Terms *terms) {
-  const double volume = control_volume(cell, NO_AXIS);
+// The volume integral of |u|^2 / 2 over a cell's fluid. It counts half of each of its faces.
+INLINE double kinetic_energy(const FlowFields *args, Cell cell, int variant) {
   double squares = 0;
   FOR_EACH_AXIS(axis) {
     const double low = load(args->velocity[axis], cell);
     const double high = load(args->velocity[axis], above(cell, axis));
-    terms->sums[axis] = 0.5 * volume * (low + high);
-    squares += low * low + high * high;
+    squares += fma(low, low, high * high);
   }
   if (variant & WITH_SOLIDS) squares *= 1 - (double)load_single(args->solid_share, cell);
-  terms->sums[TOTAL_ENERGY] = 0.25 * volume * squares;
+  return 0.25 * (double)control_volume(cell, NO_AXIS) * squares;
+}
+
+enum { TOTAL_ENERGY = AXES, TOTAL_SUMS };
+
+// The volume integrals of u, v and w, the kinetic energy, and the largest divergence.
+INLINE void flow_totals_cell(const FlowFields *args, Cell cell, int variant, Terms *terms) {
+  FOR_EACH_AXIS(axis) {
+    const double low = load(args->velocity[axis], cell);
+    const double high = load(args->velocity[axis], above(cell, axis));
+    terms->sums[axis] = 0.5 * (double)control_volume(cell, NO_AXIS) * (low + high);
+  }
+  terms->sums[TOTAL_ENERGY] = kinetic_energy(args, cell, variant);
   terms->maxima[0] = mass_defect(args->velocity, args->supply, cell, variant & WITH_SUPPLY);
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/hash.h"
 #include "kernels/physics/momentum.h"
+#include "kernels/physics/reductions.h"
 #include "kernels/tally.h"
 
 typedef struct {
@@ -178,26 +179,27 @@ INLINE void stage_correct_cell(const StageCorrect *args, Cell cell, int variant)
 }
 
 typedef struct {
-  Field velocity[AXES];
+  FlowFields flow; // with its variants
   double convection_weight, diffusion_weight;
-  Field supply; // in variant 1
 } StageRates;
 
 // The largest of: div(u), which shows any NaN; sum(|u| / h); the two weights times that and
-// sum(1 / h^2); and a velocity component.
+// sum(1 / h^2); and a velocity component. The sum is the kinetic energy.
 enum { RATE_DIVERGENCE, RATE_CONVECTION, RATE_EXPLICIT, RATE_SPEED, RATE_MAXIMA };
 
 INLINE void stage_rates_cell(const StageRates *args, Cell cell, int variant, Terms *terms) {
   Real convection = 0, diffusion = 0, speed = 0;
   FOR_EACH_AXIS(axis) {
-    const Real low = magnitude(load(args->velocity[axis], cell));
-    const Real high = magnitude(load(args->velocity[axis], above(cell, axis)));
+    const Real low = magnitude(load(args->flow.velocity[axis], cell));
+    const Real high = magnitude(load(args->flow.velocity[axis], above(cell, axis)));
     const Real inverse = metric(INV_WIDTH, cell, axis);
     convection += HALF * (low + high) * inverse;
     diffusion += inverse * inverse;
     speed = larger(speed, low);
   }
-  terms->maxima[RATE_DIVERGENCE] = mass_defect(args->velocity, args->supply, cell, variant);
+  terms->sums[0] = kinetic_energy(&args->flow, cell, variant);
+  terms->maxima[RATE_DIVERGENCE] =
+      mass_defect(args->flow.velocity, args->flow.supply, cell, variant & WITH_SUPPLY);
   terms->maxima[RATE_CONVECTION] = convection;
   terms->maxima[RATE_EXPLICIT] =
       (Real)args->convection_weight * convection + (Real)args->diffusion_weight * diffusion;

@@ -224,6 +224,16 @@ Momentum flow_equation(const Flow *flow) {
   return equation;
 }
 
+int flow_fields(const Flow *flow, FlowFields *fields) {
+  const Field *variables = flow->variables;
+  *fields = (FlowFields){{variables[0], variables[1], variables[2]},
+                         variables[PRESSURE],
+                         flow->conditions.solid_share,
+                         flow->conditions.obstacles.supply};
+  return (flow->spec->solids.count > 0 ? WITH_SOLIDS : 0) |
+         (flow->spec->solids_move ? WITH_SUPPLY : 0);
+}
+
 Status flow_agree(const Flow *flow, Status status, Error *error) {
   if (status == STATUS_OK) status = device_status(flow->level.device, error);
   return world_agree(flow->level.world, status, error);
@@ -255,7 +265,7 @@ CentredView flow_view(const Flow *flow, const Field *variables, int variable) {
 double flow_least_divergence(const Flow *flow, const Field velocity[AXES]) {
   const Level *level = &flow->level;
   if (velocity->precision == PRECISION_DOUBLE) return 0;
-  const StageRates args = {.velocity = {velocity[0], velocity[1], velocity[2]}};
+  const StageRates args = {.flow = {{velocity[0], velocity[1], velocity[2]}}};
   const Tally tally = level_combine(
       level, reduce_stage_rates(level->device, level_sweep(level, velocity->precision), &args));
   return SINGLE_DIVERGENCE * tally_maximum(&tally, RATE_CONVECTION);

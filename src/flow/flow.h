@@ -100,6 +100,9 @@ void flow_settle_outlets(const Flow *flow);
 // The equation on the finest level. Its source has data if there is a `force`.
 Momentum flow_equation(const Flow *flow);
 
+// The fields for sums over the whole flow; returns the kernels' variant for them.
+int flow_fields(const Flow *flow, FlowFields *fields);
+
 // Waits for the device. Collective, and all ranks get the same status.
 Status flow_agree(const Flow *flow, Status status, Error *error);
 

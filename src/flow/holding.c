@@ -75,20 +75,27 @@ static void solve_for_push(const Holding *holding, double push[AXES]) {
     push[axis] = matrix[axis][axis] > blocked ? push[axis] / matrix[axis][axis] : 0;
 }
 
+static double mean_of(const Level *level, const Field velocity[AXES], int axis) {
+  const Sweep sweep = with_variant(level_sweep(level, velocity->precision), axis);
+  const Tally tally =
+      level_combine(level, reduce_face_total(level->device, sweep, &(FieldTotal){velocity[axis]}));
+  return tally_sum(&tally, 0) / grid_volume(&level->shape.grid);
+}
+
 void holding_push(const Holding *holding, ProjectionJob *job, double push[AXES]) {
   const Flow *flow = holding->flow;
   const Level *level = &flow->level;
   const Field *velocity = job->from;
   memset(push, 0, AXES * sizeof *push);
   if (!flow_holds_any_mean(flow)) return;
-  const FlowMeans means = flow_means(flow, velocity);
   for (int axis = 0; axis < AXES; axis++)
     if (flow->holds_mean[axis])
-      push[axis] = (job->is_change ? 0 : flow->held_mean[axis]) - means.mean[axis];
+      push[axis] = (job->is_change ? 0 : flow->held_mean[axis]) - mean_of(level, velocity, axis);
   if (!is_among_solids(flow)) {
     memcpy(job->shift, push, sizeof job->shift);
     return;
   }
+  level_exchange(level, velocity, AXES, 1);
   StageOverlaps args = {{velocity[0], velocity[1], velocity[2]}, flow->conditions.obstacles.supply};
   memcpy(args.potentials, holding->potentials, sizeof args.potentials);
   const Sweep sweep = with_variant(level_sweep(level, velocity->precision),

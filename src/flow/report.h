@@ -1,4 +1,4 @@
-// What a solver says about the flow as it stands. All of it is dimensionless.
+// What a solver says about the flow as it stands. All but the totals are dimensionless.
 #pragma once
 
 #include "flow/flow.h"
@@ -24,4 +24,6 @@ typedef struct {
   // Transient:
   double courant;         // of this flow, with the step that led to it
   double pressure_cycles; // a step, over the whole run
+  bool has_totals;        // whether the step got as far as these two, which are those of FlowTotals
+  double kinetic_energy, max_divergence;
 } Report;

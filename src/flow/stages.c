@@ -126,7 +126,6 @@ void stages_find_pressure(Stages *stages, double dt, double viscosity, double re
   level_fill(&flow->level, &stages->pressure_rate, 1, 0);
   predict(stages, (StagePredict){.now = dt, .span = dt}, false, viscosity);
   obstruct(stages, 0, viscosity * dt, false);
-  level_exchange(&flow->level, stages->predicted, AXES, 1);
   const PressureUpdate update = {.p_from_potential = 1 / dt};
   ProjectionJob job = {stages->predicted, stages->predicted,  stages->earlier,
                        .update = &update, .target = INFINITY, .is_change = true};
@@ -140,14 +139,12 @@ void stages_find_pressure(Stages *stages, double dt, double viscosity, double re
 
 Extremes stages_measure(const Stages *stages) {
   const Flow *flow = stages->flow;
-  const StageRates args = {{flow->variables[0], flow->variables[1], flow->variables[2]},
-                           stepping_convection_weight(flow->spec),
-                           stepping_diffusion_weight(flow->spec) *
-                               stepping_largest_diffusivity(flow->spec),
-                           flow->conditions.obstacles.supply};
-  const Tally tally = level_combine(
-      &flow->level,
-      reduce_stage_rates(flow->level.device, sweep_of(stages, flow->spec->solids_move), &args));
+  StageRates args = {.convection_weight = stepping_convection_weight(flow->spec),
+                     stepping_diffusion_weight(flow->spec) *
+                         stepping_largest_diffusivity(flow->spec)};
+  const Sweep sweep = sweep_of(stages, flow_fields(flow, &args.flow));
+  const Tally tally =
+      level_combine(&flow->level, reduce_stage_rates(flow->level.device, sweep, &args));
   const double eddies =
       eddies_find_viscosity(&flow->eddies, flow->variables, flow->conditions.obstacles.aperture);
   Rates rates = {tally_maximum(&tally, RATE_CONVECTION), tally_maximum(&tally, RATE_EXPLICIT),
@@ -155,7 +152,8 @@ Extremes stages_measure(const Stages *stages) {
   marching_raise_rates(&stages->marching, flow->variables, args.convection_weight,
                        stepping_diffusion_weight(flow->spec), &rates.convection, &rates.explicit);
   return (Extremes){rates, tally_maximum(&tally, RATE_DIVERGENCE),
-                    tally_maximum(&tally, RATE_SPEED)};
+                    tally_maximum(&tally, RATE_SPEED),
+                    tally_sum(&tally, 0) / flow->survey.fluid_volume};
 }
 
 // The operations that come before a stage's prediction, in their order. False if all were sound.
@@ -264,8 +262,6 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
   } else {
     TRY(flow_drive_at(flow, time, error));
     obstruct(stages, 1, viscosity * span, false);
-    if (flow->spec->solids.count > 0 && flow_holds_any_mean(flow))
-      level_exchange(&flow->level, stages->predicted, AXES, 1);
   }
   flow_find_force(flow, stages->marching.present);
   double push[AXES];

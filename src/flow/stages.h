@@ -35,6 +35,7 @@ void stages_find_pressure(Stages *stages, double dt, double viscosity, double re
 typedef struct {
   Rates rates; // without `driving`
   double divergence, speed;
+  double kinetic_energy; // its mean over the fluid
 } Extremes;
 
 // Also finds the eddy viscosity, which the next step keeps.

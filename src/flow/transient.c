@@ -66,7 +66,9 @@ static Report report_on(const Transient *transient) {
   return (Report){.is_done = flow->time >= flow->spec->solver.end_time,
                   .courant = transient->extremes.rates.convection * flow->dt,
                   .pressure_cycles = (double)transient->stages.projection.cycles /
-                                     (double)max_int(transient->steps, 1)};
+                                     (double)max_int(transient->steps, 1),
+                  .kinetic_energy = transient->extremes.kinetic_energy,
+                  .max_divergence = transient->extremes.divergence};
 }
 
 // White noise, less its divergence and its mean, with the rms that was asked for. A flat axis gets
@@ -207,6 +209,7 @@ Status transient_step(Transient *transient, Report *report, Error *error) {
       stages_advance(&transient->stages, transient->next, &transient->extremes, error);
   count_step(transient);
   *report = report_on(transient);
+  report->has_totals = status == STATUS_OK;
   if (status != STATUS_DIVERGED) TRY(verdict_on_formula(flow->step, status, error));
   TRY(flow_agree(flow, STATUS_OK, error));
   return verdict_on_step(&transient->plausible,

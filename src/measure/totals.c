@@ -3,12 +3,8 @@
 FlowTotals measure_totals(const Flow *flow) {
   const Level *level = &flow->level;
   const Field *variables = flow->variables;
-  const FlowFields fields = {{variables[0], variables[1], variables[2]},
-                             variables[PRESSURE],
-                             flow->conditions.solid_share,
-                             flow->conditions.obstacles.supply};
-  const int variant = (flow->spec->solids.count > 0 ? WITH_SOLIDS : 0) |
-                      (flow->spec->solids_move ? WITH_SUPPLY : 0);
+  FlowFields fields;
+  const int variant = flow_fields(flow, &fields);
   const Tally tally = level_combine(
       level,
       reduce_flow_totals(level->device,

@@ -94,7 +94,9 @@ Status recorder_open(Recorder *recorder, Summary *summary, Error *error) {
 static Status write_rows(Recorder *recorder, const Report *report, Error *error) {
   const Flow *flow = recorder->flow;
   History *history = &recorder->history;
-  const FlowTotals totals = measure_totals(flow);
+  const FlowTotals totals = report->has_totals
+                                ? (FlowTotals){report->kinetic_energy, report->max_divergence}
+                                : measure_totals(flow);
   const double *probes = samples_read_probe_row(&recorder->samples);
   if (forces_count_columns(flow->spec) > 0) forces_read_row(&recorder->loads, recorder->force_row);
   TRY(flow_agree(flow, history_add(history, flow, &totals, report, error), error));
