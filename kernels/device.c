@@ -162,18 +162,6 @@ void device_leave(Device *device, Phase outer) {
   change_phase(device, outer);
 }
 
-Phase device_begin_chain(Device *device) {
-  const Phase outer = device_enter(device, PHASE_SMALLEST);
-  device->is_chaining = true;
-  return outer;
-}
-
-void device_end_chain(Device *device, Phase outer) {
-  if (device_is_working(device) && device->backend->end_chain) device->backend->end_chain(device);
-  device->is_chaining = false;
-  device_leave(device, outer);
-}
-
 void device_run(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments,
                 Tally *tally) {
   if (!device_is_working(device) || box_cells(sweep->box) == 0) return;

@@ -24,7 +24,7 @@ typedef enum {
   PHASE_PROJECTION,
   PHASE_FINEST,
   PHASE_COARSER,
-  PHASE_SMALLEST,
+  
   PHASE_HALOS,
   PHASE_COMBINING,
   PHASES,
@@ -45,7 +45,7 @@ typedef struct Device {
   const struct Backend *backend;
   void *backend_state;
   Phase phase;
-  bool is_chaining;
+  
   struct Timings *timings; // or NULL
   struct Allocation *allocations;
   void *staging; // for moving fields to and from the host
@@ -88,11 +88,6 @@ void device_queue_copy(Device *device, void *to, const void *from, int64_t bytes
 // The second waits for the work that was queued before the latest call of the first.
 void device_mark(Device *device);
 void device_await_mark(Device *device);
-
-// Between these two, a GPU may save up small sweeps and run them in one launch. Nothing but sweeps
-// may be asked of it meanwhile. They enter and leave PHASE_SMALLEST.
-Phase device_begin_chain(Device *device);
-void device_end_chain(Device *device, Phase outer);
 
 // The first returns the phase that the second goes back to.
 Phase device_enter(Device *device, Phase phase);

@@ -16,6 +16,7 @@ void device_run(Device *device, KernelId kernel, const Sweep *sweep, const void 
     device_run(device, KERNEL_##name, &sweep, arguments, NULL);                                    \
   }
 ALL_SWEEPS(DEFINE_LAUNCH)
+DEFINE_LAUNCH(small_cycle, SmallCycle, 1)
 #undef DEFINE_LAUNCH
 
 #define DEFINE_REDUCE(name, Arguments, variants, sums, maxima)                                     \

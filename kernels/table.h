@@ -18,6 +18,7 @@
 #include "kernels/physics/scalar_lists.h"
 #include "kernels/physics/scalar_system.h"
 #include "kernels/physics/simplec.h"
+#include "kernels/physics/small_cycle.h"
 #include "kernels/physics/smoothing.h"
 #include "kernels/physics/stage.h"
 #include "kernels/physics/transfer.h"
@@ -113,8 +114,8 @@ enum { MAX_VARIANTS = 16 };
 
 #define ALL_SWEEPS(X) SWEEPS_IN_BOTH_PRECISIONS(X) SWEEPS_IN_SINGLE_PRECISION(X)
 
-// The last is several sweeps in one, with a form of its own in each back end.
-#define ALL_KERNELS(X) ALL_SWEEPS(X) REDUCTIONS(X) X(pressure_smooth, Smoothing)
+// The last two are many sweeps in one, which a back end writes out for itself.
+#define ALL_KERNELS(X) ALL_SWEEPS(X) REDUCTIONS(X) X(pressure_smooth, Smoothing) X(small_cycle, SmallCycle)
 
 // The sweeps that exist in the precision being compiled.
 #ifdef KERNELS_SINGLE

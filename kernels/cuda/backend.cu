@@ -43,8 +43,6 @@ void open_gpu(Device *device, int gpu) {
   state->multiprocessors = properties.multiProcessorCount;
   if (succeeded(device, cudaMalloc(&state->tally, sizeof(Tally)), "being opened") &&
       succeeded(device, cudaMallocHost(&state->pinned_tally, sizeof(Tally)), "being opened") &&
-      succeeded(device, cudaMallocHost(&state->chained, CHAINED_SWEEPS * sizeof *state->chained),
-                "being opened") &&
       succeeded(device, cudaEventCreateWithFlags(&state->mark, cudaEventDisableTiming),
                 "being opened"))
     set_bytes(device, state->tally, 0, sizeof(Tally));
@@ -54,7 +52,7 @@ void close_gpu(Device *device) {
   GpuState *state = state_of(device);
   release(device, state->tally, false);
   release(device, state->pinned_tally, true);
-  release(device, state->chained, true);
+  
   if (state->mark) succeeded(device, cudaEventDestroy(state->mark), "being closed");
   for (const cudaEvent_t stamp : state->stamps)
     if (stamp) succeeded(device, cudaEventDestroy(stamp), "being closed");
@@ -71,31 +69,7 @@ void copy(Device *device, void *to, const void *from, int64_t bytes) {
   succeeded(device, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, STREAM), "moving data");
 }
 
-void wait(Device *device) {
-  succeeded(device, cudaStreamSynchronize(STREAM), "running kernels");
-  state_of(device)->chain_first = state_of(device)->chain_end = 0;
-}
-
-// A single sweep is quicker by itself.
-void end_chain(Device *device) {
-  GpuState *state = state_of(device);
-  const ChainedSweep *first = state->chained + state->chain_first;
-  const int count = state->chain_end - state->chain_first;
-  if (count == 1) gpu_launch_single(device, first->kernel, &first->sweep, &first->relax);
-  if (count > 1) gpu_launch_chain(first, count);
-  succeeded(device, cudaGetLastError(), "starting a kernel");
-  state->chain_first = state->chain_end;
-  if (state->chain_first + LONGEST_CHAIN > CHAINED_SWEEPS) wait(device);
-}
-
-bool add_to_chain(Device *device, KernelId kernel, const Sweep &sweep, const void *arguments) {
-  GpuState *state = state_of(device);
-  const bool is_added =
-      gpu_describe_chained(state->chained + state->chain_end, kernel, sweep, arguments);
-  state->chain_end += is_added;
-  if (!is_added || state->chain_end - state->chain_first == LONGEST_CHAIN) end_chain(device);
-  return is_added;
-}
+void wait(Device *device) { succeeded(device, cudaStreamSynchronize(STREAM), "running kernels"); }
 
 void mark(Device *device) {
   succeeded(device, cudaEventRecord(state_of(device)->mark, STREAM), "queuing work");
@@ -123,6 +97,7 @@ void show_range(const char *name) { name ? nvtxRangePushA(name) : nvtxRangePop()
 
 // One launch is quicker than a copy and a clearing.
 __global__ void hand_over(int64_t *tally, int64_t *pinned, int words) {
+  await_earlier_kernel();
   for (int word = threadIdx.x; word < words; word += blockDim.x) {
     pinned[word] = tally[word];
     tally[word] = 0;
@@ -132,10 +107,15 @@ __global__ void hand_over(int64_t *tally, int64_t *pinned, int words) {
 void collect(Device *device, Tally *tally) {
   const GpuState *state = state_of(device);
   const int words = TALLY_MAXIMA + tally->sum_count * SUM_WORDS;
-  hand_over<<<1, SUM_THREADS, 0, STREAM>>>(state->tally->maxima, state->pinned_tally->maxima,
-                                           words);
+  queue_kernel(hand_over, 1, SUM_THREADS, &state->tally->maxima[0], &state->pinned_tally->maxima[0], words);
   if (succeeded(device, cudaGetLastError(), "starting a kernel")) wait(device);
   if (device_is_working(device)) memcpy(tally, state->pinned_tally, words * sizeof(int64_t));
+}
+
+bool launch(const Device *device, KernelId kernel, const Sweep *sweep, const void *arguments) {
+  if (kernel == KERNEL_pressure_smooth) return gpu_smooth(device, *sweep, *static_cast<const Smoothing *>(arguments));
+  if (kernel == KERNEL_small_cycle) return gpu_cycle_small(*static_cast<const SmallCycle *>(arguments)), true;
+  return (sweep->precision == PRECISION_DOUBLE ? gpu_launch_double : gpu_launch_single)(device, kernel, sweep, arguments);
 }
 
 bool run(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments, Tally *tally) {
@@ -144,11 +124,7 @@ bool run(Device *device, KernelId kernel, const Sweep *sweep, const void *argume
                 "a rank on a GPU can have at most 2^31 cells, with its halo: use more ranks");
     return true;
   }
-  if (device->is_chaining && add_to_chain(device, kernel, *sweep, arguments)) return true;
-  const auto launch = sweep->precision == PRECISION_DOUBLE ? gpu_launch_double : gpu_launch_single;
-  const bool exists = kernel == KERNEL_pressure_smooth
-                          ? gpu_smooth(device, *sweep, *static_cast<const Smoothing *>(arguments))
-                          : launch(device, kernel, sweep, arguments);
+  const bool exists = launch(device, kernel, sweep, arguments);
   if (exists && succeeded(device, cudaGetLastError(), "starting a kernel") && tally)
     collect(device, tally);
   return exists;
@@ -170,6 +146,6 @@ int device_count_gpus(Error *why_none) {
 const Backend *gpu_backend(void) {
   static const Backend backend = {open_gpu,   close_gpu, allocate,   release,    set_bytes,
                                   copy,       wait,      run,        take_stamp, seconds_after,
-                                  free_bytes, mark,      await_mark, end_chain,  show_range};
+                                  free_bytes, mark,      await_mark,  show_range};
   return &backend;
 }

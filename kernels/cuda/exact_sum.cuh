@@ -45,8 +45,9 @@ struct ExactSum {
     if (term != 0) spill(words, term);
   }
 
-  // All lanes of the warp must call it.
-  __device__ void finish(int64_t *words, const Lanes &lanes) {
+  // Leaves the sum of all lanes of the warp, which must call it together, in the first.
+  __device__ void join_lanes(int64_t *words, const Lanes &lanes) {
+#pragma unroll 1
     for (int distance = WARP / 2; distance > 0; distance /= 2) {
       double others[PARTS];
 #pragma unroll
@@ -55,6 +56,21 @@ struct ExactSum {
       for (const double other : others)
         if (lanes.receives(distance)) add(words, other);
     }
+  }
+
+  // All threads of the block must call it. Only one of them adds to the tally, where they would queue.
+  __device__ void finish(int64_t *words, const Lanes &lanes) {
+    __shared__ double of_warps[WARP][PARTS];
+    join_lanes(words, lanes);
+    __syncthreads();
+    
+#pragma unroll
+    for (int n = 0; n < PARTS; n++) if (lanes.own == 0) of_warps[lanes.thread / WARP][n] = parts[n];
+    __syncthreads();
+    if (lanes.thread >= WARP) return;
+#pragma unroll
+    for (int n = 0; n < PARTS; n++) parts[n] = lanes.own * WARP < blockDim.x ? of_warps[lanes.own][n] : 0;
+    join_lanes(words, lanes);
 #pragma unroll
     for (const double part : parts)
       if (lanes.own == 0 && part != 0) spill(words, part);

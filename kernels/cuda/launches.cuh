@@ -8,29 +8,10 @@
 // All work goes to this stream, in order. Unlike the default one, it holds up none of MPI's.
 #define STREAM cudaStreamPerThread
 
-// A sweep in single precision that waits in a chain.
-struct alignas(16) ChainedSweep {
-  KernelId kernel;
-  Sweep sweep;
-  union {
-    PressureRelax relax;
-    PressureResidual residual;
-    Transfer transfer;
-    MoveRuns moves;
-  };
-};
-
-// A block's shared memory holds one chain. The host fills the next while the GPU has yet to read
-// the earlier ones.
-constexpr int LONGEST_CHAIN = (47 << 10) / sizeof(ChainedSweep),
-              CHAINED_SWEEPS = 32 * LONGEST_CHAIN;
-
 struct GpuState {
   int multiprocessors;
   Tally *tally;               // on the GPU, where reductions add to it; zero between them
   Tally *pinned_tally;        // on the host
-  ChainedSweep *chained;      // CHAINED_SWEEPS of them, pinned
-  int chain_first, chain_end; // those before the first may be in use
   cudaEvent_t mark, stamps[MOST_STAMPS];
 };
 
@@ -45,7 +26,24 @@ bool gpu_launch_single(const Device *device, KernelId kernel, const Sweep *sweep
                        const void *arguments);
 bool gpu_smooth(const Device *device, const Sweep &sweep, const Smoothing &arguments);
 
-// False if the sweep is not one for a chain.
-bool gpu_describe_chained(ChainedSweep *chained, KernelId kernel, const Sweep &sweep,
-                          const void *arguments);
-void gpu_launch_chain(const ChainedSweep *pinned, int count);
+void gpu_cycle_small(const SmallCycle &arguments);
+
+// From compute capability 9, a kernel can be launched while the one before still runs, which hides
+// most of the gap between them. So each kernel must call this before it touches a field.
+__device__ __forceinline__ void await_earlier_kernel() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+// A failure shows in cudaGetLastError.
+template <typename... Parameters, typename... Arguments>
+void queue_kernel(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, const Arguments &...arguments) {
+  constexpr int ARCHITECTURES[] = {__CUDA_ARCH_LIST__}; // in rising order
+  cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  static const bool OFF = getenv("NO_PDL"); // EXPERIMENT
+  const cudaLaunchConfig_t launch = {blocks, threads, 0, STREAM, &early, ARCHITECTURES[0] >= 900 && !OFF};
+  cudaLaunchKernelEx(&launch, kernel, arguments...);
+}

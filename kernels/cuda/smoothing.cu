@@ -10,16 +10,17 @@
 
 namespace {
 
-#ifndef SM_ROWS
-#define SM_ROWS 32
-#define SM_EACH 2
-#endif
-constexpr int ROWS = SM_ROWS, ROWS_A_THREAD = SM_EACH;
-constexpr int PAIRS = WARP * ROWS, THREADS = PAIRS / ROWS_A_THREAD, WIDTH_IN_CELLS = 2 * WARP;
+constexpr int WIDTH_IN_CELLS = 2 * WARP;
 constexpr int FINISHED = HALF_SWEEPS + 1; // planes behind the newest
 constexpr int MOST_PLANES = 256, LEAD = 2 * FINISHED + 2, TRAIL = FINISHED + 4;
 
-struct alignas(16) Shared {
+// Tall tiles waste the least on margins, and low ones take the least time for a step.
+template <int TALL, int EACH> struct Shape {
+  static constexpr int ROWS = TALL, ROWS_A_THREAD = EACH, PAIRS = WARP * ROWS, THREADS = PAIRS / ROWS_A_THREAD;
+};
+constexpr int64_t LEAST_CELLS_FOR_TALL_TILES = 500000;
+
+template <int PAIRS> struct alignas(16) Shared {
   // For even and odd steps: what came in, and what each half-sweep made. Threads on the tile's rim
   // read a row or a lane too far, and spoil only the margin.
   float beside[2][WARP + (HALF_SWEEPS + 1) * PAIRS + WARP];
@@ -43,11 +44,12 @@ template <typename Integer> __device__ __forceinline__ Integer kept(Integer valu
   return value;
 }
 
-template <int VARIANT, bool HAS_APRON> struct Marcher {
+template <typename Tile, int VARIANT, bool HAS_APRON> struct Marcher {
+  static constexpr int ROWS = Tile::ROWS, ROWS_A_THREAD = Tile::ROWS_A_THREAD, PAIRS = Tile::PAIRS, THREADS = Tile::THREADS;
   static constexpr int MARGIN = SMOOTHING_MARGIN(VARIANT);
   const Sweep &sweep;
   const Smoothing &args;
-  Shared &shared;
+  Shared<PAIRS> &shared;
   int first_plane, planes;
 
   int worst; // the bits of the largest residual
@@ -68,7 +70,7 @@ template <int VARIANT, bool HAS_APRON> struct Marcher {
                       apron_has(&args.apron, 2, home[2])))
       from = static_cast<const float *>(of_apron.data) +
              apron_element(&args.apron, &sweep.layout, sweep.box.lo[0], home[0], home[1], home[2]);
-    return __ldg(from);
+    return *from;
   }
 
   __device__ __forceinline__ void fetch_for(Column &column, int z) const {
@@ -219,13 +221,14 @@ template <int VARIANT, bool HAS_APRON> struct Marcher {
   }
 };
 
-template <int VARIANT, bool HAS_APRON>
-__global__ void __launch_bounds__(THREADS, 1)
+template <typename Tile, int VARIANT, bool HAS_APRON>
+__global__ void __launch_bounds__(Tile::THREADS, 1)
     smooth_tiles(const __grid_constant__ Sweep sweep, const __grid_constant__ Smoothing args,
                  int planes, Tally *tally) {
-  extern __shared__ Shared memory[];
+  __shared__ Shared<Tile::PAIRS> shared;
+  await_earlier_kernel();
   const int first_plane = blockIdx.z * planes;
-  Marcher<VARIANT, HAS_APRON> marcher = {sweep, args, *memory, first_plane,
+  Marcher<Tile, VARIANT, HAS_APRON> marcher = {sweep, args, shared, first_plane,
                                          min(planes, args.apron.owned[2] - first_plane)};
   marcher.march();
   if constexpr (VARIANT == SMOOTH_AND_MEASURE) {
@@ -247,29 +250,32 @@ int64_t planes_in_a_tile(int64_t planes, int64_t tiles_in_a_layer, int multiproc
   return best;
 }
 
-template <int VARIANT>
-bool launch_tiles(const GpuState &state, const Sweep &sweep, const Smoothing &args) {
+template <typename Tile, int VARIANT> bool launch_variant(const GpuState &state, const Sweep &sweep, const Smoothing &args) {
   if (sweep.variant != VARIANT) return false;
   const int32_t *cells = args.apron.owned, *depth = args.apron.depth;
   dim3 tiles(divide_up(cells[0], WIDTH_IN_CELLS - 2 * SMOOTHING_MARGIN(VARIANT)),
-             divide_up(cells[1], ROWS - 2 * SMOOTHING_MARGIN(VARIANT)));
+             divide_up(cells[1], Tile::ROWS - 2 * SMOOTHING_MARGIN(VARIANT)));
   const int64_t planes =
       planes_in_a_tile(cells[2], int64_t{tiles.x} * tiles.y, state.multiprocessors);
   tiles.z = divide_up(cells[2], planes);
   const auto kernel =
-      depth[0] || depth[1] || depth[2] ? smooth_tiles<VARIANT, true> : smooth_tiles<VARIANT, false>;
-  if (sizeof(Shared) > 48 << 10)
-    cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Shared));
-  kernel<<<tiles, dim3(WARP, THREADS / WARP), sizeof(Shared), STREAM>>>(
-      sweep, args, static_cast<int>(planes), state.tally);
+      depth[0] || depth[1] || depth[2] ? smooth_tiles<Tile, VARIANT, true> : smooth_tiles<Tile, VARIANT, false>;
+  queue_kernel(kernel, tiles, dim3(WARP, Tile::THREADS / WARP), sweep, args, static_cast<int>(planes), state.tally);
   return true;
+}
+
+template <typename Tile> bool launch_tiles(const GpuState &state, const Sweep &sweep, const Smoothing &args) {
+  return launch_variant<Tile, SMOOTH_FROM_ZERO>(state, sweep, args) ||
+         launch_variant<Tile, SMOOTH_AGAIN>(state, sweep, args) ||
+         launch_variant<Tile, SMOOTH_AND_MEASURE>(state, sweep, args);
 }
 
 } // namespace
 
 bool gpu_smooth(const Device *device, const Sweep &sweep, const Smoothing &arguments) {
-  const GpuState &state = *state_of(device);
-  return launch_tiles<SMOOTH_FROM_ZERO>(state, sweep, arguments) ||
-         launch_tiles<SMOOTH_AGAIN>(state, sweep, arguments) ||
-         launch_tiles<SMOOTH_AND_MEASURE>(state, sweep, arguments);
+  static const int64_t LEAST = getenv("TALL") ? atoll(getenv("TALL")) : LEAST_CELLS_FOR_TALL_TILES; // EXPERIMENT
+  static const bool ONE = getenv("ONE"); // EXPERIMENT
+  if (ONE && box_cells(sweep.box) >= LEAST) return launch_tiles<Shape<32, 1>>(*state_of(device), sweep, arguments); // EXPERIMENT
+  return box_cells(sweep.box) >= LEAST ? launch_tiles<Shape<32, 2>>(*state_of(device), sweep, arguments)
+                                       : launch_tiles<Shape<16, 1>>(*state_of(device), sweep, arguments);
 }

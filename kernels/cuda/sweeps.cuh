@@ -36,6 +36,7 @@ __global__ void __launch_bounds__(SWEEP_THREADS, tuning_of(Kernel::ID, VARIANT).
     sweep_cells(const __grid_constant__ Sweep sweep,
                 const __grid_constant__ typename Kernel::Arguments arguments, int planes,
                 Tally *tally) {
+  await_earlier_kernel();
   const int along = blockIdx.x * blockDim.x + threadIdx.x;
   const int line = blockIdx.y * blockDim.y + threadIdx.y;
   const int first = blockIdx.z * planes;
@@ -85,7 +86,7 @@ void launch_box(const Sweep &sweep, const typename Kernel::Arguments &arguments,
     launch_box<Kernel, VARIANT>(high, arguments, tally);
     return;
   }
-  sweep_cells<Kernel, VARIANT><<<dim3(blocks[0], blocks[1], blocks[2]), block, 0, STREAM>>>(
+  queue_kernel(sweep_cells<Kernel, VARIANT>, dim3(blocks[0], blocks[1], blocks[2]), block, 
       sweep, arguments, planes, tally);
 }
 
@@ -105,6 +106,7 @@ template <typename Kernel, int VARIANT>
 __global__ void __launch_bounds__(MAX_SUM_THREADS)
     reduce_cells(const __grid_constant__ Sweep sweep,
                  const __grid_constant__ typename Kernel::Arguments arguments, Tally *tally) {
+  await_earlier_kernel();
   constexpr int TOGETHER = cells_summed_together(Kernel::ID);
   ExactSum sums[TALLY_SUMS];
   int64_t maxima[TALLY_MAXIMA] = {};
@@ -143,8 +145,7 @@ bool launch_reduction(const Device *device, const Sweep &sweep, const void *argu
     } else {
       const int64_t blocks =
           min_int(device->sum_blocks, divide_up(places_in_a_sweep(sweep), device->sum_threads));
-      reduce_cells<Kernel, VARIANT>
-          <<<blocks, device->sum_threads, 0, STREAM>>>(sweep, typed, state_of(device)->tally);
+      queue_kernel(reduce_cells<Kernel, VARIANT>, blocks, device->sum_threads, sweep, typed, state_of(device)->tally);
     }
   }
   return VARIANT < Kernel::VARIANTS;

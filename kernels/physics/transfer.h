@@ -22,6 +22,11 @@ typedef struct {
   Field weight; // single; a further factor of it, for TRANSFER_ADD_WEIGHTED
 } Transfer;
 
+typedef struct {
+  Sweep sweep;
+  Transfer args;
+} TransferSweep;
+
 // Every axis has two taps, but for the one that TRANSFER_WIDE + axis gives three.
 enum {
   TRANSFER_SET,

@@ -208,7 +208,7 @@ void simplec_solve(Simplec *simplec) {
   predict_velocity(simplec);
   adjust_drive(simplec);
   find_defect(simplec);
-  pressure_cycle(simplec->pressure, simplec->depth, true);
+  pressure_cycle(simplec->pressure, simplec->depth);
   correct(simplec);
 }
 
@@ -221,7 +221,7 @@ void simplec_project(Simplec *simplec, Field scratch) {
   for (int cycle = 0; cycle < PROJECTION_CYCLES; cycle++) {
     predict_velocity(simplec);
     find_defect(simplec);
-    pressure_cycle(simplec->pressure, simplec->depth, true);
+    pressure_cycle(simplec->pressure, simplec->depth);
     correct(simplec);
     level_copy(level, &scratch, &simplec->variables[PRESSURE], 1);
     simplec_changed(simplec);
@@ -256,7 +256,7 @@ double simplec_balance_force(Simplec *simplec, Field scratch) {
     failures += !(defect < 0.8 * best);
     best = fmin(best, defect);
     if (!(defect > 0) || failures > BALANCING_PATIENCE) break;
-    pressure_cycle(simplec->pressure, 0, true);
+    pressure_cycle(simplec->pressure, 0);
     launch_copy(level->device, with_variant(flow_sweep(simplec), COPY_ADD_SINGLE),
                 &(Copy){simplec->work.correction, simplec->variables[PRESSURE]});
     simplec_changed(simplec);

@@ -14,7 +14,7 @@ double conjugate_advance(Conjugate *conjugate) {
   const Level *level = conjugate->solver->hierarchy->levels[0];
   const Field guess = conjugate->solver->fields[0].unknown, direction = conjugate->direction;
   if (conjugate->curvature == 0) level_fill(level, &direction, 1, 0);
-  pressure_cycle(conjugate->solver, 0, true);
+  pressure_cycle(conjugate->solver, 0);
   const Tally overlap = products_with(conjugate, guess);
   const double kept =
       conjugate->curvature == 0 ? 0 : -tally_sum(&overlap, PRODUCT_OPERATOR) / conjugate->curvature;

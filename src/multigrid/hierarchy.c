@@ -3,7 +3,7 @@
 #include <math.h>
 
 // A level this small costs less to compute everywhere than to share.
-enum { REPLICATED_CELLS = 4096 };
+enum { REPLICATED_CELLS = SMALL_CELLS };
 
 // The first level joins cells that together are up to this many times the thinnest one's width.
 static const double FIRST_LIMIT = 4;

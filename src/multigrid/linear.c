@@ -1,6 +1,6 @@
 #include "multigrid/linear.h"
 
-enum { SWEEPS = 2, BOTTOM_SWEEPS = 3 };
+
 
 enum { PATIENCE = 2 }; // cycles that fail to improve on the best residual
 
@@ -41,7 +41,7 @@ void linear_descend(const Linear *linear, int level, bool from_zero) {
   const Link *link = linear->hierarchy->links[level];
   const LinearFields *fine = &linear->fields[level], *coarse = fine + 1;
   const Phase outer = linear_enter(linear->hierarchy, level);
-  linear_smooth(linear, level, SWEEPS, from_zero);
+  linear_smooth(linear, level, CYCLE_SWEEPS, from_zero);
   linear->find_residual(linear, level);
   link_hand_down(link, fine->residual, coarse->right, linear->staggered);
   device_leave(link->fine->device, outer);
@@ -57,26 +57,16 @@ void linear_ascend(const Linear *linear, int level) {
     link_add_correction(link, coarse->unknown, fine->unknown, linear->staggered, 1,
                         blockage_weight(linear->blockage, level, linear->staggered));
   level_exchange(link->fine, &fine->unknown, 1, 1);
-  linear_smooth(linear, level, SWEEPS, false);
+  linear_smooth(linear, level, CYCLE_SWEEPS, false);
   device_leave(link->fine->device, outer);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): once for each level.
 void linear_cycle(const Linear *linear, int level, bool from_zero) {
-  Device *device = linear->hierarchy->levels[level]->device;
-  if (linear->hierarchy->levels[level]->shape.replicated && !device->is_chaining) {
-    const Phase outer = device_begin_chain(device);
-    linear_cycle(linear, level, from_zero);
-    device_end_chain(device, outer);
-  } else if (level == linear->bottom) {
-    const Phase outer = linear_enter(linear->hierarchy, level);
-    linear_smooth(linear, level, BOTTOM_SWEEPS, from_zero);
-    device_leave(device, outer);
-  } else {
-    linear_descend(linear, level, from_zero);
-    linear_cycle(linear, level + 1, true);
-    linear_ascend(linear, level);
-  }
+  for (int n = level; n < linear->bottom; n++) linear_descend(linear, n, from_zero || n > level);
+  const Phase outer = linear_enter(linear->hierarchy, linear->bottom);
+  linear_smooth(linear, linear->bottom, BOTTOM_SWEEPS, from_zero || linear->bottom > level);
+  device_leave(linear->hierarchy->levels[0]->device, outer);
+  for (int n = linear->bottom - 1; n >= level; n--) linear_ascend(linear, n);
 }
 
 // Whether single precision has no digits left for a correction after this one.

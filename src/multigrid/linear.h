@@ -4,6 +4,9 @@
 
 #include "multigrid/blockage.h"
 
+// On each visit to a level, and on the last level.
+enum { CYCLE_SWEEPS = HALF_SWEEPS / 2, BOTTOM_SWEEPS = 3 };
+
 typedef struct LinearFields {
   Field right, unknown;
   Field residual; // single

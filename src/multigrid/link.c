@@ -144,8 +144,7 @@ Status link_create(Link *link, const Level *fine, const Level *coarse,
 }
 
 // Uses the rule `along` on the staggered axis, and `across` on the others.
-static void transfer_over(const Link *link, Box box, Transfer args, int staggered, Rule along,
-                          Rule across, int variant) {
+static TransferSweep plan_transfer(const Link *link, Transfer args, int staggered, Rule along, Rule across, int variant) {
   const Level *source = goes_down(across) ? link->fine : link->coarse;
   const Level *target = goes_down(across) ? link->coarse : link->fine;
   args.from_half_row = source->layout.half_row;
@@ -153,17 +152,19 @@ static void transfer_over(const Link *link, Box box, Transfer args, int staggere
     args.from_stride[axis] = source->layout.stride[axis];
     args.taps[axis] = link->taps[args.to.precision][axis == staggered ? along : across][axis];
   }
-  launch_transfer(target->device,
-                  with_variant(with_box(level_sweep(target, args.to.precision), box), variant),
-                  &args);
+  const Box box = level_unknowns_of(target, goes_down(across) ? level_share(target) : target->owned, staggered);
+  return (TransferSweep){with_variant(with_box(level_sweep(target, args.to.precision), box), variant), args};
 }
 
-static void transfer(const Link *link, Transfer args, int staggered, Rule along, Rule across,
-                     int variant) {
-  const Box box = goes_down(across)
-                      ? level_unknowns_of(link->coarse, level_share(link->coarse), staggered)
-                      : level_unknowns(link->fine, staggered);
-  transfer_over(link, box, args, staggered, along, across, variant);
+static void transfer(const Link *link, Transfer args, int staggered, Rule along, Rule across, int variant) {
+  const TransferSweep planned = plan_transfer(link, args, staggered, along, across, variant);
+  launch_transfer(link->fine->device, planned.sweep, &planned.args);
+}
+
+void link_plan_small(const Link *link, Field coarse_right, Field coarse_unknown, const Field *weight, SmallLevel *fine) {
+  fine->down = plan_transfer(link, (Transfer){fine->residual, coarse_right}, NO_AXIS, DOWN_CELLS, DOWN_CELLS, TRANSFER_SET);
+  fine->up = plan_transfer(link, (Transfer){coarse_unknown, fine->relax.equation.correction, .scale = 1, .weight = weight ? *weight : (Field){0}},
+                           NO_AXIS, UP_CELLS, UP_CELLS, weight ? TRANSFER_ADD_WEIGHTED : TRANSFER_ADD);
 }
 
 void link_restrict_flux(const Link *link, Field fine, Field coarse, int staggered) {
@@ -173,9 +174,10 @@ void link_restrict_flux(const Link *link, Field fine, Field coarse, int staggere
 
 void link_restrict_with_walls(const Link *link, const Field fine[AXES], const Field coarse[AXES]) {
   const Box box = level_points_of(link->coarse, level_share(link->coarse), WITH_WALLS);
-  for (int axis = 0; axis < AXES; axis++)
-    transfer_over(link, box, (Transfer){.from = fine[axis], .to = coarse[axis]}, axis, DOWN_FACES,
-                  DOWN_CELLS, TRANSFER_SET);
+  for (int axis = 0; axis < AXES; axis++) {
+    const TransferSweep planned = plan_transfer(link, (Transfer){fine[axis], coarse[axis]}, axis, DOWN_FACES, DOWN_CELLS, TRANSFER_SET);
+    launch_transfer(link->fine->device, with_box(planned.sweep, box), &planned.args);
+  }
   level_gather(link->coarse, coarse, AXES);
   level_exchange(link->coarse, coarse, AXES, 1);
 }

@@ -51,3 +51,7 @@ void link_add_correction(const Link *link, Field coarse, Field fine, int stagger
 // For a scalar: adds what is stored in the coarse cells and beyond all faces, times the weight
 // unless that is NULL.
 void link_add_walled(const Link *link, Field coarse, Field fine, double scale, const Field *weight);
+
+// Fills in a small level's two transfers, which are those of link_restrict_cells and
+// link_add_correction.
+void link_plan_small(const Link *link, Field coarse_right, Field coarse_unknown, const Field *weight, SmallLevel *fine);

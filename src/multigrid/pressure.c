@@ -2,6 +2,31 @@
 
 static const double OVER_RELAXATION = 1.15;
 
+static SmallLevel describe_small(const PressureSolver *solver, int n) {
+  const Hierarchy *hierarchy = solver->hierarchy;
+  const LinearFields *fields = &solver->fields[n];
+  const bool is_bottom = n + 1 == hierarchy->count;
+  SmallLevel level = {pressure_sweep(solver, n), {pressure_equation(solver, n), OVER_RELAXATION}, fields->residual,
+                      .sweeps = is_bottom ? BOTTOM_SWEEPS : CYCLE_SWEEPS};
+  for (int axis = 0; axis < AXES; axis++) level.periodic[axis] = hierarchy->levels[n]->shape.grid.axis[axis].periodic;
+  if (!is_bottom)
+    link_plan_small(hierarchy->links[n], fields[1].right, fields[1].unknown, blockage_weight(solver->blockage, n, NO_AXIS), &level);
+  return level;
+}
+
+static void describe_small_levels(PressureSolver *solver, Precision precision) {
+  const Hierarchy *hierarchy = solver->hierarchy;
+  Device *device = hierarchy->levels[0]->device;
+  solver->first_small = hierarchy->count;
+  if (device->kind != DEVICE_GPU || precision != PRECISION_SINGLE) return;
+  while (hierarchy->levels[solver->first_small - 1]->shape.replicated && hierarchy->count - solver->first_small < MOST_SMALL_LEVELS)
+    solver->first_small--;
+  SmallLevel levels[MOST_SMALL_LEVELS];
+  const int count = hierarchy->count - solver->first_small;
+  for (int n = 0; n < count; n++) levels[n] = describe_small(solver, solver->first_small + n);
+  solver->small_levels = device_clone(device, levels, count * (int64_t)sizeof *levels);
+}
+
 void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
                             const Blockage *blockage, Precision precision, bool has_mobility,
                             const LinearFields *finest) {
@@ -15,6 +40,7 @@ void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
     else if (blockage)
       memcpy(solver->mobility[n], blockage->conductance[n], sizeof solver->mobility[n]);
   }
+  describe_small_levels(solver, precision);
 }
 
 Status pressure_solver_add_smoothers(PressureSolver *solver, Arena *arena, Error *error) {
@@ -76,12 +102,6 @@ static void restrict_mobility(const PressureSolver *solver, int n) {
   level_exchange(link->coarse, coarse, AXES, 1);
 }
 
-void pressure_cycle(const PressureSolver *solver, int level, bool from_zero) {
-  const Linear linear = linear_of(solver);
-  for (int n = level; solver->has_mobility && n < linear.bottom; n++) restrict_mobility(solver, n);
-  linear_cycle(&linear, level, from_zero);
-}
-
 static double worst_residual(const PressureSolver *solver) {
   const Level *level = solver->hierarchy->levels[0];
   const PressureEquation equation = pressure_equation(solver, 0);
@@ -132,23 +152,41 @@ static double ascend_at_once(const PressureSolver *solver, int n) {
   return worst;
 }
 
-double pressure_improve(const PressureSolver *solver, bool from_zero) {
+// Returns what ascend_at_once does for the first level, or 0.
+static double run_cycle(const PressureSolver *solver, int first, bool from_zero) {
   const Linear linear = linear_of(solver);
-  int small = 0; // the first level that is left to linear_cycle
-  while (small < linear.bottom && !solver->hierarchy->levels[small]->shape.replicated) small++;
-  for (int n = 0; n < small; n++) {
+  const int turn = (int)max_int(min_int(solver->first_small, linear.bottom), first);
+  for (int n = first; n < turn; n++) {
     if (has_smoother(solver, n))
-      descend_at_once(solver, n, from_zero || n > 0);
+      descend_at_once(solver, n, from_zero || n > first);
     else
-      linear_descend(&linear, n, from_zero || n > 0);
+      linear_descend(&linear, n, from_zero || n > first);
   }
-  linear_cycle(&linear, small, from_zero || small > 0);
+  if (turn >= solver->first_small) {
+    Device *device = solver->hierarchy->levels[0]->device;
+    const Phase outer = linear_enter(solver->hierarchy, turn);
+    launch_small_cycle(device, pressure_sweep(solver, turn),
+                       &(SmallCycle){solver->small_levels + (turn - solver->first_small), solver->hierarchy->count - turn});
+    device_leave(device, outer);
+  } else {
+    linear_cycle(&linear, turn, from_zero || turn > first);
+  }
   double worst = 0;
-  for (int n = small - 1; n >= 0; n--) {
+  for (int n = turn - 1; n >= first; n--) {
     if (has_smoother(solver, n))
       worst = ascend_at_once(solver, n);
     else
       linear_ascend(&linear, n);
   }
+  return worst;
+}
+
+void pressure_cycle(const PressureSolver *solver, int level) {
+  for (int n = level; solver->has_mobility && n + 1 < solver->hierarchy->count; n++) restrict_mobility(solver, n);
+  run_cycle(solver, level, true);
+}
+
+double pressure_improve(const PressureSolver *solver, bool from_zero) {
+  const double worst = run_cycle(solver, 0, from_zero);
   return has_smoother(solver, 0) ? worst : worst_residual(solver);
 }

@@ -11,6 +11,8 @@ typedef struct {
   const Blockage *blockage; // or NULL
   bool has_mobility;        // of its own, which its user fills; if not, any blockage gives it
   Field mobility[MAX_LEVELS][AXES];
+  const SmallLevel *small_levels; // on a GPU, from first_small on; else that is past the last level
+  int first_small;
   const Smoother *smoothers; // for each level, or NULL
 } PressureSolver;
 
@@ -30,8 +32,8 @@ Sweep pressure_sweep(const PressureSolver *solver, int level);
 // From a correction of zero.
 void pressure_relax(const PressureSolver *solver, int level, int sweeps);
 
-// One V-cycle, which overwrites the equations of all coarser levels.
-void pressure_cycle(const PressureSolver *solver, int level, bool from_zero);
+// One V-cycle from zero, which overwrites the equations of all coarser levels.
+void pressure_cycle(const PressureSolver *solver, int level);
 
 // One from the finest level, which returns the largest residual there. Unless it is from zero, the
 // defect must be that of the call before.

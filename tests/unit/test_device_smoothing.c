@@ -1,4 +1,4 @@
-// Smoothing in one pass gives the bits of the half-sweeps that it stands for.
+// Smoothing in one pass, and a GPU's small cycle, give the bits of the sweeps that they stand for.
 
 #include "multigrid/pressure.h"
 #include "support.h"
@@ -24,6 +24,7 @@ static void compare_cycles(Rig *rig, LevelRecipe recipe) {
     set_field(level, solvers[n].fields->right, level->owned, rough, &level->shape.grid);
   }
   assert_succeeds(pressure_solver_add_smoothers(&solvers[1], &rig->arena, &rig->error));
+  solvers[0].first_small = hierarchy.count;
   assert_non_null(solvers[1].smoothers->level);
   for (int cycle = 0; cycle < 2; cycle++) {
     const double residual = pressure_improve(&solvers[0], cycle == 0);

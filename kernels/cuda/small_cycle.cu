@@ -1,0 +1,155 @@
+// The GPU's form of kernels/physics/small_cycle.h. One block runs it all, with barriers between the
+// sweeps. While a level is relaxed, its correction lies in shared memory with x running fastest, and
+// each thread keeps the equations of its few cells in registers.
+#define KERNELS_SINGLE
+#include "kernels/cuda/cells.cuh"
+
+namespace {
+
+constexpr int THREADS = 1024, CELLS_A_THREAD = SMALL_CELLS / THREADS;
+constexpr int BEYOND = SMALL_CELLS; // the place of the zero that lies beyond the box's faces
+
+struct Equation {
+  Around links;
+  float weight, defect;
+  int traits; // a bit for each side that is on a face of the box, then one if the cell is black
+};
+constexpr int IS_BLACK = 1 << AXES * SIDES;
+
+struct Relaxer {
+  const SmallLevel &level;
+  float *values;
+  int cells[AXES] = {static_cast<int>(level.sweep.box.hi[0]), static_cast<int>(level.sweep.box.hi[1]), static_cast<int>(level.sweep.box.hi[2])};
+  Equation equations[CELLS_A_THREAD];
+
+  template <typename Work> __device__ __forceinline__ void for_each_place(Work work) {
+#pragma unroll
+    for (int n = 0; n < CELLS_A_THREAD; n++)
+      if (const int place = n * THREADS + threadIdx.x; place < cells[0] * cells[1] * cells[2]) work(n, place);
+  }
+
+  __device__ __forceinline__ Cell cell_at(unsigned place) const {
+    const unsigned row = place / cells[0];
+    const int32_t at[AXES] = {static_cast<int>(place - row * cells[0]), static_cast<int>(row % cells[1]), static_cast<int>(row / cells[1])};
+    return sweep_cell_at(&level.sweep, at);
+  }
+
+  __device__ __forceinline__ void take(bool from_zero) {
+    const PressureEquation &whole = level.relax.equation;
+    for_each_place([&](int n, int place) {
+      const Cell cell = cell_at(place);
+      Equation &equation = equations[n];
+      equation.links = level.sweep.variant ? pressure_links(&whole, cell, PRESSURE_WITH_MOBILITY) : pressure_links(&whole, cell, 0);
+      equation.defect = load(whole.defect, cell);
+      equation.traits = cell.is_red ? 0 : IS_BLACK;
+      FOR_EACH_AXIS(axis) {
+        const int at = static_cast<int>(cell.at[axis]);
+        equation.traits |= ((at == 0) << SIDE_LOW | (at == cells[axis] - 1) << SIDE_HIGH) << axis * SIDES;
+      }
+      values[place] = from_zero ? 0 : load(whole.correction, cell);
+    });
+    for_each_place([&](int n, int) {
+      equations[n].weight = relaxation_weight(equations[n].links, static_cast<float>(level.relax.over_relaxation));
+    });
+    __syncthreads();
+  }
+
+  __device__ __forceinline__ float imbalance(int n, int place) const {
+    Around neighbours;
+    int stride = 1;
+    FOR_EACH_AXIS(axis) {
+#pragma unroll
+      for (int side = 0; side < SIDES; side++) {
+        const int across = level.periodic[axis] ? place - outward(side) * (cells[axis] - 1) * stride : BEYOND;
+        const bool is_at_face = equations[n].traits >> (axis * SIDES + side) & 1;
+        neighbours.beyond[axis][side] = values[is_at_face ? across : place + outward(side) * stride];
+      }
+      stride *= cells[axis];
+    }
+    return imbalance_among(equations[n].links, neighbours, values[place], equations[n].defect);
+  }
+
+  // Around an odd periodic axis two cells of one colour meet, so all read before any writes.
+  __device__ __forceinline__ void relax(bool from_zero) {
+    take(from_zero);
+    for (int half = 0; half < 2 * level.sweeps; half++) {
+      float next[CELLS_A_THREAD];
+      const auto has_turn = [&](int n) { return (equations[n].traits >= IS_BLACK) == half % 2; };
+      for_each_place([&](int n, int place) {
+        if (has_turn(n)) next[n] = relaxed(values[place], equations[n].weight, imbalance(n, place));
+      });
+      __syncthreads();
+      for_each_place([&](int n, int place) {
+        if (has_turn(n)) values[place] = next[n];
+      });
+      __syncthreads();
+    }
+  }
+
+  __device__ __forceinline__ void give_with_residual() {
+    for_each_place([&](int n, int place) {
+      const Cell cell = cell_at(place);
+      store(level.residual, cell, imbalance(n, place));
+      store(level.relax.equation.correction, cell, values[place]);
+    });
+    __syncthreads();
+  }
+
+  __device__ __forceinline__ void give_with_halo() const {
+    int halo[AXES], span[AXES];
+    FOR_EACH_AXIS(axis) {
+      halo[axis] = level.periodic[axis] && level.sweep.layout.reach[axis];
+      span[axis] = cells[axis] + 2 * halo[axis];
+    }
+    for (unsigned position = threadIdx.x; position < span[0] * span[1] * span[2]; position += THREADS) {
+      int32_t at[AXES];
+      unsigned rest = position, place = 0, stride = 1;
+      FOR_EACH_AXIS(axis) {
+        at[axis] = static_cast<int>(axis < 2 ? rest % span[axis] : rest) - halo[axis];
+        rest /= span[axis];
+        place += stride * (at[axis] < 0 ? cells[axis] - 1 : at[axis] == cells[axis] ? 0 : at[axis]);
+        stride *= cells[axis];
+      }
+      store(level.relax.equation.correction, sweep_cell_at(&level.sweep, at), values[place]);
+    }
+    __syncthreads();
+  }
+};
+
+__device__ __forceinline__ void transfer(const TransferSweep &job, int variant) {
+  const int count = static_cast<int>(places_in_a_sweep(job.sweep));
+  for (int position = threadIdx.x; position < count; position += THREADS) {
+    const Cursor at(job.sweep, position);
+    if (Cell cell; find_cell(job.sweep, at.along, at.line, at.plane, &cell)) transfer_cell(&job.args, cell, variant);
+  }
+  __syncthreads();
+}
+
+__global__ void __launch_bounds__(THREADS, 1) cycle_small(const SmallLevel *described, int count) {
+  __shared__ SmallLevel levels[MOST_SMALL_LEVELS];
+  __shared__ float values[SMALL_CELLS + 1];
+  for (unsigned word = threadIdx.x; word < count * sizeof *levels / sizeof(int64_t); word += THREADS)
+    reinterpret_cast<int64_t *>(levels)[word] = reinterpret_cast<const int64_t *>(described)[word];
+  if (threadIdx.x == 0) values[BEYOND] = 0;
+  await_earlier_kernel();
+  __syncthreads();
+  for (int visit = 0; visit < 2 * count - 1; visit++) {
+    const SmallLevel &level = levels[visit < count ? visit : 2 * count - 2 - visit];
+    if (visit >= count && level.up.sweep.variant == TRANSFER_ADD) transfer(level.up, TRANSFER_ADD);
+    if (visit >= count && level.up.sweep.variant != TRANSFER_ADD) transfer(level.up, TRANSFER_ADD_WEIGHTED);
+    Relaxer relaxer = {level, values};
+    relaxer.relax(visit < count);
+    if (visit + 1 >= count) {
+      relaxer.give_with_halo();
+    } else {
+      relaxer.give_with_residual();
+      transfer(level.down, TRANSFER_SET);
+    }
+  }
+}
+
+} // namespace
+
+void gpu_cycle_small(const SmallCycle &arguments) {
+  queue_kernel(cycle_small, 1, THREADS, arguments.levels, arguments.count);
+}
