@@ -31,7 +31,7 @@ typedef struct Backend {
   int64_t (*free_bytes)(Device *device);
   void (*mark)(Device *device);
   void (*await_mark)(Device *device);
-  
+
   void (*show_range)(const char *name); // begins one for a profiler, or with NULL ends it
 } Backend;
 

@@ -24,7 +24,7 @@ typedef enum {
   PHASE_PROJECTION,
   PHASE_FINEST,
   PHASE_COARSER,
-  
+
   PHASE_HALOS,
   PHASE_COMBINING,
   PHASES,
@@ -45,7 +45,7 @@ typedef struct Device {
   const struct Backend *backend;
   void *backend_state;
   Phase phase;
-  
+
   struct Timings *timings; // or NULL
   struct Allocation *allocations;
   void *staging; // for moving fields to and from the host

@@ -115,7 +115,8 @@ enum { MAX_VARIANTS = 16 };
 #define ALL_SWEEPS(X) SWEEPS_IN_BOTH_PRECISIONS(X) SWEEPS_IN_SINGLE_PRECISION(X)
 
 // The last two are many sweeps in one, which a back end writes out for itself.
-#define ALL_KERNELS(X) ALL_SWEEPS(X) REDUCTIONS(X) X(pressure_smooth, Smoothing) X(small_cycle, SmallCycle)
+#define ALL_KERNELS(X)                                                                             \
+  ALL_SWEEPS(X) REDUCTIONS(X) X(pressure_smooth, Smoothing) X(small_cycle, SmallCycle)
 
 // The sweeps that exist in the precision being compiled.
 #ifdef KERNELS_SINGLE

@@ -27,7 +27,7 @@ const char *phase_name(Phase phase) {
                                             [PHASE_PROJECTION] = "projection",
                                             [PHASE_FINEST] = "multigrid, finest grid",
                                             [PHASE_COARSER] = "multigrid, coarser grids",
-                                            
+
                                             [PHASE_HALOS] = "halos",
                                             [PHASE_COMBINING] = "sums over ranks"};
   return NAMES[phase];
@@ -61,7 +61,7 @@ static void settle_accounts(Device *device) {
 
 void timings_stamp(Device *device, int kernel) {
   struct Timings *timings = device->timings;
-  if (!timings ||  !device_is_working(device)) return;
+  if (!timings || !device_is_working(device)) return;
   if (timings->stamps == MOST_STAMPS - 1) settle_accounts(device);
   Account *account = &timings->accounts[device->phase][kernel - NO_KERNEL];
   account->launches++;

@@ -42,9 +42,7 @@ static bool extend_stretch(Stretch *stretch, const Stretch *next, int taps) {
   return true;
 }
 
-// Widens `cells` to the lowest and highest source cell that is used.
-static void plan_half(HalfPlan *plan, const Sweep *sweep, const Transfer *args, int half,
-                      int32_t cells[SIDES]) {
+static void plan_half(HalfPlan *plan, const Sweep *sweep, const Transfer *args, int half) {
   const int taps = tap_count(sweep->variant, 0);
   plan->first_place = sweep_place_from(sweep, half, sweep->box.lo[0]);
   plan->count = sweep_place_from(sweep, half, sweep->box.hi[0]) - plan->first_place;
@@ -56,8 +54,6 @@ static void plan_half(HalfPlan *plan, const Sweep *sweep, const Transfer *args, 
     for (int tap = 0; tap < taps; tap++) {
       next.sources[tap] = source_cell(args, cell, tap);
       plan->weights[tap][place] = tap_weight(args, cell, 0, tap);
-      cells[SIDE_LOW] = (int32_t)min_int(cells[SIDE_LOW], next.sources[tap]);
-      cells[SIDE_HIGH] = (int32_t)max_int(cells[SIDE_HIGH], next.sources[tap]);
     }
     if (place == 0 || !extend_stretch(&plan->stretches[plan->stretch_count - 1], &next, taps))
       plan->stretches[plan->stretch_count++] = next;
@@ -66,9 +62,24 @@ static void plan_half(HalfPlan *plan, const Sweep *sweep, const Transfer *args, 
     memset(&plan->weights[tap][plan->count], 0, TRANSFER_LANES * sizeof(Real));
 }
 
+// Widens `cells` to the lowest and highest source cell that is used. A lone place uses no columns,
+// since its taps may lie at both ends of a periodic row.
+static void take_in(int32_t cells[SIDES], const Stretch *stretch, int taps) {
+  for (int tap = 0; tap < taps && stretch->count > 1; tap++) {
+    cells[SIDE_LOW] = (int32_t)min_int(cells[SIDE_LOW], stretch->sources[tap]);
+    cells[SIDE_HIGH] = (int32_t)max_int(cells[SIDE_HIGH], stretch->sources[tap] +
+                                                              stretch->step * (stretch->count - 1));
+  }
+}
+
 static void plan_row(RowPlan *plan, const Sweep *sweep, const Transfer *args) {
   int32_t cells[SIDES] = {INT32_MAX, 0};
-  for (int half = 0; half < 2; half++) plan_half(&plan->halves[half], sweep, args, half, cells);
+  for (HalfPlan *half = plan->halves; half < plan->halves + 2; half++) {
+    plan_half(half, sweep, args, (int)(half - plan->halves));
+    for (int n = 0; n < half->stretch_count; n++)
+      take_in(cells, &half->stretches[n], tap_count(sweep->variant, 0));
+  }
+  cells[SIDE_LOW] = (int32_t)min_int(cells[SIDE_LOW], cells[SIDE_HIGH]);
   plan->first_place = cells[SIDE_LOW] / 2;
   plan->places = cells[SIDE_HIGH] / 2 + 1 - plan->first_place;
   memset(&plan->columns[2 * plan->places], 0, sizeof(Real) * LONGEST_STEP * TRANSFER_LANES);
@@ -77,7 +88,7 @@ static void plan_row(RowPlan *plan, const Sweep *sweep, const Transfer *args) {
 // It runs on to a whole number of vectors, into places that later stretches overwrite.
 INLINE void interpolate_stretch(RowPlan *plan, const HalfPlan *half, const Stretch *stretch,
                                 int64_t step, int variant) {
-  const int64_t count = step ? divide_up(stretch->count, TRANSFER_LANES) * TRANSFER_LANES : 1;
+  const int64_t count = divide_up(stretch->count, TRANSFER_LANES) * TRANSFER_LANES;
   const int64_t first = stretch->first;
   const Real *columns[MAX_TAPS];
   UNROLLED for (int tap = 0; tap < tap_count(variant, 0); tap++) columns[tap] =
@@ -102,7 +113,11 @@ INLINE void transfer_row(RowPlan *plan, const Sweep *sweep, const Transfer *args
     for (const Stretch *stretch = half->stretches; stretch < half->stretches + half->stretch_count;
          stretch++) {
       switch (stretch->step) {
-      case 0: interpolate_stretch(plan, half, stretch, 0, variant); break;
+      case 0:
+        plan->values[stretch->first] = transfer_value(
+            args, sweep_cell(sweep, half - plan->halves, half->first_place + stretch->first, y, z),
+            variant);
+        break;
       case 1: interpolate_stretch(plan, half, stretch, 1, variant); break;
       case 2: interpolate_stretch(plan, half, stretch, 2, variant); break;
       default: interpolate_stretch(plan, half, stretch, LONGEST_STEP, variant);

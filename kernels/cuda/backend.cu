@@ -52,7 +52,7 @@ void close_gpu(Device *device) {
   GpuState *state = state_of(device);
   release(device, state->tally, false);
   release(device, state->pinned_tally, true);
-  
+
   if (state->mark) succeeded(device, cudaEventDestroy(state->mark), "being closed");
   for (const cudaEvent_t stamp : state->stamps)
     if (stamp) succeeded(device, cudaEventDestroy(stamp), "being closed");
@@ -107,15 +107,19 @@ __global__ void hand_over(int64_t *tally, int64_t *pinned, int words) {
 void collect(Device *device, Tally *tally) {
   const GpuState *state = state_of(device);
   const int words = TALLY_MAXIMA + tally->sum_count * SUM_WORDS;
-  queue_kernel(hand_over, 1, SUM_THREADS, &state->tally->maxima[0], &state->pinned_tally->maxima[0], words);
+  queue_kernel(hand_over, 1, SUM_THREADS, &state->tally->maxima[0], &state->pinned_tally->maxima[0],
+               words);
   if (succeeded(device, cudaGetLastError(), "starting a kernel")) wait(device);
   if (device_is_working(device)) memcpy(tally, state->pinned_tally, words * sizeof(int64_t));
 }
 
 bool launch(const Device *device, KernelId kernel, const Sweep *sweep, const void *arguments) {
-  if (kernel == KERNEL_pressure_smooth) return gpu_smooth(device, *sweep, *static_cast<const Smoothing *>(arguments));
-  if (kernel == KERNEL_small_cycle) return gpu_cycle_small(*static_cast<const SmallCycle *>(arguments)), true;
-  return (sweep->precision == PRECISION_DOUBLE ? gpu_launch_double : gpu_launch_single)(device, kernel, sweep, arguments);
+  if (kernel == KERNEL_pressure_smooth)
+    return gpu_smooth(device, *sweep, *static_cast<const Smoothing *>(arguments));
+  if (kernel == KERNEL_small_cycle)
+    return gpu_cycle_small(*static_cast<const SmallCycle *>(arguments)), true;
+  return (sweep->precision == PRECISION_DOUBLE ? gpu_launch_double : gpu_launch_single)(
+      device, kernel, sweep, arguments);
 }
 
 bool run(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments, Tally *tally) {
@@ -146,6 +150,6 @@ int device_count_gpus(Error *why_none) {
 const Backend *gpu_backend(void) {
   static const Backend backend = {open_gpu,   close_gpu, allocate,   release,    set_bytes,
                                   copy,       wait,      run,        take_stamp, seconds_after,
-                                  free_bytes, mark,      await_mark,  show_range};
+                                  free_bytes, mark,      await_mark, show_range};
   return &backend;
 }

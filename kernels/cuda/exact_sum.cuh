@@ -58,18 +58,21 @@ struct ExactSum {
     }
   }
 
-  // All threads of the block must call it. Only one of them adds to the tally, where they would queue.
+  // All threads of the block must call it. Only one of them adds to the tally, where they would
+  // queue.
   __device__ void finish(int64_t *words, const Lanes &lanes) {
     __shared__ double of_warps[WARP][PARTS];
     join_lanes(words, lanes);
     __syncthreads();
-    
+
 #pragma unroll
-    for (int n = 0; n < PARTS; n++) if (lanes.own == 0) of_warps[lanes.thread / WARP][n] = parts[n];
+    for (int n = 0; n < PARTS; n++)
+      if (lanes.own == 0) of_warps[lanes.thread / WARP][n] = parts[n];
     __syncthreads();
     if (lanes.thread >= WARP) return;
 #pragma unroll
-    for (int n = 0; n < PARTS; n++) parts[n] = lanes.own * WARP < blockDim.x ? of_warps[lanes.own][n] : 0;
+    for (int n = 0; n < PARTS; n++)
+      parts[n] = lanes.own * WARP < blockDim.x ? of_warps[lanes.own][n] : 0;
     join_lanes(words, lanes);
 #pragma unroll
     for (const double part : parts)

@@ -10,8 +10,8 @@
 
 struct GpuState {
   int multiprocessors;
-  Tally *tally;               // on the GPU, where reductions add to it; zero between them
-  Tally *pinned_tally;        // on the host
+  Tally *tally;        // on the GPU, where reductions add to it; zero between them
+  Tally *pinned_tally; // on the host
   cudaEvent_t mark, stamps[MOST_STAMPS];
 };
 
@@ -39,11 +39,11 @@ __device__ __forceinline__ void await_earlier_kernel() {
 
 // A failure shows in cudaGetLastError.
 template <typename... Parameters, typename... Arguments>
-void queue_kernel(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, const Arguments &...arguments) {
+void queue_kernel(void (*kernel)(Parameters...), dim3 blocks, dim3 threads,
+                  const Arguments &...arguments) {
   constexpr int ARCHITECTURES[] = {__CUDA_ARCH_LIST__}; // in rising order
   cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
   early.val.programmaticStreamSerializationAllowed = 1;
-  static const bool OFF = getenv("NO_PDL"); // EXPERIMENT
-  const cudaLaunchConfig_t launch = {blocks, threads, 0, STREAM, &early, ARCHITECTURES[0] >= 900 && !OFF};
+  const cudaLaunchConfig_t launch = {blocks, threads, 0, STREAM, &early, ARCHITECTURES[0] >= 900};
   cudaLaunchKernelEx(&launch, kernel, arguments...);
 }

@@ -1,6 +1,6 @@
 // The GPU's form of kernels/physics/small_cycle.h. One block runs it all, with barriers between the
-// sweeps. While a level is relaxed, its correction lies in shared memory with x running fastest, and
-// each thread keeps the equations of its few cells in registers.
+// sweeps. While a level is relaxed, its correction lies in shared memory with x running fastest,
+// and each thread keeps the equations of its few cells in registers.
 #define KERNELS_SINGLE
 #include "kernels/cuda/cells.cuh"
 
@@ -19,18 +19,22 @@ constexpr int IS_BLACK = 1 << AXES * SIDES;
 struct Relaxer {
   const SmallLevel &level;
   float *values;
-  int cells[AXES] = {static_cast<int>(level.sweep.box.hi[0]), static_cast<int>(level.sweep.box.hi[1]), static_cast<int>(level.sweep.box.hi[2])};
+  int cells[AXES] = {static_cast<int>(level.sweep.box.hi[0]),
+                     static_cast<int>(level.sweep.box.hi[1]),
+                     static_cast<int>(level.sweep.box.hi[2])};
   Equation equations[CELLS_A_THREAD];
 
   template <typename Work> __device__ __forceinline__ void for_each_place(Work work) {
 #pragma unroll
     for (int n = 0; n < CELLS_A_THREAD; n++)
-      if (const int place = n * THREADS + threadIdx.x; place < cells[0] * cells[1] * cells[2]) work(n, place);
+      if (const int place = n * THREADS + threadIdx.x; place < cells[0] * cells[1] * cells[2])
+        work(n, place);
   }
 
   __device__ __forceinline__ Cell cell_at(unsigned place) const {
     const unsigned row = place / cells[0];
-    const int32_t at[AXES] = {static_cast<int>(place - row * cells[0]), static_cast<int>(row % cells[1]), static_cast<int>(row / cells[1])};
+    const int32_t at[AXES] = {static_cast<int>(place - row * cells[0]),
+                              static_cast<int>(row % cells[1]), static_cast<int>(row / cells[1])};
     return sweep_cell_at(&level.sweep, at);
   }
 
@@ -39,17 +43,20 @@ struct Relaxer {
     for_each_place([&](int n, int place) {
       const Cell cell = cell_at(place);
       Equation &equation = equations[n];
-      equation.links = level.sweep.variant ? pressure_links(&whole, cell, PRESSURE_WITH_MOBILITY) : pressure_links(&whole, cell, 0);
+      equation.links = level.sweep.variant ? pressure_links(&whole, cell, PRESSURE_WITH_MOBILITY)
+                                           : pressure_links(&whole, cell, 0);
       equation.defect = load(whole.defect, cell);
       equation.traits = cell.is_red ? 0 : IS_BLACK;
       FOR_EACH_AXIS(axis) {
         const int at = static_cast<int>(cell.at[axis]);
-        equation.traits |= ((at == 0) << SIDE_LOW | (at == cells[axis] - 1) << SIDE_HIGH) << axis * SIDES;
+        equation.traits |= ((at == 0) << SIDE_LOW | (at == cells[axis] - 1) << SIDE_HIGH)
+                           << axis * SIDES;
       }
       values[place] = from_zero ? 0 : load(whole.correction, cell);
     });
     for_each_place([&](int n, int) {
-      equations[n].weight = relaxation_weight(equations[n].links, static_cast<float>(level.relax.over_relaxation));
+      equations[n].weight =
+          relaxation_weight(equations[n].links, static_cast<float>(level.relax.over_relaxation));
     });
     __syncthreads();
   }
@@ -60,9 +67,11 @@ struct Relaxer {
     FOR_EACH_AXIS(axis) {
 #pragma unroll
       for (int side = 0; side < SIDES; side++) {
-        const int across = level.periodic[axis] ? place - outward(side) * (cells[axis] - 1) * stride : BEYOND;
+        const int across =
+            level.periodic[axis] ? place - outward(side) * (cells[axis] - 1) * stride : BEYOND;
         const bool is_at_face = equations[n].traits >> (axis * SIDES + side) & 1;
-        neighbours.beyond[axis][side] = values[is_at_face ? across : place + outward(side) * stride];
+        neighbours.beyond[axis][side] =
+            values[is_at_face ? across : place + outward(side) * stride];
       }
       stride *= cells[axis];
     }
@@ -86,32 +95,12 @@ struct Relaxer {
     }
   }
 
-  __device__ __forceinline__ void give_with_residual() {
+  __device__ __forceinline__ void give(bool with_residual) {
     for_each_place([&](int n, int place) {
       const Cell cell = cell_at(place);
-      store(level.residual, cell, imbalance(n, place));
+      if (with_residual) store(level.residual, cell, imbalance(n, place));
       store(level.relax.equation.correction, cell, values[place]);
     });
-    __syncthreads();
-  }
-
-  __device__ __forceinline__ void give_with_halo() const {
-    int halo[AXES], span[AXES];
-    FOR_EACH_AXIS(axis) {
-      halo[axis] = level.periodic[axis] && level.sweep.layout.reach[axis];
-      span[axis] = cells[axis] + 2 * halo[axis];
-    }
-    for (unsigned position = threadIdx.x; position < span[0] * span[1] * span[2]; position += THREADS) {
-      int32_t at[AXES];
-      unsigned rest = position, place = 0, stride = 1;
-      FOR_EACH_AXIS(axis) {
-        at[axis] = static_cast<int>(axis < 2 ? rest % span[axis] : rest) - halo[axis];
-        rest /= span[axis];
-        place += stride * (at[axis] < 0 ? cells[axis] - 1 : at[axis] == cells[axis] ? 0 : at[axis]);
-        stride *= cells[axis];
-      }
-      store(level.relax.equation.correction, sweep_cell_at(&level.sweep, at), values[place]);
-    }
     __syncthreads();
   }
 };
@@ -120,7 +109,8 @@ __device__ __forceinline__ void transfer(const TransferSweep &job, int variant) 
   const int count = static_cast<int>(places_in_a_sweep(job.sweep));
   for (int position = threadIdx.x; position < count; position += THREADS) {
     const Cursor at(job.sweep, position);
-    if (Cell cell; find_cell(job.sweep, at.along, at.line, at.plane, &cell)) transfer_cell(&job.args, cell, variant);
+    if (Cell cell; find_cell(job.sweep, at.along, at.line, at.plane, &cell))
+      transfer_cell(&job.args, cell, variant);
   }
   __syncthreads();
 }
@@ -128,7 +118,8 @@ __device__ __forceinline__ void transfer(const TransferSweep &job, int variant) 
 __global__ void __launch_bounds__(THREADS, 1) cycle_small(const SmallLevel *described, int count) {
   __shared__ SmallLevel levels[MOST_SMALL_LEVELS];
   __shared__ float values[SMALL_CELLS + 1];
-  for (unsigned word = threadIdx.x; word < count * sizeof *levels / sizeof(int64_t); word += THREADS)
+  for (unsigned word = threadIdx.x; word < count * sizeof *levels / sizeof(int64_t);
+       word += THREADS)
     reinterpret_cast<int64_t *>(levels)[word] = reinterpret_cast<const int64_t *>(described)[word];
   if (threadIdx.x == 0) values[BEYOND] = 0;
   await_earlier_kernel();
@@ -136,15 +127,12 @@ __global__ void __launch_bounds__(THREADS, 1) cycle_small(const SmallLevel *desc
   for (int visit = 0; visit < 2 * count - 1; visit++) {
     const SmallLevel &level = levels[visit < count ? visit : 2 * count - 2 - visit];
     if (visit >= count && level.up.sweep.variant == TRANSFER_ADD) transfer(level.up, TRANSFER_ADD);
-    if (visit >= count && level.up.sweep.variant != TRANSFER_ADD) transfer(level.up, TRANSFER_ADD_WEIGHTED);
+    if (visit >= count && level.up.sweep.variant != TRANSFER_ADD)
+      transfer(level.up, TRANSFER_ADD_WEIGHTED);
     Relaxer relaxer = {level, values};
     relaxer.relax(visit < count);
-    if (visit + 1 >= count) {
-      relaxer.give_with_halo();
-    } else {
-      relaxer.give_with_residual();
-      transfer(level.down, TRANSFER_SET);
-    }
+    relaxer.give(visit + 1 < count);
+    if (visit + 1 < count) transfer(level.down, TRANSFER_SET);
   }
 }
 

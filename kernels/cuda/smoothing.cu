@@ -15,15 +15,13 @@ constexpr int FINISHED = HALF_SWEEPS + 1; // planes behind the newest
 constexpr int MOST_PLANES = 256, LEAD = 2 * FINISHED + 2, TRAIL = FINISHED + 4;
 
 // Tall tiles waste the least on margins, and low ones take the least time for a step.
-template <int TALL, int EACH> struct Shape {
-  static constexpr int ROWS = TALL, ROWS_A_THREAD = EACH, PAIRS = WARP * ROWS, THREADS = PAIRS / ROWS_A_THREAD;
-};
+constexpr int TALL = 32, LOW = 16; // rows
 constexpr int64_t LEAST_CELLS_FOR_TALL_TILES = 500000;
 
-template <int PAIRS> struct alignas(16) Shared {
+template <int THREADS> struct alignas(16) Shared {
   // For even and odd steps: what came in, and what each half-sweep made. Threads on the tile's rim
   // read a row or a lane too far, and spoil only the margin.
-  float beside[2][WARP + (HALF_SWEEPS + 1) * PAIRS + WARP];
+  float beside[2][WARP + (HALF_SWEEPS + 1) * THREADS + WARP];
   AxisCell planes[LEAD + MOST_PLANES + TRAIL];
   bool has_new_weights[LEAD + MOST_PLANES + TRAIL]; // for the step that takes in this plane
 };
@@ -35,7 +33,7 @@ struct Column {
   unsigned planes_to_store; // none in the margin
   Index element;            // in plane 0 of the rank's fields
   float values[FINISHED + 2], defects[FINISHED + 1], weights[FINISHED]; // by planes behind
-  float next_values[2], next_defects[2];                                // fetched a step ahead
+  float next_values[2], next_defects[2];                                // for its next step
 };
 
 // The compiler would work these out again in every step, to save a register.
@@ -44,12 +42,15 @@ template <typename Integer> __device__ __forceinline__ Integer kept(Integer valu
   return value;
 }
 
-template <typename Tile, int VARIANT, bool HAS_APRON> struct Marcher {
-  static constexpr int ROWS = Tile::ROWS, ROWS_A_THREAD = Tile::ROWS_A_THREAD, PAIRS = Tile::PAIRS, THREADS = Tile::THREADS;
+template <int ROWS, int VARIANT, bool HAS_APRON> struct Marcher {
+  static constexpr int THREADS = WARP * ROWS;
+  // Fetching further ahead takes registers. If they spill, each step waits for the memory.
+  static constexpr int STEPS_AHEAD =
+      ROWS == TALL && (VARIANT == SMOOTH_AND_MEASURE || HAS_APRON) ? 1 : 2;
   static constexpr int MARGIN = SMOOTHING_MARGIN(VARIANT);
   const Sweep &sweep;
   const Smoothing &args;
-  Shared<PAIRS> &shared;
+  Shared<THREADS> &shared;
   int first_plane, planes;
 
   int worst; // the bits of the largest residual
@@ -100,7 +101,6 @@ template <typename Tile, int VARIANT, bool HAS_APRON> struct Marcher {
           behind > 2 ? column.defects[behind - 2] : column.next_defects[behind - 1];
       if (behind > 2 && behind < FINISHED) column.weights[behind] = column.weights[behind - 2];
     }
-    fetch_for(column, z + 2);
   }
 
   __device__ __forceinline__ void weigh(Column &column, int z) const {
@@ -112,7 +112,7 @@ template <typename Tile, int VARIANT, bool HAS_APRON> struct Marcher {
 
   __device__ __forceinline__ Around neighbours_of(const Column &column, const float *beside,
                                                   int behind) const {
-    const float *layer = beside + (behind - 1) * PAIRS;
+    const float *layer = beside + (behind - 1) * THREADS;
     return {{{layer[column.pair_before], layer[column.pair_before + 1]},
              {layer[column.pair - WARP], layer[column.pair + WARP]},
              {column.values[behind + 1], column.values[behind - 1]}}};
@@ -127,8 +127,8 @@ template <typename Tile, int VARIANT, bool HAS_APRON> struct Marcher {
     if (is_stored) static_cast<float *>(args.to.data)[element] = column.values[behind];
     if (is_stored && VARIANT == SMOOTH_FROM_ZERO)
       static_cast<float *>(args.residual.data)[element] = residual;
-    if (VARIANT == SMOOTH_AND_MEASURE)
-      worst = max(worst, __float_as_int(residual) & (is_stored ? INT32_MAX : 0));
+    if (is_stored && VARIANT == SMOOTH_AND_MEASURE)
+      worst = max(worst, __float_as_int(fabsf(residual)));
   }
 
   __device__ __forceinline__ void relax(Column &column, int z, int parity) {
@@ -145,28 +145,25 @@ template <typename Tile, int VARIANT, bool HAS_APRON> struct Marcher {
                         ? column.defects[behind]
                         : imbalance_among(links_of(column, z - behind), neighbours, own,
                                           column.defects[behind]));
-      if (behind < HALF_SWEEPS || VARIANT != SMOOTH_AGAIN) made[behind * PAIRS] = own;
+      if (behind < HALF_SWEEPS || VARIANT != SMOOTH_AGAIN) made[behind * THREADS] = own;
     }
     finish(column, neighbours, z, HALF_SWEEPS);
     finish(column, neighbours_of(column, beside, FINISHED), z, FINISHED);
   }
 
-  // The columns' cells in plane z - 1 are red. Most planes have the weights of those before.
-  __device__ __forceinline__ void step(Column (&columns)[ROWS_A_THREAD], int z, int parity) {
-#pragma unroll
-    for (Column &column : columns) take_two_planes(column, z);
-    if (shared.has_new_weights[LEAD + z]) {
-#pragma unroll
-      for (Column &column : columns) weigh(column, z);
-    }
-#pragma unroll
-    for (Column &column : columns) relax(column, z, parity);
+  // The column's cell in plane z - 1 is red. Most planes have the weights of those before.
+  __device__ __forceinline__ void step(Column &column, Column &other, int z, int parity) {
+    take_two_planes(column, z);
+    fetch_for(STEPS_AHEAD == 1 ? other : column, z + STEPS_AHEAD);
+    if (shared.has_new_weights[LEAD + z]) weigh(column, z);
+    relax(column, z, parity);
     __syncthreads();
   }
 
   // The one of a pair that has its first step in plane z. Its share along x takes in the one along
   // y, and the over-relaxation.
-  __device__ __forceinline__ Column open_column(int row, int z) const {
+  __device__ __forceinline__ Column open_column(int z) const {
+    const int row = threadIdx.y;
     const int y = blockIdx.y * (ROWS - 2 * MARGIN) + row - MARGIN;
     const int corner =
         static_cast<int>(sweep.box.lo[0] + sweep.box.lo[1] + sweep.box.lo[2]) - MARGIN;
@@ -183,7 +180,7 @@ template <typename Tile, int VARIANT, bool HAS_APRON> struct Marcher {
     const int64_t at[AXES] = {sweep.box.lo[0] + column.along_x.home,
                               sweep.box.lo[1] + column.along_y.home, sweep.box.lo[2]};
     column.element = kept(static_cast<Index>(layout_index(&sweep.layout, at)));
-    fetch_for(column, z);
+    if (z < STEPS_AHEAD - MARGIN) fetch_for(column, z);
     return column;
   }
 
@@ -209,27 +206,23 @@ template <typename Tile, int VARIANT, bool HAS_APRON> struct Marcher {
 
   __device__ __forceinline__ void march() {
     prepare_shared();
-    Column columns[2][ROWS_A_THREAD];
-#pragma unroll
-    for (int n = 0; n < 2 * ROWS_A_THREAD; n++)
-      columns[n % 2][n / 2] =
-          open_column(threadIdx.y + n / 2 * (ROWS / ROWS_A_THREAD), n % 2 - MARGIN);
+    Column first = open_column(-MARGIN), second = open_column(1 - MARGIN);
     for (int z = -MARGIN; z < planes + FINISHED; z += 2) {
-      step(columns[0], z, 0);
-      step(columns[1], z + 1, 1);
+      step(first, second, z, 0);
+      step(second, first, z + 1, 1);
     }
   }
 };
 
-template <typename Tile, int VARIANT, bool HAS_APRON>
-__global__ void __launch_bounds__(Tile::THREADS, 1)
+template <int ROWS, int VARIANT, bool HAS_APRON>
+__global__ void __launch_bounds__(WARP *ROWS, 1)
     smooth_tiles(const __grid_constant__ Sweep sweep, const __grid_constant__ Smoothing args,
                  int planes, Tally *tally) {
-  __shared__ Shared<Tile::PAIRS> shared;
+  __shared__ Shared<WARP * ROWS> shared;
   await_earlier_kernel();
   const int first_plane = blockIdx.z * planes;
-  Marcher<Tile, VARIANT, HAS_APRON> marcher = {sweep, args, shared, first_plane,
-                                         min(planes, args.apron.owned[2] - first_plane)};
+  Marcher<ROWS, VARIANT, HAS_APRON> marcher = {sweep, args, shared, first_plane,
+                                               min(planes, args.apron.owned[2] - first_plane)};
   marcher.march();
   if constexpr (VARIANT == SMOOTH_AND_MEASURE) {
     const int64_t worst = magnitude_bits(__int_as_float(marcher.worst));
@@ -250,32 +243,32 @@ int64_t planes_in_a_tile(int64_t planes, int64_t tiles_in_a_layer, int multiproc
   return best;
 }
 
-template <typename Tile, int VARIANT> bool launch_variant(const GpuState &state, const Sweep &sweep, const Smoothing &args) {
+template <int ROWS, int VARIANT>
+bool launch_variant(const GpuState &state, const Sweep &sweep, const Smoothing &args) {
   if (sweep.variant != VARIANT) return false;
   const int32_t *cells = args.apron.owned, *depth = args.apron.depth;
   dim3 tiles(divide_up(cells[0], WIDTH_IN_CELLS - 2 * SMOOTHING_MARGIN(VARIANT)),
-             divide_up(cells[1], Tile::ROWS - 2 * SMOOTHING_MARGIN(VARIANT)));
+             divide_up(cells[1], ROWS - 2 * SMOOTHING_MARGIN(VARIANT)));
   const int64_t planes =
       planes_in_a_tile(cells[2], int64_t{tiles.x} * tiles.y, state.multiprocessors);
   tiles.z = divide_up(cells[2], planes);
-  const auto kernel =
-      depth[0] || depth[1] || depth[2] ? smooth_tiles<Tile, VARIANT, true> : smooth_tiles<Tile, VARIANT, false>;
-  queue_kernel(kernel, tiles, dim3(WARP, Tile::THREADS / WARP), sweep, args, static_cast<int>(planes), state.tally);
+  const auto kernel = depth[0] || depth[1] || depth[2] ? smooth_tiles<ROWS, VARIANT, true>
+                                                       : smooth_tiles<ROWS, VARIANT, false>;
+  queue_kernel(kernel, tiles, dim3(WARP, ROWS), sweep, args, static_cast<int>(planes), state.tally);
   return true;
 }
 
-template <typename Tile> bool launch_tiles(const GpuState &state, const Sweep &sweep, const Smoothing &args) {
-  return launch_variant<Tile, SMOOTH_FROM_ZERO>(state, sweep, args) ||
-         launch_variant<Tile, SMOOTH_AGAIN>(state, sweep, args) ||
-         launch_variant<Tile, SMOOTH_AND_MEASURE>(state, sweep, args);
+template <int ROWS>
+bool launch_tiles(const GpuState &state, const Sweep &sweep, const Smoothing &args) {
+  return launch_variant<ROWS, SMOOTH_FROM_ZERO>(state, sweep, args) ||
+         launch_variant<ROWS, SMOOTH_AGAIN>(state, sweep, args) ||
+         launch_variant<ROWS, SMOOTH_AND_MEASURE>(state, sweep, args);
 }
 
 } // namespace
 
 bool gpu_smooth(const Device *device, const Sweep &sweep, const Smoothing &arguments) {
-  static const int64_t LEAST = getenv("TALL") ? atoll(getenv("TALL")) : LEAST_CELLS_FOR_TALL_TILES; // EXPERIMENT
-  static const bool ONE = getenv("ONE"); // EXPERIMENT
-  if (ONE && box_cells(sweep.box) >= LEAST) return launch_tiles<Shape<32, 1>>(*state_of(device), sweep, arguments); // EXPERIMENT
-  return box_cells(sweep.box) >= LEAST ? launch_tiles<Shape<32, 2>>(*state_of(device), sweep, arguments)
-                                       : launch_tiles<Shape<16, 1>>(*state_of(device), sweep, arguments);
+  return box_cells(sweep.box) >= LEAST_CELLS_FOR_TALL_TILES
+             ? launch_tiles<TALL>(*state_of(device), sweep, arguments)
+             : launch_tiles<LOW>(*state_of(device), sweep, arguments);
 }

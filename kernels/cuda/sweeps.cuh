@@ -86,8 +86,8 @@ void launch_box(const Sweep &sweep, const typename Kernel::Arguments &arguments,
     launch_box<Kernel, VARIANT>(high, arguments, tally);
     return;
   }
-  queue_kernel(sweep_cells<Kernel, VARIANT>, dim3(blocks[0], blocks[1], blocks[2]), block, 
-      sweep, arguments, planes, tally);
+  queue_kernel(sweep_cells<Kernel, VARIANT>, dim3(blocks[0], blocks[1], blocks[2]), block, sweep,
+               arguments, planes, tally);
 }
 
 template <typename Kernel, int VARIANT = 0>
@@ -145,7 +145,8 @@ bool launch_reduction(const Device *device, const Sweep &sweep, const void *argu
     } else {
       const int64_t blocks =
           min_int(device->sum_blocks, divide_up(places_in_a_sweep(sweep), device->sum_threads));
-      queue_kernel(reduce_cells<Kernel, VARIANT>, blocks, device->sum_threads, sweep, typed, state_of(device)->tally);
+      queue_kernel(reduce_cells<Kernel, VARIANT>, blocks, device->sum_threads, sweep, typed,
+                   state_of(device)->tally);
     }
   }
   return VARIANT < Kernel::VARIANTS;

@@ -1,7 +1,7 @@
 // A V-cycle from zero for the equation in pressure.h, in single precision, over levels that one
 // rank has whole and that are so small that launching their sweeps would take far longer than
-// running them. Only a GPU has this kernel. It gives the bits of the separate sweeps, and leaves
-// the first level's halo current.
+// running them. Only a GPU has this kernel. It gives the bits of the separate sweeps, but leaves
+// the halos stale.
 #pragma once
 
 #include "kernels/physics/pressure.h"
@@ -14,7 +14,7 @@ typedef struct {
   PressureRelax relax;
   Field residual;
   bool periodic[AXES];
-  int sweeps;                 // on each visit
+  int sweeps;             // on each visit
   TransferSweep down, up; // to the next level and from it, if there is one
 } SmallLevel;
 

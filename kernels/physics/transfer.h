@@ -80,12 +80,16 @@ INLINE Real transfer_outcome(const Transfer *args, Cell cell, Real value, int va
   return adds ? multiply_add((Real)args->scale, value, load(args->to, cell)) : value;
 }
 
-INLINE Real transfer_result(const Transfer *args, Cell cell, int variant) {
+INLINE Real transfer_value(const Transfer *args, Cell cell, int variant) {
   Real value = (Real)-0.0;
   UNROLLED for (int x = 0; x < tap_count(variant, 0); x++) value =
       multiply_add(tap_weight(args, cell, 0, x),
                    transfer_column(args, cell, tap_slot(args, cell, 0, x), variant), value);
-  return transfer_outcome(args, cell, value, variant);
+  return value;
+}
+
+INLINE Real transfer_result(const Transfer *args, Cell cell, int variant) {
+  return transfer_outcome(args, cell, transfer_value(args, cell, variant), variant);
 }
 
 INLINE void transfer_cell(const Transfer *args, Cell cell, int variant) {

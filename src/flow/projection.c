@@ -42,15 +42,15 @@ static void find_defect(const Projection *projection, const ProjectionJob *job, 
 static void find_first_defect(const Projection *projection, const ProjectionJob *job,
                               Field defect) {
   const Level *level = &projection->flow->level;
-  const int *ranks = level->shape.partition.parts;
+
   const Parts parts = level_parts(level, level->owned, 1);
   for (int axis = 0; axis < AXES; axis++) {
     exchange_begin(projection->high_faces[axis], &job->from[axis], &job->from[axis], 1);
-    if (ranks[axis] == 1) exchange_end(projection->high_faces[axis]);
+    if (level_has_whole(level, axis)) exchange_end(projection->high_faces[axis]);
   }
   find_defect(projection, job, parts.core, job->from, defect, 0);
   for (int axis = 0; axis < AXES; axis++)
-    if (ranks[axis] > 1) exchange_end(projection->high_faces[axis]);
+    if (!level_has_whole(level, axis)) exchange_end(projection->high_faces[axis]);
   for (int n = 0; n < COUNT_OF(parts.edges); n++)
     find_defect(projection, job, parts.edges[n], job->from, defect, 0);
 }
@@ -140,6 +140,7 @@ double projection_run(Projection *projection, const ProjectionJob *job) {
     projection->cycles++;
   } while (residual > job->target && residual < WORTHWHILE * before);
   if (!isfinite(residual)) return residual;
+  pressure_complete(&projection->quick);
   correct(projection, job, fields->unknown, 1, STAGE_VELOCITY);
   if (job->update && job->rotational > 0) {
     PressureUpdate update;

@@ -92,6 +92,10 @@ Box level_unknowns_of(const Level *level, Box box, int staggered) {
   return box;
 }
 
+bool level_has_whole(const Level *level, int axis) {
+  return level->shape.replicated || level->shape.partition.parts[axis] == 1;
+}
+
 bool level_is_open(const Level *level) {
   for (int face = 0; face < AXES * SIDES; face++)
     if (level->shape.ends[face / SIDES].is_open[face % SIDES]) return true;
@@ -163,7 +167,7 @@ Parts level_parts(const Level *level, Box box, int depth) {
   Parts parts = {.core = box};
   for (int axis = AXES - 1; axis >= 0; axis--) {
     const GridAxis *along = &level->shape.grid.axis[axis];
-    if (level->shape.replicated || level->shape.partition.parts[axis] == 1) continue;
+    if (level_has_whole(level, axis)) continue;
     int64_t lo = box.lo[axis], hi = box.hi[axis];
     if (along->periodic || lo > 0) lo = min_int(lo + thickness[axis], hi);
     if (along->periodic || hi < along->cells) hi = max_int(hi - thickness[axis], lo);

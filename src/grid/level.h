@@ -43,6 +43,9 @@ Box level_points_of(const Level *level, Box box, int staggered);
 Box level_unknowns(const Level *level, int staggered);
 Box level_unknowns_of(const Level *level, Box box, int staggered);
 
+// Whether this rank has all cells along the axis, as all others then do.
+bool level_has_whole(const Level *level, int axis);
+
 bool level_is_open(const Level *level);
 
 // The rank's faces that lie on one face of the box; there may be none.

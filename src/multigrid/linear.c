@@ -1,7 +1,5 @@
 #include "multigrid/linear.h"
 
-
-
 enum { PATIENCE = 2 }; // cycles that fail to improve on the best residual
 
 LinearFields linear_fields(const Level *level, Precision precision) {

@@ -98,6 +98,8 @@ static Status create_taps(Link *link, Rule rule, int axis, const AxisPair *pair,
                           ? level_points_of(link->coarse, level_share(link->coarse), WITH_WALLS)
                           : level_points(link->fine, rule == UP_FACES ? axis : NO_AXIS);
   const int64_t length = layout_slots(to, axis), count = MAX_TAPS * length;
+  const bool wraps =
+      !goes_down(rule) && pair->fine->periodic && level_has_whole(link->coarse, axis);
   int32_t *slots;
   double *weights;
   TRY_TAKE(scratch, slots, count, error);
@@ -106,7 +108,9 @@ static Status create_taps(Link *link, Rule rule, int axis, const AxisPair *pair,
     const Stencil stencil = stencil_of(rule, pair, target);
     for (int tap = 0; tap < MAX_TAPS; tap++) {
       const int64_t entry = tap * length + layout_slot(to, axis, target);
-      slots[entry] = from->reach[axis] ? (int32_t)layout_slot(from, axis, stencil.at[tap]) : 0;
+      const int64_t at =
+          wraps ? axis_wrap(&pair->coarsening->coarse, stencil.at[tap]) : stencil.at[tap];
+      slots[entry] = from->reach[axis] ? (int32_t)layout_slot(from, axis, at) : 0;
       weights[entry] = stencil.weight[tap];
     }
   }
@@ -144,7 +148,8 @@ Status link_create(Link *link, const Level *fine, const Level *coarse,
 }
 
 // Uses the rule `along` on the staggered axis, and `across` on the others.
-static TransferSweep plan_transfer(const Link *link, Transfer args, int staggered, Rule along, Rule across, int variant) {
+static TransferSweep plan_transfer(const Link *link, Transfer args, int staggered, Rule along,
+                                   Rule across, int variant) {
   const Level *source = goes_down(across) ? link->fine : link->coarse;
   const Level *target = goes_down(across) ? link->coarse : link->fine;
   args.from_half_row = source->layout.half_row;
@@ -152,19 +157,27 @@ static TransferSweep plan_transfer(const Link *link, Transfer args, int staggere
     args.from_stride[axis] = source->layout.stride[axis];
     args.taps[axis] = link->taps[args.to.precision][axis == staggered ? along : across][axis];
   }
-  const Box box = level_unknowns_of(target, goes_down(across) ? level_share(target) : target->owned, staggered);
-  return (TransferSweep){with_variant(with_box(level_sweep(target, args.to.precision), box), variant), args};
+  const Box box =
+      level_unknowns_of(target, goes_down(across) ? level_share(target) : target->owned, staggered);
+  return (TransferSweep){
+      with_variant(with_box(level_sweep(target, args.to.precision), box), variant), args};
 }
 
-static void transfer(const Link *link, Transfer args, int staggered, Rule along, Rule across, int variant) {
+static void transfer(const Link *link, Transfer args, int staggered, Rule along, Rule across,
+                     int variant) {
   const TransferSweep planned = plan_transfer(link, args, staggered, along, across, variant);
   launch_transfer(link->fine->device, planned.sweep, &planned.args);
 }
 
-void link_plan_small(const Link *link, Field coarse_right, Field coarse_unknown, const Field *weight, SmallLevel *fine) {
-  fine->down = plan_transfer(link, (Transfer){fine->residual, coarse_right}, NO_AXIS, DOWN_CELLS, DOWN_CELLS, TRANSFER_SET);
-  fine->up = plan_transfer(link, (Transfer){coarse_unknown, fine->relax.equation.correction, .scale = 1, .weight = weight ? *weight : (Field){0}},
-                           NO_AXIS, UP_CELLS, UP_CELLS, weight ? TRANSFER_ADD_WEIGHTED : TRANSFER_ADD);
+void link_plan_small(const Link *link, Field coarse_right, Field coarse_unknown,
+                     const Field *weight, SmallLevel *fine) {
+  fine->down = plan_transfer(link, (Transfer){fine->residual, coarse_right}, NO_AXIS, DOWN_CELLS,
+                             DOWN_CELLS, TRANSFER_SET);
+  fine->up =
+      plan_transfer(link,
+                    (Transfer){coarse_unknown, fine->relax.equation.correction, .scale = 1,
+                               .weight = weight ? *weight : (Field){0}},
+                    NO_AXIS, UP_CELLS, UP_CELLS, weight ? TRANSFER_ADD_WEIGHTED : TRANSFER_ADD);
 }
 
 void link_restrict_flux(const Link *link, Field fine, Field coarse, int staggered) {
@@ -175,7 +188,8 @@ void link_restrict_flux(const Link *link, Field fine, Field coarse, int staggere
 void link_restrict_with_walls(const Link *link, const Field fine[AXES], const Field coarse[AXES]) {
   const Box box = level_points_of(link->coarse, level_share(link->coarse), WITH_WALLS);
   for (int axis = 0; axis < AXES; axis++) {
-    const TransferSweep planned = plan_transfer(link, (Transfer){fine[axis], coarse[axis]}, axis, DOWN_FACES, DOWN_CELLS, TRANSFER_SET);
+    const TransferSweep planned = plan_transfer(link, (Transfer){fine[axis], coarse[axis]}, axis,
+                                                DOWN_FACES, DOWN_CELLS, TRANSFER_SET);
     launch_transfer(link->fine->device, with_box(planned.sweep, box), &planned.args);
   }
   level_gather(link->coarse, coarse, AXES);

@@ -1,7 +1,8 @@
 // Moves fields between a level and the next coarser one.
 //
 // `staggered` is the axis on whose faces a field lives, or NO_AXIS. The first layer of the source's
-// halo must be current, and the target's halo is left stale.
+// halo must be current, and the target's halo is left stale. Only the way up needs none along an
+// axis that the rank has whole.
 #pragma once
 
 #include "grid/level.h"
@@ -54,4 +55,5 @@ void link_add_walled(const Link *link, Field coarse, Field fine, double scale, c
 
 // Fills in a small level's two transfers, which are those of link_restrict_cells and
 // link_add_correction.
-void link_plan_small(const Link *link, Field coarse_right, Field coarse_unknown, const Field *weight, SmallLevel *fine);
+void link_plan_small(const Link *link, Field coarse_right, Field coarse_unknown,
+                     const Field *weight, SmallLevel *fine);

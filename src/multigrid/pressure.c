@@ -6,11 +6,15 @@ static SmallLevel describe_small(const PressureSolver *solver, int n) {
   const Hierarchy *hierarchy = solver->hierarchy;
   const LinearFields *fields = &solver->fields[n];
   const bool is_bottom = n + 1 == hierarchy->count;
-  SmallLevel level = {pressure_sweep(solver, n), {pressure_equation(solver, n), OVER_RELAXATION}, fields->residual,
+  SmallLevel level = {pressure_sweep(solver, n),
+                      {pressure_equation(solver, n), OVER_RELAXATION},
+                      fields->residual,
                       .sweeps = is_bottom ? BOTTOM_SWEEPS : CYCLE_SWEEPS};
-  for (int axis = 0; axis < AXES; axis++) level.periodic[axis] = hierarchy->levels[n]->shape.grid.axis[axis].periodic;
+  for (int axis = 0; axis < AXES; axis++)
+    level.periodic[axis] = hierarchy->levels[n]->shape.grid.axis[axis].periodic;
   if (!is_bottom)
-    link_plan_small(hierarchy->links[n], fields[1].right, fields[1].unknown, blockage_weight(solver->blockage, n, NO_AXIS), &level);
+    link_plan_small(hierarchy->links[n], fields[1].right, fields[1].unknown,
+                    blockage_weight(solver->blockage, n, NO_AXIS), &level);
   return level;
 }
 
@@ -19,7 +23,8 @@ static void describe_small_levels(PressureSolver *solver, Precision precision) {
   Device *device = hierarchy->levels[0]->device;
   solver->first_small = hierarchy->count;
   if (device->kind != DEVICE_GPU || precision != PRECISION_SINGLE) return;
-  while (hierarchy->levels[solver->first_small - 1]->shape.replicated && hierarchy->count - solver->first_small < MOST_SMALL_LEVELS)
+  while (hierarchy->levels[solver->first_small - 1]->shape.replicated &&
+         hierarchy->count - solver->first_small < MOST_SMALL_LEVELS)
     solver->first_small--;
   SmallLevel levels[MOST_SMALL_LEVELS];
   const int count = hierarchy->count - solver->first_small;
@@ -51,6 +56,9 @@ Status pressure_solver_add_smoothers(PressureSolver *solver, Arena *arena, Error
   for (int n = 0; n + 1 < hierarchy->count; n++)
     TRY(smoother_create(&smoothers[n], hierarchy->levels[n], OVER_RELAXATION, arena, error));
   solver->smoothers = smoothers;
+  for (; solver->first_small < hierarchy->count && smoothers[solver->first_small].level;
+       solver->first_small++)
+    solver->small_levels++;
   return STATUS_OK;
 }
 
@@ -135,7 +143,8 @@ static void descend_at_once(const PressureSolver *solver, int n, bool from_zero)
   device_leave(link->fine->device, outer);
 }
 
-// Only on the finest level does it find the largest residual.
+// Only on the finest level does it find the largest residual. It renews only a halo that the level
+// above needs.
 static double ascend_at_once(const PressureSolver *solver, int n) {
   const Link *link = solver->hierarchy->links[n];
   const LinearFields *fields = &solver->fields[n];
@@ -147,7 +156,9 @@ static double ascend_at_once(const PressureSolver *solver, int n) {
     worst = smoother_finish(&solver->smoothers[n], fields->right, correction, fields->unknown);
   else
     smoother_continue(&solver->smoothers[n], fields->right, correction, fields->unknown);
-  level_exchange(link->fine, &fields->unknown, 1, 1);
+  if (n > 0 && !(level_has_whole(link->fine, 0) && level_has_whole(link->fine, 1) &&
+                 level_has_whole(link->fine, 2)))
+    level_exchange(link->fine, &fields->unknown, 1, 1);
   device_leave(link->fine->device, outer);
   return worst;
 }
@@ -166,7 +177,10 @@ static double run_cycle(const PressureSolver *solver, int first, bool from_zero)
     Device *device = solver->hierarchy->levels[0]->device;
     const Phase outer = linear_enter(solver->hierarchy, turn);
     launch_small_cycle(device, pressure_sweep(solver, turn),
-                       &(SmallCycle){solver->small_levels + (turn - solver->first_small), solver->hierarchy->count - turn});
+                       &(SmallCycle){solver->small_levels + (turn - solver->first_small),
+                                     solver->hierarchy->count - turn});
+    if (turn == first)
+      level_exchange(solver->hierarchy->levels[turn], &solver->fields[turn].unknown, 1, 1);
     device_leave(device, outer);
   } else {
     linear_cycle(&linear, turn, from_zero || turn > first);
@@ -182,11 +196,17 @@ static double run_cycle(const PressureSolver *solver, int first, bool from_zero)
 }
 
 void pressure_cycle(const PressureSolver *solver, int level) {
-  for (int n = level; solver->has_mobility && n + 1 < solver->hierarchy->count; n++) restrict_mobility(solver, n);
+  for (int n = level; solver->has_mobility && n + 1 < solver->hierarchy->count; n++)
+    restrict_mobility(solver, n);
   run_cycle(solver, level, true);
 }
 
 double pressure_improve(const PressureSolver *solver, bool from_zero) {
   const double worst = run_cycle(solver, 0, from_zero);
   return has_smoother(solver, 0) ? worst : worst_residual(solver);
+}
+
+void pressure_complete(const PressureSolver *solver) {
+  if (has_smoother(solver, 0))
+    level_exchange(solver->hierarchy->levels[0], &solver->fields->unknown, 1, 1);
 }

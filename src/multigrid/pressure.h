@@ -35,6 +35,7 @@ void pressure_relax(const PressureSolver *solver, int level, int sweeps);
 // One V-cycle from zero, which overwrites the equations of all coarser levels.
 void pressure_cycle(const PressureSolver *solver, int level);
 
-// One from the finest level, which returns the largest residual there. Unless it is from zero, the
-// defect must be that of the call before.
+// The first is a cycle from the finest level, which returns the largest residual there. Unless it
+// is from zero, the defect must be that of the call before. The halo may wait for the second.
 double pressure_improve(const PressureSolver *solver, bool from_zero);
+void pressure_complete(const PressureSolver *solver);

@@ -1,5 +1,8 @@
 #include "multigrid/smoother.h"
 
+// A smaller level that every rank has would be nearly all margin.
+enum { LEAST_CELLS = 1500 };
+
 // Around an odd periodic axis, the colours of a tile's margin would be wrong. And a GPU's launch
 // cannot count the tiles of a very long one.
 static bool can_be_tiled(const Grid *grid) {
@@ -36,13 +39,15 @@ static Status describe_axis(Smoother *smoother, int axis, Error *error) {
 Status smoother_create(Smoother *smoother, const Level *level, double over_relaxation, Arena *arena,
                        Error *error) {
   *smoother = (Smoother){0};
-  if (level->shape.replicated || !can_be_tiled(&level->shape.grid)) return STATUS_OK;
+  if ((level->shape.replicated && box_cells(level->owned) < LEAST_CELLS) ||
+      !can_be_tiled(&level->shape.grid))
+    return STATUS_OK;
   smoother->level = level;
   Smoothing *args = &smoother->args;
   args->over_relaxation = over_relaxation;
   RoutePlan layers = {.apron = &args->apron};
   for (int axis = 0; axis < AXES; axis++) {
-    const int depth = level->shape.partition.parts[axis] > 1 ? APRON_DEPTH : 0;
+    const int depth = level_has_whole(level, axis) ? 0 : APRON_DEPTH;
     layers.depth[axis][SIDE_LOW] = layers.depth[axis][SIDE_HIGH] = args->apron.depth[axis] = depth;
     args->apron.owned[axis] = (int32_t)box_extent(level->owned, axis);
     TRY(describe_axis(smoother, axis, error));

@@ -7,10 +7,7 @@
 #include <time.h>
 
 #include "parallel/communicators.h"
-
-#ifdef OPEN_MPI
-#include <mpi-ext.h>
-#endif
+#include "parallel/gpu_aware.h"
 
 void require_mpi(int result, const char *call) {
   if (result == MPI_SUCCESS) return;
@@ -52,17 +49,6 @@ static int choose_threads(const World *world) {
   return threads >= 1 && threads <= CPU_SETSIZE ? (int)threads : share;
 }
 
-// FLOWSOLVE_GPU_AWARE_MPI=0 or 1 overrules the answer, which only Open MPI and MPICH 4 can give.
-static bool mpi_reaches_gpus(void) {
-  const char *told = getenv("FLOWSOLVE_GPU_AWARE_MPI");
-  if (told && *told) return strcmp(told, "0") != 0;
-#if defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
-  return MPIX_Query_cuda_support() == 1;
-#else
-  return false;
-#endif
-}
-
 // Each item is a whole list, which begins with its length and the number of its maxima.
 enum { LIST_LENGTH, LIST_MAXIMA, LIST_VALUES };
 
@@ -95,7 +81,7 @@ Status world_start(World *world, int *argc, char ***argv, Error *error) {
   MPI_REQUIRE(MPI_Comm_size(handles->host, &world->host_ranks));
   MPI_REQUIRE(MPI_Op_create(max_and_sum, true, &handles->max_and_sum));
   world->threads = choose_threads(world);
-  world->reaches_gpus = mpi_reaches_gpus();
+  world->reaches_gpus = world->ranks > 1 && mpi_reaches_gpus();
   return STATUS_OK;
 }
 

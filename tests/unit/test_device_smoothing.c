@@ -41,6 +41,7 @@ static void any_grid_and_split_gives_the_same_bits(void **state) {
   static const LevelRecipe RECIPES[] = {
       {{70, 54, 36}, {true, true, true}},
       {{61, 47, 30}, {false, false, true}, .stretching = 1.5},
+      {{1100, 8, 6}, {true, true, false}, .size = {110, 1, 1}},
       {{300, 46, 9}, {true, false, false}},
       {{12, 250, 10}, {false, true, true}, .size = {1, 20, 1}},
       {{8, 6, 600}, {true, true, false}, .size = {1, 1, 60}},

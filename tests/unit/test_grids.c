@@ -44,7 +44,8 @@ static void assert_split(const int64_t cells[AXES], int ranks, const int expecte
 
 static void the_split_cuts_little(void **state) {
   (void)state;
-  assert_split((int64_t[]){64, 64, 64}, 8, (int[]){2, 2, 2});
+  assert_split((int64_t[]){64, 64, 64}, 4, (int[]){1, 2, 2});
+  assert_split((int64_t[]){256, 64, 64}, 16, (int[]){4, 2, 2});
   assert_split((int64_t[]){1000, 10, 10}, 4, (int[]){4, 1, 1});
   assert_split((int64_t[]){64, 64, 1}, 7, (int[]){1, 7, 1});
   assert_int_equal(

@@ -1,0 +1,64 @@
+"""What solids, scalars and eddy models add to a step."""
+
+from timing import REPEATS
+
+from harness import Flowsolve, Settings
+
+STREAMS: dict[str, Settings] = {
+    "periodic": {"grid.periodic": "x y z", "initial.velocity": "1 0 0"},
+    "inlet and outlet": {
+        "grid.periodic": "y z",
+        "initial.velocity": "1 0 0",
+        "boundary.in.face": "xmin",
+        "boundary.in.type": "inlet",
+        "boundary.in.velocity": "1 0 0",
+        "boundary.out.face": "xmax",
+        "boundary.out.type": "outlet",
+    },
+}
+BALL = {"solid.b.shape": "sphere", "solid.b.center": "0.4 0.5 0.5", "solid.b.radius": 0.125}
+SCALAR = {"scalar.T.diffusivity": 1e-4, "scalar.T.initial": "sin(2*pi*z)"}
+BUOYANT = {"fluid.gravity": "0 0 -1", "scalar.T.expansion": 1e-9, "scalar.T.reference": 0}
+MODELS: dict[str, Settings] = {model: {"fluid.turbulence": model} for model in ("wale", "vreman")}
+MODELS |= {"a scalar": SCALAR, "a buoyant scalar": SCALAR | BUOYANT}
+
+
+def time_stream(flowsolve: Flowsolve, cells: int, settings: Settings) -> tuple[float, float]:
+    """The nanoseconds a cell and the V-cycles of a step, after the start, in the best runs."""
+    case = {"grid.cells": f"{cells} {cells} {cells}", "grid.size": "1 1 1", **settings}
+    case |= {"fluid.kinematic_viscosity": 0.1 / cells, "solver.mode": "transient"}
+    case |= {"solver.dt": 0.4 / cells, "output.fields": "none", "checkpoint.keep": 0}
+    tries = range(REPEATS)
+    start, whole = (
+        min(
+            (flowsolve.run(case | {"solver.max_steps": steps}, "--fresh").summary for _ in tries),
+            key=lambda summary: summary["seconds"]["solve"],
+        )
+        for steps in (40, 140)
+    )
+    seconds, cycles = (
+        [run["seconds"]["solve"] + run["seconds"]["output"] for run in (start, whole)],
+        [run["pressure_cycles_per_step"] * run["steps"] for run in (start, whole)],
+    )
+    return 1e7 * (seconds[1] - seconds[0]) / cells**3, (cycles[1] - cycles[0]) / 100
+
+
+def measure_solids(flowsolve: Flowsolve, cells: int) -> None:
+    print(f"\nA stream on {cells}³ cells: ns a cell and step (V-cycles a step)\n")
+    print("| boundaries | alone | past a sphere | ratio |\n|---|---|---|---|")
+    for name, stream in STREAMS.items():
+        alone, past = (time_stream(flowsolve, cells, {**stream, **body}) for body in ({}, BALL))
+        print(
+            f"| {name} | {alone[0]:.3f} ({alone[1]:.1f}) | {past[0]:.3f} ({past[1]:.1f}) "
+            f"| {past[0] / alone[0]:.2f} |",
+            flush=True,
+        )
+
+
+def measure_models(flowsolve: Flowsolve, cells: int) -> None:
+    print(f"\nThe periodic stream on {cells}³ cells: ns a cell and step\n")
+    print("| with | time | ratio |\n|---|---|---|")
+    alone = time_stream(flowsolve, cells, STREAMS["periodic"])[0]
+    for name, settings in MODELS.items():
+        time = time_stream(flowsolve, cells, {**STREAMS["periodic"], **settings})[0]
+        print(f"| {name} | {time:.3f} | {time / alone:.2f} |", flush=True)
