@@ -10,6 +10,10 @@ static const double LARGEST_BEND = 0.05, DEEPEST_CUT = 0.25, DEEPEST_FIRST_CUT =
 // The share of a step at which they are sampled besides its ends. No period fits it well.
 static const double WITHIN = 0.382;
 
+// In a step that has collapsed, a sound formula changes by far less than this share of its
+// strength.
+static const double STEEP = 1e-5;
+
 enum { WALL_SIGNALS = 0, FORCE_SIGNALS = AXES, FLOW_SIGNALS = 2 * AXES };
 
 // Of the formulas that use t. Values count from the middle of the scalar's range.
@@ -53,6 +57,10 @@ static void read_signals(const Flow *flow, double *signals) {
     signals[LARGEST_FLUX] = scalar->gifts.changing_flux;
     signals[LARGEST_SOURCE] = scalar->largest_source;
   }
+}
+
+const double *foresight_strongest_walls(const Foresight *foresight) {
+  return foresight->strongest + WALL_SIGNALS;
 }
 
 void foresight_note(const Foresight *foresight) {
@@ -100,4 +108,19 @@ Status foresight_shorten(const Foresight *foresight, Rates rates, double previou
       break;
   }
   return flow_drive_at(flow, flow->time, error);
+}
+
+Status foresight_find_steepest(const Foresight *foresight, int *scalar, Error *error) {
+  Flow *flow = foresight->flow;
+  double rate = 0, steepest = STEEP;
+  *scalar = NO_SCALAR;
+  TRY(sample(flow, flow->earlier_time, foresight->start, &rate, error));
+  TRY(sample(flow, flow->time, foresight->end, &rate, error));
+  for (int n = 0; n < foresight->count; n++) {
+    const double change = fabs(foresight->end[n] - foresight->start[n]);
+    if (!(change > steepest * foresight->strongest[n])) continue;
+    steepest = change / foresight->strongest[n];
+    *scalar = n < FLOW_SIGNALS ? NO_SCALAR : (n - FLOW_SIGNALS) / SCALAR_SIGNALS;
+  }
+  return STATUS_OK;
 }

@@ -26,4 +26,6 @@ typedef struct {
   double pressure_cycles; // a step, over the whole run
   bool has_totals;        // whether the step got as far as these two, which are those of FlowTotals
   double kinetic_energy, max_divergence;
+  bool is_rash;     // whether the step was far beyond the stable ones
+  bool is_doubtful; // and the run has not yet outlasted the blow-up that this may bring
 } Report;

@@ -25,12 +25,15 @@ static const double GROWTH = 1.25;   // of an automatic step over the one before
 static const double SLIVER = 0.25;   // a remainder of less than this share joins the last step
 static const double ROUNDING = 1e-6; // a last step that is this near to the others is one of them
 
-double stepping_convection_weight(const Case *spec) {
-  if (spec->solver.keeps_bounds) return 1 / BOUNDED_CFL;
+double stepping_stable_courant(const Case *spec) {
   bool is_central = spec->solver.convection == CONVECTION_CENTRAL;
   for (int n = 0; n < spec->scalars.count; n++)
     is_central &= spec->scalars.items[n].convection == CONVECTION_CENTRAL;
-  return 1 / (is_central ? IMAGINARY_LIMIT : UPWIND_LIMIT);
+  return is_central ? IMAGINARY_LIMIT : UPWIND_LIMIT;
+}
+
+double stepping_convection_weight(const Case *spec) {
+  return 1 / (spec->solver.keeps_bounds ? BOUNDED_CFL : stepping_stable_courant(spec));
 }
 
 double stepping_diffusion_weight(const Case *spec) {

@@ -21,6 +21,9 @@ typedef struct {
   bool is_soft;        // whether such a long step is fully implicit
 } Step;
 
+// The largest Courant number that is stable without the help of diffusion.
+double stepping_stable_courant(const Case *spec);
+
 // The weights that make Rates.explicit from sum(|u| / h) and sum(1 / h^2).
 double stepping_convection_weight(const Case *spec);
 double stepping_diffusion_weight(const Case *spec); // for each unit of diffusivity

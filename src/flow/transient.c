@@ -1,9 +1,13 @@
 #include "flow/transient.h"
 
+#include "flow/advice.h"
 #include "flow/foresight.h"
 #include "flow/verdict.h"
 
 enum { SOFT_STEPS = 2 };
+
+// An unstable wave grows out of the rounding error within so many rash steps.
+enum { DOUBTFUL_STEPS = 100 };
 
 // At obstacles and the edges of outlets, a start from rest is this much quicker than the driving
 // suggests.
@@ -22,6 +26,8 @@ struct Transient {
   Plausible plausible;
   Extremes extremes; // of the flow as it stands
   Step next;
+  StepTaken last;
+  int64_t rash_steps; // in a row, in this launch
 
   // State:
   double natural_dt; // of the last step, or 0
@@ -68,7 +74,10 @@ static Report report_on(const Transient *transient) {
                   .pressure_cycles = (double)transient->stages.projection.cycles /
                                      (double)max_int(transient->steps, 1),
                   .kinetic_energy = transient->extremes.kinetic_energy,
-                  .max_divergence = transient->extremes.divergence};
+                  .max_divergence = transient->extremes.divergence,
+                  .is_rash = transient->rash_steps > 0,
+                  .is_doubtful =
+                      transient->rash_steps > 0 && transient->rash_steps <= DOUBTFUL_STEPS};
 }
 
 // White noise, less its divergence and its mean, with the rms that was asked for. A flat axis gets
@@ -115,11 +124,12 @@ static void add_noise(Transient *transient) {
 // The pressure is solved for as far as rounding allows, so that a fluid at rest stays so. An
 // implicit drag makes that only a guess, and hides part of the body force, which then gets its
 // pressure first.
-static void prepare_flow(Transient *transient, Beginning beginning) {
+static Status prepare_flow(Transient *transient, Beginning beginning, Error *error) {
   Flow *flow = transient->flow;
   Stages *stages = &transient->stages;
   if (beginning == BEGIN_ANEW && flow->spec->initial.noise > 0) add_noise(transient);
   const Extremes given = stages_measure(stages);
+  TRY(verdict_on_initial_speed(flow, &given, error));
   const bool has_obstacles = flow->conditions.has_obstacles;
   const double rounding = ROUNDING[flow->variables->precision];
   const double accuracy =
@@ -136,6 +146,8 @@ static void prepare_flow(Transient *transient, Beginning beginning) {
   stages_find_pressure(stages, dt, flow->spec->fluid.viscosity, has_obstacles ? ROUGHLY : rounding);
   plausible_start(&transient->plausible, fmax(given.speed, extremes.speed));
   stages->projection.cycles = 0;
+  TRY(flow_agree(flow, STATUS_OK, error));
+  return verdict_on_start(flow, error);
 }
 
 Status transient_begin(Transient *transient, Beginning beginning, Report *report, Error *error) {
@@ -147,13 +159,23 @@ Status transient_begin(Transient *transient, Beginning beginning, Report *report
   flow_find_force(flow, flow->variables + FLOW_VARIABLES);
   flow->peak = flow->present;
   for (int n = 0; n < flow->scalars.count; n++) scalar_reset_peaks(&flow->scalars.items[n]);
-  if (beginning == BEGIN_CONTINUE)
+  if (beginning == BEGIN_CONTINUE) {
     level_exchange(&flow->level, &transient->stages.pressure_rate, 1, 1);
-  else
-    prepare_flow(transient, beginning);
+    plausible_resume(&transient->plausible);
+  } else {
+    TRY(prepare_flow(transient, beginning, error));
+  }
   transient->extremes = stages_measure(&transient->stages);
   *report = report_on(transient);
   return flow_agree(flow, STATUS_OK, error);
+}
+
+static Status report_collapse(const Transient *transient, double dt, Error *error) {
+  Flow *flow = transient->flow;
+  int scalar;
+  TRY(verdict_on_formula(flow->step + 1,
+                         foresight_find_steepest(&transient->foresight, &scalar, error), error));
+  return verdict_on_collapse(flow, dt, scalar, error);
 }
 
 Status transient_plan(Transient *transient, double *until, Error *error) {
@@ -170,7 +192,7 @@ Status transient_plan(Transient *transient, double *until, Error *error) {
         foresight_shorten(&transient->foresight, rates, transient->natural_dt, &natural, error),
         error));
   if (!(natural > (is_automatic ? COLLAPSED_STEP : 1e-14) * flow->time))
-    return verdict_on_collapse(flow, natural, error);
+    return report_collapse(transient, natural, error);
   transient->next =
       stepping_fit(flow->spec, rates, flow->time, natural, transient->steps < SOFT_STEPS);
   if (isinf(transient->next.dt))
@@ -182,7 +204,13 @@ Status transient_plan(Transient *transient, double *until, Error *error) {
 
 static void count_step(Transient *transient) {
   Flow *flow = transient->flow;
-  plausible_extend(&transient->plausible, transient->next.dt);
+  const bool is_rash = stability_is_rash(stability_excess(flow->spec, &transient->last));
+  const bool was_cut = transient->next.dt < transient->next.natural; // Such a step mends nothing.
+  if (is_rash) transient->rash_steps++;
+  if (!is_rash && !was_cut) transient->rash_steps = 0;
+  plausible_extend(&transient->plausible,
+                   (Advance){transient->next.dt, transient->extremes.speed, !is_rash,
+                             foresight_strongest_walls(&transient->foresight)});
   foresight_note(&transient->foresight);
   flow->peak = flow->present;
   flow->earlier_time = flow->time;
@@ -207,11 +235,18 @@ Status transient_step(Transient *transient, Report *report, Error *error) {
   soften_start(transient);
   const Status status =
       stages_advance(&transient->stages, transient->next, &transient->extremes, error);
+  transient->last = (StepTaken){transient->next, before, transient->extremes};
   count_step(transient);
   *report = report_on(transient);
   report->has_totals = status == STATUS_OK;
   if (status != STATUS_DIVERGED) TRY(verdict_on_formula(flow->step, status, error));
   TRY(flow_agree(flow, STATUS_OK, error));
-  return verdict_on_step(&transient->plausible,
-                         &(StepTaken){transient->next, before, transient->extremes}, error);
+  return verdict_on_step(&transient->plausible, &transient->last, error);
+}
+
+void transient_advise(const Transient *transient, Text *text) {
+  StepTaken uncut = transient->last;
+  uncut.step.dt = fmax(uncut.step.dt, uncut.step.natural);
+  advice_on_limits(transient->flow, &uncut, text);
+  advice_on_shorter_steps(transient->flow->spec, text);
 }

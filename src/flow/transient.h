@@ -23,3 +23,6 @@ const Field *transient_spare_scalars(const Transient *transient);
 // What left the fluid, as scalars_find_flows has it, on average over the last step. It is known
 // only once the statistics have begun.
 const double *transient_mean_flows(const Transient *transient);
+
+// Appends what makes the last step rash, and what to change. Not collective.
+void transient_advise(const Transient *transient, Text *text);

@@ -2,156 +2,136 @@
 
 #include <inttypes.h>
 
+#include "flow/advice.h"
 #include "flow/blame.h"
 
-// A value has run away if it is this many times the plausible one: the first with a step that is
-// beyond the stable ones, and the second with any.
-static const double SUSPICIOUS = 5, RUNAWAY = 1000;
+// A speed has run away at so many times the plausible one, and a scalar so many widths outside its
+// plausible range. The first needs a rash step, the second an unstable one, and the third none.
+static const double GLARING = 2, SUSPICIOUS = 5, RUNAWAY = 1000;
 
-// Central convection wiggles above this cell Peclet number.
-static const double SMOOTH_PECLET = 2;
+// Beyond this Courant number it is the speed, and not the tolerance, that is out of all measure.
+static const double ABSURD_COURANT = 1000;
 
-Status plausible_create(Plausible *plausible, Flow *flow, Error *error) {
-  *plausible = (Plausible){flow};
-  TRY_TAKE(&flow->arena, plausible->values, flow->scalars.count, error);
-  state_add_reals(&flow->state, "possible_speed", STATE_SOLVER, &plausible->speed, 1);
-  if (flow->scalars.count > 0)
-    state_add_reals(&flow->state, "possible_values", STATE_SOLVER, plausible->values,
-                    flow->scalars.count);
-  return STATUS_OK;
-}
-
-void plausible_start(Plausible *plausible, double speed) {
-  const Scalars *scalars = &plausible->flow->scalars;
-  plausible->speed = speed;
-  for (int n = 0; n < scalars->count; n++)
-    plausible->values[n] = interval_magnitude(scalars->items[n].range);
-}
-
-void plausible_extend(Plausible *plausible, double dt) {
-  const Flow *flow = plausible->flow;
-  for (int axis = 0; axis < AXES; axis++)
-    plausible->speed =
-        fmax(plausible->speed, flow->peak.wall_speed[axis]) +
-        (flow->peak.acceleration[axis] + buoyancy_strength(&flow->scalars, axis)) * dt;
-  for (int n = 0; n < flow->scalars.count; n++) {
-    Scalar *scalar = &flow->scalars.items[n];
-    plausible->values[n] =
-        fmax(plausible->values[n], scalar->peak_value) + scalar->peak_heating * dt;
-    scalar_reset_peaks(scalar);
-  }
-}
-
-static void name_if_changing(Text *names, Formula *const vector[AXES]) {
-  if (formulas_vary_in_time(vector))
-    text_append(names, "%s%s", names->length ? ", " : "", formula_origin(vector[0]));
-}
-
-// The formulas of speeds and forces that use t.
-static void append_changing_formulas(const Flow *flow, Text *text) {
-  const Case *spec = flow->spec;
-  Text names = {0};
-  name_if_changing(&names, spec->fluid.acceleration);
-  for (int n = 0; n < spec->boundaries.count; n++) {
-    Formula *rate = spec->boundaries.items[n].flow_rate;
-    name_if_changing(&names, spec->boundaries.items[n].velocity);
-    if (rate) name_if_changing(&names, (Formula *[]){rate, rate, rate});
-  }
-  for (int n = 0; n < spec->solids.count; n++)
-    name_if_changing(&names, spec->solids.items[n].velocity);
-  const double *speed = flow->present.wall_speed, *force = flow->present.acceleration;
-  if (names.length > 0)
-    text_append(text,
-                " Given speeds have reached %.3g and accelerations %.3g: see whether a formula "
-                "grows without bound (%.1000s).",
-                fmax(speed[0], fmax(speed[1], speed[2])), fmax(force[0], fmax(force[1], force[2])),
-                text_string(&names));
-  text_release(&names);
-}
-
-static double diffusivity_of(const Flow *flow) {
-  for (int n = 0; n < flow->scalars.count; n++)
-    if (strcmp(flow->trouble.field, flow->spec->scalars.items[n].name) == 0)
-      return flow->spec->scalars.items[n].diffusivity;
-  return flow->spec->fluid.viscosity;
-}
-
-static double courant_of(const StepTaken *taken) {
-  return taken->before.rates.convection * taken->step.dt;
-}
-
-// How many times too long the step is for explicit diffusion.
-static double diffusive_excess(const Case *spec, const StepTaken *taken) {
-  if (spec->solver.diffusion != DIFFUSION_EXPLICIT) return 0;
-  return stepping_diffusion_number(spec, stepping_largest_diffusivity(spec), taken->step.dt) / 2.5;
-}
-
-static void advise(const Flow *flow, const StepTaken *taken, Text *text) {
-  const Case *spec = flow->spec;
-  const double dt = taken->step.dt, limit = 1 / stepping_convection_weight(spec);
-  const double peclet =
-      taken->before.speed * trouble_cell_width(&flow->trouble, &spec->grid) / diffusivity_of(flow);
-  text_append(text, "The Courant number was %.3g", courant_of(taken));
-  text_append(text, courant_of(taken) > limit ? ", and above %g is unstable." : ".", limit);
-  if (peclet > SMOOTH_PECLET && isfinite(peclet))
-    text_append(text, " The cell Peclet number there was up to %.3g.", peclet);
-  if (taken->before.rates.eddies * dt > 1)
-    text_append(text, " The eddy viscosity needs a dt below %.3g.", 1 / taken->before.rates.eddies);
-  if (diffusive_excess(spec, taken) > 1)
-    text_append(text, " Explicit diffusion needs a dt below %.3g.",
-                dt / diffusive_excess(spec, taken));
-  append_changing_formulas(flow, text);
-  text_append(
-      text, "%s The run then goes on from its last checkpoint; if it has none yet, add --fresh.",
-      spec->solver.dt > 0 ? " Lower [solver] dt, or leave it out to have it chosen."
-                          : " Lower [solver] cfl, or use more cells or convection = quick.");
-}
-
-static Status diverged(Text *text, Error *error) {
+static Status conclude(Status status, Text *text, Error *error) {
   error_describe(error, "%s", text_string(text));
   text_release(text);
-  return STATUS_DIVERGED;
+  return status;
 }
 
-static Status report_instability(const Flow *flow, const StepTaken *taken, Error *error) {
+static void blame_scalar(Flow *flow, const char *operation, int scalar) {
+  blame_largest(flow, operation, &flow->variables[FLOW_VARIABLES + scalar], FLOW_VARIABLES + scalar,
+                1);
+}
+
+Status verdict_on_initial_speed(Flow *flow, const Extremes *extremes, Error *error) {
+  if (!stability_overflows(extremes)) return STATUS_OK;
+  Text text = {0};
+  blame_largest(flow, "the initial state", flow->variables, 0, AXES);
+  text_append(&text, "the flow is too fast to compute with: ");
+  trouble_append(&flow->trouble, &text);
+  text_append(&text, ". Look at the inlets and at %s, or choose larger units.",
+              formula_origin(flow->spec->initial.velocity[0]));
+  return conclude(STATUS_BAD_INPUT, &text, error);
+}
+
+Status verdict_on_start(Flow *flow, Error *error) {
+  if (!blame_variables(flow, "the start")) return STATUS_OK;
+  Text text = {0};
+  text_append(&text, "the first pressure is too large to compute with.");
+  advice_on_driving(flow, &text);
+  text_append(&text, ". Look at the walls, the buoyancy and %s, or choose larger units.",
+              formula_origin(flow->spec->fluid.acceleration[0]));
+  return conclude(STATUS_BAD_INPUT, &text, error);
+}
+
+static void append_plausible_range(const Plausible *plausible, int scalar, Text *text) {
+  const Interval range = plausible->ranges[scalar];
+  const double datum = plausible->flow->spec->scalars.items[scalar].datum;
+  text_append(text, " Its start, surfaces and sources explain only %g to %g.", range.lowest + datum,
+              range.highest + datum);
+}
+
+static void append_cause(const Plausible *plausible, const StepTaken *taken, Text *text) {
+  const Flow *flow = plausible->flow;
+  const int scalar = advice_troubled_scalar(flow);
+  if (scalar != NO_SCALAR && scalar == plausible->boundless) {
+    advice_on_formulas(flow, scalar, text);
+    text_append(text, " If it is meant to pass %g, choose larger units.", LARGEST_SCALAR);
+    return;
+  }
+  if (scalar != NO_SCALAR) append_plausible_range(plausible, scalar, text);
+  advice_on_limits(flow, taken, text);
+  advice_on_formulas(flow, scalar, text);
+  advice_on_shorter_steps(flow->spec, text);
+  text_append(text,
+              " The run then goes on from its last checkpoint; if it has none yet, add --fresh.");
+}
+
+static Status report_instability(const Plausible *plausible, const StepTaken *taken, Error *error) {
+  const Flow *flow = plausible->flow;
   Text text = {0};
   text_append(&text, "the flow went unstable in step %" PRId64 ", at time %.9g: ", flow->step,
               flow->time);
   trouble_append(&flow->trouble, &text);
-  text_append(&text, ". ");
-  if (strcmp(flow->trouble.operation, BEFORE_THE_STEP) == 0)
-    text_append(&text, MEMORY_FAULT);
+  text_append(&text, ".");
+  if (strcmp(flow->trouble.operation, BEFORE_THE_STEP) == 0 && !stability_overflows(&taken->before))
+    text_append(&text, " " MEMORY_FAULT);
   else
-    advise(flow, taken, &text);
-  return diverged(&text, error);
+    append_cause(plausible, taken, &text);
+  return conclude(STATUS_DIVERGED, &text, error);
+}
+
+// The profile in a duct alone peaks at twice its mean.
+static bool speed_runs_away(const Plausible *plausible, double speed, Excess excess) {
+  const double allowed = !stability_is_rash(excess)                 ? RUNAWAY
+                         : plausible_is_channelled(plausible->flow) ? SUSPICIOUS
+                                                                    : GLARING;
+  return !(speed <= allowed * plausible->speed);
+}
+
+// Only the bounded schemes keep near the range in a sound run.
+static bool scalar_runs_away(const Plausible *plausible, int n, Excess excess) {
+  const Scalar *scalar = &plausible->flow->scalars.items[n];
+  const Convection scheme = scalar->settings->convection;
+  const bool is_bounded = scheme == CONVECTION_VAN_LEER || scheme == CONVECTION_UPWIND;
+  const bool is_rash = stability_is_rash(excess);
+  if ((is_rash || excess.convection > 1) &&
+      !(plausible_overshoot(plausible, n) <= (is_rash && is_bounded ? GLARING : SUSPICIOUS)))
+    return true;
+  return !(fabs(scalar->range.lowest) + fabs(scalar->range.highest) <=
+           2 * RUNAWAY * plausible->values[n]);
 }
 
 // A value that is still finite grows where the step is most unstable.
 static void look_for_runaway(const Plausible *plausible, const StepTaken *taken) {
   Flow *flow = plausible->flow;
-  const double allowed = taken->after.rates.explicit * taken->step.dt > 1.5 ? SUSPICIOUS : RUNAWAY;
-  const bool is_diffusive = diffusive_excess(flow->spec, taken) >
-                            fmax(courant_of(taken) * stepping_convection_weight(flow->spec), 1);
-  const char *operation = is_diffusive ? "explicit diffusion" : "convection";
+  const Excess excess = stability_excess(flow->spec, taken);
+  const double convective =
+      taken->before.rates.convection * taken->step.dt / stepping_stable_courant(flow->spec);
+  const char *operation =
+      excess.diffusion > fmax(convective, 1) ? "explicit diffusion" : "convection";
   if (!isfinite(taken->after.divergence) && blame_variables(flow, "the projection")) return;
-  if (!(taken->after.speed <= allowed * plausible->speed))
+  if (plausible->boundless != NO_SCALAR)
+    blame_scalar(flow, "the transport of scalars", plausible->boundless);
+  else if (speed_runs_away(plausible, taken->after.speed, excess))
     blame_largest(flow, operation, flow->variables, 0, AXES);
-  for (int n = 0; n < flow->scalars.count && !flow->trouble.operation[0]; n++) {
-    const Interval range = flow->scalars.items[n].range;
-    if (!(fabs(range.lowest) + fabs(range.highest) <= 2 * allowed * plausible->values[n]))
-      blame_largest(flow, operation, &flow->variables[FLOW_VARIABLES + n], FLOW_VARIABLES + n, 1);
-  }
+  for (int n = 0; n < flow->scalars.count && !flow->trouble.operation[0]; n++)
+    if (scalar_runs_away(plausible, n, excess)) blame_scalar(flow, operation, n);
 }
 
 Status verdict_on_step(const Plausible *plausible, const StepTaken *taken, Error *error) {
-  const Flow *flow = plausible->flow;
+  Flow *flow = plausible->flow;
   const double tolerance = flow->spec->solver.divergence_tolerance;
   if (!flow->trouble.operation[0]) look_for_runaway(plausible, taken);
-  if (flow->trouble.operation[0]) return report_instability(flow, taken, error);
+  if (flow->trouble.operation[0]) return report_instability(plausible, taken, error);
   if (taken->after.divergence <= tolerance / flow->dt) return STATUS_OK;
   const bool is_single = flow->variables->precision == PRECISION_SINGLE;
   const double rounding = 2 * SINGLE_DIVERGENCE * taken->after.rates.convection;
   if (is_single && taken->after.divergence <= rounding) return STATUS_OK;
+  if (taken->after.rates.convection * flow->dt > ABSURD_COURANT) {
+    blame_largest(flow, "the momentum equation", flow->variables, 0, AXES);
+    return report_instability(plausible, taken, error);
+  }
   return FAIL(
       error, STATUS_DIVERGED,
       "the pressure solver cannot reach divergence_tolerance = %g in step %" PRId64
@@ -161,19 +141,21 @@ Status verdict_on_step(const Plausible *plausible, const StepTaken *taken, Error
       is_single ? rounding * flow->dt : 1e-15, is_single ? ", or set precision = double" : "");
 }
 
-Status verdict_on_collapse(Flow *flow, double dt, Error *error) {
+Status verdict_on_collapse(Flow *flow, double dt, int scalar, Error *error) {
   Text text = {0};
-  blame_largest(flow, "the choice of the step", flow->variables, 0, AXES);
+  const char *operation = "the choice of the step";
+  if (scalar == NO_SCALAR)
+    blame_largest(flow, operation, flow->variables, 0, AXES);
+  else
+    blame_scalar(flow, operation, scalar);
   text_append(&text,
               "the time step has collapsed to %.3g after step %" PRId64 ", at time %.9g: ", dt,
               flow->step, flow->time);
   trouble_append(&flow->trouble, &text);
   text_append(&text, ".");
-  const size_t before = text.length;
-  append_changing_formulas(flow, &text);
-  if (text.length == before)
+  if (!advice_on_formulas(flow, scalar, &text))
     text_append(&text, " Look for a force or a source that nothing resists.");
-  return diverged(&text, error);
+  return conclude(STATUS_DIVERGED, &text, error);
 }
 
 Status verdict_on_formula(int64_t step, Status status, Error *error) {

@@ -173,6 +173,7 @@ static void read_field(Store *store, const Level *level, const StateField *entry
 
 static void read_numbers(Store *store, const StateNumbers *entry, Arena *scratch) {
   const Path name = path_of("state/%s", entry->name);
+  if (entry->role == STATE_OPTIONAL && !store_has(store, name.text)) return;
   int64_t count;
   const void *values = read_checked_list(
       store, name.text, entry->reals ? STORED_DOUBLE : STORED_INTEGER, &count, scratch);

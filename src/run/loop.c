@@ -59,8 +59,8 @@ static bool sees_stop_file(const Run *run, Pace *pace) {
 }
 
 // Ends the run if that is asked for, or if another step would pass the time limit. True if a
-// checkpoint is due. Only the stop file keeps a launch from its first step, so that a chain of jobs
-// always gets on.
+// checkpoint is due, which none is of a flow that may be blowing up. Only the stop file keeps a
+// launch from its first step, so that a chain of jobs always gets on.
 static bool take_votes(Run *run, Pace *pace) {
   static const char *const REASONS[VOTES] = {NULL, "stop_file", "signal", "max_minutes"};
   const double now = world_clock(), limit = 60 * run->spec.solver.max_minutes;
@@ -76,7 +76,7 @@ static bool take_votes(Run *run, Pace *pace) {
   for (int vote = VOTE_STOP_FILE; vote < VOTES; vote++)
     if (votes[vote] && run->summary.outcome == OUTCOME_RUNNING)
       end_with(run, OUTCOME_STOPPED, REASONS[vote]);
-  return has_stepped &&
+  return has_stepped && !run->report.is_doubtful &&
          (votes[VOTE_CHECKPOINT] || (every_steps > 0 && run->flow.step % every_steps == 0));
 }
 
@@ -85,7 +85,7 @@ static Status write_output(Run *run, Pace *pace, bool with_checkpoint, Error *er
   const bool is_last = run->summary.outcome != OUTCOME_RUNNING;
   TRY(recorder_record(&run->recorder, &run->report, is_last, error));
   if (with_checkpoint) {
-    TRY(recorder_checkpoint(&run->recorder, error));
+    TRY(recorder_checkpoint(&run->recorder, run->report.is_doubtful, error));
     pace->last_checkpoint = world_clock();
     pace->last_output = 2 * (pace->last_checkpoint - began); // A snapshot comes on top.
   }
@@ -111,6 +111,29 @@ static void watch_walls(Run *run) {
     display_warnings(run->display, warning.message);
     run->has_warned_of_walls = true;
   }
+}
+
+static void watch_stability(Run *run) {
+  if (run->report.is_doubtful && !run->has_noted_rash_steps) {
+    display_line(
+        run->display, "note",
+        "step %" PRId64
+        " is far beyond the stable ones, so checkpoints wait until the run has proved sound",
+        run->flow.step);
+    run->has_noted_rash_steps = true;
+  }
+  if (!run->report.is_rash || run->summary.outcome == OUTCOME_RUNNING) return;
+  Text text = {0};
+  text_append(&text,
+              "the run ends in step %" PRId64
+              " with steps far beyond the stable ones, so its results may be wrong.",
+              run->flow.step);
+  transient_advise(run->solver.transient, &text);
+  if (run->report.is_doubtful && run->spec.checkpoint.keep > 0)
+    text_append(
+        &text, " Then add --fresh, or remove this step's checkpoint to go on from an earlier one.");
+  display_warnings(run->display, text_string(&text));
+  text_release(&text);
 }
 
 static Status take_step(Run *run, Pace *pace, Error *error) {
@@ -161,6 +184,7 @@ static Status step_and_write(Run *run, Talk *talk, Error *error) {
     if (is_last) *talk = profile_talk_since(run->world, *talk);
     describe_progress(run);
     watch_walls(run);
+    watch_stability(run);
     TRY(write_output(run, &pace, checkpoint_is_due || is_last, error));
     if (is_last) return finish(run, error);
     if (run->flow.step == run->first_step) *talk = profile_talk_since(run->world, (Talk){0});

@@ -142,26 +142,28 @@ Status recorder_record(Recorder *recorder, const Report *report, bool is_last, E
 }
 
 // Checkpoints of later steps than the flow's are the damaged ones that were passed over.
-static Status prune(const char *folder, const StepList *list, const Flow *flow, Error *error) {
+static Status prune(const char *folder, const StepList *list, const Flow *flow, int64_t keep,
+                    Error *error) {
   int64_t sound = 0;
   while (sound < list->count && list->steps[sound] <= flow->step) sound++;
-  const int64_t surplus = sound - flow->spec->checkpoint.keep;
+  const int64_t surplus = sound - keep;
   if (surplus > 0) TRY(folder_remove_steps(folder, 0, list->steps[surplus - 1], error));
   return folder_remove_steps(folder, flow->step + 1, INT64_MAX, error);
 }
 
-Status recorder_checkpoint(Recorder *recorder, Error *error) {
+Status recorder_checkpoint(Recorder *recorder, bool is_doubtful, Error *error) {
   const Flow *flow = recorder->flow;
   const World *world = flow->level.world;
   if (flow->spec->checkpoint.keep == 0) return STATUS_OK;
   const Path folder = path_of("%s/" CHECKPOINT_FOLDER, recorder->output);
   TRY(ON_FIRST_RANK(world, flush_tables(recorder, true, error), error));
   TRY(checkpoint_write(folder.text, flow, &recorder->history, recorder->earlier_traffic, error));
+  const int64_t keep = flow->spec->checkpoint.keep + is_doubtful;
   Arena scratch = {0};
   StepList list;
   Status status = folder_list_steps(&list, world, folder.text, &scratch, error);
   if (status == STATUS_OK)
-    status = ON_FIRST_RANK(world, prune(folder.text, &list, flow, error), error);
+    status = ON_FIRST_RANK(world, prune(folder.text, &list, flow, keep, error), error);
   arena_release(&scratch);
   return status;
 }

@@ -38,8 +38,9 @@ Status recorder_open(Recorder *recorder, Summary *summary, Error *error);
 // Writes what is due at the flow's step; at the last one, everything but checkpoint and summary.
 Status recorder_record(Recorder *recorder, const Report *report, bool is_last, Error *error);
 
-// Writes one unless `keep` is 0, and then removes those beyond `keep`.
-Status recorder_checkpoint(Recorder *recorder, Error *error);
+// Writes one unless `keep` is 0, and then removes those beyond `keep`. A doubtful one does not
+// count.
+Status recorder_checkpoint(Recorder *recorder, bool is_doubtful, Error *error);
 
 // Fills in the figures of the flow, and writes the summary; at an orderly end, the statistics too.
 Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error);

@@ -25,7 +25,7 @@ typedef struct {
   Report report;
   Summary summary;
   int64_t first_step; // of this launch
-  bool has_warned_of_walls;
+  bool has_warned_of_walls, has_noted_rash_steps;
   double inlet_mismatch; // at time 0
 } Run;
 

@@ -166,12 +166,13 @@ static Status set_initial(const Scalars *scalars, int n, Error *error) {
 }
 
 static void raise_peaks(Scalar *scalar) {
-  scalar->peak_value = fmax(scalar->peak_value, interval_magnitude(scalar->gifts.values));
+  scalar->peak_values = interval_hull(scalar->peak_values, scalar->gifts.values);
   scalar->peak_heating = fmax(scalar->peak_heating, scalar->gifts.heating + scalar->largest_source);
 }
 
 void scalar_reset_peaks(Scalar *scalar) {
-  scalar->peak_value = scalar->peak_heating = 0;
+  scalar->peak_values = interval_of_nothing();
+  scalar->peak_heating = 0;
   raise_peaks(scalar);
 }
 

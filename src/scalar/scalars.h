@@ -17,7 +17,8 @@ typedef struct {
   Interval range; // of the values in the fluid, as last measured
   Gifts gifts;
   double largest_source;
-  double peak_value, peak_heating; // given, and added to dphi/dt, since they were last reset
+  Interval peak_values; // that were given since the peaks were last reset
+  double peak_heating;  // and the most that was added to dphi/dt
 } Scalar;
 
 // To what the formulas give at present. Not collective.

@@ -1,0 +1,113 @@
+#include "flow/advice.h"
+
+// Central convection wiggles above this cell Peclet number.
+static const double SMOOTH_PECLET = 2;
+
+static void name_if_changing(Text *names, const Formula *formula) {
+  if (formula && formula_varies_in_time(formula))
+    text_append(names, "%s%s", names->length ? ", " : "", formula_origin(formula));
+}
+
+static void name_if_any_changes(Text *names, Formula *const vector[AXES]) {
+  int axis = 0;
+  while (axis + 1 < AXES && !formula_varies_in_time(vector[axis])) axis++;
+  name_if_changing(names, vector[axis]);
+}
+
+static void name_formulas_of_scalar(const Case *spec, int scalar, Text *names) {
+  name_if_changing(names, spec->scalars.items[scalar].source);
+  for (int n = 0; n < spec->surfaces.count; n++) {
+    const Surface *surface = &spec->surfaces.items[n];
+    const ScalarConditions given =
+        surface->solid ? surface->solid->scalars : surface->boundary->scalars;
+    name_if_changing(names, given.values[scalar]);
+    name_if_changing(names, given.fluxes[scalar]);
+  }
+}
+
+static void name_formulas_of_velocity(const Case *spec, Text *names) {
+  name_if_any_changes(names, spec->fluid.acceleration);
+  for (int n = 0; n < spec->boundaries.count; n++) {
+    name_if_any_changes(names, spec->boundaries.items[n].velocity);
+    name_if_changing(names, spec->boundaries.items[n].flow_rate);
+  }
+  for (int n = 0; n < spec->solids.count; n++)
+    name_if_any_changes(names, spec->solids.items[n].velocity);
+  for (int n = 0; n < spec->scalars.count; n++)
+    if (case_lift(spec, n, 0) != 0 || case_lift(spec, n, 1) != 0 || case_lift(spec, n, 2) != 0)
+      name_formulas_of_scalar(spec, n, names);
+}
+
+void advice_on_driving(const Flow *flow, Text *text) {
+  double speed = 0, force = 0;
+  for (int axis = 0; axis < AXES; axis++) {
+    speed = fmax(speed, flow->present.wall_speed[axis]);
+    force = fmax(force, flow->present.acceleration[axis] + buoyancy_strength(&flow->scalars, axis));
+  }
+  text_append(text, " Given speeds have reached %.3g and accelerations %.3g", speed, force);
+}
+
+static void append_given_values(const Scalar *scalar, Text *text) {
+  text_append(text, " Given values of %s have reached %.3g, fluxes %.3g and sources %.3g",
+              scalar->settings->name, interval_magnitude(scalar->gifts.values), scalar->gifts.flux,
+              scalar->largest_source);
+}
+
+bool advice_on_formulas(const Flow *flow, int scalar, Text *text) {
+  Text names = {0};
+  if (scalar == NO_SCALAR)
+    name_formulas_of_velocity(flow->spec, &names);
+  else
+    name_formulas_of_scalar(flow->spec, scalar, &names);
+  const bool has_any = names.length > 0;
+  if (has_any && scalar == NO_SCALAR) advice_on_driving(flow, text);
+  if (has_any && scalar != NO_SCALAR) append_given_values(&flow->scalars.items[scalar], text);
+  if (has_any)
+    text_append(text, ": see whether a formula grows without bound (%.1000s).",
+                text_string(&names));
+  text_release(&names);
+  return has_any;
+}
+
+int advice_troubled_scalar(const Flow *flow) {
+  for (int n = 0; n < flow->scalars.count; n++)
+    if (strcmp(flow->trouble.field, flow->spec->scalars.items[n].name) == 0) return n;
+  return NO_SCALAR;
+}
+
+static void append_courant(const Case *spec, const StepTaken *taken, Text *text) {
+  const double limit = stepping_stable_courant(spec);
+  const double before = taken->before.rates.convection * taken->step.dt,
+               after = taken->after.rates.convection * taken->step.dt;
+  const bool has_passed = before <= limit && after > limit && isfinite(after);
+  text_append(text, " The Courant number was %.3g", before);
+  if (has_passed) text_append(text, " before the step and %.3g after it", after);
+  if (has_passed || before > limit) text_append(text, ", and above %g is unstable", limit);
+  text_append(text, ".");
+}
+
+static void append_peclet(const Flow *flow, double speed, Text *text) {
+  const Case *spec = flow->spec;
+  const int scalar = advice_troubled_scalar(flow);
+  const double diffusivity =
+      scalar == NO_SCALAR ? spec->fluid.viscosity : spec->scalars.items[scalar].diffusivity;
+  const double peclet = speed * trouble_cell_width(&flow->trouble, &spec->grid) / diffusivity;
+  if (peclet > SMOOTH_PECLET && isfinite(peclet))
+    text_append(text, " The cell Peclet number there was up to %.3g.", peclet);
+}
+
+void advice_on_limits(const Flow *flow, const StepTaken *taken, Text *text) {
+  const double dt = taken->step.dt, eddies = taken->before.rates.eddies;
+  const double diffusion = stability_excess(flow->spec, taken).diffusion;
+  append_courant(flow->spec, taken, text);
+  if (flow->trouble.operation[0]) append_peclet(flow, taken->before.speed, text);
+  if (eddies * dt > 1) text_append(text, " The eddy viscosity needs a dt below %.3g.", 1 / eddies);
+  if (diffusion > 1)
+    text_append(text, " Explicit diffusion needs a dt below %.3g.", dt / diffusion);
+}
+
+void advice_on_shorter_steps(const Case *spec, Text *text) {
+  text_append(text, spec->solver.dt > 0
+                        ? " Lower [solver] dt, or leave it out to have it chosen."
+                        : " Lower [solver] cfl, or use more cells or convection = quick.");
+}
