@@ -22,20 +22,9 @@ typedef enum {
   OPTIONS,
 } Option;
 
-static const char *const OPTION_NAMES[OPTIONS] = {
-    "--set",
-    "--device",
-    "--split",
-    "--output",
-    "--restart",
-    "--fresh",
-    "--quiet",
-    "--timings",
-    "--check",
-    "--help",
-    "--version",
-    "  --timings                print where the time went\n"
-    "--keys"};
+static const char *const OPTION_NAMES[OPTIONS] = {"--set",     "--device", "--split",   "--output",
+                                                  "--restart", "--fresh",  "--quiet",   "--timings",
+                                                  "--check",   "--help",   "--version", "--keys"};
 
 const char *options_help(void) {
   return "Usage: [mpirun -np N] flowsolve CASE.ini [options]\n"
@@ -53,6 +42,7 @@ const char *options_help(void) {
          "                           folder's newest\n"
          "  --check                  print the case as understood and its memory; run nothing\n"
          "  --quiet                  print only warnings and errors\n"
+         "  --timings                print where the time went\n"
          "  --keys                   print every key of a case file\n"
          "  --help, --version\n"
          "\n"
