@@ -5,24 +5,15 @@
 #include "case/single.h"
 
 // A setting is typed, or pasted, like a line of the file.
-static Status apply_setting(Reader *reader, const char *setting) {
-  Text raw = {0}, plain = {0};
-  text_append(&raw, "%s", setting);
-  Status status = input_normalise(&raw, "--set", &plain, reader->error);
-  if (status == STATUS_OK) {
-    const char *kept =
-        arena_string(&reader->spec->arena, text_string(&plain), plain.length, reader->error);
-    status = kept ? document_apply(&reader->document, kept) : STATUS_SYSTEM;
-  }
-  text_release(&raw);
-  text_release(&plain);
-  return status;
-}
-
 static Status read_settings(Reader *reader, const Text *text, const char *const *settings,
                             int setting_count) {
-  TRY(document_parse(&reader->document, span_of(text_string(text))));
-  for (int n = 0; n < setting_count; n++) TRY(apply_setting(reader, settings[n]));
+  Arena *arena = &reader->arena;
+  TRY(input_add(&reader->inputs, text_string(text), arena, reader->error));
+  TRY(document_parse(&reader->document, reader->inputs->plain));
+  for (int n = 0; n < setting_count; n++) {
+    TRY(input_add(&reader->inputs, settings[n], arena, reader->error));
+    TRY(document_apply(&reader->document, reader->inputs->plain.start));
+  }
   return reader_fill_settings(reader);
 }
 
@@ -52,6 +43,7 @@ Status case_load(Case *spec, const World *world, const char *path, const char *c
   if (status == STATUS_OK) status = reader_load_solids(&reader);
   if (status == STATUS_OK) status = world_agree(world, conclude(&reader), error);
   text_release(&text);
+  arena_release(&reader.arena);
   return status;
 }
 

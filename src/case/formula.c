@@ -37,6 +37,7 @@ typedef struct {
   Text spelt;
   int depth;
   bool after_operand;
+  bool is_comparing[MAX_NESTING + 1]; // at each depth, since the last operator that binds less
   Error *error;
 } Speller;
 
@@ -145,6 +146,19 @@ static size_t operator_length(Span text) {
   return strchr("+-*/^<>?:(),", text.start[0]) ? 1 : 0;
 }
 
+// In a < b < c, the second comparison would be of the first one's 0 or 1.
+static Status refuse_chain(Speller *speller, char symbol) {
+  if (speller->depth < 0) return STATUS_OK; // The parser refuses that.
+  bool *is_comparing = &speller->is_comparing[speller->depth];
+  if (strchr("&|?:(,", symbol)) *is_comparing = false;
+  if (!strchr("<>=!", symbol)) return STATUS_OK;
+  if (*is_comparing)
+    return FAIL(speller->error, STATUS_BAD_INPUT,
+                "comparisons cannot be chained; for a < x < b, write a < x && x < b");
+  *is_comparing = true;
+  return STATUS_OK;
+}
+
 static Status spell_operator(Speller *speller, Span token) {
   const char first = token.start[0];
   if (token.length == 0 && first == '=')
@@ -160,6 +174,7 @@ static Status spell_operator(Speller *speller, Span token) {
   speller->depth += (first == '(') - (first == ')');
   if (speller->depth > MAX_NESTING)
     return FAIL(speller->error, STATUS_BAD_INPUT, "brackets nest more than %d deep", MAX_NESTING);
+  TRY(refuse_chain(speller, first));
   text_append_bytes(&speller->spelt, token.start, token.length);
   return STATUS_OK;
 }

@@ -7,9 +7,27 @@
 static const struct {
   const char *typed, *plain;
 } REPLACEMENTS[] = {
-    {"\r\n", "\n"},  {"\r", "\n"},     {"\t", " "},      {"\ufeff", ""},  {"\u200b", ""},
-    {"\u00a0", " "}, {"\u202f", " "},  {"\u2009", " "},  {"\u2212", "-"}, {"\u2013", "-"},
-    {"\u2018", "'"}, {"\u201c", "\""}, {"\u201d", "\""}, {"\u2019", "'"},
+    {"\r\n", "\n"},
+    {"\r", "\n"},
+    {"\t", " "},
+    {"\ufeff", ""},
+    {"\u200b", ""},
+    {"\u00a0", " "},
+    {"\u202f", " "},
+    {"\u2009", " "},
+    {"\u2212", "-"},
+    {"\u2013", "-"},
+    {"\u2018", "'"},
+    {"\u201c", "\""},
+    {"\u201d", "\""},
+    {"\u2019", "'"},
+    // The same in Windows-1252, where they are no part of a UTF-8 character.
+    {"\xa0", " "},
+    {"\x96", "-"},
+    {"\x91", "'"},
+    {"\x92", "'"},
+    {"\x93", "\""},
+    {"\x94", "\""},
 };
 
 static bool is_utf16(const Text *raw) {
@@ -34,43 +52,67 @@ static Status from_utf16(const Text *raw, const char *path, Text *text, Error *e
               : text_check(text, error);
 }
 
-static Status make_plain(const Text *utf8, const char *path, Text *text, Error *error) {
-  const char *at = text_string(utf8);
-  if (strlen(at) != utf8->length)
-    return FAIL(error, STATUS_BAD_INPUT, "%s is not a text file: it holds zero bytes", path);
-  while (*at) {
-    const char *plain = NULL;
-    size_t length = 1;
-    for (int n = 0; n < COUNT_OF(REPLACEMENTS) && !plain; n++) {
-      const char *typed = REPLACEMENTS[n].typed;
-      if (*at != *typed || strncmp(at, typed, strlen(typed)) != 0) continue;
-      plain = REPLACEMENTS[n].plain;
-      length = strlen(typed);
-    }
-    text_append_bytes(text, plain ? plain : at, plain ? strlen(plain) : 1);
-    at += length;
+static Status read_text(const char *path, Text *text, Error *error) {
+  if (file_read(path, MAX_INPUT_BYTES, text, error) != STATUS_OK) return STATUS_BAD_INPUT;
+  if (is_utf16(text)) {
+    Text raw = *text;
+    *text = (Text){0};
+    const Status status = from_utf16(&raw, path, text, error);
+    text_release(&raw);
+    TRY(status);
   }
-  return text_check(text, error);
-}
-
-Status input_normalise(const Text *raw, const char *path, Text *text, Error *error) {
-  if (!is_utf16(raw)) return make_plain(raw, path, text, error);
-  Text utf8 = {0};
-  Status status = from_utf16(raw, path, &utf8, error);
-  if (status == STATUS_OK) status = make_plain(&utf8, path, text, error);
-  text_release(&utf8);
-  return status;
+  if (strlen(text_string(text)) == text->length) return STATUS_OK;
+  return FAIL(error, STATUS_BAD_INPUT, "%s is not a text file: it holds zero bytes", path);
 }
 
 Status input_read(const World *world, const char *path, Text *text, Error *error) {
-  Status status = STATUS_OK;
-  if (world->rank == 0) {
-    Text raw = {0};
-    status = file_read(path, MAX_INPUT_BYTES, &raw, error) == STATUS_OK
-                 ? input_normalise(&raw, path, text, error)
-                 : STATUS_BAD_INPUT;
-    text_release(&raw);
-  }
-  TRY(world_agree(world, status, error));
+  TRY(ON_FIRST_RANK(world, read_text(path, text, error), error));
   return world_broadcast_text(world, text, error);
+}
+
+// Moves past a character, and returns its plain form, which is never longer.
+static Span take_character(const char **typed) {
+  const char *at = *typed;
+  for (int n = 0; n < COUNT_OF(REPLACEMENTS); n++) {
+    const char *odd = REPLACEMENTS[n].typed;
+    if (*at != *odd || strncmp(at, odd, strlen(odd)) != 0) continue;
+    *typed += strlen(odd);
+    return span_of(REPLACEMENTS[n].plain);
+  }
+  *typed += max_int((int64_t)utf8_length(at), 1);
+  return span_between(at, *typed);
+}
+
+Status input_add(const Input **inputs, const char *typed, Arena *arena, Error *error) {
+  Input *input;
+  char *plain;
+  TRY_TAKE(arena, input, 1, error);
+  TRY_TAKE(arena, plain, (int64_t)strlen(typed) + 1, error);
+  *input = (Input){*inputs, arena_string(arena, typed, strlen(typed), error), {plain, 0}};
+  if (!input->typed) return STATUS_SYSTEM;
+  while (*typed) {
+    const Span character = take_character(&typed);
+    memcpy(plain + input->plain.length, character.start, character.length);
+    input->plain.length += character.length;
+  }
+  *inputs = input;
+  return STATUS_OK;
+}
+
+Span input_as_typed(const Input *inputs, Span plain) {
+  for (const Input *input = inputs; input; input = input->earlier) {
+    const size_t first = (uintptr_t)plain.start - (uintptr_t)input->plain.start;
+    if (first >= input->plain.length) continue;
+    const char *start = input->typed, *end = input->typed;
+    for (size_t passed = 0; passed < first + plain.length; passed += take_character(&end).length)
+      if (passed <= first) start = end;
+    return span_between(start, end);
+  }
+  return plain;
+}
+
+unsigned char input_foreign_byte(Span text) {
+  for (const char *at = text.start; at < span_end(text); at += utf8_length(at))
+    if (utf8_length(at) == 0) return (unsigned char)*at;
+  return 0;
 }

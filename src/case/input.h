@@ -1,14 +1,28 @@
 // Reads the text files that make up a case.
 #pragma once
 
+#include "base/arena.h"
+#include "base/words.h"
 #include "parallel/world.h"
 
 enum { MAX_INPUT_BYTES = 16 << 20 };
 
-// Gives all ranks the file as rank 0 sees it, after input_normalise. Collective. A file that cannot
-// be read is bad input.
+// Gives all ranks the file as rank 0 sees it, with UTF-16 turned into UTF-8. Collective. A file
+// that cannot be read is bad input.
 Status input_read(const World *world, const char *path, Text *text, Error *error);
 
-// Appends UTF-8 or UTF-16 as UTF-8 without a byte-order mark, with plain line ends, and with the
-// spaces, minus signs and quotes of word processors made plain.
-Status input_normalise(const Text *raw, const char *path, Text *text, Error *error);
+// A file or a setting.
+typedef struct Input {
+  const struct Input *earlier;
+  const char *typed;
+  Span plain; // without a byte-order mark, and with plain line ends, spaces, minus signs and quotes
+} Input;
+
+// Puts a copy of `typed` at the head of the list.
+Status input_add(const Input **inputs, const char *typed, Arena *arena, Error *error);
+
+// What was typed for a part of the plain text of any of the inputs.
+Span input_as_typed(const Input *inputs, Span plain);
+
+// The first byte that is not UTF-8, or 0.
+unsigned char input_foreign_byte(Span text);

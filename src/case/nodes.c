@@ -45,8 +45,12 @@ static Status read_nodes(Reader *reader, int axis, const char *key) {
   const char *path = spec->box.spacing[axis].path;
   Text text = {0};
   Status status = input_read(reader->world, path, &text, reader->error);
+  const Input *input = NULL;
   if (status == STATUS_OK)
-    status = parse_nodes(along, path, span_of(text_string(&text)), reader->error);
+    status = world_agree(reader->world,
+                         input_add(&input, text_string(&text), &reader->arena, reader->error),
+                         reader->error);
+  if (status == STATUS_OK && input) status = parse_nodes(along, path, input->plain, reader->error);
   text_release(&text);
   text_append_bytes(&spec->inputs, path, strlen(path) + 1);
   text_append(&spec->problem, "grid.%s = a file with the checksum %016" PRIx64 "\n", key,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "case/ini.h"
+#include "case/input.h"
 
 // What rounding may leave of a value that is meant to be zero, or on a face.
 #define NEGLIGIBLE 1e-9
@@ -10,6 +11,8 @@
 typedef struct {
   Case *spec;
   const World *world;
+  const Input *inputs; // the file and the settings
+  Arena arena;         // for the texts of the inputs
   Document document;
   Complaints complaints;
   const Constant *constants;
@@ -40,6 +43,9 @@ void reader_check_timing(Reader *reader);
 
 // Refuses names that the results could not tell from others.
 void reader_check_scalar_names(Reader *reader);
+
+// Refuses names that would give a table the same column twice.
+void reader_check_columns(Reader *reader);
 
 // The part of reader_cross_check that is about the scalars and their conditions.
 void reader_check_scalars(Reader *reader);

@@ -1,6 +1,4 @@
 // Checks the scalars' sections, and what the surfaces give them.
-#include <math.h>
-
 #include "base/files.h"
 #include "case/reader.h"
 
@@ -25,17 +23,6 @@ static bool is_built_in(const char *name) {
   return span_is_word(span_of(name), "none");
 }
 
-// The statistics call the covariances of T uT, vT, wT and TT.
-static bool is_product(const Case *spec, const char *name) {
-  for (int n = 0; n < spec->scalars.count; n++) {
-    const char *other = spec->scalars.items[n].name;
-    if ((strchr("uvw", name[0]) && strcmp(name + 1, other) == 0) ||
-        strcmp(name, path_of("%s%s", other, other).text) == 0)
-      return true;
-  }
-  return false;
-}
-
 void reader_check_scalar_names(Reader *reader) {
   const Case *spec = reader->spec;
   for (int n = 0; n < spec->scalars.count; n++) {
@@ -58,10 +45,6 @@ static void check_scalar(Reader *reader, const ScalarSettings *scalar) {
   if (scalar->diffusivity == 0 && spec->solver.mode == MODE_STEADY)
     reader_complain(reader, section, "diffusivity",
                     "in a steady run it must be above 0, or nothing decides the value in an eddy");
-  if (isfinite(spec->statistics.start) && is_product(spec, scalar->name))
-    complain(&reader->complaints, section->line,
-             "[%s]: the statistics have this name for a covariance of another scalar",
-             section->title);
   if (scalar->expansion != 0 && gravity[0] == 0 && gravity[1] == 0 && gravity[2] == 0)
     text_append(&spec->warnings, "[%s] expansion does nothing without [fluid] gravity\n",
                 section->title);
@@ -93,6 +76,7 @@ void reader_check_scalars(Reader *reader) {
     text_append(&spec->warnings, "[fluid] gravity does nothing, since no scalar has an expansion; "
                                  "for a force on all of the fluid, give acceleration\n");
   for (int n = 0; n < spec->scalars.count; n++) check_scalar(reader, &spec->scalars.items[n]);
+  reader_check_columns(reader);
   for (int n = 0; n < spec->boundaries.count; n++)
     check_conditions(reader,
                      reader_section(reader, SECTION_BOUNDARY, spec->boundaries.items[n].name),

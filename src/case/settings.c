@@ -43,11 +43,16 @@ static Status parse_at(Reader *reader, const char *title, const Key *key, Span t
       {reader->constants, !key->no_space, !key->no_time, spec->solver.mode == MODE_STEADY,
        &spec->arena, &spec->formulas},
       arena_string(&spec->arena, text_string(&origin), origin.length, reader->error),
-      folder.text};
+      folder.text,
+      reader->inputs};
   text_release(&origin);
   if (!context.origin) return STATUS_SYSTEM;
   if (value == spec->box.cells) spec->cells_origin = context.origin;
   const Status status = value_parse(key, text, &context, value, reader->error);
+  if (status == STATUS_BAD_INPUT && input_foreign_byte(text))
+    error_describe(reader->error,
+                   "the byte 0x%02X is not UTF-8; retype it, or save the file as UTF-8",
+                   input_foreign_byte(text));
   if (status == STATUS_BAD_INPUT && reader->error->message[0])
     complain(&reader->complaints, line, "[%s] %s: %s", title, key->name, reader->error->message);
   return status;

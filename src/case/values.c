@@ -1,5 +1,6 @@
 #include "case/values.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -62,6 +63,28 @@ static List split_list(Span text) {
   return list;
 }
 
+// "1,5 -2,5 -1" would be the list 1, 5-2, 5-1. It has a comma between digits, and a sign that has
+// a space only before it and follows a value.
+static Status refuse_decimal_commas(Span text, Error *error) {
+  text = without_outer_brackets(text);
+  bool has_comma = false, has_sign = false;
+  const char *end = span_end(text);
+  for (const char *at = find_outside_brackets(text, ", "); at + 2 <= end;
+       at = find_outside_brackets(span_between(at + 1, end), ", ")) {
+    const Span before = span_trimmed(span_between(text.start, at));
+    if (before.length == 0) continue;
+    const unsigned char last = (unsigned char)span_end(before)[-1];
+    has_comma |= *at == ',' && isdigit((unsigned char)at[-1]) && isdigit((unsigned char)at[1]);
+    has_sign |= *at == ' ' && strchr("+-", at[1]) && at + 2 < end && at[2] != ' ' &&
+                (isalnum(last) || strchr("_.)", last));
+  }
+  if (!has_comma || !has_sign) return STATUS_OK;
+  return FAIL(error, STATUS_BAD_INPUT,
+              "'%.*s' seems to have decimal commas; write decimals with a point, or put a space "
+              "after each comma that parts two values",
+              QUOTED(text));
+}
+
 static Status parse_number(Span text, const ValueContext *context, double *number, Error *error) {
   FormulaScope scope = context->scope;
   scope.allows_space = scope.allows_time = false;
@@ -102,6 +125,7 @@ static Status parse_item(const Key *key, Span text, const ValueContext *context,
 static Status parse_items(const Key *key, Span text, const ValueContext *context, void *value,
                           Error *error) {
   if (!key->is_vector) return parse_item(key, text, context, value, 0, error);
+  TRY(refuse_decimal_commas(text, error));
   const List list = split_list(text);
   if (list.count != AXES)
     return FAIL(error, STATUS_BAD_INPUT, "'%.*s' has %d value%s, but x, y and z need three%s",
@@ -152,6 +176,7 @@ static Status parse_set(const Key *key, Span text, bool *chosen, Error *error) {
 static Status parse_path(Span text, const ValueContext *context, const char **path, Error *error) {
   text = unquoted(text);
   if (text.length == 0) return FAIL(error, STATUS_BAD_INPUT, "a path is missing");
+  text = input_as_typed(context->inputs, text);
   const Path whole = text.start[0] == '/' || strcmp(context->folder, ".") == 0
                          ? path_of("%.*s", QUOTED_WHOLE(text))
                          : path_of("%s/%.*s", context->folder, QUOTED_WHOLE(text));
@@ -170,6 +195,7 @@ static Status parse_spacing(Span text, const ValueContext *context, Spacing *spa
   *spacing = (Spacing){.kind = (SpacingKind)kind};
   if (kind == SPACING_FILE) return parse_path(rest, context, &spacing->path, error);
   const int wanted = SPACING_NUMBERS[kind];
+  if (wanted > 1) TRY(refuse_decimal_commas(rest, error));
   const List list = wanted == 1 && rest.length > 0 ? (List){{rest}, 1} : split_list(rest);
   if (list.count != wanted)
     return FAIL(error, STATUS_BAD_INPUT, "%s takes %s", SPACING_WORDS[kind],

@@ -1,12 +1,14 @@
 // Turns the text of one key into its value, and back.
 #pragma once
 
+#include "case/input.h"
 #include "case/keys.h"
 
 typedef struct {
-  FormulaScope scope; // as for a key that takes formulas
-  const char *origin; // for formulas to remember
-  const char *folder; // what a relative path starts from
+  FormulaScope scope;  // as for a key that takes formulas
+  const char *origin;  // for formulas to remember
+  const char *folder;  // what a relative path starts from
+  const Input *inputs; // that the text may be from
 } ValueContext;
 
 // `value` points at the key's place in its settings. Bad input has only the cause for a message.

@@ -7,7 +7,11 @@
 // For each rank. Looking at the solids takes real memory, which --check must not run out of.
 enum { MOST_CELLS_TO_CHECK = 1 << 26 };
 
-// So do a plan's lists of halos and faces. Beyond this many cells a rank, only a bound is given.
+// Evaluating the formulas takes real fields, and about a second for this many cells.
+enum { MOST_CELLS_TO_START = 1 << 21 };
+
+// A plan's lists of halos and faces are real too. Beyond this many cells a rank, only a bound is
+// given.
 static const double MOST_CELLS_TO_PLAN = 1e10;
 
 static Status read_case(Run *run, Error *error) {
@@ -62,6 +66,25 @@ static Status plan(Run *run, bool looks_at_solids, Need *need, Error *error) {
   return status;
 }
 
+static Status start_on(Run *run, Device *host, Text *warnings, Error *error) {
+  TRY(flow_survey(&run->flow, &run->spec, run->world, run->parts, warnings, error));
+  TRY(world_agree(run->world, flow_create(&run->flow, run->world, host, error), error));
+  return flow_start(&run->flow, error);
+}
+
+// Evaluates the formulas for time 0 as a run would, in every cell.
+static Status try_formulas(Run *run, Error *error) {
+  Device host = {0};
+  Text told_before = {0};
+  Status status =
+      world_agree(run->world, device_open(&host, DEVICE_CPU, 0, run->world->threads, error), error);
+  if (status == STATUS_OK) status = start_on(run, &host, &told_before, error);
+  release_flow(run);
+  device_close(&host);
+  text_release(&told_before);
+  return status;
+}
+
 static Status check(Run *run, Error *error) {
   const bool is_surveyed = run->spec.solids.count == 0 || cells_of_rank(run) <= MOST_CELLS_TO_CHECK;
   Need need = need_bound(&run->spec, run->world, false);
@@ -73,7 +96,11 @@ static Status check(Run *run, Error *error) {
   else
     display_warnings(run->display,
                      "with so many cells on a rank, the memory below is only a lower bound");
+  const bool is_small = box_cells(grid_box(&run->spec.grid)) <= MOST_CELLS_TO_START;
+  if (is_small) TRY(try_formulas(run, error));
   describe_check(run, need);
+  if (!is_small)
+    display_text(run->display, "# on so large a grid, the formulas were not tried in each cell\n");
   return STATUS_OK;
 }
 

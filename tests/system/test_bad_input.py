@@ -38,6 +38,14 @@ OTHERS = {
     "missing_key": ("size = 1 1 1", "", 3, "size: this key is missing"),
     "no_value": ("1e-4", "", 12, "a value is missing"),
     "decimal_comma": ("0.01", "0,01", 7, "decimals with a point"),
+    "decimal_commas_in_a_list": ("speed 0 0", "1,5 -2,5 -1", 10, "decimals with a point"),
+    "decimal_commas_in_a_spacing": (
+        "size = 1 1 1",
+        "size = 1 1 1\nspacing_x = focus 0,5 -4,4 +0",
+        6,
+        "decimals with a point",
+    ),
+    "chained_comparison": ("face = ymax", "face = ymax\nwhere = 0.2 < x < 0.7", 10, "x && x"),
     "two_of_three": ("8 6 5", "8 6", 4, "need three"),
     "too_many_cells": ("8 6 5", "4294967300 6 5", 4, "out of range"),
     "letter_after_a_number": ("8 6 5", "64x 6 5", 4, "an operator is missing before 'x'"),
@@ -85,6 +93,56 @@ def test_one_mistake_gets_one_message(flowsolve, name, ranks):
     result = flowsolve.run(CASE.replace(old, new), ranks=ranks, status=None)
     assert_refused(result, f"case.ini:{line}: ", cause)
     assert result.stderr.count("case.ini") == 1
+
+
+def test_what_only_resembles_those_mistakes_is_read(flowsolve):
+    where = "where = (0.2 < x) == (z < 0.5) && min(x < 1, z > 0) > 0 ? x < 2 : z < 2"
+    case = CASE.replace("speed 0 0", f"1,0,2 - 1\n{where}").replace("0.5 0.5 0.5", "1 -0.5, 0, +1")
+    printed = flowsolve.run(case, "--check").stdout
+    assert "velocity = 1, 0, 1\n" in printed and "at = 0.5 0 1\n" in printed
+
+
+def test_windows_1252_is_read_or_named(flowsolve):
+    spaced = CASE.replace("8 6 5", "8\xa06\xa05").encode("cp1252")
+    assert "cells = 8 6 5\n" in flowsolve.run(spaced, "--check").stdout
+    result = flowsolve.run(CASE.replace("0.01", "10\xb5").encode("cp1252"), status=None)
+    assert_refused(result, "case.ini:7: ", "0xB5 is not UTF-8")
+
+
+def test_a_path_keeps_the_characters_that_were_typed(flowsolve):
+    name = "Bob\u2019s \u2013\xa0nodes.txt"
+    (flowsolve.directory / name).write_text("\r\n".join(str(node / 8) for node in range(9)))
+    case = "\ufeff" + CASE.replace("[fluid]", f"spacing_x =\xa0file \u201c{name}\u201d\r\n[fluid]")
+    printed = flowsolve.run(case, "--check").stdout
+    assert f'spacing_x = file "{name}"' in printed
+    assert name in flowsolve.run(CASE, "--check", f"--set=grid.spacing_x=file {name}").stdout
+
+
+@pytest.mark.parametrize(
+    ("more", "column"),
+    [
+        ("[probe inner_b]\nat = 0 0 0\n[scalar b_u]\ndiffusivity = 1", "column inner_b_u"),
+        (
+            "mode = transient\nend_time = 1\n[statistics]\nstart = 0\n"
+            "[scalar ua]\ndiffusivity = 1\n[scalar aua]\ndiffusivity = 1",
+            "name uaua",
+        ),
+    ],
+)
+def test_two_columns_cannot_have_one_name(flowsolve, more, column):
+    assert_refused(flowsolve.run(CASE.replace("tolerance = 1e-4", more), status=None), column)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "[initial]\nvelocity = sqrt(0.8-x), 0, 0",
+        "[scalar T]\ninitial = sqrt(0.8-x)\ndiffusivity = 1",
+    ],
+)
+def test_check_tries_the_initial_formulas(flowsolve, more):
+    result = flowsolve.run(CASE + more, "--check", status=None)
+    assert_refused(result, "case.ini:16: ", "not a number at x = 0.8")
 
 
 def test_all_mistakes_are_told_in_the_files_order(flowsolve):
