@@ -97,6 +97,17 @@ Status file_read_head(const char *path, int64_t count, Text *head, int64_t *size
   return close_after(file, read_up_to(file, path, count, head, error), path, error);
 }
 
+Status file_check_readable(const char *path, Error *error) {
+  return access(path, R_OK) == 0 ? STATUS_OK : refused("read", path, error);
+}
+
+Status folder_check_writable(const char *path, Error *error) {
+  const Path folder = path_of("%s/", path);
+  return access(folder.text, W_OK | X_OK) == 0 || errno == ENOENT
+             ? STATUS_OK
+             : refused("write in", folder.text, error);
+}
+
 static bool matches(const char *path, const char *beginning, bool may_end) {
   FILE *file = fopen(path, "rb");
   if (!file) return false;

@@ -28,6 +28,10 @@ Status file_read(const char *path, int64_t limit, Text *contents, Error *error);
 // Appends up to `count` bytes from the start of a regular file, and tells its size.
 Status file_read_head(const char *path, int64_t count, Text *head, int64_t *size, Error *error);
 
+// These fail with the system's reason. A folder that is not there is no failure.
+Status file_check_readable(const char *path, Error *error);
+Status folder_check_writable(const char *path, Error *error);
+
 // A ? stands for any byte. False also if the file cannot be read.
 bool file_begins_with(const char *path, const char *beginning);
 

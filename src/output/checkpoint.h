@@ -15,7 +15,7 @@ typedef struct {
 
 // Writes STEP.h5 and STEP.xmf in `folder`. `earlier` is the traffic before this launch.
 Status checkpoint_write(const char *folder, const Flow *flow, const History *history,
-                        HaloTraffic earlier, Error *error);
+                        HaloTraffic earlier, uint64_t seed, Error *error);
 
 // What a checkpoint is of.
 typedef struct {
@@ -24,10 +24,14 @@ typedef struct {
   const char *problem;
   Grid grid;
   HaloTraffic traffic;
-  uint64_t contents; // a hash of the solution's checksums; only after reading
+  uint64_t seed; // the contents of the checkpoint that --restart began the run from, or 0
+
+  // Only after reading:
+  uint64_t contents; // a hash of the solution's checksums
+  const char *resolved;
 } CheckpointHeader;
 
-// Of all that is in it but the contents.
+// Of the members before the seed.
 uint64_t checkpoint_header_checksum(const CheckpointHeader *header);
 
 // A damaged or unreadable file gives STATUS_SYSTEM, and one from a later version bad input.

@@ -61,7 +61,9 @@ Status checkpoint_read_header(CheckpointHeader *header, const World *world, cons
   store_read_attribute(&store, "run", "halo_bytes", STORED_INTEGER, &header->traffic.bytes);
   header->problem = store_read_text(&store, "problem", arena);
   read_grid(&store, &header->grid, arena);
-  const char *resolved = store_read_text(&store, "case", arena);
+  if (store_has_attribute(&store, "run", "seed"))
+    store_read_attribute(&store, "run", "seed", STORED_HASH, &header->seed);
+  const char *resolved = header->resolved = store_read_text(&store, "case", arena);
   if (store_has_attribute(&store, "case", "checksum"))
     verify(&store, "case", hash_bytes(0, resolved, (int64_t)strlen(resolved)));
   for (int variable = 0; variable < FLOW_VARIABLES + store_has(&store, SCALAR_GROUP); variable++) {

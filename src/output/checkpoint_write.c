@@ -4,6 +4,7 @@
 #include "measure/digest.h"
 #include "output/checkpoint.h"
 #include "output/folder.h"
+#include "output/ownership.h"
 #include "output/store_fields.h"
 #include "output/xdmf.h"
 
@@ -46,7 +47,8 @@ static void write_header(Store *store, const Flow *flow, const CheckpointHeader 
   store_write_list(store, "grid/periodic", STORED_INTEGER, periodic, AXES);
 }
 
-static void write_run(Store *store, const Level *level, HaloTraffic traffic) {
+static void write_run(Store *store, const Level *level, const CheckpointHeader *header) {
+  const HaloTraffic traffic = header->traffic;
   const int *parts = level->shape.partition.parts;
   store_add_group(store, "run");
   store_write_label(store, "run", "version", FLOWSOLVE_VERSION);
@@ -56,6 +58,7 @@ static void write_run(Store *store, const Level *level, HaloTraffic traffic) {
                         (int64_t[]){parts[0], parts[1], parts[2]}, AXES);
   store_write_attribute(store, "run", "halo_exchanges", STORED_INTEGER, &traffic.exchanges, 1);
   store_write_attribute(store, "run", "halo_bytes", STORED_INTEGER, &traffic.bytes, 1);
+  if (header->seed) store_write_attribute(store, "run", "seed", STORED_HASH, &header->seed, 1);
 }
 
 // Returns its checksum.
@@ -134,8 +137,14 @@ static Status write_xdmf(const char *folder, const Flow *flow, Error *error) {
   return status;
 }
 
+static Status make_way(const char *folder, int64_t step, Error *error) {
+  TRY(ownership_check(folder_step_file(folder, step, ".h5").text, error));
+  TRY(ownership_check(folder_step_file(folder, step, ".xmf").text, error));
+  return folder_create(folder, error);
+}
+
 Status checkpoint_write(const char *folder, const Flow *flow, const History *history,
-                        HaloTraffic earlier, Error *error) {
+                        HaloTraffic earlier, uint64_t seed, Error *error) {
   const World *world = flow->level.world;
   int64_t bytes = world->halo_bytes;
   world_sum(world, &bytes, 1);
@@ -145,14 +154,14 @@ Status checkpoint_write(const char *folder, const Flow *flow, const History *his
       text_string(&flow->spec->problem),
       flow->spec->grid,
       {earlier.exchanges + world->halo_exchanges, earlier.bytes + bytes},
-      0};
-  TRY(ON_FIRST_RANK(world, folder_create(folder, error), error));
+      seed};
+  TRY(ON_FIRST_RANK(world, make_way(folder, flow->step, error), error));
   TRY(ON_FIRST_RANK(world, write_xdmf(folder, flow, error),
                     error)); // A kill then leaves none without.
   Store store;
   store_create(&store, world, folder_step_file(folder, flow->step, ".h5").text, error);
   write_header(&store, flow, &header);
-  write_run(&store, &flow->level, header.traffic);
+  write_run(&store, &flow->level, &header);
   write_history(&store, history);
   write_state(&store, flow);
   if (store.status == STATUS_OK) store_agree(&store, device_status(flow->level.device, error));

@@ -76,11 +76,8 @@ Status claim_check(const Claim *claim, Error *error) {
                                       SLICE_FOLDER};
   if (claim->status != STATUS_OK) *error = claim->error;
   TRY(claim->status);
-  for (int n = 0; n < COUNT_OF(INNER); n++) {
-    const Path inner = path_of("%s/%s/", claim->folder.text, INNER[n]);
-    if (access(inner.text, W_OK | X_OK) != 0 && errno != ENOENT)
-      return FAIL(error, STATUS_SYSTEM, "cannot write in %s: %s", inner.text, strerror(errno));
-  }
+  for (int n = 0; n < COUNT_OF(INNER); n++)
+    TRY(folder_check_writable(path_of("%s/%s", claim->folder.text, INNER[n]).text, error));
   return STATUS_OK;
 }
 

@@ -3,24 +3,19 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "output/ownership.h"
 #include "output/summary.h"
-#include "output/xdmf.h"
 
 enum { STEP_DIGITS = 9 };
 
-#define HDF5_SIGNATURE "?HDF"
+#define LINE_BEGINNING "x,y,z,u,v,w,p"
 
 static const struct {
-  const char *name, *beginning;
-  bool is_final; // written only when a run ends
-} FIXED_FILES[] = {{FIELDS_FILE, XDMF_SIGNATURE},
-                   {HISTORY_FILE, "step,time,"},
-                   {PROBES_FILE, "step,time"},
-                   {FORCES_FILE, "step,time"},
-                   {STATISTICS_FILE, XDMF_SIGNATURE, true},
-                   {STATISTICS_DATA, HDF5_SIGNATURE, true},
-                   {PROFILES_FILE, "?,u,v,w,p,uu,vv,ww,uv,uw,vw", true},
-                   {SUMMARY_FILE, SUMMARY_SIGNATURE}};
+  const char *name;
+  bool is_of_statistics; // which are written only when a run ends
+} FIXED_FILES[] = {{FIELDS_FILE},         {HISTORY_FILE},          {PROBES_FILE},
+                   {FORCES_FILE},         {STATISTICS_FILE, true}, {STATISTICS_DATA, true},
+                   {PROFILES_FILE, true}, {SUMMARY_FILE}};
 
 Path folder_step_file(const char *folder, int64_t step, const char *extension) {
   return path_of("%s/%0*" PRId64 "%s", folder, STEP_DIGITS, step, extension);
@@ -78,9 +73,7 @@ static Status list_step_files(const char *folder, int64_t first, int64_t last, T
   FOR_EACH_NAME(name, &names) {
     const Path path = path_of("%s/%s", folder, name);
     const bool is_chosen = finished_step(name) >= first && finished_step(name) <= last;
-    if (is_half_written(name) ||
-        (is_chosen && file_may_begin_with(path.text, step_in(name, ".h5") >= 0 ? HDF5_SIGNATURE
-                                                                               : XDMF_SIGNATURE)))
+    if (is_half_written(name) || (is_chosen && ownership_is_ours(path.text)))
       add_path(paths, &path);
   }
   text_release(&names);
@@ -93,7 +86,7 @@ static Status list_line_files(const char *output, Text *paths, Error *error) {
   const Status status = summary_read_lines(output, &names, error);
   FOR_EACH_NAME(name, &names) {
     const Path path = path_of("%s/" LINE_FOLDER "/%s.csv", output, name);
-    if (!path_exists(path.text) || file_begins_with(path.text, "x,y,z,u,v,w,p"))
+    if (!path_exists(path.text) || file_begins_with(path.text, LINE_BEGINNING))
       add_with_temporary(paths, path.text);
   }
   text_release(&names);
@@ -108,7 +101,7 @@ static Status list_slice_files(const char *output, Text *paths, Error *error) {
     const Path folder = path_of("%s/" SLICE_FOLDER "/%s", output, name);
     const Path index = path_of("%s.xmf", folder.text);
     if (status != STATUS_OK || strchr(name, '.') || !path_is_folder(folder.text)) continue;
-    if (path_exists(index.text) && !file_begins_with(index.text, XDMF_SIGNATURE)) continue;
+    if (path_exists(index.text) && !ownership_is_ours(index.text)) continue;
     status = list_step_files(folder.text, 0, INT64_MAX, paths, error);
     add_with_temporary(paths, index.text);
   }
@@ -138,14 +131,43 @@ Status folder_list_own_files(const char *output, Text *paths, Error *error) {
   TRY(list_line_files(output, paths, error));
   for (int n = 0; n < COUNT_OF(FIXED_FILES); n++) {
     const Path path = path_of("%s/%s", output, FIXED_FILES[n].name);
-    if (path_exists(path.text) && !file_begins_with(path.text, FIXED_FILES[n].beginning))
-      return FAIL(error, STATUS_BAD_INPUT,
-                  "%s is in the way, and is not as flowsolve writes it. Move it, or choose another "
-                  "folder with --output",
-                  path.text);
-    add_with_temporary(paths, path.text);
+    if (!path_exists(path.text) || ownership_is_ours(path.text))
+      add_with_temporary(paths, path.text);
   }
   return text_check(paths, error);
+}
+
+// Measured data may well have the columns of a line, so those count only if the summary is lost.
+static Status check_line(const char *path, const Text *listed, bool lacks_summary, Error *error) {
+  if (!path_exists(path)) return STATUS_OK;
+  bool is_ours = lacks_summary && file_begins_with(path, LINE_BEGINNING);
+  FOR_EACH_NAME(own, listed) is_ours |= strcmp(own, path) == 0;
+  return is_ours ? STATUS_OK : ownership_refuse(path, error);
+}
+
+static Status check_lines(const char *output, const Case *spec, bool is_continued, Error *error) {
+  const bool lacks_summary = is_continued && !path_exists(path_of("%s/" SUMMARY_FILE, output).text);
+  Text listed = {0};
+  Status status = list_line_files(output, &listed, error);
+  if (status == STATUS_OK) status = text_check(&listed, error);
+  for (int n = 0; n < spec->lines.count && status == STATUS_OK; n++)
+    status =
+        check_line(path_of("%s/" LINE_FOLDER "/%s.csv", output, spec->lines.items[n].name).text,
+                   &listed, lacks_summary, error);
+  text_release(&listed);
+  return status;
+}
+
+Status folder_check_room(const char *output, const Case *spec, bool is_continued, Error *error) {
+  for (int n = 0; n < COUNT_OF(FIXED_FILES); n++)
+    if (!FIXED_FILES[n].is_of_statistics || isfinite(spec->statistics.start))
+      TRY(ownership_check(path_of("%s/%s", output, FIXED_FILES[n].name).text, error));
+  for (int n = 0; n < spec->slices.count; n++) {
+    const Path folder = path_of("%s/" SLICE_FOLDER "/%s", output, spec->slices.items[n].name);
+    TRY(folder_check_writable(folder.text, error));
+    TRY(ownership_check(path_of("%s.xmf", folder.text).text, error));
+  }
+  return check_lines(output, spec, is_continued, error);
 }
 
 Status folder_remove_leftovers(const char *output, Error *error) {
@@ -154,8 +176,7 @@ Status folder_remove_leftovers(const char *output, Error *error) {
     const Path path = path_of("%s/%s", output, FIXED_FILES[n].name);
     const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path.text);
     add_path(&paths, &temporary);
-    if (FIXED_FILES[n].is_final && file_begins_with(path.text, FIXED_FILES[n].beginning))
-      add_path(&paths, &path);
+    if (FIXED_FILES[n].is_of_statistics && ownership_is_ours(path.text)) add_path(&paths, &path);
   }
   TRY(remove_listed(list_line_files(output, &paths, error), &paths, error));
   return folder_remove_steps(path_of("%s/" CHECKPOINT_FOLDER, output).text, 1, 0, error);

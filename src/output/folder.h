@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/files.h"
-#include "parallel/world.h"
+#include "case/case.h"
 
 #define SUMMARY_FILE "summary.json"
 #define HISTORY_FILE "history.csv"
@@ -37,8 +37,12 @@ Status folder_list_steps(StepList *list, const World *world, const char *folder,
 Status folder_remove_steps(const char *folder, int64_t first, int64_t last, Error *error);
 
 // Appends the path of each file that flowsolve wrote, ended by a zero byte: checkpoints first, and
-// the summary last. It is bad input if another program's file has one of the names.
+// the summary last.
 Status folder_list_own_files(const char *output, Text *paths, Error *error);
+
+// Fails if another program's file has a name that the case needs, other than a step's, or if a
+// slice's folder cannot be written.
+Status folder_check_room(const char *output, const Case *spec, bool is_continued, Error *error);
 
 // Removes the lines and statistics of the last state, and the files that were left half written.
 Status folder_remove_leftovers(const char *output, Error *error);

@@ -2,6 +2,7 @@
 
 #include "case/keys.h"
 #include "output/folder.h"
+#include "output/ownership.h"
 #include "output/store_fields.h"
 #include "output/xdmf.h"
 
@@ -60,13 +61,15 @@ static Status write_index(const Frames *frames, Error *error) {
                                : file_remove(path.text, error);
 }
 
-// A frame that cannot be read, or is of a slice that has since been turned, stays where it is, and
-// out of the index.
+// A frame that cannot be read, is another program's, or is of a slice that has since been turned,
+// stays where it is, and out of the index.
 static void recall(Frames *frames, int64_t step) {
-  Store store;
+  const World *world = frames->flow->level.world;
+  const Path path = folder_step_file(data_folder(frames).text, step, ".h5");
   Error ignored;
-  store_open(&store, frames->flow->level.world,
-             folder_step_file(data_folder(frames).text, step, ".h5").text, &ignored);
+  if (ON_FIRST_RANK(world, ownership_check(path.text, &ignored), &ignored) != STATUS_OK) return;
+  Store store;
+  store_open(&store, world, path.text, &ignored);
   double time;
   int64_t normal = 0;
   store_read_attribute(&store, "/", "time", STORED_DOUBLE, &time);
@@ -129,8 +132,10 @@ Status frames_write(Frames *frames, Error *error) {
   const World *world = flow->level.world;
   const Path folder = data_folder(frames);
   TRY(ON_FIRST_RANK(world, folder_create(folder.text, error), error));
+  const Path path = folder_step_file(folder.text, flow->step, ".h5");
+  TRY(ON_FIRST_RANK(world, ownership_check(path.text, error), error));
   Store store;
-  store_create(&store, world, folder_step_file(folder.text, flow->step, ".h5").text, error);
+  store_create(&store, world, path.text, error);
   store_write_attribute(&store, "/", "step", STORED_INTEGER, &flow->step, 1);
   store_write_attribute(&store, "/", "time", STORED_DOUBLE, &flow->time, 1);
   if (frames->slice)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "output/ownership.h"
 #include "parallel/communicators.h"
 
 enum { MAX_LIST_BYTES = 1 << 30 };
@@ -29,12 +30,20 @@ bool store_agree(Store *store, Status status) {
   return store->status == STATUS_OK;
 }
 
+// MPI leaves other values in errno, from searches of its own that do no harm.
+static bool is_a_cause(int code) {
+  static const int CAUSES[] = {ENOSPC, EDQUOT, EFBIG, EIO, ESTALE, EROFS, EACCES, ENOMEM, EMFILE};
+  for (int n = 0; n < COUNT_OF(CAUSES); n++)
+    if (code == CAUSES[n]) return true;
+  return false;
+}
+
 // HDF5's own messages describe its insides, and the system's reason is what a user can act on.
 static bool check(Store *store, bool succeeded, const char *what) {
   if (succeeded || store->status != STATUS_OK) return store_agree(store, STATUS_OK);
-  const char *reason = errno               ? strerror(errno)
+  const char *reason = is_a_cause(errno)   ? strerror(errno)
                        : store->is_writing ? "HDF5 failed; the disk may be full"
-                                           : "it is missing or malformed";
+                                           : "it is cut off or malformed";
   return store_agree(store,
                      FAIL(store->error, STATUS_SYSTEM, "cannot %s %s (%s): %s",
                           store->is_writing ? "write" : "read", store->path.text, what, reason));
@@ -68,19 +77,34 @@ static hid_t creation_list(hid_t class) {
   return H5I_INVALID_HID;
 }
 
+static bool prepare_access(hid_t access) {
+#if H5_VERSION_GE(1, 10, 7)
+  if (H5Pset_file_locking(access, false, true) < 0) return false; // Cluster disks often lack locks.
+#endif
+  return H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0 && access >= 0;
+}
+
+bool store_has_our_layout(const char *path) {
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  const hid_t file =
+      prepare_access(access) ? H5Fopen(path, H5F_ACC_RDONLY, access) : H5I_INVALID_HID;
+  const bool fits = file >= 0 && H5Aexists(file, "time") > 0 &&
+                    (H5Aexists(file, "step") > 0 || H5Aexists(file, "duration") > 0) &&
+                    H5Lexists(file, "grid", H5P_DEFAULT) > 0 &&
+                    H5Lexists(file, "grid/z", H5P_DEFAULT) > 0;
+  return release(file) + release(access) == 2 && fits;
+}
+
 // The format of HDF5 1.8 has checksums on the file's own structure. Without blocks that are set
 // aside for small things, hardly a byte is unused.
 static void begin(Store *store, const char *path) {
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS), creation = creation_list(H5P_FILE_CREATE);
   store->file = H5I_INVALID_HID;
   store->transfer = H5Pcreate(H5P_DATASET_XFER);
-  bool ready = H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0 &&
+  bool ready = prepare_access(access) &&
                H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST) >= 0 &&
                H5Pset_meta_block_size(access, 0) >= 0 &&
                H5Pset_small_data_block_size(access, 0) >= 0;
-#if H5_VERSION_GE(1, 10, 7)
-  ready = ready && H5Pset_file_locking(access, false, true) >= 0; // Cluster disks often lack locks.
-#endif
   if (ready && store->world->ranks > 1)
     ready = H5Pset_fapl_mpio(access, store->world->communicators->all, MPI_INFO_NULL) >= 0 &&
             H5Pset_dxpl_mpio(store->transfer, H5FD_MPIO_COLLECTIVE) >= 0;
@@ -99,10 +123,12 @@ void store_create(Store *store, const World *world, const char *path, Error *err
   begin(store, temporary.text);
   store->reserved = 0; // HDF5 has emptied the file.
   make_room(store, 0);
+  store_write_label(store, "/", MARK_NAME, MARK_VALUE);
 }
 
 void store_open(Store *store, const World *world, const char *path, Error *error) {
   *store = (Store){world, path_of("%s", path), .error = error};
+  store_agree(store, world->rank == 0 ? file_check_readable(path, error) : STATUS_OK);
   begin(store, path);
 }
 

@@ -36,6 +36,10 @@ typedef struct {
 // program ends, and crash on any that it had failed to close before. Not collective.
 Status store_start(Error *error);
 
+// Whether a file has the attributes and the grid of a frame or of the statistics, which tells those
+// from before the mark. False if it cannot be read. Not collective.
+bool store_has_our_layout(const char *path);
+
 // A new file has a temporary name until store_close has put all of it safely on the disk.
 void store_create(Store *store, const World *world, const char *path, Error *error);
 void store_open(Store *store, const World *world, const char *path, Error *error);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/hash.h"
 #include "base/version.h"
 #include "output/folder.h"
 
@@ -127,6 +128,11 @@ static void add_trouble(Text *text, const Trouble *trouble, const char *message)
   text_append(text, "},\n");
 }
 
+static Path problem_label(const Case *spec) {
+  return path_of("%016" PRIx64,
+                 hash_bytes(0, text_string(&spec->problem), (int64_t)spec->problem.length));
+}
+
 static void add_run(Text *text, const Flow *flow, const Summary *summary) {
   const Level *level = &flow->level;
   text_append(text, SUMMARY_SIGNATURE "  \"version\": \"" FLOWSOLVE_VERSION "\",\n");
@@ -139,6 +145,8 @@ static void add_run(Text *text, const Flow *flow, const Summary *summary) {
   add_number(text, "time", flow->time);
   text_append(text, "  \"digest\": \"%016" PRIx64 "\",\n  \"cells\": %" PRId64 ",\n",
               summary->digest, box_cells(grid_box(&level->shape.grid)));
+  text_append(text, "  \"problem\": \"%s\",\n  \"checkpointed\": %s,\n",
+              problem_label(flow->spec).text, summary->has_checkpoint ? "true" : "false");
   add_number(text, "fluid_volume", flow->survey.fluid_volume);
   text_append(text, "  \"ranks\": %d,\n  \"threads\": %d,\n  \"device\": \"%s\",\n",
               level->world->ranks, level->world->threads,
@@ -193,6 +201,32 @@ Status summary_read_outcome(const char *output, Outcome *outcome, int64_t *step,
   *outcome = 0;
   while (*outcome < OUTCOME_UNKNOWN && !span_equals(name, OUTCOME_NAMES[*outcome])) (*outcome)++;
   *step = strtoll(value_of(&text, "steps").start, NULL, 10);
+  text_release(&text);
+  return status;
+}
+
+Status summary_note_checkpoint(const char *output, Error *error) {
+  Text text = {0}, noted = {0};
+  Status status = read_summary(output, &text, error);
+  const Span value = value_of(&text, "checkpointed");
+  if (status == STATUS_OK && value.length > 0) {
+    text_append(&noted, "%.*strue,%s", QUOTED_WHOLE(span_between(text.bytes, value.start)),
+                span_end(value));
+    status = file_replace(path_of("%s/" SUMMARY_FILE, output).text, &noted, error);
+  }
+  text_release(&text);
+  text_release(&noted);
+  return status;
+}
+
+Status summary_read_predecessor(const char *output, const Case *spec, Predecessor *predecessor,
+                                Error *error) {
+  Text text = {0};
+  const Status status = read_summary(output, &text, error);
+  Span outcome = value_of(&text, "status"), problem = value_of(&text, "problem");
+  *predecessor = (Predecessor){span_equals(take_string(&outcome), OUTCOME_NAMES[OUTCOME_RUNNING]) &&
+                                   span_equals(value_of(&text, "checkpointed"), "false,"),
+                               span_equals(take_string(&problem), problem_label(spec).text)};
   text_release(&text);
   return status;
 }

@@ -32,6 +32,7 @@ typedef struct {
   Outcome outcome;
   const char *message; // of a run that diverged, or NULL
   const char *reason;  // NULL while running
+  bool has_checkpoint;
   uint64_t digest;
   FlowTotals totals;
   Figures last, mean;
@@ -45,6 +46,18 @@ Status summary_write(const char *output, const Flow *flow, const Summary *summar
 
 // What the folder's summary says; OUTCOME_UNKNOWN if it has none.
 Status summary_read_outcome(const char *output, Outcome *outcome, int64_t *step, Error *error);
+
+// Changes the folder's summary to say that the run has written a checkpoint.
+Status summary_note_checkpoint(const char *output, Error *error);
+
+// How a run relates to the one whose summary is in the folder.
+typedef struct {
+  bool was_killed_early; // before its first checkpoint
+  bool is_same_problem;
+} Predecessor;
+
+Status summary_read_predecessor(const char *output, const Case *spec, Predecessor *predecessor,
+                                Error *error);
 
 // Appends the names of its lines, each ended by a zero byte.
 Status summary_read_lines(const char *output, Text *names, Error *error);

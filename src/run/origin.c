@@ -33,24 +33,27 @@ static bool only_temporaries(const Text *paths) {
   return true;
 }
 
-// A run that was killed before its first checkpoint has left nothing of value.
+// A run that was killed before its first checkpoint has left nothing that it will not write again.
+static Status refuse_losing_results(const char *output, const Case *spec, Error *error) {
+  Predecessor before;
+  TRY(summary_read_predecessor(output, spec, &before, error));
+  if (before.was_killed_early && before.is_same_problem) return STATUS_OK;
+  return FAIL(error, STATUS_BAD_INPUT,
+              "%s holds results%s, but no checkpoint to go on from. Use --fresh to remove them and "
+              "start again, or --output DIR to keep them; --restart PATH seeds a new folder "
+              "from a checkpoint.",
+              output, before.was_killed_early ? " of a different problem" : "");
+}
+
 static Status check_folder_may_be_cleared(const Origin *origin, const Case *spec, Error *error) {
   const char *output = origin->options->output.text;
-  Outcome outcome;
-  int64_t step;
-  TRY(summary_read_outcome(output, &outcome, &step, error));
   Text paths = {0};
   Status status = folder_list_own_files(output, &paths, error);
-  if (status == STATUS_OK && !origin->options->fresh && outcome != OUTCOME_RUNNING &&
-      !only_temporaries(&paths))
-    status =
-        FAIL(error, STATUS_BAD_INPUT,
-             "%s holds results, but no checkpoint to go on from. Use --fresh to remove them and "
-             "start again, or --output DIR to keep them; --restart PATH seeds a new folder "
-             "from a checkpoint.",
-             output);
+  if (status == STATUS_OK && !origin->options->fresh && !only_temporaries(&paths))
+    status = refuse_losing_results(output, spec, error);
   FOR_EACH_NAME(path, &paths) {
     if (status == STATUS_OK) status = refuse_removing(path, origin, spec, error);
+    if (status == STATUS_OK) status = folder_check_writable(path_folder(path).text, error);
   }
   text_release(&paths);
   return status;
@@ -62,11 +65,13 @@ static void warn_of_damage(const Origin *origin, const Error *cause) {
   display_warnings(origin->display, warning.message);
 }
 
-// Moves on to the newest remaining checkpoint whose header is sound.
+// Moves on to the newest remaining checkpoint whose header is sound. One that may not be read is
+// not damaged, and must not be passed over.
 static Status take_next_checkpoint(Origin *origin, Error *error) {
   while (origin->older.count > 0) {
     const int64_t step = origin->older.steps[--origin->older.count];
     origin->path = folder_step_file(origin->folder.text, step, ".h5");
+    TRY(ON_FIRST_RANK(origin->world, file_check_readable(origin->path.text, error), error));
     const Status status = checkpoint_read_header(&origin->header, origin->world, origin->path.text,
                                                  &origin->arena, error);
     if (status != STATUS_SYSTEM) return status;
@@ -101,6 +106,7 @@ static Status find_seed(Origin *origin, OriginKind kind, const char *path, Error
   if (!found[1]) {
     origin->path = path_of("%s", path);
     origin->folder.text[0] = '\0';
+    TRY(ON_FIRST_RANK(origin->world, file_check_readable(path, error), error));
     return refuse_seed(
         origin, checkpoint_read_header(&origin->header, origin->world, path, &origin->arena, error),
         error);
@@ -183,30 +189,63 @@ static void recall_source(const Origin *origin, Case *spec) {
   arena_release(&source.arena);
 }
 
-Status origin_find(Origin *origin, const Options *options, const World *world, Display *display,
-                   Case *spec, Error *error) {
-  *origin = (Origin){.options = options, .world = world, .display = display};
+// The same command continues a run that --restart began, so the option alone is no mistake.
+static void warn_of_unused_seed(const Origin *origin) {
+  const Options *options = origin->options;
+  Origin seed = {.world = origin->world, .display = &(Display){0}};
+  Error warning;
+  const bool is_found = find_seed(&seed, ORIGIN_SEED, options->restart, &warning) == STATUS_OK;
+  const uint64_t contents = seed.header.contents;
+  arena_release(&seed.arena);
+  if (is_found && (contents == origin->header.seed || contents == origin->header.contents)) return;
+  if (is_found)
+    error_describe(&warning, "the run has no record of beginning from %s", seed.path.text);
+  error_describe(&warning,
+                 "--restart is ignored, since %s has a checkpoint of its own to go on from; %s. To "
+                 "use a seed, add --fresh or --output DIR",
+                 options->output.text, warning.message);
+  display_warnings(origin->display, warning.message);
+}
+
+static Status choose_checkpoint(Origin *origin, const Case *spec, Error *error) {
+  const Options *options = origin->options;
   if (!options->fresh)
     TRY(list_checkpoints(origin, path_of("%s/" CHECKPOINT_FOLDER, options->output.text).text,
                          error));
   if (origin->older.count > 0) {
     origin->kind = ORIGIN_OWN_CHECKPOINT;
-    TRY(take_next_checkpoint(origin, error));
-  } else {
-    if (options->restart)
-      TRY(find_seed(origin, ORIGIN_SEED, options->restart, error));
-    else if (spec->initial.from)
-      TRY(find_seed(origin, ORIGIN_OTHER_GRID, spec->initial.from, error));
-    TRY(ON_FIRST_RANK(world, check_folder_may_be_cleared(origin, spec, error), error));
+    return take_next_checkpoint(origin, error);
   }
-  if (origin->kind == ORIGIN_OTHER_GRID) name_source(spec, origin->header.contents);
-  if (origin->kind == ORIGIN_INITIAL || origin->kind == ORIGIN_OTHER_GRID) return STATUS_OK;
+  if (options->restart) return find_seed(origin, ORIGIN_SEED, options->restart, error);
+  return spec->initial.from ? find_seed(origin, ORIGIN_OTHER_GRID, spec->initial.from, error)
+                            : STATUS_OK;
+}
+
+static Status take_on_checkpoint(Origin *origin, Case *spec, Error *error) {
   if (spec->initial.from) recall_source(origin, spec);
   TRY(compare_with_case(origin, spec, error));
   for (int axis = 0; axis < AXES; axis++)
     memcpy(spec->grid.axis[axis].nodes, origin->header.grid.axis[axis].nodes,
            (size_t)(spec->grid.axis[axis].cells + 1) * sizeof(double));
   return STATUS_OK;
+}
+
+Status origin_find(Origin *origin, const Options *options, const World *world, Display *display,
+                   Case *spec, Error *error) {
+  *origin = (Origin){.options = options, .world = world, .display = display};
+  TRY(choose_checkpoint(origin, spec, error));
+  if (origin->kind == ORIGIN_OTHER_GRID) name_source(spec, origin->header.contents);
+  if (origin->kind == ORIGIN_OWN_CHECKPOINT || origin->kind == ORIGIN_SEED)
+    TRY(take_on_checkpoint(origin, spec, error));
+  if (origin->kind != ORIGIN_OWN_CHECKPOINT)
+    return ON_FIRST_RANK(world, check_folder_may_be_cleared(origin, spec, error), error);
+  if (options->restart) warn_of_unused_seed(origin);
+  return STATUS_OK;
+}
+
+uint64_t origin_seed(const Origin *origin) {
+  if (origin->kind == ORIGIN_SEED) return origin->header.contents;
+  return origin->kind == ORIGIN_OWN_CHECKPOINT ? origin->header.seed : 0;
 }
 
 Status origin_load(Origin *origin, Flow *flow, History *history, Error *error) {

@@ -34,6 +34,9 @@ typedef struct {
 Status origin_find(Origin *origin, const Options *options, const World *world, Display *display,
                    Case *spec, Error *error);
 
+// For the header of the run's checkpoints. Not collective.
+uint64_t origin_seed(const Origin *origin);
+
 // Reads the checkpoint, if there is one, or else the newest one before it that is not damaged.
 Status origin_load(Origin *origin, Flow *flow, History *history, Error *error);
 

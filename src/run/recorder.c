@@ -36,10 +36,6 @@ static Status open_series(Recorder *recorder, Series *series, const char *file, 
                           int64_t last_step, Error *error) {
   Status status = text_check(names, error);
   const Path path = path_of("%s/%s", recorder->output, file);
-  if (status == STATUS_OK && last_step >= 0 && path_exists(path.text) &&
-      !file_begins_with(path.text, "step,time"))
-    status = FAIL(error, STATUS_BAD_INPUT,
-                  "%s is in the way, and is not as flowsolve writes it. Move it", path.text);
   if (status == STATUS_OK)
     status = series_open(series, path.text, text_string(names), last_step, error);
   text_release(names);
@@ -157,7 +153,11 @@ Status recorder_checkpoint(Recorder *recorder, bool is_doubtful, Error *error) {
   if (flow->spec->checkpoint.keep == 0) return STATUS_OK;
   const Path folder = path_of("%s/" CHECKPOINT_FOLDER, recorder->output);
   TRY(ON_FIRST_RANK(world, flush_tables(recorder, true, error), error));
-  TRY(checkpoint_write(folder.text, flow, &recorder->history, recorder->earlier_traffic, error));
+  TRY(checkpoint_write(folder.text, flow, &recorder->history, recorder->earlier_traffic,
+                       recorder->seed, error));
+  if (!recorder->has_checkpoint)
+    TRY(ON_FIRST_RANK(world, summary_note_checkpoint(recorder->output, error), error));
+  recorder->has_checkpoint = true;
   const int64_t keep = flow->spec->checkpoint.keep + is_doubtful;
   Arena scratch = {0};
   StepList list;
@@ -195,6 +195,7 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
   int64_t bytes = flow->level.device->bytes;
   world_sum(world, &bytes, 1);
   summary->bytes_per_cell = (double)bytes / (double)box_cells(grid_box(&flow->spec->grid));
+  summary->has_checkpoint = recorder->has_checkpoint;
   summary->digest = digest_flow(flow);
   summary->totals = measure_totals(flow);
   memcpy(summary->last.mean_velocity, summary->totals.mean_velocity,

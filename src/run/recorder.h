@@ -22,6 +22,8 @@ typedef struct {
   Load *mean_loads;
   Series history_file, probes_file, forces_file; // on rank 0
   HaloTraffic earlier_traffic;
+  uint64_t seed;       // as in a checkpoint's header
+  bool has_checkpoint; // whether this folder has ever had one of the run
 
   // State: the steps of the last row and snapshot that were due, or -1. Later ones were written
   // only because the run had ended, or after its checkpoint, and go when it continues.

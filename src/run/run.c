@@ -3,6 +3,7 @@
 #include "kernels/timings.h"
 #include "run/describe.h"
 #include "run/placement.h"
+#include "run/revisions.h"
 
 // For each rank. Looking at the solids takes real memory, which --check must not run out of.
 enum { MOST_CELLS_TO_CHECK = 1 << 26 };
@@ -129,7 +130,11 @@ static Status claim_folder(Run *run, Error *error) {
 }
 
 static Status check_folder(const Run *run, Error *error) {
-  return ON_FIRST_RANK(run->world, claim_check(&run->claim, error), error);
+  const bool is_continued = run->origin.kind == ORIGIN_OWN_CHECKPOINT;
+  TRY(ON_FIRST_RANK(run->world, claim_check(&run->claim, error), error));
+  return ON_FIRST_RANK(
+      run->world, folder_check_room(run->options->output.text, &run->spec, is_continued, error),
+      error);
 }
 
 // No file is changed before all of this has succeeded.
@@ -148,6 +153,8 @@ static Status prepare(Run *run, Error *error) {
   TRY(solver_start(&run->solver, error));
   TRY(origin_load(&run->origin, &run->flow, &run->recorder.history, error));
   if (run->origin.is_same_problem) run->recorder.earlier_traffic = run->origin.header.traffic;
+  run->recorder.seed = origin_seed(&run->origin);
+  run->recorder.has_checkpoint = run->origin.kind == ORIGIN_OWN_CHECKPOINT;
   if (run->origin.kind == ORIGIN_SEED) run->recorder.last_snapshot = -1;
   const Beginning beginning = run->origin.is_same_problem       ? BEGIN_CONTINUE
                               : run->origin.kind == ORIGIN_SEED ? BEGIN_ADOPTED
@@ -174,6 +181,7 @@ static Status solve(Run *run, Error *error) {
   TRY(prepare(run, error));
   bool complete;
   TRY(is_complete(run, &complete, error));
+  if (run->origin.kind == ORIGIN_OWN_CHECKPOINT) revisions_warn(run, complete);
   if (complete) {
     describe_complete(run);
     return run_verdict(run, error);

@@ -11,6 +11,7 @@ import pytest
 from cases import cavity, contents
 from harness import PROGRAM, ROOT, case_text, command_line
 from killing import kill_all, kill_often, wait_until
+from privileges import heed_permissions, need_namespaces
 
 ENDLESS = cavity("8 7 6") | {
     "solver.mode": "transient",
@@ -168,11 +169,6 @@ def test_a_file_size_limit(flowsolve, ranks, monkeypatch):
     assert_failed_cleanly(result, "File too large", before)
 
 
-def need_namespaces():
-    if subprocess.run(["unshare", "-rm", "true"], capture_output=True, check=False).returncode:
-        pytest.skip("this needs user namespaces")
-
-
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_a_full_disk(flowsolve, ranks):
     """The run works in a small tmpfs, whose files are then copied back."""
@@ -201,9 +197,7 @@ def test_a_full_disk(flowsolve, ranks):
 @pytest.mark.parametrize("locked", ["out", "out/checkpoints"])
 def test_a_folder_that_cannot_be_written_is_found_before_the_first_step(flowsolve, locked):
     before = contents(flowsolve.run(SHORT).folder)
-    if os.geteuid() == 0:
-        need_namespaces()
-        flowsolve.wrapper = ["unshare", "--user"]  # This takes away root's privileges.
+    heed_permissions(flowsolve)
     (flowsolve.directory / locked).chmod(0o555)
     assert "is complete" in flowsolve.run(SHORT).stdout
     result = flowsolve.run(SHORT | {"solver.max_steps": 9}, status=1)

@@ -1,0 +1,126 @@
+"""Nothing in an output folder is lost, or passed off as something else, without a word."""
+
+import shutil
+
+import h5py
+import pytest
+
+from cases import cavity, contents
+from harness import ROOT
+from killing import kill_all, wait_until
+from privileges import heed_permissions
+
+CASE = cavity("6 6 1") | {
+    "solver.mode": "transient",
+    "solver.dt": 0.02,
+    "solver.max_steps": 4,
+    "output.every_steps": 2,
+    "checkpoint.every_steps": 2,
+    "probe.a.at": "0.5 0.5 0.5",
+    "line.l.from": "0 0.5 0.5",
+    "line.l.to": "1 0.5 0.5",
+    "slice.s.normal": "z",
+    "slice.s.at": 0.5,
+}
+LONGER = CASE | {"solver.max_steps": 6}
+
+
+def write_foreign_hdf5(path):
+    with h5py.File(path, "w", libver="v108") as file:
+        file["velocity"] = [1, 2]
+        file.attrs.update(step=1, time=0.5)
+    return path.read_bytes()
+
+
+def test_another_programs_hdf5_files_are_neither_removed_nor_replaced(flowsolve):
+    folder = flowsolve.run(CASE).folder
+    names = ["statistics.h5", "fields/000000777.h5", "fields/000000008.h5"]
+    theirs = [write_foreign_hdf5(folder / name) for name in names]
+    flowsolve.run(LONGER)
+    further = CASE | {"solver.max_steps": 9}
+    refused = flowsolve.run(further | {"statistics.start": 1}, status=2)
+    assert "statistics.h5 is in the way" in refused.stderr
+    assert "000000008.h5 is in the way" in flowsolve.run(further, "--fresh", status=2).stderr
+    assert [(folder / name).read_bytes() for name in names] == theirs
+
+
+def test_unmarked_and_damaged_files_of_our_own_are_still_known(flowsolve):
+    folder = flowsolve.run(CASE | {"statistics.start": 0}).folder
+    for path in folder.rglob("*.h5"):
+        with h5py.File(path, "r+") as file:
+            del file.attrs["program"]
+    stored = (ROOT / "tests/stored/format1_transient.h5").read_bytes()
+    for step, size in enumerate([0, 20, 100, 3000, len(stored)], start=10):
+        (folder / f"checkpoints/{step:09}.h5").write_bytes(stored[:size])
+    (folder / "checkpoints/000000004.h5").write_bytes(bytes(5000))
+    bare = cavity("4 4 1") | {"checkpoint.keep": 0, "output.fields": "none"}
+    assert list(flowsolve.run(bare, "--fresh").folder.rglob("*.h5")) == []
+
+
+def test_data_with_the_name_and_columns_of_a_line_is_not_replaced(flowsolve):
+    measured = flowsolve.directory / "out/lines/l.csv"
+    measured.parent.mkdir(parents=True)
+    measured.write_text("x,y,z,u,v,w,p\n")
+    assert "l.csv is in the way" in flowsolve.run(CASE, status=2).stderr
+    assert contents(flowsolve.directory / "out") == {"lines/l.csv": b"x,y,z,u,v,w,p\n"}
+
+
+@pytest.mark.parametrize("keep", [2, 0])
+def test_a_killed_run_starts_again_only_if_it_had_no_checkpoint_and_is_the_same(flowsolve, keep):
+    case, folder = CASE | {"checkpoint.keep": keep}, flowsolve.directory / "out"
+    process = flowsolve.start(case | {"solver.max_steps": 10**8})
+    wait_until((folder / "fields/000000004.h5").exists)
+    kill_all(process)
+    shutil.rmtree(folder / "checkpoints", ignore_errors=True)
+    before = contents(folder / "fields")
+    assert "no checkpoint" in flowsolve.run(case | {"fluid.density": 2}, status=2).stderr
+    assert contents(folder / "fields") == before
+    flowsolve.run(case, status=2 if keep else 0)
+
+
+def test_samples_that_differ_from_the_results_get_a_warning(flowsolve):
+    before = contents(flowsolve.run(CASE).folder)
+    assert flowsolve.run(CASE).stderr == ""
+    changes = {"probe.a.at": "0.5 0.9 0.5", "probe.b.at": "0 0 0", "line.l.points": 10}
+    again = flowsolve.run(CASE | changes)
+    warned = [line.split(" is new")[0] for line in again.stderr.splitlines()]
+    titles = ["probe a", "probe b", "line l"]
+    assert warned == [f"flowsolve: warning: [{title}]" for title in titles]
+    assert contents(again.folder) == before
+    (moved,) = flowsolve.run(LONGER | changes).stderr.splitlines()
+    assert "[probe a] has moved" in moved
+
+
+def test_a_seed_that_is_ignored_gets_a_warning_unless_it_began_the_run(flowsolve):
+    flowsolve.run(CASE | {"solver.max_steps": 1}, output="seed")
+    flowsolve.run(CASE | {"solver.max_steps": 2}, output="other")
+    flowsolve.run(CASE, "--restart", "seed")
+    flowsolve.run(LONGER)
+    assert flowsolve.run(LONGER, "--restart", "seed").stderr == ""
+    for seed, cause in (("other", "no record of beginning from other"), ("gone", "no such file")):
+        warning = flowsolve.run(LONGER, "--restart", seed).stderr
+        assert "--restart is ignored" in warning and cause in warning
+
+
+@pytest.mark.parametrize(
+    ("locked", "mode", "options"),
+    [
+        ("slices/s", 0o555, ["--fresh"]),
+        ("slices/s", 0o555, []),
+        ("checkpoints/000000004.h5", 0, []),
+    ],
+)
+def test_a_lack_of_permission_is_named_and_changes_nothing(flowsolve, locked, mode, options):
+    folder = flowsolve.run(CASE).folder
+    before = contents(folder)
+    heed_permissions(flowsolve)
+    (folder / locked).chmod(mode)
+    result = flowsolve.run(LONGER, *options, status=1)
+    (folder / locked).chmod(0o755)
+    assert locked in result.stderr and result.stderr.endswith(": Permission denied\n")
+    assert contents(folder) == before
+
+
+def test_an_empty_checkpoint_is_not_called_missing(flowsolve):
+    flowsolve.run(CASE).newest("checkpoints").write_bytes(b"")
+    assert "it is cut off" in flowsolve.run(LONGER, ranks=2).stderr
