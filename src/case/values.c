@@ -71,6 +71,7 @@ static Status refuse_decimal_commas(Span text, Error *error) {
   const char *end = span_end(text);
   for (const char *at = find_outside_brackets(text, ", "); at + 2 <= end;
        at = find_outside_brackets(span_between(at + 1, end), ", ")) {
+    if (at[1] == ' ') continue;
     const Span before = span_trimmed(span_between(text.start, at));
     if (before.length == 0) continue;
     const unsigned char last = (unsigned char)span_end(before)[-1];

@@ -29,6 +29,7 @@ Status plausible_create(Plausible *plausible, Flow *flow, Error *error) {
   TRY_TAKE(&flow->arena, plausible->ranges, count, error);
   for (int n = 0; n < count; n++) plausible->ranges[n] = interval_of_nothing();
   state_add_reals(&flow->state, "possible_speed", STATE_SOLVER, &plausible->speed, 1);
+  state_add_reals(&flow->state, "attained_speed", STATE_OPTIONAL, &plausible->attained, 1);
   if (count == 0) return STATUS_OK;
   state_add_reals(&flow->state, "possible_values", STATE_SOLVER, plausible->values, count);
   state_add_reals(&flow->state, "possible_ranges", STATE_OPTIONAL, (double *)plausible->ranges,
@@ -70,6 +71,8 @@ static void extend_speed(Plausible *plausible, Advance advance) {
                           ? plausible->gain
                           : fmin(plausible->gain, before / earlier_wall);
   plausible->speed = fmax(plausible->speed, fmin(advance.speed, before + gain * push));
+  if (advance.is_stable && plausible->gain > 0)
+    plausible->attained = fmax(plausible->attained, advance.speed);
 }
 
 static void extend_scalar(Plausible *plausible, int n, double dt) {

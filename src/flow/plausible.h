@@ -15,6 +15,7 @@ typedef struct {
 
   // State:
   double speed;
+  double attained;  // the largest speed in stable steps, if the flow is channelled
   double *values;   // the magnitude of each scalar
   Interval *ranges; // and its range
 } Plausible;

@@ -83,10 +83,10 @@ static Status report_instability(const Plausible *plausible, const StepTaken *ta
 
 // The profile in a duct alone peaks at twice its mean.
 static bool speed_runs_away(const Plausible *plausible, double speed, Excess excess) {
-  const double allowed = !stability_is_rash(excess)                 ? RUNAWAY
-                         : plausible_is_channelled(plausible->flow) ? SUSPICIOUS
-                                                                    : GLARING;
-  return !(speed <= allowed * plausible->speed);
+  const double allowed = plausible_is_channelled(plausible->flow) ? SUSPICIOUS : GLARING;
+  if (stability_is_rash(excess) && speed > allowed * fmax(plausible->speed, plausible->attained))
+    return true;
+  return !(speed <= RUNAWAY * plausible->speed);
 }
 
 // Only the bounded schemes keep near the range in a sound run.

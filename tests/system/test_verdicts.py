@@ -46,6 +46,12 @@ def test_an_orifice_may_speed_up_an_inlet_that_starts_from_rest(flowsolve, step)
     assert bool(result.stderr) == bool(step)
 
 
+def test_an_orifice_may_speed_up_an_inlet_that_is_slower_than_a_wall(flowsolve):
+    lid = {"boundary.lid.face": "ymax", "boundary.lid.velocity": "1 0 0"}
+    result = flowsolve.run(ORIFICE | lid | {"solver.dt": 0.025})
+    assert result.state("u").max() > 7 and "far beyond" in result.stderr
+
+
 def test_an_unstable_scalar_is_judged_by_its_range_also_after_a_restart(flowsolve):
     result = flowsolve.run(SPOT, status=3)
     assert "explain only 300 to 301" in result.stderr and "needs a dt below" in result.stderr
@@ -58,7 +64,7 @@ def test_an_unstable_scalar_is_judged_by_its_range_also_after_a_restart(flowsolv
 def test_a_checkpoint_without_the_ranges_goes_on(flowsolve):
     case = HEATED | {"boundary.lid.value.T": 1, "solver.max_steps": 3}
     with h5py.File(flowsolve.run(case).newest("checkpoints"), "r+") as file:
-        del file["state/possible_ranges"]
+        del file["state/possible_ranges"], file["state/attained_speed"]
     resumed = flowsolve.run(case | {"solver.max_steps": 5})
     assert "continuing from step 3" in resumed.stdout and resumed.stderr == ""
 
