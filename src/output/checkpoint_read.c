@@ -61,7 +61,9 @@ Status checkpoint_read_header(CheckpointHeader *header, const World *world, cons
   store_read_attribute(&store, "run", "halo_bytes", STORED_INTEGER, &header->traffic.bytes);
   header->problem = store_read_text(&store, "problem", arena);
   read_grid(&store, &header->grid, arena);
-  const char *resolved = store_read_text(&store, "case", arena);
+  if (store_has_attribute(&store, "run", "seed"))
+    store_read_attribute(&store, "run", "seed", STORED_HASH, &header->seed);
+  const char *resolved = header->resolved = store_read_text(&store, "case", arena);
   if (store_has_attribute(&store, "case", "checksum"))
     verify(&store, "case", hash_bytes(0, resolved, (int64_t)strlen(resolved)));
   for (int variable = 0; variable < FLOW_VARIABLES + store_has(&store, SCALAR_GROUP); variable++) {
@@ -173,6 +175,7 @@ static void read_field(Store *store, const Level *level, const StateField *entry
 
 static void read_numbers(Store *store, const StateNumbers *entry, Arena *scratch) {
   const Path name = path_of("state/%s", entry->name);
+  if (entry->role == STATE_OPTIONAL && !store_has(store, name.text)) return;
   int64_t count;
   const void *values = read_checked_list(
       store, name.text, entry->reals ? STORED_DOUBLE : STORED_INTEGER, &count, scratch);
