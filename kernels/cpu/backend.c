@@ -8,6 +8,7 @@
 #include "kernels/cpu/smoothing.h"
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, MIN_CELLS_A_THREAD = 4096 };
+enum { BAND_CELLS = 16384, LEAST_BAND_ROWS = 16 };
 
 typedef struct {
   double stamps[MOST_STAMPS];
@@ -75,12 +76,27 @@ typedef struct {
   char *workspaces;
 } Job;
 
-// Each thread takes the same rows in every sweep, which are those whose pages it touched first.
+// The box is swept in bands along y, narrow enough that a stencil finds the planes below it in the
+// cache. Each thread takes the same rows in every sweep, which are those whose pages it touched
+// first.
+static void run_bands(const Job *job, int thread, int threads, Tally *tally) {
+  const Box box = job->sweep->box;
+  const int64_t height = box_extent(box, 1), planes = box_extent(box, 2);
+  const int64_t rows_a_band = max_int(BAND_CELLS / max_int(box_extent(box, 0), 1), LEAST_BAND_ROWS);
+  const int64_t bands = planes > 2 ? divide_up(height, rows_a_band) : 1;
+  Sweep band = *job->sweep;
+  for (int64_t n = 0; n < bands; n++) {
+    band.box = box_with_range(box, 1, box.lo[1] + height * n / bands,
+                              box.lo[1] + height * (n + 1) / bands);
+    const int64_t rows = box_extent(band.box, 1) * planes;
+    job->function(&band, job->arguments, rows * thread / threads, rows * (thread + 1) / threads,
+                  tally);
+  }
+}
+
 static void run_share(const Job *job, int thread, int threads, Tally *tally) {
-  const int64_t rows = box_extent(job->sweep->box, 1) * box_extent(job->sweep->box, 2);
   if (job->function)
-    job->function(job->sweep, job->arguments, rows * thread / threads,
-                  rows * (thread + 1) / threads, tally);
+    run_bands(job, thread, threads, tally);
   else
     cpu_smooth(job->sweep, job->arguments, thread, threads,
                job->workspaces + (int64_t)thread * WORKSPACE_BYTES, tally);

@@ -42,12 +42,42 @@ INLINE HalfRow next_half_row(const Sweep *sweep, HalfRow row) {
   for (HalfRow row = first_half_row((sweep), (first_row), (end_row)); (row).rows_left > 0;         \
        (row) = next_half_row((sweep), (row)))
 
+// All three components at once need far more registers than a CPU has. So they take turns, on few
+// enough rows that the later ones find the velocity in the cache.
+enum { ROWS_IN_TURN = 8 };
+
+INLINE void predict_component(const Sweep *sweep, const StagePredict *args, int64_t first_row,
+                              int64_t end_row, int axis, int variant) {
+  FOR_EACH_HALF_ROW(row, sweep, first_row, end_row) {
+    INDEPENDENT for (int64_t place = row.first; place < row.end; place++) {
+      const Cell cell = sweep_cell(sweep, row.half, place, row.y, row.z);
+      stage_keep(args, cell, axis, stage_prediction(args, cell, axis, variant));
+    }
+  }
+}
+
+INLINE void predict_in_turns(const Sweep *shared, const StagePredict *arguments, int64_t first_row,
+                             int64_t end_row, int variant) {
+  const Sweep sweep = *shared;
+  const StagePredict args = *arguments;
+  for (int64_t first = first_row; first < end_row; first += ROWS_IN_TURN) {
+    const int64_t end = min_int(first + ROWS_IN_TURN, end_row);
+    predict_component(&sweep, &args, first, end, 0, variant);
+    predict_component(&sweep, &args, first, end, 1, variant);
+    predict_component(&sweep, &args, first, end, 2, variant);
+  }
+}
+
 // The local copies tell the compiler that no store can change the sweep or the arguments.
 #define DEFINE_VARIANT(name, Arguments, variants, variant)                                         \
   static void name##_rows_##variant(const Sweep *shared, const void *arguments, int64_t first_row, \
                                     int64_t end_row, Tally *tally) {                               \
     (void)tally;                                                                                   \
     if ((variant) >= (variants)) return;                                                           \
+    if (KERNEL_##name == KERNEL_stage_predict) {                                                   \
+      predict_in_turns(shared, arguments, first_row, end_row, variant);                            \
+      return;                                                                                      \
+    }                                                                                              \
     if (KERNEL_##name == KERNEL_transfer &&                                                        \
         transfer_quickly(shared, arguments, first_row, end_row, variant))                          \
       return;                                                                                      \

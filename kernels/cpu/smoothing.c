@@ -28,8 +28,9 @@ typedef struct {
   int end_count;
   float *values[VALUE_PLANES], *defects[DEFECT_PLANES]; // by how far they are behind
   AxisCell planes[VALUE_PLANES];
-  float weighed_for[2]; // the sum of the links along y and z that `weights` are for
-  int32_t worst;        // the bits of the largest residual
+  bool has_alike_planes; // whether all four half-sweeps have work, with the same links along z
+  float weighed_for[2];  // the sum of the links along y and z that `weights` are for
+  int32_t worst;         // the bits of the largest residual
   _Alignas(64) float links[SIDES][2][MOST_PLACES], shares[2][MOST_PLACES];
   float weights[2][MOST_PLACES], residuals[MOST_PLACES];
 } Tile;
@@ -99,7 +100,15 @@ static void turn_ring(Tile *tile, int64_t z) {
   tile->values[0] = values;
   tile->defects[0] = defects;
   tile->planes[0] = smoothing_cell(tile->args, 2, z);
+  tile->has_alike_planes = z - HALF_SWEEPS >= tile->box.lo[2] && z <= tile->box.hi[2] + 1;
+  for (const AxisCell *plane = tile->planes + 1; plane <= tile->planes + HALF_SWEEPS; plane++)
+    tile->has_alike_planes &= plane->share > 0 &&
+                              plane->links[SIDE_LOW] == tile->planes[1].links[SIDE_LOW] &&
+                              plane->links[SIDE_HIGH] == tile->planes[1].links[SIDE_HIGH];
 }
+
+typedef float Vector
+    __attribute__((vector_size(LANES * sizeof(float)), aligned(sizeof(float)), may_alias));
 
 // The last vector overlaps the one before, which is quicker than a call or a remainder.
 INLINE void copy_floats(float *restrict to, const float *restrict from, int64_t count) {
@@ -110,7 +119,7 @@ INLINE void copy_floats(float *restrict to, const float *restrict from, int64_t 
   }
   for (int64_t n = 0; n < count; n += LANES) {
     const int64_t first = min_int(n, count - LANES);
-    memcpy(to + first, from + first, LANES * sizeof *to);
+    *(Vector *)(to + first) = *(const Vector *)(from + first);
   }
 }
 
@@ -193,6 +202,37 @@ INLINE void work_on(Tile *tile, Strip strip, Work work) {
   }
 }
 
+// The four half-sweeps in one loop, for planes that have the same links. It loads a third less.
+INLINE void relax_all_planes(Tile *tile, Strip strip, int variant) {
+  const int64_t places = places_of(tile), start = strip.offset + strip.half * places;
+  const int64_t before = strip.half ? -places : places - 1;
+  const float *weights = weights_of(tile, strip);
+  Around links = links_at(tile, strip, 0);
+  float *values[FINISHED + 1];
+  const float *defects[FINISHED];
+  UNROLLED for (int n = 0; n <= FINISHED; n++) values[n] = tile->values[n] + start;
+  UNROLLED for (int n = 0; n < FINISHED; n++) defects[n] = tile->defects[n] + start;
+  INDEPENDENT for (int64_t place = 0; place < places; place++) {
+    for (int side = 0; side < SIDES; side++)
+      links.beyond[0][side] = tile->links[side][strip.half][place];
+    const float weight = weights[place];
+    float column[FINISHED + 1];
+    UNROLLED for (int n = 0; n <= FINISHED; n++) column[n] =
+        n <= 2 && variant == SMOOTH_FROM_ZERO ? 0 : values[n][place];
+    UNROLLED for (int n = 1; n <= HALF_SWEEPS; n++) {
+      const float *own = values[n] + place;
+      const Around neighbours = {{{own[before], own[before + 1]},
+                                  {own[-2 * places], own[2 * places]},
+                                  {column[n + 1], column[n - 1]}}};
+      column[n] = relaxed(column[n], weight,
+                          n == 1 && variant == SMOOTH_FROM_ZERO
+                              ? defects[n][place]
+                              : imbalance_among(links, neighbours, column[n], defects[n][place]));
+    }
+    UNROLLED for (int n = 1; n <= HALF_SWEEPS; n++) values[n][place] = column[n];
+  }
+}
+
 INLINE void note_worst(Tile *tile, int64_t half) {
   const int32_t first = (int32_t)tile->first[half], end = first + (int32_t)tile->count[half];
   const int32_t places = (int32_t)places_of(tile);
@@ -242,6 +282,20 @@ INLINE void take_row(Tile *tile, int64_t offset, AxisCell row, int variant) {
              plane.home);
 }
 
+// Each half-sweep reaches as far beyond the tile as the later ones need.
+INLINE void relax_each_plane(Tile *tile, Strip strip, int64_t beside, int64_t z, int variant) {
+  for (strip.behind = 1; strip.behind <= HALF_SWEEPS; strip.behind++) {
+    const int64_t reach = HALF_SWEEPS - strip.behind + (variant != SMOOTH_AGAIN);
+    if (max_int(beside, distance_from(tile, 2, z - strip.behind)) > reach ||
+        tile->planes[strip.behind].share == 0)
+      continue;
+    if (strip.behind == 1 && variant == SMOOTH_FROM_ZERO)
+      work_on(tile, strip, RELAX_FROM_ZERO);
+    else
+      work_on(tile, strip, RELAX);
+  }
+}
+
 // All four half-sweeps change the same half of the row, and read only the other half of its
 // neighbours along y, which no half-sweep changes before the ring turns.
 INLINE void advance_row(Tile *tile, int64_t y, int64_t z, int variant) {
@@ -252,16 +306,11 @@ INLINE void advance_row(Tile *tile, int64_t y, int64_t z, int variant) {
   if (strip.row.share == 0) return;
   if (distance_from(tile, 2, z) <= SMOOTHING_MARGIN(variant))
     take_row(tile, strip.offset, strip.row, variant);
-  for (; strip.behind <= HALF_SWEEPS; strip.behind++) {
-    const int64_t reach = HALF_SWEEPS - strip.behind + (variant != SMOOTH_AGAIN);
-    if (max_int(beside, distance_from(tile, 2, z - strip.behind)) > reach ||
-        tile->planes[strip.behind].share == 0)
-      continue;
-    if (strip.behind == 1 && variant == SMOOTH_FROM_ZERO)
-      work_on(tile, strip, RELAX_FROM_ZERO);
-    else
-      work_on(tile, strip, RELAX);
-  }
+  if (tile->has_alike_planes && beside <= (variant != SMOOTH_AGAIN))
+    relax_all_planes(tile, strip, variant);
+  else
+    relax_each_plane(tile, strip, beside, z, variant);
+  strip.behind = FINISHED;
   if (beside <= 0 && z - FINISHED >= tile->box.lo[2])
     finish_row(tile, strip, y, z - FINISHED, variant);
 }
@@ -277,7 +326,7 @@ INLINE void smooth_tile(Tile *tile, int variant) {
 
 // As few tiles as fit the workspace, and then as few layers of them as give all threads equal work.
 static void count_tiles(Box box, int threads, int64_t tiles[AXES]) {
-  tiles[0] = divide_up(box_extent(box, 0), MOST_WIDTH);
+  tiles[0] = max_int(divide_up(box_extent(box, 0), MOST_WIDTH), 1);
   const int64_t row_bytes =
       vectors_for(divide_up(box_extent(box, 0), tiles[0])) * 2 * LANES * (int64_t)sizeof(float);
   const int64_t rows =

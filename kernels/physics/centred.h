@@ -83,7 +83,7 @@ INLINE void copy_centred_cell(const CopyCentred *args, Cell cell, int variant) {
                    : kind == CENTRED_VELOCITY ? centred_velocity(args->fields, axis, cell)
                    : kind == CENTRED_Q        ? q_criterion(args->fields, cell)
                                               : vorticity(args->fields, axis, cell);
-    if (kind == CENTRED_SCALAR && REAL_PRECISION == PRECISION_SINGLE)
+    if (kind == CENTRED_SCALAR && sizeof(Real) < sizeof(double))
       value += datum_at(&args->datum, cell);
     const int64_t element = checked_element(args->dense, first + axis, precision);
     if (precision == PRECISION_DOUBLE)

@@ -38,7 +38,7 @@ INLINE Index apron_span(const Apron *apron, int axis) {
 
 // The first element of a row that is not the rank's own.
 INLINE Index apron_row(const Apron *apron, const Layout *layout, Index y, Index z) {
-  const Index in_planes = 2 * apron->depth[2] * apron_span(apron, 1);
+  const Index in_planes = 2 * apron_span(apron, 1) * apron->depth[2];
   const Index row = apron_has(apron, 2, z)
                         ? apron_layer(apron, 2, z) * apron_span(apron, 1) + y + apron->depth[1]
                         : in_planes + z * 2 * apron->depth[1] + apron_layer(apron, 1, y);
@@ -48,7 +48,7 @@ INLINE Index apron_row(const Apron *apron, const Layout *layout, Index y, Index 
 // The first element beyond the ends of any row.
 INLINE Index apron_ends(const Apron *apron, const Layout *layout, Index y, Index z) {
   const Index rows =
-      2 * (apron->depth[2] * apron_span(apron, 1) + apron->owned[2] * apron->depth[1]);
+      2 * (apron->depth[2] * apron_span(apron, 1) + (Index)apron->owned[2] * apron->depth[1]);
   const Index row = (z + apron->depth[2]) * apron_span(apron, 1) + y + apron->depth[1];
   return rows * (Index)layout->stride[1] + row * 2 * apron->depth[0];
 }

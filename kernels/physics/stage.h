@@ -33,22 +33,33 @@ INLINE Real stage_pressure_drop(const StagePredict *args, Cell cell, int axis) {
                       load(args->equation.pressure, low) - load(args->equation.pressure, cell));
 }
 
+typedef struct {
+  Real rate, velocity;
+} Prediction;
+
+INLINE Prediction stage_prediction(const StagePredict *args, Cell cell, int axis, int variant) {
+  const Real rate = momentum_rate(&args->equation, axis, cell, variant);
+  const Real push = multiply_add(stage_pressure_drop(args, cell, axis), metric(INV_GAP, cell, axis),
+                                 (Real)args->drive[axis]);
+  const Real change = multiply_add(
+      (Real)args->now, rate,
+      multiply_add((Real)args->before, load(args->earlier[axis], cell), (Real)args->span * push));
+  const Prediction prediction = {
+      rate, multiply_add(change, metric(FREE, cell, axis),
+                         (Real)args->own * load(args->equation.velocity[axis], cell))};
+  return prediction;
+}
+
+INLINE void stage_keep(const StagePredict *args, Cell cell, int axis, Prediction prediction) {
+  store(args->kept[axis], cell, prediction.rate);
+  store(args->predicted[axis], cell, prediction.velocity);
+}
+
+// The stores come last, so that the compiler can share loads among the components.
 INLINE void stage_predict_cell(const StagePredict *args, Cell cell, int variant) {
-  Real rate[AXES], predicted[AXES];
-  FOR_EACH_AXIS(axis) {
-    rate[axis] = momentum_rate(&args->equation, axis, cell, variant);
-    const Real push = multiply_add(stage_pressure_drop(args, cell, axis),
-                                   metric(INV_GAP, cell, axis), (Real)args->drive[axis]);
-    const Real change = multiply_add(
-        (Real)args->now, rate[axis],
-        multiply_add((Real)args->before, load(args->earlier[axis], cell), (Real)args->span * push));
-    predicted[axis] = multiply_add(change, metric(FREE, cell, axis),
-                                   (Real)args->own * load(args->equation.velocity[axis], cell));
-  }
-  FOR_EACH_AXIS(axis) {
-    store(args->kept[axis], cell, rate[axis]);
-    store(args->predicted[axis], cell, predicted[axis]);
-  }
+  Prediction predictions[AXES];
+  FOR_EACH_AXIS(axis) predictions[axis] = stage_prediction(args, cell, axis, variant);
+  FOR_EACH_AXIS(axis) stage_keep(args, cell, axis, predictions[axis]);
 }
 
 // Runs over a list of the faces of one axis that have a drag or are partly open, and turns what

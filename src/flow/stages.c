@@ -228,6 +228,20 @@ static double inner_allowance(const Case *spec) {
   return fmin(fmax(spec->solver.divergence_tolerance / TIGHT_TOLERANCE, 1), INNER_ALLOWANCE);
 }
 
+static Status advance_scalars(Stages *stages, Step step, const Stage *stage, double time,
+                              Error *error) {
+  Flow *flow = stages->flow;
+  const MarchingStage of_scalars = {(int)(stage - WRAY), step.dt, time,
+                                    step.until > flow->spec->statistics.start};
+  const Phase outer = device_enter(flow->level.device, PHASE_SCALARS);
+  const Status marched = marching_advance(&stages->marching, of_scalars, flow->variables, error);
+  device_leave(flow->level.device, outer);
+  if (marched == STATUS_DIVERGED && !blame_inputs(stages, stage == WRAY))
+    blame_largest(flow, "implicit diffusion", stages->marching.present, FLOW_VARIABLES,
+                  flow->scalars.count);
+  return marched;
+}
+
 static Status run_stage(Stages *stages, Step step, const Stage *stage, double pushed[AXES],
                         Extremes *extremes, Error *error) {
   Flow *flow = stages->flow;
@@ -241,15 +255,7 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
                                 .before = stage->before * step.dt,
                                 .span = span,
                                 .lead = lead};
-  const MarchingStage of_scalars = {(int)(stage - WRAY), step.dt, time,
-                                    step.until > flow->spec->statistics.start};
-  const Phase outer = device_enter(flow->level.device, PHASE_SCALARS);
-  const Status marched = marching_advance(&stages->marching, of_scalars, flow->variables, error);
-  device_leave(flow->level.device, outer);
-  if (marched == STATUS_DIVERGED && !blame_inputs(stages, stage == WRAY))
-    blame_largest(flow, "implicit diffusion", stages->marching.present, FLOW_VARIABLES,
-                  flow->scalars.count);
-  TRY(marched);
+  TRY(advance_scalars(stages, step, stage, time, error));
   predict(stages, weights, !is_last, step.is_implicit ? 0 : viscosity);
   const PressureUpdate update = extrapolation(flow->dt, step.dt, lead, span);
   ProjectionJob job = {stages->predicted, flow->variables, stages->predicted,
@@ -267,7 +273,7 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
   double push[AXES];
   holding_push(&stages->holding, &job, push);
   for (int axis = 0; axis < AXES; axis++) pushed[axis] += push[axis];
-  device_enter(flow->level.device, PHASE_PROJECTION);
+  const Phase outer = device_enter(flow->level.device, PHASE_PROJECTION);
   const double residual = projection_run(&stages->projection, &job);
   device_leave(flow->level.device, outer);
   if (!isfinite(residual)) return blame_stage(stages, stage, "the pressure solve");
