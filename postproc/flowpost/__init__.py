@@ -1,0 +1,7 @@
+"""Reads, plots and compares the results of flowsolve."""
+
+from flowpost.datasets import open_result as open
+from flowpost.errors import FlowpostError, FlowpostWarning
+from flowpost.histories import open_tables as tables
+
+__all__ = ["FlowpostError", "FlowpostWarning", "open", "tables"]

@@ -1,0 +1,5 @@
+import sys
+
+from flowpost.cli import main
+
+sys.exit(main())

@@ -1,0 +1,41 @@
+"""The resolved case that a checkpoint carries."""
+
+import configparser
+from dataclasses import dataclass
+from pathlib import Path
+
+from flowpost.errors import FlowpostError
+from flowpost.hdf5 import reading, text_of
+
+
+@dataclass(frozen=True)
+class Case:
+    text: str
+    sections: dict[str, dict[str, str]]
+    # The values that define the problem, by "section.key"; defaults are left out.
+    problem: dict[str, str]
+
+    @property
+    def density(self) -> float:
+        return float(self.sections.get("fluid", {}).get("density", 1))
+
+    @property
+    def solids(self) -> list[dict[str, str]]:
+        return [keys for title, keys in self.sections.items() if title.startswith("solid ")]
+
+    @property
+    def has_moving_solid(self) -> bool:
+        return any(solid.get("velocity", "0, 0, 0") != "0, 0, 0" for solid in self.solids)
+
+
+def read_case(checkpoint: Path) -> Case:
+    with reading(checkpoint) as file:
+        text, problem = text_of(file, "case"), text_of(file, "problem")
+    parser = configparser.ConfigParser(delimiters="=", interpolation=None, strict=False)
+    try:
+        parser.read_string(text)
+    except configparser.Error as error:
+        raise FlowpostError(f"the case in {checkpoint} is damaged") from error
+    sections = {title: dict(parser[title]) for title in parser.sections()}
+    entries = (line.partition(" = ") for line in problem.splitlines())
+    return Case(text, sections, {key: value for key, _, value in entries})

@@ -1,0 +1,86 @@
+"""Draws a chart, over any references."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import cycle
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from flowpost.charts import Chart, Panel
+from flowpost.figures import literal
+from flowpost.references import Reference
+
+MARKERS = "os^Dv"
+FEW_ROWS = 30
+# An impulsive start gives forces and pressures that dwarf all later ones.
+START_UP_SHARE = 0.02
+START_UP_STRETCH = 5
+
+
+def draw_chart(chart: Chart, references: Sequence[Reference] = ()) -> Figure:
+    panels = _panels_with_content(chart, references)
+    columns = min(len(panels), 2)
+    rows = math.ceil(len(panels) / columns)
+    figure = Figure(figsize=(max(5.2 * columns, 7), 2.9 * rows + 0.6), layout="constrained")
+    figure.suptitle(literal(chart.name))
+    for place, panel in enumerate(panels, 1):
+        axes = figure.add_subplot(rows, columns, place)
+        has_reference = _draw_curves(axes, chart, panel, references)
+        axes.set(xlabel=chart.abscissa, ylabel=literal(panel.label))
+        axes.grid(alpha=0.3)
+        if has_reference or panel.columns != [panel.label]:
+            # The search for the best place is slow among many points.
+            axes.legend(fontsize="small", loc="best" if len(chart.table) < 5000 else "upper right")
+        if chart.abscissa == "step":
+            axes.locator_params(axis="x", integer=True)
+        if chart.abscissa == "time" and chart.name in ("forces", "probes") and not has_reference:
+            _look_past_start_up(axes, chart, panel)
+    return figure
+
+
+def _panels_with_content(chart: Chart, references: Sequence[Reference]) -> list[Panel]:
+    """Curves that are zero throughout, as w is in 2D, are left out unless nothing else is left."""
+    compared = {name for reference in references for name in reference.columns_for(chart)}
+    wanted = compared | set(chart.table.columns[chart.table.fillna(0).any()])
+    panels = [
+        replace(panel, columns=[name for name in panel.columns if name in wanted])
+        for panel in chart.panels
+    ]
+    filled = [panel for panel in panels if panel.columns]
+    return filled or [replace(next(p for p in chart.panels if p.columns), is_logarithmic=False)]
+
+
+def _draw_curves(axes: Axes, chart: Chart, panel: Panel, references: Sequence[Reference]) -> bool:
+    """Tells whether a reference was among them."""
+    if panel.is_logarithmic:
+        axes.set_yscale("log", nonpositive="mask")
+    positions = chart.table[chart.abscissa].to_numpy()
+    style = ".-" if len(positions) < FEW_ROWS else "-"
+    for name in panel.columns:
+        (line,) = axes.plot(positions, chart.table[name].to_numpy(), style, label=literal(name))
+        for reference, marker in zip(references, cycle(MARKERS)):
+            if name in reference.columns_for(chart):
+                axes.plot(
+                    reference.table[chart.abscissa].to_numpy(),
+                    reference.table[name].to_numpy(),
+                    marker,
+                    color=line.get_color(),
+                    fillstyle="none",
+                    markevery=max(1, len(reference.table) // 100),
+                    label=literal(f"{name}, {reference.path.stem}"),
+                )
+    return len(axes.lines) > len(panel.columns)
+
+
+def _look_past_start_up(axes: Axes, chart: Chart, panel: Panel) -> None:
+    values = np.ma.masked_invalid(chart.table[panel.columns].to_numpy())
+    later = values[math.ceil(START_UP_SHARE * len(values)) :].compressed()
+    if len(values) < FEW_ROWS or later.size == 0:
+        return
+    span = np.ptp(later)
+    if 0 < START_UP_STRETCH * span < np.ptp(values.compressed()):
+        axes.set_ylim(later.min() - span / 4, later.max() + span / 4)
+        axes.set_title("the start is off the scale", loc="right", fontsize="small")

@@ -1,0 +1,97 @@
+"""Decides which curves of a table share a panel."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from flowpost.grid import AXES, VELOCITY
+from flowpost.histories import Tables, is_steady
+
+COVARIANCES = ("uu", "vv", "ww", "uv", "uw", "vw")
+
+
+@dataclass(frozen=True)
+class Panel:
+    label: str
+    columns: list[str]
+    is_logarithmic: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    table: pd.DataFrame
+    abscissa: str
+    panels: list[Panel]
+
+
+def make_charts(tables: Tables) -> dict[str, Chart]:
+    """One for each table that has rows. The history's is called `residuals`."""
+    history = tables.get("history", pd.DataFrame())
+    clock = "step" if is_steady(history) else "time"
+    read = {name: history if name == "history" else tables[name] for name in tables}
+    charts = [_chart(name, table, clock) for name, table in read.items() if len(table)]
+    return {chart.name: chart for chart in charts if chart.abscissa in chart.table}
+
+
+def _chart(name: str, table: pd.DataFrame, clock: str) -> Chart:
+    if name == "history":
+        return Chart("residuals", table, clock, _history_panels(table))
+    if name == "forces":
+        return Chart(name, table, clock, _force_panels(table))
+    if name == "probes":
+        return Chart(name, table, clock, _probe_panels(table))
+    if name == "profiles":
+        return Chart(name, table, table.columns[0], _sample_panels(table.columns[1:]))
+    return _line_chart(name, table)
+
+
+def _history_panels(table: pd.DataFrame) -> list[Panel]:
+    residuals = [name for name in table.columns if name.startswith(("residual_", "error_"))]
+    accelerations = [name for name in table.columns if name.startswith("acceleration_")]
+    singles = ["kinetic_energy"] if residuals else ["kinetic_energy", "dt", "courant"]
+    return [
+        Panel("residual", residuals, is_logarithmic=True),
+        *(Panel(name, [name]) for name in singles if name in table),
+        Panel("max_divergence", ["max_divergence"], is_logarithmic=True),
+        Panel("driving acceleration", accelerations),
+    ]
+
+
+def _force_panels(table: pd.DataFrame) -> list[Panel]:
+    return [
+        Panel(f"force along {axis}", [name for name in table.columns if name.endswith(f"_f{axis}")])
+        for axis in AXES
+    ]
+
+
+def _probe_panels(table: pd.DataFrame) -> list[Panel]:
+    """Both a probe's name and a scalar's may hold underscores."""
+    stems = [name.removesuffix("_u") for name in table.columns if name.endswith("_u")]
+    probes = [stem for stem in stems if all(f"{stem}_{part}" in table for part in "vwp")]
+    by_variable: dict[str, list[str]] = {}
+    for column in table.columns:
+        if owners := [probe for probe in probes if column.startswith(f"{probe}_")]:
+            by_variable.setdefault(column[max(map(len, owners)) + 1 :], []).append(column)
+    return [Panel(variable, columns) for variable, columns in by_variable.items()]
+
+
+def _line_chart(name: str, table: pd.DataFrame) -> Chart:
+    points = table.reindex(columns=list(AXES)).to_numpy()
+    spans = np.ptp(points, axis=0)
+    varying = [axis for axis, span in zip(AXES, spans, strict=True) if span > 1e-9 * spans.max()]
+    panels = _sample_panels(column for column in table.columns if column not in AXES)
+    if len(varying) == 1:
+        return Chart(name, table, varying[0], panels)
+    distance = np.linalg.norm(points - points[0], axis=1)
+    return Chart(name, table.assign(distance=distance), "distance", panels)
+
+
+def _sample_panels(columns: Iterable[str]) -> list[Panel]:
+    groups: dict[str, list[str]] = {}
+    for name in columns:
+        label = "velocity" if name in VELOCITY else "covariance" if name in COVARIANCES else name
+        groups.setdefault(label, []).append(name)
+    return [Panel(label, names) for label, names in groups.items()]

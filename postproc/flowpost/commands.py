@@ -1,0 +1,140 @@
+"""What each command does with its arguments. Each returns the exit status."""
+
+from argparse import Namespace
+from pathlib import Path
+
+import xarray as xr
+
+from flowpost.case import Case, read_case
+from flowpost.chart_figure import draw_chart
+from flowpost.charts import Chart, make_charts
+from flowpost.datasets import all_states, last_state, nearest_state, open_result
+from flowpost.difference import differences
+from flowpost.errors import FlowpostError, warn
+from flowpost.figures import save
+from flowpost.grid_study import format_study, study_grids
+from flowpost.histories import open_tables
+from flowpost.planes import choose_field, choose_plane
+from flowpost.references import check_reference, read_reference
+from flowpost.report import make_report
+from flowpost.run import Run, open_run, run_around
+from flowpost.slice_figure import SlicePicture, View
+from flowpost.viewer import view_in_paraview
+
+PICTURE_FOLDER = "plots"
+
+
+def plot(arguments: Namespace) -> int:
+    run = open_run(arguments.folder)
+    charts = _chosen_charts(run, arguments.what)
+    references = [read_reference(path) for path in arguments.reference]
+    for reference in references:
+        check_reference(reference, charts)
+    _warn_if_not_final(run)
+    for chart in charts:
+        name = f"{chart.name.replace('/', '_')}.{arguments.format}"
+        target = (arguments.output or run.folder / PICTURE_FOLDER) / name
+        save(draw_chart(chart, references), target)
+        print(target)
+    return 0
+
+
+def slice_(arguments: Namespace) -> int:
+    flow, run = open_result(arguments.path), run_around(arguments.path)
+    view = View(
+        choose_field(flow, arguments.field),
+        choose_plane(flow, arguments.normal, arguments.at),
+        arguments.streamlines,
+        arguments.range,
+        arguments.colormap,
+        arguments.window,
+    )
+    states = _chosen_states(flow, arguments)
+    _warn_if_not_final(run)
+    picture = SlicePicture(states, view, _case_of(flow, run))
+    name = f"{view.field}_{view.plane.normal}.{'gif' if arguments.animate else 'png'}"
+    target = arguments.output or _slice_target(arguments.path, run, name)
+    if arguments.animate:
+        picture.animate(target)
+    else:
+        save(picture.figure, target)
+    print(target)
+    return 0
+
+
+def report(arguments: Namespace) -> int:
+    run = open_run(arguments.folder)
+    _warn_if_not_final(run)
+    text = make_report(run, arguments.start)
+    target = arguments.output or run.folder / "report.html"
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.write_text(text, encoding="utf-8", errors="replace")
+    print(target)
+    return 0
+
+
+def diff(arguments: Namespace) -> int:
+    findings = list(differences(arguments.A, arguments.B))
+    print("\n".join(findings) or "identical")
+    return 1 if findings else 0
+
+
+def converge(arguments: Namespace) -> int:
+    print(format_study(study_grids(arguments.folders)))
+    return 0
+
+
+def paraview(arguments: Namespace) -> int:
+    view_in_paraview(arguments.path, arguments.output)
+    if arguments.output:
+        print(arguments.output)
+    return 0
+
+
+def _warn_if_not_final(run: Run | None) -> None:
+    if run and run.caveat:
+        warn(run.caveat)
+
+
+def _chosen_charts(run: Run, wanted: list[str]) -> list[Chart]:
+    charts = make_charts(open_tables(run.folder))
+    if not charts:
+        raise FlowpostError(f"there is nothing to plot yet: {run.caveat or 'no table has a row'}")
+    chosen: dict[str, Chart] = {}
+    for word in wanted:
+        found = {name: chart for name, chart in charts.items() if word in (name, *name.split("/"))}
+        if not found:
+            unfinished = f"; {run.caveat}" if run.caveat else ""
+            raise FlowpostError(
+                f"there is no '{word}' to plot, only {', '.join(charts)}{unfinished}"
+            )
+        chosen |= found
+    return list((chosen or charts).values())
+
+
+def _chosen_states(flow: xr.Dataset, arguments: Namespace) -> list[xr.Dataset]:
+    if arguments.animate:
+        if flow.sizes.get("time", 1) < 2:
+            raise FlowpostError(
+                f"an animation needs several snapshots, and {arguments.path} has one; "
+                "see `every` in [output] and [slice]"
+            )
+        return all_states(flow)
+    for coordinate in ("time", "step"):
+        if (value := getattr(arguments, coordinate)) is not None:
+            return [nearest_state(flow, coordinate, value)]
+    return [last_state(flow)]
+
+
+def _case_of(flow: xr.Dataset, run: Run | None) -> Case | None:
+    source = Path(flow.attrs["source"])
+    if source.is_file() and "case" in flow.attrs:
+        return read_case(source)
+    return run.case if run else None
+
+
+def _slice_target(path: Path, run: Run | None, name: str) -> Path:
+    """A picture of a part of a run begins with that part's name."""
+    if run and run.folder == path:
+        return path / PICTURE_FOLDER / name
+    return (run.folder / PICTURE_FOLDER if run else Path()) / f"{path.stem}_{name}"

@@ -1,0 +1,166 @@
+"""Compares three runs of one case on different grids."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from flowpost.datasets import open_result
+from flowpost.errors import FlowpostError, warn
+from flowpost.grid import VELOCITY, cell_counts, describe_cells
+from flowpost.histories import is_steady, open_tables
+from flowpost.oscillation import default_start, force_oscillations
+from flowpost.quantities import summary_quantities
+from flowpost.richardson import Estimate, estimate
+from flowpost.run import Run, open_run
+
+SMALLEST_GOOD_RATIO = 1.25
+UNEVEN_REFINEMENT = 1.15
+# Of the largest quantity of its kind: what symmetry makes zero is left at about the tolerance.
+ZERO_SHARE = 1e-6
+GRID_KEYS = ("grid.cells", "grid.spacing_", "initial.from")
+
+
+@dataclass(frozen=True)
+class Level:
+    run: Run
+    flow: xr.Dataset
+
+    @property
+    def cells(self) -> int:
+        return math.prod(cell_counts(self.flow))
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    values: tuple[float, float, float]
+    estimate: Estimate
+
+
+@dataclass(frozen=True)
+class Study:
+    # From coarse to fine.
+    levels: list[Level]
+    ratios: tuple[float, float]
+    rows: list[Row]
+
+
+def study_grids(folders: Sequence[Path]) -> Study:
+    levels = sorted(map(_finished_level, folders), key=lambda level: level.cells)
+    first, last = (_refinement(coarse, fine) for coarse, fine in pairwise(levels))
+    _warn_of_other_differences([level.run for level in levels])
+    coarse, medium, fine = (_quantities(level.run) for level in levels)
+    series = {
+        name: (coarse[name], medium[name], fine[name])
+        for name in fine
+        if math.isfinite(coarse.get(name, math.nan) + medium.get(name, math.nan) + fine[name])
+    }
+    rows = [
+        Row(name, values, estimate(values, (first, last)))
+        for name, values in _without_zeros(series).items()
+    ]
+    return Study(levels, (first, last), rows)
+
+
+def format_study(study: Study) -> str:
+    lines = [
+        f"{label:7}{describe_cells(level.flow)} cells  {level.run.folder}"
+        for label, level in zip(("coarse", "medium", "fine"), study.levels, strict=True)
+    ]
+    lines.append(f"refinement ratios {study.ratios[0]:.4g} and {study.ratios[1]:.4g}\n")
+    table = [["quantity", "coarse", "medium", "fine", "order", "Richardson", "GCI", "verdict"]]
+    table += [_cells_of(row) for row in study.rows]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for name, *figures, verdict in table:
+        aligned = (text.rjust(width) for text, width in zip(figures, widths[1:], strict=False))
+        lines.append("  ".join([name.ljust(widths[0]), *aligned, verdict]))
+    return "\n".join(lines)
+
+
+def _cells_of(row: Row) -> list[str]:
+    found = row.estimate
+    return [
+        row.name,
+        *(f"{value:.7g}" for value in row.values),
+        "-" if found.order is None else f"{found.order:.2f}",
+        "-" if found.extrapolated is None else f"{found.extrapolated:.7g}",
+        "-" if found.gci is None else f"{100 * found.gci:.3g}%",
+        found.verdict,
+    ]
+
+
+def _finished_level(folder: Path) -> Level:
+    run = open_run(folder)
+    if run.caveat:
+        raise FlowpostError(f"a grid study needs complete runs, and {run.caveat}")
+    return Level(run, open_result(folder))
+
+
+def _refinement(coarse: Level, fine: Level) -> float:
+    """The geometric mean over the axes that were refined, so that a 2D case counts two."""
+    names = f"{coarse.run.folder} and {fine.run.folder}"
+    if coarse.cells == fine.cells:
+        raise FlowpostError(f"{names} have the same number of cells; three grids must differ")
+    by_axis = np.divide(cell_counts(fine.flow), cell_counts(coarse.flow))
+    refined = by_axis[by_axis != 1]
+    ratio = float(refined.prod() ** (1 / refined.size))
+    if refined.max() > UNEVEN_REFINEMENT * refined.min():
+        warn(f"between {names} the axes are refined by different ratios, so orders are rough")
+    if ratio < SMALLEST_GOOD_RATIO:
+        warn(f"{names} differ by a ratio of only {ratio:.3g}, so orders are rough")
+    return ratio
+
+
+def _warn_of_other_differences(runs: list[Run]) -> None:
+    problems = [run.case.problem for run in runs if run.case]
+    keys = sorted({key for problem in problems for key in problem if not key.startswith(GRID_KEYS)})
+    if differing := [key for key in keys if len({problem.get(key) for problem in problems}) > 1]:
+        warn(f"the runs differ in more than their grids: {', '.join(differing)}")
+    times = [run.summary["time"] for run in runs]
+    if not math.isclose(min(times), max(times), rel_tol=1e-9):
+        warn(f"the runs end at different times, from {min(times):g} to {max(times):g}")
+
+
+def _quantities(run: Run) -> dict[str, float]:
+    quantities = summary_quantities(run.summary)
+    quantities.pop("mean.duration", None)
+    tables = open_tables(run.folder)
+    if "forces" not in tables or "history" not in tables or is_steady(tables["history"]):
+        return quantities
+    forces = tables["forces"]
+    for column, found in force_oscillations(forces, default_start(run, forces)).items():
+        if found.frequency:
+            quantities |= {f"forces.{column}.{key}": value for key, value in asdict(found).items()}
+    return quantities
+
+
+def _kind(name: str) -> str:
+    """Quantities of one kind have the same unit."""
+    group, *rest = name.removeprefix("mean.").split(".")
+    if group == "mean_velocity" or (group == "probes" and rest[1] in VELOCITY):
+        return "velocity"
+    if group not in ("probes", "surfaces", "forces"):
+        return group
+    if rest[1] == "scalar_flow":
+        return ".".join(rest[1:])
+    return "p" if rest[1] == "mean_pressure" else rest[1]
+
+
+def _without_zeros(
+    series: dict[str, tuple[float, float, float]],
+) -> dict[str, tuple[float, float, float]]:
+    sizes = {name: max(map(abs, values)) for name, values in series.items()}
+    largest = defaultdict(float, velocity=math.sqrt(2 * sizes.get("kinetic_energy", 0)))
+    for name, size in sizes.items():
+        largest[_kind(name)] = max(largest[_kind(name)], size)
+    return {
+        name: values
+        for name, values in series.items()
+        if sizes[name] > ZERO_SHARE * largest[_kind(name)]
+    }

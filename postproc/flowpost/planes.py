@@ -1,0 +1,78 @@
+"""Cuts planes out of a dataset, reading only the one or two layers that they need."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import xarray as xr
+
+from flowpost.errors import FlowpostError
+from flowpost.grid import AXES, VELOCITY, Array, at_centres, face_axis, nodes_of
+
+MAGNITUDES = {"speed": VELOCITY, "vorticity": tuple(f"vorticity_{axis}" for axis in AXES)}
+ALIASES = {"velocity": "speed", "p": "pressure"}
+OPTIONAL_OUTPUTS = ("vorticity", "q_criterion", "eddy_viscosity", "solid")
+
+
+@dataclass(frozen=True)
+class Plane:
+    normal: str
+    at: float
+
+    @property
+    def axes(self) -> tuple[str, str]:
+        """The horizontal and the vertical axis of its picture."""
+        across, upward = (axis for axis in AXES if axis != self.normal)
+        return across, upward
+
+
+def choose_plane(flow: xr.Dataset, normal: str | None = None, at: float | None = None) -> Plane:
+    """By default the plane of a 2D case, or the one across z with half the cells to either side."""
+    flat = [axis for axis in AXES if flow.sizes[axis] == 1]
+    normal = normal or (flat[-1] if flat else "z")
+    nodes = nodes_of(flow, normal)
+    if at is None:
+        return Plane(normal, float(np.median(nodes)))
+    if not nodes[0] <= at <= nodes[-1]:
+        raise FlowpostError(
+            f"{normal} = {at:g} is outside the grid, which spans {nodes[0]:g} to {nodes[-1]:g}"
+        )
+    return Plane(normal, at)
+
+
+def field_names(flow: xr.Dataset) -> list[str]:
+    derived = [name for name, parts in MAGNITUDES.items() if parts[0] in flow and name not in flow]
+    return [*derived, *map(str, flow.data_vars)]
+
+
+def choose_field(flow: xr.Dataset, name: str | None) -> str:
+    known = field_names(flow)
+    if not known:
+        raise FlowpostError(f"{flow.attrs['source']} holds no fields")
+    if name is None:
+        return known[0]
+    found = name if name in known else ALIASES.get(name)
+    if found in known:
+        return str(found)
+    hint = "; [output] fields can add it" if name.startswith(OPTIONAL_OUTPUTS) else ""
+    raise FlowpostError(f"there is no field '{name}', only {', '.join(known)}{hint}")
+
+
+def cut(state: xr.Dataset, name: str, plane: Plane) -> Array:
+    """A field of one moment at the cells' centres, by the plane's vertical and horizontal axis."""
+    if name not in state:
+        parts = [cut(state, part, plane) for part in MAGNITUDES[name]]
+        return np.asarray(np.hypot.reduce(parts))
+    field = state[name].variable
+    dimension = plane.normal if plane.normal in field.dims else face_axis(plane.normal)
+    layers = [
+        weight * at_centres(field.isel({dimension: index})).values.astype(np.float64)
+        for index, weight in _layer_weights(np.asarray(state[dimension]), plane.at)
+    ]
+    return np.asarray(sum(layers))
+
+
+def _layer_weights(positions: Array, at: float) -> list[tuple[int, float]]:
+    """For linear interpolation; beyond the outermost layer, that one."""
+    place = float(np.interp(at, positions, np.arange(positions.size)))
+    below, share = int(place), place % 1
+    return [(below, 1 - share), (below + 1, share)] if share else [(below, 1)]

@@ -1,0 +1,116 @@
+"""An output folder, which a job may still be writing."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from flowpost.case import Case, read_case
+from flowpost.errors import FlowpostError, warn
+
+LANDMARKS = ("summary.json", "history.csv", "flowsolve.lock", "fields.xmf")
+DEEPEST_FILE = len(Path("slices/NAME/STEP.h5").parts)
+CAVEATS = {
+    "running": "is still running, or was killed",
+    "stopped": "was stopped before its end",
+    "not_converged": "has not converged",
+    "diverged": "diverged",
+}
+
+
+def step_files(folder: Path) -> list[Path]:
+    """Oldest first. Files that are being written have another name."""
+    files = (path for path in folder.glob("*.h5") if path.stem.isdecimal())
+    return sorted(files, key=lambda path: int(path.stem))
+
+
+def is_output_folder(folder: Path) -> bool:
+    has_fields = any(step_files(folder / name) for name in ("fields", "checkpoints"))
+    return has_fields or any((folder / name).exists() for name in LANDMARKS)
+
+
+def existing(path: Path) -> Path:
+    if not path.exists():
+        raise FlowpostError(f"{path} does not exist")
+    return path
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """Empty until the run has written one."""
+        path = self.folder / "summary.json"
+        try:
+            summary = json.loads(path.read_bytes())
+        except FileNotFoundError:
+            return {}
+        except ValueError as error:
+            raise FlowpostError(f"{path} is damaged") from error
+        if not isinstance(summary, dict) or summary.get("program") != "flowsolve":
+            raise FlowpostError(f"{path} was not written by flowsolve")
+        return summary
+
+    @property
+    def status(self) -> str:
+        return str(self.summary.get("status", "running"))
+
+    @property
+    def caveat(self) -> str | None:
+        """Why the results are not final, if they are not."""
+        if self.status not in CAVEATS:
+            return None
+        trouble = self.summary.get("trouble", {}).get("message")
+        return f"the run in {self.folder} {CAVEATS[self.status]}" + (
+            f": {trouble}" if trouble else ""
+        )
+
+    @property
+    def snapshots(self) -> list[Path]:
+        return step_files(self.folder / "fields")
+
+    @property
+    def checkpoints(self) -> list[Path]:
+        return step_files(self.folder / "checkpoints")
+
+    @property
+    def slices(self) -> list[Path]:
+        return [path for path in sorted(self.folder.glob("slices/*")) if step_files(path)]
+
+    @cached_property
+    def case(self) -> Case | None:
+        """Only checkpoints have it."""
+        for checkpoint in reversed(self.checkpoints):
+            try:
+                return read_case(checkpoint)
+            except FlowpostError as error:
+                warn(str(error))
+        return None
+
+
+def open_run(folder: Path) -> Run:
+    if is_output_folder(existing(folder)):
+        return Run(folder)
+    inside = sorted(str(path.parent) for path in folder.glob("*/summary.json"))
+    hint = f"; these are: {', '.join(inside)}" if inside else ""
+    raise FlowpostError(f"{folder} is not an output folder of flowsolve{hint}")
+
+
+def run_around(path: Path) -> Run | None:
+    """The run that a path is, or is a part of."""
+    for folder in (path, *path.absolute().parents[:DEEPEST_FILE]):
+        if is_output_folder(folder):
+            return Run(folder) if _is_part(path, folder) else None
+    return None
+
+
+def _is_part(path: Path, folder: Path) -> bool:
+    inner = path.absolute().relative_to(folder.absolute()).parts
+    return not inner or Path(inner[0]).stem in ("fields", "checkpoints", "slices", "statistics")

@@ -1,0 +1,32 @@
+"""Finds the solids in a plane."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import xarray as xr
+
+from flowpost.case import Case
+from flowpost.grid import Array
+from flowpost.planes import Plane, cut
+
+
+@dataclass(frozen=True)
+class Solids:
+    # Of each cell. Unless `has_cut_cells`, only the cells that are wholly solid are known.
+    share: Array
+    has_cut_cells: bool
+
+
+def find_solids(state: xr.Dataset, plane: Plane, case: Case | None) -> Solids | None:
+    """From the field `solid` or else from what marks a solid's cells: a pressure of exactly 0."""
+    if "solid" in state:
+        return Solids(np.nan_to_num(cut(state, "solid", plane)), has_cut_cells=True)
+    if case and not case.solids:
+        return None
+    marks = [cut(state, "pressure", plane) == 0] if "pressure" in state else []
+    # The fluid of a straight duct has no pressure either, so stillness counts too, if it can.
+    are_moving = case is not None and case.has_moving_solid
+    if "u" in state and not (are_moving and marks and not marks[0].all()):
+        marks.append(cut(state, "speed", plane) == 0)
+    inside = np.all(marks, axis=0)
+    return None if inside.all() else Solids(inside.astype(float), has_cut_cells=False)

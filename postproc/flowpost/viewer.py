@@ -1,0 +1,43 @@
+"""Starts ParaView with the script that sets up a first view."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from flowpost.errors import FlowpostError
+from flowpost.run import existing, open_run
+
+SCRIPT = Path(__file__).parent / "scripts" / "first_view.py"
+
+
+def view_in_paraview(path: Path, screenshot: Path | None) -> None:
+    """With a screenshot's name no window is opened."""
+    index = _index_of(path).absolute()
+    if screenshot:
+        screenshot.parent.mkdir(parents=True, exist_ok=True)
+        command = [_program("pvpython"), "--force-offscreen-rendering", str(SCRIPT)]
+        command += [str(index), str(screenshot)]
+    else:
+        command = [_program("paraview"), f"--script={SCRIPT}"]
+    # Debian's ParaView takes its Python library from the first python3 on the path.
+    search_path = os.pathsep.join([str(Path(command[0]).parent), os.environ.get("PATH", "")])
+    environment = os.environ | {"PATH": search_path, "FLOWPOST_RESULT": str(index)}
+    if status := subprocess.run(command, env=environment, check=False).returncode:
+        hint = "" if os.environ.get("DISPLAY") else "; without a display, try it under xvfb-run"
+        raise FlowpostError(f"ParaView failed with status {status}{hint}")
+
+
+def _index_of(path: Path) -> Path:
+    if existing(path).with_suffix(".xmf").is_file():
+        return path.with_suffix(".xmf")
+    run = open_run(path)
+    if not (path / "fields.xmf").exists():
+        raise FlowpostError(f"{path} has no snapshot" + (f": {run.caveat}" if run.caveat else ""))
+    return path / "fields.xmf"
+
+
+def _program(name: str) -> str:
+    if found := shutil.which(name):
+        return found
+    raise FlowpostError(f"{name} was not found; it comes with ParaView, and must be on the PATH")
