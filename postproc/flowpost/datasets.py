@@ -39,6 +39,8 @@ def all_states(flow: xr.Dataset) -> list[xr.Dataset]:
 def nearest_state(flow: xr.Dataset, coordinate: str, value: float) -> xr.Dataset:
     if "time" not in flow.dims:
         return flow
+    if flow.sizes["time"] > 1 and np.ptp(flow[coordinate].values) == 0:
+        raise FlowpostError("time does not advance in a steady run; choose a step instead")
     return flow.isel(time=int(np.abs(flow[coordinate].values - value).argmin()))
 
 

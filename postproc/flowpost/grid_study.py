@@ -156,7 +156,8 @@ def _without_zeros(
     series: dict[str, tuple[float, float, float]],
 ) -> dict[str, tuple[float, float, float]]:
     sizes = {name: max(map(abs, values)) for name, values in series.items()}
-    largest = defaultdict(float, velocity=math.sqrt(2 * sizes.get("kinetic_energy", 0)))
+    energy = sizes.get("kinetic_energy", 0)
+    largest = defaultdict(float, velocity=math.sqrt(2 * energy), p=energy)
     for name, size in sizes.items():
         largest[_kind(name)] = max(largest[_kind(name)], size)
     return {

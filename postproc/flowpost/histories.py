@@ -63,15 +63,18 @@ def _tables_of(flow: xr.Dataset) -> Tables:
 
 def read_table(path: Path) -> pd.DataFrame:
     """Leaves out a last row without its line end, which is still being written."""
-    contents = path.read_bytes()
-    complete = contents[: contents.rfind(b"\n") + 1]
-    if not complete.strip():
-        return pd.DataFrame()
+    text = path.read_text(errors="replace")
+    header, _, rows = text[: text.rfind("\n") + 1].partition("\n")
+    names = header.split(",") if header else []
+    if not rows.strip():
+        return pd.DataFrame(columns=names, dtype=float)
+    filled = rows.replace(",,", ",nan,").replace(",,", ",nan,").replace(",\n", ",nan\n")
     try:
-        table = pd.read_csv(io.BytesIO(complete), dtype=float, float_precision="round_trip")
-        return _with_whole_steps(table)
+        # NumPy reads every number back exactly, which pandas does not in all its versions.
+        values = np.loadtxt(io.StringIO(filled), delimiter=",", ndmin=2)
+        return _with_whole_steps(pd.DataFrame(values, columns=names))
     except ValueError as error:
-        raise FlowpostError(f"{path} is damaged: {str(error).strip()}") from error
+        raise FlowpostError(f"{path} is damaged: its rows do not fit its header") from error
 
 
 def is_steady(history: pd.DataFrame) -> bool:

@@ -64,15 +64,18 @@ def cut(state: xr.Dataset, name: str, plane: Plane) -> Array:
         return np.asarray(np.hypot.reduce(parts))
     field = state[name].variable
     dimension = plane.normal if plane.normal in field.dims else face_axis(plane.normal)
-    layers = [
-        weight * at_centres(field.isel({dimension: index})).values.astype(np.float64)
-        for index, weight in _layer_weights(np.asarray(state[dimension]), plane.at)
-    ]
-    return np.asarray(sum(layers))
+    positions = np.asarray(state[dimension])
+    place = float(np.interp(plane.at, positions, np.arange(positions.size)))
 
+    def layer(index: int) -> Array:
+        return at_centres(field.isel({dimension: index})).values.astype(np.float64)
 
-def _layer_weights(positions: Array, at: float) -> list[tuple[int, float]]:
-    """For linear interpolation; beyond the outermost layer, that one."""
-    place = float(np.interp(at, positions, np.arange(positions.size)))
-    below, share = int(place), place % 1
-    return [(below, 1 - share), (below + 1, share)] if share else [(below, 1)]
+    below, share = layer(int(place)), place % 1
+    if share == 0:
+        return below
+    above = layer(int(place) + 1)
+    between = (1 - share) * below + share * above
+    if name != "pressure":
+        return between
+    # A solid's zero is no pressure, and may be far from the fluid's: the other cell counts.
+    return np.where((below == 0) | (above == 0), below + above, between)

@@ -88,7 +88,7 @@ class SlicePicture:
         values = cut(state, self.view.field, self.view.plane)
         shown = np.outer((y[1:] > bottom) & (y[:-1] < top), (x[1:] > left) & (x[:-1] < right))
         if self.solids and self.view.field != "solid":
-            shown &= self.solids.share < 1
+            shown &= self.solids.share <= 0.5
         return values[shown & np.isfinite(values)]
 
     def _draw_solids(self) -> None:

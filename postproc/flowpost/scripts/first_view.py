@@ -19,7 +19,8 @@ from typing import Any
 
 from paraview import simple
 
-SOLID_COLOUR = [0.6, 0.6, 0.6]
+SOLID_COLOUR = [0.95, 0.95, 0.95]
+LEGEND_BACKGROUND = [0.2, 0.2, 0.25, 0.8]
 PICTURE_SIZE = [1280, 800]
 # A body that is smaller than this share of the box is brought nearer.
 SMALLEST_BODY = 0.1
@@ -52,10 +53,11 @@ def solid_share_of_box(index: Path, nodes: list[list[float]]) -> float:
     return 1 - float(json.loads(summary.read_text())["fluid_volume"]) / box
 
 
-def within(source: Any, array: str, low: float, high: float) -> Any:
-    return simple.Threshold(
-        Input=source, Scalars=["CELLS", array], LowerThreshold=low, UpperThreshold=high
-    )
+def where_zero(source: Any, array: str) -> Any:
+    cells = simple.Threshold(Input=source, Scalars=["CELLS", array])
+    # Given above, these would be replaced by the array's range.
+    cells.LowerThreshold = cells.UpperThreshold = 0
+    return cells
 
 
 def find_solids(reader: Any, share_of_box: float) -> Any:
@@ -69,10 +71,10 @@ def find_solids(reader: Any, share_of_box: float) -> Any:
     if share_of_box < 1e-9 or "pressure" not in arrays:
         return None
     if any(reader.CellData["pressure"].GetRange()) or "velocity" not in arrays:
-        return within(reader, "pressure", 0, 0)
+        return where_zero(reader, "pressure")
     # The fluid of a straight duct has no pressure either.
     speed = simple.Calculator(Input=reader, AttributeType="Cell Data", Function="mag(velocity)")
-    return within(speed, "Result", 0, 0)
+    return where_zero(speed, "Result")
 
 
 def place_on(plane: Any, origin: list[float], normal: int) -> None:
@@ -93,6 +95,8 @@ def show_plane(reader: Any, view: Any, origin: list[float], normal: int) -> None
     display.RescaleTransferFunctionToDataRange(False, True)
     display.SetScalarBarVisibility(view, True)
     display.Ambient, display.Diffuse = 1, 0
+    legend = simple.GetScalarBar(colours, view)
+    legend.DrawBackground, legend.BackgroundColor = 1, LEGEND_BACKGROUND
 
 
 def show_solids(solids: Any, view: Any) -> None:
@@ -176,5 +180,4 @@ def main() -> None:
         simple.SaveScreenshot(picture, view, ImageResolution=PICTURE_SIZE)
 
 
-# ParaView's window runs a script under another name than __main__.
 main()
