@@ -45,7 +45,7 @@ def make_report(run: Run, start: float | None = None) -> str:
 
 def _overview(run: Run, results: dict[str, Any], state: xr.Dataset | None) -> Iterator[Html]:
     if run.caveat:
-        yield element("p", f"These results are not final: {run.caveat}.", css_class="caveat")
+        yield element("p", f"These results are not final: {run.caveat}", css_class="caveat")
     launch = run.summary
     hardware = "{device}, ranks: {ranks}, threads: {threads}".format_map(launch) if launch else None
     yield facts(

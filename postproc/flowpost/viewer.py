@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from flowpost.errors import FlowpostError
@@ -23,9 +24,12 @@ def view_in_paraview(path: Path, screenshot: Path | None) -> None:
     # Debian's ParaView takes its Python library from the first python3 on the path.
     search_path = os.pathsep.join([str(Path(command[0]).parent), os.environ.get("PATH", "")])
     environment = os.environ | {"PATH": search_path, "FLOWPOST_RESULT": str(index)}
-    if status := subprocess.run(command, env=environment, check=False).returncode:
-        hint = "" if os.environ.get("DISPLAY") else "; without a display, try it under xvfb-run"
-        raise FlowpostError(f"ParaView failed with status {status}{hint}")
+    done = subprocess.run(command, env=environment, stderr=subprocess.PIPE, check=False)
+    if done.returncode < 0 and not os.environ.get("DISPLAY"):
+        raise FlowpostError("ParaView crashed, probably for want of a display; xvfb-run gives one")
+    sys.stderr.write(done.stderr.decode(errors="replace"))
+    if done.returncode:
+        raise FlowpostError(f"ParaView failed with status {done.returncode}")
 
 
 def _index_of(path: Path) -> Path:

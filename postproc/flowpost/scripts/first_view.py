@@ -32,7 +32,9 @@ def open_last_state(index: Path, view: Any) -> Any:
     reader = simple.XDMFReader(registrationName=index.parent.name, FileNames=[str(index)])
     scene = simple.GetAnimationScene()
     scene.UpdateAnimationUsingDataTimeSteps()
-    scene.GoToLast()
+    # A single time is given as a number, and several as a list.
+    times = reader.TimestepValues
+    scene.AnimationTime = max(times, default=0) if hasattr(times, "__len__") else times
     reader.UpdatePipeline(view.ViewTime)
     return reader
 
