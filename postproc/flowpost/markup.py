@@ -32,7 +32,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -
 def facts(entries: dict[str, str | float | None]) -> Html:
     """Those without a value are left out."""
     pairs = [
-        element("div", element("dt", name), element("dd", _cell_text(value)))
+        element("div", element("dt", name), element("dd", _fact_text(value)))
         for name, value in entries.items()
         if value is not None
     ]
@@ -58,7 +58,12 @@ def page(title: str, *body: Html) -> str:
     return f'<!DOCTYPE html>\n<html lang="en">\n{head.text}{content.text}</html>\n'
 
 
+def _fact_text(value: str | float) -> str:
+    """Counts keep all their digits."""
+    return str(value) if isinstance(value, int) else _cell_text(value)
+
+
 def _cell_text(cell: str | float | None) -> str:
     if cell is None:
         return "-"
-    return f"{cell:.6g}" if isinstance(cell, float) else str(cell)
+    return cell if isinstance(cell, str) else f"{cell:.6g}"

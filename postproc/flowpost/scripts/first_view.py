@@ -79,6 +79,12 @@ def find_solids(reader: Any, share_of_box: float) -> Any:
     return where_zero(speed, "Result")
 
 
+def height_through(solids: Any, wanted: float) -> float:
+    """A plane that misses the solids could hide them."""
+    low, high = solids.GetDataInformation().GetBounds()[4:]
+    return wanted if low > high or low < wanted < high else float(low + high) / 2
+
+
 def place_on(plane: Any, origin: list[float], normal: int) -> None:
     plane.Origin = origin
     plane.Normal = [float(axis == normal) for axis in range(3)]
@@ -150,9 +156,12 @@ def set_up(index: Path, view: Any) -> None:
     flat = [axis for axis, line in enumerate(nodes) if len(line) == 2]
     normal = flat[-1] if flat else 2
     origin = [statistics.median(line) for line in nodes]
-    show_plane(reader, view, origin, normal)
     share = solid_share_of_box(index, nodes)
     solids = find_solids(reader, share)
+    if solids is not None and not flat:
+        solids.UpdatePipeline(view.ViewTime)
+        origin[normal] = height_through(solids, origin[normal])
+    show_plane(reader, view, origin, normal)
     if solids is not None:
         if share > LARGEST_BODY and not flat:
             solids = cut_open(solids, origin, nodes)
