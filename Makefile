@@ -2,6 +2,7 @@
 # make setup      install what is missing    make test-gpu   the GPU's tests; a missing GPU fails
 # make run        solve the cavity           make validate   published results, on large grids
 # make lint       formatters and linters     make bench      speed and memory
+# make install    below PREFIX               make dist       a tarball of the sources
 #
 # CONFIG names a file in config/. docs/building.md has the other settings.
 
@@ -23,8 +24,10 @@ MAKEFLAGS += -j$(JOBS) --no-builtin-rules
 # These are looked up when a recipe first needs them, which may be after `make setup`.
 once = $(eval $(1) := $$(shell $(2)))$($(1))
 HDF5_PACKAGE ?= $(call once,HDF5_PACKAGE,pkg-config --exists hdf5-openmpi && echo hdf5-openmpi || echo hdf5)
-LIBRARY_CFLAGS ?= $(call once,LIBRARY_CFLAGS,pkg-config --cflags $(HDF5_PACKAGE) muparser)
-LIBRARY_LIBS ?= $(call once,LIBRARY_LIBS,pkg-config --libs $(HDF5_PACKAGE) muparser)
+# One at a time, since pkg-config prints nothing if any is missing.
+library_flags = pkg-config $(1) $(HDF5_PACKAGE); pkg-config $(1) muparser
+LIBRARY_CFLAGS ?= $(call once,LIBRARY_CFLAGS,$(call library_flags,--cflags))
+LIBRARY_LIBS ?= $(call once,LIBRARY_LIBS,$(call library_flags,--libs))
 PYTHON ?= $(call once,PYTHON,tools/setup --python)
 
 # The same bits everywhere need the first of these, and -fmad=false. The other two let loops
@@ -50,7 +53,8 @@ endif
 
 # The slowest to compile come first.
 SOURCES := $(wildcard kernels/cpu/*.c) $(GPU_SOURCES) $(wildcard kernels/*.c src/*/*.c)
-OBJECTS := $(SOURCES:%=$(BUILD)/%.o)
+EXAMPLES := $(sort $(wildcard inputs/*.ini inputs/*.py))
+OBJECTS := $(SOURCES:%=$(BUILD)/%.o) $(BUILD)/examples.o
 PROGRAM := $(BUILD)/flowsolve
 LINK = $(MPICC) -fopenmp $(OPTIMISE) $(LDFLAGS) $^ $(LIBRARY_LIBS) $(CUDA_LIBS) -lm -o $@
 
@@ -69,9 +73,9 @@ all: $(PROGRAM)
 setup:
 	@tools/setup $(if $(filter lint,$(MAKECMDGOALS)),--lint) $(if $(filter paraview,$(EXTRAS)),--paraview)
 
-$(BUILD)/libraries-found: | $(filter setup,$(MAKECMDGOALS))
+$(BUILD)/libraries-found: $(BUILD)/settings | $(filter setup,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
-	@tools/check-libraries $(MPICC) $(LIBRARY_CFLAGS)
+	@tools/check-libraries $(MPICC) $(LIBRARY_CFLAGS) -- $(LDFLAGS) $(LIBRARY_LIBS)
 	@touch $@
 
 $(BUILD)/settings:
@@ -92,6 +96,14 @@ $(BUILD)/%.cu.o: %.cu $(BUILD)/settings | $(READY)
 	@echo "nvcc $<"
 	@$(NVCC) $(ALL_NVCCFLAGS) -MMD -MP -c $< -o $@
 
+# The folder is newer once a file is added or removed.
+$(BUILD)/examples.c: $(EXAMPLES) inputs tools/embed-examples
+	@mkdir -p $(@D)
+	@tools/embed-examples $(EXAMPLES) > $@
+
+$(BUILD)/examples.o: $(BUILD)/examples.c src/run/examples.h $(BUILD)/settings | $(READY)
+	@$(MPICC) $(ALL_CFLAGS) -c $< -o $@
+
 # Lets Open MPI, versions 4 and 5, run as root and with more ranks than cores.
 MPI_ENVIRONMENT := OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
                    OMPI_MCA_rmaps_base_oversubscribe=1 \
@@ -103,5 +115,5 @@ run: $(PROGRAM)
 clean:
 	rm -rf $(BUILD)
 
-include tests/rules.mk
+include packaging/rules.mk tests/rules.mk
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

@@ -1,12 +1,25 @@
-# An example for a cluster: copy it, load your modules, and run `make CONFIG=name`.
+# An example for a cluster's own MPI and HDF5. Copy it to config/NAME.mk, load the modules, and run
+#
+#   make CONFIG=NAME install PREFIX="$HOME/.local"
 OPTIMISE := -O3 -g1
 
-# The login node's processor may not be that of the compute nodes.
+# The wrapper of the MPI that HDF5 was built with.
+MPICC := mpicc
+
+# The login node's processor may not be that of the compute nodes. This is any with AVX2; on a
+# compute node, `gcc -march=native -Q --help=target | grep march` gives its own name.
 CPU_TARGET := -march=x86-64-v3
-CUDA_TARGET := -arch=sm_80
 
-MPIRUN := srun
+# One -gencode for each kind of GPU, here A100 and H100. On a compute node,
+# `nvidia-smi --query-gpu=compute_cap --format=csv` gives the number. `NVCC :=` builds without CUDA.
+CUDA_TARGET := -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90
 
-# Without pkg-config files for them, name the libraries. HDF5 must be a parallel build.
+# If the modules have pkg-config files, remove the rest. Otherwise these two name the folders above
+# include/ and lib/; `module show` tells what your site calls them. HDF5 must be a parallel build.
+HDF5_ROOT ?= /opt/hdf5
+MUPARSER_ROOT ?= /opt/muparser
 LIBRARY_CFLAGS := -I$(HDF5_ROOT)/include -I$(MUPARSER_ROOT)/include
-LIBRARY_LIBS := -L$(HDF5_ROOT)/lib -lhdf5 -L$(MUPARSER_ROOT)/lib -lmuparser
+
+# With -rpath, the program finds these libraries in a job that has not loaded their modules.
+LIBRARY_LIBS := -L$(HDF5_ROOT)/lib -Wl,-rpath,$(HDF5_ROOT)/lib -lhdf5 \
+                -L$(MUPARSER_ROOT)/lib -Wl,-rpath,$(MUPARSER_ROOT)/lib -lmuparser

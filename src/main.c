@@ -2,27 +2,33 @@
 
 #include "base/version.h"
 #include "case/keys.h"
+#include "run/examples.h"
 #include "run/run.h"
 #include "run/stops.h"
 
-static Status print_keys(Display *display, Error *error) {
-  Text text = {0};
-  keys_describe(&text);
-  display_text(display, text_string(&text));
-  const Status status = text_check(&text, error);
-  text_release(&text);
-  return status;
+// What the actions that read no case have to say.
+static Status compose_answer(const Options *options, Text *text, Error *error) {
+  switch (options->action) {
+  case ACTION_VERSION: text_append(text, "flowsolve %s\n", FLOWSOLVE_VERSION); break;
+  case ACTION_KEYS: keys_describe(text); break;
+  case ACTION_EXAMPLE:
+    if (options->example)
+      TRY(examples_copy(options->example, text, error));
+    else
+      examples_list(text);
+    break;
+  default: text_append(text, "%s", options_help());
+  }
+  return text_check(text, error);
 }
 
 static Status act(Run *run, Error *error) {
-  switch (run->options->action) {
-  case ACTION_HELP: display_text(run->display, options_help()); return STATUS_OK;
-  case ACTION_VERSION:
-    display_text(run->display, "flowsolve " FLOWSOLVE_VERSION "\n");
-    return STATUS_OK;
-  case ACTION_KEYS: return print_keys(run->display, error);
-  default: return run_case(run, error);
-  }
+  if (run->options->action <= ACTION_CHECK) return run_case(run, error);
+  Text text = {0};
+  const Status status = compose_answer(run->options, &text, error);
+  if (status == STATUS_OK) display_text(run->display, text_string(&text));
+  text_release(&text);
+  return status;
 }
 
 int main(int argc, char **argv) {

@@ -74,7 +74,7 @@ $(FUZZ_TARGETS): fuzz-%: | $(READY)
 
 C_FILES := $(wildcard src/*.c src/*/*.[ch] kernels/*.[ch] kernels/*/*.[ch] tests/*/*.[ch])
 FORMATTED := $(C_FILES) $(wildcard kernels/cuda/*.cu kernels/cuda/*.cuh)
-SCRIPTS := .ci/run scripts/chain.slurm tools/setup tools/check-libraries
+SCRIPTS := .ci/run scripts/chain.slurm tools/setup tools/check-libraries tools/embed-examples packaging/completion.bash
 LINTERS := build/linters/bin
 TIDY_TARGETS := $(addprefix tidy-,$(filter %.c,$(C_FILES)))
 .PHONY: $(TIDY_TARGETS)

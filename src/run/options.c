@@ -5,7 +5,7 @@
 
 #include "base/words.h"
 
-// Those before OPTION_FRESH take a value.
+// Those before OPTION_FRESH need a value. From OPTION_CHECK on, they are in the order of Action.
 typedef enum {
   OPTION_SET,
   OPTION_DEVICE,
@@ -16,18 +16,20 @@ typedef enum {
   OPTION_QUIET,
   OPTION_TIMINGS,
   OPTION_CHECK,
+  OPTION_EXAMPLE,
   OPTION_HELP,
   OPTION_VERSION,
   OPTION_KEYS,
   OPTIONS,
 } Option;
 
-static const char *const OPTION_NAMES[OPTIONS] = {"--set",     "--device", "--split",   "--output",
-                                                  "--restart", "--fresh",  "--quiet",   "--timings",
-                                                  "--check",   "--help",   "--version", "--keys"};
+static const char *const OPTION_NAMES[OPTIONS] = {
+    "--set",     "--device", "--split",   "--output", "--restart", "--fresh", "--quiet",
+    "--timings", "--check",  "--example", "--help",   "--version", "--keys"};
 
 const char *options_help(void) {
   return "Usage: [mpirun -np N] flowsolve CASE.ini [options]\n"
+         "       flowsolve --example [NAME]\n"
          "\n"
          "Solves the incompressible flow that CASE.ini describes. The same command continues a\n"
          "run from its newest checkpoint.\n"
@@ -43,6 +45,7 @@ const char *options_help(void) {
          "  --check                  print the case as understood and its memory; run nothing\n"
          "  --quiet                  print only warnings and errors\n"
          "  --timings                print where the time went\n"
+         "  --example [NAME]         print a case to start from, or list them\n"
          "  --keys                   print every key of a case file\n"
          "  --help, --version\n"
          "\n"
@@ -102,12 +105,21 @@ static Status find_option(Span name, Option *option, Error *error) {
               suggestion.best);
 }
 
+// The name may be left out.
+static const char *take_example_name(const char *equals, char **argv, int *at) {
+  if (*equals) return equals + 1;
+  const char *next = argv[*at + 1];
+  return next && next[0] != '-' ? argv[++*at] : NULL;
+}
+
 // Moves `at` past the option's value, if that is an argument of its own.
 static Status parse_option(Options *options, char **argv, int *at, Error *error) {
   const char *argument = argv[*at], *equals = span_find(span_of(argument), "=");
   Option option;
   TRY(find_option(span_between(argument, equals), &option, error));
-  if (option >= OPTION_FRESH && *equals)
+  if (option == OPTION_EXAMPLE)
+    options->example = take_example_name(equals, argv, at);
+  else if (option >= OPTION_FRESH && *equals)
     return FAIL(error, STATUS_BAD_INPUT, "%s takes no value", OPTION_NAMES[option]);
   if (option >= OPTION_FRESH) return apply(options, option, "", error);
   const char *value = *equals ? equals + 1 : argv[++*at];
@@ -136,6 +148,10 @@ Status options_parse(Options *options, int argc, char **argv, Arena *arena, Erro
     else
       options->case_path = argv[at];
   }
+  if (options->action == ACTION_EXAMPLE && (options->case_path || options->setting_count > 0))
+    return FAIL(error, STATUS_BAD_INPUT,
+                "--example takes no case file and no --set; save the case first, with "
+                "flowsolve --example NAME > case.ini");
   if (options->action > ACTION_CHECK) return STATUS_OK;
   if (!options->case_path)
     return FAIL(error, STATUS_BAD_INPUT, "no case file was given; see --help");

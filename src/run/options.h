@@ -5,7 +5,14 @@
 #include "base/box.h"
 #include "base/files.h"
 
-typedef enum { ACTION_RUN, ACTION_CHECK, ACTION_HELP, ACTION_VERSION, ACTION_KEYS } Action;
+typedef enum {
+  ACTION_RUN,
+  ACTION_CHECK,
+  ACTION_EXAMPLE,
+  ACTION_HELP,
+  ACTION_VERSION,
+  ACTION_KEYS
+} Action;
 typedef enum { WISH_AUTO, WISH_CPU, WISH_GPU } DeviceWish;
 
 typedef struct {
@@ -17,6 +24,7 @@ typedef struct {
   int split[AXES]; // all zero if it is not given
   Path output;
   const char *restart; // or NULL
+  const char *example; // NULL asks for the list
   bool fresh, quiet, timings;
 } Options;
 

@@ -3,12 +3,9 @@
 import os
 import pty
 import re
-import shutil
 import subprocess
-import sys
 
 import h5py
-import numpy as np
 import pytest
 
 from cases import AWKWARD, cavity
@@ -83,19 +80,6 @@ def test_check_prints_a_case_that_gives_the_same_run_and_writes_nothing(flowsolv
     assert flowsolve.run(checked.stdout, output="again").digest == original.digest
     megabytes = float(re.search(r"memory per rank: (\S+) MB", checked.stdout)[1])
     assert megabytes == pytest.approx(original.summary["bytes_per_cell"] * 1485e-6, abs=0.06)
-
-
-@pytest.mark.parametrize(
-    "path", sorted((ROOT / "inputs").glob("*.ini")), ids=lambda path: path.stem
-)
-def test_the_shipped_cases_run(flowsolve, path):
-    path = shutil.copytree(path.parent, flowsolve.directory / "inputs") / path.name
-    if path.stem == "pod":
-        subprocess.run([sys.executable, path.with_name("make_pod.py")], check=True)
-    result = flowsolve.launch(path, "--device=cpu", "--output=out", "--set=solver.max_steps=1")
-    assert result.stderr.count("warning") == {"pod": 1, "room": 7}.get(path.stem, 0)
-    assert result.summary["steps"] == 1
-    assert np.isfinite(result.summary["kinetic_energy"])
 
 
 def test_the_manual_lists_the_keys_as_the_program_does(flowsolve):

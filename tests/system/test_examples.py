@@ -1,0 +1,97 @@
+"""The cases of inputs/, and --example, which prints them."""
+
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from harness import ROOT
+
+INPUTS = ROOT / "inputs"
+NAMES = sorted(path.stem for path in INPUTS.glob("*.ini"))
+TRANSIENT_STEPS = 20
+
+SMALL_GRIDS = {
+    "cavity": "grid.cells=16 16 16",
+    "channel": "constants.fineness=1/8",
+    "channel_les": "grid.cells=18 16 16",
+    "cylinder": "constants.n=10",
+    "duct": "grid.cells=1 16 16",
+    "heated_cavity": "grid.cells=32 32 1",
+    "heated_cylinder": "constants.n=8",
+    "oscillating_lid": "grid.cells=16 16 1",
+    "pipe": "constants.n=8",
+    "pod": "constants.n=16",
+    "rayleigh_benard": "constants.n=8",
+    "room": "grid.cells=20 15 13",
+    "shedding": "constants.n=8",
+    "sphere": "constants.n=4",
+    "square_cavity": "grid.cells=32 32 1",
+    "step": "constants.n=32",
+    "taylor_green": "constants.N=16",
+}
+
+
+def shipped(name):
+    return (INPUTS / f"{name}.ini").read_text()
+
+
+def write_pod_stl(flowsolve):
+    script = flowsolve.directory / "make_pod.py"
+    script.write_text(flowsolve.launch("--example", script.name).stdout)
+    subprocess.run([sys.executable, script], check=True)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_an_example_runs_on_a_small_grid(flowsolve, name):
+    case = flowsolve.launch("--example", name).stdout
+    assert case == shipped(name)
+    if name == "pod":
+        write_pod_stl(flowsolve)
+    is_transient = "mode = transient" in case
+    limit = [f"--set=solver.max_steps={TRANSIENT_STEPS}"] if is_transient else []
+    summary = flowsolve.run(case, "--set", SMALL_GRIDS[name], *limit).summary
+    assert summary["reason"] == ("max_steps" if is_transient else "tolerance")
+    assert 0 < summary["kinetic_energy"] < np.inf
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_an_example_warns_only_of_what_its_top_explains(flowsolve, name):
+    if name == "pod":
+        write_pod_stl(flowsolve)
+    warnings = flowsolve.run(shipped(name), "--check").stderr.splitlines()
+    assert ["thinner than a cell" in line for line in warnings] == ([True] if name == "pod" else [])
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_an_example_begins_with_a_title_and_says_how_long_it_takes(name):
+    top = shipped(name).split("\n\n")[0]
+    assert re.fullmatch(r"# [A-Z].{,61}\.\n(# .*\n)+# It takes about .*\.", top)
+
+
+def test_the_list_has_every_case_once_with_its_title(flowsolve):
+    rows = flowsolve.launch("--example", ranks=2).stdout.split("\n\n")[0].splitlines()
+    titles = [[name, shipped(name).splitlines()[0].removeprefix("# ")] for name in NAMES]
+    assert [row.split(maxsplit=1) for row in rows] == titles
+
+
+@pytest.mark.parametrize("options", [["--example=duct"], ["--example", "Duct.ini", "--quiet"]])
+def test_other_ways_to_ask(flowsolve, options):
+    assert flowsolve.launch(*options).stdout == shipped("duct")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--example", "cavty"], "did you mean cavity?"),
+        (["--example", "aeroplane"], "--example alone lists them"),
+        (["--example", "pipe", "--set", "constants.n=8"], "save the case first"),
+        (["case.ini", "--example"], "takes no case file"),
+    ],
+)
+def test_a_bad_request_prints_no_case(flowsolve, options, cause):
+    result = flowsolve.launch(*options)
+    assert (result.status, result.stdout) == (2, "")
+    assert cause in result.stderr

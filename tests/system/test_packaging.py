@@ -1,0 +1,159 @@
+"""make install, uninstall and dist, and the check of the libraries. The solver is not compiled."""
+
+import os
+import re
+import subprocess
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from harness import PROGRAM, ROOT, Flowsolve
+
+PREFIX = "/opt/flow & solve"
+
+
+def make(*arguments, sources=ROOT, check=True):
+    """A make of its own, without the settings of the one that runs the tests."""
+    environment = {name: value for name, value in os.environ.items() if "MAKE" not in name}
+    built = [f"PROGRAM={PROGRAM}", f"--assume-old={PROGRAM}"]
+    return subprocess.run(
+        ["make", "-C", sources, *built, *arguments],
+        env=environment,
+        capture_output=True,
+        text=True,
+        check=check,
+    )
+
+
+def output_of(*command, cwd=None):
+    return subprocess.check_output(command, cwd=cwd, text=True)
+
+
+def files_below(folder):
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+
+
+def options_in(text):
+    return set(re.findall(r"--[a-z][a-z-]*", text))
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    stage = tmp_path_factory.mktemp("stage")
+    make("install", f"DESTDIR={stage}", f"PREFIX={PREFIX}")
+    return Path(f"{stage}{PREFIX}")
+
+
+@pytest.fixture(scope="module")
+def options_of_help(tmp_path_factory):
+    options = options_in(Flowsolve(tmp_path_factory.mktemp("help")).launch("--help").stdout)
+    assert {"--set", "--version"} < options
+    return options
+
+
+def test_the_installed_program_runs_an_installed_case_elsewhere(installed, tmp_path):
+    examples = installed / "share/flowsolve/examples"
+    assert files_below(examples) == files_below(ROOT / "inputs") - {"pod.stl"}
+    program = installed / "bin/flowsolve"
+    assert "converged" in output_of(program, examples / "duct.ini", "--device=cpu", cwd=tmp_path)
+    assert (tmp_path / "out/duct/fields.xmf").exists()
+
+
+def test_uninstall_removes_what_install_wrote_and_nothing_else(tmp_path):
+    others = {"bin/other", "share/flowsolve/examples/mine.ini"}
+    make("install", f"PREFIX={tmp_path}")
+    for name in others:
+        (tmp_path / name).touch()
+    make("uninstall", f"PREFIX={tmp_path}")
+    assert files_below(tmp_path) == others
+    assert not (tmp_path / "share/doc/flowsolve").exists()
+
+
+def test_the_manual_page_has_the_options_of_help_and_true_paths(installed, options_of_help):
+    page = (installed / "share/man/man1/flowsolve.1").read_text().replace("\\-", "-")
+    entries = re.findall(r"^\.TP\n(.*)", page, re.MULTILINE)
+    assert options_in(" ".join(entries)) == options_of_help
+    assert f'"{output_of(PROGRAM, "--version").strip()}"' in page
+    paths = re.findall(rf"{PREFIX}/(\S+)", page)
+    assert paths and "@" not in page
+    assert [path for path in paths if not (installed / path).exists()] == []
+
+
+def test_the_table_in_the_manual_has_the_options_of_help(options_of_help):
+    rows = re.findall(r"^\| (`--.*?) \|", (ROOT / "docs/running.md").read_text(), re.MULTILINE)
+    assert options_in(" ".join(rows)) == options_of_help
+
+
+def completions(installed, *words, cwd=None):
+    script = """source "$0"; COMP_WORDS=(flowsolve "$@"); COMP_CWORD=$#
+                _flowsolve flowsolve "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+                printf '%s\\n' "${COMPREPLY[@]}" """
+    completion = installed / "share/bash-completion/completions/flowsolve"
+    return set(output_of("bash", "-c", script, completion, *words, cwd=cwd).splitlines())
+
+
+def test_completion_offers_the_options_of_help(installed, options_of_help):
+    assert completions(installed, "-") == options_of_help
+
+
+def test_completion_offers_what_fits_the_option(installed, tmp_path):
+    (tmp_path / "out").mkdir()
+    for name in ("my case.ini", "state.h5", "notes.txt"):
+        (tmp_path / name).touch()
+    assert completions(installed, "", cwd=tmp_path) == {"my case.ini", "out"}
+    assert completions(installed, "--restart", "", cwd=tmp_path) == {"state.h5", "out"}
+    assert completions(installed, "--output", "", cwd=tmp_path) == {"out"}
+    assert completions(installed, "--device", "=", "g") == {"gpu"}
+    assert completions(installed, "--example", "heated") == {"heated_cavity", "heated_cylinder"}
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="make dist needs a git clone")
+def test_the_tarball_has_all_that_building_and_installing_need(tmp_path):
+    make("dist", f"BUILD={tmp_path}")
+    name = output_of(PROGRAM, "--version").strip().replace(" ", "-")
+    with tarfile.open(tmp_path / f"{name}.tar.gz") as tarball:
+        assert f"{name}/postproc/pyproject.toml" in tarball.getnames()
+    output_of("tar", "-xf", f"{name}.tar.gz", cwd=tmp_path)
+    sources, prefix = tmp_path / name, tmp_path / "prefix"
+    make("build/examples.c", "install", "BUILD=build", f"PREFIX={prefix}", sources=sources)
+    assert "share/flowsolve/examples/cavity.ini" in files_below(prefix)
+    assert "needs a git clone" in make("dist", sources=sources, check=False).stderr
+
+
+PARALLEL_HEADER = "#define H5_HAVE_PARALLEL 1\n"
+FUNCTIONS = ("H5open", "H5Pset_fapl_mpio", "mupCreate")
+
+
+def check_libraries(folder, *settings, hdf5_header=PARALLEL_HEADER, functions=FUNCTIONS):
+    """Against stand-ins for HDF5 and muParser, which have only what the check looks for."""
+    (folder / "hdf5.h").write_text(hdf5_header)
+    (folder / "muParserDLL.h").touch()
+    library = folder / "library.c"
+    library.write_text("".join(f"char {name}(void) {{ return 0; }}\n" for name in functions))
+    stand_ins = [f"LIBRARY_CFLAGS=-I{folder}", f"LIBRARY_LIBS={library}"]
+    return make(f"{folder}/libraries-found", f"BUILD={folder}", *stand_ins, *settings, check=False)
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ({"hdf5_header": ""}, "The HDF5 that was found is a serial build"),
+        (
+            {"functions": ("H5open", "mupCreate")},
+            "headers are parallel, but its library is a serial",
+        ),
+        ({"functions": ("mupCreate",)}, "HDF5's library is not among"),
+        ({"functions": ("H5open", "H5Pset_fapl_mpio")}, "muParser's library is not among"),
+    ],
+)
+def test_an_unfit_library_is_named(tmp_path, fault, cause):
+    result = check_libraries(tmp_path, **fault)
+    assert result.returncode != 0
+    assert cause in result.stderr
+
+
+def test_fit_libraries_pass_and_are_checked_again_for_another_compiler(tmp_path):
+    assert check_libraries(tmp_path).returncode == 0
+    refused = check_libraries(tmp_path, "MPICC=absent-mpicc")
+    assert "wrapper absent-mpicc was not found" in refused.stderr
