@@ -56,7 +56,7 @@ SOURCES := $(wildcard kernels/cpu/*.c) $(GPU_SOURCES) $(wildcard kernels/*.c src
 EXAMPLES := $(sort $(wildcard inputs/*.ini inputs/*.py))
 OBJECTS := $(SOURCES:%=$(BUILD)/%.o) $(BUILD)/examples.o
 PROGRAM := $(BUILD)/flowsolve
-LINK = $(MPICC) -fopenmp $(OPTIMISE) $(LDFLAGS) $^ $(LIBRARY_LIBS) $(CUDA_LIBS) -lm -o $@
+LINK = $(MPICC) -fopenmp $(OPTIMISE) $(LDFLAGS) $^ $(LIBRARY_LIBS) $(CUDA_LIBS) $(LDLIBS) -lm -o $@
 
 # Objects wait for `setup` if it was asked for, and are made again when the settings change.
 READY := $(filter setup,$(MAKECMDGOALS)) $(BUILD)/libraries-found

@@ -5,5 +5,8 @@ OPTIMISE := -O3 -g1
 # environment's libraries in the program, which then starts without it being activated.
 HDF5_PACKAGE := hdf5
 
+# The environment's iconv.h hides the C library's.
+LDLIBS := -liconv
+
 # The environment has no CUDA, and the system's nvcc need not accept its compiler.
 NVCC :=
