@@ -71,6 +71,7 @@ enum { MAX_VARIANTS = 16 };
 #define SWEEPS_IN_SINGLE_PRECISION(X)                                                              \
   X(mark_live, MarkLive, 2)                                                                        \
   X(spread_walls, SpreadWalls, 2 * AXES)                                                           \
+  X(widen_outlet, WidenOutlet, 1)                                                                  \
   X(mark_outlet, MarkOutlet, 1)                                                                    \
   X(fit_drag, FitDrag, AXES)                                                                       \
   X(medium_mark, MediumMark, MEDIUM_VARIANTS)                                                      \
@@ -97,6 +98,7 @@ enum { MAX_VARIANTS = 16 };
   X(wall_units, Contacts, 2, 2, 0)                                                                 \
   X(eddy_viscosity, EddyViscosity, EDDY_VARIANTS, 0, 1)                                            \
   X(pressure_worst, PressureEquation, 2, 0, 1)                                                     \
+  X(pressure_clearing, PressureEquation, 1, 0, CLEARING_MAXIMA)                                    \
   X(pressure_products, PressureProducts, 2, PRODUCT_SUMS, 0)                                       \
   X(simplec_bulk, SimplecBulk, 1, BULK_SUMS, 0)                                                    \
   X(simplec_norms, SimplecNorms, 1, NORM_SUMS, NORM_MAXIMA)                                        \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cpu/rows.h"
+#include "kernels/cpu/scalar_stage.h"
 #include "kernels/cpu/transfer.h"
 
 // The cells of one colour in one row: consecutive places in memory.
@@ -68,19 +69,28 @@ INLINE void predict_in_turns(const Sweep *shared, const StagePredict *arguments,
   }
 }
 
+// False if the kernel is left to the plain loop.
+INLINE bool run_tuned(KernelId kernel, const Sweep *sweep, const void *arguments, int64_t first_row,
+                      int64_t end_row, int variant) {
+  switch (kernel) {
+  case KERNEL_stage_predict:
+    predict_in_turns(sweep, arguments, first_row, end_row, variant);
+    return true;
+  case KERNEL_scalar_stage:
+    advance_scalar(sweep, arguments, first_row, end_row, variant);
+    return true;
+  case KERNEL_transfer: return transfer_quickly(sweep, arguments, first_row, end_row, variant);
+  default: return false;
+  }
+}
+
 // The local copies tell the compiler that no store can change the sweep or the arguments.
 #define DEFINE_VARIANT(name, Arguments, variants, variant)                                         \
   static void name##_rows_##variant(const Sweep *shared, const void *arguments, int64_t first_row, \
                                     int64_t end_row, Tally *tally) {                               \
     (void)tally;                                                                                   \
     if ((variant) >= (variants)) return;                                                           \
-    if (KERNEL_##name == KERNEL_stage_predict) {                                                   \
-      predict_in_turns(shared, arguments, first_row, end_row, variant);                            \
-      return;                                                                                      \
-    }                                                                                              \
-    if (KERNEL_##name == KERNEL_transfer &&                                                        \
-        transfer_quickly(shared, arguments, first_row, end_row, variant))                          \
-      return;                                                                                      \
+    if (run_tuned(KERNEL_##name, shared, arguments, first_row, end_row, variant)) return;          \
     const Sweep sweep = *shared;                                                                   \
     const Arguments args = *(const Arguments *)arguments;                                          \
     FOR_EACH_HALF_ROW(row, &sweep, first_row, end_row) {                                           \

@@ -79,9 +79,9 @@ struct Relaxer {
   }
 
   // Around an odd periodic axis two cells of one colour meet, so all read before any writes.
-  __device__ __forceinline__ void relax(bool from_zero) {
+  __device__ __forceinline__ void relax(bool from_zero, int sweeps) {
     take(from_zero);
-    for (int half = 0; half < 2 * level.sweeps; half++) {
+    for (int half = 0; half < 2 * sweeps; half++) {
       float next[CELLS_A_THREAD];
       const auto has_turn = [&](int n) { return (equations[n].traits >= IS_BLACK) == half % 2; };
       for_each_place([&](int n, int place) {
@@ -115,12 +115,14 @@ __device__ __forceinline__ void transfer(const TransferSweep &job, int variant) 
   __syncthreads();
 }
 
-__global__ void __launch_bounds__(THREADS, 1) cycle_small(const SmallLevel *described, int count) {
+__global__ void __launch_bounds__(THREADS, 1) cycle_small(const SmallCycle cycle) {
+  const int count = cycle.count;
   __shared__ SmallLevel levels[MOST_SMALL_LEVELS];
   __shared__ float values[SMALL_CELLS + 1];
   for (unsigned word = threadIdx.x; word < count * sizeof *levels / sizeof(int64_t);
        word += THREADS)
-    reinterpret_cast<int64_t *>(levels)[word] = reinterpret_cast<const int64_t *>(described)[word];
+    reinterpret_cast<int64_t *>(levels)[word] =
+        reinterpret_cast<const int64_t *>(cycle.levels)[word];
   if (threadIdx.x == 0) values[BEYOND] = 0;
   await_earlier_kernel();
   __syncthreads();
@@ -130,7 +132,7 @@ __global__ void __launch_bounds__(THREADS, 1) cycle_small(const SmallLevel *desc
     if (visit >= count && level.up.sweep.variant != TRANSFER_ADD)
       transfer(level.up, TRANSFER_ADD_WEIGHTED);
     Relaxer relaxer = {level, values};
-    relaxer.relax(visit < count);
+    relaxer.relax(visit < count, visit + 1 == count ? cycle.bottom_sweeps : cycle.sweeps);
     relaxer.give(visit + 1 < count);
     if (visit + 1 < count) transfer(level.down, TRANSFER_SET);
   }
@@ -139,5 +141,5 @@ __global__ void __launch_bounds__(THREADS, 1) cycle_small(const SmallLevel *desc
 } // namespace
 
 void gpu_cycle_small(const SmallCycle &arguments) {
-  queue_kernel(cycle_small, 1, THREADS, arguments.levels, arguments.count);
+  queue_kernel(cycle_small, 1, THREADS, arguments);
 }

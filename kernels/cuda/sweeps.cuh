@@ -29,6 +29,59 @@ __device__ __forceinline__ void transfer_planes(const Transfer &args, const Swee
   }
 }
 
+// A scalar's stage is bound by the arithmetic of its fluxes. So a thread takes two cells of a row,
+// which share a face, and keeps their fluxes along z for the next plane.
+template <int VARIANT>
+__device__ __forceinline__ void advance_scalar_pair(const ScalarStage &args, const Sweep &sweep,
+                                                    int along, int row, int first, int end) {
+  const int x = static_cast<int>(sweep.box.lo[0]) + 2 * along,
+            last = static_cast<int>(sweep.box.hi[0]) - 1;
+  const int32_t at[AXES] = {x == last && along > 0 ? x - 1 : x,
+                            static_cast<int>(sweep.box.lo[1]) + row,
+                            static_cast<int>(sweep.box.lo[2]) + first};
+  if (x > last || at[1] >= sweep.box.hi[1]) return;
+  Cell cell = sweep_cell_at(&sweep, at);
+  if (at[0] == last) {
+#pragma unroll 1
+    for (int plane = first; plane < end; plane++, cell = above(cell, 2))
+      scalar_stage_cell(&args, cell, VARIANT);
+    return;
+  }
+  Real lower[2];
+#pragma unroll
+  for (int n = 0; n < 2; n++)
+    lower[n] =
+        flux_value(scalar_stage_flux(&args, moved(cell, 0, n), 2, SIDE_LOW, VARIANT), VARIANT);
+#pragma unroll 1
+  for (int plane = first; plane < end; plane++, cell = above(cell, 2)) {
+    const ScalarPast past[2] = {scalar_past(&args, cell), scalar_past(&args, above(cell, 0))};
+    Flux parts[2][AXES][SIDES];
+#pragma unroll
+    for (int n = 0; n < 2; n++) {
+      fetch_ahead(args, above(moved(cell, 0, n), 2), VARIANT);
+      FOR_EACH_AXIS(axis) {
+#pragma unroll
+        for (int side = 0; side < SIDES; side++)
+          parts[n][axis][side] = scalar_stage_flux(&args, moved(cell, 0, n), axis, side, VARIANT);
+      }
+    }
+    Around fluxes[2];
+#pragma unroll
+    for (int n = 0; n < 2; n++) {
+      FOR_EACH_AXIS(axis) {
+        fluxes[n].beyond[axis][SIDE_LOW] = axis == 2 ? lower[n]
+                                           : axis == 0 && n > 0
+                                               ? fluxes[0].beyond[0][SIDE_HIGH]
+                                               : flux_value(parts[n][axis][SIDE_LOW], VARIANT);
+        fluxes[n].beyond[axis][SIDE_HIGH] = flux_value(parts[n][axis][SIDE_HIGH], VARIANT);
+      }
+      lower[n] = fluxes[n].beyond[2][SIDE_HIGH];
+    }
+    if (at[0] == x) scalar_stage_with(&args, cell, past[0], fluxes[0], VARIANT);
+    scalar_stage_with(&args, above(cell, 0), past[1], fluxes[1], VARIANT);
+  }
+}
+
 // A thread takes the same place in several planes, which shares the arithmetic of its indices. A
 // kernel with maxima comes this way too if it has no sums.
 template <typename Kernel, int VARIANT>
@@ -45,20 +98,32 @@ __global__ void __launch_bounds__(SWEEP_THREADS, tuning_of(Kernel::ID, VARIANT).
     transfer_planes<VARIANT>(arguments, sweep, along, line, first, end);
     return;
   }
+#if PAIRS
+  if constexpr (Kernel::ID == KERNEL_scalar_stage) {
+    advance_scalar_pair<VARIANT>(arguments, sweep, along, line, first, end);
+    return;
+  }
+#endif
   [[maybe_unused]] int64_t maxima[TALLY_MAXIMA] = {};
 #pragma unroll 1
   for (int plane = first; plane < end; plane++) {
     Cell cell;
     if (!find_cell(sweep, along, line, plane, &cell)) continue;
-    if (Cell next; plane + 1 < end && find_cell(sweep, along, line, plane + 1, &next))
-      fetch_ahead(arguments, next, VARIANT);
-    if constexpr (Kernel::MAXIMA == 0) {
-      Kernel::run(&arguments, cell, VARIANT);
-    } else {
-      Terms terms;
-      Kernel::run(&arguments, cell, VARIANT, &terms);
-      note_maxima<Kernel::MAXIMA>(maxima, terms);
-    }
+    const auto run = [&](int variant) __attribute__((always_inline)) {
+      if (Cell next; plane + 1 < end && find_cell(sweep, along, line, plane + 1, &next))
+        fetch_ahead(arguments, next, variant);
+      if constexpr (Kernel::MAXIMA == 0) {
+        Kernel::run(&arguments, cell, variant);
+      } else {
+        Terms terms;
+        Kernel::run(&arguments, cell, variant, &terms);
+        note_maxima<Kernel::MAXIMA>(maxima, terms);
+      }
+    };
+    if (VARIANT % 2 && is_plain(arguments, cell))
+      run(VARIANT - 1);
+    else
+      run(VARIANT);
   }
   if constexpr (Kernel::MAXIMA > 0) finish_maxima<Kernel::MAXIMA>(tally, maxima);
 }
@@ -66,8 +131,9 @@ __global__ void __launch_bounds__(SWEEP_THREADS, tuning_of(Kernel::ID, VARIANT).
 // A box that is too tall or deep for one launch is halved until it fits.
 template <typename Kernel, int VARIANT>
 void launch_box(const Sweep &sweep, const typename Kernel::Arguments &arguments, Tally *tally) {
-
-  const int64_t places = places_in_a_line(sweep), lines = lines_in_a_plane(sweep);
+  const int64_t places = places_in_a_line(sweep);
+  const int64_t lines = PAIRS && Kernel::ID == KERNEL_scalar_stage ? box_extent(sweep.box, 1)
+                                                                   : lines_in_a_plane(sweep);
   int width = 1;
   while (width < places && width < (lines == 1            ? SWEEP_THREADS
                                     : places % (2 * WARP) ? WARP

@@ -3,6 +3,10 @@
 
 #include "kernels/cuda/cells.cuh"
 
+#ifndef PAIRS
+#define PAIRS 1
+#define SCALAR_BLOCKS 2
+#endif
 namespace {
 
 struct Tuning {
@@ -20,7 +24,7 @@ constexpr __host__ __device__ Tuning tuning_of(KernelId kernel, int variant) {
   case KERNEL_coarse_source:
   case KERNEL_eddy_force:
   case KERNEL_eddy_viscosity: return {2, 16};
-  case KERNEL_scalar_stage:
+  case KERNEL_scalar_stage: return {SCALAR_BLOCKS, 16};
   case KERNEL_pressure_relax:
   case KERNEL_transfer: return {4, 16};
   case KERNEL_stage_correct: return {6, variant & STAGE_PRESSURE ? 1 : 4};
@@ -34,6 +38,25 @@ constexpr __host__ __device__ int cells_summed_together(KernelId kernel) {
          : kernel == KERNEL_face_total  ? 4
          : kernel == KERNEL_stage_means ? 2
                                         : 1;
+}
+
+// Whether the cell can do without the lowest bit of its variant.
+template <typename Arguments> __device__ __forceinline__ bool is_plain(const Arguments &, Cell) {
+  return false;
+}
+
+static_assert(PRESSURE_WITH_MOBILITY == 1);
+
+__device__ __forceinline__ bool is_plain(const PressureEquation &args, Cell cell) {
+  return clearing_has(&args.clearing, cell);
+}
+
+__device__ __forceinline__ bool is_plain(const PressureRelax &args, Cell cell) {
+  return is_plain(args.equation, cell);
+}
+
+__device__ __forceinline__ bool is_plain(const PressureResidual &args, Cell cell) {
+  return is_plain(args.equation, cell);
 }
 
 template <typename Number = Real> __device__ __forceinline__ void prefetch(Field field, Cell cell) {

@@ -32,6 +32,11 @@ typedef struct {
   Real value;
 } FieldEntry;
 
+// One number for each of a cell's six faces or neighbours.
+typedef struct {
+  Real beyond[AXES][SIDES];
+} Around;
+
 #define HALF ((Real)0.5)
 
 #define FOR_EACH_AXIS(axis) UNROLLED for (int axis = 0; (axis) < AXES; (axis)++)

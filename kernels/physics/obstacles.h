@@ -34,6 +34,22 @@ INLINE void mark_outlet_cell(const MarkOutlet *args, Cell cell, int variant) {
   store(args->to, moved(cell, args->axis, args->side - 1), load(args->aperture, cell) > 0 ? 1 : 0);
 }
 
+// Runs over an open face of the box too. Flow converges on an outlet that is smaller than a cell,
+// so its conductance goes with its width and not with its area:
+//
+//   conductance = sqrt(aperture max(aperture, that of the cell's other face))
+typedef struct {
+  Field aperture, conductance;
+  int axis, side;
+} WidenOutlet;
+
+INLINE void widen_outlet_cell(const WidenOutlet *args, Cell cell, int variant) {
+  (void)variant;
+  const Real outer = load(args->aperture, cell);
+  const Real inner = load(args->aperture, moved(cell, args->axis, 1 - 2 * args->side));
+  store(args->conductance, cell, square_root(outer * larger(outer, inner)));
+}
+
 // A wall that closes a single face lies inside a coarse cell half of the time. Variants from 0 find
 // how much less a face conducts than both its neighbours along the axis, and variants from AXES
 // take a share of that from those neighbours, which are then the coarse faces.

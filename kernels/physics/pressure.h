@@ -5,20 +5,36 @@
 #include "kernels/physics/access.h"
 #include "kernels/tally.h"
 
+// For y and z: how many rows at each end of the rank's fields have no mobility but 1. A back end
+// may give those the plain variant, which has the same bits and reads less than half as much.
+typedef struct {
+  int32_t rows[AXES - 1][SIDES];
+} Clearing;
+
+INLINE Index rows_from_end(Cell cell, int axis, int side) {
+  return side == SIDE_LOW
+             ? cell.slot[axis]
+             : (Index)(cell.sweep->layout.stored.hi[axis] - cell.sweep->layout.stored.lo[axis]) -
+                   1 - cell.slot[axis];
+}
+
+INLINE bool clearing_has(const Clearing *clearing, Cell cell) {
+  bool is_clear = false;
+  UNROLLED for (int n = 0; n < (AXES - 1) * SIDES; n++) is_clear |=
+      rows_from_end(cell, 1 + n / SIDES, n % SIDES) < clearing->rows[n / SIDES][n % SIDES];
+  return is_clear;
+}
+
 typedef struct {
   Field mobility[AXES]; // single; it is 1 in the variants without PRESSURE_WITH_MOBILITY
   Field defect;
   Field correction;
+  Clearing clearing;
 } PressureEquation;
 
 // Bits of a variant. PRESSURE_FROM_ZERO runs over both colours: it is the red half-sweep for a
 // correction of zero.
 enum { PRESSURE_WITH_MOBILITY = 1, PRESSURE_FROM_ZERO = 2, PRESSURE_VARIANTS = 4 };
-
-// One number for each of a cell's six neighbours.
-typedef struct {
-  Real beyond[AXES][SIDES];
-} Around;
 
 // defect - sum(link (neighbour - own))
 INLINE Real imbalance_among(Around links, Around neighbours, Real own, Real defect) {
@@ -103,6 +119,21 @@ INLINE void pressure_residual_cell(const PressureResidual *args, Cell cell, int 
 INLINE void pressure_worst_cell(const PressureEquation *args, Cell cell, int variant,
                                 Terms *terms) {
   terms->maxima[0] = pressure_imbalance(args, cell, variant);
+}
+
+// CLEARING_LIMIT less each of a Clearing's numbers.
+enum { CLEARING_MAXIMA = (AXES - 1) * SIDES, CLEARING_LIMIT = INT32_MAX };
+
+INLINE void pressure_clearing_cell(const PressureEquation *args, Cell cell, int variant,
+                                   Terms *terms) {
+  (void)variant;
+  const Around plain = pressure_links(args, cell, 0),
+               links = pressure_links(args, cell, PRESSURE_WITH_MOBILITY);
+  bool differs = false;
+  UNROLLED for (int n = 0; n < AXES * SIDES; n++) differs |=
+      links.beyond[n / SIDES][n % SIDES] != plain.beyond[n / SIDES][n % SIDES];
+  UNROLLED for (int n = 0; n < CLEARING_MAXIMA; n++) terms->maxima[n] =
+      differs ? (double)(CLEARING_LIMIT - rows_from_end(cell, 1 + n / SIDES, n % SIDES)) : 0;
 }
 
 typedef struct {

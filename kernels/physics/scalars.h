@@ -54,6 +54,17 @@ INLINE Real difference_across(Field field, Cell face, int axis) {
   return load(field, face) - load(field, below(face, axis));
 }
 
+// known + numerator / denominator. A GPU's division has branches, and no load can be started early
+// across those, so a cell finds these for all of its faces before it divides.
+typedef struct {
+  Real known, numerator, denominator;
+} Flux;
+
+INLINE Real flux_value(Flux flux, int variant) {
+  if (variant / TRANSPORT_SCHEME != SCHEME_VAN_LEER) return flux.known + flux.numerator;
+  return flux.known + (flux.numerator > 0 ? flux.numerator / flux.denominator : 0);
+}
+
 INLINE Real quick_flux(const Transport *transport, Cell face, int axis, Real speed, int variant) {
   FaceSide low = face_side(transport->value, NO_AXIS, face, axis, SIDE_LOW);
   FaceSide high = face_side(transport->value, NO_AXIS, face, axis, SIDE_HIGH);
@@ -67,7 +78,7 @@ INLINE Real quick_flux(const Transport *transport, Cell face, int axis, Real spe
 // Unlike momentum's, this mean is of differences and not of slopes. The face's value then lies no
 // further from the upstream cell's than either neighbour does, on any spacing and at the box's
 // faces too, which keeps a step bounded.
-INLINE Real van_leer_flux(const Transport *transport, Cell face, int axis, Real speed,
+INLINE Flux van_leer_flux(const Transport *transport, Cell face, int axis, Real speed,
                           int variant) {
   const Cell before = below(face, axis), after = above(face, axis);
   const Real low = difference_across(transport->value, before, axis) *
@@ -76,23 +87,26 @@ INLINE Real van_leer_flux(const Transport *transport, Cell face, int axis, Real 
                     slope_weight(transport, after, axis, variant);
   const Real behind = speed > 0 ? low : high,
              across = difference_across(transport->value, face, axis);
-  const Real product = behind * across;
-  return magnitude(speed) * (product > 0 ? product / (behind + across) : 0);
+  const Flux flux = {0, magnitude(speed) * (behind * across), behind + across};
+  return flux;
 }
 
 // What a scheme adds to the upwind flux.
-INLINE Real flux_beyond_upwind(const Transport *transport, Cell face, int axis, Real speed,
+INLINE Flux flux_beyond_upwind(const Transport *transport, Cell face, int axis, Real speed,
                                int variant) {
   const Scheme scheme = (Scheme)(variant / TRANSPORT_SCHEME);
-  if (scheme == SCHEME_QUICK) return quick_flux(transport, face, axis, speed, variant);
   if (scheme == SCHEME_VAN_LEER) return van_leer_flux(transport, face, axis, speed, variant);
-  return HALF * (Real)transport->central * magnitude(speed) *
-         difference_across(transport->value, face, axis);
+  const Flux flux = {0,
+                     scheme == SCHEME_QUICK ? quick_flux(transport, face, axis, speed, variant)
+                                            : HALF * (Real)transport->central * magnitude(speed) *
+                                                  difference_across(transport->value, face, axis),
+                     1};
+  return flux;
 }
 
 // Of phi - pivot, along the axis, through one side of a cell. A face of the box passes the cell's
 // own value, unless fluid enters there and a value is given.
-INLINE Real scalar_flux(const Transport *transport, Cell cell, int axis, int side, Real pivot,
+INLINE Flux scalar_flux(const Transport *transport, Cell cell, int axis, int side, Real pivot,
                         int variant) {
   const Cell face = moved(cell, axis, side);
   const Real speed = load(transport->velocity[axis], face), inside = metric(INSIDE, face, axis);
@@ -109,18 +123,30 @@ INLINE Real scalar_flux(const Transport *transport, Cell cell, int axis, int sid
                     load(transport->eddy_viscosity, face));
   const Real diffused =
       diffusivity * metric(INV_GAP, face, axis) * difference_across(transport->value, face, axis);
-  return (speed * (upstream - pivot) - diffused) +
-         inside * flux_beyond_upwind(transport, face, axis, speed, variant);
+  Flux flux = flux_beyond_upwind(transport, face, axis, speed, variant);
+  flux.known = multiply_add(speed, upstream - pivot, -diffused);
+  flux.numerator *= inside;
+  return flux;
+}
+
+// The two cells beside a face find the same flux, so a back end may find it only once.
+INLINE Around scalar_fluxes(const Transport *transport, Cell cell, Real pivot, int variant) {
+  Flux parts[AXES * SIDES];
+  UNROLLED for (int n = 0; n < AXES * SIDES; n++) parts[n] =
+      scalar_flux(transport, cell, n / SIDES, n % SIDES, pivot, variant);
+  Around fluxes;
+  UNROLLED for (int n = 0; n < AXES * SIDES; n++) fluxes.beyond[n / SIDES][n % SIDES] =
+      flux_value(parts[n], variant);
+  return fluxes;
 }
 
 // The first two terms, plus pivot div(u). One pivot for all cells conserves the scalar whatever the
 // divergence; with each cell's own value, it is stable however large that is.
-INLINE Real scalar_rate(const Transport *transport, Cell cell, Real pivot, int variant) {
+INLINE Real scalar_rate(Around fluxes, Cell cell) {
   Real rate = 0;
   FOR_EACH_AXIS(axis) {
-    rate += (scalar_flux(transport, cell, axis, SIDE_LOW, pivot, variant) -
-             scalar_flux(transport, cell, axis, SIDE_HIGH, pivot, variant)) *
-            metric(INV_WIDTH, cell, axis);
+    rate = multiply_add(fluxes.beyond[axis][SIDE_LOW] - fluxes.beyond[axis][SIDE_HIGH],
+                        metric(INV_WIDTH, cell, axis), rate);
   }
   return rate;
 }
@@ -132,8 +158,22 @@ typedef struct {
   double first_share, weight, pivot, source;
 } ScalarStage;
 
-INLINE void scalar_stage_cell(const ScalarStage *args, Cell cell, int variant) {
-  Real rate = scalar_rate(&args->transport, cell, (Real)args->pivot, variant);
+INLINE Flux scalar_stage_flux(const ScalarStage *args, Cell cell, int axis, int side, int variant) {
+  return scalar_flux(&args->transport, cell, axis, side, (Real)args->pivot, variant);
+}
+
+typedef struct {
+  Real start, first;
+} ScalarPast;
+
+INLINE ScalarPast scalar_past(const ScalarStage *args, Cell cell) {
+  const ScalarPast past = {load(args->start, cell), load(args->first, cell)};
+  return past;
+}
+
+INLINE void scalar_stage_with(const ScalarStage *args, Cell cell, ScalarPast past, Around fluxes,
+                              int variant) {
+  Real rate = scalar_rate(fluxes, cell);
   if (variant & TRANSPORT_BY_FACE) {
     const Real fluid = fluid_share(args->transport.medium.solid_share, cell);
     rate = rate / (fluid > 0 ? fluid : 1) + (Real)args->source;
@@ -141,10 +181,15 @@ INLINE void scalar_stage_cell(const ScalarStage *args, Cell cell, int variant) {
   } else {
     rate += (Real)args->source;
   }
-  const Real start = load(args->start, cell);
   store(args->next, cell,
-        start + ((Real)args->first_share * (load(args->first, cell) - start) +
-                 (Real)args->weight * rate));
+        past.start +
+            ((Real)args->first_share * (past.first - past.start) + (Real)args->weight * rate));
+}
+
+INLINE void scalar_stage_cell(const ScalarStage *args, Cell cell, int variant) {
+  const ScalarPast past = scalar_past(args, cell);
+  scalar_stage_with(args, cell, past,
+                    scalar_fluxes(&args->transport, cell, (Real)args->pivot, variant), variant);
 }
 
 // The steady equation. Its source has been multiplied by the share of fluid.
@@ -162,9 +207,11 @@ enum { RESIDUAL_ADOPTED = SCHEMES, RESIDUAL_VARIANTS };
 INLINE void scalar_residual_cell(const ScalarResidual *args, Cell cell, int variant) {
   const Medium *medium = &args->transport.medium;
   const Real own = load(args->transport.value, cell);
-  const Real rate = scalar_rate(&args->transport, cell, own,
-                                variant % SCHEMES * TRANSPORT_SCHEME + TRANSPORT_BY_FACE) -
-                    (Real)load_single(medium->drag, cell) * own;
+  const Real rate =
+      scalar_rate(scalar_fluxes(&args->transport, cell, own,
+                                variant % SCHEMES * TRANSPORT_SCHEME + TRANSPORT_BY_FACE),
+                  cell) -
+      (Real)load_single(medium->drag, cell) * own;
   if (variant == RESIDUAL_ADOPTED) {
     store(args->source, cell, (Real)load_single(args->residual, cell) - rate);
     return;

@@ -14,11 +14,12 @@ typedef struct {
   PressureRelax relax;
   Field residual;
   bool periodic[AXES];
-  int sweeps;             // on each visit
+
   TransferSweep down, up; // to the next level and from it, if there is one
 } SmallLevel;
 
 typedef struct {
   const SmallLevel *levels; // on the device
   int count;
+  int sweeps, bottom_sweeps; // on each visit to a level, and on the last
 } SmallCycle;

@@ -1,6 +1,7 @@
 #include "flow/projection.h"
 
 #include "multigrid/conjugate.h"
+#include "multigrid/trial.h"
 
 // Quick cycles go on while each leaves less than this of the residual.
 static const double WORTHWHILE = 0.5;
@@ -21,6 +22,14 @@ Status projection_create(Projection *projection, Flow *flow, const Hierarchy *hi
                             &flow->arena, error));
   }
   return pressure_solver_add_smoothers(&projection->quick, &flow->arena, error);
+}
+
+Status projection_start(Projection *projection, Error *error) {
+  if (!projection->quick.blockage) return STATUS_OK;
+  pressure_solver_find_clearings(&projection->quick);
+  TRY(trial_fit_solver(&projection->quick, &projection->left_by_a_cycle, error));
+  projection->precise.bottom_sweeps = projection->quick.bottom_sweeps;
+  return STATUS_OK;
 }
 
 static Sweep sweep_of(const Projection *projection, int variant) {

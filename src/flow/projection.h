@@ -13,11 +13,15 @@ typedef struct {
   PressureSolver quick, precise;
   Field pressure_rate;
   Exchange *high_faces[AXES]; // of each component: all of the halo that a divergence needs
+  double left_by_a_cycle;     // of a smooth error, or 0 without obstacles
   int64_t cycles;             // so far
 } Projection;
 
 Status projection_create(Projection *projection, Flow *flow, const Hierarchy *hierarchy,
                          const Blockage *blockage, Field pressure_rate, Error *error);
+
+// Once the blockage is known.
+Status projection_start(Projection *projection, Error *error);
 
 typedef struct {
   const Field *from, *to; // the velocity, and where it goes; they may be the same

@@ -21,6 +21,12 @@ static const double INNER_ALLOWANCE = 100, TIGHT_TOLERANCE = 1e-8;
 // Quick cycles aim this far below the tolerance, since their residual is only an estimate.
 static const double MARGIN = 0.95;
 
+// With one cycle a stage, an extrapolated pressure is stable while a cycle leaves between -0.4 and
+// 0.75 of an error. Beyond that it swings from step to step, as far as the tolerance lets it. So
+// with slower cycles than this, as at a thin wall, all stages aim as far below the tolerance as
+// inner ones are otherwise above it.
+static const double SLOW_CYCLE = 0.6;
+
 // Implicit diffusion reduces its residual by this many times the divergence tolerance.
 static const double DIFFUSION_ALLOWANCE = 30;
 
@@ -47,6 +53,7 @@ Status stages_create(Stages *stages, Flow *flow, Error *error) {
 Status stages_start(Stages *stages, Error *error) {
   if (stages->flow->conditions.has_obstacles)
     blockage_coarsen(&stages->blockage, stages->projection.quick.fields);
+  TRY(projection_start(&stages->projection, error));
   marching_start(&stages->marching);
   return holding_start(&stages->holding, &stages->projection, stages->predicted, stages->earlier,
                        error);
@@ -224,8 +231,12 @@ static double lead_of(const Flow *flow, Step step, const Stage *stage) {
                           : stage->pressure_at * step.dt;
 }
 
-static double inner_allowance(const Case *spec) {
-  return fmin(fmax(spec->solver.divergence_tolerance / TIGHT_TOLERANCE, 1), INNER_ALLOWANCE);
+// Of the tolerance, for a stage's projection.
+static double allowance(const Stages *stages, bool is_last) {
+  const double inner = fmin(
+      fmax(stages->flow->spec->solver.divergence_tolerance / TIGHT_TOLERANCE, 1), INNER_ALLOWANCE);
+  if (stages->projection.left_by_a_cycle > SLOW_CYCLE) return MARGIN / inner;
+  return is_last ? MARGIN : inner;
 }
 
 static Status advance_scalars(Stages *stages, Step step, const Stage *stage, double time,
@@ -260,7 +271,7 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
   const PressureUpdate update = extrapolation(flow->dt, step.dt, lead, span);
   ProjectionJob job = {stages->predicted, flow->variables, stages->predicted,
                        .update = is_last ? &update : NULL,
-                       .target = (is_last ? MARGIN : inner_allowance(flow->spec)) * tolerance};
+                       .target = allowance(stages, is_last) * tolerance};
   if (step.is_implicit) {
     job.from = flow->variables;
     job.rotational = step.implicitness * viscosity * span;

@@ -113,6 +113,12 @@ static void coarsen_conductance(const Blockage *blockage, int n, int axis,
   level_exchange(fine, &spread, 1, 1);
   link_restrict_flux(link, spread, *to, axis);
   level_gather(link->coarse, to, 1);
+  for (int side = 0; side < SIDES; side++)
+    if (link->coarse->shape.ends[axis].is_open[side])
+      launch_widen_outlet(
+          link->coarse->device,
+          sweep_over(link->coarse, level_boundary_faces(link->coarse, axis, side), 0),
+          &(WidenOutlet){blockage->levels[n + 1].aperture[axis], *to, axis, side});
   level_exchange(link->coarse, to, 1, 1);
 }
 

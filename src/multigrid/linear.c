@@ -62,7 +62,9 @@ void linear_ascend(const Linear *linear, int level) {
 void linear_cycle(const Linear *linear, int level, bool from_zero) {
   for (int n = level; n < linear->bottom; n++) linear_descend(linear, n, from_zero || n > level);
   const Phase outer = linear_enter(linear->hierarchy, linear->bottom);
-  linear_smooth(linear, linear->bottom, BOTTOM_SWEEPS, from_zero || linear->bottom > level);
+  linear_smooth(linear, linear->bottom,
+                linear->bottom_sweeps ? linear->bottom_sweeps : BOTTOM_SWEEPS,
+                from_zero || linear->bottom > level);
   device_leave(linear->hierarchy->levels[0]->device, outer);
   for (int n = linear->bottom - 1; n >= level; n--) linear_ascend(linear, n);
 }

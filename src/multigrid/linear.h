@@ -31,6 +31,7 @@ typedef struct Linear {
   const void *coefficients;
   const Blockage *blockage;    // or NULL
   const Field *walled_weights; // for a scalar, those of link_add_walled on each level
+  int bottom_sweeps;           // or 0, for BOTTOM_SWEEPS
 } Linear;
 
 // A cycle's work on one level, on its way down to the next and on its way back.

@@ -6,10 +6,8 @@ static SmallLevel describe_small(const PressureSolver *solver, int n) {
   const Hierarchy *hierarchy = solver->hierarchy;
   const LinearFields *fields = &solver->fields[n];
   const bool is_bottom = n + 1 == hierarchy->count;
-  SmallLevel level = {pressure_sweep(solver, n),
-                      {pressure_equation(solver, n), OVER_RELAXATION},
-                      fields->residual,
-                      .sweeps = is_bottom ? BOTTOM_SWEEPS : CYCLE_SWEEPS};
+  SmallLevel level = {
+      pressure_sweep(solver, n), {pressure_equation(solver, n), OVER_RELAXATION}, fields->residual};
   for (int axis = 0; axis < AXES; axis++)
     level.periodic[axis] = hierarchy->levels[n]->shape.grid.axis[axis].periodic;
   if (!is_bottom)
@@ -35,8 +33,10 @@ static void describe_small_levels(PressureSolver *solver, Precision precision) {
 void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
                             const Blockage *blockage, Precision precision, bool has_mobility,
                             const LinearFields *finest) {
-  *solver =
-      (PressureSolver){.hierarchy = hierarchy, .blockage = blockage, .has_mobility = has_mobility};
+  *solver = (PressureSolver){.hierarchy = hierarchy,
+                             .blockage = blockage,
+                             .has_mobility = has_mobility,
+                             .bottom_sweeps = BOTTOM_SWEEPS};
   for (int n = 0; n < hierarchy->count; n++) {
     const Level *level = hierarchy->levels[n];
     solver->fields[n] = n == 0 && finest ? *finest : linear_fields(level, precision);
@@ -66,13 +66,26 @@ PressureEquation pressure_equation(const PressureSolver *solver, int level) {
   const Field *mobility = solver->mobility[level];
   return (PressureEquation){{mobility[0], mobility[1], mobility[2]},
                             solver->fields[level].right,
-                            solver->fields[level].unknown};
+                            solver->fields[level].unknown,
+                            solver->clearings[level]};
 }
 
 Sweep pressure_sweep(const PressureSolver *solver, int level) {
   return with_variant(
       level_sweep(solver->hierarchy->levels[level], solver->fields[level].right.precision),
       solver->has_mobility || solver->blockage ? PRESSURE_WITH_MOBILITY : 0);
+}
+
+void pressure_solver_find_clearings(PressureSolver *solver) {
+  for (int level = 0; level < solver->hierarchy->count; level++) {
+    const PressureEquation equation = pressure_equation(solver, level);
+    const Tally tally =
+        reduce_pressure_clearing(solver->hierarchy->levels[level]->device,
+                                 with_variant(pressure_sweep(solver, level), 0), &equation);
+    for (int n = 0; n < CLEARING_MAXIMA; n++)
+      solver->clearings[level].rows[n / SIDES][n % SIDES] =
+          (int32_t)(CLEARING_LIMIT - tally_maximum(&tally, n));
+  }
 }
 
 static void relax(const Linear *linear, int n, Colour colour) {
@@ -91,9 +104,15 @@ static void find_residual(const Linear *linear, int n) {
 }
 
 static Linear linear_of(const PressureSolver *solver) {
-  return (Linear){
-      solver->hierarchy, solver->fields, NO_AXIS,         solver->hierarchy->count - 1, relax,
-      find_residual,     solver,         solver->blockage};
+  return (Linear){solver->hierarchy,
+                  solver->fields,
+                  NO_AXIS,
+                  solver->hierarchy->count - 1,
+                  relax,
+                  find_residual,
+                  solver,
+                  solver->blockage,
+                  .bottom_sweeps = solver->bottom_sweeps};
 }
 
 void pressure_relax(const PressureSolver *solver, int level, int sweeps) {
@@ -178,7 +197,8 @@ static double run_cycle(const PressureSolver *solver, int first, bool from_zero)
     const Phase outer = linear_enter(solver->hierarchy, turn);
     launch_small_cycle(device, pressure_sweep(solver, turn),
                        &(SmallCycle){solver->small_levels + (turn - solver->first_small),
-                                     solver->hierarchy->count - turn});
+                                     solver->hierarchy->count - turn, CYCLE_SWEEPS,
+                                     solver->bottom_sweeps});
     if (turn == first)
       level_exchange(solver->hierarchy->levels[turn], &solver->fields[turn].unknown, 1, 1);
     device_leave(device, outer);

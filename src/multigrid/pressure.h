@@ -11,8 +11,10 @@ typedef struct {
   const Blockage *blockage; // or NULL
   bool has_mobility;        // of its own, which its user fills; if not, any blockage gives it
   Field mobility[MAX_LEVELS][AXES];
+  Clearing clearings[MAX_LEVELS];
   const SmallLevel *small_levels; // on a GPU, from first_small on; else that is past the last level
   int first_small;
+  int bottom_sweeps;
   const Smoother *smoothers; // for each level, or NULL
 } PressureSolver;
 
@@ -23,6 +25,9 @@ void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
 
 // Lets pressure_improve smooth in one pass where it can, which changes no bit. Not collective.
 Status pressure_solver_add_smoothers(PressureSolver *solver, Arena *arena, Error *error);
+
+// For a mobility that no longer changes. Not collective either.
+void pressure_solver_find_clearings(PressureSolver *solver);
 
 PressureEquation pressure_equation(const PressureSolver *solver, int level);
 Sweep pressure_sweep(const PressureSolver *solver, int level);

@@ -87,7 +87,7 @@ def measure_on_gpu(flowsolve: Flowsolve, fft_step: str) -> None:
         "V-cycles a step",
         "bytes a cell",
     )
-    for cells, precision in ((128, "double"), (256, "double"), (512, "double"), (512, "single")):
+    for cells, precision in ((128, "double"), (256, "double"), (256, "single"), (512, "double")):
         summary = run_input(
             flowsolve, "taylor_green", {**vortex(cells), "solver.precision": precision}, "--fresh"
         ).summary

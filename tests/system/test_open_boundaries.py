@@ -186,3 +186,29 @@ def test_a_jet_from_a_pressure_inlet_does_not_feed_itself(flowsolve):
     )
     leak = surfaces(flowsolve.run(case))["leak"]
     assert 0.5 * 10 < -leak["flow_rate"] / leak["area"] < 2 * 10  # Bernoulli's speed is 10.
+
+
+def through_an_orifice(thickness):
+    level = f"max(abs(x - 0.93) - {thickness}/2, 0.15 - max(abs(y - 0.41), abs(z - 0.53)))"
+    return {"grid.cells": "32 24 16", "solid.plate.shape": "formula", "solid.plate.level": level}
+
+
+LOW_INLET = inlet("1 0 0") | {"boundary.in.where": "z < 0.4"}
+NARROW_WAYS = {
+    "tiny outlet": LOW_INLET | outlet(where="abs(y - 0.8) < 0.06 && abs(z - 0.95) < 0.06"),
+    "small outlet": LOW_INLET | outlet(where="abs(y - 0.8) < 0.12 && abs(z - 0.95) < 0.12"),
+    "thin orifice": inlet("1 0 0") | outlet() | through_an_orifice(0.06),
+    "two chambers": section("boundary.lid", face="xmin", velocity="0 1 0")
+    | through_an_orifice(0.06),
+}
+
+
+@pytest.mark.parametrize("name", NARROW_WAYS)
+def test_the_pressure_before_a_narrow_way_is_that_of_exact_projections(flowsolve, name):
+    case = box_of("16 12 10", "2 1.5 1.25", 1e-3) | transient(max_steps=60, convection="quick")
+    case |= NARROW_WAYS[name] | {"probe.far.at": "0.5 0.7 0.8"}
+    usual, exact = (
+        flowsolve.run(case | tolerance, "--fresh").table("probes.csv")["far_p"][-20:]
+        for tolerance in ({}, {"solver.divergence_tolerance": 1e-10})
+    )
+    assert np.abs(usual - exact).max() < 5e-3 * np.abs(exact).max()
