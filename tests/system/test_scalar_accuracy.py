@@ -5,14 +5,21 @@ import pytest
 
 import cases
 from scalar_cases import centres, disc, flows, heated_cavity, plane, snapshot
-
-# Hortmann, Peric & Scheuerer, Int. J. Numer. Meth. Fluids 11 (1990): the Nusselt number, and the
-# largest u and v on the two centrelines.
-HORTMANN = {
-    1e4: (2.24475, 16.1802, 19.6295),
-    1e5: (4.52164, 34.7399, 68.6396),
-    1e6: (8.82513, 64.8367, 220.461),
-}
+from thermal_benchmarks import (
+    AROUND_ONSET,
+    HEATED_CAVITY_TOLERANCE,
+    HORTMANN,
+    LAYER,
+    ONSET_RAYLEIGH,
+    ONSET_TOLERANCE,
+    PIPE_NUSSELT,
+    PIPE_TOLERANCE,
+    growth_rate,
+    heated_cavity_figures,
+    heated_layer,
+    heated_pipe,
+    pipe_nusselts,
+)
 
 
 def orders(errors):
@@ -22,9 +29,8 @@ def orders(errors):
 @pytest.mark.parametrize("rayleigh", HORTMANN)
 def test_the_heated_cavity(flowsolve, rayleigh):
     result = flowsolve.run(heated_cavity(rayleigh))
-    least_u, most_v, _ = cases.centreline_extrema(result)  # The flow has a centre of symmetry.
-    found = (-flows(result.summary)["hot"], -least_u, most_v)
-    assert found == pytest.approx(HORTMANN[rayleigh], rel=0.003)
+    found = heated_cavity_figures(result)
+    assert found == pytest.approx(HORTMANN[rayleigh], rel=HEATED_CAVITY_TOLERANCE)
     assert result.summary["steps"] <= 40
 
 
@@ -57,33 +63,10 @@ def test_the_tolerance_is_about_a_scalars_error(flowsolve):
     assert result.table("history.csv")["residual_T"][-1] < 1e-2
 
 
-LAYER = {
-    "fluid.kinematic_viscosity": 1,
-    "fluid.gravity": "0 -1 0",
-    "scalar.T.diffusivity": 1,
-    "scalar.T.reference": 0,
-    "boundary.bottom.face": "ymin",
-    "boundary.bottom.value.T": 1,
-    "boundary.top.face": "ymax",
-    "boundary.top.value.T": 0,
-}
-
-
 def test_the_onset_of_rayleigh_benard_convection(flowsolve):
-    """Chandrasekhar (1961): Ra 1707.76, at a wave number of 3.117."""
-    case = plane("32 32", "2*pi/3.117 1 1") | LAYER | {"grid.periodic": "x z"}
-    case |= {"scalar.T.initial": "1 - y + 1e-5*sin(pi*y)*cos(3.117*x)"}
-    case |= {"solver.mode": "transient", "solver.end_time": 0.8, "solver.dt": 0.004}
-    rayleighs, rates = (1650, 1770), []
-    for rayleigh in rayleighs:
-        history = flowsolve.run(case | {"scalar.T.expansion": rayleigh}, "--fresh").table(
-            "history.csv"
-        )
-        rates.append(
-            np.polyfit(history["time"][-50:], np.log(history["kinetic_energy"][-50:]), 1)[0]
-        )
+    rates = [growth_rate(flowsolve.run(heated_layer(ra), "--fresh")) for ra in AROUND_ONSET]
     assert rates[0] < 0 < rates[1]
-    assert np.interp(0, rates, rayleighs) == pytest.approx(1707.76, rel=0.01)
+    assert np.interp(0, rates, AROUND_ONSET) == pytest.approx(ONSET_RAYLEIGH, rel=ONSET_TOLERANCE)
 
 
 @pytest.mark.parametrize("mode", ["steady", "transient"])
@@ -112,22 +95,8 @@ def test_an_internal_wave_has_its_frequency(flowsolve):
 
 
 def test_the_heated_pipe(flowsolve):
-    case = {"grid.cells": "48 32 32", "grid.size": "8 1 1", "grid.origin": "0 -0.5 -0.5"}
-    case |= {"fluid.kinematic_viscosity": 0.1, "scalar.T.diffusivity": 0.05}
-    case |= {"boundary.in.face": "xmin", "boundary.in.type": "inlet", "boundary.in.value.T": 0}
-    case |= {
-        "boundary.in.flow_rate": "pi/4",
-        "boundary.out.face": "xmax",
-        "boundary.out.type": "outlet",
-    }
-    case |= disc("pipe", "0 0", 0.5, axis="x", invert="yes", flux_T=0.05)
-    for n, angle in enumerate(np.arange(4) * np.pi / 12):
-        case[f"probe.p{n}.at"] = f"5.25 {0.5 * np.cos(angle)} {0.5 * np.sin(angle)}"
-    result = flowsolve.run(case)
-    speed, value = snapshot(result, "velocity")[0, 31], snapshot(result, "T")[31]
-    bulk = (speed * value).sum() / speed.sum()
-    nusselts = [1 / (probe["T"] - bulk) for probe in result.summary["probes"].values()]
-    assert nusselts == pytest.approx([48 / 11] * 4, rel=0.01)
+    nusselts = pipe_nusselts(flowsolve.run(heated_pipe()))
+    assert nusselts == pytest.approx([PIPE_NUSSELT] * 4, rel=PIPE_TOLERANCE)
 
 
 def manufactured(cells, convection):
