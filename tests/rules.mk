@@ -11,7 +11,8 @@ SHARING := OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=non
 PYTEST = $(PYTHON) -m pytest -q -p no:cacheprovider
 CTEST = $(SHARING) ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j$(JOBS)
 
-.PHONY: test test-gpu test-programs validate bench lint format $(BUILD)/CTestTestfile.cmake
+.PHONY: test test-gpu test-programs validate validation-page bench lint format \
+        $(BUILD)/CTestTestfile.cmake
 
 KERNEL_BENCH := $(BUILD)/tests/bench/kernels
 
@@ -46,8 +47,12 @@ test: test-programs
 test-gpu: test-programs
 	@FLOWSOLVE_REQUIRE_GPU=1 $(CTEST) -L gpu $(if $(value ONLY),-R '$(value ONLY)')
 
+# Each published case renews its record and the page as it ends, whether it passes or fails.
 validate: $(PROGRAM)
 	@$(ON_THE_BUILD) $(PYTEST) -s tests/validation $(if $(value ONLY),-k '$(value ONLY)')
+
+validation-page:
+	@PYTHONPATH=tests $(PYTHON) -B -m validation.page
 
 bench: $(PROGRAM) $(KERNEL_BENCH)
 	@$(ON_THE_BUILD) PYTHONPATH=tests $(PYTHON) -B tests/bench/bench.py $(BENCH)

@@ -1,33 +1,24 @@
 """Flows past bodies and over a step against published figures, on the GPU if there is one."""
 
-import os
-
 import numpy as np
-import pytest
 
 from harness import ROOT
-from shapes import ball_triangles, binary_stl, box_of, cylinder, force_on, inlet, outlet
+from shapes import ball_triangles, binary_stl, box_of, cylinder, force_on, inlet, outlet, section
+from validation.plots import Curve, Levels, Panel, settling
+from validation.recorder import NO_FILES
+
+# These refined the benchmarks of Schaefer & Turek (1996).
+NABH, FEATFLOW, BRAACK = "Nabh 1998", "FeatFlow", "Braack & Richter 2006"
+FORNBERG, GARTLING = "Fornberg 1988", "Gartling 1990"
+STEP_TOLERANCES = {40: 0.05, 48: 0.04, 64: 0.02, 96: 0.01}
 
 
-@pytest.fixture
-def solve(flowsolve):
-    def solve(case, *settings):
-        flowsolve.device, threads = "auto", len(os.sched_getaffinity(0))
-        text = (ROOT / "inputs" / case).read_text() if isinstance(case, str) else case
-        quiet = ("checkpoint.keep=0", "output.fields=none")
-        options = (f"--set={setting}" for setting in (*settings, *quiet))
-        result = flowsolve.run(text, "--fresh", *options, threads=threads)
-        summary = result.summary
-        print(f"\n{summary['steps']} steps in {summary['seconds']}, on the {summary['device']}")
-        assert summary["status"] == "finished" or summary["steps"] <= 100
-        return result
-
-    return solve
-
-
-def compare(name, ours, published, tolerance):
-    print(f"{name}: {ours:.6g} against {published:.6g}, {100 * (ours / published - 1):+.2f}%")
-    assert ours == pytest.approx(published, rel=tolerance)
+def solve(recorder, case, changes=None):
+    text = (ROOT / "inputs" / case).read_text() if isinstance(case, str) else case
+    result = recorder.run(text, NO_FILES | (changes or {}))
+    summary = result.summary
+    assert summary["status"] == "finished" or summary["steps"] <= 100, "over 100 cycles"
+    return result
 
 
 def rising_zeros(positions, values):
@@ -35,26 +26,52 @@ def rising_zeros(positions, values):
     return positions[at] - values[at] * np.diff(positions)[at] / np.diff(values)[at]
 
 
-# Schaefer & Turek (1996), as refined by Nabh (1998), FeatFlow and Braack & Richter (2006).
-def test_steady_cylinder(solve):
-    result = solve("cylinder.ini")
-    drag, lift, _ = 500 * force_on(result, "post")
-    probes = result.summary["probes"]
-    compare("2D-1 drag", drag, 5.57953523384, 0.005)
-    compare("2D-1 lift", lift, 0.010618948146, 0.1)
-    compare("2D-1 pressure", probes["front"]["p"] - probes["back"]["p"], 0.11752016697, 0.015)
+def compare_steady_force(recorder, result, solid, kind, scale, published, tolerance, source):
+    """Returns the panel of how the coefficient converged."""
+    axis, name = ("drag", "lift").index(kind), f"{kind} coefficient"
+    recorder.compare(name, scale * force_on(result, solid)[axis], published, tolerance, source)
+    forces = result.table("forces.csv")[1:]
+    ours = Curve("flowsolve", forces["step"], scale * forces[f"{solid}_f{'xy'[axis]}"], ".-")
+    return settling("cycle", name, ours, Levels(source, [published], tolerance))
 
 
-def test_shedding_cylinder(solve):
-    forces = solve("shedding.ini").table("forces.csv")
-    starts = rising_zeros(forces["time"], forces["post_fy"])
-    last = forces[forces["time"] > starts[-2]]
-    compare("2D-2 Strouhal number", 0.1 / (starts[-1] - starts[-2]), 0.30184, 0.01)
-    compare("2D-2 drag", 20 * last["post_fx"].max(), 3.227393, 0.015)
-    compare("2D-2 lift", 20 * last["post_fy"].max(), 0.986571, 0.04)
+def test_steady_cylinder(recording):
+    axis = {"line.axis.from": "0 0.2 0.5", "line.axis.to": "0.5 0.2 0.5", "line.axis.points": 501}
+    difference = 0.11752016697
+    with recording as recorder:
+        result = solve(recorder, "cylinder.ini", axis)
+        post = recorder, result, "post"
+        drag = compare_steady_force(*post, "drag", 500, 5.57953523384, 0.005, NABH)
+        lift = compare_steady_force(*post, "lift", 500, 0.010618948146, 0.1, NABH)
+        front, back = (result.summary["probes"][name]["p"] for name in ("front", "back"))
+        recorder.compare("pressure difference", front - back, difference, 0.015, NABH)
+        line = result.table("lines/axis.csv")
+        ours = Curve("flowsolve", line["x"], line["p"] - back)
+        point = Curve(NABH, [0.15], [difference])
+        recorder.plot(
+            drag, lift, Panel("x", "p at y = 0.2, less that at the back", [ours], [point])
+        )
 
 
-def test_cylinder_across_a_duct(solve):
+def test_shedding_cylinder(recording):
+    peaks = (("drag", "post_fx", 3.227393, 0.015), ("lift", "post_fy", 0.986571, 0.04))
+    with recording as recorder:
+        forces = solve(recorder, "shedding.ini").table("forces.csv")
+        starts = rising_zeros(forces["time"], forces["post_fy"])
+        strouhal = 0.1 / (starts[-1] - starts[-2])
+        recorder.compare("Strouhal number", strouhal, 0.30184, 0.01, FEATFLOW)
+        last, panels = forces[forces["time"] > starts[-2]], []
+        for kind, column, published, tolerance in peaks:
+            name, values = f"{kind} coefficient", 20 * last[column]
+            recorder.compare(f"most {name}", values.max(), published, tolerance, FEATFLOW)
+            level = Levels(f"maximum, {FEATFLOW}", [published], tolerance)
+            panels.append(
+                Panel("t", name, [Curve("flowsolve", last["time"], values)], levels=level)
+            )
+        recorder.plot(*panels)
+
+
+def test_cylinder_across_a_duct(recording):
     case = (
         box_of("200 124 64", "2.5 0.41 0.41", 1e-3, spacing_x="focus 0.4 0.7 90")
         | {"grid.spacing_z": "tanh 1"}
@@ -62,25 +79,50 @@ def test_cylinder_across_a_duct(solve):
         | outlet()
         | cylinder("post", "0.5 0.2 0", 0.05)
     )
-    drag, lift, _ = force_on(solve(case), "post") * 2 / (0.2**2 * 0.1 * 0.41)
-    compare("3D-1Z drag", drag, 6.185333, 0.01)
-    compare("3D-1Z lift", lift, 0.009401, 0.1)
+    scale = 2 / (0.2**2 * 0.1 * 0.41)
+    with recording as recorder:
+        post = recorder, solve(recorder, case), "post"
+        drag = compare_steady_force(*post, "drag", scale, 6.185333, 0.01, BRAACK)
+        lift = compare_steady_force(*post, "lift", scale, 0.009401, 0.1, BRAACK)
+        recorder.plot(drag, lift)
 
 
-def test_sphere(solve, tmp_path):
-    result = solve("sphere.ini", "constants.n=32")
-    drag, wake = force_on(result, "ball")[0], result.table("lines/wake.csv")
-    compare("drag (Tabata & Itakura 1998)", 8 / np.pi * drag, 1.0895, 0.02)
-    compare("wake (Fornberg 1988)", rising_zeros(wake["x"], wake["u"])[-1] - 0.5, 0.8735, 0.04)
+def compare_wake(recorder, result):
+    """Returns the panel of the velocity behind the sphere."""
+    wake, published = result.table("lines/wake.csv"), 0.8735
+    behind = wake["x"] - 0.5
+    recorder.compare("wake length", rising_zeros(behind, wake["u"])[-1], published, 0.04, FORNBERG)
+    ours = Curve("flowsolve", behind, wake["u"])
+    end = Curve(f"end of the wake, {FORNBERG}", [published], [0])
+    return Panel("diameters behind the sphere", "u on the axis", [ours], [end])
+
+
+def test_sphere(recording, tmp_path):
+    fine, scale = {"constants.n": 32}, 8 / np.pi
+    from_file = section("solid.ball", shape="stl", file="ball.stl", center="", radius="")
     (tmp_path / "ball.stl").write_bytes(binary_stl(ball_triangles(0.5, 160)))
-    changes = [f"solid.ball.{key}" for key in ("shape=stl", "file=ball.stl", "center=", "radius=")]
-    meshed = solve("sphere.ini", "constants.n=32", *changes)
-    compare("drag of an STL file", force_on(meshed, "ball")[0], drag, 0.003)
+    with recording as recorder:
+        result = solve(recorder, "sphere.ini", fine)
+        ball = recorder, result, "ball"
+        drag = compare_steady_force(*ball, "drag", scale, 1.0895, 0.02, "Tabata & Itakura 1998")
+        recorder.plot(drag, compare_wake(recorder, result))
+        built_in = scale * force_on(result, "ball")[0]
+        meshed = scale * force_on(solve(recorder, "sphere.ini", fine | from_file), "ball")[0]
+        recorder.compare("drag of an STL file", meshed, built_in, 0.003, "our first run")
 
 
-@pytest.mark.parametrize(("cells", "tolerance"), [(40, 0.05), (48, 0.04), (64, 0.02), (96, 0.01)])
-def test_step(solve, cells, tolerance):
-    floor = solve("step.ini", f"constants.n={cells}").table("lines/floor.csv")
-    compare(
-        "reattachment (Gartling 1990)", rising_zeros(floor["x"], floor["u"])[-1], 6.1, tolerance
-    )
+def test_backward_facing_step(recording):
+    published, floors, lengths = 6.1, [], []
+    with recording as recorder:
+        for cells, tolerance in STEP_TOLERANCES.items():
+            floor = solve(recorder, "step.ini", {"constants.n": cells}).table("lines/floor.csv")
+            grid, length = f"{cells} cells across", rising_zeros(floor["x"], floor["u"])[-1]
+            recorder.compare(f"reattachment, {grid}", length, published, tolerance, GARTLING)
+            floors.append(Curve(grid, floor["x"], floor["u"]))
+            lengths.append(length)
+        point = Curve(f"reattachment, {GARTLING}", [published], [0])
+        ours = Curve("flowsolve", list(STEP_TOLERANCES), lengths, ".-")
+        recorder.plot(
+            Panel("x", "u at 0.001 above the floor", floors, [point]),
+            Panel("cells across", "reattachment", [ours], levels=Levels(GARTLING, [published])),
+        )

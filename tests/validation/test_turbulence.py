@@ -1,76 +1,106 @@
-"""Direct simulations against published ones. They need a GPU, and take minutes on an H100.
+"""Turbulent flows against published ones. They need a GPU, and take minutes on an H100.
 
 Whole curves are compared if FLOWSOLVE_REFERENCE names a folder that has them.
 """
-
-import os
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from cases import vortex
 from harness import ROOT
+from validation.curves import published_curve
+from validation.plots import Curve, Levels, Panel
+from validation.recorder import NO_FILES
 
-NO_FILES = {"checkpoint.keep": 0, "output.fields": "none"}
+# J. Comput. Phys. 230.
+VAN_REES = "van Rees et al. 2011"
+PEAK_DISSIPATION = 0.0128575
+# Phys. Fluids 11. The Reynolds numbers are of the half height.
+MOSER = "Moser, Kim & Mansour 1999"
+BULK_REYNOLDS, FRICTION_REYNOLDS, PEAK_U_RMS = 2793, 178.12, 2.658
+CHANNEL_CURVE = "mkm1999_channel_retau180.csv"
 
 
-def published_curve(name):
-    path = Path(os.environ.get("FLOWSOLVE_REFERENCE", "none")) / name
-    if not path.exists():
-        pytest.skip(f"the figures held, but the curve {name} was not found")
-    rows = [line for line in path.read_text().splitlines() if not line.startswith("#")]
-    return np.genfromtxt(rows, delimiter=",", names=True)
+def run_vortex(recorder, cells, dt, end_time):
+    return recorder.run(vortex(cells) | NO_FILES | {"solver.dt": dt, "solver.end_time": end_time})
 
 
-def test_vortex_energy_matches_an_exact_pressure_solve(gpu):
+def energy_panel(history):
+    ours = Curve("flowsolve", history["time"], history["kinetic_energy"])
+    return Panel("t", "kinetic energy", [ours])
+
+
+def test_vortex_against_exact_pressure(recording):
     """0.08654708 is what this scheme gives with the pressure solved by Fourier transforms."""
-    summary = gpu.run(vortex(256) | NO_FILES | {"solver.dt": 0.02, "solver.end_time": 9}).summary
-    print(f"\nenergy {summary['kinetic_energy']:.9f}, digest {summary['digest']}")
-    assert summary["kinetic_energy"] == pytest.approx(0.08654708, rel=1e-4)
+    exact, source = 0.08654708, "this scheme with an exact pressure solve"
+    with recording as recorder:
+        result = run_vortex(recorder, 256, dt=0.02, end_time=9)
+        recorder.compare("energy at t = 9", result.summary["kinetic_energy"], exact, 1e-4, source)
+        panel = energy_panel(result.table("history.csv"))
+        panel.points.append(Curve(source, [9], [exact]))
+        recorder.plot(panel)
 
 
-def test_vortex_matches_the_spectral_solution(gpu):
-    """van Rees, Leonard, Pullin & Koumoutsakos, J. Comput. Phys. 230 (2011)."""
-    result = gpu.run(vortex(512) | NO_FILES | {"solver.dt": 0.01, "solver.end_time": 10})
-    history = result.table("history.csv")
-    dissipation = -np.gradient(history["kinetic_energy"], history["time"])
-    peak = dissipation.max() / 0.0128575 - 1
-    print(f"\npeak dissipation {peak:+.2%} at t = {history['time'][dissipation.argmax()]}")
-    assert abs(peak) < 0.03
-    curve = published_curve("tgv_re1600_spectral512.csv")
-    curve = curve[curve["t"] <= 10]
-    energy = np.interp(curve["t"], history["time"], history["kinetic_energy"])
-    worst = np.abs(energy / curve["kinetic_energy"] - 1).max()
-    print(f"energy within {worst:.2%}")
-    assert worst < 0.02
+def test_vortex_against_spectral(recording):
+    with recording as recorder:
+        history = run_vortex(recorder, 512, dt=0.01, end_time=10).table("history.csv")
+        time, energy = history["time"], history["kinetic_energy"]
+        dissipation = -np.gradient(energy, time)
+        recorder.compare("peak dissipation", dissipation.max(), PEAK_DISSIPATION, 0.03, VAN_REES)
+        peak = Levels(f"peak, {VAN_REES}", [PEAK_DISSIPATION])
+        rate = Panel("t", "dissipation", [Curve("flowsolve", time, dissipation)], levels=peak)
+        decay = energy_panel(history)
+        if (curve := published_curve("tgv_re1600_spectral512.csv")) is None:
+            recorder.skip("history of the energy")
+        else:
+            curve = curve[curve["t"] <= 10]
+            ours = np.interp(curve["t"], time, energy)
+            recorder.compare_curves("energy", ours, curve["kinetic_energy"], 0.02, VAN_REES)
+            decay.points.append(Curve(VAN_REES, curve["t"], curve["kinetic_energy"]))
+            rate.points.append(Curve(VAN_REES, curve["t"], curve["dissipation"]))
+        recorder.plot(decay, rate)
 
 
-def test_channel_matches_moser_kim_and_mansour(gpu):
-    """Phys. Fluids 11 (1999): Re_tau 178.12 at U h / nu = 2793, and a peak u_rms of 2.658."""
-    case = (ROOT / "inputs" / "channel.ini").read_text()
-    result = gpu.run(case, *(f"--set={key}={value}" for key, value in NO_FILES.items()))
+def run_channel(recorder, file, tolerance, changes):
+    """Compares the friction, and returns the profiles from a wall to the middle in wall units."""
+    result = recorder.run((ROOT / "inputs" / file).read_text(), NO_FILES | changes)
     friction = np.sqrt(result.summary["mean"]["driving_acceleration"][0])
-    profiles = result.table("profiles.csv")
-    half = len(profiles) // 2
-    u, uu = (
-        (profiles[name] + profiles[name][::-1])[:half] / 2 / friction**n
-        for n, name in ((1, "u"), (2, "uu"))
+    reynolds = friction * BULK_REYNOLDS
+    recorder.compare("friction Reynolds number", reynolds, FRICTION_REYNOLDS, tolerance, MOSER)
+    table = result.table("profiles.csv")
+    half = len(table) // 2
+    u, uu = ((table[name] + table[name][::-1])[:half] / 2 for name in ("u", "uu"))
+    y = table["y"][:half] + 1
+    return {"y": y, "y_plus": y * reynolds, "u": u / friction, "u_rms": np.sqrt(uu) / friction}
+
+
+def channel_panels(profiles, curve):
+    mean, rms = (
+        Panel("y+", label, [Curve("flowsolve", profiles["y_plus"], profiles[name])], is_log_x=True)
+        for name, label in (("u", "mean u+"), ("u_rms", "rms of u+"))
     )
-    errors = friction * 2793 / 178.12 - 1, np.sqrt(uu.max()) / 2.658 - 1
-    print(f"\nfriction velocity {errors[0]:+.2%}, peak u_rms {errors[1]:+.2%}; {result.summary}")
-    assert abs(errors[0]) < 0.02 and abs(errors[1]) < 0.04
-    curve = published_curve("mkm1999_channel_retau180.csv")
-    worst = np.abs(u / np.interp(profiles["y"][:half] + 1, curve["y"], curve["U_plus"]) - 1).max()
-    print(f"mean profile within {worst:.2%}")
-    assert worst < 0.02
+    rms.levels = Levels(f"peak, {MOSER}", [PEAK_U_RMS])
+    if curve is not None:
+        shown = curve[curve["y_plus"] > profiles["y_plus"][0] / 2]
+        mean.points.append(Curve(MOSER, shown["y_plus"], shown["U_plus"]))
+        rms.points.append(Curve(MOSER, shown["y_plus"], np.sqrt(shown["uu_plus"])))
+    return mean, rms
+
+
+def test_channel_dns(recording):
+    with recording as recorder:
+        profiles = run_channel(recorder, "channel.ini", 0.02, {})
+        recorder.compare("peak rms of u+", profiles["u_rms"].max(), PEAK_U_RMS, 0.04, MOSER)
+        if (curve := published_curve(CHANNEL_CURVE)) is None:
+            recorder.skip("mean profile")
+        else:
+            published = np.interp(profiles["y"], curve["y"], curve["U_plus"])
+            recorder.compare_curves("mean u+", profiles["u"], published, 0.02, MOSER)
+        recorder.plot(*channel_panels(profiles, curve))
 
 
 @pytest.mark.parametrize("model", ["wale", "vreman"])
-def test_large_eddies_in_a_channel(gpu, model):
-    case = (ROOT / "inputs" / "channel_les.ini").read_text()
-    settings = NO_FILES | {"fluid.turbulence": model}
-    result = gpu.run(case, *(f"--set={key}={value}" for key, value in settings.items()))
-    error = np.sqrt(result.summary["mean"]["driving_acceleration"][0]) * 2793 / 178.12 - 1
-    print(f"\n{model}: friction velocity {error:+.2%}; {result.summary['seconds']} {result.stderr}")
-    assert abs(error) < 0.06
+def test_channel_les(recording, model):
+    with recording as recorder:
+        profiles = run_channel(recorder, "channel_les.ini", 0.06, {"fluid.turbulence": model})
+        recorder.plot(*channel_panels(profiles, published_curve(CHANNEL_CURVE)))

@@ -1,0 +1,1 @@
+"""Long tests, and the page of their comparisons with published results."""

@@ -1,0 +1,104 @@
+"""The cases of the validation page, in its order."""
+
+import re
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Case:
+    # The name of its test without test_, which is also what ONLY takes.
+    selector: str
+    title: str
+    setup: str
+    needs_gpu: bool = False
+
+    @property
+    def file_stem(self) -> str:
+        return re.sub(r"\W+", "_", self.selector).strip("_")
+
+
+LID = "The lid moves along +x, and the grid is stretched by `tanh 2` towards all walls."
+HEATED = (
+    "Air (Pr 0.71) between a hot and a cold wall, on a grid stretched by `tanh 2`. Velocities are"
+    " in units of diffusivity / side."
+)
+VORTEX = "A periodic box at Re 1600"
+
+CASES = (
+    Case("lid_driven_cavity[square_re100]", "Lid-driven square, Re 100", LID),
+    Case("lid_driven_cavity[square_re1000]", "Lid-driven square, Re 1000", LID),
+    Case("lid_driven_cavity[cube]", "Lid-driven cube, Re 1000", LID),
+    Case(
+        "steady_cylinder",
+        "Cylinder in a channel, Re 20",
+        "`inputs/cylinder.ini`: case 2D-1 of Schäfer & Turek 1996, with 40 cells a diameter.",
+    ),
+    Case(
+        "shedding_cylinder",
+        "Shedding cylinder, Re 100",
+        "`inputs/shedding.ini`: case 2D-2 of Schäfer & Turek 1996, with 64 cells a diameter. The"
+        " figures are of the last period.",
+    ),
+    Case(
+        "cylinder_across_a_duct",
+        "Cylinder across a duct, Re 20",
+        "Case 3D-1Z of Schäfer & Turek 1996, with 30 cells a diameter.",
+    ),
+    Case(
+        "sphere",
+        "Sphere, Re 100",
+        "`inputs/sphere.ini` with 32 cells a diameter. The second run takes the sphere from an STL"
+        " file.",
+    ),
+    Case(
+        "backward_facing_step",
+        "Backward-facing step, Re 800",
+        "`inputs/step.ini` on four grids. Lengths are in heights of the channel.",
+    ),
+    Case(
+        "vortex_against_spectral",
+        "Taylor-Green vortex",
+        f"{VORTEX}, with a time step of 0.01.",
+        needs_gpu=True,
+    ),
+    Case(
+        "vortex_against_exact_pressure",
+        "Taylor-Green vortex, error of the pressure solve",
+        f"{VORTEX}, with a time step of 0.02. The reference is not a published one: it is this"
+        " scheme with the pressure solved by Fourier transforms.",
+        needs_gpu=True,
+    ),
+    Case(
+        "channel_dns",
+        "Turbulent channel, DNS",
+        "`inputs/channel.ini`, at U h / ν = 2793. The two halves of the channel are averaged.",
+        needs_gpu=True,
+    ),
+    *(
+        Case(
+            f"channel_les[{model.lower()}]",
+            f"Turbulent channel, LES with {model}",
+            f"`inputs/channel_les.ini` with `turbulence = {model.lower()}`. The plotted"
+            " fluctuations are the resolved ones.",
+            needs_gpu=True,
+        )
+        for model in ("WALE", "Vreman")
+    ),
+    *(Case(f"heated_cavity[ra1e{n}]", f"Heated cavity, Ra 1e{n}", HEATED) for n in (4, 5, 6)),
+    Case(
+        "onset_of_convection",
+        "Onset of Rayleigh-Bénard convection",
+        "A layer between rigid walls, at the wave number 3.117. The onset is interpolated between"
+        " the growth rates of two runs.",
+    ),
+    Case(
+        "heated_pipe",
+        "Heated pipe",
+        "Laminar flow with an even flux through an immersed wall, 5.25 diameters from the inlet."
+        " Angles are from an axis of the grid.",
+    ),
+)
+
+
+def case_of(test_name: str) -> Case:
+    return {f"test_{case.selector}": case for case in CASES}[test_name]
