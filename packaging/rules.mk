@@ -8,11 +8,13 @@ TARBALL := $(BUILD)/flowsolve-$(VERSION).tar.gz
 FULL_PREFIX = $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 TARGET = $(DESTDIR)$(FULL_PREFIX)
 
+MANUAL := README.md LICENSE $(wildcard docs/*.md docs/*/*.png docs/*/*.jpg)
+
 # Each is SOURCE:DESTINATION, the latter below the prefix.
 INSTALLED_PROGRAMS := $(PROGRAM):bin/flowsolve scripts/chain.slurm:share/flowsolve/chain.slurm
 INSTALLED_DATA := \
   $(foreach file,$(EXAMPLES),$(file):share/flowsolve/examples/$(notdir $(file))) \
-  $(foreach file,README.md LICENSE $(wildcard docs/*.md docs/pictures/*),$(file):share/doc/flowsolve/$(file))
+  $(foreach file,$(MANUAL),$(file):share/doc/flowsolve/$(file))
 INSTALLED_TEMPLATES := packaging/flowsolve.1:share/man/man1/flowsolve.1 \
                        packaging/completion.bash:share/bash-completion/completions/flowsolve
 OWN_FOLDERS := share/flowsolve share/doc/flowsolve
