@@ -110,7 +110,7 @@ MPI_ENVIRONMENT := OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
                    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 
 run: $(PROGRAM)
-	@$(MPI_ENVIRONMENT) $(MPIRUN) -np 4 $(PROGRAM) inputs/cavity.ini
+	@$(MPI_ENVIRONMENT) $(MPIRUN) -n 4 $(PROGRAM) inputs/cavity.ini
 
 clean:
 	rm -rf $(BUILD)

@@ -70,7 +70,7 @@ def case_text(settings: Settings) -> str:
 
 
 def command_line(arguments: Sequence[object], ranks: int = 1) -> list[str]:
-    launcher = [os.environ.get("MPIRUN", "mpirun"), "-np", str(ranks)] if ranks > 1 else []
+    launcher = [os.environ.get("MPIRUN", "mpirun"), "-n", str(ranks)] if ranks > 1 else []
     return [*launcher, PROGRAM, *map(str, arguments)]
 
 

@@ -27,7 +27,7 @@ register = echo 'add_test($(1) $(3))'; \
 # A test_device_* runs on several numbers of ranks, on the CPU and on the GPU.
 name_of = $(patsubst test_%,%,$(basename $(notdir $(1))))
 on_ranks = $(call register,$(call name_of,$(1)).$(2).$(3),unit;$(2),$(ON_THE_BUILD) \
-             $(MPIRUN) -np $(3) $(abspath $(1)) $(2))
+             $(MPIRUN) -n $(3) $(abspath $(1)) $(2))
 register_unit = $(if $(findstring /test_device_,$(1)), \
                   $(foreach ranks,1 3 4,$(call on_ranks,$(1),cpu,$(ranks))) \
                   $(foreach ranks,1 4,$(call on_ranks,$(1),gpu,$(ranks))), \

@@ -42,7 +42,8 @@ template <typename... Parameters, typename... Arguments>
 void queue_kernel(void (*kernel)(Parameters...), dim3 blocks, dim3 threads,
                   const Arguments &...arguments) {
   constexpr int ARCHITECTURES[] = {__CUDA_ARCH_LIST__}; // in rising order
-  cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
+  cudaLaunchAttribute early = {};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early.val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t launch = {blocks, threads, 0, STREAM, &early, ARCHITECTURES[0] >= 900};
   cudaLaunchKernelEx(&launch, kernel, arguments...);

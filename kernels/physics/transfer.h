@@ -20,6 +20,7 @@ typedef struct {
   Taps taps[AXES];
   double scale; // of what is added
   Field weight; // single; a further factor of it, for TRANSFER_ADD_WEIGHTED
+  Field base;   // what it is added to, which may be `to`
 } Transfer;
 
 typedef struct {
@@ -77,7 +78,7 @@ INLINE Real transfer_column(const Transfer *args, Cell cell, Index slot, int var
 INLINE Real transfer_outcome(const Transfer *args, Cell cell, Real value, int variant) {
   if (variant == TRANSFER_ADD_WEIGHTED) value *= (Real)load_single(args->weight, cell);
   const bool adds = variant == TRANSFER_ADD || variant == TRANSFER_ADD_WEIGHTED;
-  return adds ? multiply_add((Real)args->scale, value, load(args->to, cell)) : value;
+  return adds ? multiply_add((Real)args->scale, value, load(args->base, cell)) : value;
 }
 
 INLINE Real transfer_value(const Transfer *args, Cell cell, int variant) {

@@ -39,7 +39,8 @@ void linear_descend(const Linear *linear, int level, bool from_zero) {
   const Link *link = linear->hierarchy->links[level];
   const LinearFields *fine = &linear->fields[level], *coarse = fine + 1;
   const Phase outer = linear_enter(linear->hierarchy, level);
-  linear_smooth(linear, level, CYCLE_SWEEPS, from_zero);
+  // Otherwise the last cycle has just smoothed it, and only among obstacles does more pay.
+  if (from_zero || linear->blockage) linear_smooth(linear, level, CYCLE_SWEEPS, from_zero);
   linear->find_residual(linear, level);
   link_hand_down(link, fine->residual, coarse->right, linear->staggered);
   device_leave(link->fine->device, outer);

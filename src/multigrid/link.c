@@ -152,6 +152,7 @@ static TransferSweep plan_transfer(const Link *link, Transfer args, int staggere
                                    Rule across, int variant) {
   const Level *source = goes_down(across) ? link->fine : link->coarse;
   const Level *target = goes_down(across) ? link->coarse : link->fine;
+  if (!args.base.data) args.base = args.to;
   args.from_half_row = source->layout.half_row;
   for (int axis = 0; axis < AXES; axis++) {
     args.from_stride[axis] = source->layout.stride[axis];
@@ -226,6 +227,10 @@ void link_add_correction(const Link *link, Field coarse, Field fine, int stagger
                          const Field *weight) {
   add(link, (Transfer){coarse, fine, .scale = scale}, staggered,
       staggered == NO_AXIS ? UP_CELLS : UP_CELLS_DRAGGED, weight);
+}
+
+void link_correct_into(const Link *link, Field coarse, Field fine, Field corrected) {
+  add(link, (Transfer){coarse, corrected, .scale = 1, .base = fine}, NO_AXIS, UP_CELLS, NULL);
 }
 
 void link_add_walled(const Link *link, Field coarse, Field fine, double scale,

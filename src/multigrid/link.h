@@ -48,6 +48,7 @@ void link_restrict_with_walls(const Link *link, const Field fine[AXES], const Fi
 void link_interpolate(const Link *link, Field coarse, Field fine, int staggered);
 void link_add_correction(const Link *link, Field coarse, Field fine, int staggered, double scale,
                          const Field *weight);
+void link_correct_into(const Link *link, Field coarse, Field fine, Field corrected);
 
 // For a scalar: adds what is stored in the coarse cells and beyond all faces, times the weight
 // unless that is NULL.

@@ -143,33 +143,23 @@ static bool has_smoother(const PressureSolver *solver, int n) {
 
 // A pass cannot write the field that it reads. So from here until the ascent, the level's
 // correction and its residual have each other's fields.
-static void descend_at_once(const PressureSolver *solver, int n, bool from_zero) {
+static void descend_at_once(const PressureSolver *solver, int n) {
   const Link *link = solver->hierarchy->links[n];
   const LinearFields *fields = &solver->fields[n];
-  const Field correction = fields->residual, residual = fields->unknown;
   const Phase outer = linear_enter(solver->hierarchy, n);
-  if (from_zero) {
-    smoother_start(&solver->smoothers[n], fields->right, correction, residual);
-  } else {
-    smoother_continue(&solver->smoothers[n], fields->right, fields->unknown, correction);
-    level_clear_beyond_open(link->fine, correction);
-    level_exchange(link->fine, &correction, 1, 1);
-    launch_pressure_residual(
-        link->fine->device, pressure_sweep(solver, n),
-        &(PressureResidual){{.defect = fields->right, .correction = correction}, residual});
-  }
-  link_restrict_cells(link, residual, fields[1].right);
+  smoother_start(&solver->smoothers[n], fields->right, fields->residual, fields->unknown);
+  link_restrict_cells(link, fields->unknown, fields[1].right);
   device_leave(link->fine->device, outer);
 }
 
 // Only on the finest level does it find the largest residual. It renews only a halo that the level
 // above needs.
-static double ascend_at_once(const PressureSolver *solver, int n) {
+static double ascend_at_once(const PressureSolver *solver, int n, bool from_zero) {
   const Link *link = solver->hierarchy->links[n];
   const LinearFields *fields = &solver->fields[n];
   const Field correction = fields->residual;
   const Phase outer = linear_enter(solver->hierarchy, n);
-  link_add_correction(link, fields[1].unknown, correction, NO_AXIS, 1, NULL);
+  link_correct_into(link, fields[1].unknown, from_zero ? correction : fields->unknown, correction);
   double worst = 0;
   if (n == 0)
     worst = smoother_finish(&solver->smoothers[n], fields->right, correction, fields->unknown);
@@ -187,8 +177,8 @@ static double run_cycle(const PressureSolver *solver, int first, bool from_zero)
   const Linear linear = linear_of(solver);
   const int turn = (int)max_int(min_int(solver->first_small, linear.bottom), first);
   for (int n = first; n < turn; n++) {
-    if (has_smoother(solver, n))
-      descend_at_once(solver, n, from_zero || n > first);
+    if (has_smoother(solver, n) && (from_zero || n > first))
+      descend_at_once(solver, n);
     else
       linear_descend(&linear, n, from_zero || n > first);
   }
@@ -208,7 +198,7 @@ static double run_cycle(const PressureSolver *solver, int first, bool from_zero)
   double worst = 0;
   for (int n = turn - 1; n >= first; n--) {
     if (has_smoother(solver, n))
-      worst = ascend_at_once(solver, n);
+      worst = ascend_at_once(solver, n, from_zero || n > first);
     else
       linear_ascend(&linear, n);
   }
@@ -222,6 +212,7 @@ void pressure_cycle(const PressureSolver *solver, int level) {
 }
 
 double pressure_improve(const PressureSolver *solver, bool from_zero) {
+  if (!from_zero) pressure_complete(solver);
   const double worst = run_cycle(solver, 0, from_zero);
   return has_smoother(solver, 0) ? worst : worst_residual(solver);
 }

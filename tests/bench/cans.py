@@ -51,7 +51,7 @@ def time_cans(program: str, case: CansCase, ranks: int, directory: Path) -> floa
     (directory / "data").mkdir(exist_ok=True)
     (directory / "input.nml").write_text(namelist(case))
     memory = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 34)}
-    command = [os.environ.get("MPIRUN", "mpirun"), "-np", ranks, Path(program).resolve()]
+    command = [os.environ.get("MPIRUN", "mpirun"), "-n", ranks, Path(program).resolve()]
     lines = output_of(
         command, cwd=directory, env=os.environ | memory, preexec_fn=lift_stack_limit
     ).splitlines()

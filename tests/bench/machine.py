@@ -15,7 +15,7 @@ STRONG_CELLS, WEAK_CELLS = 256, 128
 
 
 def bandwidths(device: str, cells: int, ranks: int = 1) -> dict[str, float]:
-    command = [os.environ.get("MPIRUN", "mpirun"), "-np", ranks, KERNELS, device, cells]
+    command = [os.environ.get("MPIRUN", "mpirun"), "-n", ranks, KERNELS, device, cells]
     printed = output_of(command, env=os.environ | {"OMP_NUM_THREADS": "1"})
     return {name: float(figure) for name, figure in re.findall(r"(.*): ([0-9.]+)", printed)}
 

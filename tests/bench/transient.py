@@ -19,6 +19,13 @@ from harness import Flowsolve, Settings
 
 VORTEX_DT = 5.12  # times the cells along an edge
 SETTLING_STEPS, TIMED_STEPS = 150, 30
+GPU_VORTICES = (
+    (128, 0.01, "double"),
+    (128, 0.04, "double"),
+    (256, 0.02, "double"),
+    (256, 0.02, "single"),
+    (512, 0.01, "double"),
+)
 
 
 def vortex(cells: int) -> Settings:
@@ -87,17 +94,16 @@ def measure_on_gpu(flowsolve: Flowsolve, fft_step: str) -> None:
         "V-cycles a step",
         "bytes a cell",
     )
-    for cells, precision in ((128, "double"), (256, "double"), (256, "single"), (512, "double")):
-        summary = run_input(
-            flowsolve, "taylor_green", {**vortex(cells), "solver.precision": precision}, "--fresh"
-        ).summary
+    for cells, dt, precision in GPU_VORTICES:
+        settings = {**vortex(cells), "solver.dt": dt, "solver.precision": precision}
+        summary = run_input(flowsolve, "taylor_green", settings, "--fresh").summary
         ours, ratio = pace_of(summary), ""
         if fft_step and precision == "double":
-            printed = output_of([*shlex.split(fft_step), cells, 50, VORTEX_DT / cells])
+            printed = output_of([*shlex.split(fft_step), cells, 50, dt])
             theirs = figure_in(printed, "ns_per_cell_step")
             ratio = f"{ours.nanoseconds / theirs:.2f} (of {theirs:.3f})"
         print_row(
-            f"Taylor-Green {cells}³, {precision}",
+            f"Taylor-Green {cells}³, dt {dt}, {precision}",
             f"{ours.nanoseconds:.3f}",
             ratio,
             f"{ours.cycles:.1f}",
