@@ -98,12 +98,11 @@ __global__ void __launch_bounds__(SWEEP_THREADS, tuning_of(Kernel::ID, VARIANT).
     transfer_planes<VARIANT>(arguments, sweep, along, line, first, end);
     return;
   }
-#if PAIRS
+
   if constexpr (Kernel::ID == KERNEL_scalar_stage) {
     advance_scalar_pair<VARIANT>(arguments, sweep, along, line, first, end);
     return;
   }
-#endif
   [[maybe_unused]] int64_t maxima[TALLY_MAXIMA] = {};
 #pragma unroll 1
   for (int plane = first; plane < end; plane++) {
@@ -132,8 +131,8 @@ __global__ void __launch_bounds__(SWEEP_THREADS, tuning_of(Kernel::ID, VARIANT).
 template <typename Kernel, int VARIANT>
 void launch_box(const Sweep &sweep, const typename Kernel::Arguments &arguments, Tally *tally) {
   const int64_t places = places_in_a_line(sweep);
-  const int64_t lines = PAIRS && Kernel::ID == KERNEL_scalar_stage ? box_extent(sweep.box, 1)
-                                                                   : lines_in_a_plane(sweep);
+  const int64_t lines =
+      Kernel::ID == KERNEL_scalar_stage ? box_extent(sweep.box, 1) : lines_in_a_plane(sweep);
   int width = 1;
   while (width < places && width < (lines == 1            ? SWEEP_THREADS
                                     : places % (2 * WARP) ? WARP

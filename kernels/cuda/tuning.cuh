@@ -3,10 +3,6 @@
 
 #include "kernels/cuda/cells.cuh"
 
-#ifndef PAIRS
-#define PAIRS 1
-#define SCALAR_BLOCKS 2
-#endif
 namespace {
 
 struct Tuning {
@@ -22,9 +18,10 @@ constexpr __host__ __device__ Tuning tuning_of(KernelId kernel, int variant) {
   case KERNEL_stage_predict: return {IS_SINGLE && variant / 2 == SCHEME_CENTRAL ? 3 : 2, 16};
   case KERNEL_simplec_start:
   case KERNEL_coarse_source:
+  case KERNEL_scalar_stage:
   case KERNEL_eddy_force:
   case KERNEL_eddy_viscosity: return {2, 16};
-  case KERNEL_scalar_stage: return {SCALAR_BLOCKS, 16};
+
   case KERNEL_pressure_relax:
   case KERNEL_transfer: return {4, 16};
   case KERNEL_stage_correct: return {6, variant & STAGE_PRESSURE ? 1 : 4};
