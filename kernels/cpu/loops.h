@@ -45,11 +45,29 @@ INLINE HalfRow next_half_row(const Sweep *sweep, HalfRow row) {
 
 // All three components at once need far more registers than a CPU has. So they take turns, on few
 // enough rows that the later ones find the velocity in the cache.
-enum { ROWS_IN_TURN = 8 };
+enum { ROWS_IN_TURN = 16 };
+
+INLINE void fetch_stretch(Field field, int64_t first, int64_t count) {
+  const int64_t bytes = precision_bytes(field.precision);
+  for (int64_t byte = first * bytes; byte < min_int(first + count, field.count) * bytes; byte += 64)
+    __builtin_prefetch((const char *)field.data + byte, 0, 2);
+}
+
+// The turns break the streams that the processor would foresee, so each fetches for the next.
+INLINE void fetch_for_next_turn(const Sweep *sweep, const StagePredict *args, HalfRow row,
+                                int axis) {
+  const int64_t first = sweep_cell(sweep, row.half, row.first, row.y, row.z).index +
+                        ROWS_IN_TURN * sweep->layout.stride[1];
+  const int64_t count = row.end - row.first + 8;
+  fetch_stretch(args->equation.velocity[axis], first + sweep->layout.stride[2], count);
+  if (axis > 0)
+    fetch_stretch(axis == 1 ? args->equation.pressure : args->pressure_rate, first, count);
+}
 
 INLINE void predict_component(const Sweep *sweep, const StagePredict *args, int64_t first_row,
                               int64_t end_row, int axis, int variant) {
   FOR_EACH_HALF_ROW(row, sweep, first_row, end_row) {
+    fetch_for_next_turn(sweep, args, row, axis);
     INDEPENDENT for (int64_t place = row.first; place < row.end; place++) {
       const Cell cell = sweep_cell(sweep, row.half, place, row.y, row.z);
       stage_keep(args, cell, axis, stage_prediction(args, cell, axis, variant));

@@ -7,6 +7,7 @@
 
 enum { FINISHED = HALF_SWEEPS + 1, VALUE_PLANES = FINISHED + 2, DEFECT_PLANES = FINISHED + 1 };
 enum { LANES = 8, MOST_PLACES = 136, MOST_WIDTH = 2 * (MOST_PLACES - APRON_DEPTH) };
+enum { RING_PLANES = VALUE_PLANES + DEFECT_PLANES, MOST_ROWS = 256 };
 enum { LEAST_PLANES = 4, ROWS_AHEAD = 3, LINE_FLOATS = 16 };
 
 // A cell of a tile's margin, and its slot in a row or, if negative, ~ its place among a row's ends.
@@ -29,10 +30,11 @@ typedef struct {
   float *values[VALUE_PLANES], *defects[DEFECT_PLANES]; // by how far they are behind
   AxisCell planes[VALUE_PLANES];
   bool has_alike_planes; // whether all four half-sweeps have work, with the same links along z
-  float weighed_for[2];  // the sum of the links along y and z that `weights` are for
-  int32_t worst;         // the bits of the largest residual
+  float *weights;        // a plane of them, in which rows with the same links share a place
+  float weighed_for[MOST_ROWS][2]; // the sum of the links along y and z that each half row is for
+  int32_t worst;                   // the bits of the largest residual
   _Alignas(64) float links[SIDES][2][MOST_PLACES], shares[2][MOST_PLACES];
-  float weights[2][MOST_PLACES], residuals[MOST_PLACES];
+  float residuals[MOST_PLACES];
 } Tile;
 
 INLINE int64_t places_of(const Tile *tile) { return LANES * tile->vectors; }
@@ -79,11 +81,12 @@ static void open_tile(Tile *tile, Box box) {
   tile->end_count = 0;
   for (int64_t half = 0; half < 2; half++) {
     tile->first[half] = tile->count[half] = tile->slot[half] = 0;
-    tile->weighed_for[half] = -1;
+    for (int row = 0; row < MOST_ROWS; row++) tile->weighed_for[row][half] = -1;
     for (int64_t place = 0; place < places_of(tile); place++) place_cell(tile, half, place);
   }
   float *ring = (float *)(tile + 1);
-  memset(ring, 0, (size_t)((VALUE_PLANES + DEFECT_PLANES) * tile->plane_floats) * sizeof *ring);
+  memset(ring, 0, (size_t)(RING_PLANES * tile->plane_floats) * sizeof *ring);
+  tile->weights = ring + RING_PLANES * tile->plane_floats;
   for (int n = 0; n < VALUE_PLANES; n++) tile->values[n] = ring + n * tile->plane_floats;
   for (int n = 0; n < DEFECT_PLANES; n++)
     tile->defects[n] = ring + (VALUE_PLANES + n) * tile->plane_floats;
@@ -153,6 +156,7 @@ typedef struct {
   int behind;
   int64_t half, offset;
   AxisCell row;
+  int64_t weights_row;
 } Strip;
 
 INLINE Around links_at(const Tile *tile, Strip strip, int64_t place) {
@@ -163,13 +167,15 @@ INLINE Around links_at(const Tile *tile, Strip strip, int64_t place) {
        {along_z[SIDE_LOW], along_z[SIDE_HIGH]}}};
 }
 
-// Most rows have the weights of the one before, which saves a division for each cell.
+// Most rows have the weights that they had in the plane before, which saves a division for each
+// cell.
 INLINE const float *weights_of(Tile *tile, Strip strip) {
   Around across = links_at(tile, strip, 0);
   across.beyond[0][SIDE_LOW] = across.beyond[0][SIDE_HIGH] = 0;
-  float *weights = tile->weights[strip.half];
-  if (sum_of_links(across) == tile->weighed_for[strip.half]) return weights;
-  tile->weighed_for[strip.half] = sum_of_links(across);
+  float *weights = tile->weights + (2 * strip.weights_row + strip.half) * places_of(tile);
+  float *weighed_for = &tile->weighed_for[strip.weights_row][strip.half];
+  if (sum_of_links(across) == *weighed_for) return weights;
+  *weighed_for = sum_of_links(across);
   const float over_relaxation = (float)tile->args->over_relaxation;
   const int64_t places = places_of(tile);
   INDEPENDENT for (int64_t place = 0; place < places; place++) weights[place] = relaxation_weight(
@@ -298,11 +304,12 @@ INLINE void relax_each_plane(Tile *tile, Strip strip, int64_t beside, int64_t z,
 
 // All four half-sweeps change the same half of the row, and read only the other half of its
 // neighbours along y, which no half-sweep changes before the ring turns.
-INLINE void advance_row(Tile *tile, int64_t y, int64_t z, int variant) {
+INLINE void advance_row(Tile *tile, AxisCell row, int64_t weights_row, int64_t y, int64_t z,
+                        int variant) {
   const int64_t *first = tile->sweep->box.lo, beside = distance_from(tile, 1, y);
   const int64_t first_x = first[0] + tile->box.lo[0] - APRON_DEPTH;
-  Strip strip = {1, (first_x + first[1] + y + first[2] + z - 1) & 1, row_offset(tile, y),
-                 smoothing_cell(tile->args, 1, y)};
+  Strip strip = {1, (first_x + first[1] + y + first[2] + z - 1) & 1, row_offset(tile, y), row,
+                 weights_row};
   if (strip.row.share == 0) return;
   if (distance_from(tile, 2, z) <= SMOOTHING_MARGIN(variant))
     take_row(tile, strip.offset, strip.row, variant);
@@ -319,8 +326,15 @@ INLINE void smooth_tile(Tile *tile, int variant) {
   const int64_t margin = SMOOTHING_MARGIN(variant);
   for (int64_t z = tile->box.lo[2] - margin; z < tile->box.hi[2] + FINISHED; z++) {
     turn_ring(tile, z);
-    for (int64_t y = tile->box.lo[1] - margin; y < tile->box.hi[1] + margin; y++)
-      advance_row(tile, y, z, variant);
+    float earlier_links = -1;
+    for (int64_t y = tile->box.lo[1] - margin, weights_row = -1; y < tile->box.hi[1] + margin;
+         y++) {
+      const AxisCell row = smoothing_cell(tile->args, 1, y);
+      const float links = row.links[SIDE_LOW] + row.links[SIDE_HIGH];
+      weights_row += links != earlier_links;
+      earlier_links = links;
+      advance_row(tile, row, weights_row, y, z, variant);
+    }
   }
 }
 
@@ -329,8 +343,8 @@ static void count_tiles(Box box, int threads, int64_t tiles[AXES]) {
   tiles[0] = max_int(divide_up(box_extent(box, 0), MOST_WIDTH), 1);
   const int64_t row_bytes =
       vectors_for(divide_up(box_extent(box, 0), tiles[0])) * 2 * LANES * (int64_t)sizeof(float);
-  const int64_t rows =
-      (WORKSPACE_BYTES - (int64_t)sizeof(Tile)) / (row_bytes * (VALUE_PLANES + DEFECT_PLANES));
+  const int64_t rows = min_int(
+      (WORKSPACE_BYTES - (int64_t)sizeof(Tile)) / (row_bytes * (RING_PLANES + 1)), MOST_ROWS);
   tiles[1] = divide_up(box_extent(box, 1), rows - 2 * (int64_t)APRON_DEPTH);
   const int axis = box_extent(box, 2) >= 2 * (int64_t)LEAST_PLANES ? 2 : 1;
   tiles[2] = 1;
