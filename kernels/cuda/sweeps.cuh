@@ -10,6 +10,18 @@ constexpr int SWEEP_THREADS = 256, MAX_SUM_THREADS = 1024;
 constexpr int64_t CELLS_TO_FILL_A_GPU = 1 << 18;
 constexpr int64_t MAX_BLOCKS = 65535; // along y and z
 
+// Some cards run fewer threads on a multiprocessor than the H100 does.
+constexpr __host__ __device__ int blocks_that_fit(int wanted) {
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+  constexpr int MOST = 2048 / SWEEP_THREADS;
+#elif __CUDA_ARCH__ > 800
+  constexpr int MOST = 1536 / SWEEP_THREADS;
+#else
+  constexpr int MOST = 1024 / SWEEP_THREADS;
+#endif
+  return wanted < MOST ? wanted : MOST;
+}
+
 // A transfer has too little to load in one cell to keep the memory busy, so it finds the results
 // of several planes before it stores any.
 template <int VARIANT>
@@ -85,7 +97,8 @@ __device__ __forceinline__ void advance_scalar_pair(const ScalarStage &args, con
 // A thread takes the same place in several planes, which shares the arithmetic of its indices. A
 // kernel with maxima comes this way too if it has no sums.
 template <typename Kernel, int VARIANT>
-__global__ void __launch_bounds__(SWEEP_THREADS, tuning_of(Kernel::ID, VARIANT).blocks)
+__global__ void __launch_bounds__(SWEEP_THREADS,
+                                  blocks_that_fit(tuning_of(Kernel::ID, VARIANT).blocks))
     sweep_cells(const __grid_constant__ Sweep sweep,
                 const __grid_constant__ typename Kernel::Arguments arguments, int planes,
                 Tally *tally) {

@@ -62,6 +62,9 @@ def _parser() -> ArgumentParser:
         diff.add_argument(name, type=Path, help="an output folder, snapshot or checkpoint")
     converge = add("converge", commands.converge, "order, Richardson value and GCI on three grids")
     converge.add_argument("folders", nargs=3, type=Path, metavar="DIR", help="in any order")
+    converge.add_argument(
+        "--only", default="", metavar="TEXT", help="quantities with this in their name"
+    )
     _paraview_options(add("paraview", commands.paraview, "open a result in ParaView"))
     return parser
 

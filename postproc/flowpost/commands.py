@@ -80,7 +80,7 @@ def diff(arguments: Namespace) -> int:
 
 
 def converge(arguments: Namespace) -> int:
-    print(format_study(study_grids(arguments.folders)))
+    print(format_study(study_grids(arguments.folders, arguments.only)))
     return 0
 
 

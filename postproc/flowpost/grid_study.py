@@ -51,7 +51,7 @@ class Study:
     rows: list[Row]
 
 
-def study_grids(folders: Sequence[Path]) -> Study:
+def study_grids(folders: Sequence[Path], only: str = "") -> Study:
     levels = sorted(map(_finished_level, folders), key=lambda level: level.cells)
     first, last = (_refinement(coarse, fine) for coarse, fine in pairwise(levels))
     _warn_of_other_differences([level.run for level in levels])
@@ -64,7 +64,12 @@ def study_grids(folders: Sequence[Path]) -> Study:
     rows = [
         Row(name, values, estimate(values, (first, last)))
         for name, values in _without_zeros(series).items()
+        if only in name
     ]
+    if only and not rows:
+        raise FlowpostError(
+            f"no quantity has '{only}' in its name; leave out --only to see them all"
+        )
     return Study(levels, (first, last), rows)
 
 

@@ -130,6 +130,12 @@ static Tally budget_of(const Inflows *inflows, int region) {
   return level_combine(inflows->level, tally);
 }
 
+static bool has_solid_from_file(const Case *spec) {
+  for (int n = 0; n < spec->solids.count; n++)
+    if (spec->solids.items[n].file) return true;
+  return false;
+}
+
 static Status refuse(Inflows *inflows, int region, const Tally *budget, double net,
                      const Moment *moment) {
   const Case *spec = moment->spec;
@@ -153,6 +159,8 @@ static Status refuse(Inflows *inflows, int region, const Tally *budget, double n
       case_has_boundary(spec, BOUNDARY_OUTLET)
           ? "no outlet is open to it. Look for a solid that blocks the way"
           : "there is no outlet. Add a boundary with type = outlet, or make the flows balance");
+  if (case_has_boundary(spec, BOUNDARY_OUTLET) && has_solid_from_file(spec))
+    text_append(&text, ". For a file in millimetres, set scale = 0.001");
   error_describe(moment->error, "%s", text_string(&text));
   text_release(&text);
   inflows->is_refused = true;

@@ -133,3 +133,14 @@ def test_a_terminal_is_updated_in_place(flowsolve, monkeypatch, ranks):
     os.close(terminal)
     assert b"\r\033[Kcycle" in shown
     assert shown.count(b"\ncycle") == 1
+
+
+def test_timings_account_for_the_run_and_change_no_result(flowsolve):
+    case = cavity("40 36 32") | {"solver.mode": "transient", "solver.max_steps": 5}
+    timed = flowsolve.run(case, "--timings", "--quiet", ranks=2)
+    shares = dict(re.findall(r"^(\S.*?) +[\d.]+ +([\d.]+)%$", timed.stdout, re.MULTILINE))
+    assert {"set-up", "momentum", "multigrid, finest grid", "halos"} <= shares.keys()
+    assert sum(map(float, shares.values())) == pytest.approx(100, abs=1)
+    assert re.search(r"Each step had [\d.]+ reductions .* sent [1-9][\d.]* messages", timed.stdout)
+    plain = flowsolve.run(case, "--quiet", output="plain")
+    assert (plain.digest, plain.stdout) == (timed.digest, "")

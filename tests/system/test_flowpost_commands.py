@@ -332,6 +332,8 @@ def test_converge_finds_the_second_order_and_exact_flow_of_a_channel(flowsolve, 
     assert float(gci[:-1]) == pytest.approx(125 * (float(on_fine) - 1), rel=0.02)
     assert float(rows["kinetic_energy"][4]) == pytest.approx(math.pi**2 / 16, abs=2e-5)
     assert "mean_velocity.y" not in rows
+    chosen = command("converge", medium, fine, coarse, "--only", "energy").out
+    assert "kinetic_energy" in chosen and "mean_velocity" not in chosen
     other = flowsolve.run(case | {"grid.cells": "2 8 1", "fluid.density": 2}).folder
     assert "fluid.density" in command("converge", other, fine, coarse).err
     stopped = flowsolve.run(cavity("8 8 1") | {"solver.max_steps": 1}, output="early", status=4)

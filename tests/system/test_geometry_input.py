@@ -390,3 +390,11 @@ def test_a_foreign_table_is_not_continued(flowsolve):
     table.write_text("my notes\n")
     assert "forces.csv is in the way" in flowsolve.run(case, status=2).stderr
     assert table.read_text() == "my notes\n"
+
+
+def test_a_file_in_millimetres_that_blocks_the_way_is_named_as_such(flowsolve):
+    (flowsolve.directory / "part.stl").write_bytes(
+        binary_stl(cube_triangles((0.5, -100, -100), (200, 100, 100)))
+    )
+    result = flowsolve.run(TUNNEL | stl("part", "part.stl"), status=2)
+    assert "no way out" in result.stderr and "set scale = 0.001" in result.stderr
