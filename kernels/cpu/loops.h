@@ -173,7 +173,7 @@ static void batch_empty(Batch *batch, Tally *tally) {
         const int64_t count = min_int(row.end - first, TALLY_BATCH);                               \
         if (batch.count + count > TALLY_BATCH) batch_empty(&batch, tally);                         \
         const int64_t filled = batch.count;                                                        \
-        INDEPENDENT for (int64_t n = 0; n < count; n++) {                                          \
+        INDEPENDENT_TERMS for (int64_t n = 0; n < count; n++) {                                    \
           Terms terms;                                                                             \
           name##_cell(&args, sweep_cell(&sweep, row.half, first + n, row.y, row.z), variant,       \
                       &terms);                                                                     \

@@ -12,6 +12,14 @@
 #define INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
+// Clang may keep a cell's Terms in one place in memory, and would then give all lanes the last
+// one's.
+#ifdef __clang__
+#define INDEPENDENT_TERMS
+#else
+#define INDEPENDENT_TERMS INDEPENDENT
+#endif
+
 // Rows are numbered through the sweep's box, with y running fastest.
 typedef void RowsFunction(const Sweep *sweep, const void *arguments, int64_t first_row,
                           int64_t end_row, Tally *tally);

@@ -246,7 +246,7 @@ INLINE void note_worst(Tile *tile, int64_t half) {
   for (int32_t place = 0; place < places; place++) {
     int32_t bits;
     memcpy(&bits, &tile->residuals[place], sizeof bits);
-    bits &= (place >= first) & (place < end) ? INT32_MAX : 0;
+    bits &= ((place >= first) & (place < end)) ? INT32_MAX : 0;
     worst = bits > worst ? bits : worst;
   }
   tile->worst = worst;
