@@ -1,6 +1,6 @@
 """What solids, scalars and eddy models add to a step."""
 
-from timing import REPEATS
+from timing import REPEATS, print_heading, print_row
 
 from harness import Flowsolve, Settings
 
@@ -44,21 +44,18 @@ def time_stream(flowsolve: Flowsolve, cells: int, settings: Settings) -> tuple[f
 
 
 def measure_solids(flowsolve: Flowsolve, cells: int) -> None:
-    print(f"\nA stream on {cells}³ cells: ns a cell and step (V-cycles a step)\n")
-    print("| boundaries | alone | past a sphere | ratio |\n|---|---|---|---|")
+    title = f"A stream on {cells}³ cells: ns a cell and step (V-cycles a step)"
+    print_heading(title, "boundaries", "alone", "past a sphere", "ratio")
     for name, stream in STREAMS.items():
         alone, past = (time_stream(flowsolve, cells, {**stream, **body}) for body in ({}, BALL))
-        print(
-            f"| {name} | {alone[0]:.3f} ({alone[1]:.1f}) | {past[0]:.3f} ({past[1]:.1f}) "
-            f"| {past[0] / alone[0]:.2f} |",
-            flush=True,
-        )
+        paces = (f"{time:.3f} ({cycles:.1f})" for time, cycles in (alone, past))
+        print_row(name, *paces, f"{past[0] / alone[0]:.2f}")
 
 
 def measure_models(flowsolve: Flowsolve, cells: int) -> None:
-    print(f"\nThe periodic stream on {cells}³ cells: ns a cell and step\n")
-    print("| with | time | ratio |\n|---|---|---|")
+    title = f"The periodic stream on {cells}³ cells: ns a cell and step"
+    print_heading(title, "with", "time", "ratio")
     alone = time_stream(flowsolve, cells, STREAMS["periodic"])[0]
     for name, settings in MODELS.items():
         time = time_stream(flowsolve, cells, {**STREAMS["periodic"], **settings})[0]
-        print(f"| {name} | {time:.3f} | {time / alone:.2f} |", flush=True)
+        print_row(name, f"{time:.3f}", f"{time / alone:.2f}")

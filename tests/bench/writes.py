@@ -6,9 +6,10 @@ import time
 from pathlib import Path
 from statistics import median
 
-from harness import ROOT, Flowsolve, Result, Settings
+from timing import REPEATS, print_heading, print_row, run_input
 
-REPEATS = 3
+from harness import Flowsolve, Result, Settings
+
 STEPS = 3
 PIECE_BYTES = 8 << 20
 
@@ -27,10 +28,8 @@ KINDS: dict[str, tuple[str, Settings]] = {
 
 
 def run_vortex(flowsolve: Flowsolve, cells: int, ranks: int, settings: Settings) -> Result:
-    case = (ROOT / "inputs" / "taylor_green.ini").read_text()
     changes = {**QUIET, "constants.N": cells, **settings}
-    options = [f"--set={key}={value}" for key, value in changes.items()]
-    return flowsolve.run(case, "--fresh", *options, ranks=ranks)
+    return run_input(flowsolve, "taylor_green", changes, "--fresh", ranks=ranks)
 
 
 def time_plain_writes(folder: Path, sizes: list[int]) -> float:
@@ -48,7 +47,7 @@ def time_plain_writes(folder: Path, sizes: list[int]) -> float:
     return seconds
 
 
-def print_row(flowsolve: Flowsolve, cells: int, ranks: int, kind: str, otherwise: float) -> None:
+def measure_kind(flowsolve: Flowsolve, cells: int, ranks: int, kind: str, otherwise: float) -> None:
     """`otherwise` is the time for output in a run that writes neither kind."""
     folder, settings = KINDS[kind]
     ours, plain = [], []
@@ -58,18 +57,23 @@ def print_row(flowsolve: Flowsolve, cells: int, ranks: int, kind: str, otherwise
         ours.append((result.summary["seconds"]["output"] - otherwise) / len(sizes))
         shutil.rmtree(result.folder)
         plain.append(time_plain_writes(result.folder, sizes) / len(sizes))
-    print(
-        f"| {flowsolve.device} | {ranks} | {kind} | {1e-6 * sizes[0]:.0f} | {median(ours):.3f} "
-        f"| {median(plain):.3f} | {median(ours) / median(plain):.2f} |",
-        flush=True,
+    print_row(
+        flowsolve.device,
+        ranks,
+        kind,
+        f"{1e-6 * sizes[0]:.0f}",
+        f"{median(ours):.3f}",
+        f"{median(plain):.3f}",
+        f"{median(ours) / median(plain):.2f}",
     )
 
 
 def measure_writes(flowsolve: Flowsolve, cells: int) -> None:
-    print(f"\nWriting the Taylor-Green vortex on {cells}³ cells\n")
-    print("| device | ranks | file | MB | seconds | plain synced write | times that |")
-    print("|---|---|---|---|---|---|---|")
+    title = f"Writing the Taylor-Green vortex on {cells}³ cells"
+    print_heading(
+        title, "device", "ranks", "file", "MB", "seconds", "plain synced write", "times that"
+    )
     for ranks in (1, 2):
         otherwise = run_vortex(flowsolve, cells, ranks, {}).summary["seconds"]["output"]
         for kind in KINDS:
-            print_row(flowsolve, cells, ranks, kind, otherwise)
+            measure_kind(flowsolve, cells, ranks, kind, otherwise)
