@@ -12,6 +12,8 @@ struct Communicators {
   int64_t reductions;
 };
 
+enum { TAG_HALO = 1, TAG_PARCEL };
+
 void require_mpi(int result, const char *call);
 
 // Runs an MPI call, and ends all ranks with a message if it fails.

@@ -5,8 +5,6 @@
 #include "kernels/launch.h"
 #include "parallel/communicators.h"
 
-enum { TAG = 1 };
-
 typedef struct {
   const Move *moves; // on the device
   int64_t count;
@@ -99,9 +97,9 @@ static void post_messages(Exchange *exchange) {
       char *start = port->mailbox + bytes_underway(exchange, route->first);
       const int words = (int)(bytes_underway(exchange, route->count) / (int64_t)sizeof(int32_t));
       if (sending)
-        MPI_REQUIRE(MPI_Isend(start, words, MPI_INT32_T, route->rank, TAG, all, request++));
+        MPI_REQUIRE(MPI_Isend(start, words, MPI_INT32_T, route->rank, TAG_HALO, all, request++));
       else
-        MPI_REQUIRE(MPI_Irecv(start, words, MPI_INT32_T, route->rank, TAG, all, request++));
+        MPI_REQUIRE(MPI_Irecv(start, words, MPI_INT32_T, route->rank, TAG_HALO, all, request++));
     }
   }
 }

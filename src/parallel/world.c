@@ -126,6 +126,20 @@ Status world_broadcast_text(const World *world, Text *text, Error *error) {
   return world_agree(world, text_check(text, error), error);
 }
 
+static int next_piece(Parcel parcel, int64_t done) {
+  return (int)min_int(max_int(parcel.count - done, 0), INT_MAX);
+}
+
+void world_pass(const World *world, Parcel given, Parcel taken) {
+  for (int64_t done = 0; done < max_int(given.count, taken.count); done += INT_MAX) {
+    const int out = next_piece(given, done), in = next_piece(taken, done);
+    MPI_REQUIRE(MPI_Sendrecv(
+        (char *)given.bytes + (out ? done : 0), out, MPI_BYTE, out ? given.rank : MPI_PROC_NULL,
+        TAG_PARCEL, (char *)taken.bytes + (in ? done : 0), in, MPI_BYTE,
+        in ? taken.rank : MPI_PROC_NULL, TAG_PARCEL, world->communicators->all, MPI_STATUS_IGNORE));
+  }
+}
+
 static void combine(const World *world, int64_t *values, int64_t count, MPI_Op operation) {
   world->communicators->reductions += count > 0;
   for (int64_t done = 0; done < count && world->ranks > 1; done += INT_MAX)

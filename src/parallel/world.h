@@ -32,6 +32,15 @@ Status world_agree(const World *world, Status status, Error *error);
 void world_broadcast(const World *world, void *bytes, int64_t count); // from rank 0
 Status world_broadcast_text(const World *world, Text *text, Error *error);
 
+// Among some ranks only: each gives bytes to one, and takes bytes from one, which may be itself.
+typedef struct {
+  int rank;
+  void *bytes;
+  int64_t count;
+} Parcel;
+
+void world_pass(const World *world, Parcel given, Parcel taken);
+
 // In place, over all ranks.
 void world_sum(const World *world, int64_t *values, int64_t count);
 void world_max(const World *world, int64_t *values, int64_t count);

@@ -35,7 +35,7 @@ Need need_of_plan(const Case *spec, const World *world, const Device *plan, bool
                survey = spec->solids.count > 0 ? SURVEY_BYTES * cells : 0;
   const double slab = fmin(SLAB_BYTES, AXES * sizeof(double) * cells);
   const double writing =
-      world->ranks > 1 ? 2 * slab + PARALLEL_LIBRARY_BYTES : slab + LIBRARY_BYTES;
+      world->ranks > 1 ? 3 * slab + PARALLEL_LIBRARY_BYTES : slab + LIBRARY_BYTES;
   return (Need){(double)plan->bytes,
                 (double)process_used_bytes() - (is_surveyed ? survey : 0) + fmax(survey, writing)};
 }

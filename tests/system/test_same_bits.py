@@ -1,5 +1,8 @@
 """One result for any ranks, split and threads."""
 
+import math
+
+import numpy as np
 import pytest
 
 from cases import AWKWARD, cavity, outcome
@@ -45,3 +48,17 @@ def test_the_digest_notices_the_last_bit_of_the_viscosity(flowsolve):
     case = cavity("9 8 7")
     other = case | {"fluid.kinematic_viscosity": "0.010000000000000002"}
     assert flowsolve.run(case).digest != flowsolve.run(other, output="other").digest
+
+
+@pytest.mark.parametrize(
+    ("cells", "split"), [("131 90 97", "2,1,1"), ("23 9 2", "3,2,1"), ("11 2 1", "4,1,1")]
+)
+def test_ranks_along_x_write_the_files_of_one_rank(flowsolve, cells, split):
+    """The first grid is written in several slabs; the last has fewer rows than ranks."""
+    case = cavity(cells) | {"solver.mode": "transient", "solver.max_steps": 1}
+    case |= {"initial.noise": 0.1, "solver.divergence_tolerance": 1e-3}
+    alone = flowsolve.run(case, output="alone")
+    shared = flowsolve.run(case, "--split", split, ranks=math.prod(map(int, split.split(","))))
+    assert shared.newest("fields").read_bytes() == alone.newest("fields").read_bytes()
+    for name in "uvwp":
+        assert np.array_equal(shared.state(name), alone.state(name))
