@@ -19,9 +19,14 @@ typedef struct {
   void (*run)(const Bench *bench);
 } Timed;
 
+// Of as much memory as a step uses, so that the caches of many ranks do not hold it.
+enum { COPIED_FIELDS = 5 };
+
 static void copy(const Bench *bench) {
-  device_queue_copy(bench->level->device, bench->doubles[AXES].data, bench->doubles[0].data,
-                    box_cells(bench->level->owned) * (int64_t)sizeof(double));
+  for (int n = 0; n < COPIED_FIELDS; n++)
+    device_queue_copy(bench->level->device, bench->doubles[COPIED_FIELDS + n].data,
+                      bench->doubles[n].data,
+                      box_cells(bench->level->owned) * (int64_t)sizeof(double));
 }
 
 static void half_sweep(const Bench *bench) {
@@ -81,7 +86,7 @@ static Status time_kernel(Rig *rig, const Bench *bench, const Timed *timed) {
 }
 
 static Status time_all(Rig *rig, DeviceKind kind, int64_t cells) {
-  static const Timed KERNELS[] = {{"copy", 16, copy},
+  static const Timed KERNELS[] = {{"copy", 16 * COPIED_FIELDS, copy},
                                   {"red-black half-sweep", 8, half_sweep},
                                   {"two sweeps in one pass", 12, two_sweeps},
                                   {"momentum", 108, momentum},
