@@ -29,7 +29,7 @@ enum { MAX_VARIANTS = 16 };
 #define SWEEPS_IN_BOTH_PRECISIONS(X)                                                               \
   X(fill, Fill, FILL_VARIANTS)                                                                     \
   X(copy, Copy, COPY_VARIANTS)                                                                     \
-  X(copy_listed, CopyListed, LISTED_VARIANTS)                                                      \
+  X(copy_listed, CopyListed, 1)                                                                    \
   X(move_runs, MoveRuns, MOVE_VARIANTS)                                                            \
   X(set_listed, SetListed, SET_VARIANTS)                                                           \
   X(copy_dense, CopyDense, DENSE_VARIANTS)                                                         \

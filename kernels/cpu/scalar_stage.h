@@ -69,6 +69,12 @@ INLINE void advance_scalar_row(const Sweep *sweep, const ScalarStage *args, cons
   }
 }
 
+INLINE bool is_clear_between(const ScalarStage *args, int axis, int64_t first, int64_t end,
+                             int variant) {
+  return !(variant & TRANSPORT_BY_FACE) && first >= args->clear.lo[axis] &&
+         end <= args->clear.hi[axis];
+}
+
 // It takes those of the band's rows that are among the given ones.
 INLINE void advance_scalar_band(const Sweep *sweep, const ScalarStage *args, Box band,
                                 int64_t first_row, int64_t end_row, int variant) {
@@ -80,11 +86,18 @@ INLINE void advance_scalar_band(const Sweep *sweep, const ScalarStage *args, Box
       if (row < first_row || row >= end_row) continue;
       const FluxRow low[AXES] = {flux_row(sweep, kept, 0), flux_row(sweep, kept, 1),
                                  flux_row(sweep, kept, 2 + y - band.lo[1])};
-      find_fluxes_along(sweep, args, low[0], y, z, variant);
+      if (is_clear_between(args, 0, band.lo[0], band.hi[0], variant))
+        find_fluxes_along(sweep, args, low[0], y, z, variant + TRANSPORT_ALL_CLEAR);
+      else
+        find_fluxes_along(sweep, args, low[0], y, z, variant);
       if (y == band.lo[1] || row == first_row)
         find_low_fluxes(sweep, args, low[1], y, z, 1, variant);
       if (row - height < first_row) find_low_fluxes(sweep, args, low[2], y, z, 2, variant);
-      advance_scalar_row(sweep, args, low, y, z, variant);
+      if (is_clear_between(args, 1, y, y + 1, variant) &&
+          is_clear_between(args, 2, z, z + 1, variant))
+        advance_scalar_row(sweep, args, low, y, z, variant + TRANSPORT_ALL_CLEAR);
+      else
+        advance_scalar_row(sweep, args, low, y, z, variant);
     }
 }
 

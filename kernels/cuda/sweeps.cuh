@@ -1,8 +1,8 @@
 // Expands the kernel table into CUDA kernels, for the precision being compiled.
 #pragma once
 
+#include "kernels/cuda/columns.cuh"
 #include "kernels/cuda/exact_sum.cuh"
-#include "kernels/cuda/tuning.cuh"
 
 namespace {
 
@@ -22,78 +22,6 @@ constexpr __host__ __device__ int blocks_that_fit(int wanted) {
   return wanted < MOST ? wanted : MOST;
 }
 
-// A transfer has too little to load in one cell to keep the memory busy, so it finds the results
-// of several planes before it stores any.
-template <int VARIANT>
-__device__ __forceinline__ void transfer_planes(const Transfer &args, const Sweep &sweep, int along,
-                                                int line, int first, int end) {
-  constexpr int TOGETHER = 4;
-  Cell cell;
-  if (!find_cell(sweep, along, line, first, &cell)) return;
-  for (int plane = 0; plane < end - first; plane += TOGETHER) {
-    Real results[TOGETHER];
-#pragma unroll
-    for (int n = 0; n < TOGETHER; n++)
-      results[n] = transfer_result(&args, moved(cell, 2, min(plane + n, end - first - 1)), VARIANT);
-#pragma unroll
-    for (int n = 0; n < TOGETHER; n++)
-      if (plane + n < end - first) store(args.to, moved(cell, 2, plane + n), results[n]);
-  }
-}
-
-// A scalar's stage is bound by the arithmetic of its fluxes. So a thread takes two cells of a row,
-// which share a face, and keeps their fluxes along z for the next plane.
-template <int VARIANT>
-__device__ __forceinline__ void advance_scalar_pair(const ScalarStage &args, const Sweep &sweep,
-                                                    int along, int row, int first, int end) {
-  const int x = static_cast<int>(sweep.box.lo[0]) + 2 * along,
-            last = static_cast<int>(sweep.box.hi[0]) - 1;
-  const int32_t at[AXES] = {x == last && along > 0 ? x - 1 : x,
-                            static_cast<int>(sweep.box.lo[1]) + row,
-                            static_cast<int>(sweep.box.lo[2]) + first};
-  if (x > last || at[1] >= sweep.box.hi[1]) return;
-  Cell cell = sweep_cell_at(&sweep, at);
-  if (at[0] == last) {
-#pragma unroll 1
-    for (int plane = first; plane < end; plane++, cell = above(cell, 2))
-      scalar_stage_cell(&args, cell, VARIANT);
-    return;
-  }
-  Real lower[2];
-#pragma unroll
-  for (int n = 0; n < 2; n++)
-    lower[n] =
-        flux_value(scalar_stage_flux(&args, moved(cell, 0, n), 2, SIDE_LOW, VARIANT), VARIANT);
-#pragma unroll 1
-  for (int plane = first; plane < end; plane++, cell = above(cell, 2)) {
-    const ScalarPast past[2] = {scalar_past(&args, cell), scalar_past(&args, above(cell, 0))};
-    Flux parts[2][AXES][SIDES];
-#pragma unroll
-    for (int n = 0; n < 2; n++) {
-      fetch_ahead(args, above(moved(cell, 0, n), 2), VARIANT);
-      FOR_EACH_AXIS(axis) {
-#pragma unroll
-        for (int side = 0; side < SIDES; side++)
-          parts[n][axis][side] = scalar_stage_flux(&args, moved(cell, 0, n), axis, side, VARIANT);
-      }
-    }
-    Around fluxes[2];
-#pragma unroll
-    for (int n = 0; n < 2; n++) {
-      FOR_EACH_AXIS(axis) {
-        fluxes[n].beyond[axis][SIDE_LOW] = axis == 2 ? lower[n]
-                                           : axis == 0 && n > 0
-                                               ? fluxes[0].beyond[0][SIDE_HIGH]
-                                               : flux_value(parts[n][axis][SIDE_LOW], VARIANT);
-        fluxes[n].beyond[axis][SIDE_HIGH] = flux_value(parts[n][axis][SIDE_HIGH], VARIANT);
-      }
-      lower[n] = fluxes[n].beyond[2][SIDE_HIGH];
-    }
-    if (at[0] == x) scalar_stage_with(&args, cell, past[0], fluxes[0], VARIANT);
-    scalar_stage_with(&args, above(cell, 0), past[1], fluxes[1], VARIANT);
-  }
-}
-
 // A thread takes the same place in several planes, which shares the arithmetic of its indices. A
 // kernel with maxima comes this way too if it has no sums.
 template <typename Kernel, int VARIANT>
@@ -107,18 +35,10 @@ __global__ void __launch_bounds__(SWEEP_THREADS,
   const int line = blockIdx.y * blockDim.y + threadIdx.y;
   const int first = blockIdx.z * planes;
   const int end = static_cast<int>(min_int(first + planes, box_extent(sweep.box, 2)));
-  if constexpr (Kernel::ID == KERNEL_transfer) {
-    transfer_planes<VARIANT>(arguments, sweep, along, line, first, end);
-    return;
-  }
-
-  if constexpr (Kernel::ID == KERNEL_scalar_stage) {
-    advance_scalar_pair<VARIANT>(arguments, sweep, along, line, first, end);
-    return;
-  }
+  const int rest = take_column<VARIANT>(arguments, Column{sweep, along, line, first, end});
   [[maybe_unused]] int64_t maxima[TALLY_MAXIMA] = {};
 #pragma unroll 1
-  for (int plane = first; plane < end; plane++) {
+  for (int plane = rest; plane < end; plane++) {
     Cell cell;
     if (!find_cell(sweep, along, line, plane, &cell)) continue;
     const auto run = [&](int variant) __attribute__((always_inline)) {
@@ -140,19 +60,22 @@ __global__ void __launch_bounds__(SWEEP_THREADS,
   if constexpr (Kernel::MAXIMA > 0) finish_maxima<Kernel::MAXIMA>(tally, maxima);
 }
 
+// Narrower than wanted where that would leave whole warps idle.
+int block_width(int64_t places, int64_t lines, int wanted) {
+  int width = lines == 1 ? SWEEP_THREADS : wanted;
+  while (lines > 1 && width > WARP && places % width) width /= 2;
+  while (width > 1 && width / 2 >= places) width /= 2;
+  return width;
+}
+
 // A box that is too tall or deep for one launch is halved until it fits.
 template <typename Kernel, int VARIANT>
 void launch_box(const Sweep &sweep, const typename Kernel::Arguments &arguments, Tally *tally) {
-  const int64_t places = places_in_a_line(sweep);
-  const int64_t lines =
-      Kernel::ID == KERNEL_scalar_stage ? box_extent(sweep.box, 1) : lines_in_a_plane(sweep);
-  int width = 1;
-  while (width < places && width < (lines == 1            ? SWEEP_THREADS
-                                    : places % (2 * WARP) ? WARP
-                                                          : 2 * WARP))
-    width *= 2;
+  constexpr Tuning TUNING = tuning_of(Kernel::ID, VARIANT);
+  const int64_t places = places_in_a_line(sweep), lines = lines_in_a_plane(sweep);
+  const int width = block_width(places, lines, TUNING.width);
   const dim3 block(width, SWEEP_THREADS / width);
-  int planes = tuning_of(Kernel::ID, VARIANT).planes;
+  int planes = TUNING.planes;
   while (planes > 1 && box_cells(sweep.box) < planes * CELLS_TO_FILL_A_GPU) planes /= 2;
   const int64_t blocks[AXES] = {divide_up(places, block.x), divide_up(lines, block.y),
                                 divide_up(box_extent(sweep.box, 2), planes)};

@@ -5,28 +5,32 @@
 
 namespace {
 
+constexpr bool IS_SINGLE = sizeof(Real) == sizeof(float);
+
 struct Tuning {
   int blocks; // that must fit a multiprocessor together, which bounds the registers
   int planes; // that a thread takes in turn
+  int width;  // of a block; a narrow one has more lines, which share their neighbours
 };
 
 // A light kernel keeps the memory busy with many threads. A heavy one has no registers for that,
 // and fetches its next plane into the cache instead.
 constexpr __host__ __device__ Tuning tuning_of(KernelId kernel, int variant) {
-  constexpr bool IS_SINGLE = sizeof(Real) == sizeof(float);
   switch (kernel) {
-  case KERNEL_stage_predict: return {IS_SINGLE && variant / 2 == SCHEME_CENTRAL ? 3 : 2, 16};
+  case KERNEL_stage_predict: return {2, 16, IS_SINGLE ? 32 : 64};
+  case KERNEL_scalar_stage: return {variant % TRANSPORT_SCHEME ? 2 : 3, 16, 32};
   case KERNEL_simplec_start:
   case KERNEL_coarse_source:
-  case KERNEL_scalar_stage:
   case KERNEL_eddy_force:
-  case KERNEL_eddy_viscosity: return {2, 16};
-
-  case KERNEL_pressure_relax:
-  case KERNEL_transfer: return {4, 16};
-  case KERNEL_stage_correct: return {6, variant & STAGE_PRESSURE ? 1 : 4};
-  case KERNEL_stage_defect: return {8, 4};
-  default: return {4, 8};
+  case KERNEL_eddy_viscosity: return {2, 16, 64};
+  case KERNEL_pressure_relax: return variant ? Tuning{4, 16, 64} : Tuning{4, 32, 128};
+  case KERNEL_transfer: return {4, 4, variant == TRANSFER_SET ? 64 : 128};
+  case KERNEL_stage_correct:
+    if (variant & STAGE_OBSTRUCTED) return {6, variant & STAGE_PRESSURE ? 1 : 4, 128};
+    if (variant & STAGE_PRESSURE) return {IS_SINGLE ? 8 : 6, 1, 128};
+    return IS_SINGLE ? Tuning{6, 4, 128} : Tuning{8, 1, 128};
+  case KERNEL_stage_defect: return {8, IS_SINGLE ? 4 : 1, 128};
+  default: return {4, 8, 64};
   }
 }
 
@@ -94,7 +98,7 @@ __device__ __forceinline__ void fetch_ahead(const EddyForce &args, Cell next, in
 }
 
 __device__ __forceinline__ void fetch_ahead(const ScalarStage &args, Cell next, int variant) {
-  const bool is_wide = variant / TRANSPORT_SCHEME != SCHEME_BLENDED;
+  const bool is_wide = transport_scheme(variant) != SCHEME_BLENDED;
   prefetch(args.transport.value, moved(next, 2, is_wide ? 2 : 1));
   FOR_EACH_AXIS(axis) prefetch(args.transport.velocity[axis], moved(next, 2, axis == 2));
   prefetch(args.start, next);

@@ -49,30 +49,19 @@ INLINE void blend_cell(const Blend *args, Cell cell, int variant) {
             (Real)args->weights[1] * load(args->from[1], cell) + (Real)args->constant);
 }
 
-enum { MAX_LISTED_FIELDS = 10 };
-
-// Runs over a list. In the buffer, the fields' values for one entry lie side by side.
+// Runs over a list, and puts those elements of a field side by side.
 typedef struct {
-  Field fields[MAX_LISTED_FIELDS];
-  int field_count;
-  const int64_t *from, *to; // elements of the fields, for each entry
-  Field buffer;
+  Field from;
+  const int64_t *elements;
+  Field to;
 } CopyListed;
 
-enum { LISTED_PACK, LISTED_UNPACK, LISTED_WITHIN, LISTED_VARIANTS };
-
 INLINE void copy_listed_cell(const CopyListed *args, Cell cell, int variant) {
-  for (int n = 0; n < args->field_count; n++) {
-    const int64_t packed = cell.index * args->field_count + n;
-    const Real value = variant == LISTED_UNPACK
-                           ? load_element(args->buffer, packed)
-                           : load_element(args->fields[n], args->from[cell.index]);
-    if (variant == LISTED_PACK)
-      store_element(args->buffer, packed, value);
-    else
-      store_element(args->fields[n], args->to[cell.index], value);
-  }
+  (void)variant;
+  store_element(args->to, cell.index, load_element(args->from, args->elements[cell.index]));
 }
+
+enum { MAX_LISTED_FIELDS = 10 };
 
 // One element, or RUN_LENGTH consecutive ones.
 enum { RUN_LENGTH = 8 };

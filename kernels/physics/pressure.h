@@ -94,17 +94,18 @@ typedef struct {
   double over_relaxation;
 } PressureRelax;
 
-INLINE void pressure_relax_cell(const PressureRelax *args, Cell cell, int variant) {
+INLINE Real pressure_relaxed(const PressureRelax *args, Cell cell, int variant) {
   const PressureEquation *equation = &args->equation;
   const Real weight =
       relaxation_weight(pressure_links(equation, cell, variant), (Real)args->over_relaxation);
   if (variant & PRESSURE_FROM_ZERO)
-    store(equation->correction, cell,
-          relaxed(0, cell.is_red ? weight : 0, load(equation->defect, cell)));
-  else
-    store(equation->correction, cell,
-          relaxed(load(equation->correction, cell), weight,
-                  pressure_imbalance(equation, cell, variant)));
+    return relaxed(0, cell.is_red ? weight : 0, load(equation->defect, cell));
+  return relaxed(load(equation->correction, cell), weight,
+                 pressure_imbalance(equation, cell, variant));
+}
+
+INLINE void pressure_relax_cell(const PressureRelax *args, Cell cell, int variant) {
+  store(args->equation.correction, cell, pressure_relaxed(args, cell, variant));
 }
 
 typedef struct {

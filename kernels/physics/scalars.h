@@ -34,11 +34,22 @@ typedef struct {
 // A variant is any of the first two, plus the scheme times the third.
 enum { TRANSPORT_BY_FACE = 1, TRANSPORT_EDDIES = 2, TRANSPORT_SCHEME = 4 };
 
+// Without TRANSPORT_BY_FACE, a back end may add TRANSPORT_CLEAR << axis for a cell whose stencil
+// meets no face of the box along that axis. That saves loads and changes no bit.
+enum { TRANSPORT_CLEAR = 16, TRANSPORT_ALL_CLEAR = 7 * TRANSPORT_CLEAR };
+
+INLINE Scheme transport_scheme(int variant) {
+  return (Scheme)(variant % TRANSPORT_CLEAR / TRANSPORT_SCHEME);
+}
+
+INLINE bool is_clear_along(int axis, int variant) { return variant & (TRANSPORT_CLEAR << axis); }
+
 INLINE Real fluid_share(Field solid_share, Cell cell) {
   return 1 - (Real)load_single(solid_share, cell);
 }
 
 INLINE Real face_conductance(const Transport *transport, Cell face, int axis, int variant) {
+  if (is_clear_along(axis, variant)) return 1;
   return variant & TRANSPORT_BY_FACE
              ? (Real)load_single(transport->medium.conductance[axis], face)
              : load_constant(transport->node_conductance[axis], face.slot[axis]);
@@ -61,7 +72,7 @@ typedef struct {
 } Flux;
 
 INLINE Real flux_value(Flux flux, int variant) {
-  if (variant / TRANSPORT_SCHEME != SCHEME_VAN_LEER) return flux.known + flux.numerator;
+  if (transport_scheme(variant) != SCHEME_VAN_LEER) return flux.known + flux.numerator;
   return flux.known + (flux.numerator > 0 ? flux.numerator / flux.denominator : 0);
 }
 
@@ -94,7 +105,7 @@ INLINE Flux van_leer_flux(const Transport *transport, Cell face, int axis, Real 
 // What a scheme adds to the upwind flux.
 INLINE Flux flux_beyond_upwind(const Transport *transport, Cell face, int axis, Real speed,
                                int variant) {
-  const Scheme scheme = (Scheme)(variant / TRANSPORT_SCHEME);
+  const Scheme scheme = transport_scheme(variant);
   if (scheme == SCHEME_VAN_LEER) return van_leer_flux(transport, face, axis, speed, variant);
   const Flux flux = {0,
                      scheme == SCHEME_QUICK ? quick_flux(transport, face, axis, speed, variant)
@@ -109,7 +120,8 @@ INLINE Flux flux_beyond_upwind(const Transport *transport, Cell face, int axis, 
 INLINE Flux scalar_flux(const Transport *transport, Cell cell, int axis, int side, Real pivot,
                         int variant) {
   const Cell face = moved(cell, axis, side);
-  const Real speed = load(transport->velocity[axis], face), inside = metric(INSIDE, face, axis);
+  const Real speed = load(transport->velocity[axis], face);
+  const Real inside = is_clear_along(axis, variant) ? 1 : metric(INSIDE, face, axis);
   const Real conductance = face_conductance(transport, face, axis, variant);
   const Real own = load(transport->value, cell),
              other = load(transport->value, moved(cell, axis, outward(side)));
@@ -156,6 +168,7 @@ typedef struct {
   Transport transport;
   Field start, first, next;
   double first_share, weight, pivot, source;
+  Box clear; // along each axis, the cells that may have TRANSPORT_CLEAR
 } ScalarStage;
 
 INLINE Flux scalar_stage_flux(const ScalarStage *args, Cell cell, int axis, int side, int variant) {

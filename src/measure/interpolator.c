@@ -152,9 +152,8 @@ static double corner_value(const Interpolator *interpolator, int64_t corner) {
 static void read_own_points(Interpolator *interpolator, Field field, int variable) {
   const Flow *flow = interpolator->flow;
   const Field buffer = interpolator->buffer;
-  const CopyListed pack = {{field}, 1, interpolator->of_variable[variable].elements, NULL, buffer};
-  launch_copy_listed(flow->level.device,
-                     sweep_over_list(buffer.count, buffer.precision, LISTED_PACK), &pack);
+  const CopyListed pack = {field, interpolator->of_variable[variable].elements, buffer};
+  launch_copy_listed(flow->level.device, sweep_over_list(buffer.count, buffer.precision, 0), &pack);
   device_download(flow->level.device, interpolator->corners, buffer.data,
                   buffer.count * precision_bytes(buffer.precision));
   for (int64_t own = 0; own < interpolator->own_count; own++) {

@@ -67,6 +67,14 @@ static void count_flows(const Work *work, Field value, double weight, double box
   }
 }
 
+static Box clear_of_faces(const Grid *grid) {
+  Box clear = grid_box(grid);
+  for (int axis = 0; axis < AXES; axis++)
+    if (!grid->axis[axis].periodic)
+      clear.lo[axis] += MAX_HALO_DEPTH, clear.hi[axis] -= MAX_HALO_DEPTH;
+  return clear;
+}
+
 static void take_explicit_terms(const Work *work, Field next) {
   const Marching *marching = work->marching;
   const Level *level = marching->scalars->level;
@@ -80,7 +88,8 @@ static void take_explicit_terms(const Work *work, Field next) {
                       WRAY[work->stage.stage].first_share,
                       work->weight,
                       scalar->range.lowest,
-                      scalar->uniform_source};
+                      scalar->uniform_source,
+                      clear_of_faces(&level->shape.grid)};
   args.transport.eddy_viscosity = marching->eddy_viscosity;
   if (work->implicitness > 0) args.transport.diffusivity = 0;
   const int variant = (int)scheme_of(scalar->settings->convection) * TRANSPORT_SCHEME +
