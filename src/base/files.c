@@ -210,13 +210,15 @@ Status folder_create(const char *path, Error *error) {
   return STATUS_OK;
 }
 
+void names_add(Text *names, const char *name) { text_append_bytes(names, name, strlen(name) + 1); }
+
 Status folder_list(const char *path, Text *names, Error *error) {
   struct dirent **entries;
   const int count = scandir(path, &entries, NULL, alphasort);
   if (count < 0)
     return errno == ENOENT || errno == ENOTDIR ? STATUS_OK : refused("list", path, error);
   for (int n = 0; n < count; n++) {
-    text_append_bytes(names, entries[n]->d_name, strlen(entries[n]->d_name) + 1);
+    names_add(names, entries[n]->d_name);
     free(entries[n]);
   }
   free((void *)entries);

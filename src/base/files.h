@@ -61,8 +61,11 @@ Status file_remove(const char *path, Error *error);
 // With its parents.
 Status folder_create(const char *path, Error *error);
 
-// Appends the names, sorted, each ended by a zero byte. A folder that is not there has none.
+// Adds the names, sorted, to a list of names. A folder that is not there has none.
 Status folder_list(const char *path, Text *names, Error *error);
+
+// In a list of names or paths, each is ended by a zero byte.
+void names_add(Text *names, const char *name);
 
 #define FOR_EACH_NAME(name, names)                                                                 \
   for (const char *name = text_string(names); (name) < text_string(names) + (names)->length;       \

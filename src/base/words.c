@@ -27,11 +27,13 @@ const char *span_find(Span span, const char *characters) {
   return at;
 }
 
-Span span_take_line(Span *rest) {
-  const Span line = span_between(rest->start, span_find(*rest, "\n"));
-  *rest = span_between(span_end(line) + (line.length < rest->length), span_end(*rest));
-  return line;
+Span span_take_until(Span *rest, const char *separators) {
+  const Span taken = span_between(rest->start, span_find(*rest, separators));
+  *rest = span_between(span_end(taken) + (taken.length < rest->length), span_end(*rest));
+  return taken;
 }
+
+Span span_take_line(Span *rest) { return span_take_until(rest, "\n"); }
 
 Span span_take_word(Span *rest) {
   *rest = span_trimmed(*rest);
@@ -40,9 +42,11 @@ Span span_take_word(Span *rest) {
   return word;
 }
 
-bool span_equals(Span span, const char *string) {
-  return strlen(string) == span.length && strncmp(span.start, string, span.length) == 0;
+bool spans_are_equal(Span one, Span other) {
+  return one.length == other.length && strncmp(one.start, other.start, one.length) == 0;
 }
+
+bool span_equals(Span span, const char *string) { return spans_are_equal(span, span_of(string)); }
 
 bool span_is_word(Span span, const char *word) {
   return strlen(word) == span.length && strncasecmp(span.start, word, span.length) == 0;

@@ -23,10 +23,14 @@ const char *span_end(Span span);
 // The first of the characters in the span, or its end.
 const char *span_find(Span span, const char *characters);
 
+// Takes what precedes the first of the separators off `rest`, and drops that separator.
+Span span_take_until(Span *rest, const char *separators);
+
 // Takes the first line, or the first word, off `rest`.
 Span span_take_line(Span *rest);
 Span span_take_word(Span *rest);
 
+bool spans_are_equal(Span one, Span other);
 bool span_equals(Span span, const char *string);
 bool span_is_word(Span span, const char *word); // in any letter case
 

@@ -263,13 +263,3 @@ INLINE double case_lift(const Case *spec, int scalar, int axis) {
 
 // Whether any scalar has a lift along the axis or, for NO_AXIS, along any.
 bool case_is_buoyant(const Case *spec, int axis);
-
-#define STATISTICS_START "statistics.start"
-
-// The value of a key in a `problem` text; empty if it has none.
-Span case_problem_value(const char *problem, const char *key);
-
-// Appends a line for each value that differs between two `problem` texts, among the keys that begin
-// with `prefix`; nothing if they agree.
-void case_compare_problems(const char *before, const char *now, const char *prefix,
-                           Text *differences);

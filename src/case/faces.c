@@ -213,15 +213,10 @@ static void check_boundary(Reader *reader, Boundary *boundary) {
                 boundary->name);
 }
 
-// Where patches may overlap, their order is part of the problem.
-static void record_order(Case *spec) {
-  bool has_patches = false;
-  for (int n = 0; n < spec->boundaries.count; n++) has_patches |= !!spec->boundaries.items[n].where;
-  if (!has_patches) return;
-  text_append(&spec->problem, "boundary.order =");
+static bool has_patches(const Case *spec) {
   for (int n = 0; n < spec->boundaries.count; n++)
-    text_append(&spec->problem, " %s", spec->boundaries.items[n].name);
-  text_append(&spec->problem, "\n");
+    if (spec->boundaries.items[n].where) return true;
+  return false;
 }
 
 Status reader_assign_faces(Reader *reader) {
@@ -239,6 +234,6 @@ Status reader_assign_faces(Reader *reader) {
     solid->surface = spec->surfaces.count++;
     spec->surfaces.items[solid->surface] = (Surface){solid->name, NULL, solid, true};
   }
-  record_order(spec);
+  if (has_patches(spec)) reader_record_order(reader, SECTION_BOUNDARY); // They may overlap.
   return STATUS_OK;
 }

@@ -86,9 +86,7 @@ bool keys_match(Span one, Span other) {
 static Entry **link_to_entry(Section *section, Span key) {
   const bool exact = section->kind == SECTION_CONSTANTS;
   Entry **link = &section->entries;
-  while (*link && !(keys_match((*link)->key, key) &&
-                    (!exact || memcmp((*link)->key.start, key.start, key.length) == 0)))
-    link = &(*link)->next;
+  while (*link && !(exact ? spans_are_equal : keys_match)((*link)->key, key)) link = &(*link)->next;
   return link;
 }
 
@@ -153,11 +151,7 @@ Status document_parse(Document *document, Span text) {
   return STATUS_OK;
 }
 
-static Span take_part(Span *rest) {
-  const Span part = span_between(rest->start, span_find(*rest, "."));
-  *rest = span_between(span_end(part) + (part.length < rest->length), span_end(*rest));
-  return span_trimmed(part);
-}
+static Span take_part(Span *rest) { return span_trimmed(span_take_until(rest, ".")); }
 
 static Status set_entry(Document *document, Section *section, Span key, Span value) {
   Entry **link = link_to_entry(section, key);

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/files.h"
 #include "base/hash.h"
 #include "case/input.h"
 #include "case/reader.h"
@@ -52,7 +53,7 @@ static Status read_nodes(Reader *reader, int axis, const char *key) {
                          reader->error);
   if (status == STATUS_OK && input) status = parse_nodes(along, path, input->plain, reader->error);
   text_release(&text);
-  text_append_bytes(&spec->inputs, path, strlen(path) + 1);
+  names_add(&spec->inputs, path);
   text_append(&spec->problem, "grid.%s = a file with the checksum %016" PRIx64 "\n", key,
               hash_bytes(0, along->nodes, (along->cells + 1) * (int64_t)sizeof(double)));
   return status;

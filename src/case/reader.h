@@ -38,6 +38,9 @@ void reader_complain(Reader *reader, const Section *section, const char *key, co
 void reader_refuse_both(Reader *reader, const Section *section, const char *first,
                         const char *second);
 
+// Makes the order of the sections of a named kind part of the problem.
+void reader_record_order(Reader *reader, SectionKind kind);
+
 // The part of reader_cross_check that is about the start, the steps and the end.
 void reader_check_timing(Reader *reader);
 

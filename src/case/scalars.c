@@ -60,14 +60,6 @@ static void check_conditions(Reader *reader, const Section *section, bool is_inl
   }
 }
 
-// Their order is that of the columns and of the digest.
-static void record_order(Case *spec) {
-  text_append(&spec->problem, "scalar.order =");
-  for (int n = 0; n < spec->scalars.count; n++)
-    text_append(&spec->problem, " %s", spec->scalars.items[n].name);
-  text_append(&spec->problem, "\n");
-}
-
 void reader_check_scalars(Reader *reader) {
   Case *spec = reader->spec;
   const double *gravity = spec->fluid.gravity;
@@ -84,5 +76,6 @@ void reader_check_scalars(Reader *reader) {
   for (int n = 0; n < spec->solids.count; n++)
     check_conditions(reader, reader_section(reader, SECTION_SOLID, spec->solids.items[n].name),
                      false);
-  if (spec->scalars.count > 0) record_order(spec);
+  // Their order is that of the columns and of the digest.
+  if (spec->scalars.count > 0) reader_record_order(reader, SECTION_SCALAR);
 }

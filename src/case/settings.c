@@ -94,9 +94,8 @@ static const Key *find_key(const SectionType *type, Span name) {
 
 static void check_scalar_name(Reader *reader, const Section *section, const Entry *entry) {
   const Case *spec = reader->spec;
-  const Span word = before_dot(entry->key);
-  const Span name =
-      span_between(span_end(word) + (word.length < entry->key.length), span_end(entry->key));
+  Span name = entry->key;
+  const Span word = span_take_until(&name, ".");
   Suggestion suggestion = {.typed = name};
   for (int n = 0; n < spec->scalars.count; n++) {
     if (span_equals(name, spec->scalars.items[n].name)) return;
@@ -159,6 +158,15 @@ static void record(Reader *reader, const Section *section, const Key *key, const
                 type->is_named ? "." : "", key->name, text_string(&text));
   reader->spec->problem.out_of_memory |= text.out_of_memory || fallback->out_of_memory;
   text_release(&text);
+}
+
+void reader_record_order(Reader *reader, SectionKind kind) {
+  Text *problem = &reader->spec->problem;
+  text_append(problem, "%s.order =", section_type(kind)->name);
+  for (const Section *section = reader->document.sections; section; section = section->next)
+    if (section->kind == kind && section_is_given(section))
+      text_append(problem, " %s", section->name);
+  text_append(problem, "\n");
 }
 
 static Status fill_default(Reader *reader, const char *title, const Key *key, void *value) {

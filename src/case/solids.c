@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/files.h"
 #include "base/hash.h"
 #include "case/reader.h"
 #include "case/stl.h"
@@ -36,7 +37,7 @@ static Status load_file(Reader *reader, Solid *solid, Text *contents) {
   if (ON_FIRST_RANK(reader->world, stl_read(solid->file, contents, error), error))
     return STATUS_BAD_INPUT;
   TRY(world_broadcast_text(reader->world, contents, error));
-  text_append_bytes(&spec->inputs, solid->file, strlen(solid->file) + 1);
+  names_add(&spec->inputs, solid->file);
   text_append(&spec->problem, "solid.%s.file = a file with the checksum %016" PRIx64 "\n",
               solid->name, hash_bytes(0, text_string(contents), (int64_t)contents->length));
   Triangle *triangles = NULL;
@@ -94,9 +95,6 @@ Status reader_load_solids(Reader *reader) {
     if (status == STATUS_SYSTEM) return status;
     if (status != STATUS_OK) reader_complain(reader, section, "file", "%s", reader->error->message);
   }
-  text_append(&spec->problem, "solid.order =");
-  for (int n = 0; n < spec->solids.count; n++)
-    text_append(&spec->problem, " %s", spec->solids.items[n].name);
-  text_append(&spec->problem, "\n");
+  reader_record_order(reader, SECTION_SOLID);
   return STATUS_OK;
 }

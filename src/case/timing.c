@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "case/problem.h"
 #include "case/reader.h"
 
 enum { STEADY_MAX_STEPS = 1000, MOST_STEPS = 999999999 };

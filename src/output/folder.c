@@ -56,14 +56,13 @@ Status folder_list_steps(StepList *list, const World *world, const char *folder,
   return status;
 }
 
-static void add_path(Text *paths, const Path *path) {
-  if (path_exists(path->text)) text_append_bytes(paths, path->text, strlen(path->text) + 1);
+static void add_if_there(Text *paths, const char *path) {
+  if (path_exists(path)) names_add(paths, path);
 }
 
 static void add_with_temporary(Text *paths, const char *path) {
-  const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path), finished = path_of("%s", path);
-  add_path(paths, &temporary);
-  add_path(paths, &finished);
+  add_if_there(paths, path_of("%s" TEMPORARY_SUFFIX, path).text);
+  add_if_there(paths, path);
 }
 
 static Status list_step_files(const char *folder, int64_t first, int64_t last, Text *paths,
@@ -74,7 +73,7 @@ static Status list_step_files(const char *folder, int64_t first, int64_t last, T
     const Path path = path_of("%s/%s", folder, name);
     const bool is_chosen = finished_step(name) >= first && finished_step(name) <= last;
     if (is_half_written(name) || (is_chosen && ownership_is_ours(path.text)))
-      add_path(paths, &path);
+      add_if_there(paths, path.text);
   }
   text_release(&names);
   return status;
@@ -137,6 +136,11 @@ Status folder_list_own_files(const char *output, Text *paths, Error *error) {
   return text_check(paths, error);
 }
 
+Status folder_remove_own_files(const char *output, Error *error) {
+  Text paths = {0};
+  return remove_listed(folder_list_own_files(output, &paths, error), &paths, error);
+}
+
 // Measured data may well have the columns of a line, so those count only if the summary is lost.
 static Status check_line(const char *path, const Text *listed, bool lacks_summary, Error *error) {
   if (!path_exists(path)) return STATUS_OK;
@@ -174,10 +178,11 @@ Status folder_remove_leftovers(const char *output, Error *error) {
   Text paths = {0};
   for (int n = 0; n < COUNT_OF(FIXED_FILES); n++) {
     const Path path = path_of("%s/%s", output, FIXED_FILES[n].name);
-    const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path.text);
-    add_path(&paths, &temporary);
-    if (FIXED_FILES[n].is_of_statistics && ownership_is_ours(path.text)) add_path(&paths, &path);
+    add_if_there(&paths, path_of("%s" TEMPORARY_SUFFIX, path.text).text);
+    if (FIXED_FILES[n].is_of_statistics && ownership_is_ours(path.text))
+      add_if_there(&paths, path.text);
   }
   TRY(remove_listed(list_line_files(output, &paths, error), &paths, error));
+  // An empty range of steps picks only the files that are half written.
   return folder_remove_steps(path_of("%s/" CHECKPOINT_FOLDER, output).text, 1, 0, error);
 }

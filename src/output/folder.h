@@ -40,6 +40,9 @@ Status folder_remove_steps(const char *folder, int64_t first, int64_t last, Erro
 // the summary last.
 Status folder_list_own_files(const char *output, Text *paths, Error *error);
 
+// Removes those, in that order.
+Status folder_remove_own_files(const char *output, Error *error);
+
 // Fails if another program's file has a name that the case needs, other than a step's, or if a
 // slice's folder cannot be written.
 Status folder_check_room(const char *output, const Case *spec, bool is_continued, Error *error);

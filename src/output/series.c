@@ -1,15 +1,10 @@
 #include "output/series.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/words.h"
 
-static Span take_cell(Span *rest) {
-  const Span cell = span_between(rest->start, span_find(*rest, ","));
-  *rest = span_between(span_end(cell) + (cell.length < rest->length), span_end(*rest));
-  return cell;
-}
+static Span take_cell(Span *rest) { return span_take_until(rest, ","); }
 
 static int count_cells(Span header) {
   int count = 0;
@@ -18,11 +13,8 @@ static int count_cells(Span header) {
 }
 
 static int find_column(Span header, Span name) {
-  for (int column = 0; header.length > 0; column++) {
-    const Span cell = take_cell(&header);
-    if (cell.length == name.length && memcmp(cell.start, name.start, name.length) == 0)
-      return column;
-  }
+  for (int column = 0; header.length > 0; column++)
+    if (spans_are_equal(take_cell(&header), name)) return column;
   return -1;
 }
 

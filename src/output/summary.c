@@ -186,11 +186,8 @@ static Span value_of(const Text *text, const char *key) {
 
 // Takes the first quoted string off `rest`; it is empty if there is none.
 static Span take_string(Span *rest) {
-  const char *opening = span_find(*rest, "\"");
-  *rest = span_between(opening + (opening < span_end(*rest)), span_end(*rest));
-  const Span string = span_between(rest->start, span_find(*rest, "\""));
-  *rest = span_between(span_end(string) + (string.length < rest->length), span_end(*rest));
-  return string;
+  span_take_until(rest, "\"");
+  return span_take_until(rest, "\"");
 }
 
 Status summary_read_outcome(const char *output, Outcome *outcome, int64_t *step, Error *error) {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "case/problem.h"
 #include "output/regrid.h"
 #include "output/summary.h"
 
@@ -130,32 +131,11 @@ static bool is_same_grid(const Grid *stored, const Grid *grid) {
   return true;
 }
 
-// Statistics that are still to come have changed nothing yet.
-static void append_problem_so_far(const char *problem, double time, Text *text) {
-  const Span start = case_problem_value(problem, STATISTICS_START);
-  const bool is_to_come = start.length > 0 && strtod(start.start, NULL) >= time;
-  for (Span rest = span_of(problem); rest.length > 0;) {
-    const Span line = span_take_line(&rest);
-    if (!is_to_come || span_end(line) != span_end(start))
-      text_append(text, "%.*s\n", QUOTED_WHOLE(line));
-  }
-}
-
-static void find_differences(const Origin *origin, const Case *spec, Text *differences) {
-  Text before = {0}, now = {0};
-  append_problem_so_far(origin->header.problem, origin->header.time, &before);
-  append_problem_so_far(text_string(&spec->problem), origin->header.time, &now);
-  case_compare_problems(text_string(&before), text_string(&now), "", differences);
-  differences->out_of_memory |= before.out_of_memory || now.out_of_memory;
-  text_release(&before);
-  text_release(&now);
-}
-
 static Status compare_with_case(Origin *origin, const Case *spec, Error *error) {
   const char *output = origin->options->output.text, *problem = text_string(&spec->problem);
   Text differences = {0}, in_grid = {0};
-  find_differences(origin, spec, &differences);
-  case_compare_problems(origin->header.problem, problem, "grid.", &in_grid);
+  problems_compare_until(origin->header.problem, problem, origin->header.time, &differences);
+  problems_compare(origin->header.problem, problem, "grid.", &in_grid);
   origin->is_same_problem = differences.length == 0;
   Status status = text_check(&differences, error);
   if (origin->kind == ORIGIN_OWN_CHECKPOINT && !origin->is_same_problem)
@@ -180,7 +160,7 @@ static void name_source(Case *spec, uint64_t contents) {
 // For a run that has a checkpoint to go on from. Its first state's source may be gone by now.
 static void recall_source(const Origin *origin, Case *spec) {
   Origin source = {.world = origin->world, .display = &(Display){0}};
-  const Span stored = case_problem_value(origin->header.problem, INITIAL_FROM);
+  const Span stored = problem_value(origin->header.problem, INITIAL_FROM);
   if (find_seed(&source, ORIGIN_OTHER_GRID, spec->initial.from, &(Error){0}) == STATUS_OK)
     name_source(spec, source.header.contents);
   else
@@ -265,17 +245,8 @@ Status origin_load(Origin *origin, Flow *flow, History *history, Error *error) {
   return STATUS_OK;
 }
 
-static Status remove_own_files(const char *output, Error *error) {
-  Text paths = {0};
-  Status status = folder_list_own_files(output, &paths, error);
-  FOR_EACH_NAME(path, &paths) {
-    if (status == STATUS_OK) status = file_remove(path, error);
-  }
-  text_release(&paths);
-  return status;
-}
-
 Status origin_clear_folder(const Origin *origin, Error *error) {
   if (origin->kind == ORIGIN_OWN_CHECKPOINT) return STATUS_OK;
-  return ON_FIRST_RANK(origin->world, remove_own_files(origin->options->output.text, error), error);
+  return ON_FIRST_RANK(origin->world, folder_remove_own_files(origin->options->output.text, error),
+                       error);
 }

@@ -1,0 +1,62 @@
+#include "case/problem.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Splits "key = value", leaving the value in `line`.
+static Span take_key(Span *line) {
+  const Span key = span_take_word(line);
+  span_take_word(line);
+  return key;
+}
+
+static bool find_value(const char *problem, Span key, Span *value) {
+  for (Span rest = span_of(problem); rest.length > 0;) {
+    *value = span_take_line(&rest);
+    if (spans_are_equal(take_key(value), key)) return true;
+  }
+  *value = span_of("not given");
+  return false;
+}
+
+Span problem_value(const char *problem, const char *key) {
+  Span value;
+  return find_value(problem, span_of(key), &value) ? value : span_of("");
+}
+
+// The first pass is over the keys that were given before, and the second over the new ones.
+void problems_compare(const char *before, const char *now, const char *prefix, Text *differences) {
+  for (int pass = 0; pass < 2; pass++) {
+    for (Span rest = span_of(pass == 0 ? before : now); rest.length > 0;) {
+      Span line = span_take_line(&rest), old, new;
+      const Span key = take_key(&line);
+      if (strncmp(key.start, prefix, strlen(prefix)) != 0) continue;
+      if (find_value(before, key, &old) && pass == 1) continue;
+      find_value(now, key, &new);
+      if (!spans_are_equal(old, new))
+        text_append(differences, "  %.*s was %.*s, and is now %.*s\n", QUOTED_WHOLE(key),
+                    QUOTED(old), QUOTED(new));
+    }
+  }
+}
+
+// Statistics that are still to come have changed nothing yet.
+static void append_problem_so_far(const char *problem, double time, Text *text) {
+  const Span start = problem_value(problem, STATISTICS_START);
+  const bool is_to_come = start.length > 0 && strtod(start.start, NULL) >= time;
+  for (Span rest = span_of(problem); rest.length > 0;) {
+    const Span line = span_take_line(&rest);
+    if (!is_to_come || span_end(line) != span_end(start))
+      text_append(text, "%.*s\n", QUOTED_WHOLE(line));
+  }
+}
+
+void problems_compare_until(const char *before, const char *now, double time, Text *differences) {
+  Text old = {0}, new = {0};
+  append_problem_so_far(before, time, &old);
+  append_problem_so_far(now, time, &new);
+  problems_compare(text_string(&old), text_string(&new), "", differences);
+  differences->out_of_memory |= old.out_of_memory || new.out_of_memory;
+  text_release(&old);
+  text_release(&new);
+}

@@ -1,0 +1,17 @@
+// Compares the `problem` texts of two cases, which have a line "key = value" for each value.
+#pragma once
+
+#include "base/text.h"
+#include "base/words.h"
+
+#define STATISTICS_START "statistics.start"
+
+// The value of a key; empty if the problem has none.
+Span problem_value(const char *problem, const char *key);
+
+// Appends a line for each value that differs, among the keys that begin with `prefix`; nothing if
+// they agree.
+void problems_compare(const char *before, const char *now, const char *prefix, Text *differences);
+
+// The same for all keys, less any start of the statistics that is still to come at `time`.
+void problems_compare_until(const char *before, const char *now, double time, Text *differences);
