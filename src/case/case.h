@@ -151,7 +151,9 @@ typedef struct {
   Formula *velocity[AXES];
   ScalarConditions scalars;
 
-  double middle[AXES];       // of its bounds; 0 for a formula
+  // A round shape's center, 0 for a formula, or else the middle of its bounds. A point belongs to
+  // the periodic image whose middle is nearest.
+  double middle[AXES];
   bool moves;                // whether the velocity is anything but 0
   const Triangle *triangles; // of the file, in their final place
   int64_t triangle_count;
@@ -248,6 +250,8 @@ typedef struct {
 Status case_load(Case *spec, const World *world, const char *path, const char *const *settings,
                  int setting_count, Error *error);
 void case_release(Case *spec);
+
+INLINE bool case_is_steady(const Case *spec) { return spec->solver.mode == MODE_STEADY; }
 
 // The boundary of the face at one end of the row of cells through `at`, or through the nearest
 // cell to that. NULL on a periodic axis.

@@ -16,8 +16,7 @@ static void check_viscosity(Reader *reader) {
     reader_complain(reader, section, "dynamic_viscosity", "this needs the density too");
   else if (dynamic)
     fluid->viscosity = fluid->dynamic_viscosity / fluid->density;
-  if (reader->is_sound[SECTION_FLUID] && fluid->viscosity == 0 &&
-      reader->spec->solver.mode == MODE_STEADY)
+  if (reader->is_sound[SECTION_FLUID] && fluid->viscosity == 0 && case_is_steady(reader->spec))
     reader_complain(reader, section, dynamic ? "dynamic_viscosity" : "kinematic_viscosity",
                     "in a steady run it must be above 0");
 }
@@ -25,7 +24,7 @@ static void check_viscosity(Reader *reader) {
 static void check_turbulence(Reader *reader) {
   const Case *spec = reader->spec;
   const Section *section = reader_section(reader, SECTION_FLUID, "");
-  if (spec->fluid.turbulence != TURBULENCE_NONE && spec->solver.mode == MODE_STEADY &&
+  if (spec->fluid.turbulence != TURBULENCE_NONE && case_is_steady(spec) &&
       reader->is_sound[SECTION_SOLVER])
     reader_complain(
         reader, section, "turbulence",

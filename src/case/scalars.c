@@ -42,7 +42,7 @@ static void check_scalar(Reader *reader, const ScalarSettings *scalar) {
   if (section_entry(section, "expansion") && !section_entry(section, "reference"))
     reader_complain(reader, section, "expansion",
                     "this needs a reference too: the value at which the fluid has no buoyancy");
-  if (scalar->diffusivity == 0 && spec->solver.mode == MODE_STEADY)
+  if (scalar->diffusivity == 0 && case_is_steady(spec))
     reader_complain(reader, section, "diffusivity",
                     "in a steady run it must be above 0, or nothing decides the value in an eddy");
   if (scalar->expansion != 0 && gravity[0] == 0 && gravity[1] == 0 && gravity[2] == 0)

@@ -40,8 +40,8 @@ static Status parse_at(Reader *reader, const char *title, const Key *key, Span t
   text_append(&origin, "[%s] %s", title, key->name);
   const Path folder = line == COMMAND_LINE ? path_of(".") : path_folder(spec->path);
   const ValueContext context = {
-      {reader->constants, !key->no_space, !key->no_time, spec->solver.mode == MODE_STEADY,
-       &spec->arena, &spec->formulas},
+      {reader->constants, !key->no_space, !key->no_time, case_is_steady(spec), &spec->arena,
+       &spec->formulas},
       arena_string(&spec->arena, text_string(&origin), origin.length, reader->error),
       folder.text,
       reader->inputs};
@@ -180,7 +180,7 @@ static Status read_value(Reader *reader, const Section *section, const Key *key,
   const SectionType *type = section_type(section->kind);
   const Entry *entry = section_entry(section, key->name);
   TRY(fill_default(reader, section->title, key, value));
-  const bool lacks_time = key->needs_time && reader->spec->solver.mode == MODE_STEADY;
+  const bool lacks_time = key->needs_time && case_is_steady(reader->spec);
   const char *ruling = lacks_time ? "steady" : ruled_out_by(type, key, settings);
   if (ruling && entry && (lacks_time || reader->is_decided))
     reader_complain(reader, section, key->name, "this key is not used with %s = %s",

@@ -30,7 +30,7 @@ static double scalar_datum(const Case *spec, int scalar) {
     include_formula(&hull, spec->boundaries.items[n].scalars.values[scalar], &spec->box);
   for (int n = 0; n < spec->solids.count; n++)
     include_formula(&hull, spec->solids.items[n].scalars.values[scalar], &spec->box);
-  if (isinf(hull.lowest) || (spec->solver.mode == MODE_TRANSIENT && !spec->initial.from))
+  if (isinf(hull.lowest) || (!case_is_steady(spec) && !spec->initial.from))
     include_formula(&hull, spec->scalars.items[scalar].initial, &spec->box);
   const double range = hull.highest - hull.lowest;
   if (!isfinite(range)) return 0;
@@ -49,13 +49,13 @@ static double pressure_datum(const Case *spec) {
 
 static void check_tolerances(Case *spec) {
   SolverSettings *solver = &spec->solver;
-  if (solver->mode == MODE_STEADY && solver->tolerance < LEAST_TOLERANCE)
+  if (case_is_steady(spec) && solver->tolerance < LEAST_TOLERANCE)
     text_append(
         &spec->warnings,
         "single precision may not reach a tolerance below %g: the run will then end when only "
         "rounding is left\n",
         LEAST_TOLERANCE);
-  if (solver->mode == MODE_STEADY || solver->divergence_tolerance >= LEAST_TOLERANCE) return;
+  if (case_is_steady(spec) || solver->divergence_tolerance >= LEAST_TOLERANCE) return;
   text_append(&spec->warnings,
               "single precision cannot hold divergence_tolerance = %g, so %g is used\n",
               solver->divergence_tolerance, LEAST_TOLERANCE);

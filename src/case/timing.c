@@ -29,9 +29,9 @@ static void check_limits(Reader *reader) {
   SolverSettings *solver = &reader->spec->solver;
   const Section *section = reader_section(reader, SECTION_SOLVER, "");
   const bool has_steps = section_entry(section, "max_steps");
-  if (!has_steps) solver->max_steps = solver->mode == MODE_STEADY ? STEADY_MAX_STEPS : MOST_STEPS;
+  if (!has_steps) solver->max_steps = case_is_steady(reader->spec) ? STEADY_MAX_STEPS : MOST_STEPS;
   if (!section_entry(section, "end_time")) solver->end_time = INFINITY;
-  if (solver->mode == MODE_STEADY || !reader->is_sound[SECTION_SOLVER]) return;
+  if (case_is_steady(reader->spec) || !reader->is_sound[SECTION_SOLVER]) return;
   if (!has_steps && isinf(solver->end_time))
     reader_complain(reader, section, "end_time", "a transient run needs this key, or max_steps");
   reader_refuse_both(reader, section, "dt", "cfl");
@@ -45,7 +45,7 @@ static void check_statistics(Reader *reader) {
     spec->statistics.start = INFINITY;
     return;
   }
-  if (spec->solver.mode == MODE_STEADY && reader->is_sound[SECTION_SOLVER])
+  if (case_is_steady(spec) && reader->is_sound[SECTION_SOLVER])
     complain(&reader->complaints, section->line, "[statistics] is not used with mode = steady");
   if (spec->statistics.start >= spec->solver.end_time)
     text_append(&spec->warnings, "the statistics start only after end_time\n");
@@ -60,7 +60,7 @@ void reader_check_timing(Reader *reader) {
   for (const Section *section = reader->document.sections; section; section = section->next) {
     if (section->kind == SECTION_INITIAL) reader_refuse_both(reader, section, "velocity", "from");
     if ((section->kind == SECTION_OUTPUT || section->kind == SECTION_SLICE) &&
-        reader->spec->solver.mode == MODE_TRANSIENT)
+        !case_is_steady(reader->spec))
       reader_refuse_both(reader, section, "every", "every_steps");
   }
 }

@@ -1,5 +1,6 @@
 #include "flow/inflows.h"
 
+#include "case/stl.h"
 #include "geometry/share.h"
 
 // Flows may be out of balance by this share, which the grid's error can explain.
@@ -160,7 +161,7 @@ static Status refuse(Inflows *inflows, int region, const Tally *budget, double n
           ? "no outlet is open to it. Look for a solid that blocks the way"
           : "there is no outlet. Add a boundary with type = outlet, or make the flows balance");
   if (case_has_boundary(spec, BOUNDARY_OUTLET) && has_solid_from_file(spec))
-    text_append(&text, ". For a file in millimetres, set scale = 0.001");
+    text_append(&text, ". " STL_SCALE_HINT);
   error_describe(moment->error, "%s", text_string(&text));
   text_release(&text);
   inflows->is_refused = true;

@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <inttypes.h>
 
+#include "case/stl.h"
+
 enum { HOLES_SHOWN = 4 };
 
 static void append_bounds(const Bounds *bounds, Text *text) {
@@ -18,8 +20,7 @@ static void append_extents(const Scene *scene, const Body *body, Text *text) {
   text_append(text, "%s box runs from ",
               body->solid->shape == SHAPE_FORMULA ? ". The" : ", and the");
   append_bounds(&scene->box, text);
-  text_append(text, "%s\n",
-              body->solid->file ? ". For a file in millimetres, set scale = 0.001" : "");
+  text_append(text, "%s\n", body->solid->file ? ". " STL_SCALE_HINT : "");
 }
 
 static bool misses_box(const Scene *scene, const Body *body) {

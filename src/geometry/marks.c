@@ -1,5 +1,7 @@
 #include "geometry/marks.h"
 
+#include "geometry/periodic.h"
+
 // Two surfaces are the sides of a plate if the product of their normals is below this.
 static const double OPPOSED = -0.5;
 
@@ -122,8 +124,7 @@ static void follow_rows(Marks *marks, Scene *scene, int axis, bool is_edge, bool
 static bool has_two_sides(Scene *scene, const int64_t at[AXES]) {
   const Grid *grid = &scene->spec->grid;
   double centre[AXES];
-  for (int n = 0; n < AXES; n++)
-    centre[n] = axis_centre(&grid->axis[n], axis_wrap(&grid->axis[n], at[n]));
+  grid_position(grid, wrapped_place(grid, at).at, NO_AXIS, centre);
   const Walls near = scene_walls_near(scene, centre);
   const Wall *first = NULL;
   for (const Wall *wall = near.walls; wall < near.walls + near.count; wall++) {

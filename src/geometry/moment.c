@@ -1,5 +1,7 @@
 #include "geometry/moment.h"
 
+#include "geometry/periodic.h"
+
 double moment_value(Moment *moment, Formula *formula, const double position[AXES], bool counts) {
   double value;
   if (moment->status != STATUS_OK) return 0;
@@ -26,18 +28,12 @@ double moment_note(Moment *moment, int axis, double velocity) {
   return velocity;
 }
 
-static Place wrapped(const Grid *grid, const int64_t at[AXES]) {
-  Place place;
-  for (int axis = 0; axis < AXES; axis++) place.at[axis] = axis_wrap(&grid->axis[axis], at[axis]);
-  return place;
-}
-
 double moment_solid_velocity(Moment *moment, int solid, const int64_t at[AXES], int axis,
                              bool counts) {
   const Case *spec = moment->spec;
   if (solid == NO_SOLID || !spec->solids.items[solid].moves) return 0;
   double position[AXES];
-  grid_position(&spec->grid, wrapped(&spec->grid, at).at, axis, position);
+  grid_position(&spec->grid, wrapped_place(&spec->grid, at).at, axis, position);
   const double value =
       moment_solid_value(moment, &spec->solids.items[solid],
                          spec->solids.items[solid].velocity[axis], position, counts);
@@ -46,7 +42,7 @@ double moment_solid_velocity(Moment *moment, int solid, const int64_t at[AXES], 
 
 int moving_solid_near(Survey *survey, const int64_t at[AXES], int axis) {
   if (!survey->spec->solids_move) return NO_SOLID;
-  const int solid = survey_solid_of(survey, wrapped(&survey->spec->grid, at).at, axis);
+  const int solid = survey_solid_of(survey, wrapped_place(&survey->spec->grid, at).at, axis);
   return survey->spec->solids.items[solid].moves ? solid : NO_SOLID;
 }
 

@@ -19,7 +19,7 @@ double moment_value(Moment *moment, Formula *formula, const double position[AXES
 double moment_solid_value(Moment *moment, const Solid *solid, Formula *formula,
                           const double position[AXES], bool counts);
 
-// Returns the velocity.
+// Counts a component towards `largest`, and returns it.
 double moment_note(Moment *moment, int axis, double velocity);
 
 // A component of the velocity of a solid, or NO_SOLID, at the centre of the face that stores it.

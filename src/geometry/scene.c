@@ -1,5 +1,7 @@
 #include "geometry/scene.h"
 
+#include "geometry/periodic.h"
+
 // A surface lies on a face if it is within the first share of the box's size, and the second of
 // the thinnest cell.
 static const double ON_A_FACE = 1e-6, OF_A_CELL = 2e-3;
@@ -156,24 +158,17 @@ static void trace_image(Scene *scene, Segment segment, double offset, bool is_fi
   }
 }
 
-static double periods_before(const Scene *scene, int axis, double coordinate) {
-  const GridAxis *along = &scene->spec->grid.axis[axis];
-  return along->periodic ? floor((coordinate - scene->box.lo[axis]) / axis_length(along)) : 0;
-}
-
 const Trace *scene_trace(Scene *scene, Segment segment) {
   const Grid *grid = &scene->spec->grid;
-  for (int n = 0; n < AXES; n++) {
-    const double offset =
-        periods_before(scene, n, segment.through[n]) * axis_length(&grid->axis[n]);
-    segment.through[n] = held_inside(scene, n, segment.through[n] - offset);
-  }
+  const GridAxis *along = &grid->axis[segment.axis];
+  for (int n = 0; n < AXES; n++)
+    segment.through[n] =
+        held_inside(scene, n, wrapped_coordinate(&grid->axis[n], segment.through[n]));
   scene->trace.crossings.count = 0;
-  const int64_t first = (int64_t)periods_before(scene, segment.axis, segment.from);
-  const int64_t last = (int64_t)periods_before(scene, segment.axis, segment.to);
+  const int64_t first = (int64_t)periods_before(along, segment.from);
+  const int64_t last = (int64_t)periods_before(along, segment.to);
   for (int64_t image = first; image <= last; image++)
-    trace_image(scene, segment, (double)image * axis_length(&grid->axis[segment.axis]),
-                image == first);
+    trace_image(scene, segment, (double)image * axis_length(along), image == first);
   return &scene->trace;
 }
 

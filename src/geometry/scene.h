@@ -1,8 +1,8 @@
 // All solids together, in the box: where lines pass between fluid and solid.
 //
 // The box's contents repeat along periodic axes, go on unchanged beyond the other faces, and along
-// a flat axis are those of its middle. A scene remembers its first failure, and is all fluid after
-// it.
+// a flat axis are those of its middle. A scene remembers its first failure, and has no surfaces
+// after it.
 #pragma once
 
 #include "geometry/body.h"

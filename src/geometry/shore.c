@@ -1,5 +1,7 @@
 #include "geometry/shore.h"
 
+#include "geometry/periodic.h"
+
 // A cell is a sliver if it has this many times a whole cell's open area for its volume.
 static const double SLIVER = 1.5;
 
@@ -34,8 +36,7 @@ static bool is_on_shore(const Survey *survey, const int64_t at[AXES]) {
 static int solid_at_centre(Survey *survey, const int64_t at[AXES]) {
   const Grid *grid = &survey->spec->grid;
   double centre[AXES];
-  for (int axis = 0; axis < AXES; axis++)
-    centre[axis] = axis_centre(&grid->axis[axis], axis_wrap(&grid->axis[axis], at[axis]));
+  grid_position(grid, wrapped_place(grid, at).at, NO_AXIS, centre);
   return scene_solid_at(&survey->scene, centre);
 }
 
@@ -99,7 +100,7 @@ static double follow(const Survey *survey, Place *place, int path, int steps) {
 // The nearest cell that is no sliver, by the widest path.
 static Place master_of(const Survey *survey, const int64_t at[AXES]) {
   Place best = place_beside(at, 0, 0);
-  if (survey->spec->solver.mode == MODE_STEADY || !is_sliver(survey, at)) return best;
+  if (case_is_steady(survey->spec) || !is_sliver(survey, at)) return best;
   double widest = 0;
   for (int steps = 1, paths = AXES * SIDES; steps <= AXES && widest == 0;
        steps++, paths *= AXES * SIDES) {

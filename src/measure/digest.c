@@ -1,6 +1,6 @@
 #include "measure/digest.h"
 
-uint64_t digest_field(const Level *level, Field field, int staggered) {
+static uint64_t digest_field(const Level *level, Field field, int staggered) {
   const Sweep sweep = with_box(level_sweep(level, field.precision), level_points(level, staggered));
   const FieldHash args = {field, grid_points(&level->shape.grid, staggered)};
   const Tally tally = level_combine(level, reduce_field_hash(level->device, sweep, &args));

@@ -3,10 +3,7 @@
 
 #include "flow/flow.h"
 
-// Of the values at grid_points(grid, staggered), each with its position. Collective.
-uint64_t digest_field(const Level *level, Field field, int staggered);
-
-// Of its field, and of its datum if it has one. Collective.
+// Of its field's values, each with its position, and of its datum if it has one. Collective.
 uint64_t digest_entry(const Level *level, const StateField *entry);
 
 // Of the state's fields and numbers whose role is STATE_SOLUTION. Collective.

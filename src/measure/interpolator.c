@@ -175,8 +175,8 @@ const double *interpolator_read(Interpolator *interpolator, const Field *variabl
   memset(interpolator->bits, 0, (size_t)count * sizeof *interpolator->bits);
   for (int variable = 0; variable < interpolator->variables; variable++)
     read_own_points(interpolator, variables[variable], variable);
-  world_sum(interpolator->flow->level.world, interpolator->bits,
-            count); // All ranks but one add zero.
+  // All ranks but one add zero.
+  world_sum(interpolator->flow->level.world, interpolator->bits, count);
   memcpy(interpolator->values, interpolator->bits, (size_t)count * sizeof *interpolator->values);
   return interpolator->values;
 }

@@ -2,6 +2,7 @@
 // further out along the normal, and from what the wall gives.
 #include "measure/sampler.h"
 
+#include "geometry/periodic.h"
 #include "measure/interpolator.h"
 
 enum { MOST_SOURCES = 3 };
@@ -36,12 +37,11 @@ static double lagrange_weight(const double *nodes, int count, int node, double a
   return weight;
 }
 
-// Moves the point into the box if that repeats.
+// Whether the point is in the fluid, and away from walls. It is moved into the box if that repeats.
 static bool is_clear(Scene *scene, double point[AXES], double clearance) {
   for (int axis = 0; axis < AXES; axis++) {
-    const GridAxis *along = &scene->spec->grid.axis[axis];
-    const double lo = scene->box.lo[axis], hi = scene->box.hi[axis], length = axis_length(along);
-    if (along->periodic) point[axis] -= length * floor((point[axis] - lo) / length);
+    const double lo = scene->box.lo[axis], hi = scene->box.hi[axis];
+    point[axis] = wrapped_coordinate(&scene->spec->grid.axis[axis], point[axis]);
     if (point[axis] < lo - scene->tolerance[axis] || point[axis] > hi + scene->tolerance[axis])
       return false;
     point[axis] = fmin(fmax(point[axis], lo), hi);

@@ -18,7 +18,6 @@ typedef struct {
   Field scratch;
   bool along[AXES], is_collapsed;
   Quantity *quantities;
-
   int count;
   Arena arena;
 } Averages;
@@ -30,7 +29,6 @@ static Status add_quantity(Averages *averages, const char *name, int variable, i
   Quantity *quantity = &averages->quantities[averages->count++];
   *quantity =
       (Quantity){arena_string(&averages->arena, name, strlen(name), error), variable, product};
-
   return quantity->name ? STATUS_OK : STATUS_SYSTEM;
 }
 
@@ -38,7 +36,6 @@ static Status list_quantities(Averages *averages, Error *error) {
   const Case *spec = averages->statistics->flow->spec;
   TRY_TAKE(&averages->arena, averages->quantities,
            variable_count(spec) + statistics_product_count(spec), error);
-
   TRY(add_quantity(averages, "velocity", 0, -1, error));
   TRY(add_quantity(averages, "pressure", PRESSURE, -1, error));
   for (int product = 0; product < statistics_product_count(spec); product++) {
@@ -135,7 +132,6 @@ static Status collapse_all(Averages *averages, Error *error) {
 
 static Status write_fields(const char *output, const Averages *averages, Error *error) {
   const Flow *flow = averages->statistics->flow;
-
   Store store;
   store_create(&store, flow->level.world, path_of("%s/" STATISTICS_DATA, output).text, error);
   store_write_attribute(&store, "/", "time", STORED_DOUBLE, &flow->time, 1);

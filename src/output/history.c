@@ -11,7 +11,7 @@ static Status add_columns(History *history, const char *words, Arena *arena, Err
 
 Status history_create(History *history, const Case *spec, Arena *arena, Error *error) {
   enum { MOST_FIXED_COLUMNS = 16 };
-  const bool is_steady = spec->solver.mode == MODE_STEADY;
+  const bool is_steady = case_is_steady(spec);
   *history = (History){(const char **)arena_take(arena, MOST_FIXED_COLUMNS + spec->scalars.count,
                                                  sizeof(char *), error)};
   if (!history->names) return STATUS_SYSTEM;
@@ -46,7 +46,7 @@ Status history_add(History *history, const Flow *flow, const FlowTotals *totals,
   *row++ = flow->dt;
   *row++ = totals->kinetic_energy;
   *row++ = totals->max_divergence;
-  if (flow->spec->solver.mode == MODE_STEADY) {
+  if (case_is_steady(flow->spec)) {
     for (int axis = 0; axis < AXES; axis++) *row++ = report->momentum[axis];
     *row++ = report->continuity;
     for (int n = 0; n < flow->scalars.count; n++) *row++ = report->scalars[n];

@@ -1,5 +1,6 @@
 #include "output/regrid.h"
 
+#include "geometry/periodic.h"
 #include "grid/field_io.h"
 #include "output/store_fields.h"
 
@@ -16,7 +17,7 @@ typedef struct {
 
 static Bracket bracket_in(const GridAxis *axis, double position, bool staggered) {
   const double low = axis->nodes[0], length = axis_length(axis);
-  if (axis->periodic) position -= length * floor((position - low) / length);
+  position = wrapped_coordinate(axis, position);
   Bracket bracket = axis_bracket(axis, fmin(fmax(position, low), low + length), staggered);
   bracket.at[1] = axis_wrap(axis, bracket.at[1]);
   return bracket;

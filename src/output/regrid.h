@@ -3,6 +3,6 @@
 
 #include "output/checkpoint.h"
 
-// Interpolates velocity and pressure linearly. Beyond the checkpoint's box a periodic axis repeats,
-// and any other keeps its last value. Collective, and all ranks get the same status.
+// Interpolates velocity, pressure and scalars linearly. Beyond the checkpoint's box a periodic axis
+// repeats, and any other keeps its last value. Collective, and all ranks get the same status.
 Status regrid_checkpoint(const char *path, const Grid *stored, Flow *flow, Error *error);

@@ -143,16 +143,17 @@ static void describe_machine(const Run *run) {
     display_line(run->display, "", "no GPU: %s", run->why_no_gpu.message);
 }
 
-static bool is_steady(const Run *run) { return run->spec.solver.mode == MODE_STEADY; }
-static const char *step_word(const Run *run) { return is_steady(run) ? "cycle" : "step"; }
+static const char *step_word(const Run *run) {
+  return case_is_steady(&run->spec) ? "cycle" : "step";
+}
 
 static void describe_solver(const Run *run) {
   const SolverSettings *solver = &run->spec.solver;
   Text text = {0};
-  text_append(&text, "%s, %s convection", is_steady(run) ? "steady" : "transient",
+  text_append(&text, "%s, %s convection", case_is_steady(&run->spec) ? "steady" : "transient",
               convection_name(solver->convection));
   if (solver->precision == PRECISION_SINGLE) text_append(&text, ", single precision");
-  if (is_steady(run))
+  if (case_is_steady(&run->spec))
     text_append(&text, ", tolerance %g", solver->tolerance);
   else
     text_append(&text, ", %s %g", solver->dt > 0 ? "dt" : "automatic dt at cfl",
@@ -230,7 +231,7 @@ static void describe_time_step(const Run *run) {
 }
 
 void describe_progress(const Run *run) {
-  if (!is_steady(run)) {
+  if (!case_is_steady(&run->spec)) {
     describe_time_step(run);
     return;
   }

@@ -29,7 +29,7 @@ static void end_with(Run *run, Outcome outcome, const char *reason) {
 }
 
 void run_judge(Run *run) {
-  const bool is_steady = run->spec.solver.mode == MODE_STEADY;
+  const bool is_steady = case_is_steady(&run->spec);
   if (run->report.is_all_rounding)
     end_with(run, run->report.is_done ? OUTCOME_CONVERGED : OUTCOME_NOT_CONVERGED, "rounding");
   else if (run->report.is_done)

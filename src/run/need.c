@@ -17,15 +17,15 @@ static const double MOST_OVER_LEAST = 30;
 // What MPI and HDF5 come to hold once they write.
 static const double LIBRARY_BYTES = 4e6, PARALLEL_LIBRARY_BYTES = 8e6;
 
-static double cells_of_rank(const Case *spec, const World *world) {
+double cells_of_rank(const Case *spec, const World *world) {
   return (double)box_cells(grid_box(&spec->grid)) / world->ranks;
 }
 
 Need need_bound(const Case *spec, const World *world, bool is_most) {
   const Precision precision = spec->solver.precision;
-  const int each = (spec->solver.mode == MODE_STEADY ? LEAST_BYTES[precision].steady
-                                                     : LEAST_BYTES[precision].transient) +
-                   LEAST_BYTES[precision].scalar * spec->scalars.count;
+  const int each =
+      (case_is_steady(spec) ? LEAST_BYTES[precision].steady : LEAST_BYTES[precision].transient) +
+      LEAST_BYTES[precision].scalar * spec->scalars.count;
   return (Need){cells_of_rank(spec, world) * each * (is_most ? MOST_OVER_LEAST : 1),
                 (double)process_used_bytes()};
 }

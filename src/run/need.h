@@ -1,4 +1,4 @@
-// How much memory a run needs, and whether there is that much. Both functions are collective.
+// How much memory a run needs, and whether there is that much. Only need_check is collective.
 #pragma once
 
 #include "case/case.h"
@@ -9,6 +9,9 @@ typedef struct {
   double device; // the fields
   double host;   // what the program holds besides, at its peak
 } Need;
+
+// The mean over the ranks.
+double cells_of_rank(const Case *spec, const World *world);
 
 // A rough one that takes no time. With `is_most` it is never too low, and otherwise never too high.
 Need need_bound(const Case *spec, const World *world, bool is_most);

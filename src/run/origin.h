@@ -1,5 +1,5 @@
 // Decides where a run starts from: the case's initial state, its own checkpoint, or another's.
-// Every function is collective.
+// All but origin_seed are collective.
 #pragma once
 
 #include "output/checkpoint.h"
@@ -34,7 +34,7 @@ typedef struct {
 Status origin_find(Origin *origin, const Options *options, const World *world, Display *display,
                    Case *spec, Error *error);
 
-// For the header of the run's checkpoints. Not collective.
+// For the header of the run's checkpoints.
 uint64_t origin_seed(const Origin *origin);
 
 // Reads the checkpoint, if there is one, or else the newest one before it that is not damaged.

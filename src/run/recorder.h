@@ -1,4 +1,4 @@
-// Decides what is written when. All but recorder_release are collective.
+// Decides what is written when. All but recorder_create and recorder_release are collective.
 #pragma once
 
 #include "flow/solver.h"

@@ -50,10 +50,6 @@ static void release_flow(Run *run) {
   run->flow = (Flow){0};
 }
 
-static double cells_of_rank(const Run *run) {
-  return (double)box_cells(grid_box(&run->spec.grid)) / run->world->ranks;
-}
-
 // Takes the run's memory on a device that only counts it.
 static Status plan(Run *run, bool looks_at_solids, Need *need, Error *error) {
   Device counter;
@@ -87,12 +83,13 @@ static Status try_formulas(Run *run, Error *error) {
 }
 
 static Status check(Run *run, Error *error) {
-  const bool is_surveyed = run->spec.solids.count == 0 || cells_of_rank(run) <= MOST_CELLS_TO_CHECK;
+  const bool is_surveyed =
+      run->spec.solids.count == 0 || cells_of_rank(&run->spec, run->world) <= MOST_CELLS_TO_CHECK;
   Need need = need_bound(&run->spec, run->world, false);
   if (!is_surveyed)
     display_warnings(run->display, "the solids were not checked against so large a grid; check "
                                    "with more ranks, or fewer cells");
-  if (cells_of_rank(run) <= MOST_CELLS_TO_PLAN)
+  if (cells_of_rank(&run->spec, run->world) <= MOST_CELLS_TO_PLAN)
     TRY(plan(run, is_surveyed, &need, error));
   else
     display_warnings(run->display,
@@ -112,7 +109,7 @@ static Status check_memory(Run *run, Error *error) {
   if (need_check(need_bound(spec, run->world, true), "", spec, run->world, &run->device, error) ==
       STATUS_OK)
     return STATUS_OK;
-  if (cells_of_rank(run) > MOST_CELLS_TO_CHECK)
+  if (cells_of_rank(&run->spec, run->world) > MOST_CELLS_TO_CHECK)
     TRY(need_check(need_bound(spec, run->world, false), "at least", spec, run->world, &run->device,
                    error));
   Need need;
@@ -137,6 +134,19 @@ static Status check_folder(const Run *run, Error *error) {
       error);
 }
 
+static Status begin_at_origin(Run *run, Error *error) {
+  TRY(origin_load(&run->origin, &run->flow, &run->recorder.history, error));
+  if (run->origin.is_same_problem) run->recorder.earlier_traffic = run->origin.header.traffic;
+  run->recorder.seed = origin_seed(&run->origin);
+  run->recorder.has_checkpoint = run->origin.kind == ORIGIN_OWN_CHECKPOINT;
+  if (run->origin.kind == ORIGIN_SEED) run->recorder.last_snapshot = -1;
+  const Beginning beginning = run->origin.is_same_problem       ? BEGIN_CONTINUE
+                              : run->origin.kind == ORIGIN_SEED ? BEGIN_ADOPTED
+                                                                : BEGIN_ANEW;
+  run->first_step = run->flow.step;
+  return solver_begin(&run->solver, beginning, &run->report, error);
+}
+
 // No file is changed before all of this has succeeded.
 static Status prepare(Run *run, Error *error) {
   TRY(claim_folder(run, error));
@@ -151,21 +161,11 @@ static Status prepare(Run *run, Error *error) {
   TRY(flow_start(&run->flow, error));
   run->inlet_mismatch = run->flow.conditions.inflows.mismatch;
   TRY(solver_start(&run->solver, error));
-  TRY(origin_load(&run->origin, &run->flow, &run->recorder.history, error));
-  if (run->origin.is_same_problem) run->recorder.earlier_traffic = run->origin.header.traffic;
-  run->recorder.seed = origin_seed(&run->origin);
-  run->recorder.has_checkpoint = run->origin.kind == ORIGIN_OWN_CHECKPOINT;
-  if (run->origin.kind == ORIGIN_SEED) run->recorder.last_snapshot = -1;
-  const Beginning beginning = run->origin.is_same_problem       ? BEGIN_CONTINUE
-                              : run->origin.kind == ORIGIN_SEED ? BEGIN_ADOPTED
-                                                                : BEGIN_ANEW;
-  run->first_step = run->flow.step;
-
-  return solver_begin(&run->solver, beginning, &run->report, error);
+  return begin_at_origin(run, error);
 }
 
 // The summary is the last thing that a run writes.
-static Status is_complete(Run *run, bool *complete, Error *error) {
+static Status find_if_complete(Run *run, bool *complete, Error *error) {
   Outcome outcome = OUTCOME_UNKNOWN;
   int64_t step = 0;
   TRY(ON_FIRST_RANK(
@@ -180,7 +180,7 @@ static Status is_complete(Run *run, bool *complete, Error *error) {
 static Status solve(Run *run, Error *error) {
   TRY(prepare(run, error));
   bool complete;
-  TRY(is_complete(run, &complete, error));
+  TRY(find_if_complete(run, &complete, error));
   if (run->origin.kind == ORIGIN_OWN_CHECKPOINT) revisions_warn(run, complete);
   if (complete) {
     describe_complete(run);
