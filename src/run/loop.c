@@ -1,6 +1,7 @@
 // The steps of a run, and what ends it.
 #include <inttypes.h>
 
+#include "run/cautions.h"
 #include "run/describe.h"
 #include "run/profile.h"
 #include "run/stops.h"
@@ -13,10 +14,6 @@ static const double STOP_FILE_SECONDS = 0.1;
 
 // Before any checkpoint has been timed, the last output is taken to be this slow.
 static const double CAUTIOUS_BYTES_A_SECOND = 1e8;
-
-// The viscous sublayer ends at about y+ = 5, and the first cell must lie well within it.
-static const double MOST_WALL_UNITS = 3;
-enum { WALL_CHECK_STEPS = 500 };
 
 typedef struct {
   double last_checkpoint, last_look; // the second for the stop file; both on the world's clock
@@ -93,49 +90,6 @@ static Status write_output(Run *run, Pace *pace, bool with_checkpoint, Error *er
   return STATUS_OK;
 }
 
-// A large-eddy simulation has no wall model. The start says little, so it is asked now and then.
-static void watch_walls(Run *run) {
-  const Case *spec = &run->spec;
-  const bool is_due = run->summary.outcome != OUTCOME_RUNNING ||
-                      (run->flow.step > 0 && run->flow.step % WALL_CHECK_STEPS == 0);
-  if (!spec->fluid.turbulence || spec->fluid.viscosity == 0 || !is_due || run->has_warned_of_walls)
-    return;
-  for (int n = 0; n < spec->surfaces.count; n++) {
-    const double units = loads_wall_units(&run->recorder.loads, n);
-    if (!(units > MOST_WALL_UNITS)) continue;
-    Error warning;
-    error_describe(&warning,
-                   "the first cells at %s lie at y+ = %.3g in step %" PRId64 ". There is no wall "
-                   "model, so the friction is too low: make them thinner, until y+ is about 1",
-                   spec->surfaces.items[n].name, units, run->flow.step);
-    display_warnings(run->display, warning.message);
-    run->has_warned_of_walls = true;
-  }
-}
-
-static void watch_stability(Run *run) {
-  if (run->report.is_doubtful && !run->has_noted_rash_steps) {
-    display_line(
-        run->display, "note",
-        "step %" PRId64
-        " is far beyond the stable ones, so checkpoints wait until the run has proved sound",
-        run->flow.step);
-    run->has_noted_rash_steps = true;
-  }
-  if (!run->report.is_rash || run->summary.outcome == OUTCOME_RUNNING) return;
-  Text text = {0};
-  text_append(&text,
-              "the run ends in step %" PRId64
-              " with steps far beyond the stable ones, so its results may be wrong.",
-              run->flow.step);
-  transient_advise(run->solver.transient, &text);
-  if (run->report.is_doubtful && run->spec.checkpoint.keep > 0)
-    text_append(
-        &text, " Then add --fresh, or remove this step's checkpoint to go on from an earlier one.");
-  display_warnings(run->display, text_string(&text));
-  text_release(&text);
-}
-
 static Status take_step(Run *run, Pace *pace, Error *error) {
   const double began = world_clock();
   double until;
@@ -183,8 +137,8 @@ static Status step_and_write(Run *run, Talk *talk, Error *error) {
     const bool is_last = run->summary.outcome != OUTCOME_RUNNING;
     if (is_last) *talk = profile_talk_since(run->world, *talk);
     describe_progress(run);
-    watch_walls(run);
-    watch_stability(run);
+    caution_about_walls(run);
+    caution_about_steps(run);
     TRY(write_output(run, &pace, checkpoint_is_due || is_last, error));
     if (is_last) return finish(run, error);
     if (run->flow.step == run->first_step) *talk = profile_talk_since(run->world, (Talk){0});

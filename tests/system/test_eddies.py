@@ -67,14 +67,24 @@ def test_a_steady_run_is_refused(flowsolve):
     assert "Set mode = transient" in flowsolve.run(case, status=2).stderr
 
 
-@pytest.mark.parametrize(("viscosity", "units"), [(1e-2, None), (1e-4, 6.25)])
-def test_a_first_cell_too_far_from_the_wall_gets_a_warning(flowsolve, viscosity, units):
+@pytest.mark.parametrize(
+    ("viscosity", "words"),
+    [
+        (1e-2, None),
+        (1e-4, "y+ = 7.5 at ymin, and beyond 3 at 1 other wall. "),
+        (4e-4, "y+ = 3.75 at ymin. "),
+    ],
+)
+def test_first_cells_too_far_from_the_walls_get_one_warning(flowsolve, viscosity, words):
     """In Couette flow, y+ is y times the root of the shear rate over the viscosity."""
+    nodes = np.cumsum([0, 0.15, *[0.125] * 6, 0.1])
+    np.savetxt(flowsolve.directory / "nodes.txt", nodes)
     case = (
         box_of("4 8 4", "1 1 1", viscosity, periodic="x z")
         | section("boundary.lid", face="ymax", velocity="1 0 0")
-        | {"fluid.turbulence": "wale", "initial.velocity": "y 0 0"}
+        | {"grid.spacing_y": "file nodes.txt", "initial.velocity": "y 0 0"}
+        | {"fluid.turbulence": "wale"}
         | transient(max_steps=2)
     )
-    warnings = flowsolve.run(case).stderr
-    assert warnings.count(f"y+ = {units}" if units else "warning") == (2 if units else 0)
+    warnings = flowsolve.run(case).stderr.splitlines()
+    assert [words in warning for warning in warnings] == ([True] if words else [])

@@ -1,0 +1,74 @@
+#include "run/cautions.h"
+
+#include <inttypes.h>
+
+// The viscous sublayer ends at about y+ = 5, and the first cell must lie well within it.
+static const double MOST_WALL_UNITS = 3;
+enum { WALL_CHECK_STEPS = 500 };
+
+// The walls whose first cells lie beyond MOST_WALL_UNITS.
+typedef struct {
+  int count;
+  const char *worst;
+  double worst_units;
+} CoarseWalls;
+
+static CoarseWalls find_coarse_walls(const Run *run) {
+  CoarseWalls walls = {0};
+  for (int n = 0; n < run->spec.surfaces.count; n++) {
+    const double units = loads_wall_units(&run->recorder.loads, n);
+    if (!(units > MOST_WALL_UNITS)) continue;
+    walls.count++;
+    if (units <= walls.worst_units) continue;
+    walls.worst = run->spec.surfaces.items[n].name;
+    walls.worst_units = units;
+  }
+  return walls;
+}
+
+static void warn_of_walls(const Run *run, CoarseWalls walls) {
+  Text text = {0};
+  text_append(&text, "in step %" PRId64 " the first cells lie at y+ = %.3g at %s", run->flow.step,
+              walls.worst_units, walls.worst);
+  if (walls.count > 1)
+    text_append(&text, ", and beyond %g at %d other wall%s", MOST_WALL_UNITS, walls.count - 1,
+                walls.count > 2 ? "s" : "");
+  text_append(&text, ". There is no wall model, so the friction is too low: make them thinner, "
+                     "until y+ is about 1");
+  display_warnings(run->display, text_string(&text));
+  text_release(&text);
+}
+
+// The start says little, so the walls are measured now and then.
+void caution_about_walls(Run *run) {
+  const FluidSettings *fluid = &run->spec.fluid;
+  const bool is_due = run->summary.outcome != OUTCOME_RUNNING ||
+                      (run->flow.step > 0 && run->flow.step % WALL_CHECK_STEPS == 0);
+  if (!fluid->turbulence || fluid->viscosity == 0 || !is_due || run->has_warned_of_walls) return;
+  const CoarseWalls walls = find_coarse_walls(run);
+  run->has_warned_of_walls = walls.count > 0;
+  if (walls.count > 0) warn_of_walls(run, walls);
+}
+
+void caution_about_steps(Run *run) {
+  if (run->report.is_doubtful && !run->has_noted_rash_steps) {
+    display_line(
+        run->display, "note",
+        "step %" PRId64
+        " is far beyond the stable ones, so checkpoints wait until the run has proved sound",
+        run->flow.step);
+    run->has_noted_rash_steps = true;
+  }
+  if (!run->report.is_rash || run->summary.outcome == OUTCOME_RUNNING) return;
+  Text text = {0};
+  text_append(&text,
+              "the run ends in step %" PRId64
+              " with steps far beyond the stable ones, so its results may be wrong.",
+              run->flow.step);
+  transient_advise(run->solver.transient, &text);
+  if (run->report.is_doubtful && run->spec.checkpoint.keep > 0)
+    text_append(
+        &text, " Then add --fresh, or remove this step's checkpoint to go on from an earlier one.");
+  display_warnings(run->display, text_string(&text));
+  text_release(&text);
+}

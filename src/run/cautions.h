@@ -1,0 +1,10 @@
+// Tells the user when a run that goes well may still give wrong results. Call both at every step.
+#pragma once
+
+#include "run/run.h"
+
+// Once a launch, if a large-eddy simulation's cells are too thick at its walls. Collective.
+void caution_about_walls(Run *run);
+
+// If the time steps are far beyond the stable ones. Not collective.
+void caution_about_steps(Run *run);
