@@ -21,6 +21,12 @@ static bool holds(const char *resolved, Span part) {
   return memmem(resolved, strlen(resolved), part.start, part.length) != NULL;
 }
 
+static bool has_section(const char *resolved, Span section) {
+  for (Span rest = span_of(resolved); rest.length > 0;)
+    if (spans_are_equal(take_section(&rest), section)) return true;
+  return false;
+}
+
 static void warn_of(const Run *run, Span title, bool is_complete) {
   const char *output = run->options->output.text;
   Error warning;
@@ -40,7 +46,7 @@ void revisions_warn(const Run *run, bool is_complete) {
   for (Span rest = span_of(text_string(&run->spec.resolved)); rest.length > 0;) {
     const Span section = take_section(&rest);
     const Span title = span_between(section.start, span_find(section, "\n"));
-    if (!is_about_output(section) || holds(before, section)) continue;
+    if (!is_about_output(section) || has_section(before, section)) continue;
     if (is_complete || (begins_with(section, "[probe ") && holds(before, title)))
       warn_of(run, title, is_complete);
   }

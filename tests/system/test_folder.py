@@ -91,6 +91,11 @@ def test_samples_that_differ_from_the_results_get_a_warning(flowsolve):
     assert "[probe a] has moved" in moved
 
 
+def test_a_slice_that_has_lost_a_key_counts_as_changed(flowsolve):
+    flowsolve.run(CASE | {"slice.s.every_steps": 2})
+    assert "[slice s] is new or changed" in flowsolve.run(CASE).stderr
+
+
 def test_a_seed_that_is_ignored_gets_a_warning_unless_it_began_the_run(flowsolve):
     flowsolve.run(CASE | {"solver.max_steps": 1}, output="seed")
     flowsolve.run(CASE | {"solver.max_steps": 2}, output="other")
