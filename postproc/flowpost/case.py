@@ -1,4 +1,4 @@
-"""The resolved case that a checkpoint carries."""
+"""The resolved case, from a checkpoint or from the copy in an output folder."""
 
 import configparser
 from dataclasses import dataclass
@@ -6,6 +6,10 @@ from pathlib import Path
 
 from flowpost.errors import FlowpostError
 from flowpost.hdf5 import reading, text_of
+
+COPY_NAME = "resolved_case.txt"
+COPY_SIGNATURE = "# Written by flowsolve\n"
+PROBLEM_MARK = "# problem: "
 
 
 @dataclass(frozen=True)
@@ -30,12 +34,30 @@ class Case:
 
 def read_case(checkpoint: Path) -> Case:
     with reading(checkpoint) as file:
-        text, problem = text_of(file, "case"), text_of(file, "problem")
+        return _parse(text_of(file, "case"), text_of(file, "problem"), checkpoint)
+
+
+def read_case_copy(folder: Path) -> Case | None:
+    """None if the folder has no copy that flowsolve wrote."""
+    path = folder / COPY_NAME
+    try:
+        contents = path.read_text(encoding="utf-8", errors="replace")
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise FlowpostError(f"cannot read {path}: {error.strerror}") from error
+    if not contents.startswith(COPY_SIGNATURE):
+        return None
+    text, *problem = contents.removeprefix(COPY_SIGNATURE).split("\n" + PROBLEM_MARK)
+    return _parse(text, "\n".join(problem), path)
+
+
+def _parse(text: str, problem: str, source: Path) -> Case:
     parser = configparser.ConfigParser(delimiters="=", interpolation=None, strict=False)
     try:
         parser.read_string(text)
     except configparser.Error as error:
-        raise FlowpostError(f"the case in {checkpoint} is damaged") from error
+        raise FlowpostError(f"the case in {source} is damaged") from error
     sections = {title: dict(parser[title]) for title in parser.sections()}
     entries = (line.partition(" = ") for line in problem.splitlines())
     return Case(text, sections, {key: value for key, _, value in entries})

@@ -164,4 +164,4 @@ def _case(run: Run) -> Iterator[Html]:
     if run.case:
         yield element("pre", run.case.text)
     else:
-        yield element("p", "The case is kept in checkpoints, and this folder has none.")
+        yield element("p", "This folder has no checkpoint, and no copy of the case.")

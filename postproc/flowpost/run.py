@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from flowpost.case import Case, read_case
+from flowpost.case import Case, read_case, read_case_copy
 from flowpost.errors import FlowpostError, warn
 
 LANDMARKS = ("summary.json", "history.csv", "flowsolve.lock", "fields.xmf")
@@ -86,13 +86,12 @@ class Run:
 
     @cached_property
     def case(self) -> Case | None:
-        """Only checkpoints have it."""
         for checkpoint in reversed(self.checkpoints):
             try:
                 return read_case(checkpoint)
             except FlowpostError as error:
                 warn(str(error))
-        return None
+        return read_case_copy(self.folder)
 
 
 def open_run(folder: Path) -> Run:

@@ -13,9 +13,10 @@ enum { STEP_DIGITS = 9 };
 static const struct {
   const char *name;
   bool is_of_statistics; // which are written only when a run ends
-} FIXED_FILES[] = {{FIELDS_FILE},         {HISTORY_FILE},          {PROBES_FILE},
-                   {FORCES_FILE},         {STATISTICS_FILE, true}, {STATISTICS_DATA, true},
-                   {PROFILES_FILE, true}, {SUMMARY_FILE}};
+} FIXED_FILES[] = {
+    {FIELDS_FILE},           {HISTORY_FILE},          {PROBES_FILE},         {FORCES_FILE},
+    {STATISTICS_FILE, true}, {STATISTICS_DATA, true}, {PROFILES_FILE, true}, {CASE_FILE},
+    {SUMMARY_FILE}};
 
 Path folder_step_file(const char *folder, int64_t step, const char *extension) {
   return path_of("%s/%0*" PRId64 "%s", folder, STEP_DIGITS, step, extension);

@@ -7,6 +7,7 @@
 #include "case/case.h"
 
 #define SUMMARY_FILE "summary.json"
+#define CASE_FILE "resolved_case.txt"
 #define HISTORY_FILE "history.csv"
 #define PROBES_FILE "probes.csv"
 #define FORCES_FILE "forces.csv"

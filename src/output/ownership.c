@@ -1,5 +1,6 @@
 #include "output/ownership.h"
 
+#include "output/case_copy.h"
 #include "output/folder.h"
 #include "output/store.h"
 #include "output/summary.h"
@@ -56,6 +57,7 @@ static bool is_our_hdf5(const char *path) {
 bool ownership_is_ours(const char *path) {
   if (ends_with(path, ".h5")) return is_our_hdf5(path);
   if (ends_with(path, ".xmf")) return file_may_begin_with(path, XDMF_SIGNATURE);
+  if (ends_with(path, ".txt")) return file_may_begin_with(path, CASE_COPY_SIGNATURE);
   if (ends_with(path, ".json")) return file_may_begin_with(path, SUMMARY_SIGNATURE);
   return file_may_begin_with(
       path, ends_with(path, "/" PROFILES_FILE) ? "?,u,v,w,p,uu,vv,ww,uv,uw,vw" : "step,time");

@@ -2,6 +2,7 @@
 
 #include "measure/digest.h"
 #include "output/averages.h"
+#include "output/case_copy.h"
 #include "output/folder.h"
 #include "output/forces.h"
 
@@ -78,6 +79,7 @@ Status recorder_open(Recorder *recorder, Summary *summary, Error *error) {
   TRY(ON_FIRST_RANK(world, folder_create(recorder->output, error), error));
   TRY(ON_FIRST_RANK(world, folder_remove_leftovers(recorder->output, error), error));
   TRY(recorder_summarise(recorder, summary, error));
+  TRY(ON_FIRST_RANK(world, case_copy_write(recorder->output, recorder->flow->spec, error), error));
   TRY(ON_FIRST_RANK(world, open_tables(recorder, error), error));
   const Flow *flow = recorder->flow;
   for (int n = 0; n < flow->spec->slices.count; n++) // The present step's frame is written anew.

@@ -245,6 +245,16 @@ def test_a_report_has_the_flow_rates_and_says_when_they_are_not_final(copy_of, c
     assert "still running" in command("plot", folder, status=2).err
 
 
+def test_a_folder_without_checkpoints_still_has_its_case(runs, copy_of, command):
+    folder, case = copy_of("blocked"), Run(runs / "blocked").case
+    shutil.rmtree(folder / "checkpoints")
+    assert Run(folder).case == case
+    command("report", folder)
+    assert "[solid block]" in read_report(folder / "report.html").find(".//pre").text
+    (folder / "resolved_case.txt").write_text("notes")
+    assert Run(folder).case is None
+
+
 def test_diff_finds_one_changed_value_and_ignores_timings(runs, copy_of, command):
     one, other = runs / "swinging", copy_of("swinging")
     summary = json.loads((other / "summary.json").read_text())

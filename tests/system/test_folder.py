@@ -96,6 +96,15 @@ def test_a_slice_that_has_lost_a_key_counts_as_changed(flowsolve):
     assert "[slice s] is new or changed" in flowsolve.run(CASE).stderr
 
 
+def test_the_copy_of_the_case_is_that_of_the_last_launch_and_replaces_no_other_file(flowsolve):
+    copy = flowsolve.run(CASE).folder / "resolved_case.txt"
+    with h5py.File(flowsolve.run(LONGER, ranks=2).newest("checkpoints")) as file:
+        assert file["case"][()].decode() in copy.read_text()
+    copy.write_text("notes")
+    assert "resolved_case.txt is in the way" in flowsolve.run(CASE, "--fresh", status=2).stderr
+    assert copy.read_text() == "notes"
+
+
 def test_a_seed_that_is_ignored_gets_a_warning_unless_it_began_the_run(flowsolve):
     flowsolve.run(CASE | {"solver.max_steps": 1}, output="seed")
     flowsolve.run(CASE | {"solver.max_steps": 2}, output="other")

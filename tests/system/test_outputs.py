@@ -89,7 +89,8 @@ def test_output_settings_change_only_the_output(flowsolve):
     bare = flowsolve.run(CASE | {"output.fields": "none", "checkpoint.keep": 0}, output="bare")
     assert bare.digest == result.digest
     names = {path.name for path in bare.folder.iterdir()}
-    assert names == {"summary.json", "history.csv", "probes.csv", "forces.csv", "lines"}
+    tables = {"history.csv", "probes.csv", "forces.csv", "lines"}
+    assert names == {"summary.json", "resolved_case.txt", *tables}
 
 
 @pytest.mark.parametrize("ranks", [1, 2])

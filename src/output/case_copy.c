@@ -1,0 +1,15 @@
+#include "output/case_copy.h"
+
+#include "output/folder.h"
+
+Status case_copy_write(const char *output, const Case *spec, Error *error) {
+  Text text = {0};
+  text_append(&text, CASE_COPY_SIGNATURE "%s\n", text_string(&spec->resolved));
+  for (Span rest = span_of(text_string(&spec->problem)); rest.length > 0;) {
+    const Span line = span_take_line(&rest);
+    text_append(&text, "# problem: %.*s\n", QUOTED_WHOLE(line));
+  }
+  const Status status = file_replace(path_of("%s/" CASE_FILE, output).text, &text, error);
+  text_release(&text);
+  return status;
+}
