@@ -22,6 +22,10 @@ Path folder_step_file(const char *folder, int64_t step, const char *extension) {
   return path_of("%s/%0*" PRId64 "%s", folder, STEP_DIGITS, step, extension);
 }
 
+Path folder_line_file(const char *output, const char *line) {
+  return path_of("%s/" LINE_FOLDER "/%s.csv", output, line);
+}
+
 // The step in a name such as 000000012.h5, or -1.
 static int64_t step_in(const char *name, const char *extension) {
   const bool fits =
@@ -85,7 +89,7 @@ static Status list_line_files(const char *output, Text *paths, Error *error) {
   Text names = {0};
   const Status status = summary_read_lines(output, &names, error);
   FOR_EACH_NAME(name, &names) {
-    const Path path = path_of("%s/" LINE_FOLDER "/%s.csv", output, name);
+    const Path path = folder_line_file(output, name);
     if (!path_exists(path.text) || file_begins_with(path.text, LINE_BEGINNING))
       add_with_temporary(paths, path.text);
   }
@@ -156,9 +160,8 @@ static Status check_lines(const char *output, const Case *spec, bool is_continue
   Status status = list_line_files(output, &listed, error);
   if (status == STATUS_OK) status = text_check(&listed, error);
   for (int n = 0; n < spec->lines.count && status == STATUS_OK; n++)
-    status =
-        check_line(path_of("%s/" LINE_FOLDER "/%s.csv", output, spec->lines.items[n].name).text,
-                   &listed, lacks_summary, error);
+    status = check_line(folder_line_file(output, spec->lines.items[n].name).text, &listed,
+                        lacks_summary, error);
   text_release(&listed);
   return status;
 }

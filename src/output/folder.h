@@ -25,6 +25,8 @@
 // `folder`/STEP`extension`
 Path folder_step_file(const char *folder, int64_t step, const char *extension);
 
+Path folder_line_file(const char *output, const char *line);
+
 typedef struct {
   int64_t *steps; // rising
   int64_t count;

@@ -55,9 +55,10 @@ const double *samples_read_probe_row(Samples *samples) {
   return samples->probe_row;
 }
 
-static Status write_line(const Case *spec, const char *folder, const Line *line,
+static Status write_line(const Case *spec, const char *output, const Line *line,
                          const double *points, const double *values, Error *error) {
-  TRY(folder_create(folder, error));
+  const Path path = folder_line_file(output, line->name);
+  TRY(folder_create(path_folder(path.text).text, error));
   Text text = {0};
   const int columns = AXES + variable_count(spec);
   text_append(&text, "x,y,z");
@@ -70,21 +71,20 @@ static Status write_line(const Case *spec, const char *folder, const Line *line,
       text_append(&text, column + 1 < columns ? "," : "\n");
     }
   }
-  const Status status = file_replace(path_of("%s/%s.csv", folder, line->name).text, &text, error);
+  const Status status = file_replace(path.text, &text, error);
   text_release(&text);
   return status;
 }
 
 Status samples_write_lines(Samples *samples, const char *output, Error *error) {
   const Flow *flow = samples->flow;
-  const Path folder = path_of("%s/" LINE_FOLDER, output);
   const double *points = samples->line_points,
                *values = sampler_read(samples->lines, flow->variables);
   TRY(flow_agree(flow, STATUS_OK, error));
   for (int n = 0; n < flow->spec->lines.count; n++) {
     const Line *line = &flow->spec->lines.items[n];
     TRY(ON_FIRST_RANK(flow->level.world,
-                      write_line(flow->spec, folder.text, line, points, values, error), error));
+                      write_line(flow->spec, output, line, points, values, error), error));
     points += line->points * AXES;
     values += line->points * variable_count(flow->spec);
   }
