@@ -151,7 +151,9 @@ typedef struct {
   Formula *velocity[AXES];
   ScalarConditions scalars;
 
-  double middle[AXES];       // of its bounds; 0 for a formula
+  // A round shape's center, 0 for a formula, or else the middle of its bounds. A point belongs to
+  // the periodic image whose middle is nearest.
+  double middle[AXES];
   bool moves;                // whether the velocity is anything but 0
   const Triangle *triangles; // of the file, in their final place
   int64_t triangle_count;
@@ -249,6 +251,8 @@ Status case_load(Case *spec, const World *world, const char *path, const char *c
                  int setting_count, Error *error);
 void case_release(Case *spec);
 
+INLINE bool case_is_steady(const Case *spec) { return spec->solver.mode == MODE_STEADY; }
+
 // The boundary of the face at one end of the row of cells through `at`, or through the nearest
 // cell to that. NULL on a periodic axis.
 const Boundary *case_boundary_at(const Case *spec, int axis, int side, const int64_t at[AXES]);
@@ -263,13 +267,3 @@ INLINE double case_lift(const Case *spec, int scalar, int axis) {
 
 // Whether any scalar has a lift along the axis or, for NO_AXIS, along any.
 bool case_is_buoyant(const Case *spec, int axis);
-
-#define STATISTICS_START "statistics.start"
-
-// The value of a key in a `problem` text; empty if it has none.
-Span case_problem_value(const char *problem, const char *key);
-
-// Appends a line for each value that differs between two `problem` texts, among the keys that begin
-// with `prefix`; nothing if they agree.
-void case_compare_problems(const char *before, const char *now, const char *prefix,
-                           Text *differences);

@@ -42,7 +42,7 @@ static void check_scalar(Reader *reader, const ScalarSettings *scalar) {
   if (section_entry(section, "expansion") && !section_entry(section, "reference"))
     reader_complain(reader, section, "expansion",
                     "this needs a reference too: the value at which the fluid has no buoyancy");
-  if (scalar->diffusivity == 0 && spec->solver.mode == MODE_STEADY)
+  if (scalar->diffusivity == 0 && case_is_steady(spec))
     reader_complain(reader, section, "diffusivity",
                     "in a steady run it must be above 0, or nothing decides the value in an eddy");
   if (scalar->expansion != 0 && gravity[0] == 0 && gravity[1] == 0 && gravity[2] == 0)
@@ -58,14 +58,6 @@ static void check_conditions(Reader *reader, const Section *section, bool is_inl
     if (is_inlet && !section_entry(section, value.text))
       reader_complain(reader, section, value.text, "an inlet must say how much %s it brings", name);
   }
-}
-
-// Their order is that of the columns and of the digest.
-static void record_order(Case *spec) {
-  text_append(&spec->problem, "scalar.order =");
-  for (int n = 0; n < spec->scalars.count; n++)
-    text_append(&spec->problem, " %s", spec->scalars.items[n].name);
-  text_append(&spec->problem, "\n");
 }
 
 void reader_check_scalars(Reader *reader) {
@@ -84,5 +76,6 @@ void reader_check_scalars(Reader *reader) {
   for (int n = 0; n < spec->solids.count; n++)
     check_conditions(reader, reader_section(reader, SECTION_SOLID, spec->solids.items[n].name),
                      false);
-  if (spec->scalars.count > 0) record_order(spec);
+  // Their order is that of the columns and of the digest.
+  if (spec->scalars.count > 0) reader_record_order(reader, SECTION_SCALAR);
 }

@@ -40,8 +40,8 @@ static Status parse_at(Reader *reader, const char *title, const Key *key, Span t
   text_append(&origin, "[%s] %s", title, key->name);
   const Path folder = line == COMMAND_LINE ? path_of(".") : path_folder(spec->path);
   const ValueContext context = {
-      {reader->constants, !key->no_space, !key->no_time, spec->solver.mode == MODE_STEADY,
-       &spec->arena, &spec->formulas},
+      {reader->constants, !key->no_space, !key->no_time, case_is_steady(spec), &spec->arena,
+       &spec->formulas},
       arena_string(&spec->arena, text_string(&origin), origin.length, reader->error),
       folder.text,
       reader->inputs};
@@ -94,9 +94,8 @@ static const Key *find_key(const SectionType *type, Span name) {
 
 static void check_scalar_name(Reader *reader, const Section *section, const Entry *entry) {
   const Case *spec = reader->spec;
-  const Span word = before_dot(entry->key);
-  const Span name =
-      span_between(span_end(word) + (word.length < entry->key.length), span_end(entry->key));
+  Span name = entry->key;
+  const Span word = span_take_until(&name, ".");
   Suggestion suggestion = {.typed = name};
   for (int n = 0; n < spec->scalars.count; n++) {
     if (span_equals(name, spec->scalars.items[n].name)) return;
@@ -161,6 +160,15 @@ static void record(Reader *reader, const Section *section, const Key *key, const
   text_release(&text);
 }
 
+void reader_record_order(Reader *reader, SectionKind kind) {
+  Text *problem = &reader->spec->problem;
+  text_append(problem, "%s.order =", section_type(kind)->name);
+  for (const Section *section = reader->document.sections; section; section = section->next)
+    if (section->kind == kind && section_is_given(section))
+      text_append(problem, " %s", section->name);
+  text_append(problem, "\n");
+}
+
 static Status fill_default(Reader *reader, const char *title, const Key *key, void *value) {
   if (!key->fallback) return STATUS_OK;
   return parse_at(reader, title, key, span_of(key->fallback), WHOLE_FILE, value);
@@ -172,7 +180,7 @@ static Status read_value(Reader *reader, const Section *section, const Key *key,
   const SectionType *type = section_type(section->kind);
   const Entry *entry = section_entry(section, key->name);
   TRY(fill_default(reader, section->title, key, value));
-  const bool lacks_time = key->needs_time && reader->spec->solver.mode == MODE_STEADY;
+  const bool lacks_time = key->needs_time && case_is_steady(reader->spec);
   const char *ruling = lacks_time ? "steady" : ruled_out_by(type, key, settings);
   if (ruling && entry && (lacks_time || reader->is_decided))
     reader_complain(reader, section, key->name, "this key is not used with %s = %s",

@@ -13,12 +13,17 @@ enum { STEP_DIGITS = 9 };
 static const struct {
   const char *name;
   bool is_of_statistics; // which are written only when a run ends
-} FIXED_FILES[] = {{FIELDS_FILE},         {HISTORY_FILE},          {PROBES_FILE},
-                   {FORCES_FILE},         {STATISTICS_FILE, true}, {STATISTICS_DATA, true},
-                   {PROFILES_FILE, true}, {SUMMARY_FILE}};
+} FIXED_FILES[] = {
+    {FIELDS_FILE},           {HISTORY_FILE},          {PROBES_FILE},         {FORCES_FILE},
+    {STATISTICS_FILE, true}, {STATISTICS_DATA, true}, {PROFILES_FILE, true}, {CASE_FILE},
+    {SUMMARY_FILE}};
 
 Path folder_step_file(const char *folder, int64_t step, const char *extension) {
   return path_of("%s/%0*" PRId64 "%s", folder, STEP_DIGITS, step, extension);
+}
+
+Path folder_line_file(const char *output, const char *line) {
+  return path_of("%s/" LINE_FOLDER "/%s.csv", output, line);
 }
 
 // The step in a name such as 000000012.h5, or -1.
@@ -56,14 +61,13 @@ Status folder_list_steps(StepList *list, const World *world, const char *folder,
   return status;
 }
 
-static void add_path(Text *paths, const Path *path) {
-  if (path_exists(path->text)) text_append_bytes(paths, path->text, strlen(path->text) + 1);
+static void add_if_there(Text *paths, const char *path) {
+  if (path_exists(path)) names_add(paths, path);
 }
 
 static void add_with_temporary(Text *paths, const char *path) {
-  const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path), finished = path_of("%s", path);
-  add_path(paths, &temporary);
-  add_path(paths, &finished);
+  add_if_there(paths, path_of("%s" TEMPORARY_SUFFIX, path).text);
+  add_if_there(paths, path);
 }
 
 static Status list_step_files(const char *folder, int64_t first, int64_t last, Text *paths,
@@ -74,7 +78,7 @@ static Status list_step_files(const char *folder, int64_t first, int64_t last, T
     const Path path = path_of("%s/%s", folder, name);
     const bool is_chosen = finished_step(name) >= first && finished_step(name) <= last;
     if (is_half_written(name) || (is_chosen && ownership_is_ours(path.text)))
-      add_path(paths, &path);
+      add_if_there(paths, path.text);
   }
   text_release(&names);
   return status;
@@ -85,7 +89,7 @@ static Status list_line_files(const char *output, Text *paths, Error *error) {
   Text names = {0};
   const Status status = summary_read_lines(output, &names, error);
   FOR_EACH_NAME(name, &names) {
-    const Path path = path_of("%s/" LINE_FOLDER "/%s.csv", output, name);
+    const Path path = folder_line_file(output, name);
     if (!path_exists(path.text) || file_begins_with(path.text, LINE_BEGINNING))
       add_with_temporary(paths, path.text);
   }
@@ -137,6 +141,11 @@ Status folder_list_own_files(const char *output, Text *paths, Error *error) {
   return text_check(paths, error);
 }
 
+Status folder_remove_own_files(const char *output, Error *error) {
+  Text paths = {0};
+  return remove_listed(folder_list_own_files(output, &paths, error), &paths, error);
+}
+
 // Measured data may well have the columns of a line, so those count only if the summary is lost.
 static Status check_line(const char *path, const Text *listed, bool lacks_summary, Error *error) {
   if (!path_exists(path)) return STATUS_OK;
@@ -151,9 +160,8 @@ static Status check_lines(const char *output, const Case *spec, bool is_continue
   Status status = list_line_files(output, &listed, error);
   if (status == STATUS_OK) status = text_check(&listed, error);
   for (int n = 0; n < spec->lines.count && status == STATUS_OK; n++)
-    status =
-        check_line(path_of("%s/" LINE_FOLDER "/%s.csv", output, spec->lines.items[n].name).text,
-                   &listed, lacks_summary, error);
+    status = check_line(folder_line_file(output, spec->lines.items[n].name).text, &listed,
+                        lacks_summary, error);
   text_release(&listed);
   return status;
 }
@@ -174,10 +182,11 @@ Status folder_remove_leftovers(const char *output, Error *error) {
   Text paths = {0};
   for (int n = 0; n < COUNT_OF(FIXED_FILES); n++) {
     const Path path = path_of("%s/%s", output, FIXED_FILES[n].name);
-    const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path.text);
-    add_path(&paths, &temporary);
-    if (FIXED_FILES[n].is_of_statistics && ownership_is_ours(path.text)) add_path(&paths, &path);
+    add_if_there(&paths, path_of("%s" TEMPORARY_SUFFIX, path.text).text);
+    if (FIXED_FILES[n].is_of_statistics && ownership_is_ours(path.text))
+      add_if_there(&paths, path.text);
   }
   TRY(remove_listed(list_line_files(output, &paths, error), &paths, error));
+  // An empty range of steps picks only the files that are half written.
   return folder_remove_steps(path_of("%s/" CHECKPOINT_FOLDER, output).text, 1, 0, error);
 }

@@ -7,6 +7,7 @@
 #include "case/case.h"
 
 #define SUMMARY_FILE "summary.json"
+#define CASE_FILE "resolved_case.txt"
 #define HISTORY_FILE "history.csv"
 #define PROBES_FILE "probes.csv"
 #define FORCES_FILE "forces.csv"
@@ -24,6 +25,8 @@
 // `folder`/STEP`extension`
 Path folder_step_file(const char *folder, int64_t step, const char *extension);
 
+Path folder_line_file(const char *output, const char *line);
+
 typedef struct {
   int64_t *steps; // rising
   int64_t count;
@@ -39,6 +42,9 @@ Status folder_remove_steps(const char *folder, int64_t first, int64_t last, Erro
 // Appends the path of each file that flowsolve wrote, ended by a zero byte: checkpoints first, and
 // the summary last.
 Status folder_list_own_files(const char *output, Text *paths, Error *error);
+
+// Removes those, in that order.
+Status folder_remove_own_files(const char *output, Error *error);
 
 // Fails if another program's file has a name that the case needs, other than a step's, or if a
 // slice's folder cannot be written.
