@@ -104,6 +104,31 @@ def test_compute_sanitizer_finds_nothing_among_solids(flowsolve, tool, name):
     assert "SUMMARY: 0 " in interrupted(flowsolve, case, 1, "--device", "gpu").stdout
 
 
+STIRRED = {
+    "solver.mode": "transient",
+    "initial.noise": 0.1,
+    "scalar.T.diffusivity": 1e-4,
+    "scalar.T.initial": "sin(9*x + 5*y)*cos(7*z)",
+    "boundary.lid.value.T": 1,
+}
+BALL = {"solid.b.shape": "sphere", "solid.b.center": "0.4 0.5 0.5", "solid.b.radius": 0.15}
+LARGE = {
+    "steady": {},
+    "walls": STIRRED,
+    "periodic": STIRRED | {"grid.periodic": "x z", "fluid.turbulence": "wale"},
+    "single": STIRRED | SINGLE | {"grid.periodic": "x", "scalar.T.convection": "quick"},
+    "ball": STIRRED | BALL,
+}
+
+
+@pytest.mark.parametrize("name", LARGE)
+def test_threads_that_take_several_planes_agree_with_the_cpu(flowsolve, name):
+    """They do so only on large grids. Here the last planes do not fill a group."""
+    case = cavity("163 127 103") | {"output.fields": "none", "checkpoint.keep": 0} | LARGE[name]
+    on_cpu = interrupted(flowsolve, case, 2)
+    assert interrupted(flowsolve, case, 2, "--fresh", "--device", "gpu").digest == on_cpu.digest
+
+
 @pytest.mark.parametrize("name", FAILURES)
 def test_a_failure_has_one_report_on_both(flowsolve, name):
     on_gpu = flowsolve.run(FAILURES[name][0], "--device", "gpu", output="gpu", status=3)

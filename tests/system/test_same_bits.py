@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from cases import AWKWARD, cavity, outcome
+from cases import AWKWARD, cavity, fingerprint, outcome
 
 LAYOUTS = {
     "primes": [(x, y, n // x // y) for n in (2, 3, 4, 7) for x in range(1, 8) for y in range(1, 8)
@@ -59,6 +59,6 @@ def test_ranks_along_x_write_the_files_of_one_rank(flowsolve, cells, split):
     case |= {"initial.noise": 0.1, "solver.divergence_tolerance": 1e-3}
     alone = flowsolve.run(case, output="alone")
     shared = flowsolve.run(case, "--split", split, ranks=math.prod(map(int, split.split(","))))
-    assert shared.newest("fields").read_bytes() == alone.newest("fields").read_bytes()
+    assert fingerprint(shared.newest("fields")) == fingerprint(alone.newest("fields"))
     for name in "uvwp":
         assert np.array_equal(shared.state(name), alone.state(name))
