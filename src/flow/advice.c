@@ -42,7 +42,8 @@ void advice_on_driving(const Flow *flow, Text *text) {
   double speed = 0, force = 0;
   for (int axis = 0; axis < AXES; axis++) {
     speed = fmax(speed, flow->present.wall_speed[axis]);
-    force = fmax(force, flow->present.acceleration[axis] + buoyancy_strength(&flow->scalars, axis));
+    force = fmax(force,
+                 flow->present.acceleration[axis] + buoyancy_gross_strength(&flow->scalars, axis));
   }
   text_append(text, " Given speeds have reached %.3g and accelerations %.3g", speed, force);
 }

@@ -55,6 +55,7 @@ void plausible_resume(Plausible *plausible) {
 
 // A push reaches the narrowest passage at once, and there is as much stronger as the flow shows it
 // to be. A step that may be unstable is believed only up to the gain that earlier ones have shown.
+// Forces count in full, since the pressure balances them only as far as it is solved for.
 static void extend_speed(Plausible *plausible, Advance advance) {
   const Flow *flow = plausible->flow;
   const double before = plausible->speed;
@@ -62,7 +63,8 @@ static void extend_speed(Plausible *plausible, Advance advance) {
   for (int axis = 0; axis < AXES; axis++) {
     const double wall = flow->peak.wall_speed[axis];
     const double forced =
-        (flow->peak.acceleration[axis] + buoyancy_strength(&flow->scalars, axis)) * advance.dt;
+        (flow->peak.acceleration[axis] + buoyancy_gross_strength(&flow->scalars, axis)) *
+        advance.dt;
     plausible->speed = fmax(plausible->speed, wall) + forced;
     push += fmax(wall - advance.earlier_walls[axis], 0) + forced;
     earlier_wall = fmax(earlier_wall, advance.earlier_walls[axis]);

@@ -152,11 +152,6 @@ static double range_of(const Steady *steady, int n) {
       1e-30);
 }
 
-static double lift_of(const Flow *flow) {
-  return buoyancy_strength(&flow->scalars, 0) + buoyancy_strength(&flow->scalars, 1) +
-         buoyancy_strength(&flow->scalars, 2);
-}
-
 static void measure_scalars(Steady *steady, Residuals *residuals) {
   const Flow *flow = steady->flow;
   const double length = grid_shortest_side(&flow->spec->grid);
@@ -217,7 +212,8 @@ static Report report_on(const Steady *steady, const Residuals *residuals) {
   const Case *spec = steady->flow->spec;
   const double speed = residuals->speed, rate = speed / grid_shortest_side(&spec->grid);
   const double viscous = 10 * spec->fluid.viscosity / grid_shortest_side(&spec->grid);
-  const double acceleration = (speed + viscous) * rate + steady->force + lift_of(steady->flow);
+  const double acceleration =
+      (speed + viscous) * rate + steady->force + buoyancy_strength(&steady->flow->scalars);
   Report report = {.continuity = residuals->rms[NORM_CONTINUITY] / rate,
                    .scalars = steady->scalar_residuals};
   double worst = report.continuity;
@@ -230,7 +226,8 @@ static Report report_on(const Steady *steady, const Residuals *residuals) {
                       residuals->scalar_step);
   report.error = fmin(fmax(report.error, worst / RESIDUAL_ALLOWANCE), 1);
   // Residuals that are all rounding say nothing, and neither does the rate at which changes fall.
-  if (combined(residuals) < steady->rounding + rounding_of(spec, lift_of(steady->flow)) &&
+  if (combined(residuals) <
+          steady->rounding + rounding_of(spec, buoyancy_strength(&steady->flow->scalars)) &&
       steady->watch.cycles > 0)
     report.error = fmin(report.error, steady->watch.changes[0] / speed);
   if (!isfinite(combined(residuals))) report.error = 1;
@@ -296,8 +293,8 @@ static double mix(Steady *steady) {
 
 static double possible_speed(const Steady *steady) {
   const Case *spec = steady->flow->spec;
-  return steady->possible_speed +
-         lift_of(steady->flow) * grid_longest_side(&spec->grid) / viscous_speed(spec);
+  return steady->possible_speed + buoyancy_strength(&steady->flow->scalars) *
+                                      grid_longest_side(&spec->grid) / viscous_speed(spec);
 }
 
 // False if the cycle went wrong.

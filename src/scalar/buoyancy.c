@@ -37,28 +37,37 @@ void buoyancy_add(const Case *spec, Buoyancy buoyancy, const Field force[AXES],
   }
 }
 
-// Between walls, the pressure takes up what all of the fluid has in common.
-double buoyancy_strength(const Scalars *scalars, int axis) {
+static double strength_of(const Scalars *scalars, int axis, bool with_common_part) {
   double sum = 0;
   for (int n = 0; n < scalars->count; n++) {
     const Scalar *scalar = &scalars->items[n];
     if (case_lift(scalars->spec, n, axis) == 0) continue;
     Interval values = interval_hull(scalar->range, scalar->gifts.values);
     const double reference = reference_of(scalar->settings);
-    if (scalars->spec->grid.axis[axis].periodic || level_is_open(scalars->level))
-      values = interval_hull(values, (Interval){reference, reference});
+    if (with_common_part) values = interval_hull(values, (Interval){reference, reference});
     sum += fabs(case_lift(scalars->spec, n, axis)) * (values.highest - values.lowest);
   }
   return sum;
 }
 
+double buoyancy_gross_strength(const Scalars *scalars, int axis) {
+  return strength_of(scalars, axis, true);
+}
+
+// Between walls, the pressure takes up what all of the fluid has in common.
+double buoyancy_strength(const Scalars *scalars) {
+  double sum = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    sum += strength_of(scalars, axis,
+                       scalars->spec->grid.axis[axis].periodic || level_is_open(scalars->level));
+  return sum;
+}
+
 double buoyancy_rate(const Scalars *scalars, double length) {
-  double strength = 0, growth = 0;
-  for (int axis = 0; axis < AXES; axis++) {
-    strength += buoyancy_strength(scalars, axis);
+  double growth = 0;
+  for (int axis = 0; axis < AXES; axis++)
     for (int n = 0; n < scalars->count; n++)
       growth += fabs(case_lift(scalars->spec, n, axis)) *
                 (scalars->items[n].largest_source + scalars->items[n].gifts.flux / length);
-  }
-  return fmax(sqrt(strength / length), cube_root(growth / length));
+  return fmax(sqrt(buoyancy_strength(scalars) / length), cube_root(growth / length));
 }

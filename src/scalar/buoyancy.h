@@ -19,8 +19,12 @@ typedef struct {
 void buoyancy_add(const Case *spec, Buoyancy buoyancy, const Field force[AXES],
                   const Field total[AXES]);
 
-// The largest acceleration along an axis that the present and the given values can cause.
-double buoyancy_strength(const Scalars *scalars, int axis);
+// The largest acceleration along an axis that the present and the given values can cause, before
+// the pressure takes up any of it.
+double buoyancy_gross_strength(const Scalars *scalars, int axis);
+
+// What of that can move the fluid, summed over the axes.
+double buoyancy_strength(const Scalars *scalars);
 
 // 1 / the time in which fluid would rise through a length: at that acceleration, or at one that
 // sources and fluxes build up. A flux counts as spread over that length.

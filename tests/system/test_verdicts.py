@@ -6,6 +6,8 @@ import h5py
 import pytest
 
 from cases import cavity, contents
+from scalar_cases import plane
+from shapes import section, transient
 
 IN_TIME = cavity("12 12 1") | {"solver.mode": "transient", "solver.end_time": 1}
 HEATED = IN_TIME | {"scalar.T.diffusivity": 0.01, "checkpoint.every_steps": 1}
@@ -50,6 +52,17 @@ def test_an_orifice_may_speed_up_an_inlet_that_is_slower_than_a_wall(flowsolve):
     lid = {"boundary.lid.face": "ymax", "boundary.lid.velocity": "1 0 0"}
     result = flowsolve.run(ORIFICE | lid | {"solver.dt": 0.025})
     assert result.state("u").max() > 7 and "far beyond" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "changes", [{}, {"solver.precision": "single"}, {"scalar.T.initial": 298, "scalar.T.source": 1}]
+)
+def test_still_air_of_one_temperature_may_differ_from_the_reference(flowsolve, changes):
+    case = plane("24 24") | {"fluid.kinematic_viscosity": 0.01, "fluid.gravity": "0 -9.81 0"}
+    case |= section("scalar.T", diffusivity=0.01, initial=293, expansion="1/298", reference=298)
+    result = flowsolve.run(case | transient(end_time=5) | changes)
+    free_fall = 0.4
+    assert abs(result.state("v")).max() < 1e-3 * free_fall
 
 
 def test_an_unstable_scalar_is_judged_by_its_range_also_after_a_restart(flowsolve):
