@@ -17,9 +17,7 @@ static void name_if_any_changes(Text *names, Formula *const vector[AXES]) {
 static void name_formulas_of_scalar(const Case *spec, int scalar, Text *names) {
   name_if_changing(names, spec->scalars.items[scalar].source);
   for (int n = 0; n < spec->surfaces.count; n++) {
-    const Surface *surface = &spec->surfaces.items[n];
-    const ScalarConditions given =
-        surface->solid ? surface->solid->scalars : surface->boundary->scalars;
+    const ScalarConditions given = scalar_conditions_of(&spec->surfaces.items[n]);
     name_if_changing(names, given.values[scalar]);
     name_if_changing(names, given.fluxes[scalar]);
   }

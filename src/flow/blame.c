@@ -41,3 +41,8 @@ void blame_largest(Flow *flow, const char *operation, const Field *fields, int f
                        suspect_of(flow, operation, fields[worst], first + worst));
   show(flow, fields[worst], first + worst);
 }
+
+void blame_scalar(Flow *flow, const char *operation, int scalar) {
+  blame_largest(flow, operation, &flow->variables[FLOW_VARIABLES + scalar], FLOW_VARIABLES + scalar,
+                1);
+}

@@ -16,3 +16,6 @@ bool blame_variables(Flow *flow, const char *operation);
 
 // The largest value of any of the fields.
 void blame_largest(Flow *flow, const char *operation, const Field *fields, int first, int count);
+
+// The same for one of the flow's scalars.
+void blame_scalar(Flow *flow, const char *operation, int scalar);

@@ -61,8 +61,8 @@ static Status create_variables(Flow *flow, Error *error) {
     state_add_variable(&flow->state, variable_entry(spec, variable, NULL).text,
                        flow->variables[variable], staggering_of(variable),
                        variable_datum(spec, variable));
-  if (flow->scalars.count > 0 &&
-      spec->solids.count > 0) // For a run that starts from this one's scalars.
+  // For a run that starts from this one's scalars.
+  if (flow->scalars.count > 0 && spec->solids.count > 0)
     state_add_field(&flow->state, SOLID_STATE, STATE_SOLVER, flow->conditions.solid_share, NO_AXIS);
   return STATUS_OK;
 }
@@ -91,7 +91,7 @@ Status flow_create(Flow *flow, World *world, Device *device, Error *error) {
   return device_status(device, error);
 }
 
-void driving_raise(Driving *driving, const Driving *other) {
+static void driving_raise(Driving *driving, const Driving *other) {
   for (int axis = 0; axis < AXES; axis++) {
     driving->wall_speed[axis] = fmax(driving->wall_speed[axis], other->wall_speed[axis]);
     driving->acceleration[axis] = fmax(driving->acceleration[axis], other->acceleration[axis]);

@@ -25,11 +25,7 @@ Path variable_entry(const Case *spec, int variable, const char *kind);
 // between the outlets' pressures as an acceleration.
 typedef struct {
   double wall_speed[AXES], acceleration[AXES];
-
 } Driving;
-
-// Raises each of its members to at least the other's.
-void driving_raise(Driving *driving, const Driving *other);
 
 typedef struct {
   const Case *spec;

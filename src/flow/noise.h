@@ -1,13 +1,8 @@
-// What the rounding of single precision leaves in a steady flow.
+// The noise of [initial], which starts a transient flow's eddies.
 #pragma once
 
-#include "flow/flow.h"
+#include "flow/stages.h"
 
-// Generous bounds.
-typedef struct {
-  double residual; // of all residuals together, as one acceleration
-  double change;   // of what a cycle does to a velocity
-} RoundingNoise;
-
-// `speed` is the flow's largest. Collective.
-RoundingNoise noise_of_rounding(const Flow *flow, double speed);
+// Adds white noise, less its divergence and its mean, with the rms that was asked for. A flat axis
+// gets none, so that a plane flow stays plane. Collective.
+void noise_add(Stages *stages);

@@ -236,7 +236,6 @@ static void find_unbalanced_force(Simplec *simplec, Field zeros) {
   args.equation.obstacles.supply = zeros;
   for (int axis = 0; axis < AXES; axis++) {
     args.equation.velocity[axis] = zeros;
-
     args.equation.source[axis] = simplec->flow->force->count ? simplec->flow->force[axis] : zeros;
   }
   launch_simplec_start(simplec->level->device, start_sweep(simplec, SCHEME_BLENDED), &args);

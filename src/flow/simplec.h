@@ -61,7 +61,6 @@ void simplec_offer_force(Simplec *simplec);
 void simplec_project(Simplec *simplec, Field scratch);
 
 // On the finest level: gives the pressure all that it can balance of the body force, as gravity's
-// head, which may dwarf the flow's own forces.  Leaves
-// the rest in `work.residual`, and returns its largest component. `scratch` is in the flow's
-// precision.
+// head, which may dwarf the flow's own forces. Leaves the rest in `work.residual`, and returns its
+// largest component. `scratch` is in the flow's precision.
 double simplec_balance_force(Simplec *simplec, Field scratch);

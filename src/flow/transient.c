@@ -2,6 +2,7 @@
 
 #include "flow/advice.h"
 #include "flow/foresight.h"
+#include "flow/noise.h"
 #include "flow/verdict.h"
 
 enum { SOFT_STEPS = 2 };
@@ -15,9 +16,6 @@ static const double FIRST_CAUTION = 20;
 
 // Factors by which the solves before the first step reduce their residuals.
 static const double ROUNDING[PRECISIONS] = {1e-13, 1e-7}, ROUGHLY = 1e-2;
-
-// Noise of unit size that keeps no more variance than this is all rounding.
-static const double LEAST_VARIANCE[PRECISIONS] = {1e-12, 1e-6};
 
 struct Transient {
   Flow *flow;
@@ -56,6 +54,7 @@ Status transient_start(Transient *transient, Error *error) {
 const Field *transient_spare_velocity(const Transient *transient) {
   return transient->stages.predicted;
 }
+
 const Field *transient_spare_fields(const Transient *transient) {
   return transient->stages.earlier;
 }
@@ -63,6 +62,7 @@ const Field *transient_spare_fields(const Transient *transient) {
 const Field *transient_spare_scalars(const Transient *transient) {
   return transient->stages.marching.first;
 }
+
 const double *transient_mean_flows(const Transient *transient) {
   return transient->stages.marching.mean_flows;
 }
@@ -80,54 +80,13 @@ static Report report_on(const Transient *transient) {
                       transient->rash_steps > 0 && transient->rash_steps <= DOUBTFUL_STEPS};
 }
 
-// White noise, less its divergence and its mean, with the rms that was asked for. A flat axis gets
-// none, so that a plane flow stays plane.
-static void add_noise(Transient *transient) {
-  const Flow *flow = transient->flow;
-  const Level *level = &flow->level;
-  const Grid *grid = &flow->spec->grid;
-  const Field *noise = transient->stages.predicted;
-  const Sweep sweep = level_sweep(level, noise->precision);
-  Noise args = {{noise[0], noise[1], noise[2]}, grid_box(grid), (uint64_t)flow->spec->initial.seed};
-  double components = 0;
-  for (int axis = 0; axis < AXES; axis++)
-    components += args.amplitude[axis] = axis_is_flat(&grid->axis[axis]) ? 0 : 1;
-  level_fill(level, noise, AXES, 0);
-  launch_noise(level->device, sweep, &args);
-  const Conditions *conditions = &flow->conditions;
-  for (int axis = 0; axis < AXES && conditions->has_obstacles; axis++)
-    launch_shift_open(level->device, with_variant(sweep, 1),
-                      &(ShiftOpen){noise[axis], conditions->obstacles.aperture[axis]});
-  level_exchange(level, noise, AXES, 1);
-  stages_project(&transient->stages, noise, 1e-12 * sqrt(grid_stiffness(grid)));
-  const FlowFields fields = {{noise[0], noise[1], noise[2]}};
-  const Tally totals = level_combine(level, reduce_flow_totals(level->device, sweep, &fields));
-  double mean[AXES], variance = 2 * tally_sum(&totals, TOTAL_ENERGY) / flow->survey.fluid_volume;
-  for (int axis = 0; axis < AXES; axis++) {
-    mean[axis] = grid->axis[axis].periodic && flow->spec->solids.count == 0
-                     ? tally_sum(&totals, axis) / grid_volume(grid)
-                     : 0;
-    variance -= mean[axis] * mean[axis];
-  }
-  if (!(variance > LEAST_VARIANCE[noise->precision]))
-    return; // Such a grid has no room for an eddy.
-  const double scale = flow->spec->initial.noise / sqrt(variance / components);
-  for (int axis = 0; axis < AXES; axis++)
-    launch_blend(level->device, with_box(sweep, level_unknowns(level, axis)),
-                 &(Blend){{flow->variables[axis], noise[axis]},
-                          {1, scale},
-                          -scale * mean[axis],
-                          flow->variables[axis]});
-  flow_complete_velocity(flow);
-}
-
 // The pressure is solved for as far as rounding allows, so that a fluid at rest stays so. An
 // implicit drag makes that only a guess, and hides part of the body force, which then gets its
 // pressure first.
 static Status prepare_flow(Transient *transient, Beginning beginning, Error *error) {
   Flow *flow = transient->flow;
   Stages *stages = &transient->stages;
-  if (beginning == BEGIN_ANEW && flow->spec->initial.noise > 0) add_noise(transient);
+  if (beginning == BEGIN_ANEW && flow->spec->initial.noise > 0) noise_add(stages);
   const Extremes given = stages_measure(stages);
   TRY(verdict_on_initial_speed(flow, &given, error));
   const bool has_obstacles = flow->conditions.has_obstacles;

@@ -18,11 +18,6 @@ static Status conclude(Status status, Text *text, Error *error) {
   return status;
 }
 
-static void blame_scalar(Flow *flow, const char *operation, int scalar) {
-  blame_largest(flow, operation, &flow->variables[FLOW_VARIABLES + scalar], FLOW_VARIABLES + scalar,
-                1);
-}
-
 Status verdict_on_initial_speed(Flow *flow, const Extremes *extremes, Error *error) {
   if (!stability_overflows(extremes)) return STATUS_OK;
   Text text = {0};

@@ -1,15 +1,11 @@
 #include "scalar/borders.h"
 
-static ScalarConditions conditions_of(const Surface *surface) {
-  return surface->solid ? surface->solid->scalars : surface->boundary->scalars;
-}
-
 static bool depend_on_time(const Case *spec, int scalar) {
   bool depend = false;
   for (const Surface *surface = spec->surfaces.items;
        surface < spec->surfaces.items + spec->surfaces.count; surface++) {
-    const Formula *value = conditions_of(surface).values[scalar],
-                  *flux = conditions_of(surface).fluxes[scalar];
+    const Formula *value = scalar_conditions_of(surface).values[scalar],
+                  *flux = scalar_conditions_of(surface).fluxes[scalar];
     depend |= (value && formula_varies_in_time(value)) || (flux && formula_varies_in_time(flux)) ||
               (value && surface->solid && formulas_vary_in_time(surface->solid->velocity));
   }
@@ -204,8 +200,8 @@ Gifts gifts_combine(Gifts own, const World *world) {
 
 bool borders_pass(const Borders *borders, int surface) {
   const Surface *which = &borders->spec->surfaces.items[surface];
-  return conditions_of(which).values[borders->scalar] ||
-         conditions_of(which).fluxes[borders->scalar] ||
+  return scalar_conditions_of(which).values[borders->scalar] ||
+         scalar_conditions_of(which).fluxes[borders->scalar] ||
          (which->solid ? borders->spec->solids_move : which->boundary->type == BOUNDARY_OUTLET);
 }
 

@@ -20,6 +20,10 @@ INLINE double interval_magnitude(Interval interval) {
   return fmax(fmax(-interval.lowest, interval.highest), 0);
 }
 
+INLINE ScalarConditions scalar_conditions_of(const Surface *surface) {
+  return surface->solid ? surface->solid->scalars : surface->boundary->scalars;
+}
+
 typedef struct {
   const Level *level;
   const Case *spec;

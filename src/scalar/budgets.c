@@ -8,26 +8,24 @@ static const double UNBOUNDED = 1e4;
 
 static const double ROUNDING[PRECISIONS] = {1e-12, 1e-6};
 
-static int regions_of(const Budgets *budgets) {
-  return (int)budgets->scalars->survey->regions.count;
-}
-
-Status budgets_create(Budgets *budgets, const Scalars *scalars, Arena *arena, Error *error) {
-  *budgets = (Budgets){scalars};
-  TRY_TAKE(arena, budgets->anchors, (int64_t)scalars->count * regions_of(budgets), error);
-  TRY_TAKE(arena, budgets->inputs, (int64_t)scalars->count * regions_of(budgets), error);
-  TRY_TAKE(arena, budgets->held_means, (int64_t)scalars->count * regions_of(budgets), error);
+Status budgets_create(Budgets *budgets, const Scalars *scalars, const Field *sources, Arena *arena,
+                      Error *error) {
+  const int regions = (int)scalars->survey->regions.count;
+  *budgets = (Budgets){scalars, sources, regions, scalars->count * regions};
+  TRY_TAKE(arena, budgets->anchors, budgets->count, error);
+  TRY_TAKE(arena, budgets->inputs, budgets->count, error);
+  TRY_TAKE(arena, budgets->held_means, budgets->count, error);
   return STATUS_OK;
 }
 
 // `entry` is a place in the budgets' arrays.
-static ScalarRegion region_of(const Budgets *budgets, const Field *sources, int entry) {
-  const int scalar = entry / regions_of(budgets);
+static ScalarRegion region_of(const Budgets *budgets, int entry) {
+  const int scalar = entry / budgets->regions;
   return (ScalarRegion){budgets->scalars->items[scalar].value,
-                        sources[scalar],
+                        budgets->sources[scalar],
                         budgets->scalars->region,
                         budgets->scalars->solid_share,
-                        (float)(entry % regions_of(budgets)),
+                        (float)(entry % budgets->regions),
                         .lowest = -INFINITY,
                         .highest = INFINITY};
 }
@@ -47,14 +45,14 @@ static void shift(const Budgets *budgets, const ScalarRegion *region) {
 static Status refuse(const Budgets *budgets, int entry, double net, Error *error) {
   const Scalars *scalars = budgets->scalars;
   const Grid *grid = &scalars->spec->grid;
-  const char *name = scalars->items[entry / regions_of(budgets)].settings->name;
-  const Region *region = &scalars->survey->regions.items[entry % regions_of(budgets)];
+  const char *name = scalars->items[entry / budgets->regions].settings->name;
+  const Region *region = &scalars->survey->regions.items[entry % budgets->regions];
   Text text = {0};
   text_append(
       &text,
       "%s: [scalar %s] has no steady state: its sources and fluxes %s a net %.6g per unit time",
       scalars->spec->path, name, net > 0 ? "add" : "remove", fabs(net));
-  if (regions_of(budgets) > 1) {
+  if (budgets->regions > 1) {
     text_append(&text, " in the fluid that begins at ");
     grid_append_cell(grid, box_position(grid_box(grid), region->first.at), &text);
   }
@@ -79,24 +77,24 @@ static void find_anchors(const Budgets *budgets) {
   for (int n = 0; n < scalars->count; n++) {
     const Touches *touches = &scalars->items[n].borders.touches;
     for (const Touch *touch = touches->items; touch < touches->items + touches->count; touch++) {
-      int64_t *anchor = &budgets->anchors[n * regions_of(budgets) + touch->region];
+      int64_t *anchor = &budgets->anchors[n * budgets->regions + touch->region];
       *anchor = max_int(*anchor, anchor_of(scalars->spec, touch));
     }
   }
-  world_max(scalars->level->world, budgets->anchors, (int64_t)scalars->count * regions_of(budgets));
+  world_max(scalars->level->world, budgets->anchors, budgets->count);
 }
 
 // A source and a flux may cancel within each cell, down to their rounding.
-Status budgets_start(const Budgets *budgets, const Field *sources, Error *error) {
+Status budgets_start(const Budgets *budgets, Error *error) {
   find_anchors(budgets);
-  for (int entry = 0; entry < budgets->scalars->count * regions_of(budgets); entry++) {
+  for (int entry = 0; entry < budgets->count; entry++) {
     if (budgets->anchors[entry] == ANCHOR_FIRM) continue;
-    ScalarRegion region = region_of(budgets, sources, entry);
+    ScalarRegion region = region_of(budgets, entry);
     const Tally totals = totals_of(budgets, &region);
     const double volume = tally_sum(&totals, SCALAR_VOLUME),
                  net = tally_sum(&totals, SCALAR_INPUT) / volume;
     const double rounding = ROUNDING[region.source.precision] *
-                            budgets->scalars->items[entry / regions_of(budgets)].largest_source;
+                            budgets->scalars->items[entry / budgets->regions].largest_source;
     budgets->inputs[entry] = tally_sum(&totals, SCALAR_GROSS_INPUT) / volume;
     if (budgets->anchors[entry] != ANCHOR_NONE) continue;
     if (fabs(net) > MOST_MISMATCH * 0.5 * (budgets->inputs[entry] + fabs(net)) + rounding)
@@ -104,7 +102,7 @@ Status budgets_start(const Budgets *budgets, const Field *sources, Error *error)
     region.source_shift = -net;
     shift(budgets, &region);
   }
-  budgets_note_means(budgets, sources);
+  budgets_note_means(budgets);
   return STATUS_OK;
 }
 
@@ -113,9 +111,9 @@ static double mean_of(const Budgets *budgets, const ScalarRegion *region) {
   return tally_sum(&totals, SCALAR_CONTENT) / tally_sum(&totals, SCALAR_VOLUME);
 }
 
-void budgets_note_means(const Budgets *budgets, const Field *sources) {
-  for (int entry = 0; entry < budgets->scalars->count * regions_of(budgets); entry++) {
-    const ScalarRegion region = region_of(budgets, sources, entry);
+void budgets_note_means(const Budgets *budgets) {
+  for (int entry = 0; entry < budgets->count; entry++) {
+    const ScalarRegion region = region_of(budgets, entry);
     if (budgets->anchors[entry] == ANCHOR_NONE)
       budgets->held_means[entry] = mean_of(budgets, &region);
   }
@@ -123,35 +121,35 @@ void budgets_note_means(const Budgets *budgets, const Field *sources) {
 
 int budgets_find_unbounded(const Budgets *budgets, double speed) {
   const double length = grid_longest_side(&budgets->scalars->spec->grid);
-  for (int entry = 0; entry < budgets->scalars->count * regions_of(budgets); entry++) {
-    const Scalar *scalar = &budgets->scalars->items[entry / regions_of(budgets)];
+  for (int entry = 0; entry < budgets->count; entry++) {
+    const Scalar *scalar = &budgets->scalars->items[entry / budgets->regions];
     const Interval given = scalar->gifts.values;
     const double excess =
         fmax(scalar->range.highest - given.highest, given.lowest - scalar->range.lowest);
     const double crossing = length / fmax(speed, scalar->settings->diffusivity / length);
     if (budgets->anchors[entry] == ANCHOR_OUTLET && budgets->inputs[entry] > 0 &&
         excess > UNBOUNDED * budgets->inputs[entry] * crossing + (given.highest - given.lowest))
-      return entry / regions_of(budgets);
+      return entry / budgets->regions;
   }
   return -1;
 }
 
-void budgets_guess(const Budgets *budgets, const Field *sources) {
+void budgets_guess(const Budgets *budgets) {
   const Scalars *scalars = budgets->scalars;
   for (int n = 0; n < scalars->count; n++) {
     const Interval given = scalars->items[n].gifts.values;
     if (given.lowest <= given.highest)
-      shift(budgets, &(ScalarRegion){scalars->items[n].value, sources[n],
+      shift(budgets, &(ScalarRegion){scalars->items[n].value, budgets->sources[n],
                                      .solid_share = scalars->solid_share, .lowest = given.lowest,
                                      .highest = given.highest});
   }
-  budgets_hold(budgets, sources);
+  budgets_hold(budgets);
 }
 
-void budgets_hold(const Budgets *budgets, const Field *sources) {
-  for (int entry = 0; entry < budgets->scalars->count * regions_of(budgets); entry++) {
+void budgets_hold(const Budgets *budgets) {
+  for (int entry = 0; entry < budgets->count; entry++) {
     if (budgets->anchors[entry] != ANCHOR_NONE) continue;
-    ScalarRegion region = region_of(budgets, sources, entry);
+    ScalarRegion region = region_of(budgets, entry);
     region.shift = budgets->held_means[entry] - mean_of(budgets, &region);
     shift(budgets, &region);
   }

@@ -9,6 +9,9 @@ typedef enum { ANCHOR_NONE, ANCHOR_OUTLET, ANCHOR_FIRM } Anchor;
 
 typedef struct {
   const Scalars *scalars;
+  const Field *sources; // those of ScalarResidual, for each scalar
+  int regions;
+  int count; // of scalars times regions
 
   // For each scalar and then each region:
   int64_t *anchors;   // an Anchor
@@ -17,21 +20,22 @@ typedef struct {
 } Budgets;
 
 // Not collective.
-Status budgets_create(Budgets *budgets, const Scalars *scalars, Arena *arena, Error *error);
+Status budgets_create(Budgets *budgets, const Scalars *scalars, const Field *sources, Arena *arena,
+                      Error *error);
 
-// `sources` are those of ScalarResidual. They are made to cancel if they nearly do, and refused if
-// not. All ranks get the same status.
-Status budgets_start(const Budgets *budgets, const Field *sources, Error *error);
+// The sources are made to cancel if they nearly do, and refused if not. All ranks get the same
+// status.
+Status budgets_start(const Budgets *budgets, Error *error);
 
 // Takes the present means as those to be kept.
-void budgets_note_means(const Budgets *budgets, const Field *sources);
+void budgets_note_means(const Budgets *budgets);
 
 // The first scalar that only outlets anchor, and that has risen further than a flow of this speed
 // through them could explain; or -1. Not collective.
 int budgets_find_unbounded(const Budgets *budgets, double speed);
 
 // Moves all values into the range of the given ones, which is a better guess than a default of 0.
-void budgets_guess(const Budgets *budgets, const Field *sources);
+void budgets_guess(const Budgets *budgets);
 
 // Restores the means, and leaves the halos stale.
-void budgets_hold(const Budgets *budgets, const Field *sources);
+void budgets_hold(const Budgets *budgets);

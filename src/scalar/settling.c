@@ -6,7 +6,6 @@ Status settling_create(Settling *settling, Scalars *scalars, const Hierarchy *hi
                        Arena *arena, Error *error) {
   const Precision precision = scalars->spec->solver.precision;
   *settling = (Settling){scalars, hierarchy};
-  TRY(budgets_create(&settling->budgets, scalars, arena, error));
   TRY_TAKE(arena, settling->media, scalars->count, error);
   for (int n = 0; n < levels; n++) {
     const Level *level = hierarchy->levels[n];
@@ -26,7 +25,7 @@ Status settling_create(Settling *settling, Scalars *scalars, const Hierarchy *hi
     settling->work[n] = linear_fields(hierarchy->levels[n], PRECISION_SINGLE);
     level_cleared_fields(hierarchy->levels[n], PRECISION_SINGLE, settling->frozen[n], AXES);
   }
-  return STATUS_OK;
+  return budgets_create(&settling->budgets, scalars, settling->sources[0], arena, error);
 }
 
 static Sweep sweep_of(const Settling *settling, int level, int variant) {
@@ -56,11 +55,11 @@ Status settling_start(const Settling *settling, Error *error) {
     media_coarsen(&settling->media[n], settling->work, scalars->items[n].settings->diffusivity);
     gather_source(settling, &scalars->items[n], settling->sources[0][n]);
   }
-  return budgets_start(&settling->budgets, settling->sources[0], error);
+  return budgets_start(&settling->budgets, error);
 }
 
 void settling_guess(const Settling *settling) {
-  budgets_guess(&settling->budgets, settling->sources[0]);
+  budgets_guess(&settling->budgets);
   scalars_adopt(settling->scalars);
 }
 

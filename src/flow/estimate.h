@@ -1,0 +1,46 @@
+// Measures a steady flow's residuals, and estimates its error from them and from the last cycles.
+#pragma once
+
+#include "flow/report.h"
+#include "flow/watch.h"
+
+// The residuals of the present flow, in the case's units.
+typedef struct {
+  double rms[NORM_SUMS];
+  double jacobi_step; // the largest change that they ask of a single velocity
+  double speed;       // the largest velocity component, or viscosity / length if that is more
+  double scalar_rate; // the sum of the scalars' residuals, each over its range
+  double scalar_step; // as jacobi_step, over the range
+} Residuals;
+
+// All of them as one acceleration.
+double residuals_combined(const Residuals *residuals);
+
+typedef struct {
+  Fas *fas;
+  const Watch *watch;
+  double force;             // the largest acceleration that pressure cannot balance
+  double rounding;          // what a balanced one leaves of the momentum residuals
+  double *first_magnitudes; // of each scalar; state
+  double *scalar_residuals; // as in Report
+} Estimate;
+
+// Takes the memory, and adds its entries to the flow's state. Not collective.
+Status estimate_create(Estimate *estimate, Fas *fas, const Watch *watch, Error *error);
+
+// Takes the body force's largest components, and the most that the pressure leaves of it.
+void estimate_note_force(Estimate *estimate, const double largest[AXES], double unbalanced);
+
+// Call when a run begins, unless it continues.
+void estimate_note_scalars(const Estimate *estimate);
+
+// Viscosity / length; and the least that the flow's speed is taken to be, which includes that.
+double estimate_viscous_speed(const Case *spec);
+double estimate_least_speed(const Flow *flow);
+
+// What the nth scalar's errors are relative to.
+double estimate_range(const Estimate *estimate, int n);
+
+// These two are collective. The first also renews the flow's halos and forces.
+Residuals estimate_measure(const Estimate *estimate);
+Report estimate_report(const Estimate *estimate, const Residuals *residuals);

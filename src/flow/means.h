@@ -1,0 +1,16 @@
+// The means that the steady equations leave open: that of the pressure, and those of the velocity
+// along periodic axes. All of this is collective, and all ranks get the same status.
+#pragma once
+
+#include "flow/flow.h"
+
+// Of the case's acceleration.
+FlowMeans means_of_force(const Flow *flow);
+
+// Where no wall drags the fluid, any mean velocity along a periodic axis is a solution, and the
+// present one is held. The driving acceleration then cancels what discretisation leaves of the
+// mean force; a real mean force would speed the fluid up for ever, and is refused.
+Status means_hold_free(Flow *flow, const FlowMeans *force, Error *error);
+
+// Gives the pressure a mean of zero where no outlet fixes it, and a held velocity its mean.
+void means_restore(const Flow *flow);
