@@ -31,6 +31,25 @@ Status means_hold_free(Flow *flow, const FlowMeans *force, Error *error) {
   return STATUS_OK;
 }
 
+Status means_check_buoyancy(const Flow *flow, const Estimate *estimate, Error *error) {
+  const Case *spec = flow->spec;
+  for (int axis = 0; axis < AXES; axis++) {
+    const bool is_free = flow->holds_mean[axis] && !spec->fluid.has_bulk_velocity[axis];
+    if (!is_free || !case_is_buoyant(spec, axis)) continue;
+    const FlowMeans given = means_of_force(flow);
+    double largest = given.largest[axis];
+    for (int n = 0; n < spec->scalars.count; n++)
+      largest += fabs(case_lift(spec, n, axis)) * estimate_range(estimate, n);
+    const double mean = flow_means(flow, flow->force).mean[axis] - given.mean[axis];
+    if (fabs(mean) > (MOST_MEAN_FORCE + 10 * spec->solver.tolerance) * largest)
+      return FAIL(error, STATUS_DIVERGED,
+                  "there is no steady flow, since no wall resists the mean buoyancy of %.3g along "
+                  "%c. Add a wall, make each scalar's reference its mean, or set bulk_velocity_%c",
+                  mean, AXIS_NAMES[axis], AXIS_NAMES[axis]);
+  }
+  return STATUS_OK;
+}
+
 void means_restore(const Flow *flow) {
   const Level *level = &flow->level;
   const Conditions *conditions = &flow->conditions;

@@ -2,7 +2,7 @@
 // along periodic axes. All of this is collective, and all ranks get the same status.
 #pragma once
 
-#include "flow/flow.h"
+#include "flow/estimate.h"
 
 // Of the case's acceleration.
 FlowMeans means_of_force(const Flow *flow);
@@ -11,6 +11,11 @@ FlowMeans means_of_force(const Flow *flow);
 // present one is held. The driving acceleration then cancels what discretisation leaves of the
 // mean force; a real mean force would speed the fluid up for ever, and is refused.
 Status means_hold_free(Flow *flow, const FlowMeans *force, Error *error);
+
+// The mean of the buoyancy is known only once the flow has converged. A real one, along an axis
+// that means_hold_free holds, makes the run count as diverged. Call straight after
+// estimate_measure.
+Status means_check_buoyancy(const Flow *flow, const Estimate *estimate, Error *error);
 
 // Gives the pressure a mean of zero where no outlet fixes it, and a held velocity its mean.
 void means_restore(const Flow *flow);

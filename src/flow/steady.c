@@ -224,7 +224,8 @@ Status steady_cycle(Steady *steady, Report *report, Error *error) {
   steady->flow->step++;
   *report = estimate_report(&steady->estimate, &steady->residuals);
   if (steady->note[0]) report->note = steady->note;
-  return check_bounds(steady, report, error);
+  TRY(check_bounds(steady, report, error));
+  return report->is_done ? means_check_buoyancy(steady->flow, &steady->estimate, error) : STATUS_OK;
 }
 
 static double widest_cell(const Grid *grid) {

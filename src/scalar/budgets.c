@@ -42,6 +42,14 @@ static void shift(const Budgets *budgets, const ScalarRegion *region) {
   launch_scalar_shift(level->device, level_sweep(level, region->value.precision), region);
 }
 
+// The name of the first, or NULL.
+static const char *surface_with_value(const Case *spec, int scalar) {
+  for (int n = 0; n < spec->surfaces.count; n++)
+    if (scalar_conditions_of(&spec->surfaces.items[n]).values[scalar])
+      return spec->surfaces.items[n].name;
+  return NULL;
+}
+
 static Status refuse(const Budgets *budgets, int entry, double net, Error *error) {
   const Scalars *scalars = budgets->scalars;
   const Grid *grid = &scalars->spec->grid;
@@ -56,11 +64,12 @@ static Status refuse(const Budgets *budgets, int entry, double net, Error *error
     text_append(&text, " in the fluid that begins at ");
     grid_append_cell(grid, box_position(grid_box(grid), region->first.at), &text);
   }
-  error_describe(
-      error,
-      "%s, and that has nowhere to %s. Give value.%s on %s, balance them, or set mode = transient",
-      text_string(&text), net > 0 ? "go" : "come from", name,
-      region->has_outlet ? "the outlet that fluid enters by" : "a surface");
+  text_append(&text, ", and that has nowhere to %s. ", net > 0 ? "go" : "come from");
+  const char *giver = surface_with_value(scalars->spec, entry / budgets->regions);
+  if (giver) text_append(&text, "The value on %s reaches no cell of this fluid. ", giver);
+  error_describe(error, "%sGive value.%s on %s, balance them, or set mode = transient",
+                 text_string(&text), name,
+                 region->has_outlet ? "the outlet that fluid enters by" : "a surface");
   text_release(&text);
   return STATUS_BAD_INPUT;
 }

@@ -4,6 +4,7 @@ import h5py
 import numpy as np
 import pytest
 
+from scalar_cases import nodes
 from shapes import box_of, force_on, inlet, section, sphere, surfaces, transient
 
 MODELS = ["wale", "vreman"]
@@ -32,6 +33,18 @@ def test_pure_shear_has_none(flowsolve, model, velocity):
 def test_plane_strain(flowsolve, model, factor):
     found = eddy_viscosity(flowsolve.run(linear_flow("3*x, -3*y, 0", model)))
     assert found == pytest.approx(np.full((8, 8, 8), factor * 0.25**2 * 3), rel=1e-4)
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("layers", [1, 5])
+def test_the_size_of_a_stretched_cell_leaves_out_a_flat_axis(flowsolve, model, layers):
+    case = linear_flow("3*x, -3*y, 0", model) | {"boundary.in.face": "xmin xmax ymin ymax"}
+    case |= section("grid", cells=f"8 12 {layers}", periodic="z", spacing_y="tanh 1")
+    result = flowsolve.run(case)
+    dx, dy, dz = np.meshgrid(*map(np.diff, nodes(result)), indexing="ij")
+    size_squared = dx * dy if layers == 1 else (dx * dy * dz) ** (2 / 3)
+    exact = {"wale": 0.08696 * 0.325**2 * size_squared, "vreman": 0.07 * dx * dy / np.sqrt(2)}
+    assert eddy_viscosity(result) == pytest.approx(3 * exact[model], rel=1e-4)
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import cases
+from harness import ROOT
 from scalar_cases import centres, disc, flows, heated_cavity, plane, snapshot
+from shapes import force_on, section, transient
 from thermal_benchmarks import (
     AROUND_ONSET,
     HEATED_CAVITY_TOLERANCE,
@@ -94,9 +96,52 @@ def test_an_internal_wave_has_its_frequency(flowsolve):
     assert table["a_v"] == pytest.approx(exact, abs=2e-7)
 
 
+UPRIGHT = plane("32 4") | {"grid.periodic": "y z", "fluid.gravity": "0 -1 0"}
+UPRIGHT |= {"fluid.kinematic_viscosity": 1, "boundary.sides.face": "xmin xmax"}
+UPRIGHT |= section("scalar.T", diffusivity=1, expansion=3, reference=0.5)
+UPRIGHT |= {"boundary.sides.value.T": "x"}
+
+
+@pytest.mark.parametrize("solver", [{}, transient(end_time=2)])
+def test_two_buoyancies_add_up_in_an_upright_slot(flowsolve, solver):
+    """v'' = -(3 (x - 1/2) - 2 x), and v is 0 at the walls."""
+    salt = section("scalar.salt", diffusivity=2, expansion=-1, reference=30)
+    result = flowsolve.run(UPRIGHT | salt | solver | {"boundary.sides.value.salt": "30 + 2*x"})
+    x = result.points("v")[0]
+    assert result.state("v") == pytest.approx(x * (1 - x) * (2 * x - 7) / 12, abs=3e-4)
+
+
+def test_a_mean_buoyancy_that_nothing_resists_has_no_steady_flow(flowsolve):
+    """Between slip faces v' = 3 x (1 - x) / 2, if the reference is the mean."""
+    case = UPRIGHT | {"boundary.sides.type": "slip"}
+    result = flowsolve.run(case)
+    x = result.points("v")[0]
+    assert result.state("v") == pytest.approx(0.75 * x**2 - 0.5 * x**3 - 0.125, abs=3e-4)
+    lighter = case | {"scalar.T.reference": 0}
+    refusal = flowsolve.run(lighter, "--fresh", status=3, ranks=2).stderr
+    assert "no wall resists the mean buoyancy of 1.5 along y" in refusal
+    held = flowsolve.run(lighter | {"fluid.bulk_velocity_y": 0}, "--fresh")
+    assert held.summary["driving_acceleration"] == pytest.approx([0, -1.5, 0], abs=1e-5)
+
+
+def test_a_solid_bears_the_buoyancy_of_the_fluid_that_it_heats(flowsolve):
+    case = plane("24 24") | {"grid.periodic": "x y z", "fluid.gravity": "0 -1 0"}
+    case |= section("scalar.T", diffusivity=0.1, expansion=1, reference=0.5)
+    case |= {"fluid.kinematic_viscosity": 0.1} | disc("rod", "0.5 0.47", 0.2, value_T=2)
+    result = flowsolve.run(case)
+    lift = 1.5 * result.summary["fluid_volume"]
+    assert force_on(result, "rod") == pytest.approx([0, lift, 0], abs=1e-5)
+
+
 def test_the_heated_pipe(flowsolve):
     nusselts = pipe_nusselts(flowsolve.run(heated_pipe()))
     assert nusselts == pytest.approx([PIPE_NUSSELT] * 4, rel=PIPE_TOLERANCE)
+
+
+def test_the_heated_cylinder_has_the_nusselt_number_that_its_file_gives(flowsolve):
+    case = (ROOT / "inputs/heated_cylinder.ini").read_text()
+    result = flowsolve.run(case, "--set", "constants.n=16")
+    assert -flows(result.summary)["cylinder"] * 20 * 0.7 / np.pi == pytest.approx(2.45, rel=0.01)
 
 
 def manufactured(cells, convection):

@@ -68,6 +68,10 @@ WALL = {"solid.wall.shape": "box", "solid.wall.min": "0.9 -1 -1", "solid.wall.ma
             WALL | {"scalar.T.source": 1, "boundary.a.face": "xmin", "boundary.a.value.T": 0},
             "begins at (1.1875",
         ),
+        (
+            {"scalar.T.source": 1} | disc("wire", "1 0.5", 0.01, value_T=0),
+            "The value on wire reaches no cell of this fluid",
+        ),
     ],
 )
 def test_a_steady_scalar_with_nowhere_to_go_is_refused(flowsolve, changes, cause):
@@ -84,6 +88,12 @@ def test_gravity_and_expansion_warn_without_each_other(flowsolve):
         "expansion does nothing"
         in flowsolve.run(HEATED, "--check", "--set", "fluid.gravity=").stderr
     )
+
+
+def test_a_cfl_that_does_not_keep_the_bounds_gets_a_warning(flowsolve):
+    case = BOX | {"solver.mode": "transient", "solver.end_time": 1}
+    assert "may leave the range" in flowsolve.run(case | {"solver.cfl": 0.8}, "--check").stderr
+    assert flowsolve.run(case | {"solver.cfl": 0.7}, "--check").stderr == ""
 
 
 def test_the_checked_case_is_the_same_problem(flowsolve):
