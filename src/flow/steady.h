@@ -8,7 +8,7 @@ typedef struct Steady Steady;
 
 // Takes the memory, on a planning device too, and adds its entries to the flow's state. It lasts
 // as long as the flow. Not collective: agree on the status.
-Status steady_create(Steady **steady, Flow *flow, Error *error);
+Status steady_create(Steady **created, Flow *flow, Error *error);
 
 // The functions below are collective, and all ranks get the same status.
 
