@@ -21,7 +21,7 @@ static const char *const FUNCTIONS[] = {"sin",  "cos",  "tan",   "asin",  "acos"
                                         "min",  "max",  "floor", "ceil",  "pow",   "erf"};
 
 struct Formula {
-  Formula *next;
+  Formula *next, *twin;
   muParserHandle_t parser; // NULL if the value is always the same
   double value;
   bool is_single; // whether its values must fit that precision
@@ -260,7 +260,28 @@ Status formula_compile(Formula **compiled, Span source, const char *origin,
 
 void formulas_release(Formula *owned) {
   for (; owned; owned = owned->next)
-    if (owned->parser) mupRelease(owned->parser);
+    for (Formula *formula = owned, *twin; formula; formula = twin) {
+      twin = formula->twin;
+      if (formula->parser) mupRelease(formula->parser);
+      if (formula != owned) free(formula);
+    }
+}
+
+Status formula_make_twins(Formula *formula, int count, Error *error) {
+  for (int made = 1; made < count; made++, formula = formula->twin) {
+    if (formula->twin) continue;
+    Formula *twin = malloc(sizeof *twin);
+    if (!twin) return FAIL(error, STATUS_SYSTEM, "out of memory for a formula");
+    *twin = *formula;
+    formula->twin = twin;
+    if (formula->parser) TRY(parse(twin, formula->text, error));
+  }
+  return STATUS_OK;
+}
+
+Formula *formula_twin(Formula *formula, int number) {
+  for (; number > 0; number--) formula = formula->twin;
+  return formula;
 }
 
 Status formula_evaluate(Formula *formula, const double position[AXES], double time, double *value,

@@ -38,6 +38,10 @@ const char *formula_refuse_name(Span name);
 Status formula_evaluate(Formula *formula, const double position[AXES], double time, double *value,
                         Error *error);
 
+// Threads that evaluate a formula at once each need a twin of it. Twin 0 is the formula itself.
+Status formula_make_twins(Formula *formula, int count, Error *error);
+Formula *formula_twin(Formula *formula, int number);
+
 bool formula_varies_in_space(const Formula *formula);
 bool formula_varies_in_time(const Formula *formula);
 bool formulas_vary_in_time(Formula *const vector[AXES]);

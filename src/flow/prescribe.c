@@ -1,13 +1,13 @@
 #include "flow/prescribe.h"
 
-#include "grid/field_io.h"
+#include "case/sheet.h"
 
 typedef struct {
   Prescriber *by;
   const Level *level;
   Field field;
   int axis;
-  Formula *formula;
+  Sheet *sheet;
 } Prescription;
 
 static bool is_closed(const Prescription *what, const int64_t at[AXES]) {
@@ -20,11 +20,10 @@ static Status evaluate_at(const void *context, const int64_t at[AXES], double *v
                           Error *error) {
   const Prescription *what = context;
   const Boundary *boundary = survey_boundary_of(what->by->conditions->survey, at, what->axis);
-  double position[AXES], found;
+  double found;
   *value = 0;
   if (boundary && boundary->type != BOUNDARY_OUTLET) return STATUS_OK;
-  grid_position(&what->level->shape.grid, at, what->axis, position);
-  const Status status = formula_evaluate(what->formula, position, what->by->time, &found, error);
+  const Status status = sheet_evaluate(what->sheet, at, &found, error);
   if (status != STATUS_OK) return is_closed(what, at) ? STATUS_OK : status;
   what->by->largest[what->axis] = fmax(what->by->largest[what->axis], fabs(found));
   *value = found;
@@ -38,26 +37,26 @@ void prescribe_closed_faces(const Level *level, Field normal, int axis) {
 }
 
 static Status prescribe(const Prescription *what, Error *error) {
-  const Box box = level_unknowns(what->level, what->axis);
-  if (!formula_varies_in_space(what->formula)) {
+  Sheet *sheet = what->sheet;
+  if (!formula_varies_in_space(sheet->formula)) {
     double value;
-    TRY(formula_evaluate(what->formula, (double[AXES]){0}, what->by->time, &value, error));
+    TRY(formula_evaluate(sheet->formula, (double[AXES]){0}, sheet->time, &value, error));
     what->by->largest[what->axis] = fabs(value);
-    level_fill_box(what->level, box, &what->field, 1, value);
+    level_fill_box(what->level, sheet->box, &what->field, 1, value);
     prescribe_closed_faces(what->level, what->field, what->axis);
     return STATUS_OK;
   }
-  return field_compute(what->level, what->field, box, evaluate_at, what, error);
+  return sheet_compute_field(sheet, what->field, evaluate_at, what, error);
 }
 
 Status prescribe_vector(Prescriber *prescriber, Formula *const formulas[AXES],
                         const Field vector[AXES], Error *error) {
+  const Level *level = prescriber->conditions->level;
   for (int axis = 0; axis < AXES; axis++) {
     if (prescriber->skips_lasting && !formula_varies_in_time(formulas[axis])) continue;
     prescriber->largest[axis] = 0;
-    TRY(prescribe(&(Prescription){prescriber, prescriber->conditions->level, vector[axis], axis,
-                                  formulas[axis]},
-                  error));
+    Sheet sheet = {formulas[axis], prescriber->time, level, level_unknowns(level, axis), axis};
+    TRY(prescribe(&(Prescription){prescriber, level, vector[axis], axis, &sheet}, error));
   }
   return STATUS_OK;
 }

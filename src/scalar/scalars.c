@@ -1,6 +1,6 @@
 #include "scalar/scalars.h"
 
-#include "grid/field_io.h"
+#include "case/sheet.h"
 
 Scheme scheme_of(Convection convection) {
   return convection == CONVECTION_QUICK      ? SCHEME_QUICK
@@ -67,19 +67,19 @@ Transport scalar_transport(const Scalar *scalar, Field value, const Field flux[A
 
 typedef struct {
   const Scalars *scalars;
-  Formula *formula;
-  double time;
+  Sheet *sheet;
   const float *solid_shares; // of the own cells, if solids are to hold their values
   int scalar;                // of this one
 } Evaluation;
 
 // A solid that gives a lasting value holds it inside too.
-static bool evaluate_in_solid(const Evaluation *what, const int64_t at[AXES],
-                              const double position[AXES], double *value) {
+static bool evaluate_in_solid(const Evaluation *what, const int64_t at[AXES], double *value) {
   Survey *survey = what->scalars->survey;
   const Case *spec = survey->spec;
   if (!what->solid_shares || what->solid_shares[box_position(what->scalars->level->owned, at)] < 1)
     return false;
+  double position[AXES];
+  grid_position(&spec->grid, at, NO_AXIS, position);
   const int owner = spec->solids.count > 1 ? scene_solid_at(&survey->scene, position) : 0;
   const Solid *solid = &spec->solids.items[owner == NO_SOLID ? 0 : owner];
   Formula *given = owner == NO_SOLID ? NULL : solid->scalars.values[what->scalar];
@@ -94,10 +94,8 @@ static bool evaluate_in_solid(const Evaluation *what, const int64_t at[AXES],
 static Status evaluate_at(const void *context, const int64_t at[AXES], double *value,
                           Error *error) {
   const Evaluation *what = context;
-  double position[AXES];
-  grid_position(&what->scalars->spec->grid, at, NO_AXIS, position);
-  if (evaluate_in_solid(what, at, position, value)) return STATUS_OK;
-  const Status status = formula_evaluate(what->formula, position, what->time, value, error);
+  if (evaluate_in_solid(what, at, value)) return STATUS_OK;
+  const Status status = sheet_evaluate(what->sheet, at, value, error);
   if (status == STATUS_OK) return STATUS_OK;
   *value = 0;
   return field_single_at(what->scalars->level, what->scalars->solid_share, at) == 1 ? STATUS_OK
@@ -114,12 +112,13 @@ static Status evaluate_initial(const void *context, const int64_t at[AXES], doub
 
 static Status evaluate_source(const Scalars *scalars, Scalar *scalar, Error *error) {
   const Level *level = scalars->level;
-  const Evaluation what = {scalars, scalar->settings->source, scalar->time};
+  Sheet sheet = {scalar->settings->source, scalar->time, level, level->owned, NO_AXIS};
   Status status;
   if (scalar->source.count)
-    status = field_compute(level, scalar->source, level->owned, evaluate_at, &what, error);
+    status = sheet_compute_field(&sheet, scalar->source, evaluate_at,
+                                 &(Evaluation){scalars, &sheet}, error);
   else
-    status = formula_evaluate(what.formula, (double[AXES]){0}, what.time, &scalar->uniform_source,
+    status = formula_evaluate(sheet.formula, (double[AXES]){0}, sheet.time, &scalar->uniform_source,
                               error);
   TRY(world_agree(level->world, status, error));
   scalar->largest_source = fabs(scalar->uniform_source);
@@ -158,9 +157,9 @@ static Status set_initial(const Scalars *scalars, int n, Error *error) {
     field_download(level, scalars->solid_share, level->owned, shares);
   }
   level_fill(level, &scalar->value, 1, 0);
-  const Status status =
-      field_compute(level, scalar->value, level->owned, evaluate_initial,
-                    &(Evaluation){scalars, scalar->settings->initial, 0, shares, n}, error);
+  Sheet sheet = {scalar->settings->initial, 0, level, level->owned, NO_AXIS};
+  const Status status = sheet_compute_field(&sheet, scalar->value, evaluate_initial,
+                                            &(Evaluation){scalars, &sheet, shares, n}, error);
   arena_release(&scratch);
   return status;
 }

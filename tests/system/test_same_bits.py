@@ -34,6 +34,17 @@ def test_threads_give_the_same_result(flowsolve):
         assert outcome(result) == expected
 
 
+def test_threads_share_the_points_of_formulas(flowsolve):
+    case = cavity("71 67 3") | {"solver.mode": "transient", "solver.max_steps": 2}
+    case |= {"initial.velocity": "sin(3*y + z), x*z, 0", "fluid.acceleration": "0, cos(x*y + t), 0"}
+    case |= {"scalar.T.diffusivity": 1e-3, "scalar.T.initial": 1, "scalar.T.source": "exp(x*y - t)"}
+    assert flowsolve.run(case, threads=5, output="five").digest == flowsolve.run(case).digest
+    broken = case | {"scalar.T.initial": "sqrt(1.3 - x - y)"}
+    one, five = (flowsolve.run(broken, "--fresh", threads=n, status=2).stderr for n in (1, 5))
+    assert "is not a number at x = 0.992958, y = 0.320896" in five
+    assert five == one
+
+
 def test_a_periodic_axis_that_coarsens_to_one_cell_may_be_split(flowsolve):
     case = cavity("140 130 2") | {
         "grid.size": "1 1 0.01",
