@@ -29,12 +29,12 @@ def draw_chart(chart: Chart, references: Sequence[Reference] = ()) -> Figure:
     for place, panel in enumerate(panels, 1):
         axes = figure.add_subplot(rows, columns, place)
         has_reference = _draw_curves(axes, chart, panel, references)
-        axes.set(xlabel=chart.abscissa, ylabel=literal(panel.label))
+        axes.set(xlabel=chart.abscissa_label, ylabel=literal(panel.label))
         axes.grid(alpha=0.3)
         if has_reference or panel.columns != [panel.label]:
             # The search for the best place is slow among many points.
             axes.legend(fontsize="small", loc="best" if len(chart.table) < 5000 else "upper right")
-        if chart.abscissa == "step":
+        if chart.is_over_cycles:
             axes.locator_params(axis="x", integer=True)
         if chart.abscissa == "time" and chart.name in ("forces", "probes") and not has_reference:
             _look_past_start_up(axes, chart, panel)

@@ -26,6 +26,19 @@ class Chart:
     abscissa: str
     panels: list[Panel]
 
+    @property
+    def is_over_cycles(self) -> bool:
+        """The column `step` is the abscissa only in a steady run, where it counts cycles."""
+        return self.abscissa == "step"
+
+    @property
+    def abscissa_label(self) -> str:
+        return "cycle" if self.is_over_cycles else self.abscissa
+
+    @property
+    def curves(self) -> list[str]:
+        return [name for panel in self.panels for name in panel.columns]
+
 
 def make_charts(tables: Tables) -> dict[str, Chart]:
     """One for each table that has rows. The history's is called `residuals`."""

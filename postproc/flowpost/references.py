@@ -19,8 +19,9 @@ class Reference:
 
     def columns_for(self, chart: Chart) -> list[str]:
         """It belongs to a chart if it has the abscissa and a curve, by their columns' names."""
-        curves = [name for panel in chart.panels for name in panel.columns]
-        return [name for name in curves if name in self.table and chart.abscissa in self.table]
+        return [
+            name for name in chart.curves if name in self.table and chart.abscissa in self.table
+        ]
 
 
 def read_reference(path: Path) -> Reference:
@@ -45,9 +46,7 @@ def check_reference(reference: Reference, charts: list[Chart]) -> None:
     if any(reference.columns_for(chart) for chart in charts):
         return
     wanted = [
-        f"  {chart.name}: {chart.abscissa} and any of "
-        + ", ".join(name for panel in chart.panels for name in panel.columns)
-        for chart in charts
+        f"  {chart.name}: {chart.abscissa} and any of {', '.join(chart.curves)}" for chart in charts
     ]
     found = ", ".join(reference.table.columns) or "none"
     raise FlowpostError(

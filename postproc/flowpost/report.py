@@ -40,10 +40,13 @@ def make_report(run: Run, start: float | None = None) -> str:
         for title, contents in sections.items()
         if (parts := list(contents))
     ]
-    return page(run.name, *_overview(run, results, state), *filled)
+    is_steady = any(chart.is_over_cycles for chart in charts.values())
+    return page(run.name, *_overview(run, results, state, is_steady), *filled)
 
 
-def _overview(run: Run, results: dict[str, Any], state: xr.Dataset | None) -> Iterator[Html]:
+def _overview(
+    run: Run, results: dict[str, Any], state: xr.Dataset | None, is_steady: bool
+) -> Iterator[Html]:
     if run.caveat:
         yield element("p", f"These results are not final: {run.caveat}", css_class="caveat")
     launch = run.summary
@@ -52,7 +55,7 @@ def _overview(run: Run, results: dict[str, Any], state: xr.Dataset | None) -> It
         {
             "status": run.status + (f" ({results['reason']})" if results.get("reason") else ""),
             "cells": launch.get("cells") if state is None else describe_cells(state),
-            "steps": results.get("steps"),
+            "cycles" if is_steady else "steps": results.get("steps"),
             "time": results.get("time") or None,
             "seconds of the last launch": results.get("seconds", {}).get("total"),
             "ran on": hardware,
@@ -86,8 +89,8 @@ def _convergence(chart: Chart | None) -> Iterator[Html]:
     if chart is None:
         return
     last = chart.table.iloc[-1]
-    names = ["step", *(name for panel in chart.panels for name in panel.columns)]
-    yield facts({name: int(last[name]) if name == "step" else last[name] or None for name in names})
+    count = {"cycle" if chart.is_over_cycles else "step": int(last["step"])}
+    yield facts({**count, **{name: last[name] or None for name in chart.curves}})
     yield picture(draw_chart(chart), "the history of the run")
 
 

@@ -44,7 +44,7 @@ class SlicePicture:
     """One figure, in which any of the given moments can be shown with the same colours."""
 
     def __init__(self, states: list[xr.Dataset], view: View, case: Case | None) -> None:
-        self.states, self.view = states, view
+        self.states, self.view, self.case = states, view, case
         self.nodes = [nodes_of(states[-1], axis) for axis in view.plane.axes]
         self.window = _checked_window(view, self.nodes)
         self.solids = find_solids(states[-1], view.plane, case)
@@ -72,7 +72,7 @@ class SlicePicture:
         self._draw_solids()
         across, upward = self.view.plane.axes
         self.axes.set(xlim=self.window[:2], ylim=self.window[2:], xlabel=across, ylabel=upward)
-        self.axes.set(aspect="equal", title=_title(state, self.view))
+        self.axes.set(aspect="equal", title=_title(state, self.view, self.case))
 
     def animate(self, path: Path) -> None:
         writer = _movie_writer(path)
@@ -157,14 +157,18 @@ def _lay_out(window: Window) -> tuple[Figure, Axes, Axes]:
     return figure, add(0.9, 0.55, room_x, room_y), add(room_x + 1.1, 0.55, 0.16, room_y)
 
 
-def _title(state: xr.Dataset, view: View) -> str:
+def _title(state: xr.Dataset, view: View, case: Case | None) -> str:
     nodes = nodes_of(state, view.plane.normal)
     at = 0 if abs(view.plane.at) < 1e-12 * np.ptp(nodes) else view.plane.at
+    return f"{literal(view.field)} at {view.plane.normal} = {at:.5g}, {_moment(state, case)}"
+
+
+def _moment(state: xr.Dataset, case: Case | None) -> str:
     if "duration" in state.attrs:
-        moment = f"mean over {state.attrs['duration']:.5g} time units"
-    else:
-        moment = f"t = {float(state.time):.5g}" if state.time else f"step {int(state.step)}"
-    return f"{literal(view.field)} at {view.plane.normal} = {at:.5g}, {moment}"
+        return f"mean over {state.attrs['duration']:.5g} time units"
+    step, time = int(state.step), float(state.time)
+    is_steady = case.sections["solver"]["mode"] == "steady" if case else step > 0 and time == 0
+    return f"cycle {step}" if is_steady else f"t = {time:.5g}"
 
 
 def _movie_writer(path: Path) -> PillowWriter | FFMpegWriter:

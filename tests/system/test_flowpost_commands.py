@@ -188,6 +188,26 @@ def test_an_animation_has_a_frame_for_each_snapshot_and_one_scale(runs, tmp_path
     assert picture.colours.scale.vmax == pytest.approx(1.5 * 0.875, rel=0.01)
 
 
+@pytest.mark.parametrize("has_case", [True, False])
+def test_a_title_has_the_cycle_of_a_steady_run_and_the_time_of_another(runs, has_case):
+    def title(name, index):
+        state = flowpost.open(runs / name).isel(time=index)
+        case = Run(runs / name).case if has_case else None
+        return SlicePicture([state], View("u", choose_plane(state)), case).axes.get_title()
+
+    assert title("blocked", -1) == f"u at y = 0.5, cycle {Run(runs / 'blocked').summary['steps']}"
+    assert title("swinging", 0) == "u at z = 0.5, t = 0"
+
+
+def test_the_charts_and_the_report_of_a_steady_run_count_cycles(copy_of, command):
+    folder = copy_of("blocked")
+    residuals = draw_chart(make_charts(flowpost.tables(folder))["residuals"])
+    assert residuals.axes[0].get_xlabel() == "cycle"
+    command("report", folder)
+    facts = {name.text for name in read_report(folder / "report.html").iter("dt")}
+    assert facts & {"cycle", "cycles", "step", "steps"} == {"cycle", "cycles"}
+
+
 def test_a_sine_at_uneven_times_gives_its_mean_amplitude_and_frequency():
     times = 7 + np.cumsum(np.random.default_rng(1).uniform(0.5, 1.5, 1500)) / 1000
     found = analyse(times, 3 + 0.25 * np.sin(2 * np.pi * 3.018 * times + 1))
