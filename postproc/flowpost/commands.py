@@ -19,6 +19,7 @@ from flowpost.references import check_reference, read_reference
 from flowpost.report import make_report
 from flowpost.run import Run, open_run, run_around
 from flowpost.slice_figure import SlicePicture, View
+from flowpost.solids import with_solid_field
 from flowpost.viewer import view_in_paraview
 
 PICTURE_FOLDER = "plots"
@@ -49,7 +50,7 @@ def slice_(arguments: Namespace) -> int:
         arguments.colormap,
         arguments.window,
     )
-    states = _chosen_states(flow, arguments)
+    states = _chosen_states(with_solid_field(flow, run), arguments)
     _warn_if_not_final(run)
     picture = SlicePicture(states, view, _case_of(flow, run))
     name = f"{view.field}_{view.plane.normal}.{'gif' if arguments.animate else 'png'}"

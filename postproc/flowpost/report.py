@@ -15,6 +15,7 @@ from flowpost.oscillation import default_start, force_oscillations
 from flowpost.planes import Plane, choose_plane, field_names
 from flowpost.run import Run
 from flowpost.slice_figure import SlicePicture, View
+from flowpost.solids import with_solid_field
 
 NOT_PICTURED = (*VELOCITY, "solid", "vorticity")
 
@@ -69,9 +70,9 @@ def _field_pictures(run: Run, state: xr.Dataset | None) -> Iterator[Html]:
     if state is None:
         yield element("p", "There is no snapshot or checkpoint to show.")
         return
-    plane = choose_plane(state)
-    for view in _views(state, plane):
-        figure = SlicePicture([state], view, run.case).figure
+    with_solids = with_solid_field(state, run)
+    for view in _views(state, choose_plane(state)):
+        figure = SlicePicture([with_solids], view, run.case).figure
         yield picture(figure, f"{view.field} across {view.plane.normal}")
 
 

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from flowpost.case import Case
 from flowpost.colours import choose_colours
-from flowpost.errors import FlowpostError
+from flowpost.errors import FlowpostError, warn
 from flowpost.figures import DOTS_PER_INCH, literal
 from flowpost.grid import AXES, VELOCITY, Array, midpoints, nodes_of
 from flowpost.planes import Plane, cut
@@ -48,6 +48,8 @@ class SlicePicture:
         self.nodes = [nodes_of(states[-1], axis) for axis in view.plane.axes]
         self.window = _checked_window(view, self.nodes)
         self.solids = find_solids(states[-1], view.plane, case)
+        if self.solids and self.solids.share.any() and not self.solids.has_cut_cells:
+            warn("solids are drawn by whole cells; for their outline, add solid to [output] fields")
         if view.streamlines and "u" not in states[-1]:
             raise FlowpostError("streamlines need the velocity, which [output] fields left out")
         self.colours = choose_colours(

@@ -1,13 +1,17 @@
 """Finds the solids in a plane."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
 
 from flowpost.case import Case
-from flowpost.grid import Array
+from flowpost.datasets import open_result
+from flowpost.errors import FlowpostError
+from flowpost.grid import Array, same_grid
 from flowpost.planes import Plane, cut
+from flowpost.run import Run
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,18 @@ class Solids:
     # Of each cell. Unless `has_cut_cells`, only the cells that are wholly solid are known.
     share: Array
     has_cut_cells: bool
+
+
+def with_solid_field(flow: xr.Dataset, run: Run | None) -> xr.Dataset:
+    """Solids stay in place, so any file of the run can lend the field, if it has the same grid."""
+    if "solid" in flow or run is None:
+        return flow
+    for path in (*run.snapshots[-1:], *run.checkpoints[-1:]):
+        with suppress(FlowpostError):
+            lender = open_result(path)
+            if "solid" in lender and same_grid(flow, lender):
+                return flow.assign(solid=lender["solid"].variable)
+    return flow
 
 
 def find_solids(state: xr.Dataset, plane: Plane, case: Case | None) -> Solids | None:

@@ -31,7 +31,7 @@ from flowpost.references import read_reference
 from flowpost.richardson import estimate
 from flowpost.run import Run
 from flowpost.slice_figure import SlicePicture, View
-from flowpost.solids import find_solids
+from flowpost.solids import find_solids, with_solid_field
 from harness import ROOT, Flowsolve
 
 # Fluid at rest in a closed box, whose pressure balances a swinging acceleration. The force on the
@@ -174,6 +174,18 @@ def test_solids_are_found_where_they_move_and_where_the_fluid_has_no_pressure(fl
         state = flowpost.open(folder).isel(time=-1)
         solids = find_solids(state, choose_plane(state), Run(folder).case)
         assert solids.share.mean(axis=1).tolist() == [1, 1, 0, 0, 0, 0, 0, 0]
+
+
+def test_an_outline_comes_from_another_file_of_the_run_or_is_missed(flowsolve, command):
+    case = BLOCKED | {"output.fields": "velocity pressure"}
+    plain = flowsolve.run(case, output="plain").folder
+    assert "add solid to [output] fields" in command("slice", plain).err
+    dye = {"scalar.dye.diffusivity": 1, "boundary.in.value.dye": 1}
+    dyed = flowsolve.run(case | dye, output="dyed").folder
+    assert not command("slice", dyed).err and not command("report", dyed).err
+    flow = with_solid_field(flowpost.open(dyed), Run(dyed))
+    area = np.diff(flow.z_face) @ flow.solid.values[:, 0] @ np.diff(flow.x_face)
+    assert area == pytest.approx(0.5, rel=1e-5)
 
 
 def test_an_animation_has_a_frame_for_each_snapshot_and_one_scale(runs, tmp_path, command):
