@@ -18,6 +18,7 @@ from flowpost.slice_figure import SlicePicture, View
 from flowpost.solids import with_solid_field
 
 NOT_PICTURED = (*VELOCITY, "solid", "vorticity")
+IN_ONE_PLANE = ("pressure", "vorticity_z", "q_criterion", "eddy_viscosity")
 
 
 def make_report(run: Run, start: float | None = None) -> str:
@@ -77,12 +78,13 @@ def _field_pictures(run: Run, state: xr.Dataset | None) -> Iterator[Html]:
 
 
 def _views(state: xr.Dataset, plane: Plane) -> Iterator[View]:
-    """Each field in the main plane, and in 3D the first one in the other two as well."""
+    """Each field in the main plane, and in 3D the first one and the scalars in the other two too."""
     in_plane = [f"vorticity_{axis}" for axis in plane.axes]
     names = [name for name in field_names(state) if name not in (*NOT_PICTURED, *in_plane)]
+    is_3d = all(state.sizes[axis] > 1 for axis in AXES)
     for name in names:
         yield View(name, plane, streamlines=name == "speed")
-        if name == names[0] and all(state.sizes[axis] > 1 for axis in AXES):
+        if is_3d and (name == names[0] or name not in IN_ONE_PLANE):
             yield from (View(name, choose_plane(state, axis)) for axis in plane.axes)
 
 

@@ -257,6 +257,15 @@ def test_a_report_has_the_forces_figures_and_escapes_names(copy_of, command):
         Image.open(io.BytesIO(base64.b64decode(data))).verify()
 
 
+def test_a_report_in_3d_shows_the_speed_and_the_scalars_in_three_planes(flowsolve, command):
+    heat = {"scalar.T.diffusivity": 1, "boundary.lid.value.T": "x"}
+    folder = flowsolve.run(cavity("6 5 4") | heat).folder
+    command("report", folder)
+    names = [image.get("alt") for image in read_report(folder / "report.html").iter("img")]
+    planes = {f"{field} across {axis}" for field in ("speed", "T") for axis in "xyz"}
+    assert {name for name in names if "across" in name} == planes | {"pressure across z"}
+
+
 def test_a_report_has_the_flow_rates_and_says_when_they_are_not_final(copy_of, command):
     folder = copy_of("blocked")
     for part in ["fields", "checkpoints"]:
