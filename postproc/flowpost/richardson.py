@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 
 SAFETY_FACTOR = 1.25
-UNCHANGED_SHARE = 1e-8
+# At the default tolerance, what is the same on any grid still varies by about 1e-8.
+UNCHANGED_SHARE = 1e-7
 LOWEST_ORDER, HIGHEST_ORDER = 1e-3, 30.0
 # The solver's schemes are of first or second order.
 PLAUSIBLE_ORDERS = (0.5, 3.0)

@@ -340,6 +340,7 @@ def test_a_power_law_gives_its_order_and_limit(order, spacings):
         ((1, 2, 2.5), (4, 1.3), "does not converge"),
         ((1, 2, 2), (2, 2), "the finest two agree"),
         ((2, 2, 2), (2, 2), "unchanged"),
+        ((2, 2 - 3e-8, 2), (2, 2), "unchanged"),
     ],
 )
 def test_a_series_without_an_order_gets_a_verdict_and_no_figures(values, ratios, verdict):
