@@ -35,6 +35,8 @@ def view_in_paraview(path: Path, screenshot: Path | None) -> None:
 def _index_of(path: Path) -> Path:
     if existing(path).with_suffix(".xmf").is_file():
         return path.with_suffix(".xmf")
+    if path.is_file():
+        raise FlowpostError(f"{path} is not an output folder, nor an .xmf file")
     run = open_run(path)
     if not (path / "fields.xmf").exists():
         raise FlowpostError(f"{path} has no snapshot" + (f": {run.caveat}" if run.caveat else ""))

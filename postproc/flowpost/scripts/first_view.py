@@ -174,6 +174,8 @@ def set_up(index: Path, view: Any) -> None:
         frame_flat(view, nodes, normal)
     elif solids is not None:
         approach_small_body(view, solids, nodes)
+    # In a window, an active plane or clip would cover the view with its handles.
+    simple.SetActiveSource(reader)
     simple.Render(view)
 
 
