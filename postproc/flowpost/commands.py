@@ -50,7 +50,7 @@ def slice_(arguments: Namespace) -> int:
         arguments.colormap,
         arguments.window,
     )
-    states = _chosen_states(with_solid_field(flow, run), arguments)
+    states = with_solid_field(_chosen_states(flow, arguments), run)
     _warn_if_not_final(run)
     picture = SlicePicture(states, view, _case_of(flow, run))
     name = f"{view.field}_{view.plane.normal}.{'gif' if arguments.animate else 'png'}"

@@ -71,14 +71,14 @@ def _field_pictures(run: Run, state: xr.Dataset | None) -> Iterator[Html]:
     if state is None:
         yield element("p", "There is no snapshot or checkpoint to show.")
         return
-    with_solids = with_solid_field(state, run)
+    states = with_solid_field([state], run)
     for view in _views(state, choose_plane(state)):
-        figure = SlicePicture([with_solids], view, run.case).figure
+        figure = SlicePicture(states, view, run.case).figure
         yield picture(figure, f"{view.field} across {view.plane.normal}")
 
 
 def _views(state: xr.Dataset, plane: Plane) -> Iterator[View]:
-    """Each field in the main plane, and in 3D the first one and the scalars in the other two too."""
+    """Each field in the main plane, and in 3D the first one and the scalars in all three."""
     in_plane = [f"vorticity_{axis}" for axis in plane.axes]
     names = [name for name in field_names(state) if name not in (*NOT_PICTURED, *in_plane)]
     is_3d = all(state.sizes[axis] > 1 for axis in AXES)

@@ -21,16 +21,16 @@ class Solids:
     has_cut_cells: bool
 
 
-def with_solid_field(flow: xr.Dataset, run: Run | None) -> xr.Dataset:
+def with_solid_field(states: list[xr.Dataset], run: Run | None) -> list[xr.Dataset]:
     """Solids stay in place, so any file of the run can lend the field, if it has the same grid."""
-    if "solid" in flow or run is None:
-        return flow
+    if "solid" in states[-1] or run is None:
+        return states
     for path in (*run.snapshots[-1:], *run.checkpoints[-1:]):
         with suppress(FlowpostError):
             lender = open_result(path)
-            if "solid" in lender and same_grid(flow, lender):
-                return flow.assign(solid=lender["solid"].variable)
-    return flow
+            if "solid" in lender and same_grid(states[-1], lender):
+                return [state.assign(solid=lender["solid"].variable) for state in states]
+    return states
 
 
 def find_solids(state: xr.Dataset, plane: Plane, case: Case | None) -> Solids | None:

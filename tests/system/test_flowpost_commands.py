@@ -134,6 +134,7 @@ def extent_of(is_chosen):
     return np.array([columns.min(), columns.max() + 1, rows.min(), rows.max() + 1])
 
 
+@pytest.mark.filterwarnings("ignore:solids are drawn by whole cells")
 @pytest.mark.parametrize("fields", ["velocity pressure", "velocity solid"])
 def test_slice_is_to_scale_with_the_solid_in_its_place(flowsolve, fields):
     folder = flowsolve.run(BLOCKED | {"output.fields": fields}).folder
@@ -183,8 +184,8 @@ def test_an_outline_comes_from_another_file_of_the_run_or_is_missed(flowsolve, c
     dye = {"scalar.dye.diffusivity": 1, "boundary.in.value.dye": 1}
     dyed = flowsolve.run(case | dye, output="dyed").folder
     assert not command("slice", dyed).err and not command("report", dyed).err
-    flow = with_solid_field(flowpost.open(dyed), Run(dyed))
-    area = np.diff(flow.z_face) @ flow.solid.values[:, 0] @ np.diff(flow.x_face)
+    (state,) = with_solid_field([flowpost.open(dyed).isel(time=-1)], Run(dyed))
+    area = np.diff(state.z_face) @ state.solid.values[:, 0] @ np.diff(state.x_face)
     assert area == pytest.approx(0.5, rel=1e-5)
 
 
@@ -200,6 +201,7 @@ def test_an_animation_has_a_frame_for_each_snapshot_and_one_scale(runs, tmp_path
     assert picture.colours.scale.vmax == pytest.approx(1.5 * 0.875, rel=0.01)
 
 
+@pytest.mark.filterwarnings("ignore:solids are drawn by whole cells")
 @pytest.mark.parametrize("has_case", [True, False])
 def test_a_title_has_the_cycle_of_a_steady_run_and_the_time_of_another(runs, has_case):
     def title(name, index):
