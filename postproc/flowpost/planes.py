@@ -62,6 +62,21 @@ def cut(state: xr.Dataset, name: str, plane: Plane) -> Array:
     if name not in state:
         parts = [cut(state, part, plane) for part in MAGNITUDES[name]]
         return np.asarray(np.hypot.reduce(parts))
+    below, above, share = _layers_around(state, name, plane)
+    if share == 0:
+        return below
+    between = (1 - share) * below + share * above
+    # A solid's pressure or scalar may be far from the fluid's: the other cell counts.
+    if name == "pressure":
+        return np.where((below == 0) | (above == 0), below + above, between)
+    if name in (*VELOCITY, "solid") or "solid" not in state:
+        return between
+    solid_below, solid_above, _ = _layers_around(state, "solid", plane)
+    return np.select([solid_below == 1, solid_above == 1], [above, below], between)
+
+
+def _layers_around(state: xr.Dataset, name: str, plane: Plane) -> tuple[Array, Array, float]:
+    """Those below and above the plane, and the share of the way between them at which it lies."""
     field = state[name].variable
     dimension = plane.normal if plane.normal in field.dims else face_axis(plane.normal)
     positions = np.asarray(state[dimension])
@@ -71,11 +86,4 @@ def cut(state: xr.Dataset, name: str, plane: Plane) -> Array:
         return at_centres(field.isel({dimension: index})).values.astype(np.float64)
 
     below, share = layer(int(place)), place % 1
-    if share == 0:
-        return below
-    above = layer(int(place) + 1)
-    between = (1 - share) * below + share * above
-    if name != "pressure":
-        return between
-    # A solid's zero is no pressure, and may be far from the fluid's: the other cell counts.
-    return np.where((below == 0) | (above == 0), below + above, between)
+    return below, layer(int(place) + 1) if share else below, share

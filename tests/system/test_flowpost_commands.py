@@ -26,7 +26,7 @@ from flowpost.chart_figure import draw_chart
 from flowpost.charts import make_charts
 from flowpost.cli import main
 from flowpost.oscillation import analyse
-from flowpost.planes import choose_plane
+from flowpost.planes import choose_plane, cut
 from flowpost.references import read_reference
 from flowpost.richardson import estimate
 from flowpost.run import Run
@@ -187,6 +187,16 @@ def test_an_outline_comes_from_another_file_of_the_run_or_is_missed(flowsolve, c
     (state,) = with_solid_field([flowpost.open(dyed).isel(time=-1)], Run(dyed))
     area = np.diff(state.z_face) @ state.solid.values[:, 0] @ np.diff(state.x_face)
     assert area == pytest.approx(0.5, rel=1e-5)
+
+
+def test_a_plane_on_a_solid_has_the_scalar_of_the_fluid(flowsolve):
+    case = BLOCKED | {"scalar.dye.diffusivity": 1, "boundary.in.value.dye": 1}
+    case |= {"solid.block.flux.dye": 0.01, "output.fields": "dye solid"}
+    state = flowpost.open(flowsolve.run(case).folder).isel(time=-1)
+    on_block = (state.x.values > 1.2) & (state.x.values < 1.8)
+    inside, outside = state.dye.values[5:7, 0, on_block]
+    assert np.all(inside != outside)
+    assert np.array_equal(cut(state, "dye", choose_plane(state, "z", 0.5))[0, on_block], outside)
 
 
 def test_an_animation_has_a_frame_for_each_snapshot_and_one_scale(runs, tmp_path, command):
