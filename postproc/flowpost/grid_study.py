@@ -1,7 +1,6 @@
 """Compares three runs of one case on different grids."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import pairwise
@@ -12,17 +11,15 @@ import xarray as xr
 
 from flowpost.datasets import open_result
 from flowpost.errors import FlowpostError, warn
-from flowpost.grid import VELOCITY, cell_counts, describe_cells
+from flowpost.grid import cell_counts, describe_cells
 from flowpost.histories import is_steady, open_tables
 from flowpost.oscillation import default_start, force_oscillations
-from flowpost.quantities import summary_quantities
+from flowpost.quantities import summary_quantities, without_zeros
 from flowpost.richardson import Estimate, estimate
 from flowpost.run import Run, open_run
 
 SMALLEST_GOOD_RATIO = 1.25
 UNEVEN_REFINEMENT = 1.15
-# Of the largest quantity of its kind: what symmetry makes zero is left at about the tolerance.
-ZERO_SHARE = 1e-6
 GRID_KEYS = ("grid.cells", "grid.spacing_", "initial.from")
 
 
@@ -63,7 +60,7 @@ def study_grids(folders: Sequence[Path], only: str = "") -> Study:
     }
     rows = [
         Row(name, values, estimate(values, (first, last)))
-        for name, values in _without_zeros(series).items()
+        for name, values in without_zeros(series).items()
         if only in name
     ]
     if only and not rows:
@@ -143,30 +140,3 @@ def _quantities(run: Run) -> dict[str, float]:
         if found.frequency:
             quantities |= {f"forces.{column}.{key}": value for key, value in asdict(found).items()}
     return quantities
-
-
-def _kind(name: str) -> str:
-    """Quantities of one kind have the same unit."""
-    group, *rest = name.removeprefix("mean.").split(".")
-    if group == "mean_velocity" or (group == "probes" and rest[1] in VELOCITY):
-        return "velocity"
-    if group not in ("probes", "surfaces", "forces"):
-        return group
-    if rest[1] == "scalar_flow":
-        return ".".join(rest[1:])
-    return "p" if rest[1] == "mean_pressure" else rest[1]
-
-
-def _without_zeros(
-    series: dict[str, tuple[float, float, float]],
-) -> dict[str, tuple[float, float, float]]:
-    sizes = {name: max(map(abs, values)) for name, values in series.items()}
-    energy = sizes.get("kinetic_energy", 0)
-    largest = defaultdict(float, velocity=math.sqrt(2 * energy), p=energy)
-    for name, size in sizes.items():
-        largest[_kind(name)] = max(largest[_kind(name)], size)
-    return {
-        name: values
-        for name, values in series.items()
-        if sizes[name] > ZERO_SHARE * largest[_kind(name)]
-    }
