@@ -1,12 +1,15 @@
 """Cases that several tests use, and comparisons of their results."""
 
 import hashlib
+from pathlib import Path
 
 import h5py
 import numpy as np
 
+from harness import Array, Case, Result
 
-def cavity(cells, reynolds=100, stretching=None):
+
+def cavity(cells: str, reynolds: float = 100, stretching: str | None = None) -> Case:
     """The lid-driven cavity; with one cell along z, the square one."""
     case = {
         "grid.cells": cells,
@@ -59,7 +62,7 @@ AWKWARD = {
 }
 
 
-def outcome(result):
+def outcome(result: Result) -> dict[str, object]:
     """All that must not depend on ranks, threads, device or restarts."""
     files = ["history.csv", "probes.csv", "lines/across.csv", "fields.xmf"]
     figures = ["digest", "steps", "kinetic_energy", "max_divergence", "mean_velocity", "probes"]
@@ -68,26 +71,26 @@ def outcome(result):
     }
 
 
-def largest_difference(one, other):
-    return max(np.abs(one.state(name) - other.state(name)).max() for name in "uvw")
+def largest_difference(one: Result, other: Result) -> float:
+    return float(max(np.abs(one.state(name) - other.state(name)).max() for name in "uvw"))
 
 
-def contents(folder):
+def contents(folder: Path) -> dict[str, bytes]:
     files = (path for path in folder.rglob("*") if path.is_file())
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
 
 
-def centreline_extrema(result):
+def centreline_extrema(result: Result) -> Array:
     """The least u on the vertical centreline, and the most and least v on the horizontal one."""
 
-    def peak(values, positions):
+    def peak(values: Array, positions: Array) -> float:
         at = values.argmax()
         fit = np.polyfit(positions[at - 1 : at + 2] - positions[at], values[at - 1 : at + 2], 2)
-        return fit[2] - fit[1] ** 2 / (4 * fit[0])
+        return float(fit[2] - fit[1] ** 2 / (4 * fit[0]))
 
-    def middle(values, axis):
+    def middle(values: Array, axis: int) -> Array:
         count = values.shape[axis]
-        return (values.take((count - 1) // 2, axis) + values.take(count // 2, axis)) / 2
+        return np.asarray((values.take((count - 1) // 2, axis) + values.take(count // 2, axis)) / 2)
 
     u, v = middle(middle(result.state("u"), 2), 0), middle(middle(result.state("v"), 2), 1)
     y, x = result.points("u")[1][0, :, 0], result.points("v")[0][:, 0, 0]
@@ -103,7 +106,7 @@ SQUARE_EXTREMA = {
 CUBE_EXTREMA = np.array([-0.2803833, 0.2466511, -0.4350186])
 
 
-def vortex(cells):
+def vortex(cells: int) -> Case:
     """The Taylor-Green vortex at Re 1600."""
     return {
         "grid.cells": f"{cells} {cells} {cells}",
@@ -147,21 +150,24 @@ UNSTEADY = {
 }
 
 
-def fingerprint(path):
+def fingerprint(path: Path) -> str:
     """Of a file's bytes or, since HDF5 arranges a parallel file differently, of its datasets."""
     if path.suffix != ".h5":
         return hashlib.sha256(path.read_bytes()).hexdigest()
     with h5py.File(path) as file:
-        names = []
+        names: list[str] = []
         file.visit(names.append)
         datasets = [file[name][()].tobytes() for name in names if name != "grid"]
     return hashlib.sha256(b"".join(datasets)).hexdigest()
 
 
-def unsteady_outcome(result):
-    """Every file but the checkpoints and the summary, and the summary's figures."""
-    files = contents(result.folder)
-    names = (name for name in files if not name.startswith(("checkpoints", "summary")))
-    kept = {name: fingerprint(result.folder / name) for name in names}
+def fingerprints(folder: Path) -> dict[str, object]:
+    """Of every file but the checkpoints and the summary, which tell of the launches."""
+    names = (name for name in contents(folder) if not name.startswith(("checkpoints", "summary")))
+    return {name: fingerprint(folder / name) for name in names}
+
+
+def unsteady_outcome(result: Result) -> dict[str, object]:
+    """The files, and the summary's figures."""
     figures = ["digest", "steps", "time", "mean", "pressure_cycles_per_step"]
-    return kept | {name: result.summary[name] for name in figures}
+    return fingerprints(result.folder) | {name: result.summary[name] for name in figures}

@@ -18,6 +18,7 @@ PROGRAM = os.environ.get("FLOWSOLVE", str(ROOT / "build" / "flowsolve"))
 Array = NDArray[np.float64]
 # "section.key" or "section.name.key", as --set has them.
 Settings = Mapping[str, object]
+Case = dict[str, Any]
 
 
 @dataclass

@@ -6,8 +6,11 @@ import random
 import signal
 import subprocess
 import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
-from cases import EVERY_OUTPUT, contents, fingerprint
+from cases import EVERY_OUTPUT, contents, fingerprints
+from harness import Flowsolve
 from scalar_cases import DUCT_IN_TIME
 
 # Most of its time goes into writing.
@@ -25,14 +28,14 @@ BUSY |= {
 del BUSY["output.every"]
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition: Callable[[], object], seconds: float = 60) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.001)
 
 
-def living(process):
+def living(process: subprocess.Popen[str]) -> list[int]:
     """Open MPI gives each rank a process group of its own, but they stay in the session."""
     command = ["ps", "-o", "pid=,stat=", "--sid", str(process.pid)]
     listed = subprocess.run(command, capture_output=True, text=True, check=False).stdout
@@ -43,7 +46,7 @@ def living(process):
     ]
 
 
-def kill_all(process):
+def kill_all(process: subprocess.Popen[str]) -> str:
     """Returns what was said on stderr, once all are gone: a dying rank still holds its lock."""
     for pid in reversed(living(process)):
         with contextlib.suppress(ProcessLookupError):
@@ -53,27 +56,25 @@ def kill_all(process):
     return complaints
 
 
-def left_behind(folder):
+def left_behind(folder: Path) -> dict[str, object]:
     """Every file, but only the names of those that tell of the launches."""
-    names = contents(folder)
-    return {
-        name: not name.startswith(("summary", "checkpoints")) and fingerprint(folder / name)
-        for name in names
-    }
+    return dict.fromkeys(contents(folder)) | fingerprints(folder)
 
 
-def signature(lock):
+def signature(lock: Path) -> bytes:
     try:
         return lock.read_bytes()
     except FileNotFoundError:
         return b""
 
 
-def wait_for_lock(process, lock, stale):
+def wait_for_lock(process: subprocess.Popen[str], lock: Path, stale: bytes) -> None:
     wait_until(lambda: process.poll() is not None or signature(lock) not in (b"", stale))
 
 
-def kill_often(flowsolve, steps, kills, seed, rank_counts):
+def kill_often(
+    flowsolve: Flowsolve, steps: int, kills: int, seed: int, rank_counts: Sequence[int]
+) -> int:
     """Returns how many kills left a file half written. Each comes within 0.1 s of the lock."""
     case, draw = BUSY | {"solver.max_steps": steps}, random.Random(seed)
     whole = flowsolve.run(case, output="whole")

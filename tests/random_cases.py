@@ -2,12 +2,13 @@
 
 import random
 
+from harness import Case
 from shapes import block, cylinder, inlet, outlet, section, sphere
 
 SCHEMES = ["central", "quick", "van_leer", "upwind"]
 
 
-def draw_grid(draw, periodic):
+def draw_grid(draw: random.Random, periodic: list[str]) -> Case:
     cells = [
         draw.randint(7, 15),
         draw.randint(6, 11),
@@ -27,7 +28,7 @@ def draw_grid(draw, periodic):
     return case
 
 
-def draw_driving(draw, periodic, pulse):
+def draw_driving(draw: random.Random, periodic: list[str], pulse: str) -> Case:
     if "x" in periodic:
         return draw.choice(
             [{"fluid.bulk_velocity_x": 0.6}, {"fluid.acceleration": f"y*{pulse}, 0.2*sin(4*x), 0"}]
@@ -40,7 +41,7 @@ def draw_driving(draw, periodic, pulse):
     return inlet("4*y*(1-y), 0, 0.1") | patch | outlet(**draw.choice([{}, {"where": "y < 0.7"}]))
 
 
-def draw_solid(draw, name):
+def draw_solid(draw: random.Random, name: str) -> Case:
     x, y, z = (
         round(draw.uniform(low, high), 3) for low, high in ((0.4, 1.1), (0.35, 0.65), (0.2, 0.8))
     )
@@ -54,7 +55,7 @@ def draw_solid(draw, name):
     return draw.choice(shapes)
 
 
-def draw_scalar(draw, name, case, pulse):
+def draw_scalar(draw: random.Random, name: str, case: Case, pulse: str) -> Case:
     own = section(
         f"scalar.{name}",
         diffusivity=draw.choice([0.02, 0.3]),
@@ -78,14 +79,14 @@ def draw_scalar(draw, name, case, pulse):
     return own
 
 
-def draw_transient(draw):
+def draw_transient(draw: random.Random) -> Case:
     case = section("solver", mode="transient", diffusion=draw.choice(["auto", "implicit"]))
     case |= draw.choice([{}, {"solver.dt": 0.01}]) | draw.choice([{}, {"initial.noise": 0.1}])
     case |= {"fluid.turbulence": draw.choice(["none", "none", "wale", "vreman"])}
     return case | {"statistics.start": 0, "statistics.average": draw.choice(["none", "x z"])}
 
 
-def random_case(seed):
+def random_case(seed: int) -> Case:
     """Without `max_steps`."""
     draw = random.Random(seed)
     periodic = [axis for axis in "xz" if draw.random() < 0.4]

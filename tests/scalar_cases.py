@@ -1,41 +1,46 @@
 """Cases with scalars that several tests use, and their budgets."""
 
+from typing import Any
+
 import h5py
 import numpy as np
 
 import cases
+from harness import Array, Case, Result
 from shapes import cylinder
 
 
-def snapshot(result, name, index=-1):
+def snapshot(result: Result, name: str, index: int = -1) -> Array:
     """A field of one snapshot, indexed x, y, z."""
     with h5py.File(result.folder / "fields" / f"{result.steps_in('fields')[index]:09}.h5") as file:
         return np.array(file[name]).T
 
 
-def nodes(result):
+def nodes(result: Result) -> list[Array]:
     with h5py.File(result.newest("fields")) as file:
         return [np.array(file["grid"][axis]) for axis in "xyz"]
 
 
-def centres(result):
+def centres(result: Result) -> tuple[Array, ...]:
     return np.meshgrid(*((line[1:] + line[:-1]) / 2 for line in nodes(result)), indexing="ij")
 
 
-def fluid_volumes(result):
+def fluid_volumes(result: Result) -> Array:
     """Needs the field `solid`."""
-    return np.einsum("i,j,k->ijk", *map(np.diff, nodes(result))) * (1 - snapshot(result, "solid"))
+    return np.asarray(
+        np.einsum("i,j,k->ijk", *map(np.diff, nodes(result))) * (1 - snapshot(result, "solid"))
+    )
 
 
-def content(result, name, index=-1):
-    return (fluid_volumes(result) * snapshot(result, name, index)).sum()
+def content(result: Result, name: str, index: int = -1) -> float:
+    return float((fluid_volumes(result) * snapshot(result, name, index)).sum())
 
 
-def flows(figures, name="T"):
+def flows(figures: dict[str, Any], name: str = "T") -> dict[str, float]:
     return {surface: its["scalar_flow"][name] for surface, its in figures["surfaces"].items()}
 
 
-def plane(cells, size="1 1 1", origin="0 0 0"):
+def plane(cells: str, size: str = "1 1 1", origin: str = "0 0 0") -> Case:
     return {
         "grid.cells": f"{cells} 1",
         "grid.size": size,
@@ -44,14 +49,14 @@ def plane(cells, size="1 1 1", origin="0 0 0"):
     }
 
 
-def disc(name, centre, radius, **keys):
+def disc(name: str, centre: str, radius: float, **keys: Any) -> Case:
     """Keys are written value_T for value.T."""
     return cylinder(
         name, f"{centre} 0", radius, **{key.replace("_", "."): value for key, value in keys.items()}
     )
 
 
-def heated_cavity(rayleigh, cells=128):
+def heated_cavity(rayleigh: float, cells: int = 128) -> Case:
     """In units of the side and of diffusivity / side."""
     return plane(f"{cells} {cells}") | {
         "grid.spacing_x": "tanh 2",

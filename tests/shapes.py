@@ -2,79 +2,82 @@
 
 import os
 import struct
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pytest
 
-from cases import contents, fingerprint
+from cases import fingerprints
+from harness import Array, Case, Flowsolve, Result
 
 
-def section(title, **keys):
+def section(title: str, **keys: object) -> Case:
     return {f"{title}.{key}": value for key, value in keys.items()}
 
 
-def box_of(cells, size, viscosity, **grid):
+def box_of(cells: str, size: str, viscosity: float | str, **grid: object) -> Case:
     return section("grid", cells=cells, size=size, **grid) | {
         "fluid.kinematic_viscosity": viscosity
     }
 
 
-def inlet(velocity, face="xmin", name="in"):
+def inlet(velocity: str, face: str = "xmin", name: str = "in") -> Case:
     return section(f"boundary.{name}", face=face, type="inlet", velocity=velocity)
 
 
-def outlet(face="xmax", name="out", **keys):
+def outlet(face: str = "xmax", name: str = "out", **keys: object) -> Case:
     return section(f"boundary.{name}", face=face, type="outlet", **keys)
 
 
-def cylinder(name, center, radius, axis="z", **keys):
+def cylinder(name: str, center: str, radius: float, axis: str = "z", **keys: object) -> Case:
     return section(
         f"solid.{name}", shape="cylinder", center=center, radius=radius, axis=axis, **keys
     )
 
 
-def sphere(name, center, radius, **keys):
+def sphere(name: str, center: str, radius: float, **keys: object) -> Case:
     return section(f"solid.{name}", shape="sphere", center=center, radius=radius, **keys)
 
 
-def block(name, low, high, **keys):
+def block(name: str, low: str, high: str, **keys: object) -> Case:
     return section(f"solid.{name}", shape="box", min=low, max=high, **keys)
 
 
-def stl(name, file, **keys):
+def stl(name: str, file: str | Path, **keys: object) -> Case:
     return section(f"solid.{name}", shape="stl", file=file, **keys)
 
 
-def transient(**keys):
+def transient(**keys: object) -> Case:
     return section("solver", mode="transient", **keys)
 
 
-def surfaces(result):
+def surfaces(result: Result) -> Any:
     return result.summary["surfaces"]
 
 
-def force_on(result, name):
+def force_on(result: Result, name: str) -> Array:
     return np.array(surfaces(result)[name]["force"])
 
 
-def net_flow(result):
+def net_flow(result: Result) -> float:
     return sum(surface["flow_rate"] for surface in surfaces(result).values())
 
 
-def reference_file(name):
+def reference_file(name: str) -> Path:
     path = Path(os.environ.get("FLOWSOLVE_REFERENCE", "absent")) / name
     if not path.exists():
         pytest.skip(f"FLOWSOLVE_REFERENCE does not name a folder with {name}")
     return path
 
 
-def order_of(errors):
+def order_of(errors: Sequence[float] | Array) -> float:
     """The slope of the errors, on grids of which each is twice as fine as the one before."""
-    return -np.polyfit(np.arange(len(errors)), np.log2(np.abs(errors)), 1)[0]
+    return float(-np.polyfit(np.arange(len(errors)), np.log2(np.abs(errors)), 1)[0])
 
 
-def cube_triangles(low, high):
+def cube_triangles(low: Sequence[float], high: Sequence[float]) -> Array:
     """With the corners of each triangle in the same order, so half of them face inward."""
     corners = np.array([low, high], dtype=float)
     triangles = []
@@ -88,7 +91,7 @@ def cube_triangles(low, high):
     return np.array(triangles)
 
 
-def ball_triangles(radius, rings):
+def ball_triangles(radius: float, rings: int) -> Array:
     """About 4 rings^2 triangles, with degenerate ones at the poles."""
     polar = np.linspace(0, np.pi, rings + 1)[:, None]
     around = np.arange(2 * rings) * np.pi / rings
@@ -102,13 +105,13 @@ def ball_triangles(radius, rings):
     return np.concatenate([upper, lower]).reshape(-1, 3, 3)
 
 
-def binary_stl(triangles, header=b""):
+def binary_stl(triangles: Array, header: bytes = b"") -> bytes:
     records = np.zeros(len(triangles), [("normal", "<3f4"), ("at", "<(3,3)f4"), ("spare", "<u2")])
     records["at"] = triangles
     return header.ljust(80) + struct.pack("<I", len(triangles)) + records.tobytes()
 
 
-def text_stl(triangles):
+def text_stl(triangles: Array) -> bytes:
     facets = (
         "facet normal 0 0 0\n outer loop\n"
         + "".join(f"  vertex {x:.9g} {y:.9g} {z:.9g}\n" for x, y, z in triangle)
@@ -175,15 +178,14 @@ OBSTRUCTED = {
 }
 
 
-def everything(result):
+def everything(result: Result) -> dict[str, object]:
     """All that must not depend on ranks, threads, device or restarts."""
-    names = (name for name in contents(result.folder) if not name.startswith(("checkp", "summary")))
     figures = ["digest", "steps", "fluid_volume", "kinetic_energy", "probes", "surfaces", "mean"]
-    return {name: fingerprint(result.folder / name) for name in names} | {
-        name: result.summary.get(name) for name in figures
-    }
+    return fingerprints(result.folder) | {name: result.summary.get(name) for name in figures}
 
 
-def interrupted(flowsolve, case, steps, *options, ranks=1):
+def interrupted(
+    flowsolve: Flowsolve, case: Case, steps: int, *options: object, ranks: int = 1
+) -> Result:
     status = 0 if "solver.mode" in case else 4
     return flowsolve.run(case | {"solver.max_steps": steps}, *options, ranks=ranks, status=status)

@@ -3,13 +3,14 @@
 import re
 
 from cases import AWKWARD, UNSTEADY
+from harness import Case
 from scalar_cases import CARRYING
 
 SINGLE = {"solver.precision": "single"}
 ATMOSPHERE = 101325
 
 
-def in_room_air(case):
+def in_room_air(case: Case) -> Case:
     """The same flow, with its scalars 300 higher and its outlet at atmospheric pressure."""
     is_value = re.compile(r"\.value\.|^scalar\..*\.(initial|reference)$").search
     starts = {key.replace("diffusivity", "initial"): 0 for key in case if "diffusivity" in key}

@@ -3,6 +3,7 @@
 import numpy as np
 
 from cases import centreline_extrema
+from harness import Case, Result
 from scalar_cases import disc, flows, plane, snapshot
 from shapes import outlet
 
@@ -16,7 +17,7 @@ HORTMANN = {
 HEATED_CAVITY_TOLERANCE = 0.003
 
 
-def heated_cavity_figures(result):
+def heated_cavity_figures(result: Result) -> tuple[float, float, float]:
     least_u, most_v, _ = centreline_extrema(result)  # The flow has a centre of symmetry.
     return -flows(result.summary)["hot"], -least_u, most_v
 
@@ -38,7 +39,7 @@ ONSET_TOLERANCE = 0.01
 AROUND_ONSET = (1650, 1770)
 
 
-def heated_layer(rayleigh):
+def heated_layer(rayleigh: float) -> Case:
     """One wavelength of the least stable rolls, barely stirred."""
     case = plane("32 32", "2*pi/3.117 1 1") | LAYER | {"grid.periodic": "x z"}
     case |= {"scalar.T.initial": "1 - y + 1e-5*sin(pi*y)*cos(3.117*x)"}
@@ -46,10 +47,10 @@ def heated_layer(rayleigh):
     return case | {"scalar.T.expansion": rayleigh}
 
 
-def growth_rate(result):
+def growth_rate(result: Result) -> float:
     """Of the kinetic energy, at the end of the run."""
     late = result.table("history.csv")[-50:]
-    return np.polyfit(late["time"], np.log(late["kinetic_energy"]), 1)[0]
+    return float(np.polyfit(late["time"], np.log(late["kinetic_energy"]), 1)[0])
 
 
 # Exact for developed laminar flow with an even flux through the wall.
@@ -60,9 +61,9 @@ PIPE_PROBE_DEGREES = (0, 15, 30, 45)
 PIPE_SECTION = 31
 
 
-def heated_pipe():
+def heated_pipe() -> Case:
     """The diameter, the mean velocity and the gradient of T at the wall are all 1."""
-    case = {"grid.cells": "48 32 32", "grid.size": "8 1 1", "grid.origin": "0 -0.5 -0.5"}
+    case: Case = {"grid.cells": "48 32 32", "grid.size": "8 1 1", "grid.origin": "0 -0.5 -0.5"}
     case |= {"fluid.kinematic_viscosity": 0.1, "scalar.T.diffusivity": 0.05}
     case |= {"boundary.in.face": "xmin", "boundary.in.type": "inlet", "boundary.in.value.T": 0}
     case |= {"boundary.in.flow_rate": "pi/4"} | outlet()
@@ -72,11 +73,11 @@ def heated_pipe():
     return case
 
 
-def pipe_bulk_temperature(result):
+def pipe_bulk_temperature(result: Result) -> float:
     speed = snapshot(result, "velocity")[0, PIPE_SECTION]
-    return (speed * snapshot(result, "T")[PIPE_SECTION]).sum() / speed.sum()
+    return float((speed * snapshot(result, "T")[PIPE_SECTION]).sum() / speed.sum())
 
 
-def pipe_nusselts(result):
+def pipe_nusselts(result: Result) -> list[float]:
     bulk = pipe_bulk_temperature(result)
     return [1 / (probe["T"] - bulk) for probe in result.summary["probes"].values()]
