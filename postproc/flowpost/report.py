@@ -15,8 +15,10 @@ from flowpost.oscillation import default_start, force_oscillations
 from flowpost.planes import Plane, choose_plane, field_names
 from flowpost.run import Run
 from flowpost.slice_figure import SlicePicture, View
+from flowpost.solids import with_solid_field
 
 NOT_PICTURED = (*VELOCITY, "solid", "vorticity")
+IN_ONE_PLANE = ("pressure", "vorticity_z", "q_criterion", "eddy_viscosity")
 
 
 def make_report(run: Run, start: float | None = None) -> str:
@@ -40,10 +42,13 @@ def make_report(run: Run, start: float | None = None) -> str:
         for title, contents in sections.items()
         if (parts := list(contents))
     ]
-    return page(run.name, *_overview(run, results, state), *filled)
+    is_steady = any(chart.is_over_cycles for chart in charts.values())
+    return page(run.name, *_overview(run, results, state, is_steady), *filled)
 
 
-def _overview(run: Run, results: dict[str, Any], state: xr.Dataset | None) -> Iterator[Html]:
+def _overview(
+    run: Run, results: dict[str, Any], state: xr.Dataset | None, is_steady: bool
+) -> Iterator[Html]:
     if run.caveat:
         yield element("p", f"These results are not final: {run.caveat}", css_class="caveat")
     launch = run.summary
@@ -52,7 +57,7 @@ def _overview(run: Run, results: dict[str, Any], state: xr.Dataset | None) -> It
         {
             "status": run.status + (f" ({results['reason']})" if results.get("reason") else ""),
             "cells": launch.get("cells") if state is None else describe_cells(state),
-            "steps": results.get("steps"),
+            "cycles" if is_steady else "steps": results.get("steps"),
             "time": results.get("time") or None,
             "seconds of the last launch": results.get("seconds", {}).get("total"),
             "ran on": hardware,
@@ -66,19 +71,20 @@ def _field_pictures(run: Run, state: xr.Dataset | None) -> Iterator[Html]:
     if state is None:
         yield element("p", "There is no snapshot or checkpoint to show.")
         return
-    plane = choose_plane(state)
-    for view in _views(state, plane):
-        figure = SlicePicture([state], view, run.case).figure
+    states = with_solid_field([state], run)
+    for view in _views(state, choose_plane(state)):
+        figure = SlicePicture(states, view, run.case).figure
         yield picture(figure, f"{view.field} across {view.plane.normal}")
 
 
 def _views(state: xr.Dataset, plane: Plane) -> Iterator[View]:
-    """Each field in the main plane, and in 3D the first one in the other two as well."""
+    """Each field in the main plane, and in 3D the first one and the scalars in all three."""
     in_plane = [f"vorticity_{axis}" for axis in plane.axes]
     names = [name for name in field_names(state) if name not in (*NOT_PICTURED, *in_plane)]
+    is_3d = all(state.sizes[axis] > 1 for axis in AXES)
     for name in names:
         yield View(name, plane, streamlines=name == "speed")
-        if name == names[0] and all(state.sizes[axis] > 1 for axis in AXES):
+        if is_3d and (name == names[0] or name not in IN_ONE_PLANE):
             yield from (View(name, choose_plane(state, axis)) for axis in plane.axes)
 
 
@@ -86,8 +92,8 @@ def _convergence(chart: Chart | None) -> Iterator[Html]:
     if chart is None:
         return
     last = chart.table.iloc[-1]
-    names = ["step", *(name for panel in chart.panels for name in panel.columns)]
-    yield facts({name: int(last[name]) if name == "step" else last[name] or None for name in names})
+    count = {"cycle" if chart.is_over_cycles else "step": int(last["step"])}
+    yield facts({**count, **{name: last[name] or None for name in chart.curves}})
     yield picture(draw_chart(chart), "the history of the run")
 
 

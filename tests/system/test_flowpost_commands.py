@@ -26,12 +26,12 @@ from flowpost.chart_figure import draw_chart
 from flowpost.charts import make_charts
 from flowpost.cli import main
 from flowpost.oscillation import analyse
-from flowpost.planes import choose_plane
+from flowpost.planes import choose_plane, cut
 from flowpost.references import read_reference
 from flowpost.richardson import estimate
 from flowpost.run import Run
 from flowpost.slice_figure import SlicePicture, View
-from flowpost.solids import find_solids
+from flowpost.solids import find_solids, with_solid_field
 from harness import ROOT, Flowsolve
 
 # Fluid at rest in a closed box, whose pressure balances a swinging acceleration. The force on the
@@ -134,6 +134,7 @@ def extent_of(is_chosen):
     return np.array([columns.min(), columns.max() + 1, rows.min(), rows.max() + 1])
 
 
+@pytest.mark.filterwarnings("ignore:solids are drawn by whole cells")
 @pytest.mark.parametrize("fields", ["velocity pressure", "velocity solid"])
 def test_slice_is_to_scale_with_the_solid_in_its_place(flowsolve, fields):
     folder = flowsolve.run(BLOCKED | {"output.fields": fields}).folder
@@ -176,6 +177,28 @@ def test_solids_are_found_where_they_move_and_where_the_fluid_has_no_pressure(fl
         assert solids.share.mean(axis=1).tolist() == [1, 1, 0, 0, 0, 0, 0, 0]
 
 
+def test_an_outline_comes_from_another_file_of_the_run_or_is_missed(flowsolve, command):
+    case = BLOCKED | {"output.fields": "velocity pressure"}
+    plain = flowsolve.run(case, output="plain").folder
+    assert "add solid to [output] fields" in command("slice", plain).err
+    dye = {"scalar.dye.diffusivity": 1, "boundary.in.value.dye": 1}
+    dyed = flowsolve.run(case | dye, output="dyed").folder
+    assert not command("slice", dyed).err and not command("report", dyed).err
+    (state,) = with_solid_field([flowpost.open(dyed).isel(time=-1)], Run(dyed))
+    area = np.diff(state.z_face) @ state.solid.values[:, 0] @ np.diff(state.x_face)
+    assert area == pytest.approx(0.5, rel=1e-5)
+
+
+def test_a_plane_on_a_solid_has_the_scalar_of_the_fluid(flowsolve):
+    case = BLOCKED | {"scalar.dye.diffusivity": 1, "boundary.in.value.dye": 1}
+    case |= {"solid.block.flux.dye": 0.01, "output.fields": "dye solid"}
+    state = flowpost.open(flowsolve.run(case).folder).isel(time=-1)
+    on_block = (state.x.values > 1.2) & (state.x.values < 1.8)
+    inside, outside = state.dye.values[5:7, 0, on_block]
+    assert np.all(inside != outside)
+    assert np.array_equal(cut(state, "dye", choose_plane(state, "z", 0.5))[0, on_block], outside)
+
+
 def test_an_animation_has_a_frame_for_each_snapshot_and_one_scale(runs, tmp_path, command):
     words = ["slice", runs / "swinging", "--field", "p"]
     command(*words, "--animate", "-o", tmp_path / "all.gif")
@@ -186,6 +209,27 @@ def test_an_animation_has_a_frame_for_each_snapshot_and_one_scale(runs, tmp_path
     states = [flow.isel(time=index) for index in range(3)]
     picture = SlicePicture(states, View("pressure", choose_plane(flow)), None)
     assert picture.colours.scale.vmax == pytest.approx(1.5 * 0.875, rel=0.01)
+
+
+@pytest.mark.filterwarnings("ignore:solids are drawn by whole cells")
+@pytest.mark.parametrize("has_case", [True, False])
+def test_a_title_has_the_cycle_of_a_steady_run_and_the_time_of_another(runs, has_case):
+    def title(name, index):
+        state = flowpost.open(runs / name).isel(time=index)
+        case = Run(runs / name).case if has_case else None
+        return SlicePicture([state], View("u", choose_plane(state)), case).axes.get_title()
+
+    assert title("blocked", -1) == f"u at y = 0.5, cycle {Run(runs / 'blocked').summary['steps']}"
+    assert title("swinging", 0) == "u at z = 0.5, t = 0"
+
+
+def test_the_charts_and_the_report_of_a_steady_run_count_cycles(copy_of, command):
+    folder = copy_of("blocked")
+    residuals = draw_chart(make_charts(flowpost.tables(folder))["residuals"])
+    assert residuals.axes[0].get_xlabel() == "cycle"
+    command("report", folder)
+    facts = {name.text for name in read_report(folder / "report.html").iter("dt")}
+    assert facts & {"cycle", "cycles", "step", "steps"} == {"cycle", "cycles"}
 
 
 def test_a_sine_at_uneven_times_gives_its_mean_amplitude_and_frequency():
@@ -223,6 +267,15 @@ def test_a_report_has_the_forces_figures_and_escapes_names(copy_of, command):
     for kind, data in pictures.values():
         assert kind == "data:image/png;base64"
         Image.open(io.BytesIO(base64.b64decode(data))).verify()
+
+
+def test_a_report_in_3d_shows_the_speed_and_the_scalars_in_three_planes(flowsolve, command):
+    heat = {"scalar.T.diffusivity": 1, "boundary.lid.value.T": "x"}
+    folder = flowsolve.run(cavity("6 5 4") | heat).folder
+    command("report", folder)
+    names = [image.get("alt") for image in read_report(folder / "report.html").iter("img")]
+    planes = {f"{field} across {axis}" for field in ("speed", "T") for axis in "xyz"}
+    assert {name for name in names if "across" in name} == planes | {"pressure across z"}
 
 
 def test_a_report_has_the_flow_rates_and_says_when_they_are_not_final(copy_of, command):
@@ -309,6 +362,7 @@ def test_a_power_law_gives_its_order_and_limit(order, spacings):
         ((1, 2, 2.5), (4, 1.3), "does not converge"),
         ((1, 2, 2), (2, 2), "the finest two agree"),
         ((2, 2, 2), (2, 2), "unchanged"),
+        ((2, 2 - 3e-8, 2), (2, 2), "unchanged"),
     ],
 )
 def test_a_series_without_an_order_gets_a_verdict_and_no_figures(values, ratios, verdict):
