@@ -17,16 +17,27 @@ typedef struct {
   const Level *level;
   CentredView view;
   int components;
-  Box whole;     // of the result
+  const Collapsed *result;
   int64_t count; // of its values
   int64_t *sums;
   double *layer; // room for one layer of the rank's cells
 } Work;
 
+// `normal` is NO_AXIS unless the result is a plane.
+static void choose_held(Collapsed *result, const Level *level, int normal) {
+  result->is_shared_out = normal != NO_AXIS && level->shape.partition.parts[normal] == 1;
+  result->held =
+      result->is_shared_out ? box_with_range(level->owned, normal, 0, 1) : grid_box(&result->grid);
+}
+
+static void join_sums(const Work *work) {
+  if (!work->result->is_shared_out) world_sum(work->level->world, work->sums, work->count);
+}
+
 static Status take_room(Work *work, Collapsed *result, int across, Arena *arena, Error *error) {
   work->components = centred_components(work->view.kind);
-  work->whole = grid_box(&result->grid);
-  work->count = box_cells(work->whole) * work->components;
+  work->result = result;
+  work->count = box_cells(result->held) * work->components;
   TRY_TAKE(arena, result->values, work->count, error);
   TRY_TAKE(arena, work->sums, work->count, error);
   TRY_TAKE(arena, work->layer,
@@ -40,6 +51,8 @@ static Status prepare_mean(Work *work, Collapsed *result, const bool along[AXES]
   for (GridAxis *axis = result->grid.axis; axis < result->grid.axis + AXES; axis++)
     if (along[axis - result->grid.axis])
       TRY(make_one_cell(axis, axis->nodes[0], axis->nodes[axis->cells], arena, error));
+  const bool is_plane = along[0] + along[1] + along[2] == 1;
+  choose_held(result, work->level, is_plane ? along[1] + 2 * along[2] : NO_AXIS);
   return take_room(work, result, 2, arena, error);
 }
 
@@ -56,7 +69,7 @@ static void add_layer(Work *work, Box layer, const bool along[AXES], int exponen
       at[axis] = 0;
     }
     for (int n = 0; n < work->components; n++)
-      work->sums[box_position(work->whole, at) * work->components + n] +=
+      work->sums[box_position(work->result->held, at) * work->components + n] +=
           llround(ldexp(share * work->layer[position * work->components + n], exponent));
   }
 }
@@ -75,7 +88,7 @@ Status collapse_by_mean(Collapsed *result, const Level *level, CentredView view,
   const int exponent = largest > 0 ? FIXED_POINT_BITS - 1 - ilogb(largest) : 0;
   for (int64_t z = level->owned.lo[2]; z < level->owned.hi[2]; z++)
     add_layer(&work, box_with_range(level->owned, 2, z, z + 1), along, exponent);
-  world_sum(level->world, work.sums, work.count);
+  join_sums(&work);
   for (int64_t n = 0; n < work.count; n++)
     result->values[n] = ldexp((double)work.sums[n], -exponent);
   return STATUS_OK;
@@ -91,11 +104,11 @@ static void add_plane(Work *work, int normal, int64_t cell, double weight, doubl
       int64_t at[AXES];
       box_cell(layer, position, at);
       at[normal] = 0;
-      memcpy(work->sums + box_position(work->whole, at) * work->components,
+      memcpy(work->sums + box_position(work->result->held, at) * work->components,
              work->layer + position * work->components, (size_t)work->components * sizeof(double));
     }
   }
-  world_sum(work->level->world, work->sums, work->count);
+  join_sums(work);
   for (int64_t n = 0; n < work->count; n++) values[n] += weight * double_from_bits(work->sums[n]);
 }
 
@@ -107,6 +120,7 @@ Status collapse_to_plane(Collapsed *result, const Level *level, CentredView view
   Work work = {level, view};
   result->grid = level->shape.grid;
   Status status = make_one_cell(&result->grid.axis[normal], at - half, at + half, arena, error);
+  choose_held(result, level, normal);
   if (status == STATUS_OK) status = take_room(&work, result, normal, arena, error);
   TRY(world_agree(level->world, status, error));
   assert(status == STATUS_OK);

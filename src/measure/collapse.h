@@ -1,14 +1,16 @@
-// Collapses a field onto a plane, a line or a point, which every rank then has on the host. The
-// result does not depend on the split. Both functions are collective, and all ranks get the same
-// status.
+// Collapses a field onto a plane, a line or a point, on the host. The result does not depend on the
+// split. Both functions are collective, and all ranks get the same status.
 #pragma once
 
 #include "grid/field_io.h"
 
-// A grid that has one cell along some axes, and the values of its cells, with x running fastest.
+// A grid that has one cell along some axes. Every rank holds all of it, but for a plane across an
+// axis that is not split. In a 2D case that is the whole grid, so each rank holds its own part.
 typedef struct {
   Grid grid;
-  double *values;
+  bool is_shared_out;
+  Box held;
+  double *values; // of those cells, with x running fastest
 } Collapsed;
 
 // The means along one or more axes.

@@ -79,7 +79,7 @@ static Status collapse_in_fluid(Averages *averages, Quantity *quantity, const Co
   TRY(collapse_by_mean(&quantity->collapsed, &flow->level,
                        (CentredView){CENTRED_SCALAR, &averages->scratch, 1}, averages->along,
                        &averages->arena, error));
-  for (int64_t cell = 0; cell < box_cells(grid_box(&fluid->grid)); cell++)
+  for (int64_t cell = 0; cell < box_cells(fluid->held); cell++)
     quantity->collapsed.values[cell] =
         fluid->values[cell] > 0 ? quantity->collapsed.values[cell] / fluid->values[cell] : 0;
   return STATUS_OK;
@@ -100,7 +100,7 @@ static void add_datums(const Averages *averages, const Collapsed *fluid) {
        quantity < averages->quantities + averages->count; quantity++) {
     if (quantity->variable <= PRESSURE) continue;
     const double datum = variable_datum(averages->statistics->flow->spec, quantity->variable);
-    for (int64_t cell = 0; cell < box_cells(grid_box(&quantity->collapsed.grid)); cell++)
+    for (int64_t cell = 0; cell < box_cells(quantity->collapsed.held); cell++)
       if (!fluid->values || fluid->values[cell] > 0) quantity->collapsed.values[cell] += datum;
   }
 }
@@ -120,8 +120,8 @@ static Status collapse_all(Averages *averages, Error *error) {
             : collapse_by_mean(&quantity->collapsed, &flow->level,
                                view_of(averages, quantity, false), averages->along,
                                &averages->arena, error));
-    for (int64_t cell = 0;
-         quantity->variable < 0 && cell < box_cells(grid_box(&quantity->collapsed.grid)); cell++)
+    for (int64_t cell = 0; quantity->variable < 0 && cell < box_cells(quantity->collapsed.held);
+         cell++)
       quantity->collapsed.values[cell] -=
           collapsed_mean(averages, first, cell) *
           collapsed_mean(averages, statistics_factor(quantity->product, 1), cell);

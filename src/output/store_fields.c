@@ -134,8 +134,8 @@ void store_write_collapsed(Store *store, const char *name, const Collapsed *coll
   const Box whole = grid_box(&collapsed->grid);
   const StoredArray array =
       store_create_array(store, name, STORED_DOUBLE, shape_of(whole, components));
-  move_box(store, array, whole, store->world->rank == 0 ? whole : (Box){0}, components,
-           collapsed->values);
+  const bool writes = collapsed->is_shared_out || store->world->rank == 0;
+  move_box(store, array, whole, writes ? collapsed->held : (Box){0}, components, collapsed->values);
   store_close_array(store, array);
 }
 

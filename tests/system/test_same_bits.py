@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from cases import AWKWARD, cavity, fingerprint, outcome
+from shapes import everything
 
 LAYOUTS = {
     "primes": [(x, y, n // x // y) for n in (2, 3, 4, 7) for x in range(1, 8) for y in range(1, 8)
@@ -43,6 +44,16 @@ def test_threads_share_the_points_of_formulas(flowsolve):
     one, five = (flowsolve.run(broken, "--fresh", threads=n, status=2).stderr for n in (1, 5))
     assert "is not a number at x = 0.992958, y = 0.320896" in five
     assert five == one
+
+
+@pytest.mark.parametrize("cells", ["23 19 1", "13 11 6"])
+def test_ranks_write_their_own_parts_of_planes(flowsolve, cells):
+    case = cavity(cells) | {"solver.mode": "transient", "solver.max_steps": 3, "initial.noise": 0.1}
+    case |= {"statistics.start": 0, "statistics.average": "z"}
+    case |= {"slice.cut.normal": "z", "slice.cut.at": 0.4}
+    alone = everything(flowsolve.run(case, output="alone"))
+    assert {"statistics.h5", "slices/cut/000000003.h5"} <= alone.keys()
+    assert everything(flowsolve.run(case, "--split", "3,2,1", ranks=6)) == alone
 
 
 def test_a_periodic_axis_that_coarsens_to_one_cell_may_be_split(flowsolve):
