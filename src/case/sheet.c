@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-enum { POINTS_WORTH_A_THREAD = 1000 };
+// All threads or one, since OpenMP ends those that a smaller team leaves out.
+enum { POINTS_WORTH_THREADS = 1000 };
 
 static Status evaluate_with(const Sheet *sheet, Formula *formula, const int64_t at[AXES],
                             double *value, Error *error) {
@@ -36,7 +37,7 @@ Status sheet_evaluate(Sheet *sheet, const int64_t at[AXES], double *value, Error
 Status sheet_compute_field(Sheet *sheet, Field field, PointFunction *function, const void *context,
                            Error *error) {
   const int64_t points = box_extent(sheet->box, 0) * box_extent(sheet->box, 1);
-  sheet->threads = (int)min_int(sheet->level->world->threads, points / POINTS_WORTH_A_THREAD + 1);
+  sheet->threads = points >= POINTS_WORTH_THREADS ? sheet->level->world->threads : 1;
   sheet->plane = (Box){0};
   TRY(formula_make_twins(sheet->formula, sheet->threads, error));
   Arena scratch = {0};

@@ -1,6 +1,6 @@
 """What solids, scalars and eddy models add to a step."""
 
-from timing import REPEATS, print_heading, print_row
+from timing import REPEATS, print_heading, print_row, seconds_of
 
 from harness import Flowsolve, Settings
 
@@ -37,7 +37,7 @@ def time_stream(flowsolve: Flowsolve, cells: int, settings: Settings) -> tuple[f
         for steps in (40, 140)
     )
     seconds, cycles = (
-        [run["seconds"]["solve"] + run["seconds"]["output"] for run in (start, whole)],
+        [seconds_of(run) for run in (start, whole)],
         [run["pressure_cycles_per_step"] * run["steps"] for run in (start, whole)],
     )
     return 1e7 * (seconds[1] - seconds[0]) / cells**3, (cycles[1] - cycles[0]) / 100

@@ -9,7 +9,7 @@ enum { REPEATS = 5, LAUNCHES = 4 };
 
 typedef struct {
   const Level *level;
-  Field doubles[3 * AXES + 1], singles[3];
+  Field doubles[3 * AXES + 1], singles[3], mobility[AXES];
   Smoother smoother;
 } Bench;
 
@@ -29,11 +29,18 @@ static void copy(const Bench *bench) {
                       box_cells(bench->level->owned) * (int64_t)sizeof(double));
 }
 
-static void half_sweep(const Bench *bench) {
-  launch_pressure_relax(bench->level->device,
-                        with_colour(level_sweep(bench->level, PRECISION_SINGLE), COLOUR_RED),
-                        &(PressureRelax){{.defect = bench->singles[0], bench->singles[1]}, 1});
+static void relax_red(const Bench *bench, int variant) {
+  const Field *mobility = bench->mobility;
+  launch_pressure_relax(
+      bench->level->device,
+      with_variant(with_colour(level_sweep(bench->level, PRECISION_SINGLE), COLOUR_RED), variant),
+      &(PressureRelax){
+          {{mobility[0], mobility[1], mobility[2]}, bench->singles[0], bench->singles[1]}, 1});
 }
+
+static void half_sweep(const Bench *bench) { relax_red(bench, 0); }
+
+static void half_sweep_by_face(const Bench *bench) { relax_red(bench, PRESSURE_WITH_MOBILITY); }
 
 static void two_sweeps(const Bench *bench) {
   smoother_continue(&bench->smoother, bench->singles[0], bench->singles[1], bench->singles[2]);
@@ -86,16 +93,20 @@ static Status time_kernel(Rig *rig, const Bench *bench, const Timed *timed) {
 }
 
 static Status time_all(Rig *rig, DeviceKind kind, int64_t cells) {
-  static const Timed KERNELS[] = {{"copy", 16 * COPIED_FIELDS, copy},
-                                  {"red-black half-sweep", 8, half_sweep},
-                                  {"two sweeps in one pass", 12, two_sweeps},
-                                  {"momentum", 108, momentum},
-                                  {"exact sum", 8, exact_sum}};
+  static const Timed KERNELS[] = {
+      {"copy", 16 * COPIED_FIELDS, copy},
+      {"red-black half-sweep", 8, half_sweep},
+      {"the same with a coefficient on each face", 20, half_sweep_by_face},
+      {"two sweeps in one pass", 12, two_sweeps},
+      {"momentum", 108, momentum},
+      {"exact sum", 8, exact_sum}};
   TRY(device_open(&rig->device, kind, 0, rig->world->threads, &rig->error));
   Bench bench = {make_level(
       rig, (LevelRecipe){{cells, cells, cells}, {true, true, true}, .split_axis = NO_AXIS})};
   level_cleared_fields(bench.level, PRECISION_DOUBLE, bench.doubles, COUNT_OF(bench.doubles));
   level_cleared_fields(bench.level, PRECISION_SINGLE, bench.singles, COUNT_OF(bench.singles));
+  level_cleared_fields(bench.level, PRECISION_SINGLE, bench.mobility, AXES);
+  level_fill(bench.level, bench.mobility, AXES, 1);
   add_noise(bench.level, bench.doubles);
   add_noise(bench.level, bench.singles);
   TRY(smoother_create(&bench.smoother, bench.level, 1, &rig->arena, &rig->error));

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from timing import output_of, print_heading, print_row, run_input
+from timing import output_of, print_heading, print_row, run_input, seconds_of
 from transient import vortex
 
 from harness import PROGRAM, Flowsolve
@@ -36,7 +36,7 @@ def time_on_ranks(flowsolve: Flowsolve, ranks: int, cells: list[int]) -> tuple[f
     result = run_input(flowsolve, "taylor_green", settings, "--fresh", "--timings", ranks=ranks)
     talk = re.search(r"Each step had (.*)\.", result.stdout)
     summary = result.summary
-    return summary["seconds"]["solve"] / summary["cells"], talk[1] if talk else ""
+    return seconds_of(summary) / summary["cells"], talk[1] if talk else ""
 
 
 def measure_scaling(flowsolve: Flowsolve, most_ranks: int) -> None:

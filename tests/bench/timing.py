@@ -28,11 +28,13 @@ def run_input(
     return flowsolve.run((ROOT / "inputs" / f"{name}.ini").read_text(), *changes, *options, **how)
 
 
+def seconds_of(summary: Any) -> float:
+    return float(summary["seconds"]["solve"] + summary["seconds"]["output"])
+
+
 def pace_of(summary: Any) -> Pace:
-    seconds = summary["seconds"]["solve"] + summary["seconds"]["output"]
-    return Pace(
-        1e9 * seconds / (summary["cells"] * summary["steps"]), summary["pressure_cycles_per_step"]
-    )
+    cell_steps = summary["cells"] * summary["steps"]
+    return Pace(1e9 * seconds_of(summary) / cell_steps, summary["pressure_cycles_per_step"])
 
 
 def figure_in(printed: str, label: str) -> float:

@@ -13,6 +13,7 @@ from timing import (
     print_heading,
     print_row,
     run_input,
+    seconds_of,
 )
 
 from harness import Flowsolve, Settings
@@ -80,9 +81,7 @@ def time_settled(
     ).summary
     after = run_input(flowsolve, name, more, "--fresh", "--restart=settled", ranks=ranks).summary
     cycles = [run["pressure_cycles_per_step"] * run["steps"] for run in (before, after)]
-    return Pace(
-        1e9 * after["seconds"]["solve"] / (after["cells"] * steps), (cycles[1] - cycles[0]) / steps
-    )
+    return Pace(1e9 * seconds_of(after) / (after["cells"] * steps), (cycles[1] - cycles[0]) / steps)
 
 
 def measure_on_gpu(flowsolve: Flowsolve, fft_step: str) -> None:

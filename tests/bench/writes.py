@@ -25,11 +25,13 @@ KINDS: dict[str, tuple[str, Settings]] = {
     "checkpoint": ("checkpoints", {"checkpoint.keep": STEPS + 1, "checkpoint.every_steps": 1}),
     "snapshot": ("fields", {"output.fields": "velocity pressure", "output.every_steps": 1}),
 }
+SPLITS = {"1,1,1": 1, "1,1,2": 2, "2,1,1": 2}  # and their ranks
 
 
-def run_vortex(flowsolve: Flowsolve, cells: int, ranks: int, settings: Settings) -> Result:
+def run_vortex(flowsolve: Flowsolve, cells: int, split: str, settings: Settings) -> Result:
     changes = {**QUIET, "constants.N": cells, **settings}
-    return run_input(flowsolve, "taylor_green", changes, "--fresh", ranks=ranks)
+    options = ("--fresh", f"--split={split}")
+    return run_input(flowsolve, "taylor_green", changes, *options, ranks=SPLITS[split])
 
 
 def time_plain_writes(folder: Path, sizes: list[int]) -> float:
@@ -47,19 +49,19 @@ def time_plain_writes(folder: Path, sizes: list[int]) -> float:
     return seconds
 
 
-def measure_kind(flowsolve: Flowsolve, cells: int, ranks: int, kind: str, otherwise: float) -> None:
+def measure_kind(flowsolve: Flowsolve, cells: int, split: str, kind: str, otherwise: float) -> None:
     """`otherwise` is the time for output in a run that writes neither kind."""
     folder, settings = KINDS[kind]
     ours, plain = [], []
     for _ in range(REPEATS):
-        result = run_vortex(flowsolve, cells, ranks, settings)
+        result = run_vortex(flowsolve, cells, split, settings)
         sizes = [path.stat().st_size for path in (result.folder / folder).glob("*.h5")]
         ours.append((result.summary["seconds"]["output"] - otherwise) / len(sizes))
         shutil.rmtree(result.folder)
         plain.append(time_plain_writes(result.folder, sizes) / len(sizes))
     print_row(
         flowsolve.device,
-        ranks,
+        split,
         kind,
         f"{1e-6 * sizes[0]:.0f}",
         f"{median(ours):.3f}",
@@ -71,9 +73,9 @@ def measure_kind(flowsolve: Flowsolve, cells: int, ranks: int, kind: str, otherw
 def measure_writes(flowsolve: Flowsolve, cells: int) -> None:
     title = f"Writing the Taylor-Green vortex on {cells}³ cells"
     print_heading(
-        title, "device", "ranks", "file", "MB", "seconds", "plain synced write", "times that"
+        title, "device", "split", "file", "MB", "seconds", "plain synced write", "times that"
     )
-    for ranks in (1, 2):
-        otherwise = run_vortex(flowsolve, cells, ranks, {}).summary["seconds"]["output"]
+    for split in SPLITS:
+        otherwise = run_vortex(flowsolve, cells, split, {}).summary["seconds"]["output"]
         for kind in KINDS:
-            measure_kind(flowsolve, cells, ranks, kind, otherwise)
+            measure_kind(flowsolve, cells, split, kind, otherwise)

@@ -38,6 +38,18 @@ def test_four_ranks_on_one_gpu(flowsolve, monkeypatch, name):
     assert outcome(shared) == outcome(flowsolve.run(AWKWARD[name]))
 
 
+@pytest.mark.parametrize("path", ["through the host", "from GPU to GPU"])
+def test_halos_take_the_path_that_mpi_allows(flowsolve, monkeypatch, path):
+    if path == "through the host":
+        monkeypatch.setenv("FLOWSOLVE_GPU_AWARE_MPI", "0")
+    elif not os.environ.get("FLOWSOLVE_REQUIRE_GPU_AWARE_MPI"):
+        pytest.skip("FLOWSOLVE_REQUIRE_GPU_AWARE_MPI does not say that this MPI is CUDA-aware")
+    case = UNSTEADY["explicit"]
+    shared = flowsolve.run(case, "--device", "gpu", "--timings", ranks=4, output="gpu")
+    assert f"bytes, {path}." in shared.stdout
+    assert shared.digest == flowsolve.run(case).digest
+
+
 def test_a_run_moves_between_devices_and_rank_counts(flowsolve):
     case = AWKWARD["odd_periodic"]
     flowsolve.run(case | {"solver.max_steps": 2}, ranks=3, status=4)
