@@ -160,10 +160,29 @@ static void batch_empty(Batch *batch, Tally *tally) {
   batch->count = 0;
 }
 
+// A hash's terms are small integers, which need no batch to add up exactly.
+INLINE void hash_rows(const Sweep *shared, const FieldHash *arguments, int64_t first_row,
+                      int64_t end_row, Tally *tally) {
+  const Sweep sweep = *shared;
+  const FieldHash args = *arguments;
+  FOR_EACH_HALF_ROW(row, &sweep, first_row, end_row) {
+    int64_t sums[HASH_PIECES] = {0};
+    for (int64_t place = row.first; place < row.end; place++) {
+      const Cell cell = sweep_cell(&sweep, row.half, place, row.y, row.z);
+      UNROLLED for (int n = 0; n < HASH_PIECES; n++) sums[n] += field_hash_piece(&args, cell, n);
+    }
+    for (int n = 0; n < HASH_PIECES; n++) tally_add(tally, n, (double)sums[n]);
+  }
+}
+
 #define DEFINE_REDUCING_VARIANT(name, Arguments, variants, sums, maxima, variant)                  \
   static void name##_rows_##variant(const Sweep *shared, const void *arguments, int64_t first_row, \
                                     int64_t end_row, Tally *tally) {                               \
     if ((variant) >= (variants)) return;                                                           \
+    if (KERNEL_##name == KERNEL_field_hash) {                                                      \
+      hash_rows(shared, arguments, first_row, end_row, tally);                                     \
+      return;                                                                                      \
+    }                                                                                              \
     const Sweep sweep = *shared;                                                                   \
     const Arguments args = *(const Arguments *)arguments;                                          \
     Batch batch;                                                                                   \

@@ -91,14 +91,16 @@ typedef struct {
 // A hash of each value with its position, summed in pieces that doubles hold exactly.
 enum { HASH_PIECES = 3, HASH_PIECE_BITS = 22 };
 
-INLINE void field_hash_cell(const FieldHash *args, Cell cell, int variant, Terms *terms) {
-  (void)variant;
+INLINE int32_t field_hash_piece(const FieldHash *args, Cell cell, int piece) {
   const double value = load(args->field, cell);
   const int64_t bits = value == value ? bits_of(value) : -1; // Devices differ in their NaNs.
   const uint64_t position = scramble((uint64_t)box_position(args->whole, cell.at) + 1);
   const uint64_t hash = scramble(position ^ (uint64_t)bits);
-  UNROLLED for (int piece = 0; piece < HASH_PIECES; piece++) {
-    terms->sums[piece] =
-        (int32_t)((hash >> (piece * HASH_PIECE_BITS)) & ((1U << HASH_PIECE_BITS) - 1));
-  }
+  return (int32_t)((hash >> (piece * HASH_PIECE_BITS)) & ((1U << HASH_PIECE_BITS) - 1));
+}
+
+INLINE void field_hash_cell(const FieldHash *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
+  UNROLLED for (int piece = 0; piece < HASH_PIECES; piece++) terms->sums[piece] =
+      field_hash_piece(args, cell, piece);
 }
