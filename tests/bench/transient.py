@@ -26,6 +26,7 @@ GPU_VORTICES = (
     (256, 0.02, "double"),
     (256, 0.02, "single"),
     (512, 0.01, "double"),
+    (512, 0.01, "single"),
 )
 
 
