@@ -54,20 +54,23 @@ INLINE void fetch_stretch(Field field, int64_t first, int64_t count) {
 }
 
 // The turns break the streams that the processor would foresee, so each fetches for the next.
-INLINE void fetch_for_next_turn(const Sweep *sweep, const StagePredict *args, HalfRow row,
-                                int axis) {
+INLINE void fetch_for_next_turn(const Sweep *sweep, const StagePredict *args, HalfRow row, int axis,
+                                int variant) {
   const int64_t first = sweep_cell(sweep, row.half, row.first, row.y, row.z).index +
                         ROWS_IN_TURN * sweep->layout.stride[1];
   const int64_t count = row.end - row.first + 8;
   fetch_stretch(args->equation.velocity[axis], first + sweep->layout.stride[2], count);
   if (axis > 0)
     fetch_stretch(axis == 1 ? args->equation.pressure : args->pressure_rate, first, count);
+  fetch_stretch(args->before != 0 ? args->earlier[axis] : args->kept[axis], first, count);
+  fetch_stretch(args->predicted[axis], first, count);
+  if (variant % 2) fetch_stretch(args->equation.source[axis], first, count);
 }
 
 INLINE void predict_component(const Sweep *sweep, const StagePredict *args, int64_t first_row,
                               int64_t end_row, int axis, int variant) {
   FOR_EACH_HALF_ROW(row, sweep, first_row, end_row) {
-    fetch_for_next_turn(sweep, args, row, axis);
+    fetch_for_next_turn(sweep, args, row, axis, variant);
     INDEPENDENT for (int64_t place = row.first; place < row.end; place++) {
       const Cell cell = sweep_cell(sweep, row.half, place, row.y, row.z);
       stage_keep(args, cell, axis, stage_prediction(args, cell, axis, variant));
