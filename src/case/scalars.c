@@ -50,12 +50,17 @@ static void check_scalar(Reader *reader, const ScalarSettings *scalar) {
                 section->title);
 }
 
-static void check_conditions(Reader *reader, const Section *section, bool is_inlet) {
+static void check_conditions(Reader *reader, const Section *section, BoundaryType type) {
   for (int n = 0; n < reader->spec->scalars.count; n++) {
     const char *name = reader->spec->scalars.items[n].name;
     const Path value = path_of("value.%s", name);
     reader_refuse_both(reader, section, value.text, path_of("flux.%s", name).text);
-    if (is_inlet && !section_entry(section, value.text))
+    if (type == BOUNDARY_WALL && section_entry(section, value.text) &&
+        reader->spec->scalars.items[n].diffusivity == 0)
+      text_append(&reader->spec->warnings,
+                  "[%s] %s cannot diffuse into the fluid, since the diffusivity is 0\n",
+                  section->title, value.text);
+    if (type == BOUNDARY_INLET && !section_entry(section, value.text))
       reader_complain(reader, section, value.text, "an inlet must say how much %s it brings", name);
   }
 }
@@ -72,10 +77,10 @@ void reader_check_scalars(Reader *reader) {
   for (int n = 0; n < spec->boundaries.count; n++)
     check_conditions(reader,
                      reader_section(reader, SECTION_BOUNDARY, spec->boundaries.items[n].name),
-                     spec->boundaries.items[n].type == BOUNDARY_INLET);
+                     spec->boundaries.items[n].type);
   for (int n = 0; n < spec->solids.count; n++)
     check_conditions(reader, reader_section(reader, SECTION_SOLID, spec->solids.items[n].name),
-                     false);
+                     BOUNDARY_WALL);
   // Their order is that of the columns and of the digest.
   if (spec->scalars.count > 0) reader_record_order(reader, SECTION_SCALAR);
 }

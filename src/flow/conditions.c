@@ -20,7 +20,7 @@ static bool needs_obstacles(const Case *spec) {
     const BoxFace *face = &spec->faces[n / SIDES][n % SIDES];
     const int kinds =
         face_drags_anywhere(face) + face_has(face, BOUNDARY_SLIP) + face_has(face, BOUNDARY_OUTLET);
-    needs |= kinds > 1 || (spec->solver.mode == MODE_STEADY &&
+    needs |= kinds > 1 || (case_is_steady(spec) &&
                            (face_has(face, BOUNDARY_INLET) || face_has(face, BOUNDARY_OUTLET)));
   }
   return needs;
@@ -68,7 +68,7 @@ static Status create_obstacles(Conditions *conditions, Arena *arena, Error *erro
     TRY(grips_create(&conditions->grips[axis], axis, level, survey, obstacles->drag[axis], arena,
                      error));
   }
-  if (spec->solids_move || spec->solver.mode == MODE_STEADY)
+  if (spec->solids_move || case_is_steady(spec))
     level_cleared_fields(level, spec->solver.precision, &obstacles->supply, 1);
   return STATUS_OK;
 }

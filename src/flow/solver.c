@@ -2,8 +2,8 @@
 
 Status solver_create(Solver *solver, Flow *flow, Error *error) {
   *solver = (Solver){0};
-  return flow->spec->solver.mode == MODE_STEADY ? steady_create(&solver->steady, flow, error)
-                                                : transient_create(&solver->transient, flow, error);
+  return case_is_steady(flow->spec) ? steady_create(&solver->steady, flow, error)
+                                    : transient_create(&solver->transient, flow, error);
 }
 
 Status solver_start(Solver *solver, Error *error) {

@@ -46,7 +46,7 @@ static void append_frame(Text *text, const Frames *frames, int64_t step, double 
   const Path file = folder_step_file(path_file_name(data_folder(frames).text), step, ".h5");
   Box box = grid_box(&spec->grid);
   if (frames->slice) box.hi[frames->slice->normal] = 1;
-  xdmf_begin_frame(text, box, file.text, spec->solver.mode == MODE_STEADY ? (double)step : time);
+  xdmf_begin_frame(text, box, file.text, case_is_steady(spec) ? (double)step : time);
   for (int field = 0; field < field_count(spec); field++)
     if (store ? store_has(store, name_of(spec, field)) : spec->output.fields[field])
       xdmf_add_attribute(text, box, file.text, name_of(spec, field), name_of(spec, field),

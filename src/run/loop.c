@@ -39,7 +39,14 @@ void run_judge(Run *run) {
 Status run_verdict(const Run *run, Error *error) {
   if (run->summary.outcome != OUTCOME_NOT_CONVERGED) return STATUS_OK;
   Text advice = {0};
-  steady_advise(run->solver.steady, &advice);
+  if (run->flow.step > run->spec.solver.max_steps)
+    text_append(&advice,
+                "[solver] max_steps is only %" PRId64
+                ", and counts the steps of the checkpoint too. Raise it, or start from that state "
+                "with [initial] from.",
+                run->spec.solver.max_steps);
+  else
+    steady_advise(run->solver.steady, &advice);
   error_describe(error,
                  "not converged after %" PRId64 " cycles: the error is about %.1e, and the "
                  "tolerance %g. %s",

@@ -137,6 +137,12 @@ def test_restart_may_change_the_physics_and_is_continued_by_the_same_command(flo
     assert largest_difference(result, flowsolve.run(faster, output="direct")) < 2e-5
 
 
+def test_a_steady_restart_from_beyond_max_steps_says_so(flowsolve):
+    flowsolve.run(CASE | {"solver.mode": "transient", "solver.max_steps": 9}, output="seed")
+    result = flowsolve.run(CASE | {"solver.max_steps": 5}, "--restart", "seed", status=4)
+    assert "max_steps is only 5, and counts the steps of the checkpoint too" in result.stderr
+
+
 def test_restart_may_not_change_the_grid(flowsolve):
     flowsolve.run(CASE, output="seed")
     refused = flowsolve.run(CASE | {"grid.spacing_y": "tanh 1"}, "--restart", "seed", status=2)

@@ -90,6 +90,13 @@ def test_gravity_and_expansion_warn_without_each_other(flowsolve):
     )
 
 
+def test_a_value_on_a_wall_warns_without_a_diffusivity(flowsolve):
+    case = HEATED | {"solver.mode": "transient", "solver.end_time": 1}
+    warning = "value.T cannot diffuse into the fluid"
+    assert warning in flowsolve.run(case | {"scalar.T.diffusivity": 0}, "--check").stderr
+    assert warning not in flowsolve.run(case, "--check").stderr
+
+
 def test_a_cfl_that_does_not_keep_the_bounds_gets_a_warning(flowsolve):
     case = BOX | {"solver.mode": "transient", "solver.end_time": 1}
     assert "may leave the range" in flowsolve.run(case | {"solver.cfl": 0.8}, "--check").stderr
