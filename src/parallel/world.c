@@ -18,10 +18,17 @@ void require_mpi(int result, const char *call) {
   MPI_Abort(MPI_COMM_WORLD, STATUS_SYSTEM);
 }
 
+static bool has_launcher(void) {
+  return getenv("OMPI_COMM_WORLD_RANK") || getenv("PMIX_RANK") || getenv("PMI_RANK") ||
+         getenv("SLURM_STEP_ID");
+}
+
 // Open MPI before 4.1.7 and 5.0.6 can silently corrupt collective writes through data sieving.
-// And a run without mpirun needs no daemon. The user's own settings win.
+// And a run without mpirun needs no daemon, nor a temporary folder, which all such runs would share
+// and remove under each other. The user's own settings win.
 static Status configure_open_mpi(Error *error) {
   if (setenv("OMPI_MCA_ess_singleton_isolated", "1", 0) != 0 ||
+      (!has_launcher() && setenv("OMPI_MCA_orte_create_session_dirs", "0", 0) != 0) ||
       setenv("OMPI_MCA_fbtl_posix_write_datasieving", "0", 0) != 0 ||
       setenv("OMPI_MCA_fbtl_posix_read_datasieving", "0", 0) != 0)
     return FAIL(error, STATUS_SYSTEM, "out of memory for the environment");
