@@ -9,7 +9,7 @@ from flowpost.chart_figure import draw_chart
 from flowpost.charts import Chart, make_charts
 from flowpost.datasets import last_state, open_result
 from flowpost.grid import AXES, VELOCITY, describe_cells
-from flowpost.histories import open_tables
+from flowpost.histories import is_steady, open_tables
 from flowpost.markup import Html, element, facts, page, picture, table
 from flowpost.oscillation import default_start, force_oscillations
 from flowpost.planes import Plane, choose_plane, field_names
@@ -23,7 +23,8 @@ IN_ONE_PLANE = ("pressure", "vorticity_z", "q_criterion", "eddy_viscosity")
 
 def make_report(run: Run, start: float | None = None) -> str:
     """`start` is the time from which the forces of a transient run are analysed."""
-    charts = make_charts(open_tables(run.folder))
+    tables = open_tables(run.folder)
+    charts = make_charts(tables)
     state = last_state(open_result(run.folder)) if run.snapshots or run.checkpoints else None
     # While a run goes on, its summary is that of the launch.
     results = {} if run.status == "running" else run.summary
@@ -42,12 +43,12 @@ def make_report(run: Run, start: float | None = None) -> str:
         for title, contents in sections.items()
         if (parts := list(contents))
     ]
-    is_steady = any(chart.is_over_cycles for chart in charts.values())
-    return page(run.name, *_overview(run, results, state, is_steady), *filled)
+    counts_cycles = "history" in tables and is_steady(tables["history"])
+    return page(run.name, *_overview(run, results, state, counts_cycles), *filled)
 
 
 def _overview(
-    run: Run, results: dict[str, Any], state: xr.Dataset | None, is_steady: bool
+    run: Run, results: dict[str, Any], state: xr.Dataset | None, counts_cycles: bool
 ) -> Iterator[Html]:
     if run.caveat:
         yield element("p", f"These results are not final: {run.caveat}", css_class="caveat")
@@ -57,7 +58,7 @@ def _overview(
         {
             "status": run.status + (f" ({results['reason']})" if results.get("reason") else ""),
             "cells": launch.get("cells") if state is None else describe_cells(state),
-            "cycles" if is_steady else "steps": results.get("steps"),
+            "cycles" if counts_cycles else "steps": results.get("steps"),
             "time": results.get("time") or None,
             "seconds of the last launch": results.get("seconds", {}).get("total"),
             "ran on": hardware,

@@ -4,28 +4,28 @@
 
 typedef struct {
   Prescriber *by;
-  const Level *level;
   Field field;
-  int axis;
-  Sheet *sheet;
+  Sheet *sheet; // staggered on the axis of the component
 } Prescription;
 
 static bool is_closed(const Prescription *what, const int64_t at[AXES]) {
   const Conditions *conditions = what->by->conditions;
+  const int axis = what->sheet->staggered;
   return conditions->has_obstacles &&
-         field_single_at(what->level, conditions->obstacles.aperture[what->axis], at) == 0;
+         field_single_at(what->sheet->level, conditions->obstacles.aperture[axis], at) == 0;
 }
 
 static Status evaluate_at(const void *context, const int64_t at[AXES], double *value,
                           Error *error) {
   const Prescription *what = context;
-  const Boundary *boundary = survey_boundary_of(what->by->conditions->survey, at, what->axis);
+  const int axis = what->sheet->staggered;
+  const Boundary *boundary = survey_boundary_of(what->by->conditions->survey, at, axis);
   double found;
   *value = 0;
   if (boundary && boundary->type != BOUNDARY_OUTLET) return STATUS_OK;
   const Status status = sheet_evaluate(what->sheet, at, &found, error);
   if (status != STATUS_OK) return is_closed(what, at) ? STATUS_OK : status;
-  what->by->largest[what->axis] = fmax(what->by->largest[what->axis], fabs(found));
+  what->by->largest[axis] = fmax(what->by->largest[axis], fabs(found));
   *value = found;
   return STATUS_OK;
 }
@@ -41,9 +41,9 @@ static Status prescribe(const Prescription *what, Error *error) {
   if (!formula_varies_in_space(sheet->formula)) {
     double value;
     TRY(formula_evaluate(sheet->formula, (double[AXES]){0}, sheet->time, &value, error));
-    what->by->largest[what->axis] = fabs(value);
-    level_fill_box(what->level, sheet->box, &what->field, 1, value);
-    prescribe_closed_faces(what->level, what->field, what->axis);
+    what->by->largest[sheet->staggered] = fabs(value);
+    level_fill_box(sheet->level, sheet->box, &what->field, 1, value);
+    prescribe_closed_faces(sheet->level, what->field, sheet->staggered);
     return STATUS_OK;
   }
   return sheet_compute_field(sheet, what->field, evaluate_at, what, error);
@@ -56,7 +56,7 @@ Status prescribe_vector(Prescriber *prescriber, Formula *const formulas[AXES],
     if (prescriber->skips_lasting && !formula_varies_in_time(formulas[axis])) continue;
     prescriber->largest[axis] = 0;
     Sheet sheet = {formulas[axis], prescriber->time, level, level_unknowns(level, axis), axis};
-    TRY(prescribe(&(Prescription){prescriber, level, vector[axis], axis, &sheet}, error));
+    TRY(prescribe(&(Prescription){prescriber, vector[axis], &sheet}, error));
   }
   return STATUS_OK;
 }

@@ -10,7 +10,7 @@ from cases import AWKWARD, UNSTEADY, cavity, outcome, unsteady_outcome
 from failures import FAILURES
 from harness import Flowsolve
 from scalar_cases import CARRYING
-from shapes import OBSTRUCTED, everything, interrupted
+from shapes import OBSTRUCTED, everything, interrupted, sphere
 from single_cases import SINGLE, SINGLES
 
 
@@ -123,13 +123,12 @@ STIRRED = {
     "scalar.T.initial": "sin(9*x + 5*y)*cos(7*z)",
     "boundary.lid.value.T": 1,
 }
-BALL = {"solid.b.shape": "sphere", "solid.b.center": "0.4 0.5 0.5", "solid.b.radius": 0.15}
 LARGE = {
     "steady": {},
     "walls": STIRRED,
     "periodic": STIRRED | {"grid.periodic": "x z", "fluid.turbulence": "wale"},
     "single": STIRRED | SINGLE | {"grid.periodic": "x", "scalar.T.convection": "quick"},
-    "ball": STIRRED | BALL,
+    "ball": STIRRED | sphere("b", "0.4 0.5 0.5", 0.15),
 }
 
 
