@@ -92,21 +92,27 @@ INLINE FaceSide either_side(bool first, FaceSide a, FaceSide b) {
   return chosen;
 }
 
-// The value that `velocity` carries through the face, with a higher-order scheme.
+// The value that `velocity` carries through the face, with a higher-order scheme. QUICK takes only
+// `share` of its rise from the upstream value.
 INLINE Real carried_value(Field field, int staggered, Cell cell, int axis, Real velocity,
-                          Scheme scheme) {
+                          Scheme scheme, Real share) {
   const FaceSide low = face_side(field, staggered, cell, axis, SIDE_LOW);
   const FaceSide high = face_side(field, staggered, cell, axis, SIDE_HIGH);
   const FaceSide from = either_side(velocity > 0, low, high);
   const FaceSide to = either_side(velocity > 0, high, low);
   const Real slope_across = face_slope(field, staggered, cell, axis);
-  return scheme == SCHEME_QUICK ? from.value + quick_rise(from, to, slope_across)
-                                : van_leer_value(from, to, slope_across);
+  return scheme == SCHEME_QUICK
+             ? multiply_add(share, quick_rise(from, to, slope_across), from.value)
+             : van_leer_value(from, to, slope_across);
 }
 
 // start + twice the flux of phi - own into the control volume through one side. With central
-// convection that is (inflow + 2 diffusivity / distance) (neighbour - own). `central` runs from 0
-// (upwind) to 1.
+// convection that is (inflow + 2 diffusivity / distance) (neighbour - own).
+//
+// For SCHEME_BLENDED, `central` runs from 0 (upwind) to 1. For SCHEME_QUICK it is 0 or 1, and 1
+// gives the hybrid of Spalding (1972) with QUICK in place of upwind: speeds up to 2 diffusivity /
+// distance, a cell Peclet number of 2, carry the central value, and only the rest that of QUICK.
+// That rest leaves the box with the upstream value, since the wall's own would start wiggles.
 INLINE Real add_twice_the_gain(Real start, Field field, int staggered, const Field velocity[AXES],
                                Cell cell, int axis, int side, Real diffusivity, Scheme scheme,
                                Real central) {
@@ -122,8 +128,12 @@ INLINE Real add_twice_the_gain(Real start, Field field, int staggered, const Fie
     const Real link = multiply_add(1 - central, magnitude(speed), diffusive + inward * speed);
     return multiply_add(link, rise, start);
   }
-  const Real carried = carried_value(field, staggered, face, axis, speed, scheme);
-  return multiply_add(2 * inward * speed, carried - own, multiply_add(diffusive, rise, start));
+  const Real hybrid = scheme == SCHEME_QUICK ? central : 0;
+  const Real gentle = smaller(larger(speed, -hybrid * diffusive), hybrid * diffusive);
+  const Real share = staggered == axis ? 1 : 1 - hybrid * (1 - metric(INSIDE, face, axis));
+  const Real carried = carried_value(field, staggered, face, axis, speed, scheme, share);
+  return multiply_add(2 * inward * (speed - gentle), carried - own,
+                      multiply_add(diffusive + inward * gentle, rise, start));
 }
 
 // -u . grad(phi) + div(diffusivity grad(phi)), at the point in `cell`. This is the conservative

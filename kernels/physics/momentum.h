@@ -21,7 +21,7 @@ typedef struct {
   Field source[AXES]; // read only by the variants that have one
   double force[AXES]; // the part of the acceleration that is the same everywhere
   double viscosity;
-  double central;      // for SCHEME_BLENDED
+  double central;      // as add_twice_the_gain takes it
   Obstacles obstacles; // read only by the obstructed variants
 } Momentum;
 

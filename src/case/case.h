@@ -18,6 +18,7 @@ typedef enum {
   CONVECTION_QUICK,
   CONVECTION_VAN_LEER,
   CONVECTION_UPWIND,
+  CONVECTION_AUTO, // only for momentum
 } Convection;
 typedef enum {
   OUTPUT_VELOCITY,

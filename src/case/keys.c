@@ -18,6 +18,8 @@ static const char *const MODES[] = {"steady", "transient", NULL};
 static const char *const PRECISION_WORDS[] = {"double", "single", NULL};
 static const char *const DIFFUSIONS[] = {"auto", "explicit", "implicit", NULL};
 static const char *const CONVECTIONS[] = {"central", "quick", "van_leer", "upwind", NULL};
+static const char *const MOMENTUM_CONVECTIONS[] = {"central", "quick", "van_leer",
+                                                   "upwind",  "auto",  NULL};
 static const char *const FIELDS[] = {"velocity", "pressure",       "vorticity", "q_criterion",
                                      "solid",    "eddy_viscosity", NULL};
 
@@ -162,8 +164,9 @@ static const Key SOLID_KEYS[] = {
 static const Key SOLVER_KEYS[] = {
     {"mode", VALUE_CHOICE, offsetof(SolverSettings, mode), .words = MODES, .fallback = "steady",
      .meaning = "what to solve for"},
-    {"convection", VALUE_CHOICE, offsetof(SolverSettings, convection), .words = CONVECTIONS,
-     .fallback = "central", .meaning = "the scheme for momentum"},
+    {"convection", VALUE_CHOICE, offsetof(SolverSettings, convection),
+     .words = MOMENTUM_CONVECTIONS, .fallback = "auto",
+     .meaning = "the scheme for momentum; auto is central unless that would wiggle"},
     {"precision", VALUE_CHOICE, offsetof(SolverSettings, precision), .words = PRECISION_WORDS,
      .fallback = "double", .meaning = "of the fields; single has about seven digits"},
     {"max_steps", VALUE_INTEGER, offsetof(SolverSettings, max_steps), .range = &FROM_ZERO,
@@ -292,7 +295,7 @@ const char *face_name(int axis, int side) { return FACES[axis * SIDES + side]; }
 const char *output_field_name(OutputField field) { return FIELDS[field]; }
 const char *shape_name(ShapeKind shape) { return SHAPES[shape]; }
 const char *turbulence_name(Turbulence turbulence) { return TURBULENCES[turbulence]; }
-const char *convection_name(Convection convection) { return CONVECTIONS[convection]; }
+const char *convection_name(Convection convection) { return MOMENTUM_CONVECTIONS[convection]; }
 
 static void describe_key(const SectionType *type, const Key *key, Text *text) {
   const bool is_by_mode = type == &SECTIONS[SECTION_SOLVER] && key->only_for;

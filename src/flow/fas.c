@@ -76,7 +76,8 @@ void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed) {
       fmin(tactics->coarse_central, fas->pressure.blockage ? CENTRAL_AMONG_OBSTACLES : 1);
   for (int n = 0; n < fas->count; n++) {
     simplec_set_damping(&fas->levels[n], damping);
-    if (n > 0) fas->levels[n].central = fas->levels[0].central * coarse_central;
+    if (n > 0)
+      fas->levels[n].central = spec->solver.convection == CONVECTION_UPWIND ? 0 : coarse_central;
   }
   fas->bottom = (int)max_int(fas->count - 1 - tactics->levels_left_out, 0);
   fas->correction = tactics->correction;

@@ -1,5 +1,6 @@
 #include "flow/flow.h"
 
+#include "case/convection.h"
 #include "flow/prescribe.h"
 
 const char *variable_name(const Case *spec, int variable) {
@@ -23,8 +24,9 @@ Path variable_entry(const Case *spec, int variable, const char *kind) {
 
 static Status choose_shape(Flow *flow, const int parts[AXES], Error *error) {
   const Case *spec = flow->spec;
-  flow->scheme = scheme_of(spec->solver.convection);
-  flow->central = central_share_of(spec->solver.convection);
+  const Convection convection = convection_of_momentum(spec);
+  flow->scheme = scheme_of(convection);
+  flow->central = central_share_of(convection);
   LevelShape *shape = &flow->level.shape;
   *shape =
       (LevelShape){.grid = spec->grid, .velocity_depth = flow->scheme == SCHEME_BLENDED ? 1 : 2};

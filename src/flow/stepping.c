@@ -25,8 +25,13 @@ static const double GROWTH = 1.25;   // of an automatic step over the one before
 static const double SLIVER = 0.25;   // a remainder of less than this share joins the last step
 static const double ROUNDING = 1e-6; // a last step that is this near to the others is one of them
 
+// The default scheme damps so little that it has the limits of the central one.
+static bool has_central_limits(Convection convection) {
+  return convection == CONVECTION_CENTRAL || convection == CONVECTION_AUTO;
+}
+
 double stepping_stable_courant(const Case *spec) {
-  bool is_central = spec->solver.convection == CONVECTION_CENTRAL;
+  bool is_central = has_central_limits(spec->solver.convection);
   for (int n = 0; n < spec->scalars.count; n++)
     is_central &= spec->scalars.items[n].convection == CONVECTION_CENTRAL;
   return is_central ? IMAGINARY_LIMIT : UPWIND_LIMIT;
@@ -104,7 +109,7 @@ static double tidied(double time) {
 
 double stepping_implicitness(const Case *spec, Step step, double diffusivity,
                              Convection convection) {
-  const double harmless = convection == CONVECTION_CENTRAL ? HARMLESS_DIFFUSION : 0.25;
+  const double harmless = has_central_limits(convection) ? HARMLESS_DIFFUSION : 0.25;
   const bool is_implicit =
       spec->solver.diffusion == DIFFUSION_AUTO
           ? step.is_stiff && stepping_diffusion_number(spec, diffusivity, step.natural) > harmless

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/version.h"
+#include "case/convection.h"
 #include "case/keys.h"
 #include "output/forces.h"
 
@@ -151,7 +152,7 @@ static void describe_solver(const Run *run) {
   const SolverSettings *solver = &run->spec.solver;
   Text text = {0};
   text_append(&text, "%s, %s convection", case_is_steady(&run->spec) ? "steady" : "transient",
-              convection_name(solver->convection));
+              convection_name(convection_of_momentum(&run->spec)));
   if (solver->precision == PRECISION_SINGLE) text_append(&text, ", single precision");
   if (case_is_steady(&run->spec))
     text_append(&text, ", tolerance %g", solver->tolerance);

@@ -3,12 +3,13 @@
 #include "case/sheet.h"
 
 Scheme scheme_of(Convection convection) {
-  return convection == CONVECTION_QUICK      ? SCHEME_QUICK
-         : convection == CONVECTION_VAN_LEER ? SCHEME_VAN_LEER
-                                             : SCHEME_BLENDED;
+  if (convection == CONVECTION_QUICK || convection == CONVECTION_AUTO) return SCHEME_QUICK;
+  return convection == CONVECTION_VAN_LEER ? SCHEME_VAN_LEER : SCHEME_BLENDED;
 }
 
-double central_share_of(Convection convection) { return convection == CONVECTION_UPWIND ? 0 : 1; }
+double central_share_of(Convection convection) {
+  return convection == CONVECTION_CENTRAL || convection == CONVECTION_AUTO ? 1 : 0;
+}
 
 int scalars_halo_depth(const Case *spec) {
   for (int n = 0; n < spec->scalars.count; n++)

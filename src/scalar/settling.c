@@ -73,7 +73,8 @@ static ScalarResidual equation_of(const Settling *settling, int level, int n,
       scalar_transport(&settling->scalars->items[n], settling->values[level][n], flux),
       settling->sources[level][n], settling->work[level].right, 1};
   args.transport.medium = settling->media[n].levels[level];
-  if (level > 0) args.transport.central *= settling->coarse_central;
+  if (level > 0 && settling->scalars->items[n].settings->convection != CONVECTION_UPWIND)
+    args.transport.central = settling->coarse_central;
   return args;
 }
 

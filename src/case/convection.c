@@ -1,0 +1,42 @@
+#include "case/convection.h"
+
+static bool has_wall_across(const Case *spec, int axis) {
+  return face_has(&spec->faces[axis][SIDE_LOW], BOUNDARY_WALL) ||
+         face_has(&spec->faces[axis][SIDE_HIGH], BOUNDARY_WALL);
+}
+
+// As the lid of a cavity does.
+static bool wall_moves_towards_a_face(const Case *spec) {
+  for (int n = 0; n < spec->boundaries.count; n++)
+    for (int axis = 0; axis < AXES; axis++)
+      if (spec->boundaries.items[n].type == BOUNDARY_WALL && !spec->grid.axis[axis].periodic &&
+          !formula_is_zero(spec->boundaries.items[n].velocity[axis]))
+        return true;
+  return false;
+}
+
+// As buoyancy does in a heated cavity. In a layer or a duct, the mean flow runs along the walls.
+static bool force_drives_into_a_corner(const Case *spec) {
+  int walled_axes = 0;
+  bool is_driven = false;
+  for (int axis = 0; axis < AXES; axis++) {
+    if (spec->grid.axis[axis].periodic) continue;
+    walled_axes += has_wall_across(spec, axis);
+    is_driven |=
+        case_is_buoyant(spec, axis) || formula_varies_in_space(spec->fluid.acceleration[axis]);
+  }
+  return is_driven && walled_axes > 1;
+}
+
+// Central differences wiggle upstream of whatever a stream runs into.
+static bool has_impinging_stream(const Case *spec) {
+  return spec->solids.count > 0 || case_has_boundary(spec, BOUNDARY_INLET) ||
+         case_has_boundary(spec, BOUNDARY_OUTLET) || wall_moves_towards_a_face(spec) ||
+         force_drives_into_a_corner(spec);
+}
+
+// Turbulence in a periodic box, a channel or a duct needs a scheme that conserves kinetic energy.
+Convection convection_of_momentum(const Case *spec) {
+  if (spec->solver.convection != CONVECTION_AUTO) return spec->solver.convection;
+  return case_is_steady(spec) || has_impinging_stream(spec) ? CONVECTION_AUTO : CONVECTION_CENTRAL;
+}

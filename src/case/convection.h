@@ -1,0 +1,8 @@
+// What `convection = auto` means for a case.
+#pragma once
+
+#include "case/case.h"
+
+// The scheme for momentum. CONVECTION_AUTO in the result stands for central differences up to a
+// cell Peclet number of 2, and QUICK for the part of the flux beyond that.
+Convection convection_of_momentum(const Case *spec);
