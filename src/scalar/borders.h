@@ -2,23 +2,9 @@
 // unless it says so.
 #pragma once
 
+#include "base/interval.h"
 #include "geometry/moment.h"
 #include "scalar/touches.h"
-
-// It is empty if the lowest is above the highest.
-typedef struct {
-  double lowest, highest;
-} Interval;
-
-INLINE Interval interval_of_nothing(void) { return (Interval){INFINITY, -INFINITY}; }
-
-INLINE Interval interval_hull(Interval one, Interval other) {
-  return (Interval){fmin(one.lowest, other.lowest), fmax(one.highest, other.highest)};
-}
-
-INLINE double interval_magnitude(Interval interval) {
-  return fmax(fmax(-interval.lowest, interval.highest), 0);
-}
 
 INLINE ScalarConditions scalar_conditions_of(const Surface *surface) {
   return surface->solid ? surface->solid->scalars : surface->boundary->scalars;
