@@ -25,15 +25,17 @@ static Status conclude(Reader *reader) {
   if (spec->solver.precision == PRECISION_SINGLE) suit_single_precision(reader->spec);
   TRY(text_check(&spec->resolved, reader->error));
   TRY(text_check(&spec->problem, reader->error));
+  TRY(text_check(&spec->former_defaults, reader->error));
   TRY(text_check(&spec->inputs, reader->error));
   return text_check(&spec->warnings, reader->error);
 }
 
 Status case_load(Case *spec, const World *world, const char *path, const char *const *settings,
-                 int setting_count, Error *error) {
+                 int setting_count, const StoredCase *stored, Error *error) {
   *spec = (Case){.path = path};
   names_add(&spec->inputs, path);
-  Reader reader = {.spec = spec, .world = world, .complaints = {.path = path}, .error = error};
+  Reader reader = {
+      .spec = spec, .world = world, .stored = stored, .complaints = {.path = path}, .error = error};
   reader.document =
       (Document){.complaints = &reader.complaints, .arena = &spec->arena, .error = error};
   Text text = {0};
@@ -44,6 +46,7 @@ Status case_load(Case *spec, const World *world, const char *path, const char *c
   if (status == STATUS_OK) status = reader_load_solids(&reader);
   if (status == STATUS_OK) status = world_agree(world, conclude(&reader), error);
   text_release(&text);
+  lookup_release(&reader.document.by_title);
   arena_release(&reader.arena);
   return status;
 }
@@ -52,6 +55,7 @@ void case_release(Case *spec) {
   formulas_release(spec->formulas);
   text_release(&spec->resolved);
   text_release(&spec->problem);
+  text_release(&spec->former_defaults);
   text_release(&spec->warnings);
   text_release(&spec->inputs);
   arena_release(&spec->arena);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "case/formula.h"
+#include "case/stored.h"
 #include "grid/spacing.h"
 #include "kernels/field.h"
 #include "parallel/world.h"
@@ -238,18 +239,20 @@ typedef struct {
   const char *path;
   const char *cells_origin; // as formula_origin gives it
   Text resolved;            // the case as understood, defaults included: itself a valid case file
-  Text problem;  // "section.key = value" for each value of the problem that is not the default
-  Text warnings; // a line each
-  Text inputs;   // the files that were read, each path ended by a zero byte
+  Text problem; // "section.key = value" for each value of the problem that is not the default
+  Text former_defaults; // the same for each default of the stored run that has since changed
+  Text warnings;        // a line each
+  Text inputs;          // the files that were read, each path ended by a zero byte
 
   Arena arena;
   Formula *formulas;
 } Case;
 
 // Reads the file at `path` with the changes of `--set`. Collective: rank 0 reads the files, and
-// all ranks get the same result. Call case_release afterwards, whatever the status.
+// all ranks get the same result. `stored` is the run that this one starts from, or NULL. Call
+// case_release afterwards, whatever the status.
 Status case_load(Case *spec, const World *world, const char *path, const char *const *settings,
-                 int setting_count, Error *error);
+                 int setting_count, const StoredCase *stored, Error *error);
 void case_release(Case *spec);
 
 INLINE bool case_is_steady(const Case *spec) { return spec->solver.mode == MODE_STEADY; }

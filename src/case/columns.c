@@ -10,20 +10,15 @@ static bool is_variable(const Case *spec, const char *name) {
   return strlen(name) == 1 && strchr("uvwp", name[0]);
 }
 
-static const Probe *find_probe(const Case *spec, const char *name) {
-  for (int n = 0; n < spec->probes.count; n++)
-    if (strcmp(name, spec->probes.items[n].name) == 0) return &spec->probes.items[n];
-  return NULL;
-}
-
 // The scalar is HEAD_VARIABLE, so at a probe P it has the column of VARIABLE at the probe P_HEAD.
 static void check_probes(Reader *reader, const char *scalar, Span head) {
   const Case *spec = reader->spec;
   for (int n = 0; n < spec->probes.count; n++) {
     const char *name = spec->probes.items[n].name;
-    const Probe *other = find_probe(spec, path_of("%s_%.*s", name, QUOTED_WHOLE(head)).text);
-    if (other)
-      complain(&reader->complaints, reader_section(reader, SECTION_PROBE, other->name)->line,
+    const Section *other =
+        reader_section(reader, SECTION_PROBE, path_of("%s_%.*s", name, QUOTED_WHOLE(head)).text);
+    if (other && section_is_given(other))
+      complain(&reader->complaints, other->line,
                "[probe %s]: it would share the column %s_%s with [scalar %s] at [probe %s]; rename "
                "one of them",
                other->name, name, scalar, scalar, name);

@@ -1,8 +1,9 @@
 #include "case/ini.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
+
+#include "base/files.h"
 
 enum { MAX_ITEMS = 20000, MAX_NAME_BYTES = 64 };
 
@@ -56,24 +57,31 @@ static bool check_name(Document *document, SectionKind kind, Span name, int line
   return false;
 }
 
+static Path title_of(SectionKind kind, Span name) {
+  return path_of("%s%s%.*s", section_type(kind)->name, name.length ? " " : "", QUOTED_WHOLE(name));
+}
+
+Section *document_find(const Document *document, SectionKind kind, Span name) {
+  const LookupEntry *entry = lookup_find(&document->by_title, span_of(title_of(kind, name).text));
+  return entry ? entry->item : NULL;
+}
+
 Status document_section(Document *document, SectionKind kind, Span name, int line,
                         Section **section) {
-  Section **link = &document->sections;
-  while (*link && ((*link)->kind != kind || !span_equals(name, (*link)->name)))
-    link = &(*link)->next;
-  if (!*link) {
-    const char *kind_name = section_type(kind)->name;
-    const size_t room = strlen(kind_name) + name.length + 2;
-    char *title;
-    TRY_TAKE(document->arena, title, (int64_t)room, document->error);
-    snprintf(title, room, "%s%s%.*s", kind_name, name.length ? " " : "", QUOTED_WHOLE(name));
-    TRY_TAKE(document->arena, *link, 1, document->error);
-    **link = (Section){
-        .kind = kind, .name = title + strlen(title) - name.length, .title = title, .line = line};
-    document->items++;
-  }
-  *section = *link;
-  return STATUS_OK;
+  *section = document_find(document, kind, name);
+  if (*section) return STATUS_OK;
+  const Path words = title_of(kind, name);
+  const char *title =
+      arena_string(document->arena, words.text, strlen(words.text), document->error);
+  if (!title) return STATUS_SYSTEM;
+  TRY_TAKE(document->arena, *section, 1, document->error);
+  **section = (Section){
+      .kind = kind, .name = title + strlen(title) - name.length, .title = title, .line = line};
+  *(document->last ? &document->last->next : &document->sections) = *section;
+  document->last = *section;
+  document->items++;
+  lookup_add(&document->by_title, (LookupEntry){span_of(title), .item = *section});
+  return lookup_check(&document->by_title, document->error);
 }
 
 bool keys_match(Span one, Span other) {

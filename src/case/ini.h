@@ -23,8 +23,9 @@ typedef struct Section {
 
 // The spans point into the texts that were parsed.
 typedef struct {
-  Section *sections;
-  int items; // sections and entries
+  Section *sections, *last;
+  Lookup by_title; // release it afterwards
+  int items;       // sections and entries
   Complaints *complaints;
   Arena *arena;
   Error *error;
@@ -33,6 +34,9 @@ typedef struct {
 // Faults of the input become complaints; these fail only for lack of memory.
 Status document_parse(Document *document, Span text);
 Status document_apply(Document *document, const char *setting); // SECTION.KEY=VALUE
+
+// NULL if there is no such section.
+Section *document_find(const Document *document, SectionKind kind, Span name);
 
 // Adds an empty section, if there is none of this kind and name.
 Status document_section(Document *document, SectionKind kind, Span name, int line,

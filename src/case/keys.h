@@ -47,6 +47,7 @@ typedef struct {
   const Range *range;       // of a number or integer; NULL for any
   const char *const *words; // of a choice or set, ended by NULL
   const char *fallback;     // the default, as a user would write it
+  const char *formerly;     // what runs from before this key existed had, if not the default
   bool is_required;
   bool is_adjustable; // it may change while a run goes on: it is no part of the problem
   bool needs_time;    // it is only for transient runs

@@ -10,34 +10,47 @@ static Span take_key(Span *line) {
   return key;
 }
 
-static bool find_value(const char *problem, Span key, Span *value) {
+Span problem_value(const char *problem, const char *key) {
   for (Span rest = span_of(problem); rest.length > 0;) {
-    *value = span_take_line(&rest);
-    if (spans_are_equal(take_key(value), key)) return true;
+    Span line = span_take_line(&rest);
+    if (span_equals(take_key(&line), key)) return line;
   }
-  *value = span_of("not given");
-  return false;
+  return span_of("");
 }
 
-Span problem_value(const char *problem, const char *key) {
-  Span value;
-  return find_value(problem, span_of(key), &value) ? value : span_of("");
+void problem_index(const char *problem, Lookup *values) {
+  for (Span rest = span_of(problem); rest.length > 0;) {
+    Span line = span_take_line(&rest);
+    const Span key = take_key(&line);
+    lookup_add(values, (LookupEntry){key, line});
+  }
+}
+
+static Span value_in(const Lookup *values, Span key) {
+  const LookupEntry *entry = lookup_find(values, key);
+  return entry ? entry->text : span_of("not given");
 }
 
 // The first pass is over the keys that were given before, and the second over the new ones.
 void problems_compare(const char *before, const char *now, const char *prefix, Text *differences) {
+  Lookup old_values = {0}, new_values = {0};
+  problem_index(before, &old_values);
+  problem_index(now, &new_values);
+  differences->out_of_memory |= old_values.out_of_memory || new_values.out_of_memory;
   for (int pass = 0; pass < 2; pass++) {
     for (Span rest = span_of(pass == 0 ? before : now); rest.length > 0;) {
-      Span line = span_take_line(&rest), old, new;
+      Span line = span_take_line(&rest);
       const Span key = take_key(&line);
       if (strncmp(key.start, prefix, strlen(prefix)) != 0) continue;
-      if (find_value(before, key, &old) && pass == 1) continue;
-      find_value(now, key, &new);
+      if (pass == 1 && lookup_find(&old_values, key)) continue;
+      const Span old = value_in(&old_values, key), new = value_in(&new_values, key);
       if (!spans_are_equal(old, new))
         text_append(differences, "  %.*s was %.*s, and is now %.*s\n", QUOTED_WHOLE(key),
                     QUOTED(old), QUOTED(new));
     }
   }
+  lookup_release(&old_values);
+  lookup_release(&new_values);
 }
 
 // Statistics that are still to come have changed nothing yet.

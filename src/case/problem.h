@@ -1,13 +1,16 @@
 // Compares the `problem` texts of two cases, which have a line "key = value" for each value.
 #pragma once
 
+#include "base/lookup.h"
 #include "base/text.h"
-#include "base/words.h"
 
 #define STATISTICS_START "statistics.start"
 
 // The value of a key; empty if the problem has none.
 Span problem_value(const char *problem, const char *key);
+
+// Adds each key, with its value as the text. Of two lines with one key, the first counts.
+void problem_index(const char *problem, Lookup *values);
 
 // Appends a line for each value that differs, among the keys that begin with `prefix`; nothing if
 // they agree.

@@ -11,8 +11,9 @@
 typedef struct {
   Case *spec;
   const World *world;
-  const Input *inputs; // the file and the settings
-  Arena arena;         // for the texts of the inputs
+  const StoredCase *stored; // or NULL
+  const Input *inputs;      // the file and the settings
+  Arena arena;              // for the texts of the inputs
   Document document;
   Complaints complaints;
   const Constant *constants;
@@ -27,7 +28,7 @@ Status reader_fill_settings(Reader *reader);
 // The settings of a section that the file does not have.
 Status reader_fill_defaults(Reader *reader, SectionKind kind, void *settings);
 
-// The section that has these settings.
+// The section that has these settings, or NULL if there is none.
 const Section *reader_section(const Reader *reader, SectionKind kind, const char *name);
 
 // About a key, at its line, or else at its section's.

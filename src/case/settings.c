@@ -7,9 +7,7 @@
 typedef NAMED_LIST(char) AnyList;
 
 const Section *reader_section(const Reader *reader, SectionKind kind, const char *name) {
-  const Section *section = reader->document.sections;
-  while (section->kind != kind || strcmp(section->name, name) != 0) section = section->next;
-  return section;
+  return document_find(&reader->document, kind, span_of(name));
 }
 
 void reader_complain(Reader *reader, const Section *section, const char *key, const char *format,
@@ -143,19 +141,26 @@ static const char *ruled_out_by(const SectionType *type, const Key *key, const v
   return key->only_for & (1U << choice) ? NULL : deciding->words[choice];
 }
 
+static bool is_in_problem(const Section *section, const Key *key) {
+  return !section_type(section->kind)->is_adjustable && !key->is_adjustable;
+}
+
+static Path problem_key(const Section *section, const Key *key) {
+  const SectionType *type = section_type(section->kind);
+  return path_of("%s.%s%s%s", type->name, section->name, type->is_named ? "." : "", key->name);
+}
+
 // A spacing file enters the problem by its contents, once it has been read.
 static void record(Reader *reader, const Section *section, const Key *key, const void *value,
                    const Text *fallback) {
-  const SectionType *type = section_type(section->kind);
-
   Text text = {0};
   value_append(key, value, &text);
   text_append(&reader->spec->resolved, "%s = %s\n", key->name, text_string(&text));
   const bool is_file = key->type == VALUE_SPACING && ((const Spacing *)value)->kind == SPACING_FILE;
-  if (!type->is_adjustable && !key->is_adjustable && !is_file &&
+  if (is_in_problem(section, key) && !is_file &&
       strcmp(text_string(&text), text_string(fallback)) != 0)
-    text_append(&reader->spec->problem, "%s.%s%s%s = %s\n", type->name, section->name,
-                type->is_named ? "." : "", key->name, text_string(&text));
+    text_append(&reader->spec->problem, "%s = %s\n", problem_key(section, key).text,
+                text_string(&text));
   reader->spec->problem.out_of_memory |= text.out_of_memory || fallback->out_of_memory;
   text_release(&text);
 }
@@ -174,6 +179,25 @@ static Status fill_default(Reader *reader, const char *title, const Key *key, vo
   return parse_at(reader, title, key, span_of(key->fallback), WHOLE_FILE, value);
 }
 
+// A key that the stored run's problem lacks had its default. A run that goes on keeps that default,
+// which then replaces `value` and its text `fallback`.
+static Status recall_default(Reader *reader, const Section *section, const Key *key, void *value,
+                             Text *fallback) {
+  const StoredCase *stored = reader->stored;
+  if (!stored || !key->fallback || !is_in_problem(section, key)) return STATUS_OK;
+  const Path name = problem_key(section, key);
+  if (lookup_find(&stored->in_problem, span_of(name.text))) return STATUS_OK;
+  const Span former =
+      stored_case_value(stored, name.text, key->formerly ? key->formerly : text_string(fallback));
+  if (span_equals(former, text_string(fallback))) return STATUS_OK;
+  text_append(&reader->spec->former_defaults, "%s = %.*s\n", name.text, QUOTED_WHOLE(former));
+  if (!stored->is_continued) return STATUS_OK;
+  TRY(parse_at(reader, section->title, key, former, WHOLE_FILE, value));
+  text_truncate(fallback, 0);
+  value_append(key, value, fallback);
+  return STATUS_OK;
+}
+
 // `value` is the key's place, which need not be among the section's settings.
 static Status read_value(Reader *reader, const Section *section, const Key *key,
                          const void *settings, void *value) {
@@ -190,8 +214,9 @@ static Status read_value(Reader *reader, const Section *section, const Key *key,
   if (ruling || (!entry && !key->fallback)) return STATUS_OK;
   Text fallback = {0};
   if (key->fallback) value_append(key, value, &fallback);
-  const Status status =
-      entry ? parse_at(reader, section->title, key, entry->value, entry->line, value) : STATUS_OK;
+  Status status = recall_default(reader, section, key, value, &fallback);
+  if (entry && status == STATUS_OK)
+    status = parse_at(reader, section->title, key, entry->value, entry->line, value);
   if (status == STATUS_OK) record(reader, section, key, value, &fallback);
   reader->is_sound[section->kind] &= status == STATUS_OK;
   if (type->deciding_key && strcmp(key->name, type->deciding_key) == 0)

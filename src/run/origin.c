@@ -131,10 +131,23 @@ static bool is_same_grid(const Grid *stored, const Grid *grid) {
   return true;
 }
 
+// A problem leaves out the defaults, so those that have changed are put back in.
+static void list_differences(const Origin *origin, const Case *spec, Text *differences) {
+  const char *former = text_string(&spec->former_defaults);
+  Text before = {0}, now = {0};
+  text_append(&before, "%s%s", origin->header.problem, former);
+  text_append(&now, "%s%s", text_string(&spec->problem),
+              origin->kind == ORIGIN_OWN_CHECKPOINT ? former : "");
+  problems_compare_until(text_string(&before), text_string(&now), origin->header.time, differences);
+  differences->out_of_memory |= before.out_of_memory || now.out_of_memory;
+  text_release(&before);
+  text_release(&now);
+}
+
 static Status compare_with_case(Origin *origin, const Case *spec, Error *error) {
   const char *output = origin->options->output.text, *problem = text_string(&spec->problem);
   Text differences = {0}, in_grid = {0};
-  problems_compare_until(origin->header.problem, problem, origin->header.time, &differences);
+  list_differences(origin, spec, &differences);
   problems_compare(origin->header.problem, problem, "grid.", &in_grid);
   origin->is_same_problem = differences.length == 0;
   Status status = text_check(&differences, error);
@@ -187,7 +200,7 @@ static void warn_of_unused_seed(const Origin *origin) {
   display_warnings(origin->display, warning.message);
 }
 
-static Status choose_checkpoint(Origin *origin, const Case *spec, Error *error) {
+static Status choose_checkpoint(Origin *origin, const char *initial_from, Error *error) {
   const Options *options = origin->options;
   if (!options->fresh)
     TRY(list_checkpoints(origin, path_of("%s/" CHECKPOINT_FOLDER, options->output.text).text,
@@ -197,8 +210,34 @@ static Status choose_checkpoint(Origin *origin, const Case *spec, Error *error) 
     return take_next_checkpoint(origin, error);
   }
   if (options->restart) return find_seed(origin, ORIGIN_SEED, options->restart, error);
-  return spec->initial.from ? find_seed(origin, ORIGIN_OTHER_GRID, spec->initial.from, error)
-                            : STATUS_OK;
+  return initial_from ? find_seed(origin, ORIGIN_OTHER_GRID, initial_from, error) : STATUS_OK;
+}
+
+// What is wrong with a checkpoint is left for origin_find to say.
+Status origin_read_case(Case *spec, const Options *options, const World *world, Error *error) {
+  Origin origin = {.options = options, .world = world, .display = &(Display){0}};
+  const bool is_stored =
+      choose_checkpoint(&origin, NULL, error) == STATUS_OK && origin.kind != ORIGIN_INITIAL;
+  StoredCase stored = {0};
+  Status status = STATUS_OK;
+  if (is_stored)
+    status = world_agree(
+        world, stored_case_read(&stored, origin.header.resolved, origin.header.problem, error),
+        error);
+  stored.is_continued = origin.kind == ORIGIN_OWN_CHECKPOINT;
+  if (status == STATUS_OK)
+    status = case_load(spec, world, options->case_path, options->settings, options->setting_count,
+                       is_stored ? &stored : NULL, error);
+  stored_case_release(&stored);
+  arena_release(&origin.arena);
+  return status;
+}
+
+static void tell_of_former_defaults(const Origin *origin, const Case *spec) {
+  for (Span rest = span_of(text_string(&spec->former_defaults)); rest.length > 0;) {
+    const Span line = span_take_line(&rest);
+    display_line(origin->display, "kept", "%.*s, as when this run began", QUOTED_WHOLE(line));
+  }
 }
 
 static Status take_on_checkpoint(Origin *origin, Case *spec, Error *error) {
@@ -213,12 +252,13 @@ static Status take_on_checkpoint(Origin *origin, Case *spec, Error *error) {
 Status origin_find(Origin *origin, const Options *options, const World *world, Display *display,
                    Case *spec, Error *error) {
   *origin = (Origin){.options = options, .world = world, .display = display};
-  TRY(choose_checkpoint(origin, spec, error));
+  TRY(choose_checkpoint(origin, spec->initial.from, error));
   if (origin->kind == ORIGIN_OTHER_GRID) name_source(spec, origin->header.contents);
   if (origin->kind == ORIGIN_OWN_CHECKPOINT || origin->kind == ORIGIN_SEED)
     TRY(take_on_checkpoint(origin, spec, error));
   if (origin->kind != ORIGIN_OWN_CHECKPOINT)
     return ON_FIRST_RANK(world, check_folder_may_be_cleared(origin, spec, error), error);
+  tell_of_former_defaults(origin, spec);
   if (options->restart) warn_of_unused_seed(origin);
   return STATUS_OK;
 }

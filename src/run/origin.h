@@ -29,6 +29,9 @@ typedef struct {
   Arena arena;
 } Origin;
 
+// As case_load. A run that has a checkpoint of its own keeps the defaults that it began with.
+Status origin_read_case(Case *spec, const Options *options, const World *world, Error *error);
+
 // Changes no file. The case takes the nodes of the checkpoint, so that a different C library's tanh
 // cannot change a run. Release the arena afterwards, whatever the status.
 Status origin_find(Origin *origin, const Options *options, const World *world, Display *display,

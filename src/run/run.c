@@ -17,8 +17,7 @@ static const double MOST_CELLS_TO_PLAN = 1e10;
 
 static Status read_case(Run *run, Error *error) {
   const Options *options = run->options;
-  TRY(case_load(&run->spec, run->world, options->case_path, options->settings,
-                options->setting_count, error));
+  TRY(origin_read_case(&run->spec, options, run->world, error));
   display_warnings(run->display, text_string(&run->spec.warnings));
   memcpy(run->parts, options->split, sizeof run->parts);
   const Status status = partition_choose(run->spec.box.cells, run->spec.box.periodic,

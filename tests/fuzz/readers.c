@@ -43,7 +43,7 @@ static void load(const World *world, const char *path) {
   static const char *const SMALL[] = {"grid.cells=4 3 3"};
   Case spec;
   Error error = {""};
-  const Status status = case_load(&spec, world, path, SMALL, COUNT_OF(SMALL), &error);
+  const Status status = case_load(&spec, world, path, SMALL, COUNT_OF(SMALL), NULL, &error);
   if (status == STATUS_OK)
     cut_cells(&spec, &error);
   else if (status != STATUS_BAD_INPUT || !error.message[0])

@@ -41,7 +41,7 @@ static void load_case(Rig *rig, Case *spec, const char *text) {
               "%s[fluid]\nkinematic_viscosity = 1\n[solver]\nmode = transient\nmax_steps = 1\n",
               text);
   assert_succeeds(file_replace(path.text, &contents, &rig->error));
-  assert_succeeds(case_load(spec, rig->world, path.text, NULL, 0, &rig->error));
+  assert_succeeds(case_load(spec, rig->world, path.text, NULL, 0, NULL, &rig->error));
   assert_succeeds(file_remove(path.text, &rig->error));
   text_release(&contents);
 }

@@ -20,7 +20,7 @@ static void load_case(Case *spec, Rig *rig, const char *const *settings, int cou
   assert_int_equal(write(ends[1], CASE, strlen(CASE)), strlen(CASE));
   assert_int_equal(close(ends[1]), 0);
   assert_succeeds(case_load(spec, rig->world, path_of("/dev/fd/%d", ends[0]).text, settings, count,
-                            &rig->error));
+                            NULL, &rig->error));
   assert_int_equal(close(ends[0]), 0);
 }
 

@@ -1,0 +1,62 @@
+"""A stored run goes on with the defaults that it began with."""
+
+import shutil
+
+import h5py
+import numpy as np
+import pytest
+
+from cases import contents
+from harness import ROOT
+
+STORED = ROOT / "tests/stored/format1_duct"
+CASE = (STORED / "case.ini").read_text()
+# What the first release did unasked.
+FORMER = {"solver.convection": "central"}
+
+
+def until(time):
+    return f"--set=solver.end_time={time}"
+
+
+@pytest.fixture
+def stored(flowsolve):
+    return shutil.copytree(STORED / "out", flowsolve.directory / "out")
+
+
+def test_a_complete_run_is_still_complete(flowsolve, stored):
+    again = flowsolve.run(CASE)
+    assert "is complete" in again.stdout and again.stderr == ""
+    assert contents(stored) == contents(STORED / "out")
+
+
+@pytest.mark.usefixtures("stored")
+def test_a_run_keeps_its_defaults_over_several_launches(flowsolve):
+    flowsolve.run(CASE, until(0.1), ranks=2)
+    resumed = flowsolve.run(CASE, until(0.3))
+    former = [f"--set={key}={value}" for key, value in FORMER.items()]
+    whole = flowsolve.run(CASE, until(0.3), *former, output="whole")
+    assert np.abs(resumed.state("u") - whole.state("u")).max() < 1e-3
+    with (
+        h5py.File(resumed.newest("checkpoints")) as one,
+        h5py.File(whole.newest("checkpoints")) as other,
+    ):
+        assert one["case"][()] == other["case"][()]
+        assert one["case"][()].decode() in (resumed.folder / "resolved_case.txt").read_text()
+    assert "is complete" in flowsolve.run(CASE, until(0.3), *former).stdout
+
+
+@pytest.mark.usefixtures("stored")
+def test_asking_for_another_value_is_refused(flowsolve):
+    refused = flowsolve.run(CASE, "--set=solver.convection=quick", status=2)
+    assert "solver.convection was central, and is now quick" in refused.stderr
+
+
+@pytest.mark.usefixtures("stored")
+@pytest.mark.parametrize(
+    ("output", "option"), [("seeded", "--restart=out"), ("out", "--fresh")], ids=["seed", "fresh"]
+)
+def test_a_new_run_takes_todays_defaults(flowsolve, output, option):
+    today = flowsolve.run(CASE, until(0.05), "--check", output="none").stdout.split("\n#")[0]
+    result = flowsolve.run(CASE, until(0.05), option, output=output)
+    assert today in (result.folder / "resolved_case.txt").read_text()
