@@ -126,6 +126,7 @@ typedef struct {
   Formula *velocity[AXES];
   Formula *flow_rate;
   double pressure;
+  Answer hydrostatic;
   ScalarConditions scalars;
 
   int surface; // among the case's surfaces
