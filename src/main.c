@@ -23,6 +23,8 @@ static Status compose_answer(const Options *options, Text *text, Error *error) {
 }
 
 static Status act(Run *run, Error *error) {
+  const bool is_run = run->options->action == ACTION_RUN;
+  TRY(world_agree(run->world, is_run ? stops_guard_run(error) : stops_let_through(error), error));
   if (run->options->action <= ACTION_CHECK) return run_case(run, error);
   Text text = {0};
   const Status status = compose_answer(run->options, &text, error);

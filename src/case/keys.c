@@ -216,7 +216,7 @@ static const Key CHECKPOINT_KEYS[] = {
     {"every_steps", VALUE_INTEGER, offsetof(CheckpointSettings, every_steps), .range = &FROM_ONE,
      .meaning = "steps between checkpoints"},
     {"every_minutes", VALUE_NUMBER, offsetof(CheckpointSettings, every_minutes), .range = &POSITIVE,
-     .fallback = "15", .meaning = "minutes between checkpoints"},
+     .meaning = "minutes between them; without it, from 1 to 15, so that they take 1% of the time"},
     {"keep", VALUE_INTEGER, offsetof(CheckpointSettings, keep), .range = &FROM_ZERO,
      .fallback = "2", .meaning = "how many of the newest are kept; 0 writes none"},
 };

@@ -78,11 +78,13 @@ static void recall(Frames *frames, int64_t step) {
   append_frame(&frames->listed, frames, step, time, &store);
   if (store_close(&store) != STATUS_OK || (frames->slice && normal != frames->slice->normal))
     text_truncate(&frames->listed, before);
+  else
+    frames->newest = step;
 }
 
 Status frames_open(Frames *frames, const char *output, const Flow *flow, const Slice *slice,
                    int64_t last_step, Error *error) {
-  *frames = (Frames){flow, slice, output, {0}};
+  *frames = (Frames){flow, slice, output, .newest = -1};
   const World *world = flow->level.world;
 
   const Path folder = data_folder(frames);
@@ -130,6 +132,7 @@ static void write_field(Store *store, const Frames *frames, int field) {
 Status frames_write(Frames *frames, Error *error) {
   const Flow *flow = frames->flow;
   const World *world = flow->level.world;
+  if (flow->step <= frames->newest) return STATUS_OK;
   const Path folder = data_folder(frames);
   TRY(ON_FIRST_RANK(world, folder_create(folder.text, error), error));
   const Path path = folder_step_file(folder.text, flow->step, ".h5");
@@ -147,6 +150,7 @@ Status frames_write(Frames *frames, Error *error) {
     if (flow->spec->output.fields[field]) write_field(&store, frames, field);
   TRY(store_close(&store));
   append_frame(&frames->listed, frames, flow->step, flow->time, NULL);
+  frames->newest = flow->step;
   return ON_FIRST_RANK(world, write_index(frames, error), error);
 }
 

@@ -9,7 +9,8 @@ typedef struct {
   const Flow *flow;
   const Slice *slice; // NULL for the snapshots
   const char *output;
-  Text listed; // the XDMF of the frames so far
+  Text listed;    // the XDMF of the frames so far
+  int64_t newest; // the step of the last of them, or -1
 } Frames;
 
 // Keeps the folder's frames up to `last_step`, and removes the later ones.
@@ -19,6 +20,7 @@ Status frames_open(Frames *frames, const char *output, const Flow *flow, const S
 // False if the case asks for no fields.
 bool frames_are_wanted(const Case *spec);
 
+// Does nothing if the series has the flow's step already.
 Status frames_write(Frames *frames, Error *error);
 
 void frames_release(Frames *frames);

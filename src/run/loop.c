@@ -3,6 +3,7 @@
 
 #include "run/cautions.h"
 #include "run/describe.h"
+#include "run/interval.h"
 #include "run/profile.h"
 #include "run/stops.h"
 
@@ -18,6 +19,7 @@ static const double CAUTIOUS_BYTES_A_SECOND = 1e8;
 typedef struct {
   double last_checkpoint, last_look; // the second for the stop file; both on the world's clock
   double longest_step, last_output;  // in seconds; the second is an estimate
+  double checkpoint_cost;            // in seconds, of the last one
 } Pace;
 
 static void end_with(Run *run, Outcome outcome, const char *reason) {
@@ -63,17 +65,18 @@ static bool sees_stop_file(const Run *run, Pace *pace) {
 }
 
 // Ends the run if that is asked for, or if another step would pass the time limit. True if a
-// checkpoint is due, which none is of a flow that may be blowing up. Only the stop file keeps a
-// launch from its first step, so that a chain of jobs always gets on.
+// checkpoint is due, which none is of a flow that may be blowing up. Neither the time limit nor
+// a warning of it keeps a launch from its first step, so that a chain of jobs always gets on.
 static bool take_votes(Run *run, Pace *pace) {
   static const char *const REASONS[VOTES] = {NULL, "stop_file", "signal", "max_minutes"};
   const double now = world_clock(), limit = 60 * run->spec.solver.max_minutes;
   const int64_t every_steps = run->spec.checkpoint.every_steps;
   const bool has_stepped = run->flow.step > run->first_step;
   int64_t votes[VOTES] = {
-      [VOTE_CHECKPOINT] = now - pace->last_checkpoint >= 60 * run->spec.checkpoint.every_minutes,
+      [VOTE_CHECKPOINT] = now - pace->last_checkpoint >=
+                          checkpoint_interval(&run->spec.checkpoint, pace->checkpoint_cost),
       [VOTE_STOP_FILE] = sees_stop_file(run, pace),
-      [VOTE_SIGNAL] = has_stepped && stops_have_signal(),
+      [VOTE_SIGNAL] = stops_have_termination() || (has_stepped && stops_have_warning()),
       [VOTE_OUT_OF_TIME] = has_stepped && limit > 0 &&
                            now - run->launched + pace->longest_step + pace->last_output > limit};
   world_max(run->world, votes, VOTES);
@@ -84,15 +87,26 @@ static bool take_votes(Run *run, Pace *pace) {
          (votes[VOTE_CHECKPOINT] || (every_steps > 0 && run->flow.step % every_steps == 0));
 }
 
+static Status write_checkpoint(Run *run, Pace *pace, Error *error) {
+  const double began = world_clock();
+  TRY(recorder_checkpoint(&run->recorder, run->report.is_doubtful, error));
+  pace->last_checkpoint = world_clock();
+  pace->checkpoint_cost = pace->last_checkpoint - began;
+  return STATUS_OK;
+}
+
+// A run that was stopped may be killed soon, so its checkpoint comes before its last results.
 static Status write_output(Run *run, Pace *pace, bool with_checkpoint, Error *error) {
   const double began = world_clock();
   const bool is_last = run->summary.outcome != OUTCOME_RUNNING;
+  const bool is_stopped = run->summary.outcome == OUTCOME_STOPPED;
   TRY(recorder_record(&run->recorder, &run->report, is_last, error));
+  if (is_last && !is_stopped) TRY(recorder_record_end(&run->recorder, error));
   if (with_checkpoint) {
-    TRY(recorder_checkpoint(&run->recorder, run->report.is_doubtful, error));
-    pace->last_checkpoint = world_clock();
+    TRY(write_checkpoint(run, pace, error));
     pace->last_output = 2 * (pace->last_checkpoint - began); // A snapshot comes on top.
   }
+  if (is_stopped) TRY(recorder_record_end(&run->recorder, error));
   run->summary.seconds.output += world_clock() - began;
   return STATUS_OK;
 }

@@ -5,6 +5,7 @@
 #include "case/problem.h"
 #include "output/regrid.h"
 #include "output/summary.h"
+#include "run/stops.h"
 
 #define INITIAL_FROM "initial.from"
 
@@ -46,11 +47,12 @@ static Status refuse_losing_results(const char *output, const Case *spec, Error 
               output, before.was_killed_early ? " of a different problem" : "");
 }
 
-static Status check_folder_may_be_cleared(const Origin *origin, const Case *spec, Error *error) {
+static Status check_folder_may_be_cleared(Origin *origin, const Case *spec, Error *error) {
   const char *output = origin->options->output.text;
   Text paths = {0};
   Status status = folder_list_own_files(output, &paths, error);
-  if (status == STATUS_OK && !origin->options->fresh && !only_temporaries(&paths))
+  origin->removes_results = !only_temporaries(&paths);
+  if (status == STATUS_OK && !origin->options->fresh && origin->removes_results)
     status = refuse_losing_results(output, spec, error);
   FOR_EACH_NAME(path, &paths) {
     if (status == STATUS_OK) status = refuse_removing(path, origin, spec, error);
@@ -285,8 +287,19 @@ Status origin_load(Origin *origin, Flow *flow, History *history, Error *error) {
   return STATUS_OK;
 }
 
+// Someone who interrupts --fresh may have remembered what is in the folder.
+static Status refuse_if_called_off(const Origin *origin, Error *error) {
+  int64_t votes[] = {origin->options->fresh && origin->removes_results, stops_have_termination()};
+  world_max(origin->world, votes, COUNT_OF(votes));
+  if (!votes[0] || !votes[1]) return STATUS_OK;
+  return FAIL(error, STATUS_BAD_INPUT,
+              "a signal came before the run began, so %s still has its earlier results",
+              origin->options->output.text);
+}
+
 Status origin_clear_folder(const Origin *origin, Error *error) {
   if (origin->kind == ORIGIN_OWN_CHECKPOINT) return STATUS_OK;
+  TRY(refuse_if_called_off(origin, error));
   return ON_FIRST_RANK(origin->world, folder_remove_own_files(origin->options->output.text, error),
                        error);
 }

@@ -19,6 +19,7 @@ typedef struct {
   Path path; // of the checkpoint
   CheckpointHeader header;
   bool is_same_problem;
+  bool removes_results; // on rank 0: whether the folder has any that the run does not continue
 
   const Options *options;
   const World *world;
@@ -43,5 +44,6 @@ uint64_t origin_seed(const Origin *origin);
 // Reads the checkpoint, if there is one, or else the newest one before it that is not damaged.
 Status origin_load(Origin *origin, Flow *flow, History *history, Error *error);
 
-// Removes the folder's earlier results, unless the run continues them.
+// Removes the folder's earlier results, unless the run continues them. It refuses if the run has
+// been told to end.
 Status origin_clear_folder(const Origin *origin, Error *error);

@@ -120,13 +120,13 @@ static bool is_wanted(int64_t *cursor, const Flow *flow, Schedule schedule, bool
   return flow->step == *cursor || is_last;
 }
 
-static Status write_frames(Recorder *recorder, bool is_last, Error *error) {
+static Status write_due_frames(Recorder *recorder, Error *error) {
   const Flow *flow = recorder->flow;
   const Case *spec = flow->spec;
-  if (is_wanted(&recorder->last_snapshot, flow, spec->output.schedule, is_last))
+  if (is_wanted(&recorder->last_snapshot, flow, spec->output.schedule, false))
     TRY(frames_write(&recorder->snapshots, error));
   for (int n = 0; n < spec->slices.count; n++)
-    if (is_last || is_due(flow, spec->slices.items[n].schedule))
+    if (is_due(flow, spec->slices.items[n].schedule))
       TRY(frames_write(&recorder->slices[n], error));
   return STATUS_OK;
 }
@@ -135,8 +135,16 @@ Status recorder_record(Recorder *recorder, const Report *report, bool is_last, E
   const Flow *flow = recorder->flow;
   const Schedule rows = {.every_steps = flow->spec->output.history_every};
   if (is_wanted(&recorder->last_row, flow, rows, is_last)) TRY(write_rows(recorder, report, error));
-  if (frames_are_wanted(flow->spec)) TRY(write_frames(recorder, is_last, error));
-  return is_last ? samples_write_lines(&recorder->samples, recorder->output, error) : STATUS_OK;
+  return frames_are_wanted(flow->spec) ? write_due_frames(recorder, error) : STATUS_OK;
+}
+
+Status recorder_record_end(Recorder *recorder, Error *error) {
+  const Case *spec = recorder->flow->spec;
+  if (frames_are_wanted(spec)) {
+    TRY(frames_write(&recorder->snapshots, error));
+    for (int n = 0; n < spec->slices.count; n++) TRY(frames_write(&recorder->slices[n], error));
+  }
+  return samples_write_lines(&recorder->samples, recorder->output, error);
 }
 
 // Checkpoints of later steps than the flow's are the damaged ones that were passed over.

@@ -37,8 +37,11 @@ Status recorder_create(Recorder *recorder, const char *output, Flow *flow, const
 // Takes the folder back to what it held at the flow's step, and marks it as running.
 Status recorder_open(Recorder *recorder, Summary *summary, Error *error);
 
-// Writes what is due at the flow's step; at the last one, everything but checkpoint and summary.
+// Writes what is due at the flow's step. At the last one, the rows of the tables always are.
 Status recorder_record(Recorder *recorder, const Report *report, bool is_last, Error *error);
+
+// Writes the snapshot, slices and lines of the last step.
+Status recorder_record_end(Recorder *recorder, Error *error);
 
 // Writes one unless `keep` is 0, and then removes those beyond `keep`. A doubtful one does not
 // count.

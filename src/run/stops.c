@@ -1,23 +1,95 @@
+// A signal that is blocked needs no handler, and interrupts no call in MPI or HDF5.
 #include "run/stops.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "output/folder.h"
 
-// A signal that is blocked needs no handler, and interrupts no call in MPI or HDF5.
-Status stops_listen(Error *error) {
-  sigset_t held;
-  if (sigemptyset(&held) != 0 || sigaddset(&held, SIGUSR1) != 0 ||
-      sigprocmask(SIG_BLOCK, &held, NULL) != 0 || signal(SIGXFSZ, SIG_IGN) == SIG_ERR)
-    return FAIL(error, STATUS_SYSTEM, "cannot set up signals: %s", strerror(errno));
-  return STATUS_OK;
+// `timeout` signals both the program and its process group. Two so close together count as one.
+static const struct timespec SAME_INTERRUPT = {.tv_nsec = 25000000};
+
+enum { WATCHER_STACK_BYTES = 1 << 20 };
+
+static Status refuse(int cause, Error *error) {
+  return FAIL(error, STATUS_SYSTEM, "cannot set up signals: %s", strerror(cause));
 }
 
-bool stops_have_signal(void) {
-  sigset_t pending;
-  return sigpending(&pending) == 0 && sigismember(&pending, SIGUSR1) == 1;
+// These calls fail only for a number that is no signal's.
+static sigset_t set_of(int number) {
+  sigset_t set;
+  (void)sigemptyset(&set);
+  (void)sigaddset(&set, number);
+  return set;
 }
+
+static Status mask(int how, int number, Error *error) {
+  const sigset_t set = set_of(number);
+  const int cause = pthread_sigmask(how, &set, NULL);
+  return cause ? refuse(cause, error) : STATUS_OK;
+}
+
+static bool is_ignored(int number) {
+  struct sigaction action;
+  return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+// Linux keeps even an ignored signal if it is blocked. So those that nohup, or a script's &, has
+// switched off are left alone.
+static Status mask_terminations(int how, Error *error) {
+  if (!is_ignored(SIGINT)) TRY(mask(how, SIGINT, error));
+  if (!is_ignored(SIGHUP)) TRY(mask(how, SIGHUP, error));
+  return mask(how, SIGTERM, error);
+}
+
+Status stops_listen(Error *error) {
+  if (signal(SIGXFSZ, SIG_IGN) == SIG_ERR) return refuse(errno, error);
+  TRY(mask(SIG_BLOCK, SIGUSR1, error));
+  return mask_terminations(SIG_BLOCK, error);
+}
+
+Status stops_let_through(Error *error) { return mask_terminations(SIG_UNBLOCK, error); }
+
+// Turns the first SIGINT into a pending SIGTERM, and lets the second take its course.
+static void *watch_interrupts(void *unused) {
+  const sigset_t interrupt = set_of(SIGINT);
+  int number;
+  if (sigwait(&interrupt, &number) == 0 && kill(getpid(), SIGTERM) == 0)
+    (void)sigtimedwait(&interrupt, NULL, &SAME_INTERRUPT);
+  if (mask(SIG_UNBLOCK, SIGINT, &(Error){0}) == STATUS_OK)
+    for (;;) pause();
+  return unused;
+}
+
+static int start_watcher(void) {
+  pthread_attr_t attributes;
+  pthread_t watcher;
+  int cause = pthread_attr_init(&attributes);
+  if (cause) return cause;
+  cause = pthread_attr_setstacksize(&attributes, WATCHER_STACK_BYTES);
+  if (!cause) cause = pthread_create(&watcher, &attributes, watch_interrupts, NULL);
+  if (!cause) cause = pthread_detach(watcher);
+  (void)pthread_attr_destroy(&attributes);
+  return cause;
+}
+
+// Ctrl-C also ends the `tee` that a run prints to.
+Status stops_guard_run(Error *error) {
+  if (signal(SIGPIPE, SIG_IGN) == SIG_ERR) return refuse(errno, error);
+  const int cause = is_ignored(SIGINT) ? 0 : start_watcher();
+  return cause ? refuse(cause, error) : STATUS_OK;
+}
+
+static bool is_pending(int number) {
+  sigset_t pending;
+  return sigpending(&pending) == 0 && sigismember(&pending, number) == 1;
+}
+
+bool stops_have_warning(void) { return is_pending(SIGUSR1); }
+
+bool stops_have_termination(void) { return is_pending(SIGTERM) || is_pending(SIGHUP); }
 
 bool stops_have_file(const char *output) {
   return path_exists(path_of("%s/" STOP_FILE, output).text);

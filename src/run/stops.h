@@ -5,9 +5,19 @@
 
 #include "base/status.h"
 
-// Call before any thread is started. SIGUSR1 is then held back for stops_have_signal, and a file
-// size limit makes a write fail instead of killing the program.
+// Call before any thread is started. The signals that stop a run are then held back for the
+// functions below, and a file size limit makes a write fail instead of killing the program.
 Status stops_listen(Error *error);
 
-bool stops_have_signal(void);
+// Call one of these two next. In a run, a second Ctrl-C ends the program at once, and a closed pipe
+// does not. Any other action has nothing to save, and signals end it as they end other programs.
+Status stops_guard_run(Error *error);
+Status stops_let_through(Error *error);
+
+// SIGUSR1, which warns that the time will soon be up.
+bool stops_have_warning(void);
+
+// SIGTERM, SIGINT or SIGHUP, after which the program may be killed at any moment.
+bool stops_have_termination(void);
+
 bool stops_have_file(const char *output);

@@ -10,7 +10,7 @@ import pytest
 
 from cases import cavity, contents
 from harness import PROGRAM, ROOT, case_text, command_line
-from killing import kill_all, kill_often, wait_until
+from killing import kill_all, kill_often, living, wait_until
 from privileges import heed_permissions, need_namespaces
 
 ENDLESS = cavity("8 7 6") | {
@@ -36,16 +36,93 @@ def assert_goes_on(flowsolve):
     assert resumed.digest == flowsolve.run(case, output="whole").digest
 
 
-@pytest.mark.parametrize("ranks", [1, 2])
-def test_a_signal_stops_a_run_with_a_checkpoint(flowsolve, ranks):
-    process = running(flowsolve, ranks)
-    process.send_signal(signal.SIGUSR1)
+def assert_stops_in_order(flowsolve, process):
     process.communicate(timeout=60)
     assert process.returncode == 0
     assert (
         '"stopped",\n  "reason": "signal"' in (flowsolve.directory / "out/summary.json").read_text()
     )
     assert_goes_on(flowsolve)
+
+
+@pytest.fixture
+def _signals_as_on_a_terminal():
+    """The tests may themselves run under nohup, or in the background."""
+    numbers = (signal.SIGINT, signal.SIGHUP)
+    before = [signal.signal(number, signal.default_int_handler) for number in numbers]
+    yield
+    for number, handler in zip(numbers, before, strict=True):
+        signal.signal(number, handler)
+
+
+@pytest.mark.usefixtures("_signals_as_on_a_terminal")
+@pytest.mark.parametrize(
+    ("name", "ranks"), [("USR1", 1), ("USR1", 2), ("TERM", 1), ("INT", 1), ("HUP", 1)]
+)
+def test_a_signal_stops_a_run_with_a_checkpoint(flowsolve, name, ranks):
+    process = running(flowsolve, ranks)
+    process.send_signal(signal.Signals[f"SIG{name}"])
+    assert_stops_in_order(flowsolve, process)
+
+
+def test_a_signal_to_one_rank_stops_them_all(flowsolve):
+    process = running(flowsolve, ranks=2)
+    os.kill(next(pid for pid in reversed(living(process)) if pid != process.pid), signal.SIGTERM)
+    assert_stops_in_order(flowsolve, process)
+
+
+def reading_its_case(flowsolve, *options, wrapper=()):
+    """A run that stays in its set-up until the pipe that is returned with it is closed."""
+    path = flowsolve.directory / "pipe.ini"
+    os.mkfifo(path)
+    command = [*wrapper, *command_line([path, "--output=out", "--device=cpu", *options])]
+    process = subprocess.Popen(command, cwd=flowsolve.directory, stdout=subprocess.PIPE)
+    return process, path.open("w")
+
+
+def test_a_signal_in_the_set_up_stops_a_run_whose_log_is_closed(flowsolve):
+    process, pipe = reading_its_case(flowsolve)
+    process.stdout.close()
+    process.terminate()
+    with pipe:
+        pipe.write(case_text(ENDLESS))
+    assert process.wait(60) == 0
+    assert_goes_on(flowsolve)
+
+
+def test_a_signal_in_the_set_up_calls_off_fresh(flowsolve):
+    before = contents(flowsolve.run(SHORT).folder)
+    process, pipe = reading_its_case(flowsolve, "--fresh")
+    process.terminate()
+    with pipe:
+        pipe.write(case_text(ENDLESS))
+    process.communicate(timeout=60)
+    assert process.returncode == 2 and contents(flowsolve.directory / "out") == before
+
+
+def test_nohup_is_heeded(flowsolve):
+    process, pipe = reading_its_case(flowsolve, wrapper=["nohup"])
+    process.send_signal(signal.SIGHUP)
+    with pipe:
+        pipe.write(case_text(SHORT))
+    assert b"finished after 4 steps" in process.communicate(timeout=60)[0]
+
+
+@pytest.mark.usefixtures("_signals_as_on_a_terminal")
+def test_ctrl_c_again_ends_at_once(flowsolve):
+    process, pipe = reading_its_case(flowsolve)
+    with pipe:
+        wait_until(lambda: process.send_signal(signal.SIGINT) or process.poll() is not None)
+    process.communicate()
+    assert process.returncode == -signal.SIGINT
+
+
+def test_a_signal_ends_a_check(flowsolve):
+    process, pipe = reading_its_case(flowsolve, "--check")
+    with pipe:
+        process.terminate()
+        process.communicate(timeout=60)
+    assert process.returncode == -signal.SIGTERM
 
 
 def test_a_stop_file_holds_until_it_is_removed(flowsolve):
@@ -93,6 +170,13 @@ def test_the_slurm_script_chains_jobs_until_the_run_is_over(flowsolve):
         submitted.endswith("chain.slurm case.ini out --device=cpu --quiet\n")
         and "--ntasks=2" in submitted
     )
+    summary = folder / "out/summary.json"
+    for reaches_the_shell in (True, False):
+        cancelled = job(ENDLESS)
+        wait_until(lambda: '"running"' in summary.read_text())
+        rank = int(re.findall(r"\d+", (folder / "out/flowsolve.lock").read_text())[0])
+        os.kill(cancelled.pid if reaches_the_shell else rank, signal.SIGTERM)
+        assert cancelled.wait(60) == 0 and '"stopped"' in summary.read_text()
     (folder / "out/STOP").touch()
     assert job(ENDLESS).wait(60) == 0
     (folder / "out/STOP").unlink()
