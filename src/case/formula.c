@@ -28,6 +28,7 @@ struct Formula {
   double variables[VARIABLES];
   bool uses[VARIABLES];
   const char *origin, *text;
+  Positions *log; // or NULL
 };
 
 typedef struct {
@@ -288,6 +289,7 @@ Status formula_evaluate(Formula *formula, const double position[AXES], double ti
                         Error *error) {
   memcpy(formula->variables, position, AXES * sizeof *position);
   formula->variables[TIME] = time;
+  if (formula->log) LIST_ADD(formula->log, (Position){{position[0], position[1], position[2]}});
   *value = formula->parser ? mupEval(formula->parser) : formula->value;
   if (fabs(*value) <= (formula->is_single ? FLT_MAX : DBL_MAX)) return STATUS_OK;
   const char *fault = isnan(*value)   ? "not a number"
@@ -298,6 +300,8 @@ Status formula_evaluate(Formula *formula, const double position[AXES], double ti
   if (formula->uses[TIME]) error_describe(error, "%s, t = %g", error->message, time);
   return STATUS_BAD_INPUT;
 }
+
+void formula_log_positions(Formula *formula, Positions *log) { formula->log = log; }
 
 void formulas_limit_to_single(Formula *owned) {
   for (Formula *formula = owned; formula; formula = formula->next) formula->is_single = true;

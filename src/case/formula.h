@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/box.h"
+#include "base/list.h"
 #include "base/words.h"
 
 typedef struct Formula Formula;
@@ -37,6 +38,15 @@ const char *formula_refuse_name(Span name);
 // One thread at a time.
 Status formula_evaluate(Formula *formula, const double position[AXES], double time, double *value,
                         Error *error);
+
+typedef struct {
+  double at[AXES];
+} Position;
+
+typedef LIST_OF(Position) Positions;
+
+// From now on, each evaluation adds its position to the list, unless that is NULL.
+void formula_log_positions(Formula *formula, Positions *log);
 
 // Threads that evaluate a formula at once each need a twin of it. Twin 0 is the formula itself.
 Status formula_make_twins(Formula *formula, int count, Error *error);

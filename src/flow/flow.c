@@ -135,6 +135,7 @@ static Status drive_scalars(Flow *flow, double time, Error *error) {
 
 static Status drive(Flow *flow, double time, bool is_first, Error *error) {
   const World *world = flow->level.world;
+  flow->formula_time = time;
   TRY(world_agree(world, evaluate_force(flow, time, is_first, error), error));
   if (is_first || flow->conditions.depend_on_time) {
     TRY(conditions_evaluate(&flow->conditions, time, flow->of_rank.wall_speed, error));

@@ -52,6 +52,7 @@ typedef struct {
   Driving peak;             // of `present`, since a solver last reset it
   int64_t step;
   double time;
+  double formula_time;     // that the formulas stand at; at a switch, just before or after `time`
   double dt, earlier_time; // of the step that led here; 0 before the first
   Trouble trouble;         // where the run went wrong, if it did
   State state;             // the flow's own entries, and those that a solver adds

@@ -1,38 +1,27 @@
 #include "flow/foresight.h"
 
+#include "flow/resolution.h"
+
 // A step is at most this share of the run.
 static const double LONGEST_SHARE = 0.01;
 
-// Signals stay this near to a straight line, as a share of their greatest strength so far. A jump
-// cannot, so a step is cut at most to these shares of the one before, and of the first guess.
-static const double LARGEST_BEND = 0.05, DEEPEST_CUT = 0.25, DEEPEST_FIRST_CUT = 1e-4;
+// Where nothing else limits the first step, it is at most this long.
+static const double FIRST_GUESS = 1;
 
-// The share of a step at which they are sampled besides its ends. No period fits it well.
-static const double WITHIN = 0.382;
+// A step that does not resolve the formulas is cut by this factor, which undoes one step's growth.
+static const double CUT = 0.8;
 
-// In a step that has collapsed, a sound formula changes by far less than this share of its
-// strength.
-static const double STEEP = 1e-5;
+// Once formulas hold the step below this share of the time, a pole is sought this many steps ahead.
+static const double SUSPECT_STEP = 1e-4, POLE_STEPS = 64;
 
-enum { WALL_SIGNALS = 0, FORCE_SIGNALS = AXES, FLOW_SIGNALS = 2 * AXES };
+void foresight_create(Foresight *foresight, Flow *flow) {
+  *foresight = (Foresight){flow};
+  state_add_reals(&flow->state, "strongest_walls", STATE_SOLVER, foresight->strongest_walls, AXES);
+}
 
-// Of the formulas that use t. Values count from the middle of the scalar's range.
-enum { LOWEST_VALUE, HIGHEST_VALUE, LARGEST_FLUX, LARGEST_SOURCE, SCALAR_SIGNALS };
-
-Status foresight_create(Foresight *foresight, Flow *flow, Error *error) {
-  *foresight = (Foresight){flow, FLOW_SIGNALS + SCALAR_SIGNALS * flow->scalars.count};
-  double **arrays[] = {&foresight->strongest, &foresight->start, &foresight->inside,
-                       &foresight->end};
-  for (int n = 0; n < COUNT_OF(arrays); n++)
-    TRY_TAKE(&flow->arena, *arrays[n], foresight->count, error);
-  state_add_reals(&flow->state, "strongest_walls", STATE_SOLVER,
-                  foresight->strongest + WALL_SIGNALS, AXES);
-  state_add_reals(&flow->state, "strongest_forces", STATE_SOLVER,
-                  foresight->strongest + FORCE_SIGNALS, AXES);
-  if (flow->scalars.count > 0)
-    state_add_reals(&flow->state, "strongest_scalars", STATE_SOLVER,
-                    foresight->strongest + FLOW_SIGNALS, foresight->count - FLOW_SIGNALS);
-  return STATUS_OK;
+Status foresight_start(Foresight *foresight, Error *error) {
+  if (!foresight->flow->depends_on_time) return STATUS_OK;
+  return forcings_find(&foresight->forcings, foresight->flow, error);
 }
 
 double foresight_driving_rate(const Flow *flow) {
@@ -44,83 +33,85 @@ double foresight_driving_rate(const Flow *flow) {
          buoyancy_rate(&flow->scalars, width);
 }
 
-static void read_signals(const Flow *flow, double *signals) {
-  memcpy(signals + WALL_SIGNALS, flow->present.wall_speed, sizeof flow->present.wall_speed);
-  memcpy(signals + FORCE_SIGNALS, flow->present.acceleration, sizeof flow->present.acceleration);
-  signals += FLOW_SIGNALS;
-  for (int n = 0; n < flow->scalars.count; n++, signals += SCALAR_SIGNALS) {
-    const Scalar *scalar = &flow->scalars.items[n];
-    const Interval values = scalar->gifts.changing_values;
-    const double middle = 0.5 * (scalar->range.lowest + scalar->range.highest);
-    signals[LOWEST_VALUE] = isfinite(values.lowest) ? values.lowest - middle : 0;
-    signals[HIGHEST_VALUE] = isfinite(values.highest) ? values.highest - middle : 0;
-    signals[LARGEST_FLUX] = scalar->gifts.changing_flux;
-    signals[LARGEST_SOURCE] = scalar->largest_source;
-  }
+void foresight_note(Foresight *foresight) {
+  for (int axis = 0; axis < AXES; axis++)
+    foresight->strongest_walls[axis] =
+        fmax(foresight->strongest_walls[axis], foresight->flow->present.wall_speed[axis]);
 }
 
-const double *foresight_strongest_walls(const Foresight *foresight) {
-  return foresight->strongest + WALL_SIGNALS;
+bool foresight_switches_at(const Foresight *foresight, SwitchFilter filter, double time) {
+  return !isnan(switches_find_nearest(&foresight->forcings, foresight->flow->level.world, filter,
+                                      fmax(time - switch_margin(time), 0),
+                                      time + switch_margin(time)));
 }
 
-void foresight_note(const Foresight *foresight) {
-  read_signals(foresight->flow, foresight->end);
-  for (int n = 0; n < foresight->count; n++)
-    foresight->strongest[n] = fmax(foresight->strongest[n], fabs(foresight->end[n]));
+double foresight_smooth_span(const Foresight *foresight, double from, double to) {
+  const double nearest = switches_find_nearest(&foresight->forcings, foresight->flow->level.world,
+                                               OF_VELOCITY, from, to);
+  return (isnan(nearest) ? to : nearest) - from;
 }
 
-static bool any_bends(const Foresight *foresight) {
-  for (int n = 0; n < foresight->count; n++) {
-    const double start = foresight->start[n], inside = foresight->inside[n],
-                 end = foresight->end[n];
-    const double scale =
-        fmax(fmax(foresight->strongest[n], fabs(start)), fmax(fabs(inside), fabs(end)));
-    if (fabs(inside - (start + WITHIN * (end - start))) > LARGEST_BEND * scale) return true;
-  }
-  return false;
+// The span lies within the switches at its ends.
+static bool resolves(const Foresight *foresight, double until) {
+  const Flow *flow = foresight->flow;
+  const Interval span = {flow->time + switch_margin(flow->time), until - switch_margin(until)};
+  return span.highest <= span.lowest || resolution_suffices(&foresight->forcings, flow->level.world,
+                                                            span, flow->spec->solver.end_time);
 }
 
-static Status sample(Flow *flow, double time, double *signals, double *rate, Error *error) {
+double foresight_resolved_length(const Foresight *foresight, double length) {
+  const double time = foresight->flow->time, shortest = SHORTEST_STEP * (time + length);
+  while (CUT * length > shortest && !resolves(foresight, time + length)) length *= CUT;
+  return length;
+}
+
+// The longest step that suits the speeds which the formulas cause at a time.
+static Status find_suited_length(Flow *flow, const Outlook *outlook, double time, double *suited,
+                                 Error *error) {
   TRY(flow_drive_at(flow, time, error));
-  read_signals(flow, signals);
-  *rate = fmax(*rate, foresight_driving_rate(flow));
+  Rates rates = outlook->rates;
+  rates.driving = foresight_driving_rate(flow);
+  if (flow->conditions.has_obstacles || level_is_open(&flow->level)) {
+    const double sudden = rates.driving - 2 * fmax(outlook->known_driving, rates.convection);
+    rates.driving = fmax(rates.driving, START_CAUTION * sudden);
+  }
+  *suited = stepping_natural_length(flow->spec, rates, INFINITY);
   return STATUS_OK;
 }
 
-Status foresight_shorten(const Foresight *foresight, Rates rates, double previous, double *natural,
-                         Error *error) {
+static void find_stop(const Foresight *foresight, Outlook *outlook) {
+  const Flow *flow = foresight->flow;
+  const double until = fmin(flow->time + LONGEST_STRETCH * outlook->natural, outlook->stop);
+  const Interval span = {flow->time + switch_margin(flow->time), until - switch_margin(until)};
+  if (span.highest <= span.lowest) return;
+  const double stop = switches_find_stop(&foresight->forcings, flow->level.world, span,
+                                         flow->formula_time > flow->time);
+  outlook->stop = fmin(outlook->stop, stepping_tidied(stop));
+}
+
+Status foresight_shorten(const Foresight *foresight, Outlook *outlook, Error *error) {
   Flow *flow = foresight->flow;
-  const double end_time = flow->spec->solver.end_time;
-  read_signals(flow, foresight->start);
+  const double end_time = flow->spec->solver.end_time, formula_time = flow->formula_time;
+  double *natural = &outlook->natural;
   *natural = fmin(*natural, LONGEST_SHARE * end_time);
-  const double shortest = previous > 0 ? DEEPEST_CUT * previous : DEEPEST_FIRST_CUT * *natural;
-  while (isfinite(*natural) && *natural > COLLAPSED_STEP * flow->time) {
-    const double reach = fmin(*natural, end_time - flow->time);
-    rates.driving = 0;
-    TRY(sample(flow, flow->time + WITHIN * reach, foresight->inside, &rates.driving, error));
-    TRY(sample(flow, flow->time + reach, foresight->end, &rates.driving, error));
-    const double suited = stepping_natural_length(flow->spec, rates, INFINITY);
-    if (suited < *natural)
-      *natural = fmax(0.95 * suited, 0.5 * *natural);
-    else if (0.7 * *natural > shortest && any_bends(foresight))
-      *natural *= 0.7;
-    else
-      break;
+  if (isinf(*natural)) *natural = FIRST_GUESS;
+  find_stop(foresight, outlook);
+  const double first = *natural, shortest = SHORTEST_STEP * (flow->time + first);
+  while (*natural > shortest) {
+    const Step step =
+        stepping_fit(flow->spec, outlook->rates, flow->time, *natural, outlook->stop, false);
+    if (!resolves(foresight, step.until)) {
+      *natural = fmax(CUT * fmin(*natural, step.dt), shortest);
+      continue;
+    }
+    double suited;
+    TRY(find_suited_length(flow, outlook, step.until - switch_margin(step.until), &suited, error));
+    if (!(suited < *natural)) break;
+    *natural = fmax(0.95 * suited, 0.5 * *natural);
   }
-  return flow_drive_at(flow, flow->time, error);
-}
-
-Status foresight_find_steepest(const Foresight *foresight, int *scalar, Error *error) {
-  Flow *flow = foresight->flow;
-  double rate = 0, steepest = STEEP;
-  *scalar = NO_SCALAR;
-  TRY(sample(flow, flow->earlier_time, foresight->start, &rate, error));
-  TRY(sample(flow, flow->time, foresight->end, &rate, error));
-  for (int n = 0; n < foresight->count; n++) {
-    const double change = fabs(foresight->end[n] - foresight->start[n]);
-    if (!(change > steepest * foresight->strongest[n])) continue;
-    steepest = change / foresight->strongest[n];
-    *scalar = n < FLOW_SIGNALS ? NO_SCALAR : (n - FLOW_SIGNALS) / SCALAR_SIGNALS;
-  }
-  return STATUS_OK;
+  if (*natural < (*natural < first ? SUSPECT_STEP : COLLAPSED_STEP) * flow->time)
+    outlook->pole = resolution_find_pole(
+        &foresight->forcings, flow->level.world,
+        (Interval){flow->time, fmin(flow->time + POLE_STEPS * *natural, end_time)});
+  return flow_drive_at(flow, formula_time, error);
 }

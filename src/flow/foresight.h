@@ -1,37 +1,47 @@
-// Shortens an automatic step until it also suits what walls, forces and the formulas of scalars
-// will do during it. They are sampled at its ends and at one time between.
+// Fits a time step to what the formulas of t will do during it: an automatic step ends at their
+// switches, resolves them in between, and suits the speeds that they will cause. All but the first
+// three functions are collective.
 #pragma once
 
-#include "flow/plausible.h"
 #include "flow/stepping.h"
-
-// An automatic step has collapsed if it is this share of the time that has passed.
-#define COLLAPSED_STEP 1e-9
+#include "flow/switches.h"
 
 typedef struct {
   Flow *flow;
-  int count;                    // of signals: the Driving, and then a few for each scalar
-  double *strongest;            // so far; state
-  double *start, *inside, *end; // scratch
+  Forcings forcings;
+  double strongest_walls[AXES]; // the largest given speed so far; state
 } Foresight;
 
-// Adds its entries to the flow's state. Not collective.
-Status foresight_create(Foresight *foresight, Flow *flow, Error *error);
+// Adds its entries to the flow's state.
+void foresight_create(Foresight *foresight, Flow *flow);
 
 // As Rates.driving, for the formulas as they were last evaluated.
 double foresight_driving_rate(const Flow *flow);
 
-// The largest given speed so far, for each axis. Not collective.
-const double *foresight_strongest_walls(const Foresight *foresight);
+// Call after each step.
+void foresight_note(Foresight *foresight);
 
-// Call after each step. Not collective.
-void foresight_note(const Foresight *foresight);
+// Call once after flow_start. All ranks get the same status.
+Status foresight_start(Foresight *foresight, Error *error);
 
-// `previous` is the natural length of the step before, or 0. Collective, and fails if a formula
-// does.
-Status foresight_shorten(const Foresight *foresight, Rates rates, double previous, double *natural,
-                         Error *error);
+// Whether a formula switches at this time.
+bool foresight_switches_at(const Foresight *foresight, SwitchFilter filter, double time);
 
-// The scalar whose formulas changed most in the last step, if that was much, and more than any wall
-// or force did; or else NO_SCALAR. Collective, and fails if a formula does.
-Status foresight_find_steepest(const Foresight *foresight, int *scalar, Error *error);
+// How far from `from` towards `to` the velocity's formulas are free of switches; negative if that
+// is backwards.
+double foresight_smooth_span(const Foresight *foresight, double from, double to);
+
+// Shortens a step from the flow's time until it resolves the formulas.
+double foresight_resolved_length(const Foresight *foresight, double length);
+
+typedef struct {
+  Rates rates;          // of the flow as it stands
+  double known_driving; // the driving rate that the flow has had time to respond to
+
+  double natural;      // comes as the flow's own limit, and is shortened
+  double stop;         // the switch or the end time that the step must not pass
+  const Forcing *pole; // a formula that is about to grow without bound, or NULL
+} Outlook;
+
+// For an automatic step. It fails if a formula does.
+Status foresight_shorten(const Foresight *foresight, Outlook *outlook, Error *error);

@@ -40,7 +40,8 @@ static Sweep sweep_of(const Projection *projection, int variant) {
 static void find_defect(const Projection *projection, const ProjectionJob *job, Box box,
                         const Field velocity[AXES], Field defect, int variant) {
   const Flow *flow = projection->flow;
-  if (flow->spec->solids_move && !job->is_change) variant |= STAGE_SUPPLIED;
+  if (flow->spec->solids_move && (!job->is_change || job->has_supply_rate))
+    variant |= STAGE_SUPPLIED;
   launch_stage_defect(flow->level.device, with_box(sweep_of(projection, variant), box),
                       &(StageDefect){{velocity[0], velocity[1], velocity[2]},
                                      defect,
@@ -136,7 +137,8 @@ static ProjectionJob follow_up(const ProjectionJob *job, PressureUpdate *update)
                          job->scratch,
                          .update = job->update ? update : NULL,
                          .is_change = job->is_change,
-                         .pressure = job->pressure};
+                         .pressure = job->pressure,
+                         .has_supply_rate = job->has_supply_rate};
 }
 
 double projection_run(Projection *projection, const ProjectionJob *job) {

@@ -32,6 +32,7 @@ typedef struct {
   double target;                // for the largest divergence
   bool is_change;               // whether it is not a flow but a change of one, which has no supply
   const Field *pressure;        // takes the update, if not the flow's
+  bool has_supply_rate; // whether it is a change, and the flow's supply holds that of the supply
 } ProjectionJob;
 
 // Needs no halo of `from`, and renews that of `to`, with the outlets' ghosts if that is the flow's

@@ -1,6 +1,7 @@
 #include "flow/stages.h"
 
 #include "flow/blame.h"
+#include "flow/boundary_rates.h"
 #include "multigrid/diffusion.h"
 
 typedef struct {
@@ -44,6 +45,8 @@ Status stages_create(Stages *stages, Flow *flow, Error *error) {
                         has_obstacles ? &stages->blockage : NULL, stages->pressure_rate, error));
   holding_create(&stages->holding, flow);
   state_add_field(&flow->state, "pressure_rate", STATE_SOLVER, stages->pressure_rate, NO_AXIS);
+  state_add_integers(&flow->state, "is_pressure_direct", STATE_OPTIONAL,
+                     &stages->is_pressure_direct, 1);
   stages->marching =
       (Marching){&flow->scalars, stages->projection.quick.fields, stages->predicted[0],
                  flow->spec->fluid.turbulence ? flow->eddies.viscosity : (Field){0}};
@@ -127,21 +130,46 @@ static void complete_pressure(const Stages *stages) {
   flow_settle_outlets(flow);
 }
 
-// lap(p) = div(F(u))
-void stages_find_pressure(Stages *stages, double dt, double viscosity, double reduction) {
+void stages_jump(Stages *stages, double target) {
   Flow *flow = stages->flow;
-  level_fill(&flow->level, &stages->pressure_rate, 1, 0);
-  predict(stages, (StagePredict){.now = dt, .span = dt}, false, viscosity);
-  obstruct(stages, 0, viscosity * dt, false);
+  const Field *impulse = stages->earlier;
+  level_fill(&flow->level, impulse, 2, 0);
+  ProjectionJob job = {flow->variables,   flow->variables,
+                       stages->predicted, .update = &(PressureUpdate){.p_from_potential = 1},
+                       .target = target,  .pressure = impulse};
+  holding_push(&stages->holding, &job, (double[AXES]){0});
+  projection_run(&stages->projection, &job);
+  projection_refine(&stages->projection, &job);
+  if (flow->spec->solids.count > 0) conditions_centre(&flow->conditions, *impulse, NULL);
+  level_exchange(&flow->level, impulse, 1, 1);
+}
+
+void stages_forget_pressure_rate(Stages *stages) {
+  level_fill(&stages->flow->level, &stages->pressure_rate, 1, 0);
+  stages->is_pressure_direct = true;
+}
+
+// lap(p) = div(F(u)), where the given faces have the rate of their given velocity in place of F.
+Status stages_find_pressure(Stages *stages, PressureSolve solve, Error *error) {
+  Flow *flow = stages->flow;
+  const double dt = solve.dt;
+  const bool has_rates = flow->conditions.depend_on_time && solve.smooth_span != 0;
+  stages_forget_pressure_rate(stages);
+  predict(stages, (StagePredict){.now = dt, .span = dt}, false, solve.viscosity);
+  obstruct(stages, 0, solve.viscosity * dt, false);
+  if (has_rates) TRY(boundary_rates_impose(flow, solve.smooth_span, dt, stages->predicted, error));
   const PressureUpdate update = {.p_from_potential = 1 / dt};
-  ProjectionJob job = {stages->predicted, stages->predicted,  stages->earlier,
-                       .update = &update, .target = INFINITY, .is_change = true};
+  ProjectionJob job = {stages->predicted,           stages->predicted,  stages->earlier,
+                       .update = &update,           .target = INFINITY, .is_change = true,
+                       .has_supply_rate = has_rates};
   double push[AXES];
   holding_push(&stages->holding, &job, push);
-  job.target = reduction * projection_run(&stages->projection, &job);
+  job.target = solve.reduction * projection_run(&stages->projection, &job);
   projection_refine(&stages->projection, &job);
   for (int axis = 0; axis < AXES; axis++) flow->driving_acceleration[axis] += push[axis] / dt;
+  if (has_rates) TRY(flow_drive_at(flow, flow->formula_time, error));
   complete_pressure(stages);
+  return STATUS_OK;
 }
 
 Extremes stages_measure(const Stages *stages) {
@@ -259,7 +287,8 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
   const bool is_last = stage == &WRAY[STAGES - 1];
   const double viscosity = flow->spec->fluid.viscosity, lead = lead_of(flow, step, stage);
   const double span = (stage->now + stage->before) * step.dt;
-  const double time = is_last ? step.until : flow->time + stage->end * step.dt;
+  const double time =
+      is_last ? step.formula_time : fmin(flow->time + stage->end * step.dt, step.formula_time);
   const double tolerance = flow->spec->solver.divergence_tolerance / step.dt;
   const StagePredict weights = {.own = 1,
                                 .now = stage->now * step.dt,
@@ -268,7 +297,8 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
                                 .lead = lead};
   TRY(advance_scalars(stages, step, stage, time, error));
   predict(stages, weights, !is_last, step.is_implicit ? 0 : viscosity);
-  const PressureUpdate update = extrapolation(flow->dt, step.dt, lead, span);
+  const PressureUpdate update =
+      extrapolation(stages->is_pressure_direct ? 0 : flow->dt, step.dt, lead, span);
   ProjectionJob job = {stages->predicted, flow->variables, stages->predicted,
                        .update = is_last ? &update : NULL,
                        .target = allowance(stages, is_last) * tolerance};
@@ -307,6 +337,7 @@ Status stages_advance(Stages *stages, Step step, Extremes *extremes, Error *erro
     TRY(run_stage(stages, step, stage, pushed, extremes, error));
   for (int axis = 0; axis < AXES; axis++)
     stages->flow->driving_acceleration[axis] += pushed[axis] / step.dt;
+  stages->is_pressure_direct = false;
   complete_pressure(stages);
   return STATUS_OK;
 }

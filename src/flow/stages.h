@@ -15,7 +15,9 @@ typedef struct {
   Marching marching;
   // Between steps these two are free for others. `predicted` must stay zero on walls' own faces.
   Field predicted[AXES], earlier[AXES];
-  Field pressure_rate; // state
+  // State:
+  Field pressure_rate;
+  int64_t is_pressure_direct; // whether it was solved for at the flow's time, and has no rate
 } Stages;
 
 // Takes the memory, and adds its entries to the flow's state.
@@ -28,9 +30,23 @@ Status stages_start(Stages *stages, Error *error);
 // but the flow's own is a change.
 void stages_project(Stages *stages, const Field velocity[AXES], double target);
 
-// Gives the flow the pressure and driving acceleration that belong to its velocity. After one
-// cycle, the residual is to fall by the factor `reduction`.
-void stages_find_pressure(Stages *stages, double dt, double viscosity, double reduction);
+// Gives the flow the velocity that follows from a jump of the given ones. The first of the
+// `earlier` fields gets the impulse of the pressure, and the second zeros.
+void stages_jump(Stages *stages, double target);
+
+typedef struct {
+  double dt; // over which the drag of obstacles is implicit
+  double viscosity;
+  double reduction;   // by which the residual is to fall after one cycle
+  double smooth_span; // as boundary_rates_impose has it, or 0 to take given velocities as constant
+} PressureSolve;
+
+// Gives the flow the pressure and driving acceleration that belong to its velocity. It fails if a
+// formula does.
+Status stages_find_pressure(Stages *stages, PressureSolve solve, Error *error);
+
+// The next step then extrapolates from the pressure as it stands.
+void stages_forget_pressure_rate(Stages *stages);
 
 typedef struct {
   Rates rates; // without `driving`

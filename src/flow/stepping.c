@@ -22,7 +22,6 @@ static const double HARMLESS_DIFFUSION = 1.6;
 static const double IMPLICIT_COST = 3;
 
 static const double GROWTH = 1.25;   // of an automatic step over the one before
-static const double SLIVER = 0.25;   // a remainder of less than this share joins the last step
 static const double ROUNDING = 1e-6; // a last step that is this near to the others is one of them
 
 // The default scheme damps so little that it has the limits of the central one.
@@ -100,8 +99,7 @@ double stepping_natural_length(const Case *spec, Rates rates, double previous) {
   return fmin(may_be_implicit ? implicit : explicit, GROWTH * previous);
 }
 
-// To 15 digits, so that seventeen steps of 0.1 end at 1.7.
-static double tidied(double time) {
+double stepping_tidied(double time) {
   char digits[32];
   snprintf(digits, sizeof digits, "%.15g", time);
   return strtod(digits, NULL);
@@ -120,13 +118,17 @@ double stepping_implicitness(const Case *spec, Step step, double diffusivity,
   return step.is_soft && implicitness > 0.5 ? 1 : implicitness;
 }
 
-Step stepping_fit(const Case *spec, Rates rates, double time, double natural, bool is_soft) {
-  const double remaining = spec->solver.end_time - time;
-  Step step = {natural, tidied(time + natural), natural};
-  if (remaining <= (1 + SLIVER) * natural) {
+Step stepping_fit(const Case *spec, Rates rates, double time, double natural, double stop,
+                  bool is_soft) {
+  const double remaining = stop - time;
+  Step step = {natural, stepping_tidied(time + natural), natural};
+  if (remaining <= LONGEST_STRETCH * natural) {
     if (!(fabs(remaining - natural) < ROUNDING * natural) || isinf(natural)) step.dt = remaining;
-    step.until = spec->solver.end_time;
+    step.until = stop;
+  } else if (spec->solver.dt == 0 && natural < COLLAPSED_STEP * time) {
+    step.dt = step.until - time; // The rounding of the time shows in so short a step.
   }
+  step.formula_time = step.until;
   if (isinf(natural)) step.natural = step.dt;
   step.is_stiff = step.natural * rates.explicit > EXPLICIT_SLACK;
   step.is_soft = is_soft;

@@ -3,6 +3,16 @@
 
 #include "case/case.h"
 
+// An automatic step has collapsed if it is this share of the time that has passed.
+#define COLLAPSED_STEP 1e-9
+
+// A step is stretched by up to this factor, so that no sliver is left before a stop.
+#define LONGEST_STRETCH 1.25
+
+// At obstacles and the edges of outlets, a start from rest is this much quicker than the driving
+// suggests.
+#define START_CAUTION 20
+
 // Inverse times.
 typedef struct {
   double convection; // the Courant number over dt
@@ -13,8 +23,9 @@ typedef struct {
 
 typedef struct {
   double dt;
-  double until;   // the time at its end
-  double natural; // dt before it was fitted to the end time
+  double until;        // the time at its end
+  double natural;      // dt before it was fitted to a stop
+  double formula_time; // `until`, or just before it if a formula switches there
   bool is_implicit;
   double implicitness; // then 0.5, for Crank-Nicolson; more in a step so long that that would ring
   bool is_stiff;       // whether anything that diffuses may need to be implicit
@@ -42,8 +53,12 @@ double stepping_driving_rate(const Case *spec, const double speed[AXES],
 // `previous` is the natural length of the step before, or 0. An automatic one may be infinite.
 double stepping_natural_length(const Case *spec, Rates rates, double previous);
 
-// Only the last step is fitted to the end time, and never as a sliver.
-Step stepping_fit(const Case *spec, Rates rates, double time, double natural, bool is_soft);
+// To 15 digits, so that seventeen steps of 0.1 end at 1.7.
+double stepping_tidied(double time);
+
+// A step that comes near the stop, which is the end time or a switch, is fitted to it.
+Step stepping_fit(const Case *spec, Rates rates, double time, double natural, double stop,
+                  bool is_soft);
 
 // That of a quantity in a step, or 0 if its diffusion is explicit.
 double stepping_implicitness(const Case *spec, Step step, double diffusivity,

@@ -3,6 +3,7 @@
 #include "flow/advice.h"
 #include "flow/foresight.h"
 #include "flow/noise.h"
+#include "flow/resolution.h"
 #include "flow/verdict.h"
 
 enum { SOFT_STEPS = 2 };
@@ -10,12 +11,25 @@ enum { SOFT_STEPS = 2 };
 // An unstable wave grows out of the rounding error within so many rash steps.
 enum { DOUBTFUL_STEPS = 100 };
 
-// At obstacles and the edges of outlets, a start from rest is this much quicker than the driving
-// suggests.
-static const double FIRST_CAUTION = 20;
-
 // Factors by which the solves before the first step reduce their residuals.
 static const double ROUNDING[PRECISIONS] = {1e-13, 1e-7}, ROUGHLY = 1e-2;
+
+// And that of a pressure which replaces a wrong one.
+static const double RENEWAL = 1e-5;
+
+// The pressure and its rate in one step tell little about a step that is this many times as long or
+// as short. What the last projection left of the divergence swamps them in the shorter one.
+static const double DISPARITY = 10;
+
+// The drag of obstacles is explicit over this share of a step, so the pressure does not depend on
+// the one that it replaces.
+static const double INSTANT = 1e-6;
+
+// What the switch at the flow's time means for the next step.
+typedef struct {
+  bool is_passed, moves_pressure, starts_boundary_layer;
+  double earlier_driving; // the driving rate before it
+} Switch;
 
 struct Transient {
   Flow *flow;
@@ -24,12 +38,14 @@ struct Transient {
   Plausible plausible;
   Extremes extremes; // of the flow as it stands
   Step next;
+  Switch passed;
   StepTaken last;
   int64_t rash_steps; // in a row, in this launch
 
   // State:
-  double natural_dt; // of the last step, or 0
-  int64_t steps;     // that the pressure cycles were counted over
+  double natural_dt;    // of the last step, or 0
+  int64_t steps;        // that the pressure cycles were counted over
+  int64_t is_at_switch; // whether the last step ended just before one
 };
 
 Status transient_create(Transient **created, Flow *flow, Error *error) {
@@ -40,7 +56,8 @@ Status transient_create(Transient **created, Flow *flow, Error *error) {
   State *state = &flow->state;
   state_add_reals(state, "natural_dt", STATE_SOLVER, &transient->natural_dt, 1);
   TRY(plausible_create(&transient->plausible, flow, error));
-  TRY(foresight_create(&transient->foresight, flow, error));
+  foresight_create(&transient->foresight, flow);
+  state_add_integers(state, "is_at_switch", STATE_OPTIONAL, &transient->is_at_switch, 1);
   state_add_integers(state, "counted_steps", STATE_SOLVER, &transient->steps, 1);
   state_add_integers(state, "pressure_cycles", STATE_SOLVER, &transient->stages.projection.cycles,
                      1);
@@ -48,6 +65,7 @@ Status transient_create(Transient **created, Flow *flow, Error *error) {
 }
 
 Status transient_start(Transient *transient, Error *error) {
+  TRY(foresight_start(&transient->foresight, error));
   return stages_start(&transient->stages, error);
 }
 
@@ -80,6 +98,24 @@ static Report report_on(const Transient *transient) {
                       transient->rash_steps > 0 && transient->rash_steps <= DOUBTFUL_STEPS};
 }
 
+// For the divergence that a projection of the flow alone may leave, over the sum of |u| / h.
+static double projection_accuracy(const Flow *flow) {
+  const double rounding = ROUNDING[flow->variables->precision];
+  return flow->conditions.has_obstacles ? fmax(flow->spec->solver.divergence_tolerance, rounding)
+                                        : rounding;
+}
+
+// The span over which the first rates of the given velocities are taken.
+static double first_smooth_span(const Transient *transient, double length) {
+  const Flow *flow = transient->flow;
+  const SolverSettings *solver = &flow->spec->solver;
+  if (!flow->conditions.depend_on_time) return 0;
+  if (solver->dt > 0) length = fmin(length, solver->dt);
+  if (solver->end_time > flow->time) length = fmin(length, solver->end_time - flow->time);
+  length = foresight_resolved_length(&transient->foresight, length);
+  return foresight_smooth_span(&transient->foresight, flow->time, flow->time + length);
+}
+
 // The pressure is solved for as far as rounding allows, so that a fluid at rest stays so. An
 // implicit drag makes that only a guess, and hides part of the body force, which then gets its
 // pressure first.
@@ -91,9 +127,7 @@ static Status prepare_flow(Transient *transient, Beginning beginning, Error *err
   TRY(verdict_on_initial_speed(flow, &given, error));
   const bool has_obstacles = flow->conditions.has_obstacles;
   const double rounding = ROUNDING[flow->variables->precision];
-  const double accuracy =
-      has_obstacles ? fmax(flow->spec->solver.divergence_tolerance, rounding) : rounding;
-  stages_project(stages, flow->variables, accuracy * given.rates.convection);
+  stages_project(stages, flow->variables, projection_accuracy(flow) * given.rates.convection);
   flow_settle_outlets(flow);
   const Extremes extremes = stages_measure(stages);
   const double rate = fmax(extremes.rates.explicit, foresight_driving_rate(flow)),
@@ -101,8 +135,11 @@ static Status prepare_flow(Transient *transient, Beginning beginning, Error *err
   const double *force = flow->present.acceleration;
   if (has_obstacles && beginning == BEGIN_ANEW &&
       (force[0] + force[1] + force[2] > 0 || case_is_buoyant(flow->spec, NO_AXIS)))
-    stages_find_pressure(stages, dt, 0, rounding);
-  stages_find_pressure(stages, dt, flow->spec->fluid.viscosity, has_obstacles ? ROUGHLY : rounding);
+    TRY(stages_find_pressure(stages, (PressureSolve){dt, 0, rounding}, error));
+  const double span = first_smooth_span(transient, dt);
+  const double reduction = !has_obstacles ? rounding : span > 0 ? RENEWAL : ROUGHLY;
+  TRY(stages_find_pressure(
+      stages, (PressureSolve){dt, flow->spec->fluid.viscosity, reduction, span}, error));
   plausible_start(&transient->plausible, fmax(given.speed, extremes.speed));
   stages->projection.cycles = 0;
   TRY(flow_agree(flow, STATUS_OK, error));
@@ -111,7 +148,8 @@ static Status prepare_flow(Transient *transient, Beginning beginning, Error *err
 
 Status transient_begin(Transient *transient, Beginning beginning, Report *report, Error *error) {
   Flow *flow = transient->flow;
-  TRY(flow_drive_at(flow, flow->time, error));
+  TRY(flow_drive_at(flow, flow->time - (transient->is_at_switch ? switch_margin(flow->time) : 0),
+                    error));
   flow_complete_velocity(flow);
   flow_settle_outlets(flow);
   scalars_adopt(&flow->scalars);
@@ -129,35 +167,99 @@ Status transient_begin(Transient *transient, Beginning beginning, Report *report
   return flow_agree(flow, STATUS_OK, error);
 }
 
-static Status report_collapse(const Transient *transient, double dt, Error *error) {
-  Flow *flow = transient->flow;
-  int scalar;
-  TRY(verdict_on_formula(flow->step + 1,
-                         foresight_find_steepest(&transient->foresight, &scalar, error), error));
-  return verdict_on_collapse(flow, dt, scalar, error);
+bool transient_is_at_switch(const Transient *transient) {
+  return transient->is_at_switch ||
+         (transient->steps == 0 &&
+          foresight_switches_at(&transient->foresight, OF_ANY_FORMULA, transient->flow->time));
 }
 
-Status transient_plan(Transient *transient, double *until, Error *error) {
+Status transient_pass_switch(Transient *transient, const Field **impulse, Error *error) {
   Flow *flow = transient->flow;
-  Rates rates = transient->extremes.rates;
-  rates.driving = foresight_driving_rate(flow);
+  Stages *stages = &transient->stages;
+  const Foresight *foresight = &transient->foresight;
+  transient->passed = (Switch){true, foresight_switches_at(foresight, OF_VELOCITY, flow->time),
+                               foresight_switches_at(foresight, OF_SURFACE_JUMPS, flow->time),
+                               foresight_driving_rate(flow)};
+  *impulse = NULL;
+  TRY(verdict_on_formula(
+      flow->step + 1, flow_drive_at(flow, flow->time + switch_margin(flow->time), error), error));
+  scalars_adopt(&flow->scalars);
+  flow_find_force(flow, flow->variables + FLOW_VARIABLES);
+  if (!transient->passed.moves_pressure) return STATUS_OK;
+  flow_complete_velocity(flow);
+  if (flow->conditions.depend_on_time) {
+    const double rate =
+        fmax(stages_measure(stages).rates.convection, transient->extremes.rates.convection);
+    stages_jump(stages, projection_accuracy(flow) * rate);
+    *impulse = stages->earlier;
+  }
+  flow_settle_outlets(flow);
+  transient->extremes = stages_measure(stages);
+  return flow_agree(flow, STATUS_OK, error);
+}
+
+// Solves for the pressure where extrapolation cannot give it. The given velocities are
+// differentiated towards the time `within` the step.
+static Status renew_pressure(Transient *transient, double within, Error *error) {
+  const Flow *flow = transient->flow;
+  const PressureSolve solve = {
+      INSTANT * transient->next.natural, flow->spec->fluid.viscosity, RENEWAL,
+      foresight_smooth_span(&transient->foresight, flow->formula_time, within)};
+  return stages_find_pressure(&transient->stages, solve, error);
+}
+
+// After a jump at a surface, implicit diffusion begins with short steps, as it does at the start.
+static Outlook own_outlook(const Transient *transient) {
+  const Flow *flow = transient->flow;
+  const Switch *passed = &transient->passed;
+  Outlook outlook = {transient->extremes.rates, .stop = flow->spec->solver.end_time};
+  outlook.rates.driving = foresight_driving_rate(flow);
+  outlook.known_driving = passed->is_passed ? passed->earlier_driving : outlook.rates.driving;
   if (transient->natural_dt == 0 && (flow->conditions.has_obstacles || level_is_open(&flow->level)))
-    rates.driving *= FIRST_CAUTION;
-  double natural = stepping_natural_length(flow->spec, rates, transient->natural_dt);
+    outlook.rates.driving *= START_CAUTION;
+  outlook.natural = stepping_natural_length(flow->spec, outlook.rates, transient->natural_dt);
+  if (passed->starts_boundary_layer)
+    outlook.natural = fmin(outlook.natural, stepping_natural_length(flow->spec, outlook.rates, 0));
+  return outlook;
+}
+
+static Status choose_step(Transient *transient, Error *error) {
+  Flow *flow = transient->flow;
+  Outlook outlook = own_outlook(transient);
   const bool is_automatic = flow->spec->solver.dt == 0;
   if (is_automatic && flow->depends_on_time)
-    TRY(verdict_on_formula(
-        flow->step + 1,
-        foresight_shorten(&transient->foresight, rates, transient->natural_dt, &natural, error),
-        error));
-  if (!(natural > (is_automatic ? COLLAPSED_STEP : 1e-14) * flow->time))
-    return report_collapse(transient, natural, error);
-  transient->next =
-      stepping_fit(flow->spec, rates, flow->time, natural, transient->steps < SOFT_STEPS);
-  if (isinf(transient->next.dt))
+    TRY(verdict_on_formula(flow->step + 1,
+                           foresight_shorten(&transient->foresight, &outlook, error), error));
+  const double least = !is_automatic           ? 1e-14
+                       : flow->depends_on_time ? SHORTEST_STEP
+                                               : COLLAPSED_STEP;
+  if (outlook.pole || !(outlook.natural > least * flow->time))
+    return verdict_on_collapse(flow, outlook.natural,
+                               outlook.pole ? outlook.pole->scalar : NO_SCALAR, error);
+  Step *next = &transient->next;
+  *next = stepping_fit(flow->spec, outlook.rates, flow->time, outlook.natural, outlook.stop,
+                       transient->steps < SOFT_STEPS);
+  if (isinf(next->dt))
     return FAIL(error, STATUS_BAD_INPUT,
                 "nothing in this flow sets a time step: give [solver] dt or end_time");
-  *until = transient->next.until;
+  if (foresight_switches_at(&transient->foresight, OF_ANY_FORMULA, next->until))
+    next->formula_time -= switch_margin(next->until);
+  return STATUS_OK;
+}
+
+// The viscous pressure of a sudden change is gone long before such a step ends.
+static bool is_very_long(const Step *step) { return step->implicitness > 0.5; }
+
+Status transient_plan(Transient *transient, double *until, Error *error) {
+  const Flow *flow = transient->flow;
+  const Step *next = &transient->next;
+  TRY(choose_step(transient, error));
+  *until = next->until;
+  if (transient->passed.moves_pressure && !is_very_long(next))
+    return verdict_on_formula(flow->step + 1, renew_pressure(transient, next->formula_time, error),
+                              error);
+  if (transient->passed.moves_pressure || next->dt > DISPARITY * flow->dt)
+    stages_forget_pressure_rate(&transient->stages);
   return STATUS_OK;
 }
 
@@ -169,7 +271,7 @@ static void count_step(Transient *transient) {
   if (!is_rash && !was_cut) transient->rash_steps = 0;
   plausible_extend(&transient->plausible,
                    (Advance){transient->next.dt, transient->extremes.speed, !is_rash,
-                             foresight_strongest_walls(&transient->foresight)});
+                             transient->foresight.strongest_walls});
   foresight_note(&transient->foresight);
   flow->peak = flow->present;
   flow->earlier_time = flow->time;
@@ -178,22 +280,42 @@ static void count_step(Transient *transient) {
   flow->step++;
   transient->natural_dt = transient->next.natural;
   transient->steps++;
+  transient->is_at_switch = transient->next.formula_time < transient->next.until;
+  transient->passed = (Switch){0};
 }
 
 // A start from rest at a moving wall has a viscous pressure that is gone long before a very long
 // implicit step ends, and waves so short that only fully implicit steps damp them.
-static void soften_start(Transient *transient) {
-  if (transient->next.implicitness > 0.5 && transient->steps == 0)
-    stages_find_pressure(&transient->stages, transient->next.dt, 0,
-                         ROUNDING[transient->flow->variables->precision]);
+static Status soften_start(Transient *transient, Error *error) {
+  if (!is_very_long(&transient->next) || transient->steps > 0) return STATUS_OK;
+  const PressureSolve solve = {transient->next.dt, 0,
+                               ROUNDING[transient->flow->variables->precision]};
+  return stages_find_pressure(&transient->stages, solve, error);
+}
+
+// Whether the stages have left a wrong pressure: the step was far shorter than the one before, or
+// had a switch inside it.
+static bool spoils_pressure(const Transient *transient, double start) {
+  const Step *step = &transient->next;
+  if (DISPARITY * step->dt < transient->flow->dt) return true;
+  return !is_very_long(step) && start < step->formula_time &&
+         !isnan(switches_find_nearest(&transient->foresight.forcings, transient->flow->level.world,
+                                      OF_VELOCITY, start, step->formula_time));
+}
+
+static Status advance(Transient *transient, Error *error) {
+  const double start = transient->flow->time + switch_margin(transient->flow->time);
+  TRY(soften_start(transient, error));
+  TRY(stages_advance(&transient->stages, transient->next, &transient->extremes, error));
+  if (!isfinite(transient->extremes.divergence) || !spoils_pressure(transient, start))
+    return STATUS_OK;
+  return renew_pressure(transient, start, error);
 }
 
 Status transient_step(Transient *transient, Report *report, Error *error) {
   Flow *flow = transient->flow;
   const Extremes before = transient->extremes;
-  soften_start(transient);
-  const Status status =
-      stages_advance(&transient->stages, transient->next, &transient->extremes, error);
+  const Status status = advance(transient, error);
   transient->last = (StepTaken){transient->next, before, transient->extremes};
   count_step(transient);
   *report = report_on(transient);

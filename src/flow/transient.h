@@ -12,6 +12,13 @@ Status transient_begin(Transient *transient, Beginning beginning, Report *report
 Status transient_plan(Transient *transient, double *until, Error *error);
 Status transient_step(Transient *transient, Report *report, Error *error);
 
+// Whether a formula switches at the flow's time. The flow is then the one just before the switch,
+// and the second function, which must come before transient_plan, makes it the one just after.
+// Both are collective. `impulse` gets NULL, or two spare fields: the integral of the pressure over
+// the jump, and zeros.
+bool transient_is_at_switch(const Transient *transient);
+Status transient_pass_switch(Transient *transient, const Field **impulse, Error *error);
+
 // Fields that others may use between steps: a velocity, which must stay zero on the walls' own
 // faces, and three more. All must stay finite.
 const Field *transient_spare_velocity(const Transient *transient);

@@ -122,6 +122,9 @@ Status loads_create(Loads *loads, Flow *flow, Error *error) {
       TRY(list_boundary(contacts, flow, surface->boundary, error));
       continue;
     }
+    for (int axis = 0; axis < AXES; axis++)
+      TRY(expression_create(&contacts->velocity[axis], surface->solid->velocity[axis], &flow->arena,
+                            error));
     TRY(list_faces(contacts, flow, (int)(surface->solid - spec->solids.items), error));
     TRY(list_cells(contacts, flow, (int)(surface->solid - spec->solids.items), error));
   }
@@ -160,7 +163,7 @@ const Load *loads_measure(const Loads *loads, int surface, const Field variables
   add_list(&tally, level, reduce_box_loads, contacts->box, args);
   add_list(&tally, level, reduce_face_loads, contacts->faces, args);
   add_list(&tally, level, reduce_cell_loads, contacts->cells, args);
-  given_loads_add(&tally, flow, &flow->spec->surfaces.items[surface]);
+  given_loads_add(&tally, flow, &flow->spec->surfaces.items[surface], contacts->velocity);
   tally = level_combine(level, tally);
   const double density = flow->spec->fluid.density, area = loads->areas[surface];
   Load *load = &loads->loads[surface];

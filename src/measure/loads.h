@@ -1,6 +1,7 @@
 // What the fluid does to each surface; kernels/physics/contacts.h has the terms.
 #pragma once
 
+#include "case/expression.h"
 #include "flow/flow.h"
 
 // In the user's units.
@@ -17,7 +18,8 @@ typedef struct {
 
 typedef struct {
   ContactList box, faces, cells;
-  Tally area, of_datum; // this rank's; the second has the loads of the pressure's datum
+  Tally area, of_datum;      // this rank's; the second has the loads of the pressure's datum
+  Expression velocity[AXES]; // of a solid
 } SurfaceContacts;
 
 typedef struct {

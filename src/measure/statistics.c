@@ -54,11 +54,12 @@ Status statistics_create(Statistics *statistics, Flow *flow, const Loads *loads,
   return STATUS_OK;
 }
 
-// to = scale * integrals + weight * the flow's loads
-static void blend_loads(const Statistics *statistics, double scale, double weight, Load *to) {
+// to = scale * integrals + weight * the loads of the variables
+static void blend_loads(const Statistics *statistics, double scale, double weight,
+                        const Field *variables, Load *to) {
   const Flow *flow = statistics->flow;
   const double *integrals = (const double *)statistics->load_integrals;
-  const double *loads = (const double *)loads_measure_all(statistics->loads, flow->variables);
+  const double *loads = (const double *)loads_measure_all(statistics->loads, variables);
   for (int n = 0; n < flow->spec->surfaces.count * LOAD_NUMBERS; n++)
     ((double *)to)[n] = scale * integrals[n] + weight * loads[n];
 }
@@ -109,6 +110,36 @@ static void add_flow(const Statistics *statistics, double weight) {
   integrate_variables(statistics, args, NULL);
 }
 
+static void add_state(Statistics *statistics, double weight) {
+  add_flow(statistics, weight);
+  if (statistics->load_integrals)
+    blend_loads(statistics, 1, weight, statistics->flow->variables, statistics->load_integrals);
+  statistics->weight += weight;
+}
+
+void statistics_before_switch(Statistics *statistics) {
+  if (statistics->pending > 0) add_state(statistics, statistics->pending);
+  statistics->pending = 0;
+}
+
+// The loads are linear in the pressure, so those of the impulse are a difference.
+void statistics_after_switch(Statistics *statistics, const Field *impulse) {
+  const Flow *flow = statistics->flow;
+  const Level *level = &flow->level;
+  if (!impulse || statistics->weight == 0) return;
+  launch_integrate(level->device,
+                   with_variant(level_sweep(level, impulse->precision), INTEGRATE_VALUE),
+                   &(Integrate){.scale = 1,
+                                .weight = 1,
+                                .integral = statistics->integrals[PRESSURE],
+                                .factors = {{impulse[0]}}});
+  for (int n = 0; n < 2 && statistics->load_integrals; n++) {
+    const Field *velocity = flow->variables;
+    const Field variables[FLOW_VARIABLES] = {velocity[0], velocity[1], velocity[2], impulse[n]};
+    blend_loads(statistics, 1, n == 0 ? 1 : -1, variables, statistics->load_integrals);
+  }
+}
+
 // Of a step that the start falls into, only the later part counts. The flow at the start is taken
 // to lie on the line between the step's two ends.
 void statistics_before_step(Statistics *statistics, double until) {
@@ -116,10 +147,7 @@ void statistics_before_step(Statistics *statistics, double until) {
   const double counted = until - fmax(flow->time, flow->spec->statistics.start);
   if (!(counted > 0)) return;
   const double earlier_part = 0.5 * counted * (counted / (until - flow->time));
-  const double weight = statistics->pending + earlier_part;
-  add_flow(statistics, weight);
-  if (statistics->load_integrals) blend_loads(statistics, 1, weight, statistics->load_integrals);
-  statistics->weight += weight;
+  add_state(statistics, statistics->pending + earlier_part);
   statistics->pending = counted - earlier_part;
 }
 
@@ -166,7 +194,8 @@ void statistics_mean_drive(const Statistics *statistics, double mean[AXES]) {
 void statistics_mean_loads(const Statistics *statistics, const Field *means, Load *loads) {
   const double duration = statistics_duration(statistics);
   if (statistics->load_integrals)
-    blend_loads(statistics, 1 / duration, statistics->pending / duration, loads);
+    blend_loads(statistics, 1 / duration, statistics->pending / duration,
+                statistics->flow->variables, loads);
   else
     memcpy(loads, loads_measure_all(statistics->loads, means),
            (size_t)statistics->flow->spec->surfaces.count * sizeof *loads);

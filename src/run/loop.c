@@ -111,9 +111,20 @@ static Status write_output(Run *run, Pace *pace, bool with_checkpoint, Error *er
   return STATUS_OK;
 }
 
+static Status pass_switch(Run *run, Error *error) {
+  Transient *transient = run->solver.transient;
+  if (!transient || !transient_is_at_switch(transient)) return STATUS_OK;
+  const Field *impulse;
+  statistics_before_switch(&run->recorder.statistics);
+  TRY(transient_pass_switch(transient, &impulse, error));
+  statistics_after_switch(&run->recorder.statistics, impulse);
+  return STATUS_OK;
+}
+
 static Status take_step(Run *run, Pace *pace, Error *error) {
   const double began = world_clock();
   double until;
+  TRY(pass_switch(run, error));
   TRY(solver_plan(&run->solver, &until, error));
   statistics_before_step(&run->recorder.statistics, until);
   const Status status = solver_step(&run->solver, &run->report, error);

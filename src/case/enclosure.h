@@ -1,0 +1,32 @@
+// Bounds on a function of position and time, and on its first two time derivatives, over a region
+// and a span of time: automatic differentiation in interval arithmetic.
+#pragma once
+
+#include "base/interval.h"
+
+// A switch is a time at which a comparison, abs, min, max, sign, floor or ceil changes its branch,
+// so that the function may have a jump or a kink. The derivatives hold between the switches.
+typedef struct {
+  Interval value, slope, curvature;
+  bool may_switch;
+  uint64_t branches; // at one point and time: a hash of the branches that were taken
+} Enclosure;
+
+INLINE Enclosure enclosure_of_constant(Interval value) { return (Enclosure){value}; }
+
+INLINE bool enclosure_is_constant(const Enclosure *a) {
+  return !a->may_switch && interval_is_zero(a->slope) && interval_is_zero(a->curvature);
+}
+
+typedef enum { SWITCHES_NEVER, SWITCHES_WITH_KINK, SWITCHES_WITH_JUMP } Switching;
+
+// An operator or a function of the formulas.
+typedef struct {
+  const char *name;
+  int operands;
+  Enclosure (*apply)(const Enclosure *operands);
+  Switching switching;
+} Operation;
+
+// NULL if there is none. The name of ?: is "?", and min and max have two operands.
+const Operation *operation_named(const char *name, size_t length, int operands);

@@ -1,0 +1,60 @@
+#include "flow/boundary_rates.h"
+
+// The points of the difference are this share of the smooth span apart.
+static const double SPACING = 1.0 / 64;
+
+enum { LISTS = AXES + 1 };
+
+typedef struct {
+  const Scatter *given;
+  double *first, *rates;
+} Difference;
+
+// With f0, f1 and f2 at distances 0, a and b:
+//
+//   f' = ((f1 - f0) b / a - (f2 - f0) a / b) / (b - a), to second order
+static Status differentiate(Flow *flow, double span, double dt, const Difference lists[LISTS],
+                            Error *error) {
+  const double time = flow->formula_time;
+  const double a = (time + SPACING * span) - time, b = (time + 2 * SPACING * span) - time;
+  if (a == 0 || a == b) return STATUS_OK;
+  const double distances[] = {a, b}, weights[] = {b / a / (b - a), -a / b / (b - a)};
+  for (int point = 0; point < COUNT_OF(distances); point++) {
+    TRY(conditions_evaluate(&flow->conditions, time + distances[point], (double[AXES]){0}, error));
+    for (const Difference *list = lists; list < lists + LISTS; list++)
+      for (int64_t n = 0; n < list->given->count; n++)
+        list->rates[n] += dt * weights[point] * (list->given->values[n] - list->first[n]);
+  }
+  return STATUS_OK;
+}
+
+static Status take_lists(const Conditions *conditions, Difference lists[LISTS], Arena *scratch,
+                         Error *error) {
+  for (int n = 0; n < LISTS; n++) {
+    const Scatter *given =
+        n < AXES ? &conditions->given[n].face_values : &conditions->inflows.supply;
+    lists[n].given = given;
+    TRY_TAKE(scratch, lists[n].first, given->count, error);
+    TRY_TAKE(scratch, lists[n].rates, given->count, error);
+    for (int64_t entry = 0; entry < given->count; entry++)
+      lists[n].first[entry] = given->values[entry];
+  }
+  return STATUS_OK;
+}
+
+Status boundary_rates_impose(Flow *flow, double span, double dt, const Field change[AXES],
+                             Error *error) {
+  Arena scratch = {0};
+  Difference lists[LISTS];
+  Status status =
+      world_agree(flow->level.world, take_lists(&flow->conditions, lists, &scratch, error), error);
+  if (status == STATUS_OK) status = differentiate(flow, span, dt, lists, error);
+  for (int n = 0; n < LISTS && status == STATUS_OK; n++) {
+    Scatter rates = *lists[n].given;
+    rates.values = lists[n].rates;
+    scatter_upload(&rates, &flow->level);
+  }
+  if (status == STATUS_OK) conditions_impose(&flow->conditions, change);
+  arena_release(&scratch);
+  return status;
+}

@@ -1,0 +1,15 @@
+// Whether a time step resolves the formulas between their switches. The results are the same for
+// any ranks, and both functions are collective.
+#pragma once
+
+#include "flow/forcing.h"
+
+// No step is shortened below this share of the time, whose rounding error would show in it.
+#define SHORTEST_STEP 1e-12
+
+// Whether every formula stays near a straight line during the step, at each of its points.
+bool resolution_suffices(const Forcings *forcings, const World *world, Interval step,
+                         double end_time);
+
+// A formula that grows without bound within the span, or NULL.
+const Forcing *resolution_find_pole(const Forcings *forcings, const World *world, Interval span);
