@@ -87,7 +87,7 @@ static Enclosure power(const Enclosure *a) {
   const Enclosure size = {interval_abs(a->value), a->slope, a->curvature, a->may_switch,
                           a->branches};
   const Enclosure exponent = product((Enclosure[]){logarithm(&size), *n});
-  Enclosure result = exponential(&exponent);
+  Enclosure result = with_switches_of(exponential(&exponent), a, n);
   if (a->value.lowest >= 0) return result;
   result.value = interval_product(UNIT, result.value);
   result.slope = interval_product(UNIT, result.slope);

@@ -19,8 +19,8 @@ static const double NEGLIGIBLE = 0.01, ROUNDING = 1e-14;
 static const double CANCELLING = 0.5;
 
 // f'' has no bound at the start of sqrt(t). Such a step will do if the formula then goes one way
-// for this many steps, and changes this many times as much in them.
-static const double MONOTONIC_STEPS = 64, MONOTONIC_GAIN = 4;
+// for many steps, and still changes by more than in this one after the first few of them.
+static const double MANY_STEPS = 64, FEW_STEPS = 8;
 
 // At a pole a formula is at least this many times as large as some steps before.
 static const double POLE_GAIN = 100;
@@ -68,13 +68,14 @@ static bool may_be_unresolved(void *context, const Extent *region) {
 static bool begins_monotonic_stretch(const Trial *trial, const double position[AXES], double edge,
                                      double change) {
   const double other = edge == trial->step.lowest ? trial->step.highest : trial->step.lowest;
-  const double far = edge + MONOTONIC_STEPS * (edge - other);
+  const double far = edge + MANY_STEPS * (edge - other), near = edge + FEW_STEPS * (edge - other);
   if (far < 0 || far > trial->end_time) return false;
   const Forcing *forcing = trial->forcing;
-  const double at_edge = forcing_value(forcing, position, edge);
-  if (!(change <= 2 * fabs(forcing_value(forcing, position, other) - at_edge)) ||
-      !(MONOTONIC_GAIN * change <= fabs(forcing_value(forcing, position, far) - at_edge)))
-    return false;
+  const double own =
+                   forcing_value(forcing, position, other) - forcing_value(forcing, position, edge),
+               later =
+                   forcing_value(forcing, position, far) - forcing_value(forcing, position, near);
+  if (!(change <= 2 * fabs(own) && change < fabs(later))) return false;
   const Enclosure stretch = forcing_bounds(forcing, position, interval_between(edge, far));
   return !stretch.may_switch && (stretch.slope.lowest >= 0 || stretch.slope.highest <= 0);
 }
