@@ -5,7 +5,8 @@
 #include "base/interval.h"
 
 // A switch is a time at which a comparison, abs, min, max, sign, floor or ceil changes its branch,
-// so that the function may have a jump or a kink. The derivatives hold between the switches.
+// so that the function may have a jump or a kink. The derivatives hold between the switches and
+// poles.
 typedef struct {
   Interval value, slope, curvature;
   bool may_switch;

@@ -77,7 +77,8 @@ static bool begins_monotonic_stretch(const Trial *trial, const double position[A
                    forcing_value(forcing, position, far) - forcing_value(forcing, position, near);
   if (!(change <= 2 * fabs(own) && change < fabs(later))) return false;
   const Enclosure stretch = forcing_bounds(forcing, position, interval_between(edge, far));
-  return !stretch.may_switch && (stretch.slope.lowest >= 0 || stretch.slope.highest <= 0);
+  return !stretch.may_switch && isfinite(interval_width(stretch.value)) &&
+         (stretch.slope.lowest >= 0 || stretch.slope.highest <= 0);
 }
 
 // Whether even the shortest steps at both ends have no bounds, as where a formula is not defined.

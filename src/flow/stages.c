@@ -165,7 +165,7 @@ Status stages_find_pressure(Stages *stages, PressureSolve solve, Error *error) {
   double push[AXES];
   holding_push(&stages->holding, &job, push);
   job.target = solve.reduction * projection_run(&stages->projection, &job);
-  projection_refine(&stages->projection, &job);
+  if (isfinite(job.target) || !solve.stays_finite) projection_refine(&stages->projection, &job);
   for (int axis = 0; axis < AXES; axis++) flow->driving_acceleration[axis] += push[axis] / dt;
   if (has_rates) TRY(flow_drive_at(flow, flow->formula_time, error));
   complete_pressure(stages);

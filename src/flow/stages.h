@@ -39,6 +39,7 @@ typedef struct {
   double viscosity;
   double reduction;   // by which the residual is to fall after one cycle
   double smooth_span; // as boundary_rates_impose has it, or 0 to take given velocities as constant
+  bool stays_finite;  // whether a pressure that would overflow is left for the next stage to report
 } PressureSolve;
 
 // Gives the flow the pressure and driving acceleration that belong to its velocity. It fails if a

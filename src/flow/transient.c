@@ -204,7 +204,7 @@ static Status renew_pressure(Transient *transient, double within, Error *error) 
   const Flow *flow = transient->flow;
   const PressureSolve solve = {
       INSTANT * transient->next.natural, flow->spec->fluid.viscosity, RENEWAL,
-      foresight_smooth_span(&transient->foresight, flow->formula_time, within)};
+      foresight_smooth_span(&transient->foresight, flow->formula_time, within), true};
   return stages_find_pressure(&transient->stages, solve, error);
 }
 

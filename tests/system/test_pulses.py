@@ -73,7 +73,6 @@ def inflow(result):
 def test_a_pulse_is_delivered_and_reported(flowsolve, formula, integral, steps):
     source = flowsolve.run(HEATED | {"scalar.T.source": formula}, output="source")
     inlet = flowsolve.run(DUCT | {"boundary.in.velocity": f"{formula}, 0, 0"})
-    print(formula, content(source) / integral, inflow(inlet) / integral, source.summary["steps"], inlet.summary["steps"])
     assert content(source) == pytest.approx(integral, rel=0.01)
     assert inflow(inlet) == pytest.approx(integral, rel=0.01)
     assert source.summary["steps"] <= steps

@@ -66,7 +66,7 @@ static void try_region(Formula *formula, const Expression *expression, double si
   const Interval exact = expression_bounds(expression, &point, interval_of(start)).value;
   assert_within(interval_of(f[0]), exact.lowest, 1e-12, formula);
   assert_within(interval_of(f[0]), exact.highest, 1e-12, formula);
-  if (bounds.may_switch) return;
+  if (bounds.may_switch || isinf(interval_width(bounds.value))) return;
   assert_within(bounds.slope, (f[2] - f[0]) / size, 1e-9, formula);
   assert_within(bounds.curvature, (f[2] - 2 * f[1] + f[0]) / (h * h), 1e-6, formula);
 }
