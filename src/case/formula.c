@@ -63,6 +63,10 @@ static size_t name_length(Span text) {
   return length;
 }
 
+bool formula_has_name(Span name) {
+  return variable_named(name) >= 0 || is_function(name) || span_equals(name, "pi");
+}
+
 const char *formula_refuse_name(Span name) {
   if (name_length(name) != name.length)
     return "a constant's name is made of letters, digits and _, and starts with no digit";
@@ -76,7 +80,7 @@ static size_t skip_digits(Span text, size_t at) {
 }
 
 // The exponent may be Fortran's, as in 1d-3.
-static size_t number_length(Span text) {
+size_t formula_number_length(Span text) {
   size_t end = skip_digits(text, 0);
   if (end < text.length && text.start[end] == '.') end = skip_digits(text, end + 1);
   if (end == 0 || (end == 1 && text.start[0] == '.')) return 0;
@@ -127,7 +131,7 @@ static Status spell_name(Speller *speller, Span name) {
   if (variable == TIME && speller->scope->is_steady)
     return FAIL(speller->error, STATUS_BAD_INPUT, "t cannot be used in a steady run");
   if (variable >= 0) speller->formula->uses[variable] = true;
-  if (variable >= 0 || is_function(name) || span_equals(name, "pi")) {
+  if (formula_has_name(name)) {
     text_append_bytes(&speller->spelt, name.start, name.length);
     return STATUS_OK;
   }
@@ -182,7 +186,7 @@ static Status spell_operator(Speller *speller, Span token) {
 
 static Status spell_token(Speller *speller) {
   const Span rest = speller->rest;
-  const size_t number = number_length(rest), name = name_length(rest);
+  const size_t number = formula_number_length(rest), name = name_length(rest);
   const Span token = {rest.start, number ? number : name ? name : operator_length(rest)};
   if (speller->after_operand && (number || name || rest.start[0] == '('))
     return FAIL(speller->error, STATUS_BAD_INPUT, "an operator is missing before '%.*s'",

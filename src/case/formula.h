@@ -31,6 +31,12 @@ void formulas_release(Formula *owned);
 // From now on, a value that would overflow single precision counts as not finite.
 void formulas_limit_to_single(Formula *owned);
 
+// Whether it is a variable, a function or pi.
+bool formula_has_name(Span name);
+
+// The bytes of the number that a text begins with, or 0.
+size_t formula_number_length(Span text);
+
 // Why a constant cannot have this name, or NULL.
 const char *formula_refuse_name(Span name);
 

@@ -117,7 +117,8 @@ static Status parse_header(Document *document, Span line, int number, Section **
   return STATUS_OK;
 }
 
-static Status parse_entry(Document *document, Section *section, Span line, int number) {
+static Status parse_entry(Document *document, Section *section, Span whole, int number) {
+  const Span line = without_comment(whole);
   const char *separator = span_find(line, "=:");
   const Span key = span_trimmed(span_between(line.start, separator));
   if (separator == span_end(line) || key.length == 0) {
@@ -134,6 +135,7 @@ static Status parse_entry(Document *document, Section *section, Span line, int n
   TRY_TAKE(document->arena, *link, 1, document->error);
   const Span value = unquoted(span_trimmed(span_between(separator + 1, span_end(line))));
   **link = (Entry){.key = key, .value = value, .line = number};
+  (*link)->comment = span_trimmed(span_between(span_end(line), span_end(whole)));
   document->items++;
   return STATUS_OK;
 }
@@ -142,7 +144,7 @@ Status document_parse(Document *document, Span text) {
   Section *section = NULL;
   bool has_header = false;
   for (int number = 1; text.length > 0; number++) {
-    const Span line = without_comment(span_take_line(&text));
+    const Span whole = span_take_line(&text), line = without_comment(whole);
     if (line.length == 0) continue;
     if (document->items >= MAX_ITEMS) {
       complain(document->complaints, number, "a case has at most %d sections and keys", MAX_ITEMS);
@@ -151,7 +153,7 @@ Status document_parse(Document *document, Span text) {
     if (line.start[0] == '[')
       TRY(parse_header(document, line, number, &section));
     else if (section)
-      TRY(parse_entry(document, section, line, number));
+      TRY(parse_entry(document, section, whole, number));
     else if (!has_header)
       complain(document->complaints, number, "'%.*s' comes before any [section]", QUOTED(line));
     has_header |= line.start[0] == '[';

@@ -10,6 +10,7 @@ typedef struct Entry {
   Span key, value;
   int line;
   bool removed; // by --set
+  Span comment; // the rest of its line, from the # or ;
 } Entry;
 
 typedef struct Section {

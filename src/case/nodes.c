@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -5,6 +6,7 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "case/input.h"
+#include "case/mistypes.h"
 #include "case/reader.h"
 
 static const double MOST_CELLS = 0x1p48, NOTABLE_GROWTH = 1.5;
@@ -18,16 +20,37 @@ static bool parse_coordinate(Span text, double *coordinate) {
   return *end == '\0' && isfinite(*coordinate);
 }
 
+// A semicolon between two numbers parts a spreadsheet's columns, and so begins no comment. The
+// commas of its empty columns are dropped.
+static Span without_comment(Span line) {
+  const char *end = span_find(line, "#;");
+  if (end > line.start && end + 1 < span_end(line) && *end == ';' &&
+      isdigit((unsigned char)end[-1]) && (isdigit((unsigned char)end[1]) || end[1] == '-'))
+    end = span_find(line, "#");
+  while (end > line.start && strchr(", ", end[-1])) end--;
+  return span_trimmed(span_between(line.start, end));
+}
+
+static Status refuse_line(const char *path, int number, Span line, Error *error) {
+  Error cause;
+  if (refuse_units(line, false, NULL, &cause) == STATUS_OK)
+    error_describe(&cause, "%s",
+                   span_find(line, ",;") < span_end(line)
+                       ? "give one column, and write decimals with a point"
+                       : "give one coordinate a line, and put # before any other text");
+  return FAIL(error, STATUS_BAD_INPUT, "%s:%d: '%.*s' is not one number: %s", path, number,
+              QUOTED(line), cause.message);
+}
+
 static Status parse_nodes(GridAxis *axis, const char *path, Span text, Error *error) {
   int64_t count = 0;
   for (int number = 1; text.length > 0; number++) {
     Span line = span_take_line(&text);
-    line = span_trimmed(span_between(line.start, span_find(line, "#;")));
+    line = without_comment(line);
     if (line.length == 0) continue;
     double coordinate;
-    if (!parse_coordinate(line, &coordinate))
-      return FAIL(error, STATUS_BAD_INPUT, "%s:%d: '%.*s' is not one number", path, number,
-                  QUOTED(line));
+    if (!parse_coordinate(unquoted(line), &coordinate))
+      return refuse_line(path, number, line, error);
     if (count > 0 && count <= axis->cells && coordinate <= axis->nodes[count - 1])
       return FAIL(error, STATUS_BAD_INPUT, "%s:%d: the nodes must rise, but %.*s does not", path,
                   number, QUOTED(line));

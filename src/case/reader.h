@@ -19,6 +19,7 @@ typedef struct {
   const Constant *constants;
   bool is_sound[SECTION_KINDS]; // no section of the kind had a complaint
   bool is_decided;              // the section being read has a sound deciding key
+  bool is_settled;              // the key being read is in the problem of a run that goes on
   Error *error;
 } Reader;
 

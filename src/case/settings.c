@@ -30,9 +30,11 @@ void reader_refuse_both(Reader *reader, const Section *section, const char *firs
     reader_complain(reader, section, second, "give this or %s, not both", first);
 }
 
-static Status parse_at(Reader *reader, const char *title, const Key *key, Span text, int line,
+static Status parse_at(Reader *reader, const char *title, const Key *key, const Entry *entry,
                        void *value) {
   Case *spec = reader->spec;
+  const Span text = entry->value;
+  const int line = entry->line;
   Text origin = {0};
   complaints_append_place(&reader->complaints, line, &origin);
   text_append(&origin, "[%s] %s", title, key->name);
@@ -42,15 +44,18 @@ static Status parse_at(Reader *reader, const char *title, const Key *key, Span t
        &spec->formulas},
       arena_string(&spec->arena, text_string(&origin), origin.length, reader->error),
       folder.text,
-      reader->inputs};
+      reader->inputs,
+      entry->comment,
+      reader->is_settled};
   text_release(&origin);
   if (!context.origin) return STATUS_SYSTEM;
   if (value == spec->box.cells) spec->cells_origin = context.origin;
   const Status status = value_parse(key, text, &context, value, reader->error);
   if (status == STATUS_BAD_INPUT && input_foreign_byte(text))
-    error_describe(reader->error,
-                   "the byte 0x%02X is not UTF-8; retype it, or save the file as UTF-8",
-                   input_foreign_byte(text));
+    error_describe(
+        reader->error,
+        "the byte 0x%02X is not UTF-8; leave out any unit, retype it, or save the file as UTF-8",
+        input_foreign_byte(text));
   if (status == STATUS_BAD_INPUT && reader->error->message[0])
     complain(&reader->complaints, line, "[%s] %s: %s", title, key->name, reader->error->message);
   return status;
@@ -68,8 +73,7 @@ static Status read_constant(Reader *reader, const Entry *entry) {
     return STATUS_OK;
   }
   const Key key = {constant->name, VALUE_NUMBER};
-  const Status status =
-      parse_at(reader, "constants", &key, entry->value, entry->line, &constant->value);
+  const Status status = parse_at(reader, "constants", &key, entry, &constant->value);
   if (status == STATUS_SYSTEM) return status;
   if (status != STATUS_OK) constant->value = NAN;
   constant->earlier = reader->constants;
@@ -154,7 +158,7 @@ static Path problem_key(const Section *section, const Key *key) {
 static void record(Reader *reader, const Section *section, const Key *key, const void *value,
                    const Text *fallback) {
   Text text = {0};
-  value_append(key, value, &text);
+  value_append(key, value, path_folder(reader->spec->path).text, &text);
   text_append(&reader->spec->resolved, "%s = %s\n", key->name, text_string(&text));
   const bool is_file = key->type == VALUE_SPACING && ((const Spacing *)value)->kind == SPACING_FILE;
   if (is_in_problem(section, key) && !is_file &&
@@ -176,7 +180,7 @@ void reader_record_order(Reader *reader, SectionKind kind) {
 
 static Status fill_default(Reader *reader, const char *title, const Key *key, void *value) {
   if (!key->fallback) return STATUS_OK;
-  return parse_at(reader, title, key, span_of(key->fallback), WHOLE_FILE, value);
+  return parse_at(reader, title, key, &(Entry){.value = span_of(key->fallback)}, value);
 }
 
 // A key that the stored run's problem lacks had its default. A run that goes on keeps that default,
@@ -192,9 +196,9 @@ static Status recall_default(Reader *reader, const Section *section, const Key *
   if (span_equals(former, text_string(fallback))) return STATUS_OK;
   text_append(&reader->spec->former_defaults, "%s = %.*s\n", name.text, QUOTED_WHOLE(former));
   if (!stored->is_continued) return STATUS_OK;
-  TRY(parse_at(reader, section->title, key, former, WHOLE_FILE, value));
+  TRY(parse_at(reader, section->title, key, &(Entry){.value = former}, value));
   text_truncate(fallback, 0);
-  value_append(key, value, fallback);
+  value_append(key, value, ".", fallback);
   return STATUS_OK;
 }
 
@@ -203,6 +207,8 @@ static Status read_value(Reader *reader, const Section *section, const Key *key,
                          const void *settings, void *value) {
   const SectionType *type = section_type(section->kind);
   const Entry *entry = section_entry(section, key->name);
+  reader->is_settled =
+      reader->stored && reader->stored->is_continued && is_in_problem(section, key);
   TRY(fill_default(reader, section->title, key, value));
   const bool lacks_time = key->needs_time && case_is_steady(reader->spec);
   const char *ruling = lacks_time ? "steady" : ruled_out_by(type, key, settings);
@@ -213,10 +219,9 @@ static Status read_value(Reader *reader, const Section *section, const Key *key,
     reader_complain(reader, section, key->name, "this key is missing (%s)", key->meaning);
   if (ruling || (!entry && !key->fallback)) return STATUS_OK;
   Text fallback = {0};
-  if (key->fallback) value_append(key, value, &fallback);
+  if (key->fallback) value_append(key, value, ".", &fallback);
   Status status = recall_default(reader, section, key, value, &fallback);
-  if (entry && status == STATUS_OK)
-    status = parse_at(reader, section->title, key, entry->value, entry->line, value);
+  if (entry && status == STATUS_OK) status = parse_at(reader, section->title, key, entry, value);
   if (status == STATUS_OK) record(reader, section, key, value, &fallback);
   reader->is_sound[section->kind] &= status == STATUS_OK;
   if (type->deciding_key && strcmp(key->name, type->deciding_key) == 0)

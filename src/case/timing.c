@@ -58,7 +58,10 @@ void reader_check_timing(Reader *reader) {
   check_limits(reader);
   check_statistics(reader);
   for (const Section *section = reader->document.sections; section; section = section->next) {
-    if (section->kind == SECTION_INITIAL) reader_refuse_both(reader, section, "velocity", "from");
+    // The case that --check prints has the default velocity beside `from`.
+    if (section->kind == SECTION_INITIAL && reader->is_sound[SECTION_INITIAL] &&
+        !formulas_are_zero(reader->spec->initial.velocity))
+      reader_refuse_both(reader, section, "velocity", "from");
     if ((section->kind == SECTION_OUTPUT || section->kind == SECTION_SLICE) &&
         !case_is_steady(reader->spec))
       reader_refuse_both(reader, section, "every", "every_steps");

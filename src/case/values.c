@@ -1,11 +1,12 @@
 #include "case/values.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
+#include <unistd.h>
 
 #include "base/files.h"
 #include "case/ini.h"
+#include "case/mistypes.h"
 
 enum { MAX_LIST_ITEMS = AXES };
 
@@ -17,14 +18,6 @@ typedef struct {
 static const char *const SPACING_WORDS[] = {"uniform", "tanh", "tanh_min", "tanh_max",
                                             "focus",   "file", NULL};
 static const int SPACING_NUMBERS[] = {0, 1, 1, 1, 3, 0};
-
-// The first of the characters that is outside all brackets, or the end.
-static const char *find_outside_brackets(Span text, const char *characters) {
-  const char *at = text.start;
-  for (int depth = 0; at < span_end(text) && (depth > 0 || !strchr(characters, *at)); at++)
-    depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
-  return at;
-}
 
 static Span without_outer_brackets(Span text) {
   if (text.length < 2 || !strchr("([", text.start[0])) return text;
@@ -63,34 +56,33 @@ static List split_list(Span text) {
   return list;
 }
 
-// "1,5 -2,5 -1" would be the list 1, 5-2, 5-1. It has a comma between digits, and a sign that has
-// a space only before it and follows a value.
-static Status refuse_decimal_commas(Span text, Error *error) {
-  text = without_outer_brackets(text);
-  bool has_comma = false, has_sign = false;
-  const char *end = span_end(text);
-  for (const char *at = find_outside_brackets(text, ", "); at + 2 <= end;
-       at = find_outside_brackets(span_between(at + 1, end), ", ")) {
-    if (at[1] == ' ') continue;
-    const Span before = span_trimmed(span_between(text.start, at));
-    if (before.length == 0) continue;
-    const unsigned char last = (unsigned char)span_end(before)[-1];
-    has_comma |= *at == ',' && isdigit((unsigned char)at[-1]) && isdigit((unsigned char)at[1]);
-    has_sign |= *at == ' ' && strchr("+-", at[1]) && at + 2 < end && at[2] != ' ' &&
-                (isalnum(last) || strchr("_.)", last));
-  }
-  if (!has_comma || !has_sign) return STATUS_OK;
-  return FAIL(error, STATUS_BAD_INPUT,
-              "'%.*s' seems to have decimal commas; write decimals with a point, or put a space "
-              "after each comma that parts two values",
-              QUOTED(text));
+// Where a value was refused, a unit is the likelier cause. An empty message blames a constant.
+static Status blame_units(Status status, Span text, bool is_list, const ValueContext *context,
+                          Error *error) {
+  if (status != STATUS_BAD_INPUT || !error->message[0]) return status;
+  const bool is_parted_by_spaces = is_list && *start_list(text).separator == ' ';
+  TRY(refuse_units(text, is_parted_by_spaces, context->scope.constants, error));
+  return status;
+}
+
+// In "1,2,1 m" it is the unit that brings a space in among the commas.
+static Status check_commas(Span text, const ValueContext *context, Error *error) {
+  const Status status = context->is_settled ? STATUS_OK : refuse_decimal_commas(text, error);
+  if (status != STATUS_OK) TRY(refuse_units(text, true, context->scope.constants, error));
+  return status;
+}
+
+static Status compile(Formula **formula, Span text, const ValueContext *context,
+                      const FormulaScope *scope, Error *error) {
+  const Status status = formula_compile(formula, text, context->origin, scope, error);
+  return blame_units(status, text, false, context, error);
 }
 
 static Status parse_number(Span text, const ValueContext *context, double *number, Error *error) {
   FormulaScope scope = context->scope;
   scope.allows_space = scope.allows_time = false;
   Formula *formula;
-  TRY(formula_compile(&formula, text, context->origin, &scope, error));
+  TRY(compile(&formula, text, context, &scope, error));
   return formula_evaluate(formula, (double[AXES]){0}, 0, number, error);
 }
 
@@ -109,7 +101,7 @@ static Status check_range(const Range *range, double number, Error *error) {
 static Status parse_item(const Key *key, Span text, const ValueContext *context, void *value,
                          int item, Error *error) {
   if (key->type == VALUE_FORMULA)
-    return formula_compile((Formula **)value + item, text, context->origin, &context->scope, error);
+    return compile((Formula **)value + item, text, context, &context->scope, error);
   double number;
   TRY(parse_number(text, context, &number, error));
   if (key->type == VALUE_NUMBER) {
@@ -123,17 +115,21 @@ static Status parse_item(const Key *key, Span text, const ValueContext *context,
   return STATUS_OK;
 }
 
+static Status refuse_count(Span text, int count, Error *error) {
+  return FAIL(error, STATUS_BAD_INPUT, "'%.*s' has %d value%s, but x, y and z need three%s",
+              QUOTED(text), count, count == 1 ? "" : "s",
+              span_find(text, ",") < span_end(text) ? "; write decimals with a point"
+              : count > AXES ? "; put commas between formulas that hold spaces"
+                             : "");
+}
+
 static Status parse_items(const Key *key, Span text, const ValueContext *context, void *value,
                           Error *error) {
+  TRY(check_commas(text, context, error));
   if (!key->is_vector) return parse_item(key, text, context, value, 0, error);
-  TRY(refuse_decimal_commas(text, error));
   const List list = split_list(text);
   if (list.count != AXES)
-    return FAIL(error, STATUS_BAD_INPUT, "'%.*s' has %d value%s, but x, y and z need three%s",
-                QUOTED(text), list.count, list.count == 1 ? "" : "s",
-                span_find(text, ",") < span_end(text) ? "; write decimals with a point"
-                : list.count > AXES ? "; put commas between formulas that hold spaces"
-                                    : "");
+    return blame_units(refuse_count(text, list.count, error), text, true, context, error);
   for (int axis = 0; axis < AXES; axis++)
     TRY(parse_item(key, list.items[axis], context, value, axis, error));
   return STATUS_OK;
@@ -196,21 +192,25 @@ static Status parse_spacing(Span text, const ValueContext *context, Spacing *spa
   *spacing = (Spacing){.kind = (SpacingKind)kind};
   if (kind == SPACING_FILE) return parse_path(rest, context, &spacing->path, error);
   const int wanted = SPACING_NUMBERS[kind];
-  if (wanted > 1) TRY(refuse_decimal_commas(rest, error));
+  TRY(refuse_semicolons(rest, error));
+  TRY(check_commas(rest, context, error));
   const List list = wanted == 1 && rest.length > 0 ? (List){{rest}, 1} : split_list(rest);
-  if (list.count != wanted)
-    return FAIL(error, STATUS_BAD_INPUT, "%s takes %s", SPACING_WORDS[kind],
-                wanted == 0   ? "no numbers"
-                : wanted == 1 ? "one number, the strength of the stretching"
-                              : "three numbers: FROM TO N");
+  if (list.count != wanted) {
+    error_describe(error, "%s takes %s", SPACING_WORDS[kind],
+                   wanted == 0   ? "no numbers"
+                   : wanted == 1 ? "one number, the strength of the stretching"
+                                 : "three numbers: FROM TO N");
+    return blame_units(STATUS_BAD_INPUT, rest, true, context, error);
+  }
   for (int n = 0; n < wanted; n++)
     TRY(parse_number(list.items[n], context, &spacing->numbers[n], error));
   return STATUS_OK;
 }
 
-Status value_parse(const Key *key, Span text, const ValueContext *context, void *value,
-                   Error *error) {
+static Status parse_by_type(const Key *key, Span text, const ValueContext *context, void *value,
+                            Error *error) {
   if (text.length == 0) return FAIL(error, STATUS_BAD_INPUT, "a value is missing");
+  if (key->type != VALUE_PATH && key->type != VALUE_SPACING) TRY(refuse_semicolons(text, error));
   switch (key->type) {
   case VALUE_CHOICE: return parse_word(key->words, text, value, error);
   case VALUE_SET: return parse_set(key, text, value, error);
@@ -220,6 +220,42 @@ Status value_parse(const Key *key, Span text, const ValueContext *context, void 
   }
 }
 
+// Whether what follows a semicolon could belong to the value: to one that lacks items or a closing
+// bracket, or to a condition, as in "x > 0; y > 0".
+static bool may_go_on(const Key *key, Span text, const void *value, Status status, Span comment) {
+  if (key->type == VALUE_FORMULA && !key->is_vector && status == STATUS_OK)
+    return formula_is_comparison(*(Formula *const *)value) && comment.start == span_end(text);
+  if (status == STATUS_OK) return false;
+  return key->is_vector || key->type == VALUE_SPACING || span_find(text, "(") < span_end(text);
+}
+
+Status value_parse(const Key *key, Span text, const ValueContext *context, void *value,
+                   Error *error) {
+  const Status status = parse_by_type(key, text, context, value, error);
+  const Span comment = context->comment;
+  if (status == STATUS_SYSTEM || comment.length == 0 || comment.start[0] != ';') return status;
+  if (status == STATUS_OK && context->is_settled) return STATUS_OK;
+  if (key->type == VALUE_SET && status == STATUS_OK)
+    return refuse_words_in_comment(comment, key->words, value, error);
+  if (may_go_on(key, text, value, status, comment))
+    TRY(refuse_formula_in_comment(comment, context->scope.constants, error));
+  return status;
+}
+
+// A path that --set gave is relative to the working directory, and need not begin with the folder.
+static void append_path(const char *path, const char *folder, Text *text) {
+  const size_t length = strlen(folder);
+  const bool is_inside = strncmp(path, folder, length) == 0 && path[length] == '/' &&
+                         path[length + 1] != '/' && path[length + 1] != '\0';
+  const char quote = strchr(path, '"') ? '\'' : '"';
+  Path start = {""};
+  if (!is_inside && path[0] != '/' && strcmp(folder, ".") != 0 &&
+      !getcwd(start.text, sizeof start.text))
+    start = path_of("%s", "");
+  text_append(text, "%c%s%s%s%c", quote, start.text, start.text[0] ? "/" : "",
+              is_inside ? path + length + 1 : path, quote);
+}
+
 static void append_set(const Key *key, const bool *chosen, Text *text) {
   int count = 0;
   for (int n = 0; key->words[n]; n++)
@@ -227,16 +263,18 @@ static void append_set(const Key *key, const bool *chosen, Text *text) {
   if (count == 0) text_append(text, "none");
 }
 
-static void append_spacing(const Spacing *spacing, Text *text) {
+static void append_spacing(const Spacing *spacing, const char *folder, Text *text) {
   text_append(text, "%s", SPACING_WORDS[spacing->kind]);
   for (int n = 0; n < SPACING_NUMBERS[spacing->kind]; n++) {
     text_append(text, " ");
     text_append_number(text, spacing->numbers[n]);
   }
-  if (spacing->kind == SPACING_FILE) text_append(text, " \"%s\"", spacing->path);
+  if (spacing->kind != SPACING_FILE) return;
+  text_append(text, " ");
+  append_path(spacing->path, folder, text);
 }
 
-void value_append(const Key *key, const void *value, Text *text) {
+void value_append(const Key *key, const void *value, const char *folder, Text *text) {
   for (int item = 0; item < (key->is_vector ? AXES : 1); item++) {
     if (item > 0) text_append(text, key->type == VALUE_FORMULA ? ", " : " ");
     switch (key->type) {
@@ -247,8 +285,8 @@ void value_append(const Key *key, const void *value, Text *text) {
       break;
     case VALUE_CHOICE: text_append(text, "%s", key->words[*(const int *)value]); break;
     case VALUE_SET: append_set(key, value, text); break;
-    case VALUE_SPACING: append_spacing(value, text); break;
-    case VALUE_PATH: text_append(text, "\"%s\"", *(const char *const *)value); break;
+    case VALUE_SPACING: append_spacing(value, folder, text); break;
+    case VALUE_PATH: append_path(*(const char *const *)value, folder, text); break;
     }
   }
 }
