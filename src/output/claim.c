@@ -71,6 +71,20 @@ Status claim_take(Claim *claim, const char *folder, Error *error) {
   return STATUS_OK;
 }
 
+Status claim_look(Claim *claim, const char *folder, Error *error) {
+  *claim = (Claim){path_of("%s", folder), existing_length(folder)};
+  const Path nearest = claim->old_length > 0 ? path_of("%.*s", (int)claim->old_length, folder)
+                                             : path_of("%s", folder[0] == '/' ? "/" : ".");
+  claim->status = folder_check_writable(nearest.text, &claim->error);
+  const int file = open(lock_path(claim).text, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+  if (file < 0) return STATUS_OK;
+  struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+  const bool is_taken = fcntl(file, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+  const Status status = is_taken ? refuse(claim, file, error) : STATUS_OK;
+  (void)close(file); // Nothing was written.
+  return status;
+}
+
 Status claim_check(const Claim *claim, Error *error) {
   static const char *const INNER[] = {CHECKPOINT_FOLDER, SNAPSHOT_FOLDER, LINE_FOLDER,
                                       SLICE_FOLDER};

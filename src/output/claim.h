@@ -18,6 +18,9 @@ typedef struct {
 // written is no failure yet, since a complete run only reads it: ask claim_check.
 Status claim_take(Claim *claim, const char *folder, Error *error);
 
+// As claim_take, for --check: it finds the same faults, but changes nothing and holds nothing.
+Status claim_look(Claim *claim, const char *folder, Error *error);
+
 // Fails if the folder, or one of flowsolve's in it, cannot be written.
 Status claim_check(const Claim *claim, Error *error);
 

@@ -42,7 +42,7 @@ const char *options_help(void) {
          "  --fresh                  start again, removing what flowsolve wrote in that folder\n"
          "  --restart PATH           seed an empty output folder from a checkpoint, or from a\n"
          "                           folder's newest\n"
-         "  --check                  print the case as understood and its memory; run nothing\n"
+         "  --check                  print the case as understood and its memory; try its set-up\n"
          "  --quiet                  print only warnings and errors\n"
          "  --timings                print where the time went\n"
          "  --example [NAME]         print a case to start from, or list them\n"

@@ -61,7 +61,8 @@ def test_an_example_runs_on_a_small_grid(flowsolve, name):
 def test_an_example_warns_only_of_what_its_top_explains(flowsolve, name):
     if name == "pod":
         write_pod_stl(flowsolve)
-    warnings = flowsolve.run(shipped(name), "--check").stderr.splitlines()
+    smaller = ["--set", "constants.fineness=0.5"] if name == "channel" else []
+    warnings = flowsolve.run(shipped(name), "--check", *smaller).stderr.splitlines()
     assert ["thinner than a cell" in line for line in warnings] == ([True] if name == "pod" else [])
 
 
