@@ -36,13 +36,15 @@ static void add_datum(SurfaceContacts *contacts, const Survey *survey, const int
                       Piece piece) {
   const double datum = survey->spec->pressure_datum;
   const int region = survey_region(survey, cell);
-  if (datum == 0 || region == NO_REGION ||
+  if (!case_has_boundary(survey->spec, BOUNDARY_OUTLET) || region == NO_REGION ||
       (survey_has_solids(survey) && !survey->regions.items[region].has_outlet))
     return;
   Terms terms;
   set_load(&terms, piece.position, piece.normal);
   terms.sums[LOAD_PRESSURE] = piece.area;
-  for (int n = 0; n < LOAD_SUMS; n++) tally_add(&contacts->of_datum, n, datum * terms.sums[n]);
+  for (int n = 0; n < LOAD_SUMS; n++) tally_add(&contacts->of_unit, n, terms.sums[n]);
+  for (int n = 0; n < LOAD_SUMS && datum != 0; n++)
+    tally_add(&contacts->of_datum, n, datum * terms.sums[n]);
 }
 
 static Status list_boundary(SurfaceContacts *contacts, const Flow *flow, const Boundary *boundary,
@@ -112,12 +114,13 @@ Status loads_create(Loads *loads, Flow *flow, Error *error) {
   *loads = (Loads){flow};
   TRY_TAKE(&flow->arena, loads->contacts, spec->surfaces.count, error);
   TRY_TAKE(&flow->arena, loads->areas, spec->surfaces.count, error);
+  TRY_TAKE(&flow->arena, loads->pressure_responses, spec->surfaces.count, error);
   TRY_TAKE(&flow->arena, loads->loads, spec->surfaces.count, error);
   for (int n = 0; n < spec->surfaces.count; n++) {
     const Surface *surface = &spec->surfaces.items[n];
     SurfaceContacts *contacts = &loads->contacts[n];
     contacts->area.sum_count = 1;
-    contacts->of_datum.sum_count = LOAD_SUMS;
+    contacts->of_datum.sum_count = contacts->of_unit.sum_count = LOAD_SUMS;
     if (surface->boundary) {
       TRY(list_boundary(contacts, flow, surface->boundary, error));
       continue;
@@ -131,10 +134,22 @@ Status loads_create(Loads *loads, Flow *flow, Error *error) {
   return STATUS_OK;
 }
 
+static Load load_from(const Tally *tally, double density, double area) {
+  Load load = {.mean_pressure = area > 0 ? density * tally_sum(tally, LOAD_PRESSURE) / area : 0,
+               .flow_rate = tally_sum(tally, LOAD_FLOW)};
+  for (int axis = 0; axis < AXES; axis++) {
+    load.force[axis] = density * tally_sum(tally, LOAD_FORCE + axis);
+    load.torque[axis] = density * tally_sum(tally, LOAD_TORQUE + axis);
+  }
+  return load;
+}
+
 void loads_start(Loads *loads) {
   for (int n = 0; n < loads->flow->spec->surfaces.count; n++) {
     const Tally area = level_combine(&loads->flow->level, loads->contacts[n].area);
     loads->areas[n] = tally_sum(&area, 0);
+    const Tally of_unit = level_combine(&loads->flow->level, loads->contacts[n].of_unit);
+    loads->pressure_responses[n] = load_from(&of_unit, 1, loads->areas[n]);
   }
 }
 
@@ -165,15 +180,8 @@ const Load *loads_measure(const Loads *loads, int surface, const Field variables
   add_list(&tally, level, reduce_cell_loads, contacts->cells, args);
   given_loads_add(&tally, flow, &flow->spec->surfaces.items[surface], contacts->velocity);
   tally = level_combine(level, tally);
-  const double density = flow->spec->fluid.density, area = loads->areas[surface];
-  Load *load = &loads->loads[surface];
-  for (int axis = 0; axis < AXES; axis++) {
-    load->force[axis] = density * tally_sum(&tally, LOAD_FORCE + axis);
-    load->torque[axis] = density * tally_sum(&tally, LOAD_TORQUE + axis);
-  }
-  load->mean_pressure = area > 0 ? density * tally_sum(&tally, LOAD_PRESSURE) / area : 0;
-  load->flow_rate = tally_sum(&tally, LOAD_FLOW);
-  return load;
+  loads->loads[surface] = load_from(&tally, flow->spec->fluid.density, loads->areas[surface]);
+  return &loads->loads[surface];
 }
 
 const Load *loads_measure_all(const Loads *loads, const Field variables[FLOW_VARIABLES]) {

@@ -18,7 +18,8 @@ typedef struct {
 
 typedef struct {
   ContactList box, faces, cells;
-  Tally area, of_datum;      // this rank's; the second has the loads of the pressure's datum
+  Tally area, of_datum; // this rank's; the second has the loads of the pressure's datum
+  Tally of_unit;        // and this those of a pressure of 1 in all fluid that reaches an outlet
   Expression velocity[AXES]; // of a solid
 } SurfaceContacts;
 
@@ -26,7 +27,8 @@ typedef struct {
   const Flow *flow;
   SurfaceContacts *contacts;
   double *areas;
-  Load *loads; // as last measured
+  Load *pressure_responses; // by how much the loads rise with the pressure of all outlets
+  Load *loads;              // as last measured
 } Loads;
 
 // Call before flow_start. They last as long as the flow. Not collective: agree on the status.

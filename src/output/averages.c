@@ -1,5 +1,6 @@
 #include "output/averages.h"
 
+#include "output/csv.h"
 #include "output/folder.h"
 #include "output/store_fields.h"
 #include "output/xdmf.h"
@@ -171,7 +172,7 @@ static Status write_profiles(const char *output, const Averages *averages, int a
   const Quantity *first = averages->quantities, *end = first + averages->count;
   text_append(&text, "%c,u,v,w,p", AXIS_NAMES[axis]);
   for (const Quantity *quantity = first + 2; quantity < end; quantity++)
-    text_append(&text, ",%s", quantity->name);
+    csv_append_names(&text, path_of(",%s", quantity->name).text);
   text_append(&text, "\n");
   for (int64_t cell = 0; cell < along->cells; cell++) {
     text_append_number(&text, axis_centre(along, cell));

@@ -79,6 +79,22 @@ static void write_digest(Store *store, const Flow *flow, uint64_t digest) {
   if (flow->scalars.count > 0) write_checksum(store, SCALAR_GROUP, digest);
 }
 
+// Only readers need this: the pressure's datum applies in the regions that reach an outlet.
+static void write_regions(Store *store, const Flow *flow) {
+  if (flow->spec->pressure_datum == 0 || flow->spec->solids.count == 0) return;
+  write_field(store, &flow->level,
+              &(StateField){"region", .field = flow->conditions.region, .staggered = NO_AXIS});
+  if (store->status != STATUS_OK) return;
+  const int64_t count = flow->survey.regions.count;
+  Arena scratch = {0};
+  int64_t *has_outlet = arena_take(&scratch, count, sizeof *has_outlet, store->error);
+  if (store_agree(store, has_outlet ? STATUS_OK : STATUS_SYSTEM) && has_outlet) {
+    for (int64_t n = 0; n < count; n++) has_outlet[n] = flow->survey.regions.items[n].has_outlet;
+    write_checked_list(store, "state/region_has_outlet", STORED_INTEGER, has_outlet, count);
+  }
+  arena_release(&scratch);
+}
+
 // The digest comes from the checksums, so that each field is hashed only once.
 static void write_state(Store *store, const Flow *flow) {
   const State *state = &flow->state;
@@ -164,6 +180,7 @@ Status checkpoint_write(const char *folder, const Flow *flow, const History *his
   write_run(&store, &flow->level, &header);
   write_history(&store, history);
   write_state(&store, flow);
+  write_regions(&store, flow);
   if (store.status == STATUS_OK) store_agree(&store, device_status(flow->level.device, error));
   const Status status = store_close(&store);
   if (status != STATUS_OK && world->rank == 0 && !path_exists(store.path.text))

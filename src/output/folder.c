@@ -13,10 +13,18 @@ enum { STEP_DIGITS = 9 };
 static const struct {
   const char *name;
   bool is_of_statistics; // which are written only when a run ends
-} FIXED_FILES[] = {
-    {FIELDS_FILE},           {HISTORY_FILE},          {PROBES_FILE},         {FORCES_FILE},
-    {STATISTICS_FILE, true}, {STATISTICS_DATA, true}, {PROFILES_FILE, true}, {CASE_FILE},
-    {SUMMARY_FILE}};
+  bool is_of_solids;
+} FIXED_FILES[] = {{FIELDS_FILE},
+                   {HISTORY_FILE},
+                   {PROBES_FILE},
+                   {FORCES_FILE},
+                   {STATISTICS_FILE, true},
+                   {STATISTICS_DATA, true},
+                   {PROFILES_FILE, true},
+                   {CASE_FILE},
+                   {SOLID_FILE, .is_of_solids = true},
+                   {SOLID_DATA, .is_of_solids = true},
+                   {SUMMARY_FILE}};
 
 Path folder_step_file(const char *folder, int64_t step, const char *extension) {
   return path_of("%s/%0*" PRId64 "%s", folder, STEP_DIGITS, step, extension);
@@ -168,7 +176,8 @@ static Status check_lines(const char *output, const Case *spec, bool is_continue
 
 Status folder_check_room(const char *output, const Case *spec, bool is_continued, Error *error) {
   for (int n = 0; n < COUNT_OF(FIXED_FILES); n++)
-    if (!FIXED_FILES[n].is_of_statistics || isfinite(spec->statistics.start))
+    if ((!FIXED_FILES[n].is_of_statistics || isfinite(spec->statistics.start)) &&
+        (!FIXED_FILES[n].is_of_solids || spec->solids.count > 0))
       TRY(ownership_check(path_of("%s/%s", output, FIXED_FILES[n].name).text, error));
   for (int n = 0; n < spec->slices.count; n++) {
     const Path folder = path_of("%s/" SLICE_FOLDER "/%s", output, spec->slices.items[n].name);

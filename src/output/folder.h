@@ -19,6 +19,8 @@
 #define STATISTICS_FILE "statistics.xmf"
 #define STATISTICS_DATA "statistics.h5"
 #define PROFILES_FILE "profiles.csv"
+#define SOLID_FILE "solid.xmf"
+#define SOLID_DATA "solid.h5"
 #define LOCK_FILE "flowsolve.lock"
 #define STOP_FILE "STOP" // the user's
 

@@ -1,5 +1,6 @@
 #include "output/samples.h"
 
+#include "output/csv.h"
 #include "output/folder.h"
 
 enum { STEP_AND_TIME = 2 };
@@ -63,7 +64,7 @@ static Status write_line(const Case *spec, const char *output, const Line *line,
   const int columns = AXES + variable_count(spec);
   text_append(&text, "x,y,z");
   for (int variable = 0; variable < variable_count(spec); variable++)
-    text_append(&text, ",%s", variable_name(spec, variable));
+    csv_append_names(&text, path_of(",%s", variable_name(spec, variable)).text);
   text_append(&text, "\n");
   for (int64_t point = 0; point < line->points; point++) {
     for (int column = 0; column < columns; column++) {

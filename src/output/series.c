@@ -2,26 +2,24 @@
 
 #include <stdlib.h>
 
-#include "base/words.h"
-
-static Span take_cell(Span *rest) { return span_take_until(rest, ","); }
+#include "output/csv.h"
 
 static int count_cells(Span header) {
   int count = 0;
-  for (; header.length > 0; count++) take_cell(&header);
+  for (; header.length > 0; count++) csv_take_name(&header);
   return count;
 }
 
 static int find_column(Span header, Span name) {
   for (int column = 0; header.length > 0; column++)
-    if (spans_are_equal(take_cell(&header), name)) return column;
+    if (spans_are_equal(csv_take_name(&header), name)) return column;
   return -1;
 }
 
 static Status merge_columns(Series *series, Span old_header, Span names, Error *error) {
   text_append_bytes(&series->header, old_header.start, old_header.length);
   for (Span rest = names; rest.length > 0;) {
-    const Span name = take_cell(&rest);
+    const Span name = csv_take_name(&rest);
     if (find_column(old_header, name) < 0)
       text_append(&series->header, "%s%.*s", series->header.length ? "," : "", QUOTED_WHOLE(name));
   }
@@ -31,14 +29,15 @@ static Status merge_columns(Series *series, Span old_header, Span names, Error *
   series->sources = calloc((size_t)series->columns + 1, sizeof *series->sources);
   if (!series->sources) return FAIL(error, STATUS_SYSTEM, "out of memory for a table");
   for (int column = 0; column < series->columns; column++)
-    series->sources[column] = find_column(names, take_cell(&header));
+    series->sources[column] = find_column(names, csv_take_name(&header));
   return STATUS_OK;
 }
 
 // A row without its line end was cut off by a kill.
 static Status rewrite(Series *series, Span rows, int old_columns, int64_t last_step, Error *error) {
   Text text = {0};
-  text_append(&text, "%s\n", text_string(&series->header));
+  csv_append_names(&text, text_string(&series->header));
+  text_append(&text, "\n");
   while (span_find(rows, "\n") < span_end(rows) && strtoll(rows.start, NULL, 10) <= last_step) {
     const Span row = span_trimmed(span_take_line(&rows));
     text_append_bytes(&text, row.start, row.length);

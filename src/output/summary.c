@@ -65,6 +65,20 @@ static void add_surfaces(Text *text, const char *indent, const Case *spec, const
   text_append(text, "}");
 }
 
+static void add_pressure_responses(Text *text, const Case *spec, const Load *responses) {
+  text_append(text, ",\n  \"pressure_response\": {");
+  for (int n = 0; n < spec->surfaces.count; n++) {
+    text_append(text, "%s\n    \"%s\": {", n ? "," : "", spec->surfaces.items[n].name);
+    append_vector(text, "force", responses[n].force);
+    text_append(text, " ");
+    append_vector(text, "torque", responses[n].torque);
+    text_append(text, " \"mean_pressure\": ");
+    append_number(text, responses[n].mean_pressure);
+    text_append(text, "}");
+  }
+  text_append(text, "}");
+}
+
 // Names hold only letters, digits, _ and -, so they need no escaping.
 static void add_figures(Text *text, const char *indent, const Case *spec, const Figures *figures) {
   add_vector(text, indent, "mean_velocity", figures->mean_velocity);
@@ -87,6 +101,8 @@ static void add_results(Text *text, const Case *spec, const Summary *summary) {
   add_number(text, "max_divergence", summary->totals.max_divergence);
   add_figures(text, "  ", spec, &summary->last);
   add_surfaces(text, "  ", spec, summary->areas, &summary->last);
+  if (case_has_boundary(spec, BOUNDARY_OUTLET))
+    add_pressure_responses(text, spec, summary->pressure_responses);
   if (summary->averaged_time > 0) {
     text_append(text, ",\n  \"mean\": {\n  ");
     add_number(text, "duration", summary->averaged_time);

@@ -36,7 +36,8 @@ typedef struct {
   uint64_t digest;
   FlowTotals totals;
   Figures last, mean;
-  const double *areas;  // of the surfaces
+  const double *areas; // of the surfaces
+  const Load *pressure_responses;
   double averaged_time; // 0 if there is no mean
   Seconds seconds;
   double pressure_cycles, bytes_per_cell;

@@ -5,6 +5,7 @@
 #include "output/case_copy.h"
 #include "output/folder.h"
 #include "output/forces.h"
+#include "output/solid_fraction.h"
 
 Status recorder_create(Recorder *recorder, const char *output, Flow *flow, const Solver *solver,
                        Error *error) {
@@ -81,6 +82,7 @@ Status recorder_open(Recorder *recorder, Summary *summary, Error *error) {
   TRY(recorder_summarise(recorder, summary, error));
   TRY(ON_FIRST_RANK(world, case_copy_write(recorder->output, recorder->flow->spec, error), error));
   TRY(ON_FIRST_RANK(world, open_tables(recorder, error), error));
+  TRY(solid_fraction_write(recorder->output, recorder->flow, error));
   const Flow *flow = recorder->flow;
   for (int n = 0; n < flow->spec->slices.count; n++) // The present step's frame is written anew.
     TRY(frames_open(&recorder->slices[n], recorder->output, flow, &flow->spec->slices.items[n],
@@ -213,6 +215,7 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
   memcpy(summary->last.driving_acceleration, flow->driving_acceleration,
          sizeof flow->driving_acceleration);
   summary->areas = recorder->loads.areas;
+  summary->pressure_responses = recorder->loads.pressure_responses;
   summary->last.loads = loads_measure_all(&recorder->loads, flow->variables);
   scalars_find_flows(&flow->scalars, flow->variables, recorder->scalar_flows);
   summary->last.scalar_flows = recorder->scalar_flows;
