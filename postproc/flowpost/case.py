@@ -4,9 +4,11 @@ import configparser
 from dataclasses import dataclass
 from pathlib import Path
 
+from flowpost.checksums import verify_header
 from flowpost.errors import FlowpostError
 from flowpost.hdf5 import reading, text_of
 
+NEWEST_CHECKPOINT_FORMAT = 1
 COPY_NAME = "resolved_case.txt"
 COPY_SIGNATURE = "# Written by flowsolve\n"
 PROBLEM_MARK = "# problem: "
@@ -16,16 +18,29 @@ PROBLEM_MARK = "# problem: "
 class Case:
     text: str
     sections: dict[str, dict[str, str]]
-    # The values that define the problem, by "section.key"; defaults are left out.
+    # The values that define the problem, by "section.key"; most defaults are left out.
     problem: dict[str, str]
 
     @property
     def density(self) -> float:
         return float(self.sections.get("fluid", {}).get("density", 1))
 
+    def named(self, kind: str) -> dict[str, dict[str, str]]:
+        """The sections of a kind, such as "probe", by their names."""
+        titles = (title for title in self.sections if title.startswith(f"{kind} "))
+        return {title.removeprefix(f"{kind} "): self.sections[title] for title in titles}
+
     @property
     def solids(self) -> list[dict[str, str]]:
-        return [keys for title, keys in self.sections.items() if title.startswith("solid ")]
+        return list(self.named("solid").values())
+
+    @property
+    def scalars(self) -> list[str]:
+        return list(self.named("scalar"))
+
+    @property
+    def outlets(self) -> list[str]:
+        return [name for name, keys in self.named("boundary").items() if keys["type"] == "outlet"]
 
     @property
     def has_moving_solid(self) -> bool:
@@ -34,6 +49,9 @@ class Case:
 
 def read_case(checkpoint: Path) -> Case:
     with reading(checkpoint) as file:
+        if (version := int(file.attrs["format_version"])) > NEWEST_CHECKPOINT_FORMAT:
+            raise FlowpostError(f"{checkpoint} has format {version}, which needs a newer flowpost")
+        verify_header(file)
         return _parse(text_of(file, "case"), text_of(file, "problem"), checkpoint)
 
 
@@ -60,4 +78,10 @@ def _parse(text: str, problem: str, source: Path) -> Case:
         raise FlowpostError(f"the case in {source} is damaged") from error
     sections = {title: dict(parser[title]) for title in parser.sections()}
     entries = (line.partition(" = ") for line in problem.splitlines())
-    return Case(text, sections, {key: value for key, _, value in entries})
+    # A problem leaves the default scheme out, and that differs between releases.
+    schemes = {
+        f"{title.replace(' ', '.')}.convection": keys["convection"]
+        for title, keys in sections.items()
+        if "convection" in keys and title != "constants"
+    }
+    return Case(text, sections, schemes | {key: value for key, _, value in entries})

@@ -6,31 +6,39 @@ from dataclasses import replace
 from itertools import cycle
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from flowpost.charts import Chart, Panel
-from flowpost.figures import literal
+from flowpost.figures import literal, space_ticks
 from flowpost.references import Reference
 
 MARKERS = "os^Dv"
+# About what is left of a panel inside its labels.
+PANEL_INCHES = (4.2, 2.0)
 FEW_ROWS = 30
 # An impulsive start gives forces and pressures that dwarf all later ones.
 START_UP_SHARE = 0.02
 START_UP_STRETCH = 5
 
+NamedTables = list[tuple[str, pd.DataFrame]]
 
-def draw_chart(chart: Chart, references: Sequence[Reference] = ()) -> Figure:
-    panels = _panels_with_content(chart, references)
+
+def draw_chart(chart: Chart, references: Sequence[Reference] = (), mark: str = "") -> Figure:
+    """`mark` follows the title."""
+    tables = [(reference.path.stem, reference.table_for(chart)) for reference in references]
+    panels = _panels_with_content(chart, tables)
     columns = min(len(panels), 2)
     rows = math.ceil(len(panels) / columns)
     figure = Figure(figsize=(max(5.2 * columns, 7), 2.9 * rows + 0.6), layout="constrained")
-    figure.suptitle(literal(chart.name))
+    figure.suptitle(literal(chart.name) + mark)
     for place, panel in enumerate(panels, 1):
         axes = figure.add_subplot(rows, columns, place)
-        has_reference = _draw_curves(axes, chart, panel, references)
+        has_reference = _draw_curves(axes, chart, panel, tables)
         axes.set(xlabel=chart.abscissa_label, ylabel=literal(panel.label))
         axes.grid(alpha=0.3)
+        space_ticks(axes, PANEL_INCHES)
         if has_reference or panel.columns != [panel.label]:
             # The search for the best place is slow among many points.
             axes.legend(fontsize="small", loc="best" if len(chart.table) < 5000 else "upper right")
@@ -41,9 +49,9 @@ def draw_chart(chart: Chart, references: Sequence[Reference] = ()) -> Figure:
     return figure
 
 
-def _panels_with_content(chart: Chart, references: Sequence[Reference]) -> list[Panel]:
+def _panels_with_content(chart: Chart, references: NamedTables) -> list[Panel]:
     """Curves that are zero throughout, as w is in 2D, are left out unless nothing else is left."""
-    compared = {name for reference in references for name in reference.columns_for(chart)}
+    compared = {name for _, table in references for name in table.columns}
     wanted = compared | set(chart.table.columns[chart.table.fillna(0).any()])
     panels = [
         replace(panel, columns=[name for name in panel.columns if name in wanted])
@@ -53,7 +61,7 @@ def _panels_with_content(chart: Chart, references: Sequence[Reference]) -> list[
     return filled or [replace(next(p for p in chart.panels if p.columns), is_logarithmic=False)]
 
 
-def _draw_curves(axes: Axes, chart: Chart, panel: Panel, references: Sequence[Reference]) -> bool:
+def _draw_curves(axes: Axes, chart: Chart, panel: Panel, references: NamedTables) -> bool:
     """Tells whether a reference was among them."""
     if panel.is_logarithmic:
         axes.set_yscale("log", nonpositive="mask")
@@ -61,16 +69,16 @@ def _draw_curves(axes: Axes, chart: Chart, panel: Panel, references: Sequence[Re
     style = ".-" if len(positions) < FEW_ROWS else "-"
     for name in panel.columns:
         (line,) = axes.plot(positions, chart.table[name].to_numpy(), style, label=literal(name))
-        for reference, marker in zip(references, cycle(MARKERS)):
-            if name in reference.columns_for(chart):
+        for (source, table), marker in zip(references, cycle(MARKERS)):
+            if name in table:
                 axes.plot(
-                    reference.table[chart.abscissa].to_numpy(),
-                    reference.table[name].to_numpy(),
+                    table[chart.abscissa].to_numpy(),
+                    table[name].to_numpy(),
                     marker,
                     color=line.get_color(),
                     fillstyle="none",
-                    markevery=max(1, len(reference.table) // 100),
-                    label=literal(f"{name}, {reference.path.stem}"),
+                    markevery=max(1, len(table) // 100),
+                    label=literal(f"{name}, {source}"),
                 )
     return len(axes.lines) > len(panel.columns)
 

@@ -1,6 +1,5 @@
 """Decides which curves of a table share a panel."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,7 +56,7 @@ def _chart(name: str, table: pd.DataFrame, clock: str) -> Chart:
     if name == "probes":
         return Chart(name, table, clock, _probe_panels(table))
     if name == "profiles":
-        return Chart(name, table, table.columns[0], _sample_panels(table.columns[1:]))
+        return Chart(name, table, table.columns[0], _sample_panels(list(table.columns[1:])))
     return _line_chart(name, table)
 
 
@@ -81,13 +80,15 @@ def _force_panels(table: pd.DataFrame) -> list[Panel]:
 
 
 def _probe_panels(table: pd.DataFrame) -> list[Panel]:
-    """Both a probe's name and a scalar's may hold underscores."""
-    stems = [name.removesuffix("_u") for name in table.columns if name.endswith("_u")]
-    probes = [stem for stem in stems if all(f"{stem}_{part}" in table for part in "vwp")]
+    """A probe's columns are u, v, w, p and the scalars, and any name may hold underscores."""
+    columns = list(table.columns)
     by_variable: dict[str, list[str]] = {}
-    for column in table.columns:
-        if owners := [probe for probe in probes if column.startswith(f"{probe}_")]:
-            by_variable.setdefault(column[max(map(len, owners)) + 1 :], []).append(column)
+    prefix = None
+    for place, column in enumerate(columns):
+        if columns[place : place + 4] == [column[:-1] + part for part in "uvwp"]:
+            prefix = column[:-1]
+        if prefix:
+            by_variable.setdefault(column.removeprefix(prefix), []).append(column)
     return [Panel(variable, columns) for variable, columns in by_variable.items()]
 
 
@@ -95,16 +96,22 @@ def _line_chart(name: str, table: pd.DataFrame) -> Chart:
     points = table.reindex(columns=list(AXES)).to_numpy()
     spans = np.ptp(points, axis=0)
     varying = [axis for axis, span in zip(AXES, spans, strict=True) if span > 1e-9 * spans.max()]
-    panels = _sample_panels(column for column in table.columns if column not in AXES)
+    panels = _sample_panels([column for column in table.columns if column not in AXES])
     if len(varying) == 1:
         return Chart(name, table, varying[0], panels)
     distance = np.linalg.norm(points - points[0], axis=1)
-    return Chart(name, table.assign(distance=distance), "distance", panels)
+    abscissa = "arc length" if "distance" in table else "distance"
+    return Chart(name, table.assign(**{abscissa: distance}), abscissa, panels)
 
 
-def _sample_panels(columns: Iterable[str]) -> list[Panel]:
-    groups: dict[str, list[str]] = {}
-    for name in columns:
-        label = "velocity" if name in VELOCITY else "covariance" if name in COVARIANCES else name
-        groups.setdefault(label, []).append(name)
-    return [Panel(label, names) for label, names in groups.items()]
+def _sample_panels(columns: list[str]) -> list[Panel]:
+    shared = {
+        name: Panel(label, [column for column in columns if column in names])
+        for label, names in (("velocity", VELOCITY), ("covariance", COVARIANCES))
+        for name in names
+    }
+    return [
+        shared.get(name, Panel(name, [name]))
+        for name in columns
+        if name not in shared or name == shared[name].columns[0]
+    ]

@@ -35,24 +35,24 @@ def plot(arguments: Namespace) -> int:
     for chart in charts:
         name = f"{chart.name.replace('/', '_')}.{arguments.format}"
         target = (arguments.output or run.folder / PICTURE_FOLDER) / name
-        save(draw_chart(chart, references), target)
+        save(draw_chart(chart, references, run.mark), target)
         print(target)
     return 0
 
 
 def slice_(arguments: Namespace) -> int:
     flow, run = open_result(arguments.path), run_around(arguments.path)
+    states = with_solid_field(_chosen_states(flow, arguments), run)
     view = View(
-        choose_field(flow, arguments.field),
+        choose_field(states[-1], arguments.field),
         choose_plane(flow, arguments.normal, arguments.at),
         arguments.streamlines,
         arguments.range,
         arguments.colormap,
         arguments.window,
     )
-    states = with_solid_field(_chosen_states(flow, arguments), run)
     _warn_if_not_final(run)
-    picture = SlicePicture(states, view, _case_of(flow, run))
+    picture = SlicePicture(states, view, _case_of(flow, run), run.mark if run else "")
     name = f"{view.field}_{view.plane.normal}.{'gif' if arguments.animate else 'png'}"
     target = arguments.output or _slice_target(arguments.path, run, name)
     if arguments.animate:

@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from flowpost.errors import FlowpostError, warn
-from flowpost.frames import Frame, read_frame
+from flowpost.frames import SCALAR_PREFIX, Frame, read_frame
 from flowpost.grid import AXES, face_axis, midpoints
 from flowpost.lazy import Stacked, lazy_variable
 from flowpost.run import Run, existing, open_run, step_files
@@ -79,7 +79,7 @@ def _single(frame: Frame) -> xr.Dataset:
         for name, field in frame.fields.items()
     }
     moment = {"time": frame.time} | ({} if frame.step is None else {"step": frame.step})
-    return xr.Dataset(variables, grid | moment, frame.attributes)
+    return xr.Dataset(_plainly_named(variables, grid), grid | moment, frame.attributes)
 
 
 def _series(files: list[Path]) -> xr.Dataset:
@@ -95,7 +95,19 @@ def _series(files: list[Path]) -> xr.Dataset:
         "time": [frame.time for frame in frames],
         "step": ("time", [frame.step for frame in frames]),
     }
-    return xr.Dataset(variables, grid | moments, frames[-1].attributes).set_xindex("step")
+    flow = xr.Dataset(_plainly_named(variables, grid), grid | moments, frames[-1].attributes)
+    return flow.set_xindex("step")
+
+
+def _plainly_named(
+    variables: dict[str, xr.Variable], grid: dict[str, Any]
+) -> dict[str, xr.Variable]:
+    """A scalar keeps its prefix only if something else has its name."""
+    plain = {name: name.removeprefix(SCALAR_PREFIX) for name in variables}
+    return {
+        name if plain[name] in variables or plain[name] in grid else plain[name]: variable
+        for name, variable in variables.items()
+    }
 
 
 def _matching_frames(files: list[Path]) -> list[Frame]:

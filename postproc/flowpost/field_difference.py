@@ -40,7 +40,7 @@ def gaps(one: Array, other: Array) -> Array:
 
 def compare_field(one: xr.Dataset, other: xr.Dataset, name: str) -> FieldDifference:
     found = FieldDifference()
-    for slab, other_slab in zip(_slabs(one), _slabs(other), strict=True):
+    for slab, other_slab in zip(slabs(one), slabs(other), strict=True):
         first, second = slab[name].variable, other_slab[name].variable
         if first.dims != second.dims:
             first, second = at_centres(first), at_centres(second)
@@ -59,7 +59,7 @@ def compare_field(one: xr.Dataset, other: xr.Dataset, name: str) -> FieldDiffere
     return found
 
 
-def _slabs(state: xr.Dataset) -> Iterator[xr.Dataset]:
+def slabs(state: xr.Dataset) -> Iterator[xr.Dataset]:
     """Each has all the faces of its cells."""
     layers = max(1, CELLS_IN_A_SLAB // (state.sizes["x"] * state.sizes["y"]))
     for low in range(0, state.sizes["z"], layers):

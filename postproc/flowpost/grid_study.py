@@ -1,8 +1,8 @@
 """Compares three runs of one case on different grids."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import numpy as np
 import xarray as xr
 
 from flowpost.datasets import open_result
+from flowpost.datums import Datums
 from flowpost.errors import FlowpostError, warn
 from flowpost.grid import cell_counts, describe_cells
 from flowpost.histories import is_steady, open_tables
@@ -20,6 +21,9 @@ from flowpost.run import Run, open_run
 
 SMALLEST_GOOD_RATIO = 1.25
 UNEVEN_REFINEMENT = 1.15
+DIGITS, MOST_DIGITS = 7, 14
+# Of a datum; smaller changes beside it are rounding errors.
+ROUNDING = 1e-13
 GRID_KEYS = ("grid.cells", "grid.spacing_", "initial.from")
 
 
@@ -38,6 +42,8 @@ class Row:
     name: str
     values: tuple[float, float, float]
     estimate: Estimate
+    # Enough to show the changes beside a large datum.
+    digits: int
 
 
 @dataclass(frozen=True)
@@ -46,28 +52,46 @@ class Study:
     levels: list[Level]
     ratios: tuple[float, float]
     rows: list[Row]
+    datums: Datums
 
 
 def study_grids(folders: Sequence[Path], only: str = "") -> Study:
     levels = sorted(map(_finished_level, folders), key=lambda level: level.cells)
     first, last = (_refinement(coarse, fine) for coarse, fine in pairwise(levels))
     _warn_of_other_differences([level.run for level in levels])
-    coarse, medium, fine = (_quantities(level.run) for level in levels)
-    series = {
-        name: (coarse[name], medium[name], fine[name])
-        for name in fine
-        if math.isfinite(coarse.get(name, math.nan) + medium.get(name, math.nan) + fine[name])
-    }
-    rows = [
-        Row(name, values, estimate(values, (first, last)))
-        for name, values in without_zeros(series).items()
-        if only in name
-    ]
+    datums = Datums(levels[-1].run)
+    rows = [row for row in _rows(levels, (first, last), datums) if only in row.name]
     if only and not rows:
         raise FlowpostError(
             f"no quantity has '{only}' in its name; leave out --only to see them all"
         )
-    return Study(levels, (first, last), rows)
+    return Study(levels, (first, last), rows, datums)
+
+
+def _rows(levels: list[Level], ratios: tuple[float, float], datums: Datums) -> Iterator[Row]:
+    figures = [_quantities(level.run) for level in levels]
+    excesses = [
+        {name: value - datums.share_in(name, level.run, own) for name, value in own.items()}
+        for level, own in zip(levels, figures, strict=True)
+    ]
+    series = _in_all_three(figures)
+    for name, excess in without_zeros(_in_all_three(excesses)).items():
+        datum = series[name][-1] - excess[-1]
+        found = estimate(excess, ratios, datums.scale_of(name), ROUNDING * abs(datum))
+        if found.extrapolated is not None:
+            found = replace(found, extrapolated=found.extrapolated + datum)
+        size = datums.scale_of(name) or abs(excess[-1])
+        more_digits = int(math.log10(1 + abs(datum) / size)) if size else 0
+        yield Row(name, series[name], found, min(DIGITS + more_digits, MOST_DIGITS))
+
+
+def _in_all_three(figures: list[dict[str, float]]) -> dict[str, tuple[float, float, float]]:
+    coarse, medium, fine = figures
+    return {
+        name: (coarse[name], medium[name], fine[name])
+        for name in fine
+        if math.isfinite(coarse.get(name, math.nan) + medium.get(name, math.nan) + fine[name])
+    }
 
 
 def format_study(study: Study) -> str:
@@ -75,7 +99,8 @@ def format_study(study: Study) -> str:
         f"{label:7}{describe_cells(level.flow)} cells  {level.run.folder}"
         for label, level in zip(("coarse", "medium", "fine"), study.levels, strict=True)
     ]
-    lines.append(f"refinement ratios {study.ratios[0]:.4g} and {study.ratios[1]:.4g}\n")
+    lines.append(f"refinement ratios {study.ratios[0]:.4g} and {study.ratios[1]:.4g}")
+    lines += [*_notes_on(study.datums), ""]
     table = [["quantity", "coarse", "medium", "fine", "order", "Richardson", "GCI", "verdict"]]
     table += [_cells_of(row) for row in study.rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
@@ -85,13 +110,20 @@ def format_study(study: Study) -> str:
     return "\n".join(lines)
 
 
+def _notes_on(datums: Datums) -> Iterator[str]:
+    if datums.pressure:
+        yield f"for the GCI, pressures and forces count from the outlet's {datums.pressure:.9g}"
+    for name, (low, high) in datums.ranges.items():
+        yield f"for the GCI, {name} counts from {low:.9g}, and has a range of {high - low:.6g}"
+
+
 def _cells_of(row: Row) -> list[str]:
     found = row.estimate
     return [
         row.name,
-        *(f"{value:.7g}" for value in row.values),
+        *(f"{value:.{row.digits}g}" for value in row.values),
         "-" if found.order is None else f"{found.order:.2f}",
-        "-" if found.extrapolated is None else f"{found.extrapolated:.7g}",
+        "-" if found.extrapolated is None else f"{found.extrapolated:.{row.digits}g}",
         "-" if found.gci is None else f"{100 * found.gci:.3g}%",
         found.verdict,
     ]

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from flowpost.checksums import verify_group
 from flowpost.errors import FlowpostError
 from flowpost.hdf5 import reading
 from flowpost.run import existing, open_run, run_around
@@ -65,7 +66,8 @@ def read_table(path: Path) -> pd.DataFrame:
     """Leaves out a last row without its line end, which is still being written."""
     text = path.read_text(errors="replace")
     header, _, rows = text[: text.rfind("\n") + 1].partition("\n")
-    names = header.split(",") if header else []
+    # An apostrophe keeps a spreadsheet from taking a name for a formula.
+    names = [name.removeprefix("'") for name in header.split(",")] if header else []
     if not rows.strip():
         return pd.DataFrame(columns=names, dtype=float)
     filled = rows.replace(",,", ",nan,").replace(",,", ",nan,").replace(",\n", ",nan\n")
@@ -88,6 +90,7 @@ def _has_history(path: Path) -> bool:
 
 def _checkpoint_history(path: Path) -> pd.DataFrame:
     with reading(path) as file:
+        verify_group(file["history"])
         names = sorted(file["history"], key=lambda name: (name != "step", name != "time"))
         columns = {name: np.asarray(file["history"][name]) for name in names}
     return _with_whole_steps(pd.DataFrame(columns))

@@ -6,9 +6,11 @@ import numpy as np
 import xarray as xr
 
 from flowpost.errors import FlowpostError
+from flowpost.frames import scalar_variable
 from flowpost.grid import AXES, VELOCITY, Array, at_centres, face_axis, nodes_of
 
-MAGNITUDES = {"speed": VELOCITY, "vorticity": tuple(f"vorticity_{axis}" for axis in AXES)}
+VORTICITY = tuple(f"vorticity_{axis}" for axis in AXES)
+MAGNITUDES = {"speed": VELOCITY, "velocity": VELOCITY, "vorticity": VORTICITY}
 ALIASES = {"velocity": "speed", "p": "pressure"}
 OPTIONAL_OUTPUTS = ("vorticity", "q_criterion", "eddy_viscosity", "solid")
 
@@ -39,8 +41,14 @@ def choose_plane(flow: xr.Dataset, normal: str | None = None, at: float | None =
     return Plane(normal, at)
 
 
+def speed_name(flow: xr.Dataset) -> str:
+    """A scalar may be called speed, but not velocity."""
+    return "velocity" if "speed" in flow else "speed"
+
+
 def field_names(flow: xr.Dataset) -> list[str]:
-    derived = [name for name, parts in MAGNITUDES.items() if parts[0] in flow and name not in flow]
+    magnitudes = (speed_name(flow), "vorticity")
+    derived = [name for name in magnitudes if all(part in flow for part in MAGNITUDES[name])]
     return [*derived, *map(str, flow.data_vars)]
 
 
@@ -50,7 +58,7 @@ def choose_field(flow: xr.Dataset, name: str | None) -> str:
         raise FlowpostError(f"{flow.attrs['source']} holds no fields")
     if name is None:
         return known[0]
-    found = name if name in known else ALIASES.get(name)
+    found = name if name in known else ALIASES.get(name, scalar_variable(flow, name))
     if found in known:
         return str(found)
     hint = "; [output] fields can add it" if name.startswith(OPTIONAL_OUTPUTS) else ""
@@ -67,7 +75,7 @@ def cut(state: xr.Dataset, name: str, plane: Plane) -> Array:
         return below
     between = (1 - share) * below + share * above
     # A solid's pressure or scalar may be far from the fluid's: the other cell counts.
-    if name == "pressure":
+    if name == "pressure" and "solid" not in state:
         return np.where((below == 0) | (above == 0), below + above, between)
     if name in (*VELOCITY, "solid") or "solid" not in state:
         return between

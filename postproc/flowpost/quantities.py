@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from flowpost.grid import AXES, VELOCITY
+from flowpost.grid import AXES
 
 RESULT_KEYS = (
     "kinetic_energy",
@@ -40,26 +40,31 @@ def _leaves(node: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...],
 def without_zeros(
     series: dict[str, tuple[float, float, float]],
 ) -> dict[str, tuple[float, float, float]]:
-    """Leaves out the quantities that are negligible in all the runs."""
+    """Leaves out the quantities that are negligible in all the runs. A scalar has no zero."""
     sizes = {name: max(map(abs, values)) for name, values in series.items()}
     energy = sizes.get("kinetic_energy", 0)
     largest = defaultdict(float, velocity=math.sqrt(2 * energy), p=energy)
     for name, size in sizes.items():
-        largest[_kind(name)] = max(largest[_kind(name)], size)
+        largest[kind_of(name)] = max(largest[kind_of(name)], size)
     return {
         name: values
         for name, values in series.items()
-        if sizes[name] > ZERO_SHARE * largest[_kind(name)]
+        if sizes[name] > ZERO_SHARE * largest[kind_of(name)] or kind_of(name).startswith("scalar.")
     }
 
 
-def _kind(name: str) -> str:
+def kind_of(name: str) -> str:
     """Quantities of one kind have the same unit."""
-    group, *rest = name.removeprefix("mean.").split(".")
-    if group == "mean_velocity" or (group == "probes" and rest[1] in VELOCITY):
-        return "velocity"
-    if group not in ("probes", "surfaces", "forces"):
-        return group
-    if rest[1] == "scalar_flow":
-        return ".".join(rest[1:])
-    return "p" if rest[1] == "mean_pressure" else rest[1]
+    match name.removeprefix("mean.").split("."):
+        case ["mean_velocity", _] | ["probes", _, "u" | "v" | "w"]:
+            return "velocity"
+        case ["probes", _, "p"] | ["surfaces", _, "mean_pressure"]:
+            return "p"
+        case ["probes", _, scalar]:
+            return f"scalar.{scalar}"
+        case ["surfaces", _, "scalar_flow", scalar]:
+            return f"scalar_flow.{scalar}"
+        case ["surfaces" | "forces", _, figure, *_]:
+            return figure
+        case words:
+            return words[0]

@@ -12,12 +12,13 @@ from flowpost.grid import AXES, VELOCITY, describe_cells
 from flowpost.histories import is_steady, open_tables
 from flowpost.markup import Html, element, facts, page, picture, table
 from flowpost.oscillation import default_start, force_oscillations
-from flowpost.planes import Plane, choose_plane, field_names
+from flowpost.planes import Plane, choose_plane, field_names, speed_name
 from flowpost.run import Run
 from flowpost.slice_figure import SlicePicture, View
 from flowpost.solids import with_solid_field
 
 NOT_PICTURED = (*VELOCITY, "solid", "vorticity")
+RESULTS = ("Flow", "Forces", "Flow rates", "Probes", "Lines and profiles")
 IN_ONE_PLANE = ("pressure", "vorticity_z", "q_criterion", "eddy_viscosity")
 
 
@@ -34,17 +35,22 @@ def make_report(run: Run, start: float | None = None) -> str:
         "Convergence": _convergence(charts.get("residuals")),
         "Forces": _forces(run, results, charts.get("forces"), start),
         "Flow rates": _flow_rates(results),
-        "Probes": [*_probes(results), *_chart_pictures(charts, ["probes"])],
-        "Lines and profiles": _chart_pictures(charts, samples),
+        "Probes": [*_probes(results), *_chart_pictures(run, charts, ["probes"])],
+        "Lines and profiles": _chart_pictures(run, charts, samples),
         "Case": _case(run),
     }
     filled = [
-        element("section", element("h2", title), *parts)
+        element("section", element("h2", title), *_reminder(run, title), *parts)
         for title, contents in sections.items()
         if (parts := list(contents))
     ]
     counts_cycles = "history" in tables and is_steady(tables["history"])
     return page(run.name, *_overview(run, results, state, counts_cycles), *filled)
+
+
+def _reminder(run: Run, title: str) -> Iterator[Html]:
+    if run.caveat and title in RESULTS:
+        yield element("p", f"Do not rely on these values{run.mark}.", css_class="caveat")
 
 
 def _overview(
@@ -74,17 +80,17 @@ def _field_pictures(run: Run, state: xr.Dataset | None) -> Iterator[Html]:
         return
     states = with_solid_field([state], run)
     for view in _views(state, choose_plane(state)):
-        figure = SlicePicture(states, view, run.case).figure
+        figure = SlicePicture(states, view, run.case, run.mark).figure
         yield picture(figure, f"{view.field} across {view.plane.normal}")
 
 
 def _views(state: xr.Dataset, plane: Plane) -> Iterator[View]:
     """Each field in the main plane, and in 3D the first one and the scalars in all three."""
-    in_plane = [f"vorticity_{axis}" for axis in plane.axes]
+    in_plane = [f"vorticity_{axis}" for axis in plane.axes if "vorticity" in field_names(state)]
     names = [name for name in field_names(state) if name not in (*NOT_PICTURED, *in_plane)]
     is_3d = all(state.sizes[axis] > 1 for axis in AXES)
     for name in names:
-        yield View(name, plane, streamlines=name == "speed")
+        yield View(name, plane, streamlines=name == speed_name(state))
         if is_3d and (name == names[0] or name not in IN_ONE_PLANE):
             yield from (View(name, choose_plane(state, axis)) for axis in plane.axes)
 
@@ -109,7 +115,7 @@ def _forces(
         rows = [[name, *loads["force"], *loads["torque"]] for name, loads in surfaces.items()]
         yield table(["surface", *header], rows)
     if chart:
-        yield picture(draw_chart(chart), "the history of the forces")
+        yield picture(draw_chart(chart, mark=run.mark), "the history of the forces")
 
 
 def _oscillations(chart: Chart, start: float) -> Iterator[Html]:
@@ -163,8 +169,9 @@ def _probes(results: dict[str, Any]) -> Iterator[Html]:
             yield table(["probe", *next(iter(probes.values()))], rows)
 
 
-def _chart_pictures(charts: dict[str, Chart], names: Iterable[str]) -> Iterator[Html]:
-    return (picture(draw_chart(charts[name]), name) for name in names if name in charts)
+def _chart_pictures(run: Run, charts: dict[str, Chart], names: Iterable[str]) -> Iterator[Html]:
+    for name in filter(charts.__contains__, names):
+        yield picture(draw_chart(charts[name], mark=run.mark), name)
 
 
 def _case(run: Run) -> Iterator[Html]:

@@ -16,15 +16,23 @@ class Estimate:
     verdict: str
     order: float | None = None
     extrapolated: float | None = None
-    # The finest grid's convergence index, as a share of its value.
+    # The finest grid's convergence index, as a share of the scale.
     gci: float | None = None
 
 
-def estimate(values: tuple[float, float, float], ratios: tuple[float, float]) -> Estimate:
-    """Values go from coarse to fine; a ratio is one grid's spacing over the next one's."""
+def estimate(
+    values: tuple[float, float, float],
+    ratios: tuple[float, float],
+    scale: float | None = None,
+    rounding: float = 0,
+) -> Estimate:
+    """Values go from coarse to fine; a ratio is one grid's spacing over the next one's.
+
+    Errors are measured against `scale`, which is by default the finest grid's value.
+    """
     coarse, medium, fine = values
     first_change, last_change = medium - coarse, fine - medium
-    noise = UNCHANGED_SHARE * max(map(abs, values))
+    noise = rounding + UNCHANGED_SHARE * (max(map(abs, values)) if scale is None else scale)
     if abs(last_change) <= noise:
         return Estimate("unchanged" if abs(first_change) <= noise else "the finest two agree")
     shrinkage = first_change / last_change
@@ -36,8 +44,9 @@ def estimate(values: tuple[float, float, float], ratios: tuple[float, float]) ->
     error = last_change / (ratios[1] ** order - 1)
     is_plausible = PLAUSIBLE_ORDERS[0] <= order <= PLAUSIBLE_ORDERS[1]
     verdict = "converges" if is_plausible else "doubtful order"
+    size = fine if scale is None else scale
     return Estimate(
-        verdict, order, fine + error, SAFETY_FACTOR * abs(error / fine) if fine else None
+        verdict, order, fine + error, SAFETY_FACTOR * abs(error / size) if size else None
     )
 
 

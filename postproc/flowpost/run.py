@@ -11,6 +11,8 @@ from flowpost.errors import FlowpostError, warn
 
 LANDMARKS = ("summary.json", "history.csv", "flowsolve.lock", "fields.xmf")
 DEEPEST_FILE = len(Path("slices/NAME/STEP.h5").parts)
+FINAL = ("converged", "finished")
+MARKS = {"not_converged": "not converged", "diverged": "diverged"}
 CAVEATS = {
     "running": "is still running, or was killed",
     "stopped": "was stopped before its end",
@@ -65,12 +67,16 @@ class Run:
     @property
     def caveat(self) -> str | None:
         """Why the results are not final, if they are not."""
-        if self.status not in CAVEATS:
+        if self.status in FINAL:
             return None
+        state = CAVEATS.get(self.status, f"has the status {self.status}")
         trouble = self.summary.get("trouble", {}).get("message")
-        return f"the run in {self.folder} {CAVEATS[self.status]}" + (
-            f": {trouble}" if trouble else ""
-        )
+        return f"the run in {self.folder} {state}" + (f": {trouble}" if trouble else "")
+
+    @property
+    def mark(self) -> str:
+        """What to put after the title of a result, so that it is not taken for a final one."""
+        return "" if self.status in FINAL else f" ({MARKS.get(self.status, 'not final')})"
 
     @property
     def snapshots(self) -> list[Path]:

@@ -9,14 +9,16 @@ import xarray as xr
 from matplotlib.animation import FFMpegWriter, PillowWriter
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from flowpost.case import Case
 from flowpost.colours import choose_colours
 from flowpost.errors import FlowpostError, warn
-from flowpost.figures import DOTS_PER_INCH, literal
+from flowpost.figures import DOTS_PER_INCH, literal, short_labels, space_ticks
 from flowpost.grid import AXES, VELOCITY, Array, midpoints, nodes_of
+from flowpost.outlines import Section, section_of
 from flowpost.planes import Plane, cut
 from flowpost.solids import find_solids
 
@@ -43,13 +45,22 @@ class View:
 class SlicePicture:
     """One figure, in which any of the given moments can be shown with the same colours."""
 
-    def __init__(self, states: list[xr.Dataset], view: View, case: Case | None) -> None:
-        self.states, self.view, self.case = states, view, case
+    def __init__(
+        self, states: list[xr.Dataset], view: View, case: Case | None, mark: str = ""
+    ) -> None:
+        """`mark` follows the title."""
+        self.states, self.view, self.case, self.mark = states, view, case, mark
         self.nodes = [nodes_of(states[-1], axis) for axis in view.plane.axes]
         self.window = _checked_window(view, self.nodes)
         self.solids = find_solids(states[-1], view.plane, case)
+        self.section = Section(self.solids.share, []) if self.solids else None
+        if self.solids and self.solids.has_cut_cells:
+            self.section = section_of(states[-1], view.plane)
         if self.solids and self.solids.share.any() and not self.solids.has_cut_cells:
-            warn("solids are drawn by whole cells; for their outline, add solid to [output] fields")
+            warn(
+                "solids are drawn by whole cells, and look too small, since there is no solid.h5; "
+                "flowsolve CASE --output NEW --restart OLD writes one"
+            )
         if view.streamlines and "u" not in states[-1]:
             raise FlowpostError("streamlines need the velocity, which [output] fields left out")
         self.colours = choose_colours(
@@ -60,6 +71,7 @@ class SlicePicture:
             ScalarMappable(self.colours.scale, self.colours.colormap),
             cax=bar,
             label=literal(view.field),
+            format=short_labels(),
             extend=self.colours.exceeded,
         )
         self.show(states[-1])
@@ -74,7 +86,8 @@ class SlicePicture:
         self._draw_solids()
         across, upward = self.view.plane.axes
         self.axes.set(xlim=self.window[:2], ylim=self.window[2:], xlabel=across, ylabel=upward)
-        self.axes.set(aspect="equal", title=_title(state, self.view, self.case))
+        self.axes.set(aspect="equal", title=_title(state, self.view, self.case) + self.mark)
+        space_ticks(self.axes, _plot_inches(self.window))
 
     def animate(self, path: Path) -> None:
         writer = _movie_writer(path)
@@ -94,14 +107,13 @@ class SlicePicture:
         return values[shown & np.isfinite(values)]
 
     def _draw_solids(self) -> None:
-        if not self.solids or not self.solids.share.any() or self.view.field == "solid":
+        if not self.section or not self.section.layer.any() or self.view.field == "solid":
             return
-        share = self.solids.share
-        if self.solids.has_cut_cells:
-            points = [np.r_[line[0], midpoints(line), line[-1]] for line in self.nodes]
-            padded = np.pad(share, 1, mode="edge")
-            self.axes.contourf(*points, padded, [0.5, 2], colors=[SOLID_COLOUR], zorder=3)
-        whole = np.ma.masked_less(share, 1)
+        parts = self.section.polygons
+        self.axes.add_collection(
+            PolyCollection(parts, color=SOLID_COLOUR, linewidth=0, antialiased=False, zorder=3)
+        )
+        whole = np.ma.masked_less(self.section.layer, 1)
         grey = ListedColormap([SOLID_COLOUR])
         self.axes.pcolormesh(*self.nodes, whole, cmap=grey, zorder=3, rasterized=True)
 

@@ -24,7 +24,7 @@ from cases import cavity
 from flowpost import field_difference
 from flowpost.chart_figure import draw_chart
 from flowpost.charts import make_charts
-from flowpost.cli import main
+from flowpost.checksums import checksum_of
 from flowpost.oscillation import analyse
 from flowpost.planes import choose_plane, cut
 from flowpost.references import read_reference
@@ -82,17 +82,6 @@ def runs(tmp_path_factory):
 @pytest.fixture
 def copy_of(runs, tmp_path):
     return lambda name, new_name="copy": shutil.copytree(runs / name, tmp_path / new_name)
-
-
-@pytest.fixture
-def command(capsys):
-    def call(*words, status=0):
-        found = main([str(word) for word in words])
-        printed = capsys.readouterr()
-        assert found == status, printed.err
-        return printed
-
-    return call
 
 
 def curves(figure):
@@ -180,9 +169,12 @@ def test_solids_are_found_where_they_move_and_where_the_fluid_has_no_pressure(fl
 def test_an_outline_comes_from_another_file_of_the_run_or_is_missed(flowsolve, command):
     case = BLOCKED | {"output.fields": "velocity pressure"}
     plain = flowsolve.run(case, output="plain").folder
-    assert "add solid to [output] fields" in command("slice", plain).err
+    assert not command("slice", plain).err
+    (plain / "solid.h5").unlink()
+    assert "drawn by whole cells" in command("slice", plain).err
     dye = {"scalar.dye.diffusivity": 1, "boundary.in.value.dye": 1}
     dyed = flowsolve.run(case | dye, output="dyed").folder
+    (dyed / "solid.h5").unlink()
     assert not command("slice", dyed).err and not command("report", dyed).err
     (state,) = with_solid_field([flowpost.open(dyed).isel(time=-1)], Run(dyed))
     area = np.diff(state.z_face) @ state.solid.values[:, 0] @ np.diff(state.x_face)
@@ -336,6 +328,7 @@ def test_diff_compares_faces_with_centres_slab_by_slab(runs, copy_of, command, m
     assert command("diff", checkpoint, runs / "blocked").out == "identical\n"
     with h5py.File(changed, "r+") as file:
         file["state/w"][5, 0, 0] += 1
+        file["state/w"].attrs["checksum"] = np.uint64(checksum_of(file["state/w"]))
     found = command("diff", checkpoint, changed, status=1).out
     assert f"z = {5 / 12:.6g};" in found and f"1 of {13 * 32} values" in found
 

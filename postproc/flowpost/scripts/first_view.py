@@ -62,8 +62,14 @@ def where_zero(source: Any, array: str) -> Any:
     return cells
 
 
-def find_solids(reader: Any, share_of_box: float) -> Any:
-    """From the field `solid` or else, cell by cell, from a pressure of exactly zero."""
+def find_solids(reader: Any, index: Path, share_of_box: float) -> Any:
+    """From the volume fraction or else, cell by cell, from a pressure of exactly zero."""
+    fraction = index.with_name("solid.xmf")
+    if index.name == "fields.xmf" and fraction.with_suffix(".h5").exists() and fraction.exists():
+        reader = simple.XDMFReader(registrationName="solid fraction", FileNames=[str(fraction)])
+        # Its one time is not among the run's.
+        simple.GetTimeKeeper().SuppressedTimeSources = [reader]
+        reader.UpdatePipeline()
     arrays = reader.CellData.keys()
     if "solid" in arrays:
         smooth = simple.CellDatatoPointData(Input=reader)
@@ -157,7 +163,7 @@ def set_up(index: Path, view: Any) -> None:
     normal = flat[-1] if flat else 2
     origin = [statistics.median(line) for line in nodes]
     share = solid_share_of_box(index, nodes)
-    solids = find_solids(reader, share)
+    solids = find_solids(reader, index, share)
     if solids is not None and not flat:
         solids.UpdatePipeline(view.ViewTime)
         origin[normal] = height_through(solids, origin[normal])
