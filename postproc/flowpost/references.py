@@ -20,6 +20,7 @@ from flowpost.run import existing
 SEPARATORS = ",;\t| "
 UNIT = re.compile(r"\s*(\[[^\]]*\]|\([^)]*\))")
 DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
+GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 PLAIN_CHARACTERS = str.maketrans("\u2212\u2013\u00a0\u202f", "--  ")
 
 
@@ -43,7 +44,7 @@ class Reference:
         if header is None:
             return pd.DataFrame()
         rows = self._rows(header, chart.abscissa)
-        self._check_decimal_marks(rows)
+        self._check_decimal_marks(rows, header.separator)
         numbers = [[self._number(cell, line) for cell in row] for line, row in rows.items()]
         table = pd.DataFrame(numbers, columns=list(header.places), dtype=float)
         return table.dropna(axis="columns", how="all")
@@ -84,7 +85,9 @@ class Reference:
         for line, text in enumerate(self.lines[header.line :], header.line + 1):
             cells = _cells(_without_comment(text), header.separator)
             wanted = {name: "".join(cells[at : at + 1]) for name, at in header.places.items()}
-            if not re.match(r"[-+']?[.,]?\d", wanted[abscissa]):
+            position = wanted[abscissa]
+            has_values = re.search(r"\d", position) and any(map(_is_number, wanted.values()))
+            if not has_values and not re.match(r"[-+']?[.,]?\d", position):
                 is_header = all(cell[:1].isalpha() and not _is_number(cell) for cell in cells[:2])
                 if rows and len(cells) > 1 and is_header and cells != titles:
                     other_header = line
@@ -105,17 +108,17 @@ class Reference:
                 "columns. Write decimals with a point, or put semicolons between the columns",
             )
 
-    def _check_decimal_marks(self, rows: dict[int, list[str]]) -> None:
-        """Beside decimal commas, the point in 1.234 may group thousands, and the reverse."""
+    def _check_decimal_marks(self, rows: dict[int, list[str]], separator: str) -> None:
+        """The mark in 1,234 or 1.234 may group thousands, unless the table shows otherwise."""
         cells = [(line, cell) for line, row in rows.items() for cell in row if _is_number(cell)]
-        if not all(any(mark in cell for _, cell in cells) for mark in ".,"):
-            return
+        plain = "".join(cell for _, cell in cells if not GROUPED.fullmatch(cell))
+        decimal_marks = set(plain) & set(".,") or {"," if separator == ";" else "."}
         for line, cell in cells:
-            if re.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", cell):
+            if GROUPED.fullmatch(cell) and {cell[-4]} != decimal_marks:
                 raise self._fault(
                     line,
-                    f"the table has both points and commas in its numbers, so '{cell}' is "
-                    "ambiguous; write numbers without thousands separators",
+                    f"'{cell}' is ambiguous; write numbers without thousands separators, and "
+                    "with a point for decimals in a table with commas between its columns",
                 )
 
     def _number(self, cell: str, line: int) -> float:

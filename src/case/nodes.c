@@ -47,7 +47,9 @@ static Status parse_nodes(GridAxis *axis, const char *path, Span text, Error *er
   for (int number = 1; text.length > 0; number++) {
     Span line = span_take_line(&text);
     line = without_comment(line);
-    if (line.length == 0) continue;
+    // A title or a column's name can hide no node, since the nodes are counted.
+    if (line.length == 0 || (count == 0 && isalpha((unsigned char)unquoted(line).start[0])))
+      continue;
     double coordinate;
     if (!parse_coordinate(unquoted(line), &coordinate))
       return refuse_line(path, number, line, error);

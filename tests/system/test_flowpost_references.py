@@ -43,6 +43,8 @@ def test_letter_case_counts_where_the_run_has_both_names(tmp_path):
     [
         ("y,u\n0,25,1,5\n", "lab.csv:2: there are 4 values"),
         ("y;u\n0,5;1.234\n", "lab.csv:2: .* ambiguous"),
+        ('y,u\n1,"20,000"\n', "lab.csv:2: .* ambiguous"),
+        ("y,u\n1,2\nca. 2,3\n", "lab.csv:3: 'ca. 2' is not a plain number"),
         ("y;u\n1;2\n2;1.234,5\n", "lab.csv:3: '1.234,5' is not a plain number"),
         ("y,u\n0.5,2 m/s\n", "lab.csv:2: .* without units"),
         ("y,u,U\n1,2,3\n", "lab.csv:1: two columns are named u"),

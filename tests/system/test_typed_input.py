@@ -100,11 +100,11 @@ def test_real_comments_and_lists_are_read(flowsolve):
 @pytest.mark.parametrize(
     ("nodes", "cause"),
     [
-        ('"0",,\n0.5;\n,,\n1 ; 2\n1.5\n2', None),
+        ('Grid 2\n"x [m]"\n"0",,\n0.5;\n,,\n1 ; 2\n1.5\n2', None),
         ("0;0\n1;0.5\n", "give one column"),
         ("0\n0,5\n", "decimals with a point"),
         ("0 m\n", "looks like a unit"),
-        ("x\n0\n", "put # before"),
+        ("0\nx\n", "put # before"),
     ],
 )
 def test_a_spacing_file_from_a_spreadsheet(flowsolve, nodes, cause):

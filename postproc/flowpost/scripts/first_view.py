@@ -67,8 +67,6 @@ def find_solids(reader: Any, index: Path, share_of_box: float) -> Any:
     fraction = index.with_name("solid.xmf")
     if index.name == "fields.xmf" and fraction.with_suffix(".h5").exists() and fraction.exists():
         reader = simple.XDMFReader(registrationName="solid fraction", FileNames=[str(fraction)])
-        # Its one time is not among the run's.
-        simple.GetTimeKeeper().SuppressedTimeSources = [reader]
         reader.UpdatePipeline()
     arrays = reader.CellData.keys()
     if "solid" in arrays:
