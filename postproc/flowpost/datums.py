@@ -28,8 +28,9 @@ class Datums:
     def pressure(self) -> float:
         """The lowest of the outlets. Without one, the pressure has a mean of zero."""
         surfaces = self.run.summary.get("surfaces", {})
-        outlets = [surfaces[name] for name in self.run.case.outlets] if self.run.case else []
-        return float(min((of["mean_pressure"] for of in outlets if of["area"] > 0), default=0))
+        names = self.run.case.outlets if self.run.case else []
+        outlets = [surfaces[name] for name in names if surfaces.get(name, {}).get("area")]
+        return float(min((of["mean_pressure"] or 0 for of in outlets), default=0))
 
     @cached_property
     def ranges(self) -> dict[str, tuple[float, float]]:

@@ -168,7 +168,7 @@ def _quantities(run: Run) -> dict[str, float]:
     if "forces" not in tables or "history" not in tables or is_steady(tables["history"]):
         return quantities
     forces = tables["forces"]
-    for column, found in force_oscillations(forces, default_start(run, forces)).items():
+    for column, found in force_oscillations(run, forces, default_start(run, forces)).items():
         if found.frequency:
             quantities |= {f"forces.{column}.{key}": value for key, value in asdict(found).items()}
     return quantities

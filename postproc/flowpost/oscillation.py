@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from flowpost.datums import Datums
 from flowpost.errors import FlowpostError
 from flowpost.grid import Array, midpoints
 from flowpost.run import Run
 
 FEWEST_PERIODS = 2
 PADDING = 16
-# Of the largest force on the same surface; a smaller amplitude is the solver's noise.
+# Of the largest gauge force on the same surface; a smaller amplitude is the solver's noise.
 NOISE_SHARE = 1e-6
 
 
@@ -32,17 +33,19 @@ def default_start(run: Run, forces: pd.DataFrame) -> float:
     return float(forces["time"].iloc[0] + forces["time"].iloc[-1]) / 2
 
 
-def force_oscillations(forces: pd.DataFrame, start: float) -> dict[str, Oscillation]:
+def force_oscillations(run: Run, forces: pd.DataFrame, start: float) -> dict[str, Oscillation]:
     """By the columns' names, for those with at least two rows from `start` on."""
     if not start <= forces["time"].iloc[-1]:
         raise FlowpostError(f"the forces end at t = {forces['time'].iloc[-1]:g}, before {start:g}")
     window = forces[forces["time"] >= start]
+    datums = Datums(run)
+    gauge = window - [datums.share_in(f"forces.{name}.mean", run, {}) for name in window.columns]
     found = {}
     for name in forces.columns.drop(["step", "time"]):
         times, values = window[["time", name]].to_numpy(float).T
         known = np.isfinite(values)
         if known.sum() >= 2:
-            size = np.nanmax(window.filter([name[:-1] + axis for axis in "xyz"]).abs().to_numpy())
+            size = np.nanmax(gauge.filter([name[:-1] + axis for axis in "xyz"]).abs().to_numpy())
             found[name] = analyse(times[known], values[known], NOISE_SHARE * size)
     return found
 

@@ -108,7 +108,9 @@ def _forces(
     run: Run, results: dict[str, Any], chart: Chart | None, start: float | None
 ) -> Iterator[Html]:
     if chart and chart.abscissa == "time":
-        yield from _oscillations(chart, default_start(run, chart.table) if start is None else start)
+        yield from _oscillations(
+            run, chart, default_start(run, chart.table) if start is None else start
+        )
     if surfaces := results.get("surfaces"):
         yield element("p", "The fluid's force, and its torque about the origin, in the last state:")
         header = [f"{load} {axis}" for load in ("force", "torque") for axis in AXES]
@@ -118,10 +120,10 @@ def _forces(
         yield picture(draw_chart(chart, mark=run.mark), "the history of the forces")
 
 
-def _oscillations(chart: Chart, start: float) -> Iterator[Html]:
+def _oscillations(run: Run, chart: Chart, start: float) -> Iterator[Html]:
     rows: list[list[str | float | None]] = [
         [name, found.mean, found.amplitude, found.frequency]
-        for name, found in force_oscillations(chart.table, start).items()
+        for name, found in force_oscillations(run, chart.table, start).items()
         if found.mean or found.amplitude
     ]
     if rows:

@@ -11,6 +11,7 @@ from flowpost.errors import FlowpostError, warn
 
 LANDMARKS = ("summary.json", "history.csv", "flowsolve.lock", "fields.xmf")
 DEEPEST_FILE = len(Path("slices/NAME/STEP.h5").parts)
+PARTS = ("fields", "checkpoints", "slices", "statistics", "solid")
 FINAL = ("converged", "finished")
 MARKS = {"not_converged": "not converged", "diverged": "diverged"}
 CAVEATS = {
@@ -118,4 +119,4 @@ def run_around(path: Path) -> Run | None:
 
 def _is_part(path: Path, folder: Path) -> bool:
     inner = path.absolute().relative_to(folder.absolute()).parts
-    return not inner or Path(inner[0]).stem in ("fields", "checkpoints", "slices", "statistics")
+    return not inner or Path(inner[0]).stem in PARTS

@@ -180,6 +180,8 @@ def _title(state: xr.Dataset, view: View, case: Case | None) -> str:
 def _moment(state: xr.Dataset, case: Case | None) -> str:
     if "duration" in state.attrs:
         return f"mean over {state.attrs['duration']:.5g} time units"
+    if "step" not in state.coords:
+        return "at all times"
     step, time = int(state.step), float(state.time)
     is_steady = case.sections["solver"]["mode"] == "steady" if case else step > 0 and time == 0
     return f"cycle {step}" if is_steady else f"t = {time:.5g}"

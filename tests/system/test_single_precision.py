@@ -176,8 +176,8 @@ def test_the_fields_take_half_the_memory(flowsolve):
     def megabytes(case):
         return float(re.search(r"per rank: (\S+)", flowsolve.run(case, "--check").stdout)[1])
 
-    case = vortex(256) | {"solver.max_steps": 0}
-    saved = 1e6 * (megabytes(case) - megabytes(case | SINGLE)) / 256**3
+    case = vortex(64) | {"solver.max_steps": 0}
+    saved = 1e6 * (megabytes(case) - megabytes(case | SINGLE)) / 64**3
     assert saved > 4 * 10  # three velocities and a pressure
     small = case | SINGLE | {"grid.cells": "32 32 32"}
     used = flowsolve.run(small).summary["bytes_per_cell"] * 32**3
