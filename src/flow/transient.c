@@ -25,6 +25,10 @@ static const double DISPARITY = 10;
 // the one that it replaces.
 static const double INSTANT = 1e-6;
 
+// The largest diffusion number of a step in which a boundary layer begins on an obstacle. Its drag
+// is of first order in time.
+static const double FIRST_DIFFUSION = 0.25;
+
 // What the switch at the flow's time means for the next step.
 typedef struct {
   bool is_passed, moves_pressure, starts_boundary_layer;
@@ -220,6 +224,11 @@ static Outlook own_outlook(const Transient *transient) {
   outlook.natural = stepping_natural_length(flow->spec, outlook.rates, transient->natural_dt);
   if (passed->starts_boundary_layer)
     outlook.natural = fmin(outlook.natural, stepping_natural_length(flow->spec, outlook.rates, 0));
+  const bool is_sudden = transient->natural_dt == 0 || passed->starts_boundary_layer;
+  if (is_sudden && flow->conditions.has_obstacles && flow->spec->solver.dt == 0)
+    outlook.natural = fmin(
+        outlook.natural,
+        FIRST_DIFFUSION / stepping_diffusion_number(flow->spec, flow->spec->fluid.viscosity, 1));
   return outlook;
 }
 
@@ -293,13 +302,18 @@ static Status soften_start(Transient *transient, Error *error) {
   return stages_find_pressure(&transient->stages, solve, error);
 }
 
-// Whether the stages have left a wrong pressure: the step was far shorter than the one before, or
-// had a switch inside it.
+// Whether extrapolation has left a wrong pressure: the step was far shorter than the one before,
+// began with a sudden change, or had a switch inside it.
 static bool spoils_pressure(const Transient *transient, double start) {
+  const Flow *flow = transient->flow;
   const Step *step = &transient->next;
-  if (DISPARITY * step->dt < transient->flow->dt) return true;
-  return !is_very_long(step) && start < step->formula_time &&
-         !isnan(switches_find_nearest(&transient->foresight.forcings, transient->flow->level.world,
+  if (DISPARITY * step->dt < flow->dt) return true;
+  if (is_very_long(step)) return false;
+  if (transient->passed.moves_pressure ||
+      (transient->steps == 0 && (flow->depends_on_time || flow->conditions.has_obstacles)))
+    return true;
+  return start < step->formula_time &&
+         !isnan(switches_find_nearest(&transient->foresight.forcings, flow->level.world,
                                       OF_VELOCITY, start, step->formula_time));
 }
 

@@ -76,3 +76,85 @@ def test_a_pulse_is_delivered_and_reported(flowsolve, formula, integral, steps):
     assert content(source) == pytest.approx(integral, rel=0.01)
     assert inflow(inlet) == pytest.approx(integral, rel=0.01)
     assert source.summary["steps"] <= steps
+
+
+BLIPS = ["abs(t - 500) < 5e-4", "exp(-pi*((t - 500)/1e-3)^2)"]  # The integral of each is 1e-3.
+WALLED = {"grid.periodic": "x z", "boundary.w.face": "ymax", "statistics.start": 0}
+SLAB = {"solid.s.shape": "box", "solid.s.min": "-1 0.8 -1", "solid.s.max": "2 2 2"}
+
+
+@pytest.mark.parametrize("blip", BLIPS)
+def test_every_kind_of_formula_is_followed(flowsolve, blip):
+    def run(case):
+        return flowsolve.run(case, "--fresh")
+
+    def mean_of(result, name):
+        return result.summary["mean"]["probes"]["p"][name] * 1000
+
+    within = {"rel": 0.01}
+    assert inflow(run(DUCT | {"boundary.in.flow_rate": blip})) == pytest.approx(1e-3, **within)
+    pushed = run(BOX | {"fluid.acceleration": f"({blip})*(y < 0.5), 0, 0"})
+    assert pushed.summary["mean_velocity"][0] == pytest.approx(5e-4, **within)
+    for surface in ("boundary.w", "solid.s"):
+        case = HEATED | WALLED | (SLAB if surface == "solid.s" else {}) | {"scalar.T.diffusivity": 1e-5}
+        mean = run(case | {f"{surface}.flux.T": f"({blip})*2*x"}).summary["mean"]
+        flow = mean["surfaces"][surface[-1]]["scalar_flow"]["T"]
+        assert -1000 * flow == pytest.approx(1e-3, **within)
+        # Once all of the pulse has diffused to the other wall, so has its integral times k / gap.
+        gap = 0.8 if surface == "solid.s" else 1
+        case |= {"boundary.far.face": "ymin", "boundary.far.value.T": 0, "solver.end_time": 600}
+        case |= {"scalar.T.diffusivity": 0.01, "fluid.kinematic_viscosity": 0.01}
+        case |= {f"{surface}.value.T": blip, f"{surface}.velocity": f"{blip}, 0, 0"}
+        far = run(case).summary["mean"]["surfaces"]["far"]
+        assert 600 * far["scalar_flow"]["T"] == pytest.approx(1e-5 / gap, **within)
+        assert 600 * far["force"][0] == pytest.approx(1e-5 / gap, **within)
+
+
+def test_a_run_without_an_end_time_finds_its_pulse(flowsolve):
+    case = {key: value for key, value in HEATED.items() if key != "solver.end_time"}
+    for blip in BLIPS:
+        result = flowsolve.run(case | {"scalar.T.source": blip, "solver.max_steps": 250}, "--fresh")
+        assert content(result) == pytest.approx(1e-3, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("formula", "integral"),
+    [
+        ("abs(t - 5 - x - 0.37*y) < 0.2", 0.4),
+        ("abs(t - 5 - x - 0.37*y) < 1e-5", 2e-5),
+        ("(abs(t - 5 - x - 0.37*y) < 0.2) + 1e4*(abs(t - 5 - 0.7*x - y) < 2e-5)", 0.8),
+        ("max(0, 1 - abs(t - 5 - x - 0.37*y)/0.1)", 0.1),
+    ],
+)
+def test_a_pulse_that_travels_reaches_every_cell(flowsolve, formula, integral):
+    result = flowsolve.run(HEATED | {"grid.cells": "20 12 1", "scalar.T.source": formula})
+    print(result.summary["steps"], np.abs(result.state("scalars/T") / integral - 1).max())
+    assert np.abs(result.state("scalars/T") / integral - 1).max() < 0.01
+
+
+def test_the_step_is_as_long_after_a_jump_as_before(flowsolve):
+    case = HEATED | {"initial.velocity": "1 0 0", "solver.end_time": 20}
+    steps = flowsolve.run(case | {"scalar.T.source": "t > 5"}).table("history.csv")[1:-1]
+    assert steps["dt"][steps["time"] != 5] == pytest.approx(steps["dt"][0]) and 5 in steps["time"]
+
+
+def test_ranks_and_a_restart_at_a_switch_change_no_file(flowsolve):
+    case = DUCT | {
+        "grid.cells": "16 8 1",
+        "fluid.kinematic_viscosity": 0.01,
+        "fluid.acceleration": "0, exp(-((t - 0.5 - x/9)/0.05)^2)*y, 0",
+        "boundary.in.velocity": "(t >= 0.1)*(1 + (abs(t - 0.4 - y/4) < 0.1)), 0, 0",
+        "solid.b.shape": "sphere",
+        "solid.b.center": "2 0.5 0.5",
+        "solid.b.radius": 0.3,
+        "solid.b.velocity": "0, (x - 2)*min(t, 0.1), 0",
+        "scalar.T.diffusivity": 0.01,
+        "scalar.T.initial": 0,
+        "scalar.T.source": "(x - 4*t)^2 + (y - 0.4)^2 < 0.1",
+        "solver.end_time": 0.8,
+    }
+    whole = flowsolve.run(case, output="whole")
+    switch = list(whole.table("history.csv")["time"]).index(0.1)
+    flowsolve.run(case | {"solver.max_steps": switch}, "--split", "2,1,1", ranks=2)
+    flowsolve.run(case | {"solver.max_steps": switch + 1})
+    assert unsteady_outcome(flowsolve.run(case, "--split", "1,3,1", ranks=3)) == unsteady_outcome(whole)
