@@ -47,7 +47,7 @@ bool foresight_switches_at(const Foresight *foresight, SwitchFilter filter, doub
 
 double foresight_smooth_span(const Foresight *foresight, double from, double to) {
   const double nearest = switches_find_nearest(&foresight->forcings, foresight->flow->level.world,
-                                               OF_VELOCITY, from, to);
+                                               OF_PRESSURE, from, to);
   return (isnan(nearest) ? to : nearest) - from;
 }
 
@@ -98,8 +98,7 @@ Status foresight_shorten(const Foresight *foresight, Outlook *outlook, Error *er
   find_stop(foresight, outlook);
   const double first = *natural, shortest = SHORTEST_STEP * (flow->time + first);
   while (*natural > shortest) {
-    const Step step =
-        stepping_fit(flow->spec, outlook->rates, flow->time, *natural, outlook->stop, false);
+    const Step step = stepping_fit(flow->spec, outlook->rates, flow->time, *natural, outlook->stop);
     if (!resolves(foresight, step.until)) {
       *natural = fmax(CUT * fmin(*natural, step.dt), shortest);
       continue;

@@ -49,8 +49,7 @@ static void find_defect(const Projection *projection, const ProjectionJob *job, 
 }
 
 // An axis that the rank has whole wraps around at once; the others travel during the core's work.
-static void find_first_defect(const Projection *projection, const ProjectionJob *job,
-                              Field defect) {
+void projection_find_defect(const Projection *projection, const ProjectionJob *job, Field defect) {
   const Level *level = &projection->flow->level;
 
   const Parts parts = level_parts(level, level->owned, 1);
@@ -141,9 +140,25 @@ static ProjectionJob follow_up(const ProjectionJob *job, PressureUpdate *update)
                          .has_supply_rate = job->has_supply_rate};
 }
 
+void projection_subtract_gradient(const Projection *projection, Field potential,
+                                  const double shift[AXES], const Field vector[AXES]) {
+  StageCorrect args = {potential, 1};
+  memcpy(args.from, vector, sizeof args.from);
+  memcpy(args.to, vector, sizeof args.to);
+  memcpy(args.shift, shift, sizeof args.shift);
+  launch_stage_correct(projection->flow->level.device, sweep_of(projection, STAGE_VELOCITY), &args);
+  correct_open_faces(projection, &args, STAGE_VELOCITY);
+}
+
+void projection_add_to_pressure(const Projection *projection, Field potential, double scale,
+                                const PressureUpdate *update) {
+  const Field *velocity = projection->flow->variables;
+  correct(projection, &(ProjectionJob){velocity, velocity, .update = update}, potential, scale, 0);
+}
+
 double projection_run(Projection *projection, const ProjectionJob *job) {
   const LinearFields *fields = &projection->quick.fields[0];
-  find_first_defect(projection, job, fields->right);
+  projection_find_defect(projection, job, fields->right);
   double residual = INFINITY, before;
   do {
     before = residual;

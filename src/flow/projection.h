@@ -41,5 +41,13 @@ typedef struct {
 // finite, the velocity and the pressure have been left as they were.
 double projection_run(Projection *projection, const ProjectionJob *job);
 
+// The parts of a projection, for a potential in single precision. The first takes the divergence of
+// the job's `from`. The second also adds `shift`, and ignores apertures.
+void projection_find_defect(const Projection *projection, const ProjectionJob *job, Field defect);
+void projection_subtract_gradient(const Projection *projection, Field potential,
+                                  const double shift[AXES], const Field vector[AXES]);
+void projection_add_to_pressure(const Projection *projection, Field potential, double scale,
+                                const PressureUpdate *update);
+
 // Goes on by conjugate gradients, after projection_run, and returns the true largest divergence.
 double projection_refine(Projection *projection, const ProjectionJob *job);

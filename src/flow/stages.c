@@ -31,6 +31,10 @@ static const double SLOW_CYCLE = 0.6;
 // Implicit diffusion reduces its residual by this many times the divergence tolerance.
 static const double DIFFUSION_ALLOWANCE = 30;
 
+// The share of the velocity that a stiff stage may leave to its projection, for each unit of the
+// divergence tolerance.
+static const double COUPLING_ALLOWANCE = 1000;
+
 Status stages_create(Stages *stages, Flow *flow, Error *error) {
   *stages = (Stages){.flow = flow};
   const Level *level = &flow->level;
@@ -44,6 +48,7 @@ Status stages_create(Stages *stages, Flow *flow, Error *error) {
   TRY(projection_create(&stages->projection, flow, &stages->hierarchy,
                         has_obstacles ? &stages->blockage : NULL, stages->pressure_rate, error));
   holding_create(&stages->holding, flow);
+  coupling_create(&stages->coupling, flow, &stages->projection);
   state_add_field(&flow->state, "pressure_rate", STATE_SOLVER, stages->pressure_rate, NO_AXIS);
   state_add_integers(&flow->state, "is_pressure_direct", STATE_OPTIONAL,
                      &stages->is_pressure_direct, 1);
@@ -216,6 +221,17 @@ static Status blame_stage(const Stages *stages, const Stage *stage, const char *
   return STATUS_DIVERGED;
 }
 
+static DiffusionSolver diffusion_of(const Stages *stages, int axis, double spread,
+                                    double implicitness) {
+  const PressureSolver *quick = &stages->projection.quick;
+  return (DiffusionSolver){&stages->hierarchy,    quick->fields,   axis,
+                           implicitness * spread, quick->blockage, spread};
+}
+
+static double diffusion_reduction(const Flow *flow) {
+  return fmin(DIFFUSION_ALLOWANCE * flow->spec->solver.divergence_tolerance, 1e-3);
+}
+
 // u* - c spread lap(u*) = predicted + (1 - c) spread lap(u), where c is the implicitness, and each
 // side has the walls of its own time. It leaves u* in the flow.
 static Status diffuse(Stages *stages, const Stage *stage, double spread, double implicitness,
@@ -229,15 +245,28 @@ static Status diffuse(Stages *stages, const Stage *stage, double spread, double 
   TRY(flow_drive_at(flow, time, error));
   obstruct(stages, 1, spread, true);
   if (flow->conditions.depend_on_time) level_exchange(&flow->level, flow->variables, AXES, 1);
-  const double reduction =
-      fmin(DIFFUSION_ALLOWANCE * flow->spec->solver.divergence_tolerance, 1e-3);
-  for (int axis = 0; axis < AXES; axis++)
-    if (!diffusion_solve(&(DiffusionSolver){&stages->hierarchy, stages->projection.quick.fields,
-                                            axis, implicitness * spread,
-                                            stages->projection.quick.blockage, spread},
-                         flow->variables[axis], stages->predicted[axis], reduction))
+  for (int axis = 0; axis < AXES; axis++) {
+    const DiffusionSolver solver = diffusion_of(stages, axis, spread, implicitness);
+    if (!diffusion_solve(&solver, flow->variables[axis], stages->predicted[axis],
+                         diffusion_reduction(flow)))
       return blame_stage(stages, stage, "implicit diffusion");
+  }
   return STATUS_OK;
+}
+
+// For the last stage, after which the earlier rates are not needed.
+static bool couple(Stages *stages, Step step, double span, PressureUpdate *update) {
+  const Flow *flow = stages->flow;
+  if (!stepping_needs_coupling(flow->spec, step, flow->conditions.has_obstacles)) return false;
+  const CouplingJob job = {
+      diffusion_of(stages, 0, flow->spec->fluid.viscosity * span, step.implicitness),
+      diffusion_reduction(flow),
+      span,
+      update,
+      COUPLING_ALLOWANCE * flow->spec->solver.divergence_tolerance,
+      stages->predicted,
+      stages->earlier};
+  return coupling_run(&stages->coupling, &job);
 }
 
 // The last stage's pressure belongs to 5/6 of the step, and that of the step before to 1/6 of that
@@ -297,8 +326,10 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
                                 .lead = lead};
   TRY(advance_scalars(stages, step, stage, time, error));
   predict(stages, weights, !is_last, step.is_implicit ? 0 : viscosity);
-  const PressureUpdate update =
+  PressureUpdate update =
       extrapolation(stages->is_pressure_direct ? 0 : flow->dt, step.dt, lead, span);
+  if (step.is_soft && stepping_is_very_long(step))
+    update = (PressureUpdate){.p_from_rate = lead, .p_from_potential = 1 / span};
   ProjectionJob job = {stages->predicted, flow->variables, stages->predicted,
                        .update = is_last ? &update : NULL,
                        .target = allowance(stages, is_last) * tolerance};
@@ -306,6 +337,8 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
     job.from = flow->variables;
     job.rotational = step.implicitness * viscosity * span;
     TRY(diffuse(stages, stage, viscosity * span, step.implicitness, time, error));
+    // Coupling finds the whole driving acceleration, so the earlier pushes no longer count.
+    if (is_last && couple(stages, step, span, &update)) memset(pushed, 0, AXES * sizeof *pushed);
   } else {
     TRY(flow_drive_at(flow, time, error));
     obstruct(stages, 1, viscosity * span, false);

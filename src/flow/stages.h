@@ -2,6 +2,7 @@
 // the equations. All but the first function are collective.
 #pragma once
 
+#include "flow/coupling.h"
 #include "flow/holding.h"
 #include "flow/stepping.h"
 #include "scalar/marching.h"
@@ -12,6 +13,7 @@ typedef struct {
   Blockage blockage; // if the flow has obstacles
   Projection projection;
   Holding holding;
+  Coupling coupling;
   Marching marching;
   // Between steps these two are free for others. `predicted` must stay zero on walls' own faces.
   Field predicted[AXES], earlier[AXES];

@@ -21,6 +21,9 @@ static const double HARMLESS_DIFFUSION = 1.6;
 // An implicit step costs about this many explicit ones.
 static const double IMPLICIT_COST = 3;
 
+// Above this diffusion number, viscosity crosses a passage of a few cells within a stage.
+static const double STIFF_DIFFUSION = 16;
+
 static const double GROWTH = 1.25;   // of an automatic step over the one before
 static const double ROUNDING = 1e-6; // a last step that is this near to the others is one of them
 
@@ -118,8 +121,25 @@ double stepping_implicitness(const Case *spec, Step step, double diffusivity,
   return step.is_soft && implicitness > 0.5 ? 1 : implicitness;
 }
 
-Step stepping_fit(const Case *spec, Rates rates, double time, double natural, double stop,
-                  bool is_soft) {
+// Without obstacles the narrowest passage is the box, which only a fixed step can cross.
+static bool crosses_passage(const Case *spec, double dt, bool has_obstacles) {
+  const double viscosity = spec->fluid.viscosity;
+  return dt > longest_implicit_step(spec, viscosity) ||
+         (has_obstacles && stepping_diffusion_number(spec, viscosity, dt) > STIFF_DIFFUSION);
+}
+
+bool stepping_needs_coupling(const Case *spec, Step step, bool has_obstacles) {
+  return step.is_implicit && (has_obstacles || spec->solver.dt > 0) &&
+         crosses_passage(spec, step.natural, has_obstacles);
+}
+
+bool stepping_may_need_coupling(const Case *spec, bool has_obstacles) {
+  if (spec->solver.diffusion == DIFFUSION_EXPLICIT || spec->fluid.viscosity == 0) return false;
+  return spec->solver.dt > 0 ? crosses_passage(spec, spec->solver.dt, has_obstacles)
+                             : has_obstacles;
+}
+
+Step stepping_fit(const Case *spec, Rates rates, double time, double natural, double stop) {
   const double remaining = stop - time;
   Step step = {natural, stepping_tidied(time + natural), natural};
   if (remaining <= LONGEST_STRETCH * natural) {
@@ -131,9 +151,13 @@ Step stepping_fit(const Case *spec, Rates rates, double time, double natural, do
   step.formula_time = step.until;
   if (isinf(natural)) step.natural = step.dt;
   step.is_stiff = step.natural * rates.explicit > EXPLICIT_SLACK;
-  step.is_soft = is_soft;
   step.implicitness =
       stepping_implicitness(spec, step, spec->fluid.viscosity, spec->solver.convection);
   step.is_implicit = step.implicitness > 0;
   return step;
+}
+
+void stepping_soften(Step *step) {
+  step->is_soft = true;
+  if (stepping_is_very_long(*step)) step->implicitness = 1;
 }

@@ -29,8 +29,11 @@ typedef struct {
   bool is_implicit;
   double implicitness; // then 0.5, for Crank-Nicolson; more in a step so long that that would ring
   bool is_stiff;       // whether anything that diffuses may need to be implicit
-  bool is_soft;        // whether such a long step is fully implicit
+  bool is_soft;        // whether such a long step is fully implicit, and extrapolates no pressure
 } Step;
+
+// The viscous response to a sudden change is over long before such a step ends.
+INLINE bool stepping_is_very_long(Step step) { return step.implicitness > 0.5; }
 
 // The largest Courant number that is stable without the help of diffusion.
 double stepping_stable_courant(const Case *spec);
@@ -57,8 +60,15 @@ double stepping_natural_length(const Case *spec, Rates rates, double previous);
 double stepping_tidied(double time);
 
 // A step that comes near the stop, which is the end time or a switch, is fitted to it.
-Step stepping_fit(const Case *spec, Rates rates, double time, double natural, double stop,
-                  bool is_soft);
+Step stepping_fit(const Case *spec, Rates rates, double time, double natural, double stop);
+
+// For a step after a sudden change.
+void stepping_soften(Step *step);
+
+// Whether the pressure must be iterated together with the implicit diffusion of this step, and
+// whether that may be so in any step of the case.
+bool stepping_needs_coupling(const Case *spec, Step step, bool has_obstacles);
+bool stepping_may_need_coupling(const Case *spec, bool has_obstacles);
 
 // That of a quantity in a step, or 0 if its diffusion is explicit.
 double stepping_implicitness(const Case *spec, Step step, double diffusivity,

@@ -101,10 +101,13 @@ static double nearest_of(const Forcing *forcing, const World *world, double from
   return extreme_of_ranks(world, search.nearest, from < to ? -1 : 1);
 }
 
+// A kink that travels through a force leaves the pressure smooth.
 static bool passes(const Forcing *forcing, SwitchFilter filter) {
-  if (filter == OF_VELOCITY) return forcing->scalar == NO_SCALAR;
-  return filter == OF_ANY_FORMULA || (forcing->is_on_surface && !forcing->expression.has_front &&
-                                      forcing->expression.switching == SWITCHES_WITH_JUMP);
+  const bool has_front = forcing->expression.has_front,
+             may_jump = forcing->expression.switching == SWITCHES_WITH_JUMP;
+  if (filter == OF_PRESSURE)
+    return forcing->scalar == NO_SCALAR && (forcing->is_on_surface || may_jump || !has_front);
+  return filter == OF_ANY_FORMULA || (forcing->is_on_surface && may_jump && !has_front);
 }
 
 double switches_find_nearest(const Forcings *forcings, const World *world, SwitchFilter filter,

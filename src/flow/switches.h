@@ -10,7 +10,7 @@ INLINE double switch_margin(double time) { return 1e-13 * time + 1e-100; }
 
 typedef enum {
   OF_ANY_FORMULA,
-  OF_VELOCITY,      // the formulas that drive it
+  OF_PRESSURE,      // the formulas whose switches make it jump
   OF_SURFACE_JUMPS, // those of surfaces that may jump, all at once
 } SwitchFilter;
 

@@ -43,6 +43,7 @@ struct Transient {
   Extremes extremes; // of the flow as it stands
   Step next;
   Switch passed;
+  bool hides_switch; // whether the pressure jumps within the next step
   StepTaken last;
   int64_t rash_steps; // in a row, in this launch
 
@@ -181,7 +182,7 @@ Status transient_pass_switch(Transient *transient, const Field **impulse, Error 
   Flow *flow = transient->flow;
   Stages *stages = &transient->stages;
   const Foresight *foresight = &transient->foresight;
-  transient->passed = (Switch){true, foresight_switches_at(foresight, OF_VELOCITY, flow->time),
+  transient->passed = (Switch){true, foresight_switches_at(foresight, OF_PRESSURE, flow->time),
                                foresight_switches_at(foresight, OF_SURFACE_JUMPS, flow->time),
                                foresight_driving_rate(flow)};
   *impulse = NULL;
@@ -246,25 +247,28 @@ static Status choose_step(Transient *transient, Error *error) {
     return verdict_on_collapse(flow, outlook.natural,
                                outlook.pole ? outlook.pole->scalar : NO_SCALAR, error);
   Step *next = &transient->next;
-  *next = stepping_fit(flow->spec, outlook.rates, flow->time, outlook.natural, outlook.stop,
-                       transient->steps < SOFT_STEPS);
+  *next = stepping_fit(flow->spec, outlook.rates, flow->time, outlook.natural, outlook.stop);
   if (isinf(next->dt))
     return FAIL(error, STATUS_BAD_INPUT,
                 "nothing in this flow sets a time step: give [solver] dt or end_time");
   if (foresight_switches_at(&transient->foresight, OF_ANY_FORMULA, next->until))
     next->formula_time -= switch_margin(next->until);
+  const double start = flow->time + switch_margin(flow->time);
+  transient->hides_switch =
+      start < next->formula_time &&
+      !isnan(switches_find_nearest(&transient->foresight.forcings, flow->level.world, OF_PRESSURE,
+                                   start, next->formula_time));
+  if (transient->steps < SOFT_STEPS || transient->hides_switch || transient->passed.moves_pressure)
+    stepping_soften(next);
   return STATUS_OK;
 }
-
-// The viscous pressure of a sudden change is gone long before such a step ends.
-static bool is_very_long(const Step *step) { return step->implicitness > 0.5; }
 
 Status transient_plan(Transient *transient, double *until, Error *error) {
   const Flow *flow = transient->flow;
   const Step *next = &transient->next;
   TRY(choose_step(transient, error));
   *until = next->until;
-  if (transient->passed.moves_pressure && !is_very_long(next))
+  if (transient->passed.moves_pressure && !stepping_is_very_long(*next))
     return verdict_on_formula(flow->step + 1, renew_pressure(transient, next->formula_time, error),
                               error);
   if (transient->passed.moves_pressure || next->dt > DISPARITY * flow->dt)
@@ -296,7 +300,7 @@ static void count_step(Transient *transient) {
 // A start from rest at a moving wall has a viscous pressure that is gone long before a very long
 // implicit step ends, and waves so short that only fully implicit steps damp them.
 static Status soften_start(Transient *transient, Error *error) {
-  if (!is_very_long(&transient->next) || transient->steps > 0) return STATUS_OK;
+  if (!stepping_is_very_long(transient->next) || transient->steps > 0) return STATUS_OK;
   const PressureSolve solve = {transient->next.dt, 0,
                                ROUNDING[transient->flow->variables->precision]};
   return stages_find_pressure(&transient->stages, solve, error);
@@ -304,25 +308,20 @@ static Status soften_start(Transient *transient, Error *error) {
 
 // Whether extrapolation has left a wrong pressure: the step was far shorter than the one before,
 // began with a sudden change, or had a switch inside it.
-static bool spoils_pressure(const Transient *transient, double start) {
+static bool spoils_pressure(const Transient *transient) {
   const Flow *flow = transient->flow;
   const Step *step = &transient->next;
   if (DISPARITY * step->dt < flow->dt) return true;
-  if (is_very_long(step)) return false;
-  if (transient->passed.moves_pressure ||
-      (transient->steps == 0 && (flow->depends_on_time || flow->conditions.has_obstacles)))
-    return true;
-  return start < step->formula_time &&
-         !isnan(switches_find_nearest(&transient->foresight.forcings, flow->level.world,
-                                      OF_VELOCITY, start, step->formula_time));
+  if (stepping_is_very_long(*step)) return false;
+  return transient->passed.moves_pressure || transient->hides_switch ||
+         (transient->steps == 0 && (flow->depends_on_time || flow->conditions.has_obstacles));
 }
 
 static Status advance(Transient *transient, Error *error) {
   const double start = transient->flow->time + switch_margin(transient->flow->time);
   TRY(soften_start(transient, error));
   TRY(stages_advance(&transient->stages, transient->next, &transient->extremes, error));
-  if (!isfinite(transient->extremes.divergence) || !spoils_pressure(transient, start))
-    return STATUS_OK;
+  if (!isfinite(transient->extremes.divergence) || !spoils_pressure(transient)) return STATUS_OK;
   return renew_pressure(transient, start, error);
 }
 

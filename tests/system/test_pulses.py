@@ -80,16 +80,13 @@ def test_a_pulse_is_delivered_and_reported(flowsolve, formula, integral, steps):
 
 BLIPS = ["abs(t - 500) < 5e-4", "exp(-pi*((t - 500)/1e-3)^2)"]  # The integral of each is 1e-3.
 WALLED = {"grid.periodic": "x z", "boundary.w.face": "ymax", "statistics.start": 0}
-SLAB = {"solid.s.shape": "box", "solid.s.min": "-1 0.8 -1", "solid.s.max": "2 2 2"}
+SLAB = {"solid.s.shape": "box", "solid.s.min": "-1 0.7 -1", "solid.s.max": "2 2 2"}
 
 
 @pytest.mark.parametrize("blip", BLIPS)
 def test_every_kind_of_formula_is_followed(flowsolve, blip):
     def run(case):
         return flowsolve.run(case, "--fresh")
-
-    def mean_of(result, name):
-        return result.summary["mean"]["probes"]["p"][name] * 1000
 
     within = {"rel": 0.01}
     assert inflow(run(DUCT | {"boundary.in.flow_rate": blip})) == pytest.approx(1e-3, **within)
@@ -100,14 +97,15 @@ def test_every_kind_of_formula_is_followed(flowsolve, blip):
         mean = run(case | {f"{surface}.flux.T": f"({blip})*2*x"}).summary["mean"]
         flow = mean["surfaces"][surface[-1]]["scalar_flow"]["T"]
         assert -1000 * flow == pytest.approx(1e-3, **within)
-        # Once all of the pulse has diffused to the other wall, so has its integral times k / gap.
-        gap = 0.8 if surface == "solid.s" else 1
-        case |= {"boundary.far.face": "ymin", "boundary.far.value.T": 0, "solver.end_time": 600}
-        case |= {"scalar.T.diffusivity": 0.01, "fluid.kinematic_viscosity": 0.01}
-        case |= {f"{surface}.value.T": blip, f"{surface}.velocity": f"{blip}, 0, 0"}
-        far = run(case).summary["mean"]["surfaces"]["far"]
-        assert 600 * far["scalar_flow"]["T"] == pytest.approx(1e-5 / gap, **within)
-        assert 600 * far["force"][0] == pytest.approx(1e-5 / gap, **within)
+        # With so little diffusion, what passes the surface is proportional to what it is given.
+        case |= {"scalar.T.diffusivity": 1e-9, "fluid.kinematic_viscosity": 1e-9}
+        passed = []
+        for formula in (blip, "1e-6"):
+            given = {f"{surface}.value.T": formula, f"{surface}.velocity": f"{formula}, 0, 0"}
+            mean = run(case | given).summary["mean"]["surfaces"][surface[-1]]
+            passed.append([mean["scalar_flow"]["T"], mean["force"][0]])
+        print(surface, np.divide(*passed))
+        assert np.divide(*passed) == pytest.approx(1, **within)
 
 
 def test_a_run_without_an_end_time_finds_its_pulse(flowsolve):
@@ -128,7 +126,6 @@ def test_a_run_without_an_end_time_finds_its_pulse(flowsolve):
 )
 def test_a_pulse_that_travels_reaches_every_cell(flowsolve, formula, integral):
     result = flowsolve.run(HEATED | {"grid.cells": "20 12 1", "scalar.T.source": formula})
-    print(result.summary["steps"], np.abs(result.state("scalars/T") / integral - 1).max())
     assert np.abs(result.state("scalars/T") / integral - 1).max() < 0.01
 
 
@@ -151,6 +148,7 @@ def test_ranks_and_a_restart_at_a_switch_change_no_file(flowsolve):
         "scalar.T.diffusivity": 0.01,
         "scalar.T.initial": 0,
         "scalar.T.source": "(x - 4*t)^2 + (y - 0.4)^2 < 0.1",
+        "boundary.in.value.T": "t > 0.2 + y",
         "solver.end_time": 0.8,
     }
     whole = flowsolve.run(case, output="whole")
