@@ -3,7 +3,21 @@
 // The points of the difference are this share of the smooth span apart.
 static const double SPACING = 1.0 / 64;
 
-enum { LISTS = AXES + 1 };
+enum { GIVEN_FACES = 0, CLOSED_PARTS = AXES, SUPPLY = 2 * AXES, LISTS };
+
+static void add_closed_parts(const Flow *flow, const Field *velocity, double scale) {
+  for (int axis = 0; axis < AXES && velocity && flow->conditions.has_obstacles; axis++)
+    scatter_add_to(&flow->conditions.grips[axis].closed_parts, &flow->level, velocity[axis], scale);
+}
+
+Status boundary_rates_advance(Flow *flow, double time, const Field *also, Error *error) {
+  add_closed_parts(flow, flow->variables, -1);
+  add_closed_parts(flow, also, -1);
+  const Status status = flow_drive_at(flow, time, error);
+  add_closed_parts(flow, flow->variables, 1);
+  add_closed_parts(flow, also, 1);
+  return status;
+}
 
 typedef struct {
   const Scatter *given;
@@ -31,8 +45,9 @@ static Status differentiate(Flow *flow, double span, double dt, const Difference
 static Status take_lists(const Conditions *conditions, Difference lists[LISTS], Arena *scratch,
                          Error *error) {
   for (int n = 0; n < LISTS; n++) {
-    const Scatter *given =
-        n < AXES ? &conditions->given[n].face_values : &conditions->inflows.supply;
+    const Scatter *given = n == SUPPLY         ? &conditions->inflows.supply
+                           : n >= CLOSED_PARTS ? &conditions->grips[n - CLOSED_PARTS].closed_parts
+                                               : &conditions->given[n - GIVEN_FACES].face_values;
     lists[n].given = given;
     TRY_TAKE(scratch, lists[n].first, given->count, error);
     TRY_TAKE(scratch, lists[n].rates, given->count, error);
@@ -54,7 +69,10 @@ Status boundary_rates_impose(Flow *flow, double span, double dt, const Field cha
     rates.values = lists[n].rates;
     scatter_upload(&rates, &flow->level);
   }
-  if (status == STATUS_OK) conditions_impose(&flow->conditions, change);
+  if (status == STATUS_OK) {
+    add_closed_parts(flow, change, 1);
+    conditions_impose(&flow->conditions, change);
+  }
   arena_release(&scratch);
   return status;
 }

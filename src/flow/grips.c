@@ -37,8 +37,17 @@ static Status merge_parts(Grips *grips, const Level *level, Arena *arena, Error 
     const bool is_new = part == first || memcmp(part->at, part[-1].at, sizeof part->at) != 0;
     part->entry = is_new ? scatter_add(&grips->targets, level, part->at) : part[-1].entry;
     grips->drags[part->entry] += part->drag;
+    if (part->closed > 0) scatter_add(&grips->closed_parts, level, part->at);
   }
+  TRY(scatter_finish(&grips->closed_parts, level, true, arena, error));
   return scatter_finish(&grips->targets, level, true, arena, error);
+}
+
+static double accelerating_share(const Case *spec, const CutFace *face) {
+  return face->solid != NO_SOLID &&
+                 formula_varies_in_time(spec->solids.items[face->solid].velocity[face->axis])
+             ? 1 - face->aperture
+             : 0;
 }
 
 Status grips_create(Grips *grips, int axis, const Level *level, const Survey *survey, Field drag,
@@ -50,7 +59,8 @@ Status grips_create(Grips *grips, int axis, const Level *level, const Survey *su
       LIST_ADD(&grips->parts, (Grip){{face->at[0], face->at[1], face->at[2]},
                                      grips->parts.count,
                                      face->drag,
-                                     face->solid});
+                                     face->solid,
+                                     .closed = accelerating_share(survey->spec, face)});
   for (int n = 0; n < AXES * SIDES; n++) {
     const BoxFace *face = &survey->spec->faces[n / SIDES][n % SIDES];
     if (n / SIDES != axis && face_drags_anywhere(face) && !face_drags_everywhere(face))
@@ -69,10 +79,11 @@ Status grips_create(Grips *grips, int axis, const Level *level, const Survey *su
 void grips_release(Grips *grips) {
   free(grips->parts.items);
   scatter_release(&grips->targets);
+  scatter_release(&grips->closed_parts);
 }
 
 void grips_evaluate(const Grips *grips, const Inflows *inflows, Moment *moment) {
-  double *targets = grips->targets.values;
+  double *targets = grips->targets.values, *closed_part = grips->closed_parts.values;
   memset(targets, 0, (size_t)grips->targets.count * sizeof *targets);
   for (const Grip *part = grips->parts.items; part < grips->parts.items + grips->parts.count;
        part++) {
@@ -82,7 +93,9 @@ void grips_evaluate(const Grips *grips, const Inflows *inflows, Moment *moment) 
       velocity = rim_velocity(&rim, grips->axis, inflows, moment, false);
     }
     if (part->drag > 0) targets[part->entry] += part->drag / grips->drags[part->entry] * velocity;
+    if (part->closed > 0) *closed_part++ = part->closed * velocity;
   }
+  scatter_upload(&grips->closed_parts, inflows->level);
   scatter_upload(&grips->targets, inflows->level);
 }
 

@@ -12,6 +12,7 @@ typedef struct {
   int solid;          // or NO_SOLID
   int box_axis, side; // then, of the face of the box
   int64_t entry;
+  double closed; // the share of the face that an accelerating solid fills
 } Grip;
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
   LIST_OF(Grip) parts;
   Scatter targets; // for each face
   double *drags;
+  Scatter closed_parts; // for each part with such a share, that times the velocity of the solid
 } Grips;
 
 // Also puts the drags into the field. Call grips_release afterwards, whatever the status.
@@ -26,7 +28,7 @@ Status grips_create(Grips *grips, int axis, const Level *level, const Survey *su
                     Arena *arena, Error *error);
 void grips_release(Grips *grips);
 
-// Finds the targets and uploads them.
+// Finds the targets and the closed parts, and uploads them.
 void grips_evaluate(const Grips *grips, const Inflows *inflows, Moment *moment);
 
 // Adds factor * drag * target to a field.

@@ -242,7 +242,7 @@ static Status diffuse(Stages *stages, const Stage *stage, double spread, double 
                          with_box(sweep_of(stages, axis), level_unknowns(&flow->level, axis)),
                          &(Diffusion){flow->variables[axis], stages->predicted[axis],
                                       .spread = (1 - implicitness) * spread});
-  TRY(flow_drive_at(flow, time, error));
+  TRY(boundary_rates_advance(flow, time, stages->predicted, error));
   obstruct(stages, 1, spread, true);
   if (flow->conditions.depend_on_time) level_exchange(&flow->level, flow->variables, AXES, 1);
   for (int axis = 0; axis < AXES; axis++) {
@@ -340,7 +340,7 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
     // Coupling finds the whole driving acceleration, so the earlier pushes no longer count.
     if (is_last && couple(stages, step, span, &update)) memset(pushed, 0, AXES * sizeof *pushed);
   } else {
-    TRY(flow_drive_at(flow, time, error));
+    TRY(boundary_rates_advance(flow, time, stages->predicted, error));
     obstruct(stages, 1, viscosity * span, false);
   }
   flow_find_force(flow, stages->marching.present);

@@ -1,6 +1,7 @@
 #include "flow/transient.h"
 
 #include "flow/advice.h"
+#include "flow/boundary_rates.h"
 #include "flow/foresight.h"
 #include "flow/noise.h"
 #include "flow/resolution.h"
@@ -187,7 +188,8 @@ Status transient_pass_switch(Transient *transient, const Field **impulse, Error 
                                foresight_driving_rate(flow)};
   *impulse = NULL;
   TRY(verdict_on_formula(
-      flow->step + 1, flow_drive_at(flow, flow->time + switch_margin(flow->time), error), error));
+      flow->step + 1,
+      boundary_rates_advance(flow, flow->time + switch_margin(flow->time), NULL, error), error));
   scalars_adopt(&flow->scalars);
   flow_find_force(flow, flow->variables + FLOW_VARIABLES);
   if (!transient->passed.moves_pressure) return STATUS_OK;

@@ -10,21 +10,16 @@ double moment_value(Moment *moment, Formula *formula, const double position[AXES
   return status == STATUS_OK ? value : 0;
 }
 
-void solid_original_position(const Case *spec, const Solid *solid, const double position[AXES],
-                             double original[AXES]) {
+double moment_solid_value(Moment *moment, const Solid *solid, Formula *formula,
+                          const double position[AXES], bool counts) {
+  double original[AXES];
   for (int axis = 0; axis < AXES; axis++) {
-    const GridAxis *along = &spec->grid.axis[axis];
+    const GridAxis *along = &moment->spec->grid.axis[axis];
     original[axis] = position[axis];
     if (solid->wrap && along->periodic && solid->shape != SHAPE_FORMULA)
       original[axis] -=
           axis_length(along) * round((position[axis] - solid->middle[axis]) / axis_length(along));
   }
-}
-
-double moment_solid_value(Moment *moment, const Solid *solid, Formula *formula,
-                          const double position[AXES], bool counts) {
-  double original[AXES];
-  solid_original_position(moment->spec, solid, position, original);
   return moment_value(moment, formula, original, counts);
 }
 

@@ -15,11 +15,7 @@ typedef struct {
 // Where it does not count, as deep in a solid, a formula need not be finite, and then gives 0.
 double moment_value(Moment *moment, Formula *formula, const double position[AXES], bool counts);
 
-// The point of a solid itself that a point of one of its periodic images stands for.
-void solid_original_position(const Case *spec, const Solid *solid, const double position[AXES],
-                             double original[AXES]);
-
-// As moment_value, for a formula of a solid. An image has the values of the solid itself.
+// The same for a formula of a solid. An image has the values of the solid itself.
 double moment_solid_value(Moment *moment, const Solid *solid, Formula *formula,
                           const double position[AXES], bool counts);
 

@@ -38,28 +38,14 @@ static void add_force(Tally *tally, const double position[AXES], const double fo
   for (int n = 0; n < LOAD_PRESSURE; n++) tally_add(tally, n, terms.sums[n]);
 }
 
-// It is zero where it is not finite.
-static double acceleration_at(const Moment *moment, const Solid *solid, const Expression *velocity,
-                              const double position[AXES]) {
-  double original[AXES];
-  solid_original_position(moment->spec, solid, position, original);
-  const Extent point = extent_of_point(original);
-  const double slope = expression_bounds(velocity, &point, interval_of(moment->time)).slope.lowest;
-  return isfinite(slope) ? slope : 0;
-}
-
-// A partly open face also changes with the solid's velocity, whose momentum is not the fluid's.
-static void add_face(Tally *tally, const Flow *flow, Moment *moment, const CutFace *face,
-                     const Expression velocity[AXES]) {
+static void add_face(Tally *tally, const Flow *flow, Moment *moment, const CutFace *face) {
   const Solid *solid = &flow->spec->solids.items[face->solid];
   const double viscosity = flow->spec->fluid.viscosity;
   const int axis = face->axis;
   double position[AXES], force[AXES] = {0};
   grid_position(&flow->spec->grid, face->at, axis, position);
   const Motion motion = motion_at(moment, solid, face->at, position);
-  double rate = viscosity * motion.laplacian[axis] - dot(motion.value, motion.gradient[axis]);
-  if (face->aperture > 0 && formula_varies_in_time(solid->velocity[axis]))
-    rate -= acceleration_at(moment, solid, &velocity[axis], position);
+  const double rate = viscosity * motion.laplacian[axis] - dot(motion.value, motion.gradient[axis]);
   force[axis] = -grid_control_volume(&flow->spec->grid, face->at, axis) *
                 ((face->aperture * face->drag + face->dry_link) * viscosity * motion.value[axis] +
                  (1 - face->aperture) * rate);
@@ -80,8 +66,7 @@ static void add_strain(Tally *tally, const Flow *flow, Moment *moment, const Cut
   add_force(tally, position, force);
 }
 
-static void add_solid(Tally *tally, const Flow *flow, Moment *moment, int solid,
-                      const Expression velocity[AXES]) {
+static void add_solid(Tally *tally, const Flow *flow, Moment *moment, int solid) {
   const Survey *survey = &flow->survey;
   const Inflows *inflows = &flow->conditions.inflows;
   for (int64_t n = 0; n < inflows->cells.count; n++)
@@ -90,7 +75,7 @@ static void add_solid(Tally *tally, const Flow *flow, Moment *moment, int solid,
   if (!flow->spec->solids.items[solid].moves) return;
   for (int64_t n = 0; n < survey->faces.count; n++)
     if (survey->faces.items[n].solid == solid)
-      add_face(tally, flow, moment, &survey->faces.items[n], velocity);
+      add_face(tally, flow, moment, &survey->faces.items[n]);
   for (int64_t n = 0; n < survey->cells.count; n++)
     if (survey->cells.items[n].solid == solid)
       add_strain(tally, flow, moment, &survey->cells.items[n]);
@@ -115,13 +100,12 @@ static void add_outlet(Tally *tally, const Flow *flow, Moment *moment, const Bou
   }
 }
 
-void given_loads_add(Tally *tally, const Flow *flow, const Surface *surface,
-                     const Expression velocity[AXES]) {
+void given_loads_add(Tally *tally, const Flow *flow, const Surface *surface) {
   const Inflows *inflows = &flow->conditions.inflows;
   Error ignored;
   Moment moment = {flow->spec, flow->formula_time, .error = &ignored};
   if (surface->solid)
-    add_solid(tally, flow, &moment, (int)(surface->solid - flow->spec->solids.items), velocity);
+    add_solid(tally, flow, &moment, (int)(surface->solid - flow->spec->solids.items));
   else if (surface->boundary->type == BOUNDARY_OUTLET)
     add_outlet(tally, flow, &moment, surface->boundary);
   for (int64_t n = 0; n < inflows->faces.count; n++)

@@ -1,10 +1,7 @@
 // The parts of a surface's loads that follow from the given velocities alone.
 #pragma once
 
-#include "case/expression.h"
 #include "flow/flow.h"
 
 // Adds this rank's, at the flow's time, to the sums of kernels/physics/contacts.h.
-// `velocity` has the components of that of a solid.
-void given_loads_add(Tally *tally, const Flow *flow, const Surface *surface,
-                     const Expression velocity[AXES]);
+void given_loads_add(Tally *tally, const Flow *flow, const Surface *surface);

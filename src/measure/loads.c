@@ -125,9 +125,6 @@ Status loads_create(Loads *loads, Flow *flow, Error *error) {
       TRY(list_boundary(contacts, flow, surface->boundary, error));
       continue;
     }
-    for (int axis = 0; axis < AXES; axis++)
-      TRY(expression_create(&contacts->velocity[axis], surface->solid->velocity[axis], &flow->arena,
-                            error));
     TRY(list_faces(contacts, flow, (int)(surface->solid - spec->solids.items), error));
     TRY(list_cells(contacts, flow, (int)(surface->solid - spec->solids.items), error));
   }
@@ -178,7 +175,7 @@ const Load *loads_measure(const Loads *loads, int surface, const Field variables
   add_list(&tally, level, reduce_box_loads, contacts->box, args);
   add_list(&tally, level, reduce_face_loads, contacts->faces, args);
   add_list(&tally, level, reduce_cell_loads, contacts->cells, args);
-  given_loads_add(&tally, flow, &flow->spec->surfaces.items[surface], contacts->velocity);
+  given_loads_add(&tally, flow, &flow->spec->surfaces.items[surface]);
   tally = level_combine(level, tally);
   loads->loads[surface] = load_from(&tally, flow->spec->fluid.density, loads->areas[surface]);
   return &loads->loads[surface];

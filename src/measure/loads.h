@@ -1,7 +1,6 @@
 // What the fluid does to each surface; kernels/physics/contacts.h has the terms.
 #pragma once
 
-#include "case/expression.h"
 #include "flow/flow.h"
 
 // In the user's units.
@@ -20,7 +19,6 @@ typedef struct {
   ContactList box, faces, cells;
   Tally area, of_datum; // this rank's; the second has the loads of the pressure's datum
   Tally of_unit;        // and this those of a pressure of 1 in all fluid that reaches an outlet
-  Expression velocity[AXES]; // of a solid
 } SurfaceContacts;
 
 typedef struct {

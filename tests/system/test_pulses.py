@@ -104,7 +104,6 @@ def test_every_kind_of_formula_is_followed(flowsolve, blip):
             given = {f"{surface}.value.T": formula, f"{surface}.velocity": f"{formula}, 0, 0"}
             mean = run(case | given).summary["mean"]["surfaces"][surface[-1]]
             passed.append([mean["scalar_flow"]["T"], mean["force"][0]])
-        print(surface, np.divide(*passed))
         assert np.divide(*passed) == pytest.approx(1, **within)
 
 
