@@ -93,14 +93,19 @@ def test_every_kind_of_formula_is_followed(flowsolve, blip):
     pushed = run(BOX | {"fluid.acceleration": f"({blip})*(y < 0.5), 0, 0"})
     assert pushed.summary["mean_velocity"][0] == pytest.approx(5e-4, **within)
     for surface in ("boundary.w", "solid.s"):
-        case = HEATED | WALLED | (SLAB if surface == "solid.s" else {}) | {"scalar.T.diffusivity": 1e-5}
+        case = (
+            HEATED
+            | WALLED
+            | (SLAB if surface == "solid.s" else {})
+            | {"scalar.T.diffusivity": 1e-5}
+        )
         mean = run(case | {f"{surface}.flux.T": f"({blip})*2*x"}).summary["mean"]
         flow = mean["surfaces"][surface[-1]]["scalar_flow"]["T"]
         assert -1000 * flow == pytest.approx(1e-3, **within)
         # With so little diffusion, what passes the surface is proportional to what it is given.
         case |= {"scalar.T.diffusivity": 1e-9, "fluid.kinematic_viscosity": 1e-9}
         passed = []
-        for formula in (blip, "1e-6"):
+        for formula in (blip, "1e-6*(t > 0)"):
             given = {f"{surface}.value.T": formula, f"{surface}.velocity": f"{formula}, 0, 0"}
             mean = run(case | given).summary["mean"]["surfaces"][surface[-1]]
             passed.append([mean["scalar_flow"]["T"], mean["force"][0]])
@@ -154,4 +159,6 @@ def test_ranks_and_a_restart_at_a_switch_change_no_file(flowsolve):
     switch = list(whole.table("history.csv")["time"]).index(0.1)
     flowsolve.run(case | {"solver.max_steps": switch}, "--split", "2,1,1", ranks=2)
     flowsolve.run(case | {"solver.max_steps": switch + 1})
-    assert unsteady_outcome(flowsolve.run(case, "--split", "1,3,1", ranks=3)) == unsteady_outcome(whole)
+    assert unsteady_outcome(flowsolve.run(case, "--split", "1,3,1", ranks=3)) == unsteady_outcome(
+        whole
+    )
