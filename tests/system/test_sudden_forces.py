@@ -78,7 +78,7 @@ def test_the_pressure_is_right_in_every_row(flowsolve, step, speed, acceleration
 
 def test_the_pressure_is_right_after_other_steps_and_other_physics(flowsolve):
     case = DUCT | {"boundary.in.velocity": "1 + sin(t), 0, 0"}
-    for steps, dt in ((2, 0.01), (4, 1e-11), (7, 0.01)):
+    for steps, dt in ((2, 0.01), (4, 1e-9), (7, 0.01)):
         result = flowsolve.run(case | {"solver.dt": dt, "solver.max_steps": steps})
     time, found = accelerations(result)
     assert found == pytest.approx(np.cos(time), abs=1e-3) and len(time) == 8
@@ -94,25 +94,26 @@ def test_means_include_the_impulse_of_a_jump(flowsolve):
     assert mean["surfaces"]["in"]["flow_rate"] == pytest.approx(-1.4, rel=1e-9)
 
 
-# A slit of height 0.01 and length 20 in a box that is 1000 times as high.
+# A slit of height 0.01 in a box that is 1000 times as high.
 SLIT = DUCT | {
     "grid.cells": "8 48 1",
     "grid.size": "40 10 1",
-    "grid.spacing_y": "focus 0 0.01 8",
+    "grid.spacing_y": "focus 0 0.01 16",
     "fluid.kinematic_viscosity": 1,
     "solid.b.shape": "box",
-    "solid.b.min": "10 0.01 -1",
-    "solid.b.max": "30 20 2",
+    "solid.b.min": "-1 0.01 -1",
+    "solid.b.max": "50 20 2",
+    "probe.p.at": "20 0.005 0.5",
 }
 
 
 @pytest.mark.parametrize("step", [{"solver.dt": 10}, {}])
 def test_the_pressure_across_a_slit_follows_its_flow_at_once(flowsolve, step):
-    """The pressure falls by 12 mu L Q / H^3 = 240 Q / 1e-6."""
+    """Over the last 20 units of length, it falls by 12 mu L Q / H^3 = 240 Q / 1e-6."""
     omega = 1e-3 if step else 100
     case = SLIT | step | {"boundary.in.flow_rate": f"1e-6*sin({omega}*t)"}
     rows = flowsolve.run(case | {"solver.end_time": 0.5 / omega}).table("probes.csv")
-    assert rows["p_p"] / 240 == pytest.approx(np.sin(omega * rows["time"]), abs=0.025)
+    assert rows["p_p"] / 240 == pytest.approx(np.sin(omega * rows["time"]), abs=0.01)
 
 
 def test_long_steps_find_the_acceleration_that_holds_a_mean(flowsolve):
