@@ -125,7 +125,7 @@ typedef struct {
   BoundaryType type;
   Formula *velocity[AXES];
   Formula *flow_rate;
-  double pressure;
+  Formula *pressure;
   Answer hydrostatic;
   ScalarConditions scalars;
 

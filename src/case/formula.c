@@ -315,6 +315,8 @@ bool formula_varies_in_space(const Formula *formula) {
   return formula->uses[0] || formula->uses[1] || formula->uses[2];
 }
 
+bool formula_varies_along(const Formula *formula, int axis) { return formula->uses[axis]; }
+
 bool formula_varies_in_time(const Formula *formula) { return formula->uses[TIME]; }
 
 bool formulas_vary_in_time(Formula *const vector[AXES]) {

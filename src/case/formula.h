@@ -59,6 +59,7 @@ Status formula_make_twins(Formula *formula, int count, Error *error);
 Formula *formula_twin(Formula *formula, int number);
 
 bool formula_varies_in_space(const Formula *formula);
+bool formula_varies_along(const Formula *formula, int axis);
 bool formula_varies_in_time(const Formula *formula);
 bool formulas_vary_in_time(Formula *const vector[AXES]);
 

@@ -37,12 +37,25 @@ static double scalar_datum(const Case *spec, int scalar) {
   return hull.lowest > range ? hull.lowest : -hull.highest > range ? hull.highest : 0;
 }
 
+// The box with no extent along a face's axis.
+static GridSettings face_of(GridSettings box, int axis, int side) {
+  box.origin[axis] += side * box.size[axis];
+  box.size[axis] = 0;
+  return box;
+}
+
+// The outlets' pressure that is nearest to 0, at the start.
 static double pressure_datum(const Case *spec) {
   double nearest = INFINITY;
-  for (int n = 0; n < spec->boundaries.count; n++) {
-    const Boundary *boundary = &spec->boundaries.items[n];
-    if (boundary->type == BOUNDARY_OUTLET && fabs(boundary->pressure) < fabs(nearest))
-      nearest = boundary->pressure;
+  for (int n = 0; n < spec->boundaries.count * AXES * SIDES; n++) {
+    const Boundary *boundary = &spec->boundaries.items[n / (AXES * SIDES)];
+    const int face = n % (AXES * SIDES);
+    if (boundary->type != BOUNDARY_OUTLET || !boundary->faces[face]) continue;
+    const GridSettings plane = face_of(spec->box, face / SIDES, face % SIDES);
+    Hull hull = {INFINITY, -INFINITY};
+    include_formula(&hull, boundary->pressure, &plane);
+    const double pressure = fmin(fmax(0, hull.lowest), hull.highest);
+    if (fabs(pressure) < fabs(nearest)) nearest = pressure;
   }
   return isinf(nearest) ? 0 : nearest / spec->fluid.density;
 }

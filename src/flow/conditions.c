@@ -102,6 +102,7 @@ Status conditions_create(Conditions *conditions, const Level *level, Survey *sur
 
 void conditions_release(Conditions *conditions) {
   inflows_release(&conditions->inflows);
+  outlets_release(&conditions->outlets);
   for (int axis = 0; axis < AXES; axis++) {
     given_release(&conditions->given[axis]);
     grips_release(&conditions->grips[axis]);
@@ -115,6 +116,7 @@ Status conditions_start(Conditions *conditions, Error *error) {
   const bool looks_ahead = conditions->depend_on_time && isfinite(spec->solver.end_time);
   if (conditions->has_obstacles && level->device->kind != DEVICE_PLAN)
     level_exchange(level, conditions->obstacles.aperture, AXES, level->shape.halo_depth);
+  outlets_start(&conditions->outlets);
   for (int n = 0; n < (looks_ahead ? TRIAL_TIMES : 1); n++) {
     Moment moment = {spec, formula_trial_time(n, spec->solver.end_time), .error = error};
     const Status status = inflows_evaluate(&conditions->inflows, &moment);

@@ -46,8 +46,10 @@ Status fas_create(Fas *fas, Flow *flow, Error *error) {
   TRY(settling_create(&fas->settling, &flow->scalars, hierarchy, fas->count, &flow->arena, error));
   for (int n = 0; n < fas->count; n++) {
     simplec_create(&fas->levels[n], flow, &fas->pressure, fas->settling.values[n], n);
-    if (n > 0)
-      level_fields(hierarchy->levels[n], flow->variables->precision, fas->handed_down[n], AXES);
+    if (n == 0) continue;
+    level_fields(hierarchy->levels[n], flow->variables->precision, fas->handed_down[n], AXES);
+    TRY(coarse_head_create(&fas->levels[n].head, hierarchy->levels[n],
+                           &flow->conditions.outlets.head, &flow->arena, error));
   }
   return STATUS_OK;
 }
@@ -55,6 +57,8 @@ Status fas_create(Fas *fas, Flow *flow, Error *error) {
 Status fas_start(Fas *fas, Error *error) {
   if (fas->pressure.blockage) blockage_coarsen(&fas->blockage, fas->pressure.fields);
   simplec_gather_source(&fas->levels[0]);
+  for (int n = 1; n < fas->count; n++)
+    coarse_head_start(&fas->levels[n].head, fas->blockage.levels[n].aperture);
   for (int n = 0; n + 1 < fas->count; n++)
     link_restrict_with_walls(fas->hierarchy.links[n], fas->levels[n].variables,
                              fas->levels[n + 1].variables);

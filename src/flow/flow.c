@@ -76,7 +76,8 @@ Status flow_create(Flow *flow, World *world, Device *device, Error *error) {
   TRY(conditions_create(&flow->conditions, &flow->level, &flow->survey, &flow->arena, error));
   TRY(eddies_create(&flow->eddies, &flow->level, spec, &flow->arena, error));
   TRY(create_variables(flow, error));
-  flow->depends_on_time = flow->conditions.depend_on_time || flow->scalars.depend_on_time;
+  flow->depends_on_time = flow->conditions.depend_on_time || flow->scalars.depend_on_time ||
+ flow->conditions.outlets.depend_on_time;
   state_add_reals(&flow->state, "driving_acceleration", STATE_SOLUTION, flow->driving_acceleration,
                   AXES);
   state_add_reals(&flow->state, "dt", STATE_SOLVER, &flow->dt, 1);
@@ -119,7 +120,7 @@ static double outlet_acceleration(const Flow *flow, int axis) {
   const Outlets *outlets = &flow->conditions.outlets;
   const bool *is_open = flow->level.shape.ends[axis].is_open;
   if (!is_open[SIDE_LOW] && !is_open[SIDE_HIGH]) return 0;
-  return (outlets->highest_pressure - outlets->lowest_pressure) /
+  return fmax(outlets->highest_pressure - outlets->lowest_pressure, 0) /
          axis_length(&flow->spec->grid.axis[axis]);
 }
 
@@ -141,6 +142,8 @@ static Status drive(Flow *flow, double time, bool is_first, Error *error) {
     TRY(conditions_evaluate(&flow->conditions, time, flow->of_rank.wall_speed, error));
     conditions_impose(&flow->conditions, flow->variables);
   }
+  if (is_first || flow->conditions.outlets.depend_on_time)
+    TRY(outlets_evaluate(&flow->conditions.outlets, time, error));
   TRY(drive_scalars(flow, time, error));
   int64_t bits[2 * AXES]; // Magnitudes have the order of their bits.
   for (int axis = 0; axis < AXES; axis++) {
@@ -168,9 +171,6 @@ Status flow_start(Flow *flow, Error *error) {
   TRY(conditions_start(&flow->conditions, error));
   TRY(scalars_start(&flow->scalars, error));
   level_fill(level, flow->variables, FLOW_VARIABLES, 0);
-  if (conditions->outlets.count > 0)
-    level_fill_box(level, level->owned, &flow->variables[PRESSURE], 1,
-                   conditions->outlets.lists->args.given_pressure);
   if (flow->has_body_force) level_fill(level, flow->body_force, AXES, 0);
   memset(flow->driving_acceleration, 0, sizeof flow->driving_acceleration);
   Prescriber initial = {conditions};
@@ -178,6 +178,8 @@ Status flow_start(Flow *flow, Error *error) {
                  prescribe_vector(&initial, flow->spec->initial.velocity, flow->variables, error),
                  error));
   TRY(drive(flow, 0, true, error));
+  level_fill_box(level, level->owned, &flow->variables[PRESSURE], 1,
+                 outlets_first_pressure(&conditions->outlets));
   flow_adopt(flow);
   return STATUS_OK;
 }
@@ -185,6 +187,11 @@ Status flow_start(Flow *flow, Error *error) {
 void flow_find_force(const Flow *flow, const Field *scalars) {
   buoyancy_add(flow->spec, (Buoyancy){&flow->level, scalars, false, 1}, flow->body_force,
                flow->force);
+  flow_balance_outlets(flow, scalars);
+}
+
+void flow_balance_outlets(const Flow *flow, const Field *scalars) {
+  outlets_balance(&flow->conditions.outlets, scalars, flow->variables, flow->variables[PRESSURE]);
 }
 
 bool flow_holds_any_mean(const Flow *flow) {

@@ -79,8 +79,10 @@ Status flow_start(Flow *flow, Error *error);
 // Collective, and all ranks get the same status.
 Status flow_drive_at(Flow *flow, double time, Error *error);
 
-// Renews `force` for these values of the scalars. Not collective.
+// Renews `force` and the outlets' hydrostatic head for these values of the scalars; the second does
+// only the head. Collective.
 void flow_find_force(const Flow *flow, const Field *scalars);
+void flow_balance_outlets(const Flow *flow, const Field *scalars);
 
 bool flow_holds_any_mean(const Flow *flow);
 

@@ -1,45 +1,161 @@
 #include "flow/outlets.h"
 
-typedef LIST_OF(OutletFace) OutletFaces;
+static bool is_constant(const Formula *formula) {
+  return !formula_varies_in_space(formula) && !formula_varies_in_time(formula);
+}
 
-static void list_faces(OutletFaces *faces, const Level *level, const Survey *survey,
-                       const Boundary *outlet) {
-  for (int face = 0; face < AXES * SIDES; face++) {
-    const int axis = face / SIDES, side = face % SIDES;
-    const Box layer = level_boundary_faces(level, axis, side);
-    if (!outlet->faces[face]) continue;
-    FOR_EACH_CELL(at, layer) {
-      if (survey_boundary_of(survey, at, axis) != outlet || survey_aperture(survey, at, axis) == 0)
-        continue;
-      LIST_ADD(faces,
-               (OutletFace){layout_index(&level->layout, at),
-                            layout_index(&level->layout, place_beside(at, axis, side - 1).at),
-                            outward(side) * grid_face_area(&level->shape.grid, at, axis), axis});
-    }
-  }
+enum { ALL_FACES = -1 };
+
+static bool is_member(const OpenFace *face, const Boundary *outlet, int box_face) {
+  return face->outlet == outlet &&
+         (box_face == ALL_FACES || box_face == face->axis * SIDES + face->side);
+}
+
+static OutletFace for_kernels(const Level *level, const OpenFace *face) {
+  const Place at = place_beside(face->cell.at, face->axis, face->side);
+  return (OutletFace){
+      layout_index(&level->layout, at.at),
+      layout_index(&level->layout, place_beside(at.at, face->axis, face->side - 1).at),
+      outward(face->side) * grid_face_area(&level->shape.grid, at.at, face->axis), face->axis};
+}
+
+static Status add_list(Outlets *outlets, const Boundary *outlet, int box_face, Arena *arena,
+                       Error *error) {
+  const Openings *openings = &outlets->openings;
+  OutletList *list = &outlets->lists[outlets->count++];
+  *list = (OutletList){outlet};
+  LIST_OF(OutletFace) faces = {0};
+  for (int64_t n = 0; n < openings->faces.count; n++)
+    if (is_member(&openings->faces.items[n], outlet, box_face))
+      LIST_ADD(&faces, for_kernels(outlets->level, &openings->faces.items[n]));
+  list->args.faces =
+      device_clone(outlets->level->device, faces.items, faces.count * (int64_t)sizeof(OutletFace));
+  free(faces.items);
+  TRY(LIST_CHECK(&faces, error));
+  TRY_TAKE(arena, list->members, faces.count, error);
+  for (int64_t n = 0; n < openings->faces.count; n++)
+    if (is_member(&openings->faces.items[n], outlet, box_face)) list->members[list->count++] = n;
+  return STATUS_OK;
+}
+
+static Status add_outlet(Outlets *outlets, const Boundary *outlet, Arena *arena, Error *error) {
+  outlets->varies |= !is_constant(outlet->pressure);
+  outlets->depend_on_time |= formula_varies_in_time(outlet->pressure);
+  if (!formula_varies_in_space(outlet->pressure))
+    return add_list(outlets, outlet, ALL_FACES, arena, error);
+  for (int face = 0; face < AXES * SIDES; face++)
+    if (outlet->faces[face]) TRY(add_list(outlets, outlet, face, arena, error));
+  return STATUS_OK;
 }
 
 Status outlets_create(Outlets *outlets, const Level *level, const Survey *survey, Arena *arena,
                       Error *error) {
   const Case *spec = survey->spec;
   *outlets = (Outlets){level, .lowest_pressure = INFINITY, .highest_pressure = -INFINITY};
-  TRY_TAKE(arena, outlets->lists, spec->boundaries.count, error);
-  for (int n = 0; n < spec->boundaries.count; n++) {
-    const Boundary *boundary = &spec->boundaries.items[n];
-    if (boundary->type != BOUNDARY_OUTLET) continue;
-    const double pressure = boundary->pressure / spec->fluid.density - spec->pressure_datum;
-    OutletFaces faces = {0};
-    list_faces(&faces, level, survey, boundary);
-    outlets->lists[outlets->count++] = (OutletList){
-        {device_clone(level->device, faces.items, faces.count * (int64_t)sizeof(OutletFace)),
-         .given_pressure = pressure},
-        faces.count};
-    outlets->lowest_pressure = fmin(outlets->lowest_pressure, pressure);
-    outlets->highest_pressure = fmax(outlets->highest_pressure, pressure);
-    free(faces.items);
-    TRY(LIST_CHECK(&faces, error));
-  }
+  TRY(openings_create(&outlets->openings, level, survey, arena, error));
+  TRY(head_create(&outlets->head, &outlets->openings, arena, error));
+  outlets->varies = outlets->head.has_buoyancy || outlets->head.has_acceleration;
+  outlets->depend_on_time = outlets->head.depends_on_time;
+  TRY_TAKE(arena, outlets->of_formula, outlets->openings.faces.count, error);
+  TRY_TAKE(arena, outlets->earlier, outlets->openings.faces.count, error);
+  TRY_TAKE(arena, outlets->lists, (int64_t)spec->boundaries.count * AXES * SIDES, error);
+  for (int n = 0; n < spec->boundaries.count; n++)
+    if (spec->boundaries.items[n].type == BOUNDARY_OUTLET)
+      TRY(add_outlet(outlets, &spec->boundaries.items[n], arena, error));
   return STATUS_OK;
+}
+
+void outlets_release(Outlets *outlets) { openings_release(&outlets->openings); }
+
+void outlets_start(const Outlets *outlets) {
+  openings_join(&outlets->openings);
+  openings_label_faces(&outlets->openings);
+  head_start(&outlets->head);
+}
+
+static double pressure_at(const OutletList *list, const double position[AXES], Moment *moment) {
+  return moment_value(moment, list->outlet->pressure, position, true) / moment->spec->fluid.density -
+         moment->spec->pressure_datum;
+}
+
+static void evaluate_uniform(const Outlets *outlets, OutletList *list, Moment *moment) {
+  const double pressure = pressure_at(list, (double[AXES]){0}, moment);
+  list->pressures = interval_of(pressure);
+  if (is_constant(list->outlet->pressure))
+    list->args.given_pressure = pressure;
+  else
+    for (int64_t n = 0; n < list->count; n++) outlets->of_formula[list->members[n]] = pressure;
+}
+
+static void evaluate_on_faces(const Outlets *outlets, OutletList *list, Moment *moment) {
+  int64_t keys[SIDES] = {0, 0}; // of minus the lowest, and of the highest
+  for (int64_t n = 0; n < list->count; n++) {
+    double position[AXES];
+    open_face_position(&moment->spec->grid, &outlets->openings.faces.items[list->members[n]],
+                       position);
+    const double pressure = outlets->of_formula[list->members[n]] =
+        pressure_at(list, position, moment);
+    for (int side = 0; side < SIDES; side++)
+      keys[side] = max_int(keys[side], bits_of(rising_key(outward(side) * pressure)));
+  }
+  world_max(outlets->level->world, keys, SIDES);
+  list->pressures = (Interval){0 - value_of_key(double_from_bits(keys[SIDE_LOW])),
+                               value_of_key(double_from_bits(keys[SIDE_HIGH]))};
+}
+
+Status outlets_evaluate(Outlets *outlets, double time, Error *error) {
+  Moment moment = {outlets->openings.spec, time, .error = error};
+  Interval all = interval_of_nothing();
+  for (OutletList *list = outlets->lists; list < outlets->lists + outlets->count; list++) {
+    if (formula_varies_in_space(list->outlet->pressure))
+      evaluate_on_faces(outlets, list, &moment);
+    else
+      evaluate_uniform(outlets, list, &moment);
+    all = interval_hull(all, list->pressures);
+  }
+  outlets->lowest_pressure = all.lowest;
+  outlets->highest_pressure = all.highest;
+  head_evaluate(&outlets->head, time);
+  return world_agree(outlets->level->world, moment.status, error);
+}
+
+// It is NaN for a list that has no face on any rank.
+static double middle_pressure(const OutletList *list) {
+  return list->pressures.lowest + 0.5 * (list->pressures.highest - list->pressures.lowest);
+}
+
+double outlets_first_pressure(const Outlets *outlets) {
+  for (int n = 0; n < outlets->count; n++)
+    if (!isnan(middle_pressure(&outlets->lists[n]))) return middle_pressure(&outlets->lists[n]);
+  return 0;
+}
+
+static double varying_pressure(const Outlets *outlets, int64_t n) {
+  const FaceHead *head = &outlets->head.faces[n];
+  return outlets->of_formula[n] + (head->of_acceleration + head->of_buoyancy);
+}
+
+void outlets_balance(const Outlets *outlets, const Field *scalars, const Field velocity[AXES],
+                     Field pressure) {
+  const Scatter *ghosts = &outlets->openings.ghosts;
+  if (!outlets->varies) return;
+  head_find_buoyancy(&outlets->head, scalars);
+  for (int64_t n = 0; n < ghosts->count; n++) ghosts->values[n] = varying_pressure(outlets, n);
+  scatter_upload(ghosts, outlets->level);
+  outlets_set_pressure(outlets, velocity, pressure);
+}
+
+void outlets_extrapolate(const Outlets *outlets, double lead, const Field velocity[AXES],
+                         Field pressure) {
+  const Scatter *ghosts = &outlets->openings.ghosts;
+  if (!outlets->depend_on_time && !head_follows_scalars(&outlets->head)) return;
+  for (int64_t n = 0; n < ghosts->count; n++) {
+    const double present = varying_pressure(outlets, n);
+    ghosts->values[n] = lead == 0 ? present : present + lead * (present - outlets->earlier[n]);
+    outlets->earlier[n] = present;
+  }
+  scatter_upload(ghosts, outlets->level);
+  outlets_set_pressure(outlets, velocity, pressure);
 }
 
 static Outlet with_velocity(const OutletList *list, const Field velocity[AXES]) {
@@ -50,7 +166,8 @@ static Outlet with_velocity(const OutletList *list, const Field velocity[AXES]) 
 
 void outlets_weigh(const Outlets *outlets, const Field velocity[AXES]) {
   const Level *level = outlets->level;
-  double entering = 0, paid_for = 0;
+  double entering = 0, paid_for = 0, lowest = INFINITY;
+  for (int n = 0; n < outlets->count; n++) lowest = fmin(lowest, middle_pressure(&outlets->lists[n]));
   for (OutletList *list = outlets->lists; list < outlets->lists + outlets->count; list++) {
     const Outlet args = with_velocity(list, velocity);
     const Tally tally = level_combine(
@@ -60,7 +177,7 @@ void outlets_weigh(const Outlets *outlets, const Field velocity[AXES]) {
     list->args.backflow_loss = out > in ? 1 : in > 0 ? out / in : 0;
     entering += tally_sum(&tally, OUTLET_ENERGY_IN);
     paid_for += tally_sum(&tally, OUTLET_ENERGY_OUT) +
-                in * (list->args.given_pressure - outlets->lowest_pressure);
+                (in > 0 ? in * (middle_pressure(list) - lowest) : 0);
   }
   for (int n = 0; n < outlets->count && entering > paid_for && outlets->count > 1; n++)
     outlets->lists[n].args.backflow_loss =
@@ -74,6 +191,7 @@ void outlets_set_pressure(const Outlets *outlets, const Field velocity[AXES], Fi
     launch_outlet_pressure(outlets->level->device,
                            sweep_over_list(list->count, pressure.precision, 0), &args);
   }
+  if (outlets->varies) scatter_add_to(&outlets->openings.ghosts, outlets->level, pressure, 1);
 }
 
 void outlets_fill_ghosts(const Level *level, const Field velocity[AXES],

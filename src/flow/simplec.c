@@ -105,6 +105,10 @@ static void add_buoyancy(const Simplec *simplec, double sign, const Field to[AXE
   buoyancy_add(simplec->flow->spec,
                (Buoyancy){simplec->level, simplec->scalars, simplec->depth > 0, sign},
                simplec->source, to);
+  if (simplec->depth == 0)
+    flow_balance_outlets(simplec->flow, simplec->scalars);
+  else
+    coarse_head_impose(&simplec->head, simplec->scalars, sign < 0, simplec->variables[PRESSURE]);
 }
 
 void simplec_start(Simplec *simplec) {

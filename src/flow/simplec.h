@@ -2,6 +2,7 @@
 // collective.
 #pragma once
 
+#include "flow/coarse_head.h"
 #include "flow/flow.h"
 #include "multigrid/pressure.h"
 
@@ -16,6 +17,7 @@ typedef struct {
   Field source[AXES];
   const Field *scalars; // their values on this level
   Field force[AXES];    // the source and their buoyancy
+  CoarseHead head;      // on a coarse level
   Scheme scheme;
   double central;
   Damping damping;

@@ -76,6 +76,8 @@ static Sweep sweep_of(const Stages *stages, int variant) {
 static void predict(const Stages *stages, StagePredict args, bool keeps_rate, double viscosity) {
   const Flow *flow = stages->flow;
   const Phase outer = device_enter(flow->level.device, PHASE_MOMENTUM);
+  outlets_extrapolate(&flow->conditions.outlets, -args.before / args.span, flow->variables,
+                      flow->variables[PRESSURE]);
   args.equation = flow_equation(flow);
   args.equation.viscosity = viscosity;
   args.pressure_rate = stages->pressure_rate;

@@ -90,7 +90,7 @@ static void append_kind(Text *text, const Boundary *boundary) {
   if (boundary->type == BOUNDARY_SLIP)
     text_append(text, "slip");
   else if (boundary->type == BOUNDARY_OUTLET)
-    text_append(text, "outlet at pressure %g", boundary->pressure);
+    text_append(text, "outlet at pressure %.24s", formula_text(boundary->pressure));
   else if (boundary->flow_rate)
     text_append(text, "inlet of %.24s", formula_text(boundary->flow_rate));
   else if (!append_vector(text,
