@@ -77,7 +77,7 @@ Status flow_create(Flow *flow, World *world, Device *device, Error *error) {
   TRY(eddies_create(&flow->eddies, &flow->level, spec, &flow->arena, error));
   TRY(create_variables(flow, error));
   flow->depends_on_time = flow->conditions.depend_on_time || flow->scalars.depend_on_time ||
- flow->conditions.outlets.depend_on_time;
+                          flow->conditions.outlets.depend_on_time;
   state_add_reals(&flow->state, "driving_acceleration", STATE_SOLUTION, flow->driving_acceleration,
                   AXES);
   state_add_reals(&flow->state, "dt", STATE_SOLVER, &flow->dt, 1);

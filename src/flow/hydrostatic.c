@@ -54,7 +54,8 @@ static void note_outlet(Head *head, const Boundary *outlet) {
     head->has_buoyancy |= gravity_along(spec, axis) != 0 && case_is_buoyant(spec, axis);
     head->has_acceleration |= is_accelerated_along(spec, axis);
   }
-  head->depends_on_time |= head->has_acceleration && formulas_vary_in_time(spec->fluid.acceleration);
+  head->depends_on_time |=
+      head->has_acceleration && formulas_vary_in_time(spec->fluid.acceleration);
   for (int n = 0; n < spec->scalars.count; n++)
     head->depends_on_time |=
         ambient_value(head, outlet, n) && formula_varies_in_time(ambient_value(head, outlet, n));
@@ -160,8 +161,8 @@ static void average_acceleration(const Head *head, int axis, double time) {
     double position[AXES], value;
     grid_position(grid, node.at, axis, position);
     Error ignored;
-    const bool is_finite = formula_evaluate(openings->spec->fluid.acceleration[axis], position, time,
-                                            &value, &ignored) == STATUS_OK;
+    const bool is_finite = formula_evaluate(openings->spec->fluid.acceleration[axis], position,
+                                            time, &value, &ignored) == STATUS_OK;
     head->samples[n] = is_finite ? sample_of(face, nodes, node.at[axis], value) : (BinSample){0};
   }
   bin_means_find(&head->bins, openings->count * nodes, head->samples,
@@ -269,8 +270,9 @@ static void average_buoyancy(const Head *head, const Field *scalars) {
     head_gather(head, scalars[k], &openings->cells);
     for (int64_t n = 0; n < openings->faces.count; n++)
       if (head->samples[n].weight > 0 && !ambient_value(head, faces[n].outlet, k))
-        head->samples[n].value += scalar->expansion * (head_gathered(head, scalars[k].precision, n) -
-                                                       (scalar->reference - scalar->datum));
+        head->samples[n].value +=
+            scalar->expansion *
+            (head_gathered(head, scalars[k].precision, n) - (scalar->reference - scalar->datum));
   }
   bin_means_find(&head->bins, openings->count * head->layer_count, head->samples,
                  openings->faces.count);
@@ -300,7 +302,8 @@ static double head_at(const Head *head, const OpenFace *face, const HeadLayer *l
   const double rise = cell_height(head, face) - layer->height;
   const double buoyancy = layer->buoyancy + layer->slope[rise > 0] * rise;
   const double to_face = -gravity_along(head->openings->spec, face->axis) * outward(face->side) *
-                         0.5 * axis_width(&grid_of(head)->axis[face->axis], face->cell.at[face->axis]);
+                         0.5 *
+                         axis_width(&grid_of(head)->axis[face->axis], face->cell.at[face->axis]);
   return layer->head + 0.5 * (layer->buoyancy + buoyancy) * rise + buoyancy * to_face;
 }
 

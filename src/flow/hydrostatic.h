@@ -4,8 +4,8 @@
 //
 // where the right side is the opening's mean at each height, and the head's own mean over the
 // opening is zero. The integrals are those of the momentum equation, so a stratification that is at
-// rest inside the box is in exact balance with the outlet. No head balances a force along a periodic
-// axis. All functions are collective, unless they say otherwise.
+// rest inside the box is in exact balance with the outlet. No head balances a force along a
+// periodic axis. All functions are collective, unless they say otherwise.
 #pragma once
 
 #include "flow/openings.h"

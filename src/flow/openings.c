@@ -16,7 +16,8 @@ void open_face_position(const Grid *grid, const OpenFace *face, double position[
 }
 
 static int64_t *part_of(const Openings *openings, const Boundary *outlet, int axis, int side) {
-  return &openings->parts[((outlet - openings->spec->boundaries.items) * AXES + axis) * SIDES + side];
+  return &openings
+              ->parts[((outlet - openings->spec->boundaries.items) * AXES + axis) * SIDES + side];
 }
 
 static Status number_parts(Openings *openings, Arena *arena, Error *error) {
@@ -70,7 +71,8 @@ static void list_box_face(Openings *openings, const Survey *survey, int axis, in
     const double aperture = survey ? survey_aperture(survey, at, axis) : 1;
     if (!outlet || aperture == 0) continue;
     openings->faces.items[openings->faces.count++] = (OpenFace){
-        cell, axis, side, outlet, aperture * grid_face_area(&level->shape.grid, at, axis), NO_OPENING};
+        cell,      axis, side, outlet, aperture * grid_face_area(&level->shape.grid, at, axis),
+        NO_OPENING};
     scatter_add(&openings->cells, level, cell.at);
     scatter_add(&openings->ghosts, level, place_beside(at, axis, side - 1).at);
   }
@@ -133,9 +135,7 @@ Status openings_create_coarse(Openings *openings, const Level *level, const Open
   return list_faces(openings, NULL, arena, error);
 }
 
-void openings_release(Openings *openings) {
-  free(openings->contacts.items);
-}
+void openings_release(Openings *openings) { free(openings->contacts.items); }
 
 // The highest number spreads from part to part until nothing changes.
 void openings_join(const Openings *openings) {

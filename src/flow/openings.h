@@ -26,7 +26,7 @@ typedef struct {
   struct {
     OpenFace *items;
     int64_t count;
-  } faces; // this rank's
+  } faces;                       // this rank's
   Scatter cells, ghosts;         // inside and outside each of those; the second has values
   LIST_OF(PartContact) contacts; // on this rank, and only on the finest level
   int64_t *parts;                // for each boundary and face of the box, its number or NO_OPENING

@@ -74,7 +74,8 @@ void outlets_start(const Outlets *outlets) {
 }
 
 static double pressure_at(const OutletList *list, const double position[AXES], Moment *moment) {
-  return moment_value(moment, list->outlet->pressure, position, true) / moment->spec->fluid.density -
+  return moment_value(moment, list->outlet->pressure, position, true) /
+             moment->spec->fluid.density -
          moment->spec->pressure_datum;
 }
 
@@ -167,7 +168,8 @@ static Outlet with_velocity(const OutletList *list, const Field velocity[AXES]) 
 void outlets_weigh(const Outlets *outlets, const Field velocity[AXES]) {
   const Level *level = outlets->level;
   double entering = 0, paid_for = 0, lowest = INFINITY;
-  for (int n = 0; n < outlets->count; n++) lowest = fmin(lowest, middle_pressure(&outlets->lists[n]));
+  for (int n = 0; n < outlets->count; n++)
+    lowest = fmin(lowest, middle_pressure(&outlets->lists[n]));
   for (OutletList *list = outlets->lists; list < outlets->lists + outlets->count; list++) {
     const Outlet args = with_velocity(list, velocity);
     const Tally tally = level_combine(
@@ -176,8 +178,8 @@ void outlets_weigh(const Outlets *outlets, const Field velocity[AXES]) {
     const double out = tally_sum(&tally, OUTLET_OUTFLOW), in = tally_sum(&tally, OUTLET_INFLOW);
     list->args.backflow_loss = out > in ? 1 : in > 0 ? out / in : 0;
     entering += tally_sum(&tally, OUTLET_ENERGY_IN);
-    paid_for += tally_sum(&tally, OUTLET_ENERGY_OUT) +
-                (in > 0 ? in * (middle_pressure(list) - lowest) : 0);
+    paid_for +=
+        tally_sum(&tally, OUTLET_ENERGY_OUT) + (in > 0 ? in * (middle_pressure(list) - lowest) : 0);
   }
   for (int n = 0; n < outlets->count && entering > paid_for && outlets->count > 1; n++)
     outlets->lists[n].args.backflow_loss =

@@ -1,5 +1,5 @@
-// Weighted means, bin by bin, of samples that are spread over the ranks. The sums are taken in fixed
-// point, 64 bits below the largest term, so they do not depend on the order of the samples.
+// Weighted means, bin by bin, of samples that are spread over the ranks. The sums are taken in
+// fixed point, 64 bits below the largest term, so they do not depend on the order of the samples.
 #pragma once
 
 #include "base/arena.h"

@@ -207,6 +207,12 @@ def test_an_atmospheric_formula_costs_single_precision_no_digits(flowsolve):
     assert departure(result, 1 + np.sin(2.4) / 3) < 1e-5
 
 
+def test_the_automatic_step_finds_a_pulse_of_pressure(flowsolve):
+    pulse = "101325 + 4*(t > 30.31 && t < 30.33)/0.02"
+    case = pulsed(end_time=50) | {"boundary.in.pressure": pulse, "initial.velocity": "0 0 0"}
+    assert departure(flowsolve.run(case), 1) < 0.01
+
+
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [({"pressure": "t"}, "t cannot be used"), ({"pressure": "log(y - 0.5)"}, "not a number")],
