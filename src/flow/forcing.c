@@ -12,6 +12,7 @@ static void list_surface(ForcingList *list, const Case *spec, const Surface *sur
   for (int axis = 0; axis < AXES; axis++)
     add(list, (boundary ? boundary->velocity : surface->solid->velocity)[axis], NO_SCALAR, true);
   if (boundary) add(list, boundary->flow_rate, NO_SCALAR, true);
+  if (boundary) add(list, boundary->pressure, NO_SCALAR, true);
   for (int n = 0; n < spec->scalars.count; n++) {
     add(list, scalar_conditions_of(surface).values[n], n, true);
     add(list, scalar_conditions_of(surface).fluxes[n], n, true);

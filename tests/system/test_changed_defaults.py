@@ -12,7 +12,7 @@ from harness import ROOT
 STORED = ROOT / "tests/stored/format1_duct"
 CASE = (STORED / "case.ini").read_text()
 # What the first release did unasked.
-FORMER = {"solver.convection": "central"}
+FORMER = {"solver.convection": "central", "boundary.out.hydrostatic": "no"}
 
 
 def until(time):

@@ -207,8 +207,11 @@ def test_an_atmospheric_formula_costs_single_precision_no_digits(flowsolve):
     assert departure(result, 1 + np.sin(2.4) / 3) < 1e-5
 
 
-def test_the_automatic_step_finds_a_pulse_of_pressure(flowsolve):
-    pulse = "101325 + 4*(t > 30.31 && t < 30.33)/0.02"
+@pytest.mark.parametrize(
+    "shape", ["(t > 30.31 && t < 30.33)/0.02", "(2 - x)/2*exp(-((t - 30.3)/0.01)^2)/0.01/sqrt(pi)"]
+)
+def test_the_automatic_step_finds_a_pulse_of_pressure(flowsolve, shape):
+    pulse = f"101325 + 4*{shape}"
     case = pulsed(end_time=50) | {"boundary.in.pressure": pulse, "initial.velocity": "0 0 0"}
     assert departure(flowsolve.run(case), 1) < 0.01
 
