@@ -90,5 +90,6 @@ def kill_often(
         torn += any(folder.rglob("*.partial"))
     result = flowsolve.run(case)
     assert result.digest == whole.digest
-    assert left_behind(folder) == left_behind(whole.folder)
+    differences = left_behind(folder).items() ^ left_behind(whole.folder).items()
+    assert not differences, differences
     return torn

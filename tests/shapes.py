@@ -1,6 +1,7 @@
 """Cases with inlets, outlets and solids that several tests use, and STL files for them."""
 
 import os
+import re
 import struct
 from collections.abc import Sequence
 from pathlib import Path
@@ -185,7 +186,12 @@ def everything(result: Result) -> dict[str, object]:
 
 
 def interrupted(
-    flowsolve: Flowsolve, case: Case, steps: int, *options: object, ranks: int = 1
+    flowsolve: Flowsolve, case: Case, steps: int, *options: object, **how: Any
 ) -> Result:
-    status = 0 if "solver.mode" in case else 4
-    return flowsolve.run(case | {"solver.max_steps": steps}, *options, ranks=ranks, status=status)
+    """Leaves the folder as a signal at exactly this step would. `max_steps` alone would complete
+    the run, whose results would then be kept beside those of an unbroken one."""
+    status = 0 if case.get("solver.mode") == "transient" else 4
+    result = flowsolve.run(case | {"solver.max_steps": steps}, *options, status=status, **how)
+    path = result.folder / "summary.json"
+    path.write_text(re.sub(r'"status": "\w+"', '"status": "stopped"', path.read_text()))
+    return result

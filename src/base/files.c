@@ -126,11 +126,13 @@ bool file_may_begin_with(const char *path, const char *beginning) {
   return matches(path, beginning, true);
 }
 
-static Status write_all(const char *path, int flags, const Text *contents, Error *error) {
+static Status write_all(const char *path, int flags, int64_t offset, const Text *contents,
+                        Error *error) {
   TRY(text_check(contents, error));
   const int file = open(path, O_WRONLY | O_CREAT | flags, 0666);
   if (file < 0) return refused("write", path, error);
-  Status status = STATUS_OK;
+  Status status =
+      offset > 0 && lseek(file, offset, SEEK_SET) < 0 ? refused("write", path, error) : STATUS_OK;
   for (size_t done = 0; done < contents->length && status == STATUS_OK;) {
     const ssize_t count = write(file, contents->bytes + done, contents->length - done);
     if (count >= 0) done += (size_t)count;
@@ -147,23 +149,34 @@ Status file_sync(const char *path, Error *error) {
   return close_after(file, synced ? STATUS_OK : refused("write", path, error), path, error);
 }
 
+Status file_move(const char *from, const char *to, Error *error) {
+  if (rename(from, to) != 0) return refused("write", to, error);
+  return file_sync(path_folder(to).text, error);
+}
+
 Status file_publish(const char *path, Error *error) {
-  const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path), folder = path_folder(path);
+  const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path);
   TRY(file_sync(temporary.text, error));
-  if (rename(temporary.text, path) != 0) return refused("write", path, error);
-  return file_sync(folder.text, error);
+  return file_move(temporary.text, path, error);
 }
 
 Status file_replace(const char *path, const Text *contents, Error *error) {
   const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path);
-  Status status = write_all(temporary.text, O_TRUNC, contents, error);
+  Status status = write_all(temporary.text, O_TRUNC, 0, contents, error);
   if (status == STATUS_OK) status = file_publish(path, error);
   if (status != STATUS_OK) (void)unlink(temporary.text); // The first failure is the one to report.
   return status;
 }
 
 Status file_append(const char *path, const Text *contents, Error *error) {
-  return write_all(path, O_APPEND, contents, error);
+  return write_all(path, O_APPEND, 0, contents, error);
+}
+
+Status file_write_from(const char *path, int64_t offset, const Text *contents, Error *error) {
+  TRY(file_check_limit(path, offset + (int64_t)contents->length, error));
+  TRY(file_reserve(path, offset + (int64_t)contents->length, error));
+  TRY(write_all(path, 0, offset, contents, error));
+  return file_sync(path, error);
 }
 
 Status file_check_limit(const char *path, int64_t bytes, Error *error) {
@@ -209,6 +222,8 @@ Status folder_create(const char *path, Error *error) {
   }
   return STATUS_OK;
 }
+
+void folder_remove_if_empty(const char *path) { (void)rmdir(path); }
 
 void names_add(Text *names, const char *name) { text_append_bytes(names, name, strlen(name) + 1); }
 

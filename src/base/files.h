@@ -41,6 +41,9 @@ bool file_may_begin_with(const char *path, const char *beginning);
 // A reader, or a crash, finds the old contents or the new ones, never a part.
 Status file_replace(const char *path, const Text *contents, Error *error);
 
+// Renames a file, and waits until its new name is on the disk.
+Status file_move(const char *from, const char *to, Error *error);
+
 // Gives the finished file `path` + TEMPORARY_SUFFIX its name, once it is safely on the disk.
 Status file_publish(const char *path, Error *error);
 
@@ -48,6 +51,9 @@ Status file_publish(const char *path, Error *error);
 Status file_sync(const char *path, Error *error);
 
 Status file_append(const char *path, const Text *contents, Error *error);
+
+// Writes over an existing file from `offset` on, if there is room, and waits for the disk.
+Status file_write_from(const char *path, int64_t offset, const Text *contents, Error *error);
 
 // Makes sure that an existing file can grow to this size, and leaves its size as it is.
 Status file_reserve(const char *path, int64_t bytes, Error *error);
@@ -60,6 +66,9 @@ Status file_remove(const char *path, Error *error);
 
 // With its parents.
 Status folder_create(const char *path, Error *error);
+
+// A folder that stays is no failure.
+void folder_remove_if_empty(const char *path);
 
 // Adds the names, sorted, to a list of names. A folder that is not there has none.
 Status folder_list(const char *path, Text *names, Error *error);

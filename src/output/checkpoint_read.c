@@ -191,6 +191,10 @@ static Status make_rows(History *history, int64_t rows, Error *error) {
 }
 
 static void read_history(Store *store, History *history, Arena *scratch) {
+  history->rows_left_out = 0;
+  if (store_has_attribute(store, "history", "rows_left_out"))
+    store_read_attribute(store, "history", "rows_left_out", STORED_INTEGER,
+                         &history->rows_left_out);
   for (int column = 0; column < history->columns; column++) {
     const Path name = path_of("history/%s", history->names[column]);
     int64_t rows;

@@ -119,6 +119,9 @@ static void write_state(Store *store, const Flow *flow) {
 
 static void write_history(Store *store, const History *history) {
   store_add_group(store, "history");
+  if (history->rows_left_out > 0)
+    store_write_attribute(store, "history", "rows_left_out", STORED_INTEGER,
+                          &history->rows_left_out, 1);
   if (store->status != STATUS_OK) return;
   Arena scratch = {0};
   double *values = arena_take(&scratch, history->rows, sizeof *values, store->error);

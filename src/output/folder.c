@@ -136,41 +136,83 @@ Status folder_remove_steps(const char *folder, int64_t first, int64_t last, Erro
   return remove_listed(list_step_files(folder, first, last, &paths, error), &paths, error);
 }
 
-Status folder_list_own_files(const char *output, Text *paths, Error *error) {
-  TRY(list_step_files(path_of("%s/" CHECKPOINT_FOLDER, output).text, 0, INT64_MAX, paths, error));
-  TRY(list_step_files(path_of("%s/" SNAPSHOT_FOLDER, output).text, 0, INT64_MAX, paths, error));
-  TRY(list_slice_files(output, paths, error));
-  TRY(list_line_files(output, paths, error));
+static Status list_named_files(const char *folder, Text *paths, Error *error) {
+  TRY(list_line_files(folder, paths, error));
   for (int n = 0; n < COUNT_OF(FIXED_FILES); n++) {
-    const Path path = path_of("%s/%s", output, FIXED_FILES[n].name);
+    const Path path = path_of("%s/%s", folder, FIXED_FILES[n].name);
     if (!path_exists(path.text) || ownership_is_ours(path.text))
       add_with_temporary(paths, path.text);
   }
   return text_check(paths, error);
 }
 
+static Status list_archives(const char *output, Text *folders, Error *error) {
+  Text names = {0};
+  const Status status = folder_list(path_of("%s/" EARLIER_FOLDER, output).text, &names, error);
+  FOR_EACH_NAME(name, &names) {
+    if (strspn(name, "0123456789") == STEP_DIGITS)
+      names_add(folders, path_of("%s/" EARLIER_FOLDER "/%s", output, name).text);
+  }
+  text_release(&names);
+  return status == STATUS_OK ? text_check(folders, error) : status;
+}
+
+static Status list_archived_files(const char *output, Text *paths, Error *error) {
+  Text folders = {0};
+  Status status = list_archives(output, &folders, error);
+  FOR_EACH_NAME(folder, &folders) {
+    if (status == STATUS_OK) status = list_named_files(folder, paths, error);
+  }
+  text_release(&folders);
+  return status;
+}
+
+Status folder_list_own_files(const char *output, Text *paths, Error *error) {
+  TRY(list_step_files(path_of("%s/" CHECKPOINT_FOLDER, output).text, 0, INT64_MAX, paths, error));
+  TRY(list_step_files(path_of("%s/" SNAPSHOT_FOLDER, output).text, 0, INT64_MAX, paths, error));
+  TRY(list_slice_files(output, paths, error));
+  TRY(list_archived_files(output, paths, error));
+  return list_named_files(output, paths, error);
+}
+
+static Status remove_empty_archives(const char *output, Error *error) {
+  Text folders = {0};
+  const Status status = list_archives(output, &folders, error);
+  FOR_EACH_NAME(folder, &folders) {
+    folder_remove_if_empty(path_of("%s/" LINE_FOLDER, folder).text);
+    folder_remove_if_empty(folder);
+  }
+  if (folders.length > 0) folder_remove_if_empty(path_of("%s/" EARLIER_FOLDER, output).text);
+  text_release(&folders);
+  return status;
+}
+
 Status folder_remove_own_files(const char *output, Error *error) {
   Text paths = {0};
-  return remove_listed(folder_list_own_files(output, &paths, error), &paths, error);
+  TRY(remove_listed(folder_list_own_files(output, &paths, error), &paths, error));
+  return remove_empty_archives(output, error);
 }
 
 // Measured data may well have the columns of a line, so those count only if the summary is lost.
-static Status check_line(const char *path, const Text *listed, bool lacks_summary, Error *error) {
-  if (!path_exists(path)) return STATUS_OK;
-  bool is_ours = lacks_summary && file_begins_with(path, LINE_BEGINNING);
-  FOR_EACH_NAME(own, listed) is_ours |= strcmp(own, path) == 0;
-  return is_ours ? STATUS_OK : ownership_refuse(path, error);
+static Status check_line(const char *path, const Lookup *listed, bool lacks_summary, Error *error) {
+  const bool is_free = !path_exists(path) || lookup_find(listed, span_of(path)) ||
+                       (lacks_summary && file_begins_with(path, LINE_BEGINNING));
+  return is_free ? STATUS_OK : ownership_refuse(path, error);
 }
 
 static Status check_lines(const char *output, const Case *spec, bool is_continued, Error *error) {
   const bool lacks_summary = is_continued && !path_exists(path_of("%s/" SUMMARY_FILE, output).text);
-  Text listed = {0};
-  Status status = list_line_files(output, &listed, error);
-  if (status == STATUS_OK) status = text_check(&listed, error);
+  Text paths = {0};
+  Lookup listed = {0};
+  Status status = list_line_files(output, &paths, error);
+  FOR_EACH_NAME(path, &paths) lookup_add(&listed, (LookupEntry){span_of(path)});
+  if (status == STATUS_OK) status = text_check(&paths, error);
+  if (status == STATUS_OK) status = lookup_check(&listed, error);
   for (int n = 0; n < spec->lines.count && status == STATUS_OK; n++)
     status = check_line(folder_line_file(output, spec->lines.items[n].name).text, &listed,
                         lacks_summary, error);
-  text_release(&listed);
+  lookup_release(&listed);
+  text_release(&paths);
   return status;
 }
 
@@ -187,15 +229,21 @@ Status folder_check_room(const char *output, const Case *spec, bool is_continued
   return check_lines(output, spec, is_continued, error);
 }
 
-Status folder_remove_leftovers(const char *output, Error *error) {
-  Text paths = {0};
+Status folder_list_last_results(const char *output, Text *paths, Error *error) {
   for (int n = 0; n < COUNT_OF(FIXED_FILES); n++) {
     const Path path = path_of("%s/%s", output, FIXED_FILES[n].name);
-    add_if_there(&paths, path_of("%s" TEMPORARY_SUFFIX, path.text).text);
     if (FIXED_FILES[n].is_of_statistics && ownership_is_ours(path.text))
-      add_if_there(&paths, path.text);
+      add_if_there(paths, path.text);
   }
-  TRY(remove_listed(list_line_files(output, &paths, error), &paths, error));
+  TRY(list_line_files(output, paths, error));
+  return text_check(paths, error);
+}
+
+Status folder_remove_leftovers(const char *output, Error *error) {
+  Text paths = {0};
+  for (int n = 0; n < COUNT_OF(FIXED_FILES); n++)
+    add_if_there(&paths, path_of("%s/%s" TEMPORARY_SUFFIX, output, FIXED_FILES[n].name).text);
+  TRY(remove_listed(folder_list_last_results(output, &paths, error), &paths, error));
   // An empty range of steps picks only the files that are half written.
   return folder_remove_steps(path_of("%s/" CHECKPOINT_FOLDER, output).text, 1, 0, error);
 }

@@ -16,6 +16,7 @@
 #define CHECKPOINT_FOLDER "checkpoints"
 #define LINE_FOLDER "lines"
 #define SLICE_FOLDER "slices"
+#define EARLIER_FOLDER "earlier"
 #define STATISTICS_FILE "statistics.xmf"
 #define STATISTICS_DATA "statistics.h5"
 #define PROFILES_FILE "profiles.csv"
@@ -51,6 +52,9 @@ Status folder_remove_own_files(const char *output, Error *error);
 // Fails if another program's file has a name that the case needs, other than a step's, or if a
 // slice's folder cannot be written.
 Status folder_check_room(const char *output, const Case *spec, bool is_continued, Error *error);
+
+// Appends the paths of the lines and statistics, which are written only when a run ends.
+Status folder_list_last_results(const char *output, Text *paths, Error *error);
 
 // Removes the lines and statistics of the last state, and the files that were left half written.
 Status folder_remove_leftovers(const char *output, Error *error);

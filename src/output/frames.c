@@ -1,6 +1,7 @@
 #include "output/frames.h"
 
 #include "case/keys.h"
+#include "output/archive.h"
 #include "output/folder.h"
 #include "output/ownership.h"
 #include "output/store_fields.h"
@@ -55,8 +56,10 @@ static void append_frame(Text *text, const Frames *frames, int64_t step, double 
   xdmf_end_frame(text);
 }
 
+static Path index_file(const Frames *frames) { return path_of("%s.xmf", data_folder(frames).text); }
+
 static Status write_index(const Frames *frames, Error *error) {
-  const Path path = path_of("%s.xmf", data_folder(frames).text);
+  const Path path = index_file(frames);
   return frames->listed.length ? xdmf_write(path.text, &frames->listed, error)
                                : file_remove(path.text, error);
 }
@@ -82,6 +85,24 @@ static void recall(Frames *frames, int64_t step) {
     frames->newest = step;
 }
 
+static bool is_archived(const Frames *frames, int64_t step) {
+  const World *world = frames->flow->level.world;
+  bool is_there = world->rank == 0 && archive_has(frames->output, step);
+  world_broadcast(world, &is_there, sizeof is_there);
+  return is_there;
+}
+
+static Status remove_frames(const Frames *frames, const StepList *list, int64_t first,
+                            Error *error) {
+  const Path folder = data_folder(frames);
+  for (const int64_t *step = list->steps; step < list->steps + list->count; step++) {
+    if (*step < first || !archive_has(frames->output, *step)) continue;
+    TRY(folder_remove_steps(folder.text, first, *step - 1, error));
+    first = *step + 1;
+  }
+  return folder_remove_steps(folder.text, first, INT64_MAX, error);
+}
+
 Status frames_open(Frames *frames, const char *output, const Flow *flow, const Slice *slice,
                    int64_t last_step, Error *error) {
   *frames = (Frames){flow, slice, output, .newest = -1};
@@ -90,14 +111,15 @@ Status frames_open(Frames *frames, const char *output, const Flow *flow, const S
   const Path folder = data_folder(frames);
   Arena scratch = {0};
   StepList list;
-  const Status status = folder_list_steps(&list, world, folder.text, &scratch, error);
-  for (int64_t n = 0; status == STATUS_OK && n < list.count && list.steps[n] <= last_step; n++)
-    recall(frames, list.steps[n]);
+  Status status = folder_list_steps(&list, world, folder.text, &scratch, error);
+  for (int64_t n = 0; status == STATUS_OK && n < list.count && list.steps[n] <= flow->step; n++)
+    if (list.steps[n] <= last_step || is_archived(frames, list.steps[n]))
+      recall(frames, list.steps[n]);
+  if (status == STATUS_OK) status = ON_FIRST_RANK(world, write_index(frames, error), error);
+  if (status == STATUS_OK)
+    status = ON_FIRST_RANK(world, remove_frames(frames, &list, last_step + 1, error), error);
   arena_release(&scratch);
-  TRY(status);
-  TRY(ON_FIRST_RANK(world, write_index(frames, error), error));
-  return ON_FIRST_RANK(world, folder_remove_steps(folder.text, last_step + 1, INT64_MAX, error),
-                       error);
+  return status;
 }
 
 bool frames_are_wanted(const Case *spec) {
@@ -149,9 +171,11 @@ Status frames_write(Frames *frames, Error *error) {
   for (int field = 0; field < field_count(flow->spec); field++)
     if (flow->spec->output.fields[field]) write_field(&store, frames, field);
   TRY(store_close(&store));
+  const size_t written = frames->listed.length;
   append_frame(&frames->listed, frames, flow->step, flow->time, NULL);
   frames->newest = flow->step;
-  return ON_FIRST_RANK(world, write_index(frames, error), error);
+  return ON_FIRST_RANK(world, xdmf_extend(index_file(frames).text, &frames->listed, written, error),
+                       error);
 }
 
 void frames_release(Frames *frames) { text_release(&frames->listed); }

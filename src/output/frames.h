@@ -13,7 +13,8 @@ typedef struct {
   int64_t newest; // the step of the last of them, or -1
 } Frames;
 
-// Keeps the folder's frames up to `last_step`, and removes the later ones.
+// Keeps the folder's frames up to `last_step`, and those at which the run once ended. It removes
+// the others.
 Status frames_open(Frames *frames, const char *output, const Flow *flow, const Slice *slice,
                    int64_t last_step, Error *error);
 

@@ -58,6 +58,59 @@ Status history_add(History *history, const Flow *flow, const FlowTotals *totals,
   return STATUS_OK;
 }
 
+History history_newest(const History *history, int64_t rows) {
+  History view = *history;
+  view.rows = min_int(rows, history->rows);
+  view.rows_left_out = history->rows - view.rows;
+  view.values += view.rows_left_out * history->columns;
+  return view;
+}
+
+static bool parse_row(Span line, int columns, double *row) {
+  for (int column = 0; column < columns; column++) {
+    const Span cell = span_trimmed(span_take_until(&line, ","));
+    char *end;
+    row[column] = strtod(cell.start, &end);
+    if (cell.length == 0 || end != span_end(cell)) return false;
+  }
+  return line.length == 0;
+}
+
+static bool rows_are_equal(const double *one, const double *other, int columns) {
+  for (int column = 0; column < columns; column++)
+    if (one[column] != other[column] && !(isnan(one[column]) && isnan(other[column]))) return false;
+  return true;
+}
+
+// `whole` stays short if the table does not lead up to the history.
+static Status join_rows(History *whole, Span table, const History *history, Error *error) {
+  const int columns = history->columns;
+  double *row = NULL;
+  span_take_line(&table);
+  while (whole->rows <= history->rows_left_out) {
+    TRY(history_extend(whole, &row, error));
+    if (!parse_row(span_take_line(&table), columns, row)) return STATUS_OK;
+  }
+  if (!row || !rows_are_equal(row, history->values, columns)) return STATUS_OK;
+  for (int64_t n = 1; n < history->rows; n++) {
+    TRY(history_extend(whole, &row, error));
+    memcpy(row, history->values + n * columns, (size_t)columns * sizeof *row);
+  }
+  return STATUS_OK;
+}
+
+Status history_restore(History *history, const char *table, Error *error) {
+  History whole = {history->names, history->columns};
+  const Status status = join_rows(&whole, span_of(table), history, error);
+  if (status == STATUS_OK && whole.rows == history->rows_left_out + history->rows) {
+    history_release(history);
+    *history = whole;
+  } else {
+    history_release(&whole);
+  }
+  return status;
+}
+
 void history_drop_after(History *history, int64_t step) {
   while (history->rows > 0 &&
          history->values[(history->rows - 1) * history->columns] > (double)step)

@@ -40,13 +40,6 @@ Status samples_create(Samples *samples, Flow *flow, Error *error) {
   return create_lines(samples, flow, error);
 }
 
-void samples_name_probe_columns(const Case *spec, Text *names) {
-  text_append(names, "step,time");
-  for (int n = 0; n < spec->probes.count; n++)
-    for (int variable = 0; variable < variable_count(spec); variable++)
-      text_append(names, ",%s_%s", spec->probes.items[n].name, variable_name(spec, variable));
-}
-
 const double *samples_read_probe_row(Samples *samples) {
   const Flow *flow = samples->flow;
   samples->probe_row[0] = (double)flow->step;

@@ -13,10 +13,7 @@ typedef struct {
 // They last as long as the flow. Not collective: agree on the status.
 Status samples_create(Samples *samples, Flow *flow, Error *error);
 
-// Appends the columns of probes.csv.
-void samples_name_probe_columns(const Case *spec, Text *names);
-
-// The values for them, valid until the next call. Collective.
+// A row of probes.csv, valid until the next call. Collective.
 const double *samples_read_probe_row(Samples *samples);
 
 // Collective.

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/lookup.h"
 #include "output/csv.h"
 
 static int count_cells(Span header) {
@@ -10,56 +11,66 @@ static int count_cells(Span header) {
   return count;
 }
 
-static int find_column(Span header, Span name) {
+static Status index_columns(Lookup *columns, Span header, Error *error) {
   for (int column = 0; header.length > 0; column++)
-    if (spans_are_equal(csv_take_name(&header), name)) return column;
-  return -1;
+    lookup_add(columns, (LookupEntry){csv_take_name(&header), .number = column});
+  return lookup_check(columns, error);
 }
 
-static Status merge_columns(Series *series, Span old_header, Span names, Error *error) {
-  text_append_bytes(&series->header, old_header.start, old_header.length);
-  for (Span rest = names; rest.length > 0;) {
-    const Span name = csv_take_name(&rest);
-    if (find_column(old_header, name) < 0)
-      text_append(&series->header, "%s%.*s", series->header.length ? "," : "", QUOTED_WHOLE(name));
+static Status merge_headers(Text *header, Span old_header, Span names, Error *error) {
+  Lookup old = {0};
+  const Status status = index_columns(&old, old_header, error);
+  text_append_bytes(header, old_header.start, old_header.length);
+  while (names.length > 0) {
+    const Span name = csv_take_name(&names);
+    if (!lookup_find(&old, name))
+      text_append(header, "%s%.*s", header->length ? "," : "", QUOTED_WHOLE(name));
   }
-  TRY(text_check(&series->header, error));
-  Span header = span_of(text_string(&series->header));
-  series->columns = count_cells(header);
-  series->sources = calloc((size_t)series->columns + 1, sizeof *series->sources);
+  lookup_release(&old);
+  return status == STATUS_OK ? text_check(header, error) : status;
+}
+
+static Status find_sources(Series *series, Span header, Span names, Error *error) {
+  const int columns = count_cells(header);
+  series->sources = calloc((size_t)columns + 1, sizeof *series->sources);
   if (!series->sources) return FAIL(error, STATUS_SYSTEM, "out of memory for a table");
-  for (int column = 0; column < series->columns; column++)
-    series->sources[column] = find_column(names, csv_take_name(&header));
-  return STATUS_OK;
+  series->columns = columns;
+  Lookup given = {0};
+  const Status status = index_columns(&given, names, error);
+  for (int column = 0; column < columns; column++) {
+    const LookupEntry *source = lookup_find(&given, csv_take_name(&header));
+    series->sources[column] = source ? (int)source->number : -1;
+  }
+  lookup_release(&given);
+  return status;
 }
 
 // A row without its line end was cut off by a kill.
-static Status rewrite(Series *series, Span rows, int old_columns, int64_t last_step, Error *error) {
-  Text text = {0};
-  csv_append_names(&text, text_string(&series->header));
-  text_append(&text, "\n");
+static void keep_rows(Series *series, Span rows, int old_columns, int64_t last_step) {
+  Text *text = &series->pending;
   while (span_find(rows, "\n") < span_end(rows) && strtoll(rows.start, NULL, 10) <= last_step) {
     const Span row = span_trimmed(span_take_line(&rows));
-    text_append_bytes(&text, row.start, row.length);
-    for (int column = old_columns; column < series->columns; column++) text_append(&text, ",");
-    text_append(&text, "\n");
+    text_append_bytes(text, row.start, row.length);
+    for (int column = old_columns; column < series->columns; column++) text_append(text, ",");
+    text_append(text, "\n");
   }
-  const Status status = file_replace(series->path.text, &text, error);
-  text_release(&text);
-  return status;
 }
 
 Status series_open(Series *series, const char *path, const char *names, int64_t last_step,
                    Error *error) {
   *series = (Series){.path = path_of("%s", path)};
-  Text old = {0};
+  Text old = {0}, header = {0};
   Status status = STATUS_OK;
   if (last_step >= 0 && path_exists(path)) status = file_read(path, INT64_MAX - 1, &old, error);
   Span rows = span_of(text_string(&old));
   const Span old_header = span_trimmed(span_take_line(&rows));
-  if (status == STATUS_OK) status = merge_columns(series, old_header, span_of(names), error);
+  if (status == STATUS_OK) status = merge_headers(&header, old_header, span_of(names), error);
   if (status == STATUS_OK)
-    status = rewrite(series, rows, count_cells(old_header), last_step, error);
+    status = find_sources(series, span_of(text_string(&header)), span_of(names), error);
+  csv_append_names(&series->pending, text_string(&header));
+  text_append(&series->pending, "\n");
+  if (status == STATUS_OK) keep_rows(series, rows, count_cells(old_header), last_step);
+  text_release(&header);
   text_release(&old);
   return status;
 }
@@ -74,13 +85,13 @@ void series_add(Series *series, const double *values) {
 
 Status series_flush(Series *series, bool durably, Error *error) {
   if (series->columns == 0) return STATUS_OK;
-  TRY(file_append(series->path.text, &series->pending, error));
-  text_truncate(&series->pending, 0);
+  TRY((series->is_begun ? file_append : file_replace)(series->path.text, &series->pending, error));
+  series->is_begun = true;
+  text_release(&series->pending);
   return durably ? file_sync(series->path.text, error) : STATUS_OK;
 }
 
 void series_release(Series *series) {
-  text_release(&series->header);
   text_release(&series->pending);
   free(series->sources);
   series->sources = NULL;

@@ -5,10 +5,10 @@
 
 typedef struct {
   Path path;
-  Text header;  // of the file: its earlier columns, then those that are new
-  int *sources; // for each of them, the place in a row of values, or -1
-  int columns;
-  Text pending; // rows that are not yet in the file
+  int columns;   // of the file: its earlier ones, then those that are new
+  int *sources;  // for each of them, the place in a row of values, or -1
+  Text pending;  // what is not yet in the file
+  bool is_begun; // until then, the file is as it was
 } Series;
 
 // `names` are the columns of the rows to come, with commas between. The rows that an existing file
@@ -18,7 +18,7 @@ Status series_open(Series *series, const char *path, const char *names, int64_t 
 
 void series_add(Series *series, const double *values);
 
-// With `durably`, it also waits for the disk.
+// The first call replaces the file in one go. With `durably`, it also waits for the disk.
 Status series_flush(Series *series, bool durably, Error *error);
 
 void series_release(Series *series);

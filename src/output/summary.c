@@ -96,6 +96,16 @@ static void add_figures(Text *text, const char *indent, const Case *spec, const 
   text_append(text, "}");
 }
 
+static void add_probe_columns(Text *text, const ProbeColumns *columns) {
+  text_append(text, "  \"probe_columns\": {");
+  for (int64_t n = 0; n < columns->places.count; n++) {
+    if (n > 0) text_append(text, " ");
+    append_vector(text, columns->places.items[n].name, columns->places.items[n].at);
+  }
+  if (columns->places.count > 0) text_truncate(text, text->length - strlen(","));
+  text_append(text, "},\n");
+}
+
 static void add_results(Text *text, const Case *spec, const Summary *summary) {
   add_number(text, "kinetic_energy", summary->totals.kinetic_energy);
   add_number(text, "max_divergence", summary->totals.max_divergence);
@@ -174,6 +184,7 @@ Status summary_write(const char *output, const Flow *flow, const Summary *summar
   add_run(&text, flow, summary);
   if (summary->message) add_trouble(&text, &flow->trouble, summary->message);
   add_results(&text, flow->spec, summary);
+  add_probe_columns(&text, summary->probe_columns);
   const Seconds *seconds = &summary->seconds;
   text_append(
       &text,
@@ -255,4 +266,13 @@ Status summary_read_lines(const char *output, Text *names, Error *error) {
   }
   text_release(&text);
   return status == STATUS_OK ? text_check(names, error) : status;
+}
+
+Status summary_read_probe_columns(const char *output, Text *columns, Error *error) {
+  Text text = {0};
+  const Status status = read_summary(output, &text, error);
+  const Span value = value_of(&text, "probe_columns");
+  text_append_bytes(columns, value.start, value.length);
+  text_release(&text);
+  return status == STATUS_OK ? text_check(columns, error) : status;
 }

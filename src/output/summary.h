@@ -3,6 +3,7 @@
 
 #include "measure/loads.h"
 #include "measure/totals.h"
+#include "output/probe_columns.h"
 
 #define SUMMARY_SIGNATURE "{\n  \"program\": \"flowsolve\",\n"
 
@@ -36,6 +37,7 @@ typedef struct {
   uint64_t digest;
   FlowTotals totals;
   Figures last, mean;
+  const ProbeColumns *probe_columns;
   const double *areas; // of the surfaces
   const Load *pressure_responses;
   double averaged_time; // 0 if there is no mean
@@ -62,3 +64,6 @@ Status summary_read_predecessor(const char *output, const Case *spec, Predecesso
 
 // Appends the names of its lines, each ended by a zero byte.
 Status summary_read_lines(const char *output, Text *names, Error *error);
+
+// Appends its `probe_columns`, as JSON.
+Status summary_read_probe_columns(const char *output, Text *columns, Error *error);

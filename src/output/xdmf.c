@@ -5,6 +5,11 @@
 #define FLOATS(bytes) "NumberType=\"Float\" Precision=\"" bytes "\" Format=\"HDF\""
 #define THREE_EXTENTS "%" PRId64 " %" PRId64 " %" PRId64
 
+#define OPENING                                                                                    \
+  XDMF_SIGNATURE "<Xdmf Version=\"2.0\">\n<Domain>\n<Grid Name=\"flow\" GridType=\"Collection\" "  \
+                 "CollectionType=\"Temporal\">\n"
+#define CLOSING "</Grid>\n</Domain>\n</Xdmf>\n"
+
 void xdmf_begin_frame(Text *text, Box box, const char *file, double time) {
   text_append(text, "  <Grid Name=\"flow\" GridType=\"Uniform\">\n    <Time Value=\"");
   text_append_number(text, time);
@@ -36,11 +41,24 @@ void xdmf_end_frame(Text *text) { text_append(text, "  </Grid>\n"); }
 Status xdmf_write(const char *path, const Text *frames, Error *error) {
   TRY(text_check(frames, error));
   Text text = {0};
-  text_append(&text, XDMF_SIGNATURE "<Xdmf Version=\"2.0\">\n<Domain>\n<Grid Name=\"flow\" "
-                                    "GridType=\"Collection\" CollectionType=\"Temporal\">\n");
+  text_append(&text, OPENING);
   text_append_bytes(&text, text_string(frames), frames->length);
-  text_append(&text, "</Grid>\n</Domain>\n</Xdmf>\n");
+  text_append(&text, CLOSING);
   const Status status = file_replace(path, &text, error);
   text_release(&text);
+  return status;
+}
+
+Status xdmf_extend(const char *path, const Text *frames, size_t written, Error *error) {
+  TRY(text_check(frames, error));
+  const int64_t offset = (int64_t)(strlen(OPENING) + written);
+  int64_t size;
+  if (file_read_head(path, 0, &(Text){0}, &size, error) != STATUS_OK ||
+      size != offset + (int64_t)strlen(CLOSING))
+    return xdmf_write(path, frames, error);
+  Text end = {0};
+  text_append(&end, "%s" CLOSING, text_string(frames) + written);
+  const Status status = file_write_from(path, offset, &end, error);
+  text_release(&end);
   return status;
 }

@@ -18,3 +18,7 @@ void xdmf_end_frame(Text *text);
 
 // Writes such frames as a time series.
 Status xdmf_write(const char *path, const Text *frames, Error *error);
+
+// The same, but if the file still holds the first `written` bytes of the frames, it only gets the
+// rest.
+Status xdmf_extend(const char *path, const Text *frames, size_t written, Error *error);

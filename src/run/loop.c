@@ -89,7 +89,8 @@ static bool take_votes(Run *run, Pace *pace) {
 
 static Status write_checkpoint(Run *run, Pace *pace, Error *error) {
   const double began = world_clock();
-  TRY(recorder_checkpoint(&run->recorder, run->report.is_doubtful, error));
+  TRY(recorder_checkpoint(&run->recorder, run->report.is_doubtful,
+                          run->summary.outcome != OUTCOME_RUNNING, error));
   pace->last_checkpoint = world_clock();
   pace->checkpoint_cost = pace->last_checkpoint - began;
   return STATUS_OK;
@@ -185,7 +186,10 @@ static Status step_and_write(Run *run, Talk *talk, Error *error) {
 
 Status run_to_the_end(Run *run, Error *error) {
   Summary opening = {OUTCOME_RUNNING};
-  TRY(recorder_open(&run->recorder, &opening, error));
+  const bool is_continued = run->origin.kind == ORIGIN_OWN_CHECKPOINT;
+  TRY(recorder_open(&run->recorder, is_continued ? run->origin.header.resolved : "", &opening,
+                    error));
+  display_warnings(run->display, text_string(&run->recorder.probe_columns.warnings));
   run->summary.seconds.setup = world_clock() - run->launched;
   Talk talk = {0};
   const Phase outer = device_enter(&run->device, PHASE_OUTPUT);

@@ -270,6 +270,31 @@ uint64_t origin_seed(const Origin *origin) {
   return origin->kind == ORIGIN_OWN_CHECKPOINT ? origin->header.seed : 0;
 }
 
+// A checkpoint from the middle of a launch may leave its oldest rows to the history.csv beside it.
+static Status restore_history(const Origin *origin, History *history, Error *error) {
+  if (history->rows_left_out == 0) return STATUS_OK;
+  const Path path =
+      path_of("%s/" HISTORY_FILE, path_folder(path_folder(origin->path.text).text).text);
+  Text table = {0};
+  Status status = ON_FIRST_RANK(
+      origin->world,
+      path_exists(path.text) ? file_read(path.text, INT64_MAX - 1, &table, error) : STATUS_OK,
+      error);
+  if (status == STATUS_OK) status = world_broadcast_text(origin->world, &table, error);
+  if (status == STATUS_OK)
+    status =
+        world_agree(origin->world, history_restore(history, text_string(&table), error), error);
+  text_release(&table);
+  if (status != STATUS_OK || history->rows_left_out == 0) return status;
+  Error warning;
+  error_describe(&warning,
+                 "%s is missing or was changed, so the history lacks its first %" PRId64 " rows",
+                 path.text, history->rows_left_out);
+  display_warnings(origin->display, warning.message);
+  history->rows_left_out = 0;
+  return STATUS_OK;
+}
+
 Status origin_load(Origin *origin, Flow *flow, History *history, Error *error) {
   if (origin->kind == ORIGIN_INITIAL) return STATUS_OK;
   if (origin->kind == ORIGIN_OTHER_GRID)
@@ -284,7 +309,7 @@ Status origin_load(Origin *origin, Flow *flow, History *history, Error *error) {
     TRY(compare_with_case(origin, flow->spec, error));
   }
   flow_adopt(flow);
-  return STATUS_OK;
+  return restore_history(origin, history, error);
 }
 
 // Someone who interrupts --fresh may have remembered what is in the folder.

@@ -1,11 +1,14 @@
 #include "run/recorder.h"
 
 #include "measure/digest.h"
+#include "output/archive.h"
 #include "output/averages.h"
 #include "output/case_copy.h"
 #include "output/folder.h"
 #include "output/forces.h"
 #include "output/solid_fraction.h"
+
+enum { LEAST_HISTORY_ROWS = 500 };
 
 Status recorder_create(Recorder *recorder, const char *output, Flow *flow, const Solver *solver,
                        Error *error) {
@@ -61,9 +64,8 @@ static Status open_tables(Recorder *recorder, Error *error) {
     series_add(&recorder->history_file, history->values + row * history->columns);
   if (recorder->flow->spec->probes.count > 0 ||
       path_exists(path_of("%s/" PROBES_FILE, recorder->output).text)) {
-    samples_name_probe_columns(recorder->flow->spec, &names);
-    TRY(open_series(recorder, &recorder->probes_file, PROBES_FILE, &names, recorder->last_row,
-                    error));
+    TRY(open_series(recorder, &recorder->probes_file, PROBES_FILE, &recorder->probe_columns.names,
+                    recorder->last_row, error));
   }
   if (forces_count_columns(recorder->flow->spec) > 0) {
     forces_name_columns(recorder->flow->spec, &names);
@@ -73,11 +75,16 @@ static Status open_tables(Recorder *recorder, Error *error) {
   return flush_tables(recorder, false, error);
 }
 
-Status recorder_open(Recorder *recorder, Summary *summary, Error *error) {
+Status recorder_open(Recorder *recorder, const char *stored, Summary *summary, Error *error) {
   const World *world = recorder->flow->level.world;
   loads_start(&recorder->loads);
   history_drop_after(&recorder->history, recorder->last_row);
   TRY(ON_FIRST_RANK(world, folder_create(recorder->output, error), error));
+  TRY(ON_FIRST_RANK(world,
+                    probe_columns_choose(&recorder->probe_columns, recorder->output,
+                                         recorder->flow->spec, stored, error),
+                    error));
+  TRY(ON_FIRST_RANK(world, archive_results(recorder->output, recorder->flow->spec, error), error));
   TRY(ON_FIRST_RANK(world, folder_remove_leftovers(recorder->output, error), error));
   TRY(recorder_summarise(recorder, summary, error));
   TRY(ON_FIRST_RANK(world, case_copy_write(recorder->output, recorder->flow->spec, error), error));
@@ -154,30 +161,47 @@ static Status prune(const char *folder, const StepList *list, const Flow *flow, 
                     Error *error) {
   int64_t sound = 0;
   while (sound < list->count && list->steps[sound] <= flow->step) sound++;
-  const int64_t surplus = sound - keep;
-  if (surplus > 0) TRY(folder_remove_steps(folder, 0, list->steps[surplus - 1], error));
+  if (sound > 0)
+    TRY(folder_remove_steps(folder, 0, list->steps[max_int(sound - keep, 0)] - 1, error));
   return folder_remove_steps(folder, flow->step + 1, INT64_MAX, error);
 }
 
-Status recorder_checkpoint(Recorder *recorder, bool is_doubtful, Error *error) {
+// The folder is listed only if it may hold too many.
+static Status limit_checkpoints(Recorder *recorder, const char *folder, int64_t keep,
+                                Error *error) {
+  const Flow *flow = recorder->flow;
+  if (recorder->checkpoints > 0 && ++recorder->checkpoints <= keep) return STATUS_OK;
+  Arena scratch = {0};
+  StepList list;
+  Status status = folder_list_steps(&list, flow->level.world, folder, &scratch, error);
+  if (status == STATUS_OK)
+    status = ON_FIRST_RANK(flow->level.world, prune(folder, &list, flow, keep, error), error);
+  recorder->checkpoints = min_int(list.count, keep);
+  arena_release(&scratch);
+  return status;
+}
+
+// If each checkpoint held the whole history, their cost would grow with the square of the steps. So
+// before the last, it may take only about the room of the solution; history.csv has the rest.
+static History history_to_store(const Recorder *recorder, bool is_last) {
+  const int64_t cells = box_cells(grid_box(&recorder->flow->spec->grid));
+  return history_newest(&recorder->history,
+                        is_last ? INT64_MAX : max_int(LEAST_HISTORY_ROWS, cells / 2));
+}
+
+Status recorder_checkpoint(Recorder *recorder, bool is_doubtful, bool is_last, Error *error) {
   const Flow *flow = recorder->flow;
   const World *world = flow->level.world;
   if (flow->spec->checkpoint.keep == 0) return STATUS_OK;
   const Path folder = path_of("%s/" CHECKPOINT_FOLDER, recorder->output);
   TRY(ON_FIRST_RANK(world, flush_tables(recorder, true, error), error));
-  TRY(checkpoint_write(folder.text, flow, &recorder->history, recorder->earlier_traffic,
-                       recorder->seed, error));
+  const History history = history_to_store(recorder, is_last);
+  TRY(checkpoint_write(folder.text, flow, &history, recorder->earlier_traffic, recorder->seed,
+                       error));
   if (!recorder->has_checkpoint)
     TRY(ON_FIRST_RANK(world, summary_note_checkpoint(recorder->output, error), error));
   recorder->has_checkpoint = true;
-  const int64_t keep = flow->spec->checkpoint.keep + is_doubtful;
-  Arena scratch = {0};
-  StepList list;
-  Status status = folder_list_steps(&list, world, folder.text, &scratch, error);
-  if (status == STATUS_OK)
-    status = ON_FIRST_RANK(world, prune(folder.text, &list, flow, keep, error), error);
-  arena_release(&scratch);
-  return status;
+  return limit_checkpoints(recorder, folder.text, flow->spec->checkpoint.keep + is_doubtful, error);
 }
 
 static Status write_statistics(Recorder *recorder, Summary *summary, Error *error) {
@@ -214,6 +238,7 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
          sizeof summary->last.mean_velocity);
   memcpy(summary->last.driving_acceleration, flow->driving_acceleration,
          sizeof flow->driving_acceleration);
+  summary->probe_columns = &recorder->probe_columns;
   summary->areas = recorder->loads.areas;
   summary->pressure_responses = recorder->loads.pressure_responses;
   summary->last.loads = loads_measure_all(&recorder->loads, flow->variables);
@@ -226,6 +251,7 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
 
 void recorder_release(Recorder *recorder) {
   history_release(&recorder->history);
+  probe_columns_release(&recorder->probe_columns);
   frames_release(&recorder->snapshots);
   for (int n = 0; recorder->slices && n < recorder->flow->spec->slices.count; n++)
     frames_release(&recorder->slices[n]);

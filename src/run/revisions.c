@@ -17,37 +17,26 @@ static bool is_about_output(Span section) {
          begins_with(section, "[slice ") || begins_with(section, "[output]");
 }
 
-static bool holds(const char *resolved, Span part) {
-  return memmem(resolved, strlen(resolved), part.start, part.length) != NULL;
-}
-
-static bool has_section(const char *resolved, Span section) {
-  for (Span rest = span_of(resolved); rest.length > 0;)
-    if (spans_are_equal(take_section(&rest), section)) return true;
-  return false;
-}
-
-static void warn_of(const Run *run, Span title, bool is_complete) {
-  const char *output = run->options->output.text;
+static void warn_of(const Run *run, Span section) {
+  const Span title = span_take_line(&section);
   Error warning;
-  if (is_complete)
-    error_describe(&warning,
-                   "%.*s is new or changed, but the run is complete, so its results are as they "
-                   "were. To get this for the last state, use --output DIR --restart %s",
-                   QUOTED_WHOLE(title), output);
-  else
-    error_describe(&warning, "%.*s has moved, and its earlier rows are of the old place",
-                   QUOTED_WHOLE(title));
+  error_describe(&warning,
+                 "%.*s is new or changed, but the run is complete, so its results are as they "
+                 "were. To get this for the last state, use --output DIR --restart %s",
+                 QUOTED_WHOLE(title), run->options->output.text);
   display_warnings(run->display, warning.message);
 }
 
-void revisions_warn(const Run *run, bool is_complete) {
-  const char *before = run->origin.header.resolved;
-  for (Span rest = span_of(text_string(&run->spec.resolved)); rest.length > 0;) {
+Status revisions_warn(const Run *run, Error *error) {
+  Lookup before = {0};
+  for (Span rest = span_of(run->origin.header.resolved); rest.length > 0;)
+    lookup_add(&before, (LookupEntry){take_section(&rest)});
+  const Status status = lookup_check(&before, error);
+  for (Span rest = span_of(text_string(&run->spec.resolved));
+       rest.length > 0 && status == STATUS_OK;) {
     const Span section = take_section(&rest);
-    const Span title = span_between(section.start, span_find(section, "\n"));
-    if (!is_about_output(section) || has_section(before, section)) continue;
-    if (is_complete || (begins_with(section, "[probe ") && holds(before, title)))
-      warn_of(run, title, is_complete);
+    if (is_about_output(section) && !lookup_find(&before, section)) warn_of(run, section);
   }
+  lookup_release(&before);
+  return world_agree(run->world, status, error);
 }

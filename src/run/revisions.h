@@ -3,5 +3,5 @@
 
 #include "run/run.h"
 
-// For a run that has a checkpoint of its own. Not collective.
-void revisions_warn(const Run *run, bool is_complete);
+// For a complete run. Collective.
+Status revisions_warn(const Run *run, Error *error);

@@ -152,8 +152,8 @@ static Status solve(Run *run, Error *error) {
   TRY(prepare(run, error));
   bool complete;
   TRY(find_if_complete(run, &complete, error));
-  if (run->origin.kind == ORIGIN_OWN_CHECKPOINT) revisions_warn(run, complete);
   if (complete) {
+    TRY(revisions_warn(run, error));
     describe_complete(run);
     return run_verdict(run, error);
   }

@@ -47,9 +47,12 @@ def test_a_run_keeps_its_defaults_over_several_launches(flowsolve):
 
 
 @pytest.mark.usefixtures("stored")
-def test_asking_for_another_value_is_refused(flowsolve):
-    refused = flowsolve.run(CASE, "--set=solver.convection=quick", status=2)
-    assert "solver.convection was central, and is now quick" in refused.stderr
+@pytest.mark.parametrize(
+    ("key", "value"), [("solver.convection", "auto"), ("boundary.out.hydrostatic", "yes")]
+)
+def test_asking_for_another_value_is_refused(flowsolve, key, value):
+    refused = flowsolve.run(CASE, f"--set={key}={value}", status=2)
+    assert f"{key} was {FORMER[key]}, and is now {value}" in refused.stderr
 
 
 @pytest.mark.usefixtures("stored")

@@ -52,8 +52,8 @@ def test_halos_take_the_path_that_mpi_allows(flowsolve, monkeypatch, path):
 
 def test_a_run_moves_between_devices_and_rank_counts(flowsolve):
     case = AWKWARD["odd_periodic"]
-    flowsolve.run(case | {"solver.max_steps": 2}, ranks=3, status=4)
-    flowsolve.run(case | {"solver.max_steps": 4}, "--device", "gpu", status=4)
+    interrupted(flowsolve, case, 2, ranks=3)
+    interrupted(flowsolve, case, 4, "--device", "gpu")
     assert outcome(flowsolve.run(case, ranks=2)) == outcome(flowsolve.run(case, output="whole"))
 
 
@@ -71,8 +71,8 @@ def test_a_transient_run_moves_between_devices(flowsolve, name):
     case = UNSTEADY[name]
     expected = unsteady_outcome(flowsolve.run(case, output="cpu"))
     assert unsteady_outcome(flowsolve.run(case, "--device", "gpu", output="gpu")) == expected
-    flowsolve.run(case | {"solver.max_steps": 2}, "--device", "gpu", ranks=2)
-    flowsolve.run(case | {"solver.max_steps": 17}, ranks=3)
+    interrupted(flowsolve, case, 2, "--device", "gpu", ranks=2)
+    interrupted(flowsolve, case, 17, ranks=3)
     assert unsteady_outcome(flowsolve.run(case, "--device", "gpu")) == expected
 
 

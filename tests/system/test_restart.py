@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from cases import AWKWARD, SAMPLES, cavity, contents, largest_difference, outcome
+from shapes import interrupted
 
 CASE = cavity("9 8 7") | SAMPLES
 
@@ -18,9 +19,9 @@ def stop_at(flowsolve, case, step, **how):
 @pytest.mark.parametrize("name", ["primes", "odd_periodic"])
 def test_a_run_continued_on_other_ranks_equals_an_unbroken_one(flowsolve, name):
     case = AWKWARD[name] | {"output.every_steps": 2, "output.history_every": 2}
-    stop_at(flowsolve, case, 0)
-    stop_at(flowsolve, case, 1, ranks=3)
-    stop_at(flowsolve, case, 4, ranks=2, threads=2)
+    interrupted(flowsolve, case, 0)
+    interrupted(flowsolve, case, 1, ranks=3)
+    interrupted(flowsolve, case, 4, ranks=2, threads=2)
     continued = flowsolve.run(case, ranks=4)
     whole = flowsolve.run(case, output="whole")
     assert "continuing from cycle 4" in continued.stdout
@@ -30,7 +31,7 @@ def test_a_run_continued_on_other_ranks_equals_an_unbroken_one(flowsolve, name):
 
 def test_a_run_that_has_backed_off_continues_as_it_was(flowsolve):
     case = cavity("24 24 1", 1e6) | SAMPLES
-    assert "going on with" in stop_at(flowsolve, case, 30).stdout
+    assert "going on with" in interrupted(flowsolve, case, 30).stdout
     continued, whole = stop_at(flowsolve, case, 70), stop_at(flowsolve, case, 70, output="whole")
     assert outcome(continued) == outcome(whole)
 

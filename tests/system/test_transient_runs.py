@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from cases import UNSTEADY, cavity, contents, largest_difference, unsteady_outcome, vortex
+from shapes import interrupted
 
 IN_TIME = cavity("10 9 8") | {"solver.mode": "transient"}
 
@@ -16,7 +17,7 @@ def test_ranks_threads_and_a_restart_change_no_file(flowsolve, name):
     case = UNSTEADY[name]
     expected = unsteady_outcome(flowsolve.run(case, output="whole"))
     assert {"statistics.h5", "slices/cut.xmf"} < set(expected) and expected["steps"] == 40
-    flowsolve.run(case | {"solver.max_steps": 17}, "--split", "2,1,2", ranks=4)
+    interrupted(flowsolve, case, 17, "--split", "2,1,2", ranks=4)
     assert unsteady_outcome(flowsolve.run(case, "--split", "1,3,1", ranks=3)) == expected
 
 
@@ -43,8 +44,8 @@ def test_steps_and_snapshots_land_on_round_times(flowsolve):
     assert whole.steps_in("fields") == list(range(0, 31, 3))
     flowsolve.run(case | {"solver.end_time": 1.7})
     continued = flowsolve.run(case)
-    for name in ("history.csv", "fields.xmf"):
-        assert contents(continued.folder)[name] == contents(whole.folder)[name]
+    assert contents(continued.folder)["history.csv"] == contents(whole.folder)["history.csv"]
+    assert continued.steps_in("fields") == sorted([17, *whole.steps_in("fields")])
     assert "is complete" in flowsolve.run(case).stdout
 
 
@@ -88,7 +89,7 @@ def test_an_unstable_run_says_why_and_goes_on_with_a_shorter_step(flowsolve):
     assert contents(failed.folder / "checkpoints") == before
     resumed = flowsolve.run(case | {"solver.end_time": 2})
     assert resumed.digest == flowsolve.run(case | {"solver.end_time": 2}, output="whole").digest
-    assert resumed.steps_in("fields") == [20]
+    assert resumed.steps_in("fields") == [10, 20]
 
 
 @pytest.mark.parametrize(
@@ -127,9 +128,9 @@ def test_bad_settings_are_refused(flowsolve, settings, cause):
 
 def test_statistics_may_be_added_or_moved_until_they_begin(flowsolve):
     case = IN_TIME | {"solver.dt": 0.05, "solver.end_time": 1}
-    flowsolve.run(case | {"solver.end_time": 0.2})
-    flowsolve.run(case | {"solver.end_time": 0.4, "statistics.start": 0.8})
-    flowsolve.run(case | {"solver.end_time": 0.7, "statistics.start": 0.5})
+    interrupted(flowsolve, case, 4)
+    interrupted(flowsolve, case | {"statistics.start": 0.8}, 8)
+    interrupted(flowsolve, case | {"statistics.start": 0.5}, 14)
     assert "statistics.start" in flowsolve.run(case | {"statistics.start": 0.6}, status=2).stderr
     case |= {"statistics.start": 0.5}
     whole = flowsolve.run(case, output="whole")
