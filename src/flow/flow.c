@@ -63,9 +63,10 @@ static Status create_variables(Flow *flow, Error *error) {
     state_add_variable(&flow->state, variable_entry(spec, variable, NULL).text,
                        flow->variables[variable], staggering_of(variable),
                        variable_datum(spec, variable));
-  // For a run that starts from this one's scalars.
-  if (flow->scalars.count > 0 && spec->solids.count > 0)
-    state_add_field(&flow->state, SOLID_STATE, STATE_SOLVER, flow->conditions.solid_share, NO_AXIS);
+  // For a run that starts from this one's fluid.
+  if (spec->solids.count > 0)
+    state_add_field(&flow->state, SOLID_STATE, STATE_OPTIONAL, flow->conditions.solid_share,
+                    NO_AXIS);
   return STATUS_OK;
 }
 

@@ -8,7 +8,7 @@ typedef enum {
   STATE_SOLUTION, // the flow itself: in the digest, and carried over by --restart
   STATE_SOLVER,   // what the run remembers besides: only for continuing the same problem
   STATE_AVERAGE,  // the same, but there only once averaging has begun
-  STATE_OPTIONAL, // as STATE_SOLVER, for numbers that stay as they are if a checkpoint lacks them
+  STATE_OPTIONAL, // as STATE_SOLVER, for what stays as it is if a checkpoint lacks it
 } StateRole;
 
 enum { STATE_NAME_BYTES = 128 };

@@ -46,6 +46,13 @@ Status checkpoint_read_state(const char *path, Flow *flow, History *history, Err
 // Tests the checksums of the solution in a checkpoint of any grid.
 void checkpoint_verify_solution(Store *store, const Grid *stored, const Flow *flow);
 
+// The same for its solid shares, if it has them. `like` is a level whose split will do.
+void checkpoint_verify_solids(Store *store, const Grid *stored, const Level *like);
+
+// These two are not collective.
+bool checkpoint_has_solids(const CheckpointHeader *header);
+bool checkpoint_has_scalar(const CheckpointHeader *header, const char *name);
+
 // What the stored values of an entry are counted from.
 double checkpoint_datum(Store *store, const char *entry);
 

@@ -157,8 +157,26 @@ void checkpoint_verify_solution(Store *store, const Grid *stored, const Flow *fl
   landing_close(&landing);
 }
 
+void checkpoint_verify_solids(Store *store, const Grid *stored, const Level *like) {
+  if (!store_has(store, "state/" SOLID_STATE)) return;
+  Landing landing;
+  landing_open(&landing, store, stored, like);
+  landing_read(&landing, store, &(StateField){SOLID_STATE, .staggered = NO_AXIS});
+  landing_close(&landing);
+}
+
+bool checkpoint_has_solids(const CheckpointHeader *header) {
+  return strstr(header->resolved, "\n[solid ") != NULL;
+}
+
+bool checkpoint_has_scalar(const CheckpointHeader *header, const char *name) {
+  return strstr(header->resolved, path_of("\n[scalar %s]\n", name).text) != NULL;
+}
+
 static void read_field(Store *store, const Level *level, const StateField *entry) {
-  const bool is_single = store_is_single(store, path_of("state/%s", entry->name).text);
+  const Path name = path_of("state/%s", entry->name);
+  if (entry->role == STATE_OPTIONAL && !store_has(store, name.text)) return;
+  const bool is_single = store_is_single(store, name.text);
   if (checkpoint_datum(store, entry->name) == entry->datum &&
       (is_single || entry->field.precision == PRECISION_DOUBLE)) {
     read_as_stored(store, level, entry);

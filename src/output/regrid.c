@@ -4,6 +4,9 @@
 #include "grid/field_io.h"
 #include "output/store_fields.h"
 
+// Cells with fluid must have more of the weight than this to give a point its value.
+static const double LEAST_FLUID_WEIGHT = 1e-3;
+
 typedef struct {
   const Level *level;
   const Grid *stored;
@@ -43,36 +46,66 @@ static Status plan(Regrid *regrid, bool skips_solids, Arena *arena, Error *error
   return STATUS_OK;
 }
 
-static double interpolate(const Regrid *regrid, const int64_t at[AXES]) {
-  const int wall_axis = regrid->staggered;
-  if (wall_axis != NO_AXIS && at[wall_axis] == 0 &&
-      !regrid->level->shape.grid.axis[wall_axis].periodic)
-    return 0;
+// Where a checkpoint has no shares, its solids are known by their pressure, which is exactly zero.
+static void read_solid_shares(Store *store, const Regrid *regrid) {
+  const bool has_shares = store_has(store, "state/" SOLID_STATE);
+  double *shares = regrid->solid_shares;
+  store_read_box(store, has_shares ? "state/" SOLID_STATE : "state/p", grid_box(regrid->stored),
+                 regrid->needed, shares);
+  for (int64_t n = 0; n < box_cells(regrid->needed) && !has_shares; n++) shares[n] = shares[n] == 0;
+}
+
+// False after a failure.
+static bool prepare(Store *store, Regrid *regrid, const CheckpointHeader *header, Arena *arena) {
+  const bool skips_solids = regrid->staggered == NO_AXIS && checkpoint_has_solids(header);
+  const Status planned = plan(regrid, skips_solids, arena, store->error);
+  if (!store_agree(store, planned) || planned != STATUS_OK) return false;
+  if (skips_solids) read_solid_shares(store, regrid);
+  return store->status == STATUS_OK;
+}
+
+typedef struct {
+  double value;
+  bool is_in_solid;
+} Interpolated;
+
+// Beside a solid all weights count as positive, since a sum of mixed signs could come near zero.
+static Interpolated interpolate(const Regrid *regrid, const int64_t at[AXES]) {
   Bracket brackets[AXES];
   for (int axis = 0; axis < AXES; axis++)
     brackets[axis] = regrid->brackets[axis][at[axis] - regrid->level->owned.lo[axis]];
   double value = 0, in_fluid = 0, fluid_weight = 0;
+  bool meets_solid = false;
   for (int corner = 0; corner < CORNERS; corner++) {
     int64_t source[AXES];
     const double weight = brackets_corner(brackets, corner, source);
     const int64_t position = box_position(regrid->needed, source);
     value += weight * regrid->values[position];
-    if (!regrid->solid_shares || regrid->solid_shares[position] == 1) continue;
-    in_fluid += weight * regrid->values[position];
-    fluid_weight += weight;
+    if (regrid->solid_shares && regrid->solid_shares[position] == 1) {
+      meets_solid |= weight != 0;
+      continue;
+    }
+    in_fluid += fabs(weight) * regrid->values[position];
+    fluid_weight += fabs(weight);
   }
-  return fluid_weight > 1e-3 ? in_fluid / fluid_weight : value;
+  if (fluid_weight <= LEAST_FLUID_WEIGHT) return (Interpolated){value, true};
+  return (Interpolated){meets_solid ? in_fluid / fluid_weight : value, false};
 }
 
 static Status evaluate(const void *context, const int64_t at[AXES], double *value, Error *error) {
   (void)error;
   const Regrid *regrid = context;
-  *value = interpolate(regrid, at) + regrid->shift;
+  const int axis = regrid->staggered;
+  const bool is_on_wall =
+      axis != NO_AXIS && at[axis] == 0 && !regrid->level->shape.grid.axis[axis].periodic;
+  *value = is_on_wall ? 0 : interpolate(regrid, at).value + regrid->shift;
   return STATUS_OK;
 }
 
 // The ranks' boxes overlap, so the checksums are tested apart.
-Status regrid_checkpoint(const char *path, const Grid *stored, Flow *flow, Error *error) {
+Status regrid_checkpoint(const char *path, const CheckpointHeader *header, const Flow *flow,
+                         Error *error) {
+  const Grid *stored = &header->grid;
   Store store;
   Arena arena = {0};
   store_open(&store, flow->level.world, path, error);
@@ -84,21 +117,26 @@ Status regrid_checkpoint(const char *path, const Grid *stored, Flow *flow, Error
     arena_release(&arena);
     Regrid regrid = {&flow->level, stored, staggering_of(variable),
                      checkpoint_datum(&store, entry.text) - variable_datum(flow->spec, variable)};
-    const Status planned =
-        plan(&regrid, variable >= FLOW_VARIABLES && store_has(&store, "state/" SOLID_STATE), &arena,
-             error);
-    if (!store_agree(&store, planned) || planned != STATUS_OK) break;
+    if (!prepare(&store, &regrid, header, &arena)) break;
     store_read_box(&store, path_of("state/%s", entry.text).text,
                    grid_points(stored, regrid.staggered), regrid.needed, regrid.values);
-    if (regrid.solid_shares)
-      store_read_box(&store, "state/" SOLID_STATE, grid_box(stored), regrid.needed,
-                     regrid.solid_shares);
     if (store.status == STATUS_OK)
       store_agree(&store, field_compute(&flow->level, flow->variables[variable], flow->level.owned,
                                         evaluate, &regrid, error));
   }
   arena_release(&arena);
-  TRY(store_close(&store));
-  flow_adopt(flow);
-  return STATUS_OK;
+  return store_close(&store);
+}
+
+Status regrid_find_solid(const char *path, const CheckpointHeader *header, const Level *level,
+                         bool *is_solid, Error *error) {
+  Store store;
+  Arena arena = {0};
+  Regrid regrid = {level, &header->grid, NO_AXIS};
+  store_open(&store, level->world, path, error);
+  checkpoint_verify_solids(&store, &header->grid, level);
+  if (prepare(&store, &regrid, header, &arena))
+    FOR_EACH_CELL(at, level->owned) *is_solid++ = interpolate(&regrid, at).is_in_solid;
+  arena_release(&arena);
+  return store_close(&store);
 }

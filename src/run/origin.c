@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "case/problem.h"
+#include "output/freed_cells.h"
 #include "output/regrid.h"
 #include "output/summary.h"
 #include "run/stops.h"
@@ -295,11 +296,10 @@ static Status restore_history(const Origin *origin, History *history, Error *err
   return STATUS_OK;
 }
 
-Status origin_load(Origin *origin, Flow *flow, History *history, Error *error) {
-  if (origin->kind == ORIGIN_INITIAL) return STATUS_OK;
+static Status read_checkpoint(Origin *origin, Flow *flow, History *history, Error *error) {
   if (origin->kind == ORIGIN_OTHER_GRID)
-    return refuse_seed(
-        origin, regrid_checkpoint(origin->path.text, &origin->header.grid, flow, error), error);
+    return refuse_seed(origin, regrid_checkpoint(origin->path.text, &origin->header, flow, error),
+                       error);
   while (checkpoint_read_state(origin->path.text, flow, origin->is_same_problem ? history : NULL,
                                error) != STATUS_OK) {
     TRY(flow_agree(flow, STATUS_OK, error)); // The fault may be the device's, and not the file's.
@@ -308,6 +308,35 @@ Status origin_load(Origin *origin, Flow *flow, History *history, Error *error) {
     TRY(take_next_checkpoint(origin, error));
     TRY(compare_with_case(origin, flow->spec, error));
   }
+  return STATUS_OK;
+}
+
+static Status read_other_cells(Origin *origin, Flow *flow, History *history, Error *error) {
+  FreedCells freed;
+  Status status = freed_cells_prepare(&freed, &origin->header, flow, error);
+  if (status == STATUS_OK) status = read_checkpoint(origin, flow, history, error);
+  if (status == STATUS_OK)
+    status = refuse_seed(
+        origin, freed_cells_fill(&freed, origin->path.text, &origin->header, flow, error), error);
+  arena_release(&freed.arena);
+  return status;
+}
+
+// Whether the flow can take the checkpoint's cells as they are.
+static bool has_same_cells(const Origin *origin, const Case *spec) {
+  if (origin->kind == ORIGIN_OTHER_GRID) return false;
+  Text differences = {0};
+  problems_compare(origin->header.problem, text_string(&spec->problem), "solid.", &differences);
+  int64_t differs = differences.length > 0 || differences.out_of_memory;
+  text_release(&differences);
+  world_max(origin->world, &differs, 1);
+  return !differs;
+}
+
+Status origin_load(Origin *origin, Flow *flow, History *history, Error *error) {
+  if (origin->kind == ORIGIN_INITIAL) return STATUS_OK;
+  TRY(has_same_cells(origin, flow->spec) ? read_checkpoint(origin, flow, history, error)
+                                         : read_other_cells(origin, flow, history, error));
   flow_adopt(flow);
   return restore_history(origin, history, error);
 }
