@@ -6,6 +6,7 @@
 
 #include "kernels/physics/anderson.h"
 #include "kernels/physics/centred.h"
+#include "kernels/physics/clusters.h"
 #include "kernels/physics/contacts.h"
 #include "kernels/physics/copies.h"
 #include "kernels/physics/diffusion.h"
@@ -59,7 +60,10 @@ enum { MAX_VARIANTS = 16 };
   X(scalar_residual, ScalarResidual, RESIDUAL_VARIANTS)                                            \
   X(scalar_shift, ScalarRegion, 1)                                                                 \
   X(scalar_leak, ScalarContacts, 1)                                                                \
-  X(merge, Merge, 1)                                                                               \
+  X(sliver_link, ScalarContacts, 1)                                                                \
+  X(sliver_check, Cramped, 1)                                                                      \
+  X(cluster_divergence, Clusters, 1)                                                               \
+  X(merge, Clusters, MERGE_VARIANTS)                                                               \
   X(by_fluid, ByFluid, FLUID_VARIANTS)                                                             \
   X(add_lift, AddLift, 2 * AXES)                                                                   \
   X(integrate, Integrate, INTEGRATE_VARIANTS)                                                      \
@@ -107,7 +111,7 @@ enum { MAX_VARIANTS = 16 };
   X(scalar_range, ScalarRange, 2, 0, 2)                                                            \
   X(scalar_totals, ScalarRegion, 1, SCALAR_SUMS, 0)                                                \
   X(scalar_flows, ScalarContacts, 1, 1, 0)                                                         \
-  X(cramped_rates, CrampedRates, 1, 0, 2)                                                          \
+  X(cramped_rates, Cramped, 1, 0, 2)                                                               \
   X(system_level, ScalarSystem, 1, 2, 0)                                                           \
   X(system_norms, ScalarSystem, 1, 1, 1)                                                           \
   X(stage_means, StageCorrect, 1, STAGE_SUMS, 0)                                                   \

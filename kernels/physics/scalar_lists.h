@@ -1,4 +1,4 @@
-// What happens to a scalar at surfaces and in cut cells. All of these kernels run over lists.
+// What happens to a scalar at surfaces. All of these kernels run over lists.
 #pragma once
 
 #include "kernels/physics/scalars.h"
@@ -11,6 +11,8 @@ typedef struct {
   int8_t axis, side; // of the face, if fluid can pass a face of the box; or else NO_AXIS
   bool is_given;     // whether what enters there has the value
   bool leaks;        // whether the cell's divergence is a flow through a solid's surface
+  bool of_sliver;    // whether the link is a sliver's own, which it has only while it is not merged
+  int64_t master;    // the element of that one's master
   double link, value, supply;
 } ScalarContact;
 
@@ -18,13 +20,18 @@ typedef struct {
   Sweep grid;
   const ScalarContact *list;
   Field value, velocity[AXES];
-  double weight, link_weight;
-  Field next, solid_share; // for scalar_leak
+  double weight, link_weight, sliver_weight;
+  Field next, solid_share; // for scalar_leak, and the second for sliver_link
   double pivot;
   double datum; // for scalar_flows: what the values are counted from
 } ScalarContacts;
 
-// The links count with their own weight.
+// A merged sliver has its master's value, which is not that of a thin layer on the surface.
+INLINE bool is_lone_sliver(const ScalarContacts *args, ScalarContact contact, Cell cell) {
+  return contact.of_sliver && load(args->value, cell) != load_element(args->value, contact.master);
+}
+
+// The links count with their own weights.
 INLINE void scalar_flows_cell(const ScalarContacts *args, Cell entry, int variant, Terms *terms) {
   (void)variant;
   const ScalarContact contact = args->list[entry.index];
@@ -37,8 +44,11 @@ INLINE void scalar_flows_cell(const ScalarContacts *args, Cell entry, int varian
               (double)metric(WIDTH, cell, contact.axis);
   const double carried = (double)control_volume(cell, NO_AXIS) * outflow *
                          (args->datum + (outflow < 0 && contact.is_given ? contact.value : own));
+  const double link_weight = !contact.of_sliver                    ? args->link_weight
+                             : is_lone_sliver(args, contact, cell) ? args->sliver_weight
+                                                                   : 0;
   terms->sums[0] = args->weight * (carried - contact.supply) +
-                   args->link_weight * contact.link * (own - contact.value);
+                   link_weight * contact.link * (own - contact.value);
 }
 
 // What passes a solid's surface has the cell's own value, which scalar_stage does not know.
@@ -53,66 +63,14 @@ INLINE void scalar_leak_cell(const ScalarContacts *args, Cell entry, int variant
         load(args->next, cell) + (Real)args->weight * gain / fluid_share(args->solid_share, cell));
 }
 
-// A cell of a cluster, whose cells all have one value.
-typedef struct {
-  int64_t element;
-  double fluid_weight, drag_weight; // its fluid's volume, and its whole one, over the cluster's
-  bool is_own;                      // or else it is in the halo, and is only read
-} Member;
-
-// Cluster n has the members from firsts[n] up to firsts[n + 1].
-typedef struct {
-  const int64_t *firsts;
-  const Member *members;
-  Field value;
-  Field drag;       // single
-  double drag_time; // over which the drag acts, implicitly
-} Merge;
-
-INLINE void merge_cell(const Merge *args, Cell entry, int variant) {
+// Implicit, for a time of `sliver_weight`.
+INLINE void sliver_link_cell(const ScalarContacts *args, Cell entry, int variant) {
   (void)variant;
-  const Member *first = args->members + args->firsts[entry.index],
-               *end = args->members + args->firsts[entry.index + 1];
-  const Real base = load_element(args->value, first->element);
-  Real excess = 0, drag = 0;
-  for (const Member *member = first; member < end; member++) {
-    excess += (Real)member->fluid_weight * (load_element(args->value, member->element) - base);
-    drag += (Real)member->drag_weight * (Real)load_single_element(args->drag, member->element);
-  }
-  const Real merged = (base + excess) / (1 + (Real)args->drag_time * drag);
-  for (const Member *member = first; member < end; member++)
-    if (member->is_own) store_element(args->value, member->element, merged);
-}
-
-// A cell near a solid, and its part of its cluster's fluid, as a share of its whole volume.
-typedef struct {
-  int32_t at[AXES];
-  double room;
-} CrampedCell;
-
-typedef struct {
-  Sweep grid;
-  const CrampedCell *list;
-  Field velocity[AXES];
-  Medium medium;
-  double convection_weight, diffusion_weight;
-} CrampedRates;
-
-// The maxima are RATE_CONVECTION and RATE_EXPLICIT of stage_rates, in that order.
-INLINE void cramped_rates_cell(const CrampedRates *args, Cell entry, int variant, Terms *terms) {
-  (void)variant;
-  const CrampedCell listed = args->list[entry.index];
-  const Cell cell = sweep_cell_at(&args->grid, listed.at);
-  Real convection = 0, diffusion = 0;
-  for (int n = 0; n < AXES * SIDES; n++) {
-    const int axis = n / SIDES;
-    const Cell face = moved(cell, axis, n % SIDES);
-    const Real weight = HALF * metric(INV_WIDTH, cell, axis) / (Real)listed.room;
-    convection += weight * magnitude(load(args->velocity[axis], face));
-    diffusion += weight * metric(INV_GAP, face, axis) *
-                 (Real)load_single(args->medium.conductance[axis], face);
-  }
-  terms->maxima[0] = convection;
-  terms->maxima[1] =
-      (Real)args->convection_weight * convection + (Real)args->diffusion_weight * diffusion;
+  const ScalarContact contact = args->list[entry.index];
+  const Cell cell = sweep_cell_at(&args->grid, contact.at);
+  if (!is_lone_sliver(args, contact, cell)) return;
+  const Real grip = (Real)(args->sliver_weight * contact.link) /
+                    (control_volume(cell, NO_AXIS) * fluid_share(args->solid_share, cell));
+  const Real given = (Real)contact.value;
+  store(args->value, cell, given + (load(args->value, cell) - given) / (1 + grip));
 }

@@ -179,6 +179,10 @@ Status stages_find_pressure(Stages *stages, PressureSolve solve, Error *error) {
   return STATUS_OK;
 }
 
+static RateWeights rate_weights(const Case *spec) {
+  return (RateWeights){stepping_convection_weight(spec), stepping_diffusion_weight(spec)};
+}
+
 Extremes stages_measure(const Stages *stages) {
   const Flow *flow = stages->flow;
   StageRates args = {.convection_weight = stepping_convection_weight(flow->spec),
@@ -191,8 +195,8 @@ Extremes stages_measure(const Stages *stages) {
       eddies_find_viscosity(&flow->eddies, flow->variables, flow->conditions.obstacles.aperture);
   Rates rates = {tally_maximum(&tally, RATE_CONVECTION), tally_maximum(&tally, RATE_EXPLICIT),
                  .eddies = stepping_eddy_weight(flow->spec) * eddies};
-  marching_raise_rates(&stages->marching, flow->variables, args.convection_weight,
-                       stepping_diffusion_weight(flow->spec), &rates.convection, &rates.explicit);
+  marching_raise_rates(&stages->marching, flow->variables, rate_weights(flow->spec),
+                       &rates.convection, &rates.explicit);
   return (Extremes){rates, tally_maximum(&tally, RATE_DIVERGENCE),
                     tally_maximum(&tally, RATE_SPEED),
                     tally_sum(&tally, 0) / flow->survey.fluid_volume};
@@ -302,7 +306,8 @@ static Status advance_scalars(Stages *stages, Step step, const Stage *stage, dou
                               Error *error) {
   Flow *flow = stages->flow;
   const MarchingStage of_scalars = {(int)(stage - WRAY), step.dt, time,
-                                    step.until > flow->spec->statistics.start};
+                                    step.until > flow->spec->statistics.start,
+                                    rate_weights(flow->spec)};
   const Phase outer = device_enter(flow->level.device, PHASE_SCALARS);
   const Status marched = marching_advance(&stages->marching, of_scalars, flow->variables, error);
   device_leave(flow->level.device, outer);

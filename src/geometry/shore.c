@@ -128,7 +128,7 @@ static void add_cell(Finder *finder, const int64_t at[AXES]) {
     cell.sights[face / SIDES][face % SIDES] = is_flat(survey, face / SIDES)
                                                   ? (Sight){NO_SOLID, 0, NO_SOLID}
                                                   : look(survey, &cell, face / SIDES, face % SIDES);
-  cell.is_merged = code_of(at, cell.master.at) != 0;
+  cell.has_master = code_of(at, cell.master.at) != 0;
   *survey_entry(survey, finder->code, at) = (float)code_of(at, cell.master.at);
   *survey_entry(survey, finder->openness, at) = (float)openness_of(survey, at);
   LIST_ADD(&finder->shore->cells, cell);
@@ -166,13 +166,12 @@ static void add_cluster(const Finder *finder, Place master) {
   }
   for (int n = 0; n < count; n++) {
     const int64_t *at = members[n].at;
-    const bool is_own = box_contains(survey->level.owned, at);
-    LIST_ADD(&shore->members, (Member){layout_index(&survey->level.layout, at),
-                                       volumes[n] * survey_fluid_share(survey, at) / fluid,
-                                       volumes[n] / fluid, is_own});
-    if (is_own)
+    LIST_ADD(&shore->members,
+             (Member){layout_index(&survey->level.layout, at),
+                      volumes[n] * survey_fluid_share(survey, at) / fluid, volumes[n] / fluid});
+    if (box_contains(survey->level.owned, at))
       LIST_ADD(&shore->cramped,
-               (CrampedCell){NARROWED(at),
+               (CrampedCell){NARROWED(at), n > 0,
                              (double)*survey_entry(survey, finder->openness, at) * fluid / open});
   }
   LIST_ADD(&shore->firsts, shore->members.count);
@@ -215,6 +214,19 @@ Status shore_find(Shore *shore, Survey *survey, Error *error) {
   }
   level_exchange(level, (Field[]){finder.code, finder.openness}, 2, MAX_HALO_DEPTH);
   return world_agree(level->world, add_clusters(&finder, error), error);
+}
+
+static int compare_with_cell(const void *place, const void *cell) {
+  const Place other = place_beside(((const ShoreCell *)cell)->at, 0, 0);
+  return compare_places(place, &other);
+}
+
+// The cells were listed in the order of compare_places.
+const ShoreCell *shore_cell_at(const Shore *shore, const int64_t at[AXES]) {
+  const Place place = place_beside(at, 0, 0);
+  if (shore->cells.count == 0) return NULL;
+  return bsearch(&place, shore->cells.items, (size_t)shore->cells.count, sizeof(ShoreCell),
+                 compare_with_cell);
 }
 
 void shore_release(Shore *shore) {

@@ -76,6 +76,7 @@ static Status list_contacts(Borders *borders, Arena *arena, Error *error) {
   for (int64_t n = 0; n < touches->count; n++) {
     borders->contacts[n] = touches->items[n].contact;
     borders->firsts[touches->items[n].surface + 1]++;
+    borders->has_slivers |= touches->items[n].kind == TOUCH_SLIVER;
   }
   for (int n = 0; n < borders->spec->surfaces.count; n++)
     borders->firsts[n + 1] += borders->firsts[n];
@@ -149,14 +150,31 @@ static void evaluate_touch(const Borders *borders, const Touch *touch, ScalarCon
     gifts->changing_values = interval_hull(gifts->changing_values, (Interval){given, given});
   if (touch->kind == TOUCH_GHOST)
     borders->ghosts.values[touch->entry] = given;
-  else
+  else if (touch->kind == TOUCH_LINK)
     borders->drags.values[touch->entry] += contact->link / touch->volume;
 }
 
-// The drag is kept in single precision, and the links must add up to just that.
-static void add_pull(const Borders *borders, const Touch *touch, ScalarContact *contact) {
+// The value that the formula has at the cell's centre, or else the link's own.
+static double value_at_centre(const Borders *borders, const Touch *touch, double own, double time) {
+  if (!formula_varies_in_space(touch->formula)) return own;
+  Touch centred = *touch;
+  grid_position(&borders->spec->grid, place_of(touch).at, NO_AXIS, centred.position);
+  Error ignored;
+  Moment trial = {borders->spec, time, .error = &ignored};
+  const double value = evaluate_on(borders, &centred, touch->formula, &trial);
+  return trial.status == STATUS_OK ? value - borders->spec->scalars.items[borders->scalar].datum
+                                   : own;
+}
+
+// The drag is kept in single precision, and the links must add up to just that. A link that is
+// rounded has another length, so its value moves along it, and a linear profile stays exact.
+static void add_pull(const Borders *borders, const Touch *touch, ScalarContact *contact,
+                     double time) {
   const double drag = borders->drags.values[touch->entry];
-  if (drag > 0) contact->link *= (float)drag / drag;
+  const double rounding = (float)drag > 0 ? (float)drag / drag : 1;
+  contact->link *= rounding;
+  contact->value +=
+      (1 / rounding - 1) * (contact->value - value_at_centre(borders, touch, contact->value, time));
   borders->pulls.values[touch->entry] +=
       contact->link * contact->value / (touch->volume * touch->fluid_share);
 }
@@ -173,7 +191,8 @@ Gifts borders_evaluate(const Borders *borders, Moment *moment) {
     if (touches[n].formula)
       evaluate_touch(borders, &touches[n], &borders->contacts[n], moment, &gifts);
   for (int64_t n = 0; n < count; n++)
-    if (touches[n].kind == TOUCH_LINK) add_pull(borders, &touches[n], &borders->contacts[n]);
+    if (touches[n].kind == TOUCH_LINK)
+      add_pull(borders, &touches[n], &borders->contacts[n], moment->time);
   for (int64_t n = 0; n < borders->fluxes.count; n++)
     gifts.heating = fmax(gifts.heating, fabs(borders->fluxes.values[n]));
   for (int n = 0; n < COUNT_OF(scatters); n++) scatter_upload(scatters[n], borders->level);
@@ -207,7 +226,7 @@ bool borders_pass(const Borders *borders, int surface) {
 
 void borders_add_flow(const Borders *borders, int surface, ScalarContacts args, Tally *tally) {
   const int64_t first = borders->firsts[surface], count = borders->firsts[surface + 1] - first;
-  if (count == 0 || (args.weight == 0 && args.link_weight == 0)) return;
+  if (count == 0 || (args.weight == 0 && args.link_weight == 0 && args.sliver_weight == 0)) return;
   args.grid = level_sweep(borders->level, args.value.precision);
   args.list = borders->uploaded + first;
   args.datum = borders->spec->scalars.items[borders->scalar].datum;
@@ -221,4 +240,13 @@ void borders_leak(const Borders *borders, ScalarContacts args) {
   args.list = borders->uploaded;
   launch_scalar_leak(borders->level->device,
                      sweep_over_list(borders->touches.count, args.value.precision, 0), &args);
+}
+
+void borders_link_slivers(const Borders *borders, Field value, double time) {
+  if (!borders->has_slivers) return;
+  const ScalarContacts args = {level_sweep(borders->level, value.precision), borders->uploaded,
+                               value, .sliver_weight = time,
+                               .solid_share = borders->medium.solid_share};
+  launch_sliver_link(borders->level->device,
+                     sweep_over_list(borders->touches.count, value.precision, 0), &args);
 }

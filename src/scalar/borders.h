@@ -20,6 +20,7 @@ typedef struct {
   bool depend_on_time;
 
   Touches touches;
+  bool has_slivers;                   // among those
   ScalarContact *contacts, *uploaded; // for each of those; on the host, and on the device
   int64_t *firsts;                    // the first of each surface, and the end
   Scatter ghosts, drags;
@@ -54,3 +55,7 @@ void borders_add_flow(const Borders *borders, int surface, ScalarContacts args, 
 
 // Runs scalar_leak, with the same arguments.
 void borders_leak(const Borders *borders, ScalarContacts args);
+
+// Lets the solids' values act for a time on the slivers that are not merged. Call it straight after
+// merging_end_stage.
+void borders_link_slivers(const Borders *borders, Field value, double time);

@@ -31,7 +31,7 @@ Status marching_create(Marching *marching, const Hierarchy *hierarchy, Arena *ar
     media_create(&marching->media[n], hierarchy, &scalars->items[n].borders.medium);
     marching->present[n] = scalars->items[n].value;
   }
-  return STATUS_OK;
+  return merging_create(&marching->merging, scalars, arena, error);
 }
 
 void marching_start(const Marching *marching) {
@@ -51,20 +51,33 @@ typedef struct {
   double implicitness; // or 0
 } Work;
 
-// The links of solids are always implicit.
-static void count_flows(const Work *work, Field value, double weight, double box_link_weight,
-                        double solid_link_weight) {
+// The weights of the terms that pass the surfaces. The links of solids are always implicit.
+typedef struct {
+  double explicit, box_links, solid_links, sliver_links;
+} FlowWeights;
+
+static void count_flows(const Work *work, Field value, FlowWeights weights) {
   const Scalars *scalars = work->marching->scalars;
   const Field *flux = work->flux;
   for (int surface = 0; surface < scalars->spec->surfaces.count && work->stage.counts_flows;
        surface++) {
-    const double link_weight =
-        scalars->spec->surfaces.items[surface].solid ? solid_link_weight : box_link_weight;
-    borders_add_flow(
-        &work->scalar->borders, surface,
-        (ScalarContacts){.value = value, {flux[0], flux[1], flux[2]}, weight, link_weight},
-        &work->marching->passed[surface * scalars->count + work->n]);
+    const bool is_solid = scalars->spec->surfaces.items[surface].solid;
+    borders_add_flow(&work->scalar->borders, surface,
+                     (ScalarContacts){.value = value,
+                                      {flux[0], flux[1], flux[2]},
+                                      weights.explicit,
+                                      is_solid ? weights.solid_links : weights.box_links,
+                                      is_solid ? weights.sliver_links : 0},
+                     &work->marching->passed[surface * scalars->count + work->n]);
   }
+}
+
+static Transport explicit_transport(const Work *work) {
+  Transport transport =
+      scalar_transport(work->scalar, work->marching->present[work->n], work->flux);
+  transport.eddy_viscosity = work->marching->eddy_viscosity;
+  if (work->implicitness > 0) transport.diffusivity = 0;
+  return transport;
 }
 
 static Box clear_of_faces(const Grid *grid) {
@@ -81,7 +94,7 @@ static void take_explicit_terms(const Work *work, Field next) {
   const Scalar *scalar = work->scalar;
   const Field present = marching->present[work->n], *flux = work->flux;
   const Sweep sweep = level_sweep(level, next.precision);
-  ScalarStage args = {scalar_transport(scalar, present, flux),
+  ScalarStage args = {explicit_transport(work),
                       scalar->value,
                       work->stage.stage == 0 ? scalar->value : marching->first[work->n],
                       next,
@@ -90,12 +103,11 @@ static void take_explicit_terms(const Work *work, Field next) {
                       scalar->range.lowest,
                       scalar->uniform_source,
                       clear_of_faces(&level->shape.grid)};
-  args.transport.eddy_viscosity = marching->eddy_viscosity;
-  if (work->implicitness > 0) args.transport.diffusivity = 0;
   const int variant = (int)scheme_of(scalar->settings->convection) * TRANSPORT_SCHEME +
                       (scalar->borders.is_by_face ? TRANSPORT_BY_FACE : 0) +
                       (marching->eddy_viscosity.count ? TRANSPORT_EDDIES : 0);
   launch_scalar_stage(level->device, with_variant(sweep, variant), &args);
+  merging_pass_divergence(&marching->merging, work->n, next, work->weight);
   if (scalar->source.count)
     launch_blend(level->device, sweep,
                  &(Blend){{next, scalar->source}, {1, work->weight}, 0, next});
@@ -104,8 +116,7 @@ static void take_explicit_terms(const Work *work, Field next) {
     borders_leak(&scalar->borders, (ScalarContacts){.value = present,
                                                     {flux[0], flux[1], flux[2]},
                                                     work->weight,
-                                                    0,
-                                                    next,
+                                                    .next = next,
                                                     marching->scalars->solid_share,
                                                     args.pivot});
 }
@@ -141,11 +152,11 @@ static Status advance(const Work *work, Error *error) {
                      : stage == 1 ? marching->second[work->n]
                                   : work->scalar->value;
   const Field right = implicitness > 0 ? marching->spare : next;
-  count_flows(work, marching->present[work->n], counts,
-              implicitness == 0 ? counts
-              : stage == 0      ? 1 - implicitness
-                                : 0,
-              0);
+  const Transport transport = explicit_transport(work);
+  merging_begin_stage(&marching->merging, work->n, &transport, work->stage.rate_weights,
+                      work->stage.dt, stage == 0);
+  const double explicit_links = implicitness == 0 ? counts : stage == 0 ? 1 - implicitness : 0;
+  count_flows(work, transport.value, (FlowWeights){counts, explicit_links});
   take_explicit_terms(work, right);
   TRY(scalar_drive_at(scalars, work->scalar, work->stage.until, error));
   scatter_add_to(&work->scalar->borders.pulls, scalars->level, right, work->weight);
@@ -155,9 +166,11 @@ static Status advance(const Work *work, Error *error) {
     marching->present[work->n] = right;
     return STATUS_DIVERGED;
   }
-  if (implicitness == 0) scalar_merge(scalars, work->scalar, next, work->weight);
-  count_flows(work, next, 0, implicitness * counts, counts);
-  if (implicitness > 0) scalar_merge(scalars, work->scalar, next, 0);
+  if (implicitness == 0) merging_end_stage(&marching->merging, work->n, next, work->weight);
+  count_flows(work, next, (FlowWeights){0, implicitness * counts, counts});
+  if (implicitness > 0) merging_end_stage(&marching->merging, work->n, next, 0);
+  borders_link_slivers(&work->scalar->borders, next, work->weight);
+  count_flows(work, next, (FlowWeights){.sliver_links = counts});
   scalar_complete(scalars, work->scalar, next);
   marching->present[work->n] = next;
   return STATUS_OK;
@@ -193,25 +206,13 @@ Status marching_advance(const Marching *marching, MarchingStage stage, const Fie
   return STATUS_OK;
 }
 
-void marching_raise_rates(const Marching *marching, const Field velocity[AXES],
-                          double convection_weight, double diffusion_weight, double *convection,
-                          double *explicit) {
+void marching_raise_rates(const Marching *marching, const Field velocity[AXES], RateWeights weights,
+                          double *convection, double *explicit) {
   const Scalars *scalars = marching->scalars;
-  const Level *level = scalars->level;
-  if (scalars->count == 0 || scalars->spec->solids.count == 0) return;
+  if (scalars->count == 0) return;
   const Field *flux = carrier_flux(&scalars->carrier, velocity);
   for (const Scalar *scalar = scalars->items; scalar < scalars->items + scalars->count; scalar++) {
-    const CrampedRates args = {level_sweep(level, flux->precision),
-                               scalars->cramped,
-                               {flux[0], flux[1], flux[2]},
-                               scalar->borders.medium,
-                               convection_weight,
-                               diffusion_weight * scalar->settings->diffusivity};
-    const Tally tally = level_combine(
-        level,
-        reduce_cramped_rates(level->device,
-                             sweep_over_list(scalars->cramped_count, flux->precision, 0), &args));
-    *convection = fmax(*convection, tally_maximum(&tally, 0));
-    *explicit = fmax(*explicit, tally_maximum(&tally, 1));
+    const Transport transport = scalar_transport(scalar, scalar->value, flux);
+    merging_raise_rates(&marching->merging, &transport, weights, convection, explicit);
   }
 }

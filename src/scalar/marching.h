@@ -9,7 +9,7 @@
 #pragma once
 
 #include "multigrid/media.h"
-#include "scalar/scalars.h"
+#include "scalar/merging.h"
 
 typedef struct {
   Scalars *scalars;
@@ -22,6 +22,7 @@ typedef struct {
   double *implicitness;        // of diffusion in the coming step; 0 or from 0.5 to 1
   Tally *passed;               // for each surface and then each scalar, as is the next
   double *mean_flows;          // over the last step that counted them
+  Merging merging;
 } Marching;
 
 // It comes with its first four members set.
@@ -34,6 +35,7 @@ typedef struct {
   int stage;
   double dt, until; // of the step, and of the stage
   bool counts_flows;
+  RateWeights rate_weights;
 } MarchingStage;
 
 // `velocity` is that of the stage's start. It fails if a formula does or, as diverged and without a
@@ -41,8 +43,6 @@ typedef struct {
 Status marching_advance(const Marching *marching, MarchingStage stage, const Field velocity[AXES],
                         Error *error);
 
-// Raises the rates of stage_rates to those of the cells at solids. `diffusion_weight` is for each
-// unit of diffusivity.
-void marching_raise_rates(const Marching *marching, const Field velocity[AXES],
-                          double convection_weight, double diffusion_weight, double *convection,
-                          double *explicit);
+// Raises the rates of stage_rates to those of the cells at solids.
+void marching_raise_rates(const Marching *marching, const Field velocity[AXES], RateWeights weights,
+                          double *convection, double *explicit);

@@ -28,8 +28,8 @@ Status scalars_create(Scalars *scalars, Field *values, const Level *level, Surve
   *scalars = (Scalars){spec, level, survey, .solid_share = solid_share, .region = region};
   if (spec->scalars.count == 0) return STATUS_OK;
   if (!solid_share.count) level_cleared_fields(level, PRECISION_SINGLE, &scalars->solid_share, 1);
-  scalars->merge =
-      (Merge){CLONED(level->device, shore->firsts), CLONED(level->device, shore->members)};
+  scalars->firsts = CLONED(level->device, shore->firsts);
+  scalars->members = CLONED(level->device, shore->members);
   scalars->cramped = CLONED(level->device, shore->cramped);
   scalars->cluster_count = max_int(shore->firsts.count - 1, 0);
   scalars->cramped_count = shore->cramped.count;
@@ -199,18 +199,12 @@ Status scalar_drive_at(const Scalars *scalars, Scalar *scalar, double time, Erro
   return STATUS_OK;
 }
 
-void scalar_merge(const Scalars *scalars, const Scalar *scalar, Field value, double drag_time) {
-  if (scalars->spec->solids.count == 0) return;
-  level_exchange(scalars->level, &value, 1, MAX_HALO_DEPTH);
-  launch_merge(scalars->level->device, sweep_over_list(scalars->cluster_count, value.precision, 0),
-               &(Merge){scalars->merge.firsts, scalars->merge.members, value,
-                        scalar->borders.medium.drag, drag_time});
-}
-
+// A cluster of cut cells may reach two cells into the halo.
 void scalar_complete(const Scalars *scalars, const Scalar *scalar, Field value) {
+  const bool has_clusters = scalars->spec->solids.count > 0 && !case_is_steady(scalars->spec);
+  const bool is_narrow = scheme_of(scalar->settings->convection) == SCHEME_BLENDED && !has_clusters;
   scatter_set(&scalar->borders.ghosts, scalars->level, value, 1);
-  level_exchange(scalars->level, &value, 1,
-                 scheme_of(scalar->settings->convection) == SCHEME_BLENDED ? 1 : MAX_HALO_DEPTH);
+  level_exchange(scalars->level, &value, 1, is_narrow ? 1 : MAX_HALO_DEPTH);
 }
 
 void scalars_measure(const Scalars *scalars) {
@@ -227,10 +221,8 @@ void scalars_measure(const Scalars *scalars) {
 }
 
 void scalars_adopt(const Scalars *scalars) {
-  for (const Scalar *scalar = scalars->items; scalar < scalars->items + scalars->count; scalar++) {
-    scalar_merge(scalars, scalar, scalar->value, 0);
+  for (const Scalar *scalar = scalars->items; scalar < scalars->items + scalars->count; scalar++)
     scalar_complete(scalars, scalar, scalar->value);
-  }
   scalars_measure(scalars);
 }
 
@@ -242,7 +234,7 @@ void scalars_find_flows(const Scalars *scalars, const Field velocity[AXES], doub
     if (!borders_pass(&scalar->borders, n / scalars->count)) continue;
     Tally tally = {.sum_count = 1};
     borders_add_flow(&scalar->borders, n / scalars->count,
-                     (ScalarContacts){.value = scalar->value, {flux[0], flux[1], flux[2]}, 1, 1},
+                     (ScalarContacts){.value = scalar->value, {flux[0], flux[1], flux[2]}, 1, 1, 1},
                      &tally);
     tally = level_combine(scalars->level, tally);
     flows[n] = tally_sum(&tally, 0);

@@ -35,7 +35,8 @@ typedef struct {
   bool depend_on_time;
 
   // On the device:
-  Merge merge; // without fields
+  const int64_t *firsts; // these two as in Clusters
+  const Member *members;
   const CrampedCell *cramped;
   int64_t cluster_count, cramped_count;
 } Scalars;
@@ -65,16 +66,13 @@ Status scalars_start(Scalars *scalars, Error *error);
 // Evaluates the formulas that depend on time, unless that was just done for this one.
 Status scalar_drive_at(const Scalars *scalars, Scalar *scalar, double time, Error *error);
 
-// Gives all cells of a cluster their mean, after a drag that acts for `drag_time`.
-void scalar_merge(const Scalars *scalars, const Scalar *scalar, Field value, double drag_time);
-
 // Sets the values beyond the box, and renews the halo.
 void scalar_complete(const Scalars *scalars, const Scalar *scalar, Field value);
 
 // Finds the ranges.
 void scalars_measure(const Scalars *scalars);
 
-// Call after the values were set from outside: it does the last three for all of them.
+// Call after the values were set from outside: it does the last two for all of them.
 void scalars_adopt(const Scalars *scalars);
 
 // What leaves the fluid, for each surface and then each scalar.

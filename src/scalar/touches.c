@@ -11,6 +11,7 @@ typedef struct {
   const Level *level;
   Survey *survey;
   const Case *spec;
+  const Shore *shore;
   Scatter faces[AXES];                // whose conductance is not their aperture
   LIST_OF(double) conductances[AXES]; // for each of those
 } Finder;
@@ -34,6 +35,12 @@ static Touch touch_of(const Finder *finder, TouchKind kind, int surface, Formula
   return touch;
 }
 
+// Whether its formula is finite at its position.
+static bool has_value(const Touch *touch) {
+  double ignored;
+  return formula_evaluate(touch->formula, touch->position, 0, &ignored, &(Error){0}) == STATUS_OK;
+}
+
 static void set_conductance(Finder *finder, const int64_t face[AXES], int axis,
                             double conductance) {
   scatter_add(&finder->faces[axis], finder->level, face);
@@ -45,12 +52,25 @@ double boundary_conductance(const Boundary *boundary, int scalar) {
   return boundary->type == BOUNDARY_OUTLET ? CARRIED_ONLY : 1;
 }
 
+// Beside a solid that gives a value, a face of the box conducts by the same rule as an inner one.
+static double box_conductance(const Finder *finder, const int64_t face[AXES], int axis, int side) {
+  const double aperture = survey_aperture(finder->survey, face, axis);
+  const double whole =
+      boundary_conductance(survey_boundary_of(finder->survey, face, axis), finder->scalar);
+  const ShoreCell *cell = shore_cell_at(finder->shore, place_beside(face, axis, -side).at);
+  if (!cell || whole < 1 || aperture == 0) return aperture * whole;
+  const int in_the_way = cell->solid != NO_SOLID ? cell->solid : cell->sights[axis][side].solid;
+  if (in_the_way != NO_SOLID) return value_on(finder, in_the_way) ? CARRIED_ONLY : aperture;
+  return aperture < 1 && value_on(finder, survey_solid_of(finder->survey, face, axis)) ? 1
+                                                                                       : aperture;
+}
+
 static void add_box_face(Finder *finder, const int64_t face[AXES], int axis, int side) {
   const Grid *grid = &finder->spec->grid;
   const Boundary *boundary = survey_boundary_of(finder->survey, face, axis);
   const double aperture = survey_aperture(finder->survey, face, axis),
                area = aperture * grid_face_area(grid, face, axis);
-  const double conductance = (float)(aperture * boundary_conductance(boundary, finder->scalar));
+  const double conductance = (float)box_conductance(finder, face, axis, side);
   Formula *value = boundary->scalars.values[finder->scalar],
           *flux = boundary->scalars.fluxes[finder->scalar];
   const bool lets_through = boundary->type == BOUNDARY_INLET || boundary->type == BOUNDARY_OUTLET;
@@ -63,13 +83,9 @@ static void add_box_face(Finder *finder, const int64_t face[AXES], int axis, int
                       : TOUCH_PASSAGE,
                boundary->surface, value ? value : flux, place_beside(face, axis, -side).at);
   grid_position(grid, face, axis, touch.position);
-  if (aperture < 1) {
-    double ignored;
-    if (touch.formula &&
-        formula_evaluate(touch.formula, touch.position, 0, &ignored, &(Error){0}) != STATUS_OK)
-      memcpy(touch.position, share_of(&finder->survey->scene, face, axis, 0).inside,
-             sizeof touch.position);
-  }
+  if (aperture < 1 && touch.formula && !has_value(&touch))
+    memcpy(touch.position, share_of(&finder->survey->scene, face, axis, 0).inside,
+           sizeof touch.position);
   touch.size = value ? conductance * grid_face_area(grid, face, axis) /
                            axis_gap(&grid->axis[axis], face[axis])
                      : area;
@@ -108,11 +124,12 @@ static void add_cut_cell(Finder *finder, const CutCell *cell) {
 // value that the formula has at that centre, if it has one there.
 static void link_sunken_cell(Finder *finder, const ShoreCell *cell) {
   const Grid *grid = &finder->spec->grid;
-  Touch touch = touch_of(finder, TOUCH_LINK, finder->spec->solids.items[cell->solid].surface,
+  Touch touch = touch_of(finder, cell->has_master ? TOUCH_SLIVER : TOUCH_LINK,
+                         finder->spec->solids.items[cell->solid].surface,
                          value_on(finder, cell->solid), cell->at);
-  double ignored;
-  if (formula_evaluate(touch.formula, touch.position, 0, &ignored, &(Error){0}) != STATUS_OK)
-    move_onto_wall(finder, touch.position);
+  touch.contact.of_sliver = cell->has_master;
+  touch.contact.master = layout_index(&finder->level->layout, cell->master.at);
+  if (!has_value(&touch)) move_onto_wall(finder, touch.position);
   for (int axis = 0; axis < AXES; axis++) {
     if (axis_is_flat(&grid->axis[axis])) continue;
     const double facing =
@@ -130,9 +147,13 @@ static void link_along(Finder *finder, const ShoreCell *cell, int axis, int side
   const Sight *sight = &cell->sights[axis][side];
   Touch touch = touch_of(finder, TOUCH_LINK, finder->spec->solids.items[sight->solid].surface,
                          value_on(finder, sight->solid), cell->at);
-  touch.position[axis] += outward(side) * sight->distance;
-  touch.size = grid_face_area(grid, cell->at, axis) /
-               fmax(sight->distance, NEAREST * axis_width(&grid->axis[axis], cell->at[axis]));
+  const double centre = touch.position[axis];
+  const double distance =
+      fmax(sight->distance, NEAREST * axis_width(&grid->axis[axis], cell->at[axis]));
+  touch.position[axis] = centre + outward(side) * distance;
+  if (distance > sight->distance && !has_value(&touch))
+    touch.position[axis] = centre + outward(side) * sight->distance;
+  touch.size = grid_face_area(grid, cell->at, axis) / distance;
   LIST_ADD(finder->touches, touch);
 }
 
@@ -148,7 +169,7 @@ static double inner_conductance(const Finder *finder, const ShoreCell *cell, int
 }
 
 static void add_shore_cell(Finder *finder, const ShoreCell *cell) {
-  if (value_on(finder, cell->solid) && !cell->is_merged) link_sunken_cell(finder, cell);
+  if (value_on(finder, cell->solid)) link_sunken_cell(finder, cell);
   for (int axis = 0; axis < AXES; axis++) {
     if (axis_is_flat(&finder->spec->grid.axis[axis])) continue;
     for (int side = 0; side < SIDES; side++)
@@ -182,7 +203,7 @@ static int compare_touches(const void *one, const void *other) {
 
 Status touches_find(Touches *touches, const Field conductance[AXES], int scalar, const Level *level,
                     Survey *survey, const Shore *shore, Arena *arena, Error *error) {
-  Finder finder = {touches, scalar, level, survey, survey->spec};
+  Finder finder = {touches, scalar, level, survey, survey->spec, shore};
   for (int face = 0; face < AXES * SIDES; face++) {
     const Box layer = level_boundary_faces(level, face / SIDES, face % SIDES);
     FOR_EACH_CELL(at, layer) add_box_face(&finder, at, face / SIDES, face % SIDES);

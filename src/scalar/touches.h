@@ -13,6 +13,7 @@ typedef enum {
   TOUCH_PASSAGE, // fluid may pass, and nothing is given
   TOUCH_GHOST,   // a value on a face of the box
   TOUCH_LINK,    // a value on a solid
+  TOUCH_SLIVER,  // the same for a sliver whose centre lies in the solid, apart from the drag
   TOUCH_FLUX,
 } TouchKind;
 
