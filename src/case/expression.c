@@ -51,6 +51,7 @@ static unsigned add_operation(Parser *parser, Span name, int operands, unsigned 
   return uses;
 }
 
+// NOLINTBEGIN(misc-no-recursion): the grammar is recursive, and a formula's length is limited.
 static unsigned read_expression(Parser *parser, int precedence);
 
 // Further arguments of min and max are taken in one at a time.
@@ -118,6 +119,7 @@ static unsigned read_expression(Parser *parser, int precedence) {
   }
   return uses;
 }
+// NOLINTEND(misc-no-recursion)
 
 Status expression_create(Expression *expression, const Formula *formula, Arena *arena,
                          Error *error) {

@@ -61,8 +61,9 @@ Status boundary_rates_impose(Flow *flow, double span, double dt, const Field cha
                              Error *error) {
   Arena scratch = {0};
   Difference lists[LISTS];
-  Status status =
-      world_agree(flow->level.world, take_lists(&flow->conditions, lists, &scratch, error), error);
+  Status status = take_lists(&flow->conditions, lists, &scratch, error);
+  const Status agreed = world_agree(flow->level.world, status, error);
+  if (status == STATUS_OK) status = agreed;
   if (status == STATUS_OK) status = differentiate(flow, span, dt, lists, error);
   for (int n = 0; n < LISTS && status == STATUS_OK; n++) {
     Scatter rates = *lists[n].given;

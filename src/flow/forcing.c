@@ -22,9 +22,10 @@ static void list_surface(ForcingList *list, const Case *spec, const Surface *sur
 static Status copy_list(Forcings *forcings, const ForcingList *list, Arena *arena, Error *error) {
   TRY(LIST_CHECK(list, error));
   TRY_TAKE(arena, forcings->items, list->count, error);
-  for (; forcings->count < list->count; forcings->count++) {
-    Forcing *forcing = &forcings->items[forcings->count];
-    *forcing = list->items[forcings->count];
+  forcings->count = (int)list->count;
+  for (int64_t n = 0; n < list->count; n++) {
+    Forcing *forcing = &forcings->items[n];
+    *forcing = list->items[n];
     TRY(expression_create(&forcing->expression, forcing->formula, arena, error));
   }
   return STATUS_OK;

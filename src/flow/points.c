@@ -29,8 +29,9 @@ void points_of_level(Points *points, const Level *level, int staggered, const bo
   points->probe_count = uses[0] || uses[1] || uses[2] ? MOST_PROBES : 0;
   for (int n = 0; n < points->probe_count; n++) {
     int64_t at[AXES];
-    const uint64_t drawn = hash_join(0, (uint64_t)n) % (uint64_t)box_cells(grid_box(grid));
-    box_cell(grid_box(grid), (int64_t)drawn, at);
+    for (int axis = 0; axis < AXES; axis++)
+      at[axis] =
+          (int64_t)(hash_join((uint64_t)n, (uint64_t)axis) % (uint64_t)grid->axis[axis].cells);
     grid_position(grid, at, staggered, points->probes[n].at);
   }
 }
@@ -87,6 +88,7 @@ Status points_of_list(Points *points, Positions *positions, const bool uses[AXES
   return STATUS_OK;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): each call halves the box.
 static void search_box(const Points *points, const PointSearch *search, Box box,
                        const Extent *extent) {
   if (!search->may_matter(search->context, extent)) return;

@@ -48,6 +48,8 @@ Status stages_create(Stages *stages, Flow *flow, Error *error) {
   TRY(projection_create(&stages->projection, flow, &stages->hierarchy,
                         has_obstacles ? &stages->blockage : NULL, stages->pressure_rate, error));
   holding_create(&stages->holding, flow);
+  TRY_TAKE(&flow->arena, stages->flow_sums,
+           (int64_t)flow->scalars.count * flow->spec->surfaces.count, error);
   coupling_create(&stages->coupling, flow, &stages->projection);
   state_add_field(&flow->state, "pressure_rate", STATE_SOLVER, stages->pressure_rate, NO_AXIS);
   state_add_integers(&flow->state, "is_pressure_direct", STATE_OPTIONAL,
@@ -287,6 +289,12 @@ static PressureUpdate extrapolation(double earlier_dt, double dt, double lead, d
   return update;
 }
 
+static PressureUpdate last_update(const Stages *stages, Step step, double lead, double span) {
+  if (step.is_soft && stepping_is_very_long(step))
+    return (PressureUpdate){.p_from_rate = lead, .p_from_potential = 1 / span};
+  return extrapolation(stages->is_pressure_direct ? 0 : stages->flow->dt, step.dt, lead, span);
+}
+
 // Explicit stages start from an extrapolated pressure, which leaves the projection little to do.
 // With implicit diffusion that can be unstable, so those start from the last one that was found.
 static double lead_of(const Flow *flow, Step step, const Stage *stage) {
@@ -317,6 +325,14 @@ static Status advance_scalars(Stages *stages, Step step, const Stage *stage, dou
   return marched;
 }
 
+// After the last stage, whose projection only estimates the divergence that it leaves.
+static Extremes finish_projection(Stages *stages, const ProjectionJob *job, double tolerance) {
+  const Extremes extremes = stages_measure(stages);
+  if (extremes.divergence <= tolerance) return extremes;
+  projection_refine(&stages->projection, job);
+  return stages_measure(stages);
+}
+
 static Status run_stage(Stages *stages, Step step, const Stage *stage, double pushed[AXES],
                         Extremes *extremes, Error *error) {
   Flow *flow = stages->flow;
@@ -325,7 +341,7 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
   const double span = (stage->now + stage->before) * step.dt;
   const double time =
       is_last ? step.formula_time : fmin(flow->time + stage->end * step.dt, step.formula_time);
-  const double tolerance = flow->spec->solver.divergence_tolerance / step.dt;
+  const double tolerance = flow->spec->solver.divergence_tolerance / step.whole_dt;
   const StagePredict weights = {.own = 1,
                                 .now = stage->now * step.dt,
                                 .before = stage->before * step.dt,
@@ -333,10 +349,7 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
                                 .lead = lead};
   TRY(advance_scalars(stages, step, stage, time, error));
   predict(stages, weights, !is_last, step.is_implicit ? 0 : viscosity);
-  PressureUpdate update =
-      extrapolation(stages->is_pressure_direct ? 0 : flow->dt, step.dt, lead, span);
-  if (step.is_soft && stepping_is_very_long(step))
-    update = (PressureUpdate){.p_from_rate = lead, .p_from_potential = 1 / span};
+  PressureUpdate update = last_update(stages, step, lead, span);
   ProjectionJob job = {stages->predicted, flow->variables, stages->predicted,
                        .update = is_last ? &update : NULL,
                        .target = allowance(stages, is_last) * tolerance};
@@ -358,11 +371,7 @@ static Status run_stage(Stages *stages, Step step, const Stage *stage, double pu
   const double residual = projection_run(&stages->projection, &job);
   device_leave(flow->level.device, outer);
   if (!isfinite(residual)) return blame_stage(stages, stage, "the pressure solve");
-  if (!is_last) return STATUS_OK;
-  *extremes = stages_measure(stages);
-  if (extremes->divergence <= tolerance) return STATUS_OK;
-  projection_refine(&stages->projection, &job);
-  *extremes = stages_measure(stages);
+  if (is_last) *extremes = finish_projection(stages, &job, tolerance);
   return STATUS_OK;
 }
 
@@ -380,4 +389,31 @@ Status stages_advance(Stages *stages, Step step, Extremes *extremes, Error *erro
   stages->is_pressure_direct = false;
   complete_pressure(stages);
   return STATUS_OK;
+}
+
+Status stages_advance_in_parts(Stages *stages, Step step, Extremes *extremes, Error *error) {
+  static const double ENDS[] = {0, 0.04, 0.1, 0.2, 0.35, 0.55, 0.775, 1};
+  Flow *flow = stages->flow;
+  const int64_t flows = (int64_t)flow->scalars.count * flow->spec->surfaces.count;
+  const double start = flow->time, earlier_dt = flow->dt;
+  double drive[AXES] = {0};
+  for (int64_t n = 0; n < flows; n++) stages->flow_sums[n] = 0;
+  Status status = STATUS_OK;
+  for (int n = 1; n < COUNT_OF(ENDS) && status == STATUS_OK; n++) {
+    const double share = ENDS[n] - ENDS[n - 1];
+    Step part = stepping_part(flow->spec, step, share);
+    if (ENDS[n] < 1) part.formula_time = start + ENDS[n] * step.dt;
+    status = stages_advance(stages, part, extremes, error);
+    for (int axis = 0; axis < AXES; axis++) drive[axis] += share * flow->driving_acceleration[axis];
+    for (int64_t k = 0; k < flows; k++)
+      stages->flow_sums[k] += share * stages->marching.mean_flows[k];
+    flow->time = part.formula_time;
+    flow->dt = part.dt;
+  }
+  memcpy(flow->driving_acceleration, drive, sizeof drive);
+  for (int64_t n = 0; n < flows; n++) stages->marching.mean_flows[n] = stages->flow_sums[n];
+  flow->time = start;
+  flow->dt = earlier_dt;
+  stages_forget_pressure_rate(stages);
+  return status;
 }

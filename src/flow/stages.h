@@ -17,6 +17,7 @@ typedef struct {
   Marching marching;
   // Between steps these two are free for others. `predicted` must stay zero on walls' own faces.
   Field predicted[AXES], earlier[AXES];
+  double *flow_sums; // scratch, for the mean flows of the scalars
   // State:
   Field pressure_rate;
   int64_t is_pressure_direct; // whether it was solved for at the flow's time, and has no rate
@@ -63,3 +64,6 @@ Extremes stages_measure(const Stages *stages);
 // Advances the variables, but not the flow's step and time, and measures them. It fails if a
 // formula does or, as diverged and with the flow's trouble set, if a value is not finite.
 Status stages_advance(Stages *stages, Step step, Extremes *extremes, Error *error);
+
+// The same in parts that grow, for a step in which a boundary layer begins.
+Status stages_advance_in_parts(Stages *stages, Step step, Extremes *extremes, Error *error);

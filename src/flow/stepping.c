@@ -149,11 +149,21 @@ Step stepping_fit(const Case *spec, Rates rates, double time, double natural, do
     step.dt = step.until - time; // The rounding of the time shows in so short a step.
   }
   step.formula_time = step.until;
+  step.whole_dt = step.dt;
   if (isinf(natural)) step.natural = step.dt;
   step.is_stiff = step.natural * rates.explicit > EXPLICIT_SLACK;
   step.implicitness =
       stepping_implicitness(spec, step, spec->fluid.viscosity, spec->solver.convection);
   step.is_implicit = step.implicitness > 0;
+  return step;
+}
+
+Step stepping_part(const Case *spec, Step step, double share) {
+  step.dt *= share;
+  step.natural *= share;
+  if (step.is_implicit)
+    step.implicitness = fmax(
+        0.5, stepping_implicitness(spec, step, spec->fluid.viscosity, spec->solver.convection));
   return step;
 }
 

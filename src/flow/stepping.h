@@ -26,6 +26,7 @@ typedef struct {
   double until;        // the time at its end
   double natural;      // dt before it was fitted to a stop
   double formula_time; // `until`, or just before it if a formula switches there
+  double whole_dt;     // dt, or that of the step which this is a part of
   bool is_implicit;
   double implicitness; // then 0.5, for Crank-Nicolson; more in a step so long that that would ring
   bool is_stiff;       // whether anything that diffuses may need to be implicit
@@ -61,6 +62,9 @@ double stepping_tidied(double time);
 
 // A step that comes near the stop, which is the end time or a switch, is fitted to it.
 Step stepping_fit(const Case *spec, Rates rates, double time, double natural, double stop);
+
+// A share of a step. Its `until` and `formula_time` stay those of the whole.
+Step stepping_part(const Case *spec, Step step, double share);
 
 // For a step after a sudden change.
 void stepping_soften(Step *step);

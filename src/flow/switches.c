@@ -25,6 +25,7 @@ static bool changes_branch(const Bisection *search, double from, double to) {
 }
 
 // Times that are not negative have the order of their bits, so 63 halvings reach any of them.
+// NOLINTNEXTLINE(misc-no-recursion): that is its depth.
 static double bisect(Bisection *search, double from, double to) {
   const Interval span = interval_between(from, to);
   if (!forcing_bounds(search->forcing, search->position, span).may_switch) return NAN;

@@ -7,8 +7,6 @@
 #include "flow/resolution.h"
 #include "flow/verdict.h"
 
-enum { SOFT_STEPS = 2 };
-
 // An unstable wave grows out of the rounding error within so many rash steps.
 enum { DOUBTFUL_STEPS = 100 };
 
@@ -260,7 +258,7 @@ static Status choose_step(Transient *transient, Error *error) {
       start < next->formula_time &&
       !isnan(switches_find_nearest(&transient->foresight.forcings, flow->level.world, OF_PRESSURE,
                                    start, next->formula_time));
-  if (transient->steps < SOFT_STEPS || transient->hides_switch || transient->passed.moves_pressure)
+  if (transient->steps == 0 || transient->hides_switch || transient->passed.moves_pressure)
     stepping_soften(next);
   return STATUS_OK;
 }
@@ -322,7 +320,10 @@ static bool spoils_pressure(const Transient *transient) {
 static Status advance(Transient *transient, Error *error) {
   const double start = transient->flow->time + switch_margin(transient->flow->time);
   TRY(soften_start(transient, error));
-  TRY(stages_advance(&transient->stages, transient->next, &transient->extremes, error));
+  const bool is_split = transient->flow->spec->solver.dt > 0 && transient->next.is_implicit &&
+                        (transient->steps == 0 || transient->passed.starts_boundary_layer);
+  TRY((is_split ? stages_advance_in_parts : stages_advance)(&transient->stages, transient->next,
+                                                            &transient->extremes, error));
   if (!isfinite(transient->extremes.divergence) || !spoils_pressure(transient)) return STATUS_OK;
   return renew_pressure(transient, start, error);
 }

@@ -134,3 +134,22 @@ def test_ranks_and_a_restart_change_no_bit_of_long_steps(flowsolve):
     case = SLIT | {"boundary.in.flow_rate": "1e-6*t", "solver.dt": 0.1, "solver.max_steps": 4}
     flowsolve.run(case | {"solver.max_steps": 2}, "--split", "2,2,1", ranks=4)
     assert flowsolve.run(case).digest == flowsolve.run(case, output="whole").digest
+
+
+@pytest.mark.parametrize("start", [0, 0.02])
+def test_a_wall_that_starts_at_once_feels_stokes_first_layer(flowsolve, start):
+    """The stress is mu U / sqrt(pi nu t), already after one long step."""
+    case = {
+        "grid.cells": "1 200 1",
+        "grid.size": "1 2 1",
+        "grid.periodic": "x z",
+        "fluid.kinematic_viscosity": 1,
+        "boundary.w.face": "ymin",
+        "boundary.w.velocity": f"t >= {start}, 0, 0",
+        "solver.mode": "transient",
+        "solver.dt": 0.01,
+        "solver.max_steps": 6,
+    }
+    rows = flowsolve.run(case).table("forces.csv")
+    rows = rows[rows["time"] > start]
+    assert -rows["w_fx"] == pytest.approx(1 / np.sqrt(pi * (rows["time"] - start)), rel=0.04)
