@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from cases import unsteady_outcome
+from shapes import interrupted
 
 DUCT = {
     "grid.cells": "8 4 1",
@@ -157,8 +158,8 @@ def test_ranks_and_a_restart_at_a_switch_change_no_file(flowsolve):
     }
     whole = flowsolve.run(case, output="whole")
     switch = list(whole.table("history.csv")["time"]).index(0.1)
-    flowsolve.run(case | {"solver.max_steps": switch}, "--split", "2,1,1", ranks=2)
-    flowsolve.run(case | {"solver.max_steps": switch + 1})
+    interrupted(flowsolve, case, switch, "--split", "2,1,1", ranks=2)
+    interrupted(flowsolve, case, switch + 1)
     assert unsteady_outcome(flowsolve.run(case, "--split", "1,3,1", ranks=3)) == unsteady_outcome(
         whole
     )
