@@ -112,19 +112,46 @@ static void add_plane(Work *work, int normal, int64_t cell, double weight, doubl
   for (int64_t n = 0; n < work->count; n++) values[n] += weight * double_from_bits(work->sums[n]);
 }
 
-Status collapse_to_plane(Collapsed *result, const Level *level, CentredView view, int normal,
-                         double at, Arena *arena, Error *error) {
+// Where one layer is solid and the other is not, the plane takes the fluid's value, unless that has
+// no weight. `planes` has room for the values and the solid shares of both layers.
+static void leave_out_solids(Work *work, const Field *solid_share, int normal, Bracket bracket,
+                             double *planes) {
+  const int64_t count = work->count;
+  double *shares = planes + SIDES * count;
+  for (int layer = 0; layer < SIDES; layer++)
+    add_plane(work, normal, bracket.at[layer], 1, planes + layer * count);
+  work->view = (CentredView){CENTRED_SCALAR, solid_share, 1};
+  for (int layer = 0; layer < SIDES; layer++)
+    add_plane(work, normal, bracket.at[layer], 1, shares + layer * count);
+  for (int64_t n = 0; n < count; n++) {
+    if ((shares[n] == 1) == (shares[count + n] == 1)) continue;
+    const int fluid = shares[n] == 1;
+    const double weight = fluid ? bracket.share : 1 - bracket.share;
+    work->result->values[n] = planes[(weight > 1e-9 ? fluid : 1 - fluid) * count + n];
+  }
+}
+
+Status collapse_to_plane(Collapsed *result, const Level *level, CentredView view,
+                         const Field *solid_share, int normal, double at, Arena *arena,
+                         Error *error) {
   const GridAxis *axis = &level->shape.grid.axis[normal];
-  const Bracket bracket = axis_bracket(axis, at, false);
+  Bracket bracket = axis_bracket(axis, at, false);
+  bracket.at[1] = axis_wrap(axis, bracket.at[1]);
   const double half = 0.5 * axis_width(axis, bracket.at[0]);
   Work work = {level, view};
   result->grid = level->shape.grid;
   Status status = make_one_cell(&result->grid.axis[normal], at - half, at + half, arena, error);
   choose_held(result, level, normal);
   if (status == STATUS_OK) status = take_room(&work, result, normal, arena, error);
+  double *planes = NULL;
+  if (status == STATUS_OK && solid_share) {
+    planes = arena_take(arena, work.count * 2 * SIDES, sizeof *planes, error);
+    if (!planes) status = STATUS_SYSTEM;
+  }
   TRY(world_agree(level->world, status, error));
   assert(status == STATUS_OK);
   add_plane(&work, normal, bracket.at[0], 1 - bracket.share, result->values);
-  add_plane(&work, normal, axis_wrap(axis, bracket.at[1]), bracket.share, result->values);
+  add_plane(&work, normal, bracket.at[1], bracket.share, result->values);
+  if (planes) leave_out_solids(&work, solid_share, normal, bracket, planes);
   return STATUS_OK;
 }

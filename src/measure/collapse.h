@@ -17,6 +17,8 @@ typedef struct {
 Status collapse_by_mean(Collapsed *result, const Level *level, CentredView view,
                         const bool along[AXES], Arena *arena, Error *error);
 
-// The values on a plane, from the two nearest layers of cells; its cell is as thick as theirs.
-Status collapse_to_plane(Collapsed *result, const Level *level, CentredView view, int normal,
-                         double at, Arena *arena, Error *error);
+// The values on a plane, from the two nearest layers of cells; its cell is as thick as theirs. With
+// `solid_share`, which is only for a scalar view, what solid cells hold stays out of the fluid.
+Status collapse_to_plane(Collapsed *result, const Level *level, CentredView view,
+                         const Field *solid_share, int normal, double at, Arena *arena,
+                         Error *error);

@@ -86,14 +86,26 @@ static Status collapse_in_fluid(Averages *averages, Quantity *quantity, const Co
   return STATUS_OK;
 }
 
-static Status collapse_fluid(Averages *averages, Collapsed *fluid, Error *error) {
+// The mean share of fluid or, with FLUID_ONLY, of the cells that have any.
+static Status collapse_fluid(Averages *averages, int variant, Collapsed *fluid, Error *error) {
   const Flow *flow = averages->statistics->flow;
   level_fill_box(&flow->level, flow->level.owned, &averages->scratch, 1, 1);
   launch_by_fluid(flow->level.device,
-                  with_variant(level_sweep(&flow->level, averages->scratch.precision), FLUID_TIMES),
-                  &(ByFluid){averages->scratch, flow->scalars.solid_share, averages->scratch});
+                  with_variant(level_sweep(&flow->level, averages->scratch.precision), variant),
+                  &(ByFluid){averages->scratch, flow->conditions.solid_share, averages->scratch});
   return collapse_by_mean(fluid, &flow->level, (CentredView){CENTRED_SCALAR, &averages->scratch, 1},
                           averages->along, &averages->arena, error);
+}
+
+// The pressure is zero in solid cells, so its mean over the others differs only by a factor.
+static Status leave_solids_out_of_pressure(Averages *averages, Error *error) {
+  Collapsed cells;
+  TRY(collapse_fluid(averages, FLUID_ONLY, &cells, error));
+  const Quantity *pressure = averages->quantities;
+  while (pressure->variable != PRESSURE) pressure++;
+  for (int64_t cell = 0; cell < box_cells(cells.held); cell++)
+    if (cells.values[cell] > 0) pressure->collapsed.values[cell] /= cells.values[cell];
+  return STATUS_OK;
 }
 
 static void add_datums(const Averages *averages, const Collapsed *fluid) {
@@ -111,7 +123,7 @@ static Status collapse_all(Averages *averages, Error *error) {
   const Flow *flow = averages->statistics->flow;
   Collapsed fluid = {0};
   if (flow->scalars.count > 0 && flow->spec->solids.count > 0)
-    TRY(collapse_fluid(averages, &fluid, error));
+    TRY(collapse_fluid(averages, FLUID_TIMES, &fluid, error));
   for (Quantity *quantity = averages->quantities; quantity < averages->quantities + averages->count;
        quantity++) {
     const int first =
@@ -128,6 +140,7 @@ static Status collapse_all(Averages *averages, Error *error) {
           collapsed_mean(averages, statistics_factor(quantity->product, 1), cell);
   }
   add_datums(averages, &fluid);
+  if (flow->spec->solids.count > 0) TRY(leave_solids_out_of_pressure(averages, error));
   return flow_agree(flow, STATUS_OK, error);
 }
 

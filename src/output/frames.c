@@ -128,24 +128,29 @@ bool frames_are_wanted(const Case *spec) {
   return false;
 }
 
-static void write_plane(Store *store, const Frames *frames, const char *name, CentredView view) {
+static void write_plane(Store *store, const Frames *frames, int field) {
   const Slice *slice = frames->slice;
-  const Level *level = &frames->flow->level;
+  const Flow *flow = frames->flow;
+  const Level *level = &flow->level;
+  const CentredView view = view_of(flow, field);
+  const bool skips_solids =
+      flow->spec->solids.count > 0 && (field == OUTPUT_PRESSURE || field >= OUTPUT_FIELDS);
   if (store->status != STATUS_OK) return;
   Arena scratch = {0};
   Collapsed plane;
   Status status =
-      collapse_to_plane(&plane, level, view, slice->normal, slice->at, &scratch, store->error);
+      collapse_to_plane(&plane, level, view, skips_solids ? &flow->conditions.solid_share : NULL,
+                        slice->normal, slice->at, &scratch, store->error);
   if (status == STATUS_OK) status = device_status(level->device, store->error);
   if (store_agree(store, status))
-    store_write_collapsed(store, name, &plane, centred_components(view.kind));
+    store_write_collapsed(store, name_of(flow->spec, field), &plane, centred_components(view.kind));
   arena_release(&scratch);
 }
 
 static void write_field(Store *store, const Frames *frames, int field) {
   const Flow *flow = frames->flow;
   if (frames->slice)
-    write_plane(store, frames, name_of(flow->spec, field), view_of(flow, field));
+    write_plane(store, frames, field);
   else
     store_write_centred(store, name_of(flow->spec, field), &flow->level, view_of(flow, field),
                         precision_of(frames, field));

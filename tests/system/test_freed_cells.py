@@ -1,4 +1,4 @@
-"""A run that starts from a checkpoint takes nothing from inside that one's solids."""
+"""What fields hold inside solids stays out of the fluid: in a new run, and in slices and means."""
 
 import h5py
 import numpy as np
@@ -95,3 +95,19 @@ def test_a_released_heater_leaves_no_heat(flowsolve):
     removal = [f"--set=solid.heater.{key}=" for key in ("shape", "min", "max", "value.T")]
     result = flowsolve.run((stored / "case.ini").read_text(), f"--restart={stored}/out", *removal)
     assert result.state("scalars/T") == pytest.approx(300, abs=2)
+
+
+@pytest.mark.parametrize("precision", ["double", "single"])
+def test_slices_and_profiles_take_nothing_from_inside_a_solid(flowsolve, precision):
+    """The fluid rests at an outlet's pressure, and no heat leaves the solid."""
+    case = ROOM | heater(0.8) | {"solver.precision": precision, "solver.max_steps": 1}
+    case |= {"boundary.top.face": "ymax", "boundary.top.type": "outlet"}
+    case |= {"boundary.top.pressure": 1e5, "solver.dt": 1e-9, "statistics.average": "x z"}
+    case |= {"slice.s.normal": "z", "slice.s.at": 0.72, "output.fields": "pressure T solid"}
+    result = flowsolve.run(case, "--split=1,1,2", ranks=2)
+    with h5py.File(result.newest("slices/s")) as file:
+        is_fluid = file["solid"][()] < 1
+        assert not is_fluid.all()
+        assert file["pressure"][()][is_fluid] == pytest.approx(1e5)
+        assert file["T"][()][is_fluid] == pytest.approx(300)
+    assert result.table("profiles.csv")["p"] == pytest.approx(1e5)
