@@ -313,9 +313,9 @@ static double allowance(const Stages *stages, bool is_last) {
 static Status advance_scalars(Stages *stages, Step step, const Stage *stage, double time,
                               Error *error) {
   Flow *flow = stages->flow;
-  const MarchingStage of_scalars = {(int)(stage - WRAY), step.dt, time,
-                                    step.until > flow->spec->statistics.start,
-                                    rate_weights(flow->spec)};
+  const MarchingStage of_scalars = {
+      (int)(stage - WRAY),      step.dt,     time, step.until > flow->spec->statistics.start,
+      rate_weights(flow->spec), step.natural};
   const Phase outer = device_enter(flow->level.device, PHASE_SCALARS);
   const Status marched = marching_advance(&stages->marching, of_scalars, flow->variables, error);
   device_leave(flow->level.device, outer);

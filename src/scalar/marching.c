@@ -154,7 +154,7 @@ static Status advance(const Work *work, Error *error) {
   const Field right = implicitness > 0 ? marching->spare : next;
   const Transport transport = explicit_transport(work);
   merging_begin_stage(&marching->merging, work->n, &transport, work->stage.rate_weights,
-                      work->stage.dt, stage == 0);
+                      work->stage.natural_dt, stage == 0);
   const double explicit_links = implicitness == 0 ? counts : stage == 0 ? 1 - implicitness : 0;
   count_flows(work, transport.value, (FlowWeights){counts, explicit_links});
   take_explicit_terms(work, right);

@@ -36,6 +36,8 @@ typedef struct {
   double dt, until; // of the step, and of the stage
   bool counts_flows;
   RateWeights rate_weights;
+  double
+      natural_dt; // decides what merges, so that a step which is fitted to an end changes nothing
 } MarchingStage;
 
 // `velocity` is that of the stage's start. It fails if a formula does or, as diverged and without a
