@@ -8,6 +8,7 @@
 // It does nothing if the head does not depend on the scalars inside the box.
 typedef struct {
   bool is_needed;
+  const Undisturbed *undisturbed; // of the finest level, or NULL; that share does not change
   Openings openings;
   Head head;
   double *handed_down; // the head of each face

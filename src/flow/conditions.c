@@ -92,7 +92,7 @@ Status conditions_create(Conditions *conditions, const Level *level, Survey *sur
   TRY(inflows_create(&conditions->inflows, level, survey, arena, error));
   for (int axis = 0; axis < AXES; axis++)
     TRY(given_create(&conditions->given[axis], axis, &conditions->inflows, survey, arena, error));
-  TRY(outlets_create(&conditions->outlets, level, survey, arena, error));
+  TRY(outlets_create(&conditions->outlets, &conditions->inflows, arena, error));
   if (conditions->has_obstacles) TRY(create_obstacles(conditions, arena, error));
   if (survey->spec->solids.count > 0 || survey->spec->output.fields[OUTPUT_SOLID])
     conditions->solid_share = copy_of(level, survey->solid_share, 0);

@@ -220,6 +220,9 @@ void flow_complete_velocity(const Flow *flow) {
 }
 
 void flow_settle_outlets(const Flow *flow) {
+  const Field *scalars = flow->variables + FLOW_VARIABLES;
+  if (subcritical_weigh(&flow->conditions.outlets.subcritical, flow->variables, scalars))
+    flow_balance_outlets(flow, scalars);
   outlets_weigh(&flow->conditions.outlets, flow->variables);
   outlets_set_pressure(&flow->conditions.outlets, flow->variables, flow->variables[PRESSURE]);
 }

@@ -16,9 +16,9 @@ static double height_of(const Case *spec, const double position[AXES]) {
   return height;
 }
 
-static double cell_height(const Head *head, const OpenFace *face) {
+double head_height_of(const Head *head, const int64_t cell[AXES]) {
   double centre[AXES];
-  grid_position(grid_of(head), face->cell.at, NO_AXIS, centre);
+  grid_position(grid_of(head), cell, NO_AXIS, centre);
   return height_of(head->openings->spec, centre);
 }
 
@@ -99,19 +99,19 @@ Status head_create(Head *head, const Openings *openings, Arena *arena, Error *er
 
 // The layers are the rows of cells or, if gravity is oblique, slices of equal thickness. They run
 // upward.
-static int64_t layer_of(const Head *head, const OpenFace *face) {
+int64_t head_layer_of(const Head *head, const int64_t cell[AXES]) {
   const Case *spec = head->openings->spec;
   const int vertical = vertical_axis(spec);
   if (vertical != NO_AXIS)
-    return gravity_along(spec, vertical) < 0 ? face->cell.at[vertical]
-                                             : head->layer_count - 1 - face->cell.at[vertical];
+    return gravity_along(spec, vertical) < 0 ? cell[vertical]
+                                             : head->layer_count - 1 - cell[vertical];
   double lowest[AXES], range = 0;
   for (int axis = 0; axis < AXES; axis++) {
     const GridAxis *along = &spec->grid.axis[axis];
     lowest[axis] = along->nodes[gravity_along(spec, axis) < 0 ? 0 : along->cells];
     range += fabs(gravity_along(spec, axis)) * axis_length(along);
   }
-  const double share = (cell_height(head, face) - height_of(spec, lowest)) / range;
+  const double share = (head_height_of(head, cell) - height_of(spec, lowest)) / range;
   return min_int(max_int((int64_t)(share * (double)head->layer_count), 0), head->layer_count - 1);
 }
 
@@ -126,9 +126,9 @@ void head_start(const Head *head) {
   if (!head->has_buoyancy) return;
   for (int64_t n = 0; n < openings->faces.count; n++) {
     const OpenFace *face = &openings->faces.items[n];
-    head->faces[n].layer = layer_of(head, face);
-    head->samples[n] =
-        sample_of(face, head->layer_count, head->faces[n].layer, cell_height(head, face));
+    head->faces[n].layer = head_layer_of(head, face->cell.at);
+    head->samples[n] = sample_of(face, head->layer_count, head->faces[n].layer,
+                                 head_height_of(head, face->cell.at));
   }
   const int64_t layers = openings->count * head->layer_count;
   bin_means_find(&head->bins, layers, head->samples, openings->faces.count);
@@ -230,7 +230,8 @@ void head_evaluate(const Head *head, double time) {
   remove_means(head, false);
 }
 
-void head_gather(const Head *head, Field field, const Scatter *places) {
+// Reads a field at the cells or the ghosts of the faces; `gathered` then gives their values.
+static void gather(const Head *head, Field field, const Scatter *places) {
   Device *device = head->openings->level->device;
   const Field to = {head->gathered.data, places->count, field.precision};
   launch_copy_listed(device, sweep_over_list(to.count, to.precision, 0),
@@ -238,9 +239,21 @@ void head_gather(const Head *head, Field field, const Scatter *places) {
   device_download(device, head->on_host, to.data, to.count * precision_bytes(to.precision));
 }
 
-double head_gathered(const Head *head, Precision precision, int64_t n) {
+static double gathered(const Head *head, Precision precision, int64_t n) {
   return precision == PRECISION_SINGLE ? ((const float *)head->on_host)[n]
                                        : ((const double *)head->on_host)[n];
+}
+
+// A low face is stored with the cell inside it, and a high one with the ghost.
+void head_read_normal(const Head *head, const Field vector[AXES], double *values) {
+  const Openings *openings = head->openings;
+  for (int64_t n = 0; n < openings->faces.count; n++) {
+    const OpenFace *face = &openings->faces.items[n];
+    if (n == 0 || face[-1].axis != face->axis || face[-1].side != face->side)
+      gather(head, vector[face->axis],
+             face->side == SIDE_LOW ? &openings->cells : &openings->ghosts);
+    values[n] = gathered(head, vector->precision, n);
+  }
 }
 
 static bool follows_scalar(const Head *head, int scalar) {
@@ -258,24 +271,34 @@ bool head_follows_scalars(const Head *head) {
   return false;
 }
 
-static void average_buoyancy(const Head *head, const Field *scalars) {
+void head_read_buoyancy(const Head *head, const Field *scalars) {
   const Openings *openings = head->openings;
-  const OpenFace *faces = openings->faces.items;
   for (int64_t n = 0; n < openings->faces.count; n++)
-    head->samples[n] =
-        sample_of(&faces[n], head->layer_count, head->faces[n].layer, head->faces[n].ambient);
+    head->faces[n].buoyancy = head->faces[n].ambient;
   for (int k = 0; k < openings->spec->scalars.count; k++) {
     const ScalarSettings *scalar = &openings->spec->scalars.items[k];
     if (!follows_scalar(head, k)) continue;
-    head_gather(head, scalars[k], &openings->cells);
+    gather(head, scalars[k], &openings->cells);
     for (int64_t n = 0; n < openings->faces.count; n++)
-      if (head->samples[n].weight > 0 && !ambient_value(head, faces[n].outlet, k))
-        head->samples[n].value +=
-            scalar->expansion *
-            (head_gathered(head, scalars[k].precision, n) - (scalar->reference - scalar->datum));
+      if (!ambient_value(head, openings->faces.items[n].outlet, k))
+        head->faces[n].buoyancy += scalar->expansion * (gathered(head, scalars[k].precision, n) -
+                                                        (scalar->reference - scalar->datum));
   }
-  bin_means_find(&head->bins, openings->count * head->layer_count, head->samples,
-                 openings->faces.count);
+}
+
+static void average_buoyancy(const Head *head) {
+  const Openings *openings = head->openings;
+  const Undisturbed *undisturbed = head->undisturbed;
+  const int64_t layers = openings->count * head->layer_count;
+  for (int64_t n = 0; n < openings->faces.count; n++)
+    head->samples[n] = sample_of(&openings->faces.items[n], head->layer_count, head->faces[n].layer,
+                                 head->faces[n].buoyancy);
+  bin_means_find(&head->bins, layers, head->samples, openings->faces.count);
+  for (int64_t n = 0; undisturbed && undisturbed->share > 0 && n < layers; n++)
+    if (undisturbed->layers.weights[n % head->layer_count] > 0)
+      head->bins.means[n] +=
+          undisturbed->share *
+          (undisturbed->layers.means[n % head->layer_count] - head->bins.means[n]);
 }
 
 // The trapezoidal rule from each layer that has faces to the next. The end slopes go on outward.
@@ -299,7 +322,7 @@ static void integrate_layers(HeadLayer *layers, const double *buoyancies, int64_
 // From the layer's height to the centre of the face's cell, and on to the face with that cell's
 // buoyancy, as the momentum equation has it in the half cell.
 static double head_at(const Head *head, const OpenFace *face, const HeadLayer *layer) {
-  const double rise = cell_height(head, face) - layer->height;
+  const double rise = head_height_of(head, face->cell.at) - layer->height;
   const double buoyancy = layer->buoyancy + layer->slope[rise > 0] * rise;
   const double to_face = -gravity_along(head->openings->spec, face->axis) * outward(face->side) *
                          0.5 *
@@ -310,7 +333,8 @@ static double head_at(const Head *head, const OpenFace *face, const HeadLayer *l
 void head_find_buoyancy(const Head *head, const Field *scalars) {
   const Openings *openings = head->openings;
   if (!head->has_buoyancy) return;
-  average_buoyancy(head, scalars);
+  head_read_buoyancy(head, scalars);
+  average_buoyancy(head);
   for (int64_t first = 0; first < openings->count * head->layer_count; first += head->layer_count)
     integrate_layers(head->layers + first, head->bins.means + first, head->layer_count);
   for (int64_t n = 0; n < openings->faces.count; n++) {

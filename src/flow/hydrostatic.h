@@ -19,15 +19,23 @@ typedef struct {
 
 typedef struct {
   double of_acceleration, of_buoyancy;
-  double ambient; // the buoyancy of the scalars whose outside values are given
+  double ambient;  // the buoyancy of the scalars whose outside values are given
+  double buoyancy; // of all, as last read
   int64_t layer;
 } FaceHead;
+
+// Layers that take the place of the outlets' own by some share; see flow/subcritical.h.
+typedef struct {
+  BinMeans layers; // their buoyancy
+  double share;
+} Undisturbed;
 
 typedef struct {
   const Openings *openings;
   bool has_buoyancy, has_acceleration; // along any hydrostatic outlet
   bool has_ambient;                    // whether the outlets' own values of scalars stand outside
   bool depends_on_time;
+  const Undisturbed *undisturbed; // or NULL
   FaceHead *faces;
   HeadLayer *layers;
   int64_t layer_count; // of each opening
@@ -49,10 +57,17 @@ void head_evaluate(const Head *head, double time);
 // Finds the head of the buoyancy, for these values of the scalars.
 void head_find_buoyancy(const Head *head, const Field *scalars);
 
-// Whether it depends on the scalars inside the box. Not collective.
+// The rest are not collective.
+
+// Whether it depends on the scalars inside the box.
 bool head_follows_scalars(const Head *head);
 
-// Reads a field at the cells or the ghosts of the faces; head_gathered then gives face n's value.
-// Not collective.
-void head_gather(const Head *head, Field field, const Scatter *places);
-double head_gathered(const Head *head, Precision precision, int64_t n);
+// The height of a cell's centre, and the layer that it belongs to.
+double head_height_of(const Head *head, const int64_t cell[AXES]);
+int64_t head_layer_of(const Head *head, const int64_t cell[AXES]);
+
+// Renews the buoyancy of each face.
+void head_read_buoyancy(const Head *head, const Field *scalars);
+
+// Reads a vector's component through each face.
+void head_read_normal(const Head *head, const Field vector[AXES], double *values);

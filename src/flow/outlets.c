@@ -48,14 +48,15 @@ static Status add_outlet(Outlets *outlets, const Boundary *outlet, Arena *arena,
   return STATUS_OK;
 }
 
-Status outlets_create(Outlets *outlets, const Level *level, const Survey *survey, Arena *arena,
-                      Error *error) {
-  const Case *spec = survey->spec;
+Status outlets_create(Outlets *outlets, const Inflows *inflows, Arena *arena, Error *error) {
+  const Level *level = inflows->level;
+  const Case *spec = inflows->survey->spec;
   *outlets = (Outlets){level, .lowest_pressure = INFINITY, .highest_pressure = -INFINITY};
-  TRY(openings_create(&outlets->openings, level, survey, arena, error));
+  TRY(openings_create(&outlets->openings, level, inflows->survey, arena, error));
   TRY(head_create(&outlets->head, &outlets->openings, arena, error));
+  TRY(subcritical_create(&outlets->subcritical, &outlets->head, inflows, arena, error));
   outlets->varies = outlets->head.has_buoyancy || outlets->head.has_acceleration;
-  outlets->depend_on_time = outlets->head.depends_on_time;
+  outlets->depend_on_time = outlets->head.depends_on_time || outlets->subcritical.depends_on_time;
   TRY_TAKE(arena, outlets->of_formula, outlets->openings.faces.count, error);
   TRY_TAKE(arena, outlets->earlier, outlets->openings.faces.count, error);
   TRY_TAKE(arena, outlets->lists, (int64_t)spec->boundaries.count * AXES * SIDES, error);
@@ -117,6 +118,7 @@ Status outlets_evaluate(Outlets *outlets, double time, Error *error) {
   outlets->lowest_pressure = all.lowest;
   outlets->highest_pressure = all.highest;
   head_evaluate(&outlets->head, time);
+  subcritical_evaluate(&outlets->subcritical, time);
   return world_agree(outlets->level->world, moment.status, error);
 }
 

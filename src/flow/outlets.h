@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/interval.h"
-#include "flow/hydrostatic.h"
-#include "geometry/moment.h"
+#include "flow/subcritical.h"
 
 // An outlet or, if its pressure varies in space, its part on one face of the box. Pressures here
 // are over density, and less the datum.
@@ -22,6 +21,7 @@ typedef struct {
   double lowest_pressure, highest_pressure; // that the formulas give
   Openings openings;
   Head head;
+  Subcritical subcritical;
   bool varies; // whether any face has a pressure besides a constant one
   bool depend_on_time;
   double *of_formula; // for each face: the pressure, unless that is a constant
@@ -29,15 +29,14 @@ typedef struct {
 } Outlets;
 
 // Not collective. Call outlets_release afterwards, whatever the status.
-Status outlets_create(Outlets *outlets, const Level *level, const Survey *survey, Arena *arena,
-                      Error *error);
+Status outlets_create(Outlets *outlets, const Inflows *inflows, Arena *arena, Error *error);
 void outlets_release(Outlets *outlets);
 
 // Call before the rest. Collective.
 void outlets_start(const Outlets *outlets);
 
-// Evaluates the formulas. Follow it with outlets_balance. Collective, and all ranks get the same
-// status.
+// Evaluates the formulas, after the inflows. Follow it with outlets_balance. Collective, and all
+// ranks get the same status.
 Status outlets_evaluate(Outlets *outlets, double time, Error *error);
 
 // The pressure that a run starts from: the first outlet's, or 0. Not collective.
