@@ -61,8 +61,7 @@ static void note_outlet(Head *head, const Boundary *outlet) {
         ambient_value(head, outlet, n) && formula_varies_in_time(ambient_value(head, outlet, n));
 }
 
-// The one axis that gravity acts along, or NO_AXIS if it is oblique.
-static int vertical_axis(const Case *spec) {
+int head_vertical_axis(const Case *spec) {
   int vertical = NO_AXIS;
   for (int axis = 0; axis < AXES; axis++) {
     if (gravity_along(spec, axis) == 0) continue;
@@ -101,7 +100,7 @@ Status head_create(Head *head, const Openings *openings, Arena *arena, Error *er
 // upward.
 int64_t head_layer_of(const Head *head, const int64_t cell[AXES]) {
   const Case *spec = head->openings->spec;
-  const int vertical = vertical_axis(spec);
+  const int vertical = head_vertical_axis(spec);
   if (vertical != NO_AXIS)
     return gravity_along(spec, vertical) < 0 ? cell[vertical]
                                              : head->layer_count - 1 - cell[vertical];
@@ -217,14 +216,18 @@ static double ambient_buoyancy(const Head *head, const OpenFace *face, double ti
   return buoyancy;
 }
 
+static void evaluate_ambient(const Head *head, double time) {
+  const Openings *openings = head->openings;
+  for (int64_t n = 0; n < openings->faces.count && head->has_buoyancy && head->has_ambient; n++)
+    head->faces[n].ambient = ambient_buoyancy(head, &openings->faces.items[n], time);
+}
+
 void head_evaluate(const Head *head, double time) {
   const Openings *openings = head->openings;
-  for (int64_t n = 0; n < openings->faces.count; n++) {
-    head->faces[n].of_acceleration = 0;
-    if (head->has_buoyancy && head->has_ambient)
-      head->faces[n].ambient = ambient_buoyancy(head, &openings->faces.items[n], time);
-  }
+  evaluate_ambient(head, time);
+  if (head->gaps) evaluate_ambient(head->gaps, time);
   if (!head->has_acceleration) return;
+  for (int64_t n = 0; n < openings->faces.count; n++) head->faces[n].of_acceleration = 0;
   for (int axis = 0; axis < AXES; axis++)
     if (is_accelerated_along(openings->spec, axis)) add_acceleration(head, axis, time);
   remove_means(head, false);
@@ -286,14 +289,24 @@ void head_read_buoyancy(const Head *head, const Field *scalars) {
   }
 }
 
-static void average_buoyancy(const Head *head) {
+static void average_buoyancy(const Head *head, const Field *scalars) {
   const Openings *openings = head->openings;
-  const Undisturbed *undisturbed = head->undisturbed;
-  const int64_t layers = openings->count * head->layer_count;
+  head_read_buoyancy(head, scalars);
   for (int64_t n = 0; n < openings->faces.count; n++)
     head->samples[n] = sample_of(&openings->faces.items[n], head->layer_count, head->faces[n].layer,
                                  head->faces[n].buoyancy);
-  bin_means_find(&head->bins, layers, head->samples, openings->faces.count);
+  bin_means_find(&head->bins, openings->count * head->layer_count, head->samples,
+                 openings->faces.count);
+}
+
+// It leaves them as the means of the bins.
+static void find_layer_buoyancies(const Head *head, const Field *scalars) {
+  const Undisturbed *undisturbed = head->undisturbed;
+  const int64_t layers = head->openings->count * head->layer_count;
+  average_buoyancy(head, scalars);
+  if (head->gaps) average_buoyancy(head->gaps, scalars);
+  for (int64_t n = 0; head->gaps && n < layers; n++)
+    if (head->bins.weights[n] == 0) head->bins.means[n] = head->gaps->bins.means[n];
   for (int64_t n = 0; undisturbed && undisturbed->share > 0 && n < layers; n++)
     if (undisturbed->layers.weights[n % head->layer_count] > 0)
       head->bins.means[n] +=
@@ -333,8 +346,7 @@ static double head_at(const Head *head, const OpenFace *face, const HeadLayer *l
 void head_find_buoyancy(const Head *head, const Field *scalars) {
   const Openings *openings = head->openings;
   if (!head->has_buoyancy) return;
-  head_read_buoyancy(head, scalars);
-  average_buoyancy(head);
+  find_layer_buoyancies(head, scalars);
   for (int64_t first = 0; first < openings->count * head->layer_count; first += head->layer_count)
     integrate_layers(head->layers + first, head->bins.means + first, head->layer_count);
   for (int64_t n = 0; n < openings->faces.count; n++) {

@@ -30,12 +30,13 @@ typedef struct {
   double share;
 } Undisturbed;
 
-typedef struct {
+typedef struct Head {
   const Openings *openings;
   bool has_buoyancy, has_acceleration; // along any hydrostatic outlet
   bool has_ambient;                    // whether the outlets' own values of scalars stand outside
   bool depends_on_time;
   const Undisturbed *undisturbed; // or NULL
+  const struct Head *gaps;        // or NULL; see flow/head_gaps.h
   FaceHead *faces;
   HeadLayer *layers;
   int64_t layer_count; // of each opening
@@ -61,6 +62,9 @@ void head_find_buoyancy(const Head *head, const Field *scalars);
 
 // Whether it depends on the scalars inside the box.
 bool head_follows_scalars(const Head *head);
+
+// The one axis that gravity acts along, or NO_AXIS if it is oblique.
+int head_vertical_axis(const Case *spec);
 
 // The height of a cell's centre, and the layer that it belongs to.
 double head_height_of(const Head *head, const int64_t cell[AXES]);

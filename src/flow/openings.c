@@ -20,6 +20,10 @@ static int64_t *part_of(const Openings *openings, const Boundary *outlet, int ax
               ->parts[((outlet - openings->spec->boundaries.items) * AXES + axis) * SIDES + side];
 }
 
+int64_t openings_part_of(const Openings *openings, const OpenFace *face) {
+  return *part_of(openings, face->outlet, face->axis, face->side);
+}
+
 static Status number_parts(Openings *openings, Arena *arena, Error *error) {
   const Case *spec = openings->spec;
   TRY_TAKE(arena, openings->parts, (int64_t)spec->boundaries.count * AXES * SIDES, error);
@@ -110,7 +114,7 @@ static int64_t part_beside(const Openings *openings, const Survey *survey, OpenF
 }
 
 static void list_contacts(Openings *openings, const Survey *survey, const OpenFace *face) {
-  const int64_t own = *part_of(openings, face->outlet, face->axis, face->side);
+  const int64_t own = openings_part_of(openings, face);
   for (int way = 0; way < AXES * SIDES && own != NO_OPENING; way++) {
     if (way / SIDES == face->axis) continue;
     const int64_t other = part_beside(openings, survey, *face, way / SIDES, way % SIDES);
@@ -128,10 +132,14 @@ Status openings_create(Openings *openings, const Level *level, const Survey *sur
   return LIST_CHECK(&openings->contacts, error);
 }
 
+Openings openings_without_faces(const Openings *finest, const Level *level) {
+  return (Openings){finest->spec, level, .parts = finest->parts,
+                    .opening_of_part = finest->opening_of_part, .count = finest->count};
+}
+
 Status openings_create_coarse(Openings *openings, const Level *level, const Openings *finest,
                               Arena *arena, Error *error) {
-  *openings = (Openings){finest->spec, level, .parts = finest->parts,
-                         .opening_of_part = finest->opening_of_part, .count = finest->count};
+  *openings = openings_without_faces(finest, level);
   return list_faces(openings, NULL, arena, error);
 }
 
@@ -155,7 +163,7 @@ void openings_join(const Openings *openings) {
 void openings_label_faces(const Openings *openings) {
   for (int64_t n = 0; n < openings->faces.count; n++) {
     OpenFace *face = &openings->faces.items[n];
-    const int64_t part = *part_of(openings, face->outlet, face->axis, face->side);
+    const int64_t part = openings_part_of(openings, face);
     face->opening = part == NO_OPENING ? NO_OPENING : openings->opening_of_part[part];
   }
 }

@@ -53,5 +53,11 @@ void openings_join(const Openings *openings);
 // Gives each face its opening, once the parts are joined. Not collective.
 void openings_label_faces(const Openings *openings);
 
+// The same parts and openings on a level, with no faces yet. Not collective, nor are the next two.
+Openings openings_without_faces(const Openings *finest, const Level *level);
+
+// The part that a face's outlet has on its face of the box, or NO_OPENING.
+int64_t openings_part_of(const Openings *openings, const OpenFace *face);
+
 // The centre of a face.
 void open_face_position(const Grid *grid, const OpenFace *face, double position[AXES]);

@@ -54,6 +54,7 @@ Status outlets_create(Outlets *outlets, const Inflows *inflows, Arena *arena, Er
   *outlets = (Outlets){level, .lowest_pressure = INFINITY, .highest_pressure = -INFINITY};
   TRY(openings_create(&outlets->openings, level, inflows->survey, arena, error));
   TRY(head_create(&outlets->head, &outlets->openings, arena, error));
+  TRY(head_gaps_create(&outlets->gaps, &outlets->head, inflows->survey, arena, error));
   TRY(subcritical_create(&outlets->subcritical, &outlets->head, inflows, arena, error));
   outlets->varies = outlets->head.has_buoyancy || outlets->head.has_acceleration;
   outlets->depend_on_time = outlets->head.depends_on_time || outlets->subcritical.depends_on_time;
@@ -68,10 +69,11 @@ Status outlets_create(Outlets *outlets, const Inflows *inflows, Arena *arena, Er
 
 void outlets_release(Outlets *outlets) { openings_release(&outlets->openings); }
 
-void outlets_start(const Outlets *outlets) {
+void outlets_start(Outlets *outlets) {
   openings_join(&outlets->openings);
   openings_label_faces(&outlets->openings);
   head_start(&outlets->head);
+  head_gaps_start(&outlets->gaps, &outlets->head);
 }
 
 static double pressure_at(const OutletList *list, const double position[AXES], Moment *moment) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/interval.h"
+#include "flow/head_gaps.h"
 #include "flow/subcritical.h"
 
 // An outlet or, if its pressure varies in space, its part on one face of the box. Pressures here
@@ -21,6 +22,7 @@ typedef struct {
   double lowest_pressure, highest_pressure; // that the formulas give
   Openings openings;
   Head head;
+  HeadGaps gaps;
   Subcritical subcritical;
   bool varies; // whether any face has a pressure besides a constant one
   bool depend_on_time;
@@ -33,7 +35,7 @@ Status outlets_create(Outlets *outlets, const Inflows *inflows, Arena *arena, Er
 void outlets_release(Outlets *outlets);
 
 // Call before the rest. Collective.
-void outlets_start(const Outlets *outlets);
+void outlets_start(Outlets *outlets);
 
 // Evaluates the formulas, after the inflows. Follow it with outlets_balance. Collective, and all
 // ranks get the same status.

@@ -105,6 +105,38 @@ def test_water_under_an_acceleration_stays_at_rest(flowsolve, solver, name):
     assert departure(result) < 1e-9
 
 
+@pytest.mark.parametrize("name", AT_REST)
+@pytest.mark.parametrize(
+    ("layers", "gravity"),
+    [("3 + 0.6*x + 0.8*y", "-6 -8 0"), ("tanh(8*(y - 0.55))", "0 -10 0")],
+    ids=["oblique", "two layers"],
+)
+def test_a_stratification_stays_at_rest(flowsolve, name, layers, gravity):
+    case = plane(spacing_y="tanh 1") | AT_REST[name] | BRIEFLY
+    assert departure(flowsolve.run(case | buoyant(layers, 0, gravity))) < 1e-9
+
+
+def slow_wind(diffusivity):
+    """Its longest internal waves are nearly twice as fast."""
+    case = plane("32 16", "3 1", 0.003) | wind(0.55)
+    return case | buoyant("2 + y", diffusivity) | given("2 + y", "in")
+
+
+def test_a_wind_slower_than_its_waves_lets_them_die(flowsolve):
+    case = slow_wind(0) | transient(end_time=60) | {"initial.noise": 1e-3}
+    assert departure(flowsolve.run(case), 0.55) < 1e-4
+
+
+def test_such_a_wind_is_found_from_a_uniform_start(flowsolve):
+    case = slow_wind(0.003) | given("2 + y", "lids") | {"scalar.T.initial": 0}
+    assert departure(flowsolve.run(case | STEADY), 0.55) < 1e-8
+
+
+def test_layers_that_have_mixed_get_the_head_of_the_mixture(flowsolve):
+    case = plane("48 12", "6 1") | wind(0.3) | buoyant(2.5, 0.3) | given("2 + y", "in") | STEADY
+    assert np.abs(flowsolve.run(case).state("u")[-1] - 0.3).max() < 1e-3
+
+
 def test_gravity_that_changes_moves_nothing(flowsolve):
     case = plane() | outlet() | BRIEFLY | {"solver.divergence_tolerance": 1e-12}
     assert departure(flowsolve.run(case | {"fluid.acceleration": "0, -10 + sin(3*t), 0"})) < 1e-9
@@ -234,6 +266,7 @@ CROWDED |= cylinder("plug", "2 0.4 0", 0.2) | section("probe.exit", at="2 0.75 0
 @pytest.mark.parametrize(
     "mode",
     [
+        transient(max_steps=8) | {"fluid.gravity": "0 -30 0", "boundary.in.value.T": "y + 0.1*t"},
         {"solver.tolerance": 1e-3},
         transient(max_steps=8) | {"boundary.out.pressure": "x*t", "fluid.acceleration": "0 0 -t"},
     ],
