@@ -133,6 +133,13 @@ void head_start(const Head *head) {
   bin_means_find(&head->bins, layers, head->samples, openings->faces.count);
   for (int64_t n = 0; n < layers; n++)
     head->layers[n] = (HeadLayer){head->bins.weights[n], head->bins.means[n]};
+  for (int64_t n = 0; n < openings->faces.count; n++) {
+    const OpenFace *face = &openings->faces.items[n];
+    const double width = axis_width(&grid_of(head)->axis[face->axis], face->cell.at[face->axis]);
+    head->faces[n].to_centre = head->samples[n].value - head->layers[head->samples[n].bin].height;
+    head->faces[n].to_face =
+        -gravity_along(openings->spec, face->axis) * outward(face->side) * 0.5 * width;
+  }
 }
 
 static double *part_of(const Head *head, int64_t n, bool of_buoyancy) {
@@ -334,13 +341,10 @@ static void integrate_layers(HeadLayer *layers, const double *buoyancies, int64_
 
 // From the layer's height to the centre of the face's cell, and on to the face with that cell's
 // buoyancy, as the momentum equation has it in the half cell.
-static double head_at(const Head *head, const OpenFace *face, const HeadLayer *layer) {
-  const double rise = head_height_of(head, face->cell.at) - layer->height;
-  const double buoyancy = layer->buoyancy + layer->slope[rise > 0] * rise;
-  const double to_face = -gravity_along(head->openings->spec, face->axis) * outward(face->side) *
-                         0.5 *
-                         axis_width(&grid_of(head)->axis[face->axis], face->cell.at[face->axis]);
-  return layer->head + 0.5 * (layer->buoyancy + buoyancy) * rise + buoyancy * to_face;
+static double head_at(const FaceHead *face, const HeadLayer *layer) {
+  const double buoyancy = layer->buoyancy + layer->slope[face->to_centre > 0] * face->to_centre;
+  return layer->head + 0.5 * (layer->buoyancy + buoyancy) * face->to_centre +
+         buoyancy * face->to_face;
 }
 
 void head_find_buoyancy(const Head *head, const Field *scalars) {
@@ -350,10 +354,9 @@ void head_find_buoyancy(const Head *head, const Field *scalars) {
   for (int64_t first = 0; first < openings->count * head->layer_count; first += head->layer_count)
     integrate_layers(head->layers + first, head->bins.means + first, head->layer_count);
   for (int64_t n = 0; n < openings->faces.count; n++) {
-    const OpenFace *face = &openings->faces.items[n];
     const BinSample *sample = &head->samples[n];
     head->faces[n].of_buoyancy =
-        sample->weight > 0 ? head_at(head, face, &head->layers[sample->bin]) : 0;
+        sample->weight > 0 ? head_at(&head->faces[n], &head->layers[sample->bin]) : 0;
   }
   remove_means(head, true);
 }

@@ -22,6 +22,7 @@ typedef struct {
   double ambient;  // the buoyancy of the scalars whose outside values are given
   double buoyancy; // of all, as last read
   int64_t layer;
+  double to_centre, to_face; // the rise from the layer to the centre of the cell, and on from there
 } FaceHead;
 
 // Layers that take the place of the outlets' own by some share; see flow/subcritical.h.
