@@ -1,15 +1,16 @@
 #include "flow/head_gaps.h"
 
-// The mean index along `across` of an outlet's cells on a face of the box, or -1 if it has none.
-static int64_t middle_of(const Case *spec, const OpenFace *part, int across) {
+// Moves the face's cell to the middle of its outlet's part. False if that has no cell.
+static bool find_middle(const Case *spec, OpenFace *part) {
   const Box cells = box_with_range(grid_box(&spec->grid), part->axis, 0, 1);
-  if (spec->faces[part->axis][part->side].whole == part->outlet) return cells.hi[across] / 2;
-  int64_t sum = 0, count = 0;
+  int64_t sums[AXES] = {0, 0, 0}, count = 0;
   FOR_EACH_CELL(at, cells) {
-    if (case_boundary_at(spec, part->axis, part->side, at) == part->outlet)
-      sum += at[across], count++;
+    if (case_boundary_at(spec, part->axis, part->side, at) != part->outlet) continue;
+    for (int axis = 0; axis < AXES; axis++) sums[axis] += at[axis];
+    count++;
   }
-  return count > 0 ? sum / count : -1;
+  for (int axis = 0; axis < AXES && count > 0; axis++) part->cell.at[axis] = sums[axis] / count;
+  return count > 0;
 }
 
 // Moves the face's cell inward to the first of the rank's own that has fluid, if there is one.
@@ -24,8 +25,7 @@ static bool find_fluid(const Level *level, const Survey *survey, OpenFace *face)
 
 static void list_part(Openings *cells, const Survey *survey, OpenFace face, int vertical) {
   const Level *level = cells->level;
-  const int across = AXES - vertical - face.axis;
-  face.cell.at[across] = middle_of(cells->spec, &face, across);
+  if (!find_middle(cells->spec, &face)) return;
   for (int64_t row = level->owned.lo[vertical]; row < level->owned.hi[vertical]; row++) {
     face.cell.at[vertical] = row;
     if (!find_fluid(level, survey, &face)) continue;

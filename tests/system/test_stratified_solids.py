@@ -1,4 +1,4 @@
-"""A stable stratification around a solid stays at rest, and cut cells stay sound when it does not."""
+"""A stable stratification around a solid stays at rest; cut cells stay sound when it moves."""
 
 import numpy as np
 import pytest
@@ -45,7 +45,9 @@ def speed(result):
     ],
     ids=["water", "explicit", "implicit"],
 )
-def test_a_solid_with_the_stratifications_value_moves_nothing(flowsolve, shape, diffusivity, solver):
+def test_a_solid_with_the_stratifications_value_moves_nothing(
+    flowsolve, shape, diffusivity, solver
+):
     case = tank(7 * diffusivity / 10) | LIDS | SHAPES[shape] | transient(max_steps=60, **solver)
     case |= section("scalar.T", diffusivity=diffusivity, initial=LINEAR)
     assert speed(flowsolve.run(case | {"solid.body.value.T": LINEAR})) < 1e-12
