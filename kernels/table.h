@@ -10,7 +10,9 @@
 #include "kernels/physics/contacts.h"
 #include "kernels/physics/copies.h"
 #include "kernels/physics/diffusion.h"
+#include "kernels/physics/dissipation.h"
 #include "kernels/physics/eddies.h"
+#include "kernels/physics/extrema.h"
 #include "kernels/physics/integrals.h"
 #include "kernels/physics/obstacles.h"
 #include "kernels/physics/outlets.h"
@@ -49,6 +51,7 @@ enum { MAX_VARIANTS = 16 };
   X(outlet_pressure, Outlet, 1)                                                                    \
   X(coarse_source, CoarseSource, 2)                                                                \
   X(simplec_start, SimplecStart, STEADY_VARIANTS)                                                  \
+  X(simplec_inertia, SimplecInertia, 1)                                                            \
   X(simplec_correct, SimplecCorrect, 1)                                                            \
   X(stage_predict, StagePredict, PREDICT_VARIANTS)                                                 \
   X(eddy_force, EddyForce, 2)                                                                      \
@@ -58,6 +61,8 @@ enum { MAX_VARIANTS = 16 };
   X(stage_correct, StageCorrect, STAGE_VARIANTS)                                                   \
   X(scalar_stage, ScalarStage, SCHEMES *TRANSPORT_SCHEME)                                          \
   X(scalar_residual, ScalarResidual, RESIDUAL_VARIANTS)                                            \
+  X(scalar_inertia, ScalarInertia, 1)                                                              \
+  X(flood, Flood, 1)                                                                               \
   X(scalar_shift, ScalarRegion, 1)                                                                 \
   X(scalar_leak, ScalarContacts, 1)                                                                \
   X(sliver_link, ScalarContacts, 1)                                                                \
@@ -79,8 +84,10 @@ enum { MAX_VARIANTS = 16 };
   X(mark_outlet, MarkOutlet, 1)                                                                    \
   X(fit_drag, FitDrag, AXES)                                                                       \
   X(medium_mark, MediumMark, MEDIUM_VARIANTS)                                                      \
+  X(medium_stir, MediumStir, STIR_VARIANTS)                                                        \
   X(system_relax, ScalarSystem, SYSTEM_VARIANTS)                                                   \
   X(simplec_relax, SimplecRelax, 2)                                                                \
+  X(anderson_fold, AndersonFields, 2)                                                              \
   X(simplec_drive, SimplecDrive, 1)                                                                \
   X(simplec_defect, SimplecDefect, 1)                                                              \
   X(diffusion_relax, Diffusion, 4 * AXES)
@@ -107,8 +114,10 @@ enum { MAX_VARIANTS = 16 };
   X(simplec_bulk, SimplecBulk, 1, BULK_SUMS, 0)                                                    \
   X(simplec_norms, SimplecNorms, 1, NORM_SUMS, NORM_MAXIMA)                                        \
   X(anderson_record, AndersonFields, 2, ANDERSON_SUMS, 0)                                          \
+  X(anderson_products, AndersonFields, 2, ANDERSON_BATCH, 0)                                       \
   X(anderson_mix, AndersonFields, 2, 0, AXES)                                                      \
   X(scalar_range, ScalarRange, 2, 0, 2)                                                            \
+  X(scalar_dissipation, Transport, SCHEMES, DISSIPATION_SUMS, 0)                                   \
   X(scalar_totals, ScalarRegion, 1, SCALAR_SUMS, 0)                                                \
   X(scalar_flows, ScalarContacts, 1, 1, 0)                                                         \
   X(cramped_rates, Cramped, 1, 0, 2)                                                               \

@@ -101,9 +101,8 @@ INLINE void face_loads_cell(const Contacts *args, Cell entry, int variant, Terms
   const Momentum *equation = &args->equation;
   const Cell cell = sweep_cell_at(&args->grid, contact.at);
   const Field field = equation->velocity[contact.axis];
-  double transport =
-      transport_rate(field, contact.axis, equation->velocity, cell, (Real)equation->viscosity,
-                     args->scheme, (Real)equation->central);
+  double transport = transport_rate(field, contact.axis, equation->velocity, cell,
+                                    (Real)equation->viscosity, args->scheme, equation->central);
   if (args->eddy_viscosity.data)
     transport += (double)eddy_stress(equation->velocity, args->eddy_viscosity, contact.axis, cell);
   double position[AXES], force[AXES] = {0, 0, 0};

@@ -106,16 +106,22 @@ INLINE Real carried_value(Field field, int staggered, Cell cell, int axis, Real 
              : van_leer_value(from, to, slope_across);
 }
 
+// How much of the convection is central.
+typedef struct {
+  // With SCHEME_BLENDED it runs from 0 (upwind) to 1. With SCHEME_QUICK it is 0, or 1 for a hybrid:
+  // speeds up to a cell Peclet number of 2 carry the central value, and only the rest that of
+  // QUICK. That rest leaves the box with the upstream value, since the wall's own would start
+  // wiggles.
+  double share;
+  double viscosity; // of that Peclet number, also where diffusion is left to an implicit step
+} Central;
+
 // start + twice the flux of phi - own into the control volume through one side. With central
 // convection that is (inflow + 2 diffusivity / distance) (neighbour - own).
-//
-// For SCHEME_BLENDED, `central` runs from 0 (upwind) to 1. For SCHEME_QUICK it is 0 or 1, and 1
-// gives the hybrid of Spalding (1972) with QUICK in place of upwind: speeds up to 2 diffusivity /
-// distance, a cell Peclet number of 2, carry the central value, and only the rest that of QUICK.
-// That rest leaves the box with the upstream value, since the wall's own would start wiggles.
 INLINE Real add_twice_the_gain(Real start, Field field, int staggered, const Field velocity[AXES],
                                Cell cell, int axis, int side, Real diffusivity, Scheme scheme,
-                               Real central) {
+                               Central blend) {
+  const Real central = (Real)blend.share;
   const Cell face = moved(cell, axis, side);
   const Real own = load(field, cell), inward = (Real)-outward(side);
   const Real rise = load(field, moved(cell, axis, outward(side))) - own;
@@ -129,7 +135,8 @@ INLINE Real add_twice_the_gain(Real start, Field field, int staggered, const Fie
     return multiply_add(link, rise, start);
   }
   const Real hybrid = scheme == SCHEME_QUICK ? central : 0;
-  const Real gentle = smaller(larger(speed, -hybrid * diffusive), hybrid * diffusive);
+  const Real limit = 2 * hybrid * (Real)blend.viscosity * inverse_distance(staggered, face, axis);
+  const Real gentle = smaller(larger(speed, -limit), limit);
   const Real share = staggered == axis ? 1 : 1 - hybrid * (1 - metric(INSIDE, face, axis));
   const Real carried = carried_value(field, staggered, face, axis, speed, scheme, share);
   return multiply_add(2 * inward * (speed - gentle), carried - own,
@@ -139,7 +146,7 @@ INLINE Real add_twice_the_gain(Real start, Field field, int staggered, const Fie
 // -u . grad(phi) + div(diffusivity grad(phi)), at the point in `cell`. This is the conservative
 // form less phi div(u): the two agree once mass is conserved, and this one is stable before that.
 INLINE Real transport_rate(Field field, int staggered, const Field velocity[AXES], Cell cell,
-                           Real diffusivity, Scheme scheme, Real central) {
+                           Real diffusivity, Scheme scheme, Central central) {
   Real twice = (Real)-0.0;
   FOR_EACH_AXIS(axis) {
     Real gain = (Real)-0.0;

@@ -21,7 +21,7 @@ typedef struct {
   Field source[AXES]; // read only by the variants that have one
   double force[AXES]; // the part of the acceleration that is the same everywhere
   double viscosity;
-  double central;      // as add_twice_the_gain takes it
+  Central central;
   Obstacles obstacles; // read only by the obstructed variants
 } Momentum;
 
@@ -39,7 +39,7 @@ INLINE int momentum_variant(Scheme scheme, bool has_source) {
 INLINE Real momentum_rate(const Momentum *equation, int axis, Cell cell, int variant) {
   const Real rate =
       transport_rate(equation->velocity[axis], axis, equation->velocity, cell,
-                     (Real)equation->viscosity, (Scheme)(variant / 2), (Real)equation->central) +
+                     (Real)equation->viscosity, (Scheme)(variant / 2), equation->central) +
       (Real)equation->force[axis];
   return variant % 2 ? rate + load(equation->source[axis], cell) : rate;
 }

@@ -123,6 +123,48 @@ INLINE void system_norms_cell(const ScalarSystem *args, Cell cell, int variant, 
   terms->maxima[0] = change;
 }
 
+// For an implicit step in pseudo time: residual += fluid (phi_old - phi) / step
+typedef struct {
+  Field value, old_value;
+  Field solid_share, residual; // single
+  double inverse_step;
+} ScalarInertia;
+
+INLINE void scalar_inertia_cell(const ScalarInertia *args, Cell cell, int variant) {
+  (void)variant;
+  const Real lag = load(args->old_value, cell) - load(args->value, cell);
+  const Real rate = (Real)args->inverse_step * fluid_share(args->solid_share, cell) * lag;
+  store_single(args->residual, cell, load_single(args->residual, cell) + (float)rate);
+}
+
+// Fluid may cross a coarse face both ways, as in an eddy that is too small for its level. The fine
+// levels exchange the scalar by that flow, so the coarse face must too, or its correction would
+// overshoot by as much as the cell Peclet number:
+//
+//   diffusivity (stirred - conductance) / gap = (mean(|u|) - |mean(u)|) / 2
+typedef struct {
+  Field velocity, gross; // mean(u) and mean(|u|)
+  Field conductance, stirred;
+  double diffusivity;
+} MediumStir;
+
+// A variant is the faces' axis, or this one, which sets gross = |velocity|.
+enum { STIR_GROSS = AXES, STIR_VARIANTS };
+
+INLINE void medium_stir_cell(const MediumStir *args, Cell cell, int variant) {
+  const Real net = magnitude(load(args->velocity, cell));
+  if (variant == STIR_GROSS) {
+    store(args->gross, cell, net);
+    return;
+  }
+  const int axis = variant % AXES;
+  const Real exchange =
+      HALF * larger(load(args->gross, cell) - net, 0) * metric(INSIDE, cell, axis);
+  store(args->stirred, cell,
+        load(args->conductance, cell) +
+            exchange * metric(GAP, cell, axis) / (Real)args->diffusivity);
+}
+
 typedef struct {
   Medium medium;
   Field profile, to;

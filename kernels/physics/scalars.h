@@ -115,6 +115,12 @@ INLINE Flux flux_beyond_upwind(const Transport *transport, Cell face, int axis, 
   return flux;
 }
 
+INLINE Real face_eddy_diffusivity(const Transport *transport, Cell face, int axis) {
+  return HALF * (Real)transport->eddy_share *
+         (load(transport->eddy_viscosity, below(face, axis)) +
+          load(transport->eddy_viscosity, face));
+}
+
 // Of phi - pivot, along the axis, through one side of a cell. A face of the box passes the cell's
 // own value, unless fluid enters there and a value is given.
 INLINE Flux scalar_flux(const Transport *transport, Cell cell, int axis, int side, Real pivot,
@@ -130,9 +136,7 @@ INLINE Flux scalar_flux(const Transport *transport, Cell cell, int axis, int sid
       side == SIDE_LOW ? (speed > 0 ? entering : own) : (speed > 0 ? own : entering);
   Real diffusivity = (Real)transport->diffusivity * conductance;
   if (variant & TRANSPORT_EDDIES)
-    diffusivity += HALF * (Real)transport->eddy_share * inside *
-                   (load(transport->eddy_viscosity, below(face, axis)) +
-                    load(transport->eddy_viscosity, face));
+    diffusivity += inside * face_eddy_diffusivity(transport, face, axis);
   const Real diffused =
       diffusivity * metric(INV_GAP, face, axis) * difference_across(transport->value, face, axis);
   Flux flux = flux_beyond_upwind(transport, face, axis, speed, variant);

@@ -66,6 +66,28 @@ INLINE void simplec_start_cell(const SimplecStart *args, Cell cell, int variant)
   }
 }
 
+// After simplec_start, for an implicit step in pseudo time: r += (u_old - u) / step. The Jacobi
+// step is replaced by a smaller one, which the sweeps make up for.
+typedef struct {
+  Field velocity[AXES], old_velocity[AXES];
+  SimplecFields work;
+  Damping damping;
+  double inverse_step;
+} SimplecInertia;
+
+INLINE void simplec_inertia_cell(const SimplecInertia *args, Cell cell, int variant) {
+  (void)variant;
+  const float share = (float)(args->damping.excess / (1 + args->damping.excess));
+  FOR_EACH_AXIS(axis) {
+    const float mobility = load_single(args->work.mobility[axis], cell);
+    const Real lag = load(args->old_velocity[axis], cell) - load(args->velocity[axis], cell);
+    const float residual = load_single(args->work.residual[axis], cell) +
+                           (mobility > 0 ? (float)args->inverse_step : 0) * (float)lag;
+    store_single(args->work.residual[axis], cell, residual);
+    store_single(args->work.change[axis], cell, share * mobility * residual);
+  }
+}
+
 typedef struct {
   SimplecFields work;
   Damping damping;

@@ -98,7 +98,8 @@ def _between_datasets(one: xr.Dataset, other: xr.Dataset) -> Iterator[str]:
         else:
             yield f"the grids differ: {describe_cells(one)} against {describe_cells(other)} cells"
         return
-    yield from _only_in_one(one.data_vars, other.data_vars)
+    # A checkpoint always has the solids, and a snapshot only if asked.
+    yield from _only_in_one(*([name for name in flow if name != "solid"] for flow in (one, other)))
     first, second = ({_moment(state): state for state in all_states(flow)} for flow in (one, other))
     pairs = {moment: (first[moment], second[moment]) for moment in first if moment in second}
     last, other_last = list(first)[-1], list(second)[-1]

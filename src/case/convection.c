@@ -38,5 +38,5 @@ static bool has_impinging_stream(const Case *spec) {
 // Turbulence in a periodic box, a channel or a duct needs a scheme that conserves kinetic energy.
 Convection convection_of_momentum(const Case *spec) {
   if (spec->solver.convection != CONVECTION_AUTO) return spec->solver.convection;
-  return case_is_steady(spec) || has_impinging_stream(spec) ? CONVECTION_AUTO : CONVECTION_CENTRAL;
+  return has_impinging_stream(spec) ? CONVECTION_AUTO : CONVECTION_CENTRAL;
 }

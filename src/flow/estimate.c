@@ -2,6 +2,8 @@
 
 #include <float.h>
 
+#include "flow/error_bound.h"
+
 // A multigrid cycle can stand still on a wrong answer, when the coarse levels undo what the
 // smoother does. So a converged flow also has scaled residuals of at most this many times the
 // tolerance.
@@ -10,8 +12,9 @@ static const double RESIDUAL_ALLOWANCE = 100;
 // A scalar's range counts as at least this share of its values.
 static const double LEAST_RANGE[PRECISIONS] = {1e-4, 0.25};
 
-// A flow that rounding keeps from its tolerance counts as converged with an error up to this.
-static const double MOST_ROUNDING = 1e-4;
+// The tolerance promises an error of at most ten times itself, and a bound may use this much of
+// that.
+static const double BOUND_ALLOWANCE = 4;
 
 // A cycle amplifies the rounding of its input by less than this.
 static const double AMPLIFICATION = 30;
@@ -63,12 +66,13 @@ double estimate_range(const Estimate *estimate, int n) {
       1e-30);
 }
 
-static void measure_scalars(const Estimate *estimate, Residuals *residuals) {
+static void measure_scalars(const Estimate *estimate, ScalarSet set, Residuals *residuals) {
   const Flow *flow = estimate->fas->flow;
   const double length = grid_shortest_side(&flow->spec->grid);
-  for (int n = 0; n < flow->scalars.count; n++) {
+  for (int k = 0; k < set.count; k++) {
+    const int n = set.items[k];
     const Scalar *scalar = &flow->scalars.items[n];
-    const ScalarResiduals own = settling_measure(&estimate->fas->settling, n, flow->variables);
+    const ScalarResiduals own = settling_measure(&estimate->fas->settling, n);
     const double rate = (residuals->speed + 10 * scalar->settings->diffusivity / length) / length;
     estimate->scalar_residuals[n] = own.rms / estimate_range(estimate, n) / rate;
     residuals->scalar_rate += own.rms / estimate_range(estimate, n);
@@ -97,7 +101,8 @@ Residuals estimate_measure(const Estimate *estimate) {
   for (int n = 0; n < NORM_SUMS; n++)
     residuals.rms[n] = sqrt(tally_sum(&tally, n) / grid_volume(&spec->grid));
   residuals.speed = fmax(tally_maximum(&tally, NORM_SPEED), estimate_least_speed(flow));
-  measure_scalars(estimate, &residuals);
+  if (flow->scalars.count > 0) settling_freeze(&estimate->fas->settling, 0, flow->variables, false);
+  measure_scalars(estimate, estimate->fas->settling.buoyant, &residuals);
   return residuals;
 }
 
@@ -107,62 +112,106 @@ double residuals_combined(const Residuals *residuals) {
          residuals->speed * (rms[NORM_CONTINUITY] + residuals->scalar_rate);
 }
 
-// Generous bounds on what the rounding of single precision leaves.
+// Generous bounds on what rounding leaves.
 typedef struct {
   double residual; // as residuals_combined
   double change;   // of what a cycle does to a velocity
 } RoundingNoise;
 
-static RoundingNoise noise_of_rounding(const Flow *flow, double speed) {
+static RoundingNoise noise_of_rounding(const Estimate *estimate, double speed) {
+  const Flow *flow = estimate->fas->flow;
   const Case *spec = flow->spec;
+  const ScalarSet buoyant = estimate->fas->settling.buoyant;
+  const double epsilon = spec->solver.precision == PRECISION_SINGLE ? FLT_EPSILON : DBL_EPSILON;
   const double inverse_width = sqrt(grid_stiffness(&spec->grid));
   const double pressure = level_largest(&flow->level, flow->variables[PRESSURE]);
   const double links = speed + spec->fluid.viscosity * inverse_width;
   double all_links = links;
-  for (int n = 0; n < spec->scalars.count; n++)
-    all_links += speed + spec->scalars.items[n].diffusivity * inverse_width;
-  return (RoundingNoise){FLT_EPSILON * (speed * all_links + pressure) * inverse_width,
-                         AMPLIFICATION * FLT_EPSILON * (speed + pressure / links)};
+  for (const int *n = buoyant.items; n < buoyant.items + buoyant.count; n++)
+    all_links +=
+        (speed + spec->scalars.items[*n].diffusivity * inverse_width) *
+        fmax(1, interval_magnitude(flow->scalars.items[*n].range) / estimate_range(estimate, *n));
+  return (RoundingNoise){epsilon * (speed * all_links + pressure) * inverse_width,
+                         AMPLIFICATION * epsilon * (speed + pressure / links)};
+}
+
+// What is left of the residuals when the pressure balances gravity or buoyancy.
+static bool is_hydrostatic_rounding(const Estimate *estimate, const Residuals *residuals) {
+  const Flow *flow = estimate->fas->flow;
+  return residuals_combined(residuals) <
+         estimate->rounding + rounding_of(flow->spec, buoyancy_strength(&flow->scalars));
+}
+
+bool estimate_is_rounding(const Estimate *estimate, const Residuals *residuals) {
+  return isfinite(residuals_combined(residuals)) &&
+         (is_hydrostatic_rounding(estimate, residuals) ||
+          residuals_combined(residuals) <= noise_of_rounding(estimate, residuals->speed).residual);
+}
+
+static double bound_of_scalars(const Estimate *estimate, ScalarSet set, double speed) {
+  double bound = 0;
+  for (const int *n = set.items; n < set.items + set.count; n++)
+    bound =
+        fmax(bound, error_bound_of_scalar(estimate->fas, *n, speed) / estimate_range(estimate, *n));
+  return bound / BOUND_ALLOWANCE;
+}
+
+static double bound_of_flow(const Estimate *estimate, double speed) {
+  return fmax(error_bound_of_velocity(estimate->fas, speed) / speed / BOUND_ALLOWANCE,
+              bound_of_scalars(estimate, estimate->fas->settling.buoyant, speed));
 }
 
 static void allow_for_rounding(const Estimate *estimate, const Residuals *residuals,
                                Report *report) {
   const Flow *flow = estimate->fas->flow;
   const double change = watch_lasting_change(estimate->watch);
-  if (flow->variables->precision == PRECISION_DOUBLE || isinf(change)) return;
-  const RoundingNoise noise = noise_of_rounding(flow, residuals->speed);
-  if (!(residuals_combined(residuals) <= noise.residual && change <= noise.change)) return;
+  if (isinf(change) || !estimate_is_rounding(estimate, residuals) ||
+      change > noise_of_rounding(estimate, residuals->speed).change)
+    return;
   const double step = fmax(change, residuals->jacobi_step) / residuals->speed;
-  report->error = fmin(fmax(step, residuals->scalar_step), 1);
+  report->error =
+      fmax(fmax(step, residuals->scalar_step), bound_of_flow(estimate, residuals->speed));
   report->is_all_rounding = report->error > flow->spec->solver.tolerance;
-  report->is_done = !report->is_all_rounding || report->error <= MOST_ROUNDING;
-  if (report->is_all_rounding)
-    report->note = "what is left of the error is the rounding of single precision";
 }
 
-Report estimate_report(const Estimate *estimate, const Residuals *residuals) {
-  const Case *spec = estimate->fas->flow->spec;
-  const double lift = buoyancy_strength(&estimate->fas->flow->scalars);
-  const double speed = residuals->speed, rate = speed / grid_shortest_side(&spec->grid);
-  const double viscous = 10 * spec->fluid.viscosity / grid_shortest_side(&spec->grid);
-  const double acceleration = (speed + viscous) * rate + estimate->force + lift;
-  Report report = {.continuity = residuals->rms[NORM_CONTINUITY] / rate,
-                   .scalars = estimate->scalar_residuals};
-  double worst = report.continuity;
+// Returns the worst of them.
+static double scale_residuals(const Estimate *estimate, const Residuals *residuals,
+                              Report *report) {
+  const Flow *flow = estimate->fas->flow;
+  const ScalarSet buoyant = estimate->fas->settling.buoyant;
+  const double length = grid_shortest_side(&flow->spec->grid), rate = residuals->speed / length;
+  const double acceleration =
+      (residuals->speed + 10 * flow->spec->fluid.viscosity / length) * rate + estimate->force +
+      buoyancy_strength(&flow->scalars);
+  double worst = report->continuity = residuals->rms[NORM_CONTINUITY] / rate;
   for (int axis = 0; axis < AXES; axis++) {
-    report.momentum[axis] = residuals->rms[axis] / acceleration;
-    worst = fmax(worst, report.momentum[axis]);
+    report->momentum[axis] = residuals->rms[axis] / acceleration;
+    worst = fmax(worst, report->momentum[axis]);
   }
-  for (int n = 0; n < spec->scalars.count; n++) worst = fmax(worst, report.scalars[n]);
+  for (int n = 0; n < buoyant.count; n++) worst = fmax(worst, report->scalars[buoyant.items[n]]);
+  return worst;
+}
+
+// The bound costs about a fifth of a cycle, and so waits until nothing else is in the way.
+Report estimate_report(const Estimate *estimate, const Residuals *residuals) {
+  const double speed = residuals->speed, tolerance = estimate->fas->flow->spec->solver.tolerance;
+  Report report = {.scalars = estimate->scalar_residuals};
+  const double worst = scale_residuals(estimate, residuals, &report);
   report.error = fmax(fmax(watch_error(estimate->watch), residuals->jacobi_step) / speed,
-                      residuals->scalar_step);
-  report.error = fmin(fmax(report.error, worst / RESIDUAL_ALLOWANCE), 1);
+                      fmax(residuals->scalar_step, worst / RESIDUAL_ALLOWANCE));
   // Residuals that are all rounding say nothing, and neither does the rate at which changes fall.
-  if (residuals_combined(residuals) < estimate->rounding + rounding_of(spec, lift) &&
-      estimate->watch->cycles > 0)
+  if (is_hydrostatic_rounding(estimate, residuals) && estimate->watch->cycles > 0)
     report.error = fmin(report.error, estimate->watch->changes[0] / speed);
   if (!isfinite(residuals_combined(residuals))) report.error = 1;
-  report.is_done = report.error <= spec->solver.tolerance;
-  if (!report.is_done) allow_for_rounding(estimate, residuals, &report);
+  if (report.error <= tolerance) report.error = fmax(report.error, bound_of_flow(estimate, speed));
+  if (report.error > tolerance) allow_for_rounding(estimate, residuals, &report);
+  report.error = fmin(report.error, 1);
   return report;
+}
+
+double estimate_passive_error(const Estimate *estimate, double speed) {
+  const ScalarSet passive = estimate->fas->settling.passive;
+  Residuals residuals = {.speed = speed};
+  measure_scalars(estimate, passive, &residuals);
+  return fmax(residuals.scalar_step, bound_of_scalars(estimate, passive, speed));
 }

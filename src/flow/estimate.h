@@ -4,7 +4,7 @@
 #include "flow/report.h"
 #include "flow/watch.h"
 
-// The residuals of the present flow, in the case's units.
+// The residuals of the flow and its buoyant scalars, in the case's units.
 typedef struct {
   double rms[NORM_SUMS];
   double jacobi_step; // the largest change that they ask of a single velocity
@@ -41,6 +41,16 @@ double estimate_least_speed(const Flow *flow);
 // What the nth scalar's errors are relative to.
 double estimate_range(const Estimate *estimate, int n);
 
-// These two are collective. The first also renews the flow's halos and forces.
+// The rest are collective.
+
+// It also renews the flow's halos and forces, and freezes the velocity for the scalars.
 Residuals estimate_measure(const Estimate *estimate);
+
+// Whether rounding alone can explain the residuals.
+bool estimate_is_rounding(const Estimate *estimate, const Residuals *residuals);
+
+// Of the flow and its buoyant scalars. Call it straight after estimate_measure.
 Report estimate_report(const Estimate *estimate, const Residuals *residuals);
+
+// The largest error that the residuals of the passive scalars can stand for, over their ranges.
+double estimate_passive_error(const Estimate *estimate, double speed);

@@ -6,6 +6,7 @@ enum {
   STEPS_BEFORE = 2, // of SIMPLEC on each level, before and after the coarser ones
   STEPS_AFTER = 2,
   BOTTOM_STEPS = 8,
+  SCALAR_BOTTOM_STEPS = 2,
   MOST_BOTTOM_STEPS = 100,
   LONG_CHANNEL = 8,  // times as many cells along it as across
   GUESS_CYCLES = 10, // on the last two levels, among obstacles
@@ -54,15 +55,29 @@ Status fas_create(Fas *fas, Flow *flow, Error *error) {
   return STATUS_OK;
 }
 
+static void hand_down_boundaries(const Fas *fas) {
+  for (int n = 0; n + 1 < fas->count; n++)
+    link_restrict_with_walls(fas->hierarchy.links[n], fas->levels[n].variables,
+                             fas->levels[n + 1].variables);
+  for (int n = 0; n < fas->count; n++) simplec_freeze_inlets(&fas->levels[n]);
+}
+
 Status fas_start(Fas *fas, Error *error) {
   if (fas->pressure.blockage) blockage_coarsen(&fas->blockage, fas->pressure.fields);
   simplec_gather_source(&fas->levels[0]);
   for (int n = 1; n < fas->count; n++)
     coarse_head_start(&fas->levels[n].head, fas->blockage.levels[n].aperture);
-  for (int n = 0; n + 1 < fas->count; n++)
-    link_restrict_with_walls(fas->hierarchy.links[n], fas->levels[n].variables,
-                             fas->levels[n + 1].variables);
+  hand_down_boundaries(fas);
   return settling_start(&fas->settling, error);
+}
+
+void fas_clear(Fas *fas) {
+  for (int n = 0; n < fas->count; n++) simplec_clear(&fas->levels[n]);
+  for (int n = 0; n < fas->hierarchy.count; n++)
+    level_fill(fas->hierarchy.levels[n], fas->pressure.mobility[n], AXES, 0);
+  linear_clear(&fas->hierarchy, fas->pressure.fields);
+  settling_clear(&fas->settling, fas->count);
+  hand_down_boundaries(fas);
 }
 
 void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed) {
@@ -75,7 +90,7 @@ void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed) {
   // other needs to answer. Without that, a cycle can run away, or stand still on a wrong answer.
   const double buoyant_rate = speed > 0 ? buoyancy_rate(&fas->flow->scalars, shortest) : 0;
   const Damping damping = {1 / tactics->relaxation - 1,
-                           least_rate + tactics->damping_rate * speed / shortest + buoyant_rate};
+                           least_rate + fas->levels[0].inverse_step + buoyant_rate};
   const double coarse_central =
       fmin(tactics->coarse_central, fas->pressure.blockage ? CENTRAL_AMONG_OBSTACLES : 1);
   for (int n = 0; n < fas->count; n++) {
@@ -83,11 +98,23 @@ void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed) {
     if (n > 0)
       fas->levels[n].central = spec->solver.convection == CONVECTION_UPWIND ? 0 : coarse_central;
   }
-  fas->bottom = (int)max_int(fas->count - 1 - tactics->levels_left_out, 0);
+  fas->bottom = tactics->uses_coarse_levels ? fas->count - 1 : 0;
   fas->correction = tactics->correction;
+  fas->solves_pressure = tactics->solves_pressure;
   fas->settling.relaxation = tactics->relaxation;
   fas->settling.coarse_central = coarse_central;
   fas->settling.inverse_time = damping.inverse_time;
+}
+
+// A coarse level steps from what was handed down to it, since the rest is in its source.
+void fas_set_inertia(Fas *fas, const Field *old, double inverse_step) {
+  for (int n = 0; n < fas->count; n++) {
+    fas->levels[n].inverse_step = inverse_step;
+    fas->levels[n].old_velocity = n == 0 ? old : fas->handed_down[n];
+    fas->levels[n].is_started = false;
+  }
+  fas->settling.inverse_step = inverse_step;
+  fas->settling.old_values = old + FLOW_VARIABLES;
 }
 
 // The coarse velocity has the fine one's flux through each of its faces, so continuity needs
@@ -110,9 +137,33 @@ static void restrict_force(const Link *link, const Field fine[AXES], const Field
   level_gather(link->coarse, coarse, AXES);
 }
 
+static void step_buoyant_scalars(Fas *fas, int n, bool solves) {
+  const ScalarSet *buoyant = &fas->settling.buoyant;
+  if (buoyant->count > 0) settling_freeze(&fas->settling, n, fas->levels[n].variables, solves);
+  for (int k = 0; k < buoyant->count; k++) {
+    if (solves) settling_stir(&fas->settling, n, buoyant->items[k]);
+    settling_step(&fas->settling, n, buoyant->items[k], solves);
+    settling_stir(&fas->settling, n, NO_SCALAR);
+  }
+}
+
+static void hand_down_buoyant_scalars(Fas *fas, int n) {
+  const ScalarSet *buoyant = &fas->settling.buoyant;
+  if (buoyant->count > 0)
+    settling_freeze(&fas->settling, n + 1, fas->levels[n + 1].variables, false);
+  for (int k = 0; k < buoyant->count; k++) settling_hand_down(&fas->settling, n, buoyant->items[k]);
+}
+
+static void correct_buoyant_scalars(Fas *fas, int n, double share) {
+  const ScalarSet *buoyant = &fas->settling.buoyant;
+  for (int k = 0; k < buoyant->count; k++)
+    settling_take_correction(&fas->settling, n, buoyant->items[k], share);
+}
+
 static void smooth(Fas *fas, int n) {
-  simplec_smooth(&fas->levels[n]);
-  settling_step(&fas->settling, n, fas->levels[n].variables, false);
+  simplec_step(&fas->levels[n],
+               fas->solves_pressure ? PRESSURE_BY_CONJUGATE_GRADIENTS : PRESSURE_BY_SWEEPS, false);
+  step_buoyant_scalars(fas, n, false);
 }
 
 static void descend(void *context, int n) {
@@ -122,7 +173,7 @@ static void descend(void *context, int n) {
   simplec_start(fine);
   restrict_variables(fas, n);
   restrict_force(fas->hierarchy.links[n], fine->work.residual, coarse->work.residual);
-  settling_hand_down(&fas->settling, n, fine->variables, coarse->variables);
+  hand_down_buoyant_scalars(fas, n);
   simplec_adopt_residual(coarse);
 }
 
@@ -142,8 +193,9 @@ static int bottom_steps(const Fas *fas, const Grid *grid) {
 static void solve_bottom(void *context, int n) {
   Fas *fas = context;
   for (int step = bottom_steps(fas, &fas->levels[n].level->shape.grid); step > 0; step--) {
-    simplec_solve(&fas->levels[n]);
-    settling_step(&fas->settling, n, fas->levels[n].variables, true);
+    simplec_step(&fas->levels[n],
+                 fas->solves_pressure ? PRESSURE_BY_CONJUGATE_GRADIENTS : PRESSURE_BY_CYCLE, true);
+    step_buoyant_scalars(fas, n, true);
   }
 }
 
@@ -162,7 +214,7 @@ static void take_correction(Fas *fas, int n, double share) {
   }
   link_add_correction(link, coarse->variables[PRESSURE], fine->variables[PRESSURE], NO_AXIS, share,
                       blockage_weight(blockage, n, NO_AXIS));
-  settling_take_correction(&fas->settling, n, share);
+  correct_buoyant_scalars(fas, n, share);
   simplec_changed(fine);
 }
 
@@ -184,12 +236,11 @@ void fas_cycle(Fas *fas) { run_cycle(fas, 0); }
 static void hand_down_problem(Fas *fas) {
   for (int n = 0; n < fas->bottom; n++) {
     Simplec *fine = &fas->levels[n], *coarse = fine + 1;
-    for (int step = 0; step < STEPS_BEFORE; step++)
-      settling_step(&fas->settling, n, fine->variables, false);
+    for (int step = 0; step < STEPS_BEFORE; step++) step_buoyant_scalars(fas, n, false);
     if (n > 0) simplec_offer_force(fine);
     restrict_variables(fas, n);
     restrict_force(fas->hierarchy.links[n], fine->work.residual, coarse->work.residual);
-    settling_hand_down(&fas->settling, n, fine->variables, coarse->variables);
+    hand_down_buoyant_scalars(fas, n);
     simplec_adopt_force(coarse);
   }
 }
@@ -218,7 +269,55 @@ void fas_guess(Fas *fas) {
     run_cycle(fas, n);
     for (int axis = 0; axis < AXES; axis++) link_interpolate(link, coarse[axis], fine[axis], axis);
     link_add_correction(link, coarse[PRESSURE], fine[PRESSURE], NO_AXIS, 1, NULL);
-    settling_take_correction(&fas->settling, n - 1, 1);
+    correct_buoyant_scalars(fas, n - 1, 1);
     simplec_changed(&fas->levels[n - 1]);
   }
+}
+
+void fas_restrict_velocity(Fas *fas) {
+  for (int n = 0; n < fas->count; n++) {
+    if (n > 0) restrict_variables(fas, n - 1);
+    settling_freeze(&fas->settling, n, fas->levels[n].variables, n + 1 == fas->count);
+  }
+}
+
+typedef struct {
+  const Settling *settling;
+  int scalar;
+  double correction;
+} ScalarCycle;
+
+static void smooth_scalar(const ScalarCycle *cycle, int n, int steps) {
+  while (steps-- > 0) settling_step(cycle->settling, n, cycle->scalar, false);
+}
+
+static void descend_scalar(void *context, int n) {
+  const ScalarCycle *cycle = context;
+  smooth_scalar(cycle, n, STEPS_BEFORE);
+  settling_hand_down(cycle->settling, n, cycle->scalar);
+}
+
+static void solve_scalar(void *context, int n) {
+  const ScalarCycle *cycle = context;
+  for (int step = 0; step < SCALAR_BOTTOM_STEPS; step++)
+    settling_step(cycle->settling, n, cycle->scalar, true);
+}
+
+static void ascend_scalar(void *context, int n) {
+  const ScalarCycle *cycle = context;
+  settling_take_correction(cycle->settling, n, cycle->scalar, cycle->correction);
+  smooth_scalar(cycle, n, STEPS_AFTER);
+}
+
+void fas_cycle_scalar(Fas *fas, int scalar, const Tactics *tactics) {
+  fas->settling.relaxation = tactics->relaxation;
+  fas->settling.coarse_central = tactics->coarse_central;
+  if (!tactics->uses_coarse_levels) {
+    smooth_scalar(&(ScalarCycle){&fas->settling, scalar}, 0, BOTTOM_STEPS);
+    return;
+  }
+  Cycle cycle = {descend_scalar, solve_scalar, ascend_scalar,
+                 &(ScalarCycle){&fas->settling, scalar, tactics->correction}, fas->count - 1};
+  cycle_make_w(&cycle, &fas->hierarchy, DOUBLINGS);
+  cycle_run(&cycle, 0);
 }

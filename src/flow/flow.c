@@ -230,7 +230,7 @@ void flow_settle_outlets(const Flow *flow) {
 Momentum flow_equation(const Flow *flow) {
   Momentum equation = {.pressure = flow->variables[PRESSURE],
                        .viscosity = flow->spec->fluid.viscosity,
-                       .central = flow->central,
+                       .central = {flow->central, flow->spec->fluid.viscosity},
                        .obstacles = flow->conditions.obstacles};
   memcpy(equation.velocity, flow->variables, sizeof equation.velocity);
   memcpy(equation.source, flow->force, sizeof equation.source);

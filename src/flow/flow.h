@@ -39,7 +39,7 @@ typedef struct {
   // current between steps; beyond a wall they hold its velocity.
   Field *variables;
   Scheme scheme;
-  double central;             // as in Momentum
+  double central;             // the share of Central
   bool has_body_force;        // whether the acceleration varies in space
   Field body_force[AXES];     // the acceleration in that case
   double uniform_force[AXES]; // and in the other

@@ -6,8 +6,6 @@
 // No scalar's formulas may take it past this, which is near the most that the solvers can hold.
 #define LARGEST_SCALAR 1e30
 
-enum { NO_SCALAR = -1 };
-
 typedef struct {
   Flow *flow;
   double gain;   // the most by which the geometry may speed up what is pushed through it

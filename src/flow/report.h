@@ -19,6 +19,7 @@ typedef struct {
   double continuity;     // root mean square of the divergence
   const double *scalars; // and of each scalar's residual
   double error;          // the estimate that the tolerance is compared with
+  bool is_stalled;       // whether the solver has given up
   bool is_all_rounding;  // whether that keeps the estimate above the tolerance, for good
 
   // Transient:

@@ -1,11 +1,16 @@
 #include "flow/simplec.h"
 
+#include "multigrid/conjugate.h"
+
 enum {
   MOMENTUM_HALF_SWEEPS = 3,
   PRESSURE_SWEEPS = 3,
   BALANCING_PATIENCE = 3,
   PROJECTION_CYCLES = 4
 };
+
+// Of the error, by conjugate gradients.
+static const double PRESSURE_REDUCTION = 0.1;
 
 void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure,
                     const Field *scalars, int depth) {
@@ -46,6 +51,26 @@ void simplec_gather_source(Simplec *simplec) {
                    simplec->source[axis]);
 }
 
+void simplec_freeze_inlets(const Simplec *simplec) {
+  const Level *level = simplec->level;
+  const Sweep sweep =
+      with_variant(level_sweep(level, simplec->variables->precision), COPY_TO_SINGLE);
+  for (int axis = 0; axis < AXES; axis++)
+    launch_copy(level->device, with_box(sweep, level->layout.stored),
+                &(Copy){simplec->variables[axis], simplec->work.frozen[axis]});
+}
+
+void simplec_clear(Simplec *simplec) {
+  const Level *level = simplec->level;
+  level_fill(level, simplec->work.residual, AXES, 0);
+  level_fill(level, simplec->work.change, AXES, 0);
+  simplec->is_started = false;
+  if (simplec->depth == 0) return;
+  level_fill(level, simplec->variables, FLOW_VARIABLES, 0);
+  level_fill(level, simplec->source, AXES, 0);
+  level_fill(level, simplec->force, AXES, 0);
+}
+
 void simplec_set_damping(Simplec *simplec, Damping damping) {
   simplec->is_started &= damping.excess == simplec->damping.excess &&
                          damping.inverse_time == simplec->damping.inverse_time;
@@ -84,7 +109,7 @@ static Momentum equation_of(const Simplec *simplec) {
   const Flow *flow = simplec->flow;
   Momentum equation = flow_equation(flow);
   equation.pressure = simplec->variables[PRESSURE];
-  equation.central = simplec->central;
+  equation.central.share = simplec->central;
   if (simplec->obstacles) equation.obstacles = *simplec->obstacles;
   for (int axis = 0; axis < AXES; axis++) {
     equation.velocity[axis] = simplec->variables[axis];
@@ -111,11 +136,19 @@ static void add_buoyancy(const Simplec *simplec, double sign, const Field to[AXE
     coarse_head_impose(&simplec->head, simplec->scalars, sign < 0, simplec->variables[PRESSURE]);
 }
 
+static void add_inertia(const Simplec *simplec) {
+  SimplecInertia args = {.work = simplec->work, simplec->damping, simplec->inverse_step};
+  memcpy(args.velocity, simplec->variables, sizeof args.velocity);
+  memcpy(args.old_velocity, simplec->old_velocity, sizeof args.old_velocity);
+  launch_simplec_inertia(simplec->level->device, flow_sweep(simplec), &args);
+}
+
 void simplec_start(Simplec *simplec) {
   if (simplec->is_started) return;
   add_buoyancy(simplec, 1, simplec->force);
   launch_simplec_start(simplec->level->device, start_sweep(simplec, simplec->scheme),
                        &(SimplecStart){equation_of(simplec), simplec->work, simplec->damping});
+  if (simplec->inverse_step > 0) add_inertia(simplec);
   simplec->is_started = true;
 }
 
@@ -201,18 +234,21 @@ static void correct(Simplec *simplec) {
   simplec_changed(simplec);
 }
 
-void simplec_smooth(Simplec *simplec) {
-  predict_velocity(simplec);
-  find_defect(simplec);
-  pressure_relax(simplec->pressure, simplec->depth, PRESSURE_SWEEPS);
-  correct(simplec);
+// The residuals have served by now, and lend their fields.
+static void solve_pressure(const Simplec *simplec, PressureMethod method) {
+  if (method == PRESSURE_BY_SWEEPS)
+    pressure_relax(simplec->pressure, simplec->depth, PRESSURE_SWEEPS);
+  else if (method == PRESSURE_BY_CYCLE)
+    pressure_cycle(simplec->pressure, simplec->depth);
+  else
+    conjugate_solve(simplec->pressure, simplec->depth, simplec->work.residual, PRESSURE_REDUCTION);
 }
 
-void simplec_solve(Simplec *simplec) {
+void simplec_step(Simplec *simplec, PressureMethod method, bool adjusts_drive) {
   predict_velocity(simplec);
-  adjust_drive(simplec);
+  if (adjusts_drive) adjust_drive(simplec);
   find_defect(simplec);
-  pressure_cycle(simplec->pressure, simplec->depth);
+  solve_pressure(simplec, method);
   correct(simplec);
 }
 
@@ -223,10 +259,7 @@ void simplec_project(Simplec *simplec, Field scratch) {
   level_copy(level, &simplec->variables[PRESSURE], &scratch, 1);
   simplec_set_damping(simplec, (Damping){0, 1e15 * damping.inverse_time});
   for (int cycle = 0; cycle < PROJECTION_CYCLES; cycle++) {
-    predict_velocity(simplec);
-    find_defect(simplec);
-    pressure_cycle(simplec->pressure, simplec->depth);
-    correct(simplec);
+    simplec_step(simplec, PRESSURE_BY_CONJUGATE_GRADIENTS, false);
     level_copy(level, &scratch, &simplec->variables[PRESSURE], 1);
     simplec_changed(simplec);
   }

@@ -21,6 +21,8 @@ typedef struct {
   Scheme scheme;
   double central;
   Damping damping;
+  double inverse_step;       // of an implicit step in pseudo time, or 0
+  const Field *old_velocity; // that it starts from
   SimplecFields work;
   bool is_started; // whether `work` holds simplec_start's result for all of the above
 } Simplec;
@@ -31,6 +33,13 @@ void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure
 
 // Call after flow_start, on the finest level.
 void simplec_gather_source(Simplec *simplec);
+
+// Call once the level has its boundaries. Steps renew only the unknowns of `work.frozen`, which
+// leaves out what enters through the high faces of the box.
+void simplec_freeze_inlets(const Simplec *simplec);
+
+// Zeroes all but the finest level's variables and source.
+void simplec_clear(Simplec *simplec);
 
 void simplec_set_damping(Simplec *simplec, Damping damping);
 
@@ -44,12 +53,14 @@ Sweep simplec_sweep(const Simplec *simplec, Precision precision);
 // Computes the residuals, unless they are current.
 void simplec_start(Simplec *simplec);
 
-// A step that damps short waves.
-void simplec_smooth(Simplec *simplec);
+// How a step finds its pressure correction. Sweeps damp only the short waves.
+typedef enum {
+  PRESSURE_BY_SWEEPS,
+  PRESSURE_BY_CYCLE,
+  PRESSURE_BY_CONJUGATE_GRADIENTS
+} PressureMethod;
 
-// A step that reaches across the whole box: it solves for the pressure by multigrid, and adjusts
-// the driving acceleration.
-void simplec_solve(Simplec *simplec);
+void simplec_step(Simplec *simplec, PressureMethod method, bool adjusts_drive);
 
 // Sets the source so that the residual becomes what `work.residual` holds.
 void simplec_adopt_residual(Simplec *simplec);

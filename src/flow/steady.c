@@ -1,9 +1,12 @@
 #include "flow/steady.h"
 
-#include "flow/anderson.h"
 #include "flow/blame.h"
-#include "flow/estimate.h"
+#include "flow/developed.h"
 #include "flow/means.h"
+#include "flow/passive.h"
+#include "flow/pseudo_time.h"
+#include "flow/steady_verdict.h"
+#include "scalar/false_extrema.h"
 
 // A velocity this many times above what the walls and forces can explain has run away.
 static const double RUNAWAY_SPEED = 30;
@@ -15,28 +18,51 @@ static const double NARROWING = 100;
 // acceleration would hold them back.
 static const double FAR_FROM_LINEAR = 0.03;
 
-enum { REPEATED_STEPS = 16, SETTLING_CYCLES = 10 };
+// A flow that the rounding of single precision keeps from its tolerance counts as converged with an
+// error up to this.
+static const double MOST_ROUNDING = 1e-4;
+
+// The first cycles may heat a fluid that has yet to move.
+enum { SETTLING_CYCLES = 10 };
 
 struct Steady {
   Flow *flow;
   Fas fas;
-  Anderson anderson;
+  FieldPool pool;
+  Iteration iteration;
+  PseudoTime pseudo_time;
+  Passive passive;
   Watch watch;
   Estimate estimate;
-  Residuals residuals;   // after the last cycle that went well
   double possible_speed; // a generous estimate of the solution's, without buoyancy
-  double *scalar_scales; // for Anderson
+
+  // Of the flow as it stands:
+  Residuals residuals;
+  double flow_error; // as in Report, without the passive scalars
+  bool has_false_extrema;
   char note[256];
 };
+
+// The flow's window comes first in the pool. It grows over the rest only in a step in pseudo time.
+static Status create_iterations(Steady *steady, Error *error) {
+  Flow *flow = steady->flow;
+  const Settling *settling = &steady->fas.settling;
+  const Unknowns unknowns = {true, settling->buoyant.items, settling->buoyant.count};
+  const int window = ANDERSON_BATCH * anderson_fields_per_iteration(unknowns);
+  const int reserved = window + (settling->passive.count > 0 ? PASSIVE_FIELDS : 0);
+  TRY(field_pool_create(&steady->pool, &flow->level, reserved, &flow->arena, error));
+  TRY(iteration_create(&steady->iteration, &steady->estimate, unknowns, &steady->pool, error));
+  passive_create(&steady->passive, &steady->iteration, window);
+  return pseudo_time_create(&steady->pseudo_time, &steady->iteration, error);
+}
 
 Status steady_create(Steady **created, Flow *flow, Error *error) {
   TRY_TAKE(&flow->arena, *created, 1, error);
   Steady *steady = *created;
   steady->flow = flow;
   TRY(fas_create(&steady->fas, flow, error));
-  TRY(anderson_create(&steady->anderson, flow, error));
   TRY(estimate_create(&steady->estimate, &steady->fas, &steady->watch, error));
-  TRY_TAKE(&flow->arena, steady->scalar_scales, flow->scalars.count, error);
+  TRY(create_iterations(steady, error));
   const Budgets *budgets = &steady->fas.settling.budgets;
   if (flow->scalars.count > 0)
     state_add_reals(&flow->state, "held_means", STATE_SOLVER, budgets->held_means, budgets->count);
@@ -44,8 +70,9 @@ Status steady_create(Steady **created, Flow *flow, Error *error) {
   return device_status(flow->level.device, error);
 }
 
-static double balance_force(Steady *steady) {
-  return simplec_balance_force(&steady->fas.levels[0], steady->anderson.before[PRESSURE]);
+// It is in the flow's precision, and free between iterations.
+static Field scratch_of(const Steady *steady) {
+  return steady->iteration.anderson.before[PRESSURE];
 }
 
 // About the most that an acceleration can drive against viscosity.
@@ -57,16 +84,56 @@ Status steady_start(Steady *steady, Error *error) {
   Flow *flow = steady->flow;
   TRY(fas_start(&steady->fas, error));
   settling_guess(&steady->fas.settling);
-  anderson_forget(&steady->anderson);
   const FlowMeans force = means_of_force(flow);
   TRY(means_hold_free(flow, &force, error));
   double speed = estimate_least_speed(flow);
   for (int axis = 0; axis < AXES; axis++) speed = fmax(speed, fabs(flow->held_mean[axis]));
   if (flow->conditions.has_obstacles) speed *= NARROWING;
-  const double unbalanced = balance_force(steady);
+  const double unbalanced = simplec_balance_force(&steady->fas.levels[0], scratch_of(steady));
   estimate_note_force(&steady->estimate, force.largest, unbalanced);
   steady->possible_speed = speed + speed_from(flow->spec, unbalanced);
   return STATUS_OK;
+}
+
+// The search for false extrema costs several iterations, and so comes last.
+static Report measure_error(Steady *steady) {
+  const double tolerance = steady->flow->spec->solver.tolerance;
+  Report report = estimate_report(&steady->estimate, &steady->residuals);
+  steady->flow_error = report.error;
+  const double of_passive = passive_error(&steady->passive, steady->residuals.speed);
+  report.is_all_rounding &= of_passive <= report.error;
+  report.error = fmin(fmax(report.error, of_passive), 1);
+  steady->has_false_extrema = false;
+  for (int n = 0; n < steady->flow->scalars.count && report.error <= tolerance; n++) {
+    const double depth = false_extrema_measure(&steady->fas.settling, n, scratch_of(steady));
+    report.error = fmax(report.error, depth / estimate_range(&steady->estimate, n));
+    steady->has_false_extrema = report.error > tolerance;
+  }
+  return report;
+}
+
+static bool has_converged_flow(const Steady *steady) {
+  return steady->flow_error <= steady->flow->spec->solver.tolerance ||
+         estimate_is_rounding(&steady->estimate, &steady->residuals);
+}
+
+static bool has_stalled_flow(const Steady *steady) {
+  return watch_is_stalled(&steady->watch) && !has_converged_flow(steady);
+}
+
+static void judge(const Steady *steady, Report *report) {
+  const SolverSettings *solver = &steady->flow->spec->solver;
+  report->is_done = report->error <= solver->tolerance;
+  report->is_all_rounding |=
+      !report->is_done && passive_is_rounding(&steady->passive, report->error);
+  if (report->is_all_rounding) {
+    const bool is_single = solver->precision == PRECISION_SINGLE;
+    report->is_done = is_single && report->error <= MOST_ROUNDING;
+    report->note = is_single ? "what is left of the error is the rounding of single precision"
+                             : "what is left of the error is rounding";
+  }
+  report->is_stalled = passive_is_stalled(&steady->passive) ||
+                       (watch_uses_pseudo_time(&steady->watch) && has_stalled_flow(steady));
 }
 
 Status steady_assess(Steady *steady, Beginning beginning, Report *report, Error *error) {
@@ -75,27 +142,29 @@ Status steady_assess(Steady *steady, Beginning beginning, Report *report, Error 
     estimate_note_scalars(&steady->estimate);
   }
   steady->residuals = estimate_measure(&steady->estimate);
-  *report = estimate_report(&steady->estimate, &steady->residuals);
+  *report = measure_error(steady);
+  judge(steady, report);
   return flow_agree(steady->flow, STATUS_OK, error);
 }
 
-static bool needs_guess(const Flow *flow) { return flow->step == 0 && !flow->spec->initial.from; }
-
-static double largest_speed(const Flow *flow) {
-  double speed = estimate_least_speed(flow);
-  for (int axis = 0; axis < AXES; axis++)
-    speed = fmax(speed, level_largest_of(&flow->level, flow->variables[axis], axis));
-  return speed;
+static Status start_again(Steady *steady, Error *error) {
+  TRY(flow_start(steady->flow, error));
+  settling_guess(&steady->fas.settling);
+  iteration_adopt(&steady->iteration);
+  steady->residuals = estimate_measure(&steady->estimate);
+  return STATUS_OK;
 }
 
-// The cycle may have changed the speed and the ranges beyond recognition.
-static double mix(Steady *steady) {
-  const Flow *flow = steady->flow;
-  const double speed = flow->scalars.count > 0 ? largest_speed(flow) : 0;
-  scalars_measure(&flow->scalars);
-  for (int n = 0; n < flow->scalars.count; n++)
-    steady->scalar_scales[n] = speed / estimate_range(&steady->estimate, n);
-  return anderson_mix(&steady->anderson, steady->scalar_scales);
+// Only the coarse levels can go wrong in a guess, so the safe methods do without them.
+static void guess(Steady *steady) {
+  Simplec *finest = &steady->fas.levels[0];
+  iteration_set_tactics(&steady->iteration, steady->residuals.speed);
+  if (steady->flow->conditions.has_obstacles) simplec_project(finest, scratch_of(steady));
+  simplec_balance_force(finest, scratch_of(steady));
+  if (watch_uses_pseudo_time(&steady->watch))
+    steady->residuals = estimate_measure(&steady->estimate);
+  else
+    fas_guess(&steady->fas);
 }
 
 // A flow that is faster than this has run away.
@@ -106,176 +175,138 @@ static double speed_limit(const Steady *steady) {
   return fmax(RUNAWAY_SPEED * possible, steady->residuals.speed);
 }
 
-// False if the cycle went wrong.
-static bool try_cycle(Steady *steady) {
-  const Flow *flow = steady->flow;
-  const Tactics tactics = watch_tactics(&steady->watch, flow->spec->solver.relaxation);
-  fas_set_tactics(&steady->fas, &tactics, steady->residuals.speed);
-  if (needs_guess(flow)) {
-    if (flow->conditions.has_obstacles)
-      simplec_project(&steady->fas.levels[0], steady->anderson.before[PRESSURE]);
-    balance_force(steady);
-    fas_guess(&steady->fas);
-  }
-  if (flow->conditions.has_obstacles &&
-      steady->watch.changes[0] > FAR_FROM_LINEAR * steady->residuals.speed)
-    anderson_forget(&steady->anderson);
-  anderson_remember(&steady->anderson);
-  fas_cycle(&steady->fas);
-  means_restore(flow);
-  budgets_hold(&steady->fas.settling.budgets);
-  const double change = mix(steady);
+static bool is_far_from_linear(const Steady *steady) {
+  return steady->watch.changes[0] > FAR_FROM_LINEAR * steady->residuals.speed;
+}
+
+// These two leave the flow as it was, and are false, if they go wrong.
+static bool try_iteration(Steady *steady) {
+  Iteration *iteration = &steady->iteration;
+  if (steady->flow->conditions.has_obstacles && is_far_from_linear(steady))
+    anderson_forget(&iteration->anderson);
+  const double change = iteration_run(iteration, steady->residuals.speed);
   const Residuals residuals = estimate_measure(&steady->estimate);
-  if (watch_rejects(&steady->watch, residuals_combined(&residuals)) ||
-      residuals.speed > speed_limit(steady))
+  const bool has_grown = watch_rejects(&steady->watch, residuals_combined(&residuals)) &&
+                         !estimate_is_rounding(&steady->estimate, &residuals);
+  if (has_grown || residuals.speed > speed_limit(steady)) {
+    anderson_undo(&iteration->anderson);
+    iteration_adopt(iteration);
     return false;
+  }
   steady->residuals = residuals;
-  watch_record(&steady->watch, change, residuals_combined(&residuals));
+  watch_record(&steady->watch, change, residuals_combined(&residuals), 1);
+  return true;
+}
+
+static bool try_pseudo_time(Steady *steady) {
+  const PseudoStep step = pseudo_time_step(&steady->pseudo_time, &steady->residuals);
+  if (!step.has_succeeded) return false;
+  steady->residuals = estimate_measure(&steady->estimate);
+  watch_record(&steady->watch, step.change, residuals_combined(&steady->residuals),
+               step.iterations);
   return true;
 }
 
 static bool back_off(Steady *steady, const char *cause) {
   const char *remedy = watch_back_off(&steady->watch);
   if (!remedy) return false;
-  anderson_forget(&steady->anderson);
-  snprintf(steady->note, sizeof steady->note, "%s: going on with %s", cause, remedy);
+  anderson_forget(&steady->iteration.anderson);
+  steady->pseudo_time.inverse_step = 0;
+  const size_t length = strlen(steady->note);
+  if (length == 0)
+    snprintf(steady->note, sizeof steady->note, "%s: going on with %s", cause, remedy);
+  else
+    snprintf(steady->note + length, sizeof steady->note - length, ", then with %s", remedy);
   return true;
 }
 
-static Status undo_cycle(Steady *steady, Error *error) {
-  if (needs_guess(steady->flow)) {
-    TRY(flow_start(steady->flow, error));
-    settling_guess(&steady->fas.settling);
-  } else {
-    anderson_undo(&steady->anderson);
-    scalars_adopt(&steady->flow->scalars);
-  }
-  simplec_changed(&steady->fas.levels[0]);
-  flow_settle_outlets(steady->flow);
+// Whether the flow is what the first method has made of the case's own start, and no more than a
+// rough one. If that method then runs away, the start is the better place to go on from.
+static bool is_expendable(const Steady *steady) {
+  return steady->watch.caution == 0 && steady->watch.cycles == steady->flow->step &&
+         !steady->flow->spec->initial.from && is_far_from_linear(steady);
+}
+
+// Backs off until a method succeeds. If none does, the flow stays as it was, and counts as stalled.
+static Status iterate_flow(Steady *steady, bool needs_guess, Error *error) {
+  const bool may_start_again = needs_guess || is_expendable(steady);
+  if (has_stalled_flow(steady)) back_off(steady, "the residual has stopped falling");
+  do {
+    if (needs_guess) guess(steady);
+    const bool has_succeeded =
+        watch_uses_pseudo_time(&steady->watch) ? try_pseudo_time(steady) : try_iteration(steady);
+    TRY(flow_agree(steady->flow, STATUS_OK, error));
+    if (has_succeeded) return STATUS_OK;
+    if (!needs_guess && blame_variables(steady->flow, BEFORE_THE_STEP)) break;
+    needs_guess = may_start_again;
+    if (needs_guess) TRY(start_again(steady, error));
+  } while (back_off(steady, "a cycle ran away and was undone"));
+  watch_give_up(&steady->watch);
+  steady->residuals = estimate_measure(&steady->estimate);
   return STATUS_OK;
 }
 
-// A cycle spreads what goes wrong in it, so it is taken again a step at a time.
-static Status find_trouble(Steady *steady, Error *error) {
-  Flow *flow = steady->flow;
-  Simplec *finest = &steady->fas.levels[0];
-  TRY(undo_cycle(steady, error));
-  if (blame_variables(flow, BEFORE_THE_STEP)) return STATUS_OK;
-  const double limit = speed_limit(steady);
-  const Field *scalars = flow->variables + FLOW_VARIABLES;
-  for (int step = 0; step < REPEATED_STEPS && largest_speed(flow) <= limit; step++) {
-    simplec_start(finest);
-    if (blame_first(flow, "the momentum residual", finest->work.residual, 0, AXES))
-      return STATUS_OK;
-    simplec_solve(finest);
-    if (blame_variables(flow, "the pressure correction")) return STATUS_OK;
-    settling_step(&steady->fas.settling, 0, flow->variables, true);
-    if (blame_first(flow, "the transport of scalars", scalars, FLOW_VARIABLES, flow->scalars.count))
-      return STATUS_OK;
+// A flow that is exact but for rounding is left alone, since it may be an unstable one.
+static Status improve_flow(Steady *steady, Error *error) {
+  bool needs_guess = steady->flow->step == 0 && !steady->flow->spec->initial.from;
+  bool may_be_exact = steady->watch.cycles > 0 && steady->watch.changes[0] == 0;
+  if (needs_guess && developed_is_possible(steady->flow)) {
+    may_be_exact = developed_find(&steady->estimate, scratch_of(steady), &steady->residuals);
+    needs_guess = !may_be_exact;
+    if (needs_guess) TRY(start_again(steady, error));
   }
-  blame_largest(flow, "the momentum equation", flow->variables, 0, AXES);
+  if (!may_be_exact || !estimate_is_rounding(&steady->estimate, &steady->residuals))
+    return iterate_flow(steady, needs_guess, error);
+  watch_record(&steady->watch, 0, residuals_combined(&steady->residuals), 1);
   return STATUS_OK;
 }
 
-static Status report_divergence(Steady *steady, Report *report, Error *error) {
-  Flow *flow = steady->flow;
-  TRY(find_trouble(steady, error));
-  const Residuals residuals = estimate_measure(&steady->estimate);
-  *report = estimate_report(&steady->estimate, &residuals);
-  Text text = {0};
-  text_append(&text,
-              "cycle %lld diverged, even with the safest settings: ", (long long)++flow->step);
-  trouble_append(&flow->trouble, &text);
-  text_append(&text, ". ");
-  if (strcmp(flow->trouble.operation, BEFORE_THE_STEP) == 0)
-    text_append(&text, MEMORY_FAULT);
-  else
-    steady_advise(steady, &text);
-  error_describe(error, "%s", text_string(&text));
-  text_release(&text);
-  return STATUS_DIVERGED;
+static void remove_false_extrema(Steady *steady) {
+  for (int n = 0; n < steady->flow->scalars.count; n++)
+    false_extrema_remove(&steady->fas.settling, n, scratch_of(steady));
+  anderson_forget(&steady->iteration.anderson);
+  steady->residuals = estimate_measure(&steady->estimate);
+  steady->watch.residual = steady->passive.error = (Progress){0};
 }
 
-// The first cycles may heat a fluid that has yet to move.
-static Status check_bounds(const Steady *steady, const Report *report, Error *error) {
-  Flow *flow = steady->flow;
-  const int n = budgets_find_unbounded(&steady->fas.settling.budgets, steady->residuals.speed);
-  if (n < 0 || (flow->step < SETTLING_CYCLES && !report->is_done)) return STATUS_OK;
-  const char *name = flow->spec->scalars.items[n].name;
-  blame_scalar(flow, "the transport of scalars", n);
-  return FAIL(error, STATUS_DIVERGED,
-              "[scalar %s] has no steady state, and has reached %g in cycle %lld: its sources and "
-              "fluxes have nowhere to go, since no fluid enters by an outlet that gives its value. "
-              "Give value.%s where the fluid does enter, or on a wall",
-              name, flow->trouble.magnitude, (long long)flow->step, name);
+static bool has_finite_residuals(const Steady *steady, const Report *report) {
+  double sum = residuals_combined(&steady->residuals);
+  for (int n = 0; n < steady->flow->scalars.count; n++) sum += report->scalars[n];
+  return isfinite(sum);
 }
 
 Status steady_cycle(Steady *steady, Report *report, Error *error) {
+  Flow *flow = steady->flow;
   steady->note[0] = '\0';
-  if (watch_is_stalled(&steady->watch)) back_off(steady, "the residual has stopped falling");
-  for (;;) {
-    const bool succeeded = try_cycle(steady);
-    TRY(flow_agree(steady->flow, STATUS_OK, error));
-    if (succeeded) break;
-    if (!back_off(steady, "a cycle ran away and was undone"))
-      return report_divergence(steady, report, error);
-    TRY(undo_cycle(steady, error));
-  }
-  steady->flow->step++;
-  *report = estimate_report(&steady->estimate, &steady->residuals);
+  if (steady->has_false_extrema) remove_false_extrema(steady);
+  TRY(improve_flow(steady, error));
+  passive_improve(&steady->passive, steady->watch.changes[0] / steady->residuals.speed);
+  flow->step++;
+  *report = measure_error(steady);
+  TRY(flow_agree(flow, STATUS_OK, error));
   if (steady->note[0]) report->note = steady->note;
-  TRY(check_bounds(steady, report, error));
-  return report->is_done ? means_check_buoyancy(steady->flow, &steady->estimate, error) : STATUS_OK;
+  if (!has_finite_residuals(steady, report))
+    return steady_verdict_on_overflow(&steady->estimate, error);
+  if (report->error > steady->flow_error && has_converged_flow(steady))
+    passive_record(&steady->passive, report->error);
+  judge(steady, report);
+  if (flow->step >= SETTLING_CYCLES || report->is_done)
+    TRY(steady_verdict_on_bounds(&steady->estimate, steady->residuals.speed, error));
+  return report->is_done ? means_check_buoyancy(flow, &steady->estimate, error) : STATUS_OK;
 }
 
-static double widest_cell(const Grid *grid) {
-  double widest = 0;
-  for (int axis = 0; axis < AXES; axis++)
-    for (int64_t cell = 0; grid->axis[axis].cells > 1 && cell < grid->axis[axis].cells; cell++)
-      widest = fmax(widest, axis_width(&grid->axis[axis], cell));
-  return widest;
-}
-
-static void advise_on_physics(const Flow *flow, double speed, Text *advice) {
-  const Case *spec = flow->spec;
-  const Outlets *outlets = &flow->conditions.outlets;
-  if (outlets->highest_pressure > outlets->lowest_pressure)
-    text_append(advice, "A jet that comes in through an outlet can feed itself: try an inlet with "
-                        "a flow_rate, or mode = transient. ");
-  for (int n = 0; n < spec->scalars.count; n++)
-    if (spec->scalars.items[n].diffusivity < spec->fluid.viscosity)
-      text_append(advice,
-                  "The Peclet number of %s is about %.3g: try a higher diffusivity, or convection "
-                  "= upwind for it. ",
-                  spec->scalars.items[n].name,
-                  speed * grid_shortest_side(&spec->grid) / spec->scalars.items[n].diffusivity);
-  const double per_length = speed / spec->fluid.viscosity;
-  text_append(advice,
-              "The Reynolds number is about %.3g, and the cell Peclet number up to %.3g. The flow "
-              "may have no steady state, or the grid may be too coarse for it: try more cells%s or "
-              "a higher viscosity.",
-              per_length * grid_shortest_side(&spec->grid), per_length * widest_cell(&spec->grid),
-              spec->solver.convection == CONVECTION_CENTRAL ? ", convection = quick or upwind,"
-                                                            : "");
-}
-
-void steady_advise(const Steady *steady, Text *advice) {
-  if (estimate_report(&steady->estimate, &steady->residuals).is_all_rounding) {
+void steady_advise(const Steady *steady, const Report *report, Text *advice) {
+  if (report->is_all_rounding && steady->flow->spec->solver.precision == PRECISION_SINGLE)
     text_append(
         advice,
         "That is the rounding of single precision, most likely of a pressure that dwarfs the flow. "
         "Set precision = double, or leave out any force that the pressure only balances.");
-    return;
-  }
-  if (steady->watch.caution == 0) {
+  else if (report->is_all_rounding)
+    text_append(advice, "That is the rounding of double precision: raise the tolerance.");
+  else if (!report->is_stalled)
     text_append(advice, "Raise [solver] max_steps, and run the same command again to go on.");
-    return;
-  }
-  if (isinf(steady->residuals.speed)) {
-    text_append(
-        advice,
-        "A speed is too large to compute with: look at the initial and the given velocities.");
-    return;
-  }
-  advise_on_physics(steady->flow, steady->residuals.speed, advice);
+  else if (passive_is_stalled(&steady->passive))
+    steady_advise_on_scalars(&steady->estimate, steady->residuals.speed, advice);
+  else
+    steady_advise_on_flow(&steady->estimate, advice);
 }

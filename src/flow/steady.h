@@ -1,5 +1,5 @@
 // The steady solver: cycles of nonlinear multigrid under Anderson acceleration, with a watch that
-// backs off to safer settings when a cycle goes wrong.
+// backs off to safer methods when they stall or run away.
 #pragma once
 
 #include "flow/report.h"
@@ -18,9 +18,9 @@ Status steady_start(Steady *steady, Error *error);
 // Call once the flow is ready, fresh or from a checkpoint: reports on it.
 Status steady_assess(Steady *steady, Beginning beginning, Report *report, Error *error);
 
-// One cycle, which adds one to the flow's step. With STATUS_DIVERGED no safer setting is left; the
-// message says where the trouble is, and the flow holds the bad values.
+// One cycle, which adds one to the flow's step. With STATUS_DIVERGED the case has no solution
+// that can be computed; the message says where the trouble is, and the flow holds the bad values.
 Status steady_cycle(Steady *steady, Report *report, Error *error);
 
 // What to try when the run has not converged, as a sentence or two.
-void steady_advise(const Steady *steady, Text *advice);
+void steady_advise(const Steady *steady, const Report *report, Text *advice);

@@ -2,30 +2,35 @@
 
 typedef struct {
   Tactics tactics;
-  int patience; // cycles in which the residual must halve
+  bool uses_pseudo_time;
+  int patience; // iterations in which the residual must halve
   const char *description;
 } Rung;
 
 static const Rung LADDER[] = {
-    {{0.85, 0.85, 1, 0, 0}, 15, ""},
-    {{0.7, 0.5, 0.8, 0, 0}, 25, "more upwinding and smaller corrections on the coarse levels"},
-    {{0.7, 0.5, 0.7, 1, 0.5}, 50, "one level fewer and a pseudo time step"},
-    {{0.6, 0, 0.5, 2, 2}, 100, "two levels fewer and a shorter pseudo time step"},
-    {{0.6, 0, 0, MAX_LEVELS, 2}, 200, "SIMPLEC on the finest grid alone"},
-    {{0.4, 0, 0, MAX_LEVELS, 20}, 0, "SIMPLEC on the finest grid alone, heavily damped"},
+    {{0.85, 0.85, 1, true, false}, false, 4, ""},
+    {{0.85, 0.85, 1, true, true}, false, 10, "the pressure solved in full at every step"},
+    {{0.7, 0.3, 0.8, true, true}, true, 300, "implicit steps in pseudo time"},
+    {{0.7, 0, 0, false, true}, true, 300, "implicit steps in pseudo time on the finest grid alone"},
 };
 
 // A residual that has grown this many times above the milestone is running away.
-static const double RUNAWAY = 100;
+static const double RUNAWAY = 30;
 
 // The rate is trusted between these bounds.
 static const double FASTEST_RATE = 0.3, SLOWEST_RATE = 0.999;
 
+void progress_record(Progress *progress, double value, int iterations) {
+  progress->stalled += iterations;
+  if (progress->milestone == 0 || value <= 0.5 * progress->milestone)
+    *progress = (Progress){value, 0};
+}
+
 void watch_register(Watch *watch, State *state) {
-  state_add_integers(state, "watch_caution", STATE_SOLVER, &watch->caution, 1);
+  state_add_integers(state, "watch_rung", STATE_OPTIONAL, &watch->caution, 1);
   state_add_integers(state, "watch_cycles", STATE_SOLVER, &watch->cycles, 1);
-  state_add_integers(state, "watch_stalled", STATE_SOLVER, &watch->stalled, 1);
-  state_add_reals(state, "watch_milestone", STATE_SOLVER, &watch->milestone, 1);
+  state_add_integers(state, "watch_stalled", STATE_SOLVER, &watch->residual.stalled, 1);
+  state_add_reals(state, "watch_milestone", STATE_SOLVER, &watch->residual.milestone, 1);
   state_add_reals(state, "watch_changes", STATE_SOLVER, watch->changes, WATCH_CHANGES);
 }
 
@@ -36,24 +41,25 @@ Tactics watch_tactics(const Watch *watch, double relaxation) {
   return tactics;
 }
 
+bool watch_uses_pseudo_time(const Watch *watch) { return LADDER[watch->caution].uses_pseudo_time; }
+
 bool watch_rejects(const Watch *watch, double residual) {
-  return !isfinite(residual) || (watch->cycles > 0 && residual > RUNAWAY * watch->milestone);
+  const double milestone = watch->residual.milestone;
+  return !isfinite(residual) || (milestone > 0 && residual > RUNAWAY * milestone);
 }
 
-void watch_record(Watch *watch, double change, double residual) {
+void watch_record(Watch *watch, double change, double residual, int iterations) {
   memmove(watch->changes + 1, watch->changes, (WATCH_CHANGES - 1) * sizeof change);
   watch->changes[0] = change;
-  watch->stalled++;
-  if (watch->cycles++ == 0 || residual <= 0.5 * watch->milestone) {
-    watch->milestone = residual;
-    watch->stalled = 0;
-  }
+  watch->cycles++;
+  progress_record(&watch->residual, residual, iterations);
 }
 
 bool watch_is_stalled(const Watch *watch) {
-  const int patience = LADDER[watch->caution].patience;
-  return patience > 0 && watch->stalled >= patience;
+  return watch->residual.stalled >= LADDER[watch->caution].patience;
 }
+
+void watch_give_up(Watch *watch) { watch->residual.stalled = INT32_MAX; }
 
 const char *watch_back_off(Watch *watch) {
   if (watch->caution + 1 == COUNT_OF(LADDER)) return NULL;
@@ -77,7 +83,8 @@ double watch_error(const Watch *watch) {
 
 double watch_lasting_change(const Watch *watch) {
   const double *changes = watch->changes;
-  if (watch->stalled < WATCH_CHANGES || changes[0] < changes[WATCH_CHANGES - 1]) return INFINITY;
+  if (watch->residual.stalled < WATCH_CHANGES || changes[0] < changes[WATCH_CHANGES - 1])
+    return INFINITY;
   double largest = 0;
   for (int n = 0; n < WATCH_CHANGES; n++) largest = fmax(largest, changes[n]);
   return largest;

@@ -1,5 +1,7 @@
 #include "grid/grid.h"
 
+#include <math.h>
+
 Box grid_box(const Grid *grid) { return grid_points(grid, NO_AXIS); }
 
 double grid_volume(const Grid *grid) {
@@ -132,4 +134,12 @@ double brackets_corner(const Bracket brackets[AXES], int corner, int64_t at[AXES
     weight *= end ? brackets[axis].share : 1 - brackets[axis].share;
   }
   return weight;
+}
+
+double grid_widest_cell(const Grid *grid) {
+  double widest = 0;
+  for (const GridAxis *axis = grid->axis; axis < grid->axis + AXES; axis++)
+    for (int64_t cell = 0; !axis_is_flat(axis) && cell < axis->cells; cell++)
+      widest = fmax(widest, axis_width(axis, cell));
+  return widest;
 }

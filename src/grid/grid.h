@@ -20,6 +20,7 @@ double grid_volume(const Grid *grid);
 // The shortest and the longest side, leaving out flat axes unless all are flat.
 double grid_shortest_side(const Grid *grid);
 double grid_longest_side(const Grid *grid);
+double grid_widest_cell(const Grid *grid);
 
 // The sum of 1 / (the thinnest cell)^2 over the axes that are not flat.
 double grid_stiffness(const Grid *grid);

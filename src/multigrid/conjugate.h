@@ -6,11 +6,20 @@
 #include "multigrid/pressure.h"
 
 typedef struct {
-  const PressureSolver *solver; // without a mobility of its own
-  Field direction;              // in the solver's precision, and finite beyond walls
-  double curvature;             // of the last direction; 0 at the start
+  const PressureSolver *solver;
+  Field direction;  // in the solver's precision, and finite beyond walls
+  double curvature; // of the last direction; 0 at the start
+  int depth;        // of the level in the hierarchy
 } Conjugate;
 
-// With the residual in the `right` of the solver's finest level: makes a new direction, with its
+// With the residual in the `right` of the level: makes a new direction, with its
 // halo, and returns the multiple of it that x is to take. Collective.
 double conjugate_advance(Conjugate *conjugate);
+
+enum { CONJUGATE_SCRATCH = 3 };
+
+// Takes the place of pressure_cycle where that is too weak: behind a small opening, or among thin
+// walls, which coarse grids misjudge. It iterates until the energy of the error has about fallen by
+// the square of `reduction`. The scratch fields are of that level. Collective.
+void conjugate_solve(const PressureSolver *solver, int depth,
+                     const Field scratch[CONJUGATE_SCRATCH], double reduction);

@@ -43,18 +43,36 @@ static void find_defect(const Linear *linear, Field unknown, Field right) {
                             sweep_of(solver, 0, unknown.precision), &args);
 }
 
+static Linear linear_of(const DiffusionSolver *solver) {
+  return (Linear){solver->hierarchy,
+                  solver->scratch,
+                  solver->staggered,
+                  linear_soft_level(solver->hierarchy, solver->spread),
+                  relax,
+                  find_residual,
+                  solver,
+                  solver->blockage};
+}
+
+// The pressure's cycles share the scratch fields, and need zeros beyond open faces.
+static void clear_scratch(const Linear *linear) {
+  for (int n = 0; n <= linear->bottom; n++)
+    level_clear_beyond_open(linear->hierarchy->levels[n], linear->fields[n].unknown);
+}
+
 bool diffusion_solve(const DiffusionSolver *solver, Field unknown, Field right, double reduction) {
-  const Linear linear = {solver->hierarchy,
-                         solver->scratch,
-                         solver->staggered,
-                         linear_soft_level(solver->hierarchy, solver->spread),
-                         relax,
-                         find_residual,
-                         solver,
-                         solver->blockage};
+  const Linear linear = linear_of(solver);
   const bool is_finite = linear_improve(&linear, find_defect, unknown, right, reduction);
-  // The pressure's cycles share the scratch fields, and need zeros beyond open faces.
-  for (int n = 0; n <= linear.bottom; n++)
-    level_clear_beyond_open(solver->hierarchy->levels[n], solver->scratch[n].unknown);
+  clear_scratch(&linear);
   return is_finite;
+}
+
+double diffusion_largest_response(const DiffusionSolver *solver, Field right) {
+  const Linear linear = linear_of(solver);
+  const Level *level = solver->hierarchy->levels[0];
+  level_copy(level, &right, &solver->scratch->right, 1);
+  linear_cycle(&linear, 0, true);
+  const double largest = level_largest_of(level, solver->scratch->unknown, solver->staggered);
+  clear_scratch(&linear);
+  return largest;
 }

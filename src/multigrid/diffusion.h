@@ -17,3 +17,7 @@ typedef struct {
 // residual has fallen by the factor `reduction`, or to what rounding leaves. Collective, and
 // false as linear_improve is.
 bool diffusion_solve(const DiffusionSolver *solver, Field unknown, Field right, double reduction);
+
+// The largest magnitude of the solution for a `right` in single precision, with walls at rest,
+// after one cycle. Collective.
+double diffusion_largest_response(const DiffusionSolver *solver, Field right);

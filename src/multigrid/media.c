@@ -15,6 +15,38 @@ void media_create(Media *media, const Hierarchy *hierarchy, const Medium *finest
   }
 }
 
+void media_create_stirred(StirredMedia *stirred, const Hierarchy *hierarchy) {
+  for (int n = 1; n < hierarchy->count; n++) {
+    level_cleared_fields(hierarchy->levels[n], PRECISION_SINGLE, stirred->gross[n], AXES);
+    level_cleared_fields(hierarchy->levels[n], PRECISION_SINGLE, stirred->conductance[n], AXES);
+  }
+}
+
+static void stir(const Level *level, int variant, const MediumStir *args) {
+  const Sweep sweep = with_box(level_sweep(level, PRECISION_SINGLE), level->layout.stored);
+  launch_medium_stir(level->device, with_variant(sweep, variant), args);
+}
+
+void media_stir(StirredMedia *stirred, const Media *media, const Field (*velocity)[AXES], int top,
+                Field scratch, double diffusivity) {
+  const Hierarchy *hierarchy = media->hierarchy;
+  stirred->media = *media;
+  for (int axis = 0; axis < AXES; axis++) {
+    stir(hierarchy->levels[top], STIR_GROSS, &(MediumStir){velocity[top][axis], scratch});
+    for (int n = top + 1; n < hierarchy->count; n++) {
+      const Field *gross = &stirred->gross[n][axis];
+      link_restrict_flux(hierarchy->links[n - 1],
+                         n == top + 1 ? scratch : stirred->gross[n - 1][axis], *gross, axis);
+      level_gather(hierarchy->levels[n], gross, 1);
+      level_exchange(hierarchy->levels[n], gross, 1, 1);
+      stir(hierarchy->levels[n], axis,
+           &(MediumStir){velocity[n][axis], *gross, media->levels[n].conductance[axis],
+                         stirred->conductance[n][axis], diffusivity});
+      stirred->media.levels[n].conductance[axis] = stirred->conductance[n][axis];
+    }
+  }
+}
+
 ScalarSystem media_system(const MediaSolver *solver, int level) {
   ScalarSystem system = solver->weights;
   system.unknown = solver->fields[level].unknown;
@@ -59,6 +91,13 @@ static void level_regions(const MediaSolver *solver, ScalarSystem system) {
     if (isfinite(system.shift)) launch_system_shift(level->device, sweep, &system);
   }
   level_exchange(level, &system.unknown, 1, 1);
+}
+
+double media_largest_response(const MediaSolver *solver) {
+  const Linear linear = media_linear(solver);
+  linear_cycle(&linear, 0, true);
+  level_regions(solver, media_system(solver, 0));
+  return level_largest(linear.hierarchy->levels[0], solver->fields->unknown);
 }
 
 static void find_defect(const Linear *linear, Field unknown, Field right) {

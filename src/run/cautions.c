@@ -72,3 +72,32 @@ void caution_about_steps(Run *run) {
   display_warnings(run->display, text_string(&text));
   text_release(&text);
 }
+
+// Rounding is all that varies in a scalar that has become uniform.
+static bool is_uniform(const Scalar *scalar) {
+  return interval_width(scalar->range) <= 1e-5 * interval_magnitude(scalar->range);
+}
+
+// A diffusivity of 0 asks for no more than the grid can give.
+void caution_about_scalars(const Run *run) {
+  const Flow *flow = &run->flow;
+  if (run->summary.outcome != OUTCOME_CONVERGED && run->summary.outcome != OUTCOME_FINISHED) return;
+  double speed = 0;
+  for (int axis = 0; axis < AXES && flow->scalars.count > 0; axis++)
+    speed = fmax(speed, level_largest_of(&flow->level, flow->variables[axis], axis));
+  for (int n = 0; n < flow->scalars.count; n++) {
+    const Scalar *scalar = &flow->scalars.items[n];
+    if (scalar->settings->diffusivity == 0 || is_uniform(scalar)) continue;
+    const double ratio =
+        scalar_numerical_diffusion(&flow->scalars, scalar, flow->variables, flow->eddies.viscosity);
+    if (!(ratio > 1)) continue;
+    Error warning;
+    error_describe(
+        &warning,
+        "the numerical diffusion of %s is %.2g times its own, at a cell Peclet number of "
+        "up to %.3g. So the grid sets how much it mixes: compare with finer cells",
+        scalar->settings->name, ratio,
+        speed * grid_widest_cell(&run->spec.grid) / scalar->settings->diffusivity);
+    display_warnings(run->display, warning.message);
+  }
+}

@@ -1,4 +1,4 @@
-// Tells the user when a run that goes well may still give wrong results. Call both at every step.
+// Tells the user when a run that goes well may still give wrong results. Call each at every step.
 #pragma once
 
 #include "run/run.h"
@@ -8,3 +8,6 @@ void caution_about_walls(Run *run);
 
 // If the time steps are far beyond the stable ones. Not collective.
 void caution_about_steps(Run *run);
+
+// At the end, if a scalar's numerical diffusion outweighs its own. Collective.
+void caution_about_scalars(const Run *run);

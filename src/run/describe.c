@@ -285,10 +285,11 @@ void describe_end(const Run *run) {
   display_line(run->display, "result", "%s%s after %" PRId64 " %s%s in %.3g s; digest %016" PRIx64,
                ENDINGS[summary->outcome], cause, run->flow.step, step_word(run),
                plural(run->flow.step), summary->seconds.solve, summary->digest);
+  const bool is_unconverged = case_is_steady(&run->spec) && summary->outcome != OUTCOME_CONVERGED;
   for (int n = 0; n < run->spec.solids.count && n < SOLIDS_SHOWN; n++) {
     const double *force = summary->last.loads[run->spec.solids.items[n].surface].force;
-    display_line(run->display, "force", "on %s: %.6g %.6g %.6g", run->spec.solids.items[n].name,
-                 force[0], force[1], force[2]);
+    display_line(run->display, "force", "on %s: %.6g %.6g %.6g%s", run->spec.solids.items[n].name,
+                 force[0], force[1], force[2], is_unconverged ? " (not converged)" : "");
   }
   describe_files(run);
   if (summary->outcome == OUTCOME_STOPPED && run->spec.checkpoint.keep > 0)

@@ -34,6 +34,8 @@ void run_judge(Run *run) {
   else if (run->report.is_done)
     end_with(run, is_steady ? OUTCOME_CONVERGED : OUTCOME_FINISHED,
              is_steady ? "tolerance" : "end_time");
+  else if (run->report.is_stalled)
+    end_with(run, OUTCOME_NOT_CONVERGED, "stalled");
   else if (run->flow.step >= run->spec.solver.max_steps)
     end_with(run, is_steady ? OUTCOME_NOT_CONVERGED : OUTCOME_FINISHED, "max_steps");
 }
@@ -48,7 +50,7 @@ Status run_verdict(const Run *run, Error *error) {
                 "with [initial] from.",
                 run->spec.solver.max_steps);
   else
-    steady_advise(run->solver.steady, &advice);
+    steady_advise(run->solver.steady, &run->report, &advice);
   error_describe(error,
                  "not converged after %" PRId64 " cycles: the error is about %.1e, and the "
                  "tolerance %g. %s",
@@ -172,6 +174,7 @@ static Status step_and_write(Run *run, Talk *talk, Error *error) {
     describe_progress(run);
     caution_about_walls(run);
     caution_about_steps(run);
+    caution_about_scalars(run);
     TRY(write_output(run, &pace, checkpoint_is_due || is_last, error));
     if (is_last) return finish(run, error);
     if (run->flow.step == run->first_step) *talk = profile_talk_since(run->world, (Talk){0});

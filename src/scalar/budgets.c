@@ -151,12 +151,12 @@ void budgets_guess(const Budgets *budgets) {
       shift(budgets, &(ScalarRegion){scalars->items[n].value, budgets->sources[n],
                                      .solid_share = scalars->solid_share, .lowest = given.lowest,
                                      .highest = given.highest});
+    budgets_hold(budgets, n);
   }
-  budgets_hold(budgets);
 }
 
-void budgets_hold(const Budgets *budgets) {
-  for (int entry = 0; entry < budgets->count; entry++) {
+void budgets_hold(const Budgets *budgets, int scalar) {
+  for (int entry = scalar * budgets->regions; entry < (scalar + 1) * budgets->regions; entry++) {
     if (budgets->anchors[entry] != ANCHOR_NONE) continue;
     ScalarRegion region = region_of(budgets, entry);
     region.shift = budgets->held_means[entry] - mean_of(budgets, &region);

@@ -37,5 +37,5 @@ int budgets_find_unbounded(const Budgets *budgets, double speed);
 // Moves all values into the range of the given ones, which is a better guess than a default of 0.
 void budgets_guess(const Budgets *budgets);
 
-// Restores the means, and leaves the halos stale.
-void budgets_hold(const Budgets *budgets);
+// Restores a scalar's means, and leaves its halo stale.
+void budgets_hold(const Budgets *budgets, int scalar);

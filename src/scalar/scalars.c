@@ -226,6 +226,18 @@ void scalars_adopt(const Scalars *scalars) {
   scalars_measure(scalars);
 }
 
+double scalar_numerical_diffusion(const Scalars *scalars, const Scalar *scalar,
+                                  const Field velocity[AXES], Field eddy_viscosity) {
+  const Level *level = scalars->level;
+  Transport args =
+      scalar_transport(scalar, scalar->value, carrier_flux(&scalars->carrier, velocity));
+  args.eddy_viscosity = eddy_viscosity;
+  const Sweep sweep = with_variant(level_sweep(level, velocity->precision),
+                                   (int)scheme_of(scalar->settings->convection));
+  const Tally tally = level_combine(level, reduce_scalar_dissipation(level->device, sweep, &args));
+  return tally_sum(&tally, DISSIPATION_NUMERICAL) / tally_sum(&tally, DISSIPATION_PHYSICAL);
+}
+
 void scalars_find_flows(const Scalars *scalars, const Field velocity[AXES], double *flows) {
   const Field *flux = carrier_flux(&scalars->carrier, velocity);
   for (int n = 0; n < scalars->spec->surfaces.count * scalars->count; n++) {

@@ -5,6 +5,8 @@
 #include "scalar/borders.h"
 #include "scalar/carrier.h"
 
+enum { NO_SCALAR = -1 };
+
 typedef struct {
   const ScalarSettings *settings;
   Field value; // less its datum, as are all values here; its halo is current between steps
@@ -74,6 +76,11 @@ void scalars_measure(const Scalars *scalars);
 
 // Call after the values were set from outside: it does the last two for all of them.
 void scalars_adopt(const Scalars *scalars);
+
+// How many times the scalar's own diffusion that of its convection scheme is, by the rates at which
+// the two smooth it. `eddy_viscosity` may have no cells.
+double scalar_numerical_diffusion(const Scalars *scalars, const Scalar *scalar,
+                                  const Field velocity[AXES], Field eddy_viscosity);
 
 // What leaves the fluid, for each surface and then each scalar.
 void scalars_find_flows(const Scalars *scalars, const Field velocity[AXES], double *flows);

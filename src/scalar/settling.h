@@ -8,18 +8,32 @@
 #include "multigrid/media.h"
 #include "scalar/budgets.h"
 
+// Some of the case's scalars, by their numbers.
+typedef struct {
+  int *items;
+  int count;
+} ScalarSet;
+
 typedef struct {
   Scalars *scalars;
+  ScalarSet buoyant, passive; // the first are solved for together with the flow
   const Hierarchy *hierarchy;
   Budgets budgets;
   Media *media;
+  StirredMedia stirred;
+  int stirred_scalar; // whose medium that stands in for, or NO_SCALAR
   Field *values[MAX_LEVELS], *sources[MAX_LEVELS], *handed_down[MAX_LEVELS]; // each scalar's
   LinearFields work[MAX_LEVELS];
-  Field frozen[MAX_LEVELS][AXES]; // the flux, in single precision
+  const Field *flux[MAX_LEVELS];  // that carries them
+  Field frozen[MAX_LEVELS][AXES]; // the same in single precision
 
   // The present tactics:
   double relaxation, coarse_central;
-  double inverse_time; // 1 / the pseudo time step of buoyant scalars
+  double inverse_time; // 1 / the time step that damps the corrections of buoyant scalars
+
+  // Of an implicit step in pseudo time, if one is under way:
+  double inverse_step;
+  const Field *old_values;
 } Settling;
 
 // For the first `levels` of the hierarchy.
@@ -29,21 +43,36 @@ Status settling_create(Settling *settling, Scalars *scalars, const Hierarchy *hi
 // Call once after scalars_start. All ranks get the same status.
 Status settling_start(const Settling *settling, Error *error);
 
+// Zeroes the work fields, and those of the coarse ones among the first `levels`.
+void settling_clear(const Settling *settling, int levels);
+
 // Improves the initial values.
 void settling_guess(const Settling *settling);
 
+// Takes the velocity that the following steps on a level are to use. If they are to solve, all
+// coarser levels take it too.
+void settling_freeze(Settling *settling, int level, const Field velocity[AXES], bool solves);
+
+// Until it is called again, the scalar's levels below `top` are stirred by the frozen velocity.
+// Steps that solve need that. It takes NO_SCALAR too.
+void settling_stir(Settling *settling, int top, int scalar);
+
 // A step that damps short waves or, if it `solves`, one that reaches across the whole box.
-void settling_step(const Settling *settling, int level, const Field velocity[AXES], bool solves);
+void settling_step(const Settling *settling, int level, int scalar, bool solves);
 
-// Gives the next level the values, and the sources that leave it this one's residuals.
-void settling_hand_down(const Settling *settling, int level, const Field velocity[AXES],
-                        const Field coarse_velocity[AXES]);
+// Gives the next level the values, and the sources that leave it this one's residuals. Both levels'
+// velocities must have been frozen.
+void settling_hand_down(const Settling *settling, int level, int scalar);
 
-void settling_take_correction(const Settling *settling, int level, double share);
+void settling_take_correction(const Settling *settling, int level, int scalar, double share);
 
 typedef struct {
   double rms;         // of the residual
   double jacobi_step; // the largest change that it asks of a single value
 } ScalarResiduals;
 
-ScalarResiduals settling_measure(const Settling *settling, int scalar, const Field velocity[AXES]);
+// These two need the finest level's velocity frozen.
+ScalarResiduals settling_measure(const Settling *settling, int scalar);
+
+// The largest change that diffusion alone would need to remove the residual.
+double settling_diffusive_response(const Settling *settling, int scalar);

@@ -1,8 +1,11 @@
-"""What the steady solver does when a flow is too hard for its first settings."""
+"""What the steady solver does when a flow is too hard for its first method."""
+
+import re
 
 import pytest
 
 from cases import cavity, largest_difference
+from shapes import block, box_of, inlet, outlet, section
 
 
 def test_a_reckless_relaxation_is_given_up_and_the_answer_is_the_same(flowsolve):
@@ -12,11 +15,27 @@ def test_a_reckless_relaxation_is_given_up_and_the_answer_is_the_same(flowsolve)
     assert largest_difference(reckless, flowsolve.run(case)) < 1e-5
 
 
-def test_a_flow_without_a_steady_state_is_not_called_converged(flowsolve):
-    result = flowsolve.run(cavity("24 24 1", 1e6), status=4)
-    assert (result.summary["status"], result.summary["reason"]) == ("not_converged", "max_steps")
-    assert "finest grid alone" in result.stdout
-    assert "Peclet" in result.stderr
+def test_a_flow_without_a_steady_state_is_given_up_early_with_its_own_reynolds_number(flowsolve):
+    case = cavity("24 24 1", 1e7) | block("b", "0.4 0.4 -1", "0.6 0.6 2")
+    case |= {"solver.convection": "central"}
+    result = flowsolve.run(case, status=4)
+    assert (result.summary["status"], result.summary["reason"]) == ("not_converged", "stalled")
+    assert result.summary["steps"] < 100
+    assert float(re.search(r"Reynolds number is about ([^,]+),", result.stderr)[1]) == 1e7
+    assert "mode = transient" in result.stderr
+    assert re.search(r"force +on b: .* \(not converged\)", result.stdout)
+    assert "is complete" in flowsolve.run(case, status=4).stdout
+
+
+def test_steps_in_pseudo_time_have_the_same_bits_on_any_ranks_and_after_a_restart(flowsolve):
+    case = box_of("16 12 1", "1.5 1 1", 2e-4, periodic="z") | inlet("1 0 0") | outlet()
+    case |= block("b", "0.4 0.3 -1", "0.6 0.6 2") | {"solid.b.value.T": 1, "boundary.in.value.T": 0}
+    case |= section("scalar.T", diffusivity=1e-3, expansion=1, reference=0)
+    case |= {"fluid.gravity": "0 -1 0", "solver.relaxation": 0.99999, "solver.max_steps": 26}
+    whole = flowsolve.run(case, output="whole", status=None)
+    assert "pseudo time" in whole.stdout
+    flowsolve.run(case | {"solver.max_steps": whole.summary["steps"] - 2}, status=4)
+    assert flowsolve.run(case, ranks=2, status=whole.status).digest == whole.digest
 
 
 @pytest.mark.parametrize("ranks", [1, 3])

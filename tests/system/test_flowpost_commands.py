@@ -171,6 +171,8 @@ def test_an_outline_comes_from_another_file_of_the_run_or_is_missed(flowsolve, c
     plain = flowsolve.run(case, output="plain").folder
     assert not command("slice", plain).err
     (plain / "solid.h5").unlink()
+    assert not command("slice", plain).err
+    shutil.rmtree(plain / "checkpoints")
     assert "drawn by whole cells" in command("slice", plain).err
     dye = {"scalar.dye.diffusivity": 1, "boundary.in.value.dye": 1}
     dyed = flowsolve.run(case | dye, output="dyed").folder

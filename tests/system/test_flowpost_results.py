@@ -215,7 +215,8 @@ def test_no_header_has_a_formula_and_an_older_table_goes_on(flowsolve):
         table.write_text(table.read_text().replace("'", ""))
     columns = list(flowpost.tables(folder)["probes"])
     flowsolve.run(case | {"solver.max_steps": 2})
-    headers = [table.read_text().split("\n")[0] for table in folder.rglob("*.csv")]
+    tables = [table for table in folder.rglob("*.csv") if "earlier" not in table.parts]
+    headers = [table.read_text().split("\n")[0] for table in tables]
     assert sum(",'-" in header for header in headers) == 4 and ",-" not in "".join(headers)
     probes = flowpost.tables(folder)["probes"]
     assert list(probes) == columns and probes["-A1_u"].tolist() == [1, 1, 1]

@@ -12,6 +12,7 @@ from harness import Flowsolve
 from scalar_cases import CARRYING
 from shapes import OBSTRUCTED, everything, interrupted, sphere
 from single_cases import SINGLE, SINGLES
+from steady_cases import steady_case
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -64,6 +65,14 @@ def test_backing_off_and_diverging_are_the_same_on_both(flowsolve):
         on_gpu = flowsolve.run(case, "--fresh", "--device", "gpu", output="gpu", status=status)
         on_cpu = flowsolve.run(case, "--fresh", status=status)
         assert (on_gpu.digest, on_gpu.stderr) == (on_cpu.digest, on_cpu.stderr)
+
+
+# Developed flow, conjugate gradients, steps in pseudo time, and false extrema.
+@pytest.mark.parametrize("seed", [4, 8, 101, 121])
+def test_the_safe_steady_methods_are_the_same_on_both(flowsolve, seed):
+    on_gpu = flowsolve.run(steady_case(seed), "--device", "gpu", output="gpu")
+    on_cpu = flowsolve.run(steady_case(seed))
+    assert (on_gpu.digest, on_gpu.stderr) == (on_cpu.digest, on_cpu.stderr)
 
 
 @pytest.mark.parametrize("name", UNSTEADY)

@@ -158,7 +158,7 @@ def flip_a_bit(path, dataset):
     path.write_bytes(damaged)
 
 
-@pytest.mark.parametrize("dataset", ["state/v", "state/anderson_products", "grid/x", None])
+@pytest.mark.parametrize("dataset", ["state/v", "state/anderson_products0", "grid/x", None])
 def test_a_damaged_checkpoint_is_named_and_the_one_before_is_used(flowsolve, dataset):
     case = CASE | {"checkpoint.every_steps": 2}
     newest = stop_at(flowsolve, case, 4).newest("checkpoints")

@@ -118,7 +118,8 @@ BUOYANT = {"scalar.T.expansion": 1, "scalar.T.reference": 0, "fluid.gravity": "0
             0,
         ),
         (
-            {"fluid.acceleration": f"0, {CORNER} ? exp(2000*t) : 0, 0", "solver.dt": 0.02},
+            {"fluid.acceleration": f"0, {CORNER} ? exp(2000*t) : 0, 0", "solver.dt": 0.02}
+            | {"solver.convection": "central"},
             "[fluid] acceleration",
             "v",
             1,

@@ -8,7 +8,7 @@ static void the_error_is_the_sum_of_the_changes_to_come(void **state) {
   for (int n = 0; n < COUNT_OF(rates); n++) {
     Watch watch = {0};
     for (int cycle = 1; cycle <= 10; cycle++)
-      watch_record(&watch, pow(rates[n], cycle - 1) - pow(rates[n], cycle), 1);
+      watch_record(&watch, pow(rates[n], cycle - 1) - pow(rates[n], cycle), 1, 1);
     assert_close(watch_error(&watch), pow(rates[n], 10), 1e-10);
   }
 }
@@ -16,17 +16,28 @@ static void the_error_is_the_sum_of_the_changes_to_come(void **state) {
 static void one_lucky_cycle_does_not_hide_a_slow_rate(void **state) {
   (void)state;
   Watch watch = {0};
-  for (int cycle = 0; cycle < 6; cycle++) watch_record(&watch, 1, 1);
-  watch_record(&watch, 0.3, 1);
+  for (int cycle = 0; cycle < 6; cycle++) watch_record(&watch, 1, 1, 1);
+  watch_record(&watch, 0.3, 1, 1);
   assert_true(watch_error(&watch) > 0.8);
 }
 
-static void only_a_standstill_counts_as_a_stall(void **state) {
+static void the_quickest_method_is_kept_only_while_it_is_quick(void **state) {
   (void)state;
-  Watch falling = {0}, still = {0};
+  Watch quick = {0}, slow = {0};
+  for (int cycle = 0; cycle < 6; cycle++) {
+    watch_record(&quick, 1, pow(0.7, cycle), 1);
+    watch_record(&slow, 1, pow(0.9, cycle), 1);
+    assert_false(watch_is_stalled(&quick));
+  }
+  assert_true(watch_is_stalled(&slow));
+}
+
+static void after_that_only_a_standstill_counts_as_a_stall(void **state) {
+  (void)state;
+  Watch falling = {.caution = 1}, still = {.caution = 1};
   for (int cycle = 0; cycle < 100; cycle++) {
-    watch_record(&falling, 1, pow(0.9, cycle));
-    watch_record(&still, 1, 1);
+    watch_record(&falling, 1, pow(0.9, cycle), 1);
+    watch_record(&still, 1, 1, 1);
     assert_false(watch_is_stalled(&falling));
   }
   assert_true(watch_is_stalled(&still));
@@ -37,16 +48,18 @@ static void only_a_standstill_counts_as_a_stall(void **state) {
 static void backing_off_ends_on_a_single_grid(void **state) {
   (void)state;
   Watch watch = {0};
-  assert_int_equal(watch_tactics(&watch, 0).levels_left_out, 0);
+  assert_true(watch_tactics(&watch, 0).uses_coarse_levels);
   while (watch_back_off(&watch)) assert_true(watch_tactics(&watch, 0.99).relaxation < 0.99);
-  assert_int_equal(watch_tactics(&watch, 0).levels_left_out, MAX_LEVELS);
+  assert_false(watch_tactics(&watch, 0).uses_coarse_levels);
+  assert_true(watch_uses_pseudo_time(&watch));
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_error_is_the_sum_of_the_changes_to_come),
       cmocka_unit_test(one_lucky_cycle_does_not_hide_a_slow_rate),
-      cmocka_unit_test(only_a_standstill_counts_as_a_stall),
+      cmocka_unit_test(the_quickest_method_is_kept_only_while_it_is_quick),
+      cmocka_unit_test(after_that_only_a_standstill_counts_as_a_stall),
       cmocka_unit_test(backing_off_ends_on_a_single_grid),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

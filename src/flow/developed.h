@@ -1,0 +1,17 @@
+// Fully developed flow along periodic axes, such as Poiseuille's and Couette's. It has no
+// convection, so each component obeys a Poisson equation:
+//
+//   nu lap(u) - nu drag (u - target) + f = 0
+//
+// The general cycles would be slow to find it at a high Reynolds number, since they are damped in
+// proportion to the speed, and only viscosity acts on an error that is the same all along the flow.
+#pragma once
+
+#include "flow/estimate.h"
+
+// Whether the case is of a kind that can have such a flow. Only its residual shows if it has.
+bool developed_is_possible(const Flow *flow);
+
+// Replaces the velocity by the solution, and sets the driving acceleration. True, with the
+// residuals, if that is the case's own flow. `scratch` is in the flow's precision. Collective.
+bool developed_find(const Estimate *estimate, Field scratch, Residuals *residuals);

@@ -1,0 +1,68 @@
+#include "scalar/false_extrema.h"
+
+// Diffusion keeps a core linked far beyond this cell Peclet number.
+static const double LEAST_PECLET = 30;
+
+enum { SWEEPS_BETWEEN_SUMS = 4 };
+
+// The other schemes are linear. A region that no surface gives a value may have no sink at all.
+static bool can_have_any(const Settling *settling, int n) {
+  const Scalars *scalars = settling->scalars;
+  const ScalarSettings *settings = scalars->items[n].settings;
+  const Budgets *budgets = &settling->budgets;
+  if (settings->convection != CONVECTION_VAN_LEER) return false;
+  for (int region = 0; region < budgets->regions; region++)
+    if (budgets->anchors[n * budgets->regions + region] != ANCHOR_FIRM) return false;
+  double speed = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    speed = fmax(speed, level_largest(scalars->level, settling->frozen[0][axis]));
+  return speed * grid_widest_cell(&scalars->spec->grid) > LEAST_PECLET * settings->diffusivity;
+}
+
+static double sum_of(const Level *level, Field field) {
+  const Tally tally =
+      level_combine(level, reduce_field_total(level->device, level_sweep(level, field.precision),
+                                              &(FieldTotal){field}));
+  return tally_sum(&tally, 0);
+}
+
+// Leaves what must be added to the values in `change`, and returns its largest magnitude.
+static double flood(const Settling *settling, int n, double sign, Field change) {
+  const Level *level = settling->scalars->level;
+  const Scalar *scalar = &settling->scalars->items[n];
+  const Sweep sweep = level_sweep(level, change.precision);
+  const Flood args = {scalar_transport(scalar, scalar->value, settling->flux[0]),
+                      settling->sources[0][n], change, sign};
+  level_fill(level, &change, 1, fmax(sign * scalar->range.lowest, sign * scalar->range.highest));
+  for (double sum = INFINITY;;) {
+    for (int half = 0; half < 2 * SWEEPS_BETWEEN_SUMS; half++) {
+      launch_flood(level->device, with_colour(sweep, (Colour)(half % 2)), &args);
+      level_exchange(level, &change, 1, 1);
+    }
+    const double before = sum;
+    sum = sum_of(level, change);
+    if (!(sum < before)) break;
+  }
+  launch_blend(level->device, sweep, &(Blend){{change, scalar->value}, {sign, -1}, 0, change});
+  return level_largest(level, change);
+}
+
+double false_extrema_measure(const Settling *settling, int scalar, Field scratch) {
+  if (!can_have_any(settling, scalar)) return 0;
+  const double depth = flood(settling, scalar, 1, scratch);
+  return fmax(depth, flood(settling, scalar, -1, scratch));
+}
+
+double false_extrema_remove(const Settling *settling, int scalar, Field scratch) {
+  const Scalars *scalars = settling->scalars;
+  const Field value = scalars->items[scalar].value;
+  double largest = 0;
+  if (!can_have_any(settling, scalar)) return 0;
+  for (int sign = 1; sign >= -1; sign -= 2) {
+    largest = fmax(largest, flood(settling, scalar, sign, scratch));
+    launch_blend(scalars->level->device, level_sweep(scalars->level, value.precision),
+                 &(Blend){{value, scratch}, {1, 1}, 0, value});
+  }
+  scalar_complete(scalars, &scalars->items[scalar], value);
+  return largest;
+}

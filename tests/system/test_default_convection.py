@@ -1,0 +1,66 @@
+"""`convection = auto` has no wiggles, and numerical diffusion is reported."""
+
+import re
+
+import numpy as np
+import pytest
+
+from cases import cavity, vortex
+from shapes import block, box_of, inlet, outlet, section, transient
+
+
+@pytest.mark.parametrize("viscosity", [1e-2, 1e-4, 0])
+def test_a_stream_slows_smoothly_towards_a_block(flowsolve, viscosity):
+    case = box_of("64 32 1", "4 2 1", viscosity, periodic="z") | inlet("1 0 0") | outlet()
+    case |= section("boundary.sides", face="ymin ymax", type="slip") | transient(end_time=3)
+    ahead = flowsolve.run(case | block("b", "2 0.75 -1", "2.5 1.25 2")).state("u")[:33, 16, 0]
+    assert (ahead[0], ahead[-1]) == (1, 0)
+    assert np.diff(ahead).max() < 0
+
+
+@pytest.mark.parametrize("peclet", [1, 3, 10, 1000])
+def test_a_suction_layer_that_is_thinner_than_a_cell_has_no_wiggles(flowsolve, peclet):
+    """Fluid crosses a channel whose far wall slides: u = (exp(Pe y) - 1) / (exp(Pe) - 1).
+
+    QUICK leaves a dip of 2% beside it at most, where central differences swing across the channel.
+    """
+    case = box_of("1 16 1", "1 1 1", f"1/(16*{peclet})", periodic="x z")
+    case |= inlet("0 1 0", "ymin") | inlet("1 1 0", "ymax", "top")
+    profile = flowsolve.run(case).state("u")[0, :, 0]
+    assert np.diff([0, *profile, 1]).min() > -0.03
+
+
+CHANNEL = box_of("12 16 8", "2 1 1", 0, periodic="x z", spacing_y="tanh 1.5")
+CHANNEL |= {"initial.velocity": "4*y*(1-y), 0, 0", "initial.noise": 0.2}
+
+
+@pytest.mark.parametrize("case", [vortex(16), CHANNEL])
+def test_the_vortex_and_the_channel_keep_their_energy(flowsolve, case):
+    case = case | transient(dt=0.002, max_steps=50, divergence_tolerance=1e-12)
+    energy = flowsolve.run(case | {"fluid.kinematic_viscosity": 0}).table("history.csv")
+    assert np.ptp(energy["kinetic_energy"]) < 1e-7 * energy["kinetic_energy"][0]
+
+
+def test_it_is_central_where_cells_resolve_the_flow(flowsolve):
+    case = cavity("16 16 1", 20) | {"solver.tolerance": 1e-11}
+    central = flowsolve.run(case | {"solver.convection": "central"}, output="central")
+    assert np.abs(flowsolve.run(case).state("u") - central.state("u")).max() < 1e-9
+
+
+@pytest.mark.parametrize("peclet", [1, 6, 40])
+def test_numerical_diffusion_is_measured(flowsolve, peclet):
+    """Upwind convection adds the diffusivity u h / 2."""
+    case = box_of("32 1 1", "1 1 1", 0.1, periodic="x y z") | {"initial.velocity": "1 0 0"}
+    case |= section("scalar.c", diffusivity=f"1/(32*{peclet})", initial="sin(2*pi*x)")
+    result = flowsolve.run(case | {"scalar.c.convection": "upwind"} | transient(max_steps=3))
+    found = re.findall(r"numerical diffusion of c is (\S+) times", result.stderr)
+    assert [float(ratio) for ratio in found] == ([peclet / 2] if peclet > 2 else [])
+
+
+def test_streams_side_by_side_along_the_grid_have_no_numerical_diffusion(flowsolve):
+    case = box_of("24 12 1", "2 1 1", 0.1, periodic="z") | inlet("1 0 0") | outlet()
+    case |= section("boundary.sides", face="ymin ymax", type="slip")
+    case |= {"scalar.c.diffusivity": 1e-5, "boundary.in.value.c": "y > 0.5"}
+    assert "numerical diffusion" not in flowsolve.run(case).stderr
+    slanted = case | {"boundary.in.velocity": "3*y^2, 0, 0"}
+    assert "numerical diffusion" in flowsolve.run(slanted, "--fresh").stderr

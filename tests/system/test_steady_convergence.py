@@ -1,0 +1,99 @@
+"""`converged` means it, and ordinary steady cases converge."""
+
+import numpy as np
+import pytest
+
+from cases import cavity
+from shapes import box_of, cylinder, inlet, outlet, section, surfaces, transient
+from steady_cases import solve
+
+# Every family; fins, narrowings and jets that need a safer method; and dye at a high Peclet number.
+SEEDS = [0, 4, 8, 13, 26, 90, 101, 121, 141, 156]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_an_ordinary_case_converges_to_within_ten_tolerances(flowsolve, seed):
+    outcome = solve(flowsolve, seed)
+    assert outcome.status == "converged" and outcome.cycles < 50
+    assert outcome.tolerances < 10
+
+
+def channel(cells, viscosity, **keys):
+    """Plane Poiseuille flow whose speed in the middle is 1, on the grid too."""
+    case = box_of(cells, "2 2 2", viscosity, origin="0 -1 0", periodic="x z", **keys)
+    return case | {"fluid.acceleration": f"2*{viscosity}, 0, 0", "probe.mid.at": "1 0 1"}
+
+
+@pytest.mark.parametrize("tolerance", [1e-3, 1e-6, 1e-10])
+@pytest.mark.parametrize(("cells", "viscosity"), [("16 16 16", 1e-3), ("8 24 8", 1e-5)])
+def test_poiseuille_flow_has_its_speed(flowsolve, cells, viscosity, tolerance):
+    summary = flowsolve.run(channel(cells, viscosity) | {"solver.tolerance": tolerance}).summary
+    assert summary["probes"]["mid"]["u"] == pytest.approx(1, abs=tolerance)
+    assert summary["steps"] < 10
+
+
+@pytest.mark.parametrize("tolerance", [1e-2, 1e-5])
+def test_a_slow_mode_is_not_taken_for_convergence(flowsolve, tolerance):
+    """From another flow, the general cycles must find it: only viscosity acts on the error."""
+    case = channel("8 12 1", 1e-3)
+    flowsolve.run(case | {"fluid.acceleration": "4e-3 0 0"}, output="faster")
+    summary = flowsolve.run(
+        case | {"initial.from": "faster", "solver.tolerance": tolerance}
+    ).summary
+    assert summary["probes"]["mid"]["u"] == pytest.approx(1, abs=10 * tolerance)
+    assert 1 < summary["steps"] < 100
+
+
+def test_a_held_flow_through_a_pipe_has_the_pressure_drop_of_poiseuille(flowsolve):
+    case = box_of("6 32 32", "1 1.2 1.2", 1e-4, origin="0 -0.6 -0.6", periodic="x")
+    case |= cylinder("pipe", "0 0 0", 0.5, "x", invert="yes")
+    summary = flowsolve.run(case | {"fluid.bulk_velocity_x": "pi/4/1.44"}).summary
+    assert summary["driving_acceleration"][0] == pytest.approx(32e-4, rel=0.01)
+    assert summary["steps"] < 10
+
+
+@pytest.mark.parametrize("peclet", [1600, 16000])
+def test_the_core_of_an_eddy_is_uniform_whatever_the_start(flowsolve, peclet):
+    """By the theorem of Prandtl and Batchelor."""
+    case = cavity("48 48 1") | section("scalar.T", diffusivity=f"1/(48*{peclet})")
+    case |= {"boundary.lid.value.T": 1} | section("boundary.floor", face="ymin", **{"value.T": 0})
+    fields = []
+    for initial in (0, 1, "1 - exp(-20*((x-0.6)^2 + (y-0.7)^2))"):
+        result = flowsolve.run(case | {"scalar.T.initial": initial}, "--fresh")
+        assert result.summary["steps"] < 30
+        fields.append(result.state("scalars/T"))
+        assert np.ptp(fields[-1][24:35, 30:39]) < 1e-5
+        flows = [surface["scalar_flow"]["T"] for surface in surfaces(result).values()]
+        assert abs(sum(flows)) < 1e-4 * max(flows)
+    assert np.ptp(fields, axis=0).max() < 2e-5
+
+
+def test_creeping_flow_through_a_narrowing_has_the_drop_that_it_settles_on(flowsolve):
+    case = box_of("64 16 1", "4 1 1", 1, origin="-2 -0.5 -0.5", periodic="z") | outlet()
+    case |= section("boundary.in", face="xmin", type="inlet", flow_rate=0.01)
+    case |= section("solid.wall", shape="formula", level="0.48 - 0.37*exp(-x^2/0.25) - abs(y)")
+    steady = flowsolve.run(case, output="steady")
+    settled = flowsolve.run(case | transient(end_time=1.5))
+    drops = [surfaces(result)["in"]["mean_pressure"] for result in (steady, settled)]
+    assert drops[0] == pytest.approx(drops[1], rel=1e-4)
+    assert steady.summary["steps"] < 15
+
+
+def test_a_tank_drains_through_a_small_hole(flowsolve):
+    case = box_of("16 16 16", "1 1 1", 1e-4) | inlet("1/64 0 0")
+    result = flowsolve.run(case | outlet(where="abs(y-0.5) < 0.0625 && abs(z-0.5) < 0.0625"))
+    assert surfaces(result)["out"]["flow_rate"] == pytest.approx(1 / 64, rel=1e-5)
+    assert result.summary["steps"] < 50
+
+
+def test_a_flow_converges_alike_in_either_direction(flowsolve):
+    case = box_of("48 16 1", "3 1 1", 5e-3, periodic="z")
+    forth = flowsolve.run(case | inlet("y < 0.5, 0, 0") | outlet(), output="forth")
+    back = flowsolve.run(case | inlet("-(y < 0.5), 0, 0", "xmax") | outlet("xmin"))
+    assert np.abs(forth.state("u") + back.state("u")[::-1]).max() < 2e-5
+    assert abs(forth.summary["steps"] - back.summary["steps"]) <= 3
+
+
+def test_a_tolerance_below_rounding_is_not_claimed(flowsolve):
+    summary = flowsolve.run(cavity("12 12 1") | {"solver.tolerance": 1e-20}, status=4).summary
+    assert summary["reason"] == "rounding" and summary["steps"] < 100
