@@ -19,8 +19,17 @@ typedef enum {
   FREE,          // 1 if velocities through the node are unknowns: inside, and on open faces
   COUPLE_BELOW,  // FREE * INV_GAP of the cell's low face, times its INV_WIDTH
   COUPLE_ABOVE,  // the same for its high face
-  METRIC_ROWS,
+  // QUICK's weights for a velocity on the face of entry n: quick_row says which is which.
+  QUICK_WEIGHTS,
+  METRIC_ROWS = QUICK_WEIGHTS + 8,
 } MetricRow;
+
+// The value on a face is the upstream one, plus one weight times the rise across the face and
+// another times the rise behind it. `is_along` is for the velocity component along the axis, and
+// `from` is the side that the flow comes from.
+INLINE MetricRow quick_row(bool is_along, int from, bool is_behind) {
+  return (MetricRow)(QUICK_WEIGHTS + 4 * is_along + 2 * from + is_behind);
+}
 
 // For each axis METRIC_ROWS rows of `row_length` numbers, in the order of layout_slot.
 typedef struct {

@@ -205,6 +205,10 @@ def add_dye(sketch: Sketch) -> None:
     is_stream = sketch.cold == "boundary.in"
     sketch.case[f"{sketch.cold}.value.dye"] = sketch.draw.choice([0, "y > 0"]) if is_stream else 0
     sketch.case[f"{sketch.hot}.{sketch.draw.choice(['value', 'value', 'flux'])}.dye"] = 1
+    if sketch.draw.random() < 0.25:
+        sketch.case["scalar.dye.source"] = sketch.on_log_scale(1e-9, 1) * sketch.draw.choice(
+            [1, -1]
+        )
 
 
 def steady_case(seed: int) -> Case:
@@ -218,11 +222,8 @@ def steady_case(seed: int) -> Case:
 
 
 def distance(result: Result, reference: Result, case: Case) -> float:
-    """The largest difference, relative to what the tolerance is: the largest speed, or viscosity
-    over the longest side if that is more, and each scalar's range."""
-    size = max(float(side) for side in case["grid.size"].split())
-    viscosity = 1 / float(case["fluid.kinematic_viscosity"].removeprefix("1/"))
-    speed = max(viscosity / size, *(np.abs(reference.state(name)).max() for name in "uvw"))
+    """The largest difference, relative to the largest speed and to each scalar's range."""
+    speed = max(np.abs(reference.state(name)).max() for name in "uvw")
     worst = max(np.abs(result.state(name) - reference.state(name)).max() for name in "uvw") / speed
     for name in {key.split(".")[1] for key in case if key.startswith("scalar.")}:
         values, exact = (run.state(f"scalars/{name}") for run in (result, reference))

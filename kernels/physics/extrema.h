@@ -15,6 +15,7 @@ typedef struct {
   Field source; // as in ScalarResidual
   Field level;
   double sign;
+  double weak_source; // no source up to this magnitude makes a sink
 } Flood;
 
 // Runs over one colour.
@@ -34,7 +35,7 @@ INLINE void flood_cell(const Flood *args, Cell cell, int variant) {
       level = smaller(level, metric(INSIDE, face, axis) > 0 ? inside : on_box);
     }
   }
-  const bool is_sink = ((Real)args->sign * load(args->source, cell) < 0) |
+  const bool is_sink = ((Real)args->sign * load(args->source, cell) < -(Real)args->weak_source) |
                        (load_single(medium->drag, cell) > 0) |
                        (load_single(medium->solid_share, cell) == 1);
   store(args->level, cell, is_sink ? height : larger(level, height));

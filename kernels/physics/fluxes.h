@@ -92,26 +92,35 @@ INLINE FaceSide either_side(bool first, FaceSide a, FaceSide b) {
   return chosen;
 }
 
-// The value that `velocity` carries through the face, with a higher-order scheme. QUICK takes only
-// `share` of its rise from the upstream value.
-INLINE Real carried_value(Field field, int staggered, Cell cell, int axis, Real velocity,
-                          Scheme scheme, Real share) {
-  const FaceSide low = face_side(field, staggered, cell, axis, SIDE_LOW);
-  const FaceSide high = face_side(field, staggered, cell, axis, SIDE_HIGH);
-  const FaceSide from = either_side(velocity > 0, low, high);
-  const FaceSide to = either_side(velocity > 0, high, low);
-  const Real slope_across = face_slope(field, staggered, cell, axis);
-  return scheme == SCHEME_QUICK
-             ? multiply_add(share, quick_rise(from, to, slope_across), from.value)
-             : van_leer_value(from, to, slope_across);
+INLINE Real van_leer_carried(Field field, int staggered, Cell face, int axis, Real velocity) {
+  const FaceSide low = face_side(field, staggered, face, axis, SIDE_LOW);
+  const FaceSide high = face_side(field, staggered, face, axis, SIDE_HIGH);
+  return van_leer_value(either_side(velocity > 0, low, high), either_side(velocity > 0, high, low),
+                        face_slope(field, staggered, face, axis));
+}
+
+// What QUICK carries through one side of a cell, less the cell's own value.
+INLINE Real quick_excess(Field field, int staggered, Cell cell, int axis, int side, bool enters) {
+  const Cell face = moved(cell, axis, side);
+  const int out = outward(side), own_side = 1 - side;
+  const bool is_along = staggered == axis;
+  const Real own = load(field, cell), neighbour = load(field, moved(cell, axis, out));
+  const Real rise = neighbour - own;
+  const Real leaving = multiply_add(metric(quick_row(is_along, own_side, false), face, axis), rise,
+                                    metric(quick_row(is_along, own_side, true), face, axis) *
+                                        (own - load(field, moved(cell, axis, -out))));
+  const Real entering =
+      multiply_add(metric(quick_row(is_along, side, true), face, axis),
+                   neighbour - load(field, moved(cell, axis, 2 * out)),
+                   multiply_add(-metric(quick_row(is_along, side, false), face, axis), rise, rise));
+  return enters ? entering : leaving;
 }
 
 // How much of the convection is central.
 typedef struct {
   // With SCHEME_BLENDED it runs from 0 (upwind) to 1. With SCHEME_QUICK it is 0, or 1 for a hybrid:
   // speeds up to a cell Peclet number of 2 carry the central value, and only the rest that of
-  // QUICK. That rest leaves the box with the upstream value, since the wall's own would start
-  // wiggles.
+  // QUICK.
   double share;
   double viscosity; // of that Peclet number, also where diffusion is left to an implicit step
 } Central;
@@ -134,13 +143,16 @@ INLINE Real add_twice_the_gain(Real start, Field field, int staggered, const Fie
     const Real link = multiply_add(1 - central, magnitude(speed), diffusive + inward * speed);
     return multiply_add(link, rise, start);
   }
-  const Real hybrid = scheme == SCHEME_QUICK ? central : 0;
-  const Real limit = 2 * hybrid * (Real)blend.viscosity * inverse_distance(staggered, face, axis);
-  const Real gentle = smaller(larger(speed, -limit), limit);
-  const Real share = staggered == axis ? 1 : 1 - hybrid * (1 - metric(INSIDE, face, axis));
-  const Real carried = carried_value(field, staggered, face, axis, speed, scheme, share);
-  return multiply_add(2 * inward * (speed - gentle), carried - own,
-                      multiply_add(diffusive + inward * gentle, rise, start));
+  if (scheme == SCHEME_VAN_LEER)
+    return multiply_add(2 * inward * speed,
+                        van_leer_carried(field, staggered, face, axis, speed) - own,
+                        multiply_add(diffusive, rise, start));
+  const Real inflow = inward * speed;
+  const Real limit =
+      (Real)(2 * blend.share * blend.viscosity) * inverse_distance(staggered, face, axis);
+  const Real gentle = smaller(larger(inflow, -limit), limit), rest = inflow - gentle;
+  return multiply_add(rest + rest, quick_excess(field, staggered, cell, axis, side, inflow > 0),
+                      multiply_add(diffusive + gentle, rise, start));
 }
 
 // -u . grad(phi) + div(diffusivity grad(phi)), at the point in `cell`. This is the conservative

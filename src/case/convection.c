@@ -28,11 +28,25 @@ static bool force_drives_into_a_corner(const Case *spec) {
   return is_driven && walled_axes > 1;
 }
 
+// As in a pipe or an annulus, where the flow runs along the walls. There QUICK would only add to
+// the friction, by smoothing the kink that the velocity has at a solid.
+static bool solids_are_coaxial(const Case *spec) {
+  const Solid *first = spec->solids.items;
+  bool is_enclosed = false;
+  for (const Solid *solid = first; solid < first + spec->solids.count; solid++) {
+    if (solid->shape != SHAPE_CYLINDER || solid->axis != first->axis) return false;
+    for (int axis = 0; axis < AXES; axis++)
+      if (axis != solid->axis && solid->center[axis] != first->center[axis]) return false;
+    is_enclosed |= solid->invert == ANSWER_YES;
+  }
+  return is_enclosed && spec->grid.axis[first->axis].periodic;
+}
+
 // Central differences wiggle upstream of whatever a stream runs into.
 static bool has_impinging_stream(const Case *spec) {
-  return spec->solids.count > 0 || case_has_boundary(spec, BOUNDARY_INLET) ||
-         case_has_boundary(spec, BOUNDARY_OUTLET) || wall_moves_towards_a_face(spec) ||
-         force_drives_into_a_corner(spec);
+  return (spec->solids.count > 0 && !solids_are_coaxial(spec)) ||
+         case_has_boundary(spec, BOUNDARY_INLET) || case_has_boundary(spec, BOUNDARY_OUTLET) ||
+         wall_moves_towards_a_face(spec) || force_drives_into_a_corner(spec);
 }
 
 // Turbulence in a periodic box, a channel or a duct needs a scheme that conserves kinetic energy.

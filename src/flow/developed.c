@@ -74,16 +74,20 @@ static bool varies_along_itself(Fas *fas) {
            MOST_VARIATION * speed * sqrt(grid_stiffness(&flow->spec->grid)));
 }
 
-bool developed_find(const Estimate *estimate, Field scratch, Residuals *residuals) {
+bool developed_find(const Estimate *estimate, Field scratch) {
   Fas *fas = estimate->fas;
   const Case *spec = fas->flow->spec;
+  const Level *level = &fas->flow->level;
+  level_fill_box(level, level->owned, fas->flow->variables, FLOW_VARIABLES, 0);
+  flow_adopt(fas->flow);
   solve(fas, scratch, ROUGH);
   if (varies_along_itself(fas)) return false;
   solve(fas, scratch, 0);
+  simplec_balance_force(&fas->levels[0], scratch);
   means_restore(fas->flow);
-  *residuals = estimate_measure(estimate);
+  const Residuals residuals = estimate_measure(estimate);
   const double viscous =
-      residuals->speed * estimate_viscous_speed(spec) / grid_longest_side(&spec->grid);
-  return residuals_combined(residuals) <= MOST_RESIDUAL * viscous ||
-         estimate_is_rounding(estimate, residuals);
+      residuals.speed * estimate_viscous_speed(spec) / grid_longest_side(&spec->grid);
+  return residuals_combined(&residuals) <= MOST_RESIDUAL * viscous ||
+         estimate_is_rounding(estimate, &residuals);
 }

@@ -12,6 +12,6 @@
 // Whether the case is of a kind that can have such a flow. Only its residual shows if it has.
 bool developed_is_possible(const Flow *flow);
 
-// Replaces the velocity by the solution, and sets the driving acceleration. True, with the
-// residuals, if that is the case's own flow. `scratch` is in the flow's precision. Collective.
-bool developed_find(const Estimate *estimate, Field scratch, Residuals *residuals);
+// Replaces the velocity, the pressure and the driving acceleration by those of the solution. True
+// if that is the case's own flow. `scratch` is in the flow's precision. Collective.
+bool developed_find(const Estimate *estimate, Field scratch);

@@ -7,11 +7,12 @@
 // Rounding moves a value by less than this share of the largest one.
 static const double ROUNDING[PRECISIONS] = {4 * DBL_EPSILON, 4 * FLT_EPSILON};
 
-// A value that is off by d gives its neighbours a residual of (speed / h + diffusivity / h^2) d,
-// which the bound turns into (cell Peclet number + 1) d.
-static double bound_from_rounding(const Case *spec, double value, double speed,
+// Values that are off by d have a residual of (speed / h + diffusivity / h^2) d, which the bound
+// turns into (Peclet number + 1) d. Its length is a cell's for each alone, and more as their
+// effects add up.
+static double bound_from_rounding(const Case *spec, double value, double speed, double length,
                                   double diffusivity) {
-  const double peclet = speed * grid_widest_cell(&spec->grid) / diffusivity;
+  const double peclet = speed * length / diffusivity;
   return ROUNDING[spec->solver.precision] * value * (peclet + 1);
 }
 
@@ -27,7 +28,8 @@ double error_bound_of_velocity(Fas *fas, double speed) {
   const double spread = grid_longest_side(grid) * grid_longest_side(grid);
   const double pressure = level_largest(&flow->level, flow->variables[PRESSURE]);
   const double rounding =
-      bound_from_rounding(flow->spec, speed + pressure / speed, speed, viscosity);
+      bound_from_rounding(flow->spec, speed + pressure / speed, speed,
+                          sqrt(grid_widest_cell(grid) * grid_longest_side(grid)), viscosity);
   Simplec *finest = &fas->levels[0];
   simplec_start(finest);
   double bound = 0;
@@ -45,5 +47,6 @@ double error_bound_of_scalar(const Fas *fas, int scalar, double speed) {
   const Scalar *own = &fas->flow->scalars.items[scalar];
   return beyond(settling_diffusive_response(&fas->settling, scalar),
                 bound_from_rounding(fas->flow->spec, interval_magnitude(own->range), speed,
+                                    grid_longest_side(&fas->flow->spec->grid),
                                     own->settings->diffusivity));
 }

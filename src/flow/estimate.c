@@ -16,6 +16,10 @@ static const double LEAST_RANGE[PRECISIONS] = {1e-4, 0.25};
 // that.
 static const double BOUND_ALLOWANCE = 4;
 
+// A force that the pressure balances counts by this share towards the least speed, since its
+// rounding moves the fluid too.
+static const double BALANCED_SHARE = 1e-3;
+
 // A cycle amplifies the rounding of its input by less than this.
 static const double AMPLIFICATION = 30;
 
@@ -34,9 +38,26 @@ double estimate_viscous_speed(const Case *spec) {
   return spec->fluid.viscosity / grid_longest_side(&spec->grid);
 }
 
-double estimate_least_speed(const Flow *flow) {
-  const double *walls = flow->present.wall_speed;
-  return fmax(fmax(walls[0], fmax(walls[1], walls[2])), estimate_viscous_speed(flow->spec));
+double estimate_given_speed(const Flow *flow) {
+  double speed = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    speed = fmax(speed, fmax(flow->present.wall_speed[axis], fabs(flow->held_mean[axis])));
+  return speed;
+}
+
+// A force drives at least about force h^2 / (100 viscosity) through any passage that cells of width
+// h resolve. A fluid that nothing drives has only the viscous speed to go by.
+double estimate_least_speed(const Estimate *estimate) {
+  const Flow *flow = estimate->fas->flow;
+  const Case *spec = flow->spec;
+  if (estimate_given_speed(flow) > 0) return estimate_given_speed(flow);
+  double balanced = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    balanced += flow->present.acceleration[axis] + buoyancy_gross_strength(&flow->scalars, axis);
+  const double force =
+      estimate->force + buoyancy_strength(&flow->scalars) + BALANCED_SHARE * balanced;
+  const double driven = 0.01 * force / (spec->fluid.viscosity * grid_stiffness(&spec->grid));
+  return driven > 0 ? fmin(driven, estimate_viscous_speed(spec)) : estimate_viscous_speed(spec);
 }
 
 // What is left of the momentum residuals when the pressure balances a force.
@@ -100,7 +121,8 @@ Residuals estimate_measure(const Estimate *estimate) {
   Residuals residuals = {.jacobi_step = tally_maximum(&tally, NORM_JACOBI_STEP)};
   for (int n = 0; n < NORM_SUMS; n++)
     residuals.rms[n] = sqrt(tally_sum(&tally, n) / grid_volume(&spec->grid));
-  residuals.speed = fmax(tally_maximum(&tally, NORM_SPEED), estimate_least_speed(flow));
+  residuals.speed = fmax(tally_maximum(&tally, NORM_SPEED), estimate_least_speed(estimate));
+  residuals.weight = fmax(residuals.speed, estimate_viscous_speed(spec));
   if (flow->scalars.count > 0) settling_freeze(&estimate->fas->settling, 0, flow->variables, false);
   measure_scalars(estimate, estimate->fas->settling.buoyant, &residuals);
   return residuals;
@@ -109,7 +131,7 @@ Residuals estimate_measure(const Estimate *estimate) {
 double residuals_combined(const Residuals *residuals) {
   const double *rms = residuals->rms;
   return rms[0] + rms[1] + rms[2] +
-         residuals->speed * (rms[NORM_CONTINUITY] + residuals->scalar_rate);
+         residuals->weight * (rms[NORM_CONTINUITY] + residuals->scalar_rate);
 }
 
 // Generous bounds on what rounding leaves.
@@ -131,7 +153,7 @@ static RoundingNoise noise_of_rounding(const Estimate *estimate, double speed) {
     all_links +=
         (speed + spec->scalars.items[*n].diffusivity * inverse_width) *
         fmax(1, interval_magnitude(flow->scalars.items[*n].range) / estimate_range(estimate, *n));
-  return (RoundingNoise){epsilon * (speed * all_links + pressure) * inverse_width,
+  return (RoundingNoise){4 * epsilon * (speed * all_links + pressure) * inverse_width,
                          AMPLIFICATION * epsilon * (speed + pressure / links)};
 }
 
@@ -192,16 +214,21 @@ static double scale_residuals(const Estimate *estimate, const Residuals *residua
   return worst;
 }
 
-// The bound costs about a fifth of a cycle, and so waits until nothing else is in the way.
+// Residuals that are all rounding say nothing, and neither does the rate at which changes fall, or
+// the speed of a fluid that nothing moves. The bound costs about a fifth of a cycle, and so comes
+// last.
 Report estimate_report(const Estimate *estimate, const Residuals *residuals) {
-  const double speed = residuals->speed, tolerance = estimate->fas->flow->spec->solver.tolerance;
+  const double tolerance = estimate->fas->flow->spec->solver.tolerance;
+  const bool is_balanced =
+      estimate->watch->cycles > 0 && is_hydrostatic_rounding(estimate, residuals);
+  const double speed = is_balanced && estimate_given_speed(estimate->fas->flow) == 0
+                           ? residuals->weight
+                           : residuals->speed;
   Report report = {.scalars = estimate->scalar_residuals};
   const double worst = scale_residuals(estimate, residuals, &report);
   report.error = fmax(fmax(watch_error(estimate->watch), residuals->jacobi_step) / speed,
                       fmax(residuals->scalar_step, worst / RESIDUAL_ALLOWANCE));
-  // Residuals that are all rounding say nothing, and neither does the rate at which changes fall.
-  if (is_hydrostatic_rounding(estimate, residuals) && estimate->watch->cycles > 0)
-    report.error = fmin(report.error, estimate->watch->changes[0] / speed);
+  if (is_balanced) report.error = fmin(report.error, estimate->watch->changes[0] / speed);
   if (!isfinite(residuals_combined(residuals))) report.error = 1;
   if (report.error <= tolerance) report.error = fmax(report.error, bound_of_flow(estimate, speed));
   if (report.error > tolerance) allow_for_rounding(estimate, residuals, &report);

@@ -8,7 +8,8 @@
 typedef struct {
   double rms[NORM_SUMS];
   double jacobi_step; // the largest change that they ask of a single velocity
-  double speed;       // the largest velocity component, or viscosity / length if that is more
+  double speed;       // the largest velocity component, or the least speed if that is more
+  double weight;      // a speed, that makes accelerations of the other equations' residuals
   double scalar_rate; // the sum of the scalars' residuals, each over its range
   double scalar_step; // as jacobi_step, over the range
 } Residuals;
@@ -34,9 +35,12 @@ void estimate_note_force(Estimate *estimate, const double largest[AXES], double 
 // Call when a run begins, unless it continues.
 void estimate_note_scalars(const Estimate *estimate);
 
-// Viscosity / length; and the least that the flow's speed is taken to be, which includes that.
+// The largest of the walls, the inlets and the means that are held.
+double estimate_given_speed(const Flow *flow);
+
+// Viscosity / length; and the least that the flow's speed is taken to be.
 double estimate_viscous_speed(const Case *spec);
-double estimate_least_speed(const Flow *flow);
+double estimate_least_speed(const Estimate *estimate);
 
 // What the nth scalar's errors are relative to.
 double estimate_range(const Estimate *estimate, int n);

@@ -88,7 +88,7 @@ void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed) {
   const double shortest = grid_shortest_side(&spec->grid);
   // The flow and a buoyant scalar take turns, so each may only move for about the time that the
   // other needs to answer. Without that, a cycle can run away, or stand still on a wrong answer.
-  const double buoyant_rate = speed > 0 ? buoyancy_rate(&fas->flow->scalars, shortest) : 0;
+  const double buoyant_rate = speed > 0 ? buoyancy_viscous_rate(&fas->flow->scalars, shortest) : 0;
   const Damping damping = {1 / tactics->relaxation - 1,
                            least_rate + fas->levels[0].inverse_step + buoyant_rate};
   const double coarse_central =
@@ -103,7 +103,7 @@ void fas_set_tactics(Fas *fas, const Tactics *tactics, double speed) {
   fas->solves_pressure = tactics->solves_pressure;
   fas->settling.relaxation = tactics->relaxation;
   fas->settling.coarse_central = coarse_central;
-  fas->settling.inverse_time = damping.inverse_time;
+  fas->settling.inverse_time = fas->levels[0].inverse_step + buoyant_rate;
 }
 
 // A coarse level steps from what was handed down to it, since the rest is in its source.

@@ -32,6 +32,7 @@ static Status choose_shape(Flow *flow, const int parts[AXES], Error *error) {
       (LevelShape){.grid = spec->grid, .velocity_depth = flow->scheme == SCHEME_BLENDED ? 1 : 2};
   shape->halo_depth = (int)max_int(shape->velocity_depth, scalars_halo_depth(spec));
   for (int axis = 0; axis < AXES; axis++) {
+    shape->ends[axis].upwinds_outflow = convection == CONVECTION_AUTO;
     for (int side = 0; side < SIDES; side++) {
       shape->ends[axis].no_slip[side] = face_drags_everywhere(&spec->faces[axis][side]);
       shape->ends[axis].is_open[side] = face_has(&spec->faces[axis][side], BOUNDARY_OUTLET);

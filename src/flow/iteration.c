@@ -16,8 +16,9 @@ void iteration_set_tactics(const Iteration *iteration, double speed) {
   fas_set_tactics(iteration->fas, &tactics, speed);
 }
 
-static double largest_speed(const Flow *flow) {
-  double speed = estimate_least_speed(flow);
+static double largest_speed(const Estimate *estimate) {
+  const Flow *flow = estimate->fas->flow;
+  double speed = estimate_least_speed(estimate);
   for (int axis = 0; axis < AXES; axis++)
     speed = fmax(speed, level_largest_of(&flow->level, flow->variables[axis], axis));
   return speed;
@@ -28,7 +29,7 @@ static void scale_scalars(const Iteration *iteration) {
   const Flow *flow = iteration->fas->flow;
   const ScalarSet buoyant = iteration->fas->settling.buoyant;
   if (buoyant.count == 0) return;
-  const double speed = largest_speed(flow);
+  const double speed = largest_speed(iteration->estimate);
   scalars_measure(&flow->scalars);
   for (const int *n = buoyant.items; n < buoyant.items + buoyant.count; n++)
     iteration->scalar_scales[*n] = speed / estimate_range(iteration->estimate, *n);

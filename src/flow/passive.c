@@ -133,7 +133,7 @@ double passive_error(const Passive *passive, double speed) {
 }
 
 void passive_record(Passive *passive, double error) {
-  progress_record(&passive->error, error, 1);
+  progress_record(&passive->error, error, 0.5, 1);
   if (passive->error.stalled < PATIENCE || is_safest(passive)) return;
   passive->caution++;
   passive->error = (Progress){0};

@@ -28,7 +28,7 @@ static void remember_variable(const PseudoTime *pseudo_time, int variable) {
   level_copy(&flow->level, &flow->variables[variable], old, 1);
 }
 
-static void remember(PseudoTime *pseudo_time) {
+void pseudo_time_remember(PseudoTime *pseudo_time) {
   const Fas *fas = pseudo_time->iteration->fas;
   for (int variable = 0; variable < FLOW_VARIABLES; variable++)
     remember_variable(pseudo_time, variable);
@@ -37,7 +37,7 @@ static void remember(PseudoTime *pseudo_time) {
   memcpy(pseudo_time->old_drive, fas->flow->driving_acceleration, sizeof pseudo_time->old_drive);
 }
 
-static void put_back(const PseudoTime *pseudo_time) {
+void pseudo_time_put_back(const PseudoTime *pseudo_time) {
   Flow *flow = pseudo_time->iteration->fas->flow;
   for (int variable = 0; variable < variable_count(flow->spec); variable++)
     if (pseudo_time->old[variable].count > 0)
@@ -73,21 +73,21 @@ static Attempt attempt_step(const PseudoTime *pseudo_time, const Residuals *star
 // Fluid crosses the box in about the inverse of this.
 static double crossing_rate(const Flow *flow, double speed) {
   const double length = grid_shortest_side(&flow->spec->grid);
-  return speed / length + buoyancy_rate(&flow->scalars, length);
+  return speed / length + buoyancy_viscous_rate(&flow->scalars, length);
 }
 
 PseudoStep pseudo_time_step(PseudoTime *pseudo_time, const Residuals *start) {
   const double crossing = crossing_rate(pseudo_time->iteration->fas->flow, start->speed);
   double *inverse_step = &pseudo_time->inverse_step;
   if (*inverse_step == 0) *inverse_step = crossing;
-  remember(pseudo_time);
+  pseudo_time_remember(pseudo_time);
   PseudoStep step = {0};
   for (int failures = 0; failures < MOST_FAILURES && !step.has_succeeded; failures++) {
     const Attempt attempt = attempt_step(pseudo_time, start);
     step = (PseudoStep){attempt.left < ACCEPTABLE, attempt.change,
                         step.iterations + attempt.iterations};
     if (!step.has_succeeded) {
-      put_back(pseudo_time);
+      pseudo_time_put_back(pseudo_time);
       *inverse_step = fmax(*inverse_step / AFTER_FAILURE, crossing / LONGEST_RETRY);
     } else if (attempt.left <= SOLVED && failures == 0) {
       *inverse_step /= attempt.iterations <= FEW_ITERATIONS ? AFTER_FEW : AFTER_MANY;

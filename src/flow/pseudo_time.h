@@ -19,6 +19,10 @@ typedef struct {
 // Adds its entry to the flow's state. Not collective.
 Status pseudo_time_create(PseudoTime *pseudo_time, Iteration *iteration, Error *error);
 
+// A copy of the unknowns, which lasts until the next step. The second is collective.
+void pseudo_time_remember(PseudoTime *pseudo_time);
+void pseudo_time_put_back(const PseudoTime *pseudo_time);
+
 typedef struct {
   bool has_succeeded; // if not, even a far shorter step failed, and the flow is as it was
   double change;      // at least the largest of a velocity

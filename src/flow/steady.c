@@ -5,6 +5,7 @@
 #include "flow/means.h"
 #include "flow/passive.h"
 #include "flow/pseudo_time.h"
+#include "flow/rest.h"
 #include "flow/steady_verdict.h"
 #include "scalar/false_extrema.h"
 
@@ -86,8 +87,7 @@ Status steady_start(Steady *steady, Error *error) {
   settling_guess(&steady->fas.settling);
   const FlowMeans force = means_of_force(flow);
   TRY(means_hold_free(flow, &force, error));
-  double speed = estimate_least_speed(flow);
-  for (int axis = 0; axis < AXES; axis++) speed = fmax(speed, fabs(flow->held_mean[axis]));
+  double speed = fmax(estimate_least_speed(&steady->estimate), estimate_viscous_speed(flow->spec));
   if (flow->conditions.has_obstacles) speed *= NARROWING;
   const double unbalanced = simplec_balance_force(&steady->fas.levels[0], scratch_of(steady));
   estimate_note_force(&steady->estimate, force.largest, unbalanced);
@@ -201,6 +201,9 @@ static bool try_iteration(Steady *steady) {
 static bool try_pseudo_time(Steady *steady) {
   const PseudoStep step = pseudo_time_step(&steady->pseudo_time, &steady->residuals);
   if (!step.has_succeeded) return false;
+  const ScalarSet buoyant = steady->fas.settling.buoyant;
+  for (int n = 0; n < buoyant.count; n++)
+    false_extrema_remove(&steady->fas.settling, buoyant.items[n], scratch_of(steady));
   steady->residuals = estimate_measure(&steady->estimate);
   watch_record(&steady->watch, step.change, residuals_combined(&steady->residuals),
                step.iterations);
@@ -246,17 +249,42 @@ static Status iterate_flow(Steady *steady, bool needs_guess, Error *error) {
   return STATUS_OK;
 }
 
+// Some flows can be found directly. The fluid is left at its start unless it has one of those.
+static Status try_direct_solutions(Steady *steady, bool *is_found, Error *error) {
+  const bool may_be_developed = developed_is_possible(steady->flow);
+  *is_found = false;
+  if (!may_be_developed && !rest_is_possible(&steady->fas)) return STATUS_OK;
+  *is_found = may_be_developed ? developed_find(&steady->estimate, scratch_of(steady))
+                               : rest_find(&steady->fas, scratch_of(steady));
+  if (!*is_found) return start_again(steady, error);
+  steady->residuals = estimate_measure(&steady->estimate);
+  return STATUS_OK;
+}
+
+// A run that began from another flow looks for a developed one only once it has had to back off.
+static bool try_developed_flow(Steady *steady) {
+  if (steady->watch.caution == 0 || steady->watch.cycles != 1 ||
+      !developed_is_possible(steady->flow))
+    return false;
+  pseudo_time_remember(&steady->pseudo_time);
+  const bool is_found = developed_find(&steady->estimate, scratch_of(steady));
+  if (is_found)
+    steady->watch = (Watch){0};
+  else
+    pseudo_time_put_back(&steady->pseudo_time);
+  anderson_forget(&steady->iteration.anderson);
+  steady->residuals = estimate_measure(&steady->estimate);
+  return is_found;
+}
+
 // A flow that is exact but for rounding is left alone, since it may be an unstable one.
 static Status improve_flow(Steady *steady, Error *error) {
-  bool needs_guess = steady->flow->step == 0 && !steady->flow->spec->initial.from;
-  bool may_be_exact = steady->watch.cycles > 0 && steady->watch.changes[0] == 0;
-  if (needs_guess && developed_is_possible(steady->flow)) {
-    may_be_exact = developed_find(&steady->estimate, scratch_of(steady), &steady->residuals);
-    needs_guess = !may_be_exact;
-    if (needs_guess) TRY(start_again(steady, error));
-  }
+  const bool is_first = steady->flow->step == 0 && !steady->flow->spec->initial.from;
+  bool may_be_exact =
+      (steady->watch.cycles > 0 && steady->watch.changes[0] == 0) || try_developed_flow(steady);
+  if (is_first) TRY(try_direct_solutions(steady, &may_be_exact, error));
   if (!may_be_exact || !estimate_is_rounding(&steady->estimate, &steady->residuals))
-    return iterate_flow(steady, needs_guess, error);
+    return iterate_flow(steady, is_first && !may_be_exact, error);
   watch_record(&steady->watch, 0, residuals_combined(&steady->residuals), 1);
   return STATUS_OK;
 }
@@ -266,7 +294,7 @@ static void remove_false_extrema(Steady *steady) {
     false_extrema_remove(&steady->fas.settling, n, scratch_of(steady));
   anderson_forget(&steady->iteration.anderson);
   steady->residuals = estimate_measure(&steady->estimate);
-  steady->watch.residual = steady->passive.error = (Progress){0};
+  steady->watch.residual = (Progress){0};
 }
 
 static bool has_finite_residuals(const Steady *steady, const Report *report) {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "flow/blame.h"
+#include "flow/developed.h"
 
 // False if the state itself is not finite.
 static bool blame_overflow(const Estimate *estimate) {
@@ -61,23 +62,22 @@ static double given_buoyancy(const Flow *flow) {
   return sum;
 }
 
-// The speed of the case, whatever has become of the flow. A force gives that of a free fall through
-// the box, or that of Poiseuille flow if it is less.
-static double given_speed(const Estimate *estimate) {
+// The speed of the case, whatever has become of the flow. A force gives that of Poiseuille flow,
+// and no more than a free fall through the box unless that is an open channel.
+static double speed_of_case(const Estimate *estimate) {
   const Flow *flow = estimate->fas->flow;
   const double length = grid_shortest_side(&flow->spec->grid);
   const double acceleration = estimate->force + given_buoyancy(flow);
-  double speed = fmin(sqrt(acceleration * grid_longest_side(&flow->spec->grid)),
-                      acceleration * length * length / (8 * flow->spec->fluid.viscosity));
-  for (int axis = 0; axis < AXES; axis++)
-    speed = fmax(speed, fmax(flow->present.wall_speed[axis], fabs(flow->held_mean[axis])));
-  return speed;
+  double speed = acceleration * length * length / (8 * flow->spec->fluid.viscosity);
+  if (flow->spec->solids.count > 0 || !developed_is_possible(flow))
+    speed = fmin(speed, sqrt(acceleration * grid_longest_side(&flow->spec->grid)));
+  return fmax(speed, estimate_given_speed(flow));
 }
 
 void steady_advise_on_flow(const Estimate *estimate, Text *advice) {
   const Case *spec = estimate->fas->flow->spec;
   const Outlets *outlets = &estimate->fas->flow->conditions.outlets;
-  const double per_length = given_speed(estimate) / spec->fluid.viscosity;
+  const double per_length = speed_of_case(estimate) / spec->fluid.viscosity;
   text_append(advice,
               "The Reynolds number is about %.3g, by the given speeds and forces and the shortest "
               "side of the box, and the cell Peclet number up to %.3g. The flow probably has no "

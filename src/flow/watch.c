@@ -3,7 +3,7 @@
 typedef struct {
   Tactics tactics;
   bool uses_pseudo_time;
-  int patience; // iterations in which the residual must halve
+  int patience; // iterations in which the residual must halve, or in pseudo time fall by a quarter
   const char *description;
 } Rung;
 
@@ -20,9 +20,9 @@ static const double RUNAWAY = 30;
 // The rate is trusted between these bounds.
 static const double FASTEST_RATE = 0.3, SLOWEST_RATE = 0.999;
 
-void progress_record(Progress *progress, double value, int iterations) {
+void progress_record(Progress *progress, double value, double share, int iterations) {
   progress->stalled += iterations;
-  if (progress->milestone == 0 || value <= 0.5 * progress->milestone)
+  if (progress->milestone == 0 || value <= share * progress->milestone)
     *progress = (Progress){value, 0};
 }
 
@@ -52,7 +52,8 @@ void watch_record(Watch *watch, double change, double residual, int iterations) 
   memmove(watch->changes + 1, watch->changes, (WATCH_CHANGES - 1) * sizeof change);
   watch->changes[0] = change;
   watch->cycles++;
-  progress_record(&watch->residual, residual, iterations);
+  progress_record(&watch->residual, residual, watch_uses_pseudo_time(watch) ? 0.75 : 0.5,
+                  iterations);
 }
 
 bool watch_is_stalled(const Watch *watch) {

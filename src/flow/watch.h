@@ -8,11 +8,11 @@ enum { WATCH_CHANGES = 5 };
 
 // Whether a quantity still falls.
 typedef struct {
-  double milestone; // its value when it last fell to half of the one before; 0 at first
+  double milestone; // its value when it last fell to a given share of the one before; 0 at first
   int64_t stalled;  // the iterations since then
 } Progress;
 
-void progress_record(Progress *progress, double value, int iterations);
+void progress_record(Progress *progress, double value, double share, int iterations);
 
 // All of it is state.
 typedef struct {

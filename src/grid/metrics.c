@@ -13,16 +13,43 @@ static double is_free(const GridAxis *axis, const AxisEnds *ends, int64_t node) 
          (node == axis->cells && ends->is_open[SIDE_HIGH]);
 }
 
+// Between two points of a velocity; zero where their face passes no stress.
+static double inverse_distance(const GridAxis *axis, const AxisEnds *ends, int64_t face,
+                               bool is_along) {
+  if (is_along) return inverse(axis, axis_width(axis, face - 1));
+  const bool passes_shear =
+      is_inside(axis, face) || ends->no_slip[face <= 0 ? SIDE_LOW : SIDE_HIGH];
+  return passes_shear ? inverse(axis, axis_gap(axis, face)) : 0;
+}
+
+// The parabola through two points upstream of a face and one downstream (Leonard 1979). With the
+// distances a and b from the nearest two to the face, and the span s between the outer two:
+//
+//   rise = a ((1 - b / s) (the slope across the face) + b / s (the slope behind it))
+static void describe_quick(const GridAxis *axis, const AxisEnds *ends, int64_t face, bool is_along,
+                           int from, double entry[METRIC_ROWS]) {
+  const int64_t point = face - 1 + from, other = face - from;
+  const double a = 0.5 * axis_width(axis, is_along ? face - 1 : point);
+  const double b = 0.5 * axis_width(axis, is_along ? face - 1 : other);
+  const double span =
+      is_along ? 2 * axis_gap(axis, point) : axis_gap(axis, point) + axis_gap(axis, point + 1);
+  const bool is_upwind = ends->upwinds_outflow && !is_along && !is_inside(axis, face);
+  const double reach = is_upwind ? 0 : a, behind = b * inverse(axis, span);
+  entry[quick_row(is_along, from, false)] =
+      reach * (1 - behind) * inverse_distance(axis, ends, face, is_along);
+  entry[quick_row(is_along, from, true)] =
+      reach * behind * inverse_distance(axis, ends, face + outward(from), is_along);
+}
+
 void metrics_describe(const GridAxis *axis, const AxisEnds *ends, int64_t at,
                       double entry[METRIC_ROWS]) {
   const double gap = axis_gap(axis, at), next_gap = axis_gap(axis, at + 1);
-  const bool passes_shear = is_inside(axis, at) || ends->no_slip[at <= 0 ? SIDE_LOW : SIDE_HIGH];
   entry[NODE] = axis_node(axis, at);
   entry[WIDTH] = axis_width(axis, at);
   entry[GAP] = gap;
   entry[INV_WIDTH] = inverse(axis, entry[WIDTH]);
   entry[INV_GAP] = inverse(axis, gap);
-  entry[SHEAR_INV_GAP] = passes_shear ? entry[INV_GAP] : 0;
+  entry[SHEAR_INV_GAP] = inverse_distance(axis, ends, at, false);
   entry[INSIDE] = is_inside(axis, at);
   entry[INV_SPAN] = inverse(axis, gap + next_gap);
   entry[SHARE_BELOW] = gap > 0 ? 0.5 * axis_width(axis, at - 1) / gap : 0;
@@ -30,6 +57,10 @@ void metrics_describe(const GridAxis *axis, const AxisEnds *ends, int64_t at,
   entry[FREE] = is_free(axis, ends, at);
   entry[COUPLE_BELOW] = entry[FREE] * entry[INV_GAP] * entry[INV_WIDTH];
   entry[COUPLE_ABOVE] = is_free(axis, ends, at + 1) * inverse(axis, next_gap) * entry[INV_WIDTH];
+  for (int from = 0; from < SIDES; from++) {
+    describe_quick(axis, ends, at, false, from, entry);
+    describe_quick(axis, ends, at, true, from, entry);
+  }
 }
 
 Status metrics_create(Metrics metrics[PRECISIONS], int axis, const GridAxis *nodes,

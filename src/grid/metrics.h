@@ -10,6 +10,8 @@
 typedef struct {
   bool no_slip[SIDES]; // whether all of the face drags the fluid along
   bool is_open[SIDES]; // whether any of it is an outlet, where the pressure is given
+  // Whether QUICK lets fluid leave with the upstream velocity. The face's own would start wiggles.
+  bool upwinds_outflow;
 } AxisEnds;
 
 // Puts one axis's table on the device, in both precisions.

@@ -150,7 +150,7 @@ static Status list_archives(const char *output, Text *folders, Error *error) {
   Text names = {0};
   const Status status = folder_list(path_of("%s/" EARLIER_FOLDER, output).text, &names, error);
   FOR_EACH_NAME(name, &names) {
-    if (strspn(name, "0123456789") == STEP_DIGITS)
+    if (step_in(name, "") >= 0)
       names_add(folders, path_of("%s/" EARLIER_FOLDER "/%s", output, name).text);
   }
   text_release(&names);

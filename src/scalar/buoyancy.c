@@ -71,3 +71,10 @@ double buoyancy_rate(const Scalars *scalars, double length) {
                 (scalars->items[n].largest_source + scalars->items[n].gifts.flux / length);
   return fmax(sqrt(buoyancy_strength(scalars) / length), cube_root(growth / length));
 }
+
+// The free rate r becomes the growth rate of a roll, about r^2 / (r + viscosity (2 pi / length)^2).
+double buoyancy_viscous_rate(const Scalars *scalars, double length) {
+  const double free_rate = buoyancy_rate(scalars, length);
+  const double decay = 4 * M_PI * M_PI * scalars->spec->fluid.viscosity / (length * length);
+  return free_rate * free_rate / (free_rate + decay);
+}

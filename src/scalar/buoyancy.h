@@ -29,3 +29,6 @@ double buoyancy_strength(const Scalars *scalars);
 // 1 / the time in which fluid would rise through a length: at that acceleration, or at one that
 // sources and fluxes build up. A flux counts as spread over that length.
 double buoyancy_rate(const Scalars *scalars, double length);
+
+// The same against viscosity too.
+double buoyancy_viscous_rate(const Scalars *scalars, double length);

@@ -26,13 +26,25 @@ static double sum_of(const Level *level, Field field) {
   return tally_sum(&tally, 0);
 }
 
-// Leaves what must be added to the values in `change`, and returns its largest magnitude.
+// A source s can hold a pit no deeper than s L^2 / (2 diffusivity). Where that is little, it is
+// better to allow every pit that depth than to take every cell for a sink.
+static double depth_from_source(const Settling *settling, const Scalar *scalar) {
+  const double length = grid_longest_side(&settling->scalars->spec->grid);
+  const double depth =
+      scalar->largest_source * length * length / (2 * scalar->settings->diffusivity);
+  return depth < 0.1 * interval_width(scalar->range) ? depth : 0;
+}
+
+// Leaves what must be added to the values in `change`, and returns by how much its largest
+// magnitude exceeds what the source allows.
 static double flood(const Settling *settling, int n, double sign, Field change) {
   const Level *level = settling->scalars->level;
   const Scalar *scalar = &settling->scalars->items[n];
   const Sweep sweep = level_sweep(level, change.precision);
+  const double allowed = depth_from_source(settling, scalar);
   const Flood args = {scalar_transport(scalar, scalar->value, settling->flux[0]),
-                      settling->sources[0][n], change, sign};
+                      settling->sources[0][n], change, sign,
+                      allowed > 0 ? 1.001 * scalar->largest_source : 0};
   level_fill(level, &change, 1, fmax(sign * scalar->range.lowest, sign * scalar->range.highest));
   for (double sum = INFINITY;;) {
     for (int half = 0; half < 2 * SWEEPS_BETWEEN_SUMS; half++) {
@@ -44,7 +56,7 @@ static double flood(const Settling *settling, int n, double sign, Field change) 
     if (!(sum < before)) break;
   }
   launch_blend(level->device, sweep, &(Blend){{change, scalar->value}, {sign, -1}, 0, change});
-  return level_largest(level, change);
+  return fmax(level_largest(level, change) - allowed, 0);
 }
 
 double false_extrema_measure(const Settling *settling, int scalar, Field scratch) {
@@ -59,7 +71,9 @@ double false_extrema_remove(const Settling *settling, int scalar, Field scratch)
   double largest = 0;
   if (!can_have_any(settling, scalar)) return 0;
   for (int sign = 1; sign >= -1; sign -= 2) {
-    largest = fmax(largest, flood(settling, scalar, sign, scratch));
+    const double depth = flood(settling, scalar, sign, scratch);
+    if (depth == 0) continue;
+    largest = fmax(largest, depth);
     launch_blend(scalars->level->device, level_sweep(scalars->level, value.precision),
                  &(Blend){{value, scratch}, {1, 1}, 0, value});
   }

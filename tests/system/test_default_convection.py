@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from cases import cavity, vortex
-from shapes import block, box_of, inlet, outlet, section, transient
+from shapes import block, box_of, cylinder, inlet, outlet, section, surfaces, transient
 
 
 @pytest.mark.parametrize("viscosity", [1e-2, 1e-4, 0])
@@ -64,3 +64,11 @@ def test_streams_side_by_side_along_the_grid_have_no_numerical_diffusion(flowsol
     assert "numerical diffusion" not in flowsolve.run(case).stderr
     slanted = case | {"boundary.in.velocity": "3*y^2, 0, 0"}
     assert "numerical diffusion" in flowsolve.run(slanted, "--fresh").stderr
+
+
+def test_fast_flow_between_turning_cylinders_has_couettes_torque(flowsolve):
+    case = box_of("40 40 1", "2.2 2.2 1", 4e-4, origin="-1.1 -1.1 0", periodic="z")
+    case |= cylinder("stator", "0 0 0", 1, invert="yes")
+    case |= cylinder("rotor", "0 0 0", 0.5, velocity="-y, x, 0")
+    torque = surfaces(flowsolve.run(case))["stator"]["torque"][2]
+    assert torque == pytest.approx(4 * np.pi * 4e-4 * 0.25 / 0.75, rel=0.03)

@@ -52,10 +52,10 @@ def test_a_held_flow_through_a_pipe_has_the_pressure_drop_of_poiseuille(flowsolv
     assert summary["steps"] < 10
 
 
-@pytest.mark.parametrize("peclet", [1600, 16000])
-def test_the_core_of_an_eddy_is_uniform_whatever_the_start(flowsolve, peclet):
+@pytest.mark.parametrize(("peclet", "source"), [(1600, 0), (16000, 0), (5000, -1e-11)])
+def test_the_core_of_an_eddy_is_uniform_whatever_the_start(flowsolve, peclet, source):
     """By the theorem of Prandtl and Batchelor."""
-    case = cavity("48 48 1") | section("scalar.T", diffusivity=f"1/(48*{peclet})")
+    case = cavity("48 48 1") | section("scalar.T", diffusivity=f"1/(48*{peclet})", source=source)
     case |= {"boundary.lid.value.T": 1} | section("boundary.floor", face="ymin", **{"value.T": 0})
     fields = []
     for initial in (0, 1, "1 - exp(-20*((x-0.6)^2 + (y-0.7)^2))"):
@@ -97,3 +97,53 @@ def test_a_flow_converges_alike_in_either_direction(flowsolve):
 def test_a_tolerance_below_rounding_is_not_claimed(flowsolve):
     summary = flowsolve.run(cavity("12 12 1") | {"solver.tolerance": 1e-20}, status=4).summary
     assert summary["reason"] == "rounding" and summary["steps"] < 100
+
+
+def test_a_run_that_begins_far_too_fast_finds_poiseuille_flow(flowsolve):
+    case = channel("8 16 8", 1e-3)
+    flowsolve.run(case | {"fluid.acceleration": "0.09 0 0"}, output="faster")
+    summary = flowsolve.run(case, "--restart", "faster").summary
+    assert summary["probes"]["mid"]["u"] == pytest.approx(1, abs=1e-5)
+
+
+def obstructed_channel(speed, height, viscosity, pressure=0):
+    case = box_of("48 16 1", f"{4 * height} {height} 1", viscosity, periodic="z")
+    case |= inlet(f"{speed} 0 0") | outlet(pressure=pressure)
+    return case | cylinder("c", f"{1.5 * height} {height / 2} 0", 0.3 * height)
+
+
+@pytest.mark.parametrize(
+    ("speed", "height", "viscosity", "pressure"), [(1e-4, 1e-3, 10, 0), (1e-9, 10, 1e-4, 101325)]
+)
+def test_creeping_flow_has_one_drag_in_any_units(flowsolve, speed, height, viscosity, pressure):
+    """That of Stokes is a multiple of viscosity times speed."""
+    plain = flowsolve.run(obstructed_channel(1, 1, 1e4), output="plain")
+    result = flowsolve.run(obstructed_channel(speed, height, viscosity, pressure))
+    drags = [surfaces(run)["c"]["force"][0] for run in (plain, result)]
+    assert drags[1] / (viscosity * speed) == pytest.approx(drags[0] / 1e4, rel=1e-3)
+    assert surfaces(result)["out"]["flow_rate"] == pytest.approx(speed * height, rel=1e-5)
+
+
+def heated_layer(viscosity, diffusivity, lift, floor, lid):
+    case = box_of("32 32 1", "1 1 1", viscosity, periodic="z") | {"fluid.gravity": "0 -1 0"}
+    case |= section("scalar.T", diffusivity=diffusivity, expansion=lift, reference=floor)
+    case |= section("boundary.floor", face="ymin", **{"value.T": floor})
+    return case | section("boundary.lid", face="ymax", **{"value.T": lid})
+
+
+def test_a_tank_of_water_that_is_warm_above_rests_in_layers(flowsolve):
+    result = flowsolve.run(heated_layer(1e-6, 1.4e-7, 2e-3, 290, 300))
+    height = result.points("p")[1]
+    assert np.abs(result.state("scalars/T") - (290 + 10 * height)).max() < 1e-5
+    assert np.abs(result.state("v")).max() < 1e-9
+
+
+@pytest.mark.parametrize("prandtl", [1e4, 1e20])
+def test_a_roll_in_a_very_viscous_layer_has_the_published_heat_flow(flowsolve, prandtl):
+    """Case 1a of Blankenbach et al. 1989: Ra = 1e4, and Nu = 4.884."""
+    case = heated_layer(prandtl, 1, 1e4 * prandtl, 1, 0)
+    case |= {"scalar.T.initial": "1 - y + 0.01*cos(pi*x)*sin(pi*y)"}
+    case |= section("boundary.sides", face="xmin xmax")
+    case |= {f"boundary.{name}.type": "slip" for name in ("floor", "lid", "sides")}
+    flow = surfaces(flowsolve.run(case))["lid"]["scalar_flow"]["T"]
+    assert flow == pytest.approx(4.884, rel=0.02)

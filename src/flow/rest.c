@@ -1,0 +1,58 @@
+#include "flow/rest.h"
+
+#include "flow/estimate.h"
+
+// The share of the buoyancy that the pressure may leave, after the first cycles and after all.
+static const double ROUGH_BALANCE = 0.03, BALANCE = 1e-4;
+enum { ROUGH_CYCLES = 3, CYCLES = 30 };
+
+// NO_AXIS unless there is exactly one.
+static int vertical_axis(const Case *spec) {
+  int vertical = NO_AXIS, count = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    if (spec->fluid.gravity[axis] != 0) vertical = axis, count++;
+  return count == 1 ? vertical : NO_AXIS;
+}
+
+bool rest_is_possible(const Fas *fas) {
+  const Flow *flow = fas->flow;
+  const int vertical = vertical_axis(flow->spec);
+  if (fas->settling.buoyant.count != 1 || vertical == NO_AXIS) return false;
+  const GridAxis *height = &flow->spec->grid.axis[vertical];
+  return !height->periodic && height->cells > 2 && estimate_given_speed(flow) == 0 &&
+         formulas_are_zero(flow->spec->initial.velocity) &&
+         flow->scalars.items[*fas->settling.buoyant.items].largest_source == 0;
+}
+
+static double force_on_layer(const Flow *flow, int axis, int64_t node) {
+  const Level *level = &flow->level;
+  const bool is_here = node >= level->owned.lo[axis] && node < level->owned.hi[axis];
+  const Sweep sweep = with_box(level_sweep(level, flow->force[axis].precision),
+                               box_with_range(level->owned, axis, node, node + is_here));
+  const Tally tally = level_combine(
+      level, reduce_field_total(level->device, sweep, &(FieldTotal){flow->force[axis]}));
+  return tally_sum(&tally, 0);
+}
+
+// The force along the vertical axis then grows along it: the upper fluid is pushed up the more.
+static bool is_stable(const Flow *flow) {
+  const int axis = vertical_axis(flow->spec);
+  return force_on_layer(flow, axis, flow->spec->grid.axis[axis].cells - 1) >
+         force_on_layer(flow, axis, 1);
+}
+
+// Returns the share of the buoyancy that the pressure cannot balance.
+static double conduct(Fas *fas, int cycles, Field scratch) {
+  const int n = *fas->settling.buoyant.items;
+  fas->settling.inverse_time = 0;
+  fas_restrict_velocity(fas);
+  while (cycles-- > 0) fas_cycle_scalar(fas, n, &(Tactics){1, 0, 1, true});
+  budgets_hold(&fas->settling.budgets, n);
+  scalars_adopt(&fas->flow->scalars);
+  return simplec_balance_force(&fas->levels[0], scratch) / buoyancy_strength(&fas->flow->scalars);
+}
+
+bool rest_find(Fas *fas, Field scratch) {
+  return conduct(fas, ROUGH_CYCLES, scratch) < ROUGH_BALANCE && is_stable(fas->flow) &&
+         conduct(fas, CYCLES, scratch) < BALANCE;
+}
