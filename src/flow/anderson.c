@@ -196,7 +196,7 @@ static void record_products(Anderson *anderson, const double *scales) {
 static void find_weights(const Anderson *anderson, double weights[ANDERSON_MOST_DEPTH]) {
   const int count = count_differences(anderson);
   double matrix[ANDERSON_MOST_DEPTH][ANDERSON_MOST_DEPTH], right[ANDERSON_MOST_DEPTH];
-  bool is_used[ANDERSON_MOST_DEPTH];
+  bool is_used[ANDERSON_MOST_DEPTH] = {false};
   memcpy(matrix, anderson->products, sizeof matrix);
   memcpy(right, anderson->projections, sizeof right);
   for (int pivot = 0; pivot < count; pivot++) {
@@ -207,7 +207,8 @@ static void find_weights(const Anderson *anderson, double weights[ANDERSON_MOST_
       right[row] -= factor * right[pivot];
     }
   }
-  for (int row = count - 1; row >= 0; row--) {
+  for (int solved = 0; solved < count; solved++) {
+    const int row = count - 1 - solved;
     for (int n = row + 1; n < count; n++) right[row] -= matrix[row][n] * weights[n];
     weights[row] = is_used[row] ? right[row] / matrix[row][row] : 0;
   }

@@ -1,8 +1,8 @@
 // The scalars' part of the steady solver's multigrid cycle. As for the flow, the residual of the
 // real scheme is answered by a correction from the upwind operator, in single precision.
 //
-// A coarse level holds each scalar less its lowest value. `velocity` is always that of the level
-// named, with its halo. All but the first function are collective.
+// A coarse level holds each scalar less its lowest value, and `n` is the number of one. `velocity`
+// is always that of the level named, with its halo. All but the first function are collective.
 #pragma once
 
 #include "multigrid/media.h"
@@ -58,13 +58,13 @@ void settling_freeze(Settling *settling, int level, const Field velocity[AXES], 
 void settling_stir(Settling *settling, int top, int scalar);
 
 // A step that damps short waves or, if it `solves`, one that reaches across the whole box.
-void settling_step(const Settling *settling, int level, int scalar, bool solves);
+void settling_step(const Settling *settling, int level, int n, bool solves);
 
 // Gives the next level the values, and the sources that leave it this one's residuals. Both levels'
 // velocities must have been frozen.
-void settling_hand_down(const Settling *settling, int level, int scalar);
+void settling_hand_down(const Settling *settling, int level, int n);
 
-void settling_take_correction(const Settling *settling, int level, int scalar, double share);
+void settling_take_correction(const Settling *settling, int level, int n, double share);
 
 typedef struct {
   double rms;         // of the residual

@@ -64,7 +64,14 @@ class Developing:
 
 
 def cavity() -> Developing:
-    return Developing("cavity", {"solver.mode": "transient"}, "32 32 32", 20, "128 128 128", 0.008)
+    return Developing(
+        "cavity",
+        {"solver.mode": "transient", "solver.convection": "central"},
+        "32 32 32",
+        20,
+        "128 128 128",
+        0.008,
+    )
 
 
 def channel(cells: str, dt: float) -> Developing:

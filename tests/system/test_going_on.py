@@ -69,6 +69,15 @@ def test_the_results_of_each_end_are_kept(flowsolve, case, limit, values):
     assert set(contents(fresh.folder)) == set(ends[0]) and not (folder / "earlier").exists()
 
 
+def test_starting_again_spares_a_copy_of_earlier_results(flowsolve):
+    for steps in (1, 2):
+        folder = flowsolve.run(SAMPLED | {"solver.max_steps": steps}, status=4).folder
+    copy = shutil.copytree(folder / "earlier/000000001", folder / "earlier/000000001_keep")
+    kept = contents(copy)
+    flowsolve.run(SAMPLED, "--fresh")
+    assert kept and contents(copy) == kept
+
+
 def test_they_outlast_a_stop_and_the_removal_of_their_sections(flowsolve):
     before = contents(flowsolve.run(IN_TIME | steps(2)).folder)
     (flowsolve.directory / "out/STOP").touch()

@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+from steady_cases import steady_case
 
 from cases import AWKWARD, UNSTEADY, cavity, outcome, unsteady_outcome
 from failures import FAILURES
@@ -12,7 +13,6 @@ from harness import Flowsolve
 from scalar_cases import CARRYING
 from shapes import OBSTRUCTED, everything, interrupted, sphere
 from single_cases import SINGLE, SINGLES
-from steady_cases import steady_case
 
 
 @pytest.fixture(autouse=True, scope="module")
