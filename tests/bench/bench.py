@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md. Every run has the default settings."""
+"""Prints the tables of docs/performance.md."""
 
 import argparse
 import os
