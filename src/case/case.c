@@ -22,7 +22,6 @@ static Status conclude(Reader *reader) {
   const Case *spec = reader->spec;
   TRY(reader_cross_check(reader));
   TRY(complaints_verdict(&reader->complaints, reader->error));
-  suit_absolute_pressure(reader->spec);
   if (spec->solver.precision == PRECISION_SINGLE) suit_single_precision(reader->spec);
   TRY(text_check(&spec->resolved, reader->error));
   TRY(text_check(&spec->problem, reader->error));

@@ -234,8 +234,7 @@ typedef struct {
   bool solids_move;             // any of them
   NAMED_LIST(Surface) surfaces; // named boundaries, the walls of the other faces, and solids
   // Fields hold the excess over a datum, so that single precision has digits left for the flow. It
-  // is mostly 0 in double precision. This one is over density, and only for fluid that has an
-  // outlet.
+  // is 0 in double precision. This one is over density, and only for fluid that has an outlet.
   double pressure_datum;
 
   const char *path;

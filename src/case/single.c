@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static const double LEAST_TOLERANCE = 1e-6, ABSOLUTE_PRESSURE = 1e4;
+static const double LEAST_TOLERANCE = 1e-6;
 
 typedef struct {
   double lowest, highest;
@@ -73,13 +73,6 @@ static void check_tolerances(Case *spec) {
               "single precision cannot hold divergence_tolerance = %g, so %g is used\n",
               solver->divergence_tolerance, LEAST_TOLERANCE);
   solver->divergence_tolerance = LEAST_TOLERANCE;
-}
-
-// In a slow steady flow even double precision has too few digits left beside the atmosphere's.
-void suit_absolute_pressure(Case *spec) {
-  const double datum = pressure_datum(spec);
-  if (case_is_steady(spec) && fabs(datum) * spec->fluid.density >= ABSOLUTE_PRESSURE)
-    spec->pressure_datum = datum;
 }
 
 void suit_single_precision(Case *spec) {

@@ -22,7 +22,7 @@ static const double BALANCED_SHARE = 1e-3;
 
 // A flow that needs steps in pseudo time may be unstable, which the bound does not allow for. It
 // can then linger beside a state that is almost a solution.
-static const double UNSTABLE_MARGIN = 100;
+static const double UNSTABLE_MARGIN = 100, SETTLED = 1e-8; // the margin ends at the second
 
 // A cycle amplifies the rounding of its input by less than this.
 static const double AMPLIFICATION = 30;
@@ -235,7 +235,8 @@ Report estimate_report(const Estimate *estimate, const Residuals *residuals) {
   if (is_balanced) report.error = fmin(report.error, estimate->watch->changes[0] / speed);
   if (!isfinite(residuals_combined(residuals))) report.error = 1;
   if (report.error <= tolerance) report.error = fmax(report.error, bound_of_flow(estimate, speed));
-  if (watch_uses_pseudo_time(estimate->watch) && !is_balanced) report.error *= UNSTABLE_MARGIN;
+  if (watch_uses_pseudo_time(estimate->watch) && report.error > SETTLED)
+    report.error *= UNSTABLE_MARGIN;
   if (report.error > tolerance) allow_for_rounding(estimate, residuals, &report);
   report.error = fmin(report.error, 1);
   return report;

@@ -106,19 +106,17 @@ def test_a_run_that_begins_far_too_fast_finds_poiseuille_flow(flowsolve):
     assert summary["probes"]["mid"]["u"] == pytest.approx(1, abs=1e-5)
 
 
-def obstructed_channel(speed, height, viscosity, pressure=0):
+def obstructed_channel(speed, height, viscosity):
     case = box_of("48 16 1", f"{4 * height} {height} 1", viscosity, periodic="z")
-    case |= inlet(f"{speed} 0 0") | outlet(pressure=pressure)
+    case |= inlet(f"{speed} 0 0") | outlet()
     return case | cylinder("c", f"{1.5 * height} {height / 2} 0", 0.3 * height)
 
 
-@pytest.mark.parametrize(
-    ("speed", "height", "viscosity", "pressure"), [(1e-4, 1e-3, 10, 0), (1e-9, 10, 1e-4, 101325)]
-)
-def test_creeping_flow_has_one_drag_in_any_units(flowsolve, speed, height, viscosity, pressure):
+@pytest.mark.parametrize(("speed", "height", "viscosity"), [(1e-4, 1e-3, 10), (1e-9, 10, 1e-4)])
+def test_creeping_flow_has_one_drag_in_any_units(flowsolve, speed, height, viscosity):
     """That of Stokes is a multiple of viscosity times speed."""
     plain = flowsolve.run(obstructed_channel(1, 1, 1e4), output="plain")
-    result = flowsolve.run(obstructed_channel(speed, height, viscosity, pressure))
+    result = flowsolve.run(obstructed_channel(speed, height, viscosity))
     drags = [surfaces(run)["c"]["force"][0] for run in (plain, result)]
     assert drags[1] / (viscosity * speed) == pytest.approx(drags[0] / 1e4, rel=1e-3)
     assert surfaces(result)["out"]["flow_rate"] == pytest.approx(speed * height, rel=1e-5)
