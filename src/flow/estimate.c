@@ -197,6 +197,9 @@ static void allow_for_rounding(const Estimate *estimate, const Residuals *residu
   const double step = fmax(change, residuals->jacobi_step) / residuals->speed;
   report->error =
       fmax(fmax(step, residuals->scalar_step), bound_of_flow(estimate, residuals->speed));
+  // A fluid that is slower than anything could drive it is at rest, as exactly as can be computed.
+  if (estimate_given_speed(flow) == 0 && residuals->speed <= estimate_least_speed(estimate))
+    report->error = residuals->scalar_step;
   report->is_all_rounding = report->error > flow->spec->solver.tolerance;
 }
 

@@ -145,3 +145,11 @@ def test_a_roll_in_a_very_viscous_layer_has_the_published_heat_flow(flowsolve, p
     case |= {f"boundary.{name}.type": "slip" for name in ("floor", "lid", "sides")}
     flow = surfaces(flowsolve.run(case))["lid"]["scalar_flow"]["T"]
     assert flow == pytest.approx(4.884, rel=0.02)
+
+
+def test_water_under_the_atmosphere_rests_and_lifts_a_body(flowsolve):
+    case = box_of("24 24 1", "1 1 1", 1e-6, periodic="z") | outlet("ymax", pressure=101325)
+    case |= {"fluid.density": 1000, "fluid.acceleration": "0 -9.81 0"}
+    result = flowsolve.run(case | cylinder("c", "0.5 0.4 0", 0.2))
+    assert surfaces(result)["c"]["force"][1] == pytest.approx(9810 * np.pi * 0.04, rel=1e-3)
+    assert np.abs(result.state("v")).max() < 1e-8
