@@ -39,6 +39,14 @@ static void add_vector(Text *text, const char *indent, const char *key, const do
   text_append(text, "\n");
 }
 
+static void append_load(Text *text, const Load *load) {
+  append_vector(text, "force", load->force);
+  text_append(text, " ");
+  append_vector(text, "torque", load->torque);
+  text_append(text, " \"mean_pressure\": ");
+  append_number(text, load->mean_pressure);
+}
+
 static void add_surfaces(Text *text, const char *indent, const Case *spec, const double *areas,
                          const Figures *figures) {
   const Load *loads = figures->loads;
@@ -48,11 +56,7 @@ static void add_surfaces(Text *text, const char *indent, const Case *spec, const
                 spec->surfaces.items[n].name);
     append_number(text, areas[n]);
     text_append(text, ", ");
-    append_vector(text, "force", loads[n].force);
-    text_append(text, " ");
-    append_vector(text, "torque", loads[n].torque);
-    text_append(text, " \"mean_pressure\": ");
-    append_number(text, loads[n].mean_pressure);
+    append_load(text, &loads[n]);
     text_append(text, ", \"flow_rate\": ");
     append_number(text, loads[n].flow_rate);
     text_append(text, ", \"scalar_flow\": {");
@@ -69,11 +73,7 @@ static void add_pressure_responses(Text *text, const Case *spec, const Load *res
   text_append(text, ",\n  \"pressure_response\": {");
   for (int n = 0; n < spec->surfaces.count; n++) {
     text_append(text, "%s\n    \"%s\": {", n ? "," : "", spec->surfaces.items[n].name);
-    append_vector(text, "force", responses[n].force);
-    text_append(text, " ");
-    append_vector(text, "torque", responses[n].torque);
-    text_append(text, " \"mean_pressure\": ");
-    append_number(text, responses[n].mean_pressure);
+    append_load(text, &responses[n]);
     text_append(text, "}");
   }
   text_append(text, "}");
