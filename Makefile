@@ -101,7 +101,7 @@ $(BUILD)/examples.c: $(EXAMPLES) inputs tools/embed-examples
 	@mkdir -p $(@D)
 	@tools/embed-examples $(EXAMPLES) > $@
 
-$(BUILD)/examples.o: $(BUILD)/examples.c src/run/examples.h $(BUILD)/settings | $(READY)
+$(BUILD)/examples.o: $(BUILD)/examples.c src/app/examples.h $(BUILD)/settings | $(READY)
 	@$(MPICC) $(ALL_CFLAGS) -c $< -o $@
 
 # Lets Open MPI, versions 4 and 5, run as root and with more ranks than cores.

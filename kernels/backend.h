@@ -23,7 +23,7 @@ typedef struct Backend {
   void (*wait)(Device *device);
   // False if the kernel does not exist in the sweep's precision and variant.
   bool (*run)(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments,
-              Tally *tally);
+              Reduction *reduction);
   void (*stamp)(Device *device, int stamp);           // one of MOST_STAMPS
   double (*seconds_after)(Device *device, int stamp); // up to the next one; after a wait
 

@@ -163,10 +163,10 @@ void device_leave(Device *device, Phase outer) {
 }
 
 void device_run(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments,
-                Tally *tally) {
+                Reduction *reduction) {
   if (!device_is_working(device) || box_cells(sweep->box) == 0) return;
   timings_stamp(device, kernel);
-  if (!device->backend->run(device, kernel, sweep, arguments, tally))
+  if (!device->backend->run(device, kernel, sweep, arguments, reduction))
     device_fail(device, "kernel %d has no variant %d in precision %d", (int)kernel, sweep->variant,
                 (int)sweep->precision);
   timings_stamp(device, NO_KERNEL);

@@ -6,19 +6,19 @@
 // The rows of an axis's table. Entry n is for cell n, or for node n, which is its low face.
 // Beyond a wall lie cells of no width. On a flat axis all inverses are zero: it couples to nothing.
 typedef enum {
-  NODE,          // its coordinate
-  WIDTH,         // of the cell
-  GAP,           // between the centres on the two sides of the node
-  INV_WIDTH,     // zero beyond a wall
-  INV_GAP,       // zero beyond a wall
-  SHEAR_INV_GAP, // the same, but zero on a face that does not drag the fluid along
-  INSIDE,        // 1 if the node is not on a face of the box, and else 0
-  INV_SPAN,      // 1 / the distance between the centres of the cell's two neighbours
-  SHARE_BELOW,   // the part of the gap that lies in the cell below the node
-  SHARE_ABOVE,   // and in the cell above it
-  FREE,          // 1 if velocities through the node are unknowns: inside, and on open faces
-  COUPLE_BELOW,  // FREE * INV_GAP of the cell's low face, times its INV_WIDTH
-  COUPLE_ABOVE,  // the same for its high face
+  NODE,           // its coordinate
+  WIDTH,          // of the cell
+  GAP,            // between the centres on the two sides of the node
+  INV_WIDTH,      // zero beyond a wall
+  INV_GAP,        // zero beyond a wall
+  SHEAR_INV_GAP,  // the same, but zero on a face that does not drag the fluid along
+  INSIDE,         // 1 if the node is not on a face of the box, and else 0
+  INV_SPAN,       // 1 / the distance between the centres of the cell's two neighbours
+  FRACTION_BELOW, // the part of the gap that lies in the cell below the node
+  FRACTION_ABOVE, // and in the cell above it
+  FREE,           // 1 if velocities through the node are unknowns: inside, and on open faces
+  COUPLE_BELOW,   // FREE * INV_GAP of the cell's low face, times its INV_WIDTH
+  COUPLE_ABOVE,   // the same for its high face
   // QUICK's weights for a velocity on the face of entry n: quick_row says which is which.
   QUICK_WEIGHTS,
   METRIC_ROWS = QUICK_WEIGHTS + 8,

@@ -55,7 +55,7 @@ enum { MAX_VARIANTS = 16 };
   X(simplec_correct, SimplecCorrect, 1)                                                            \
   X(stage_predict, StagePredict, PREDICT_VARIANTS)                                                 \
   X(eddy_force, EddyForce, 2)                                                                      \
-  X(stage_obstruct, StageObstruct, 2)                                                              \
+  X(ib_forcing, IBForcing, 2)                                                                      \
   X(stage_defect, StageDefect, DEFECT_VARIANTS)                                                    \
   X(stage_correct_face, StageCorrectFace, 1)                                                       \
   X(stage_correct, StageCorrect, STAGE_VARIANTS)                                                   \
@@ -66,11 +66,11 @@ enum { MAX_VARIANTS = 16 };
   X(scalar_shift, ScalarRegion, 1)                                                                 \
   X(scalar_leak, ScalarContacts, 1)                                                                \
   X(sliver_link, ScalarContacts, 1)                                                                \
-  X(sliver_check, Cramped, 1)                                                                      \
+  X(sliver_check, SmallCells, 1)                                                                   \
   X(cluster_divergence, Clusters, 1)                                                               \
   X(merge, Clusters, MERGE_VARIANTS)                                                               \
   X(by_fluid, ByFluid, FLUID_VARIANTS)                                                             \
-  X(add_lift, AddLift, 2 * AXES)                                                                   \
+  X(add_buoyancy, AddBuoyancy, 2 * AXES)                                                           \
   X(integrate, Integrate, INTEGRATE_VARIANTS)                                                      \
   X(system_residual, ScalarSystem, 2)                                                              \
   X(system_shift, ScalarSystem, 1)                                                                 \
@@ -82,7 +82,7 @@ enum { MAX_VARIANTS = 16 };
   X(spread_walls, SpreadWalls, 2 * AXES)                                                           \
   X(widen_outlet, WidenOutlet, 1)                                                                  \
   X(mark_outlet, MarkOutlet, 1)                                                                    \
-  X(fit_drag, FitDrag, AXES)                                                                       \
+  X(fit_wall_coeff, FitWallCoeff, AXES)                                                            \
   X(medium_mark, MediumMark, MEDIUM_VARIANTS)                                                      \
   X(medium_stir, MediumStir, STIR_VARIANTS)                                                        \
   X(system_relax, ScalarSystem, SYSTEM_VARIANTS)                                                   \
@@ -109,7 +109,7 @@ enum { MAX_VARIANTS = 16 };
   X(wall_units, Contacts, 2, 2, 0)                                                                 \
   X(eddy_viscosity, EddyViscosity, EDDY_VARIANTS, 0, 1)                                            \
   X(pressure_worst, PressureEquation, 2, 0, 1)                                                     \
-  X(pressure_clearing, PressureEquation, 1, 0, CLEARING_MAXIMA)                                    \
+  X(pressure_regular_rows, PressureEquation, 1, 0, REGULAR_ROWS_MAXIMA)                            \
   X(pressure_products, PressureProducts, 2, PRODUCT_SUMS, 0)                                       \
   X(simplec_bulk, SimplecBulk, 1, BULK_SUMS, 0)                                                    \
   X(simplec_norms, SimplecNorms, 1, NORM_SUMS, NORM_MAXIMA)                                        \
@@ -120,7 +120,7 @@ enum { MAX_VARIANTS = 16 };
   X(scalar_dissipation, Transport, SCHEMES, DISSIPATION_SUMS, 0)                                   \
   X(scalar_totals, ScalarRegion, 1, SCALAR_SUMS, 0)                                                \
   X(scalar_flows, ScalarContacts, 1, 1, 0)                                                         \
-  X(cramped_rates, Cramped, 1, 0, 2)                                                               \
+  X(small_cell_rates, SmallCells, 1, 0, 2)                                                         \
   X(system_level, ScalarSystem, 1, 2, 0)                                                           \
   X(system_norms, ScalarSystem, 1, 1, 1)                                                           \
   X(stage_means, StageCorrect, 1, STAGE_SUMS, 0)                                                   \

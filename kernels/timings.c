@@ -5,7 +5,7 @@
 #include "kernels/backend.h"
 
 // Kernels that took less than this part of the whole time get no row.
-static const double LEAST_SHARE = 0.002;
+static const double LEAST_FRACTION = 0.002;
 
 typedef struct {
   double seconds;
@@ -78,7 +78,7 @@ static double seconds_of(const struct Timings *timings, Phase phase) {
 static void describe_kernels(const Account *accounts, double whole, Text *table) {
   for (int kernel = 0; kernel < KERNEL_COUNT; kernel++) {
     const Account *account = &accounts[kernel - NO_KERNEL];
-    if (account->seconds >= LEAST_SHARE * whole)
+    if (account->seconds >= LEAST_FRACTION * whole)
       text_append(table, "  %-24s %10.4f %6.1f%% %10" PRId64 "\n", kernel_name(kernel),
                   account->seconds, 100 * account->seconds / whole, account->launches);
   }

@@ -1,10 +1,10 @@
 #include <stdio.h>
 
+#include "app/examples.h"
+#include "app/run.h"
+#include "app/stop_request.h"
 #include "base/version.h"
 #include "case/keys.h"
-#include "run/examples.h"
-#include "run/run.h"
-#include "run/stops.h"
 
 // What the actions that read no case have to say.
 static Status compose_answer(const Options *options, Text *text, Error *error) {
@@ -24,7 +24,8 @@ static Status compose_answer(const Options *options, Text *text, Error *error) {
 
 static Status act(Run *run, Error *error) {
   const bool is_run = run->options->action == ACTION_RUN;
-  TRY(world_agree(run->world, is_run ? stops_guard_run(error) : stops_let_through(error), error));
+  TRY(world_agree(run->world,
+                  is_run ? stop_request_guard_run(error) : stop_request_let_through(error), error));
   if (run->options->action <= ACTION_CHECK) return run_case(run, error);
   Text text = {0};
   const Status status = compose_answer(run->options, &text, error);
@@ -37,8 +38,8 @@ int main(int argc, char **argv) {
   const double launched = world_clock();
   World world;
   Error error;
-  Status status = stops_listen(&error);
-  if (status == STATUS_OK) status = store_start(&error);
+  Status status = stop_request_listen(&error);
+  if (status == STATUS_OK) status = h5_start(&error);
   if (status == STATUS_OK) status = world_start(&world, &argc, &argv, &error);
   if (status != STATUS_OK) {
     fprintf(stderr, "flowsolve: %s\n", error.message);

@@ -79,7 +79,7 @@ typedef struct {
 // The box is swept in bands along y, narrow enough that a stencil finds the planes below it in the
 // cache. Each thread takes the same rows in every sweep, which are those whose pages it touched
 // first.
-static void run_bands(const Job *job, int thread, int threads, Tally *tally) {
+static void run_bands(const Job *job, int thread, int threads, Reduction *reduction) {
   const Box box = job->sweep->box;
   const int64_t height = box_extent(box, 1), planes = box_extent(box, 2);
   const int64_t rows_a_band = max_int(BAND_CELLS / max_int(box_extent(box, 0), 1), LEAST_BAND_ROWS);
@@ -90,31 +90,32 @@ static void run_bands(const Job *job, int thread, int threads, Tally *tally) {
                               box.lo[1] + height * (n + 1) / bands);
     const int64_t rows = box_extent(band.box, 1) * planes;
     job->function(&band, job->arguments, rows * thread / threads, rows * (thread + 1) / threads,
-                  tally);
+                  reduction);
   }
 }
 
-static void run_share(const Job *job, int thread, int threads, Tally *tally) {
+static void run_share(const Job *job, int thread, int threads, Reduction *reduction) {
   if (job->function)
-    run_bands(job, thread, threads, tally);
+    run_bands(job, thread, threads, reduction);
   else
     cpu_smooth(job->sweep, job->arguments, thread, threads,
-               job->workspaces + (int64_t)thread * WORKSPACE_BYTES, tally);
+               job->workspaces + (int64_t)thread * WORKSPACE_BYTES, reduction);
 }
 
-static void run_in_team(const Job *job, Tally *tally) {
-  if (!tally) {
+static void run_in_team(const Job *job, Reduction *reduction) {
+  if (!reduction) {
     run_share(job, omp_get_thread_num(), omp_get_num_threads(), NULL);
     return;
   }
-  Tally share = {.sum_count = tally->sum_count, .maximum_count = tally->maximum_count};
-  run_share(job, omp_get_thread_num(), omp_get_num_threads(), &share);
+  Reduction fraction = {.sum_count = reduction->sum_count,
+                        .maximum_count = reduction->maximum_count};
+  run_share(job, omp_get_thread_num(), omp_get_num_threads(), &fraction);
 #pragma omp critical
-  tally_merge(tally, &share);
+  reduction_merge(reduction, &fraction);
 }
 
 static bool run(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments,
-                Tally *tally) {
+                Reduction *reduction) {
   const Job job = {sweep->precision == PRECISION_DOUBLE ? cpu_rows_double(kernel, sweep->variant)
                                                         : cpu_rows_single(kernel, sweep->variant),
                    sweep, arguments, ((State *)device->backend_state)->workspaces};
@@ -122,11 +123,11 @@ static bool run(Device *device, KernelId kernel, const Sweep *sweep, const void 
   const int64_t cells = box_cells(sweep->box);
   if (device->threads == 1 || cells == box_extent(sweep->box, 0) ||
       cells < 2 * (int64_t)MIN_CELLS_A_THREAD) {
-    run_share(&job, 0, 1, tally);
+    run_share(&job, 0, 1, reduction);
     return true;
   }
 #pragma omp parallel num_threads(device->threads)
-  run_in_team(&job, tally);
+  run_in_team(&job, reduction);
   return true;
 }
 

@@ -108,8 +108,8 @@ INLINE bool run_tuned(KernelId kernel, const Sweep *sweep, const void *arguments
 // The local copies tell the compiler that no store can change the sweep or the arguments.
 #define DEFINE_VARIANT(name, Arguments, variants, variant)                                         \
   static void name##_rows_##variant(const Sweep *shared, const void *arguments, int64_t first_row, \
-                                    int64_t end_row, Tally *tally) {                               \
-    (void)tally;                                                                                   \
+                                    int64_t end_row, Reduction *reduction) {                       \
+    (void)reduction;                                                                               \
     if ((variant) >= (variants)) return;                                                           \
     if (run_tuned(KERNEL_##name, shared, arguments, first_row, end_row, variant)) return;          \
     const Sweep sweep = *shared;                                                                   \
@@ -145,8 +145,9 @@ COMPILED_SWEEPS(DEFINE_SWEEP)
 
 // A reduction writes its terms into a batch, which is emptied into the tally when it is full.
 typedef struct {
-  double sums[TALLY_SUMS][TALLY_BATCH + 8]; // Padded, to spread the rows over the cache's sets.
-  double maxima[TALLY_MAXIMA][TALLY_BATCH + 8];
+  double sums[REDUCTION_SUMS]
+             [REDUCTION_BATCH + 8]; // Padded, to spread the rows over the cache's sets.
+  double maxima[REDUCTION_MAXIMA][REDUCTION_BATCH + 8];
   int64_t count;
 } Batch;
 
@@ -155,17 +156,17 @@ INLINE void batch_put(Batch *batch, int64_t entry, const Terms *terms, int sums,
   UNROLLED for (int n = 0; n < maxima; n++) batch->maxima[n][entry] = terms->maxima[n];
 }
 
-static void batch_empty(Batch *batch, Tally *tally) {
-  for (int n = 0; n < tally->sum_count; n++)
-    tally_add_batch(tally, n, batch->sums[n], (int)batch->count);
-  for (int n = 0; n < tally->maximum_count; n++)
-    tally_raise_by_batch(tally, n, batch->maxima[n], (int)batch->count);
+static void batch_empty(Batch *batch, Reduction *reduction) {
+  for (int n = 0; n < reduction->sum_count; n++)
+    reduction_add_batch(reduction, n, batch->sums[n], (int)batch->count);
+  for (int n = 0; n < reduction->maximum_count; n++)
+    reduction_raise_by_batch(reduction, n, batch->maxima[n], (int)batch->count);
   batch->count = 0;
 }
 
 // A hash's terms are small integers, which need no batch to add up exactly.
 INLINE void hash_rows(const Sweep *shared, const FieldHash *arguments, int64_t first_row,
-                      int64_t end_row, Tally *tally) {
+                      int64_t end_row, Reduction *reduction) {
   const Sweep sweep = *shared;
   const FieldHash args = *arguments;
   FOR_EACH_HALF_ROW(row, &sweep, first_row, end_row) {
@@ -174,16 +175,16 @@ INLINE void hash_rows(const Sweep *shared, const FieldHash *arguments, int64_t f
       const Cell cell = sweep_cell(&sweep, row.half, place, row.y, row.z);
       UNROLLED for (int n = 0; n < HASH_PIECES; n++) sums[n] += field_hash_piece(&args, cell, n);
     }
-    for (int n = 0; n < HASH_PIECES; n++) tally_add(tally, n, (double)sums[n]);
+    for (int n = 0; n < HASH_PIECES; n++) reduction_add(reduction, n, (double)sums[n]);
   }
 }
 
 #define DEFINE_REDUCING_VARIANT(name, Arguments, variants, sums, maxima, variant)                  \
   static void name##_rows_##variant(const Sweep *shared, const void *arguments, int64_t first_row, \
-                                    int64_t end_row, Tally *tally) {                               \
+                                    int64_t end_row, Reduction *reduction) {                       \
     if ((variant) >= (variants)) return;                                                           \
     if (KERNEL_##name == KERNEL_field_hash) {                                                      \
-      hash_rows(shared, arguments, first_row, end_row, tally);                                     \
+      hash_rows(shared, arguments, first_row, end_row, reduction);                                 \
       return;                                                                                      \
     }                                                                                              \
     const Sweep sweep = *shared;                                                                   \
@@ -191,9 +192,9 @@ INLINE void hash_rows(const Sweep *shared, const FieldHash *arguments, int64_t f
     Batch batch;                                                                                   \
     batch.count = 0;                                                                               \
     FOR_EACH_HALF_ROW(row, &sweep, first_row, end_row) {                                           \
-      for (int64_t first = row.first; first < row.end; first += TALLY_BATCH) {                     \
-        const int64_t count = min_int(row.end - first, TALLY_BATCH);                               \
-        if (batch.count + count > TALLY_BATCH) batch_empty(&batch, tally);                         \
+      for (int64_t first = row.first; first < row.end; first += REDUCTION_BATCH) {                 \
+        const int64_t count = min_int(row.end - first, REDUCTION_BATCH);                           \
+        if (batch.count + count > REDUCTION_BATCH) batch_empty(&batch, reduction);                 \
         const int64_t filled = batch.count;                                                        \
         INDEPENDENT_TERMS for (int64_t n = 0; n < count; n++) {                                    \
           Terms terms;                                                                             \
@@ -204,7 +205,7 @@ INLINE void hash_rows(const Sweep *shared, const FieldHash *arguments, int64_t f
         batch.count += count;                                                                      \
       }                                                                                            \
     }                                                                                              \
-    batch_empty(&batch, tally);                                                                    \
+    batch_empty(&batch, reduction);                                                                \
   }
 #define DEFINE_REDUCTION(...) EACH_VARIANT(DEFINE_REDUCING_VARIANT, __VA_ARGS__)
 REDUCTIONS(DEFINE_REDUCTION)

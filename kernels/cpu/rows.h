@@ -22,7 +22,7 @@
 
 // Rows are numbered through the sweep's box, with y running fastest.
 typedef void RowsFunction(const Sweep *sweep, const void *arguments, int64_t first_row,
-                          int64_t end_row, Tally *tally);
+                          int64_t end_row, Reduction *reduction);
 
 // NULL if the kernel does not exist in that precision and variant.
 RowsFunction *cpu_rows_double(KernelId kernel, int variant);

@@ -59,9 +59,9 @@ INLINE void advance_scalar_row(const Sweep *sweep, const ScalarStage *args, cons
                      place++) {
       const Cell cell = sweep_cell(sweep, half, place, y, z);
       const int64_t n = place - base;
-      const Around fluxes = {{{before[n], after[n]},
-                              {along_y[n], flux_through(args, cell, 1, SIDE_HIGH, variant)},
-                              {along_z[n], flux_through(args, cell, 2, SIDE_HIGH, variant)}}};
+      const FaceValues fluxes = {{{before[n], after[n]},
+                                  {along_y[n], flux_through(args, cell, 1, SIDE_HIGH, variant)},
+                                  {along_z[n], flux_through(args, cell, 2, SIDE_HIGH, variant)}}};
       along_y[n] = fluxes.beyond[1][SIDE_HIGH];
       along_z[n] = fluxes.beyond[2][SIDE_HIGH];
       scalar_stage_with(args, cell, scalar_past(args, cell), fluxes, variant);

@@ -6,7 +6,7 @@
 #include "kernels/cpu/rows.h"
 
 enum { FINISHED = HALF_SWEEPS + 1, VALUE_PLANES = FINISHED + 2, DEFECT_PLANES = FINISHED + 1 };
-enum { LANES = 8, MOST_PLACES = 136, MOST_WIDTH = 2 * (MOST_PLACES - APRON_DEPTH) };
+enum { LANES = 8, MOST_PLACES = 136, MOST_WIDTH = 2 * (MOST_PLACES - DEEP_HALO_DEPTH) };
 enum { RING_PLANES = VALUE_PLANES + DEFECT_PLANES, MOST_ROWS = 256 };
 enum { LEAST_PLANES = 4, ROWS_AHEAD = 3, LINE_FLOATS = 16 };
 
@@ -16,16 +16,16 @@ typedef struct {
 } EndCell;
 
 // Cells are counted from the rank's first. A row of the ring has its halves apart, as a field's
-// does, and begins APRON_DEPTH cells before the tile.
+// does, and begins DEEP_HALO_DEPTH cells before the tile.
 typedef struct {
   const Sweep *sweep;
   const Smoothing *args;
   Box box;
   int64_t vectors;      // in a half row
-  int64_t plane_floats; // its rows begin APRON_DEPTH before the tile too
+  int64_t plane_floats; // its rows begin DEEP_HALO_DEPTH before the tile too
   int64_t first[2], count[2],
       slot[2]; // the tile's own places in each half, and where a field has them
-  EndCell ends[2 * APRON_DEPTH];
+  EndCell ends[2 * DEEP_HALO_DEPTH];
   int end_count;
   float *values[VALUE_PLANES], *defects[DEFECT_PLANES]; // by how far they are behind
   AxisCell planes[VALUE_PLANES];
@@ -33,14 +33,14 @@ typedef struct {
   float *weights;        // a plane of them, in which rows with the same links share a place
   float weighed_for[MOST_ROWS][2]; // the sum of the links along y and z that each half row is for
   int32_t worst;                   // the bits of the largest residual
-  _Alignas(64) float links[SIDES][2][MOST_PLACES], shares[2][MOST_PLACES];
+  _Alignas(64) float links[SIDES][2][MOST_PLACES], fractions[2][MOST_PLACES];
   float residuals[MOST_PLACES];
 } Tile;
 
 INLINE int64_t places_of(const Tile *tile) { return LANES * tile->vectors; }
 
 INLINE int64_t row_offset(const Tile *tile, int64_t y) {
-  return (y - tile->box.lo[1] + APRON_DEPTH) * 2 * places_of(tile);
+  return (y - tile->box.lo[1] + DEEP_HALO_DEPTH) * 2 * places_of(tile);
 }
 
 INLINE int64_t field_row(const Tile *tile, int64_t y, int64_t z) {
@@ -51,16 +51,16 @@ INLINE int64_t field_row(const Tile *tile, int64_t y, int64_t z) {
 }
 
 static void place_cell(Tile *tile, int64_t half, int64_t place) {
-  const Apron *apron = &tile->args->apron;
-  const int64_t x = tile->box.lo[0] - APRON_DEPTH + 2 * place + half;
+  const DeepHalo *deep_halo = &tile->args->deep_halo;
+  const int64_t x = tile->box.lo[0] - DEEP_HALO_DEPTH + 2 * place + half;
   const AxisCell cell =
-      smoothing_cell(tile->args, 0, x < tile->box.hi[0] + APRON_DEPTH ? x : INT32_MAX);
+      smoothing_cell(tile->args, 0, x < tile->box.hi[0] + DEEP_HALO_DEPTH ? x : INT32_MAX);
   for (int side = 0; side < SIDES; side++) tile->links[side][half][place] = cell.links[side];
-  tile->shares[half][place] = cell.share;
-  if (cell.share == 0) return;
+  tile->fractions[half][place] = cell.fraction;
+  if (cell.fraction == 0) return;
   const int64_t source =
-      apron_has(apron, 0, cell.home)
-          ? ~apron_layer(apron, 0, cell.home)
+      deep_halo_has(deep_halo, 0, cell.home)
+          ? ~deep_halo_layer(deep_halo, 0, cell.home)
           : layout_slot(&tile->sweep->layout, 0, tile->sweep->box.lo[0] + cell.home);
   if (x < tile->box.lo[0] || x >= tile->box.hi[0])
     tile->ends[tile->end_count++] =
@@ -70,14 +70,14 @@ static void place_cell(Tile *tile, int64_t half, int64_t place) {
 }
 
 static int64_t vectors_for(int64_t width) {
-  return divide_up(divide_up(width, 2) + APRON_DEPTH, LANES);
+  return divide_up(divide_up(width, 2) + DEEP_HALO_DEPTH, LANES);
 }
 
 // What no row is loaded into stays zero.
 static void open_tile(Tile *tile, Box box) {
   tile->box = box;
   tile->vectors = vectors_for(box_extent(box, 0));
-  tile->plane_floats = row_offset(tile, box.hi[1] + APRON_DEPTH);
+  tile->plane_floats = row_offset(tile, box.hi[1] + DEEP_HALO_DEPTH);
   tile->end_count = 0;
   for (int64_t half = 0; half < 2; half++) {
     tile->first[half] = tile->count[half] = tile->slot[half] = 0;
@@ -105,7 +105,7 @@ static void turn_ring(Tile *tile, int64_t z) {
   tile->planes[0] = smoothing_cell(tile->args, 2, z);
   tile->has_alike_planes = z - HALF_SWEEPS >= tile->box.lo[2] && z <= tile->box.hi[2] + 1;
   for (const AxisCell *plane = tile->planes + 1; plane <= tile->planes + HALF_SWEEPS; plane++)
-    tile->has_alike_planes &= plane->share > 0 &&
+    tile->has_alike_planes &= plane->fraction > 0 &&
                               plane->links[SIDE_LOW] == tile->planes[1].links[SIDE_LOW] &&
                               plane->links[SIDE_HIGH] == tile->planes[1].links[SIDE_HIGH];
 }
@@ -134,19 +134,19 @@ INLINE void fetch_ahead(const Tile *tile, const float *row) {
       __builtin_prefetch(ahead + tile->slot[half] + n);
 }
 
-INLINE void load_row(const Tile *tile, float *to, Field field, Field of_apron, int64_t y,
+INLINE void load_row(const Tile *tile, float *to, Field field, Field of_deep_halo, int64_t y,
                      int64_t z) {
-  const Apron *apron = &tile->args->apron;
+  const DeepHalo *deep_halo = &tile->args->deep_halo;
   const Layout *layout = &tile->sweep->layout;
-  const float *beyond = of_apron.data;
-  const float *row = apron_has(apron, 1, y) || apron_has(apron, 2, z)
-                         ? beyond + apron_row(apron, layout, y, z)
+  const float *beyond = of_deep_halo.data;
+  const float *row = deep_halo_has(deep_halo, 1, y) || deep_halo_has(deep_halo, 2, z)
+                         ? beyond + deep_halo_row(deep_halo, layout, y, z)
                          : (const float *)field.data + field_row(tile, y, z);
   fetch_ahead(tile, row);
   for (int half = 0; half < 2; half++)
     copy_floats(to + half * places_of(tile) + tile->first[half], row + tile->slot[half],
                 tile->count[half]);
-  const int64_t ends = apron_ends(apron, layout, y, z);
+  const int64_t ends = deep_halo_ends(deep_halo, layout, y, z);
   for (const EndCell *end = tile->ends; end < tile->ends + tile->end_count; end++)
     to[end->place] = end->source >= 0 ? row[end->source] : beyond[ends + ~end->source];
 }
@@ -159,9 +159,9 @@ typedef struct {
   int64_t weights_row;
 } Strip;
 
-INLINE Around links_at(const Tile *tile, Strip strip, int64_t place) {
+INLINE FaceValues links_at(const Tile *tile, Strip strip, int64_t place) {
   const float *along_z = tile->planes[strip.behind].links;
-  return (Around){
+  return (FaceValues){
       {{tile->links[SIDE_LOW][strip.half][place], tile->links[SIDE_HIGH][strip.half][place]},
        {strip.row.links[SIDE_LOW], strip.row.links[SIDE_HIGH]},
        {along_z[SIDE_LOW], along_z[SIDE_HIGH]}}};
@@ -170,7 +170,7 @@ INLINE Around links_at(const Tile *tile, Strip strip, int64_t place) {
 // Most rows have the weights that they had in the plane before, which saves a division for each
 // cell.
 INLINE const float *weights_of(Tile *tile, Strip strip) {
-  Around across = links_at(tile, strip, 0);
+  FaceValues across = links_at(tile, strip, 0);
   across.beyond[0][SIDE_LOW] = across.beyond[0][SIDE_HIGH] = 0;
   float *weights = tile->weights + (2 * strip.weights_row + strip.half) * places_of(tile);
   float *weighed_for = &tile->weighed_for[strip.weights_row][strip.half];
@@ -179,7 +179,7 @@ INLINE const float *weights_of(Tile *tile, Strip strip) {
   const float over_relaxation = (float)tile->args->over_relaxation;
   const int64_t places = places_of(tile);
   INDEPENDENT for (int64_t place = 0; place < places; place++) weights[place] = relaxation_weight(
-      links_at(tile, strip, place), over_relaxation * tile->shares[strip.half][place]);
+      links_at(tile, strip, place), over_relaxation * tile->fractions[strip.half][place]);
   return weights;
 }
 
@@ -194,13 +194,13 @@ INLINE void work_on(Tile *tile, Strip strip, Work work) {
               *upper = tile->values[strip.behind - 1] + start;
   const float *defects = tile->defects[strip.behind] + start;
   const float *weights = work == FIND_RESIDUALS ? NULL : weights_of(tile, strip);
-  Around links = links_at(tile, strip, 0);
+  FaceValues links = links_at(tile, strip, 0);
   INDEPENDENT for (int64_t place = 0; place < places; place++) {
     for (int side = 0; side < SIDES; side++)
       links.beyond[0][side] = tile->links[side][strip.half][place];
-    const Around neighbours = {{{before[place], before[place + 1]},
-                                {own[place - 2 * places], own[place + 2 * places]},
-                                {lower[place], upper[place]}}};
+    const FaceValues neighbours = {{{before[place], before[place + 1]},
+                                    {own[place - 2 * places], own[place + 2 * places]},
+                                    {lower[place], upper[place]}}};
     const float imbalance = imbalance_among(links, neighbours, own[place], defects[place]);
     if (work == RELAX_FROM_ZERO) own[place] = relaxed(0, weights[place], defects[place]);
     if (work == RELAX) own[place] = relaxed(own[place], weights[place], imbalance);
@@ -213,7 +213,7 @@ INLINE void relax_all_planes(Tile *tile, Strip strip, int variant) {
   const int64_t places = places_of(tile), start = strip.offset + strip.half * places;
   const int64_t before = strip.half ? -places : places - 1;
   const float *weights = weights_of(tile, strip);
-  Around links = links_at(tile, strip, 0);
+  FaceValues links = links_at(tile, strip, 0);
   float *values[FINISHED + 1];
   const float *defects[FINISHED];
   UNROLLED for (int n = 0; n <= FINISHED; n++) values[n] = tile->values[n] + start;
@@ -227,9 +227,9 @@ INLINE void relax_all_planes(Tile *tile, Strip strip, int variant) {
         n <= 2 && variant == SMOOTH_FROM_ZERO ? 0 : values[n][place];
     UNROLLED for (int n = 1; n <= HALF_SWEEPS; n++) {
       const float *own = values[n] + place;
-      const Around neighbours = {{{own[before], own[before + 1]},
-                                  {own[-2 * places], own[2 * places]},
-                                  {column[n + 1], column[n - 1]}}};
+      const FaceValues neighbours = {{{own[before], own[before + 1]},
+                                      {own[-2 * places], own[2 * places]},
+                                      {column[n + 1], column[n - 1]}}};
       column[n] = relaxed(column[n], weight,
                           n == 1 && variant == SMOOTH_FROM_ZERO
                               ? defects[n][place]
@@ -279,12 +279,13 @@ INLINE int64_t distance_from(const Tile *tile, int axis, int64_t cell) {
 INLINE void take_row(Tile *tile, int64_t offset, AxisCell row, int variant) {
   const Smoothing *args = tile->args;
   const AxisCell plane = tile->planes[0];
-  if (variant == SMOOTH_FROM_ZERO || plane.share == 0)
+  if (variant == SMOOTH_FROM_ZERO || plane.fraction == 0)
     memset(tile->values[0] + offset, 0, (size_t)(2 * places_of(tile)) * sizeof(float));
   else
-    load_row(tile, tile->values[0] + offset, args->from, args->from_apron, row.home, plane.home);
-  if (plane.share > 0)
-    load_row(tile, tile->defects[0] + offset, args->defect, args->defect_apron, row.home,
+    load_row(tile, tile->values[0] + offset, args->from, args->from_deep_halo, row.home,
+             plane.home);
+  if (plane.fraction > 0)
+    load_row(tile, tile->defects[0] + offset, args->defect, args->defect_deep_halo, row.home,
              plane.home);
 }
 
@@ -293,7 +294,7 @@ INLINE void relax_each_plane(Tile *tile, Strip strip, int64_t beside, int64_t z,
   for (strip.behind = 1; strip.behind <= HALF_SWEEPS; strip.behind++) {
     const int64_t reach = HALF_SWEEPS - strip.behind + (variant != SMOOTH_AGAIN);
     if (max_int(beside, distance_from(tile, 2, z - strip.behind)) > reach ||
-        tile->planes[strip.behind].share == 0)
+        tile->planes[strip.behind].fraction == 0)
       continue;
     if (strip.behind == 1 && variant == SMOOTH_FROM_ZERO)
       work_on(tile, strip, RELAX_FROM_ZERO);
@@ -307,10 +308,10 @@ INLINE void relax_each_plane(Tile *tile, Strip strip, int64_t beside, int64_t z,
 INLINE void advance_row(Tile *tile, AxisCell row, int64_t weights_row, int64_t y, int64_t z,
                         int variant) {
   const int64_t *first = tile->sweep->box.lo, beside = distance_from(tile, 1, y);
-  const int64_t first_x = first[0] + tile->box.lo[0] - APRON_DEPTH;
+  const int64_t first_x = first[0] + tile->box.lo[0] - DEEP_HALO_DEPTH;
   Strip strip = {1, (first_x + first[1] + y + first[2] + z - 1) & 1, row_offset(tile, y), row,
                  weights_row};
-  if (strip.row.share == 0) return;
+  if (strip.row.fraction == 0) return;
   if (distance_from(tile, 2, z) <= SMOOTHING_MARGIN(variant))
     take_row(tile, strip.offset, strip.row, variant);
   if (tile->has_alike_planes && beside <= (variant != SMOOTH_AGAIN))
@@ -345,7 +346,7 @@ static void count_tiles(Box box, int threads, int64_t tiles[AXES]) {
       vectors_for(divide_up(box_extent(box, 0), tiles[0])) * 2 * LANES * (int64_t)sizeof(float);
   const int64_t rows = min_int(
       (WORKSPACE_BYTES - (int64_t)sizeof(Tile)) / (row_bytes * (RING_PLANES + 1)), MOST_ROWS);
-  tiles[1] = divide_up(box_extent(box, 1), rows - 2 * (int64_t)APRON_DEPTH);
+  tiles[1] = divide_up(box_extent(box, 1), rows - 2 * (int64_t)DEEP_HALO_DEPTH);
   const int axis = box_extent(box, 2) >= 2 * (int64_t)LEAST_PLANES ? 2 : 1;
   tiles[2] = 1;
   while (tiles[0] * tiles[1] * tiles[2] % threads != 0 &&
@@ -354,7 +355,7 @@ static void count_tiles(Box box, int threads, int64_t tiles[AXES]) {
 }
 
 void cpu_smooth(const Sweep *sweep, const Smoothing *args, int thread, int threads, void *workspace,
-                Tally *tally) {
+                Reduction *reduction) {
   Tile *tile = workspace;
   tile->sweep = sweep;
   tile->args = args;
@@ -377,5 +378,5 @@ void cpu_smooth(const Sweep *sweep, const Smoothing *args, int thread, int threa
   }
   float worst;
   memcpy(&worst, &tile->worst, sizeof worst);
-  if (tally) tally->maxima[0] = magnitude_bits(worst);
+  if (reduction) reduction->maxima[0] = magnitude_bits(worst);
 }

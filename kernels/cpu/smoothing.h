@@ -8,4 +8,4 @@ enum { WORKSPACE_BYTES = 440 << 10 };
 
 // Smooths one thread's share of the sweep. `workspace` begins on a cache line.
 void cpu_smooth(const Sweep *sweep, const Smoothing *args, int thread, int threads, void *workspace,
-                Tally *tally);
+                Reduction *reduction);

@@ -41,17 +41,18 @@ void open_gpu(Device *device, int gpu) {
   GpuState *state = static_cast<GpuState *>(device->backend_state = calloc(1, sizeof *state));
   if (!state) return device_fail(device, "out of memory");
   state->multiprocessors = properties.multiProcessorCount;
-  if (succeeded(device, cudaMalloc(&state->tally, sizeof(Tally)), "being opened") &&
-      succeeded(device, cudaMallocHost(&state->pinned_tally, sizeof(Tally)), "being opened") &&
+  if (succeeded(device, cudaMalloc(&state->reduction, sizeof(Reduction)), "being opened") &&
+      succeeded(device, cudaMallocHost(&state->pinned_reduction, sizeof(Reduction)),
+                "being opened") &&
       succeeded(device, cudaEventCreateWithFlags(&state->mark, cudaEventDisableTiming),
                 "being opened"))
-    set_bytes(device, state->tally, 0, sizeof(Tally));
+    set_bytes(device, state->reduction, 0, sizeof(Reduction));
 }
 
 void close_gpu(Device *device) {
   GpuState *state = state_of(device);
-  release(device, state->tally, false);
-  release(device, state->pinned_tally, true);
+  release(device, state->reduction, false);
+  release(device, state->pinned_reduction, true);
 
   if (state->mark) succeeded(device, cudaEventDestroy(state->mark), "being closed");
   for (const cudaEvent_t stamp : state->stamps)
@@ -96,21 +97,22 @@ double seconds_after(Device *device, int stamp) {
 void show_range(const char *name) { name ? nvtxRangePushA(name) : nvtxRangePop(); }
 
 // One launch is quicker than a copy and a clearing.
-__global__ void hand_over(int64_t *tally, int64_t *pinned, int words) {
+__global__ void hand_over(int64_t *reduction, int64_t *pinned, int words) {
   await_earlier_kernel();
   for (int word = threadIdx.x; word < words; word += blockDim.x) {
-    pinned[word] = tally[word];
-    tally[word] = 0;
+    pinned[word] = reduction[word];
+    reduction[word] = 0;
   }
 }
 
-void collect(Device *device, Tally *tally) {
+void collect(Device *device, Reduction *reduction) {
   const GpuState *state = state_of(device);
-  const int words = TALLY_MAXIMA + tally->sum_count * SUM_WORDS;
-  queue_kernel(hand_over, 1, SUM_THREADS, &state->tally->maxima[0], &state->pinned_tally->maxima[0],
-               words);
+  const int words = REDUCTION_MAXIMA + reduction->sum_count * SUM_WORDS;
+  queue_kernel(hand_over, 1, SUM_THREADS, &state->reduction->maxima[0],
+               &state->pinned_reduction->maxima[0], words);
   if (succeeded(device, cudaGetLastError(), "starting a kernel")) wait(device);
-  if (device_is_working(device)) memcpy(tally, state->pinned_tally, words * sizeof(int64_t));
+  if (device_is_working(device))
+    memcpy(reduction, state->pinned_reduction, words * sizeof(int64_t));
 }
 
 bool launch(const Device *device, KernelId kernel, const Sweep *sweep, const void *arguments) {
@@ -122,15 +124,16 @@ bool launch(const Device *device, KernelId kernel, const Sweep *sweep, const voi
       device, kernel, sweep, arguments);
 }
 
-bool run(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments, Tally *tally) {
+bool run(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments,
+         Reduction *reduction) {
   if (sweep->layout.count > INT32_MAX) {
     device_fail(device,
                 "a rank on a GPU can have at most 2^31 cells, with its halo: use more ranks");
     return true;
   }
   const bool exists = launch(device, kernel, sweep, arguments);
-  if (exists && succeeded(device, cudaGetLastError(), "starting a kernel") && tally)
-    collect(device, tally);
+  if (exists && succeeded(device, cudaGetLastError(), "starting a kernel") && reduction)
+    collect(device, reduction);
   return exists;
 }
 

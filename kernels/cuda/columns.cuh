@@ -60,7 +60,7 @@ __device__ __forceinline__ int take_column(const PressureRelax &args, Column col
     Real results[PLANES_TOGETHER];
 #pragma unroll
     for (int n = 0; n < PLANES_TOGETHER; n++)
-      if (VARIANT & PRESSURE_WITH_MOBILITY && !is_plain(args, cell_at(n))) return plane;
+      if (VARIANT & PRESSURE_WITH_D_COEFF && !is_plain(args, cell_at(n))) return plane;
 #pragma unroll
     for (int n = 0; n < PLANES_TOGETHER; n++) {
       if (plane + PLANES_TOGETHER < column.end) fetch_ahead(args, cell_at(n + PLANES_TOGETHER), 0);
@@ -103,7 +103,7 @@ __device__ __forceinline__ void advance_scalar(const ScalarStage &args, Cell cel
 #pragma unroll
     for (int n = 0; n < AXES * SIDES; n++)
       parts[n] = scalar_stage_flux(&args, cell, n / SIDES, n % SIDES, VARIANT);
-    Around fluxes;
+    FaceValues fluxes;
 #pragma unroll
     for (int n = 0; n < AXES * SIDES; n++)
       fluxes.beyond[n / SIDES][n % SIDES] = n == BOTTOM ? kept : flux_value(parts[n], VARIANT);

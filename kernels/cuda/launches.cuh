@@ -10,8 +10,8 @@
 
 struct GpuState {
   int multiprocessors;
-  Tally *tally;        // on the GPU, where reductions add to it; zero between them
-  Tally *pinned_tally; // on the host
+  Reduction *reduction;        // on the GPU, where reductions add to it; zero between them
+  Reduction *pinned_reduction; // on the host
   cudaEvent_t mark, stamps[MOST_STAMPS];
 };
 

@@ -10,7 +10,7 @@ constexpr int THREADS = 1024, CELLS_A_THREAD = SMALL_CELLS / THREADS;
 constexpr int BEYOND = SMALL_CELLS; // the place of the zero that lies beyond the box's faces
 
 struct Equation {
-  Around links;
+  FaceValues links;
   float weight, defect;
   int traits; // a bit for each side that is on a face of the box, then one if the cell is black
 };
@@ -43,7 +43,7 @@ struct Relaxer {
     for_each_place([&](int n, int place) {
       const Cell cell = cell_at(place);
       Equation &equation = equations[n];
-      equation.links = level.sweep.variant ? pressure_links(&whole, cell, PRESSURE_WITH_MOBILITY)
+      equation.links = level.sweep.variant ? pressure_links(&whole, cell, PRESSURE_WITH_D_COEFF)
                                            : pressure_links(&whole, cell, 0);
       equation.defect = load(whole.defect, cell);
       equation.traits = cell.is_red ? 0 : IS_BLACK;
@@ -62,7 +62,7 @@ struct Relaxer {
   }
 
   __device__ __forceinline__ float imbalance(int n, int place) const {
-    Around neighbours;
+    FaceValues neighbours;
     int stride = 1;
     FOR_EACH_AXIS(axis) {
 #pragma unroll

@@ -42,11 +42,11 @@ template <typename Integer> __device__ __forceinline__ Integer kept(Integer valu
   return value;
 }
 
-template <int ROWS, int VARIANT, bool HAS_APRON> struct Marcher {
+template <int ROWS, int VARIANT, bool HAS_DEEP_HALO> struct Marcher {
   static constexpr int THREADS = WARP * ROWS;
   // Fetching further ahead takes registers. If they spill, each step waits for the memory.
   static constexpr int STEPS_AHEAD =
-      ROWS == TALL && (VARIANT == SMOOTH_AND_MEASURE || HAS_APRON) ? 1 : 2;
+      ROWS == TALL && (VARIANT == SMOOTH_AND_MEASURE || HAS_DEEP_HALO) ? 1 : 2;
   static constexpr int MARGIN = SMOOTHING_MARGIN(VARIANT);
   const Sweep &sweep;
   const Smoothing &args;
@@ -63,14 +63,16 @@ template <int ROWS, int VARIANT, bool HAS_APRON> struct Marcher {
   }
 
   // A cell beyond the box has the first one for its home, so this needs no branch.
-  __device__ __forceinline__ float fetch(const Column &column, Field field, Field of_apron,
+  __device__ __forceinline__ float fetch(const Column &column, Field field, Field of_deep_halo,
                                          int z) const {
     const int home[AXES] = {column.along_x.home, column.along_y.home, plane(z).home};
     const float *from = static_cast<const float *>(field.data) + element_of(column, home[2]);
-    if (HAS_APRON && (apron_has(&args.apron, 0, home[0]) || apron_has(&args.apron, 1, home[1]) ||
-                      apron_has(&args.apron, 2, home[2])))
-      from = static_cast<const float *>(of_apron.data) +
-             apron_element(&args.apron, &sweep.layout, sweep.box.lo[0], home[0], home[1], home[2]);
+    if (HAS_DEEP_HALO &&
+        (deep_halo_has(&args.deep_halo, 0, home[0]) || deep_halo_has(&args.deep_halo, 1, home[1]) ||
+         deep_halo_has(&args.deep_halo, 2, home[2])))
+      from = static_cast<const float *>(of_deep_halo.data) +
+             deep_halo_element(&args.deep_halo, &sweep.layout, sweep.box.lo[0], home[0], home[1],
+                               home[2]);
     return *from;
   }
 
@@ -78,12 +80,12 @@ template <int ROWS, int VARIANT, bool HAS_APRON> struct Marcher {
 #pragma unroll
     for (int n = 0; n < 2; n++) {
       column.next_values[n] =
-          VARIANT == SMOOTH_FROM_ZERO ? 0 : fetch(column, args.from, args.from_apron, z - n);
-      column.next_defects[n] = fetch(column, args.defect, args.defect_apron, z - 1 - n);
+          VARIANT == SMOOTH_FROM_ZERO ? 0 : fetch(column, args.from, args.from_deep_halo, z - n);
+      column.next_defects[n] = fetch(column, args.defect, args.defect_deep_halo, z - 1 - n);
     }
   }
 
-  __device__ __forceinline__ Around links_of(const Column &column, int z) const {
+  __device__ __forceinline__ FaceValues links_of(const Column &column, int z) const {
     return {{{column.along_x.links[SIDE_LOW], column.along_x.links[SIDE_HIGH]},
              {column.along_y.links[SIDE_LOW], column.along_y.links[SIDE_HIGH]},
              {plane(z).links[SIDE_LOW], plane(z).links[SIDE_HIGH]}}};
@@ -93,7 +95,7 @@ template <int ROWS, int VARIANT, bool HAS_APRON> struct Marcher {
 #pragma unroll
     for (int behind = FINISHED + 1; behind >= 0; behind--) {
       column.values[behind] = behind >= 2 ? column.values[behind - 2]
-                              : column.along_x.share * plane(z - behind).share > 0
+                              : column.along_x.fraction * plane(z - behind).fraction > 0
                                   ? column.next_values[behind]
                                   : 0;
       if (behind == 0 || behind > FINISHED) continue;
@@ -106,19 +108,19 @@ template <int ROWS, int VARIANT, bool HAS_APRON> struct Marcher {
   __device__ __forceinline__ void weigh(Column &column, int z) const {
 #pragma unroll
     for (int behind = 1; behind <= 2; behind++)
-      column.weights[behind] = relaxation_weight(links_of(column, z - behind),
-                                                 column.along_x.share * plane(z - behind).share);
+      column.weights[behind] = relaxation_weight(
+          links_of(column, z - behind), column.along_x.fraction * plane(z - behind).fraction);
   }
 
-  __device__ __forceinline__ Around neighbours_of(const Column &column, const float *beside,
-                                                  int behind) const {
+  __device__ __forceinline__ FaceValues neighbours_of(const Column &column, const float *beside,
+                                                      int behind) const {
     const float *layer = beside + (behind - 1) * THREADS;
     return {{{layer[column.pair_before], layer[column.pair_before + 1]},
              {layer[column.pair - WARP], layer[column.pair + WARP]},
              {column.values[behind + 1], column.values[behind - 1]}}};
   }
 
-  __device__ __forceinline__ void finish(const Column &column, Around neighbours, int z,
+  __device__ __forceinline__ void finish(const Column &column, FaceValues neighbours, int z,
                                          int behind) {
     const bool is_stored = static_cast<unsigned>(z - behind) < column.planes_to_store;
     const uint32_t element = element_of(column, first_plane + z - behind);
@@ -135,7 +137,7 @@ template <int ROWS, int VARIANT, bool HAS_APRON> struct Marcher {
     const float *beside = shared.beside[1 - parity] + WARP;
     float *made = shared.beside[parity] + WARP + column.pair;
     if (VARIANT != SMOOTH_FROM_ZERO) made[0] = column.values[0];
-    Around neighbours;
+    FaceValues neighbours;
 #pragma unroll
     for (int behind = 1; behind <= HALF_SWEEPS; behind++) {
       float &own = column.values[behind];
@@ -172,11 +174,11 @@ template <int ROWS, int VARIANT, bool HAS_APRON> struct Marcher {
     const int x = blockIdx.x * (WIDTH_IN_CELLS - 2 * MARGIN) + in_tile;
     const int pair = row * WARP + threadIdx.x;
     const bool is_of_tile = in_tile >= 0 && in_tile < WIDTH_IN_CELLS - 2 * MARGIN &&
-                            x < args.apron.owned[0] && row >= MARGIN && row < ROWS - MARGIN &&
-                            y < args.apron.owned[1];
+                            x < args.deep_halo.owned[0] && row >= MARGIN && row < ROWS - MARGIN &&
+                            y < args.deep_halo.owned[1];
     Column column = {smoothing_cell(&args, 0, x), smoothing_cell(&args, 1, y), pair,
                      kept(pair + half - 1), kept(is_of_tile ? static_cast<unsigned>(planes) : 0U)};
-    column.along_x.share *= column.along_y.share * static_cast<float>(args.over_relaxation);
+    column.along_x.fraction *= column.along_y.fraction * static_cast<float>(args.over_relaxation);
     const int64_t at[AXES] = {sweep.box.lo[0] + column.along_x.home,
                               sweep.box.lo[1] + column.along_y.home, sweep.box.lo[2]};
     column.element = kept(static_cast<Index>(layout_index(&sweep.layout, at)));
@@ -186,8 +188,8 @@ template <int ROWS, int VARIANT, bool HAS_APRON> struct Marcher {
 
   __device__ __forceinline__ bool differs_from_two_before(int z) const {
     const AxisCell now = plane(z), before = plane(z - 2);
-    return now.share != before.share || now.links[SIDE_LOW] + now.links[SIDE_HIGH] !=
-                                            before.links[SIDE_LOW] + before.links[SIDE_HIGH];
+    return now.fraction != before.fraction || now.links[SIDE_LOW] + now.links[SIDE_HIGH] !=
+                                                  before.links[SIDE_LOW] + before.links[SIDE_HIGH];
   }
 
   __device__ __forceinline__ void prepare_shared() {
@@ -214,19 +216,19 @@ template <int ROWS, int VARIANT, bool HAS_APRON> struct Marcher {
   }
 };
 
-template <int ROWS, int VARIANT, bool HAS_APRON>
+template <int ROWS, int VARIANT, bool HAS_DEEP_HALO>
 __global__ void __launch_bounds__(WARP *ROWS, 1)
     smooth_tiles(const __grid_constant__ Sweep sweep, const __grid_constant__ Smoothing args,
-                 int planes, Tally *tally) {
+                 int planes, Reduction *reduction) {
   __shared__ Shared<WARP * ROWS> shared;
   await_earlier_kernel();
   const int first_plane = blockIdx.z * planes;
-  Marcher<ROWS, VARIANT, HAS_APRON> marcher = {sweep, args, shared, first_plane,
-                                               min(planes, args.apron.owned[2] - first_plane)};
+  Marcher<ROWS, VARIANT, HAS_DEEP_HALO> marcher = {
+      sweep, args, shared, first_plane, min(planes, args.deep_halo.owned[2] - first_plane)};
   marcher.march();
   if constexpr (VARIANT == SMOOTH_AND_MEASURE) {
     const int64_t worst = magnitude_bits(__int_as_float(marcher.worst));
-    finish_maxima<1>(tally, &worst);
+    finish_maxima<1>(reduction, &worst);
   }
 }
 
@@ -246,7 +248,7 @@ int64_t planes_in_a_tile(int64_t planes, int64_t tiles_in_a_layer, int multiproc
 template <int ROWS, int VARIANT>
 bool launch_variant(const GpuState &state, const Sweep &sweep, const Smoothing &args) {
   if (sweep.variant != VARIANT) return false;
-  const int32_t *cells = args.apron.owned, *depth = args.apron.depth;
+  const int32_t *cells = args.deep_halo.owned, *depth = args.deep_halo.depth;
   dim3 tiles(divide_up(cells[0], WIDTH_IN_CELLS - 2 * SMOOTHING_MARGIN(VARIANT)),
              divide_up(cells[1], ROWS - 2 * SMOOTHING_MARGIN(VARIANT)));
   const int64_t planes =
@@ -254,7 +256,8 @@ bool launch_variant(const GpuState &state, const Sweep &sweep, const Smoothing &
   tiles.z = divide_up(cells[2], planes);
   const auto kernel = depth[0] || depth[1] || depth[2] ? smooth_tiles<ROWS, VARIANT, true>
                                                        : smooth_tiles<ROWS, VARIANT, false>;
-  queue_kernel(kernel, tiles, dim3(WARP, ROWS), sweep, args, static_cast<int>(planes), state.tally);
+  queue_kernel(kernel, tiles, dim3(WARP, ROWS), sweep, args, static_cast<int>(planes),
+               state.reduction);
   return true;
 }
 

@@ -29,14 +29,14 @@ __global__ void __launch_bounds__(SWEEP_THREADS,
                                   blocks_that_fit(tuning_of(Kernel::ID, VARIANT).blocks))
     sweep_cells(const __grid_constant__ Sweep sweep,
                 const __grid_constant__ typename Kernel::Arguments arguments, int planes,
-                Tally *tally) {
+                Reduction *reduction) {
   await_earlier_kernel();
   const int along = blockIdx.x * blockDim.x + threadIdx.x;
   const int line = blockIdx.y * blockDim.y + threadIdx.y;
   const int first = blockIdx.z * planes;
   const int end = static_cast<int>(min_int(first + planes, box_extent(sweep.box, 2)));
   const int rest = take_column<VARIANT>(arguments, Column{sweep, along, line, first, end});
-  [[maybe_unused]] int64_t maxima[TALLY_MAXIMA] = {};
+  [[maybe_unused]] int64_t maxima[REDUCTION_MAXIMA] = {};
 #pragma unroll 1
   for (int plane = rest; plane < end; plane++) {
     Cell cell;
@@ -57,7 +57,7 @@ __global__ void __launch_bounds__(SWEEP_THREADS,
     else
       run(VARIANT);
   }
-  if constexpr (Kernel::MAXIMA > 0) finish_maxima<Kernel::MAXIMA>(tally, maxima);
+  if constexpr (Kernel::MAXIMA > 0) finish_maxima<Kernel::MAXIMA>(reduction, maxima);
 }
 
 // Narrower than wanted where that would leave whole warps idle.
@@ -70,7 +70,8 @@ int block_width(int64_t places, int64_t lines, int wanted) {
 
 // A box that is too tall or deep for one launch is halved until it fits.
 template <typename Kernel, int VARIANT>
-void launch_box(const Sweep &sweep, const typename Kernel::Arguments &arguments, Tally *tally) {
+void launch_box(const Sweep &sweep, const typename Kernel::Arguments &arguments,
+                Reduction *reduction) {
   constexpr Tuning TUNING = tuning_of(Kernel::ID, VARIANT);
   const int64_t places = places_in_a_line(sweep), lines = lines_in_a_plane(sweep);
   const int width = block_width(places, lines, TUNING.width);
@@ -83,12 +84,12 @@ void launch_box(const Sweep &sweep, const typename Kernel::Arguments &arguments,
     if (blocks[axis] <= MAX_BLOCKS) continue;
     Sweep low = sweep, high = sweep;
     low.box.hi[axis] = high.box.lo[axis] = (sweep.box.lo[axis] + sweep.box.hi[axis]) / 2;
-    launch_box<Kernel, VARIANT>(low, arguments, tally);
-    launch_box<Kernel, VARIANT>(high, arguments, tally);
+    launch_box<Kernel, VARIANT>(low, arguments, reduction);
+    launch_box<Kernel, VARIANT>(high, arguments, reduction);
     return;
   }
   queue_kernel(sweep_cells<Kernel, VARIANT>, dim3(blocks[0], blocks[1], blocks[2]), block, sweep,
-               arguments, planes, tally);
+               arguments, planes, reduction);
 }
 
 template <typename Kernel, int VARIANT = 0>
@@ -106,11 +107,12 @@ bool launch_sweep(const Sweep &sweep, const void *arguments) {
 template <typename Kernel, int VARIANT>
 __global__ void __launch_bounds__(MAX_SUM_THREADS)
     reduce_cells(const __grid_constant__ Sweep sweep,
-                 const __grid_constant__ typename Kernel::Arguments arguments, Tally *tally) {
+                 const __grid_constant__ typename Kernel::Arguments arguments,
+                 Reduction *reduction) {
   await_earlier_kernel();
   constexpr int TOGETHER = cells_summed_together(Kernel::ID);
-  ExactSum sums[TALLY_SUMS];
-  int64_t maxima[TALLY_MAXIMA] = {};
+  ExactSum sums[REDUCTION_SUMS];
+  int64_t maxima[REDUCTION_MAXIMA] = {};
   const int planes = static_cast<int>(box_extent(sweep.box, 2));
   const Cursor step(sweep, gridDim.x * blockDim.x);
   for (Cursor at(sweep, blockIdx.x * blockDim.x + threadIdx.x); at.plane < planes;) {
@@ -125,14 +127,14 @@ __global__ void __launch_bounds__(MAX_SUM_THREADS)
 #pragma unroll
     for (const Terms &of_cell : terms) {
 #pragma unroll
-      for (int n = 0; n < Kernel::SUMS; n++) sums[n].add(tally->sums[n], of_cell.sums[n]);
+      for (int n = 0; n < Kernel::SUMS; n++) sums[n].add(reduction->sums[n], of_cell.sums[n]);
       note_maxima<Kernel::MAXIMA>(maxima, of_cell);
     }
   }
   const Lanes lanes;
 #pragma unroll
-  for (int n = 0; n < Kernel::SUMS; n++) sums[n].finish(tally->sums[n], lanes);
-  finish_maxima<Kernel::MAXIMA>(tally, maxima);
+  for (int n = 0; n < Kernel::SUMS; n++) sums[n].finish(reduction->sums[n], lanes);
+  finish_maxima<Kernel::MAXIMA>(reduction, maxima);
 }
 
 template <typename Kernel, int VARIANT = 0>
@@ -142,12 +144,12 @@ bool launch_reduction(const Device *device, const Sweep &sweep, const void *argu
       return launch_reduction<Kernel, VARIANT + 1>(device, sweep, arguments);
     const auto &typed = *static_cast<const typename Kernel::Arguments *>(arguments);
     if constexpr (Kernel::SUMS == 0) {
-      launch_box<Kernel, VARIANT>(sweep, typed, state_of(device)->tally);
+      launch_box<Kernel, VARIANT>(sweep, typed, state_of(device)->reduction);
     } else {
       const int64_t blocks =
           min_int(device->sum_blocks, divide_up(places_in_a_sweep(sweep), device->sum_threads));
       queue_kernel(reduce_cells<Kernel, VARIANT>, blocks, device->sum_threads, sweep, typed,
-                   state_of(device)->tally);
+                   state_of(device)->reduction);
     }
   }
   return VARIANT < Kernel::VARIANTS;

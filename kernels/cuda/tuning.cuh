@@ -46,10 +46,10 @@ template <typename Arguments> __device__ __forceinline__ bool is_plain(const Arg
   return false;
 }
 
-static_assert(PRESSURE_WITH_MOBILITY == 1);
+static_assert(PRESSURE_WITH_D_COEFF == 1);
 
 __device__ __forceinline__ bool is_plain(const PressureEquation &args, Cell cell) {
-  return clearing_has(&args.clearing, cell);
+  return regular_rows_has(&args.regular_rows, cell);
 }
 
 __device__ __forceinline__ bool is_plain(const PressureRelax &args, Cell cell) {
@@ -112,8 +112,8 @@ __device__ __forceinline__ void fetch_ahead(const PressureRelax &args, Cell next
     prefetch(args.equation.correction, above(next, 2));
   }
   FOR_EACH_AXIS(axis) {
-    if (variant & PRESSURE_WITH_MOBILITY)
-      prefetch<float>(args.equation.mobility[axis], above(next, axis));
+    if (variant & PRESSURE_WITH_D_COEFF)
+      prefetch<float>(args.equation.d_coeff[axis], above(next, axis));
   }
 }
 

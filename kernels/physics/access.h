@@ -35,7 +35,7 @@ typedef struct {
 // One number for each of a cell's six faces or neighbours.
 typedef struct {
   Real beyond[AXES][SIDES];
-} Around;
+} FaceValues;
 
 #define HALF ((Real)0.5)
 

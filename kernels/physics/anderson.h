@@ -8,7 +8,7 @@
 #pragma once
 
 #include "kernels/physics/access.h"
-#include "kernels/tally.h"
+#include "kernels/reduction.h"
 
 // A kernel takes the differences of a batch of iterations at once.
 enum { ANDERSON_BATCH = 4, ANDERSON_VARIABLES = AXES + 1 };

@@ -52,14 +52,14 @@ INLINE int centred_components(int kind) {
 // What the stored values of a cell-centred field are counted from.
 typedef struct {
   double value;
-  Field region;          // single; if it has data, the datum is 0 outside the regions,
-  const bool *has_datum; // and in those for which this is false
-} Datum;
+  Field region;           // single; if it has data, the datum is 0 outside the regions,
+  const bool *has_offset; // and in those for which this is false
+} Offset;
 
-INLINE double datum_at(const Datum *datum, Cell cell) {
-  if (!datum->region.data) return datum->value;
-  const int region = (int)load_single(datum->region, cell);
-  return region >= 0 && datum->has_datum[region] ? datum->value : 0;
+INLINE double offset_at(const Offset *offset, Cell cell) {
+  if (!offset->region.data) return offset->value;
+  const int region = (int)load_single(offset->region, cell);
+  return region >= 0 && offset->has_offset[region] ? offset->value : 0;
 }
 
 // `dense` takes the cells of `box`, x running fastest and components side by side.
@@ -67,7 +67,7 @@ typedef struct {
   Field fields[AXES], dense;
   Box box;
   double scale;
-  Datum datum;
+  Offset offset;
 } CopyCentred;
 
 // A variant is the kind, plus CENTRED_KINDS times the precision of `dense`.
@@ -84,7 +84,7 @@ INLINE void copy_centred_cell(const CopyCentred *args, Cell cell, int variant) {
                    : kind == CENTRED_Q        ? q_criterion(args->fields, cell)
                                               : vorticity(args->fields, axis, cell);
     if (kind == CENTRED_SCALAR && sizeof(Real) < sizeof(double))
-      value += datum_at(&args->datum, cell);
+      value += offset_at(&args->offset, cell);
     const int64_t element = checked_element(args->dense, first + axis, precision);
     if (precision == PRECISION_DOUBLE)
       ((double *)args->dense.data)[element] = args->scale * value;

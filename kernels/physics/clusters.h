@@ -13,11 +13,11 @@ typedef struct {
   int32_t at[AXES];
   bool is_sliver;
   double room;
-} CrampedCell;
+} SmallCell;
 
 typedef struct {
   Sweep grid;
-  const CrampedCell *list;
+  const SmallCell *list;
   Transport transport;
   double convection_weight, diffusion_weight; // an explicit step is stable if dt (rates) <= 1
 
@@ -25,7 +25,7 @@ typedef struct {
   double dt, pivot;
   bool leaks;   // whether the divergence of a cut cell is a flow through a solid's surface
   Field checks; // single
-} Cramped;
+} SmallCells;
 
 // Times the share of fluid.
 typedef struct {
@@ -41,9 +41,9 @@ INLINE CutCellRates cut_cell_rates(const Transport *transport, Cell cell) {
     const Real link = weight * metric(INV_GAP, face, axis);
     rates.convection += weight * magnitude(load(transport->velocity[axis], face));
     rates.diffusion += link * (Real)transport->diffusivity *
-                       (Real)load_single(transport->medium.conductance[axis], face);
+                       (Real)load_single(transport->coeffs.conductance[axis], face);
     if (transport->eddy_viscosity.data)
-      rates.eddies += link * HALF * (Real)transport->eddy_share * metric(INSIDE, face, axis) *
+      rates.eddies += link * HALF * (Real)transport->eddy_fraction * metric(INSIDE, face, axis) *
                       (load(transport->eddy_viscosity, below(face, axis)) +
                        load(transport->eddy_viscosity, face));
   }
@@ -53,15 +53,15 @@ INLINE CutCellRates cut_cell_rates(const Transport *transport, Cell cell) {
 // The maxima are RATE_CONVECTION and RATE_EXPLICIT of stage_rates, in that order. Diffusion alone
 // must not merge a sliver that a solid's value reaches, even in a last step that is stretched, so
 // that one counts with its own fluid. It costs at most a factor of 8.
-INLINE void cramped_rates_cell(const Cramped *args, Cell entry, int variant, Terms *terms) {
+INLINE void small_cell_rates_cell(const SmallCells *args, Cell entry, int variant, Terms *terms) {
   (void)variant;
-  const CrampedCell listed = args->list[entry.index];
+  const SmallCell listed = args->list[entry.index];
   const Cell cell = sweep_cell_at(&args->grid, listed.at);
-  const Medium *medium = &args->transport.medium;
+  const ScalarCoefficients *coeffs = &args->transport.coeffs;
   const CutCellRates rates = cut_cell_rates(&args->transport, cell);
   const Real room = (Real)listed.room;
-  const Real own = larger((Real)0.75 * fluid_share(medium->solid_share, cell), room / 8);
-  const bool is_linked = listed.is_sliver && load_single(medium->drag, cell) > 0;
+  const Real own = larger((Real)0.75 * fluid_fraction(coeffs->solid_fraction, cell), room / 8);
+  const bool is_linked = listed.is_sliver && load_single(coeffs->wall_coeff, cell) > 0;
   terms->maxima[0] = rates.convection / room;
   terms->maxima[1] =
       (Real)args->convection_weight * rates.convection / room +
@@ -71,9 +71,9 @@ INLINE void cramped_rates_cell(const Cramped *args, Cell entry, int variant, Ter
 #define NEEDS_MERGING FLT_MAX
 
 // A sliver's check is that mark or else (phi - pivot) div(u), for cluster_divergence.
-INLINE void sliver_check_cell(const Cramped *args, Cell entry, int variant) {
+INLINE void sliver_check_cell(const SmallCells *args, Cell entry, int variant) {
   (void)variant;
-  const CrampedCell listed = args->list[entry.index];
+  const SmallCell listed = args->list[entry.index];
   if (!listed.is_sliver) return;
   const Transport *transport = &args->transport;
   const Cell cell = sweep_cell_at(&args->grid, listed.at);
@@ -83,7 +83,8 @@ INLINE void sliver_check_cell(const Cramped *args, Cell entry, int variant) {
   const Real loss = args->leaks ? 0
                                 : divergence(transport->velocity, cell) *
                                       (load(transport->value, cell) - (Real)args->pivot);
-  const bool is_stable = (Real)args->dt * rate <= fluid_share(transport->medium.solid_share, cell);
+  const bool is_stable =
+      (Real)args->dt * rate <= fluid_fraction(transport->coeffs.solid_fraction, cell);
   store_single(args->checks, cell,
                is_stable && magnitude(loss) < NEEDS_MERGING ? (float)loss : NEEDS_MERGING);
 }
@@ -91,17 +92,17 @@ INLINE void sliver_check_cell(const Cramped *args, Cell entry, int variant) {
 typedef struct {
   int64_t element;
   double fluid_weight, volume_weight; // its fluid's volume, and its whole one, over the cluster's
-} Member;
+} ClusterCell;
 
 // Cluster n has the members from firsts[n] up to firsts[n + 1], and its master comes first. These
 // kernels write all members, also those in the halo.
 typedef struct {
   const int64_t *firsts;
-  const Member *members;
+  const ClusterCell *members;
   Field value;
-  Field is_merged;    // for each cluster, 1 or 0
-  Field checks, drag; // single
-  double time;        // over which the drag or the divergence acts
+  Field is_merged;          // for each cluster, 1 or 0
+  Field checks, wall_coeff; // single
+  double time;              // over which the drag or the divergence acts
 } Clusters;
 
 // A cluster stays merged until the step ends, since the later stages go back to the earlier ones'
@@ -109,49 +110,50 @@ typedef struct {
 // applies the drag, implicitly.
 enum { MERGE_FIRST, MERGE_LATER, MERGE_AFTER, MERGE_VARIANTS };
 
-INLINE void merge_members(const Clusters *args, const Member *first, const Member *end) {
+INLINE void merge_members(const Clusters *args, const ClusterCell *first, const ClusterCell *end) {
   const Real base = load_element(args->value, first->element);
-  Real excess = 0, drag = 0;
-  for (const Member *member = first; member < end; member++) {
+  Real excess = 0, wall_coeff = 0;
+  for (const ClusterCell *member = first; member < end; member++) {
     excess += (Real)member->fluid_weight * (load_element(args->value, member->element) - base);
-    drag += (Real)member->volume_weight * (Real)load_single_element(args->drag, member->element);
+    wall_coeff +=
+        (Real)member->volume_weight * (Real)load_single_element(args->wall_coeff, member->element);
   }
-  const Real merged = (base + excess) / (1 + (Real)args->time * drag);
-  for (const Member *member = first; member < end; member++)
+  const Real merged = (base + excess) / (1 + (Real)args->time * wall_coeff);
+  for (const ClusterCell *member = first; member < end; member++)
     store_element(args->value, member->element, merged);
 }
 
-INLINE void drag_member(const Clusters *args, const Member *member) {
-  const Real drag = (Real)(member->volume_weight / member->fluid_weight) *
-                    (Real)load_single_element(args->drag, member->element);
+INLINE void wall_coeff_member(const Clusters *args, const ClusterCell *member) {
+  const Real wall_coeff = (Real)(member->volume_weight / member->fluid_weight) *
+                          (Real)load_single_element(args->wall_coeff, member->element);
   store_element(args->value, member->element,
-                load_element(args->value, member->element) / (1 + (Real)args->time * drag));
+                load_element(args->value, member->element) / (1 + (Real)args->time * wall_coeff));
 }
 
 INLINE void merge_cell(const Clusters *args, Cell entry, int variant) {
-  const Member *first = args->members + args->firsts[entry.index],
-               *end = args->members + args->firsts[entry.index + 1];
+  const ClusterCell *first = args->members + args->firsts[entry.index],
+                    *end = args->members + args->firsts[entry.index + 1];
   bool is_merged = variant != MERGE_FIRST && load_element(args->is_merged, entry.index) > 0;
   if (variant != MERGE_AFTER) {
-    for (const Member *sliver = first + 1; sliver < end; sliver++)
+    for (const ClusterCell *sliver = first + 1; sliver < end; sliver++)
       is_merged |= load_single_element(args->checks, sliver->element) == NEEDS_MERGING;
     store_element(args->is_merged, entry.index, is_merged ? 1 : 0);
   }
   if (is_merged)
     merge_members(args, first, end);
   else if (variant == MERGE_AFTER)
-    for (const Member *member = first; member < end; member++) drag_member(args, member);
+    for (const ClusterCell *member = first; member < end; member++) wall_coeff_member(args, member);
 }
 
 // What the projection has left of the divergence changes a cell's content. In a sliver that would
 // be a large change of the value, so its master takes it.
 INLINE void cluster_divergence_cell(const Clusters *args, Cell entry, int variant) {
   (void)variant;
-  const Member *master = args->members + args->firsts[entry.index],
-               *end = args->members + args->firsts[entry.index + 1];
+  const ClusterCell *master = args->members + args->firsts[entry.index],
+                    *end = args->members + args->firsts[entry.index + 1];
   if (load_element(args->is_merged, entry.index) > 0) return;
   Real total = 0;
-  for (const Member *sliver = master + 1; sliver < end; sliver++) {
+  for (const ClusterCell *sliver = master + 1; sliver < end; sliver++) {
     const Real loss = (Real)(args->time * sliver->volume_weight) *
                       (Real)load_single_element(args->checks, sliver->element);
     store_element(args->value, sliver->element,

@@ -4,7 +4,7 @@
 
 #include "kernels/physics/eddies.h"
 #include "kernels/physics/momentum.h"
-#include "kernels/tally.h"
+#include "kernels/reduction.h"
 
 enum { LOAD_FORCE = 0, LOAD_TORQUE = AXES, LOAD_PRESSURE = 2 * AXES, LOAD_FLOW, LOAD_SUMS };
 
@@ -13,14 +13,14 @@ typedef struct {
   int32_t at[AXES];
   float wetted; // the share of its face
   uint8_t axis, side;
-  bool drags, is_outlet, extrapolates;
+  bool wall_coeffs, is_outlet, extrapolates;
 } BoxContact;
 
 // A face near a solid: the volumes that weigh its transport and its velocity.
 typedef struct {
   int32_t at[AXES];
   uint8_t axis;
-  double closed, grip;
+  double closed, wall_face;
 } FaceContact;
 
 // A cell that a solid wets.
@@ -78,7 +78,7 @@ INLINE void box_loads_cell(const Contacts *args, Cell entry, int variant, Terms 
   double position[AXES], force[AXES];
   for (int component = 0; component < AXES; component++) {
     double slip = 0;
-    for (int side = 0; side < SIDES && contact.drags && component != axis; side++) {
+    for (int side = 0; side < SIDES && contact.wall_coeffs && component != axis; side++) {
       const Cell inner = moved(cell, component, side);
       slip += 0.5 * (double)(load(velocity[component], inner) -
                              load(velocity[component], moved(inner, axis, out)));
@@ -106,8 +106,8 @@ INLINE void face_loads_cell(const Contacts *args, Cell entry, int variant, Terms
   if (args->eddy_viscosity.data)
     transport += (double)eddy_stress(equation->velocity, args->eddy_viscosity, contact.axis, cell);
   double position[AXES], force[AXES] = {0, 0, 0};
-  force[contact.axis] =
-      contact.closed * transport + contact.grip * equation->viscosity * (double)load(field, cell);
+  force[contact.axis] = contact.closed * transport +
+                        contact.wall_face * equation->viscosity * (double)load(field, cell);
   cell_position(cell, contact.axis, position);
   set_load(terms, position, force);
 }

@@ -1,16 +1,16 @@
 // Implicit diffusion of a velocity component: x - spread lap(x) = right, where the spread is a
 // viscosity times a time. Among obstacles it is (x - right) / aperture - spread lap(x) +
-// drag_spread drag x = 0.
+// wall_nu_dt drag x = 0.
 #pragma once
 
 #include "kernels/physics/fluxes.h"
 
 typedef struct {
-  Field unknown, right;
+  Field solution, rhs;
   Field residual; // single
-  double spread;
-  Field aperture, drag; // single
-  double drag_spread;
+  double nu_dt;
+  Field aperture, wall_coeff; // single
+  double wall_nu_dt;
 } Diffusion;
 
 // A variant is the axis of the velocity component, plus any of these.
@@ -31,8 +31,8 @@ INLINE Real laplacian(Field field, int staggered, Cell cell) {
 
 // right += spread lap(x): the explicit half of the Crank-Nicolson rule.
 INLINE void diffusion_add_cell(const Diffusion *args, Cell cell, int variant) {
-  const Real spreading = laplacian(args->unknown, diffusion_axis(variant), cell);
-  store(args->right, cell, load(args->right, cell) + (Real)args->spread * spreading);
+  const Real spreading = laplacian(args->solution, diffusion_axis(variant), cell);
+  store(args->rhs, cell, load(args->rhs, cell) + (Real)args->nu_dt * spreading);
 }
 
 // The weight of x in its own equation, without the links. Where x is given it is 1.
@@ -40,7 +40,7 @@ INLINE Real diffusion_inertia(const Diffusion *args, Cell cell, int variant) {
   if (!diffusion_is_obstructed(variant)) return 1;
   const Real aperture = load_single(args->aperture, cell);
   return 1 / (aperture > 0 ? aperture : 1) +
-         (Real)args->drag_spread * (Real)load_single(args->drag, cell);
+         (Real)args->wall_nu_dt * (Real)load_single(args->wall_coeff, cell);
 }
 
 INLINE Real diffusion_masked(const Diffusion *args, Cell cell, int variant, Real value) {
@@ -49,12 +49,12 @@ INLINE Real diffusion_masked(const Diffusion *args, Cell cell, int variant, Real
   return value * (load_single(args->aperture, cell) > 0 ? is_free : 0);
 }
 
-// Among obstacles, `right` has been divided by the aperture.
+// Among obstacles, `rhs` has been divided by the aperture.
 INLINE Real diffusion_imbalance(const Diffusion *args, Cell cell, int variant) {
-  const Real spreading = laplacian(args->unknown, diffusion_axis(variant), cell);
-  const Real held = diffusion_inertia(args, cell, variant) * load(args->unknown, cell);
+  const Real spreading = laplacian(args->solution, diffusion_axis(variant), cell);
+  const Real held = diffusion_inertia(args, cell, variant) * load(args->solution, cell);
   return diffusion_masked(args, cell, variant,
-                          load(args->right, cell) - held + (Real)args->spread * spreading);
+                          load(args->rhs, cell) - held + (Real)args->nu_dt * spreading);
 }
 
 INLINE void diffusion_residual_cell(const Diffusion *args, Cell cell, int variant) {
@@ -70,12 +70,12 @@ INLINE void diffusion_relax_cell(const Diffusion *args, Cell cell, int variant) 
               inverse_distance(staggered, above(cell, axis), axis)) *
              inverse_extent(staggered, cell, axis);
   }
-  const Real weight = 1 / (diffusion_inertia(args, cell, variant) + (Real)args->spread * links);
+  const Real weight = 1 / (diffusion_inertia(args, cell, variant) + (Real)args->nu_dt * links);
   if (variant >= DIFFUSION_FROM_ZERO)
-    store(args->unknown, cell,
-          diffusion_masked(args, cell, variant,
-                           (cell.is_red ? weight : 0) * load(args->right, cell)));
+    store(
+        args->solution, cell,
+        diffusion_masked(args, cell, variant, (cell.is_red ? weight : 0) * load(args->rhs, cell)));
   else
-    store(args->unknown, cell,
-          load(args->unknown, cell) + weight * diffusion_imbalance(args, cell, variant));
+    store(args->solution, cell,
+          load(args->solution, cell) + weight * diffusion_imbalance(args, cell, variant));
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/physics/centred.h"
-#include "kernels/tally.h"
+#include "kernels/reduction.h"
 
 #define WALE_CONSTANT 0.325
 #define VREMAN_CONSTANT 0.07

@@ -21,13 +21,13 @@ typedef struct {
 // Runs over one colour.
 INLINE void flood_cell(const Flood *args, Cell cell, int variant) {
   (void)variant;
-  const Medium *medium = &args->transport.medium;
+  const ScalarCoefficients *coeffs = &args->transport.coeffs;
   const Real height = (Real)args->sign * load(args->transport.value, cell);
   Real level = load(args->level, cell);
   FOR_EACH_AXIS(axis) {
     UNROLLED for (int side = 0; side < SIDES; side++) {
       const Cell face = moved(cell, axis, side);
-      const Real conductance = load_single(medium->conductance[axis], face);
+      const Real conductance = load_single(coeffs->conductance[axis], face);
       const Real flux = magnitude(load(args->transport.velocity[axis], face));
       const Real neighbour = load(args->level, moved(cell, axis, outward(side)));
       const Real inside = conductance + flux > 0 ? neighbour : level;
@@ -36,7 +36,7 @@ INLINE void flood_cell(const Flood *args, Cell cell, int variant) {
     }
   }
   const bool is_sink = ((Real)args->sign * load(args->source, cell) < -(Real)args->weak_source) |
-                       (load_single(medium->drag, cell) > 0) |
-                       (load_single(medium->solid_share, cell) == 1);
+                       (load_single(coeffs->wall_coeff, cell) > 0) |
+                       (load_single(coeffs->solid_fraction, cell) == 1);
   store(args->level, cell, is_sink ? height : larger(level, height));
 }

@@ -25,8 +25,8 @@ INLINE Real add_face_velocity(Real start, Real sign, const Field velocity[AXES],
   if (staggered == NO_AXIS) return start + sign * here;
   const Real before = load(velocity[axis], below(cell, staggered));
   if (staggered == axis) return multiply_add(sign * HALF, before + here, start);
-  return multiply_add(sign * metric(SHARE_BELOW, cell, staggered), before,
-                      multiply_add(sign * metric(SHARE_ABOVE, cell, staggered), here, start));
+  return multiply_add(sign * metric(FRACTION_BELOW, cell, staggered), before,
+                      multiply_add(sign * metric(FRACTION_ABOVE, cell, staggered), here, start));
 }
 
 // Adding -0 changes no number, so the compiler leaves it out.
@@ -73,8 +73,8 @@ INLINE FaceSide face_side(Field field, int staggered, Cell cell, int axis, int s
 // From the upstream point to the face, on the parabola through two points upstream and one
 // downstream, on any spacing.
 INLINE Real quick_rise(FaceSide from, FaceSide to, Real slope_across) {
-  const Real upstream_share = magnitude(to.reach) * from.inverse_span;
-  return from.reach * (slope_across + (from.slope - slope_across) * upstream_share);
+  const Real upstream_fraction = magnitude(to.reach) * from.inverse_span;
+  return from.reach * (slope_across + (from.slope - slope_across) * upstream_fraction);
 }
 
 // The harmonic mean of the two slopes, or none at an extremum. Where cells shrink along the flow
@@ -121,7 +121,7 @@ typedef struct {
   // With SCHEME_BLENDED it runs from 0 (upwind) to 1. With SCHEME_QUICK it is 0, or 1 for a hybrid:
   // speeds up to a cell Peclet number of 2 carry the central value, and only the rest that of
   // QUICK.
-  double share;
+  double fraction;
   double viscosity; // of that Peclet number, also where diffusion is left to an implicit step
 } Central;
 
@@ -130,7 +130,7 @@ typedef struct {
 INLINE Real add_twice_the_gain(Real start, Field field, int staggered, const Field velocity[AXES],
                                Cell cell, int axis, int side, Real diffusivity, Scheme scheme,
                                Central blend) {
-  const Real central = (Real)blend.share;
+  const Real central = (Real)blend.fraction;
   const Cell face = moved(cell, axis, side);
   const Real own = load(field, cell), inward = (Real)-outward(side);
   const Real rise = load(field, moved(cell, axis, outward(side))) - own;
@@ -149,7 +149,7 @@ INLINE Real add_twice_the_gain(Real start, Field field, int staggered, const Fie
                         multiply_add(diffusive, rise, start));
   const Real inflow = inward * speed;
   const Real limit =
-      (Real)(2 * blend.share * blend.viscosity) * inverse_distance(staggered, face, axis);
+      (Real)(2 * blend.fraction * blend.viscosity) * inverse_distance(staggered, face, axis);
   const Real gentle = smaller(larger(inflow, -limit), limit), rest = inflow - gentle;
   return multiply_add(rest + rest, quick_excess(field, staggered, cell, axis, side, inflow > 0),
                       multiply_add(diffusive + gentle, rise, start));
@@ -189,7 +189,8 @@ INLINE Real divergence(const Field velocity[AXES], Cell cell) {
   return sum;
 }
 
-INLINE Real mass_defect(const Field velocity[AXES], Field supply, Cell cell, bool has_supply) {
+INLINE Real mass_defect(const Field velocity[AXES], Field mass_source, Cell cell,
+                        bool has_mass_source) {
   const Real outflow = divergence(velocity, cell);
-  return has_supply ? outflow - load(supply, cell) : outflow;
+  return has_mass_source ? outflow - load(mass_source, cell) : outflow;
 }

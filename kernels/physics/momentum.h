@@ -11,10 +11,10 @@
 //
 // The target is the velocity of the wall, and the supply is zero unless that of a solid diverges.
 typedef struct {
-  Field aperture[AXES]; // single; the open share of a face, and 0 where the velocity is given
-  Field drag[AXES];     // single
-  Field supply;
-} Obstacles;
+  Field aperture[AXES];   // single; the open share of a face, and 0 where the velocity is given
+  Field wall_coeff[AXES]; // single
+  Field mass_source;
+} IBFields;
 
 typedef struct {
   Field velocity[AXES], pressure;
@@ -22,7 +22,7 @@ typedef struct {
   double force[AXES]; // the part of the acceleration that is the same everywhere
   double viscosity;
   Central central;
-  Obstacles obstacles; // read only by the obstructed variants
+  IBFields ib; // read only by the obstructed variants
 } Momentum;
 
 // The steady solver has a further variant for each scheme, whose source includes nu drag target.
@@ -48,11 +48,11 @@ INLINE Real momentum_rate(const Momentum *equation, int axis, Cell cell, int var
 INLINE Real momentum_freedom(const Momentum *equation, int axis, Cell cell, int variant) {
   const Real is_free = metric(FREE, cell, axis);
   if (!is_obstructed(variant)) return is_free;
-  return load_single(equation->obstacles.aperture[axis], cell) > 0 ? is_free : 0;
+  return load_single(equation->ib.aperture[axis], cell) > 0 ? is_free : 0;
 }
 
-INLINE Real momentum_drag(const Momentum *equation, int axis, Cell cell) {
-  return (Real)equation->viscosity * (Real)load_single(equation->obstacles.drag[axis], cell);
+INLINE Real momentum_wall_coeff(const Momentum *equation, int axis, Cell cell) {
+  return (Real)equation->viscosity * (Real)load_single(equation->ib.wall_coeff[axis], cell);
 }
 
 // The steady residual: that less grad(p) and the drag, and zero where the velocity is given.
@@ -64,14 +64,14 @@ INLINE Real momentum_residual(const Momentum *equation, int axis, Cell cell, int
   Real residual =
       momentum_rate(equation, axis, cell, open_variant) + drop * metric(INV_GAP, cell, axis);
   if (is_obstructed(variant))
-    residual -= momentum_drag(equation, axis, cell) * load(equation->velocity[axis], cell);
+    residual -= momentum_wall_coeff(equation, axis, cell) * load(equation->velocity[axis], cell);
   return residual * momentum_freedom(equation, axis, cell, variant);
 }
 
 // The source that makes a coarse level's residual equal the one handed down from the level above.
 typedef struct {
   Momentum equation;
-  Field handed_down[AXES]; // single
+  Field restricted[AXES]; // single
 } CoarseSource;
 
 // Variant 1 is obstructed; it needs a source of zero to begin with.
@@ -80,7 +80,6 @@ INLINE void coarse_source_cell(const CoarseSource *args, Cell cell, int variant)
       variant ? obstructed_variant(SCHEME_BLENDED) : momentum_variant(SCHEME_BLENDED, false);
   FOR_EACH_AXIS(axis) {
     const Real own = momentum_residual(&args->equation, axis, cell, equation);
-    store(args->equation.source[axis], cell,
-          (Real)load_single(args->handed_down[axis], cell) - own);
+    store(args->equation.source[axis], cell, (Real)load_single(args->restricted[axis], cell) - own);
   }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/physics/diffusion.h"
-#include "kernels/tally.h"
+#include "kernels/reduction.h"
 
 typedef struct {
   Field aperture[AXES], to;
@@ -55,7 +55,7 @@ INLINE void widen_outlet_cell(const WidenOutlet *args, Cell cell, int variant) {
 // take a share of that from those neighbours, which are then the coarse faces.
 typedef struct {
   Field conductance, lack, to;
-  double share;
+  double fraction;
 } SpreadWalls;
 
 INLINE void spread_walls_cell(const SpreadWalls *args, Cell cell, int variant) {
@@ -65,30 +65,32 @@ INLINE void spread_walls_cell(const SpreadWalls *args, Cell cell, int variant) {
   const Real own = load(args->conductance, cell);
   store(args->to, cell,
         variant < AXES ? larger(smaller(low, high) - own, 0)
-                       : own - (Real)args->share * larger(low, high));
+                       : own - (Real)args->fraction * larger(low, high));
 }
 
 // The drag that makes lap(profile) - drag profile equal `wanted` / `scale`, but no less than 0.
 typedef struct {
-  Field profile, wanted, drag;
+  Field profile, wanted, wall_coeff;
   double scale;
-} FitDrag;
+} FitWallCoeff;
 
-INLINE void fit_drag_cell(const FitDrag *args, Cell cell, int variant) {
+INLINE void fit_wall_coeff_cell(const FitWallCoeff *args, Cell cell, int variant) {
   const Real excess =
       laplacian(args->profile, variant, cell) - load(args->wanted, cell) / (Real)args->scale;
-  store(args->drag, cell, larger(excess, 0) / larger(load(args->profile, cell), (Real)1e-6));
+  store(args->wall_coeff, cell, larger(excess, 0) / larger(load(args->profile, cell), (Real)1e-6));
 }
 
 // The supply that leaves no divergence in cells that are all solid.
 typedef struct {
-  Field velocity[AXES], solid_share, supply;
+  Field velocity[AXES], solid_fraction, mass_source;
 } SupplySolid;
 
 INLINE void supply_solid_cell(const SupplySolid *args, Cell cell, int variant) {
   (void)variant;
-  const Real outflow = divergence(args->velocity, cell), supply = load(args->supply, cell);
-  store(args->supply, cell, load_single(args->solid_share, cell) == 1 ? outflow : supply);
+  const Real outflow = divergence(args->velocity, cell),
+             mass_source = load(args->mass_source, cell);
+  store(args->mass_source, cell,
+        load_single(args->solid_fraction, cell) == 1 ? outflow : mass_source);
 }
 
 // velocity += shift aperture or, in variant 1, velocity *= aperture
@@ -105,7 +107,7 @@ INLINE void shift_open_cell(const ShiftOpen *args, Cell cell, int variant) {
 
 // One region of fluid. All fields but the pressure are single.
 typedef struct {
-  Field region, solid_share;
+  Field region, solid_fraction;
   float number;
   Field pressure, rate;
   double pressure_shift, rate_shift;
@@ -116,7 +118,7 @@ enum { REGION_VOLUME, REGION_PRESSURE, REGION_RATE, REGION_SUMS };
 // Variant 1 of these two has a rate.
 INLINE void region_means_cell(const RegionPressure *args, Cell cell, int variant, Terms *terms) {
   const double fluid =
-      (double)control_volume(cell, NO_AXIS) * (1 - (double)load_single(args->solid_share, cell));
+      (double)control_volume(cell, NO_AXIS) * (1 - (double)load_single(args->solid_fraction, cell));
   const double volume = load_single(args->region, cell) == args->number ? fluid : 0;
   terms->sums[REGION_VOLUME] = volume;
   terms->sums[REGION_PRESSURE] = volume * (double)load(args->pressure, cell);
@@ -126,10 +128,10 @@ INLINE void region_means_cell(const RegionPressure *args, Cell cell, int variant
 // It also clears the cells that are in no region.
 INLINE void region_shift_cell(const RegionPressure *args, Cell cell, int variant) {
   const float region = load_single(args->region, cell);
-  const Real share = region == args->number ? 1 : 0;
-  const Real pressure = load(args->pressure, cell) + share * (Real)args->pressure_shift;
+  const Real fraction = region == args->number ? 1 : 0;
+  const Real pressure = load(args->pressure, cell) + fraction * (Real)args->pressure_shift;
   store(args->pressure, cell, region < 0 ? 0 : pressure);
   if (!variant) return;
-  const float rate = load_single(args->rate, cell) + (float)share * (float)args->rate_shift;
+  const float rate = load_single(args->rate, cell) + (float)fraction * (float)args->rate_shift;
   store_single(args->rate, cell, region < 0 ? 0 : rate);
 }

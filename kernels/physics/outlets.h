@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/physics/fluxes.h"
-#include "kernels/tally.h"
+#include "kernels/reduction.h"
 
 typedef struct {
   Field velocity[AXES];

@@ -3,13 +3,13 @@
 #pragma once
 
 #include "kernels/physics/access.h"
-#include "kernels/tally.h"
+#include "kernels/reduction.h"
 
 // For y and z: how many rows at each end of the rank's fields have no mobility but 1. A back end
 // may give those the plain variant, which has the same bits and reads less than half as much.
 typedef struct {
   int32_t rows[AXES - 1][SIDES];
-} Clearing;
+} RegularRows;
 
 INLINE Index rows_from_end(Cell cell, int axis, int side) {
   return side == SIDE_LOW
@@ -18,26 +18,26 @@ INLINE Index rows_from_end(Cell cell, int axis, int side) {
                    1 - cell.slot[axis];
 }
 
-INLINE bool clearing_has(const Clearing *clearing, Cell cell) {
+INLINE bool regular_rows_has(const RegularRows *regular_rows, Cell cell) {
   bool is_clear = false;
   UNROLLED for (int n = 0; n < (AXES - 1) * SIDES; n++) is_clear |=
-      rows_from_end(cell, 1 + n / SIDES, n % SIDES) < clearing->rows[n / SIDES][n % SIDES];
+      rows_from_end(cell, 1 + n / SIDES, n % SIDES) < regular_rows->rows[n / SIDES][n % SIDES];
   return is_clear;
 }
 
 typedef struct {
-  Field mobility[AXES]; // single; it is 1 in the variants without PRESSURE_WITH_MOBILITY
+  Field d_coeff[AXES]; // single; it is 1 in the variants without PRESSURE_WITH_D_COEFF
   Field defect;
   Field correction;
-  Clearing clearing;
+  RegularRows regular_rows;
 } PressureEquation;
 
 // Bits of a variant. PRESSURE_FROM_ZERO runs over both colours: it is the red half-sweep for a
 // correction of zero.
-enum { PRESSURE_WITH_MOBILITY = 1, PRESSURE_FROM_ZERO = 2, PRESSURE_VARIANTS = 4 };
+enum { PRESSURE_WITH_D_COEFF = 1, PRESSURE_FROM_ZERO = 2, PRESSURE_VARIANTS = 4 };
 
 // defect - sum(link (neighbour - own))
-INLINE Real imbalance_among(Around links, Around neighbours, Real own, Real defect) {
+INLINE Real imbalance_among(FaceValues links, FaceValues neighbours, Real own, Real defect) {
   FOR_EACH_AXIS(axis) {
     UNROLLED for (int side = 0; side < SIDES; side++) defect =
         multiply_add(links.beyond[axis][side], own - neighbours.beyond[axis][side], defect);
@@ -45,14 +45,14 @@ INLINE Real imbalance_among(Around links, Around neighbours, Real own, Real defe
   return defect;
 }
 
-INLINE Real sum_of_links(Around links) {
+INLINE Real sum_of_links(FaceValues links) {
   Real along[AXES];
   FOR_EACH_AXIS(axis) along[axis] = links.beyond[axis][SIDE_LOW] + links.beyond[axis][SIDE_HIGH];
   return along[0] + (along[1] + along[2]);
 }
 
 // How far p falls for each unit of imbalance; not at all in a cell that is linked to nothing.
-INLINE Real relaxation_weight(Around links, Real over_relaxation) {
+INLINE Real relaxation_weight(FaceValues links, Real over_relaxation) {
   const Real diagonal = sum_of_links(links);
   return (diagonal > 0 ? over_relaxation : 0) * (1 / (diagonal > 0 ? diagonal : 1));
 }
@@ -61,14 +61,14 @@ INLINE Real relaxed(Real own, Real weight, Real imbalance) {
   return multiply_add(-weight, imbalance, own);
 }
 
-INLINE Around pressure_links(const PressureEquation *equation, Cell cell, int variant) {
-  Around links;
+INLINE FaceValues pressure_links(const PressureEquation *equation, Cell cell, int variant) {
+  FaceValues links;
   FOR_EACH_AXIS(axis) {
     UNROLLED for (int side = 0; side < SIDES; side++) {
       links.beyond[axis][side] = metric(side == SIDE_LOW ? COUPLE_BELOW : COUPLE_ABOVE, cell, axis);
-      if (variant & PRESSURE_WITH_MOBILITY)
+      if (variant & PRESSURE_WITH_D_COEFF)
         links.beyond[axis][side] *=
-            (Real)load_single(equation->mobility[axis], moved(cell, axis, side));
+            (Real)load_single(equation->d_coeff[axis], moved(cell, axis, side));
     }
   }
   return links;
@@ -76,7 +76,7 @@ INLINE Around pressure_links(const PressureEquation *equation, Cell cell, int va
 
 // defect - div(mobility grad(p))
 INLINE Real imbalance_of(const PressureEquation *equation, Cell cell, Real defect, int variant) {
-  Around neighbours;
+  FaceValues neighbours;
   FOR_EACH_AXIS(axis) {
     neighbours.beyond[axis][SIDE_LOW] = load(equation->correction, below(cell, axis));
     neighbours.beyond[axis][SIDE_HIGH] = load(equation->correction, above(cell, axis));
@@ -122,19 +122,19 @@ INLINE void pressure_worst_cell(const PressureEquation *args, Cell cell, int var
   terms->maxima[0] = pressure_imbalance(args, cell, variant);
 }
 
-// CLEARING_LIMIT less each of a Clearing's numbers.
-enum { CLEARING_MAXIMA = (AXES - 1) * SIDES, CLEARING_LIMIT = INT32_MAX };
+// REGULAR_ROWS_LIMIT less each of a RegularRows's numbers.
+enum { REGULAR_ROWS_MAXIMA = (AXES - 1) * SIDES, REGULAR_ROWS_LIMIT = INT32_MAX };
 
-INLINE void pressure_clearing_cell(const PressureEquation *args, Cell cell, int variant,
-                                   Terms *terms) {
+INLINE void pressure_regular_rows_cell(const PressureEquation *args, Cell cell, int variant,
+                                       Terms *terms) {
   (void)variant;
-  const Around plain = pressure_links(args, cell, 0),
-               links = pressure_links(args, cell, PRESSURE_WITH_MOBILITY);
+  const FaceValues plain = pressure_links(args, cell, 0),
+                   links = pressure_links(args, cell, PRESSURE_WITH_D_COEFF);
   bool differs = false;
   UNROLLED for (int n = 0; n < AXES * SIDES; n++) differs |=
       links.beyond[n / SIDES][n % SIDES] != plain.beyond[n / SIDES][n % SIDES];
-  UNROLLED for (int n = 0; n < CLEARING_MAXIMA; n++) terms->maxima[n] =
-      differs ? (double)(CLEARING_LIMIT - rows_from_end(cell, 1 + n / SIDES, n % SIDES)) : 0;
+  UNROLLED for (int n = 0; n < REGULAR_ROWS_MAXIMA; n++) terms->maxima[n] =
+      differs ? (double)(REGULAR_ROWS_LIMIT - rows_from_end(cell, 1 + n / SIDES, n % SIDES)) : 0;
 }
 
 typedef struct {

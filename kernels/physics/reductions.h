@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "kernels/physics/fluxes.h"
-#include "kernels/tally.h"
+#include "kernels/reduction.h"
 
 typedef struct {
   Field field;
@@ -22,10 +22,10 @@ INLINE void field_largest_cell(const FieldTotal *args, Cell cell, int variant, T
 
 typedef struct {
   Field velocity[AXES], pressure;
-  Field solid_share, supply; // for the bits of a variant below; the first is single
+  Field solid_fraction, mass_source; // for the bits of a variant below; the first is single
 } FlowFields;
 
-enum { WITH_SOLIDS = 1, WITH_SUPPLY = 2, TOTAL_VARIANTS = 4 };
+enum { WITH_SOLIDS = 1, WITH_MASS_SOURCE = 2, TOTAL_VARIANTS = 4 };
 
 // The volume integrals of u, v, w and p, and their largest magnitudes.
 INLINE void flow_means_cell(const FlowFields *args, Cell cell, int variant, Terms *terms) {
@@ -51,7 +51,7 @@ INLINE double kinetic_energy(const FlowFields *args, Cell cell, int variant) {
     const double high = load(args->velocity[axis], above(cell, axis));
     squares += fma(low, low, high * high);
   }
-  if (variant & WITH_SOLIDS) squares *= 1 - (double)load_single(args->solid_share, cell);
+  if (variant & WITH_SOLIDS) squares *= 1 - (double)load_single(args->solid_fraction, cell);
   return 0.25 * (double)control_volume(cell, NO_AXIS) * squares;
 }
 
@@ -65,7 +65,8 @@ INLINE void flow_totals_cell(const FlowFields *args, Cell cell, int variant, Ter
     terms->sums[axis] = 0.5 * (double)control_volume(cell, NO_AXIS) * (low + high);
   }
   terms->sums[TOTAL_ENERGY] = kinetic_energy(args, cell, variant);
-  terms->maxima[0] = mass_defect(args->velocity, args->supply, cell, variant & WITH_SUPPLY);
+  terms->maxima[0] =
+      mass_defect(args->velocity, args->mass_source, cell, variant & WITH_MASS_SOURCE);
 }
 
 typedef struct {

@@ -13,7 +13,7 @@ typedef struct {
   bool leaks;        // whether the cell's divergence is a flow through a solid's surface
   bool of_sliver;    // whether the link is a sliver's own, which it has only while it is not merged
   int64_t master;    // the element of that one's master
-  double link, value, supply;
+  double link, value, mass_source;
 } ScalarContact;
 
 typedef struct {
@@ -21,9 +21,9 @@ typedef struct {
   const ScalarContact *list;
   Field value, velocity[AXES];
   double weight, link_weight, sliver_weight;
-  Field next, solid_share; // for scalar_leak, and the second for sliver_link
+  Field next, solid_fraction; // for scalar_leak, and the second for sliver_link
   double pivot;
-  double datum; // for scalar_flows: what the values are counted from
+  double offset; // for scalar_flows: what the values are counted from
 } ScalarContacts;
 
 // A merged sliver has its master's value, which is not that of a thin layer on the surface.
@@ -43,11 +43,11 @@ INLINE void scalar_flows_cell(const ScalarContacts *args, Cell entry, int varian
               (double)load(args->velocity[contact.axis], moved(cell, contact.axis, contact.side)) /
               (double)metric(WIDTH, cell, contact.axis);
   const double carried = (double)control_volume(cell, NO_AXIS) * outflow *
-                         (args->datum + (outflow < 0 && contact.is_given ? contact.value : own));
+                         (args->offset + (outflow < 0 && contact.is_given ? contact.value : own));
   const double link_weight = !contact.of_sliver                    ? args->link_weight
                              : is_lone_sliver(args, contact, cell) ? args->sliver_weight
                                                                    : 0;
-  terms->sums[0] = args->weight * (carried - contact.supply) +
+  terms->sums[0] = args->weight * (carried - contact.mass_source) +
                    link_weight * contact.link * (own - contact.value);
 }
 
@@ -60,7 +60,8 @@ INLINE void scalar_leak_cell(const ScalarContacts *args, Cell entry, int variant
   const Real gain =
       divergence(args->velocity, cell) * (load(args->value, cell) - (Real)args->pivot);
   store(args->next, cell,
-        load(args->next, cell) + (Real)args->weight * gain / fluid_share(args->solid_share, cell));
+        load(args->next, cell) +
+            (Real)args->weight * gain / fluid_fraction(args->solid_fraction, cell));
 }
 
 // Implicit, for a time of `sliver_weight`.
@@ -69,8 +70,9 @@ INLINE void sliver_link_cell(const ScalarContacts *args, Cell entry, int variant
   const ScalarContact contact = args->list[entry.index];
   const Cell cell = sweep_cell_at(&args->grid, contact.at);
   if (!is_lone_sliver(args, contact, cell)) return;
-  const Real grip = (Real)(args->sliver_weight * contact.link) /
-                    (control_volume(cell, NO_AXIS) * fluid_share(args->solid_share, cell));
+  const Real wall_face =
+      (Real)(args->sliver_weight * contact.link) /
+      (control_volume(cell, NO_AXIS) * fluid_fraction(args->solid_fraction, cell));
   const Real given = (Real)contact.value;
-  store(args->value, cell, given + (load(args->value, cell) - given) / (1 + grip));
+  store(args->value, cell, given + (load(args->value, cell) - given) / (1 + wall_face));
 }

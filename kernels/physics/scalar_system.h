@@ -1,6 +1,7 @@
 // The linear equation that implicit diffusion and the steady solver's corrections of a scalar obey:
 //
-//   inertia fluid x + u . grad(x) - spread div(conductance grad(x)) + drag_weight drag x = right
+//   inertia fluid x + u . grad(x) - spread div(conductance grad(x)) + wall_coeff_weight drag x =
+//   right
 //
 // Convection is upwind. A cell that nothing conducts to keeps its x.
 #pragma once
@@ -8,11 +9,11 @@
 #include "kernels/physics/scalars.h"
 
 typedef struct {
-  Field unknown, right;
+  Field solution, rhs;
   Field residual; // single
-  Medium medium;
+  ScalarCoefficients coeffs;
   Field velocity[AXES]; // with SYSTEM_CARRIED
-  double inertia, spread, drag_weight;
+  double inertia, nu_dt, wall_coeff_weight;
   Field region; // single; for system_level and system_shift, if it has data
   float number;
   double shift;
@@ -23,20 +24,20 @@ typedef struct {
 enum { SYSTEM_CARRIED = 1, SYSTEM_FROM_ZERO = 2, SYSTEM_VARIANTS = 4 };
 
 typedef struct {
-  Real pull;   // the sum of link (neighbour - own)
-  Real links;  // the sum of the links
-  Real inflow; // their convective part
-  Real to_box; // and the part that ends on the box's faces
+  Real wall_source; // the sum of link (neighbour - own)
+  Real links;       // the sum of the links
+  Real inflow;      // their convective part
+  Real to_box;      // and the part that ends on the box's faces
 } Links;
 
 INLINE Links system_links(const ScalarSystem *args, Cell cell, int variant) {
-  const Real own = load(args->unknown, cell);
+  const Real own = load(args->solution, cell);
   Links sum = {0, 0, 0, 0};
   FOR_EACH_AXIS(axis) {
     UNROLLED for (int side = 0; side < SIDES; side++) {
       const Cell face = moved(cell, axis, side);
-      const Real conductance = load_single(args->medium.conductance[axis], face);
-      Real link = (Real)args->spread * conductance * metric(INV_GAP, face, axis) *
+      const Real conductance = load_single(args->coeffs.conductance[axis], face);
+      Real link = (Real)args->nu_dt * conductance * metric(INV_GAP, face, axis) *
                   metric(INV_WIDTH, cell, axis);
       if (variant & SYSTEM_CARRIED) {
         const Real upwind = upwind_link(NO_AXIS, args->velocity, cell, axis, side, 0);
@@ -46,7 +47,7 @@ INLINE Links system_links(const ScalarSystem *args, Cell cell, int variant) {
       }
       sum.links += link;
       sum.to_box += (1 - metric(INSIDE, face, axis)) * link;
-      sum.pull += link * (load(args->unknown, moved(cell, axis, outward(side))) - own);
+      sum.wall_source += link * (load(args->solution, moved(cell, axis, outward(side))) - own);
     }
   }
   return sum;
@@ -54,15 +55,15 @@ INLINE Links system_links(const ScalarSystem *args, Cell cell, int variant) {
 
 // The weight of x in its own equation, without the links.
 INLINE Real system_hold(const ScalarSystem *args, Cell cell, Links links) {
-  return (Real)args->inertia * fluid_share(args->medium.solid_share, cell) +
-         (Real)args->drag_weight * (Real)load_single(args->medium.drag, cell) +
+  return (Real)args->inertia * fluid_fraction(args->coeffs.solid_fraction, cell) +
+         (Real)args->wall_coeff_weight * (Real)load_single(args->coeffs.wall_coeff, cell) +
          (Real)args->excess * links.inflow;
 }
 
 INLINE Real system_imbalance(const ScalarSystem *args, Cell cell, Links links) {
-  const Real imbalance = load(args->right, cell) + links.pull -
-                         system_hold(args, cell, links) * load(args->unknown, cell);
-  return fluid_share(args->medium.solid_share, cell) > 0 ? imbalance : 0;
+  const Real imbalance = load(args->rhs, cell) + links.wall_source -
+                         system_hold(args, cell, links) * load(args->solution, cell);
+  return fluid_fraction(args->coeffs.solid_fraction, cell) > 0 ? imbalance : 0;
 }
 
 // The change of x that removes an imbalance.
@@ -79,20 +80,20 @@ INLINE void system_residual_cell(const ScalarSystem *args, Cell cell, int varian
 INLINE void system_relax_cell(const ScalarSystem *args, Cell cell, int variant) {
   const Links links = system_links(args, cell, variant);
   if (variant & SYSTEM_FROM_ZERO)
-    store(args->unknown, cell,
-          (cell.is_red ? (Real)1 : 0) * system_change(args, cell, links, load(args->right, cell)));
+    store(args->solution, cell,
+          (cell.is_red ? (Real)1 : 0) * system_change(args, cell, links, load(args->rhs, cell)));
   else
-    store(args->unknown, cell,
-          load(args->unknown, cell) +
+    store(args->solution, cell,
+          load(args->solution, cell) +
               system_change(args, cell, links, system_imbalance(args, cell, links)));
 }
 
 // right = fluid right + spread div(conductance grad(x)): the explicit share of a step's diffusion.
 INLINE void system_spread_cell(const ScalarSystem *args, Cell cell, int variant) {
   (void)variant;
-  store(args->right, cell,
-        fluid_share(args->medium.solid_share, cell) * load(args->right, cell) +
-            system_links(args, cell, 0).pull);
+  store(args->rhs, cell,
+        fluid_fraction(args->coeffs.solid_fraction, cell) * load(args->rhs, cell) +
+            system_links(args, cell, 0).wall_source);
 }
 
 // Over one region, the volume integrals of the imbalance, and of what a shift of x by 1 takes from
@@ -109,15 +110,15 @@ INLINE void system_level_cell(const ScalarSystem *args, Cell cell, int variant, 
 INLINE void system_shift_cell(const ScalarSystem *args, Cell cell, int variant) {
   (void)variant;
   if (is_in_region(args->region, args->number, cell))
-    store(args->unknown, cell, load(args->unknown, cell) + (Real)args->shift);
+    store(args->solution, cell, load(args->solution, cell) + (Real)args->shift);
 }
 
-// For a `right` that is a steady residual: the volume integral of its square, without what a strong
+// For a `rhs` that is a steady residual: the volume integral of its square, without what a strong
 // drag makes of a tiny error; and the largest change that it asks for.
 INLINE void system_norms_cell(const ScalarSystem *args, Cell cell, int variant, Terms *terms) {
   (void)variant;
   const Links links = system_links(args, cell, SYSTEM_CARRIED);
-  const double change = system_change(args, cell, links, load(args->right, cell));
+  const double change = system_change(args, cell, links, load(args->rhs, cell));
   const double residual = change * (double)links.links;
   terms->sums[0] = (double)control_volume(cell, NO_AXIS) * residual * residual;
   terms->maxima[0] = change;
@@ -126,14 +127,14 @@ INLINE void system_norms_cell(const ScalarSystem *args, Cell cell, int variant, 
 // For an implicit step in pseudo time: residual += fluid (phi_old - phi) / step
 typedef struct {
   Field value, old_value;
-  Field solid_share, residual; // single
+  Field solid_fraction, residual; // single
   double inverse_step;
 } ScalarInertia;
 
 INLINE void scalar_inertia_cell(const ScalarInertia *args, Cell cell, int variant) {
   (void)variant;
   const Real lag = load(args->old_value, cell) - load(args->value, cell);
-  const Real rate = (Real)args->inverse_step * fluid_share(args->solid_share, cell) * lag;
+  const Real rate = (Real)args->inverse_step * fluid_fraction(args->solid_fraction, cell) * lag;
   store_single(args->residual, cell, load_single(args->residual, cell) + (float)rate);
 }
 
@@ -166,19 +167,19 @@ INLINE void medium_stir_cell(const MediumStir *args, Cell cell, int variant) {
 }
 
 typedef struct {
-  Medium medium;
+  ScalarCoefficients coeffs;
   Field profile, to;
 } MediumMark;
 
 // What the coarse levels are made from. MEDIUM_LIVE gives 1 where there is fluid. MEDIUM_INVERSE
-// inverts what `to` holds there. MEDIUM_DRAG multiplies the drag by the profile, and MEDIUM_FLUID
-// the share of fluid. MEDIUM_QUOTIENT divides what `to` holds by the profile, and multiplies it by
-// that share. From MEDIUM_GIVEN, for each face of the box, its cells that conduct get 1 beyond
-// them.
+// inverts what `to` holds there. MEDIUM_WALL_COEFF multiplies the drag by the profile, and
+// MEDIUM_FLUID the share of fluid. MEDIUM_QUOTIENT divides what `to` holds by the profile, and
+// multiplies it by that share. From MEDIUM_GIVEN, for each face of the box, its cells that conduct
+// get 1 beyond them.
 enum {
   MEDIUM_LIVE,
   MEDIUM_INVERSE,
-  MEDIUM_DRAG,
+  MEDIUM_WALL_COEFF,
   MEDIUM_FLUID,
   MEDIUM_QUOTIENT,
   MEDIUM_GIVEN,
@@ -189,16 +190,17 @@ INLINE void medium_mark_cell(const MediumMark *args, Cell cell, int variant) {
   if (variant >= MEDIUM_GIVEN) {
     const int axis = (variant - MEDIUM_GIVEN) / SIDES % AXES,
               side = (variant - MEDIUM_GIVEN) % SIDES;
-    const bool conducts = load(args->medium.conductance[axis], cell) > (Real)CONDUCTING;
+    const bool conducts = load(args->coeffs.conductance[axis], cell) > (Real)CONDUCTING;
     store(args->to, moved(cell, axis, side - 1), conducts ? 1 : 0);
     return;
   }
-  const Real fluid = fluid_share(args->medium.solid_share, cell), held = load(args->to, cell);
+  const Real fluid = fluid_fraction(args->coeffs.solid_fraction, cell), held = load(args->to, cell);
   const Real profile = load(args->profile, cell), floored = profile + (Real)1e-3;
   if (variant == MEDIUM_LIVE) store(args->to, cell, fluid > (Real)1e-5 ? 1 : 0);
   if (variant == MEDIUM_INVERSE)
     store(args->to, cell, (fluid > 0 && held > 0 ? (Real)1 : 0) / (held > 0 ? held : 1));
-  if (variant == MEDIUM_DRAG) store(args->to, cell, load(args->medium.drag, cell) * floored);
+  if (variant == MEDIUM_WALL_COEFF)
+    store(args->to, cell, load(args->coeffs.wall_coeff, cell) * floored);
   if (variant == MEDIUM_FLUID) store(args->to, cell, fluid * floored);
   if (variant == MEDIUM_QUOTIENT) store(args->to, cell, fluid * held / (profile > 0 ? profile : 1));
 }

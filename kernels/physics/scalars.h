@@ -8,7 +8,7 @@
 #pragma once
 
 #include "kernels/physics/centred.h"
-#include "kernels/tally.h"
+#include "kernels/reduction.h"
 
 // On a face of the box, a conductance above 0 also says that there is a value beyond it. This one
 // is for outlets, where that value is carried in but does not diffuse.
@@ -18,17 +18,17 @@
 // All in single precision.
 typedef struct {
   Field conductance[AXES];
-  Field drag, solid_share;
-} Medium;
+  Field wall_coeff, solid_fraction;
+} ScalarCoefficients;
 
 typedef struct {
   Field value, velocity[AXES];
-  Medium medium;
+  ScalarCoefficients coeffs;
   Field node_conductance[AXES]; // by slot; without TRANSPORT_BY_FACE it replaces the medium
   double diffusivity;
   double central; // for SCHEME_BLENDED
   Field eddy_viscosity;
-  double eddy_share; // 1 / the turbulent Prandtl number
+  double eddy_fraction; // 1 / the turbulent Prandtl number
 } Transport;
 
 // A variant is any of the first two, plus the scheme times the third.
@@ -44,14 +44,14 @@ INLINE Scheme transport_scheme(int variant) {
 
 INLINE bool is_clear_along(int axis, int variant) { return variant & (TRANSPORT_CLEAR << axis); }
 
-INLINE Real fluid_share(Field solid_share, Cell cell) {
-  return 1 - (Real)load_single(solid_share, cell);
+INLINE Real fluid_fraction(Field solid_fraction, Cell cell) {
+  return 1 - (Real)load_single(solid_fraction, cell);
 }
 
 INLINE Real face_conductance(const Transport *transport, Cell face, int axis, int variant) {
   if (is_clear_along(axis, variant)) return 1;
   return variant & TRANSPORT_BY_FACE
-             ? (Real)load_single(transport->medium.conductance[axis], face)
+             ? (Real)load_single(transport->coeffs.conductance[axis], face)
              : load_constant(transport->node_conductance[axis], face.slot[axis]);
 }
 
@@ -116,7 +116,7 @@ INLINE Flux flux_beyond_upwind(const Transport *transport, Cell face, int axis, 
 }
 
 INLINE Real face_eddy_diffusivity(const Transport *transport, Cell face, int axis) {
-  return HALF * (Real)transport->eddy_share *
+  return HALF * (Real)transport->eddy_fraction *
          (load(transport->eddy_viscosity, below(face, axis)) +
           load(transport->eddy_viscosity, face));
 }
@@ -146,11 +146,11 @@ INLINE Flux scalar_flux(const Transport *transport, Cell cell, int axis, int sid
 }
 
 // The two cells beside a face find the same flux, so a back end may find it only once.
-INLINE Around scalar_fluxes(const Transport *transport, Cell cell, Real pivot, int variant) {
+INLINE FaceValues scalar_fluxes(const Transport *transport, Cell cell, Real pivot, int variant) {
   Flux parts[AXES * SIDES];
   UNROLLED for (int n = 0; n < AXES * SIDES; n++) parts[n] =
       scalar_flux(transport, cell, n / SIDES, n % SIDES, pivot, variant);
-  Around fluxes;
+  FaceValues fluxes;
   UNROLLED for (int n = 0; n < AXES * SIDES; n++) fluxes.beyond[n / SIDES][n % SIDES] =
       flux_value(parts[n], variant);
   return fluxes;
@@ -158,7 +158,7 @@ INLINE Around scalar_fluxes(const Transport *transport, Cell cell, Real pivot, i
 
 // The first two terms, plus pivot div(u). One pivot for all cells conserves the scalar whatever the
 // divergence; with each cell's own value, it is stable however large that is.
-INLINE Real scalar_rate(Around fluxes, Cell cell) {
+INLINE Real scalar_rate(FaceValues fluxes, Cell cell) {
   Real rate = 0;
   FOR_EACH_AXIS(axis) {
     rate = multiply_add(fluxes.beyond[axis][SIDE_LOW] - fluxes.beyond[axis][SIDE_HIGH],
@@ -167,11 +167,11 @@ INLINE Real scalar_rate(Around fluxes, Cell cell) {
   return rate;
 }
 
-// next = start + first_share (first - start) + weight (rate / fluid + source)
+// next = start + first_fraction (first - start) + weight (rate / fluid + source)
 typedef struct {
   Transport transport;
   Field start, first, next;
-  double first_share, weight, pivot, source;
+  double first_fraction, weight, pivot, source;
   Box clear; // along each axis, the cells that may have TRANSPORT_CLEAR
 } ScalarStage;
 
@@ -188,11 +188,11 @@ INLINE ScalarPast scalar_past(const ScalarStage *args, Cell cell) {
   return past;
 }
 
-INLINE void scalar_stage_with(const ScalarStage *args, Cell cell, ScalarPast past, Around fluxes,
-                              int variant) {
+INLINE void scalar_stage_with(const ScalarStage *args, Cell cell, ScalarPast past,
+                              FaceValues fluxes, int variant) {
   Real rate = scalar_rate(fluxes, cell);
   if (variant & TRANSPORT_BY_FACE) {
-    const Real fluid = fluid_share(args->transport.medium.solid_share, cell);
+    const Real fluid = fluid_fraction(args->transport.coeffs.solid_fraction, cell);
     rate = rate / (fluid > 0 ? fluid : 1) + (Real)args->source;
     rate = fluid > 0 ? rate : 0;
   } else {
@@ -200,7 +200,7 @@ INLINE void scalar_stage_with(const ScalarStage *args, Cell cell, ScalarPast pas
   }
   store(args->next, cell,
         past.start +
-            ((Real)args->first_share * (past.first - past.start) + (Real)args->weight * rate));
+            ((Real)args->first_fraction * (past.first - past.start) + (Real)args->weight * rate));
 }
 
 INLINE void scalar_stage_cell(const ScalarStage *args, Cell cell, int variant) {
@@ -222,24 +222,24 @@ typedef struct {
 enum { RESIDUAL_ADOPTED = SCHEMES, RESIDUAL_VARIANTS };
 
 INLINE void scalar_residual_cell(const ScalarResidual *args, Cell cell, int variant) {
-  const Medium *medium = &args->transport.medium;
+  const ScalarCoefficients *coeffs = &args->transport.coeffs;
   const Real own = load(args->transport.value, cell);
   const Real rate =
       scalar_rate(scalar_fluxes(&args->transport, cell, own,
                                 variant % SCHEMES * TRANSPORT_SCHEME + TRANSPORT_BY_FACE),
                   cell) -
-      (Real)load_single(medium->drag, cell) * own;
+      (Real)load_single(coeffs->wall_coeff, cell) * own;
   if (variant == RESIDUAL_ADOPTED) {
     store(args->source, cell, (Real)load_single(args->residual, cell) - rate);
     return;
   }
   const Real residual = (Real)args->scale * (rate + load(args->source, cell));
   store_single(args->residual, cell,
-               fluid_share(medium->solid_share, cell) > 0 ? (float)residual : 0);
+               fluid_fraction(coeffs->solid_fraction, cell) > 0 ? (float)residual : 0);
 }
 
 typedef struct {
-  Field from, solid_share, to;
+  Field from, solid_fraction, to;
   double constant;
 } ByFluid;
 
@@ -248,7 +248,7 @@ typedef struct {
 enum { FLUID_ONLY, FLUID_TIMES, FLUID_TIMES_SINGLE, FLUID_OVER, FLUID_VARIANTS };
 
 INLINE void by_fluid_cell(const ByFluid *args, Cell cell, int variant) {
-  const Real fluid = fluid_share(args->solid_share, cell);
+  const Real fluid = fluid_fraction(args->solid_fraction, cell);
   const Real value = load(args->from, cell) + (Real)args->constant;
   if (variant == FLUID_ONLY) store(args->to, cell, fluid > 0 ? value : 0);
   if (variant == FLUID_TIMES) store(args->to, cell, fluid * value);
@@ -257,14 +257,14 @@ INLINE void by_fluid_cell(const ByFluid *args, Cell cell, int variant) {
 }
 
 typedef struct {
-  Field value, solid_share; // the second in variant 1
+  Field value, solid_fraction; // the second in variant 1
 } ScalarRange;
 
 // The rising_key of the highest value in the fluid, and of minus the lowest.
 INLINE void scalar_range_cell(const ScalarRange *args, Cell cell, int variant, Terms *terms) {
   const double value = load(args->value, cell);
   const double highest = rising_key(value), lowest = rising_key(-value);
-  const bool counts = !variant || load_single(args->solid_share, cell) < 1;
+  const bool counts = !variant || load_single(args->solid_fraction, cell) < 1;
   terms->maxima[0] = counts ? highest : 0;
   terms->maxima[1] = counts ? lowest : 0;
 }
@@ -272,7 +272,7 @@ INLINE void scalar_range_cell(const ScalarRange *args, Cell cell, int variant, T
 // One region of fluid, or all of the box if `region` has no data.
 typedef struct {
   Field value, source;
-  Field region, solid_share; // single
+  Field region, solid_fraction; // single
   float number;
   double shift, source_shift;
   double lowest, highest;
@@ -289,7 +289,7 @@ INLINE void scalar_totals_cell(const ScalarRegion *args, Cell cell, int variant,
   (void)variant;
   const double volume =
       is_in_region(args->region, args->number, cell) ? control_volume(cell, NO_AXIS) : 0;
-  terms->sums[SCALAR_VOLUME] = volume * (double)fluid_share(args->solid_share, cell);
+  terms->sums[SCALAR_VOLUME] = volume * (double)fluid_fraction(args->solid_fraction, cell);
   terms->sums[SCALAR_CONTENT] = terms->sums[SCALAR_VOLUME] * (double)load(args->value, cell);
   terms->sums[SCALAR_INPUT] = volume * (double)load(args->source, cell);
   terms->sums[SCALAR_GROSS_INPUT] = fabs(terms->sums[SCALAR_INPUT]);
@@ -305,23 +305,24 @@ INLINE void scalar_shift_cell(const ScalarRegion *args, Cell cell, int variant) 
         : value > (Real)args->highest ? (Real)args->highest
                                       : value);
   store(args->source, cell,
-        load(args->source, cell) + fluid_share(args->solid_share, cell) * (Real)args->source_shift);
+        load(args->source, cell) +
+            fluid_fraction(args->solid_fraction, cell) * (Real)args->source_shift);
 }
 
 // to = from + lift (phi - reference), on the faces of one axis. The plain mean of the two cells
 // lets the pressure balance any linear stratification exactly, on any spacing.
 typedef struct {
   Field value, from, to;
-  double lift, reference;
-} AddLift;
+  double coeff, reference;
+} AddBuoyancy;
 
 // A variant is the axis, plus AXES if there is a `from`.
-INLINE void add_lift_cell(const AddLift *args, Cell cell, int variant) {
+INLINE void add_buoyancy_cell(const AddBuoyancy *args, Cell cell, int variant) {
   const int axis = variant % AXES;
   const Real low = load(args->value, below(cell, axis)), high = load(args->value, cell);
-  const Real on_box = metric(SHARE_ABOVE, cell, axis);
-  const Real share = metric(INSIDE, cell, axis) > 0 ? HALF : on_box;
+  const Real on_box = metric(FRACTION_ABOVE, cell, axis);
+  const Real fraction = metric(INSIDE, cell, axis) > 0 ? HALF : on_box;
   const Real force =
-      (Real)args->lift * (((1 - share) * low + share * high) - (Real)args->reference);
+      (Real)args->coeff * (((1 - fraction) * low + fraction * high) - (Real)args->reference);
   store(args->to, cell, variant >= AXES ? load(args->from, cell) + force : force);
 }

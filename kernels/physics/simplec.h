@@ -9,16 +9,16 @@
 #pragma once
 
 #include "kernels/physics/momentum.h"
-#include "kernels/tally.h"
+#include "kernels/reduction.h"
 
 // All in single precision.
 typedef struct {
   Field frozen[AXES]; // the velocity at the start of the step
   Field residual[AXES];
-  Field change[AXES];   // du
-  Field mobility[AXES]; // d, and zero where the velocity is given
-  Field defect;         // div(u), and later div(u + du)
-  Field correction;     // p'
+  Field change[AXES];  // du
+  Field d_coeff[AXES]; // d, and zero where the velocity is given
+  Field defect;        // div(u), and later div(u + du)
+  Field correction;    // p'
 } SimplecFields;
 
 typedef struct {
@@ -35,7 +35,7 @@ typedef struct {
 // The residuals, the mobility, and a Jacobi step for du.
 INLINE void simplec_start_cell(const SimplecStart *args, Cell cell, int variant) {
   const Momentum *equation = &args->equation;
-  float residual[AXES], links[AXES], frozen[AXES], is_free[AXES], drag[AXES];
+  float residual[AXES], links[AXES], frozen[AXES], is_free[AXES], wall_coeff[AXES];
   FOR_EACH_AXIS(component) {
     Real sum = 0;
     FOR_EACH_AXIS(axis) {
@@ -47,22 +47,23 @@ INLINE void simplec_start_cell(const SimplecStart *args, Cell cell, int variant)
     residual[component] = (float)momentum_residual(equation, component, cell, variant);
     frozen[component] = (float)load(equation->velocity[component], cell);
     is_free[component] = (float)momentum_freedom(equation, component, cell, variant);
-    if (is_obstructed(variant)) drag[component] = (float)momentum_drag(equation, component, cell);
+    if (is_obstructed(variant))
+      wall_coeff[component] = (float)momentum_wall_coeff(equation, component, cell);
   }
   Real defect = divergence(equation->velocity, cell);
   if (is_obstructed(variant)) { // It also runs over the layer that holds an open high face.
-    const Real supply = load(equation->obstacles.supply, cell);
-    defect = control_volume(cell, NO_AXIS) > 0 ? defect - supply : 0;
+    const Real mass_source = load(equation->ib.mass_source, cell);
+    defect = control_volume(cell, NO_AXIS) > 0 ? defect - mass_source : 0;
   }
   // The stores come last, so that the compiler can share loads among the components.
   store_single(args->work.defect, cell, (float)defect);
   FOR_EACH_AXIS(axis) {
     float surplus = links[axis] * (float)args->damping.excess + (float)args->damping.inverse_time;
-    if (is_obstructed(variant)) surplus += drag[axis];
+    if (is_obstructed(variant)) surplus += wall_coeff[axis];
     store_single(args->work.frozen[axis], cell, frozen[axis]);
     store_single(args->work.residual[axis], cell, residual[axis]);
     store_single(args->work.change[axis], cell, residual[axis] / (links[axis] + surplus));
-    store_single(args->work.mobility[axis], cell, is_free[axis] / surplus);
+    store_single(args->work.d_coeff[axis], cell, is_free[axis] / surplus);
   }
 }
 
@@ -77,14 +78,14 @@ typedef struct {
 
 INLINE void simplec_inertia_cell(const SimplecInertia *args, Cell cell, int variant) {
   (void)variant;
-  const float share = (float)(args->damping.excess / (1 + args->damping.excess));
+  const float fraction = (float)(args->damping.excess / (1 + args->damping.excess));
   FOR_EACH_AXIS(axis) {
-    const float mobility = load_single(args->work.mobility[axis], cell);
+    const float d_coeff = load_single(args->work.d_coeff[axis], cell);
     const Real lag = load(args->old_velocity[axis], cell) - load(args->velocity[axis], cell);
     const float residual = load_single(args->work.residual[axis], cell) +
-                           (mobility > 0 ? (float)args->inverse_step : 0) * (float)lag;
+                           (d_coeff > 0 ? (float)args->inverse_step : 0) * (float)lag;
     store_single(args->work.residual[axis], cell, residual);
-    store_single(args->work.change[axis], cell, share * mobility * residual);
+    store_single(args->work.change[axis], cell, fraction * d_coeff * residual);
   }
 }
 
@@ -100,19 +101,19 @@ INLINE void simplec_relax_cell(const SimplecRelax *args, Cell cell, int variant)
   const SimplecFields *work = &args->work;
   Real change[AXES];
   FOR_EACH_AXIS(component) {
-    Real links = 0, pull = load(work->residual[component], cell);
+    Real links = 0, wall_source = load(work->residual[component], cell);
     FOR_EACH_AXIS(axis) {
       UNROLLED for (int side = 0; side < SIDES; side++) {
         const Real link =
             upwind_link(component, work->frozen, cell, axis, side, (Real)args->viscosity);
         links += link;
-        pull += link * load(work->change[component], moved(cell, axis, 2 * side - 1));
+        wall_source += link * load(work->change[component], moved(cell, axis, 2 * side - 1));
       }
     }
     const Real surplus = links * (Real)args->damping.excess + (Real)args->damping.inverse_time;
-    const Real mobility = variant ? load(work->mobility[component], cell) : 0;
-    change[component] = variant ? mobility * pull / (mobility * links + 1)
-                                : metric(FREE, cell, component) * pull / (links + surplus);
+    const Real d_coeff = variant ? load(work->d_coeff[component], cell) : 0;
+    change[component] = variant ? d_coeff * wall_source / (d_coeff * links + 1)
+                                : metric(FREE, cell, component) * wall_source / (links + surplus);
   }
   FOR_EACH_AXIS(axis) store(work->change[axis], cell, change[axis]);
 }
@@ -142,7 +143,7 @@ INLINE void simplec_correct_cell(const SimplecCorrect *args, Cell cell, int vari
   FOR_EACH_AXIS(axis) {
     const Real drop = (Real)load_single(work->correction, below(cell, axis)) - own;
     const Real push =
-        (Real)load_single(work->mobility[axis], cell) * drop * metric(INV_GAP, cell, axis);
+        (Real)load_single(work->d_coeff[axis], cell) * drop * metric(INV_GAP, cell, axis);
     const Real change = (Real)load_single(work->change[axis], cell) + push;
     store(args->velocity[axis], cell, load(args->velocity[axis], cell) + change);
   }
@@ -157,7 +158,7 @@ typedef struct {
   SimplecFields work;
 } SimplecBulk;
 
-enum { BULK_FLOW = 0, BULK_MOBILITY = AXES, BULK_SUMS = 2 * AXES };
+enum { BULK_FLOW = 0, BULK_D_COEFF = AXES, BULK_SUMS = 2 * AXES };
 
 INLINE void simplec_bulk_cell(const SimplecBulk *args, Cell cell, int variant, Terms *terms) {
   (void)variant;
@@ -165,8 +166,7 @@ INLINE void simplec_bulk_cell(const SimplecBulk *args, Cell cell, int variant, T
     const double volume = control_volume(cell, axis);
     const double change = load_single(args->work.change[axis], cell);
     terms->sums[BULK_FLOW + axis] = volume * ((double)load(args->velocity[axis], cell) + change);
-    terms->sums[BULK_MOBILITY + axis] =
-        volume * (double)load_single(args->work.mobility[axis], cell);
+    terms->sums[BULK_D_COEFF + axis] = volume * (double)load_single(args->work.d_coeff[axis], cell);
   }
 }
 
@@ -179,7 +179,7 @@ typedef struct {
 INLINE void simplec_drive_cell(const SimplecDrive *args, Cell cell, int variant) {
   (void)variant;
   FOR_EACH_AXIS(axis) {
-    const Real push = load(args->work.mobility[axis], cell) * (Real)args->acceleration[axis];
+    const Real push = load(args->work.d_coeff[axis], cell) * (Real)args->acceleration[axis];
     store(args->work.change[axis], cell, load(args->work.change[axis], cell) + push);
   }
 }

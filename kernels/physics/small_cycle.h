@@ -10,7 +10,7 @@
 enum { SMALL_CELLS = 4096, MOST_SMALL_LEVELS = 16 };
 
 typedef struct {
-  Sweep sweep; // with PRESSURE_WITH_MOBILITY, if that applies
+  Sweep sweep; // with PRESSURE_WITH_D_COEFF, if that applies
   PressureRelax relax;
   Field residual;
   bool periodic[AXES];

@@ -9,7 +9,7 @@
 #include "base/hash.h"
 #include "kernels/physics/momentum.h"
 #include "kernels/physics/reductions.h"
-#include "kernels/tally.h"
+#include "kernels/reduction.h"
 
 typedef struct {
   Momentum equation;
@@ -69,28 +69,28 @@ typedef struct {
   const int64_t *elements;
   const double *targets;
   Field velocity, predicted;
-  Field aperture, drag; // single
-  double own;           // as in StagePredict
-  double spread;        // nu span
-} StageObstruct;
+  Field aperture, wall_coeff; // single
+  double own;                 // as in StagePredict
+  double nu_dt;               // nu span
+} IBForcing;
 
 // Variant 1 leaves the right side of the equation in diffusion.h instead.
-INLINE void stage_obstruct_cell(const StageObstruct *args, Cell cell, int variant) {
+INLINE void ib_forcing_cell(const IBForcing *args, Cell cell, int variant) {
   const int64_t element = args->elements[cell.index];
   const Real aperture = load_single_element(args->aperture, element);
-  const Real grip = (Real)args->spread * (Real)load_single_element(args->drag, element);
+  const Real wall_face = (Real)args->nu_dt * (Real)load_single_element(args->wall_coeff, element);
   const Real velocity = load_element(args->velocity, element), kept = (Real)args->own * velocity;
   const Real change = load_element(args->predicted, element) - kept;
   const Real target = (Real)args->targets[cell.index];
   store_element(args->predicted, element,
-                variant ? kept / aperture + change + grip * target
-                        : kept + aperture * (change + grip * (target - velocity)) /
-                                     (1 + aperture * grip));
+                variant ? kept / aperture + change + wall_face * target
+                        : kept + aperture * (change + wall_face * (target - velocity)) /
+                                     (1 + aperture * wall_face));
 }
 
 typedef struct {
   Field velocity[AXES], defect;
-  Field supply;
+  Field mass_source;
 } StageDefect;
 
 // Bits of a variant. Without STAGE_PRECISE, the defect and the potential are single.
@@ -98,7 +98,7 @@ enum { STAGE_PRECISE = 1, STAGE_SUPPLIED = 2, DEFECT_VARIANTS = 4 };
 enum { STAGE_VELOCITY = 2, STAGE_PRESSURE = 4, STAGE_OBSTRUCTED = 8, STAGE_VARIANTS = 16 };
 
 INLINE void stage_defect_cell(const StageDefect *args, Cell cell, int variant) {
-  const Real value = mass_defect(args->velocity, args->supply, cell, variant & STAGE_SUPPLIED);
+  const Real value = mass_defect(args->velocity, args->mass_source, cell, variant & STAGE_SUPPLIED);
   if (variant & STAGE_PRECISE)
     store(args->defect, cell, value);
   else
@@ -210,7 +210,7 @@ INLINE void stage_rates_cell(const StageRates *args, Cell cell, int variant, Ter
   }
   terms->sums[0] = kinetic_energy(&args->flow, cell, variant);
   terms->maxima[RATE_DIVERGENCE] =
-      mass_defect(args->flow.velocity, args->flow.supply, cell, variant & WITH_SUPPLY);
+      mass_defect(args->flow.velocity, args->flow.mass_source, cell, variant & WITH_MASS_SOURCE);
   terms->maxima[RATE_CONVECTION] = convection;
   terms->maxima[RATE_EXPLICIT] =
       (Real)args->convection_weight * convection + (Real)args->diffusion_weight * diffusion;
@@ -219,12 +219,12 @@ INLINE void stage_rates_cell(const StageRates *args, Cell cell, int variant, Ter
 
 // The volume integrals of the divergence times each of three potentials. Variant 1 has a supply.
 typedef struct {
-  Field velocity[AXES], supply, potentials[AXES];
+  Field velocity[AXES], mass_source, potentials[AXES];
 } StageOverlaps;
 
 INLINE void stage_overlaps_cell(const StageOverlaps *args, Cell cell, int variant, Terms *terms) {
   const double outflow = (double)control_volume(cell, NO_AXIS) *
-                         (double)mass_defect(args->velocity, args->supply, cell, variant);
+                         (double)mass_defect(args->velocity, args->mass_source, cell, variant);
   FOR_EACH_AXIS(axis) terms->sums[axis] = outflow * (double)load(args->potentials[axis], cell);
 }
 

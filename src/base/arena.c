@@ -9,7 +9,7 @@ struct ArenaBlock {
   max_align_t items[];
 };
 
-void *arena_take(Arena *arena, int64_t count, int64_t item_bytes, Error *error) {
+void *arena_alloc(Arena *arena, int64_t count, int64_t item_bytes, Error *error) {
   struct ArenaBlock *block = NULL;
   if (count >= 0 && count <= INT64_MAX / 2 / item_bytes)
     block = calloc(1, sizeof *block + (size_t)(count * item_bytes));
@@ -24,7 +24,7 @@ void *arena_take(Arena *arena, int64_t count, int64_t item_bytes, Error *error) 
 }
 
 char *arena_string(Arena *arena, const char *bytes, size_t length, Error *error) {
-  char *copy = arena_take(arena, (int64_t)length + 1, 1, error);
+  char *copy = arena_alloc(arena, (int64_t)length + 1, 1, error);
   if (copy) memcpy(copy, bytes, length);
   return copy;
 }

@@ -11,7 +11,7 @@ typedef struct {
 } Arena;
 
 // Room for `count` zeroed items, or NULL with the cause in `error`.
-void *arena_take(Arena *arena, int64_t count, int64_t item_bytes, Error *error);
+void *arena_alloc(Arena *arena, int64_t count, int64_t item_bytes, Error *error);
 
 // A copy of the first `length` bytes as a string, or NULL with the cause in `error`.
 char *arena_string(Arena *arena, const char *bytes, size_t length, Error *error);
@@ -19,8 +19,8 @@ char *arena_string(Arena *arena, const char *bytes, size_t length, Error *error)
 void arena_release(Arena *arena);
 
 // Points `pointer` at `count` zeroed items, or returns from the calling function.
-#define TRY_TAKE(arena, pointer, count, error)                                                     \
+#define TRY_ALLOC(arena, pointer, count, error)                                                    \
   do {                                                                                             \
-    (pointer) = arena_take((arena), (count), sizeof *(pointer), (error));                          \
+    (pointer) = arena_alloc((arena), (count), sizeof *(pointer), (error));                         \
     if (!(pointer)) return STATUS_SYSTEM;                                                          \
   } while (0)

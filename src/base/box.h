@@ -66,11 +66,11 @@ INLINE Box box_grown(Box box, const int64_t by[AXES]) {
 // Indices as a value.
 typedef struct {
   int64_t at[AXES];
-} Place;
+} Index3;
 
 // The indices that lie `by` further along an axis.
-INLINE Place place_beside(const int64_t at[AXES], int axis, int64_t by) {
-  Place place = {{at[0], at[1], at[2]}};
+INLINE Index3 index_beside(const int64_t at[AXES], int axis, int64_t by) {
+  Index3 place = {{at[0], at[1], at[2]}};
   place.at[axis] += by;
   return place;
 }

@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
+#include "base/span.h"
 #include "base/status.h"
-#include "base/words.h"
 
 typedef struct {
   Span name, text; // they point into the caller's strings

@@ -5,7 +5,7 @@
 
 #include "base/files.h"
 #include "base/portable.h"
-#include "base/words.h"
+#include "base/span.h"
 
 enum { MOST_BYTES = 1 << 20, KIBIBYTE = 1024 };
 

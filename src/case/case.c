@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "case/input.h"
+#include "case/precision.h"
 #include "case/reader.h"
-#include "case/single.h"
 
 // A setting is typed, or pasted, like a line of the file.
 static Status read_settings(Reader *reader, const Text *text, const char *const *settings,
@@ -19,25 +19,28 @@ static Status read_settings(Reader *reader, const Text *text, const char *const 
 }
 
 static Status conclude(Reader *reader) {
-  const Case *spec = reader->spec;
+  const Case *config = reader->config;
   TRY(reader_cross_check(reader));
-  TRY(complaints_verdict(&reader->complaints, reader->error));
-  if (spec->solver.precision == PRECISION_SINGLE) suit_single_precision(reader->spec);
-  TRY(text_check(&spec->resolved, reader->error));
-  TRY(text_check(&spec->problem, reader->error));
-  TRY(text_check(&spec->former_defaults, reader->error));
-  TRY(text_check(&spec->inputs, reader->error));
-  return text_check(&spec->warnings, reader->error);
+  TRY(diagnostics_status(&reader->diagnostics, reader->error));
+  if (config->solver.precision == PRECISION_SINGLE) adapt_to_precision(reader->config);
+  TRY(text_check(&config->resolved, reader->error));
+  TRY(text_check(&config->problem, reader->error));
+  TRY(text_check(&config->former_defaults, reader->error));
+  TRY(text_check(&config->inputs, reader->error));
+  return text_check(&config->warnings, reader->error);
 }
 
-Status case_load(Case *spec, const World *world, const char *path, const char *const *settings,
+Status case_load(Case *config, const World *world, const char *path, const char *const *settings,
                  int setting_count, const StoredCase *stored, Error *error) {
-  *spec = (Case){.path = path};
-  names_add(&spec->inputs, path);
-  Reader reader = {
-      .spec = spec, .world = world, .stored = stored, .complaints = {.path = path}, .error = error};
+  *config = (Case){.path = path};
+  names_add(&config->inputs, path);
+  Reader reader = {.config = config,
+                   .world = world,
+                   .stored = stored,
+                   .diagnostics = {.path = path},
+                   .error = error};
   reader.document =
-      (Document){.complaints = &reader.complaints, .arena = &spec->arena, .error = error};
+      (Document){.diagnostics = &reader.diagnostics, .arena = &config->arena, .error = error};
   Text text = {0};
   Status status = input_read(world, path, &text, error);
   if (status == STATUS_OK)
@@ -51,13 +54,13 @@ Status case_load(Case *spec, const World *world, const char *path, const char *c
   return status;
 }
 
-void case_release(Case *spec) {
-  formulas_release(spec->formulas);
-  text_release(&spec->resolved);
-  text_release(&spec->problem);
-  text_release(&spec->former_defaults);
-  text_release(&spec->warnings);
-  text_release(&spec->inputs);
-  arena_release(&spec->arena);
-  *spec = (Case){0};
+void case_release(Case *config) {
+  formulas_release(config->formulas);
+  text_release(&config->resolved);
+  text_release(&config->problem);
+  text_release(&config->former_defaults);
+  text_release(&config->warnings);
+  text_release(&config->inputs);
+  arena_release(&config->arena);
+  *config = (Case){0};
 }

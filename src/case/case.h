@@ -1,8 +1,8 @@
 // A case file, read, checked and with every default filled in.
 #pragma once
 
-#include "case/formula.h"
 #include "case/stored.h"
+#include "formula/formula.h"
 #include "grid/spacing.h"
 #include "kernels/field.h"
 #include "parallel/world.h"
@@ -110,7 +110,7 @@ typedef struct {
   Convection convection;
   double turbulent_prandtl;
 
-  double datum; // as the pressure's
+  double offset; // as the pressure's
 } ScalarSettings;
 
 // What a surface gives each scalar: at most one of the two, and NULL for what it does not.
@@ -133,7 +133,7 @@ typedef struct {
 } Boundary;
 
 // Walls and inlets give the fluid their own velocity along them.
-INLINE bool boundary_drags(const Boundary *boundary) {
+INLINE bool boundary_is_no_slip(const Boundary *boundary) {
   return boundary->type == BOUNDARY_WALL || boundary->type == BOUNDARY_INLET;
 }
 
@@ -180,11 +180,11 @@ typedef struct {
 
 INLINE bool face_has(const BoxFace *face, BoundaryType type) { return face->types >> type & 1; }
 
-INLINE bool face_drags_anywhere(const BoxFace *face) {
+INLINE bool face_has_no_slip(const BoxFace *face) {
   return face_has(face, BOUNDARY_WALL) || face_has(face, BOUNDARY_INLET);
 }
 
-INLINE bool face_drags_everywhere(const BoxFace *face) {
+INLINE bool face_is_no_slip(const BoxFace *face) {
   return face->types && !face_has(face, BOUNDARY_SLIP) && !face_has(face, BOUNDARY_OUTLET);
 }
 
@@ -235,7 +235,7 @@ typedef struct {
   NAMED_LIST(Surface) surfaces; // named boundaries, the walls of the other faces, and solids
   // Fields hold the excess over a datum, so that single precision has digits left for the flow. It
   // is 0 in double precision. This one is over density, and only for fluid that has an outlet.
-  double pressure_datum;
+  double pressure_offset;
 
   const char *path;
   const char *cells_origin; // as formula_origin gives it
@@ -252,23 +252,23 @@ typedef struct {
 // Reads the file at `path` with the changes of `--set`. Collective: rank 0 reads the files, and
 // all ranks get the same result. `stored` is the run that this one starts from, or NULL. Call
 // case_release afterwards, whatever the status.
-Status case_load(Case *spec, const World *world, const char *path, const char *const *settings,
+Status case_load(Case *config, const World *world, const char *path, const char *const *settings,
                  int setting_count, const StoredCase *stored, Error *error);
-void case_release(Case *spec);
+void case_release(Case *config);
 
-INLINE bool case_is_steady(const Case *spec) { return spec->solver.mode == MODE_STEADY; }
+INLINE bool case_is_steady(const Case *config) { return config->solver.mode == MODE_STEADY; }
 
 // The boundary of the face at one end of the row of cells through `at`, or through the nearest
 // cell to that. NULL on a periodic axis.
-const Boundary *case_boundary_at(const Case *spec, int axis, int side, const int64_t at[AXES]);
+const Boundary *case_boundary_at(const Case *config, int axis, int side, const int64_t at[AXES]);
 
 // Whether any face of the box has a boundary of this type.
-bool case_has_boundary(const Case *spec, BoundaryType type);
+bool case_has_boundary(const Case *config, BoundaryType type);
 
 // The acceleration along an axis for each unit by which a scalar exceeds its reference.
-INLINE double case_lift(const Case *spec, int scalar, int axis) {
-  return -spec->fluid.gravity[axis] * spec->scalars.items[scalar].expansion;
+INLINE double buoyancy_coeff(const Case *config, int scalar, int axis) {
+  return -config->fluid.gravity[axis] * config->scalars.items[scalar].expansion;
 }
 
 // Whether any scalar has a lift along the axis or, for NO_AXIS, along any.
-bool case_is_buoyant(const Case *spec, int axis);
+bool case_is_buoyant(const Case *config, int axis);

@@ -1,56 +1,56 @@
 #include "case/convection.h"
 
-static bool has_wall_across(const Case *spec, int axis) {
-  return face_has(&spec->faces[axis][SIDE_LOW], BOUNDARY_WALL) ||
-         face_has(&spec->faces[axis][SIDE_HIGH], BOUNDARY_WALL);
+static bool has_wall_across(const Case *config, int axis) {
+  return face_has(&config->faces[axis][SIDE_LOW], BOUNDARY_WALL) ||
+         face_has(&config->faces[axis][SIDE_HIGH], BOUNDARY_WALL);
 }
 
 // As the lid of a cavity does.
-static bool wall_moves_towards_a_face(const Case *spec) {
-  for (int n = 0; n < spec->boundaries.count; n++)
+static bool wall_moves_towards_a_face(const Case *config) {
+  for (int n = 0; n < config->boundaries.count; n++)
     for (int axis = 0; axis < AXES; axis++)
-      if (spec->boundaries.items[n].type == BOUNDARY_WALL && !spec->grid.axis[axis].periodic &&
-          !formula_is_zero(spec->boundaries.items[n].velocity[axis]))
+      if (config->boundaries.items[n].type == BOUNDARY_WALL && !config->grid.axis[axis].periodic &&
+          !formula_is_zero(config->boundaries.items[n].velocity[axis]))
         return true;
   return false;
 }
 
 // As buoyancy does in a heated cavity. In a layer or a duct, the mean flow runs along the walls.
-static bool force_drives_into_a_corner(const Case *spec) {
+static bool force_drives_into_a_corner(const Case *config) {
   int walled_axes = 0;
   bool is_driven = false;
   for (int axis = 0; axis < AXES; axis++) {
-    if (spec->grid.axis[axis].periodic) continue;
-    walled_axes += has_wall_across(spec, axis);
+    if (config->grid.axis[axis].periodic) continue;
+    walled_axes += has_wall_across(config, axis);
     is_driven |=
-        case_is_buoyant(spec, axis) || formula_varies_in_space(spec->fluid.acceleration[axis]);
+        case_is_buoyant(config, axis) || formula_varies_in_space(config->fluid.acceleration[axis]);
   }
   return is_driven && walled_axes > 1;
 }
 
 // As in a pipe or an annulus, where the flow runs along the walls. There QUICK would only add to
 // the friction, by smoothing the kink that the velocity has at a solid.
-static bool solids_are_coaxial(const Case *spec) {
-  const Solid *first = spec->solids.items;
+static bool solids_are_coaxial(const Case *config) {
+  const Solid *first = config->solids.items;
   bool is_enclosed = false;
-  for (const Solid *solid = first; solid < first + spec->solids.count; solid++) {
+  for (const Solid *solid = first; solid < first + config->solids.count; solid++) {
     if (solid->shape != SHAPE_CYLINDER || solid->axis != first->axis) return false;
     for (int axis = 0; axis < AXES; axis++)
       if (axis != solid->axis && solid->center[axis] != first->center[axis]) return false;
     is_enclosed |= solid->invert == ANSWER_YES;
   }
-  return is_enclosed && spec->grid.axis[first->axis].periodic;
+  return is_enclosed && config->grid.axis[first->axis].periodic;
 }
 
 // Central differences wiggle upstream of whatever a stream runs into.
-static bool has_impinging_stream(const Case *spec) {
-  return (spec->solids.count > 0 && !solids_are_coaxial(spec)) ||
-         case_has_boundary(spec, BOUNDARY_INLET) || case_has_boundary(spec, BOUNDARY_OUTLET) ||
-         wall_moves_towards_a_face(spec) || force_drives_into_a_corner(spec);
+static bool has_impinging_stream(const Case *config) {
+  return (config->solids.count > 0 && !solids_are_coaxial(config)) ||
+         case_has_boundary(config, BOUNDARY_INLET) || case_has_boundary(config, BOUNDARY_OUTLET) ||
+         wall_moves_towards_a_face(config) || force_drives_into_a_corner(config);
 }
 
 // Turbulence in a periodic box, a channel or a duct needs a scheme that conserves kinetic energy.
-Convection convection_of_momentum(const Case *spec) {
-  if (spec->solver.convection != CONVECTION_AUTO) return spec->solver.convection;
-  return has_impinging_stream(spec) ? CONVECTION_AUTO : CONVECTION_CENTRAL;
+Convection convection_of_momentum(const Case *config) {
+  if (config->solver.convection != CONVECTION_AUTO) return config->solver.convection;
+  return has_impinging_stream(config) ? CONVECTION_AUTO : CONVECTION_CENTRAL;
 }

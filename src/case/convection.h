@@ -5,4 +5,4 @@
 
 // The scheme for momentum. CONVECTION_AUTO in the result stands for central differences up to a
 // cell Peclet number of 2, and QUICK for the part of the flux beyond that.
-Convection convection_of_momentum(const Case *spec);
+Convection convection_of_momentum(const Case *config);

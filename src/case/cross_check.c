@@ -3,33 +3,32 @@
 #include "case/reader.h"
 
 static void check_viscosity(Reader *reader) {
-  FluidSettings *fluid = &reader->spec->fluid;
+  FluidSettings *fluid = &reader->config->fluid;
   const Section *section = reader_section(reader, SECTION_FLUID, "");
   const bool kinematic = section_entry(section, "kinematic_viscosity");
   const bool dynamic = section_entry(section, "dynamic_viscosity");
   if (kinematic && dynamic)
     reader_refuse_both(reader, section, "kinematic_viscosity", "dynamic_viscosity");
   else if (!kinematic && !dynamic)
-    reader_complain(reader, section, "kinematic_viscosity",
-                    "this key is missing; give it, or dynamic_viscosity and density");
+    reader_error(reader, section, "kinematic_viscosity",
+                 "this key is missing; give it, or dynamic_viscosity and density");
   else if (dynamic && !section_entry(section, "density"))
-    reader_complain(reader, section, "dynamic_viscosity", "this needs the density too");
+    reader_error(reader, section, "dynamic_viscosity", "this needs the density too");
   else if (dynamic)
     fluid->viscosity = fluid->dynamic_viscosity / fluid->density;
-  if (reader->is_sound[SECTION_FLUID] && fluid->viscosity == 0 && case_is_steady(reader->spec))
-    reader_complain(reader, section, dynamic ? "dynamic_viscosity" : "kinematic_viscosity",
-                    "in a steady run it must be above 0");
+  if (reader->is_sound[SECTION_FLUID] && fluid->viscosity == 0 && case_is_steady(reader->config))
+    reader_error(reader, section, dynamic ? "dynamic_viscosity" : "kinematic_viscosity",
+                 "in a steady run it must be above 0");
 }
 
 static void check_turbulence(Reader *reader) {
-  const Case *spec = reader->spec;
+  const Case *config = reader->config;
   const Section *section = reader_section(reader, SECTION_FLUID, "");
-  if (spec->fluid.turbulence != TURBULENCE_NONE && case_is_steady(spec) &&
+  if (config->fluid.turbulence != TURBULENCE_NONE && case_is_steady(config) &&
       reader->is_sound[SECTION_SOLVER])
-    reader_complain(
-        reader, section, "turbulence",
-        "this models only the eddies that are smaller than a cell, and a steady run has "
-        "none of the larger ones. Set mode = transient, and average with [statistics]");
+    reader_error(reader, section, "turbulence",
+                 "this models only the eddies that are smaller than a cell, and a steady run has "
+                 "none of the larger ones. Set mode = transient, and average with [statistics]");
 }
 
 static void check_bulk_velocity(Reader *reader) {
@@ -37,20 +36,20 @@ static void check_bulk_velocity(Reader *reader) {
   for (int axis = 0; axis < AXES; axis++) {
     char key[] = "bulk_velocity_x";
     key[sizeof key - 2] = AXIS_NAMES[axis];
-    reader->spec->fluid.has_bulk_velocity[axis] = section_entry(section, key);
-    if (section_entry(section, key) && !reader->spec->box.periodic[axis])
-      reader_complain(reader, section, key, "%c must be among the grid's periodic axes",
-                      AXIS_NAMES[axis]);
+    reader->config->fluid.has_bulk_velocity[axis] = section_entry(section, key);
+    if (section_entry(section, key) && !reader->config->box.periodic[axis])
+      reader_error(reader, section, key, "%c must be among the grid's periodic axes",
+                   AXIS_NAMES[axis]);
   }
 }
 
 static void check_coordinate(Reader *reader, const Section *section, const char *key, int axis,
                              double *coordinate) {
-  const GridAxis *along = &reader->spec->grid.axis[axis];
+  const GridAxis *along = &reader->config->grid.axis[axis];
   const double inside = fmin(fmax(*coordinate, along->nodes[0]), along->nodes[along->cells]);
   if (fabs(inside - *coordinate) > NEGLIGIBLE * axis_length(along))
-    reader_complain(reader, section, key, "%c = %g is outside the box, which runs from %g to %g",
-                    AXIS_NAMES[axis], *coordinate, along->nodes[0], along->nodes[along->cells]);
+    reader_error(reader, section, key, "%c = %g is outside the box, which runs from %g to %g",
+                 AXIS_NAMES[axis], *coordinate, along->nodes[0], along->nodes[along->cells]);
   *coordinate = inside;
 }
 
@@ -61,17 +60,18 @@ static void check_inside(Reader *reader, SectionKind kind, const char *name, con
 }
 
 static void check_samples(Reader *reader) {
-  const Case *spec = reader->spec;
+  const Case *config = reader->config;
   const bool probes = reader->is_sound[SECTION_PROBE], lines = reader->is_sound[SECTION_LINE];
-  for (int n = 0; probes && n < spec->probes.count; n++)
-    check_inside(reader, SECTION_PROBE, spec->probes.items[n].name, "at", spec->probes.items[n].at);
-  for (int n = 0; lines && n < spec->lines.count; n++) {
-    Line *line = &spec->lines.items[n];
+  for (int n = 0; probes && n < config->probes.count; n++)
+    check_inside(reader, SECTION_PROBE, config->probes.items[n].name, "at",
+                 config->probes.items[n].at);
+  for (int n = 0; lines && n < config->lines.count; n++) {
+    Line *line = &config->lines.items[n];
     check_inside(reader, SECTION_LINE, line->name, "from", line->from);
     check_inside(reader, SECTION_LINE, line->name, "to", line->to);
   }
-  for (int n = 0; n < spec->slices.count && reader->is_sound[SECTION_SLICE]; n++) {
-    Slice *slice = &spec->slices.items[n];
+  for (int n = 0; n < config->slices.count && reader->is_sound[SECTION_SLICE]; n++) {
+    Slice *slice = &config->slices.items[n];
     check_coordinate(reader, reader_section(reader, SECTION_SLICE, slice->name), "at",
                      slice->normal, &slice->at);
   }

@@ -17,20 +17,20 @@ static Box face_cells(const Grid *grid, int axis, int side) {
   return box_with_range(grid_box(grid), axis, beyond, beyond + 1);
 }
 
-const Boundary *case_boundary_at(const Case *spec, int axis, int side, const int64_t at[AXES]) {
-  const BoxFace *face = &spec->faces[axis][side];
+const Boundary *case_boundary_at(const Case *config, int axis, int side, const int64_t at[AXES]) {
+  const BoxFace *face = &config->faces[axis][side];
   if (!face->cells) return face->whole;
-  const Box cells = face_cells(&spec->grid, axis, side);
+  const Box cells = face_cells(&config->grid, axis, side);
   int64_t nearest[AXES];
   for (int n = 0; n < AXES; n++)
     nearest[n] =
-        min_int(max_int(axis_wrap(&spec->grid.axis[n], at[n]), cells.lo[n]), cells.hi[n] - 1);
+        min_int(max_int(axis_wrap(&config->grid.axis[n], at[n]), cells.lo[n]), cells.hi[n] - 1);
   return face->cells[box_position(cells, nearest)];
 }
 
-bool case_has_boundary(const Case *spec, BoundaryType type) {
+bool case_has_boundary(const Case *config, BoundaryType type) {
   for (int face = 0; face < AXES * SIDES; face++)
-    if (face_has(&spec->faces[face / SIDES][face % SIDES], type)) return true;
+    if (face_has(&config->faces[face / SIDES][face % SIDES], type)) return true;
   return false;
 }
 
@@ -42,19 +42,19 @@ static const Section *section_of(const Reader *reader, const Boundary *boundary)
 static bool evaluate_on_cell(Reader *reader, const Boundary *boundary, const char *key,
                              Formula *formula, const int64_t at[AXES], double time, double *value) {
   double position[AXES];
-  grid_position(&reader->spec->grid, at, NO_AXIS, position);
+  grid_position(&reader->config->grid, at, NO_AXIS, position);
   if (formula_evaluate(formula, position, time, value, reader->error) == STATUS_OK) return true;
   if (key)
-    reader_complain(reader, section_of(reader, boundary), key, "%s",
-                    reader->error->message + strlen(formula_origin(formula)) + strlen(": "));
+    reader_error(reader, section_of(reader, boundary), key, "%s",
+                 reader->error->message + strlen(formula_origin(formula)) + strlen(": "));
   return false;
 }
 
-static void claim_whole(Case *spec, BoxFace *face, const Boundary *boundary, const char *name) {
+static void claim_whole(Case *config, BoxFace *face, const Boundary *boundary, const char *name) {
   if (face->whole) {
-    text_append(&spec->warnings, "[boundary %s] takes %s from [boundary %s]\n", boundary->name,
+    text_append(&config->warnings, "[boundary %s] takes %s from [boundary %s]\n", boundary->name,
                 name, face->whole->name);
-    text_append(&spec->problem, "boundary.%s.%s = taken by %s\n", face->whole->name, name,
+    text_append(&config->problem, "boundary.%s.%s = taken by %s\n", face->whole->name, name,
                 boundary->name);
   }
   *face = (BoxFace){.whole = boundary};
@@ -62,13 +62,13 @@ static void claim_whole(Case *spec, BoxFace *face, const Boundary *boundary, con
 
 static Status claim_patch(Reader *reader, BoxFace *face, const Boundary *boundary, Box cells) {
   if (box_cells(cells) > MOST_PATCHED_CELLS) {
-    reader_complain(reader, section_of(reader, boundary), "where",
-                    "a face with patches may have at most %d cells", MOST_PATCHED_CELLS);
+    reader_error(reader, section_of(reader, boundary), "where",
+                 "a face with patches may have at most %d cells", MOST_PATCHED_CELLS);
     return STATUS_OK;
   }
   if (!face->cells) {
     face->cells =
-        arena_take(&reader->spec->arena, box_cells(cells), sizeof(Boundary *), reader->error);
+        arena_alloc(&reader->config->arena, box_cells(cells), sizeof(Boundary *), reader->error);
     if (!face->cells) return STATUS_SYSTEM;
   }
   FOR_EACH_CELL(at, cells) {
@@ -80,39 +80,39 @@ static Status claim_patch(Reader *reader, BoxFace *face, const Boundary *boundar
   return STATUS_OK;
 }
 
-static bool is_taken(const Case *spec, const char *name) {
-  for (int n = 0; n < spec->surfaces.count; n++)
-    if (strcmp(spec->surfaces.items[n].name, name) == 0) return true;
-  for (int n = 0; n < spec->solids.count; n++)
-    if (strcmp(spec->solids.items[n].name, name) == 0) return true;
+static bool is_taken(const Case *config, const char *name) {
+  for (int n = 0; n < config->surfaces.count; n++)
+    if (strcmp(config->surfaces.items[n].name, name) == 0) return true;
+  for (int n = 0; n < config->solids.count; n++)
+    if (strcmp(config->solids.items[n].name, name) == 0) return true;
   return false;
 }
 
-static void add_surface(Case *spec, Boundary *boundary, bool is_named) {
-  boundary->surface = spec->surfaces.count++;
-  spec->surfaces.items[boundary->surface] = (Surface){boundary->name, boundary, NULL, is_named};
+static void add_surface(Case *config, Boundary *boundary, bool is_named) {
+  boundary->surface = config->surfaces.count++;
+  config->surfaces.items[boundary->surface] = (Surface){boundary->name, boundary, NULL, is_named};
 }
 
 // It has the face's name, with a suffix that no section can have if one has taken that.
 static Status add_fixed_wall(Reader *reader, int axis, int side) {
-  Case *spec = reader->spec;
+  Case *config = reader->config;
   Boundary *wall;
-  TRY_TAKE(&spec->arena, wall, 1, reader->error);
+  TRY_ALLOC(&config->arena, wall, 1, reader->error);
   char name[32];
   snprintf(name, sizeof name, "%s%s", face_name(axis, side),
-           is_taken(spec, face_name(axis, side)) ? ".wall" : "");
-  wall->name = arena_string(&spec->arena, name, strlen(name), reader->error);
+           is_taken(config, face_name(axis, side)) ? ".wall" : "");
+  wall->name = arena_string(&config->arena, name, strlen(name), reader->error);
   if (!wall->name) return STATUS_SYSTEM;
   wall->faces[axis * SIDES + side] = true;
-  spec->faces[axis][side].whole = wall;
-  add_surface(spec, wall, false);
+  config->faces[axis][side].whole = wall;
+  add_surface(config, wall, false);
   return reader_fill_defaults(reader, SECTION_BOUNDARY, wall);
 }
 
 // What no patch has taken goes to the last section that named the whole face, or to a fixed wall.
 static Status complete_face(Reader *reader, int axis, int side) {
-  BoxFace *face = &reader->spec->faces[axis][side];
-  const int64_t count = face->cells ? box_cells(face_cells(&reader->spec->grid, axis, side)) : 1;
+  BoxFace *face = &reader->config->faces[axis][side];
+  const int64_t count = face->cells ? box_cells(face_cells(&reader->config->grid, axis, side)) : 1;
   bool is_uniform = true;
   for (int64_t n = 0; n < count; n++) {
     const Boundary *patch = face->cells ? face->cells[n] : NULL;
@@ -129,33 +129,33 @@ static Status complete_face(Reader *reader, int axis, int side) {
 }
 
 static Status assign_face(Reader *reader, int axis, int side) {
-  Case *spec = reader->spec;
-  BoxFace *face = &spec->faces[axis][side];
+  Case *config = reader->config;
+  BoxFace *face = &config->faces[axis][side];
   const char *name = face_name(axis, side);
-  for (int n = 0; n < spec->boundaries.count; n++) {
-    const Boundary *boundary = &spec->boundaries.items[n];
+  for (int n = 0; n < config->boundaries.count; n++) {
+    const Boundary *boundary = &config->boundaries.items[n];
     if (!boundary->faces[axis * SIDES + side]) continue;
-    if (spec->box.periodic[axis])
-      reader_complain(reader, section_of(reader, boundary), "face",
-                      "%s has no boundary, since %c is periodic", name, AXIS_NAMES[axis]);
+    if (config->box.periodic[axis])
+      reader_error(reader, section_of(reader, boundary), "face",
+                   "%s has no boundary, since %c is periodic", name, AXIS_NAMES[axis]);
     else if (boundary->where)
-      TRY(claim_patch(reader, face, boundary, face_cells(&spec->grid, axis, side)));
+      TRY(claim_patch(reader, face, boundary, face_cells(&config->grid, axis, side)));
     else
-      claim_whole(spec, face, boundary, name);
+      claim_whole(config, face, boundary, name);
   }
-  return spec->box.periodic[axis] ? STATUS_OK : complete_face(reader, axis, side);
+  return config->box.periodic[axis] ? STATUS_OK : complete_face(reader, axis, side);
 }
 
 // False after a complaint. The run may never meet a later time, so a failure then is let pass.
 static bool check_wall(Reader *reader, const Boundary *wall, int axis, int side, double time) {
-  const Case *spec = reader->spec;
-  const Box cells = face_cells(&spec->grid, axis, side);
-  double speeds[AXES] = {0}, scale = spec->fluid.viscosity / grid_longest_side(&spec->grid);
+  const Case *config = reader->config;
+  const Box cells = face_cells(&config->grid, axis, side);
+  double speeds[AXES] = {0}, scale = config->fluid.viscosity / grid_longest_side(&config->grid);
   for (int64_t position = 0; position < box_cells(cells);
        position += box_cells(cells) / MOST_TRIED_CELLS | 1) {
     int64_t at[AXES];
     box_cell(cells, position, at);
-    for (int n = 0; n < AXES && case_boundary_at(spec, axis, side, at) == wall; n++) {
+    for (int n = 0; n < AXES && case_boundary_at(config, axis, side, at) == wall; n++) {
       double value;
       if (!evaluate_on_cell(reader, wall, time > 0 ? NULL : "velocity", wall->velocity[n], at, time,
                             &value))
@@ -165,75 +165,76 @@ static bool check_wall(Reader *reader, const Boundary *wall, int axis, int side,
     }
   }
   if (speeds[axis] <= NEGLIGIBLE * scale) return true;
-  reader_complain(reader, section_of(reader, wall), "velocity",
-                  "the wall at %s would move through itself: its velocity along %c must be 0, but "
-                  "reaches %g. To let fluid in, set type = inlet",
-                  face_name(axis, side), AXIS_NAMES[axis], speeds[axis]);
+  reader_error(reader, section_of(reader, wall), "velocity",
+               "the wall at %s would move through itself: its velocity along %c must be 0, but "
+               "reaches %g. To let fluid in, set type = inlet",
+               face_name(axis, side), AXIS_NAMES[axis], speeds[axis]);
   return false;
 }
 
 static void check_wall_in_time(Reader *reader, const Boundary *wall, int axis, int side) {
-  const double end = isfinite(reader->spec->solver.end_time) ? reader->spec->solver.end_time : 1;
+  const double end =
+      isfinite(reader->config->solver.end_time) ? reader->config->solver.end_time : 1;
   const int times = formula_varies_in_time(wall->velocity[axis]) ? TRIAL_TIMES : 1;
   for (int n = 0; n < times && check_wall(reader, wall, axis, side, formula_trial_time(n, end));)
     n++;
 }
 
-static bool covers_a_cell(const Case *spec, const Boundary *boundary, int axis, int side) {
-  if (!spec->faces[axis][side].cells) return spec->faces[axis][side].whole == boundary;
-  const Box cells = face_cells(&spec->grid, axis, side);
+static bool covers_a_cell(const Case *config, const Boundary *boundary, int axis, int side) {
+  if (!config->faces[axis][side].cells) return config->faces[axis][side].whole == boundary;
+  const Box cells = face_cells(&config->grid, axis, side);
   FOR_EACH_CELL(at, cells) {
-    if (case_boundary_at(spec, axis, side, at) == boundary) return true;
+    if (case_boundary_at(config, axis, side, at) == boundary) return true;
   }
   return false;
 }
 
 static void check_boundary(Reader *reader, Boundary *boundary) {
-  Case *spec = reader->spec;
+  Case *config = reader->config;
   const Section *section = section_of(reader, boundary);
 
   if (boundary->type == BOUNDARY_INLET && !section_entry(section, "velocity") &&
       !boundary->flow_rate)
-    reader_complain(reader, section, "velocity", "an inlet needs this key, or flow_rate");
+    reader_error(reader, section, "velocity", "an inlet needs this key, or flow_rate");
   if (boundary->where && !formula_compares(boundary->where) &&
       formula_varies_in_space(boundary->where))
-    reader_complain(reader, section, "where", "this must be a comparison, such as y > 0.5");
+    reader_error(reader, section, "where", "this must be a comparison, such as y > 0.5");
   bool covers = false;
   for (int face = 0; face < AXES * SIDES; face++) {
-    if (!boundary->faces[face] || !covers_a_cell(spec, boundary, face / SIDES, face % SIDES))
+    if (!boundary->faces[face] || !covers_a_cell(config, boundary, face / SIDES, face % SIDES))
       continue;
     covers = true;
     if (boundary->type == BOUNDARY_WALL && !formulas_are_zero(boundary->velocity))
       check_wall_in_time(reader, boundary, face / SIDES, face % SIDES);
   }
   if (!covers && boundary->where)
-    text_append(&spec->warnings,
+    text_append(&config->warnings,
                 "[boundary %s] covers no cell: its `where` holds at the centre of no cell's face "
                 "that a later section leaves to it\n",
                 boundary->name);
 }
 
-static bool has_patches(const Case *spec) {
-  for (int n = 0; n < spec->boundaries.count; n++)
-    if (spec->boundaries.items[n].where) return true;
+static bool has_patches(const Case *config) {
+  for (int n = 0; n < config->boundaries.count; n++)
+    if (config->boundaries.items[n].where) return true;
   return false;
 }
 
 Status reader_assign_faces(Reader *reader) {
-  Case *spec = reader->spec;
-  TRY_TAKE(&spec->arena, spec->surfaces.items,
-           spec->boundaries.count + AXES * SIDES + spec->solids.count, reader->error);
-  for (int n = 0; n < spec->boundaries.count; n++)
-    add_surface(spec, &spec->boundaries.items[n], true);
+  Case *config = reader->config;
+  TRY_ALLOC(&config->arena, config->surfaces.items,
+            config->boundaries.count + AXES * SIDES + config->solids.count, reader->error);
+  for (int n = 0; n < config->boundaries.count; n++)
+    add_surface(config, &config->boundaries.items[n], true);
   for (int face = 0; face < AXES * SIDES; face++)
     TRY(assign_face(reader, face / SIDES, face % SIDES));
-  for (int n = 0; n < spec->boundaries.count; n++)
-    check_boundary(reader, &spec->boundaries.items[n]);
-  for (Solid *solid = spec->solids.items; solid < spec->solids.items + spec->solids.count;
+  for (int n = 0; n < config->boundaries.count; n++)
+    check_boundary(reader, &config->boundaries.items[n]);
+  for (Solid *solid = config->solids.items; solid < config->solids.items + config->solids.count;
        solid++) {
-    solid->surface = spec->surfaces.count++;
-    spec->surfaces.items[solid->surface] = (Surface){solid->name, NULL, solid, true};
+    solid->surface = config->surfaces.count++;
+    config->surfaces.items[solid->surface] = (Surface){solid->name, NULL, solid, true};
   }
-  if (has_patches(spec)) reader_record_order(reader, SECTION_BOUNDARY); // They may overlap.
+  if (has_patches(config)) reader_record_order(reader, SECTION_BOUNDARY); // They may overlap.
   return STATUS_OK;
 }

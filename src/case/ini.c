@@ -37,8 +37,8 @@ static bool find_kind(Document *document, Span word, int line, SectionKind *kind
     if (span_is_word(word, section_type(*kind)->name)) return true;
     suggestion_offer(&suggestion, section_type(*kind)->name);
   }
-  complain(document->complaints, line, "there is no section [%.*s]", QUOTED(word));
-  complaints_suggest(document->complaints, &suggestion);
+  diagnostics_add(document->diagnostics, line, "there is no section [%.*s]", QUOTED(word));
+  diagnostics_suggest(document->diagnostics, &suggestion);
   return false;
 }
 
@@ -46,14 +46,14 @@ static bool check_name(Document *document, SectionKind kind, Span name, int line
   const SectionType *type = section_type(kind);
   if (type->is_named ? is_name(name) : name.length == 0) return true;
   if (!type->is_named)
-    complain(document->complaints, line, "[%s] takes no name", type->name);
+    diagnostics_add(document->diagnostics, line, "[%s] takes no name", type->name);
   else if (name.length == 0)
-    complain(document->complaints, line, "[%s] needs a name, as in [%s NAME]", type->name,
-             type->name);
+    diagnostics_add(document->diagnostics, line, "[%s] needs a name, as in [%s NAME]", type->name,
+                    type->name);
   else
-    complain(document->complaints, line,
-             "'%.*s' cannot be a name: use up to %d letters, digits, _ and -", QUOTED(name),
-             MAX_NAME_BYTES);
+    diagnostics_add(document->diagnostics, line,
+                    "'%.*s' cannot be a name: use up to %d letters, digits, _ and -", QUOTED(name),
+                    MAX_NAME_BYTES);
   return false;
 }
 
@@ -74,7 +74,7 @@ Status document_section(Document *document, SectionKind kind, Span name, int lin
   const char *title =
       arena_string(document->arena, words.text, strlen(words.text), document->error);
   if (!title) return STATUS_SYSTEM;
-  TRY_TAKE(document->arena, *section, 1, document->error);
+  TRY_ALLOC(document->arena, *section, 1, document->error);
   **section = (Section){
       .kind = kind, .name = title + strlen(title) - name.length, .title = title, .line = line};
   *(document->last ? &document->last->next : &document->sections) = *section;
@@ -102,7 +102,8 @@ static Entry **link_to_entry(Section *section, Span key) {
 static Status parse_header(Document *document, Span line, int number, Section **section) {
   *section = NULL;
   if (span_find(line, "]") + 1 != span_end(line)) {
-    complain(document->complaints, number, "'%.*s' must end at its closing ]", QUOTED(line));
+    diagnostics_add(document->diagnostics, number, "'%.*s' must end at its closing ]",
+                    QUOTED(line));
     return STATUS_OK;
   }
   Span name = {line.start + 1, line.length - 2};
@@ -111,8 +112,8 @@ static Status parse_header(Document *document, Span line, int number, Section **
   if (!check_name(document, kind, unquoted(name), number)) return STATUS_OK;
   TRY(document_section(document, kind, unquoted(name), number, section));
   if ((*section)->line == number) return STATUS_OK;
-  complain(document->complaints, number, "[%s] is repeated; it was first on line %d",
-           (*section)->title, (*section)->line);
+  diagnostics_add(document->diagnostics, number, "[%s] is repeated; it was first on line %d",
+                  (*section)->title, (*section)->line);
   *section = NULL;
   return STATUS_OK;
 }
@@ -122,17 +123,17 @@ static Status parse_entry(Document *document, Section *section, Span whole, int 
   const char *separator = span_find(line, "=:");
   const Span key = span_trimmed(span_between(line.start, separator));
   if (separator == span_end(line) || key.length == 0) {
-    complain(document->complaints, number, "'%.*s' is neither 'key = value' nor a [section]",
-             QUOTED(line));
+    diagnostics_add(document->diagnostics, number,
+                    "'%.*s' is neither 'key = value' nor a [section]", QUOTED(line));
     return STATUS_OK;
   }
   Entry **link = link_to_entry(section, key);
   if (*link) {
-    complain(document->complaints, number, "[%s] %.*s is repeated; it was first on line %d",
-             section->title, QUOTED(key), (*link)->line);
+    diagnostics_add(document->diagnostics, number, "[%s] %.*s is repeated; it was first on line %d",
+                    section->title, QUOTED(key), (*link)->line);
     return STATUS_OK;
   }
-  TRY_TAKE(document->arena, *link, 1, document->error);
+  TRY_ALLOC(document->arena, *link, 1, document->error);
   const Span value = unquoted(span_trimmed(span_between(separator + 1, span_end(line))));
   **link = (Entry){.key = key, .value = value, .line = number};
   (*link)->comment = span_trimmed(span_between(span_end(line), span_end(whole)));
@@ -147,7 +148,8 @@ Status document_parse(Document *document, Span text) {
     const Span whole = span_take_line(&text), line = without_comment(whole);
     if (line.length == 0) continue;
     if (document->items >= MAX_ITEMS) {
-      complain(document->complaints, number, "a case has at most %d sections and keys", MAX_ITEMS);
+      diagnostics_add(document->diagnostics, number, "a case has at most %d sections and keys",
+                      MAX_ITEMS);
       break;
     }
     if (line.start[0] == '[')
@@ -155,7 +157,8 @@ Status document_parse(Document *document, Span text) {
     else if (section)
       TRY(parse_entry(document, section, whole, number));
     else if (!has_header)
-      complain(document->complaints, number, "'%.*s' comes before any [section]", QUOTED(line));
+      diagnostics_add(document->diagnostics, number, "'%.*s' comes before any [section]",
+                      QUOTED(line));
     has_header |= line.start[0] == '[';
   }
   return STATUS_OK;
@@ -166,11 +169,11 @@ static Span take_part(Span *rest) { return span_trimmed(span_take_until(rest, ".
 static Status set_entry(Document *document, Section *section, Span key, Span value) {
   Entry **link = link_to_entry(section, key);
   if (!*link && section->kind == SECTION_CONSTANTS) {
-    complain(document->complaints, COMMAND_LINE, "%s has no constant '%.*s' to replace",
-             document->complaints->path, QUOTED(key));
+    diagnostics_add(document->diagnostics, COMMAND_LINE, "%s has no constant '%.*s' to replace",
+                    document->diagnostics->path, QUOTED(key));
     return STATUS_OK;
   }
-  if (!*link) TRY_TAKE(document->arena, *link, 1, document->error);
+  if (!*link) TRY_ALLOC(document->arena, *link, 1, document->error);
   **link = (Entry){(*link)->next, key, value, COMMAND_LINE, .removed = value.length == 0};
   return STATUS_OK;
 }
@@ -184,8 +187,9 @@ Status document_apply(Document *document, const char *setting) {
     return STATUS_OK;
   const Span name = section_type(kind)->is_named ? take_part(&key) : span_of("");
   if (!*equals || key.length == 0) {
-    complain(document->complaints, COMMAND_LINE, "'%.*s' must have the form %s.KEY=VALUE",
-             QUOTED(span_of(setting)), section_type(kind)->is_named ? "SECTION.NAME" : "SECTION");
+    diagnostics_add(document->diagnostics, COMMAND_LINE, "'%.*s' must have the form %s.KEY=VALUE",
+                    QUOTED(span_of(setting)),
+                    section_type(kind)->is_named ? "SECTION.NAME" : "SECTION");
     return STATUS_OK;
   }
   if (!check_name(document, kind, name, COMMAND_LINE)) return STATUS_OK;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "case/complaints.h"
+#include "case/diagnostics.h"
 #include "case/keys.h"
 
 typedef struct Entry {
@@ -27,7 +27,7 @@ typedef struct {
   Section *sections, *last;
   Lookup by_title; // release it afterwards
   int items;       // sections and entries
-  Complaints *complaints;
+  Diagnostics *diagnostics;
   Arena *arena;
   Error *error;
 } Document;

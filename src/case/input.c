@@ -86,8 +86,8 @@ static Span take_character(const char **typed) {
 Status input_add(const Input **inputs, const char *typed, Arena *arena, Error *error) {
   Input *input;
   char *plain;
-  TRY_TAKE(arena, input, 1, error);
-  TRY_TAKE(arena, plain, (int64_t)strlen(typed) + 1, error);
+  TRY_ALLOC(arena, input, 1, error);
+  TRY_ALLOC(arena, plain, (int64_t)strlen(typed) + 1, error);
   *input = (Input){*inputs, arena_string(arena, typed, strlen(typed), error), {plain, 0}};
   if (!input->typed) return STATUS_SYSTEM;
   while (*typed) {

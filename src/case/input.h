@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/words.h"
+#include "base/span.h"
 #include "parallel/world.h"
 
 enum { MAX_INPUT_BYTES = 16 << 20 };

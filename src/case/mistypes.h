@@ -3,7 +3,7 @@
 // fails as bad input, with the cause for a message.
 #pragma once
 
-#include "case/formula.h"
+#include "formula/formula.h"
 
 // Refuses a comma between digits where the values of the same list, or the arguments of the same
 // function, are also parted in another way, as in "2, 1,5".

@@ -66,9 +66,9 @@ static Status parse_nodes(GridAxis *axis, const char *path, Span text, Error *er
 }
 
 static Status read_nodes(Reader *reader, int axis, const char *key) {
-  Case *spec = reader->spec;
-  GridAxis *along = &spec->grid.axis[axis];
-  const char *path = spec->box.spacing[axis].path;
+  Case *config = reader->config;
+  GridAxis *along = &config->grid.axis[axis];
+  const char *path = config->box.spacing[axis].path;
   Text text = {0};
   Status status = input_read(reader->world, path, &text, reader->error);
   const Input *input = NULL;
@@ -78,31 +78,32 @@ static Status read_nodes(Reader *reader, int axis, const char *key) {
                          reader->error);
   if (status == STATUS_OK && input) status = parse_nodes(along, path, input->plain, reader->error);
   text_release(&text);
-  names_add(&spec->inputs, path);
-  text_append(&spec->problem, "grid.%s = a file with the checksum %016" PRIx64 "\n", key,
+  names_add(&config->inputs, path);
+  text_append(&config->problem, "grid.%s = a file with the checksum %016" PRIx64 "\n", key,
               hash_bytes(0, along->nodes, (along->cells + 1) * (int64_t)sizeof(double)));
   return status;
 }
 
 static Status build_axis(Reader *reader, int axis, const char *key) {
-  const GridSettings *box = &reader->spec->box;
-  GridAxis *along = &reader->spec->grid.axis[axis];
+  const GridSettings *box = &reader->config->box;
+  GridAxis *along = &reader->config->grid.axis[axis];
   if (box->spacing[axis].kind == SPACING_FILE) TRY(read_nodes(reader, axis, key));
   TRY(spacing_place_nodes(along, &box->spacing[axis], box->origin[axis], box->size[axis],
                           reader->error));
   const double growth = spacing_largest_growth(along);
   if (growth > NOTABLE_GROWTH)
-    text_append(&reader->spec->warnings,
+    text_append(&reader->config->warnings,
                 "along %c a cell is %.3g times as wide as its neighbour, which costs accuracy\n",
                 AXIS_NAMES[axis], growth);
   return STATUS_OK;
 }
 
 static Status take_nodes(Reader *reader) {
-  Case *spec = reader->spec;
+  Case *config = reader->config;
   for (int axis = 0; axis < AXES; axis++) {
-    spec->grid.axis[axis] = (GridAxis){spec->box.cells[axis], NULL, spec->box.periodic[axis]};
-    TRY_TAKE(&spec->arena, spec->grid.axis[axis].nodes, spec->box.cells[axis] + 1, reader->error);
+    config->grid.axis[axis] = (GridAxis){config->box.cells[axis], NULL, config->box.periodic[axis]};
+    TRY_ALLOC(&config->arena, config->grid.axis[axis].nodes, config->box.cells[axis] + 1,
+              reader->error);
   }
   return STATUS_OK;
 }
@@ -110,11 +111,11 @@ static Status take_nodes(Reader *reader) {
 Status reader_build_grid(Reader *reader) {
   if (!reader->is_sound[SECTION_GRID]) return STATUS_OK;
   const Section *section = reader_section(reader, SECTION_GRID, "");
-  const int64_t *cells = reader->spec->box.cells;
+  const int64_t *cells = reader->config->box.cells;
   const double total = (double)cells[0] * (double)cells[1] * (double)cells[2];
   if (total > MOST_CELLS) {
-    reader_complain(reader, section, "cells", "%.3g cells are more than the limit of %.3g", total,
-                    MOST_CELLS);
+    reader_error(reader, section, "cells", "%.3g cells are more than the limit of %.3g", total,
+                 MOST_CELLS);
     return STATUS_OK;
   }
   TRY(world_agree(reader->world, take_nodes(reader), reader->error));
@@ -123,7 +124,7 @@ Status reader_build_grid(Reader *reader) {
     key[sizeof key - 2] = AXIS_NAMES[axis];
     const Status status = build_axis(reader, axis, key);
     if (status == STATUS_SYSTEM) return status;
-    if (status != STATUS_OK) reader_complain(reader, section, key, "%s", reader->error->message);
+    if (status != STATUS_OK) reader_error(reader, section, key, "%s", reader->error->message);
   }
   return STATUS_OK;
 }

@@ -9,13 +9,13 @@
 #define NEGLIGIBLE 1e-9
 
 typedef struct {
-  Case *spec;
+  Case *config;
   const World *world;
   const StoredCase *stored; // or NULL
   const Input *inputs;      // the file and the settings
   Arena arena;              // for the texts of the inputs
   Document document;
-  Complaints complaints;
+  Diagnostics diagnostics;
   const Constant *constants;
   bool is_sound[SECTION_KINDS]; // no section of the kind had a complaint
   bool is_decided;              // the section being read has a sound deciding key
@@ -33,8 +33,8 @@ Status reader_fill_defaults(Reader *reader, SectionKind kind, void *settings);
 const Section *reader_section(const Reader *reader, SectionKind kind, const char *name);
 
 // About a key, at its line, or else at its section's.
-void reader_complain(Reader *reader, const Section *section, const char *key, const char *format,
-                     ...) PRINTF_LIKE(4);
+void reader_error(Reader *reader, const Section *section, const char *key, const char *format, ...)
+    PRINTF_LIKE(4);
 
 // Complains about the second key if both are given.
 void reader_refuse_both(Reader *reader, const Section *section, const char *first,

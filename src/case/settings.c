@@ -10,16 +10,16 @@ const Section *reader_section(const Reader *reader, SectionKind kind, const char
   return document_find(&reader->document, kind, span_of(name));
 }
 
-void reader_complain(Reader *reader, const Section *section, const char *key, const char *format,
-                     ...) {
+void reader_error(Reader *reader, const Section *section, const char *key, const char *format,
+                  ...) {
   const Entry *entry = section_entry(section, key);
   Text cause = {0};
   va_list arguments;
   va_start(arguments, format);
   text_append_list(&cause, format, arguments);
   va_end(arguments);
-  complain(&reader->complaints, entry ? entry->line : section->line, "[%s] %s: %s", section->title,
-           key, text_string(&cause));
+  diagnostics_add(&reader->diagnostics, entry ? entry->line : section->line, "[%s] %s: %s",
+                  section->title, key, text_string(&cause));
   text_release(&cause);
   reader->is_sound[section->kind] = false;
 }
@@ -27,29 +27,29 @@ void reader_complain(Reader *reader, const Section *section, const char *key, co
 void reader_refuse_both(Reader *reader, const Section *section, const char *first,
                         const char *second) {
   if (section_entry(section, first) && section_entry(section, second))
-    reader_complain(reader, section, second, "give this or %s, not both", first);
+    reader_error(reader, section, second, "give this or %s, not both", first);
 }
 
 static Status parse_at(Reader *reader, const char *title, const Key *key, const Entry *entry,
                        void *value) {
-  Case *spec = reader->spec;
+  Case *config = reader->config;
   const Span text = entry->value;
   const int line = entry->line;
   Text origin = {0};
-  complaints_append_place(&reader->complaints, line, &origin);
+  diagnostics_append_place(&reader->diagnostics, line, &origin);
   text_append(&origin, "[%s] %s", title, key->name);
-  const Path folder = line == COMMAND_LINE ? path_of(".") : path_folder(spec->path);
+  const Path folder = line == COMMAND_LINE ? path_of(".") : path_folder(config->path);
   const ValueContext context = {
-      {reader->constants, !key->no_space, !key->no_time, case_is_steady(spec), &spec->arena,
-       &spec->formulas},
-      arena_string(&spec->arena, text_string(&origin), origin.length, reader->error),
+      {reader->constants, !key->no_space, !key->no_time, case_is_steady(config), &config->arena,
+       &config->formulas},
+      arena_string(&config->arena, text_string(&origin), origin.length, reader->error),
       folder.text,
       reader->inputs,
       entry->comment,
       reader->is_settled};
   text_release(&origin);
   if (!context.origin) return STATUS_SYSTEM;
-  if (value == spec->box.cells) spec->cells_origin = context.origin;
+  if (value == config->box.cells) config->cells_origin = context.origin;
   const Status status = value_parse(key, text, &context, value, reader->error);
   if (status == STATUS_BAD_INPUT && input_foreign_byte(text))
     error_describe(
@@ -57,19 +57,21 @@ static Status parse_at(Reader *reader, const char *title, const Key *key, const 
         "the byte 0x%02X is not UTF-8; leave out any unit, retype it, or save the file as UTF-8",
         input_foreign_byte(text));
   if (status == STATUS_BAD_INPUT && reader->error->message[0])
-    complain(&reader->complaints, line, "[%s] %s: %s", title, key->name, reader->error->message);
+    diagnostics_add(&reader->diagnostics, line, "[%s] %s: %s", title, key->name,
+                    reader->error->message);
   return status;
 }
 
 static Status read_constant(Reader *reader, const Entry *entry) {
   Constant *constant;
-  TRY_TAKE(&reader->spec->arena, constant, 1, reader->error);
+  TRY_ALLOC(&reader->config->arena, constant, 1, reader->error);
   constant->name =
-      arena_string(&reader->spec->arena, entry->key.start, entry->key.length, reader->error);
+      arena_string(&reader->config->arena, entry->key.start, entry->key.length, reader->error);
   if (!constant->name) return STATUS_SYSTEM;
   const char *refusal = formula_refuse_name(entry->key);
   if (refusal) {
-    complain(&reader->complaints, entry->line, "[constants] %.*s: %s", QUOTED(entry->key), refusal);
+    diagnostics_add(&reader->diagnostics, entry->line, "[constants] %.*s: %s", QUOTED(entry->key),
+                    refusal);
     return STATUS_OK;
   }
   const Key key = {constant->name, VALUE_NUMBER};
@@ -78,9 +80,9 @@ static Status read_constant(Reader *reader, const Entry *entry) {
   if (status != STATUS_OK) constant->value = NAN;
   constant->earlier = reader->constants;
   reader->constants = constant;
-  text_append(&reader->spec->resolved, "%s = ", constant->name);
-  text_append_number(&reader->spec->resolved, constant->value);
-  text_append(&reader->spec->resolved, "\n");
+  text_append(&reader->config->resolved, "%s = ", constant->name);
+  text_append_number(&reader->config->resolved, constant->value);
+  text_append(&reader->config->resolved, "\n");
   return STATUS_OK;
 }
 
@@ -95,46 +97,48 @@ static const Key *find_key(const SectionType *type, Span name) {
 }
 
 static void check_scalar_name(Reader *reader, const Section *section, const Entry *entry) {
-  const Case *spec = reader->spec;
+  const Case *config = reader->config;
   Span name = entry->key;
   const Span word = span_take_until(&name, ".");
   Suggestion suggestion = {.typed = name};
-  for (int n = 0; n < spec->scalars.count; n++) {
-    if (span_equals(name, spec->scalars.items[n].name)) return;
-    suggestion_offer(&suggestion, spec->scalars.items[n].name);
+  for (int n = 0; n < config->scalars.count; n++) {
+    if (span_equals(name, config->scalars.items[n].name)) return;
+    suggestion_offer(&suggestion, config->scalars.items[n].name);
   }
   reader->is_sound[section->kind] = false;
   if (name.length == 0) {
-    complain(&reader->complaints, entry->line, "[%s] %.*s: say of which scalar, as in %.*s.NAME",
-             section->title, QUOTED(entry->key), QUOTED(word));
+    diagnostics_add(&reader->diagnostics, entry->line,
+                    "[%s] %.*s: say of which scalar, as in %.*s.NAME", section->title,
+                    QUOTED(entry->key), QUOTED(word));
     return;
   }
-  complain(&reader->complaints, entry->line, "[%s] %.*s: there is no section [scalar %.*s]",
-           section->title, QUOTED(entry->key), QUOTED(name));
-  complaints_suggest(&reader->complaints, &suggestion);
+  diagnostics_add(&reader->diagnostics, entry->line, "[%s] %.*s: there is no section [scalar %.*s]",
+                  section->title, QUOTED(entry->key), QUOTED(name));
+  diagnostics_suggest(&reader->diagnostics, &suggestion);
 }
 
 static void refuse_unknown_key(Reader *reader, const Section *section, const Entry *entry) {
-  Complaints *complaints = &reader->complaints;
+  Diagnostics *diagnostics = &reader->diagnostics;
   const SectionType *type = section_type(section->kind);
   reader->is_sound[section->kind] = false;
   if (section->kind == SECTION_FLUID && span_is_word(entry->key, "viscosity")) {
-    complain(complaints, entry->line,
-             "[fluid] viscosity: which one? Write kinematic_viscosity, or dynamic_viscosity and "
-             "density");
+    diagnostics_add(
+        diagnostics, entry->line,
+        "[fluid] viscosity: which one? Write kinematic_viscosity, or dynamic_viscosity and "
+        "density");
     return;
   }
   Suggestion suggestion = {.typed = entry->key};
   for (int n = 0; n < type->key_count; n++) suggestion_offer(&suggestion, type->keys[n].name);
   for (SectionKind other = 0; other < SECTION_KINDS && !suggestion.best; other++) {
     if (!find_key(section_type(other), entry->key)) continue;
-    complain(complaints, entry->line, "[%s] has no key '%.*s'; it belongs in [%s]", section->title,
-             QUOTED(entry->key), section_type(other)->name);
+    diagnostics_add(diagnostics, entry->line, "[%s] has no key '%.*s'; it belongs in [%s]",
+                    section->title, QUOTED(entry->key), section_type(other)->name);
     return;
   }
-  complain(complaints, entry->line, "[%s] has no key '%.*s'%s", section->title, QUOTED(entry->key),
-           suggestion.best ? "" : "; --keys lists them all");
-  complaints_suggest(complaints, &suggestion);
+  diagnostics_add(diagnostics, entry->line, "[%s] has no key '%.*s'%s", section->title,
+                  QUOTED(entry->key), suggestion.best ? "" : "; --keys lists them all");
+  diagnostics_suggest(diagnostics, &suggestion);
 }
 
 // The word of the section's deciding key that rules this key out, or NULL.
@@ -158,19 +162,19 @@ static Path problem_key(const Section *section, const Key *key) {
 static void record(Reader *reader, const Section *section, const Key *key, const void *value,
                    const Text *fallback) {
   Text text = {0};
-  value_append(key, value, path_folder(reader->spec->path).text, &text);
-  text_append(&reader->spec->resolved, "%s = %s\n", key->name, text_string(&text));
+  value_append(key, value, path_folder(reader->config->path).text, &text);
+  text_append(&reader->config->resolved, "%s = %s\n", key->name, text_string(&text));
   const bool is_file = key->type == VALUE_SPACING && ((const Spacing *)value)->kind == SPACING_FILE;
   if (is_in_problem(section, key) && !is_file &&
       strcmp(text_string(&text), text_string(fallback)) != 0)
-    text_append(&reader->spec->problem, "%s = %s\n", problem_key(section, key).text,
+    text_append(&reader->config->problem, "%s = %s\n", problem_key(section, key).text,
                 text_string(&text));
-  reader->spec->problem.out_of_memory |= text.out_of_memory || fallback->out_of_memory;
+  reader->config->problem.out_of_memory |= text.out_of_memory || fallback->out_of_memory;
   text_release(&text);
 }
 
 void reader_record_order(Reader *reader, SectionKind kind) {
-  Text *problem = &reader->spec->problem;
+  Text *problem = &reader->config->problem;
   text_append(problem, "%s.order =", section_type(kind)->name);
   for (const Section *section = reader->document.sections; section; section = section->next)
     if (section->kind == kind && section_is_given(section))
@@ -194,7 +198,7 @@ static Status recall_default(Reader *reader, const Section *section, const Key *
   const Span former =
       stored_case_value(stored, name.text, key->formerly ? key->formerly : text_string(fallback));
   if (span_equals(former, text_string(fallback))) return STATUS_OK;
-  text_append(&reader->spec->former_defaults, "%s = %.*s\n", name.text, QUOTED_WHOLE(former));
+  text_append(&reader->config->former_defaults, "%s = %.*s\n", name.text, QUOTED_WHOLE(former));
   if (!stored->is_continued) return STATUS_OK;
   TRY(parse_at(reader, section->title, key, &(Entry){.value = former}, value));
   text_truncate(fallback, 0);
@@ -210,13 +214,13 @@ static Status read_value(Reader *reader, const Section *section, const Key *key,
   reader->is_settled =
       reader->stored && reader->stored->is_continued && is_in_problem(section, key);
   TRY(fill_default(reader, section->title, key, value));
-  const bool lacks_time = key->needs_time && case_is_steady(reader->spec);
+  const bool lacks_time = key->needs_time && case_is_steady(reader->config);
   const char *ruling = lacks_time ? "steady" : ruled_out_by(type, key, settings);
   if (ruling && entry && (lacks_time || reader->is_decided))
-    reader_complain(reader, section, key->name, "this key is not used with %s = %s",
-                    lacks_time ? "mode" : type->deciding_key, ruling);
+    reader_error(reader, section, key->name, "this key is not used with %s = %s",
+                 lacks_time ? "mode" : type->deciding_key, ruling);
   if (!ruling && !entry && key->is_required && reader->is_sound[section->kind])
-    reader_complain(reader, section, key->name, "this key is missing (%s)", key->meaning);
+    reader_error(reader, section, key->name, "this key is missing (%s)", key->meaning);
   if (ruling || (!entry && !key->fallback)) return STATUS_OK;
   Text fallback = {0};
   if (key->fallback) value_append(key, value, ".", &fallback);
@@ -226,8 +230,8 @@ static Status read_value(Reader *reader, const Section *section, const Key *key,
   reader->is_sound[section->kind] &= status == STATUS_OK;
   if (type->deciding_key && strcmp(key->name, type->deciding_key) == 0)
     reader->is_decided = status == STATUS_OK;
-  if (value == &reader->spec->solver.mode && status != STATUS_OK) // It rules out the fewest keys.
-    reader->spec->solver.mode = MODE_TRANSIENT;
+  if (value == &reader->config->solver.mode && status != STATUS_OK) // It rules out the fewest keys.
+    reader->config->solver.mode = MODE_TRANSIENT;
   text_release(&fallback);
   return status == STATUS_BAD_INPUT ? STATUS_OK : status;
 }
@@ -235,14 +239,14 @@ static Status read_value(Reader *reader, const Section *section, const Key *key,
 // Without a section, the formulas are all NULL.
 static Status read_for_each_scalar(Reader *reader, const Section *section, const Key *key,
                                    void *settings) {
-  Case *spec = reader->spec;
-  Formula **formulas =
-      (Formula **)arena_take(&spec->arena, spec->scalars.count, sizeof(Formula *), reader->error);
+  Case *config = reader->config;
+  Formula **formulas = (Formula **)arena_alloc(&config->arena, config->scalars.count,
+                                               sizeof(Formula *), reader->error);
   if (!formulas) return STATUS_SYSTEM;
   *(Formula ***)((char *)settings + key->offset) = formulas;
-  for (int n = 0; section && n < spec->scalars.count; n++) {
+  for (int n = 0; section && n < config->scalars.count; n++) {
     const Path name =
-        path_of("%.*s.%s", QUOTED(before_dot(span_of(key->name))), spec->scalars.items[n].name);
+        path_of("%.*s.%s", QUOTED(before_dot(span_of(key->name))), config->scalars.items[n].name);
     Key own = *key;
     own.name = name.text;
     TRY(read_value(reader, section, &own, settings, (void *)&formulas[n]));
@@ -252,18 +256,18 @@ static Status read_for_each_scalar(Reader *reader, const Section *section, const
 
 static Status read_set_with_scalars(Reader *reader, const Section *section, const Key *key,
                                     void *settings) {
-  Case *spec = reader->spec;
-  const int scalars = spec->scalars.count;
+  Case *config = reader->config;
+  const int scalars = config->scalars.count;
   int count = 0;
   while (key->words[count]) count++;
-  const char **words =
-      (const char **)arena_take(&spec->arena, count + scalars + 1, sizeof(char *), reader->error);
+  const char **words = (const char **)arena_alloc(&config->arena, count + scalars + 1,
+                                                  sizeof(char *), reader->error);
   if (!words) return STATUS_SYSTEM;
   if (!reader->is_sound[SECTION_SCALAR]) return STATUS_OK; // A name may be among the words already.
   bool **chosen = (bool **)((char *)settings + key->offset);
-  TRY_TAKE(&spec->arena, *chosen, count + scalars, reader->error);
+  TRY_ALLOC(&config->arena, *chosen, count + scalars, reader->error);
   for (int n = 0; n < count + scalars; n++)
-    words[n] = n < count ? key->words[n] : spec->scalars.items[n - count].name;
+    words[n] = n < count ? key->words[n] : config->scalars.items[n - count].name;
 
   Text fallback = {0};
   text_append(&fallback, "%s", key->fallback);
@@ -293,7 +297,7 @@ Status reader_fill_defaults(Reader *reader, SectionKind kind, void *settings) {
 
 static Status read_section(Reader *reader, const Section *section, void *settings) {
   const SectionType *type = section_type(section->kind);
-  Text *resolved = &reader->spec->resolved;
+  Text *resolved = &reader->config->resolved;
   if ((section->kind == SECTION_CONSTANTS && !section->entries) ||
       (type->is_optional && !section_is_given(section)))
     return STATUS_OK;
@@ -316,7 +320,7 @@ static Status read_named_sections(Reader *reader, SectionKind kind) {
   int64_t most = 0;
   for (const Section *section = reader->document.sections; section; section = section->next)
     most += section->kind == kind;
-  AnyList list = {arena_take(&reader->spec->arena, most, (int64_t)type->size, reader->error), 0};
+  AnyList list = {arena_alloc(&reader->config->arena, most, (int64_t)type->size, reader->error), 0};
   if (!list.items) return STATUS_SYSTEM;
   for (const Section *section = reader->document.sections; section; section = section->next) {
     if (section->kind != kind || !section_is_given(section)) continue;
@@ -324,12 +328,12 @@ static Status read_named_sections(Reader *reader, SectionKind kind) {
     memcpy(settings, (const void *)&section->name, sizeof section->name);
     TRY(read_section(reader, section, settings));
   }
-  memcpy((char *)reader->spec + type->offset, &list, sizeof list);
+  memcpy((char *)reader->config + type->offset, &list, sizeof list);
   return STATUS_OK;
 }
 
 Status reader_fill_settings(Reader *reader) {
-  const bool is_well_formed = reader->complaints.count == 0;
+  const bool is_well_formed = reader->diagnostics.count == 0;
   for (SectionKind kind = 0; kind < SECTION_KINDS; kind++) {
     reader->is_sound[kind] = true;
     if (section_type(kind)->is_named) {
@@ -341,7 +345,7 @@ Status reader_fill_settings(Reader *reader) {
     TRY(document_section(&reader->document, kind, span_of(""), WHOLE_FILE, &section));
     // A section may be missing only because its header was mistyped, which has been said already.
     reader->is_sound[kind] = is_well_formed || section->line != WHOLE_FILE;
-    TRY(read_section(reader, section, (char *)reader->spec + section_type(kind)->offset));
+    TRY(read_section(reader, section, (char *)reader->config + section_type(kind)->offset));
   }
   return STATUS_OK;
 }

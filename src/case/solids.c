@@ -32,17 +32,17 @@ static void place_triangles(const Solid *solid, Triangle *triangles) {
 
 // The file enters the problem by its contents. Collective.
 static Status load_file(Reader *reader, Solid *solid, Text *contents) {
-  Case *spec = reader->spec;
+  Case *config = reader->config;
   Error *error = reader->error;
   if (ON_FIRST_RANK(reader->world, stl_read(solid->file, contents, error), error))
     return STATUS_BAD_INPUT;
   TRY(world_broadcast_text(reader->world, contents, error));
-  names_add(&spec->inputs, solid->file);
-  text_append(&spec->problem, "solid.%s.file = a file with the checksum %016" PRIx64 "\n",
+  names_add(&config->inputs, solid->file);
+  text_append(&config->problem, "solid.%s.file = a file with the checksum %016" PRIx64 "\n",
               solid->name, hash_bytes(0, text_string(contents), (int64_t)contents->length));
   Triangle *triangles = NULL;
   const Status status =
-      stl_parse(contents, solid->file, &triangles, &solid->triangle_count, &spec->arena, error);
+      stl_parse(contents, solid->file, &triangles, &solid->triangle_count, &config->arena, error);
   if (status == STATUS_OK) place_triangles(solid, triangles);
   solid->triangles = triangles;
   return world_agree(reader->world, status, error);
@@ -62,29 +62,29 @@ static void find_middle(Solid *solid) {
 }
 
 static void check_solid(Reader *reader, const Section *section, Solid *solid) {
-  Case *spec = reader->spec;
+  Case *config = reader->config;
   solid->moves = !formulas_are_zero(solid->velocity);
-  spec->solids_move |= solid->moves;
+  config->solids_move |= solid->moves;
   for (int axis = 0; axis < AXES && solid->shape == SHAPE_BOX; axis++)
     if (!(solid->max[axis] > solid->min[axis]))
-      reader_complain(reader, section, "max", "%c = %g must be above min's %g", AXIS_NAMES[axis],
-                      solid->max[axis], solid->min[axis]);
+      reader_error(reader, section, "max", "%c = %g must be above min's %g", AXIS_NAMES[axis],
+                   solid->max[axis], solid->min[axis]);
   if (solid->level && formula_is_comparison(solid->level))
-    reader_complain(reader, section, "level",
-                    "a comparison cannot say how far away the surface is. Write a difference that "
-                    "is negative inside: x^2 + y^2 - 1 for x^2 + y^2 < 1, with max for && and min "
-                    "for ||");
-  for (int n = 0; n < spec->boundaries.count; n++)
-    if (strcmp(spec->boundaries.items[n].name, solid->name) == 0)
-      complain(&reader->complaints, section->line,
-               "[%s] has the name of a boundary, so the results could not tell them apart",
-               section->title);
+    reader_error(reader, section, "level",
+                 "a comparison cannot say how far away the surface is. Write a difference that "
+                 "is negative inside: x^2 + y^2 - 1 for x^2 + y^2 < 1, with max for && and min "
+                 "for ||");
+  for (int n = 0; n < config->boundaries.count; n++)
+    if (strcmp(config->boundaries.items[n].name, solid->name) == 0)
+      diagnostics_add(&reader->diagnostics, section->line,
+                      "[%s] has the name of a boundary, so the results could not tell them apart",
+                      section->title);
 }
 
 Status reader_load_solids(Reader *reader) {
-  Case *spec = reader->spec;
-  if (!reader->is_sound[SECTION_SOLID] || spec->solids.count == 0) return STATUS_OK;
-  for (Solid *solid = spec->solids.items; solid < spec->solids.items + spec->solids.count;
+  Case *config = reader->config;
+  if (!reader->is_sound[SECTION_SOLID] || config->solids.count == 0) return STATUS_OK;
+  for (Solid *solid = config->solids.items; solid < config->solids.items + config->solids.count;
        solid++) {
     const Section *section = reader_section(reader, SECTION_SOLID, solid->name);
     check_solid(reader, section, solid);
@@ -93,7 +93,7 @@ Status reader_load_solids(Reader *reader) {
     text_release(&contents);
     find_middle(solid);
     if (status == STATUS_SYSTEM) return status;
-    if (status != STATUS_OK) reader_complain(reader, section, "file", "%s", reader->error->message);
+    if (status != STATUS_OK) reader_error(reader, section, "file", "%s", reader->error->message);
   }
   reader_record_order(reader, SECTION_SOLID);
   return STATUS_OK;

@@ -145,7 +145,7 @@ static Status keep(const Triangles *list, const char *path, Triangle **triangles
                    Error *error) {
   TRY(LIST_CHECK(list, error));
   if (list->count == 0) return FAIL(error, STATUS_BAD_INPUT, "%s holds no triangles", path);
-  TRY_TAKE(arena, *triangles, list->count, error);
+  TRY_ALLOC(arena, *triangles, list->count, error);
   memcpy(*triangles, list->items, (size_t)list->count * sizeof **triangles);
   return STATUS_OK;
 }

@@ -1,6 +1,6 @@
 #include "case/stored.h"
 
-#include "case/problem.h"
+#include "case/case_diff.h"
 
 // "[probe a]" and "at = 0 0 0" become "probe.a.at = 0 0 0".
 static void prefix_keys(const char *resolved, Text *values) {
@@ -24,8 +24,8 @@ Status stored_case_read(StoredCase *stored, const char *resolved, const char *pr
   *stored = (StoredCase){0};
   prefix_keys(resolved, &stored->values);
   TRY(text_check(&stored->values, error));
-  problem_index(text_string(&stored->values), &stored->in_case);
-  problem_index(problem, &stored->in_problem);
+  case_diff_index(text_string(&stored->values), &stored->in_case);
+  case_diff_index(problem, &stored->in_problem);
   TRY(lookup_check(&stored->in_case, error));
   return lookup_check(&stored->in_problem, error);
 }

@@ -57,8 +57,8 @@ static List split_list(Span text) {
 }
 
 // Where a value was refused, a unit is the likelier cause. An empty message blames a constant.
-static Status blame_units(Status status, Span text, bool is_list, const ValueContext *context,
-                          Error *error) {
+static Status hint_at_units(Status status, Span text, bool is_list, const ValueContext *context,
+                            Error *error) {
   if (status != STATUS_BAD_INPUT || !error->message[0]) return status;
   const bool is_parted_by_spaces = is_list && *start_list(text).separator == ' ';
   TRY(refuse_units(text, is_parted_by_spaces, context->scope.constants, error));
@@ -75,7 +75,7 @@ static Status check_commas(Span text, const ValueContext *context, Error *error)
 static Status compile(Formula **formula, Span text, const ValueContext *context,
                       const FormulaScope *scope, Error *error) {
   const Status status = formula_compile(formula, text, context->origin, scope, error);
-  return blame_units(status, text, false, context, error);
+  return hint_at_units(status, text, false, context, error);
 }
 
 static Status parse_number(Span text, const ValueContext *context, double *number, Error *error) {
@@ -129,7 +129,7 @@ static Status parse_items(const Key *key, Span text, const ValueContext *context
   if (!key->is_vector) return parse_item(key, text, context, value, 0, error);
   const List list = split_list(text);
   if (list.count != AXES)
-    return blame_units(refuse_count(text, list.count, error), text, true, context, error);
+    return hint_at_units(refuse_count(text, list.count, error), text, true, context, error);
   for (int axis = 0; axis < AXES; axis++)
     TRY(parse_item(key, list.items[axis], context, value, axis, error));
   return STATUS_OK;
@@ -200,7 +200,7 @@ static Status parse_spacing(Span text, const ValueContext *context, Spacing *spa
                    wanted == 0   ? "no numbers"
                    : wanted == 1 ? "one number, the strength of the stretching"
                                  : "three numbers: FROM TO N");
-    return blame_units(STATUS_BAD_INPUT, rest, true, context, error);
+    return hint_at_units(STATUS_BAD_INPUT, rest, true, context, error);
   }
   for (int n = 0; n < wanted; n++)
     TRY(parse_number(list.items[n], context, &spacing->numbers[n], error));

@@ -1,102 +1,105 @@
 #include "flow/flow.h"
 
+#include "boundary/formula_fields.h"
 #include "case/convection.h"
-#include "flow/prescribe.h"
 
-const char *variable_name(const Case *spec, int variable) {
+const char *variable_name(const Case *config, int variable) {
   static const char *const NAMES[FLOW_VARIABLES] = {"u", "v", "w", "p"};
   return variable < FLOW_VARIABLES ? NAMES[variable]
-                                   : spec->scalars.items[variable - FLOW_VARIABLES].name;
+                                   : config->scalars.items[variable - FLOW_VARIABLES].name;
 }
 
-double variable_datum(const Case *spec, int variable) {
+double variable_offset(const Case *config, int variable) {
   if (variable < AXES) return 0;
-  return variable == PRESSURE ? spec->pressure_datum
-                              : spec->scalars.items[variable - FLOW_VARIABLES].datum;
+  return variable == PRESSURE ? config->pressure_offset
+                              : config->scalars.items[variable - FLOW_VARIABLES].offset;
 }
 
-Path variable_entry(const Case *spec, int variable, const char *kind) {
-  const char *name = variable_name(spec, variable);
+Path variable_entry(const Case *config, int variable, const char *kind) {
+  const char *name = variable_name(config, variable);
   if (variable >= FLOW_VARIABLES)
     return path_of(SCALAR_STATE "%s%s%s", name, kind ? "." : "", kind ? kind : "");
   return kind ? path_of("%s_%s", kind, name) : path_of("%s", name);
 }
 
 static Status choose_shape(Flow *flow, const int parts[AXES], Error *error) {
-  const Case *spec = flow->spec;
-  const Convection convection = convection_of_momentum(spec);
-  flow->scheme = scheme_of(convection);
-  flow->central = central_share_of(convection);
-  LevelShape *shape = &flow->level.shape;
-  *shape =
-      (LevelShape){.grid = spec->grid, .velocity_depth = flow->scheme == SCHEME_BLENDED ? 1 : 2};
-  shape->halo_depth = (int)max_int(shape->velocity_depth, scalars_halo_depth(spec));
+  const Case *config = flow->config;
+  const Convection convection = convection_of_momentum(config);
+  flow->models.scheme = scheme_of(convection);
+  flow->models.central = central_fraction_of(convection);
+  LevelShape *shape = &flow->domain.level.shape;
+  *shape = (LevelShape){.grid = config->grid,
+                        .velocity_depth = flow->models.scheme == SCHEME_BLENDED ? 1 : 2};
+  shape->halo_depth = (int)max_int(shape->velocity_depth, scalars_halo_depth(config));
   for (int axis = 0; axis < AXES; axis++) {
     shape->ends[axis].upwinds_outflow = convection == CONVECTION_AUTO;
     for (int side = 0; side < SIDES; side++) {
-      shape->ends[axis].no_slip[side] = face_drags_everywhere(&spec->faces[axis][side]);
-      shape->ends[axis].is_open[side] = face_has(&spec->faces[axis][side], BOUNDARY_OUTLET);
+      shape->ends[axis].no_slip[side] = face_is_no_slip(&config->faces[axis][side]);
+      shape->ends[axis].is_open[side] = face_has(&config->faces[axis][side], BOUNDARY_OUTLET);
     }
   }
-  return partition_evenly(&shape->partition, grid_box(&spec->grid).hi, parts, &flow->arena, error);
+  return partition_evenly(&shape->partition, grid_box(&config->grid).hi, parts, &flow->arena,
+                          error);
 }
 
-Status flow_survey(Flow *flow, const Case *spec, World *world, const int parts[AXES],
-                   Text *warnings, Error *error) {
-  *flow = (Flow){.spec = spec};
+Status flow_find_cut_cells(Flow *flow, const Case *config, World *world, const int parts[AXES],
+                           Text *warnings, Error *error) {
+  *flow = (Flow){.config = config};
   TRY(world_agree(world, choose_shape(flow, parts, error), error));
-  if (!warnings) return world_agree(world, survey_open_box(&flow->survey, spec, error), error);
-  TRY(survey_create(&flow->survey, spec, &flow->level.shape, world, warnings, error));
-  return spec->scalars.count > 0 && spec->solids.count > 0
-             ? shore_find(&flow->shore, &flow->survey, error)
+  if (!warnings)
+    return world_agree(world, cut_cells_open_box(&flow->domain.cut_cells, config, error), error);
+  TRY(cut_cells_create(&flow->domain.cut_cells, config, &flow->domain.level.shape, world, warnings,
+                       error));
+  return config->scalars.count > 0 && config->solids.count > 0
+             ? wall_cells_find(&flow->domain.wall_cells, &flow->domain.cut_cells, error)
              : STATUS_OK;
 }
 
 static Status create_variables(Flow *flow, Error *error) {
-  const Case *spec = flow->spec;
-  TRY_TAKE(&flow->arena, flow->variables, variable_count(spec), error);
-  level_fields(&flow->level, spec->solver.precision, flow->variables, FLOW_VARIABLES);
-  TRY(scalars_create(&flow->scalars, flow->variables + FLOW_VARIABLES, &flow->level, &flow->survey,
-                     &flow->shore, flow->conditions.solid_share, flow->conditions.region,
-                     &flow->arena, error));
-  shore_release(&flow->shore);
-  for (int variable = 0; variable < variable_count(spec); variable++)
-    state_add_variable(&flow->state, variable_entry(spec, variable, NULL).text,
-                       flow->variables[variable], staggering_of(variable),
-                       variable_datum(spec, variable));
+  const Case *config = flow->config;
+  TRY_ALLOC(&flow->arena, flow->solution.variables, variable_count(config), error);
+  level_fields(&flow->domain.level, config->solver.precision, flow->solution.variables,
+               FLOW_VARIABLES);
+  TRY(scalars_create(&flow->scalars, flow->solution.variables + FLOW_VARIABLES, &flow->domain.level,
+                     &flow->domain.cut_cells, &flow->domain.wall_cells, flow->bc.solid_fraction,
+                     flow->bc.region, &flow->arena, error));
+  wall_cells_release(&flow->domain.wall_cells);
+  for (int variable = 0; variable < variable_count(config); variable++)
+    state_add_variable(&flow->state, variable_entry(config, variable, NULL).text,
+                       flow->solution.variables[variable], staggering_of(variable),
+                       variable_offset(config, variable));
   // For a run that starts from this one's fluid.
-  if (spec->solids.count > 0)
-    state_add_field(&flow->state, SOLID_STATE, STATE_OPTIONAL, flow->conditions.solid_share,
-                    NO_AXIS);
+  if (config->solids.count > 0)
+    state_add_field(&flow->state, SOLID_STATE, STATE_OPTIONAL, flow->bc.solid_fraction, NO_AXIS);
   return STATUS_OK;
 }
 
 Status flow_create(Flow *flow, World *world, Device *device, Error *error) {
-  const Case *spec = flow->spec;
-  const LevelShape shape = flow->level.shape;
-  TRY(level_create(&flow->level, &shape, world, device, &flow->arena, error));
-  TRY(conditions_create(&flow->conditions, &flow->level, &flow->survey, &flow->arena, error));
-  TRY(eddies_create(&flow->eddies, &flow->level, spec, &flow->arena, error));
+  const Case *config = flow->config;
+  const LevelShape shape = flow->domain.level.shape;
+  TRY(level_create(&flow->domain.level, &shape, world, device, &flow->arena, error));
+  TRY(flow_bc_create(&flow->bc, &flow->domain.level, &flow->domain.cut_cells, &flow->arena, error));
+  TRY(les_create(&flow->models.les, &flow->domain.level, config, &flow->arena, error));
   TRY(create_variables(flow, error));
-  flow->depends_on_time = flow->conditions.depend_on_time || flow->scalars.depend_on_time ||
-                          flow->conditions.outlets.depend_on_time;
-  state_add_reals(&flow->state, "driving_acceleration", STATE_SOLUTION, flow->driving_acceleration,
-                  AXES);
-  state_add_reals(&flow->state, "dt", STATE_SOLVER, &flow->dt, 1);
-  state_add_reals(&flow->state, "earlier_time", STATE_SOLVER, &flow->earlier_time, 1);
+  flow->forcing.depends_on_time =
+      flow->bc.depend_on_time || flow->scalars.depend_on_time || flow->bc.outlets.depend_on_time;
+  state_add_reals(&flow->state, "driving_acceleration", STATE_SOLUTION,
+                  flow->solution.driving_acceleration, AXES);
+  state_add_reals(&flow->state, "dt", STATE_SOLVER, &flow->solution.dt, 1);
+  state_add_reals(&flow->state, "earlier_time", STATE_SOLVER, &flow->solution.earlier_time, 1);
   for (int axis = 0; axis < AXES; axis++) {
-    flow->depends_on_time |= formula_varies_in_time(spec->fluid.acceleration[axis]);
-    flow->has_body_force |= formula_varies_in_space(spec->fluid.acceleration[axis]);
-    flow->holds_mean[axis] = spec->fluid.has_bulk_velocity[axis];
-    flow->held_mean[axis] = spec->fluid.bulk_velocity[axis];
+    flow->forcing.depends_on_time |= formula_varies_in_time(config->fluid.acceleration[axis]);
+    flow->forcing.has_body_force |= formula_varies_in_space(config->fluid.acceleration[axis]);
+    flow->forcing.holds_mean[axis] = config->fluid.has_bulk_velocity[axis];
+    flow->forcing.held_mean[axis] = config->fluid.bulk_velocity[axis];
   }
-  if (flow->has_body_force)
-    level_fields(&flow->level, spec->solver.precision, flow->body_force, AXES);
-  buoyancy_take_fields(spec, &flow->level, flow->body_force, flow->force);
+  if (flow->forcing.has_body_force)
+    level_fields(&flow->domain.level, config->solver.precision, flow->forcing.body_force, AXES);
+  buoyancy_take_fields(config, &flow->domain.level, flow->forcing.body_force, flow->forcing.force);
   return device_status(device, error);
 }
 
-static void driving_raise(Driving *driving, const Driving *other) {
+static void driving_raise(ForcingScales *driving, const ForcingScales *other) {
   for (int axis = 0; axis < AXES; axis++) {
     driving->wall_speed[axis] = fmax(driving->wall_speed[axis], other->wall_speed[axis]);
     driving->acceleration[axis] = fmax(driving->acceleration[axis], other->acceleration[axis]);
@@ -104,193 +107,198 @@ static void driving_raise(Driving *driving, const Driving *other) {
 }
 
 static Status evaluate_force(Flow *flow, double time, bool is_first, Error *error) {
-  Formula *const *acceleration = flow->spec->fluid.acceleration;
-  double *largest = flow->of_rank.acceleration;
-  for (int axis = 0; axis < AXES && !flow->has_body_force; axis++) {
-    TRY(formula_evaluate(acceleration[axis], (double[AXES]){0}, time, &flow->uniform_force[axis],
-                         error));
-    largest[axis] = fabs(flow->uniform_force[axis]);
+  Formula *const *acceleration = flow->config->fluid.acceleration;
+  double *largest = flow->forcing.of_rank.acceleration;
+  for (int axis = 0; axis < AXES && !flow->forcing.has_body_force; axis++) {
+    TRY(formula_evaluate(acceleration[axis], (double[AXES]){0}, time,
+                         &flow->forcing.uniform_force[axis], error));
+    largest[axis] = fabs(flow->forcing.uniform_force[axis]);
   }
-  if (!flow->has_body_force) return STATUS_OK;
-  Prescriber forces = {&flow->conditions, time, !is_first, {largest[0], largest[1], largest[2]}};
-  TRY(prescribe_vector(&forces, acceleration, flow->body_force, error));
+  if (!flow->forcing.has_body_force) return STATUS_OK;
+  FormulaFields forces = {&flow->bc, time, !is_first, {largest[0], largest[1], largest[2]}};
+  TRY(formula_fields_set_vector(&forces, acceleration, flow->forcing.body_force, error));
   memcpy(largest, forces.largest, sizeof forces.largest);
   return STATUS_OK;
 }
 
 static double outlet_acceleration(const Flow *flow, int axis) {
-  const Outlets *outlets = &flow->conditions.outlets;
-  const bool *is_open = flow->level.shape.ends[axis].is_open;
+  const Outlets *outlets = &flow->bc.outlets;
+  const bool *is_open = flow->domain.level.shape.ends[axis].is_open;
   if (!is_open[SIDE_LOW] && !is_open[SIDE_HIGH]) return 0;
   return fmax(outlets->highest_pressure - outlets->lowest_pressure, 0) /
-         axis_length(&flow->spec->grid.axis[axis]);
+         axis_length(&flow->config->grid.axis[axis]);
 }
 
-static Status drive_scalars(Flow *flow, double time, Error *error) {
+static Status update_scalar_forcing(Flow *flow, double time, Error *error) {
   const Scalars *scalars = &flow->scalars;
   for (Scalar *scalar = scalars->items; scalar < scalars->items + scalars->count; scalar++)
-    TRY(scalar_drive_at(scalars, scalar, time, error));
-  if (!scalars->carrier.is_needed) return STATUS_OK;
-  Moment moment = {flow->spec, time, .error = error};
-  carrier_evaluate(&scalars->carrier, &moment);
-  return world_agree(flow->level.world, moment.status, error);
+    TRY(scalar_update_forcing(scalars, scalar, time, error));
+  if (!scalars->advecting.is_needed) return STATUS_OK;
+  BCEvaluator evaluator = {flow->config, time, .error = error};
+  advecting_flux_evaluate(&scalars->advecting, &evaluator);
+  return world_agree(flow->domain.level.world, evaluator.status, error);
 }
 
 static Status drive(Flow *flow, double time, bool is_first, Error *error) {
-  const World *world = flow->level.world;
-  flow->formula_time = time;
+  const World *world = flow->domain.level.world;
+  flow->forcing.formula_time = time;
   TRY(world_agree(world, evaluate_force(flow, time, is_first, error), error));
-  if (is_first || flow->conditions.depend_on_time) {
-    TRY(conditions_evaluate(&flow->conditions, time, flow->of_rank.wall_speed, error));
-    conditions_impose(&flow->conditions, flow->variables);
+  if (is_first || flow->bc.depend_on_time) {
+    TRY(flow_bc_evaluate(&flow->bc, time, flow->forcing.of_rank.wall_speed, error));
+    flow_bc_impose(&flow->bc, flow->solution.variables);
   }
-  if (is_first || flow->conditions.outlets.depend_on_time)
-    TRY(outlets_evaluate(&flow->conditions.outlets, time, error));
-  TRY(drive_scalars(flow, time, error));
+  if (is_first || flow->bc.outlets.depend_on_time)
+    TRY(outlets_evaluate(&flow->bc.outlets, time, error));
+  TRY(update_scalar_forcing(flow, time, error));
   int64_t bits[2 * AXES]; // Magnitudes have the order of their bits.
   for (int axis = 0; axis < AXES; axis++) {
-    bits[axis] = bits_of(flow->of_rank.wall_speed[axis]);
-    bits[AXES + axis] = bits_of(flow->of_rank.acceleration[axis] + outlet_acceleration(flow, axis));
+    bits[axis] = bits_of(flow->forcing.of_rank.wall_speed[axis]);
+    bits[AXES + axis] =
+        bits_of(flow->forcing.of_rank.acceleration[axis] + outlet_acceleration(flow, axis));
   }
   world_max(world, bits, COUNT_OF(bits));
   for (int axis = 0; axis < AXES; axis++) {
-    flow->present.wall_speed[axis] = double_from_bits(bits[axis]);
-    flow->present.acceleration[axis] = double_from_bits(bits[AXES + axis]);
+    flow->forcing.present.wall_speed[axis] = double_from_bits(bits[axis]);
+    flow->forcing.present.acceleration[axis] = double_from_bits(bits[AXES + axis]);
   }
-  driving_raise(&flow->peak, &flow->present);
+  driving_raise(&flow->forcing.peak, &flow->forcing.present);
   return STATUS_OK;
 }
 
-Status flow_drive_at(Flow *flow, double time, Error *error) {
-  return flow->depends_on_time ? drive(flow, time, false, error) : STATUS_OK;
+Status flow_update_forcing(Flow *flow, double time, Error *error) {
+  return flow->forcing.depends_on_time ? drive(flow, time, false, error) : STATUS_OK;
 }
 
 // Where no mean is taken out, the pressure starts at that of an outlet, which may be atmospheric.
 Status flow_start(Flow *flow, Error *error) {
-  const Level *level = &flow->level;
-  const Conditions *conditions = &flow->conditions;
-  survey_drop_fields(&flow->survey);
-  TRY(conditions_start(&flow->conditions, error));
+  const Level *level = &flow->domain.level;
+  const FlowBC *bc = &flow->bc;
+  cut_cells_drop_fields(&flow->domain.cut_cells);
+  TRY(flow_bc_start(&flow->bc, error));
   TRY(scalars_start(&flow->scalars, error));
-  level_fill(level, flow->variables, FLOW_VARIABLES, 0);
-  if (flow->has_body_force) level_fill(level, flow->body_force, AXES, 0);
-  memset(flow->driving_acceleration, 0, sizeof flow->driving_acceleration);
-  Prescriber initial = {conditions};
+  level_fill(level, flow->solution.variables, FLOW_VARIABLES, 0);
+  if (flow->forcing.has_body_force) level_fill(level, flow->forcing.body_force, AXES, 0);
+  memset(flow->solution.driving_acceleration, 0, sizeof flow->solution.driving_acceleration);
+  FormulaFields initial = {bc};
   TRY(flow_agree(flow,
-                 prescribe_vector(&initial, flow->spec->initial.velocity, flow->variables, error),
+                 formula_fields_set_vector(&initial, flow->config->initial.velocity,
+                                           flow->solution.variables, error),
                  error));
   TRY(drive(flow, 0, true, error));
-  level_fill_box(level, level->owned, &flow->variables[PRESSURE], 1,
-                 outlets_first_pressure(&conditions->outlets));
-  flow_adopt(flow);
+  level_fill_box(level, level->owned, &flow->solution.variables[PRESSURE], 1,
+                 outlets_first_pressure(&bc->outlets));
+  flow_after_restart(flow);
   return STATUS_OK;
 }
 
 void flow_find_force(const Flow *flow, const Field *scalars) {
-  buoyancy_add(flow->spec, (Buoyancy){&flow->level, scalars, false, 1}, flow->body_force,
-               flow->force);
+  buoyancy_add(flow->config, (Buoyancy){&flow->domain.level, scalars, false, 1},
+               flow->forcing.body_force, flow->forcing.force);
   flow_balance_outlets(flow, scalars);
 }
 
 void flow_balance_outlets(const Flow *flow, const Field *scalars) {
-  outlets_balance(&flow->conditions.outlets, scalars, flow->variables, flow->variables[PRESSURE]);
+  outlets_balance(&flow->bc.outlets, scalars, flow->solution.variables,
+                  flow->solution.variables[PRESSURE]);
 }
 
 bool flow_holds_any_mean(const Flow *flow) {
-  return flow->holds_mean[0] || flow->holds_mean[1] || flow->holds_mean[2];
+  return flow->forcing.holds_mean[0] || flow->forcing.holds_mean[1] || flow->forcing.holds_mean[2];
 }
 
-void flow_adopt(Flow *flow) {
+void flow_after_restart(Flow *flow) {
   for (int axis = 0; axis < AXES; axis++)
-    if (!flow->holds_mean[axis]) flow->driving_acceleration[axis] = 0;
+    if (!flow->forcing.holds_mean[axis]) flow->solution.driving_acceleration[axis] = 0;
   for (int axis = 0; axis < AXES; axis++)
-    prescribe_closed_faces(&flow->level, flow->variables[axis], axis);
-  conditions_impose(&flow->conditions, flow->variables);
-  conditions_clear_solids(&flow->conditions, flow->variables[PRESSURE]);
-  level_exchange(&flow->level, &flow->variables[PRESSURE], 1, flow->level.shape.halo_depth);
-  flow_complete_velocity(flow);
-  flow_settle_outlets(flow);
-  scalars_adopt(&flow->scalars);
-  flow_find_force(flow, flow->variables + FLOW_VARIABLES);
+    zero_closed_faces(&flow->domain.level, flow->solution.variables[axis], axis);
+  flow_bc_impose(&flow->bc, flow->solution.variables);
+  flow_bc_clear_solids(&flow->bc, flow->solution.variables[PRESSURE]);
+  level_exchange(&flow->domain.level, &flow->solution.variables[PRESSURE], 1,
+                 flow->domain.level.shape.halo_depth);
+  flow_fill_velocity_ghosts(flow);
+  flow_update_outlets(flow);
+  scalars_after_restart(&flow->scalars);
+  flow_find_force(flow, flow->solution.variables + FLOW_VARIABLES);
 }
 
-void flow_complete_velocity(const Flow *flow) {
-  const Conditions *conditions = &flow->conditions;
-  conditions_complete(conditions, &flow->level, &conditions->obstacles, flow->variables);
-  outlets_set_pressure(&conditions->outlets, flow->variables, flow->variables[PRESSURE]);
+void flow_fill_velocity_ghosts(const Flow *flow) {
+  const FlowBC *bc = &flow->bc;
+  flow_bc_fill_ghosts(bc, &flow->domain.level, &bc->ib, flow->solution.variables);
+  outlets_set_pressure(&bc->outlets, flow->solution.variables, flow->solution.variables[PRESSURE]);
 }
 
-void flow_settle_outlets(const Flow *flow) {
-  const Field *scalars = flow->variables + FLOW_VARIABLES;
-  if (subcritical_weigh(&flow->conditions.outlets.subcritical, flow->variables, scalars))
+void flow_update_outlets(const Flow *flow) {
+  const Field *scalars = flow->solution.variables + FLOW_VARIABLES;
+  if (subcritical_update(&flow->bc.outlets.subcritical, flow->solution.variables, scalars))
     flow_balance_outlets(flow, scalars);
-  outlets_weigh(&flow->conditions.outlets, flow->variables);
-  outlets_set_pressure(&flow->conditions.outlets, flow->variables, flow->variables[PRESSURE]);
+  outlets_update_backflow_factor(&flow->bc.outlets, flow->solution.variables);
+  outlets_set_pressure(&flow->bc.outlets, flow->solution.variables,
+                       flow->solution.variables[PRESSURE]);
 }
 
 Momentum flow_equation(const Flow *flow) {
-  Momentum equation = {.pressure = flow->variables[PRESSURE],
-                       .viscosity = flow->spec->fluid.viscosity,
-                       .central = {flow->central, flow->spec->fluid.viscosity},
-                       .obstacles = flow->conditions.obstacles};
-  memcpy(equation.velocity, flow->variables, sizeof equation.velocity);
-  memcpy(equation.source, flow->force, sizeof equation.source);
-  memcpy(equation.force, flow->uniform_force, sizeof equation.force);
+  Momentum equation = {.pressure = flow->solution.variables[PRESSURE],
+                       .viscosity = flow->config->fluid.viscosity,
+                       .central = {flow->models.central, flow->config->fluid.viscosity},
+                       .ib = flow->bc.ib};
+  memcpy(equation.velocity, flow->solution.variables, sizeof equation.velocity);
+  memcpy(equation.source, flow->forcing.force, sizeof equation.source);
+  memcpy(equation.force, flow->forcing.uniform_force, sizeof equation.force);
   return equation;
 }
 
 int flow_fields(const Flow *flow, FlowFields *fields) {
-  const Field *variables = flow->variables;
+  const Field *variables = flow->solution.variables;
   *fields = (FlowFields){{variables[0], variables[1], variables[2]},
                          variables[PRESSURE],
-                         flow->conditions.solid_share,
-                         flow->conditions.obstacles.supply};
-  return (flow->spec->solids.count > 0 ? WITH_SOLIDS : 0) |
-         (flow->spec->solids_move ? WITH_SUPPLY : 0);
+                         flow->bc.solid_fraction,
+                         flow->bc.ib.mass_source};
+  return (flow->config->solids.count > 0 ? WITH_SOLIDS : 0) |
+         (flow->config->solids_move ? WITH_MASS_SOURCE : 0);
 }
 
 Status flow_agree(const Flow *flow, Status status, Error *error) {
-  if (status == STATUS_OK) status = device_status(flow->level.device, error);
-  return world_agree(flow->level.world, status, error);
+  if (status == STATUS_OK) status = device_status(flow->domain.level.device, error);
+  return world_agree(flow->domain.level.world, status, error);
 }
 
 FlowMeans flow_means(const Flow *flow, const Field vector[AXES]) {
-  const Level *level = &flow->level;
-  const FlowFields fields = {{vector[0], vector[1], vector[2]}, flow->variables[PRESSURE]};
-  const Tally tally = level_combine(
+  const Level *level = &flow->domain.level;
+  const FlowFields fields = {{vector[0], vector[1], vector[2]}, flow->solution.variables[PRESSURE]};
+  const Reduction reduced = level_combine(
       level, reduce_flow_means(level->device, level_sweep(level, vector->precision), &fields));
   FlowMeans means;
   for (int variable = 0; variable < FLOW_VARIABLES; variable++) {
-    means.mean[variable] = tally_sum(&tally, variable) / grid_volume(&level->shape.grid);
-    means.largest[variable] = tally_maximum(&tally, variable);
+    means.mean[variable] = reduction_sum(&reduced, variable) / grid_volume(&level->shape.grid);
+    means.largest[variable] = reduction_maximum(&reduced, variable);
   }
   return means;
 }
 
 CentredView flow_view(const Flow *flow, const Field *variables, int variable) {
   CentredView view = {
-      CENTRED_SCALAR, &variables[variable], 1, {variable_datum(flow->spec, variable)}};
+      CENTRED_SCALAR, &variables[variable], 1, {variable_offset(flow->config, variable)}};
   if (variable != PRESSURE) return view;
-  view.scale = flow->spec->fluid.density;
-  view.datum.region = flow->conditions.region;
-  view.datum.has_datum = flow->conditions.has_outlet;
+  view.scale = flow->config->fluid.density;
+  view.offset.region = flow->bc.region;
+  view.offset.has_offset = flow->bc.has_outlet;
   return view;
 }
 
 double flow_least_divergence(const Flow *flow, const Field velocity[AXES]) {
-  const Level *level = &flow->level;
+  const Level *level = &flow->domain.level;
   if (velocity->precision == PRECISION_DOUBLE) return 0;
   const StageRates args = {.flow = {{velocity[0], velocity[1], velocity[2]}}};
-  const Tally tally = level_combine(
+  const Reduction reduced = level_combine(
       level, reduce_stage_rates(level->device, level_sweep(level, velocity->precision), &args));
-  return SINGLE_DIVERGENCE * tally_maximum(&tally, RATE_CONVECTION);
+  return SINGLE_DIVERGENCE * reduction_maximum(&reduced, RATE_CONVECTION);
 }
 
 void flow_release(Flow *flow) {
-  conditions_release(&flow->conditions);
+  flow_bc_release(&flow->bc);
   scalars_release(&flow->scalars);
-  shore_release(&flow->shore);
+  wall_cells_release(&flow->domain.wall_cells);
   state_release(&flow->state);
-  survey_release(&flow->survey);
+  cut_cells_release(&flow->domain.cut_cells);
   arena_release(&flow->arena);
 }

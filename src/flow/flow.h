@@ -2,60 +2,77 @@
 #pragma once
 
 #include "base/files.h"
-#include "flow/conditions.h"
-#include "flow/eddies.h"
-#include "flow/state.h"
-#include "flow/trouble.h"
+#include "boundary/flow_bc.h"
 #include "grid/field_io.h"
-#include "scalar/buoyancy.h"
+#include "grid/field_search.h"
+#include "grid/state.h"
+#include "models/buoyancy.h"
+#include "models/les.h"
 
 enum { PRESSURE = AXES, FLOW_VARIABLES };
 
 // "u", "v", "w", "p", and then the names of the scalars; only those need the case.
-const char *variable_name(const Case *spec, int variable);
-INLINE int variable_count(const Case *spec) { return FLOW_VARIABLES + spec->scalars.count; }
+const char *variable_name(const Case *config, int variable);
+INLINE int variable_count(const Case *config) { return FLOW_VARIABLES + config->scalars.count; }
 
 // What its stored values are counted from.
-double variable_datum(const Case *spec, int variable);
+double variable_offset(const Case *config, int variable);
 
 // Its name in the state or, with a `kind`, that of something that is kept for it.
-Path variable_entry(const Case *spec, int variable, const char *kind);
+Path variable_entry(const Case *config, int variable, const char *kind);
 
 // The largest magnitudes of each component. Inlets and solids count as walls, and the differences
 // between the outlets' pressures as an acceleration.
 typedef struct {
   double wall_speed[AXES], acceleration[AXES];
-} Driving;
+} ForcingScales;
+
+// The grid of this rank, and what the solids leave of its cells.
+typedef struct {
+  Level level;
+  CutCells cut_cells;   // its fields last only until flow_start
+  WallCells wall_cells; // and this until flow_create
+} Domain;
 
 typedef struct {
-  const Case *spec;
-  Survey survey; // its fields last only until flow_start
-  Shore shore;   // and this until flow_create
-  Level level;
-  Conditions conditions;
-  Eddies eddies;
-  Scalars scalars;
-  // The velocity components, pressure over density, and the scalars, each less its datum. Halos are
-  // current between steps; beyond a wall they hold its velocity.
+  // The velocity components, the pressure over density, and the scalars, each less its offset. The
+  // halos are current between steps; beyond a wall they hold its velocity.
   Field *variables;
-  Scheme scheme;
-  double central;             // the share of Central
+  double driving_acceleration[AXES]; // that holds a bulk velocity
+  int64_t step;
+  double time;
+  double dt, earlier_time; // of the step that led here; 0 before the first
+} Solution;
+
+typedef struct {
   bool has_body_force;        // whether the acceleration varies in space
   Field body_force[AXES];     // the acceleration in that case
   double uniform_force[AXES]; // and in the other
   Field force[AXES];          // body_force and buoyancy, if there is either
   bool holds_mean[AXES];      // whether a driving acceleration holds the mean velocity
   double held_mean[AXES];     // at this value
-  double driving_acceleration[AXES];
-  bool depends_on_time;     // through any formula
-  Driving present, of_rank; // of all ranks, and of this one
-  Driving peak;             // of `present`, since a solver last reset it
-  int64_t step;
-  double time;
-  double formula_time;     // that the formulas stand at; at a switch, just before or after `time`
-  double dt, earlier_time; // of the step that led here; 0 before the first
-  Trouble trouble;         // where the run went wrong, if it did
-  State state;             // the flow's own entries, and those that a solver adds
+  bool depends_on_time;       // through any formula
+  double formula_time;        // that the formulas stand at; at a switch, just before or after it
+  ForcingScales present, of_rank; // of all ranks, and of this one
+  ForcingScales peak;             // of `present`, since a solver last reset it
+} Forcing;
+
+typedef struct {
+  SgsModel les;
+  Scheme scheme;
+  double central; // the fraction of central differences in a blended scheme
+} Models;
+
+typedef struct {
+  const Case *config;
+  Domain domain;
+  Solution solution;
+  FlowBC bc;
+  Forcing forcing;
+  Models models;
+  Scalars scalars;
+  FailureSite failure; // where the run went wrong, if it did
+  State state;         // the flow's own entries, and those that a solver adds
   Arena arena;
 } Flow;
 
@@ -65,8 +82,8 @@ INLINE int staggering_of(int variable) { return variable < AXES ? variable : NO_
 // Call first, and flow_release afterwards, whatever the status. `parts` comes from
 // partition_choose. With `warnings` NULL the solids are not looked at, which will do only for a
 // plan. Collective, and all ranks get the same status.
-Status flow_survey(Flow *flow, const Case *spec, World *world, const int parts[AXES],
-                   Text *warnings, Error *error);
+Status flow_find_cut_cells(Flow *flow, const Case *config, World *world, const int parts[AXES],
+                           Text *warnings, Error *error);
 
 // Takes the memory, on a planning device too, and no more. Not collective: agree on the status.
 Status flow_create(Flow *flow, World *world, Device *device, Error *error);
@@ -77,7 +94,7 @@ Status flow_start(Flow *flow, Error *error);
 
 // Evaluates the walls and forces that depend on time, and leaves the flow's own time as it is.
 // Collective, and all ranks get the same status.
-Status flow_drive_at(Flow *flow, double time, Error *error);
+Status flow_update_forcing(Flow *flow, double time, Error *error);
 
 // Renews `force` and the outlets' hydrostatic head for these values of the scalars; the second does
 // only the head. Collective.
@@ -87,14 +104,14 @@ void flow_balance_outlets(const Flow *flow, const Field *scalars);
 bool flow_holds_any_mean(const Flow *flow);
 
 // Call after the state was read from a checkpoint, which may be of other physics. Collective.
-void flow_adopt(Flow *flow);
+void flow_after_restart(Flow *flow);
 
 // Renews the halos of the velocity, and what lies beyond the outlets. Collective.
-void flow_complete_velocity(const Flow *flow);
+void flow_fill_velocity_ghosts(const Flow *flow);
 
 // Sets what lies beyond the outlets for the flow as it stands, at the end of a step or cycle. The
 // velocity's halos must be current. Collective.
-void flow_settle_outlets(const Flow *flow);
+void flow_update_outlets(const Flow *flow);
 
 // The equation on the finest level. Its source has data if there is a `force`.
 Momentum flow_equation(const Flow *flow);

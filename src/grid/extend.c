@@ -2,10 +2,10 @@
 
 #include "base/list.h"
 
-typedef LIST_OF(Place) Places;
+typedef LIST_OF(Index3) Places;
 
 typedef struct {
-  Place place;
+  Index3 place;
   double value;
 } Filled;
 
@@ -36,7 +36,7 @@ static void try_point(Extension *extension, const int64_t at[AXES]) {
   double sum = 0;
   int count = 0;
   for (int n = 0; n < AXES * SIDES; n++) {
-    const Place beside = level_neighbour(level, at, n / SIDES, n % SIDES);
+    const Index3 beside = level_neighbour(level, at, n / SIDES, n % SIDES);
     const double value = *host_value(level, extension->field, beside.at);
     if (!isnan(value)) sum += value, count++;
   }
@@ -49,7 +49,7 @@ static void find_first_layer(Extension *extension) {
   FOR_EACH_CELL(at, extension->level->owned) {
     try_point(extension, at);
     if (is_wanted(extension, at) && is_at_edge(extension->level, at))
-      LIST_ADD(&extension->edges, (Place){{at[0], at[1], at[2]}});
+      LIST_ADD(&extension->edges, (Index3){{at[0], at[1], at[2]}});
   }
 }
 
@@ -68,7 +68,7 @@ static void store_layer(Extension *extension) {
     const Filled filled = extension->layer.items[item];
     *host_value(level, extension->field, filled.place.at) = filled.value;
     for (int n = 0; n < AXES * SIDES; n++) {
-      const Place beside = level_neighbour(level, filled.place.at, n / SIDES, n % SIDES);
+      const Index3 beside = level_neighbour(level, filled.place.at, n / SIDES, n % SIDES);
       if (is_wanted(extension, beside.at)) LIST_ADD(&extension->front, beside);
     }
   }

@@ -15,6 +15,6 @@ INLINE double *host_value(const Level *level, Field field, const int64_t at[AXES
 }
 
 // A point is its own neighbour along a flat axis.
-INLINE Place level_neighbour(const Level *level, const int64_t at[AXES], int axis, int side) {
-  return place_beside(at, axis, outward(side) * level->layout.reach[axis]);
+INLINE Index3 level_neighbour(const Level *level, const int64_t at[AXES], int axis, int side) {
+  return index_beside(at, axis, outward(side) * level->layout.reach[axis]);
 }

@@ -5,12 +5,12 @@
 typedef struct {
   Box box, piece;
   int64_t cell_bytes;
-  int64_t offset, bytes; // of the piece in the host's array
+  int64_t byte_offset, bytes; // of the piece in the host's array
 } Pieces;
 
 static bool next_piece(Pieces *pieces) {
-  pieces->offset += pieces->bytes;
-  const int64_t position = pieces->offset / pieces->cell_bytes;
+  pieces->byte_offset += pieces->bytes;
+  const int64_t position = pieces->byte_offset / pieces->cell_bytes;
   if (position >= box_cells(pieces->box)) return false;
   Box *piece = &pieces->piece;
   box_cell(pieces->box, position, piece->lo);
@@ -39,7 +39,7 @@ void field_download(const Level *level, Field field, Box box, void *host) {
   while (next_piece(&pieces)) {
     launch_copy_dense(level->device, piece_sweep(level, field, &pieces, DENSE_WRITE),
                       &(CopyDense){field, dense, pieces.piece});
-    device_download(level->device, (char *)host + pieces.offset, dense.data, pieces.bytes);
+    device_download(level->device, (char *)host + pieces.byte_offset, dense.data, pieces.bytes);
   }
 }
 
@@ -47,7 +47,7 @@ void field_upload(const Level *level, Field field, Box box, const void *host) {
   const Field dense = staging(level, field.precision);
   Pieces pieces = {.box = box, .cell_bytes = precision_bytes(field.precision)};
   while (next_piece(&pieces)) {
-    device_upload(level->device, dense.data, (const char *)host + pieces.offset, pieces.bytes);
+    device_upload(level->device, dense.data, (const char *)host + pieces.byte_offset, pieces.bytes);
     launch_copy_dense(level->device, piece_sweep(level, field, &pieces, DENSE_READ),
                       &(CopyDense){field, dense, pieces.piece});
   }
@@ -55,7 +55,8 @@ void field_upload(const Level *level, Field field, Box box, const void *host) {
 
 void field_download_centred(const Level *level, CentredView view, Box box, Precision precision,
                             void *host) {
-  CopyCentred copy = {.dense = staging(level, precision), .scale = view.scale, .datum = view.datum};
+  CopyCentred copy = {
+      .dense = staging(level, precision), .scale = view.scale, .offset = view.offset};
   memcpy(copy.fields, view.fields, (view.kind == CENTRED_SCALAR ? 1 : AXES) * sizeof *view.fields);
   Pieces pieces = {.box = box,
                    .cell_bytes = centred_components(view.kind) * precision_bytes(precision)};
@@ -63,15 +64,16 @@ void field_download_centred(const Level *level, CentredView view, Box box, Preci
   while (next_piece(&pieces)) {
     copy.box = pieces.piece;
     launch_copy_centred(level->device, piece_sweep(level, *view.fields, &pieces, variant), &copy);
-    device_download(level->device, (char *)host + pieces.offset, copy.dense.data, pieces.bytes);
+    device_download(level->device, (char *)host + pieces.byte_offset, copy.dense.data,
+                    pieces.bytes);
   }
 }
 
 Status field_compute(const Level *level, Field field, Box box, PointFunction *function,
                      const void *context, Error *error) {
   Arena scratch = {0};
-  void *values = arena_take(&scratch, box_extent(box, 0) * box_extent(box, 1),
-                            precision_bytes(field.precision), error);
+  void *values = arena_alloc(&scratch, box_extent(box, 0) * box_extent(box, 1),
+                             precision_bytes(field.precision), error);
   Status status = values ? STATUS_OK : STATUS_SYSTEM;
   for (int64_t z = box.lo[2]; z < box.hi[2] && status == STATUS_OK; z++) {
     const Box plane = box_with_range(box, 2, z, z + 1);

@@ -12,7 +12,7 @@ typedef struct {
   Centred kind;
   const Field *fields; // one, or a velocity
   double scale;
-  Datum datum; // is added to one single field, before the scale
+  Offset offset; // is added to one single field, before the scale
 } CentredView;
 
 // Cell-centre values, with the components of a cell side by side.

@@ -131,7 +131,7 @@ double brackets_corner(const Bracket brackets[AXES], int corner, int64_t at[AXES
   for (int axis = 0; axis < AXES; axis++) {
     const int end = (corner >> axis) & 1;
     at[axis] = brackets[axis].at[end];
-    weight *= end ? brackets[axis].share : 1 - brackets[axis].share;
+    weight *= end ? brackets[axis].fraction : 1 - brackets[axis].fraction;
   }
   return weight;
 }

@@ -69,7 +69,7 @@ double axis_gap(const GridAxis *axis, int64_t node);
 // Two stored points, the first in the cell that holds a coordinate, and the second one's weight.
 typedef struct {
   int64_t at[2];
-  double share;
+  double fraction;
 } Bracket;
 
 // For linear interpolation, and for extrapolation between the last centre and a wall. On a periodic

@@ -182,20 +182,20 @@ void level_gather(const Level *level, const Field *fields, int count) {
   if (level->gather) exchange_run(level->gather, fields, fields, count);
 }
 
-Tally level_combine(const Level *level, Tally tally) {
-  if (level->shape.replicated) return tally;
+Reduction level_combine(const Level *level, Reduction reduced) {
+  if (level->shape.replicated) return reduced;
   const Phase outer = device_enter(level->device, PHASE_COMBINING);
-  const int maxima = tally.maximum_count, words = tally.sum_count * SUM_WORDS;
-  int64_t values[TALLY_MAXIMA + TALLY_SUMS * SUM_WORDS];
+  const int maxima = reduced.maximum_count, words = reduced.sum_count * SUM_WORDS;
+  int64_t values[REDUCTION_MAXIMA + REDUCTION_SUMS * SUM_WORDS];
   _Static_assert(COUNT_OF(values) <= MOST_MIXED_VALUES, "a tally fits one reduction");
-  tally_carry(&tally);
-  memcpy(values, tally.maxima, (size_t)maxima * sizeof *values);
-  memcpy(values + maxima, tally.sums, (size_t)words * sizeof *values);
+  reduction_carry(&reduced);
+  memcpy(values, reduced.maxima, (size_t)maxima * sizeof *values);
+  memcpy(values + maxima, reduced.sums, (size_t)words * sizeof *values);
   world_max_and_sum(level->world, values, maxima, maxima + words);
-  memcpy(tally.maxima, values, (size_t)maxima * sizeof *values);
-  memcpy(tally.sums, values + maxima, (size_t)words * sizeof *values);
+  memcpy(reduced.maxima, values, (size_t)maxima * sizeof *values);
+  memcpy(reduced.sums, values + maxima, (size_t)words * sizeof *values);
   device_leave(level->device, outer);
-  return tally;
+  return reduced;
 }
 
 double level_largest(const Level *level, Field field) {
@@ -204,7 +204,7 @@ double level_largest(const Level *level, Field field) {
 
 double level_largest_of(const Level *level, Field field, int staggered) {
   const Sweep sweep = with_box(level_sweep(level, field.precision), level_points(level, staggered));
-  const Tally tally =
+  const Reduction reduced =
       level_combine(level, reduce_field_largest(level->device, sweep, &(FieldTotal){field}));
-  return tally_maximum(&tally, 0);
+  return reduction_maximum(&reduced, 0);
 }

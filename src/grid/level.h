@@ -93,7 +93,7 @@ Box level_share(const Level *level);
 void level_gather(const Level *level, const Field *fields, int count);
 
 // Completes a reduction over the level's cells on all ranks. Collective.
-Tally level_combine(const Level *level, Tally tally);
+Reduction level_combine(const Level *level, Reduction reduced);
 
 // The largest magnitude in the cells of a field, or at its grid_points; or NaN. Collective.
 double level_largest(const Level *level, Field field);

@@ -52,8 +52,8 @@ void metrics_describe(const GridAxis *axis, const AxisEnds *ends, int64_t at,
   entry[SHEAR_INV_GAP] = inverse_distance(axis, ends, at, false);
   entry[INSIDE] = is_inside(axis, at);
   entry[INV_SPAN] = inverse(axis, gap + next_gap);
-  entry[SHARE_BELOW] = gap > 0 ? 0.5 * axis_width(axis, at - 1) / gap : 0;
-  entry[SHARE_ABOVE] = gap > 0 ? 0.5 * entry[WIDTH] / gap : 0;
+  entry[FRACTION_BELOW] = gap > 0 ? 0.5 * axis_width(axis, at - 1) / gap : 0;
+  entry[FRACTION_ABOVE] = gap > 0 ? 0.5 * entry[WIDTH] / gap : 0;
   entry[FREE] = is_free(axis, ends, at);
   entry[COUPLE_BELOW] = entry[FREE] * entry[INV_GAP] * entry[INV_WIDTH];
   entry[COUPLE_ABOVE] = is_free(axis, ends, at + 1) * inverse(axis, next_gap) * entry[INV_WIDTH];
@@ -68,7 +68,7 @@ Status metrics_create(Metrics metrics[PRECISIONS], int axis, const GridAxis *nod
   const int64_t length = layout_slots(layout, axis);
   Arena scratch = {0};
   double *table;
-  TRY_TAKE(&scratch, table, METRIC_ROWS * length, error);
+  TRY_ALLOC(&scratch, table, METRIC_ROWS * length, error);
   for (int64_t at = layout->stored.lo[axis]; at < layout->stored.hi[axis]; at++) {
     double entry[METRIC_ROWS];
     metrics_describe(nodes, ends, at, entry);

@@ -3,16 +3,16 @@
 static uint64_t digest_field(const Level *level, Field field, int staggered) {
   const Sweep sweep = with_box(level_sweep(level, field.precision), level_points(level, staggered));
   const FieldHash args = {field, grid_points(&level->shape.grid, staggered)};
-  const Tally tally = level_combine(level, reduce_field_hash(level->device, sweep, &args));
+  const Reduction reduced = level_combine(level, reduce_field_hash(level->device, sweep, &args));
   uint64_t digest = 0;
   for (int piece = 0; piece < HASH_PIECES; piece++)
-    digest = hash_join(digest, (uint64_t)tally_sum(&tally, piece));
+    digest = hash_join(digest, (uint64_t)reduction_sum(&reduced, piece));
   return digest;
 }
 
 uint64_t digest_entry(const Level *level, const StateField *entry) {
   const uint64_t digest = digest_field(level, entry->field, entry->staggered);
-  return entry->datum == 0 ? digest : hash_join(digest, (uint64_t)bits_of(entry->datum));
+  return entry->offset == 0 ? digest : hash_join(digest, (uint64_t)bits_of(entry->offset));
 }
 
 uint64_t digest_flow(const Flow *flow) {
@@ -21,7 +21,7 @@ uint64_t digest_flow(const Flow *flow) {
   for (const StateField *entry = state->fields.items;
        entry < state->fields.items + state->fields.count; entry++)
     if (entry->role == STATE_SOLUTION)
-      digest = hash_join(digest, digest_entry(&flow->level, entry));
+      digest = hash_join(digest, digest_entry(&flow->domain.level, entry));
   return digest_with_numbers(digest, state);
 }
 

@@ -4,7 +4,7 @@
 typedef struct {
   const int64_t *elements; // on the device
   double *weights;
-  double *datums; // for each point, its corners' weighted together
+  double *offsets; // for each point, its corners' weighted together
 } Corners;
 
 // Each point is computed whole by the rank that owns its cell, so the split cannot show.
@@ -21,28 +21,28 @@ struct Interpolator {
 };
 
 // A scalar's values lie beyond the faces that conduct.
-static bool lies_beyond(const Case *spec, const Boundary *boundary, int variable) {
-  if (variable < FLOW_VARIABLES) return boundary_drags(boundary);
+static bool lies_beyond(const Case *config, const Boundary *boundary, int variable) {
+  if (variable < FLOW_VARIABLES) return boundary_is_no_slip(boundary);
   return boundary_conductance(boundary, variable - FLOW_VARIABLES) == 1 &&
          (boundary->type == BOUNDARY_INLET ||
-          spec->scalars.items[variable - FLOW_VARIABLES].diffusivity > 0);
+          config->scalars.items[variable - FLOW_VARIABLES].diffusivity > 0);
 }
 
 // Towards a face of the box, a variable runs to the value that is given there. The pressure and a
 // scalar with a flux are extrapolated, and the rest are level.
-static Bracket bracket(const Case *spec, int variable, int axis, double position,
+static Bracket bracket(const Case *config, int variable, int axis, double position,
                        const int64_t at[AXES]) {
-  const GridAxis *along = &spec->grid.axis[axis];
+  const GridAxis *along = &config->grid.axis[axis];
   const int64_t cell = at[axis];
   const double centre = axis_centre(along, cell);
   const int side = position >= centre ? SIDE_HIGH : SIDE_LOW;
   const int64_t beyond = side == SIDE_HIGH ? cell + 1 : cell - 1;
   const Boundary *boundary =
-      axis_width(along, beyond) > 0 ? NULL : case_boundary_at(spec, axis, side, at);
+      axis_width(along, beyond) > 0 ? NULL : case_boundary_at(config, axis, side, at);
   if (variable == axis || variable == PRESSURE || !boundary ||
       (variable >= FLOW_VARIABLES && boundary->scalars.fluxes[variable - FLOW_VARIABLES]))
     return axis_bracket(along, position, variable == axis);
-  if (!lies_beyond(spec, boundary, variable)) return (Bracket){{cell, cell}, 0};
+  if (!lies_beyond(config, boundary, variable)) return (Bracket){{cell, cell}, 0};
   return (Bracket){{cell, beyond}, (position - centre) / (axis_centre(along, beyond) - centre)};
 }
 
@@ -50,18 +50,18 @@ static Bracket bracket(const Case *spec, int variable, int axis, double position
 // two faces of the box, it keeps to the one that is nearer to the point.
 static bool settle_corner(const Flow *flow, int variable, const Bracket brackets[AXES],
                           int64_t at[AXES]) {
-  const Case *spec = flow->spec;
+  const Case *config = flow->config;
   int nearest = NO_AXIS;
   for (int axis = 0; axis < AXES; axis++) {
-    if (axis_width(&spec->grid.axis[axis], at[axis]) > 0) continue;
+    if (axis_width(&config->grid.axis[axis], at[axis]) > 0) continue;
     at[axis] = brackets[axis].at[0];
-    if (nearest == NO_AXIS || brackets[axis].share > brackets[nearest].share) nearest = axis;
+    if (nearest == NO_AXIS || brackets[axis].fraction > brackets[nearest].fraction) nearest = axis;
   }
-  if (survey_region(&flow->survey, at) == NO_REGION) return false;
+  if (cut_cells_region(&flow->domain.cut_cells, at) == NO_REGION) return false;
   if (nearest == NO_AXIS) return true;
   const int side = brackets[nearest].at[1] > 0;
-  if (lies_beyond(spec, case_boundary_at(spec, nearest, side, at), variable) &&
-      survey_aperture(&flow->survey, place_beside(at, nearest, side).at, nearest) > 0)
+  if (lies_beyond(config, case_boundary_at(config, nearest, side, at), variable) &&
+      cut_cells_aperture(&flow->domain.cut_cells, index_beside(at, nearest, side).at, nearest) > 0)
     at[nearest] = brackets[nearest].at[1];
   return true;
 }
@@ -71,9 +71,10 @@ static void find_cell(const Grid *grid, const double position[AXES], int64_t at[
     at[axis] = axis_cell_at(&grid->axis[axis], position[axis]);
 }
 
-static bool has_datum(const Flow *flow, int variable, const int64_t at[AXES]) {
-  if (variable != PRESSURE || !survey_has_solids(&flow->survey)) return true;
-  return flow->survey.regions.items[survey_region(&flow->survey, at)].has_outlet;
+static bool has_offset(const Flow *flow, int variable, const int64_t at[AXES]) {
+  if (variable != PRESSURE || !cut_cells_has_solids(&flow->domain.cut_cells)) return true;
+  return flow->domain.cut_cells.regions.items[cut_cells_region(&flow->domain.cut_cells, at)]
+      .has_outlet;
 }
 
 // Returns the point's datum.
@@ -81,28 +82,28 @@ static double find_corners(const Flow *flow, int variable, const double position
                            int64_t elements[CORNERS], double weights[CORNERS]) {
   Bracket brackets[AXES];
   int64_t at[AXES];
-  find_cell(&flow->spec->grid, position, at);
+  find_cell(&flow->config->grid, position, at);
   for (int axis = 0; axis < AXES; axis++)
-    brackets[axis] = bracket(flow->spec, variable, axis, position[axis], at);
-  double total = 0, without_datum = 0;
+    brackets[axis] = bracket(flow->config, variable, axis, position[axis], at);
+  double total = 0, without_offset = 0;
   bool misses_some = false;
   for (int corner = 0; corner < CORNERS; corner++) {
     weights[corner] = brackets_corner(brackets, corner, at);
-    if (variable == PRESSURE ? survey_region(&flow->survey, at) == NO_REGION
+    if (variable == PRESSURE ? cut_cells_region(&flow->domain.cut_cells, at) == NO_REGION
                              : variable > PRESSURE && !settle_corner(flow, variable, brackets, at))
       weights[corner] = 0, misses_some = true;
-    else if (!has_datum(flow, variable, at))
-      without_datum += weights[corner];
-    elements[corner] = layout_index(&flow->level.layout, at);
+    else if (!has_offset(flow, variable, at))
+      without_offset += weights[corner];
+    elements[corner] = layout_index(&flow->domain.level.layout, at);
     total += weights[corner];
   }
   for (int corner = 0; corner < CORNERS && misses_some; corner++)
     weights[corner] = total > 1e-9 ? weights[corner] / total : NAN;
-  return total > 0 ? variable_datum(flow->spec, variable) * (1 - without_datum / total) : 0;
+  return total > 0 ? variable_offset(flow->config, variable) * (1 - without_offset / total) : 0;
 }
 
 static void find_own_points(Interpolator *interpolator, const double *positions) {
-  const Level *level = &interpolator->flow->level;
+  const Level *level = &interpolator->flow->domain.level;
   for (int64_t point = 0; point < interpolator->count; point++) {
     int64_t at[AXES];
     find_cell(&level->shape.grid, positions + point * AXES, at);
@@ -113,33 +114,33 @@ static void find_own_points(Interpolator *interpolator, const double *positions)
 Status interpolator_create(Interpolator **created, Flow *flow, const double *positions,
                            int64_t count, Error *error) {
   Arena *arena = &flow->arena;
-  Device *device = flow->level.device;
-  TRY_TAKE(arena, *created, 1, error);
+  Device *device = flow->domain.level.device;
+  TRY_ALLOC(arena, *created, 1, error);
   Interpolator *interpolator = *created;
   *interpolator =
-      (Interpolator){.flow = flow, .count = count, .variables = variable_count(flow->spec)};
-  TRY_TAKE(arena, interpolator->of_variable, interpolator->variables, error);
-  TRY_TAKE(arena, interpolator->own_points, count, error);
-  TRY_TAKE(arena, interpolator->values, count * interpolator->variables, error);
-  TRY_TAKE(arena, interpolator->bits, count * interpolator->variables, error);
+      (Interpolator){.flow = flow, .count = count, .variables = variable_count(flow->config)};
+  TRY_ALLOC(arena, interpolator->of_variable, interpolator->variables, error);
+  TRY_ALLOC(arena, interpolator->own_points, count, error);
+  TRY_ALLOC(arena, interpolator->values, count * interpolator->variables, error);
+  TRY_ALLOC(arena, interpolator->bits, count * interpolator->variables, error);
   find_own_points(interpolator, positions);
   const int64_t corners = interpolator->own_count * CORNERS;
   int64_t *elements;
-  TRY_TAKE(arena, elements, corners, error);
+  TRY_ALLOC(arena, elements, corners, error);
   interpolator->corners =
-      arena_take(arena, corners, precision_bytes(flow->variables->precision), error);
+      arena_alloc(arena, corners, precision_bytes(flow->solution.variables->precision), error);
   if (!interpolator->corners) return STATUS_SYSTEM;
   for (int variable = 0; variable < interpolator->variables; variable++) {
     Corners *around = &interpolator->of_variable[variable];
-    TRY_TAKE(arena, around->weights, corners, error);
-    TRY_TAKE(arena, around->datums, interpolator->own_count, error);
+    TRY_ALLOC(arena, around->weights, corners, error);
+    TRY_ALLOC(arena, around->offsets, interpolator->own_count, error);
     for (int64_t own = 0; own < interpolator->own_count; own++)
-      around->datums[own] =
+      around->offsets[own] =
           find_corners(flow, variable, positions + interpolator->own_points[own] * AXES,
                        elements + own * CORNERS, around->weights + own * CORNERS);
     around->elements = device_clone(device, elements, corners * (int64_t)sizeof(int64_t));
   }
-  interpolator->buffer = device_field(device, corners, flow->variables->precision);
+  interpolator->buffer = device_field(device, corners, flow->solution.variables->precision);
   return STATUS_OK;
 }
 
@@ -153,16 +154,17 @@ static void read_own_points(Interpolator *interpolator, Field field, int variabl
   const Flow *flow = interpolator->flow;
   const Field buffer = interpolator->buffer;
   const CopyListed pack = {field, interpolator->of_variable[variable].elements, buffer};
-  launch_copy_listed(flow->level.device, sweep_over_list(buffer.count, buffer.precision, 0), &pack);
-  device_download(flow->level.device, interpolator->corners, buffer.data,
+  launch_copy_listed(flow->domain.level.device, sweep_over_list(buffer.count, buffer.precision, 0),
+                     &pack);
+  device_download(flow->domain.level.device, interpolator->corners, buffer.data,
                   buffer.count * precision_bytes(buffer.precision));
   for (int64_t own = 0; own < interpolator->own_count; own++) {
     double value = 0;
     for (int64_t corner = own * CORNERS; corner < (own + 1) * CORNERS; corner++)
       value +=
           interpolator->of_variable[variable].weights[corner] * corner_value(interpolator, corner);
-    value += interpolator->of_variable[variable].datums[own];
-    if (variable == PRESSURE) value *= flow->spec->fluid.density;
+    value += interpolator->of_variable[variable].offsets[own];
+    if (variable == PRESSURE) value *= flow->config->fluid.density;
     if (isnan(interpolator->of_variable[variable].weights[own * CORNERS])) value = ABSENT;
     interpolator->bits[interpolator->own_points[own] * interpolator->variables + variable] =
         bits_of(value);
@@ -175,7 +177,7 @@ const double *interpolator_read(Interpolator *interpolator, const Field *variabl
   for (int variable = 0; variable < interpolator->variables; variable++)
     read_own_points(interpolator, variables[variable], variable);
   // All ranks but one add zero.
-  world_sum(interpolator->flow->level.world, interpolator->bits, count);
+  world_sum(interpolator->flow->domain.level.world, interpolator->bits, count);
   memcpy(interpolator->values, interpolator->bits, (size_t)count * sizeof *interpolator->values);
   return interpolator->values;
 }

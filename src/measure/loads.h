@@ -17,8 +17,8 @@ typedef struct {
 
 typedef struct {
   ContactList box, faces, cells;
-  Tally area, of_datum; // this rank's; the second has the loads of the pressure's datum
-  Tally of_unit;        // and this those of a pressure of 1 in all fluid that reaches an outlet
+  Reduction area, of_offset; // this rank's; the second has the loads of the pressure's datum
+  Reduction of_unit; // and this those of a pressure of 1 in all fluid that reaches an outlet
 } SurfaceContacts;
 
 typedef struct {

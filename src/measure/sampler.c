@@ -2,7 +2,7 @@
 // further out along the normal, and from what the wall gives.
 #include "measure/sampler.h"
 
-#include "geometry/periodic.h"
+#include "grid/periodic.h"
 #include "measure/interpolator.h"
 
 enum { MOST_SOURCES = 3 };
@@ -38,27 +38,28 @@ static double lagrange_weight(const double *nodes, int count, int node, double a
 }
 
 // Whether the point is in the fluid, and away from walls. It is moved into the box if that repeats.
-static bool is_clear(Scene *scene, double point[AXES], double clearance) {
+static bool is_clear(SolidSet *solid_set, double point[AXES], double clearance) {
   for (int axis = 0; axis < AXES; axis++) {
-    const double lo = scene->box.lo[axis], hi = scene->box.hi[axis];
-    point[axis] = wrapped_coordinate(&scene->spec->grid.axis[axis], point[axis]);
-    if (point[axis] < lo - scene->tolerance[axis] || point[axis] > hi + scene->tolerance[axis])
+    const double lo = solid_set->box.lo[axis], hi = solid_set->box.hi[axis];
+    point[axis] = wrapped_coordinate(&solid_set->config->grid.axis[axis], point[axis]);
+    if (point[axis] < lo - solid_set->tolerance[axis] ||
+        point[axis] > hi + solid_set->tolerance[axis])
       return false;
     point[axis] = fmin(fmax(point[axis], lo), hi);
   }
   Wall wall;
-  return scene_solid_at(scene, point) == NO_SOLID &&
-         (!scene_nearest_wall(scene, point, &wall) ||
+  return solid_set_solid_at(solid_set, point) == NO_SOLID &&
+         (!solid_set_nearest_wall(solid_set, point, &wall) ||
           wall_distance(&wall, point) > 0.5 * clearance);
 }
 
 // False if the point is far enough from the wall, or the gap too narrow.
-static bool plan_near_wall(Sample *sample, Scene *scene, const Wall *wall, const double point[AXES],
-                           Points *points) {
+static bool plan_near_wall(Sample *sample, SolidSet *solid_set, const Wall *wall,
+                           const double point[AXES], Points *points) {
   const double distance = fmax(wall_distance(wall, point), 0);
   double rises[AXES], *distances = sample->distances;
   for (int axis = 0; axis < AXES; axis++) {
-    const GridAxis *along = &scene->spec->grid.axis[axis];
+    const GridAxis *along = &solid_set->config->grid.axis[axis];
     rises[axis] = fabs(wall->normal[axis]) * axis_width(along, axis_cell_at(along, point[axis]));
     sample->foot[axis] = point[axis] - distance * wall->normal[axis];
   }
@@ -69,7 +70,7 @@ static bool plan_near_wall(Sample *sample, Scene *scene, const Wall *wall, const
     distances[1 + count] = clearance + count * sqrt(dot(rises, rises));
     for (int axis = 0; axis < AXES; axis++)
       sources[count].at[axis] = sample->foot[axis] + distances[1 + count] * wall->normal[axis];
-    if (!is_clear(scene, sources[count].at, clearance)) break;
+    if (!is_clear(solid_set, sources[count].at, clearance)) break;
   }
   if (count < 2) return false;
   for (int n = 0; n < count; n++) LIST_ADD(points, sources[n]);
@@ -79,33 +80,35 @@ static bool plan_near_wall(Sample *sample, Scene *scene, const Wall *wall, const
   return true;
 }
 
-static Sample plan(Survey *survey, const double point[AXES], Points *points) {
-  Scene *scene = &survey->scene;
+static Sample plan(CutCells *cut_cells, const double point[AXES], Points *points) {
+  SolidSet *solid_set = &cut_cells->solid_set;
   Sample sample = {points->count, 1, NO_SOLID};
   Wall wall;
-  const bool is_near = survey_has_solids(survey) && scene_nearest_wall(scene, point, &wall);
-  const double *tolerance = scene->tolerance;
+  const bool is_near =
+      cut_cells_has_solids(cut_cells) && solid_set_nearest_wall(solid_set, point, &wall);
+  const double *tolerance = solid_set->tolerance;
   const bool is_on_wall =
       is_near && fabs(wall_distance(&wall, point)) <= sqrt(dot(tolerance, tolerance));
-  if (survey_has_solids(survey) && !is_on_wall && scene_solid_at(scene, point) != NO_SOLID)
+  if (cut_cells_has_solids(cut_cells) && !is_on_wall &&
+      solid_set_solid_at(solid_set, point) != NO_SOLID)
     sample.count = 0;
-  else if (!is_near || !plan_near_wall(&sample, scene, &wall, point, points))
+  else if (!is_near || !plan_near_wall(&sample, solid_set, &wall, point, points))
     LIST_ADD(points, (Vertex){{point[0], point[1], point[2]}});
   return sample;
 }
 
 Status sampler_create(Sampler **created, Flow *flow, const double *positions, int64_t count,
                       Error *error) {
-  TRY_TAKE(&flow->arena, *created, 1, error);
+  TRY_ALLOC(&flow->arena, *created, 1, error);
   Sampler *sampler = *created;
   *sampler = (Sampler){flow, count};
-  TRY_TAKE(&flow->arena, sampler->samples, count, error);
-  TRY_TAKE(&flow->arena, sampler->values, count * variable_count(flow->spec), error);
+  TRY_ALLOC(&flow->arena, sampler->samples, count, error);
+  TRY_ALLOC(&flow->arena, sampler->values, count * variable_count(flow->config), error);
   Points points = {0};
   for (int64_t n = 0; n < count; n++)
-    sampler->samples[n] = plan(&flow->survey, positions + n * AXES, &points);
+    sampler->samples[n] = plan(&flow->domain.cut_cells, positions + n * AXES, &points);
   Status status = LIST_CHECK(&points, error);
-  if (status == STATUS_OK) status = scene_status(&flow->survey.scene, error);
+  if (status == STATUS_OK) status = solid_set_status(&flow->domain.cut_cells.solid_set, error);
   if (status == STATUS_OK)
     status = interpolator_create(&sampler->interpolator, flow, (const double *)points.items,
                                  points.count, error);
@@ -114,13 +117,13 @@ Status sampler_create(Sampler **created, Flow *flow, const double *positions, in
 }
 
 // For means over time, whose time is NaN, what a wall gives is left out if it changes.
-static bool evaluate_at_foot(const Case *spec, double time, const Sample *sample, Formula *formula,
-                             double *value) {
+static bool evaluate_at_foot(const Case *config, double time, const Sample *sample,
+                             Formula *formula, double *value) {
   if (!formula || (isnan(time) && formula_varies_in_time(formula))) return false;
   Error ignored;
-  Moment moment = {spec, time, .error = &ignored};
-  *value =
-      moment_solid_value(&moment, &spec->solids.items[sample->solid], formula, sample->foot, false);
+  BCEvaluator evaluator = {config, time, .error = &ignored};
+  *value = evaluator_solid_value(&evaluator, &config->solids.items[sample->solid], formula,
+                                 sample->foot, false);
   return true;
 }
 
@@ -145,43 +148,45 @@ static double with_wall_slope(const Sample *sample, const double *sources, doubl
   return sources[0] + slope * (at - near) + bend * (at * at - near * near);
 }
 
-static double near_wall(const Case *spec, double time, const Sample *sample, const double *sources,
-                        int variable) {
-  const Solid *solid = &spec->solids.items[sample->solid];
+static double near_wall(const Case *config, double time, const Sample *sample,
+                        const double *sources, int variable) {
+  const Solid *solid = &config->solids.items[sample->solid];
   const int scalar = variable - FLOW_VARIABLES;
   double given = 0;
-  if (variable < AXES && evaluate_at_foot(spec, time, sample, solid->velocity[variable], &given))
+  if (variable < AXES && evaluate_at_foot(config, time, sample, solid->velocity[variable], &given))
     return with_wall_value(sample, sources, given);
   if (scalar < 0) return extrapolated(sample, sources);
-  const double diffusivity = spec->scalars.items[scalar].diffusivity;
+  const double diffusivity = config->scalars.items[scalar].diffusivity;
   Formula *value = solid->scalars.values[scalar], *flux = solid->scalars.fluxes[scalar];
   if (diffusivity == 0) return sources[0];
-  if (evaluate_at_foot(spec, time, sample, value, &given))
+  if (evaluate_at_foot(config, time, sample, value, &given))
     return with_wall_value(sample, sources, given);
-  if ((!value && !flux) || evaluate_at_foot(spec, time, sample, flux, &given))
+  if ((!value && !flux) || evaluate_at_foot(config, time, sample, flux, &given))
     return with_wall_slope(sample, sources, -given / diffusivity);
   return extrapolated(sample, sources);
 }
 
-static double combine(const Case *spec, double time, const Sample *sample, const double *points,
+static double combine(const Case *config, double time, const Sample *sample, const double *points,
                       int variable) {
   double sources[MOST_SOURCES] = {ABSENT};
-  for (int n = 0; n < sample->count; n++, points += variable_count(spec)) {
+  for (int n = 0; n < sample->count; n++, points += variable_count(config)) {
     if (is_absent(points[PRESSURE]) || is_absent(points[variable])) return ABSENT;
     sources[n] = points[variable];
   }
-  return sample->solid == NO_SOLID ? sources[0] : near_wall(spec, time, sample, sources, variable);
+  return sample->solid == NO_SOLID ? sources[0]
+                                   : near_wall(config, time, sample, sources, variable);
 }
 
 const double *sampler_read(Sampler *sampler, const Field *variables) {
-  const Case *spec = sampler->flow->spec;
+  const Case *config = sampler->flow->config;
   const double *sources = interpolator_read(sampler->interpolator, variables);
-  const double time = variables == sampler->flow->variables ? sampler->flow->time : NAN;
+  const double time =
+      variables == sampler->flow->solution.variables ? sampler->flow->solution.time : NAN;
   double *value = sampler->values;
   for (const Sample *sample = sampler->samples; sample < sampler->samples + sampler->count;
        sample++)
-    for (int variable = 0; variable < variable_count(spec); variable++)
+    for (int variable = 0; variable < variable_count(config); variable++)
       *value++ =
-          combine(spec, time, sample, sources + sample->first * variable_count(spec), variable);
+          combine(config, time, sample, sources + sample->first * variable_count(config), variable);
   return sampler->values;
 }

@@ -7,50 +7,51 @@ int statistics_factor(int product, int which) {
                                     : FLOW_VARIABLES + (product - PRODUCTS) / SCALAR_PRODUCTS;
 }
 
-Path statistics_product_name(const Case *spec, int product) {
-  return path_of("%s%s", variable_name(spec, statistics_factor(product, 0)),
-                 variable_name(spec, statistics_factor(product, 1)));
+Path statistics_product_name(const Case *config, int product) {
+  return path_of("%s%s", variable_name(config, statistics_factor(product, 0)),
+                 variable_name(config, statistics_factor(product, 1)));
 }
 
-static int flow_count(const Case *spec) { return spec->surfaces.count * spec->scalars.count; }
+static int flow_count(const Case *config) { return config->surfaces.count * config->scalars.count; }
 
 static void create_integral(Flow *flow, Path name, int staggered, Field *field) {
-  level_cleared_fields(&flow->level, PRECISION_DOUBLE, field, 1);
+  level_cleared_fields(&flow->domain.level, PRECISION_DOUBLE, field, 1);
   state_add_field(&flow->state, name.text, STATE_AVERAGE, *field, staggered);
 }
 
-static Path product_entry(const Case *spec, int product) {
+static Path product_entry(const Case *config, int product) {
   if (product < PRODUCTS)
-    return path_of("integral_%s", statistics_product_name(spec, product).text);
+    return path_of("integral_%s", statistics_product_name(config, product).text);
   const int other = statistics_factor(product, 0);
   return variable_entry(
-      spec, statistics_factor(product, 1),
-      path_of("integral_times_%s", other < AXES ? variable_name(spec, other) : "itself").text);
+      config, statistics_factor(product, 1),
+      path_of("integral_times_%s", other < AXES ? variable_name(config, other) : "itself").text);
 }
 
 Status statistics_create(Statistics *statistics, Flow *flow, const Loads *loads, Error *error) {
-  const Case *spec = flow->spec;
+  const Case *config = flow->config;
   *statistics = (Statistics){flow, loads};
-  if (isinf(spec->statistics.start)) return STATUS_OK;
-  TRY_TAKE(&flow->arena, statistics->integrals, variable_count(spec), error);
-  TRY_TAKE(&flow->arena, statistics->product_integrals, statistics_product_count(spec), error);
-  TRY_TAKE(&flow->arena, statistics->flow_integrals, flow_count(spec), error);
-  for (int variable = 0; variable < variable_count(spec); variable++)
-    create_integral(flow, variable_entry(spec, variable, "integral"),
+  if (isinf(config->statistics.start)) return STATUS_OK;
+  TRY_ALLOC(&flow->arena, statistics->integrals, variable_count(config), error);
+  TRY_ALLOC(&flow->arena, statistics->product_integrals, statistics_product_count(config), error);
+  TRY_ALLOC(&flow->arena, statistics->flow_integrals, flow_count(config), error);
+  for (int variable = 0; variable < variable_count(config); variable++)
+    create_integral(flow, variable_entry(config, variable, "integral"),
                     variable == PRESSURE ? NO_AXIS : WITH_WALLS, &statistics->integrals[variable]);
-  for (int product = 0; product < statistics_product_count(spec); product++)
-    create_integral(flow, product_entry(spec, product), NO_AXIS,
+  for (int product = 0; product < statistics_product_count(config); product++)
+    create_integral(flow, product_entry(config, product), NO_AXIS,
                     &statistics->product_integrals[product]);
-  if (flow_count(spec) > 0)
+  if (flow_count(config) > 0)
     state_add_reals(&flow->state, "integral_flows", STATE_AVERAGE, statistics->flow_integrals,
-                    flow_count(spec));
+                    flow_count(config));
   state_add_reals(&flow->state, "integral_drive", STATE_AVERAGE, statistics->drive_integral, AXES);
   state_add_reals(&flow->state, "integral_weight", STATE_AVERAGE, &statistics->weight, 1);
   state_add_reals(&flow->state, "integral_pending", STATE_AVERAGE, &statistics->pending, 1);
   if (loads_are_linear(flow)) return STATUS_OK;
-  TRY_TAKE(&flow->arena, statistics->load_integrals, flow->spec->surfaces.count, error);
+  TRY_ALLOC(&flow->arena, statistics->load_integrals, flow->config->surfaces.count, error);
   state_add_reals(&flow->state, "integral_loads", STATE_AVERAGE,
-                  (double *)statistics->load_integrals, flow->spec->surfaces.count * LOAD_NUMBERS);
+                  (double *)statistics->load_integrals,
+                  flow->config->surfaces.count * LOAD_NUMBERS);
   return STATUS_OK;
 }
 
@@ -60,20 +61,20 @@ static void blend_loads(const Statistics *statistics, double scale, double weigh
   const Flow *flow = statistics->flow;
   const double *integrals = (const double *)statistics->load_integrals;
   const double *loads = (const double *)loads_measure_all(statistics->loads, variables);
-  for (int n = 0; n < flow->spec->surfaces.count * LOAD_NUMBERS; n++)
+  for (int n = 0; n < flow->config->surfaces.count * LOAD_NUMBERS; n++)
     ((double *)to)[n] = scale * integrals[n] + weight * loads[n];
 }
 
 // The results go to `to` or, if that is NULL, into the integrals.
 static void integrate_variables(const Statistics *statistics, Integrate args, const Field *to) {
   const Flow *flow = statistics->flow;
-  const Level *level = &flow->level;
-  const Sweep sweep = with_variant(level_sweep(level, flow->variables->precision),
+  const Level *level = &flow->domain.level;
+  const Sweep sweep = with_variant(level_sweep(level, flow->solution.variables->precision),
                                    to ? INTEGRATE_MEAN : INTEGRATE_VALUE);
-  for (int variable = 0; variable < variable_count(flow->spec); variable++) {
+  for (int variable = 0; variable < variable_count(flow->config); variable++) {
     const Box box = level_points(level, variable == PRESSURE ? NO_AXIS : WITH_WALLS);
     args.integral = statistics->integrals[variable];
-    args.factors[0].field = flow->variables[variable];
+    args.factors[0].field = flow->solution.variables[variable];
     if (to) args.to = to[variable];
     launch_integrate(level->device, with_box(sweep, box), &args);
   }
@@ -90,21 +91,23 @@ static void integrate_product(const Statistics *statistics, int product, Integra
                               int variant) {
   const Flow *flow = statistics->flow;
   args.integral = statistics->product_integrals[product];
-  find_factors(flow->variables, product, args.factors);
-  launch_integrate(flow->level.device,
-                   with_variant(level_sweep(&flow->level, flow->variables->precision), variant),
-                   &args);
+  find_factors(flow->solution.variables, product, args.factors);
+  launch_integrate(
+      flow->domain.level.device,
+      with_variant(level_sweep(&flow->domain.level, flow->solution.variables->precision), variant),
+      &args);
 }
 
 static void add_flow(const Statistics *statistics, double weight) {
   const Flow *flow = statistics->flow;
   AddProducts products = {.weight = weight};
-  memcpy(products.velocity, flow->variables, sizeof products.velocity);
+  memcpy(products.velocity, flow->solution.variables, sizeof products.velocity);
   memcpy(products.integrals, statistics->product_integrals, sizeof products.integrals);
-  launch_add_products(flow->level.device, level_sweep(&flow->level, flow->variables->precision),
+  launch_add_products(flow->domain.level.device,
+                      level_sweep(&flow->domain.level, flow->solution.variables->precision),
                       &products);
   const Integrate args = {.scale = 1, .weight = weight};
-  for (int product = PRODUCTS; product < statistics_product_count(flow->spec); product++)
+  for (int product = PRODUCTS; product < statistics_product_count(flow->config); product++)
     integrate_product(statistics, product, args,
                       INTEGRATE_PRODUCT + (product - PRODUCTS) % SCALAR_PRODUCTS);
   integrate_variables(statistics, args, NULL);
@@ -113,7 +116,8 @@ static void add_flow(const Statistics *statistics, double weight) {
 static void add_state(Statistics *statistics, double weight) {
   add_flow(statistics, weight);
   if (statistics->load_integrals)
-    blend_loads(statistics, 1, weight, statistics->flow->variables, statistics->load_integrals);
+    blend_loads(statistics, 1, weight, statistics->flow->solution.variables,
+                statistics->load_integrals);
   statistics->weight += weight;
 }
 
@@ -125,7 +129,7 @@ void statistics_before_switch(Statistics *statistics) {
 // The loads are linear in the pressure, so those of the impulse are a difference.
 void statistics_after_switch(Statistics *statistics, const Field *impulse) {
   const Flow *flow = statistics->flow;
-  const Level *level = &flow->level;
+  const Level *level = &flow->domain.level;
   if (!impulse || statistics->weight == 0) return;
   launch_integrate(level->device,
                    with_variant(level_sweep(level, impulse->precision), INTEGRATE_VALUE),
@@ -134,7 +138,7 @@ void statistics_after_switch(Statistics *statistics, const Field *impulse) {
                                 .integral = statistics->integrals[PRESSURE],
                                 .factors = {{impulse[0]}}});
   for (int n = 0; n < 2 && statistics->load_integrals; n++) {
-    const Field *velocity = flow->variables;
+    const Field *velocity = flow->solution.variables;
     const Field variables[FLOW_VARIABLES] = {velocity[0], velocity[1], velocity[2], impulse[n]};
     blend_loads(statistics, 1, n == 0 ? 1 : -1, variables, statistics->load_integrals);
   }
@@ -144,9 +148,9 @@ void statistics_after_switch(Statistics *statistics, const Field *impulse) {
 // to lie on the line between the step's two ends.
 void statistics_before_step(Statistics *statistics, double until) {
   const Flow *flow = statistics->flow;
-  const double counted = until - fmax(flow->time, flow->spec->statistics.start);
+  const double counted = until - fmax(flow->solution.time, flow->config->statistics.start);
   if (!(counted > 0)) return;
-  const double earlier_part = 0.5 * counted * (counted / (until - flow->time));
+  const double earlier_part = 0.5 * counted * (counted / (until - flow->solution.time));
   add_state(statistics, statistics->pending + earlier_part);
   statistics->pending = counted - earlier_part;
 }
@@ -154,10 +158,11 @@ void statistics_before_step(Statistics *statistics, double until) {
 // The driving acceleration and the scalars' flows are means over their step already.
 void statistics_after_step(Statistics *statistics, const double *mean_flows) {
   const Flow *flow = statistics->flow;
-  const double counted = flow->time - fmax(flow->earlier_time, flow->spec->statistics.start);
+  const double counted =
+      flow->solution.time - fmax(flow->solution.earlier_time, flow->config->statistics.start);
   for (int axis = 0; axis < AXES && counted > 0; axis++)
-    statistics->drive_integral[axis] += counted * flow->driving_acceleration[axis];
-  for (int n = 0; n < flow_count(flow->spec) && counted > 0; n++)
+    statistics->drive_integral[axis] += counted * flow->solution.driving_acceleration[axis];
+  for (int n = 0; n < flow_count(flow->config) && counted > 0; n++)
     statistics->flow_integrals[n] += counted * mean_flows[n];
 }
 
@@ -170,7 +175,8 @@ void statistics_means(const Statistics *statistics, const Field *means) {
   integrate_variables(statistics,
                       (Integrate){.scale = 1 / duration, .weight = statistics->pending / duration},
                       means);
-  level_exchange(&statistics->flow->level, means, variable_count(statistics->flow->spec), 1);
+  level_exchange(&statistics->flow->domain.level, means, variable_count(statistics->flow->config),
+                 1);
 }
 
 void statistics_product(const Statistics *statistics, int product, const Field *means, Field to) {
@@ -182,7 +188,7 @@ void statistics_product(const Statistics *statistics, int product, const Field *
 }
 
 void statistics_mean_flows(const Statistics *statistics, double *flows) {
-  for (int n = 0; n < flow_count(statistics->flow->spec); n++)
+  for (int n = 0; n < flow_count(statistics->flow->config); n++)
     flows[n] = statistics->flow_integrals[n] / statistics_duration(statistics);
 }
 
@@ -195,8 +201,8 @@ void statistics_mean_loads(const Statistics *statistics, const Field *means, Loa
   const double duration = statistics_duration(statistics);
   if (statistics->load_integrals)
     blend_loads(statistics, 1 / duration, statistics->pending / duration,
-                statistics->flow->variables, loads);
+                statistics->flow->solution.variables, loads);
   else
     memcpy(loads, loads_measure_all(statistics->loads, means),
-           (size_t)statistics->flow->spec->surfaces.count * sizeof *loads);
+           (size_t)statistics->flow->config->surfaces.count * sizeof *loads);
 }

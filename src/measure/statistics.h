@@ -49,12 +49,12 @@ void statistics_mean_flows(const Statistics *statistics, double *flows);
 // For each surface, from the result of statistics_means. Collective.
 void statistics_mean_loads(const Statistics *statistics, const Field *means, Load *loads);
 
-INLINE int statistics_product_count(const Case *spec) {
-  return PRODUCTS + SCALAR_PRODUCTS * spec->scalars.count;
+INLINE int statistics_product_count(const Case *config) {
+  return PRODUCTS + SCALAR_PRODUCTS * config->scalars.count;
 }
 
 // The variable that is its first or its second factor.
 int statistics_factor(int product, int which);
 
 // "uu" and so on.
-Path statistics_product_name(const Case *spec, int product);
+Path statistics_product_name(const Case *config, int product);

@@ -1,19 +1,19 @@
 #include "measure/totals.h"
 
 FlowTotals measure_totals(const Flow *flow) {
-  const Level *level = &flow->level;
-  const Field *variables = flow->variables;
+  const Level *level = &flow->domain.level;
+  const Field *variables = flow->solution.variables;
   FlowFields fields;
   const int variant = flow_fields(flow, &fields);
-  const Tally tally = level_combine(
+  const Reduction reduced = level_combine(
       level,
       reduce_flow_totals(level->device,
                          with_variant(level_sweep(level, variables->precision), variant), &fields));
   const double volume = grid_volume(&level->shape.grid);
-  FlowTotals totals = {.kinetic_energy =
-                           tally_sum(&tally, TOTAL_ENERGY) / flow->survey.fluid_volume,
-                       .max_divergence = tally_maximum(&tally, 0)};
+  FlowTotals totals = {.kinetic_energy = reduction_sum(&reduced, TOTAL_ENERGY) /
+                                         flow->domain.cut_cells.fluid_volume,
+                       .max_divergence = reduction_maximum(&reduced, 0)};
   for (int axis = 0; axis < AXES; axis++)
-    totals.mean_velocity[axis] = tally_sum(&tally, axis) / volume;
+    totals.mean_velocity[axis] = reduction_sum(&reduced, axis) / volume;
   return totals;
 }

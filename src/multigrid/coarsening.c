@@ -30,8 +30,8 @@ Status coarsen_axis(AxisCoarsening *result, const GridAxis *fine, double widest,
                     Error *error) {
   GridAxis *coarse = &result->coarse;
   *coarse = (GridAxis){.periodic = fine->periodic};
-  TRY_TAKE(arena, coarse->nodes, fine->cells + 1, error);
-  TRY_TAKE(arena, result->first_child, fine->cells + 1, error);
+  TRY_ALLOC(arena, coarse->nodes, fine->cells + 1, error);
+  TRY_ALLOC(arena, result->first_child, fine->cells + 1, error);
   for (int64_t cell = 0; cell < fine->cells;) {
     const int64_t end = end_of_run(fine, cell, widest);
     const int64_t alone = cell_left_alone(fine, cell, end);

@@ -4,15 +4,15 @@ static Sweep sweep_of(const DiffusionSolver *solver, int n, Precision precision)
   const Level *level = solver->hierarchy->levels[n];
   return with_variant(
       with_box(level_sweep(level, precision), level_unknowns(level, solver->staggered)),
-      solver->staggered + (solver->blockage ? DIFFUSION_OBSTRUCTED : 0));
+      solver->staggered + (solver->ib_levels ? DIFFUSION_OBSTRUCTED : 0));
 }
 
 static Diffusion equation_of(const DiffusionSolver *solver, int n, LinearFields fields) {
-  Diffusion equation = {fields.unknown, fields.right, fields.residual, solver->spread,
-                        .drag_spread = solver->drag_spread};
-  if (!solver->blockage) return equation;
-  equation.aperture = solver->blockage->levels[n].aperture[solver->staggered];
-  equation.drag = solver->blockage->levels[n].drag[solver->staggered];
+  Diffusion equation = {fields.solution, fields.rhs, fields.residual, solver->nu_dt,
+                        .wall_nu_dt = solver->wall_nu_dt};
+  if (!solver->ib_levels) return equation;
+  equation.aperture = solver->ib_levels->levels[n].aperture[solver->staggered];
+  equation.wall_coeff = solver->ib_levels->levels[n].wall_coeff[solver->staggered];
   return equation;
 }
 
@@ -35,44 +35,44 @@ static void relax(const Linear *linear, int n, Colour colour) {
 }
 static void find_residual(const Linear *linear, int n) { launch_on(linear, n, COLOUR_BOTH, true); }
 
-static void find_defect(const Linear *linear, Field unknown, Field right) {
+static void find_defect(const Linear *linear, Field solution, Field rhs) {
   const DiffusionSolver *solver = linear->coefficients;
   const Diffusion args =
-      equation_of(solver, 0, (LinearFields){right, unknown, solver->scratch->right});
+      equation_of(solver, 0, (LinearFields){rhs, solution, solver->scratch->rhs});
   launch_diffusion_residual(solver->hierarchy->levels[0]->device,
-                            sweep_of(solver, 0, unknown.precision), &args);
+                            sweep_of(solver, 0, solution.precision), &args);
 }
 
 static Linear linear_of(const DiffusionSolver *solver) {
   return (Linear){solver->hierarchy,
                   solver->scratch,
                   solver->staggered,
-                  linear_soft_level(solver->hierarchy, solver->spread),
+                  linear_soft_level(solver->hierarchy, solver->nu_dt),
                   relax,
                   find_residual,
                   solver,
-                  solver->blockage};
+                  solver->ib_levels};
 }
 
 // The pressure's cycles share the scratch fields, and need zeros beyond open faces.
 static void clear_scratch(const Linear *linear) {
   for (int n = 0; n <= linear->bottom; n++)
-    level_clear_beyond_open(linear->hierarchy->levels[n], linear->fields[n].unknown);
+    level_clear_beyond_open(linear->hierarchy->levels[n], linear->fields[n].solution);
 }
 
-bool diffusion_solve(const DiffusionSolver *solver, Field unknown, Field right, double reduction) {
+bool diffusion_solve(const DiffusionSolver *solver, Field solution, Field rhs, double reduction) {
   const Linear linear = linear_of(solver);
-  const bool is_finite = linear_improve(&linear, find_defect, unknown, right, reduction);
+  const bool is_finite = linear_improve(&linear, find_defect, solution, rhs, reduction);
   clear_scratch(&linear);
   return is_finite;
 }
 
-double diffusion_largest_response(const DiffusionSolver *solver, Field right) {
+double diffusion_largest_response(const DiffusionSolver *solver, Field rhs) {
   const Linear linear = linear_of(solver);
   const Level *level = solver->hierarchy->levels[0];
-  level_copy(level, &right, &solver->scratch->right, 1);
+  level_copy(level, &rhs, &solver->scratch->rhs, 1);
   linear_cycle(&linear, 0, true);
-  const double largest = level_largest_of(level, solver->scratch->unknown, solver->staggered);
+  const double largest = level_largest_of(level, solver->scratch->solution, solver->staggered);
   clear_scratch(&linear);
   return largest;
 }

@@ -43,7 +43,7 @@ static Status coarse_shape(LevelShape *coarse, const LevelShape *fine,
   if (fine->replicated)
     return partition_evenly(&coarse->partition, whole.hi, (int[]){1, 1, 1}, arena, error);
   for (int axis = 0; axis < AXES; axis++) {
-    TRY_TAKE(arena, coarse->partition.cuts[axis], fine->partition.parts[axis] + 1, error);
+    TRY_ALLOC(arena, coarse->partition.cuts[axis], fine->partition.parts[axis] + 1, error);
     for (int part = 0; part <= fine->partition.parts[axis]; part++)
       coarse->partition.cuts[axis][part] =
           coarsening_first_from(&coarsenings[axis], fine->partition.cuts[axis][part]);
@@ -56,14 +56,14 @@ static Status add_level(Hierarchy *hierarchy, const AxisCoarsening coarsenings[A
   const Level *fine = hierarchy->levels[hierarchy->count - 1];
   LevelShape shape;
   Level *coarse;
-  Link *link;
+  GridTransfer *transfer;
 
   TRY(coarse_shape(&shape, &fine->shape, coarsenings, arena, error));
-  TRY_TAKE(arena, coarse, 1, error);
-  TRY_TAKE(arena, link, 1, error);
+  TRY_ALLOC(arena, coarse, 1, error);
+  TRY_ALLOC(arena, transfer, 1, error);
   TRY(level_create(coarse, &shape, fine->world, fine->device, arena, error));
-  TRY(link_create(link, fine, coarse, coarsenings, error));
-  hierarchy->links[hierarchy->count - 1] = link;
+  TRY(transfer_create(transfer, fine, coarse, coarsenings, error));
+  hierarchy->transfers[hierarchy->count - 1] = transfer;
   hierarchy->levels[hierarchy->count++] = coarse;
   return STATUS_OK;
 }

@@ -2,14 +2,14 @@
 // nodes alone, never on the ranks.
 #pragma once
 
-#include "multigrid/link.h"
+#include "multigrid/transfer.h"
 
 enum { MAX_LEVELS = 64 };
 
 typedef struct {
   int count;
-  const Level *levels[MAX_LEVELS]; // the finest first
-  const Link *links[MAX_LEVELS];   // from each level to the next
+  const Level *levels[MAX_LEVELS];           // the finest first
+  const GridTransfer *transfers[MAX_LEVELS]; // from each level to the next
 } Hierarchy;
 
 // Not collective.

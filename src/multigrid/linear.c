@@ -4,8 +4,8 @@ enum { PATIENCE = 2 }; // cycles that fail to improve on the best residual
 
 LinearFields linear_fields(const Level *level, Precision precision) {
   LinearFields fields;
-  level_cleared_fields(level, precision, &fields.right, 1);
-  level_cleared_fields(level, precision, &fields.unknown, 1);
+  level_cleared_fields(level, precision, &fields.rhs, 1);
+  level_cleared_fields(level, precision, &fields.solution, 1);
   level_cleared_fields(level, PRECISION_SINGLE, &fields.residual, 1);
   return fields;
 }
@@ -13,13 +13,13 @@ LinearFields linear_fields(const Level *level, Precision precision) {
 void linear_clear(const Hierarchy *hierarchy, const LinearFields *fields) {
   for (int n = 0; n < hierarchy->count; n++)
     level_fill(hierarchy->levels[n],
-               (Field[]){fields[n].right, fields[n].unknown, fields[n].residual}, 3, 0);
+               (Field[]){fields[n].rhs, fields[n].solution, fields[n].residual}, 3, 0);
 }
 
-int linear_soft_level(const Hierarchy *hierarchy, double spread) {
+int linear_soft_level(const Hierarchy *hierarchy, double nu_dt) {
   int n = 0;
   while (n + 1 < hierarchy->count &&
-         spread * grid_stiffness(&hierarchy->levels[n]->shape.grid) > 0.5)
+         nu_dt * grid_stiffness(&hierarchy->levels[n]->shape.grid) > 0.5)
     n++;
   return n;
 }
@@ -27,7 +27,7 @@ int linear_soft_level(const Hierarchy *hierarchy, double spread) {
 void linear_smooth(const Linear *linear, int level, int sweeps, bool from_zero) {
   for (int half = 0; half < 2 * sweeps; half++) {
     linear->relax(linear, level, half == 0 && from_zero ? COLOUR_BOTH : (Colour)(half % 2));
-    level_exchange(linear->hierarchy->levels[level], &linear->fields[level].unknown, 1, 1);
+    level_exchange(linear->hierarchy->levels[level], &linear->fields[level].solution, 1, 1);
   }
 }
 
@@ -36,28 +36,29 @@ Phase linear_enter(const Hierarchy *hierarchy, int level) {
 }
 
 void linear_descend(const Linear *linear, int level, bool from_zero) {
-  const Link *link = linear->hierarchy->links[level];
+  const GridTransfer *transfer = linear->hierarchy->transfers[level];
   const LinearFields *fine = &linear->fields[level], *coarse = fine + 1;
   const Phase outer = linear_enter(linear->hierarchy, level);
   // Otherwise the last cycle has just smoothed it, and only among obstacles does more pay.
-  if (from_zero || linear->blockage) linear_smooth(linear, level, CYCLE_SWEEPS, from_zero);
+  if (from_zero || linear->ib_levels) linear_smooth(linear, level, CYCLE_SWEEPS, from_zero);
   linear->find_residual(linear, level);
-  link_hand_down(link, fine->residual, coarse->right, linear->staggered);
-  device_leave(link->fine->device, outer);
+  transfer_restrict(transfer, fine->residual, coarse->rhs, linear->staggered);
+  device_leave(transfer->fine->device, outer);
 }
 
 void linear_ascend(const Linear *linear, int level) {
-  const Link *link = linear->hierarchy->links[level];
+  const GridTransfer *transfer = linear->hierarchy->transfers[level];
   const LinearFields *fine = &linear->fields[level], *coarse = fine + 1;
   const Phase outer = linear_enter(linear->hierarchy, level);
   if (linear->walled_weights)
-    link_add_walled(link, coarse->unknown, fine->unknown, 1, &linear->walled_weights[level]);
+    transfer_add_walled(transfer, coarse->solution, fine->solution, 1,
+                        &linear->walled_weights[level]);
   else
-    link_add_correction(link, coarse->unknown, fine->unknown, linear->staggered, 1,
-                        blockage_weight(linear->blockage, level, linear->staggered));
-  level_exchange(link->fine, &fine->unknown, 1, 1);
+    transfer_add_correction(transfer, coarse->solution, fine->solution, linear->staggered, 1,
+                            ib_hierarchy_weight(linear->ib_levels, level, linear->staggered));
+  level_exchange(transfer->fine, &fine->solution, 1, 1);
   linear_smooth(linear, level, CYCLE_SWEEPS, false);
-  device_leave(link->fine->device, outer);
+  device_leave(transfer->fine->device, outer);
 }
 
 void linear_cycle(const Linear *linear, int level, bool from_zero) {
@@ -71,27 +72,27 @@ void linear_cycle(const Linear *linear, int level, bool from_zero) {
 }
 
 // Whether single precision has no digits left for a correction after this one.
-static bool is_last_correction(const Level *level, Field correction, Field unknown) {
-  return unknown.precision == PRECISION_SINGLE &&
-         level_largest(level, correction) <= 2e-6 * level_largest(level, unknown);
+static bool is_last_correction(const Level *level, Field correction, Field solution) {
+  return solution.precision == PRECISION_SINGLE &&
+         level_largest(level, correction) <= 2e-6 * level_largest(level, solution);
 }
 
-bool linear_improve(const Linear *linear, DefectFinder *find_defect, Field unknown, Field right,
+bool linear_improve(const Linear *linear, DefectFinder *find_defect, Field solution, Field rhs,
                     double reduction) {
   const Level *level = linear->hierarchy->levels[0];
   const Sweep sweep =
-      with_box(level_sweep(level, unknown.precision), level_unknowns(level, linear->staggered));
-  find_defect(linear, unknown, right);
-  const double first = level_largest(level, linear->fields->right);
+      with_box(level_sweep(level, solution.precision), level_unknowns(level, linear->staggered));
+  find_defect(linear, solution, rhs);
+  const double first = level_largest(level, linear->fields->rhs);
   double best = first;
   for (int failures = 0; best > reduction * first && failures < PATIENCE;) {
     linear_cycle(linear, 0, true);
     launch_copy(level->device, with_variant(sweep, COPY_ADD_SINGLE),
-                &(Copy){linear->fields->unknown, unknown});
-    level_exchange(level, &unknown, 1, 1);
-    if (is_last_correction(level, linear->fields->unknown, unknown)) break;
-    find_defect(linear, unknown, right);
-    const double residual = level_largest(level, linear->fields->right);
+                &(Copy){linear->fields->solution, solution});
+    level_exchange(level, &solution, 1, 1);
+    if (is_last_correction(level, linear->fields->solution, solution)) break;
+    find_defect(linear, solution, rhs);
+    const double residual = level_largest(level, linear->fields->rhs);
     failures += !(residual < 0.99 * best);
     best = fmin(best, residual);
   }

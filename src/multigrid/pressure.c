@@ -11,8 +11,8 @@ static SmallLevel describe_small(const PressureSolver *solver, int n) {
   for (int axis = 0; axis < AXES; axis++)
     level.periodic[axis] = hierarchy->levels[n]->shape.grid.axis[axis].periodic;
   if (!is_bottom)
-    link_plan_small(hierarchy->links[n], fields[1].right, fields[1].unknown,
-                    blockage_weight(solver->blockage, n, NO_AXIS), &level);
+    transfer_plan_small(hierarchy->transfers[n], fields[1].rhs, fields[1].solution,
+                        ib_hierarchy_weight(solver->ib_levels, n, NO_AXIS), &level);
   return level;
 }
 
@@ -31,30 +31,30 @@ static void describe_small_levels(PressureSolver *solver, Precision precision) {
 }
 
 void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
-                            const Blockage *blockage, Precision precision, bool has_mobility,
+                            const IBHierarchy *ib_levels, Precision precision, bool has_d_coeff,
                             const LinearFields *finest) {
   *solver = (PressureSolver){.hierarchy = hierarchy,
-                             .blockage = blockage,
-                             .has_mobility = has_mobility,
+                             .ib_levels = ib_levels,
+                             .has_d_coeff = has_d_coeff,
                              .bottom_sweeps = BOTTOM_SWEEPS};
   for (int n = 0; n < hierarchy->count; n++) {
     const Level *level = hierarchy->levels[n];
     solver->fields[n] = n == 0 && finest ? *finest : linear_fields(level, precision);
-    if (has_mobility)
-      level_cleared_fields(level, PRECISION_SINGLE, solver->mobility[n], AXES);
-    else if (blockage)
-      memcpy(solver->mobility[n], blockage->conductance[n], sizeof solver->mobility[n]);
+    if (has_d_coeff)
+      level_cleared_fields(level, PRECISION_SINGLE, solver->d_coeff[n], AXES);
+    else if (ib_levels)
+      memcpy(solver->d_coeff[n], ib_levels->conductance[n], sizeof solver->d_coeff[n]);
   }
   describe_small_levels(solver, precision);
 }
 
 Status pressure_solver_add_smoothers(PressureSolver *solver, Arena *arena, Error *error) {
   const Hierarchy *hierarchy = solver->hierarchy;
-  if (solver->has_mobility || solver->blockage) return STATUS_OK;
-  Smoother *smoothers;
-  TRY_TAKE(arena, smoothers, hierarchy->count, error);
+  if (solver->has_d_coeff || solver->ib_levels) return STATUS_OK;
+  FusedSmoother *smoothers;
+  TRY_ALLOC(arena, smoothers, hierarchy->count, error);
   for (int n = 0; n + 1 < hierarchy->count; n++)
-    TRY(smoother_create(&smoothers[n], hierarchy->levels[n], OVER_RELAXATION, arena, error));
+    TRY(fused_smoother_create(&smoothers[n], hierarchy->levels[n], OVER_RELAXATION, arena, error));
   solver->smoothers = smoothers;
   for (; solver->first_small < hierarchy->count && smoothers[solver->first_small].level;
        solver->first_small++)
@@ -63,28 +63,28 @@ Status pressure_solver_add_smoothers(PressureSolver *solver, Arena *arena, Error
 }
 
 PressureEquation pressure_equation(const PressureSolver *solver, int level) {
-  const Field *mobility = solver->mobility[level];
-  return (PressureEquation){{mobility[0], mobility[1], mobility[2]},
-                            solver->fields[level].right,
-                            solver->fields[level].unknown,
-                            solver->clearings[level]};
+  const Field *d_coeff = solver->d_coeff[level];
+  return (PressureEquation){{d_coeff[0], d_coeff[1], d_coeff[2]},
+                            solver->fields[level].rhs,
+                            solver->fields[level].solution,
+                            solver->regular_rows[level]};
 }
 
 Sweep pressure_sweep(const PressureSolver *solver, int level) {
   return with_variant(
-      level_sweep(solver->hierarchy->levels[level], solver->fields[level].right.precision),
-      solver->has_mobility || solver->blockage ? PRESSURE_WITH_MOBILITY : 0);
+      level_sweep(solver->hierarchy->levels[level], solver->fields[level].rhs.precision),
+      solver->has_d_coeff || solver->ib_levels ? PRESSURE_WITH_D_COEFF : 0);
 }
 
-void pressure_solver_find_clearings(PressureSolver *solver) {
+void pressure_solver_find_regular_rows(PressureSolver *solver) {
   for (int level = 0; level < solver->hierarchy->count; level++) {
     const PressureEquation equation = pressure_equation(solver, level);
-    const Tally tally =
-        reduce_pressure_clearing(solver->hierarchy->levels[level]->device,
-                                 with_variant(pressure_sweep(solver, level), 0), &equation);
-    for (int n = 0; n < CLEARING_MAXIMA; n++)
-      solver->clearings[level].rows[n / SIDES][n % SIDES] =
-          (int32_t)(CLEARING_LIMIT - tally_maximum(&tally, n));
+    const Reduction reduced =
+        reduce_pressure_regular_rows(solver->hierarchy->levels[level]->device,
+                                     with_variant(pressure_sweep(solver, level), 0), &equation);
+    for (int n = 0; n < REGULAR_ROWS_MAXIMA; n++)
+      solver->regular_rows[level].rows[n / SIDES][n % SIDES] =
+          (int32_t)(REGULAR_ROWS_LIMIT - reduction_maximum(&reduced, n));
   }
 }
 
@@ -111,7 +111,7 @@ static Linear linear_of(const PressureSolver *solver) {
                   relax,
                   find_residual,
                   solver,
-                  solver->blockage,
+                  solver->ib_levels,
                   .bottom_sweeps = solver->bottom_sweeps};
 }
 
@@ -120,21 +120,21 @@ void pressure_relax(const PressureSolver *solver, int level, int sweeps) {
   linear_smooth(&linear, level, sweeps, true);
 }
 
-static void restrict_mobility(const PressureSolver *solver, int n) {
-  const Link *link = solver->hierarchy->links[n];
-  const Field *coarse = solver->mobility[n + 1];
+static void restrict_d_coeff(const PressureSolver *solver, int n) {
+  const GridTransfer *transfer = solver->hierarchy->transfers[n];
+  const Field *coarse = solver->d_coeff[n + 1];
   for (int axis = 0; axis < AXES; axis++)
-    link_restrict_flux(link, solver->mobility[n][axis], coarse[axis], axis);
-  level_gather(link->coarse, coarse, AXES);
-  level_exchange(link->coarse, coarse, AXES, 1);
+    transfer_restrict_flux(transfer, solver->d_coeff[n][axis], coarse[axis], axis);
+  level_gather(transfer->coarse, coarse, AXES);
+  level_exchange(transfer->coarse, coarse, AXES, 1);
 }
 
 static double worst_residual(const PressureSolver *solver) {
   const Level *level = solver->hierarchy->levels[0];
   const PressureEquation equation = pressure_equation(solver, 0);
-  const Tally tally = level_combine(
+  const Reduction reduced = level_combine(
       level, reduce_pressure_worst(level->device, pressure_sweep(solver, 0), &equation));
-  return tally_maximum(&tally, 0);
+  return reduction_maximum(&reduced, 0);
 }
 
 static bool has_smoother(const PressureSolver *solver, int n) {
@@ -144,31 +144,32 @@ static bool has_smoother(const PressureSolver *solver, int n) {
 // A pass cannot write the field that it reads. So from here until the ascent, the level's
 // correction and its residual have each other's fields.
 static void descend_at_once(const PressureSolver *solver, int n) {
-  const Link *link = solver->hierarchy->links[n];
+  const GridTransfer *transfer = solver->hierarchy->transfers[n];
   const LinearFields *fields = &solver->fields[n];
   const Phase outer = linear_enter(solver->hierarchy, n);
-  smoother_start(&solver->smoothers[n], fields->right, fields->residual, fields->unknown);
-  link_restrict_cells(link, fields->unknown, fields[1].right);
-  device_leave(link->fine->device, outer);
+  fused_smoother_start(&solver->smoothers[n], fields->rhs, fields->residual, fields->solution);
+  transfer_restrict_cells(transfer, fields->solution, fields[1].rhs);
+  device_leave(transfer->fine->device, outer);
 }
 
 // Only on the finest level does it find the largest residual. It renews only a halo that the level
 // above needs.
 static double ascend_at_once(const PressureSolver *solver, int n, bool from_zero) {
-  const Link *link = solver->hierarchy->links[n];
+  const GridTransfer *transfer = solver->hierarchy->transfers[n];
   const LinearFields *fields = &solver->fields[n];
   const Field correction = fields->residual;
   const Phase outer = linear_enter(solver->hierarchy, n);
-  link_correct_into(link, fields[1].unknown, from_zero ? correction : fields->unknown, correction);
+  transfer_correct_into(transfer, fields[1].solution, from_zero ? correction : fields->solution,
+                        correction);
   double worst = 0;
   if (n == 0)
-    worst = smoother_finish(&solver->smoothers[n], fields->right, correction, fields->unknown);
+    worst = fused_smoother_finish(&solver->smoothers[n], fields->rhs, correction, fields->solution);
   else
-    smoother_continue(&solver->smoothers[n], fields->right, correction, fields->unknown);
-  if (n > 0 && !(level_has_whole(link->fine, 0) && level_has_whole(link->fine, 1) &&
-                 level_has_whole(link->fine, 2)))
-    level_exchange(link->fine, &fields->unknown, 1, 1);
-  device_leave(link->fine->device, outer);
+    fused_smoother_continue(&solver->smoothers[n], fields->rhs, correction, fields->solution);
+  if (n > 0 && !(level_has_whole(transfer->fine, 0) && level_has_whole(transfer->fine, 1) &&
+                 level_has_whole(transfer->fine, 2)))
+    level_exchange(transfer->fine, &fields->solution, 1, 1);
+  device_leave(transfer->fine->device, outer);
   return worst;
 }
 
@@ -190,7 +191,7 @@ static double run_cycle(const PressureSolver *solver, int first, bool from_zero)
                                      solver->hierarchy->count - turn, CYCLE_SWEEPS,
                                      solver->bottom_sweeps});
     if (turn == first)
-      level_exchange(solver->hierarchy->levels[turn], &solver->fields[turn].unknown, 1, 1);
+      level_exchange(solver->hierarchy->levels[turn], &solver->fields[turn].solution, 1, 1);
     device_leave(device, outer);
   } else {
     linear_cycle(&linear, turn, from_zero || turn > first);
@@ -206,18 +207,18 @@ static double run_cycle(const PressureSolver *solver, int first, bool from_zero)
 }
 
 void pressure_cycle(const PressureSolver *solver, int level) {
-  for (int n = level; solver->has_mobility && n + 1 < solver->hierarchy->count; n++)
-    restrict_mobility(solver, n);
+  for (int n = level; solver->has_d_coeff && n + 1 < solver->hierarchy->count; n++)
+    restrict_d_coeff(solver, n);
   run_cycle(solver, level, true);
 }
 
 double pressure_improve(const PressureSolver *solver, bool from_zero) {
-  if (!from_zero) pressure_complete(solver);
+  if (!from_zero) pressure_fill_ghosts(solver);
   const double worst = run_cycle(solver, 0, from_zero);
   return has_smoother(solver, 0) ? worst : worst_residual(solver);
 }
 
-void pressure_complete(const PressureSolver *solver) {
+void pressure_fill_ghosts(const PressureSolver *solver) {
   if (has_smoother(solver, 0))
-    level_exchange(solver->hierarchy->levels[0], &solver->fields->unknown, 1, 1);
+    level_exchange(solver->hierarchy->levels[0], &solver->fields->solution, 1, 1);
 }

@@ -1,33 +1,33 @@
 // Red-black relaxation and multigrid for the equation in kernels/physics/pressure.h, on any level
-// of a hierarchy. The defect is a level's `right`, and the correction its `unknown`.
+// of a hierarchy. The defect is a level's `rhs`, and the correction its `solution`.
 #pragma once
 
+#include "multigrid/fused_smoother.h"
 #include "multigrid/linear.h"
-#include "multigrid/smoother.h"
 
 typedef struct {
   const Hierarchy *hierarchy;
   LinearFields fields[MAX_LEVELS];
-  const Blockage *blockage; // or NULL
-  bool has_mobility;        // of its own, which its user fills; if not, any blockage gives it
-  Field mobility[MAX_LEVELS][AXES];
-  Clearing clearings[MAX_LEVELS];
+  const IBHierarchy *ib_levels; // or NULL
+  bool has_d_coeff;             // of its own, which its user fills; if not, any blockage gives it
+  Field d_coeff[MAX_LEVELS][AXES];
+  RegularRows regular_rows[MAX_LEVELS];
   const SmallLevel *small_levels; // on a GPU, from first_small on; else that is past the last level
   int first_small;
   int bottom_sweeps;
-  const Smoother *smoothers; // for each level, or NULL
+  const FusedSmoother *smoothers; // for each level, or NULL
 } PressureSolver;
 
 // `finest` lends the first level its fields, which must be finite beyond walls, or is NULL.
 void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
-                            const Blockage *blockage, Precision precision, bool has_mobility,
+                            const IBHierarchy *ib_levels, Precision precision, bool has_d_coeff,
                             const LinearFields *finest);
 
 // Lets pressure_improve smooth in one pass where it can, which changes no bit. Not collective.
 Status pressure_solver_add_smoothers(PressureSolver *solver, Arena *arena, Error *error);
 
 // For a mobility that no longer changes. Not collective either.
-void pressure_solver_find_clearings(PressureSolver *solver);
+void pressure_solver_find_regular_rows(PressureSolver *solver);
 
 PressureEquation pressure_equation(const PressureSolver *solver, int level);
 Sweep pressure_sweep(const PressureSolver *solver, int level);
@@ -43,4 +43,4 @@ void pressure_cycle(const PressureSolver *solver, int level);
 // The first is a cycle from the finest level, which returns the largest residual there. Unless it
 // is from zero, the defect must be that of the call before. The halo may wait for the second.
 double pressure_improve(const PressureSolver *solver, bool from_zero);
-void pressure_complete(const PressureSolver *solver);
+void pressure_fill_ghosts(const PressureSolver *solver);

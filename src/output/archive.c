@@ -12,11 +12,11 @@ bool archive_has(const char *output, int64_t step) {
   return path_exists(path_of("%s/" SUMMARY_FILE, archive_folder(output, step).text).text);
 }
 
-static Status find_removed_line(const char *output, const Case *spec, bool *is_found,
+static Status find_removed_line(const char *output, const Case *config, bool *is_found,
                                 Error *error) {
   Lookup present = {0};
-  for (int n = 0; n < spec->lines.count; n++)
-    lookup_add(&present, (LookupEntry){span_of(spec->lines.items[n].name)});
+  for (int n = 0; n < config->lines.count; n++)
+    lookup_add(&present, (LookupEntry){span_of(config->lines.items[n].name)});
   Text names = {0};
   Status status = lookup_check(&present, error);
   if (status == STATUS_OK) status = summary_read_lines(output, &names, error);
@@ -76,13 +76,13 @@ static Status choose_folder(const char *output, int64_t step, Path *archive, Err
 }
 
 // The summary is only copied, so that a launch that is killed here leaves the rest to the next.
-Status archive_results(const char *output, const Case *spec, Error *error) {
+Status archive_results(const char *output, const Case *config, Error *error) {
   Outcome outcome;
   int64_t step;
   TRY(summary_read_outcome(output, &outcome, &step, error));
   bool is_kept = outcome == OUTCOME_CONVERGED || outcome == OUTCOME_FINISHED ||
                  outcome == OUTCOME_NOT_CONVERGED;
-  if (outcome == OUTCOME_STOPPED) TRY(find_removed_line(output, spec, &is_kept, error));
+  if (outcome == OUTCOME_STOPPED) TRY(find_removed_line(output, config, &is_kept, error));
   if (!is_kept) return STATUS_OK;
   Path archive;
   TRY(choose_folder(output, step, &archive, error));

@@ -2,7 +2,7 @@
 
 #include "output/csv.h"
 #include "output/folder.h"
-#include "output/store_fields.h"
+#include "output/h5fields.h"
 #include "output/xdmf.h"
 
 // A mean or a covariance. Those of the flow come first, and then each scalar's.
@@ -10,7 +10,7 @@ typedef struct {
   const char *name;
   int variable; // or the first of a vector; -1 for a product
   int product;
-  Collapsed collapsed; // if any axis is averaged along
+  ReducedField reduced; // if any axis is averaged along
 } Quantity;
 
 typedef struct {
@@ -34,16 +34,16 @@ static Status add_quantity(Averages *averages, const char *name, int variable, i
 }
 
 static Status list_quantities(Averages *averages, Error *error) {
-  const Case *spec = averages->statistics->flow->spec;
-  TRY_TAKE(&averages->arena, averages->quantities,
-           variable_count(spec) + statistics_product_count(spec), error);
+  const Case *config = averages->statistics->flow->config;
+  TRY_ALLOC(&averages->arena, averages->quantities,
+            variable_count(config) + statistics_product_count(config), error);
   TRY(add_quantity(averages, "velocity", 0, -1, error));
   TRY(add_quantity(averages, "pressure", PRESSURE, -1, error));
-  for (int product = 0; product < statistics_product_count(spec); product++) {
+  for (int product = 0; product < statistics_product_count(config); product++) {
     const int scalar = statistics_factor(product, 1);
     if (product >= PRODUCTS && statistics_factor(product, 0) == 0)
-      TRY(add_quantity(averages, variable_name(spec, scalar), scalar, -1, error));
-    TRY(add_quantity(averages, statistics_product_name(spec, product).text, -1, product, error));
+      TRY(add_quantity(averages, variable_name(config, scalar), scalar, -1, error));
+    TRY(add_quantity(averages, statistics_product_name(config, product).text, -1, product, error));
   }
   return STATUS_OK;
 }
@@ -54,7 +54,7 @@ static CentredView view_of(const Averages *averages, const Quantity *quantity, b
   if (quantity->variable == 0) return (CentredView){CENTRED_VELOCITY, averages->means, 1};
   if (quantity->variable > 0) {
     CentredView view = flow_view(statistics->flow, averages->means, quantity->variable);
-    if (quantity->variable > PRESSURE && !is_final) view.datum.value = 0;
+    if (quantity->variable > PRESSURE && !is_final) view.offset.value = 0;
     return view;
   }
   statistics_product(statistics, quantity->product, is_final ? averages->means : NULL,
@@ -64,65 +64,68 @@ static CentredView view_of(const Averages *averages, const Quantity *quantity, b
 
 static double collapsed_mean(const Averages *averages, int variable, int64_t cell) {
   const Quantity *quantity = averages->quantities;
-  if (variable < AXES) return quantity->collapsed.values[cell * AXES + variable];
+  if (variable < AXES) return quantity->reduced.values[cell * AXES + variable];
   while (quantity->variable != variable) quantity++;
-  return quantity->collapsed.values[cell];
+  return quantity->reduced.values[cell];
 }
 
 // A scalar and its square are averaged over the fluid alone. `fluid` has the mean share of that.
-static Status collapse_in_fluid(Averages *averages, Quantity *quantity, const Collapsed *fluid,
+static Status collapse_in_fluid(Averages *averages, Quantity *quantity, const ReducedField *fluid,
                                 Error *error) {
   const Flow *flow = averages->statistics->flow;
   const CentredView view = view_of(averages, quantity, false);
-  launch_by_fluid(flow->level.device,
-                  with_variant(level_sweep(&flow->level, view.fields->precision), FLUID_TIMES),
-                  &(ByFluid){*view.fields, flow->scalars.solid_share, averages->scratch});
-  TRY(collapse_by_mean(&quantity->collapsed, &flow->level,
-                       (CentredView){CENTRED_SCALAR, &averages->scratch, 1}, averages->along,
-                       &averages->arena, error));
+  launch_by_fluid(
+      flow->domain.level.device,
+      with_variant(level_sweep(&flow->domain.level, view.fields->precision), FLUID_TIMES),
+      &(ByFluid){*view.fields, flow->scalars.solid_fraction, averages->scratch});
+  TRY(plane_reduce_mean(&quantity->reduced, &flow->domain.level,
+                        (CentredView){CENTRED_SCALAR, &averages->scratch, 1}, averages->along,
+                        &averages->arena, error));
   for (int64_t cell = 0; cell < box_cells(fluid->held); cell++)
-    quantity->collapsed.values[cell] =
-        fluid->values[cell] > 0 ? quantity->collapsed.values[cell] / fluid->values[cell] : 0;
+    quantity->reduced.values[cell] =
+        fluid->values[cell] > 0 ? quantity->reduced.values[cell] / fluid->values[cell] : 0;
   return STATUS_OK;
 }
 
 // The mean share of fluid or, with FLUID_ONLY, of the cells that have any.
-static Status collapse_fluid(Averages *averages, int variant, Collapsed *fluid, Error *error) {
+static Status collapse_fluid(Averages *averages, int variant, ReducedField *fluid, Error *error) {
   const Flow *flow = averages->statistics->flow;
-  level_fill_box(&flow->level, flow->level.owned, &averages->scratch, 1, 1);
-  launch_by_fluid(flow->level.device,
-                  with_variant(level_sweep(&flow->level, averages->scratch.precision), variant),
-                  &(ByFluid){averages->scratch, flow->conditions.solid_share, averages->scratch});
-  return collapse_by_mean(fluid, &flow->level, (CentredView){CENTRED_SCALAR, &averages->scratch, 1},
-                          averages->along, &averages->arena, error);
+  level_fill_box(&flow->domain.level, flow->domain.level.owned, &averages->scratch, 1, 1);
+  launch_by_fluid(
+      flow->domain.level.device,
+      with_variant(level_sweep(&flow->domain.level, averages->scratch.precision), variant),
+      &(ByFluid){averages->scratch, flow->bc.solid_fraction, averages->scratch});
+  return plane_reduce_mean(fluid, &flow->domain.level,
+                           (CentredView){CENTRED_SCALAR, &averages->scratch, 1}, averages->along,
+                           &averages->arena, error);
 }
 
 // The pressure is zero in solid cells, so its mean over the others differs only by a factor.
 static Status leave_solids_out_of_pressure(Averages *averages, Error *error) {
-  Collapsed cells;
+  ReducedField cells;
   TRY(collapse_fluid(averages, FLUID_ONLY, &cells, error));
   const Quantity *pressure = averages->quantities;
   while (pressure->variable != PRESSURE) pressure++;
   for (int64_t cell = 0; cell < box_cells(cells.held); cell++)
-    if (cells.values[cell] > 0) pressure->collapsed.values[cell] /= cells.values[cell];
+    if (cells.values[cell] > 0) pressure->reduced.values[cell] /= cells.values[cell];
   return STATUS_OK;
 }
 
-static void add_datums(const Averages *averages, const Collapsed *fluid) {
+static void add_offsets(const Averages *averages, const ReducedField *fluid) {
   for (const Quantity *quantity = averages->quantities;
        quantity < averages->quantities + averages->count; quantity++) {
     if (quantity->variable <= PRESSURE) continue;
-    const double datum = variable_datum(averages->statistics->flow->spec, quantity->variable);
-    for (int64_t cell = 0; cell < box_cells(quantity->collapsed.held); cell++)
-      if (!fluid->values || fluid->values[cell] > 0) quantity->collapsed.values[cell] += datum;
+    const double offset = variable_offset(averages->statistics->flow->config, quantity->variable);
+    for (int64_t cell = 0; cell < box_cells(quantity->reduced.held); cell++)
+      if (!fluid->values || fluid->values[cell] > 0) quantity->reduced.values[cell] += offset;
   }
 }
 
 // A covariance is about the mean over time and the axes together.
 static Status collapse_all(Averages *averages, Error *error) {
   const Flow *flow = averages->statistics->flow;
-  Collapsed fluid = {0};
-  if (flow->scalars.count > 0 && flow->spec->solids.count > 0)
+  ReducedField fluid = {0};
+  if (flow->scalars.count > 0 && flow->config->solids.count > 0)
     TRY(collapse_fluid(averages, FLUID_TIMES, &fluid, error));
   for (Quantity *quantity = averages->quantities; quantity < averages->quantities + averages->count;
        quantity++) {
@@ -130,45 +133,45 @@ static Status collapse_all(Averages *averages, Error *error) {
         quantity->variable < 0 ? statistics_factor(quantity->product, 0) : quantity->variable;
     TRY(fluid.values && first >= FLOW_VARIABLES
             ? collapse_in_fluid(averages, quantity, &fluid, error)
-            : collapse_by_mean(&quantity->collapsed, &flow->level,
-                               view_of(averages, quantity, false), averages->along,
-                               &averages->arena, error));
-    for (int64_t cell = 0; quantity->variable < 0 && cell < box_cells(quantity->collapsed.held);
+            : plane_reduce_mean(&quantity->reduced, &flow->domain.level,
+                                view_of(averages, quantity, false), averages->along,
+                                &averages->arena, error));
+    for (int64_t cell = 0; quantity->variable < 0 && cell < box_cells(quantity->reduced.held);
          cell++)
-      quantity->collapsed.values[cell] -=
+      quantity->reduced.values[cell] -=
           collapsed_mean(averages, first, cell) *
           collapsed_mean(averages, statistics_factor(quantity->product, 1), cell);
   }
-  add_datums(averages, &fluid);
-  if (flow->spec->solids.count > 0) TRY(leave_solids_out_of_pressure(averages, error));
+  add_offsets(averages, &fluid);
+  if (flow->config->solids.count > 0) TRY(leave_solids_out_of_pressure(averages, error));
   return flow_agree(flow, STATUS_OK, error);
 }
 
 static Status write_fields(const char *output, const Averages *averages, Error *error) {
   const Flow *flow = averages->statistics->flow;
-  Store store;
-  store_create(&store, flow->level.world, path_of("%s/" STATISTICS_DATA, output).text, error);
-  store_write_attribute(&store, "/", "time", STORED_DOUBLE, &flow->time, 1);
-  store_write_attribute(&store, "/", "duration", STORED_DOUBLE,
-                        &(double){statistics_duration(averages->statistics)}, 1);
-  if (!averages->is_collapsed) store_write_grid(&store, &flow->spec->grid);
+  H5File h5;
+  h5_create(&h5, flow->domain.level.world, path_of("%s/" STATISTICS_DATA, output).text, error);
+  h5_write_attribute(&h5, "/", "time", H5_TYPE_DOUBLE, &flow->solution.time, 1);
+  h5_write_attribute(&h5, "/", "duration", H5_TYPE_DOUBLE,
+                     &(double){statistics_duration(averages->statistics)}, 1);
+  if (!averages->is_collapsed) h5_write_grid(&h5, &flow->config->grid);
   for (const Quantity *quantity = averages->quantities;
        quantity < averages->quantities + averages->count; quantity++) {
     if (averages->is_collapsed)
-      store_write_collapsed(&store, quantity->name, &quantity->collapsed, components_of(quantity));
+      h5_write_reduced(&h5, quantity->name, &quantity->reduced, components_of(quantity));
     else
-      store_write_centred(&store, quantity->name, &flow->level, view_of(averages, quantity, true),
-                          PRECISION_DOUBLE);
+      h5_write_centred(&h5, quantity->name, &flow->domain.level, view_of(averages, quantity, true),
+                       PRECISION_DOUBLE);
   }
-  return store_close(&store);
+  return h5_close(&h5);
 }
 
 static Status write_index(const char *output, const Averages *averages, Error *error) {
   const Flow *flow = averages->statistics->flow;
   const Grid *grid =
-      averages->is_collapsed ? &averages->quantities->collapsed.grid : &flow->spec->grid;
+      averages->is_collapsed ? &averages->quantities->reduced.grid : &flow->config->grid;
   Text frame = {0};
-  xdmf_begin_frame(&frame, grid_box(grid), STATISTICS_DATA, flow->time);
+  xdmf_begin_frame(&frame, grid_box(grid), STATISTICS_DATA, flow->solution.time);
   for (const Quantity *quantity = averages->quantities;
        quantity < averages->quantities + averages->count; quantity++)
     xdmf_add_attribute(&frame, grid_box(grid), STATISTICS_DATA, quantity->name, quantity->name,
@@ -180,7 +183,7 @@ static Status write_index(const char *output, const Averages *averages, Error *e
 }
 
 static Status write_profiles(const char *output, const Averages *averages, int axis, Error *error) {
-  const GridAxis *along = &averages->quantities->collapsed.grid.axis[axis];
+  const GridAxis *along = &averages->quantities->reduced.grid.axis[axis];
   Text text = {0};
   const Quantity *first = averages->quantities, *end = first + averages->count;
   text_append(&text, "%c,u,v,w,p", AXIS_NAMES[axis]);
@@ -193,7 +196,7 @@ static Status write_profiles(const char *output, const Averages *averages, int a
       const int components = components_of(quantity);
       for (int n = 0; n < components; n++) {
         text_append(&text, ",");
-        text_append_number(&text, quantity->collapsed.values[cell * components + n]);
+        text_append_number(&text, quantity->reduced.values[cell * components + n]);
       }
     }
     text_append(&text, "\n");
@@ -204,11 +207,12 @@ static Status write_profiles(const char *output, const Averages *averages, int a
 }
 
 // Averaging along a flat axis changes nothing, so it counts as done if that leaves one axis.
-static int profile_axis(const Case *spec) {
+static int profile_axis(const Case *config) {
   for (int with_flat = 0; with_flat < 2; with_flat++) {
     int left = 0, last = NO_AXIS;
     for (int axis = 0; axis < AXES; axis++)
-      if (!spec->statistics.average[axis] && !(with_flat && axis_is_flat(&spec->grid.axis[axis])))
+      if (!config->statistics.average[axis] &&
+          !(with_flat && axis_is_flat(&config->grid.axis[axis])))
         left++, last = axis;
     if (left == 1) return last;
   }
@@ -217,11 +221,11 @@ static int profile_axis(const Case *spec) {
 
 static Status write_all(const char *output, Averages *averages, Error *error) {
   const Flow *flow = averages->statistics->flow;
-  const World *world = flow->level.world;
-  const int profiled = profile_axis(flow->spec);
+  const World *world = flow->domain.level.world;
+  const int profiled = profile_axis(flow->config);
   for (int axis = 0; axis < AXES; axis++)
     averages->along[axis] =
-        profiled == NO_AXIS ? flow->spec->statistics.average[axis] : axis != profiled;
+        profiled == NO_AXIS ? flow->config->statistics.average[axis] : axis != profiled;
   averages->is_collapsed = averages->along[0] || averages->along[1] || averages->along[2];
   TRY(world_agree(world, list_quantities(averages, error), error));
   if (averages->is_collapsed) TRY(collapse_all(averages, error));

@@ -2,10 +2,10 @@
 
 #include "output/folder.h"
 
-Status case_copy_write(const char *output, const Case *spec, Error *error) {
+Status case_copy_write(const char *output, const Case *config, Error *error) {
   Text text = {0};
-  text_append(&text, CASE_COPY_SIGNATURE "%s\n", text_string(&spec->resolved));
-  for (Span rest = span_of(text_string(&spec->problem)); rest.length > 0;) {
+  text_append(&text, CASE_COPY_SIGNATURE "%s\n", text_string(&config->resolved));
+  for (Span rest = span_of(text_string(&config->problem)); rest.length > 0;) {
     const Span line = span_take_line(&rest);
     text_append(&text, "# problem: %.*s\n", QUOTED_WHOLE(line));
   }

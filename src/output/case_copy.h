@@ -7,4 +7,4 @@
 #define CASE_COPY_SIGNATURE "# Written by flowsolve\n"
 
 // Not collective.
-Status case_copy_write(const char *output, const Case *spec, Error *error);
+Status case_copy_write(const char *output, const Case *config, Error *error);

@@ -1,8 +1,8 @@
 // Checkpoints; docs/outputs.md describes the format. Every function is collective.
 #pragma once
 
+#include "output/h5file.h"
 #include "output/history.h"
-#include "output/store.h"
 
 enum { CHECKPOINT_FORMAT = 1 };
 
@@ -44,20 +44,20 @@ Status checkpoint_read_header(CheckpointHeader *header, const World *world, cons
 Status checkpoint_read_state(const char *path, Flow *flow, History *history, Error *error);
 
 // Tests the checksums of the solution in a checkpoint of any grid.
-void checkpoint_verify_solution(Store *store, const Grid *stored, const Flow *flow);
+void checkpoint_verify_solution(H5File *h5, const Grid *stored, const Flow *flow);
 
 // The same for its solid shares, if it has them. `like` is a level whose split will do.
-void checkpoint_verify_solids(Store *store, const Grid *stored, const Level *like);
+void checkpoint_verify_solids(H5File *h5, const Grid *stored, const Level *like);
 
 // These two are not collective.
 bool checkpoint_has_solids(const CheckpointHeader *header);
 bool checkpoint_has_scalar(const CheckpointHeader *header, const char *name);
 
 // What the stored values of an entry are counted from.
-double checkpoint_datum(Store *store, const char *entry);
+double checkpoint_offset(H5File *h5, const char *entry);
 
 // Whether it has an entry of the solution.
-bool checkpoint_has(Store *store, const char *entry);
+bool checkpoint_has(H5File *h5, const char *entry);
 
 // Whether a checkpoint at the flow's time has the entries of this role. Not collective.
 bool checkpoint_holds(const Flow *flow, StateRole role);

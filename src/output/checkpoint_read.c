@@ -2,49 +2,48 @@
 
 #include "measure/digest.h"
 #include "output/checkpoint.h"
-#include "output/store_fields.h"
+#include "output/h5fields.h"
 
-static bool demand(Store *store, bool holds, const char *what) {
-  if (store->status != STATUS_OK) return false;
-  return store_agree(store, holds ? STATUS_OK
-                                  : FAIL(store->error, STATUS_SYSTEM,
-                                         "cannot read %s (%s): it is not as it was written",
-                                         store->path.text, what));
+static bool demand(H5File *h5, bool holds, const char *what) {
+  if (h5->status != STATUS_OK) return false;
+  return h5_agree(h5, holds ? STATUS_OK
+                            : FAIL(h5->error, STATUS_SYSTEM,
+                                   "cannot read %s (%s): it is not as it was written",
+                                   h5->path.text, what));
 }
 
-static bool verify(Store *store, const char *object, uint64_t checksum) {
+static bool verify(H5File *h5, const char *object, uint64_t checksum) {
   uint64_t stored;
-  store_read_attribute(store, object, "checksum", STORED_HASH, &stored);
-  return demand(store, stored == checksum, object);
+  h5_read_attribute(h5, object, "checksum", H5_TYPE_HASH, &stored);
+  return demand(h5, stored == checksum, object);
 }
 
 // NULL after a failure.
-static const void *read_checked_list(Store *store, const char *name, StoredType type,
-                                     int64_t *count, Arena *arena) {
-  const void *values = store_read_list(store, name, type, count, arena);
-  return values && verify(store, name, hash_bytes(0, values, *count * (int64_t)sizeof(int64_t)))
+static const void *read_checked_list(H5File *h5, const char *name, H5Type type, int64_t *count,
+                                     Arena *arena) {
+  const void *values = h5_read_list(h5, name, type, count, arena);
+  return values && verify(h5, name, hash_bytes(0, values, *count * (int64_t)sizeof(int64_t)))
              ? values
              : NULL;
 }
 
-static void check_format(Store *store) {
+static void check_format(H5File *h5) {
   int64_t format;
-  store_read_attribute(store, "/", "format_version", STORED_INTEGER, &format);
-  if (format > CHECKPOINT_FORMAT && store->status == STATUS_OK)
-    store_agree(store,
-                FAIL(store->error, STATUS_BAD_INPUT,
-                     "%s has format version %" PRId64 ", but this flowsolve reads only up to "
-                     "version %d: use a newer one",
-                     store->path.text, format, CHECKPOINT_FORMAT));
+  h5_read_attribute(h5, "/", "format_version", H5_TYPE_INTEGER, &format);
+  if (format > CHECKPOINT_FORMAT && h5->status == STATUS_OK)
+    h5_agree(h5, FAIL(h5->error, STATUS_BAD_INPUT,
+                      "%s has format version %" PRId64 ", but this flowsolve reads only up to "
+                      "version %d: use a newer one",
+                      h5->path.text, format, CHECKPOINT_FORMAT));
 }
 
-static void read_grid(Store *store, Grid *grid, Arena *arena) {
+static void read_grid(H5File *h5, Grid *grid, Arena *arena) {
   int64_t count;
-  const int64_t *periodic = store_read_list(store, "grid/periodic", STORED_INTEGER, &count, arena);
-  if (!demand(store, count == AXES, "grid/periodic") || !periodic) return;
+  const int64_t *periodic = h5_read_list(h5, "grid/periodic", H5_TYPE_INTEGER, &count, arena);
+  if (!demand(h5, count == AXES, "grid/periodic") || !periodic) return;
   for (int axis = 0; axis < AXES; axis++) {
     const Path name = path_of("grid/%c", AXIS_NAMES[axis]);
-    double *nodes = store_read_list(store, name.text, STORED_DOUBLE, &count, arena);
+    double *nodes = h5_read_list(h5, name.text, H5_TYPE_DOUBLE, &count, arena);
     grid->axis[axis] = (GridAxis){count - 1, nodes, periodic[axis] != 0};
   }
 }
@@ -52,51 +51,51 @@ static void read_grid(Store *store, Grid *grid, Arena *arena) {
 Status checkpoint_read_header(CheckpointHeader *header, const World *world, const char *path,
                               Arena *arena, Error *error) {
   *header = (CheckpointHeader){0};
-  Store store;
-  store_open(&store, world, path, error);
-  check_format(&store);
-  store_read_attribute(&store, "/", "step", STORED_INTEGER, &header->step);
-  store_read_attribute(&store, "/", "time", STORED_DOUBLE, &header->time);
-  store_read_attribute(&store, "run", "halo_exchanges", STORED_INTEGER, &header->traffic.exchanges);
-  store_read_attribute(&store, "run", "halo_bytes", STORED_INTEGER, &header->traffic.bytes);
-  header->problem = store_read_text(&store, "problem", arena);
-  read_grid(&store, &header->grid, arena);
-  if (store_has_attribute(&store, "run", "seed"))
-    store_read_attribute(&store, "run", "seed", STORED_HASH, &header->seed);
-  const char *resolved = header->resolved = store_read_text(&store, "case", arena);
-  if (store_has_attribute(&store, "case", "checksum"))
-    verify(&store, "case", hash_bytes(0, resolved, (int64_t)strlen(resolved)));
-  for (int variable = 0; variable < FLOW_VARIABLES + store_has(&store, SCALAR_GROUP); variable++) {
+  H5File h5;
+  h5_open(&h5, world, path, error);
+  check_format(&h5);
+  h5_read_attribute(&h5, "/", "step", H5_TYPE_INTEGER, &header->step);
+  h5_read_attribute(&h5, "/", "time", H5_TYPE_DOUBLE, &header->time);
+  h5_read_attribute(&h5, "run", "halo_exchanges", H5_TYPE_INTEGER, &header->traffic.exchanges);
+  h5_read_attribute(&h5, "run", "halo_bytes", H5_TYPE_INTEGER, &header->traffic.bytes);
+  header->problem = h5_read_text(&h5, "problem", arena);
+  read_grid(&h5, &header->grid, arena);
+  if (h5_has_attribute(&h5, "run", "seed"))
+    h5_read_attribute(&h5, "run", "seed", H5_TYPE_HASH, &header->seed);
+  const char *resolved = header->resolved = h5_read_text(&h5, "case", arena);
+  if (h5_has_attribute(&h5, "case", "checksum"))
+    verify(&h5, "case", hash_bytes(0, resolved, (int64_t)strlen(resolved)));
+  for (int variable = 0; variable < FLOW_VARIABLES + h5_has(&h5, SCALAR_GROUP); variable++) {
     uint64_t checksum;
-    store_read_attribute(&store,
-                         variable < FLOW_VARIABLES
-                             ? path_of("state/%s", variable_name(NULL, variable)).text
-                             : SCALAR_GROUP,
-                         "checksum", STORED_HASH, &checksum);
+    h5_read_attribute(&h5,
+                      variable < FLOW_VARIABLES
+                          ? path_of("state/%s", variable_name(NULL, variable)).text
+                          : SCALAR_GROUP,
+                      "checksum", H5_TYPE_HASH, &checksum);
     header->contents = hash_join(header->contents, checksum);
   }
-  if (store.status == STATUS_OK) verify(&store, "/", checkpoint_header_checksum(header));
-  return store_close(&store);
+  if (h5.status == STATUS_OK) verify(&h5, "/", checkpoint_header_checksum(header));
+  return h5_close(&h5);
 }
 
-bool checkpoint_has(Store *store, const char *entry) {
+bool checkpoint_has(H5File *h5, const char *entry) {
   return strncmp(entry, SCALAR_STATE, strlen(SCALAR_STATE)) != 0 ||
-         (store_has(store, SCALAR_GROUP) && store_has(store, path_of("state/%s", entry).text));
+         (h5_has(h5, SCALAR_GROUP) && h5_has(h5, path_of("state/%s", entry).text));
 }
 
-double checkpoint_datum(Store *store, const char *entry) {
+double checkpoint_offset(H5File *h5, const char *entry) {
   const Path name = path_of("state/%s", entry);
-  double datum = 0;
-  if (store_has_attribute(store, name.text, "datum"))
-    store_read_attribute(store, name.text, "datum", STORED_DOUBLE, &datum);
-  return datum;
+  double offset = 0;
+  if (h5_has_attribute(h5, name.text, "datum"))
+    h5_read_attribute(h5, name.text, "datum", H5_TYPE_DOUBLE, &offset);
+  return offset;
 }
 
 // The field must be able to hold the stored values, and the entry must have their datum.
-static void read_as_stored(Store *store, const Level *level, const StateField *entry) {
+static void read_as_stored(H5File *h5, const Level *level, const StateField *entry) {
   const Path name = path_of("state/%s", entry->name);
-  store_move_field(store, name.text, level, entry->field, entry->staggered);
-  if (store->status == STATUS_OK) verify(store, name.text, digest_entry(level, entry));
+  h5_move_field(h5, name.text, level, entry->field, entry->staggered);
+  if (h5->status == STATUS_OK) verify(h5, name.text, digest_entry(level, entry));
 }
 
 // A double field on the host, which can hold any stored one.
@@ -109,27 +108,27 @@ typedef struct {
 } Landing;
 
 // It is split as `like` is. Call landing_close afterwards.
-static void landing_open(Landing *landing, Store *store, const Grid *grid, const Level *like) {
+static void landing_open(Landing *landing, H5File *h5, const Grid *grid, const Level *like) {
   *landing = (Landing){0};
   LevelShape shape = {.grid = *grid, .halo_depth = 1};
-  if (store->status != STATUS_OK) return;
-  Status status = device_open(&landing->host, DEVICE_CPU, 0, like->world->threads, store->error);
+  if (h5->status != STATUS_OK) return;
+  Status status = device_open(&landing->host, DEVICE_CPU, 0, like->world->threads, h5->error);
   if (status == STATUS_OK)
     status = partition_evenly(&shape.partition, grid_box(grid).hi, like->shape.partition.parts,
-                              &landing->arena, store->error);
+                              &landing->arena, h5->error);
   if (status == STATUS_OK)
     status = level_create(&landing->level, &shape, like->world, &landing->host, &landing->arena,
-                          store->error);
-  if (store_agree(store, status) && status == STATUS_OK)
+                          h5->error);
+  if (h5_agree(h5, status) && status == STATUS_OK)
     landing->field = level_field(&landing->level, PRECISION_DOUBLE);
 }
 
-static void landing_read(Landing *landing, Store *store, const StateField *entry) {
+static void landing_read(Landing *landing, H5File *h5, const StateField *entry) {
   StateField stored = *entry;
   stored.field = landing->field;
-  stored.datum = checkpoint_datum(store, entry->name);
-  landing->shift = stored.datum - entry->datum;
-  if (store->status == STATUS_OK) read_as_stored(store, &landing->level, &stored);
+  stored.offset = checkpoint_offset(h5, entry->name);
+  landing->shift = stored.offset - entry->offset;
+  if (h5->status == STATUS_OK) read_as_stored(h5, &landing->level, &stored);
 }
 
 static Status landing_value(const void *context, const int64_t at[AXES], double *value,
@@ -146,22 +145,22 @@ static void landing_close(Landing *landing) {
   arena_release(&landing->arena);
 }
 
-void checkpoint_verify_solution(Store *store, const Grid *stored, const Flow *flow) {
+void checkpoint_verify_solution(H5File *h5, const Grid *stored, const Flow *flow) {
   Landing landing;
-  landing_open(&landing, store, stored, &flow->level);
+  landing_open(&landing, h5, stored, &flow->domain.level);
   for (int64_t n = 0; n < flow->state.fields.count; n++) {
     const StateField *entry = &flow->state.fields.items[n];
-    if (entry->role == STATE_SOLUTION && checkpoint_has(store, entry->name))
-      landing_read(&landing, store, entry);
+    if (entry->role == STATE_SOLUTION && checkpoint_has(h5, entry->name))
+      landing_read(&landing, h5, entry);
   }
   landing_close(&landing);
 }
 
-void checkpoint_verify_solids(Store *store, const Grid *stored, const Level *like) {
-  if (!store_has(store, "state/" SOLID_STATE)) return;
+void checkpoint_verify_solids(H5File *h5, const Grid *stored, const Level *like) {
+  if (!h5_has(h5, "state/" SOLID_STATE)) return;
   Landing landing;
-  landing_open(&landing, store, stored, like);
-  landing_read(&landing, store, &(StateField){SOLID_STATE, .staggered = NO_AXIS});
+  landing_open(&landing, h5, stored, like);
+  landing_read(&landing, h5, &(StateField){SOLID_STATE, .staggered = NO_AXIS});
   landing_close(&landing);
 }
 
@@ -173,31 +172,31 @@ bool checkpoint_has_scalar(const CheckpointHeader *header, const char *name) {
   return strstr(header->resolved, path_of("\n[scalar %s]\n", name).text) != NULL;
 }
 
-static void read_field(Store *store, const Level *level, const StateField *entry) {
+static void read_field(H5File *h5, const Level *level, const StateField *entry) {
   const Path name = path_of("state/%s", entry->name);
-  if (entry->role == STATE_OPTIONAL && !store_has(store, name.text)) return;
-  const bool is_single = store_is_single(store, name.text);
-  if (checkpoint_datum(store, entry->name) == entry->datum &&
+  if (entry->role == STATE_OPTIONAL && !h5_has(h5, name.text)) return;
+  const bool is_single = h5_is_single(h5, name.text);
+  if (checkpoint_offset(h5, entry->name) == entry->offset &&
       (is_single || entry->field.precision == PRECISION_DOUBLE)) {
-    read_as_stored(store, level, entry);
+    read_as_stored(h5, level, entry);
     return;
   }
   Landing landing;
-  landing_open(&landing, store, &level->shape.grid, level);
-  landing_read(&landing, store, entry);
-  if (store->status == STATUS_OK)
-    store_agree(store, field_compute(level, entry->field, level_points(level, entry->staggered),
-                                     landing_value, &landing, store->error));
+  landing_open(&landing, h5, &level->shape.grid, level);
+  landing_read(&landing, h5, entry);
+  if (h5->status == STATUS_OK)
+    h5_agree(h5, field_compute(level, entry->field, level_points(level, entry->staggered),
+                               landing_value, &landing, h5->error));
   landing_close(&landing);
 }
 
-static void read_numbers(Store *store, const StateNumbers *entry, Arena *scratch) {
+static void read_numbers(H5File *h5, const StateNumbers *entry, Arena *scratch) {
   const Path name = path_of("state/%s", entry->name);
-  if (entry->role == STATE_OPTIONAL && !store_has(store, name.text)) return;
+  if (entry->role == STATE_OPTIONAL && !h5_has(h5, name.text)) return;
   int64_t count;
   const void *values = read_checked_list(
-      store, name.text, entry->reals ? STORED_DOUBLE : STORED_INTEGER, &count, scratch);
-  if (values && demand(store, count == entry->count, name.text))
+      h5, name.text, entry->reals ? H5_TYPE_DOUBLE : H5_TYPE_INTEGER, &count, scratch);
+  if (values && demand(h5, count == entry->count, name.text))
     memcpy(entry->reals ? (void *)entry->reals : entry->integers, values,
            (size_t)count * sizeof(int64_t));
 }
@@ -208,17 +207,16 @@ static Status make_rows(History *history, int64_t rows, Error *error) {
   return STATUS_OK;
 }
 
-static void read_history(Store *store, History *history, Arena *scratch) {
+static void read_history(H5File *h5, History *history, Arena *scratch) {
   history->rows_left_out = 0;
-  if (store_has_attribute(store, "history", "rows_left_out"))
-    store_read_attribute(store, "history", "rows_left_out", STORED_INTEGER,
-                         &history->rows_left_out);
+  if (h5_has_attribute(h5, "history", "rows_left_out"))
+    h5_read_attribute(h5, "history", "rows_left_out", H5_TYPE_INTEGER, &history->rows_left_out);
   for (int column = 0; column < history->columns; column++) {
     const Path name = path_of("history/%s", history->names[column]);
     int64_t rows;
-    const double *values = read_checked_list(store, name.text, STORED_DOUBLE, &rows, scratch);
-    if (values && column == 0) store_agree(store, make_rows(history, rows, store->error));
-    if (!values || !demand(store, rows == history->rows, name.text)) return;
+    const double *values = read_checked_list(h5, name.text, H5_TYPE_DOUBLE, &rows, scratch);
+    if (values && column == 0) h5_agree(h5, make_rows(history, rows, h5->error));
+    if (!values || !demand(h5, rows == history->rows, name.text)) return;
     for (int64_t row = 0; row < rows; row++)
       history->values[row * history->columns + column] = values[row];
   }
@@ -227,20 +225,20 @@ static void read_history(Store *store, History *history, Arena *scratch) {
 Status checkpoint_read_state(const char *path, Flow *flow, History *history, Error *error) {
   const State *state = &flow->state;
   Arena scratch = {0};
-  Store store;
-  store_open(&store, flow->level.world, path, error);
-  store_read_attribute(&store, "/", "step", STORED_INTEGER, &flow->step);
-  store_read_attribute(&store, "/", "time", STORED_DOUBLE, &flow->time);
+  H5File h5;
+  h5_open(&h5, flow->domain.level.world, path, error);
+  h5_read_attribute(&h5, "/", "step", H5_TYPE_INTEGER, &flow->solution.step);
+  h5_read_attribute(&h5, "/", "time", H5_TYPE_DOUBLE, &flow->solution.time);
   for (int n = 0; n < state->fields.count; n++)
     if (history ? checkpoint_holds(flow, state->fields.items[n].role)
                 : state->fields.items[n].role == STATE_SOLUTION &&
-                      checkpoint_has(&store, state->fields.items[n].name))
-      read_field(&store, &flow->level, &state->fields.items[n]);
+                      checkpoint_has(&h5, state->fields.items[n].name))
+      read_field(&h5, &flow->domain.level, &state->fields.items[n]);
   for (int n = 0; n < state->numbers.count; n++)
     if (history ? checkpoint_holds(flow, state->numbers.items[n].role)
                 : state->numbers.items[n].role == STATE_SOLUTION)
-      read_numbers(&store, &state->numbers.items[n], &scratch);
-  if (history) read_history(&store, history, &scratch);
+      read_numbers(&h5, &state->numbers.items[n], &scratch);
+  if (history) read_history(&h5, history, &scratch);
   arena_release(&scratch);
-  return store_close(&store);
+  return h5_close(&h5);
 }

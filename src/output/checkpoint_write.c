@@ -4,8 +4,8 @@
 #include "measure/digest.h"
 #include "output/checkpoint.h"
 #include "output/folder.h"
+#include "output/h5fields.h"
 #include "output/ownership.h"
-#include "output/store_fields.h"
 #include "output/xdmf.h"
 
 uint64_t checkpoint_header_checksum(const CheckpointHeader *header) {
@@ -18,140 +18,140 @@ uint64_t checkpoint_header_checksum(const CheckpointHeader *header) {
 }
 
 bool checkpoint_holds(const Flow *flow, StateRole role) {
-  return role != STATE_AVERAGE || flow->time > flow->spec->statistics.start;
+  return role != STATE_AVERAGE || flow->solution.time > flow->config->statistics.start;
 }
 
-static void write_checksum(Store *store, const char *object, uint64_t checksum) {
-  store_write_attribute(store, object, "checksum", STORED_HASH, &checksum, 1);
+static void write_checksum(H5File *h5, const char *object, uint64_t checksum) {
+  h5_write_attribute(h5, object, "checksum", H5_TYPE_HASH, &checksum, 1);
 }
 
-static void write_checked_list(Store *store, const char *name, StoredType type, const void *values,
+static void write_checked_list(H5File *h5, const char *name, H5Type type, const void *values,
                                int64_t count) {
-  store_write_list(store, name, type, values, count);
-  write_checksum(store, name, hash_bytes(0, values, count * (int64_t)sizeof(int64_t)));
+  h5_write_list(h5, name, type, values, count);
+  write_checksum(h5, name, hash_bytes(0, values, count * (int64_t)sizeof(int64_t)));
 }
 
-static void write_header(Store *store, const Flow *flow, const CheckpointHeader *header) {
-  store_write_attribute(store, "/", "format_version", STORED_INTEGER, &(int64_t){CHECKPOINT_FORMAT},
-                        1);
-  store_write_attribute(store, "/", "step", STORED_INTEGER, &header->step, 1);
-  store_write_attribute(store, "/", "time", STORED_DOUBLE, &header->time, 1);
-  write_checksum(store, "/", checkpoint_header_checksum(header));
-  const Text *resolved = &flow->spec->resolved;
-  store_write_text(store, "case", text_string(resolved));
-  write_checksum(store, "case", hash_bytes(0, text_string(resolved), (int64_t)resolved->length));
-  store_write_text(store, "problem", header->problem);
-  store_write_grid(store, &header->grid);
+static void write_header(H5File *h5, const Flow *flow, const CheckpointHeader *header) {
+  h5_write_attribute(h5, "/", "format_version", H5_TYPE_INTEGER, &(int64_t){CHECKPOINT_FORMAT}, 1);
+  h5_write_attribute(h5, "/", "step", H5_TYPE_INTEGER, &header->step, 1);
+  h5_write_attribute(h5, "/", "time", H5_TYPE_DOUBLE, &header->time, 1);
+  write_checksum(h5, "/", checkpoint_header_checksum(header));
+  const Text *resolved = &flow->config->resolved;
+  h5_write_text(h5, "case", text_string(resolved));
+  write_checksum(h5, "case", hash_bytes(0, text_string(resolved), (int64_t)resolved->length));
+  h5_write_text(h5, "problem", header->problem);
+  h5_write_grid(h5, &header->grid);
   int64_t periodic[AXES];
   for (int axis = 0; axis < AXES; axis++) periodic[axis] = header->grid.axis[axis].periodic;
-  store_write_list(store, "grid/periodic", STORED_INTEGER, periodic, AXES);
+  h5_write_list(h5, "grid/periodic", H5_TYPE_INTEGER, periodic, AXES);
 }
 
-static void write_run(Store *store, const Level *level, const CheckpointHeader *header) {
+static void write_run(H5File *h5, const Level *level, const CheckpointHeader *header) {
   const HaloTraffic traffic = header->traffic;
   const int *parts = level->shape.partition.parts;
-  store_add_group(store, "run");
-  store_write_label(store, "run", "version", FLOWSOLVE_VERSION);
-  store_write_label(store, "run", "device", level->device->kind == DEVICE_GPU ? "gpu" : "cpu");
-  store_write_attribute(store, "run", "ranks", STORED_INTEGER, &(int64_t){level->world->ranks}, 1);
-  store_write_attribute(store, "run", "split", STORED_INTEGER,
-                        (int64_t[]){parts[0], parts[1], parts[2]}, AXES);
-  store_write_attribute(store, "run", "halo_exchanges", STORED_INTEGER, &traffic.exchanges, 1);
-  store_write_attribute(store, "run", "halo_bytes", STORED_INTEGER, &traffic.bytes, 1);
-  if (header->seed) store_write_attribute(store, "run", "seed", STORED_HASH, &header->seed, 1);
+  h5_add_group(h5, "run");
+  h5_write_label(h5, "run", "version", FLOWSOLVE_VERSION);
+  h5_write_label(h5, "run", "device", level->device->kind == DEVICE_GPU ? "gpu" : "cpu");
+  h5_write_attribute(h5, "run", "ranks", H5_TYPE_INTEGER, &(int64_t){level->world->ranks}, 1);
+  h5_write_attribute(h5, "run", "split", H5_TYPE_INTEGER, (int64_t[]){parts[0], parts[1], parts[2]},
+                     AXES);
+  h5_write_attribute(h5, "run", "halo_exchanges", H5_TYPE_INTEGER, &traffic.exchanges, 1);
+  h5_write_attribute(h5, "run", "halo_bytes", H5_TYPE_INTEGER, &traffic.bytes, 1);
+  if (header->seed) h5_write_attribute(h5, "run", "seed", H5_TYPE_HASH, &header->seed, 1);
 }
 
 // Returns its checksum.
-static uint64_t write_field(Store *store, const Level *level, const StateField *entry) {
+static uint64_t write_field(H5File *h5, const Level *level, const StateField *entry) {
   const Path name = path_of("state/%s", entry->name);
-  store_move_field(store, name.text, level, entry->field, entry->staggered);
-  if (entry->datum != 0)
-    store_write_attribute(store, name.text, "datum", STORED_DOUBLE, &entry->datum, 1);
+  h5_move_field(h5, name.text, level, entry->field, entry->staggered);
+  if (entry->offset != 0)
+    h5_write_attribute(h5, name.text, "datum", H5_TYPE_DOUBLE, &entry->offset, 1);
   const uint64_t checksum = digest_entry(level, entry);
-  write_checksum(store, name.text, checksum);
+  write_checksum(h5, name.text, checksum);
   return checksum;
 }
 
-static void write_digest(Store *store, const Flow *flow, uint64_t digest) {
+static void write_digest(H5File *h5, const Flow *flow, uint64_t digest) {
   char digits[2 * sizeof digest + 1];
   snprintf(digits, sizeof digits, "%016" PRIx64, digest);
-  store_write_label(store, "/", "digest", digits);
-  if (flow->scalars.count > 0) write_checksum(store, SCALAR_GROUP, digest);
+  h5_write_label(h5, "/", "digest", digits);
+  if (flow->scalars.count > 0) write_checksum(h5, SCALAR_GROUP, digest);
 }
 
 // Only readers need this: the pressure's datum applies in the regions that reach an outlet.
-static void write_regions(Store *store, const Flow *flow) {
-  if (flow->spec->pressure_datum == 0 || flow->spec->solids.count == 0) return;
-  write_field(store, &flow->level,
-              &(StateField){"region", .field = flow->conditions.region, .staggered = NO_AXIS});
-  if (store->status != STATUS_OK) return;
-  const int64_t count = flow->survey.regions.count;
+static void write_regions(H5File *h5, const Flow *flow) {
+  if (flow->config->pressure_offset == 0 || flow->config->solids.count == 0) return;
+  write_field(h5, &flow->domain.level,
+              &(StateField){"region", .field = flow->bc.region, .staggered = NO_AXIS});
+  if (h5->status != STATUS_OK) return;
+  const int64_t count = flow->domain.cut_cells.regions.count;
   Arena scratch = {0};
-  int64_t *has_outlet = arena_take(&scratch, count, sizeof *has_outlet, store->error);
-  if (store_agree(store, has_outlet ? STATUS_OK : STATUS_SYSTEM) && has_outlet) {
-    for (int64_t n = 0; n < count; n++) has_outlet[n] = flow->survey.regions.items[n].has_outlet;
-    write_checked_list(store, "state/region_has_outlet", STORED_INTEGER, has_outlet, count);
+  int64_t *has_outlet = arena_alloc(&scratch, count, sizeof *has_outlet, h5->error);
+  if (h5_agree(h5, has_outlet ? STATUS_OK : STATUS_SYSTEM) && has_outlet) {
+    for (int64_t n = 0; n < count; n++)
+      has_outlet[n] = flow->domain.cut_cells.regions.items[n].has_outlet;
+    write_checked_list(h5, "state/region_has_outlet", H5_TYPE_INTEGER, has_outlet, count);
   }
   arena_release(&scratch);
 }
 
 // The digest comes from the checksums, so that each field is hashed only once.
-static void write_state(Store *store, const Flow *flow) {
+static void write_state(H5File *h5, const Flow *flow) {
   const State *state = &flow->state;
-  store_add_group(store, "state");
-  if (flow->scalars.count > 0) store_add_group(store, SCALAR_GROUP);
+  h5_add_group(h5, "state");
+  if (flow->scalars.count > 0) h5_add_group(h5, SCALAR_GROUP);
   uint64_t of_fields = 0;
   for (int n = 0; n < state->fields.count; n++) {
     const StateField *entry = &state->fields.items[n];
     if (!checkpoint_holds(flow, entry->role)) continue;
-    const uint64_t checksum = write_field(store, &flow->level, entry);
+    const uint64_t checksum = write_field(h5, &flow->domain.level, entry);
     if (entry->role == STATE_SOLUTION) of_fields = hash_join(of_fields, checksum);
   }
-  write_digest(store, flow, digest_with_numbers(of_fields, state));
+  write_digest(h5, flow, digest_with_numbers(of_fields, state));
   for (int n = 0; n < state->numbers.count; n++) {
     const StateNumbers *entry = &state->numbers.items[n];
     if (!checkpoint_holds(flow, entry->role)) continue;
-    write_checked_list(store, path_of("state/%s", entry->name).text,
-                       entry->reals ? STORED_DOUBLE : STORED_INTEGER,
+    write_checked_list(h5, path_of("state/%s", entry->name).text,
+                       entry->reals ? H5_TYPE_DOUBLE : H5_TYPE_INTEGER,
                        entry->reals ? (void *)entry->reals : entry->integers, entry->count);
   }
 }
 
-static void write_history(Store *store, const History *history) {
-  store_add_group(store, "history");
+static void write_history(H5File *h5, const History *history) {
+  h5_add_group(h5, "history");
   if (history->rows_left_out > 0)
-    store_write_attribute(store, "history", "rows_left_out", STORED_INTEGER,
-                          &history->rows_left_out, 1);
-  if (store->status != STATUS_OK) return;
+    h5_write_attribute(h5, "history", "rows_left_out", H5_TYPE_INTEGER, &history->rows_left_out, 1);
+  if (h5->status != STATUS_OK) return;
   Arena scratch = {0};
-  double *values = arena_take(&scratch, history->rows, sizeof *values, store->error);
-  store_agree(store, values ? STATUS_OK : STATUS_SYSTEM);
+  double *values = arena_alloc(&scratch, history->rows, sizeof *values, h5->error);
+  h5_agree(h5, values ? STATUS_OK : STATUS_SYSTEM);
   for (int column = 0; column < history->columns && values; column++) {
     for (int64_t row = 0; row < history->rows; row++)
       values[row] = history->values[row * history->columns + column];
-    write_checked_list(store, path_of("history/%s", history->names[column]).text, STORED_DOUBLE,
+    write_checked_list(h5, path_of("history/%s", history->names[column]).text, H5_TYPE_DOUBLE,
                        values, history->rows);
   }
   arena_release(&scratch);
 }
 
 static Status write_xdmf(const char *folder, const Flow *flow, Error *error) {
-  const Case *spec = flow->spec;
-  const Path data = folder_step_file(folder, flow->step, ".h5");
+  const Case *config = flow->config;
+  const Path data = folder_step_file(folder, flow->solution.step, ".h5");
   Text text = {0};
-  xdmf_begin_frame(&text, grid_box(&spec->grid), path_file_name(data.text), flow->time);
-  for (int variable = PRESSURE; variable < variable_count(spec); variable++) {
-    const char *name = variable > PRESSURE        ? variable_name(spec, variable)
-                       : spec->fluid.density == 1 ? "pressure"
-                                                  : "pressure_over_density";
-    const double datum = variable_datum(spec, variable);
-    xdmf_add_attribute(&text, grid_box(&spec->grid), path_file_name(data.text),
-                       datum == 0 ? name : path_of("%s%+.9g", name, -datum).text,
-                       path_of("state/%s", variable_entry(spec, variable, NULL).text).text, 1,
-                       spec->solver.precision);
+  xdmf_begin_frame(&text, grid_box(&config->grid), path_file_name(data.text), flow->solution.time);
+  for (int variable = PRESSURE; variable < variable_count(config); variable++) {
+    const char *name = variable > PRESSURE          ? variable_name(config, variable)
+                       : config->fluid.density == 1 ? "pressure"
+                                                    : "pressure_over_density";
+    const double offset = variable_offset(config, variable);
+    xdmf_add_attribute(&text, grid_box(&config->grid), path_file_name(data.text),
+                       offset == 0 ? name : path_of("%s%+.9g", name, -offset).text,
+                       path_of("state/%s", variable_entry(config, variable, NULL).text).text, 1,
+                       config->solver.precision);
   }
   xdmf_end_frame(&text);
-  const Status status = xdmf_write(folder_step_file(folder, flow->step, ".xmf").text, &text, error);
+  const Status status =
+      xdmf_write(folder_step_file(folder, flow->solution.step, ".xmf").text, &text, error);
   text_release(&text);
   return status;
 }
@@ -164,30 +164,30 @@ static Status make_way(const char *folder, int64_t step, Error *error) {
 
 Status checkpoint_write(const char *folder, const Flow *flow, const History *history,
                         HaloTraffic earlier, uint64_t seed, Error *error) {
-  const World *world = flow->level.world;
+  const World *world = flow->domain.level.world;
   int64_t bytes = world->halo_bytes;
   world_sum(world, &bytes, 1);
   const CheckpointHeader header = {
-      flow->step,
-      flow->time,
-      text_string(&flow->spec->problem),
-      flow->spec->grid,
+      flow->solution.step,
+      flow->solution.time,
+      text_string(&flow->config->problem),
+      flow->config->grid,
       {earlier.exchanges + world->halo_exchanges, earlier.bytes + bytes},
       seed};
-  TRY(ON_FIRST_RANK(world, make_way(folder, flow->step, error), error));
+  TRY(ON_FIRST_RANK(world, make_way(folder, flow->solution.step, error), error));
   TRY(ON_FIRST_RANK(world, write_xdmf(folder, flow, error),
                     error)); // A kill then leaves none without.
-  Store store;
-  store_create(&store, world, folder_step_file(folder, flow->step, ".h5").text, error);
-  write_header(&store, flow, &header);
-  write_run(&store, &flow->level, &header);
-  write_history(&store, history);
-  write_state(&store, flow);
-  write_regions(&store, flow);
-  if (store.status == STATUS_OK) store_agree(&store, device_status(flow->level.device, error));
-  const Status status = store_close(&store);
-  if (status != STATUS_OK && world->rank == 0 && !path_exists(store.path.text))
-    (void)file_remove(folder_step_file(folder, flow->step, ".xmf").text,
+  H5File h5;
+  h5_create(&h5, world, folder_step_file(folder, flow->solution.step, ".h5").text, error);
+  write_header(&h5, flow, &header);
+  write_run(&h5, &flow->domain.level, &header);
+  write_history(&h5, history);
+  write_state(&h5, flow);
+  write_regions(&h5, flow);
+  if (h5.status == STATUS_OK) h5_agree(&h5, device_status(flow->domain.level.device, error));
+  const Status status = h5_close(&h5);
+  if (status != STATUS_OK && world->rank == 0 && !path_exists(h5.path.text))
+    (void)file_remove(folder_step_file(folder, flow->solution.step, ".xmf").text,
                       &(Error){0}); // The first failure is the one to report.
   return status;
 }

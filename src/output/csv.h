@@ -2,8 +2,8 @@
 // sign for a formula, so it gets an apostrophe in front.
 #pragma once
 
+#include "base/span.h"
 #include "base/text.h"
-#include "base/words.h"
 
 // `names` has commas between them.
 void csv_append_names(Text *text, const char *names);

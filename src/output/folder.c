@@ -50,7 +50,7 @@ static bool is_half_written(const char *name) {
 }
 
 static Status pick_steps(StepList *list, const Text *names, Arena *arena, Error *error) {
-  TRY_TAKE(arena, list->steps, (int64_t)names->length / STEP_DIGITS, error);
+  TRY_ALLOC(arena, list->steps, (int64_t)names->length / STEP_DIGITS, error);
   FOR_EACH_NAME(name, names) {
     if (step_in(name, ".h5") >= 0) list->steps[list->count++] = step_in(name, ".h5");
   }
@@ -200,7 +200,7 @@ static Status check_line(const char *path, const Lookup *listed, bool lacks_summ
   return is_free ? STATUS_OK : ownership_refuse(path, error);
 }
 
-static Status check_lines(const char *output, const Case *spec, bool is_continued, Error *error) {
+static Status check_lines(const char *output, const Case *config, bool is_continued, Error *error) {
   const bool lacks_summary = is_continued && !path_exists(path_of("%s/" SUMMARY_FILE, output).text);
   Text paths = {0};
   Lookup listed = {0};
@@ -208,25 +208,25 @@ static Status check_lines(const char *output, const Case *spec, bool is_continue
   FOR_EACH_NAME(path, &paths) lookup_add(&listed, (LookupEntry){span_of(path)});
   if (status == STATUS_OK) status = text_check(&paths, error);
   if (status == STATUS_OK) status = lookup_check(&listed, error);
-  for (int n = 0; n < spec->lines.count && status == STATUS_OK; n++)
-    status = check_line(folder_line_file(output, spec->lines.items[n].name).text, &listed,
+  for (int n = 0; n < config->lines.count && status == STATUS_OK; n++)
+    status = check_line(folder_line_file(output, config->lines.items[n].name).text, &listed,
                         lacks_summary, error);
   lookup_release(&listed);
   text_release(&paths);
   return status;
 }
 
-Status folder_check_room(const char *output, const Case *spec, bool is_continued, Error *error) {
+Status folder_check_room(const char *output, const Case *config, bool is_continued, Error *error) {
   for (int n = 0; n < COUNT_OF(FIXED_FILES); n++)
-    if ((!FIXED_FILES[n].is_of_statistics || isfinite(spec->statistics.start)) &&
-        (!FIXED_FILES[n].is_of_solids || spec->solids.count > 0))
+    if ((!FIXED_FILES[n].is_of_statistics || isfinite(config->statistics.start)) &&
+        (!FIXED_FILES[n].is_of_solids || config->solids.count > 0))
       TRY(ownership_check(path_of("%s/%s", output, FIXED_FILES[n].name).text, error));
-  for (int n = 0; n < spec->slices.count; n++) {
-    const Path folder = path_of("%s/" SLICE_FOLDER "/%s", output, spec->slices.items[n].name);
+  for (int n = 0; n < config->slices.count; n++) {
+    const Path folder = path_of("%s/" SLICE_FOLDER "/%s", output, config->slices.items[n].name);
     TRY(folder_check_writable(folder.text, error));
     TRY(ownership_check(path_of("%s.xmf", folder.text).text, error));
   }
-  return check_lines(output, spec, is_continued, error);
+  return check_lines(output, config, is_continued, error);
 }
 
 Status folder_list_last_results(const char *output, Text *paths, Error *error) {

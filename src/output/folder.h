@@ -51,7 +51,7 @@ Status folder_remove_own_files(const char *output, Error *error);
 
 // Fails if another program's file has a name that the case needs, other than a step's, or if a
 // slice's folder cannot be written.
-Status folder_check_room(const char *output, const Case *spec, bool is_continued, Error *error);
+Status folder_check_room(const char *output, const Case *config, bool is_continued, Error *error);
 
 // Appends the paths of the lines and statistics, which are written only when a run ends.
 Status folder_list_last_results(const char *output, Text *paths, Error *error);

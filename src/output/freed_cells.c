@@ -26,14 +26,15 @@ static void download(const Level *level, Field field, double *values) {
 }
 
 static bool has_any_solids(const CheckpointHeader *header, const Flow *flow) {
-  return checkpoint_has_solids(header) || flow->spec->solids.count > 0;
+  return checkpoint_has_solids(header) || flow->config->solids.count > 0;
 }
 
 static Status save_initial(FreedCells *freed, const Flow *flow, Error *error) {
-  const int64_t cells = box_cells(flow->level.owned);
-  TRY_TAKE(&freed->arena, freed->initial, cells * flow->scalars.count, error);
+  const int64_t cells = box_cells(flow->domain.level.owned);
+  TRY_ALLOC(&freed->arena, freed->initial, cells * flow->scalars.count, error);
   for (int n = 0; n < flow->scalars.count; n++)
-    download(&flow->level, flow->variables[FLOW_VARIABLES + n], freed->initial + n * cells);
+    download(&flow->domain.level, flow->solution.variables[FLOW_VARIABLES + n],
+             freed->initial + n * cells);
   return STATUS_OK;
 }
 
@@ -45,13 +46,13 @@ Status freed_cells_prepare(FreedCells *freed, const CheckpointHeader *header, co
 }
 
 static Status take_memory(Filling *filling, Arena *arena, Error *error) {
-  const Level *like = &filling->flow->level;
+  const Level *like = &filling->flow->domain.level;
   TRY(device_open(&filling->host, DEVICE_CPU, 0, like->world->threads, error));
   TRY(level_create(&filling->level, &like->shape, like->world, &filling->host, arena, error));
   filling->kinds = level_field(&filling->level, PRECISION_DOUBLE);
   filling->known = level_field(&filling->level, PRECISION_DOUBLE);
-  TRY_TAKE(arena, filling->values, box_cells(like->owned), error);
-  TRY_TAKE(arena, filling->wanted, box_cells(like->owned), error);
+  TRY_ALLOC(arena, filling->values, box_cells(like->owned), error);
+  TRY_ALLOC(arena, filling->wanted, box_cells(like->owned), error);
   return device_status(&filling->host, error);
 }
 
@@ -60,8 +61,8 @@ static Status find_kinds(const Filling *filling, const char *path, const Checkpo
   const Flow *flow = filling->flow;
   const Level *level = &filling->level;
   TRY(regrid_find_solid(path, header, level, filling->wanted, error));
-  if (flow->spec->solids.count > 0)
-    download(&flow->level, flow->conditions.solid_share, filling->values);
+  if (flow->config->solids.count > 0)
+    download(&flow->domain.level, flow->bc.solid_fraction, filling->values);
   level_fill(level, &filling->kinds, 1, KIND_SOLID);
   FOR_EACH_CELL(at, level->owned) {
     const int64_t n = box_position(level->owned, at);
@@ -76,7 +77,7 @@ static Kind kind_at(const Filling *filling, const int64_t at[AXES], int staggere
   const Level *level = &filling->level;
   const double own = *host_value(level, filling->kinds, at);
   if (staggered == NO_AXIS) return (Kind)own;
-  const Place before = level_neighbour(level, at, staggered, SIDE_LOW);
+  const Index3 before = level_neighbour(level, at, staggered, SIDE_LOW);
   return (Kind)fmax(own, *host_value(level, filling->kinds, before.at));
 }
 
@@ -95,7 +96,7 @@ static Status fill_variable(const Filling *filling, int variable, const double *
                             Error *error) {
   const Flow *flow = filling->flow;
   const Level *level = &filling->level;
-  download(&flow->level, flow->variables[variable], filling->values);
+  download(&flow->domain.level, flow->solution.variables[variable], filling->values);
   level_fill(level, &filling->known, 1, NAN);
   FOR_EACH_CELL(at, level->owned) {
     const int64_t n = box_position(level->owned, at);
@@ -106,21 +107,22 @@ static Status fill_variable(const Filling *filling, int variable, const double *
   }
   TRY(field_extend(level, filling->known, filling->wanted, error));
   return flow_agree(flow,
-                    field_compute(&flow->level, flow->variables[variable], level->owned,
-                                  filled_value, filling, error),
+                    field_compute(&flow->domain.level, flow->solution.variables[variable],
+                                  level->owned, filled_value, filling, error),
                     error);
 }
 
 Status freed_cells_fill(FreedCells *freed, const char *path, const CheckpointHeader *header,
                         const Flow *flow, Error *error) {
   if (!freed->initial) return STATUS_OK;
-  const int64_t cells = box_cells(flow->level.owned);
+  const int64_t cells = box_cells(flow->domain.level.owned);
   Filling filling = {flow};
   Status status = flow_agree(flow, take_memory(&filling, &freed->arena, error), error);
   if (status == STATUS_OK) status = find_kinds(&filling, path, header, error);
-  for (int variable = 0; variable < variable_count(flow->spec) && status == STATUS_OK; variable++) {
+  for (int variable = 0; variable < variable_count(flow->config) && status == STATUS_OK;
+       variable++) {
     const int scalar = variable - FLOW_VARIABLES;
-    if (scalar >= 0 && !checkpoint_has_scalar(header, variable_name(flow->spec, variable)))
+    if (scalar >= 0 && !checkpoint_has_scalar(header, variable_name(flow->config, variable)))
       continue;
     status = fill_variable(&filling, variable, scalar < 0 ? NULL : freed->initial + scalar * cells,
                            error);

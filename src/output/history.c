@@ -9,17 +9,17 @@ static Status add_columns(History *history, const char *words, Arena *arena, Err
   return STATUS_OK;
 }
 
-Status history_create(History *history, const Case *spec, Arena *arena, Error *error) {
+Status history_create(History *history, const Case *config, Arena *arena, Error *error) {
   enum { MOST_FIXED_COLUMNS = 16 };
-  const bool is_steady = case_is_steady(spec);
-  *history = (History){(const char **)arena_take(arena, MOST_FIXED_COLUMNS + spec->scalars.count,
-                                                 sizeof(char *), error)};
+  const bool is_steady = case_is_steady(config);
+  *history = (History){(const char **)arena_alloc(arena, MOST_FIXED_COLUMNS + config->scalars.count,
+                                                  sizeof(char *), error)};
   if (!history->names) return STATUS_SYSTEM;
   TRY(add_columns(history, "step time dt kinetic_energy max_divergence", arena, error));
   if (is_steady)
     TRY(add_columns(history, "residual_u residual_v residual_w residual_continuity", arena, error));
-  for (int n = 0; n < spec->scalars.count && is_steady; n++)
-    TRY(add_columns(history, path_of("residual_%s", spec->scalars.items[n].name).text, arena,
+  for (int n = 0; n < config->scalars.count && is_steady; n++)
+    TRY(add_columns(history, path_of("residual_%s", config->scalars.items[n].name).text, arena,
                     error));
   TRY(add_columns(history, is_steady ? "error_estimate" : "courant", arena, error));
   return add_columns(history, "acceleration_x acceleration_y acceleration_z", arena, error);
@@ -38,15 +38,15 @@ Status history_extend(History *history, double **row, Error *error) {
 }
 
 Status history_add(History *history, const Flow *flow, const FlowTotals *totals,
-                   const Report *report, Error *error) {
+                   const StepReport *report, Error *error) {
   double *row;
   TRY(history_extend(history, &row, error));
-  *row++ = (double)flow->step;
-  *row++ = flow->time;
-  *row++ = flow->dt;
+  *row++ = (double)flow->solution.step;
+  *row++ = flow->solution.time;
+  *row++ = flow->solution.dt;
   *row++ = totals->kinetic_energy;
   *row++ = totals->max_divergence;
-  if (case_is_steady(flow->spec)) {
+  if (case_is_steady(flow->config)) {
     for (int axis = 0; axis < AXES; axis++) *row++ = report->momentum[axis];
     *row++ = report->continuity;
     for (int n = 0; n < flow->scalars.count; n++) *row++ = report->scalars[n];
@@ -54,7 +54,7 @@ Status history_add(History *history, const Flow *flow, const FlowTotals *totals,
   } else {
     *row++ = report->courant;
   }
-  for (int axis = 0; axis < AXES; axis++) *row++ = flow->driving_acceleration[axis];
+  for (int axis = 0; axis < AXES; axis++) *row++ = flow->solution.driving_acceleration[axis];
   return STATUS_OK;
 }
 

@@ -1,7 +1,7 @@
 // The rows of history.csv, which every rank keeps so that checkpoints can hold them.
 #pragma once
 
-#include "flow/report.h"
+#include "flow/step_report.h"
 #include "measure/totals.h"
 
 typedef struct {
@@ -13,13 +13,13 @@ typedef struct {
 } History;
 
 // The names last as long as the arena.
-Status history_create(History *history, const Case *spec, Arena *arena, Error *error);
+Status history_create(History *history, const Case *config, Arena *arena, Error *error);
 
 // Makes room for one more row, and points at it.
 Status history_extend(History *history, double **row, Error *error);
 
 Status history_add(History *history, const Flow *flow, const FlowTotals *totals,
-                   const Report *report, Error *error);
+                   const StepReport *report, Error *error);
 
 // A view of no more than the newest `rows` rows, valid until the history changes.
 History history_newest(const History *history, int64_t rows);

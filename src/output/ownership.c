@@ -2,7 +2,7 @@
 
 #include "output/case_copy.h"
 #include "output/folder.h"
-#include "output/store.h"
+#include "output/h5file.h"
 #include "output/summary.h"
 #include "output/xdmf.h"
 
@@ -46,10 +46,9 @@ static bool is_our_hdf5(const char *path) {
   if (is_vouched_for(path)) return true;
   Text head = {0};
   int64_t size;
-  const bool is_ours =
-      file_may_begin_with(path, HDF5_BEGINNING) &&
-      file_read_head(path, HEAD_BYTES, &head, &size, &(Error){0}) == STATUS_OK &&
-      (is_cut_off_in_head(&head) || is_marked(&head) || store_has_our_layout(path));
+  const bool is_ours = file_may_begin_with(path, HDF5_BEGINNING) &&
+                       file_read_head(path, HEAD_BYTES, &head, &size, &(Error){0}) == STATUS_OK &&
+                       (is_cut_off_in_head(&head) || is_marked(&head) || h5_has_our_layout(path));
   text_release(&head);
   return is_ours;
 }

@@ -11,7 +11,7 @@ static const double SAME_PLACE = 1e-8;
 
 typedef struct {
   ProbeColumns *columns;
-  const Case *spec;
+  const Case *config;
   Text table;              // the beginning of probes.csv
   Lookup header, by_label; // the second has the numbers of the places
   Error *error;
@@ -68,8 +68,8 @@ static Status recall_from_summary(Chooser *chooser, const char *output) {
 static Status recall_from_checkpoint(Chooser *chooser, const char *resolved) {
   StoredCase stored;
   Status status = stored_case_read(&stored, resolved, "", chooser->error);
-  for (int n = 0; n < chooser->spec->probes.count && status == STATUS_OK; n++) {
-    const char *name = chooser->spec->probes.items[n].name;
+  for (int n = 0; n < chooser->config->probes.count && status == STATUS_OK; n++) {
+    const char *name = chooser->config->probes.items[n].name;
     const Span position = stored_case_value(&stored, path_of("probe.%s.at", name).text, "");
     if (position.length > 0 && !has_columns(chooser, path_of("%s.2", name).text))
       status = add_written_place(chooser, span_of(name), position);
@@ -85,7 +85,7 @@ static bool may_use(const Chooser *chooser, const char *label, const Probe *prob
   const double *at = chooser->columns->places.items[known->number].at;
   for (int axis = 0; axis < AXES; axis++)
     if (fabs(at[axis] - probe->at[axis]) >
-        SAME_PLACE * axis_length(&chooser->spec->grid.axis[axis]))
+        SAME_PLACE * axis_length(&chooser->config->grid.axis[axis]))
       return false;
   return true;
 }
@@ -95,8 +95,8 @@ static Status choose_for(Chooser *chooser, const Probe *probe) {
   Path label = path_of("%s", probe->name);
   for (int n = 2; !may_use(chooser, label.text, probe); n++)
     label = path_of("%s.%d", probe->name, n);
-  for (int variable = 0; variable < variable_count(chooser->spec); variable++)
-    text_append(&columns->names, ",%s_%s", label.text, variable_name(chooser->spec, variable));
+  for (int variable = 0; variable < variable_count(chooser->config); variable++)
+    text_append(&columns->names, ",%s_%s", label.text, variable_name(chooser->config, variable));
   if (lookup_find(&chooser->by_label, span_of(label.text))) return STATUS_OK;
   if (strcmp(label.text, probe->name) != 0)
     text_append(&columns->warnings,
@@ -111,16 +111,16 @@ static Status choose(Chooser *chooser, const char *output, const char *stored) {
   TRY(recall_from_summary(chooser, output));
   if (columns->places.count == 0) TRY(recall_from_checkpoint(chooser, stored));
   text_append(&columns->names, "step,time");
-  for (int n = 0; n < chooser->spec->probes.count; n++)
-    TRY(choose_for(chooser, &chooser->spec->probes.items[n]));
+  for (int n = 0; n < chooser->config->probes.count; n++)
+    TRY(choose_for(chooser, &chooser->config->probes.items[n]));
   TRY(text_check(&columns->names, chooser->error));
   return text_check(&columns->warnings, chooser->error);
 }
 
-Status probe_columns_choose(ProbeColumns *columns, const char *output, const Case *spec,
+Status probe_columns_choose(ProbeColumns *columns, const char *output, const Case *config,
                             const char *stored, Error *error) {
   *columns = (ProbeColumns){0};
-  Chooser chooser = {columns, spec, .error = error};
+  Chooser chooser = {columns, config, .error = error};
   const Status status = choose(&chooser, output, stored);
   lookup_release(&chooser.header);
   lookup_release(&chooser.by_label);

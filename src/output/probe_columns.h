@@ -14,7 +14,7 @@ typedef struct {
 
 // `stored` is the resolved case of the checkpoint that the run continues, or "". Call
 // probe_columns_release afterwards, whatever the status.
-Status probe_columns_choose(ProbeColumns *columns, const char *output, const Case *spec,
+Status probe_columns_choose(ProbeColumns *columns, const char *output, const Case *config,
                             const char *stored, Error *error);
 
 void probe_columns_release(ProbeColumns *columns);

@@ -1,8 +1,8 @@
 #include "output/regrid.h"
 
-#include "geometry/periodic.h"
 #include "grid/field_io.h"
-#include "output/store_fields.h"
+#include "grid/periodic.h"
+#include "output/h5fields.h"
 
 // Cells with fluid must have more of the weight than this to give a point its value.
 static const double LEAST_FLUID_WEIGHT = 1e-3;
@@ -15,7 +15,7 @@ typedef struct {
   Bracket *brackets[AXES]; // for each of the rank's cells
   Box needed;              // of the stored points
   double *values;
-  double *solid_shares; // of those points, if solid ones are to be left out
+  double *solid_fractions; // of those points, if solid ones are to be left out
 } Regrid;
 
 static Bracket bracket_in(const GridAxis *axis, double position, bool staggered) {
@@ -31,7 +31,7 @@ static Status plan(Regrid *regrid, bool skips_solids, Arena *arena, Error *error
   Box *needed = &regrid->needed;
   for (int axis = 0; axis < AXES; axis++) {
     const bool staggered = axis == regrid->staggered;
-    TRY_TAKE(arena, regrid->brackets[axis], box_extent(owned, axis), error);
+    TRY_ALLOC(arena, regrid->brackets[axis], box_extent(owned, axis), error);
     *needed = box_with_range(*needed, axis, INT64_MAX, 0);
     for (int64_t at = owned.lo[axis]; at < owned.hi[axis]; at++) {
       const double position = axis_position(&regrid->level->shape.grid.axis[axis], at, staggered);
@@ -41,27 +41,28 @@ static Status plan(Regrid *regrid, bool skips_solids, Arena *arena, Error *error
       needed->hi[axis] = max_int(needed->hi[axis], max_int(bracket.at[0], bracket.at[1]) + 1);
     }
   }
-  TRY_TAKE(arena, regrid->values, box_cells(*needed), error);
-  if (skips_solids) TRY_TAKE(arena, regrid->solid_shares, box_cells(*needed), error);
+  TRY_ALLOC(arena, regrid->values, box_cells(*needed), error);
+  if (skips_solids) TRY_ALLOC(arena, regrid->solid_fractions, box_cells(*needed), error);
   return STATUS_OK;
 }
 
 // Where a checkpoint has no shares, its solids are known by their pressure, which is exactly zero.
-static void read_solid_shares(Store *store, const Regrid *regrid) {
-  const bool has_shares = store_has(store, "state/" SOLID_STATE);
-  double *shares = regrid->solid_shares;
-  store_read_box(store, has_shares ? "state/" SOLID_STATE : "state/p", grid_box(regrid->stored),
-                 regrid->needed, shares);
-  for (int64_t n = 0; n < box_cells(regrid->needed) && !has_shares; n++) shares[n] = shares[n] == 0;
+static void read_solid_fractions(H5File *h5, const Regrid *regrid) {
+  const bool has_fractions = h5_has(h5, "state/" SOLID_STATE);
+  double *fractions = regrid->solid_fractions;
+  h5_read_box(h5, has_fractions ? "state/" SOLID_STATE : "state/p", grid_box(regrid->stored),
+              regrid->needed, fractions);
+  for (int64_t n = 0; n < box_cells(regrid->needed) && !has_fractions; n++)
+    fractions[n] = fractions[n] == 0;
 }
 
 // False after a failure.
-static bool prepare(Store *store, Regrid *regrid, const CheckpointHeader *header, Arena *arena) {
+static bool prepare(H5File *h5, Regrid *regrid, const CheckpointHeader *header, Arena *arena) {
   const bool skips_solids = regrid->staggered == NO_AXIS && checkpoint_has_solids(header);
-  const Status planned = plan(regrid, skips_solids, arena, store->error);
-  if (!store_agree(store, planned) || planned != STATUS_OK) return false;
-  if (skips_solids) read_solid_shares(store, regrid);
-  return store->status == STATUS_OK;
+  const Status planned = plan(regrid, skips_solids, arena, h5->error);
+  if (!h5_agree(h5, planned) || planned != STATUS_OK) return false;
+  if (skips_solids) read_solid_fractions(h5, regrid);
+  return h5->status == STATUS_OK;
 }
 
 typedef struct {
@@ -81,7 +82,7 @@ static Interpolated interpolate(const Regrid *regrid, const int64_t at[AXES]) {
     const double weight = brackets_corner(brackets, corner, source);
     const int64_t position = box_position(regrid->needed, source);
     value += weight * regrid->values[position];
-    if (regrid->solid_shares && regrid->solid_shares[position] == 1) {
+    if (regrid->solid_fractions && regrid->solid_fractions[position] == 1) {
       meets_solid |= weight != 0;
       continue;
     }
@@ -106,37 +107,37 @@ static Status evaluate(const void *context, const int64_t at[AXES], double *valu
 Status regrid_checkpoint(const char *path, const CheckpointHeader *header, const Flow *flow,
                          Error *error) {
   const Grid *stored = &header->grid;
-  Store store;
+  H5File h5;
   Arena arena = {0};
-  store_open(&store, flow->level.world, path, error);
-  checkpoint_verify_solution(&store, stored, flow);
-  for (int variable = 0; variable < variable_count(flow->spec) && store.status == STATUS_OK;
+  h5_open(&h5, flow->domain.level.world, path, error);
+  checkpoint_verify_solution(&h5, stored, flow);
+  for (int variable = 0; variable < variable_count(flow->config) && h5.status == STATUS_OK;
        variable++) {
-    const Path entry = variable_entry(flow->spec, variable, NULL);
-    if (!checkpoint_has(&store, entry.text)) continue;
+    const Path entry = variable_entry(flow->config, variable, NULL);
+    if (!checkpoint_has(&h5, entry.text)) continue;
     arena_release(&arena);
-    Regrid regrid = {&flow->level, stored, staggering_of(variable),
-                     checkpoint_datum(&store, entry.text) - variable_datum(flow->spec, variable)};
-    if (!prepare(&store, &regrid, header, &arena)) break;
-    store_read_box(&store, path_of("state/%s", entry.text).text,
-                   grid_points(stored, regrid.staggered), regrid.needed, regrid.values);
-    if (store.status == STATUS_OK)
-      store_agree(&store, field_compute(&flow->level, flow->variables[variable], flow->level.owned,
-                                        evaluate, &regrid, error));
+    Regrid regrid = {&flow->domain.level, stored, staggering_of(variable),
+                     checkpoint_offset(&h5, entry.text) - variable_offset(flow->config, variable)};
+    if (!prepare(&h5, &regrid, header, &arena)) break;
+    h5_read_box(&h5, path_of("state/%s", entry.text).text, grid_points(stored, regrid.staggered),
+                regrid.needed, regrid.values);
+    if (h5.status == STATUS_OK)
+      h5_agree(&h5, field_compute(&flow->domain.level, flow->solution.variables[variable],
+                                  flow->domain.level.owned, evaluate, &regrid, error));
   }
   arena_release(&arena);
-  return store_close(&store);
+  return h5_close(&h5);
 }
 
 Status regrid_find_solid(const char *path, const CheckpointHeader *header, const Level *level,
                          bool *is_solid, Error *error) {
-  Store store;
+  H5File h5;
   Arena arena = {0};
   Regrid regrid = {level, &header->grid, NO_AXIS};
-  store_open(&store, level->world, path, error);
-  checkpoint_verify_solids(&store, &header->grid, level);
-  if (prepare(&store, &regrid, header, &arena))
+  h5_open(&h5, level->world, path, error);
+  checkpoint_verify_solids(&h5, &header->grid, level);
+  if (prepare(&h5, &regrid, header, &arena))
     FOR_EACH_CELL(at, level->owned) *is_solid++ = interpolate(&regrid, at).is_in_solid;
   arena_release(&arena);
-  return store_close(&store);
+  return h5_close(&h5);
 }

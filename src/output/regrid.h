@@ -5,7 +5,7 @@
 
 // Interpolates velocity, pressure and scalars linearly, the last two from cells with fluid alone.
 // Beyond the checkpoint's box a periodic axis repeats, and any other keeps its last value. Call
-// flow_adopt afterwards.
+// flow_after_restart afterwards.
 Status regrid_checkpoint(const char *path, const CheckpointHeader *header, const Flow *flow,
                          Error *error);
 

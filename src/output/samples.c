@@ -6,27 +6,27 @@
 enum { STEP_AND_TIME = 2 };
 
 static Status create_probes(Samples *samples, Flow *flow, Error *error) {
-  const int64_t count = flow->spec->probes.count;
+  const int64_t count = flow->config->probes.count;
   double *points;
-  TRY_TAKE(&flow->arena, points, count * AXES, error);
-  TRY_TAKE(&flow->arena, samples->probe_row, STEP_AND_TIME + count * variable_count(flow->spec),
-           error);
+  TRY_ALLOC(&flow->arena, points, count * AXES, error);
+  TRY_ALLOC(&flow->arena, samples->probe_row, STEP_AND_TIME + count * variable_count(flow->config),
+            error);
   for (int64_t n = 0; n < count; n++)
-    memcpy(points + n * AXES, flow->spec->probes.items[n].at, AXES * sizeof *points);
+    memcpy(points + n * AXES, flow->config->probes.items[n].at, AXES * sizeof *points);
   return sampler_create(&samples->probes, flow, points, count, error);
 }
 
 static double along_line(const Line *line, int64_t point, int axis) {
   if (point == line->points - 1) return line->to[axis];
-  const double share = (double)point / (double)(line->points - 1);
-  return line->from[axis] + share * (line->to[axis] - line->from[axis]);
+  const double fraction = (double)point / (double)(line->points - 1);
+  return line->from[axis] + fraction * (line->to[axis] - line->from[axis]);
 }
 
 static Status create_lines(Samples *samples, Flow *flow, Error *error) {
-  const Line *lines = flow->spec->lines.items, *end = lines + flow->spec->lines.count;
+  const Line *lines = flow->config->lines.items, *end = lines + flow->config->lines.count;
   int64_t count = 0;
   for (const Line *line = lines; line < end; line++) count += line->points;
-  TRY_TAKE(&flow->arena, samples->line_points, count * AXES, error);
+  TRY_ALLOC(&flow->arena, samples->line_points, count * AXES, error);
   double *next = samples->line_points;
   for (const Line *line = lines; line < end; line++)
     for (int64_t point = 0; point < line->points; point++)
@@ -42,22 +42,23 @@ Status samples_create(Samples *samples, Flow *flow, Error *error) {
 
 const double *samples_read_probe_row(Samples *samples) {
   const Flow *flow = samples->flow;
-  samples->probe_row[0] = (double)flow->step;
-  samples->probe_row[1] = flow->time;
-  memcpy(samples->probe_row + STEP_AND_TIME, sampler_read(samples->probes, flow->variables),
-         (size_t)flow->spec->probes.count * (size_t)variable_count(flow->spec) * sizeof(double));
+  samples->probe_row[0] = (double)flow->solution.step;
+  samples->probe_row[1] = flow->solution.time;
+  memcpy(
+      samples->probe_row + STEP_AND_TIME, sampler_read(samples->probes, flow->solution.variables),
+      (size_t)flow->config->probes.count * (size_t)variable_count(flow->config) * sizeof(double));
   return samples->probe_row;
 }
 
-static Status write_line(const Case *spec, const char *output, const Line *line,
+static Status write_line(const Case *config, const char *output, const Line *line,
                          const double *points, const double *values, Error *error) {
   const Path path = folder_line_file(output, line->name);
   TRY(folder_create(path_folder(path.text).text, error));
   Text text = {0};
-  const int columns = AXES + variable_count(spec);
+  const int columns = AXES + variable_count(config);
   text_append(&text, "x,y,z");
-  for (int variable = 0; variable < variable_count(spec); variable++)
-    csv_append_names(&text, path_of(",%s", variable_name(spec, variable)).text);
+  for (int variable = 0; variable < variable_count(config); variable++)
+    csv_append_names(&text, path_of(",%s", variable_name(config, variable)).text);
   text_append(&text, "\n");
   for (int64_t point = 0; point < line->points; point++) {
     for (int column = 0; column < columns; column++) {
@@ -73,14 +74,14 @@ static Status write_line(const Case *spec, const char *output, const Line *line,
 Status samples_write_lines(Samples *samples, const char *output, Error *error) {
   const Flow *flow = samples->flow;
   const double *points = samples->line_points,
-               *values = sampler_read(samples->lines, flow->variables);
+               *values = sampler_read(samples->lines, flow->solution.variables);
   TRY(flow_agree(flow, STATUS_OK, error));
-  for (int n = 0; n < flow->spec->lines.count; n++) {
-    const Line *line = &flow->spec->lines.items[n];
-    TRY(ON_FIRST_RANK(flow->level.world,
-                      write_line(flow->spec, output, line, points, values, error), error));
+  for (int n = 0; n < flow->config->lines.count; n++) {
+    const Line *line = &flow->config->lines.items[n];
+    TRY(ON_FIRST_RANK(flow->domain.level.world,
+                      write_line(flow->config, output, line, points, values, error), error));
     points += line->points * AXES;
-    values += line->points * variable_count(flow->spec);
+    values += line->points * variable_count(flow->config);
   }
   return STATUS_OK;
 }

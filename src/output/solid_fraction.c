@@ -2,7 +2,7 @@
 
 #include "case/keys.h"
 #include "output/folder.h"
-#include "output/store_fields.h"
+#include "output/h5fields.h"
 #include "output/xdmf.h"
 
 static Status write_index(const char *output, const Grid *grid, Error *error) {
@@ -17,14 +17,14 @@ static Status write_index(const char *output, const Grid *grid, Error *error) {
 }
 
 Status solid_fraction_write(const char *output, const Flow *flow, Error *error) {
-  if (flow->spec->solids.count == 0) return STATUS_OK;
-  const World *world = flow->level.world;
-  Store store;
-  store_create(&store, world, path_of("%s/" SOLID_DATA, output).text, error);
-  store_write_attribute(&store, "/", "time", STORED_DOUBLE, &(double){0}, 1);
-  store_write_grid(&store, &flow->spec->grid);
-  store_move_field(&store, output_field_name(OUTPUT_SOLID), &flow->level,
-                   flow->conditions.solid_share, NO_AXIS);
-  TRY(store_close(&store));
-  return ON_FIRST_RANK(world, write_index(output, &flow->spec->grid, error), error);
+  if (flow->config->solids.count == 0) return STATUS_OK;
+  const World *world = flow->domain.level.world;
+  H5File h5;
+  h5_create(&h5, world, path_of("%s/" SOLID_DATA, output).text, error);
+  h5_write_attribute(&h5, "/", "time", H5_TYPE_DOUBLE, &(double){0}, 1);
+  h5_write_grid(&h5, &flow->config->grid);
+  h5_move_field(&h5, output_field_name(OUTPUT_SOLID), &flow->domain.level, flow->bc.solid_fraction,
+                NO_AXIS);
+  TRY(h5_close(&h5));
+  return ON_FIRST_RANK(world, write_index(output, &flow->config->grid, error), error);
 }

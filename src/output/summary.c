@@ -47,32 +47,32 @@ static void append_load(Text *text, const Load *load) {
   append_number(text, load->mean_pressure);
 }
 
-static void add_surfaces(Text *text, const char *indent, const Case *spec, const double *areas,
+static void add_surfaces(Text *text, const char *indent, const Case *config, const double *areas,
                          const Figures *figures) {
   const Load *loads = figures->loads;
   text_append(text, ",\n%s\"surfaces\": {", indent);
-  for (int n = 0; n < spec->surfaces.count; n++) {
+  for (int n = 0; n < config->surfaces.count; n++) {
     text_append(text, "%s\n%s  \"%s\": {\"area\": ", n ? "," : "", indent,
-                spec->surfaces.items[n].name);
+                config->surfaces.items[n].name);
     append_number(text, areas[n]);
     text_append(text, ", ");
     append_load(text, &loads[n]);
     text_append(text, ", \"flow_rate\": ");
     append_number(text, loads[n].flow_rate);
     text_append(text, ", \"scalar_flow\": {");
-    for (int scalar = 0; scalar < spec->scalars.count; scalar++) {
-      text_append(text, "%s\"%s\": ", scalar ? ", " : "", spec->scalars.items[scalar].name);
-      append_number(text, figures->scalar_flows[n * spec->scalars.count + scalar]);
+    for (int scalar = 0; scalar < config->scalars.count; scalar++) {
+      text_append(text, "%s\"%s\": ", scalar ? ", " : "", config->scalars.items[scalar].name);
+      append_number(text, figures->scalar_flows[n * config->scalars.count + scalar]);
     }
     text_append(text, "}}");
   }
   text_append(text, "}");
 }
 
-static void add_pressure_responses(Text *text, const Case *spec, const Load *responses) {
+static void add_pressure_responses(Text *text, const Case *config, const Load *responses) {
   text_append(text, ",\n  \"pressure_response\": {");
-  for (int n = 0; n < spec->surfaces.count; n++) {
-    text_append(text, "%s\n    \"%s\": {", n ? "," : "", spec->surfaces.items[n].name);
+  for (int n = 0; n < config->surfaces.count; n++) {
+    text_append(text, "%s\n    \"%s\": {", n ? "," : "", config->surfaces.items[n].name);
     append_load(text, &responses[n]);
     text_append(text, "}");
   }
@@ -80,15 +80,16 @@ static void add_pressure_responses(Text *text, const Case *spec, const Load *res
 }
 
 // Names hold only letters, digits, _ and -, so they need no escaping.
-static void add_figures(Text *text, const char *indent, const Case *spec, const Figures *figures) {
+static void add_figures(Text *text, const char *indent, const Case *config,
+                        const Figures *figures) {
   add_vector(text, indent, "mean_velocity", figures->mean_velocity);
   add_vector(text, indent, "driving_acceleration", figures->driving_acceleration);
   text_append(text, "%s\"probes\": {", indent);
   const double *values = figures->probe_values;
-  for (int n = 0; n < spec->probes.count; n++) {
-    text_append(text, "%s\n%s  \"%s\": {", n ? "," : "", indent, spec->probes.items[n].name);
-    for (int variable = 0; variable < variable_count(spec); variable++) {
-      text_append(text, "%s\"%s\": ", variable ? ", " : "", variable_name(spec, variable));
+  for (int n = 0; n < config->probes.count; n++) {
+    text_append(text, "%s\n%s  \"%s\": {", n ? "," : "", indent, config->probes.items[n].name);
+    for (int variable = 0; variable < variable_count(config); variable++) {
+      text_append(text, "%s\"%s\": ", variable ? ", " : "", variable_name(config, variable));
       append_number(text, *values++);
     }
     text_append(text, "}");
@@ -106,23 +107,23 @@ static void add_probe_columns(Text *text, const ProbeColumns *columns) {
   text_append(text, "},\n");
 }
 
-static void add_results(Text *text, const Case *spec, const Summary *summary) {
+static void add_results(Text *text, const Case *config, const Summary *summary) {
   add_number(text, "kinetic_energy", summary->totals.kinetic_energy);
   add_number(text, "max_divergence", summary->totals.max_divergence);
-  add_figures(text, "  ", spec, &summary->last);
-  add_surfaces(text, "  ", spec, summary->areas, &summary->last);
-  if (case_has_boundary(spec, BOUNDARY_OUTLET))
-    add_pressure_responses(text, spec, summary->pressure_responses);
+  add_figures(text, "  ", config, &summary->last);
+  add_surfaces(text, "  ", config, summary->areas, &summary->last);
+  if (case_has_boundary(config, BOUNDARY_OUTLET))
+    add_pressure_responses(text, config, summary->pressure_responses);
   if (summary->averaged_time > 0) {
     text_append(text, ",\n  \"mean\": {\n  ");
     add_number(text, "duration", summary->averaged_time);
-    add_figures(text, "    ", spec, &summary->mean);
-    add_surfaces(text, "    ", spec, summary->areas, &summary->mean);
+    add_figures(text, "    ", config, &summary->mean);
+    add_surfaces(text, "    ", config, summary->areas, &summary->mean);
     text_append(text, "}");
   }
   text_append(text, ",\n  \"lines\": [");
-  for (int n = 0; n < spec->lines.count; n++)
-    text_append(text, "%s\"%s\"", n ? ", " : "", spec->lines.items[n].name);
+  for (int n = 0; n < config->lines.count; n++)
+    text_append(text, "%s\"%s\"", n ? ", " : "", config->lines.items[n].name);
   text_append(text, "],\n");
 }
 
@@ -140,40 +141,40 @@ static void append_string(Text *text, const char *string) {
   text_append(text, "\"");
 }
 
-static void add_trouble(Text *text, const Trouble *trouble, const char *message) {
+static void add_failure(Text *text, const FailureSite *failure, const char *message) {
   text_append(text, "  \"trouble\": {");
-  if (trouble->operation[0]) {
+  if (failure->operation[0]) {
     text_append(text,
                 "\"operation\": \"%s\", \"field\": \"%s\", \"cell\": [%" PRId64 ", %" PRId64
                 ", %" PRId64 "], ",
-                trouble->operation, trouble->field, trouble->at[0], trouble->at[1], trouble->at[2]);
-    append_vector(text, "position", trouble->position);
+                failure->operation, failure->field, failure->at[0], failure->at[1], failure->at[2]);
+    append_vector(text, "position", failure->position);
   }
   text_append(text, "\n    \"message\": ");
   append_string(text, message);
   text_append(text, "},\n");
 }
 
-static Path problem_label(const Case *spec) {
+static Path problem_label(const Case *config) {
   return path_of("%016" PRIx64,
-                 hash_bytes(0, text_string(&spec->problem), (int64_t)spec->problem.length));
+                 hash_bytes(0, text_string(&config->problem), (int64_t)config->problem.length));
 }
 
 static void add_run(Text *text, const Flow *flow, const Summary *summary) {
-  const Level *level = &flow->level;
+  const Level *level = &flow->domain.level;
   text_append(text, SUMMARY_SIGNATURE "  \"version\": \"" FLOWSOLVE_VERSION "\",\n");
   text_append(text, "  \"status\": \"%s\",\n", OUTCOME_NAMES[summary->outcome]);
   if (summary->reason)
     text_append(text, "  \"reason\": \"%s\",\n", summary->reason);
   else
     text_append(text, "  \"reason\": null,\n");
-  text_append(text, "  \"steps\": %" PRId64 ",\n", flow->step);
-  add_number(text, "time", flow->time);
+  text_append(text, "  \"steps\": %" PRId64 ",\n", flow->solution.step);
+  add_number(text, "time", flow->solution.time);
   text_append(text, "  \"digest\": \"%016" PRIx64 "\",\n  \"cells\": %" PRId64 ",\n",
               summary->digest, box_cells(grid_box(&level->shape.grid)));
   text_append(text, "  \"problem\": \"%s\",\n  \"checkpointed\": %s,\n",
-              problem_label(flow->spec).text, summary->has_checkpoint ? "true" : "false");
-  add_number(text, "fluid_volume", flow->survey.fluid_volume);
+              problem_label(flow->config).text, summary->has_checkpoint ? "true" : "false");
+  add_number(text, "fluid_volume", flow->domain.cut_cells.fluid_volume);
   text_append(text, "  \"ranks\": %d,\n  \"threads\": %d,\n  \"device\": \"%s\",\n",
               level->world->ranks, level->world->threads,
               level->device->kind == DEVICE_GPU ? "gpu" : "cpu");
@@ -182,8 +183,8 @@ static void add_run(Text *text, const Flow *flow, const Summary *summary) {
 Status summary_write(const char *output, const Flow *flow, const Summary *summary, Error *error) {
   Text text = {0};
   add_run(&text, flow, summary);
-  if (summary->message) add_trouble(&text, &flow->trouble, summary->message);
-  add_results(&text, flow->spec, summary);
+  if (summary->message) add_failure(&text, &flow->failure, summary->message);
+  add_results(&text, flow->config, summary);
   add_probe_columns(&text, summary->probe_columns);
   const Seconds *seconds = &summary->seconds;
   text_append(
@@ -243,14 +244,14 @@ Status summary_note_checkpoint(const char *output, Error *error) {
   return status;
 }
 
-Status summary_read_predecessor(const char *output, const Case *spec, Predecessor *predecessor,
+Status summary_read_predecessor(const char *output, const Case *config, Predecessor *predecessor,
                                 Error *error) {
   Text text = {0};
   const Status status = read_summary(output, &text, error);
   Span outcome = value_of(&text, "status"), problem = value_of(&text, "problem");
   *predecessor = (Predecessor){span_equals(take_string(&outcome), OUTCOME_NAMES[OUTCOME_RUNNING]) &&
                                    span_equals(value_of(&text, "checkpointed"), "false,"),
-                               span_equals(take_string(&problem), problem_label(spec).text)};
+                               span_equals(take_string(&problem), problem_label(config).text)};
   text_release(&text);
   return status;
 }

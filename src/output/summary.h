@@ -59,7 +59,7 @@ typedef struct {
   bool is_same_problem;
 } Predecessor;
 
-Status summary_read_predecessor(const char *output, const Case *spec, Predecessor *predecessor,
+Status summary_read_predecessor(const char *output, const Case *config, Predecessor *predecessor,
                                 Error *error);
 
 // Appends the names of its lines, each ended by a zero byte.

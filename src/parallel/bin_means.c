@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "kernels/tally.h"
+#include "kernels/reduction.h"
 
 // Each bin has two sums, and each sum two words of 32 bits, with room for 2^31 terms.
 enum { WEIGHT, PRODUCT, SUMS };
@@ -11,9 +11,9 @@ enum { WORD_BITS = 32, WORDS = 2, LEAST_EXPONENT = -900 };
 Status bin_means_create(BinMeans *bins, const World *world, int64_t most_bins, Arena *arena,
                         Error *error) {
   *bins = (BinMeans){world};
-  TRY_TAKE(arena, bins->sums, most_bins * SUMS * WORDS, error);
-  TRY_TAKE(arena, bins->weights, most_bins, error);
-  TRY_TAKE(arena, bins->means, most_bins, error);
+  TRY_ALLOC(arena, bins->sums, most_bins * SUMS * WORDS, error);
+  TRY_ALLOC(arena, bins->weights, most_bins, error);
+  TRY_ALLOC(arena, bins->means, most_bins, error);
   return STATUS_OK;
 }
 

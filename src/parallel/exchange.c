@@ -43,7 +43,7 @@ static Status open_port(Port *port, const Exchange *exchange, const RouteList *l
   if (bytes / (int64_t)sizeof(int32_t) > INT_MAX)
     return FAIL(error, STATUS_SYSTEM, "a rank's halo is too large for MPI: use more ranks");
   *port = (Port){clone_moves(device, list), list->element_count, .route_count = list->route_count};
-  TRY_TAKE(arena, port->routes, list->route_count, error);
+  TRY_ALLOC(arena, port->routes, list->route_count, error);
   memcpy(port->routes, list->routes, (size_t)list->route_count * sizeof(Route));
   port->mailbox = port->buffer = device_allocate(device, bytes);
   if (device->kind == DEVICE_GPU && !exchange->world->reaches_gpus)
@@ -56,13 +56,13 @@ static Status adopt_routes(Exchange *exchange, const Routes *routes, Arena *aren
   TRY(open_port(&exchange->received, exchange, &routes->received, arena, error));
   exchange->copied = clone_moves(exchange->device, &routes->copied);
   const int64_t messages = routes->sent.route_count + routes->received.route_count;
-  exchange->requests = arena_take(arena, messages, sizeof(MPI_Request), error);
+  exchange->requests = arena_alloc(arena, messages, sizeof(MPI_Request), error);
   return exchange->requests ? STATUS_OK : STATUS_SYSTEM;
 }
 
 Status exchange_create(Exchange **exchange, const RoutePlan *plan, int cell_bytes, World *world,
                        Device *device, Arena *arena, Error *error) {
-  TRY_TAKE(arena, *exchange, 1, error);
+  TRY_ALLOC(arena, *exchange, 1, error);
   **exchange = (Exchange){world, device, partition_ranks(plan->partition) > 1, cell_bytes};
   Arena scratch = {0};
   Routes routes;

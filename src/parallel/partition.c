@@ -7,11 +7,12 @@
 static double shared_surface(const int64_t cells[AXES], const bool periodic[AXES],
                              const int parts[AXES]) {
   const double price[AXES] = {3, 1.01, 1};
-  double share[AXES], surface = 0;
-  for (int axis = 0; axis < AXES; axis++) share[axis] = (double)divide_up(cells[axis], parts[axis]);
+  double fraction[AXES], surface = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    fraction[axis] = (double)divide_up(cells[axis], parts[axis]);
   for (int axis = 0; axis < AXES; axis++) {
     const int sides = parts[axis] == 1 ? 0 : parts[axis] == 2 && !periodic[axis] ? 1 : 2;
-    surface += price[axis] * sides * share[(axis + 1) % AXES] * share[(axis + 2) % AXES];
+    surface += price[axis] * sides * fraction[(axis + 1) % AXES] * fraction[(axis + 2) % AXES];
   }
   return surface;
 }
@@ -63,7 +64,7 @@ Status partition_evenly(Partition *partition, const int64_t cells[AXES], const i
                         Arena *arena, Error *error) {
   for (int axis = 0; axis < AXES; axis++) {
     partition->parts[axis] = parts[axis];
-    TRY_TAKE(arena, partition->cuts[axis], parts[axis] + 1, error);
+    TRY_ALLOC(arena, partition->cuts[axis], parts[axis] + 1, error);
     for (int part = 0; part <= parts[axis]; part++)
       partition->cuts[axis][part] = cells[axis] * part / parts[axis];
   }

@@ -24,7 +24,7 @@ static void wanted_range(const RoutePlan *plan, int axis, int part, int64_t *lo,
   *lo = *depth == WHOLE_GRID ? -beyond : cuts[part] - depth[SIDE_LOW] * plan->layout.reach[axis];
   *hi = *depth == WHOLE_GRID ? cells : cuts[part + 1] + depth[SIDE_HIGH] * plan->layout.reach[axis];
   if (*hi == cells) *hi += beyond;
-  if (plan->apron && beyond) *lo = max_int(*lo, 0), *hi = min_int(*hi, cells);
+  if (plan->deep_halo && beyond) *lo = max_int(*lo, 0), *hi = min_int(*hi, cells);
 }
 
 // The pairs that are not displaced are neighbours, and every second one is next in memory.
@@ -62,10 +62,10 @@ static void pair_up(Pairing *pairing, const RoutePlan *plan, int axis, int taker
 typedef enum { LIST_SENT, LIST_RECEIVED, LIST_COPIED } ListKind;
 
 static int64_t takers_element(const RoutePlan *plan, const int64_t at[AXES]) {
-  if (!plan->apron) return layout_index(&plan->layout, at);
+  if (!plan->deep_halo) return layout_index(&plan->layout, at);
   const Box own = partition_box(plan->partition, plan->rank);
-  return apron_element(plan->apron, &plan->layout, own.lo[0], at[0] - own.lo[0], at[1] - own.lo[1],
-                       at[2] - own.lo[2]);
+  return deep_halo_element(plan->deep_halo, &plan->layout, own.lo[0], at[0] - own.lo[0],
+                           at[1] - own.lo[1], at[2] - own.lo[2]);
 }
 
 // Only counts it, until the list has its memory.
@@ -118,8 +118,8 @@ static Status find_list(RouteList *list, Finder *finder, ListKind kind, Arena *a
                         Error *error) {
   *list = (RouteList){0};
   visit_peers(list, finder, kind);
-  TRY_TAKE(arena, list->moves, list->move_count, error);
-  TRY_TAKE(arena, list->routes, list->route_count, error);
+  TRY_ALLOC(arena, list->moves, list->move_count, error);
+  TRY_ALLOC(arena, list->routes, list->route_count, error);
   visit_peers(list, finder, kind);
   return STATUS_OK;
 }
@@ -128,7 +128,7 @@ Status routes_find(Routes *routes, const RoutePlan *plan, Arena *arena, Error *e
   Finder finder = {.plan = plan};
   for (int axis = 0; axis < AXES; axis++) {
     const int64_t cells = plan->partition->cuts[axis][plan->partition->parts[axis]];
-    TRY_TAKE(arena, finder.along[axis].pairs, cells + 2 * (int64_t)APRON_DEPTH, error);
+    TRY_ALLOC(arena, finder.along[axis].pairs, cells + 2 * (int64_t)DEEP_HALO_DEPTH, error);
   }
   TRY(find_list(&routes->sent, &finder, LIST_SENT, arena, error));
   TRY(find_list(&routes->received, &finder, LIST_RECEIVED, arena, error));

@@ -16,7 +16,7 @@ typedef struct {
   bool periodic[AXES];
   Layout layout; // this rank's
   int depth[AXES][SIDES];
-  const Apron *apron; // or NULL. It takes what arrives, which is then nothing beyond a wall
+  const DeepHalo *deep_halo; // or NULL. It takes what arrives, which is then nothing beyond a wall
 } RoutePlan;
 
 typedef struct {

@@ -43,17 +43,17 @@ static int fair_share_of_cores(const World *world) {
   for (int core = 0; core < CPU_SETSIZE; core++) users[core] = CPU_ISSET(core, &allowed) ? 1 : 0;
   MPI_REQUIRE(MPI_Allreduce(MPI_IN_PLACE, users, CPU_SETSIZE, MPI_INT, MPI_SUM,
                             world->communicators->host));
-  double share = 1e-6;
+  double fraction = 1e-6;
   for (int core = 0; core < CPU_SETSIZE; core++)
-    if (CPU_ISSET(core, &allowed)) share += 1.0 / users[core];
-  return share < 1 ? 1 : (int)share;
+    if (CPU_ISSET(core, &allowed)) fraction += 1.0 / users[core];
+  return fraction < 1 ? 1 : (int)fraction;
 }
 
 static int choose_threads(const World *world) {
-  const int share = fair_share_of_cores(world);
+  const int fraction = fair_share_of_cores(world);
   const char *asked = getenv("OMP_NUM_THREADS");
   const long threads = asked ? strtol(asked, NULL, 10) : 0;
-  return threads >= 1 && threads <= CPU_SETSIZE ? (int)threads : share;
+  return threads >= 1 && threads <= CPU_SETSIZE ? (int)threads : fraction;
 }
 
 // Each item is a whole list, which begins with its length and the number of its maxima.

@@ -13,15 +13,15 @@ enum { LEAST_HISTORY_ROWS = 500 };
 Status recorder_create(Recorder *recorder, const char *output, Flow *flow, const Solver *solver,
                        Error *error) {
   *recorder = (Recorder){.output = output, .flow = flow, .last_row = -1, .last_snapshot = -1};
-  TRY(history_create(&recorder->history, flow->spec, &flow->arena, error));
+  TRY(history_create(&recorder->history, flow->config, &flow->arena, error));
   TRY(loads_create(&recorder->loads, flow, error));
   TRY(statistics_create(&recorder->statistics, flow, &recorder->loads, error));
-  TRY_TAKE(&flow->arena, recorder->mean_loads, flow->spec->surfaces.count, error);
-  TRY_TAKE(&flow->arena, recorder->force_row, forces_count_columns(flow->spec), error);
-  const int64_t flows = (int64_t)flow->spec->surfaces.count * flow->scalars.count;
-  TRY_TAKE(&flow->arena, recorder->scalar_flows, flows, error);
-  TRY_TAKE(&flow->arena, recorder->mean_scalar_flows, flows, error);
-  TRY_TAKE(&flow->arena, recorder->means, variable_count(flow->spec), error);
+  TRY_ALLOC(&flow->arena, recorder->mean_loads, flow->config->surfaces.count, error);
+  TRY_ALLOC(&flow->arena, recorder->force_row, forces_count_columns(flow->config), error);
+  const int64_t flows = (int64_t)flow->config->surfaces.count * flow->scalars.count;
+  TRY_ALLOC(&flow->arena, recorder->scalar_flows, flows, error);
+  TRY_ALLOC(&flow->arena, recorder->mean_scalar_flows, flows, error);
+  TRY_ALLOC(&flow->arena, recorder->means, variable_count(flow->config), error);
   if (solver->transient) {
     memcpy(recorder->means + FLOW_VARIABLES, transient_spare_scalars(solver->transient),
            (size_t)flow->scalars.count * sizeof(Field));
@@ -29,28 +29,28 @@ Status recorder_create(Recorder *recorder, const char *output, Flow *flow, const
     recorder->means[PRESSURE] = transient_spare_fields(solver->transient)[0];
     recorder->scratch = transient_spare_fields(solver->transient)[1];
   }
-  TRY_TAKE(&flow->arena, recorder->slices, flow->spec->slices.count, error);
-  TRY_TAKE(&flow->arena, recorder->mean_probes,
-           (int64_t)flow->spec->probes.count * variable_count(flow->spec), error);
+  TRY_ALLOC(&flow->arena, recorder->slices, flow->config->slices.count, error);
+  TRY_ALLOC(&flow->arena, recorder->mean_probes,
+            (int64_t)flow->config->probes.count * variable_count(flow->config), error);
   state_add_integers(&flow->state, "last_row", STATE_SOLVER, &recorder->last_row, 1);
   state_add_integers(&flow->state, "last_snapshot", STATE_SOLVER, &recorder->last_snapshot, 1);
   return samples_create(&recorder->samples, flow, error);
 }
 
-static Status open_series(Recorder *recorder, Series *series, const char *file, Text *names,
-                          int64_t last_step, Error *error) {
+static Status open_table(Recorder *recorder, CsvTable *csv, const char *file, Text *names,
+                         int64_t last_step, Error *error) {
   Status status = text_check(names, error);
   const Path path = path_of("%s/%s", recorder->output, file);
   if (status == STATUS_OK)
-    status = series_open(series, path.text, text_string(names), last_step, error);
+    status = csv_table_open(csv, path.text, text_string(names), last_step, error);
   text_release(names);
   return status;
 }
 
 static Status flush_tables(Recorder *recorder, bool durably, Error *error) {
-  TRY(series_flush(&recorder->history_file, durably, error));
-  TRY(series_flush(&recorder->forces_file, durably, error));
-  return series_flush(&recorder->probes_file, durably, error);
+  TRY(csv_table_flush(&recorder->history_file, durably, error));
+  TRY(csv_table_flush(&recorder->forces_file, durably, error));
+  return csv_table_flush(&recorder->probes_file, durably, error);
 }
 
 // The history comes from the checkpoint, and the others' earlier rows from their own files.
@@ -59,99 +59,103 @@ static Status open_tables(Recorder *recorder, Error *error) {
   Text names = {0};
   for (int column = 0; column < history->columns; column++)
     text_append(&names, "%s%s", column ? "," : "", history->names[column]);
-  TRY(open_series(recorder, &recorder->history_file, HISTORY_FILE, &names, -1, error));
+  TRY(open_table(recorder, &recorder->history_file, HISTORY_FILE, &names, -1, error));
   for (int64_t row = 0; row < history->rows; row++)
-    series_add(&recorder->history_file, history->values + row * history->columns);
-  if (recorder->flow->spec->probes.count > 0 ||
+    csv_table_add(&recorder->history_file, history->values + row * history->columns);
+  if (recorder->flow->config->probes.count > 0 ||
       path_exists(path_of("%s/" PROBES_FILE, recorder->output).text)) {
-    TRY(open_series(recorder, &recorder->probes_file, PROBES_FILE, &recorder->probe_columns.names,
-                    recorder->last_row, error));
+    TRY(open_table(recorder, &recorder->probes_file, PROBES_FILE, &recorder->probe_columns.names,
+                   recorder->last_row, error));
   }
-  if (forces_count_columns(recorder->flow->spec) > 0) {
-    forces_name_columns(recorder->flow->spec, &names);
-    TRY(open_series(recorder, &recorder->forces_file, FORCES_FILE, &names, recorder->last_row,
-                    error));
+  if (forces_count_columns(recorder->flow->config) > 0) {
+    forces_name_columns(recorder->flow->config, &names);
+    TRY(open_table(recorder, &recorder->forces_file, FORCES_FILE, &names, recorder->last_row,
+                   error));
   }
   return flush_tables(recorder, false, error);
 }
 
 Status recorder_open(Recorder *recorder, const char *stored, Summary *summary, Error *error) {
-  const World *world = recorder->flow->level.world;
+  const World *world = recorder->flow->domain.level.world;
   loads_start(&recorder->loads);
   history_drop_after(&recorder->history, recorder->last_row);
   TRY(ON_FIRST_RANK(world, folder_create(recorder->output, error), error));
   TRY(ON_FIRST_RANK(world,
                     probe_columns_choose(&recorder->probe_columns, recorder->output,
-                                         recorder->flow->spec, stored, error),
+                                         recorder->flow->config, stored, error),
                     error));
-  TRY(ON_FIRST_RANK(world, archive_results(recorder->output, recorder->flow->spec, error), error));
+  TRY(ON_FIRST_RANK(world, archive_results(recorder->output, recorder->flow->config, error),
+                    error));
   TRY(ON_FIRST_RANK(world, folder_remove_leftovers(recorder->output, error), error));
   TRY(recorder_summarise(recorder, summary, error));
-  TRY(ON_FIRST_RANK(world, case_copy_write(recorder->output, recorder->flow->spec, error), error));
+  TRY(ON_FIRST_RANK(world, case_copy_write(recorder->output, recorder->flow->config, error),
+                    error));
   TRY(ON_FIRST_RANK(world, open_tables(recorder, error), error));
   TRY(solid_fraction_write(recorder->output, recorder->flow, error));
   const Flow *flow = recorder->flow;
-  for (int n = 0; n < flow->spec->slices.count; n++) // The present step's frame is written anew.
-    TRY(frames_open(&recorder->slices[n], recorder->output, flow, &flow->spec->slices.items[n],
-                    flow->step - 1, error));
-  return frames_open(&recorder->snapshots, recorder->output, flow, NULL, recorder->last_snapshot,
-                     error);
+  for (int n = 0; n < flow->config->slices.count; n++) // The present step's frame is written anew.
+    TRY(snapshots_open(&recorder->slices[n], recorder->output, flow, &flow->config->slices.items[n],
+                       flow->solution.step - 1, error));
+  return snapshots_open(&recorder->snapshots, recorder->output, flow, NULL, recorder->last_snapshot,
+                        error);
 }
 
-static Status write_rows(Recorder *recorder, const Report *report, Error *error) {
+static Status write_rows(Recorder *recorder, const StepReport *report, Error *error) {
   const Flow *flow = recorder->flow;
   History *history = &recorder->history;
   const FlowTotals totals = report->has_totals
                                 ? (FlowTotals){report->kinetic_energy, report->max_divergence}
                                 : measure_totals(flow);
   const double *probes = samples_read_probe_row(&recorder->samples);
-  if (forces_count_columns(flow->spec) > 0) forces_read_row(&recorder->loads, recorder->force_row);
+  if (forces_count_columns(flow->config) > 0)
+    forces_read_row(&recorder->loads, recorder->force_row);
   TRY(flow_agree(flow, history_add(history, flow, &totals, report, error), error));
-  series_add(&recorder->history_file, history->values + (history->rows - 1) * history->columns);
-  series_add(&recorder->probes_file, probes);
-  series_add(&recorder->forces_file, recorder->force_row);
-  return ON_FIRST_RANK(flow->level.world, flush_tables(recorder, false, error), error);
+  csv_table_add(&recorder->history_file, history->values + (history->rows - 1) * history->columns);
+  csv_table_add(&recorder->probes_file, probes);
+  csv_table_add(&recorder->forces_file, recorder->force_row);
+  return ON_FIRST_RANK(flow->domain.level.world, flush_tables(recorder, false, error), error);
 }
 
 // By time, it is the first step at or after each multiple, give or take rounding.
 static bool is_due(const Flow *flow, Schedule schedule) {
-  if (schedule.every_steps > 0) return flow->step % schedule.every_steps == 0;
+  if (schedule.every_steps > 0) return flow->solution.step % schedule.every_steps == 0;
   if (schedule.every == 0) return false;
   const double slack = 1e-9;
-  return flow->dt == 0 || floor(flow->time / schedule.every + slack) >
-                              floor(flow->earlier_time / schedule.every + slack);
+  return flow->solution.dt == 0 || floor(flow->solution.time / schedule.every + slack) >
+                                       floor(flow->solution.earlier_time / schedule.every + slack);
 }
 
 // Moves the cursor if the step is due. True if there is something to write.
 static bool is_wanted(int64_t *cursor, const Flow *flow, Schedule schedule, bool is_last) {
-  if (flow->step <= *cursor) return false;
-  if (is_due(flow, schedule)) *cursor = flow->step;
-  return flow->step == *cursor || is_last;
+  if (flow->solution.step <= *cursor) return false;
+  if (is_due(flow, schedule)) *cursor = flow->solution.step;
+  return flow->solution.step == *cursor || is_last;
 }
 
 static Status write_due_frames(Recorder *recorder, Error *error) {
   const Flow *flow = recorder->flow;
-  const Case *spec = flow->spec;
-  if (is_wanted(&recorder->last_snapshot, flow, spec->output.schedule, false))
-    TRY(frames_write(&recorder->snapshots, error));
-  for (int n = 0; n < spec->slices.count; n++)
-    if (is_due(flow, spec->slices.items[n].schedule))
-      TRY(frames_write(&recorder->slices[n], error));
+  const Case *config = flow->config;
+  if (is_wanted(&recorder->last_snapshot, flow, config->output.schedule, false))
+    TRY(snapshots_write(&recorder->snapshots, error));
+  for (int n = 0; n < config->slices.count; n++)
+    if (is_due(flow, config->slices.items[n].schedule))
+      TRY(snapshots_write(&recorder->slices[n], error));
   return STATUS_OK;
 }
 
-Status recorder_record(Recorder *recorder, const Report *report, bool is_last, Error *error) {
+Status recorder_record(Recorder *recorder, const StepReport *report, bool is_last, Error *error) {
   const Flow *flow = recorder->flow;
-  const Schedule rows = {.every_steps = flow->spec->output.history_every};
+  const Schedule rows = {.every_steps = flow->config->output.history_every};
   if (is_wanted(&recorder->last_row, flow, rows, is_last)) TRY(write_rows(recorder, report, error));
-  return frames_are_wanted(flow->spec) ? write_due_frames(recorder, error) : STATUS_OK;
+  return snapshots_are_wanted(flow->config) ? write_due_frames(recorder, error) : STATUS_OK;
 }
 
 Status recorder_record_end(Recorder *recorder, Error *error) {
-  const Case *spec = recorder->flow->spec;
-  if (frames_are_wanted(spec)) {
-    TRY(frames_write(&recorder->snapshots, error));
-    for (int n = 0; n < spec->slices.count; n++) TRY(frames_write(&recorder->slices[n], error));
+  const Case *config = recorder->flow->config;
+  if (snapshots_are_wanted(config)) {
+    TRY(snapshots_write(&recorder->snapshots, error));
+    for (int n = 0; n < config->slices.count; n++)
+      TRY(snapshots_write(&recorder->slices[n], error));
   }
   return samples_write_lines(&recorder->samples, recorder->output, error);
 }
@@ -160,10 +164,10 @@ Status recorder_record_end(Recorder *recorder, Error *error) {
 static Status prune(const char *folder, const StepList *list, const Flow *flow, int64_t keep,
                     Error *error) {
   int64_t sound = 0;
-  while (sound < list->count && list->steps[sound] <= flow->step) sound++;
+  while (sound < list->count && list->steps[sound] <= flow->solution.step) sound++;
   if (sound > 0)
     TRY(folder_remove_steps(folder, 0, list->steps[max_int(sound - keep, 0)] - 1, error));
-  return folder_remove_steps(folder, flow->step + 1, INT64_MAX, error);
+  return folder_remove_steps(folder, flow->solution.step + 1, INT64_MAX, error);
 }
 
 // The folder is listed only if it may hold too many.
@@ -173,9 +177,10 @@ static Status limit_checkpoints(Recorder *recorder, const char *folder, int64_t 
   if (recorder->checkpoints > 0 && ++recorder->checkpoints <= keep) return STATUS_OK;
   Arena scratch = {0};
   StepList list;
-  Status status = folder_list_steps(&list, flow->level.world, folder, &scratch, error);
+  Status status = folder_list_steps(&list, flow->domain.level.world, folder, &scratch, error);
   if (status == STATUS_OK)
-    status = ON_FIRST_RANK(flow->level.world, prune(folder, &list, flow, keep, error), error);
+    status =
+        ON_FIRST_RANK(flow->domain.level.world, prune(folder, &list, flow, keep, error), error);
   recorder->checkpoints = min_int(list.count, keep);
   arena_release(&scratch);
   return status;
@@ -184,15 +189,15 @@ static Status limit_checkpoints(Recorder *recorder, const char *folder, int64_t 
 // If each checkpoint held the whole history, their cost would grow with the square of the steps. So
 // before the last, it may take only about the room of the solution; history.csv has the rest.
 static History history_to_store(const Recorder *recorder, bool is_last) {
-  const int64_t cells = box_cells(grid_box(&recorder->flow->spec->grid));
+  const int64_t cells = box_cells(grid_box(&recorder->flow->config->grid));
   return history_newest(&recorder->history,
                         is_last ? INT64_MAX : max_int(LEAST_HISTORY_ROWS, cells / 2));
 }
 
-Status recorder_checkpoint(Recorder *recorder, bool is_doubtful, bool is_last, Error *error) {
+Status recorder_checkpoint(Recorder *recorder, bool skip_checkpoint, bool is_last, Error *error) {
   const Flow *flow = recorder->flow;
-  const World *world = flow->level.world;
-  if (flow->spec->checkpoint.keep == 0) return STATUS_OK;
+  const World *world = flow->domain.level.world;
+  if (flow->config->checkpoint.keep == 0) return STATUS_OK;
   const Path folder = path_of("%s/" CHECKPOINT_FOLDER, recorder->output);
   TRY(ON_FIRST_RANK(world, flush_tables(recorder, true, error), error));
   const History history = history_to_store(recorder, is_last);
@@ -201,7 +206,8 @@ Status recorder_checkpoint(Recorder *recorder, bool is_doubtful, bool is_last, E
   if (!recorder->has_checkpoint)
     TRY(ON_FIRST_RANK(world, summary_note_checkpoint(recorder->output, error), error));
   recorder->has_checkpoint = true;
-  return limit_checkpoints(recorder, folder.text, flow->spec->checkpoint.keep + is_doubtful, error);
+  return limit_checkpoints(recorder, folder.text, flow->config->checkpoint.keep + skip_checkpoint,
+                           error);
 }
 
 static Status write_statistics(Recorder *recorder, Summary *summary, Error *error) {
@@ -215,7 +221,7 @@ static Status write_statistics(Recorder *recorder, Summary *summary, Error *erro
          sizeof summary->mean.mean_velocity);
   summary->mean.probe_values = memcpy(
       recorder->mean_probes, sampler_read(recorder->samples.probes, recorder->means),
-      (size_t)flow->spec->probes.count * (size_t)variable_count(flow->spec) * sizeof(double));
+      (size_t)flow->config->probes.count * (size_t)variable_count(flow->config) * sizeof(double));
   statistics_mean_loads(statistics, recorder->means, recorder->mean_loads);
   summary->mean.loads = recorder->mean_loads;
   statistics_mean_flows(statistics, recorder->mean_scalar_flows);
@@ -227,24 +233,24 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
   if (summary->outcome != OUTCOME_RUNNING && summary->outcome != OUTCOME_DIVERGED)
     TRY(write_statistics(recorder, summary, error));
   const Flow *flow = recorder->flow;
-  const World *world = flow->level.world;
-  int64_t bytes = flow->level.device->bytes;
+  const World *world = flow->domain.level.world;
+  int64_t bytes = flow->domain.level.device->bytes;
   world_sum(world, &bytes, 1);
-  summary->bytes_per_cell = (double)bytes / (double)box_cells(grid_box(&flow->spec->grid));
+  summary->bytes_per_cell = (double)bytes / (double)box_cells(grid_box(&flow->config->grid));
   summary->has_checkpoint = recorder->has_checkpoint;
   summary->digest = digest_flow(flow);
   summary->totals = measure_totals(flow);
   memcpy(summary->last.mean_velocity, summary->totals.mean_velocity,
          sizeof summary->last.mean_velocity);
-  memcpy(summary->last.driving_acceleration, flow->driving_acceleration,
-         sizeof flow->driving_acceleration);
+  memcpy(summary->last.driving_acceleration, flow->solution.driving_acceleration,
+         sizeof flow->solution.driving_acceleration);
   summary->probe_columns = &recorder->probe_columns;
   summary->areas = recorder->loads.areas;
   summary->pressure_responses = recorder->loads.pressure_responses;
-  summary->last.loads = loads_measure_all(&recorder->loads, flow->variables);
-  scalars_find_flows(&flow->scalars, flow->variables, recorder->scalar_flows);
+  summary->last.loads = loads_measure_all(&recorder->loads, flow->solution.variables);
+  scalars_find_flows(&flow->scalars, flow->solution.variables, recorder->scalar_flows);
   summary->last.scalar_flows = recorder->scalar_flows;
-  summary->last.probe_values = sampler_read(recorder->samples.probes, flow->variables);
+  summary->last.probe_values = sampler_read(recorder->samples.probes, flow->solution.variables);
   TRY(flow_agree(flow, STATUS_OK, error));
   return ON_FIRST_RANK(world, summary_write(recorder->output, flow, summary, error), error);
 }
@@ -252,10 +258,10 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
 void recorder_release(Recorder *recorder) {
   history_release(&recorder->history);
   probe_columns_release(&recorder->probe_columns);
-  frames_release(&recorder->snapshots);
-  for (int n = 0; recorder->slices && n < recorder->flow->spec->slices.count; n++)
-    frames_release(&recorder->slices[n]);
-  series_release(&recorder->history_file);
-  series_release(&recorder->probes_file);
-  series_release(&recorder->forces_file);
+  snapshots_release(&recorder->snapshots);
+  for (int n = 0; recorder->slices && n < recorder->flow->config->slices.count; n++)
+    snapshots_release(&recorder->slices[n]);
+  csv_table_release(&recorder->history_file);
+  csv_table_release(&recorder->probes_file);
+  csv_table_release(&recorder->forces_file);
 }

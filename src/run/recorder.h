@@ -1,27 +1,27 @@
 // Decides what is written when. All but recorder_create and recorder_release are collective.
 #pragma once
 
-#include "flow/solver.h"
 #include "measure/statistics.h"
 #include "output/checkpoint.h"
-#include "output/frames.h"
+#include "output/csv_table.h"
 #include "output/samples.h"
-#include "output/series.h"
+#include "output/snapshots.h"
 #include "output/summary.h"
+#include "run/solver.h"
 
 typedef struct {
   const char *output;
   Flow *flow;
   History history;
   Samples samples;
-  Frames snapshots, *slices;
+  Snapshots snapshots, *slices;
   Loads loads;
   Statistics statistics;
   Field *means, scratch; // borrowed from the solver, for the statistics
   double *mean_probes, *force_row, *scalar_flows, *mean_scalar_flows;
   Load *mean_loads;
-  Series history_file, probes_file, forces_file; // on rank 0
-  ProbeColumns probe_columns;                    // on rank 0
+  CsvTable history_file, probes_file, forces_file; // on rank 0
+  ProbeColumns probe_columns;                      // on rank 0
   int64_t checkpoints; // how many the folder has at most, or 0 before this launch has written one
   HaloTraffic earlier_traffic;
   uint64_t seed;       // as in a checkpoint's header
@@ -43,14 +43,14 @@ Status recorder_create(Recorder *recorder, const char *output, Flow *flow, const
 Status recorder_open(Recorder *recorder, const char *stored, Summary *summary, Error *error);
 
 // Writes what is due at the flow's step. At the last one, the rows of the tables always are.
-Status recorder_record(Recorder *recorder, const Report *report, bool is_last, Error *error);
+Status recorder_record(Recorder *recorder, const StepReport *report, bool is_last, Error *error);
 
 // Writes the snapshot, slices and lines of the last step.
 Status recorder_record_end(Recorder *recorder, Error *error);
 
 // Writes one unless `keep` is 0, and then removes those beyond `keep`. A doubtful one does not
 // count.
-Status recorder_checkpoint(Recorder *recorder, bool is_doubtful, bool is_last, Error *error);
+Status recorder_checkpoint(Recorder *recorder, bool skip_checkpoint, bool is_last, Error *error);
 
 // Fills in the figures of the flow, and writes the summary; at an orderly end, the statistics too.
 Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error);

@@ -9,8 +9,8 @@ enum { REPEATS = 5, LAUNCHES = 4 };
 
 typedef struct {
   const Level *level;
-  Field doubles[3 * AXES + 1], singles[3], mobility[AXES];
-  Smoother smoother;
+  Field doubles[3 * AXES + 1], singles[3], d_coeff[AXES];
+  FusedSmoother smoother;
 } Bench;
 
 typedef struct {
@@ -30,20 +30,21 @@ static void copy(const Bench *bench) {
 }
 
 static void relax_red(const Bench *bench, int variant) {
-  const Field *mobility = bench->mobility;
+  const Field *d_coeff = bench->d_coeff;
   launch_pressure_relax(
       bench->level->device,
       with_variant(with_colour(level_sweep(bench->level, PRECISION_SINGLE), COLOUR_RED), variant),
-      &(PressureRelax){
-          {{mobility[0], mobility[1], mobility[2]}, bench->singles[0], bench->singles[1]}, 1});
+      &(PressureRelax){{{d_coeff[0], d_coeff[1], d_coeff[2]}, bench->singles[0], bench->singles[1]},
+                       1});
 }
 
 static void half_sweep(const Bench *bench) { relax_red(bench, 0); }
 
-static void half_sweep_by_face(const Bench *bench) { relax_red(bench, PRESSURE_WITH_MOBILITY); }
+static void half_sweep_by_face(const Bench *bench) { relax_red(bench, PRESSURE_WITH_D_COEFF); }
 
 static void two_sweeps(const Bench *bench) {
-  smoother_continue(&bench->smoother, bench->singles[0], bench->singles[1], bench->singles[2]);
+  fused_smoother_continue(&bench->smoother, bench->singles[0], bench->singles[1],
+                          bench->singles[2]);
 }
 
 // The middle stage, which reads and writes the most.
@@ -105,12 +106,12 @@ static Status time_all(Rig *rig, DeviceKind kind, int64_t cells) {
       rig, (LevelRecipe){{cells, cells, cells}, {true, true, true}, .split_axis = NO_AXIS})};
   level_cleared_fields(bench.level, PRECISION_DOUBLE, bench.doubles, COUNT_OF(bench.doubles));
   level_cleared_fields(bench.level, PRECISION_SINGLE, bench.singles, COUNT_OF(bench.singles));
-  level_cleared_fields(bench.level, PRECISION_SINGLE, bench.mobility, AXES);
-  level_fill(bench.level, bench.mobility, AXES, 1);
+  level_cleared_fields(bench.level, PRECISION_SINGLE, bench.d_coeff, AXES);
+  level_fill(bench.level, bench.d_coeff, AXES, 1);
   add_noise(bench.level, bench.doubles);
   add_noise(bench.level, bench.singles);
-  TRY(smoother_create(&bench.smoother, bench.level, 1, &rig->arena, &rig->error));
-  smoother_start(&bench.smoother, bench.singles[0], bench.singles[1], bench.singles[2]);
+  TRY(fused_smoother_create(&bench.smoother, bench.level, 1, &rig->arena, &rig->error));
+  fused_smoother_start(&bench.smoother, bench.singles[0], bench.singles[1], bench.singles[2]);
   for (int n = 0; n < COUNT_OF(KERNELS); n++) TRY(time_kernel(rig, &bench, &KERNELS[n]));
   return STATUS_OK;
 }

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "geometry/share.h"
+#include "shapes/fractions.h"
 
 typedef enum { READ_CASE, READ_SPACING, READ_STL } ReaderKind;
 
@@ -27,28 +27,28 @@ static int file_of(const void *bytes, size_t count, Path *path) {
   return file;
 }
 
-static void cut_cells(const Case *spec, Error *error) {
-  Scene scene;
-  if (scene_create(&scene, spec, error) == STATUS_OK) {
+static void cut_cells(const Case *config, Error *error) {
+  SolidSet solid_set;
+  if (solid_set_create(&solid_set, config, error) == STATUS_OK) {
     for (int64_t n = 0; n < 3; n++) {
-      const Share share = share_of(&scene, (int64_t[]){n, 1, 1}, NO_AXIS, 0);
-      if (!(share.fluid >= -1e-6 && share.fluid <= 1 + 1e-6)) abort();
-      (void)scene_walls_near(&scene, share.centroid);
+      const Fraction fraction = fraction_of(&solid_set, (int64_t[]){n, 1, 1}, NO_AXIS, 0);
+      if (!(fraction.fluid >= -1e-6 && fraction.fluid <= 1 + 1e-6)) abort();
+      (void)solid_set_walls_near(&solid_set, fraction.centroid);
     }
   }
-  scene_release(&scene);
+  solid_set_release(&solid_set);
 }
 
 static void load(const World *world, const char *path) {
   static const char *const SMALL[] = {"grid.cells=4 3 3"};
-  Case spec;
+  Case config;
   Error error = {""};
-  const Status status = case_load(&spec, world, path, SMALL, COUNT_OF(SMALL), NULL, &error);
+  const Status status = case_load(&config, world, path, SMALL, COUNT_OF(SMALL), NULL, &error);
   if (status == STATUS_OK)
-    cut_cells(&spec, &error);
+    cut_cells(&config, &error);
   else if (status != STATUS_BAD_INPUT || !error.message[0])
     abort();
-  case_release(&spec);
+  case_release(&config);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes,

@@ -6,14 +6,23 @@ from harness import ROOT
 
 LAYERS = [
     "main",
+    "app",
     "run",
     "output",
     "measure",
+    "steady",
+    "fas",
+    "transient",
+    "timestep",
     "flow",
+    "models",
     "scalar",
+    "boundary",
     "multigrid",
     "geometry",
+    "shapes",
     "case",
+    "formula",
     "grid",
     "parallel",
     "kernels",
@@ -21,11 +30,11 @@ LAYERS = [
 ]
 LIBRARIES = {
     "mpi.h": ["src/parallel/"],
-    "parallel/communicators.h": ["src/parallel/", "src/output/store.c"],
+    "parallel/communicators.h": ["src/parallel/", "src/output/h5file.c"],
     "hdf5.h": ["src/output/"],
     "cuda_runtime.h": ["kernels/cuda/"],
     "omp.h": ["kernels/cpu/"],
-    "muParserDLL.h": ["src/case/formula.c"],
+    "muParserDLL.h": ["src/formula/formula.c"],
 }
 
 

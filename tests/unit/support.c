@@ -43,7 +43,7 @@ int run_on_device(int argc, char **argv, const struct CMUnitTest *tests, int cou
 
 GridAxis make_axis(int64_t cells, bool periodic, Spacing spacing, Arena *arena) {
   Error error;
-  GridAxis axis = {cells, arena_take(arena, cells + 1, sizeof(double), &error), periodic};
+  GridAxis axis = {cells, arena_alloc(arena, cells + 1, sizeof(double), &error), periodic};
   assert_non_null(axis.nodes);
   assert_succeeds(spacing_place_nodes(&axis, &spacing, 0, 1, &error));
   return axis;
@@ -68,14 +68,14 @@ Level *make_level(Rig *rig, LevelRecipe recipe) {
         partition_choose(recipe.cells, recipe.periodic, rig->world->ranks, parts, &rig->error));
   assert_succeeds(
       partition_evenly(&shape.partition, recipe.cells, parts, &rig->arena, &rig->error));
-  Level *level = arena_take(&rig->arena, 1, sizeof *level, &rig->error);
+  Level *level = arena_alloc(&rig->arena, 1, sizeof *level, &rig->error);
   assert_non_null(level);
   assert_succeeds(level_create(level, &shape, rig->world, &rig->device, &rig->arena, &rig->error));
   return level;
 }
 
 static void *take_values(Arena *arena, Box box) {
-  void *values = arena_take(arena, box_cells(box), sizeof(double), &(Error){0});
+  void *values = arena_alloc(arena, box_cells(box), sizeof(double), &(Error){0});
   assert_non_null(values);
   return values;
 }

@@ -27,20 +27,22 @@ static void a_trilinear_velocity_survives_both_transfers(void **state) {
   const Hierarchy hierarchy =
       make_hierarchy(*state, (LevelRecipe){{37, 22, 19}, .stretching = 1.5, .split_axis = NO_AXIS});
   for (int n = 0; n + 1 < hierarchy.count; n++) {
-    const Link *link = hierarchy.links[n];
-    const Field fine = level_field(link->fine, PRECISION_DOUBLE);
-    const Field coarse = level_field(link->coarse, PRECISION_DOUBLE);
+    const GridTransfer *transfer = hierarchy.transfers[n];
+    const Field fine = level_field(transfer->fine, PRECISION_DOUBLE);
+    const Field coarse = level_field(transfer->coarse, PRECISION_DOUBLE);
     for (int axis = 0; axis < AXES; axis++) {
-      const Points fine_points = {&link->fine->shape.grid, axis};
-      const Points coarse_points = {&link->coarse->shape.grid, axis};
-      set_field(link->fine, fine, link->fine->layout.stored, trilinear, &fine_points);
-      link_restrict_flux(link, fine, coarse, axis);
-      level_gather(link->coarse, &coarse, 1);
-      assert_field(link->coarse, coarse, link->coarse->owned, trilinear, &coarse_points, 1e-13);
-      set_field(link->coarse, coarse, link->coarse->layout.stored, trilinear, &coarse_points);
-      level_fill(link->fine, &fine, 1, NAN);
-      link_interpolate(link, coarse, fine, axis);
-      assert_field(link->fine, fine, link->fine->owned, trilinear, &fine_points, 1e-13);
+      const Points fine_points = {&transfer->fine->shape.grid, axis};
+      const Points coarse_points = {&transfer->coarse->shape.grid, axis};
+      set_field(transfer->fine, fine, transfer->fine->layout.stored, trilinear, &fine_points);
+      transfer_restrict_flux(transfer, fine, coarse, axis);
+      level_gather(transfer->coarse, &coarse, 1);
+      assert_field(transfer->coarse, coarse, transfer->coarse->owned, trilinear, &coarse_points,
+                   1e-13);
+      set_field(transfer->coarse, coarse, transfer->coarse->layout.stored, trilinear,
+                &coarse_points);
+      level_fill(transfer->fine, &fine, 1, NAN);
+      transfer_prolong(transfer, coarse, fine, axis);
+      assert_field(transfer->fine, fine, transfer->fine->owned, trilinear, &fine_points, 1e-13);
     }
   }
 }
@@ -51,25 +53,25 @@ static double noise(const void *grid, const int64_t at[AXES]) {
 
 static double integral(const Level *level, Field field, int staggered) {
   const FlowFields fields = {{field, field, field}, field};
-  const Tally tally = level_combine(
+  const Reduction reduced = level_combine(
       level, reduce_flow_means(level->device, level_sweep(level, field.precision), &fields));
-  return tally_sum(&tally, staggered == NO_AXIS ? AXES : staggered);
+  return reduction_sum(&reduced, staggered == NO_AXIS ? AXES : staggered);
 }
 
 static void restriction_conserves_a_source(void **state) {
   const Hierarchy hierarchy = make_hierarchy(
       *state, (LevelRecipe){{31, 27, 17}, {true, true, true}, .stretching = 1, .split_axis = 0});
   for (int n = 0; n + 1 < hierarchy.count; n++) {
-    const Link *link = hierarchy.links[n];
-    const Field fine = level_field(link->fine, PRECISION_DOUBLE);
-    const Field coarse = level_field(link->coarse, PRECISION_DOUBLE);
-    set_field(link->fine, fine, link->fine->owned, noise, &link->fine->shape.grid);
-    level_exchange(link->fine, &fine, 1, 1);
+    const GridTransfer *transfer = hierarchy.transfers[n];
+    const Field fine = level_field(transfer->fine, PRECISION_DOUBLE);
+    const Field coarse = level_field(transfer->coarse, PRECISION_DOUBLE);
+    set_field(transfer->fine, fine, transfer->fine->owned, noise, &transfer->fine->shape.grid);
+    level_exchange(transfer->fine, &fine, 1, 1);
     for (int staggered = NO_AXIS; staggered < AXES; staggered++) {
-      link_restrict_density(link, fine, coarse, staggered);
-      level_gather(link->coarse, &coarse, 1);
-      assert_close(integral(link->coarse, coarse, staggered), integral(link->fine, fine, staggered),
-                   1e-15);
+      transfer_restrict_density(transfer, fine, coarse, staggered);
+      level_gather(transfer->coarse, &coarse, 1);
+      assert_close(integral(transfer->coarse, coarse, staggered),
+                   integral(transfer->fine, fine, staggered), 1e-15);
     }
   }
 }

@@ -5,7 +5,7 @@
 #include "support.h"
 
 #include "base/files.h"
-#include "flow/stages.h"
+#include "transient/rk3.h"
 
 enum { MOST_ITERATIONS = 20 };
 
@@ -34,54 +34,54 @@ static const struct {
      "[solid s]\nshape = formula\nlevel = cos(4*pi*x) + cos(4*pi*y) + cos(4*pi*z) + 0.3\n"},
 };
 
-static void load_case(Rig *rig, Case *spec, const char *text) {
+static void load_case(Rig *rig, Case *config, const char *text) {
   Path path = path_of("%s/flowsolve-%ld.ini", P_tmpdir, (long)getpid());
   Text contents = {0};
   text_append(&contents,
               "%s[fluid]\nkinematic_viscosity = 1\n[solver]\nmode = transient\nmax_steps = 1\n",
               text);
   assert_succeeds(file_replace(path.text, &contents, &rig->error));
-  assert_succeeds(case_load(spec, rig->world, path.text, NULL, 0, NULL, &rig->error));
+  assert_succeeds(case_load(config, rig->world, path.text, NULL, 0, NULL, &rig->error));
   assert_succeeds(file_remove(path.text, &rig->error));
   text_release(&contents);
 }
 
 // For the divergence of a stream that has not yet felt the obstacles.
-static int count_iterations(Stages *stages) {
-  const Flow *flow = stages->flow;
-  level_fill_box(&flow->level, flow->level.owned, flow->variables, 1,
-                 flow->conditions.outlets.count ? 0 : 1);
-  flow_adopt(stages->flow);
-  const double first = stages_measure(stages).divergence;
-  const ProjectionJob job = {flow->variables, flow->variables, stages->earlier,
+static int count_iterations(Rk3 *rk3) {
+  const Flow *flow = rk3->flow;
+  level_fill_box(&flow->domain.level, flow->domain.level.owned, flow->solution.variables, 1,
+                 flow->bc.outlets.count ? 0 : 1);
+  flow_after_restart(rk3->flow);
+  const double first = rk3_measure(rk3).divergence;
+  const ProjectionJob job = {flow->solution.variables, flow->solution.variables, rk3->earlier,
                              .target = 1e-8 * first};
   assert_true(first > 0);
-  assert_true(projection_refine(&stages->projection, &job) <= job.target);
-  return (int)stages->projection.cycles;
+  assert_true(projection_refine(&rk3->projection, &job) <= job.target);
+  return (int)rk3->projection.cycles;
 }
 
 static void the_residual_falls_by_1e8_in_a_few_iterations(void **state) {
   Rig *rig = *state;
   for (int n = 0; n < COUNT_OF(CASES); n++) {
-    Case spec;
+    Case config;
     Flow flow;
-    Stages stages;
+    Rk3 rk3;
     Text warnings = {0};
     int parts[AXES] = {0};
-    load_case(rig, &spec, CASES[n].text);
-    assert_succeeds(
-        partition_choose(spec.box.cells, spec.box.periodic, rig->world->ranks, parts, &rig->error));
-    assert_succeeds(flow_survey(&flow, &spec, rig->world, parts, &warnings, &rig->error));
+    load_case(rig, &config, CASES[n].text);
+    assert_succeeds(partition_choose(config.box.cells, config.box.periodic, rig->world->ranks,
+                                     parts, &rig->error));
+    assert_succeeds(flow_find_cut_cells(&flow, &config, rig->world, parts, &warnings, &rig->error));
     assert_succeeds(flow_create(&flow, rig->world, &rig->device, &rig->error));
-    assert_succeeds(stages_create(&stages, &flow, &rig->error));
+    assert_succeeds(rk3_create(&rk3, &flow, &rig->error));
     assert_succeeds(flow_start(&flow, &rig->error));
-    assert_succeeds(stages_start(&stages, &rig->error));
-    const int iterations = count_iterations(&stages);
+    assert_succeeds(rk3_start(&rk3, &rig->error));
+    const int iterations = count_iterations(&rk3);
     if (rig->world->rank == 0) print_message("%s: %d iterations\n", CASES[n].name, iterations);
     assert_in_range(iterations, 1, MOST_ITERATIONS);
     text_release(&warnings);
     flow_release(&flow);
-    case_release(&spec);
+    case_release(&config);
   }
 }
 

@@ -1,5 +1,5 @@
 // The pressure solver needs no tuning on any grid.
-#include "multigrid/conjugate.h"
+#include "multigrid/pcg.h"
 #include "support.h"
 
 enum { MOST_ITERATIONS = 12 };
@@ -23,15 +23,15 @@ static double smooth(const void *context, const int64_t at[AXES]) {
 }
 
 // The volume integrals of the field and of its square.
-static Tally integrals_of(const Level *level, Field field) {
+static Reduction integrals_of(const Level *level, Field field) {
   const PressureProducts args = {{.defect = field, .correction = field}, field};
   return level_combine(
       level, reduce_pressure_products(level->device, level_sweep(level, field.precision), &args));
 }
 
 static double norm_of(const Level *level, Field field) {
-  const Tally tally = integrals_of(level, field);
-  return sqrt(tally_sum(&tally, PRODUCT_DEFECT));
+  const Reduction reduced = integrals_of(level, field);
+  return sqrt(reduction_sum(&reduced, PRODUCT_DEFECT));
 }
 
 // Until the 2-norm of the recomputed residual has fallen by 1e-8.
@@ -44,23 +44,21 @@ static int count_iterations(Rig *rig, LevelRecipe recipe, CellValue *right_hand_
   pressure_solver_create(&solver, &hierarchy, NULL, PRECISION_DOUBLE, false, NULL);
   Field fields[3];
   level_cleared_fields(level, PRECISION_DOUBLE, fields, COUNT_OF(fields));
-  const Field right = fields[0], solution = fields[1], residual = solver.fields[0].right;
-  Conjugate conjugate = {&solver, fields[2]};
-  set_field(level, right, level->owned, right_hand_side, &level->shape.grid);
-  const Tally total = integrals_of(level, right);
+  const Field rhs = fields[0], solution = fields[1], residual = solver.fields[0].rhs;
+  Pcg pcg = {&solver, fields[2]};
+  set_field(level, rhs, level->owned, right_hand_side, &level->shape.grid);
+  const Reduction total = integrals_of(level, rhs);
   launch_fill(level->device, with_variant(sweep, FILL_ADD),
-              &(Fill){right, -tally_sum(&total, PRODUCT_ONE) / grid_volume(&level->shape.grid)});
+              &(Fill){rhs, -reduction_sum(&total, PRODUCT_ONE) / grid_volume(&level->shape.grid)});
   int iterations = 0;
-  for (level_copy(level, &right, &residual, 1);
-       iterations < 50 && !(norm_of(level, residual) <= 1e-8 * norm_of(level, right));
-       iterations++) {
-    const double step = conjugate_advance(&conjugate);
-    launch_blend(level->device, sweep,
-                 &(Blend){{solution, conjugate.direction}, {1, step}, 0, solution});
+  for (level_copy(level, &rhs, &residual, 1);
+       iterations < 50 && !(norm_of(level, residual) <= 1e-8 * norm_of(level, rhs)); iterations++) {
+    const double step = pcg_advance(&pcg);
+    launch_blend(level->device, sweep, &(Blend){{solution, pcg.direction}, {1, step}, 0, solution});
     level_exchange(level, &solution, 1, 1);
     launch_pressure_residual(
         level->device, sweep,
-        &(PressureResidual){{.defect = right, .correction = solution}, solver.fields[0].residual});
+        &(PressureResidual){{.defect = rhs, .correction = solution}, solver.fields[0].residual});
     level_fill(level, &residual, 1, 0);
     launch_copy(level->device, with_variant(sweep, COPY_ADD_SINGLE),
                 &(Copy){solver.fields[0].residual, residual});

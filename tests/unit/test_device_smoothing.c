@@ -8,10 +8,10 @@ static double rough(const void *grid, const int64_t at[AXES]) {
 }
 
 static uint64_t hash_of(const Level *level, Field field) {
-  const Tally tally =
+  const Reduction reduced =
       level_combine(level, reduce_field_hash(level->device, level_sweep(level, field.precision),
                                              &(FieldHash){field, grid_box(&level->shape.grid)}));
-  return (uint64_t)tally_sum(&tally, 0) ^ (uint64_t)tally_sum(&tally, 1) << 32;
+  return (uint64_t)reduction_sum(&reduced, 0) ^ (uint64_t)reduction_sum(&reduced, 1) << 32;
 }
 
 static void compare_cycles(Rig *rig, LevelRecipe recipe) {
@@ -21,7 +21,7 @@ static void compare_cycles(Rig *rig, LevelRecipe recipe) {
   assert_succeeds(hierarchy_create(&hierarchy, level, &rig->arena, &rig->error));
   for (int n = 0; n < 2; n++) {
     pressure_solver_create(&solvers[n], &hierarchy, NULL, PRECISION_SINGLE, false, NULL);
-    set_field(level, solvers[n].fields->right, level->owned, rough, &level->shape.grid);
+    set_field(level, solvers[n].fields->rhs, level->owned, rough, &level->shape.grid);
   }
   assert_succeeds(pressure_solver_add_smoothers(&solvers[1], &rig->arena, &rig->error));
   solvers[0].first_small = hierarchy.count;
@@ -30,8 +30,8 @@ static void compare_cycles(Rig *rig, LevelRecipe recipe) {
     const double residual = pressure_improve(&solvers[0], cycle == 0);
     assert_true(residual > 0 && residual < 1);
     assert_same_bits(pressure_improve(&solvers[1], cycle == 0), residual);
-    assert_int_equal(hash_of(level, solvers[1].fields->unknown),
-                     hash_of(level, solvers[0].fields->unknown));
+    assert_int_equal(hash_of(level, solvers[1].fields->solution),
+                     hash_of(level, solvers[0].fields->solution));
   }
   assert_succeeds(device_status(&rig->device, &rig->error));
 }

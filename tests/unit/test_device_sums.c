@@ -13,23 +13,23 @@ typedef struct {
 } Total;
 
 static Total total_of(const Level *level, Field field) {
-  const Tally tally =
+  const Reduction reduced =
       level_combine(level, reduce_field_total(level->device, level_sweep(level, field.precision),
                                               &(FieldTotal){field}));
-  return (Total){tally_sum(&tally, 0), tally_maximum(&tally, 0)};
+  return (Total){reduction_sum(&reduced, 0), reduction_maximum(&reduced, 0)};
 }
 
 typedef struct {
   int64_t cells[AXES];
   double (*term)(int64_t n);
-} Series;
+} CsvTable;
 
 static double term_at(const void *context, const int64_t at[AXES]) {
-  const Series *series = context;
+  const CsvTable *series = context;
   return series->term((at[2] * series->cells[1] + at[1]) * series->cells[0] + at[0]);
 }
 
-static void assert_total(Rig *rig, Series series, Precision precision, Total expected) {
+static void assert_total(Rig *rig, CsvTable series, Precision precision, Total expected) {
   for (int axis = rig->world->ranks > 1 ? NO_AXIS : AXES - 1; axis < AXES; axis++) {
     const int64_t *cells = series.cells;
     const Level *level =
@@ -50,7 +50,7 @@ static void assert_total(Rig *rig, Series series, Precision precision, Total exp
 static double counting(int64_t n) { return (double)n; }
 
 static void floats_that_count_up(void **state) {
-  assert_total(*state, (Series){{128, 128, 128}, counting}, PRECISION_SINGLE,
+  assert_total(*state, (CsvTable){{128, 128, 128}, counting}, PRECISION_SINGLE,
                (Total){2199022206976, (1 << 21) - 1});
 }
 
@@ -64,7 +64,7 @@ static void a_slowly_falling_series(void **state) {
   __extension__ unsigned __int128 exact = 0;
   for (int64_t n = 0; n < 1 << 24; n++)
     exact += __extension__(unsigned __int128)(slowly_falling(n) * 0x1p100);
-  assert_total(*state, (Series){{256, 256, 256}, slowly_falling}, PRECISION_DOUBLE,
+  assert_total(*state, (CsvTable){{256, 256, 256}, slowly_falling}, PRECISION_DOUBLE,
                (Total){(double)exact * 0x1p-100, 1});
 }
 
@@ -80,7 +80,7 @@ static double cancelling(int64_t n) {
 }
 
 static void cancelling_terms(void **state) {
-  assert_total(*state, (Series){{61, 37, 29}, cancelling}, PRECISION_DOUBLE,
+  assert_total(*state, (CsvTable){{61, 37, 29}, cancelling}, PRECISION_DOUBLE,
                (Total){1e-300, 0x1p1020});
 }
 
@@ -89,8 +89,8 @@ static double one_infinity(int64_t n) { return n == 40000 ? -INFINITY : 1; }
 
 static void nan_wins_everywhere(void **state) {
   for (Precision precision = 0; precision < PRECISIONS; precision++) {
-    assert_total(*state, (Series){{61, 37, 29}, one_nan}, precision, (Total){NAN, NAN});
-    assert_total(*state, (Series){{61, 37, 29}, one_infinity}, precision,
+    assert_total(*state, (CsvTable){{61, 37, 29}, one_nan}, precision, (Total){NAN, NAN});
+    assert_total(*state, (CsvTable){{61, 37, 29}, one_infinity}, precision,
                  (Total){-INFINITY, INFINITY});
   }
 }
@@ -100,7 +100,7 @@ static void the_series_over_2_to_the_32_terms(void **state) {
   Rig *rig = *state;
   if (!getenv("FLOWSOLVE_LARGE_TESTS") || rig->device.kind != DEVICE_GPU || rig->world->ranks > 1)
     skip();
-  const Series series = {{2048, 2048, 1024}, slowly_falling};
+  const CsvTable series = {{2048, 2048, 1024}, slowly_falling};
   const Level *level = make_level(rig, (LevelRecipe){{2048, 2048, 1024}});
   const Field field = level_field(level, PRECISION_DOUBLE);
   set_field(level, field, level->owned, term_at, &series);

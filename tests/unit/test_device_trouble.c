@@ -1,7 +1,7 @@
 // A NaN that is planted in a running flow is found in its field and cell, in the next step.
 #include <unistd.h>
 
-#include "flow/solver.h"
+#include "run/solver.h"
 #include "support.h"
 
 static const char CASE[] =
@@ -14,57 +14,58 @@ static const char CASE[] =
 
 static const int64_t PLANTED[AXES] = {8, 4, 6};
 
-static void load_case(Case *spec, Rig *rig, const char *const *settings, int count) {
+static void load_case(Case *config, Rig *rig, const char *const *settings, int count) {
   int ends[2];
   assert_int_equal(pipe(ends), 0);
   assert_int_equal(write(ends[1], CASE, strlen(CASE)), strlen(CASE));
   assert_int_equal(close(ends[1]), 0);
-  assert_succeeds(case_load(spec, rig->world, path_of("/dev/fd/%d", ends[0]).text, settings, count,
-                            NULL, &rig->error));
+  assert_succeeds(case_load(config, rig->world, path_of("/dev/fd/%d", ends[0]).text, settings,
+                            count, NULL, &rig->error));
   assert_int_equal(close(ends[0]), 0);
 }
 
 static Status step(Solver *solver, Error *error) {
   double until;
   assert_succeeds(solver_plan(solver, &until, error));
-  return solver_step(solver, &(Report){0}, error);
+  return solver_step(solver, &(StepReport){0}, error);
 }
 
-static void begin(Flow *flow, Solver *solver, const Case *spec, Rig *rig) {
+static void begin(Flow *flow, Solver *solver, const Case *config, Rig *rig) {
   Text warnings = {0};
-  assert_succeeds(flow_survey(flow, spec, rig->world, (int[]){rig->world->ranks, 1, 1}, &warnings,
-                              &rig->error));
+  assert_succeeds(flow_find_cut_cells(flow, config, rig->world, (int[]){rig->world->ranks, 1, 1},
+                                      &warnings, &rig->error));
   assert_succeeds(flow_create(flow, rig->world, &rig->device, &rig->error));
   assert_succeeds(solver_create(solver, flow, &rig->error));
   assert_succeeds(flow_start(flow, &rig->error));
   assert_succeeds(solver_start(solver, &rig->error));
-  assert_succeeds(solver_begin(solver, BEGIN_ANEW, &(Report){0}, &rig->error));
+  assert_succeeds(solver_begin(solver, START_INITIAL, &(StepReport){0}, &rig->error));
 }
 
 static void plant(const Flow *flow, Field field) {
   const Box cell = {{PLANTED[0], PLANTED[1], PLANTED[2]},
                     {PLANTED[0] + 1, PLANTED[1] + 1, PLANTED[2] + 1}};
-  if (box_contains(flow->level.owned, PLANTED)) level_fill_box(&flow->level, cell, &field, 1, NAN);
-  level_exchange(&flow->level, &field, 1, flow->level.shape.halo_depth);
+  if (box_contains(flow->domain.level.owned, PLANTED))
+    level_fill_box(&flow->domain.level, cell, &field, 1, NAN);
+  level_exchange(&flow->domain.level, &field, 1, flow->domain.level.shape.halo_depth);
 }
 
 static void try_each_variable(Rig *rig, const char *const *settings, int count) {
-  Case spec;
-  load_case(&spec, rig, settings, count);
-  for (int variable = 0; variable < variable_count(&spec); variable++) {
+  Case config;
+  load_case(&config, rig, settings, count);
+  for (int variable = 0; variable < variable_count(&config); variable++) {
     Flow flow;
     Solver solver;
-    begin(&flow, &solver, &spec, rig);
+    begin(&flow, &solver, &config, rig);
     assert_succeeds(step(&solver, &rig->error));
-    plant(&flow, flow.variables[variable]);
+    plant(&flow, flow.solution.variables[variable]);
     assert_int_equal(step(&solver, &rig->error), STATUS_DIVERGED);
-    assert_int_equal(flow.step, 2);
-    assert_string_equal(flow.trouble.field, variable_name(&spec, variable));
-    assert_memory_equal(flow.trouble.at, PLANTED, sizeof PLANTED);
+    assert_int_equal(flow.solution.step, 2);
+    assert_string_equal(flow.failure.field, variable_name(&config, variable));
+    assert_memory_equal(flow.failure.at, PLANTED, sizeof PLANTED);
     assert_non_null(strstr(rig->error.message, "in the state that it began with"));
     flow_release(&flow);
   }
-  case_release(&spec);
+  case_release(&config);
 }
 
 static void test_in_an_explicit_step(void **state) {

@@ -1,5 +1,5 @@
 #include "base/hash.h"
-#include "case/expression.h"
+#include "formula/expression.h"
 #include "support.h"
 
 static const char *const FORMULAS[] = {

@@ -1,4 +1,4 @@
-#include "case/formula.h"
+#include "formula/formula.h"
 #include "support.h"
 
 // At x = 1, y = 2, z = 3, t = 4, with the constant `low` = -2.

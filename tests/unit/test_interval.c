@@ -1,5 +1,5 @@
 // The time between checkpoints.
-#include "run/interval.h"
+#include "app/checkpoint_interval.h"
 #include "support.h"
 
 static void checkpoints_take_a_hundredth_of_the_time_within_limits(void **state) {

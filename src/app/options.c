@@ -1,0 +1,160 @@
+#include "app/options.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "base/span.h"
+
+// Those before OPTION_FRESH need a value. From OPTION_CHECK on, they are in the order of Action.
+typedef enum {
+  OPTION_SET,
+  OPTION_DEVICE,
+  OPTION_SPLIT,
+  OPTION_OUTPUT,
+  OPTION_RESTART,
+  OPTION_FRESH,
+  OPTION_QUIET,
+  OPTION_TIMINGS,
+  OPTION_CHECK,
+  OPTION_EXAMPLE,
+  OPTION_HELP,
+  OPTION_VERSION,
+  OPTION_KEYS,
+  OPTIONS,
+} Option;
+
+static const char *const OPTION_NAMES[OPTIONS] = {
+    "--set",     "--device", "--split",   "--output", "--restart", "--fresh", "--quiet",
+    "--timings", "--check",  "--example", "--help",   "--version", "--keys"};
+
+const char *options_help(void) {
+  return "Usage: [mpirun -np N] flowsolve CASE.ini [options]\n"
+         "       flowsolve --example [NAME]\n"
+         "\n"
+         "Solves the incompressible flow that CASE.ini describes. The same command continues a\n"
+         "run from its newest checkpoint.\n"
+         "\n"
+         "  --set SECTION.KEY=VALUE  replace or add a key; KEY= removes it. In a named section:\n"
+         "                           boundary.lid.velocity=\"2 0 0\". May be repeated\n"
+         "  --device auto|cpu|gpu    auto takes a GPU if there is one\n"
+         "  --split PX,PY,PZ         ranks along each axis\n"
+         "  --output DIR             default: out/CASE\n"
+         "  --fresh                  start again, removing what flowsolve wrote in that folder\n"
+         "  --restart PATH           seed an empty output folder from a checkpoint, or from a\n"
+         "                           folder's newest\n"
+         "  --check                  print the case as understood and its memory; try its set-up\n"
+         "  --quiet                  print only warnings and errors\n"
+         "  --timings                print where the time went\n"
+         "  --example [NAME]         print a case to start from, or list them\n"
+         "  --keys                   print every key of a case file\n"
+         "  --help, --version\n"
+         "\n"
+         "Exit status: 0 converged or stopped as asked, 1 system failure, 2 bad input,\n"
+         "3 diverged, 4 not converged.\n";
+}
+
+static Status parse_device(Options *options, const char *value, Error *error) {
+  static const char *const WISHES[] = {"auto", "cpu", "gpu"};
+  for (int choice = 0; choice < COUNT_OF(WISHES); choice++) {
+    options->device = (DeviceChoice)choice;
+    if (span_is_word(span_of(value), WISHES[choice])) return STATUS_OK;
+  }
+  return FAIL(error, STATUS_BAD_INPUT, "--device is auto, cpu or gpu, not '%s'", value);
+}
+
+static Status parse_split(Options *options, const char *value, Error *error) {
+  const char *next = value;
+  for (int axis = 0; axis < AXES; axis++) {
+    char *end;
+    const long parts = strtol(next, &end, 10);
+    if (parts < 1 || parts > INT_MAX || *end != (axis + 1 < AXES ? ',' : '\0'))
+      return FAIL(error, STATUS_BAD_INPUT,
+                  "--split takes three whole numbers from 1, as in 2,2,1, not '%s'", value);
+    options->split[axis] = (int)parts;
+    next = end + 1;
+  }
+  return STATUS_OK;
+}
+
+static Status apply(Options *options, Option option, const char *value, Error *error) {
+  switch (option) {
+  case OPTION_SET: options->settings[options->setting_count++] = value; break;
+  case OPTION_DEVICE: return parse_device(options, value, error);
+  case OPTION_SPLIT: return parse_split(options, value, error);
+  case OPTION_OUTPUT: options->output = path_of("%s", value); break;
+  case OPTION_RESTART: options->restart = value; break;
+  case OPTION_FRESH: options->fresh = true; break;
+  case OPTION_QUIET: options->quiet = true; break;
+  case OPTION_TIMINGS: options->timings = true; break;
+  default:
+    options->action = (Action)max_int(options->action, ACTION_CHECK + (option - OPTION_CHECK));
+  }
+  return STATUS_OK;
+}
+
+static Status find_option(Span name, Option *option, Error *error) {
+  Suggestion suggestion = {.typed = name};
+  if (span_equals(name, "-h")) name = span_of("--help");
+  for (*option = 0; *option < OPTIONS; (*option)++) {
+    if (span_equals(name, OPTION_NAMES[*option])) return STATUS_OK;
+    suggestion_offer(&suggestion, OPTION_NAMES[*option]);
+  }
+  if (!suggestion.best)
+    return FAIL(error, STATUS_BAD_INPUT, "there is no option %.*s; see --help", QUOTED(name));
+  return FAIL(error, STATUS_BAD_INPUT, "there is no option %.*s; did you mean %s?", QUOTED(name),
+              suggestion.best);
+}
+
+// The name may be left out.
+static const char *take_example_name(const char *equals, char **argv, int *at) {
+  if (*equals) return equals + 1;
+  const char *next = argv[*at + 1];
+  return next && next[0] != '-' ? argv[++*at] : NULL;
+}
+
+// Moves `at` past the option's value, if that is an argument of its own.
+static Status parse_option(Options *options, char **argv, int *at, Error *error) {
+  const char *argument = argv[*at], *equals = span_find(span_of(argument), "=");
+  Option option;
+  TRY(find_option(span_between(argument, equals), &option, error));
+  if (option == OPTION_EXAMPLE)
+    options->example = take_example_name(equals, argv, at);
+  else if (option >= OPTION_FRESH && *equals)
+    return FAIL(error, STATUS_BAD_INPUT, "%s takes no value", OPTION_NAMES[option]);
+  if (option >= OPTION_FRESH) return apply(options, option, "", error);
+  const char *value = *equals ? equals + 1 : argv[++*at];
+  if (!value || !*value || (!*equals && strncmp(value, "--", 2) == 0))
+    return FAIL(error, STATUS_BAD_INPUT, "%s needs a value; see --help", OPTION_NAMES[option]);
+  return apply(options, option, value, error);
+}
+
+static Path default_output(const char *case_path) {
+  const char *name = path_file_name(case_path), *dot = strrchr(name, '.');
+  const bool has_extension = dot && dot > name + strspn(name, ".");
+  return path_of("out/%.*s", (int)(has_extension ? (size_t)(dot - name) : strlen(name)), name);
+}
+
+Status options_parse(Options *options, int argc, char **argv, Arena *arena, Error *error) {
+  *options = (Options){0};
+  TRY_ALLOC(arena, options->settings, argc, error);
+  for (int at = 1; at < argc; at++) {
+    if (argv[at][0] == '-')
+      TRY(parse_option(options, argv, &at, error));
+    else if (options->case_path)
+      return FAIL(error, STATUS_BAD_INPUT,
+                  "'%s' follows the case file '%s', and is no option; a value with spaces needs "
+                  "quotes",
+                  argv[at], options->case_path);
+    else
+      options->case_path = argv[at];
+  }
+  if (options->action == ACTION_EXAMPLE && (options->case_path || options->setting_count > 0))
+    return FAIL(error, STATUS_BAD_INPUT,
+                "--example takes no case file and no --set; save the case first, with "
+                "flowsolve --example NAME > case.ini");
+  if (options->action > ACTION_CHECK) return STATUS_OK;
+  if (!options->case_path)
+    return FAIL(error, STATUS_BAD_INPUT, "no case file was given; see --help");
+  if (!options->output.text[0]) options->output = default_output(options->case_path);
+  return STATUS_OK;
+}

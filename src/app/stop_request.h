@@ -1,0 +1,23 @@
+// The ways in which a user asks a run to stop. Nothing here is collective.
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/status.h"
+
+// Call before any thread is started. The signals that stop a run are then held back for the
+// functions below, and a file size limit makes a write fail instead of killing the program.
+Status stop_request_listen(Error *error);
+
+// Call one of these two next. In a run, a second Ctrl-C ends the program at once, and a closed pipe
+// does not. Any other action has nothing to save, and signals end it as they end other programs.
+Status stop_request_guard_run(Error *error);
+Status stop_request_let_through(Error *error);
+
+// SIGUSR1, which warns that the time will soon be up.
+bool stop_request_have_warning(void);
+
+// SIGTERM, SIGINT or SIGHUP, after which the program may be killed at any moment.
+bool stop_request_have_termination(void);
+
+bool stop_request_have_file(const char *output);

@@ -1,0 +1,195 @@
+#include "boundary/dirichlet.h"
+
+// Where two patches meet, each one's formula may hold only on its own side. Where the face lies on
+// another face of the box, there is one half.
+GhostPatches ghost_patches_at(const Case *config, const int64_t at[AXES], int component, int axis,
+                              int side) {
+  const Grid *grid = &config->grid;
+  const GridAxis *along = &grid->axis[component];
+  GhostPatches patches;
+  Index3 cells[SIDES];
+  for (int half = 0; half < SIDES; half++) {
+    cells[half] = index_beside(at, component, half - 1);
+    cells[half].at[axis] = side == SIDE_LOW ? -1 : grid->axis[axis].cells;
+    cells[half].at[component] = axis_wrap(along, cells[half].at[component]);
+    patches.boundaries[half] = case_boundary_at(config, axis, side, cells[half].at);
+    patches.fractions[half] =
+        0.5 * axis_width(along, cells[half].at[component]) / axis_gap(along, at[component]);
+  }
+  const bool is_one = patches.boundaries[SIDE_LOW] == patches.boundaries[SIDE_HIGH];
+  for (int half = 0; half < SIDES; half++) {
+    grid_position(grid, cells[is_one ? SIDE_HIGH : half].at, is_one ? component : NO_AXIS,
+                  patches.positions[half]);
+    if (!boundary_is_no_slip(patches.boundaries[half])) patches.boundaries[half] = NULL;
+    if (!patches.boundaries[half]) patches.fractions[half] = 0;
+  }
+  return patches;
+}
+
+double ghost_patches_velocity(const GhostPatches *patches, int component, const InletFluxes *inlets,
+                              BCEvaluator *evaluator, bool counts) {
+  double velocities[SIDES] = {0, 0};
+  for (int half = 0; half < SIDES; half++) {
+    const Boundary *boundary = patches->boundaries[half];
+    if (!boundary) continue;
+    velocities[half] =
+        inlets->scales[boundary->surface] *
+        evaluator_value(evaluator, boundary->velocity[component], patches->positions[half], counts);
+    evaluator_note(evaluator, component, velocities[half]);
+    if (boundary == patches->boundaries[1 - half]) return velocities[half];
+  }
+  const double fraction = patches->fractions[0] + patches->fractions[1];
+  return fraction > 0
+             ? (patches->fractions[0] * velocities[0] + patches->fractions[1] * velocities[1]) /
+                   fraction
+             : 0;
+}
+
+static DirichletFace describe(CutCells *cut_cells, const int64_t at[AXES], int axis) {
+  const GridAxis *along = &cut_cells->config->grid.axis[axis];
+  DirichletFace face = {{at[0], at[1], at[2]},
+                        -1,
+                        moving_solid_of(cut_cells, at, axis),
+                        .aperture = cut_cells_aperture(cut_cells, at, axis)};
+  for (int64_t by = -1; by <= 0 && face.solid != NO_SOLID; by++)
+    face.is_wetted |= axis_width(along, at[axis] + by) > 0 &&
+                      cut_cells_region(cut_cells, index_beside(at, axis, by).at) != NO_REGION;
+  return face;
+}
+
+static void add_face(VelocityDirichlet *dirichlet, const Level *level, DirichletFace face) {
+  if (face.inlet < 0 && face.solid == NO_SOLID) {
+    point_list_append(&dirichlet->zeros, level, face.at);
+    return;
+  }
+  point_list_append(&dirichlet->face_values, level, face.at);
+  LIST_ADD(&dirichlet->faces, face);
+}
+
+static void add_faces_of(VelocityDirichlet *dirichlet, const Level *level, CutCells *cut_cells,
+                         Box faces, bool on_box) {
+  const int axis = dirichlet->axis;
+  FOR_EACH_CELL(at, faces) {
+    const Boundary *boundary = cut_cells_boundary_of(cut_cells, at, axis);
+    const bool is_closed = cut_cells_aperture(cut_cells, at, axis) == 0;
+    const bool lets_through =
+        !boundary || boundary->type == BOUNDARY_OUTLET || boundary->type == BOUNDARY_INLET;
+    if (on_box != !!boundary || (lets_through && !is_closed)) continue;
+    const DirichletFace face = describe(cut_cells, at, axis);
+    // The kernels leave the faces of the box alone, unless they are open.
+    if (!boundary || face.solid != NO_SOLID || level->shape.ends[axis].is_open[at[axis] > 0])
+      add_face(dirichlet, level, face);
+  }
+}
+
+static bool is_at_outlet(const CutCells *cut_cells, const int64_t at[AXES], int component, int axis,
+                         int side) {
+  for (int by = -1; by <= 0; by++) {
+    const Index3 face = index_beside(index_beside(at, component, by).at, axis, side);
+    if (axis_width(&cut_cells->config->grid.axis[component], face.at[component]) > 0 &&
+        cut_cells_boundary_of(cut_cells, face.at, axis)->type == BOUNDARY_OUTLET &&
+        cut_cells_aperture(cut_cells, face.at, axis) > 0)
+      return true;
+  }
+  return false;
+}
+
+// A ghost beyond two faces of the box belongs to the later one, and takes the nearest cell's value.
+// One that lies on a wall stays zero.
+static void add_ghost(VelocityDirichlet *dirichlet, const Level *level, CutCells *cut_cells,
+                      const int64_t at[AXES], int axis, int side) {
+  const Case *config = cut_cells->config;
+  const int component = dirichlet->axis, other = AXES - axis - component;
+  Index3 inner = index_beside(at, axis, -outward(side));
+  inner.at[other] = min_int(max_int(at[other], 0), config->grid.axis[other].cells - 1);
+  const Boundary *across = cut_cells_boundary_of(cut_cells, inner.at, component);
+  if (at[component] < 0 || (other > axis && inner.at[other] != at[other]) ||
+      (across && across->type != BOUNDARY_INLET && across->type != BOUNDARY_OUTLET) ||
+      is_at_outlet(cut_cells, inner.at, component, axis, side))
+    return;
+  Ghost ghost = {ghost_patches_at(config, inner.at, component, axis, side),
+                 describe(cut_cells, inner.at, component)};
+  const double wetted = cut_cells_wetted_beside(cut_cells, inner.at, component, axis, side);
+  if (wetted < 1 && ghost.inner.aperture == 1)
+    ghost.inner.solid = moving_solid_near(cut_cells, inner.at, component);
+  ghost.inner.aperture *= wetted;
+  ghost.inner.at[axis] = at[axis];
+  bool moves = ghost.inner.solid != NO_SOLID;
+  for (int half = 0; half < SIDES; half++)
+    moves |= ghost.patches.boundaries[half] &&
+             !formula_is_zero(ghost.patches.boundaries[half]->velocity[component]);
+  if (!moves) return;
+  point_list_append(&dirichlet->ghost_values, level, at);
+  LIST_ADD(&dirichlet->ghosts, ghost);
+}
+
+static void add_ghosts(VelocityDirichlet *dirichlet, const Level *level, CutCells *cut_cells,
+                       int axis, int side) {
+  const Box faces = level_boundary_faces(level, axis, side);
+  const Box ghosts = box_with_range(level_points(level, WITH_WALLS), axis,
+                                    faces.lo[axis] + side - 1, faces.hi[axis] + side - 1);
+  FOR_EACH_CELL(at, ghosts) add_ghost(dirichlet, level, cut_cells, at, axis, side);
+}
+
+Status dirichlet_create(VelocityDirichlet *dirichlet, int axis, const InletFluxes *inlets,
+                        CutCells *cut_cells, Arena *arena, Error *error) {
+  const Level *level = inlets->level;
+  *dirichlet = (VelocityDirichlet){axis};
+  for (int64_t n = 0; n < inlets->faces.count; n++) {
+    if (inlets->faces.items[n].axis != axis) continue;
+    DirichletFace face = describe(cut_cells, inlets->faces.items[n].at, axis);
+    face.inlet = n;
+    add_face(dirichlet, level, face);
+  }
+  if (cut_cells_has_solids(cut_cells))
+    add_faces_of(dirichlet, level, cut_cells, level->owned, false);
+  for (int face = 0; face < AXES * SIDES; face++) {
+    if (face / SIDES == axis)
+      add_faces_of(dirichlet, level, cut_cells, level_boundary_faces(level, axis, face % SIDES),
+                   true);
+    else
+      add_ghosts(dirichlet, level, cut_cells, face / SIDES, face % SIDES);
+  }
+  TRY(LIST_CHECK(&dirichlet->faces, error));
+  TRY(LIST_CHECK(&dirichlet->ghosts, error));
+  TRY(point_list_finish(&dirichlet->zeros, level, false, arena, error));
+  TRY(point_list_finish(&dirichlet->face_values, level, true, arena, error));
+  return point_list_finish(&dirichlet->ghost_values, level, true, arena, error);
+}
+
+void dirichlet_release(VelocityDirichlet *dirichlet) {
+  point_list_release(&dirichlet->zeros);
+  point_list_release(&dirichlet->face_values);
+  point_list_release(&dirichlet->ghost_values);
+  free(dirichlet->faces.items);
+  free(dirichlet->ghosts.items);
+}
+
+static double blended(const DirichletFace *face, int axis, double open_velocity,
+                      BCEvaluator *evaluator) {
+  return face->aperture * open_velocity +
+         (1 - face->aperture) *
+             evaluator_solid_velocity(evaluator, face->solid, face->at, axis, face->is_wetted);
+}
+
+void dirichlet_evaluate(const VelocityDirichlet *dirichlet, const InletFluxes *inlets,
+                        BCEvaluator *evaluator) {
+  const int axis = dirichlet->axis;
+  for (int64_t n = 0; n < dirichlet->faces.count; n++) {
+    const DirichletFace *face = &dirichlet->faces.items[n];
+    const InletFace *inlet = face->inlet < 0 ? NULL : &inlets->faces.items[face->inlet];
+    const double velocity =
+        inlet ? evaluator_note(evaluator, axis, inlet->flow / inlet->outward_area) : 0;
+    dirichlet->face_values.values[n] = blended(face, axis, velocity, evaluator);
+  }
+  for (int64_t n = 0; n < dirichlet->ghosts.count; n++) {
+    const Ghost *ghost = &dirichlet->ghosts.items[n];
+    const double aperture = ghost->inner.aperture;
+    const double velocity = aperture > 0 ? ghost_patches_velocity(&ghost->patches, axis, inlets,
+                                                                  evaluator, aperture == 1)
+                                         : 0;
+    dirichlet->ghost_values.values[n] = blended(&ghost->inner, axis, velocity, evaluator);
+  }
+  point_list_upload(&dirichlet->face_values, inlets->level);
+  point_list_upload(&dirichlet->ghost_values, inlets->level);
+}

@@ -1,0 +1,197 @@
+#include "boundary/flow_bc.h"
+
+static bool depend_on_time(const Case *config) {
+  bool depend = false;
+  for (int n = 0; n < config->boundaries.count; n++) {
+    const Boundary *boundary = &config->boundaries.items[n];
+    depend |= formulas_vary_in_time(boundary->velocity) ||
+              (boundary->flow_rate && formula_varies_in_time(boundary->flow_rate));
+  }
+  for (int n = 0; n < config->solids.count; n++)
+    depend |= formulas_vary_in_time(config->solids.items[n].velocity);
+  return depend;
+}
+
+// The tables of a level can describe a face of the box that is all of one kind, though not to the
+// steady solver's coarse levels if fluid passes it.
+static bool needs_ib(const Case *config) {
+  bool needs = config->solids.count > 0;
+  for (int n = 0; n < AXES * SIDES; n++) {
+    const BoxFace *face = &config->faces[n / SIDES][n % SIDES];
+    const int kinds =
+        face_has_no_slip(face) + face_has(face, BOUNDARY_SLIP) + face_has(face, BOUNDARY_OUTLET);
+    needs |= kinds > 1 || (case_is_steady(config) &&
+                           (face_has(face, BOUNDARY_INLET) || face_has(face, BOUNDARY_OUTLET)));
+  }
+  return needs;
+}
+
+static Field copy_of(const Level *level, Field with_cut_cells, double otherwise) {
+  const Field field = level_field(level, PRECISION_SINGLE);
+  if (with_cut_cells.data)
+    device_upload(level->device, field.data, with_cut_cells.data,
+                  field.count * (int64_t)sizeof(float));
+  else
+    level_fill(level, &field, 1, otherwise);
+  return field;
+}
+
+// On an open face of the box, all but the outlets count as closed.
+static Status close_given_faces(const FlowBC *bc, int axis, Arena *arena, Error *error) {
+  const Level *level = bc->level;
+  PointList closed = {0};
+  for (int side = 0; side < SIDES; side++) {
+    const Box layer = level_boundary_faces(level, axis, side);
+    if (!level->shape.ends[axis].is_open[side]) continue;
+    FOR_EACH_CELL(at, layer) {
+      if (cut_cells_boundary_of(bc->cut_cells, at, axis)->type != BOUNDARY_OUTLET)
+        point_list_append(&closed, level, at);
+    }
+  }
+  const Status status = point_list_finish(&closed, level, false, arena, error);
+  if (status == STATUS_OK) point_list_set(&closed, level, bc->ib.aperture[axis], 0);
+  point_list_release(&closed);
+  return status;
+}
+
+static Status create_ib_fields(FlowBC *bc, Arena *arena, Error *error) {
+  const Level *level = bc->level;
+  const CutCells *cut_cells = bc->cut_cells;
+  const Case *config = cut_cells->config;
+  IBFields *ib = &bc->ib;
+  level_cleared_fields(level, PRECISION_SINGLE, ib->wall_coeff, AXES);
+  for (int axis = 0; axis < AXES; axis++) {
+    ib->aperture[axis] = copy_of(level, cut_cells->aperture[axis], 0);
+    if (!cut_cells_has_solids(cut_cells))
+      level_fill_box(level, level_points(level, axis), &ib->aperture[axis], 1, 1);
+    TRY(close_given_faces(bc, axis, arena, error));
+    TRY(wall_friction_create(&bc->friction[axis], axis, level, cut_cells, ib->wall_coeff[axis],
+                             arena, error));
+  }
+  if (config->solids_move || case_is_steady(config))
+    level_cleared_fields(level, config->solver.precision, &ib->mass_source, 1);
+  return STATUS_OK;
+}
+
+static Status copy_regions(FlowBC *bc, Arena *arena, Error *error) {
+  const CutCells *cut_cells = bc->cut_cells;
+  bool *has_outlet;
+  TRY_ALLOC(arena, has_outlet, cut_cells->regions.count, error);
+  for (int64_t n = 0; n < cut_cells->regions.count; n++)
+    has_outlet[n] = cut_cells->regions.items[n].has_outlet;
+  bc->has_outlet = device_clone(bc->level->device, has_outlet,
+                                cut_cells->regions.count * (int64_t)sizeof *has_outlet);
+  bc->region = copy_of(bc->level, cut_cells->region, 0);
+  return STATUS_OK;
+}
+
+Status flow_bc_create(FlowBC *bc, const Level *level, CutCells *cut_cells, Arena *arena,
+                      Error *error) {
+  *bc = (FlowBC){level, cut_cells, .has_ib = needs_ib(cut_cells->config),
+                 .depend_on_time = depend_on_time(cut_cells->config)};
+  TRY(inlets_create(&bc->inlets, level, cut_cells, arena, error));
+  for (int axis = 0; axis < AXES; axis++)
+    TRY(dirichlet_create(&bc->dirichlet[axis], axis, &bc->inlets, cut_cells, arena, error));
+  TRY(outlets_create(&bc->outlets, &bc->inlets, arena, error));
+  if (bc->has_ib) TRY(create_ib_fields(bc, arena, error));
+  if (cut_cells->config->solids.count > 0 || cut_cells->config->output.fields[OUTPUT_SOLID])
+    bc->solid_fraction = copy_of(level, cut_cells->solid_fraction, 0);
+  if (cut_cells->config->solids.count > 0) TRY(copy_regions(bc, arena, error));
+  return solid_set_status(&cut_cells->solid_set, error);
+}
+
+void flow_bc_release(FlowBC *bc) {
+  inlets_release(&bc->inlets);
+  outlets_release(&bc->outlets);
+  for (int axis = 0; axis < AXES; axis++) {
+    dirichlet_release(&bc->dirichlet[axis]);
+    wall_friction_release(&bc->friction[axis]);
+  }
+}
+
+// The run may never meet the later trial times, so only an imbalance counts there.
+Status flow_bc_start(FlowBC *bc, Error *error) {
+  const Case *config = bc->cut_cells->config;
+  const Level *level = bc->level;
+  const bool looks_ahead = bc->depend_on_time && isfinite(config->solver.end_time);
+  if (bc->has_ib && level->device->kind != DEVICE_PLAN)
+    level_exchange(level, bc->ib.aperture, AXES, level->shape.halo_depth);
+  outlets_start(&bc->outlets);
+  for (int n = 0; n < (looks_ahead ? TRIAL_TIMES : 1); n++) {
+    BCEvaluator evaluator = {config, formula_trial_time(n, config->solver.end_time),
+                             .error = error};
+    const Status status = inlets_evaluate(&bc->inlets, &evaluator);
+    if (n == 0 || bc->inlets.is_refused) TRY(status);
+  }
+  return STATUS_OK;
+}
+
+Status flow_bc_evaluate(FlowBC *bc, double time, double largest[AXES], Error *error) {
+  InletFluxes *inlets = &bc->inlets;
+  BCEvaluator evaluator = {bc->cut_cells->config, time, .error = error};
+  TRY(inlets_evaluate(inlets, &evaluator));
+  point_list_upload(&inlets->mass_source, bc->level);
+  for (int axis = 0; axis < AXES; axis++) {
+    dirichlet_evaluate(&bc->dirichlet[axis], inlets, &evaluator);
+    if (bc->has_ib) wall_friction_evaluate(&bc->friction[axis], inlets, &evaluator);
+  }
+  memcpy(largest, evaluator.largest, sizeof evaluator.largest);
+  return world_agree(bc->level->world, evaluator.status, error);
+}
+
+void flow_bc_set_faces(const FlowBC *bc, const Field velocity[AXES], double scale) {
+  for (int axis = 0; axis < AXES; axis++) {
+    point_list_set(&bc->dirichlet[axis].zeros, bc->level, velocity[axis], 0);
+    point_list_set(&bc->dirichlet[axis].face_values, bc->level, velocity[axis], scale);
+  }
+}
+
+void flow_bc_impose(const FlowBC *bc, const Field velocity[AXES]) {
+  const Level *level = bc->level;
+  flow_bc_set_faces(bc, velocity, 1);
+  for (int axis = 0; axis < AXES; axis++)
+    point_list_set(&bc->dirichlet[axis].ghost_values, level, velocity[axis], 1);
+  if (!bc->cut_cells->config->solids_move) return;
+  const Field mass_source = bc->ib.mass_source;
+  level_exchange(level, velocity, AXES, 1);
+  launch_supply_solid(
+      level->device, level_sweep(level, mass_source.precision),
+      &(SupplySolid){{velocity[0], velocity[1], velocity[2]}, bc->solid_fraction, mass_source});
+  point_list_set(&bc->inlets.mass_source, level, mass_source, 1);
+}
+
+// Other ranks read the ghosts only where an outlet shares its face with a wall or an inlet.
+void flow_bc_fill_ghosts(const FlowBC *bc, const Level *level, const IBFields *ib,
+                         const Field velocity[AXES]) {
+  level_exchange(level, velocity, AXES, level->shape.velocity_depth);
+  outlets_fill_ghosts(level, velocity, ib->aperture);
+  bool is_shared = false;
+  for (int n = 0; n < AXES * SIDES && level == bc->level; n++) {
+    const BoxFace *face = &bc->cut_cells->config->faces[n / SIDES][n % SIDES];
+    is_shared |= face_has(face, BOUNDARY_OUTLET) && face_has_no_slip(face);
+  }
+  if (is_shared) level_exchange(level, velocity, AXES, level->shape.velocity_depth);
+}
+
+void flow_bc_remove_mean_pressure(const FlowBC *bc, Field pressure, const Field *rate) {
+  const Level *level = bc->level;
+  const Sweep sweep = with_variant(level_sweep(level, pressure.precision), rate != NULL);
+  RegionPressure args = {bc->region, bc->solid_fraction, 0, pressure, rate ? *rate : (Field){0}};
+  for (int64_t n = 0; n < bc->cut_cells->regions.count; n++) {
+    if (bc->cut_cells->regions.items[n].has_outlet) continue;
+    args.number = (float)n;
+    const Reduction reduced =
+        level_combine(level, reduce_region_means(level->device, sweep, &args));
+    args.pressure_shift =
+        -reduction_sum(&reduced, REGION_PRESSURE) / reduction_sum(&reduced, REGION_VOLUME);
+    args.rate_shift =
+        -reduction_sum(&reduced, REGION_RATE) / reduction_sum(&reduced, REGION_VOLUME);
+    launch_region_shift(level->device, sweep, &args);
+  }
+}
+
+void flow_bc_clear_solids(const FlowBC *bc, Field pressure) {
+  if (!bc->region.count) return;
+  launch_region_shift(bc->level->device, level_sweep(bc->level, pressure.precision),
+                      &(RegionPressure){bc->region, bc->solid_fraction, NO_REGION, pressure});
+}

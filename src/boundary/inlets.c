@@ -1,0 +1,224 @@
+#include "boundary/inlets.h"
+
+#include "case/stl.h"
+#include "shapes/fractions.h"
+
+// Flows may be out of balance by this share, which the grid's error can explain.
+static const double MOST_MISMATCH = 0.01;
+
+static void add_inlet_faces(InletFluxes *inlets, CutCells *cut_cells, int axis, int side) {
+  const Grid *grid = &cut_cells->config->grid;
+  const Box layer = level_boundary_faces(inlets->level, axis, side);
+  FOR_EACH_CELL(at, layer) {
+    const Boundary *inlet = cut_cells_boundary_of(cut_cells, at, axis);
+    const double aperture = cut_cells_aperture(cut_cells, at, axis);
+    if (inlet->type != BOUNDARY_INLET || aperture == 0) continue;
+    InletFace face = {{at[0], at[1], at[2]},
+                      axis,
+                      cut_cells_region(cut_cells, index_beside(at, axis, -side).at),
+                      inlet,
+                      outward(side) * aperture * grid_face_area(grid, at, axis)};
+    grid_position(grid, at, axis, face.centroid);
+    if (aperture < 1) {
+      const Fraction fraction = fraction_of(&cut_cells->solid_set, at, axis, 0);
+      memcpy(face.centroid, fraction.centroid, sizeof face.centroid);
+    }
+    LIST_ADD(&inlets->faces, face);
+  }
+}
+
+static void add_moving_cell(InletFluxes *inlets, CutCells *cut_cells, const CutCell *cut) {
+  MovingCell cell = {{cut->at[0], cut->at[1], cut->at[2]},
+                     cut_cells_region(cut_cells, cut->at),
+                     cut->solid,
+                     .solid_fraction = 1 - cut_cells_fluid_fraction(cut_cells, cut->at),
+                     .area = cut->area};
+  bool moves = cut_cells->config->solids.items[cut->solid].moves;
+  for (int n = 0; n < AXES * SIDES; n++) {
+    const int axis = n / SIDES, side = n % SIDES;
+    const Index3 face = index_beside(cut->at, axis, side);
+    cell.solids[axis][side] = moving_solid_of(cut_cells, face.at, axis);
+    cell.closed[axis][side] = 1 - cut_cells_aperture(cut_cells, face.at, axis);
+    moves |= cell.solids[axis][side] != NO_SOLID;
+  }
+  if (!moves || cut->is_secondary) return;
+  LIST_ADD(&inlets->cells, cell);
+  point_list_append(&inlets->mass_source, inlets->level, cell.at);
+}
+
+Status inlets_create(InletFluxes *inlets, const Level *level, CutCells *cut_cells, Arena *arena,
+                     Error *error) {
+  const Case *config = cut_cells->config;
+  *inlets = (InletFluxes){level, cut_cells};
+  TRY_ALLOC(arena, inlets->scales, config->surfaces.count, error);
+  for (int n = 0; n < config->surfaces.count; n++) inlets->scales[n] = 1;
+  for (int face = 0; face < AXES * SIDES; face++)
+    if (face_has(&config->faces[face / SIDES][face % SIDES], BOUNDARY_INLET))
+      add_inlet_faces(inlets, cut_cells, face / SIDES, face % SIDES);
+  for (int64_t n = 0; n < cut_cells->cells.count && config->solids_move; n++)
+    add_moving_cell(inlets, cut_cells, &cut_cells->cells.items[n]);
+  TRY(LIST_CHECK(&inlets->faces, error));
+  TRY(LIST_CHECK(&inlets->cells, error));
+  return point_list_finish(&inlets->mass_source, level, true, arena, error);
+}
+
+void inlets_release(InletFluxes *inlets) {
+  free(inlets->faces.items);
+  free(inlets->cells.items);
+  point_list_release(&inlets->mass_source);
+}
+
+// The faces carry the solid's velocity in their closed parts. What that brings into the cell leaves
+// through the wall, but for the part that the velocity's own divergence in the solid explains.
+static double evaluate_cell(MovingCell *cell, BCEvaluator *evaluator) {
+  const Grid *grid = &evaluator->config->grid;
+  double through_closed = 0, through_all = 0, speed = 0;
+  for (int n = 0; n < AXES * SIDES; n++) {
+    const int axis = n / SIDES, side = n % SIDES;
+    if (axis_is_flat(&grid->axis[axis])) continue;
+    const Index3 face = index_beside(cell->at, axis, side);
+    const double area = outward(side) * grid_face_area(grid, cell->at, axis);
+    const double own = evaluator_solid_velocity(evaluator, cell->solid, face.at, axis, true);
+    const int solid = cell->solids[axis][side];
+    through_all += area * own;
+    through_closed +=
+        area * cell->closed[axis][side] *
+        (solid == cell->solid ? own
+                              : evaluator_solid_velocity(evaluator, solid, face.at, axis, true));
+    speed = fmax(speed, fabs(own));
+  }
+  cell->flow = through_closed - cell->solid_fraction * through_all;
+  cell->sweep = cell->area * speed;
+  return cell->solid_fraction * through_all / grid_control_volume(grid, cell->at, NO_AXIS);
+}
+
+static Status set_flow_rate(InletFluxes *inlets, const Boundary *inlet, BCEvaluator *evaluator) {
+  InletFace *first = inlets->faces.items, *end = first + inlets->faces.count;
+  Reduction reduced = {.sum_count = 2};
+  for (const InletFace *face = first; face < end; face++) {
+    if (face->inlet != inlet) continue;
+    reduction_add(&reduced, 0, -face->flow);
+    reduction_add(&reduced, 1, fabs(face->flow));
+  }
+  reduced = level_combine(inlets->level, reduced);
+  const double profile = reduction_sum(&reduced, 0);
+  const double rate = evaluator_value(evaluator, inlet->flow_rate, (double[AXES]){0}, true);
+  TRY(evaluator->status);
+  const bool has_flow = fabs(profile) > 1e-9 * reduction_sum(&reduced, 1);
+  if (!has_flow && rate != 0)
+    return FAIL(evaluator->error, STATUS_BAD_INPUT,
+                "%s: %g cannot pass, since the inlet has no open area, or its velocity has no net "
+                "flow through it",
+                formula_origin(inlet->flow_rate), rate);
+  inlets->scales[inlet->surface] = has_flow ? rate / profile : 0;
+  for (InletFace *face = first; face < end; face++)
+    if (face->inlet == inlet) face->flow *= inlets->scales[inlet->surface];
+  return STATUS_OK;
+}
+
+enum { IN, OUT, THROUGH_SOLIDS, SWEPT, BUDGET_SUMS };
+
+static Reduction budget_of(const InletFluxes *inlets, int region) {
+  Reduction reduced = {.sum_count = BUDGET_SUMS};
+  for (int64_t n = 0; n < inlets->faces.count; n++) {
+    const InletFace *face = &inlets->faces.items[n];
+    if (face->region == region)
+      reduction_add(&reduced, face->flow < 0 ? IN : OUT, fabs(face->flow));
+  }
+  for (int64_t n = 0; n < inlets->cells.count; n++) {
+    if (inlets->cells.items[n].region != region) continue;
+    reduction_add(&reduced, THROUGH_SOLIDS, inlets->cells.items[n].flow);
+    reduction_add(&reduced, SWEPT, inlets->cells.items[n].sweep);
+  }
+  return level_combine(inlets->level, reduced);
+}
+
+static bool has_solid_from_file(const Case *config) {
+  for (int n = 0; n < config->solids.count; n++)
+    if (config->solids.items[n].file) return true;
+  return false;
+}
+
+static Status refuse(InletFluxes *inlets, int region, const Reduction *budget, double net,
+                     const BCEvaluator *evaluator) {
+  const Case *config = evaluator->config;
+  const CutCells *cut_cells = inlets->cut_cells;
+  Text text = {0};
+  text_append(&text, "%s: the flow has no way %s: a net flow of %.6g %s the fluid", config->path,
+              net < 0 ? "out" : "in", fabs(net), net < 0 ? "enters" : "leaves");
+  if (cut_cells->regions.count > 1) {
+    text_append(&text, " that begins at ");
+    grid_append_cell(
+        &config->grid,
+        box_position(grid_box(&config->grid), cut_cells->regions.items[region].first.at), &text);
+  }
+  if (evaluator->time > 0) text_append(&text, " at time %g", evaluator->time);
+  text_append(&text, " (inlets bring %.6g and take %.6g", reduction_sum(budget, IN),
+              reduction_sum(budget, OUT));
+  if (config->solids_move)
+    text_append(&text, "; the surfaces of solids take %.6g", reduction_sum(budget, THROUGH_SOLIDS));
+  text_append(
+      &text, "), and %s",
+      case_has_boundary(config, BOUNDARY_OUTLET)
+          ? "no outlet is open to it. Look for a solid that blocks the way"
+          : "there is no outlet. Add a boundary with type = outlet, or make the flows balance");
+  if (case_has_boundary(config, BOUNDARY_OUTLET) && has_solid_from_file(config))
+    text_append(&text, ". " STL_SCALE_HINT);
+  error_describe(evaluator->error, "%s", text_string(&text));
+  text_release(&text);
+  inlets->is_refused = true;
+  return STATUS_BAD_INPUT;
+}
+
+// The inlets make up the difference if it is small for them, or else the solids.
+static Status balance(InletFluxes *inlets, int region, const BCEvaluator *evaluator) {
+  const Case *config = evaluator->config;
+  const Reduction budget = budget_of(inlets, region);
+  const double in = reduction_sum(&budget, IN), out = reduction_sum(&budget, OUT);
+  const double net = out - in + reduction_sum(&budget, THROUGH_SOLIDS),
+               swept = reduction_sum(&budget, SWEPT);
+  inlets->most_flow = fmax(inlets->most_flow, fmax(in + out, swept));
+  if (net == 0) return STATUS_OK;
+  if (fabs(net) <= MOST_MISMATCH * (1 + 1e-9) * fmax(in, out)) {
+    inlets->mismatch = fmax(inlets->mismatch, fabs(net) / fmax(in, out));
+    for (InletFace *face = inlets->faces.items; face < inlets->faces.items + inlets->faces.count;
+         face++)
+      if (face->region == region) face->flow -= net * fabs(face->flow) / (in + out);
+    return STATUS_OK;
+  }
+  const double rounding =
+      1e-12 * (inlets->most_flow + config->fluid.viscosity * grid_longest_side(&config->grid));
+  if (fabs(net) > MOST_MISMATCH * swept)
+    return fabs(net) <= rounding ? STATUS_OK : refuse(inlets, region, &budget, net, evaluator);
+  for (int64_t n = 0; n < inlets->cells.count; n++) {
+    MovingCell *cell = &inlets->cells.items[n];
+    const double change = cell->region == region ? net * cell->sweep / swept : 0;
+    cell->flow -= change;
+    inlets->mass_source.values[n] += change / grid_control_volume(&config->grid, cell->at, NO_AXIS);
+  }
+  return STATUS_OK;
+}
+
+Status inlets_evaluate(InletFluxes *inlets, BCEvaluator *evaluator) {
+  const Case *config = evaluator->config;
+  inlets->mismatch = 0;
+  inlets->is_refused = false;
+  if (!config->solids_move && !case_has_boundary(config, BOUNDARY_INLET)) return STATUS_OK;
+  for (InletFace *face = inlets->faces.items; face < inlets->faces.items + inlets->faces.count;
+       face++)
+    face->flow =
+        !face->inlet->flow_rate || !formulas_are_zero(face->inlet->velocity)
+            ? face->outward_area * evaluator_value(evaluator, face->inlet->velocity[face->axis],
+                                                   face->centroid, true)
+            : -fabs(face->outward_area);
+  for (int64_t n = 0; n < inlets->cells.count; n++)
+    inlets->mass_source.values[n] = evaluate_cell(&inlets->cells.items[n], evaluator);
+  TRY(world_agree(inlets->level->world, evaluator->status, evaluator->error));
+  for (int n = 0; n < config->boundaries.count; n++)
+    if (config->boundaries.items[n].flow_rate)
+      TRY(set_flow_rate(inlets, &config->boundaries.items[n], evaluator));
+  for (int region = 0; region < inlets->cut_cells->regions.count; region++)
+    if (!inlets->cut_cells->regions.items[region].has_outlet)
+      TRY(balance(inlets, region, evaluator));
+  return STATUS_OK;
+}

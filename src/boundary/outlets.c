@@ -1,0 +1,217 @@
+#include "boundary/outlets.h"
+
+static bool is_constant(const Formula *formula) {
+  return !formula_varies_in_space(formula) && !formula_varies_in_time(formula);
+}
+
+enum { ALL_FACES = -1 };
+
+static bool is_member(const OpenFace *face, const Boundary *outlet, int box_face) {
+  return face->outlet == outlet &&
+         (box_face == ALL_FACES || box_face == face->axis * SIDES + face->side);
+}
+
+static OutletFace for_kernels(const Level *level, const OpenFace *face) {
+  const Index3 at = index_beside(face->cell.at, face->axis, face->side);
+  return (OutletFace){
+      layout_index(&level->layout, at.at),
+      layout_index(&level->layout, index_beside(at.at, face->axis, face->side - 1).at),
+      outward(face->side) * grid_face_area(&level->shape.grid, at.at, face->axis), face->axis};
+}
+
+static Status add_list(Outlets *outlets, const Boundary *outlet, int box_face, Arena *arena,
+                       Error *error) {
+  const Openings *openings = &outlets->openings;
+  OutletList *list = &outlets->lists[outlets->count++];
+  *list = (OutletList){outlet};
+  LIST_OF(OutletFace) faces = {0};
+  for (int64_t n = 0; n < openings->faces.count; n++)
+    if (is_member(&openings->faces.items[n], outlet, box_face))
+      LIST_ADD(&faces, for_kernels(outlets->level, &openings->faces.items[n]));
+  list->args.faces =
+      device_clone(outlets->level->device, faces.items, faces.count * (int64_t)sizeof(OutletFace));
+  free(faces.items);
+  TRY(LIST_CHECK(&faces, error));
+  TRY_ALLOC(arena, list->members, faces.count, error);
+  for (int64_t n = 0; n < openings->faces.count; n++)
+    if (is_member(&openings->faces.items[n], outlet, box_face)) list->members[list->count++] = n;
+  return STATUS_OK;
+}
+
+static Status add_outlet(Outlets *outlets, const Boundary *outlet, Arena *arena, Error *error) {
+  outlets->varies |= !is_constant(outlet->pressure);
+  outlets->depend_on_time |= formula_varies_in_time(outlet->pressure);
+  if (!formula_varies_in_space(outlet->pressure))
+    return add_list(outlets, outlet, ALL_FACES, arena, error);
+  for (int face = 0; face < AXES * SIDES; face++)
+    if (outlet->faces[face]) TRY(add_list(outlets, outlet, face, arena, error));
+  return STATUS_OK;
+}
+
+Status outlets_create(Outlets *outlets, const InletFluxes *inlets, Arena *arena, Error *error) {
+  const Level *level = inlets->level;
+  const Case *config = inlets->cut_cells->config;
+  *outlets = (Outlets){level, .lowest_pressure = INFINITY, .highest_pressure = -INFINITY};
+  TRY(openings_create(&outlets->openings, level, inlets->cut_cells, arena, error));
+  TRY(head_create(&outlets->head, &outlets->openings, arena, error));
+  TRY(head_gaps_create(&outlets->gaps, &outlets->head, inlets->cut_cells, arena, error));
+  TRY(subcritical_create(&outlets->subcritical, &outlets->head, inlets, arena, error));
+  outlets->varies = outlets->head.has_buoyancy || outlets->head.has_acceleration;
+  outlets->depend_on_time = outlets->head.depends_on_time || outlets->subcritical.depends_on_time;
+  TRY_ALLOC(arena, outlets->of_formula, outlets->openings.faces.count, error);
+  TRY_ALLOC(arena, outlets->earlier, outlets->openings.faces.count, error);
+  TRY_ALLOC(arena, outlets->lists, (int64_t)config->boundaries.count * AXES * SIDES, error);
+  for (int n = 0; n < config->boundaries.count; n++)
+    if (config->boundaries.items[n].type == BOUNDARY_OUTLET)
+      TRY(add_outlet(outlets, &config->boundaries.items[n], arena, error));
+  return STATUS_OK;
+}
+
+void outlets_release(Outlets *outlets) { openings_release(&outlets->openings); }
+
+void outlets_start(Outlets *outlets) {
+  openings_join(&outlets->openings);
+  openings_label_faces(&outlets->openings);
+  head_start(&outlets->head);
+  head_gaps_start(&outlets->gaps, &outlets->head);
+}
+
+static double pressure_at(const OutletList *list, const double position[AXES],
+                          BCEvaluator *evaluator) {
+  return evaluator_value(evaluator, list->outlet->pressure, position, true) /
+             evaluator->config->fluid.density -
+         evaluator->config->pressure_offset;
+}
+
+static void evaluate_uniform(const Outlets *outlets, OutletList *list, BCEvaluator *evaluator) {
+  const double pressure = pressure_at(list, (double[AXES]){0}, evaluator);
+  list->pressures = interval_of(pressure);
+  if (is_constant(list->outlet->pressure))
+    list->args.given_pressure = pressure;
+  else
+    for (int64_t n = 0; n < list->count; n++) outlets->of_formula[list->members[n]] = pressure;
+}
+
+static void evaluate_on_faces(const Outlets *outlets, OutletList *list, BCEvaluator *evaluator) {
+  int64_t keys[SIDES] = {0, 0}; // of minus the lowest, and of the highest
+  for (int64_t n = 0; n < list->count; n++) {
+    double position[AXES];
+    open_face_position(&evaluator->config->grid, &outlets->openings.faces.items[list->members[n]],
+                       position);
+    const double pressure = outlets->of_formula[list->members[n]] =
+        pressure_at(list, position, evaluator);
+    for (int side = 0; side < SIDES; side++)
+      keys[side] = max_int(keys[side], bits_of(rising_key(outward(side) * pressure)));
+  }
+  world_max(outlets->level->world, keys, SIDES);
+  list->pressures = (Interval){0 - value_of_key(double_from_bits(keys[SIDE_LOW])),
+                               value_of_key(double_from_bits(keys[SIDE_HIGH]))};
+}
+
+Status outlets_evaluate(Outlets *outlets, double time, Error *error) {
+  BCEvaluator evaluator = {outlets->openings.config, time, .error = error};
+  Interval all = interval_of_nothing();
+  for (OutletList *list = outlets->lists; list < outlets->lists + outlets->count; list++) {
+    if (formula_varies_in_space(list->outlet->pressure))
+      evaluate_on_faces(outlets, list, &evaluator);
+    else
+      evaluate_uniform(outlets, list, &evaluator);
+    all = interval_hull(all, list->pressures);
+  }
+  outlets->lowest_pressure = all.lowest;
+  outlets->highest_pressure = all.highest;
+  head_evaluate(&outlets->head, time);
+  subcritical_evaluate(&outlets->subcritical, time);
+  return world_agree(outlets->level->world, evaluator.status, error);
+}
+
+// It is NaN for a list that has no face on any rank.
+static double middle_pressure(const OutletList *list) {
+  return list->pressures.lowest + 0.5 * (list->pressures.highest - list->pressures.lowest);
+}
+
+double outlets_first_pressure(const Outlets *outlets) {
+  for (int n = 0; n < outlets->count; n++)
+    if (!isnan(middle_pressure(&outlets->lists[n]))) return middle_pressure(&outlets->lists[n]);
+  return 0;
+}
+
+static double varying_pressure(const Outlets *outlets, int64_t n) {
+  const FaceHead *head = &outlets->head.faces[n];
+  return outlets->of_formula[n] + (head->of_acceleration + head->of_buoyancy);
+}
+
+void outlets_balance(const Outlets *outlets, const Field *scalars, const Field velocity[AXES],
+                     Field pressure) {
+  const PointList *ghosts = &outlets->openings.ghosts;
+  if (!outlets->varies) return;
+  head_find_buoyancy(&outlets->head, scalars);
+  for (int64_t n = 0; n < ghosts->count; n++) ghosts->values[n] = varying_pressure(outlets, n);
+  point_list_upload(ghosts, outlets->level);
+  outlets_set_pressure(outlets, velocity, pressure);
+}
+
+void outlets_extrapolate(const Outlets *outlets, double lead, const Field velocity[AXES],
+                         Field pressure) {
+  const PointList *ghosts = &outlets->openings.ghosts;
+  if (!outlets->depend_on_time && !head_follows_scalars(&outlets->head)) return;
+  for (int64_t n = 0; n < ghosts->count; n++) {
+    const double present = varying_pressure(outlets, n);
+    ghosts->values[n] = lead == 0 ? present : present + lead * (present - outlets->earlier[n]);
+    outlets->earlier[n] = present;
+  }
+  point_list_upload(ghosts, outlets->level);
+  outlets_set_pressure(outlets, velocity, pressure);
+}
+
+static Outlet with_velocity(const OutletList *list, const Field velocity[AXES]) {
+  Outlet args = list->args;
+  memcpy(args.velocity, velocity, sizeof args.velocity);
+  return args;
+}
+
+void outlets_update_backflow_factor(const Outlets *outlets, const Field velocity[AXES]) {
+  const Level *level = outlets->level;
+  double entering = 0, paid_for = 0, lowest = INFINITY;
+  for (int n = 0; n < outlets->count; n++)
+    lowest = fmin(lowest, middle_pressure(&outlets->lists[n]));
+  for (OutletList *list = outlets->lists; list < outlets->lists + outlets->count; list++) {
+    const Outlet args = with_velocity(list, velocity);
+    const Reduction reduced = level_combine(
+        level, reduce_outlet_flows(level->device,
+                                   sweep_over_list(list->count, velocity->precision, 0), &args));
+    const double out = reduction_sum(&reduced, OUTLET_OUTFLOW),
+                 in = reduction_sum(&reduced, OUTLET_INFLOW);
+    list->args.backflow_loss = out > in ? 1 : in > 0 ? out / in : 0;
+    entering += reduction_sum(&reduced, OUTLET_ENERGY_IN);
+    paid_for += reduction_sum(&reduced, OUTLET_ENERGY_OUT) +
+                (in > 0 ? in * (middle_pressure(list) - lowest) : 0);
+  }
+  for (int n = 0; n < outlets->count && entering > paid_for && outlets->count > 1; n++)
+    outlets->lists[n].args.backflow_loss =
+        fmax(outlets->lists[n].args.backflow_loss, 1 - paid_for / entering);
+}
+
+void outlets_set_pressure(const Outlets *outlets, const Field velocity[AXES], Field pressure) {
+  for (const OutletList *list = outlets->lists; list < outlets->lists + outlets->count; list++) {
+    Outlet args = with_velocity(list, velocity);
+    args.pressure = pressure;
+    launch_outlet_pressure(outlets->level->device,
+                           sweep_over_list(list->count, pressure.precision, 0), &args);
+  }
+  if (outlets->varies) point_list_add_to(&outlets->openings.ghosts, outlets->level, pressure, 1);
+}
+
+void outlets_fill_ghosts(const Level *level, const Field velocity[AXES],
+                         const Field aperture[AXES]) {
+  for (int face = 0; face < AXES * SIDES; face++) {
+    const int axis = face / SIDES, side = face % SIDES;
+    if (!level->shape.ends[axis].is_open[side]) continue;
+    const Box on_box = level_boundary_faces(level, axis, side);
+    const Box faces =
+        box_with_range(level_unknowns(level, WITH_WALLS), axis, on_box.lo[axis], on_box.hi[axis]);
+    launch_outlet_ghosts(
+        level->device, with_box(level_sweep(level, velocity->precision), faces),
+        &(OutletGhosts){{velocity[0], velocity[1], velocity[2]}, aperture[axis], axis, side});
+  }
+}

@@ -1,0 +1,87 @@
+// Checks the scalars' sections, and what the surfaces give them.
+#include "base/files.h"
+#include "case/reader.h"
+
+// Columns and datasets that stand beside those of the scalars, and the names of formulas.
+static const char *const TAKEN[] = {"x",  "y",    "z",    "t",    "pi",        "u",  "v",
+                                    "w",  "p",    "uu",   "vv",   "ww",        "uv", "uw",
+                                    "vw", "grid", "step", "time", "continuity"};
+
+bool case_is_buoyant(const Case *config, int axis) {
+  for (int n = 0; n < AXES * config->scalars.count; n++)
+    if ((axis == NO_AXIS || axis == n % AXES) && buoyancy_coeff(config, n / AXES, n % AXES) != 0)
+      return true;
+  return false;
+}
+
+// Keywords ignore letter case.
+static bool is_built_in(const char *name) {
+  for (int n = 0; n < COUNT_OF(TAKEN); n++)
+    if (strcmp(name, TAKEN[n]) == 0) return true;
+  for (OutputField field = 0; field < OUTPUT_FIELDS; field++)
+    if (span_is_word(span_of(name), output_field_name(field))) return true;
+  return span_is_word(span_of(name), "none");
+}
+
+void reader_check_scalar_names(Reader *reader) {
+  const Case *config = reader->config;
+  for (int n = 0; n < config->scalars.count; n++) {
+    const char *name = config->scalars.items[n].name;
+    if (!is_built_in(name)) continue;
+    diagnostics_add(&reader->diagnostics, reader_section(reader, SECTION_SCALAR, name)->line,
+                    "[scalar %s]: '%s' is the name of a built-in field or column; choose another",
+                    name, name);
+    reader->is_sound[SECTION_SCALAR] = false;
+  }
+}
+
+static void check_scalar(Reader *reader, const ScalarSettings *scalar) {
+  Case *config = reader->config;
+  const Section *section = reader_section(reader, SECTION_SCALAR, scalar->name);
+  const double *gravity = config->fluid.gravity;
+  if (section_entry(section, "expansion") && !section_entry(section, "reference"))
+    reader_error(reader, section, "expansion",
+                 "this needs a reference too: the value at which the fluid has no buoyancy");
+  if (scalar->diffusivity == 0 && case_is_steady(config))
+    reader_error(reader, section, "diffusivity",
+                 "in a steady run it must be above 0, or nothing decides the value in an eddy");
+  if (scalar->expansion != 0 && gravity[0] == 0 && gravity[1] == 0 && gravity[2] == 0)
+    text_append(&config->warnings, "[%s] expansion does nothing without [fluid] gravity\n",
+                section->title);
+}
+
+static void check_conditions(Reader *reader, const Section *section, BoundaryType type) {
+  for (int n = 0; n < reader->config->scalars.count; n++) {
+    const char *name = reader->config->scalars.items[n].name;
+    const Path value = path_of("value.%s", name);
+    reader_refuse_both(reader, section, value.text, path_of("flux.%s", name).text);
+    if (type == BOUNDARY_WALL && section_entry(section, value.text) &&
+        reader->config->scalars.items[n].diffusivity == 0)
+      text_append(&reader->config->warnings,
+                  "[%s] %s cannot diffuse into the fluid, since the diffusivity is 0\n",
+                  section->title, value.text);
+    if (type == BOUNDARY_INLET && !section_entry(section, value.text))
+      reader_error(reader, section, value.text, "an inlet must say how much %s it brings", name);
+  }
+}
+
+void reader_check_scalars(Reader *reader) {
+  Case *config = reader->config;
+  const double *gravity = config->fluid.gravity;
+  if (!reader->is_sound[SECTION_SCALAR]) return;
+  if ((gravity[0] != 0 || gravity[1] != 0 || gravity[2] != 0) && !case_is_buoyant(config, NO_AXIS))
+    text_append(&config->warnings,
+                "[fluid] gravity does nothing, since no scalar has an expansion; "
+                "for a force on all of the fluid, give acceleration\n");
+  for (int n = 0; n < config->scalars.count; n++) check_scalar(reader, &config->scalars.items[n]);
+  reader_check_columns(reader);
+  for (int n = 0; n < config->boundaries.count; n++)
+    check_conditions(reader,
+                     reader_section(reader, SECTION_BOUNDARY, config->boundaries.items[n].name),
+                     config->boundaries.items[n].type);
+  for (int n = 0; n < config->solids.count; n++)
+    check_conditions(reader, reader_section(reader, SECTION_SOLID, config->solids.items[n].name),
+                     BOUNDARY_WALL);
+  // Their order is that of the columns and of the digest.
+  if (config->scalars.count > 0) reader_record_order(reader, SECTION_SCALAR);
+}

@@ -1,0 +1,84 @@
+#include "case/precision.h"
+
+#include <math.h>
+
+static const double LEAST_TOLERANCE = 1e-6;
+
+typedef struct {
+  double lowest, highest;
+} Hull;
+
+// At the start, on the corners of the box and half way between them.
+static void include_formula(Hull *hull, Formula *formula, const GridSettings *box) {
+  const Box lattice = {{0, 0, 0}, {3, 3, 3}};
+  if (!formula) return;
+  FOR_EACH_CELL(at, lattice) {
+    double position[AXES], value;
+    for (int axis = 0; axis < AXES; axis++)
+      position[axis] = box->origin[axis] + 0.5 * (double)at[axis] * box->size[axis];
+    Error ignored;
+    if (formula_evaluate(formula, position, 0, &value, &ignored) == STATUS_OK)
+      *hull = (Hull){fmin(hull->lowest, value), fmax(hull->highest, value)};
+  }
+}
+
+// The end of the known values that is nearer to 0, if that at least halves their magnitude. The
+// initial ones say little of a run that does not begin with them, or forgets them.
+static double scalar_offset(const Case *config, int scalar) {
+  Hull hull = {INFINITY, -INFINITY};
+  for (int n = 0; n < config->boundaries.count; n++)
+    include_formula(&hull, config->boundaries.items[n].scalars.values[scalar], &config->box);
+  for (int n = 0; n < config->solids.count; n++)
+    include_formula(&hull, config->solids.items[n].scalars.values[scalar], &config->box);
+  if (isinf(hull.lowest) || (!case_is_steady(config) && !config->initial.from))
+    include_formula(&hull, config->scalars.items[scalar].initial, &config->box);
+  const double range = hull.highest - hull.lowest;
+  if (!isfinite(range)) return 0;
+  return hull.lowest > range ? hull.lowest : -hull.highest > range ? hull.highest : 0;
+}
+
+// The box with no extent along a face's axis.
+static GridSettings face_of(GridSettings box, int axis, int side) {
+  box.origin[axis] += side * box.size[axis];
+  box.size[axis] = 0;
+  return box;
+}
+
+// The outlets' pressure that is nearest to 0, at the start.
+static double pressure_offset(const Case *config) {
+  double nearest = INFINITY;
+  for (int n = 0; n < config->boundaries.count * AXES * SIDES; n++) {
+    const Boundary *boundary = &config->boundaries.items[n / (AXES * SIDES)];
+    const int face = n % (AXES * SIDES);
+    if (boundary->type != BOUNDARY_OUTLET || !boundary->faces[face]) continue;
+    const GridSettings plane = face_of(config->box, face / SIDES, face % SIDES);
+    Hull hull = {INFINITY, -INFINITY};
+    include_formula(&hull, boundary->pressure, &plane);
+    const double pressure = fmin(fmax(0, hull.lowest), hull.highest);
+    if (fabs(pressure) < fabs(nearest)) nearest = pressure;
+  }
+  return isinf(nearest) ? 0 : nearest / config->fluid.density;
+}
+
+static void check_tolerances(Case *config) {
+  SolverSettings *solver = &config->solver;
+  if (case_is_steady(config) && solver->tolerance < LEAST_TOLERANCE)
+    text_append(
+        &config->warnings,
+        "single precision may not reach a tolerance below %g: the run will then end when only "
+        "rounding is left\n",
+        LEAST_TOLERANCE);
+  if (case_is_steady(config) || solver->divergence_tolerance >= LEAST_TOLERANCE) return;
+  text_append(&config->warnings,
+              "single precision cannot hold divergence_tolerance = %g, so %g is used\n",
+              solver->divergence_tolerance, LEAST_TOLERANCE);
+  solver->divergence_tolerance = LEAST_TOLERANCE;
+}
+
+void adapt_to_precision(Case *config) {
+  formulas_limit_to_single(config->formulas);
+  config->pressure_offset = pressure_offset(config);
+  for (int n = 0; n < config->scalars.count; n++)
+    config->scalars.items[n].offset = scalar_offset(config, n);
+  check_tolerances(config);
+}

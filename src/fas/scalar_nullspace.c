@@ -1,0 +1,168 @@
+#include "fas/scalar_nullspace.h"
+
+// Sources and fluxes may be out of balance by this share, which the grid's error can explain.
+static const double MOST_MISMATCH = 0.01;
+
+// A scalar has no bound once it is this many times what its input adds while fluid crosses the box.
+static const double UNBOUNDED = 1e4;
+
+static const double ROUNDING[PRECISIONS] = {1e-12, 1e-6};
+
+Status scalar_nullspace_create(ScalarNullspace *nullspace, const Scalars *scalars,
+                               const Field *sources, Arena *arena, Error *error) {
+  const int regions = (int)scalars->cut_cells->regions.count;
+  *nullspace = (ScalarNullspace){scalars, sources, regions, scalars->count * regions};
+  TRY_ALLOC(arena, nullspace->fixings, nullspace->count, error);
+  TRY_ALLOC(arena, nullspace->inputs, nullspace->count, error);
+  TRY_ALLOC(arena, nullspace->held_means, nullspace->count, error);
+  return STATUS_OK;
+}
+
+// `entry` is a place in the budgets' arrays.
+static ScalarRegion region_of(const ScalarNullspace *nullspace, int entry) {
+  const int scalar = entry / nullspace->regions;
+  return (ScalarRegion){nullspace->scalars->items[scalar].value,
+                        nullspace->sources[scalar],
+                        nullspace->scalars->region,
+                        nullspace->scalars->solid_fraction,
+                        (float)(entry % nullspace->regions),
+                        .lowest = -INFINITY,
+                        .highest = INFINITY};
+}
+
+static Reduction totals_of(const ScalarNullspace *nullspace, const ScalarRegion *region) {
+  const Level *level = nullspace->scalars->level;
+  return level_combine(
+      level,
+      reduce_scalar_totals(level->device, level_sweep(level, region->value.precision), region));
+}
+
+static void shift(const ScalarNullspace *nullspace, const ScalarRegion *region) {
+  const Level *level = nullspace->scalars->level;
+  launch_scalar_shift(level->device, level_sweep(level, region->value.precision), region);
+}
+
+// The name of the first, or NULL.
+static const char *surface_with_value(const Case *config, int scalar) {
+  for (int n = 0; n < config->surfaces.count; n++)
+    if (scalar_conditions_of(&config->surfaces.items[n]).values[scalar])
+      return config->surfaces.items[n].name;
+  return NULL;
+}
+
+static Status refuse(const ScalarNullspace *nullspace, int entry, double net, Error *error) {
+  const Scalars *scalars = nullspace->scalars;
+  const Grid *grid = &scalars->config->grid;
+  const char *name = scalars->items[entry / nullspace->regions].settings->name;
+  const Region *region = &scalars->cut_cells->regions.items[entry % nullspace->regions];
+  Text text = {0};
+  text_append(
+      &text,
+      "%s: [scalar %s] has no steady state: its sources and fluxes %s a net %.6g per unit time",
+      scalars->config->path, name, net > 0 ? "add" : "remove", fabs(net));
+  if (nullspace->regions > 1) {
+    text_append(&text, " in the fluid that begins at ");
+    grid_append_cell(grid, box_position(grid_box(grid), region->first.at), &text);
+  }
+  text_append(&text, ", and that has nowhere to %s. ", net > 0 ? "go" : "come from");
+  const char *giver = surface_with_value(scalars->config, entry / nullspace->regions);
+  if (giver) text_append(&text, "The value on %s reaches no cell of this fluid. ", giver);
+  error_describe(error, "%sGive value.%s on %s, balance them, or set mode = transient",
+                 text_string(&text), name,
+                 region->has_outlet ? "the outlet that fluid enters by" : "a surface");
+  text_release(&text);
+  return STATUS_BAD_INPUT;
+}
+
+static LevelFixing fixing_of(const Case *config, const ScalarBCFace *bc_face) {
+  if (bc_face->kind == BC_DIRICHLET_IMMERSED) return LEVEL_BY_DIRICHLET;
+  if (bc_face->kind != BC_DIRICHLET_GHOST) return LEVEL_FREE;
+  return config->surfaces.items[bc_face->surface].boundary->type == BOUNDARY_OUTLET
+             ? LEVEL_BY_OUTLET
+             : LEVEL_BY_DIRICHLET;
+}
+
+static void find_fixings(const ScalarNullspace *nullspace) {
+  const Scalars *scalars = nullspace->scalars;
+  for (int n = 0; n < scalars->count; n++) {
+    const ScalarBCFaces *bc_faces = &scalars->items[n].bc.bc_faces;
+    for (const ScalarBCFace *bc_face = bc_faces->items; bc_face < bc_faces->items + bc_faces->count;
+         bc_face++) {
+      int64_t *fixing = &nullspace->fixings[n * nullspace->regions + bc_face->region];
+      *fixing = max_int(*fixing, fixing_of(scalars->config, bc_face));
+    }
+  }
+  world_max(scalars->level->world, nullspace->fixings, nullspace->count);
+}
+
+// A source and a flux may cancel within each cell, down to their rounding.
+Status scalar_nullspace_start(const ScalarNullspace *nullspace, Error *error) {
+  find_fixings(nullspace);
+  for (int entry = 0; entry < nullspace->count; entry++) {
+    if (nullspace->fixings[entry] == LEVEL_BY_DIRICHLET) continue;
+    ScalarRegion region = region_of(nullspace, entry);
+    const Reduction totals = totals_of(nullspace, &region);
+    const double volume = reduction_sum(&totals, SCALAR_VOLUME),
+                 net = reduction_sum(&totals, SCALAR_INPUT) / volume;
+    const double rounding = ROUNDING[region.source.precision] *
+                            nullspace->scalars->items[entry / nullspace->regions].largest_source;
+    nullspace->inputs[entry] = reduction_sum(&totals, SCALAR_GROSS_INPUT) / volume;
+    if (nullspace->fixings[entry] != LEVEL_FREE) continue;
+    if (fabs(net) > MOST_MISMATCH * 0.5 * (nullspace->inputs[entry] + fabs(net)) + rounding)
+      return refuse(nullspace, entry, net * volume, error);
+    region.source_shift = -net;
+    shift(nullspace, &region);
+  }
+  scalar_nullspace_note_means(nullspace);
+  return STATUS_OK;
+}
+
+static double mean_of(const ScalarNullspace *nullspace, const ScalarRegion *region) {
+  const Reduction totals = totals_of(nullspace, region);
+  return reduction_sum(&totals, SCALAR_CONTENT) / reduction_sum(&totals, SCALAR_VOLUME);
+}
+
+void scalar_nullspace_note_means(const ScalarNullspace *nullspace) {
+  for (int entry = 0; entry < nullspace->count; entry++) {
+    const ScalarRegion region = region_of(nullspace, entry);
+    if (nullspace->fixings[entry] == LEVEL_FREE)
+      nullspace->held_means[entry] = mean_of(nullspace, &region);
+  }
+}
+
+int scalar_nullspace_find_unbounded(const ScalarNullspace *nullspace, double speed) {
+  const double length = grid_longest_side(&nullspace->scalars->config->grid);
+  for (int entry = 0; entry < nullspace->count; entry++) {
+    const Scalar *scalar = &nullspace->scalars->items[entry / nullspace->regions];
+    const Interval given = scalar->extrema.values;
+    const double excess =
+        fmax(scalar->range.highest - given.highest, given.lowest - scalar->range.lowest);
+    const double crossing = length / fmax(speed, scalar->settings->diffusivity / length);
+    if (nullspace->fixings[entry] == LEVEL_BY_OUTLET && nullspace->inputs[entry] > 0 &&
+        excess > UNBOUNDED * nullspace->inputs[entry] * crossing + (given.highest - given.lowest))
+      return entry / nullspace->regions;
+  }
+  return -1;
+}
+
+void scalar_nullspace_guess(const ScalarNullspace *nullspace) {
+  const Scalars *scalars = nullspace->scalars;
+  for (int n = 0; n < scalars->count; n++) {
+    const Interval given = scalars->items[n].extrema.values;
+    if (given.lowest <= given.highest)
+      shift(nullspace, &(ScalarRegion){scalars->items[n].value, nullspace->sources[n],
+                                       .solid_fraction = scalars->solid_fraction,
+                                       .lowest = given.lowest, .highest = given.highest});
+    scalar_nullspace_hold(nullspace, n);
+  }
+}
+
+void scalar_nullspace_hold(const ScalarNullspace *nullspace, int scalar) {
+  for (int entry = scalar * nullspace->regions; entry < (scalar + 1) * nullspace->regions;
+       entry++) {
+    if (nullspace->fixings[entry] != LEVEL_FREE) continue;
+    ScalarRegion region = region_of(nullspace, entry);
+    region.shift = nullspace->held_means[entry] - mean_of(nullspace, &region);
+    shift(nullspace, &region);
+  }
+}

@@ -1,8 +1,0 @@
-// The noise of [initial], which starts a transient flow's eddies.
-#pragma once
-
-#include "flow/stages.h"
-
-// Adds white noise, less its divergence and its mean, with the rms that was asked for. A flat axis
-// gets none, so that a plane flow stays plane. Collective.
-void noise_add(Stages *stages);

@@ -1,0 +1,154 @@
+#include "formula/expression.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+enum { TIME = AXES, NO_VARIABLE };
+
+// An operation or, without one, a variable or a number.
+typedef struct Instruction {
+  const Operation *operation;
+  int variable;
+  double number;
+} Instruction;
+
+// Each of its functions returns a bit for each variable that the part which it has read uses.
+typedef struct {
+  const char *at;
+  Expression *expression;
+  bool has_failed;
+} Parser;
+
+// As muParser has them. A sign binds as a product does.
+enum { CHOICE, OR, AND, COMPARISON, SUM, PRODUCT, POWER };
+static const struct {
+  const char *name;
+  int precedence;
+} OPERATORS[] = {{"||", OR},         {"&&", AND},        {"<=", COMPARISON}, {">=", COMPARISON},
+                 {"==", COMPARISON}, {"!=", COMPARISON}, {"<", COMPARISON},  {">", COMPARISON},
+                 {"+", SUM},         {"-", SUM},         {"*", PRODUCT},     {"/", PRODUCT},
+                 {"^", POWER},       {"?", CHOICE}};
+
+static bool takes(Parser *parser, char symbol) {
+  if (*parser->at != symbol) return false;
+  parser->at++;
+  return true;
+}
+
+static void add(Parser *parser, Instruction instruction) {
+  if (!parser->has_failed)
+    parser->expression->instructions[parser->expression->count++] = instruction;
+}
+
+static unsigned add_operation(Parser *parser, Span name, int operands, unsigned uses) {
+  Expression *expression = parser->expression;
+  const Operation *operation = operation_named(name.start, name.length, operands);
+  parser->has_failed |= !operation;
+  add(parser, (Instruction){operation});
+  if (!operation || !operation->switching || !(uses & 1U << TIME)) return uses;
+  if (operation->switching > expression->switching) expression->switching = operation->switching;
+  expression->has_front |= uses != 1U << TIME;
+  return uses;
+}
+
+// NOLINTBEGIN(misc-no-recursion): the grammar is recursive, and a formula's length is limited.
+static unsigned read_expression(Parser *parser, int precedence);
+
+// Further arguments of min and max are taken in one at a time.
+static unsigned read_call(Parser *parser, Span name) {
+  unsigned uses = read_expression(parser, CHOICE);
+  if (*parser->at != ',' && !span_equals(name, "min") && !span_equals(name, "max"))
+    add_operation(parser, name, 1, uses);
+  while (takes(parser, ','))
+    uses = add_operation(parser, name, 2, uses | read_expression(parser, CHOICE));
+  parser->has_failed |= !takes(parser, ')');
+  return uses;
+}
+
+static unsigned read_name(Parser *parser) {
+  Span name = {parser->at, 0};
+  for (; isalnum((unsigned char)*parser->at); parser->at++) name.length++;
+  if (takes(parser, '(')) return read_call(parser, name);
+  if (span_equals(name, "pi")) {
+    add(parser, (Instruction){NULL, NO_VARIABLE, M_PI});
+    return 0;
+  }
+  const int variable = *name.start == 't' ? TIME : *name.start - 'x';
+  parser->has_failed |= variable < 0 || variable > TIME;
+  add(parser, (Instruction){NULL, variable});
+  return parser->has_failed ? 0 : 1U << variable;
+}
+
+static unsigned read_operand(Parser *parser) {
+  const Span sign = {parser->at, 1};
+  if (takes(parser, '-') || takes(parser, '+'))
+    return add_operation(parser, sign, 1, read_expression(parser, POWER));
+  if (takes(parser, '(')) {
+    const unsigned uses = read_expression(parser, CHOICE);
+    parser->has_failed |= !takes(parser, ')');
+    return uses;
+  }
+  if (isalpha((unsigned char)*parser->at)) return read_name(parser);
+  char *end;
+  const double number = strtod(parser->at, &end);
+  parser->has_failed |= end == parser->at;
+  parser->at = end;
+  add(parser, (Instruction){NULL, NO_VARIABLE, number});
+  return 0;
+}
+
+static int next_operator(const Parser *parser) {
+  for (int n = 0; n < COUNT_OF(OPERATORS); n++)
+    if (strncmp(parser->at, OPERATORS[n].name, strlen(OPERATORS[n].name)) == 0) return n;
+  return -1;
+}
+
+// Precedence climbing. ^ and ?: group from the right.
+static unsigned read_expression(Parser *parser, int precedence) {
+  unsigned uses = read_operand(parser);
+  for (int n; (n = next_operator(parser)) >= 0 && OPERATORS[n].precedence >= precedence;) {
+    const Span name = span_of(OPERATORS[n].name);
+    const int own = OPERATORS[n].precedence;
+    parser->at += name.length;
+    if (own == CHOICE) {
+      uses |= read_expression(parser, CHOICE);
+      parser->has_failed |= !takes(parser, ':');
+    }
+    uses |= read_expression(parser, own == CHOICE || own == POWER ? own : own + 1);
+    add_operation(parser, name, own == CHOICE ? 3 : 2, uses);
+  }
+  return uses;
+}
+// NOLINTEND(misc-no-recursion)
+
+Status expression_create(Expression *expression, const Formula *formula, Arena *arena,
+                         Error *error) {
+  const char *text = formula_text(formula);
+  *expression = (Expression){0};
+  TRY_ALLOC(arena, expression->instructions, (int64_t)strlen(text) + 1, error);
+  Parser parser = {text, expression};
+  const unsigned uses = read_expression(&parser, CHOICE);
+  if (parser.has_failed || *parser.at)
+    return FAIL(error, STATUS_BAD_INPUT, "%s: cannot follow '%.*s' in time",
+                formula_origin(formula), QUOTED(span_of(text)));
+  for (int axis = 0; axis < AXES; axis++) expression->uses_axis[axis] = uses >> axis & 1;
+  TRY_ALLOC(arena, expression->stack, expression->count, error);
+  return STATUS_OK;
+}
+
+Enclosure expression_bounds(const Expression *expression, const Extent *region, Interval time) {
+  Enclosure *top = expression->stack;
+  for (int n = 0; n < expression->count; n++, top++) {
+    const Instruction *next = &expression->instructions[n];
+    if (next->operation) {
+      top -= next->operation->operands;
+      *top = next->operation->apply(top);
+    } else if (next->variable == TIME) {
+      *top = (Enclosure){time, interval_of(1)};
+    } else {
+      *top = enclosure_of_constant(next->variable < AXES ? region->along[next->variable]
+                                                         : interval_of(next->number));
+    }
+  }
+  return *expression->stack;
+}

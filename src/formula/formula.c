@@ -1,0 +1,357 @@
+// muParser does the arithmetic. It accepts too much in silence ("0,5" is 5 and "x=3" assigns), so a
+// formula is first spelt out token by token, which also gives better messages.
+#include "formula/formula.h"
+
+#include <ctype.h>
+#include <float.h>
+#include <math.h>
+#include <muParserDLL.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+
+enum { TIME = AXES, VARIABLES };
+enum { MAX_FORMULA_BYTES = 19000, MAX_NESTING = 200, MAX_NUMBER_BYTES = 400 };
+
+static const char *const VARIABLE_NAMES[VARIABLES] = {"x", "y", "z", "t"};
+
+static const char *const FUNCTIONS[] = {"sin",  "cos",  "tan",   "asin",  "acos",  "atan",  "atan2",
+                                        "sinh", "cosh", "tanh",  "sqrt",  "asinh", "acosh", "atanh",
+                                        "exp",  "log",  "ln",    "log10", "log2",  "abs",   "sign",
+                                        "min",  "max",  "floor", "ceil",  "pow",   "erf"};
+
+struct Formula {
+  Formula *next, *copy;
+  muParserHandle_t parser; // NULL if the value is always the same
+  double value;
+  bool is_single; // whether its values must fit that precision
+  double variables[VARIABLES];
+  bool uses[VARIABLES];
+  const char *origin, *text;
+  Positions *log; // or NULL
+};
+
+typedef struct {
+  Span rest;
+  const FormulaScope *scope;
+  Formula *formula;
+  Text spelt;
+  int depth;
+  bool after_operand;
+  bool is_comparing[MAX_NESTING + 1]; // at each depth, since the last operator that binds less
+  Error *error;
+} Tokenizer;
+
+static bool is_function(Span name) {
+  for (int n = 0; n < COUNT_OF(FUNCTIONS); n++)
+    if (span_equals(name, FUNCTIONS[n])) return true;
+  return false;
+}
+
+static int variable_named(Span name) {
+  for (int variable = 0; variable < VARIABLES; variable++)
+    if (span_equals(name, VARIABLE_NAMES[variable])) return variable;
+  return -1;
+}
+
+static size_t name_length(Span text) {
+  if (text.length == 0 || isdigit((unsigned char)text.start[0])) return 0;
+  size_t length = 0;
+  while (length < text.length &&
+         (isalnum((unsigned char)text.start[length]) || text.start[length] == '_'))
+    length++;
+  return length;
+}
+
+bool formula_has_name(Span name) {
+  return variable_named(name) >= 0 || is_function(name) || span_equals(name, "pi");
+}
+
+const char *formula_refuse_name(Span name) {
+  if (name_length(name) != name.length)
+    return "a constant's name is made of letters, digits and _, and starts with no digit";
+  if (variable_named(name) >= 0 || span_equals(name, "pi")) return "x, y, z, t and pi are reserved";
+  return is_function(name) ? "it is the name of a function" : NULL;
+}
+
+static size_t skip_digits(Span text, size_t at) {
+  while (at < text.length && isdigit((unsigned char)text.start[at])) at++;
+  return at;
+}
+
+// The exponent may be Fortran's, as in 1d-3.
+size_t formula_number_length(Span text) {
+  size_t end = skip_digits(text, 0);
+  if (end < text.length && text.start[end] == '.') end = skip_digits(text, end + 1);
+  if (end == 0 || (end == 1 && text.start[0] == '.')) return 0;
+  if (end + 1 >= text.length || !strchr("eEdD", text.start[end])) return end;
+  const size_t digits = end + 1 + (text.start[end + 1] == '+' || text.start[end + 1] == '-');
+  return skip_digits(text, digits) > digits ? skip_digits(text, digits) : end;
+}
+
+static void spell_value(Tokenizer *tokenizer, double value) {
+  if (signbit(value)) text_append(&tokenizer->spelt, "(");
+  text_append_number(&tokenizer->spelt, value);
+  if (signbit(value)) text_append(&tokenizer->spelt, ")");
+}
+
+static Status spell_number(Tokenizer *tokenizer, Span token) {
+  char digits[MAX_NUMBER_BYTES] = "";
+  for (size_t n = 0; n < token.length && n + 1 < sizeof digits; n++)
+    digits[n] = (char)(isalpha((unsigned char)token.start[n]) ? 'e' : token.start[n]);
+  const double value = strtod(digits, NULL);
+  if (!isfinite(value) || token.length >= sizeof digits)
+    return FAIL(tokenizer->error, STATUS_BAD_INPUT, "the number %.*s is too large", QUOTED(token));
+  spell_value(tokenizer, value);
+  return STATUS_OK;
+}
+
+static Status refuse_unknown_name(const Tokenizer *tokenizer, Span name) {
+  Suggestion suggestion = {.typed = name};
+  for (const Constant *known = tokenizer->scope->constants; known; known = known->earlier)
+    suggestion_offer(&suggestion, known->name);
+  for (int n = 0; n < COUNT_OF(FUNCTIONS); n++) suggestion_offer(&suggestion, FUNCTIONS[n]);
+  for (int n = 0; n < VARIABLES; n++) suggestion_offer(&suggestion, VARIABLE_NAMES[n]);
+  suggestion_offer(&suggestion, "pi");
+  if (!suggestion.best)
+    return FAIL(tokenizer->error, STATUS_BAD_INPUT, "unknown name '%.*s'", QUOTED(name));
+  return FAIL(tokenizer->error, STATUS_BAD_INPUT, "unknown name '%.*s'; did you mean '%s'?",
+              QUOTED(name), suggestion.best);
+}
+
+static Status spell_name(Tokenizer *tokenizer, Span name) {
+  const int variable = variable_named(name);
+  if (variable >= 0 && !tokenizer->scope->allows_space && !tokenizer->scope->allows_time)
+    return FAIL(tokenizer->error, STATUS_BAD_INPUT, "this must be a constant, and cannot use %.*s",
+                QUOTED(name));
+  if (variable >= 0 &&
+      !(variable == TIME ? tokenizer->scope->allows_time : tokenizer->scope->allows_space))
+    return FAIL(tokenizer->error, STATUS_BAD_INPUT, "this may use %s, but not %.*s",
+                variable == TIME ? "x, y and z" : "t", QUOTED(name));
+  if (variable == TIME && tokenizer->scope->is_steady)
+    return FAIL(tokenizer->error, STATUS_BAD_INPUT, "t cannot be used in a steady run");
+  if (variable >= 0) tokenizer->formula->uses[variable] = true;
+  if (formula_has_name(name)) {
+    text_append_bytes(&tokenizer->spelt, name.start, name.length);
+    return STATUS_OK;
+  }
+  for (const Constant *known = tokenizer->scope->constants; known; known = known->earlier) {
+    if (!span_equals(name, known->name)) continue;
+    if (isnan(known->value)) return FAIL(tokenizer->error, STATUS_BAD_INPUT, "%s", "");
+    spell_value(tokenizer, known->value);
+    return STATUS_OK;
+  }
+  return refuse_unknown_name(tokenizer, name);
+}
+
+static size_t operator_length(Span text) {
+  static const char *const PAIRS[] = {"<=", ">=", "==", "!=", "&&", "||"};
+  for (int n = 0; n < COUNT_OF(PAIRS) && text.length >= 2; n++)
+    if (strncmp(text.start, PAIRS[n], 2) == 0) return 2;
+  return strchr("+-*/^<>?:(),", text.start[0]) ? 1 : 0;
+}
+
+// In a < b < c, the second comparison would be of the first one's 0 or 1.
+static Status refuse_chain(Tokenizer *tokenizer, char symbol) {
+  if (tokenizer->depth < 0) return STATUS_OK; // The parser refuses that.
+  bool *is_comparing = &tokenizer->is_comparing[tokenizer->depth];
+  if (strchr("&|?:(,", symbol)) *is_comparing = false;
+  if (!strchr("<>=!", symbol)) return STATUS_OK;
+  if (*is_comparing)
+    return FAIL(tokenizer->error, STATUS_BAD_INPUT,
+                "comparisons cannot be chained; for a < x < b, write a < x && x < b");
+  *is_comparing = true;
+  return STATUS_OK;
+}
+
+static Status spell_operator(Tokenizer *tokenizer, Span token) {
+  const char first = token.start[0];
+  if (token.length == 0 && first == '=')
+    return FAIL(tokenizer->error, STATUS_BAD_INPUT,
+                "a formula cannot assign; to compare, write ==");
+  if (token.length == 0)
+    return FAIL(tokenizer->error, STATUS_BAD_INPUT, "a formula cannot go on with '%.*s'",
+                QUOTED(tokenizer->rest));
+  if (first == ',' && tokenizer->depth == 0)
+    return FAIL(tokenizer->error, STATUS_BAD_INPUT,
+                "one value is wanted, but there is a comma; write decimals with a point");
+  if (first == '*' && tokenizer->rest.length > 1 && token.start[1] == '*')
+    return FAIL(tokenizer->error, STATUS_BAD_INPUT, "write a power with ^, not with **");
+  tokenizer->depth += (first == '(') - (first == ')');
+  if (tokenizer->depth > MAX_NESTING)
+    return FAIL(tokenizer->error, STATUS_BAD_INPUT, "brackets nest more than %d deep", MAX_NESTING);
+  TRY(refuse_chain(tokenizer, first));
+  text_append_bytes(&tokenizer->spelt, token.start, token.length);
+  return STATUS_OK;
+}
+
+static Status spell_token(Tokenizer *tokenizer) {
+  const Span rest = tokenizer->rest;
+  const size_t number = formula_number_length(rest), name = name_length(rest);
+  const Span token = {rest.start, number ? number : name ? name : operator_length(rest)};
+  if (tokenizer->after_operand && (number || name || rest.start[0] == '('))
+    return FAIL(tokenizer->error, STATUS_BAD_INPUT, "an operator is missing before '%.*s'",
+                QUOTED(rest));
+  TRY((number ? spell_number : name ? spell_name : spell_operator)(tokenizer, token));
+  tokenizer->after_operand = number || (name && !is_function(token)) || rest.start[0] == ')';
+  tokenizer->rest = span_trimmed(span_between(span_end(token), span_end(rest)));
+  return STATUS_OK;
+}
+
+static Status spell(Tokenizer *tokenizer) {
+  if (tokenizer->rest.length == 0)
+    return FAIL(tokenizer->error, STATUS_BAD_INPUT, "a value is missing");
+  while (tokenizer->rest.length > 0 && tokenizer->spelt.length <= MAX_FORMULA_BYTES)
+    TRY(spell_token(tokenizer));
+  if (tokenizer->spelt.length > MAX_FORMULA_BYTES)
+    return FAIL(tokenizer->error, STATUS_BAD_INPUT,
+                "with its constants written out, the formula is longer than %d characters",
+                MAX_FORMULA_BYTES);
+  return text_check(&tokenizer->spelt, tokenizer->error);
+}
+
+static Status parse(Formula *formula, const char *text, Error *error) {
+  muParserHandle_t parser = formula->parser = mupCreate(muBASETYPE_FLOAT);
+  if (!parser) return FAIL(error, STATUS_SYSTEM, "out of memory for a formula");
+  mupDefineConst(parser, "pi", M_PI);
+  mupDefineFun1(parser, "floor", floor, true);
+  mupDefineFun1(parser, "ceil", ceil, true);
+  mupDefineFun1(parser, "erf", erf, true);
+  mupDefineFun2(parser, "pow", pow, true);
+  for (int variable = 0; variable < VARIABLES; variable++)
+    mupDefineVar(parser, VARIABLE_NAMES[variable], &formula->variables[variable]);
+  mupSetExpr(parser, text);
+  if (!mupError(parser)) {
+    formula->value = mupEval(parser);
+    if (!mupError(parser)) return STATUS_OK;
+  }
+  return FAIL(error, STATUS_BAD_INPUT, "cannot read '%.*s': %.200s", QUOTED(span_of(text)),
+              mupGetErrorMsg(parser));
+}
+
+// Leaves the formula's final text in `spelt`.
+static Status interpret(Formula *formula, Text *spelt, Error *error) {
+  char *end;
+  formula->value = strtod(text_string(spelt), &end);
+  if (*end) TRY(parse(formula, text_string(spelt), error));
+  if (formula_varies_in_space(formula) || formula_varies_in_time(formula)) return STATUS_OK;
+  if (formula->parser) mupRelease(formula->parser);
+  formula->parser = NULL;
+  if (!isfinite(formula->value))
+    return FAIL(error, STATUS_BAD_INPUT, "'%.*s' is %s", QUOTED(span_of(text_string(spelt))),
+                isnan(formula->value) ? "not a number" : "infinite");
+  formula->value += 0; // Minus zero is the same input as zero.
+  text_truncate(spelt, 0);
+  text_append_number(spelt, formula->value);
+  return text_check(spelt, error);
+}
+
+Status formula_compile(Formula **compiled, Span source, const char *origin,
+                       const FormulaScope *scope, Error *error) {
+  TRY_ALLOC(scope->arena, *compiled, 1, error);
+  Formula *formula = *compiled;
+  *formula = (Formula){.next = *scope->owned, .origin = origin};
+  *scope->owned = formula;
+  Tokenizer tokenizer = {span_trimmed(source), scope, formula, .error = error};
+  Status status = spell(&tokenizer);
+  if (status == STATUS_OK) status = interpret(formula, &tokenizer.spelt, error);
+  if (status == STATUS_OK) {
+    formula->text =
+        arena_string(scope->arena, text_string(&tokenizer.spelt), tokenizer.spelt.length, error);
+    if (!formula->text) status = STATUS_SYSTEM;
+  }
+  text_release(&tokenizer.spelt);
+  return status;
+}
+
+void formulas_release(Formula *owned) {
+  for (; owned; owned = owned->next)
+    for (Formula *formula = owned, *copy; formula; formula = copy) {
+      copy = formula->copy;
+      if (formula->parser) mupRelease(formula->parser);
+      if (formula != owned) free(formula);
+    }
+}
+
+Status formula_make_thread_copies(Formula *formula, int count, Error *error) {
+  for (int made = 1; made < count; made++, formula = formula->copy) {
+    if (formula->copy) continue;
+    Formula *copy = malloc(sizeof *copy);
+    if (!copy) return FAIL(error, STATUS_SYSTEM, "out of memory for a formula");
+    *copy = *formula;
+    formula->copy = copy;
+    if (formula->parser) TRY(parse(copy, formula->text, error));
+  }
+  return STATUS_OK;
+}
+
+Formula *formula_thread_copy(Formula *formula, int number) {
+  for (; number > 0; number--) formula = formula->copy;
+  return formula;
+}
+
+Status formula_evaluate(Formula *formula, const double position[AXES], double time, double *value,
+                        Error *error) {
+  memcpy(formula->variables, position, AXES * sizeof *position);
+  formula->variables[TIME] = time;
+  if (formula->log) LIST_ADD(formula->log, (Position){{position[0], position[1], position[2]}});
+  *value = formula->parser ? mupEval(formula->parser) : formula->value;
+  if (fabs(*value) <= (formula->is_single ? FLT_MAX : DBL_MAX)) return STATUS_OK;
+  const char *fault = isnan(*value)   ? "not a number"
+                      : isinf(*value) ? "infinite"
+                                      : "too large for single precision";
+  error_describe(error, "%s: '%.*s' is %s at x = %g, y = %g, z = %g", formula->origin,
+                 QUOTED(span_of(formula->text)), fault, position[0], position[1], position[2]);
+  if (formula->uses[TIME]) error_describe(error, "%s, t = %g", error->message, time);
+  return STATUS_BAD_INPUT;
+}
+
+void formula_log_positions(Formula *formula, Positions *log) { formula->log = log; }
+
+void formulas_limit_to_single(Formula *owned) {
+  for (Formula *formula = owned; formula; formula = formula->next) formula->is_single = true;
+}
+
+bool formula_varies_in_space(const Formula *formula) {
+  return formula->uses[0] || formula->uses[1] || formula->uses[2];
+}
+
+bool formula_varies_along(const Formula *formula, int axis) { return formula->uses[axis]; }
+
+bool formula_varies_in_time(const Formula *formula) { return formula->uses[TIME]; }
+
+bool formulas_vary_in_time(Formula *const vector[AXES]) {
+  return vector[0]->uses[TIME] || vector[1]->uses[TIME] || vector[2]->uses[TIME];
+}
+
+#define COMPARING "<>=&|"
+
+bool formula_compares(const Formula *formula) { return strpbrk(formula->text, COMPARING); }
+
+// Comparisons bind less tightly than all else but ?:, so the outermost operators decide.
+bool formula_is_comparison(const Formula *formula) {
+  int depth = 0, outermost = MAX_NESTING + 1;
+  bool compares = false, chooses = false;
+  for (const char *at = formula->text; *at; at++) {
+    depth += (*at == '(') - (*at == ')');
+    if (*at == '(' || *at == ')' || depth > outermost) continue;
+    if (depth < outermost) outermost = depth, compares = chooses = false;
+    compares |= strchr(COMPARING, *at) != NULL;
+    chooses |= *at == '?';
+  }
+  return compares && !chooses;
+}
+
+double formula_trial_time(int trial, double end) {
+  static const double FRACTIONS[TRIAL_TIMES] = {0, 0.1234567, 0.618034, 0.987123};
+  return trial > 0 ? FRACTIONS[trial] * end : 0;
+}
+
+bool formula_is_zero(const Formula *formula) { return !formula->parser && formula->value == 0; }
+
+bool formulas_are_zero(Formula *const vector[AXES]) {
+  return formula_is_zero(vector[0]) && formula_is_zero(vector[1]) && formula_is_zero(vector[2]);
+}
+
+const char *formula_origin(const Formula *formula) { return formula->origin; }
+const char *formula_text(const Formula *formula) { return formula->text; }

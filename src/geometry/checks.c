@@ -1,0 +1,160 @@
+#include "geometry/checks.h"
+
+#include <assert.h>
+#include <inttypes.h>
+
+#include "case/stl.h"
+
+enum { HOLES_SHOWN = 4 };
+
+static void append_bounds(const Bounds *bounds, Text *text) {
+  text_append(text, "(%g, %g, %g) to (%g, %g, %g)", bounds->lo[0], bounds->lo[1], bounds->lo[2],
+              bounds->hi[0], bounds->hi[1], bounds->hi[2]);
+}
+
+static void append_extents(const SolidSet *solid_set, const Body *body, Text *text) {
+  if (body->solid->shape != SHAPE_FORMULA) {
+    text_append(text, ". It runs from ");
+    append_bounds(&body->bounds, text);
+  }
+  text_append(text, "%s box runs from ",
+              body->solid->shape == SHAPE_FORMULA ? ". The" : ", and the");
+  append_bounds(&solid_set->box, text);
+  text_append(text, "%s\n", body->solid->file ? ". " STL_SCALE_HINT : "");
+}
+
+static bool misses_box(const SolidSet *solid_set, const Body *body) {
+  for (int axis = 0; axis < AXES; axis++)
+    if (!(body->solid->wrap && solid_set->config->grid.axis[axis].periodic) &&
+        (body->bounds.hi[axis] <= solid_set->box.lo[axis] ||
+         body->bounds.lo[axis] >= solid_set->box.hi[axis]))
+      return true;
+  return false;
+}
+
+static bool is_the_box(const SolidSet *solid_set, const Body *body) {
+  for (int axis = 0; axis < AXES; axis++)
+    if (fabs(body->bounds.lo[axis] - solid_set->box.lo[axis]) > solid_set->tolerance[axis] ||
+        fabs(body->bounds.hi[axis] - solid_set->box.hi[axis]) > solid_set->tolerance[axis])
+      return false;
+  return true;
+}
+
+static void report_dry(const CutCells *cut_cells, const Body *body, Text *warnings) {
+  const SolidSet *solid_set = &cut_cells->solid_set;
+  if (body->solid->invert && is_the_box(solid_set, body)) return;
+  text_append(warnings, "[solid %s] %s", body->solid->name,
+              misses_box(solid_set, body) ? "misses the domain"
+              : cut_cells->regions.count == 0
+                  ? "has no surface in any fluid"
+                  : "has no surface in the fluid: it misses the domain, is "
+                    "hidden, or is thinner than a cell and has vanished");
+  append_extents(solid_set, body, warnings);
+}
+
+static void report_holes(const Body *body, Text *warnings) {
+  const int64_t count = body->mesh.holes.count;
+  if (count == 0) return;
+  text_append(warnings,
+              "[solid %s] has %" PRId64 " hole%s in its surface, now capped:", body->solid->name,
+              count, count == 1 ? "" : "s");
+  for (int64_t n = 0; n < count && n < HOLES_SHOWN; n++) {
+    const Hole *hole = &body->mesh.holes.items[n];
+    text_append(warnings, "%s %" PRId64 " open edges around (%g, %g, %g)", n ? ";" : "",
+                hole->edges, hole->centre[0], hole->centre[1], hole->centre[2]);
+  }
+  text_append(warnings, "%s\n", count > HOLES_SHOWN ? "; and smaller ones" : "");
+}
+
+static void report_thin(const CutCells *cut_cells, int solid, int64_t mark, const char *what,
+                        const char *outcome, Text *warnings) {
+  if (mark == 0) return;
+  text_append(warnings, "[solid %s] %s than a cell, at ",
+              cut_cells->config->solids.items[solid].name, what);
+  grid_append_cell(&cut_cells->config->grid, mark - 1, warnings);
+  text_append(warnings, ". %s; use finer cells there\n", outcome);
+}
+
+// Counts the cells that each surface wets.
+static void count_wetted(const CutCells *cut_cells, int64_t *wetted) {
+  const Case *config = cut_cells->config;
+  for (int64_t n = 0; n < cut_cells->cells.count; n++)
+    wetted[config->solids.items[cut_cells->cells.items[n].solid].surface]++;
+  for (int face = 0; face < AXES * SIDES; face++) {
+    const Box layer = level_boundary_faces(&cut_cells->level, face / SIDES, face % SIDES);
+    FOR_EACH_CELL(at, layer)
+      wetted[cut_cells_boundary_of(cut_cells, at, face / SIDES)->surface] +=
+          cut_cells_aperture(cut_cells, at, face / SIDES) > 0;
+  }
+  world_sum(cut_cells->level.world, wetted, config->surfaces.count);
+}
+
+static void report_all(const CutCells *cut_cells, const CellFlags *flags, const int64_t *wetted,
+                       Text *warnings) {
+  const Case *config = cut_cells->config;
+  for (int n = 0; n < config->solids.count; n++) {
+    const Body *body = &cut_cells->solid_set.bodies[n];
+    report_holes(body, warnings);
+    if (wetted[body->solid->surface] == 0) {
+      report_dry(cut_cells, body, warnings);
+      continue;
+    }
+    report_thin(cut_cells, n, flags->thin[n], "has a part that is thinner",
+                "Where it passes between the centres of cells, it fills a whole cell", warnings);
+    report_thin(cut_cells, n, flags->missed[n], "has a part that is thinner",
+                "It lies between the grid's lines, and has vanished", warnings);
+    report_thin(cut_cells, n, flags->narrow[n], "borders on a gap that is narrower",
+                "The flow through it is only a guess", warnings);
+  }
+  for (int n = 0; n < config->boundaries.count && cut_cells->regions.count > 0; n++) {
+    const Boundary *boundary = &config->boundaries.items[n];
+    const bool is_open = boundary->type == BOUNDARY_INLET || boundary->type == BOUNDARY_OUTLET;
+    if (is_open && wetted[boundary->surface] == 0)
+      text_append(warnings, "[boundary %s] covers no cell with fluid\n", boundary->name);
+  }
+}
+
+// Whether some plane of faces across the axis is closed on all ranks.
+static Status check_passage(const CutCells *cut_cells, int axis, Arena *scratch, Error *error) {
+  const Level *level = &cut_cells->level;
+  const int64_t planes = cut_cells->config->grid.axis[axis].cells;
+  int64_t *is_open = arena_alloc(scratch, planes, sizeof *is_open, error);
+  TRY(world_agree(level->world, is_open ? STATUS_OK : STATUS_SYSTEM, error));
+  assert(is_open);
+  FOR_EACH_CELL(at, level->owned) is_open[at[axis]] |= cut_cells_aperture(cut_cells, at, axis) > 0;
+  world_max(level->world, is_open, planes);
+  for (int64_t plane = 0; plane < planes; plane++)
+    if (!is_open[plane])
+      return FAIL(
+          error, STATUS_BAD_INPUT,
+          "%s: bulk_velocity_%c cannot be held, since the solids leave no way along %c, at %g",
+          cut_cells->config->path, AXIS_NAMES[axis], AXIS_NAMES[axis],
+          axis_node(&cut_cells->config->grid.axis[axis], plane));
+  return STATUS_OK;
+}
+
+Status geometry_check(const CutCells *cut_cells, const CellFlags *flags, Text *warnings,
+                      Error *error) {
+  const Case *config = cut_cells->config;
+  const World *world = cut_cells->level.world;
+  Arena scratch = {0};
+  int64_t *wetted = arena_alloc(&scratch, config->surfaces.count, sizeof *wetted, error);
+  Status status = world_agree(world, wetted ? STATUS_OK : STATUS_SYSTEM, error);
+  if (status == STATUS_OK) {
+    assert(wetted);
+    count_wetted(cut_cells, wetted);
+    world_max(world, flags->thin, config->solids.count);
+    world_max(world, flags->narrow, config->solids.count);
+    world_max(world, flags->missed, config->solids.count);
+    report_all(cut_cells, flags, wetted, warnings);
+  }
+  for (int axis = 0; axis < AXES && status == STATUS_OK && cut_cells->regions.count > 0; axis++)
+    if (config->fluid.has_bulk_velocity[axis])
+      status = check_passage(cut_cells, axis, &scratch, error);
+  arena_release(&scratch);
+  if (status != STATUS_OK || cut_cells->regions.count > 0) return status;
+  return FAIL(error, STATUS_BAD_INPUT,
+              "%s: no fluid is left: the solids fill the whole box. Check their sizes and places, "
+              "and `invert`",
+              config->path);
+}

@@ -1,0 +1,21 @@
+// Brings places back into the box along its periodic axes.
+#pragma once
+
+#include <math.h>
+
+#include "grid/grid.h"
+
+// The whole periods from the box's low face to a coordinate; 0 on an axis that does not repeat.
+INLINE double periods_before(const GridAxis *axis, double coordinate) {
+  return axis->periodic ? floor((coordinate - axis->nodes[0]) / axis_length(axis)) : 0;
+}
+
+INLINE double wrapped_coordinate(const GridAxis *axis, double coordinate) {
+  return coordinate - axis_length(axis) * periods_before(axis, coordinate);
+}
+
+INLINE Index3 wrapped_index(const Grid *grid, const int64_t at[AXES]) {
+  Index3 place;
+  for (int axis = 0; axis < AXES; axis++) place.at[axis] = axis_wrap(&grid->axis[axis], at[axis]);
+  return place;
+}

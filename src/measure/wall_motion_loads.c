@@ -1,0 +1,119 @@
+// The kernels count the whole velocity near a solid, but only the fluid's motion relative to it
+// gives a load there. The strain of the solid's own velocity adds a stress.
+#include "measure/wall_motion_loads.h"
+
+// Differences are taken over this share of a cell.
+static const double SPACE_STEP = 0.5;
+
+typedef struct {
+  double value[AXES], gradient[AXES][AXES]; // of each component, along each axis
+  double laplacian[AXES];
+} Motion;
+
+static Motion motion_at(BCEvaluator *evaluator, const Solid *solid, const int64_t at[AXES],
+                        const double position[AXES]) {
+  const Grid *grid = &evaluator->config->grid;
+  Motion motion = {.value = {0}};
+  for (int component = 0; component < AXES; component++) {
+    Formula *formula = solid->velocity[component];
+    motion.value[component] = evaluator_solid_value(evaluator, solid, formula, position, false);
+    for (int n = 0; n < AXES * SIDES && formula_varies_in_space(formula); n++) {
+      const GridAxis *along = &grid->axis[n / SIDES];
+      if (axis_is_flat(along)) continue;
+      const double step = SPACE_STEP * axis_width(along, min_int(at[n / SIDES], along->cells - 1));
+      double beside[AXES] = {position[0], position[1], position[2]};
+      beside[n / SIDES] += outward(n % SIDES) * step;
+      const double change =
+          evaluator_solid_value(evaluator, solid, formula, beside, false) - motion.value[component];
+      motion.gradient[component][n / SIDES] += outward(n % SIDES) * change / (2 * step);
+      motion.laplacian[component] += change / (step * step);
+    }
+  }
+  return motion;
+}
+
+static void add_force(Reduction *reduced, const double position[AXES], const double force[AXES]) {
+  Terms terms;
+  set_load(&terms, position, force);
+  for (int n = 0; n < LOAD_PRESSURE; n++) reduction_add(reduced, n, terms.sums[n]);
+}
+
+static void add_face(Reduction *reduced, const Flow *flow, BCEvaluator *evaluator,
+                     const CutFace *face) {
+  const Solid *solid = &flow->config->solids.items[face->solid];
+  const double viscosity = flow->config->fluid.viscosity;
+  const int axis = face->axis;
+  double position[AXES], force[AXES] = {0};
+  grid_position(&flow->config->grid, face->at, axis, position);
+  const Motion motion = motion_at(evaluator, solid, face->at, position);
+  const double rate = viscosity * motion.laplacian[axis] - dot(motion.value, motion.gradient[axis]);
+  force[axis] =
+      -grid_control_volume(&flow->config->grid, face->at, axis) *
+      ((face->aperture * face->wall_coeff + face->covered_coeff) * viscosity * motion.value[axis] +
+       (1 - face->aperture) * rate);
+  add_force(reduced, position, force);
+}
+
+// -nu (grad(s) + grad(s)^T - div(s)) . normal
+static void add_strain(Reduction *reduced, const Flow *flow, BCEvaluator *evaluator,
+                       const CutCell *cell) {
+  double position[AXES], force[AXES] = {0};
+  grid_position(&flow->config->grid, cell->at, NO_AXIS, position);
+  const Motion motion =
+      motion_at(evaluator, &flow->config->solids.items[cell->solid], cell->at, position);
+  for (int i = 0; i < AXES; i++)
+    for (int j = 0; j < AXES; j++)
+      force[i] -= flow->config->fluid.viscosity *
+                  ((motion.gradient[i][j] + motion.gradient[j][i]) * cell->normal[j] -
+                   motion.gradient[j][j] * cell->normal[i]);
+  add_force(reduced, position, force);
+}
+
+static void add_solid(Reduction *reduced, const Flow *flow, BCEvaluator *evaluator, int solid) {
+  const CutCells *cut_cells = &flow->domain.cut_cells;
+  const InletFluxes *inlets = &flow->bc.inlets;
+  for (int64_t n = 0; n < inlets->cells.count; n++)
+    if (inlets->cells.items[n].solid == solid)
+      reduction_add(reduced, LOAD_FLOW, inlets->cells.items[n].flow);
+  if (!flow->config->solids.items[solid].moves) return;
+  for (int64_t n = 0; n < cut_cells->faces.count; n++)
+    if (cut_cells->faces.items[n].solid == solid)
+      add_face(reduced, flow, evaluator, &cut_cells->faces.items[n]);
+  for (int64_t n = 0; n < cut_cells->cells.count; n++)
+    if (cut_cells->cells.items[n].solid == solid)
+      add_strain(reduced, flow, evaluator, &cut_cells->cells.items[n]);
+}
+
+// What the closed parts of its faces carry is the solid's.
+static void add_outlet(Reduction *reduced, const Flow *flow, BCEvaluator *evaluator,
+                       const Boundary *outlet) {
+  const InletFluxes *inlets = &flow->bc.inlets;
+  for (const MovingCell *cell = inlets->cells.items;
+       cell < inlets->cells.items + inlets->cells.count; cell++) {
+    for (int n = 0; n < AXES * SIDES; n++) {
+      const int axis = n / SIDES, side = n % SIDES;
+      const Index3 face = index_beside(cell->at, axis, side);
+      if (cut_cells_boundary_of(&flow->domain.cut_cells, face.at, axis) != outlet ||
+          cell->closed[axis][side] == 1)
+        continue;
+      reduction_add(
+          reduced, LOAD_FLOW,
+          -outward(side) * cell->closed[axis][side] *
+              grid_face_area(&flow->config->grid, face.at, axis) *
+              evaluator_solid_velocity(evaluator, cell->solids[axis][side], face.at, axis, false));
+    }
+  }
+}
+
+void wall_motion_loads_add(Reduction *reduced, const Flow *flow, const Surface *surface) {
+  const InletFluxes *inlets = &flow->bc.inlets;
+  Error ignored;
+  BCEvaluator evaluator = {flow->config, flow->forcing.formula_time, .error = &ignored};
+  if (surface->solid)
+    add_solid(reduced, flow, &evaluator, (int)(surface->solid - flow->config->solids.items));
+  else if (surface->boundary->type == BOUNDARY_OUTLET)
+    add_outlet(reduced, flow, &evaluator, surface->boundary);
+  for (int64_t n = 0; n < inlets->faces.count; n++)
+    if (inlets->faces.items[n].inlet == surface->boundary)
+      reduction_add(reduced, LOAD_FLOW, inlets->faces.items[n].flow);
+}

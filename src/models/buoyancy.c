@@ -1,0 +1,81 @@
+#include "models/buoyancy.h"
+
+#include "base/roots.h"
+
+static double reference_of(const ScalarSettings *scalar) {
+  return scalar->reference - scalar->offset;
+}
+
+void buoyancy_take_fields(const Case *config, const Level *level, const Field force[AXES],
+                          Field total[AXES]) {
+  Field zeros = {0};
+  for (int axis = 0; axis < AXES; axis++) {
+    total[axis] = force[axis];
+    if (case_is_buoyant(config, axis))
+      level_cleared_fields(level, config->solver.precision, &total[axis], 1);
+    if (total[axis].count || !case_is_buoyant(config, NO_AXIS)) continue;
+    if (!zeros.count) level_cleared_fields(level, config->solver.precision, &zeros, 1);
+    total[axis] = zeros;
+  }
+}
+
+void buoyancy_add(const Case *config, Buoyancy buoyancy, const Field force[AXES],
+                  const Field total[AXES]) {
+  const Level *level = buoyancy.level;
+  for (int axis = 0; axis < AXES; axis++) {
+    Field from = force[axis];
+    for (int n = 0; n < config->scalars.count; n++) {
+      if (buoyancy_coeff(config, n, axis) == 0) continue;
+      const Sweep sweep =
+          with_box(level_sweep(level, total[axis].precision), level_unknowns(level, axis));
+      launch_add_buoyancy(
+          level->device, with_variant(sweep, axis + (from.count ? AXES : 0)),
+          &(AddBuoyancy){buoyancy.values[n], from, total[axis],
+                         buoyancy.sign * buoyancy_coeff(config, n, axis),
+                         buoyancy.is_relative ? 0 : reference_of(&config->scalars.items[n])});
+      from = total[axis];
+    }
+  }
+}
+
+static double strength_of(const Scalars *scalars, int axis, bool with_common_part) {
+  double sum = 0;
+  for (int n = 0; n < scalars->count; n++) {
+    const Scalar *scalar = &scalars->items[n];
+    if (buoyancy_coeff(scalars->config, n, axis) == 0) continue;
+    Interval values = interval_hull(scalar->range, scalar->extrema.values);
+    const double reference = reference_of(scalar->settings);
+    if (with_common_part) values = interval_hull(values, (Interval){reference, reference});
+    sum += fabs(buoyancy_coeff(scalars->config, n, axis)) * (values.highest - values.lowest);
+  }
+  return sum;
+}
+
+double buoyancy_gross_strength(const Scalars *scalars, int axis) {
+  return strength_of(scalars, axis, true);
+}
+
+// Between walls, the pressure takes up what all of the fluid has in common.
+double buoyancy_strength(const Scalars *scalars) {
+  double sum = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    sum += strength_of(scalars, axis,
+                       scalars->config->grid.axis[axis].periodic || level_is_open(scalars->level));
+  return sum;
+}
+
+double buoyancy_rate(const Scalars *scalars, double length) {
+  double growth = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    for (int n = 0; n < scalars->count; n++)
+      growth += fabs(buoyancy_coeff(scalars->config, n, axis)) *
+                (scalars->items[n].largest_source + scalars->items[n].extrema.flux / length);
+  return fmax(sqrt(buoyancy_strength(scalars) / length), cube_root(growth / length));
+}
+
+// The free rate r becomes the growth rate of a roll, about r^2 / (r + viscosity (2 pi / length)^2).
+double buoyancy_viscous_rate(const Scalars *scalars, double length) {
+  const double free_rate = buoyancy_rate(scalars, length);
+  const double decay = 4 * M_PI * M_PI * scalars->config->fluid.viscosity / (length * length);
+  return free_rate * free_rate / (free_rate + decay);
+}

@@ -1,0 +1,145 @@
+#include "multigrid/coarse_ib.h"
+
+#include "multigrid/linear.h"
+
+// They spread the layer in which a profile rises from a wall over about one coarse cell.
+enum { PROFILE_SWEEPS = 4 };
+
+// More makes the cell that straddles a thin wall overshoot.
+static const double THIN_WALL_FRACTION = 0.5;
+
+void ib_hierarchy_create(IBHierarchy *ib_levels, const Hierarchy *hierarchy,
+                         const IBFields *finest) {
+  *ib_levels = (IBHierarchy){hierarchy, {*finest}};
+  memcpy(ib_levels->conductance[0], finest->aperture, sizeof finest->aperture);
+  for (int n = 1; n < hierarchy->count; n++) {
+    const Level *level = hierarchy->levels[n];
+    IBFields *ib = &ib_levels->levels[n];
+    level_cleared_fields(level, PRECISION_SINGLE, ib->aperture, AXES);
+    level_cleared_fields(level, PRECISION_SINGLE, ib->wall_coeff, AXES);
+    level_cleared_fields(level, PRECISION_SINGLE, ib_levels->conductance[n], AXES);
+    if (finest->mass_source.count)
+      level_cleared_fields(level, finest->mass_source.precision, &ib->mass_source, 1);
+    level_cleared_fields(hierarchy->levels[n - 1], PRECISION_SINGLE, &ib_levels->live_weight[n - 1],
+                         1);
+  }
+}
+
+const Field *ib_hierarchy_weight(const IBHierarchy *ib_levels, int level, int staggered) {
+  if (!ib_levels) return NULL;
+  return staggered == NO_AXIS ? &ib_levels->live_weight[level]
+                              : &ib_levels->levels[level].aperture[staggered];
+}
+
+static Sweep sweep_over(const Level *level, Box box, int variant) {
+  return with_variant(with_box(level_sweep(level, PRECISION_SINGLE), box), variant);
+}
+
+static void mark_live(const IBHierarchy *ib_levels, int n, Box box, Field to, int variant) {
+  const Level *level = ib_levels->hierarchy->levels[n];
+  const Field *aperture = ib_levels->levels[n].aperture;
+  launch_mark_live(level->device, sweep_over(level, box, variant),
+                   &(MarkLive){{aperture[0], aperture[1], aperture[2]}, to});
+}
+
+// Dead cells hold zero, so a correction is divided by the weights of the live ones. The cell
+// beyond an open face is live if that part of the face is an outlet.
+static void find_live_weight(const IBHierarchy *ib_levels, int n, Field live) {
+  const GridTransfer *transfer = ib_levels->hierarchy->transfers[n];
+  const Level *coarse = transfer->coarse;
+  level_fill(coarse, &live, 1, 0);
+  for (int face = 0; face < AXES * SIDES; face++) {
+    const int axis = face / SIDES, side = face % SIDES;
+    if (!coarse->shape.ends[axis].is_open[side]) continue;
+    const Box faces = level_boundary_faces(coarse, axis, side);
+    const Field aperture = ib_levels->levels[n + 1].aperture[axis];
+    launch_mark_outlet(coarse->device, sweep_over(coarse, faces, 0),
+                       &(MarkOutlet){aperture, live, axis, side});
+  }
+  mark_live(ib_levels, n + 1, coarse->owned, live, 0);
+  level_exchange(coarse, &live, 1, 1);
+  transfer_prolong(transfer, live, ib_levels->live_weight[n], NO_AXIS);
+  mark_live(ib_levels, n, transfer->fine->owned, ib_levels->live_weight[n], 1);
+}
+
+// A uniform flow, slowed near the obstacles by a few sweeps of viscosity. The residual field takes
+// `nu_dt` (lap - drag) of it.
+static void find_profile(const Level *level, const IBFields *ib, int axis,
+                         const LinearFields *fields, double nu_dt) {
+  const Sweep sweep = sweep_over(level, level_unknowns(level, axis), axis + DIFFUSION_OBSTRUCTED);
+  const Diffusion args = {
+      fields->solution,     fields->rhs, fields->residual, nu_dt, ib->aperture[axis],
+      ib->wall_coeff[axis], nu_dt};
+  level_fill(level, &fields->rhs, 1, 0);
+  level_fill(level, &fields->solution, 1, 1);
+  launch_copy(level->device, with_variant(sweep, COPY_PLAIN),
+              &(Copy){args.aperture, args.solution});
+  for (int half = 0; half <= 2 * PROFILE_SWEEPS; half++) {
+    if (half > 0)
+      launch_diffusion_relax(level->device, with_colour(sweep, (Colour)(half % 2)), &args);
+    level_exchange(level, &fields->solution, 1, 1);
+  }
+  launch_diffusion_residual(level->device, sweep, &args);
+  level_exchange(level, &fields->residual, 1, 1);
+}
+
+// The coarse drag makes the coarse operator do to that profile what the fine one does.
+static void fit_wall_coeff(const IBHierarchy *ib_levels, int n, int axis,
+                           const LinearFields *scratch) {
+  const GridTransfer *transfer = ib_levels->hierarchy->transfers[n];
+  const LinearFields *fine = &scratch[n], *coarse = fine + 1;
+  const double length = grid_longest_side(&transfer->fine->shape.grid),
+               nu_dt = 1e6 * length * length;
+  find_profile(transfer->fine, &ib_levels->levels[n], axis, fine, nu_dt);
+  level_fill(transfer->coarse, &coarse->solution, 1, 1);
+  transfer_restrict_flux(transfer, fine->solution, coarse->solution, axis);
+  transfer_restrict_density(transfer, fine->residual, coarse->rhs, axis);
+  level_gather(transfer->coarse, (Field[]){coarse->solution, coarse->rhs}, 2);
+  level_exchange(transfer->coarse, &coarse->solution, 1, 1);
+  launch_fit_wall_coeff(transfer->coarse->device,
+                        sweep_over(transfer->coarse, level_unknowns(transfer->coarse, axis), axis),
+                        &(FitWallCoeff){coarse->solution, coarse->rhs,
+                                        ib_levels->levels[n + 1].wall_coeff[axis], nu_dt});
+}
+
+static void coarsen_conductance(const IBHierarchy *ib_levels, int n, int axis,
+                                const LinearFields *scratch) {
+  const GridTransfer *transfer = ib_levels->hierarchy->transfers[n];
+  const Level *fine = transfer->fine;
+  const Field *from = &ib_levels->conductance[n][axis], *to = &ib_levels->conductance[n + 1][axis];
+  const Field lack = scratch[n].solution, nu_dt = scratch[n].rhs;
+  level_fill(fine, &lack, 1, 0);
+  level_copy(fine, from, &nu_dt, 1);
+  launch_spread_walls(fine->device, sweep_over(fine, fine->owned, axis),
+                      &(SpreadWalls){*from, .to = lack});
+  level_exchange(fine, &lack, 1, 1);
+  launch_spread_walls(fine->device, sweep_over(fine, fine->owned, AXES + axis),
+                      &(SpreadWalls){*from, lack, nu_dt, THIN_WALL_FRACTION});
+  level_exchange(fine, &nu_dt, 1, 1);
+  transfer_restrict_flux(transfer, nu_dt, *to, axis);
+  level_gather(transfer->coarse, to, 1);
+  for (int side = 0; side < SIDES; side++)
+    if (transfer->coarse->shape.ends[axis].is_open[side])
+      launch_widen_outlet(
+          transfer->coarse->device,
+          sweep_over(transfer->coarse, level_boundary_faces(transfer->coarse, axis, side), 0),
+          &(WidenOutlet){ib_levels->levels[n + 1].aperture[axis], *to, axis, side});
+  level_exchange(transfer->coarse, to, 1, 1);
+}
+
+void ib_hierarchy_coarsen(const IBHierarchy *ib_levels, const LinearFields *scratch) {
+  const Hierarchy *hierarchy = ib_levels->hierarchy;
+  for (int n = 0; n + 1 < hierarchy->count; n++) {
+    const GridTransfer *transfer = hierarchy->transfers[n];
+    const IBFields *fine = &ib_levels->levels[n], *coarse = fine + 1;
+    transfer_restrict_with_walls(transfer, fine->aperture, coarse->aperture);
+    find_live_weight(ib_levels, n, scratch[n + 1].solution);
+    for (int axis = 0; axis < AXES; axis++) {
+      fit_wall_coeff(ib_levels, n, axis, scratch);
+      coarsen_conductance(ib_levels, n, axis, scratch);
+    }
+    if (fine->mass_source.count)
+      transfer_restrict_cells(transfer, fine->mass_source, coarse->mass_source);
+  }
+  linear_clear(hierarchy, scratch);
+}

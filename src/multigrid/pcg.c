@@ -1,0 +1,57 @@
+#include "multigrid/pcg.h"
+
+enum { MOST_ITERATIONS = 20 };
+
+static Reduction products_with(const Pcg *pcg, Field test) {
+  const Level *level = pcg->solver->hierarchy->levels[pcg->depth];
+  PressureProducts args = {pressure_equation(pcg->solver, pcg->depth), test};
+  args.equation.correction = pcg->direction;
+  return level_combine(level, reduce_pressure_products(
+                                  level->device, pressure_sweep(pcg->solver, pcg->depth), &args));
+}
+
+//   z = cycle(r),   d = z - mean(z) - (z . lap(d)) / (d . lap(d)) d
+//   step = (d . r) / (d . lap(d))
+double pcg_advance(Pcg *pcg) {
+  const Level *level = pcg->solver->hierarchy->levels[pcg->depth];
+  const Field guess = pcg->solver->fields[pcg->depth].solution, direction = pcg->direction;
+  if (pcg->curvature == 0) level_fill(level, &direction, 1, 0);
+  pressure_cycle(pcg->solver, pcg->depth);
+  const Reduction overlap = products_with(pcg, guess);
+  const double kept =
+      pcg->curvature == 0 ? 0 : -reduction_sum(&overlap, PRODUCT_OPERATOR) / pcg->curvature;
+  const double mean = level_is_open(level) || pcg->solver->has_d_coeff
+                          ? 0
+                          : reduction_sum(&overlap, PRODUCT_ONE) / grid_volume(&level->shape.grid);
+  launch_blend(level->device, level_sweep(level, direction.precision),
+               &(Blend){{guess, direction}, {1, kept}, -mean, direction});
+  level_exchange(level, &direction, 1, 1);
+  const Reduction along = products_with(pcg, direction);
+  pcg->curvature = reduction_sum(&along, PRODUCT_OPERATOR);
+  return pcg->curvature == 0 ? 0 : reduction_sum(&along, PRODUCT_DEFECT) / pcg->curvature;
+}
+
+// A step lowers the energy of the error by step^2 |d . lap(d)|.
+void pcg_solve(const PressureSolver *solver, int depth, const Field scratch[PCG_SCRATCH],
+               double reduction) {
+  const Level *level = solver->hierarchy->levels[depth];
+  const LinearFields *fields = &solver->fields[depth];
+  const Sweep stored = with_box(level_sweep(level, fields->rhs.precision), level->layout.stored);
+  Pcg pcg = {solver, scratch[0], .depth = depth};
+  PressureResidual residual = {pressure_equation(solver, depth), fields->rhs};
+  const Field rhs = residual.equation.defect = scratch[1];
+  const Field solved = residual.equation.correction = scratch[2];
+  level_copy(level, &fields->rhs, &rhs, 1);
+  level_fill(level, &solved, 1, 0);
+  double gained = 0;
+  for (int count = 0; count < MOST_ITERATIONS; count++) {
+    const double step = pcg_advance(&pcg);
+    const double gain = step * step * fabs(pcg.curvature);
+    launch_blend(level->device, stored, &(Blend){{solved, pcg.direction}, {1, step}, 0, solved});
+    gained += gain;
+    if (!(gain > reduction * reduction * gained)) break;
+    launch_pressure_residual(level->device, pressure_sweep(solver, depth), &residual);
+  }
+  level_copy(level, &solved, &fields->solution, 1);
+  level_copy(level, &rhs, &fields->rhs, 1);
+}

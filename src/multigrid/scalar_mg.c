@@ -1,0 +1,181 @@
+#include "multigrid/scalar_mg.h"
+
+// They spread the layer in which a profile rises from a solid over about one coarse cell.
+enum { PROFILE_SWEEPS = 4 };
+
+void scalar_mg_create(ScalarLevels *scalar_levels, const Hierarchy *hierarchy,
+                      const ScalarCoefficients *finest) {
+  *scalar_levels = (ScalarLevels){hierarchy, {*finest}};
+  for (int n = 1; n < hierarchy->count; n++) {
+    const Level *level = hierarchy->levels[n];
+    ScalarCoefficients *coeffs = &scalar_levels->levels[n];
+    level_cleared_fields(level, PRECISION_SINGLE, coeffs->conductance, AXES);
+    level_cleared_fields(level, PRECISION_SINGLE, &coeffs->wall_coeff, 1);
+    level_cleared_fields(level, PRECISION_SINGLE, &coeffs->solid_fraction, 1);
+    level_cleared_fields(hierarchy->levels[n - 1], PRECISION_SINGLE, &scalar_levels->weights[n - 1],
+                         1);
+  }
+}
+
+void scalar_mg_create_stirred(StirredLevels *stirred, const Hierarchy *hierarchy) {
+  for (int n = 1; n < hierarchy->count; n++) {
+    level_cleared_fields(hierarchy->levels[n], PRECISION_SINGLE, stirred->gross[n], AXES);
+    level_cleared_fields(hierarchy->levels[n], PRECISION_SINGLE, stirred->conductance[n], AXES);
+  }
+}
+
+static void stir(const Level *level, int variant, const MediumStir *args) {
+  const Sweep sweep = with_box(level_sweep(level, PRECISION_SINGLE), level->layout.stored);
+  launch_medium_stir(level->device, with_variant(sweep, variant), args);
+}
+
+void scalar_mg_stir(StirredLevels *stirred, const ScalarLevels *scalar_levels,
+                    const Field (*velocity)[AXES], int top, Field scratch, double diffusivity) {
+  const Hierarchy *hierarchy = scalar_levels->hierarchy;
+  stirred->scalar_levels = *scalar_levels;
+  for (int axis = 0; axis < AXES; axis++) {
+    stir(hierarchy->levels[top], STIR_GROSS, &(MediumStir){velocity[top][axis], scratch});
+    for (int n = top + 1; n < hierarchy->count; n++) {
+      const Field *gross = &stirred->gross[n][axis];
+      transfer_restrict_flux(hierarchy->transfers[n - 1],
+                             n == top + 1 ? scratch : stirred->gross[n - 1][axis], *gross, axis);
+      level_gather(hierarchy->levels[n], gross, 1);
+      level_exchange(hierarchy->levels[n], gross, 1, 1);
+      stir(hierarchy->levels[n], axis,
+           &(MediumStir){velocity[n][axis], *gross, scalar_levels->levels[n].conductance[axis],
+                         stirred->conductance[n][axis], diffusivity});
+      stirred->scalar_levels.levels[n].conductance[axis] = stirred->conductance[n][axis];
+    }
+  }
+}
+
+ScalarSystem scalar_mg_system(const ScalarMg *solver, int level) {
+  ScalarSystem system = solver->weights;
+  system.solution = solver->fields[level].solution;
+  system.rhs = solver->fields[level].rhs;
+  system.residual = solver->fields[level].residual;
+  system.coeffs = solver->scalar_levels->levels[level];
+  if (solver->velocity) memcpy(system.velocity, solver->velocity[level], sizeof system.velocity);
+  return system;
+}
+
+static Sweep sweep_of(const ScalarMg *solver, int n, Precision precision) {
+  return with_variant(level_sweep(solver->scalar_levels->hierarchy->levels[n], precision),
+                      solver->velocity ? SYSTEM_CARRIED : 0);
+}
+
+static void relax(const Linear *linear, int n, Colour colour) {
+  const ScalarSystem system = scalar_mg_system(linear->coefficients, n);
+  Sweep sweep = with_colour(sweep_of(linear->coefficients, n, PRECISION_SINGLE), colour);
+  if (colour == COLOUR_BOTH) sweep.variant |= SYSTEM_FROM_ZERO;
+  launch_system_relax(linear->hierarchy->levels[n]->device, sweep, &system);
+}
+
+static void find_residual(const Linear *linear, int n) {
+  const ScalarSystem system = scalar_mg_system(linear->coefficients, n);
+  launch_system_residual(linear->hierarchy->levels[n]->device,
+                         sweep_of(linear->coefficients, n, PRECISION_SINGLE), &system);
+}
+
+Linear scalar_mg_linear(const ScalarMg *solver) {
+  const Hierarchy *hierarchy = solver->scalar_levels->hierarchy;
+  return (Linear){
+      hierarchy, solver->fields, NO_AXIS, hierarchy->count - 1,
+      relax,     find_residual,  solver,  .walled_weights = solver->scalar_levels->weights};
+}
+
+static void level_regions(const ScalarMg *solver, ScalarSystem system) {
+  const Level *level = solver->scalar_levels->hierarchy->levels[0];
+  const Sweep sweep = level_sweep(level, system.solution.precision);
+  for (int n = 0; n < solver->regions; n++) {
+    system.number = (float)n;
+    const Reduction reduced =
+        level_combine(level, reduce_system_level(level->device, sweep, &system));
+    system.shift = reduction_sum(&reduced, 0) / reduction_sum(&reduced, 1);
+    if (isfinite(system.shift)) launch_system_shift(level->device, sweep, &system);
+  }
+  level_exchange(level, &system.solution, 1, 1);
+}
+
+double scalar_mg_largest_response(const ScalarMg *solver) {
+  const Linear linear = scalar_mg_linear(solver);
+  linear_cycle(&linear, 0, true);
+  level_regions(solver, scalar_mg_system(solver, 0));
+  return level_largest(linear.hierarchy->levels[0], solver->fields->solution);
+}
+
+static void find_defect(const Linear *linear, Field solution, Field rhs) {
+  const ScalarMg *solver = linear->coefficients;
+  ScalarSystem system = scalar_mg_system(solver, 0);
+  system.residual = system.rhs;
+  system.solution = solution;
+  system.rhs = rhs;
+  if (linear->bottom == linear->hierarchy->count - 1) level_regions(solver, system);
+  launch_system_residual(linear->hierarchy->levels[0]->device,
+                         sweep_of(solver, 0, solution.precision), &system);
+}
+
+bool scalar_mg_improve(const ScalarMg *solver, Field solution, Field rhs, double reduction) {
+  Linear linear = scalar_mg_linear(solver);
+  linear.bottom = linear_soft_level(linear.hierarchy, solver->weights.nu_dt);
+  return linear_improve(&linear, find_defect, solution, rhs, reduction);
+}
+
+static void mark_box(const ScalarLevels *scalar_levels, int n, Box box, int variant, Field profile,
+                     Field to) {
+  const Level *level = scalar_levels->hierarchy->levels[n];
+  launch_medium_mark(level->device,
+                     with_variant(with_box(level_sweep(level, PRECISION_SINGLE), box), variant),
+                     &(MediumMark){scalar_levels->levels[n], profile, to});
+}
+
+static void mark(const ScalarLevels *scalar_levels, int n, int variant, Field profile, Field to) {
+  mark_box(scalar_levels, n, scalar_levels->hierarchy->levels[n]->owned, variant, profile, to);
+}
+
+// Solid cells hold no correction, so one that is interpolated is divided by the weights of the
+// others. Beyond a face that gives a value, the correction is zero and counts.
+static void find_weight(const ScalarLevels *scalar_levels, int n, Field live) {
+  const GridTransfer *transfer = scalar_levels->hierarchy->transfers[n];
+  level_fill(transfer->coarse, &live, 1, 0);
+  for (int face = 0; face < AXES * SIDES; face++)
+    mark_box(scalar_levels, n + 1,
+             level_boundary_faces(transfer->coarse, face / SIDES, face % SIDES),
+             MEDIUM_GIVEN + face, live, live);
+  mark(scalar_levels, n + 1, MEDIUM_LIVE, live, live);
+  level_exchange(transfer->coarse, &live, 1, 1);
+  level_fill(transfer->fine, &scalar_levels->weights[n], 1, 0);
+  transfer_add_walled(transfer, live, scalar_levels->weights[n], 1, NULL);
+  mark(scalar_levels, n, MEDIUM_INVERSE, scalar_levels->weights[n], scalar_levels->weights[n]);
+}
+
+// A coarse cell's drag takes as much from a profile that rises from the solids as its children's.
+static void fit_wall_coeff(const ScalarLevels *scalar_levels, int n, const LinearFields *scratch,
+                           double diffusivity) {
+  const GridTransfer *transfer = scalar_levels->hierarchy->transfers[n];
+  const LinearFields *fine = &scratch[n], *coarse = fine + 1;
+  const ScalarMg solver = {scalar_levels, scratch,
+                           .weights = {.nu_dt = diffusivity, .wall_coeff_weight = 1}};
+  const Linear linear = scalar_mg_linear(&solver);
+  level_fill(transfer->fine, &fine->rhs, 1, 0);
+  level_fill(transfer->fine, &fine->solution, 1, 1);
+  linear_smooth(&linear, n, PROFILE_SWEEPS, false);
+  mark(scalar_levels, n, MEDIUM_WALL_COEFF, fine->solution, fine->residual);
+  transfer_restrict_cells(transfer, fine->residual, scalar_levels->levels[n + 1].wall_coeff);
+  mark(scalar_levels, n, MEDIUM_FLUID, fine->solution, fine->residual);
+  transfer_restrict_cells(transfer, fine->residual, coarse->rhs);
+  mark(scalar_levels, n + 1, MEDIUM_QUOTIENT, coarse->rhs, scalar_levels->levels[n + 1].wall_coeff);
+}
+
+void scalar_mg_coarsen(const ScalarLevels *scalar_levels, const LinearFields *scratch,
+                       double diffusivity) {
+  const Hierarchy *hierarchy = scalar_levels->hierarchy;
+  for (int n = 0; n + 1 < hierarchy->count; n++) {
+    const ScalarCoefficients *fine = &scalar_levels->levels[n], *coarse = fine + 1;
+    transfer_restrict_with_walls(hierarchy->transfers[n], fine->conductance, coarse->conductance);
+    transfer_restrict_cells(hierarchy->transfers[n], fine->solid_fraction, coarse->solid_fraction);
+    find_weight(scalar_levels, n, scratch[n + 1].solution);
+    fit_wall_coeff(scalar_levels, n, scratch, diffusivity);
+  }
+  linear_clear(hierarchy, scratch);
+}

@@ -1,0 +1,310 @@
+#include "output/h5file.h"
+
+#include <errno.h>
+
+#include "output/ownership.h"
+#include "parallel/communicators.h"
+
+enum { MAX_LIST_BYTES = 1 << 30 };
+
+// No less than what HDF5 needs to describe a dataset, and the file itself.
+enum { DATASET_BYTES = 768, SLACK_BYTES = 8192 };
+
+// A smaller file gains nothing from being synced while it is written.
+enum { EARLY_SYNC_BYTES = 4 << 20 };
+
+Status h5_start(Error *error) {
+  return H5dont_atexit() >= 0 && H5open() >= 0
+             ? STATUS_OK
+             : FAIL(error, STATUS_SYSTEM, "HDF5 could not be started");
+}
+
+static hid_t native_type(H5Type type) {
+  const hid_t types[] = {H5T_NATIVE_DOUBLE, H5T_NATIVE_FLOAT, H5T_NATIVE_INT64, H5T_NATIVE_UINT64};
+  return types[type];
+}
+
+bool h5_agree(H5File *h5, Status status) {
+  if (h5->status == STATUS_OK) h5->status = world_agree(h5->world, status, h5->error);
+  errno = 0;
+  return h5->status == STATUS_OK;
+}
+
+// MPI leaves other values in errno, from searches of its own that do no harm.
+static bool is_a_cause(int code) {
+  static const int CAUSES[] = {ENOSPC, EDQUOT, EFBIG, EIO, ESTALE, EROFS, EACCES, ENOMEM, EMFILE};
+  for (int n = 0; n < COUNT_OF(CAUSES); n++)
+    if (code == CAUSES[n]) return true;
+  return false;
+}
+
+// HDF5's own messages describe its insides, and the system's reason is what a user can act on.
+static bool check(H5File *h5, bool succeeded, const char *what) {
+  if (succeeded || h5->status != STATUS_OK) return h5_agree(h5, STATUS_OK);
+  const char *reason = is_a_cause(errno) ? strerror(errno)
+                       : h5->is_writing  ? "HDF5 failed; the disk may be full"
+                                         : "it is cut off or malformed";
+  return h5_agree(h5, FAIL(h5->error, STATUS_SYSTEM, "cannot %s %s (%s): %s",
+                           h5->is_writing ? "write" : "read", h5->path.text, what, reason));
+}
+
+// MPI hides why a write has failed, may not notice, and leaves HDF5 unable to close the file. So
+// room is found before HDF5 counts on it.
+static void make_room(H5File *h5, int64_t bytes) {
+  h5->needed += bytes;
+  if (h5->status != STATUS_OK || h5->needed + SLACK_BYTES <= h5->reserved) return;
+  h5->reserved = h5->needed + 2 * (int64_t)SLACK_BYTES;
+  Status status = file_check_limit(h5->path.text, h5->reserved, h5->error);
+  if (status == STATUS_OK && h5->world->rank == 0)
+    status =
+        file_reserve(path_of("%s" TEMPORARY_SUFFIX, h5->path.text).text, h5->reserved, h5->error);
+  h5_agree(h5, status);
+}
+
+// Gives up a handle of any kind. False if it was none, so that this also checks its creation.
+static bool release(hid_t handle) { return handle >= 0 && H5Idec_ref(handle) >= 0; }
+
+// Without the times of objects, equal contents give equal files. A group's names stay in its
+// header, all of which has a checksum.
+static hid_t creation_list(hid_t class) {
+  enum { MOST_LINKS = 65535 };
+  const hid_t properties = H5Pcreate(class);
+  if (H5Pset_obj_track_times(properties, false) >= 0 &&
+      (class == H5P_DATASET_CREATE || H5Pset_link_phase_change(properties, MOST_LINKS, 0) >= 0))
+    return properties;
+  release(properties);
+  return H5I_INVALID_HID;
+}
+
+static bool prepare_access(hid_t access) {
+#if H5_VERSION_GE(1, 10, 7)
+  if (H5Pset_file_locking(access, false, true) < 0) return false; // Cluster disks often lack locks.
+#endif
+  return H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0 && access >= 0;
+}
+
+bool h5_has_our_layout(const char *path) {
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  const hid_t file =
+      prepare_access(access) ? H5Fopen(path, H5F_ACC_RDONLY, access) : H5I_INVALID_HID;
+  const bool fits = file >= 0 && H5Aexists(file, "time") > 0 &&
+                    (H5Aexists(file, "step") > 0 || H5Aexists(file, "duration") > 0) &&
+                    H5Lexists(file, "grid", H5P_DEFAULT) > 0 &&
+                    H5Lexists(file, "grid/z", H5P_DEFAULT) > 0;
+  return release(file) + release(access) == 2 && fits;
+}
+
+// The format of HDF5 1.8 has checksums on the file's own structure. Without blocks that are set
+// aside for small things, hardly a byte is unused.
+static void begin(H5File *h5, const char *path) {
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS), creation = creation_list(H5P_FILE_CREATE);
+  h5->file = H5I_INVALID_HID;
+  h5->transfer = H5Pcreate(H5P_DATASET_XFER);
+  bool ready = prepare_access(access) &&
+               H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST) >= 0 &&
+               H5Pset_meta_block_size(access, 0) >= 0 &&
+               H5Pset_small_data_block_size(access, 0) >= 0;
+  if (ready && h5->world->ranks > 1)
+    ready = H5Pset_fapl_mpio(access, h5->world->communicators->all, MPI_INFO_NULL) >= 0 &&
+            H5Pset_dxpl_mpio(h5->transfer, H5FD_MPIO_COLLECTIVE) >= 0;
+  if (check(h5, ready, "its settings"))
+    h5->file = h5->is_writing ? H5Fcreate(path, H5F_ACC_TRUNC, creation, access)
+                              : H5Fopen(path, H5F_ACC_RDONLY, access);
+  check(h5, release(access) + release(creation) == 2 && h5->file >= 0, "its header");
+}
+
+void h5_create(H5File *h5, const World *world, const char *path, Error *error) {
+  *h5 = (H5File){world, path_of("%s", path), .is_writing = true, .error = error};
+  const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path);
+  // MPI hides the reason why a file cannot be made.
+  h5_agree(h5, world->rank == 0 ? file_append(temporary.text, &(Text){0}, error) : STATUS_OK);
+  make_room(h5, 0);
+  begin(h5, temporary.text);
+  h5->reserved = 0; // HDF5 has emptied the file.
+  make_room(h5, 0);
+  h5_write_label(h5, "/", MARK_NAME, MARK_VALUE);
+}
+
+void h5_open(H5File *h5, const World *world, const char *path, Error *error) {
+  *h5 = (H5File){world, path_of("%s", path), .error = error};
+  h5_agree(h5, world->rank == 0 ? file_check_readable(path, error) : STATUS_OK);
+  begin(h5, path);
+}
+
+Status h5_close(H5File *h5) {
+  const World *world = h5->world;
+  if (h5->status == STATUS_OK && h5->is_writing)
+    check(h5, H5Fflush(h5->file, H5F_SCOPE_GLOBAL) >= 0, "its end");
+  check(h5, release(h5->transfer) + release(h5->file) == 2, "its end");
+  if (!h5->is_writing) return h5->status;
+  errno = early_sync_end(&h5->early_sync);
+  check(h5, errno == 0, "its data");
+  if (h5->status == STATUS_OK)
+    h5->status = ON_FIRST_RANK(world, file_publish(h5->path.text, h5->error), h5->error);
+  if (h5->status != STATUS_OK && world->rank == 0) {
+    const Path temporary = path_of("%s" TEMPORARY_SUFFIX, h5->path.text);
+    (void)file_remove(temporary.text, &(Error){0}); // The first failure is the one to report.
+  }
+  return h5->status;
+}
+
+bool h5_has(H5File *h5, const char *object) {
+  if (h5->status != STATUS_OK) return false;
+  const htri_t exists = H5Lexists(h5->file, object, H5P_DEFAULT);
+  return check(h5, exists >= 0, object) && exists > 0;
+}
+
+bool h5_has_attribute(H5File *h5, const char *object, const char *name) {
+  if (h5->status != STATUS_OK) return false;
+  const htri_t exists = H5Aexists_by_name(h5->file, object, name, H5P_DEFAULT);
+  return check(h5, exists >= 0, object) && exists > 0;
+}
+
+bool h5_is_single(H5File *h5, const char *name) {
+  if (h5->status != STATUS_OK) return false;
+  const hid_t dataset = H5Dopen2(h5->file, name, H5P_DEFAULT), type = H5Dget_type(dataset);
+  const size_t bytes = H5Tget_size(type);
+  return check(h5, release(type) + release(dataset) == 2, name) && bytes == sizeof(float);
+}
+
+void h5_add_group(H5File *h5, const char *name) {
+  if (h5->status != STATUS_OK) return;
+  const hid_t creation = creation_list(H5P_GROUP_CREATE);
+  const hid_t group = H5Gcreate2(h5->file, name, H5P_DEFAULT, creation, H5P_DEFAULT);
+  check(h5, release(group) + release(creation) == 2, name);
+}
+
+static hid_t string_type(size_t length) {
+  const hid_t type = H5Tcopy(H5T_C_S1);
+  if (H5Tset_size(type, length + 1) >= 0 && H5Tset_cset(type, H5T_CSET_UTF8) >= 0) return type;
+  release(type);
+  return H5I_INVALID_HID;
+}
+
+static void write_attribute(H5File *h5, const char *object, const char *name, hid_t type,
+                            const void *values, int count) {
+  if (h5->status != STATUS_OK) return;
+  const hid_t space =
+      count == 1 ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &(hsize_t){(hsize_t)count}, NULL);
+  const hid_t owner = H5Oopen(h5->file, object, H5P_DEFAULT);
+  const hid_t attribute = H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+  const bool written = H5Awrite(attribute, type, values) >= 0;
+  check(h5, release(attribute) + release(owner) + release(space) == 3 && written, name);
+}
+
+void h5_write_attribute(H5File *h5, const char *object, const char *name, H5Type type,
+                        const void *values, int count) {
+  write_attribute(h5, object, name, native_type(type), values, count);
+}
+
+void h5_write_label(H5File *h5, const char *object, const char *name, const char *text) {
+  const hid_t type = string_type(strlen(text));
+  write_attribute(h5, object, name, type, text, 1);
+  check(h5, release(type), name);
+}
+
+void h5_read_attribute(H5File *h5, const char *object, const char *name, H5Type type, void *value) {
+  memset(value, 0, H5Tget_size(native_type(type)));
+  if (h5->status != STATUS_OK) return;
+  const hid_t attribute = H5Aopen_by_name(h5->file, object, name, H5P_DEFAULT, H5P_DEFAULT);
+  const hid_t space = H5Aget_space(attribute);
+  const bool read =
+      H5Sget_simple_extent_npoints(space) == 1 && H5Aread(attribute, native_type(type), value) >= 0;
+  check(h5, release(space) + release(attribute) == 2 && read, name);
+}
+
+static hid_t create_dataset(H5File *h5, const char *name, hid_t type, H5Shape shape) {
+  int64_t bytes = (int64_t)H5Tget_size(type);
+  for (int n = 0; n < shape.dimensions; n++) bytes *= (int64_t)shape.extent[n];
+  make_room(h5, bytes + DATASET_BYTES);
+  if (h5->status != STATUS_OK) return H5I_INVALID_HID;
+  const hid_t creation = creation_list(H5P_DATASET_CREATE);
+  const hid_t space = H5Screate_simple(shape.dimensions, shape.extent, NULL);
+  const hid_t dataset =
+      H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER) < 0
+          ? H5I_INVALID_HID
+          : H5Dcreate2(h5->file, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
+  check(h5, release(space) + release(creation) == 2 && dataset >= 0, name);
+  return dataset;
+}
+
+static void write_whole(H5File *h5, const char *name, hid_t type, H5Shape shape,
+                        const void *values) {
+  const hid_t dataset = create_dataset(h5, name, type, shape);
+  const bool is_due = h5->status == STATUS_OK && h5->world->rank == 0 && values;
+  check(h5, !is_due || H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0, name);
+  check(h5, release(dataset), name);
+}
+
+void h5_write_list(H5File *h5, const char *name, H5Type type, const void *values, int64_t count) {
+  write_whole(h5, name, native_type(type), (H5Shape){1, {(hsize_t)count}}, count ? values : NULL);
+}
+
+void h5_write_text(H5File *h5, const char *name, const char *text) {
+  const hid_t type = string_type(strlen(text));
+  write_whole(h5, name, type, (H5Shape){0}, text);
+  check(h5, release(type), name);
+}
+
+// A type of H5I_INVALID_HID reads the dataset's own. A zero byte follows the values.
+static void *read_whole(H5File *h5, const char *name, hid_t type, int64_t *count, Arena *arena) {
+  *count = 0;
+  if (h5->status != STATUS_OK) return NULL;
+  const hid_t dataset = H5Dopen2(h5->file, name, H5P_DEFAULT);
+  const hid_t space = H5Dget_space(dataset), own_type = H5Dget_type(dataset);
+  if (type < 0) type = own_type;
+  const int64_t items = H5Sget_simple_extent_npoints(space), bytes = (int64_t)H5Tget_size(type);
+  void *values = items >= 0 && bytes > 0 && items < MAX_LIST_BYTES / bytes
+                     ? arena_alloc(arena, items + 1, bytes, h5->error)
+                     : NULL;
+  const bool read =
+      values && (items == 0 || H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0);
+  if (!check(h5, release(own_type) + release(space) + release(dataset) == 3 && read, name))
+    return NULL;
+  *count = items;
+  return values;
+}
+
+void *h5_read_list(H5File *h5, const char *name, H5Type type, int64_t *count, Arena *arena) {
+  return read_whole(h5, name, native_type(type), count, arena);
+}
+
+const char *h5_read_text(H5File *h5, const char *name, Arena *arena) {
+  int64_t count;
+  const char *text = read_whole(h5, name, H5I_INVALID_HID, &count, arena);
+  return text ? text : "";
+}
+
+H5Array h5_create_array(H5File *h5, const char *name, H5Type type, H5Shape shape) {
+  return (H5Array){create_dataset(h5, name, native_type(type), shape), name, type};
+}
+
+H5Array h5_open_array(H5File *h5, const char *name, H5Type type, H5Shape shape) {
+  if (h5->status != STATUS_OK) return (H5Array){H5I_INVALID_HID, name, type};
+  const hid_t dataset = H5Dopen2(h5->file, name, H5P_DEFAULT), space = H5Dget_space(dataset);
+  hsize_t extent[H5S_MAX_RANK];
+  const bool fits = H5Sget_simple_extent_dims(space, extent, NULL) == shape.dimensions &&
+                    memcmp(extent, shape.extent, (size_t)shape.dimensions * sizeof *extent) == 0;
+  check(h5, release(space) && fits, name);
+  return (H5Array){dataset, name, type};
+}
+
+void h5_move_block(H5File *h5, H5Array array, const hsize_t *start, H5Shape block, void *values) {
+  if (h5->status != STATUS_OK) return;
+  const hid_t in_file = H5Dget_space(array.dataset), type = native_type(array.type);
+  const hid_t in_memory = H5Screate_simple(block.dimensions, block.extent, NULL);
+  const bool selected =
+      H5Sget_simple_extent_npoints(in_memory) == 0
+          ? H5Sselect_none(in_file) >= 0 && H5Sselect_none(in_memory) >= 0
+          : H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, block.extent, NULL) >= 0;
+  const bool moved =
+      check(h5, selected, array.name) &&
+      (h5->is_writing
+           ? H5Dwrite(array.dataset, type, in_memory, in_file, h5->transfer, values)
+           : H5Dread(array.dataset, type, in_memory, in_file, h5->transfer, values)) >= 0;
+  check(h5, release(in_memory) + release(in_file) == 2 && moved, array.name);
+  if (h5->is_writing && h5->world->rank == 0 && h5->needed >= EARLY_SYNC_BYTES)
+    early_sync_prompt(&h5->early_sync, path_of("%s" TEMPORARY_SUFFIX, h5->path.text).text);
+}
+
+void h5_close_array(H5File *h5, H5Array array) { check(h5, release(array.dataset), array.name); }

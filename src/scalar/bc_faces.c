@@ -1,0 +1,231 @@
+#include "scalar/bc_faces.h"
+
+#include "shapes/fractions.h"
+
+// A centre that is nearer to a surface than this share of the cell is taken to be that far away.
+static const double NEAREST = 1e-3;
+
+typedef struct {
+  ScalarBCFaces *bc_faces;
+  int scalar;
+  const Level *level;
+  CutCells *cut_cells;
+  const Case *config;
+  const WallCells *wall_cells;
+  PointList faces[AXES];              // whose conductance is not their aperture
+  LIST_OF(double) conductances[AXES]; // for each of those
+} Finder;
+
+static Formula *value_on(const Finder *finder, int solid) {
+  return solid == NO_SOLID ? NULL
+                           : finder->config->solids.items[solid].scalars.values[finder->scalar];
+}
+
+static ScalarBCFace bc_face_of(const Finder *finder, ScalarBCKind kind, int surface,
+                               Formula *formula, const int64_t at[AXES]) {
+  ScalarBCFace bc_face = {kind,
+                          surface,
+                          formula,
+                          .contact = {NARROWED(at), NO_AXIS},
+                          .region = cut_cells_region(finder->cut_cells, at),
+                          .volume = grid_control_volume(&finder->config->grid, at, NO_AXIS),
+                          .fluid_fraction = cut_cells_fluid_fraction(finder->cut_cells, at),
+                          .order = finder->bc_faces->count};
+  grid_position(&finder->config->grid, at, NO_AXIS, bc_face.position);
+  return bc_face;
+}
+
+// Whether its formula is finite at its position.
+static bool has_value(const ScalarBCFace *bc_face) {
+  double ignored;
+  return formula_evaluate(bc_face->formula, bc_face->position, 0, &ignored, &(Error){0}) ==
+         STATUS_OK;
+}
+
+static void set_conductance(Finder *finder, const int64_t face[AXES], int axis,
+                            double conductance) {
+  point_list_append(&finder->faces[axis], finder->level, face);
+  LIST_ADD(&finder->conductances[axis], conductance);
+}
+
+double boundary_conductance(const Boundary *boundary, int scalar) {
+  if (!boundary->scalars.values[scalar]) return 0;
+  return boundary->type == BOUNDARY_OUTLET ? CARRIED_ONLY : 1;
+}
+
+// Beside a solid that gives a value, a face of the box conducts by the same rule as an inner one.
+static double box_conductance(const Finder *finder, const int64_t face[AXES], int axis, int side) {
+  const double aperture = cut_cells_aperture(finder->cut_cells, face, axis);
+  const double whole =
+      boundary_conductance(cut_cells_boundary_of(finder->cut_cells, face, axis), finder->scalar);
+  const WallCell *cell = wall_cell_at(finder->wall_cells, index_beside(face, axis, -side).at);
+  if (!cell || whole < 1 || aperture == 0) return aperture * whole;
+  const int in_the_way = cell->solid != NO_SOLID ? cell->solid : cell->intercepts[axis][side].solid;
+  if (in_the_way != NO_SOLID) return value_on(finder, in_the_way) ? CARRIED_ONLY : aperture;
+  return aperture < 1 && value_on(finder, cut_cells_solid_of(finder->cut_cells, face, axis))
+             ? 1
+             : aperture;
+}
+
+static void add_box_face(Finder *finder, const int64_t face[AXES], int axis, int side) {
+  const Grid *grid = &finder->config->grid;
+  const Boundary *boundary = cut_cells_boundary_of(finder->cut_cells, face, axis);
+  const double aperture = cut_cells_aperture(finder->cut_cells, face, axis),
+               area = aperture * grid_face_area(grid, face, axis);
+  const double conductance = (float)box_conductance(finder, face, axis, side);
+  Formula *value = boundary->scalars.values[finder->scalar],
+          *flux = boundary->scalars.fluxes[finder->scalar];
+  const bool lets_through = boundary->type == BOUNDARY_INLET || boundary->type == BOUNDARY_OUTLET;
+  set_conductance(finder, face, axis, conductance);
+  if (aperture == 0 || !(value || flux || lets_through)) return;
+  ScalarBCFace bc_face =
+      bc_face_of(finder,
+                 value  ? BC_DIRICHLET_GHOST
+                 : flux ? BC_NEUMANN
+                        : BC_OPEN,
+                 boundary->surface, value ? value : flux, index_beside(face, axis, -side).at);
+  grid_position(grid, face, axis, bc_face.position);
+  if (aperture < 1 && bc_face.formula && !has_value(&bc_face))
+    memcpy(bc_face.position, fraction_of(&finder->cut_cells->solid_set, face, axis, 0).inside,
+           sizeof bc_face.position);
+  bc_face.size = value ? conductance * grid_face_area(grid, face, axis) /
+                             axis_gap(&grid->axis[axis], face[axis])
+                       : area;
+  bc_face.contact.axis = (int8_t)axis;
+  bc_face.contact.side = (int8_t)side;
+  bc_face.contact.is_given = value;
+  LIST_ADD(finder->bc_faces, bc_face);
+}
+
+static void move_onto_wall(const Finder *finder, double point[AXES]) {
+  Wall wall;
+  if (!solid_set_nearest_wall(&finder->cut_cells->solid_set, point, &wall)) return;
+  const double distance = wall_distance(&wall, point);
+  for (int axis = 0; axis < AXES; axis++) point[axis] -= distance * wall.normal[axis];
+}
+
+static void add_cut_cell(Finder *finder, const CutCell *cell) {
+  const Solid *solid = &finder->config->solids.items[cell->solid];
+  Formula *flux = solid->scalars.fluxes[finder->scalar],
+          *blown = solid->moves ? value_on(finder, cell->solid) : NULL;
+  const bool leaks = finder->config->solids_move && !cell->is_secondary;
+  if (!flux && !blown && !leaks) return;
+  ScalarBCFace bc_face = bc_face_of(finder,
+                                    flux    ? BC_NEUMANN
+                                    : blown ? BC_DIRICHLET_IMMERSED
+                                            : BC_OPEN,
+                                    solid->surface, flux ? flux : blown, cell->at);
+  if (bc_face.formula) move_onto_wall(finder, bc_face.position);
+  bc_face.size = flux ? cell->area : 0;
+  if (blown) memcpy(bc_face.normal, cell->normal, sizeof bc_face.normal);
+  bc_face.contact.leaks = leaks;
+  LIST_ADD(finder->bc_faces, bc_face);
+}
+
+// The fluid of a cell whose centre lies in the solid is a thin layer on its surface. It takes the
+// value that the formula has at that centre, if it has one there.
+static void link_sunken_cell(Finder *finder, const WallCell *cell) {
+  const Grid *grid = &finder->config->grid;
+  ScalarBCFace bc_face = bc_face_of(
+      finder, cell->has_master ? BC_DIRICHLET_SMALL_CELL : BC_DIRICHLET_IMMERSED,
+      finder->config->solids.items[cell->solid].surface, value_on(finder, cell->solid), cell->at);
+  bc_face.contact.of_sliver = cell->has_master;
+  bc_face.contact.master = layout_index(&finder->level->layout, cell->master.at);
+  if (!has_value(&bc_face)) move_onto_wall(finder, bc_face.position);
+  for (int axis = 0; axis < AXES; axis++) {
+    if (axis_is_flat(&grid->axis[axis])) continue;
+    const double facing =
+        fabs(cut_cells_aperture(finder->cut_cells, cell->at, axis) -
+             cut_cells_aperture(finder->cut_cells, index_beside(cell->at, axis, 1).at, axis));
+    const double depth =
+        0.5 * fmax(bc_face.fluid_fraction, 0.01) * axis_width(&grid->axis[axis], cell->at[axis]);
+    bc_face.size += fmax(facing, 0.01) * grid_face_area(grid, cell->at, axis) / depth;
+  }
+  LIST_ADD(finder->bc_faces, bc_face);
+}
+
+static void link_along(Finder *finder, const WallCell *cell, int axis, int side) {
+  const Grid *grid = &finder->config->grid;
+  const WallIntercept *intercept = &cell->intercepts[axis][side];
+  ScalarBCFace bc_face = bc_face_of(finder, BC_DIRICHLET_IMMERSED,
+                                    finder->config->solids.items[intercept->solid].surface,
+                                    value_on(finder, intercept->solid), cell->at);
+  const double centre = bc_face.position[axis];
+  const double distance =
+      fmax(intercept->distance, NEAREST * axis_width(&grid->axis[axis], cell->at[axis]));
+  bc_face.position[axis] = centre + outward(side) * distance;
+  if (distance > intercept->distance && !has_value(&bc_face))
+    bc_face.position[axis] = centre + outward(side) * intercept->distance;
+  bc_face.size = grid_face_area(grid, cell->at, axis) / distance;
+  LIST_ADD(finder->bc_faces, bc_face);
+}
+
+// Of the low face, which lies inside the box.
+static double inner_conductance(const Finder *finder, const WallCell *cell, int axis) {
+  const WallIntercept *intercept = &cell->intercepts[axis][SIDE_LOW];
+  const double aperture = cut_cells_aperture(finder->cut_cells, cell->at, axis);
+  if (value_on(finder, cell->solid))
+    return intercept->solid_beyond == NO_SOLID || value_on(finder, intercept->solid_beyond)
+               ? 0
+               : aperture;
+  if (value_on(finder, intercept->solid)) return 0;
+  if (cell->solid != NO_SOLID || intercept->solid != NO_SOLID || aperture == 1) return aperture;
+  return value_on(finder, cut_cells_solid_of(finder->cut_cells, cell->at, axis)) ? 1 : aperture;
+}
+
+static void add_wall_cell(Finder *finder, const WallCell *cell) {
+  if (value_on(finder, cell->solid)) link_sunken_cell(finder, cell);
+  for (int axis = 0; axis < AXES; axis++) {
+    if (axis_is_flat(&finder->config->grid.axis[axis])) continue;
+    for (int side = 0; side < SIDES; side++)
+      if (value_on(finder, cell->intercepts[axis][side].solid))
+        link_along(finder, cell, axis, side);
+    if (!cut_cells_boundary_of(finder->cut_cells, cell->at, axis))
+      set_conductance(finder, cell->at, axis, inner_conductance(finder, cell, axis));
+  }
+}
+
+static Status fill_conductance(Finder *finder, Field conductance, int axis, Arena *arena,
+                               Error *error) {
+  const Level *level = finder->level;
+  PointList *faces = &finder->faces[axis];
+  if (cut_cells_has_solids(finder->cut_cells))
+    device_upload(level->device, conductance.data, finder->cut_cells->aperture[axis].data,
+                  conductance.count * (int64_t)sizeof(float));
+  else
+    level_fill_box(level, level_points(level, axis), &conductance, 1, 1);
+  TRY(LIST_CHECK(&finder->conductances[axis], error));
+  TRY(point_list_finish(faces, level, true, arena, error));
+  for (int64_t n = 0; n < faces->count; n++) faces->values[n] = finder->conductances[axis].items[n];
+  point_list_upload(faces, level);
+  point_list_set(faces, level, conductance, 1);
+  return STATUS_OK;
+}
+
+static int compare_bc_faces(const void *one, const void *other) {
+  const ScalarBCFace *a = one, *b = other;
+  return a->surface != b->surface ? ORDER_OF(a->surface, b->surface) : ORDER_OF(a->order, b->order);
+}
+
+Status bc_faces_find(ScalarBCFaces *bc_faces, const Field conductance[AXES], int scalar,
+                     const Level *level, CutCells *cut_cells, const WallCells *wall_cells,
+                     Arena *arena, Error *error) {
+  Finder finder = {bc_faces, scalar, level, cut_cells, cut_cells->config, wall_cells};
+  for (int face = 0; face < AXES * SIDES; face++) {
+    const Box layer = level_boundary_faces(level, face / SIDES, face % SIDES);
+    FOR_EACH_CELL(at, layer) add_box_face(&finder, at, face / SIDES, face % SIDES);
+  }
+  for (int64_t n = 0; n < cut_cells->cells.count; n++)
+    add_cut_cell(&finder, &cut_cells->cells.items[n]);
+  for (int64_t n = 0; n < wall_cells->cells.count; n++)
+    add_wall_cell(&finder, &wall_cells->cells.items[n]);
+  LIST_SORT(bc_faces, compare_bc_faces);
+  Status status = LIST_CHECK(bc_faces, error);
+  for (int axis = 0; axis < AXES; axis++) {
+    if (status == STATUS_OK)
+      status = fill_conductance(&finder, conductance[axis], axis, arena, error);
+    point_list_release(&finder.faces[axis]);
+    free(finder.conductances[axis].items);
+  }
+  return status == STATUS_OK ? solid_set_status(&cut_cells->solid_set, error) : status;
+}

@@ -1,0 +1,251 @@
+#include "scalar/scalar_bc.h"
+
+static bool depend_on_time(const Case *config, int scalar) {
+  bool depend = false;
+  for (const Surface *surface = config->surfaces.items;
+       surface < config->surfaces.items + config->surfaces.count; surface++) {
+    const Formula *value = scalar_conditions_of(surface).values[scalar],
+                  *flux = scalar_conditions_of(surface).fluxes[scalar];
+    depend |= (value && formula_varies_in_time(value)) || (flux && formula_varies_in_time(flux)) ||
+              (value && surface->solid && formulas_vary_in_time(surface->solid->velocity));
+  }
+  return depend;
+}
+
+static Status create_node_conductance(ScalarBC *bc, int axis, Arena *arena, Error *error) {
+  const Layout *layout = &bc->level->layout;
+  const GridAxis *along = &bc->config->grid.axis[axis];
+  double *table;
+  TRY_ALLOC(arena, table, layout_slots(layout, axis), error);
+  for (int64_t at = layout->stored.lo[axis]; at < layout->stored.hi[axis]; at++) {
+    const BoxFace *face = &bc->config->faces[axis][at > 0];
+    const bool is_inside = along->periodic || (at > 0 && at < along->cells);
+    table[layout_slot(layout, axis, at)] =
+        is_inside     ? 1
+        : face->whole ? (float)boundary_conductance(face->whole, bc->scalar)
+                      : 0;
+  }
+  for (int side = 0; side < SIDES; side++)
+    bc->is_by_face |= bc->config->faces[axis][side].cells != NULL;
+  bc->node_conductance[axis] = device_table(bc->level->device, table, layout_slots(layout, axis),
+                                            bc->config->solver.precision);
+  return STATUS_OK;
+}
+
+static Index3 place_of(const ScalarBCFace *bc_face) {
+  const int32_t *at = bc_face->contact.at;
+  const Index3 cell = {{at[0], at[1], at[2]}};
+  return bc_face->kind == BC_DIRICHLET_GHOST
+             ? index_beside(cell.at, bc_face->contact.axis, outward(bc_face->contact.side))
+             : cell;
+}
+
+typedef struct {
+  int64_t element;
+  ScalarBCFace *bc_face;
+} Sorted;
+
+static int compare_elements(const void *one, const void *other) {
+  return ORDER_OF(((const Sorted *)one)->element, ((const Sorted *)other)->element);
+}
+
+// Touches of one kind and place share an entry.
+static Status list_places(ScalarBC *bc, ScalarBCKind kind, PointList *point_list, Arena *arena,
+                          Error *error) {
+  const Level *level = bc->level;
+  LIST_OF(Sorted) sorted = {0};
+  for (ScalarBCFace *bc_face = bc->bc_faces.items;
+       bc_face < bc->bc_faces.items + bc->bc_faces.count; bc_face++)
+    if (bc_face->kind == kind)
+      LIST_ADD(&sorted, (Sorted){layout_index(&level->layout, place_of(bc_face).at), bc_face});
+  LIST_SORT(&sorted, compare_elements);
+  for (int64_t n = 0; n < sorted.count; n++) {
+    if (n == 0 || sorted.items[n].element != sorted.items[n - 1].element)
+      point_list_append(point_list, level, place_of(sorted.items[n].bc_face).at);
+    sorted.items[n].bc_face->entry = point_list->count - 1;
+  }
+  free(sorted.items);
+  TRY(LIST_CHECK(&sorted, error));
+  return point_list_finish(point_list, level, true, arena, error);
+}
+
+static Status list_contacts(ScalarBC *bc, Arena *arena, Error *error) {
+  const ScalarBCFaces *bc_faces = &bc->bc_faces;
+  TRY_ALLOC(arena, bc->contacts, bc_faces->count, error);
+  TRY_ALLOC(arena, bc->firsts, bc->config->surfaces.count + 1, error);
+  for (int64_t n = 0; n < bc_faces->count; n++) {
+    bc->contacts[n] = bc_faces->items[n].contact;
+    bc->firsts[bc_faces->items[n].surface + 1]++;
+    bc->has_slivers |= bc_faces->items[n].kind == BC_DIRICHLET_SMALL_CELL;
+  }
+  for (int n = 0; n < bc->config->surfaces.count; n++) bc->firsts[n + 1] += bc->firsts[n];
+  bc->uploaded = device_clone(bc->level->device, bc->contacts,
+                              bc_faces->count * (int64_t)sizeof(ScalarContact));
+  return STATUS_OK;
+}
+
+Status scalar_bc_create(ScalarBC *bc, int scalar, const Level *level, CutCells *cut_cells,
+                        const WallCells *wall_cells, Field solid_fraction, Arena *arena,
+                        Error *error) {
+  const Case *config = cut_cells->config;
+  *bc = (ScalarBC){level,
+                   config,
+                   scalar,
+                   {.solid_fraction = solid_fraction},
+                   config->solids.count > 0,
+                   .depend_on_time = depend_on_time(config, scalar)};
+  level_cleared_fields(level, PRECISION_SINGLE, bc->coeffs.conductance, AXES);
+  level_cleared_fields(level, PRECISION_SINGLE, &bc->coeffs.wall_coeff, 1);
+  for (int axis = 0; axis < AXES; axis++) TRY(create_node_conductance(bc, axis, arena, error));
+  TRY(bc_faces_find(&bc->bc_faces, bc->coeffs.conductance, scalar, level, cut_cells, wall_cells,
+                    arena, error));
+  TRY(list_places(bc, BC_DIRICHLET_GHOST, &bc->ghosts, arena, error));
+  TRY(list_places(bc, BC_NEUMANN, &bc->fluxes, arena, error));
+  TRY(list_places(bc, BC_DIRICHLET_IMMERSED, &bc->wall_coeffs, arena, error));
+  TRY(list_places(bc, BC_DIRICHLET_IMMERSED, &bc->wall_sources, arena, error));
+  return list_contacts(bc, arena, error);
+}
+
+void scalar_bc_release(ScalarBC *bc) {
+  free(bc->bc_faces.items);
+  point_list_release(&bc->ghosts);
+  point_list_release(&bc->fluxes);
+  point_list_release(&bc->wall_coeffs);
+  point_list_release(&bc->wall_sources);
+}
+
+static double evaluate_on(const ScalarBC *bc, const ScalarBCFace *bc_face, Formula *formula,
+                          BCEvaluator *evaluator) {
+  const Solid *solid = bc->config->surfaces.items[bc_face->surface].solid;
+  return solid ? evaluator_solid_value(evaluator, solid, formula, bc_face->position, true)
+               : evaluator_value(evaluator, formula, bc_face->position, true);
+}
+
+static double blown_in(const ScalarBC *bc, const ScalarBCFace *bc_face, BCEvaluator *evaluator) {
+  const Solid *solid = bc->config->surfaces.items[bc_face->surface].solid;
+  double outflow = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    if (bc_face->normal[axis] != 0)
+      outflow += bc_face->normal[axis] * evaluate_on(bc, bc_face, solid->velocity[axis], evaluator);
+  return fmax(-outflow, 0);
+}
+
+static void evaluate_bc_face(const ScalarBC *bc, const ScalarBCFace *bc_face,
+                             ScalarContact *contact, BCEvaluator *evaluator, BCExtrema *extrema) {
+  const ScalarSettings *scalar = &bc->config->scalars.items[bc->scalar];
+  const double given = evaluate_on(bc, bc_face, bc_face->formula, evaluator) -
+                       (bc_face->kind == BC_NEUMANN ? 0 : scalar->offset);
+  const bool changes = formula_varies_in_time(bc_face->formula);
+  if (bc_face->kind == BC_NEUMANN) {
+    contact->mass_source = given * bc_face->size;
+    bc->fluxes.values[bc_face->entry] +=
+        contact->mass_source / (bc_face->volume * bc_face->fluid_fraction);
+    extrema->flux = fmax(extrema->flux, fabs(given));
+    if (changes) extrema->changing_flux = fmax(extrema->changing_flux, fabs(given));
+    return;
+  }
+  contact->value = given;
+  contact->link = scalar->diffusivity * bc_face->size + blown_in(bc, bc_face, evaluator);
+  extrema->values = interval_hull(extrema->values, (Interval){given, given});
+  if (changes)
+    extrema->changing_values = interval_hull(extrema->changing_values, (Interval){given, given});
+  if (bc_face->kind == BC_DIRICHLET_GHOST)
+    bc->ghosts.values[bc_face->entry] = given;
+  else if (bc_face->kind == BC_DIRICHLET_IMMERSED)
+    bc->wall_coeffs.values[bc_face->entry] += contact->link / bc_face->volume;
+}
+
+// The value that the formula has at the cell's centre, or else the link's own.
+static double value_at_centre(const ScalarBC *bc, const ScalarBCFace *bc_face, double own,
+                              double time) {
+  if (!formula_varies_in_space(bc_face->formula)) return own;
+  ScalarBCFace centred = *bc_face;
+  grid_position(&bc->config->grid, place_of(bc_face).at, NO_AXIS, centred.position);
+  Error ignored;
+  BCEvaluator trial = {bc->config, time, .error = &ignored};
+  const double value = evaluate_on(bc, &centred, bc_face->formula, &trial);
+  return trial.status == STATUS_OK ? value - bc->config->scalars.items[bc->scalar].offset : own;
+}
+
+// The drag is kept in single precision, and the links must add up to just that. A link that is
+// rounded has another length, so its value moves along it, and a linear profile stays exact.
+static void add_wall_source(const ScalarBC *bc, const ScalarBCFace *bc_face, ScalarContact *contact,
+                            double time) {
+  const double wall_coeff = bc->wall_coeffs.values[bc_face->entry];
+  const double rounding = (float)wall_coeff > 0 ? (float)wall_coeff / wall_coeff : 1;
+  contact->link *= rounding;
+  contact->value +=
+      (1 / rounding - 1) * (contact->value - value_at_centre(bc, bc_face, contact->value, time));
+  bc->wall_sources.values[bc_face->entry] +=
+      contact->link * contact->value / (bc_face->volume * bc_face->fluid_fraction);
+}
+
+BCExtrema scalar_bc_evaluate(const ScalarBC *bc, BCEvaluator *evaluator) {
+  const ScalarBCFace *bc_faces = bc->bc_faces.items;
+  const int64_t count = bc->bc_faces.count;
+  const PointList *point_lists[] = {&bc->ghosts, &bc->fluxes, &bc->wall_coeffs, &bc->wall_sources};
+  BCExtrema extrema = {interval_of_nothing(), .changing_values = interval_of_nothing()};
+  for (int n = 0; n < COUNT_OF(point_lists); n++)
+    memset(point_lists[n]->values, 0, (size_t)point_lists[n]->count * sizeof(double));
+  for (int64_t n = 0; n < count; n++)
+    if (bc_faces[n].formula)
+      evaluate_bc_face(bc, &bc_faces[n], &bc->contacts[n], evaluator, &extrema);
+  for (int64_t n = 0; n < count; n++)
+    if (bc_faces[n].kind == BC_DIRICHLET_IMMERSED)
+      add_wall_source(bc, &bc_faces[n], &bc->contacts[n], evaluator->time);
+  for (int64_t n = 0; n < bc->fluxes.count; n++)
+    extrema.heating = fmax(extrema.heating, fabs(bc->fluxes.values[n]));
+  for (int n = 0; n < COUNT_OF(point_lists); n++) point_list_upload(point_lists[n], bc->level);
+  device_upload(bc->level->device, bc->uploaded, bc->contacts,
+                count * (int64_t)sizeof(ScalarContact));
+  point_list_set(&bc->wall_coeffs, bc->level, bc->coeffs.wall_coeff, 1);
+  return extrema;
+}
+
+BCExtrema bc_extrema_combine(BCExtrema own, const World *world) {
+  double most[] = {-own.values.lowest,
+                   own.values.highest,
+                   own.flux,
+                   own.heating,
+                   own.changing_flux,
+                   -own.changing_values.lowest,
+                   own.changing_values.highest};
+  int64_t keys[COUNT_OF(most)];
+  for (int n = 0; n < COUNT_OF(most); n++) keys[n] = bits_of(rising_key(most[n]));
+  world_max(world, keys, COUNT_OF(keys));
+  for (int n = 0; n < COUNT_OF(most); n++) most[n] = value_of_key(double_from_bits(keys[n]));
+  return (BCExtrema){{0 - most[0], most[1]}, most[2], most[3], most[4], {0 - most[5], most[6]}};
+}
+
+bool scalar_bc_pass(const ScalarBC *bc, int surface) {
+  const Surface *which = &bc->config->surfaces.items[surface];
+  return scalar_conditions_of(which).values[bc->scalar] ||
+         scalar_conditions_of(which).fluxes[bc->scalar] ||
+         (which->solid ? bc->config->solids_move : which->boundary->type == BOUNDARY_OUTLET);
+}
+
+void scalar_bc_add_flow(const ScalarBC *bc, int surface, ScalarContacts args, Reduction *reduced) {
+  const int64_t first = bc->firsts[surface], count = bc->firsts[surface + 1] - first;
+  if (count == 0 || (args.weight == 0 && args.link_weight == 0 && args.sliver_weight == 0)) return;
+  args.grid = level_sweep(bc->level, args.value.precision);
+  args.list = bc->uploaded + first;
+  args.offset = bc->config->scalars.items[bc->scalar].offset;
+  const Reduction part = reduce_scalar_flows(
+      bc->level->device, sweep_over_list(count, args.value.precision, 0), &args);
+  reduction_merge(reduced, &part);
+}
+
+void scalar_bc_leak(const ScalarBC *bc, ScalarContacts args) {
+  args.grid = level_sweep(bc->level, args.value.precision);
+  args.list = bc->uploaded;
+  launch_scalar_leak(bc->level->device,
+                     sweep_over_list(bc->bc_faces.count, args.value.precision, 0), &args);
+}
+
+void scalar_bc_link_slivers(const ScalarBC *bc, Field value, double time) {
+  if (!bc->has_slivers) return;
+  const ScalarContacts args = {level_sweep(bc->level, value.precision), bc->uploaded, value,
+                               .sliver_weight = time, .solid_fraction = bc->coeffs.solid_fraction};
+  launch_sliver_link(bc->level->device, sweep_over_list(bc->bc_faces.count, value.precision, 0),
+                     &args);
+}

@@ -1,0 +1,152 @@
+// The fluid's length on a line is integrated along the other axes by the two-point Gauss rule,
+// piece by piece between the places where the surface crosses an edge.
+#include "shapes/fractions.h"
+
+enum { MAX_BREAKS = 16 };
+
+static const double GAUSS_POINT = 0.21132486540518713; // (1 - 1 / sqrt(3)) / 2
+
+typedef struct Integral {
+  SolidSet *solid_set;
+  void (*add_line)(struct Integral *, double weight);
+  int solid; // whose wall is being measured
+  Bounds bounds;
+  int axes[AXES], count; // along which the bounds have a length; lines run along the first
+  double point[AXES];
+  double evaluator[AXES], best_weight;
+  Fraction fraction;
+} Integral;
+
+// The edges tell whether a surface is slanted.
+static const Trace *trace_along(Integral *integral, const double point[AXES], int axis,
+                                bool is_edge) {
+  Ray ray = ray_through(point, axis, integral->bounds.lo[axis], integral->bounds.hi[axis]);
+  ray.skips_normals = integral->fraction.is_slanted || !is_edge;
+  const Trace *trace = solid_set_trace(integral->solid_set, ray);
+  for (int64_t n = 0; n < trace->crossings.count; n++) {
+    if (integral->fraction.solid != trace->crossings.items[n].solid)
+      integral->fraction.other_solid = integral->fraction.solid;
+    integral->fraction.solid = trace->crossings.items[n].solid;
+    integral->fraction.is_slanted |= fabs(trace->crossings.items[n].normal[axis]) < 1 - 1e-6;
+  }
+  return trace;
+}
+
+static void add_fluid(Integral *integral, double weight) {
+  integral->fraction.fluid += weight;
+  for (int n = 0; n < AXES; n++) integral->evaluator[n] += weight * integral->point[n];
+  if (weight <= integral->best_weight) return;
+  integral->best_weight = weight;
+  memcpy(integral->fraction.inside, integral->point, sizeof integral->point);
+}
+
+static void add_length(Integral *integral, double weight) {
+  const int axis = integral->axes[0];
+  const double lo = integral->bounds.lo[axis], hi = integral->bounds.hi[axis];
+  const Trace *trace = trace_along(integral, integral->point, axis, false);
+  for (int64_t n = trace->solid == NO_SOLID ? 0 : 1; n <= trace->crossings.count; n += 2) {
+    const double from = n > 0 ? trace->crossings.items[n - 1].at : lo;
+    const double to = n < trace->crossings.count ? trace->crossings.items[n].at : hi;
+    integral->point[axis] = 0.5 * (from + to);
+    add_fluid(integral, weight * (to - from) / (hi - lo));
+  }
+}
+
+// Where the surface crosses the edges along axis number `depth`, between its two ends.
+static int find_breaks(Integral *integral, int depth, double breaks[MAX_BREAKS]) {
+  const int axis = integral->axes[depth];
+  int count = 2;
+  breaks[0] = integral->bounds.lo[axis];
+  breaks[1] = integral->bounds.hi[axis];
+  for (int edge = 0; edge < 1 << depth; edge++) {
+    double point[AXES];
+    memcpy(point, integral->point, sizeof point);
+    for (int n = 0; n < depth; n++) {
+      const int other = integral->axes[n], side = edge >> n & 1;
+      point[other] = (side == SIDE_LOW ? integral->bounds.lo : integral->bounds.hi)[other] -
+                     outward(side) * integral->solid_set->tolerance[other];
+    }
+    const Trace *trace = trace_along(integral, point, axis, true);
+    for (int64_t n = 0; n < trace->crossings.count && count < MAX_BREAKS; n++) {
+      int place = count++;
+      for (; place > 0 && breaks[place - 1] > trace->crossings.items[n].at; place--)
+        breaks[place] = breaks[place - 1];
+      breaks[place] = trace->crossings.items[n].at;
+    }
+  }
+  return count;
+}
+
+static void integrate(Integral *integral, int depth, double weight,
+                      void (*add_section)(Integral *, double)) {
+  const int axis = integral->axes[depth];
+  double breaks[MAX_BREAKS];
+  const int count = find_breaks(integral, depth, breaks);
+  for (int n = 0; n < 2 * (count - 1); n++) {
+    const double from = breaks[n / 2], length = breaks[n / 2 + 1] - from;
+    integral->point[axis] = from + length * (n % 2 ? 1 - GAUSS_POINT : GAUSS_POINT);
+    if (length > 0) add_section(integral, weight * 0.5 * length / (breaks[count - 1] - breaks[0]));
+  }
+}
+
+static void add_plane(Integral *integral, double weight) {
+  integrate(integral, 1, weight, integral->add_line);
+}
+
+// A wall on the cell's own face counts if the fluid is on this side of it.
+static void add_walls(Integral *integral, double weight) {
+  const int axis = integral->axes[0];
+  const double hair = integral->solid_set->tolerance[axis], lo = integral->bounds.lo[axis],
+               hi = integral->bounds.hi[axis];
+  const Trace *trace = solid_set_trace(integral->solid_set,
+                                       ray_through(integral->point, axis, lo - hair, hi + hair));
+  for (int64_t n = 0; n < trace->crossings.count; n++) {
+    const Crossing *crossing = &trace->crossings.items[n];
+    if (crossing->solid == integral->solid &&
+        (crossing->enters ? crossing->at > lo + hair : crossing->at < hi - hair))
+      integral->fraction.fluid += crossing->enters ? weight : -weight;
+  }
+}
+
+// Over the cell or face whose middle is the integral's point, with lines along `first` if it can.
+static void integrate_all(Integral *integral, const int64_t at[AXES], int staggered, int first) {
+  for (int n = 0; n < AXES; n++) {
+    const int axis = (first + n) % AXES;
+    const GridAxis *along = &integral->solid_set->config->grid.axis[axis];
+    if (axis == staggered || axis_is_flat(along)) continue;
+    integral->bounds.lo[axis] = axis_node(along, at[axis]);
+    integral->bounds.hi[axis] = axis_node(along, at[axis] + 1);
+    integral->axes[integral->count++] = axis;
+  }
+  if (integral->count == 0)
+    integral->fraction.fluid = solid_set_solid_at(integral->solid_set, integral->point) == NO_SOLID;
+  if (integral->count == 1) integral->add_line(integral, 1);
+  if (integral->count == 2) add_plane(integral, 1);
+  if (integral->count == 3) integrate(integral, 2, 1, add_plane);
+}
+
+void wall_area_vector(SolidSet *solid_set, const int64_t at[AXES], int solid, double vector[AXES]) {
+  const Grid *grid = &solid_set->config->grid;
+  for (int axis = 0; axis < AXES; axis++) {
+    Integral integral = {solid_set, add_walls, solid};
+    grid_position(grid, at, NO_AXIS, integral.point);
+    if (!axis_is_flat(&grid->axis[axis])) integrate_all(&integral, at, NO_AXIS, axis);
+    vector[axis] = integral.fraction.fluid * grid_face_area(grid, at, axis);
+  }
+}
+
+Fraction fraction_of(SolidSet *solid_set, const int64_t at[AXES], int staggered, double offset) {
+  Integral integral = {solid_set, add_length,
+                       .fraction = {.solid = NO_SOLID, .other_solid = NO_SOLID}};
+  double middle[AXES];
+  grid_position(&solid_set->config->grid, at, staggered, middle);
+  if (staggered != NO_AXIS) middle[staggered] += offset;
+  memcpy(integral.point, middle, sizeof middle);
+  memcpy(integral.fraction.inside, middle, sizeof middle);
+  integrate_all(&integral, at, staggered, 0);
+  Fraction fraction = integral.fraction;
+  for (int axis = 0; axis < AXES; axis++)
+    fraction.centroid[axis] =
+        integral.best_weight > 0 ? integral.evaluator[axis] / fraction.fluid : middle[axis];
+  return fraction;
+}

@@ -1,0 +1,108 @@
+#include "shapes/level_set.h"
+
+enum { ROOT_STEPS = 60, DIP_STEPS = 30 };
+
+// Shares of the distance between two samples.
+static const double ROOT_ACCURACY = 1e-7, DIFFERENCE_STEP = 1e-6;
+
+typedef struct {
+  Formula *level;
+  Ray ray;
+  RayHits *hits;
+  Status status;
+  Error *error;
+} Search;
+
+typedef struct {
+  double at, value;
+} Sample;
+
+static double value_at(Search *search, const double point[AXES]) {
+  double value = 1;
+  if (search->status == STATUS_OK)
+    search->status = formula_evaluate(search->level, point, 0, &value, search->error);
+  return value;
+}
+
+static Sample sample_at(Search *search, double at) {
+  search->ray.through[search->ray.axis] = at;
+  return (Sample){at, value_at(search, search->ray.through)};
+}
+
+static bool is_inside(Sample sample) { return sample.value < 0; }
+
+// The Illinois form of regula falsi, and later bisections in between, for formulas that jump.
+static double find_root(Search *search, Sample low, Sample high) {
+  const double accuracy = ROOT_ACCURACY * (high.at - low.at);
+  const bool starts_inside = is_inside(low);
+  for (int step = 0, moved = 0; step < ROOT_STEPS && high.at - low.at > accuracy; step++) {
+    double fraction = low.value / (low.value - high.value);
+    if ((step > 4 && step % 2) || !(fraction > 0 && fraction < 1)) fraction = 0.5;
+    const Sample inner = sample_at(search, low.at + fraction * (high.at - low.at));
+    if (fabs(inner.value) * (high.at - low.at) < accuracy * fabs(high.value - low.value))
+      return inner.at;
+    const int moves = is_inside(inner) == starts_inside ? -1 : 1;
+    *(moves < 0 ? &low : &high) = inner;
+    if (moves == moved) (moves < 0 ? &high : &low)->value *= 0.5;
+    moved = moves;
+  }
+  return 0.5 * (low.at + high.at);
+}
+
+static void add_hit(Search *search, Sample low, Sample high) {
+  RayHit hit = {find_root(search, low, high), .change = is_inside(high) ? 1 : -1};
+  const double step = DIFFERENCE_STEP * (high.at - low.at);
+  search->ray.through[search->ray.axis] = hit.at;
+  for (int n = 0; n < AXES * SIDES && !search->ray.skips_normals; n++) {
+    Ray beside = search->ray;
+    beside.through[n / SIDES] += outward(n % SIDES) * step;
+    hit.normal[n / SIDES] += outward(n % SIDES) * value_at(search, beside.through);
+  }
+  LIST_ADD(search->hits, hit);
+}
+
+// Whether the formula may reach zero between three samples of one sign.
+static bool dips(const Sample three[3]) {
+  if (is_inside(three[0]) != is_inside(three[1]) || is_inside(three[1]) != is_inside(three[2]))
+    return false;
+  const double before = fabs(three[0].value), least = fabs(three[1].value),
+               after = fabs(three[2].value);
+  return least < before && least <= after && 2 * least < fmax(before, after);
+}
+
+// A golden-section search for the other sign.
+static void follow_dip(Search *search, const Sample three[3]) {
+  Sample low = three[0], best = three[1], high = three[2];
+  for (int step = 0; step < DIP_STEPS; step++) {
+    const bool goes_up = high.at - best.at > best.at - low.at;
+    const Sample next = sample_at(search, best.at + 0.382 * ((goes_up ? high : low).at - best.at));
+    if (is_inside(next) != is_inside(best)) {
+      add_hit(search, three[0], next);
+      add_hit(search, next, three[2]);
+      return;
+    }
+    const bool is_better = fabs(next.value) < fabs(best.value);
+    *(goes_up == is_better ? &low : &high) = is_better ? best : next;
+    if (is_better) best = next;
+  }
+}
+
+Status level_set_hit(Formula *level, const Grid *grid, Ray ray, double shift, RayHits *hits,
+                     Error *error) {
+  Search search = {level, ray, hits, STATUS_OK, error};
+  const GridAxis *axis = &grid->axis[ray.axis];
+  const Sample start = sample_at(&search, ray.from);
+  Sample last[3] = {start, start, start};
+  if (is_inside(start)) LIST_ADD(hits, (RayHit){-INFINITY, .change = 1});
+  for (int64_t half = 2 * axis_cell_at(axis, ray.from + shift); last[2].at < ray.to; half++) {
+    const double at =
+        half > 2 * axis->cells ? ray.to : axis_position(axis, half / 2, half % 2 == 0) - shift;
+    if (at <= ray.from) continue;
+    last[0] = last[1];
+    last[1] = last[2];
+    last[2] = sample_at(&search, fmin(at, ray.to));
+    if (is_inside(last[1]) != is_inside(last[2])) add_hit(&search, last[1], last[2]);
+    if (dips(last)) follow_dip(&search, last);
+  }
+  return search.status;
+}

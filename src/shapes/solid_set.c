@@ -1,0 +1,227 @@
+#include "shapes/solid_set.h"
+
+#include "grid/periodic.h"
+
+// A surface lies on a face if it is within the first share of the box's size, and the second of
+// the thinnest cell.
+static const double ON_A_FACE = 1e-6, OF_A_CELL = 2e-3;
+
+// A plane that cuts the stencil of a point is met within this many cells along one of the axes.
+static const double SEARCH_CELLS = 2.5;
+
+Status solid_set_create(SolidSet *solid_set, const Case *config, Error *error) {
+  *solid_set = (SolidSet){.config = config, .last_inverted = NO_SOLID};
+  for (int axis = 0; axis < AXES; axis++) {
+    const GridAxis *along = &config->grid.axis[axis];
+    solid_set->box.lo[axis] = along->nodes[0];
+    solid_set->box.hi[axis] = along->nodes[along->cells];
+    solid_set->tolerance[axis] =
+        fmin(ON_A_FACE * grid_longest_side(&config->grid), OF_A_CELL * axis_thinnest(along));
+  }
+  TRY_ALLOC(&solid_set->arena, solid_set->depths, config->solids.count, error);
+  TRY_ALLOC(&solid_set->arena, solid_set->bodies, config->solids.count, error);
+  for (int n = 0; n < config->solids.count; n++) {
+    TRY(body_create(&solid_set->bodies[n], &config->solids.items[n], &solid_set->arena, error));
+    if (config->solids.items[n].invert) solid_set->last_inverted = n;
+  }
+  return STATUS_OK;
+}
+
+void solid_set_release(SolidSet *solid_set) {
+  for (int n = 0; solid_set->bodies && n < solid_set->config->solids.count; n++)
+    body_release(&solid_set->bodies[n]);
+  free(solid_set->hits.items);
+  free(solid_set->trace.crossings.items);
+  arena_release(&solid_set->arena);
+  *solid_set = (SolidSet){0};
+}
+
+Status solid_set_status(const SolidSet *solid_set, Error *error) {
+  if (solid_set->status != STATUS_OK) *error = solid_set->error;
+  TRY(solid_set->status);
+  TRY(LIST_CHECK(&solid_set->hits, error));
+  return LIST_CHECK(&solid_set->trace.crossings, error);
+}
+
+// The periods by which a body is moved to reach into the box. One without bounds gets its
+// neighbours, unless it is a cylinder along that axis.
+static Box images_of(const SolidSet *solid_set, const Body *body) {
+  Box images = {{0, 0, 0}, {1, 1, 1}};
+  for (int axis = 0; axis < AXES && body->solid->wrap; axis++) {
+    const GridAxis *along = &solid_set->config->grid.axis[axis];
+    const bool is_endless = isinf(body->bounds.lo[axis]);
+    if (!along->periodic ||
+        (is_endless && (body->solid->shape != SHAPE_FORMULA || along->cells == 1)))
+      continue;
+    const double first = (solid_set->box.lo[axis] - body->bounds.hi[axis]) / axis_length(along);
+    const double last = (solid_set->box.hi[axis] - body->bounds.lo[axis]) / axis_length(along);
+    images.lo[axis] = is_endless ? -1 : (int64_t)ceil(first);
+    images.hi[axis] = is_endless ? 2 : (int64_t)floor(fmin(last, first + 8)) + 1;
+  }
+  return images;
+}
+
+// Where hits coincide, shapes are entered before others are left: bodies that touch have no gap.
+static bool comes_before(const RayHit *one, const RayHit *other) {
+  return one->at < other->at || (one->at == other->at && one->change > other->change);
+}
+
+static void gather_hits(SolidSet *solid_set, Ray ray) {
+  const Grid *grid = &solid_set->config->grid;
+  RayHits *hits = &solid_set->hits;
+  hits->count = 0;
+  for (int solid = 0; solid < solid_set->config->solids.count; solid++) {
+    const int64_t before = hits->count;
+    const Box images = images_of(solid_set, &solid_set->bodies[solid]);
+    FOR_EACH_CELL(image, images) {
+      double shift[AXES];
+      for (int n = 0; n < AXES; n++) shift[n] = (double)image[n] * axis_length(&grid->axis[n]);
+      if (solid_set->status == STATUS_OK)
+        solid_set->status =
+            body_hit(&solid_set->bodies[solid], grid, ray, shift, hits, &solid_set->error);
+    }
+    for (int64_t n = before; n < hits->count; n++) {
+      RayHit hit = hits->items[n];
+      hit.owner = solid;
+      int64_t place = n;
+      for (; place > 0 && comes_before(&hit, &hits->items[place - 1]); place--)
+        hits->items[place] = hits->items[place - 1];
+      hits->items[place] = hit;
+    }
+    solid_set->depths[solid] = 0;
+  }
+}
+
+static int present_solid(const SolidSet *solid_set) {
+  int outer = solid_set->last_inverted;
+  for (int n = solid_set->config->solids.count - 1; n >= 0; n--) {
+    if (solid_set->depths[n] <= 0) continue;
+    if (!solid_set->config->solids.items[n].invert) return n;
+    outer = NO_SOLID;
+  }
+  return outer;
+}
+
+static bool ends_in_solid(const Trace *trace) {
+  const int64_t count = trace->crossings.count;
+  return count > 0 ? trace->crossings.items[count - 1].enters : trace->solid != NO_SOLID;
+}
+
+// What rounding leaves between two shapes that touch is dropped. A solid sheet stays.
+static void add_crossing(SolidSet *solid_set, const RayHit *hit, int axis) {
+  Trace *trace = &solid_set->trace;
+  Crossing crossing = {hit->at, .solid = (int)hit->owner, .enters = !ends_in_solid(trace)};
+  if (trace->crossings.count > 0 &&
+      hit->at - trace->crossings.items[trace->crossings.count - 1].at <
+          solid_set->tolerance[axis] &&
+      (crossing.enters || solid_set->config->solids.items[crossing.solid].invert)) {
+    trace->crossings.count--;
+    return;
+  }
+  for (int n = 0; n < AXES; n++)
+    if (!axis_is_flat(&solid_set->config->grid.axis[n])) crossing.normal[n] = hit->normal[n];
+  if (!(dot(crossing.normal, crossing.normal) > 0)) crossing.normal[axis] = 1;
+  const double length = sqrt(dot(crossing.normal, crossing.normal));
+  const double scale = ((crossing.normal[axis] < 0) == crossing.enters ? 1 : -1) / length;
+  for (int n = 0; n < AXES; n++) crossing.normal[n] *= scale;
+  LIST_ADD(&trace->crossings, crossing);
+}
+
+static double held_inside(const SolidSet *solid_set, int axis, double coordinate) {
+  const double lo = solid_set->box.lo[axis], hi = solid_set->box.hi[axis];
+  if (axis_is_flat(&solid_set->config->grid.axis[axis])) return 0.5 * (lo + hi);
+  return held_between(coordinate, lo + solid_set->tolerance[axis], hi - solid_set->tolerance[axis]);
+}
+
+// Goes on with the part of the segment in the image of the box that lies `offset` along it.
+static void trace_image(SolidSet *solid_set, Ray ray, double offset, bool is_first) {
+  const int axis = ray.axis;
+  ray.from = held_inside(solid_set, axis, ray.from - offset);
+  ray.to = held_inside(solid_set, axis, ray.to - offset);
+  gather_hits(solid_set, ray);
+  const RayHit *hit = solid_set->hits.items, *end = hit + solid_set->hits.count;
+  for (; hit < end && hit->at <= ray.from; hit++) solid_set->depths[hit->owner] += hit->change;
+  const int solid = present_solid(solid_set);
+  Trace *trace = &solid_set->trace;
+  if (is_first) trace->solid = solid;
+  if ((solid != NO_SOLID) != ends_in_solid(trace)) {
+    const int64_t count = trace->crossings.count;
+    const int left = count > 0 ? trace->crossings.items[count - 1].solid : trace->solid;
+    add_crossing(
+        solid_set,
+        &(RayHit){solid_set->box.lo[axis] + offset, .owner = solid == NO_SOLID ? left : solid},
+        axis);
+  }
+  for (; hit < end && hit->at < ray.to; hit++) {
+    solid_set->depths[hit->owner] += hit->change;
+    if ((present_solid(solid_set) != NO_SOLID) == ends_in_solid(trace)) continue;
+    RayHit moved = *hit;
+    moved.at += offset;
+    add_crossing(solid_set, &moved, axis);
+  }
+}
+
+const Trace *solid_set_trace(SolidSet *solid_set, Ray ray) {
+  const Grid *grid = &solid_set->config->grid;
+  const GridAxis *along = &grid->axis[ray.axis];
+  for (int n = 0; n < AXES; n++)
+    ray.through[n] = held_inside(solid_set, n, wrapped_coordinate(&grid->axis[n], ray.through[n]));
+  solid_set->trace.crossings.count = 0;
+  const int64_t first = (int64_t)periods_before(along, ray.from);
+  const int64_t last = (int64_t)periods_before(along, ray.to);
+  for (int64_t image = first; image <= last; image++)
+    trace_image(solid_set, ray, (double)image * axis_length(along), image == first);
+  return &solid_set->trace;
+}
+
+int solid_set_solid_at(SolidSet *solid_set, const double point[AXES]) {
+  return solid_set_trace(solid_set, ray_through(point, 0, point[0], point[0]))->solid;
+}
+
+static void add_wall(Walls *near, const Crossing *crossing, const double point[AXES], int axis,
+                     double width) {
+  Wall wall = {.cells_away = fabs(crossing->at - point[axis]) / width, .solid = crossing->solid};
+  memcpy(wall.point, point, sizeof wall.point);
+  memcpy(wall.normal, crossing->normal, sizeof wall.normal);
+  wall.point[axis] = crossing->at;
+  int place = near->count++;
+  for (; place > 0 && near->walls[place - 1].cells_away > wall.cells_away; place--)
+    near->walls[place] = near->walls[place - 1];
+  near->walls[place] = wall;
+}
+
+Walls solid_set_walls_near(SolidSet *solid_set, const double point[AXES]) {
+  Walls near = {.count = 0};
+  for (int axis = 0; axis < AXES; axis++) {
+    const GridAxis *along = &solid_set->config->grid.axis[axis];
+    if (axis_is_flat(along)) continue;
+    const double width = axis_width(along, axis_cell_at(along, point[axis])), at = point[axis];
+    const Trace *trace = solid_set_trace(
+        solid_set, ray_through(point, axis, at - SEARCH_CELLS * width, at + SEARCH_CELLS * width));
+    int64_t next = 0;
+    while (next < trace->crossings.count && trace->crossings.items[next].at <= at) next++;
+    for (int64_t n = max_int(next - 1, 0); n <= next && n < trace->crossings.count; n++)
+      add_wall(&near, &trace->crossings.items[n], point, axis, width);
+  }
+  return near;
+}
+
+bool solid_set_nearest_wall(SolidSet *solid_set, const double point[AXES], Wall *nearest) {
+  const Walls near = solid_set_walls_near(solid_set, point);
+  for (int n = 0; n < near.count; n++)
+    if (n == 0 || fabs(wall_distance(&near.walls[n], point)) < fabs(wall_distance(nearest, point)))
+      *nearest = near.walls[n];
+  return near.count > 0;
+}
+
+int solid_set_solid_near(SolidSet *solid_set, const double point[AXES]) {
+  const Walls near = solid_set_walls_near(solid_set, point);
+  return near.count > 0 ? near.walls[0].solid : solid_set_solid_at(solid_set, point);
+}
+
+double wall_distance(const Wall *wall, const double point[AXES]) {
+  double distance = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    distance += wall->normal[axis] * (point[axis] - wall->point[axis]);
+  return distance;
+}

@@ -1,0 +1,235 @@
+#include "shapes/trimesh.h"
+
+#include "base/union_find.h"
+
+// The ends of open edges are joined if they are nearer than this share of the mesh's size.
+static const double WELDING = 1e-6;
+
+typedef struct {
+  int64_t ends[2];
+} Edge;
+
+typedef LIST_OF(Edge) Edges;
+
+typedef struct {
+  double key[AXES];
+  int64_t index;
+} Keyed;
+
+static int compare_keyed(const void *one, const void *other) {
+  const double *a = ((const Keyed *)one)->key, *b = ((const Keyed *)other)->key;
+  for (int n = 0; n < AXES; n++)
+    if (a[n] != b[n]) return ORDER_OF(a[n], b[n]);
+  return 0;
+}
+
+static int compare_indices(const int64_t *a, const int64_t *b, int count) {
+  for (int n = 0; n < count; n++)
+    if (a[n] != b[n]) return ORDER_OF(a[n], b[n]);
+  return 0;
+}
+
+static int compare_edges(const void *one, const void *other) {
+  return compare_indices(((const Edge *)one)->ends, ((const Edge *)other)->ends, 2);
+}
+
+static int compare_facets(const void *one, const void *other) {
+  const Facet *a = one, *b = other;
+  if (a->shell != b->shell) return ORDER_OF(a->shell, b->shell);
+  const int order = compare_indices(a->corner, b->corner, 3);
+  return order ? order : ORDER_OF(a->is_turned, b->is_turned);
+}
+
+static int compare_holes(const void *one, const void *other) {
+  const Hole *a = one, *b = other;
+  for (int axis = 0; axis < AXES && a->edges == b->edges; axis++)
+    if (a->centre[axis] != b->centre[axis]) return ORDER_OF(a->centre[axis], b->centre[axis]);
+  return ORDER_OF(b->edges, a->edges);
+}
+
+// Equal corners become one vertex, and the vertices are numbered by their coordinates.
+static Status number_vertices(TriMesh *mesh, const Triangle *triangles, int64_t count,
+                              Arena *scratch, Error *error) {
+  Keyed *corners;
+  TRY_ALLOC(scratch, corners, 3 * count, error);
+  for (int64_t n = 0; n < 3 * count; n++) {
+    const double *point = triangles[n / 3].corner[n % 3];
+    corners[n] = (Keyed){{point[0] + 0, point[1] + 0, point[2] + 0}, n}; // No minus zeros.
+    if (n % 3 == 0) LIST_ADD(&mesh->facets, (Facet){.shell = 0});
+  }
+  TRY(LIST_CHECK(&mesh->facets, error));
+  qsort(corners, (size_t)(3 * count), sizeof *corners, compare_keyed);
+  for (const Keyed *corner = corners; corner < corners + 3 * count; corner++) {
+    if (corner == corners || compare_keyed(corner - 1, corner) != 0)
+      LIST_ADD(&mesh->vertices, (Vertex){{corner->key[0], corner->key[1], corner->key[2]}});
+    mesh->facets.items[corner->index / 3].corner[corner->index % 3] = mesh->vertices.count - 1;
+  }
+  return LIST_CHECK(&mesh->vertices, error);
+}
+
+static void sort_corners(Facet *facet) {
+  for (int pass = 0; pass < 3; pass++) {
+    int64_t *pair = facet->corner + pass % 2;
+    if (pair[0] <= pair[1]) continue;
+    const int64_t first = pair[1];
+    pair[1] = pair[0];
+    pair[0] = first;
+    facet->is_turned = !facet->is_turned;
+  }
+}
+
+// Drops facets with a repeated corner, and repeated facets. Two that differ in their winding stay:
+// they are where two bodies touch, or the two sides of a sheet.
+static void tidy_facets(TriMesh *mesh) {
+  Facet *facets = mesh->facets.items;
+  for (int64_t n = 0; n < mesh->facets.count; n++) sort_corners(&facets[n]);
+  LIST_SORT(&mesh->facets, compare_facets);
+  int64_t kept = 0;
+  for (const Facet *facet = facets; facet < facets + mesh->facets.count; facet++) {
+    if (facet->corner[0] == facet->corner[1] || facet->corner[1] == facet->corner[2]) continue;
+    if (kept == 0 || compare_facets(&facets[kept - 1], facet) != 0) facets[kept++] = *facet;
+  }
+  mesh->facets.count = kept;
+}
+
+// Those that belong to an odd number of facets.
+static Status find_open_edges(const TriMesh *mesh, Edges *edges, Error *error) {
+  edges->count = 0;
+  for (int64_t n = 0; n < 3 * mesh->facets.count; n++) {
+    const int64_t *corner = mesh->facets.items[n / 3].corner;
+    LIST_ADD(edges, (Edge){{corner[n % 3 == 2], corner[n % 3 == 0 ? 1 : 2]}});
+  }
+  LIST_SORT(edges, compare_edges);
+  int64_t kept = 0;
+  for (int64_t n = 0; n < edges->count; n++) {
+    if (kept > 0 && compare_edges(&edges->items[kept - 1], &edges->items[n]) == 0)
+      kept--;
+    else
+      edges->items[kept++] = edges->items[n];
+  }
+  edges->count = kept;
+  return LIST_CHECK(edges, error);
+}
+
+static int64_t *separate_sets(int64_t count, Arena *scratch, Error *error) {
+  int64_t *parents = arena_alloc(scratch, count, sizeof *parents, error);
+  for (int64_t n = 0; parents && n < count; n++) parents[n] = n;
+  return parents;
+}
+
+static double separation(const double a[AXES], const double b[AXES]) {
+  return fmax(fabs(a[0] - b[0]), fmax(fabs(a[1] - b[1]), fabs(a[2] - b[2])));
+}
+
+// Near vertices are near in the order along any line. This one is skew to flat faces.
+static Status weld(TriMesh *mesh, const Edges *open, Arena *scratch, Error *error) {
+  const double skew[AXES] = {0.4142, 0.3183, 0.2675};
+  const double reach = WELDING * separation(mesh->bounds.lo, mesh->bounds.hi);
+  const Vertex *vertices = mesh->vertices.items;
+  const int64_t count = 2 * open->count;
+  int64_t *parents = separate_sets(mesh->vertices.count, scratch, error);
+  if (!parents) return STATUS_SYSTEM;
+  Keyed *ends;
+  TRY_ALLOC(scratch, ends, count, error);
+  for (int64_t n = 0; n < count; n++) {
+    const int64_t vertex = open->items[n / 2].ends[n % 2];
+    ends[n] = (Keyed){{dot(skew, vertices[vertex].at)}, vertex};
+  }
+  qsort(ends, (size_t)count, sizeof *ends, compare_keyed);
+  for (const Keyed *end = ends; end < ends + count; end++)
+    for (const Keyed *next = end + 1; next < ends + count && *next->key <= *end->key + reach;
+         next++)
+      if (separation(vertices[end->index].at, vertices[next->index].at) <= reach)
+        union_find_join(parents, end->index, next->index);
+  for (int64_t n = 0; n < 3 * mesh->facets.count; n++) {
+    int64_t *corner = &mesh->facets.items[n / 3].corner[n % 3];
+    *corner = union_find_root(parents, *corner);
+  }
+  tidy_facets(mesh);
+  return STATUS_OK;
+}
+
+// Open edges that hang together are the rim of a hole, and each gets a facet to its centre.
+static Status cap_holes(TriMesh *mesh, const Edges *open, Arena *scratch, Error *error) {
+  const int64_t count = mesh->vertices.count;
+  int64_t *ghost_patches = separate_sets(count, scratch, error), *centres;
+  if (!ghost_patches) return STATUS_SYSTEM;
+  Hole *holes;
+  TRY_ALLOC(scratch, holes, count, error);
+  TRY_ALLOC(scratch, centres, count, error);
+  const Edge *first = open->items, *end = first + open->count;
+  for (const Edge *edge = first; edge < end; edge++)
+    union_find_join(ghost_patches, edge->ends[0], edge->ends[1]);
+  for (const Edge *edge = first; edge < end; edge++) {
+    Hole *hole = &holes[union_find_root(ghost_patches, edge->ends[0])];
+    hole->edges++;
+    for (int n = 0; n < 2 * AXES; n++)
+      hole->centre[n / 2] += mesh->vertices.items[edge->ends[n % 2]].at[n / 2];
+  }
+  for (Hole *hole = holes; hole < holes + count; hole++) {
+    if (hole->edges == 0) continue;
+    for (int axis = 0; axis < AXES; axis++) hole->centre[axis] /= 2 * (double)hole->edges;
+    centres[hole - holes] = mesh->vertices.count;
+    LIST_ADD(&mesh->vertices, (Vertex){{hole->centre[0], hole->centre[1], hole->centre[2]}});
+    LIST_ADD(&mesh->holes, *hole);
+  }
+  for (const Edge *edge = first; edge < end; edge++)
+    LIST_ADD(&mesh->facets, (Facet){{edge->ends[0], edge->ends[1],
+                                     centres[union_find_root(ghost_patches, edge->ends[0])]}});
+  LIST_SORT(&mesh->holes, compare_holes);
+  TRY(LIST_CHECK(&mesh->vertices, error));
+  TRY(LIST_CHECK(&mesh->holes, error));
+  return LIST_CHECK(&mesh->facets, error);
+}
+
+static Status find_shells(TriMesh *mesh, Arena *scratch, Error *error) {
+  int64_t *shells = separate_sets(mesh->vertices.count, scratch, error);
+  if (!shells) return STATUS_SYSTEM;
+  Facet *first = mesh->facets.items, *end = first + mesh->facets.count;
+  for (const Facet *facet = first; facet < end; facet++)
+    for (int n = 1; n < 3; n++) union_find_join(shells, facet->corner[0], facet->corner[n]);
+  for (Facet *facet = first; facet < end; facet++)
+    facet->shell = union_find_root(shells, facet->corner[0]);
+  LIST_SORT(&mesh->facets, compare_facets);
+  return STATUS_OK;
+}
+
+static Status close_up(TriMesh *mesh, Edges *open, Arena *scratch, Error *error) {
+  tidy_facets(mesh);
+  for (int64_t n = 0; n < 3 * mesh->facets.count; n++)
+    bounds_include(&mesh->bounds, trimesh_corner(mesh, &mesh->facets.items[n / 3], (int)(n % 3)));
+  TRY(find_open_edges(mesh, open, error));
+  if (open->count > 0) {
+    TRY(weld(mesh, open, scratch, error));
+    TRY(find_open_edges(mesh, open, error));
+    TRY(cap_holes(mesh, open, scratch, error));
+  }
+  return find_shells(mesh, scratch, error);
+}
+
+Status trimesh_create(TriMesh *mesh, const Triangle *triangles, int64_t count, Error *error) {
+  *mesh = (TriMesh){.bounds = bounds_of_nothing()};
+  Arena scratch = {0};
+  Edges open = {0};
+  Status status = number_vertices(mesh, triangles, count, &scratch, error);
+  arena_release(&scratch);
+  if (status == STATUS_OK) status = close_up(mesh, &open, &scratch, error);
+  arena_release(&scratch);
+  free(open.items);
+  return status;
+}
+
+void trimesh_release(TriMesh *mesh) {
+  free(mesh->vertices.items);
+  free(mesh->facets.items);
+  free(mesh->holes.items);
+  *mesh = (TriMesh){.bounds = bounds_of_nothing()};
+}
+
+void trimesh_facet_centre(const TriMesh *mesh, const Facet *facet, double centre[AXES]) {
+  for (int axis = 0; axis < AXES; axis++) {
+    centre[axis] = 0;
+    for (int corner = 0; corner < 3; corner++)
+      centre[axis] += trimesh_corner(mesh, facet, corner)[axis] / 3;
+  }
+}

@@ -1,0 +1,273 @@
+#include "steady/anderson.h"
+
+_Static_assert((int)ANDERSON_VARIABLES == FLOW_VARIABLES, "the kernels take all of the variables");
+
+// A difference is left out if less than this share of its square is new against the later ones.
+static const double LEAST_NOVELTY = 1e-6;
+
+// The kernels take the velocity with the pressure, or else one scalar.
+typedef struct {
+  int variant;
+  int first_variable, variables, measured; // the pressure is not
+  int first_field;                         // among those of an iteration
+} Group;
+
+enum { FIELDS_OF_FLOW = FLOW_VARIABLES + AXES, FIELDS_OF_SCALAR = 2 };
+
+static int count_groups(Unknowns unknowns) { return unknowns.has_flow + unknowns.scalar_count; }
+
+static Group group_of(Unknowns unknowns, int number) {
+  const int scalar = number - unknowns.has_flow;
+  if (scalar < 0) return (Group){0, 0, FLOW_VARIABLES, AXES, 0};
+  return (Group){1, FLOW_VARIABLES + unknowns.scalars[scalar], 1, 1,
+                 unknowns.has_flow * FIELDS_OF_FLOW + scalar * FIELDS_OF_SCALAR};
+}
+
+int anderson_fields_per_iteration(Unknowns unknowns) {
+  return unknowns.has_flow * FIELDS_OF_FLOW + unknowns.scalar_count * FIELDS_OF_SCALAR;
+}
+
+// An age of -1 is that of the next iteration.
+static int slot_of(const Anderson *anderson, int age) {
+  return (int)wrap_int(anderson->iterations - age, anderson->depth);
+}
+
+static void find_differences(const Anderson *anderson, Group group, int slot, Field *image_change,
+                             Field *step_change) {
+  int number = anderson->first_field + group.first_field +
+               slot * anderson_fields_per_iteration(anderson->unknowns);
+  for (int n = 0; n < group.variables; n++)
+    image_change[n] = field_pool_get(anderson->pool, number++);
+  for (int n = 0; n < group.measured; n++)
+    step_change[n] = field_pool_get(anderson->pool, number++);
+}
+
+static void register_fields(Flow *flow, Path kind, int first, const Field *fields, int count) {
+  const int staggered = level_is_open(&flow->domain.level) && first == 0 ? WITH_WALLS : NO_AXIS;
+  for (int n = 0; n < count; n++)
+    state_add_field(&flow->state, variable_entry(flow->config, first + n, kind.text).text,
+                    STATE_SOLVER, fields[n], staggered);
+}
+
+static void register_window(Anderson *anderson) {
+  Flow *flow = anderson->flow;
+  for (int slot = 0; slot < ANDERSON_BATCH; slot++) {
+    for (int n = 0; n < count_groups(anderson->unknowns); n++) {
+      const Group group = group_of(anderson->unknowns, n);
+      Field image[ANDERSON_VARIABLES], step[AXES];
+      find_differences(anderson, group, slot, image, step);
+      register_fields(flow, path_of("anderson_image%d", slot), group.first_variable, image,
+                      group.variables);
+      register_fields(flow, path_of("anderson_step%d", slot), group.first_variable, step,
+                      group.measured);
+    }
+    state_add_reals(&flow->state, path_of("anderson_products%d", slot).text, STATE_OPTIONAL,
+                    anderson->products[slot], ANDERSON_BATCH);
+  }
+  state_add_reals(&flow->state, "anderson_drive", STATE_SOLVER, (double *)anderson->drive_change,
+                  ANDERSON_BATCH * AXES);
+  state_add_reals(&flow->state, "anderson_projections", STATE_SOLVER, anderson->projections,
+                  ANDERSON_BATCH);
+  state_add_integers(&flow->state, "anderson_iterations", STATE_OPTIONAL, &anderson->iterations, 1);
+}
+
+Status anderson_create(Anderson *anderson, Flow *flow, Unknowns unknowns, const FieldPool *pool,
+                       Error *error) {
+  *anderson = (Anderson){flow, unknowns, .pool = pool, .depth = ANDERSON_BATCH};
+  TRY_ALLOC(&flow->arena, anderson->before, variable_count(flow->config), error);
+  level_fields(&flow->domain.level, flow->solution.variables->precision, anderson->before,
+               variable_count(flow->config));
+  register_window(anderson);
+  return STATUS_OK;
+}
+
+void anderson_forget(Anderson *anderson) {
+  anderson->iterations = 0;
+  for (int n = 0; n < count_groups(anderson->unknowns); n++) {
+    const Group group = group_of(anderson->unknowns, n);
+    Field image[ANDERSON_VARIABLES], step[AXES];
+    find_differences(anderson, group, 0, image, step);
+    level_fill(&anderson->flow->domain.level, image, group.variables, 0);
+    level_fill(&anderson->flow->domain.level, step, group.measured, 0);
+  }
+  memset(anderson->drive_change, 0, sizeof anderson->drive_change);
+  memset(anderson->products, 0, sizeof anderson->products);
+  memset(anderson->projections, 0, sizeof anderson->projections);
+}
+
+void anderson_deepen(Anderson *anderson) {
+  const int room = anderson->pool->count - anderson->first_field;
+  anderson->depth =
+      (int)min_int(room / anderson_fields_per_iteration(anderson->unknowns), ANDERSON_MOST_DEPTH);
+  anderson_forget(anderson);
+}
+
+static void copy_unknowns(const Anderson *anderson, const Field *from, const Field *to) {
+  for (int n = 0; n < count_groups(anderson->unknowns); n++) {
+    const Group group = group_of(anderson->unknowns, n);
+    level_copy(&anderson->flow->domain.level, from + group.first_variable,
+               to + group.first_variable, group.variables);
+  }
+}
+
+void anderson_remember(Anderson *anderson) {
+  const Flow *flow = anderson->flow;
+  copy_unknowns(anderson, flow->solution.variables, anderson->before);
+  memcpy(anderson->drive_before, flow->solution.driving_acceleration,
+         sizeof anderson->drive_before);
+}
+
+void anderson_undo(Anderson *anderson) {
+  Flow *flow = anderson->flow;
+  copy_unknowns(anderson, anderson->before, flow->solution.variables);
+  memcpy(flow->solution.driving_acceleration, anderson->drive_before,
+         sizeof anderson->drive_before);
+}
+
+// The first iteration has none, since no iteration came before it.
+static int count_differences(const Anderson *anderson) {
+  return (int)min_int(anderson->iterations, anderson->depth);
+}
+
+// With the newest differences in all places of the batch, and no weights.
+static AndersonFields fields_of(const Anderson *anderson, Group group, const double *scales) {
+  AndersonFields fields = {.scale =
+                               group.variant ? scales[group.first_variable - FLOW_VARIABLES] : 1};
+  for (int n = 0; n < group.variables; n++) {
+    fields.before[n] = anderson->before[group.first_variable + n];
+    fields.after[n] = anderson->flow->solution.variables[group.first_variable + n];
+  }
+  for (int place = 0; place < ANDERSON_BATCH; place++)
+    find_differences(anderson, group, slot_of(anderson, 0), fields.image_change[place],
+                     fields.step_change[place]);
+  return fields;
+}
+
+static void put_in_batch(const Anderson *anderson, Group group, int age, int place,
+                         AndersonFields *fields) {
+  find_differences(anderson, group, slot_of(anderson, age), fields->image_change[place],
+                   fields->step_change[place]);
+}
+
+static Sweep sweep_of(const Flow *flow, Group group, Precision precision) {
+  const Level *level = &flow->domain.level;
+  const Sweep sweep = level_sweep(level, precision);
+  return group.variant ? with_variant(sweep, 1)
+                       : with_box(sweep, level_unknowns(level, WITH_WALLS));
+}
+
+// The products of the newest difference with those from `first_age` on. The first batch also
+// completes that difference.
+static Reduction multiply_batch(const Anderson *anderson, int first_age, const double *scales) {
+  const Level *level = &anderson->flow->domain.level;
+  Reduction products = {.sum_count = first_age == 0 ? ANDERSON_SUMS : ANDERSON_BATCH};
+  for (int n = 0; n < count_groups(anderson->unknowns); n++) {
+    const Group group = group_of(anderson->unknowns, n);
+    AndersonFields fields = fields_of(anderson, group, scales);
+    memcpy(fields.next_step_change, fields.step_change[0], sizeof fields.next_step_change);
+    for (int place = 0; place < ANDERSON_BATCH && first_age + place < count_differences(anderson);
+         place++)
+      put_in_batch(anderson, group, first_age + place, place, &fields);
+    const Sweep sweep = sweep_of(anderson->flow, group, fields.after->precision);
+    const Reduction part = first_age == 0 ? reduce_anderson_record(level->device, sweep, &fields)
+                                          : reduce_anderson_products(level->device, sweep, &fields);
+    reduction_merge(&products, &part);
+  }
+  return level_combine(level, products);
+}
+
+// Everything ages by an iteration. The older projections follow from f = (the last f) + df_0.
+static void record_products(Anderson *anderson, const double *scales) {
+  const int count = count_differences(anderson);
+  double newest[ANDERSON_MOST_DEPTH], projection = 0;
+  for (int first = 0; first == 0 || first < count; first += ANDERSON_BATCH) {
+    const Reduction reduced = multiply_batch(anderson, first, scales);
+    for (int place = 0; place < ANDERSON_BATCH; place++)
+      newest[first + place] = reduction_sum(&reduced, place);
+    if (first == 0) projection = reduction_sum(&reduced, ANDERSON_STEP_SUM);
+  }
+  for (int m = count - 1; m > 0; m--) {
+    for (int n = count - 1; n > 0; n--) anderson->products[m][n] = anderson->products[m - 1][n - 1];
+    anderson->projections[m] = anderson->projections[m - 1] + newest[m];
+  }
+  for (int n = 0; n < count; n++) anderson->products[0][n] = anderson->products[n][0] = newest[n];
+  anderson->projections[0] = projection;
+}
+
+// The normal equations by Gaussian elimination, which passes over the differences that are stale.
+static void find_weights(const Anderson *anderson, double weights[ANDERSON_MOST_DEPTH]) {
+  const int count = count_differences(anderson);
+  double matrix[ANDERSON_MOST_DEPTH][ANDERSON_MOST_DEPTH], rhs[ANDERSON_MOST_DEPTH];
+  bool is_used[ANDERSON_MOST_DEPTH] = {false};
+  memcpy(matrix, anderson->products, sizeof matrix);
+  memcpy(rhs, anderson->projections, sizeof rhs);
+  for (int pivot = 0; pivot < count; pivot++) {
+    is_used[pivot] = matrix[pivot][pivot] > LEAST_NOVELTY * anderson->products[pivot][pivot];
+    for (int row = pivot + 1; row < count && is_used[pivot]; row++) {
+      const double factor = matrix[row][pivot] / matrix[pivot][pivot];
+      for (int n = pivot; n < count; n++) matrix[row][n] -= factor * matrix[pivot][n];
+      rhs[row] -= factor * rhs[pivot];
+    }
+  }
+  for (int solved = 0; solved < count; solved++) {
+    const int row = count - 1 - solved;
+    for (int n = row + 1; n < count; n++) rhs[row] -= matrix[row][n] * weights[n];
+    weights[row] = is_used[row] ? rhs[row] / matrix[row][row] : 0;
+  }
+}
+
+// What the kernels do for a cell, for the driving acceleration.
+static void mix_drive(Anderson *anderson, const double *weights) {
+  double *drive = anderson->flow->solution.driving_acceleration;
+  for (int axis = 0; axis < AXES; axis++) {
+    anderson->drive_change[slot_of(anderson, 0)][axis] +=
+        drive[axis] - anderson->drive_before[axis];
+    double shift = 0;
+    for (int age = 0; age < count_differences(anderson); age++)
+      shift -= weights[age] * anderson->drive_change[slot_of(anderson, age)][axis];
+    drive[axis] += shift;
+    anderson->drive_change[slot_of(anderson, -1)][axis] = shift;
+  }
+}
+
+// From the oldest differences on, each full batch is folded into the next iteration's slot, and
+// then takes one place of the next batch.
+static double mix_group(const Anderson *anderson, Group group, const double *weights,
+                        const double *scales) {
+  const Level *level = &anderson->flow->domain.level;
+  AndersonFields fields = fields_of(anderson, group, scales);
+  const Sweep sweep = sweep_of(anderson->flow, group, fields.after->precision);
+  find_differences(anderson, group, slot_of(anderson, -1), fields.next_image_change,
+                   fields.next_step_change);
+  for (int age = count_differences(anderson) - 1, place = 0; age >= 0; age--) {
+    if (place == ANDERSON_BATCH) {
+      launch_anderson_fold(level->device, sweep_of(anderson->flow, group, PRECISION_SINGLE),
+                           &fields);
+      memset(fields.weights, 0, sizeof fields.weights);
+      put_in_batch(anderson, group, -1, 0, &fields);
+      fields.weights[0] = 1;
+      place = 1;
+    }
+    put_in_batch(anderson, group, age, place, &fields);
+    fields.weights[place++] = weights[age];
+  }
+  const Reduction changes =
+      level_combine(level, reduce_anderson_mix(level->device, sweep, &fields));
+  double change = 0;
+  for (int axis = 0; axis < AXES; axis++) {
+    const double largest = reduction_maximum(&changes, axis);
+    change = isnan(largest) ? INFINITY : fmax(change, largest);
+  }
+  return fields.scale * change;
+}
+
+double anderson_mix(Anderson *anderson, const double *scales) {
+  double weights[ANDERSON_MOST_DEPTH] = {0}, change = 0;
+  record_products(anderson, scales);
+  find_weights(anderson, weights);
+  if (anderson->unknowns.has_flow) mix_drive(anderson, weights);
+  for (int n = 0; n < count_groups(anderson->unknowns); n++)
+    change = fmax(change, mix_group(anderson, group_of(anderson->unknowns, n), weights, scales));
+  anderson->iterations++;
+  return change;
+}

@@ -1,0 +1,74 @@
+#include "steady/nullspace.h"
+
+// The grid's error can explain a mean force of this share of the largest.
+static const double MOST_MEAN_FORCE = 0.05;
+
+FlowMeans mean_body_force(const Flow *flow) {
+  if (flow->forcing.has_body_force) return flow_means(flow, flow->forcing.body_force);
+  FlowMeans means = {{0}, {0}};
+  for (int axis = 0; axis < AXES; axis++) {
+    means.mean[axis] = flow->forcing.uniform_force[axis];
+    means.largest[axis] = fabs(flow->forcing.uniform_force[axis]);
+  }
+  return means;
+}
+
+Status nullspace_fix_velocity(Flow *flow, const FlowMeans *force, Error *error) {
+  if (flow->bc.has_ib || case_has_boundary(flow->config, BOUNDARY_WALL)) return STATUS_OK;
+  const FlowMeans initial = flow_means(flow, flow->solution.variables);
+  for (int axis = 0; axis < AXES; axis++) {
+    if (!flow->config->grid.axis[axis].periodic || flow->forcing.holds_mean[axis]) continue;
+    if (fabs(force->mean[axis]) > MOST_MEAN_FORCE * force->largest[axis])
+      return FAIL(error, STATUS_BAD_INPUT,
+                  "%s: there is no steady flow, since no wall resists the mean acceleration along "
+                  "%c. Add a wall, or set bulk_velocity_%c",
+                  formula_origin(flow->config->fluid.acceleration[axis]), AXIS_NAMES[axis],
+                  AXIS_NAMES[axis]);
+    flow->forcing.holds_mean[axis] = true;
+    flow->forcing.held_mean[axis] = initial.mean[axis];
+  }
+  return STATUS_OK;
+}
+
+Status nullspace_check_buoyancy(const Flow *flow, const ErrorEstimator *estimator, Error *error) {
+  const Case *config = flow->config;
+  for (int axis = 0; axis < AXES; axis++) {
+    const bool is_free = flow->forcing.holds_mean[axis] && !config->fluid.has_bulk_velocity[axis];
+    if (!is_free || !case_is_buoyant(config, axis)) continue;
+    const FlowMeans given = mean_body_force(flow);
+    double largest = given.largest[axis];
+    for (int n = 0; n < config->scalars.count; n++)
+      largest += fabs(buoyancy_coeff(config, n, axis)) * estimator_range(estimator, n);
+    const double mean = flow_means(flow, flow->forcing.force).mean[axis] - given.mean[axis];
+    if (fabs(mean) > (MOST_MEAN_FORCE + 10 * config->solver.tolerance) * largest)
+      return FAIL(error, STATUS_DIVERGED,
+                  "there is no steady flow, since no wall resists the mean buoyancy of %.3g along "
+                  "%c. Add a wall, make each scalar's reference its mean, or set bulk_velocity_%c",
+                  mean, AXIS_NAMES[axis], AXIS_NAMES[axis]);
+  }
+  return STATUS_OK;
+}
+
+void nullspace_remove(const Flow *flow) {
+  const Level *level = &flow->domain.level;
+  const FlowBC *bc = &flow->bc;
+  const bool has_solids = flow->config->solids.count > 0;
+  const FlowMeans means = flow_means(flow, flow->solution.variables);
+  const Sweep sweep = level_sweep(level, flow->solution.variables->precision);
+  if (has_solids)
+    flow_bc_remove_mean_pressure(bc, flow->solution.variables[PRESSURE], NULL);
+  else if (!level_is_open(level))
+    launch_fill(level->device, with_variant(sweep, FILL_ADD),
+                &(Fill){flow->solution.variables[PRESSURE], -means.mean[PRESSURE]});
+  for (int axis = 0; axis < AXES; axis++) {
+    const double shift = flow->forcing.held_mean[axis] - means.mean[axis];
+    if (flow->forcing.holds_mean[axis] && has_solids)
+      launch_shift_open(level->device, sweep,
+                        &(ShiftOpen){flow->solution.variables[axis], bc->ib.aperture[axis],
+                                     shift * grid_volume(&level->shape.grid) /
+                                         flow->domain.cut_cells.fluid_volume});
+    else if (flow->forcing.holds_mean[axis])
+      launch_fill(level->device, with_variant(sweep, FILL_ADD),
+                  &(Fill){flow->solution.variables[axis], shift});
+  }
+}

@@ -1,0 +1,92 @@
+#include "timestep/time_formulas.h"
+
+typedef LIST_OF(TimeFormula) ForcingList;
+
+static void add(ForcingList *list, Formula *formula, int scalar, bool is_on_surface) {
+  if (formula && formula_varies_in_time(formula))
+    LIST_ADD(list, (TimeFormula){formula, scalar, is_on_surface});
+}
+
+static void list_surface(ForcingList *list, const Case *config, const Surface *surface) {
+  const Boundary *boundary = surface->boundary;
+  for (int axis = 0; axis < AXES; axis++)
+    add(list, (boundary ? boundary->velocity : surface->solid->velocity)[axis], NO_SCALAR, true);
+  if (boundary) add(list, boundary->flow_rate, NO_SCALAR, true);
+  if (boundary) add(list, boundary->pressure, NO_SCALAR, true);
+  for (int n = 0; n < config->scalars.count; n++) {
+    add(list, scalar_conditions_of(surface).values[n], n, true);
+    add(list, scalar_conditions_of(surface).fluxes[n], n, true);
+  }
+}
+
+static Status copy_list(TimeFormulas *time_formulas, const ForcingList *list, Arena *arena,
+                        Error *error) {
+  TRY(LIST_CHECK(list, error));
+  TRY_ALLOC(arena, time_formulas->items, list->count, error);
+  time_formulas->count = (int)list->count;
+  for (int64_t n = 0; n < list->count; n++) {
+    TimeFormula *time_formula = &time_formulas->items[n];
+    *time_formula = list->items[n];
+    TRY(expression_create(&time_formula->expression, time_formula->formula, arena, error));
+  }
+  return STATUS_OK;
+}
+
+static Status list_forcings(TimeFormulas *time_formulas, Flow *flow, Error *error) {
+  const Case *config = flow->config;
+  ForcingList list = {0};
+  for (int axis = 0; axis < AXES; axis++)
+    add(&list, config->fluid.acceleration[axis], NO_SCALAR, false);
+  for (int n = 0; n < config->scalars.count; n++)
+    add(&list, config->scalars.items[n].source, n, false);
+  for (int n = 0; n < config->surfaces.count; n++)
+    list_surface(&list, config, &config->surfaces.items[n]);
+  const Status status = copy_list(time_formulas, &list, &flow->arena, error);
+  free(list.items);
+  return status;
+}
+
+static int staggering_of_force(const Case *config, const Formula *formula) {
+  for (int axis = 0; axis < AXES; axis++)
+    if (formula == config->fluid.acceleration[axis]) return axis;
+  return NO_AXIS;
+}
+
+// Walls, inlets and solids each have rules for where their formulas count, so the points are noted
+// while the formulas are evaluated once.
+static Status find_surface_points(TimeFormula *time_formula, Flow *flow, Error *error) {
+  Positions positions = {0};
+  formula_log_positions(time_formula->formula, &positions);
+  for (int n = 0; n < flow->scalars.count; n++) flow->scalars.items[n].time = NAN;
+  Status status = flow_update_forcing(flow, flow->solution.time, error);
+  formula_log_positions(time_formula->formula, NULL);
+  if (status == STATUS_OK)
+    status = points_of_list(&time_formula->points, &positions, time_formula->expression.uses_axis,
+                            flow->domain.level.world, &flow->arena, error);
+  free(positions.items);
+  return status;
+}
+
+Status time_formulas_find(TimeFormulas *time_formulas, Flow *flow, Error *error) {
+  *time_formulas = (TimeFormulas){0};
+  TRY(world_agree(flow->domain.level.world, list_forcings(time_formulas, flow, error), error));
+  for (TimeFormula *time_formula = time_formulas->items;
+       time_formula < time_formulas->items + time_formulas->count; time_formula++) {
+    if (time_formula->is_on_surface && formula_varies_in_space(time_formula->formula))
+      TRY(find_surface_points(time_formula, flow, error));
+    else
+      points_of_level(&time_formula->points, &flow->domain.level,
+                      staggering_of_force(flow->config, time_formula->formula),
+                      time_formula->expression.uses_axis);
+  }
+  return STATUS_OK;
+}
+
+double time_formula_value(const TimeFormula *time_formula, const double position[AXES],
+                          double time) {
+  double value;
+  Error ignored;
+  return formula_evaluate(time_formula->formula, position, time, &value, &ignored) == STATUS_OK
+             ? value
+             : NAN;
+}

@@ -1,0 +1,54 @@
+#include "transient/noise.h"
+
+// Noise of unit size that keeps no more variance than this is all rounding.
+static const double LEAST_VARIANCE[PRECISIONS] = {1e-12, 1e-6};
+
+// Of unit size, and zero on closed faces.
+static void draw(const Flow *flow, const Field noise[AXES]) {
+  const Level *level = &flow->domain.level;
+  const Grid *grid = &flow->config->grid;
+  const FlowBC *bc = &flow->bc;
+  const Sweep sweep = level_sweep(level, noise->precision);
+  Noise args = {
+      {noise[0], noise[1], noise[2]}, grid_box(grid), (uint64_t)flow->config->initial.seed};
+  for (int axis = 0; axis < AXES; axis++)
+    args.amplitude[axis] = axis_is_flat(&grid->axis[axis]) ? 0 : 1;
+  level_fill(level, noise, AXES, 0);
+  launch_noise(level->device, sweep, &args);
+  for (int axis = 0; axis < AXES && bc->has_ib; axis++)
+    launch_shift_open(level->device, with_variant(sweep, 1),
+                      &(ShiftOpen){noise[axis], bc->ib.aperture[axis]});
+  level_exchange(level, noise, AXES, 1);
+}
+
+void noise_add(Rk3 *rk3) {
+  const Flow *flow = rk3->flow;
+  const Level *level = &flow->domain.level;
+  const Grid *grid = &flow->config->grid;
+  const Field *noise = rk3->predicted;
+  const Sweep sweep = level_sweep(level, noise->precision);
+  draw(flow, noise);
+  rk3_project(rk3, noise, 1e-12 * sqrt(grid_stiffness(grid)));
+  const FlowFields fields = {{noise[0], noise[1], noise[2]}};
+  const Reduction totals = level_combine(level, reduce_flow_totals(level->device, sweep, &fields));
+  double mean[AXES],
+      variance = 2 * reduction_sum(&totals, TOTAL_ENERGY) / flow->domain.cut_cells.fluid_volume;
+  int components = 0;
+  for (int axis = 0; axis < AXES; axis++) {
+    components += !axis_is_flat(&grid->axis[axis]);
+    mean[axis] = grid->axis[axis].periodic && flow->config->solids.count == 0
+                     ? reduction_sum(&totals, axis) / grid_volume(grid)
+                     : 0;
+    variance -= mean[axis] * mean[axis];
+  }
+  if (!(variance > LEAST_VARIANCE[noise->precision]))
+    return; // Such a grid has no room for an eddy.
+  const double scale = flow->config->initial.noise / sqrt(variance / components);
+  for (int axis = 0; axis < AXES; axis++)
+    launch_blend(level->device, with_box(sweep, level_unknowns(level, axis)),
+                 &(Blend){{flow->solution.variables[axis], noise[axis]},
+                          {1, scale},
+                          -scale * mean[axis],
+                          flow->solution.variables[axis]});
+  flow_fill_velocity_ghosts(flow);
+}
