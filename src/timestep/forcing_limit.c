@@ -14,17 +14,17 @@ static const double CUT = 0.8;
 // Once formulas hold the step below this share of the time, a pole is sought this many steps ahead.
 static const double SUSPECT_STEP = 1e-4, POLE_STEPS = 64;
 
-void time_formula_limit_create(ForcingLimiter *limiter, Flow *flow) {
+void forcing_limit_create(ForcingLimiter *limiter, Flow *flow) {
   *limiter = (ForcingLimiter){flow};
   state_add_reals(&flow->state, "strongest_walls", STATE_SOLVER, limiter->strongest_walls, AXES);
 }
 
-Status time_formula_limit_start(ForcingLimiter *limiter, Error *error) {
+Status forcing_limit_start(ForcingLimiter *limiter, Error *error) {
   if (!limiter->flow->forcing.depends_on_time) return STATUS_OK;
   return time_formulas_find(&limiter->time_formulas, limiter->flow, error);
 }
 
-double time_formula_limit_driving_rate(const Flow *flow) {
+double forcing_limit_driving_rate(const Flow *flow) {
   const Grid *grid = &flow->config->grid;
   double width = grid_shortest_side(grid);
   for (const GridAxis *axis = grid->axis; axis < grid->axis + AXES; axis++)
@@ -34,20 +34,19 @@ double time_formula_limit_driving_rate(const Flow *flow) {
          buoyancy_rate(&flow->scalars, width);
 }
 
-void time_formula_limit_note(ForcingLimiter *limiter) {
+void forcing_limit_note(ForcingLimiter *limiter) {
   for (int axis = 0; axis < AXES; axis++)
     limiter->strongest_walls[axis] =
         fmax(limiter->strongest_walls[axis], limiter->flow->forcing.present.wall_speed[axis]);
 }
 
-bool time_formula_limit_switches_at(const ForcingLimiter *limiter, SwitchFilter filter,
-                                    double time) {
+bool forcing_limit_switches_at(const ForcingLimiter *limiter, SwitchFilter filter, double time) {
   return !isnan(switches_find_nearest(&limiter->time_formulas, limiter->flow->domain.level.world,
                                       filter, fmax(time - switch_margin(time), 0),
                                       time + switch_margin(time)));
 }
 
-double time_formula_limit_smooth_span(const ForcingLimiter *limiter, double from, double to) {
+double forcing_limit_smooth_span(const ForcingLimiter *limiter, double from, double to) {
   const double nearest = switches_find_nearest(
       &limiter->time_formulas, limiter->flow->domain.level.world, OF_PRESSURE, from, to);
   return (isnan(nearest) ? to : nearest) - from;
@@ -63,7 +62,7 @@ static bool resolves(const ForcingLimiter *limiter, double until) {
                                   flow->config->solver.end_time);
 }
 
-double time_formula_limit_resolved_length(const ForcingLimiter *limiter, double length) {
+double forcing_limit_resolved_length(const ForcingLimiter *limiter, double length) {
   const double time = limiter->flow->solution.time, shortest = SHORTEST_STEP * (time + length);
   while (CUT * length > shortest && !resolves(limiter, time + length)) length *= CUT;
   return length;
@@ -74,7 +73,7 @@ static Status find_suited_length(Flow *flow, const StepLimits *limits, double ti
                                  Error *error) {
   TRY(flow_update_forcing(flow, time, error));
   Rates rates = limits->rates;
-  rates.driving = time_formula_limit_driving_rate(flow);
+  rates.driving = forcing_limit_driving_rate(flow);
   if (flow->bc.has_ib || level_is_open(&flow->domain.level)) {
     const double sudden = rates.driving - 2 * fmax(limits->known_driving, rates.convection);
     rates.driving = fmax(rates.driving, START_CAUTION * sudden);
@@ -94,7 +93,7 @@ static void find_stop(const ForcingLimiter *limiter, StepLimits *limits) {
   limits->stop = fmin(limits->stop, timestep_tidied(stop));
 }
 
-Status time_formula_limit_shorten(const ForcingLimiter *limiter, StepLimits *limits, Error *error) {
+Status forcing_limit_shorten(const ForcingLimiter *limiter, StepLimits *limits, Error *error) {
   Flow *flow = limiter->flow;
   const double end_time = flow->config->solver.end_time, formula_time = flow->forcing.formula_time;
   double *natural = &limits->natural;

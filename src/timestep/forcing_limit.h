@@ -13,27 +13,26 @@ typedef struct {
 } ForcingLimiter;
 
 // Adds its entries to the flow's state.
-void time_formula_limit_create(ForcingLimiter *limiter, Flow *flow);
+void forcing_limit_create(ForcingLimiter *limiter, Flow *flow);
 
 // As Rates.driving, for the formulas as they were last evaluated.
-double time_formula_limit_driving_rate(const Flow *flow);
+double forcing_limit_driving_rate(const Flow *flow);
 
 // Call after each step.
-void time_formula_limit_note(ForcingLimiter *limiter);
+void forcing_limit_note(ForcingLimiter *limiter);
 
 // Call once after flow_start. All ranks get the same status.
-Status time_formula_limit_start(ForcingLimiter *limiter, Error *error);
+Status forcing_limit_start(ForcingLimiter *limiter, Error *error);
 
 // Whether a formula switches at this time.
-bool time_formula_limit_switches_at(const ForcingLimiter *limiter, SwitchFilter filter,
-                                    double time);
+bool forcing_limit_switches_at(const ForcingLimiter *limiter, SwitchFilter filter, double time);
 
 // How far from `from` towards `to` the velocity's formulas are free of switches; negative if that
 // is backwards.
-double time_formula_limit_smooth_span(const ForcingLimiter *limiter, double from, double to);
+double forcing_limit_smooth_span(const ForcingLimiter *limiter, double from, double to);
 
 // Shortens a step from the flow's time until it resolves the formulas.
-double time_formula_limit_resolved_length(const ForcingLimiter *limiter, double length);
+double forcing_limit_resolved_length(const ForcingLimiter *limiter, double length);
 
 typedef struct {
   Rates rates;          // of the flow as it stands
@@ -45,4 +44,4 @@ typedef struct {
 } StepLimits;
 
 // For an automatic step. It fails if a formula does.
-Status time_formula_limit_shorten(const ForcingLimiter *limiter, StepLimits *limits, Error *error);
+Status forcing_limit_shorten(const ForcingLimiter *limiter, StepLimits *limits, Error *error);

@@ -60,7 +60,7 @@ Status transient_create(Transient **created, Flow *flow, Error *error) {
   State *state = &flow->state;
   state_add_reals(state, "natural_dt", STATE_SOLVER, &transient->natural_dt, 1);
   TRY(solution_bounds_create(&transient->bounds, flow, error));
-  time_formula_limit_create(&transient->limiter, flow);
+  forcing_limit_create(&transient->limiter, flow);
   state_add_integers(state, "is_at_switch", STATE_OPTIONAL, &transient->is_at_switch, 1);
   state_add_integers(state, "counted_steps", STATE_SOLVER, &transient->steps, 1);
   state_add_integers(state, "pressure_cycles", STATE_SOLVER, &transient->rk3.projection.cycles, 1);
@@ -68,7 +68,7 @@ Status transient_create(Transient **created, Flow *flow, Error *error) {
 }
 
 Status transient_start(Transient *transient, Error *error) {
-  TRY(time_formula_limit_start(&transient->limiter, error));
+  TRY(forcing_limit_start(&transient->limiter, error));
   return rk3_start(&transient->rk3, error);
 }
 
@@ -113,9 +113,9 @@ static double first_smooth_span(const Transient *transient, double length) {
   if (solver->dt > 0) length = fmin(length, solver->dt);
   if (solver->end_time > flow->solution.time)
     length = fmin(length, solver->end_time - flow->solution.time);
-  length = time_formula_limit_resolved_length(&transient->limiter, length);
-  return time_formula_limit_smooth_span(&transient->limiter, flow->solution.time,
-                                        flow->solution.time + length);
+  length = forcing_limit_resolved_length(&transient->limiter, length);
+  return forcing_limit_smooth_span(&transient->limiter, flow->solution.time,
+                                   flow->solution.time + length);
 }
 
 // The pressure is solved for as far as rounding allows, so that a fluid at rest stays so. An
@@ -132,7 +132,7 @@ static Status prepare_flow(Transient *transient, StartMode start_mode, Error *er
   rk3_project(rk3, flow->solution.variables, projection_accuracy(flow) * given.rates.convection);
   flow_update_outlets(flow);
   const Extremes extremes = rk3_measure(rk3);
-  const double rate = fmax(extremes.rates.explicit, time_formula_limit_driving_rate(flow)),
+  const double rate = fmax(extremes.rates.explicit, forcing_limit_driving_rate(flow)),
                dt = rate > 0 ? 1 / rate : 1;
   const double *force = flow->forcing.present.acceleration;
   if (has_ib && start_mode == START_INITIAL &&
@@ -174,9 +174,8 @@ Status transient_begin(Transient *transient, StartMode start_mode, StepReport *r
 
 bool transient_is_at_switch(const Transient *transient) {
   return transient->is_at_switch ||
-         (transient->steps == 0 &&
-          time_formula_limit_switches_at(&transient->limiter, OF_ANY_FORMULA,
-                                         transient->flow->solution.time));
+         (transient->steps == 0 && forcing_limit_switches_at(&transient->limiter, OF_ANY_FORMULA,
+                                                             transient->flow->solution.time));
 }
 
 Status transient_pass_switch(Transient *transient, const Field **impulse, Error *error) {
@@ -184,9 +183,9 @@ Status transient_pass_switch(Transient *transient, const Field **impulse, Error 
   Rk3 *rk3 = &transient->rk3;
   const ForcingLimiter *limiter = &transient->limiter;
   transient->passed =
-      (Switch){true, time_formula_limit_switches_at(limiter, OF_PRESSURE, flow->solution.time),
-               time_formula_limit_switches_at(limiter, OF_SURFACE_JUMPS, flow->solution.time),
-               time_formula_limit_driving_rate(flow)};
+      (Switch){true, forcing_limit_switches_at(limiter, OF_PRESSURE, flow->solution.time),
+               forcing_limit_switches_at(limiter, OF_SURFACE_JUMPS, flow->solution.time),
+               forcing_limit_driving_rate(flow)};
   *impulse = NULL;
   TRY(blowup_check_formula(
       flow->solution.step + 1,
@@ -214,8 +213,7 @@ static Status renew_pressure(Transient *transient, double within, Error *error) 
   const Flow *flow = transient->flow;
   const PressureSolve solve = {
       INSTANT * transient->next.natural, flow->config->fluid.viscosity, RENEWAL,
-      time_formula_limit_smooth_span(&transient->limiter, flow->forcing.formula_time, within),
-      true};
+      forcing_limit_smooth_span(&transient->limiter, flow->forcing.formula_time, within), true};
   return rk3_find_pressure(&transient->rk3, solve, error);
 }
 
@@ -224,7 +222,7 @@ static StepLimits own_outlook(const Transient *transient) {
   const Flow *flow = transient->flow;
   const Switch *passed = &transient->passed;
   StepLimits limits = {transient->extremes.rates, .stop = flow->config->solver.end_time};
-  limits.rates.driving = time_formula_limit_driving_rate(flow);
+  limits.rates.driving = forcing_limit_driving_rate(flow);
   limits.known_driving = passed->is_passed ? passed->earlier_driving : limits.rates.driving;
   if (transient->natural_dt == 0 && (flow->bc.has_ib || level_is_open(&flow->domain.level)))
     limits.rates.driving *= START_CAUTION;
@@ -245,8 +243,7 @@ static Status choose_step(Transient *transient, Error *error) {
   const bool is_automatic = flow->config->solver.dt == 0;
   if (is_automatic && flow->forcing.depends_on_time)
     TRY(blowup_check_formula(flow->solution.step + 1,
-                             time_formula_limit_shorten(&transient->limiter, &limits, error),
-                             error));
+                             forcing_limit_shorten(&transient->limiter, &limits, error), error));
   const double least = !is_automatic                   ? 1e-14
                        : flow->forcing.depends_on_time ? SHORTEST_STEP
                                                        : COLLAPSED_STEP;
@@ -259,7 +256,7 @@ static Status choose_step(Transient *transient, Error *error) {
   if (isinf(next->dt))
     return FAIL(error, STATUS_BAD_INPUT,
                 "nothing in this flow sets a time step: give [solver] dt or end_time");
-  if (time_formula_limit_switches_at(&transient->limiter, OF_ANY_FORMULA, next->until))
+  if (forcing_limit_switches_at(&transient->limiter, OF_ANY_FORMULA, next->until))
     next->formula_time -= switch_margin(next->until);
   const double start = flow->solution.time + switch_margin(flow->solution.time);
   transient->hides_switch =
@@ -293,7 +290,7 @@ static void count_step(Transient *transient) {
   solution_bounds_extend(&transient->bounds,
                          (Advance){transient->next.dt, transient->extremes.speed, !is_unstable,
                                    transient->limiter.strongest_walls});
-  time_formula_limit_note(&transient->limiter);
+  forcing_limit_note(&transient->limiter);
   flow->forcing.peak = flow->forcing.present;
   flow->solution.earlier_time = flow->solution.time;
   flow->solution.time = transient->next.until;
