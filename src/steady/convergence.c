@@ -45,6 +45,8 @@ bool monitor_uses_pseudo_time(const ConvergenceMonitor *monitor) {
   return LADDER[monitor->caution].uses_pseudo_time;
 }
 
+bool monitor_corrects_blocks(const ConvergenceMonitor *monitor) { return monitor->caution > 0; }
+
 bool monitor_rejects(const ConvergenceMonitor *monitor, double residual) {
   const double milestone = monitor->residual.milestone;
   return !isfinite(residual) || (milestone > 0 && residual > RUNAWAY * milestone);

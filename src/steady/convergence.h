@@ -30,6 +30,10 @@ CycleSettings monitor_settings(const ConvergenceMonitor *monitor, double relaxat
 // Whether a cycle is now an implicit step in pseudo time.
 bool monitor_uses_pseudo_time(const ConvergenceMonitor *monitor);
 
+// Whether a cycle now begins with a block correction. That runs on the host, so the first method
+// does without it.
+bool monitor_corrects_blocks(const ConvergenceMonitor *monitor);
+
 // Whether a cycle that ends with this residual must be undone. True for NaN.
 bool monitor_rejects(const ConvergenceMonitor *monitor, double residual);
 

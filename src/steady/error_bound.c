@@ -4,8 +4,12 @@
 
 #include "multigrid/diffusion.h"
 
-// Rounding moves a value by less than this share of the largest one.
-static const double ROUNDING[PRECISIONS] = {4 * DBL_EPSILON, 4 * FLT_EPSILON};
+// Rounding moves a value by less than this many machine epsilons of the largest one.
+static const double ROUNDING = 4;
+
+double machine_epsilon(Precision precision) {
+  return precision == PRECISION_SINGLE ? FLT_EPSILON : DBL_EPSILON;
+}
 
 // Values that are off by d have a residual of (speed / h + diffusivity / h^2) d, which the bound
 // turns into (Peclet number + 1) d. Its length is a cell's for each alone, and more as their
@@ -13,7 +17,7 @@ static const double ROUNDING[PRECISIONS] = {4 * DBL_EPSILON, 4 * FLT_EPSILON};
 static double bound_from_rounding(const Case *config, double value, double speed, double length,
                                   double diffusivity) {
   const double peclet = speed * length / diffusivity;
-  return ROUNDING[config->solver.precision] * value * (peclet + 1);
+  return ROUNDING * machine_epsilon(config->solver.precision) * value * (peclet + 1);
 }
 
 static double beyond(double bound, double rounding) {

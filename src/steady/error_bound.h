@@ -11,6 +11,9 @@
 
 #include "fas/fas.h"
 
+// The gap between 1 and the next larger number. Not collective.
+double machine_epsilon(Precision precision);
+
 // Of a velocity component. `speed` is the largest one, for what rounding adds to the bound.
 double error_bound_of_velocity(Fas *fas, double speed);
 

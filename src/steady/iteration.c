@@ -1,5 +1,6 @@
 #include "steady/iteration.h"
 
+#include "steady/fully_developed.h"
 #include "steady/nullspace.h"
 
 Status iteration_create(Iteration *iteration, const ErrorEstimator *estimator, Unknowns unknowns,
@@ -7,6 +8,12 @@ Status iteration_create(Iteration *iteration, const ErrorEstimator *estimator, U
   Flow *flow = estimator->fas->flow;
   *iteration = (Iteration){estimator->fas, estimator};
   TRY_ALLOC(&flow->arena, iteration->scalar_scales, flow->scalars.count, error);
+  for (int axis = 0; axis < AXES && unknowns.has_flow && fully_developed_is_possible(flow);
+       axis++) {
+    const GridAxis *along = &flow->config->grid.axis[axis];
+    if (along->periodic && !axis_is_flat(along))
+      TRY(block_correction_create(&iteration->blocks[iteration->block_count++], flow, axis, error));
+  }
   return anderson_create(&iteration->anderson, flow, unknowns, pool, error);
 }
 
@@ -40,6 +47,9 @@ double iteration_run(Iteration *iteration, double speed) {
   Fas *fas = iteration->fas;
   iteration_configure(iteration, speed);
   anderson_remember(&iteration->anderson);
+  if (monitor_corrects_blocks(iteration->estimator->monitor))
+    for (int n = 0; n < iteration->block_count; n++)
+      block_correction_apply(&iteration->blocks[n], &fas->levels[0]);
   fas_cycle(fas);
   nullspace_remove(fas->flow);
   for (int n = 0; n < fas->scalar_fas.buoyant.count; n++)

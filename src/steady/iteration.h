@@ -3,13 +3,16 @@
 #pragma once
 
 #include "steady/anderson.h"
+#include "steady/block_correction.h"
 #include "steady/residuals.h"
 
 typedef struct {
   Fas *fas;
   const ErrorEstimator *estimator;
   Anderson anderson;
-  double *scalar_scales; // for Anderson
+  double *scalar_scales;        // for Anderson
+  BlockCorrection blocks[AXES]; // one for each axis along which the flow may be nearly parallel
+  int block_count;
 } Iteration;
 
 // Takes the memory, and adds its entries to the flow's state. Not collective.

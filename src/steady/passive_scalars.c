@@ -1,7 +1,6 @@
 #include "steady/passive_scalars.h"
 
-#include <float.h>
-
+#include "steady/error_bound.h"
 #include "steady/false_extrema.h"
 
 // Van Leer's limiter can triple the operator that a correction takes for upwind, hence the low
@@ -64,8 +63,7 @@ static double iterate(PassiveScalars *passive, int n) {
 }
 
 static double rounding_of(const Scalar *scalar, double range) {
-  const double epsilon = scalar->value.precision == PRECISION_SINGLE ? FLT_EPSILON : DBL_EPSILON;
-  return epsilon * fmax(range, interval_magnitude(scalar->range));
+  return machine_epsilon(scalar->value.precision) * fmax(range, interval_magnitude(scalar->range));
 }
 
 static double wanted_change(double first, double range, double flow_change) {

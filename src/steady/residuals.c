@@ -1,7 +1,5 @@
 #include "steady/residuals.h"
 
-#include <float.h>
-
 #include "steady/error_bound.h"
 
 // A multigrid cycle can stand still on a wrong answer, when the coarse levels undo what the
@@ -70,7 +68,7 @@ double estimator_least_speed(const ErrorEstimator *estimator) {
 
 // What is left of the momentum residuals when the pressure balances a force.
 static double rounding_of(const Case *config, double force) {
-  return DBL_EPSILON * force * grid_longest_side(&config->grid) *
+  return machine_epsilon(PRECISION_DOUBLE) * force * grid_longest_side(&config->grid) *
          sqrt(grid_stiffness(&config->grid));
 }
 
@@ -155,7 +153,7 @@ static RoundingNoise noise_of_rounding(const ErrorEstimator *estimator, double s
   const Flow *flow = estimator->fas->flow;
   const Case *config = flow->config;
   const ScalarSet buoyant = estimator->fas->scalar_fas.buoyant;
-  const double epsilon = config->solver.precision == PRECISION_SINGLE ? FLT_EPSILON : DBL_EPSILON;
+  const double epsilon = machine_epsilon(config->solver.precision);
   const double inverse_width = sqrt(grid_stiffness(&config->grid));
   const double pressure = level_largest(&flow->domain.level, flow->solution.variables[PRESSURE]);
   const double links = speed + config->fluid.viscosity * inverse_width;

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from steady_cases import solve
+from steady_cases import distance, solve
 
 from cases import cavity
 from shapes import box_of, cylinder, inlet, outlet, section, surfaces, transient
@@ -50,6 +50,50 @@ def test_a_held_flow_through_a_pipe_has_the_pressure_drop_of_poiseuille(flowsolv
     summary = flowsolve.run(case | {"fluid.bulk_velocity_x": "pi/4/1.44"}).summary
     assert summary["driving_acceleration"][0] == pytest.approx(32e-4, rel=0.01)
     assert summary["steps"] < 10
+
+
+def wavy_channel(**fluid):
+    """Re is 1e4. The mean walls are at y = -0.9 and 1, and waves as short as the box are stable."""
+    case = box_of("16 16 1", "2 2 2", 1e-4, origin="0 -1 0", periodic="x z")
+    case |= section("solid.wall", shape="formula", level="y + 0.9 - 0.01*sin(pi*x)")
+    return case | section("fluid", **fluid) | {"probe.mid.at": "1 0 1"}
+
+
+def solve_nearly_parallel(flowsolve, case):
+    result = flowsolve.run(case)
+    tighter = flowsolve.run(case | {"solver.tolerance": 1e-9}, output="tighter")
+    assert result.summary["steps"] < 100
+    assert distance(result, tighter, case) < 1e-5
+    return result.summary
+
+
+@pytest.mark.parametrize("spanwise", [0, 0.5])
+def test_a_slightly_wavy_channel_has_nearly_the_speed_of_poiseuille(flowsolve, spanwise):
+    """Between flat walls, u = (1 - y) (y + 0.9)."""
+    case = wavy_channel(acceleration=f"2e-4, 0, 2e-4*{spanwise}")
+    probe = solve_nearly_parallel(flowsolve, case)["probes"]["mid"]
+    assert [probe["u"], probe["w"]] == pytest.approx([0.9, 0.9 * spanwise], rel=3e-3)
+
+
+def test_a_held_flow_through_a_wavy_channel_has_nearly_the_drop_of_poiseuille(flowsolve):
+    summary = solve_nearly_parallel(flowsolve, wavy_channel(bulk_velocity_x="1.9^3/12"))
+    assert summary["driving_acceleration"][0] == pytest.approx(2e-4, rel=0.02)
+
+
+def test_a_slightly_wavy_pipe_has_nearly_the_speed_of_poiseuille(flowsolve):
+    case = box_of("8 12 12", "2 2 2", 1e-4, origin="0 -1 -1", periodic="x")
+    case |= section("solid.wall", shape="formula", level="0.9 + 0.01*sin(pi*x) - sqrt(y^2+z^2)")
+    summary = flowsolve.run(
+        case | {"fluid.acceleration": "4e-4 0 0", "probe.mid.at": "1 0 0"}
+    ).summary
+    assert summary["probes"]["mid"]["u"] == pytest.approx(0.81, rel=0.01)
+    assert summary["steps"] < 100
+
+
+def test_a_wavy_channel_has_the_same_bits_on_two_ranks(flowsolve):
+    case = wavy_channel(bulk_velocity_x=0.6) | {"solver.tolerance": 1e-3}
+    alone, shared = (flowsolve.run(case, "--fresh", ranks=n).summary["digest"] for n in (1, 2))
+    assert alone == shared
 
 
 @pytest.mark.parametrize(("peclet", "source"), [(1600, 0), (16000, 0), (5000, -1e-11)])

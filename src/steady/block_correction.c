@@ -1,0 +1,203 @@
+#include "steady/block_correction.h"
+
+// A term of a mean is rounded to this many binary places below the largest, and added as an
+// integer.
+enum { FIXED_POINT_BITS = 60 };
+
+// Of the residual's norm, by conjugate gradients.
+static const double REDUCTION = 1e-3;
+
+static int64_t line_through(const BlockCorrection *block, const int64_t at[AXES]) {
+  int64_t first[AXES] = {at[0], at[1], at[2]};
+  first[block->axis] = 0;
+  return box_position(block->box, first);
+}
+
+// The first line along an axis has the last one below it. Only a periodic axis links them.
+static void lay_out_lines(const BlockCorrection *block, const Grid *grid) {
+  for (int64_t line = 0; line < block->count; line++) {
+    block->area[line] = 1;
+    for (int direction = 0; direction < ACROSS; direction++) {
+      const int across = block->across[direction];
+      int64_t at[AXES];
+      box_cell(block->box, line, at);
+      block->area[line] *= axis_width(&grid->axis[across], at[across]);
+      at[across] = wrap_int(at[across] - 1, grid->axis[across].cells);
+      block->below[direction][line] = line_through(block, at);
+    }
+  }
+}
+
+Status block_correction_create(BlockCorrection *block, Flow *flow, int axis, Error *error) {
+  const Box box = box_with_range(grid_box(&flow->config->grid), axis, 0, 1);
+  *block = (BlockCorrection){axis, {(axis + 1) % AXES, (axis + 2) % AXES}, box, box_cells(box)};
+  Arena *arena = &flow->arena;
+  double **arrays[] = {&block->area,      &block->closed, &block->diagonal, &block->links[0],
+                       &block->links[1],  &block->change, &block->response, &block->residual,
+                       &block->direction, &block->product};
+  for (int n = 0; n < COUNT_OF(arrays); n++) TRY_ALLOC(arena, *arrays[n], block->count, error);
+  for (int n = 0; n < ACROSS; n++) TRY_ALLOC(arena, block->below[n], block->count, error);
+  TRY_ALLOC(arena, block->sums, block->count, error);
+  TRY_ALLOC(arena, block->layer, box_cells(box_with_range(flow->domain.level.owned, 2, 0, 1)),
+            error);
+  lay_out_lines(block, &flow->config->grid);
+  return STATUS_OK;
+}
+
+typedef enum { OF_VALUES, OF_MAGNITUDES, OF_ZEROS } Mean;
+
+static double term_of(Mean mean, double value) {
+  if (mean == OF_ZEROS) return value == 0;
+  return mean == OF_MAGNITUDES ? fabs(value) : value;
+}
+
+// The mean over each line, of a field in single precision. It does not depend on the ranks.
+static void average(const BlockCorrection *block, const Level *level, Field field, Mean mean,
+                    double *means) {
+  const GridAxis *along = &level->shape.grid.axis[block->axis];
+  const double largest = mean == OF_ZEROS ? 1 : level_largest(level, field);
+  const bool has_terms = largest > 0 && isfinite(largest);
+  const double scale = has_terms ? ldexp(1, FIXED_POINT_BITS - ilogb(largest)) : 1;
+  memset(block->sums, 0, (size_t)block->count * sizeof *block->sums);
+  for (int64_t z = level->owned.lo[2]; z < level->owned.hi[2] && has_terms; z++) {
+    const Box layer = box_with_range(level->owned, 2, z, z + 1);
+    field_download(level, field, layer, block->layer);
+    for (int64_t position = 0; position < box_cells(layer); position++) {
+      int64_t at[AXES];
+      box_cell(layer, position, at);
+      const double fraction = axis_gap(along, at[block->axis]) / axis_length(along);
+      block->sums[line_through(block, at)] +=
+          llround(scale * fraction * term_of(mean, block->layer[position]));
+    }
+  }
+  world_sum(level->world, block->sums, block->count);
+  for (int64_t line = 0; line < block->count; line++)
+    means[line] = (double)block->sums[line] / scale;
+}
+
+static void add_links(const BlockCorrection *block, const Simplec *finest, int direction) {
+  const int across = block->across[direction];
+  const GridAxis *axis = &finest->level->shape.grid.axis[across];
+  const bool *no_slip = finest->level->shape.ends[across].no_slip;
+  const double viscosity = finest->flow->config->fluid.viscosity;
+  double *links = block->links[direction];
+  if (axis_is_flat(axis)) return;
+  average(block, finest->level, finest->work.frozen[across], OF_MAGNITUDES, links);
+  for (int64_t line = 0; line < block->count; line++) {
+    int64_t at[AXES];
+    box_cell(block->box, line, at);
+    const int64_t node = at[across], below = block->below[direction][line];
+    const double face = block->area[line] / axis_width(axis, node);
+    const bool is_inside = axis->periodic || node > 0;
+    const double link = face * (viscosity / axis_gap(axis, node) + 0.5 * links[line]);
+    if (is_inside || no_slip[SIDE_LOW]) block->diagonal[line] += link;
+    if (is_inside) block->diagonal[below] += link;
+    if (!axis->periodic && node + 1 == axis->cells && no_slip[SIDE_HIGH])
+      block->diagonal[line] += face * viscosity / axis_gap(axis, node + 1);
+    links[line] = is_inside && block->closed[line] + block->closed[below] == 0 ? link : 0;
+  }
+}
+
+static void assemble(const BlockCorrection *block, const Simplec *finest, int component) {
+  const IBFields *ib = finest->ib;
+  if (ib) {
+    average(block, finest->level, ib->aperture[component], OF_ZEROS, block->closed);
+    average(block, finest->level, ib->wall_coeff[component], OF_VALUES, block->diagonal);
+  }
+  for (int64_t line = 0; line < block->count; line++) {
+    const double wall_coeff =
+        ib ? finest->flow->config->fluid.viscosity * block->diagonal[line] : 0;
+    block->diagonal[line] = block->area[line] * (finest->damping.inverse_time + wall_coeff);
+  }
+  for (int direction = 0; direction < ACROSS; direction++) add_links(block, finest, direction);
+}
+
+static void multiply(const BlockCorrection *block, const double *vector, double *product) {
+  for (int64_t line = 0; line < block->count; line++)
+    product[line] = block->diagonal[line] * vector[line];
+  for (int direction = 0; direction < ACROSS; direction++) {
+    for (int64_t line = 0; line < block->count; line++) {
+      const int64_t below = block->below[direction][line];
+      product[line] -= block->links[direction][line] * vector[below];
+      product[below] -= block->links[direction][line] * vector[line];
+    }
+  }
+}
+
+static double inner_product(const BlockCorrection *block, const double *first,
+                            const double *second) {
+  double sum = 0;
+  for (int64_t line = 0; line < block->count; line++) sum += first[line] * second[line];
+  return sum;
+}
+
+// Replaces an acceleration by the du that answers it: conjugate gradients, scaled by the diagonal.
+static void solve(const BlockCorrection *block, double *values) {
+  double *residual = block->residual, *direction = block->direction, *product = block->product;
+  for (int64_t line = 0; line < block->count; line++) {
+    residual[line] = block->closed[line] > 0 ? 0 : block->area[line] * values[line];
+    values[line] = direction[line] = 0;
+  }
+  double first = 0, last = 1;
+  for (int64_t iteration = 0; iteration < 2 * block->count; iteration++) {
+    for (int64_t line = 0; line < block->count; line++)
+      product[line] = residual[line] / block->diagonal[line];
+    const double square = inner_product(block, residual, product);
+    if (iteration == 0) first = square;
+    if (!(square > REDUCTION * REDUCTION * first)) break;
+    for (int64_t line = 0; line < block->count; line++)
+      direction[line] = product[line] + square / last * direction[line];
+    multiply(block, direction, product);
+    const double step = square / inner_product(block, direction, product);
+    for (int64_t line = 0; line < block->count; line++) {
+      values[line] += step * direction[line];
+      residual[line] -= step * product[line];
+    }
+    last = square;
+  }
+}
+
+// Finds the dg with which du leaves the mean velocity as it is.
+static void hold_mean(const BlockCorrection *block, Flow *flow, int component) {
+  for (int64_t line = 0; line < block->count; line++) block->response[line] = 1;
+  solve(block, block->response);
+  const double response = inner_product(block, block->area, block->response);
+  if (!(response > 0)) return;
+  const double drive = -inner_product(block, block->area, block->change) / response;
+  flow->solution.driving_acceleration[component] += drive;
+  for (int64_t line = 0; line < block->count; line++)
+    block->change[line] += drive * block->response[line];
+}
+
+static void add_change(const BlockCorrection *block, Simplec *finest, int component) {
+  const Level *level = finest->level;
+  const Field change = finest->work.change[component], velocity = finest->variables[component];
+  for (int64_t z = level->owned.lo[2]; z < level->owned.hi[2]; z++) {
+    const Box layer = box_with_range(level->owned, 2, z, z + 1);
+    for (int64_t position = 0; position < box_cells(layer); position++) {
+      int64_t at[AXES];
+      box_cell(layer, position, at);
+      block->layer[position] = (float)block->change[line_through(block, at)];
+    }
+    field_upload(level, change, layer, block->layer);
+  }
+  launch_copy(level->device, with_variant(level_sweep(level, velocity.precision), COPY_ADD_SINGLE),
+              &(Copy){change, velocity});
+  simplec_changed(finest);
+}
+
+static void correct(const BlockCorrection *block, Simplec *finest, int component) {
+  simplec_start(finest);
+  if (level_largest(finest->level, finest->work.residual[component]) == 0) return;
+  assemble(block, finest, component);
+  average(block, finest->level, finest->work.residual[component], OF_VALUES, block->change);
+  solve(block, block->change);
+  if (finest->flow->forcing.holds_mean[component]) hold_mean(block, finest->flow, component);
+  add_change(block, finest, component);
+}
+
+void block_correction_apply(const BlockCorrection *block, Simplec *finest) {
+  for (int component = 0; component < AXES; component++)
+    if (component == block->axis || axis_is_flat(&finest->level->shape.grid.axis[component]))
+      correct(block, finest, component);
+}
