@@ -14,6 +14,7 @@ dependencies:
   - openmpi
   - hdf5=*=mpi_openmpi_*
   - muparser
+  - jansson
   - libiconv
   # flowpost
   - python>=3.11

@@ -1,6 +1,7 @@
 #include "output/case_copy.h"
 
-#include "output/folder.h"
+#include "base/files.h"
+#include "output/file_names.h"
 
 Status case_copy_write(const char *output, const Case *config, Error *error) {
   Text text = {0};

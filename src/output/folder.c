@@ -201,7 +201,10 @@ static Status check_line(const char *path, const Lookup *listed, bool lacks_summ
 }
 
 static Status check_lines(const char *output, const Case *config, bool is_continued, Error *error) {
-  const bool lacks_summary = is_continued && !path_exists(path_of("%s/" SUMMARY_FILE, output).text);
+  Outcome outcome;
+  int64_t step;
+  TRY(summary_read_outcome(output, &outcome, &step, error));
+  const bool lacks_summary = is_continued && outcome == OUTCOME_UNKNOWN;
   Text paths = {0};
   Lookup listed = {0};
   Status status = list_line_files(output, &paths, error);

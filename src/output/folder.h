@@ -5,25 +5,7 @@
 #include "base/arena.h"
 #include "base/files.h"
 #include "case/case.h"
-
-#define SUMMARY_FILE "summary.json"
-#define CASE_FILE "resolved_case.txt"
-#define HISTORY_FILE "history.csv"
-#define PROBES_FILE "probes.csv"
-#define FORCES_FILE "forces.csv"
-#define FIELDS_FILE "fields.xmf"
-#define SNAPSHOT_FOLDER "fields"
-#define CHECKPOINT_FOLDER "checkpoints"
-#define LINE_FOLDER "lines"
-#define SLICE_FOLDER "slices"
-#define EARLIER_FOLDER "earlier"
-#define STATISTICS_FILE "statistics.xmf"
-#define STATISTICS_DATA "statistics.h5"
-#define PROFILES_FILE "profiles.csv"
-#define SOLID_FILE "solid.xmf"
-#define SOLID_DATA "solid.h5"
-#define LOCK_FILE "flowsolve.lock"
-#define STOP_FILE "STOP" // the user's
+#include "output/file_names.h"
 
 // `folder`/STEP`extension`
 Path folder_step_file(const char *folder, int64_t step, const char *extension);

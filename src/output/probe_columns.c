@@ -1,8 +1,7 @@
 #include "output/probe_columns.h"
 
 #include "output/csv.h"
-#include "output/folder.h"
-#include "output/summary.h"
+#include "output/file_names.h"
 
 enum { MOST_HEADER_BYTES = 64 << 20 };
 
@@ -49,19 +48,12 @@ static Status add_written_place(Chooser *chooser, Span label, Span position) {
   return add_place(chooser, label, at);
 }
 
-// The summary has "a": [0.5, 0.9, 0.5], and so on.
 static Status recall_from_summary(Chooser *chooser, const char *output) {
-  Text listed = {0};
-  Status status = summary_read_probe_columns(output, &listed, chooser->error);
-  for (Span rest = span_of(text_string(&listed)); status == STATUS_OK;) {
-    span_take_until(&rest, "\"");
-    const Span label = span_take_until(&rest, "\"");
-    if (label.length == 0) break;
-    span_take_until(&rest, "[");
-    status = add_written_place(chooser, label, span_take_until(&rest, "]"));
-  }
-  text_release(&listed);
-  return status;
+  ProbeList *places = &chooser->columns->places;
+  TRY(summary_read_probe_columns(output, places, &chooser->columns->arena, chooser->error));
+  for (int64_t n = 0; n < places->count; n++)
+    lookup_add(&chooser->by_label, (LookupEntry){span_of(places->items[n].name), .number = n});
+  return lookup_check(&chooser->by_label, chooser->error);
 }
 
 // Without a list in the summary, the checkpoint knows where a probe that never moved was.

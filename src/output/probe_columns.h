@@ -2,13 +2,12 @@
 // label `a.2`, which cannot be another probe's name. Nothing here is collective.
 #pragma once
 
-#include "base/list.h"
-#include "case/case.h"
+#include "output/summary.h"
 
 typedef struct {
-  LIST_OF(Probe) places; // each label that the table has or had, as a name, with its place
-  Text names;            // of the columns that the case's probes fill, with commas between
-  Text warnings;         // a line for each probe that gets a new label
+  ProbeList places; // each label that the table has or had, as a name, with its place
+  Text names;       // of the columns that the case's probes fill, with commas between
+  Text warnings;    // a line for each probe that gets a new label
   Arena arena;
 } ProbeColumns;
 

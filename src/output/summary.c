@@ -4,276 +4,255 @@
 
 #include "base/hash.h"
 #include "base/version.h"
-#include "output/folder.h"
+#include "output/file_names.h"
+#include "output/json.h"
 
-enum { MAX_SUMMARY_BYTES = 64 << 20 };
+static const char *const OUTCOME_NAMES[OUTCOME_UNKNOWN] = {
+    [OUTCOME_RUNNING] = "running",
+    [OUTCOME_CONVERGED] = "converged",
+    [OUTCOME_FINISHED] = "finished",
+    [OUTCOME_STOPPED] = "stopped",
+    [OUTCOME_NOT_CONVERGED] = "not_converged",
+    [OUTCOME_DIVERGED] = "diverged",
+};
 
-static const char *const OUTCOME_NAMES[OUTCOME_UNKNOWN] = {"running", "converged",     "finished",
-                                                           "stopped", "not_converged", "diverged"};
+static Path summary_path(const char *output) { return path_of("%s/" SUMMARY_FILE, output); }
 
-// JSON has no NaN.
-static void append_number(Text *text, double value) {
-  if (isfinite(value))
-    text_append_number(text, value);
-  else
-    text_append(text, "null");
+static Path hexadecimal(uint64_t hash) { return path_of("%016" PRIx64, hash); }
+
+static Path problem_hash(const Case *config) {
+  return hexadecimal(hash_bytes(0, text_string(&config->problem), (int64_t)config->problem.length));
 }
 
-static void add_number(Text *text, const char *key, double value) {
-  text_append(text, "  \"%s\": ", key);
-  append_number(text, value);
-  text_append(text, ",\n");
+static void put_number(json_t **object, const char *key, double value) {
+  json_put(object, key, json_real_or_null(value));
 }
 
-static void append_vector(Text *text, const char *key, const double values[AXES]) {
-  text_append(text, "\"%s\": [", key);
-  for (int axis = 0; axis < AXES; axis++) {
-    append_number(text, values[axis]);
-    text_append(text, axis + 1 < AXES ? ", " : "],");
-  }
+static void put_rounded(json_t **object, const char *key, double value, int decimals) {
+  const double scale = pow(10, decimals);
+  put_number(object, key, round(value * scale) / scale);
 }
 
-static void add_vector(Text *text, const char *indent, const char *key, const double values[AXES]) {
-  text_append(text, "%s", indent);
-  append_vector(text, key, values);
-  text_append(text, "\n");
+static void put_vector(json_t **object, const char *key, const double values[AXES]) {
+  json_t *vector = json_array();
+  for (int axis = 0; axis < AXES; axis++) json_push(&vector, json_real_or_null(values[axis]));
+  json_put(object, key, vector);
 }
 
-static void append_load(Text *text, const Load *load) {
-  append_vector(text, "force", load->force);
-  text_append(text, " ");
-  append_vector(text, "torque", load->torque);
-  text_append(text, " \"mean_pressure\": ");
-  append_number(text, load->mean_pressure);
+static void put_load(json_t **object, const Load *load) {
+  put_vector(object, "force", load->force);
+  put_vector(object, "torque", load->torque);
+  put_number(object, "mean_pressure", load->mean_pressure);
 }
 
-static void add_surfaces(Text *text, const char *indent, const Case *config, const double *areas,
-                         const Figures *figures) {
-  const Load *loads = figures->loads;
-  text_append(text, ",\n%s\"surfaces\": {", indent);
-  for (int n = 0; n < config->surfaces.count; n++) {
-    text_append(text, "%s\n%s  \"%s\": {\"area\": ", n ? "," : "", indent,
-                config->surfaces.items[n].name);
-    append_number(text, areas[n]);
-    text_append(text, ", ");
-    append_load(text, &loads[n]);
-    text_append(text, ", \"flow_rate\": ");
-    append_number(text, loads[n].flow_rate);
-    text_append(text, ", \"scalar_flow\": {");
-    for (int scalar = 0; scalar < config->scalars.count; scalar++) {
-      text_append(text, "%s\"%s\": ", scalar ? ", " : "", config->scalars.items[scalar].name);
-      append_number(text, figures->scalar_flows[n * config->scalars.count + scalar]);
-    }
-    text_append(text, "}}");
-  }
-  text_append(text, "}");
+static json_t *encode_surface(const Case *config, int n, double area, const Figures *figures) {
+  json_t *surface = json_object(), *flows = json_object();
+  put_number(&surface, "area", area);
+  put_load(&surface, &figures->loads[n]);
+  put_number(&surface, "flow_rate", figures->loads[n].flow_rate);
+  for (int scalar = 0; scalar < config->scalars.count; scalar++)
+    put_number(&flows, config->scalars.items[scalar].name,
+               figures->scalar_flows[n * config->scalars.count + scalar]);
+  json_put(&surface, "scalar_flow", flows);
+  return surface;
 }
 
-static void add_pressure_responses(Text *text, const Case *config, const Load *responses) {
-  text_append(text, ",\n  \"pressure_response\": {");
-  for (int n = 0; n < config->surfaces.count; n++) {
-    text_append(text, "%s\n    \"%s\": {", n ? "," : "", config->surfaces.items[n].name);
-    append_load(text, &responses[n]);
-    text_append(text, "}");
-  }
-  text_append(text, "}");
-}
-
-// Names hold only letters, digits, _ and -, so they need no escaping.
-static void add_figures(Text *text, const char *indent, const Case *config,
-                        const Figures *figures) {
-  add_vector(text, indent, "mean_velocity", figures->mean_velocity);
-  add_vector(text, indent, "driving_acceleration", figures->driving_acceleration);
-  text_append(text, "%s\"probes\": {", indent);
-  const double *values = figures->probe_values;
+static json_t *encode_probes(const Case *config, const double *values) {
+  json_t *probes = json_object();
   for (int n = 0; n < config->probes.count; n++) {
-    text_append(text, "%s\n%s  \"%s\": {", n ? "," : "", indent, config->probes.items[n].name);
-    for (int variable = 0; variable < variable_count(config); variable++) {
-      text_append(text, "%s\"%s\": ", variable ? ", " : "", variable_name(config, variable));
-      append_number(text, *values++);
-    }
-    text_append(text, "}");
+    json_t *probe = json_object();
+    for (int variable = 0; variable < variable_count(config); variable++)
+      put_number(&probe, variable_name(config, variable), *values++);
+    json_put(&probes, config->probes.items[n].name, probe);
   }
-  text_append(text, "}");
+  return probes;
 }
 
-static void add_probe_columns(Text *text, const ProbeColumns *columns) {
-  text_append(text, "  \"probe_columns\": {");
-  for (int64_t n = 0; n < columns->places.count; n++) {
-    if (n > 0) text_append(text, " ");
-    append_vector(text, columns->places.items[n].name, columns->places.items[n].at);
-  }
-  if (columns->places.count > 0) text_truncate(text, text->length - strlen(","));
-  text_append(text, "},\n");
+static void put_figures(json_t **object, const Case *config, const double *areas,
+                        const Figures *figures) {
+  put_vector(object, "mean_velocity", figures->mean_velocity);
+  put_vector(object, "driving_acceleration", figures->driving_acceleration);
+  json_put(object, "probes", encode_probes(config, figures->probe_values));
+  json_t *surfaces = json_object();
+  for (int n = 0; n < config->surfaces.count; n++)
+    json_put(&surfaces, config->surfaces.items[n].name,
+             encode_surface(config, n, areas[n], figures));
+  json_put(object, "surfaces", surfaces);
 }
 
-static void add_results(Text *text, const Case *config, const Summary *summary) {
-  add_number(text, "kinetic_energy", summary->totals.kinetic_energy);
-  add_number(text, "max_divergence", summary->totals.max_divergence);
-  add_figures(text, "  ", config, &summary->last);
-  add_surfaces(text, "  ", config, summary->areas, &summary->last);
+static json_t *encode_pressure_responses(const Case *config, const Load *loads) {
+  json_t *responses = json_object();
+  for (int n = 0; n < config->surfaces.count; n++) {
+    json_t *response = json_object();
+    put_load(&response, &loads[n]);
+    json_put(&responses, config->surfaces.items[n].name, response);
+  }
+  return responses;
+}
+
+static void put_results(json_t **root, const Case *config, const Summary *summary) {
+  put_number(root, "kinetic_energy", summary->totals.kinetic_energy);
+  put_number(root, "max_divergence", summary->totals.max_divergence);
+  put_figures(root, config, summary->areas, &summary->last);
   if (case_has_boundary(config, BOUNDARY_OUTLET))
-    add_pressure_responses(text, config, summary->pressure_responses);
+    json_put(root, "pressure_response",
+             encode_pressure_responses(config, summary->pressure_responses));
   if (summary->averaged_time > 0) {
-    text_append(text, ",\n  \"mean\": {\n  ");
-    add_number(text, "duration", summary->averaged_time);
-    add_figures(text, "    ", config, &summary->mean);
-    add_surfaces(text, "    ", config, summary->areas, &summary->mean);
-    text_append(text, "}");
+    json_t *mean = json_object();
+    put_number(&mean, "duration", summary->averaged_time);
+    put_figures(&mean, config, summary->areas, &summary->mean);
+    json_put(root, "mean", mean);
   }
-  text_append(text, ",\n  \"lines\": [");
+}
+
+static void put_samples(json_t **root, const Case *config, const ProbeList *columns) {
+  json_t *lines = json_array(), *positions = json_object();
   for (int n = 0; n < config->lines.count; n++)
-    text_append(text, "%s\"%s\"", n ? ", " : "", config->lines.items[n].name);
-  text_append(text, "],\n");
+    json_push(&lines, json_string(config->lines.items[n].name));
+  json_put(root, "lines", lines);
+  for (int64_t n = 0; n < columns->count; n++)
+    put_vector(&positions, columns->items[n].name, columns->items[n].at);
+  json_put(root, "probe_columns", positions);
 }
 
-// A path in a message need not be UTF-8, so each of its other bytes becomes a question mark.
-static void append_string(Text *text, const char *string) {
-  text_append(text, "\"");
-  for (const unsigned char *at = (const unsigned char *)string; *at; at++) {
-    const size_t length = utf8_length((const char *)at);
-    if (*at < ' ' || *at == '"' || *at == '\\')
-      text_append(text, "\\u%04x", *at);
-    else
-      text_append_bytes(text, length ? (const char *)at : "?", length ? length : 1);
-    if (length > 1) at += length - 1;
-  }
-  text_append(text, "\"");
-}
-
-static void add_failure(Text *text, const FailureSite *failure, const char *message) {
-  text_append(text, "  \"trouble\": {");
+static json_t *encode_trouble(const FailureSite *failure, const char *message) {
+  json_t *object = json_object();
   if (failure->operation[0]) {
-    text_append(text,
-                "\"operation\": \"%s\", \"field\": \"%s\", \"cell\": [%" PRId64 ", %" PRId64
-                ", %" PRId64 "], ",
-                failure->operation, failure->field, failure->at[0], failure->at[1], failure->at[2]);
-    append_vector(text, "position", failure->position);
+    json_put(&object, "operation", json_string_from_bytes(failure->operation));
+    json_put(&object, "field", json_string_from_bytes(failure->field));
+    json_t *cell = json_array();
+    for (int axis = 0; axis < AXES; axis++) json_push(&cell, json_integer(failure->at[axis]));
+    json_put(&object, "cell", cell);
+    put_vector(&object, "position", failure->position);
   }
-  text_append(text, "\n    \"message\": ");
-  append_string(text, message);
-  text_append(text, "},\n");
+  json_put(&object, "message", json_string_from_bytes(message));
+  return object;
 }
 
-static Path problem_label(const Case *config) {
-  return path_of("%016" PRIx64,
-                 hash_bytes(0, text_string(&config->problem), (int64_t)config->problem.length));
-}
-
-static void add_run(Text *text, const Flow *flow, const Summary *summary) {
+// Jansson keeps the order of insertion, so the first key makes SUMMARY_SIGNATURE.
+static void put_run(json_t **root, const Flow *flow, const Summary *summary) {
   const Level *level = &flow->domain.level;
-  text_append(text, SUMMARY_SIGNATURE "  \"version\": \"" FLOWSOLVE_VERSION "\",\n");
-  text_append(text, "  \"status\": \"%s\",\n", OUTCOME_NAMES[summary->outcome]);
-  if (summary->reason)
-    text_append(text, "  \"reason\": \"%s\",\n", summary->reason);
-  else
-    text_append(text, "  \"reason\": null,\n");
-  text_append(text, "  \"steps\": %" PRId64 ",\n", flow->solution.step);
-  add_number(text, "time", flow->solution.time);
-  text_append(text, "  \"digest\": \"%016" PRIx64 "\",\n  \"cells\": %" PRId64 ",\n",
-              summary->digest, box_cells(grid_box(&level->shape.grid)));
-  text_append(text, "  \"problem\": \"%s\",\n  \"checkpointed\": %s,\n",
-              problem_label(flow->config).text, summary->has_checkpoint ? "true" : "false");
-  add_number(text, "fluid_volume", flow->domain.cut_cells.fluid_volume);
-  text_append(text, "  \"ranks\": %d,\n  \"threads\": %d,\n  \"device\": \"%s\",\n",
-              level->world->ranks, level->world->threads,
-              level->device->kind == DEVICE_GPU ? "gpu" : "cpu");
+  json_put(root, "program", json_string("flowsolve"));
+  json_put(root, "version", json_string(FLOWSOLVE_VERSION));
+  json_put(root, "status", json_string(OUTCOME_NAMES[summary->outcome]));
+  json_put(root, "reason", summary->reason ? json_string(summary->reason) : json_null());
+  json_put(root, "steps", json_integer(flow->solution.step));
+  put_number(root, "time", flow->solution.time);
+  json_put(root, "digest", json_string(hexadecimal(summary->digest).text));
+  json_put(root, "cells", json_integer(box_cells(grid_box(&level->shape.grid))));
+  json_put(root, "problem", json_string(problem_hash(flow->config).text));
+  json_put(root, "checkpointed", json_boolean(summary->has_checkpoint));
+  put_number(root, "fluid_volume", flow->domain.cut_cells.fluid_volume);
+  json_put(root, "ranks", json_integer(level->world->ranks));
+  json_put(root, "threads", json_integer(level->world->threads));
+  json_put(root, "device", json_string(level->device->kind == DEVICE_GPU ? "gpu" : "cpu"));
+}
+
+static void put_costs(json_t **root, const Summary *summary) {
+  enum { MICROSECONDS = 6 };
+  json_t *seconds = json_object();
+  put_rounded(&seconds, "total", summary->seconds.total, MICROSECONDS);
+  put_rounded(&seconds, "setup", summary->seconds.setup, MICROSECONDS);
+  put_rounded(&seconds, "solve", summary->seconds.solve, MICROSECONDS);
+  put_rounded(&seconds, "output", summary->seconds.output, MICROSECONDS);
+  json_put(root, "seconds", seconds);
+  put_number(root, "pressure_cycles_per_step", summary->pressure_cycles);
+  put_rounded(root, "bytes_per_cell", summary->bytes_per_cell, 1);
 }
 
 Status summary_write(const char *output, const Flow *flow, const Summary *summary, Error *error) {
-  Text text = {0};
-  add_run(&text, flow, summary);
-  if (summary->message) add_failure(&text, &flow->failure, summary->message);
-  add_results(&text, flow->config, summary);
-  add_probe_columns(&text, summary->probe_columns);
-  const Seconds *seconds = &summary->seconds;
-  text_append(
-      &text,
-      "  \"seconds\": {\"total\": %.6f, \"setup\": %.6f, \"solve\": %.6f, \"output\": %.6f},\n",
-      seconds->total, seconds->setup, seconds->solve, seconds->output);
-  add_number(&text, "pressure_cycles_per_step", summary->pressure_cycles);
-  text_append(&text, "  \"bytes_per_cell\": %.1f\n}\n", summary->bytes_per_cell);
-  const Status status = file_replace(path_of("%s/" SUMMARY_FILE, output).text, &text, error);
-  text_release(&text);
+  json_t *root = json_object();
+  put_run(&root, flow, summary);
+  if (summary->message)
+    json_put(&root, "trouble", encode_trouble(&flow->failure, summary->message));
+  put_results(&root, flow->config, summary);
+  put_samples(&root, flow->config, summary->probe_columns);
+  put_costs(&root, summary);
+  const Status status = json_write_file(summary_path(output).text, root, error);
+  json_decref(root);
   return status;
 }
 
-static Status read_summary(const char *output, Text *text, Error *error) {
-  const Path path = path_of("%s/" SUMMARY_FILE, output);
+// Sets `root` to NULL if the folder has no summary, another program's, or a damaged one. Jansson's
+// getters accept NULL, and then give NULL or 0.
+static Status read_summary(const char *output, json_t **root, Error *error) {
+  const Path path = summary_path(output);
+  *root = NULL;
   if (!file_begins_with(path.text, SUMMARY_SIGNATURE)) return STATUS_OK;
-  return file_read(path.text, MAX_SUMMARY_BYTES, text, error);
+  return json_read_file(path.text, root, error);
 }
 
-// The rest of the line after a key at the top level, or "".
-static Span value_of(const Text *text, const char *key) {
-  const Path pattern = path_of("\n  \"%s\": ", key);
-  const char *found = strstr(text_string(text), pattern.text);
-  Span rest = span_of(found ? found + strlen(pattern.text) : "");
-  return span_take_line(&rest);
-}
-
-// Takes the first quoted string off `rest`; it is empty if there is none.
-static Span take_string(Span *rest) {
-  span_take_until(rest, "\"");
-  return span_take_until(rest, "\"");
+static bool has_string(const json_t *object, const char *key, const char *expected) {
+  const char *found = json_string_value(json_object_get(object, key));
+  return found && strcmp(found, expected) == 0;
 }
 
 Status summary_read_outcome(const char *output, Outcome *outcome, int64_t *step, Error *error) {
-  Text text = {0};
-  const Status status = read_summary(output, &text, error);
-  Span value = value_of(&text, "status");
-  const Span name = take_string(&value);
+  json_t *root;
+  const Status status = read_summary(output, &root, error);
   *outcome = 0;
-  while (*outcome < OUTCOME_UNKNOWN && !span_equals(name, OUTCOME_NAMES[*outcome])) (*outcome)++;
-  *step = strtoll(value_of(&text, "steps").start, NULL, 10);
-  text_release(&text);
+  while (*outcome < OUTCOME_UNKNOWN && !has_string(root, "status", OUTCOME_NAMES[*outcome]))
+    (*outcome)++;
+  *step = json_integer_value(json_object_get(root, "steps"));
+  json_decref(root);
   return status;
 }
 
 Status summary_note_checkpoint(const char *output, Error *error) {
-  Text text = {0}, noted = {0};
-  Status status = read_summary(output, &text, error);
-  const Span value = value_of(&text, "checkpointed");
-  if (status == STATUS_OK && value.length > 0) {
-    text_append(&noted, "%.*strue,%s", QUOTED_WHOLE(span_between(text.bytes, value.start)),
-                span_end(value));
-    status = file_replace(path_of("%s/" SUMMARY_FILE, output).text, &noted, error);
-  }
-  text_release(&text);
-  text_release(&noted);
+  json_t *root;
+  TRY(read_summary(output, &root, error));
+  if (!root) return STATUS_OK;
+  json_put(&root, "checkpointed", json_true());
+  const Status status = json_write_file(summary_path(output).text, root, error);
+  json_decref(root);
   return status;
 }
 
 Status summary_read_predecessor(const char *output, const Case *config, Predecessor *predecessor,
                                 Error *error) {
-  Text text = {0};
-  const Status status = read_summary(output, &text, error);
-  Span outcome = value_of(&text, "status"), problem = value_of(&text, "problem");
-  *predecessor = (Predecessor){span_equals(take_string(&outcome), OUTCOME_NAMES[OUTCOME_RUNNING]) &&
-                                   span_equals(value_of(&text, "checkpointed"), "false,"),
-                               span_equals(take_string(&problem), problem_label(config).text)};
-  text_release(&text);
+  json_t *root;
+  const Status status = read_summary(output, &root, error);
+  *predecessor = (Predecessor){
+      .was_killed_early = has_string(root, "status", OUTCOME_NAMES[OUTCOME_RUNNING]) &&
+                          json_is_false(json_object_get(root, "checkpointed")),
+      .is_same_problem = has_string(root, "problem", problem_hash(config).text)};
+  json_decref(root);
   return status;
 }
 
 Status summary_read_lines(const char *output, Text *names, Error *error) {
-  Text text = {0};
-  const Status status = read_summary(output, &text, error);
-  for (Span rest = value_of(&text, "lines"); rest.length > 0;) {
-    const Span name = take_string(&rest);
-    if (name.length == 0 || span_find(name, "/") < span_end(name)) continue;
-    text_append_bytes(names, name.start, name.length);
-    text_append_bytes(names, "", 1);
+  json_t *root;
+  TRY(read_summary(output, &root, error));
+  const json_t *lines = json_object_get(root, "lines");
+  for (size_t n = 0; n < json_array_size(lines); n++) {
+    const char *name = json_string_value(json_array_get(lines, n));
+    // These files may be removed, so a name must not lead out of their folder.
+    if (name && name[0] && !strchr(name, '/')) names_add(names, name);
   }
-  text_release(&text);
-  return status == STATUS_OK ? text_check(names, error) : status;
+  json_decref(root);
+  return text_check(names, error);
 }
 
-Status summary_read_probe_columns(const char *output, Text *columns, Error *error) {
-  Text text = {0};
-  const Status status = read_summary(output, &text, error);
-  const Span value = value_of(&text, "probe_columns");
-  text_append_bytes(columns, value.start, value.length);
-  text_release(&text);
-  return status == STATUS_OK ? text_check(columns, error) : status;
+static Status decode_probe_columns(json_t *positions, ProbeList *columns, Arena *arena,
+                                   Error *error) {
+  const char *label;
+  json_t *position;
+  json_object_foreach(positions, label, position) {
+    Probe probe = {0};
+    if (json_unpack(position, "[FFF]", &probe.at[0], &probe.at[1], &probe.at[2]) != 0) continue;
+    probe.name = arena_string(arena, label, strlen(label), error);
+    if (!probe.name) return STATUS_SYSTEM;
+    LIST_ADD(columns, probe);
+  }
+  return LIST_CHECK(columns, error);
+}
+
+Status summary_read_probe_columns(const char *output, ProbeList *columns, Arena *arena,
+                                  Error *error) {
+  json_t *root;
+  TRY(read_summary(output, &root, error));
+  const Status status =
+      decode_probe_columns(json_object_get(root, "probe_columns"), columns, arena, error);
+  json_decref(root);
+  return status;
 }

@@ -1,10 +1,11 @@
 // summary.json: the outcome of a run, for scripts. Nothing here is collective.
 #pragma once
 
+#include "base/list.h"
 #include "measure/loads.h"
 #include "measure/totals.h"
-#include "output/probe_columns.h"
 
+// A summary begins with these bytes, which mark the file as flowsolve's.
 #define SUMMARY_SIGNATURE "{\n  \"program\": \"flowsolve\",\n"
 
 typedef enum {
@@ -20,6 +21,8 @@ typedef enum {
 typedef struct {
   double total, setup, solve, output;
 } Seconds;
+
+typedef LIST_OF(Probe) ProbeList;
 
 // What a summary gives both for the last state and for the mean over time.
 typedef struct {
@@ -37,7 +40,7 @@ typedef struct {
   uint64_t digest;
   FlowTotals totals;
   Figures last, mean;
-  const ProbeColumns *probe_columns;
+  const ProbeList *probe_columns;
   const double *areas; // of the surfaces
   const Load *pressure_responses;
   double averaged_time; // 0 if there is no mean
@@ -65,5 +68,6 @@ Status summary_read_predecessor(const char *output, const Case *config, Predeces
 // Appends the names of its lines, each ended by a zero byte.
 Status summary_read_lines(const char *output, Text *names, Error *error);
 
-// Appends its `probe_columns`, as JSON.
-Status summary_read_probe_columns(const char *output, Text *columns, Error *error);
+// Appends the labels and positions of its `probe_columns`. The labels are kept in the arena.
+Status summary_read_probe_columns(const char *output, ProbeList *columns, Arena *arena,
+                                  Error *error);

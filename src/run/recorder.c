@@ -244,7 +244,7 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
          sizeof summary->last.mean_velocity);
   memcpy(summary->last.driving_acceleration, flow->solution.driving_acceleration,
          sizeof flow->solution.driving_acceleration);
-  summary->probe_columns = &recorder->probe_columns;
+  summary->probe_columns = &recorder->probe_columns.places;
   summary->areas = recorder->loads.areas;
   summary->pressure_responses = recorder->loads.pressure_responses;
   summary->last.loads = loads_measure_all(&recorder->loads, flow->solution.variables);

@@ -4,6 +4,7 @@
 #include "measure/statistics.h"
 #include "output/checkpoint.h"
 #include "output/csv_table.h"
+#include "output/probe_columns.h"
 #include "output/samples.h"
 #include "output/snapshots.h"
 #include "output/summary.h"

@@ -34,6 +34,7 @@ LIBRARIES = {
     "hdf5.h": ["src/output/"],
     "cuda_runtime.h": ["kernels/cuda/"],
     "omp.h": ["kernels/cpu/"],
+    "jansson.h": ["src/output/json.h"],
     "muParserDLL.h": ["src/formula/formula.c"],
 }
 

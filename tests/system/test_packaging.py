@@ -122,13 +122,14 @@ def test_the_tarball_has_all_that_building_and_installing_need(tmp_path):
 
 
 PARALLEL_HEADER = "#define H5_HAVE_PARALLEL 1\n"
-FUNCTIONS = ("H5open", "H5Pset_fapl_mpio", "mupCreate")
+FUNCTIONS = ("H5open", "H5Pset_fapl_mpio", "mupCreate", "json_loadb")
 
 
 def check_libraries(folder, *settings, hdf5_header=PARALLEL_HEADER, functions=FUNCTIONS):
-    """Against stand-ins for HDF5 and muParser, which have only what the check looks for."""
+    """Against stand-ins for the libraries, which have only what the check looks for."""
     (folder / "hdf5.h").write_text(hdf5_header)
     (folder / "muParserDLL.h").touch()
+    (folder / "jansson.h").touch()
     library = folder / "library.c"
     library.write_text("".join(f"char {name}(void) {{ return 0; }}\n" for name in functions))
     stand_ins = [f"LIBRARY_CFLAGS=-I{folder}", f"LIBRARY_LIBS={library}"]
@@ -145,6 +146,7 @@ def check_libraries(folder, *settings, hdf5_header=PARALLEL_HEADER, functions=FU
         ),
         ({"functions": ("mupCreate",)}, "HDF5's library is not among"),
         ({"functions": ("H5open", "H5Pset_fapl_mpio")}, "muParser's library is not among"),
+        ({"functions": FUNCTIONS[:-1]}, "Jansson's library is not among"),
     ],
 )
 def test_an_unfit_library_is_named(tmp_path, fault, cause):
