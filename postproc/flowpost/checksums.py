@@ -32,8 +32,7 @@ def verify_header(file: h5py.File) -> None:
         checksum = _hash_bytes(_join(checksum, int(periodic)), file["grid"][axis][()].tobytes())
     counts = (file["run"].attrs[name] for name in ("halo_exchanges", "halo_bytes"))
     _compare(file, _hash_bytes(checksum, struct.pack("<2q", *counts)), "its grid or problem")
-    if "checksum" in file["case"].attrs:
-        _compare(file["case"], _hash_bytes(0, bytes(file["case"][()])), "its case")
+    _compare(file["case"], _hash_bytes(0, bytes(file["case"][()])), "its case")
 
 
 def verify_group(group: h5py.Group) -> None:

@@ -63,8 +63,7 @@ Status checkpoint_read_header(CheckpointHeader *header, const World *world, cons
   if (h5_has_attribute(&h5, "run", "seed"))
     h5_read_attribute(&h5, "run", "seed", H5_TYPE_HASH, &header->seed);
   const char *resolved = header->resolved = h5_read_text(&h5, "case", arena);
-  if (h5_has_attribute(&h5, "case", "checksum"))
-    verify(&h5, "case", hash_bytes(0, resolved, (int64_t)strlen(resolved)));
+  verify(&h5, "case", hash_bytes(0, resolved, (int64_t)strlen(resolved)));
   for (int variable = 0; variable < FLOW_VARIABLES + h5_has(&h5, SCALAR_GROUP); variable++) {
     uint64_t checksum;
     h5_read_attribute(&h5,

@@ -83,17 +83,6 @@ static bool prepare_access(hid_t access) {
   return H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0 && access >= 0;
 }
 
-bool h5_has_our_layout(const char *path) {
-  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-  const hid_t file =
-      prepare_access(access) ? H5Fopen(path, H5F_ACC_RDONLY, access) : H5I_INVALID_HID;
-  const bool fits = file >= 0 && H5Aexists(file, "time") > 0 &&
-                    (H5Aexists(file, "step") > 0 || H5Aexists(file, "duration") > 0) &&
-                    H5Lexists(file, "grid", H5P_DEFAULT) > 0 &&
-                    H5Lexists(file, "grid/z", H5P_DEFAULT) > 0;
-  return release(file) + release(access) == 2 && fits;
-}
-
 // The format of HDF5 1.8 has checksums on the file's own structure. Without blocks that are set
 // aside for small things, hardly a byte is unused.
 static void begin(H5File *h5, const char *path) {

@@ -36,10 +36,6 @@ typedef struct {
 // program ends, and crash on any that it had failed to close before. Not collective.
 Status h5_start(Error *error);
 
-// Whether a file has the attributes and the grid of a frame or of the statistics, which tells those
-// from before the mark. False if it cannot be read. Not collective.
-bool h5_has_our_layout(const char *path);
-
 // A new file has a temporary name until h5_close has put all of it safely on the disk.
 void h5_create(H5File *h5, const World *world, const char *path, Error *error);
 void h5_open(H5File *h5, const World *world, const char *path, Error *error);

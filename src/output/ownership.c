@@ -1,8 +1,7 @@
 #include "output/ownership.h"
 
 #include "output/case_copy.h"
-#include "output/folder.h"
-#include "output/h5file.h"
+#include "output/file_names.h"
 #include "output/summary.h"
 #include "output/xdmf.h"
 
@@ -28,11 +27,8 @@ static bool is_cut_off_in_head(const Text *head) {
   return head->length < HEAD_BYTES && head->length < end;
 }
 
-// A checkpoint from before the mark has its format in that place.
 static bool is_marked(const Text *head) {
-  return (has_string(head, MARK_NAME) && has_string(head, MARK_VALUE)) ||
-         (has_string(head, "format_version") && has_string(head, "step") &&
-          has_string(head, "time"));
+  return has_string(head, MARK_NAME) && has_string(head, MARK_VALUE);
 }
 
 // A checkpoint's XDMF file vouches for it, however damaged it is.
@@ -48,7 +44,7 @@ static bool is_our_hdf5(const char *path) {
   int64_t size;
   const bool is_ours = file_may_begin_with(path, HDF5_BEGINNING) &&
                        file_read_head(path, HEAD_BYTES, &head, &size, &(Error){0}) == STATUS_OK &&
-                       (is_cut_off_in_head(&head) || is_marked(&head) || h5_has_our_layout(path));
+                       (is_cut_off_in_head(&head) || is_marked(&head));
   text_release(&head);
   return is_ours;
 }

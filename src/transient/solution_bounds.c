@@ -30,10 +30,10 @@ Status solution_bounds_create(SolutionBounds *bounds, Flow *flow, Error *error) 
   TRY_ALLOC(&flow->arena, bounds->ranges, count, error);
   for (int n = 0; n < count; n++) bounds->ranges[n] = interval_of_nothing();
   state_add_reals(&flow->state, "possible_speed", STATE_SOLVER, &bounds->speed, 1);
-  state_add_reals(&flow->state, "attained_speed", STATE_OPTIONAL, &bounds->attained, 1);
+  state_add_reals(&flow->state, "attained_speed", STATE_SOLVER, &bounds->attained, 1);
   if (count == 0) return STATUS_OK;
   state_add_reals(&flow->state, "possible_values", STATE_SOLVER, bounds->values, count);
-  state_add_reals(&flow->state, "possible_ranges", STATE_OPTIONAL, (double *)bounds->ranges,
+  state_add_reals(&flow->state, "possible_ranges", STATE_SOLVER, (double *)bounds->ranges,
                   2 * count);
   return STATUS_OK;
 }

@@ -44,11 +44,10 @@ def test_another_programs_hdf5_files_are_neither_removed_nor_replaced(flowsolve)
     assert [(folder / name).read_bytes() for name in names] == theirs
 
 
-def test_unmarked_and_damaged_files_of_our_own_are_still_known(flowsolve):
+def test_damaged_files_of_our_own_are_still_known(flowsolve):
     folder = flowsolve.run(CASE | {"statistics.start": 0}).folder
     for path in folder.rglob("*.h5"):
-        with h5py.File(path, "r+") as file:
-            del file.attrs["program"]
+        path.write_bytes(path.read_bytes()[:-1])
     stored = (ROOT / "tests/stored/format1_transient.h5").read_bytes()
     for step, size in enumerate([0, 20, 100, 3000, len(stored)], start=10):
         (folder / f"checkpoints/{step:09}.h5").write_bytes(stored[:size])
@@ -63,6 +62,14 @@ def test_data_with_the_name_and_columns_of_a_line_is_not_replaced(flowsolve):
     measured.write_text("x,y,z,u,v,w,p\n")
     assert "l.csv is in the way" in flowsolve.run(CASE, status=2).stderr
     assert contents(flowsolve.directory / "out") == {"lines/l.csv": b"x,y,z,u,v,w,p\n"}
+
+
+def test_a_summary_that_is_cut_off_is_written_again(flowsolve):
+    whole = flowsolve.run(CASE)
+    path, expected = whole.folder / "summary.json", whole.summary
+    path.write_bytes(path.read_bytes()[:200])
+    found = flowsolve.run(CASE).summary
+    assert found | {"seconds": None} == expected | {"seconds": None}
 
 
 @pytest.mark.parametrize("keep", [2, 0])

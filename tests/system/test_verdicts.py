@@ -2,7 +2,6 @@
 
 import shutil
 
-import h5py
 import pytest
 
 from cases import cavity, contents
@@ -72,14 +71,6 @@ def test_an_unstable_scalar_is_judged_by_its_range_also_after_a_restart(flowsolv
     stopped = flowsolve.run(SPOT | {"solver.max_steps": 11}, "--fresh")
     assert "Explicit diffusion needs" in stopped.stderr and stopped.state("scalars/T").max() > 301
     assert flowsolve.run(SPOT, status=3).stderr == result.stderr
-
-
-def test_a_checkpoint_without_the_ranges_goes_on(flowsolve):
-    case = HEATED | {"boundary.lid.value.T": 1, "solver.max_steps": 3}
-    with h5py.File(flowsolve.run(case).newest("checkpoints"), "r+") as file:
-        del file["state/possible_ranges"], file["state/attained_speed"]
-    resumed = flowsolve.run(case | {"solver.max_steps": 5})
-    assert "continuing from step 3" in resumed.stdout and resumed.stderr == ""
 
 
 def test_rash_steps_displace_no_checkpoint_and_do_not_end_in_silence(flowsolve):
