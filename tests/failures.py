@@ -1,5 +1,7 @@
 """Cases that blow up."""
 
+import re
+
 from cases import cavity, vortex
 
 # Only a corner of the box moves.
@@ -17,26 +19,26 @@ LID = cavity("12 10 8") | {
     "boundary.lid.velocity": "1/(1-t) 0 0",
 }
 
-# The case, words of its message, and the operation and field in the summary.
+# The case, the terms of its message, and the operation in the summary.
 FAILURES = {
     "courant 10": (
         LOCAL | {"solver.dt": 0.5},
-        ["step 1,", "Courant number was 1", "Peclet", "Lower [solver] dt"],
+        ["step 1", re.compile(r"Courant\D*1"), "Peclet", "[solver] dt"],
         "convection",
     ),
     "collapse": (
         LID,
-        ["collapsed", "case.ini:8: [boundary lid] velocity"],
+        ["time step", "case.ini:8: [boundary lid] velocity"],
         "the choice of the step",
     ),
     "past the pole": (
         LID | {"solver.dt": 0.0303},
-        ["Courant", "grows without bound (case.ini:8"],
+        ["Courant", "formula", "case.ini:8"],
         "convection",
     ),
     "on the pole": (
         LID | {"solver.dt": 0.25, "fluid.kinematic_viscosity": 10},
-        ["case.ini:8", "infinite at x", "t = 1", "step 4"],
+        ["case.ini:8", "infinite", "t = 1", "step 4"],
         None,
     ),
     "overflow": (
@@ -46,12 +48,12 @@ FAILURES = {
             "abs(x-0.22) + abs(y-0.53) + abs(z-0.75) < 0.01 ? 1e60 : 0",
             "solver.dt": 0.01,
         },
-        ["step 3,", "at cell (3, 8, 12), position (0.21875, 0.53125, 0.75)"],
+        ["step 3", (3, 8, 12), (0.21875, 0.53125, 0.75)],
         "the pressure solve",
     ),
     "steady": (
         cavity("12 10 8") | {"initial.velocity": "0, 0, x > 0.9 && y > 0.9 ? 1e200 : 0"},
-        ["cycle 1 ", "at cell (11, 9, 0)", "look at the initial"],
+        ["cycle 1", (11, 9, 0), "initial"],
         "the momentum residual",
     ),
 }

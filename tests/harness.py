@@ -137,4 +137,4 @@ class Flowsolve:
     def has_gpu(self) -> bool:
         case = {"grid.cells": "1 1 1", "grid.size": "1 1 1", "fluid.kinematic_viscosity": 1}
         result = self.run(case, "--device", "gpu", "--fresh", output="trial", status=None)
-        return "no GPU can be used" not in result.stderr
+        return "no GPU" not in result.stderr

@@ -5,13 +5,14 @@ import re
 import pytest
 
 from cases import cavity, largest_difference
+from messages import found_complete, mentions, numbers_in
 from shapes import block, box_of, inlet, outlet, section
 
 
 def test_a_reckless_relaxation_is_given_up_and_the_answer_is_the_same(flowsolve):
     case = cavity("48 48 1", 5000)
     reckless = flowsolve.run(case | {"solver.relaxation": 0.99999}, output="reckless")
-    assert "going on with" in reckless.stdout
+    assert mentions(reckless.stdout, "going on")
     assert largest_difference(reckless, flowsolve.run(case)) < 1e-5
 
 
@@ -21,10 +22,10 @@ def test_a_flow_without_a_steady_state_is_given_up_early_with_its_own_reynolds_n
     result = flowsolve.run(case, status=4)
     assert (result.summary["status"], result.summary["reason"]) == ("not_converged", "stalled")
     assert result.summary["steps"] < 100
-    assert float(re.search(r"Reynolds number is about ([^,]+),", result.stderr)[1]) == 1e7
-    assert "mode = transient" in result.stderr
-    assert re.search(r"force +on b: .* \(not converged\)", result.stdout)
-    assert "is complete" in flowsolve.run(case, status=4).stdout
+    assert numbers_in(result.stderr.split("Reynolds")[1])[0] == 1e7
+    assert mentions(result.stderr, "mode = transient")
+    assert re.search(r"^force\b.*\bb\b.*not converged", result.stdout, re.MULTILINE)
+    assert found_complete(flowsolve.run(case, status=4))
 
 
 def test_steps_in_pseudo_time_have_the_same_bits_on_any_ranks_and_after_a_restart(flowsolve):
@@ -42,7 +43,8 @@ def test_steps_in_pseudo_time_have_the_same_bits_on_any_ranks_and_after_a_restar
 def test_overflow_is_located_and_never_checkpointed(flowsolve, ranks):
     case = cavity("12 10 8") | {"initial.velocity": "x > 0.7 && z > 0.7 ? 1e200 : 0, 0, 0"}
     result = flowsolve.run(case, ranks=ranks, status=3)
-    assert result.stderr.count("is not finite, first at cell (") == 1
+    assert result.stderr.count("flowsolve:") == 1
+    assert mentions(result.stderr, "not finite", tuple(result.summary["trouble"]["cell"]))
     assert result.summary["status"] == "diverged"
     assert result.summary["kinetic_energy"] is None
     assert result.steps_in("fields") == [1]

@@ -1,6 +1,12 @@
 """Bad input gets one message with file, line and cause, exit status 2, and leaves no output."""
 
+import errno
+import os
+import re
+
 import pytest
+
+from messages import mentions, suggestion
 
 CASE = """\
 [constants]
@@ -19,69 +25,98 @@ tolerance = 1e-4
 at = 0.5 0.5 0.5
 """
 
-# What to replace, by what; the line to be named, and words of the cause.
+# What to replace, by what; the line to be named, and the terms of the cause.
 COMMON = {
-    "misspelt_key": ("tolerance", "tolerence", 12, "did you mean 'tolerance'"),
-    "misspelt_section": ("[fluid]", "[fliud]", 6, "did you mean 'fluid'"),
-    "repeated_key": ("size = 1 1 1", "size = 1 1 1\nsize = 2 2 2", 6, "first on line 5"),
-    "unused_key": ("face = ymax", "face = ymax\ntype = slip", 11, "not used with type = slip"),
-    "out_of_range": ("0.01", "-0.01", 7, "must be at least 0"),
-    "wall_through_itself": ("speed 0 0", "0, x > 0.9, 0", 10, "through itself"),
+    "misspelt_key": ("tolerance", "tolerence", 12, [suggestion("tolerance")]),
+    "misspelt_section": ("[fluid]", "[fliud]", 6, [suggestion("fluid")]),
+    "repeated_key": ("size = 1 1 1", "size = 1 1 1\nsize = 2 2 2", 6, ["size", "repeated", 5]),
+    "unused_key": ("face = ymax", "face = ymax\ntype = slip", 11, ["velocity", "type = slip"]),
+    "out_of_range": ("0.01", "-0.01", 7, ["kinematic_viscosity", -0.01, "at least", 0]),
+    "wall_through_itself": (
+        "speed 0 0",
+        "0, x > 0.9, 0",
+        10,
+        ["[boundary lid] velocity", "ymax", "inlet"],
+    ),
 }
 OTHERS = {
-    "misspelt_required_key": ("cells", "cels", 4, "did you mean 'cells'"),
-    "key_of_another_section": ("tolerance = 1e-4", "density = 2", 12, "belongs in [fluid]"),
-    "misspelt_choice": ("tolerance = 1e-4", "convection = quik", 12, "did you mean 'quick'"),
-    "repeated_section": ("[solver]", "[grid]", 11, "first on line 3"),
-    "bare_viscosity": ("kinematic_", "", 7, "which one?"),
-    "no_density": ("kinematic", "dynamic", 7, "density"),
-    "missing_key": ("size = 1 1 1", "", 3, "size: this key is missing"),
-    "no_value": ("1e-4", "", 12, "a value is missing"),
-    "decimal_comma": ("0.01", "0,01", 7, "decimals with a point"),
-    "decimal_commas_in_a_list": ("speed 0 0", "1,5 -2,5 -1", 10, "decimals with a point"),
+    "misspelt_required_key": ("cells", "cels", 4, [suggestion("cells")]),
+    "key_of_another_section": ("tolerance = 1e-4", "density = 2", 12, ["density", "[fluid]"]),
+    "misspelt_choice": ("tolerance = 1e-4", "convection = quik", 12, [suggestion("quick")]),
+    "repeated_section": ("[solver]", "[grid]", 11, ["[grid]", "repeated", 3]),
+    "bare_viscosity": ("kinematic_", "", 7, ["kinematic_viscosity", "dynamic_viscosity"]),
+    "no_density": ("kinematic", "dynamic", 7, ["[fluid] dynamic_viscosity", "density"]),
+    "missing_key": ("size = 1 1 1", "", 3, ["size", "missing"]),
+    "no_value": ("1e-4", "", 12, ["tolerance", "missing"]),
+    "decimal_comma": ("0.01", "0,01", 7, ["decimals", "point"]),
+    "decimal_commas_in_a_list": ("speed 0 0", "1,5 -2,5 -1", 10, ["decimals", "point"]),
     "decimal_commas_in_a_spacing": (
         "size = 1 1 1",
         "size = 1 1 1\nspacing_x = focus 0,5 -4,4 +0",
         6,
-        "decimals with a point",
+        ["decimals", "point"],
     ),
-    "chained_comparison": ("face = ymax", "face = ymax\nwhere = 0.2 < x < 0.7", 10, "x && x"),
-    "two_of_three": ("8 6 5", "8 6", 4, "need three"),
-    "too_many_cells": ("8 6 5", "4294967300 6 5", 4, "out of range"),
-    "letter_after_a_number": ("8 6 5", "64x 6 5", 4, "an operator is missing before 'x'"),
-    "assignment": ("speed 0 0", "x=3, 0, 0", 10, "cannot assign"),
-    "deep_brackets": ("0.01", "(" * 201 + "1" + ")" * 201, 7, "more than 200 deep"),
-    "endless_formula": ("0.01", "1" + "+1" * 10000, 7, "longer than 19000"),
-    "quote_in_a_name": ("probe inner", 'probe a"b', 13, "cannot be a name"),
+    "chained_comparison": (
+        "face = ymax",
+        "face = ymax\nwhere = 0.2 < x < 0.7",
+        10,
+        ["where", "&&"],
+    ),
+    "two_of_three": ("8 6 5", "8 6", 4, ["cells", "three"]),
+    "too_many_cells": ("8 6 5", "4294967300 6 5", 4, ["cells", 4294967300, "range"]),
+    "letter_after_a_number": ("8 6 5", "64x 6 5", 4, ["operator", "'x'"]),
+    "assignment": ("speed 0 0", "x=3, 0, 0", 10, ["assign", "=="]),
+    "deep_brackets": ("0.01", "(" * 201 + "1" + ")" * 201, 7, ["brackets", 200]),
+    "endless_formula": ("0.01", "1" + "+1" * 10000, 7, ["formula", 19000]),
+    "quote_in_a_name": ("probe inner", 'probe a"b', 13, ['a"b', "name"]),
     "misspelt_mode": (
         "tolerance = 1e-4",
         "mode = transeint\n[output]\nevery = 1",
         12,
-        "did you mean 'transient'",
+        [suggestion("transient")],
     ),
-    "fraction_of_a_cell": ("8 6 5", "8.5 6 5", 4, "whole number"),
-    "reserved_name": ("speed = 1", "speed = 1\nt = 2", 3, "reserved"),
-    "bad_constant": ("speed = 1", "speed = 1/0", 2, "infinite"),
-    "unknown_name": ("speed 0 0", "sped 0 0", 10, "did you mean 'speed'"),
-    "time_when_steady": ("speed 0 0", "t 0 0", 10, "steady"),
-    "position_in_a_constant": ("0.01", "0.01*x", 7, "must be a constant"),
-    "wall_not_a_number": ("speed 0 0", "sqrt(0.5-x) 0 0", 10, "not a number at x = 0.5625"),
-    "face_of_periodic_axis": ("size = 1 1 1", "size = 1 1 1\nperiodic = y", 10, "is periodic"),
-    "bulk_between_walls": ("0.01", "0.01\nbulk_velocity_x = 1", 8, "periodic"),
-    "probe_outside": ("0.5 0.5 0.5", "0.5 1.5 0.5", 14, "y = 1.5 is outside"),
-    "path_as_name": ("probe inner", "probe ../inner", 13, "cannot be a name"),
-    "focus_outside": ("size = 1 1 1", "size = 1 1 1\nspacing_x = focus 0.5 2 4", 6, "inside"),
-    "crushed_cells": ("size = 1 1 1", "size = 1 1 1\nspacing_x = tanh 40", 6, "no width"),
-    "missing_nodes": ("size = 1 1 1", "size = 1 1 1\nspacing_x = file x.txt", 6, "x.txt: No such"),
-    "stray_words": ("[solver]", "[solver]\nsteady", 12, "neither"),
+    "fraction_of_a_cell": ("8 6 5", "8.5 6 5", 4, [8.5, "whole"]),
+    "reserved_name": ("speed = 1", "speed = 1\nt = 2", 3, ["t", "reserved"]),
+    "bad_constant": ("speed = 1", "speed = 1/0", 2, ["speed", "infinite"]),
+    "unknown_name": ("speed 0 0", "sped 0 0", 10, [suggestion("speed")]),
+    "time_when_steady": ("speed 0 0", "t 0 0", 10, ["t", "steady"]),
+    "position_in_a_constant": ("0.01", "0.01*x", 7, ["constant", "x"]),
+    "wall_not_a_number": ("speed 0 0", "sqrt(0.5-x) 0 0", 10, ["not a number", 0.5625]),
+    "face_of_periodic_axis": (
+        "size = 1 1 1",
+        "size = 1 1 1\nperiodic = y",
+        10,
+        ["ymax", "periodic"],
+    ),
+    "bulk_between_walls": ("0.01", "0.01\nbulk_velocity_x = 1", 8, ["bulk_velocity_x", "periodic"]),
+    "probe_outside": ("0.5 0.5 0.5", "0.5 1.5 0.5", 14, ["y", 1.5, "outside"]),
+    "path_as_name": ("probe inner", "probe ../inner", 13, ["../inner", "name"]),
+    "focus_outside": (
+        "size = 1 1 1",
+        "size = 1 1 1\nspacing_x = focus 0.5 2 4",
+        6,
+        ["focus", (0.5, 2), "inside"],
+    ),
+    "crushed_cells": (
+        "size = 1 1 1",
+        "size = 1 1 1\nspacing_x = tanh 40",
+        6,
+        ["spacing_x", "width"],
+    ),
+    "missing_nodes": (
+        "size = 1 1 1",
+        "size = 1 1 1\nspacing_x = file x.txt",
+        6,
+        ["x.txt", os.strerror(errno.ENOENT)],
+    ),
+    "stray_words": ("[solver]", "[solver]\nsteady", 12, ["'steady'", "key = value"]),
 }
 
 
-def assert_refused(result, *words):
+def assert_refused(result, *terms):
     assert result.status == 2
     assert result.stderr.count("flowsolve:") == 1
-    for word in words:
-        assert word in result.stderr
+    assert mentions(result.stderr, *terms)
     assert not result.folder.exists()
 
 
@@ -91,7 +126,7 @@ def assert_refused(result, *words):
 def test_one_mistake_gets_one_message(flowsolve, name, ranks):
     old, new, line, cause = (COMMON | OTHERS)[name]
     result = flowsolve.run(CASE.replace(old, new), ranks=ranks, status=None)
-    assert_refused(result, f"case.ini:{line}: ", cause)
+    assert_refused(result, f"case.ini:{line}: ", *cause)
     assert result.stderr.count("case.ini") == 1
 
 
@@ -106,7 +141,7 @@ def test_windows_1252_is_read_or_named(flowsolve):
     spaced = CASE.replace("8 6 5", "8\xa06\xa05").encode("cp1252")
     assert "cells = 8 6 5\n" in flowsolve.run(spaced, "--check").stdout
     result = flowsolve.run(CASE.replace("0.01", "10\xb5").encode("cp1252"), status=None)
-    assert_refused(result, "case.ini:7: ", "0xB5 is not UTF-8")
+    assert_refused(result, "case.ini:7: ", "0xB5", "UTF-8")
 
 
 def test_a_path_keeps_the_characters_that_were_typed(flowsolve):
@@ -121,11 +156,11 @@ def test_a_path_keeps_the_characters_that_were_typed(flowsolve):
 @pytest.mark.parametrize(
     ("more", "column"),
     [
-        ("[probe inner_b]\nat = 0 0 0\n[scalar b_u]\ndiffusivity = 1", "column inner_b_u"),
+        ("[probe inner_b]\nat = 0 0 0\n[scalar b_u]\ndiffusivity = 1", "inner_b_u"),
         (
             "mode = transient\nend_time = 1\n[statistics]\nstart = 0\n"
             "[scalar ua]\ndiffusivity = 1\n[scalar aua]\ndiffusivity = 1",
-            "name uaua",
+            "uaua",
         ),
     ],
 )
@@ -142,7 +177,7 @@ def test_two_columns_cannot_have_one_name(flowsolve, more, column):
 )
 def test_check_tries_the_initial_formulas(flowsolve, more):
     result = flowsolve.run(CASE + more, "--check", status=None)
-    assert_refused(result, "case.ini:16: ", "not a number at x = 0.8")
+    assert_refused(result, "case.ini:16: ", "not a number", re.compile(r"\b0\.8"))
 
 
 def test_all_mistakes_are_told_in_the_files_order(flowsolve):
@@ -153,56 +188,58 @@ def test_all_mistakes_are_told_in_the_files_order(flowsolve):
 
 @pytest.mark.parametrize("ranks", [1, 4])
 def test_a_missing_file(flowsolve, ranks):
-    assert_refused(flowsolve.launch("absent.ini", ranks=ranks), "absent.ini: No such file")
+    assert_refused(
+        flowsolve.launch("absent.ini", ranks=ranks), "absent.ini", os.strerror(errno.ENOENT)
+    )
 
 
 def test_a_file_that_is_no_text(flowsolve):
-    assert_refused(flowsolve.run(b"\x89HDF\r\n\0\0", status=None), "not a text file")
+    assert_refused(flowsolve.run(b"\x89HDF\r\n\0\0", status=None), "case.ini", "text")
 
 
 def test_more_ranks_than_the_grid_can_take(flowsolve):
     result = flowsolve.run(CASE.replace("8 6 5", "2 3 1"), ranks=7, status=None)
-    assert_refused(result, "case.ini:4: ", "7 ranks are more", "Use 6")
+    assert_refused(result, "case.ini:4: ", "ranks", 7, 6)
 
 
 def test_a_formula_that_fails_on_the_last_rank_only(flowsolve):
     case = CASE + "[initial]\nvelocity = sqrt(0.8 - x), 0, 0\n"
     result = flowsolve.run(case, "--split", "4,1,1", ranks=4, status=None)
-    assert_refused(result, "case.ini:16: ", "not a number at x = 0.875")
+    assert_refused(result, "case.ini:16: ", "not a number", 0.875)
 
 
 def test_a_force_that_nothing_resists(flowsolve):
     case = "[grid]\ncells=4 4 4\nsize=1 1 1\nperiodic=x y z\n[fluid]\nkinematic_viscosity=1\n"
     result = flowsolve.run(case + "acceleration=0 0 1", status=None)
-    assert_refused(result, "case.ini:7: ", "no steady flow")
+    assert_refused(result, "case.ini:7: ", "steady", "bulk_velocity_z")
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--frsh"], "did you mean --fresh"),
-        (["--device", "tpu"], "auto, cpu or gpu"),
-        (["--split", "2,1"], "three whole numbers"),
-        (["--split", "2,1,1"], "is for 2 ranks"),
-        (["--restart"], "needs a value"),
-        (["--restart", "nowhere"], "no such file"),
-        (["--restart", "case.ini"], "needs a whole checkpoint"),
-        (["other.ini"], "follows the case file"),
-        (["--set", "tolerance=1"], "SECTION.KEY=VALUE"),
-        (["--set", "boundary.type=slip"], "SECTION.NAME.KEY=VALUE"),
-        (["--set", "solver.tolerence="], "did you mean 'tolerance'"),
-        (["--set", "constants.Speed=2"], "no constant 'Speed'"),
+        (["--frsh"], [suggestion("--fresh")]),
+        (["--device", "tpu"], ["--device", "tpu", "auto", "cpu", "gpu"]),
+        (["--split", "2,1"], ["--split", "'2,1'", "three"]),
+        (["--split", "2,1,1"], ["--split", "2 ranks"]),
+        (["--restart"], ["--restart", "value"]),
+        (["--restart", "nowhere"], ["--restart", "nowhere", "no such file"]),
+        (["--restart", "case.ini"], ["--restart", "case.ini", "checkpoint"]),
+        (["other.ini"], ["other.ini", "case.ini"]),
+        (["--set", "tolerance=1"], ["SECTION.KEY=VALUE"]),
+        (["--set", "boundary.type=slip"], ["SECTION.NAME.KEY=VALUE"]),
+        (["--set", "solver.tolerence="], [suggestion("tolerance")]),
+        (["--set", "constants.Speed=2"], ["constant", "Speed"]),
     ],
 )
 def test_a_bad_command_line(flowsolve, options, cause):
-    assert_refused(flowsolve.run(CASE, *options, status=None), cause)
+    assert_refused(flowsolve.run(CASE, *options, status=None), *cause)
 
 
 @pytest.mark.parametrize(
     ("triangles", "size", "cause"),
     [
-        (4_000_000_000, 184, "promises 4000000000 triangles, but it has room for 2"),
-        (200_000_000, 84 + 50 * 200_000_000, "more than the limit of 100000000 triangles"),
+        (4_000_000_000, 184, ["header", 4_000_000_000, 2]),
+        (200_000_000, 84 + 50 * 200_000_000, ["limit", 100_000_000]),
     ],
 )
 def test_an_stl_file_is_judged_by_its_header(flowsolve, triangles, size, cause):
@@ -213,11 +250,11 @@ def test_an_stl_file_is_judged_by_its_header(flowsolve, triangles, size, cause):
     assert_refused(
         flowsolve.run(CASE + "[solid body]\nshape = stl\nfile = body.stl\n", status=None),
         "case.ini:17: ",
-        cause,
+        *cause,
     )
 
 
 def test_files_without_an_end(flowsolve):
-    assert_refused(flowsolve.launch("/dev/zero"), "larger than the limit of 16 MiB")
+    assert_refused(flowsolve.launch("/dev/zero"), "/dev/zero", "16 MiB")
     endless = CASE + "[solid body]\nshape = stl\nfile = /dev/zero\n"
-    assert_refused(flowsolve.run(endless, status=None), "not a regular file")
+    assert_refused(flowsolve.run(endless, status=None), "/dev/zero", "regular file")

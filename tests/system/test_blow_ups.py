@@ -5,17 +5,18 @@ import numpy as np
 import pytest
 
 from failures import FAILURES, LID
+from messages import mentions
 from scalar_cases import snapshot
 
 
 @pytest.mark.parametrize("name", FAILURES)
 def test_a_failure_explains_itself(flowsolve, name):
-    case, words, operation = FAILURES[name]
+    case, terms, operation = FAILURES[name]
     result = flowsolve.run(case | {"checkpoint.every_steps": 1}, status=3)
     trouble = result.summary["trouble"]
     assert result.summary["status"] == "diverged"
     assert result.stderr == f"flowsolve: {trouble['message']}\n"
-    assert [word for word in words if word not in result.stderr] == []
+    assert mentions(result.stderr, *terms)
     assert trouble.get("operation") == operation
     assert result.steps_in("fields") == [result.summary["steps"]]
     for path in result.folder.glob("checkpoints/*.h5"):

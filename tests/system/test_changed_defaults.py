@@ -1,5 +1,6 @@
 """A stored run goes on with the defaults that it began with."""
 
+import re
 import shutil
 
 import h5py
@@ -8,6 +9,7 @@ import pytest
 
 from cases import contents
 from harness import ROOT
+from messages import found_complete
 
 STORED = ROOT / "tests/stored/format1_duct"
 CASE = (STORED / "case.ini").read_text()
@@ -26,7 +28,7 @@ def stored(flowsolve):
 
 def test_a_complete_run_is_still_complete(flowsolve, stored):
     again = flowsolve.run(CASE)
-    assert "is complete" in again.stdout and again.stderr == ""
+    assert found_complete(again) and again.stderr == ""
     assert contents(stored) == contents(STORED / "out")
 
 
@@ -43,7 +45,7 @@ def test_a_run_keeps_its_defaults_over_several_launches(flowsolve):
     ):
         assert one["case"][()] == other["case"][()]
         assert one["case"][()].decode() in (resumed.folder / "resolved_case.txt").read_text()
-    assert "is complete" in flowsolve.run(CASE, until(0.3), *former).stdout
+    assert found_complete(flowsolve.run(CASE, until(0.3), *former))
 
 
 @pytest.mark.usefixtures("stored")
@@ -52,7 +54,7 @@ def test_a_run_keeps_its_defaults_over_several_launches(flowsolve):
 )
 def test_asking_for_another_value_is_refused(flowsolve, key, value):
     refused = flowsolve.run(CASE, f"--set={key}={value}", status=2)
-    assert f"{key} was {FORMER[key]}, and is now {value}" in refused.stderr
+    assert re.search(rf"{key}\b.*\b{FORMER[key]}\b.*\b{value}\b", refused.stderr)
 
 
 @pytest.mark.usefixtures("stored")

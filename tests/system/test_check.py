@@ -6,17 +6,28 @@ import pytest
 
 from cases import cavity
 from harness import case_text
+from messages import mentions
 
 BOX = {"grid.cells": "4 4 4", "grid.size": "1 1 1", "fluid.kinematic_viscosity": 1}
 TRANSIENT = {"solver.mode": "transient", "solver.max_steps": 1}
 NO_SINK = {"scalar.T.diffusivity": 1, "scalar.T.source": 1}
+# The changes, and the terms of the cause.
 REFUSED = {
-    "no steady state": NO_SINK,
-    "no steady flow": {"grid.periodic": "x y z", "fluid.acceleration": "1 0 0"},
-    "too fast": TRANSIENT | {"initial.velocity": "1e200*y, 0, 0"},
-    "sets a time step": TRANSIENT | {"fluid.kinematic_viscosity": 0},
-    "no such file": {"initial.from": "nowhere"},
-    "not a number": TRANSIENT | {"grid.cells": "130 128 128", "initial.velocity": "sqrt(-x) 0 0"},
+    "no sink": (NO_SINK, ["[scalar T]", "steady"]),
+    "no resistance": (
+        {"grid.periodic": "x y z", "fluid.acceleration": "1 0 0"},
+        ["acceleration", "steady", "bulk_velocity_x"],
+    ),
+    "overflow": (
+        TRANSIENT | {"initial.velocity": "1e200*y, 0, 0"},
+        ["[initial] velocity", "units"],
+    ),
+    "no time scale": (TRANSIENT | {"fluid.kinematic_viscosity": 0}, ["dt", "end_time"]),
+    "no checkpoint": ({"initial.from": "nowhere"}, ["nowhere", "no such file"]),
+    "not a number": (
+        TRANSIENT | {"grid.cells": "130 128 128", "initial.velocity": "sqrt(-x) 0 0"},
+        ["[initial] velocity", "not a number"],
+    ),
 }
 
 
@@ -28,23 +39,26 @@ def assert_refused_alike(flowsolve, case, *options, cause, status=2, **where):
     before = files_in(flowsolve.directory)
     checked = flowsolve.run(case, "--check", *options, status=status, **where)
     assert files_in(flowsolve.directory) == before
-    assert cause in checked.stderr
+    assert mentions(checked.stderr, *cause)
     assert flowsolve.run(case, *options, status=status, **where).stderr == checked.stderr
 
 
-@pytest.mark.parametrize("cause", REFUSED)
-def test_a_case_that_cannot_start(flowsolve, cause):
-    assert_refused_alike(flowsolve, BOX | REFUSED[cause], cause=cause)
+@pytest.mark.parametrize("name", REFUSED)
+def test_a_case_that_cannot_start(flowsolve, name):
+    changes, cause = REFUSED[name]
+    assert_refused_alike(flowsolve, BOX | changes, cause=cause)
 
 
 def test_on_several_ranks(flowsolve):
-    assert "no steady state" in flowsolve.run(BOX | NO_SINK, "--check", ranks=2, status=2).stderr
+    assert mentions(
+        flowsolve.run(BOX | NO_SINK, "--check", ranks=2, status=2).stderr, "[scalar T]", "steady"
+    )
 
 
 def test_a_case_for_a_larger_machine_is_tried_on_a_coarser_grid(flowsolve):
     case = BOX | NO_SINK | {"grid.cells": "1e4 1e4 1e4", "grid.spacing_x": "focus 0.2 0.8 6e3"}
     message = flowsolve.run(case, "--check", status=2).stderr
-    assert "GB are free" in message and "no steady state" in message
+    assert mentions(message, "GB", "memory", "[scalar T]", "steady")
 
 
 def test_the_output_folder(flowsolve):
@@ -54,12 +68,18 @@ def test_the_output_folder(flowsolve):
     flowsolve.run(case | {"solver.tolerance": 1e-9}, "--check")
     flowsolve.run(case | {"fluid.density": 2}, "--check", "--fresh")
     assert files_in(folder) == before
-    assert_refused_alike(flowsolve, case | {"fluid.density": 2}, cause="a different problem")
-    assert_refused_alike(flowsolve, BOX, "--restart", "out", cause="the same grid", output="new")
+    assert_refused_alike(flowsolve, case | {"fluid.density": 2}, cause=["fluid.density", "--fresh"])
+    assert_refused_alike(
+        flowsolve, BOX, "--restart", "out", cause=["restart", "grid.cells"], output="new"
+    )
     (flowsolve.directory / "mine").mkdir()
     (flowsolve.directory / "mine" / "history.csv").write_text("notes")
-    assert_refused_alike(flowsolve, case, cause="in the way", output="mine")
-    assert "Not a directory" in flowsolve.run(case, "--check", output="case.ini/a", status=1).stderr
+    assert_refused_alike(flowsolve, case, cause=["history.csv", "--output"], output="mine")
+    assert mentions(
+        flowsolve.run(case, "--check", output="case.ini/a", status=1).stderr,
+        "case.ini",
+        "not a directory",
+    )
 
 
 def test_a_folder_that_another_job_has(flowsolve):
@@ -68,7 +88,7 @@ def test_a_folder_that_another_job_has(flowsolve):
         try:
             while job.poll() is None and not (flowsolve.directory / "out/summary.json").exists():
                 time.sleep(0.01)
-            assert "in use by another job" in flowsolve.run(case, "--check", status=2).stderr
+            assert mentions(flowsolve.run(case, "--check", status=2).stderr, "out", "in use")
         finally:
             job.kill()
 

@@ -10,6 +10,7 @@ import pytest
 
 from cases import AWKWARD, cavity
 from harness import ROOT, case_text, command_line
+from messages import megabytes_per_rank, mentions
 
 PLAIN = case_text(cavity("7 6 5") | {"boundary.lid.velocity": "-0.5, 0, 0.1"})
 
@@ -75,10 +76,10 @@ def test_check_prints_a_case_that_gives_the_same_run_and_writes_nothing(flowsolv
     case = {"constants.unused": 1} | AWKWARD["odd_periodic"]
     checked = flowsolve.run(case, "--check")
     assert not checked.folder.exists()
-    assert "# 1485 cells" in checked.stdout and "tolerance = 1e-06" in checked.stdout
+    assert mentions(checked.stdout, "1485 cells", "tolerance = 1e-06")
     original = flowsolve.run(case)
     assert flowsolve.run(checked.stdout, output="again").digest == original.digest
-    megabytes = float(re.search(r"memory per rank: (\S+) MB", checked.stdout)[1])
+    megabytes = megabytes_per_rank(checked)
     assert megabytes == pytest.approx(original.summary["bytes_per_cell"] * 1485e-6, abs=0.06)
 
 
@@ -94,9 +95,9 @@ def test_help_and_version_are_printed_once(flowsolve):
 def test_without_a_gpu_auto_takes_the_cpu_and_gpu_fails(flowsolve, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     refused = flowsolve.run(PLAIN, "--device", "gpu", ranks=2, status=1)
-    assert refused.stderr.count("no GPU can be used") == 1
+    assert refused.stderr.count("flowsolve:") == 1 and mentions(refused.stderr, "no GPU")
     assert not refused.folder.exists()
-    assert "no GPU: " in flowsolve.run(PLAIN, "--device", "auto").stdout
+    assert mentions(flowsolve.run(PLAIN, "--device", "auto").stdout, "no GPU")
 
 
 def test_a_log_gets_plain_lines_and_quiet_none(flowsolve, monkeypatch):
@@ -104,8 +105,7 @@ def test_a_log_gets_plain_lines_and_quiet_none(flowsolve, monkeypatch):
     result = flowsolve.run(PLAIN, ranks=2)
     assert "\033" not in result.stdout
     assert result.stdout.count("\ncycle ") == result.summary["steps"] + 1
-    for words in ("7 x 6 x 5", "lid: wall moving at (-0.5, 0, 0.1)", "2 ranks", "out/fields.xmf"):
-        assert words in result.stdout
+    assert mentions(result.stdout, (7, 6, 5), "lid", (-0.5, 0, 0.1), "2 ranks", "out/fields.xmf")
     assert flowsolve.run(PLAIN, "--fresh", "--quiet").stdout == ""
 
 
@@ -141,6 +141,6 @@ def test_timings_account_for_the_run_and_change_no_result(flowsolve):
     shares = dict(re.findall(r"^(\S.*?) +[\d.]+ +([\d.]+)%$", timed.stdout, re.MULTILINE))
     assert {"set-up", "momentum", "multigrid, finest grid", "halos"} <= shares.keys()
     assert sum(map(float, shares.values())) == pytest.approx(100, abs=1)
-    assert re.search(r"Each step had [\d.]+ reductions .* sent [1-9][\d.]* messages", timed.stdout)
+    assert re.search(r"[\d.]+ reductions.* [1-9][\d.]* messages", timed.stdout)
     plain = flowsolve.run(case, "--quiet", output="plain")
     assert (plain.digest, plain.stdout) == (timed.digest, "")

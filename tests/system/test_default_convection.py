@@ -53,7 +53,7 @@ def test_numerical_diffusion_is_measured(flowsolve, peclet):
     case = box_of("32 1 1", "1 1 1", 0.1, periodic="x y z") | {"initial.velocity": "1 0 0"}
     case |= section("scalar.c", diffusivity=f"1/(32*{peclet})", initial="sin(2*pi*x)")
     result = flowsolve.run(case | {"scalar.c.convection": "upwind"} | transient(max_steps=3))
-    found = re.findall(r"numerical diffusion of c is (\S+) times", result.stderr)
+    found = re.findall(r"numerical diffusion\b.*\bc\b\D*([\d.]+)", result.stderr)
     assert [float(ratio) for ratio in found] == ([peclet / 2] if peclet > 2 else [])
 
 

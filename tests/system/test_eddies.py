@@ -4,6 +4,7 @@ import h5py
 import numpy as np
 import pytest
 
+from messages import mentions
 from scalar_cases import nodes
 from shapes import box_of, force_on, inlet, section, sphere, surfaces, transient
 
@@ -77,18 +78,18 @@ def test_the_force_on_a_solid_includes_the_eddies(flowsolve):
 
 def test_a_steady_run_is_refused(flowsolve):
     case = box_of("4 4 4", "1 1 1", 1) | {"fluid.turbulence": "wale"}
-    assert "Set mode = transient" in flowsolve.run(case, status=2).stderr
+    assert mentions(flowsolve.run(case, status=2).stderr, "turbulence", "mode = transient")
 
 
 @pytest.mark.parametrize(
-    ("viscosity", "words"),
+    ("viscosity", "terms"),
     [
         (1e-2, None),
-        (1e-4, "y+ = 7.5 at ymin, and beyond 3 at 1 other wall. "),
-        (4e-4, "y+ = 3.75 at ymin. "),
+        (1e-4, ["y+", "ymin", (7.5, 3, 1)]),
+        (4e-4, ["y+", "ymin", 3.75]),
     ],
 )
-def test_first_cells_too_far_from_the_walls_get_one_warning(flowsolve, viscosity, words):
+def test_first_cells_too_far_from_the_walls_get_one_warning(flowsolve, viscosity, terms):
     """In Couette flow, y+ is y times the root of the shear rate over the viscosity."""
     nodes = np.cumsum([0, 0.15, *[0.125] * 6, 0.1])
     np.savetxt(flowsolve.directory / "nodes.txt", nodes)
@@ -100,4 +101,5 @@ def test_first_cells_too_far_from_the_walls_get_one_warning(flowsolve, viscosity
         | transient(max_steps=2)
     )
     warnings = flowsolve.run(case).stderr.splitlines()
-    assert [words in warning for warning in warnings] == ([True] if words else [])
+    assert [mentions(warning, *terms) for warning in warnings] == ([True] if terms else [])
+    assert any(mentions(warning, "other") for warning in warnings) == (viscosity == 1e-4)

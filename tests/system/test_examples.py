@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from harness import ROOT
+from messages import mentions, suggestion
 
 INPUTS = ROOT / "inputs"
 NAMES = sorted(path.stem for path in INPUTS.glob("*.ini"))
@@ -63,7 +64,7 @@ def test_an_example_warns_only_of_what_its_top_explains(flowsolve, name):
         write_pod_stl(flowsolve)
     smaller = ["--set", "constants.fineness=0.5"] if name == "channel" else []
     warnings = flowsolve.run(shipped(name), "--check", *smaller).stderr.splitlines()
-    assert ["thinner than a cell" in line for line in warnings] == ([True] if name == "pod" else [])
+    assert [mentions(line, "thinner") for line in warnings] == ([True] if name == "pod" else [])
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -86,13 +87,13 @@ def test_other_ways_to_ask(flowsolve, options):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--example", "cavty"], "did you mean cavity?"),
-        (["--example", "aeroplane"], "--example alone lists them"),
-        (["--example", "pipe", "--set", "constants.n=8"], "save the case first"),
-        (["case.ini", "--example"], "takes no case file"),
+        (["--example", "cavty"], [suggestion("cavity")]),
+        (["--example", "aeroplane"], ["aeroplane", "--example", "lists"]),
+        (["--example", "pipe", "--set", "constants.n=8"], ["--example", "--set"]),
+        (["case.ini", "--example"], ["--example", "case file"]),
     ],
 )
 def test_a_bad_request_prints_no_case(flowsolve, options, cause):
     result = flowsolve.launch(*options)
     assert (result.status, result.stdout) == (2, "")
-    assert cause in result.stderr
+    assert mentions(result.stderr, *cause)

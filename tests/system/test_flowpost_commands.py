@@ -1,6 +1,7 @@
 """flowpost's commands, on runs and figures whose answers are known."""
 
 import base64
+import errno
 import io
 import json
 import math
@@ -33,6 +34,7 @@ from flowpost.run import Run
 from flowpost.slice_figure import SlicePicture, View
 from flowpost.solids import find_solids, with_solid_field
 from harness import ROOT, Flowsolve
+from messages import mentions
 
 # Fluid at rest in a closed box, whose pressure balances a swinging acceleration. The force on the
 # wall `_end` is therefore 1 + sin(5 pi t) / 2.
@@ -114,7 +116,7 @@ def test_plot_works_while_the_solver_runs(flowsolve, command):
             assert job.poll() is None
         finally:
             job.kill()
-    assert "still running" in printed.err
+    assert mentions(printed.err, "running")
     assert Image.open(printed.out.strip()).format == "PNG"
 
 
@@ -173,7 +175,7 @@ def test_an_outline_comes_from_another_file_of_the_run_or_is_missed(flowsolve, c
     (plain / "solid.h5").unlink()
     assert not command("slice", plain).err
     shutil.rmtree(plain / "checkpoints")
-    assert "drawn by whole cells" in command("slice", plain).err
+    assert mentions(command("slice", plain).err, "whole cells")
     dye = {"scalar.dye.diffusivity": 1, "boundary.in.value.dye": 1}
     dyed = flowsolve.run(case | dye, output="dyed").folder
     (dyed / "solid.h5").unlink()
@@ -288,8 +290,8 @@ def test_a_report_has_the_flow_rates_and_says_when_they_are_not_final(copy_of, c
     rates = {name: row[2] for name, row in rows_of(page, "Flow rates").items()}
     assert (rates["in"], rates["out"]) == ("-0.75", "0.75")
     (folder / "summary.json").unlink()
-    assert "still running" in command("report", folder).err
-    assert "still running" in command("plot", folder, status=2).err
+    assert mentions(command("report", folder).err, "running")
+    assert mentions(command("plot", folder, status=2).err, "running")
 
 
 def test_a_folder_without_checkpoints_still_has_its_case(runs, copy_of, command):
@@ -314,11 +316,11 @@ def test_diff_finds_one_changed_value_and_ignores_timings(runs, copy_of, command
     probes.loc[17, "near_end_p"] += 2
     probes.to_csv(other / "probes.csv", index=False)
     _, v, pressure, _, table = command("diff", one, other, status=1).out.splitlines()
-    assert v.startswith("  v, step 260 (t = 1.3") and "up to 0.25" in v
-    assert f"at x = 1.625, y = 0.375, z = 0.5; rms {0.25 / 32**0.5:.4g}; 1 of 32 values" in v
-    assert "up to inf" in pressure
-    assert "most in near_end_p, by 2 at step 17" in table
-    assert "8 x 4 x 1 against 32 x 1 x 12" in command("diff", one, runs / "blocked", status=1).out
+    rms = float(f"{0.25 / 32**0.5:.4g}")
+    assert mentions(v, "v", (260, 1.3), 0.25, (1.625, 0.375, 0.5), rms, (1, 32))
+    assert mentions(pressure, "pressure", "inf")
+    assert mentions(table, "near_end_p", (2, 17))
+    assert mentions(command("diff", one, runs / "blocked", status=1).out, (8, 4, 1, 32, 1, 12))
 
 
 def test_diff_compares_faces_with_centres_slab_by_slab(runs, copy_of, command, monkeypatch):
@@ -332,7 +334,7 @@ def test_diff_compares_faces_with_centres_slab_by_slab(runs, copy_of, command, m
         file["state/w"][5, 0, 0] += 1
         file["state/w"].attrs["checksum"] = np.uint64(checksum_of(file["state/w"]))
     found = command("diff", checkpoint, changed, status=1).out
-    assert f"z = {5 / 12:.6g};" in found and f"1 of {13 * 32} values" in found
+    assert mentions(found, f"z = {5 / 12:.6g}", (1, 13 * 32))
 
 
 @pytest.mark.parametrize("order", [0.8, 2, 2.7])
@@ -383,7 +385,7 @@ def test_converge_finds_the_second_order_and_exact_flow_of_a_channel(flowsolve, 
         for cells in (24, 40, 16)
     )
     printed = command("converge", medium, fine, coarse)
-    assert "ratios 1.5 and 1.667" in printed.out and not printed.err
+    assert mentions(printed.out, "ratios", (1.5, 1.667)) and not printed.err
     rows = {words[0]: words[1:] for words in map(str.split, printed.out.splitlines()) if words}
     *_, on_fine, order, limit, gci, verdict = rows["mean_velocity.x"]
     assert (float(order), verdict) == (pytest.approx(2, abs=0.02), "converges")
@@ -400,31 +402,31 @@ def test_converge_finds_the_second_order_and_exact_flow_of_a_channel(flowsolve, 
 
 
 @pytest.mark.parametrize(
-    ("words", "message"),
+    ("words", "cause"),
     [
-        ("plot nowhere", "nowhere does not exist"),
-        ("report .", "not an output folder of flowsolve; these are: blocked, swinging"),
-        ("slice case.ini", "not an HDF5 file"),
-        ("diff blocked nowhere", "nowhere does not exist"),
-        ("slice blocked --field T", "no field 'T', only speed, u, v, w, pressure"),
-        ("slice blocked --field vorticity", "[output] fields can add it"),
-        ("slice blocked --normal x --at 5", "x = 5 is outside the grid, which spans 0 to 4"),
-        ("slice blocked --window 5 6 0 1", "shows nothing"),
-        ("slice blocked --range 1 0", "lower end first"),
-        ("slice blocked --colormap sunset", "no colour map 'sunset'"),
-        ("slice blocked --animate", "needs several snapshots"),
-        ("slice blocked -o picture.doc", "must end in"),
-        ("slice blocked -o case.ini/picture.png", "case.ini: File exists"),
-        ("plot blocked probes", "no 'probes' to plot, only residuals, forces"),
-        ("plot blocked --reference swinging/lines/up.csv", "fits no plot"),
-        ("report swinging --start 3", "the forces end at t = 2.6"),
-        ("converge blocked blocked swinging", "the same number of cells"),
-        ("paraview case.ini", "not an output folder"),
+        ("plot nowhere", ["nowhere", "exist"]),
+        ("report .", ["output folder", "blocked", "swinging"]),
+        ("slice case.ini", ["case.ini", "HDF5"]),
+        ("diff blocked nowhere", ["nowhere", "exist"]),
+        ("slice blocked --field T", ["T", "speed", "u", "v", "w", "pressure"]),
+        ("slice blocked --field vorticity", ["vorticity", "[output] fields"]),
+        ("slice blocked --normal x --at 5", ["x", "outside", 5, (0, 4)]),
+        ("slice blocked --window 5 6 0 1", ["window", "nothing"]),
+        ("slice blocked --range 1 0", ["range", "lower"]),
+        ("slice blocked --colormap sunset", ["colour map", "sunset"]),
+        ("slice blocked --animate", ["snapshots"]),
+        ("slice blocked -o picture.doc", ["picture.doc", "png"]),
+        ("slice blocked -o case.ini/picture.png", ["case.ini", os.strerror(errno.EEXIST)]),
+        ("plot blocked probes", ["probes", "residuals", "forces"]),
+        ("plot blocked --reference swinging/lines/up.csv", ["up", "no plot"]),
+        ("report swinging --start 3", ["forces", 2.6]),
+        ("converge blocked blocked swinging", ["same", "cells"]),
+        ("paraview case.ini", ["case.ini", "output folder"]),
     ],
 )
-def test_a_mistake_gets_a_plain_message(runs, monkeypatch, command, words, message):
+def test_a_mistake_gets_a_plain_message(runs, monkeypatch, command, words, cause):
     monkeypatch.chdir(runs)
-    assert message in command(*words.split(), status=2).err
+    assert mentions(command(*words.split(), status=2).err, *cause)
 
 
 def test_paraview_shows_the_flow_and_the_solid(runs, tmp_path):

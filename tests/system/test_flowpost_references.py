@@ -41,17 +41,17 @@ def test_letter_case_counts_where_the_run_has_both_names(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("y,u\n0,25,1,5\n", "lab.csv:2: there are 4 values"),
+        ("y,u\n0,25,1,5\n", "lab.csv:2: .*\\b4 values"),
         ("y;u\n0,5;1.234\n", "lab.csv:2: .* ambiguous"),
         ('y,u\n1,"20,000"\n', "lab.csv:2: .* ambiguous"),
-        ("y,u\n1,2\nca. 2,3\n", "lab.csv:3: 'ca. 2' is not a plain number"),
-        ("y;u\n1;2\n2;1.234,5\n", "lab.csv:3: '1.234,5' is not a plain number"),
-        ("y,u\n0.5,2 m/s\n", "lab.csv:2: .* without units"),
-        ("y,u,U\n1,2,3\n", "lab.csv:1: two columns are named u"),
-        ("y,u\n1,2\n\nx,v\n3,4\n", "lab.csv:4: a second table"),
-        ("y u v\n1 2 3\n2 4\n", "lab.csv:3: .* which value is missing"),
-        ("0.25,1\n0.5,2\n", "needs a line of column names"),
-        ("y,u\n1,2\n".encode("utf-16"), "save it as CSV in UTF-8"),
+        ("y,u\n1,2\nca. 2,3\n", "lab.csv:3: 'ca. 2'.* number"),
+        ("y;u\n1;2\n2;1.234,5\n", "lab.csv:3: '1.234,5'.* number"),
+        ("y,u\n0.5,2 m/s\n", "lab.csv:2: .* units"),
+        ("y,u,U\n1,2,3\n", "lab.csv:1: .*columns.* u\\b"),
+        ("y,u\n1,2\n\nx,v\n3,4\n", "lab.csv:4: .*second table"),
+        ("y u v\n1 2 3\n2 4\n", "lab.csv:3: .* missing"),
+        ("0.25,1\n0.5,2\n", "column names"),
+        ("y,u\n1,2\n".encode("utf-16"), "UTF-8"),
     ],
 )
 def test_what_is_ambiguous_is_refused(tmp_path, text, message):

@@ -56,7 +56,7 @@ def test_a_flipped_bit_in_any_dataset_of_a_checkpoint_is_found(flowsolve, precis
     names = ["state/u", "state/p", "state/scalars/T", "state/dt", "history/kinetic_energy"]
     for name in [*names, "grid/y", "case", "problem"]:
         flip_a_bit(shutil.copy(sound, damaged), name)
-        with pytest.raises(flowpost.FlowpostError, match="is damaged: the checksum"):
+        with pytest.raises(flowpost.FlowpostError, match=r"damaged.*checksum"):
             flowpost.open(damaged)
 
 
@@ -64,7 +64,7 @@ def test_a_folder_passes_over_a_damaged_checkpoint(flowsolve):
     case = {"solver.mode": "transient", "solver.max_steps": 2, "checkpoint.every_steps": 1}
     result = flowsolve.run(cavity("4 4 1") | case | {"output.fields": "none"})
     flip_a_bit(result.newest("checkpoints"), "state/v")
-    with pytest.warns(flowpost.FlowpostWarning, match="000000002.h5 is damaged"):
+    with pytest.warns(flowpost.FlowpostWarning, match=r"000000002.h5.*damaged"):
         assert flowpost.open(result.folder).step.values.tolist() == [1]
 
 

@@ -8,6 +8,7 @@ import pytest
 from cases import cavity, contents
 from harness import ROOT
 from killing import kill_all, wait_until
+from messages import mentions
 from privileges import heed_permissions
 
 CASE = cavity("6 6 1") | {
@@ -39,8 +40,8 @@ def test_another_programs_hdf5_files_are_neither_removed_nor_replaced(flowsolve)
     flowsolve.run(LONGER)
     further = CASE | {"solver.max_steps": 9}
     refused = flowsolve.run(further | {"statistics.start": 1}, status=2)
-    assert "statistics.h5 is in the way" in refused.stderr
-    assert "000000008.h5 is in the way" in flowsolve.run(further, "--fresh", status=2).stderr
+    assert mentions(refused.stderr, "statistics.h5", "--output")
+    assert mentions(flowsolve.run(further, "--fresh", status=2).stderr, "000000008.h5", "--output")
     assert [(folder / name).read_bytes() for name in names] == theirs
 
 
@@ -60,7 +61,7 @@ def test_data_with_the_name_and_columns_of_a_line_is_not_replaced(flowsolve):
     measured = flowsolve.directory / "out/lines/l.csv"
     measured.parent.mkdir(parents=True)
     measured.write_text("x,y,z,u,v,w,p\n")
-    assert "l.csv is in the way" in flowsolve.run(CASE, status=2).stderr
+    assert mentions(flowsolve.run(CASE, status=2).stderr, "l.csv", "--output")
     assert contents(flowsolve.directory / "out") == {"lines/l.csv": b"x,y,z,u,v,w,p\n"}
 
 
@@ -90,17 +91,18 @@ def test_samples_that_differ_from_the_results_get_a_warning(flowsolve):
     assert flowsolve.run(CASE).stderr == ""
     changes = {"probe.a.at": "0.5 0.9 0.5", "probe.b.at": "0 0 0", "line.l.points": 10}
     again = flowsolve.run(CASE | changes)
-    warned = [line.split(" is new")[0] for line in again.stderr.splitlines()]
-    titles = ["probe a", "probe b", "line l"]
-    assert warned == [f"flowsolve: warning: [{title}]" for title in titles]
+    for warning, title in zip(
+        again.stderr.splitlines(), ["probe a", "probe b", "line l"], strict=True
+    ):
+        assert mentions(warning, "warning", f"[{title}]", "changed")
     assert contents(again.folder) == before
     (moved,) = flowsolve.run(LONGER | changes).stderr.splitlines()
-    assert "[probe a] has moved" in moved
+    assert mentions(moved, "[probe a]", "a.2_u")
 
 
 def test_a_slice_that_has_lost_a_key_counts_as_changed(flowsolve):
     flowsolve.run(CASE | {"slice.s.every_steps": 2})
-    assert "[slice s] is new or changed" in flowsolve.run(CASE).stderr
+    assert mentions(flowsolve.run(CASE).stderr, "[slice s]", "changed")
 
 
 def test_the_copy_of_the_case_is_that_of_the_last_launch_and_replaces_no_other_file(flowsolve):
@@ -108,7 +110,9 @@ def test_the_copy_of_the_case_is_that_of_the_last_launch_and_replaces_no_other_f
     with h5py.File(flowsolve.run(LONGER, ranks=2).newest("checkpoints")) as file:
         assert file["case"][()].decode() in copy.read_text()
     copy.write_text("notes")
-    assert "resolved_case.txt is in the way" in flowsolve.run(CASE, "--fresh", status=2).stderr
+    assert mentions(
+        flowsolve.run(CASE, "--fresh", status=2).stderr, "resolved_case.txt", "--output"
+    )
     assert copy.read_text() == "notes"
 
 
@@ -118,9 +122,9 @@ def test_a_seed_that_is_ignored_gets_a_warning_unless_it_began_the_run(flowsolve
     flowsolve.run(CASE, "--restart", "seed")
     flowsolve.run(LONGER)
     assert flowsolve.run(LONGER, "--restart", "seed").stderr == ""
-    for seed, cause in (("other", "no record of beginning from other"), ("gone", "no such file")):
+    for seed, cause in (("other", "no record"), ("gone", "no such file")):
         warning = flowsolve.run(LONGER, "--restart", seed).stderr
-        assert "--restart is ignored" in warning and cause in warning
+        assert mentions(warning, "--restart", "ignored", seed, cause)
 
 
 @pytest.mark.parametrize(
@@ -144,4 +148,4 @@ def test_a_lack_of_permission_is_named_and_changes_nothing(flowsolve, locked, mo
 
 def test_an_empty_checkpoint_is_not_called_missing(flowsolve):
     flowsolve.run(CASE).newest("checkpoints").write_bytes(b"")
-    assert "it is cut off" in flowsolve.run(LONGER, ranks=2).stderr
+    assert mentions(flowsolve.run(LONGER, ranks=2).stderr, "000000004.h5", "cut off")

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from cases import largest_difference
+from messages import mentions, numbers_in
 from shapes import (
     CROWDED,
     ball_triangles,
@@ -170,10 +171,8 @@ def centres_of_bodies(path):
 def test_files_from_cad_programs(flowsolve, name):
     part = stl("part", reference_file(f"stl/{name}"))
     far = flowsolve.run(TANK | {"grid.origin": "1e4 0 0"} | part, "--check").stderr
-    low, high = (
-        np.array(corner.split(")")[0].split(","), float)
-        for corner in far.split("It runs from")[1].split("(")[1:3]
-    )
+    (warning,) = (line for line in far.splitlines() if mentions(line, "[solid part]", "domain"))
+    low, high = np.reshape(numbers_in(warning)[:6], (2, 3))
     size = 1.23 * (high - low)
     box = box_of(
         "64 64 64", " ".join(map(str, size)), 1, origin=" ".join(map(str, low - size / 11))
@@ -190,84 +189,106 @@ def test_files_from_cad_programs(flowsolve, name):
 
 def test_a_hole_is_located_and_capped(flowsolve):
     result = with_file(flowsolve, binary_stl(CUBE[2:]))
-    assert "[solid part] has 1 hole" in result.stderr
-    assert "4 open edges around (0.25, 0.5, 0.4375)" in result.stderr
+    assert mentions(result.stderr, "[solid part]", "1 hole", (4, 0.25, 0.5, 0.4375))
     assert solid_volume(result) == pytest.approx(CUBE_VOLUME)
 
 
+# The contents, and the terms of the cause.
 BAD_FILES = {
-    "truncated": binary_stl(CUBE)[:-30],
-    "is truncated: it stops after 11 triangles": text_stl(CUBE)[:-60],
-    "does not begin with 'solid'": b"ISO-10303-21;\nHEADER;\n",
-    "not an STL file": bytes(range(256)) * 9,
-    "it is empty": b"",
-    "holds no triangles": binary_stl(CUBE[:0]),
-    "triangle 1 is not finite": binary_stl(CUBE * np.nan),
-    "part.stl:4: a vertex needs three numbers": text_stl(CUBE).replace(b"0.25 ", b"0,25 ", 1),
+    "short binary": (binary_stl(CUBE)[:-30], ["truncated", (12, 11)]),
+    "short text": (text_stl(CUBE)[:-60], ["truncated", 11, "endsolid"]),
+    "other text": (b"ISO-10303-21;\nHEADER;\n", ["text", "'solid'"]),
+    "other binary": (bytes(range(256)) * 9, ["header", 0x53525150]),
+    "empty": (b"", ["empty"]),
+    "no triangles": (binary_stl(CUBE[:0]), ["no triangles"]),
+    "not finite": (binary_stl(CUBE * np.nan), ["triangle 1", "finite"]),
+    "decimal comma": (text_stl(CUBE).replace(b"0.25 ", b"0,25 ", 1), ["part.stl:4", "vertex"]),
 }
 
 
-@pytest.mark.parametrize("cause", BAD_FILES)
-def test_a_bad_file_is_refused(flowsolve, cause):
-    result = with_file(flowsolve, BAD_FILES[cause], status=2)
-    assert "[solid part] file: part.stl" in result.stderr
-    assert cause in result.stderr
+@pytest.mark.parametrize("name", BAD_FILES)
+def test_a_bad_file_is_refused(flowsolve, name):
+    contents, cause = BAD_FILES[name]
+    result = with_file(flowsolve, contents, status=2)
+    assert mentions(result.stderr, "[solid part] file", "part.stl", *cause)
     assert not result.folder.exists()
 
 
 WALL = block("dam", "0.4 -1 -1", "0.6 2 2")
+# The case, and the terms of the cause.
 REFUSED = {
-    "no way out: a net flow of 1 enters": TANK | inlet("1 0 0"),
-    "no outlet is open to it": TUNNEL | WALL,
-    "a net flow of 0.02 enters": TANK | inlet("1 0 0") | inlet("0.98 0 0", "xmax", "exit"),
-    "at time": TANK | inlet("t 0 0") | transient(end_time=1),
-    "surfaces of solids take": TANK | sphere("pump", "0.5 0.5 0.5", 0.2, velocity="x y z"),
-    "no fluid is left": TANK | block("all", "-1 -1 -1", "2 2 2"),
-    "misses the domain": TANK | sphere("chamber", "500 500 500", 100, invert="yes"),
-    "cannot pass": TUNNEL | {"boundary.in.velocity": "0 1 0", "boundary.in.flow_rate": 1},
-    "an inlet needs this key": TANK | section("boundary.in", face="xmin", type="inlet"),
-    "may use t, but not x": TUNNEL | {"boundary.in.flow_rate": "x"},
-    "must be a comparison": TUNNEL | {"boundary.in.where": "y - 0.5"},
-    "a comparison cannot say": TANK | section("solid.s", shape="formula", level="(x < 0.5)"),
-    "is not a number at": TANK | section("solid.s", shape="formula", level="sqrt(x - 0.5) - 0.1"),
-    "must be above min's": TANK | block("s", "0 0 0", "1 0 1"),
-    "radius: this key is missing": TANK | section("solid.s", shape="sphere", center="0 0 0"),
-    "not used with shape = box": TANK | WALL | {"solid.dam.radius": 1},
-    "has the name of a boundary": TUNNEL | sphere("in", "0 0 0", 0.2),
-    "cannot read absent.stl": TANK | stl("part", "absent.stl"),
+    "no outlet": (TANK | inlet("1 0 0"), ["net flow", (1, 1, 0), "type = outlet"]),
+    "blocked outlet": (TUNNEL | WALL, ["net flow", "outlet", "blocks"]),
+    "unequal inlets": (
+        TANK | inlet("1 0 0") | inlet("0.98 0 0", "xmax", "exit"),
+        ["net flow", 0.02, 0.98],
+    ),
+    "later inflow": (TANK | inlet("t 0 0") | transient(end_time=1), ["net flow", "time"]),
+    "blowing solid": (
+        TANK | sphere("pump", "0.5 0.5 0.5", 0.2, velocity="x y z"),
+        ["net flow", "surfaces", "solids"],
+    ),
+    "no fluid": (TANK | block("all", "-1 -1 -1", "2 2 2"), ["no fluid", "invert"]),
+    "distant chamber": (
+        TANK | sphere("chamber", "500 500 500", 100, invert="yes"),
+        ["[solid chamber]", "domain"],
+    ),
+    "tangential inlet": (
+        TUNNEL | {"boundary.in.velocity": "0 1 0", "boundary.in.flow_rate": 1},
+        ["flow_rate", "net flow"],
+    ),
+    "no velocity": (
+        TANK | section("boundary.in", face="xmin", type="inlet"),
+        ["[boundary in] velocity", "flow_rate"],
+    ),
+    "flow rate of x": (TUNNEL | {"boundary.in.flow_rate": "x"}, ["flow_rate", "t", "x"]),
+    "no comparison": (TUNNEL | {"boundary.in.where": "y - 0.5"}, ["where", "comparison"]),
+    "comparison": (
+        TANK | section("solid.s", shape="formula", level="(x < 0.5)"),
+        ["level", "comparison"],
+    ),
+    "not a number": (
+        TANK | section("solid.s", shape="formula", level="sqrt(x - 0.5) - 0.1"),
+        ["level", "not a number"],
+    ),
+    "flat box": (TANK | block("s", "0 0 0", "1 0 1"), ["[solid s] max", "min", "y"]),
+    "no radius": (TANK | section("solid.s", shape="sphere", center="0 0 0"), ["radius", "missing"]),
+    "unused key": (TANK | WALL | {"solid.dam.radius": 1}, ["radius", "shape = box"]),
+    "shared name": (TUNNEL | sphere("in", "0 0 0", 0.2), ["[solid in]", "boundary"]),
+    "no file": (TANK | stl("part", "absent.stl"), ["absent.stl", "no such file"]),
 }
 
 
-@pytest.mark.parametrize("cause", REFUSED)
+@pytest.mark.parametrize("name", REFUSED)
 @pytest.mark.parametrize("option", ["--fresh", "--check"])
-def test_impossible_geometry_is_refused(flowsolve, cause, option):
-    result = flowsolve.run(REFUSED[cause], option, status=2)
-    assert cause in result.stderr
+def test_impossible_geometry_is_refused(flowsolve, name, option):
+    case, cause = REFUSED[name]
+    result = flowsolve.run(case, option, status=2)
+    assert mentions(result.stderr, *cause)
     assert not result.folder.exists()
 
 
 @pytest.mark.parametrize("solver", [{}, transient(max_steps=1)])
 def test_a_blocked_bulk_velocity_is_refused(flowsolve, solver):
     case = TANK | {"grid.periodic": "x", "fluid.bulk_velocity_x": 1} | WALL | solver
-    assert "leave no way along x" in flowsolve.run(case, status=2).stderr
+    assert mentions(flowsolve.run(case, status=2).stderr, "bulk_velocity_x", "solids")
 
 
 def test_flows_that_nearly_balance_are_scaled(flowsolve):
     result = flowsolve.run(TANK | inlet("1 0 0") | inlet("0.995 0 0", "xmax", "exit"))
-    assert "differ by 0.5%, and are scaled to balance" in result.stdout
+    assert mentions(result.stdout, "0.5%", "scaled")
     assert abs(net_flow(result)) < 1e-15
 
 
 def test_a_file_in_millimetres_is_shown_beside_the_box(flowsolve):
     warning = with_file(flowsolve, binary_stl(1000 * CUBE)).stderr
-    assert "[solid part] misses the domain" in warning
-    assert "(250, 250, 250) to (500, 750, 625)" in warning
-    assert "(0, 0, 0) to (1, 1, 1)" in warning
+    assert mentions(warning, "[solid part]", "domain")
+    assert mentions(warning, (250, 250, 250, 500, 750, 625), (0, 0, 0, 1, 1, 1))
 
 
 def test_a_patch_that_covers_no_cell_is_named(flowsolve):
     case = TANK | section("boundary.slot", face="xmin", where="abs(y - 0.5) < 0.01")
-    assert "[boundary slot] covers no cell" in flowsolve.run(case).stderr
+    assert mentions(flowsolve.run(case).stderr, "[boundary slot]", "no cell")
 
 
 def plate(thickness, slope=0.0):
@@ -288,17 +309,17 @@ def plate(thickness, slope=0.0):
 def test_a_thin_plate_does_not_leak(flowsolve, part, is_thin):
     case = TUNNEL | outlet("ymax", "vent") | part | {"boundary.in.where": "y < 0.1"}
     result = flowsolve.run(case | {"boundary.out.where": "y < 0.4"})
-    assert ("[solid plate] has a part that is thinner than a cell" in result.stderr) == is_thin
-    assert "2 separate regions" in result.stderr
+    assert mentions(result.stderr, "[solid plate]", "thinner") == is_thin
+    assert mentions(result.stderr, 2, "regions")
     assert abs(surfaces(result)["vent"]["flow_rate"]) < 1e-7
 
 
 def test_nothing_vanishes_in_silence(flowsolve):
     speck = flowsolve.run(TANK | sphere("speck", "0.51 0.52 0.51", 0.004))
-    assert "[solid speck] has no surface in the fluid" in speck.stderr
+    assert mentions(speck.stderr, "[solid speck]", "no surface")
     wire = cube_triangles([0.5, 0.513, 0.513], [0.95, 0.514, 0.514])
     result = with_file(flowsolve, binary_stl(np.concatenate([CUBE, wire])))
-    assert "[solid part] has a part that is thinner than a cell" in result.stderr
+    assert mentions(result.stderr, "[solid part]", "thinner")
 
 
 @pytest.mark.parametrize("solver", [{}, transient(max_steps=8)])
@@ -308,7 +329,7 @@ def test_a_hollow_sphere_has_the_flow_of_a_full_one(flowsolve, solver):
     full = with_file(flowsolve, binary_stl(outer), case, translate="0.5 0.5 0.5").summary
     shell = binary_stl(np.concatenate([outer, ball_triangles(0.2, 12)]))
     hollow = with_file(flowsolve, shell, case, translate="0.5 0.5 0.5")
-    assert "1 sealed pocket of fluid" in hollow.stderr
+    assert mentions(hollow.stderr, 1, "pocket")
     assert hollow.digest == full["digest"]
     assert surfaces(hollow) == full["surfaces"]
 
@@ -361,7 +382,7 @@ def test_solids_that_share_cells_feel_no_force_from_a_uniform_pressure(flowsolve
     )
     gauge = flowsolve.run(case, output="gauge")
     absolute = flowsolve.run(case | {"boundary.out.pressure": 1000})
-    assert "[solid front] borders on a gap that is narrower than a cell" in gauge.stderr
+    assert mentions(gauge.stderr, "[solid front]", "gap")
     for name in ("front", "back"):
         assert force_on(absolute, name) == pytest.approx(force_on(gauge, name), abs=0.01)
 
@@ -388,7 +409,7 @@ def test_a_foreign_table_is_not_continued(flowsolve):
     case = TUNNEL | sphere("ball", "0.5 0.5 0.5", 0.2)
     table = flowsolve.run(case | {"solver.max_steps": 1}, status=4).folder / "forces.csv"
     table.write_text("my notes\n")
-    assert "forces.csv is in the way" in flowsolve.run(case, status=2).stderr
+    assert mentions(flowsolve.run(case, status=2).stderr, "forces.csv", "--output")
     assert table.read_text() == "my notes\n"
 
 
@@ -397,4 +418,4 @@ def test_a_file_in_millimetres_that_blocks_the_way_is_named_as_such(flowsolve):
         binary_stl(cube_triangles((0.5, -100, -100), (200, 100, 100)))
     )
     result = flowsolve.run(TUNNEL | stl("part", "part.stl"), status=2)
-    assert "no way out" in result.stderr and "set scale = 0.001" in result.stderr
+    assert mentions(result.stderr, "net flow", "outlet", "scale = 0.001")

@@ -14,6 +14,7 @@ import flowpost
 from cases import cavity, contents
 from harness import ROOT
 from killing import wait_until
+from messages import mentions
 
 SAMPLED = cavity("6 6 1") | {
     "probe.a.at": "0.5 0.9 0.5",
@@ -144,4 +145,4 @@ def test_checkpoints_do_not_grow_with_the_history_which_is_still_whole(flowsolve
     shutil.copy(second, seeded.folder / "checkpoints")
     (seeded.folder / "history.csv").write_text("step,time\n")
     short = flowsolve.run(case)
-    assert "lacks its first 701 rows" in short.stderr and short.digest == whole.digest
+    assert mentions(short.stderr, "history.csv", 701) and short.digest == whole.digest

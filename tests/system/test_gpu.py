@@ -10,6 +10,7 @@ from steady_cases import steady_case
 from cases import AWKWARD, UNSTEADY, cavity, outcome, unsteady_outcome
 from failures import FAILURES
 from harness import Flowsolve
+from messages import gigabytes_in, mentions
 from scalar_cases import CARRYING
 from shapes import OBSTRUCTED, everything, interrupted, sphere
 from single_cases import SINGLE, SINGLES
@@ -35,19 +36,21 @@ def test_four_ranks_on_one_gpu(flowsolve, monkeypatch, name):
     first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", first)
     shared = flowsolve.run(AWKWARD[name], "--device", "gpu", ranks=4, output="gpu")
-    assert shared.stderr.count("4 ranks share one GPU") == 1
+    assert [mentions(line, "4 ranks", "GPU") for line in shared.stderr.splitlines()].count(
+        True
+    ) == 1
     assert outcome(shared) == outcome(flowsolve.run(AWKWARD[name]))
 
 
-@pytest.mark.parametrize("path", ["through the host", "from GPU to GPU"])
+@pytest.mark.parametrize("path", ["host", "GPU to GPU"])
 def test_halos_take_the_path_that_mpi_allows(flowsolve, monkeypatch, path):
-    if path == "through the host":
+    if path == "host":
         monkeypatch.setenv("FLOWSOLVE_GPU_AWARE_MPI", "0")
     elif not os.environ.get("FLOWSOLVE_REQUIRE_GPU_AWARE_MPI"):
         pytest.skip("FLOWSOLVE_REQUIRE_GPU_AWARE_MPI does not say that this MPI is CUDA-aware")
     case = UNSTEADY["explicit"]
     shared = flowsolve.run(case, "--device", "gpu", "--timings", ranks=4, output="gpu")
-    assert f"bytes, {path}." in shared.stdout
+    assert re.search(rf"messages.*\b{path}\b", shared.stdout)
     assert shared.digest == flowsolve.run(case).digest
 
 
@@ -170,6 +173,5 @@ def test_numbers_below_the_normal_ones_are_the_same_on_both(flowsolve):
 
 def test_a_case_that_is_too_large_for_the_gpu_is_refused(flowsolve):
     result = flowsolve.run(cavity("2048 2048 1024"), "--device", "gpu", status=1)
-    assert re.search(
-        r"need at least [\d.]+ GB of memory on one GPU, but only [\d.]+ GB", result.stderr
-    )
+    needed, free = gigabytes_in(result.stderr)
+    assert mentions(result.stderr, "memory", "GPU", "at least") and needed > free

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from messages import mentions
 from shapes import (
     block,
     box_of,
@@ -250,11 +251,11 @@ def test_the_automatic_step_finds_a_pulse_of_pressure(flowsolve, shape):
 
 @pytest.mark.parametrize(
     ("keys", "cause"),
-    [({"pressure": "t"}, "t cannot be used"), ({"pressure": "log(y - 0.5)"}, "not a number")],
+    [({"pressure": "t"}, "steady"), ({"pressure": "log(y - 0.5)"}, "not a number")],
 )
 def test_a_bad_pressure_is_refused(flowsolve, keys, cause):
     result = flowsolve.run(plane() | outlet(**keys), status=2)
-    assert "[boundary out] pressure" in result.stderr and cause in result.stderr
+    assert mentions(result.stderr, "[boundary out] pressure", cause)
 
 
 CROWDED = box_of("20 18 16", "2 1 1", 0.03, spacing_y="tanh 1") | inlet("1 0 0")

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from cases import SAMPLES, cavity
+from messages import mentions
 
 CASE = cavity("11 8 6", 50, "tanh 1") | SAMPLES | {"fluid.density": 2.5}
 
@@ -96,4 +97,4 @@ def test_output_settings_change_only_the_output(flowsolve):
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_a_folder_that_cannot_be_made_is_a_system_failure(flowsolve, ranks):
     result = flowsolve.run(CASE, output="case.ini/out", ranks=ranks, status=1)
-    assert result.stderr.count("cannot create the folder case.ini") == 1
+    assert result.stderr.count("flowsolve:") == 1 and mentions(result.stderr, "create", "case.ini")

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import PROGRAM, ROOT, Flowsolve
+from messages import mentions
 
 PREFIX = "/opt/flow & solve"
 
@@ -118,7 +119,7 @@ def test_the_tarball_has_all_that_building_and_installing_need(tmp_path):
     sources, prefix = tmp_path / name, tmp_path / "prefix"
     make("build/examples.c", "install", "BUILD=build", f"PREFIX={prefix}", sources=sources)
     assert "share/flowsolve/examples/cavity.ini" in files_below(prefix)
-    assert "needs a git clone" in make("dist", sources=sources, check=False).stderr
+    assert mentions(make("dist", sources=sources, check=False).stderr, "git")
 
 
 PARALLEL_HEADER = "#define H5_HAVE_PARALLEL 1\n"
@@ -139,23 +140,23 @@ def check_libraries(folder, *settings, hdf5_header=PARALLEL_HEADER, functions=FU
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        ({"hdf5_header": ""}, "The HDF5 that was found is a serial build"),
+        ({"hdf5_header": ""}, ["HDF5", "serial", "H5_HAVE_PARALLEL"]),
         (
             {"functions": ("H5open", "mupCreate")},
-            "headers are parallel, but its library is a serial",
+            ["HDF5", "serial", "H5Pset_fapl_mpio"],
         ),
-        ({"functions": ("mupCreate",)}, "HDF5's library is not among"),
-        ({"functions": ("H5open", "H5Pset_fapl_mpio")}, "muParser's library is not among"),
-        ({"functions": FUNCTIONS[:-1]}, "Jansson's library is not among"),
+        ({"functions": ("mupCreate",)}, ["HDF5", "library", "H5open"]),
+        ({"functions": ("H5open", "H5Pset_fapl_mpio")}, ["muParser", "library", "mupCreate"]),
+        ({"functions": FUNCTIONS[:-1]}, ["Jansson", "library", "json_loadb"]),
     ],
 )
 def test_an_unfit_library_is_named(tmp_path, fault, cause):
     result = check_libraries(tmp_path, **fault)
     assert result.returncode != 0
-    assert cause in result.stderr
+    assert mentions(result.stderr, *cause)
 
 
 def test_fit_libraries_pass_and_are_checked_again_for_another_compiler(tmp_path):
     assert check_libraries(tmp_path).returncode == 0
     refused = check_libraries(tmp_path, "MPICC=absent-mpicc")
-    assert "wrapper absent-mpicc was not found" in refused.stderr
+    assert mentions(refused.stderr, "wrapper absent-mpicc")

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from cases import AWKWARD, SAMPLES, cavity, contents, largest_difference, outcome
+from messages import found_complete, mentions, resumed_at
 from shapes import interrupted
 
 CASE = cavity("9 8 7") | SAMPLES
@@ -24,7 +25,7 @@ def test_a_run_continued_on_other_ranks_equals_an_unbroken_one(flowsolve, name):
     interrupted(flowsolve, case, 4, ranks=2, threads=2)
     continued = flowsolve.run(case, ranks=4)
     whole = flowsolve.run(case, output="whole")
-    assert "continuing from cycle 4" in continued.stdout
+    assert resumed_at(continued) == 4
     assert outcome(continued) == outcome(whole)
     assert continued.steps_in("fields") == whole.steps_in("fields")
 
@@ -47,7 +48,7 @@ def test_a_complete_run_changes_nothing_and_repeats_its_status(flowsolve, limit,
     case = CASE | {"solver.max_steps": limit}
     before = contents(flowsolve.run(case, status=status).folder)
     again = flowsolve.run(case, ranks=2, status=status)
-    assert "is complete" in again.stdout
+    assert found_complete(again)
     assert contents(again.folder) == before
 
 
@@ -77,8 +78,8 @@ def test_a_different_problem_is_refused_by_name(flowsolve):
     case["grid.spacing_z"] = "file z.txt"
     before = contents(flowsolve.run(case).folder)
     refused = flowsolve.run(case | {"constants.speed": 2}, ranks=2, status=2)
-    for words in ("velocity was 1*x, 0, 0, and is now 2*x", "--fresh", "--output", "--restart"):
-        assert words in refused.stderr
+    assert mentions(refused.stderr, "boundary.lid.velocity", "1*x", "2*x")
+    assert mentions(refused.stderr, "--fresh", "--output", "--restart")
     nodes.write_text(nodes.read_text().replace("0.14", "0.15"))
     assert "grid.spacing_z" in flowsolve.run(case, status=2).stderr
     assert contents(refused.folder) == before
@@ -107,8 +108,8 @@ def test_fresh_removes_only_what_flowsolve_wrote(flowsolve):
 
 def test_another_programs_file_is_never_replaced(flowsolve):
     (flowsolve.directory / "history.csv").write_text("year,event\n")
-    assert (
-        "history.csv is in the way" in flowsolve.run(CASE, "--fresh", output=".", status=2).stderr
+    assert mentions(
+        flowsolve.run(CASE, "--fresh", output=".", status=2).stderr, "history.csv", "--output"
     )
     assert (flowsolve.directory / "history.csv").read_text() == "year,event\n"
 
@@ -116,7 +117,7 @@ def test_another_programs_file_is_never_replaced(flowsolve):
 def test_fresh_spares_the_checkpoint_that_it_is_to_start_from(flowsolve):
     before = contents(flowsolve.run(CASE).folder)
     refused = flowsolve.run(CASE, "--fresh", "--restart", "out", status=2)
-    assert "own input" in refused.stderr
+    assert mentions(refused.stderr, "--output", "input")
     assert contents(refused.folder) == before
 
 
@@ -141,7 +142,7 @@ def test_restart_may_change_the_physics_and_is_continued_by_the_same_command(flo
 def test_a_steady_restart_from_beyond_max_steps_says_so(flowsolve):
     flowsolve.run(CASE | {"solver.mode": "transient", "solver.max_steps": 9}, output="seed")
     result = flowsolve.run(CASE | {"solver.max_steps": 5}, "--restart", "seed", status=4)
-    assert "max_steps is only 5, and counts the steps of the checkpoint too" in result.stderr
+    assert mentions(result.stderr, "max_steps", 5, "checkpoint")
 
 
 def test_restart_may_not_change_the_grid(flowsolve):
@@ -175,8 +176,10 @@ def test_a_run_with_no_whole_checkpoint_or_a_newer_one_is_refused(flowsolve):
     newest = stop_at(flowsolve, CASE, 2).newest("checkpoints")
     flip_a_bit(newest, "state/p")
     before = contents(newest.parent.parent)
-    assert "no checkpoint in out/checkpoints is whole" in flowsolve.run(CASE, status=2).stderr
+    assert mentions(
+        flowsolve.run(CASE, status=2).stderr, "no checkpoint", "out/checkpoints", "damaged"
+    )
     assert contents(newest.parent.parent) == before
     with h5py.File(newest, "r+") as file:
         file.attrs["format_version"] = 99
-    assert "format version 99" in flowsolve.run(CASE, status=2).stderr
+    assert mentions(flowsolve.run(CASE, status=2).stderr, "format", 99)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from cases import AWKWARD, cavity, fingerprint, outcome
+from messages import mentions
 from shapes import everything
 
 LAYOUTS = {
@@ -42,7 +43,7 @@ def test_threads_share_the_points_of_formulas(flowsolve):
     assert flowsolve.run(case, threads=5, output="five").digest == flowsolve.run(case).digest
     broken = case | {"scalar.T.initial": "sqrt(1.3 - x - y)"}
     one, five = (flowsolve.run(broken, "--fresh", threads=n, status=2).stderr for n in (1, 5))
-    assert "is not a number at x = 0.992958, y = 0.320896" in five
+    assert mentions(five, "not a number", (0.992958, 0.320896))
     assert five == one
 
 

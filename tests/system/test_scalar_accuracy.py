@@ -5,6 +5,7 @@ import pytest
 
 import cases
 from harness import ROOT
+from messages import mentions
 from scalar_cases import centres, disc, flows, heated_cavity, plane, snapshot
 from shapes import force_on, section, transient
 from thermal_benchmarks import (
@@ -119,7 +120,7 @@ def test_a_mean_buoyancy_that_nothing_resists_has_no_steady_flow(flowsolve):
     assert result.state("v") == pytest.approx(0.75 * x**2 - 0.5 * x**3 - 0.125, abs=3e-4)
     lighter = case | {"scalar.T.reference": 0}
     refusal = flowsolve.run(lighter, "--fresh", status=3, ranks=2).stderr
-    assert "no wall resists the mean buoyancy of 1.5 along y" in refusal
+    assert mentions(refusal, "buoyancy", 1.5, "bulk_velocity_y")
     held = flowsolve.run(lighter | {"fluid.bulk_velocity_y": 0}, "--fresh")
     assert held.summary["driving_acceleration"] == pytest.approx([0, -1.5, 0], abs=1e-5)
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import cases
+from messages import mentions
 from scalar_cases import (
     CARRYING,
     DUCT,
@@ -149,7 +150,12 @@ def test_a_value_on_the_wrong_outlet_is_never_called_converged(flowsolve):
     }
     for name, face, pressure in (("a", "xmin", 0.1), ("b", "xmax", 0)):
         case |= outlet(face, name, pressure=pressure)
-    assert "nowhere to go" in flowsolve.run(case | {"boundary.b.value.T": 0}, status=3).stderr
+    assert mentions(
+        flowsolve.run(case | {"boundary.b.value.T": 0}, status=3).stderr,
+        "[scalar T]",
+        "steady",
+        "value.T",
+    )
     assert sum(
         flows(flowsolve.run(case | {"boundary.a.value.T": 0}, "--fresh").summary).values()
     ) == pytest.approx(1, abs=1e-5)

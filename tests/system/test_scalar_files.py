@@ -5,43 +5,48 @@ import numpy as np
 import pytest
 
 from harness import case_text
+from messages import found_complete, mentions, suggestion
 from scalar_cases import centres, disc, flows, heated_cavity, plane, snapshot
 
 HEATED = heated_cavity(1e3, 8)
 INLET = {"boundary.in.face": "ymin", "boundary.in.type": "inlet", "boundary.in.velocity": "0 1 0"}
 INLET |= {"boundary.out.face": "ymax", "boundary.out.type": "outlet"}
 
-# Changes, where None removes a key; the line to be named, and words of the cause.
+# Changes, where None removes a key; the line to be named, and the terms of the cause.
 REFUSED = {
-    "value and flux": ({"boundary.hot.flux.T": 1}, "flux.T = 1", "give this or value.T, not both"),
-    "on a solid too": (disc("a", "0.5 0.5", 0.2, value_T=1, flux_T=2), "flux.T = 2", "not both"),
-    "built-in field": ({"scalar.Pressure.diffusivity": 1}, "[scalar Pressure]", "built-in field"),
-    "built-in column": ({"scalar.u.diffusivity": 1}, "[scalar u]", "built-in field"),
-    "inlet": (INLET, "[boundary in]", "value.T: an inlet must say how much T it brings"),
-    "reference": ({"scalar.T.reference": None}, "expansion = 710.0", "needs a reference"),
+    "value and flux": ({"boundary.hot.flux.T": 1}, "flux.T = 1", ["flux.T", "value.T", "both"]),
+    "on a solid too": (
+        disc("a", "0.5 0.5", 0.2, value_T=1, flux_T=2),
+        "flux.T = 2",
+        ["flux.T", "value.T", "both"],
+    ),
+    "built-in field": ({"scalar.Pressure.diffusivity": 1}, "[scalar Pressure]", ["built-in"]),
+    "built-in column": ({"scalar.u.diffusivity": 1}, "[scalar u]", ["built-in"]),
+    "inlet": (INLET, "[boundary in]", ["value.T", "inlet"]),
+    "reference": ({"scalar.T.reference": None}, "expansion = 710.0", ["expansion", "reference"]),
     "letter case": (
         {"boundary.hot.value.t": 2},
         "value.t = 2",
-        "no section [scalar t]; did you mean 'T'",
+        ["[scalar t]", suggestion("T")],
     ),
-    "no name": ({"boundary.hot.value": 2}, "value = 2", "say of which scalar"),
+    "no name": ({"boundary.hot.value": 2}, "value = 2", ["value.NAME"]),
     "no diffusivity": (
         {"scalar.T.diffusivity": None},
         "[scalar T]",
-        "diffusivity: this key is missing",
+        ["diffusivity", "missing"],
     ),
     "no diffusion": (
         {"scalar.T.diffusivity": 0},
         "diffusivity = 0",
-        "in a steady run it must be above 0",
+        ["diffusivity", "steady"],
     ),
-    "unknown field": ({"output.fields": "T dye"}, "fields = T dye", "'dye' is not one of"),
+    "unknown field": ({"output.fields": "T dye"}, "fields = T dye", ["fields", "dye", "velocity"]),
     "not finite": (
         {"scalar.T.initial": "sqrt(0.5-x)"},
         "initial = sqrt(0.5-x)",
-        "not a number at x",
+        ["not a number", "x"],
     ),
-    "not on a wall": ({"boundary.hot.value.T": "1/x"}, "value.T = 1/x", "infinite at x = 0"),
+    "not on a wall": ({"boundary.hot.value.T": "1/x"}, "value.T = 1/x", ["infinite", "x = 0"]),
 }
 
 
@@ -51,7 +56,7 @@ def test_bad_input_is_refused_by_line(flowsolve, name):
     case = {key: value for key, value in (HEATED | changes).items() if value is not None}
     result = flowsolve.run(case, status=2)
     assert f"case.ini:{case_text(case).splitlines().index(line) + 1}: " in result.stderr
-    assert cause in result.stderr
+    assert mentions(result.stderr, *cause)
     assert not result.folder.exists()
 
 
@@ -62,53 +67,52 @@ WALL = {"solid.wall.shape": "box", "solid.wall.min": "0.9 -1 -1", "solid.wall.ma
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"scalar.T.source": 3}, "add a net 6 per unit time, and that has nowhere to go"),
-        ({"boundary.a.face": "xmin", "boundary.a.flux.T": -2}, "remove a net 2"),
+        ({"scalar.T.source": 3}, ["add", 6]),
+        ({"boundary.a.face": "xmin", "boundary.a.flux.T": -2}, ["remove", 2]),
         (
             WALL | {"scalar.T.source": 1, "boundary.a.face": "xmin", "boundary.a.value.T": 0},
-            "begins at (1.1875",
+            [1.1875],
         ),
         (
             {"scalar.T.source": 1} | disc("wire", "1 0.5", 0.01, value_T=0),
-            "The value on wire reaches no cell of this fluid",
+            ["wire", "no cell"],
         ),
     ],
 )
 def test_a_steady_scalar_with_nowhere_to_go_is_refused(flowsolve, changes, cause):
     result = flowsolve.run(BOX | changes, status=2, ranks=2)
-    assert cause in result.stderr
+    assert mentions(result.stderr, "[scalar T]", "steady", *cause)
     assert not result.folder.exists()
 
 
 def test_gravity_and_expansion_warn_without_each_other(flowsolve):
-    assert (
-        "gravity does nothing" in flowsolve.run(BOX | {"fluid.gravity": "0 -1 0"}, "--check").stderr
-    )
-    assert (
-        "expansion does nothing"
-        in flowsolve.run(HEATED, "--check", "--set", "fluid.gravity=").stderr
-    )
+    warning = flowsolve.run(BOX | {"fluid.gravity": "0 -1 0"}, "--check").stderr
+    assert mentions(warning, "warning: [fluid] gravity", "expansion")
+    warning = flowsolve.run(HEATED, "--check", "--set", "fluid.gravity=").stderr
+    assert mentions(warning, "warning: [scalar T] expansion", "gravity")
 
 
 def test_a_value_on_a_wall_warns_without_a_diffusivity(flowsolve):
     case = HEATED | {"solver.mode": "transient", "solver.end_time": 1}
-    warning = "value.T cannot diffuse into the fluid"
-    assert warning in flowsolve.run(case | {"scalar.T.diffusivity": 0}, "--check").stderr
-    assert warning not in flowsolve.run(case, "--check").stderr
+    warning = flowsolve.run(case | {"scalar.T.diffusivity": 0}, "--check").stderr
+    assert mentions(warning, "value.T", "diffusivity")
+    assert not mentions(flowsolve.run(case, "--check").stderr, "value.T")
 
 
 def test_a_cfl_that_does_not_keep_the_bounds_gets_a_warning(flowsolve):
     case = BOX | {"solver.mode": "transient", "solver.end_time": 1}
-    assert "may leave the range" in flowsolve.run(case | {"solver.cfl": 0.8}, "--check").stderr
+    assert mentions(
+        flowsolve.run(case | {"solver.cfl": 0.8}, "--check").stderr, "cfl", "scalars", "range"
+    )
     assert flowsolve.run(case | {"solver.cfl": 0.7}, "--check").stderr == ""
 
 
 def test_the_checked_case_is_the_same_problem(flowsolve):
     first = flowsolve.run(HEATED, "--set", "boundary.hot.VALUE.T=2")
     again = flowsolve.run(flowsolve.run(HEATED | {"boundary.hot.value.T": 2}, "--check").stdout)
-    assert "is complete" in again.stdout
+    assert found_complete(again)
     assert again.digest == first.digest
-    assert "boundary.hot.value.T was 2, and is now 1" in flowsolve.run(HEATED, status=2).stderr
+    assert mentions(flowsolve.run(HEATED, status=2).stderr, "boundary.hot.value.T", (2, 1))
 
 
 def test_many_scalars_keep_their_names_and_values(flowsolve):
@@ -200,8 +204,8 @@ def test_a_scalar_that_runs_away_is_named(flowsolve):
         "solver.diffusion": "explicit",
     }
     result = flowsolve.run(case, status=3)
-    assert "|T| has reached" in result.stderr
-    assert "Explicit diffusion needs a dt below" in result.stderr
+    assert result.summary["trouble"]["field"] == "T"
+    assert mentions(result.stderr, "|T|", "explicit diffusion", "dt")
 
 
 def test_what_solids_hold_stays_out_of_profiles_and_of_other_grids(flowsolve):

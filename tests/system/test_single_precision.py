@@ -1,7 +1,5 @@
 """Single precision: its accuracy, where it stops, its files, and changes of precision."""
 
-import re
-
 import h5py
 import numpy as np
 import pytest
@@ -9,6 +7,7 @@ from numpy import cos, exp, sin
 
 from cases import cavity, largest_difference, vortex
 from failures import FAILURES, LOCAL
+from messages import found_complete, megabytes_per_rank, mentions
 from scalar_cases import centres, flows, plane, snapshot
 from shapes import (
     block,
@@ -113,24 +112,24 @@ def test_every_feature_agrees_with_double_precision(flowsolve, name):
 def test_a_tolerance_out_of_reach_ends_at_the_rounding(flowsolve):
     case = cavity("16 16 16") | {"solver.tolerance": 1e-12}
     single, double = flowsolve.run(case | SINGLE), flowsolve.run(case, output="double")
-    assert "single precision may not reach" in single.stderr
+    assert mentions(single.stderr, "warning", "single precision", "tolerance")
     assert (single.summary["status"], single.summary["reason"]) == ("converged", "rounding")
     assert single.summary["steps"] < 25 and largest_difference(single, double) < 1e-6
-    assert "is complete" in flowsolve.run(case | SINGLE).stdout
+    assert found_complete(flowsolve.run(case | SINGLE))
 
 
 def test_a_flow_that_is_lost_in_the_rounding_does_not_converge(flowsolve):
     result = flowsolve.run(
         cavity("16 16 1") | SINGLE | {"fluid.acceleration": "0 -1e6 0"}, status=4
     )
-    assert "rounding of single precision" in result.stderr and "precision = double" in result.stderr
+    assert mentions(result.stderr, "rounding", "precision = double")
     assert result.summary["reason"] == "rounding" and result.summary["steps"] < 40
 
 
 def test_no_cycles_are_spent_on_a_divergence_out_of_reach(flowsolve):
     case = cavity("16 16 16", 0.01) | SINGLE
     result = flowsolve.run(case | transient(dt=10, max_steps=10, divergence_tolerance=1e-12))
-    assert "cannot hold divergence_tolerance" in result.stderr
+    assert mentions(result.stderr, "warning", "divergence_tolerance", 1e-12)
     assert result.summary["max_divergence"] < 1e-6 * 16
     assert result.summary["pressure_cycles_per_step"] < 20
 
@@ -149,7 +148,7 @@ def test_a_run_changes_its_precision(flowsolve, first, second):
     case = SINGLES["single steady duct"] | {"output.fields": "velocity pressure T"}
     source = flowsolve.run(case | first, output="source")
     refused = flowsolve.run(case | second, output="source", status=2)
-    assert "solver.precision was" in refused.stderr
+    assert mentions(refused.stderr, "solver.precision")
     case |= second | {"solver.max_steps": 0}
     restarted = flowsolve.run(case, "--restart", "source", ranks=2, status=4)
     seeded = flowsolve.run(case | {"initial.from": "source"}, output="seeded", status=4)
@@ -169,12 +168,12 @@ def test_a_checkpoint_states_its_datums_and_guards_them(flowsolve):
         file["state/p"].attrs.modify("datum", ATMOSPHERE + 1.0)
     for precision in (SINGLE, DOUBLE):
         refused = flowsolve.run(case | precision, "--restart", "out", output="next", status=2)
-        assert "(state/p): it is not as it was written" in refused.stderr
+        assert mentions(refused.stderr, "damaged", "state/p")
 
 
 def test_the_fields_take_half_the_memory(flowsolve):
     def megabytes(case):
-        return float(re.search(r"per rank: (\S+)", flowsolve.run(case, "--check").stdout)[1])
+        return megabytes_per_rank(flowsolve.run(case, "--check"))
 
     case = vortex(64) | {"solver.max_steps": 0}
     saved = 1e6 * (megabytes(case) - megabytes(case | SINGLE)) / 64**3
@@ -185,11 +184,11 @@ def test_the_fields_take_half_the_memory(flowsolve):
 
 
 def test_failures_are_explained(flowsolve):
-    case, words, _ = FAILURES["courant 10"]
+    case, terms, _ = FAILURES["courant 10"]
     message = flowsolve.run(case | SINGLE, status=3).stderr
-    assert all(word in message for word in words)
+    assert mentions(message, *terms)
     warm = LOCAL | section("scalar.T", diffusivity=1, initial="300 + x") | SINGLE
     warm |= section("solver", diffusion="explicit", dt=0.01)
-    assert "T has come to differ from 300 by" in flowsolve.run(warm, "--fresh", status=3).stderr
+    assert mentions(flowsolve.run(warm, "--fresh", status=3).stderr, "T", "differ", 300)
     huge = flowsolve.run(FAILURES["steady"][0] | SINGLE, "--fresh", status=2).stderr
-    assert "[initial] velocity" in huge and "too large for single precision" in huge
+    assert mentions(huge, "[initial] velocity", "single precision")

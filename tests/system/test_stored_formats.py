@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from harness import ROOT
+from messages import resumed_at
 
 
 @pytest.mark.parametrize(
@@ -22,7 +23,7 @@ def test_a_stored_checkpoint_is_continued(flowsolve, path):
     assert opened.digest == digest and "warning" not in opened.stderr
     further = ["--set=solver.max_steps=40"]
     resumed, whole = flowsolve.run(case, *further), flowsolve.run(case, *further, output="whole")
-    assert "continuing from" in resumed.stdout
+    assert resumed_at(resumed) == step
     assert list(resumed.table("history.csv")["kinetic_energy"][: len(energies)]) == energies
     assert np.abs(resumed.state("u") - whole.state("u")).max() < 1e-5
     if "mean" in whole.summary:

@@ -1,5 +1,7 @@
 """Stops, kills, second jobs, and what the machine lacks."""
 
+import errno
+import json
 import os
 import random
 import re
@@ -11,6 +13,7 @@ import pytest
 from cases import cavity, contents
 from harness import PROGRAM, ROOT, case_text, command_line
 from killing import kill_all, kill_often, living, wait_until
+from messages import found_complete, gigabytes_in, megabytes_per_rank, mentions, resumed_at
 from privileges import heed_permissions, need_namespaces
 
 ENDLESS = cavity("8 7 6") | {
@@ -32,16 +35,19 @@ def assert_goes_on(flowsolve):
     steps = max(int(path.stem) for path in (flowsolve.directory / "out/checkpoints").glob("*.h5"))
     case = ENDLESS | {"solver.max_steps": steps + 2}
     resumed = flowsolve.run(case)
-    assert f"continuing from step {steps} " in resumed.stdout
+    assert resumed_at(resumed) == steps
     assert resumed.digest == flowsolve.run(case, output="whole").digest
+
+
+def ending(flowsolve):
+    summary = json.loads((flowsolve.directory / "out/summary.json").read_text())
+    return summary["status"], summary["reason"]
 
 
 def assert_stops_in_order(flowsolve, process):
     process.communicate(timeout=60)
     assert process.returncode == 0
-    assert (
-        '"stopped",\n  "reason": "signal"' in (flowsolve.directory / "out/summary.json").read_text()
-    )
+    assert ending(flowsolve) == ("stopped", "signal")
     assert_goes_on(flowsolve)
 
 
@@ -105,7 +111,8 @@ def test_nohup_is_heeded(flowsolve):
     process.send_signal(signal.SIGHUP)
     with pipe:
         pipe.write(case_text(SHORT))
-    assert b"finished after 4 steps" in process.communicate(timeout=60)[0]
+    process.communicate(timeout=60)
+    assert (process.returncode, ending(flowsolve)) == (0, ("finished", "max_steps"))
 
 
 @pytest.mark.usefixtures("_signals_as_on_a_terminal")
@@ -134,7 +141,7 @@ def test_a_stop_file_holds_until_it_is_removed(flowsolve):
     assert (process.returncode, first["status"], first["reason"]) == (0, "stopped", "stop_file")
     assert flowsolve.run(ENDLESS).summary["steps"] == first["steps"] > 0
     again = flowsolve.run(ENDLESS, "--fresh")
-    assert again.summary["steps"] == 0 and "remove STOP" in again.stdout
+    assert again.summary["steps"] == 0 and mentions(again.stdout, "remove", "STOP")
     stop.unlink()
     assert_goes_on(flowsolve)
 
@@ -170,13 +177,12 @@ def test_the_slurm_script_chains_jobs_until_the_run_is_over(flowsolve):
         submitted.endswith("chain.slurm case.ini out --device=cpu --quiet\n")
         and "--ntasks=2" in submitted
     )
-    summary = folder / "out/summary.json"
     for reaches_the_shell in (True, False):
         cancelled = job(ENDLESS)
-        wait_until(lambda: '"running"' in summary.read_text())
+        wait_until(lambda: ending(flowsolve) == ("running", None))
         rank = int(re.findall(r"\d+", (folder / "out/flowsolve.lock").read_text())[0])
         os.kill(cancelled.pid if reaches_the_shell else rank, signal.SIGTERM)
-        assert cancelled.wait(60) == 0 and '"stopped"' in summary.read_text()
+        assert cancelled.wait(60) == 0 and ending(flowsolve) == ("stopped", "signal")
     (folder / "out/STOP").touch()
     assert job(ENDLESS).wait(60) == 0
     (folder / "out/STOP").unlink()
@@ -193,7 +199,7 @@ def test_a_second_job_is_refused_only_while_the_first_lives(flowsolve):
     first = running(flowsolve, ranks=2)
     try:
         refused = flowsolve.run(ENDLESS, "--fresh", status=2)
-        assert "out is in use by another job (process " in refused.stderr
+        assert mentions(refused.stderr, "out", "in use", "process")
         assert first.poll() is None and refused.summary["status"] == "running"
     finally:
         kill_all(first)
@@ -211,7 +217,7 @@ def test_any_flipped_bit_or_lost_tail_is_noticed(flowsolve):
         path.write_bytes(damaged)
         result = flowsolve.run(SHORT)
         assert result.digest == digest
-        assert f"damaged: cannot read out/checkpoints/{path.name}" in result.stderr
+        assert mentions(result.stderr, "damaged", f"out/checkpoints/{path.name}")
 
 
 def test_keep_and_fresh_spare_files_that_only_have_the_names(flowsolve):
@@ -238,9 +244,7 @@ LARGER = SHORT | {"grid.cells": "48 48 48", "output.fields": "none", "solver.max
 
 
 def assert_failed_cleanly(result, cause, before):
-    assert re.search(
-        rf"flowsolve: cannot write \S*checkpoints/000000002.h5\S*: {cause}", result.stderr
-    )
+    assert mentions(result.stderr, "write", "checkpoints/000000002.h5", os.strerror(cause))
     assert contents(result.folder / "checkpoints") == before
 
 
@@ -250,7 +254,7 @@ def test_a_file_size_limit(flowsolve, ranks, monkeypatch):
     monkeypatch.setenv("OMPI_MCA_btl_vader_segment_size", str(2 << 20))  # It is a file too.
     flowsolve.wrapper = in_shell("ulimit -f 6000")
     result = flowsolve.run(LARGER | {"solver.max_steps": 2}, ranks=ranks, status=1)
-    assert_failed_cleanly(result, "File too large", before)
+    assert_failed_cleanly(result, errno.EFBIG, before)
 
 
 @pytest.mark.parametrize("ranks", [1, 2])
@@ -275,7 +279,7 @@ def test_a_full_disk(flowsolve, ranks):
     )
     result.stderr = done.stderr
     assert done.returncode == 1
-    assert_failed_cleanly(result, "No space left on device", before)
+    assert_failed_cleanly(result, errno.ENOSPC, before)
 
 
 @pytest.mark.parametrize("locked", ["out", "out/checkpoints"])
@@ -283,9 +287,9 @@ def test_a_folder_that_cannot_be_written_is_found_before_the_first_step(flowsolv
     before = contents(flowsolve.run(SHORT).folder)
     heed_permissions(flowsolve)
     (flowsolve.directory / locked).chmod(0o555)
-    assert "is complete" in flowsolve.run(SHORT).stdout
+    assert found_complete(flowsolve.run(SHORT))
     result = flowsolve.run(SHORT | {"solver.max_steps": 9}, status=1)
-    assert re.search(f"cannot write in {locked}/?: Permission denied", result.stderr)
+    assert re.search(f" {locked}/?: {os.strerror(errno.EACCES)}", result.stderr)
     assert contents(result.folder) == before
 
 
@@ -293,9 +297,8 @@ def test_a_lack_of_memory_on_one_rank_ends_them_all(flowsolve):
     flowsolve.wrapper = in_shell('[ "$OMPI_COMM_WORLD_RANK" != 2 ] || ulimit -v 1000000')
     flowsolve.timeout = 30
     result = flowsolve.run(SHORT | {"grid.cells": "400 400 200"}, ranks=3, status=1)
-    assert re.search(
-        r"need about 1\.\d+ GB of memory in one process, .* but only 0\.\d+ GB", result.stderr
-    )
+    needed, free = gigabytes_in(result.stderr)
+    assert mentions(result.stderr, "memory", "ulimit -v") and free < 1 <= needed < 2
     assert not result.folder.exists()
 
 
@@ -310,15 +313,13 @@ def test_a_rank_that_dies_ends_them_all(flowsolve):
 def test_a_case_that_is_far_too_large_is_refused(flowsolve, cells):
     flowsolve.timeout = 30
     result = flowsolve.run(cavity(cells), status=1)
-    assert re.search(
-        r"case.ini:2: .* need at least [\d.]+ GB .* only [\d.]+ GB are free", result.stderr
-    )
+    needed, free = gigabytes_in(result.stderr)
+    assert mentions(result.stderr, "case.ini:2", "memory", "at least") and needed > free
     assert not result.folder.exists()
 
 
 def test_check_counts_more_cells_than_32_bits_hold(flowsolve):
-    printed = flowsolve.run(
-        SHORT | {"grid.cells": "2048 2048 1024", "grid.periodic": "x z"}, "--check"
-    ).stdout
-    assert "# 4294967296 cells" in printed
-    assert 95 < 1e6 * float(re.search(r"memory per rank: (\S+)", printed)[1]) / 2**32 < 110
+    case = SHORT | {"grid.cells": "2048 2048 1024", "grid.periodic": "x z"}
+    checked = flowsolve.run(case, "--check")
+    assert mentions(checked.stdout, f"{2**32} cells")
+    assert 95 < 1e6 * megabytes_per_rank(checked) / 2**32 < 110

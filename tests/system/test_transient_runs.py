@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from cases import UNSTEADY, cavity, contents, largest_difference, unsteady_outcome, vortex
+from messages import found_complete, mentions
 from shapes import interrupted
 
 IN_TIME = cavity("10 9 8") | {"solver.mode": "transient"}
@@ -46,7 +47,7 @@ def test_steps_and_snapshots_land_on_round_times(flowsolve):
     continued = flowsolve.run(case)
     assert contents(continued.folder)["history.csv"] == contents(whole.folder)["history.csv"]
     assert continued.steps_in("fields") == sorted([17, *whole.steps_in("fields")])
-    assert "is complete" in flowsolve.run(case).stdout
+    assert found_complete(flowsolve.run(case))
 
 
 @pytest.mark.parametrize(("end_time", "last"), [(0.5001, 0.1001), (0.56, 0.06)])
@@ -84,7 +85,7 @@ def test_an_unstable_run_says_why_and_goes_on_with_a_shorter_step(flowsolve):
     before = contents(flowsolve.run(case).folder / "checkpoints")
     longer = case | {"solver.end_time": 400, "checkpoint.every_steps": 1000}
     failed = flowsolve.run(longer | {"solver.dt": 4}, ranks=2, status=3)
-    assert failed.stderr.count("went unstable") == 1 and "Courant number" in failed.stderr
+    assert failed.stderr.count("flowsolve:") == 1 and mentions(failed.stderr, "unstable", "Courant")
     assert failed.summary["status"] == "diverged"
     assert contents(failed.folder / "checkpoints") == before
     resumed = flowsolve.run(case | {"solver.end_time": 2})
@@ -95,35 +96,48 @@ def test_an_unstable_run_says_why_and_goes_on_with_a_shorter_step(flowsolve):
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"boundary.lid.velocity": "1/(1-t) 0 0"}, "time step has collapsed"),
-        ({"boundary.lid.velocity": "sqrt(0.5-t) 0 0", "solver.dt": 0.04}, "not a number"),
-        ({"solver.divergence_tolerance": 1e-19}, "cannot reach divergence_tolerance"),
+        ({"boundary.lid.velocity": "1/(1-t) 0 0"}, ["time step", "collapsed"]),
+        (
+            {"boundary.lid.velocity": "sqrt(0.5-t) 0 0", "solver.dt": 0.04},
+            ["[boundary lid] velocity", "not a number"],
+        ),
+        ({"solver.divergence_tolerance": 1e-19}, ["divergence_tolerance", 1e-19]),
         (
             {"solver.diffusion": "explicit", "solver.dt": 0.05, "fluid.kinematic_viscosity": 1},
-            "Explicit diffusion needs a dt below",
+            ["explicit diffusion", "dt"],
         ),
     ],
 )
 def test_other_failures_name_their_cause(flowsolve, settings, cause):
-    assert cause in flowsolve.run(IN_TIME | {"solver.end_time": 2} | settings, status=3).stderr
+    result = flowsolve.run(IN_TIME | {"solver.end_time": 2} | settings, status=3)
+    assert mentions(result.stderr, *cause)
 
 
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({}, "needs this key, or max_steps"),
-        ({"solver.end_time": 1, "solver.dt": 0.1, "solver.cfl": 1}, "not both"),
-        ({"solver.end_time": 1, "solver.tolerance": 1e-3}, "not used with mode = transient"),
-        ({"solver.mode": "steady", "output.every": 1}, "not used with mode = steady"),
-        ({"solver.mode": "steady", "statistics.start": 1}, "not used with mode = steady"),
-        ({"solver.mode": "steady", "fluid.kinematic_viscosity": 0}, "must be above 0"),
-        ({"solver.end_time": 1, "boundary.lid.velocity": "0 sin(t) 0"}, "through itself"),
-        ({"solver.end_time": 1, "slice.a.normal": "x", "slice.a.at": 2}, "outside the box"),
-        ({"solver.end_time": 1, "initial.from": "nowhere"}, "no such file"),
+        ({}, ["end_time", "max_steps"]),
+        ({"solver.end_time": 1, "solver.dt": 0.1, "solver.cfl": 1}, ["dt", "cfl"]),
+        ({"solver.end_time": 1, "solver.tolerance": 1e-3}, ["tolerance", "mode = transient"]),
+        ({"solver.mode": "steady", "output.every": 1}, ["every", "mode = steady"]),
+        ({"solver.mode": "steady", "statistics.start": 1}, ["[statistics]", "mode = steady"]),
+        (
+            {"solver.mode": "steady", "fluid.kinematic_viscosity": 0},
+            ["kinematic_viscosity", "steady"],
+        ),
+        (
+            {"solver.end_time": 1, "boundary.lid.velocity": "0 sin(t) 0"},
+            ["[boundary lid] velocity", "inlet"],
+        ),
+        (
+            {"solver.end_time": 1, "slice.a.normal": "x", "slice.a.at": 2},
+            ["[slice a] at", 2, "outside"],
+        ),
+        ({"solver.end_time": 1, "initial.from": "nowhere"}, ["nowhere", "no such file"]),
     ],
 )
 def test_bad_settings_are_refused(flowsolve, settings, cause):
-    assert cause in flowsolve.run(IN_TIME | settings, status=2).stderr
+    assert mentions(flowsolve.run(IN_TIME | settings, status=2).stderr, *cause)
 
 
 def test_statistics_may_be_added_or_moved_until_they_begin(flowsolve):

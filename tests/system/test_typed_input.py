@@ -3,6 +3,7 @@
 import pytest
 
 from harness import case_text
+from messages import mentions
 
 CASE = {
     "constants.U": 2,
@@ -42,7 +43,7 @@ REFUSED = {
         "scalar.T.initial = max(x, 0,5)",
         "fluid.kinematic_viscosity = 0,01",
     ],
-    "looks like a unit": [
+    "unit": [
         "constants.U = 2m/s",
         "constants.U = 3.4e-3 1/K",
         "grid.size = 1 m, 2 m, 1 m",
@@ -66,7 +67,7 @@ def test_what_could_be_misread_is_refused_with_the_cause(flowsolve, cause):
     for line in REFUSED[cause]:
         key, value = line.split(" = ")
         message = flowsolve.run(CASE | {key: value}, status=2).stderr
-        assert cause in message and message.count("case.ini:") == 1, line
+        assert mentions(message, cause) and message.count("case.ini:") == 1, line
 
 
 def test_a_setting_has_no_comments_and_so_no_semicolons(flowsolve):
@@ -101,10 +102,10 @@ def test_real_comments_and_lists_are_read(flowsolve):
     ("nodes", "cause"),
     [
         ('Grid 2\n"x [m]"\n"0",,\n0.5;\n,,\n1 ; 2\n1.5\n2', None),
-        ("0;0\n1;0.5\n", "give one column"),
-        ("0\n0,5\n", "decimals with a point"),
-        ("0 m\n", "looks like a unit"),
-        ("0\nx\n", "put # before"),
+        ("0;0\n1;0.5\n", "column"),
+        ("0\n0,5\n", "decimals"),
+        ("0 m\n", "unit"),
+        ("0\nx\n", "#"),
     ],
 )
 def test_a_spacing_file_from_a_spreadsheet(flowsolve, nodes, cause):

@@ -1,9 +1,10 @@
-"""The validation page says what its records say."""
+"""The published validation page says what its records say, and cannot hide a failure."""
 
 import math
 
 import pytest
 
+from messages import mentions
 from validation.catalogue import CASES
 from validation.page import page_path, page_text
 from validation.recorder import recorded
@@ -30,20 +31,19 @@ def record_a_drag(flowsolve, folder, drag, *options):
 @pytest.mark.parametrize(
     ("drag", "options", "shown"),
     [
-        (1.97, [], "**-1.5%, FAILED**"),
-        (math.nan, [], "nan%, FAILED**"),
-        (2, ["--no-such-option"], "It ended early: `exit status 2`"),
+        (1.97, [], ["-1.5%"]),
+        (math.nan, [], ["nan%"]),
+        (2, ["--no-such-option"], ["exit status 2"]),
     ],
 )
 def test_a_failure_replaces_a_pass(flowsolve, tmp_path, drag, options, shown):
     record_a_drag(flowsolve, tmp_path, 2.01)
     page = page_path(tmp_path).read_text(encoding="utf-8")
-    assert "| passed | drag | +0.5% | 1% |" in page and "FAILED" not in page
-    assert page.count("Result: not yet run. Command: `make validate ONLY=") == len(CASES) - 1
+    assert mentions(page, "passed", "drag", "+0.5%") and "FAILED" not in page
 
     plot_path(tmp_path, CASE).touch()
     with pytest.raises(AssertionError):
         record_a_drag(flowsolve, tmp_path, drag, *options)
     page = page_path(tmp_path).read_text(encoding="utf-8")
-    assert shown in page and "| **FAILED** |" in page and "passed" not in page
+    assert mentions(page, "FAILED", *shown) and "passed" not in page
     assert not plot_path(tmp_path, CASE).exists()

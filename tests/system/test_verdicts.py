@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from cases import cavity, contents
+from messages import mentions
 from scalar_cases import plane
 from shapes import section, transient
 
@@ -50,7 +51,7 @@ def test_an_orifice_may_speed_up_an_inlet_that_starts_from_rest(flowsolve, step)
 def test_an_orifice_may_speed_up_an_inlet_that_is_slower_than_a_wall(flowsolve):
     lid = {"boundary.lid.face": "ymax", "boundary.lid.velocity": "1 0 0"}
     result = flowsolve.run(ORIFICE | lid | {"solver.dt": 0.025})
-    assert result.state("u").max() > 7 and "far beyond" in result.stderr
+    assert result.state("u").max() > 7 and mentions(result.stderr, "warning", "stable")
 
 
 @pytest.mark.parametrize(
@@ -66,10 +67,10 @@ def test_still_air_of_one_temperature_may_differ_from_the_reference(flowsolve, c
 
 def test_an_unstable_scalar_is_judged_by_its_range_also_after_a_restart(flowsolve):
     result = flowsolve.run(SPOT, status=3)
-    assert "explain only 300 to 301" in result.stderr and "needs a dt below" in result.stderr
+    assert mentions(result.stderr, (300, 301), "explicit diffusion", "dt")
     assert result.summary["steps"] < 15 and result.steps_in("checkpoints") == []
     stopped = flowsolve.run(SPOT | {"solver.max_steps": 11}, "--fresh")
-    assert "Explicit diffusion needs" in stopped.stderr and stopped.state("scalars/T").max() > 301
+    assert mentions(stopped.stderr, "explicit diffusion") and stopped.state("scalars/T").max() > 301
     assert flowsolve.run(SPOT, status=3).stderr == result.stderr
 
 
@@ -80,7 +81,7 @@ def test_rash_steps_displace_no_checkpoint_and_do_not_end_in_silence(flowsolve):
     failed = flowsolve.run(RASH | {"solver.max_steps": 99}, status=3)
     assert contents(failed.folder / "checkpoints") == before
     short = flowsolve.run(RASH | {"solver.max_steps": 23}, output="short")
-    assert "far beyond the stable ones" in short.stderr and "Courant" in short.stderr
+    assert mentions(short.stderr, "step 23", "stable", "Courant")
     assert short.steps_in("checkpoints") == [19, 20, 23]
     flowsolve.run(RASH | {"solver.end_time": 5}, "--fresh", status=3)
 
@@ -121,20 +122,20 @@ def test_a_formula_without_bound_is_named_with_its_place(flowsolve, settings, fo
     result = flowsolve.run(HEATED | settings | {"checkpoint.every_steps": 1000}, status=3)
     trouble = result.summary["trouble"]
     assert (trouble["field"], trouble["cell"][1]) == (field, row)
-    assert f"{formula})" in result.stderr and result.summary["steps"] < 200
-    assert field != "T" or "Lower [solver] dt" not in result.stderr
+    assert mentions(result.stderr, formula) and result.summary["steps"] < 200
+    assert field != "T" or not mentions(result.stderr, "[solver] dt")
 
 
 @pytest.mark.parametrize(
-    ("key", "value", "words"),
+    ("key", "value", "terms"),
     [
-        ("initial.velocity", "1e200*y*sin(pi*x), 0, 0", "at cell (6, 11, 0)"),
-        ("fluid.acceleration", "0, 1e200*x, 0", "accelerations 9.58e+199"),
+        ("initial.velocity", "1e200*y*sin(pi*x), 0, 0", ["cell", (6, 11, 0)]),
+        ("fluid.acceleration", "0, 1e200*x, 0", ["accelerations", 9.58e199]),
     ],
 )
-def test_a_start_that_overflows_is_bad_input(flowsolve, key, value, words):
+def test_a_start_that_overflows_is_bad_input(flowsolve, key, value, terms):
     (flowsolve.directory / "out").mkdir()
     (flowsolve.directory / "out/STOP").touch()
     result = flowsolve.run(IN_TIME | {key: value}, status=2)
-    assert words in result.stderr and key.replace(".", "] ") in result.stderr
+    assert mentions(result.stderr, key.replace(".", "] "), *terms)
     assert list(contents(result.folder)) == ["STOP"]

@@ -1,6 +1,7 @@
 // A NaN that is planted in a running flow is found in its field and cell, in the next step.
 #include <unistd.h>
 
+#include "flow/failure.h"
 #include "run/solver.h"
 #include "support.h"
 

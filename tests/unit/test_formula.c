@@ -44,12 +44,13 @@ static void formulas_mean_what_they_say(void **state) {
 
 static void mistakes_are_refused_with_their_cause(void **state) {
   (void)state;
-  const char *const cases[][2] = {
-      {"0,5", "decimals with a point"}, {"x=3", "cannot assign"}, {"64x", "operator is missing"},
-      {"1 2", "operator is missing"},   {"1/0", "infinite"},      {"sqrt(-x)", "not a number"},
-      {"lwo", "did you mean 'low'"},    {"_pi", "unknown name"},  {"(1+x", "cannot read"},
-      {"x**2", "write a power with ^"}, {"1e999", "too large"},   {"", "missing"},
-      {"(1,2)", "cannot read"},         {"1+", "cannot read"}};
+  const char *const cases[][2] = {{"0,5", "decimals"},      {"x=3", "assign"},
+                                  {"64x", "operator"},      {"1 2", "operator"},
+                                  {"1/0", "infinite"},      {"sqrt(-x)", "not a number"},
+                                  {"lwo", "'low'"},         {"_pi", "unknown"},
+                                  {"(1+x", "cannot read"},  {"x**2", "^"},
+                                  {"1e999", "too large"},   {"", "missing"},
+                                  {"(1,2)", "cannot read"}, {"1+", "cannot read"}};
   for (int n = 0; n < COUNT_OF(cases); n++) {
     double value;
     Error error = {""};

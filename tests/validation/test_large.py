@@ -3,6 +3,7 @@
 import h5py
 
 from cases import cavity
+from messages import resumed_at
 
 
 def test_a_checkpoint_with_fields_over_2_gib_goes_on_to_the_same_digest(gpu):
@@ -21,6 +22,6 @@ def test_a_checkpoint_with_fields_over_2_gib_goes_on_to_the_same_digest(gpu):
     with h5py.File(stopped.newest("checkpoints")) as file:
         assert min(file["state"][name].nbytes for name in "uvwp") > 2**31
     resumed = gpu.run(case, ranks=2)
-    assert "continuing from step 1" in resumed.stdout
+    assert resumed_at(resumed) == 1
     assert resumed.digest == gpu.run(case, output="whole").digest
     stopped.newest("checkpoints").unlink()
