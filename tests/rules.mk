@@ -2,7 +2,7 @@
 
 UNIT_SOURCES := $(wildcard tests/unit/test_*.c)
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
-SYSTEM_TESTS := $(wildcard tests/system/test_*.py)
+SYSTEM_TESTS := $(wildcard tests/system/*/test_*.py)
 ON_THE_BUILD = env $(MPI_ENVIRONMENT) $(TEST_ENVIRONMENT) FLOWSOLVE=$(abspath $(PROGRAM)) \
                MPIRUN=$(MPIRUN)
 # Tests share few cores, so a rank that waits must give way.
@@ -52,10 +52,10 @@ validate: $(PROGRAM)
 	@$(ON_THE_BUILD) $(PYTEST) -s tests/validation $(if $(value ONLY),-k '$(value ONLY)')
 
 validation-page:
-	@PYTHONPATH=tests $(PYTHON) -B -m validation.page
+	@PYTHONPATH=tests:tests/support $(PYTHON) -B -m validation.page
 
 bench: $(PROGRAM) $(KERNEL_BENCH)
-	@$(ON_THE_BUILD) PYTHONPATH=tests $(PYTHON) -B tests/bench/bench.py $(BENCH)
+	@$(ON_THE_BUILD) PYTHONPATH=tests:tests/support $(PYTHON) -B tests/bench/bench.py $(BENCH)
 
 # Each reader is fuzzed for FUZZ_SECONDS. What it learns, and any input that fails, stays in the build.
 # The check of pointers is off, since it objects to the end of an empty list, NULL + 0.

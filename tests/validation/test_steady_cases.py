@@ -6,10 +6,10 @@ from statistics import median
 
 import numpy as np
 import pytest
-from steady_cases import solve, steady_case
 
 from harness import Flowsolve
 from shapes import transient
+from steady_cases import solve, steady_case
 
 
 def keeps_swinging(flowsolve, seed):

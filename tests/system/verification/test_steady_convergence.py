@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from steady_cases import distance, solve
 
 from cases import cavity
 from shapes import box_of, cylinder, inlet, outlet, section, surfaces, transient
+from steady_cases import distance, solve
 
 # Every family; fins, narrowings and jets that need a safer method; and dye at a high Peclet number.
 SEEDS = [0, 4, 8, 13, 26, 90, 101, 121, 141, 156]

@@ -5,7 +5,6 @@ import re
 import shutil
 
 import pytest
-from steady_cases import steady_case
 
 from cases import AWKWARD, UNSTEADY, cavity, outcome, unsteady_outcome
 from failures import FAILURES
@@ -14,6 +13,7 @@ from messages import gigabytes_in, mentions
 from scalar_cases import CARRYING
 from shapes import OBSTRUCTED, everything, interrupted, sphere
 from single_cases import SINGLE, SINGLES
+from steady_cases import steady_case
 
 
 @pytest.fixture(autouse=True, scope="module")

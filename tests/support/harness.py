@@ -12,7 +12,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("FLOWSOLVE", str(ROOT / "build" / "flowsolve"))
 
 Array = NDArray[np.float64]
