@@ -2,7 +2,7 @@
 
 UNIT_SOURCES := $(wildcard tests/unit/test_*.c)
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
-SYSTEM_TESTS := $(wildcard tests/system/*/test_*.py)
+SYSTEM_TESTS := $(sort $(shell find tests/system -name 'test_*.py'))
 ON_THE_BUILD = env $(MPI_ENVIRONMENT) $(TEST_ENVIRONMENT) FLOWSOLVE=$(abspath $(PROGRAM)) \
                MPIRUN=$(MPIRUN)
 # Tests share few cores, so a rank that waits must give way.

@@ -1,12 +1,8 @@
-"""Cases that several tests use, and comparisons of their results."""
+"""Cases that several tests use."""
 
-import hashlib
-from pathlib import Path
-
-import h5py
 import numpy as np
 
-from harness import Array, Case, Result
+from harness import Case
 
 
 def cavity(cells: str, reynolds: float = 100, stretching: str | None = None) -> Case:
@@ -62,41 +58,6 @@ AWKWARD = {
 }
 
 
-def outcome(result: Result) -> dict[str, object]:
-    """All that must not depend on ranks, threads, device or restarts."""
-    files = ["history.csv", "probes.csv", "lines/across.csv", "fields.xmf"]
-    figures = ["digest", "steps", "kinetic_energy", "max_divergence", "mean_velocity", "probes"]
-    return {name: (result.folder / name).read_text() for name in files} | {
-        name: result.summary[name] for name in figures
-    }
-
-
-def largest_difference(one: Result, other: Result) -> float:
-    return float(max(np.abs(one.state(name) - other.state(name)).max() for name in "uvw"))
-
-
-def contents(folder: Path) -> dict[str, bytes]:
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
-
-
-def centreline_extrema(result: Result) -> Array:
-    """The least u on the vertical centreline, and the most and least v on the horizontal one."""
-
-    def peak(values: Array, positions: Array) -> float:
-        at = values.argmax()
-        fit = np.polyfit(positions[at - 1 : at + 2] - positions[at], values[at - 1 : at + 2], 2)
-        return float(fit[2] - fit[1] ** 2 / (4 * fit[0]))
-
-    def middle(values: Array, axis: int) -> Array:
-        count = values.shape[axis]
-        return np.asarray((values.take((count - 1) // 2, axis) + values.take(count // 2, axis)) / 2)
-
-    u, v = middle(middle(result.state("u"), 2), 0), middle(middle(result.state("v"), 2), 1)
-    y, x = result.points("u")[1][0, :, 0], result.points("v")[0][:, 0, 0]
-    return np.array([-peak(-u, y), peak(v, x), -peak(-v, x)])
-
-
 # Botella & Peyret, Computers & Fluids 27 (1998), with the lid moving along +x.
 SQUARE_EXTREMA = {
     100: np.array([-0.2140424, 0.1795728, -0.2538030]),
@@ -148,26 +109,3 @@ UNSTEADY = {
         "statistics.start": 0.001,
     },
 }
-
-
-def fingerprint(path: Path) -> str:
-    """Of a file's bytes or, since HDF5 arranges a parallel file differently, of its datasets."""
-    if path.suffix != ".h5":
-        return hashlib.sha256(path.read_bytes()).hexdigest()
-    with h5py.File(path) as file:
-        names: list[str] = []
-        file.visit(names.append)
-        datasets = [file[name][()].tobytes() for name in names if name != "grid"]
-    return hashlib.sha256(b"".join(datasets)).hexdigest()
-
-
-def fingerprints(folder: Path) -> dict[str, object]:
-    """Of every file but the checkpoints and the summary, which tell of the launches."""
-    names = (name for name in contents(folder) if not name.startswith(("checkpoints", "summary")))
-    return {name: fingerprint(folder / name) for name in names}
-
-
-def unsteady_outcome(result: Result) -> dict[str, object]:
-    """The files, and the summary's figures."""
-    figures = ["digest", "steps", "time", "mean", "pressure_cycles_per_step"]
-    return fingerprints(result.folder) | {name: result.summary[name] for name in figures}

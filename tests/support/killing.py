@@ -1,16 +1,19 @@
-"""Kills a run again and again, for the tests and the validation."""
+"""Interrupts and kills runs, for the tests and the validation."""
 
 import contextlib
 import os
 import random
+import re
 import signal
 import subprocess
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
-from cases import EVERY_OUTPUT, contents, fingerprints
-from harness import Flowsolve
+from cases import EVERY_OUTPUT
+from harness import Case, Flowsolve, Result
+from results import contents, fingerprints
 from scalar_cases import DUCT_IN_TIME
 
 # Most of its time goes into writing.
@@ -93,3 +96,15 @@ def kill_often(
     differences = left_behind(folder).items() ^ left_behind(whole.folder).items()
     assert not differences, differences
     return torn
+
+
+def interrupted(
+    flowsolve: Flowsolve, case: Case, steps: int, *options: object, **how: Any
+) -> Result:
+    """Leaves the folder as a signal at exactly this step would. `max_steps` alone would complete
+    the run, whose results would then be kept beside those of an unbroken one."""
+    status = 0 if case.get("solver.mode") == "transient" else 4
+    result = flowsolve.run(case | {"solver.max_steps": steps}, *options, status=status, **how)
+    path = result.folder / "summary.json"
+    path.write_text(re.sub(r'"status": "\w+"', '"status": "stopped"', path.read_text()))
+    return result

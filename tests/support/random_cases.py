@@ -3,7 +3,7 @@
 import random
 
 from harness import Case
-from shapes import block, cylinder, inlet, outlet, section, sphere
+from sections import block, cylinder, inlet, outlet, section, sphere
 
 SCHEMES = ["central", "quick", "van_leer", "upwind"]
 

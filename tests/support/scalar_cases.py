@@ -7,7 +7,7 @@ import numpy as np
 
 import cases
 from harness import Array, Case, Result
-from shapes import cylinder
+from sections import cylinder
 
 
 def snapshot(result: Result, name: str, index: int = -1) -> Array:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from harness import Case, Flowsolve, Result
-from shapes import block, cylinder, section, sphere
+from sections import block, cylinder, section, sphere
 
 AXES = "xyz"
 

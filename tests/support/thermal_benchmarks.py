@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from cases import centreline_extrema
 from harness import Case, Result
+from results import centreline_extrema
 from scalar_cases import disc, flows, plane, snapshot
-from shapes import outlet
+from sections import outlet
 
 # Hortmann, Peric & Scheuerer, Int. J. Numer. Meth. Fluids 11 (1990): the Nusselt number, and the
 # largest u and v on the two centrelines.

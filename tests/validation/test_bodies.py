@@ -3,7 +3,9 @@
 import numpy as np
 
 from harness import ROOT
-from shapes import ball_triangles, binary_stl, box_of, cylinder, force_on, inlet, outlet, section
+from results import force_on
+from sections import box_of, cylinder, inlet, outlet, section
+from stl_files import ball_triangles, binary_stl
 from validation.plots import Curve, Levels, Panel, settling
 from validation.recorder import NO_FILES
 

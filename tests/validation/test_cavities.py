@@ -2,7 +2,8 @@
 
 import pytest
 
-from cases import CUBE_EXTREMA, SQUARE_EXTREMA, cavity, centreline_extrema, largest_difference
+from cases import CUBE_EXTREMA, SQUARE_EXTREMA, cavity
+from results import centreline_extrema, largest_difference
 from validation.centrelines import CENTRELINES, centreline_panel
 
 ALBENSOEDER, BOTELLA = "Albensoeder & Kuhlmann 2005", "Botella & Peyret 1998"

@@ -11,8 +11,8 @@ import pytest
 import harness
 from cases import AWKWARD, UNSTEADY
 from scalar_cases import CARRYING
-from shapes import OBSTRUCTED
 from single_cases import SINGLES
+from solid_cases import OBSTRUCTED
 
 # The compiler, its target, and the processor's flag that the program then needs.
 BUILDS = {

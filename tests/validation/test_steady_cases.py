@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from harness import Flowsolve
-from shapes import transient
+from sections import transient
 from steady_cases import solve, steady_case
 
 

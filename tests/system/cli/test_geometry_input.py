@@ -4,28 +4,11 @@ import h5py
 import numpy as np
 import pytest
 
-from cases import largest_difference
 from messages import mentions, numbers_in
-from shapes import (
-    CROWDED,
-    ball_triangles,
-    binary_stl,
-    block,
-    box_of,
-    cube_triangles,
-    cylinder,
-    force_on,
-    inlet,
-    net_flow,
-    outlet,
-    reference_file,
-    section,
-    sphere,
-    stl,
-    surfaces,
-    text_stl,
-    transient,
-)
+from results import force_on, largest_difference, net_flow, surfaces
+from sections import block, box_of, cylinder, inlet, outlet, section, sphere, stl, transient
+from solid_cases import CROWDED
+from stl_files import ball_triangles, binary_stl, cube_triangles, reference_file, text_stl
 
 TANK = box_of("16 16 16", "1 1 1", 0.1)
 TUNNEL = TANK | inlet("1 0 0") | outlet()

@@ -4,9 +4,10 @@ import re
 
 import pytest
 
-from cases import cavity, largest_difference
+from cases import cavity
 from messages import found_complete, mentions, numbers_in
-from shapes import block, box_of, inlet, outlet, section
+from results import largest_difference
+from sections import block, box_of, inlet, outlet, section
 
 
 def test_a_reckless_relaxation_is_given_up_and_the_answer_is_the_same(flowsolve):

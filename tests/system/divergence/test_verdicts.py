@@ -4,10 +4,11 @@ import shutil
 
 import pytest
 
-from cases import cavity, contents
+from cases import cavity
 from messages import mentions
+from results import contents
 from scalar_cases import plane
-from shapes import section, transient
+from sections import section, transient
 
 IN_TIME = cavity("12 12 1") | {"solver.mode": "transient", "solver.end_time": 1}
 HEATED = IN_TIME | {"scalar.T.diffusivity": 0.01, "checkpoint.every_steps": 1}

@@ -5,11 +5,12 @@ import shutil
 import h5py
 import pytest
 
-from cases import cavity, contents
+from cases import cavity
 from harness import ROOT
 from killing import kill_all, wait_until
 from messages import mentions
 from privileges import heed_permissions
+from results import contents
 
 CASE = cavity("6 6 1") | {
     "solver.mode": "transient",

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from numpy import cos, pi, sin
 
-from cases import contents, vortex
+from cases import vortex
+from results import contents
 
 START = {"solver.end_time": 0, "output.fields": "velocity pressure vorticity q_criterion"}
 

@@ -2,9 +2,11 @@
 
 import pytest
 
+from killing import interrupted
+from results import net_flow
 from scalar_cases import CARRYING
-from shapes import OBSTRUCTED, interrupted, net_flow
 from single_cases import SINGLES
+from solid_cases import OBSTRUCTED
 
 CASES = OBSTRUCTED | CARRYING | {name: SINGLES[name] for name in SINGLES if "duct" in name}
 

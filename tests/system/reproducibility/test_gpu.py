@@ -6,13 +6,16 @@ import shutil
 
 import pytest
 
-from cases import AWKWARD, UNSTEADY, cavity, outcome, unsteady_outcome
+from cases import AWKWARD, UNSTEADY, cavity
 from failures import FAILURES
 from harness import Flowsolve
+from killing import interrupted
 from messages import gigabytes_in, mentions
+from results import everything, outcome, unsteady_outcome
 from scalar_cases import CARRYING
-from shapes import OBSTRUCTED, everything, interrupted, sphere
+from sections import sphere
 from single_cases import SINGLE, SINGLES
+from solid_cases import OBSTRUCTED
 from steady_cases import steady_case
 
 

@@ -8,8 +8,9 @@ import random
 
 import pytest
 
+from killing import interrupted
 from random_cases import random_case
-from shapes import everything, interrupted
+from results import everything
 
 
 @pytest.mark.parametrize(

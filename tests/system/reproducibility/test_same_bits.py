@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pytest
 
-from cases import AWKWARD, cavity, fingerprint, outcome
+from cases import AWKWARD, cavity
 from messages import mentions
-from shapes import everything
+from results import everything, fingerprint, outcome
 
 LAYOUTS = {
     "primes": [(x, y, n // x // y) for n in (2, 3, 4, 7) for x in range(1, 8) for y in range(1, 8)

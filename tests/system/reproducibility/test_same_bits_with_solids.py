@@ -2,8 +2,11 @@
 
 import pytest
 
+from killing import interrupted
+from results import everything
 from scalar_cases import CARRYING
-from shapes import OBSTRUCTED, box_of, everything, inlet, interrupted, outlet, sphere, transient
+from sections import box_of, inlet, outlet, sphere, transient
+from solid_cases import OBSTRUCTED
 
 SPLITS = [(1, 1, 4), (2, 2, 1), (3, 1, 1)]
 

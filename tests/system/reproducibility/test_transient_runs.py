@@ -6,9 +6,10 @@ import shutil
 import numpy as np
 import pytest
 
-from cases import UNSTEADY, cavity, contents, largest_difference, unsteady_outcome, vortex
+from cases import UNSTEADY, cavity, vortex
+from killing import interrupted
 from messages import found_complete, mentions
-from shapes import interrupted
+from results import contents, largest_difference, unsteady_outcome
 
 IN_TIME = cavity("10 9 8") | {"solver.mode": "transient"}
 

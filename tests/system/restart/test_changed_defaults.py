@@ -7,9 +7,9 @@ import h5py
 import numpy as np
 import pytest
 
-from cases import contents
 from harness import ROOT
 from messages import found_complete
+from results import contents
 
 STORED = ROOT / "tests/stored/format1_duct"
 CASE = (STORED / "case.ini").read_text()

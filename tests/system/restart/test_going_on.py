@@ -11,10 +11,11 @@ import pandas as pd
 import pytest
 
 import flowpost
-from cases import cavity, contents
+from cases import cavity
 from harness import ROOT
 from killing import wait_until
 from messages import mentions
+from results import contents
 
 SAMPLED = cavity("6 6 1") | {
     "probe.a.at": "0.5 0.9 0.5",

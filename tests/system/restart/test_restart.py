@@ -6,9 +6,10 @@ import h5py
 import numpy as np
 import pytest
 
-from cases import AWKWARD, SAMPLES, cavity, contents, largest_difference, outcome
+from cases import AWKWARD, SAMPLES, cavity
+from killing import interrupted
 from messages import found_complete, mentions, resumed_at
-from shapes import interrupted
+from results import contents, largest_difference, outcome
 
 CASE = cavity("9 8 7") | SAMPLES
 

@@ -10,11 +10,12 @@ import subprocess
 
 import pytest
 
-from cases import cavity, contents
+from cases import cavity
 from harness import PROGRAM, ROOT, case_text, command_line
 from killing import kill_all, kill_often, living, wait_until
 from messages import found_complete, gigabytes_in, megabytes_per_rank, mentions, resumed_at
 from privileges import heed_permissions, need_namespaces
+from results import contents
 
 ENDLESS = cavity("8 7 6") | {
     "solver.mode": "transient",

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from numpy import cos, pi, sin
 
-from cases import SQUARE_EXTREMA, cavity, centreline_extrema, largest_difference
+from cases import SQUARE_EXTREMA, cavity
+from results import centreline_extrema, largest_difference
 
 AMPLITUDES = (1.0, -0.4, -0.6)  # They add up to zero, so the flow below has no divergence.
 VISCOSITY = 0.05

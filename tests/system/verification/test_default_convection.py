@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from cases import cavity, vortex
-from shapes import block, box_of, cylinder, inlet, outlet, section, surfaces, transient
+from results import surfaces
+from sections import block, box_of, cylinder, inlet, outlet, section, transient
 
 
 @pytest.mark.parametrize("viscosity", [1e-2, 1e-4, 0])

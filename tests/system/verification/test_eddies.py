@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from messages import mentions
+from results import force_on, surfaces
 from scalar_cases import nodes
-from shapes import box_of, force_on, inlet, section, sphere, surfaces, transient
+from sections import box_of, inlet, section, sphere, transient
 
 MODELS = ["wale", "vreman"]
 START = transient(max_steps=0) | {"output.fields": "eddy_viscosity"}

@@ -3,21 +3,10 @@
 import numpy as np
 import pytest
 
+from killing import interrupted
 from messages import mentions
-from shapes import (
-    block,
-    box_of,
-    cylinder,
-    everything,
-    force_on,
-    inlet,
-    interrupted,
-    order_of,
-    outlet,
-    section,
-    surfaces,
-    transient,
-)
+from results import everything, force_on, order_of, surfaces
+from sections import block, box_of, cylinder, inlet, outlet, section, transient
 
 STEADY = {"solver.tolerance": 1e-10}
 SOLVERS = {

@@ -3,19 +3,8 @@
 import numpy as np
 import pytest
 
-from shapes import (
-    block,
-    box_of,
-    cylinder,
-    force_on,
-    inlet,
-    net_flow,
-    order_of,
-    outlet,
-    section,
-    surfaces,
-    transient,
-)
+from results import force_on, net_flow, order_of, surfaces
+from sections import block, box_of, cylinder, inlet, outlet, section, transient
 
 TIGHT = {"solver.tolerance": 1e-9}
 SOLVERS = {

@@ -5,8 +5,8 @@ from math import comb, pi, sqrt
 import numpy as np
 import pytest
 
-from cases import unsteady_outcome
-from shapes import interrupted
+from killing import interrupted
+from results import unsteady_outcome
 
 DUCT = {
     "grid.cells": "8 4 1",

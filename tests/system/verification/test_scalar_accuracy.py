@@ -6,8 +6,9 @@ import pytest
 import cases
 from harness import ROOT
 from messages import mentions
+from results import force_on
 from scalar_cases import centres, disc, flows, heated_cavity, plane, snapshot
-from shapes import force_on, section, transient
+from sections import section, transient
 from thermal_benchmarks import (
     AROUND_ONSET,
     HEATED_CAVITY_TOLERANCE,

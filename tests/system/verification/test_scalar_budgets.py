@@ -16,7 +16,7 @@ from scalar_cases import (
     plane,
     snapshot,
 )
-from shapes import outlet
+from sections import outlet
 
 
 def production(result, name):

@@ -5,22 +5,13 @@ import numpy as np
 import pytest
 from numpy import cos, exp, sin
 
-from cases import cavity, largest_difference, vortex
+from cases import cavity, vortex
 from failures import FAILURES, LOCAL
+from killing import interrupted
 from messages import found_complete, megabytes_per_rank, mentions
+from results import everything, force_on, largest_difference, order_of, surfaces
 from scalar_cases import centres, flows, plane, snapshot
-from shapes import (
-    block,
-    everything,
-    force_on,
-    inlet,
-    interrupted,
-    order_of,
-    outlet,
-    section,
-    surfaces,
-    transient,
-)
+from sections import block, inlet, outlet, section, transient
 from single_cases import ATMOSPHERE, SINGLE, SINGLES
 
 DOUBLE = {"solver.precision": "double"}

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from cases import cavity
-from shapes import box_of, cylinder, inlet, outlet, section, surfaces, transient
+from results import surfaces
+from sections import box_of, cylinder, inlet, outlet, section, transient
 from steady_cases import distance, solve
 
 # Every family; fins, narrowings and jets that need a safer method; and dye at a high Peclet number.

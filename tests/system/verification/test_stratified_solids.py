@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from scalar_cases import content, snapshot
-from shapes import block, box_of, cylinder, section, sphere, transient
+from sections import block, box_of, cylinder, section, sphere, transient
 
 LINEAR = "290 + 10*y"
 WATER = {"fluid.gravity": "0 -9.81 0"} | section("scalar.T", expansion=2e-4, reference=295)

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from numpy import cos, exp, sin
 
-from cases import cavity, largest_difference, vortex
+from cases import cavity, vortex
+from results import largest_difference
 
 TIGHT = {"solver.mode": "transient", "solver.divergence_tolerance": 1e-12}
 
