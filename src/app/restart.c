@@ -38,8 +38,8 @@ static bool only_temporaries(const Text *paths) {
 
 // A run that was killed before its first checkpoint has left nothing that it will not write again.
 static Status refuse_losing_results(const char *output, const Case *config, Error *error) {
-  Predecessor before;
-  TRY(summary_read_predecessor(output, config, &before, error));
+  PreviousRun before;
+  TRY(summary_read_previous_run(output, config, &before, error));
   if (before.was_killed_early && before.is_same_problem) return STATUS_OK;
   return FAIL(error, STATUS_BAD_INPUT,
               "%s holds results%s, but no checkpoint to go on from. Use --fresh to remove them and "

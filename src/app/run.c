@@ -79,9 +79,9 @@ static Status check_memory(Run *run, Error *error) {
 }
 
 static Status lock_folder(Run *run, Error *error) {
-  TRY(ON_FIRST_RANK(run->world, folder_lock_take(&run->lock, run->options->output.text, error),
+  TRY(ON_FIRST_RANK(run->world, folder_lock_acquire(&run->lock, run->options->output.text, error),
                     error));
-  if (run->lock.is_unguarded)
+  if (run->lock.is_unsupported)
     display_warnings(
         run->display,
         "the output folder's file system has no locks, so a second job there would go unnoticed");
@@ -90,9 +90,10 @@ static Status lock_folder(Run *run, Error *error) {
 
 static Status check_folder(const Run *run, Error *error) {
   const bool is_continued = run->restart.kind == RESTART_OWN_CHECKPOINT;
-  TRY(ON_FIRST_RANK(run->world, folder_lock_check(&run->lock, error), error));
+  TRY(ON_FIRST_RANK(run->world, folder_lock_check_writable(&run->lock, error), error));
   return ON_FIRST_RANK(
-      run->world, folder_check_room(run->options->output.text, &run->config, is_continued, error),
+      run->world,
+      folder_check_name_clashes(run->options->output.text, &run->config, is_continued, error),
       error);
 }
 
@@ -258,7 +259,7 @@ static Status check(Run *run, Error *error) {
                      "with so many cells on a rank, the memory below is only a lower bound");
   describe_check(run, need);
   run->display->is_quiet = true; // The output must stay a case file.
-  TRY(ON_FIRST_RANK(run->world, folder_lock_look(&run->lock, run->options->output.text, error),
+  TRY(ON_FIRST_RANK(run->world, folder_lock_dry_run(&run->lock, run->options->output.text, error),
                     error));
   TRY(find_restart_and_device(run, error));
   const Status status = check_memory(run, error);

@@ -37,9 +37,9 @@ static Status copy_file(const char *output, const char *archive, const char *nam
   return status;
 }
 
-static Status move_last_results(const char *output, const char *archive, Error *error) {
+static Status move_final_results(const char *output, const char *archive, Error *error) {
   Text paths = {0};
-  Status status = folder_list_last_results(output, &paths, error);
+  Status status = folder_list_final_results(output, &paths, error);
   FOR_EACH_NAME(path, &paths) {
     const Path to = path_of("%s%s", archive, path + strlen(output));
     if (status == STATUS_OK) status = folder_create(path_folder(to.text).text, error);
@@ -49,7 +49,8 @@ static Status move_last_results(const char *output, const char *archive, Error *
   return status;
 }
 
-static Status is_free_for(const char *archive, const Text *summary, bool *is_free, Error *error) {
+static Status can_hold_summary(const char *archive, const Text *summary, bool *is_free,
+                               Error *error) {
   const Path path = path_of("%s/" SUMMARY_FILE, archive);
   *is_free = !path_exists(path.text);
   if (*is_free) return STATUS_OK;
@@ -60,7 +61,7 @@ static Status is_free_for(const char *archive, const Text *summary, bool *is_fre
   return status;
 }
 
-// If a run ends at one step again, those results go to STEP.2, and so on.
+// If a run ends at the same step again, its new results go to STEP.2, and so on.
 static Status choose_folder(const char *output, int64_t step, Path *archive, Error *error) {
   Text summary = {0};
   Status status =
@@ -69,25 +70,25 @@ static Status choose_folder(const char *output, int64_t step, Path *archive, Err
   bool is_free = false;
   for (int n = 1; status == STATUS_OK && !is_free; n++) {
     *archive = n == 1 ? first : path_of("%s.%d", first.text, n);
-    status = is_free_for(archive->text, &summary, &is_free, error);
+    status = can_hold_summary(archive->text, &summary, &is_free, error);
   }
   text_release(&summary);
   return status;
 }
 
-// The summary is only copied, so that a launch that is killed here leaves the rest to the next.
+// The summary is copied, not moved, so that the next launch finishes the job if this one is killed.
 Status archive_results(const char *output, const Case *config, Error *error) {
   Outcome outcome;
   int64_t step;
   TRY(summary_read_outcome(output, &outcome, &step, error));
-  bool is_kept = outcome == OUTCOME_CONVERGED || outcome == OUTCOME_FINISHED ||
-                 outcome == OUTCOME_NOT_CONVERGED;
-  if (outcome == OUTCOME_STOPPED) TRY(find_removed_line(output, config, &is_kept, error));
-  if (!is_kept) return STATUS_OK;
+  bool is_archived = outcome == OUTCOME_CONVERGED || outcome == OUTCOME_FINISHED ||
+                     outcome == OUTCOME_NOT_CONVERGED;
+  if (outcome == OUTCOME_STOPPED) TRY(find_removed_line(output, config, &is_archived, error));
+  if (!is_archived) return STATUS_OK;
   Path archive;
   TRY(choose_folder(output, step, &archive, error));
   TRY(folder_create(archive.text, error));
   TRY(copy_file(output, archive.text, SUMMARY_FILE, error));
   TRY(copy_file(output, archive.text, CASE_FILE, error));
-  return move_last_results(output, archive.text, error);
+  return move_final_results(output, archive.text, error);
 }

@@ -45,7 +45,7 @@ static Status find_sources(CsvTable *csv, Span header, Span names, Error *error)
   return status;
 }
 
-// A row without its line end was cut off by a kill.
+// A last row that has no line end was cut off by a kill, and is dropped.
 static void keep_rows(CsvTable *csv, Span rows, int old_columns, int64_t last_step) {
   Text *text = &csv->pending;
   while (span_find(rows, "\n") < span_end(rows) && strtoll(rows.start, NULL, 10) <= last_step) {
@@ -82,12 +82,12 @@ void csv_table_add(CsvTable *csv, const double *values) {
   }
 }
 
-Status csv_table_flush(CsvTable *csv, bool durably, Error *error) {
+Status csv_table_flush(CsvTable *csv, bool sync_to_disk, Error *error) {
   if (csv->columns == 0) return STATUS_OK;
-  TRY((csv->is_begun ? file_append : file_replace)(csv->path.text, &csv->pending, error));
-  csv->is_begun = true;
+  TRY((csv->has_been_flushed ? file_append : file_replace)(csv->path.text, &csv->pending, error));
+  csv->has_been_flushed = true;
   text_release(&csv->pending);
-  return durably ? file_sync(csv->path.text, error) : STATUS_OK;
+  return sync_to_disk ? file_sync(csv->path.text, error) : STATUS_OK;
 }
 
 void csv_table_release(CsvTable *csv) {

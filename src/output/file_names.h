@@ -1,4 +1,4 @@
-// The names of the files and subfolders in an output folder.
+// These are the names of the files and subfolders in an output folder.
 #pragma once
 
 #define SUMMARY_FILE "summary.json"
@@ -18,4 +18,4 @@
 #define SOLID_FILE "solid.xmf"
 #define SOLID_DATA "solid.h5"
 #define LOCK_FILE "flowsolve.lock"
-#define STOP_FILE "STOP" // the user's
+#define STOP_FILE "STOP" // The user creates this file to stop a run.

@@ -8,12 +8,12 @@
 
 enum { STEP_DIGITS = 9 };
 
-#define LINE_BEGINNING "x,y,z,u,v,w,p"
+#define LINE_HEADER "x,y,z,u,v,w,p"
 
 static const struct {
   const char *name;
-  bool is_of_statistics; // which are written only when a run ends
-  bool is_of_solids;
+  bool needs_statistics; // The statistics are written only when a run ends.
+  bool needs_solids;
 } FIXED_FILES[] = {{FIELDS_FILE},
                    {HISTORY_FILE},
                    {PROBES_FILE},
@@ -22,8 +22,8 @@ static const struct {
                    {STATISTICS_DATA, true},
                    {PROFILES_FILE, true},
                    {CASE_FILE},
-                   {SOLID_FILE, .is_of_solids = true},
-                   {SOLID_DATA, .is_of_solids = true},
+                   {SOLID_FILE, .needs_solids = true},
+                   {SOLID_DATA, .needs_solids = true},
                    {SUMMARY_FILE}};
 
 Path folder_step_file(const char *folder, int64_t step, const char *extension) {
@@ -34,25 +34,26 @@ Path folder_line_file(const char *output, const char *line) {
   return path_of("%s/" LINE_FOLDER "/%s.csv", output, line);
 }
 
-// The step in a name such as 000000012.h5, or -1.
-static int64_t step_in(const char *name, const char *extension) {
+// Returns the step in a name such as 000000012.h5, or -1.
+static int64_t parse_step(const char *name, const char *extension) {
   const bool fits =
       strspn(name, "0123456789") == STEP_DIGITS && strcmp(name + STEP_DIGITS, extension) == 0;
   return fits ? strtoll(name, NULL, 10) : -1;
 }
 
 static int64_t finished_step(const char *name) {
-  return max_int(step_in(name, ".h5"), step_in(name, ".xmf"));
+  return max_int(parse_step(name, ".h5"), parse_step(name, ".xmf"));
 }
 
-static bool is_half_written(const char *name) {
-  return step_in(name, ".h5" TEMPORARY_SUFFIX) >= 0 || step_in(name, ".xmf" TEMPORARY_SUFFIX) >= 0;
+static bool is_temporary(const char *name) {
+  return parse_step(name, ".h5" TEMPORARY_SUFFIX) >= 0 ||
+         parse_step(name, ".xmf" TEMPORARY_SUFFIX) >= 0;
 }
 
 static Status pick_steps(StepList *list, const Text *names, Arena *arena, Error *error) {
   TRY_ALLOC(arena, list->steps, (int64_t)names->length / STEP_DIGITS, error);
   FOR_EACH_NAME(name, names) {
-    if (step_in(name, ".h5") >= 0) list->steps[list->count++] = step_in(name, ".h5");
+    if (parse_step(name, ".h5") >= 0) list->steps[list->count++] = parse_step(name, ".h5");
   }
   return STATUS_OK;
 }
@@ -69,13 +70,13 @@ Status folder_list_steps(StepList *list, const World *world, const char *folder,
   return status;
 }
 
-static void add_if_there(Text *paths, const char *path) {
+static void add_if_exists(Text *paths, const char *path) {
   if (path_exists(path)) names_add(paths, path);
 }
 
 static void add_with_temporary(Text *paths, const char *path) {
-  add_if_there(paths, path_of("%s" TEMPORARY_SUFFIX, path).text);
-  add_if_there(paths, path);
+  add_if_exists(paths, path_of("%s" TEMPORARY_SUFFIX, path).text);
+  add_if_exists(paths, path);
 }
 
 static Status list_step_files(const char *folder, int64_t first, int64_t last, Text *paths,
@@ -85,20 +86,20 @@ static Status list_step_files(const char *folder, int64_t first, int64_t last, T
   FOR_EACH_NAME(name, &names) {
     const Path path = path_of("%s/%s", folder, name);
     const bool is_chosen = finished_step(name) >= first && finished_step(name) <= last;
-    if (is_half_written(name) || (is_chosen && ownership_is_ours(path.text)))
-      add_if_there(paths, path.text);
+    if (is_temporary(name) || (is_chosen && ownership_is_ours(path.text)))
+      add_if_exists(paths, path.text);
   }
   text_release(&names);
   return status;
 }
 
-// Lines have names of the user's choice, so only the summary can say which files they are.
+// The user names the lines, so only the summary can tell which files in lines/ are flowsolve's.
 static Status list_line_files(const char *output, Text *paths, Error *error) {
   Text names = {0};
   const Status status = summary_read_lines(output, &names, error);
   FOR_EACH_NAME(name, &names) {
     const Path path = folder_line_file(output, name);
-    if (!path_exists(path.text) || file_begins_with(path.text, LINE_BEGINNING))
+    if (!path_exists(path.text) || file_begins_with(path.text, LINE_HEADER))
       add_with_temporary(paths, path.text);
   }
   text_release(&names);
@@ -121,7 +122,7 @@ static Status list_slice_files(const char *output, Text *paths, Error *error) {
   return status;
 }
 
-// Releases the paths.
+// Removes the files unless `status` is a failure, and releases the list in any case.
 static Status remove_listed(Status status, Text *paths, Error *error) {
   if (status == STATUS_OK) status = text_check(paths, error);
   FOR_EACH_NAME(path, paths) {
@@ -150,7 +151,7 @@ static Status list_archives(const char *output, Text *folders, Error *error) {
   Text names = {0};
   const Status status = folder_list(path_of("%s/" EARLIER_FOLDER, output).text, &names, error);
   FOR_EACH_NAME(name, &names) {
-    if (step_in(name, "") >= 0)
+    if (parse_step(name, "") >= 0)
       names_add(folders, path_of("%s/" EARLIER_FOLDER "/%s", output, name).text);
   }
   text_release(&names);
@@ -193,10 +194,11 @@ Status folder_remove_own_files(const char *output, Error *error) {
   return remove_empty_archives(output, error);
 }
 
-// Measured data may well have the columns of a line, so those count only if the summary is lost.
+// A user's measurements may have the same columns as a line. The header therefore identifies a
+// line's file only if the summary is lost.
 static Status check_line(const char *path, const Lookup *listed, bool lacks_summary, Error *error) {
   const bool is_free = !path_exists(path) || lookup_find(listed, span_of(path)) ||
-                       (lacks_summary && file_begins_with(path, LINE_BEGINNING));
+                       (lacks_summary && file_begins_with(path, LINE_HEADER));
   return is_free ? STATUS_OK : ownership_refuse(path, error);
 }
 
@@ -219,10 +221,11 @@ static Status check_lines(const char *output, const Case *config, bool is_contin
   return status;
 }
 
-Status folder_check_room(const char *output, const Case *config, bool is_continued, Error *error) {
+Status folder_check_name_clashes(const char *output, const Case *config, bool is_continued,
+                                 Error *error) {
   for (int n = 0; n < COUNT_OF(FIXED_FILES); n++)
-    if ((!FIXED_FILES[n].is_of_statistics || isfinite(config->statistics.start)) &&
-        (!FIXED_FILES[n].is_of_solids || config->solids.count > 0))
+    if ((!FIXED_FILES[n].needs_statistics || isfinite(config->statistics.start)) &&
+        (!FIXED_FILES[n].needs_solids || config->solids.count > 0))
       TRY(ownership_check(path_of("%s/%s", output, FIXED_FILES[n].name).text, error));
   for (int n = 0; n < config->slices.count; n++) {
     const Path folder = path_of("%s/" SLICE_FOLDER "/%s", output, config->slices.items[n].name);
@@ -232,21 +235,21 @@ Status folder_check_room(const char *output, const Case *config, bool is_continu
   return check_lines(output, config, is_continued, error);
 }
 
-Status folder_list_last_results(const char *output, Text *paths, Error *error) {
+Status folder_list_final_results(const char *output, Text *paths, Error *error) {
   for (int n = 0; n < COUNT_OF(FIXED_FILES); n++) {
     const Path path = path_of("%s/%s", output, FIXED_FILES[n].name);
-    if (FIXED_FILES[n].is_of_statistics && ownership_is_ours(path.text))
-      add_if_there(paths, path.text);
+    if (FIXED_FILES[n].needs_statistics && ownership_is_ours(path.text))
+      add_if_exists(paths, path.text);
   }
   TRY(list_line_files(output, paths, error));
   return text_check(paths, error);
 }
 
-Status folder_remove_leftovers(const char *output, Error *error) {
+Status folder_remove_stale_files(const char *output, Error *error) {
   Text paths = {0};
   for (int n = 0; n < COUNT_OF(FIXED_FILES); n++)
-    add_if_there(&paths, path_of("%s/%s" TEMPORARY_SUFFIX, output, FIXED_FILES[n].name).text);
-  TRY(remove_listed(folder_list_last_results(output, &paths, error), &paths, error));
+    add_if_exists(&paths, path_of("%s/%s" TEMPORARY_SUFFIX, output, FIXED_FILES[n].name).text);
+  TRY(remove_listed(folder_list_final_results(output, &paths, error), &paths, error));
   // An empty range of steps picks only the files that are half written.
   return folder_remove_steps(path_of("%s/" CHECKPOINT_FOLDER, output).text, 1, 0, error);
 }

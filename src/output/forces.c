@@ -1,20 +1,20 @@
 #include "output/forces.h"
 
-static bool is_followed(const Surface *surface) {
+static bool has_force_columns(const Surface *surface) {
   return surface->is_named && (surface->solid || surface->boundary->type == BOUNDARY_WALL);
 }
 
 int forces_count_columns(const Case *config) {
   int count = 0;
   for (int n = 0; n < config->surfaces.count; n++)
-    count += is_followed(&config->surfaces.items[n]) ? AXES : 0;
+    count += has_force_columns(&config->surfaces.items[n]) ? AXES : 0;
   return count > 0 ? 2 + count : 0;
 }
 
 void forces_name_columns(const Case *config, Text *names) {
   text_append(names, "step,time");
   for (int n = 0; n < config->surfaces.count; n++)
-    for (int axis = 0; axis < AXES && is_followed(&config->surfaces.items[n]); axis++)
+    for (int axis = 0; axis < AXES && has_force_columns(&config->surfaces.items[n]); axis++)
       text_append(names, ",%s_f%c", config->surfaces.items[n].name, AXIS_NAMES[axis]);
 }
 
@@ -23,7 +23,7 @@ void forces_read_row(const Loads *loads, double *row) {
   *row++ = (double)flow->solution.step;
   *row++ = flow->solution.time;
   for (int n = 0; n < flow->config->surfaces.count; n++) {
-    if (!is_followed(&flow->config->surfaces.items[n])) continue;
+    if (!has_force_columns(&flow->config->surfaces.items[n])) continue;
     memcpy(row, loads_measure(loads, n, flow->solution.variables)->force, AXES * sizeof *row);
     row += AXES;
   }

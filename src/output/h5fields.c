@@ -5,11 +5,11 @@
 
 typedef struct {
   const Level *level;
-  const Field *field; // the values as they are stored, or NULL for the view
+  const Field *field; // If this is NULL, the view gives the values.
   int staggered;
-  Precision precision; // on the host
+  Precision precision; // The host's buffer has this precision.
   CentredView view;
-} Content;
+} FieldSource;
 
 void h5_write_grid(H5File *h5, const Grid *grid) {
   h5_add_group(h5, "grid");
@@ -24,18 +24,20 @@ static H5Shape shape_of(Box box, int components) {
                     (hsize_t)box_extent(box, 0), (hsize_t)components}};
 }
 
-static int components_of(const Content *content) {
-  return content->field ? 1 : centred_components(content->view.kind);
+static int components_of(const FieldSource *source) {
+  return source->field ? 1 : centred_components(source->view.kind);
 }
 
-static void move_box(H5File *h5, H5Array array, Box whole, Box part, int components, void *values) {
+static void transfer_box(H5File *h5, H5Array array, Box whole, Box part, int components,
+                         void *values) {
   hsize_t start[MAX_DIMENSIONS] = {0};
   for (int axis = 0; axis < AXES; axis++)
     start[AXES - 1 - axis] = (hsize_t)(part.lo[axis] - whole.lo[axis]);
   h5_move_block(h5, array, start, shape_of(part, components), values);
 }
 
-// A rank's part of a dataset, cut along z. Those with fewer slabs than others end with empty ones.
+// A rank's part of a dataset is cut into slabs along z. HDF5 calls are collective, so a rank with
+// fewer slabs than others ends with empty ones.
 typedef struct {
   Box part;
   int64_t planes, count;
@@ -60,11 +62,11 @@ static H5Type stored_type(Precision precision) {
 }
 
 static void download(const void *context, Box box, void *values) {
-  const Content *content = context;
-  if (content->field)
-    field_download(content->level, *content->field, box, values);
+  const FieldSource *source = context;
+  if (source->field)
+    field_download(source->level, *source->field, box, values);
   else
-    field_download_centred(content->level, content->view, box, content->precision, values);
+    field_download_centred(source->level, source->view, box, source->precision, values);
 }
 
 static void finish_array(H5File *h5, H5Array array, const Level *level) {
@@ -72,24 +74,24 @@ static void finish_array(H5File *h5, H5Array array, const Level *level) {
   if (h5->status == STATUS_OK) h5_agree(h5, device_status(level->device, h5->error));
 }
 
-static void write_content(H5File *h5, const char *name, const Content *content) {
+static void write_source(H5File *h5, const char *name, const FieldSource *source) {
   if (h5->status != STATUS_OK) return;
-  const Level *level = content->level;
-  const int components = components_of(content);
-  const Box whole = grid_points(&level->shape.grid, content->staggered);
-  RowAggregator rows = {level, content->staggered, components * precision_bytes(content->precision),
-                        download, content};
-  const Slabs slabs = cut_slabs(
-      level->world,
-      box_with_range(level_points(level, content->staggered), 0, whole.lo[0], whole.hi[0]),
-      rows.cell_bytes, (int64_t)SLAB_BYTES * level->shape.partition.parts[0]);
+  const Level *level = source->level;
+  const int components = components_of(source);
+  const Box whole = grid_points(&level->shape.grid, source->staggered);
+  RowAggregator rows = {level, source->staggered, components * precision_bytes(source->precision),
+                        download, source};
+  const Slabs slabs =
+      cut_slabs(level->world,
+                box_with_range(level_points(level, source->staggered), 0, whole.lo[0], whole.hi[0]),
+                rows.cell_bytes, (int64_t)SLAB_BYTES * level->shape.partition.parts[0]);
   Arena scratch = {0};
   h5_agree(h5, row_aggregator_prepare(&rows, slab_at(&slabs, 0), &scratch, h5->error));
   const H5Array array =
-      h5_create_array(h5, name, stored_type(content->precision), shape_of(whole, components));
+      h5_create_array(h5, name, stored_type(source->precision), shape_of(whole, components));
   for (int64_t n = 0; n < slabs.count && h5->status == STATUS_OK; n++)
-    move_box(h5, array, whole, row_aggregator_gather(&rows, slab_at(&slabs, n)), components,
-             rows.values);
+    transfer_box(h5, array, whole, row_aggregator_gather(&rows, slab_at(&slabs, n)), components,
+                 rows.values);
   finish_array(h5, array, level);
   arena_release(&scratch);
 }
@@ -106,7 +108,7 @@ static void read_field(H5File *h5, const char *name, const Level *level, Field f
   h5_agree(h5, values ? STATUS_OK : STATUS_SYSTEM);
   const H5Array array = h5_open_array(h5, name, stored_type(field.precision), shape_of(whole, 1));
   for (int64_t n = 0; n < slabs.count && h5->status == STATUS_OK; n++) {
-    move_box(h5, array, whole, slab_at(&slabs, n), 1, values);
+    transfer_box(h5, array, whole, slab_at(&slabs, n), 1, values);
     field_upload(level, field, slab_at(&slabs, n), values);
   }
   finish_array(h5, array, level);
@@ -115,14 +117,14 @@ static void read_field(H5File *h5, const char *name, const Level *level, Field f
 
 void h5_move_field(H5File *h5, const char *name, const Level *level, Field field, int staggered) {
   if (h5->is_writing)
-    write_content(h5, name, &(Content){level, &field, staggered, field.precision});
+    write_source(h5, name, &(FieldSource){level, &field, staggered, field.precision});
   else
     read_field(h5, name, level, field, staggered);
 }
 
 void h5_write_centred(H5File *h5, const char *name, const Level *level, CentredView view,
                       Precision precision) {
-  write_content(h5, name, &(Content){level, NULL, NO_AXIS, precision, view});
+  write_source(h5, name, &(FieldSource){level, NULL, NO_AXIS, precision, view});
 }
 
 void h5_write_reduced(H5File *h5, const char *name, const ReducedField *reduced, int components) {
@@ -130,7 +132,7 @@ void h5_write_reduced(H5File *h5, const char *name, const ReducedField *reduced,
   const Box whole = grid_box(&reduced->grid);
   const H5Array array = h5_create_array(h5, name, H5_TYPE_DOUBLE, shape_of(whole, components));
   const bool writes = reduced->is_shared_out || h5->world->rank == 0;
-  move_box(h5, array, whole, writes ? reduced->held : (Box){0}, components, reduced->values);
+  transfer_box(h5, array, whole, writes ? reduced->held : (Box){0}, components, reduced->values);
   h5_close_array(h5, array);
 }
 
@@ -138,7 +140,7 @@ void h5_read_box(H5File *h5, const char *name, Box whole, Box part, double *valu
   const Slabs slabs = cut_slabs(h5->world, part, sizeof *values, SLAB_BYTES);
   const H5Array array = h5_open_array(h5, name, H5_TYPE_DOUBLE, shape_of(whole, 1));
   for (int64_t n = 0; n < slabs.count; n++) {
-    move_box(h5, array, whole, slab_at(&slabs, n), 1, values);
+    transfer_box(h5, array, whole, slab_at(&slabs, n), 1, values);
     values += box_cells(slab_at(&slabs, n));
   }
   h5_close_array(h5, array);

@@ -1,25 +1,27 @@
-// Puts grids and fields into a store, and takes them out, whatever the ranks. All are collective.
+// Writes and reads grids and fields in an HDF5 file, for any decomposition. Every function is
+// collective.
 #pragma once
 
 #include "measure/plane_reduce.h"
 #include "output/h5file.h"
 
-// A rank moves its share in slabs of whole planes, to bound the host's memory and the size of
-// calls.
+// A rank transfers its cells in slabs of whole z planes, which bounds the host's buffer and the
+// size of each HDF5 call.
 enum { SLAB_BYTES = 4 << 20 };
 
-// /grid/x, /grid/y and /grid/z.
+// Writes the node coordinates to /grid/x, /grid/y and /grid/z.
 void h5_write_grid(H5File *h5, const Grid *grid);
 
-// Writes or reads, as the store does, the values at grid_points, in the order z, y, x.
+// Writes the field to a new file, or reads it from an opened one. The dataset holds the values at
+// grid_points, indexed z, y, x.
 void h5_move_field(H5File *h5, const char *name, const Level *level, Field field, int staggered);
 
-// As field_download_centred gives them.
+// Writes the cell-centred values that field_download_centred gives.
 void h5_write_centred(H5File *h5, const char *name, const Level *level, CentredView view,
                       Precision precision);
 
-// The first one also writes its grid.
+// Writes a slice or an axis mean, and its grid if the file has none yet.
 void h5_write_reduced(H5File *h5, const char *name, const ReducedField *reduced, int components);
 
-// Reads any part of a dataset that holds `whole`, as doubles.
+// Reads the box `part` of a dataset that covers the box `whole`, as doubles.
 void h5_read_box(H5File *h5, const char *name, Box whole, Box part, double *values);

@@ -2,12 +2,11 @@
 
 #include <errno.h>
 
-#include "output/ownership.h"
 #include "parallel/communicators.h"
 
 enum { MAX_LIST_BYTES = 1 << 30 };
 
-// No less than what HDF5 needs to describe a dataset, and the file itself.
+// These are upper bounds on the HDF5 metadata of one dataset, and of the file itself.
 enum { DATASET_BYTES = 768, SLACK_BYTES = 8192 };
 
 // A smaller file gains nothing from being synced while it is written.
@@ -30,27 +29,28 @@ bool h5_agree(H5File *h5, Status status) {
   return h5->status == STATUS_OK;
 }
 
-// MPI leaves other values in errno, from searches of its own that do no harm.
-static bool is_a_cause(int code) {
-  static const int CAUSES[] = {ENOSPC, EDQUOT, EFBIG, EIO, ESTALE, EROFS, EACCES, ENOMEM, EMFILE};
-  for (int n = 0; n < COUNT_OF(CAUSES); n++)
-    if (code == CAUSES[n]) return true;
+// MPI's harmless searches for files leave other codes in errno, which must not be reported.
+static bool is_storage_error(int code) {
+  static const int CODES[] = {ENOSPC, EDQUOT, EFBIG, EIO, ESTALE, EROFS, EACCES, ENOMEM, EMFILE};
+  for (int n = 0; n < COUNT_OF(CODES); n++)
+    if (code == CODES[n]) return true;
   return false;
 }
 
-// HDF5's own messages describe its insides, and the system's reason is what a user can act on.
+// Records a failure with the system's reason, which a user can act on. HDF5's own messages only
+// describe its internals.
 static bool check(H5File *h5, bool succeeded, const char *what) {
   if (succeeded || h5->status != STATUS_OK) return h5_agree(h5, STATUS_OK);
-  const char *reason = is_a_cause(errno) ? strerror(errno)
-                       : h5->is_writing  ? "HDF5 failed; the disk may be full"
-                                         : "it is cut off or malformed";
+  const char *reason = is_storage_error(errno) ? strerror(errno)
+                       : h5->is_writing        ? "HDF5 failed; the disk may be full"
+                                               : "it is cut off or malformed";
   return h5_agree(h5, FAIL(h5->error, STATUS_SYSTEM, "cannot %s %s (%s): %s",
                            h5->is_writing ? "write" : "read", h5->path.text, what, reason));
 }
 
-// MPI hides why a write has failed, may not notice, and leaves HDF5 unable to close the file. So
-// room is found before HDF5 counts on it.
-static void make_room(H5File *h5, int64_t bytes) {
+// MPI-IO may miss a failed write, hides its reason, and leaves HDF5 unable to close the file. Disk
+// space is therefore reserved before HDF5 writes.
+static void reserve_space(H5File *h5, int64_t bytes) {
   h5->needed += bytes;
   if (h5->status != STATUS_OK || h5->needed + SLACK_BYTES <= h5->reserved) return;
   h5->reserved = h5->needed + 2 * (int64_t)SLACK_BYTES;
@@ -61,16 +61,17 @@ static void make_room(H5File *h5, int64_t bytes) {
   h5_agree(h5, status);
 }
 
-// Gives up a handle of any kind. False if it was none, so that this also checks its creation.
+// Closes a handle of any kind. It returns false for an invalid handle, so one call also checks the
+// handle's creation.
 static bool release(hid_t handle) { return handle >= 0 && H5Idec_ref(handle) >= 0; }
 
-// Without the times of objects, equal contents give equal files. A group's names stay in its
-// header, all of which has a checksum.
-static hid_t creation_list(hid_t class) {
-  enum { MOST_LINKS = 65535 };
+// Objects get no time stamps, so that equal contents give equal files. A group's links stay in its
+// object header, which a checksum covers in full.
+static hid_t creation_properties(hid_t class) {
+  enum { MAX_LINKS = 65535 };
   const hid_t properties = H5Pcreate(class);
   if (H5Pset_obj_track_times(properties, false) >= 0 &&
-      (class == H5P_DATASET_CREATE || H5Pset_link_phase_change(properties, MOST_LINKS, 0) >= 0))
+      (class == H5P_DATASET_CREATE || H5Pset_link_phase_change(properties, MAX_LINKS, 0) >= 0))
     return properties;
   release(properties);
   return H5I_INVALID_HID;
@@ -83,10 +84,10 @@ static bool prepare_access(hid_t access) {
   return H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0 && access >= 0;
 }
 
-// The format of HDF5 1.8 has checksums on the file's own structure. Without blocks that are set
-// aside for small things, hardly a byte is unused.
-static void begin(H5File *h5, const char *path) {
-  const hid_t access = H5Pcreate(H5P_FILE_ACCESS), creation = creation_list(H5P_FILE_CREATE);
+// The file format of HDF5 1.8 has checksums on its metadata. Block aggregation is off, so that
+// almost no byte of the file is unused.
+static void open_file(H5File *h5, const char *path) {
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS), creation = creation_properties(H5P_FILE_CREATE);
   h5->file = H5I_INVALID_HID;
   h5->transfer = H5Pcreate(H5P_DATASET_XFER);
   bool ready = prepare_access(access) &&
@@ -107,17 +108,17 @@ void h5_create(H5File *h5, const World *world, const char *path, Error *error) {
   const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path);
   // MPI hides the reason why a file cannot be made.
   h5_agree(h5, world->rank == 0 ? file_append(temporary.text, &(Text){0}, error) : STATUS_OK);
-  make_room(h5, 0);
-  begin(h5, temporary.text);
+  reserve_space(h5, 0);
+  open_file(h5, temporary.text);
   h5->reserved = 0; // HDF5 has emptied the file.
-  make_room(h5, 0);
-  h5_write_label(h5, "/", MARK_NAME, MARK_VALUE);
+  reserve_space(h5, 0);
+  h5_write_label(h5, "/", H5_SIGNATURE_NAME, H5_SIGNATURE_VALUE);
 }
 
 void h5_open(H5File *h5, const World *world, const char *path, Error *error) {
   *h5 = (H5File){world, path_of("%s", path), .error = error};
   h5_agree(h5, world->rank == 0 ? file_check_readable(path, error) : STATUS_OK);
-  begin(h5, path);
+  open_file(h5, path);
 }
 
 Status h5_close(H5File *h5) {
@@ -158,7 +159,7 @@ bool h5_is_single(H5File *h5, const char *name) {
 
 void h5_add_group(H5File *h5, const char *name) {
   if (h5->status != STATUS_OK) return;
-  const hid_t creation = creation_list(H5P_GROUP_CREATE);
+  const hid_t creation = creation_properties(H5P_GROUP_CREATE);
   const hid_t group = H5Gcreate2(h5->file, name, H5P_DEFAULT, creation, H5P_DEFAULT);
   check(h5, release(group) + release(creation) == 2, name);
 }
@@ -205,9 +206,9 @@ void h5_read_attribute(H5File *h5, const char *object, const char *name, H5Type 
 static hid_t create_dataset(H5File *h5, const char *name, hid_t type, H5Shape shape) {
   int64_t bytes = (int64_t)H5Tget_size(type);
   for (int n = 0; n < shape.dimensions; n++) bytes *= (int64_t)shape.extent[n];
-  make_room(h5, bytes + DATASET_BYTES);
+  reserve_space(h5, bytes + DATASET_BYTES);
   if (h5->status != STATUS_OK) return H5I_INVALID_HID;
-  const hid_t creation = creation_list(H5P_DATASET_CREATE);
+  const hid_t creation = creation_properties(H5P_DATASET_CREATE);
   const hid_t space = H5Screate_simple(shape.dimensions, shape.extent, NULL);
   const hid_t dataset =
       H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER) < 0
@@ -235,7 +236,8 @@ void h5_write_text(H5File *h5, const char *name, const char *text) {
   check(h5, release(type), name);
 }
 
-// A type of H5I_INVALID_HID reads the dataset's own. A zero byte follows the values.
+// Reads a whole dataset, and puts a zero byte after its values. A type of H5I_INVALID_HID keeps the
+// dataset's own type.
 static void *read_whole(H5File *h5, const char *name, hid_t type, int64_t *count, Arena *arena) {
   *count = 0;
   if (h5->status != STATUS_OK) return NULL;

@@ -1,7 +1,8 @@
-// An HDF5 file that all ranks write or read together. Every function is collective.
+// An H5File is an HDF5 file that all ranks write or read together. Every function but h5_start is
+// collective.
 //
-// The store remembers its first failure, on all ranks alike, and does nothing after it; what it
-// reads is then zero. So a series of calls needs one check, when the store is closed.
+// The H5File records its first failure on all ranks. Later calls do nothing, and reads return
+// zeros. A series of calls therefore needs only one check, of the status that h5_close returns.
 #pragma once
 
 #include <hdf5.h>
@@ -11,13 +12,17 @@
 #include "base/files.h"
 #include "parallel/world.h"
 
+// Every file gets a root attribute with this name and value, which marks it as flowsolve's.
+#define H5_SIGNATURE_NAME "program"
+#define H5_SIGNATURE_VALUE "flowsolve"
+
 typedef struct {
   const World *world;
   Path path;
   bool is_writing;
   hid_t file, transfer;
-  int64_t needed, reserved; // bytes of a new file
-  EarlySync early_sync;     // on the first rank
+  int64_t needed, reserved; // A new file needs, and has on the disk, this many bytes.
+  EarlySync early_sync;     // Only rank 0 syncs the file while it is written.
   Status status;
   Error *error;
 } H5File;
@@ -26,22 +31,23 @@ typedef enum { H5_TYPE_DOUBLE, H5_TYPE_SINGLE, H5_TYPE_INTEGER, H5_TYPE_HASH } H
 
 enum { MAX_DIMENSIONS = 4 };
 
-// The slowest dimension first.
+// The dimensions are in C order: the last one varies fastest.
 typedef struct {
   int dimensions;
   hsize_t extent[MAX_DIMENSIONS];
 } H5Shape;
 
-// Call first of all, before MPI is started. HDF5 would otherwise close files when MPI or the
-// program ends, and crash on any that it had failed to close before. Not collective.
+// Call this before MPI is started. HDF5 would otherwise close files when MPI or the program ends,
+// and crash on any file that it had failed to close before.
 Status h5_start(Error *error);
 
-// A new file has a temporary name until h5_close has put all of it safely on the disk.
+// A new file has a temporary name until h5_close has synced all of it to the disk.
 void h5_create(H5File *h5, const World *world, const char *path, Error *error);
 void h5_open(H5File *h5, const World *world, const char *path, Error *error);
 Status h5_close(H5File *h5);
 
-// Each rank passes its own status, whose cause is in store->error. True if all is still well.
+// Combines the statuses of all ranks, and returns true if nothing has failed so far. A rank that
+// passes a failure must have put its message in h5->error.
 bool h5_agree(H5File *h5, Status status);
 
 bool h5_has(H5File *h5, const char *object);
@@ -49,22 +55,23 @@ void h5_add_group(H5File *h5, const char *name);
 
 bool h5_has_attribute(H5File *h5, const char *object, const char *name);
 
-// Whether a dataset holds numbers in single precision.
+// Tells whether a dataset is in single precision.
 bool h5_is_single(H5File *h5, const char *name);
 
-// Attributes. All ranks pass, or get, the same values. A count of 1 makes a scalar.
+// All ranks pass, or get, the same values of an attribute. A count of 1 makes a scalar attribute.
 void h5_write_attribute(H5File *h5, const char *object, const char *name, H5Type type,
                         const void *values, int count);
 void h5_write_label(H5File *h5, const char *object, const char *name, const char *text);
 void h5_read_attribute(H5File *h5, const char *object, const char *name, H5Type type, void *value);
 
-// Small datasets, which every rank has whole.
+// These functions are for small datasets, of which every rank has a full copy.
 void h5_write_list(H5File *h5, const char *name, H5Type type, const void *values, int64_t count);
 void h5_write_text(H5File *h5, const char *name, const char *text);
 void *h5_read_list(H5File *h5, const char *name, H5Type type, int64_t *count, Arena *arena);
 const char *h5_read_text(H5File *h5, const char *name, Arena *arena);
 
-// Large datasets, moved a block at a time. A rank with nothing to move passes an empty block.
+// Large datasets are transferred one hyperslab at a time. A rank with nothing to transfer passes an
+// empty one.
 typedef struct {
   hid_t dataset;
   const char *name;

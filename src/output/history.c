@@ -10,9 +10,9 @@ static Status add_columns(History *history, const char *words, Arena *arena, Err
 }
 
 Status history_create(History *history, const Case *config, Arena *arena, Error *error) {
-  enum { MOST_FIXED_COLUMNS = 16 };
+  enum { MAX_FIXED_COLUMNS = 16 };
   const bool is_steady = case_is_steady(config);
-  *history = (History){(const char **)arena_alloc(arena, MOST_FIXED_COLUMNS + config->scalars.count,
+  *history = (History){(const char **)arena_alloc(arena, MAX_FIXED_COLUMNS + config->scalars.count,
                                                   sizeof(char *), error)};
   if (!history->names) return STATUS_SYSTEM;
   TRY(add_columns(history, "step time dt kinetic_energy max_divergence", arena, error));
@@ -58,7 +58,7 @@ Status history_add(History *history, const Flow *flow, const FlowTotals *totals,
   return STATUS_OK;
 }
 
-History history_newest(const History *history, int64_t rows) {
+History history_tail(const History *history, int64_t rows) {
   History view = *history;
   view.rows = min_int(rows, history->rows);
   view.rows_left_out = history->rows - view.rows;
@@ -82,7 +82,8 @@ static bool rows_are_equal(const double *one, const double *other, int columns) 
   return true;
 }
 
-// `whole` stays short if the table does not lead up to the history.
+// Fills `whole` with the table's earlier rows and then the history's. It stops early if the two do
+// not join up.
 static Status join_rows(History *whole, Span table, const History *history, Error *error) {
   const int columns = history->columns;
   double *row = NULL;

@@ -1,7 +1,7 @@
-// Builds, writes and reads JSON documents with Jansson. Nothing here is collective.
+// Builds, writes and reads JSON documents with Jansson. No function is collective.
 //
 // A value that could not be allocated is NULL. Each function that takes a value accepts NULL and
-// passes the failure on, so a document needs one check, when it is written.
+// passes the failure on, so a document needs only one check, when it is written.
 #pragma once
 
 #include <jansson.h>
@@ -14,7 +14,8 @@ json_t *json_real_or_null(double value);
 // Replaces each byte that is not valid UTF-8, as in some paths, by a question mark.
 json_t *json_string_from_bytes(const char *bytes);
 
-// These two take over `value`. If they fail, they free the container and set it to NULL.
+// These functions take ownership of `value`. If they fail, they free the container and set it to
+// NULL.
 void json_put(json_t **object, const char *key, json_t *value);
 void json_push(json_t **array, json_t *value);
 

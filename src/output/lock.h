@@ -1,29 +1,30 @@
-// Keeps a second job out of an output folder. The lock is the system's, so it ends with the process
-// that holds it, however that ends. Only rank 0 has it.
+// A FolderLock keeps a second job out of an output folder. It is a POSIX file lock, so the system
+// releases it however the process ends. Only rank 0 holds it.
 #pragma once
 
 #include "base/files.h"
 
 typedef struct {
   Path folder;
-  size_t old_length; // of the part of that path which was there before
+  size_t existing_length; // This many bytes of the path existed before the lock.
   bool is_held;
   int file;
-  bool is_unguarded; // whether the file system has no locks
-  Status status;     // with `error`, why the folder cannot be written
+  bool is_unsupported; // The file system has no locks.
+  Status status;       // This and `error` say why the folder cannot be written.
   Error error;
 } FolderLock;
 
-// Creates the folder if need be. It is bad input if another job has it. A folder that cannot be
-// written is no failure yet, since a complete run only reads it: ask folder_lock_check.
-Status folder_lock_take(FolderLock *lock, const char *folder, Error *error);
+// Creates the folder if need be, and locks it. It gives STATUS_BAD_INPUT if another job holds the
+// lock. A read-only folder is no failure yet, since a complete run only reads it;
+// folder_lock_check_writable reports that.
+Status folder_lock_acquire(FolderLock *lock, const char *folder, Error *error);
 
-// As folder_lock_take, for --check: it finds the same faults, but changes nothing and holds
-// nothing.
-Status folder_lock_look(FolderLock *lock, const char *folder, Error *error);
+// Finds the same faults as folder_lock_acquire for --check, but creates and locks nothing.
+Status folder_lock_dry_run(FolderLock *lock, const char *folder, Error *error);
 
-// Fails if the folder, or one of flowsolve's in it, cannot be written.
-Status folder_lock_check(const FolderLock *lock, Error *error);
+// Fails if the folder, or one of flowsolve's subfolders, cannot be written.
+Status folder_lock_check_writable(const FolderLock *lock, Error *error);
 
-// Also removes the folders that were created, if they are still empty. A zeroed claim has none.
+// Releases the lock, and removes the folders that it created if they are still empty. It does
+// nothing to a zeroed FolderLock.
 void folder_lock_release(FolderLock *lock);

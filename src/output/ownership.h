@@ -1,18 +1,16 @@
-// Tells flowsolve's files from others that have their names. Nothing here is collective.
+// Tells flowsolve's files from other files of the same name, by a signature in their first bytes.
+// No function is collective.
 #pragma once
 
 #include "base/files.h"
 
-// Each HDF5 file has a root attribute with this name and value.
-#define MARK_NAME "program"
-#define MARK_VALUE "flowsolve"
-
-// For a path that has one of the names in an output folder, other than a line's. A file that was
-// cut off still counts.
+// The path must have one of the names of an output folder, and must not be a line's. A truncated
+// file of flowsolve's still counts.
 bool ownership_is_ours(const char *path);
 
-// Call before a file is replaced. It is bad input if one is there that is not flowsolve's.
+// Call this before a file is replaced. It gives STATUS_BAD_INPUT if another program's file is
+// there.
 Status ownership_check(const char *path, Error *error);
 
-// The failure for such a file.
+// Reports that another program's file is in the way.
 Status ownership_refuse(const char *path, Error *error);

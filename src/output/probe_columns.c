@@ -3,125 +3,131 @@
 #include "output/csv.h"
 #include "output/file_names.h"
 
-enum { MOST_HEADER_BYTES = 64 << 20 };
+enum { MAX_HEADER_BYTES = 64 << 20 };
 
-// As a share of the box. Reading a case may move a probe that far, onto a face.
-static const double SAME_PLACE = 1e-8;
+// This is a fraction of the domain's length. Reading a case may move a probe that far, onto a face
+// of the domain.
+static const double POSITION_TOLERANCE = 1e-8;
 
 typedef struct {
   ProbeColumns *columns;
   const Case *config;
-  Text table;              // the beginning of probes.csv
-  Lookup header, by_label; // the second has the numbers of the places
+  Text table;              // This holds the beginning of probes.csv.
+  Lookup header, by_label; // by_label gives an index into the positions.
   Error *error;
-} Chooser;
+} Assignment;
 
-static Status read_header(Chooser *chooser, const char *output) {
+static Status read_header(Assignment *assignment, const char *output) {
   const Path path = path_of("%s/" PROBES_FILE, output);
   int64_t size;
   if (path_exists(path.text))
-    TRY(file_read_head(path.text, MOST_HEADER_BYTES, &chooser->table, &size, chooser->error));
-  Span rows = span_of(text_string(&chooser->table));
+    TRY(file_read_head(path.text, MAX_HEADER_BYTES, &assignment->table, &size, assignment->error));
+  Span rows = span_of(text_string(&assignment->table));
   for (Span rest = span_trimmed(span_take_line(&rows)); rest.length > 0;)
-    lookup_add(&chooser->header, (LookupEntry){csv_take_name(&rest)});
-  return lookup_check(&chooser->header, chooser->error);
+    lookup_add(&assignment->header, (LookupEntry){csv_take_name(&rest)});
+  return lookup_check(&assignment->header, assignment->error);
 }
 
-static bool has_columns(const Chooser *chooser, const char *label) {
-  return lookup_find(&chooser->header, span_of(path_of("%s_u", label).text));
+static bool has_columns(const Assignment *assignment, const char *label) {
+  return lookup_find(&assignment->header, span_of(path_of("%s_u", label).text));
 }
 
-static Status add_place(Chooser *chooser, Span label, const double at[AXES]) {
-  ProbeColumns *columns = chooser->columns;
-  const char *name = arena_string(&columns->arena, label.start, label.length, chooser->error);
+static Status add_position(Assignment *assignment, Span label, const double at[AXES]) {
+  ProbeColumns *columns = assignment->columns;
+  const char *name = arena_string(&columns->arena, label.start, label.length, assignment->error);
   if (!name) return STATUS_SYSTEM;
-  lookup_add(&chooser->by_label, (LookupEntry){span_of(name), .number = columns->places.count});
-  LIST_ADD(&columns->places, (Probe){name, {at[0], at[1], at[2]}});
-  TRY(LIST_CHECK(&columns->places, chooser->error));
-  return lookup_check(&chooser->by_label, chooser->error);
+  lookup_add(&assignment->by_label,
+             (LookupEntry){span_of(name), .number = columns->positions.count});
+  LIST_ADD(&columns->positions, (Probe){name, {at[0], at[1], at[2]}});
+  TRY(LIST_CHECK(&columns->positions, assignment->error));
+  return lookup_check(&assignment->by_label, assignment->error);
 }
 
 // `position` has three numbers, with spaces or commas between.
-static Status add_written_place(Chooser *chooser, Span label, Span position) {
+static Status parse_position(Assignment *assignment, Span label, Span position) {
   double at[AXES];
   for (int axis = 0; axis < AXES; axis++) at[axis] = strtod(span_take_word(&position).start, NULL);
-  return add_place(chooser, label, at);
+  return add_position(assignment, label, at);
 }
 
-static Status recall_from_summary(Chooser *chooser, const char *output) {
-  ProbeList *places = &chooser->columns->places;
-  TRY(summary_read_probe_columns(output, places, &chooser->columns->arena, chooser->error));
-  for (int64_t n = 0; n < places->count; n++)
-    lookup_add(&chooser->by_label, (LookupEntry){span_of(places->items[n].name), .number = n});
-  return lookup_check(&chooser->by_label, chooser->error);
+static Status read_summary_positions(Assignment *assignment, const char *output) {
+  ProbeList *positions = &assignment->columns->positions;
+  TRY(summary_read_probe_columns(output, positions, &assignment->columns->arena,
+                                 assignment->error));
+  for (int64_t n = 0; n < positions->count; n++)
+    lookup_add(&assignment->by_label,
+               (LookupEntry){span_of(positions->items[n].name), .number = n});
+  return lookup_check(&assignment->by_label, assignment->error);
 }
 
-// Without a list in the summary, the checkpoint knows where a probe that never moved was.
-static Status recall_from_checkpoint(Chooser *chooser, const char *resolved) {
+// If the summary lists no positions, the checkpoint's case gives those of the probes that never
+// moved.
+static Status read_checkpoint_positions(Assignment *assignment, const char *resolved) {
   StoredCase stored;
-  Status status = stored_case_read(&stored, resolved, "", chooser->error);
-  for (int n = 0; n < chooser->config->probes.count && status == STATUS_OK; n++) {
-    const char *name = chooser->config->probes.items[n].name;
+  Status status = stored_case_read(&stored, resolved, "", assignment->error);
+  for (int n = 0; n < assignment->config->probes.count && status == STATUS_OK; n++) {
+    const char *name = assignment->config->probes.items[n].name;
     const Span position = stored_case_value(&stored, path_of("probe.%s.at", name).text, "");
-    if (position.length > 0 && !has_columns(chooser, path_of("%s.2", name).text))
-      status = add_written_place(chooser, span_of(name), position);
+    if (position.length > 0 && !has_columns(assignment, path_of("%s.2", name).text))
+      status = parse_position(assignment, span_of(name), position);
   }
   stored_case_release(&stored);
   return status;
 }
 
-// Columns whose place is unknown are another place's.
-static bool may_use(const Chooser *chooser, const char *label, const Probe *probe) {
-  const LookupEntry *known = lookup_find(&chooser->by_label, span_of(label));
-  if (!known) return !has_columns(chooser, label);
-  const double *at = chooser->columns->places.items[known->number].at;
+// A label is usable if it is new, or belongs to the probe's position. Existing columns of unknown
+// position are never reused.
+static bool can_use_label(const Assignment *assignment, const char *label, const Probe *probe) {
+  const LookupEntry *known = lookup_find(&assignment->by_label, span_of(label));
+  if (!known) return !has_columns(assignment, label);
+  const double *at = assignment->columns->positions.items[known->number].at;
   for (int axis = 0; axis < AXES; axis++)
     if (fabs(at[axis] - probe->at[axis]) >
-        SAME_PLACE * axis_length(&chooser->config->grid.axis[axis]))
+        POSITION_TOLERANCE * axis_length(&assignment->config->grid.axis[axis]))
       return false;
   return true;
 }
 
-static Status choose_for(Chooser *chooser, const Probe *probe) {
-  ProbeColumns *columns = chooser->columns;
+static Status assign_label(Assignment *assignment, const Probe *probe) {
+  ProbeColumns *columns = assignment->columns;
   Path label = path_of("%s", probe->name);
-  for (int n = 2; !may_use(chooser, label.text, probe); n++)
+  for (int n = 2; !can_use_label(assignment, label.text, probe); n++)
     label = path_of("%s.%d", probe->name, n);
-  for (int variable = 0; variable < variable_count(chooser->config); variable++)
-    text_append(&columns->names, ",%s_%s", label.text, variable_name(chooser->config, variable));
-  if (lookup_find(&chooser->by_label, span_of(label.text))) return STATUS_OK;
+  for (int variable = 0; variable < variable_count(assignment->config); variable++)
+    text_append(&columns->names, ",%s_%s", label.text, variable_name(assignment->config, variable));
+  if (lookup_find(&assignment->by_label, span_of(label.text))) return STATUS_OK;
   if (strcmp(label.text, probe->name) != 0)
     text_append(&columns->warnings,
                 "[probe %s] has moved, so it goes on in the new columns %s_u, %s_v and so on\n",
                 probe->name, label.text, label.text);
-  return add_place(chooser, span_of(label.text), probe->at);
+  return add_position(assignment, span_of(label.text), probe->at);
 }
 
-static Status choose(Chooser *chooser, const char *output, const char *stored) {
-  ProbeColumns *columns = chooser->columns;
-  TRY(read_header(chooser, output));
-  TRY(recall_from_summary(chooser, output));
-  if (columns->places.count == 0) TRY(recall_from_checkpoint(chooser, stored));
+static Status assign(Assignment *assignment, const char *output, const char *stored) {
+  ProbeColumns *columns = assignment->columns;
+  TRY(read_header(assignment, output));
+  TRY(read_summary_positions(assignment, output));
+  if (columns->positions.count == 0) TRY(read_checkpoint_positions(assignment, stored));
   text_append(&columns->names, "step,time");
-  for (int n = 0; n < chooser->config->probes.count; n++)
-    TRY(choose_for(chooser, &chooser->config->probes.items[n]));
-  TRY(text_check(&columns->names, chooser->error));
-  return text_check(&columns->warnings, chooser->error);
+  for (int n = 0; n < assignment->config->probes.count; n++)
+    TRY(assign_label(assignment, &assignment->config->probes.items[n]));
+  TRY(text_check(&columns->names, assignment->error));
+  return text_check(&columns->warnings, assignment->error);
 }
 
-Status probe_columns_choose(ProbeColumns *columns, const char *output, const Case *config,
+Status probe_columns_assign(ProbeColumns *columns, const char *output, const Case *config,
                             const char *stored, Error *error) {
   *columns = (ProbeColumns){0};
-  Chooser chooser = {columns, config, .error = error};
-  const Status status = choose(&chooser, output, stored);
-  lookup_release(&chooser.header);
-  lookup_release(&chooser.by_label);
-  text_release(&chooser.table);
+  Assignment assignment = {columns, config, .error = error};
+  const Status status = assign(&assignment, output, stored);
+  lookup_release(&assignment.header);
+  lookup_release(&assignment.by_label);
+  text_release(&assignment.table);
   return status;
 }
 
 void probe_columns_release(ProbeColumns *columns) {
-  free(columns->places.items);
+  free(columns->positions.items);
   text_release(&columns->names);
   text_release(&columns->warnings);
   arena_release(&columns->arena);

@@ -45,14 +45,15 @@ static void put_load(json_t **object, const Load *load) {
   put_number(object, "mean_pressure", load->mean_pressure);
 }
 
-static json_t *encode_surface(const Case *config, int n, double area, const Figures *figures) {
+static json_t *encode_surface(const Case *config, int n, double area,
+                              const SummaryValues *results) {
   json_t *surface = json_object(), *flows = json_object();
   put_number(&surface, "area", area);
-  put_load(&surface, &figures->loads[n]);
-  put_number(&surface, "flow_rate", figures->loads[n].flow_rate);
+  put_load(&surface, &results->loads[n]);
+  put_number(&surface, "flow_rate", results->loads[n].flow_rate);
   for (int scalar = 0; scalar < config->scalars.count; scalar++)
     put_number(&flows, config->scalars.items[scalar].name,
-               figures->scalar_flows[n * config->scalars.count + scalar]);
+               results->scalar_flows[n * config->scalars.count + scalar]);
   json_put(&surface, "scalar_flow", flows);
   return surface;
 }
@@ -68,15 +69,15 @@ static json_t *encode_probes(const Case *config, const double *values) {
   return probes;
 }
 
-static void put_figures(json_t **object, const Case *config, const double *areas,
-                        const Figures *figures) {
-  put_vector(object, "mean_velocity", figures->mean_velocity);
-  put_vector(object, "driving_acceleration", figures->driving_acceleration);
-  json_put(object, "probes", encode_probes(config, figures->probe_values));
+static void put_values(json_t **object, const Case *config, const double *areas,
+                       const SummaryValues *results) {
+  put_vector(object, "mean_velocity", results->mean_velocity);
+  put_vector(object, "driving_acceleration", results->driving_acceleration);
+  json_put(object, "probes", encode_probes(config, results->probe_values));
   json_t *surfaces = json_object();
   for (int n = 0; n < config->surfaces.count; n++)
     json_put(&surfaces, config->surfaces.items[n].name,
-             encode_surface(config, n, areas[n], figures));
+             encode_surface(config, n, areas[n], results));
   json_put(object, "surfaces", surfaces);
 }
 
@@ -93,14 +94,14 @@ static json_t *encode_pressure_responses(const Case *config, const Load *loads) 
 static void put_results(json_t **root, const Case *config, const Summary *summary) {
   put_number(root, "kinetic_energy", summary->totals.kinetic_energy);
   put_number(root, "max_divergence", summary->totals.max_divergence);
-  put_figures(root, config, summary->areas, &summary->last);
+  put_values(root, config, summary->areas, &summary->last);
   if (case_has_boundary(config, BOUNDARY_OUTLET))
     json_put(root, "pressure_response",
              encode_pressure_responses(config, summary->pressure_responses));
   if (summary->averaged_time > 0) {
     json_t *mean = json_object();
     put_number(&mean, "duration", summary->averaged_time);
-    put_figures(&mean, config, summary->areas, &summary->mean);
+    put_values(&mean, config, summary->areas, &summary->mean);
     json_put(root, "mean", mean);
   }
 }
@@ -198,7 +199,7 @@ Status summary_read_outcome(const char *output, Outcome *outcome, int64_t *step,
   return status;
 }
 
-Status summary_note_checkpoint(const char *output, Error *error) {
+Status summary_set_checkpointed(const char *output, Error *error) {
   json_t *root;
   TRY(read_summary(output, &root, error));
   if (!root) return STATUS_OK;
@@ -208,11 +209,11 @@ Status summary_note_checkpoint(const char *output, Error *error) {
   return status;
 }
 
-Status summary_read_predecessor(const char *output, const Case *config, Predecessor *predecessor,
-                                Error *error) {
+Status summary_read_previous_run(const char *output, const Case *config, PreviousRun *previous,
+                                 Error *error) {
   json_t *root;
   const Status status = read_summary(output, &root, error);
-  *predecessor = (Predecessor){
+  *previous = (PreviousRun){
       .was_killed_early = has_string(root, "status", OUTCOME_NAMES[OUTCOME_RUNNING]) &&
                           json_is_false(json_object_get(root, "checkpointed")),
       .is_same_problem = has_string(root, "problem", problem_hash(config).text)};

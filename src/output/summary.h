@@ -1,4 +1,5 @@
-// summary.json: the outcome of a run, for scripts. Nothing here is collective.
+// Writes and reads summary.json, which gives scripts the outcome and results of a run. No function
+// is collective.
 #pragma once
 
 #include "base/list.h"
@@ -20,54 +21,55 @@ typedef enum {
 
 typedef struct {
   double total, setup, solve, output;
-} Seconds;
+} WallTimes;
 
 typedef LIST_OF(Probe) ProbeList;
 
-// What a summary gives both for the last state and for the mean over time.
+// A summary gives these values both for the last state and for the time average.
 typedef struct {
   double mean_velocity[AXES], driving_acceleration[AXES];
-  const double *probe_values; // as the sampler gives them
-  const Load *loads;          // for each surface
-  const double *scalar_flows; // for each surface and then each scalar
-} Figures;
+  const double *probe_values; // These are indexed by probe, then by variable.
+  const Load *loads;          // These are indexed by surface.
+  const double *scalar_flows; // These are indexed by surface, then by scalar.
+} SummaryValues;
 
 typedef struct {
   Outcome outcome;
-  const char *message; // of a run that diverged, or NULL
-  const char *reason;  // NULL while running
+  const char *message; // This is NULL unless the run diverged.
+  const char *reason;  // This is NULL while the run goes on.
   bool has_checkpoint;
   uint64_t digest;
   FlowTotals totals;
-  Figures last, mean;
+  SummaryValues last, mean;
   const ProbeList *probe_columns;
-  const double *areas; // of the surfaces
+  const double *areas; // These are indexed by surface.
   const Load *pressure_responses;
-  double averaged_time; // 0 if there is no mean
-  Seconds seconds;
+  double averaged_time; // This is 0 if there is no time average.
+  WallTimes seconds;
   double pressure_cycles, bytes_per_cell;
 } Summary;
 
 Status summary_write(const char *output, const Flow *flow, const Summary *summary, Error *error);
 
-// What the folder's summary says; OUTCOME_UNKNOWN if it has none.
+// Reads the status and the step of the folder's summary. The outcome is OUTCOME_UNKNOWN if the
+// summary is missing or damaged.
 Status summary_read_outcome(const char *output, Outcome *outcome, int64_t *step, Error *error);
 
 // Changes the folder's summary to say that the run has written a checkpoint.
-Status summary_note_checkpoint(const char *output, Error *error);
+Status summary_set_checkpointed(const char *output, Error *error);
 
-// How a run relates to the one whose summary is in the folder.
+// This describes the run whose summary is in the folder, for a new launch there.
 typedef struct {
-  bool was_killed_early; // before its first checkpoint
+  bool was_killed_early; // It was killed before its first checkpoint.
   bool is_same_problem;
-} Predecessor;
+} PreviousRun;
 
-Status summary_read_predecessor(const char *output, const Case *config, Predecessor *predecessor,
-                                Error *error);
+Status summary_read_previous_run(const char *output, const Case *config, PreviousRun *previous,
+                                 Error *error);
 
-// Appends the names of its lines, each ended by a zero byte.
+// Appends the names of the summary's lines to a list of names.
 Status summary_read_lines(const char *output, Text *names, Error *error);
 
-// Appends the labels and positions of its `probe_columns`. The labels are kept in the arena.
+// Appends the labels and positions of the summary's `probe_columns`. The arena holds the labels.
 Status summary_read_probe_columns(const char *output, ProbeList *columns, Arena *arena,
                                   Error *error);

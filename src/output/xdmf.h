@@ -1,24 +1,25 @@
-// The XDMF files through which ParaView reads the HDF5 ones, in the form that both of its readers
-// accept.
+// Writes the XDMF files through which ParaView reads the HDF5 files, in the form that both of its
+// XDMF readers accept. A frame is the XML of one time in a temporal collection.
 #pragma once
 
 #include "base/files.h"
 #include "kernels/field.h"
 
+// A file begins with these lines, which mark it as flowsolve's.
 #define XDMF_SIGNATURE "<?xml version=\"1.0\"?>\n<!-- Written by flowsolve -->\n"
 
-// `box` has the grid's cells, and `file` is relative to the XDMF file.
+// Begins a frame. `box` has the grid's cells, and `file` is a path relative to the XDMF file.
 void xdmf_begin_frame(Text *text, Box box, const char *file, double time);
 
-// Values at the cell centres.
+// Adds a cell-centred field to the frame.
 void xdmf_add_attribute(Text *text, Box box, const char *file, const char *name,
                         const char *dataset, int components, Precision precision);
 
 void xdmf_end_frame(Text *text);
 
-// Writes such frames as a time series.
+// Writes a file with the frames as a time series.
 Status xdmf_write(const char *path, const Text *frames, Error *error);
 
-// The same, but if the file still holds the first `written` bytes of the frames, it only gets the
-// rest.
+// Has the result of xdmf_write. If the file already holds the first `written` bytes of the frames,
+// only the rest is written.
 Status xdmf_extend(const char *path, const Text *frames, size_t written, Error *error);

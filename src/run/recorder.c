@@ -3,9 +3,9 @@
 #include "measure/digest.h"
 #include "output/archive.h"
 #include "output/averages.h"
-#include "output/case_copy.h"
 #include "output/folder.h"
 #include "output/forces.h"
+#include "output/resolved_case.h"
 #include "output/solid_fraction.h"
 
 enum { LEAST_HISTORY_ROWS = 500 };
@@ -81,14 +81,14 @@ Status recorder_open(Recorder *recorder, const char *stored, Summary *summary, E
   history_drop_after(&recorder->history, recorder->last_row);
   TRY(ON_FIRST_RANK(world, folder_create(recorder->output, error), error));
   TRY(ON_FIRST_RANK(world,
-                    probe_columns_choose(&recorder->probe_columns, recorder->output,
+                    probe_columns_assign(&recorder->probe_columns, recorder->output,
                                          recorder->flow->config, stored, error),
                     error));
   TRY(ON_FIRST_RANK(world, archive_results(recorder->output, recorder->flow->config, error),
                     error));
-  TRY(ON_FIRST_RANK(world, folder_remove_leftovers(recorder->output, error), error));
+  TRY(ON_FIRST_RANK(world, folder_remove_stale_files(recorder->output, error), error));
   TRY(recorder_summarise(recorder, summary, error));
-  TRY(ON_FIRST_RANK(world, case_copy_write(recorder->output, recorder->flow->config, error),
+  TRY(ON_FIRST_RANK(world, resolved_case_write(recorder->output, recorder->flow->config, error),
                     error));
   TRY(ON_FIRST_RANK(world, open_tables(recorder, error), error));
   TRY(solid_fraction_write(recorder->output, recorder->flow, error));
@@ -190,8 +190,8 @@ static Status limit_checkpoints(Recorder *recorder, const char *folder, int64_t 
 // before the last, it may take only about the room of the solution; history.csv has the rest.
 static History history_to_store(const Recorder *recorder, bool is_last) {
   const int64_t cells = box_cells(grid_box(&recorder->flow->config->grid));
-  return history_newest(&recorder->history,
-                        is_last ? INT64_MAX : max_int(LEAST_HISTORY_ROWS, cells / 2));
+  return history_tail(&recorder->history,
+                      is_last ? INT64_MAX : max_int(LEAST_HISTORY_ROWS, cells / 2));
 }
 
 Status recorder_checkpoint(Recorder *recorder, bool skip_checkpoint, bool is_last, Error *error) {
@@ -204,7 +204,7 @@ Status recorder_checkpoint(Recorder *recorder, bool skip_checkpoint, bool is_las
   TRY(checkpoint_write(folder.text, flow, &history, recorder->earlier_traffic, recorder->seed,
                        error));
   if (!recorder->has_checkpoint)
-    TRY(ON_FIRST_RANK(world, summary_note_checkpoint(recorder->output, error), error));
+    TRY(ON_FIRST_RANK(world, summary_set_checkpointed(recorder->output, error), error));
   recorder->has_checkpoint = true;
   return limit_checkpoints(recorder, folder.text, flow->config->checkpoint.keep + skip_checkpoint,
                            error);
@@ -244,7 +244,7 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
          sizeof summary->last.mean_velocity);
   memcpy(summary->last.driving_acceleration, flow->solution.driving_acceleration,
          sizeof flow->solution.driving_acceleration);
-  summary->probe_columns = &recorder->probe_columns.places;
+  summary->probe_columns = &recorder->probe_columns.positions;
   summary->areas = recorder->loads.areas;
   summary->pressure_responses = recorder->loads.pressure_responses;
   summary->last.loads = loads_measure_all(&recorder->loads, flow->solution.variables);

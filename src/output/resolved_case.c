@@ -1,11 +1,11 @@
-#include "output/case_copy.h"
+#include "output/resolved_case.h"
 
 #include "base/files.h"
 #include "output/file_names.h"
 
-Status case_copy_write(const char *output, const Case *config, Error *error) {
+Status resolved_case_write(const char *output, const Case *config, Error *error) {
   Text text = {0};
-  text_append(&text, CASE_COPY_SIGNATURE "%s\n", text_string(&config->resolved));
+  text_append(&text, RESOLVED_CASE_SIGNATURE "%s\n", text_string(&config->resolved));
   for (Span rest = span_of(text_string(&config->problem)); rest.length > 0;) {
     const Span line = span_take_line(&rest);
     text_append(&text, "# problem: %.*s\n", QUOTED_WHOLE(line));
