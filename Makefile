@@ -35,26 +35,36 @@ PYTHON ?= $(call once,PYTHON,tools/setup --python)
 ARITHMETIC := -ffp-contract=off -fno-math-errno -fno-trapping-math
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wno-missing-field-initializers \
             $(if $(WERROR),-Werror)
-INCLUDES := -I. -Isrc $(DEFINES)
+INCLUDES := -I. -Isrc $(DEFINES) $(if $(NVCC),-DFLOWSOLVE_CUDA)
 ALL_CFLAGS := -std=c11 -D_GNU_SOURCE -fopenmp $(INCLUDES) $(OPTIMISE) $(CPU_TARGET) $(WARNINGS) \
               $(CFLAGS) $(ARITHMETIC)
-ALL_NVCCFLAGS := -std=c++17 $(INCLUDES) -O3 -lineinfo $(CUDA_TARGET) $(NVCCFLAGS) -fmad=false \
+ALL_NVCCFLAGS := -std=c++17 $(INCLUDES) $(CUDA_TARGET) $(NVCCFLAGS) -fmad=false \
                  -Xcompiler=-Wall,-Wextra $(if $(WERROR),-Werror=all-warnings)
 SYSTEM_CFLAGS = $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(LIBRARY_CFLAGS)))
 
 ifeq ($(NVCC),)
 GPU_SOURCES := kernels/cuda/absent.c
 else
-GPU_SOURCES := $(wildcard kernels/cuda/*.cu)
+GPU_SOURCES := $(filter-out %/group.cu,$(wildcard kernels/cuda/*.cu))
+GPU_UNITS := cuda-double.o cuda-single.o
 # The static runtime looks for the driver only when it is used, so the program starts without one.
 CUDA_LIBS ?= $(addprefix -L,$(wildcard $(addprefix $(dir $(realpath $(NVCC)))../,lib64 lib))) \
              -lcudart_static -lstdc++ -ldl -lrt
 endif
 
-# The slowest to compile come first.
-SOURCES := $(wildcard kernels/cpu/*.c) $(GPU_SOURCES) $(wildcard kernels/*.c src/*/*.c)
+# Each folder of kernels that has a table gives one object for each back end and precision, and one
+# with its launch functions. They come first, since they are the slowest to compile.
+GROUPS := $(patsubst kernels/%/table.h,%,$(wildcard kernels/*/table.h))
+GROUP_SOURCES := kernels/launchers.c kernels/cpu/group.c
+GROUP_OBJECTS := $(foreach unit,cpu-double.o cpu-single.o $(GPU_UNITS) launchers.o, \
+                   $(GROUPS:%=$(BUILD)/kernels/%/$(unit)))
+# $(call group_flags,GROUP,FILE OF ITS TUNED LOOPS)
+group_flags = -DKERNEL_TABLE='"kernels/$(1)/table.h"' $(if $(wildcard $(2)),-DTUNED_LOOPS='"$(2)"')
+
+SOURCES := $(GPU_SOURCES) $(filter-out $(GROUP_SOURCES) kernels/cuda/%, \
+             $(wildcard kernels/*.c kernels/*/*.c src/*/*.c))
 EXAMPLES := $(sort $(wildcard inputs/*.ini inputs/*.py))
-OBJECTS := $(SOURCES:%=$(BUILD)/%.o) $(BUILD)/examples.o
+OBJECTS := $(GROUP_OBJECTS) $(SOURCES:%=$(BUILD)/%.o) $(BUILD)/examples.o
 PROGRAM := $(BUILD)/flowsolve
 LINK = $(MPICC) -fopenmp $(OPTIMISE) $(LDFLAGS) $^ $(LIBRARY_LIBS) $(CUDA_LIBS) $(LDLIBS) -lm -o $@
 
@@ -86,15 +96,33 @@ $(PROGRAM): $(OBJECTS) $(BUILD)/src/main.c.o
 	@$(LINK)
 	@echo "Built $@$(if $(NVCC), for CPUs and GPUs.,. It is for CPUs only, since nvcc was not found or not wanted.)"
 
+# $(call compile_c,WHAT TO PRINT,FURTHER FLAGS), and the same for CUDA
+compile_c = @mkdir -p $(@D) && echo "  cc $(1)" && \
+            $(MPICC) $(ALL_CFLAGS) $(SYSTEM_CFLAGS) $(2) -MMD -MP -c $< -o $@
+compile_cuda = @mkdir -p $(@D) && echo "nvcc $(1)" && \
+               $(NVCC) $(ALL_NVCCFLAGS) $(2) -MMD -MP -c $< -o $@
+
 $(BUILD)/%.c.o: %.c $(BUILD)/settings | $(READY)
-	@mkdir -p $(@D)
-	@echo "  cc $<"
-	@$(MPICC) $(ALL_CFLAGS) $(SYSTEM_CFLAGS) -MMD -MP -c $< -o $@
+	$(call compile_c,$<)
 
 $(BUILD)/%.cu.o: %.cu $(BUILD)/settings | $(READY)
-	@mkdir -p $(@D)
-	@echo "nvcc $<"
-	@$(NVCC) $(ALL_NVCCFLAGS) -MMD -MP -c $< -o $@
+	$(call compile_cuda,$<,-O2)
+
+$(BUILD)/kernels/%/launchers.o: kernels/launchers.c $(BUILD)/settings | $(READY)
+	$(call compile_c,kernels/$* (launchers),$(call group_flags,$*))
+
+$(BUILD)/kernels/%/cpu-double.o: kernels/cpu/group.c $(BUILD)/settings | $(READY)
+	$(call compile_c,kernels/$* (double),$(call group_flags,$*,kernels/cpu/$*.h))
+
+$(BUILD)/kernels/%/cpu-single.o: kernels/cpu/group.c $(BUILD)/settings | $(READY)
+	$(call compile_c,kernels/$* (single),$(call group_flags,$*,kernels/cpu/$*.h) -DKERNELS_SINGLE)
+
+# nvcc's -O is for the host's code alone, which in these is only a switch.
+$(BUILD)/kernels/%/cuda-double.o: kernels/cuda/group.cu $(BUILD)/settings | $(READY)
+	$(call compile_cuda,kernels/$* (double),$(call group_flags,$*,kernels/cuda/$*.cuh))
+
+$(BUILD)/kernels/%/cuda-single.o: kernels/cuda/group.cu $(BUILD)/settings | $(READY)
+	$(call compile_cuda,kernels/$* (single),$(call group_flags,$*,kernels/cuda/$*.cuh) -DKERNELS_SINGLE)
 
 # The folder is newer once a file is added or removed.
 $(BUILD)/examples.c: $(EXAMPLES) inputs tools/embed-examples

@@ -9,9 +9,9 @@
 extern "C" {
 #endif
 
-#include "kernels/device.h"
-#include "kernels/table.h"
-#include "kernels/timings.h"
+#include "kernels/runner.h"
+
+enum { MOST_STAMPS = 1024 };
 
 typedef struct Backend {
   void (*open)(Device *device, int gpu); // sets backend_state
@@ -21,9 +21,9 @@ typedef struct Backend {
   void (*set_bytes)(Device *device, void *memory, int byte, int64_t bytes);
   void (*copy)(Device *device, void *to, const void *from, int64_t bytes);
   void (*wait)(Device *device);
-  // False if the kernel does not exist in the sweep's precision and variant.
-  bool (*run)(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments,
-              Reduction *reduction);
+  // It calls the runner, completes a reduction, and returns what the runner did.
+  bool (*run)(Device *device, KernelRunner *runner, const Sweep *sweep, const void *arguments,
+              Reduction *result);
   void (*stamp)(Device *device, int stamp);           // one of MOST_STAMPS
   double (*seconds_after)(Device *device, int stamp); // up to the next one; after a wait
 
@@ -38,8 +38,7 @@ typedef struct Backend {
 const Backend *cpu_backend(void);
 const Backend *gpu_backend(void); // NULL in a build without CUDA
 
-// Keeps the first failure only.
-void device_fail(Device *device, const char *format, ...) PRINTF_LIKE(2);
+int gpu_count(Error *why_none);
 
 #ifdef __cplusplus
 }

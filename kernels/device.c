@@ -1,8 +1,8 @@
-#include <stdarg.h>
-#include <stdio.h>
+#include "kernels/device.h"
+
+#include <stdlib.h>
 
 #include "kernels/backend.h"
-#include "kernels/launch.h"
 #include "kernels/timings.h"
 
 // Fields that begin at the same place in a page would compete for the same few sets of a cache.
@@ -15,18 +15,7 @@ struct Allocation {
   bool is_pinned;
 };
 
-void device_fail(Device *device, const char *format, ...) {
-  if (device->status != STATUS_OK) return;
-  device->status = STATUS_SYSTEM;
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(device->error.message, sizeof device->error.message, format, arguments);
-  va_end(arguments);
-}
-
-bool device_is_working(const Device *device) {
-  return device->backend && device->status == STATUS_OK;
-}
+int device_count_gpus(Error *why_none) { return gpu_count(why_none); }
 
 Status device_open(Device *device, DeviceKind kind, int gpu, int threads, Error *error) {
   *device = (Device){.kind = kind, .threads = threads};
@@ -143,7 +132,7 @@ void device_await_mark(Device *device) {
 static void change_phase(Device *device, Phase phase) {
   if (phase == device->phase) return;
   device->phase = phase;
-  timings_stamp(device, NO_KERNEL);
+  timings_stamp(device, NULL);
 }
 
 static void show_range(Device *device, const char *name) {
@@ -162,12 +151,16 @@ void device_leave(Device *device, Phase outer) {
   change_phase(device, outer);
 }
 
-void device_run(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments,
-                Reduction *reduction) {
+void device_run(Device *device, const Kernel *kernel, const Sweep *sweep, const void *arguments,
+                Reduction *result) {
   if (!device_is_working(device) || box_cells(sweep->box) == 0) return;
+  KernelRunner *runner = (device->kind == DEVICE_GPU ? kernel->gpu : kernel->cpu)[sweep->precision];
   timings_stamp(device, kernel);
-  if (!device->backend->run(device, kernel, sweep, arguments, reduction))
-    device_fail(device, "kernel %d has no variant %d in precision %d", (int)kernel, sweep->variant,
-                (int)sweep->precision);
-  timings_stamp(device, NO_KERNEL);
+  if (!runner || !device->backend->run(device, runner, sweep, arguments, result))
+    device_fail(device,
+                "the kernel %s is not compiled for variant 0x%x in %s precision: its table must "
+                "list that form",
+                kernel->name, (unsigned)sweep->variant,
+                sweep->precision == PRECISION_DOUBLE ? "double" : "single");
+  timings_stamp(device, NULL);
 }

@@ -5,52 +5,7 @@
 // failed can therefore still reach the point where all ranks agree to stop.
 #pragma once
 
-#include "base/status.h"
-#include "kernels/field.h"
-
-typedef enum {
-  DEVICE_CPU,
-  DEVICE_GPU,
-  DEVICE_PLAN, // holds and runs nothing, but counts the memory that is asked of it
-} DeviceKind;
-
-// The parts of the work, for --timings and for profilers. The first two take in all within them.
-typedef enum {
-  PHASE_SETUP,
-  PHASE_OUTPUT,
-  PHASE_STEP,
-  PHASE_MOMENTUM,
-  PHASE_SCALARS,
-  PHASE_PROJECTION,
-  PHASE_FINEST,
-  PHASE_COARSER,
-
-  PHASE_HALOS,
-  PHASE_COMBINING,
-  PHASES,
-} Phase;
-
-enum { DEVICE_NAME_BYTES = 256, DEVICE_UUID_BYTES = 16, DEVICE_STAGING_BYTES = 1 << 20 };
-
-typedef struct Device {
-  DeviceKind kind;
-  char name[DEVICE_NAME_BYTES];          // "CPU", or the card's name
-  unsigned char uuid[DEVICE_UUID_BYTES]; // tells the GPUs of a machine apart
-  int threads;                           // on the CPU
-  int sum_blocks, sum_threads;           // the launch shape of reductions on the GPU
-  int64_t bytes;                         // allocated so far
-
-  Status status;
-  Error error;
-  const struct Backend *backend;
-  void *backend_state;
-  Phase phase;
-
-  struct Timings *timings; // or NULL
-  struct Allocation *allocations;
-  void *staging; // for moving fields to and from the host
-
-} Device;
+#include "kernels/runner.h"
 
 // The number of usable GPUs; if there is none, `why_none` says why.
 int device_count_gpus(Error *why_none);
@@ -93,5 +48,6 @@ void device_await_mark(Device *device);
 Phase device_enter(Device *device, Phase phase);
 void device_leave(Device *device, Phase outer);
 
-// False for a plan and after a failure.
-bool device_is_working(const Device *device);
+// The launch functions of the tables call this one; see KernelRunner for `result`.
+void device_run(Device *device, const Kernel *kernel, const Sweep *sweep, const void *arguments,
+                Reduction *result);

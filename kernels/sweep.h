@@ -46,7 +46,7 @@ typedef struct {
   Box box;
   Colour colour;
   Precision precision; // what Real is in the kernel
-  int variant;         // which of the kernel's compiled forms to run
+  int variant;         // which of the kernel's compiled forms to run: see kernels/variant.h
 } Sweep;
 
 // A place in one rank's fields. A GPU adds 64-bit integers in two halves, so it refuses a field
@@ -67,12 +67,27 @@ typedef struct {
 } Cell;
 
 // A sweep over positions 0 to count - 1, for kernels that work on lists and use only cell.index.
-INLINE Sweep sweep_over_list(int64_t count, Precision precision, int variant) {
+INLINE Sweep sweep_over_list(int64_t count, Precision precision) {
   const Box box = {{0, 0, 0}, {count, 1, 1}};
   const int no_halo[AXES] = {0, 0, 0};
   const Metrics none = {{{NULL, 0, precision}, {NULL, 0, precision}, {NULL, 0, precision}},
                         {0, 0, 0}};
-  const Sweep sweep = {layout_around(box, no_halo), none, box, COLOUR_BOTH, precision, variant};
+  const Sweep sweep = {layout_around(box, no_halo), none, box, COLOUR_BOTH, precision, 0};
+  return sweep;
+}
+
+INLINE Sweep with_variant(Sweep sweep, int variant) {
+  sweep.variant = variant;
+  return sweep;
+}
+
+INLINE Sweep with_colour(Sweep sweep, Colour colour) {
+  sweep.colour = colour;
+  return sweep;
+}
+
+INLINE Sweep with_box(Sweep sweep, Box box) {
+  sweep.box = box;
   return sweep;
 }
 

@@ -1,19 +1,24 @@
 #include "kernels/timings.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "kernels/backend.h"
 
 // Kernels that took less than this part of the whole time get no row.
 static const double LEAST_FRACTION = 0.002;
 
+// A phase has a row for this many kernels. Any further ones count only in its total.
+enum { MOST_KERNELS = 255 };
+
 typedef struct {
+  const Kernel *kernel;
   double seconds;
   int64_t launches;
 } Account;
 
 struct Timings {
-  Account accounts[PHASES][KERNEL_COUNT + 1]; // the first is for NO_KERNEL
+  Account accounts[PHASES][MOST_KERNELS + 1]; // the first is for the work between kernels
   Account *begun[MOST_STAMPS];
   int stamps;
 };
@@ -33,13 +38,6 @@ const char *phase_name(Phase phase) {
   return NAMES[phase];
 }
 
-static const char *kernel_name(int kernel) {
-#define KERNEL_NAME(name, ...) #name,
-  static const char *const NAMES[] = {ALL_KERNELS(KERNEL_NAME)};
-#undef KERNEL_NAME
-  return NAMES[kernel];
-}
-
 void timings_start(Device *device, double earlier) {
   device->timings = calloc(1, sizeof *device->timings);
   if (!device->timings) {
@@ -47,7 +45,7 @@ void timings_start(Device *device, double earlier) {
     return;
   }
   device->timings->accounts[PHASE_SETUP]->seconds = earlier;
-  timings_stamp(device, NO_KERNEL);
+  timings_stamp(device, NULL);
 }
 
 static void settle_accounts(Device *device) {
@@ -59,11 +57,19 @@ static void settle_accounts(Device *device) {
   timings->stamps = 0;
 }
 
-void timings_stamp(Device *device, int kernel) {
+static Account *account_of(Account *accounts, const Kernel *kernel) {
+  for (int n = 1; kernel && n <= MOST_KERNELS; n++) {
+    if (!accounts[n].kernel) accounts[n].kernel = kernel;
+    if (accounts[n].kernel == kernel) return &accounts[n];
+  }
+  return accounts;
+}
+
+void timings_stamp(Device *device, const Kernel *kernel) {
   struct Timings *timings = device->timings;
   if (!timings || !device_is_working(device)) return;
   if (timings->stamps == MOST_STAMPS - 1) settle_accounts(device);
-  Account *account = &timings->accounts[device->phase][kernel - NO_KERNEL];
+  Account *account = account_of(timings->accounts[device->phase], kernel);
   account->launches++;
   timings->begun[timings->stamps] = account;
   device->backend->stamp(device, timings->stamps++);
@@ -71,15 +77,15 @@ void timings_stamp(Device *device, int kernel) {
 
 static double seconds_of(const struct Timings *timings, Phase phase) {
   double seconds = 0;
-  for (int n = 0; n <= KERNEL_COUNT; n++) seconds += timings->accounts[phase][n].seconds;
+  for (int n = 0; n <= MOST_KERNELS; n++) seconds += timings->accounts[phase][n].seconds;
   return seconds;
 }
 
 static void describe_kernels(const Account *accounts, double whole, Text *table) {
-  for (int kernel = 0; kernel < KERNEL_COUNT; kernel++) {
-    const Account *account = &accounts[kernel - NO_KERNEL];
+  for (int n = 1; n <= MOST_KERNELS && accounts[n].kernel; n++) {
+    const Account *account = &accounts[n];
     if (account->seconds >= LEAST_FRACTION * whole)
-      text_append(table, "  %-24s %10.4f %6.1f%% %10" PRId64 "\n", kernel_name(kernel),
+      text_append(table, "  %-24s %10.4f %6.1f%% %10" PRId64 "\n", account->kernel->name,
                   account->seconds, 100 * account->seconds / whole, account->launches);
   }
 }

@@ -5,15 +5,13 @@
 #pragma once
 
 #include "base/text.h"
-#include "kernels/device.h"
-
-enum { NO_KERNEL = -1, MOST_STAMPS = 1024 };
+#include "kernels/runner.h"
 
 // From now on the device keeps its timings. `earlier` seconds of set-up have gone before.
 void timings_start(Device *device, double earlier);
 
-// Begins a kernel, or the work between kernels, in the device's phase.
-void timings_stamp(Device *device, int kernel);
+// Begins a kernel, or with NULL the work between kernels, in the device's phase.
+void timings_stamp(Device *device, const Kernel *kernel);
 
 // A table of the phases, each with its longer kernels.
 void timings_describe(Device *device, Text *table);

@@ -81,12 +81,18 @@ C_FILES := $(wildcard src/*.c src/*/*.[ch] kernels/*.[ch] kernels/*/*.[ch] tests
 FORMATTED := $(C_FILES) $(wildcard kernels/cuda/*.cu kernels/cuda/*.cuh)
 SCRIPTS := .ci/run scripts/chain.slurm tools/setup tools/check-libraries tools/embed-examples packaging/completion.bash
 LINTERS := build/linters/bin
-TIDY_TARGETS := $(addprefix tidy-,$(filter %.c,$(C_FILES)))
+TIDY_FILES := $(addprefix tidy-,$(filter-out $(GROUP_SOURCES),$(filter %.c,$(C_FILES))))
+TIDY_GROUPS := $(addprefix tidy-,$(GROUPS))
+TIDY_TARGETS := $(TIDY_FILES) $(TIDY_GROUPS)
+TIDY_FLAGS = -std=c11 -D_GNU_SOURCE $(INCLUDES) $(SYSTEM_CFLAGS) \
+             $(patsubst -I%,-isystem %,$(shell $(MPICC) --showme:compile)) -fopenmp -fno-caret-diagnostics
 .PHONY: $(TIDY_TARGETS)
 
-$(TIDY_TARGETS): tidy-%: | $(READY)
-	@clang-tidy --quiet $* -- -std=c11 -D_GNU_SOURCE $(INCLUDES) $(SYSTEM_CFLAGS) \
-	  $(patsubst -I%,-isystem %,$(shell $(MPICC) --showme:compile)) -fopenmp -fno-caret-diagnostics
+$(TIDY_FILES): tidy-%: | $(READY)
+	@clang-tidy --quiet $* -- $(TIDY_FLAGS)
+
+$(TIDY_GROUPS): tidy-%: | $(READY)
+	@clang-tidy --quiet $(GROUP_SOURCES) -- $(TIDY_FLAGS) $(call group_flags,$*,kernels/cpu/$*.h)
 
 lint: $(TIDY_TARGETS)
 	@clang-format --dry-run --Werror $(FORMATTED)

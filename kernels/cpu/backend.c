@@ -1,11 +1,12 @@
 // Memory and threads on the CPU.
-#include "kernels/backend.h"
+#include "kernels/cpu/backend.h"
 
 #include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 
-#include "kernels/cpu/rows.h"
-#include "kernels/cpu/smoothing.h"
+#include "kernels/backend.h"
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, MIN_CELLS_A_THREAD = 4096 };
 enum { BAND_CELLS = 16384, LEAST_BAND_ROWS = 16 };
@@ -70,7 +71,8 @@ static double seconds_after(Device *device, int stamp) {
 }
 
 typedef struct {
-  RowsFunction *function; // or NULL for pressure_smooth
+  RowsFunction *rows; // one of these two is set
+  ThreadFunction *thread;
   const Sweep *sweep;
   const void *arguments;
   char *workspaces;
@@ -89,17 +91,17 @@ static void run_bands(const Job *job, int thread, int threads, Reduction *reduct
     band.box = box_with_range(box, 1, box.lo[1] + height * n / bands,
                               box.lo[1] + height * (n + 1) / bands);
     const int64_t rows = box_extent(band.box, 1) * planes;
-    job->function(&band, job->arguments, rows * thread / threads, rows * (thread + 1) / threads,
-                  reduction);
+    job->rows(&band, job->arguments, rows * thread / threads, rows * (thread + 1) / threads,
+              reduction);
   }
 }
 
 static void run_share(const Job *job, int thread, int threads, Reduction *reduction) {
-  if (job->function)
+  if (job->rows)
     run_bands(job, thread, threads, reduction);
   else
-    cpu_smooth(job->sweep, job->arguments, thread, threads,
-               job->workspaces + (int64_t)thread * WORKSPACE_BYTES, reduction);
+    job->thread(job->sweep, job->arguments, thread, threads,
+                job->workspaces + (int64_t)thread * WORKSPACE_BYTES, reduction);
 }
 
 static void run_in_team(const Job *job, Reduction *reduction) {
@@ -114,21 +116,33 @@ static void run_in_team(const Job *job, Reduction *reduction) {
   reduction_merge(reduction, &fraction);
 }
 
-static bool run(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments,
-                Reduction *reduction) {
-  const Job job = {sweep->precision == PRECISION_DOUBLE ? cpu_rows_double(kernel, sweep->variant)
-                                                        : cpu_rows_single(kernel, sweep->variant),
-                   sweep, arguments, ((State *)device->backend_state)->workspaces};
-  if (!job.function && kernel != KERNEL_pressure_smooth) return false;
-  const int64_t cells = box_cells(sweep->box);
-  if (device->threads == 1 || cells == box_extent(sweep->box, 0) ||
+static void run_job(const Device *device, const Job *job, Reduction *result) {
+  const int64_t cells = box_cells(job->sweep->box);
+  if (device->threads == 1 || cells == box_extent(job->sweep->box, 0) ||
       cells < 2 * (int64_t)MIN_CELLS_A_THREAD) {
-    run_share(&job, 0, 1, reduction);
-    return true;
+    run_share(job, 0, 1, result);
+    return;
   }
 #pragma omp parallel num_threads(device->threads)
-  run_in_team(&job, reduction);
-  return true;
+  run_in_team(job, result);
+}
+
+void cpu_run_rows(Device *device, RowsFunction *function, const Sweep *sweep, const void *arguments,
+                  Reduction *result) {
+  run_job(device, &(Job){.rows = function, .sweep = sweep, .arguments = arguments}, result);
+}
+
+void cpu_run_threads(Device *device, ThreadFunction *function, const Sweep *sweep,
+                     const void *arguments, Reduction *result) {
+  const State *state = device->backend_state;
+  const Job job = {
+      .thread = function, .sweep = sweep, .arguments = arguments, .workspaces = state->workspaces};
+  run_job(device, &job, result);
+}
+
+static bool run(Device *device, KernelRunner *runner, const Sweep *sweep, const void *arguments,
+                Reduction *result) {
+  return runner(device, sweep, arguments, result);
 }
 
 const Backend *cpu_backend(void) {

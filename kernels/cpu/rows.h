@@ -1,7 +1,7 @@
-// The CPU's form of a kernel: a function that runs it over some of a sweep's rows.
+// How the CPU walks over the rows of a sweep.
 #pragma once
 
-#include "kernels/table.h"
+#include "kernels/sweep.h"
 
 // The rule in kernels/table.h makes the cells of a half row independent.
 #if FLOWSOLVE_CHECKED
@@ -20,10 +20,40 @@
 #define INDEPENDENT_TERMS INDEPENDENT
 #endif
 
-// Rows are numbered through the sweep's box, with y running fastest.
-typedef void RowsFunction(const Sweep *sweep, const void *arguments, int64_t first_row,
-                          int64_t end_row, Reduction *reduction);
+// The cells of one colour in one row: consecutive places in memory.
+typedef struct {
+  int64_t y, z, half, first, end;
+  int64_t rows_left;
+} HalfRow;
 
-// NULL if the kernel does not exist in that precision and variant.
-RowsFunction *cpu_rows_double(KernelId kernel, int variant);
-RowsFunction *cpu_rows_single(KernelId kernel, int variant);
+// A sweep over both colours takes the halves in the order of memory, which the processor foresees.
+INLINE HalfRow half_row_placed(const Sweep *sweep, HalfRow row) {
+  if (sweep->colour != COLOUR_BOTH) row.half = sweep_half_of(sweep, sweep->colour, row.y, row.z);
+  row.first = sweep_place_from(sweep, row.half, sweep->box.lo[0]);
+  row.end = sweep_place_from(sweep, row.half, sweep->box.hi[0]);
+  return row;
+}
+
+INLINE HalfRow first_half_row(const Sweep *sweep, int64_t first_row, int64_t end_row) {
+  const int64_t height = box_extent(sweep->box, 1);
+  const HalfRow row = {.y = sweep->box.lo[1] + first_row % height,
+                       .z = sweep->box.lo[2] + first_row / height,
+                       .rows_left = end_row - first_row};
+  return half_row_placed(sweep, row);
+}
+
+INLINE HalfRow next_half_row(const Sweep *sweep, HalfRow row) {
+  row.half = 1 - row.half;
+  if (sweep->colour != COLOUR_BOTH || row.half == 0) {
+    row.rows_left--;
+    if (++row.y == sweep->box.hi[1]) {
+      row.y = sweep->box.lo[1];
+      row.z++;
+    }
+  }
+  return half_row_placed(sweep, row);
+}
+
+#define FOR_EACH_HALF_ROW(row, sweep, first_row, end_row)                                          \
+  for (HalfRow row = first_half_row((sweep), (first_row), (end_row)); (row).rows_left > 0;         \
+       (row) = next_half_row((sweep), (row)))

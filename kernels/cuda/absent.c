@@ -1,7 +1,7 @@
 // Takes the place of the other files here in a build without nvcc.
 #include "kernels/backend.h"
 
-int device_count_gpus(Error *why_none) {
+int gpu_count(Error *why_none) {
   error_describe(why_none, "this flowsolve was built without CUDA");
   return 0;
 }

@@ -1,11 +1,13 @@
 // Memory and launches on an NVIDIA GPU.
 #include <nvtx3/nvToolsExt.h>
 
-#include "kernels/cuda/launches.cuh"
+#include "kernels/cuda/cells.cuh"
 
 namespace {
 
 constexpr int SUM_THREADS = 256, SUM_BLOCKS_A_MULTIPROCESSOR = 4;
+constexpr int64_t CELLS_TO_FILL_A_GPU = 1 << 18;
+constexpr int64_t MAX_BLOCKS = 65535; // along y and z
 
 bool succeeded(Device *device, cudaError_t result, const char *action) {
   if (result != cudaSuccess)
@@ -115,31 +117,72 @@ void collect(Device *device, Reduction *reduction) {
     memcpy(reduction, state->pinned_reduction, words * sizeof(int64_t));
 }
 
-bool launch(const Device *device, KernelId kernel, const Sweep *sweep, const void *arguments) {
-  if (kernel == KERNEL_pressure_smooth)
-    return gpu_smooth(device, *sweep, *static_cast<const Smoothing *>(arguments));
-  if (kernel == KERNEL_small_cycle)
-    return gpu_cycle_small(*static_cast<const SmallCycle *>(arguments)), true;
-  return (sweep->precision == PRECISION_DOUBLE ? gpu_launch_double : gpu_launch_single)(
-      device, kernel, sweep, arguments);
-}
-
-bool run(Device *device, KernelId kernel, const Sweep *sweep, const void *arguments,
+bool run(Device *device, KernelRunner *runner, const Sweep *sweep, const void *arguments,
          Reduction *reduction) {
   if (sweep->layout.count > INT32_MAX) {
     device_fail(device,
                 "a rank on a GPU can have at most 2^31 cells, with its halo: use more ranks");
     return true;
   }
-  const bool exists = launch(device, kernel, sweep, arguments);
+  const bool exists = runner(device, sweep, arguments, reduction);
   if (exists && succeeded(device, cudaGetLastError(), "starting a kernel") && reduction)
     collect(device, reduction);
   return exists;
 }
 
+// A block is narrower than wanted where it would otherwise leave whole warps idle.
+int block_width(int64_t places, int64_t lines, int wanted) {
+  int width = lines == 1 ? SWEEP_THREADS : wanted;
+  while (lines > 1 && width > WARP && places % width) width /= 2;
+  while (width > 1 && width / 2 >= places) width /= 2;
+  return width;
+}
+
 } // namespace
 
-int device_count_gpus(Error *why_none) {
+void gpu_queue(const void *kernel, dim3 blocks, dim3 threads, void **parameters) {
+  constexpr int ARCHITECTURES[] = {__CUDA_ARCH_LIST__}; // in rising order
+  cudaLaunchAttribute early = {};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t launch = {blocks, threads, 0, STREAM, &early, ARCHITECTURES[0] >= 900};
+  cudaLaunchKernelExC(&launch, kernel, parameters);
+}
+
+// A box that is too tall or deep for one launch is halved until it fits.
+void gpu_queue_sweep(const Device *device, const void *kernel, LaunchShape shape,
+                     const Sweep *sweep, const void *arguments) {
+  const Box box = sweep->box;
+  const int64_t places = places_in_a_line(*sweep), lines = lines_in_a_plane(*sweep);
+  const int width = block_width(places, lines, shape.width);
+  const dim3 block(width, SWEEP_THREADS / width);
+  int planes = shape.planes;
+  while (planes > 1 && box_cells(box) < planes * CELLS_TO_FILL_A_GPU) planes /= 2;
+  const int64_t blocks[AXES] = {divide_up(places, block.x), divide_up(lines, block.y),
+                                divide_up(box_extent(box, 2), planes)};
+  for (int axis = 1; axis < AXES; axis++) {
+    if (blocks[axis] <= MAX_BLOCKS) continue;
+    Sweep low = *sweep, high = *sweep;
+    low.box.hi[axis] = high.box.lo[axis] = (box.lo[axis] + box.hi[axis]) / 2;
+    gpu_queue_sweep(device, kernel, shape, &low, arguments);
+    gpu_queue_sweep(device, kernel, shape, &high, arguments);
+    return;
+  }
+  void *parameters[] = {const_cast<Sweep *>(sweep), const_cast<void *>(arguments), &planes,
+                        &state_of(device)->reduction};
+  gpu_queue(kernel, dim3(blocks[0], blocks[1], blocks[2]), block, parameters);
+}
+
+void gpu_queue_sums(const Device *device, const void *kernel, const Sweep *sweep,
+                    const void *arguments) {
+  const int64_t blocks =
+      min_int(device->sum_blocks, divide_up(places_in_a_sweep(*sweep), device->sum_threads));
+  void *parameters[] = {const_cast<Sweep *>(sweep), const_cast<void *>(arguments),
+                        &state_of(device)->reduction};
+  gpu_queue(kernel, blocks, device->sum_threads, parameters);
+}
+
+int gpu_count(Error *why_none) {
   int count = 0;
   const cudaError_t result = cudaGetDeviceCount(&count);
   if (result == cudaErrorInsufficientDriver)

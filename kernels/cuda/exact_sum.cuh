@@ -2,11 +2,9 @@
 // whatever they cannot hold goes straight into the tally's integer.
 #pragma once
 
-#include "kernels/backend.h"
+#include "kernels/cuda/launches.cuh"
 
 namespace {
-
-constexpr int WARP = 32;
 
 __device__ __noinline__ void spill(int64_t *words, double term) {
   const TermDigits digits = term_digits(term);

@@ -1,4 +1,4 @@
-// The GPU's form of the kernels, for each precision.
+// How kernels are queued on the GPU.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -19,14 +19,22 @@ inline GpuState *state_of(const Device *device) {
   return static_cast<GpuState *>(device->backend_state);
 }
 
-// These queue the kernel. False if there is no such kernel.
-bool gpu_launch_double(const Device *device, KernelId kernel, const Sweep *sweep,
-                       const void *arguments);
-bool gpu_launch_single(const Device *device, KernelId kernel, const Sweep *sweep,
-                       const void *arguments);
-bool gpu_smooth(const Device *device, const Sweep &sweep, const Smoothing &arguments);
+constexpr int WARP = 32, SWEEP_THREADS = 256, MAX_SUM_THREADS = 1024;
 
-void gpu_cycle_small(const SmallCycle &arguments);
+struct LaunchShape {
+  int blocks; // that must fit a multiprocessor together, which bounds the registers
+  int planes; // that a thread takes in turn
+  int width;  // of a block; a narrow one has more lines, which share their neighbours
+};
+
+// `parameters` point to the kernel's arguments. A failure shows in cudaGetLastError.
+void gpu_queue(const void *kernel, dim3 blocks, dim3 threads, void **parameters);
+
+// These two queue an instance of sweep_cells and of reduce_cells.
+void gpu_queue_sweep(const Device *device, const void *kernel, LaunchShape shape,
+                     const Sweep *sweep, const void *arguments);
+void gpu_queue_sums(const Device *device, const void *kernel, const Sweep *sweep,
+                    const void *arguments);
 
 // From compute capability 9, a kernel can be launched while the one before still runs, which hides
 // most of the gap between them. So each kernel must call this before it touches a field.
@@ -37,14 +45,9 @@ __device__ __forceinline__ void await_earlier_kernel() {
 #endif
 }
 
-// A failure shows in cudaGetLastError.
-template <typename... Parameters, typename... Arguments>
+template <typename... Parameters>
 void queue_kernel(void (*kernel)(Parameters...), dim3 blocks, dim3 threads,
-                  const Arguments &...arguments) {
-  constexpr int ARCHITECTURES[] = {__CUDA_ARCH_LIST__}; // in rising order
-  cudaLaunchAttribute early = {};
-  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  early.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t launch = {blocks, threads, 0, STREAM, &early, ARCHITECTURES[0] >= 900};
-  cudaLaunchKernelEx(&launch, kernel, arguments...);
+                  Parameters... arguments) {
+  void *parameters[] = {&arguments...};
+  gpu_queue(reinterpret_cast<const void *>(kernel), blocks, threads, parameters);
 }

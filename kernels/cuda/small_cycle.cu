@@ -1,8 +1,11 @@
-// The GPU's form of kernels/physics/small_cycle.h. One block runs it all, with barriers between the
+// The GPU's form of launch_small_cycle. One block runs it all, with barriers between the
 // sweeps. While a level is relaxed, its correction lies in shared memory with x running fastest,
 // and each thread keeps the equations of its few cells in registers.
 #define KERNELS_SINGLE
 #include "kernels/cuda/cells.cuh"
+#include "kernels/multigrid/fused.h"
+#include "kernels/multigrid/pressure.h"
+#include "kernels/multigrid/transfer.h"
 
 namespace {
 
@@ -43,8 +46,9 @@ struct Relaxer {
     for_each_place([&](int n, int place) {
       const Cell cell = cell_at(place);
       Equation &equation = equations[n];
-      equation.links = level.sweep.variant ? pressure_links(&whole, cell, PRESSURE_WITH_D_COEFF)
-                                           : pressure_links(&whole, cell, 0);
+      equation.links = level.sweep.variant & WITH_FACE_COEFFS
+                           ? pressure_links(&whole, cell, WITH_FACE_COEFFS)
+                           : pressure_links(&whole, cell, PLAIN);
       equation.defect = load(whole.defect, cell);
       equation.traits = cell.is_red ? 0 : IS_BLACK;
       FOR_EACH_AXIS(axis) {
@@ -128,18 +132,19 @@ __global__ void __launch_bounds__(THREADS, 1) cycle_small(const SmallCycle cycle
   __syncthreads();
   for (int visit = 0; visit < 2 * count - 1; visit++) {
     const SmallLevel &level = levels[visit < count ? visit : 2 * count - 2 - visit];
-    if (visit >= count && level.up.sweep.variant == TRANSFER_ADD) transfer(level.up, TRANSFER_ADD);
-    if (visit >= count && level.up.sweep.variant != TRANSFER_ADD)
-      transfer(level.up, TRANSFER_ADD_WEIGHTED);
+    if (visit >= count && level.up.sweep.variant == ACCUMULATE) transfer(level.up, ACCUMULATE);
+    if (visit >= count && level.up.sweep.variant != ACCUMULATE)
+      transfer(level.up, ACCUMULATE | WEIGHTED);
     Relaxer relaxer = {level, values};
     relaxer.relax(visit < count, visit + 1 == count ? cycle.bottom_sweeps : cycle.sweeps);
     relaxer.give(visit + 1 < count);
-    if (visit + 1 < count) transfer(level.down, TRANSFER_SET);
+    if (visit + 1 < count) transfer(level.down, PLAIN);
   }
 }
 
 } // namespace
 
-void gpu_cycle_small(const SmallCycle &arguments) {
-  queue_kernel(cycle_small, 1, THREADS, arguments);
+extern "C" bool gpu_small_cycle(Device *, const Sweep *, const void *arguments, Reduction *) {
+  queue_kernel(cycle_small, 1, THREADS, *static_cast<const SmallCycle *>(arguments));
+  return true;
 }

@@ -1,6 +1,7 @@
 #include "app/describe.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/version.h"
 #include "case/convection.h"

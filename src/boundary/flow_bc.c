@@ -1,5 +1,7 @@
 #include "boundary/flow_bc.h"
 
+#include "kernels/momentum/table.h"
+
 static bool depend_on_time(const Case *config) {
   bool depend = false;
   for (int n = 0; n < config->boundaries.count; n++) {
@@ -154,9 +156,9 @@ void flow_bc_impose(const FlowBC *bc, const Field velocity[AXES]) {
   if (!bc->cut_cells->config->solids_move) return;
   const Field mass_source = bc->ib.mass_source;
   level_exchange(level, velocity, AXES, 1);
-  launch_supply_solid(
+  launch_solid_mass_source(
       level->device, level_sweep(level, mass_source.precision),
-      &(SupplySolid){{velocity[0], velocity[1], velocity[2]}, bc->solid_fraction, mass_source});
+      &(SolidMassSource){{velocity[0], velocity[1], velocity[2]}, bc->solid_fraction, mass_source});
   point_list_set(&bc->inlets.mass_source, level, mass_source, 1);
 }
 
@@ -175,7 +177,8 @@ void flow_bc_fill_ghosts(const FlowBC *bc, const Level *level, const IBFields *i
 
 void flow_bc_remove_mean_pressure(const FlowBC *bc, Field pressure, const Field *rate) {
   const Level *level = bc->level;
-  const Sweep sweep = with_variant(level_sweep(level, pressure.precision), rate != NULL);
+  const Sweep sweep =
+      with_variant(level_sweep(level, pressure.precision), rate ? WITH_PRESSURE_RATE : PLAIN);
   RegionPressure args = {bc->region, bc->solid_fraction, 0, pressure, rate ? *rate : (Field){0}};
   for (int64_t n = 0; n < bc->cut_cells->regions.count; n++) {
     if (bc->cut_cells->regions.items[n].has_outlet) continue;

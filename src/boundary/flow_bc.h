@@ -3,6 +3,7 @@
 
 #include "boundary/outlets.h"
 #include "boundary/wall_friction.h"
+#include "kernels/momentum/types.h"
 
 typedef struct {
   const Level *level;

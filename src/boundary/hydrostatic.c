@@ -1,5 +1,7 @@
 #include "boundary/hydrostatic.h"
 
+#include "kernels/fields/table.h"
+
 static const Grid *grid_of(const Head *head) { return &head->openings->level->shape.grid; }
 
 static double gravity_along(const Case *config, int axis) {
@@ -245,7 +247,7 @@ void head_evaluate(const Head *head, double time) {
 static void gather(const Head *head, Field field, const PointList *places) {
   Device *device = head->openings->level->device;
   const Field to = {head->gathered.data, places->count, field.precision};
-  launch_copy_listed(device, sweep_over_list(to.count, to.precision, 0),
+  launch_copy_listed(device, sweep_over_list(to.count, to.precision),
                      &(CopyListed){field, places->elements, to});
   device_download(device, head->on_host, to.data, to.count * precision_bytes(to.precision));
 }

@@ -1,5 +1,7 @@
 #include "boundary/outlets.h"
 
+#include "kernels/momentum/table.h"
+
 static bool is_constant(const Formula *formula) {
   return !formula_varies_in_space(formula) && !formula_varies_in_time(formula);
 }
@@ -178,8 +180,8 @@ void outlets_update_backflow_factor(const Outlets *outlets, const Field velocity
   for (OutletList *list = outlets->lists; list < outlets->lists + outlets->count; list++) {
     const Outlet args = with_velocity(list, velocity);
     const Reduction reduced = level_combine(
-        level, reduce_outlet_flows(level->device,
-                                   sweep_over_list(list->count, velocity->precision, 0), &args));
+        level, reduce_outlet_flows(level->device, sweep_over_list(list->count, velocity->precision),
+                                   &args));
     const double out = reduction_sum(&reduced, OUTLET_OUTFLOW),
                  in = reduction_sum(&reduced, OUTLET_INFLOW);
     list->args.backflow_loss = out > in ? 1 : in > 0 ? out / in : 0;
@@ -196,8 +198,8 @@ void outlets_set_pressure(const Outlets *outlets, const Field velocity[AXES], Fi
   for (const OutletList *list = outlets->lists; list < outlets->lists + outlets->count; list++) {
     Outlet args = with_velocity(list, velocity);
     args.pressure = pressure;
-    launch_outlet_pressure(outlets->level->device,
-                           sweep_over_list(list->count, pressure.precision, 0), &args);
+    launch_outlet_pressure(outlets->level->device, sweep_over_list(list->count, pressure.precision),
+                           &args);
   }
   if (outlets->varies) point_list_add_to(&outlets->openings.ghosts, outlets->level, pressure, 1);
 }

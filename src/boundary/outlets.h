@@ -1,9 +1,10 @@
-// The case's outlets; kernels/physics/outlets.h has their condition.
+// The case's outlets; kernels/momentum/outlets.h has their condition.
 #pragma once
 
 #include "base/interval.h"
 #include "boundary/head_gaps.h"
 #include "boundary/subcritical.h"
+#include "kernels/momentum/types.h"
 
 // An outlet or, if its pressure varies in space, its part on one face of the box. Pressures here
 // are over density, and less the datum.

@@ -1,5 +1,6 @@
 #include "fas/fas.h"
 
+#include "kernels/fields/table.h"
 #include "multigrid/cycle.h"
 
 enum {
@@ -211,8 +212,7 @@ static void prolong_correction(Fas *fas, int n, double fraction) {
                                 coarse->level->layout.stored);
   for (int axis = 0; axis < AXES; axis++) {
     const Field change = fas->restricted[n + 1][axis];
-    launch_copy(coarse->level->device, with_variant(stored, COPY_CHANGE),
-                &(Copy){coarse->variables[axis], change});
+    launch_difference(coarse->level->device, stored, &(Copy){coarse->variables[axis], change});
     transfer_add_correction(transfer, change, fine->variables[axis], axis, fraction,
                             ib_hierarchy_weight(ib_levels, n, axis));
   }

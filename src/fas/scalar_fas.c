@@ -1,5 +1,8 @@
 #include "fas/scalar_fas.h"
 
+#include "kernels/fields/table.h"
+#include "kernels/scalar/table.h"
+
 enum { SWEEPS = 2 };
 
 static bool is_buoyant(const Case *config, int n) {
@@ -47,15 +50,13 @@ Status scalar_fas_create(ScalarFas *scalar_fas, Scalars *scalars, const Hierarch
                                  error);
 }
 
-static Sweep sweep_of(const ScalarFas *scalar_fas, int level, int variant) {
-  return with_variant(level_sweep(scalar_fas->hierarchy->levels[level],
-                                  scalar_fas->scalars->config->solver.precision),
-                      variant);
+static Sweep sweep_of(const ScalarFas *scalar_fas, int level) {
+  return level_sweep(scalar_fas->hierarchy->levels[level],
+                     scalar_fas->scalars->config->solver.precision);
 }
 
-static Sweep stored_sweep(const ScalarFas *scalar_fas, int level, int variant) {
-  return with_box(sweep_of(scalar_fas, level, variant),
-                  scalar_fas->hierarchy->levels[level]->layout.stored);
+static Sweep stored_sweep(const ScalarFas *scalar_fas, int level) {
+  return with_box(sweep_of(scalar_fas, level), scalar_fas->hierarchy->levels[level]->layout.stored);
 }
 
 static void gather_source(const ScalarFas *scalar_fas, const Scalar *scalar, Field source) {
@@ -63,8 +64,8 @@ static void gather_source(const ScalarFas *scalar_fas, const Scalar *scalar, Fie
   if (scalar->source.count) level_copy(level, &scalar->source, &source, 1);
   point_list_add_to(&scalar->bc.fluxes, level, source, 1);
   point_list_add_to(&scalar->bc.wall_sources, level, source, 1);
-  launch_by_fluid(
-      level->device, sweep_of(scalar_fas, 0, FLUID_TIMES),
+  launch_times_fluid(
+      level->device, sweep_of(scalar_fas, 0),
       &(ByFluid){source, scalar_fas->scalars->solid_fraction, source, scalar->uniform_source});
 }
 
@@ -120,10 +121,10 @@ static void find_residual(const ScalarFas *scalar_fas, int level, int n, ScalarR
   const Scheme scheme =
       level == 0 ? scheme_of(scalar_fas->scalars->items[n].settings->convection) : SCHEME_BLENDED;
   launch_scalar_residual(scalar_fas->scalars->level->device,
-                         sweep_of(scalar_fas, level, (int)scheme), &args);
+                         with_variant(sweep_of(scalar_fas, level), BY_SCHEME(scheme)), &args);
   if (scalar_fas->inverse_step == 0) return;
   const Field *old = level == 0 ? scalar_fas->old_values : scalar_fas->restricted[level];
-  launch_scalar_inertia(scalar_fas->scalars->level->device, sweep_of(scalar_fas, level, 0),
+  launch_scalar_inertia(scalar_fas->scalars->level->device, sweep_of(scalar_fas, level),
                         &(ScalarInertia){args.transport.value, old[n],
                                          args.transport.coeffs.solid_fraction, args.residual,
                                          args.scale * scalar_fas->inverse_step});
@@ -134,8 +135,8 @@ void scalar_fas_freeze(ScalarFas *scalar_fas, int level, const Field velocity[AX
       level == 0 ? advecting_flux_of(&scalar_fas->scalars->advecting, velocity) : velocity;
   scalar_fas->flux[level] = flux;
   for (int axis = 0; axis < AXES; axis++)
-    launch_copy(scalar_fas->scalars->level->device, stored_sweep(scalar_fas, level, COPY_TO_SINGLE),
-                &(Copy){flux[axis], scalar_fas->frozen[level][axis]});
+    launch_copy_to_single(scalar_fas->scalars->level->device, stored_sweep(scalar_fas, level),
+                          &(Copy){flux[axis], scalar_fas->frozen[level][axis]});
   for (int n = level; solves && n + 1 < scalar_fas->hierarchy->count; n++)
     transfer_restrict_with_walls(scalar_fas->hierarchy->transfers[n], scalar_fas->frozen[n],
                                  scalar_fas->frozen[n + 1]);
@@ -178,8 +179,8 @@ void scalar_fas_step(const ScalarFas *scalar_fas, int level, int n, bool solves)
     linear_cycle(&linear, level, true);
   else
     linear_smooth(&linear, level, SWEEPS, true);
-  launch_copy(scalar_fas->scalars->level->device, sweep_of(scalar_fas, level, COPY_ADD_SINGLE),
-              &(Copy){scalar_fas->work[level].solution, scalar_fas->values[level][n]});
+  launch_add_single(scalar_fas->scalars->level->device, sweep_of(scalar_fas, level),
+                    &(Copy){scalar_fas->work[level].solution, scalar_fas->values[level][n]});
   complete(scalar_fas, level, n);
 }
 
@@ -189,11 +190,12 @@ static void restrict_values(const ScalarFas *scalar_fas, int level, int n) {
   const ScalarCoefficients *fine = &scalar_fas->scalar_levels[n].levels[level], *coarse = fine + 1;
   const Field content = scalar_fas->work[level].residual, value = scalar_fas->values[level + 1][n];
   const double lowest = level == 0 ? scalar_fas->scalars->items[n].range.lowest : 0;
-  launch_by_fluid(transfer->fine->device, sweep_of(scalar_fas, level, FLUID_TIMES_SINGLE),
-                  &(ByFluid){scalar_fas->values[level][n], fine->solid_fraction, content, -lowest});
+  launch_times_fluid_to_single(
+      transfer->fine->device, sweep_of(scalar_fas, level),
+      &(ByFluid){scalar_fas->values[level][n], fine->solid_fraction, content, -lowest});
   transfer_restrict_cells(transfer, content, value);
-  launch_by_fluid(transfer->fine->device, sweep_of(scalar_fas, level + 1, FLUID_OVER),
-                  &(ByFluid){value, coarse->solid_fraction, value});
+  launch_over_fluid(transfer->fine->device, sweep_of(scalar_fas, level + 1),
+                    &(ByFluid){value, coarse->solid_fraction, value});
   complete(scalar_fas, level + 1, n);
   level_copy(transfer->coarse, &value, &scalar_fas->restricted[level + 1][n], 1);
 }
@@ -204,14 +206,14 @@ void scalar_fas_restrict(const ScalarFas *scalar_fas, int level, int n) {
   transfer_restrict_cells(scalar_fas->hierarchy->transfers[level], scalar_fas->work[level].rhs,
                           scalar_fas->work[level + 1].rhs);
   const ScalarResidual coarse = equation_of(scalar_fas, level + 1, n);
-  launch_scalar_residual(scalar_fas->scalars->level->device,
-                         sweep_of(scalar_fas, level + 1, RESIDUAL_ADOPTED), &coarse);
+  launch_scalar_coarse_source(scalar_fas->scalars->level->device, sweep_of(scalar_fas, level + 1),
+                              &coarse);
 }
 
 void scalar_fas_prolong_correction(const ScalarFas *scalar_fas, int level, int n, double fraction) {
   const Field change = scalar_fas->restricted[level + 1][n];
-  launch_copy(scalar_fas->scalars->level->device, stored_sweep(scalar_fas, level + 1, COPY_CHANGE),
-              &(Copy){scalar_fas->values[level + 1][n], change});
+  launch_difference(scalar_fas->scalars->level->device, stored_sweep(scalar_fas, level + 1),
+                    &(Copy){scalar_fas->values[level + 1][n], change});
   transfer_add_walled(scalar_fas->hierarchy->transfers[level], change, scalar_fas->values[level][n],
                       fraction, &scalar_fas->scalar_levels[n].weights[level]);
   complete(scalar_fas, level, n);

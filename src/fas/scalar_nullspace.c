@@ -1,5 +1,7 @@
 #include "fas/scalar_nullspace.h"
 
+#include "kernels/scalar/table.h"
+
 // Sources and fluxes may be out of balance by this share, which the grid's error can explain.
 static const double MOST_MISMATCH = 0.01;
 

@@ -1,5 +1,7 @@
 #include "fas/simplec.h"
 
+#include "kernels/fields/table.h"
+#include "kernels/momentum/table.h"
 #include "multigrid/pcg.h"
 
 enum {
@@ -55,11 +57,10 @@ void simplec_gather_source(Simplec *simplec) {
 
 void simplec_freeze_inlets(const Simplec *simplec) {
   const Level *level = simplec->level;
-  const Sweep sweep =
-      with_variant(level_sweep(level, simplec->variables->precision), COPY_TO_SINGLE);
+  const Sweep sweep = level_sweep(level, simplec->variables->precision);
   for (int axis = 0; axis < AXES; axis++)
-    launch_copy(level->device, with_box(sweep, level->layout.stored),
-                &(Copy){simplec->variables[axis], simplec->work.frozen[axis]});
+    launch_copy_to_single(level->device, with_box(sweep, level->layout.stored),
+                          &(Copy){simplec->variables[axis], simplec->work.frozen[axis]});
 }
 
 void simplec_clear(Simplec *simplec) {
@@ -123,9 +124,8 @@ static Momentum equation_of(const Simplec *simplec) {
 }
 
 static Sweep start_sweep(const Simplec *simplec, Scheme scheme) {
-  return with_variant(flow_sweep(simplec), simplec->ib
-                                               ? obstructed_variant(scheme)
-                                               : momentum_variant(scheme, simplec->has_source));
+  const int terms = simplec->ib ? WITH_SOURCE | WITH_IB : simplec->has_source ? WITH_SOURCE : PLAIN;
+  return with_variant(flow_sweep(simplec), BY_SCHEME(scheme) | terms);
 }
 
 static void add_buoyancy(const Simplec *simplec, double sign, const Field to[AXES]) {
@@ -160,7 +160,7 @@ void simplec_set_fas_rhs(Simplec *simplec) {
   memcpy(args.equation.source, simplec->source, sizeof simplec->source);
   if (simplec->ib) level_fill(simplec->level, simplec->source, AXES, 0);
   launch_coarse_source(simplec->level->device,
-                       with_variant(flow_sweep(simplec), simplec->ib != NULL), &args);
+                       with_variant(flow_sweep(simplec), simplec->ib ? WITH_IB : PLAIN), &args);
   add_buoyancy(simplec, -1, simplec->source);
   simplec->is_started = false;
 }
@@ -168,16 +168,16 @@ void simplec_set_fas_rhs(Simplec *simplec) {
 void simplec_adopt_force(Simplec *simplec) {
   level_fill(simplec->level, simplec->source, AXES, 0);
   for (int axis = 0; axis < AXES; axis++)
-    launch_copy(simplec->level->device, with_variant(flow_sweep(simplec), COPY_ADD_SINGLE),
-                &(Copy){simplec->work.residual[axis], simplec->source[axis]});
+    launch_add_single(simplec->level->device, flow_sweep(simplec),
+                      &(Copy){simplec->work.residual[axis], simplec->source[axis]});
   add_buoyancy(simplec, -1, simplec->source);
 }
 
 void simplec_offer_force(Simplec *simplec) {
   add_buoyancy(simplec, 1, simplec->force);
   for (int axis = 0; axis < AXES; axis++)
-    launch_copy(simplec->level->device, with_variant(flow_sweep(simplec), COPY_TO_SINGLE),
-                &(Copy){simplec->force[axis], simplec->work.residual[axis]});
+    launch_copy_to_single(simplec->level->device, flow_sweep(simplec),
+                          &(Copy){simplec->force[axis], simplec->work.residual[axis]});
 }
 
 static void predict_velocity(Simplec *simplec) {
@@ -192,7 +192,8 @@ static void predict_velocity(Simplec *simplec) {
   }
   level_exchange(level, started, COUNT_OF(started), 1);
   const SimplecRelax relax = {*work, simplec->damping, simplec->flow->config->fluid.viscosity};
-  const Sweep sweep = with_variant(simplec_sweep(simplec, PRECISION_SINGLE), simplec->ib != NULL);
+  const Sweep sweep =
+      with_variant(simplec_sweep(simplec, PRECISION_SINGLE), simplec->ib ? WITH_IB : PLAIN);
   for (int half = 0; half < MOMENTUM_HALF_SWEEPS; half++) {
     launch_simplec_relax(level->device, with_colour(sweep, (Colour)(half % 2)), &relax);
     level_exchange(level, work->change, AXES, 1);
@@ -295,8 +296,8 @@ double simplec_balance_force(Simplec *simplec, Field scratch) {
     best = fmin(best, defect);
     if (!(defect > 0) || failures > BALANCING_PATIENCE) break;
     pressure_cycle(simplec->pressure, 0);
-    launch_copy(level->device, with_variant(flow_sweep(simplec), COPY_ADD_SINGLE),
-                &(Copy){simplec->work.correction, simplec->variables[PRESSURE]});
+    launch_add_single(level->device, flow_sweep(simplec),
+                      &(Copy){simplec->work.correction, simplec->variables[PRESSURE]});
     simplec_changed(simplec);
   }
   simplec->is_started = false;

@@ -1,5 +1,5 @@
-// SIMPLEC on one level; kernels/physics/simplec.h has the equations. All but the first function are
-// collective.
+// SIMPLEC on one level; kernels/momentum/simplec.h has the equations. All but the first function
+// are collective.
 #pragma once
 
 #include "fas/coarse_head.h"

@@ -1,5 +1,7 @@
 #include "flow/failure.h"
 
+#include "kernels/fields/table.h"
+
 static NamedField named_field_of(const Flow *flow, const char *operation, Field field,
                                  int variable) {
   return (NamedField){operation, variable_name(flow->config, variable), field,

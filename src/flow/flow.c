@@ -2,6 +2,7 @@
 
 #include "boundary/formula_fields.h"
 #include "case/convection.h"
+#include "kernels/momentum/table.h"
 
 const char *variable_name(const Case *config, int variable) {
   static const char *const NAMES[FLOW_VARIABLES] = {"u", "v", "w", "p"};
@@ -253,8 +254,8 @@ int flow_fields(const Flow *flow, FlowFields *fields) {
                          variables[PRESSURE],
                          flow->bc.solid_fraction,
                          flow->bc.ib.mass_source};
-  return (flow->config->solids.count > 0 ? WITH_SOLIDS : 0) |
-         (flow->config->solids_move ? WITH_MASS_SOURCE : 0);
+  return (flow->config->solids.count > 0 ? WITH_SOLIDS : PLAIN) |
+         (flow->config->solids_move ? WITH_MASS_SOURCE : PLAIN);
 }
 
 Status flow_agree(const Flow *flow, Status status, Error *error) {

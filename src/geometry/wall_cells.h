@@ -1,10 +1,11 @@
 // The cells at and next to the solids, as scalars need them. It is the same for any split.
 //
 // A sliver of a cell would limit the time step, so in a transient run it forms a cluster with a
-// larger neighbour, its master; see kernels/physics/clusters.h.
+// larger neighbour, its master; see kernels/scalar/cell_merging.h.
 #pragma once
 
 #include "geometry/cut_cells.h"
+#include "kernels/scalar/small_cells.h"
 
 // The way from a cell's centre to its neighbour's, or to a face of the box.
 typedef struct {

@@ -1,5 +1,7 @@
 #include "grid/extend.h"
 
+#include <math.h>
+
 #include "base/list.h"
 
 typedef LIST_OF(Index3) Places;

@@ -1,5 +1,8 @@
 #include "grid/field_io.h"
 
+#include "kernels/fields/table.h"
+#include "kernels/measure/table.h"
+
 // The box is moved in pieces that fit the device's staging memory, each a stretch of the host's
 // array: whole planes if they fit, or else whole rows, or else part of a row.
 typedef struct {
@@ -29,16 +32,16 @@ static Field staging(const Level *level, Precision precision) {
                  precision};
 }
 
-static Sweep piece_sweep(const Level *level, Field field, const Pieces *pieces, int variant) {
-  return with_variant(with_box(level_sweep(level, field.precision), pieces->piece), variant);
+static Sweep piece_sweep(const Level *level, Field field, const Pieces *pieces) {
+  return with_box(level_sweep(level, field.precision), pieces->piece);
 }
 
 void field_download(const Level *level, Field field, Box box, void *host) {
   const Field dense = staging(level, field.precision);
   Pieces pieces = {.box = box, .cell_bytes = precision_bytes(field.precision)};
   while (next_piece(&pieces)) {
-    launch_copy_dense(level->device, piece_sweep(level, field, &pieces, DENSE_WRITE),
-                      &(CopyDense){field, dense, pieces.piece});
+    launch_field_to_dense(level->device, piece_sweep(level, field, &pieces),
+                          &(CopyDense){field, dense, pieces.piece});
     device_download(level->device, (char *)host + pieces.byte_offset, dense.data, pieces.bytes);
   }
 }
@@ -48,22 +51,24 @@ void field_upload(const Level *level, Field field, Box box, const void *host) {
   Pieces pieces = {.box = box, .cell_bytes = precision_bytes(field.precision)};
   while (next_piece(&pieces)) {
     device_upload(level->device, dense.data, (const char *)host + pieces.byte_offset, pieces.bytes);
-    launch_copy_dense(level->device, piece_sweep(level, field, &pieces, DENSE_READ),
-                      &(CopyDense){field, dense, pieces.piece});
+    launch_dense_to_field(level->device, piece_sweep(level, field, &pieces),
+                          &(CopyDense){field, dense, pieces.piece});
   }
 }
 
 void field_download_centred(const Level *level, CentredView view, Box box, Precision precision,
                             void *host) {
-  CopyCentred copy = {
-      .dense = staging(level, precision), .scale = view.scale, .offset = view.offset};
+  CopyCentred copy = {.kind = view.kind,
+                      .dense = staging(level, precision),
+                      .scale = view.scale,
+                      .offset = view.offset};
   memcpy(copy.fields, view.fields, (view.kind == CENTRED_SCALAR ? 1 : AXES) * sizeof *view.fields);
   Pieces pieces = {.box = box,
                    .cell_bytes = centred_components(view.kind) * precision_bytes(precision)};
-  const int variant = (int)view.kind + CENTRED_KINDS * (int)precision;
+
   while (next_piece(&pieces)) {
     copy.box = pieces.piece;
-    launch_copy_centred(level->device, piece_sweep(level, *view.fields, &pieces, variant), &copy);
+    launch_copy_centred(level->device, piece_sweep(level, *view.fields, &pieces), &copy);
     device_download(level->device, (char *)host + pieces.byte_offset, copy.dense.data,
                     pieces.bytes);
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "grid/level.h"
+#include "kernels/measure/types.h"
 
 // The host array has the field's precision.
 void field_download(const Level *level, Field field, Box box, void *host);

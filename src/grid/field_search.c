@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "kernels/fields/table.h"
+
 // The first point whose magnitude is not below the threshold.
 static bool search(FailureSite *failure, const Level *level, NamedField named, double threshold) {
   const Grid *grid = &level->shape.grid;

@@ -1,5 +1,7 @@
 #include "grid/level.h"
 
+#include "kernels/fields/table.h"
+
 // A flat axis keeps its halo if it is split: the ranks without its one cell still read that cell.
 // A halo that has the last cell also has the face beyond it, and an open face has a halo of its
 // own.

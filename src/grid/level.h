@@ -2,7 +2,8 @@
 #pragma once
 
 #include "grid/metrics.h"
-#include "kernels/launch.h"
+#include "kernels/device.h"
+#include "kernels/sweep.h"
 #include "parallel/exchange.h"
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "grid/point_list.h"
 
+#include "kernels/fields/table.h"
+
 int64_t point_list_append(PointList *points, const Level *level, const int64_t at[AXES]) {
   LIST_ADD(&points->listed, layout_index(&level->layout, at));
   return points->count++;
@@ -22,18 +24,20 @@ void point_list_upload(const PointList *points, const Level *level) {
                 points->count * (int64_t)sizeof(double));
 }
 
-static void launch(const PointList *points, const Level *level, Field to, double scale,
-                   int variant) {
-  launch_set_listed(level->device, sweep_over_list(points->count, to.precision, variant),
-                    &(SetListed){to, points->elements, points->uploaded.data, scale});
+typedef void ListLaunch(Device *, Sweep, const SetListed *);
+
+static void run_over(const PointList *points, const Level *level, Field to, double scale,
+                     ListLaunch *launch) {
+  launch(level->device, sweep_over_list(points->count, to.precision),
+         &(SetListed){to, points->elements, points->uploaded.data, scale});
 }
 
 void point_list_set(const PointList *points, const Level *level, Field to, double scale) {
-  launch(points, level, to, scale, points->values ? SET_VALUES : SET_ZEROS);
+  run_over(points, level, to, scale, points->values ? launch_set_listed : launch_zero_listed);
 }
 
 void point_list_add_to(const PointList *points, const Level *level, Field to, double scale) {
-  launch(points, level, to, scale, SET_SUMS);
+  run_over(points, level, to, scale, launch_add_listed);
 }
 
 void point_list_release(PointList *points) {

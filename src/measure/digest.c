@@ -1,5 +1,7 @@
 #include "measure/digest.h"
 
+#include "kernels/fields/table.h"
+
 static uint64_t digest_field(const Level *level, Field field, int staggered) {
   const Sweep sweep = with_box(level_sweep(level, field.precision), level_points(level, staggered));
   const FieldHash args = {field, grid_points(&level->shape.grid, staggered)};

@@ -1,5 +1,7 @@
 #include "measure/interpolator.h"
 
+#include "kernels/fields/table.h"
+
 // Around each own point.
 typedef struct {
   const int64_t *elements; // on the device
@@ -154,7 +156,7 @@ static void read_own_points(Interpolator *interpolator, Field field, int variabl
   const Flow *flow = interpolator->flow;
   const Field buffer = interpolator->buffer;
   const CopyListed pack = {field, interpolator->of_variable[variable].elements, buffer};
-  launch_copy_listed(flow->domain.level.device, sweep_over_list(buffer.count, buffer.precision, 0),
+  launch_copy_listed(flow->domain.level.device, sweep_over_list(buffer.count, buffer.precision),
                      &pack);
   device_download(flow->domain.level.device, interpolator->corners, buffer.data,
                   buffer.count * precision_bytes(buffer.precision));

@@ -1,5 +1,6 @@
 #include "measure/loads.h"
 
+#include "kernels/measure/table.h"
 #include "measure/wall_motion_loads.h"
 
 static Status adopt_list(ContactList *list, const Level *level, void *items, int64_t count,
@@ -158,7 +159,7 @@ static void add_list(Reduction *reduced, const Level *level, LoadKernel *reduce,
                      Contacts args) {
   args.list = list.list;
   const Reduction part =
-      reduce(level->device, sweep_over_list(list.count, args.grid.precision, 0), &args);
+      reduce(level->device, sweep_over_list(list.count, args.grid.precision), &args);
   reduction_merge(reduced, &part);
 }
 
@@ -203,10 +204,9 @@ double loads_wall_units(const Loads *loads, int surface) {
       wall->solid ? loads->contacts[surface].cells : loads->contacts[surface].box;
   const Contacts args = {level_sweep(level, flow->solution.variables->precision),
                          flow_equation(flow), .list = list.list};
+  LoadKernel *reduce = wall->solid ? reduce_solid_wall_units : reduce_box_wall_units;
   const Reduction reduced = level_combine(
-      level, reduce_wall_units(
-                 level->device,
-                 sweep_over_list(list.count, args.grid.precision, wall->solid != NULL), &args));
+      level, reduce(level->device, sweep_over_list(list.count, args.grid.precision), &args));
   return reduction_sum(&reduced, 0) > 0 ? reduction_sum(&reduced, 1) / reduction_sum(&reduced, 0)
                                         : 0;
 }

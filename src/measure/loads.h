@@ -1,4 +1,4 @@
-// What the fluid does to each surface; kernels/physics/contacts.h has the terms.
+// What the fluid does to each surface; kernels/measure/surface_loads.h has the terms.
 #pragma once
 
 #include "flow/flow.h"

@@ -1,6 +1,7 @@
 #include "measure/plane_reduce.h"
 
 #include <assert.h>
+#include <math.h>
 
 // A term is rounded to this many binary places below the largest value, and added as an integer.
 enum { FIXED_POINT_BITS = 61 };

@@ -1,5 +1,7 @@
 #include "measure/statistics.h"
 
+#include "kernels/measure/table.h"
+
 int statistics_factor(int product, int which) {
   if (product < PRODUCTS) return product_factor(product, which);
   const int other = (product - PRODUCTS) % SCALAR_PRODUCTS;
@@ -69,14 +71,13 @@ static void blend_loads(const Statistics *statistics, double scale, double weigh
 static void integrate_variables(const Statistics *statistics, Integrate args, const Field *to) {
   const Flow *flow = statistics->flow;
   const Level *level = &flow->domain.level;
-  const Sweep sweep = with_variant(level_sweep(level, flow->solution.variables->precision),
-                                   to ? INTEGRATE_MEAN : INTEGRATE_VALUE);
+  const Sweep sweep = level_sweep(level, flow->solution.variables->precision);
   for (int variable = 0; variable < variable_count(flow->config); variable++) {
     const Box box = level_points(level, variable == PRESSURE ? NO_AXIS : WITH_WALLS);
     args.integral = statistics->integrals[variable];
     args.factors[0].field = flow->solution.variables[variable];
     if (to) args.to = to[variable];
-    launch_integrate(level->device, with_box(sweep, box), &args);
+    (to ? launch_time_mean : launch_integrate_value)(level->device, with_box(sweep, box), &args);
   }
 }
 
@@ -87,12 +88,14 @@ static void find_factors(const Field *variables, int product, Factor factors[2])
   }
 }
 
+typedef void IntegralLaunch(Device *, Sweep, const Integrate *);
+
 static void integrate_product(const Statistics *statistics, int product, Integrate args,
-                              int variant) {
+                              IntegralLaunch *launch, int variant) {
   const Flow *flow = statistics->flow;
   args.integral = statistics->product_integrals[product];
   find_factors(flow->solution.variables, product, args.factors);
-  launch_integrate(
+  launch(
       flow->domain.level.device,
       with_variant(level_sweep(&flow->domain.level, flow->solution.variables->precision), variant),
       &args);
@@ -108,8 +111,8 @@ static void add_flow(const Statistics *statistics, double weight) {
                       &products);
   const Integrate args = {.scale = 1, .weight = weight};
   for (int product = PRODUCTS; product < statistics_product_count(flow->config); product++)
-    integrate_product(statistics, product, args,
-                      INTEGRATE_PRODUCT + (product - PRODUCTS) % SCALAR_PRODUCTS);
+    integrate_product(statistics, product, args, launch_integrate_product,
+                      ON_AXIS(staggering_of(statistics_factor(product, 0))));
   integrate_variables(statistics, args, NULL);
 }
 
@@ -131,12 +134,11 @@ void statistics_after_switch(Statistics *statistics, const Field *impulse) {
   const Flow *flow = statistics->flow;
   const Level *level = &flow->domain.level;
   if (!impulse || statistics->weight == 0) return;
-  launch_integrate(level->device,
-                   with_variant(level_sweep(level, impulse->precision), INTEGRATE_VALUE),
-                   &(Integrate){.scale = 1,
-                                .weight = 1,
-                                .integral = statistics->integrals[PRESSURE],
-                                .factors = {{impulse[0]}}});
+  launch_integrate_value(level->device, level_sweep(level, impulse->precision),
+                         &(Integrate){.scale = 1,
+                                      .weight = 1,
+                                      .integral = statistics->integrals[PRESSURE],
+                                      .factors = {{impulse[0]}}});
   for (int n = 0; n < 2 && statistics->load_integrals; n++) {
     const Field *velocity = flow->solution.variables;
     const Field variables[FLOW_VARIABLES] = {velocity[0], velocity[1], velocity[2], impulse[n]};
@@ -184,7 +186,7 @@ void statistics_product(const Statistics *statistics, int product, const Field *
   Integrate args = {.scale = 1 / duration, .weight = statistics->pending / duration, .to = to};
   if (means) find_factors(means, product, args.means);
   integrate_product(statistics, product, args,
-                    means ? INTEGRATE_COVARIANCE : INTEGRATE_MEAN_PRODUCT);
+                    means ? launch_time_covariance : launch_time_mean_product, PLAIN);
 }
 
 void statistics_mean_flows(const Statistics *statistics, double *flows) {

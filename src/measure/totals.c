@@ -1,5 +1,7 @@
 #include "measure/totals.h"
 
+#include "kernels/momentum/table.h"
+
 FlowTotals measure_totals(const Flow *flow) {
   const Level *level = &flow->domain.level;
   const Field *variables = flow->solution.variables;

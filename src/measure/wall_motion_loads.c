@@ -2,6 +2,8 @@
 // gives a load there. The strain of the solid's own velocity adds a stress.
 #include "measure/wall_motion_loads.h"
 
+#include "kernels/measure/surface_loads.h"
+
 // Differences are taken over this share of a cell.
 static const double SPACE_STEP = 0.5;
 

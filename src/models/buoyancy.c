@@ -1,6 +1,7 @@
 #include "models/buoyancy.h"
 
 #include "base/roots.h"
+#include "kernels/models/table.h"
 
 static double reference_of(const ScalarSettings *scalar) {
   return scalar->reference - scalar->offset;
@@ -29,7 +30,7 @@ void buoyancy_add(const Case *config, Buoyancy buoyancy, const Field force[AXES]
       const Sweep sweep =
           with_box(level_sweep(level, total[axis].precision), level_unknowns(level, axis));
       launch_add_buoyancy(
-          level->device, with_variant(sweep, axis + (from.count ? AXES : 0)),
+          level->device, with_variant(sweep, ON_AXIS(axis) | (from.count ? WITH_SOURCE : PLAIN)),
           &(AddBuoyancy){buoyancy.values[n], from, total[axis],
                          buoyancy.sign * buoyancy_coeff(config, n, axis),
                          buoyancy.is_relative ? 0 : reference_of(&config->scalars.items[n])});

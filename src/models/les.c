@@ -1,6 +1,7 @@
 #include "models/les.h"
 
 #include "base/roots.h"
+#include "kernels/models/table.h"
 
 // A cell's size is the geometric mean of its widths along the axes that are not flat.
 static Status create_sizes(SgsModel *les, int axis, Arena *arena, Error *error) {
@@ -42,12 +43,12 @@ double les_find_viscosity(const SgsModel *les, const Field velocity[AXES],
   memcpy(args.velocity, velocity, sizeof args.velocity);
   memcpy(args.sizes, les->sizes, sizeof args.sizes);
   memcpy(args.aperture, aperture, sizeof args.aperture);
-  const int variant = (config->fluid.turbulence == TURBULENCE_VREMAN ? EDDY_VREMAN : 0) |
-                      (config->solids.count > 0 ? EDDY_SOLIDS : 0);
-  const Reduction reduced = level_combine(
-      level,
-      reduce_eddy_viscosity(level->device,
-                            with_variant(level_sweep(level, velocity->precision), variant), &args));
+  const Sweep sweep = with_variant(level_sweep(level, velocity->precision),
+                                   config->solids.count > 0 ? WITH_SOLIDS : PLAIN);
+  const Reduction reduced =
+      level_combine(level, config->fluid.turbulence == TURBULENCE_VREMAN
+                               ? reduce_vreman_viscosity(level->device, sweep, &args)
+                               : reduce_wale_viscosity(level->device, sweep, &args));
   level_exchange(level, &les->viscosity, 1, 1);
   return reduction_maximum(&reduced, 0);
 }
@@ -60,5 +61,6 @@ void les_find_force(const SgsModel *les, const Field velocity[AXES], const Field
   memcpy(args.total, les->force, sizeof args.total);
   const Sweep sweep =
       with_box(level_sweep(level, velocity->precision), level_unknowns(level, WITH_WALLS));
-  launch_eddy_force(level->device, with_variant(sweep, body_force->data != NULL), &args);
+  launch_eddy_force(level->device, with_variant(sweep, body_force->data ? WITH_SOURCE : PLAIN),
+                    &args);
 }

@@ -1,4 +1,4 @@
-// The eddy viscosity of a large-eddy simulation; kernels/physics/eddies.h has the models. It is
+// The eddy viscosity of a large-eddy simulation; kernels/models/sgs.h has the models. It is
 // found once a step, from the flow as it stands, and so is no part of the state.
 #pragma once
 

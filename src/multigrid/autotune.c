@@ -1,5 +1,7 @@
 #include "multigrid/autotune.h"
 
+#include <math.h>
+
 #include "grid/field_io.h"
 
 enum { TRIAL_CYCLES = 6, MOST_BOTTOM_SWEEPS = 200 };

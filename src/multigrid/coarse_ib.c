@@ -1,5 +1,8 @@
 #include "multigrid/coarse_ib.h"
 
+#include "kernels/fields/table.h"
+#include "kernels/momentum/table.h"
+#include "kernels/multigrid/table.h"
 #include "multigrid/linear.h"
 
 // They spread the layer in which a profile rises from a wall over about one coarse cell.
@@ -31,15 +34,13 @@ const Field *ib_hierarchy_weight(const IBHierarchy *ib_levels, int level, int st
                               : &ib_levels->levels[level].aperture[staggered];
 }
 
-static Sweep sweep_over(const Level *level, Box box, int variant) {
-  return with_variant(with_box(level_sweep(level, PRECISION_SINGLE), box), variant);
+static Sweep sweep_over(const Level *level, Box box) {
+  return with_box(level_sweep(level, PRECISION_SINGLE), box);
 }
 
-static void mark_live(const IBHierarchy *ib_levels, int n, Box box, Field to, int variant) {
-  const Level *level = ib_levels->hierarchy->levels[n];
+static ActiveCells active_cells(const IBHierarchy *ib_levels, int n, Field to) {
   const Field *aperture = ib_levels->levels[n].aperture;
-  launch_mark_live(level->device, sweep_over(level, box, variant),
-                   &(MarkLive){{aperture[0], aperture[1], aperture[2]}, to});
+  return (ActiveCells){.aperture = {aperture[0], aperture[1], aperture[2]}, .to = to};
 }
 
 // Dead cells hold zero, so a correction is divided by the weights of the live ones. The cell
@@ -53,27 +54,29 @@ static void find_live_weight(const IBHierarchy *ib_levels, int n, Field live) {
     if (!coarse->shape.ends[axis].is_open[side]) continue;
     const Box faces = level_boundary_faces(coarse, axis, side);
     const Field aperture = ib_levels->levels[n + 1].aperture[axis];
-    launch_mark_outlet(coarse->device, sweep_over(coarse, faces, 0),
+    launch_mark_outlet(coarse->device, sweep_over(coarse, faces),
                        &(MarkOutlet){aperture, live, axis, side});
   }
-  mark_live(ib_levels, n + 1, coarse->owned, live, 0);
+  const ActiveCells on_coarse = active_cells(ib_levels, n + 1, live);
+  launch_mark_active(coarse->device, sweep_over(coarse, coarse->owned), &on_coarse);
   level_exchange(coarse, &live, 1, 1);
   transfer_prolong(transfer, live, ib_levels->live_weight[n], NO_AXIS);
-  mark_live(ib_levels, n, transfer->fine->owned, ib_levels->live_weight[n], 1);
+  const ActiveCells on_fine = active_cells(ib_levels, n, ib_levels->live_weight[n]);
+  launch_invert_active(coarse->device, sweep_over(transfer->fine, transfer->fine->owned), &on_fine);
 }
 
 // A uniform flow, slowed near the obstacles by a few sweeps of viscosity. The residual field takes
 // `nu_dt` (lap - drag) of it.
 static void find_profile(const Level *level, const IBFields *ib, int axis,
                          const LinearFields *fields, double nu_dt) {
-  const Sweep sweep = sweep_over(level, level_unknowns(level, axis), axis + DIFFUSION_OBSTRUCTED);
+  const Sweep sweep =
+      with_variant(sweep_over(level, level_unknowns(level, axis)), ON_AXIS(axis) | WITH_IB);
   const Diffusion args = {
       fields->solution,     fields->rhs, fields->residual, nu_dt, ib->aperture[axis],
       ib->wall_coeff[axis], nu_dt};
   level_fill(level, &fields->rhs, 1, 0);
   level_fill(level, &fields->solution, 1, 1);
-  launch_copy(level->device, with_variant(sweep, COPY_PLAIN),
-              &(Copy){args.aperture, args.solution});
+  launch_copy(level->device, with_variant(sweep, PLAIN), &(Copy){args.aperture, args.solution});
   for (int half = 0; half <= 2 * PROFILE_SWEEPS; half++) {
     if (half > 0)
       launch_diffusion_relax(level->device, with_colour(sweep, (Colour)(half % 2)), &args);
@@ -97,9 +100,12 @@ static void fit_wall_coeff(const IBHierarchy *ib_levels, int n, int axis,
   level_gather(transfer->coarse, (Field[]){coarse->solution, coarse->rhs}, 2);
   level_exchange(transfer->coarse, &coarse->solution, 1, 1);
   launch_fit_wall_coeff(transfer->coarse->device,
-                        sweep_over(transfer->coarse, level_unknowns(transfer->coarse, axis), axis),
-                        &(FitWallCoeff){coarse->solution, coarse->rhs,
-                                        ib_levels->levels[n + 1].wall_coeff[axis], nu_dt});
+                        sweep_over(transfer->coarse, level_unknowns(transfer->coarse, axis)),
+                        &(FitWallCoeff){.profile = coarse->solution,
+                                        .wanted = coarse->rhs,
+                                        .wall_coeff = ib_levels->levels[n + 1].wall_coeff[axis],
+                                        .scale = nu_dt,
+                                        .axis = axis});
 }
 
 static void coarsen_conductance(const IBHierarchy *ib_levels, int n, int axis,
@@ -107,22 +113,24 @@ static void coarsen_conductance(const IBHierarchy *ib_levels, int n, int axis,
   const GridTransfer *transfer = ib_levels->hierarchy->transfers[n];
   const Level *fine = transfer->fine;
   const Field *from = &ib_levels->conductance[n][axis], *to = &ib_levels->conductance[n + 1][axis];
-  const Field lack = scratch[n].solution, nu_dt = scratch[n].rhs;
-  level_fill(fine, &lack, 1, 0);
-  level_copy(fine, from, &nu_dt, 1);
-  launch_spread_walls(fine->device, sweep_over(fine, fine->owned, axis),
-                      &(SpreadWalls){*from, .to = lack});
-  level_exchange(fine, &lack, 1, 1);
-  launch_spread_walls(fine->device, sweep_over(fine, fine->owned, AXES + axis),
-                      &(SpreadWalls){*from, lack, nu_dt, THIN_WALL_FRACTION});
-  level_exchange(fine, &nu_dt, 1, 1);
-  transfer_restrict_flux(transfer, nu_dt, *to, axis);
+  const ThinWalls walls = {.conductance = *from,
+                           .deficit = scratch[n].solution,
+                           .to = scratch[n].rhs,
+                           .fraction = THIN_WALL_FRACTION,
+                           .axis = axis};
+  level_fill(fine, &walls.deficit, 1, 0);
+  level_copy(fine, from, &walls.to, 1);
+  launch_find_thin_walls(fine->device, sweep_over(fine, fine->owned), &walls);
+  level_exchange(fine, &walls.deficit, 1, 1);
+  launch_thicken_thin_walls(fine->device, sweep_over(fine, fine->owned), &walls);
+  level_exchange(fine, &walls.to, 1, 1);
+  transfer_restrict_flux(transfer, walls.to, *to, axis);
   level_gather(transfer->coarse, to, 1);
   for (int side = 0; side < SIDES; side++)
     if (transfer->coarse->shape.ends[axis].is_open[side])
       launch_widen_outlet(
           transfer->coarse->device,
-          sweep_over(transfer->coarse, level_boundary_faces(transfer->coarse, axis, side), 0),
+          sweep_over(transfer->coarse, level_boundary_faces(transfer->coarse, axis, side)),
           &(WidenOutlet){ib_levels->levels[n + 1].aperture[axis], *to, axis, side});
   level_exchange(transfer->coarse, to, 1, 1);
 }

@@ -1,8 +1,9 @@
-// The obstacles of kernels/physics/momentum.h on every level. Those of a coarse level follow from
+// The obstacles of kernels/momentum/equation.h on every level. Those of a coarse level follow from
 // the level above, not from the shapes, so that it is open wherever that one is, and still feels
 // what is too small for it to see.
 #pragma once
 
+#include "kernels/momentum/types.h"
 #include "multigrid/hierarchy.h"
 
 typedef struct {

@@ -1,10 +1,12 @@
 #include "multigrid/diffusion.h"
 
+#include "kernels/momentum/table.h"
+
 static Sweep sweep_of(const DiffusionSolver *solver, int n, Precision precision) {
   const Level *level = solver->hierarchy->levels[n];
   return with_variant(
       with_box(level_sweep(level, precision), level_unknowns(level, solver->staggered)),
-      solver->staggered + (solver->ib_levels ? DIFFUSION_OBSTRUCTED : 0));
+      ON_AXIS(solver->staggered) | (solver->ib_levels ? WITH_IB : PLAIN));
 }
 
 static Diffusion equation_of(const DiffusionSolver *solver, int n, LinearFields fields) {
@@ -25,8 +27,7 @@ static void launch_on(const Linear *linear, int n, Colour colour, bool is_residu
     launch_diffusion_residual(device, sweep, &args);
   else
     launch_diffusion_relax(
-        device,
-        with_variant(sweep, sweep.variant + (colour == COLOUR_BOTH ? DIFFUSION_FROM_ZERO : 0)),
+        device, with_variant(sweep, sweep.variant | (colour == COLOUR_BOTH ? ZERO_GUESS : PLAIN)),
         &args);
 }
 

@@ -1,5 +1,5 @@
-// Solves the equation in kernels/physics/diffusion.h. Corrections come from red-black relaxation in
-// single precision, with as many coarser levels as the stiffness calls for.
+// Solves the equation in kernels/momentum/diffusion.h. Corrections come from red-black relaxation
+// in single precision, with as many coarser levels as the stiffness calls for.
 #pragma once
 
 #include "multigrid/linear.h"

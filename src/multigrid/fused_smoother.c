@@ -1,5 +1,7 @@
 #include "multigrid/fused_smoother.h"
 
+#include "kernels/multigrid/fused.h"
+
 // A smaller level that every rank has would be nearly all margin.
 enum { LEAST_CELLS = 1500 };
 

@@ -1,7 +1,8 @@
-// Runs kernels/physics/smoothing.h on one level, and keeps its tables and aprons.
+// Runs kernels/multigrid/fused.h on one level, and keeps its tables and aprons.
 #pragma once
 
 #include "grid/level.h"
+#include "kernels/multigrid/types.h"
 
 typedef struct {
   const Level *level; // NULL if the level cannot be smoothed in one pass

@@ -1,5 +1,7 @@
 #include "multigrid/linear.h"
 
+#include "kernels/fields/table.h"
+
 enum { PATIENCE = 2 }; // cycles that fail to improve on the best residual
 
 LinearFields linear_fields(const Level *level, Precision precision) {
@@ -87,8 +89,7 @@ bool linear_improve(const Linear *linear, DefectFinder *find_defect, Field solut
   double best = first;
   for (int failures = 0; best > reduction * first && failures < PATIENCE;) {
     linear_cycle(linear, 0, true);
-    launch_copy(level->device, with_variant(sweep, COPY_ADD_SINGLE),
-                &(Copy){linear->fields->solution, solution});
+    launch_add_single(level->device, sweep, &(Copy){linear->fields->solution, solution});
     level_exchange(level, &solution, 1, 1);
     if (is_last_correction(level, linear->fields->solution, solution)) break;
     find_defect(linear, solution, rhs);

@@ -1,5 +1,8 @@
 #include "multigrid/pcg.h"
 
+#include "kernels/fields/table.h"
+#include "kernels/multigrid/table.h"
+
 enum { MOST_ITERATIONS = 20 };
 
 static Reduction products_with(const Pcg *pcg, Field test) {

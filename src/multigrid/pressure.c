@@ -1,5 +1,8 @@
 #include "multigrid/pressure.h"
 
+#include "kernels/multigrid/fused.h"
+#include "kernels/multigrid/table.h"
+
 static const double OVER_RELAXATION = 1.15;
 
 static SmallLevel describe_small(const PressureSolver *solver, int n) {
@@ -73,7 +76,7 @@ PressureEquation pressure_equation(const PressureSolver *solver, int level) {
 Sweep pressure_sweep(const PressureSolver *solver, int level) {
   return with_variant(
       level_sweep(solver->hierarchy->levels[level], solver->fields[level].rhs.precision),
-      solver->has_d_coeff || solver->ib_levels ? PRESSURE_WITH_D_COEFF : 0);
+      solver->has_d_coeff || solver->ib_levels ? WITH_FACE_COEFFS : PLAIN);
 }
 
 void pressure_solver_find_regular_rows(PressureSolver *solver) {
@@ -81,7 +84,7 @@ void pressure_solver_find_regular_rows(PressureSolver *solver) {
     const PressureEquation equation = pressure_equation(solver, level);
     const Reduction reduced =
         reduce_pressure_regular_rows(solver->hierarchy->levels[level]->device,
-                                     with_variant(pressure_sweep(solver, level), 0), &equation);
+                                     with_variant(pressure_sweep(solver, level), PLAIN), &equation);
     for (int n = 0; n < REGULAR_ROWS_MAXIMA; n++)
       solver->regular_rows[level].rows[n / SIDES][n % SIDES] =
           (int32_t)(REGULAR_ROWS_LIMIT - reduction_maximum(&reduced, n));
@@ -91,7 +94,7 @@ void pressure_solver_find_regular_rows(PressureSolver *solver) {
 static void relax(const Linear *linear, int n, Colour colour) {
   const PressureSolver *solver = linear->coefficients;
   Sweep sweep = with_colour(pressure_sweep(solver, n), colour);
-  if (colour == COLOUR_BOTH) sweep.variant |= PRESSURE_FROM_ZERO;
+  if (colour == COLOUR_BOTH) sweep.variant |= ZERO_GUESS;
   launch_pressure_relax(solver->hierarchy->levels[n]->device, sweep,
                         &(PressureRelax){pressure_equation(solver, n), OVER_RELAXATION});
 }

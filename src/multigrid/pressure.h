@@ -1,4 +1,4 @@
-// Red-black relaxation and multigrid for the equation in kernels/physics/pressure.h, on any level
+// Red-black relaxation and multigrid for the equation in kernels/multigrid/pressure.h, on any level
 // of a hierarchy. The defect is a level's `rhs`, and the correction its `solution`.
 #pragma once
 

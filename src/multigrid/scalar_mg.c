@@ -1,5 +1,8 @@
 #include "multigrid/scalar_mg.h"
 
+#include "kernels/multigrid/table.h"
+#include "kernels/scalar/table.h"
+
 // They spread the layer in which a profile rises from a solid over about one coarse cell.
 enum { PROFILE_SWEEPS = 4 };
 
@@ -24,9 +27,8 @@ void scalar_mg_create_stirred(StirredLevels *stirred, const Hierarchy *hierarchy
   }
 }
 
-static void stir(const Level *level, int variant, const MediumStir *args) {
-  const Sweep sweep = with_box(level_sweep(level, PRECISION_SINGLE), level->layout.stored);
-  launch_medium_stir(level->device, with_variant(sweep, variant), args);
+static Sweep stored_sweep(const Level *level) {
+  return with_box(level_sweep(level, PRECISION_SINGLE), level->layout.stored);
 }
 
 void scalar_mg_stir(StirredLevels *stirred, const ScalarLevels *scalar_levels,
@@ -34,16 +36,19 @@ void scalar_mg_stir(StirredLevels *stirred, const ScalarLevels *scalar_levels,
   const Hierarchy *hierarchy = scalar_levels->hierarchy;
   stirred->scalar_levels = *scalar_levels;
   for (int axis = 0; axis < AXES; axis++) {
-    stir(hierarchy->levels[top], STIR_GROSS, &(MediumStir){velocity[top][axis], scratch});
+    launch_flux_magnitude(hierarchy->levels[top]->device, stored_sweep(hierarchy->levels[top]),
+                          &(SubgridMixing){velocity[top][axis], scratch});
     for (int n = top + 1; n < hierarchy->count; n++) {
       const Field *gross = &stirred->gross[n][axis];
       transfer_restrict_flux(hierarchy->transfers[n - 1],
                              n == top + 1 ? scratch : stirred->gross[n - 1][axis], *gross, axis);
       level_gather(hierarchy->levels[n], gross, 1);
       level_exchange(hierarchy->levels[n], gross, 1, 1);
-      stir(hierarchy->levels[n], axis,
-           &(MediumStir){velocity[n][axis], *gross, scalar_levels->levels[n].conductance[axis],
-                         stirred->conductance[n][axis], diffusivity});
+      launch_subgrid_mixing(hierarchy->levels[n]->device,
+                            with_variant(stored_sweep(hierarchy->levels[n]), ON_AXIS(axis)),
+                            &(SubgridMixing){velocity[n][axis], *gross,
+                                             scalar_levels->levels[n].conductance[axis],
+                                             stirred->conductance[n][axis], diffusivity});
       stirred->scalar_levels.levels[n].conductance[axis] = stirred->conductance[n][axis];
     }
   }
@@ -61,13 +66,13 @@ ScalarSystem scalar_mg_system(const ScalarMg *solver, int level) {
 
 static Sweep sweep_of(const ScalarMg *solver, int n, Precision precision) {
   return with_variant(level_sweep(solver->scalar_levels->hierarchy->levels[n], precision),
-                      solver->velocity ? SYSTEM_CARRIED : 0);
+                      solver->velocity ? WITH_CONVECTION : PLAIN);
 }
 
 static void relax(const Linear *linear, int n, Colour colour) {
   const ScalarSystem system = scalar_mg_system(linear->coefficients, n);
   Sweep sweep = with_colour(sweep_of(linear->coefficients, n, PRECISION_SINGLE), colour);
-  if (colour == COLOUR_BOTH) sweep.variant |= SYSTEM_FROM_ZERO;
+  if (colour == COLOUR_BOTH) sweep.variant |= ZERO_GUESS;
   launch_system_relax(linear->hierarchy->levels[n]->device, sweep, &system);
 }
 
@@ -121,16 +126,13 @@ bool scalar_mg_improve(const ScalarMg *solver, Field solution, Field rhs, double
   return linear_improve(&linear, find_defect, solution, rhs, reduction);
 }
 
-static void mark_box(const ScalarLevels *scalar_levels, int n, Box box, int variant, Field profile,
-                     Field to) {
-  const Level *level = scalar_levels->hierarchy->levels[n];
-  launch_medium_mark(level->device,
-                     with_variant(with_box(level_sweep(level, PRECISION_SINGLE), box), variant),
-                     &(MediumMark){scalar_levels->levels[n], profile, to});
-}
+typedef void CoarseningLaunch(Device *, Sweep, const ScalarCoarsening *);
 
-static void mark(const ScalarLevels *scalar_levels, int n, int variant, Field profile, Field to) {
-  mark_box(scalar_levels, n, scalar_levels->hierarchy->levels[n]->owned, variant, profile, to);
+static void run_on(const ScalarLevels *scalar_levels, int n, CoarseningLaunch *launch,
+                   Field profile, Field to) {
+  const Level *level = scalar_levels->hierarchy->levels[n];
+  launch(level->device, level_sweep(level, PRECISION_SINGLE),
+         &(ScalarCoarsening){.coeffs = scalar_levels->levels[n], .profile = profile, .to = to});
 }
 
 // Solid cells hold no correction, so one that is interpolated is divided by the weights of the
@@ -138,15 +140,23 @@ static void mark(const ScalarLevels *scalar_levels, int n, int variant, Field pr
 static void find_weight(const ScalarLevels *scalar_levels, int n, Field live) {
   const GridTransfer *transfer = scalar_levels->hierarchy->transfers[n];
   level_fill(transfer->coarse, &live, 1, 0);
-  for (int face = 0; face < AXES * SIDES; face++)
-    mark_box(scalar_levels, n + 1,
-             level_boundary_faces(transfer->coarse, face / SIDES, face % SIDES),
-             MEDIUM_GIVEN + face, live, live);
-  mark(scalar_levels, n + 1, MEDIUM_LIVE, live, live);
+  for (int face = 0; face < AXES * SIDES; face++) {
+    const int axis = face / SIDES, side = face % SIDES;
+    const Level *coarse = transfer->coarse;
+    launch_mark_dirichlet(
+        coarse->device,
+        with_box(level_sweep(coarse, PRECISION_SINGLE), level_boundary_faces(coarse, axis, side)),
+        &(MarkDirichlet){.conductance = scalar_levels->levels[n + 1].conductance[axis],
+                         .to = live,
+                         .axis = axis,
+                         .side = side});
+  }
+  run_on(scalar_levels, n + 1, launch_mark_fluid, live, live);
   level_exchange(transfer->coarse, &live, 1, 1);
   level_fill(transfer->fine, &scalar_levels->weights[n], 1, 0);
   transfer_add_walled(transfer, live, scalar_levels->weights[n], 1, NULL);
-  mark(scalar_levels, n, MEDIUM_INVERSE, scalar_levels->weights[n], scalar_levels->weights[n]);
+  run_on(scalar_levels, n, launch_invert_in_fluid, scalar_levels->weights[n],
+         scalar_levels->weights[n]);
 }
 
 // A coarse cell's drag takes as much from a profile that rises from the solids as its children's.
@@ -160,11 +170,12 @@ static void fit_wall_coeff(const ScalarLevels *scalar_levels, int n, const Linea
   level_fill(transfer->fine, &fine->rhs, 1, 0);
   level_fill(transfer->fine, &fine->solution, 1, 1);
   linear_smooth(&linear, n, PROFILE_SWEEPS, false);
-  mark(scalar_levels, n, MEDIUM_WALL_COEFF, fine->solution, fine->residual);
+  run_on(scalar_levels, n, launch_profile_times_sink, fine->solution, fine->residual);
   transfer_restrict_cells(transfer, fine->residual, scalar_levels->levels[n + 1].wall_coeff);
-  mark(scalar_levels, n, MEDIUM_FLUID, fine->solution, fine->residual);
+  run_on(scalar_levels, n, launch_profile_times_fluid, fine->solution, fine->residual);
   transfer_restrict_cells(transfer, fine->residual, coarse->rhs);
-  mark(scalar_levels, n + 1, MEDIUM_QUOTIENT, coarse->rhs, scalar_levels->levels[n + 1].wall_coeff);
+  run_on(scalar_levels, n + 1, launch_sink_over_profile, coarse->rhs,
+         scalar_levels->levels[n + 1].wall_coeff);
 }
 
 void scalar_mg_coarsen(const ScalarLevels *scalar_levels, const LinearFields *scratch,

@@ -1,7 +1,8 @@
 // A scalar's medium on every level, and the solver for the equation in
-// kernels/physics/scalar_system.h. As with the blockage, a coarse level follows from the one above.
+// kernels/scalar/linear_system.h. As with the blockage, a coarse level follows from the one above.
 #pragma once
 
+#include "kernels/scalar/types.h"
 #include "multigrid/linear.h"
 
 typedef struct {

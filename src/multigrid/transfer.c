@@ -1,5 +1,7 @@
 #include "multigrid/transfer.h"
 
+#include "kernels/multigrid/table.h"
+
 // Global indices of the source. Taps that are not needed have no weight and repeat the first.
 typedef struct {
   int64_t at[MAX_TAPS];
@@ -173,17 +175,17 @@ static void run_transfer(const GridTransfer *transfer, Transfer args, int stagge
 void transfer_plan_small(const GridTransfer *transfer, Field coarse_right, Field coarse_unknown,
                          const Field *weight, SmallLevel *fine) {
   fine->down = plan_transfer(transfer, (Transfer){fine->residual, coarse_right}, NO_AXIS,
-                             DOWN_CELLS, DOWN_CELLS, TRANSFER_SET);
+                             DOWN_CELLS, DOWN_CELLS, PLAIN);
   fine->up =
       plan_transfer(transfer,
                     (Transfer){coarse_unknown, fine->relax.equation.correction, .scale = 1,
                                .weight = weight ? *weight : (Field){0}},
-                    NO_AXIS, UP_CELLS, UP_CELLS, weight ? TRANSFER_ADD_WEIGHTED : TRANSFER_ADD);
+                    NO_AXIS, UP_CELLS, UP_CELLS, weight ? ACCUMULATE | WEIGHTED : ACCUMULATE);
 }
 
 void transfer_restrict_flux(const GridTransfer *transfer, Field fine, Field coarse, int staggered) {
   run_transfer(transfer, (Transfer){.from = fine, .to = coarse}, staggered, DOWN_FACES, DOWN_CELLS,
-               TRANSFER_SET);
+               PLAIN);
 }
 
 void transfer_restrict_with_walls(const GridTransfer *transfer, const Field fine[AXES],
@@ -191,7 +193,7 @@ void transfer_restrict_with_walls(const GridTransfer *transfer, const Field fine
   const Box box = level_points_of(transfer->coarse, level_share(transfer->coarse), WITH_WALLS);
   for (int axis = 0; axis < AXES; axis++) {
     const TransferSweep planned = plan_transfer(transfer, (Transfer){fine[axis], coarse[axis]},
-                                                axis, DOWN_FACES, DOWN_CELLS, TRANSFER_SET);
+                                                axis, DOWN_FACES, DOWN_CELLS, PLAIN);
     launch_transfer(transfer->fine->device, with_box(planned.sweep, box), &planned.args);
   }
   level_gather(transfer->coarse, coarse, AXES);
@@ -200,9 +202,9 @@ void transfer_restrict_with_walls(const GridTransfer *transfer, const Field fine
 
 void transfer_restrict_density(const GridTransfer *transfer, Field fine, Field coarse,
                                int staggered) {
-  const int centred = fine.precision == coarse.precision ? TRANSFER_SET : TRANSFER_FROM_SINGLE;
+  const int centred = fine.precision == coarse.precision ? PLAIN : FROM_SINGLE;
   run_transfer(transfer, (Transfer){.from = fine, .to = coarse}, staggered, DOWN_FACE_VOLUMES,
-               DOWN_CELLS, staggered == NO_AXIS ? centred : TRANSFER_WIDE + staggered);
+               DOWN_CELLS, staggered == NO_AXIS ? centred : ON_AXIS(staggered));
 }
 
 void transfer_restrict(const GridTransfer *transfer, Field fine, Field coarse, int staggered) {
@@ -217,14 +219,14 @@ void transfer_restrict_cells(const GridTransfer *transfer, Field fine, Field coa
 
 void transfer_prolong(const GridTransfer *transfer, Field coarse, Field fine, int staggered) {
   run_transfer(transfer, (Transfer){.from = coarse, .to = fine}, staggered, UP_FACES,
-               staggered == NO_AXIS ? UP_CELLS : UP_CELLS_NO_SLIP, TRANSFER_SET);
+               staggered == NO_AXIS ? UP_CELLS : UP_CELLS_NO_SLIP, PLAIN);
 }
 
 static void add(const GridTransfer *transfer, Transfer args, int staggered, Rule across,
                 const Field *weight) {
   if (weight) args.weight = *weight;
   run_transfer(transfer, args, staggered, UP_FACES, across,
-               weight ? TRANSFER_ADD_WEIGHTED : TRANSFER_ADD);
+               weight ? ACCUMULATE | WEIGHTED : ACCUMULATE);
 }
 
 void transfer_add_correction(const GridTransfer *transfer, Field coarse, Field fine, int staggered,

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "grid/level.h"
+#include "kernels/multigrid/types.h"
 #include "multigrid/coarsening.h"
 
 // The rules along one axis.

@@ -1,5 +1,6 @@
 #include "output/averages.h"
 
+#include "kernels/scalar/table.h"
 #include "output/csv.h"
 #include "output/folder.h"
 #include "output/h5fields.h"
@@ -74,10 +75,9 @@ static Status collapse_in_fluid(Averages *averages, Quantity *quantity, const Re
                                 Error *error) {
   const Flow *flow = averages->statistics->flow;
   const CentredView view = view_of(averages, quantity, false);
-  launch_by_fluid(
-      flow->domain.level.device,
-      with_variant(level_sweep(&flow->domain.level, view.fields->precision), FLUID_TIMES),
-      &(ByFluid){*view.fields, flow->scalars.solid_fraction, averages->scratch});
+  launch_times_fluid(flow->domain.level.device,
+                     level_sweep(&flow->domain.level, view.fields->precision),
+                     &(ByFluid){*view.fields, flow->scalars.solid_fraction, averages->scratch});
   TRY(plane_reduce_mean(&quantity->reduced, &flow->domain.level,
                         (CentredView){CENTRED_SCALAR, &averages->scratch, 1}, averages->along,
                         &averages->arena, error));
@@ -87,13 +87,13 @@ static Status collapse_in_fluid(Averages *averages, Quantity *quantity, const Re
   return STATUS_OK;
 }
 
-// The mean share of fluid or, with FLUID_ONLY, of the cells that have any.
-static Status collapse_fluid(Averages *averages, int variant, ReducedField *fluid, Error *error) {
+// The mean share of fluid or, with `counts_cells`, of the cells that have any.
+static Status collapse_fluid(Averages *averages, bool counts_cells, ReducedField *fluid,
+                             Error *error) {
   const Flow *flow = averages->statistics->flow;
   level_fill_box(&flow->domain.level, flow->domain.level.owned, &averages->scratch, 1, 1);
-  launch_by_fluid(
-      flow->domain.level.device,
-      with_variant(level_sweep(&flow->domain.level, averages->scratch.precision), variant),
+  (counts_cells ? launch_mask_solids : launch_times_fluid)(
+      flow->domain.level.device, level_sweep(&flow->domain.level, averages->scratch.precision),
       &(ByFluid){averages->scratch, flow->bc.solid_fraction, averages->scratch});
   return plane_reduce_mean(fluid, &flow->domain.level,
                            (CentredView){CENTRED_SCALAR, &averages->scratch, 1}, averages->along,
@@ -103,7 +103,7 @@ static Status collapse_fluid(Averages *averages, int variant, ReducedField *flui
 // The pressure is zero in solid cells, so its mean over the others differs only by a factor.
 static Status leave_solids_out_of_pressure(Averages *averages, Error *error) {
   ReducedField cells;
-  TRY(collapse_fluid(averages, FLUID_ONLY, &cells, error));
+  TRY(collapse_fluid(averages, true, &cells, error));
   const Quantity *pressure = averages->quantities;
   while (pressure->variable != PRESSURE) pressure++;
   for (int64_t cell = 0; cell < box_cells(cells.held); cell++)
@@ -126,7 +126,7 @@ static Status collapse_all(Averages *averages, Error *error) {
   const Flow *flow = averages->statistics->flow;
   ReducedField fluid = {0};
   if (flow->scalars.count > 0 && flow->config->solids.count > 0)
-    TRY(collapse_fluid(averages, FLUID_TIMES, &fluid, error));
+    TRY(collapse_fluid(averages, false, &fluid, error));
   for (Quantity *quantity = averages->quantities; quantity < averages->quantities + averages->count;
        quantity++) {
     const int first =

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "base/hash.h"
 #include "measure/digest.h"
 #include "output/checkpoint.h"
 #include "output/h5fields.h"

@@ -1,5 +1,7 @@
 #include <inttypes.h>
+#include <stdio.h>
 
+#include "base/hash.h"
 #include "base/version.h"
 #include "measure/digest.h"
 #include "output/checkpoint.h"

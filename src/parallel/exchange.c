@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-#include "kernels/launch.h"
+#include "kernels/fields/table.h"
 #include "parallel/communicators.h"
 
 typedef struct {
@@ -77,15 +77,17 @@ static int64_t bytes_underway(const Exchange *exchange, int64_t elements) {
          precision_bytes(exchange->underway.from->precision);
 }
 
-// `port` is NULL for MOVE_DIRECTLY.
-static void move(Exchange *exchange, const Port *port, int variant) {
+typedef void MoveLaunch(Device *, Sweep, const MoveRuns *);
+
+// `port` is NULL for the values that stay on this rank.
+static void move(Exchange *exchange, const Port *port, MoveLaunch *launch) {
   MoveRuns *args = &exchange->underway;
   const Precision precision = args->from->precision;
   const Moves moves = port ? port->moves : exchange->copied;
   args->moves = moves.moves;
   if (port)
     args->buffer = (Field){port->buffer, port->element_count * args->field_count, precision};
-  launch_move_runs(exchange->device, sweep_over_list(moves.count, precision, variant), args);
+  launch(exchange->device, sweep_over_list(moves.count, precision), args);
 }
 
 static void post_messages(Exchange *exchange) {
@@ -108,7 +110,7 @@ static void post_messages(Exchange *exchange) {
 static void send_to_others(Exchange *exchange) {
   const Port *port = &exchange->sent;
   const int64_t bytes = bytes_underway(exchange, port->element_count);
-  move(exchange, port, MOVE_PACK);
+  move(exchange, port, launch_pack_halo);
   if (port->mailbox != port->buffer)
     device_queue_copy(exchange->device, port->mailbox, port->buffer, bytes);
   device_mark(exchange->device);
@@ -127,7 +129,7 @@ static void receive_from_others(Exchange *exchange) {
   if (port->mailbox != port->buffer)
     device_queue_copy(exchange->device, port->buffer, port->mailbox,
                       bytes_underway(exchange, port->element_count));
-  move(exchange, port, MOVE_UNPACK);
+  move(exchange, port, launch_unpack_halo);
 }
 
 void exchange_begin(Exchange *exchange, const Field *from, const Field *to, int count) {
@@ -144,7 +146,7 @@ void exchange_begin(Exchange *exchange, const Field *from, const Field *to, int 
 void exchange_end(Exchange *exchange) {
   if (!exchange->among_ranks && exchange->copied.count == 0) return;
   const Phase outer = device_enter(exchange->device, PHASE_HALOS);
-  move(exchange, NULL, MOVE_DIRECTLY);
+  move(exchange, NULL, launch_copy_halo);
   if (exchange->among_ranks) receive_from_others(exchange);
   device_leave(exchange->device, outer);
 }

@@ -1,8 +1,8 @@
 // Works out which stored values each rank must get from which other.
 #pragma once
 
-#include "kernels/physics/copies.h"
-#include "kernels/physics/smoothing.h"
+#include "kernels/deep_halo.h"
+#include "kernels/fields/move.h"
 #include "parallel/partition.h"
 
 enum { WHOLE_GRID = -1 };

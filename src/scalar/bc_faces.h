@@ -8,6 +8,7 @@
 
 #include "geometry/wall_cells.h"
 #include "grid/point_list.h"
+#include "kernels/scalar/types.h"
 
 typedef enum {
   BC_OPEN,                 // fluid may pass, and nothing is given

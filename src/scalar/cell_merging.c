@@ -1,5 +1,7 @@
 #include "scalar/cell_merging.h"
 
+#include "kernels/scalar/table.h"
+
 static bool has_solids(const Merging *merging) {
   return merging->scalars->count > 0 && merging->scalars->config->solids.count > 0;
 }
@@ -34,11 +36,12 @@ static Clusters clusters_of(const Merging *merging, int scalar, Field value, dou
 }
 
 static void merge(const Merging *merging, int scalar, Field value, double wall_coeff_time,
-                  int variant) {
+                  MergeStep step) {
   const Scalars *scalars = merging->scalars;
-  const Clusters args = clusters_of(merging, scalar, value, wall_coeff_time);
-  launch_merge(scalars->level->device,
-               sweep_over_list(scalars->cluster_count, value.precision, variant), &args);
+  Clusters args = clusters_of(merging, scalar, value, wall_coeff_time);
+  args.step = step;
+  launch_merge(scalars->level->device, sweep_over_list(scalars->cluster_count, value.precision),
+               &args);
 }
 
 void merging_begin_stage(const Merging *merging, int scalar, const Transport *transport,
@@ -51,9 +54,8 @@ void merging_begin_stage(const Merging *merging, int scalar, const Transport *tr
   args.pivot = scalars->items[scalar].range.lowest;
   args.leaks = scalars->config->solids_move;
   args.checks = merging->checks;
-  launch_sliver_check(level->device,
-                      sweep_over_list(scalars->small_cell_count, transport->value.precision, 0),
-                      &args);
+  launch_sliver_check(
+      level->device, sweep_over_list(scalars->small_cell_count, transport->value.precision), &args);
   level_exchange(level, &merging->checks, 1, MAX_HALO_DEPTH);
   merge(merging, scalar, transport->value, 0, is_first_stage ? MERGE_FIRST : MERGE_LATER);
   level_exchange(level, &transport->value, 1, MAX_HALO_DEPTH);
@@ -64,7 +66,7 @@ void merging_pass_divergence(const Merging *merging, int scalar, Field value, do
   if (!has_solids(merging)) return;
   const Clusters args = clusters_of(merging, scalar, value, time);
   launch_cluster_divergence(scalars->level->device,
-                            sweep_over_list(scalars->cluster_count, value.precision, 0), &args);
+                            sweep_over_list(scalars->cluster_count, value.precision), &args);
 }
 
 void merging_end_stage(const Merging *merging, int scalar, Field value, double wall_coeff_time) {
@@ -79,7 +81,7 @@ void merging_raise_rates(const Merging *merging, const Transport *transport, Rat
   const Level *level = scalars->level;
   if (!has_solids(merging)) return;
   const SmallCells args = small_cells_of(merging, transport, weights);
-  const Sweep sweep = sweep_over_list(scalars->small_cell_count, transport->value.precision, 0);
+  const Sweep sweep = sweep_over_list(scalars->small_cell_count, transport->value.precision);
   const Reduction reduced =
       level_combine(level, reduce_small_cell_rates(level->device, sweep, &args));
   *convection = fmax(*convection, reduction_maximum(&reduced, 0));

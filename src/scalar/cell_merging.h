@@ -1,4 +1,4 @@
-// The clusters of cut cells in a transient run; kernels/physics/clusters.h says when they merge.
+// The clusters of cut cells in a transient run; kernels/scalar/cell_merging.h says when they merge.
 // Without solids these functions do nothing. All but the first are collective.
 #pragma once
 

@@ -1,5 +1,7 @@
 #include "scalar/scalar_bc.h"
 
+#include "kernels/scalar/table.h"
+
 static bool depend_on_time(const Case *config, int scalar) {
   bool depend = false;
   for (const Surface *surface = config->surfaces.items;
@@ -230,22 +232,22 @@ void scalar_bc_add_flow(const ScalarBC *bc, int surface, ScalarContacts args, Re
   args.grid = level_sweep(bc->level, args.value.precision);
   args.list = bc->uploaded + first;
   args.offset = bc->config->scalars.items[bc->scalar].offset;
-  const Reduction part = reduce_scalar_flows(
-      bc->level->device, sweep_over_list(count, args.value.precision, 0), &args);
+  const Reduction part =
+      reduce_scalar_flows(bc->level->device, sweep_over_list(count, args.value.precision), &args);
   reduction_merge(reduced, &part);
 }
 
 void scalar_bc_leak(const ScalarBC *bc, ScalarContacts args) {
   args.grid = level_sweep(bc->level, args.value.precision);
   args.list = bc->uploaded;
-  launch_scalar_leak(bc->level->device,
-                     sweep_over_list(bc->bc_faces.count, args.value.precision, 0), &args);
+  launch_scalar_leak(bc->level->device, sweep_over_list(bc->bc_faces.count, args.value.precision),
+                     &args);
 }
 
 void scalar_bc_link_slivers(const ScalarBC *bc, Field value, double time) {
   if (!bc->has_slivers) return;
   const ScalarContacts args = {level_sweep(bc->level, value.precision), bc->uploaded, value,
                                .sliver_weight = time, .solid_fraction = bc->coeffs.solid_fraction};
-  launch_sliver_link(bc->level->device, sweep_over_list(bc->bc_faces.count, value.precision, 0),
+  launch_sliver_link(bc->level->device, sweep_over_list(bc->bc_faces.count, value.precision),
                      &args);
 }

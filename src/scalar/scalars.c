@@ -1,6 +1,7 @@
 #include "scalar/scalars.h"
 
 #include "formula/formula_field.h"
+#include "kernels/scalar/table.h"
 
 Scheme scheme_of(Convection convection) {
   if (convection == CONVECTION_QUICK || convection == CONVECTION_AUTO) return SCHEME_QUICK;
@@ -130,9 +131,8 @@ static Status evaluate_source(const Scalars *scalars, Scalar *scalar, Error *err
   TRY(world_agree(level->world, status, error));
   scalar->largest_source = fabs(scalar->uniform_source);
   if (!scalar->source.count) return STATUS_OK;
-  launch_by_fluid(level->device,
-                  with_variant(level_sweep(level, scalar->source.precision), FLUID_ONLY),
-                  &(ByFluid){scalar->source, scalars->solid_fraction, scalar->source});
+  launch_mask_solids(level->device, level_sweep(level, scalar->source.precision),
+                     &(ByFluid){scalar->source, scalars->solid_fraction, scalar->source});
   scalar->largest_source = level_largest(level, scalar->source);
   return STATUS_OK;
 }
@@ -219,7 +219,7 @@ void scalars_measure(const Scalars *scalars) {
   const Level *level = scalars->level;
   for (Scalar *scalar = scalars->items; scalar < scalars->items + scalars->count; scalar++) {
     const Sweep sweep = with_variant(level_sweep(level, scalar->value.precision),
-                                     scalars->config->solids.count > 0);
+                                     scalars->config->solids.count > 0 ? WITH_SOLIDS : PLAIN);
     const Reduction reduced = level_combine(
         level, reduce_scalar_range(level->device, sweep,
                                    &(ScalarRange){scalar->value, scalars->solid_fraction}));
@@ -237,11 +237,11 @@ void scalars_after_restart(const Scalars *scalars) {
 double scalar_numerical_diffusion(const Scalars *scalars, const Scalar *scalar,
                                   const Field velocity[AXES], Field eddy_viscosity) {
   const Level *level = scalars->level;
-  Transport args =
-      scalar_transport(scalar, scalar->value, advecting_flux_of(&scalars->advecting, velocity));
-  args.eddy_viscosity = eddy_viscosity;
-  const Sweep sweep = with_variant(level_sweep(level, velocity->precision),
-                                   (int)scheme_of(scalar->settings->convection));
+  Dissipation args = {.transport = scalar_transport(
+                          scalar, scalar->value, advecting_flux_of(&scalars->advecting, velocity)),
+                      .scheme = scheme_of(scalar->settings->convection)};
+  args.transport.eddy_viscosity = eddy_viscosity;
+  const Sweep sweep = level_sweep(level, velocity->precision);
   const Reduction reduced =
       level_combine(level, reduce_scalar_dissipation(level->device, sweep, &args));
   return reduction_sum(&reduced, DISSIPATION_NUMERICAL) /

@@ -1,7 +1,8 @@
-// The case's scalars on the finest level; kernels/physics/scalars.h has their equation. A case
+// The case's scalars on the finest level; kernels/scalar/transport.h has their equation. A case
 // without any has a zeroed Scalars, on which every function here does nothing.
 #pragma once
 
+#include "kernels/scheme.h"
 #include "scalar/advecting_flux.h"
 #include "scalar/scalar_bc.h"
 

@@ -1,5 +1,7 @@
 #include "steady/anderson.h"
 
+#include "kernels/fields/table.h"
+
 _Static_assert((int)ANDERSON_VARIABLES == FLOW_VARIABLES, "the kernels take all of the variables");
 
 // A difference is left out if less than this share of its square is new against the later ones.
@@ -18,8 +20,8 @@ static int count_groups(Unknowns unknowns) { return unknowns.has_flow + unknowns
 
 static Group group_of(Unknowns unknowns, int number) {
   const int scalar = number - unknowns.has_flow;
-  if (scalar < 0) return (Group){0, 0, FLOW_VARIABLES, AXES, 0};
-  return (Group){1, FLOW_VARIABLES + unknowns.scalars[scalar], 1, 1,
+  if (scalar < 0) return (Group){PLAIN, 0, FLOW_VARIABLES, AXES, 0};
+  return (Group){FOR_SCALAR, FLOW_VARIABLES + unknowns.scalars[scalar], 1, 1,
                  unknowns.has_flow * FIELDS_OF_FLOW + scalar * FIELDS_OF_SCALAR};
 }
 
@@ -131,8 +133,8 @@ static int count_differences(const Anderson *anderson) {
 
 // With the newest differences in all places of the batch, and no weights.
 static AndersonFields fields_of(const Anderson *anderson, Group group, const double *scales) {
-  AndersonFields fields = {.scale =
-                               group.variant ? scales[group.first_variable - FLOW_VARIABLES] : 1};
+  AndersonFields fields = {
+      .scale = group.variant == FOR_SCALAR ? scales[group.first_variable - FLOW_VARIABLES] : 1};
   for (int n = 0; n < group.variables; n++) {
     fields.before[n] = anderson->before[group.first_variable + n];
     fields.after[n] = anderson->flow->solution.variables[group.first_variable + n];
@@ -152,8 +154,8 @@ static void put_in_batch(const Anderson *anderson, Group group, int age, int pla
 static Sweep sweep_of(const Flow *flow, Group group, Precision precision) {
   const Level *level = &flow->domain.level;
   const Sweep sweep = level_sweep(level, precision);
-  return group.variant ? with_variant(sweep, 1)
-                       : with_box(sweep, level_unknowns(level, WITH_WALLS));
+  return group.variant == FOR_SCALAR ? with_variant(sweep, FOR_SCALAR)
+                                     : with_box(sweep, level_unknowns(level, WITH_WALLS));
 }
 
 // The products of the newest difference with those from `first_age` on. The first batch also

@@ -1,4 +1,4 @@
-// Anderson acceleration of the steady solver's iterations; kernels/physics/anderson.h has the
+// Anderson acceleration of the steady solver's iterations; kernels/fields/anderson.h has the
 // method. Its window slides over the last `depth` of them.
 #pragma once
 

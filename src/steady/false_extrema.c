@@ -1,5 +1,8 @@
 #include "steady/false_extrema.h"
 
+#include "kernels/fields/table.h"
+#include "kernels/scalar/table.h"
+
 // Diffusion keeps a core linked far beyond this cell Peclet number.
 static const double LEAST_PECLET = 30;
 

@@ -3,7 +3,7 @@
 // In a closed eddy at a cell Peclet number of some hundreds, van Leer's limiter can hold a front
 // still around a core at the wrong level. The core is then linked to the rest so weakly that its
 // residual is far below rounding, and no iteration or estimate that works from residuals can find
-// it. kernels/physics/extrema.h has the search, which works from the values.
+// it. kernels/scalar/extrema.h has the search, which works from the values.
 #pragma once
 
 #include "fas/scalar_fas.h"

@@ -1,5 +1,7 @@
 #include "steady/field_pool.h"
 
+#include <math.h>
+
 // The spare fields of all ranks together.
 enum { SPARE_BYTES = 128 << 20, MOST_SPARE_FIELDS = 512 };
 

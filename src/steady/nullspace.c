@@ -1,5 +1,8 @@
 #include "steady/nullspace.h"
 
+#include "kernels/fields/table.h"
+#include "kernels/momentum/table.h"
+
 // The grid's error can explain a mean force of this share of the largest.
 static const double MOST_MEAN_FORCE = 0.05;
 
@@ -58,17 +61,16 @@ void nullspace_remove(const Flow *flow) {
   if (has_solids)
     flow_bc_remove_mean_pressure(bc, flow->solution.variables[PRESSURE], NULL);
   else if (!level_is_open(level))
-    launch_fill(level->device, with_variant(sweep, FILL_ADD),
-                &(Fill){flow->solution.variables[PRESSURE], -means.mean[PRESSURE]});
+    launch_add_constant(level->device, sweep,
+                        &(Fill){flow->solution.variables[PRESSURE], -means.mean[PRESSURE]});
   for (int axis = 0; axis < AXES; axis++) {
     const double shift = flow->forcing.held_mean[axis] - means.mean[axis];
     if (flow->forcing.holds_mean[axis] && has_solids)
-      launch_shift_open(level->device, sweep,
-                        &(ShiftOpen){flow->solution.variables[axis], bc->ib.aperture[axis],
-                                     shift * grid_volume(&level->shape.grid) /
-                                         flow->domain.cut_cells.fluid_volume});
+      launch_add_by_aperture(level->device, sweep,
+                             &(ByAperture){flow->solution.variables[axis], bc->ib.aperture[axis],
+                                           shift * grid_volume(&level->shape.grid) /
+                                               flow->domain.cut_cells.fluid_volume});
     else if (flow->forcing.holds_mean[axis])
-      launch_fill(level->device, with_variant(sweep, FILL_ADD),
-                  &(Fill){flow->solution.variables[axis], shift});
+      launch_add_constant(level->device, sweep, &(Fill){flow->solution.variables[axis], shift});
   }
 }

@@ -1,5 +1,6 @@
 #include "steady/quiescent.h"
 
+#include "kernels/fields/table.h"
 #include "steady/residuals.h"
 
 // The share of the buoyancy that the pressure may leave, after the first cycles and after all.

@@ -1,5 +1,6 @@
 #include "steady/residuals.h"
 
+#include "kernels/momentum/table.h"
 #include "steady/error_bound.h"
 
 // A multigrid cycle can stand still on a wrong answer, when the coarse levels undo what the

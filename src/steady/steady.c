@@ -1,6 +1,7 @@
 #include "steady/steady.h"
 
 #include "flow/failure.h"
+#include "kernels/fields/anderson.h"
 #include "steady/diagnosis.h"
 #include "steady/false_extrema.h"
 #include "steady/fully_developed.h"

@@ -1,5 +1,8 @@
 #include "transient/bulk_forcing.h"
 
+#include "kernels/fields/table.h"
+#include "kernels/momentum/table.h"
+
 // An axis is blocked if less than this share of a push survives.
 static const double BLOCKED[PRECISIONS] = {1e-8, 1e-5};
 
@@ -24,8 +27,8 @@ static void push_open_faces(const Flow *flow, const Field velocity[AXES], const 
   const Level *level = &flow->domain.level;
   for (int axis = 0; axis < AXES; axis++)
     if (push[axis] != 0)
-      launch_shift_open(level->device, level_sweep(level, velocity->precision),
-                        &(ShiftOpen){velocity[axis], flow->bc.ib.aperture[axis], push[axis]});
+      launch_add_by_aperture(level->device, level_sweep(level, velocity->precision),
+                             &(ByAperture){velocity[axis], flow->bc.ib.aperture[axis], push[axis]});
   level_exchange(level, velocity, AXES, 1);
 }
 
@@ -76,7 +79,7 @@ static void solve_for_push(const BulkForcing *bulk_forcing, double push[AXES]) {
 }
 
 static double mean_of(const Level *level, const Field velocity[AXES], int axis) {
-  const Sweep sweep = with_variant(level_sweep(level, velocity->precision), axis);
+  const Sweep sweep = with_variant(level_sweep(level, velocity->precision), ON_AXIS(axis));
   const Reduction reduced =
       level_combine(level, reduce_face_total(level->device, sweep, &(FieldTotal){velocity[axis]}));
   return reduction_sum(&reduced, 0) / grid_volume(&level->shape.grid);
@@ -99,8 +102,9 @@ void bulk_forcing_apply(const BulkForcing *bulk_forcing, ProjectionJob *job, dou
   level_exchange(level, velocity, AXES, 1);
   StageOverlaps args = {{velocity[0], velocity[1], velocity[2]}, flow->bc.ib.mass_source};
   memcpy(args.potentials, bulk_forcing->potentials, sizeof args.potentials);
-  const Sweep sweep = with_variant(level_sweep(level, velocity->precision),
-                                   flow->config->solids_move && !job->is_change);
+  const Sweep sweep =
+      with_variant(level_sweep(level, velocity->precision),
+                   flow->config->solids_move && !job->is_change ? WITH_MASS_SOURCE : PLAIN);
   const Reduction overlaps =
       level_combine(level, reduce_stage_overlaps(level->device, sweep, &args));
   for (int axis = 0; axis < AXES; axis++)

@@ -1,5 +1,8 @@
 #include "transient/noise.h"
 
+#include "kernels/fields/table.h"
+#include "kernels/momentum/table.h"
+
 // Noise of unit size that keeps no more variance than this is all rounding.
 static const double LEAST_VARIANCE[PRECISIONS] = {1e-12, 1e-6};
 
@@ -16,8 +19,8 @@ static void draw(const Flow *flow, const Field noise[AXES]) {
   level_fill(level, noise, AXES, 0);
   launch_noise(level->device, sweep, &args);
   for (int axis = 0; axis < AXES && bc->has_ib; axis++)
-    launch_shift_open(level->device, with_variant(sweep, 1),
-                      &(ShiftOpen){noise[axis], bc->ib.aperture[axis]});
+    launch_scale_by_aperture(level->device, sweep,
+                             &(ByAperture){noise[axis], bc->ib.aperture[axis]});
   level_exchange(level, noise, AXES, 1);
 }
 

@@ -4,6 +4,9 @@
 // q = lap^-1 div(u) - span nu c div(u) (Cahouet & Chabard, Int. J. Numer. Meth. Fluids 8, 1988).
 #include "transient/pressure_coupling.h"
 
+#include "kernels/fields/table.h"
+#include "kernels/momentum/table.h"
+#include "kernels/multigrid/table.h"
 #include "timestep/timestep.h"
 
 enum { MOST_ITERATIONS = 60 };

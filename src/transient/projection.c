@@ -1,5 +1,6 @@
 #include "transient/projection.h"
 
+#include "kernels/momentum/table.h"
 #include "multigrid/autotune.h"
 #include "multigrid/pcg.h"
 
@@ -42,7 +43,7 @@ static void find_defect(const Projection *projection, const ProjectionJob *job, 
                         const Field velocity[AXES], Field defect, int variant) {
   const Flow *flow = projection->flow;
   if (flow->config->solids_move && (!job->is_change || job->has_mass_source_rate))
-    variant |= STAGE_SUPPLIED;
+    variant |= WITH_MASS_SOURCE;
   launch_stage_defect(
       flow->domain.level.device, with_box(sweep_of(projection, variant), box),
       &(StageDefect){{velocity[0], velocity[1], velocity[2]}, defect, flow->bc.ib.mass_source});
@@ -57,18 +58,18 @@ void projection_find_defect(const Projection *projection, const ProjectionJob *j
     exchange_begin(projection->high_faces[axis], &job->from[axis], &job->from[axis], 1);
     if (level_has_whole(level, axis)) exchange_end(projection->high_faces[axis]);
   }
-  find_defect(projection, job, parts.core, job->from, defect, 0);
+  find_defect(projection, job, parts.core, job->from, defect, PLAIN);
   for (int axis = 0; axis < AXES; axis++)
     if (!level_has_whole(level, axis)) exchange_end(projection->high_faces[axis]);
   for (int n = 0; n < COUNT_OF(parts.edges); n++)
-    find_defect(projection, job, parts.edges[n], job->from, defect, 0);
+    find_defect(projection, job, parts.edges[n], job->from, defect, PLAIN);
 }
 
 // Sets the shifts that leave the pressure and its rate with means of zero.
 static void centre_pressure(const Projection *projection, StageCorrect *args) {
   const Level *level = &projection->flow->domain.level;
   const Reduction reduced =
-      level_combine(level, reduce_stage_means(level->device, sweep_of(projection, 0), args));
+      level_combine(level, reduce_stage_means(level->device, sweep_of(projection, PLAIN), args));
   args->pressure_shift =
       -reduction_sum(&reduced, STAGE_SUM_PRESSURE) / grid_volume(&level->shape.grid);
   args->rate_shift = -reduction_sum(&reduced, STAGE_SUM_RATE) / grid_volume(&level->shape.grid);
@@ -92,7 +93,7 @@ static void correct_open_faces(const Projection *projection, const StageCorrect 
     if (level->shape.ends[axis].is_open[SIDE_HIGH])
       launch_stage_correct_face(
           level->device,
-          with_box(sweep_of(projection, 0), level_boundary_faces(level, axis, SIDE_HIGH)),
+          with_box(sweep_of(projection, PLAIN), level_boundary_faces(level, axis, SIDE_HIGH)),
           &(StageCorrectFace){*args, axis, variant});
 }
 
@@ -110,17 +111,17 @@ static void correct(const Projection *projection, const ProjectionJob *job, Fiel
   memcpy(args.shift, job->shift, sizeof args.shift);
   memcpy(args.aperture, flow->bc.ib.aperture, sizeof args.aperture);
   if (job->update) args.update = *job->update;
-  if (job->update && variant == STAGE_VELOCITY && flow->config->solids.count == 0 &&
+  if (job->update && variant == UPDATE_VELOCITY && flow->config->solids.count == 0 &&
       !level_is_open(level))
     centre_pressure(projection, &args);
-  if (flow->bc.has_ib) variant |= STAGE_OBSTRUCTED;
-  const Sweep sweep = sweep_of(projection, variant | (job->update ? STAGE_PRESSURE : 0));
-  if ((variant & STAGE_VELOCITY) && !level_is_open(level)) {
+  if (flow->bc.has_ib) variant |= WITH_IB;
+  const Sweep sweep = sweep_of(projection, variant | (job->update ? UPDATE_PRESSURE : PLAIN));
+  if ((variant & UPDATE_VELOCITY) && !level_is_open(level)) {
     correct_and_exchange(level, sweep, &args);
     return;
   }
   launch_stage_correct(level->device, sweep, &args);
-  if (!(variant & STAGE_VELOCITY)) return;
+  if (!(variant & UPDATE_VELOCITY)) return;
   correct_open_faces(projection, &args, variant);
   if (job->to == flow->solution.variables)
     flow_fill_velocity_ghosts(flow);
@@ -148,15 +149,16 @@ void projection_subtract_gradient(const Projection *projection, Field potential,
   memcpy(args.from, vector, sizeof args.from);
   memcpy(args.to, vector, sizeof args.to);
   memcpy(args.shift, shift, sizeof args.shift);
-  launch_stage_correct(projection->flow->domain.level.device, sweep_of(projection, STAGE_VELOCITY),
+  launch_stage_correct(projection->flow->domain.level.device, sweep_of(projection, UPDATE_VELOCITY),
                        &args);
-  correct_open_faces(projection, &args, STAGE_VELOCITY);
+  correct_open_faces(projection, &args, UPDATE_VELOCITY);
 }
 
 void projection_add_to_pressure(const Projection *projection, Field potential, double scale,
                                 const PressureUpdate *update) {
   const Field *velocity = projection->flow->solution.variables;
-  correct(projection, &(ProjectionJob){velocity, velocity, .update = update}, potential, scale, 0);
+  correct(projection, &(ProjectionJob){velocity, velocity, .update = update}, potential, scale,
+          PLAIN);
 }
 
 double projection_run(Projection *projection, const ProjectionJob *job) {
@@ -170,11 +172,11 @@ double projection_run(Projection *projection, const ProjectionJob *job) {
   } while (residual > job->target && residual < WORTHWHILE * before);
   if (!isfinite(residual)) return residual;
   pressure_fill_ghosts(&projection->mg);
-  correct(projection, job, fields->solution, 1, STAGE_VELOCITY);
+  correct(projection, job, fields->solution, 1, UPDATE_VELOCITY);
   if (job->update && job->rotational > 0) {
     PressureUpdate update;
     const ProjectionJob rest = follow_up(job, &update);
-    correct(projection, &rest, fields->rhs, -job->rotational, 0);
+    correct(projection, &rest, fields->rhs, -job->rotational, PLAIN);
   }
   return residual > job->target ? projection_refine(projection, job) : residual;
 }
@@ -190,12 +192,12 @@ double projection_refine(Projection *projection, const ProjectionJob *job) {
   const double target = fmax(job->target, flow_least_divergence(projection->flow, job->to));
   double milestone = INFINITY;
   for (int failures = 0;; failures++) {
-    find_defect(projection, job, level->owned, job->to, fields->rhs, STAGE_PRECISE);
+    find_defect(projection, job, level->owned, job->to, fields->rhs, FULL_PRECISION);
     const double residual = level_largest(level, fields->rhs);
     if (residual < 0.5 * milestone) milestone = residual, failures = 0;
     if (!(residual > target) || isinf(residual) || failures >= PATIENCE) return residual;
     const double step = pcg_advance(&pcg);
     projection->cycles++;
-    correct(projection, &rest, pcg.direction, step, STAGE_VELOCITY | STAGE_PRECISE);
+    correct(projection, &rest, pcg.direction, step, UPDATE_VELOCITY | FULL_PRECISION);
   }
 }

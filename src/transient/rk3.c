@@ -1,6 +1,7 @@
 #include "transient/rk3.h"
 
 #include "flow/failure.h"
+#include "kernels/momentum/table.h"
 #include "multigrid/diffusion.h"
 #include "transient/boundary_rates.h"
 
@@ -99,8 +100,8 @@ static void predict(const Rk3 *rk3, StagePredict args, bool keeps_rate, double v
   const Scheme scheme = flow->models.scheme == SCHEME_BLENDED && flow->models.central == 1
                             ? SCHEME_CENTRAL
                             : flow->models.scheme;
-  const Sweep sweep =
-      sweep_of(rk3, momentum_variant(scheme, flow->forcing.force->count || has_eddies));
+  const Sweep sweep = sweep_of(
+      rk3, BY_SCHEME(scheme) | (flow->forcing.force->count || has_eddies ? WITH_SOURCE : PLAIN));
   launch_stage_predict(flow->domain.level.device,
                        with_box(sweep, level_unknowns(&flow->domain.level, WITH_WALLS)), &args);
   device_leave(flow->domain.level.device, outer);
@@ -112,9 +113,9 @@ static void apply_ib_forcing(const Rk3 *rk3, double own, double nu_dt, bool is_i
   const FlowBC *bc = &flow->bc;
   for (int axis = 0; axis < AXES && bc->has_ib; axis++) {
     const PointList *targets = &bc->friction[axis].targets;
-    launch_ib_forcing(
+    (is_implicit ? launch_ib_diffusion_rhs : launch_ib_forcing)(
         flow->domain.level.device,
-        sweep_over_list(targets->count, flow->solution.variables->precision, is_implicit),
+        sweep_over_list(targets->count, flow->solution.variables->precision),
         &(IBForcing){targets->elements, targets->uploaded.data, flow->solution.variables[axis],
                      rk3->predicted[axis], bc->ib.aperture[axis], bc->ib.wall_coeff[axis], own,
                      nu_dt});
@@ -252,10 +253,11 @@ static Status diffuse(Rk3 *rk3, const Stage *stage, double nu_dt, double implici
                       Error *error) {
   Flow *flow = rk3->flow;
   for (int axis = 0; axis < AXES; axis++)
-    launch_diffusion_add(flow->domain.level.device,
-                         with_box(sweep_of(rk3, axis), level_unknowns(&flow->domain.level, axis)),
-                         &(Diffusion){flow->solution.variables[axis], rk3->predicted[axis],
-                                      .nu_dt = (1 - implicitness) * nu_dt});
+    launch_diffusion_add(
+        flow->domain.level.device,
+        with_box(sweep_of(rk3, ON_AXIS(axis)), level_unknowns(&flow->domain.level, axis)),
+        &(Diffusion){flow->solution.variables[axis], rk3->predicted[axis],
+                     .nu_dt = (1 - implicitness) * nu_dt});
   TRY(boundary_rates_advance(flow, time, rk3->predicted, error));
   apply_ib_forcing(rk3, 1, nu_dt, true);
   if (flow->bc.depend_on_time)

@@ -1,4 +1,4 @@
-// Wray's three-stage Runge-Kutta rule with a projection in each stage; kernels/physics/stage.h has
+// Wray's three-stage Runge-Kutta rule with a projection in each stage; kernels/momentum/rk3.h has
 // the equations. All but the first function are collective.
 #pragma once
 

@@ -1,5 +1,8 @@
 #include "transient/scalar_rk3.h"
 
+#include "kernels/fields/table.h"
+#include "kernels/scalar/table.h"
+
 typedef struct {
   double first_fraction, weight;
   double counts; // the weight of its terms in the step's result
@@ -104,9 +107,9 @@ static void take_explicit_terms(const Work *work, Field next) {
                       scalar->range.lowest,
                       scalar->uniform_source,
                       clear_of_faces(&level->shape.grid)};
-  const int variant = (int)scheme_of(scalar->settings->convection) * TRANSPORT_SCHEME +
-                      (scalar->bc.is_by_face ? TRANSPORT_BY_FACE : 0) +
-                      (scalar_rk3->eddy_viscosity.count ? TRANSPORT_EDDIES : 0);
+  const int variant = BY_SCHEME(scheme_of(scalar->settings->convection)) |
+                      (scalar->bc.is_by_face ? WITH_FACE_COEFFS : PLAIN) |
+                      (scalar_rk3->eddy_viscosity.count ? WITH_EDDY_VISCOSITY : PLAIN);
   launch_scalar_stage(level->device, with_variant(sweep, variant), &args);
   merging_pass_divergence(&scalar_rk3->merging, work->n, next, work->weight);
   if (scalar->source.count)

@@ -2,6 +2,9 @@
 // together, counting the fewest bytes that it could move.
 //
 //   kernels cpu|gpu CELLS
+#include "kernels/fields/table.h"
+#include "kernels/momentum/table.h"
+#include "kernels/multigrid/table.h"
 #include "multigrid/pressure.h"
 #include "tests/unit/support.h"
 
@@ -38,9 +41,9 @@ static void relax_red(const Bench *bench, int variant) {
                        1});
 }
 
-static void half_sweep(const Bench *bench) { relax_red(bench, 0); }
+static void half_sweep(const Bench *bench) { relax_red(bench, PLAIN); }
 
-static void half_sweep_by_face(const Bench *bench) { relax_red(bench, PRESSURE_WITH_D_COEFF); }
+static void half_sweep_by_face(const Bench *bench) { relax_red(bench, WITH_FACE_COEFFS); }
 
 static void two_sweeps(const Bench *bench) {
   fused_smoother_continue(&bench->smoother, bench->singles[0], bench->singles[1],
@@ -61,7 +64,7 @@ static void momentum(const Bench *bench) {
     args.earlier[axis] = args.kept[axis] = fields[AXES + axis];
     args.predicted[axis] = fields[2 * AXES + axis];
   }
-  const int variant = momentum_variant(SCHEME_CENTRAL, false);
+  const int variant = BY_SCHEME(SCHEME_CENTRAL);
   launch_stage_predict(bench->level->device,
                        with_variant(level_sweep(bench->level, PRECISION_DOUBLE), variant), &args);
 }

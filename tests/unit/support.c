@@ -1,7 +1,10 @@
 #include "support.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 
+#include "base/hash.h"
 #include "grid/field_io.h"
 
 static int close_rig(void **state) {

@@ -1,6 +1,7 @@
 // What the unit tests share.
 #pragma once
 
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "grid/field_io.h"
+#include "kernels/multigrid/table.h"
 #include "support.h"
 
 static void fresh_memory_is_nan(void **state) {

@@ -1,4 +1,5 @@
 // Transfers between levels, on awkward grids.
+#include "kernels/momentum/table.h"
 #include "multigrid/hierarchy.h"
 #include "support.h"
 

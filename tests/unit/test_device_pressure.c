@@ -1,4 +1,6 @@
 // The pressure solver needs no tuning on any grid.
+#include "kernels/fields/table.h"
+#include "kernels/multigrid/table.h"
 #include "multigrid/pcg.h"
 #include "support.h"
 
@@ -48,8 +50,9 @@ static int count_iterations(Rig *rig, LevelRecipe recipe, CellValue *right_hand_
   Pcg pcg = {&solver, fields[2]};
   set_field(level, rhs, level->owned, right_hand_side, &level->shape.grid);
   const Reduction total = integrals_of(level, rhs);
-  launch_fill(level->device, with_variant(sweep, FILL_ADD),
-              &(Fill){rhs, -reduction_sum(&total, PRODUCT_ONE) / grid_volume(&level->shape.grid)});
+  launch_add_constant(
+      level->device, sweep,
+      &(Fill){rhs, -reduction_sum(&total, PRODUCT_ONE) / grid_volume(&level->shape.grid)});
   int iterations = 0;
   for (level_copy(level, &rhs, &residual, 1);
        iterations < 50 && !(norm_of(level, residual) <= 1e-8 * norm_of(level, rhs)); iterations++) {
@@ -60,8 +63,7 @@ static int count_iterations(Rig *rig, LevelRecipe recipe, CellValue *right_hand_
         level->device, sweep,
         &(PressureResidual){{.defect = rhs, .correction = solution}, solver.fields[0].residual});
     level_fill(level, &residual, 1, 0);
-    launch_copy(level->device, with_variant(sweep, COPY_ADD_SINGLE),
-                &(Copy){solver.fields[0].residual, residual});
+    launch_add_single(level->device, sweep, &(Copy){solver.fields[0].residual, residual});
   }
   return iterations;
 }

@@ -1,5 +1,6 @@
 // Smoothing in one pass, and a GPU's small cycle, give the bits of the sweeps that they stand for.
 
+#include "kernels/fields/table.h"
 #include "multigrid/pressure.h"
 #include "support.h"
 

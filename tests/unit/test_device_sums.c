@@ -1,4 +1,5 @@
 // Global sums and maxima: the same bits for every launch shape, thread count and split.
+#include "kernels/fields/table.h"
 #include "support.h"
 
 typedef struct {

@@ -1,0 +1,113 @@
+// Expands the table that KERNEL_TABLE names into loops, in one precision. TUNED_LOOPS names the
+// header with that table's tuned loops, if it has any.
+#include "kernels/cpu/backend.h"
+#include "kernels/cpu/rows.h"
+#include "kernels/forms.h"
+
+#ifdef TUNED_LOOPS
+#include TUNED_LOOPS
+#endif
+
+// A reduction writes its terms into a batch, which is added to the result when it is full.
+typedef struct {
+  // The padding spreads the rows over the cache's sets.
+  double sums[REDUCTION_SUMS][REDUCTION_BATCH + 8];
+  double maxima[REDUCTION_MAXIMA][REDUCTION_BATCH + 8];
+  int64_t count;
+} Batch;
+
+INLINE void batch_put(Batch *batch, int64_t entry, const Terms *terms, int sums, int maxima) {
+  UNROLLED for (int n = 0; n < sums; n++) batch->sums[n][entry] = terms->sums[n];
+  UNROLLED for (int n = 0; n < maxima; n++) batch->maxima[n][entry] = terms->maxima[n];
+}
+
+OUT_OF_LINE void batch_flush(Batch *batch, Reduction *result) {
+  for (int n = 0; n < result->sum_count; n++)
+    reduction_add_batch(result, n, batch->sums[n], (int)batch->count);
+  for (int n = 0; n < result->maximum_count; n++)
+    reduction_raise_by_batch(result, n, batch->maxima[n], (int)batch->count);
+  batch->count = 0;
+}
+
+// What comes before the innermost loop, and in it. No compiler vectorises a loop with assembly.
+#define HOT_SWEEP INDEPENDENT
+#define HOT_REDUCTION INDEPENDENT_TERMS
+#define HOT_CELL
+#define COLD_SWEEP
+#define COLD_REDUCTION
+#define COLD_CELL __asm__ volatile("");
+
+// The local copies tell the compiler that no store can change the sweep or the arguments.
+#define SWEEP_ROWS(loop, name, Arguments, variant)                                                 \
+  const Sweep sweep = *shared;                                                                     \
+  const Arguments args = *(const Arguments *)arguments;                                            \
+  FOR_EACH_HALF_ROW(row, &sweep, first_row, end_row) {                                             \
+    loop##_SWEEP for (int64_t slot = row.first; slot < row.end; slot++) {                          \
+      loop##_CELL name##_cell(&args, sweep_cell(&sweep, row.half, slot, row.y, row.z), variant);   \
+    }                                                                                              \
+  }
+
+#define REDUCE_ROWS(loop, name, Arguments, variant, sum_count, maximum_count)                      \
+  const Sweep sweep = *shared;                                                                     \
+  const Arguments args = *(const Arguments *)arguments;                                            \
+  Batch batch;                                                                                     \
+  batch.count = 0;                                                                                 \
+  FOR_EACH_HALF_ROW(row, &sweep, first_row, end_row) {                                             \
+    for (int64_t first = row.first; first < row.end; first += REDUCTION_BATCH) {                   \
+      const int64_t count = min_int(row.end - first, REDUCTION_BATCH);                             \
+      if (batch.count + count > REDUCTION_BATCH) batch_flush(&batch, result);                      \
+      const int64_t filled = batch.count;                                                          \
+      loop##_REDUCTION for (int64_t n = 0; n < count; n++) {                                       \
+        loop##_CELL Terms terms;                                                                   \
+        name##_cell(&args, sweep_cell(&sweep, row.half, first + n, row.y, row.z), variant,         \
+                    &terms);                                                                       \
+        batch_put(&batch, filled + n, &terms, sum_count, maximum_count);                           \
+      }                                                                                            \
+      batch.count += count;                                                                        \
+    }                                                                                              \
+  }                                                                                                \
+  batch_flush(&batch, result);
+
+#define SWEEP_HOT(...) SWEEP_ROWS(HOT, __VA_ARGS__)
+#define SWEEP_COLD(...) SWEEP_ROWS(COLD, __VA_ARGS__)
+#define SWEEP_TUNED(name, Arguments, variant)                                                      \
+  name##_rows(shared, arguments, first_row, end_row, variant);
+#define REDUCE_HOT(...) REDUCE_ROWS(HOT, __VA_ARGS__)
+#define REDUCE_COLD(...) REDUCE_ROWS(COLD, __VA_ARGS__)
+#define REDUCE_TUNED(name, ...) name##_rows(shared, arguments, first_row, end_row, result);
+
+#define SWEEP_FORM(number, form, name, Arguments, loop)                                            \
+  static void name##_form_##number(const Sweep *shared, const void *arguments, int64_t first_row,  \
+                                   int64_t end_row, Reduction *result) {                           \
+    (void)result;                                                                                  \
+    SWEEP_##loop(name, Arguments, VARIANT_OF(form))                                                \
+  }
+#define REDUCTION_FORM(number, form, name, Arguments, loop, sums, maxima)                          \
+  static void name##_form_##number(const Sweep *shared, const void *arguments, int64_t first_row,  \
+                                   int64_t end_row, Reduction *result) {                           \
+    REDUCE_##loop(name, Arguments, VARIANT_OF(form), sums, maxima)                                 \
+  }
+
+// The compiler drops a form of the other precision, since nothing refers to it.
+#define FORM_CASE(number, form, name)                                                              \
+  case VARIANT_OF(form):                                                                           \
+    function = IS_COMPILED(form) ? name##_form_##number : NULL;                                    \
+    break;
+
+#define DEFINE_RUNNER(name, ...)                                                                   \
+  bool RUNNER(cpu, name)(Device * device, const Sweep *sweep, const void *arguments,               \
+                         Reduction *result) {                                                      \
+    RowsFunction *function = NULL;                                                                 \
+    switch (sweep->variant) { EACH_FORM(FORM_CASE, (name), __VA_ARGS__) }                          \
+    if (function) cpu_run_rows(device, function, sweep, arguments, result);                        \
+    return function != NULL;                                                                       \
+  }                                                                                                \
+  struct name##_row
+
+#define SWEEP(name, Arguments, loop, ...)                                                          \
+  EACH_FORM(SWEEP_FORM, (name, Arguments, loop), __VA_ARGS__) DEFINE_RUNNER(name, __VA_ARGS__)
+#define REDUCTION(name, Arguments, loop, sums, maxima, ...)                                        \
+  EACH_FORM(REDUCTION_FORM, (name, Arguments, loop, sums, maxima), __VA_ARGS__)                    \
+  DEFINE_RUNNER(name, __VA_ARGS__)
+
+#include KERNEL_TABLE

@@ -1,0 +1,120 @@
+// A scalar's stage with each flux found once: a cell's high fluxes are kept for the cells above it.
+#pragma once
+
+#include "kernels/cpu/rows.h"
+#include "kernels/scalar/transport.h"
+
+enum { KEPT_FLUXES = 8192, LEAST_KEPT_ROWS = 8 };
+
+// The fluxes through one face of each cell in a row, by half and place.
+typedef struct {
+  Real *halves[2];
+} FluxRow;
+
+INLINE int64_t flux_places(const Sweep *sweep) { return box_extent(sweep->box, 0) / 2 + 2; }
+
+INLINE FluxRow flux_row(const Sweep *sweep, Real *kept, int64_t row) {
+  Real *first = kept + 2 * row * flux_places(sweep);
+  return (FluxRow){{first, first + flux_places(sweep)}};
+}
+
+// Places in a FluxRow are counted from this one.
+INLINE int64_t first_flux_place(const Sweep *sweep) {
+  return sweep_place_from(sweep, 1, sweep->box.lo[0]);
+}
+
+INLINE Real flux_through(const ScalarStage *args, Cell cell, int axis, int side, int variant) {
+  return flux_value(scalar_stage_flux(args, cell, axis, side, variant), variant);
+}
+
+INLINE void find_low_fluxes(const Sweep *sweep, const ScalarStage *args, FluxRow to, int64_t y,
+                            int64_t z, int axis, int variant) {
+  for (int64_t half = 0; half < 2; half++) {
+    const int64_t end = sweep_place_from(sweep, half, sweep->box.hi[0]),
+                  base = first_flux_place(sweep);
+    Real *fluxes = to.halves[half];
+    INDEPENDENT for (int64_t place = sweep_place_from(sweep, half, sweep->box.lo[0]); place < end;
+                     place++) fluxes[place - base] =
+        flux_through(args, sweep_cell(sweep, half, place, y, z), axis, SIDE_LOW, variant);
+  }
+}
+
+// The row's last face is kept as the low one of the cell beyond it.
+INLINE void find_fluxes_along(const Sweep *sweep, const ScalarStage *args, FluxRow to, int64_t y,
+                              int64_t z, int variant) {
+  const int64_t last = sweep->box.hi[0] - 1 - sweep->layout.stored.lo[0];
+  find_low_fluxes(sweep, args, to, y, z, 0, variant);
+  to.halves[(last + 1) & 1][((last + 1) >> 1) - first_flux_place(sweep)] =
+      flux_through(args, sweep_cell(sweep, last & 1, last >> 1, y, z), 0, SIDE_HIGH, variant);
+}
+
+// It is given the low fluxes, and leaves the high ones along y and z in their place.
+INLINE void advance_scalar_row(const Sweep *sweep, const ScalarStage *args, const FluxRow low[AXES],
+                               int64_t y, int64_t z, int variant) {
+  for (int64_t half = 0; half < 2; half++) {
+    const int64_t end = sweep_place_from(sweep, half, sweep->box.hi[0]),
+                  base = first_flux_place(sweep);
+    const Real *before = low[0].halves[half], *after = low[0].halves[1 - half] + half;
+    Real *along_y = low[1].halves[half], *along_z = low[2].halves[half];
+    INDEPENDENT for (int64_t place = sweep_place_from(sweep, half, sweep->box.lo[0]); place < end;
+                     place++) {
+      const Cell cell = sweep_cell(sweep, half, place, y, z);
+      const int64_t n = place - base;
+      const FaceValues fluxes = {{{before[n], after[n]},
+                                  {along_y[n], flux_through(args, cell, 1, SIDE_HIGH, variant)},
+                                  {along_z[n], flux_through(args, cell, 2, SIDE_HIGH, variant)}}};
+      along_y[n] = fluxes.beyond[1][SIDE_HIGH];
+      along_z[n] = fluxes.beyond[2][SIDE_HIGH];
+      scalar_stage_with(args, cell, scalar_past(args, cell), fluxes, variant);
+    }
+  }
+}
+
+INLINE bool is_clear_between(const ScalarStage *args, int axis, int64_t first, int64_t end,
+                             int variant) {
+  return !(variant & WITH_FACE_COEFFS) && first >= args->clear.lo[axis] &&
+         end <= args->clear.hi[axis];
+}
+
+// It takes those of the band's rows that are among the given ones.
+INLINE void advance_scalar_band(const Sweep *sweep, const ScalarStage *args, Box band,
+                                int64_t first_row, int64_t end_row, int variant) {
+  Real kept[KEPT_FLUXES];
+  const int64_t height = box_extent(sweep->box, 1);
+  for (int64_t z = band.lo[2]; z < band.hi[2]; z++)
+    for (int64_t y = band.lo[1]; y < band.hi[1]; y++) {
+      const int64_t row = (z - sweep->box.lo[2]) * height + y - sweep->box.lo[1];
+      if (row < first_row || row >= end_row) continue;
+      const FluxRow low[AXES] = {flux_row(sweep, kept, 0), flux_row(sweep, kept, 1),
+                                 flux_row(sweep, kept, 2 + y - band.lo[1])};
+      if (is_clear_between(args, 0, band.lo[0], band.hi[0], variant))
+        find_fluxes_along(sweep, args, low[0], y, z, variant | INTERIOR);
+      else
+        find_fluxes_along(sweep, args, low[0], y, z, variant);
+      if (y == band.lo[1] || row == first_row)
+        find_low_fluxes(sweep, args, low[1], y, z, 1, variant);
+      if (row - height < first_row) find_low_fluxes(sweep, args, low[2], y, z, 2, variant);
+      if (is_clear_between(args, 1, y, y + 1, variant) &&
+          is_clear_between(args, 2, z, z + 1, variant))
+        advance_scalar_row(sweep, args, low, y, z, variant | INTERIOR);
+      else
+        advance_scalar_row(sweep, args, low, y, z, variant);
+    }
+}
+
+// The box is cut into bands whose fluxes along z fit the memory that keeps them.
+INLINE void scalar_stage_rows(const Sweep *shared, const ScalarStage *arguments, int64_t first_row,
+                              int64_t end_row, int variant) {
+  enum { MOST_WIDTH = KEPT_FLUXES / (LEAST_KEPT_ROWS + 2) - 4 };
+  const ScalarStage args = *arguments;
+  const Box box = shared->box;
+  for (int64_t x = box.lo[0]; x < box.hi[0]; x += MOST_WIDTH) {
+    Sweep sweep = *shared;
+    sweep.box = box_with_range(box, 0, x, min_int(x + MOST_WIDTH, box.hi[0]));
+    const int64_t rows = KEPT_FLUXES / (2 * flux_places(&sweep)) - 2;
+    for (int64_t y = box.lo[1]; y < box.hi[1]; y += rows)
+      advance_scalar_band(&sweep, &args,
+                          box_with_range(sweep.box, 1, y, min_int(y + rows, box.hi[1])), first_row,
+                          end_row, variant);
+  }
+}

@@ -1,6 +1,0 @@
-#include "kernels/cuda/sweeps.cuh"
-
-bool gpu_launch_double(const Device *device, KernelId kernel, const Sweep *sweep,
-                       const void *arguments) {
-  return launch_kernel(device, kernel, *sweep, arguments);
-}

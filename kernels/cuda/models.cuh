@@ -1,0 +1,26 @@
+// The GPU's tuning of kernels/models.
+#pragma once
+
+#include "kernels/cuda/tuning.cuh"
+#include "kernels/models/sgs.h"
+
+namespace {
+
+struct SgsTuning : HeavyTuning {
+  static __device__ __forceinline__ void prefetch_plane(const EddyViscosity &args, Cell next, int) {
+    prefetch_above(args.velocity, next);
+  }
+};
+
+TUNING(wale_viscosity, SgsTuning){};
+TUNING(vreman_viscosity, SgsTuning){};
+
+TUNING(eddy_force, HeavyTuning){
+    static __device__ __forceinline__ void prefetch_plane(const EddyForce &args, Cell next,
+                                                          int){prefetch_above(args.velocity, next);
+prefetch(args.viscosity, above(next, 2));
+} // namespace
+}
+;
+
+} // namespace

@@ -1,0 +1,58 @@
+// Values at the cell centres, for output and statistics.
+#pragma once
+
+#include "kernels/gradients.h"
+#include "kernels/measure/types.h"
+
+INLINE Real vorticity(const Field velocity[AXES], int component, Cell cell) {
+  const int next = (component + 1) % AXES, last = (component + 2) % AXES;
+  return velocity_gradient(velocity, last, next, cell) -
+         velocity_gradient(velocity, next, last, cell);
+}
+
+// Q = (|rotation|^2 - |strain|^2) / 2 = -sum(du_i/dx_j du_j/dx_i) / 2
+INLINE Real q_criterion(const Field velocity[AXES], Cell cell) {
+  Real sum = 0;
+  FOR_EACH_AXIS(i) {
+    FOR_EACH_AXIS(j)
+      sum += velocity_gradient(velocity, i, j, cell) * velocity_gradient(velocity, j, i, cell);
+  }
+  return -HALF * sum;
+}
+
+INLINE double offset_at(const Offset *offset, Cell cell) {
+  if (!offset->region.data) return offset->value;
+  const int region = (int)load_single(offset->region, cell);
+  return region >= 0 && offset->has_offset[region] ? offset->value : 0;
+}
+
+// `dense` takes the cells of `box`, x running fastest and components side by side.
+typedef struct {
+  Centred kind;
+  Field fields[AXES];
+  Field dense; // in either precision
+  Box box;
+  double scale;
+  Offset offset;
+} CopyCentred;
+
+INLINE void copy_centred_cell(const CopyCentred *args, Cell cell, int variant) {
+  (void)variant;
+  const Centred kind = args->kind;
+  const Precision precision = args->dense.precision;
+  const int64_t first = box_position(args->box, cell.at) * centred_components(kind);
+  FOR_EACH_AXIS(axis) {
+    if (axis >= centred_components(kind)) continue;
+    double value = kind == CENTRED_SCALAR     ? load(args->fields[0], cell)
+                   : kind == CENTRED_VELOCITY ? centred_velocity(args->fields, axis, cell)
+                   : kind == CENTRED_Q        ? q_criterion(args->fields, cell)
+                                              : vorticity(args->fields, axis, cell);
+    if (kind == CENTRED_SCALAR && sizeof(Real) < sizeof(double))
+      value += offset_at(&args->offset, cell);
+    const int64_t element = checked_element(args->dense, first + axis, precision);
+    if (precision == PRECISION_DOUBLE)
+      ((double *)args->dense.data)[element] = args->scale * value;
+    else
+      ((float *)args->dense.data)[element] = (float)(args->scale * value);
+  }
+}

@@ -1,0 +1,175 @@
+// The momentum that the fluid gives to a surface, per unit density. These are the very terms that
+// its equations lose there, so the forces of all surfaces balance those on the fluid.
+#pragma once
+
+#include "kernels/gradients.h"
+#include "kernels/models/sgs_stress.h"
+#include "kernels/momentum/types.h"
+#include "kernels/reduction.h"
+
+enum { LOAD_FORCE = 0, LOAD_TORQUE = AXES, LOAD_PRESSURE = 2 * AXES, LOAD_FLOW, LOAD_SUMS };
+
+// A cell at a face of the box.
+typedef struct {
+  int32_t at[AXES];
+  float wetted; // the share of its face
+  uint8_t axis, side;
+  bool wall_coeffs, is_outlet, extrapolates;
+} BoxContact;
+
+// A face near a solid: the volumes that weigh its transport and its velocity.
+typedef struct {
+  int32_t at[AXES];
+  uint8_t axis;
+  double closed, wall_face;
+} FaceContact;
+
+// A cell that a solid wets.
+typedef struct {
+  int32_t at[AXES];
+  double area, normal[AXES]; // the second is the area as a vector, out of the fluid
+  double uncounted[AXES];    // its fluid's volume, less what the apertures of each axis make of it
+} CellContact;
+
+// Each kernel runs over a list of one of the three.
+typedef struct {
+  Sweep grid;
+  Momentum equation; // a source with data is part of the body force
+  Scheme scheme;
+  Field eddy_viscosity; // if it has data
+  const void *list;
+} Contacts;
+
+INLINE void cell_position(Cell cell, int staggered, double position[AXES]) {
+  FOR_EACH_AXIS(axis) {
+    const double width = metric(WIDTH, cell, axis);
+    position[axis] = (double)metric(NODE, cell, axis) + (axis == staggered ? 0 : 0.5 * width);
+  }
+}
+
+INLINE void set_load(Terms *terms, const double position[AXES], const double force[AXES]) {
+  FOR_EACH_AXIS(axis) {
+    const int next = (axis + 1) % AXES, last = (axis + 2) % AXES;
+    terms->sums[LOAD_FORCE + axis] = force[axis];
+    terms->sums[LOAD_TORQUE + axis] = position[next] * force[last] - position[last] * force[next];
+  }
+  terms->sums[LOAD_PRESSURE] = terms->sums[LOAD_FLOW] = 0;
+}
+
+INLINE double box_pressure(Field pressure, BoxContact contact, Cell cell) {
+  const int axis = contact.axis, out = outward(contact.side);
+  if (contact.is_outlet) return load(pressure, moved(cell, axis, out));
+  const double own = load(pressure, cell);
+  if (!contact.extrapolates) return own;
+  const double reach =
+      HALF * metric(WIDTH, cell, axis) * metric(INV_GAP, moved(cell, axis, 1 - contact.side), axis);
+  return own + reach * (own - (double)load(pressure, moved(cell, axis, -out)));
+}
+
+INLINE void box_loads_cell(const Contacts *args, Cell entry, int variant, Terms *terms) {
+  (void)variant;
+  const BoxContact contact = ((const BoxContact *)args->list)[entry.index];
+  const Field *velocity = args->equation.velocity;
+  const int axis = contact.axis, out = outward(contact.side);
+  const Cell cell = sweep_cell_at(&args->grid, contact.at), face = moved(cell, axis, contact.side);
+  const double area = (double)metric(WIDTH, cell, (axis + 1) % AXES) *
+                      (double)metric(WIDTH, cell, (axis + 2) % AXES);
+  const double push =
+      (double)contact.wetted * area * box_pressure(args->equation.pressure, contact, cell);
+  double position[AXES], force[AXES];
+  for (int component = 0; component < AXES; component++) {
+    double slip = 0;
+    for (int side = 0; side < SIDES && contact.wall_coeffs && component != axis; side++) {
+      const Cell inner = moved(cell, component, side);
+      slip += 0.5 * (double)(load(velocity[component], inner) -
+                             load(velocity[component], moved(inner, axis, out)));
+    }
+    force[component] = component == axis
+                           ? out * push
+                           : (double)contact.wetted * area * args->equation.viscosity * slip *
+                                 (double)metric(INV_GAP, face, axis);
+  }
+  cell_position(face, axis, position);
+  set_load(terms, position, force);
+  terms->sums[LOAD_PRESSURE] = push;
+  if (contact.is_outlet) terms->sums[LOAD_FLOW] = out * area * (double)load(velocity[axis], face);
+}
+
+// What the closed part of the face does not take of its transport, and its drag.
+INLINE void face_loads_cell(const Contacts *args, Cell entry, int variant, Terms *terms) {
+  (void)variant;
+  const FaceContact contact = ((const FaceContact *)args->list)[entry.index];
+  const Momentum *equation = &args->equation;
+  const Cell cell = sweep_cell_at(&args->grid, contact.at);
+  const Field field = equation->velocity[contact.axis];
+  double transport = transport_rate(field, contact.axis, equation->velocity, cell,
+                                    (Real)equation->viscosity, args->scheme, equation->central);
+  if (args->eddy_viscosity.data)
+    transport += (double)eddy_stress(equation->velocity, args->eddy_viscosity, contact.axis, cell);
+  double position[AXES], force[AXES] = {0, 0, 0};
+  force[contact.axis] = contact.closed * transport +
+                        contact.wall_face * equation->viscosity * (double)load(field, cell);
+  cell_position(cell, contact.axis, position);
+  set_load(terms, position, force);
+}
+
+// The body force carries the pressure from the centre to the wall.
+INLINE void cell_loads_cell(const Contacts *args, Cell entry, int variant, Terms *terms) {
+  (void)variant;
+  const CellContact contact = ((const CellContact *)args->list)[entry.index];
+  const Momentum *equation = &args->equation;
+  const Cell cell = sweep_cell_at(&args->grid, contact.at);
+  const double pressure = load(equation->pressure, cell);
+  double position[AXES], force[AXES], push = pressure * contact.area;
+  for (int axis = 0; axis < AXES; axis++) {
+    double acceleration = equation->force[axis];
+    if (equation->source[axis].data) acceleration += (double)load(equation->source[axis], cell);
+    force[axis] = pressure * contact.normal[axis] + acceleration * contact.uncounted[axis];
+    if (contact.area > 0)
+      push += acceleration * contact.uncounted[axis] * contact.normal[axis] / contact.area;
+  }
+  cell_position(cell, NO_AXIS, position);
+  set_load(terms, position, force);
+  terms->sums[LOAD_PRESSURE] = push;
+}
+
+// The sums are of the area and of y+ times it, where y+ = sqrt(|u| y / nu) is that of the first
+// cell.
+INLINE void set_wall_units(Terms *terms, double area, double distance, double speed_squared,
+                           double viscosity) {
+  terms->sums[0] = area;
+  terms->sums[1] = area * sqrt(sqrt(speed_squared) * distance / viscosity);
+}
+
+INLINE void box_wall_units_cell(const Contacts *args, Cell entry, int variant, Terms *terms) {
+  (void)variant;
+  const BoxContact contact = ((const BoxContact *)args->list)[entry.index];
+  const Field *velocity = args->equation.velocity;
+  const Cell cell = sweep_cell_at(&args->grid, contact.at);
+  const Cell ghost = moved(cell, contact.axis, outward(contact.side));
+  const double volume = control_volume(cell, NO_AXIS), width = metric(WIDTH, cell, contact.axis);
+  double squares = 0;
+  for (int axis = 0; axis < AXES; axis++) {
+    if (axis == contact.axis) continue;
+    const double slip = (double)centred_velocity(velocity, axis, cell) -
+                        (double)centred_velocity(velocity, axis, ghost);
+    squares += slip * slip;
+  }
+  set_wall_units(terms, (double)contact.wetted * volume / width, 0.5 * width, squares,
+                 args->equation.viscosity);
+}
+
+// The solid must be at rest.
+INLINE void solid_wall_units_cell(const Contacts *args, Cell entry, int variant, Terms *terms) {
+  (void)variant;
+  const CellContact contact = ((const CellContact *)args->list)[entry.index];
+  const Cell cell = sweep_cell_at(&args->grid, contact.at);
+  double distance = 0, squares = 0;
+  for (int axis = 0; axis < AXES; axis++) {
+    const double width = metric(WIDTH, cell, axis);
+    const double slip = centred_velocity(args->equation.velocity, axis, cell);
+    if (contact.area > 0) distance += 0.5 * width * fabs(contact.normal[axis]) / contact.area;
+    squares += slip * slip;
+  }
+  set_wall_units(terms, contact.area, distance, squares, args->equation.viscosity);
+}

@@ -1,0 +1,22 @@
+// The kernels of loads, derived fields and time averages. kernels/table.h explains the rows.
+#pragma once
+
+#include "kernels/measure/derived_fields.h"
+#include "kernels/measure/surface_loads.h"
+#include "kernels/measure/time_averages.h"
+#include "kernels/table.h"
+
+SWEEP(copy_centred, CopyCentred, COLD, PLAIN);
+
+REDUCTION(box_loads, Contacts, COLD, LOAD_SUMS, 0, PLAIN);
+REDUCTION(face_loads, Contacts, COLD, LOAD_SUMS, 0, PLAIN);
+REDUCTION(cell_loads, Contacts, COLD, LOAD_SUMS, 0, PLAIN);
+REDUCTION(box_wall_units, Contacts, COLD, 2, 0, PLAIN);
+REDUCTION(solid_wall_units, Contacts, COLD, 2, 0, PLAIN);
+
+SWEEP(add_products, AddProducts, HOT, PLAIN);
+SWEEP(integrate_value, Integrate, HOT, PLAIN);
+SWEEP(integrate_product, Integrate, HOT, PLAIN, EACH_AXIS(PLAIN));
+SWEEP(time_mean, Integrate, COLD, PLAIN);
+SWEEP(time_mean_product, Integrate, COLD, PLAIN);
+SWEEP(time_covariance, Integrate, COLD, PLAIN);

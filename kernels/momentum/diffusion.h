@@ -1,0 +1,66 @@
+// Implicit diffusion of a velocity component: x - spread lap(x) = right, where the spread is a
+// viscosity times a time. Among obstacles it is (x - right) / aperture - spread lap(x) +
+// wall_nu_dt drag x = 0.
+#pragma once
+
+#include "kernels/fluxes.h"
+#include "kernels/variant.h"
+
+typedef struct {
+  Field solution, rhs;
+  Field residual; // single
+  double nu_dt;
+  Field aperture, wall_coeff; // single
+  double wall_nu_dt;
+} Diffusion;
+
+// right += spread lap(x): the explicit half of the Crank-Nicolson rule.
+INLINE void diffusion_add_cell(const Diffusion *args, Cell cell, int variant) {
+  const Real spreading = laplacian(args->solution, variant_axis(variant), cell);
+  store(args->rhs, cell, load(args->rhs, cell) + (Real)args->nu_dt * spreading);
+}
+
+// The weight of x in its own equation, without the links. Where x is given it is 1.
+INLINE Real diffusion_inertia(const Diffusion *args, Cell cell, int variant) {
+  if (!(variant & WITH_IB)) return 1;
+  const Real aperture = load_single(args->aperture, cell);
+  return 1 / (aperture > 0 ? aperture : 1) +
+         (Real)args->wall_nu_dt * (Real)load_single(args->wall_coeff, cell);
+}
+
+INLINE Real diffusion_masked(const Diffusion *args, Cell cell, int variant, Real value) {
+  if (!(variant & WITH_IB)) return value;
+  const Real is_free = metric(FREE, cell, variant_axis(variant));
+  return value * (load_single(args->aperture, cell) > 0 ? is_free : 0);
+}
+
+// Among obstacles, `rhs` has been divided by the aperture.
+INLINE Real diffusion_imbalance(const Diffusion *args, Cell cell, int variant) {
+  const Real spreading = laplacian(args->solution, variant_axis(variant), cell);
+  const Real held = diffusion_inertia(args, cell, variant) * load(args->solution, cell);
+  return diffusion_masked(args, cell, variant,
+                          load(args->rhs, cell) - held + (Real)args->nu_dt * spreading);
+}
+
+INLINE void diffusion_residual_cell(const Diffusion *args, Cell cell, int variant) {
+  store_single(args->residual, cell, (float)diffusion_imbalance(args, cell, variant));
+}
+
+// A half-sweep of Gauss-Seidel. ZERO_GUESS is the first, red one, and runs over both colours.
+INLINE void diffusion_relax_cell(const Diffusion *args, Cell cell, int variant) {
+  const int staggered = variant_axis(variant);
+  Real links = 0;
+  FOR_EACH_AXIS(axis) {
+    links += (inverse_distance(staggered, cell, axis) +
+              inverse_distance(staggered, above(cell, axis), axis)) *
+             inverse_extent(staggered, cell, axis);
+  }
+  const Real weight = 1 / (diffusion_inertia(args, cell, variant) + (Real)args->nu_dt * links);
+  if (variant & ZERO_GUESS)
+    store(
+        args->solution, cell,
+        diffusion_masked(args, cell, variant, (cell.is_red ? weight : 0) * load(args->rhs, cell)));
+  else
+    store(args->solution, cell,
+          load(args->solution, cell) + weight * diffusion_imbalance(args, cell, variant));
+}

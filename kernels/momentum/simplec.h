@@ -1,0 +1,192 @@
+// One SIMPLEC step, in the form of corrections. The residuals r and div(u) are those of the real
+// scheme, in the flow's precision. The corrections that answer them need not be exact, so they use
+// the upwind operator (deferred correction) and single precision:
+//
+//   (a + 1 / d) du - sum(link du_neighbour) = r,   a = sum(link)
+//   1 / d = a (1 / relaxation - 1) + 1 / tau + nu drag
+//   div(d grad(p')) = div(u + du)
+//   u += du - d grad(p'),   p += p' - nu div(u + du)
+#pragma once
+
+#include "kernels/momentum/equation.h"
+#include "kernels/reduction.h"
+
+typedef struct {
+  Momentum equation;
+  SimplecFields work;
+  Damping damping;
+} SimplecStart;
+
+// The residuals, the mobility, and a Jacobi step for du.
+INLINE void simplec_start_cell(const SimplecStart *args, Cell cell, int variant) {
+  const Momentum *equation = &args->equation;
+  float residual[AXES], links[AXES], frozen[AXES], is_free[AXES], wall_coeff[AXES];
+  FOR_EACH_AXIS(component) {
+    Real sum = 0;
+    FOR_EACH_AXIS(axis) {
+      const Real viscosity = (Real)equation->viscosity;
+      sum += upwind_link(component, equation->velocity, cell, axis, SIDE_LOW, viscosity) +
+             upwind_link(component, equation->velocity, cell, axis, SIDE_HIGH, viscosity);
+    }
+    links[component] = (float)sum;
+    residual[component] = (float)momentum_residual(equation, component, cell, variant);
+    frozen[component] = (float)load(equation->velocity[component], cell);
+    is_free[component] = (float)momentum_freedom(equation, component, cell, variant);
+    if (variant & WITH_IB)
+      wall_coeff[component] = (float)momentum_wall_coeff(equation, component, cell);
+  }
+  Real defect = divergence(equation->velocity, cell);
+  if (variant & WITH_IB) { // It also runs over the layer that holds an open high face.
+    const Real mass_source = load(equation->ib.mass_source, cell);
+    defect = control_volume(cell, NO_AXIS) > 0 ? defect - mass_source : 0;
+  }
+  // The stores come last, so that the compiler can share loads among the components.
+  store_single(args->work.defect, cell, (float)defect);
+  FOR_EACH_AXIS(axis) {
+    float surplus = links[axis] * (float)args->damping.excess + (float)args->damping.inverse_time;
+    if (variant & WITH_IB) surplus += wall_coeff[axis];
+    store_single(args->work.frozen[axis], cell, frozen[axis]);
+    store_single(args->work.residual[axis], cell, residual[axis]);
+    store_single(args->work.change[axis], cell, residual[axis] / (links[axis] + surplus));
+    store_single(args->work.d_coeff[axis], cell, is_free[axis] / surplus);
+  }
+}
+
+// After simplec_start, for an implicit step in pseudo time: r += (u_old - u) / step. The Jacobi
+// step is replaced by a smaller one, which the sweeps make up for.
+typedef struct {
+  Field velocity[AXES], old_velocity[AXES];
+  SimplecFields work;
+  Damping damping;
+  double inverse_step;
+} SimplecInertia;
+
+INLINE void simplec_inertia_cell(const SimplecInertia *args, Cell cell, int variant) {
+  (void)variant;
+  const float fraction = (float)(args->damping.excess / (1 + args->damping.excess));
+  FOR_EACH_AXIS(axis) {
+    const float d_coeff = load_single(args->work.d_coeff[axis], cell);
+    const Real lag = load(args->old_velocity[axis], cell) - load(args->velocity[axis], cell);
+    const float residual = load_single(args->work.residual[axis], cell) +
+                           (d_coeff > 0 ? (float)args->inverse_step : 0) * (float)lag;
+    store_single(args->work.residual[axis], cell, residual);
+    store_single(args->work.change[axis], cell, fraction * d_coeff * residual);
+  }
+}
+
+typedef struct {
+  SimplecFields work;
+  Damping damping;
+  double viscosity;
+} SimplecRelax;
+
+// A Gauss-Seidel update of du on the three low faces of a cell; run over one colour. WITH_IB, it
+// finds the drag and the given faces in the mobility.
+INLINE void simplec_relax_cell(const SimplecRelax *args, Cell cell, int variant) {
+  const SimplecFields *work = &args->work;
+  Real change[AXES];
+  FOR_EACH_AXIS(component) {
+    Real links = 0, wall_source = load(work->residual[component], cell);
+    FOR_EACH_AXIS(axis) {
+      UNROLLED for (int side = 0; side < SIDES; side++) {
+        const Real link =
+            upwind_link(component, work->frozen, cell, axis, side, (Real)args->viscosity);
+        links += link;
+        wall_source += link * load(work->change[component], moved(cell, axis, 2 * side - 1));
+      }
+    }
+    const Real surplus = links * (Real)args->damping.excess + (Real)args->damping.inverse_time;
+    const Real d_coeff = variant & WITH_IB ? load(work->d_coeff[component], cell) : 0;
+    change[component] = variant & WITH_IB
+                            ? d_coeff * wall_source / (d_coeff * links + 1)
+                            : metric(FREE, cell, component) * wall_source / (links + surplus);
+  }
+  FOR_EACH_AXIS(axis) store(work->change[axis], cell, change[axis]);
+}
+
+typedef struct {
+  SimplecFields work;
+} SimplecDefect;
+
+INLINE void simplec_defect_cell(const SimplecDefect *args, Cell cell, int variant) {
+  (void)variant;
+  const SimplecFields *work = &args->work;
+  store(work->defect, cell, load(work->defect, cell) + divergence(work->change, cell));
+}
+
+typedef struct {
+  Field velocity[AXES], pressure;
+  SimplecFields work;
+  double viscosity;
+} SimplecCorrect;
+
+// The term in nu is the rotational one of projection methods. Where viscosity rules, it removes
+// the short waves of the pressure's error, which p' alone underestimates severalfold.
+INLINE void simplec_correct_cell(const SimplecCorrect *args, Cell cell, int variant) {
+  (void)variant;
+  const SimplecFields *work = &args->work;
+  const Real own = load_single(work->correction, cell);
+  FOR_EACH_AXIS(axis) {
+    const Real drop = (Real)load_single(work->correction, below(cell, axis)) - own;
+    const Real push =
+        (Real)load_single(work->d_coeff[axis], cell) * drop * metric(INV_GAP, cell, axis);
+    const Real change = (Real)load_single(work->change[axis], cell) + push;
+    store(args->velocity[axis], cell, load(args->velocity[axis], cell) + change);
+  }
+  const Real rotational = (Real)args->viscosity * (Real)load_single(work->defect, cell);
+  store(args->pressure, cell, load(args->pressure, cell) + (own - rotational));
+}
+
+// The volume integrals of u + du and of d, from which follows the change in the driving
+// acceleration that restores a mean velocity.
+typedef struct {
+  Field velocity[AXES];
+  SimplecFields work;
+} SimplecBulk;
+
+enum { BULK_FLOW = 0, BULK_D_COEFF = AXES, BULK_SUMS = 2 * AXES };
+
+INLINE void simplec_bulk_cell(const SimplecBulk *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
+  FOR_EACH_AXIS(axis) {
+    const double volume = control_volume(cell, axis);
+    const double change = load_single(args->work.change[axis], cell);
+    terms->sums[BULK_FLOW + axis] = volume * ((double)load(args->velocity[axis], cell) + change);
+    terms->sums[BULK_D_COEFF + axis] = volume * (double)load_single(args->work.d_coeff[axis], cell);
+  }
+}
+
+typedef struct {
+  SimplecFields work;
+  double acceleration[AXES];
+} SimplecDrive;
+
+// du += d * (the change in the driving acceleration)
+INLINE void simplec_drive_cell(const SimplecDrive *args, Cell cell, int variant) {
+  (void)variant;
+  FOR_EACH_AXIS(axis) {
+    const Real push = load(args->work.d_coeff[axis], cell) * (Real)args->acceleration[axis];
+    store(args->work.change[axis], cell, load(args->work.change[axis], cell) + push);
+  }
+}
+
+// After simplec_start: the volume integrals of the squared residuals; the largest Jacobi step and
+// velocity component. NaN shows in the sums.
+typedef struct {
+  SimplecFields work;
+} SimplecNorms;
+
+INLINE void simplec_norms_cell(const SimplecNorms *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
+  const double defect = load_single(args->work.defect, cell);
+  terms->sums[NORM_CONTINUITY] = (double)control_volume(cell, NO_AXIS) * defect * defect;
+  Real step = 0, speed = 0;
+  FOR_EACH_AXIS(axis) {
+    const double residual = load_single(args->work.residual[axis], cell);
+    terms->sums[axis] = (double)control_volume(cell, axis) * residual * residual;
+    step = larger(step, magnitude(load_single(args->work.change[axis], cell)));
+    speed = larger(speed, magnitude(load_single(args->work.frozen[axis], cell)));
+  }
+  terms->maxima[NORM_JACOBI_STEP] = step;
+  terms->maxima[NORM_SPEED] = speed;
+}

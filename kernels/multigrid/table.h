@@ -1,0 +1,35 @@
+// The kernels of multigrid and of the pressure equation. kernels/table.h explains the rows.
+#pragma once
+
+#include "kernels/multigrid/coarse_ib.h"
+#include "kernels/multigrid/coarse_scalar.h"
+#include "kernels/multigrid/pressure.h"
+#include "kernels/multigrid/transfer.h"
+#include "kernels/table.h"
+
+SWEEP(transfer, Transfer, TUNED, PLAIN, ACCUMULATE, ACCUMULATE | WEIGHTED,
+      DOUBLE_ONLY | FROM_SINGLE, EACH_AXIS(PLAIN));
+
+SWEEP(pressure_relax, PressureRelax, HOT, PLAIN, WITH_FACE_COEFFS, ZERO_GUESS,
+      ZERO_GUESS | WITH_FACE_COEFFS);
+SWEEP(pressure_residual, PressureResidual, HOT, PLAIN, WITH_FACE_COEFFS);
+REDUCTION(pressure_worst, PressureEquation, HOT, 0, 1, PLAIN, WITH_FACE_COEFFS);
+REDUCTION(pressure_products, PressureProducts, HOT, PRODUCT_SUMS, 0, PLAIN, WITH_FACE_COEFFS);
+REDUCTION(pressure_regular_rows, PressureEquation, COLD, 0, REGULAR_ROWS_MAXIMA, SINGLE_ONLY);
+
+SWEEP(mark_active, ActiveCells, COLD, SINGLE_ONLY);
+SWEEP(invert_active, ActiveCells, COLD, SINGLE_ONLY);
+SWEEP(mark_outlet, MarkOutlet, COLD, SINGLE_ONLY);
+SWEEP(widen_outlet, WidenOutlet, COLD, SINGLE_ONLY);
+SWEEP(find_thin_walls, ThinWalls, COLD, SINGLE_ONLY);
+SWEEP(thicken_thin_walls, ThinWalls, COLD, SINGLE_ONLY);
+SWEEP(fit_wall_coeff, FitWallCoeff, COLD, SINGLE_ONLY);
+
+SWEEP(mark_fluid, ScalarCoarsening, COLD, SINGLE_ONLY);
+SWEEP(mark_dirichlet, MarkDirichlet, COLD, SINGLE_ONLY);
+SWEEP(invert_in_fluid, ScalarCoarsening, COLD, SINGLE_ONLY);
+SWEEP(profile_times_sink, ScalarCoarsening, COLD, SINGLE_ONLY);
+SWEEP(profile_times_fluid, ScalarCoarsening, COLD, SINGLE_ONLY);
+SWEEP(sink_over_profile, ScalarCoarsening, COLD, SINGLE_ONLY);
+SWEEP(flux_magnitude, SubgridMixing, HOT, SINGLE_ONLY);
+SWEEP(subgrid_mixing, SubgridMixing, HOT, EACH_AXIS(SINGLE_ONLY));

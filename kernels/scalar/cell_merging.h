@@ -1,0 +1,156 @@
+// Small cut cells in a transient run. A sliver forms a cluster with a larger neighbour, its master.
+// In a step that would be unstable for one of its slivers, the cluster is merged: its cells all get
+// their mean, before and after each stage. Otherwise each keeps its own value, as in a steady run,
+// so a stratification at rest is left alone. All of these kernels run over lists.
+#pragma once
+
+#include <float.h>
+
+#include "kernels/scalar/small_cells.h"
+#include "kernels/scalar/transport.h"
+
+typedef struct {
+  Sweep grid;
+  const SmallCell *list;
+  Transport transport;
+  double convection_weight, diffusion_weight; // an explicit step is stable if dt (rates) <= 1
+
+  // For sliver_check:
+  double dt, pivot;
+  bool leaks;   // whether the divergence of a cut cell is a flow through a solid's surface
+  Field checks; // single
+} SmallCells;
+
+// Times the share of fluid.
+typedef struct {
+  Real convection, diffusion, eddies;
+} CutCellRates;
+
+INLINE CutCellRates cut_cell_rates(const Transport *transport, Cell cell) {
+  CutCellRates rates = {0, 0, 0};
+  for (int n = 0; n < AXES * SIDES; n++) {
+    const int axis = n / SIDES;
+    const Cell face = moved(cell, axis, n % SIDES);
+    const Real weight = HALF * metric(INV_WIDTH, cell, axis);
+    const Real link = weight * metric(INV_GAP, face, axis);
+    rates.convection += weight * magnitude(load(transport->velocity[axis], face));
+    rates.diffusion += link * (Real)transport->diffusivity *
+                       (Real)load_single(transport->coeffs.conductance[axis], face);
+    if (transport->eddy_viscosity.data)
+      rates.eddies += link * HALF * (Real)transport->eddy_fraction * metric(INSIDE, face, axis) *
+                      (load(transport->eddy_viscosity, below(face, axis)) +
+                       load(transport->eddy_viscosity, face));
+  }
+  return rates;
+}
+
+// The maxima are RATE_CONVECTION and RATE_EXPLICIT of stage_rates, in that order. Diffusion alone
+// must not merge a sliver that a solid's value reaches, even in a last step that is stretched, so
+// that one counts with its own fluid. It costs at most a factor of 8.
+INLINE void small_cell_rates_cell(const SmallCells *args, Cell entry, int variant, Terms *terms) {
+  (void)variant;
+  const SmallCell listed = args->list[entry.index];
+  const Cell cell = sweep_cell_at(&args->grid, listed.at);
+  const ScalarCoefficients *coeffs = &args->transport.coeffs;
+  const CutCellRates rates = cut_cell_rates(&args->transport, cell);
+  const Real room = (Real)listed.room;
+  const Real own = larger((Real)0.75 * fluid_fraction(coeffs->solid_fraction, cell), room / 8);
+  const bool is_linked = listed.is_sliver && load_single(coeffs->wall_coeff, cell) > 0;
+  terms->maxima[0] = rates.convection / room;
+  terms->maxima[1] =
+      (Real)args->convection_weight * rates.convection / room +
+      (Real)args->diffusion_weight * rates.diffusion / (is_linked ? smaller(own, room) : room);
+}
+
+#define NEEDS_MERGING FLT_MAX
+
+// A sliver's check is that mark or else (phi - pivot) div(u), for cluster_divergence.
+INLINE void sliver_check_cell(const SmallCells *args, Cell entry, int variant) {
+  (void)variant;
+  const SmallCell listed = args->list[entry.index];
+  if (!listed.is_sliver) return;
+  const Transport *transport = &args->transport;
+  const Cell cell = sweep_cell_at(&args->grid, listed.at);
+  const CutCellRates rates = cut_cell_rates(transport, cell);
+  const Real rate = (Real)args->convection_weight * rates.convection +
+                    (Real)args->diffusion_weight * (rates.diffusion + rates.eddies);
+  const Real loss = args->leaks ? 0
+                                : divergence(transport->velocity, cell) *
+                                      (load(transport->value, cell) - (Real)args->pivot);
+  const bool is_stable =
+      (Real)args->dt * rate <= fluid_fraction(transport->coeffs.solid_fraction, cell);
+  store_single(args->checks, cell,
+               is_stable && magnitude(loss) < NEEDS_MERGING ? (float)loss : NEEDS_MERGING);
+}
+
+// A cluster stays merged until the step ends, since the later stages go back to the earlier ones'
+// values. The first two steps decide, in the first stage and in a later one. MERGE_AFTER also
+// applies the drag, implicitly.
+typedef enum { MERGE_FIRST, MERGE_LATER, MERGE_AFTER } MergeStep;
+
+// Cluster n has the members from firsts[n] up to firsts[n + 1], and its master comes first. These
+// kernels write all members, also those in the halo.
+typedef struct {
+  const int64_t *firsts;
+  const ClusterCell *members;
+  Field value;
+  Field is_merged;          // for each cluster, 1 or 0
+  Field checks, wall_coeff; // single
+  double time;              // over which the drag or the divergence acts
+  MergeStep step;
+} Clusters;
+
+INLINE void merge_members(const Clusters *args, const ClusterCell *first, const ClusterCell *end) {
+  const Real base = load_element(args->value, first->element);
+  Real excess = 0, wall_coeff = 0;
+  for (const ClusterCell *member = first; member < end; member++) {
+    excess += (Real)member->fluid_weight * (load_element(args->value, member->element) - base);
+    wall_coeff +=
+        (Real)member->volume_weight * (Real)load_single_element(args->wall_coeff, member->element);
+  }
+  const Real merged = (base + excess) / (1 + (Real)args->time * wall_coeff);
+  for (const ClusterCell *member = first; member < end; member++)
+    store_element(args->value, member->element, merged);
+}
+
+INLINE void wall_coeff_member(const Clusters *args, const ClusterCell *member) {
+  const Real wall_coeff = (Real)(member->volume_weight / member->fluid_weight) *
+                          (Real)load_single_element(args->wall_coeff, member->element);
+  store_element(args->value, member->element,
+                load_element(args->value, member->element) / (1 + (Real)args->time * wall_coeff));
+}
+
+INLINE void merge_cell(const Clusters *args, Cell entry, int variant) {
+  (void)variant;
+  const ClusterCell *first = args->members + args->firsts[entry.index],
+                    *end = args->members + args->firsts[entry.index + 1];
+  bool is_merged = args->step != MERGE_FIRST && load_element(args->is_merged, entry.index) > 0;
+  if (args->step != MERGE_AFTER) {
+    for (const ClusterCell *sliver = first + 1; sliver < end; sliver++)
+      is_merged |= load_single_element(args->checks, sliver->element) == NEEDS_MERGING;
+    store_element(args->is_merged, entry.index, is_merged ? 1 : 0);
+  }
+  if (is_merged)
+    merge_members(args, first, end);
+  else if (args->step == MERGE_AFTER)
+    for (const ClusterCell *member = first; member < end; member++) wall_coeff_member(args, member);
+}
+
+// What the projection has left of the divergence changes a cell's content. In a sliver that would
+// be a large change of the value, so its master takes it.
+INLINE void cluster_divergence_cell(const Clusters *args, Cell entry, int variant) {
+  (void)variant;
+  const ClusterCell *master = args->members + args->firsts[entry.index],
+                    *end = args->members + args->firsts[entry.index + 1];
+  if (load_element(args->is_merged, entry.index) > 0) return;
+  Real total = 0;
+  for (const ClusterCell *sliver = master + 1; sliver < end; sliver++) {
+    const Real loss = (Real)(args->time * sliver->volume_weight) *
+                      (Real)load_single_element(args->checks, sliver->element);
+    store_element(args->value, sliver->element,
+                  load_element(args->value, sliver->element) + loss / (Real)sliver->fluid_weight);
+    total += loss;
+  }
+  store_element(args->value, master->element,
+                load_element(args->value, master->element) - total / (Real)master->fluid_weight);
+}

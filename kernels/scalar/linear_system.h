@@ -1,0 +1,125 @@
+// The linear equation that implicit diffusion and the steady solver's corrections of a scalar obey:
+//
+//   inertia fluid x + u . grad(x) - spread div(conductance grad(x)) + wall_coeff_weight drag x =
+//   right
+//
+// Convection is upwind. A cell that nothing conducts to keeps its x.
+#pragma once
+
+#include "kernels/scalar/transport.h"
+
+typedef struct {
+  Real wall_source; // the sum of link (neighbour - own)
+  Real links;       // the sum of the links
+  Real inflow;      // their convective part
+  Real to_box;      // and the part that ends on the box's faces
+} Links;
+
+INLINE Links system_links(const ScalarSystem *args, Cell cell, int variant) {
+  const Real own = load(args->solution, cell);
+  Links sum = {0, 0, 0, 0};
+  FOR_EACH_AXIS(axis) {
+    UNROLLED for (int side = 0; side < SIDES; side++) {
+      const Cell face = moved(cell, axis, side);
+      const Real conductance = load_single(args->coeffs.conductance[axis], face);
+      Real link = (Real)args->nu_dt * conductance * metric(INV_GAP, face, axis) *
+                  metric(INV_WIDTH, cell, axis);
+      if (variant & WITH_CONVECTION) {
+        const Real upwind = upwind_link(NO_AXIS, args->velocity, cell, axis, side, 0);
+        const Real inflow = metric(INSIDE, face, axis) + conductance > 0 ? upwind : 0;
+        link += inflow;
+        sum.inflow += inflow;
+      }
+      sum.links += link;
+      sum.to_box += (1 - metric(INSIDE, face, axis)) * link;
+      sum.wall_source += link * (load(args->solution, moved(cell, axis, outward(side))) - own);
+    }
+  }
+  return sum;
+}
+
+// The weight of x in its own equation, without the links.
+INLINE Real system_hold(const ScalarSystem *args, Cell cell, Links links) {
+  return (Real)args->inertia * fluid_fraction(args->coeffs.solid_fraction, cell) +
+         (Real)args->wall_coeff_weight * (Real)load_single(args->coeffs.wall_coeff, cell) +
+         (Real)args->excess * links.inflow;
+}
+
+INLINE Real system_imbalance(const ScalarSystem *args, Cell cell, Links links) {
+  const Real imbalance = load(args->rhs, cell) + links.wall_source -
+                         system_hold(args, cell, links) * load(args->solution, cell);
+  return fluid_fraction(args->coeffs.solid_fraction, cell) > 0 ? imbalance : 0;
+}
+
+// The change of x that removes an imbalance.
+INLINE Real system_change(const ScalarSystem *args, Cell cell, Links links, Real imbalance) {
+  const Real diagonal = system_hold(args, cell, links) + links.links;
+  return (diagonal > 0 ? imbalance : 0) / (diagonal > 0 ? diagonal : 1);
+}
+
+INLINE void system_residual_cell(const ScalarSystem *args, Cell cell, int variant) {
+  store_single(args->residual, cell,
+               (float)system_imbalance(args, cell, system_links(args, cell, variant)));
+}
+
+// ZERO_GUESS is the first, red half-sweep, and runs over both colours.
+INLINE void system_relax_cell(const ScalarSystem *args, Cell cell, int variant) {
+  const Links links = system_links(args, cell, variant);
+  if (variant & ZERO_GUESS)
+    store(args->solution, cell,
+          (cell.is_red ? (Real)1 : 0) * system_change(args, cell, links, load(args->rhs, cell)));
+  else
+    store(args->solution, cell,
+          load(args->solution, cell) +
+              system_change(args, cell, links, system_imbalance(args, cell, links)));
+}
+
+// right = fluid right + spread div(conductance grad(x)): the explicit share of a step's diffusion.
+INLINE void system_spread_cell(const ScalarSystem *args, Cell cell, int variant) {
+  (void)variant;
+  store(args->rhs, cell,
+        fluid_fraction(args->coeffs.solid_fraction, cell) * load(args->rhs, cell) +
+            system_links(args, cell, PLAIN).wall_source);
+}
+
+// Over one region, the volume integrals of the imbalance, and of what a shift of x by 1 takes from
+// it. No level is coarse enough to find that shift, if the spread is long and little is given.
+INLINE void system_level_cell(const ScalarSystem *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
+  const Links links = system_links(args, cell, PLAIN);
+  const double volume =
+      is_in_region(args->region, args->number, cell) ? control_volume(cell, NO_AXIS) : 0;
+  terms->sums[0] = volume * (double)system_imbalance(args, cell, links);
+  terms->sums[1] = volume * (double)(system_hold(args, cell, links) + links.to_box);
+}
+
+INLINE void system_shift_cell(const ScalarSystem *args, Cell cell, int variant) {
+  (void)variant;
+  if (is_in_region(args->region, args->number, cell))
+    store(args->solution, cell, load(args->solution, cell) + (Real)args->shift);
+}
+
+// For a `rhs` that is a steady residual: the volume integral of its square, without what a strong
+// drag makes of a tiny error; and the largest change that it asks for.
+INLINE void system_norms_cell(const ScalarSystem *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
+  const Links links = system_links(args, cell, WITH_CONVECTION);
+  const double change = system_change(args, cell, links, load(args->rhs, cell));
+  const double residual = change * (double)links.links;
+  terms->sums[0] = (double)control_volume(cell, NO_AXIS) * residual * residual;
+  terms->maxima[0] = change;
+}
+
+// For an implicit step in pseudo time: residual += fluid (phi_old - phi) / step
+typedef struct {
+  Field value, old_value;
+  Field solid_fraction, residual; // single
+  double inverse_step;
+} ScalarInertia;
+
+INLINE void scalar_inertia_cell(const ScalarInertia *args, Cell cell, int variant) {
+  (void)variant;
+  const Real lag = load(args->old_value, cell) - load(args->value, cell);
+  const Real rate = (Real)args->inverse_step * fluid_fraction(args->solid_fraction, cell) * lag;
+  store_single(args->residual, cell, load_single(args->residual, cell) + (float)rate);
+}

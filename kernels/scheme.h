@@ -1,0 +1,16 @@
+// The convection schemes; kernels/fluxes.h has their formulas.
+#pragma once
+
+// SCHEME_BLENDED is a weighted mean of upwind and central differences. QUICK and van Leer need a
+// halo of depth 2. SCHEME_CENTRAL is a faster form of the blend without any upwind part, and only
+// the transient momentum kernel has it.
+typedef enum { SCHEME_BLENDED, SCHEME_QUICK, SCHEME_VAN_LEER, SCHEME_CENTRAL } Scheme;
+
+// How much of the convection is central.
+typedef struct {
+  // With SCHEME_BLENDED it runs from 0 (upwind) to 1. With SCHEME_QUICK it is 0, or 1 for a hybrid:
+  // speeds up to a cell Peclet number of 2 carry the central value, and only the rest that of
+  // QUICK.
+  double fraction;
+  double viscosity; // of that Peclet number, also where diffusion is left to an implicit step
+} Central;
