@@ -158,7 +158,7 @@ void flow_bc_impose(const FlowBC *bc, const Field velocity[AXES]) {
   level_exchange(level, velocity, AXES, 1);
   launch_solid_mass_source(
       level->device, level_sweep(level, mass_source.precision),
-      &(SolidMassSource){{velocity[0], velocity[1], velocity[2]}, bc->solid_fraction, mass_source});
+      &(SolidMassSource){.velocity = {velocity[0], velocity[1], velocity[2]}, .solid_fraction = bc->solid_fraction, .mass_source = mass_source});
   point_list_set(&bc->inlets.mass_source, level, mass_source, 1);
 }
 
@@ -179,7 +179,7 @@ void flow_bc_remove_mean_pressure(const FlowBC *bc, Field pressure, const Field 
   const Level *level = bc->level;
   const Sweep sweep =
       with_variant(level_sweep(level, pressure.precision), rate ? WITH_PRESSURE_RATE : PLAIN);
-  RegionPressure args = {bc->region, bc->solid_fraction, 0, pressure, rate ? *rate : (Field){0}};
+  RegionPressure args = {.region = bc->region, .solid_fraction = bc->solid_fraction, .number = 0, .pressure = pressure, .rate = rate ? *rate : (Field){0}};
   for (int64_t n = 0; n < bc->cut_cells->regions.count; n++) {
     if (bc->cut_cells->regions.items[n].has_outlet) continue;
     args.number = (float)n;
@@ -196,5 +196,5 @@ void flow_bc_remove_mean_pressure(const FlowBC *bc, Field pressure, const Field 
 void flow_bc_clear_solids(const FlowBC *bc, Field pressure) {
   if (!bc->region.count) return;
   launch_region_shift(bc->level->device, level_sweep(bc->level, pressure.precision),
-                      &(RegionPressure){bc->region, bc->solid_fraction, NO_REGION, pressure});
+                      &(RegionPressure){.region = bc->region, .solid_fraction = bc->solid_fraction, .number = NO_REGION, .pressure = pressure});
 }

@@ -248,7 +248,7 @@ static void gather(const Head *head, Field field, const PointList *places) {
   Device *device = head->openings->level->device;
   const Field to = {head->gathered.data, places->count, field.precision};
   launch_copy_listed(device, sweep_over_list(to.count, to.precision),
-                     &(CopyListed){field, places->elements, to});
+                     &(CopyListed){.from = field, .elements = places->elements, .to = to});
   device_download(device, head->on_host, to.data, to.count * precision_bytes(to.precision));
 }
 

@@ -15,10 +15,7 @@ static bool is_member(const OpenFace *face, const Boundary *outlet, int box_face
 
 static OutletFace for_kernels(const Level *level, const OpenFace *face) {
   const Index3 at = index_beside(face->cell.at, face->axis, face->side);
-  return (OutletFace){
-      layout_index(&level->layout, at.at),
-      layout_index(&level->layout, index_beside(at.at, face->axis, face->side - 1).at),
-      outward(face->side) * grid_face_area(&level->shape.grid, at.at, face->axis), face->axis};
+  return (OutletFace){.face = layout_index(&level->layout, at.at), .ghost = layout_index(&level->layout, index_beside(at.at, face->axis, face->side - 1).at), .outward_area = outward(face->side) * grid_face_area(&level->shape.grid, at.at, face->axis), .axis = face->axis};
 }
 
 static Status add_list(Outlets *outlets, const Boundary *outlet, int box_face, Arena *arena,
@@ -214,6 +211,6 @@ void outlets_fill_ghosts(const Level *level, const Field velocity[AXES],
         box_with_range(level_unknowns(level, WITH_WALLS), axis, on_box.lo[axis], on_box.hi[axis]);
     launch_outlet_ghosts(
         level->device, with_box(level_sweep(level, velocity->precision), faces),
-        &(OutletGhosts){{velocity[0], velocity[1], velocity[2]}, aperture[axis], axis, side});
+        &(OutletGhosts){.velocity = {velocity[0], velocity[1], velocity[2]}, .aperture = aperture[axis], .axis = axis, .side = side});
   }
 }

@@ -92,8 +92,7 @@ void fas_configure(Fas *fas, const CycleSettings *settings, double speed) {
   // The flow and a buoyant scalar take turns, so each may only move for about the time that the
   // other needs to answer. Without that, a cycle can run away, or stand still on a wrong answer.
   const double buoyant_rate = speed > 0 ? buoyancy_viscous_rate(&fas->flow->scalars, shortest) : 0;
-  const Damping damping = {1 / settings->relaxation - 1,
-                           least_rate + fas->levels[0].inverse_step + buoyant_rate};
+  const Damping damping = {.excess = 1 / settings->relaxation - 1, .inverse_time = least_rate + fas->levels[0].inverse_step + buoyant_rate};
   const double coarse_central =
       fmin(settings->coarse_central, fas->pressure.ib_levels ? CENTRAL_WITH_IB : 1);
   for (int n = 0; n < fas->count; n++) {
@@ -212,7 +211,7 @@ static void prolong_correction(Fas *fas, int n, double fraction) {
                                 coarse->level->layout.stored);
   for (int axis = 0; axis < AXES; axis++) {
     const Field change = fas->restricted[n + 1][axis];
-    launch_difference(coarse->level->device, stored, &(Copy){coarse->variables[axis], change});
+    launch_difference(coarse->level->device, stored, &(Copy){.from = coarse->variables[axis], .to = change});
     transfer_add_correction(transfer, change, fine->variables[axis], axis, fraction,
                             ib_hierarchy_weight(ib_levels, n, axis));
   }

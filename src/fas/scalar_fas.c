@@ -66,7 +66,7 @@ static void gather_source(const ScalarFas *scalar_fas, const Scalar *scalar, Fie
   point_list_add_to(&scalar->bc.wall_sources, level, source, 1);
   launch_times_fluid(
       level->device, sweep_of(scalar_fas, 0),
-      &(ByFluid){source, scalar_fas->scalars->solid_fraction, source, scalar->uniform_source});
+      &(ByFluid){.from = source, .solid_fraction = scalar_fas->scalars->solid_fraction, .to = source, .constant = scalar->uniform_source});
 }
 
 Status scalar_fas_start(const ScalarFas *scalar_fas, Error *error) {
@@ -108,9 +108,8 @@ static const ScalarLevels *scalar_mg_of(const ScalarFas *scalar_fas, int n) {
 }
 
 static ScalarResidual equation_of(const ScalarFas *scalar_fas, int level, int n) {
-  ScalarResidual args = {scalar_transport(&scalar_fas->scalars->items[n],
-                                          scalar_fas->values[level][n], scalar_fas->flux[level]),
-                         scalar_fas->sources[level][n], scalar_fas->work[level].rhs, 1};
+  ScalarResidual args = {.transport = scalar_transport(&scalar_fas->scalars->items[n],
+                                          scalar_fas->values[level][n], scalar_fas->flux[level]), .source = scalar_fas->sources[level][n], .residual = scalar_fas->work[level].rhs, .scale = 1};
   args.transport.coeffs = scalar_mg_of(scalar_fas, n)->levels[level];
   if (level > 0 && scalar_fas->scalars->items[n].settings->convection != CONVECTION_UPWIND)
     args.transport.central = scalar_fas->coarse_central;
@@ -125,9 +124,7 @@ static void find_residual(const ScalarFas *scalar_fas, int level, int n, ScalarR
   if (scalar_fas->inverse_step == 0) return;
   const Field *old = level == 0 ? scalar_fas->old_values : scalar_fas->restricted[level];
   launch_scalar_inertia(scalar_fas->scalars->level->device, sweep_of(scalar_fas, level),
-                        &(ScalarInertia){args.transport.value, old[n],
-                                         args.transport.coeffs.solid_fraction, args.residual,
-                                         args.scale * scalar_fas->inverse_step});
+                        &(ScalarInertia){.value = args.transport.value, .old_value = old[n], .solid_fraction = args.transport.coeffs.solid_fraction, .residual = args.residual, .inverse_step = args.scale * scalar_fas->inverse_step});
 }
 
 void scalar_fas_freeze(ScalarFas *scalar_fas, int level, const Field velocity[AXES], bool solves) {
@@ -136,7 +133,7 @@ void scalar_fas_freeze(ScalarFas *scalar_fas, int level, const Field velocity[AX
   scalar_fas->flux[level] = flux;
   for (int axis = 0; axis < AXES; axis++)
     launch_copy_to_single(scalar_fas->scalars->level->device, stored_sweep(scalar_fas, level),
-                          &(Copy){flux[axis], scalar_fas->frozen[level][axis]});
+                          &(Copy){.from = flux[axis], .to = scalar_fas->frozen[level][axis]});
   for (int n = level; solves && n + 1 < scalar_fas->hierarchy->count; n++)
     transfer_restrict_with_walls(scalar_fas->hierarchy->transfers[n], scalar_fas->frozen[n],
                                  scalar_fas->frozen[n + 1]);
@@ -180,7 +177,7 @@ void scalar_fas_step(const ScalarFas *scalar_fas, int level, int n, bool solves)
   else
     linear_smooth(&linear, level, SWEEPS, true);
   launch_add_single(scalar_fas->scalars->level->device, sweep_of(scalar_fas, level),
-                    &(Copy){scalar_fas->work[level].solution, scalar_fas->values[level][n]});
+                    &(Copy){.from = scalar_fas->work[level].solution, .to = scalar_fas->values[level][n]});
   complete(scalar_fas, level, n);
 }
 
@@ -192,10 +189,10 @@ static void restrict_values(const ScalarFas *scalar_fas, int level, int n) {
   const double lowest = level == 0 ? scalar_fas->scalars->items[n].range.lowest : 0;
   launch_times_fluid_to_single(
       transfer->fine->device, sweep_of(scalar_fas, level),
-      &(ByFluid){scalar_fas->values[level][n], fine->solid_fraction, content, -lowest});
+      &(ByFluid){.from = scalar_fas->values[level][n], .solid_fraction = fine->solid_fraction, .to = content, .constant = -lowest});
   transfer_restrict_cells(transfer, content, value);
   launch_over_fluid(transfer->fine->device, sweep_of(scalar_fas, level + 1),
-                    &(ByFluid){value, coarse->solid_fraction, value});
+                    &(ByFluid){.from = value, .solid_fraction = coarse->solid_fraction, .to = value});
   complete(scalar_fas, level + 1, n);
   level_copy(transfer->coarse, &value, &scalar_fas->restricted[level + 1][n], 1);
 }
@@ -213,7 +210,7 @@ void scalar_fas_restrict(const ScalarFas *scalar_fas, int level, int n) {
 void scalar_fas_prolong_correction(const ScalarFas *scalar_fas, int level, int n, double fraction) {
   const Field change = scalar_fas->restricted[level + 1][n];
   launch_difference(scalar_fas->scalars->level->device, stored_sweep(scalar_fas, level + 1),
-                    &(Copy){scalar_fas->values[level + 1][n], change});
+                    &(Copy){.from = scalar_fas->values[level + 1][n], .to = change});
   transfer_add_walled(scalar_fas->hierarchy->transfers[level], change, scalar_fas->values[level][n],
                       fraction, &scalar_fas->scalar_levels[n].weights[level]);
   complete(scalar_fas, level, n);

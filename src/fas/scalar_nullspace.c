@@ -23,13 +23,7 @@ Status scalar_nullspace_create(ScalarNullspace *nullspace, const Scalars *scalar
 // `entry` is a place in the budgets' arrays.
 static ScalarRegion region_of(const ScalarNullspace *nullspace, int entry) {
   const int scalar = entry / nullspace->regions;
-  return (ScalarRegion){nullspace->scalars->items[scalar].value,
-                        nullspace->sources[scalar],
-                        nullspace->scalars->region,
-                        nullspace->scalars->solid_fraction,
-                        (float)(entry % nullspace->regions),
-                        .lowest = -INFINITY,
-                        .highest = INFINITY};
+  return (ScalarRegion){.value = nullspace->scalars->items[scalar].value, .source = nullspace->sources[scalar], .region = nullspace->scalars->region, .solid_fraction = nullspace->scalars->solid_fraction, .number = (float)(entry % nullspace->regions), .lowest = -INFINITY, .highest = INFINITY};
 }
 
 static Reduction totals_of(const ScalarNullspace *nullspace, const ScalarRegion *region) {
@@ -152,9 +146,7 @@ void scalar_nullspace_guess(const ScalarNullspace *nullspace) {
   for (int n = 0; n < scalars->count; n++) {
     const Interval given = scalars->items[n].extrema.values;
     if (given.lowest <= given.highest)
-      shift(nullspace, &(ScalarRegion){scalars->items[n].value, nullspace->sources[n],
-                                       .solid_fraction = scalars->solid_fraction,
-                                       .lowest = given.lowest, .highest = given.highest});
+      shift(nullspace, &(ScalarRegion){.value = scalars->items[n].value, .source = nullspace->sources[n], .solid_fraction = scalars->solid_fraction, .lowest = given.lowest, .highest = given.highest});
     scalar_nullspace_hold(nullspace, n);
   }
 }

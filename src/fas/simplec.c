@@ -60,7 +60,7 @@ void simplec_freeze_inlets(const Simplec *simplec) {
   const Sweep sweep = level_sweep(level, simplec->variables->precision);
   for (int axis = 0; axis < AXES; axis++)
     launch_copy_to_single(level->device, with_box(sweep, level->layout.stored),
-                          &(Copy){simplec->variables[axis], simplec->work.frozen[axis]});
+                          &(Copy){.from = simplec->variables[axis], .to = simplec->work.frozen[axis]});
 }
 
 void simplec_clear(Simplec *simplec) {
@@ -139,7 +139,7 @@ static void add_buoyancy(const Simplec *simplec, double sign, const Field to[AXE
 }
 
 static void add_inertia(const Simplec *simplec) {
-  SimplecInertia args = {.work = simplec->work, simplec->damping, simplec->inverse_step};
+  SimplecInertia args = {.work = simplec->work, .damping = simplec->damping, .inverse_step = simplec->inverse_step};
   memcpy(args.velocity, simplec->variables, sizeof args.velocity);
   memcpy(args.old_velocity, simplec->old_velocity, sizeof args.old_velocity);
   launch_simplec_inertia(simplec->level->device, flow_sweep(simplec), &args);
@@ -149,14 +149,14 @@ void simplec_start(Simplec *simplec) {
   if (simplec->is_started) return;
   add_buoyancy(simplec, 1, simplec->force);
   launch_simplec_start(simplec->level->device, start_sweep(simplec, simplec->scheme),
-                       &(SimplecStart){equation_of(simplec), simplec->work, simplec->damping});
+                       &(SimplecStart){.equation = equation_of(simplec), .work = simplec->work, .damping = simplec->damping});
   if (simplec->inverse_step > 0) add_inertia(simplec);
   simplec->is_started = true;
 }
 
 void simplec_set_fas_rhs(Simplec *simplec) {
   const Field *residual = simplec->work.residual;
-  CoarseSource args = {equation_of(simplec), {residual[0], residual[1], residual[2]}};
+  CoarseSource args = {.equation = equation_of(simplec), .restricted = {residual[0], residual[1], residual[2]}};
   memcpy(args.equation.source, simplec->source, sizeof simplec->source);
   if (simplec->ib) level_fill(simplec->level, simplec->source, AXES, 0);
   launch_coarse_source(simplec->level->device,
@@ -169,7 +169,7 @@ void simplec_adopt_force(Simplec *simplec) {
   level_fill(simplec->level, simplec->source, AXES, 0);
   for (int axis = 0; axis < AXES; axis++)
     launch_add_single(simplec->level->device, flow_sweep(simplec),
-                      &(Copy){simplec->work.residual[axis], simplec->source[axis]});
+                      &(Copy){.from = simplec->work.residual[axis], .to = simplec->source[axis]});
   add_buoyancy(simplec, -1, simplec->source);
 }
 
@@ -177,7 +177,7 @@ void simplec_offer_force(Simplec *simplec) {
   add_buoyancy(simplec, 1, simplec->force);
   for (int axis = 0; axis < AXES; axis++)
     launch_copy_to_single(simplec->level->device, flow_sweep(simplec),
-                          &(Copy){simplec->force[axis], simplec->work.residual[axis]});
+                          &(Copy){.from = simplec->force[axis], .to = simplec->work.residual[axis]});
 }
 
 static void predict_velocity(Simplec *simplec) {
@@ -191,7 +191,7 @@ static void predict_velocity(Simplec *simplec) {
     started[2 * AXES + axis] = work->d_coeff[axis];
   }
   level_exchange(level, started, COUNT_OF(started), 1);
-  const SimplecRelax relax = {*work, simplec->damping, simplec->flow->config->fluid.viscosity};
+  const SimplecRelax relax = {.work = *work, .damping = simplec->damping, .viscosity = simplec->flow->config->fluid.viscosity};
   const Sweep sweep =
       with_variant(simplec_sweep(simplec, PRECISION_SINGLE), simplec->ib ? WITH_IB : PLAIN);
   for (int half = 0; half < MOMENTUM_HALF_SWEEPS; half++) {
@@ -206,7 +206,7 @@ static void adjust_drive(Simplec *simplec) {
   const Level *level = simplec->level;
   if (!flow_holds_any_mean(flow)) return;
   const Field *velocity = simplec->variables;
-  const SimplecBulk bulk = {{velocity[0], velocity[1], velocity[2]}, simplec->work};
+  const SimplecBulk bulk = {.velocity = {velocity[0], velocity[1], velocity[2]}, .work = simplec->work};
   const Reduction reduced = level_combine(
       level, reduce_simplec_bulk(level->device, level_sweep(level, velocity->precision), &bulk));
   SimplecDrive drive = {.work = simplec->work};
@@ -223,15 +223,12 @@ static void adjust_drive(Simplec *simplec) {
 
 static void find_defect(const Simplec *simplec) {
   launch_simplec_defect(simplec->level->device, single_sweep(simplec),
-                        &(SimplecDefect){simplec->work});
+                        &(SimplecDefect){.work = simplec->work});
 }
 
 static void correct(Simplec *simplec) {
   const Field *variables = simplec->variables;
-  const SimplecCorrect args = {{variables[0], variables[1], variables[2]},
-                               variables[PRESSURE],
-                               simplec->work,
-                               simplec->flow->config->fluid.viscosity};
+  const SimplecCorrect args = {.velocity = {variables[0], variables[1], variables[2]}, .pressure = variables[PRESSURE], .work = simplec->work, .viscosity = simplec->flow->config->fluid.viscosity};
   launch_simplec_correct(simplec->level->device, flow_sweep(simplec), &args);
   simplec_changed(simplec);
 }
@@ -259,7 +256,7 @@ void simplec_project(Simplec *simplec, Field scratch) {
   const Level *level = simplec->level;
   const Damping damping = simplec->damping;
   level_copy(level, &simplec->variables[PRESSURE], &scratch, 1);
-  simplec_set_damping(simplec, (Damping){0, 1e15 * damping.inverse_time});
+  simplec_set_damping(simplec, (Damping){.excess = 0, .inverse_time = 1e15 * damping.inverse_time});
   for (int cycle = 0; cycle < PROJECTION_CYCLES; cycle++) {
     simplec_step(simplec, PRESSURE_BY_CONJUGATE_GRADIENTS, false);
     level_copy(level, &scratch, &simplec->variables[PRESSURE], 1);
@@ -270,7 +267,7 @@ void simplec_project(Simplec *simplec, Field scratch) {
 
 // A start with no velocity, no viscosity and a time step of 1 gives du = f - grad(p) and d = 1.
 static void find_unbalanced_force(Simplec *simplec, Field zeros) {
-  SimplecStart args = {equation_of(simplec), simplec->work, {0, 1}};
+  SimplecStart args = {.equation = equation_of(simplec), .work = simplec->work, .damping = {.excess = 0, .inverse_time = 1}};
   args.equation.viscosity = 0;
   args.equation.ib.mass_source = zeros;
   for (int axis = 0; axis < AXES; axis++) {
@@ -297,7 +294,7 @@ double simplec_balance_force(Simplec *simplec, Field scratch) {
     if (!(defect > 0) || failures > BALANCING_PATIENCE) break;
     pressure_cycle(simplec->pressure, 0);
     launch_add_single(level->device, flow_sweep(simplec),
-                      &(Copy){simplec->work.correction, simplec->variables[PRESSURE]});
+                      &(Copy){.from = simplec->work.correction, .to = simplec->variables[PRESSURE]});
     simplec_changed(simplec);
   }
   simplec->is_started = false;

@@ -15,7 +15,7 @@ static void show(const Flow *flow, Field field, int variable) {
     launch_copy(
         level->device,
         with_box(level_sweep(level, own.precision), level_unknowns(level, staggering_of(variable))),
-        &(Copy){field, own});
+        &(Copy){.from = field, .to = own});
 }
 
 bool failure_find_nonfinite(Flow *flow, const char *operation, const Field *fields, int first,

@@ -250,10 +250,7 @@ Momentum flow_equation(const Flow *flow) {
 
 int flow_fields(const Flow *flow, FlowFields *fields) {
   const Field *variables = flow->solution.variables;
-  *fields = (FlowFields){{variables[0], variables[1], variables[2]},
-                         variables[PRESSURE],
-                         flow->bc.solid_fraction,
-                         flow->bc.ib.mass_source};
+  *fields = (FlowFields){.velocity = {variables[0], variables[1], variables[2]}, .pressure = variables[PRESSURE], .solid_fraction = flow->bc.solid_fraction, .mass_source = flow->bc.ib.mass_source};
   return (flow->config->solids.count > 0 ? WITH_SOLIDS : PLAIN) |
          (flow->config->solids_move ? WITH_MASS_SOURCE : PLAIN);
 }
@@ -265,7 +262,7 @@ Status flow_agree(const Flow *flow, Status status, Error *error) {
 
 FlowMeans flow_means(const Flow *flow, const Field vector[AXES]) {
   const Level *level = &flow->domain.level;
-  const FlowFields fields = {{vector[0], vector[1], vector[2]}, flow->solution.variables[PRESSURE]};
+  const FlowFields fields = {.velocity = {vector[0], vector[1], vector[2]}, .pressure = flow->solution.variables[PRESSURE]};
   const Reduction reduced = level_combine(
       level, reduce_flow_means(level->device, level_sweep(level, vector->precision), &fields));
   FlowMeans means;
@@ -289,7 +286,7 @@ CentredView flow_view(const Flow *flow, const Field *variables, int variable) {
 double flow_least_divergence(const Flow *flow, const Field velocity[AXES]) {
   const Level *level = &flow->domain.level;
   if (velocity->precision == PRECISION_DOUBLE) return 0;
-  const StageRates args = {.flow = {{velocity[0], velocity[1], velocity[2]}}};
+  const StageRates args = {.flow = {.velocity = {velocity[0], velocity[1], velocity[2]}}};
   const Reduction reduced = level_combine(
       level, reduce_stage_rates(level->device, level_sweep(level, velocity->precision), &args));
   return SINGLE_DIVERGENCE * reduction_maximum(&reduced, RATE_CONVECTION);

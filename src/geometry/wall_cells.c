@@ -167,15 +167,17 @@ static void add_cluster(const Finder *finder, Index3 master) {
   }
   for (int n = 0; n < count; n++) {
     const int64_t *at = members[n].at;
-    LIST_ADD(&wall_cells->members,
-             (ClusterCell){layout_index(&cut_cells->level.layout, at),
-                           volumes[n] * cut_cells_fluid_fraction(cut_cells, at) / fluid,
-                           volumes[n] / fluid});
+    LIST_ADD(
+        &wall_cells->members,
+        (ClusterCell){.element = layout_index(&cut_cells->level.layout, at),
+                      .fluid_weight = volumes[n] * cut_cells_fluid_fraction(cut_cells, at) / fluid,
+                      .volume_weight = volumes[n] / fluid});
     if (box_contains(cut_cells->level.owned, at))
-      LIST_ADD(
-          &wall_cells->small_cells,
-          (SmallCell){NARROWED(at), n > 0,
-                      (double)*cut_cells_entry(cut_cells, finder->openness, at) * fluid / open});
+      LIST_ADD(&wall_cells->small_cells,
+               (SmallCell){.at = NARROWED(at),
+                           .is_sliver = n > 0,
+                           .room = (double)*cut_cells_entry(cut_cells, finder->openness, at) *
+                                   fluid / open});
   }
   LIST_ADD(&wall_cells->firsts, wall_cells->members.count);
 }

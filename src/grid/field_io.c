@@ -41,7 +41,7 @@ void field_download(const Level *level, Field field, Box box, void *host) {
   Pieces pieces = {.box = box, .cell_bytes = precision_bytes(field.precision)};
   while (next_piece(&pieces)) {
     launch_field_to_dense(level->device, piece_sweep(level, field, &pieces),
-                          &(CopyDense){field, dense, pieces.piece});
+                          &(CopyDense){.field = field, .dense = dense, .box = pieces.piece});
     device_download(level->device, (char *)host + pieces.byte_offset, dense.data, pieces.bytes);
   }
 }
@@ -52,7 +52,7 @@ void field_upload(const Level *level, Field field, Box box, const void *host) {
   while (next_piece(&pieces)) {
     device_upload(level->device, dense.data, (const char *)host + pieces.byte_offset, pieces.bytes);
     launch_dense_to_field(level->device, piece_sweep(level, field, &pieces),
-                          &(CopyDense){field, dense, pieces.piece});
+                          &(CopyDense){.field = field, .dense = dense, .box = pieces.piece});
   }
 }
 

@@ -7,7 +7,8 @@
 // The first point whose magnitude is not below the threshold.
 static bool search(FailureSite *failure, const Level *level, NamedField named, double threshold) {
   const Grid *grid = &level->shape.grid;
-  const FieldSearch args = {named.field, grid_points(grid, named.staggered), threshold};
+  const FieldSearch args = {
+      .field = named.field, .whole = grid_points(grid, named.staggered), .threshold = threshold};
   const Sweep sweep =
       with_box(level_sweep(level, named.field.precision), level_points(level, named.staggered));
   const Reduction reduced = level_combine(level, reduce_field_search(level->device, sweep, &args));

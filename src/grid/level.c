@@ -132,7 +132,7 @@ Sweep level_sweep(const Level *level, Precision precision) {
 void level_fill_box(const Level *level, Box box, const Field *fields, int count, double value) {
   for (int n = 0; n < count; n++)
     launch_fill(level->device, with_box(level_sweep(level, fields[n].precision), box),
-                &(Fill){fields[n], value});
+                &(Fill){.to = fields[n], .value = value});
 }
 
 void level_fill(const Level *level, const Field *fields, int count, double value) {
@@ -142,7 +142,7 @@ void level_fill(const Level *level, const Field *fields, int count, double value
 void level_copy(const Level *level, const Field *from, const Field *to, int count) {
   for (int n = 0; n < count; n++)
     launch_copy(level->device, with_box(level_sweep(level, to[n].precision), level->layout.stored),
-                &(Copy){from[n], to[n]});
+                &(Copy){.from = from[n], .to = to[n]});
 }
 
 Box level_beyond_wall(const Level *level, int axis, int side) {
@@ -206,7 +206,7 @@ double level_largest(const Level *level, Field field) {
 
 double level_largest_of(const Level *level, Field field, int staggered) {
   const Sweep sweep = with_box(level_sweep(level, field.precision), level_points(level, staggered));
-  const Reduction reduced =
-      level_combine(level, reduce_field_largest(level->device, sweep, &(FieldTotal){field}));
+  const Reduction reduced = level_combine(
+      level, reduce_field_largest(level->device, sweep, &(FieldTotal){.field = field}));
   return reduction_maximum(&reduced, 0);
 }

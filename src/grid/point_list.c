@@ -28,8 +28,10 @@ typedef void ListLaunch(Device *, Sweep, const SetListed *);
 
 static void run_over(const PointList *points, const Level *level, Field to, double scale,
                      ListLaunch *launch) {
-  launch(level->device, sweep_over_list(points->count, to.precision),
-         &(SetListed){to, points->elements, points->uploaded.data, scale});
+  launch(
+      level->device, sweep_over_list(points->count, to.precision),
+      &(SetListed){
+          .to = to, .elements = points->elements, .values = points->uploaded.data, .scale = scale});
 }
 
 void point_list_set(const PointList *points, const Level *level, Field to, double scale) {

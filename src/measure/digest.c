@@ -4,7 +4,7 @@
 
 static uint64_t digest_field(const Level *level, Field field, int staggered) {
   const Sweep sweep = with_box(level_sweep(level, field.precision), level_points(level, staggered));
-  const FieldHash args = {field, grid_points(&level->shape.grid, staggered)};
+  const FieldHash args = {.field = field, .whole = grid_points(&level->shape.grid, staggered)};
   const Reduction reduced = level_combine(level, reduce_field_hash(level->device, sweep, &args));
   uint64_t digest = 0;
   for (int piece = 0; piece < HASH_PIECES; piece++)

@@ -155,7 +155,8 @@ static double corner_value(const Interpolator *interpolator, int64_t corner) {
 static void read_own_points(Interpolator *interpolator, Field field, int variable) {
   const Flow *flow = interpolator->flow;
   const Field buffer = interpolator->buffer;
-  const CopyListed pack = {field, interpolator->of_variable[variable].elements, buffer};
+  const CopyListed pack = {
+      .from = field, .elements = interpolator->of_variable[variable].elements, .to = buffer};
   launch_copy_listed(flow->domain.level.device, sweep_over_list(buffer.count, buffer.precision),
                      &pack);
   device_download(flow->domain.level.device, interpolator->corners, buffer.data,

@@ -18,15 +18,15 @@ static BoxContact box_contact(const CutCells *cut_cells, const Boundary *boundar
                               const int64_t face[AXES], int axis, int side) {
   const Index3 cell = index_beside(face, axis, -side),
                inward = index_beside(face, axis, -outward(side));
-  return (BoxContact){NARROWED(cell.at),
-                      (float)cut_cells_aperture(cut_cells, face, axis),
-                      (uint8_t)axis,
-                      (uint8_t)side,
-                      boundary_is_no_slip(boundary),
-                      boundary->type == BOUNDARY_OUTLET &&
-                          cut_cells_aperture(cut_cells, face, axis) > 0,
-                      cut_cells->config->grid.axis[axis].cells > 1 &&
-                          cut_cells_aperture(cut_cells, inward.at, axis) > 0};
+  return (BoxContact){.at = NARROWED(cell.at),
+                      .wetted = (float)cut_cells_aperture(cut_cells, face, axis),
+                      .axis = (uint8_t)axis,
+                      .side = (uint8_t)side,
+                      .wall_coeffs = boundary_is_no_slip(boundary),
+                      .is_outlet = boundary->type == BOUNDARY_OUTLET &&
+                                   cut_cells_aperture(cut_cells, face, axis) > 0,
+                      .extrapolates = cut_cells->config->grid.axis[axis].cells > 1 &&
+                                      cut_cells_aperture(cut_cells, inward.at, axis) > 0};
 }
 
 // A piece of a cell's wall, with its area as a vector out of the fluid.
@@ -81,8 +81,11 @@ static Status list_faces(SurfaceContacts *contacts, const Flow *flow, int solid,
     if (face->solid != solid) continue;
     const double volume = grid_control_volume(&flow->config->grid, face->at, face->axis);
     LIST_ADD(&list,
-             (FaceContact){NARROWED(face->at), (uint8_t)face->axis, (1 - face->aperture) * volume,
-                           (face->aperture * face->wall_coeff + face->covered_coeff) * volume});
+             (FaceContact){.at = NARROWED(face->at),
+                           .axis = (uint8_t)face->axis,
+                           .closed = (1 - face->aperture) * volume,
+                           .wall_face =
+                               (face->aperture * face->wall_coeff + face->covered_coeff) * volume});
   }
   return ADOPT_LIST(&contacts->faces, &flow->domain.level, list, error);
 }
@@ -93,7 +96,7 @@ static Status list_cells(SurfaceContacts *contacts, const Flow *flow, int solid,
   for (const CutCell *cell = cut_cells->cells.items;
        cell < cut_cells->cells.items + cut_cells->cells.count; cell++) {
     if (cell->solid != solid) continue;
-    CellContact contact = {NARROWED(cell->at), cell->area};
+    CellContact contact = {.at = NARROWED(cell->at), .area = cell->area};
     memcpy(contact.normal, cell->normal, sizeof contact.normal);
     for (int axis = 0; axis < AXES && !cell->is_secondary; axis++) {
       const double counted =
@@ -167,8 +170,9 @@ const Load *loads_measure(const Loads *loads, int surface, const Field variables
   const Flow *flow = loads->flow;
   const Level *level = &flow->domain.level;
   const SurfaceContacts *contacts = &loads->contacts[surface];
-  Contacts args = {level_sweep(level, variables->precision), flow_equation(flow),
-                   flow->models.scheme};
+  Contacts args = {.grid = level_sweep(level, variables->precision),
+                   .equation = flow_equation(flow),
+                   .scheme = flow->models.scheme};
   if (flow->config->fluid.turbulence) args.eddy_viscosity = flow->models.les.viscosity;
   args.equation.pressure = variables[PRESSURE];
   for (int axis = 0; axis < AXES; axis++) {
@@ -202,8 +206,9 @@ double loads_wall_units(const Loads *loads, int surface) {
   if (wall->solid ? wall->solid->moves : wall->boundary->type != BOUNDARY_WALL) return 0;
   const ContactList list =
       wall->solid ? loads->contacts[surface].cells : loads->contacts[surface].box;
-  const Contacts args = {level_sweep(level, flow->solution.variables->precision),
-                         flow_equation(flow), .list = list.list};
+  const Contacts args = {.grid = level_sweep(level, flow->solution.variables->precision),
+                         .equation = flow_equation(flow),
+                         .list = list.list};
   LoadKernel *reduce = wall->solid ? reduce_solid_wall_units : reduce_box_wall_units;
   const Reduction reduced = level_combine(
       level, reduce(level->device, sweep_over_list(list.count, args.grid.precision), &args));

@@ -84,7 +84,7 @@ static void integrate_variables(const Statistics *statistics, Integrate args, co
 static void find_factors(const Field *variables, int product, Factor factors[2]) {
   for (int which = 0; which < 2; which++) {
     const int variable = statistics_factor(product, which);
-    factors[which] = (Factor){variables[variable], staggering_of(variable)};
+    factors[which] = (Factor){.field = variables[variable], .staggered = staggering_of(variable)};
   }
 }
 

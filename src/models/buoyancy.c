@@ -31,9 +31,12 @@ void buoyancy_add(const Case *config, Buoyancy buoyancy, const Field force[AXES]
           with_box(level_sweep(level, total[axis].precision), level_unknowns(level, axis));
       launch_add_buoyancy(
           level->device, with_variant(sweep, ON_AXIS(axis) | (from.count ? WITH_SOURCE : PLAIN)),
-          &(AddBuoyancy){buoyancy.values[n], from, total[axis],
-                         buoyancy.sign * buoyancy_coeff(config, n, axis),
-                         buoyancy.is_relative ? 0 : reference_of(&config->scalars.items[n])});
+          &(AddBuoyancy){.value = buoyancy.values[n],
+                         .from = from,
+                         .to = total[axis],
+                         .coeff = buoyancy.sign * buoyancy_coeff(config, n, axis),
+                         .reference =
+                             buoyancy.is_relative ? 0 : reference_of(&config->scalars.items[n])});
       from = total[axis];
     }
   }

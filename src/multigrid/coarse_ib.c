@@ -55,7 +55,7 @@ static void find_live_weight(const IBHierarchy *ib_levels, int n, Field live) {
     const Box faces = level_boundary_faces(coarse, axis, side);
     const Field aperture = ib_levels->levels[n + 1].aperture[axis];
     launch_mark_outlet(coarse->device, sweep_over(coarse, faces),
-                       &(MarkOutlet){aperture, live, axis, side});
+                       &(MarkOutlet){.aperture = aperture, .to = live, .axis = axis, .side = side});
   }
   const ActiveCells on_coarse = active_cells(ib_levels, n + 1, live);
   launch_mark_active(coarse->device, sweep_over(coarse, coarse->owned), &on_coarse);
@@ -71,12 +71,17 @@ static void find_profile(const Level *level, const IBFields *ib, int axis,
                          const LinearFields *fields, double nu_dt) {
   const Sweep sweep =
       with_variant(sweep_over(level, level_unknowns(level, axis)), ON_AXIS(axis) | WITH_IB);
-  const Diffusion args = {
-      fields->solution,     fields->rhs, fields->residual, nu_dt, ib->aperture[axis],
-      ib->wall_coeff[axis], nu_dt};
+  const Diffusion args = {.solution = fields->solution,
+                          .rhs = fields->rhs,
+                          .residual = fields->residual,
+                          .nu_dt = nu_dt,
+                          .aperture = ib->aperture[axis],
+                          .wall_coeff = ib->wall_coeff[axis],
+                          .wall_nu_dt = nu_dt};
   level_fill(level, &fields->rhs, 1, 0);
   level_fill(level, &fields->solution, 1, 1);
-  launch_copy(level->device, with_variant(sweep, PLAIN), &(Copy){args.aperture, args.solution});
+  launch_copy(level->device, with_variant(sweep, PLAIN),
+              &(Copy){.from = args.aperture, .to = args.solution});
   for (int half = 0; half <= 2 * PROFILE_SWEEPS; half++) {
     if (half > 0)
       launch_diffusion_relax(level->device, with_colour(sweep, (Colour)(half % 2)), &args);
@@ -131,7 +136,10 @@ static void coarsen_conductance(const IBHierarchy *ib_levels, int n, int axis,
       launch_widen_outlet(
           transfer->coarse->device,
           sweep_over(transfer->coarse, level_boundary_faces(transfer->coarse, axis, side)),
-          &(WidenOutlet){ib_levels->levels[n + 1].aperture[axis], *to, axis, side});
+          &(WidenOutlet){.aperture = ib_levels->levels[n + 1].aperture[axis],
+                         .conductance = *to,
+                         .axis = axis,
+                         .side = side});
   level_exchange(transfer->coarse, to, 1, 1);
 }
 

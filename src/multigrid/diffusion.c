@@ -10,7 +10,10 @@ static Sweep sweep_of(const DiffusionSolver *solver, int n, Precision precision)
 }
 
 static Diffusion equation_of(const DiffusionSolver *solver, int n, LinearFields fields) {
-  Diffusion equation = {fields.solution, fields.rhs, fields.residual, solver->nu_dt,
+  Diffusion equation = {.solution = fields.solution,
+                        .rhs = fields.rhs,
+                        .residual = fields.residual,
+                        .nu_dt = solver->nu_dt,
                         .wall_nu_dt = solver->wall_nu_dt};
   if (!solver->ib_levels) return equation;
   equation.aperture = solver->ib_levels->levels[n].aperture[solver->staggered];

@@ -21,9 +21,9 @@ static AxisCell describe_cell(const FusedSmoother *smoother, int axis, int64_t c
   if (at != wrapped && (!along->periodic || axis_is_flat(along))) return (AxisCell){0};
   double entry[METRIC_ROWS];
   metrics_describe(along, &level->shape.ends[axis], wrapped, entry);
-  return (AxisCell){{(float)entry[COUPLE_BELOW], (float)entry[COUPLE_ABOVE]},
-                    1,
-                    (int32_t)(smoother->args.deep_halo.depth[axis] ? cell : wrapped)};
+  return (AxisCell){.links = {(float)entry[COUPLE_BELOW], (float)entry[COUPLE_ABOVE]},
+                    .fraction = 1,
+                    .home = (int32_t)(smoother->args.deep_halo.depth[axis] ? cell : wrapped)};
 }
 
 static Status describe_axis(FusedSmoother *smoother, int axis, Error *error) {

@@ -89,7 +89,8 @@ bool linear_improve(const Linear *linear, DefectFinder *find_defect, Field solut
   double best = first;
   for (int failures = 0; best > reduction * first && failures < PATIENCE;) {
     linear_cycle(linear, 0, true);
-    launch_add_single(level->device, sweep, &(Copy){linear->fields->solution, solution});
+    launch_add_single(level->device, sweep,
+                      &(Copy){.from = linear->fields->solution, .to = solution});
     level_exchange(level, &solution, 1, 1);
     if (is_last_correction(level, linear->fields->solution, solution)) break;
     find_defect(linear, solution, rhs);

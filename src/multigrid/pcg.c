@@ -7,7 +7,7 @@ enum { MOST_ITERATIONS = 20 };
 
 static Reduction products_with(const Pcg *pcg, Field test) {
   const Level *level = pcg->solver->hierarchy->levels[pcg->depth];
-  PressureProducts args = {pressure_equation(pcg->solver, pcg->depth), test};
+  PressureProducts args = {.equation = pressure_equation(pcg->solver, pcg->depth), .test = test};
   args.equation.correction = pcg->direction;
   return level_combine(level, reduce_pressure_products(
                                   level->device, pressure_sweep(pcg->solver, pcg->depth), &args));
@@ -26,8 +26,10 @@ double pcg_advance(Pcg *pcg) {
   const double mean = level_is_open(level) || pcg->solver->has_d_coeff
                           ? 0
                           : reduction_sum(&overlap, PRODUCT_ONE) / grid_volume(&level->shape.grid);
-  launch_blend(level->device, level_sweep(level, direction.precision),
-               &(Blend){{guess, direction}, {1, kept}, -mean, direction});
+  launch_blend(
+      level->device, level_sweep(level, direction.precision),
+      &(Blend){
+          .from = {guess, direction}, .weights = {1, kept}, .constant = -mean, .to = direction});
   level_exchange(level, &direction, 1, 1);
   const Reduction along = products_with(pcg, direction);
   pcg->curvature = reduction_sum(&along, PRODUCT_OPERATOR);
@@ -41,7 +43,8 @@ void pcg_solve(const PressureSolver *solver, int depth, const Field scratch[PCG_
   const LinearFields *fields = &solver->fields[depth];
   const Sweep stored = with_box(level_sweep(level, fields->rhs.precision), level->layout.stored);
   Pcg pcg = {solver, scratch[0], .depth = depth};
-  PressureResidual residual = {pressure_equation(solver, depth), fields->rhs};
+  PressureResidual residual = {.equation = pressure_equation(solver, depth),
+                               .residual = fields->rhs};
   const Field rhs = residual.equation.defect = scratch[1];
   const Field solved = residual.equation.correction = scratch[2];
   level_copy(level, &fields->rhs, &rhs, 1);
@@ -50,7 +53,10 @@ void pcg_solve(const PressureSolver *solver, int depth, const Field scratch[PCG_
   for (int count = 0; count < MOST_ITERATIONS; count++) {
     const double step = pcg_advance(&pcg);
     const double gain = step * step * fabs(pcg.curvature);
-    launch_blend(level->device, stored, &(Blend){{solved, pcg.direction}, {1, step}, 0, solved});
+    launch_blend(
+        level->device, stored,
+        &(Blend){
+            .from = {solved, pcg.direction}, .weights = {1, step}, .constant = 0, .to = solved});
     gained += gain;
     if (!(gain > reduction * reduction * gained)) break;
     launch_pressure_residual(level->device, pressure_sweep(solver, depth), &residual);

@@ -10,7 +10,9 @@ static SmallLevel describe_small(const PressureSolver *solver, int n) {
   const LinearFields *fields = &solver->fields[n];
   const bool is_bottom = n + 1 == hierarchy->count;
   SmallLevel level = {
-      pressure_sweep(solver, n), {pressure_equation(solver, n), OVER_RELAXATION}, fields->residual};
+      .sweep = pressure_sweep(solver, n),
+      .relax = {.equation = pressure_equation(solver, n), .over_relaxation = OVER_RELAXATION},
+      .residual = fields->residual};
   for (int axis = 0; axis < AXES; axis++)
     level.periodic[axis] = hierarchy->levels[n]->shape.grid.axis[axis].periodic;
   if (!is_bottom)
@@ -67,10 +69,10 @@ Status pressure_solver_add_smoothers(PressureSolver *solver, Arena *arena, Error
 
 PressureEquation pressure_equation(const PressureSolver *solver, int level) {
   const Field *d_coeff = solver->d_coeff[level];
-  return (PressureEquation){{d_coeff[0], d_coeff[1], d_coeff[2]},
-                            solver->fields[level].rhs,
-                            solver->fields[level].solution,
-                            solver->regular_rows[level]};
+  return (PressureEquation){.d_coeff = {d_coeff[0], d_coeff[1], d_coeff[2]},
+                            .defect = solver->fields[level].rhs,
+                            .correction = solver->fields[level].solution,
+                            .regular_rows = solver->regular_rows[level]};
 }
 
 Sweep pressure_sweep(const PressureSolver *solver, int level) {
@@ -96,14 +98,15 @@ static void relax(const Linear *linear, int n, Colour colour) {
   Sweep sweep = with_colour(pressure_sweep(solver, n), colour);
   if (colour == COLOUR_BOTH) sweep.variant |= ZERO_GUESS;
   launch_pressure_relax(solver->hierarchy->levels[n]->device, sweep,
-                        &(PressureRelax){pressure_equation(solver, n), OVER_RELAXATION});
+                        &(PressureRelax){.equation = pressure_equation(solver, n),
+                                         .over_relaxation = OVER_RELAXATION});
 }
 
 static void find_residual(const Linear *linear, int n) {
   const PressureSolver *solver = linear->coefficients;
-  launch_pressure_residual(
-      solver->hierarchy->levels[n]->device, pressure_sweep(solver, n),
-      &(PressureResidual){pressure_equation(solver, n), solver->fields[n].residual});
+  launch_pressure_residual(solver->hierarchy->levels[n]->device, pressure_sweep(solver, n),
+                           &(PressureResidual){.equation = pressure_equation(solver, n),
+                                               .residual = solver->fields[n].residual});
 }
 
 static Linear linear_of(const PressureSolver *solver) {
@@ -190,9 +193,10 @@ static double run_cycle(const PressureSolver *solver, int first, bool from_zero)
     Device *device = solver->hierarchy->levels[0]->device;
     const Phase outer = linear_enter(solver->hierarchy, turn);
     launch_small_cycle(device, pressure_sweep(solver, turn),
-                       &(SmallCycle){solver->small_levels + (turn - solver->first_small),
-                                     solver->hierarchy->count - turn, CYCLE_SWEEPS,
-                                     solver->bottom_sweeps});
+                       &(SmallCycle){.levels = solver->small_levels + (turn - solver->first_small),
+                                     .count = solver->hierarchy->count - turn,
+                                     .sweeps = CYCLE_SWEEPS,
+                                     .bottom_sweeps = solver->bottom_sweeps});
     if (turn == first)
       level_exchange(solver->hierarchy->levels[turn], &solver->fields[turn].solution, 1, 1);
     device_leave(device, outer);

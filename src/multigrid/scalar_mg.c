@@ -37,18 +37,21 @@ void scalar_mg_stir(StirredLevels *stirred, const ScalarLevels *scalar_levels,
   stirred->scalar_levels = *scalar_levels;
   for (int axis = 0; axis < AXES; axis++) {
     launch_flux_magnitude(hierarchy->levels[top]->device, stored_sweep(hierarchy->levels[top]),
-                          &(SubgridMixing){velocity[top][axis], scratch});
+                          &(SubgridMixing){.velocity = velocity[top][axis], .gross = scratch});
     for (int n = top + 1; n < hierarchy->count; n++) {
       const Field *gross = &stirred->gross[n][axis];
       transfer_restrict_flux(hierarchy->transfers[n - 1],
                              n == top + 1 ? scratch : stirred->gross[n - 1][axis], *gross, axis);
       level_gather(hierarchy->levels[n], gross, 1);
       level_exchange(hierarchy->levels[n], gross, 1, 1);
-      launch_subgrid_mixing(hierarchy->levels[n]->device,
-                            with_variant(stored_sweep(hierarchy->levels[n]), ON_AXIS(axis)),
-                            &(SubgridMixing){velocity[n][axis], *gross,
-                                             scalar_levels->levels[n].conductance[axis],
-                                             stirred->conductance[n][axis], diffusivity});
+      launch_subgrid_mixing(
+          hierarchy->levels[n]->device,
+          with_variant(stored_sweep(hierarchy->levels[n]), ON_AXIS(axis)),
+          &(SubgridMixing){.velocity = velocity[n][axis],
+                           .gross = *gross,
+                           .conductance = scalar_levels->levels[n].conductance[axis],
+                           .stirred = stirred->conductance[n][axis],
+                           .diffusivity = diffusivity});
       stirred->scalar_levels.levels[n].conductance[axis] = stirred->conductance[n][axis];
     }
   }

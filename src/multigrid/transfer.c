@@ -120,7 +120,9 @@ static Status create_taps(GridTransfer *transfer, Rule rule, int axis, const Axi
   const int32_t *device_slots = device_clone(device, slots, count * (int64_t)sizeof *slots);
   for (Precision precision = 0; precision < PRECISIONS; precision++)
     transfer->taps[precision][rule][axis] =
-        (Taps){device_slots, device_table(device, weights, count, precision), length};
+        (Taps){.slots = device_slots,
+               .weights = device_table(device, weights, count, precision),
+               .length = length};
   return STATUS_OK;
 }
 
@@ -163,7 +165,8 @@ static TransferSweep plan_transfer(const GridTransfer *transfer, Transfer args, 
   const Box box =
       level_unknowns_of(target, goes_down(across) ? level_share(target) : target->owned, staggered);
   return (TransferSweep){
-      with_variant(with_box(level_sweep(target, args.to.precision), box), variant), args};
+      .sweep = with_variant(with_box(level_sweep(target, args.to.precision), box), variant),
+      .args = args};
 }
 
 static void run_transfer(const GridTransfer *transfer, Transfer args, int staggered, Rule along,
@@ -174,11 +177,13 @@ static void run_transfer(const GridTransfer *transfer, Transfer args, int stagge
 
 void transfer_plan_small(const GridTransfer *transfer, Field coarse_right, Field coarse_unknown,
                          const Field *weight, SmallLevel *fine) {
-  fine->down = plan_transfer(transfer, (Transfer){fine->residual, coarse_right}, NO_AXIS,
-                             DOWN_CELLS, DOWN_CELLS, PLAIN);
+  fine->down = plan_transfer(transfer, (Transfer){.from = fine->residual, .to = coarse_right},
+                             NO_AXIS, DOWN_CELLS, DOWN_CELLS, PLAIN);
   fine->up =
       plan_transfer(transfer,
-                    (Transfer){coarse_unknown, fine->relax.equation.correction, .scale = 1,
+                    (Transfer){.from = coarse_unknown,
+                               .to = fine->relax.equation.correction,
+                               .scale = 1,
                                .weight = weight ? *weight : (Field){0}},
                     NO_AXIS, UP_CELLS, UP_CELLS, weight ? ACCUMULATE | WEIGHTED : ACCUMULATE);
 }
@@ -192,8 +197,9 @@ void transfer_restrict_with_walls(const GridTransfer *transfer, const Field fine
                                   const Field coarse[AXES]) {
   const Box box = level_points_of(transfer->coarse, level_share(transfer->coarse), WITH_WALLS);
   for (int axis = 0; axis < AXES; axis++) {
-    const TransferSweep planned = plan_transfer(transfer, (Transfer){fine[axis], coarse[axis]},
-                                                axis, DOWN_FACES, DOWN_CELLS, PLAIN);
+    const TransferSweep planned =
+        plan_transfer(transfer, (Transfer){.from = fine[axis], .to = coarse[axis]}, axis,
+                      DOWN_FACES, DOWN_CELLS, PLAIN);
     launch_transfer(transfer->fine->device, with_box(planned.sweep, box), &planned.args);
   }
   level_gather(transfer->coarse, coarse, AXES);
@@ -231,16 +237,18 @@ static void add(const GridTransfer *transfer, Transfer args, int staggered, Rule
 
 void transfer_add_correction(const GridTransfer *transfer, Field coarse, Field fine, int staggered,
                              double scale, const Field *weight) {
-  add(transfer, (Transfer){coarse, fine, .scale = scale}, staggered,
+  add(transfer, (Transfer){.from = coarse, .to = fine, .scale = scale}, staggered,
       staggered == NO_AXIS ? UP_CELLS : UP_CELLS_NO_SLIP, weight);
 }
 
 void transfer_correct_into(const GridTransfer *transfer, Field coarse, Field fine,
                            Field corrected) {
-  add(transfer, (Transfer){coarse, corrected, .scale = 1, .base = fine}, NO_AXIS, UP_CELLS, NULL);
+  add(transfer, (Transfer){.from = coarse, .to = corrected, .scale = 1, .base = fine}, NO_AXIS,
+      UP_CELLS, NULL);
 }
 
 void transfer_add_walled(const GridTransfer *transfer, Field coarse, Field fine, double scale,
                          const Field *weight) {
-  add(transfer, (Transfer){coarse, fine, .scale = scale}, NO_AXIS, UP_CELLS_WALLED, weight);
+  add(transfer, (Transfer){.from = coarse, .to = fine, .scale = scale}, NO_AXIS, UP_CELLS_WALLED,
+      weight);
 }

@@ -77,7 +77,9 @@ static Status collapse_in_fluid(Averages *averages, Quantity *quantity, const Re
   const CentredView view = view_of(averages, quantity, false);
   launch_times_fluid(flow->domain.level.device,
                      level_sweep(&flow->domain.level, view.fields->precision),
-                     &(ByFluid){*view.fields, flow->scalars.solid_fraction, averages->scratch});
+                     &(ByFluid){.from = *view.fields,
+                                .solid_fraction = flow->scalars.solid_fraction,
+                                .to = averages->scratch});
   TRY(plane_reduce_mean(&quantity->reduced, &flow->domain.level,
                         (CentredView){CENTRED_SCALAR, &averages->scratch, 1}, averages->along,
                         &averages->arena, error));
@@ -94,7 +96,9 @@ static Status collapse_fluid(Averages *averages, bool counts_cells, ReducedField
   level_fill_box(&flow->domain.level, flow->domain.level.owned, &averages->scratch, 1, 1);
   (counts_cells ? launch_mask_solids : launch_times_fluid)(
       flow->domain.level.device, level_sweep(&flow->domain.level, averages->scratch.precision),
-      &(ByFluid){averages->scratch, flow->bc.solid_fraction, averages->scratch});
+      &(ByFluid){.from = averages->scratch,
+                 .solid_fraction = flow->bc.solid_fraction,
+                 .to = averages->scratch});
   return plane_reduce_mean(fluid, &flow->domain.level,
                            (CentredView){CENTRED_SCALAR, &averages->scratch, 1}, averages->along,
                            &averages->arena, error);

@@ -75,8 +75,7 @@ static void add_move(RouteList *list, const RoutePlan *plan, ListKind kind, Pair
                 held[AXES] = {x.held, y.held, z.held};
   if (list->moves)
     list->moves[list->move_count] =
-        (Move){kind == LIST_RECEIVED ? list->element_count : layout_index(&plan->layout, held),
-               kind == LIST_SENT ? list->element_count : takers_element(plan, wanted), x.length};
+        (Move){.from = kind == LIST_RECEIVED ? list->element_count : layout_index(&plan->layout, held), .to = kind == LIST_SENT ? list->element_count : takers_element(plan, wanted), .length = x.length};
   list->move_count++;
   list->element_count += x.length;
 }

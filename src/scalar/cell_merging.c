@@ -20,19 +20,12 @@ Status merging_create(Merging *merging, const Scalars *scalars, Arena *arena, Er
 static SmallCells small_cells_of(const Merging *merging, const Transport *transport,
                                  RateWeights weights) {
   const Scalars *scalars = merging->scalars;
-  return (SmallCells){level_sweep(scalars->level, transport->value.precision), scalars->small_cells,
-                      *transport, weights.convection, weights.diffusion};
+  return (SmallCells){.grid = level_sweep(scalars->level, transport->value.precision), .list = scalars->small_cells, .transport = *transport, .convection_weight = weights.convection, .diffusion_weight = weights.diffusion};
 }
 
 static Clusters clusters_of(const Merging *merging, int scalar, Field value, double time) {
   const Scalars *scalars = merging->scalars;
-  return (Clusters){scalars->firsts,
-                    scalars->members,
-                    value,
-                    merging->is_merged[scalar],
-                    merging->checks,
-                    scalars->items[scalar].bc.coeffs.wall_coeff,
-                    time};
+  return (Clusters){.firsts = scalars->firsts, .members = scalars->members, .value = value, .is_merged = merging->is_merged[scalar], .checks = merging->checks, .wall_coeff = scalars->items[scalar].bc.coeffs.wall_coeff, .time = time};
 }
 
 static void merge(const Merging *merging, int scalar, Field value, double wall_coeff_time,

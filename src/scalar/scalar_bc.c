@@ -246,8 +246,7 @@ void scalar_bc_leak(const ScalarBC *bc, ScalarContacts args) {
 
 void scalar_bc_link_slivers(const ScalarBC *bc, Field value, double time) {
   if (!bc->has_slivers) return;
-  const ScalarContacts args = {level_sweep(bc->level, value.precision), bc->uploaded, value,
-                               .sliver_weight = time, .solid_fraction = bc->coeffs.solid_fraction};
+  const ScalarContacts args = {.grid = level_sweep(bc->level, value.precision), .list = bc->uploaded, .value = value, .sliver_weight = time, .solid_fraction = bc->coeffs.solid_fraction};
   launch_sliver_link(bc->level->device, sweep_over_list(bc->bc_faces.count, value.precision),
                      &args);
 }

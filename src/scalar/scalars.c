@@ -61,13 +61,7 @@ void scalars_release(Scalars *scalars) {
 
 Transport scalar_transport(const Scalar *scalar, Field value, const Field flux[AXES]) {
   const Field *nodes = scalar->bc.node_conductance;
-  return (Transport){value,
-                     {flux[0], flux[1], flux[2]},
-                     scalar->bc.coeffs,
-                     {nodes[0], nodes[1], nodes[2]},
-                     scalar->settings->diffusivity,
-                     central_fraction_of(scalar->settings->convection),
-                     .eddy_fraction = 1 / scalar->settings->turbulent_prandtl};
+  return (Transport){.value = value, .velocity = {flux[0], flux[1], flux[2]}, .coeffs = scalar->bc.coeffs, .node_conductance = {nodes[0], nodes[1], nodes[2]}, .diffusivity = scalar->settings->diffusivity, .central = central_fraction_of(scalar->settings->convection), .eddy_fraction = 1 / scalar->settings->turbulent_prandtl};
 }
 
 typedef struct {
@@ -132,7 +126,7 @@ static Status evaluate_source(const Scalars *scalars, Scalar *scalar, Error *err
   scalar->largest_source = fabs(scalar->uniform_source);
   if (!scalar->source.count) return STATUS_OK;
   launch_mask_solids(level->device, level_sweep(level, scalar->source.precision),
-                     &(ByFluid){scalar->source, scalars->solid_fraction, scalar->source});
+                     &(ByFluid){.from = scalar->source, .solid_fraction = scalars->solid_fraction, .to = scalar->source});
   scalar->largest_source = level_largest(level, scalar->source);
   return STATUS_OK;
 }
@@ -222,7 +216,7 @@ void scalars_measure(const Scalars *scalars) {
                                      scalars->config->solids.count > 0 ? WITH_SOLIDS : PLAIN);
     const Reduction reduced = level_combine(
         level, reduce_scalar_range(level->device, sweep,
-                                   &(ScalarRange){scalar->value, scalars->solid_fraction}));
+                                   &(ScalarRange){.value = scalar->value, .solid_fraction = scalars->solid_fraction}));
     scalar->range = (Interval){0 - value_of_key(reduction_maximum(&reduced, 1)),
                                value_of_key(reduction_maximum(&reduced, 0))};
   }
@@ -257,7 +251,7 @@ void scalars_find_flows(const Scalars *scalars, const Field velocity[AXES], doub
     Reduction reduced = {.sum_count = 1};
     scalar_bc_add_flow(
         &scalar->bc, n / scalars->count,
-        (ScalarContacts){.value = scalar->value, {flux[0], flux[1], flux[2]}, 1, 1, 1}, &reduced);
+        (ScalarContacts){.value = scalar->value, .velocity = {flux[0], flux[1], flux[2]}, .weight = 1, .link_weight = 1, .sliver_weight = 1}, &reduced);
     reduced = level_combine(scalars->level, reduced);
     flows[n] = reduction_sum(&reduced, 0);
   }

@@ -25,7 +25,7 @@ static bool can_have_any(const ScalarFas *scalar_fas, int n) {
 static double sum_of(const Level *level, Field field) {
   const Reduction reduced =
       level_combine(level, reduce_field_total(level->device, level_sweep(level, field.precision),
-                                              &(FieldTotal){field}));
+                                              &(FieldTotal){.field = field}));
   return reduction_sum(&reduced, 0);
 }
 
@@ -45,9 +45,11 @@ static double flood(const ScalarFas *scalar_fas, int n, double sign, Field chang
   const Scalar *scalar = &scalar_fas->scalars->items[n];
   const Sweep sweep = level_sweep(level, change.precision);
   const double allowed = depth_from_source(scalar_fas, scalar);
-  const Flood args = {scalar_transport(scalar, scalar->value, scalar_fas->flux[0]),
-                      scalar_fas->sources[0][n], change, sign,
-                      allowed > 0 ? 1.001 * scalar->largest_source : 0};
+  const Flood args = {.transport = scalar_transport(scalar, scalar->value, scalar_fas->flux[0]),
+                      .source = scalar_fas->sources[0][n],
+                      .level = change,
+                      .sign = sign,
+                      .weak_source = allowed > 0 ? 1.001 * scalar->largest_source : 0};
   level_fill(level, &change, 1, fmax(sign * scalar->range.lowest, sign * scalar->range.highest));
   for (double sum = INFINITY;;) {
     for (int half = 0; half < 2 * SWEEPS_BETWEEN_SUMS; half++) {
@@ -58,7 +60,10 @@ static double flood(const ScalarFas *scalar_fas, int n, double sign, Field chang
     sum = sum_of(level, change);
     if (!(sum < before)) break;
   }
-  launch_blend(level->device, sweep, &(Blend){{change, scalar->value}, {sign, -1}, 0, change});
+  launch_blend(
+      level->device, sweep,
+      &(Blend){
+          .from = {change, scalar->value}, .weights = {sign, -1}, .constant = 0, .to = change});
   return fmax(level_largest(level, change) - allowed, 0);
 }
 
@@ -78,7 +83,7 @@ double false_extrema_remove(const ScalarFas *scalar_fas, int scalar, Field scrat
     if (depth == 0) continue;
     largest = fmax(largest, depth);
     launch_blend(scalars->level->device, level_sweep(scalars->level, value.precision),
-                 &(Blend){{value, scratch}, {1, 1}, 0, value});
+                 &(Blend){.from = {value, scratch}, .weights = {1, 1}, .constant = 0, .to = value});
   }
   scalar_fill_ghosts(scalars, &scalars->items[scalar], value);
   return largest;

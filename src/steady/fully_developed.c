@@ -35,8 +35,10 @@ static double solve_component(Fas *fas, int axis, Field rhs, double reduction) {
       flow->forcing.uniform_force[axis] + flow->solution.driving_acceleration[axis];
   const Field source = finest->source[axis];
   if (source.count > 0)
-    launch_blend(flow->domain.level.device, level_sweep(&flow->domain.level, rhs.precision),
-                 &(Blend){{source, source}, {time, 0}, time * force, rhs});
+    launch_blend(
+        flow->domain.level.device, level_sweep(&flow->domain.level, rhs.precision),
+        &(Blend){
+            .from = {source, source}, .weights = {time, 0}, .constant = time * force, .to = rhs});
   else
     level_fill(&flow->domain.level, &rhs, 1, time * force);
   const DiffusionSolver solver = {&fas->hierarchy, fas->pressure.fields,    axis,

@@ -61,16 +61,19 @@ void nullspace_remove(const Flow *flow) {
   if (has_solids)
     flow_bc_remove_mean_pressure(bc, flow->solution.variables[PRESSURE], NULL);
   else if (!level_is_open(level))
-    launch_add_constant(level->device, sweep,
-                        &(Fill){flow->solution.variables[PRESSURE], -means.mean[PRESSURE]});
+    launch_add_constant(
+        level->device, sweep,
+        &(Fill){.to = flow->solution.variables[PRESSURE], .value = -means.mean[PRESSURE]});
   for (int axis = 0; axis < AXES; axis++) {
     const double shift = flow->forcing.held_mean[axis] - means.mean[axis];
     if (flow->forcing.holds_mean[axis] && has_solids)
       launch_add_by_aperture(level->device, sweep,
-                             &(ByAperture){flow->solution.variables[axis], bc->ib.aperture[axis],
-                                           shift * grid_volume(&level->shape.grid) /
-                                               flow->domain.cut_cells.fluid_volume});
+                             &(ByAperture){.velocity = flow->solution.variables[axis],
+                                           .aperture = bc->ib.aperture[axis],
+                                           .shift = shift * grid_volume(&level->shape.grid) /
+                                                    flow->domain.cut_cells.fluid_volume});
     else if (flow->forcing.holds_mean[axis])
-      launch_add_constant(level->device, sweep, &(Fill){flow->solution.variables[axis], shift});
+      launch_add_constant(level->device, sweep,
+                          &(Fill){.to = flow->solution.variables[axis], .value = shift});
   }
 }

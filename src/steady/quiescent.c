@@ -30,8 +30,9 @@ static double force_on_layer(const Flow *flow, int axis, int64_t node) {
   const bool is_here = node >= level->owned.lo[axis] && node < level->owned.hi[axis];
   const Sweep sweep = with_box(level_sweep(level, flow->forcing.force[axis].precision),
                                box_with_range(level->owned, axis, node, node + is_here));
-  const Reduction reduced = level_combine(
-      level, reduce_field_total(level->device, sweep, &(FieldTotal){flow->forcing.force[axis]}));
+  const Reduction reduced =
+      level_combine(level, reduce_field_total(level->device, sweep,
+                                              &(FieldTotal){.field = flow->forcing.force[axis]}));
   return reduction_sum(&reduced, 0);
 }
 

@@ -126,7 +126,7 @@ Residuals estimator_measure(const ErrorEstimator *estimator) {
   simplec_start(finest);
   const Reduction reduced = level_combine(
       level, reduce_simplec_norms(level->device, simplec_sweep(finest, PRECISION_SINGLE),
-                                  &(SimplecNorms){finest->work}));
+                                  &(SimplecNorms){.work = finest->work}));
   Residuals residuals = {.jacobi_step = reduction_maximum(&reduced, NORM_JACOBI_STEP)};
   for (int n = 0; n < NORM_SUMS; n++)
     residuals.rms[n] = sqrt(reduction_sum(&reduced, n) / grid_volume(&config->grid));

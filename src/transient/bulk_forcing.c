@@ -28,7 +28,7 @@ static void push_open_faces(const Flow *flow, const Field velocity[AXES], const 
   for (int axis = 0; axis < AXES; axis++)
     if (push[axis] != 0)
       launch_add_by_aperture(level->device, level_sweep(level, velocity->precision),
-                             &(ByAperture){velocity[axis], flow->bc.ib.aperture[axis], push[axis]});
+                             &(ByAperture){.velocity = velocity[axis], .aperture = flow->bc.ib.aperture[axis], .shift = push[axis]});
   level_exchange(level, velocity, AXES, 1);
 }
 
@@ -81,7 +81,7 @@ static void solve_for_push(const BulkForcing *bulk_forcing, double push[AXES]) {
 static double mean_of(const Level *level, const Field velocity[AXES], int axis) {
   const Sweep sweep = with_variant(level_sweep(level, velocity->precision), ON_AXIS(axis));
   const Reduction reduced =
-      level_combine(level, reduce_face_total(level->device, sweep, &(FieldTotal){velocity[axis]}));
+      level_combine(level, reduce_face_total(level->device, sweep, &(FieldTotal){.field = velocity[axis]}));
   return reduction_sum(&reduced, 0) / grid_volume(&level->shape.grid);
 }
 
@@ -100,7 +100,7 @@ void bulk_forcing_apply(const BulkForcing *bulk_forcing, ProjectionJob *job, dou
     return;
   }
   level_exchange(level, velocity, AXES, 1);
-  StageOverlaps args = {{velocity[0], velocity[1], velocity[2]}, flow->bc.ib.mass_source};
+  StageOverlaps args = {.velocity = {velocity[0], velocity[1], velocity[2]}, .mass_source = flow->bc.ib.mass_source};
   memcpy(args.potentials, bulk_forcing->potentials, sizeof args.potentials);
   const Sweep sweep =
       with_variant(level_sweep(level, velocity->precision),

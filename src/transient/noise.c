@@ -12,15 +12,14 @@ static void draw(const Flow *flow, const Field noise[AXES]) {
   const Grid *grid = &flow->config->grid;
   const FlowBC *bc = &flow->bc;
   const Sweep sweep = level_sweep(level, noise->precision);
-  Noise args = {
-      {noise[0], noise[1], noise[2]}, grid_box(grid), (uint64_t)flow->config->initial.seed};
+  Noise args = {.velocity = {noise[0], noise[1], noise[2]}, .whole = grid_box(grid), .seed = (uint64_t)flow->config->initial.seed};
   for (int axis = 0; axis < AXES; axis++)
     args.amplitude[axis] = axis_is_flat(&grid->axis[axis]) ? 0 : 1;
   level_fill(level, noise, AXES, 0);
   launch_noise(level->device, sweep, &args);
   for (int axis = 0; axis < AXES && bc->has_ib; axis++)
     launch_scale_by_aperture(level->device, sweep,
-                             &(ByAperture){noise[axis], bc->ib.aperture[axis]});
+                             &(ByAperture){.velocity = noise[axis], .aperture = bc->ib.aperture[axis]});
   level_exchange(level, noise, AXES, 1);
 }
 
@@ -32,7 +31,7 @@ void noise_add(Rk3 *rk3) {
   const Sweep sweep = level_sweep(level, noise->precision);
   draw(flow, noise);
   rk3_project(rk3, noise, 1e-12 * sqrt(grid_stiffness(grid)));
-  const FlowFields fields = {{noise[0], noise[1], noise[2]}};
+  const FlowFields fields = {.velocity = {noise[0], noise[1], noise[2]}};
   const Reduction totals = level_combine(level, reduce_flow_totals(level->device, sweep, &fields));
   double mean[AXES],
       variance = 2 * reduction_sum(&totals, TOTAL_ENERGY) / flow->domain.cut_cells.fluid_volume;
@@ -49,9 +48,6 @@ void noise_add(Rk3 *rk3) {
   const double scale = flow->config->initial.noise / sqrt(variance / components);
   for (int axis = 0; axis < AXES; axis++)
     launch_blend(level->device, with_box(sweep, level_unknowns(level, axis)),
-                 &(Blend){{flow->solution.variables[axis], noise[axis]},
-                          {1, scale},
-                          -scale * mean[axis],
-                          flow->solution.variables[axis]});
+                 &(Blend){.from = {flow->solution.variables[axis], noise[axis]}, .weights = {1, scale}, .constant = -scale * mean[axis], .to = flow->solution.variables[axis]});
   flow_fill_velocity_ghosts(flow);
 }

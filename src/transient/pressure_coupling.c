@@ -28,7 +28,7 @@ typedef struct {
 
 // The mean over the box.
 static double inner_product(const Level *level, const Unknowns *a, const Unknowns *b) {
-  const PressureProducts args = {{.defect = a->field, .correction = b->field}, b->field};
+  const PressureProducts args = {.equation = {.defect = a->field, .correction = b->field}, .test = b->field};
   const Reduction reduced = level_combine(
       level, reduce_pressure_products(level->device, level_sweep(level, PRECISION_SINGLE), &args));
   return reduction_sum(&reduced, PRODUCT_DEFECT) / grid_volume(&level->shape.grid) +
@@ -61,7 +61,7 @@ static Unknowns precondition(const Coupling *coupling, const Unknowns *defect, d
   const Field potential = solver->fields->solution;
   pressure_improve(solver, true);
   coupling->projection->cycles++;
-  blend(level, level->owned, (Blend){{potential, defect->field}, {1, -nu_dt}, 0, potential});
+  blend(level, level->owned, (Blend){.from = {potential, defect->field}, .weights = {1, -nu_dt}, .constant = 0, .to = potential});
   return (Unknowns){potential, {-defect->held[0], -defect->held[1], -defect->held[2]}};
 }
 
@@ -86,7 +86,7 @@ static void advance(const Coupling *coupling, const CouplingJob *job, const Unkn
   for (int axis = 0; axis < AXES; axis++) {
     const Field velocity = flow->solution.variables[axis];
     blend(&flow->domain.level, level_unknowns(&flow->domain.level, axis),
-          (Blend){{velocity, job->response[axis]}, {1, length}, 0, velocity});
+          (Blend){.from = {velocity, job->response[axis]}, .weights = {1, length}, .constant = 0, .to = velocity});
     flow->solution.driving_acceleration[axis] += length * direction->held[axis] / job->span;
   }
   projection_add_to_pressure(coupling->projection, direction->field, length, job->update);
@@ -124,7 +124,7 @@ bool coupling_run(const Coupling *coupling, const CouplingJob *job) {
       kept = -inner_product(level, &last, &guess) / stiffness;
     }
     blend(level, level->owned,
-          (Blend){{guess.field, direction.field}, {1, kept}, 0, direction.field});
+          (Blend){.from = {guess.field, direction.field}, .weights = {1, kept}, .constant = 0, .to = direction.field});
     for (int axis = 0; axis < AXES; axis++)
       direction.held[axis] = guess.held[axis] + kept * direction.held[axis];
     const double slope = -inner_product(level, &defect, &direction);

@@ -46,7 +46,7 @@ static void find_defect(const Projection *projection, const ProjectionJob *job, 
     variant |= WITH_MASS_SOURCE;
   launch_stage_defect(
       flow->domain.level.device, with_box(sweep_of(projection, variant), box),
-      &(StageDefect){{velocity[0], velocity[1], velocity[2]}, defect, flow->bc.ib.mass_source});
+      &(StageDefect){.velocity = {velocity[0], velocity[1], velocity[2]}, .defect = defect, .mass_source = flow->bc.ib.mass_source});
 }
 
 // An axis that the rank has whole wraps around at once; the others travel during the core's work.
@@ -94,7 +94,7 @@ static void correct_open_faces(const Projection *projection, const StageCorrect 
       launch_stage_correct_face(
           level->device,
           with_box(sweep_of(projection, PLAIN), level_boundary_faces(level, axis, SIDE_HIGH)),
-          &(StageCorrectFace){*args, axis, variant});
+          &(StageCorrectFace){.correct = *args, .axis = axis, .variant = variant});
 }
 
 // Only the potential of the quick cycles has a mean. Among solids, the caller takes it out.
@@ -102,10 +102,7 @@ static void correct(const Projection *projection, const ProjectionJob *job, Fiel
                     double scale, int variant) {
   const Flow *flow = projection->flow;
   const Level *level = &flow->domain.level;
-  StageCorrect args = {potential, scale,
-                       .pressure =
-                           job->pressure ? *job->pressure : flow->solution.variables[PRESSURE],
-                       .pressure_rate = projection->pressure_rate};
+  StageCorrect args = {.potential = potential, .scale = scale, .pressure = job->pressure ? *job->pressure : flow->solution.variables[PRESSURE], .pressure_rate = projection->pressure_rate};
   memcpy(args.from, job->from, sizeof args.from);
   memcpy(args.to, job->to, sizeof args.to);
   memcpy(args.shift, job->shift, sizeof args.shift);
@@ -133,7 +130,7 @@ static void correct(const Projection *projection, const ProjectionJob *job, Fiel
 static ProjectionJob follow_up(const ProjectionJob *job, PressureUpdate *update) {
   if (job->update)
     *update =
-        (PressureUpdate){0, job->update->p_from_potential, 1, job->update->rate_from_potential};
+        (PressureUpdate){.p_from_rate = 0, .p_from_potential = job->update->p_from_potential, .rate_kept = 1, .rate_from_potential = job->update->rate_from_potential};
   return (ProjectionJob){job->to,
                          job->to,
                          job->scratch,
@@ -145,7 +142,7 @@ static ProjectionJob follow_up(const ProjectionJob *job, PressureUpdate *update)
 
 void projection_subtract_gradient(const Projection *projection, Field potential,
                                   const double shift[AXES], const Field vector[AXES]) {
-  StageCorrect args = {potential, 1};
+  StageCorrect args = {.potential = potential, .scale = 1};
   memcpy(args.from, vector, sizeof args.from);
   memcpy(args.to, vector, sizeof args.to);
   memcpy(args.shift, shift, sizeof args.shift);

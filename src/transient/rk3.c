@@ -116,9 +116,7 @@ static void apply_ib_forcing(const Rk3 *rk3, double own, double nu_dt, bool is_i
     (is_implicit ? launch_ib_diffusion_rhs : launch_ib_forcing)(
         flow->domain.level.device,
         sweep_over_list(targets->count, flow->solution.variables->precision),
-        &(IBForcing){targets->elements, targets->uploaded.data, flow->solution.variables[axis],
-                     rk3->predicted[axis], bc->ib.aperture[axis], bc->ib.wall_coeff[axis], own,
-                     nu_dt});
+        &(IBForcing){.elements = targets->elements, .targets = targets->uploaded.data, .velocity = flow->solution.variables[axis], .predicted = rk3->predicted[axis], .aperture = bc->ib.aperture[axis], .wall_coeff = bc->ib.wall_coeff[axis], .own = own, .nu_dt = nu_dt});
   }
   flow_bc_set_faces(bc, rk3->predicted, own);
 }
@@ -194,8 +192,7 @@ static RateWeights rate_weights(const Case *config) {
 
 Extremes rk3_measure(const Rk3 *rk3) {
   const Flow *flow = rk3->flow;
-  StageRates args = {.convection_weight = timestep_convection_weight(flow->config),
-                     timestep_diffusion_weight(flow->config) *
+  StageRates args = {.convection_weight = timestep_convection_weight(flow->config), .diffusion_weight = timestep_diffusion_weight(flow->config) *
                          timestep_largest_diffusivity(flow->config)};
   const Sweep sweep = sweep_of(rk3, flow_fields(flow, &args.flow));
   const Reduction reduced = level_combine(
@@ -256,8 +253,7 @@ static Status diffuse(Rk3 *rk3, const Stage *stage, double nu_dt, double implici
     launch_diffusion_add(
         flow->domain.level.device,
         with_box(sweep_of(rk3, ON_AXIS(axis)), level_unknowns(&flow->domain.level, axis)),
-        &(Diffusion){flow->solution.variables[axis], rk3->predicted[axis],
-                     .nu_dt = (1 - implicitness) * nu_dt});
+        &(Diffusion){.solution = flow->solution.variables[axis], .rhs = rk3->predicted[axis], .nu_dt = (1 - implicitness) * nu_dt});
   TRY(boundary_rates_advance(flow, time, rk3->predicted, error));
   apply_ib_forcing(rk3, 1, nu_dt, true);
   if (flow->bc.depend_on_time)

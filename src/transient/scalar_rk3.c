@@ -67,11 +67,7 @@ static void count_flows(const Work *work, Field value, FlowWeights weights) {
        surface++) {
     const bool is_solid = scalars->config->surfaces.items[surface].solid;
     scalar_bc_add_flow(&work->scalar->bc, surface,
-                       (ScalarContacts){.value = value,
-                                        {flux[0], flux[1], flux[2]},
-                                        weights.explicit,
-                                        is_solid ? weights.solid_links : weights.box_links,
-                                        is_solid ? weights.sliver_links : 0},
+                       (ScalarContacts){.value = value, .velocity = {flux[0], flux[1], flux[2]}, .weight = weights.explicit, .link_weight = is_solid ? weights.solid_links : weights.box_links, .sliver_weight = is_solid ? weights.sliver_links : 0},
                        &work->scalar_rk3->passed[surface * scalars->count + work->n]);
   }
 }
@@ -98,15 +94,7 @@ static void take_explicit_terms(const Work *work, Field next) {
   const Scalar *scalar = work->scalar;
   const Field present = scalar_rk3->present[work->n], *flux = work->flux;
   const Sweep sweep = level_sweep(level, next.precision);
-  ScalarStage args = {explicit_transport(work),
-                      scalar->value,
-                      work->stage.stage == 0 ? scalar->value : scalar_rk3->first[work->n],
-                      next,
-                      WRAY[work->stage.stage].first_fraction,
-                      work->weight,
-                      scalar->range.lowest,
-                      scalar->uniform_source,
-                      clear_of_faces(&level->shape.grid)};
+  ScalarStage args = {.transport = explicit_transport(work), .start = scalar->value, .first = work->stage.stage == 0 ? scalar->value : scalar_rk3->first[work->n], .next = next, .first_fraction = WRAY[work->stage.stage].first_fraction, .weight = work->weight, .pivot = scalar->range.lowest, .source = scalar->uniform_source, .clear = clear_of_faces(&level->shape.grid)};
   const int variant = BY_SCHEME(scheme_of(scalar->settings->convection)) |
                       (scalar->bc.is_by_face ? WITH_FACE_COEFFS : PLAIN) |
                       (scalar_rk3->eddy_viscosity.count ? WITH_EDDY_VISCOSITY : PLAIN);
@@ -114,15 +102,10 @@ static void take_explicit_terms(const Work *work, Field next) {
   merging_pass_divergence(&scalar_rk3->merging, work->n, next, work->weight);
   if (scalar->source.count)
     launch_blend(level->device, sweep,
-                 &(Blend){{next, scalar->source}, {1, work->weight}, 0, next});
+                 &(Blend){.from = {next, scalar->source}, .weights = {1, work->weight}, .constant = 0, .to = next});
   point_list_add_to(&scalar->bc.fluxes, level, next, work->weight);
   if (scalar_rk3->scalars->config->solids_move)
-    scalar_bc_leak(&scalar->bc, (ScalarContacts){.value = present,
-                                                 {flux[0], flux[1], flux[2]},
-                                                 work->weight,
-                                                 .next = next,
-                                                 scalar_rk3->scalars->solid_fraction,
-                                                 args.pivot});
+    scalar_bc_leak(&scalar->bc, (ScalarContacts){.value = present, .velocity = {flux[0], flux[1], flux[2]}, .weight = work->weight, .next = next, .solid_fraction = scalar_rk3->scalars->solid_fraction, .pivot = args.pivot});
 }
 
 // fluid (next - right) = weight (c L(next) + (1 - c) L(start) - drag next), where L is diffusion
@@ -132,8 +115,7 @@ static bool diffuse(const Work *work, Field rhs, Field next) {
   const Scalar *scalar = work->scalar;
   const double nu_dt = work->weight * scalar->settings->diffusivity;
   launch_system_spread(level->device, level_sweep(level, next.precision),
-                       &(ScalarSystem){scalar->value, rhs, .coeffs = scalar->bc.coeffs,
-                                       .nu_dt = (1 - work->implicitness) * nu_dt});
+                       &(ScalarSystem){.solution = scalar->value, .rhs = rhs, .coeffs = scalar->bc.coeffs, .nu_dt = (1 - work->implicitness) * nu_dt});
 
   level_copy(level, &scalar_rk3->present[work->n], &next, 1);
   point_list_set(&scalar->bc.ghosts, level, next, 1);

@@ -37,8 +37,10 @@ static void relax_red(const Bench *bench, int variant) {
   launch_pressure_relax(
       bench->level->device,
       with_variant(with_colour(level_sweep(bench->level, PRECISION_SINGLE), COLOUR_RED), variant),
-      &(PressureRelax){{{d_coeff[0], d_coeff[1], d_coeff[2]}, bench->singles[0], bench->singles[1]},
-                       1});
+      &(PressureRelax){.equation = {.d_coeff = {d_coeff[0], d_coeff[1], d_coeff[2]},
+                                    .defect = bench->singles[0],
+                                    .correction = bench->singles[1]},
+                       .over_relaxation = 1});
 }
 
 static void half_sweep(const Bench *bench) { relax_red(bench, PLAIN); }
@@ -53,12 +55,13 @@ static void two_sweeps(const Bench *bench) {
 // The middle stage, which reads and writes the most.
 static void momentum(const Bench *bench) {
   const Field *fields = bench->doubles;
-  StagePredict args = {{.pressure = fields[COUNT_OF(bench->doubles) - 1], .viscosity = 1e-3},
-                       bench->singles[0],
-                       .own = 1,
-                       .now = 1e-3,
-                       .before = 1e-3,
-                       .span = 1e-3};
+  StagePredict args = {
+      .equation = {.pressure = fields[COUNT_OF(bench->doubles) - 1], .viscosity = 1e-3},
+      .pressure_rate = bench->singles[0],
+      .own = 1,
+      .now = 1e-3,
+      .before = 1e-3,
+      .span = 1e-3};
   for (int axis = 0; axis < AXES; axis++) {
     args.equation.velocity[axis] = fields[axis];
     args.earlier[axis] = args.kept[axis] = fields[AXES + axis];
@@ -72,13 +75,15 @@ static void momentum(const Bench *bench) {
 static void exact_sum(const Bench *bench) {
   const Level *level = bench->level;
   level_combine(level, reduce_field_total(level->device, level_sweep(level, PRECISION_DOUBLE),
-                                          &(FieldTotal){bench->doubles[0]}));
+                                          &(FieldTotal){.field = bench->doubles[0]}));
 }
 
 static void add_noise(const Level *level, const Field fields[AXES]) {
-  launch_noise(
-      level->device, level_sweep(level, fields->precision),
-      &(Noise){{fields[0], fields[1], fields[2]}, grid_box(&level->shape.grid), 1, {1, 1, 1}});
+  launch_noise(level->device, level_sweep(level, fields->precision),
+               &(Noise){.velocity = {fields[0], fields[1], fields[2]},
+                        .whole = grid_box(&level->shape.grid),
+                        .seed = 1,
+                        .amplitude = {1, 1, 1}});
 }
 
 // The best of several tries, each as slow as the slowest rank.

@@ -25,8 +25,9 @@ static void read_neighbours(const Level *level, int layers) {
   level_fill(level, &field, 1, 0);
   Sweep sweep = level_sweep(level, PRECISION_SINGLE);
   sweep.box.hi[0] += layers;
-  const PressureResidual args = {{{field, field, field}, field, field},
-                                 level_field(level, PRECISION_SINGLE)};
+  const PressureResidual args = {
+      .equation = {.d_coeff = {field, field, field}, .defect = field, .correction = field},
+      .residual = level_field(level, PRECISION_SINGLE)};
   launch_pressure_residual(level->device, sweep, &args);
 }
 

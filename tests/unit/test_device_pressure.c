@@ -26,7 +26,7 @@ static double smooth(const void *context, const int64_t at[AXES]) {
 
 // The volume integrals of the field and of its square.
 static Reduction integrals_of(const Level *level, Field field) {
-  const PressureProducts args = {{.defect = field, .correction = field}, field};
+  const PressureProducts args = {.equation = {.defect = field, .correction = field}, .test = field};
   return level_combine(
       level, reduce_pressure_products(level->device, level_sweep(level, field.precision), &args));
 }
@@ -52,18 +52,25 @@ static int count_iterations(Rig *rig, LevelRecipe recipe, CellValue *right_hand_
   const Reduction total = integrals_of(level, rhs);
   launch_add_constant(
       level->device, sweep,
-      &(Fill){rhs, -reduction_sum(&total, PRODUCT_ONE) / grid_volume(&level->shape.grid)});
+      &(Fill){.to = rhs,
+              .value = -reduction_sum(&total, PRODUCT_ONE) / grid_volume(&level->shape.grid)});
   int iterations = 0;
   for (level_copy(level, &rhs, &residual, 1);
        iterations < 50 && !(norm_of(level, residual) <= 1e-8 * norm_of(level, rhs)); iterations++) {
     const double step = pcg_advance(&pcg);
-    launch_blend(level->device, sweep, &(Blend){{solution, pcg.direction}, {1, step}, 0, solution});
+    launch_blend(level->device, sweep,
+                 &(Blend){.from = {solution, pcg.direction},
+                          .weights = {1, step},
+                          .constant = 0,
+                          .to = solution});
     level_exchange(level, &solution, 1, 1);
     launch_pressure_residual(
         level->device, sweep,
-        &(PressureResidual){{.defect = rhs, .correction = solution}, solver.fields[0].residual});
+        &(PressureResidual){.equation = {.defect = rhs, .correction = solution},
+                            .residual = solver.fields[0].residual});
     level_fill(level, &residual, 1, 0);
-    launch_add_single(level->device, sweep, &(Copy){solver.fields[0].residual, residual});
+    launch_add_single(level->device, sweep,
+                      &(Copy){.from = solver.fields[0].residual, .to = residual});
   }
   return iterations;
 }

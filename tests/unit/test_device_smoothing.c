@@ -9,9 +9,10 @@ static double rough(const void *grid, const int64_t at[AXES]) {
 }
 
 static uint64_t hash_of(const Level *level, Field field) {
-  const Reduction reduced =
-      level_combine(level, reduce_field_hash(level->device, level_sweep(level, field.precision),
-                                             &(FieldHash){field, grid_box(&level->shape.grid)}));
+  const Reduction reduced = level_combine(
+      level,
+      reduce_field_hash(level->device, level_sweep(level, field.precision),
+                        &(FieldHash){.field = field, .whole = grid_box(&level->shape.grid)}));
   return (uint64_t)reduction_sum(&reduced, 0) ^ (uint64_t)reduction_sum(&reduced, 1) << 32;
 }
 

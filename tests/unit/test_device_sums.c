@@ -16,7 +16,7 @@ typedef struct {
 static Total total_of(const Level *level, Field field) {
   const Reduction reduced =
       level_combine(level, reduce_field_total(level->device, level_sweep(level, field.precision),
-                                              &(FieldTotal){field}));
+                                              &(FieldTotal){.field = field}));
   return (Total){reduction_sum(&reduced, 0), reduction_maximum(&reduced, 0)};
 }
 
