@@ -1,5 +1,7 @@
 #include "steady/block_correction.h"
 
+#include "kernels/fields/table.h"
+
 // A term of a mean is rounded to this many binary places below the largest, and added as an
 // integer.
 enum { FIXED_POINT_BITS = 60 };
@@ -181,8 +183,8 @@ static void add_change(const BlockCorrection *block, Simplec *finest, int compon
     }
     field_upload(level, change, layer, block->layer);
   }
-  launch_copy(level->device, with_variant(level_sweep(level, velocity.precision), COPY_ADD_SINGLE),
-              &(Copy){change, velocity});
+  launch_add_single(level->device, level_sweep(level, velocity.precision),
+                    &(Copy){.from = change, .to = velocity});
   simplec_changed(finest);
 }
 
