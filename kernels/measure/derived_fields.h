@@ -47,8 +47,7 @@ INLINE void copy_centred_cell(const CopyCentred *args, Cell cell, int variant) {
                    : kind == CENTRED_VELOCITY ? centred_velocity(args->fields, axis, cell)
                    : kind == CENTRED_Q        ? q_criterion(args->fields, cell)
                                               : vorticity(args->fields, axis, cell);
-    if (kind == CENTRED_SCALAR && sizeof(Real) < sizeof(double))
-      value += offset_at(&args->offset, cell);
+    if (kind == CENTRED_SCALAR && args->offset.value != 0) value += offset_at(&args->offset, cell);
     const int64_t element = checked_element(args->dense, first + axis, precision);
     if (precision == PRECISION_DOUBLE)
       ((double *)args->dense.data)[element] = args->scale * value;

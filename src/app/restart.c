@@ -249,6 +249,8 @@ static Status take_on_checkpoint(Restart *start, Case *config, Error *error) {
   for (int axis = 0; axis < AXES; axis++)
     memcpy(config->grid.axis[axis].nodes, start->header.grid.axis[axis].nodes,
            (size_t)(config->grid.axis[axis].cells + 1) * sizeof(double));
+  // The stored integrals of the pressure count from its datum, so a run without one gets none.
+  if (start->is_same_problem && start->header.pressure_offset == 0) config->pressure_offset = 0;
   return STATUS_OK;
 }
 
@@ -336,6 +338,10 @@ Status restart_load(Restart *start, Flow *flow, History *history, Error *error) 
   if (start->kind == RESTART_NONE) return STATUS_OK;
   TRY(has_same_cells(start, flow->config) ? read_checkpoint(start, flow, history, error)
                                           : read_other_cells(start, flow, history, error));
+  // Reading moves all cells to the new datum, but sealed fluid has none.
+  if (start->header.pressure_offset != flow->config->pressure_offset &&
+      flow->config->solids.count > 0)
+    flow_bc_remove_mean_pressure(&flow->bc, flow->solution.variables[PRESSURE], NULL);
   flow_after_restart(flow);
   return restore_history(start, history, error);
 }

@@ -23,6 +23,7 @@ static Status conclude(Reader *reader) {
   TRY(reader_cross_check(reader));
   TRY(diagnostics_status(&reader->diagnostics, reader->error));
   if (config->solver.precision == PRECISION_SINGLE) adapt_to_precision(reader->config);
+  reader->config->pressure_offset = choose_pressure_offset(config);
   TRY(text_check(&config->resolved, reader->error));
   TRY(text_check(&config->problem, reader->error));
   TRY(text_check(&config->former_defaults, reader->error));

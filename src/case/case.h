@@ -110,7 +110,7 @@ typedef struct {
   Convection convection;
   double turbulent_prandtl;
 
-  double offset; // as the pressure's
+  double offset; // as the pressure's, but 0 in double precision
 } ScalarSettings;
 
 // What a surface gives each scalar: at most one of the two, and NULL for what it does not.
@@ -233,8 +233,8 @@ typedef struct {
   BoxFace faces[AXES][SIDES];
   bool solids_move;             // any of them
   NAMED_LIST(Surface) surfaces; // named boundaries, the walls of the other faces, and solids
-  // Fields hold the excess over a datum, so that single precision has digits left for the flow. It
-  // is 0 in double precision. This one is over density, and only for fluid that has an outlet.
+  // The pressure is stored as its excess over this datum, which leaves all digits to the flow. It
+  // is over density, and only for fluid that has an outlet.
   double pressure_offset;
 
   const char *path;

@@ -44,8 +44,7 @@ static GridSettings face_of(GridSettings box, int axis, int side) {
   return box;
 }
 
-// The outlets' pressure that is nearest to 0, at the start.
-static double pressure_offset(const Case *config) {
+double choose_pressure_offset(const Case *config) {
   double nearest = INFINITY;
   for (int n = 0; n < config->boundaries.count * AXES * SIDES; n++) {
     const Boundary *boundary = &config->boundaries.items[n / (AXES * SIDES)];
@@ -77,7 +76,6 @@ static void check_tolerances(Case *config) {
 
 void adapt_to_precision(Case *config) {
   formulas_limit_to_single(config->formulas);
-  config->pressure_offset = pressure_offset(config);
   for (int n = 0; n < config->scalars.count; n++)
     config->scalars.items[n].offset = scalar_offset(config, n);
   check_tolerances(config);

@@ -29,6 +29,7 @@ typedef struct {
   // Only after reading:
   uint64_t contents; // a hash of the solution's checksums
   const char *resolved;
+  double pressure_offset;
 } CheckpointHeader;
 
 // Of the members before the seed.

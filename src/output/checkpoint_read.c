@@ -74,6 +74,7 @@ Status checkpoint_read_header(CheckpointHeader *header, const World *world, cons
                       "checksum", H5_TYPE_HASH, &checksum);
     header->contents = hash_join(header->contents, checksum);
   }
+  header->pressure_offset = checkpoint_offset(&h5, variable_name(NULL, PRESSURE));
   if (h5.status == STATUS_OK) verify(&h5, "/", checkpoint_header_checksum(header));
   return h5_close(&h5);
 }

@@ -332,8 +332,7 @@ void steady_advise(const Steady *steady, const StepReport *report, Text *advice)
         "That is the rounding of single precision, most likely of a pressure that dwarfs the flow. "
         "Set precision = double, or leave out any force that the pressure only balances.");
   else if (report->is_all_rounding)
-    text_append(advice, "That is the rounding of double precision. Raise the tolerance or, if an "
-                        "outlet has an absolute pressure, give the gauge pressure.");
+    text_append(advice, "That is the rounding of double precision. Raise the tolerance.");
   else if (!report->is_stalled)
     text_append(advice, "Raise [solver] max_steps, and run the same command again to go on.");
   else if (passive_is_stalled(&steady->passive))

@@ -85,7 +85,9 @@ def test_a_released_checkpoint_gives_the_fluid_no_pressure_of_a_solid(
     options = [f"--set=initial.from={stored}/checkpoint.h5", f"--set=grid.cells={cells}"]
     case = (stored / "case.ini").read_text()
     result = flowsolve.run(case, *options, *removal, *NO_STEPS, status=4)
-    assert result.state("p")[holds_fluid(result)] == pytest.approx(1e5, abs=50)
+    with h5py.File(result.newest("checkpoints")) as file:
+        pressure = result.state("p") + file["state/p"].attrs["datum"]
+    assert pressure[holds_fluid(result)] == pytest.approx(1e5, abs=50)
     if not keeps_solid:
         assert result.state("u")[1:-1].min() > 0
 
