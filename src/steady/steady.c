@@ -2,6 +2,7 @@
 
 #include "flow/failure.h"
 #include "kernels/fields/anderson.h"
+#include "steady/deferred_backflow.h"
 #include "steady/diagnosis.h"
 #include "steady/false_extrema.h"
 #include "steady/fully_developed.h"
@@ -24,6 +25,9 @@ static const double FAR_FROM_LINEAR = 0.03;
 // error up to this.
 static const double MOST_ROUNDING = 1e-4;
 
+// A flow with this error shows where it has backflow.
+static const double ROUGH_ERROR = 1e-3;
+
 // The first cycles may heat a fluid that has yet to move.
 enum { SETTLING_CYCLES = 10 };
 
@@ -34,6 +38,7 @@ struct Steady {
   Iteration iteration;
   PseudoTime pseudo_time;
   PassiveScalars passive;
+  DeferredBackflow backflow;
   ConvergenceMonitor monitor;
   ErrorEstimator estimator;
   double possible_speed; // a generous estimate of the solution's, without buoyancy
@@ -65,6 +70,7 @@ Status steady_create(Steady **created, Flow *flow, Error *error) {
   TRY(fas_create(&steady->fas, flow, error));
   TRY(estimator_create(&steady->estimator, &steady->fas, &steady->monitor, error));
   TRY(create_iterations(steady, error));
+  TRY(deferred_backflow_create(&steady->backflow, &steady->fas, error));
   const ScalarNullspace *nullspace = &steady->fas.scalar_fas.nullspace;
   if (flow->scalars.count > 0)
     state_add_reals(&flow->state, "held_means", STATE_SOLVER, nullspace->held_means,
@@ -144,6 +150,7 @@ Status steady_assess(Steady *steady, StartMode start_mode, StepReport *report, E
     scalar_nullspace_note_means(&steady->fas.scalar_fas.nullspace);
     estimator_note_scalars(&steady->estimator);
   }
+  if (steady->backflow.is_deferred) deferred_backflow_set(&steady->backflow, true);
   steady->residuals = estimator_measure(&steady->estimator);
   *report = measure_error(steady);
   judge(steady, report);
@@ -282,6 +289,10 @@ static bool try_developed_flow(Steady *steady) {
 // A flow that is exact but for rounding is left alone, since it may be an unstable one.
 static Status improve_flow(Steady *steady, Error *error) {
   const bool is_first = steady->flow->solution.step == 0 && !steady->flow->config->initial.from;
+  if (is_first && steady->backflow.is_possible) {
+    deferred_backflow_set(&steady->backflow, true);
+    steady->residuals = estimator_measure(&steady->estimator);
+  }
   bool may_be_exact =
       (steady->monitor.cycles > 0 && steady->monitor.changes[0] == 0) || try_developed_flow(steady);
   if (is_first) TRY(try_direct_solutions(steady, &may_be_exact, error));
@@ -299,6 +310,23 @@ static void remove_false_extrema(Steady *steady) {
   steady->monitor.residual = (Progress){0};
 }
 
+// Gives backflow the outlets' values once the flow has roughly converged without them, or will not.
+static void end_deferral(Steady *steady, StepReport *report) {
+  const bool is_stuck = monitor_uses_pseudo_time(&steady->monitor) && has_stalled_flow(steady);
+  const double before = residuals_combined(&steady->residuals);
+  if (!is_stuck && !has_converged_flow(steady) && steady->flow_error > ROUGH_ERROR &&
+      !report->is_all_rounding)
+    return;
+  deferred_backflow_set(&steady->backflow, false);
+  steady->residuals = estimator_measure(&steady->estimator);
+  if (residuals_combined(&steady->residuals) != before) {
+    anderson_forget(&steady->iteration.anderson);
+    steady->pseudo_time.inverse_step = 0;
+    steady->monitor = (ConvergenceMonitor){.caution = is_stuck ? 0 : steady->monitor.caution};
+  }
+  *report = measure_error(steady);
+}
+
 static bool has_finite_residuals(const Steady *steady, const StepReport *report) {
   double sum = residuals_combined(&steady->residuals);
   for (int n = 0; n < steady->flow->scalars.count; n++) sum += report->scalars[n];
@@ -313,6 +341,7 @@ Status steady_cycle(Steady *steady, StepReport *report, Error *error) {
   passive_improve(&steady->passive, steady->monitor.changes[0] / steady->residuals.speed);
   flow->solution.step++;
   *report = measure_error(steady);
+  if (steady->backflow.is_deferred) end_deferral(steady, report);
   TRY(flow_agree(flow, STATUS_OK, error));
   if (steady->note[0]) report->note = steady->note;
   if (!has_finite_residuals(steady, report))
