@@ -6,6 +6,10 @@
 // moments between inlets and outlets, over the inlets' deviation.
 static const Interval CRITICAL = {1.1, 1.5}, CHANGED = {0.25, 0.6};
 
+// It also falls if diffusion between insulated walls is beyond both of these: the part of the
+// layers' head that it removes on the way, and that head over the dynamic pressure.
+static const Interval MIXED = {0.05, 0.1}, MIXED_HEAD = {1, 2};
+
 static double falling_across(Interval range, double value) {
   return value < range.highest ? fmin((range.highest - value) / interval_width(range), 1) : 0;
 }
@@ -110,6 +114,36 @@ static int64_t sample_inlets(const Subcritical *subcritical, Quantity quantity,
   return subcritical->inlets->faces.count;
 }
 
+static bool is_insulated(const Case *config, int scalar) {
+  for (int n = 0; n < config->surfaces.count; n++) {
+    const Surface *surface = &config->surfaces.items[n];
+    const ScalarConditions given =
+        surface->solid ? surface->solid->scalars : surface->boundary->scalars;
+    const bool is_open = !surface->solid && (surface->boundary->type == BOUNDARY_INLET ||
+                                             surface->boundary->type == BOUNDARY_OUTLET);
+    if (!is_open && (given.values[scalar] || given.fluxes[scalar])) return false;
+  }
+  return true;
+}
+
+// The least of the buoyant scalars', or 0 if a wall may keep up the layers of one.
+static double mixing_diffusivity(const Case *config) {
+  double least = INFINITY;
+  for (int n = 0; n < config->scalars.count; n++)
+    if (config->scalars.items[n].expansion != 0)
+      least = fmin(least, is_insulated(config, n) ? config->scalars.items[n].diffusivity : 0);
+  return least;
+}
+
+// Between insulated walls the layers decay as exp(-pi^2 diffusivity t / H^2). This is the exponent
+// for the fluid's residence time. `spread` is the standard deviation of gravity . x on the inlets.
+static double mixing_exponent(const Case *config, double spread, double flow_rate) {
+  const double *g = config->fluid.gravity;
+  const double depth_squared = 12 * spread * spread / (g[0] * g[0] + g[1] * g[1] + g[2] * g[2]);
+  return M_PI * M_PI * mixing_diffusivity(config) * grid_volume(&config->grid) /
+         (flow_rate * depth_squared);
+}
+
 // The longest wave has the speed c = N H / pi. For the straight line that fits the buoyancy best,
 // (N H)^2 is 12 times the covariance of buoyancy and height.
 void subcritical_evaluate(Subcritical *subcritical, double time) {
@@ -120,11 +154,18 @@ void subcritical_evaluate(Subcritical *subcritical, double time) {
   subcritical->entering = moments_of(subcritical, sample_inlets(subcritical, BUOYANCY_BY_FLOW, 0));
   bin_means_find(&subcritical->undisturbed->layers, subcritical->head->layer_count,
                  subcritical->samples, sample_inlets(subcritical, BUOYANCY_BY_LAYER, 0));
-  const double height = mean_of(subcritical, sample_inlets(subcritical, HEIGHT, 0));
-  const double covariance = mean_of(subcritical, sample_inlets(subcritical, COVARIANCE, height));
+  const Moments height = moments_of(subcritical, sample_inlets(subcritical, HEIGHT, 0));
+  const double covariance =
+      mean_of(subcritical, sample_inlets(subcritical, COVARIANCE, height.mean));
   const double speed = mean_of(subcritical, sample_inlets(subcritical, SPEED, 0));
+  subcritical->fraction = 0;
+  if (!(covariance > 0)) return;
+  const double froude = speed * M_PI / sqrt(12 * covariance);
+  const double mixed = mixing_exponent(subcritical->head->openings->config, height.deviation,
+                                       speed * subcritical->total.weights[0]);
   subcritical->fraction =
-      covariance > 0 ? falling_across(CRITICAL, speed * M_PI / sqrt(12 * covariance)) : 0;
+      falling_across(CRITICAL, froude) *
+      fmax(falling_across(MIXED, mixed), falling_across(MIXED_HEAD, mixed / (froude * froude)));
 }
 
 static Moments leaving_moments(const Subcritical *subcritical, const Field velocity[AXES],

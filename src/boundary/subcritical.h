@@ -18,7 +18,7 @@ typedef struct {
   const InletFluxes *inlets;
   bool is_possible, depends_on_time;
   Undisturbed *undisturbed; // which the head reads
-  double fraction;          // that the Froude number allows it
+  double fraction;          // that the Froude number and diffusion allow it
   Moments entering;
   BinMeans total;
   BinSample *samples;

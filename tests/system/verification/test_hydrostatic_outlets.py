@@ -265,3 +265,39 @@ def test_the_head_has_the_same_bits_on_any_ranks_and_across_a_restart(flowsolve,
     whole = everything(flowsolve.run(CROWDED | mode, output="whole"))
     interrupted(flowsolve, CROWDED | mode, 3, "--split", "1,2,2", ranks=4)
     assert everything(flowsolve.run(CROWDED | mode)) == whole
+
+
+def slow_channel(length, viscosity, walls):
+    """U = 0.05 N H for a difference of 1 between floor and lid."""
+    case = plane(f"{4 * length} 12", f"{length} 1", viscosity) | inlet("1 0 0") | outlet()
+    case |= section("boundary.lids", face="ymin ymax", type=walls)
+    return case | buoyant(0, viscosity, "0 -400 0")
+
+
+@pytest.mark.parametrize(("layers", "outside", "initial"), [(0, 1, 1), ("y", 3, 0), ("y", -1, -1)])
+def test_an_outlets_value_starts_no_exchange_flow(flowsolve, layers, outside, initial):
+    case = slow_channel(3, 0.02, "slip") | given(layers, "in", "lids") | given(outside, "out")
+    assert departure(flowsolve.run(case | {"scalar.T.initial": initial}), 1) < 1e-4
+
+
+def test_backflow_of_a_steady_flow_carries_the_outlets_value_on_any_ranks(flowsolve):
+    """The outlet's heat flow counts that value, so the heat balances only if it came in."""
+    case = slow_channel(3, 0.02, "slip") | {"boundary.lids.face": "ymin"}
+    case |= section("boundary.lid", face="ymax", type="slip") | given(0, "in") | given(1, "lid")
+    case |= given(1.5, "out")
+    whole = flowsolve.run(case, output="whole")
+    assert whole.state("u")[-1].min() < -0.1
+    heat = sum(surface["scalar_flow"]["T"] for surface in surfaces(whole).values())
+    assert heat == pytest.approx(0, abs=1e-5)
+    interrupted(flowsolve, case, 3, "--split", "1,2,1", ranks=2)
+    assert everything(flowsolve.run(case)) == everything(whole)
+
+
+@pytest.mark.parametrize("solver", [{}, transient(end_time=8)], ids=["steady", "transient"])
+def test_slow_layers_that_diffuse_do_not_feel_where_they_are_cut(flowsolve, solver):
+    def run(length):
+        case = slow_channel(length, 0.02, "wall") | given("y", "in") | {"scalar.T.initial": "y"}
+        return flowsolve.run(case | solver, "--fresh").state("u")[:17]
+
+    short, long = run(4), run(12)
+    assert short[-1].min() > 0 and np.abs(short - long)[:9].max() < 0.1
