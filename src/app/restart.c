@@ -297,12 +297,13 @@ static Status restore_history(const Restart *start, History *history, Error *err
   return STATUS_OK;
 }
 
-static Status read_checkpoint(Restart *start, Flow *flow, History *history, Error *error) {
+static Status read_checkpoint(Restart *start, Flow *flow, History *history, const State *state,
+                              Error *error) {
   if (start->kind == RESTART_OTHER_GRID)
-    return refuse_seed(start, regrid_checkpoint(start->path.text, &start->header, flow, error),
-                       error);
+    return refuse_seed(
+        start, regrid_checkpoint(start->path.text, &start->header, flow, state, error), error);
   while (checkpoint_read_state(start->path.text, flow, start->is_same_problem ? history : NULL,
-                               error) != STATUS_OK) {
+                               state, error) != STATUS_OK) {
     TRY(flow_agree(flow, STATUS_OK, error)); // The fault may be the device's, and not the file's.
     if (!start->folder.text[0]) return refuse_seed(start, STATUS_SYSTEM, error);
     warn_of_damage(start, error);
@@ -312,10 +313,11 @@ static Status read_checkpoint(Restart *start, Flow *flow, History *history, Erro
   return STATUS_OK;
 }
 
-static Status read_other_cells(Restart *start, Flow *flow, History *history, Error *error) {
+static Status read_other_cells(Restart *start, Flow *flow, History *history, const State *state,
+                               Error *error) {
   FreedCells freed;
   Status status = freed_cells_prepare(&freed, &start->header, flow, error);
-  if (status == STATUS_OK) status = read_checkpoint(start, flow, history, error);
+  if (status == STATUS_OK) status = read_checkpoint(start, flow, history, state, error);
   if (status == STATUS_OK)
     status = refuse_seed(
         start, freed_cells_fill(&freed, start->path.text, &start->header, flow, error), error);
@@ -334,10 +336,11 @@ static bool has_same_cells(const Restart *start, const Case *config) {
   return !differs;
 }
 
-Status restart_load(Restart *start, Flow *flow, History *history, Error *error) {
+Status restart_load(Restart *start, Flow *flow, History *history, const State *state,
+                    Error *error) {
   if (start->kind == RESTART_NONE) return STATUS_OK;
-  TRY(has_same_cells(start, flow->config) ? read_checkpoint(start, flow, history, error)
-                                          : read_other_cells(start, flow, history, error));
+  TRY(has_same_cells(start, flow->config) ? read_checkpoint(start, flow, history, state, error)
+                                          : read_other_cells(start, flow, history, state, error));
   // Reading moves all cells to the new datum, but sealed fluid has none.
   if (start->header.pressure_offset != flow->config->pressure_offset &&
       flow->config->solids.count > 0)

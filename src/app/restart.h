@@ -42,7 +42,7 @@ Status restart_find(Restart *start, const Options *options, const World *world, 
 uint64_t restart_seed(const Restart *start);
 
 // Reads the checkpoint, if there is one, or else the newest one before it that is not damaged.
-Status restart_load(Restart *start, Flow *flow, History *history, Error *error);
+Status restart_load(Restart *start, Flow *flow, History *history, const State *state, Error *error);
 
 // Removes the folder's earlier results, unless the run continues them. It refuses if the run has
 // been told to end.

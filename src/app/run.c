@@ -30,23 +30,26 @@ static Status read_case(Run *run, Error *error) {
 
 static Status find_cut_cells(Run *run, bool looks_at_solids, Error *error) {
   Text warnings = {0};
-  const Status status = flow_find_cut_cells(&run->flow, &run->config, run->world, run->parts,
-                                            looks_at_solids ? &warnings : NULL, error);
+  const Status status =
+      flow_find_cut_cells(&run->flow, &run->config, run->world, run->parts,
+                          looks_at_solids ? &warnings : NULL, &run->storage, error);
   display_warnings(run->display, text_string(&warnings));
   text_release(&warnings);
   return status;
 }
 
 static Status take_memory(Run *run, Device *device, Error *error) {
-  TRY(flow_create(&run->flow, run->world, device, error));
-  TRY(solver_create(&run->solver, &run->flow, error));
-  TRY(recorder_create(&run->recorder, run->options->output.text, &run->flow, &run->solver, error));
-  return state_check(&run->flow.state, error);
+  TRY(flow_create(&run->flow, run->world, device, &run->storage, error));
+  TRY(solver_create(&run->solver, &run->flow, &run->storage, error));
+  TRY(recorder_create(&run->recorder, run->options->output.text, &run->flow, &run->solver,
+                      &run->storage, error));
+  return state_check(&run->storage.state, error);
 }
 
 static void release_flow(Run *run) {
   recorder_release(&run->recorder);
   flow_release(&run->flow);
+  storage_release(&run->storage);
   run->recorder = (Recorder){0};
   run->flow = (Flow){0};
 }
@@ -98,7 +101,7 @@ static Status check_folder(const Run *run, Error *error) {
 }
 
 static Status begin_from_restart(Run *run, Error *error) {
-  TRY(restart_load(&run->restart, &run->flow, &run->recorder.history, error));
+  TRY(restart_load(&run->restart, &run->flow, &run->recorder.history, &run->storage.state, error));
   if (run->restart.is_same_problem) run->recorder.earlier_traffic = run->restart.header.traffic;
   run->recorder.seed = restart_seed(&run->restart);
   run->recorder.has_checkpoint = run->restart.kind == RESTART_OWN_CHECKPOINT;
@@ -122,7 +125,7 @@ static Status set_up(Run *run, Error *error) {
   TRY(world_agree(run->world, take_memory(run, &run->device, error), error));
   TRY(flow_start(&run->flow, error));
   run->inlet_mismatch = run->flow.bc.inlets.mismatch;
-  TRY(solver_start(&run->solver, error));
+  TRY(solver_start(&run->solver, &run->storage, error));
   return begin_from_restart(run, error);
 }
 
@@ -177,7 +180,7 @@ static Status rehearse(Run *run, bool has_told_of_solids, Error *error) {
   Text told_before = {0};
   const Status status = has_told_of_solids
                             ? flow_find_cut_cells(&run->flow, &run->config, run->world, run->parts,
-                                                  &told_before, error)
+                                                  &told_before, &run->storage, error)
                             : find_cut_cells(run, true, error);
   text_release(&told_before);
   TRY(status);

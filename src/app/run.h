@@ -18,6 +18,7 @@ typedef struct {
   Restart restart;
   Device device;
   Error why_no_gpu;
+  Storage storage;
   Flow flow;
   Solver solver;
   Recorder recorder;

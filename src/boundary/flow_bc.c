@@ -28,16 +28,6 @@ static bool needs_ib(const Case *config) {
   return needs;
 }
 
-static Field copy_of(const Level *level, Field with_cut_cells, double otherwise) {
-  const Field field = level_field(level, PRECISION_SINGLE);
-  if (with_cut_cells.data)
-    device_upload(level->device, field.data, with_cut_cells.data,
-                  field.count * (int64_t)sizeof(float));
-  else
-    level_fill(level, &field, 1, otherwise);
-  return field;
-}
-
 // On an open face of the box, all but the outlets count as closed.
 static Status close_given_faces(const FlowBC *bc, int axis, Arena *arena, Error *error) {
   const Level *level = bc->level;
@@ -63,7 +53,7 @@ static Status create_ib_fields(FlowBC *bc, Arena *arena, Error *error) {
   IBFields *ib = &bc->ib;
   level_cleared_fields(level, PRECISION_SINGLE, ib->wall_coeff, AXES);
   for (int axis = 0; axis < AXES; axis++) {
-    ib->aperture[axis] = copy_of(level, cut_cells->aperture[axis], 0);
+    ib->aperture[axis] = domain_upload(bc->domain, cut_cells->aperture[axis]);
     if (!cut_cells_has_solids(cut_cells))
       level_fill_box(level, level_points(level, axis), &ib->aperture[axis], 1, 1);
     TRY(close_given_faces(bc, axis, arena, error));
@@ -75,30 +65,17 @@ static Status create_ib_fields(FlowBC *bc, Arena *arena, Error *error) {
   return STATUS_OK;
 }
 
-static Status copy_regions(FlowBC *bc, Arena *arena, Error *error) {
-  const CutCells *cut_cells = bc->cut_cells;
-  bool *has_outlet;
-  TRY_ALLOC(arena, has_outlet, cut_cells->regions.count, error);
-  for (int64_t n = 0; n < cut_cells->regions.count; n++)
-    has_outlet[n] = cut_cells->regions.items[n].has_outlet;
-  bc->has_outlet = device_clone(bc->level->device, has_outlet,
-                                cut_cells->regions.count * (int64_t)sizeof *has_outlet);
-  bc->region = copy_of(bc->level, cut_cells->region, 0);
-  return STATUS_OK;
-}
-
-Status flow_bc_create(FlowBC *bc, const Level *level, CutCells *cut_cells, Arena *arena,
-                      Error *error) {
-  *bc = (FlowBC){level, cut_cells, .has_ib = needs_ib(cut_cells->config),
+Status flow_bc_create(FlowBC *bc, Domain *domain, Arena *arena, Error *error) {
+  const Level *level = &domain->level;
+  CutCells *cut_cells = &domain->cut_cells;
+  *bc = (FlowBC){domain, level, cut_cells, .has_ib = needs_ib(cut_cells->config),
                  .depend_on_time = depend_on_time(cut_cells->config)};
   TRY(inlets_create(&bc->inlets, level, cut_cells, arena, error));
   for (int axis = 0; axis < AXES; axis++)
     TRY(dirichlet_create(&bc->dirichlet[axis], axis, &bc->inlets, cut_cells, arena, error));
   TRY(outlets_create(&bc->outlets, &bc->inlets, arena, error));
   if (bc->has_ib) TRY(create_ib_fields(bc, arena, error));
-  if (cut_cells->config->solids.count > 0 || cut_cells->config->output.fields[OUTPUT_SOLID])
-    bc->solid_fraction = copy_of(level, cut_cells->solid_fraction, 0);
-  if (cut_cells->config->solids.count > 0) TRY(copy_regions(bc, arena, error));
+
   return solid_set_status(&cut_cells->solid_set, error);
 }
 
@@ -156,9 +133,10 @@ void flow_bc_impose(const FlowBC *bc, const Field velocity[AXES]) {
   if (!bc->cut_cells->config->solids_move) return;
   const Field mass_source = bc->ib.mass_source;
   level_exchange(level, velocity, AXES, 1);
-  launch_solid_mass_source(
-      level->device, level_sweep(level, mass_source.precision),
-      &(SolidMassSource){.velocity = {velocity[0], velocity[1], velocity[2]}, .solid_fraction = bc->solid_fraction, .mass_source = mass_source});
+  launch_solid_mass_source(level->device, level_sweep(level, mass_source.precision),
+                           &(SolidMassSource){.velocity = {velocity[0], velocity[1], velocity[2]},
+                                              .solid_fraction = bc->domain->solid_fraction,
+                                              .mass_source = mass_source});
   point_list_set(&bc->inlets.mass_source, level, mass_source, 1);
 }
 
@@ -179,7 +157,11 @@ void flow_bc_remove_mean_pressure(const FlowBC *bc, Field pressure, const Field 
   const Level *level = bc->level;
   const Sweep sweep =
       with_variant(level_sweep(level, pressure.precision), rate ? WITH_PRESSURE_RATE : PLAIN);
-  RegionPressure args = {.region = bc->region, .solid_fraction = bc->solid_fraction, .number = 0, .pressure = pressure, .rate = rate ? *rate : (Field){0}};
+  RegionPressure args = {.region = bc->domain->region,
+                         .solid_fraction = bc->domain->solid_fraction,
+                         .number = 0,
+                         .pressure = pressure,
+                         .rate = rate ? *rate : (Field){0}};
   for (int64_t n = 0; n < bc->cut_cells->regions.count; n++) {
     if (bc->cut_cells->regions.items[n].has_outlet) continue;
     args.number = (float)n;
@@ -194,7 +176,10 @@ void flow_bc_remove_mean_pressure(const FlowBC *bc, Field pressure, const Field 
 }
 
 void flow_bc_clear_solids(const FlowBC *bc, Field pressure) {
-  if (!bc->region.count) return;
+  if (!bc->domain->region.count) return;
   launch_region_shift(bc->level->device, level_sweep(bc->level, pressure.precision),
-                      &(RegionPressure){.region = bc->region, .solid_fraction = bc->solid_fraction, .number = NO_REGION, .pressure = pressure});
+                      &(RegionPressure){.region = bc->domain->region,
+                                        .solid_fraction = bc->domain->solid_fraction,
+                                        .number = NO_REGION,
+                                        .pressure = pressure});
 }

@@ -3,9 +3,11 @@
 
 #include "boundary/outlets.h"
 #include "boundary/wall_friction.h"
+#include "geometry/domain.h"
 #include "kernels/momentum/types.h"
 
 typedef struct {
+  const Domain *domain;
   const Level *level;
   const CutCells *cut_cells;
   InletFluxes inlets;
@@ -14,14 +16,11 @@ typedef struct {
   Outlets outlets;
   bool has_ib; // a case without them has none of these fields, and runs other kernels
   IBFields ib;
-  Field solid_fraction, region; // single; with solids, and the first also if it is to be written
-  const bool *has_outlet;       // on the device, for each region; with solids
   bool depend_on_time;
 } FlowBC;
 
 // Not collective. Call flow_bc_release afterwards, whatever the status.
-Status flow_bc_create(FlowBC *bc, const Level *level, CutCells *cut_cells, Arena *arena,
-                      Error *error);
+Status flow_bc_create(FlowBC *bc, Domain *domain, Arena *arena, Error *error);
 void flow_bc_release(FlowBC *bc);
 
 // The next two are collective, and all ranks get the same status.

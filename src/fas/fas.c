@@ -34,18 +34,18 @@ static bool can_carry_flow(const GridTransfer *transfer) {
   return most >= FEWEST_CELLS;
 }
 
-Status fas_create(Fas *fas, Flow *flow, Error *error) {
+Status fas_create(Fas *fas, Flow *flow, Storage *storage, Error *error) {
   *fas = (Fas){.flow = flow, .count = 1};
   const Hierarchy *hierarchy = &fas->hierarchy;
-  TRY(hierarchy_create(&fas->hierarchy, &flow->domain.level, &flow->arena, error));
+  TRY(hierarchy_create(&fas->hierarchy, &flow->domain.level, &storage->arena, error));
   const bool has_ib = flow->bc.has_ib;
   if (has_ib) ib_hierarchy_create(&fas->ib_levels, hierarchy, &flow->bc.ib);
   pressure_solver_create(&fas->pressure, hierarchy, has_ib ? &fas->ib_levels : NULL,
                          PRECISION_SINGLE, true, NULL);
   while (fas->count < hierarchy->count && can_carry_flow(hierarchy->transfers[fas->count - 1]))
     fas->count++;
-  TRY_ALLOC(&flow->arena, fas->levels, fas->count, error);
-  TRY(scalar_fas_create(&fas->scalar_fas, &flow->scalars, hierarchy, fas->count, &flow->arena,
+  TRY_ALLOC(&storage->arena, fas->levels, fas->count, error);
+  TRY(scalar_fas_create(&fas->scalar_fas, &flow->scalars, hierarchy, fas->count, &storage->arena,
                         error));
   for (int n = 0; n < fas->count; n++) {
     simplec_create(&fas->levels[n], flow, &fas->pressure, fas->scalar_fas.values[n], n);
@@ -53,7 +53,7 @@ Status fas_create(Fas *fas, Flow *flow, Error *error) {
     level_fields(hierarchy->levels[n], flow->solution.variables->precision, fas->restricted[n],
                  AXES);
     TRY(coarse_head_create(&fas->levels[n].head, hierarchy->levels[n], &flow->bc.outlets.head,
-                           &flow->arena, error));
+                           &storage->arena, error));
   }
   return STATUS_OK;
 }
@@ -92,7 +92,8 @@ void fas_configure(Fas *fas, const CycleSettings *settings, double speed) {
   // The flow and a buoyant scalar take turns, so each may only move for about the time that the
   // other needs to answer. Without that, a cycle can run away, or stand still on a wrong answer.
   const double buoyant_rate = speed > 0 ? buoyancy_viscous_rate(&fas->flow->scalars, shortest) : 0;
-  const Damping damping = {.excess = 1 / settings->relaxation - 1, .inverse_time = least_rate + fas->levels[0].inverse_step + buoyant_rate};
+  const Damping damping = {.excess = 1 / settings->relaxation - 1,
+                           .inverse_time = least_rate + fas->levels[0].inverse_step + buoyant_rate};
   const double coarse_central =
       fmin(settings->coarse_central, fas->pressure.ib_levels ? CENTRAL_WITH_IB : 1);
   for (int n = 0; n < fas->count; n++) {
@@ -211,7 +212,8 @@ static void prolong_correction(Fas *fas, int n, double fraction) {
                                 coarse->level->layout.stored);
   for (int axis = 0; axis < AXES; axis++) {
     const Field change = fas->restricted[n + 1][axis];
-    launch_difference(coarse->level->device, stored, &(Copy){.from = coarse->variables[axis], .to = change});
+    launch_difference(coarse->level->device, stored,
+                      &(Copy){.from = coarse->variables[axis], .to = change});
     transfer_add_correction(transfer, change, fine->variables[axis], axis, fraction,
                             ib_hierarchy_weight(ib_levels, n, axis));
   }

@@ -28,7 +28,7 @@ typedef struct {
 } Fas;
 
 // Takes the memory. Not collective.
-Status fas_create(Fas *fas, Flow *flow, Error *error);
+Status fas_create(Fas *fas, Flow *flow, Storage *storage, Error *error);
 
 // Gives the coarse levels their boundaries and obstacles. Collective, and all ranks get the same
 // status.

@@ -23,12 +23,13 @@ Path variable_entry(const Case *config, int variable, const char *kind) {
   return kind ? path_of("%s_%s", kind, name) : path_of("%s", name);
 }
 
-static Status choose_shape(Flow *flow, const int parts[AXES], Error *error) {
+static Status choose_shape(Flow *flow, LevelShape *shape, const int parts[AXES], Storage *storage,
+                           Error *error) {
   const Case *config = flow->config;
   const Convection convection = convection_of_momentum(config);
   flow->models.scheme = scheme_of(convection);
   flow->models.central = central_fraction_of(convection);
-  LevelShape *shape = &flow->domain.level.shape;
+
   *shape = (LevelShape){.grid = config->grid,
                         .velocity_depth = flow->models.scheme == SCHEME_BLENDED ? 1 : 2};
   shape->halo_depth = (int)max_int(shape->velocity_depth, scalars_halo_depth(config));
@@ -39,55 +40,49 @@ static Status choose_shape(Flow *flow, const int parts[AXES], Error *error) {
       shape->ends[axis].is_open[side] = face_has(&config->faces[axis][side], BOUNDARY_OUTLET);
     }
   }
-  return partition_evenly(&shape->partition, grid_box(&config->grid).hi, parts, &flow->arena,
+  return partition_evenly(&shape->partition, grid_box(&config->grid).hi, parts, &storage->arena,
                           error);
 }
 
 Status flow_find_cut_cells(Flow *flow, const Case *config, World *world, const int parts[AXES],
-                           Text *warnings, Error *error) {
+                           Text *warnings, Storage *storage, Error *error) {
   *flow = (Flow){.config = config};
-  TRY(world_agree(world, choose_shape(flow, parts, error), error));
-  if (!warnings)
-    return world_agree(world, cut_cells_open_box(&flow->domain.cut_cells, config, error), error);
-  TRY(cut_cells_create(&flow->domain.cut_cells, config, &flow->domain.level.shape, world, warnings,
-                       error));
-  return config->scalars.count > 0 && config->solids.count > 0
-             ? wall_cells_find(&flow->domain.wall_cells, &flow->domain.cut_cells, error)
-             : STATUS_OK;
+  LevelShape shape;
+  TRY(world_agree(world, choose_shape(flow, &shape, parts, storage, error), error));
+  return domain_find_cut_cells(&flow->domain, config, &shape, world, warnings, error);
 }
 
-static Status create_variables(Flow *flow, Error *error) {
+static Status create_variables(Flow *flow, Storage *storage, Error *error) {
   const Case *config = flow->config;
-  TRY_ALLOC(&flow->arena, flow->solution.variables, variable_count(config), error);
+  TRY_ALLOC(&storage->arena, flow->solution.variables, variable_count(config), error);
   level_fields(&flow->domain.level, config->solver.precision, flow->solution.variables,
                FLOW_VARIABLES);
-  TRY(scalars_create(&flow->scalars, flow->solution.variables + FLOW_VARIABLES, &flow->domain.level,
-                     &flow->domain.cut_cells, &flow->domain.wall_cells, flow->bc.solid_fraction,
-                     flow->bc.region, &flow->arena, error));
-  wall_cells_release(&flow->domain.wall_cells);
+  TRY(scalars_create(&flow->scalars, flow->solution.variables + FLOW_VARIABLES, &flow->domain,
+                     &storage->arena, error));
+
   for (int variable = 0; variable < variable_count(config); variable++)
-    state_add_variable(&flow->state, variable_entry(config, variable, NULL).text,
+    state_add_variable(&storage->state, variable_entry(config, variable, NULL).text,
                        flow->solution.variables[variable], staggering_of(variable),
                        variable_offset(config, variable));
   // For a run that starts from this one's fluid.
   if (config->solids.count > 0)
-    state_add_field(&flow->state, SOLID_STATE, STATE_OPTIONAL, flow->bc.solid_fraction, NO_AXIS);
+    state_add_field(&storage->state, SOLID_STATE, STATE_OPTIONAL, flow->domain.solid_fraction,
+                    NO_AXIS);
   return STATUS_OK;
 }
 
-Status flow_create(Flow *flow, World *world, Device *device, Error *error) {
+Status flow_create(Flow *flow, World *world, Device *device, Storage *storage, Error *error) {
   const Case *config = flow->config;
-  const LevelShape shape = flow->domain.level.shape;
-  TRY(level_create(&flow->domain.level, &shape, world, device, &flow->arena, error));
-  TRY(flow_bc_create(&flow->bc, &flow->domain.level, &flow->domain.cut_cells, &flow->arena, error));
-  TRY(les_create(&flow->models.les, &flow->domain.level, config, &flow->arena, error));
-  TRY(create_variables(flow, error));
+  TRY(domain_create(&flow->domain, world, device, &storage->arena, error));
+  TRY(flow_bc_create(&flow->bc, &flow->domain, &storage->arena, error));
+  TRY(les_create(&flow->models.les, &flow->domain.level, config, &storage->arena, error));
+  TRY(create_variables(flow, storage, error));
   flow->forcing.depends_on_time =
       flow->bc.depend_on_time || flow->scalars.depend_on_time || flow->bc.outlets.depend_on_time;
-  state_add_reals(&flow->state, "driving_acceleration", STATE_SOLUTION,
+  state_add_reals(&storage->state, "driving_acceleration", STATE_SOLUTION,
                   flow->solution.driving_acceleration, AXES);
-  state_add_reals(&flow->state, "dt", STATE_SOLVER, &flow->solution.dt, 1);
-  state_add_reals(&flow->state, "earlier_time", STATE_SOLVER, &flow->solution.earlier_time, 1);
+  state_add_reals(&storage->state, "dt", STATE_SOLVER, &flow->solution.dt, 1);
+  state_add_reals(&storage->state, "earlier_time", STATE_SOLVER, &flow->solution.earlier_time, 1);
   for (int axis = 0; axis < AXES; axis++) {
     flow->forcing.depends_on_time |= formula_varies_in_time(config->fluid.acceleration[axis]);
     flow->forcing.has_body_force |= formula_varies_in_space(config->fluid.acceleration[axis]);
@@ -174,7 +169,7 @@ Status flow_update_forcing(Flow *flow, double time, Error *error) {
 Status flow_start(Flow *flow, Error *error) {
   const Level *level = &flow->domain.level;
   const FlowBC *bc = &flow->bc;
-  cut_cells_drop_fields(&flow->domain.cut_cells);
+  domain_drop_setup(&flow->domain);
   TRY(flow_bc_start(&flow->bc, error));
   TRY(scalars_start(&flow->scalars, error));
   level_fill(level, flow->solution.variables, FLOW_VARIABLES, 0);
@@ -250,7 +245,10 @@ Momentum flow_equation(const Flow *flow) {
 
 int flow_fields(const Flow *flow, FlowFields *fields) {
   const Field *variables = flow->solution.variables;
-  *fields = (FlowFields){.velocity = {variables[0], variables[1], variables[2]}, .pressure = variables[PRESSURE], .solid_fraction = flow->bc.solid_fraction, .mass_source = flow->bc.ib.mass_source};
+  *fields = (FlowFields){.velocity = {variables[0], variables[1], variables[2]},
+                         .pressure = variables[PRESSURE],
+                         .solid_fraction = flow->domain.solid_fraction,
+                         .mass_source = flow->bc.ib.mass_source};
   return (flow->config->solids.count > 0 ? WITH_SOLIDS : PLAIN) |
          (flow->config->solids_move ? WITH_MASS_SOURCE : PLAIN);
 }
@@ -262,7 +260,8 @@ Status flow_agree(const Flow *flow, Status status, Error *error) {
 
 FlowMeans flow_means(const Flow *flow, const Field vector[AXES]) {
   const Level *level = &flow->domain.level;
-  const FlowFields fields = {.velocity = {vector[0], vector[1], vector[2]}, .pressure = flow->solution.variables[PRESSURE]};
+  const FlowFields fields = {.velocity = {vector[0], vector[1], vector[2]},
+                             .pressure = flow->solution.variables[PRESSURE]};
   const Reduction reduced = level_combine(
       level, reduce_flow_means(level->device, level_sweep(level, vector->precision), &fields));
   FlowMeans means;
@@ -278,8 +277,8 @@ CentredView flow_view(const Flow *flow, const Field *variables, int variable) {
       CENTRED_SCALAR, &variables[variable], 1, {variable_offset(flow->config, variable)}};
   if (variable != PRESSURE) return view;
   view.scale = flow->config->fluid.density;
-  view.offset.region = flow->bc.region;
-  view.offset.has_offset = flow->bc.has_outlet;
+  view.offset.region = flow->domain.region;
+  view.offset.has_offset = flow->domain.has_outlet;
   return view;
 }
 
@@ -295,8 +294,5 @@ double flow_least_divergence(const Flow *flow, const Field velocity[AXES]) {
 void flow_release(Flow *flow) {
   flow_bc_release(&flow->bc);
   scalars_release(&flow->scalars);
-  wall_cells_release(&flow->domain.wall_cells);
-  state_release(&flow->state);
-  cut_cells_release(&flow->domain.cut_cells);
-  arena_release(&flow->arena);
+  domain_release(&flow->domain);
 }

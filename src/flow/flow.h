@@ -5,7 +5,7 @@
 #include "boundary/flow_bc.h"
 #include "grid/field_io.h"
 #include "grid/field_search.h"
-#include "grid/state.h"
+#include "grid/storage.h"
 #include "models/buoyancy.h"
 #include "models/les.h"
 
@@ -26,13 +26,6 @@ Path variable_entry(const Case *config, int variable, const char *kind);
 typedef struct {
   double wall_speed[AXES], acceleration[AXES];
 } ForcingScales;
-
-// The grid of this rank, and what the solids leave of its cells.
-typedef struct {
-  Level level;
-  CutCells cut_cells;   // its fields last only until flow_start
-  WallCells wall_cells; // and this until flow_create
-} Domain;
 
 typedef struct {
   // The velocity components, the pressure over density, and the scalars, each less its offset. The
@@ -72,8 +65,7 @@ typedef struct {
   Models models;
   Scalars scalars;
   FailureSite failure; // where the run went wrong, if it did
-  State state;         // the flow's own entries, and those that a solver adds
-  Arena arena;
+
 } Flow;
 
 // The axis on whose faces a variable lives, or NO_AXIS.
@@ -83,10 +75,10 @@ INLINE int staggering_of(int variable) { return variable < AXES ? variable : NO_
 // partition_choose. With `warnings` NULL the solids are not looked at, which will do only for a
 // plan. Collective, and all ranks get the same status.
 Status flow_find_cut_cells(Flow *flow, const Case *config, World *world, const int parts[AXES],
-                           Text *warnings, Error *error);
+                           Text *warnings, Storage *storage, Error *error);
 
 // Takes the memory, on a planning device too, and no more. Not collective: agree on the status.
-Status flow_create(Flow *flow, World *world, Device *device, Error *error);
+Status flow_create(Flow *flow, World *world, Device *device, Storage *storage, Error *error);
 
 // Evaluates the case's formulas: boundaries, forces and the initial velocity. Collective, and all
 // ranks get the same status.

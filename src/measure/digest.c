@@ -17,8 +17,8 @@ uint64_t digest_entry(const Level *level, const StateField *entry) {
   return entry->offset == 0 ? digest : hash_join(digest, (uint64_t)bits_of(entry->offset));
 }
 
-uint64_t digest_flow(const Flow *flow) {
-  const State *state = &flow->state;
+uint64_t digest_flow(const Flow *flow, const State *state) {
+
   uint64_t digest = 0;
   for (const StateField *entry = state->fields.items;
        entry < state->fields.items + state->fields.count; entry++)

@@ -114,8 +114,8 @@ static void find_own_points(Interpolator *interpolator, const double *positions)
 }
 
 Status interpolator_create(Interpolator **created, Flow *flow, const double *positions,
-                           int64_t count, Error *error) {
-  Arena *arena = &flow->arena;
+                           int64_t count, Storage *storage, Error *error) {
+  Arena *arena = &storage->arena;
   Device *device = flow->domain.level.device;
   TRY_ALLOC(arena, *created, 1, error);
   Interpolator *interpolator = *created;

@@ -114,13 +114,13 @@ static Status list_cells(SurfaceContacts *contacts, const Flow *flow, int solid,
   return ADOPT_LIST(&contacts->cells, &flow->domain.level, list, error);
 }
 
-Status loads_create(Loads *loads, Flow *flow, Error *error) {
+Status loads_create(Loads *loads, Flow *flow, Storage *storage, Error *error) {
   const Case *config = flow->config;
   *loads = (Loads){flow};
-  TRY_ALLOC(&flow->arena, loads->contacts, config->surfaces.count, error);
-  TRY_ALLOC(&flow->arena, loads->areas, config->surfaces.count, error);
-  TRY_ALLOC(&flow->arena, loads->pressure_responses, config->surfaces.count, error);
-  TRY_ALLOC(&flow->arena, loads->loads, config->surfaces.count, error);
+  TRY_ALLOC(&storage->arena, loads->contacts, config->surfaces.count, error);
+  TRY_ALLOC(&storage->arena, loads->areas, config->surfaces.count, error);
+  TRY_ALLOC(&storage->arena, loads->pressure_responses, config->surfaces.count, error);
+  TRY_ALLOC(&storage->arena, loads->loads, config->surfaces.count, error);
   for (int n = 0; n < config->surfaces.count; n++) {
     const Surface *surface = &config->surfaces.items[n];
     SurfaceContacts *contacts = &loads->contacts[n];

@@ -30,7 +30,7 @@ typedef struct {
 } Loads;
 
 // Call before flow_start. They last as long as the flow. Not collective: agree on the status.
-Status loads_create(Loads *loads, Flow *flow, Error *error);
+Status loads_create(Loads *loads, Flow *flow, Storage *storage, Error *error);
 
 // The rest are collective. Call this one once.
 void loads_start(Loads *loads);

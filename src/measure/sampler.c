@@ -98,12 +98,12 @@ static Sample plan(CutCells *cut_cells, const double point[AXES], Points *points
 }
 
 Status sampler_create(Sampler **created, Flow *flow, const double *positions, int64_t count,
-                      Error *error) {
-  TRY_ALLOC(&flow->arena, *created, 1, error);
+                      Storage *storage, Error *error) {
+  TRY_ALLOC(&storage->arena, *created, 1, error);
   Sampler *sampler = *created;
   *sampler = (Sampler){flow, count};
-  TRY_ALLOC(&flow->arena, sampler->samples, count, error);
-  TRY_ALLOC(&flow->arena, sampler->values, count * variable_count(flow->config), error);
+  TRY_ALLOC(&storage->arena, sampler->samples, count, error);
+  TRY_ALLOC(&storage->arena, sampler->values, count * variable_count(flow->config), error);
   Points points = {0};
   for (int64_t n = 0; n < count; n++)
     sampler->samples[n] = plan(&flow->domain.cut_cells, positions + n * AXES, &points);
@@ -111,7 +111,7 @@ Status sampler_create(Sampler **created, Flow *flow, const double *positions, in
   if (status == STATUS_OK) status = solid_set_status(&flow->domain.cut_cells.solid_set, error);
   if (status == STATUS_OK)
     status = interpolator_create(&sampler->interpolator, flow, (const double *)points.items,
-                                 points.count, error);
+                                 points.count, storage, error);
   free(points.items);
   return status;
 }

@@ -8,7 +8,7 @@ typedef struct Sampler Sampler;
 // `positions` has x, y, z for each of `count` points, which may be none. Call it before
 // flow_start; the sampler lasts as long as the flow. Not collective: agree on the status.
 Status sampler_create(Sampler **created, Flow *flow, const double *positions, int64_t count,
-                      Error *error);
+                      Storage *storage, Error *error);
 
 // Gives every rank u, v, w, p and the scalars for each point, with the pressure in the user's
 // units, or ABSENT in a solid. The values are valid until the next call. Collective.

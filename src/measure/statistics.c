@@ -16,9 +16,9 @@ Path statistics_product_name(const Case *config, int product) {
 
 static int flow_count(const Case *config) { return config->surfaces.count * config->scalars.count; }
 
-static void create_integral(Flow *flow, Path name, int staggered, Field *field) {
+static void create_integral(Flow *flow, Path name, int staggered, Field *field, Storage *storage) {
   level_cleared_fields(&flow->domain.level, PRECISION_DOUBLE, field, 1);
-  state_add_field(&flow->state, name.text, STATE_AVERAGE, *field, staggered);
+  state_add_field(&storage->state, name.text, STATE_AVERAGE, *field, staggered);
 }
 
 static Path product_entry(const Case *config, int product) {
@@ -30,28 +30,32 @@ static Path product_entry(const Case *config, int product) {
       path_of("integral_times_%s", other < AXES ? variable_name(config, other) : "itself").text);
 }
 
-Status statistics_create(Statistics *statistics, Flow *flow, const Loads *loads, Error *error) {
+Status statistics_create(Statistics *statistics, Flow *flow, const Loads *loads, Storage *storage,
+                         Error *error) {
   const Case *config = flow->config;
   *statistics = (Statistics){flow, loads};
   if (isinf(config->statistics.start)) return STATUS_OK;
-  TRY_ALLOC(&flow->arena, statistics->integrals, variable_count(config), error);
-  TRY_ALLOC(&flow->arena, statistics->product_integrals, statistics_product_count(config), error);
-  TRY_ALLOC(&flow->arena, statistics->flow_integrals, flow_count(config), error);
+  TRY_ALLOC(&storage->arena, statistics->integrals, variable_count(config), error);
+  TRY_ALLOC(&storage->arena, statistics->product_integrals, statistics_product_count(config),
+            error);
+  TRY_ALLOC(&storage->arena, statistics->flow_integrals, flow_count(config), error);
   for (int variable = 0; variable < variable_count(config); variable++)
     create_integral(flow, variable_entry(config, variable, "integral"),
-                    variable == PRESSURE ? NO_AXIS : WITH_WALLS, &statistics->integrals[variable]);
+                    variable == PRESSURE ? NO_AXIS : WITH_WALLS, &statistics->integrals[variable],
+                    storage);
   for (int product = 0; product < statistics_product_count(config); product++)
     create_integral(flow, product_entry(config, product), NO_AXIS,
-                    &statistics->product_integrals[product]);
+                    &statistics->product_integrals[product], storage);
   if (flow_count(config) > 0)
-    state_add_reals(&flow->state, "integral_flows", STATE_AVERAGE, statistics->flow_integrals,
+    state_add_reals(&storage->state, "integral_flows", STATE_AVERAGE, statistics->flow_integrals,
                     flow_count(config));
-  state_add_reals(&flow->state, "integral_drive", STATE_AVERAGE, statistics->drive_integral, AXES);
-  state_add_reals(&flow->state, "integral_weight", STATE_AVERAGE, &statistics->weight, 1);
-  state_add_reals(&flow->state, "integral_pending", STATE_AVERAGE, &statistics->pending, 1);
+  state_add_reals(&storage->state, "integral_drive", STATE_AVERAGE, statistics->drive_integral,
+                  AXES);
+  state_add_reals(&storage->state, "integral_weight", STATE_AVERAGE, &statistics->weight, 1);
+  state_add_reals(&storage->state, "integral_pending", STATE_AVERAGE, &statistics->pending, 1);
   if (loads_are_linear(flow)) return STATUS_OK;
-  TRY_ALLOC(&flow->arena, statistics->load_integrals, flow->config->surfaces.count, error);
-  state_add_reals(&flow->state, "integral_loads", STATE_AVERAGE,
+  TRY_ALLOC(&storage->arena, statistics->load_integrals, flow->config->surfaces.count, error);
+  state_add_reals(&storage->state, "integral_loads", STATE_AVERAGE,
                   (double *)statistics->load_integrals,
                   flow->config->surfaces.count * LOAD_NUMBERS);
   return STATUS_OK;

@@ -23,7 +23,8 @@ typedef struct {
 } Statistics;
 
 // Takes the memory if the case asks for statistics, and adds its entries to the flow's state.
-Status statistics_create(Statistics *statistics, Flow *flow, const Loads *loads, Error *error);
+Status statistics_create(Statistics *statistics, Flow *flow, const Loads *loads, Storage *storage,
+                         Error *error);
 
 // Call before and after each step; it ends at time `until`. The first is collective.
 void statistics_before_step(Statistics *statistics, double until);

@@ -97,7 +97,7 @@ static Status collapse_fluid(Averages *averages, bool counts_cells, ReducedField
   (counts_cells ? launch_mask_solids : launch_times_fluid)(
       flow->domain.level.device, level_sweep(&flow->domain.level, averages->scratch.precision),
       &(ByFluid){.from = averages->scratch,
-                 .solid_fraction = flow->bc.solid_fraction,
+                 .solid_fraction = flow->domain.solid_fraction,
                  .to = averages->scratch});
   return plane_reduce_mean(fluid, &flow->domain.level,
                            (CentredView){CENTRED_SCALAR, &averages->scratch, 1}, averages->along,

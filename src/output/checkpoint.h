@@ -15,7 +15,7 @@ typedef struct {
 
 // Writes STEP.h5 and STEP.xmf in `folder`. `earlier` is the traffic before this launch.
 Status checkpoint_write(const char *folder, const Flow *flow, const History *history,
-                        HaloTraffic earlier, uint64_t seed, Error *error);
+                        HaloTraffic earlier, uint64_t seed, const State *state, Error *error);
 
 // What a checkpoint is of.
 typedef struct {
@@ -42,10 +42,12 @@ Status checkpoint_read_header(CheckpointHeader *header, const World *world, cons
 // Reads the solution into the flow, from either precision; a scalar that it lacks is left as it is.
 // With a history, which is for continuing the same problem, it reads that and the rest of the state
 // too.
-Status checkpoint_read_state(const char *path, Flow *flow, History *history, Error *error);
+Status checkpoint_read_state(const char *path, Flow *flow, History *history, const State *state,
+                             Error *error);
 
 // Tests the checksums of the solution in a checkpoint of any grid.
-void checkpoint_verify_solution(H5File *h5, const Grid *stored, const Flow *flow);
+void checkpoint_verify_solution(H5File *h5, const Grid *stored, const Flow *flow,
+                                const State *state);
 
 // The same for its solid shares, if it has them. `like` is a level whose split will do.
 void checkpoint_verify_solids(H5File *h5, const Grid *stored, const Level *like);

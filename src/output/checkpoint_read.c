@@ -146,11 +146,12 @@ static void landing_close(Landing *landing) {
   arena_release(&landing->arena);
 }
 
-void checkpoint_verify_solution(H5File *h5, const Grid *stored, const Flow *flow) {
+void checkpoint_verify_solution(H5File *h5, const Grid *stored, const Flow *flow,
+                                const State *state) {
   Landing landing;
   landing_open(&landing, h5, stored, &flow->domain.level);
-  for (int64_t n = 0; n < flow->state.fields.count; n++) {
-    const StateField *entry = &flow->state.fields.items[n];
+  for (int64_t n = 0; n < state->fields.count; n++) {
+    const StateField *entry = &state->fields.items[n];
     if (entry->role == STATE_SOLUTION && checkpoint_has(h5, entry->name))
       landing_read(&landing, h5, entry);
   }
@@ -223,8 +224,9 @@ static void read_history(H5File *h5, History *history, Arena *scratch) {
   }
 }
 
-Status checkpoint_read_state(const char *path, Flow *flow, History *history, Error *error) {
-  const State *state = &flow->state;
+Status checkpoint_read_state(const char *path, Flow *flow, History *history, const State *state,
+                             Error *error) {
+
   Arena scratch = {0};
   H5File h5;
   h5_open(&h5, flow->domain.level.world, path, error);

@@ -84,7 +84,7 @@ static void write_digest(H5File *h5, const Flow *flow, uint64_t digest) {
 static void write_regions(H5File *h5, const Flow *flow) {
   if (flow->config->pressure_offset == 0 || flow->config->solids.count == 0) return;
   write_field(h5, &flow->domain.level,
-              &(StateField){"region", .field = flow->bc.region, .staggered = NO_AXIS});
+              &(StateField){"region", .field = flow->domain.region, .staggered = NO_AXIS});
   if (h5->status != STATUS_OK) return;
   const int64_t count = flow->domain.cut_cells.regions.count;
   Arena scratch = {0};
@@ -98,8 +98,8 @@ static void write_regions(H5File *h5, const Flow *flow) {
 }
 
 // The digest comes from the checksums, so that each field is hashed only once.
-static void write_state(H5File *h5, const Flow *flow) {
-  const State *state = &flow->state;
+static void write_state(H5File *h5, const Flow *flow, const State *state) {
+
   h5_add_group(h5, "state");
   if (flow->scalars.count > 0) h5_add_group(h5, SCALAR_GROUP);
   uint64_t of_fields = 0;
@@ -165,7 +165,7 @@ static Status make_way(const char *folder, int64_t step, Error *error) {
 }
 
 Status checkpoint_write(const char *folder, const Flow *flow, const History *history,
-                        HaloTraffic earlier, uint64_t seed, Error *error) {
+                        HaloTraffic earlier, uint64_t seed, const State *state, Error *error) {
   const World *world = flow->domain.level.world;
   int64_t bytes = world->halo_bytes;
   world_sum(world, &bytes, 1);
@@ -184,7 +184,7 @@ Status checkpoint_write(const char *folder, const Flow *flow, const History *his
   write_header(&h5, flow, &header);
   write_run(&h5, &flow->domain.level, &header);
   write_history(&h5, history);
-  write_state(&h5, flow);
+  write_state(&h5, flow, state);
   write_regions(&h5, flow);
   if (h5.status == STATUS_OK) h5_agree(&h5, device_status(flow->domain.level.device, error));
   const Status status = h5_close(&h5);

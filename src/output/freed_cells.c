@@ -62,7 +62,7 @@ static Status find_kinds(const Filling *filling, const char *path, const Checkpo
   const Level *level = &filling->level;
   TRY(regrid_find_solid(path, header, level, filling->wanted, error));
   if (flow->config->solids.count > 0)
-    download(&flow->domain.level, flow->bc.solid_fraction, filling->values);
+    download(&flow->domain.level, flow->domain.solid_fraction, filling->values);
   level_fill(level, &filling->kinds, 1, KIND_SOLID);
   FOR_EACH_CELL(at, level->owned) {
     const int64_t n = box_position(level->owned, at);

@@ -105,12 +105,12 @@ static Status evaluate(const void *context, const int64_t at[AXES], double *valu
 
 // The ranks' boxes overlap, so the checksums are tested apart.
 Status regrid_checkpoint(const char *path, const CheckpointHeader *header, const Flow *flow,
-                         Error *error) {
+                         const State *state, Error *error) {
   const Grid *stored = &header->grid;
   H5File h5;
   Arena arena = {0};
   h5_open(&h5, flow->domain.level.world, path, error);
-  checkpoint_verify_solution(&h5, stored, flow);
+  checkpoint_verify_solution(&h5, stored, flow, state);
   for (int variable = 0; variable < variable_count(flow->config) && h5.status == STATUS_OK;
        variable++) {
     const Path entry = variable_entry(flow->config, variable, NULL);

@@ -7,7 +7,7 @@
 // Beyond the checkpoint's box a periodic axis repeats, and any other keeps its last value. Call
 // flow_after_restart afterwards.
 Status regrid_checkpoint(const char *path, const CheckpointHeader *header, const Flow *flow,
-                         Error *error);
+                         const State *state, Error *error);
 
 // Whether each of the rank's cells lies too deep in the checkpoint's solids to get any such value.
 Status regrid_find_solid(const char *path, const CheckpointHeader *header, const Level *level,

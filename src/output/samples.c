@@ -5,15 +5,15 @@
 
 enum { STEP_AND_TIME = 2 };
 
-static Status create_probes(Samples *samples, Flow *flow, Error *error) {
+static Status create_probes(Samples *samples, Flow *flow, Storage *storage, Error *error) {
   const int64_t count = flow->config->probes.count;
   double *points;
-  TRY_ALLOC(&flow->arena, points, count * AXES, error);
-  TRY_ALLOC(&flow->arena, samples->probe_row, STEP_AND_TIME + count * variable_count(flow->config),
-            error);
+  TRY_ALLOC(&storage->arena, points, count * AXES, error);
+  TRY_ALLOC(&storage->arena, samples->probe_row,
+            STEP_AND_TIME + count * variable_count(flow->config), error);
   for (int64_t n = 0; n < count; n++)
     memcpy(points + n * AXES, flow->config->probes.items[n].at, AXES * sizeof *points);
-  return sampler_create(&samples->probes, flow, points, count, error);
+  return sampler_create(&samples->probes, flow, points, count, storage, error);
 }
 
 static double along_line(const Line *line, int64_t point, int axis) {
@@ -22,22 +22,22 @@ static double along_line(const Line *line, int64_t point, int axis) {
   return line->from[axis] + fraction * (line->to[axis] - line->from[axis]);
 }
 
-static Status create_lines(Samples *samples, Flow *flow, Error *error) {
+static Status create_lines(Samples *samples, Flow *flow, Storage *storage, Error *error) {
   const Line *lines = flow->config->lines.items, *end = lines + flow->config->lines.count;
   int64_t count = 0;
   for (const Line *line = lines; line < end; line++) count += line->points;
-  TRY_ALLOC(&flow->arena, samples->line_points, count * AXES, error);
+  TRY_ALLOC(&storage->arena, samples->line_points, count * AXES, error);
   double *next = samples->line_points;
   for (const Line *line = lines; line < end; line++)
     for (int64_t point = 0; point < line->points; point++)
       for (int axis = 0; axis < AXES; axis++) *next++ = along_line(line, point, axis);
-  return sampler_create(&samples->lines, flow, samples->line_points, count, error);
+  return sampler_create(&samples->lines, flow, samples->line_points, count, storage, error);
 }
 
-Status samples_create(Samples *samples, Flow *flow, Error *error) {
+Status samples_create(Samples *samples, Flow *flow, Storage *storage, Error *error) {
   *samples = (Samples){.flow = flow};
-  TRY(create_probes(samples, flow, error));
-  return create_lines(samples, flow, error);
+  TRY(create_probes(samples, flow, storage, error));
+  return create_lines(samples, flow, storage, error);
 }
 
 const double *samples_read_probe_row(Samples *samples) {

@@ -11,7 +11,7 @@ typedef struct {
 } Samples;
 
 // They last as long as the flow. Not collective: agree on the status.
-Status samples_create(Samples *samples, Flow *flow, Error *error);
+Status samples_create(Samples *samples, Flow *flow, Storage *storage, Error *error);
 
 // A row of probes.csv, valid until the next call. Collective.
 const double *samples_read_probe_row(Samples *samples);

@@ -21,7 +21,7 @@ static CentredView view_of(const Flow *flow, int field) {
   case OUTPUT_PRESSURE: return flow_view(flow, flow->solution.variables, PRESSURE);
   case OUTPUT_VORTICITY: return (CentredView){CENTRED_VORTICITY, flow->solution.variables, 1};
   case OUTPUT_Q: return (CentredView){CENTRED_Q, flow->solution.variables, 1};
-  case OUTPUT_SOLID: return (CentredView){CENTRED_SCALAR, &flow->bc.solid_fraction, 1};
+  case OUTPUT_SOLID: return (CentredView){CENTRED_SCALAR, &flow->domain.solid_fraction, 1};
   case OUTPUT_EDDY_VISCOSITY: return (CentredView){CENTRED_SCALAR, &flow->models.les.viscosity, 1};
   default: return flow_view(flow, flow->solution.variables, FLOW_VARIABLES + field - OUTPUT_FIELDS);
   }
@@ -144,7 +144,7 @@ static void write_plane(H5File *h5, const Snapshots *snapshots, int field) {
   Arena scratch = {0};
   ReducedField plane;
   Status status =
-      plane_reduce_slice(&plane, level, view, skips_solids ? &flow->bc.solid_fraction : NULL,
+      plane_reduce_slice(&plane, level, view, skips_solids ? &flow->domain.solid_fraction : NULL,
                          slice->normal, slice->at, &scratch, h5->error);
   if (status == STATUS_OK) status = device_status(level->device, h5->error);
   if (h5_agree(h5, status))

@@ -23,8 +23,8 @@ Status solid_fraction_write(const char *output, const Flow *flow, Error *error) 
   h5_create(&h5, world, path_of("%s/" SOLID_DATA, output).text, error);
   h5_write_attribute(&h5, "/", "time", H5_TYPE_DOUBLE, &(double){0}, 1);
   h5_write_grid(&h5, &flow->config->grid);
-  h5_move_field(&h5, output_field_name(OUTPUT_SOLID), &flow->domain.level, flow->bc.solid_fraction,
-                NO_AXIS);
+  h5_move_field(&h5, output_field_name(OUTPUT_SOLID), &flow->domain.level,
+                flow->domain.solid_fraction, NO_AXIS);
   TRY(h5_close(&h5));
   return ON_FIRST_RANK(world, write_index(output, &flow->config->grid, error), error);
 }

@@ -11,17 +11,21 @@
 enum { LEAST_HISTORY_ROWS = 500 };
 
 Status recorder_create(Recorder *recorder, const char *output, Flow *flow, const Solver *solver,
-                       Error *error) {
-  *recorder = (Recorder){.output = output, .flow = flow, .last_row = -1, .last_snapshot = -1};
-  TRY(history_create(&recorder->history, flow->config, &flow->arena, error));
-  TRY(loads_create(&recorder->loads, flow, error));
-  TRY(statistics_create(&recorder->statistics, flow, &recorder->loads, error));
-  TRY_ALLOC(&flow->arena, recorder->mean_loads, flow->config->surfaces.count, error);
-  TRY_ALLOC(&flow->arena, recorder->force_row, forces_count_columns(flow->config), error);
+                       Storage *storage, Error *error) {
+  *recorder = (Recorder){.output = output,
+                         .flow = flow,
+                         .state = &storage->state,
+                         .last_row = -1,
+                         .last_snapshot = -1};
+  TRY(history_create(&recorder->history, flow->config, &storage->arena, error));
+  TRY(loads_create(&recorder->loads, flow, storage, error));
+  TRY(statistics_create(&recorder->statistics, flow, &recorder->loads, storage, error));
+  TRY_ALLOC(&storage->arena, recorder->mean_loads, flow->config->surfaces.count, error);
+  TRY_ALLOC(&storage->arena, recorder->force_row, forces_count_columns(flow->config), error);
   const int64_t flows = (int64_t)flow->config->surfaces.count * flow->scalars.count;
-  TRY_ALLOC(&flow->arena, recorder->scalar_flows, flows, error);
-  TRY_ALLOC(&flow->arena, recorder->mean_scalar_flows, flows, error);
-  TRY_ALLOC(&flow->arena, recorder->means, variable_count(flow->config), error);
+  TRY_ALLOC(&storage->arena, recorder->scalar_flows, flows, error);
+  TRY_ALLOC(&storage->arena, recorder->mean_scalar_flows, flows, error);
+  TRY_ALLOC(&storage->arena, recorder->means, variable_count(flow->config), error);
   if (solver->transient) {
     memcpy(recorder->means + FLOW_VARIABLES, transient_spare_scalars(solver->transient),
            (size_t)flow->scalars.count * sizeof(Field));
@@ -29,12 +33,12 @@ Status recorder_create(Recorder *recorder, const char *output, Flow *flow, const
     recorder->means[PRESSURE] = transient_spare_fields(solver->transient)[0];
     recorder->scratch = transient_spare_fields(solver->transient)[1];
   }
-  TRY_ALLOC(&flow->arena, recorder->slices, flow->config->slices.count, error);
-  TRY_ALLOC(&flow->arena, recorder->mean_probes,
+  TRY_ALLOC(&storage->arena, recorder->slices, flow->config->slices.count, error);
+  TRY_ALLOC(&storage->arena, recorder->mean_probes,
             (int64_t)flow->config->probes.count * variable_count(flow->config), error);
-  state_add_integers(&flow->state, "last_row", STATE_SOLVER, &recorder->last_row, 1);
-  state_add_integers(&flow->state, "last_snapshot", STATE_SOLVER, &recorder->last_snapshot, 1);
-  return samples_create(&recorder->samples, flow, error);
+  state_add_integers(&storage->state, "last_row", STATE_SOLVER, &recorder->last_row, 1);
+  state_add_integers(&storage->state, "last_snapshot", STATE_SOLVER, &recorder->last_snapshot, 1);
+  return samples_create(&recorder->samples, flow, storage, error);
 }
 
 static Status open_table(Recorder *recorder, CsvTable *csv, const char *file, Text *names,
@@ -202,7 +206,7 @@ Status recorder_checkpoint(Recorder *recorder, bool skip_checkpoint, bool is_las
   TRY(ON_FIRST_RANK(world, flush_tables(recorder, true, error), error));
   const History history = history_to_store(recorder, is_last);
   TRY(checkpoint_write(folder.text, flow, &history, recorder->earlier_traffic, recorder->seed,
-                       error));
+                       recorder->state, error));
   if (!recorder->has_checkpoint)
     TRY(ON_FIRST_RANK(world, summary_set_checkpointed(recorder->output, error), error));
   recorder->has_checkpoint = true;
@@ -238,7 +242,7 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
   world_sum(world, &bytes, 1);
   summary->bytes_per_cell = (double)bytes / (double)box_cells(grid_box(&flow->config->grid));
   summary->has_checkpoint = recorder->has_checkpoint;
-  summary->digest = digest_flow(flow);
+  summary->digest = digest_flow(flow, recorder->state);
   summary->totals = measure_totals(flow);
   memcpy(summary->last.mean_velocity, summary->totals.mean_velocity,
          sizeof summary->last.mean_velocity);

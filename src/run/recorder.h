@@ -13,6 +13,7 @@
 typedef struct {
   const char *output;
   Flow *flow;
+  const State *state;
   History history;
   Samples samples;
   Snapshots snapshots, *slices;
@@ -36,7 +37,7 @@ typedef struct {
 
 // Adds its entries to the flow's state, and touches no file. Not collective: agree on the status.
 Status recorder_create(Recorder *recorder, const char *output, Flow *flow, const Solver *solver,
-                       Error *error);
+                       Storage *storage, Error *error);
 
 // Takes the folder back to what it held at the flow's step, and marks it as running. The results
 // of a complete run are kept. `stored` is the resolved case of the checkpoint that the run

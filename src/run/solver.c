@@ -1,14 +1,14 @@
 #include "run/solver.h"
 
-Status solver_create(Solver *solver, Flow *flow, Error *error) {
+Status solver_create(Solver *solver, Flow *flow, Storage *storage, Error *error) {
   *solver = (Solver){0};
-  return case_is_steady(flow->config) ? steady_create(&solver->steady, flow, error)
-                                      : transient_create(&solver->transient, flow, error);
+  return case_is_steady(flow->config) ? steady_create(&solver->steady, flow, storage, error)
+                                      : transient_create(&solver->transient, flow, storage, error);
 }
 
-Status solver_start(Solver *solver, Error *error) {
-  return solver->steady ? steady_start(solver->steady, error)
-                        : transient_start(solver->transient, error);
+Status solver_start(Solver *solver, Storage *storage, Error *error) {
+  return solver->steady ? steady_start(solver->steady, storage, error)
+                        : transient_start(solver->transient, storage, error);
 }
 
 Status solver_begin(Solver *solver, StartMode start_mode, StepReport *report, Error *error) {

@@ -12,12 +12,12 @@ typedef struct {
 
 // Takes the memory, on a planning device too, and adds its entries to the flow's state. It lasts
 // as long as the flow. Not collective: agree on the status.
-Status solver_create(Solver *solver, Flow *flow, Error *error);
+Status solver_create(Solver *solver, Flow *flow, Storage *storage, Error *error);
 
 // The functions below are collective, and all ranks get the same status.
 
 // Call once after flow_start, and before a checkpoint is read.
-Status solver_start(Solver *solver, Error *error);
+Status solver_start(Solver *solver, Storage *storage, Error *error);
 
 // Call once the flow is there.
 Status solver_begin(Solver *solver, StartMode start_mode, StepReport *report, Error *error);

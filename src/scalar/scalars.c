@@ -23,14 +23,15 @@ int scalars_halo_depth(const Case *config) {
 #define CLONED(device, list)                                                                       \
   device_clone((device), (list).items, (list).count *(int64_t)sizeof *(list).items)
 
-Status scalars_create(Scalars *scalars, Field *values, const Level *level, CutCells *cut_cells,
-                      const WallCells *wall_cells, Field solid_fraction, Field region, Arena *arena,
-                      Error *error) {
-  const Case *config = cut_cells->config;
-  *scalars =
-      (Scalars){config, level, cut_cells, .solid_fraction = solid_fraction, .region = region};
+Status scalars_create(Scalars *scalars, Field *values, Domain *domain, Arena *arena, Error *error) {
+  const Case *config = domain->config;
+  const Level *level = &domain->level;
+  CutCells *cut_cells = &domain->cut_cells;
+  const WallCells *wall_cells = &domain->wall_cells;
+  *scalars = (Scalars){config, level, cut_cells, .solid_fraction = domain->solid_fraction,
+                       .region = domain->region};
   if (config->scalars.count == 0) return STATUS_OK;
-  if (!solid_fraction.count)
+  if (!domain->solid_fraction.count)
     level_cleared_fields(level, PRECISION_SINGLE, &scalars->solid_fraction, 1);
   scalars->firsts = CLONED(level->device, wall_cells->firsts);
   scalars->members = CLONED(level->device, wall_cells->members);
@@ -61,7 +62,13 @@ void scalars_release(Scalars *scalars) {
 
 Transport scalar_transport(const Scalar *scalar, Field value, const Field flux[AXES]) {
   const Field *nodes = scalar->bc.node_conductance;
-  return (Transport){.value = value, .velocity = {flux[0], flux[1], flux[2]}, .coeffs = scalar->bc.coeffs, .node_conductance = {nodes[0], nodes[1], nodes[2]}, .diffusivity = scalar->settings->diffusivity, .central = central_fraction_of(scalar->settings->convection), .eddy_fraction = 1 / scalar->settings->turbulent_prandtl};
+  return (Transport){.value = value,
+                     .velocity = {flux[0], flux[1], flux[2]},
+                     .coeffs = scalar->bc.coeffs,
+                     .node_conductance = {nodes[0], nodes[1], nodes[2]},
+                     .diffusivity = scalar->settings->diffusivity,
+                     .central = central_fraction_of(scalar->settings->convection),
+                     .eddy_fraction = 1 / scalar->settings->turbulent_prandtl};
 }
 
 typedef struct {
@@ -126,7 +133,9 @@ static Status evaluate_source(const Scalars *scalars, Scalar *scalar, Error *err
   scalar->largest_source = fabs(scalar->uniform_source);
   if (!scalar->source.count) return STATUS_OK;
   launch_mask_solids(level->device, level_sweep(level, scalar->source.precision),
-                     &(ByFluid){.from = scalar->source, .solid_fraction = scalars->solid_fraction, .to = scalar->source});
+                     &(ByFluid){.from = scalar->source,
+                                .solid_fraction = scalars->solid_fraction,
+                                .to = scalar->source});
   scalar->largest_source = level_largest(level, scalar->source);
   return STATUS_OK;
 }
@@ -216,7 +225,8 @@ void scalars_measure(const Scalars *scalars) {
                                      scalars->config->solids.count > 0 ? WITH_SOLIDS : PLAIN);
     const Reduction reduced = level_combine(
         level, reduce_scalar_range(level->device, sweep,
-                                   &(ScalarRange){.value = scalar->value, .solid_fraction = scalars->solid_fraction}));
+                                   &(ScalarRange){.value = scalar->value,
+                                                  .solid_fraction = scalars->solid_fraction}));
     scalar->range = (Interval){0 - value_of_key(reduction_maximum(&reduced, 1)),
                                value_of_key(reduction_maximum(&reduced, 0))};
   }
@@ -249,9 +259,13 @@ void scalars_find_flows(const Scalars *scalars, const Field velocity[AXES], doub
     flows[n] = 0;
     if (!scalar_bc_pass(&scalar->bc, n / scalars->count)) continue;
     Reduction reduced = {.sum_count = 1};
-    scalar_bc_add_flow(
-        &scalar->bc, n / scalars->count,
-        (ScalarContacts){.value = scalar->value, .velocity = {flux[0], flux[1], flux[2]}, .weight = 1, .link_weight = 1, .sliver_weight = 1}, &reduced);
+    scalar_bc_add_flow(&scalar->bc, n / scalars->count,
+                       (ScalarContacts){.value = scalar->value,
+                                        .velocity = {flux[0], flux[1], flux[2]},
+                                        .weight = 1,
+                                        .link_weight = 1,
+                                        .sliver_weight = 1},
+                       &reduced);
     reduced = level_combine(scalars->level, reduced);
     flows[n] = reduction_sum(&reduced, 0);
   }

@@ -2,6 +2,7 @@
 // without any has a zeroed Scalars, on which every function here does nothing.
 #pragma once
 
+#include "geometry/domain.h"
 #include "kernels/scheme.h"
 #include "scalar/advecting_flux.h"
 #include "scalar/scalar_bc.h"
@@ -53,9 +54,7 @@ int scalars_halo_depth(const Case *config);
 
 // Takes the memory, and puts each scalar's field in `values`. `solid_fraction` may have no cells.
 // Not collective. Call scalars_release afterwards, whatever the status.
-Status scalars_create(Scalars *scalars, Field *values, const Level *level, CutCells *cut_cells,
-                      const WallCells *wall_cells, Field solid_fraction, Field region, Arena *arena,
-                      Error *error);
+Status scalars_create(Scalars *scalars, Field *values, Domain *domain, Arena *arena, Error *error);
 void scalars_release(Scalars *scalars);
 
 // The equation of a scalar whose values are in `value`. Not collective.

@@ -44,14 +44,15 @@ static void find_differences(const Anderson *anderson, Group group, int slot, Fi
     step_change[n] = field_pool_get(anderson->pool, number++);
 }
 
-static void register_fields(Flow *flow, Path kind, int first, const Field *fields, int count) {
+static void register_fields(Flow *flow, Path kind, int first, const Field *fields, int count,
+                            Storage *storage) {
   const int staggered = level_is_open(&flow->domain.level) && first == 0 ? WITH_WALLS : NO_AXIS;
   for (int n = 0; n < count; n++)
-    state_add_field(&flow->state, variable_entry(flow->config, first + n, kind.text).text,
+    state_add_field(&storage->state, variable_entry(flow->config, first + n, kind.text).text,
                     STATE_SOLVER, fields[n], staggered);
 }
 
-static void register_window(Anderson *anderson) {
+static void register_window(Anderson *anderson, Storage *storage) {
   Flow *flow = anderson->flow;
   for (int slot = 0; slot < ANDERSON_BATCH; slot++) {
     for (int n = 0; n < count_groups(anderson->unknowns); n++) {
@@ -59,27 +60,28 @@ static void register_window(Anderson *anderson) {
       Field image[ANDERSON_VARIABLES], step[AXES];
       find_differences(anderson, group, slot, image, step);
       register_fields(flow, path_of("anderson_image%d", slot), group.first_variable, image,
-                      group.variables);
+                      group.variables, storage);
       register_fields(flow, path_of("anderson_step%d", slot), group.first_variable, step,
-                      group.measured);
+                      group.measured, storage);
     }
-    state_add_reals(&flow->state, path_of("anderson_products%d", slot).text, STATE_OPTIONAL,
+    state_add_reals(&storage->state, path_of("anderson_products%d", slot).text, STATE_OPTIONAL,
                     anderson->products[slot], ANDERSON_BATCH);
   }
-  state_add_reals(&flow->state, "anderson_drive", STATE_SOLVER, (double *)anderson->drive_change,
+  state_add_reals(&storage->state, "anderson_drive", STATE_SOLVER, (double *)anderson->drive_change,
                   ANDERSON_BATCH * AXES);
-  state_add_reals(&flow->state, "anderson_projections", STATE_SOLVER, anderson->projections,
+  state_add_reals(&storage->state, "anderson_projections", STATE_SOLVER, anderson->projections,
                   ANDERSON_BATCH);
-  state_add_integers(&flow->state, "anderson_iterations", STATE_OPTIONAL, &anderson->iterations, 1);
+  state_add_integers(&storage->state, "anderson_iterations", STATE_OPTIONAL, &anderson->iterations,
+                     1);
 }
 
 Status anderson_create(Anderson *anderson, Flow *flow, Unknowns unknowns, const FieldPool *pool,
-                       Error *error) {
+                       Storage *storage, Error *error) {
   *anderson = (Anderson){flow, unknowns, .pool = pool, .depth = ANDERSON_BATCH};
-  TRY_ALLOC(&flow->arena, anderson->before, variable_count(flow->config), error);
+  TRY_ALLOC(&storage->arena, anderson->before, variable_count(flow->config), error);
   level_fields(&flow->domain.level, flow->solution.variables->precision, anderson->before,
                variable_count(flow->config));
-  register_window(anderson);
+  register_window(anderson, storage);
   return STATUS_OK;
 }
 

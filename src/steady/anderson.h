@@ -35,7 +35,7 @@ int anderson_fields_per_iteration(Unknowns unknowns);
 // Takes the memory, and adds a window of ANDERSON_BATCH iterations to the flow's state. That has
 // the pool's first fields.
 Status anderson_create(Anderson *anderson, Flow *flow, Unknowns unknowns, const FieldPool *pool,
-                       Error *error);
+                       Storage *storage, Error *error);
 
 void anderson_forget(Anderson *anderson);
 

@@ -30,10 +30,11 @@ static void lay_out_lines(const BlockCorrection *block, const Grid *grid) {
   }
 }
 
-Status block_correction_create(BlockCorrection *block, Flow *flow, int axis, Error *error) {
+Status block_correction_create(BlockCorrection *block, Flow *flow, int axis, Storage *storage,
+                               Error *error) {
   const Box box = box_with_range(grid_box(&flow->config->grid), axis, 0, 1);
   *block = (BlockCorrection){axis, {(axis + 1) % AXES, (axis + 2) % AXES}, box, box_cells(box)};
-  Arena *arena = &flow->arena;
+  Arena *arena = &storage->arena;
   double **arrays[] = {&block->area,      &block->closed, &block->diagonal, &block->links[0],
                        &block->links[1],  &block->change, &block->response, &block->residual,
                        &block->direction, &block->product};

@@ -34,7 +34,8 @@ typedef struct {
 } BlockCorrection;
 
 // Takes the memory. Not collective.
-Status block_correction_create(BlockCorrection *block, Flow *flow, int axis, Error *error);
+Status block_correction_create(BlockCorrection *block, Flow *flow, int axis, Storage *storage,
+                               Error *error);
 
 // Corrects the finest level's velocity and the driving acceleration. Collective.
 void block_correction_apply(const BlockCorrection *block, Simplec *finest);

@@ -31,7 +31,7 @@ static Status list_faces(PointList *faces, Flow *flow, int scalar, int axis, Err
   const ScalarBCFace *first = bc->bc_faces.items;
   for (int64_t n = 0; n < bc->bc_faces.count; n++)
     if (is_listed(bc, &first[n], axis)) point_list_append(faces, bc->level, index_of(&first[n]).at);
-  const Status status = point_list_finish(faces, bc->level, true, &flow->arena, error);
+  const Status status = point_list_finish(faces, bc->level, true, &storage->arena, error);
   point_list_release(faces);
   TRY(status);
   for (int64_t n = 0, entry = 0; n < bc->bc_faces.count; n++)
@@ -42,14 +42,15 @@ static Status list_faces(PointList *faces, Flow *flow, int scalar, int axis, Err
   return STATUS_OK;
 }
 
-Status deferred_backflow_create(DeferredBackflow *backflow, const Fas *fas, Error *error) {
+Status deferred_backflow_create(DeferredBackflow *backflow, const Fas *fas, Storage *storage,
+                                Error *error) {
   Flow *flow = fas->flow;
   const ScalarSet buoyant = fas->scalar_fas.buoyant;
   *backflow = (DeferredBackflow){fas, is_possible(fas)};
   if (!backflow->is_possible) return STATUS_OK;
-  state_add_integers(&flow->state, "is_backflow_deferred", STATE_OPTIONAL, &backflow->is_deferred,
-                     1);
-  TRY_ALLOC(&flow->arena, backflow->faces, buoyant.count, error);
+  state_add_integers(&storage->state, "is_backflow_deferred", STATE_OPTIONAL,
+                     &backflow->is_deferred, 1);
+  TRY_ALLOC(&storage->arena, backflow->faces, buoyant.count, error);
   for (int n = 0; n < buoyant.count; n++)
     for (int axis = 0; axis < AXES; axis++)
       TRY(list_faces(&backflow->faces[n][axis], flow, buoyant.items[n], axis, error));

@@ -16,7 +16,8 @@ typedef struct {
 } DeferredBackflow;
 
 // Takes the memory, and adds its entry to the flow's state. Not collective.
-Status deferred_backflow_create(DeferredBackflow *backflow, const Fas *fas, Error *error);
+Status deferred_backflow_create(DeferredBackflow *backflow, const Fas *fas, Storage *storage,
+                                Error *error);
 
 // Takes the outlets' values out of the buoyant scalars' equations, or puts them back. Collective.
 void deferred_backflow_set(DeferredBackflow *backflow, bool is_deferred);

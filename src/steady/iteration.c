@@ -4,17 +4,18 @@
 #include "steady/nullspace.h"
 
 Status iteration_create(Iteration *iteration, const ErrorEstimator *estimator, Unknowns unknowns,
-                        const FieldPool *pool, Error *error) {
+                        const FieldPool *pool, Storage *storage, Error *error) {
   Flow *flow = estimator->fas->flow;
   *iteration = (Iteration){estimator->fas, estimator};
-  TRY_ALLOC(&flow->arena, iteration->scalar_scales, flow->scalars.count, error);
+  TRY_ALLOC(&storage->arena, iteration->scalar_scales, flow->scalars.count, error);
   for (int axis = 0; axis < AXES && unknowns.has_flow && fully_developed_is_possible(flow);
        axis++) {
     const GridAxis *along = &flow->config->grid.axis[axis];
     if (along->periodic && !axis_is_flat(along))
-      TRY(block_correction_create(&iteration->blocks[iteration->block_count++], flow, axis, error));
+      TRY(block_correction_create(&iteration->blocks[iteration->block_count++], flow, axis, storage,
+                                  error));
   }
-  return anderson_create(&iteration->anderson, flow, unknowns, pool, error);
+  return anderson_create(&iteration->anderson, flow, unknowns, pool, storage, error);
 }
 
 void iteration_configure(const Iteration *iteration, double speed) {

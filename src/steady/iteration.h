@@ -17,7 +17,7 @@ typedef struct {
 
 // Takes the memory, and adds its entries to the flow's state. Not collective.
 Status iteration_create(Iteration *iteration, const ErrorEstimator *estimator, Unknowns unknowns,
-                        const FieldPool *pool, Error *error);
+                        const FieldPool *pool, Storage *storage, Error *error);
 
 // Those of the estimate's watch, as fas_configure does. Not collective.
 void iteration_configure(const Iteration *iteration, double speed);

@@ -27,11 +27,12 @@ static const double MOST_NOISE[PRECISIONS] = {1e-11, 1e-4};
 // An iteration has run away if it multiplies the residual, or the first one's change, by this.
 static const double RUNAWAY = 1e3;
 
-void passive_create(PassiveScalars *passive, const Iteration *of_flow, int first_field) {
+void passive_create(PassiveScalars *passive, const Iteration *of_flow, int first_field,
+                    Storage *storage) {
   *passive = (PassiveScalars){*of_flow};
   passive->iteration.anderson.first_field = first_field;
   if (of_flow->fas->scalar_fas.passive.count == 0) return;
-  State *state = &of_flow->fas->flow->state;
+  State *state = &storage->state;
   state_add_reals(state, "passive_change", STATE_OPTIONAL, &passive->change, 1);
   state_add_reals(state, "passive_milestone", STATE_OPTIONAL, &passive->error.milestone, 1);
   state_add_integers(state, "passive_stalled", STATE_OPTIONAL, &passive->error.stalled, 1);

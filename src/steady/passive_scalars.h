@@ -19,7 +19,8 @@ typedef struct {
 } PassiveScalars;
 
 // Its window takes the pool's fields from `first_field` on. Adds its entries to the flow's state.
-void passive_create(PassiveScalars *passive, const Iteration *of_flow, int first_field);
+void passive_create(PassiveScalars *passive, const Iteration *of_flow, int first_field,
+                    Storage *storage);
 
 // `flow_change` is the largest change of a velocity in the flow's last cycle, over the speed.
 // Collective.

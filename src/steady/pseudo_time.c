@@ -12,12 +12,13 @@ static const double AFTER_FEW = 4, AFTER_MANY = 2, AFTER_FAILURE = 1 / 3.0;
 // After a failure, a step lasts at most this many times the crossing of the box.
 static const double LONGEST_RETRY = 30;
 
-Status pseudo_time_create(PseudoTime *pseudo_time, Iteration *iteration, Error *error) {
+Status pseudo_time_create(PseudoTime *pseudo_time, Iteration *iteration, Storage *storage,
+                          Error *error) {
   Flow *flow = iteration->fas->flow;
   *pseudo_time = (PseudoTime){iteration};
-  TRY_ALLOC(&flow->arena, pseudo_time->old, variable_count(flow->config), error);
-  state_add_reals(&flow->state, "inverse_pseudo_step", STATE_OPTIONAL, &pseudo_time->inverse_step,
-                  1);
+  TRY_ALLOC(&storage->arena, pseudo_time->old, variable_count(flow->config), error);
+  state_add_reals(&storage->state, "inverse_pseudo_step", STATE_OPTIONAL,
+                  &pseudo_time->inverse_step, 1);
   return STATUS_OK;
 }
 

@@ -17,7 +17,8 @@ typedef struct {
 } PseudoTime;
 
 // Adds its entry to the flow's state. Not collective.
-Status pseudo_time_create(PseudoTime *pseudo_time, Iteration *iteration, Error *error);
+Status pseudo_time_create(PseudoTime *pseudo_time, Iteration *iteration, Storage *storage,
+                          Error *error);
 
 // A copy of the unknowns, which lasts until the next step. The second is collective.
 void pseudo_time_remember(PseudoTime *pseudo_time);

@@ -27,13 +27,13 @@ static const double UNSTABLE_MARGIN = 100, SETTLED = 1e-8; // the margin ends at
 static const double AMPLIFICATION = 30;
 
 Status estimator_create(ErrorEstimator *estimator, Fas *fas, const ConvergenceMonitor *monitor,
-                        Error *error) {
+                        Storage *storage, Error *error) {
   Flow *flow = fas->flow;
   *estimator = (ErrorEstimator){fas, monitor};
-  TRY_ALLOC(&flow->arena, estimator->scalar_residuals, flow->scalars.count, error);
-  TRY_ALLOC(&flow->arena, estimator->first_magnitudes, flow->scalars.count, error);
+  TRY_ALLOC(&storage->arena, estimator->scalar_residuals, flow->scalars.count, error);
+  TRY_ALLOC(&storage->arena, estimator->first_magnitudes, flow->scalars.count, error);
   if (flow->scalars.count > 0)
-    state_add_reals(&flow->state, "first_magnitudes", STATE_SOLVER, estimator->first_magnitudes,
+    state_add_reals(&storage->state, "first_magnitudes", STATE_SOLVER, estimator->first_magnitudes,
                     flow->scalars.count);
   return STATUS_OK;
 }

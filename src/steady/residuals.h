@@ -28,7 +28,7 @@ typedef struct {
 
 // Takes the memory, and adds its entries to the flow's state. Not collective.
 Status estimator_create(ErrorEstimator *estimator, Fas *fas, const ConvergenceMonitor *monitor,
-                        Error *error);
+                        Storage *storage, Error *error);
 
 // Takes the body force's largest components, and the most that the pressure leaves of it.
 void estimator_note_force(ErrorEstimator *estimator, const double largest[AXES], double unbalanced);

@@ -51,31 +51,32 @@ struct Steady {
 };
 
 // The flow's window comes first in the pool. It grows over the rest only in a step in pseudo time.
-static Status create_iterations(Steady *steady, Error *error) {
+static Status create_iterations(Steady *steady, Storage *storage, Error *error) {
   Flow *flow = steady->flow;
   const ScalarFas *scalar_fas = &steady->fas.scalar_fas;
   const Unknowns unknowns = {true, scalar_fas->buoyant.items, scalar_fas->buoyant.count};
   const int window = ANDERSON_BATCH * anderson_fields_per_iteration(unknowns);
   const int reserved = window + (scalar_fas->passive.count > 0 ? PASSIVE_FIELDS : 0);
-  TRY(field_pool_create(&steady->pool, &flow->domain.level, reserved, &flow->arena, error));
-  TRY(iteration_create(&steady->iteration, &steady->estimator, unknowns, &steady->pool, error));
-  passive_create(&steady->passive, &steady->iteration, window);
-  return pseudo_time_create(&steady->pseudo_time, &steady->iteration, error);
+  TRY(field_pool_create(&steady->pool, &flow->domain.level, reserved, &storage->arena, error));
+  TRY(iteration_create(&steady->iteration, &steady->estimator, unknowns, &steady->pool, storage,
+                       error));
+  passive_create(&steady->passive, &steady->iteration, window, storage);
+  return pseudo_time_create(&steady->pseudo_time, &steady->iteration, storage, error);
 }
 
-Status steady_create(Steady **created, Flow *flow, Error *error) {
-  TRY_ALLOC(&flow->arena, *created, 1, error);
+Status steady_create(Steady **created, Flow *flow, Storage *storage, Error *error) {
+  TRY_ALLOC(&storage->arena, *created, 1, error);
   Steady *steady = *created;
   steady->flow = flow;
-  TRY(fas_create(&steady->fas, flow, error));
-  TRY(estimator_create(&steady->estimator, &steady->fas, &steady->monitor, error));
-  TRY(create_iterations(steady, error));
-  TRY(deferred_backflow_create(&steady->backflow, &steady->fas, error));
+  TRY(fas_create(&steady->fas, flow, storage, error));
+  TRY(estimator_create(&steady->estimator, &steady->fas, &steady->monitor, storage, error));
+  TRY(create_iterations(steady, storage, error));
+  TRY(deferred_backflow_create(&steady->backflow, &steady->fas, storage, error));
   const ScalarNullspace *nullspace = &steady->fas.scalar_fas.nullspace;
   if (flow->scalars.count > 0)
-    state_add_reals(&flow->state, "held_means", STATE_SOLVER, nullspace->held_means,
+    state_add_reals(&storage->state, "held_means", STATE_SOLVER, nullspace->held_means,
                     nullspace->count);
-  monitor_register(&steady->monitor, &flow->state);
+  monitor_register(&steady->monitor, &storage->state);
   return device_status(flow->domain.level.device, error);
 }
 
@@ -89,7 +90,8 @@ static double speed_from(const Case *config, double acceleration) {
   return acceleration * grid_longest_side(&config->grid) / estimator_viscous_speed(config);
 }
 
-Status steady_start(Steady *steady, Error *error) {
+Status steady_start(Steady *steady, Storage *storage, Error *error) {
+  (void)storage;
   Flow *flow = steady->flow;
   TRY(fas_start(&steady->fas, error));
   scalar_fas_guess(&steady->fas.scalar_fas);

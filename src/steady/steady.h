@@ -8,12 +8,12 @@ typedef struct Steady Steady;
 
 // Takes the memory, on a planning device too, and adds its entries to the flow's state. It lasts
 // as long as the flow. Not collective: agree on the status.
-Status steady_create(Steady **created, Flow *flow, Error *error);
+Status steady_create(Steady **created, Flow *flow, Storage *storage, Error *error);
 
 // The functions below are collective, and all ranks get the same status.
 
 // Call once after flow_start, and before a checkpoint is read.
-Status steady_start(Steady *steady, Error *error);
+Status steady_start(Steady *steady, Storage *storage, Error *error);
 
 // Call once the flow is ready, fresh or from a checkpoint: reports on it.
 Status steady_assess(Steady *steady, StartMode start_mode, StepReport *report, Error *error);

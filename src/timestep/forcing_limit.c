@@ -14,14 +14,14 @@ static const double CUT = 0.8;
 // Once formulas hold the step below this share of the time, a pole is sought this many steps ahead.
 static const double SUSPECT_STEP = 1e-4, POLE_STEPS = 64;
 
-void forcing_limit_create(ForcingLimiter *limiter, Flow *flow) {
+void forcing_limit_create(ForcingLimiter *limiter, Flow *flow, Storage *storage) {
   *limiter = (ForcingLimiter){flow};
-  state_add_reals(&flow->state, "strongest_walls", STATE_SOLVER, limiter->strongest_walls, AXES);
+  state_add_reals(&storage->state, "strongest_walls", STATE_SOLVER, limiter->strongest_walls, AXES);
 }
 
-Status forcing_limit_start(ForcingLimiter *limiter, Error *error) {
+Status forcing_limit_start(ForcingLimiter *limiter, Storage *storage, Error *error) {
   if (!limiter->flow->forcing.depends_on_time) return STATUS_OK;
-  return time_formulas_find(&limiter->time_formulas, limiter->flow, error);
+  return time_formulas_find(&limiter->time_formulas, limiter->flow, storage, error);
 }
 
 double forcing_limit_driving_rate(const Flow *flow) {

@@ -13,7 +13,7 @@ typedef struct {
 } ForcingLimiter;
 
 // Adds its entries to the flow's state.
-void forcing_limit_create(ForcingLimiter *limiter, Flow *flow);
+void forcing_limit_create(ForcingLimiter *limiter, Flow *flow, Storage *storage);
 
 // As Rates.driving, for the formulas as they were last evaluated.
 double forcing_limit_driving_rate(const Flow *flow);
@@ -22,7 +22,7 @@ double forcing_limit_driving_rate(const Flow *flow);
 void forcing_limit_note(ForcingLimiter *limiter);
 
 // Call once after flow_start. All ranks get the same status.
-Status forcing_limit_start(ForcingLimiter *limiter, Error *error);
+Status forcing_limit_start(ForcingLimiter *limiter, Storage *storage, Error *error);
 
 // Whether a formula switches at this time.
 bool forcing_limit_switches_at(const ForcingLimiter *limiter, SwitchFilter filter, double time);

@@ -32,7 +32,8 @@ static Status copy_list(TimeFormulas *time_formulas, const ForcingList *list, Ar
   return STATUS_OK;
 }
 
-static Status list_forcings(TimeFormulas *time_formulas, Flow *flow, Error *error) {
+static Status list_forcings(TimeFormulas *time_formulas, Flow *flow, Storage *storage,
+                            Error *error) {
   const Case *config = flow->config;
   ForcingList list = {0};
   for (int axis = 0; axis < AXES; axis++)
@@ -41,7 +42,7 @@ static Status list_forcings(TimeFormulas *time_formulas, Flow *flow, Error *erro
     add(&list, config->scalars.items[n].source, n, false);
   for (int n = 0; n < config->surfaces.count; n++)
     list_surface(&list, config, &config->surfaces.items[n]);
-  const Status status = copy_list(time_formulas, &list, &flow->arena, error);
+  const Status status = copy_list(time_formulas, &list, &storage->arena, error);
   free(list.items);
   return status;
 }
@@ -54,7 +55,8 @@ static int staggering_of_force(const Case *config, const Formula *formula) {
 
 // Walls, inlets and solids each have rules for where their formulas count, so the points are noted
 // while the formulas are evaluated once.
-static Status find_surface_points(TimeFormula *time_formula, Flow *flow, Error *error) {
+static Status find_surface_points(TimeFormula *time_formula, Flow *flow, Storage *storage,
+                                  Error *error) {
   Positions positions = {0};
   formula_log_positions(time_formula->formula, &positions);
   for (int n = 0; n < flow->scalars.count; n++) flow->scalars.items[n].time = NAN;
@@ -62,18 +64,19 @@ static Status find_surface_points(TimeFormula *time_formula, Flow *flow, Error *
   formula_log_positions(time_formula->formula, NULL);
   if (status == STATUS_OK)
     status = points_of_list(&time_formula->points, &positions, time_formula->expression.uses_axis,
-                            flow->domain.level.world, &flow->arena, error);
+                            flow->domain.level.world, &storage->arena, error);
   free(positions.items);
   return status;
 }
 
-Status time_formulas_find(TimeFormulas *time_formulas, Flow *flow, Error *error) {
+Status time_formulas_find(TimeFormulas *time_formulas, Flow *flow, Storage *storage, Error *error) {
   *time_formulas = (TimeFormulas){0};
-  TRY(world_agree(flow->domain.level.world, list_forcings(time_formulas, flow, error), error));
+  TRY(world_agree(flow->domain.level.world, list_forcings(time_formulas, flow, storage, error),
+                  error));
   for (TimeFormula *time_formula = time_formulas->items;
        time_formula < time_formulas->items + time_formulas->count; time_formula++) {
     if (time_formula->is_on_surface && formula_varies_in_space(time_formula->formula))
-      TRY(find_surface_points(time_formula, flow, error));
+      TRY(find_surface_points(time_formula, flow, storage, error));
     else
       points_of_level(&time_formula->points, &flow->domain.level,
                       staggering_of_force(flow->config, time_formula->formula),

@@ -19,7 +19,7 @@ typedef struct {
 
 // Call after flow_start. They last as long as the flow. Collective, and all ranks get the same
 // status.
-Status time_formulas_find(TimeFormulas *time_formulas, Flow *flow, Error *error);
+Status time_formulas_find(TimeFormulas *time_formulas, Flow *flow, Storage *storage, Error *error);
 
 #define FOR_EACH_TIME_FORMULA(time_formula, time_formulas)                                         \
   for (const TimeFormula *time_formula = (time_formulas)->items;                                   \

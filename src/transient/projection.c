@@ -11,7 +11,8 @@ static const double WORTHWHILE = 0.5;
 enum { PATIENCE = 12 };
 
 Status projection_create(Projection *projection, Flow *flow, const Hierarchy *hierarchy,
-                         const IBHierarchy *ib_levels, Field pressure_rate, Error *error) {
+                         const IBHierarchy *ib_levels, Field pressure_rate, Storage *storage,
+                         Error *error) {
   *projection = (Projection){.flow = flow, .pressure_rate = pressure_rate};
   pressure_solver_create(&projection->mg, hierarchy, ib_levels, PRECISION_SINGLE, false, NULL);
   pressure_solver_create(&projection->pcg_solver, hierarchy, ib_levels,
@@ -20,9 +21,9 @@ Status projection_create(Projection *projection, Flow *flow, const Hierarchy *hi
     RoutePlan layers = {0};
     layers.depth[axis][SIDE_HIGH] = 1;
     TRY(level_plan_exchange(&flow->domain.level, &projection->high_faces[axis], layers,
-                            sizeof(double), &flow->arena, error));
+                            sizeof(double), &storage->arena, error));
   }
-  return pressure_solver_add_smoothers(&projection->mg, &flow->arena, error);
+  return pressure_solver_add_smoothers(&projection->mg, &storage->arena, error);
 }
 
 Status projection_start(Projection *projection, Error *error) {
@@ -44,9 +45,10 @@ static void find_defect(const Projection *projection, const ProjectionJob *job, 
   const Flow *flow = projection->flow;
   if (flow->config->solids_move && (!job->is_change || job->has_mass_source_rate))
     variant |= WITH_MASS_SOURCE;
-  launch_stage_defect(
-      flow->domain.level.device, with_box(sweep_of(projection, variant), box),
-      &(StageDefect){.velocity = {velocity[0], velocity[1], velocity[2]}, .defect = defect, .mass_source = flow->bc.ib.mass_source});
+  launch_stage_defect(flow->domain.level.device, with_box(sweep_of(projection, variant), box),
+                      &(StageDefect){.velocity = {velocity[0], velocity[1], velocity[2]},
+                                     .defect = defect,
+                                     .mass_source = flow->bc.ib.mass_source});
 }
 
 // An axis that the rank has whole wraps around at once; the others travel during the core's work.
@@ -102,7 +104,11 @@ static void correct(const Projection *projection, const ProjectionJob *job, Fiel
                     double scale, int variant) {
   const Flow *flow = projection->flow;
   const Level *level = &flow->domain.level;
-  StageCorrect args = {.potential = potential, .scale = scale, .pressure = job->pressure ? *job->pressure : flow->solution.variables[PRESSURE], .pressure_rate = projection->pressure_rate};
+  StageCorrect args = {.potential = potential,
+                       .scale = scale,
+                       .pressure =
+                           job->pressure ? *job->pressure : flow->solution.variables[PRESSURE],
+                       .pressure_rate = projection->pressure_rate};
   memcpy(args.from, job->from, sizeof args.from);
   memcpy(args.to, job->to, sizeof args.to);
   memcpy(args.shift, job->shift, sizeof args.shift);
@@ -129,8 +135,10 @@ static void correct(const Projection *projection, const ProjectionJob *job, Fiel
 // The job for further potentials, once the parts that happen only once are done.
 static ProjectionJob follow_up(const ProjectionJob *job, PressureUpdate *update) {
   if (job->update)
-    *update =
-        (PressureUpdate){.p_from_rate = 0, .p_from_potential = job->update->p_from_potential, .rate_kept = 1, .rate_from_potential = job->update->rate_from_potential};
+    *update = (PressureUpdate){.p_from_rate = 0,
+                               .p_from_potential = job->update->p_from_potential,
+                               .rate_kept = 1,
+                               .rate_from_potential = job->update->rate_from_potential};
   return (ProjectionJob){job->to,
                          job->to,
                          job->scratch,

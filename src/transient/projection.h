@@ -18,7 +18,8 @@ typedef struct {
 } Projection;
 
 Status projection_create(Projection *projection, Flow *flow, const Hierarchy *hierarchy,
-                         const IBHierarchy *ib_levels, Field pressure_rate, Error *error);
+                         const IBHierarchy *ib_levels, Field pressure_rate, Storage *storage,
+                         Error *error);
 
 // Once the blockage is known.
 Status projection_start(Projection *projection, Error *error);

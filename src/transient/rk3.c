@@ -36,28 +36,28 @@ static const double DIFFUSION_ALLOWANCE = 30;
 // divergence tolerance.
 static const double COUPLING_ALLOWANCE = 1000;
 
-Status rk3_create(Rk3 *rk3, Flow *flow, Error *error) {
+Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error) {
   *rk3 = (Rk3){.flow = flow};
   const Level *level = &flow->domain.level;
-  TRY(hierarchy_create(&rk3->hierarchy, level, &flow->arena, error));
+  TRY(hierarchy_create(&rk3->hierarchy, level, &storage->arena, error));
   level_cleared_fields(level, flow->solution.variables->precision, rk3->predicted, AXES);
   level_cleared_fields(level, flow->solution.variables->precision, rk3->earlier, AXES);
   level_cleared_fields(level, PRECISION_SINGLE, &rk3->pressure_rate, 1);
   const bool has_ib = flow->bc.has_ib;
   if (has_ib) ib_hierarchy_create(&rk3->ib_levels, &rk3->hierarchy, &flow->bc.ib);
   TRY(projection_create(&rk3->projection, flow, &rk3->hierarchy, has_ib ? &rk3->ib_levels : NULL,
-                        rk3->pressure_rate, error));
+                        rk3->pressure_rate, storage, error));
   bulk_forcing_create(&rk3->bulk_forcing, flow);
-  TRY_ALLOC(&flow->arena, rk3->flow_sums,
+  TRY_ALLOC(&storage->arena, rk3->flow_sums,
             (int64_t)flow->scalars.count * flow->config->surfaces.count, error);
   coupling_create(&rk3->coupling, flow, &rk3->projection);
-  state_add_field(&flow->state, "pressure_rate", STATE_SOLVER, rk3->pressure_rate, NO_AXIS);
-  state_add_integers(&flow->state, "is_pressure_direct", STATE_OPTIONAL, &rk3->is_pressure_direct,
-                     1);
+  state_add_field(&storage->state, "pressure_rate", STATE_SOLVER, rk3->pressure_rate, NO_AXIS);
+  state_add_integers(&storage->state, "is_pressure_direct", STATE_OPTIONAL,
+                     &rk3->is_pressure_direct, 1);
   rk3->scalar_rk3 =
       (ScalarRk3){&flow->scalars, rk3->projection.mg.fields, rk3->predicted[0],
                   flow->config->fluid.turbulence ? flow->models.les.viscosity : (Field){0}};
-  return scalar_rk3_create(&rk3->scalar_rk3, &rk3->hierarchy, &flow->arena, error);
+  return scalar_rk3_create(&rk3->scalar_rk3, &rk3->hierarchy, &storage->arena, error);
 }
 
 Status rk3_start(Rk3 *rk3, Error *error) {
@@ -116,7 +116,14 @@ static void apply_ib_forcing(const Rk3 *rk3, double own, double nu_dt, bool is_i
     (is_implicit ? launch_ib_diffusion_rhs : launch_ib_forcing)(
         flow->domain.level.device,
         sweep_over_list(targets->count, flow->solution.variables->precision),
-        &(IBForcing){.elements = targets->elements, .targets = targets->uploaded.data, .velocity = flow->solution.variables[axis], .predicted = rk3->predicted[axis], .aperture = bc->ib.aperture[axis], .wall_coeff = bc->ib.wall_coeff[axis], .own = own, .nu_dt = nu_dt});
+        &(IBForcing){.elements = targets->elements,
+                     .targets = targets->uploaded.data,
+                     .velocity = flow->solution.variables[axis],
+                     .predicted = rk3->predicted[axis],
+                     .aperture = bc->ib.aperture[axis],
+                     .wall_coeff = bc->ib.wall_coeff[axis],
+                     .own = own,
+                     .nu_dt = nu_dt});
   }
   flow_bc_set_faces(bc, rk3->predicted, own);
 }
@@ -192,8 +199,9 @@ static RateWeights rate_weights(const Case *config) {
 
 Extremes rk3_measure(const Rk3 *rk3) {
   const Flow *flow = rk3->flow;
-  StageRates args = {.convection_weight = timestep_convection_weight(flow->config), .diffusion_weight = timestep_diffusion_weight(flow->config) *
-                         timestep_largest_diffusivity(flow->config)};
+  StageRates args = {.convection_weight = timestep_convection_weight(flow->config),
+                     .diffusion_weight = timestep_diffusion_weight(flow->config) *
+                                         timestep_largest_diffusivity(flow->config)};
   const Sweep sweep = sweep_of(rk3, flow_fields(flow, &args.flow));
   const Reduction reduced = level_combine(
       &flow->domain.level, reduce_stage_rates(flow->domain.level.device, sweep, &args));
@@ -253,7 +261,9 @@ static Status diffuse(Rk3 *rk3, const Stage *stage, double nu_dt, double implici
     launch_diffusion_add(
         flow->domain.level.device,
         with_box(sweep_of(rk3, ON_AXIS(axis)), level_unknowns(&flow->domain.level, axis)),
-        &(Diffusion){.solution = flow->solution.variables[axis], .rhs = rk3->predicted[axis], .nu_dt = (1 - implicitness) * nu_dt});
+        &(Diffusion){.solution = flow->solution.variables[axis],
+                     .rhs = rk3->predicted[axis],
+                     .nu_dt = (1 - implicitness) * nu_dt});
   TRY(boundary_rates_advance(flow, time, rk3->predicted, error));
   apply_ib_forcing(rk3, 1, nu_dt, true);
   if (flow->bc.depend_on_time)

@@ -24,7 +24,7 @@ typedef struct {
 } Rk3;
 
 // Takes the memory, and adds its entries to the flow's state.
-Status rk3_create(Rk3 *rk3, Flow *flow, Error *error);
+Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error);
 
 // Call once after flow_start. All ranks get the same status.
 Status rk3_start(Rk3 *rk3, Error *error);

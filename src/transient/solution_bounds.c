@@ -21,19 +21,19 @@ static double largest_contraction(const Grid *grid) {
   return section / face;
 }
 
-Status solution_bounds_create(SolutionBounds *bounds, Flow *flow, Error *error) {
+Status solution_bounds_create(SolutionBounds *bounds, Flow *flow, Storage *storage, Error *error) {
   const int count = flow->scalars.count;
   const double gain =
       solution_bounds_is_channelled(flow) ? largest_contraction(&flow->config->grid) : 0;
   *bounds = (SolutionBounds){flow, gain, NO_SCALAR};
-  TRY_ALLOC(&flow->arena, bounds->values, count, error);
-  TRY_ALLOC(&flow->arena, bounds->ranges, count, error);
+  TRY_ALLOC(&storage->arena, bounds->values, count, error);
+  TRY_ALLOC(&storage->arena, bounds->ranges, count, error);
   for (int n = 0; n < count; n++) bounds->ranges[n] = interval_of_nothing();
-  state_add_reals(&flow->state, "possible_speed", STATE_SOLVER, &bounds->speed, 1);
-  state_add_reals(&flow->state, "attained_speed", STATE_SOLVER, &bounds->attained, 1);
+  state_add_reals(&storage->state, "possible_speed", STATE_SOLVER, &bounds->speed, 1);
+  state_add_reals(&storage->state, "attained_speed", STATE_SOLVER, &bounds->attained, 1);
   if (count == 0) return STATUS_OK;
-  state_add_reals(&flow->state, "possible_values", STATE_SOLVER, bounds->values, count);
-  state_add_reals(&flow->state, "possible_ranges", STATE_SOLVER, (double *)bounds->ranges,
+  state_add_reals(&storage->state, "possible_values", STATE_SOLVER, bounds->values, count);
+  state_add_reals(&storage->state, "possible_ranges", STATE_SOLVER, (double *)bounds->ranges,
                   2 * count);
   return STATUS_OK;
 }

@@ -19,7 +19,7 @@ typedef struct {
 } SolutionBounds;
 
 // Adds its entries to the flow's state.
-Status solution_bounds_create(SolutionBounds *bounds, Flow *flow, Error *error);
+Status solution_bounds_create(SolutionBounds *bounds, Flow *flow, Storage *storage, Error *error);
 
 // Call one of the two: the second after all of the state was read from a checkpoint.
 void solution_bounds_start(SolutionBounds *bounds, double speed);

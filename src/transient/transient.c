@@ -52,23 +52,23 @@ struct Transient {
   int64_t is_at_switch; // whether the last step ended just before one
 };
 
-Status transient_create(Transient **created, Flow *flow, Error *error) {
-  TRY_ALLOC(&flow->arena, *created, 1, error);
+Status transient_create(Transient **created, Flow *flow, Storage *storage, Error *error) {
+  TRY_ALLOC(&storage->arena, *created, 1, error);
   Transient *transient = *created;
   transient->flow = flow;
-  TRY(rk3_create(&transient->rk3, flow, error));
-  State *state = &flow->state;
+  TRY(rk3_create(&transient->rk3, flow, storage, error));
+  State *state = &storage->state;
   state_add_reals(state, "natural_dt", STATE_SOLVER, &transient->natural_dt, 1);
-  TRY(solution_bounds_create(&transient->bounds, flow, error));
-  forcing_limit_create(&transient->limiter, flow);
+  TRY(solution_bounds_create(&transient->bounds, flow, storage, error));
+  forcing_limit_create(&transient->limiter, flow, storage);
   state_add_integers(state, "is_at_switch", STATE_OPTIONAL, &transient->is_at_switch, 1);
   state_add_integers(state, "counted_steps", STATE_SOLVER, &transient->steps, 1);
   state_add_integers(state, "pressure_cycles", STATE_SOLVER, &transient->rk3.projection.cycles, 1);
   return device_status(flow->domain.level.device, error);
 }
 
-Status transient_start(Transient *transient, Error *error) {
-  TRY(forcing_limit_start(&transient->limiter, error));
+Status transient_start(Transient *transient, Storage *storage, Error *error) {
+  TRY(forcing_limit_start(&transient->limiter, storage, error));
   return rk3_start(&transient->rk3, error);
 }
 

@@ -6,8 +6,8 @@
 
 typedef struct Transient Transient;
 
-Status transient_create(Transient **created, Flow *flow, Error *error);
-Status transient_start(Transient *transient, Error *error);
+Status transient_create(Transient **created, Flow *flow, Storage *storage, Error *error);
+Status transient_start(Transient *transient, Storage *storage, Error *error);
 Status transient_begin(Transient *transient, StartMode start_mode, StepReport *report,
                        Error *error);
 Status transient_plan(Transient *transient, double *until, Error *error);

@@ -64,6 +64,7 @@ static void the_residual_falls_by_1e8_in_a_few_iterations(void **state) {
   Rig *rig = *state;
   for (int n = 0; n < COUNT_OF(CASES); n++) {
     Case config;
+    Storage storage = {0};
     Flow flow;
     Rk3 rk3;
     Text warnings = {0};
@@ -71,9 +72,10 @@ static void the_residual_falls_by_1e8_in_a_few_iterations(void **state) {
     load_case(rig, &config, CASES[n].text);
     assert_succeeds(partition_choose(config.box.cells, config.box.periodic, rig->world->ranks,
                                      parts, &rig->error));
-    assert_succeeds(flow_find_cut_cells(&flow, &config, rig->world, parts, &warnings, &rig->error));
-    assert_succeeds(flow_create(&flow, rig->world, &rig->device, &rig->error));
-    assert_succeeds(rk3_create(&rk3, &flow, &rig->error));
+    assert_succeeds(
+        flow_find_cut_cells(&flow, &config, rig->world, parts, &warnings, &storage, &rig->error));
+    assert_succeeds(flow_create(&flow, rig->world, &rig->device, &storage, &rig->error));
+    assert_succeeds(rk3_create(&rk3, &flow, &storage, &rig->error));
     assert_succeeds(flow_start(&flow, &rig->error));
     assert_succeeds(rk3_start(&rk3, &rig->error));
     const int iterations = count_iterations(&rk3);
@@ -81,6 +83,7 @@ static void the_residual_falls_by_1e8_in_a_few_iterations(void **state) {
     assert_in_range(iterations, 1, MOST_ITERATIONS);
     text_release(&warnings);
     flow_release(&flow);
+    storage_release(&storage);
     case_release(&config);
   }
 }

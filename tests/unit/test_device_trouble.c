@@ -31,14 +31,14 @@ static Status step(Solver *solver, Error *error) {
   return solver_step(solver, &(StepReport){0}, error);
 }
 
-static void begin(Flow *flow, Solver *solver, const Case *config, Rig *rig) {
+static void begin(Flow *flow, Solver *solver, Storage *storage, const Case *config, Rig *rig) {
   Text warnings = {0};
   assert_succeeds(flow_find_cut_cells(flow, config, rig->world, (int[]){rig->world->ranks, 1, 1},
-                                      &warnings, &rig->error));
-  assert_succeeds(flow_create(flow, rig->world, &rig->device, &rig->error));
-  assert_succeeds(solver_create(solver, flow, &rig->error));
+                                      &warnings, storage, &rig->error));
+  assert_succeeds(flow_create(flow, rig->world, &rig->device, storage, &rig->error));
+  assert_succeeds(solver_create(solver, flow, storage, &rig->error));
   assert_succeeds(flow_start(flow, &rig->error));
-  assert_succeeds(solver_start(solver, &rig->error));
+  assert_succeeds(solver_start(solver, storage, &rig->error));
   assert_succeeds(solver_begin(solver, START_INITIAL, &(StepReport){0}, &rig->error));
 }
 
@@ -54,9 +54,10 @@ static void try_each_variable(Rig *rig, const char *const *settings, int count) 
   Case config;
   load_case(&config, rig, settings, count);
   for (int variable = 0; variable < variable_count(&config); variable++) {
+    Storage storage = {0};
     Flow flow;
     Solver solver;
-    begin(&flow, &solver, &config, rig);
+    begin(&flow, &solver, &storage, &config, rig);
     assert_succeeds(step(&solver, &rig->error));
     plant(&flow, flow.solution.variables[variable]);
     assert_int_equal(step(&solver, &rig->error), STATUS_DIVERGED);
@@ -65,6 +66,7 @@ static void try_each_variable(Rig *rig, const char *const *settings, int count) 
     assert_memory_equal(flow.failure.at, PLANTED, sizeof PLANTED);
     assert_non_null(strstr(rig->error.message, "in the state that it began with"));
     flow_release(&flow);
+    storage_release(&storage);
   }
   case_release(&config);
 }

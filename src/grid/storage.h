@@ -1,0 +1,17 @@
+// What the parts of a simulation take at set-up, and what lasts as long as the simulation does.
+// Only the functions that create a part are given this.
+#pragma once
+
+#include "base/arena.h"
+#include "grid/state.h"
+
+// A zeroed one is empty and ready.
+typedef struct {
+  Arena arena; // host memory
+  State state; // what checkpoints hold
+} Storage;
+
+INLINE void storage_release(Storage *storage) {
+  state_release(&storage->state);
+  arena_release(&storage->arena);
+}
