@@ -26,7 +26,8 @@ static Index3 index_of(const ScalarBCFace *face) {
   return index_beside((int64_t[AXES]){at[0], at[1], at[2]}, face->contact.axis, face->contact.side);
 }
 
-static Status list_faces(PointList *faces, Flow *flow, int scalar, int axis, Error *error) {
+static Status list_faces(PointList *faces, Flow *flow, int scalar, int axis, Storage *storage,
+                         Error *error) {
   const ScalarBC *bc = &flow->scalars.items[scalar].bc;
   const ScalarBCFace *first = bc->bc_faces.items;
   for (int64_t n = 0; n < bc->bc_faces.count; n++)
@@ -53,7 +54,7 @@ Status deferred_backflow_create(DeferredBackflow *backflow, const Fas *fas, Stor
   TRY_ALLOC(&storage->arena, backflow->faces, buoyant.count, error);
   for (int n = 0; n < buoyant.count; n++)
     for (int axis = 0; axis < AXES; axis++)
-      TRY(list_faces(&backflow->faces[n][axis], flow, buoyant.items[n], axis, error));
+      TRY(list_faces(&backflow->faces[n][axis], flow, buoyant.items[n], axis, storage, error));
   return STATUS_OK;
 }
 
