@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
   BinMeans layers; // their buoyancy
   double fraction;
+  int64_t is_dropped; // by the steady solver, whose state this is
 } Undisturbed;
 
 typedef struct Head {

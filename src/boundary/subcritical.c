@@ -187,10 +187,18 @@ bool subcritical_update(const Subcritical *subcritical, const Field velocity[AXE
   if (!subcritical->is_possible) return false;
   const double before = subcritical->undisturbed->fraction;
   subcritical->undisturbed->fraction = 0;
-  if (subcritical->fraction == 0) return before != 0;
+  if (subcritical->fraction == 0 || subcritical->undisturbed->is_dropped) return before != 0;
   const Moments in = subcritical->entering, out = leaving_moments(subcritical, velocity, scalars);
   const double change =
       (fabs(out.mean - in.mean) + fabs(out.deviation - in.deviation)) / in.deviation;
   subcritical->undisturbed->fraction = subcritical->fraction * falling_across(CHANGED, change);
   return subcritical->undisturbed->fraction != before;
+}
+
+bool subcritical_drop(const Subcritical *subcritical) {
+  Undisturbed *undisturbed = subcritical->undisturbed;
+  if (!undisturbed || undisturbed->is_dropped || undisturbed->fraction == subcritical->fraction)
+    return false;
+  undisturbed->is_dropped = true;
+  return true;
 }

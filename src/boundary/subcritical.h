@@ -34,3 +34,7 @@ void subcritical_evaluate(Subcritical *subcritical, double time);
 // Sets the share of the undisturbed layers for the flow as it stands. True if it has changed.
 bool subcritical_update(const Subcritical *subcritical, const Field velocity[AXES],
                         const Field *scalars);
+
+// Where the layers have changed enough for the inlets' to fade, a steady flow can hover between
+// the two heads. This gives up the inlets' for good in such a flow, and is true if it has.
+bool subcritical_drop(const Subcritical *subcritical);

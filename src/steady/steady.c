@@ -76,6 +76,10 @@ Status steady_create(Steady **created, Flow *flow, Storage *storage, Error *erro
   if (flow->scalars.count > 0)
     state_add_reals(&storage->state, "held_means", STATE_SOLVER, nullspace->held_means,
                     nullspace->count);
+  Undisturbed *undisturbed = flow->bc.outlets.subcritical.undisturbed;
+  if (undisturbed)
+    state_add_integers(&storage->state, "is_inlet_head_dropped", STATE_OPTIONAL,
+                       &undisturbed->is_dropped, 1);
   monitor_register(&steady->monitor, &storage->state);
   return device_status(flow->domain.level.device, error);
 }
@@ -132,6 +136,11 @@ static bool has_stalled_flow(const Steady *steady) {
   return monitor_is_stalled(&steady->monitor) && !has_converged_flow(steady);
 }
 
+// Whether even the safest method has stalled.
+static bool is_stuck(const Steady *steady) {
+  return monitor_uses_pseudo_time(&steady->monitor) && has_stalled_flow(steady);
+}
+
 static void judge(const Steady *steady, StepReport *report) {
   const SolverSettings *solver = &steady->flow->config->solver;
   report->is_done = report->error <= solver->tolerance;
@@ -143,8 +152,7 @@ static void judge(const Steady *steady, StepReport *report) {
     report->note = is_single ? "what is left of the error is the rounding of single precision"
                              : "what is left of the error is rounding";
   }
-  report->is_stalled = passive_is_stalled(&steady->passive) ||
-                       (monitor_uses_pseudo_time(&steady->monitor) && has_stalled_flow(steady));
+  report->is_stalled = passive_is_stalled(&steady->passive) || is_stuck(steady);
 }
 
 Status steady_assess(Steady *steady, StartMode start_mode, StepReport *report, Error *error) {
@@ -312,21 +320,29 @@ static void remove_false_extrema(Steady *steady) {
   steady->monitor.residual = (Progress){0};
 }
 
-// Gives backflow the outlets' values once the flow has roughly converged without them, or will not.
-static void end_deferral(Steady *steady, StepReport *report) {
-  const bool is_stuck = monitor_uses_pseudo_time(&steady->monitor) && has_stalled_flow(steady);
+// Call after a change of the outlets' conditions. If the flow feels that, what the iteration has
+// learned no longer holds.
+static StepReport measure_changed_problem(Steady *steady) {
+  const int64_t caution = is_stuck(steady) ? 0 : steady->monitor.caution;
   const double before = residuals_combined(&steady->residuals);
-  if (!is_stuck && !has_converged_flow(steady) && steady->flow_error > ROUGH_ERROR &&
-      !report->is_all_rounding)
-    return;
-  deferred_backflow_set(&steady->backflow, false);
   steady->residuals = estimator_measure(&steady->estimator);
   if (residuals_combined(&steady->residuals) != before) {
     anderson_forget(&steady->iteration.anderson);
     steady->pseudo_time.inverse_step = 0;
-    steady->monitor = (ConvergenceMonitor){.caution = is_stuck ? 0 : steady->monitor.caution};
+    steady->monitor = (ConvergenceMonitor){.caution = caution};
   }
-  *report = measure_error(steady);
+  return measure_error(steady);
+}
+
+// Backflow gets the outlets' values once the flow has roughly converged without them, or will not.
+// A flow that is stuck loses the inlets' head first. True if either has happened.
+static bool revise_outlets(Steady *steady, const StepReport *report) {
+  if (is_stuck(steady) && subcritical_drop(&steady->flow->bc.outlets.subcritical)) return true;
+  const bool has_formed =
+      has_converged_flow(steady) || steady->flow_error <= ROUGH_ERROR || report->is_all_rounding;
+  if (!steady->backflow.is_deferred || !(has_formed || is_stuck(steady))) return false;
+  deferred_backflow_set(&steady->backflow, false);
+  return true;
 }
 
 static bool has_finite_residuals(const Steady *steady, const StepReport *report) {
@@ -343,7 +359,7 @@ Status steady_cycle(Steady *steady, StepReport *report, Error *error) {
   passive_improve(&steady->passive, steady->monitor.changes[0] / steady->residuals.speed);
   flow->solution.step++;
   *report = measure_error(steady);
-  if (steady->backflow.is_deferred) end_deferral(steady, report);
+  if (revise_outlets(steady, report)) *report = measure_changed_problem(steady);
   TRY(flow_agree(flow, STATUS_OK, error));
   if (steady->note[0]) report->note = steady->note;
   if (!has_finite_residuals(steady, report))

@@ -301,3 +301,9 @@ def test_slow_layers_that_diffuse_do_not_feel_where_they_are_cut(flowsolve, solv
 
     short, long = run(4), run(12)
     assert short[-1].min() > 0 and np.abs(short - long)[:9].max() < 0.1
+
+
+def test_a_steady_flow_does_not_hover_between_the_inlets_head_and_its_own(flowsolve):
+    case = slow_channel(3, 0.001, "wall") | inlet("6*y*(1 - y), 0, 0") | given("y", "in")
+    leaving = flowsolve.run(case).state("u")[-1]
+    assert leaving.min() > 0 and leaving == pytest.approx(leaving[::-1], abs=1e-4)
