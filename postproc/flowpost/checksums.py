@@ -1,6 +1,6 @@
 """Verifies a checkpoint as the solver does, since HDF5 does not notice a changed bit in a dataset.
 
-The hashes are those of src/base/hash.h, src/measure/digest.c and src/output/checkpoint_write.c.
+The hashes are those of src/base/hash.h, src/measure/digest.c and src/checkpoint/checkpoint_write.c.
 """
 
 import struct

@@ -4,8 +4,8 @@
 
 #include "app/stop_request.h"
 #include "case/case_diff.h"
-#include "output/freed_cells.h"
-#include "output/regrid.h"
+#include "checkpoint/map_fields.h"
+#include "checkpoint/uncovered_cells.h"
 #include "output/summary.h"
 
 #define INITIAL_FROM "initial.from"
@@ -301,7 +301,8 @@ static Status read_checkpoint(Restart *start, Flow *flow, History *history, cons
                               Error *error) {
   if (start->kind == RESTART_OTHER_GRID)
     return refuse_seed(
-        start, regrid_checkpoint(start->path.text, &start->header, flow, state, error), error);
+        start, map_fields_from_checkpoint(start->path.text, &start->header, flow, state, error),
+        error);
   while (checkpoint_read_state(start->path.text, flow, start->is_same_problem ? history : NULL,
                                state, error) != STATUS_OK) {
     TRY(flow_agree(flow, STATUS_OK, error)); // The fault may be the device's, and not the file's.
@@ -315,13 +316,14 @@ static Status read_checkpoint(Restart *start, Flow *flow, History *history, cons
 
 static Status read_other_cells(Restart *start, Flow *flow, History *history, const State *state,
                                Error *error) {
-  FreedCells freed;
-  Status status = freed_cells_prepare(&freed, &start->header, flow, error);
+  UncoveredCells uncovered;
+  Status status = uncovered_cells_prepare(&uncovered, &start->header, flow, error);
   if (status == STATUS_OK) status = read_checkpoint(start, flow, history, state, error);
   if (status == STATUS_OK)
     status = refuse_seed(
-        start, freed_cells_fill(&freed, start->path.text, &start->header, flow, error), error);
-  arena_release(&freed.arena);
+        start, uncovered_cells_fill(&uncovered, start->path.text, &start->header, flow, error),
+        error);
+  arena_release(&uncovered.arena);
   return status;
 }
 

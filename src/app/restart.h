@@ -4,7 +4,7 @@
 
 #include "app/display.h"
 #include "app/options.h"
-#include "output/checkpoint.h"
+#include "checkpoint/checkpoint.h"
 #include "output/folder.h"
 
 typedef enum {

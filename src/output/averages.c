@@ -1,24 +1,24 @@
 #include "output/averages.h"
 
+#include "formats/csv.h"
+#include "formats/h5fields.h"
+#include "formats/xdmf.h"
 #include "kernels/scalar/table.h"
-#include "output/csv.h"
 #include "output/folder.h"
-#include "output/h5fields.h"
-#include "output/xdmf.h"
 
-// A mean or a covariance. Those of the flow come first, and then each scalar's.
+// A quantity is a mean or a covariance. The flow's quantities come first, and then each scalar's.
 typedef struct {
   const char *name;
-  int variable; // or the first of a vector; -1 for a product
+  int variable; // A vector has its first component here, and a product -1.
   int product;
-  ReducedField reduced; // if any axis is averaged along
+  ReducedField reduced; // This is set only if there is an axis to average along.
 } Quantity;
 
 typedef struct {
   const Statistics *statistics;
   const Field *means;
   Field scratch;
-  bool along[AXES], is_collapsed;
+  bool along[AXES], is_reduced;
   Quantity *quantities;
   int count;
   Arena arena;
@@ -49,7 +49,8 @@ static Status list_quantities(Averages *averages, Error *error) {
   return STATUS_OK;
 }
 
-// Unless it is final, a product is no covariance yet, and a scalar lacks its datum.
+// If `is_final` is false, a product is the raw moment <ab>, not the covariance <ab> - <a><b>, and a
+// scalar lacks its offset.
 static CentredView view_of(const Averages *averages, const Quantity *quantity, bool is_final) {
   const Statistics *statistics = averages->statistics;
   if (quantity->variable == 0) return (CentredView){CENTRED_VELOCITY, averages->means, 1};
@@ -63,15 +64,15 @@ static CentredView view_of(const Averages *averages, const Quantity *quantity, b
   return (CentredView){CENTRED_SCALAR, &averages->scratch, 1};
 }
 
-static double collapsed_mean(const Averages *averages, int variable, int64_t cell) {
+static double reduced_mean(const Averages *averages, int variable, int64_t cell) {
   const Quantity *quantity = averages->quantities;
   if (variable < AXES) return quantity->reduced.values[cell * AXES + variable];
   while (quantity->variable != variable) quantity++;
   return quantity->reduced.values[cell];
 }
 
-// A scalar and its square are averaged over the fluid alone. `fluid` has the mean share of that.
-static Status collapse_in_fluid(Averages *averages, Quantity *quantity, const ReducedField *fluid,
+// A scalar and its square are averaged over the fluid alone. `fluid` has the mean fluid fraction.
+static Status reduce_over_fluid(Averages *averages, Quantity *quantity, const ReducedField *fluid,
                                 Error *error) {
   const Flow *flow = averages->statistics->flow;
   const CentredView view = view_of(averages, quantity, false);
@@ -89,9 +90,10 @@ static Status collapse_in_fluid(Averages *averages, Quantity *quantity, const Re
   return STATUS_OK;
 }
 
-// The mean share of fluid or, with `counts_cells`, of the cells that have any.
-static Status collapse_fluid(Averages *averages, bool counts_cells, ReducedField *fluid,
-                             Error *error) {
+// Computes the mean fluid fraction or, with `counts_cells`, the fraction of the cells that have any
+// fluid.
+static Status reduce_fluid_fraction(Averages *averages, bool counts_cells, ReducedField *fluid,
+                                    Error *error) {
   const Flow *flow = averages->statistics->flow;
   level_fill_box(&flow->domain.level, flow->domain.level.owned, &averages->scratch, 1, 1);
   (counts_cells ? launch_mask_solids : launch_times_fluid)(
@@ -105,9 +107,9 @@ static Status collapse_fluid(Averages *averages, bool counts_cells, ReducedField
 }
 
 // The pressure is zero in solid cells, so its mean over the others differs only by a factor.
-static Status leave_solids_out_of_pressure(Averages *averages, Error *error) {
+static Status exclude_solids_from_pressure(Averages *averages, Error *error) {
   ReducedField cells;
-  TRY(collapse_fluid(averages, true, &cells, error));
+  TRY(reduce_fluid_fraction(averages, true, &cells, error));
   const Quantity *pressure = averages->quantities;
   while (pressure->variable != PRESSURE) pressure++;
   for (int64_t cell = 0; cell < box_cells(cells.held); cell++)
@@ -125,29 +127,29 @@ static void add_offsets(const Averages *averages, const ReducedField *fluid) {
   }
 }
 
-// A covariance is about the mean over time and the axes together.
-static Status collapse_all(Averages *averages, Error *error) {
+// A covariance is <ab> - <a><b>, where <> is the mean over time and the averaged axes together.
+static Status reduce_all(Averages *averages, Error *error) {
   const Flow *flow = averages->statistics->flow;
   ReducedField fluid = {0};
   if (flow->scalars.count > 0 && flow->config->solids.count > 0)
-    TRY(collapse_fluid(averages, false, &fluid, error));
+    TRY(reduce_fluid_fraction(averages, false, &fluid, error));
   for (Quantity *quantity = averages->quantities; quantity < averages->quantities + averages->count;
        quantity++) {
     const int first =
         quantity->variable < 0 ? statistics_factor(quantity->product, 0) : quantity->variable;
     TRY(fluid.values && first >= FLOW_VARIABLES
-            ? collapse_in_fluid(averages, quantity, &fluid, error)
+            ? reduce_over_fluid(averages, quantity, &fluid, error)
             : plane_reduce_mean(&quantity->reduced, &flow->domain.level,
                                 view_of(averages, quantity, false), averages->along,
                                 &averages->arena, error));
     for (int64_t cell = 0; quantity->variable < 0 && cell < box_cells(quantity->reduced.held);
          cell++)
       quantity->reduced.values[cell] -=
-          collapsed_mean(averages, first, cell) *
-          collapsed_mean(averages, statistics_factor(quantity->product, 1), cell);
+          reduced_mean(averages, first, cell) *
+          reduced_mean(averages, statistics_factor(quantity->product, 1), cell);
   }
   add_offsets(averages, &fluid);
-  if (flow->config->solids.count > 0) TRY(leave_solids_out_of_pressure(averages, error));
+  if (flow->config->solids.count > 0) TRY(exclude_solids_from_pressure(averages, error));
   return flow_agree(flow, STATUS_OK, error);
 }
 
@@ -158,10 +160,10 @@ static Status write_fields(const char *output, const Averages *averages, Error *
   h5_write_attribute(&h5, "/", "time", H5_TYPE_DOUBLE, &flow->solution.time, 1);
   h5_write_attribute(&h5, "/", "duration", H5_TYPE_DOUBLE,
                      &(double){statistics_duration(averages->statistics)}, 1);
-  if (!averages->is_collapsed) h5_write_grid(&h5, &flow->config->grid);
+  if (!averages->is_reduced) h5_write_grid(&h5, &flow->config->grid);
   for (const Quantity *quantity = averages->quantities;
        quantity < averages->quantities + averages->count; quantity++) {
-    if (averages->is_collapsed)
+    if (averages->is_reduced)
       h5_write_reduced(&h5, quantity->name, &quantity->reduced, components_of(quantity));
     else
       h5_write_centred(&h5, quantity->name, &flow->domain.level, view_of(averages, quantity, true),
@@ -170,10 +172,10 @@ static Status write_fields(const char *output, const Averages *averages, Error *
   return h5_close(&h5);
 }
 
-static Status write_index(const char *output, const Averages *averages, Error *error) {
+static Status write_xdmf(const char *output, const Averages *averages, Error *error) {
   const Flow *flow = averages->statistics->flow;
   const Grid *grid =
-      averages->is_collapsed ? &averages->quantities->reduced.grid : &flow->config->grid;
+      averages->is_reduced ? &averages->quantities->reduced.grid : &flow->config->grid;
   Text frame = {0};
   xdmf_begin_frame(&frame, grid_box(grid), STATISTICS_DATA, flow->solution.time);
   for (const Quantity *quantity = averages->quantities;
@@ -210,7 +212,8 @@ static Status write_profiles(const char *output, const Averages *averages, int a
   return status;
 }
 
-// Averaging along a flat axis changes nothing, so it counts as done if that leaves one axis.
+// Returns the only axis that is not averaged along, or NO_AXIS. Averaging along a flat axis changes
+// nothing, so a flat axis counts as averaged if that leaves exactly one.
 static int profile_axis(const Case *config) {
   for (int with_flat = 0; with_flat < 2; with_flat++) {
     int left = 0, last = NO_AXIS;
@@ -230,11 +233,11 @@ static Status write_all(const char *output, Averages *averages, Error *error) {
   for (int axis = 0; axis < AXES; axis++)
     averages->along[axis] =
         profiled == NO_AXIS ? flow->config->statistics.average[axis] : axis != profiled;
-  averages->is_collapsed = averages->along[0] || averages->along[1] || averages->along[2];
+  averages->is_reduced = averages->along[0] || averages->along[1] || averages->along[2];
   TRY(world_agree(world, list_quantities(averages, error), error));
-  if (averages->is_collapsed) TRY(collapse_all(averages, error));
+  if (averages->is_reduced) TRY(reduce_all(averages, error));
   TRY(write_fields(output, averages, error));
-  TRY(ON_FIRST_RANK(world, write_index(output, averages, error), error));
+  TRY(ON_FIRST_RANK(world, write_xdmf(output, averages, error), error));
   if (profiled == NO_AXIS) return STATUS_OK;
   return ON_FIRST_RANK(world, write_profiles(output, averages, profiled, error), error);
 }

@@ -1,8 +1,9 @@
-// statistics.h5, statistics.xmf and profiles.csv.
+// Writes the time averages and covariances to statistics.h5, statistics.xmf and profiles.csv.
 #pragma once
 
 #include "measure/statistics.h"
 
-// `means` comes from statistics_means, and `scratch` is one more field. Collective.
+// `means` comes from statistics_means, and `scratch` is a field that may be overwritten. This
+// function is collective.
 Status averages_write(const char *output, const Statistics *statistics, const Field *means,
                       Field scratch, Error *error);

@@ -1,10 +1,10 @@
 #include "output/ownership.h"
 
+#include "formats/h5file.h"
+#include "formats/xdmf.h"
 #include "output/file_names.h"
-#include "output/h5file.h"
 #include "output/resolved_case.h"
 #include "output/summary.h"
-#include "output/xdmf.h"
 
 // A file begins with HDF5's format signature, and the superblock version of the 1.8 format.
 #define HDF5_MAGIC "\x89HDF\r\n\x1a\n\x02"

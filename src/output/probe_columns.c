@@ -1,6 +1,6 @@
 #include "output/probe_columns.h"
 
-#include "output/csv.h"
+#include "formats/csv.h"
 #include "output/file_names.h"
 
 enum { MAX_HEADER_BYTES = 64 << 20 };

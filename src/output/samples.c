@@ -1,6 +1,6 @@
 #include "output/samples.h"
 
-#include "output/csv.h"
+#include "formats/csv.h"
 #include "output/folder.h"
 
 enum { STEP_AND_TIME = 2 };

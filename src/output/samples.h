@@ -1,4 +1,4 @@
-// The case's probes and lines.
+// Samples the flow at the case's probes and along its lines.
 #pragma once
 
 #include "measure/sampler.h"
@@ -6,15 +6,16 @@
 typedef struct {
   const Flow *flow;
   Sampler *probes, *lines;
-  double *line_points; // of all lines, one after another
-  double *probe_row;   // for probes.csv
+  double *line_points; // The points of all lines follow one another.
+  double *probe_row;   // This buffer holds one row of probes.csv.
 } Samples;
 
-// They last as long as the flow. Not collective: agree on the status.
+// The samples last as long as the storage. This function is not collective, so the caller must make
+// the ranks agree on its status.
 Status samples_create(Samples *samples, Flow *flow, Storage *storage, Error *error);
 
-// A row of probes.csv, valid until the next call. Collective.
+// Returns a row of probes.csv, which is valid until the next call. This function is collective.
 const double *samples_read_probe_row(Samples *samples);
 
-// Collective.
+// Writes lines/NAME.csv for each line. This function is collective.
 Status samples_write_lines(Samples *samples, const char *output, Error *error);

@@ -1,11 +1,11 @@
 #include "output/snapshots.h"
 
 #include "case/keys.h"
+#include "formats/h5fields.h"
+#include "formats/xdmf.h"
 #include "output/archive.h"
 #include "output/folder.h"
-#include "output/h5fields.h"
 #include "output/ownership.h"
-#include "output/xdmf.h"
 
 // A field is an OutputField or, after those, a scalar.
 static int field_count(const Case *config) { return OUTPUT_FIELDS + config->scalars.count; }

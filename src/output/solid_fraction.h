@@ -1,7 +1,8 @@
-// The volume fraction of the solids in each cell. They stay in place, so one file serves the run.
+// Writes solid.h5 and solid.xmf, with the solid fraction of each cell. Solids do not move, so one
+// file serves the whole run.
 #pragma once
 
 #include "flow/flow.h"
 
-// Writes nothing for a case without solids. Collective.
+// A case without solids gets no files. This function is collective.
 Status solid_fraction_write(const char *output, const Flow *flow, Error *error);

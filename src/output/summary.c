@@ -4,8 +4,8 @@
 
 #include "base/hash.h"
 #include "base/version.h"
+#include "formats/json.h"
 #include "output/file_names.h"
-#include "output/json.h"
 
 static const char *const OUTCOME_NAMES[OUTCOME_UNKNOWN] = {
     [OUTCOME_RUNNING] = "running",

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/machine.h"
-#include "output/h5fields.h"
+#include "formats/h5fields.h"
 
 // For each cell. The survey's fields last only until the run starts.
 static const struct {

@@ -1,9 +1,9 @@
 // Decides what is written when. All but recorder_create and recorder_release are collective.
 #pragma once
 
+#include "checkpoint/checkpoint.h"
+#include "formats/csv_table.h"
 #include "measure/statistics.h"
-#include "output/checkpoint.h"
-#include "output/csv_table.h"
 #include "output/probe_columns.h"
 #include "output/samples.h"
 #include "output/snapshots.h"

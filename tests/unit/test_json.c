@@ -2,7 +2,7 @@
 #include <float.h>
 #include <unistd.h>
 
-#include "output/json.h"
+#include "formats/json.h"
 #include "support.h"
 
 // Takes over the document, and gives the one that is read back from its file.

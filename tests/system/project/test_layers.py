@@ -8,7 +8,9 @@ LAYERS = [
     "main",
     "app",
     "run",
+    "checkpoint",
     "output",
+    "formats",
     "measure",
     "steady",
     "fas",
@@ -30,11 +32,11 @@ LAYERS = [
 ]
 LIBRARIES = {
     "mpi.h": ["src/parallel/"],
-    "parallel/communicators.h": ["src/parallel/", "src/output/h5file.c"],
-    "hdf5.h": ["src/output/"],
+    "parallel/communicators.h": ["src/parallel/", "src/formats/h5file.c"],
+    "hdf5.h": ["src/formats/"],
     "cuda_runtime.h": ["kernels/cuda/"],
     "omp.h": ["kernels/cpu/"],
-    "jansson.h": ["src/output/json.h"],
+    "jansson.h": ["src/formats/json.h"],
     "muParserDLL.h": ["src/formula/formula.c"],
 }
 

@@ -1,4 +1,4 @@
-#include "output/csv.h"
+#include "formats/csv.h"
 
 void csv_append_names(Text *text, const char *names) {
   for (Span rest = span_of(names); rest.length > 0;) {

@@ -1,11 +1,11 @@
 #include <inttypes.h>
 
 #include "base/hash.h"
+#include "checkpoint/checkpoint.h"
+#include "formats/h5fields.h"
 #include "measure/digest.h"
-#include "output/checkpoint.h"
-#include "output/h5fields.h"
 
-static bool demand(H5File *h5, bool holds, const char *what) {
+static bool require_intact(H5File *h5, bool holds, const char *what) {
   if (h5->status != STATUS_OK) return false;
   return h5_agree(h5, holds ? STATUS_OK
                             : FAIL(h5->error, STATUS_SYSTEM,
@@ -13,17 +13,18 @@ static bool demand(H5File *h5, bool holds, const char *what) {
                                    h5->path.text, what));
 }
 
-static bool verify(H5File *h5, const char *object, uint64_t checksum) {
+static bool verify_checksum(H5File *h5, const char *object, uint64_t checksum) {
   uint64_t stored;
   h5_read_attribute(h5, object, "checksum", H5_TYPE_HASH, &stored);
-  return demand(h5, stored == checksum, object);
+  return require_intact(h5, stored == checksum, object);
 }
 
-// NULL after a failure.
-static const void *read_checked_list(H5File *h5, const char *name, H5Type type, int64_t *count,
-                                     Arena *arena) {
-  const void *values = h5_read_list(h5, name, type, count, arena);
-  return values && verify(h5, name, hash_bytes(0, values, *count * (int64_t)sizeof(int64_t)))
+// Returns NULL after a failure.
+static const void *read_checked_array(H5File *h5, const char *name, H5Type type, int64_t *count,
+                                      Arena *arena) {
+  const void *values = h5_read_array(h5, name, type, count, arena);
+  return values &&
+                 verify_checksum(h5, name, hash_bytes(0, values, *count * (int64_t)sizeof(int64_t)))
              ? values
              : NULL;
 }
@@ -40,11 +41,11 @@ static void check_format(H5File *h5) {
 
 static void read_grid(H5File *h5, Grid *grid, Arena *arena) {
   int64_t count;
-  const int64_t *periodic = h5_read_list(h5, "grid/periodic", H5_TYPE_INTEGER, &count, arena);
-  if (!demand(h5, count == AXES, "grid/periodic") || !periodic) return;
+  const int64_t *periodic = h5_read_array(h5, "grid/periodic", H5_TYPE_INTEGER, &count, arena);
+  if (!require_intact(h5, count == AXES, "grid/periodic") || !periodic) return;
   for (int axis = 0; axis < AXES; axis++) {
     const Path name = path_of("grid/%c", AXIS_NAMES[axis]);
-    double *nodes = h5_read_list(h5, name.text, H5_TYPE_DOUBLE, &count, arena);
+    double *nodes = h5_read_array(h5, name.text, H5_TYPE_DOUBLE, &count, arena);
     grid->axis[axis] = (GridAxis){count - 1, nodes, periodic[axis] != 0};
   }
 }
@@ -64,7 +65,7 @@ Status checkpoint_read_header(CheckpointHeader *header, const World *world, cons
   if (h5_has_attribute(&h5, "run", "seed"))
     h5_read_attribute(&h5, "run", "seed", H5_TYPE_HASH, &header->seed);
   const char *resolved = header->resolved = h5_read_text(&h5, "case", arena);
-  verify(&h5, "case", hash_bytes(0, resolved, (int64_t)strlen(resolved)));
+  verify_checksum(&h5, "case", hash_bytes(0, resolved, (int64_t)strlen(resolved)));
   for (int variable = 0; variable < FLOW_VARIABLES + h5_has(&h5, SCALAR_GROUP); variable++) {
     uint64_t checksum;
     h5_read_attribute(&h5,
@@ -75,11 +76,11 @@ Status checkpoint_read_header(CheckpointHeader *header, const World *world, cons
     header->contents = hash_join(header->contents, checksum);
   }
   header->pressure_offset = checkpoint_offset(&h5, variable_name(NULL, PRESSURE));
-  if (h5.status == STATUS_OK) verify(&h5, "/", checkpoint_header_checksum(header));
+  if (h5.status == STATUS_OK) verify_checksum(&h5, "/", checkpoint_header_checksum(header));
   return h5_close(&h5);
 }
 
-bool checkpoint_has(H5File *h5, const char *entry) {
+bool checkpoint_has_entry(H5File *h5, const char *entry) {
   return strncmp(entry, SCALAR_STATE, strlen(SCALAR_STATE)) != 0 ||
          (h5_has(h5, SCALAR_GROUP) && h5_has(h5, path_of("state/%s", entry).text));
 }
@@ -92,78 +93,80 @@ double checkpoint_offset(H5File *h5, const char *entry) {
   return offset;
 }
 
-// The field must be able to hold the stored values, and the entry must have their datum.
+// The field's precision must be able to hold the stored values, and the entry must have their
+// offset.
 static void read_as_stored(H5File *h5, const Level *level, const StateField *entry) {
   const Path name = path_of("state/%s", entry->name);
-  h5_move_field(h5, name.text, level, entry->field, entry->staggered);
-  if (h5->status == STATUS_OK) verify(h5, name.text, digest_entry(level, entry));
+  h5_transfer_field(h5, name.text, level, entry->field, entry->staggered);
+  if (h5->status == STATUS_OK) verify_checksum(h5, name.text, digest_entry(level, entry));
 }
 
-// A double field on the host, which can hold any stored one.
+// A staging field is in double precision on the host, so it can hold any stored field.
 typedef struct {
   Device host;
   Level level;
   Field field;
-  double shift; // from its datum to the flow's
+  double shift; // This is the stored offset minus the flow's.
   Arena arena;
-} Landing;
+} StagingField;
 
-// It is split as `like` is. Call landing_close afterwards.
-static void landing_open(Landing *landing, H5File *h5, const Grid *grid, const Level *like) {
-  *landing = (Landing){0};
+// The field gets the same split as `flow_level`. Call staging_close afterwards.
+static void staging_open(StagingField *staging, H5File *h5, const Grid *grid,
+                         const Level *flow_level) {
+  *staging = (StagingField){0};
   LevelShape shape = {.grid = *grid, .halo_depth = 1};
   if (h5->status != STATUS_OK) return;
-  Status status = device_open(&landing->host, DEVICE_CPU, 0, like->world->threads, h5->error);
+  Status status = device_open(&staging->host, DEVICE_CPU, 0, flow_level->world->threads, h5->error);
   if (status == STATUS_OK)
-    status = partition_evenly(&shape.partition, grid_box(grid).hi, like->shape.partition.parts,
-                              &landing->arena, h5->error);
+    status = partition_evenly(&shape.partition, grid_box(grid).hi,
+                              flow_level->shape.partition.parts, &staging->arena, h5->error);
   if (status == STATUS_OK)
-    status = level_create(&landing->level, &shape, like->world, &landing->host, &landing->arena,
-                          h5->error);
+    status = level_create(&staging->level, &shape, flow_level->world, &staging->host,
+                          &staging->arena, h5->error);
   if (h5_agree(h5, status) && status == STATUS_OK)
-    landing->field = level_field(&landing->level, PRECISION_DOUBLE);
+    staging->field = level_field(&staging->level, PRECISION_DOUBLE);
 }
 
-static void landing_read(Landing *landing, H5File *h5, const StateField *entry) {
+static void staging_read(StagingField *staging, H5File *h5, const StateField *entry) {
   StateField stored = *entry;
-  stored.field = landing->field;
+  stored.field = staging->field;
   stored.offset = checkpoint_offset(h5, entry->name);
-  landing->shift = stored.offset - entry->offset;
-  if (h5->status == STATUS_OK) read_as_stored(h5, &landing->level, &stored);
+  staging->shift = stored.offset - entry->offset;
+  if (h5->status == STATUS_OK) read_as_stored(h5, &staging->level, &stored);
 }
 
-static Status landing_value(const void *context, const int64_t at[AXES], double *value,
+static Status staging_value(const void *context, const int64_t at[AXES], double *value,
                             Error *error) {
   (void)error;
-  const Landing *landing = context;
-  *value = ((const double *)landing->field.data)[layout_index(&landing->level.layout, at)] +
-           landing->shift;
+  const StagingField *staging = context;
+  *value = ((const double *)staging->field.data)[layout_index(&staging->level.layout, at)] +
+           staging->shift;
   return STATUS_OK;
 }
 
-static void landing_close(Landing *landing) {
-  device_close(&landing->host);
-  arena_release(&landing->arena);
+static void staging_close(StagingField *staging) {
+  device_close(&staging->host);
+  arena_release(&staging->arena);
 }
 
 void checkpoint_verify_solution(H5File *h5, const Grid *stored, const Flow *flow,
                                 const State *state) {
-  Landing landing;
-  landing_open(&landing, h5, stored, &flow->domain.level);
+  StagingField staging;
+  staging_open(&staging, h5, stored, &flow->domain.level);
   for (int64_t n = 0; n < state->fields.count; n++) {
     const StateField *entry = &state->fields.items[n];
-    if (entry->role == STATE_SOLUTION && checkpoint_has(h5, entry->name))
-      landing_read(&landing, h5, entry);
+    if (entry->role == STATE_SOLUTION && checkpoint_has_entry(h5, entry->name))
+      staging_read(&staging, h5, entry);
   }
-  landing_close(&landing);
+  staging_close(&staging);
 }
 
-void checkpoint_verify_solids(H5File *h5, const Grid *stored, const Level *like) {
+void checkpoint_verify_solids(H5File *h5, const Grid *stored, const Level *flow_level) {
   if (!h5_has(h5, "state/" SOLID_STATE)) return;
-  Landing landing;
-  landing_open(&landing, h5, stored, like);
-  landing_read(&landing, h5, &(StateField){SOLID_STATE, .staggered = NO_AXIS});
-  landing_close(&landing);
+  StagingField staging;
+  staging_open(&staging, h5, stored, flow_level);
+  staging_read(&staging, h5, &(StateField){SOLID_STATE, .staggered = NO_AXIS});
+  staging_close(&staging);
 }
 
 bool checkpoint_has_solids(const CheckpointHeader *header) {
@@ -183,27 +186,27 @@ static void read_field(H5File *h5, const Level *level, const StateField *entry) 
     read_as_stored(h5, level, entry);
     return;
   }
-  Landing landing;
-  landing_open(&landing, h5, &level->shape.grid, level);
-  landing_read(&landing, h5, entry);
+  StagingField staging;
+  staging_open(&staging, h5, &level->shape.grid, level);
+  staging_read(&staging, h5, entry);
   if (h5->status == STATUS_OK)
     h5_agree(h5, field_compute(level, entry->field, level_points(level, entry->staggered),
-                               landing_value, &landing, h5->error));
-  landing_close(&landing);
+                               staging_value, &staging, h5->error));
+  staging_close(&staging);
 }
 
 static void read_numbers(H5File *h5, const StateNumbers *entry, Arena *scratch) {
   const Path name = path_of("state/%s", entry->name);
   if (entry->role == STATE_OPTIONAL && !h5_has(h5, name.text)) return;
   int64_t count;
-  const void *values = read_checked_list(
+  const void *values = read_checked_array(
       h5, name.text, entry->reals ? H5_TYPE_DOUBLE : H5_TYPE_INTEGER, &count, scratch);
-  if (values && demand(h5, count == entry->count, name.text))
+  if (values && require_intact(h5, count == entry->count, name.text))
     memcpy(entry->reals ? (void *)entry->reals : entry->integers, values,
            (size_t)count * sizeof(int64_t));
 }
 
-static Status make_rows(History *history, int64_t rows, Error *error) {
+static Status resize_history(History *history, int64_t rows, Error *error) {
   double *row;
   for (history->rows = 0; history->rows < rows;) TRY(history_extend(history, &row, error));
   return STATUS_OK;
@@ -216,9 +219,9 @@ static void read_history(H5File *h5, History *history, Arena *scratch) {
   for (int column = 0; column < history->columns; column++) {
     const Path name = path_of("history/%s", history->names[column]);
     int64_t rows;
-    const double *values = read_checked_list(h5, name.text, H5_TYPE_DOUBLE, &rows, scratch);
-    if (values && column == 0) h5_agree(h5, make_rows(history, rows, h5->error));
-    if (!values || !demand(h5, rows == history->rows, name.text)) return;
+    const double *values = read_checked_array(h5, name.text, H5_TYPE_DOUBLE, &rows, scratch);
+    if (values && column == 0) h5_agree(h5, resize_history(history, rows, h5->error));
+    if (!values || !require_intact(h5, rows == history->rows, name.text)) return;
     for (int64_t row = 0; row < rows; row++)
       history->values[row * history->columns + column] = values[row];
   }
@@ -233,12 +236,12 @@ Status checkpoint_read_state(const char *path, Flow *flow, History *history, con
   h5_read_attribute(&h5, "/", "step", H5_TYPE_INTEGER, &flow->solution.step);
   h5_read_attribute(&h5, "/", "time", H5_TYPE_DOUBLE, &flow->solution.time);
   for (int n = 0; n < state->fields.count; n++)
-    if (history ? checkpoint_holds(flow, state->fields.items[n].role)
+    if (history ? checkpoint_stores_role(flow, state->fields.items[n].role)
                 : state->fields.items[n].role == STATE_SOLUTION &&
-                      checkpoint_has(&h5, state->fields.items[n].name))
+                      checkpoint_has_entry(&h5, state->fields.items[n].name))
       read_field(&h5, &flow->domain.level, &state->fields.items[n]);
   for (int n = 0; n < state->numbers.count; n++)
-    if (history ? checkpoint_holds(flow, state->numbers.items[n].role)
+    if (history ? checkpoint_stores_role(flow, state->numbers.items[n].role)
                 : state->numbers.items[n].role == STATE_SOLUTION)
       read_numbers(&h5, &state->numbers.items[n], &scratch);
   if (history) read_history(&h5, history, &scratch);

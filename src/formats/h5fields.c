@@ -1,7 +1,7 @@
-#include "output/h5fields.h"
+#include "formats/h5fields.h"
 
+#include "formats/row_aggregation.h"
 #include "grid/field_io.h"
-#include "output/row_aggregation.h"
 
 typedef struct {
   const Level *level;
@@ -14,8 +14,8 @@ typedef struct {
 void h5_write_grid(H5File *h5, const Grid *grid) {
   h5_add_group(h5, "grid");
   for (int axis = 0; axis < AXES; axis++)
-    h5_write_list(h5, path_of("grid/%c", AXIS_NAMES[axis]).text, H5_TYPE_DOUBLE,
-                  grid->axis[axis].nodes, grid->axis[axis].cells + 1);
+    h5_write_array(h5, path_of("grid/%c", AXIS_NAMES[axis]).text, H5_TYPE_DOUBLE,
+                   grid->axis[axis].nodes, grid->axis[axis].cells + 1);
 }
 
 static H5Shape shape_of(Box box, int components) {
@@ -28,12 +28,12 @@ static int components_of(const FieldSource *source) {
   return source->field ? 1 : centred_components(source->view.kind);
 }
 
-static void transfer_box(H5File *h5, H5Array array, Box whole, Box part, int components,
+static void transfer_box(H5File *h5, H5Dataset dataset, Box whole, Box part, int components,
                          void *values) {
   hsize_t start[MAX_DIMENSIONS] = {0};
   for (int axis = 0; axis < AXES; axis++)
     start[AXES - 1 - axis] = (hsize_t)(part.lo[axis] - whole.lo[axis]);
-  h5_move_block(h5, array, start, shape_of(part, components), values);
+  h5_transfer_hyperslab(h5, dataset, start, shape_of(part, components), values);
 }
 
 // A rank's part of a dataset is cut into slabs along z. HDF5 calls are collective, so a rank with
@@ -69,8 +69,8 @@ static void download(const void *context, Box box, void *values) {
     field_download_centred(source->level, source->view, box, source->precision, values);
 }
 
-static void finish_array(H5File *h5, H5Array array, const Level *level) {
-  h5_close_array(h5, array);
+static void finish_dataset(H5File *h5, H5Dataset dataset, const Level *level) {
+  h5_close_dataset(h5, dataset);
   if (h5->status == STATUS_OK) h5_agree(h5, device_status(level->device, h5->error));
 }
 
@@ -87,12 +87,12 @@ static void write_source(H5File *h5, const char *name, const FieldSource *source
                 rows.cell_bytes, (int64_t)SLAB_BYTES * level->shape.partition.parts[0]);
   Arena scratch = {0};
   h5_agree(h5, row_aggregator_prepare(&rows, slab_at(&slabs, 0), &scratch, h5->error));
-  const H5Array array =
-      h5_create_array(h5, name, stored_type(source->precision), shape_of(whole, components));
+  const H5Dataset dataset =
+      h5_create_dataset(h5, name, stored_type(source->precision), shape_of(whole, components));
   for (int64_t n = 0; n < slabs.count && h5->status == STATUS_OK; n++)
-    transfer_box(h5, array, whole, row_aggregator_gather(&rows, slab_at(&slabs, n)), components,
+    transfer_box(h5, dataset, whole, row_aggregator_gather(&rows, slab_at(&slabs, n)), components,
                  rows.values);
-  finish_array(h5, array, level);
+  finish_dataset(h5, dataset, level);
   arena_release(&scratch);
 }
 
@@ -106,16 +106,18 @@ static void read_field(H5File *h5, const char *name, const Level *level, Field f
   Arena scratch = {0};
   void *values = arena_alloc(&scratch, box_cells(slab_at(&slabs, 0)), cell_bytes, h5->error);
   h5_agree(h5, values ? STATUS_OK : STATUS_SYSTEM);
-  const H5Array array = h5_open_array(h5, name, stored_type(field.precision), shape_of(whole, 1));
+  const H5Dataset dataset =
+      h5_open_dataset(h5, name, stored_type(field.precision), shape_of(whole, 1));
   for (int64_t n = 0; n < slabs.count && h5->status == STATUS_OK; n++) {
-    transfer_box(h5, array, whole, slab_at(&slabs, n), 1, values);
+    transfer_box(h5, dataset, whole, slab_at(&slabs, n), 1, values);
     field_upload(level, field, slab_at(&slabs, n), values);
   }
-  finish_array(h5, array, level);
+  finish_dataset(h5, dataset, level);
   arena_release(&scratch);
 }
 
-void h5_move_field(H5File *h5, const char *name, const Level *level, Field field, int staggered) {
+void h5_transfer_field(H5File *h5, const char *name, const Level *level, Field field,
+                       int staggered) {
   if (h5->is_writing)
     write_source(h5, name, &(FieldSource){level, &field, staggered, field.precision});
   else
@@ -130,18 +132,19 @@ void h5_write_centred(H5File *h5, const char *name, const Level *level, CentredV
 void h5_write_reduced(H5File *h5, const char *name, const ReducedField *reduced, int components) {
   if (!h5_has(h5, "grid")) h5_write_grid(h5, &reduced->grid);
   const Box whole = grid_box(&reduced->grid);
-  const H5Array array = h5_create_array(h5, name, H5_TYPE_DOUBLE, shape_of(whole, components));
+  const H5Dataset dataset =
+      h5_create_dataset(h5, name, H5_TYPE_DOUBLE, shape_of(whole, components));
   const bool writes = reduced->is_shared_out || h5->world->rank == 0;
-  transfer_box(h5, array, whole, writes ? reduced->held : (Box){0}, components, reduced->values);
-  h5_close_array(h5, array);
+  transfer_box(h5, dataset, whole, writes ? reduced->held : (Box){0}, components, reduced->values);
+  h5_close_dataset(h5, dataset);
 }
 
 void h5_read_box(H5File *h5, const char *name, Box whole, Box part, double *values) {
   const Slabs slabs = cut_slabs(h5->world, part, sizeof *values, SLAB_BYTES);
-  const H5Array array = h5_open_array(h5, name, H5_TYPE_DOUBLE, shape_of(whole, 1));
+  const H5Dataset dataset = h5_open_dataset(h5, name, H5_TYPE_DOUBLE, shape_of(whole, 1));
   for (int64_t n = 0; n < slabs.count; n++) {
-    transfer_box(h5, array, whole, slab_at(&slabs, n), 1, values);
+    transfer_box(h5, dataset, whole, slab_at(&slabs, n), 1, values);
     values += box_cells(slab_at(&slabs, n));
   }
-  h5_close_array(h5, array);
+  h5_close_dataset(h5, dataset);
 }

@@ -1,4 +1,4 @@
-#include "output/xdmf.h"
+#include "formats/xdmf.h"
 
 #include <inttypes.h>
 

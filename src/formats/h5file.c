@@ -1,4 +1,4 @@
-#include "output/h5file.h"
+#include "formats/h5file.h"
 
 #include <errno.h>
 
@@ -112,7 +112,7 @@ void h5_create(H5File *h5, const World *world, const char *path, Error *error) {
   open_file(h5, temporary.text);
   h5->reserved = 0; // HDF5 has emptied the file.
   reserve_space(h5, 0);
-  h5_write_label(h5, "/", H5_SIGNATURE_NAME, H5_SIGNATURE_VALUE);
+  h5_write_string_attribute(h5, "/", H5_SIGNATURE_NAME, H5_SIGNATURE_VALUE);
 }
 
 void h5_open(H5File *h5, const World *world, const char *path, Error *error) {
@@ -187,7 +187,7 @@ void h5_write_attribute(H5File *h5, const char *object, const char *name, H5Type
   write_attribute(h5, object, name, native_type(type), values, count);
 }
 
-void h5_write_label(H5File *h5, const char *object, const char *name, const char *text) {
+void h5_write_string_attribute(H5File *h5, const char *object, const char *name, const char *text) {
   const hid_t type = string_type(strlen(text));
   write_attribute(h5, object, name, type, text, 1);
   check(h5, release(type), name);
@@ -226,7 +226,7 @@ static void write_whole(H5File *h5, const char *name, hid_t type, H5Shape shape,
   check(h5, release(dataset), name);
 }
 
-void h5_write_list(H5File *h5, const char *name, H5Type type, const void *values, int64_t count) {
+void h5_write_array(H5File *h5, const char *name, H5Type type, const void *values, int64_t count) {
   write_whole(h5, name, native_type(type), (H5Shape){1, {(hsize_t)count}}, count ? values : NULL);
 }
 
@@ -256,7 +256,7 @@ static void *read_whole(H5File *h5, const char *name, hid_t type, int64_t *count
   return values;
 }
 
-void *h5_read_list(H5File *h5, const char *name, H5Type type, int64_t *count, Arena *arena) {
+void *h5_read_array(H5File *h5, const char *name, H5Type type, int64_t *count, Arena *arena) {
   return read_whole(h5, name, native_type(type), count, arena);
 }
 
@@ -266,36 +266,38 @@ const char *h5_read_text(H5File *h5, const char *name, Arena *arena) {
   return text ? text : "";
 }
 
-H5Array h5_create_array(H5File *h5, const char *name, H5Type type, H5Shape shape) {
-  return (H5Array){create_dataset(h5, name, native_type(type), shape), name, type};
+H5Dataset h5_create_dataset(H5File *h5, const char *name, H5Type type, H5Shape shape) {
+  return (H5Dataset){create_dataset(h5, name, native_type(type), shape), name, type};
 }
 
-H5Array h5_open_array(H5File *h5, const char *name, H5Type type, H5Shape shape) {
-  if (h5->status != STATUS_OK) return (H5Array){H5I_INVALID_HID, name, type};
+H5Dataset h5_open_dataset(H5File *h5, const char *name, H5Type type, H5Shape shape) {
+  if (h5->status != STATUS_OK) return (H5Dataset){H5I_INVALID_HID, name, type};
   const hid_t dataset = H5Dopen2(h5->file, name, H5P_DEFAULT), space = H5Dget_space(dataset);
   hsize_t extent[H5S_MAX_RANK];
   const bool fits = H5Sget_simple_extent_dims(space, extent, NULL) == shape.dimensions &&
                     memcmp(extent, shape.extent, (size_t)shape.dimensions * sizeof *extent) == 0;
   check(h5, release(space) && fits, name);
-  return (H5Array){dataset, name, type};
+  return (H5Dataset){dataset, name, type};
 }
 
-void h5_move_block(H5File *h5, H5Array array, const hsize_t *start, H5Shape block, void *values) {
+void h5_transfer_hyperslab(H5File *h5, H5Dataset dataset, const hsize_t *start, H5Shape block,
+                           void *values) {
   if (h5->status != STATUS_OK) return;
-  const hid_t in_file = H5Dget_space(array.dataset), type = native_type(array.type);
+  const hid_t in_file = H5Dget_space(dataset.id), type = native_type(dataset.type);
   const hid_t in_memory = H5Screate_simple(block.dimensions, block.extent, NULL);
   const bool selected =
       H5Sget_simple_extent_npoints(in_memory) == 0
           ? H5Sselect_none(in_file) >= 0 && H5Sselect_none(in_memory) >= 0
           : H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, block.extent, NULL) >= 0;
   const bool moved =
-      check(h5, selected, array.name) &&
-      (h5->is_writing
-           ? H5Dwrite(array.dataset, type, in_memory, in_file, h5->transfer, values)
-           : H5Dread(array.dataset, type, in_memory, in_file, h5->transfer, values)) >= 0;
-  check(h5, release(in_memory) + release(in_file) == 2 && moved, array.name);
+      check(h5, selected, dataset.name) &&
+      (h5->is_writing ? H5Dwrite(dataset.id, type, in_memory, in_file, h5->transfer, values)
+                      : H5Dread(dataset.id, type, in_memory, in_file, h5->transfer, values)) >= 0;
+  check(h5, release(in_memory) + release(in_file) == 2 && moved, dataset.name);
   if (h5->is_writing && h5->world->rank == 0 && h5->needed >= EARLY_SYNC_BYTES)
     early_sync_prompt(&h5->early_sync, path_of("%s" TEMPORARY_SUFFIX, h5->path.text).text);
 }
 
-void h5_close_array(H5File *h5, H5Array array) { check(h5, release(array.dataset), array.name); }
+void h5_close_dataset(H5File *h5, H5Dataset dataset) {
+  check(h5, release(dataset.id), dataset.name);
+}

@@ -61,24 +61,25 @@ bool h5_is_single(H5File *h5, const char *name);
 // All ranks pass, or get, the same values of an attribute. A count of 1 makes a scalar attribute.
 void h5_write_attribute(H5File *h5, const char *object, const char *name, H5Type type,
                         const void *values, int count);
-void h5_write_label(H5File *h5, const char *object, const char *name, const char *text);
+void h5_write_string_attribute(H5File *h5, const char *object, const char *name, const char *text);
 void h5_read_attribute(H5File *h5, const char *object, const char *name, H5Type type, void *value);
 
 // These functions are for small datasets, of which every rank has a full copy.
-void h5_write_list(H5File *h5, const char *name, H5Type type, const void *values, int64_t count);
+void h5_write_array(H5File *h5, const char *name, H5Type type, const void *values, int64_t count);
 void h5_write_text(H5File *h5, const char *name, const char *text);
-void *h5_read_list(H5File *h5, const char *name, H5Type type, int64_t *count, Arena *arena);
+void *h5_read_array(H5File *h5, const char *name, H5Type type, int64_t *count, Arena *arena);
 const char *h5_read_text(H5File *h5, const char *name, Arena *arena);
 
 // Large datasets are transferred one hyperslab at a time. A rank with nothing to transfer passes an
 // empty one.
 typedef struct {
-  hid_t dataset;
+  hid_t id;
   const char *name;
   H5Type type;
-} H5Array;
+} H5Dataset;
 
-H5Array h5_create_array(H5File *h5, const char *name, H5Type type, H5Shape shape);
-H5Array h5_open_array(H5File *h5, const char *name, H5Type type, H5Shape shape);
-void h5_move_block(H5File *h5, H5Array array, const hsize_t *start, H5Shape block, void *values);
-void h5_close_array(H5File *h5, H5Array array);
+H5Dataset h5_create_dataset(H5File *h5, const char *name, H5Type type, H5Shape shape);
+H5Dataset h5_open_dataset(H5File *h5, const char *name, H5Type type, H5Shape shape);
+void h5_transfer_hyperslab(H5File *h5, H5Dataset dataset, const hsize_t *start, H5Shape block,
+                           void *values);
+void h5_close_dataset(H5File *h5, H5Dataset dataset);

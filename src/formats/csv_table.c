@@ -1,9 +1,9 @@
-#include "output/csv_table.h"
+#include "formats/csv_table.h"
 
 #include <stdlib.h>
 
 #include "base/lookup.h"
-#include "output/csv.h"
+#include "formats/csv.h"
 
 static int count_cells(Span header) {
   int count = 0;

@@ -3,12 +3,12 @@
 
 #include "base/hash.h"
 #include "base/version.h"
+#include "checkpoint/checkpoint.h"
+#include "formats/h5fields.h"
+#include "formats/xdmf.h"
 #include "measure/digest.h"
-#include "output/checkpoint.h"
 #include "output/folder.h"
-#include "output/h5fields.h"
 #include "output/ownership.h"
-#include "output/xdmf.h"
 
 uint64_t checkpoint_header_checksum(const CheckpointHeader *header) {
   uint64_t hash = hash_join(hash_join(0, (uint64_t)header->step), (uint64_t)bits_of(header->time));
@@ -19,7 +19,7 @@ uint64_t checkpoint_header_checksum(const CheckpointHeader *header) {
   return hash_bytes(hash, &header->traffic, sizeof header->traffic);
 }
 
-bool checkpoint_holds(const Flow *flow, StateRole role) {
+bool checkpoint_stores_role(const Flow *flow, StateRole role) {
   return role != STATE_AVERAGE || flow->solution.time > flow->config->statistics.start;
 }
 
@@ -27,9 +27,9 @@ static void write_checksum(H5File *h5, const char *object, uint64_t checksum) {
   h5_write_attribute(h5, object, "checksum", H5_TYPE_HASH, &checksum, 1);
 }
 
-static void write_checked_list(H5File *h5, const char *name, H5Type type, const void *values,
-                               int64_t count) {
-  h5_write_list(h5, name, type, values, count);
+static void write_checked_array(H5File *h5, const char *name, H5Type type, const void *values,
+                                int64_t count) {
+  h5_write_array(h5, name, type, values, count);
   write_checksum(h5, name, hash_bytes(0, values, count * (int64_t)sizeof(int64_t)));
 }
 
@@ -45,15 +45,15 @@ static void write_header(H5File *h5, const Flow *flow, const CheckpointHeader *h
   h5_write_grid(h5, &header->grid);
   int64_t periodic[AXES];
   for (int axis = 0; axis < AXES; axis++) periodic[axis] = header->grid.axis[axis].periodic;
-  h5_write_list(h5, "grid/periodic", H5_TYPE_INTEGER, periodic, AXES);
+  h5_write_array(h5, "grid/periodic", H5_TYPE_INTEGER, periodic, AXES);
 }
 
 static void write_run(H5File *h5, const Level *level, const CheckpointHeader *header) {
   const HaloTraffic traffic = header->traffic;
   const int *parts = level->shape.partition.parts;
   h5_add_group(h5, "run");
-  h5_write_label(h5, "run", "version", FLOWSOLVE_VERSION);
-  h5_write_label(h5, "run", "device", level->device->kind == DEVICE_GPU ? "gpu" : "cpu");
+  h5_write_string_attribute(h5, "run", "version", FLOWSOLVE_VERSION);
+  h5_write_string_attribute(h5, "run", "device", level->device->kind == DEVICE_GPU ? "gpu" : "cpu");
   h5_write_attribute(h5, "run", "ranks", H5_TYPE_INTEGER, &(int64_t){level->world->ranks}, 1);
   h5_write_attribute(h5, "run", "split", H5_TYPE_INTEGER, (int64_t[]){parts[0], parts[1], parts[2]},
                      AXES);
@@ -62,10 +62,10 @@ static void write_run(H5File *h5, const Level *level, const CheckpointHeader *he
   if (header->seed) h5_write_attribute(h5, "run", "seed", H5_TYPE_HASH, &header->seed, 1);
 }
 
-// Returns its checksum.
+// Returns the field's checksum.
 static uint64_t write_field(H5File *h5, const Level *level, const StateField *entry) {
   const Path name = path_of("state/%s", entry->name);
-  h5_move_field(h5, name.text, level, entry->field, entry->staggered);
+  h5_transfer_field(h5, name.text, level, entry->field, entry->staggered);
   if (entry->offset != 0)
     h5_write_attribute(h5, name.text, "datum", H5_TYPE_DOUBLE, &entry->offset, 1);
   const uint64_t checksum = digest_entry(level, entry);
@@ -76,11 +76,12 @@ static uint64_t write_field(H5File *h5, const Level *level, const StateField *en
 static void write_digest(H5File *h5, const Flow *flow, uint64_t digest) {
   char digits[2 * sizeof digest + 1];
   snprintf(digits, sizeof digits, "%016" PRIx64, digest);
-  h5_write_label(h5, "/", "digest", digits);
+  h5_write_string_attribute(h5, "/", "digest", digits);
   if (flow->scalars.count > 0) write_checksum(h5, SCALAR_GROUP, digest);
 }
 
-// Only readers need this: the pressure's datum applies in the regions that reach an outlet.
+// Only post-processing needs the regions: the pressure's offset applies in those that reach an
+// outlet.
 static void write_regions(H5File *h5, const Flow *flow) {
   if (flow->config->pressure_offset == 0 || flow->config->solids.count == 0) return;
   write_field(h5, &flow->domain.level,
@@ -92,7 +93,7 @@ static void write_regions(H5File *h5, const Flow *flow) {
   if (h5_agree(h5, has_outlet ? STATUS_OK : STATUS_SYSTEM) && has_outlet) {
     for (int64_t n = 0; n < count; n++)
       has_outlet[n] = flow->domain.cut_cells.regions.items[n].has_outlet;
-    write_checked_list(h5, "state/region_has_outlet", H5_TYPE_INTEGER, has_outlet, count);
+    write_checked_array(h5, "state/region_has_outlet", H5_TYPE_INTEGER, has_outlet, count);
   }
   arena_release(&scratch);
 }
@@ -102,20 +103,20 @@ static void write_state(H5File *h5, const Flow *flow, const State *state) {
 
   h5_add_group(h5, "state");
   if (flow->scalars.count > 0) h5_add_group(h5, SCALAR_GROUP);
-  uint64_t of_fields = 0;
+  uint64_t fields_hash = 0;
   for (int n = 0; n < state->fields.count; n++) {
     const StateField *entry = &state->fields.items[n];
-    if (!checkpoint_holds(flow, entry->role)) continue;
+    if (!checkpoint_stores_role(flow, entry->role)) continue;
     const uint64_t checksum = write_field(h5, &flow->domain.level, entry);
-    if (entry->role == STATE_SOLUTION) of_fields = hash_join(of_fields, checksum);
+    if (entry->role == STATE_SOLUTION) fields_hash = hash_join(fields_hash, checksum);
   }
-  write_digest(h5, flow, digest_with_numbers(of_fields, state));
+  write_digest(h5, flow, digest_with_numbers(fields_hash, state));
   for (int n = 0; n < state->numbers.count; n++) {
     const StateNumbers *entry = &state->numbers.items[n];
-    if (!checkpoint_holds(flow, entry->role)) continue;
-    write_checked_list(h5, path_of("state/%s", entry->name).text,
-                       entry->reals ? H5_TYPE_DOUBLE : H5_TYPE_INTEGER,
-                       entry->reals ? (void *)entry->reals : entry->integers, entry->count);
+    if (!checkpoint_stores_role(flow, entry->role)) continue;
+    write_checked_array(h5, path_of("state/%s", entry->name).text,
+                        entry->reals ? H5_TYPE_DOUBLE : H5_TYPE_INTEGER,
+                        entry->reals ? (void *)entry->reals : entry->integers, entry->count);
   }
 }
 
@@ -130,8 +131,8 @@ static void write_history(H5File *h5, const History *history) {
   for (int column = 0; column < history->columns && values; column++) {
     for (int64_t row = 0; row < history->rows; row++)
       values[row] = history->values[row * history->columns + column];
-    write_checked_list(h5, path_of("history/%s", history->names[column]).text, H5_TYPE_DOUBLE,
-                       values, history->rows);
+    write_checked_array(h5, path_of("history/%s", history->names[column]).text, H5_TYPE_DOUBLE,
+                        values, history->rows);
   }
   arena_release(&scratch);
 }
@@ -158,7 +159,7 @@ static Status write_xdmf(const char *folder, const Flow *flow, Error *error) {
   return status;
 }
 
-static Status make_way(const char *folder, int64_t step, Error *error) {
+static Status prepare_folder(const char *folder, int64_t step, Error *error) {
   TRY(ownership_check(folder_step_file(folder, step, ".h5").text, error));
   TRY(ownership_check(folder_step_file(folder, step, ".xmf").text, error));
   return folder_create(folder, error);
@@ -176,9 +177,9 @@ Status checkpoint_write(const char *folder, const Flow *flow, const History *his
       flow->config->grid,
       {earlier.exchanges + world->halo_exchanges, earlier.bytes + bytes},
       seed};
-  TRY(ON_FIRST_RANK(world, make_way(folder, flow->solution.step, error), error));
-  TRY(ON_FIRST_RANK(world, write_xdmf(folder, flow, error),
-                    error)); // A kill then leaves none without.
+  TRY(ON_FIRST_RANK(world, prepare_folder(folder, flow->solution.step, error), error));
+  // The XDMF file comes first, so that a kill leaves no checkpoint without one.
+  TRY(ON_FIRST_RANK(world, write_xdmf(folder, flow, error), error));
   H5File h5;
   h5_create(&h5, world, folder_step_file(folder, flow->solution.step, ".h5").text, error);
   write_header(&h5, flow, &header);

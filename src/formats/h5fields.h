@@ -2,8 +2,8 @@
 // collective.
 #pragma once
 
+#include "formats/h5file.h"
 #include "measure/plane_reduce.h"
-#include "output/h5file.h"
 
 // A rank transfers its cells in slabs of whole z planes, which bounds the host's buffer and the
 // size of each HDF5 call.
@@ -14,7 +14,8 @@ void h5_write_grid(H5File *h5, const Grid *grid);
 
 // Writes the field to a new file, or reads it from an opened one. The dataset holds the values at
 // grid_points, indexed z, y, x.
-void h5_move_field(H5File *h5, const char *name, const Level *level, Field field, int staggered);
+void h5_transfer_field(H5File *h5, const char *name, const Level *level, Field field,
+                       int staggered);
 
 // Writes the cell-centred values that field_download_centred gives.
 void h5_write_centred(H5File *h5, const char *name, const Level *level, CentredView view,

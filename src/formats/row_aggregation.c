@@ -1,4 +1,4 @@
-#include "output/row_aggregation.h"
+#include "formats/row_aggregation.h"
 
 static int count_peers(const RowAggregator *rows) { return rows->level->shape.partition.parts[0]; }
 

@@ -43,7 +43,7 @@ def holds_fluid(result):
 @pytest.mark.parametrize(
     "solids", [{}, heater(0.5), heater(0.1, 0.2)], ids=["removed", "moved", "shrunk"]
 )
-def test_freed_cells_have_the_temperature_around_them(flowsolve, way, solids):
+def test_uncovered_cells_have_the_temperature_around_them(flowsolve, way, solids):
     flowsolve.run(ROOM | heater(0.1), output="old")
     result = flowsolve.run(LATER | solids, *WAYS[way])
     temperature, is_fluid = result.state("scalars/T"), holds_fluid(result)
@@ -61,7 +61,7 @@ def test_the_ranks_change_no_bit(flowsolve, way, precision):
     assert one.digest == four.digest
 
 
-def test_a_new_scalar_has_its_initial_values_in_freed_cells_too(flowsolve):
+def test_a_new_scalar_has_its_initial_values_in_uncovered_cells_too(flowsolve):
     flowsolve.run(ROOM | heater(0.8), output="old")
     dye = {"scalar.dye.diffusivity": 1, "scalar.dye.initial": "y"}
     result = flowsolve.run(ROOM | dye, "--restart=old")
