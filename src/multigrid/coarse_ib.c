@@ -3,7 +3,6 @@
 #include "kernels/fields/table.h"
 #include "kernels/momentum/table.h"
 #include "kernels/multigrid/table.h"
-#include "multigrid/linear.h"
 
 // They spread the layer in which a profile rises from a wall over about one coarse cell.
 enum { PROFILE_SWEEPS = 4 };
@@ -143,19 +142,28 @@ static void coarsen_conductance(const IBHierarchy *ib_levels, int n, int axis,
   level_exchange(transfer->coarse, to, 1, 1);
 }
 
-void ib_hierarchy_coarsen(const IBHierarchy *ib_levels, const LinearFields *scratch) {
+static void coarsen_geometry(const IBHierarchy *ib_levels, const LinearFields *scratch) {
   const Hierarchy *hierarchy = ib_levels->hierarchy;
   for (int n = 0; n + 1 < hierarchy->count; n++) {
-    const GridTransfer *transfer = hierarchy->transfers[n];
     const IBFields *fine = &ib_levels->levels[n], *coarse = fine + 1;
-    transfer_restrict_with_walls(transfer, fine->aperture, coarse->aperture);
+    transfer_restrict_with_walls(hierarchy->transfers[n], fine->aperture, coarse->aperture);
     find_live_weight(ib_levels, n, scratch[n + 1].solution);
-    for (int axis = 0; axis < AXES; axis++) {
-      fit_wall_coeff(ib_levels, n, axis, scratch);
-      coarsen_conductance(ib_levels, n, axis, scratch);
-    }
+    for (int axis = 0; axis < AXES; axis++) coarsen_conductance(ib_levels, n, axis, scratch);
+  }
+}
+
+void ib_hierarchy_update_coefficients(const IBHierarchy *ib_levels, const LinearFields *scratch) {
+  const Hierarchy *hierarchy = ib_levels->hierarchy;
+  for (int n = 0; n + 1 < hierarchy->count; n++) {
+    const IBFields *fine = &ib_levels->levels[n], *coarse = fine + 1;
+    for (int axis = 0; axis < AXES; axis++) fit_wall_coeff(ib_levels, n, axis, scratch);
     if (fine->mass_source.count)
-      transfer_restrict_cells(transfer, fine->mass_source, coarse->mass_source);
+      transfer_restrict_cells(hierarchy->transfers[n], fine->mass_source, coarse->mass_source);
   }
   linear_clear(hierarchy, scratch);
+}
+
+void ib_hierarchy_coarsen(const IBHierarchy *ib_levels, const LinearFields *scratch) {
+  coarsen_geometry(ib_levels, scratch);
+  ib_hierarchy_update_coefficients(ib_levels, scratch);
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "kernels/momentum/types.h"
-#include "multigrid/hierarchy.h"
+#include "multigrid/level_fields.h"
 
 typedef struct {
   const Hierarchy *hierarchy;
@@ -20,6 +20,13 @@ void ib_hierarchy_create(IBHierarchy *ib_levels, const Hierarchy *hierarchy,
 // The weight for transfer_add_correction onto a level; NULL if the blockage is.
 const Field *ib_hierarchy_weight(const IBHierarchy *ib_levels, int level, int staggered);
 
-// Fills the coarse levels. The scratch fields are single, and are left as zeros. Collective.
-struct LinearFields;
-void ib_hierarchy_coarsen(const IBHierarchy *ib_levels, const struct LinearFields *scratch);
+// Fills the coarse levels at set-up: first what depends on the geometry alone (apertures,
+// conductances and prolongation weights), and then all that ib_hierarchy_update_coefficients does.
+void ib_hierarchy_coarsen(const IBHierarchy *ib_levels, const LinearFields *scratch);
+
+// Derives the coarse wall coefficients and mass sources from the finest level's present ones. It
+// runs on the device, and may be repeated at any time after ib_hierarchy_coarsen.
+//
+// Both functions are collective. Their `scratch` is single-precision fields on every level, which
+// may hold anything on entry and hold zeros on return.
+void ib_hierarchy_update_coefficients(const IBHierarchy *ib_levels, const LinearFields *scratch);

@@ -1,21 +1,11 @@
-// V-cycles for a linear equation whose operator comes as callbacks. All but the first three
-// functions are collective, and leave the unknown's halo current.
+// V-cycles for a linear equation whose operator comes as callbacks. All but the first
+// function are collective, and leave the unknown's halo current.
 #pragma once
 
 #include "multigrid/coarse_ib.h"
 
 // On each visit to a level, and on the last level.
 enum { CYCLE_SWEEPS = HALF_SWEEPS / 2, BOTTOM_SWEEPS = 3 };
-
-typedef struct LinearFields {
-  Field rhs, solution;
-  Field residual; // single
-} LinearFields;
-
-// They are zero beyond walls, which sweeps read but never write.
-LinearFields linear_fields(const Level *level, Precision precision);
-
-void linear_clear(const Hierarchy *hierarchy, const LinearFields *fields);
 
 // The first level on which relaxation alone is quick for x - spread lap(x).
 int linear_soft_level(const Hierarchy *hierarchy, double nu_dt);

@@ -181,15 +181,26 @@ static void fit_wall_coeff(const ScalarLevels *scalar_levels, int n, const Linea
          scalar_levels->levels[n + 1].wall_coeff);
 }
 
-void scalar_mg_coarsen(const ScalarLevels *scalar_levels, const LinearFields *scratch,
-                       double diffusivity) {
+static void coarsen_geometry(const ScalarLevels *scalar_levels, const LinearFields *scratch) {
   const Hierarchy *hierarchy = scalar_levels->hierarchy;
   for (int n = 0; n + 1 < hierarchy->count; n++) {
     const ScalarCoefficients *fine = &scalar_levels->levels[n], *coarse = fine + 1;
     transfer_restrict_with_walls(hierarchy->transfers[n], fine->conductance, coarse->conductance);
     transfer_restrict_cells(hierarchy->transfers[n], fine->solid_fraction, coarse->solid_fraction);
     find_weight(scalar_levels, n, scratch[n + 1].solution);
-    fit_wall_coeff(scalar_levels, n, scratch, diffusivity);
   }
+}
+
+void scalar_mg_update_coefficients(const ScalarLevels *scalar_levels, const LinearFields *scratch,
+                                   double diffusivity) {
+  const Hierarchy *hierarchy = scalar_levels->hierarchy;
+  for (int n = 0; n + 1 < hierarchy->count; n++)
+    fit_wall_coeff(scalar_levels, n, scratch, diffusivity);
   linear_clear(hierarchy, scratch);
+}
+
+void scalar_mg_coarsen(const ScalarLevels *scalar_levels, const LinearFields *scratch,
+                       double diffusivity) {
+  coarsen_geometry(scalar_levels, scratch);
+  scalar_mg_update_coefficients(scalar_levels, scratch, diffusivity);
 }

@@ -15,9 +15,31 @@ typedef struct {
 void scalar_mg_create(ScalarLevels *scalar_levels, const Hierarchy *hierarchy,
                       const ScalarCoefficients *finest);
 
-// Fills the coarse levels. The scratch fields are single, and are left as zeros.
+// Fills the coarse levels at set-up: first what depends on the geometry and the boundary types
+// (conductances, solid fractions and prolongation weights), and then the sink, by
+// scalar_mg_update_coefficients. `scratch` is as for that function.
 void scalar_mg_coarsen(const ScalarLevels *scalar_levels, const LinearFields *scratch,
                        double diffusivity);
+
+// Derives the coarse levels' `wall_coeff` from the finest level's present one. It runs on the
+// device, and may be repeated at any time after scalar_mg_coarsen. `scratch` is single-precision
+// fields on every level, which may hold anything on entry and hold zeros on return.
+//
+// `wall_coeff` is the whole implicit sink, with or without solids. The equation has the term
+// -wall_coeff phi per unit volume of the WHOLE cell, so its unit is 1 / time, and a source
+// Su + Sp phi per unit volume of fluid enters weighted by the fluid fraction:
+//
+//   wall_coeff = sum(links to Dirichlet solids) / cell volume + fluid fraction (-Sp)
+//
+// It must not be negative, and must be zero in cells without fluid. Its halo need not be current.
+// A uniform Sp is the same on every level.
+//
+// The steady residual and the linear system apply the sink in every cell. Other readers take
+// wall_coeff for a wall: an RK3 stage without implicit diffusion applies it only in the listed cut
+// cells (merging_end_stage), small_cell_rates and flood test it for > 0, and scalar_bc_evaluate
+// overwrites it in the cells next to a Dirichlet solid.
+void scalar_mg_update_coefficients(const ScalarLevels *scalar_levels, const LinearFields *scratch,
+                                   double diffusivity);
 
 // A medium whose coarse faces also conduct by the flow that crosses them both ways.
 typedef struct {
