@@ -4,7 +4,7 @@
 static Status warn_of_sharing(const Device *device, const World *world, Display *display,
                               Error *error) {
   int alike;
-  TRY(world_count_alike(world, device->uuid, sizeof device->uuid, &alike, error));
+  TRY(world_count_equal(world, device->uuid, sizeof device->uuid, &alike, error));
   int64_t most = alike;
   world_max(world, &most, 1);
   if (most == 1) return STATUS_OK;

@@ -21,7 +21,7 @@ void profile_print(Run *run, CommStats comm_stats) {
                 (double)comm_stats.reductions / steps, (double)comm_stats.exchanges / steps,
                 (double)most[0] / steps, (double)most[1] / steps,
                 run->device.kind != DEVICE_GPU ? ""
-                : run->world->reaches_gpus     ? ", from GPU to GPU"
+                : run->world->is_gpu_aware     ? ", from GPU to GPU"
                                                : ", through the host");
   display_text(run->display, text_string(&table));
   text_release(&table);

@@ -18,7 +18,7 @@ static void join(EarlySync *sync) {
 }
 
 // The file stays open, since closing it would drop the locks that the writer holds on it.
-void early_sync_prompt(EarlySync *sync, const char *path) {
+void early_sync_request(EarlySync *sync, const char *path) {
   if (sync->is_busy) return;
   join(sync);
   if (!sync->is_open) sync->file = open(path, O_RDONLY);

@@ -16,7 +16,7 @@ typedef struct {
 
 // Begins to sync what has been written, unless that is under way. If it cannot begin, the work is
 // left to the last sync. `sync` must stay in place until early_sync_end.
-void early_sync_prompt(EarlySync *sync, const char *path);
+void early_sync_request(EarlySync *sync, const char *path);
 
 // Waits, and returns the errno of a sync that has failed, or 0.
 int early_sync_end(EarlySync *sync);

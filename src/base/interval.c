@@ -2,7 +2,7 @@
 
 Interval interval_between(double one, double other) {
   if (one <= other) return (Interval){one, other};
-  return other < one ? (Interval){other, one} : interval_of_all();
+  return other < one ? (Interval){other, one} : interval_entire();
 }
 
 Interval interval_sum(Interval a, Interval b) {
@@ -24,7 +24,7 @@ Interval interval_reciprocal(Interval a) {
   if (!interval_has_zero(a)) return interval_between(1 / a.highest, 1 / a.lowest);
   if (a.lowest == 0 && a.highest > 0) return (Interval){1 / a.highest, INFINITY};
   if (a.highest == 0 && a.lowest < 0) return (Interval){-INFINITY, 1 / a.lowest};
-  return interval_of_all();
+  return interval_entire();
 }
 
 Interval interval_abs(Interval a) {

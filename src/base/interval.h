@@ -11,8 +11,8 @@ typedef struct {
   double lowest, highest;
 } Interval;
 
-INLINE Interval interval_of_nothing(void) { return (Interval){INFINITY, -INFINITY}; }
-INLINE Interval interval_of_all(void) { return (Interval){-INFINITY, INFINITY}; }
+INLINE Interval interval_empty(void) { return (Interval){INFINITY, -INFINITY}; }
+INLINE Interval interval_entire(void) { return (Interval){-INFINITY, INFINITY}; }
 INLINE Interval interval_of(double value) { return (Interval){value, value}; }
 
 INLINE Interval interval_hull(Interval one, Interval other) {

@@ -126,7 +126,7 @@ static void add_ghost(VelocityDirichlet *dirichlet, const Level *level, CutCells
 static void add_ghosts(VelocityDirichlet *dirichlet, const Level *level, CutCells *cut_cells,
                        int axis, int side) {
   const Box faces = level_boundary_faces(level, axis, side);
-  const Box ghosts = box_with_range(level_points(level, WITH_WALLS), axis,
+  const Box ghosts = box_with_range(level_points(level, WITH_BOUNDARY), axis,
                                     faces.lo[axis] + side - 1, faces.hi[axis] + side - 1);
   FOR_EACH_CELL(at, ghosts) add_ghost(dirichlet, level, cut_cells, at, axis, side);
 }

@@ -109,7 +109,7 @@ static void evaluate_on_faces(const Outlets *outlets, OutletList *list, BCEvalua
 
 Status outlets_evaluate(Outlets *outlets, double time, Error *error) {
   BCEvaluator evaluator = {outlets->openings.config, time, .error = error};
-  Interval all = interval_of_nothing();
+  Interval all = interval_empty();
   for (OutletList *list = outlets->lists; list < outlets->lists + outlets->count; list++) {
     if (formula_varies_in_space(list->outlet->pressure))
       evaluate_on_faces(outlets, list, &evaluator);
@@ -208,7 +208,7 @@ void outlets_fill_ghosts(const Level *level, const Field velocity[AXES],
     if (!level->shape.ends[axis].is_open[side]) continue;
     const Box on_box = level_boundary_faces(level, axis, side);
     const Box faces =
-        box_with_range(level_unknowns(level, WITH_WALLS), axis, on_box.lo[axis], on_box.hi[axis]);
+        box_with_range(level_unknowns(level, WITH_BOUNDARY), axis, on_box.lo[axis], on_box.hi[axis]);
     launch_outlet_ghosts(
         level->device, with_box(level_sweep(level, velocity->precision), faces),
         &(OutletGhosts){.velocity = {velocity[0], velocity[1], velocity[2]}, .aperture = aperture[axis], .axis = axis, .side = side});

@@ -93,7 +93,7 @@ static Span take_token(Span *rest) {
 static bool is_known_name(Span word, const Constant *constants) {
   for (; constants; constants = constants->earlier)
     if (span_equals(word, constants->name)) return true;
-  return formula_has_name(word);
+  return formula_is_built_in(word);
 }
 
 // `rest` follows a number. A unit may stand in brackets, as in 2 [m], or be an inverse, as 1/K is.
@@ -105,7 +105,7 @@ static bool begins_with_unit(Span rest, bool may_be_value, const Constant *const
   const Span word = take_token(&rest);
   if (word.start[0] == 'x') return false; // As in 16x16x16.
   if (span_equals(word, "min")) return rest.length == 0 || rest.start[0] != '(';
-  return !formula_has_name(word) && !(may_be_value && is_known_name(word, constants));
+  return !formula_is_built_in(word) && !(may_be_value && is_known_name(word, constants));
 }
 
 Status refuse_units(Span text, bool is_parted_by_spaces, const Constant *constants, Error *error) {

@@ -68,7 +68,7 @@ static Status read_constant(Reader *reader, const Entry *entry) {
   constant->name =
       arena_string(&reader->config->arena, entry->key.start, entry->key.length, reader->error);
   if (!constant->name) return STATUS_SYSTEM;
-  const char *refusal = formula_refuse_name(entry->key);
+  const char *refusal = formula_name_objection(entry->key);
   if (refusal) {
     diagnostics_add(&reader->diagnostics, entry->line, "[constants] %.*s: %s", QUOTED(entry->key),
                     refusal);

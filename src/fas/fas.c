@@ -60,8 +60,8 @@ Status fas_create(Fas *fas, Flow *flow, Storage *storage, Error *error) {
 
 static void restrict_boundaries(const Fas *fas) {
   for (int n = 0; n + 1 < fas->count; n++)
-    transfer_restrict_with_walls(fas->hierarchy.transfers[n], fas->levels[n].variables,
-                                 fas->levels[n + 1].variables);
+    transfer_restrict_fluxes(fas->hierarchy.transfers[n], fas->levels[n].variables,
+                             fas->levels[n + 1].variables);
   for (int n = 0; n < fas->count; n++) simplec_freeze_inlets(&fas->levels[n]);
 }
 

@@ -25,7 +25,7 @@ Status scalar_fas_create(ScalarFas *scalar_fas, Scalars *scalars, const Hierarch
                          int levels, Arena *arena, Error *error) {
   const Precision precision = scalars->config->solver.precision;
   *scalar_fas = (ScalarFas){scalars, .hierarchy = hierarchy, .stirred_scalar = NO_SCALAR};
-  if (scalars->count > 0) scalar_mg_create_stirred(&scalar_fas->stirred, hierarchy);
+  if (scalars->count > 0) scalar_mg_create_mixing(&scalar_fas->stirred, hierarchy);
   TRY(sort_scalars(scalar_fas, arena, error));
   TRY_ALLOC(arena, scalar_fas->scalar_levels, scalars->count, error);
   for (int n = 0; n < levels; n++) {
@@ -97,7 +97,7 @@ void scalar_fas_guess(const ScalarFas *scalar_fas) {
 void scalar_fas_stir(ScalarFas *scalar_fas, int top, int scalar) {
   scalar_fas->stirred_scalar = scalar;
   if (scalar == NO_SCALAR) return;
-  scalar_mg_stir(&scalar_fas->stirred, &scalar_fas->scalar_levels[scalar],
+  scalar_mg_add_mixing(&scalar_fas->stirred, &scalar_fas->scalar_levels[scalar],
                  (const Field(*)[AXES])scalar_fas->frozen, top, scalar_fas->work[top].residual,
                  scalar_fas->scalars->items[scalar].settings->diffusivity);
 }
@@ -135,7 +135,7 @@ void scalar_fas_freeze(ScalarFas *scalar_fas, int level, const Field velocity[AX
     launch_copy_to_single(scalar_fas->scalars->level->device, stored_sweep(scalar_fas, level),
                           &(Copy){.from = flux[axis], .to = scalar_fas->frozen[level][axis]});
   for (int n = level; solves && n + 1 < scalar_fas->hierarchy->count; n++)
-    transfer_restrict_with_walls(scalar_fas->hierarchy->transfers[n], scalar_fas->frozen[n],
+    transfer_restrict_fluxes(scalar_fas->hierarchy->transfers[n], scalar_fas->frozen[n],
                                  scalar_fas->frozen[n + 1]);
 }
 
@@ -211,7 +211,7 @@ void scalar_fas_prolong_correction(const ScalarFas *scalar_fas, int level, int n
   const Field change = scalar_fas->restricted[level + 1][n];
   launch_difference(scalar_fas->scalars->level->device, stored_sweep(scalar_fas, level + 1),
                     &(Copy){.from = scalar_fas->values[level + 1][n], .to = change});
-  transfer_add_walled(scalar_fas->hierarchy->transfers[level], change, scalar_fas->values[level][n],
+  transfer_add_scalar(scalar_fas->hierarchy->transfers[level], change, scalar_fas->values[level][n],
                       fraction, &scalar_fas->scalar_levels[n].weights[level]);
   complete(scalar_fas, level, n);
 }

@@ -20,7 +20,7 @@ typedef struct {
   const Hierarchy *hierarchy;
   ScalarNullspace nullspace;
   ScalarLevels *scalar_levels;
-  StirredLevels stirred;
+  MixingLevels stirred;
   int stirred_scalar; // whose medium that stands in for, or NO_SCALAR
   Field *values[MAX_LEVELS], *sources[MAX_LEVELS], *restricted[MAX_LEVELS]; // each scalar's
   LinearFields work[MAX_LEVELS];

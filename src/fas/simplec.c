@@ -97,7 +97,7 @@ void simplec_changed(Simplec *simplec) {
 
 Sweep simplec_sweep(const Simplec *simplec, Precision precision) {
   return with_box(level_sweep(simplec->level, precision),
-                  level_unknowns(simplec->level, WITH_WALLS));
+                  level_unknowns(simplec->level, WITH_BOUNDARY));
 }
 
 static Sweep flow_sweep(const Simplec *simplec) {

@@ -295,7 +295,7 @@ void h5_transfer_hyperslab(H5File *h5, H5Dataset dataset, const hsize_t *start, 
                       : H5Dread(dataset.id, type, in_memory, in_file, h5->transfer, values)) >= 0;
   check(h5, release(in_memory) + release(in_file) == 2 && moved, dataset.name);
   if (h5->is_writing && h5->world->rank == 0 && h5->needed >= EARLY_SYNC_BYTES)
-    early_sync_prompt(&h5->early_sync, path_of("%s" TEMPORARY_SUFFIX, h5->path.text).text);
+    early_sync_request(&h5->early_sync, path_of("%s" TEMPORARY_SUFFIX, h5->path.text).text);
 }
 
 void h5_close_dataset(H5File *h5, H5Dataset dataset) {

@@ -46,9 +46,9 @@ Box row_aggregator_gather(const RowAggregator *rows, Box slab) {
     const Box received = part_held_by(rows, block, first_rank + from);
     rows->download(rows->context, sent, rows->sent);
     if (shift > 0)
-      world_pass(
-          world, (Parcel){first_rank + to, rows->sent, box_cells(sent) * rows->cell_bytes},
-          (Parcel){first_rank + from, rows->received, box_cells(received) * rows->cell_bytes});
+      world_sendrecv(
+          world, (Message){first_rank + to, rows->sent, box_cells(sent) * rows->cell_bytes},
+          (Message){first_rank + from, rows->received, box_cells(received) * rows->cell_bytes});
     copy_into_block(rows, block, received, shift > 0 ? rows->received : rows->sent);
   }
   return block;

@@ -63,11 +63,11 @@ static size_t name_length(Span text) {
   return length;
 }
 
-bool formula_has_name(Span name) {
+bool formula_is_built_in(Span name) {
   return variable_named(name) >= 0 || is_function(name) || span_equals(name, "pi");
 }
 
-const char *formula_refuse_name(Span name) {
+const char *formula_name_objection(Span name) {
   if (name_length(name) != name.length)
     return "a constant's name is made of letters, digits and _, and starts with no digit";
   if (variable_named(name) >= 0 || span_equals(name, "pi")) return "x, y, z, t and pi are reserved";
@@ -131,7 +131,7 @@ static Status spell_name(Tokenizer *tokenizer, Span name) {
   if (variable == TIME && tokenizer->scope->is_steady)
     return FAIL(tokenizer->error, STATUS_BAD_INPUT, "t cannot be used in a steady run");
   if (variable >= 0) tokenizer->formula->uses[variable] = true;
-  if (formula_has_name(name)) {
+  if (formula_is_built_in(name)) {
     text_append_bytes(&tokenizer->spelt, name.start, name.length);
     return STATUS_OK;
   }

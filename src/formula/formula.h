@@ -32,13 +32,13 @@ void formulas_release(Formula *owned);
 void formulas_limit_to_single(Formula *owned);
 
 // Whether it is a variable, a function or pi.
-bool formula_has_name(Span name);
+bool formula_is_built_in(Span name);
 
 // The bytes of the number that a text begins with, or 0.
 size_t formula_number_length(Span text);
 
 // Why a constant cannot have this name, or NULL.
-const char *formula_refuse_name(Span name);
+const char *formula_name_objection(Span name);
 
 // Fails as bad input, naming the formula's origin and the position, if the value is not finite.
 // One thread at a time.

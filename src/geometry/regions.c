@@ -115,7 +115,7 @@ static Status take_tables(Finder *finder, Error *error) {
 static Status gather_labels(Finder *finder, Error *error) {
   const World *world = finder->cut_cells->level.world;
   finder->count = list_own_labels(finder, NULL);
-  const int64_t before = world_sum_before(world, finder->count);
+  const int64_t before = world_exclusive_sum(world, finder->count);
   world_sum(world, &finder->count, 1);
   const Status status = take_tables(finder, error);
   TRY(world_agree(world, status, error));

@@ -34,9 +34,9 @@ Box grid_points(const Grid *grid, int staggered) {
   Box box = {{0}, {0}};
   for (int axis = 0; axis < AXES; axis++) {
     const bool has_walls = !grid->axis[axis].periodic;
-    box.lo[axis] = has_walls && staggered == WITH_WALLS ? -1 : 0;
+    box.lo[axis] = has_walls && staggered == WITH_BOUNDARY ? -1 : 0;
     box.hi[axis] =
-        grid->axis[axis].cells + (has_walls && (staggered == axis || staggered == WITH_WALLS));
+        grid->axis[axis].cells + (has_walls && (staggered == axis || staggered == WITH_BOUNDARY));
   }
   return box;
 }

@@ -27,8 +27,8 @@ double grid_stiffness(const Grid *grid);
 
 // Where a variable is stored: every cell, or with `staggered` an axis, every face normal to it.
 // Face n is the low face of cell n; an axis with walls has one face more than it has cells.
-// WITH_WALLS is for a variable of either kind together with its values on all walls.
-enum { WITH_WALLS = AXES };
+// WITH_BOUNDARY is for a variable of either kind together with its values on all walls.
+enum { WITH_BOUNDARY = AXES };
 Box grid_points(const Grid *grid, int staggered);
 
 // The coordinates of one of those points, and the volume of the control volume around it.

@@ -58,7 +58,7 @@ static Status plan_exchanges(Level *level, Arena *arena, Error *error) {
 Status level_create(Level *level, const LevelShape *shape, World *world, Device *device,
                     Arena *arena, Error *error) {
   *level = (Level){.shape = *shape, .world = world, .device = device};
-  level->owned = shape->replicated ? grid_box(&shape->grid) : level_share(level);
+  level->owned = shape->replicated ? grid_box(&shape->grid) : level_restriction_box(level);
   level->layout = choose_layout(shape, level->owned);
   for (int axis = 0; axis < AXES; axis++)
     TRY(metrics_create(level->metrics, axis, &shape->grid.axis[axis], &shape->ends[axis],
@@ -66,7 +66,7 @@ Status level_create(Level *level, const LevelShape *shape, World *world, Device 
   return plan_exchanges(level, arena, error);
 }
 
-Box level_share(const Level *level) {
+Box level_restriction_box(const Level *level) {
   return partition_box(&level->shape.partition, level->world->rank);
 }
 
@@ -94,7 +94,7 @@ Box level_unknowns_of(const Level *level, Box box, int staggered) {
   return box;
 }
 
-bool level_has_whole(const Level *level, int axis) {
+bool level_is_unsplit(const Level *level, int axis) {
   return level->shape.replicated || level->shape.partition.parts[axis] == 1;
 }
 
@@ -145,7 +145,7 @@ void level_copy(const Level *level, const Field *from, const Field *to, int coun
                 &(Copy){.from = from[n], .to = to[n]});
 }
 
-Box level_beyond_wall(const Level *level, int axis, int side) {
+Box level_ghost_box(const Level *level, int axis, int side) {
   const GridAxis *along = &level->shape.grid.axis[axis];
   const Box stored = level->layout.stored;
   if (along->periodic) return box_with_range(stored, axis, 0, 0);
@@ -153,10 +153,10 @@ Box level_beyond_wall(const Level *level, int axis, int side) {
                           : box_with_range(stored, axis, along->cells, stored.hi[axis]);
 }
 
-void level_clear_beyond_open(const Level *level, Field field) {
+void level_clear_open_ghosts(const Level *level, Field field) {
   for (int face = 0; face < AXES * SIDES; face++)
     if (level->shape.ends[face / SIDES].is_open[face % SIDES])
-      level_fill_box(level, level_beyond_wall(level, face / SIDES, face % SIDES), &field, 1, 0);
+      level_fill_box(level, level_ghost_box(level, face / SIDES, face % SIDES), &field, 1, 0);
 }
 
 void level_exchange(const Level *level, const Field *fields, int count, int depth) {
@@ -164,12 +164,12 @@ void level_exchange(const Level *level, const Field *fields, int count, int dept
 }
 
 // Across x an edge is as wide as a few cache lines, since narrower rows would take as long.
-Parts level_parts(const Level *level, Box box, int depth) {
+OverlapBoxes level_split_for_overlap(const Level *level, Box box, int depth) {
   const int64_t thickness[AXES] = {max_int(depth, 32), depth, depth};
-  Parts parts = {.core = box};
+  OverlapBoxes parts = {.core = box};
   for (int axis = AXES - 1; axis >= 0; axis--) {
     const GridAxis *along = &level->shape.grid.axis[axis];
-    if (level_has_whole(level, axis)) continue;
+    if (level_is_unsplit(level, axis)) continue;
     int64_t lo = box.lo[axis], hi = box.hi[axis];
     if (along->periodic || lo > 0) lo = min_int(lo + thickness[axis], hi);
     if (along->periodic || hi < along->cells) hi = max_int(hi - thickness[axis], lo);

@@ -36,16 +36,16 @@ Status level_create(Level *level, const LevelShape *shape, World *world, Device 
 // This rank's share of grid_points.
 Box level_points(const Level *level, int staggered);
 
-// The same for `box`, which is this rank's cells or its level_share.
+// The same for `box`, which is this rank's cells or its level_restriction_box.
 Box level_points_of(const Level *level, Box box, int staggered);
 
 // The high face of an axis is stored beyond the last cell. These add that layer to the rank's
-// cells, or to `box`, if the face is open: on the staggered axis or, for WITH_WALLS, on all.
+// cells, or to `box`, if the face is open: on the staggered axis or, for WITH_BOUNDARY, on all.
 Box level_unknowns(const Level *level, int staggered);
 Box level_unknowns_of(const Level *level, Box box, int staggered);
 
 // Whether this rank has all cells along the axis, as all others then do.
-bool level_has_whole(const Level *level, int axis);
+bool level_is_unsplit(const Level *level, int axis);
 
 bool level_is_open(const Level *level);
 
@@ -69,9 +69,9 @@ void level_fill(const Level *level, const Field *fields, int count, double value
 void level_copy(const Level *level, const Field *from, const Field *to, int count);
 
 // The stored cells beyond one wall; empty if there are none.
-Box level_beyond_wall(const Level *level, int axis, int side);
+Box level_ghost_box(const Level *level, int axis, int side);
 
-void level_clear_beyond_open(const Level *level, Field field);
+void level_clear_open_ghosts(const Level *level, Field field);
 
 // Brings the first `depth` layers of the halo up to date, for fields of one precision. Collective.
 void level_exchange(const Level *level, const Field *fields, int count, int depth);
@@ -84,13 +84,13 @@ Status level_plan_exchange(const Level *level, Exchange **exchange, RoutePlan la
 typedef struct {
   Box edges[AXES * SIDES]; // what lies within some depth of another rank; some are empty
   Box core;
-} Parts;
+} OverlapBoxes;
 
-Parts level_parts(const Level *level, Box box, int depth);
+OverlapBoxes level_split_for_overlap(const Level *level, Box box, int depth);
 
 // The cells that this rank fills from the level above: on a replicated level only a share of its
 // own, which level_gather then hands to all ranks (collective). Elsewhere that does nothing.
-Box level_share(const Level *level);
+Box level_restriction_box(const Level *level);
 void level_gather(const Level *level, const Field *fields, int count);
 
 // Completes a reduction over the level's cells on all ranks. Collective.

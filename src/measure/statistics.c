@@ -41,8 +41,8 @@ Status statistics_create(Statistics *statistics, Flow *flow, const Loads *loads,
   TRY_ALLOC(&storage->arena, statistics->flow_integrals, flow_count(config), error);
   for (int variable = 0; variable < variable_count(config); variable++)
     create_integral(flow, variable_entry(config, variable, "integral"),
-                    variable == PRESSURE ? NO_AXIS : WITH_WALLS, &statistics->integrals[variable],
-                    storage);
+                    variable == PRESSURE ? NO_AXIS : WITH_BOUNDARY,
+                    &statistics->integrals[variable], storage);
   for (int product = 0; product < statistics_product_count(config); product++)
     create_integral(flow, product_entry(config, product), NO_AXIS,
                     &statistics->product_integrals[product], storage);
@@ -77,7 +77,7 @@ static void integrate_variables(const Statistics *statistics, Integrate args, co
   const Level *level = &flow->domain.level;
   const Sweep sweep = level_sweep(level, flow->solution.variables->precision);
   for (int variable = 0; variable < variable_count(flow->config); variable++) {
-    const Box box = level_points(level, variable == PRESSURE ? NO_AXIS : WITH_WALLS);
+    const Box box = level_points(level, variable == PRESSURE ? NO_AXIS : WITH_BOUNDARY);
     args.integral = statistics->integrals[variable];
     args.factors[0].field = flow->solution.variables[variable];
     if (to) args.to = to[variable];

@@ -60,7 +60,7 @@ void les_find_force(const SgsModel *les, const Field velocity[AXES], const Field
   memcpy(args.body_force, body_force, sizeof args.body_force);
   memcpy(args.total, les->force, sizeof args.total);
   const Sweep sweep =
-      with_box(level_sweep(level, velocity->precision), level_unknowns(level, WITH_WALLS));
+      with_box(level_sweep(level, velocity->precision), level_unknowns(level, WITH_BOUNDARY));
   launch_eddy_force(level->device, with_variant(sweep, body_force->data ? WITH_SOURCE : PLAIN),
                     &args);
 }

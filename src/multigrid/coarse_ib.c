@@ -146,7 +146,7 @@ static void coarsen_geometry(const IBHierarchy *ib_levels, const LinearFields *s
   const Hierarchy *hierarchy = ib_levels->hierarchy;
   for (int n = 0; n + 1 < hierarchy->count; n++) {
     const IBFields *fine = &ib_levels->levels[n], *coarse = fine + 1;
-    transfer_restrict_with_walls(hierarchy->transfers[n], fine->aperture, coarse->aperture);
+    transfer_restrict_fluxes(hierarchy->transfers[n], fine->aperture, coarse->aperture);
     find_live_weight(ib_levels, n, scratch[n + 1].solution);
     for (int axis = 0; axis < AXES; axis++) coarsen_conductance(ib_levels, n, axis, scratch);
   }

@@ -51,7 +51,7 @@ static Linear linear_of(const DiffusionSolver *solver) {
   return (Linear){solver->hierarchy,
                   solver->scratch,
                   solver->staggered,
-                  linear_soft_level(solver->hierarchy, solver->nu_dt),
+                  linear_diffusion_bottom(solver->hierarchy, solver->nu_dt),
                   relax,
                   find_residual,
                   solver,
@@ -61,7 +61,7 @@ static Linear linear_of(const DiffusionSolver *solver) {
 // The pressure's cycles share the scratch fields, and need zeros beyond open faces.
 static void clear_scratch(const Linear *linear) {
   for (int n = 0; n <= linear->bottom; n++)
-    level_clear_beyond_open(linear->hierarchy->levels[n], linear->fields[n].solution);
+    level_clear_open_ghosts(linear->hierarchy->levels[n], linear->fields[n].solution);
 }
 
 bool diffusion_solve(const DiffusionSolver *solver, Field solution, Field rhs, double reduction) {

@@ -49,7 +49,7 @@ Status fused_smoother_create(FusedSmoother *smoother, const Level *level, double
   args->over_relaxation = over_relaxation;
   RoutePlan layers = {.deep_halo = &args->deep_halo};
   for (int axis = 0; axis < AXES; axis++) {
-    const int depth = level_has_whole(level, axis) ? 0 : DEEP_HALO_DEPTH;
+    const int depth = level_is_unsplit(level, axis) ? 0 : DEEP_HALO_DEPTH;
     layers.depth[axis][SIDE_LOW] = layers.depth[axis][SIDE_HIGH] = args->deep_halo.depth[axis] =
         depth;
     args->deep_halo.owned[axis] = (int32_t)box_extent(level->owned, axis);

@@ -4,7 +4,7 @@
 
 enum { PATIENCE = 2 }; // cycles that fail to improve on the best residual
 
-int linear_soft_level(const Hierarchy *hierarchy, double nu_dt) {
+int linear_diffusion_bottom(const Hierarchy *hierarchy, double nu_dt) {
   int n = 0;
   while (n + 1 < hierarchy->count &&
          nu_dt * grid_stiffness(&hierarchy->levels[n]->shape.grid) > 0.5)
@@ -39,7 +39,7 @@ void linear_ascend(const Linear *linear, int level) {
   const LinearFields *fine = &linear->fields[level], *coarse = fine + 1;
   const Phase outer = linear_enter(linear->hierarchy, level);
   if (linear->walled_weights)
-    transfer_add_walled(transfer, coarse->solution, fine->solution, 1,
+    transfer_add_scalar(transfer, coarse->solution, fine->solution, 1,
                         &linear->walled_weights[level]);
   else
     transfer_add_correction(transfer, coarse->solution, fine->solution, linear->staggered, 1,

@@ -8,7 +8,7 @@
 enum { CYCLE_SWEEPS = HALF_SWEEPS / 2, BOTTOM_SWEEPS = 3 };
 
 // The first level on which relaxation alone is quick for x - spread lap(x).
-int linear_soft_level(const Hierarchy *hierarchy, double nu_dt);
+int linear_diffusion_bottom(const Hierarchy *hierarchy, double nu_dt);
 
 typedef struct Linear {
   const Hierarchy *hierarchy;
@@ -20,7 +20,7 @@ typedef struct Linear {
   void (*find_residual)(const struct Linear *linear, int level);
   const void *coefficients;
   const IBHierarchy *ib_levels; // or NULL
-  const Field *walled_weights;  // for a scalar, those of transfer_add_walled on each level
+  const Field *walled_weights;  // for a scalar, those of transfer_add_scalar on each level
   int bottom_sweeps;            // or 0, for BOTTOM_SWEEPS
 } Linear;
 

@@ -53,7 +53,7 @@ void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
   describe_small_levels(solver, precision);
 }
 
-Status pressure_solver_add_smoothers(PressureSolver *solver, Arena *arena, Error *error) {
+Status pressure_solver_add_fused_smoothers(PressureSolver *solver, Arena *arena, Error *error) {
   const Hierarchy *hierarchy = solver->hierarchy;
   if (solver->has_d_coeff || solver->ib_levels) return STATUS_OK;
   FusedSmoother *smoothers;
@@ -172,8 +172,8 @@ static double ascend_at_once(const PressureSolver *solver, int n, bool from_zero
     worst = fused_smoother_finish(&solver->smoothers[n], fields->rhs, correction, fields->solution);
   else
     fused_smoother_continue(&solver->smoothers[n], fields->rhs, correction, fields->solution);
-  if (n > 0 && !(level_has_whole(transfer->fine, 0) && level_has_whole(transfer->fine, 1) &&
-                 level_has_whole(transfer->fine, 2)))
+  if (n > 0 && !(level_is_unsplit(transfer->fine, 0) && level_is_unsplit(transfer->fine, 1) &&
+                 level_is_unsplit(transfer->fine, 2)))
     level_exchange(transfer->fine, &fields->solution, 1, 1);
   device_leave(transfer->fine->device, outer);
   return worst;

@@ -24,7 +24,7 @@ void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
                             const LinearFields *finest);
 
 // Lets pressure_improve smooth in one pass where it can, which changes no bit. Not collective.
-Status pressure_solver_add_smoothers(PressureSolver *solver, Arena *arena, Error *error);
+Status pressure_solver_add_fused_smoothers(PressureSolver *solver, Arena *arena, Error *error);
 
 // For a mobility that no longer changes. Not collective either.
 void pressure_solver_find_regular_rows(PressureSolver *solver);

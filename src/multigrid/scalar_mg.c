@@ -20,7 +20,7 @@ void scalar_mg_create(ScalarLevels *scalar_levels, const Hierarchy *hierarchy,
   }
 }
 
-void scalar_mg_create_stirred(StirredLevels *stirred, const Hierarchy *hierarchy) {
+void scalar_mg_create_mixing(MixingLevels *stirred, const Hierarchy *hierarchy) {
   for (int n = 1; n < hierarchy->count; n++) {
     level_cleared_fields(hierarchy->levels[n], PRECISION_SINGLE, stirred->gross[n], AXES);
     level_cleared_fields(hierarchy->levels[n], PRECISION_SINGLE, stirred->conductance[n], AXES);
@@ -31,8 +31,9 @@ static Sweep stored_sweep(const Level *level) {
   return with_box(level_sweep(level, PRECISION_SINGLE), level->layout.stored);
 }
 
-void scalar_mg_stir(StirredLevels *stirred, const ScalarLevels *scalar_levels,
-                    const Field (*velocity)[AXES], int top, Field scratch, double diffusivity) {
+void scalar_mg_add_mixing(MixingLevels *stirred, const ScalarLevels *scalar_levels,
+                          const Field (*velocity)[AXES], int top, Field scratch,
+                          double diffusivity) {
   const Hierarchy *hierarchy = scalar_levels->hierarchy;
   stirred->scalar_levels = *scalar_levels;
   for (int axis = 0; axis < AXES; axis++) {
@@ -125,7 +126,7 @@ static void find_defect(const Linear *linear, Field solution, Field rhs) {
 
 bool scalar_mg_improve(const ScalarMg *solver, Field solution, Field rhs, double reduction) {
   Linear linear = scalar_mg_linear(solver);
-  linear.bottom = linear_soft_level(linear.hierarchy, solver->weights.nu_dt);
+  linear.bottom = linear_diffusion_bottom(linear.hierarchy, solver->weights.nu_dt);
   return linear_improve(&linear, find_defect, solution, rhs, reduction);
 }
 
@@ -157,7 +158,7 @@ static void find_weight(const ScalarLevels *scalar_levels, int n, Field live) {
   run_on(scalar_levels, n + 1, launch_mark_fluid, live, live);
   level_exchange(transfer->coarse, &live, 1, 1);
   level_fill(transfer->fine, &scalar_levels->weights[n], 1, 0);
-  transfer_add_walled(transfer, live, scalar_levels->weights[n], 1, NULL);
+  transfer_add_scalar(transfer, live, scalar_levels->weights[n], 1, NULL);
   run_on(scalar_levels, n, launch_invert_in_fluid, scalar_levels->weights[n],
          scalar_levels->weights[n]);
 }
@@ -185,7 +186,7 @@ static void coarsen_geometry(const ScalarLevels *scalar_levels, const LinearFiel
   const Hierarchy *hierarchy = scalar_levels->hierarchy;
   for (int n = 0; n + 1 < hierarchy->count; n++) {
     const ScalarCoefficients *fine = &scalar_levels->levels[n], *coarse = fine + 1;
-    transfer_restrict_with_walls(hierarchy->transfers[n], fine->conductance, coarse->conductance);
+    transfer_restrict_fluxes(hierarchy->transfers[n], fine->conductance, coarse->conductance);
     transfer_restrict_cells(hierarchy->transfers[n], fine->solid_fraction, coarse->solid_fraction);
     find_weight(scalar_levels, n, scratch[n + 1].solution);
   }

@@ -45,15 +45,16 @@ void scalar_mg_update_coefficients(const ScalarLevels *scalar_levels, const Line
 typedef struct {
   ScalarLevels scalar_levels;
   Field gross[MAX_LEVELS][AXES], conductance[MAX_LEVELS][AXES];
-} StirredLevels;
+} MixingLevels;
 
 // Takes the memory. Not collective.
-void scalar_mg_create_stirred(StirredLevels *stirred, const Hierarchy *hierarchy);
+void scalar_mg_create_mixing(MixingLevels *stirred, const Hierarchy *hierarchy);
 
 // Makes it a copy of `scalar_levels` that is stirred on the levels below `top`. The velocity is
 // single, and so is `scratch`, which is of that level.
-void scalar_mg_stir(StirredLevels *stirred, const ScalarLevels *scalar_levels,
-                    const Field (*velocity)[AXES], int top, Field scratch, double diffusivity);
+void scalar_mg_add_mixing(MixingLevels *stirred, const ScalarLevels *scalar_levels,
+                          const Field (*velocity)[AXES], int top, Field scratch,
+                          double diffusivity);
 
 typedef struct {
   const ScalarLevels *scalar_levels;

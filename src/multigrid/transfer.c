@@ -96,12 +96,13 @@ static Status create_taps(GridTransfer *transfer, Rule rule, int axis, const Axi
                           Arena *scratch, Error *error) {
   const Layout *from = goes_down(rule) ? &transfer->fine->layout : &transfer->coarse->layout;
   const Layout *to = goes_down(rule) ? &transfer->coarse->layout : &transfer->fine->layout;
-  const Box targets =
-      goes_down(rule) ? level_points_of(transfer->coarse, level_share(transfer->coarse), WITH_WALLS)
-                      : level_points(transfer->fine, rule == UP_FACES ? axis : NO_AXIS);
+  const Box targets = goes_down(rule)
+                          ? level_points_of(transfer->coarse,
+                                            level_restriction_box(transfer->coarse), WITH_BOUNDARY)
+                          : level_points(transfer->fine, rule == UP_FACES ? axis : NO_AXIS);
   const int64_t length = layout_slots(to, axis), count = MAX_TAPS * length;
   const bool wraps =
-      !goes_down(rule) && pair->fine->periodic && level_has_whole(transfer->coarse, axis);
+      !goes_down(rule) && pair->fine->periodic && level_is_unsplit(transfer->coarse, axis);
   int32_t *slots;
   double *weights;
   TRY_ALLOC(scratch, slots, count, error);
@@ -162,8 +163,8 @@ static TransferSweep plan_transfer(const GridTransfer *transfer, Transfer args, 
     args.from_stride[axis] = source->layout.stride[axis];
     args.taps[axis] = transfer->taps[args.to.precision][axis == staggered ? along : across][axis];
   }
-  const Box box =
-      level_unknowns_of(target, goes_down(across) ? level_share(target) : target->owned, staggered);
+  const Box box = level_unknowns_of(
+      target, goes_down(across) ? level_restriction_box(target) : target->owned, staggered);
   return (TransferSweep){
       .sweep = with_variant(with_box(level_sweep(target, args.to.precision), box), variant),
       .args = args};
@@ -193,9 +194,10 @@ void transfer_restrict_flux(const GridTransfer *transfer, Field fine, Field coar
                PLAIN);
 }
 
-void transfer_restrict_with_walls(const GridTransfer *transfer, const Field fine[AXES],
-                                  const Field coarse[AXES]) {
-  const Box box = level_points_of(transfer->coarse, level_share(transfer->coarse), WITH_WALLS);
+void transfer_restrict_fluxes(const GridTransfer *transfer, const Field fine[AXES],
+                              const Field coarse[AXES]) {
+  const Box box =
+      level_points_of(transfer->coarse, level_restriction_box(transfer->coarse), WITH_BOUNDARY);
   for (int axis = 0; axis < AXES; axis++) {
     const TransferSweep planned =
         plan_transfer(transfer, (Transfer){.from = fine[axis], .to = coarse[axis]}, axis,
@@ -247,7 +249,7 @@ void transfer_correct_into(const GridTransfer *transfer, Field coarse, Field fin
       UP_CELLS, NULL);
 }
 
-void transfer_add_walled(const GridTransfer *transfer, Field coarse, Field fine, double scale,
+void transfer_add_scalar(const GridTransfer *transfer, Field coarse, Field fine, double scale,
                          const Field *weight) {
   add(transfer, (Transfer){.from = coarse, .to = fine, .scale = scale}, NO_AXIS, UP_CELLS_WALLED,
       weight);

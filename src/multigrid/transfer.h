@@ -30,9 +30,9 @@ typedef struct {
 Status transfer_create(GridTransfer *transfer, const Level *fine, const Level *coarse,
                        const AxisCoarsening coarsenings[AXES], Error *error);
 
-// These two fill level_share; follow them with level_gather. The first keeps the flux through each
-// coarse face, and the second is for residuals and sources, which are per unit volume. Only
-// it may take a centred field from single precision to double.
+// These two fill level_restriction_box; follow them with level_gather. The first keeps the flux
+// through each coarse face, and the second is for residuals and sources, which are per unit volume.
+// Only it may take a centred field from single precision to double.
 void transfer_restrict_flux(const GridTransfer *transfer, Field fine, Field coarse, int staggered);
 void transfer_restrict_density(const GridTransfer *transfer, Field fine, Field coarse,
                                int staggered);
@@ -43,8 +43,8 @@ void transfer_restrict_cells(const GridTransfer *transfer, Field fine, Field coa
 
 // The fluxes of a vector, together with what lies on and beyond the box's faces. It completes the
 // coarse halos, and is collective.
-void transfer_restrict_with_walls(const GridTransfer *transfer, const Field fine[AXES],
-                                  const Field coarse[AXES]);
+void transfer_restrict_fluxes(const GridTransfer *transfer, const Field fine[AXES],
+                              const Field coarse[AXES]);
 
 // A staggered field is taken to be a velocity, which sticks to walls. `weight` is NULL, or a
 // further factor for each fine point.
@@ -55,7 +55,7 @@ void transfer_correct_into(const GridTransfer *transfer, Field coarse, Field fin
 
 // For a scalar: adds what is stored in the coarse cells and beyond all faces, times the weight
 // unless that is NULL.
-void transfer_add_walled(const GridTransfer *transfer, Field coarse, Field fine, double scale,
+void transfer_add_scalar(const GridTransfer *transfer, Field coarse, Field fine, double scale,
                          const Field *weight);
 
 // Fills in a small level's two transfers, which are those of transfer_restrict_cells and

@@ -12,7 +12,7 @@ struct Communicators {
   int64_t reductions;
 };
 
-enum { TAG_HALO = 1, TAG_PARCEL };
+enum { TAG_HALO = 1, TAG_SENDRECV };
 
 void require_mpi(int result, const char *call);
 

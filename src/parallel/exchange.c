@@ -46,7 +46,7 @@ static Status open_port(Port *port, const Exchange *exchange, const RouteList *l
   TRY_ALLOC(arena, port->routes, list->route_count, error);
   memcpy(port->routes, list->routes, (size_t)list->route_count * sizeof(Route));
   port->mailbox = port->buffer = device_allocate(device, bytes);
-  if (device->kind == DEVICE_GPU && !exchange->world->reaches_gpus)
+  if (device->kind == DEVICE_GPU && !exchange->world->is_gpu_aware)
     port->mailbox = device_allocate_pinned(device, bytes);
   return STATUS_OK;
 }

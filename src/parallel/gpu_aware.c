@@ -32,7 +32,7 @@ static bool is_switched_off(void) {
   return exists && value == 0;
 }
 
-bool mpi_reaches_gpus(void) {
+bool mpi_is_gpu_aware(void) {
   const char *told = getenv("FLOWSOLVE_GPU_AWARE_MPI");
   if (told && *told) return strcmp(told, "0") != 0;
   return is_built_for_gpus() && !is_switched_off();

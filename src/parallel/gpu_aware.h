@@ -5,4 +5,4 @@
 
 // Only Open MPI and MPICH 4 can tell; FLOWSOLVE_GPU_AWARE_MPI=0 or 1 overrules them. Call it after
 // MPI has started.
-bool mpi_reaches_gpus(void);
+bool mpi_is_gpu_aware(void);

@@ -88,7 +88,7 @@ Status world_start(World *world, int *argc, char ***argv, Error *error) {
   MPI_REQUIRE(MPI_Comm_size(handles->host, &world->host_ranks));
   MPI_REQUIRE(MPI_Op_create(max_and_sum, true, &handles->max_and_sum));
   world->threads = choose_threads(world);
-  world->reaches_gpus = world->ranks > 1 && mpi_reaches_gpus();
+  world->is_gpu_aware = world->ranks > 1 && mpi_is_gpu_aware();
   return STATUS_OK;
 }
 
@@ -133,17 +133,18 @@ Status world_broadcast_text(const World *world, Text *text, Error *error) {
   return world_agree(world, text_check(text, error), error);
 }
 
-static int next_piece(Parcel parcel, int64_t done) {
+static int next_piece(Message parcel, int64_t done) {
   return (int)min_int(max_int(parcel.count - done, 0), INT_MAX);
 }
 
-void world_pass(const World *world, Parcel given, Parcel taken) {
+void world_sendrecv(const World *world, Message given, Message taken) {
   for (int64_t done = 0; done < max_int(given.count, taken.count); done += INT_MAX) {
     const int out = next_piece(given, done), in = next_piece(taken, done);
-    MPI_REQUIRE(MPI_Sendrecv(
-        (char *)given.bytes + (out ? done : 0), out, MPI_BYTE, out ? given.rank : MPI_PROC_NULL,
-        TAG_PARCEL, (char *)taken.bytes + (in ? done : 0), in, MPI_BYTE,
-        in ? taken.rank : MPI_PROC_NULL, TAG_PARCEL, world->communicators->all, MPI_STATUS_IGNORE));
+    MPI_REQUIRE(MPI_Sendrecv((char *)given.bytes + (out ? done : 0), out, MPI_BYTE,
+                             out ? given.rank : MPI_PROC_NULL, TAG_SENDRECV,
+                             (char *)taken.bytes + (in ? done : 0), in, MPI_BYTE,
+                             in ? taken.rank : MPI_PROC_NULL, TAG_SENDRECV,
+                             world->communicators->all, MPI_STATUS_IGNORE));
   }
 }
 
@@ -182,7 +183,7 @@ void world_max_and_sum(const World *world, int64_t *values, int maxima, int coun
 
 int64_t world_reductions(const World *world) { return world->communicators->reductions; }
 
-int64_t world_sum_before(const World *world, int64_t value) {
+int64_t world_exclusive_sum(const World *world, int64_t value) {
   int64_t sum;
   MPI_REQUIRE(MPI_Scan(&value, &sum, 1, MPI_INT64_T, MPI_SUM, world->communicators->all));
   return sum - value;
@@ -194,7 +195,7 @@ double world_sum_on_host(const World *world, double bytes) {
   return bytes;
 }
 
-Status world_count_alike(const World *world, const void *bytes, int count, int *alike,
+Status world_count_equal(const World *world, const void *bytes, int count, int *alike,
                          Error *error) {
   char *all = malloc((size_t)count * (size_t)world->host_ranks);
   const Status status =

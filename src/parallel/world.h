@@ -13,7 +13,7 @@ typedef struct {
   int threads;                       // OpenMP threads of this rank
   int64_t halo_exchanges;            // begun in this launch; the same on every rank
   int64_t halo_messages, halo_bytes; // sent by this rank to others in this launch
-  bool reaches_gpus;                 // whether MPI takes messages straight from a GPU's memory
+  bool is_gpu_aware;                 // whether MPI takes messages straight from a GPU's memory
 } World;
 
 // Starts MPI, and chooses the thread count from OMP_NUM_THREADS or else from the cores that this
@@ -37,9 +37,9 @@ typedef struct {
   int rank;
   void *bytes;
   int64_t count;
-} Parcel;
+} Message;
 
-void world_pass(const World *world, Parcel given, Parcel taken);
+void world_sendrecv(const World *world, Message given, Message taken);
 
 // In place, over all ranks.
 void world_sum(const World *world, int64_t *values, int64_t count);
@@ -53,13 +53,13 @@ void world_max_and_sum(const World *world, int64_t *values, int maxima, int coun
 int64_t world_reductions(const World *world);
 
 // The sum of the values of the ranks before this one.
-int64_t world_sum_before(const World *world, int64_t value);
+int64_t world_exclusive_sum(const World *world, int64_t value);
 
 // Over the ranks on this machine; only for estimates, since its rounding depends on them.
 double world_sum_on_host(const World *world, double bytes);
 
 // How many ranks on this machine, this one included, pass the same bytes.
-Status world_count_alike(const World *world, const void *bytes, int count, int *alike,
+Status world_count_equal(const World *world, const void *bytes, int count, int *alike,
                          Error *error);
 
 // Seconds since some fixed moment. Not collective.

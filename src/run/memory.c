@@ -62,7 +62,7 @@ Status memory_check(MemoryNeed need, const char *wording, const Case *config, co
   const double all_need = world_sum_on_host(world, on_host),
                all_hold = world_sum_on_host(world, held);
   int sharers;
-  TRY(world_count_alike(world, device->uuid, sizeof device->uuid, &sharers, error));
+  TRY(world_count_equal(world, device->uuid, sizeof device->uuid, &sharers, error));
   Status status = compare(all_need, (double)machine_free_bytes() + all_hold, wording,
                           "on one machine", config, error);
   if (status == STATUS_OK)

@@ -186,7 +186,7 @@ BCExtrema scalar_bc_evaluate(const ScalarBC *bc, BCEvaluator *evaluator) {
   const ScalarBCFace *bc_faces = bc->bc_faces.items;
   const int64_t count = bc->bc_faces.count;
   const PointList *point_lists[] = {&bc->ghosts, &bc->fluxes, &bc->wall_coeffs, &bc->wall_sources};
-  BCExtrema extrema = {interval_of_nothing(), .changing_values = interval_of_nothing()};
+  BCExtrema extrema = {interval_empty(), .changing_values = interval_empty()};
   for (int n = 0; n < COUNT_OF(point_lists); n++)
     memset(point_lists[n]->values, 0, (size_t)point_lists[n]->count * sizeof(double));
   for (int64_t n = 0; n < count; n++)

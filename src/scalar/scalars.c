@@ -182,7 +182,7 @@ static void raise_peaks(Scalar *scalar) {
 }
 
 void scalar_reset_peaks(Scalar *scalar) {
-  scalar->peak_values = interval_of_nothing();
+  scalar->peak_values = interval_empty();
   scalar->peak_heating = 0;
   raise_peaks(scalar);
 }

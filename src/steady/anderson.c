@@ -46,7 +46,7 @@ static void find_differences(const Anderson *anderson, Group group, int slot, Fi
 
 static void register_fields(Flow *flow, Path kind, int first, const Field *fields, int count,
                             Storage *storage) {
-  const int staggered = level_is_open(&flow->domain.level) && first == 0 ? WITH_WALLS : NO_AXIS;
+  const int staggered = level_is_open(&flow->domain.level) && first == 0 ? WITH_BOUNDARY : NO_AXIS;
   for (int n = 0; n < count; n++)
     state_add_field(&storage->state, variable_entry(flow->config, first + n, kind.text).text,
                     STATE_SOLVER, fields[n], staggered);
@@ -157,7 +157,7 @@ static Sweep sweep_of(const Flow *flow, Group group, Precision precision) {
   const Level *level = &flow->domain.level;
   const Sweep sweep = level_sweep(level, precision);
   return group.variant == FOR_SCALAR ? with_variant(sweep, FOR_SCALAR)
-                                     : with_box(sweep, level_unknowns(level, WITH_WALLS));
+                                     : with_box(sweep, level_unknowns(level, WITH_BOUNDARY));
 }
 
 // The products of the newest difference with those from `first_age` on. The first batch also

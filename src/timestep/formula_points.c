@@ -12,7 +12,7 @@ static Extent extent_of(const Points *points, Box box) {
                           axis_position(nodes, box.hi[axis] - 1, axis == points->staggered)};
       continue;
     }
-    *along = interval_of_nothing();
+    *along = interval_empty();
     for (int64_t n = box.lo[0]; n < box.hi[0]; n++)
       *along = interval_hull(*along, interval_of(points->list[n].at[axis]));
   }

@@ -23,7 +23,7 @@ Status projection_create(Projection *projection, Flow *flow, const Hierarchy *hi
     TRY(level_plan_exchange(&flow->domain.level, &projection->high_faces[axis], layers,
                             sizeof(double), &storage->arena, error));
   }
-  return pressure_solver_add_smoothers(&projection->mg, &storage->arena, error);
+  return pressure_solver_add_fused_smoothers(&projection->mg, &storage->arena, error);
 }
 
 Status projection_start(Projection *projection, Error *error) {
@@ -55,14 +55,14 @@ static void find_defect(const Projection *projection, const ProjectionJob *job, 
 void projection_find_defect(const Projection *projection, const ProjectionJob *job, Field defect) {
   const Level *level = &projection->flow->domain.level;
 
-  const Parts parts = level_parts(level, level->owned, 1);
+  const OverlapBoxes parts = level_split_for_overlap(level, level->owned, 1);
   for (int axis = 0; axis < AXES; axis++) {
     exchange_begin(projection->high_faces[axis], &job->from[axis], &job->from[axis], 1);
-    if (level_has_whole(level, axis)) exchange_end(projection->high_faces[axis]);
+    if (level_is_unsplit(level, axis)) exchange_end(projection->high_faces[axis]);
   }
   find_defect(projection, job, parts.core, job->from, defect, PLAIN);
   for (int axis = 0; axis < AXES; axis++)
-    if (!level_has_whole(level, axis)) exchange_end(projection->high_faces[axis]);
+    if (!level_is_unsplit(level, axis)) exchange_end(projection->high_faces[axis]);
   for (int n = 0; n < COUNT_OF(parts.edges); n++)
     find_defect(projection, job, parts.edges[n], job->from, defect, PLAIN);
 }
@@ -80,7 +80,7 @@ static void centre_pressure(const Projection *projection, StageCorrect *args) {
 // The edges come first, and travel during the work on the core.
 static void correct_and_exchange(const Level *level, Sweep sweep, const StageCorrect *args) {
   const int depth = level->shape.velocity_depth;
-  const Parts parts = level_parts(level, sweep.box, depth);
+  const OverlapBoxes parts = level_split_for_overlap(level, sweep.box, depth);
   for (int n = 0; n < COUNT_OF(parts.edges); n++)
     launch_stage_correct(level->device, with_box(sweep, parts.edges[n]), args);
   exchange_begin(level->halo[depth - 1], args->to, args->to, AXES);
@@ -190,7 +190,7 @@ double projection_refine(Projection *projection, const ProjectionJob *job) {
   const Level *level = &projection->flow->domain.level;
   LinearFields *fields = &projection->pcg_solver.fields[0];
   *fields = (LinearFields){job->scratch[0], job->scratch[1], projection->mg.fields[0].residual};
-  level_clear_beyond_open(level, fields->solution);
+  level_clear_open_ghosts(level, fields->solution);
   Pcg pcg = {&projection->pcg_solver, job->scratch[2]};
   PressureUpdate update;
   const ProjectionJob rest = follow_up(job, &update);

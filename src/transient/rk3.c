@@ -103,7 +103,7 @@ static void predict(const Rk3 *rk3, StagePredict args, bool keeps_rate, double v
   const Sweep sweep = sweep_of(
       rk3, BY_SCHEME(scheme) | (flow->forcing.force->count || has_eddies ? WITH_SOURCE : PLAIN));
   launch_stage_predict(flow->domain.level.device,
-                       with_box(sweep, level_unknowns(&flow->domain.level, WITH_WALLS)), &args);
+                       with_box(sweep, level_unknowns(&flow->domain.level, WITH_BOUNDARY)), &args);
   device_leave(flow->domain.level.device, outer);
 }
 

@@ -28,7 +28,7 @@ Status solution_bounds_create(SolutionBounds *bounds, Flow *flow, Storage *stora
   *bounds = (SolutionBounds){flow, gain, NO_SCALAR};
   TRY_ALLOC(&storage->arena, bounds->values, count, error);
   TRY_ALLOC(&storage->arena, bounds->ranges, count, error);
-  for (int n = 0; n < count; n++) bounds->ranges[n] = interval_of_nothing();
+  for (int n = 0; n < count; n++) bounds->ranges[n] = interval_empty();
   state_add_reals(&storage->state, "possible_speed", STATE_SOLVER, &bounds->speed, 1);
   state_add_reals(&storage->state, "attained_speed", STATE_SOLVER, &bounds->attained, 1);
   if (count == 0) return STATUS_OK;

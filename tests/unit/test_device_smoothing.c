@@ -25,7 +25,7 @@ static void compare_cycles(Rig *rig, LevelRecipe recipe) {
     pressure_solver_create(&solvers[n], &hierarchy, NULL, PRECISION_SINGLE, false, NULL);
     set_field(level, solvers[n].fields->rhs, level->owned, rough, &level->shape.grid);
   }
-  assert_succeeds(pressure_solver_add_smoothers(&solvers[1], &rig->arena, &rig->error));
+  assert_succeeds(pressure_solver_add_fused_smoothers(&solvers[1], &rig->arena, &rig->error));
   solvers[0].first_small = hierarchy.count;
   assert_non_null(solvers[1].smoothers->level);
   for (int cycle = 0; cycle < 2; cycle++) {
