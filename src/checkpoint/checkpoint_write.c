@@ -171,12 +171,13 @@ Status checkpoint_write(const char *folder, const Flow *flow, const History *his
   int64_t bytes = world->halo_bytes;
   world_sum(world, &bytes, 1);
   const CheckpointHeader header = {
-      flow->solution.step,
-      flow->solution.time,
-      text_string(&flow->config->problem),
-      flow->config->grid,
-      {earlier.exchanges + world->halo_exchanges, earlier.bytes + bytes},
-      seed};
+      .step = flow->solution.step,
+      .time = flow->solution.time,
+      .problem = text_string(&flow->config->problem),
+      .grid = flow->config->grid,
+      .traffic = {.exchanges = earlier.exchanges + world->halo_exchanges,
+                  .bytes = earlier.bytes + bytes},
+      .seed = seed};
   TRY(ON_FIRST_RANK(world, prepare_folder(folder, flow->solution.step, error), error));
   // The XDMF file comes first, so that a kill leaves no checkpoint without one.
   TRY(ON_FIRST_RANK(world, write_xdmf(folder, flow, error), error));

@@ -79,8 +79,11 @@ static void write_source(H5File *h5, const char *name, const FieldSource *source
   const Level *level = source->level;
   const int components = components_of(source);
   const Box whole = grid_points(&level->shape.grid, source->staggered);
-  RowAggregator rows = {level, source->staggered, components * precision_bytes(source->precision),
-                        download, source};
+  RowAggregator rows = {.level = level,
+                        .staggered = source->staggered,
+                        .cell_bytes = components * precision_bytes(source->precision),
+                        .download = download,
+                        .context = source};
   const Slabs slabs =
       cut_slabs(level->world,
                 box_with_range(level_points(level, source->staggered), 0, whole.lo[0], whole.hi[0]),

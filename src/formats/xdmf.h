@@ -20,6 +20,6 @@ void xdmf_end_frame(Text *text);
 // Writes a file with the frames as a time series.
 Status xdmf_write(const char *path, const Text *frames, Error *error);
 
-// Has the result of xdmf_write. If the file already holds the first `written` bytes of the frames,
-// only the rest is written.
+// Leaves the file as xdmf_write would. If the file already holds the first `written` bytes of the
+// frames, only the rest is written.
 Status xdmf_extend(const char *path, const Text *frames, size_t written, Error *error);

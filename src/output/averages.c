@@ -29,8 +29,9 @@ static int components_of(const Quantity *quantity) { return quantity->variable =
 static Status add_quantity(Averages *averages, const char *name, int variable, int product,
                            Error *error) {
   Quantity *quantity = &averages->quantities[averages->count++];
-  *quantity =
-      (Quantity){arena_string(&averages->arena, name, strlen(name), error), variable, product};
+  *quantity = (Quantity){.name = arena_string(&averages->arena, name, strlen(name), error),
+                         .variable = variable,
+                         .product = product};
   return quantity->name ? STATUS_OK : STATUS_SYSTEM;
 }
 

@@ -116,7 +116,7 @@ static void put_samples(json_t **root, const Case *config, const ProbeList *colu
   json_put(root, "probe_columns", positions);
 }
 
-static json_t *encode_trouble(const FailureSite *failure, const char *message) {
+static json_t *encode_failure(const FailureSite *failure, const char *message) {
   json_t *object = json_object();
   if (failure->operation[0]) {
     json_put(&object, "operation", json_string_from_bytes(failure->operation));
@@ -165,7 +165,7 @@ Status summary_write(const char *output, const Flow *flow, const Summary *summar
   json_t *root = json_object();
   put_run(&root, flow, summary);
   if (summary->message)
-    json_put(&root, "trouble", encode_trouble(&flow->failure, summary->message));
+    json_put(&root, "trouble", encode_failure(&flow->failure, summary->message));
   put_results(&root, flow->config, summary);
   put_samples(&root, flow->config, summary->probe_columns);
   put_costs(&root, summary);
