@@ -36,7 +36,7 @@ ARITHMETIC := -ffp-contract=off -fno-math-errno -fno-trapping-math
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wno-missing-field-initializers \
             $(if $(WERROR),-Werror)
 INCLUDES := -I. -Isrc $(DEFINES) $(if $(NVCC),-DFLOWSOLVE_CUDA)
-ALL_CFLAGS := -std=c11 -D_GNU_SOURCE -fopenmp $(INCLUDES) $(OPTIMISE) $(CPU_TARGET) $(WARNINGS) \
+ALL_CFLAGS = -std=c11 -D_GNU_SOURCE -fopenmp $(INCLUDES) $(OPTIMISE) $(CPU_TARGET) $(WARNINGS) \
               $(CFLAGS) $(ARITHMETIC)
 ALL_NVCCFLAGS := -std=c++17 $(INCLUDES) $(CUDA_TARGET) $(NVCCFLAGS) -fmad=false \
                  -Xcompiler=-Wall,-Wextra $(if $(WERROR),-Werror=all-warnings)
@@ -101,6 +101,10 @@ compile_c = @mkdir -p $(@D) && echo "  cc $(1)" && \
             $(MPICC) $(ALL_CFLAGS) $(SYSTEM_CFLAGS) $(2) -MMD -MP -c $< -o $@
 compile_cuda = @mkdir -p $(@D) && echo "nvcc $(1)" && \
                $(NVCC) $(ALL_NVCCFLAGS) $(2) -MMD -MP -c $< -o $@
+
+# -O3 is for the kernels and the geometry. The rest gains nothing from it.
+$(filter-out $(BUILD)/src/geometry/% $(BUILD)/src/shapes/%,$(filter $(BUILD)/src/%,$(OBJECTS))): \
+  private OPTIMISE := $(patsubst -O3,-O2,$(OPTIMISE))
 
 $(BUILD)/%.c.o: %.c $(BUILD)/settings | $(READY)
 	$(call compile_c,$<)

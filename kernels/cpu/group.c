@@ -29,13 +29,13 @@ OUT_OF_LINE void batch_flush(Batch *batch, Reduction *result) {
   batch->count = 0;
 }
 
-// What comes before the innermost loop, and in it. No compiler vectorises a loop with assembly.
+// What comes before the innermost loop, and in it.
 #define HOT_SWEEP INDEPENDENT
 #define HOT_REDUCTION INDEPENDENT_TERMS
 #define HOT_CELL
 #define COLD_SWEEP
 #define COLD_REDUCTION
-#define COLD_CELL __asm__ volatile("");
+#define COLD_CELL keep_scalar_if(true);
 
 // The local copies tell the compiler that no store can change the sweep or the arguments.
 #define SWEEP_ROWS(loop, name, Arguments, variant)                                                 \

@@ -1,8 +1,9 @@
-// The CPU's tuned loop for the predictor of the RK3 stage.
+// The CPU's tuned loops for the predictor of an RK3 stage, and for the start of a SIMPLEC step.
 #pragma once
 
 #include "kernels/cpu/rows.h"
 #include "kernels/momentum/rk3.h"
+#include "kernels/momentum/simplec.h"
 
 // All three components at once need far more registers than a CPU has. So they take turns, on few
 // enough rows that the later ones find the velocity in the cache.
@@ -29,24 +30,73 @@ INLINE void fetch_for_next_turn(const Sweep *sweep, const StagePredict *args, Ha
 }
 
 INLINE void predict_component(const Sweep *sweep, const StagePredict *args, int64_t first_row,
-                              int64_t end_row, int axis, int variant) {
+                              int64_t end_row, int axis, int variant, int lanes) {
   FOR_EACH_HALF_ROW(row, sweep, first_row, end_row) {
     fetch_for_next_turn(sweep, args, row, axis, variant);
-    INDEPENDENT for (int64_t place = row.first; place < row.end; place++) {
-      const Cell cell = sweep_cell(sweep, row.half, place, row.y, row.z);
-      stage_keep(args, cell, axis, stage_prediction(args, cell, axis, variant));
+    Real *kept_end =
+        (Real *)args->kept[axis].data + sweep_cell(sweep, row.half, row.end, row.y, row.z).index;
+    const LastVector kept = save_last_vector(kept_end, lanes);
+    FOR_EACH_RUN(run, row.first, row.end, lanes) {
+      if (run.first > row.first) restore_last_vector(kept_end, &kept);
+      INDEPENDENT for (int64_t n = 0; n < run.vectors * lanes; n++) {
+        keep_scalar_if(lanes == 1);
+        const Cell cell = sweep_cell(sweep, row.half, run.first + n, row.y, row.z);
+        stage_keep(args, cell, axis, stage_prediction(args, cell, axis, variant));
+      }
     }
   }
 }
 
-INLINE void stage_predict_rows(const Sweep *shared, const StagePredict *arguments,
-                               int64_t first_row, int64_t end_row, int variant) {
+INLINE void predict_in_turns(const Sweep *shared, const StagePredict *arguments, int64_t first_row,
+                             int64_t end_row, int variant, int lanes) {
   const Sweep sweep = *shared;
   const StagePredict args = *arguments;
   for (int64_t first = first_row; first < end_row; first += ROWS_IN_TURN) {
     const int64_t end = min_int(first + ROWS_IN_TURN, end_row);
-    predict_component(&sweep, &args, first, end, 0, variant);
-    predict_component(&sweep, &args, first, end, 1, variant);
-    predict_component(&sweep, &args, first, end, 2, variant);
+    predict_component(&sweep, &args, first, end, 0, variant, lanes);
+    predict_component(&sweep, &args, first, end, 1, variant, lanes);
+    predict_component(&sweep, &args, first, end, 2, variant, lanes);
   }
+}
+
+OUT_OF_LINE void predict_short_rows(const Sweep *sweep, const StagePredict *args, int64_t first_row,
+                                    int64_t end_row) {
+  predict_in_turns(sweep, args, first_row, end_row, sweep->variant, 1);
+}
+
+INLINE void stage_predict_rows(const Sweep *sweep, const StagePredict *args, int64_t first_row,
+                               int64_t end_row, int variant) {
+  if (has_short_rows(sweep->box))
+    predict_short_rows(sweep, args, first_row, end_row);
+  else
+    predict_in_turns(sweep, args, first_row, end_row, variant, VECTOR_LANES);
+}
+
+// The kernel reads no field that it writes, so the overlap needs no care.
+INLINE void start_in_runs(const Sweep *shared, const SimplecStart *arguments, int64_t first_row,
+                          int64_t end_row, int variant, int lanes) {
+  const Sweep sweep = *shared;
+  const SimplecStart args = *arguments;
+  FOR_EACH_HALF_ROW(row, &sweep, first_row, end_row) {
+    FOR_EACH_RUN(run, row.first, row.end, lanes) {
+      INDEPENDENT for (int64_t n = 0; n < run.vectors * lanes; n++) {
+        keep_scalar_if(lanes == 1);
+        simplec_start_cell(&args, sweep_cell(&sweep, row.half, run.first + n, row.y, row.z),
+                           variant);
+      }
+    }
+  }
+}
+
+OUT_OF_LINE void start_short_rows(const Sweep *sweep, const SimplecStart *args, int64_t first_row,
+                                  int64_t end_row) {
+  start_in_runs(sweep, args, first_row, end_row, sweep->variant, 1);
+}
+
+INLINE void simplec_start_rows(const Sweep *sweep, const SimplecStart *args, int64_t first_row,
+                               int64_t end_row, int variant) {
+  if (has_short_rows(sweep->box))
+    start_short_rows(sweep, args, first_row, end_row);
+  else
+    start_in_runs(sweep, args, first_row, end_row, variant, VECTOR_LANES);
 }

@@ -1,7 +1,7 @@
 // How the CPU walks over the rows of a sweep.
 #pragma once
 
-#include "kernels/sweep.h"
+#include "kernels/access.h"
 
 // The rule in kernels/table.h makes the cells of a half row independent.
 #if FLOWSOLVE_CHECKED
@@ -57,3 +57,45 @@ INLINE HalfRow next_half_row(const Sweep *sweep, HalfRow row) {
 #define FOR_EACH_HALF_ROW(row, sweep, first_row, end_row)                                          \
   for (HalfRow row = first_half_row((sweep), (first_row), (end_row)); (row).rows_left > 0;         \
        (row) = next_half_row((sweep), (row)))
+
+// A compiler follows a vector loop with two more copies of its body, for the remainder. The largest
+// kernels avoid those, which halves their time to compile. They cover a half row with one run of
+// whole vectors and, if cells remain, with one more vector that overlaps the run's end.
+//
+// Shorter rows than one vector go to a single copy of the kernel, which has `lanes` = 1 and reads
+// its variant at run time.
+enum { VECTOR_LANES = 8 };
+
+typedef struct {
+  int64_t first, vectors;
+} Run;
+
+INLINE bool has_short_rows(Box box) { return box_extent(box, 0) < 2 * (int64_t)VECTOR_LANES; }
+
+INLINE Run next_run(Run run, int64_t end, int lanes) {
+  return (Run){end - lanes, lanes > 1 && run.first + run.vectors * lanes < end};
+}
+
+#define FOR_EACH_RUN(run, first, end, lanes)                                                       \
+  for (Run run = {(first), ((end) - (first)) / (lanes)}; (run).vectors > 0;                        \
+       (run) = next_run((run), (end), (lanes)))
+
+// No compiler vectorises a loop that has assembly in it.
+INLINE void keep_scalar_if(bool is_scalar) {
+  if (is_scalar) __asm__ volatile("");
+}
+
+// A kernel that updates an array in place must undo the overlap before it runs the last vector.
+typedef struct {
+  Real values[VECTOR_LANES];
+} LastVector;
+
+INLINE LastVector save_last_vector(const Real *end, int lanes) {
+  LastVector saved = {{0}};
+  if (lanes > 1) memcpy(saved.values, end - VECTOR_LANES, sizeof saved.values);
+  return saved;
+}
+
+INLINE void restore_last_vector(Real *end, const LastVector *saved) {
+  memcpy(end - VECTOR_LANES, saved->values, sizeof saved->values);
+}

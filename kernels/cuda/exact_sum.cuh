@@ -78,6 +78,11 @@ struct ExactSum {
   }
 };
 
+// A thread calls it once for each sum, so one copy serves all kernels.
+[[maybe_unused]] __device__ __noinline__ void finish_sum(ExactSum sum, int64_t *words) {
+  sum.finish(words, Lanes());
+}
+
 template <int COUNT>
 __device__ __forceinline__ void note_maxima(int64_t *maxima, const Terms &terms) {
 #pragma unroll

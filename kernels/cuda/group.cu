@@ -34,7 +34,8 @@ bool launch_form(Device *device, const Sweep *sweep, const void *arguments) {
   struct name##_kernel {                                                                           \
     using Arguments = Type;                                                                        \
     static constexpr int SUMS = sums, MAXIMA = maxima;                                             \
-    static __device__ __forceinline__ void run(const Arguments *args, Cell cell, int variant,      \
+    template <int VARIANT>                                                                         \
+    static __device__ __forceinline__ void run(const Arguments *args, Cell cell,                   \
                                                [[maybe_unused]] Terms *terms) {                    \
       name##_cell call;                                                                            \
     }                                                                                              \
@@ -48,8 +49,8 @@ bool launch_form(Device *device, const Sweep *sweep, const void *arguments) {
   struct name##_row
 
 #define SWEEP(name, Arguments, loop, ...)                                                          \
-  DEFINE_KERNEL(name, Arguments, 0, 0, (args, cell, variant), __VA_ARGS__)
+  DEFINE_KERNEL(name, Arguments, 0, 0, (args, cell, VARIANT), __VA_ARGS__)
 #define REDUCTION(name, Arguments, loop, sums, maxima, ...)                                        \
-  DEFINE_KERNEL(name, Arguments, sums, maxima, (args, cell, variant, terms), __VA_ARGS__)
+  DEFINE_KERNEL(name, Arguments, sums, maxima, (args, cell, VARIANT, terms), __VA_ARGS__)
 
 #include KERNEL_TABLE

@@ -18,6 +18,18 @@ constexpr __host__ __device__ int blocks_that_fit(int wanted) {
   return wanted < MOST ? wanted : MOST;
 }
 
+// The variant is a template parameter all the way down to the kernel's function. As an argument it
+// would give the same code, but each level would first be optimised with all terms in it.
+template <typename Kernel, int VARIANT>
+__device__ __forceinline__ void run_cell(const typename Kernel::Arguments &arguments, Column column,
+                                         int plane, Cell cell, [[maybe_unused]] int64_t *maxima) {
+  if (Cell next; plane + 1 < column.end && column.find(plane + 1, &next))
+    Tuning<Kernel>::prefetch_plane(arguments, next, VARIANT);
+  Terms terms;
+  Kernel::template run<VARIANT>(&arguments, cell, &terms);
+  if constexpr (Kernel::MAXIMA > 0) note_maxima<Kernel::MAXIMA>(maxima, terms);
+}
+
 // A thread takes the same place in several planes, which shares the arithmetic of its indices. A
 // kernel with maxima comes this way too if it has no sums.
 template <typename Kernel, int VARIANT>
@@ -31,29 +43,23 @@ __global__ void __launch_bounds__(SWEEP_THREADS,
   const int line = blockIdx.y * blockDim.y + threadIdx.y;
   const int first = blockIdx.z * planes;
   const int end = static_cast<int>(min_int(first + planes, box_extent(sweep.box, 2)));
+  const Column column = {sweep, along, line, first, end};
   using Tuned = Tuning<Kernel>;
-  [[maybe_unused]] const int rest =
-      Tuned::template run_column<VARIANT>(arguments, Column{sweep, along, line, first, end});
+  [[maybe_unused]] const int rest = Tuned::template run_column<VARIANT>(arguments, column);
   [[maybe_unused]] int64_t maxima[REDUCTION_MAXIMA] = {};
   if constexpr (!Tuned::runs_whole_column(VARIANT)) {
 #pragma unroll 1
     for (int plane = rest; plane < end; plane++) {
       Cell cell;
-      if (!find_cell(sweep, along, line, plane, &cell)) continue;
-      const auto run = [&](int variant) __attribute__((always_inline)) {
-        if (Cell next; plane + 1 < end && find_cell(sweep, along, line, plane + 1, &next))
-          Tuned::prefetch_plane(arguments, next, variant);
-        Terms terms;
-        Kernel::run(&arguments, cell, variant, &terms);
-        if constexpr (Kernel::MAXIMA > 0) note_maxima<Kernel::MAXIMA>(maxima, terms);
-      };
+      if (!column.find(plane, &cell)) continue;
+
       if constexpr (Tuned::HAS_REGULAR_ROWS && (VARIANT & WITH_FACE_COEFFS) != 0) {
         if (Tuned::is_regular(arguments, cell)) {
-          run(VARIANT & ~WITH_FACE_COEFFS);
+          run_cell<Kernel, VARIANT & ~WITH_FACE_COEFFS>(arguments, column, plane, cell, maxima);
           continue;
         }
       }
-      run(VARIANT);
+      run_cell<Kernel, VARIANT>(arguments, column, plane, cell, maxima);
     }
   }
   if constexpr (Kernel::MAXIMA > 0) finish_maxima<Kernel::MAXIMA>(reduction, maxima);
@@ -78,7 +84,7 @@ __global__ void __launch_bounds__(MAX_SUM_THREADS)
     for (Terms &of_cell : terms) {
       Cell cell;
       if (find_cell(sweep, at.along, at.line, at.plane, &cell) && at.plane < planes)
-        Kernel::run(&arguments, cell, VARIANT, &of_cell);
+        Kernel::template run<VARIANT>(&arguments, cell, &of_cell);
       at.advance(sweep, step);
     }
 #pragma unroll
@@ -88,9 +94,9 @@ __global__ void __launch_bounds__(MAX_SUM_THREADS)
       note_maxima<Kernel::MAXIMA>(maxima, of_cell);
     }
   }
-  const Lanes lanes;
+
 #pragma unroll
-  for (int n = 0; n < Kernel::SUMS; n++) sums[n].finish(reduction->sums[n], lanes);
+  for (int n = 0; n < Kernel::SUMS; n++) finish_sum(sums[n], reduction->sums[n]);
   finish_maxima<Kernel::MAXIMA>(reduction, maxima);
 }
 

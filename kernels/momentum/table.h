@@ -32,7 +32,7 @@ SWEEP(diffusion_residual, Diffusion, HOT, EACH_AXIS(PLAIN), EACH_AXIS(WITH_IB));
 SWEEP(diffusion_relax, Diffusion, HOT, EACH_AXIS(SINGLE_ONLY), EACH_AXIS(SINGLE_ONLY | WITH_IB),
       EACH_AXIS(SINGLE_ONLY | ZERO_GUESS), EACH_AXIS(SINGLE_ONLY | ZERO_GUESS | WITH_IB));
 
-SWEEP(simplec_start, SimplecStart, HOT, EACH_SCHEME(PLAIN), EACH_SCHEME(WITH_SOURCE),
+SWEEP(simplec_start, SimplecStart, TUNED, EACH_SCHEME(PLAIN), EACH_SCHEME(WITH_SOURCE),
       EACH_SCHEME(WITH_SOURCE | WITH_IB));
 SWEEP(coarse_source, CoarseSource, HOT, PLAIN, WITH_IB);
 SWEEP(simplec_inertia, SimplecInertia, HOT, PLAIN);
