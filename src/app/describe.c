@@ -243,10 +243,11 @@ void describe_progress(const Run *run) {
   if (report->note) display_line(run->display, "note", "%s", report->note);
   double worst = 0;
   char scalars[32] = "";
-  for (int n = 0; n < run->config.scalars.count; n++) worst = fmax(worst, report->scalars[n]);
-  if (run->config.scalars.count > 0)
+  for (int n = 0; n < run->config.equations.count; n++) worst = fmax(worst, report->scalars[n]);
+  if (run->config.equations.count > 0)
     snprintf(scalars, sizeof scalars, " %.8s %.0e",
-             run->config.scalars.count > 1 ? "scalars" : run->config.scalars.items->name, worst);
+             run->config.equations.count > 1 ? "scalars" : run->config.equations.items->name,
+             worst);
   display_progress(run->display, run->summary.outcome != OUTCOME_RUNNING,
                    "cycle %3" PRId64
                    " error %.1e  residuals u %.0e v %.0e w %.0e mass %.0e%s %6.1f s",

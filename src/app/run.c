@@ -20,6 +20,7 @@ static const double MOST_CELLS_TO_PLAN = 1e10;
 static Status read_case(Run *run, Error *error) {
   const Options *options = run->options;
   TRY(restart_read_case(&run->config, options, run->world, error));
+  TRY(world_agree(run->world, models_declare(&run->config, error), error));
   display_warnings(run->display, text_string(&run->config.warnings));
   memcpy(run->parts, options->split, sizeof run->parts);
   const Status status = partition_choose(run->config.box.cells, run->config.box.periodic,
@@ -218,6 +219,7 @@ static Status rehearse_on(Run *coarse, const char *cells, Error *error) {
     settings[n] =
         n < options->setting_count ? options->settings[n] : more[n - options->setting_count];
   TRY(case_load(&coarse->config, coarse->world, options->case_path, settings, count, NULL, error));
+  TRY(world_agree(coarse->world, models_declare(&coarse->config, error), error));
   TRY(partition_choose(coarse->config.box.cells, coarse->config.box.periodic, coarse->world->ranks,
                        coarse->parts, error));
   TRY(world_agree(coarse->world,

@@ -89,17 +89,17 @@ void warn_about_scalars(const Run *run) {
         fmax(speed, level_largest_of(&flow->domain.level, flow->solution.variables[axis], axis));
   for (int n = 0; n < flow->scalars.count; n++) {
     const Scalar *scalar = &flow->scalars.items[n];
-    if (scalar->settings->diffusivity == 0 || is_uniform(scalar)) continue;
+    if (scalar->equation->diffusivity == 0 || is_uniform(scalar)) continue;
     const double ratio = scalar_numerical_diffusion(
-        &flow->scalars, scalar, flow->solution.variables, flow->models.les.viscosity);
+        &flow->scalars, scalar, flow->solution.variables, flow->models.viscosity.eddy);
     if (!(ratio > 1)) continue;
     Error warning;
     error_describe(
         &warning,
         "the numerical diffusion of %s is %.2g times its own, at a cell Peclet number of "
         "up to %.3g. So the grid sets how much it mixes: compare with finer cells",
-        scalar->settings->name, ratio,
-        speed * grid_widest_cell(&run->config.grid) / scalar->settings->diffusivity);
+        scalar->equation->name, ratio,
+        speed * grid_widest_cell(&run->config.grid) / scalar->equation->diffusivity);
     display_warnings(run->display, warning.message);
   }
 }

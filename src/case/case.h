@@ -207,6 +207,24 @@ typedef struct {
   Schedule schedule;
 } Slice;
 
+// What a surface prescribes for a transported scalar. At most one of the two is not NULL. With
+// neither, the scalar has a zero gradient there.
+typedef struct {
+  Formula *value; // a Dirichlet condition
+  Formula *flux;  // a Neumann condition: the flux into the fluid
+} ScalarCondition;
+
+// The convection-diffusion equation of a scalar, which a [scalar] section or a model declares.
+typedef struct {
+  const char *name;
+  Convection convection;
+  double diffusivity, turbulent_prandtl;
+  Formula *initial;
+  Formula *source;             // or NULL; a model adds the sources that depend on the solution
+  double offset;               // that the stored values are counted from, as for the pressure
+  ScalarCondition *conditions; // for each surface
+} TransportEquation;
+
 // The sections of one kind, in the file's order.
 #define NAMED_LIST(Type)                                                                           \
   struct {                                                                                         \
@@ -233,6 +251,8 @@ typedef struct {
   BoxFace faces[AXES][SIDES];
   bool solids_move;             // any of them
   NAMED_LIST(Surface) surfaces; // named boundaries, the walls of the other faces, and solids
+  // What the solvers transport. models_declare fills it, beginning with the [scalar] sections.
+  NAMED_LIST(TransportEquation) equations;
   // The pressure is stored as its excess over this datum, which leaves all digits to the flow. It
   // is over density, and only for fluid that has an outlet.
   double pressure_offset;
@@ -265,8 +285,13 @@ const Boundary *case_boundary_at(const Case *config, int axis, int side, const i
 // Whether any face of the box has a boundary of this type.
 bool case_has_boundary(const Case *config, BoundaryType type);
 
+INLINE const ScalarCondition *case_condition(const Case *config, int equation, int surface) {
+  return &config->equations.items[equation].conditions[surface];
+}
+
 // The acceleration along an axis for each unit by which a scalar exceeds its reference.
 INLINE double buoyancy_coeff(const Case *config, int scalar, int axis) {
+  if (scalar >= config->scalars.count) return 0; // The equations of models have no buoyancy.
   return -config->fluid.gravity[axis] * config->scalars.items[scalar].expansion;
 }
 

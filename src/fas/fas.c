@@ -45,8 +45,8 @@ Status fas_create(Fas *fas, Flow *flow, Storage *storage, Error *error) {
   while (fas->count < hierarchy->count && can_carry_flow(hierarchy->transfers[fas->count - 1]))
     fas->count++;
   TRY_ALLOC(&storage->arena, fas->levels, fas->count, error);
-  TRY(scalar_fas_create(&fas->scalar_fas, &flow->scalars, hierarchy, fas->count, &storage->arena,
-                        error));
+  TRY(scalar_fas_create(&fas->scalar_fas, &flow->scalars, flow->solution.variables, hierarchy,
+                        fas->count, &storage->arena, error));
   for (int n = 0; n < fas->count; n++) {
     simplec_create(&fas->levels[n], flow, &fas->pressure, fas->scalar_fas.values[n], n);
     if (n == 0) continue;
@@ -235,7 +235,12 @@ static void run_cycle(Fas *fas, int top) {
   cycle_run(&cycle, top);
 }
 
-void fas_cycle(Fas *fas) { run_cycle(fas, 0); }
+void fas_cycle(Fas *fas) {
+  const ScalarSet buoyant = fas->scalar_fas.buoyant;
+  for (int n = 0; n < buoyant.count; n++)
+    scalar_fas_update_coefficients(&fas->scalar_fas, buoyant.items[n]);
+  run_cycle(fas, 0);
+}
 
 // A scalar's first residual lies at its walls, and must be smoothed before it is handed down.
 static void restrict_problem(Fas *fas) {
@@ -316,6 +321,7 @@ static void ascend_scalar(void *context, int n) {
 }
 
 void fas_cycle_scalar(Fas *fas, int scalar, const CycleSettings *settings) {
+  scalar_fas_update_coefficients(&fas->scalar_fas, scalar);
   fas->scalar_fas.relaxation = settings->relaxation;
   fas->scalar_fas.coarse_central = settings->coarse_central;
   if (!settings->uses_coarse_levels) {

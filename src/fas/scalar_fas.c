@@ -12,19 +12,19 @@ static bool is_buoyant(const Case *config, int n) {
 
 static Status sort_scalars(ScalarFas *scalar_fas, Arena *arena, Error *error) {
   const Case *config = scalar_fas->scalars->config;
-  TRY_ALLOC(arena, scalar_fas->buoyant.items, config->scalars.count, error);
-  TRY_ALLOC(arena, scalar_fas->passive.items, config->scalars.count, error);
-  for (int n = 0; n < config->scalars.count; n++) {
+  TRY_ALLOC(arena, scalar_fas->buoyant.items, config->equations.count, error);
+  TRY_ALLOC(arena, scalar_fas->passive.items, config->equations.count, error);
+  for (int n = 0; n < config->equations.count; n++) {
     ScalarSet *set = is_buoyant(config, n) ? &scalar_fas->buoyant : &scalar_fas->passive;
     set->items[set->count++] = n;
   }
   return STATUS_OK;
 }
 
-Status scalar_fas_create(ScalarFas *scalar_fas, Scalars *scalars, const Hierarchy *hierarchy,
-                         int levels, Arena *arena, Error *error) {
+Status scalar_fas_create(ScalarFas *scalar_fas, Scalars *scalars, const Field velocity[AXES],
+                         const Hierarchy *hierarchy, int levels, Arena *arena, Error *error) {
   const Precision precision = scalars->config->solver.precision;
-  *scalar_fas = (ScalarFas){scalars, .hierarchy = hierarchy, .stirred_scalar = NO_SCALAR};
+  *scalar_fas = (ScalarFas){scalars, velocity, .hierarchy = hierarchy, .stirred_scalar = NO_SCALAR};
   if (scalars->count > 0) scalar_mg_create_mixing(&scalar_fas->stirred, hierarchy);
   TRY(sort_scalars(scalar_fas, arena, error));
   TRY_ALLOC(arena, scalar_fas->scalar_levels, scalars->count, error);
@@ -59,22 +59,42 @@ static Sweep stored_sweep(const ScalarFas *scalar_fas, int level) {
   return with_box(sweep_of(scalar_fas, level), scalar_fas->hierarchy->levels[level]->layout.stored);
 }
 
-static void gather_source(const ScalarFas *scalar_fas, const Scalar *scalar, Field source) {
+static SourceInput source_input(const ScalarFas *scalar_fas) {
+  return (SourceInput){.velocity = scalar_fas->velocity, .scalars = scalar_fas->values[0]};
+}
+
+// The finest level's source is Su, per unit volume of the whole cell.
+static void gather_source(const ScalarFas *scalar_fas, int n) {
   const Level *level = scalar_fas->scalars->level;
-  if (scalar->source.count) level_copy(level, &scalar->source, &source, 1);
-  point_list_add_to(&scalar->bc.fluxes, level, source, 1);
-  point_list_add_to(&scalar->bc.wall_sources, level, source, 1);
-  launch_times_fluid(
-      level->device, sweep_of(scalar_fas, 0),
-      &(ByFluid){.from = source, .solid_fraction = scalar_fas->scalars->solid_fraction, .to = source, .constant = scalar->uniform_source});
+  const Scalar *scalar = &scalar_fas->scalars->items[n];
+  const Field source = scalar_fas->sources[0][n];
+  const SourceInput input = source_input(scalar_fas);
+  level_fill(level, &source, 1, 0);
+  scalar_sources_add_su(&scalar->sources, EXPLICIT_SOURCES, &input, 1, source);
+  scalar_sources_add_su(&scalar->sources, IMPLICIT_SOURCES, &input, 1, source);
+  launch_times_fluid(level->device, sweep_of(scalar_fas, 0),
+                     &(ByFluid){.from = source,
+                                .solid_fraction = scalar_fas->scalars->solid_fraction,
+                                .to = source,
+                                .constant = scalar->uniform_source});
+}
+
+void scalar_fas_update_coefficients(const ScalarFas *scalar_fas, int n) {
+  const Scalar *scalar = &scalar_fas->scalars->items[n];
+  if (scalar->sources.depend_on_solution) gather_source(scalar_fas, n);
+  if (!scalar->sources.has_renewed_sink) return;
+  const SourceInput input = source_input(scalar_fas);
+  scalar_update_sink(scalar, &input);
+  scalar_mg_update_coefficients(&scalar_fas->scalar_levels[n], scalar_fas->work,
+                                scalar->equation->diffusivity);
 }
 
 Status scalar_fas_start(const ScalarFas *scalar_fas, Error *error) {
   const Scalars *scalars = scalar_fas->scalars;
   for (int n = 0; n < scalars->count; n++) {
     scalar_mg_coarsen(&scalar_fas->scalar_levels[n], scalar_fas->work,
-                      scalars->items[n].settings->diffusivity);
-    gather_source(scalar_fas, &scalars->items[n], scalar_fas->sources[0][n]);
+                      scalars->items[n].equation->diffusivity);
+    gather_source(scalar_fas, n);
   }
   return scalar_nullspace_start(&scalar_fas->nullspace, error);
 }
@@ -98,8 +118,9 @@ void scalar_fas_stir(ScalarFas *scalar_fas, int top, int scalar) {
   scalar_fas->stirred_scalar = scalar;
   if (scalar == NO_SCALAR) return;
   scalar_mg_add_mixing(&scalar_fas->stirred, &scalar_fas->scalar_levels[scalar],
-                 (const Field(*)[AXES])scalar_fas->frozen, top, scalar_fas->work[top].residual,
-                 scalar_fas->scalars->items[scalar].settings->diffusivity);
+                       (const Field(*)[AXES])scalar_fas->frozen, top,
+                       scalar_fas->work[top].residual,
+                       scalar_fas->scalars->items[scalar].equation->diffusivity);
 }
 
 static const ScalarLevels *scalar_mg_of(const ScalarFas *scalar_fas, int n) {
@@ -109,22 +130,30 @@ static const ScalarLevels *scalar_mg_of(const ScalarFas *scalar_fas, int n) {
 
 static ScalarResidual equation_of(const ScalarFas *scalar_fas, int level, int n) {
   ScalarResidual args = {.transport = scalar_transport(&scalar_fas->scalars->items[n],
-                                          scalar_fas->values[level][n], scalar_fas->flux[level]), .source = scalar_fas->sources[level][n], .residual = scalar_fas->work[level].rhs, .scale = 1};
+                                                       scalar_fas->values[level][n],
+                                                       scalar_fas->flux[level]),
+                         .source = scalar_fas->sources[level][n],
+                         .residual = scalar_fas->work[level].rhs,
+                         .scale = 1};
   args.transport.coeffs = scalar_mg_of(scalar_fas, n)->levels[level];
-  if (level > 0 && scalar_fas->scalars->items[n].settings->convection != CONVECTION_UPWIND)
+  if (level > 0 && scalar_fas->scalars->items[n].equation->convection != CONVECTION_UPWIND)
     args.transport.central = scalar_fas->coarse_central;
   return args;
 }
 
 static void find_residual(const ScalarFas *scalar_fas, int level, int n, ScalarResidual args) {
   const Scheme scheme =
-      level == 0 ? scheme_of(scalar_fas->scalars->items[n].settings->convection) : SCHEME_BLENDED;
+      level == 0 ? scheme_of(scalar_fas->scalars->items[n].equation->convection) : SCHEME_BLENDED;
   launch_scalar_residual(scalar_fas->scalars->level->device,
                          with_variant(sweep_of(scalar_fas, level), BY_SCHEME(scheme)), &args);
   if (scalar_fas->inverse_step == 0) return;
   const Field *old = level == 0 ? scalar_fas->old_values : scalar_fas->restricted[level];
   launch_scalar_inertia(scalar_fas->scalars->level->device, sweep_of(scalar_fas, level),
-                        &(ScalarInertia){.value = args.transport.value, .old_value = old[n], .solid_fraction = args.transport.coeffs.solid_fraction, .residual = args.residual, .inverse_step = args.scale * scalar_fas->inverse_step});
+                        &(ScalarInertia){.value = args.transport.value,
+                                         .old_value = old[n],
+                                         .solid_fraction = args.transport.coeffs.solid_fraction,
+                                         .residual = args.residual,
+                                         .inverse_step = args.scale * scalar_fas->inverse_step});
 }
 
 void scalar_fas_freeze(ScalarFas *scalar_fas, int level, const Field velocity[AXES], bool solves) {
@@ -136,12 +165,12 @@ void scalar_fas_freeze(ScalarFas *scalar_fas, int level, const Field velocity[AX
                           &(Copy){.from = flux[axis], .to = scalar_fas->frozen[level][axis]});
   for (int n = level; solves && n + 1 < scalar_fas->hierarchy->count; n++)
     transfer_restrict_fluxes(scalar_fas->hierarchy->transfers[n], scalar_fas->frozen[n],
-                                 scalar_fas->frozen[n + 1]);
+                             scalar_fas->frozen[n + 1]);
 }
 
 // Too small to slow anything, the least inertia keeps every diagonal above zero.
 static ScalarMg solver_of(const ScalarFas *scalar_fas, int n) {
-  const ScalarSettings *scalar = scalar_fas->scalars->items[n].settings;
+  const TransportEquation *scalar = scalar_fas->scalars->items[n].equation;
   const double longest = grid_longest_side(&scalar_fas->scalars->config->grid);
   return (ScalarMg){scalar_mg_of(scalar_fas, n),
                     scalar_fas->work,
@@ -176,8 +205,9 @@ void scalar_fas_step(const ScalarFas *scalar_fas, int level, int n, bool solves)
     linear_cycle(&linear, level, true);
   else
     linear_smooth(&linear, level, SWEEPS, true);
-  launch_add_single(scalar_fas->scalars->level->device, sweep_of(scalar_fas, level),
-                    &(Copy){.from = scalar_fas->work[level].solution, .to = scalar_fas->values[level][n]});
+  launch_add_single(
+      scalar_fas->scalars->level->device, sweep_of(scalar_fas, level),
+      &(Copy){.from = scalar_fas->work[level].solution, .to = scalar_fas->values[level][n]});
   complete(scalar_fas, level, n);
 }
 
@@ -187,12 +217,15 @@ static void restrict_values(const ScalarFas *scalar_fas, int level, int n) {
   const ScalarCoefficients *fine = &scalar_fas->scalar_levels[n].levels[level], *coarse = fine + 1;
   const Field content = scalar_fas->work[level].residual, value = scalar_fas->values[level + 1][n];
   const double lowest = level == 0 ? scalar_fas->scalars->items[n].range.lowest : 0;
-  launch_times_fluid_to_single(
-      transfer->fine->device, sweep_of(scalar_fas, level),
-      &(ByFluid){.from = scalar_fas->values[level][n], .solid_fraction = fine->solid_fraction, .to = content, .constant = -lowest});
+  launch_times_fluid_to_single(transfer->fine->device, sweep_of(scalar_fas, level),
+                               &(ByFluid){.from = scalar_fas->values[level][n],
+                                          .solid_fraction = fine->solid_fraction,
+                                          .to = content,
+                                          .constant = -lowest});
   transfer_restrict_cells(transfer, content, value);
-  launch_over_fluid(transfer->fine->device, sweep_of(scalar_fas, level + 1),
-                    &(ByFluid){.from = value, .solid_fraction = coarse->solid_fraction, .to = value});
+  launch_over_fluid(
+      transfer->fine->device, sweep_of(scalar_fas, level + 1),
+      &(ByFluid){.from = value, .solid_fraction = coarse->solid_fraction, .to = value});
   complete(scalar_fas, level + 1, n);
   level_copy(transfer->coarse, &value, &scalar_fas->restricted[level + 1][n], 1);
 }
@@ -218,6 +251,7 @@ void scalar_fas_prolong_correction(const ScalarFas *scalar_fas, int level, int n
 
 ScalarResiduals scalar_fas_measure(const ScalarFas *scalar_fas, int scalar) {
   const Level *level = scalar_fas->scalars->level;
+  scalar_fas_update_coefficients(scalar_fas, scalar);
   const ScalarMg solver = solver_of(scalar_fas, scalar);
   const ScalarSystem system = scalar_mg_system(&solver, 0);
   find_residual(scalar_fas, 0, scalar, equation_of(scalar_fas, 0, scalar));

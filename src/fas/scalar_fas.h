@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
   Scalars *scalars;
+  const Field *velocity;      // of the finest level
   ScalarSet buoyant, passive; // the first are solved for together with the flow
   const Hierarchy *hierarchy;
   ScalarNullspace nullspace;
@@ -37,11 +38,15 @@ typedef struct {
 } ScalarFas;
 
 // For the first `levels` of the hierarchy.
-Status scalar_fas_create(ScalarFas *scalar_fas, Scalars *scalars, const Hierarchy *hierarchy,
-                         int levels, Arena *arena, Error *error);
+Status scalar_fas_create(ScalarFas *scalar_fas, Scalars *scalars, const Field velocity[AXES],
+                         const Hierarchy *hierarchy, int levels, Arena *arena, Error *error);
 
 // Call once after scalars_start. All ranks get the same status.
 Status scalar_fas_start(const ScalarFas *scalar_fas, Error *error);
+
+// Evaluates a scalar's sources anew, if they depend on the solution, and gives their implicit part
+// to all levels.
+void scalar_fas_update_coefficients(const ScalarFas *scalar_fas, int n);
 
 // Zeroes the work fields, and those of the coarse ones among the first `levels`.
 void scalar_fas_clear(const ScalarFas *scalar_fas, int levels);

@@ -23,7 +23,13 @@ Status scalar_nullspace_create(ScalarNullspace *nullspace, const Scalars *scalar
 // `entry` is a place in the budgets' arrays.
 static ScalarRegion region_of(const ScalarNullspace *nullspace, int entry) {
   const int scalar = entry / nullspace->regions;
-  return (ScalarRegion){.value = nullspace->scalars->items[scalar].value, .source = nullspace->sources[scalar], .region = nullspace->scalars->region, .solid_fraction = nullspace->scalars->solid_fraction, .number = (float)(entry % nullspace->regions), .lowest = -INFINITY, .highest = INFINITY};
+  return (ScalarRegion){.value = nullspace->scalars->items[scalar].value,
+                        .source = nullspace->sources[scalar],
+                        .region = nullspace->scalars->region,
+                        .solid_fraction = nullspace->scalars->solid_fraction,
+                        .number = (float)(entry % nullspace->regions),
+                        .lowest = -INFINITY,
+                        .highest = INFINITY};
 }
 
 static Reduction totals_of(const ScalarNullspace *nullspace, const ScalarRegion *region) {
@@ -41,15 +47,14 @@ static void shift(const ScalarNullspace *nullspace, const ScalarRegion *region) 
 // The name of the first, or NULL.
 static const char *surface_with_value(const Case *config, int scalar) {
   for (int n = 0; n < config->surfaces.count; n++)
-    if (scalar_conditions_of(&config->surfaces.items[n]).values[scalar])
-      return config->surfaces.items[n].name;
+    if (case_condition(config, scalar, n)->value) return config->surfaces.items[n].name;
   return NULL;
 }
 
 static Status refuse(const ScalarNullspace *nullspace, int entry, double net, Error *error) {
   const Scalars *scalars = nullspace->scalars;
   const Grid *grid = &scalars->config->grid;
-  const char *name = scalars->items[entry / nullspace->regions].settings->name;
+  const char *name = scalars->items[entry / nullspace->regions].equation->name;
   const Region *region = &scalars->cut_cells->regions.items[entry % nullspace->regions];
   Text text = {0};
   text_append(
@@ -81,6 +86,10 @@ static LevelFixing fixing_of(const Case *config, const ScalarBCFace *bc_face) {
 static void find_fixings(const ScalarNullspace *nullspace) {
   const Scalars *scalars = nullspace->scalars;
   for (int n = 0; n < scalars->count; n++) {
+    // A source that depends on the solution fixes the level, as a Dirichlet condition does.
+    for (int region = 0;
+         scalars->items[n].sources.depend_on_solution && region < nullspace->regions; region++)
+      nullspace->fixings[n * nullspace->regions + region] = LEVEL_BY_DIRICHLET;
     const ScalarBCFaces *bc_faces = &scalars->items[n].bc.bc_faces;
     for (const ScalarBCFace *bc_face = bc_faces->items; bc_face < bc_faces->items + bc_faces->count;
          bc_face++) {
@@ -133,7 +142,7 @@ int scalar_nullspace_find_unbounded(const ScalarNullspace *nullspace, double spe
     const Interval given = scalar->extrema.values;
     const double excess =
         fmax(scalar->range.highest - given.highest, given.lowest - scalar->range.lowest);
-    const double crossing = length / fmax(speed, scalar->settings->diffusivity / length);
+    const double crossing = length / fmax(speed, scalar->equation->diffusivity / length);
     if (nullspace->fixings[entry] == LEVEL_BY_OUTLET && nullspace->inputs[entry] > 0 &&
         excess > UNBOUNDED * nullspace->inputs[entry] * crossing + (given.highest - given.lowest))
       return entry / nullspace->regions;
@@ -146,7 +155,11 @@ void scalar_nullspace_guess(const ScalarNullspace *nullspace) {
   for (int n = 0; n < scalars->count; n++) {
     const Interval given = scalars->items[n].extrema.values;
     if (given.lowest <= given.highest)
-      shift(nullspace, &(ScalarRegion){.value = scalars->items[n].value, .source = nullspace->sources[n], .solid_fraction = scalars->solid_fraction, .lowest = given.lowest, .highest = given.highest});
+      shift(nullspace, &(ScalarRegion){.value = scalars->items[n].value,
+                                       .source = nullspace->sources[n],
+                                       .solid_fraction = scalars->solid_fraction,
+                                       .lowest = given.lowest,
+                                       .highest = given.highest});
     scalar_nullspace_hold(nullspace, n);
   }
 }

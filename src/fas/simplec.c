@@ -22,10 +22,11 @@ void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure
   if (pressure->ib_levels) simplec->ib = &pressure->ib_levels->levels[depth];
   if (depth == 0) {
     memcpy(simplec->variables, flow->solution.variables, sizeof simplec->variables);
-    memcpy(simplec->source, flow->forcing.body_force, sizeof flow->forcing.body_force);
+    memcpy(simplec->source, flow->models.sources.prescribed.field,
+           sizeof flow->models.sources.prescribed.field);
     if (simplec->ib)
       level_cleared_fields(level, flow->solution.variables->precision, simplec->source, AXES);
-    simplec->has_source = flow->forcing.force->count > 0;
+    simplec->has_source = flow->models.sources.total->count > 0;
     simplec->scheme = flow->models.scheme;
     simplec->central = flow->models.central;
   } else {
@@ -35,7 +36,8 @@ void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure
     simplec->has_source = true;
     simplec->scheme = SCHEME_BLENDED;
   }
-  buoyancy_take_fields(flow->config, level, simplec->source, simplec->force);
+  momentum_sources_choose_fields(&flow->models.sources, level, flow->solution.variables->precision,
+                                 simplec->source, simplec->force);
   SimplecFields *work = &simplec->work;
   level_cleared_fields(level, PRECISION_SINGLE, work->frozen, AXES);
   level_cleared_fields(level, PRECISION_SINGLE, work->residual, AXES);
@@ -48,19 +50,20 @@ void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure
 void simplec_gather_source(Simplec *simplec) {
   const Flow *flow = simplec->flow;
   if (!simplec->ib) return;
-  if (flow->forcing.has_body_force)
-    level_copy(simplec->level, flow->forcing.body_force, simplec->source, AXES);
+  if (flow->models.sources.prescribed.field->count)
+    level_copy(simplec->level, flow->models.sources.prescribed.field, simplec->source, AXES);
   for (int axis = 0; axis < AXES; axis++)
     wall_friction_add_source(&flow->bc.friction[axis], simplec->level,
-                             flow->config->fluid.viscosity, simplec->source[axis]);
+                             flow->models.viscosity.molecular, simplec->source[axis]);
 }
 
 void simplec_freeze_inlets(const Simplec *simplec) {
   const Level *level = simplec->level;
   const Sweep sweep = level_sweep(level, simplec->variables->precision);
   for (int axis = 0; axis < AXES; axis++)
-    launch_copy_to_single(level->device, with_box(sweep, level->layout.stored),
-                          &(Copy){.from = simplec->variables[axis], .to = simplec->work.frozen[axis]});
+    launch_copy_to_single(
+        level->device, with_box(sweep, level->layout.stored),
+        &(Copy){.from = simplec->variables[axis], .to = simplec->work.frozen[axis]});
 }
 
 void simplec_clear(Simplec *simplec) {
@@ -117,8 +120,9 @@ static Momentum equation_of(const Simplec *simplec) {
   for (int axis = 0; axis < AXES; axis++) {
     equation.velocity[axis] = simplec->variables[axis];
     equation.source[axis] = simplec->force[axis];
-    equation.force[axis] = (simplec->depth == 0 ? flow->forcing.uniform_force[axis] : 0) +
-                           flow->solution.driving_acceleration[axis];
+    equation.force[axis] =
+        (simplec->depth == 0 ? flow->models.sources.prescribed.uniform[axis] : 0) +
+        flow->solution.driving_acceleration[axis];
   }
   return equation;
 }
@@ -128,10 +132,9 @@ static Sweep start_sweep(const Simplec *simplec, Scheme scheme) {
   return with_variant(flow_sweep(simplec), BY_SCHEME(scheme) | terms);
 }
 
-static void add_buoyancy(const Simplec *simplec, double sign, const Field to[AXES]) {
-  buoyancy_add(simplec->flow->config,
-               (Buoyancy){simplec->level, simplec->scalars, simplec->depth > 0, sign},
-               simplec->source, to);
+static void add_sources(const Simplec *simplec, double sign, const Field to[AXES]) {
+  const MomentumInput input = {simplec->level, simplec->scalars, .is_coarse = simplec->depth > 0};
+  momentum_sources_add_su(&simplec->flow->models.sources, &input, sign, simplec->source, to);
   if (simplec->depth == 0)
     flow_balance_outlets(simplec->flow, simplec->scalars);
   else
@@ -139,7 +142,8 @@ static void add_buoyancy(const Simplec *simplec, double sign, const Field to[AXE
 }
 
 static void add_inertia(const Simplec *simplec) {
-  SimplecInertia args = {.work = simplec->work, .damping = simplec->damping, .inverse_step = simplec->inverse_step};
+  SimplecInertia args = {
+      .work = simplec->work, .damping = simplec->damping, .inverse_step = simplec->inverse_step};
   memcpy(args.velocity, simplec->variables, sizeof args.velocity);
   memcpy(args.old_velocity, simplec->old_velocity, sizeof args.old_velocity);
   launch_simplec_inertia(simplec->level->device, flow_sweep(simplec), &args);
@@ -147,21 +151,24 @@ static void add_inertia(const Simplec *simplec) {
 
 void simplec_start(Simplec *simplec) {
   if (simplec->is_started) return;
-  add_buoyancy(simplec, 1, simplec->force);
+  add_sources(simplec, 1, simplec->force);
   launch_simplec_start(simplec->level->device, start_sweep(simplec, simplec->scheme),
-                       &(SimplecStart){.equation = equation_of(simplec), .work = simplec->work, .damping = simplec->damping});
+                       &(SimplecStart){.equation = equation_of(simplec),
+                                       .work = simplec->work,
+                                       .damping = simplec->damping});
   if (simplec->inverse_step > 0) add_inertia(simplec);
   simplec->is_started = true;
 }
 
 void simplec_set_fas_rhs(Simplec *simplec) {
   const Field *residual = simplec->work.residual;
-  CoarseSource args = {.equation = equation_of(simplec), .restricted = {residual[0], residual[1], residual[2]}};
+  CoarseSource args = {.equation = equation_of(simplec),
+                       .restricted = {residual[0], residual[1], residual[2]}};
   memcpy(args.equation.source, simplec->source, sizeof simplec->source);
   if (simplec->ib) level_fill(simplec->level, simplec->source, AXES, 0);
   launch_coarse_source(simplec->level->device,
                        with_variant(flow_sweep(simplec), simplec->ib ? WITH_IB : PLAIN), &args);
-  add_buoyancy(simplec, -1, simplec->source);
+  add_sources(simplec, -1, simplec->source);
   simplec->is_started = false;
 }
 
@@ -170,14 +177,15 @@ void simplec_adopt_force(Simplec *simplec) {
   for (int axis = 0; axis < AXES; axis++)
     launch_add_single(simplec->level->device, flow_sweep(simplec),
                       &(Copy){.from = simplec->work.residual[axis], .to = simplec->source[axis]});
-  add_buoyancy(simplec, -1, simplec->source);
+  add_sources(simplec, -1, simplec->source);
 }
 
 void simplec_offer_force(Simplec *simplec) {
-  add_buoyancy(simplec, 1, simplec->force);
+  add_sources(simplec, 1, simplec->force);
   for (int axis = 0; axis < AXES; axis++)
-    launch_copy_to_single(simplec->level->device, flow_sweep(simplec),
-                          &(Copy){.from = simplec->force[axis], .to = simplec->work.residual[axis]});
+    launch_copy_to_single(
+        simplec->level->device, flow_sweep(simplec),
+        &(Copy){.from = simplec->force[axis], .to = simplec->work.residual[axis]});
 }
 
 static void predict_velocity(Simplec *simplec) {
@@ -191,7 +199,9 @@ static void predict_velocity(Simplec *simplec) {
     started[2 * AXES + axis] = work->d_coeff[axis];
   }
   level_exchange(level, started, COUNT_OF(started), 1);
-  const SimplecRelax relax = {.work = *work, .damping = simplec->damping, .viscosity = simplec->flow->config->fluid.viscosity};
+  const SimplecRelax relax = {.work = *work,
+                              .damping = simplec->damping,
+                              .viscosity = simplec->flow->models.viscosity.molecular};
   const Sweep sweep =
       with_variant(simplec_sweep(simplec, PRECISION_SINGLE), simplec->ib ? WITH_IB : PLAIN);
   for (int half = 0; half < MOMENTUM_HALF_SWEEPS; half++) {
@@ -206,7 +216,8 @@ static void adjust_drive(Simplec *simplec) {
   const Level *level = simplec->level;
   if (!flow_holds_any_mean(flow)) return;
   const Field *velocity = simplec->variables;
-  const SimplecBulk bulk = {.velocity = {velocity[0], velocity[1], velocity[2]}, .work = simplec->work};
+  const SimplecBulk bulk = {.velocity = {velocity[0], velocity[1], velocity[2]},
+                            .work = simplec->work};
   const Reduction reduced = level_combine(
       level, reduce_simplec_bulk(level->device, level_sweep(level, velocity->precision), &bulk));
   SimplecDrive drive = {.work = simplec->work};
@@ -228,7 +239,10 @@ static void find_defect(const Simplec *simplec) {
 
 static void correct(Simplec *simplec) {
   const Field *variables = simplec->variables;
-  const SimplecCorrect args = {.velocity = {variables[0], variables[1], variables[2]}, .pressure = variables[PRESSURE], .work = simplec->work, .viscosity = simplec->flow->config->fluid.viscosity};
+  const SimplecCorrect args = {.velocity = {variables[0], variables[1], variables[2]},
+                               .pressure = variables[PRESSURE],
+                               .work = simplec->work,
+                               .viscosity = simplec->flow->models.viscosity.molecular};
   launch_simplec_correct(simplec->level->device, flow_sweep(simplec), &args);
   simplec_changed(simplec);
 }
@@ -267,13 +281,16 @@ void simplec_project(Simplec *simplec, Field scratch) {
 
 // A start with no velocity, no viscosity and a time step of 1 gives du = f - grad(p) and d = 1.
 static void find_unbalanced_force(Simplec *simplec, Field zeros) {
-  SimplecStart args = {.equation = equation_of(simplec), .work = simplec->work, .damping = {.excess = 0, .inverse_time = 1}};
+  SimplecStart args = {.equation = equation_of(simplec),
+                       .work = simplec->work,
+                       .damping = {.excess = 0, .inverse_time = 1}};
   args.equation.viscosity = 0;
   args.equation.ib.mass_source = zeros;
   for (int axis = 0; axis < AXES; axis++) {
     args.equation.velocity[axis] = zeros;
-    args.equation.source[axis] =
-        simplec->flow->forcing.force->count ? simplec->flow->forcing.force[axis] : zeros;
+    args.equation.source[axis] = simplec->flow->models.sources.total->count
+                                     ? simplec->flow->models.sources.total[axis]
+                                     : zeros;
   }
   launch_simplec_start(simplec->level->device, start_sweep(simplec, SCHEME_BLENDED), &args);
   level_exchange(simplec->level, simplec->work.change, AXES, 1);
@@ -293,8 +310,9 @@ double simplec_balance_force(Simplec *simplec, Field scratch) {
     best = fmin(best, defect);
     if (!(defect > 0) || failures > BALANCING_PATIENCE) break;
     pressure_cycle(simplec->pressure, 0);
-    launch_add_single(level->device, flow_sweep(simplec),
-                      &(Copy){.from = simplec->work.correction, .to = simplec->variables[PRESSURE]});
+    launch_add_single(
+        level->device, flow_sweep(simplec),
+        &(Copy){.from = simplec->work.correction, .to = simplec->variables[PRESSURE]});
     simplec_changed(simplec);
   }
   simplec->is_started = false;

@@ -7,13 +7,13 @@
 const char *variable_name(const Case *config, int variable) {
   static const char *const NAMES[FLOW_VARIABLES] = {"u", "v", "w", "p"};
   return variable < FLOW_VARIABLES ? NAMES[variable]
-                                   : config->scalars.items[variable - FLOW_VARIABLES].name;
+                                   : config->equations.items[variable - FLOW_VARIABLES].name;
 }
 
 double variable_offset(const Case *config, int variable) {
   if (variable < AXES) return 0;
   return variable == PRESSURE ? config->pressure_offset
-                              : config->scalars.items[variable - FLOW_VARIABLES].offset;
+                              : config->equations.items[variable - FLOW_VARIABLES].offset;
 }
 
 Path variable_entry(const Case *config, int variable, const char *kind) {
@@ -75,23 +75,27 @@ Status flow_create(Flow *flow, World *world, Device *device, Storage *storage, E
   const Case *config = flow->config;
   TRY(domain_create(&flow->domain, world, device, &storage->arena, error));
   TRY(flow_bc_create(&flow->bc, &flow->domain, &storage->arena, error));
-  TRY(les_create(&flow->models.les, &flow->domain.level, config, &storage->arena, error));
+
   TRY(create_variables(flow, storage, error));
-  flow->forcing.depends_on_time =
-      flow->bc.depend_on_time || flow->scalars.depend_on_time || flow->bc.outlets.depend_on_time;
+  TRY(models_create(&(ModelSetup){.config = config,
+                                  .domain = &flow->domain,
+                                  .bc = &flow->bc,
+                                  .storage = storage,
+                                  .viscosity = &flow->models.viscosity,
+                                  .momentum_sources = &flow->models.sources,
+                                  .scalars = &flow->scalars},
+                    error));
+  flow->forcing.depends_on_time = flow->bc.depend_on_time || flow->scalars.depend_on_time ||
+                                  flow->bc.outlets.depend_on_time ||
+                                  flow->models.sources.depend_on_time;
   state_add_reals(&storage->state, "driving_acceleration", STATE_SOLUTION,
                   flow->solution.driving_acceleration, AXES);
   state_add_reals(&storage->state, "dt", STATE_SOLVER, &flow->solution.dt, 1);
   state_add_reals(&storage->state, "earlier_time", STATE_SOLVER, &flow->solution.earlier_time, 1);
   for (int axis = 0; axis < AXES; axis++) {
-    flow->forcing.depends_on_time |= formula_varies_in_time(config->fluid.acceleration[axis]);
-    flow->forcing.has_body_force |= formula_varies_in_space(config->fluid.acceleration[axis]);
     flow->forcing.holds_mean[axis] = config->fluid.has_bulk_velocity[axis];
     flow->forcing.held_mean[axis] = config->fluid.bulk_velocity[axis];
   }
-  if (flow->forcing.has_body_force)
-    level_fields(&flow->domain.level, config->solver.precision, flow->forcing.body_force, AXES);
-  buoyancy_take_fields(config, &flow->domain.level, flow->forcing.body_force, flow->forcing.force);
   return device_status(device, error);
 }
 
@@ -100,21 +104,6 @@ static void driving_raise(ForcingScales *driving, const ForcingScales *other) {
     driving->wall_speed[axis] = fmax(driving->wall_speed[axis], other->wall_speed[axis]);
     driving->acceleration[axis] = fmax(driving->acceleration[axis], other->acceleration[axis]);
   }
-}
-
-static Status evaluate_force(Flow *flow, double time, bool is_first, Error *error) {
-  Formula *const *acceleration = flow->config->fluid.acceleration;
-  double *largest = flow->forcing.of_rank.acceleration;
-  for (int axis = 0; axis < AXES && !flow->forcing.has_body_force; axis++) {
-    TRY(formula_evaluate(acceleration[axis], (double[AXES]){0}, time,
-                         &flow->forcing.uniform_force[axis], error));
-    largest[axis] = fabs(flow->forcing.uniform_force[axis]);
-  }
-  if (!flow->forcing.has_body_force) return STATUS_OK;
-  FormulaFields forces = {&flow->bc, time, !is_first, {largest[0], largest[1], largest[2]}};
-  TRY(formula_fields_set_vector(&forces, acceleration, flow->forcing.body_force, error));
-  memcpy(largest, forces.largest, sizeof forces.largest);
-  return STATUS_OK;
 }
 
 static double outlet_acceleration(const Flow *flow, int axis) {
@@ -138,9 +127,10 @@ static Status update_scalar_forcing(Flow *flow, double time, Error *error) {
 static Status drive(Flow *flow, double time, bool is_first, Error *error) {
   const World *world = flow->domain.level.world;
   flow->forcing.formula_time = time;
-  TRY(world_agree(world, evaluate_force(flow, time, is_first, error), error));
+  TRY(world_agree(world, momentum_sources_prescribe(&flow->models.sources, time, is_first, error),
+                  error));
   if (is_first || flow->bc.depend_on_time) {
-    TRY(flow_bc_evaluate(&flow->bc, time, flow->forcing.of_rank.wall_speed, error));
+    TRY(flow_bc_evaluate(&flow->bc, time, flow->forcing.wall_speed_of_rank, error));
     flow_bc_impose(&flow->bc, flow->solution.variables);
   }
   if (is_first || flow->bc.outlets.depend_on_time)
@@ -148,9 +138,9 @@ static Status drive(Flow *flow, double time, bool is_first, Error *error) {
   TRY(update_scalar_forcing(flow, time, error));
   int64_t bits[2 * AXES]; // Magnitudes have the order of their bits.
   for (int axis = 0; axis < AXES; axis++) {
-    bits[axis] = bits_of(flow->forcing.of_rank.wall_speed[axis]);
+    bits[axis] = bits_of(flow->forcing.wall_speed_of_rank[axis]);
     bits[AXES + axis] =
-        bits_of(flow->forcing.of_rank.acceleration[axis] + outlet_acceleration(flow, axis));
+        bits_of(flow->models.sources.prescribed.largest[axis] + outlet_acceleration(flow, axis));
   }
   world_max(world, bits, COUNT_OF(bits));
   for (int axis = 0; axis < AXES; axis++) {
@@ -173,7 +163,7 @@ Status flow_start(Flow *flow, Error *error) {
   TRY(flow_bc_start(&flow->bc, error));
   TRY(scalars_start(&flow->scalars, error));
   level_fill(level, flow->solution.variables, FLOW_VARIABLES, 0);
-  if (flow->forcing.has_body_force) level_fill(level, flow->forcing.body_force, AXES, 0);
+
   memset(flow->solution.driving_acceleration, 0, sizeof flow->solution.driving_acceleration);
   FormulaFields initial = {bc};
   TRY(flow_agree(flow,
@@ -188,8 +178,9 @@ Status flow_start(Flow *flow, Error *error) {
 }
 
 void flow_find_force(const Flow *flow, const Field *scalars) {
-  buoyancy_add(flow->config, (Buoyancy){&flow->domain.level, scalars, false, 1},
-               flow->forcing.body_force, flow->forcing.force);
+  const MomentumSources *sources = &flow->models.sources;
+  momentum_sources_add_su(sources, &(MomentumInput){&flow->domain.level, scalars}, 1,
+                          sources->prescribed.field, sources->total);
   flow_balance_outlets(flow, scalars);
 }
 
@@ -234,12 +225,12 @@ void flow_update_outlets(const Flow *flow) {
 
 Momentum flow_equation(const Flow *flow) {
   Momentum equation = {.pressure = flow->solution.variables[PRESSURE],
-                       .viscosity = flow->config->fluid.viscosity,
-                       .central = {flow->models.central, flow->config->fluid.viscosity},
+                       .viscosity = flow->models.viscosity.molecular,
+                       .central = {flow->models.central, flow->models.viscosity.molecular},
                        .ib = flow->bc.ib};
   memcpy(equation.velocity, flow->solution.variables, sizeof equation.velocity);
-  memcpy(equation.source, flow->forcing.force, sizeof equation.source);
-  memcpy(equation.force, flow->forcing.uniform_force, sizeof equation.force);
+  memcpy(equation.source, flow->models.sources.total, sizeof equation.source);
+  memcpy(equation.force, flow->models.sources.prescribed.uniform, sizeof equation.force);
   return equation;
 }
 
@@ -294,5 +285,6 @@ double flow_least_divergence(const Flow *flow, const Field velocity[AXES]) {
 void flow_release(Flow *flow) {
   flow_bc_release(&flow->bc);
   scalars_release(&flow->scalars);
+  momentum_sources_release(&flow->models.sources);
   domain_release(&flow->domain);
 }

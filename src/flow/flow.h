@@ -7,13 +7,13 @@
 #include "grid/field_search.h"
 #include "grid/storage.h"
 #include "models/buoyancy.h"
-#include "models/les.h"
+#include "models/models.h"
 
 enum { PRESSURE = AXES, FLOW_VARIABLES };
 
 // "u", "v", "w", "p", and then the names of the scalars; only those need the case.
 const char *variable_name(const Case *config, int variable);
-INLINE int variable_count(const Case *config) { return FLOW_VARIABLES + config->scalars.count; }
+INLINE int variable_count(const Case *config) { return FLOW_VARIABLES + config->equations.count; }
 
 // What its stored values are counted from.
 double variable_offset(const Case *config, int variable);
@@ -38,20 +38,18 @@ typedef struct {
 } Solution;
 
 typedef struct {
-  bool has_body_force;        // whether the acceleration varies in space
-  Field body_force[AXES];     // the acceleration in that case
-  double uniform_force[AXES]; // and in the other
-  Field force[AXES];          // body_force and buoyancy, if there is either
-  bool holds_mean[AXES];      // whether a driving acceleration holds the mean velocity
-  double held_mean[AXES];     // at this value
-  bool depends_on_time;       // through any formula
-  double formula_time;        // that the formulas stand at; at a switch, just before or after it
-  ForcingScales present, of_rank; // of all ranks, and of this one
-  ForcingScales peak;             // of `present`, since a solver last reset it
+  bool holds_mean[AXES];  // whether a driving acceleration holds the mean velocity
+  double held_mean[AXES]; // at this value
+  bool depends_on_time;   // through any formula
+  double formula_time;    // that the formulas stand at; at a switch, just before or after it
+  ForcingScales present;  // of all ranks
+  double wall_speed_of_rank[AXES];
+  ForcingScales peak; // of `present`, since a solver last reset it
 } Forcing;
 
 typedef struct {
-  SgsModel les;
+  Viscosity viscosity;
+  MomentumSources sources;
   Scheme scheme;
   double central; // the fraction of central differences in a blended scheme
 } Models;

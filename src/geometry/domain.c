@@ -6,7 +6,7 @@ Status domain_find_cut_cells(Domain *domain, const Case *config, const LevelShap
   if (!warnings)
     return world_agree(world, cut_cells_open_box(&domain->cut_cells, config, error), error);
   TRY(cut_cells_create(&domain->cut_cells, config, &domain->level.shape, world, warnings, error));
-  if (config->scalars.count == 0 || !domain_has_solids(domain)) return STATUS_OK;
+  if (config->equations.count == 0 || !domain_has_solids(domain)) return STATUS_OK;
   return wall_cells_find(&domain->wall_cells, &domain->cut_cells, error);
 }
 

@@ -140,18 +140,19 @@ static bool is_pushed_along(const Case *config, int axis) {
          !formula_is_zero(config->initial.velocity[axis]);
 }
 
-static bool gives_a_scalar(const Case *config, ScalarConditions conditions) {
-  for (int n = 0; n < config->scalars.count; n++)
-    if (conditions.values[n] || conditions.fluxes[n]) return true;
+static bool gives_a_scalar(const Case *config, int surface) {
+  for (int n = 0; n < config->equations.count; n++)
+    if (case_condition(config, n, surface)->value || case_condition(config, n, surface)->flux)
+      return true;
   return false;
 }
 
 static void add_facts(CutCells *cut_cells, const int64_t at[AXES], Facts *facts) {
   const Case *config = cut_cells->config;
   facts->cells++;
-  if ((config->solids_move || config->scalars.count > 0) && cut_cells_is_cut(cut_cells, at)) {
+  if ((config->solids_move || config->equations.count > 0) && cut_cells_is_cut(cut_cells, at)) {
     const Solid *solid = &config->solids.items[cut_cells_solid_of(cut_cells, at, NO_AXIS)];
-    facts->driven += solid->moves || gives_a_scalar(config, solid->scalars);
+    facts->driven += solid->moves || gives_a_scalar(config, solid->surface);
   }
   for (int face = 0; face < AXES * SIDES; face++) {
     const int axis = face / SIDES, side = face % SIDES;
@@ -165,7 +166,7 @@ static void add_facts(CutCells *cut_cells, const int64_t at[AXES], Facts *facts)
     facts->at_outlets += boundary->type == BOUNDARY_OUTLET;
     facts->driven += boundary->type == BOUNDARY_OUTLET || boundary->type == BOUNDARY_INLET ||
                      !formulas_are_zero(boundary->velocity) ||
-                     gives_a_scalar(config, boundary->scalars);
+                     gives_a_scalar(config, boundary->surface);
   }
 }
 

@@ -25,9 +25,9 @@ struct Interpolator {
 // A scalar's values lie beyond the faces that conduct.
 static bool lies_beyond(const Case *config, const Boundary *boundary, int variable) {
   if (variable < FLOW_VARIABLES) return boundary_is_no_slip(boundary);
-  return boundary_conductance(boundary, variable - FLOW_VARIABLES) == 1 &&
+  return boundary_conductance(config, boundary, variable - FLOW_VARIABLES) == 1 &&
          (boundary->type == BOUNDARY_INLET ||
-          config->scalars.items[variable - FLOW_VARIABLES].diffusivity > 0);
+          config->equations.items[variable - FLOW_VARIABLES].diffusivity > 0);
 }
 
 // Towards a face of the box, a variable runs to the value that is given there. The pressure and a
@@ -42,7 +42,8 @@ static Bracket bracket(const Case *config, int variable, int axis, double positi
   const Boundary *boundary =
       axis_width(along, beyond) > 0 ? NULL : case_boundary_at(config, axis, side, at);
   if (variable == axis || variable == PRESSURE || !boundary ||
-      (variable >= FLOW_VARIABLES && boundary->scalars.fluxes[variable - FLOW_VARIABLES]))
+      (variable >= FLOW_VARIABLES &&
+       case_condition(config, variable - FLOW_VARIABLES, boundary->surface)->flux))
     return axis_bracket(along, position, variable == axis);
   if (!lies_beyond(config, boundary, variable)) return (Bracket){{cell, cell}, 0};
   return (Bracket){{cell, beyond}, (position - centre) / (axis_centre(along, beyond) - centre)};

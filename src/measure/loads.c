@@ -173,7 +173,8 @@ const Load *loads_measure(const Loads *loads, int surface, const Field variables
   Contacts args = {.grid = level_sweep(level, variables->precision),
                    .equation = flow_equation(flow),
                    .scheme = flow->models.scheme};
-  if (flow->config->fluid.turbulence) args.eddy_viscosity = flow->models.les.viscosity;
+  if (viscosity_has_model(&flow->models.viscosity))
+    args.eddy_viscosity = flow->models.viscosity.eddy;
   args.equation.pressure = variables[PRESSURE];
   for (int axis = 0; axis < AXES; axis++) {
     args.equation.velocity[axis] = variables[axis];

@@ -156,8 +156,9 @@ static double near_wall(const Case *config, double time, const Sample *sample,
   if (variable < AXES && evaluate_at_foot(config, time, sample, solid->velocity[variable], &given))
     return with_wall_value(sample, sources, given);
   if (scalar < 0) return extrapolated(sample, sources);
-  const double diffusivity = config->scalars.items[scalar].diffusivity;
-  Formula *value = solid->scalars.values[scalar], *flux = solid->scalars.fluxes[scalar];
+  const double diffusivity = config->equations.items[scalar].diffusivity;
+  const ScalarCondition *condition = case_condition(config, scalar, solid->surface);
+  Formula *value = condition->value, *flux = condition->flux;
   if (diffusivity == 0) return sources[0];
   if (evaluate_at_foot(config, time, sample, value, &given))
     return with_wall_value(sample, sources, given);

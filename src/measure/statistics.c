@@ -14,7 +14,9 @@ Path statistics_product_name(const Case *config, int product) {
                  variable_name(config, statistics_factor(product, 1)));
 }
 
-static int flow_count(const Case *config) { return config->surfaces.count * config->scalars.count; }
+static int flow_count(const Case *config) {
+  return config->surfaces.count * config->equations.count;
+}
 
 static void create_integral(Flow *flow, Path name, int staggered, Field *field, Storage *storage) {
   level_cleared_fields(&flow->domain.level, PRECISION_DOUBLE, field, 1);

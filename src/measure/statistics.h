@@ -51,7 +51,7 @@ void statistics_mean_flows(const Statistics *statistics, double *flows);
 void statistics_mean_loads(const Statistics *statistics, const Field *means, Load *loads);
 
 INLINE int statistics_product_count(const Case *config) {
-  return PRODUCTS + SCALAR_PRODUCTS * config->scalars.count;
+  return PRODUCTS + SCALAR_PRODUCTS * config->equations.count;
 }
 
 // The variable that is its first or its second factor.

@@ -43,7 +43,7 @@ static void add_force(Reduction *reduced, const double position[AXES], const dou
 static void add_face(Reduction *reduced, const Flow *flow, BCEvaluator *evaluator,
                      const CutFace *face) {
   const Solid *solid = &flow->config->solids.items[face->solid];
-  const double viscosity = flow->config->fluid.viscosity;
+  const double viscosity = flow->models.viscosity.molecular;
   const int axis = face->axis;
   double position[AXES], force[AXES] = {0};
   grid_position(&flow->config->grid, face->at, axis, position);
@@ -65,7 +65,7 @@ static void add_strain(Reduction *reduced, const Flow *flow, BCEvaluator *evalua
       motion_at(evaluator, &flow->config->solids.items[cell->solid], cell->at, position);
   for (int i = 0; i < AXES; i++)
     for (int j = 0; j < AXES; j++)
-      force[i] -= flow->config->fluid.viscosity *
+      force[i] -= flow->models.viscosity.molecular *
                   ((motion.gradient[i][j] + motion.gradient[j][i]) * cell->normal[j] -
                    motion.gradient[j][j] * cell->normal[i]);
   add_force(reduced, position, force);

@@ -2,45 +2,41 @@
 
 #include "base/roots.h"
 #include "kernels/models/table.h"
+#include "models/model.h"
 
 static double reference_of(const ScalarSettings *scalar) {
   return scalar->reference - scalar->offset;
 }
 
-void buoyancy_take_fields(const Case *config, const Level *level, const Field force[AXES],
-                          Field total[AXES]) {
-  Field zeros = {0};
-  for (int axis = 0; axis < AXES; axis++) {
-    total[axis] = force[axis];
-    if (case_is_buoyant(config, axis))
-      level_cleared_fields(level, config->solver.precision, &total[axis], 1);
-    if (total[axis].count || !case_is_buoyant(config, NO_AXIS)) continue;
-    if (!zeros.count) level_cleared_fields(level, config->solver.precision, &zeros, 1);
-    total[axis] = zeros;
+static void add_su(const void *self, const MomentumInput *input, int axis, double weight,
+                   Field from, Field to) {
+  const Case *config = self;
+  const Level *level = input->level;
+  const Sweep sweep = with_box(level_sweep(level, to.precision), level_unknowns(level, axis));
+  for (int n = 0; n < config->scalars.count; n++) {
+    if (buoyancy_coeff(config, n, axis) == 0) continue;
+    const AddBuoyancy args = {.value = input->scalars[n],
+                              .from = from,
+                              .to = to,
+                              .coeff = weight * buoyancy_coeff(config, n, axis),
+                              .reference =
+                                  input->is_coarse ? 0 : reference_of(&config->scalars.items[n])};
+    launch_add_buoyancy(level->device,
+                        with_variant(sweep, ON_AXIS(axis) | (from.count ? WITH_SOURCE : PLAIN)),
+                        &args);
+    from = to;
   }
 }
 
-void buoyancy_add(const Case *config, Buoyancy buoyancy, const Field force[AXES],
-                  const Field total[AXES]) {
-  const Level *level = buoyancy.level;
-  for (int axis = 0; axis < AXES; axis++) {
-    Field from = force[axis];
-    for (int n = 0; n < config->scalars.count; n++) {
-      if (buoyancy_coeff(config, n, axis) == 0) continue;
-      const Sweep sweep =
-          with_box(level_sweep(level, total[axis].precision), level_unknowns(level, axis));
-      launch_add_buoyancy(
-          level->device, with_variant(sweep, ON_AXIS(axis) | (from.count ? WITH_SOURCE : PLAIN)),
-          &(AddBuoyancy){.value = buoyancy.values[n],
-                         .from = from,
-                         .to = total[axis],
-                         .coeff = buoyancy.sign * buoyancy_coeff(config, n, axis),
-                         .reference =
-                             buoyancy.is_relative ? 0 : reference_of(&config->scalars.items[n])});
-      from = total[axis];
-    }
-  }
+static Status create(const ModelSetup *setup, Error *error) {
+  if (!case_is_buoyant(setup->config, NO_AXIS)) return STATUS_OK;
+  MomentumSource source = {.self = setup->config, .add_su = add_su};
+  for (int axis = 0; axis < AXES; axis++)
+    source.needs_field[axis] = case_is_buoyant(setup->config, axis);
+  return momentum_sources_add(setup->momentum_sources, source, error);
 }
+
+const Model BUOYANCY = {.create = create};
 
 static double strength_of(const Scalars *scalars, int axis, bool with_common_part) {
   double sum = 0;
@@ -48,7 +44,7 @@ static double strength_of(const Scalars *scalars, int axis, bool with_common_par
     const Scalar *scalar = &scalars->items[n];
     if (buoyancy_coeff(scalars->config, n, axis) == 0) continue;
     Interval values = interval_hull(scalar->range, scalar->extrema.values);
-    const double reference = reference_of(scalar->settings);
+    const double reference = reference_of(&scalars->config->scalars.items[n]);
     if (with_common_part) values = interval_hull(values, (Interval){reference, reference});
     sum += fabs(buoyancy_coeff(scalars->config, n, axis)) * (values.highest - values.lowest);
   }

@@ -1,34 +1,23 @@
-// The Boussinesq force of the scalars, and the rates that it causes. Nothing here is collective.
+// The Boussinesq approximation: a momentum source from the scalars that have an expansion
+// coefficient beta,
+//
+//   Su = -g sum(beta (phi - reference))
+//
+// The functions below give its scales, for time steps and tolerances. None is collective.
 #pragma once
 
 #include "scalar/scalars.h"
 
-// Fields for a force together with buoyancy. Those of `force`, which may have no cells, serve where
-// there is none to add.
-void buoyancy_take_fields(const Case *config, const Level *level, const Field force[AXES],
-                          Field total[AXES]);
-
-typedef struct {
-  const Level *level;
-  const Field *values; // of each scalar, with their halos
-  bool is_relative;    // whether the references are left out
-  double sign;
-} Buoyancy;
-
-// total = force + sign * buoyancy; the two may be the same.
-void buoyancy_add(const Case *config, Buoyancy buoyancy, const Field force[AXES],
-                  const Field total[AXES]);
-
-// The largest acceleration along an axis that the present and the given values can cause, before
-// the pressure takes up any of it.
+// The largest acceleration along an axis that the present values and the boundary values can cause,
+// before the pressure balances any of it.
 double buoyancy_gross_strength(const Scalars *scalars, int axis);
 
-// What of that can move the fluid, summed over the axes.
+// The part of that acceleration which can move the fluid, summed over the axes.
 double buoyancy_strength(const Scalars *scalars);
 
-// 1 / the time in which fluid would rise through a length: at that acceleration, or at one that
-// sources and fluxes build up. A flux counts as spread over that length.
+// The inverse of the free-fall time over a length, at the acceleration of buoyancy_strength or at
+// the one that sources and fluxes build up. A flux counts as spread over the length.
 double buoyancy_rate(const Scalars *scalars, double length);
 
-// The same against viscosity too.
+// The growth rate of a convection roll of that length, which viscosity slows below buoyancy_rate.
 double buoyancy_viscous_rate(const Scalars *scalars, double length);

@@ -1,12 +1,21 @@
-#include "models/les.h"
-
+// Large-eddy simulation with the WALE or Vreman subgrid-scale model; kernels/models/sgs.h has their
+// equations. The eddy viscosity follows from the velocity alone, so checkpoints do not hold it.
 #include "base/roots.h"
 #include "kernels/models/table.h"
+#include "models/model.h"
 
-// A cell's size is the geometric mean of its widths along the axes that are not flat.
-static Status create_sizes(SgsModel *les, int axis, Arena *arena, Error *error) {
-  const Grid *grid = &les->config->grid;
-  const Layout *layout = &les->level->layout;
+typedef struct {
+  const Domain *domain;
+  const Field *aperture; // read only in a case with solids
+  Field eddy_viscosity;
+  Field sizes[AXES]; // the product of the three is the square of a cell's filter width
+} SgsModel;
+
+// The filter width is the geometric mean of a cell's widths along the axes that are not flat.
+static Status create_sizes(SgsModel *sgs, int axis, Arena *arena, Error *error) {
+  const Level *level = &sgs->domain->level;
+  const Grid *grid = &level->shape.grid;
+  const Layout *layout = &level->layout;
   int dimensions = 0;
   for (int n = 0; n < AXES; n++) dimensions += !axis_is_flat(&grid->axis[n]);
   double *sizes;
@@ -18,49 +27,57 @@ static Status create_sizes(SgsModel *les, int axis, Arena *arena, Error *error) 
                                            : dimensions == 2    ? width
                                                                 : width * width;
   }
-  les->sizes[axis] = device_table(les->level->device, sizes, layout_slots(layout, axis),
-                                  les->config->solver.precision);
+  sgs->sizes[axis] = device_table(level->device, sizes, layout_slots(layout, axis),
+                                  sgs->domain->config->solver.precision);
   return STATUS_OK;
 }
 
-Status les_create(SgsModel *les, const Level *level, const Case *config, Arena *arena,
-                  Error *error) {
-  *les = (SgsModel){level, config};
-  if (config->fluid.turbulence || config->output.fields[OUTPUT_EDDY_VISCOSITY])
-    level_cleared_fields(level, config->solver.precision, &les->viscosity, 1);
-  if (!config->fluid.turbulence) return STATUS_OK;
-  level_cleared_fields(level, config->solver.precision, les->force, AXES);
-  for (int axis = 0; axis < AXES; axis++) TRY(create_sizes(les, axis, arena, error));
-  return STATUS_OK;
-}
-
-double les_find_viscosity(const SgsModel *les, const Field velocity[AXES],
-                          const Field aperture[AXES]) {
-  const Level *level = les->level;
-  const Case *config = les->config;
-  if (!config->fluid.turbulence) return 0;
-  EddyViscosity args = {.viscosity = les->viscosity};
+static double update(const void *self, const Field velocity[AXES]) {
+  const SgsModel *sgs = self;
+  const Level *level = &sgs->domain->level;
+  EddyViscosity args = {.viscosity = sgs->eddy_viscosity};
   memcpy(args.velocity, velocity, sizeof args.velocity);
-  memcpy(args.sizes, les->sizes, sizeof args.sizes);
-  memcpy(args.aperture, aperture, sizeof args.aperture);
+  memcpy(args.sizes, sgs->sizes, sizeof args.sizes);
+  memcpy(args.aperture, sgs->aperture, sizeof args.aperture);
   const Sweep sweep = with_variant(level_sweep(level, velocity->precision),
-                                   config->solids.count > 0 ? WITH_SOLIDS : PLAIN);
+                                   domain_has_solids(sgs->domain) ? WITH_SOLIDS : PLAIN);
   const Reduction reduced =
-      level_combine(level, config->fluid.turbulence == TURBULENCE_VREMAN
+      level_combine(level, sgs->domain->config->fluid.turbulence == TURBULENCE_VREMAN
                                ? reduce_vreman_viscosity(level->device, sweep, &args)
                                : reduce_wale_viscosity(level->device, sweep, &args));
-  level_exchange(level, &les->viscosity, 1, 1);
+  level_exchange(level, &sgs->eddy_viscosity, 1, 1);
   return reduction_maximum(&reduced, 0);
 }
 
-void les_find_force(const SgsModel *les, const Field velocity[AXES], const Field body_force[AXES]) {
-  const Level *level = les->level;
-  EddyForce args = {.viscosity = les->viscosity};
+static void add_stress(const void *self, const Field velocity[AXES], const Field force[AXES],
+                       const Field total[AXES]) {
+  const SgsModel *sgs = self;
+  const Level *level = &sgs->domain->level;
+  EddyForce args = {.viscosity = sgs->eddy_viscosity};
   memcpy(args.velocity, velocity, sizeof args.velocity);
-  memcpy(args.body_force, body_force, sizeof args.body_force);
-  memcpy(args.total, les->force, sizeof args.total);
+  memcpy(args.body_force, force, sizeof args.body_force);
+  memcpy(args.total, total, sizeof args.total);
   const Sweep sweep =
       with_box(level_sweep(level, velocity->precision), level_unknowns(level, WITH_BOUNDARY));
-  launch_eddy_force(level->device, with_variant(sweep, body_force->data ? WITH_SOURCE : PLAIN),
-                    &args);
+  launch_eddy_force(level->device, with_variant(sweep, force->data ? WITH_SOURCE : PLAIN), &args);
 }
+
+static Status create(const ModelSetup *setup, Error *error) {
+  const Case *config = setup->config;
+  const Level *level = &setup->domain->level;
+  Viscosity *viscosity = setup->viscosity;
+  const bool is_on = config->fluid.turbulence != TURBULENCE_NONE;
+  if (is_on || config->output.fields[OUTPUT_EDDY_VISCOSITY])
+    level_cleared_fields(level, config->solver.precision, &viscosity->eddy, 1);
+  if (!is_on) return STATUS_OK;
+  SgsModel *sgs;
+  TRY_ALLOC(&setup->storage->arena, sgs, 1, error);
+  *sgs = (SgsModel){setup->domain, setup->bc->ib.aperture, viscosity->eddy};
+  level_cleared_fields(level, config->solver.precision, viscosity->force, AXES);
+  for (int axis = 0; axis < AXES; axis++)
+    TRY(create_sizes(sgs, axis, &setup->storage->arena, error));
+  viscosity->model = (ViscosityModel){.self = sgs, .update = update, .add_stress = add_stress};
+  return STATUS_OK;
+}
+
+const Model LARGE_EDDY_MODEL = {.create = create};

@@ -12,14 +12,14 @@ static Status add_columns(History *history, const char *words, Arena *arena, Err
 Status history_create(History *history, const Case *config, Arena *arena, Error *error) {
   enum { MAX_FIXED_COLUMNS = 16 };
   const bool is_steady = case_is_steady(config);
-  *history = (History){(const char **)arena_alloc(arena, MAX_FIXED_COLUMNS + config->scalars.count,
-                                                  sizeof(char *), error)};
+  *history = (History){(const char **)arena_alloc(
+      arena, MAX_FIXED_COLUMNS + config->equations.count, sizeof(char *), error)};
   if (!history->names) return STATUS_SYSTEM;
   TRY(add_columns(history, "step time dt kinetic_energy max_divergence", arena, error));
   if (is_steady)
     TRY(add_columns(history, "residual_u residual_v residual_w residual_continuity", arena, error));
-  for (int n = 0; n < config->scalars.count && is_steady; n++)
-    TRY(add_columns(history, path_of("residual_%s", config->scalars.items[n].name).text, arena,
+  for (int n = 0; n < config->equations.count && is_steady; n++)
+    TRY(add_columns(history, path_of("residual_%s", config->equations.items[n].name).text, arena,
                     error));
   TRY(add_columns(history, is_steady ? "error_estimate" : "courant", arena, error));
   return add_columns(history, "acceleration_x acceleration_y acceleration_z", arena, error);

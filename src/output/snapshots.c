@@ -22,7 +22,7 @@ static CentredView view_of(const Flow *flow, int field) {
   case OUTPUT_VORTICITY: return (CentredView){CENTRED_VORTICITY, flow->solution.variables, 1};
   case OUTPUT_Q: return (CentredView){CENTRED_Q, flow->solution.variables, 1};
   case OUTPUT_SOLID: return (CentredView){CENTRED_SCALAR, &flow->domain.solid_fraction, 1};
-  case OUTPUT_EDDY_VISCOSITY: return (CentredView){CENTRED_SCALAR, &flow->models.les.viscosity, 1};
+  case OUTPUT_EDDY_VISCOSITY: return (CentredView){CENTRED_SCALAR, &flow->models.viscosity.eddy, 1};
   default: return flow_view(flow, flow->solution.variables, FLOW_VARIABLES + field - OUTPUT_FIELDS);
   }
 }

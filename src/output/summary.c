@@ -51,9 +51,9 @@ static json_t *encode_surface(const Case *config, int n, double area,
   put_number(&surface, "area", area);
   put_load(&surface, &results->loads[n]);
   put_number(&surface, "flow_rate", results->loads[n].flow_rate);
-  for (int scalar = 0; scalar < config->scalars.count; scalar++)
-    put_number(&flows, config->scalars.items[scalar].name,
-               results->scalar_flows[n * config->scalars.count + scalar]);
+  for (int scalar = 0; scalar < config->equations.count; scalar++)
+    put_number(&flows, config->equations.items[scalar].name,
+               results->scalar_flows[n * config->equations.count + scalar]);
   json_put(&surface, "scalar_flow", flows);
   return surface;
 }

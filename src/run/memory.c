@@ -25,7 +25,7 @@ MemoryNeed memory_bound(const Case *config, const World *world, bool is_most) {
   const Precision precision = config->solver.precision;
   const int each =
       (case_is_steady(config) ? LEAST_BYTES[precision].steady : LEAST_BYTES[precision].transient) +
-      LEAST_BYTES[precision].scalar * config->scalars.count;
+      LEAST_BYTES[precision].scalar * config->equations.count;
   return (MemoryNeed){cells_of_rank(config, world) * each * (is_most ? MOST_OVER_LEAST : 1),
                       (double)process_used_bytes()};
 }

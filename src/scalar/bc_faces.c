@@ -16,9 +16,14 @@ typedef struct {
   LIST_OF(double) conductances[AXES]; // for each of those
 } Finder;
 
+static const ScalarCondition *condition_on(const Finder *finder, int surface) {
+  return case_condition(finder->config, finder->scalar, surface);
+}
+
 static Formula *value_on(const Finder *finder, int solid) {
-  return solid == NO_SOLID ? NULL
-                           : finder->config->solids.items[solid].scalars.values[finder->scalar];
+  return solid == NO_SOLID
+             ? NULL
+             : condition_on(finder, finder->config->solids.items[solid].surface)->value;
 }
 
 static ScalarBCFace bc_face_of(const Finder *finder, ScalarBCKind kind, int surface,
@@ -48,16 +53,16 @@ static void set_conductance(Finder *finder, const int64_t face[AXES], int axis,
   LIST_ADD(&finder->conductances[axis], conductance);
 }
 
-double boundary_conductance(const Boundary *boundary, int scalar) {
-  if (!boundary->scalars.values[scalar]) return 0;
+double boundary_conductance(const Case *config, const Boundary *boundary, int scalar) {
+  if (!case_condition(config, scalar, boundary->surface)->value) return 0;
   return boundary->type == BOUNDARY_OUTLET ? CARRIED_ONLY : 1;
 }
 
 // Beside a solid that gives a value, a face of the box conducts by the same rule as an inner one.
 static double box_conductance(const Finder *finder, const int64_t face[AXES], int axis, int side) {
   const double aperture = cut_cells_aperture(finder->cut_cells, face, axis);
-  const double whole =
-      boundary_conductance(cut_cells_boundary_of(finder->cut_cells, face, axis), finder->scalar);
+  const double whole = boundary_conductance(
+      finder->config, cut_cells_boundary_of(finder->cut_cells, face, axis), finder->scalar);
   const WallCell *cell = wall_cell_at(finder->wall_cells, index_beside(face, axis, -side).at);
   if (!cell || whole < 1 || aperture == 0) return aperture * whole;
   const int in_the_way = cell->solid != NO_SOLID ? cell->solid : cell->intercepts[axis][side].solid;
@@ -73,8 +78,8 @@ static void add_box_face(Finder *finder, const int64_t face[AXES], int axis, int
   const double aperture = cut_cells_aperture(finder->cut_cells, face, axis),
                area = aperture * grid_face_area(grid, face, axis);
   const double conductance = (float)box_conductance(finder, face, axis, side);
-  Formula *value = boundary->scalars.values[finder->scalar],
-          *flux = boundary->scalars.fluxes[finder->scalar];
+  Formula *value = condition_on(finder, boundary->surface)->value,
+          *flux = condition_on(finder, boundary->surface)->flux;
   const bool lets_through = boundary->type == BOUNDARY_INLET || boundary->type == BOUNDARY_OUTLET;
   set_conductance(finder, face, axis, conductance);
   if (aperture == 0 || !(value || flux || lets_through)) return;
@@ -106,7 +111,7 @@ static void move_onto_wall(const Finder *finder, double point[AXES]) {
 
 static void add_cut_cell(Finder *finder, const CutCell *cell) {
   const Solid *solid = &finder->config->solids.items[cell->solid];
-  Formula *flux = solid->scalars.fluxes[finder->scalar],
+  Formula *flux = condition_on(finder, solid->surface)->flux,
           *blown = solid->moves ? value_on(finder, cell->solid) : NULL;
   const bool leaks = finder->config->solids_move && !cell->is_secondary;
   if (!flux && !blown && !leaks) return;

@@ -43,4 +43,4 @@ Status bc_faces_find(ScalarBCFaces *bc_faces, const Field conductance[AXES], int
                      Arena *arena, Error *error);
 
 // The conductance of a wholly open face of the box.
-double boundary_conductance(const Boundary *boundary, int scalar);
+double boundary_conductance(const Case *config, const Boundary *boundary, int scalar);

@@ -4,10 +4,10 @@
 
 static bool depend_on_time(const Case *config, int scalar) {
   bool depend = false;
-  for (const Surface *surface = config->surfaces.items;
-       surface < config->surfaces.items + config->surfaces.count; surface++) {
-    const Formula *value = scalar_conditions_of(surface).values[scalar],
-                  *flux = scalar_conditions_of(surface).fluxes[scalar];
+  for (int n = 0; n < config->surfaces.count; n++) {
+    const Surface *surface = &config->surfaces.items[n];
+    const Formula *value = case_condition(config, scalar, n)->value,
+                  *flux = case_condition(config, scalar, n)->flux;
     depend |= (value && formula_varies_in_time(value)) || (flux && formula_varies_in_time(flux)) ||
               (value && surface->solid && formulas_vary_in_time(surface->solid->velocity));
   }
@@ -24,7 +24,7 @@ static Status create_node_conductance(ScalarBC *bc, int axis, Arena *arena, Erro
     const bool is_inside = along->periodic || (at > 0 && at < along->cells);
     table[layout_slot(layout, axis, at)] =
         is_inside     ? 1
-        : face->whole ? (float)boundary_conductance(face->whole, bc->scalar)
+        : face->whole ? (float)boundary_conductance(bc->config, face->whole, bc->scalar)
                       : 0;
   }
   for (int side = 0; side < SIDES; side++)
@@ -134,7 +134,7 @@ static double blown_in(const ScalarBC *bc, const ScalarBCFace *bc_face, BCEvalua
 
 static void evaluate_bc_face(const ScalarBC *bc, const ScalarBCFace *bc_face,
                              ScalarContact *contact, BCEvaluator *evaluator, BCExtrema *extrema) {
-  const ScalarSettings *scalar = &bc->config->scalars.items[bc->scalar];
+  const TransportEquation *scalar = &bc->config->equations.items[bc->scalar];
   const double given = evaluate_on(bc, bc_face, bc_face->formula, evaluator) -
                        (bc_face->kind == BC_NEUMANN ? 0 : scalar->offset);
   const bool changes = formula_varies_in_time(bc_face->formula);
@@ -166,7 +166,7 @@ static double value_at_centre(const ScalarBC *bc, const ScalarBCFace *bc_face, d
   Error ignored;
   BCEvaluator trial = {bc->config, time, .error = &ignored};
   const double value = evaluate_on(bc, &centred, bc_face->formula, &trial);
-  return trial.status == STATUS_OK ? value - bc->config->scalars.items[bc->scalar].offset : own;
+  return trial.status == STATUS_OK ? value - bc->config->equations.items[bc->scalar].offset : own;
 }
 
 // The drag is kept in single precision, and the links must add up to just that. A link that is
@@ -200,7 +200,7 @@ BCExtrema scalar_bc_evaluate(const ScalarBC *bc, BCEvaluator *evaluator) {
   for (int n = 0; n < COUNT_OF(point_lists); n++) point_list_upload(point_lists[n], bc->level);
   device_upload(bc->level->device, bc->uploaded, bc->contacts,
                 count * (int64_t)sizeof(ScalarContact));
-  point_list_set(&bc->wall_coeffs, bc->level, bc->coeffs.wall_coeff, 1);
+
   return extrema;
 }
 
@@ -221,8 +221,8 @@ BCExtrema bc_extrema_combine(BCExtrema own, const World *world) {
 
 bool scalar_bc_pass(const ScalarBC *bc, int surface) {
   const Surface *which = &bc->config->surfaces.items[surface];
-  return scalar_conditions_of(which).values[bc->scalar] ||
-         scalar_conditions_of(which).fluxes[bc->scalar] ||
+  const ScalarCondition *condition = case_condition(bc->config, bc->scalar, surface);
+  return condition->value || condition->flux ||
          (which->solid ? bc->config->solids_move : which->boundary->type == BOUNDARY_OUTLET);
 }
 
@@ -231,7 +231,7 @@ void scalar_bc_add_flow(const ScalarBC *bc, int surface, ScalarContacts args, Re
   if (count == 0 || (args.weight == 0 && args.link_weight == 0 && args.sliver_weight == 0)) return;
   args.grid = level_sweep(bc->level, args.value.precision);
   args.list = bc->uploaded + first;
-  args.offset = bc->config->scalars.items[bc->scalar].offset;
+  args.offset = bc->config->equations.items[bc->scalar].offset;
   const Reduction part =
       reduce_scalar_flows(bc->level->device, sweep_over_list(count, args.value.precision), &args);
   reduction_merge(reduced, &part);
@@ -246,7 +246,11 @@ void scalar_bc_leak(const ScalarBC *bc, ScalarContacts args) {
 
 void scalar_bc_link_slivers(const ScalarBC *bc, Field value, double time) {
   if (!bc->has_slivers) return;
-  const ScalarContacts args = {.grid = level_sweep(bc->level, value.precision), .list = bc->uploaded, .value = value, .sliver_weight = time, .solid_fraction = bc->coeffs.solid_fraction};
+  const ScalarContacts args = {.grid = level_sweep(bc->level, value.precision),
+                               .list = bc->uploaded,
+                               .value = value,
+                               .sliver_weight = time,
+                               .solid_fraction = bc->coeffs.solid_fraction};
   launch_sliver_link(bc->level->device, sweep_over_list(bc->bc_faces.count, value.precision),
                      &args);
 }

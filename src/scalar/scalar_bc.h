@@ -6,10 +6,6 @@
 #include "boundary/evaluator.h"
 #include "scalar/bc_faces.h"
 
-INLINE ScalarConditions scalar_conditions_of(const Surface *surface) {
-  return surface->solid ? surface->solid->scalars : surface->boundary->scalars;
-}
-
 typedef struct {
   const Level *level;
   const Case *config;
@@ -45,7 +41,7 @@ typedef struct {
 // Those of all ranks. Collective.
 BCExtrema bc_extrema_combine(BCExtrema own, const World *world);
 
-// Evaluates the formulas, uploads the results, and puts the drag into the medium.
+// Evaluates the formulas, and uploads the results.
 BCExtrema scalar_bc_evaluate(const ScalarBC *bc, BCEvaluator *evaluator);
 
 // False if nothing can pass the surface, on any rank.

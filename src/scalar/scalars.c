@@ -1,6 +1,7 @@
 #include "scalar/scalars.h"
 
 #include "formula/formula_field.h"
+#include "kernels/fields/table.h"
 #include "kernels/scalar/table.h"
 
 Scheme scheme_of(Convection convection) {
@@ -13,11 +14,62 @@ double central_fraction_of(Convection convection) {
 }
 
 int scalars_halo_depth(const Case *config) {
-  for (int n = 0; n < config->scalars.count; n++)
+  for (int n = 0; n < config->equations.count; n++)
     if (config->solids.count > 0 ||
-        scheme_of(config->scalars.items[n].convection) != SCHEME_BLENDED)
+        scheme_of(config->equations.items[n].convection) != SCHEME_BLENDED)
       return MAX_HALO_DEPTH;
   return 1;
+}
+
+static void add_volume_source(const void *self, const SourceInput *input, double weight, Field su) {
+  (void)input;
+  const Scalar *scalar = self;
+  const Level *level = scalar->bc.level;
+  launch_blend(level->device, level_sweep(level, su.precision),
+               &(Blend){.from = {su, scalar->source}, .weights = {1, weight}, .to = su});
+}
+
+static void add_boundary_flux(const void *self, const SourceInput *input, double weight, Field su) {
+  (void)input;
+  const ScalarBC *bc = self;
+  point_list_add_to(&bc->fluxes, bc->level, su, weight);
+}
+
+// A Dirichlet condition on a solid is the source a (value - phi), for the wall coefficient a.
+static void add_immersed_su(const void *self, const SourceInput *input, double weight, Field su) {
+  (void)input;
+  const ScalarBC *bc = self;
+  point_list_add_to(&bc->wall_sources, bc->level, su, weight);
+}
+
+static void add_immersed_sp(const void *self, const SourceInput *input, Field sink) {
+  (void)input;
+  const ScalarBC *bc = self;
+  point_list_add_to(&bc->wall_coeffs, bc->level, sink, 1);
+}
+
+// The kernels add a uniform volume source themselves, which saves a pass over the field.
+static Status add_prescribed_sources(Scalar *scalar, const Case *config, Error *error) {
+  ScalarSources *sources = &scalar->sources;
+  if (scalar->source.count)
+    TRY(scalar_sources_add(sources, (ScalarSource){scalar, .add_su = add_volume_source}, error));
+  TRY(scalar_sources_add(sources, (ScalarSource){&scalar->bc, .add_su = add_boundary_flux}, error));
+  if (config->solids.count == 0) return STATUS_OK;
+  return scalar_sources_add(
+      sources, (ScalarSource){&scalar->bc, .add_su = add_immersed_su, .add_sp = add_immersed_sp},
+      error);
+}
+
+static bool has_unsteady_source(const Scalar *scalar) {
+  return scalar->equation->source && formula_varies_in_time(scalar->equation->source);
+}
+
+bool scalar_depends_on_time(const Scalar *scalar) {
+  return scalar->bc.depend_on_time || has_unsteady_source(scalar);
+}
+
+void scalar_update_sink(const Scalar *scalar, const SourceInput *input) {
+  scalar_sources_find_sink(&scalar->sources, input, scalar->bc.level, scalar->bc.coeffs.wall_coeff);
 }
 
 #define CLONED(device, list)                                                                       \
@@ -30,7 +82,7 @@ Status scalars_create(Scalars *scalars, Field *values, Domain *domain, Arena *ar
   const WallCells *wall_cells = &domain->wall_cells;
   *scalars = (Scalars){config, level, cut_cells, .solid_fraction = domain->solid_fraction,
                        .region = domain->region};
-  if (config->scalars.count == 0) return STATUS_OK;
+  if (config->equations.count == 0) return STATUS_OK;
   if (!domain->solid_fraction.count)
     level_cleared_fields(level, PRECISION_SINGLE, &scalars->solid_fraction, 1);
   scalars->firsts = CLONED(level->device, wall_cells->firsts);
@@ -39,25 +91,29 @@ Status scalars_create(Scalars *scalars, Field *values, Domain *domain, Arena *ar
   scalars->cluster_count = max_int(wall_cells->firsts.count - 1, 0);
   scalars->small_cell_count = wall_cells->small_cells.count;
   TRY(advecting_flux_create(&scalars->advecting, level, cut_cells, arena, error));
-  TRY_ALLOC(arena, scalars->items, config->scalars.count, error);
-  scalars->count = config->scalars.count;
+  TRY_ALLOC(arena, scalars->items, config->equations.count, error);
+  scalars->count = config->equations.count;
   level_cleared_fields(level, config->solver.precision, values, scalars->count);
   for (int n = 0; n < scalars->count; n++) {
     Scalar *scalar = &scalars->items[n];
-    *scalar = (Scalar){&config->scalars.items[n], values[n]};
-    if (formula_varies_in_space(scalar->settings->source))
+    *scalar = (Scalar){&config->equations.items[n], values[n]};
+    Formula *source = scalar->equation->source;
+    if (source && formula_varies_in_space(source))
       level_cleared_fields(level, config->solver.precision, &scalar->source, 1);
     TRY(scalar_bc_create(&scalar->bc, n, level, cut_cells, wall_cells, scalars->solid_fraction,
                          arena, error));
-    scalars->depend_on_time |=
-        scalar->bc.depend_on_time || formula_varies_in_time(scalar->settings->source);
+    TRY(add_prescribed_sources(scalar, config, error));
+    scalars->depend_on_time |= scalar_depends_on_time(scalar);
   }
   return STATUS_OK;
 }
 
 void scalars_release(Scalars *scalars) {
   advecting_flux_release(&scalars->advecting);
-  for (int n = 0; n < scalars->count; n++) scalar_bc_release(&scalars->items[n].bc);
+  for (int n = 0; n < scalars->count; n++) {
+    scalar_bc_release(&scalars->items[n].bc);
+    scalar_sources_release(&scalars->items[n].sources);
+  }
 }
 
 Transport scalar_transport(const Scalar *scalar, Field value, const Field flux[AXES]) {
@@ -66,9 +122,9 @@ Transport scalar_transport(const Scalar *scalar, Field value, const Field flux[A
                      .velocity = {flux[0], flux[1], flux[2]},
                      .coeffs = scalar->bc.coeffs,
                      .node_conductance = {nodes[0], nodes[1], nodes[2]},
-                     .diffusivity = scalar->settings->diffusivity,
-                     .central = central_fraction_of(scalar->settings->convection),
-                     .eddy_fraction = 1 / scalar->settings->turbulent_prandtl};
+                     .diffusivity = scalar->equation->diffusivity,
+                     .central = central_fraction_of(scalar->equation->convection),
+                     .eddy_fraction = 1 / scalar->equation->turbulent_prandtl};
 }
 
 typedef struct {
@@ -90,7 +146,8 @@ static bool evaluate_in_solid(const Evaluation *what, const int64_t at[AXES], do
   const int owner =
       config->solids.count > 1 ? solid_set_solid_at(&cut_cells->solid_set, position) : 0;
   const Solid *solid = &config->solids.items[owner == NO_SOLID ? 0 : owner];
-  Formula *given = owner == NO_SOLID ? NULL : solid->scalars.values[what->scalar];
+  Formula *given =
+      owner == NO_SOLID ? NULL : case_condition(config, what->scalar, solid->surface)->value;
   if (!given || formula_varies_in_time(given)) return false;
   Error ignored;
   BCEvaluator evaluator = {config, .error = &ignored};
@@ -114,13 +171,14 @@ static Status evaluate_initial(const void *context, const int64_t at[AXES], doub
                                Error *error) {
   const Evaluation *what = context;
   TRY(evaluate_at(context, at, value, error));
-  *value -= what->scalars->items[what->scalar].settings->offset;
+  *value -= what->scalars->items[what->scalar].equation->offset;
   return STATUS_OK;
 }
 
 static Status evaluate_source(const Scalars *scalars, Scalar *scalar, Error *error) {
+  if (!scalar->equation->source) return STATUS_OK;
   const Level *level = scalars->level;
-  FormulaField formula_field = {scalar->settings->source, scalar->time, level, level->owned,
+  FormulaField formula_field = {scalar->equation->source, scalar->time, level, level->owned,
                                 NO_AXIS};
   Status status;
   if (scalar->source.count)
@@ -146,14 +204,14 @@ static Status evaluate_bc(const Scalars *scalars, Scalar *scalar, Error *error) 
   const BCExtrema own = scalar_bc_evaluate(&scalar->bc, &evaluator);
   TRY(world_agree(level->world, evaluator.status, error));
   scalar->extrema = bc_extrema_combine(own, level->world);
-  if (scalars->config->solids.count > 0)
-    level_exchange(level, &scalar->bc.coeffs.wall_coeff, 1, MAX_HALO_DEPTH);
+  // A sink that depends on the solution is renewed by the solver, which has that solution.
+  if (!scalar->sources.has_renewed_sink) scalar_update_sink(scalar, NULL);
   return STATUS_OK;
 }
 
 static bool any_solid_gives(const Case *config, int scalar) {
   for (int n = 0; n < config->solids.count; n++)
-    if (config->solids.items[n].scalars.values[scalar]) return true;
+    if (case_condition(config, scalar, config->solids.items[n].surface)->value) return true;
   return false;
 }
 
@@ -167,7 +225,7 @@ static Status set_initial(const Scalars *scalars, int n, Error *error) {
     field_download(level, scalars->solid_fraction, level->owned, fractions);
   }
   level_fill(level, &scalar->value, 1, 0);
-  FormulaField formula_field = {scalar->settings->initial, 0, level, level->owned, NO_AXIS};
+  FormulaField formula_field = {scalar->equation->initial, 0, level, level->owned, NO_AXIS};
   const Status status =
       formula_field_compute(&formula_field, scalar->value, evaluate_initial,
                             &(Evaluation){scalars, &formula_field, fractions, n}, error);
@@ -203,8 +261,7 @@ Status scalars_start(Scalars *scalars, Error *error) {
 Status scalar_update_forcing(const Scalars *scalars, Scalar *scalar, double time, Error *error) {
   if (time == scalar->time) return STATUS_OK;
   scalar->time = time;
-  if (formula_varies_in_time(scalar->settings->source))
-    TRY(evaluate_source(scalars, scalar, error));
+  if (has_unsteady_source(scalar)) TRY(evaluate_source(scalars, scalar, error));
   if (scalar->bc.depend_on_time) TRY(evaluate_bc(scalars, scalar, error));
   raise_peaks(scalar);
   return STATUS_OK;
@@ -213,7 +270,7 @@ Status scalar_update_forcing(const Scalars *scalars, Scalar *scalar, double time
 // A cluster of cut cells may reach two cells into the halo.
 void scalar_fill_ghosts(const Scalars *scalars, const Scalar *scalar, Field value) {
   const bool has_clusters = scalars->config->solids.count > 0 && !case_is_steady(scalars->config);
-  const bool is_narrow = scheme_of(scalar->settings->convection) == SCHEME_BLENDED && !has_clusters;
+  const bool is_narrow = scheme_of(scalar->equation->convection) == SCHEME_BLENDED && !has_clusters;
   point_list_set(&scalar->bc.ghosts, scalars->level, value, 1);
   level_exchange(scalars->level, &value, 1, is_narrow ? 1 : MAX_HALO_DEPTH);
 }
@@ -243,7 +300,7 @@ double scalar_numerical_diffusion(const Scalars *scalars, const Scalar *scalar,
   const Level *level = scalars->level;
   Dissipation args = {.transport = scalar_transport(
                           scalar, scalar->value, advecting_flux_of(&scalars->advecting, velocity)),
-                      .scheme = scheme_of(scalar->settings->convection)};
+                      .scheme = scheme_of(scalar->equation->convection)};
   args.transport.eddy_viscosity = eddy_viscosity;
   const Sweep sweep = level_sweep(level, velocity->precision);
   const Reduction reduced =

@@ -6,13 +6,15 @@
 #include "kernels/scheme.h"
 #include "scalar/advecting_flux.h"
 #include "scalar/scalar_bc.h"
+#include "scalar/sources.h"
 
 enum { NO_SCALAR = -1 };
 
 typedef struct {
-  const ScalarSettings *settings;
+  const TransportEquation *equation;
   Field value; // less its datum, as are all values here; its halo is current between steps
   ScalarBC bc;
+  ScalarSources sources;
   Field source;          // if that varies in space; it is zero in solids
   double uniform_source; // and if not
   double time;           // that the formulas were last evaluated for
@@ -24,6 +26,13 @@ typedef struct {
   Interval peak_values; // that were given since the peaks were last reset
   double peak_heating;  // and the most that was added to dphi/dt
 } Scalar;
+
+// Whether any of its formulas uses t. Not collective.
+bool scalar_depends_on_time(const Scalar *scalar);
+
+// Renews the implicit part of its sources, on the finest level. `input` may be NULL if no such part
+// depends on the solution. Collective.
+void scalar_update_sink(const Scalar *scalar, const SourceInput *input);
 
 // To what the formulas give at present. Not collective.
 void scalar_reset_peaks(Scalar *scalar);

@@ -82,7 +82,7 @@ static void add_links(const BlockCorrection *block, const Simplec *finest, int d
   const int across = block->across[direction];
   const GridAxis *axis = &finest->level->shape.grid.axis[across];
   const bool *no_slip = finest->level->shape.ends[across].no_slip;
-  const double viscosity = finest->flow->config->fluid.viscosity;
+  const double viscosity = finest->flow->models.viscosity.molecular;
   double *links = block->links[direction];
   if (axis_is_flat(axis)) return;
   average(block, finest->level, finest->work.frozen[across], OF_MAGNITUDES, links);
@@ -109,7 +109,7 @@ static void assemble(const BlockCorrection *block, const Simplec *finest, int co
   }
   for (int64_t line = 0; line < block->count; line++) {
     const double wall_coeff =
-        ib ? finest->flow->config->fluid.viscosity * block->diagonal[line] : 0;
+        ib ? finest->flow->models.viscosity.molecular * block->diagonal[line] : 0;
     block->diagonal[line] = block->area[line] * (finest->damping.inverse_time + wall_coeff);
   }
   for (int direction = 0; direction < ACROSS; direction++) add_links(block, finest, direction);

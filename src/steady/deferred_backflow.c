@@ -70,6 +70,6 @@ void deferred_backflow_set(DeferredBackflow *backflow, bool is_deferred) {
       point_list_set(&backflow->faces[n][axis], level, conductance[axis], is_deferred ? 0 : 1);
     level_exchange(level, conductance, AXES, level->shape.halo_depth);
     scalar_mg_coarsen(&scalar_fas->scalar_levels[number], scalar_fas->work,
-                      scalar->settings->diffusivity);
+                      scalar->equation->diffusivity);
   }
 }

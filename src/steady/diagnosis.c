@@ -40,7 +40,7 @@ Status steady_check_bounds(const ErrorEstimator *estimator, double speed, Error 
   Flow *flow = estimator->fas->flow;
   const int n = scalar_nullspace_find_unbounded(&estimator->fas->scalar_fas.nullspace, speed);
   if (n < 0) return STATUS_OK;
-  const char *name = flow->config->scalars.items[n].name;
+  const char *name = flow->config->equations.items[n].name;
   failure_find_in_scalar(flow, "the transport of scalars", n);
   return FAIL(
       error, STATUS_DIVERGED,
@@ -69,7 +69,7 @@ static double speed_of_case(const ErrorEstimator *estimator) {
   const Flow *flow = estimator->fas->flow;
   const double length = grid_shortest_side(&flow->config->grid);
   const double acceleration = estimator->force + given_buoyancy(flow);
-  double speed = acceleration * length * length / (8 * flow->config->fluid.viscosity);
+  double speed = acceleration * length * length / (8 * flow->models.viscosity.molecular);
   if (flow->config->solids.count > 0 || !fully_developed_is_possible(flow))
     speed = fmin(speed, sqrt(acceleration * grid_longest_side(&flow->config->grid)));
   return fmax(speed, estimator_given_speed(flow));
@@ -99,7 +99,7 @@ void steady_advise_on_scalars(const ErrorEstimator *estimator, double speed, Tex
   text_append(advice, "The flow has converged, but not what it carries.");
   for (const int *n = passive.items; n < passive.items + passive.count; n++)
     text_append(advice, " The cell Peclet number of %s is up to %.3g.",
-                config->scalars.items[*n].name,
-                speed * grid_widest_cell(&config->grid) / config->scalars.items[*n].diffusivity);
+                config->equations.items[*n].name,
+                speed * grid_widest_cell(&config->grid) / config->equations.items[*n].diffusivity);
   text_append(advice, " Try more cells, a higher diffusivity, or mode = transient.");
 }

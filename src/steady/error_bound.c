@@ -28,7 +28,7 @@ static double beyond(double bound, double rounding) {
 double error_bound_of_velocity(Fas *fas, double speed) {
   const Flow *flow = fas->flow;
   const Grid *grid = &flow->config->grid;
-  const double viscosity = flow->config->fluid.viscosity;
+  const double viscosity = flow->models.viscosity.molecular;
   const double nu_dt = grid_longest_side(grid) * grid_longest_side(grid);
   const double pressure = level_largest(&flow->domain.level, flow->solution.variables[PRESSURE]);
   const double rounding =
@@ -52,5 +52,5 @@ double error_bound_of_scalar(const Fas *fas, int scalar, double speed) {
   return beyond(scalar_fas_diffusive_response(&fas->scalar_fas, scalar),
                 bound_from_rounding(fas->flow->config, interval_magnitude(own->range), speed,
                                     grid_longest_side(&fas->flow->config->grid),
-                                    own->settings->diffusivity));
+                                    own->equation->diffusivity));
 }

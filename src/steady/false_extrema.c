@@ -11,15 +11,16 @@ enum { SWEEPS_BETWEEN_SUMS = 4 };
 // The other schemes are linear. A region that no surface gives a value may have no sink at all.
 static bool can_have_any(const ScalarFas *scalar_fas, int n) {
   const Scalars *scalars = scalar_fas->scalars;
-  const ScalarSettings *settings = scalars->items[n].settings;
+  const TransportEquation *equation = scalars->items[n].equation;
   const ScalarNullspace *nullspace = &scalar_fas->nullspace;
-  if (settings->convection != CONVECTION_VAN_LEER) return false;
+  if (equation->convection != CONVECTION_VAN_LEER || scalars->items[n].sources.depend_on_solution)
+    return false;
   for (int region = 0; region < nullspace->regions; region++)
     if (nullspace->fixings[n * nullspace->regions + region] != LEVEL_BY_DIRICHLET) return false;
   double speed = 0;
   for (int axis = 0; axis < AXES; axis++)
     speed = fmax(speed, level_largest(scalars->level, scalar_fas->frozen[0][axis]));
-  return speed * grid_widest_cell(&scalars->config->grid) > LEAST_PECLET * settings->diffusivity;
+  return speed * grid_widest_cell(&scalars->config->grid) > LEAST_PECLET * equation->diffusivity;
 }
 
 static double sum_of(const Level *level, Field field) {
@@ -34,7 +35,7 @@ static double sum_of(const Level *level, Field field) {
 static double depth_from_source(const ScalarFas *scalar_fas, const Scalar *scalar) {
   const double length = grid_longest_side(&scalar_fas->scalars->config->grid);
   const double depth =
-      scalar->largest_source * length * length / (2 * scalar->settings->diffusivity);
+      scalar->largest_source * length * length / (2 * scalar->equation->diffusivity);
   return depth < 0.1 * interval_width(scalar->range) ? depth : 0;
 }
 

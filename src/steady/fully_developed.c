@@ -30,9 +30,9 @@ static double solve_component(Fas *fas, int axis, Field rhs, double reduction) {
   const Simplec *finest = &fas->levels[0];
   const double longest = grid_longest_side(&flow->config->grid),
                nu_dt = ENDLESS * longest * longest;
-  const double time = nu_dt / flow->config->fluid.viscosity;
+  const double time = nu_dt / flow->models.viscosity.molecular;
   const double force =
-      flow->forcing.uniform_force[axis] + flow->solution.driving_acceleration[axis];
+      flow->models.sources.prescribed.uniform[axis] + flow->solution.driving_acceleration[axis];
   const Field source = finest->source[axis];
   if (source.count > 0)
     launch_blend(
@@ -53,7 +53,7 @@ static void solve_held_component(Fas *fas, int axis, Field rhs, double reduction
   double *drive = &flow->solution.driving_acceleration[axis];
   const double length = grid_shortest_side(&flow->config->grid);
   const double first = flow->forcing.held_mean[axis] - solve_component(fas, axis, rhs, reduction);
-  const double trial = first * flow->config->fluid.viscosity / (length * length);
+  const double trial = first * flow->models.viscosity.molecular / (length * length);
   *drive += trial;
   const double second = flow->forcing.held_mean[axis] - solve_component(fas, axis, rhs, reduction);
   if (second != first) *drive += trial * second / (first - second);

@@ -7,11 +7,12 @@
 static const double MOST_MEAN_FORCE = 0.05;
 
 FlowMeans mean_body_force(const Flow *flow) {
-  if (flow->forcing.has_body_force) return flow_means(flow, flow->forcing.body_force);
+  if (flow->models.sources.prescribed.field->count)
+    return flow_means(flow, flow->models.sources.prescribed.field);
   FlowMeans means = {{0}, {0}};
   for (int axis = 0; axis < AXES; axis++) {
-    means.mean[axis] = flow->forcing.uniform_force[axis];
-    means.largest[axis] = fabs(flow->forcing.uniform_force[axis]);
+    means.mean[axis] = flow->models.sources.prescribed.uniform[axis];
+    means.largest[axis] = fabs(flow->models.sources.prescribed.uniform[axis]);
   }
   return means;
 }
@@ -40,9 +41,9 @@ Status nullspace_check_buoyancy(const Flow *flow, const ErrorEstimator *estimato
     if (!is_free || !case_is_buoyant(config, axis)) continue;
     const FlowMeans given = mean_body_force(flow);
     double largest = given.largest[axis];
-    for (int n = 0; n < config->scalars.count; n++)
+    for (int n = 0; n < config->equations.count; n++)
       largest += fabs(buoyancy_coeff(config, n, axis)) * estimator_range(estimator, n);
-    const double mean = flow_means(flow, flow->forcing.force).mean[axis] - given.mean[axis];
+    const double mean = flow_means(flow, flow->models.sources.total).mean[axis] - given.mean[axis];
     if (fabs(mean) > (MOST_MEAN_FORCE + 10 * config->solver.tolerance) * largest)
       return FAIL(error, STATUS_DIVERGED,
                   "there is no steady flow, since no wall resists the mean buoyancy of %.3g along "

@@ -20,19 +20,20 @@ bool quiescent_is_possible(const Fas *fas) {
   const int vertical = vertical_axis(flow->config);
   if (fas->scalar_fas.buoyant.count != 1 || vertical == NO_AXIS) return false;
   const GridAxis *height = &flow->config->grid.axis[vertical];
+  const Scalar *scalar = &flow->scalars.items[*fas->scalar_fas.buoyant.items];
   return !height->periodic && height->cells > 2 && estimator_given_speed(flow) == 0 &&
-         formulas_are_zero(flow->config->initial.velocity) &&
-         flow->scalars.items[*fas->scalar_fas.buoyant.items].largest_source == 0;
+         formulas_are_zero(flow->config->initial.velocity) && scalar->largest_source == 0 &&
+         !scalar->sources.depend_on_solution;
 }
 
 static double force_on_layer(const Flow *flow, int axis, int64_t node) {
   const Level *level = &flow->domain.level;
   const bool is_here = node >= level->owned.lo[axis] && node < level->owned.hi[axis];
-  const Sweep sweep = with_box(level_sweep(level, flow->forcing.force[axis].precision),
+  const Sweep sweep = with_box(level_sweep(level, flow->models.sources.total[axis].precision),
                                box_with_range(level->owned, axis, node, node + is_here));
-  const Reduction reduced =
-      level_combine(level, reduce_field_total(level->device, sweep,
-                                              &(FieldTotal){.field = flow->forcing.force[axis]}));
+  const Reduction reduced = level_combine(
+      level, reduce_field_total(level->device, sweep,
+                                &(FieldTotal){.field = flow->models.sources.total[axis]}));
   return reduction_sum(&reduced, 0);
 }
 

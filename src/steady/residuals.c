@@ -103,7 +103,7 @@ static void measure_scalars(const ErrorEstimator *estimator, ScalarSet set, Resi
     const int n = set.items[k];
     const Scalar *scalar = &flow->scalars.items[n];
     const ScalarResiduals own = scalar_fas_measure(&estimator->fas->scalar_fas, n);
-    const double rate = (residuals->speed + 10 * scalar->settings->diffusivity / length) / length;
+    const double rate = (residuals->speed + 10 * scalar->equation->diffusivity / length) / length;
     estimator->scalar_residuals[n] = own.rms / estimator_range(estimator, n) / rate;
     residuals->scalar_rate += own.rms / estimator_range(estimator, n);
     residuals->scalar_step =
@@ -161,7 +161,7 @@ static RoundingNoise noise_of_rounding(const ErrorEstimator *estimator, double s
   double all_links = links;
   for (const int *n = buoyant.items; n < buoyant.items + buoyant.count; n++)
     all_links +=
-        (speed + config->scalars.items[*n].diffusivity * inverse_width) *
+        (speed + config->equations.items[*n].diffusivity * inverse_width) *
         fmax(1, interval_magnitude(flow->scalars.items[*n].range) / estimator_range(estimator, *n));
   return (RoundingNoise){4 * epsilon * (speed * all_links + pressure) * inverse_width,
                          AMPLIFICATION * epsilon * (speed + pressure / links)};
@@ -216,8 +216,8 @@ static double scale_residuals(const ErrorEstimator *estimator, const Residuals *
   const ScalarSet buoyant = estimator->fas->scalar_fas.buoyant;
   const double length = grid_shortest_side(&flow->config->grid), rate = residuals->speed / length;
   const double acceleration =
-      (residuals->speed + 10 * flow->config->fluid.viscosity / length) * rate + estimator->force +
-      buoyancy_strength(&flow->scalars);
+      (residuals->speed + 10 * flow->models.viscosity.molecular / length) * rate +
+      estimator->force + buoyancy_strength(&flow->scalars);
   double worst = report->continuity = residuals->rms[NORM_CONTINUITY] / rate;
   for (int axis = 0; axis < AXES; axis++) {
     report->momentum[axis] = residuals->rms[axis] / acceleration;

@@ -7,15 +7,16 @@ static void add(ForcingList *list, Formula *formula, int scalar, bool is_on_surf
     LIST_ADD(list, (TimeFormula){formula, scalar, is_on_surface});
 }
 
-static void list_surface(ForcingList *list, const Case *config, const Surface *surface) {
+static void list_surface(ForcingList *list, const Case *config, int number) {
+  const Surface *surface = &config->surfaces.items[number];
   const Boundary *boundary = surface->boundary;
   for (int axis = 0; axis < AXES; axis++)
     add(list, (boundary ? boundary->velocity : surface->solid->velocity)[axis], NO_SCALAR, true);
   if (boundary) add(list, boundary->flow_rate, NO_SCALAR, true);
   if (boundary) add(list, boundary->pressure, NO_SCALAR, true);
-  for (int n = 0; n < config->scalars.count; n++) {
-    add(list, scalar_conditions_of(surface).values[n], n, true);
-    add(list, scalar_conditions_of(surface).fluxes[n], n, true);
+  for (int n = 0; n < config->equations.count; n++) {
+    add(list, case_condition(config, n, number)->value, n, true);
+    add(list, case_condition(config, n, number)->flux, n, true);
   }
 }
 
@@ -38,10 +39,9 @@ static Status list_forcings(TimeFormulas *time_formulas, Flow *flow, Storage *st
   ForcingList list = {0};
   for (int axis = 0; axis < AXES; axis++)
     add(&list, config->fluid.acceleration[axis], NO_SCALAR, false);
-  for (int n = 0; n < config->scalars.count; n++)
-    add(&list, config->scalars.items[n].source, n, false);
-  for (int n = 0; n < config->surfaces.count; n++)
-    list_surface(&list, config, &config->surfaces.items[n]);
+  for (int n = 0; n < config->equations.count; n++)
+    add(&list, config->equations.items[n].source, n, false);
+  for (int n = 0; n < config->surfaces.count; n++) list_surface(&list, config, n);
   const Status status = copy_list(time_formulas, &list, &storage->arena, error);
   free(list.items);
   return status;

@@ -34,8 +34,8 @@ static bool has_central_limits(Convection convection) {
 
 double timestep_stable_courant(const Case *config) {
   bool is_central = has_central_limits(config->solver.convection);
-  for (int n = 0; n < config->scalars.count; n++)
-    is_central &= config->scalars.items[n].convection == CONVECTION_CENTRAL;
+  for (int n = 0; n < config->equations.count; n++)
+    is_central &= config->equations.items[n].convection == CONVECTION_CENTRAL;
   return is_central ? IMAGINARY_LIMIT : UPWIND_LIMIT;
 }
 
@@ -49,15 +49,15 @@ double timestep_diffusion_weight(const Case *config) {
 
 double timestep_eddy_weight(const Case *config) {
   double fraction = 1;
-  for (int n = 0; n < config->scalars.count; n++)
-    fraction = fmax(fraction, 1 / config->scalars.items[n].turbulent_prandtl);
+  for (int n = 0; n < config->equations.count; n++)
+    fraction = fmax(fraction, 1 / config->equations.items[n].turbulent_prandtl);
   return fraction * 4 / REAL_LIMIT;
 }
 
 double timestep_largest_diffusivity(const Case *config) {
   double largest = config->fluid.viscosity;
-  for (int n = 0; n < config->scalars.count; n++)
-    largest = fmax(largest, config->scalars.items[n].diffusivity);
+  for (int n = 0; n < config->equations.count; n++)
+    largest = fmax(largest, config->equations.items[n].diffusivity);
   return largest;
 }
 

@@ -41,7 +41,7 @@ Status blowup_check_start(Flow *flow, Error *error) {
 
 static void append_bounds(const SolutionBounds *bounds, int scalar, Text *text) {
   const Interval range = bounds->ranges[scalar];
-  const double offset = bounds->flow->config->scalars.items[scalar].offset;
+  const double offset = bounds->flow->config->equations.items[scalar].offset;
   text_append(text, " Its start, surfaces and sources explain only %g to %g.",
               range.lowest + offset, range.highest + offset);
 }
@@ -89,7 +89,7 @@ static bool speed_runs_away(const SolutionBounds *bounds, double speed, Excess e
 // Only the bounded schemes keep near the range in a sound run.
 static bool scalar_runs_away(const SolutionBounds *bounds, int n, Excess excess) {
   const Scalar *scalar = &bounds->flow->scalars.items[n];
-  const Convection scheme = scalar->settings->convection;
+  const Convection scheme = scalar->equation->convection;
   const bool is_bounded = scheme == CONVECTION_VAN_LEER || scheme == CONVECTION_UPWIND;
   const bool is_unstable = stability_is_exceeded(excess);
   if ((is_unstable || excess.convection > 1) &&

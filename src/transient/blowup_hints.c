@@ -15,11 +15,10 @@ static void name_if_any_changes(Text *names, Formula *const vector[AXES]) {
 }
 
 static void name_formulas_of_scalar(const Case *config, int scalar, Text *names) {
-  name_if_changing(names, config->scalars.items[scalar].source);
+  name_if_changing(names, config->equations.items[scalar].source);
   for (int n = 0; n < config->surfaces.count; n++) {
-    const ScalarConditions given = scalar_conditions_of(&config->surfaces.items[n]);
-    name_if_changing(names, given.values[scalar]);
-    name_if_changing(names, given.fluxes[scalar]);
+    name_if_changing(names, case_condition(config, scalar, n)->value);
+    name_if_changing(names, case_condition(config, scalar, n)->flux);
   }
 }
 
@@ -31,7 +30,7 @@ static void name_formulas_of_velocity(const Case *config, Text *names) {
   }
   for (int n = 0; n < config->solids.count; n++)
     name_if_any_changes(names, config->solids.items[n].velocity);
-  for (int n = 0; n < config->scalars.count; n++)
+  for (int n = 0; n < config->equations.count; n++)
     if (buoyancy_coeff(config, n, 0) != 0 || buoyancy_coeff(config, n, 1) != 0 ||
         buoyancy_coeff(config, n, 2) != 0)
       name_formulas_of_scalar(config, n, names);
@@ -49,7 +48,7 @@ void hint_on_driving(const Flow *flow, Text *text) {
 
 static void append_given_values(const Scalar *scalar, Text *text) {
   text_append(text, " Given values of %s have reached %.3g, fluxes %.3g and sources %.3g",
-              scalar->settings->name, interval_magnitude(scalar->extrema.values),
+              scalar->equation->name, interval_magnitude(scalar->extrema.values),
               scalar->extrema.flux, scalar->largest_source);
 }
 
@@ -71,7 +70,7 @@ bool hint_on_formulas(const Flow *flow, int scalar, Text *text) {
 
 int failed_scalar(const Flow *flow) {
   for (int n = 0; n < flow->scalars.count; n++)
-    if (strcmp(flow->failure.field, flow->config->scalars.items[n].name) == 0) return n;
+    if (strcmp(flow->failure.field, flow->config->equations.items[n].name) == 0) return n;
   return NO_SCALAR;
 }
 
@@ -90,7 +89,7 @@ static void append_peclet(const Flow *flow, double speed, Text *text) {
   const Case *config = flow->config;
   const int scalar = failed_scalar(flow);
   const double diffusivity =
-      scalar == NO_SCALAR ? config->fluid.viscosity : config->scalars.items[scalar].diffusivity;
+      scalar == NO_SCALAR ? config->fluid.viscosity : config->equations.items[scalar].diffusivity;
   const double peclet =
       speed * failure_site_cell_width(&flow->failure, &config->grid) / diffusivity;
   if (peclet > SMOOTH_PECLET && isfinite(peclet))

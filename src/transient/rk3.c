@@ -54,9 +54,9 @@ Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error) {
   state_add_field(&storage->state, "pressure_rate", STATE_SOLVER, rk3->pressure_rate, NO_AXIS);
   state_add_integers(&storage->state, "is_pressure_direct", STATE_OPTIONAL,
                      &rk3->is_pressure_direct, 1);
-  rk3->scalar_rk3 =
-      (ScalarRk3){&flow->scalars, rk3->projection.mg.fields, rk3->predicted[0],
-                  flow->config->fluid.turbulence ? flow->models.les.viscosity : (Field){0}};
+  rk3->scalar_rk3 = (ScalarRk3){
+      &flow->scalars, rk3->projection.mg.fields, rk3->predicted[0],
+      viscosity_has_model(&flow->models.viscosity) ? flow->models.viscosity.eddy : (Field){0}};
   return scalar_rk3_create(&rk3->scalar_rk3, &rk3->hierarchy, &storage->arena, error);
 }
 
@@ -82,14 +82,16 @@ static void predict(const Rk3 *rk3, StagePredict args, bool keeps_rate, double v
   args.equation = flow_equation(flow);
   args.equation.viscosity = viscosity;
   args.pressure_rate = rk3->pressure_rate;
-  const bool has_eddies = flow->config->fluid.turbulence != TURBULENCE_NONE;
+  const bool has_eddies = viscosity_has_model(&flow->models.viscosity);
   if (has_eddies) {
     // The middle stage has no weight in the step's result, so the first one's stress will do.
     const bool is_middle = keeps_rate && args.before != 0;
-    if (!is_middle || (flow->forcing.has_body_force && flow->forcing.depends_on_time) ||
-        case_is_buoyant(flow->config, NO_AXIS))
-      les_find_force(&flow->models.les, flow->solution.variables, flow->forcing.force);
-    memcpy(args.equation.source, flow->models.les.force, sizeof args.equation.source);
+    if (!is_middle ||
+        (flow->models.sources.prescribed.field->count && flow->forcing.depends_on_time) ||
+        flow->models.sources.depend_on_solution)
+      viscosity_find_force(&flow->models.viscosity, flow->solution.variables,
+                           flow->models.sources.total);
+    memcpy(args.equation.source, flow->models.viscosity.force, sizeof args.equation.source);
   }
   for (int axis = 0; axis < AXES; axis++) {
     args.drive[axis] = flow->solution.driving_acceleration[axis];
@@ -100,8 +102,9 @@ static void predict(const Rk3 *rk3, StagePredict args, bool keeps_rate, double v
   const Scheme scheme = flow->models.scheme == SCHEME_BLENDED && flow->models.central == 1
                             ? SCHEME_CENTRAL
                             : flow->models.scheme;
-  const Sweep sweep = sweep_of(
-      rk3, BY_SCHEME(scheme) | (flow->forcing.force->count || has_eddies ? WITH_SOURCE : PLAIN));
+  const Sweep sweep =
+      sweep_of(rk3, BY_SCHEME(scheme) |
+                        (flow->models.sources.total->count || has_eddies ? WITH_SOURCE : PLAIN));
   launch_stage_predict(flow->domain.level.device,
                        with_box(sweep, level_unknowns(&flow->domain.level, WITH_BOUNDARY)), &args);
   device_leave(flow->domain.level.device, outer);
@@ -205,8 +208,7 @@ Extremes rk3_measure(const Rk3 *rk3) {
   const Sweep sweep = sweep_of(rk3, flow_fields(flow, &args.flow));
   const Reduction reduced = level_combine(
       &flow->domain.level, reduce_stage_rates(flow->domain.level.device, sweep, &args));
-  const double eddies =
-      les_find_viscosity(&flow->models.les, flow->solution.variables, flow->bc.ib.aperture);
+  const double eddies = viscosity_update(&flow->models.viscosity, flow->solution.variables);
   Rates rates = {reduction_maximum(&reduced, RATE_CONVECTION),
                  reduction_maximum(&reduced, RATE_EXPLICIT),
                  .eddies = timestep_eddy_weight(flow->config) * eddies};
@@ -228,7 +230,7 @@ static bool find_failed_input(const Rk3 *rk3, bool is_first) {
                               (NamedField){earlier, "dp/dt", rk3->pressure_rate, NO_AXIS}) ||
          field_find_nonfinite(&flow->failure, &flow->domain.level,
                               (NamedField){"the eddy model", "eddy_viscosity",
-                                           flow->models.les.viscosity, NO_AXIS}) ||
+                                           flow->models.viscosity.eddy, NO_AXIS}) ||
          failure_find_nonfinite(flow, "the transport of scalars", present, FLOW_VARIABLES,
                                 flow->scalars.count);
 }
@@ -282,7 +284,7 @@ static bool couple(Rk3 *rk3, Step step, double span, PressureUpdate *update) {
   const Flow *flow = rk3->flow;
   if (!timestep_needs_coupling(flow->config, step, flow->bc.has_ib)) return false;
   const CouplingJob job = {
-      diffusion_of(rk3, 0, flow->config->fluid.viscosity * span, step.implicitness),
+      diffusion_of(rk3, 0, flow->models.viscosity.molecular * span, step.implicitness),
       diffusion_reduction(flow),
       span,
       update,
@@ -352,7 +354,7 @@ static Status run_stage(Rk3 *rk3, Step step, const Stage *stage, double pushed[A
                         Extremes *extremes, Error *error) {
   Flow *flow = rk3->flow;
   const bool is_last = stage == &WRAY[STAGES - 1];
-  const double viscosity = flow->config->fluid.viscosity, lead = lead_of(flow, step, stage);
+  const double viscosity = flow->models.viscosity.molecular, lead = lead_of(flow, step, stage);
   const double span = (stage->now + stage->before) * step.dt;
   const double time = is_last ? step.formula_time
                               : fmin(flow->solution.time + stage->end * step.dt, step.formula_time);
@@ -393,9 +395,11 @@ static Status run_stage(Rk3 *rk3, Step step, const Stage *stage, double pushed[A
 // The driving acceleration becomes its mean over the step.
 Status rk3_advance(Rk3 *rk3, Step step, Extremes *extremes, Error *error) {
   const Case *config = rk3->flow->config;
-  for (int n = 0; n < config->scalars.count; n++)
-    rk3->scalar_rk3.implicitness[n] = timestep_implicitness(
-        config, step, config->scalars.items[n].diffusivity, config->scalars.items[n].convection);
+  for (int n = 0; n < config->equations.count; n++) {
+    const TransportEquation *equation = &config->equations.items[n];
+    rk3->scalar_rk3.implicitness[n] =
+        timestep_implicitness(config, step, equation->diffusivity, equation->convection);
+  }
   double pushed[AXES] = {0};
   for (const Stage *stage = WRAY; stage < WRAY + STAGES; stage++)
     TRY(run_stage(rk3, step, stage, pushed, extremes, error));

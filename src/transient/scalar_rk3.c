@@ -24,6 +24,7 @@ Status scalar_rk3_create(ScalarRk3 *scalar_rk3, const Hierarchy *hierarchy, Aren
   TRY_ALLOC(arena, scalar_rk3->first, scalars->count, error);
   TRY_ALLOC(arena, scalar_rk3->second, scalars->count, error);
   TRY_ALLOC(arena, scalar_rk3->present, scalars->count, error);
+  TRY_ALLOC(arena, scalar_rk3->stage_start, scalars->count, error);
   TRY_ALLOC(arena, scalar_rk3->implicitness, scalars->count, error);
   TRY_ALLOC(arena, scalar_rk3->passed, flows, error);
   TRY_ALLOC(arena, scalar_rk3->mean_flows, flows, error);
@@ -41,7 +42,7 @@ Status scalar_rk3_create(ScalarRk3 *scalar_rk3, const Hierarchy *hierarchy, Aren
 void scalar_rk3_start(const ScalarRk3 *scalar_rk3) {
   for (int n = 0; n < scalar_rk3->scalars->count; n++)
     scalar_mg_coarsen(&scalar_rk3->scalar_levels[n], scalar_rk3->scratch,
-                      scalar_rk3->scalars->items[n].settings->diffusivity);
+                      scalar_rk3->scalars->items[n].equation->diffusivity);
 }
 
 // One scalar in one stage.
@@ -49,6 +50,7 @@ typedef struct {
   const ScalarRk3 *scalar_rk3;
   ScalarRk3Stage stage;
   const Field *flux;
+  const SourceInput *input;
   int n;
   Scalar *scalar;
   double weight;       // the stage's, times dt
@@ -66,9 +68,14 @@ static void count_flows(const Work *work, Field value, FlowWeights weights) {
   for (int surface = 0; surface < scalars->config->surfaces.count && work->stage.counts_flows;
        surface++) {
     const bool is_solid = scalars->config->surfaces.items[surface].solid;
-    scalar_bc_add_flow(&work->scalar->bc, surface,
-                       (ScalarContacts){.value = value, .velocity = {flux[0], flux[1], flux[2]}, .weight = weights.explicit, .link_weight = is_solid ? weights.solid_links : weights.box_links, .sliver_weight = is_solid ? weights.sliver_links : 0},
-                       &work->scalar_rk3->passed[surface * scalars->count + work->n]);
+    scalar_bc_add_flow(
+        &work->scalar->bc, surface,
+        (ScalarContacts){.value = value,
+                         .velocity = {flux[0], flux[1], flux[2]},
+                         .weight = weights.explicit,
+                         .link_weight = is_solid ? weights.solid_links : weights.box_links,
+                         .sliver_weight = is_solid ? weights.sliver_links : 0},
+        &work->scalar_rk3->passed[surface * scalars->count + work->n]);
   }
 }
 
@@ -94,18 +101,39 @@ static void take_explicit_terms(const Work *work, Field next) {
   const Scalar *scalar = work->scalar;
   const Field present = scalar_rk3->present[work->n], *flux = work->flux;
   const Sweep sweep = level_sweep(level, next.precision);
-  ScalarStage args = {.transport = explicit_transport(work), .start = scalar->value, .first = work->stage.stage == 0 ? scalar->value : scalar_rk3->first[work->n], .next = next, .first_fraction = WRAY[work->stage.stage].first_fraction, .weight = work->weight, .pivot = scalar->range.lowest, .source = scalar->uniform_source, .clear = clear_of_faces(&level->shape.grid)};
-  const int variant = BY_SCHEME(scheme_of(scalar->settings->convection)) |
+  ScalarStage args = {.transport = explicit_transport(work),
+                      .start = scalar->value,
+                      .first = work->stage.stage == 0 ? scalar->value : scalar_rk3->first[work->n],
+                      .next = next,
+                      .first_fraction = WRAY[work->stage.stage].first_fraction,
+                      .weight = work->weight,
+                      .pivot = scalar->range.lowest,
+                      .source = scalar->uniform_source,
+                      .clear = clear_of_faces(&level->shape.grid)};
+  const int variant = BY_SCHEME(scheme_of(scalar->equation->convection)) |
                       (scalar->bc.is_by_face ? WITH_FACE_COEFFS : PLAIN) |
                       (scalar_rk3->eddy_viscosity.count ? WITH_EDDY_VISCOSITY : PLAIN);
   launch_scalar_stage(level->device, with_variant(sweep, variant), &args);
   merging_pass_divergence(&scalar_rk3->merging, work->n, next, work->weight);
-  if (scalar->source.count)
-    launch_blend(level->device, sweep,
-                 &(Blend){.from = {next, scalar->source}, .weights = {1, work->weight}, .constant = 0, .to = next});
-  point_list_add_to(&scalar->bc.fluxes, level, next, work->weight);
+  scalar_sources_add_su(&scalar->sources, EXPLICIT_SOURCES, work->input, work->weight, next);
   if (scalar_rk3->scalars->config->solids_move)
-    scalar_bc_leak(&scalar->bc, (ScalarContacts){.value = present, .velocity = {flux[0], flux[1], flux[2]}, .weight = work->weight, .next = next, .solid_fraction = scalar_rk3->scalars->solid_fraction, .pivot = args.pivot});
+    scalar_bc_leak(&scalar->bc,
+                   (ScalarContacts){.value = present,
+                                    .velocity = {flux[0], flux[1], flux[2]},
+                                    .weight = work->weight,
+                                    .next = next,
+                                    .solid_fraction = scalar_rk3->scalars->solid_fraction,
+                                    .pivot = args.pivot});
+}
+
+// Adds Su to the right-hand side, and renews Sp if it depends on the solution.
+static void add_implicit_sources(const Work *work, Field rhs) {
+  const Scalar *scalar = work->scalar;
+  scalar_sources_add_su(&scalar->sources, IMPLICIT_SOURCES, work->input, work->weight, rhs);
+  if (!scalar->sources.has_renewed_sink) return;
+  scalar_update_sink(scalar, work->input);
+  scalar_mg_update_coefficients(&work->scalar_rk3->scalar_levels[work->n],
+                                work->scalar_rk3->scratch, scalar->equation->diffusivity);
 }
 
 // fluid (next - right) = weight (c L(next) + (1 - c) L(start) - drag next), where L is diffusion
@@ -113,9 +141,12 @@ static bool diffuse(const Work *work, Field rhs, Field next) {
   const ScalarRk3 *scalar_rk3 = work->scalar_rk3;
   const Level *level = scalar_rk3->scalars->level;
   const Scalar *scalar = work->scalar;
-  const double nu_dt = work->weight * scalar->settings->diffusivity;
+  const double nu_dt = work->weight * scalar->equation->diffusivity;
   launch_system_spread(level->device, level_sweep(level, next.precision),
-                       &(ScalarSystem){.solution = scalar->value, .rhs = rhs, .coeffs = scalar->bc.coeffs, .nu_dt = (1 - work->implicitness) * nu_dt});
+                       &(ScalarSystem){.solution = scalar->value,
+                                       .rhs = rhs,
+                                       .coeffs = scalar->bc.coeffs,
+                                       .nu_dt = (1 - work->implicitness) * nu_dt});
 
   level_copy(level, &scalar_rk3->present[work->n], &next, 1);
   point_list_set(&scalar->bc.ghosts, level, next, 1);
@@ -145,7 +176,7 @@ static Status advance(const Work *work, Error *error) {
   count_flows(work, transport.value, (FlowWeights){counts, explicit_links});
   take_explicit_terms(work, rhs);
   TRY(scalar_update_forcing(scalars, work->scalar, work->stage.until, error));
-  point_list_add_to(&work->scalar->bc.wall_sources, scalars->level, rhs, work->weight);
+  add_implicit_sources(work, rhs);
   // The last stage overwrites the start, so the first must tell whether that was sound.
   if ((implicitness > 0 && !diffuse(work, rhs, next)) ||
       (implicitness == 0 && stage == 0 && !isfinite(level_largest(scalars->level, rhs)))) {
@@ -179,10 +210,14 @@ Status scalar_rk3_advance(const ScalarRk3 *scalar_rk3, ScalarRk3Stage stage,
                   n < scalars->config->surfaces.count * scalars->count;
        n++)
     scalar_rk3->passed[n] = (Reduction){.sum_count = 1};
+  for (int n = 0; n < scalars->count; n++) scalar_rk3->stage_start[n] = scalar_rk3->present[n];
+  const SourceInput input = {.velocity = velocity, .scalars = scalar_rk3->stage_start};
   for (int n = 0; n < scalars->count; n++) {
-    const double implicitness =
-        scalar_rk3->implicitness[n] > 0 ? fmax(scalar_rk3->implicitness[n], SECOND_ORDER) : 0;
-    TRY(advance(&(Work){scalar_rk3, stage, flux, n, &scalars->items[n],
+    // Only the implicit solver applies a sink in every cell.
+    const bool is_implicit =
+        scalar_rk3->implicitness[n] > 0 || scalars->items[n].sources.has_renewed_sink;
+    const double implicitness = is_implicit ? fmax(scalar_rk3->implicitness[n], SECOND_ORDER) : 0;
+    TRY(advance(&(Work){scalar_rk3, stage, flux, &input, n, &scalars->items[n],
                         WRAY[stage.stage].weight * stage.dt, implicitness},
                 error));
   }

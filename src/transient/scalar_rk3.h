@@ -16,9 +16,10 @@ typedef struct {
   const LinearFields *scratch; // single, on every level
   Field spare;                 // double; free when a stage begins
   Field eddy_viscosity;        // with a model
-  ScalarLevels *scalar_levels; // for each scalar, as are the next four
+  ScalarLevels *scalar_levels; // for each scalar, as are the next five
   Field *first, *second;       // free between steps, but must stay finite
   Field *present;              // the values that the last stage left
+  Field *stage_start;          // the values from which the present stage began
   double *implicitness;        // of diffusion in the coming step; 0 or from 0.5 to 1
   Reduction *passed;           // for each surface and then each scalar, as is the next
   double *mean_flows;          // over the last step that counted them

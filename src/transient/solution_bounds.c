@@ -84,9 +84,12 @@ static void extend_scalar(SolutionBounds *bounds, int n, double dt) {
   const Interval given = interval_hull(bounds->ranges[n], scalar->peak_values);
   bounds->ranges[n] = (Interval){given.lowest - heat, given.highest + heat};
   bounds->values[n] = fmax(before, interval_magnitude(scalar->peak_values)) + heat;
-  const bool changes =
-      scalar->bc.depend_on_time || formula_varies_in_time(scalar->settings->source);
-  if (changes && before <= LARGEST_SCALAR && bounds->values[n] > LARGEST_SCALAR)
+  // Nothing bounds a source that depends on the solution, so only a value that is not finite
+  // counts.
+  if (scalar->sources.depend_on_solution)
+    bounds->ranges[n] = interval_hull(bounds->ranges[n], scalar->range);
+  if (scalar_depends_on_time(scalar) && before <= LARGEST_SCALAR &&
+      bounds->values[n] > LARGEST_SCALAR)
     bounds->boundless = n;
   scalar_reset_peaks(scalar);
 }

@@ -15,8 +15,8 @@ static const double FAR = 1.5;
 
 static double smallest_diffusivity(const Case *config) {
   double smallest = config->fluid.viscosity;
-  for (int n = 0; n < config->scalars.count; n++)
-    smallest = fmin(smallest, config->scalars.items[n].diffusivity);
+  for (int n = 0; n < config->equations.count; n++)
+    smallest = fmin(smallest, config->equations.items[n].diffusivity);
   return smallest;
 }
 

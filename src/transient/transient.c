@@ -140,7 +140,7 @@ static Status prepare_flow(Transient *transient, StartMode start_mode, Error *er
     TRY(rk3_find_pressure(rk3, (PressureSolve){dt, 0, rounding}, error));
   const double span = first_smooth_span(transient, dt);
   const double reduction = !has_ib ? rounding : span > 0 ? RENEWAL : ROUGHLY;
-  TRY(rk3_find_pressure(rk3, (PressureSolve){dt, flow->config->fluid.viscosity, reduction, span},
+  TRY(rk3_find_pressure(rk3, (PressureSolve){dt, flow->models.viscosity.molecular, reduction, span},
                         error));
   solution_bounds_start(&transient->bounds, fmax(given.speed, extremes.speed));
   rk3->projection.cycles = 0;
@@ -212,7 +212,7 @@ Status transient_pass_switch(Transient *transient, const Field **impulse, Error 
 static Status renew_pressure(Transient *transient, double within, Error *error) {
   const Flow *flow = transient->flow;
   const PressureSolve solve = {
-      INSTANT * transient->next.natural, flow->config->fluid.viscosity, RENEWAL,
+      INSTANT * transient->next.natural, flow->models.viscosity.molecular, RENEWAL,
       forcing_limit_smooth_span(&transient->limiter, flow->forcing.formula_time, within), true};
   return rk3_find_pressure(&transient->rk3, solve, error);
 }
@@ -231,9 +231,9 @@ static StepLimits own_outlook(const Transient *transient) {
     limits.natural = fmin(limits.natural, timestep_natural_length(flow->config, limits.rates, 0));
   const bool is_sudden = transient->natural_dt == 0 || passed->starts_boundary_layer;
   if (is_sudden && flow->bc.has_ib && flow->config->solver.dt == 0)
-    limits.natural =
-        fmin(limits.natural, FIRST_DIFFUSION / timestep_diffusion_number(
-                                                   flow->config, flow->config->fluid.viscosity, 1));
+    limits.natural = fmin(limits.natural,
+                          FIRST_DIFFUSION / timestep_diffusion_number(
+                                                flow->config, flow->models.viscosity.molecular, 1));
   return limits;
 }
 

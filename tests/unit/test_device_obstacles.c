@@ -42,6 +42,7 @@ static void load_case(Rig *rig, Case *config, const char *text) {
               text);
   assert_succeeds(file_replace(path.text, &contents, &rig->error));
   assert_succeeds(case_load(config, rig->world, path.text, NULL, 0, NULL, &rig->error));
+  assert_succeeds(models_declare(config, &rig->error));
   assert_succeeds(file_remove(path.text, &rig->error));
   text_release(&contents);
 }

@@ -22,6 +22,7 @@ static void load_case(Case *config, Rig *rig, const char *const *settings, int c
   assert_int_equal(close(ends[1]), 0);
   assert_succeeds(case_load(config, rig->world, path_of("/dev/fd/%d", ends[0]).text, settings,
                             count, NULL, &rig->error));
+  assert_succeeds(models_declare(config, &rig->error));
   assert_int_equal(close(ends[0]), 0);
 }
 

@@ -1,0 +1,22 @@
+#include "models/models.h"
+
+extern const Model USER_SCALARS, BODY_FORCE, BUOYANCY, LARGE_EDDY_MODEL;
+
+// The user's scalars come first, so that each has the same number as a section and as an equation.
+// Sources are added in this order, which the bits of a result depend on.
+static const Model *const MODELS[] = {&USER_SCALARS, &BODY_FORCE, &BUOYANCY, &LARGE_EDDY_MODEL};
+
+Status models_declare(Case *config, Error *error) {
+  for (int n = 0; n < COUNT_OF(MODELS); n++)
+    if (MODELS[n]->declare) TRY(MODELS[n]->declare(config, error));
+  return STATUS_OK;
+}
+
+Status models_create(const ModelSetup *setup, Error *error) {
+  *setup->viscosity = (Viscosity){.molecular = setup->config->fluid.viscosity};
+  for (int n = 0; n < COUNT_OF(MODELS); n++)
+    if (MODELS[n]->create) TRY(MODELS[n]->create(setup, error));
+  momentum_sources_finish(setup->momentum_sources, &setup->domain->level,
+                          setup->config->solver.precision);
+  return STATUS_OK;
+}

@@ -1,0 +1,33 @@
+// The [scalar] sections of a case. Each is a transport equation with a constant diffusivity, and
+// with formulas for its initial values, its source and its boundary conditions.
+#include "case/equations.h"
+#include "models/model.h"
+
+static Status declare_scalar(Case *config, int scalar, Error *error) {
+  const ScalarSettings *settings = &config->scalars.items[scalar];
+  TransportEquation *equation;
+  TRY(case_add_equation(config,
+                        (TransportEquation){.name = settings->name,
+                                            .convection = settings->convection,
+                                            .diffusivity = settings->diffusivity,
+                                            .turbulent_prandtl = settings->turbulent_prandtl,
+                                            .initial = settings->initial,
+                                            .source = settings->source,
+                                            .offset = settings->offset},
+                        &equation, error));
+  for (int n = 0; n < config->surfaces.count; n++) {
+    const Surface *surface = &config->surfaces.items[n];
+    const ScalarConditions *typed =
+        surface->solid ? &surface->solid->scalars : &surface->boundary->scalars;
+    equation->conditions[n] =
+        (ScalarCondition){.value = typed->values[scalar], .flux = typed->fluxes[scalar]};
+  }
+  return STATUS_OK;
+}
+
+static Status declare(Case *config, Error *error) {
+  for (int n = 0; n < config->scalars.count; n++) TRY(declare_scalar(config, n, error));
+  return STATUS_OK;
+}
+
+const Model USER_SCALARS = {.declare = declare};
