@@ -4,11 +4,13 @@
 
 #include "base/arena.h"
 #include "grid/state.h"
+#include "grid/workspace.h"
 
 // A zeroed one is empty and ready.
 typedef struct {
-  Arena arena; // host memory
-  State state; // what checkpoints hold
+  Arena arena;         // host memory
+  State state;         // what checkpoints hold
+  Workspace workspace; // shared scratch fields; a part may keep a pointer to it
 } Storage;
 
 INLINE void storage_release(Storage *storage) {
