@@ -36,12 +36,11 @@ static bool can_carry_flow(const GridTransfer *transfer) {
 
 Status fas_create(Fas *fas, Flow *flow, Storage *storage, Error *error) {
   *fas = (Fas){.flow = flow, .count = 1};
-  const Hierarchy *hierarchy = &fas->hierarchy;
-  TRY(hierarchy_create(&fas->hierarchy, &flow->domain.level, &storage->arena, error));
-  const bool has_ib = flow->bc.has_ib;
-  if (has_ib) ib_hierarchy_create(&fas->ib_levels, hierarchy, &flow->bc.ib);
-  pressure_solver_create(&fas->pressure, hierarchy, has_ib ? &fas->ib_levels : NULL,
-                         PRECISION_SINGLE, true, NULL);
+  const Hierarchy *hierarchy = &fas->grids.hierarchy;
+  TRY(coarse_grids_create(&fas->grids, &flow->domain.level, flow->bc.has_ib ? &flow->bc.ib : NULL,
+                          &storage->arena, error));
+  pressure_solver_create(&fas->pressure, hierarchy, fas->grids.ib_levels, PRECISION_SINGLE, true,
+                         NULL);
   while (fas->count < hierarchy->count && can_carry_flow(hierarchy->transfers[fas->count - 1]))
     fas->count++;
   TRY_ALLOC(&storage->arena, fas->levels, fas->count, error);
@@ -60,25 +59,26 @@ Status fas_create(Fas *fas, Flow *flow, Storage *storage, Error *error) {
 
 static void restrict_boundaries(const Fas *fas) {
   for (int n = 0; n + 1 < fas->count; n++)
-    transfer_restrict_fluxes(fas->hierarchy.transfers[n], fas->levels[n].variables,
+    transfer_restrict_fluxes(fas->grids.hierarchy.transfers[n], fas->levels[n].variables,
                              fas->levels[n + 1].variables);
   for (int n = 0; n < fas->count; n++) simplec_freeze_inlets(&fas->levels[n]);
 }
 
 Status fas_start(Fas *fas, Error *error) {
-  if (fas->pressure.ib_levels) ib_hierarchy_coarsen(&fas->ib_levels, fas->pressure.fields);
+  coarse_grids_start(&fas->grids, fas->pressure.fields);
   simplec_gather_source(&fas->levels[0]);
   for (int n = 1; n < fas->count; n++)
-    coarse_head_start(&fas->levels[n].head, fas->ib_levels.levels[n].aperture);
+    coarse_head_start(&fas->levels[n].head,
+                      fas->levels[n].ib ? fas->levels[n].ib->aperture : (Field[AXES]){0});
   restrict_boundaries(fas);
   return scalar_fas_start(&fas->scalar_fas, error);
 }
 
 void fas_clear(Fas *fas) {
   for (int n = 0; n < fas->count; n++) simplec_clear(&fas->levels[n]);
-  for (int n = 0; n < fas->hierarchy.count; n++)
-    level_fill(fas->hierarchy.levels[n], fas->pressure.d_coeff[n], AXES, 0);
-  linear_clear(&fas->hierarchy, fas->pressure.fields);
+  for (int n = 0; n < fas->grids.hierarchy.count; n++)
+    level_fill(fas->grids.hierarchy.levels[n], fas->pressure.d_coeff[n], AXES, 0);
+  linear_clear(&fas->grids.hierarchy, fas->pressure.fields);
   scalar_fas_clear(&fas->scalar_fas, fas->count);
   restrict_boundaries(fas);
 }
@@ -125,7 +125,7 @@ void fas_set_inertia(Fas *fas, const Field *old, double inverse_step) {
 static void restrict_variables(Fas *fas, int n) {
   Simplec *coarse = &fas->levels[n + 1];
   for (int axis = 0; axis < AXES; axis++)
-    transfer_restrict_flux(fas->hierarchy.transfers[n], fas->levels[n].variables[axis],
+    transfer_restrict_flux(fas->grids.hierarchy.transfers[n], fas->levels[n].variables[axis],
                            coarse->variables[axis], axis);
   level_gather(coarse->level, coarse->variables, AXES);
   level_fill(coarse->level, &coarse->variables[PRESSURE], 1, 0);
@@ -177,7 +177,7 @@ static void descend(void *context, int n) {
   for (int step = 0; step < STEPS_BEFORE; step++) smooth(fas, n);
   simplec_start(fine);
   restrict_variables(fas, n);
-  restrict_force(fas->hierarchy.transfers[n], fine->work.residual, coarse->work.residual);
+  restrict_force(fas->grids.hierarchy.transfers[n], fine->work.residual, coarse->work.residual);
   restrict_buoyant_scalars(fas, n);
   simplec_set_fas_rhs(coarse);
 }
@@ -207,7 +207,7 @@ static void solve_bottom(void *context, int n) {
 static void prolong_correction(Fas *fas, int n, double fraction) {
   Simplec *fine = &fas->levels[n], *coarse = fine + 1;
   const IBHierarchy *ib_levels = fas->pressure.ib_levels;
-  const GridTransfer *transfer = fas->hierarchy.transfers[n];
+  const GridTransfer *transfer = fas->grids.hierarchy.transfers[n];
   const Sweep stored = with_box(level_sweep(coarse->level, coarse->variables->precision),
                                 coarse->level->layout.stored);
   for (int axis = 0; axis < AXES; axis++) {
@@ -231,7 +231,7 @@ static void ascend(void *context, int n) {
 
 static void run_cycle(Fas *fas, int top) {
   Cycle cycle = {descend, solve_bottom, ascend, fas, fas->bottom, {0}};
-  cycle_make_w(&cycle, &fas->hierarchy, DOUBLINGS);
+  cycle_make_w(&cycle, &fas->grids.hierarchy, DOUBLINGS);
   cycle_run(&cycle, top);
 }
 
@@ -249,7 +249,7 @@ static void restrict_problem(Fas *fas) {
     for (int step = 0; step < STEPS_BEFORE; step++) step_buoyant_scalars(fas, n, false);
     if (n > 0) simplec_offer_force(fine);
     restrict_variables(fas, n);
-    restrict_force(fas->hierarchy.transfers[n], fine->work.residual, coarse->work.residual);
+    restrict_force(fas->grids.hierarchy.transfers[n], fine->work.residual, coarse->work.residual);
     restrict_buoyant_scalars(fas, n);
     simplec_adopt_force(coarse);
   }
@@ -274,7 +274,7 @@ void fas_guess(Fas *fas) {
     return;
   }
   for (int n = fas->bottom; n > 0; n--) {
-    const GridTransfer *transfer = fas->hierarchy.transfers[n - 1];
+    const GridTransfer *transfer = fas->grids.hierarchy.transfers[n - 1];
     const Field *coarse = fas->levels[n].variables, *fine = fas->levels[n - 1].variables;
     run_cycle(fas, n);
     for (int axis = 0; axis < AXES; axis++)
@@ -330,6 +330,6 @@ void fas_cycle_scalar(Fas *fas, int scalar, const CycleSettings *settings) {
   }
   Cycle cycle = {descend_scalar, solve_scalar, ascend_scalar,
                  &(ScalarCycle){&fas->scalar_fas, scalar, settings->correction}, fas->count - 1};
-  cycle_make_w(&cycle, &fas->hierarchy, DOUBLINGS);
+  cycle_make_w(&cycle, &fas->grids.hierarchy, DOUBLINGS);
   cycle_run(&cycle, 0);
 }

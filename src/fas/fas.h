@@ -3,6 +3,7 @@
 
 #include "fas/scalar_fas.h"
 #include "fas/simplec.h"
+#include "multigrid/coarse_grids.h"
 
 // How boldly a cycle goes.
 typedef struct {
@@ -15,8 +16,7 @@ typedef struct {
 
 typedef struct {
   Flow *flow;
-  Hierarchy hierarchy;
-  IBHierarchy ib_levels; // if the flow has obstacles
+  CoarseGrids grids;
   PressureSolver pressure;
   int count; // of the levels that can carry the flow; the others serve only the pressure
   Simplec *levels;

@@ -38,8 +38,8 @@ double error_bound_of_velocity(Fas *fas, double speed) {
   simplec_start(finest);
   double bound = 0;
   for (int axis = 0; axis < AXES; axis++) {
-    const DiffusionSolver solver = {&fas->hierarchy, fas->pressure.fields,    axis,
-                                    nu_dt,           fas->pressure.ib_levels, nu_dt};
+    const DiffusionSolver solver = {
+        &fas->grids.hierarchy, fas->pressure.fields, axis, nu_dt, fas->pressure.ib_levels, nu_dt};
     const double response = diffusion_largest_response(&solver, finest->work.residual[axis]);
     bound = fmax(bound, beyond(response * nu_dt / viscosity, rounding));
   }

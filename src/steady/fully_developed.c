@@ -41,8 +41,8 @@ static double solve_component(Fas *fas, int axis, Field rhs, double reduction) {
             .from = {source, source}, .weights = {time, 0}, .constant = time * force, .to = rhs});
   else
     level_fill(&flow->domain.level, &rhs, 1, time * force);
-  const DiffusionSolver solver = {&fas->hierarchy, fas->pressure.fields,    axis,
-                                  nu_dt,           fas->pressure.ib_levels, nu_dt};
+  const DiffusionSolver solver = {
+      &fas->grids.hierarchy, fas->pressure.fields, axis, nu_dt, fas->pressure.ib_levels, nu_dt};
   diffusion_solve(&solver, flow->solution.variables[axis], rhs, reduction);
   return flow_means(flow, flow->solution.variables).mean[axis];
 }

@@ -39,13 +39,12 @@ static const double COUPLING_ALLOWANCE = 1000;
 Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error) {
   *rk3 = (Rk3){.flow = flow};
   const Level *level = &flow->domain.level;
-  TRY(hierarchy_create(&rk3->hierarchy, level, &storage->arena, error));
+  TRY(coarse_grids_create(&rk3->grids, level, flow->bc.has_ib ? &flow->bc.ib : NULL,
+                          &storage->arena, error));
   level_cleared_fields(level, flow->solution.variables->precision, rk3->predicted, AXES);
   level_cleared_fields(level, flow->solution.variables->precision, rk3->earlier, AXES);
   level_cleared_fields(level, PRECISION_SINGLE, &rk3->pressure_rate, 1);
-  const bool has_ib = flow->bc.has_ib;
-  if (has_ib) ib_hierarchy_create(&rk3->ib_levels, &rk3->hierarchy, &flow->bc.ib);
-  TRY(projection_create(&rk3->projection, flow, &rk3->hierarchy, has_ib ? &rk3->ib_levels : NULL,
+  TRY(projection_create(&rk3->projection, flow, &rk3->grids.hierarchy, rk3->grids.ib_levels,
                         rk3->pressure_rate, storage, error));
   bulk_forcing_create(&rk3->bulk_forcing, flow);
   TRY_ALLOC(&storage->arena, rk3->flow_sums,
@@ -57,11 +56,11 @@ Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error) {
   rk3->scalar_rk3 = (ScalarRk3){
       &flow->scalars, rk3->projection.mg.fields, rk3->predicted[0],
       viscosity_has_model(&flow->models.viscosity) ? flow->models.viscosity.eddy : (Field){0}};
-  return scalar_rk3_create(&rk3->scalar_rk3, &rk3->hierarchy, &storage->arena, error);
+  return scalar_rk3_create(&rk3->scalar_rk3, &rk3->grids.hierarchy, &storage->arena, error);
 }
 
 Status rk3_start(Rk3 *rk3, Error *error) {
-  if (rk3->flow->bc.has_ib) ib_hierarchy_coarsen(&rk3->ib_levels, rk3->projection.mg.fields);
+  coarse_grids_start(&rk3->grids, rk3->projection.mg.fields);
   TRY(projection_start(&rk3->projection, error));
   scalar_rk3_start(&rk3->scalar_rk3);
   return bulk_forcing_start(&rk3->bulk_forcing, &rk3->projection, rk3->predicted, rk3->earlier,
@@ -246,8 +245,8 @@ static Status report_failed_stage(const Rk3 *rk3, const Stage *stage, const char
 
 static DiffusionSolver diffusion_of(const Rk3 *rk3, int axis, double nu_dt, double implicitness) {
   const PressureSolver *mg = &rk3->projection.mg;
-  return (DiffusionSolver){&rk3->hierarchy,      mg->fields,    axis,
-                           implicitness * nu_dt, mg->ib_levels, nu_dt};
+  return (DiffusionSolver){&rk3->grids.hierarchy, mg->fields,    axis,
+                           implicitness * nu_dt,  mg->ib_levels, nu_dt};
 }
 
 static double diffusion_reduction(const Flow *flow) {

@@ -2,6 +2,7 @@
 // the equations. All but the first function are collective.
 #pragma once
 
+#include "multigrid/coarse_grids.h"
 #include "timestep/timestep.h"
 #include "transient/bulk_forcing.h"
 #include "transient/pressure_coupling.h"
@@ -9,8 +10,7 @@
 
 typedef struct {
   Flow *flow;
-  Hierarchy hierarchy;
-  IBHierarchy ib_levels; // if the flow has obstacles
+  CoarseGrids grids;
   Projection projection;
   BulkForcing bulk_forcing;
   Coupling coupling;

@@ -1,0 +1,19 @@
+// What every multigrid solver of a flow stands on: the hierarchy of grids and, if the flow has an
+// immersed boundary, its coefficients on each of them.
+#pragma once
+
+#include "multigrid/coarse_ib.h"
+
+typedef struct {
+  Hierarchy hierarchy;
+  const IBHierarchy *ib_levels; // NULL without an immersed boundary
+} CoarseGrids;
+
+// Takes the memory. `ib` is the immersed boundary of the finest level, or NULL. The CoarseGrids
+// must not be moved afterwards. Not collective.
+Status coarse_grids_create(CoarseGrids *grids, const Level *finest, const IBFields *ib,
+                           Arena *arena, Error *error);
+
+// Fills the coarse levels once the finest level's immersed boundary is known. `scratch` is as for
+// ib_hierarchy_coarsen. Collective.
+void coarse_grids_start(const CoarseGrids *grids, const LinearFields *scratch);
