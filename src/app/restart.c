@@ -6,6 +6,7 @@
 #include "case/case_diff.h"
 #include "checkpoint/map_fields.h"
 #include "checkpoint/uncovered_cells.h"
+#include "flow/setup.h"
 #include "output/summary.h"
 
 #define INITIAL_FROM "initial.from"

@@ -5,6 +5,7 @@
 #include "app/describe.h"
 #include "app/device_select.h"
 #include "app/output_changes.h"
+#include "flow/setup.h"
 #include "kernels/timings.h"
 
 // For each rank. Looking at the solids takes real memory, which --check must not run out of.

@@ -8,7 +8,7 @@ static NamedField named_field_of(const Flow *flow, const char *operation, Field 
                       staggering_of(variable), variable_offset(flow->config, variable)};
 }
 
-static void show(const Flow *flow, Field field, int variable) {
+static void copy_to_solution(const Flow *flow, Field field, int variable) {
   const Level *level = &flow->domain.level;
   const Field own = flow->solution.variables[variable];
   if (field.data != own.data && field.precision == own.precision)
@@ -24,7 +24,7 @@ bool failure_find_nonfinite(Flow *flow, const char *operation, const Field *fiel
     if (!field_find_nonfinite(&flow->failure, &flow->domain.level,
                               named_field_of(flow, operation, fields[n], first + n)))
       continue;
-    show(flow, fields[n], first + n);
+    copy_to_solution(flow, fields[n], first + n);
     return true;
   }
   return false;
@@ -46,7 +46,7 @@ void failure_find_largest(Flow *flow, const char *operation, const Field *fields
   }
   field_find_largest(&flow->failure, &flow->domain.level,
                      named_field_of(flow, operation, fields[worst], first + worst));
-  show(flow, fields[worst], first + worst);
+  copy_to_solution(flow, fields[worst], first + worst);
 }
 
 void failure_find_in_scalar(Flow *flow, const char *operation, int scalar) {

@@ -1,4 +1,5 @@
-// Searches a flow's variables, or what is to become of them, and sets its trouble. All of this is
+// Locates a blow-up: these functions search fields for the first value that is not finite, or for
+// the largest one, and record its operation, variable and cell in the flow's `failure`. All are
 // collective.
 #pragma once
 
@@ -7,17 +8,17 @@
 #define BEFORE_THE_STEP "the state that it began with"
 #define MEMORY_FAULT "No step leaves such a value: suspect the machine's memory, and run again."
 
-// `fields` stand for the variables from `first` on. If one of them is not finite, it also goes into
-// the flow, for the snapshot to show. False if all are.
+// `fields` are new values of the variables from `first` on. A field that is not finite is also
+// copied into the solution, so that the last snapshot shows it. Returns false if all are finite.
 bool failure_find_nonfinite(Flow *flow, const char *operation, const Field *fields, int first,
                             int count);
 
-// The same for all of the flow's own variables.
+// Searches the solution itself for a value that is not finite.
 bool failure_find_in_variables(Flow *flow, const char *operation);
 
-// The largest value of any of the fields.
+// Records the largest magnitude in any of the fields.
 void failure_find_largest(Flow *flow, const char *operation, const Field *fields, int first,
                           int count);
 
-// The same for one of the flow's scalars.
+// Records the largest magnitude of one scalar.
 void failure_find_in_scalar(Flow *flow, const char *operation, int scalar);

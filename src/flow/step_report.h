@@ -1,13 +1,14 @@
-// What a solver says about the flow as it stands. All but the totals are dimensionless.
+// A solver's report after a time step or a steady cycle. Its figures are dimensionless, except for
+// the kinetic energy and the divergence.
 #pragma once
 
 #include "flow/flow.h"
 
-// How a solver is to take the flow that it is given.
+// Where the solution that a solver begins with comes from.
 typedef enum {
   START_INITIAL,    // from the case's initial state
   START_FROM_OTHER, // from the solution of another problem
-  START_CONTINUE,   // with the whole state
+  START_CONTINUE,   // from a checkpoint of the same problem, with the solver's state
 } StartMode;
 
 typedef struct {
@@ -17,16 +18,16 @@ typedef struct {
   // Steady:
   double momentum[AXES]; // root mean square of each momentum residual
   double continuity;     // root mean square of the divergence
-  const double *scalars; // and of each scalar's residual
+  const double *scalars; // root mean square of each scalar's residual
   double error;          // the estimate that the tolerance is compared with
   bool is_stalled;       // whether the solver has given up
-  bool is_all_rounding;  // whether that keeps the estimate above the tolerance, for good
+  bool is_all_rounding;  // whether round-off keeps the error above the tolerance
 
   // Transient:
-  double courant;         // of this flow, with the step that led to it
-  double pressure_cycles; // a step, over the whole run
-  bool has_totals;        // whether the step got as far as these two, which are those of FlowTotals
+  double courant;         // of the present velocity, with the last step
+  double pressure_cycles; // V-cycles per step, over the whole run
+  bool has_totals;        // whether the step got far enough to measure the next two
   double kinetic_energy, max_divergence;
-  bool is_unstable;     // whether the step was far beyond the stable ones
-  bool skip_checkpoint; // and the run has not yet outlasted the blow-up that this may bring
+  bool is_unstable;     // whether the step was far beyond the stability limit
+  bool skip_checkpoint; // whether a blow-up from such steps may still be growing unseen
 } StepReport;

@@ -46,8 +46,8 @@ void advecting_flux_release(AdvectingFlux *advecting) {
   }
 }
 
-// The closed part has the whole face's flux of the solid, less that of the open part. Taking the
-// latter at its centroid keeps a surface that turns in itself from seeming to leak.
+// With the solid's velocity taken at the centroid of the open part, a surface that slides along
+// itself, such as a spinning cylinder, has no flux through it.
 void advecting_flux_evaluate(const AdvectingFlux *advecting, BCEvaluator *evaluator) {
   for (int axis = 0; axis < AXES && advecting->is_needed; axis++) {
     for (int64_t n = 0; n < advecting->faces[axis].count; n++) {

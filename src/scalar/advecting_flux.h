@@ -1,5 +1,7 @@
-// The flux that carries scalars. A face's velocity is the mean over all of it, so where a solid
-// moves, its part must be taken out.
+// The volume flux that advects the scalars, per unit of a face's whole area. The stored velocity is
+// the mean over the whole face, solid included, so the part of a moving solid is subtracted:
+//
+//   flux = u - (u_solid at the face's centre - aperture u_solid at the open part's centroid)
 #pragma once
 
 #include "boundary/evaluator.h"
@@ -13,10 +15,10 @@ typedef struct {
 
 typedef struct {
   const Level *level;
-  bool is_needed;
+  bool is_needed; // whether any solid moves
   Field flux[AXES];
   PointList closed[AXES], offsets[AXES];
-  LIST_OF(MovingFace) faces[AXES]; // for each offset
+  LIST_OF(MovingFace) faces[AXES]; // one for each entry of `offsets`
 } AdvectingFlux;
 
 // These three are not collective. Call advecting_flux_release afterwards, whatever the status.
@@ -25,5 +27,5 @@ Status advecting_flux_create(AdvectingFlux *advecting, const Level *level, CutCe
 void advecting_flux_release(AdvectingFlux *advecting);
 void advecting_flux_evaluate(const AdvectingFlux *advecting, BCEvaluator *evaluator);
 
-// The flux, with one layer of its halo, until the next call. Collective.
+// Returns the flux with one halo layer, which is valid until the next call. Collective.
 const Field *advecting_flux_of(const AdvectingFlux *advecting, const Field velocity[AXES]);

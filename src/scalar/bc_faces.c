@@ -2,7 +2,7 @@
 
 #include "shapes/fractions.h"
 
-// A centre that is nearer to a surface than this share of the cell is taken to be that far away.
+// A centre that is nearer to a surface than this fraction of a cell is taken to be that far away.
 static const double NEAREST = 1e-3;
 
 typedef struct {
@@ -12,15 +12,15 @@ typedef struct {
   CutCells *cut_cells;
   const Case *config;
   const WallCells *wall_cells;
-  PointList faces[AXES];              // whose conductance is not their aperture
-  LIST_OF(double) conductances[AXES]; // for each of those
+  PointList faces[AXES];              // the faces whose conductance is not their aperture
+  LIST_OF(double) conductances[AXES]; // one for each entry of `faces`
 } Finder;
 
 static const ScalarCondition *condition_on(const Finder *finder, int surface) {
   return case_condition(finder->config, finder->scalar, surface);
 }
 
-static Formula *value_on(const Finder *finder, int solid) {
+static Formula *dirichlet_value(const Finder *finder, int solid) {
   return solid == NO_SOLID
              ? NULL
              : condition_on(finder, finder->config->solids.items[solid].surface)->value;
@@ -40,7 +40,7 @@ static ScalarBCFace bc_face_of(const Finder *finder, ScalarBCKind kind, int surf
   return bc_face;
 }
 
-// Whether its formula is finite at its position.
+// Whether the face's formula is finite at its position.
 static bool has_value(const ScalarBCFace *bc_face) {
   double ignored;
   return formula_evaluate(bc_face->formula, bc_face->position, 0, &ignored, &(Error){0}) ==
@@ -58,7 +58,7 @@ double boundary_conductance(const Case *config, const Boundary *boundary, int sc
   return boundary->type == BOUNDARY_OUTLET ? CARRIED_ONLY : 1;
 }
 
-// Beside a solid that gives a value, a face of the box conducts by the same rule as an inner one.
+// Beside a Dirichlet solid, a face of the box conducts by the same rule as an inner one.
 static double box_conductance(const Finder *finder, const int64_t face[AXES], int axis, int side) {
   const double aperture = cut_cells_aperture(finder->cut_cells, face, axis);
   const double whole = boundary_conductance(
@@ -66,8 +66,8 @@ static double box_conductance(const Finder *finder, const int64_t face[AXES], in
   const WallCell *cell = wall_cell_at(finder->wall_cells, index_beside(face, axis, -side).at);
   if (!cell || whole < 1 || aperture == 0) return aperture * whole;
   const int in_the_way = cell->solid != NO_SOLID ? cell->solid : cell->intercepts[axis][side].solid;
-  if (in_the_way != NO_SOLID) return value_on(finder, in_the_way) ? CARRIED_ONLY : aperture;
-  return aperture < 1 && value_on(finder, cut_cells_solid_of(finder->cut_cells, face, axis))
+  if (in_the_way != NO_SOLID) return dirichlet_value(finder, in_the_way) ? CARRIED_ONLY : aperture;
+  return aperture < 1 && dirichlet_value(finder, cut_cells_solid_of(finder->cut_cells, face, axis))
              ? 1
              : aperture;
 }
@@ -112,7 +112,7 @@ static void move_onto_wall(const Finder *finder, double point[AXES]) {
 static void add_cut_cell(Finder *finder, const CutCell *cell) {
   const Solid *solid = &finder->config->solids.items[cell->solid];
   Formula *flux = condition_on(finder, solid->surface)->flux,
-          *blown = solid->moves ? value_on(finder, cell->solid) : NULL;
+          *blown = solid->moves ? dirichlet_value(finder, cell->solid) : NULL;
   const bool leaks = finder->config->solids_move && !cell->is_secondary;
   if (!flux && !blown && !leaks) return;
   ScalarBCFace bc_face = bc_face_of(finder,
@@ -129,11 +129,12 @@ static void add_cut_cell(Finder *finder, const CutCell *cell) {
 
 // The fluid of a cell whose centre lies in the solid is a thin layer on its surface. It takes the
 // value that the formula has at that centre, if it has one there.
-static void link_sunken_cell(Finder *finder, const WallCell *cell) {
+static void add_covered_centre(Finder *finder, const WallCell *cell) {
   const Grid *grid = &finder->config->grid;
-  ScalarBCFace bc_face = bc_face_of(
-      finder, cell->has_master ? BC_DIRICHLET_SMALL_CELL : BC_DIRICHLET_IMMERSED,
-      finder->config->solids.items[cell->solid].surface, value_on(finder, cell->solid), cell->at);
+  ScalarBCFace bc_face =
+      bc_face_of(finder, cell->has_master ? BC_DIRICHLET_SMALL_CELL : BC_DIRICHLET_IMMERSED,
+                 finder->config->solids.items[cell->solid].surface,
+                 dirichlet_value(finder, cell->solid), cell->at);
   bc_face.contact.of_sliver = cell->has_master;
   bc_face.contact.master = layout_index(&finder->level->layout, cell->master.at);
   if (!has_value(&bc_face)) move_onto_wall(finder, bc_face.position);
@@ -149,12 +150,12 @@ static void link_sunken_cell(Finder *finder, const WallCell *cell) {
   LIST_ADD(finder->bc_faces, bc_face);
 }
 
-static void link_along(Finder *finder, const WallCell *cell, int axis, int side) {
+static void add_wall_intercept(Finder *finder, const WallCell *cell, int axis, int side) {
   const Grid *grid = &finder->config->grid;
   const WallIntercept *intercept = &cell->intercepts[axis][side];
   ScalarBCFace bc_face = bc_face_of(finder, BC_DIRICHLET_IMMERSED,
                                     finder->config->solids.items[intercept->solid].surface,
-                                    value_on(finder, intercept->solid), cell->at);
+                                    dirichlet_value(finder, intercept->solid), cell->at);
   const double centre = bc_face.position[axis];
   const double distance =
       fmax(intercept->distance, NEAREST * axis_width(&grid->axis[axis], cell->at[axis]));
@@ -165,26 +166,27 @@ static void link_along(Finder *finder, const WallCell *cell, int axis, int side)
   LIST_ADD(finder->bc_faces, bc_face);
 }
 
-// Of the low face, which lies inside the box.
+// The conductance of a cell's low face, which must lie inside the box.
 static double inner_conductance(const Finder *finder, const WallCell *cell, int axis) {
   const WallIntercept *intercept = &cell->intercepts[axis][SIDE_LOW];
   const double aperture = cut_cells_aperture(finder->cut_cells, cell->at, axis);
-  if (value_on(finder, cell->solid))
-    return intercept->solid_beyond == NO_SOLID || value_on(finder, intercept->solid_beyond)
+  if (dirichlet_value(finder, cell->solid))
+    return intercept->solid_beyond == NO_SOLID || dirichlet_value(finder, intercept->solid_beyond)
                ? 0
                : aperture;
-  if (value_on(finder, intercept->solid)) return 0;
+  if (dirichlet_value(finder, intercept->solid)) return 0;
   if (cell->solid != NO_SOLID || intercept->solid != NO_SOLID || aperture == 1) return aperture;
-  return value_on(finder, cut_cells_solid_of(finder->cut_cells, cell->at, axis)) ? 1 : aperture;
+  return dirichlet_value(finder, cut_cells_solid_of(finder->cut_cells, cell->at, axis)) ? 1
+                                                                                        : aperture;
 }
 
 static void add_wall_cell(Finder *finder, const WallCell *cell) {
-  if (value_on(finder, cell->solid)) link_sunken_cell(finder, cell);
+  if (dirichlet_value(finder, cell->solid)) add_covered_centre(finder, cell);
   for (int axis = 0; axis < AXES; axis++) {
     if (axis_is_flat(&finder->config->grid.axis[axis])) continue;
     for (int side = 0; side < SIDES; side++)
-      if (value_on(finder, cell->intercepts[axis][side].solid))
-        link_along(finder, cell, axis, side);
+      if (dirichlet_value(finder, cell->intercepts[axis][side].solid))
+        add_wall_intercept(finder, cell, axis, side);
     if (!cut_cells_boundary_of(finder->cut_cells, cell->at, axis))
       set_conductance(finder, cell->at, axis, inner_conductance(finder, cell, axis));
   }

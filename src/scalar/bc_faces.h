@@ -1,9 +1,13 @@
-// Where the surfaces touch the cells of one scalar, and how well the faces between those conduct.
-// Nothing here is collective.
+// Lists the boundary faces of one scalar, and sets the conductance of each cell face: the factor on
+// its diffusive flux. Nothing here is collective.
 //
-// At a solid that gives no value, faces conduct as far as they are open. At one that does, a cell
-// whose centre is in the fluid is linked to where the lines to its neighbours' centres meet the
-// surface. Both rules are exact for a linear profile, and make no new extrema.
+// At a solid with a Neumann condition the conductance is the aperture, as in a cut-cell method. At
+// a solid with a Dirichlet condition, a cell whose centre is in the fluid has the flux
+//
+//   diffusivity area (value - phi) / distance
+//
+// along each grid line that meets the surface before the next centre (Gibou et al. 2002). Both
+// rules are exact for a linear profile, and make no new extrema.
 #pragma once
 
 #include "geometry/wall_cells.h"
@@ -11,12 +15,11 @@
 #include "kernels/scalar/types.h"
 
 typedef enum {
-  BC_OPEN,                 // fluid may pass, and nothing is given
-  BC_DIRICHLET_GHOST,      // a value on a face of the box
-  BC_DIRICHLET_IMMERSED,   // a value on a solid
-  BC_DIRICHLET_SMALL_CELL, // the same for a sliver whose centre lies in the solid, apart from the
-                           // drag
-  BC_NEUMANN,
+  BC_OPEN,                 // zero gradient, where fluid may cross
+  BC_DIRICHLET_GHOST,      // a value on a face of the box, held in a ghost cell
+  BC_DIRICHLET_IMMERSED,   // a value on a solid, imposed by the wall coefficient
+  BC_DIRICHLET_SMALL_CELL, // a value on a solid, imposed on a small cell in a step of its own
+  BC_NEUMANN,              // a prescribed flux
 } ScalarBCKind;
 
 typedef struct {
@@ -25,19 +28,18 @@ typedef struct {
   Formula *formula;
   double position[AXES];
 
-  double size;         // the area of a flux, or else area / distance
-  double normal[AXES]; // an area, out of the fluid, through which a solid may blow its value in
+  double size;         // the area for a Neumann face, and area / distance for a Dirichlet one
+  double normal[AXES]; // the area vector, out of the fluid, of a solid that may blow fluid in
   ScalarContact contact;
 
   int region;
   double volume, fluid_fraction; // of the cell
-  int64_t order, entry;          // as it was found, and in the PointList of its kind
+  int64_t order, entry; // its index as it was found, and its index in the PointList of its kind
 } ScalarBCFace;
 
 typedef LIST_OF(ScalarBCFace) ScalarBCFaces;
 
-// The touches come sorted by surface. `conductance` has three fields of zeros, whose halos are
-// left stale.
+// The faces come sorted by surface. `conductance` must hold zeros, and its halos are left stale.
 Status bc_faces_find(ScalarBCFaces *bc_faces, const Field conductance[AXES], int scalar,
                      const Level *level, CutCells *cut_cells, const WallCells *wall_cells,
                      Arena *arena, Error *error);

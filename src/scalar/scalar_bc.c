@@ -34,7 +34,7 @@ static Status create_node_conductance(ScalarBC *bc, int axis, Arena *arena, Erro
   return STATUS_OK;
 }
 
-static Index3 place_of(const ScalarBCFace *bc_face) {
+static Index3 cell_of(const ScalarBCFace *bc_face) {
   const int32_t *at = bc_face->contact.at;
   const Index3 cell = {{at[0], at[1], at[2]}};
   return bc_face->kind == BC_DIRICHLET_GHOST
@@ -51,19 +51,19 @@ static int compare_elements(const void *one, const void *other) {
   return ORDER_OF(((const Sorted *)one)->element, ((const Sorted *)other)->element);
 }
 
-// Touches of one kind and place share an entry.
-static Status list_places(ScalarBC *bc, ScalarBCKind kind, PointList *point_list, Arena *arena,
-                          Error *error) {
+// Faces of one kind in the same cell share an entry.
+static Status list_cells(ScalarBC *bc, ScalarBCKind kind, PointList *point_list, Arena *arena,
+                         Error *error) {
   const Level *level = bc->level;
   LIST_OF(Sorted) sorted = {0};
   for (ScalarBCFace *bc_face = bc->bc_faces.items;
        bc_face < bc->bc_faces.items + bc->bc_faces.count; bc_face++)
     if (bc_face->kind == kind)
-      LIST_ADD(&sorted, (Sorted){layout_index(&level->layout, place_of(bc_face).at), bc_face});
+      LIST_ADD(&sorted, (Sorted){layout_index(&level->layout, cell_of(bc_face).at), bc_face});
   LIST_SORT(&sorted, compare_elements);
   for (int64_t n = 0; n < sorted.count; n++) {
     if (n == 0 || sorted.items[n].element != sorted.items[n - 1].element)
-      point_list_append(point_list, level, place_of(sorted.items[n].bc_face).at);
+      point_list_append(point_list, level, cell_of(sorted.items[n].bc_face).at);
     sorted.items[n].bc_face->entry = point_list->count - 1;
   }
   free(sorted.items);
@@ -78,7 +78,7 @@ static Status list_contacts(ScalarBC *bc, Arena *arena, Error *error) {
   for (int64_t n = 0; n < bc_faces->count; n++) {
     bc->contacts[n] = bc_faces->items[n].contact;
     bc->firsts[bc_faces->items[n].surface + 1]++;
-    bc->has_slivers |= bc_faces->items[n].kind == BC_DIRICHLET_SMALL_CELL;
+    bc->has_small_cells |= bc_faces->items[n].kind == BC_DIRICHLET_SMALL_CELL;
   }
   for (int n = 0; n < bc->config->surfaces.count; n++) bc->firsts[n + 1] += bc->firsts[n];
   bc->uploaded = device_clone(bc->level->device, bc->contacts,
@@ -101,10 +101,10 @@ Status scalar_bc_create(ScalarBC *bc, int scalar, const Level *level, CutCells *
   for (int axis = 0; axis < AXES; axis++) TRY(create_node_conductance(bc, axis, arena, error));
   TRY(bc_faces_find(&bc->bc_faces, bc->coeffs.conductance, scalar, level, cut_cells, wall_cells,
                     arena, error));
-  TRY(list_places(bc, BC_DIRICHLET_GHOST, &bc->ghosts, arena, error));
-  TRY(list_places(bc, BC_NEUMANN, &bc->fluxes, arena, error));
-  TRY(list_places(bc, BC_DIRICHLET_IMMERSED, &bc->wall_coeffs, arena, error));
-  TRY(list_places(bc, BC_DIRICHLET_IMMERSED, &bc->wall_sources, arena, error));
+  TRY(list_cells(bc, BC_DIRICHLET_GHOST, &bc->ghosts, arena, error));
+  TRY(list_cells(bc, BC_NEUMANN, &bc->fluxes, arena, error));
+  TRY(list_cells(bc, BC_DIRICHLET_IMMERSED, &bc->wall_coeffs, arena, error));
+  TRY(list_cells(bc, BC_DIRICHLET_IMMERSED, &bc->wall_sources, arena, error));
   return list_contacts(bc, arena, error);
 }
 
@@ -123,7 +123,8 @@ static double evaluate_on(const ScalarBC *bc, const ScalarBCFace *bc_face, Formu
                : evaluator_value(evaluator, formula, bc_face->position, true);
 }
 
-static double blown_in(const ScalarBC *bc, const ScalarBCFace *bc_face, BCEvaluator *evaluator) {
+static double blowing_rate(const ScalarBC *bc, const ScalarBCFace *bc_face,
+                           BCEvaluator *evaluator) {
   const Solid *solid = bc->config->surfaces.items[bc_face->surface].solid;
   double outflow = 0;
   for (int axis = 0; axis < AXES; axis++)
@@ -135,42 +136,44 @@ static double blown_in(const ScalarBC *bc, const ScalarBCFace *bc_face, BCEvalua
 static void evaluate_bc_face(const ScalarBC *bc, const ScalarBCFace *bc_face,
                              ScalarContact *contact, BCEvaluator *evaluator, BCExtrema *extrema) {
   const TransportEquation *scalar = &bc->config->equations.items[bc->scalar];
-  const double given = evaluate_on(bc, bc_face, bc_face->formula, evaluator) -
-                       (bc_face->kind == BC_NEUMANN ? 0 : scalar->offset);
+  const double prescribed = evaluate_on(bc, bc_face, bc_face->formula, evaluator) -
+                            (bc_face->kind == BC_NEUMANN ? 0 : scalar->offset);
   const bool changes = formula_varies_in_time(bc_face->formula);
   if (bc_face->kind == BC_NEUMANN) {
-    contact->mass_source = given * bc_face->size;
+    contact->mass_source = prescribed * bc_face->size;
     bc->fluxes.values[bc_face->entry] +=
         contact->mass_source / (bc_face->volume * bc_face->fluid_fraction);
-    extrema->flux = fmax(extrema->flux, fabs(given));
-    if (changes) extrema->changing_flux = fmax(extrema->changing_flux, fabs(given));
+    extrema->flux = fmax(extrema->flux, fabs(prescribed));
+    if (changes) extrema->changing_flux = fmax(extrema->changing_flux, fabs(prescribed));
     return;
   }
-  contact->value = given;
-  contact->link = scalar->diffusivity * bc_face->size + blown_in(bc, bc_face, evaluator);
-  extrema->values = interval_hull(extrema->values, (Interval){given, given});
+  contact->value = prescribed;
+  contact->link = scalar->diffusivity * bc_face->size + blowing_rate(bc, bc_face, evaluator);
+  extrema->values = interval_hull(extrema->values, (Interval){prescribed, prescribed});
   if (changes)
-    extrema->changing_values = interval_hull(extrema->changing_values, (Interval){given, given});
+    extrema->changing_values =
+        interval_hull(extrema->changing_values, (Interval){prescribed, prescribed});
   if (bc_face->kind == BC_DIRICHLET_GHOST)
-    bc->ghosts.values[bc_face->entry] = given;
+    bc->ghosts.values[bc_face->entry] = prescribed;
   else if (bc_face->kind == BC_DIRICHLET_IMMERSED)
     bc->wall_coeffs.values[bc_face->entry] += contact->link / bc_face->volume;
 }
 
-// The value that the formula has at the cell's centre, or else the link's own.
+// The formula's value at the cell's centre, or `own` if it is uniform or not finite there.
 static double value_at_centre(const ScalarBC *bc, const ScalarBCFace *bc_face, double own,
                               double time) {
   if (!formula_varies_in_space(bc_face->formula)) return own;
   ScalarBCFace centred = *bc_face;
-  grid_position(&bc->config->grid, place_of(bc_face).at, NO_AXIS, centred.position);
+  grid_position(&bc->config->grid, cell_of(bc_face).at, NO_AXIS, centred.position);
   Error ignored;
   BCEvaluator trial = {bc->config, time, .error = &ignored};
   const double value = evaluate_on(bc, &centred, bc_face->formula, &trial);
   return trial.status == STATUS_OK ? value - bc->config->equations.items[bc->scalar].offset : own;
 }
 
-// The drag is kept in single precision, and the links must add up to just that. A link that is
-// rounded has another length, so its value moves along it, and a linear profile stays exact.
+// The wall coefficient is stored in single precision, and the faces' coefficients must add up to
+// exactly that value. Rounding a coefficient changes the wall distance that it stands for, so the
+// Dirichlet value is extrapolated to the new distance, and a linear profile stays exact.
 static void add_wall_source(const ScalarBC *bc, const ScalarBCFace *bc_face, ScalarContact *contact,
                             double time) {
   const double wall_coeff = bc->wall_coeffs.values[bc_face->entry];
@@ -245,7 +248,7 @@ void scalar_bc_leak(const ScalarBC *bc, ScalarContacts args) {
 }
 
 void scalar_bc_link_slivers(const ScalarBC *bc, Field value, double time) {
-  if (!bc->has_slivers) return;
+  if (!bc->has_small_cells) return;
   const ScalarContacts args = {.grid = level_sweep(bc->level, value.precision),
                                .list = bc->uploaded,
                                .value = value,

@@ -1,5 +1,5 @@
-// All that boundaries and solids do to one scalar, on its device. Nothing here is collective,
-// unless it says so.
+// The boundary conditions of one scalar, on the faces of the box and on solids. Nothing here is
+// collective, unless it says so.
 #pragma once
 
 #include "base/interval.h"
@@ -11,48 +11,49 @@ typedef struct {
   const Case *config;
   int scalar;
   ScalarCoefficients coeffs;
-  bool is_by_face;              // whether the medium must be read face by face
-  Field node_conductance[AXES]; // or else these will do
+  bool is_by_face;              // whether the conductance must be read face by face
+  Field node_conductance[AXES]; // the conductance along each axis, which suffices otherwise
   bool depend_on_time;
 
   ScalarBCFaces bc_faces;
-  bool has_slivers;                   // among those
-  ScalarContact *contacts, *uploaded; // for each of those; on the host, and on the device
-  int64_t *firsts;                    // the first of each surface, and the end
-  PointList ghosts, wall_coeffs;
-  PointList fluxes, wall_sources; // what they add to dphi/dt; the second is from drag times value
+  bool has_small_cells;                // whether any face is BC_DIRICHLET_SMALL_CELL
+  ScalarContact *contacts, *uploaded;  // one for each face, on the host and on the device
+  int64_t *firsts;                     // the index of each surface's first face, and then the count
+  PointList ghosts;                    // the Dirichlet values on the faces of the box
+  PointList fluxes;                    // Su of the Neumann faces
+  PointList wall_sources, wall_coeffs; // Su and -(fluid fraction) Sp of the Dirichlet solids
 } ScalarBC;
 
-// Call scalar_bc_release afterwards, whatever the status. The medium's halo is left stale.
+// Call scalar_bc_release afterwards, whatever the status. The conductance's halo is left stale.
 Status scalar_bc_create(ScalarBC *bc, int scalar, const Level *level, CutCells *cut_cells,
                         const WallCells *wall_cells, Field solid_fraction, Arena *arena,
                         Error *error);
 void scalar_bc_release(ScalarBC *bc);
 
-// What this rank's surfaces give.
+// The extremes of a scalar's boundary data.
 typedef struct {
-  Interval values;
-  double flux;          // the largest magnitude, as are the next two
-  double heating;       // of what fluxes add to dphi/dt
-  double changing_flux; // these two are of the formulas that use t
-  Interval changing_values;
+  Interval values;          // the range of the Dirichlet values
+  double flux;              // the largest magnitude of a Neumann flux
+  double heating;           // the most that those fluxes add to dphi/dt in a cell
+  double changing_flux;     // as `flux`, for the formulas that use t
+  Interval changing_values; // as `values`, for the formulas that use t
 } BCExtrema;
 
-// Those of all ranks. Collective.
+// Combines each rank's extremes. Collective.
 BCExtrema bc_extrema_combine(BCExtrema own, const World *world);
 
-// Evaluates the formulas, and uploads the results.
+// Evaluates the formulas, uploads the results, and returns this rank's extremes.
 BCExtrema scalar_bc_evaluate(const ScalarBC *bc, BCEvaluator *evaluator);
 
-// False if nothing can pass the surface, on any rank.
+// Whether any of the scalar can cross a surface. All ranks get the same answer.
 bool scalar_bc_pass(const ScalarBC *bc, int surface);
 
 // Adds this rank's part of a surface's outflow to a sum. `args` comes without grid and list.
 void scalar_bc_add_flow(const ScalarBC *bc, int surface, ScalarContacts args, Reduction *reduced);
 
-// Runs scalar_leak, with the same arguments.
+// Adds the convective flux through the surfaces of moving solids. `args` is as above.
 void scalar_bc_leak(const ScalarBC *bc, ScalarContacts args);
 
-// Lets the solids' values act for a time on the slivers that are not merged. Call it straight after
-// merging_end_stage.
+// Lets the solids' Dirichlet values act, for a time, on the small cells that are not merged. Call
+// it straight after merging_end_stage.
 void scalar_bc_link_slivers(const ScalarBC *bc, Field value, double time);

@@ -1,6 +1,5 @@
 #include "scalar/scalars.h"
 
-#include "formula/formula_field.h"
 #include "kernels/fields/table.h"
 #include "kernels/scalar/table.h"
 
@@ -60,12 +59,12 @@ static Status add_prescribed_sources(Scalar *scalar, const Case *config, Error *
       error);
 }
 
-static bool has_unsteady_source(const Scalar *scalar) {
+bool scalar_has_unsteady_source(const Scalar *scalar) {
   return scalar->equation->source && formula_varies_in_time(scalar->equation->source);
 }
 
 bool scalar_depends_on_time(const Scalar *scalar) {
-  return scalar->bc.depend_on_time || has_unsteady_source(scalar);
+  return scalar->bc.depend_on_time || scalar_has_unsteady_source(scalar);
 }
 
 void scalar_update_sink(const Scalar *scalar, const SourceInput *input) {
@@ -125,146 +124,6 @@ Transport scalar_transport(const Scalar *scalar, Field value, const Field flux[A
                      .diffusivity = scalar->equation->diffusivity,
                      .central = central_fraction_of(scalar->equation->convection),
                      .eddy_fraction = 1 / scalar->equation->turbulent_prandtl};
-}
-
-typedef struct {
-  const Scalars *scalars;
-  FormulaField *formula_field;
-  const float *solid_fractions; // of the own cells, if solids are to hold their values
-  int scalar;                   // of this one
-} Evaluation;
-
-// A solid that gives a lasting value holds it inside too.
-static bool evaluate_in_solid(const Evaluation *what, const int64_t at[AXES], double *value) {
-  CutCells *cut_cells = what->scalars->cut_cells;
-  const Case *config = cut_cells->config;
-  if (!what->solid_fractions ||
-      what->solid_fractions[box_position(what->scalars->level->owned, at)] < 1)
-    return false;
-  double position[AXES];
-  grid_position(&config->grid, at, NO_AXIS, position);
-  const int owner =
-      config->solids.count > 1 ? solid_set_solid_at(&cut_cells->solid_set, position) : 0;
-  const Solid *solid = &config->solids.items[owner == NO_SOLID ? 0 : owner];
-  Formula *given =
-      owner == NO_SOLID ? NULL : case_condition(config, what->scalar, solid->surface)->value;
-  if (!given || formula_varies_in_time(given)) return false;
-  Error ignored;
-  BCEvaluator evaluator = {config, .error = &ignored};
-  *value = evaluator_solid_value(&evaluator, solid, given, position, true);
-  return evaluator.status == STATUS_OK;
-}
-
-// In a solid a formula need not be finite.
-static Status evaluate_at(const void *context, const int64_t at[AXES], double *value,
-                          Error *error) {
-  const Evaluation *what = context;
-  if (evaluate_in_solid(what, at, value)) return STATUS_OK;
-  const Status status = formula_field_evaluate(what->formula_field, at, value, error);
-  if (status == STATUS_OK) return STATUS_OK;
-  *value = 0;
-  return field_single_at(what->scalars->level, what->scalars->solid_fraction, at) == 1 ? STATUS_OK
-                                                                                       : status;
-}
-
-static Status evaluate_initial(const void *context, const int64_t at[AXES], double *value,
-                               Error *error) {
-  const Evaluation *what = context;
-  TRY(evaluate_at(context, at, value, error));
-  *value -= what->scalars->items[what->scalar].equation->offset;
-  return STATUS_OK;
-}
-
-static Status evaluate_source(const Scalars *scalars, Scalar *scalar, Error *error) {
-  if (!scalar->equation->source) return STATUS_OK;
-  const Level *level = scalars->level;
-  FormulaField formula_field = {scalar->equation->source, scalar->time, level, level->owned,
-                                NO_AXIS};
-  Status status;
-  if (scalar->source.count)
-    status = formula_field_compute(&formula_field, scalar->source, evaluate_at,
-                                   &(Evaluation){scalars, &formula_field}, error);
-  else
-    status = formula_evaluate(formula_field.formula, (double[AXES]){0}, formula_field.time,
-                              &scalar->uniform_source, error);
-  TRY(world_agree(level->world, status, error));
-  scalar->largest_source = fabs(scalar->uniform_source);
-  if (!scalar->source.count) return STATUS_OK;
-  launch_mask_solids(level->device, level_sweep(level, scalar->source.precision),
-                     &(ByFluid){.from = scalar->source,
-                                .solid_fraction = scalars->solid_fraction,
-                                .to = scalar->source});
-  scalar->largest_source = level_largest(level, scalar->source);
-  return STATUS_OK;
-}
-
-static Status evaluate_bc(const Scalars *scalars, Scalar *scalar, Error *error) {
-  const Level *level = scalars->level;
-  BCEvaluator evaluator = {scalars->config, scalar->time, .error = error};
-  const BCExtrema own = scalar_bc_evaluate(&scalar->bc, &evaluator);
-  TRY(world_agree(level->world, evaluator.status, error));
-  scalar->extrema = bc_extrema_combine(own, level->world);
-  // A sink that depends on the solution is renewed by the solver, which has that solution.
-  if (!scalar->sources.has_renewed_sink) scalar_update_sink(scalar, NULL);
-  return STATUS_OK;
-}
-
-static bool any_solid_gives(const Case *config, int scalar) {
-  for (int n = 0; n < config->solids.count; n++)
-    if (case_condition(config, scalar, config->solids.items[n].surface)->value) return true;
-  return false;
-}
-
-static Status set_initial(const Scalars *scalars, int n, Error *error) {
-  const Level *level = scalars->level;
-  const Scalar *scalar = &scalars->items[n];
-  Arena scratch = {0};
-  float *fractions = NULL;
-  if (any_solid_gives(scalars->config, n)) {
-    TRY_ALLOC(&scratch, fractions, box_cells(level->owned), error);
-    field_download(level, scalars->solid_fraction, level->owned, fractions);
-  }
-  level_fill(level, &scalar->value, 1, 0);
-  FormulaField formula_field = {scalar->equation->initial, 0, level, level->owned, NO_AXIS};
-  const Status status =
-      formula_field_compute(&formula_field, scalar->value, evaluate_initial,
-                            &(Evaluation){scalars, &formula_field, fractions, n}, error);
-  arena_release(&scratch);
-  return status;
-}
-
-static void raise_peaks(Scalar *scalar) {
-  scalar->peak_values = interval_hull(scalar->peak_values, scalar->extrema.values);
-  scalar->peak_heating =
-      fmax(scalar->peak_heating, scalar->extrema.heating + scalar->largest_source);
-}
-
-void scalar_reset_peaks(Scalar *scalar) {
-  scalar->peak_values = interval_empty();
-  scalar->peak_heating = 0;
-  raise_peaks(scalar);
-}
-
-Status scalars_start(Scalars *scalars, Error *error) {
-  const Level *level = scalars->level;
-  for (int n = 0; n < scalars->count; n++) {
-    Scalar *scalar = &scalars->items[n];
-    TRY(world_agree(level->world, set_initial(scalars, n, error), error));
-    level_exchange(level, scalar->bc.coeffs.conductance, AXES, level->shape.halo_depth);
-    scalar->time = 0;
-    TRY(evaluate_source(scalars, scalar, error));
-    TRY(evaluate_bc(scalars, scalar, error));
-  }
-  return STATUS_OK;
-}
-
-Status scalar_update_forcing(const Scalars *scalars, Scalar *scalar, double time, Error *error) {
-  if (time == scalar->time) return STATUS_OK;
-  scalar->time = time;
-  if (has_unsteady_source(scalar)) TRY(evaluate_source(scalars, scalar, error));
-  if (scalar->bc.depend_on_time) TRY(evaluate_bc(scalars, scalar, error));
-  raise_peaks(scalar);
-  return STATUS_OK;
 }
 
 // A cluster of cut cells may reach two cells into the halo.

@@ -1,5 +1,5 @@
 // The source terms of a scalar's transport equation, each in the linearised form of Patankar
-// (1980, section 3.3), per unit volume of fluid:
+// (1980), per unit volume of fluid:
 //
 //   S = Su + Sp phi,   with Sp <= 0
 //

@@ -1,5 +1,6 @@
 #include "steady/fully_developed.h"
 
+#include "flow/setup.h"
 #include "kernels/fields/table.h"
 #include "multigrid/diffusion.h"
 #include "steady/nullspace.h"

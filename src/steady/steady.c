@@ -1,6 +1,7 @@
 #include "steady/steady.h"
 
 #include "flow/failure.h"
+#include "flow/setup.h"
 #include "kernels/fields/anderson.h"
 #include "steady/deferred_backflow.h"
 #include "steady/diagnosis.h"

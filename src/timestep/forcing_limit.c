@@ -1,5 +1,6 @@
 #include "timestep/forcing_limit.h"
 
+#include "flow/forcing.h"
 #include "timestep/time_resolution.h"
 
 // A step is at most this share of the run.

@@ -1,5 +1,7 @@
 #include "timestep/time_formulas.h"
 
+#include "flow/forcing.h"
+
 typedef LIST_OF(TimeFormula) ForcingList;
 
 static void add(ForcingList *list, Formula *formula, int scalar, bool is_on_surface) {

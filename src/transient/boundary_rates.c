@@ -1,5 +1,7 @@
 #include "transient/boundary_rates.h"
 
+#include "flow/forcing.h"
+
 // The points of the difference are this share of the smooth span apart.
 static const double SPACING = 1.0 / 64;
 

@@ -1,6 +1,7 @@
 #include "transient/rk3.h"
 
 #include "flow/failure.h"
+#include "flow/forcing.h"
 #include "kernels/momentum/table.h"
 #include "multigrid/diffusion.h"
 #include "transient/boundary_rates.h"

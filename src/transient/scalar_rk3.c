@@ -2,6 +2,7 @@
 
 #include "kernels/fields/table.h"
 #include "kernels/scalar/table.h"
+#include "scalar/scalar_formulas.h"
 
 typedef struct {
   double first_fraction, weight;

@@ -1,5 +1,7 @@
 #include "transient/solution_bounds.h"
 
+#include "scalar/scalar_formulas.h"
+
 // A range counts as at least this share of its magnitude, which leaves room for rounding.
 static const double NARROWEST_RANGE = 1e-4;
 

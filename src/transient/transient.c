@@ -1,5 +1,7 @@
 #include "transient/transient.h"
 
+#include "flow/forcing.h"
+#include "scalar/scalar_formulas.h"
 #include "timestep/forcing_limit.h"
 #include "timestep/time_resolution.h"
 #include "transient/blowup.h"

@@ -5,6 +5,7 @@
 #include "support.h"
 
 #include "base/files.h"
+#include "flow/setup.h"
 #include "transient/rk3.h"
 
 enum { MOST_ITERATIONS = 20 };

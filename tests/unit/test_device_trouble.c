@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "flow/failure.h"
+#include "flow/setup.h"
 #include "run/solver.h"
 #include "support.h"
 

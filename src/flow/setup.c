@@ -1,0 +1,124 @@
+#include "flow/setup.h"
+
+#include "boundary/formula_fields.h"
+#include "case/convection.h"
+#include "flow/forcing.h"
+#include "scalar/scalar_formulas.h"
+
+static Status choose_shape(Flow *flow, LevelShape *shape, const int parts[AXES], Storage *storage,
+                           Error *error) {
+  const Case *config = flow->config;
+  const Convection convection = convection_of_momentum(config);
+  flow->models.scheme = scheme_of(convection);
+  flow->models.central = central_fraction_of(convection);
+
+  *shape = (LevelShape){.grid = config->grid,
+                        .velocity_depth = flow->models.scheme == SCHEME_BLENDED ? 1 : 2};
+  shape->halo_depth = (int)max_int(shape->velocity_depth, scalars_halo_depth(config));
+  for (int axis = 0; axis < AXES; axis++) {
+    shape->ends[axis].upwinds_outflow = convection == CONVECTION_AUTO;
+    for (int side = 0; side < SIDES; side++) {
+      shape->ends[axis].no_slip[side] = face_is_no_slip(&config->faces[axis][side]);
+      shape->ends[axis].is_open[side] = face_has(&config->faces[axis][side], BOUNDARY_OUTLET);
+    }
+  }
+  return partition_evenly(&shape->partition, grid_box(&config->grid).hi, parts, &storage->arena,
+                          error);
+}
+
+Status flow_find_cut_cells(Flow *flow, const Case *config, World *world, const int parts[AXES],
+                           Text *warnings, Storage *storage, Error *error) {
+  *flow = (Flow){.config = config};
+  LevelShape shape;
+  TRY(world_agree(world, choose_shape(flow, &shape, parts, storage, error), error));
+  return domain_find_cut_cells(&flow->domain, config, &shape, world, warnings, error);
+}
+
+static Status create_variables(Flow *flow, Storage *storage, Error *error) {
+  const Case *config = flow->config;
+  TRY_ALLOC(&storage->arena, flow->solution.variables, variable_count(config), error);
+  level_fields(&flow->domain.level, config->solver.precision, flow->solution.variables,
+               FLOW_VARIABLES);
+  TRY(scalars_create(&flow->scalars, flow->solution.variables + FLOW_VARIABLES, &flow->domain,
+                     &storage->arena, error));
+
+  for (int variable = 0; variable < variable_count(config); variable++)
+    state_add_variable(&storage->state, variable_entry(config, variable, NULL).text,
+                       flow->solution.variables[variable], staggering_of(variable),
+                       variable_offset(config, variable));
+  // A run that starts from the checkpoint with other solids needs to know which cells were fluid.
+  if (config->solids.count > 0)
+    state_add_field(&storage->state, SOLID_STATE, STATE_OPTIONAL, flow->domain.solid_fraction,
+                    NO_AXIS);
+  return STATUS_OK;
+}
+
+Status flow_create(Flow *flow, World *world, Device *device, Storage *storage, Error *error) {
+  const Case *config = flow->config;
+  TRY(domain_create(&flow->domain, world, device, &storage->arena, error));
+  TRY(flow_bc_create(&flow->bc, &flow->domain, &storage->arena, error));
+  TRY(create_variables(flow, storage, error));
+  TRY(models_create(&(ModelSetup){.config = config,
+                                  .domain = &flow->domain,
+                                  .bc = &flow->bc,
+                                  .storage = storage,
+                                  .viscosity = &flow->models.viscosity,
+                                  .momentum_sources = &flow->models.sources,
+                                  .scalars = &flow->scalars},
+                    error));
+  flow->forcing.depends_on_time = flow->bc.depend_on_time || flow->scalars.depend_on_time ||
+                                  flow->bc.outlets.depend_on_time ||
+                                  flow->models.sources.depend_on_time;
+  state_add_reals(&storage->state, "driving_acceleration", STATE_SOLUTION,
+                  flow->solution.driving_acceleration, AXES);
+  state_add_reals(&storage->state, "dt", STATE_SOLVER, &flow->solution.dt, 1);
+  state_add_reals(&storage->state, "earlier_time", STATE_SOLVER, &flow->solution.earlier_time, 1);
+  for (int axis = 0; axis < AXES; axis++) {
+    flow->forcing.holds_mean[axis] = config->fluid.has_bulk_velocity[axis];
+    flow->forcing.held_mean[axis] = config->fluid.bulk_velocity[axis];
+  }
+  return device_status(device, error);
+}
+
+// The initial pressure is that of the first outlet, or 0 without one.
+Status flow_start(Flow *flow, Error *error) {
+  const Level *level = &flow->domain.level;
+  const FlowBC *bc = &flow->bc;
+  domain_drop_setup(&flow->domain);
+  TRY(flow_bc_start(&flow->bc, error));
+  TRY(scalars_start(&flow->scalars, error));
+  level_fill(level, flow->solution.variables, FLOW_VARIABLES, 0);
+  memset(flow->solution.driving_acceleration, 0, sizeof flow->solution.driving_acceleration);
+  FormulaFields initial = {bc};
+  TRY(flow_agree(flow,
+                 formula_fields_set_vector(&initial, flow->config->initial.velocity,
+                                           flow->solution.variables, error),
+                 error));
+  TRY(flow_start_forcing(flow, error));
+  level_fill_box(level, level->owned, &flow->solution.variables[PRESSURE], 1,
+                 outlets_first_pressure(&bc->outlets));
+  flow_after_restart(flow);
+  return STATUS_OK;
+}
+
+void flow_after_restart(Flow *flow) {
+  for (int axis = 0; axis < AXES; axis++)
+    if (!flow->forcing.holds_mean[axis]) flow->solution.driving_acceleration[axis] = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    zero_closed_faces(&flow->domain.level, flow->solution.variables[axis], axis);
+  flow_bc_impose(&flow->bc, flow->solution.variables);
+  flow_bc_clear_solids(&flow->bc, flow->solution.variables[PRESSURE]);
+  level_exchange(&flow->domain.level, &flow->solution.variables[PRESSURE], 1,
+                 flow->domain.level.shape.halo_depth);
+  flow_fill_velocity_ghosts(flow);
+  flow_update_outlets(flow);
+  scalars_after_restart(&flow->scalars);
+  flow_find_force(flow, flow->solution.variables + FLOW_VARIABLES);
+}
+
+void flow_release(Flow *flow) {
+  flow_bc_release(&flow->bc);
+  scalars_release(&flow->scalars);
+  momentum_sources_release(&flow->models.sources);
+  domain_release(&flow->domain);
+}
