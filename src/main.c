@@ -1,7 +1,8 @@
 #include <stdio.h>
 
+#include "app/check.h"
 #include "app/examples.h"
-#include "app/run.h"
+#include "app/solve.h"
 #include "app/stop_request.h"
 #include "base/version.h"
 #include "case/keys.h"
@@ -20,6 +21,14 @@ static Status compose_answer(const Options *options, Text *text, Error *error) {
   default: text_append(text, "%s", options_help());
   }
   return text_check(text, error);
+}
+
+static Status run_case(Run *run, Error *error) {
+  Status status = run_load_case(run, error);
+  if (status == STATUS_OK)
+    status = run->options->action == ACTION_CHECK ? check_case(run, error) : solve_case(run, error);
+  run_release(run);
+  return status;
 }
 
 static Status act(Run *run, Error *error) {

@@ -15,8 +15,9 @@ CTEST = $(SHARING) ctest --test-dir $(BUILD) --output-on-failure --no-tests=erro
         $(BUILD)/CTestTestfile.cmake
 
 KERNEL_BENCH := $(BUILD)/tests/bench/kernels
+TEST_SUPPORT := $(patsubst %,$(BUILD)/%.o,$(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/*.c)))
 
-$(UNIT_TESTS) $(KERNEL_BENCH): $(BUILD)/%: $(BUILD)/%.c.o $(BUILD)/tests/unit/support.c.o $(OBJECTS)
+$(UNIT_TESTS) $(KERNEL_BENCH): $(BUILD)/%: $(BUILD)/%.c.o $(TEST_SUPPORT) $(OBJECTS)
 	@$(LINK) -lcmocka
 
 # $(call register,name,labels,command)

@@ -18,11 +18,12 @@ static void show(const Run *run, const char *label, Text *text) {
 }
 
 static void describe_grid(const Run *run) {
-  const GridSettings *box = &run->config.box;
+  const GridSettings *box = &run->simulation.config.box;
   Text text = {0};
   text_append(&text, "%" PRId64 " x %" PRId64 " x %" PRId64 " = %" PRId64 " cells in %g x %g x %g",
-              box->cells[0], box->cells[1], box->cells[2], box_cells(grid_box(&run->config.grid)),
-              box->size[0], box->size[1], box->size[2]);
+              box->cells[0], box->cells[1], box->cells[2],
+              box_cells(grid_box(&run->simulation.config.grid)), box->size[0], box->size[1],
+              box->size[2]);
   for (int axis = 0, count = 0; axis < AXES; axis++)
     if (box->spacing[axis].kind != SPACING_UNIFORM)
       text_append(&text, "%s %c", count++ ? "" : ", stretched in", AXIS_NAMES[axis]);
@@ -43,21 +44,21 @@ static bool append_vector(Text *text, const char *lead, Formula *const vector[AX
 }
 
 static void describe_fluid(const Run *run) {
-  const FluidSettings *fluid = &run->config.fluid;
+  const FluidSettings *fluid = &run->simulation.config.fluid;
   Text text = {0};
   text_append(&text, "kinematic viscosity %g, density %g", fluid->viscosity, fluid->density);
   if (fluid->turbulence)
     text_append(&text, ", %s eddy viscosity", turbulence_name(fluid->turbulence));
   append_vector(&text, ", acceleration (", fluid->acceleration);
   for (int axis = 0; axis < AXES; axis++)
-    if (run->flow.forcing.holds_mean[axis])
-      text_append(&text, ", mean %s held at %g", variable_name(&run->config, axis),
-                  run->flow.forcing.held_mean[axis]);
+    if (run->simulation.flow.forcing.holds_mean[axis])
+      text_append(&text, ", mean %s held at %g", variable_name(&run->simulation.config, axis),
+                  run->simulation.flow.forcing.held_mean[axis]);
   show(run, "fluid", &text);
 }
 
 static void describe_scalars(const Run *run) {
-  const Case *config = &run->config;
+  const Case *config = &run->simulation.config;
   for (int n = 0; n < config->scalars.count; n++) {
     const ScalarSettings *scalar = &config->scalars.items[n];
     Text text = {0};
@@ -101,7 +102,7 @@ static void append_kind(Text *text, const Boundary *boundary) {
 }
 
 static void describe_boundaries(const Run *run) {
-  const Case *config = &run->config;
+  const Case *config = &run->simulation.config;
   for (int n = 0; n <= config->boundaries.count; n++) {
     const Boundary *boundary = n < config->boundaries.count ? &config->boundaries.items[n] : NULL;
     Text text = {0};
@@ -113,15 +114,15 @@ static void describe_boundaries(const Run *run) {
     if (append_faces(&text, config, boundary)) show(run, "boundary", &text);
     text_release(&text);
   }
-  if (run->inlet_mismatch > 1e-12)
+  if (run->simulation.inlet_mismatch > 1e-12)
     display_line(run->display, "note",
                  "the given flows differ by %.2g%%, and are scaled to balance",
-                 100 * run->inlet_mismatch);
+                 100 * run->simulation.inlet_mismatch);
 }
 
 static void describe_solids(const Run *run) {
-  for (const Solid *solid = run->config.solids.items;
-       solid < run->config.solids.items + run->config.solids.count; solid++) {
+  for (const Solid *solid = run->simulation.config.solids.items;
+       solid < run->simulation.config.solids.items + run->simulation.config.solids.count; solid++) {
     Text text = {0};
     text_append(&text, "%s: %s%s", solid->name, solid->invert ? "inverted " : "",
                 shape_name(solid->shape));
@@ -134,28 +135,31 @@ static void describe_solids(const Run *run) {
 static void describe_machine(const Run *run) {
   const World *world = run->world;
   Text text = {0};
-  text_append(&text, "%s, %d rank%s", run->device.name, world->ranks, plural(world->ranks));
+  text_append(&text, "%s, %d rank%s", run->simulation.device.name, world->ranks,
+              plural(world->ranks));
   if (world->ranks > 1)
-    text_append(&text, " split %d x %d x %d", run->parts[0], run->parts[1], run->parts[2]);
-  if (run->device.kind == DEVICE_CPU)
+    text_append(&text, " split %d x %d x %d", run->simulation.parts[0], run->simulation.parts[1],
+                run->simulation.parts[2]);
+  if (run->simulation.device.kind == DEVICE_CPU)
     text_append(&text, " with %d thread%s%s", world->threads, plural(world->threads),
                 world->ranks > 1 ? " each" : "");
   show(run, "runs on", &text);
-  if (run->why_no_gpu.message[0])
-    display_line(run->display, "", "no GPU: %s", run->why_no_gpu.message);
+  if (run->simulation.why_no_gpu.message[0])
+    display_line(run->display, "", "no GPU: %s", run->simulation.why_no_gpu.message);
 }
 
 static const char *step_word(const Run *run) {
-  return case_is_steady(&run->config) ? "cycle" : "step";
+  return case_is_steady(&run->simulation.config) ? "cycle" : "step";
 }
 
 static void describe_solver(const Run *run) {
-  const SolverSettings *solver = &run->config.solver;
+  const SolverSettings *solver = &run->simulation.config.solver;
   Text text = {0};
-  text_append(&text, "%s, %s convection", case_is_steady(&run->config) ? "steady" : "transient",
-              convection_name(convection_of_momentum(&run->config)));
+  text_append(&text, "%s, %s convection",
+              case_is_steady(&run->simulation.config) ? "steady" : "transient",
+              convection_name(convection_of_momentum(&run->simulation.config)));
   if (solver->precision == PRECISION_SINGLE) text_append(&text, ", single precision");
-  if (case_is_steady(&run->config))
+  if (case_is_steady(&run->simulation.config))
     text_append(&text, ", tolerance %g", solver->tolerance);
   else
     text_append(&text, ", %s %g", solver->dt > 0 ? "dt" : "automatic dt at cfl",
@@ -164,13 +168,13 @@ static void describe_solver(const Run *run) {
     text_append(&text, ", to time %g", solver->end_time);
   else
     text_append(&text, ", at most %" PRId64 " %ss", solver->max_steps, step_word(run));
-  if (isfinite(run->config.statistics.start))
-    text_append(&text, ", statistics from %g", run->config.statistics.start);
+  if (isfinite(run->simulation.config.statistics.start))
+    text_append(&text, ", statistics from %g", run->simulation.config.statistics.start);
   show(run, "solver", &text);
 }
 
 void describe_start(const Run *run) {
-  display_line(run->display, "flowsolve", FLOWSOLVE_VERSION ": %s", run->config.path);
+  display_line(run->display, "flowsolve", FLOWSOLVE_VERSION ": %s", run->simulation.config.path);
   describe_grid(run);
   describe_fluid(run);
   describe_scalars(run);
@@ -183,15 +187,15 @@ void describe_start(const Run *run) {
   else if (run->restart.kind != RESTART_NONE)
     display_line(run->display, "start", "%s from %s %" PRId64 " in %s",
                  run->restart.kind == RESTART_OTHER_RUN ? "restarting" : "continuing",
-                 step_word(run), run->flow.solution.step, run->restart.path.text);
+                 step_word(run), run->simulation.flow.solution.step, run->restart.path.text);
 }
 
 void describe_complete(const Run *run) {
   display_line(run->display, "flowsolve",
                "the run in %s is complete, after %" PRId64
                " %s%s; nothing was changed. --fresh starts it again",
-               run->options->output.text, run->flow.solution.step, step_word(run),
-               plural(run->flow.solution.step));
+               run->options->output.text, run->simulation.flow.solution.step, step_word(run),
+               plural(run->simulation.flow.solution.step));
 }
 
 // The additions are comments, so that the output is itself a case file.
@@ -201,19 +205,20 @@ void describe_check(const Run *run, MemoryNeed need) {
   Text text = {0};
   text_append(&text,
               "\n# %" PRId64 " cells\n# %d rank%s, split %d,%d,%d\n# memory per rank: %.1f MB\n",
-              box_cells(grid_box(&run->config.grid)), run->world->ranks, plural(run->world->ranks),
-              run->parts[0], run->parts[1], run->parts[2], 1e-6 * (double)most[0]);
+              box_cells(grid_box(&run->simulation.config.grid)), run->world->ranks,
+              plural(run->world->ranks), run->simulation.parts[0], run->simulation.parts[1],
+              run->simulation.parts[2], 1e-6 * (double)most[0]);
   text_append(&text, "# and on the host, for the program and its buffers: %.1f MB\n",
               1e-6 * (double)most[1]);
-  display_text(run->display, text_string(&run->config.resolved));
+  display_text(run->display, text_string(&run->simulation.config.resolved));
   display_text(run->display, text_string(&text));
   text_release(&text);
 }
 
 // At the pace of this launch so far; negative if there is nothing to go by.
 static double seconds_left(const Run *run) {
-  const SolverSettings *solver = &run->config.solver;
-  const Flow *flow = &run->flow;
+  const SolverSettings *solver = &run->simulation.config.solver;
+  const Flow *flow = &run->simulation.flow;
   if (flow->solution.step == run->first_step) return -1;
   const double steps = fmin((double)(solver->max_steps - flow->solution.step),
                             fmax(solver->end_time - flow->solution.time, 0) / flow->solution.dt);
@@ -230,33 +235,36 @@ static void describe_time_step(const Run *run) {
              (int)(whole / 60 % 60), (int)(whole % 60));
   display_progress(run->display, run->summary.outcome != OUTCOME_RUNNING,
                    "step %6" PRId64 "  time %-10.6g dt %.2e  courant %.2f%s",
-                   run->flow.solution.step, run->flow.solution.time, run->flow.solution.dt,
-                   run->report.courant, estimate);
+                   run->simulation.flow.solution.step, run->simulation.flow.solution.time,
+                   run->simulation.flow.solution.dt, run->simulation.report.courant, estimate);
 }
 
 void describe_progress(const Run *run) {
-  if (!case_is_steady(&run->config)) {
+  if (!case_is_steady(&run->simulation.config)) {
     describe_time_step(run);
     return;
   }
-  const StepReport *report = &run->report;
+  const StepReport *report = &run->simulation.report;
   if (report->note) display_line(run->display, "note", "%s", report->note);
   double worst = 0;
   char scalars[32] = "";
-  for (int n = 0; n < run->config.equations.count; n++) worst = fmax(worst, report->scalars[n]);
-  if (run->config.equations.count > 0)
+  for (int n = 0; n < run->simulation.config.equations.count; n++)
+    worst = fmax(worst, report->scalars[n]);
+  if (run->simulation.config.equations.count > 0)
     snprintf(scalars, sizeof scalars, " %.8s %.0e",
-             run->config.equations.count > 1 ? "scalars" : run->config.equations.items->name,
+             run->simulation.config.equations.count > 1
+                 ? "scalars"
+                 : run->simulation.config.equations.items->name,
              worst);
-  display_progress(run->display, run->summary.outcome != OUTCOME_RUNNING,
-                   "cycle %3" PRId64
-                   " error %.1e  residuals u %.0e v %.0e w %.0e mass %.0e%s %6.1f s",
-                   run->flow.solution.step, report->error, report->momentum[0], report->momentum[1],
-                   report->momentum[2], report->continuity, scalars, world_clock() - run->launched);
+  display_progress(
+      run->display, run->summary.outcome != OUTCOME_RUNNING,
+      "cycle %3" PRId64 " error %.1e  residuals u %.0e v %.0e w %.0e mass %.0e%s %6.1f s",
+      run->simulation.flow.solution.step, report->error, report->momentum[0], report->momentum[1],
+      report->momentum[2], report->continuity, scalars, world_clock() - run->launched);
 }
 
 static void describe_files(const Run *run) {
-  const Case *config = &run->config;
+  const Case *config = &run->simulation.config;
   const char *output = run->options->output.text;
   const bool has_checkpoint =
       config->checkpoint.keep > 0 && run->summary.outcome != OUTCOME_DIVERGED;
@@ -289,16 +297,18 @@ void describe_end(const Run *run) {
                       : strcmp(summary->reason, "signal") == 0 ? " by a signal"
                                                                : " at the time limit";
   display_line(run->display, "result", "%s%s after %" PRId64 " %s%s in %.3g s; digest %016" PRIx64,
-               ENDINGS[summary->outcome], cause, run->flow.solution.step, step_word(run),
-               plural(run->flow.solution.step), summary->seconds.solve, summary->digest);
-  const bool is_unconverged = case_is_steady(&run->config) && summary->outcome != OUTCOME_CONVERGED;
-  for (int n = 0; n < run->config.solids.count && n < SOLIDS_SHOWN; n++) {
-    const double *force = summary->last.loads[run->config.solids.items[n].surface].force;
-    display_line(run->display, "force", "on %s: %.6g %.6g %.6g%s", run->config.solids.items[n].name,
-                 force[0], force[1], force[2], is_unconverged ? " (not converged)" : "");
+               ENDINGS[summary->outcome], cause, run->simulation.flow.solution.step, step_word(run),
+               plural(run->simulation.flow.solution.step), summary->seconds.solve, summary->digest);
+  const bool is_unconverged =
+      case_is_steady(&run->simulation.config) && summary->outcome != OUTCOME_CONVERGED;
+  for (int n = 0; n < run->simulation.config.solids.count && n < SOLIDS_SHOWN; n++) {
+    const double *force = summary->last.loads[run->simulation.config.solids.items[n].surface].force;
+    display_line(run->display, "force", "on %s: %.6g %.6g %.6g%s",
+                 run->simulation.config.solids.items[n].name, force[0], force[1], force[2],
+                 is_unconverged ? " (not converged)" : "");
   }
   describe_files(run);
-  if (summary->outcome == OUTCOME_STOPPED && run->config.checkpoint.keep > 0)
+  if (summary->outcome == OUTCOME_STOPPED && run->simulation.config.checkpoint.keep > 0)
     display_line(run->display, "next", "%srun the same command again to go on",
                  has_stop_file ? "remove " STOP_FILE " from that folder, and " : "");
 }

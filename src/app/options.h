@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/box.h"
 #include "base/files.h"
+#include "run/device_select.h"
 
 typedef enum {
   ACTION_RUN,
@@ -13,7 +14,6 @@ typedef enum {
   ACTION_VERSION,
   ACTION_KEYS
 } Action;
-typedef enum { CHOOSE_AUTO, CHOOSE_CPU, CHOOSE_GPU } DeviceChoice;
 
 typedef struct {
   Action action;

@@ -32,7 +32,7 @@ Status warn_of_output_changes(const Run *run, Error *error) {
   for (Span rest = span_of(run->restart.header.resolved); rest.length > 0;)
     lookup_add(&before, (LookupEntry){take_section(&rest)});
   const Status status = lookup_check(&before, error);
-  for (Span rest = span_of(text_string(&run->config.resolved));
+  for (Span rest = span_of(text_string(&run->simulation.config.resolved));
        rest.length > 0 && status == STATUS_OK;) {
     const Span section = take_section(&rest);
     if (is_about_output(section) && !lookup_find(&before, section)) warn_of(run, section);

@@ -218,7 +218,8 @@ static Status choose_checkpoint(Restart *start, const char *initial_from, Error 
 }
 
 // What is wrong with a checkpoint is left for restart_find to say.
-Status restart_read_case(Case *config, const Options *options, const World *world, Error *error) {
+Status restart_load_case(Simulation *simulation, const Options *options, World *world,
+                         Error *error) {
   Restart start = {.options = options, .world = world, .display = &(Display){0}};
   const bool is_stored =
       choose_checkpoint(&start, NULL, error) == STATUS_OK && start.kind != RESTART_NONE;
@@ -229,9 +230,12 @@ Status restart_read_case(Case *config, const Options *options, const World *worl
         world, stored_case_read(&stored, start.header.resolved, start.header.problem, error),
         error);
   stored.is_continued = start.kind == RESTART_OWN_CHECKPOINT;
+  const CaseSource source = {.path = options->case_path,
+                             .settings = options->settings,
+                             .setting_count = options->setting_count,
+                             .stored = is_stored ? &stored : NULL};
   if (status == STATUS_OK)
-    status = case_load(config, world, options->case_path, options->settings, options->setting_count,
-                       is_stored ? &stored : NULL, error);
+    status = simulation_load(simulation, world, &source, options->split, error);
   stored_case_release(&stored);
   arena_release(&start.arena);
   return status;

@@ -6,6 +6,7 @@
 #include "app/options.h"
 #include "checkpoint/checkpoint.h"
 #include "output/folder.h"
+#include "run/simulation.h"
 
 typedef enum {
   RESTART_NONE,
@@ -30,8 +31,10 @@ typedef struct {
   Arena arena;
 } Restart;
 
-// As case_load. A run that has a checkpoint of its own keeps the defaults that it began with.
-Status restart_read_case(Case *config, const Options *options, const World *world, Error *error);
+// Calls simulation_load. A run that has a checkpoint of its own keeps the defaults that it began
+// with.
+Status restart_load_case(Simulation *simulation, const Options *options, World *world,
+                         Error *error);
 
 // Changes no file. The case takes the nodes of the checkpoint, so that a different C library's tanh
 // cannot change a run. Release the arena afterwards, whatever the status.

@@ -1,44 +1,44 @@
-// One launch of the program, from a case file to its results.
+// One launch of the program: a simulation with its options, its output folder and the terminal.
+// This module has the stages that solving (app/solve.h) and --check (app/check.h) share. All but
+// run_show_warnings and run_release are collective, and all ranks get the same status.
 #pragma once
 
 #include "app/restart.h"
 #include "output/lock.h"
-#include "run/memory.h"
 #include "run/recorder.h"
 
+// The caller sets the first four members, and zeroes the rest.
 typedef struct {
   const Options *options;
   World *world;
   Display *display;
-  double launched; // on the world's clock
+  double launched; // on world_clock
 
-  Case config;
-  int parts[AXES];
+  Simulation simulation;
   FolderLock lock; // on rank 0
   Restart restart;
-  Device device;
-  Error why_no_gpu;
-  Storage storage;
-  Flow flow;
-  Solver solver;
   Recorder recorder;
-
-  StepReport report;
   Summary summary;
   int64_t first_step; // of this launch
-  bool has_warned_of_walls, has_noted_unstable_steps;
-  double inlet_mismatch; // at time 0
 } Run;
 
-// Runs the case or, for --check, describes it. Collective, and all ranks get the same status. The
-// run comes with its first four members set, and the rest zero.
-Status run_case(Run *run, Error *error);
+// Call run_release afterwards, whatever the status.
+Status run_load_case(Run *run, Error *error);
 
-// Solves from the flow's step to the end, and writes what is due. Collective.
-Status run_to_the_end(Run *run, Error *error);
+// Decides where the run starts from, and opens the device. The folder must be locked.
+Status run_find_restart_and_device(Run *run, Error *error);
 
-// Sets the summary's outcome if the flow as it stands ends the run.
-void run_judge(Run *run);
+// Call after simulation_build. Reads the checkpoint, if there is one, and hands the solution to the
+// solver. It changes no file.
+Status run_begin(Run *run, Error *error);
 
-// The exit status for the summary's outcome, with its message.
-Status run_exit_status(const Run *run, Error *error);
+// Says whether the folder holds the finished results of this very run.
+Status run_find_if_complete(const Run *run, bool *is_complete, Error *error);
+
+// Fails unless the run can write its results without replacing a file of the user's.
+Status run_check_folder(const Run *run, Error *error);
+
+// Prints the simulation's new warnings, and returns `status`, so that it can wrap a stage.
+Status run_show_warnings(Run *run, Status status);
+
+void run_release(Run *run);

@@ -269,11 +269,6 @@ typedef struct {
   Formula *formulas;
 } Case;
 
-// Reads the file at `path` with the changes of `--set`. Collective: rank 0 reads the files, and
-// all ranks get the same result. `stored` is the run that this one starts from, or NULL. Call
-// case_release afterwards, whatever the status.
-Status case_load(Case *config, const World *world, const char *path, const char *const *settings,
-                 int setting_count, const StoredCase *stored, Error *error);
 void case_release(Case *config);
 
 INLINE bool case_is_steady(const Case *config) { return config->solver.mode == MODE_STEADY; }

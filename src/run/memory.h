@@ -4,6 +4,9 @@
 #include "case/case.h"
 #include "kernels/device.h"
 
+// With more cells on a rank than this, the geometry alone may exhaust the memory.
+enum { LARGE_RANK_CELLS = 1 << 26 };
+
 // Bytes of one rank.
 typedef struct {
   double device; // the fields

@@ -1,6 +1,5 @@
 #include "run/recorder.h"
 
-#include "measure/digest.h"
 #include "output/archive.h"
 #include "output/averages.h"
 #include "output/folder.h"
@@ -10,35 +9,29 @@
 
 enum { LEAST_HISTORY_ROWS = 500 };
 
-Status recorder_create(Recorder *recorder, const char *output, Flow *flow, const Solver *solver,
-                       Storage *storage, Error *error) {
+Status recorder_create(Recorder *recorder, const char *output, Simulation *simulation,
+                       Error *error) {
+  const Case *config = &simulation->config;
+  Arena *arena = &simulation->storage.arena;
+  State *state = &simulation->storage.state;
   *recorder = (Recorder){.output = output,
-                         .flow = flow,
-                         .state = &storage->state,
+                         .simulation = simulation,
+                         .flow = &simulation->flow,
                          .last_row = -1,
                          .last_snapshot = -1};
-  TRY(history_create(&recorder->history, flow->config, &storage->arena, error));
-  TRY(loads_create(&recorder->loads, flow, storage, error));
-  TRY(statistics_create(&recorder->statistics, flow, &recorder->loads, storage, error));
-  TRY_ALLOC(&storage->arena, recorder->mean_loads, flow->config->surfaces.count, error);
-  TRY_ALLOC(&storage->arena, recorder->force_row, forces_count_columns(flow->config), error);
-  const int64_t flows = (int64_t)flow->config->surfaces.count * flow->scalars.count;
-  TRY_ALLOC(&storage->arena, recorder->scalar_flows, flows, error);
-  TRY_ALLOC(&storage->arena, recorder->mean_scalar_flows, flows, error);
-  TRY_ALLOC(&storage->arena, recorder->means, variable_count(flow->config), error);
-  if (solver->transient) {
-    memcpy(recorder->means + FLOW_VARIABLES, transient_spare_scalars(solver->transient),
-           (size_t)flow->scalars.count * sizeof(Field));
-    memcpy(recorder->means, transient_spare_velocity(solver->transient), AXES * sizeof(Field));
-    recorder->means[PRESSURE] = transient_spare_fields(solver->transient)[0];
-    recorder->scratch = transient_spare_fields(solver->transient)[1];
-  }
-  TRY_ALLOC(&storage->arena, recorder->slices, flow->config->slices.count, error);
-  TRY_ALLOC(&storage->arena, recorder->mean_probes,
-            (int64_t)flow->config->probes.count * variable_count(flow->config), error);
-  state_add_integers(&storage->state, "last_row", STATE_SOLVER, &recorder->last_row, 1);
-  state_add_integers(&storage->state, "last_snapshot", STATE_SOLVER, &recorder->last_snapshot, 1);
-  return samples_create(&recorder->samples, flow, storage, error);
+  TRY(history_create(&recorder->history, config, arena, error));
+  TRY_ALLOC(arena, recorder->mean_loads, config->surfaces.count, error);
+  TRY_ALLOC(arena, recorder->force_row, forces_count_columns(config), error);
+  const int64_t flows = (int64_t)config->surfaces.count * simulation->flow.scalars.count;
+  TRY_ALLOC(arena, recorder->scalar_flows, flows, error);
+  TRY_ALLOC(arena, recorder->mean_scalar_flows, flows, error);
+  TRY_ALLOC(arena, recorder->means, variable_count(config), error);
+  TRY_ALLOC(arena, recorder->slices, config->slices.count, error);
+  TRY_ALLOC(arena, recorder->mean_probes, (int64_t)config->probes.count * variable_count(config),
+            error);
+  state_add_integers(state, "last_row", STATE_SOLVER, &recorder->last_row, 1);
+  state_add_integers(state, "last_snapshot", STATE_SOLVER, &recorder->last_snapshot, 1);
+  return state_check(state, error);
 }
 
 static Status open_table(Recorder *recorder, CsvTable *csv, const char *file, Text *names,
@@ -81,7 +74,6 @@ static Status open_tables(Recorder *recorder, Error *error) {
 
 Status recorder_open(Recorder *recorder, const char *stored, Summary *summary, Error *error) {
   const World *world = recorder->flow->domain.level.world;
-  loads_start(&recorder->loads);
   history_drop_after(&recorder->history, recorder->last_row);
   TRY(ON_FIRST_RANK(world, folder_create(recorder->output, error), error));
   TRY(ON_FIRST_RANK(world,
@@ -104,15 +96,16 @@ Status recorder_open(Recorder *recorder, const char *stored, Summary *summary, E
                         error);
 }
 
-static Status write_rows(Recorder *recorder, const StepReport *report, Error *error) {
+static Status write_rows(Recorder *recorder, Error *error) {
+  const StepReport *report = &recorder->simulation->report;
   const Flow *flow = recorder->flow;
   History *history = &recorder->history;
   const FlowTotals totals = report->has_totals
                                 ? (FlowTotals){report->kinetic_energy, report->max_divergence}
                                 : measure_totals(flow);
-  const double *probes = samples_read_probe_row(&recorder->samples);
+  const double *probes = samples_read_probe_row(&recorder->simulation->samples);
   if (forces_count_columns(flow->config) > 0)
-    forces_read_row(&recorder->loads, recorder->force_row);
+    forces_read_row(&recorder->simulation->loads, recorder->force_row);
   TRY(flow_agree(flow, history_add(history, flow, &totals, report, error), error));
   csv_table_add(&recorder->history_file, history->values + (history->rows - 1) * history->columns);
   csv_table_add(&recorder->probes_file, probes);
@@ -147,10 +140,10 @@ static Status write_due_frames(Recorder *recorder, Error *error) {
   return STATUS_OK;
 }
 
-Status recorder_record(Recorder *recorder, const StepReport *report, bool is_last, Error *error) {
+Status recorder_record(Recorder *recorder, bool is_last, Error *error) {
   const Flow *flow = recorder->flow;
   const Schedule rows = {.every_steps = flow->config->output.history_every};
-  if (is_wanted(&recorder->last_row, flow, rows, is_last)) TRY(write_rows(recorder, report, error));
+  if (is_wanted(&recorder->last_row, flow, rows, is_last)) TRY(write_rows(recorder, error));
   return snapshots_are_wanted(flow->config) ? write_due_frames(recorder, error) : STATUS_OK;
 }
 
@@ -161,7 +154,7 @@ Status recorder_record_end(Recorder *recorder, Error *error) {
     for (int n = 0; n < config->slices.count; n++)
       TRY(snapshots_write(&recorder->slices[n], error));
   }
-  return samples_write_lines(&recorder->samples, recorder->output, error);
+  return samples_write_lines(&recorder->simulation->samples, recorder->output, error);
 }
 
 // Checkpoints of later steps than the flow's are the damaged ones that were passed over.
@@ -198,7 +191,7 @@ static History history_to_store(const Recorder *recorder, bool is_last) {
                       is_last ? INT64_MAX : max_int(LEAST_HISTORY_ROWS, cells / 2));
 }
 
-Status recorder_checkpoint(Recorder *recorder, bool skip_checkpoint, bool is_last, Error *error) {
+Status recorder_checkpoint(Recorder *recorder, bool is_last, Error *error) {
   const Flow *flow = recorder->flow;
   const World *world = flow->domain.level.world;
   if (flow->config->checkpoint.keep == 0) return STATUS_OK;
@@ -206,31 +199,35 @@ Status recorder_checkpoint(Recorder *recorder, bool skip_checkpoint, bool is_las
   TRY(ON_FIRST_RANK(world, flush_tables(recorder, true, error), error));
   const History history = history_to_store(recorder, is_last);
   TRY(checkpoint_write(folder.text, flow, &history, recorder->earlier_traffic, recorder->seed,
-                       recorder->state, error));
+                       &recorder->simulation->storage.state, error));
   if (!recorder->has_checkpoint)
     TRY(ON_FIRST_RANK(world, summary_set_checkpointed(recorder->output, error), error));
   recorder->has_checkpoint = true;
-  return limit_checkpoints(recorder, folder.text, flow->config->checkpoint.keep + skip_checkpoint,
+  const bool is_unproven = recorder->simulation->report.skip_checkpoint;
+  return limit_checkpoints(recorder, folder.text, flow->config->checkpoint.keep + is_unproven,
                            error);
 }
 
 static Status write_statistics(Recorder *recorder, Summary *summary, Error *error) {
   const Flow *flow = recorder->flow;
-  const Statistics *statistics = &recorder->statistics;
+  const Statistics *statistics = &recorder->simulation->statistics;
   summary->averaged_time = statistics_duration(statistics);
   if (summary->averaged_time == 0) return STATUS_OK;
+  Field scratch;
+  const Solver *solver = &recorder->simulation->solver;
+  solver->methods->lend_fields(solver->self, flow, recorder->means, &scratch);
   statistics_means(statistics, recorder->means);
   statistics_mean_drive(statistics, summary->mean.driving_acceleration);
   memcpy(summary->mean.mean_velocity, flow_means(flow, recorder->means).mean,
          sizeof summary->mean.mean_velocity);
   summary->mean.probe_values = memcpy(
-      recorder->mean_probes, sampler_read(recorder->samples.probes, recorder->means),
+      recorder->mean_probes, sampler_read(recorder->simulation->samples.probes, recorder->means),
       (size_t)flow->config->probes.count * (size_t)variable_count(flow->config) * sizeof(double));
   statistics_mean_loads(statistics, recorder->means, recorder->mean_loads);
   summary->mean.loads = recorder->mean_loads;
   statistics_mean_flows(statistics, recorder->mean_scalar_flows);
   summary->mean.scalar_flows = recorder->mean_scalar_flows;
-  return averages_write(recorder->output, statistics, recorder->means, recorder->scratch, error);
+  return averages_write(recorder->output, statistics, recorder->means, scratch, error);
 }
 
 Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
@@ -242,19 +239,20 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
   world_sum(world, &bytes, 1);
   summary->bytes_per_cell = (double)bytes / (double)box_cells(grid_box(&flow->config->grid));
   summary->has_checkpoint = recorder->has_checkpoint;
-  summary->digest = digest_flow(flow, recorder->state);
+  summary->digest = simulation_digest(recorder->simulation);
   summary->totals = measure_totals(flow);
   memcpy(summary->last.mean_velocity, summary->totals.mean_velocity,
          sizeof summary->last.mean_velocity);
   memcpy(summary->last.driving_acceleration, flow->solution.driving_acceleration,
          sizeof flow->solution.driving_acceleration);
   summary->probe_columns = &recorder->probe_columns.positions;
-  summary->areas = recorder->loads.areas;
-  summary->pressure_responses = recorder->loads.pressure_responses;
-  summary->last.loads = loads_measure_all(&recorder->loads, flow->solution.variables);
+  summary->areas = recorder->simulation->loads.areas;
+  summary->pressure_responses = recorder->simulation->loads.pressure_responses;
+  summary->last.loads = loads_measure_all(&recorder->simulation->loads, flow->solution.variables);
   scalars_find_flows(&flow->scalars, flow->solution.variables, recorder->scalar_flows);
   summary->last.scalar_flows = recorder->scalar_flows;
-  summary->last.probe_values = sampler_read(recorder->samples.probes, flow->solution.variables);
+  summary->last.probe_values =
+      sampler_read(recorder->simulation->samples.probes, flow->solution.variables);
   TRY(flow_agree(flow, STATUS_OK, error));
   return ON_FIRST_RANK(world, summary_write(recorder->output, flow, summary, error), error);
 }

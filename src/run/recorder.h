@@ -3,23 +3,18 @@
 
 #include "checkpoint/checkpoint.h"
 #include "formats/csv_table.h"
-#include "measure/statistics.h"
 #include "output/probe_columns.h"
-#include "output/samples.h"
 #include "output/snapshots.h"
 #include "output/summary.h"
-#include "run/solver.h"
+#include "run/simulation.h"
 
 typedef struct {
   const char *output;
-  Flow *flow;
-  const State *state;
+  Simulation *simulation;
+  const Flow *flow; // the simulation's
   History history;
-  Samples samples;
   Snapshots snapshots, *slices;
-  Loads loads;
-  Statistics statistics;
-  Field *means, scratch; // borrowed from the solver, for the statistics
+  Field *means; // borrowed from the solver, for the statistics
   double *mean_probes, *force_row, *scalar_flows, *mean_scalar_flows;
   Load *mean_loads;
   CsvTable history_file, probes_file, forces_file; // on rank 0
@@ -36,8 +31,8 @@ typedef struct {
 } Recorder;
 
 // Adds its entries to the flow's state, and touches no file. Not collective: agree on the status.
-Status recorder_create(Recorder *recorder, const char *output, Flow *flow, const Solver *solver,
-                       Storage *storage, Error *error);
+Status recorder_create(Recorder *recorder, const char *output, Simulation *simulation,
+                       Error *error);
 
 // Takes the folder back to what it held at the flow's step, and marks it as running. The results
 // of a complete run are kept. `stored` is the resolved case of the checkpoint that the run
@@ -45,14 +40,14 @@ Status recorder_create(Recorder *recorder, const char *output, Flow *flow, const
 Status recorder_open(Recorder *recorder, const char *stored, Summary *summary, Error *error);
 
 // Writes what is due at the flow's step. At the last one, the rows of the tables always are.
-Status recorder_record(Recorder *recorder, const StepReport *report, bool is_last, Error *error);
+Status recorder_record(Recorder *recorder, bool is_last, Error *error);
 
 // Writes the snapshot, slices and lines of the last step.
 Status recorder_record_end(Recorder *recorder, Error *error);
 
 // Writes one unless `keep` is 0, and then removes those beyond `keep`. A doubtful one does not
 // count.
-Status recorder_checkpoint(Recorder *recorder, bool skip_checkpoint, bool is_last, Error *error);
+Status recorder_checkpoint(Recorder *recorder, bool is_last, Error *error);
 
 // Fills in the figures of the flow, and writes the summary; at an orderly end, the statistics too.
 Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error);

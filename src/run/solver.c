@@ -1,27 +1,107 @@
 #include "run/solver.h"
 
-Status solver_create(Solver *solver, Flow *flow, Storage *storage, Error *error) {
-  *solver = (Solver){0};
-  return case_is_steady(flow->config) ? steady_create(&solver->steady, flow, storage, error)
-                                      : transient_create(&solver->transient, flow, storage, error);
+#include "steady/steady.h"
+#include "transient/transient.h"
+
+static Status create_steady(void **self, Flow *flow, Storage *storage, Error *error) {
+  Steady *steady = NULL;
+  const Status status = steady_create(&steady, flow, storage, error);
+  *self = steady;
+  return status;
 }
 
-Status solver_start(Solver *solver, Storage *storage, Error *error) {
-  return solver->steady ? steady_start(solver->steady, storage, error)
-                        : transient_start(solver->transient, storage, error);
+static Status start_steady(void *self, Storage *storage, Error *error) {
+  return steady_start(self, storage, error);
 }
 
-Status solver_begin(Solver *solver, StartMode start_mode, StepReport *report, Error *error) {
-  return solver->steady ? steady_assess(solver->steady, start_mode, report, error)
-                        : transient_begin(solver->transient, start_mode, report, error);
+static Status begin_steady(void *self, StartMode start_mode, StepReport *report, Error *error) {
+  return steady_assess(self, start_mode, report, error);
 }
 
-Status solver_plan(Solver *solver, double *until, Error *error) {
+static Status plan_steady(void *self, double *until, Error *error) {
+  (void)self;
+  (void)error;
   *until = 0;
-  return solver->steady ? STATUS_OK : transient_plan(solver->transient, until, error);
+  return STATUS_OK;
 }
 
-Status solver_step(Solver *solver, StepReport *report, Error *error) {
-  return solver->steady ? steady_cycle(solver->steady, report, error)
-                        : transient_step(solver->transient, report, error);
+static Status step_steady(void *self, StepReport *report, Error *error) {
+  return steady_cycle(self, report, error);
+}
+
+static void advise_steady(const void *self, const StepReport *report, Text *advice) {
+  steady_advise(self, report, advice);
+}
+
+static bool never_switches(const void *self) {
+  (void)self;
+  return false;
+}
+
+static const SolverMethods STEADY_SOLVER = {.create = create_steady,
+                                            .start = start_steady,
+                                            .begin = begin_steady,
+                                            .plan = plan_steady,
+                                            .step = step_steady,
+                                            .advise = advise_steady,
+                                            .is_at_switch = never_switches};
+
+static Status create_transient(void **self, Flow *flow, Storage *storage, Error *error) {
+  Transient *transient = NULL;
+  const Status status = transient_create(&transient, flow, storage, error);
+  *self = transient;
+  return status;
+}
+
+static Status start_transient(void *self, Storage *storage, Error *error) {
+  return transient_start(self, storage, error);
+}
+
+static Status begin_transient(void *self, StartMode start_mode, StepReport *report, Error *error) {
+  return transient_begin(self, start_mode, report, error);
+}
+
+static Status plan_transient(void *self, double *until, Error *error) {
+  return transient_plan(self, until, error);
+}
+
+static Status step_transient(void *self, StepReport *report, Error *error) {
+  return transient_step(self, report, error);
+}
+
+static void advise_transient(const void *self, const StepReport *report, Text *advice) {
+  (void)report;
+  transient_advise(self, advice);
+}
+
+static bool is_at_switch(const void *self) { return transient_is_at_switch(self); }
+
+static Status pass_switch(void *self, const Field **impulse, Error *error) {
+  return transient_pass_switch(self, impulse, error);
+}
+
+static const double *mean_scalar_flows(const void *self) { return transient_mean_flows(self); }
+
+static void lend_fields(const void *self, const Flow *flow, Field *variables, Field *scratch) {
+  memcpy(variables, transient_spare_velocity(self), AXES * sizeof(Field));
+  variables[PRESSURE] = transient_spare_fields(self)[0];
+  memcpy(variables + FLOW_VARIABLES, transient_spare_scalars(self),
+         (size_t)flow->scalars.count * sizeof(Field));
+  *scratch = transient_spare_fields(self)[1];
+}
+
+static const SolverMethods TRANSIENT_SOLVER = {.create = create_transient,
+                                               .start = start_transient,
+                                               .begin = begin_transient,
+                                               .plan = plan_transient,
+                                               .step = step_transient,
+                                               .advise = advise_transient,
+                                               .is_at_switch = is_at_switch,
+                                               .pass_switch = pass_switch,
+                                               .mean_scalar_flows = mean_scalar_flows,
+                                               .lend_fields = lend_fields};
+
+Status solver_create(Solver *solver, Flow *flow, Storage *storage, Error *error) {
+  *solver = (Solver){.methods = case_is_steady(flow->config) ? &STEADY_SOLVER : &TRANSIENT_SOLVER};
+  return solver->methods->create(&solver->self, flow, storage, error);
 }

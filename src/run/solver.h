@@ -1,29 +1,55 @@
-// The steady or the transient solver, as the case asks.
+// The interface that the steady and the transient solver share. A step is a time step of the
+// transient solver, or a multigrid cycle of the steady solver.
 #pragma once
 
-#include "steady/steady.h"
-#include "transient/transient.h"
+#include "flow/step_report.h"
 
-// One of the two is NULL.
+// Each function takes the solver's own object as `self`. Unless its comment says otherwise, it is
+// collective, and all ranks get the same status.
 typedef struct {
-  Steady *steady;
-  Transient *transient;
+  // Allocates the solver, on a planning device too, and registers its checkpoint state. Not
+  // collective: agree on the status.
+  Status (*create)(void **self, Flow *flow, Storage *storage, Error *error);
+
+  // Computes the coefficients. Call it once after flow_start, and before a checkpoint is read.
+  Status (*start)(void *self, Storage *storage, Error *error);
+
+  // Takes over the initial or restarted solution, and reports on it.
+  Status (*begin)(void *self, StartMode start_mode, StepReport *report, Error *error);
+
+  // Chooses the next step, and gives the time at which it will end.
+  Status (*plan)(void *self, double *until, Error *error);
+
+  // Takes the planned step. After STATUS_DIVERGED the message gives the cause, and the solution
+  // holds the bad values.
+  Status (*step)(void *self, StepReport *report, Error *error);
+
+  // Appends what to change if the run did not converge, or if its last step was unstable. Not
+  // collective.
+  void (*advise)(const void *self, const StepReport *report, Text *advice);
+
+  // Says whether a formula is discontinuous at the present time. If so, pass_switch must come
+  // before plan.
+  bool (*is_at_switch)(const void *self);
+
+  // The remaining functions are NULL in a solver that does not advance in time.
+
+  // Takes the solution from just before the discontinuity to just after it. `impulse` gets NULL, or
+  // two fields: the integral of the pressure over the jump, and zeros.
+  Status (*pass_switch)(void *self, const Field **impulse, Error *error);
+
+  // Gives each scalar's flow through each surface, averaged over the last step, once the statistics
+  // have begun. Not collective.
+  const double *(*mean_scalar_flows)(const void *self);
+
+  // Lends a field for each variable of the flow, and one more, until the next step. Not collective.
+  void (*lend_fields)(const void *self, const Flow *flow, Field *variables, Field *scratch);
+} SolverMethods;
+
+typedef struct {
+  const SolverMethods *methods;
+  void *self;
 } Solver;
 
-// Takes the memory, on a planning device too, and adds its entries to the flow's state. It lasts
-// as long as the flow. Not collective: agree on the status.
+// Creates the solver that the case asks for; see SolverMethods.create.
 Status solver_create(Solver *solver, Flow *flow, Storage *storage, Error *error);
-
-// The functions below are collective, and all ranks get the same status.
-
-// Call once after flow_start, and before a checkpoint is read.
-Status solver_start(Solver *solver, Storage *storage, Error *error);
-
-// Call once the flow is there.
-Status solver_begin(Solver *solver, StartMode start_mode, StepReport *report, Error *error);
-
-// Chooses the next step, and says at what time it will end.
-Status solver_plan(Solver *solver, double *until, Error *error);
-
-// Takes it. With STATUS_DIVERGED the message says what went wrong, and the flow shows it.
-Status solver_step(Solver *solver, StepReport *report, Error *error);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "case/load.h"
 #include "shapes/fractions.h"
 
 typedef enum { READ_CASE, READ_SPACING, READ_STL } ReaderKind;
@@ -43,7 +44,8 @@ static void load(const World *world, const char *path) {
   static const char *const SMALL[] = {"grid.cells=4 3 3"};
   Case config;
   Error error = {""};
-  const Status status = case_load(&config, world, path, SMALL, COUNT_OF(SMALL), NULL, &error);
+  const CaseSource source = {.path = path, .settings = SMALL, .setting_count = COUNT_OF(SMALL)};
+  const Status status = case_load(&config, world, &source, &error);
   if (status == STATUS_OK)
     cut_cells(&config, &error);
   else if (status != STATUS_BAD_INPUT || !error.message[0])

@@ -6,11 +6,13 @@
 
 #include "base/hash.h"
 #include "grid/field_io.h"
+#include "simulations.h"
 
 static int close_rig(void **state) {
   Rig *rig = *state;
   const Status status = device_status(&rig->device, &rig->error);
   if (status != STATUS_OK) fprintf(stderr, "%s\n", rig->error.message);
+  release_simulations(rig);
   device_close(&rig->device);
   arena_release(&rig->arena);
   return (int)status;

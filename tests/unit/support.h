@@ -24,6 +24,7 @@ typedef struct {
   Device device;
   Arena arena;
   Error error;
+  struct TestSimulation *simulations; // see simulations.h
 } Rig;
 
 // Runs the tests on the device named in argv[1], on all ranks. Without a GPU, its tests are skipped

@@ -1,14 +1,10 @@
-// The pressure solver among solids and outlets.
-#include <stdio.h>
-#include <unistd.h>
+// The pressure solver converges quickly with immersed solids and outlets.
+#include "simulations.h"
 
-#include "support.h"
-
-#include "base/files.h"
 #include "flow/setup.h"
 #include "transient/rk3.h"
 
-enum { MOST_ITERATIONS = 20 };
+enum { MAX_ITERATIONS = 20 };
 
 #define THROUGH                                                                                    \
   "[boundary in]\nface = xmin\ntype = inlet\nvelocity = 1 0 0\n[boundary out]\nface = xmax\ntype " \
@@ -35,20 +31,7 @@ static const struct {
      "[solid s]\nshape = formula\nlevel = cos(4*pi*x) + cos(4*pi*y) + cos(4*pi*z) + 0.3\n"},
 };
 
-static void load_case(Rig *rig, Case *config, const char *text) {
-  Path path = path_of("%s/flowsolve-%ld.ini", P_tmpdir, (long)getpid());
-  Text contents = {0};
-  text_append(&contents,
-              "%s[fluid]\nkinematic_viscosity = 1\n[solver]\nmode = transient\nmax_steps = 1\n",
-              text);
-  assert_succeeds(file_replace(path.text, &contents, &rig->error));
-  assert_succeeds(case_load(config, rig->world, path.text, NULL, 0, NULL, &rig->error));
-  assert_succeeds(models_declare(config, &rig->error));
-  assert_succeeds(file_remove(path.text, &rig->error));
-  text_release(&contents);
-}
-
-// For the divergence of a stream that has not yet felt the obstacles.
+// Projects a uniform stream, or a fluid at rest behind an inlet.
 static int count_iterations(Rk3 *rk3) {
   const Flow *flow = rk3->flow;
   level_fill_box(&flow->domain.level, flow->domain.level.owned, flow->solution.variables, 1,
@@ -65,28 +48,23 @@ static int count_iterations(Rk3 *rk3) {
 static void the_residual_falls_by_1e8_in_a_few_iterations(void **state) {
   Rig *rig = *state;
   for (int n = 0; n < COUNT_OF(CASES); n++) {
-    Case config;
-    Storage storage = {0};
-    Flow flow;
+    Simulation *simulation = load_simulation(
+        rig, "%s[fluid]\nkinematic_viscosity = 1\n[solver]\nmode = transient\nmax_steps = 1\n",
+        CASES[n].text);
+    Flow *flow = &simulation->flow;
+    Storage *storage = &simulation->storage;
     Rk3 rk3;
-    Text warnings = {0};
-    int parts[AXES] = {0};
-    load_case(rig, &config, CASES[n].text);
-    assert_succeeds(partition_choose(config.box.cells, config.box.periodic, rig->world->ranks,
-                                     parts, &rig->error));
-    assert_succeeds(
-        flow_find_cut_cells(&flow, &config, rig->world, parts, &warnings, &storage, &rig->error));
-    assert_succeeds(flow_create(&flow, rig->world, &rig->device, &storage, &rig->error));
-    assert_succeeds(rk3_create(&rk3, &flow, &storage, &rig->error));
-    assert_succeeds(flow_start(&flow, &rig->error));
+    // The test needs the projection itself, so it builds the integrator in place of a solver.
+    assert_succeeds(flow_find_cut_cells(flow, &simulation->config, rig->world, simulation->parts,
+                                        &simulation->warnings, storage, &rig->error));
+    assert_succeeds(flow_create(flow, rig->world, &rig->device, storage, &rig->error));
+    assert_succeeds(rk3_create(&rk3, flow, storage, &rig->error));
+    assert_succeeds(flow_start(flow, &rig->error));
     assert_succeeds(rk3_start(&rk3, &rig->error));
     const int iterations = count_iterations(&rk3);
     if (rig->world->rank == 0) print_message("%s: %d iterations\n", CASES[n].name, iterations);
-    assert_in_range(iterations, 1, MOST_ITERATIONS);
-    text_release(&warnings);
-    flow_release(&flow);
-    storage_release(&storage);
-    case_release(&config);
+    assert_in_range(iterations, 1, MAX_ITERATIONS);
+    release_simulations(rig);
   }
 }
 

@@ -1,0 +1,43 @@
+#include "app/solve.h"
+
+#include "app/describe.h"
+#include "app/loop.h"
+#include "app/output_changes.h"
+#include "kernels/timings.h"
+
+static Status lock_folder(Run *run, Error *error) {
+  TRY(ON_FIRST_RANK(run->world, folder_lock_acquire(&run->lock, run->options->output.text, error),
+                    error));
+  if (run->lock.is_unsupported)
+    display_warnings(
+        run->display,
+        "the output folder's file system has no locks, so a second job there would go unnoticed");
+  return STATUS_OK;
+}
+
+// The run changes no result file before all of this has succeeded.
+static Status set_up(Run *run, Error *error) {
+  Simulation *simulation = &run->simulation;
+  TRY(lock_folder(run, error));
+  TRY(run_find_restart_and_device(run, error));
+  if (run->options->timings) timings_start(&simulation->device, world_clock() - run->launched);
+  TRY(simulation_check_memory(simulation, error));
+  TRY(run_show_warnings(run, simulation_build(simulation, error)));
+  return run_begin(run, error);
+}
+
+Status solve_case(Run *run, Error *error) {
+  TRY(set_up(run, error));
+  bool is_complete;
+  TRY(run_find_if_complete(run, &is_complete, error));
+  if (is_complete) {
+    TRY(warn_of_output_changes(run, error));
+    describe_complete(run);
+  } else {
+    TRY(run_check_folder(run, error));
+    describe_start(run);
+    TRY(restart_clear_folder(&run->restart, error));
+    TRY(loop_to_end(run, error));
+  }
+  return simulation_check_convergence(&run->simulation, error);
+}

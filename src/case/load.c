@@ -1,0 +1,63 @@
+#include "case/load.h"
+
+#include "base/files.h"
+#include "case/precision.h"
+#include "case/reader.h"
+
+// Users type or paste a setting as they do a line of the file, so both are cleaned up alike.
+static Status read_settings(Reader *reader, const char *text, const CaseSource *source) {
+  Arena *arena = &reader->arena;
+  TRY(input_add(&reader->inputs, text, arena, reader->error));
+  TRY(document_parse(&reader->document, reader->inputs->plain));
+  for (int n = 0; n < source->setting_count; n++) {
+    TRY(input_add(&reader->inputs, source->settings[n], arena, reader->error));
+    TRY(document_apply(&reader->document, reader->inputs->plain.start));
+  }
+  return reader_fill_settings(reader);
+}
+
+static Status check_and_complete(Reader *reader) {
+  const Case *config = reader->config;
+  TRY(reader_cross_check(reader));
+  TRY(diagnostics_status(&reader->diagnostics, reader->error));
+  if (config->solver.precision == PRECISION_SINGLE) adapt_to_precision(reader->config);
+  reader->config->pressure_offset = choose_pressure_offset(config);
+  TRY(text_check(&config->resolved, reader->error));
+  TRY(text_check(&config->problem, reader->error));
+  TRY(text_check(&config->former_defaults, reader->error));
+  TRY(text_check(&config->inputs, reader->error));
+  return text_check(&config->warnings, reader->error);
+}
+
+static Status load_text(Case *config, const World *world, const char *text,
+                        const CaseSource *source, Error *error) {
+  Reader reader = {.config = config,
+                   .world = world,
+                   .stored = source->stored,
+                   .diagnostics = {.path = source->path},
+                   .error = error};
+  reader.document =
+      (Document){.diagnostics = &reader.diagnostics, .arena = &config->arena, .error = error};
+  Status status = world_agree(world, read_settings(&reader, text, source), error);
+  if (status == STATUS_OK) status = reader_build_grid(&reader);
+  if (status == STATUS_OK) status = reader_load_solids(&reader);
+  if (status == STATUS_OK) status = world_agree(world, check_and_complete(&reader), error);
+  lookup_release(&reader.document.by_title);
+  arena_release(&reader.arena);
+  return status;
+}
+
+static Status load_file(Case *config, const World *world, const CaseSource *source, Error *error) {
+  names_add(&config->inputs, source->path);
+  Text text = {0};
+  Status status = input_read(world, source->path, &text, error);
+  if (status == STATUS_OK) status = load_text(config, world, text_string(&text), source, error);
+  text_release(&text);
+  return status;
+}
+
+Status case_load(Case *config, const World *world, const CaseSource *source, Error *error) {
+  *config = (Case){.path = source->path};
+  return source->text ? load_text(config, world, source->text, source, error)
+                      : load_file(config, world, source, error);
+}

@@ -1,0 +1,30 @@
+#include "run/device_select.h"
+
+// Under a scheduler each rank may see only its own GPU, as number 0, so the ranks compare UUIDs.
+static Status warn_of_shared_gpu(const Device *device, const World *world, Text *warnings,
+                                 Error *error) {
+  int ranks_on_gpu;
+  TRY(world_count_equal(world, device->uuid, sizeof device->uuid, &ranks_on_gpu, error));
+  int64_t most = ranks_on_gpu;
+  world_max(world, &most, 1);
+  if (most > 1)
+    text_append(warnings,
+                "%d ranks share one GPU, which gives the same result as one rank, but slowly\n",
+                (int)most);
+  return STATUS_OK;
+}
+
+Status device_select(Device *device, const World *world, DeviceChoice choice, Text *warnings,
+                     Error *why_no_gpu, Error *error) {
+  why_no_gpu->message[0] = '\0';
+  const int gpus = choice == CHOOSE_CPU ? 0 : device_count_gpus(why_no_gpu);
+  const bool all_have_gpus =
+      world_agree(world, gpus > 0 ? STATUS_OK : STATUS_SYSTEM, why_no_gpu) == STATUS_OK;
+  if (!all_have_gpus && choice == CHOOSE_GPU)
+    return FAIL(error, STATUS_SYSTEM, "--device gpu, but no GPU can be used: %s",
+                why_no_gpu->message);
+  const Status status = device_open(device, all_have_gpus ? DEVICE_GPU : DEVICE_CPU,
+                                    gpus > 0 ? world->host_rank % gpus : 0, world->threads, error);
+  TRY(world_agree(world, status, error));
+  return all_have_gpus ? warn_of_shared_gpu(device, world, warnings, error) : STATUS_OK;
+}

@@ -1,0 +1,221 @@
+#include "run/simulation.h"
+
+#include <inttypes.h>
+
+#include "flow/setup.h"
+#include "measure/digest.h"
+#include "run/warnings.h"
+
+// The initial state says little about y+, so the walls are checked at this interval and at the end.
+enum { WALL_CHECK_STEPS = 500 };
+
+Status simulation_load(Simulation *simulation, World *world, const CaseSource *source,
+                       const int split[AXES], Error *error) {
+  *simulation = (Simulation){.world = world, .parts = {split[0], split[1], split[2]}};
+  Case *config = &simulation->config;
+  TRY(case_load(config, world, source, error));
+  TRY(world_agree(world, models_declare(config, error), error));
+  text_append(&simulation->warnings, "%s", text_string(&config->warnings));
+  const Status status = partition_choose(config->box.cells, config->box.periodic, world->ranks,
+                                         simulation->parts, error);
+  if (status == STATUS_OK) return STATUS_OK;
+  return FAIL(error, status, "%s: %s", config->cells_origin, error->message);
+}
+
+Status simulation_open_device(Simulation *simulation, DeviceChoice device, Error *error) {
+  return device_select(&simulation->device, simulation->world, device, &simulation->warnings,
+                       &simulation->why_no_gpu, error);
+}
+
+static Status find_cut_cells(Simulation *simulation, bool with_solids, Error *error) {
+  return flow_find_cut_cells(&simulation->flow, &simulation->config, simulation->world,
+                             simulation->parts, with_solids ? &simulation->warnings : NULL,
+                             &simulation->storage, error);
+}
+
+// Not collective.
+static Status allocate(Simulation *simulation, Device *device, Error *error) {
+  Flow *flow = &simulation->flow;
+  Storage *storage = &simulation->storage;
+  TRY(flow_create(flow, simulation->world, device, storage, error));
+  TRY(solver_create(&simulation->solver, flow, storage, error));
+  TRY(loads_create(&simulation->loads, flow, storage, error));
+  TRY(statistics_create(&simulation->statistics, flow, &simulation->loads, storage, error));
+  TRY(samples_create(&simulation->samples, flow, storage, error));
+  return state_check(&storage->state, error);
+}
+
+static void release_flow(Simulation *simulation) {
+  flow_release(&simulation->flow);
+  storage_release(&simulation->storage);
+  simulation->flow = (Flow){0};
+}
+
+Status simulation_plan_memory(Simulation *simulation, bool with_solids, MemoryNeed *need,
+                              Error *error) {
+  Device counter;
+  TRY(find_cut_cells(simulation, with_solids, error));
+  TRY(device_open(&counter, DEVICE_PLAN, 0, 1, error));
+  TRY(world_agree(simulation->world, allocate(simulation, &counter, error), error));
+  *need = memory_of_plan(&simulation->config, simulation->world, &counter, with_solids);
+  const Status status = with_solids ? flow_bc_start(&simulation->flow.bc, error) : STATUS_OK;
+  release_flow(simulation);
+  return status;
+}
+
+// Linux overcommits memory, and kills the process that then uses it, so a failed allocation cannot
+// be relied on. Most cases are so far from the limit that a rough bound decides without a plan.
+Status simulation_check_memory(Simulation *simulation, Error *error) {
+  const Case *config = &simulation->config;
+  const World *world = simulation->world;
+  Device *device = &simulation->device;
+  if (memory_check(memory_bound(config, world, true), "", config, world, device, error) ==
+      STATUS_OK)
+    return STATUS_OK;
+  if (cells_of_rank(config, world) > LARGE_RANK_CELLS)
+    TRY(memory_check(memory_bound(config, world, false), "at least", config, world, device, error));
+  MemoryNeed need;
+  TRY(simulation_plan_memory(simulation, false, &need, error));
+  return memory_check(need, "about", config, world, device, error);
+}
+
+Status simulation_build(Simulation *simulation, Error *error) {
+  const Solver *solver = &simulation->solver;
+  TRY(find_cut_cells(simulation, true, error));
+  TRY(world_agree(simulation->world, allocate(simulation, &simulation->device, error), error));
+  TRY(flow_start(&simulation->flow, error));
+  simulation->inlet_mismatch = simulation->flow.bc.inlets.mismatch;
+  loads_start(&simulation->loads);
+  return solver->methods->start(solver->self, &simulation->storage, error);
+}
+
+Status simulation_begin(Simulation *simulation, StartMode start_mode, Error *error) {
+  const Solver *solver = &simulation->solver;
+  return solver->methods->begin(solver->self, start_mode, &simulation->report, error);
+}
+
+Status simulation_create(Simulation *simulation, World *world, const CaseSource *source,
+                         DeviceChoice device, Error *error) {
+  TRY(simulation_load(simulation, world, source, (int[AXES]){0}, error));
+  if (simulation->config.initial.from)
+    return FAIL(error, STATUS_BAD_INPUT,
+                "%s: [initial] from: only the flowsolve program can start from a checkpoint",
+                source->path);
+  TRY(simulation_open_device(simulation, device, error));
+  TRY(simulation_check_memory(simulation, error));
+  TRY(simulation_build(simulation, error));
+  return simulation_begin(simulation, START_INITIAL, error);
+}
+
+// The solution has two values at a discontinuity of a formula, and the time averages need both.
+static Status pass_switch(const Solver *solver, Statistics *statistics, Error *error) {
+  const Field *impulse;
+  statistics_before_switch(statistics);
+  TRY(solver->methods->pass_switch(solver->self, &impulse, error));
+  statistics_after_switch(statistics, impulse);
+  return STATUS_OK;
+}
+
+static Status advance(const Solver *solver, Statistics *statistics, StepReport *report,
+                      Error *error) {
+  const SolverMethods *methods = solver->methods;
+  if (methods->is_at_switch(solver->self)) TRY(pass_switch(solver, statistics, error));
+  double until;
+  TRY(methods->plan(solver->self, &until, error));
+  statistics_before_step(statistics, until);
+  const Status status = methods->step(solver->self, report, error);
+  if (methods->mean_scalar_flows)
+    statistics_after_step(statistics, methods->mean_scalar_flows(solver->self));
+  return status;
+}
+
+Status simulation_step(Simulation *simulation, Error *error) {
+  const Phase outer = device_enter(&simulation->device, PHASE_STEP);
+  const Status status =
+      advance(&simulation->solver, &simulation->statistics, &simulation->report, error);
+  device_leave(&simulation->device, outer);
+  return status;
+}
+
+Ending simulation_ending(const Simulation *simulation) {
+  const StepReport *report = &simulation->report;
+  const bool is_steady = case_is_steady(&simulation->config);
+  if (report->is_all_rounding)
+    return (Ending){report->is_done ? OUTCOME_CONVERGED : OUTCOME_NOT_CONVERGED, "rounding"};
+  if (report->is_done)
+    return is_steady ? (Ending){OUTCOME_CONVERGED, "tolerance"}
+                     : (Ending){OUTCOME_FINISHED, "end_time"};
+  if (report->is_stalled) return (Ending){OUTCOME_NOT_CONVERGED, "stalled"};
+  if (simulation->flow.solution.step >= simulation->config.solver.max_steps)
+    return (Ending){is_steady ? OUTCOME_NOT_CONVERGED : OUTCOME_FINISHED, "max_steps"};
+  return (Ending){OUTCOME_RUNNING, NULL};
+}
+
+Status simulation_check_convergence(const Simulation *simulation, Error *error) {
+  if (simulation_ending(simulation).outcome != OUTCOME_NOT_CONVERGED) return STATUS_OK;
+  const SolverSettings *settings = &simulation->config.solver;
+  const Solver *solver = &simulation->solver;
+  const int64_t cycles = simulation->flow.solution.step;
+  Text advice = {0};
+  if (cycles > settings->max_steps)
+    text_append(&advice,
+                "[solver] max_steps is only %" PRId64
+                ", and counts the steps of the checkpoint too. Raise it, or start from that state "
+                "with [initial] from.",
+                settings->max_steps);
+  else
+    solver->methods->advise(solver->self, &simulation->report, &advice);
+  error_describe(error,
+                 "not converged after %" PRId64 " cycles: the error is about %.1e, and the "
+                 "tolerance %g. %s",
+                 cycles, simulation->report.error, settings->tolerance, text_string(&advice));
+  text_release(&advice);
+  return STATUS_NOT_CONVERGED;
+}
+
+static void warn_of_unstable_steps(Simulation *simulation, const char *advice) {
+  const Solver *solver = &simulation->solver;
+  Text *warnings = &simulation->warnings;
+  text_append(warnings,
+              "the run ends in step %" PRId64
+              " with steps far beyond the stable ones, so its results may be wrong.",
+              simulation->flow.solution.step);
+  solver->methods->advise(solver->self, &simulation->report, warnings);
+  text_append(warnings, "%s\n", advice);
+}
+
+void simulation_review(Simulation *simulation, bool is_last, const char *unstable_advice) {
+  const Flow *flow = &simulation->flow;
+  const FluidSettings *fluid = &simulation->config.fluid;
+  const int64_t step = flow->solution.step;
+  const bool are_walls_due = is_last || (step > 0 && step % WALL_CHECK_STEPS == 0);
+  if (fluid->turbulence && fluid->viscosity > 0 && are_walls_due &&
+      !simulation->has_warned_of_walls)
+    simulation->has_warned_of_walls =
+        warn_of_coarse_walls(flow, &simulation->loads, &simulation->warnings);
+  if (!is_last) return;
+  if (simulation->report.is_unstable) warn_of_unstable_steps(simulation, unstable_advice);
+  const Outcome outcome = simulation_ending(simulation).outcome;
+  if (outcome == OUTCOME_CONVERGED || outcome == OUTCOME_FINISHED)
+    warn_of_numerical_diffusion(flow, &simulation->warnings);
+}
+
+Status simulation_solve(Simulation *simulation, Error *error) {
+  while (simulation_ending(simulation).outcome == OUTCOME_RUNNING) {
+    simulation_review(simulation, false, "");
+    TRY(simulation_step(simulation, error));
+  }
+  simulation_review(simulation, true, "");
+  return simulation_check_convergence(simulation, error);
+}
+
+uint64_t simulation_digest(const Simulation *simulation) {
+  return digest_flow(&simulation->flow, &simulation->storage.state);
+}
+
+void simulation_release(Simulation *simulation) {
+  release_flow(simulation);
+  device_close(&simulation->device);
+  text_release(&simulation->warnings);
+  case_release(&simulation->config);
+}

@@ -1,0 +1,64 @@
+#include "run/warnings.h"
+
+#include <inttypes.h>
+
+// The viscous sublayer ends at about y+ = 5, and the first cell must lie well within it.
+static const double MAX_Y_PLUS = 3;
+
+// The walls whose first cells lie beyond MAX_Y_PLUS.
+typedef struct {
+  int count;
+  const char *worst;
+  double worst_y_plus;
+} CoarseWalls;
+
+static CoarseWalls find_coarse_walls(const Case *config, const Loads *loads) {
+  CoarseWalls walls = {0};
+  for (int n = 0; n < config->surfaces.count; n++) {
+    const double y_plus = loads_wall_units(loads, n);
+    if (!(y_plus > MAX_Y_PLUS)) continue;
+    walls.count++;
+    if (y_plus <= walls.worst_y_plus) continue;
+    walls.worst = config->surfaces.items[n].name;
+    walls.worst_y_plus = y_plus;
+  }
+  return walls;
+}
+
+bool warn_of_coarse_walls(const Flow *flow, const Loads *loads, Text *warnings) {
+  const CoarseWalls walls = find_coarse_walls(flow->config, loads);
+  if (walls.count == 0) return false;
+  text_append(warnings, "in step %" PRId64 " the first cells lie at y+ = %.3g at %s",
+              flow->solution.step, walls.worst_y_plus, walls.worst);
+  if (walls.count > 1)
+    text_append(warnings, ", and beyond %g at %d other wall%s", MAX_Y_PLUS, walls.count - 1,
+                walls.count > 2 ? "s" : "");
+  text_append(warnings, ". There is no wall model, so the friction is too low: make them thinner, "
+                        "until y+ is about 1\n");
+  return true;
+}
+
+// A scalar that has become uniform varies only by rounding errors.
+static bool is_uniform(const Scalar *scalar) {
+  return interval_width(scalar->range) <= 1e-5 * interval_magnitude(scalar->range);
+}
+
+// A user who sets a diffusivity of 0 accepts the numerical diffusion, and gets no warning.
+void warn_of_numerical_diffusion(const Flow *flow, Text *warnings) {
+  double speed = 0;
+  for (int axis = 0; axis < AXES && flow->scalars.count > 0; axis++)
+    speed =
+        fmax(speed, level_largest_of(&flow->domain.level, flow->solution.variables[axis], axis));
+  for (int n = 0; n < flow->scalars.count; n++) {
+    const Scalar *scalar = &flow->scalars.items[n];
+    if (scalar->equation->diffusivity == 0 || is_uniform(scalar)) continue;
+    const double ratio = scalar_numerical_diffusion(
+        &flow->scalars, scalar, flow->solution.variables, flow->models.viscosity.eddy);
+    if (!(ratio > 1)) continue;
+    text_append(warnings,
+                "the numerical diffusion of %s is %.2g times its own, at a cell Peclet number of "
+                "up to %.3g. So the grid sets how much it mixes: compare with finer cells\n",
+                scalar->equation->name, ratio,
+                speed * grid_widest_cell(&flow->config->grid) / scalar->equation->diffusivity);
+  }
+}
