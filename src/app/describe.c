@@ -89,16 +89,15 @@ static bool append_faces(Text *text, const Case *config, const Boundary *boundar
 
 static void append_kind(Text *text, const Boundary *boundary) {
   text_append(text, "%s: ", boundary->name);
-  if (boundary->type == BOUNDARY_SLIP)
+  if (boundary_is_free_slip(boundary))
     text_append(text, "slip");
-  else if (boundary->type == BOUNDARY_OUTLET)
+  else if (boundary_is_outlet(boundary))
     text_append(text, "outlet at pressure %.24s", formula_text(boundary->pressure));
   else if (boundary->flow_rate)
     text_append(text, "inlet of %.24s", formula_text(boundary->flow_rate));
-  else if (!append_vector(text,
-                          boundary->type == BOUNDARY_INLET ? "inlet at (" : "wall moving at (",
+  else if (!append_vector(text, boundary_is_inlet(boundary) ? "inlet at (" : "wall moving at (",
                           boundary->velocity))
-    text_append(text, boundary->type == BOUNDARY_INLET ? "inlet at rest" : "fixed wall");
+    text_append(text, boundary_is_inlet(boundary) ? "inlet at rest" : "fixed wall");
 }
 
 static void describe_boundaries(const Run *run) {

@@ -72,8 +72,7 @@ static void add_faces_of(VelocityDirichlet *dirichlet, const Level *level, CutCe
   FOR_EACH_CELL(at, faces) {
     const Boundary *boundary = cut_cells_boundary_of(cut_cells, at, axis);
     const bool is_closed = cut_cells_aperture(cut_cells, at, axis) == 0;
-    const bool lets_through =
-        !boundary || boundary->type == BOUNDARY_OUTLET || boundary->type == BOUNDARY_INLET;
+    const bool lets_through = !boundary || boundary_is_permeable(boundary);
     if (on_box != !!boundary || (lets_through && !is_closed)) continue;
     const DirichletFace face = describe(cut_cells, at, axis);
     // The kernels leave the faces of the box alone, unless they are open.
@@ -87,7 +86,7 @@ static bool is_at_outlet(const CutCells *cut_cells, const int64_t at[AXES], int 
   for (int by = -1; by <= 0; by++) {
     const Index3 face = index_beside(index_beside(at, component, by).at, axis, side);
     if (axis_width(&cut_cells->config->grid.axis[component], face.at[component]) > 0 &&
-        cut_cells_boundary_of(cut_cells, face.at, axis)->type == BOUNDARY_OUTLET &&
+        boundary_is_outlet(cut_cells_boundary_of(cut_cells, face.at, axis)) &&
         cut_cells_aperture(cut_cells, face.at, axis) > 0)
       return true;
   }
@@ -104,7 +103,7 @@ static void add_ghost(VelocityDirichlet *dirichlet, const Level *level, CutCells
   inner.at[other] = min_int(max_int(at[other], 0), config->grid.axis[other].cells - 1);
   const Boundary *across = cut_cells_boundary_of(cut_cells, inner.at, component);
   if (at[component] < 0 || (other > axis && inner.at[other] != at[other]) ||
-      (across && across->type != BOUNDARY_INLET && across->type != BOUNDARY_OUTLET) ||
+      (across && !boundary_is_permeable(across)) ||
       is_at_outlet(cut_cells, inner.at, component, axis, side))
     return;
   Ghost ghost = {ghost_patches_at(config, inner.at, component, axis, side),

@@ -20,10 +20,9 @@ static bool needs_ib(const Case *config) {
   bool needs = config->solids.count > 0;
   for (int n = 0; n < AXES * SIDES; n++) {
     const BoxFace *face = &config->faces[n / SIDES][n % SIDES];
-    const int kinds =
-        face_has_no_slip(face) + face_has(face, BOUNDARY_SLIP) + face_has(face, BOUNDARY_OUTLET);
-    needs |= kinds > 1 || (case_is_steady(config) &&
-                           (face_has(face, BOUNDARY_INLET) || face_has(face, BOUNDARY_OUTLET)));
+    const int kinds = face_has(face, boundary_is_no_slip) + face_has(face, boundary_is_free_slip) +
+                      face_has(face, boundary_is_outlet);
+    needs |= kinds > 1 || (case_is_steady(config) && face_has(face, boundary_is_permeable));
   }
   return needs;
 }
@@ -36,7 +35,7 @@ static Status close_given_faces(const FlowBC *bc, int axis, Arena *arena, Error 
     const Box layer = level_boundary_faces(level, axis, side);
     if (!level->shape.ends[axis].is_open[side]) continue;
     FOR_EACH_CELL(at, layer) {
-      if (cut_cells_boundary_of(bc->cut_cells, at, axis)->type != BOUNDARY_OUTLET)
+      if (boundary_fixes_normal_velocity(cut_cells_boundary_of(bc->cut_cells, at, axis)))
         point_list_append(&closed, level, at);
     }
   }
@@ -148,7 +147,7 @@ void flow_bc_fill_ghosts(const FlowBC *bc, const Level *level, const IBFields *i
   bool is_shared = false;
   for (int n = 0; n < AXES * SIDES && level == bc->level; n++) {
     const BoxFace *face = &bc->cut_cells->config->faces[n / SIDES][n % SIDES];
-    is_shared |= face_has(face, BOUNDARY_OUTLET) && face_has_no_slip(face);
+    is_shared |= face_has(face, boundary_is_outlet) && face_has(face, boundary_is_no_slip);
   }
   if (is_shared) level_exchange(level, velocity, AXES, level->shape.velocity_depth);
 }

@@ -21,7 +21,7 @@ static Status evaluate_at(const void *context, const int64_t at[AXES], double *v
   const Boundary *boundary = cut_cells_boundary_of(what->by->bc->cut_cells, at, axis);
   double found;
   *value = 0;
-  if (boundary && boundary->type != BOUNDARY_OUTLET) return STATUS_OK;
+  if (boundary_fixes_normal_velocity(boundary)) return STATUS_OK;
   const Status status = formula_field_evaluate(what->formula_field, at, &found, error);
   if (status != STATUS_OK) return is_closed(what, at) ? STATUS_OK : status;
   what->by->largest[axis] = fmax(what->by->largest[axis], fabs(found));

@@ -30,7 +30,7 @@ static bool has_forced_flow(const Case *config) {
   const Formula *first = NULL;
   for (int n = 0; n < config->boundaries.count; n++) {
     const Boundary *outlet = &config->boundaries.items[n];
-    if (outlet->type != BOUNDARY_OUTLET) continue;
+    if (!boundary_is_outlet(outlet)) continue;
     if (!first) first = outlet->pressure;
     if (strcmp(formula_text(first), formula_text(outlet->pressure)) != 0) return true;
     for (int face = 0; face < AXES * SIDES; face++)
@@ -38,7 +38,7 @@ static bool has_forced_flow(const Case *config) {
                                   formula_varies_along(outlet->pressure, face / SIDES)))
         return true;
   }
-  return case_has_boundary(config, BOUNDARY_INLET);
+  return case_has_boundary(config, boundary_is_inlet);
 }
 
 // The value that a buoyant scalar has outside an outlet, or NULL if that is the one inside.

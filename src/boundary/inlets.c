@@ -12,7 +12,7 @@ static void add_inlet_faces(InletFluxes *inlets, CutCells *cut_cells, int axis, 
   FOR_EACH_CELL(at, layer) {
     const Boundary *inlet = cut_cells_boundary_of(cut_cells, at, axis);
     const double aperture = cut_cells_aperture(cut_cells, at, axis);
-    if (inlet->type != BOUNDARY_INLET || aperture == 0) continue;
+    if (!boundary_is_inlet(inlet) || aperture == 0) continue;
     InletFace face = {{at[0], at[1], at[2]},
                       axis,
                       cut_cells_region(cut_cells, index_beside(at, axis, -side).at),
@@ -53,7 +53,7 @@ Status inlets_create(InletFluxes *inlets, const Level *level, CutCells *cut_cell
   TRY_ALLOC(arena, inlets->scales, config->surfaces.count, error);
   for (int n = 0; n < config->surfaces.count; n++) inlets->scales[n] = 1;
   for (int face = 0; face < AXES * SIDES; face++)
-    if (face_has(&config->faces[face / SIDES][face % SIDES], BOUNDARY_INLET))
+    if (face_has(&config->faces[face / SIDES][face % SIDES], boundary_is_inlet))
       add_inlet_faces(inlets, cut_cells, face / SIDES, face % SIDES);
   for (int64_t n = 0; n < cut_cells->cells.count && config->solids_move; n++)
     add_moving_cell(inlets, cut_cells, &cut_cells->cells.items[n]);
@@ -159,10 +159,10 @@ static Status refuse(InletFluxes *inlets, int region, const Reduction *budget, d
     text_append(&text, "; the surfaces of solids take %.6g", reduction_sum(budget, THROUGH_SOLIDS));
   text_append(
       &text, "), and %s",
-      case_has_boundary(config, BOUNDARY_OUTLET)
+      case_has_boundary(config, boundary_is_outlet)
           ? "no outlet is open to it. Look for a solid that blocks the way"
           : "there is no outlet. Add a boundary with type = outlet, or make the flows balance");
-  if (case_has_boundary(config, BOUNDARY_OUTLET) && has_solid_from_file(config))
+  if (case_has_boundary(config, boundary_is_outlet) && has_solid_from_file(config))
     text_append(&text, ". " STL_SCALE_HINT);
   error_describe(evaluator->error, "%s", text_string(&text));
   text_release(&text);
@@ -203,7 +203,7 @@ Status inlets_evaluate(InletFluxes *inlets, BCEvaluator *evaluator) {
   const Case *config = evaluator->config;
   inlets->mismatch = 0;
   inlets->is_refused = false;
-  if (!config->solids_move && !case_has_boundary(config, BOUNDARY_INLET)) return STATUS_OK;
+  if (!config->solids_move && !case_has_boundary(config, boundary_is_inlet)) return STATUS_OK;
   for (InletFace *face = inlets->faces.items; face < inlets->faces.items + inlets->faces.count;
        face++)
     face->flow =

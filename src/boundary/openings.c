@@ -1,7 +1,7 @@
 #include "boundary/openings.h"
 
 bool outlet_is_hydrostatic(const Case *config, const Boundary *boundary) {
-  if (boundary->type != BOUNDARY_OUTLET || boundary->hydrostatic == ANSWER_NO) return false;
+  if (!boundary_is_outlet(boundary) || boundary->hydrostatic == ANSWER_NO) return false;
   for (int axis = 0; axis < AXES; axis++) {
     const bool has_force =
         case_is_buoyant(config, axis) || !formula_is_zero(config->fluid.acceleration[axis]);
@@ -53,14 +53,14 @@ static const Boundary *outlet_behind(const Openings *openings, const int64_t at[
   covered = box_with_range(covered, axis, 0, 1);
   FOR_EACH_CELL(fine, covered) {
     const Boundary *boundary = case_boundary_at(config, axis, side, fine);
-    if (boundary->type == BOUNDARY_OUTLET) return boundary;
+    if (boundary_is_outlet(boundary)) return boundary;
   }
   return NULL;
 }
 
 // The rank's part of a face of the box, or nothing if that has no outlet.
 static Box faces_with_outlets(const Openings *openings, int axis, int side) {
-  return face_has(&openings->config->faces[axis][side], BOUNDARY_OUTLET)
+  return face_has(&openings->config->faces[axis][side], boundary_is_outlet)
              ? level_boundary_faces(openings->level, axis, side)
              : (Box){0};
 }
@@ -109,7 +109,7 @@ static int64_t part_beside(const Openings *openings, const CutCells *cut_cells, 
     face.axis = axis, face.side = side;
   const Boundary *boundary = case_boundary_at(openings->config, face.axis, face.side, face.cell.at);
   const bool is_open =
-      boundary->type == BOUNDARY_OUTLET &&
+      boundary_is_outlet(boundary) &&
       cut_cells_aperture(cut_cells, index_beside(face.cell.at, face.axis, face.side).at,
                          face.axis) > 0;
   return is_open ? *part_of(openings, boundary, face.axis, face.side) : NO_OPENING;

@@ -15,7 +15,11 @@ static bool is_member(const OpenFace *face, const Boundary *outlet, int box_face
 
 static OutletFace for_kernels(const Level *level, const OpenFace *face) {
   const Index3 at = index_beside(face->cell.at, face->axis, face->side);
-  return (OutletFace){.face = layout_index(&level->layout, at.at), .ghost = layout_index(&level->layout, index_beside(at.at, face->axis, face->side - 1).at), .outward_area = outward(face->side) * grid_face_area(&level->shape.grid, at.at, face->axis), .axis = face->axis};
+  return (OutletFace){
+      .face = layout_index(&level->layout, at.at),
+      .ghost = layout_index(&level->layout, index_beside(at.at, face->axis, face->side - 1).at),
+      .outward_area = outward(face->side) * grid_face_area(&level->shape.grid, at.at, face->axis),
+      .axis = face->axis};
 }
 
 static Status add_list(Outlets *outlets, const Boundary *outlet, int box_face, Arena *arena,
@@ -61,7 +65,7 @@ Status outlets_create(Outlets *outlets, const InletFluxes *inlets, Arena *arena,
   TRY_ALLOC(arena, outlets->earlier, outlets->openings.faces.count, error);
   TRY_ALLOC(arena, outlets->lists, (int64_t)config->boundaries.count * AXES * SIDES, error);
   for (int n = 0; n < config->boundaries.count; n++)
-    if (config->boundaries.items[n].type == BOUNDARY_OUTLET)
+    if (boundary_is_outlet(&config->boundaries.items[n]))
       TRY(add_outlet(outlets, &config->boundaries.items[n], arena, error));
   return STATUS_OK;
 }
@@ -207,10 +211,12 @@ void outlets_fill_ghosts(const Level *level, const Field velocity[AXES],
     const int axis = face / SIDES, side = face % SIDES;
     if (!level->shape.ends[axis].is_open[side]) continue;
     const Box on_box = level_boundary_faces(level, axis, side);
-    const Box faces =
-        box_with_range(level_unknowns(level, WITH_BOUNDARY), axis, on_box.lo[axis], on_box.hi[axis]);
-    launch_outlet_ghosts(
-        level->device, with_box(level_sweep(level, velocity->precision), faces),
-        &(OutletGhosts){.velocity = {velocity[0], velocity[1], velocity[2]}, .aperture = aperture[axis], .axis = axis, .side = side});
+    const Box faces = box_with_range(level_unknowns(level, WITH_BOUNDARY), axis, on_box.lo[axis],
+                                     on_box.hi[axis]);
+    launch_outlet_ghosts(level->device, with_box(level_sweep(level, velocity->precision), faces),
+                         &(OutletGhosts){.velocity = {velocity[0], velocity[1], velocity[2]},
+                                         .aperture = aperture[axis],
+                                         .axis = axis,
+                                         .side = side});
   }
 }

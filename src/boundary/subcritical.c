@@ -22,7 +22,7 @@ static bool inlets_depend_on_time(const Case *config) {
   bool depend = false;
   for (int n = 0; n < config->boundaries.count; n++) {
     const Boundary *inlet = &config->boundaries.items[n];
-    if (inlet->type != BOUNDARY_INLET) continue;
+    if (!boundary_is_inlet(inlet)) continue;
     depend |= formulas_vary_in_time(inlet->velocity) ||
               (inlet->flow_rate && formula_varies_in_time(inlet->flow_rate));
     for (int k = 0; k < config->scalars.count; k++)
@@ -35,8 +35,8 @@ Status subcritical_create(Subcritical *subcritical, Head *head, const InletFluxe
                           Arena *arena, Error *error) {
   const Case *config = head->openings->config;
   const World *world = inlets->level->world;
-  *subcritical =
-      (Subcritical){head, inlets, head->has_buoyancy && case_has_boundary(config, BOUNDARY_INLET)};
+  *subcritical = (Subcritical){head, inlets,
+                               head->has_buoyancy && case_has_boundary(config, boundary_is_inlet)};
   if (!subcritical->is_possible) return STATUS_OK;
   subcritical->depends_on_time = inlets_depend_on_time(config);
   TRY_ALLOC(arena, subcritical->undisturbed, 1, error);
@@ -119,8 +119,7 @@ static bool is_insulated(const Case *config, int scalar) {
     const Surface *surface = &config->surfaces.items[n];
     const ScalarConditions given =
         surface->solid ? surface->solid->scalars : surface->boundary->scalars;
-    const bool is_open = !surface->solid && (surface->boundary->type == BOUNDARY_INLET ||
-                                             surface->boundary->type == BOUNDARY_OUTLET);
+    const bool is_open = boundary_is_permeable(surface->boundary);
     if (!is_open && (given.values[scalar] || given.fluxes[scalar])) return false;
   }
   return true;

@@ -21,7 +21,7 @@ static void add_patch_faces(WallFriction *friction, const Level *level, const Cu
     const double fraction = patches.fractions[0] + patches.fractions[1],
                  aperture = cut_cells_aperture(cut_cells, at, friction->axis);
     const double width = axis_width(&cut_cells->config->grid.axis[axis], at[axis]);
-    if (fraction == 0 || aperture == 0 || (across && across->type != BOUNDARY_OUTLET)) continue;
+    if (fraction == 0 || aperture == 0 || boundary_fixes_normal_velocity(across)) continue;
     LIST_ADD(&friction->parts, (WallFace){{at[0], at[1], at[2]},
                                           friction->parts.count,
                                           2 * fraction / (width * width * aperture),
@@ -66,7 +66,7 @@ Status wall_friction_create(WallFriction *friction, int axis, const Level *level
                           .closed = accelerating_fraction(cut_cells->config, face)});
   for (int n = 0; n < AXES * SIDES; n++) {
     const BoxFace *face = &cut_cells->config->faces[n / SIDES][n % SIDES];
-    if (n / SIDES != axis && face_has_no_slip(face) && !face_is_no_slip(face))
+    if (n / SIDES != axis && face_has(face, boundary_is_no_slip) && !face_is_no_slip(face))
       add_patch_faces(friction, level, cut_cells, n / SIDES, n % SIDES);
   }
   TRY(LIST_CHECK(&friction->parts, error));

@@ -1,14 +1,14 @@
 // A case file, read, checked and with every default filled in.
 #pragma once
 
+#include "case/boundary_types.h"
 #include "case/stored.h"
 #include "formula/formula.h"
 #include "grid/spacing.h"
 #include "kernels/field.h"
 #include "parallel/world.h"
 
-// Each of these is in the order of its list of words in case/keys.c.
-typedef enum { BOUNDARY_WALL, BOUNDARY_SLIP, BOUNDARY_INLET, BOUNDARY_OUTLET } BoundaryType;
+// case/keys.c has the word that selects each of these choices.
 typedef enum { SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_BOX, SHAPE_FORMULA, SHAPE_STL } ShapeKind;
 typedef enum { ANSWER_NO, ANSWER_YES } Answer;
 typedef enum { TURBULENCE_NONE, TURBULENCE_WALE, TURBULENCE_VREMAN } Turbulence;
@@ -132,9 +132,45 @@ typedef struct {
   int surface; // among the case's surfaces
 } Boundary;
 
-// Walls and inlets give the fluid their own velocity along them.
-INLINE bool boundary_is_no_slip(const Boundary *boundary) {
-  return boundary->type == BOUNDARY_WALL || boundary->type == BOUNDARY_INLET;
+// NULL, which stands for a face inside the box or on a solid, has no traits.
+INLINE BoundaryTraits boundary_traits(const Boundary *boundary) {
+  return boundary ? BOUNDARY_TRAITS[boundary->type] : (BoundaryTraits){0};
+}
+
+// A question about a patch's traits. The next functions are of this type, and are false for NULL.
+typedef bool BoundaryTest(const Boundary *boundary);
+
+static inline bool boundary_fixes_normal_velocity(const Boundary *boundary) {
+  return boundary_traits(boundary).fixes_normal_velocity;
+}
+
+// The fluid takes the tangential velocity of a wall or an inlet.
+static inline bool boundary_is_no_slip(const Boundary *boundary) {
+  return boundary_traits(boundary).fixes_tangential_velocity;
+}
+
+static inline bool boundary_is_permeable(const Boundary *boundary) {
+  return boundary_traits(boundary).is_permeable;
+}
+
+static inline bool boundary_is_outlet(const Boundary *boundary) {
+  return boundary_traits(boundary).fixes_pressure;
+}
+
+static inline bool boundary_is_inlet(const Boundary *boundary) {
+  return boundary_is_permeable(boundary) && boundary_fixes_normal_velocity(boundary);
+}
+
+static inline bool boundary_is_wall(const Boundary *boundary) {
+  return boundary_is_no_slip(boundary) && !boundary_is_permeable(boundary);
+}
+
+static inline bool boundary_is_free_slip(const Boundary *boundary) {
+  return boundary_fixes_normal_velocity(boundary) && !boundary_is_no_slip(boundary);
+}
+
+static inline bool boundary_has_backflow_values(const Boundary *boundary) {
+  return boundary_traits(boundary).scalar_rule == SCALAR_VALUE_ON_BACKFLOW;
 }
 
 typedef struct {
@@ -171,21 +207,30 @@ typedef struct {
   bool is_named; // false for the wall of a face that no section names
 } Surface;
 
-// One of the six faces of the box.
-typedef struct {
-  const Boundary *whole;  // if one boundary has all of it
-  const Boundary **cells; // or else that of each cell's face, in the order of box_position
-  unsigned types;         // a bit for each BoundaryType on it; none on a periodic axis
-} BoxFace;
-
-INLINE bool face_has(const BoxFace *face, BoundaryType type) { return face->types >> type & 1; }
-
-INLINE bool face_has_no_slip(const BoxFace *face) {
-  return face_has(face, BOUNDARY_WALL) || face_has(face, BOUNDARY_INLET);
+INLINE bool surface_is_wall(const Surface *surface) {
+  return surface->solid || boundary_is_wall(surface->boundary);
 }
 
+// One of the six faces of the box.
+typedef struct {
+  const Boundary *whole;    // if one patch covers all of the face
+  const Boundary **cells;   // or else the patch of each cell face, in the order of box_position
+  const Boundary **patches; // each patch on the face, once; none on a periodic axis
+  int patch_count;
+} BoxFace;
+
+// Whether any patch on the face passes the test.
+INLINE bool face_has(const BoxFace *face, BoundaryTest *test) {
+  for (int n = 0; n < face->patch_count; n++)
+    if (test(face->patches[n])) return true;
+  return false;
+}
+
+// Whether the face has patches, and all are no-slip.
 INLINE bool face_is_no_slip(const BoxFace *face) {
-  return face->types && !face_has(face, BOUNDARY_SLIP) && !face_has(face, BOUNDARY_OUTLET);
+  for (int n = 0; n < face->patch_count; n++)
+    if (!boundary_is_no_slip(face->patches[n])) return false;
+  return face->patch_count > 0;
 }
 
 // Probes and lines lie inside the domain or on its faces.
@@ -277,8 +322,8 @@ INLINE bool case_is_steady(const Case *config) { return config->solver.mode == M
 // cell to that. NULL on a periodic axis.
 const Boundary *case_boundary_at(const Case *config, int axis, int side, const int64_t at[AXES]);
 
-// Whether any face of the box has a boundary of this type.
-bool case_has_boundary(const Case *config, BoundaryType type);
+// Whether any face of the box has a patch that passes the test.
+bool case_has_boundary(const Case *config, BoundaryTest *test);
 
 INLINE const ScalarCondition *case_condition(const Case *config, int equation, int surface) {
   return &config->equations.items[equation].conditions[surface];

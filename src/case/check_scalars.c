@@ -50,17 +50,19 @@ static void check_scalar(Reader *reader, const ScalarSettings *scalar) {
                 section->title);
 }
 
-static void check_conditions(Reader *reader, const Section *section, BoundaryType type) {
+// `boundary` is NULL for a solid.
+static void check_conditions(Reader *reader, const Section *section, const Boundary *boundary) {
   for (int n = 0; n < reader->config->scalars.count; n++) {
     const char *name = reader->config->scalars.items[n].name;
     const Path value = path_of("value.%s", name);
     reader_refuse_both(reader, section, value.text, path_of("flux.%s", name).text);
-    if (type == BOUNDARY_WALL && section_entry(section, value.text) &&
+    if ((!boundary || boundary_is_wall(boundary)) && section_entry(section, value.text) &&
         reader->config->scalars.items[n].diffusivity == 0)
       text_append(&reader->config->warnings,
                   "[%s] %s cannot diffuse into the fluid, since the diffusivity is 0\n",
                   section->title, value.text);
-    if (type == BOUNDARY_INLET && !section_entry(section, value.text))
+    if (boundary_traits(boundary).scalar_rule == SCALAR_VALUE_REQUIRED &&
+        !section_entry(section, value.text))
       reader_error(reader, section, value.text, "an inlet must say how much %s it brings", name);
   }
 }
@@ -78,10 +80,10 @@ void reader_check_scalars(Reader *reader) {
   for (int n = 0; n < config->boundaries.count; n++)
     check_conditions(reader,
                      reader_section(reader, SECTION_BOUNDARY, config->boundaries.items[n].name),
-                     config->boundaries.items[n].type);
+                     &config->boundaries.items[n]);
   for (int n = 0; n < config->solids.count; n++)
     check_conditions(reader, reader_section(reader, SECTION_SOLID, config->solids.items[n].name),
-                     BOUNDARY_WALL);
+                     NULL);
   // Their order is that of the columns and of the digest.
   if (config->scalars.count > 0) reader_record_order(reader, SECTION_SCALAR);
 }

@@ -1,15 +1,15 @@
 #include "case/convection.h"
 
 static bool has_wall_across(const Case *config, int axis) {
-  return face_has(&config->faces[axis][SIDE_LOW], BOUNDARY_WALL) ||
-         face_has(&config->faces[axis][SIDE_HIGH], BOUNDARY_WALL);
+  return face_has(&config->faces[axis][SIDE_LOW], boundary_is_wall) ||
+         face_has(&config->faces[axis][SIDE_HIGH], boundary_is_wall);
 }
 
 // As the lid of a cavity does.
 static bool wall_moves_towards_a_face(const Case *config) {
   for (int n = 0; n < config->boundaries.count; n++)
     for (int axis = 0; axis < AXES; axis++)
-      if (config->boundaries.items[n].type == BOUNDARY_WALL && !config->grid.axis[axis].periodic &&
+      if (boundary_is_wall(&config->boundaries.items[n]) && !config->grid.axis[axis].periodic &&
           !formula_is_zero(config->boundaries.items[n].velocity[axis]))
         return true;
   return false;
@@ -45,8 +45,8 @@ static bool solids_are_coaxial(const Case *config) {
 // Central differences wiggle upstream of whatever a stream runs into.
 static bool has_impinging_stream(const Case *config) {
   return (config->solids.count > 0 && !solids_are_coaxial(config)) ||
-         case_has_boundary(config, BOUNDARY_INLET) || case_has_boundary(config, BOUNDARY_OUTLET) ||
-         wall_moves_towards_a_face(config) || force_drives_into_a_corner(config);
+         case_has_boundary(config, boundary_is_permeable) || wall_moves_towards_a_face(config) ||
+         force_drives_into_a_corner(config);
 }
 
 // Turbulence in a periodic box, a channel or a duct needs a scheme that conserves kinetic energy.

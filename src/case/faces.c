@@ -28,9 +28,9 @@ const Boundary *case_boundary_at(const Case *config, int axis, int side, const i
   return face->cells[box_position(cells, nearest)];
 }
 
-bool case_has_boundary(const Case *config, BoundaryType type) {
+bool case_has_boundary(const Case *config, BoundaryTest *test) {
   for (int face = 0; face < AXES * SIDES; face++)
-    if (face_has(&config->faces[face / SIDES][face % SIDES], type)) return true;
+    if (face_has(&config->faces[face / SIDES][face % SIDES], test)) return true;
   return false;
 }
 
@@ -109,22 +109,29 @@ static Status add_fixed_wall(Reader *reader, int axis, int side) {
   return reader_fill_defaults(reader, SECTION_BOUNDARY, wall);
 }
 
+static bool is_on_face(const BoxFace *face, const Boundary *patch) {
+  for (int n = 0; n < face->patch_count; n++)
+    if (face->patches[n] == patch) return true;
+  return false;
+}
+
 // What no patch has taken goes to the last section that named the whole face, or to a fixed wall.
 static Status complete_face(Reader *reader, int axis, int side) {
   BoxFace *face = &reader->config->faces[axis][side];
   const int64_t count = face->cells ? box_cells(face_cells(&reader->config->grid, axis, side)) : 1;
-  bool is_uniform = true;
+  face->patches =
+      (const Boundary **)arena_alloc(&reader->config->arena, reader->config->boundaries.count + 1,
+                                     sizeof(Boundary *), reader->error);
+  if (!face->patches) return STATUS_SYSTEM;
   for (int64_t n = 0; n < count; n++) {
     const Boundary *patch = face->cells ? face->cells[n] : NULL;
     if (!patch && !face->whole) TRY(add_fixed_wall(reader, axis, side));
     if (!patch) patch = face->whole;
-    face->types |= 1U << patch->type;
-    if (!face->cells) return STATUS_OK;
-    face->cells[n] = patch;
-    is_uniform &= patch == face->cells[0];
+    if (!is_on_face(face, patch)) face->patches[face->patch_count++] = patch;
+    if (face->cells) face->cells[n] = patch;
   }
-  face->whole = is_uniform && face->cells ? face->cells[0] : NULL;
-  if (is_uniform) face->cells = NULL;
+  face->whole = face->patch_count == 1 ? face->patches[0] : NULL;
+  if (face->whole) face->cells = NULL;
   return STATUS_OK;
 }
 
@@ -180,31 +187,20 @@ static void check_wall_in_time(Reader *reader, const Boundary *wall, int axis, i
     n++;
 }
 
-static bool covers_a_cell(const Case *config, const Boundary *boundary, int axis, int side) {
-  if (!config->faces[axis][side].cells) return config->faces[axis][side].whole == boundary;
-  const Box cells = face_cells(&config->grid, axis, side);
-  FOR_EACH_CELL(at, cells) {
-    if (case_boundary_at(config, axis, side, at) == boundary) return true;
-  }
-  return false;
-}
-
 static void check_boundary(Reader *reader, Boundary *boundary) {
   Case *config = reader->config;
   const Section *section = section_of(reader, boundary);
 
-  if (boundary->type == BOUNDARY_INLET && !section_entry(section, "velocity") &&
-      !boundary->flow_rate)
+  if (boundary_is_inlet(boundary) && !section_entry(section, "velocity") && !boundary->flow_rate)
     reader_error(reader, section, "velocity", "an inlet needs this key, or flow_rate");
   if (boundary->where && !formula_compares(boundary->where) &&
       formula_varies_in_space(boundary->where))
     reader_error(reader, section, "where", "this must be a comparison, such as y > 0.5");
   bool covers = false;
   for (int face = 0; face < AXES * SIDES; face++) {
-    if (!boundary->faces[face] || !covers_a_cell(config, boundary, face / SIDES, face % SIDES))
-      continue;
+    if (!is_on_face(&config->faces[face / SIDES][face % SIDES], boundary)) continue;
     covers = true;
-    if (boundary->type == BOUNDARY_WALL && !formulas_are_zero(boundary->velocity))
+    if (boundary_is_wall(boundary) && !formulas_are_zero(boundary->velocity))
       check_wall_in_time(reader, boundary, face / SIDES, face % SIDES);
   }
   if (!covers && boundary->where)

@@ -8,20 +8,40 @@ static const Range LENGTH = {1e-15, 1e15, false}, COORDINATE = {-1e15, 1e15, fal
 static const Range FROM_ZERO = {0, 1e9 - 1, false}, FROM_ONE = {1, 1e9 - 1, false};
 static const Range CELLS = {1, 1 << 24, false}, POINTS = {2, 1e6, false};
 
+// A choice is stored as the index of its word, and NULL ends each list.
 static const char *const AXIS_WORDS[] = {"x", "y", "z", NULL};
 static const char *const FACES[] = {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax", NULL};
-static const char *const BOUNDARY_TYPES[] = {"wall", "slip", "inlet", "outlet", NULL};
-static const char *const SHAPES[] = {"sphere", "cylinder", "box", "formula", "stl", NULL};
-static const char *const ANSWERS[] = {"no", "yes", NULL};
-static const char *const TURBULENCES[] = {"none", "wale", "vreman", NULL};
-static const char *const MODES[] = {"steady", "transient", NULL};
-static const char *const PRECISION_WORDS[] = {"double", "single", NULL};
-static const char *const DIFFUSIONS[] = {"auto", "explicit", "implicit", NULL};
-static const char *const CONVECTIONS[] = {"central", "quick", "van_leer", "upwind", NULL};
-static const char *const MOMENTUM_CONVECTIONS[] = {"central", "quick", "van_leer",
-                                                   "upwind",  "auto",  NULL};
-static const char *const FIELDS[] = {"velocity", "pressure",       "vorticity", "q_criterion",
-                                     "solid",    "eddy_viscosity", NULL};
+static const char *const BOUNDARY_WORDS[] = {[BOUNDARY_WALL] = "wall",
+                                             [BOUNDARY_SLIP] = "slip",
+                                             [BOUNDARY_INLET] = "inlet",
+                                             [BOUNDARY_OUTLET] = "outlet",
+                                             NULL};
+static const char *const SHAPES[] = {
+    [SHAPE_SPHERE] = "sphere",   [SHAPE_CYLINDER] = "cylinder", [SHAPE_BOX] = "box",
+    [SHAPE_FORMULA] = "formula", [SHAPE_STL] = "stl",           NULL};
+static const char *const ANSWERS[] = {[ANSWER_NO] = "no", [ANSWER_YES] = "yes", NULL};
+static const char *const TURBULENCES[] = {
+    [TURBULENCE_NONE] = "none", [TURBULENCE_WALE] = "wale", [TURBULENCE_VREMAN] = "vreman", NULL};
+static const char *const MODES[] = {[MODE_STEADY] = "steady", [MODE_TRANSIENT] = "transient", NULL};
+static const char *const PRECISION_WORDS[] = {
+    [PRECISION_DOUBLE] = "double", [PRECISION_SINGLE] = "single", NULL};
+static const char *const DIFFUSIONS[] = {[DIFFUSION_AUTO] = "auto",
+                                         [DIFFUSION_EXPLICIT] = "explicit",
+                                         [DIFFUSION_IMPLICIT] = "implicit",
+                                         NULL};
+
+#define SCHEME_WORDS                                                                               \
+  [CONVECTION_CENTRAL] = "central", [CONVECTION_QUICK] = "quick",                                  \
+  [CONVECTION_VAN_LEER] = "van_leer", [CONVECTION_UPWIND] = "upwind"
+static const char *const CONVECTIONS[] = {SCHEME_WORDS, NULL};
+static const char *const MOMENTUM_CONVECTIONS[] = {SCHEME_WORDS, [CONVECTION_AUTO] = "auto", NULL};
+static const char *const FIELDS[] = {[OUTPUT_VELOCITY] = "velocity",
+                                     [OUTPUT_PRESSURE] = "pressure",
+                                     [OUTPUT_VORTICITY] = "vorticity",
+                                     [OUTPUT_Q] = "q_criterion",
+                                     [OUTPUT_SOLID] = "solid",
+                                     [OUTPUT_EDDY_VISCOSITY] = "eddy_viscosity",
+                                     NULL};
 
 #define ONLY(choice) .only_for = 1U << (choice)
 #define EITHER(one, other) .only_for = 1U << (one) | 1U << (other)
@@ -108,7 +128,7 @@ static const Key BOUNDARY_KEYS[] = {
      .meaning = "the faces of the box that it covers"},
     {"where", VALUE_FORMULA, offsetof(Boundary, where), .no_time = true,
      .meaning = "a comparison that picks a patch of them, by the centres of the cells' faces"},
-    {"type", VALUE_CHOICE, offsetof(Boundary, type), .words = BOUNDARY_TYPES, .fallback = "wall",
+    {"type", VALUE_CHOICE, offsetof(Boundary, type), .words = BOUNDARY_WORDS, .fallback = "wall",
      .meaning = "a wall drags the fluid along, and a slip face only holds it in"},
     {"velocity", VALUE_FORMULA, offsetof(Boundary, velocity), .is_vector = true,
      .fallback = "0 0 0", EITHER(BOUNDARY_WALL, BOUNDARY_INLET),

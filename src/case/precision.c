@@ -49,7 +49,7 @@ double choose_pressure_offset(const Case *config) {
   for (int n = 0; n < config->boundaries.count * AXES * SIDES; n++) {
     const Boundary *boundary = &config->boundaries.items[n / (AXES * SIDES)];
     const int face = n % (AXES * SIDES);
-    if (boundary->type != BOUNDARY_OUTLET || !boundary->faces[face]) continue;
+    if (!boundary_is_outlet(boundary) || !boundary->faces[face]) continue;
     const GridSettings plane = face_of(config->box, face / SIDES, face % SIDES);
     Hull hull = {INFINITY, -INFINITY};
     include_formula(&hull, boundary->pressure, &plane);

@@ -78,7 +78,7 @@ static Status refuse(const ScalarNullspace *nullspace, int entry, double net, Er
 static LevelFixing fixing_of(const Case *config, const ScalarBCFace *bc_face) {
   if (bc_face->kind == BC_DIRICHLET_IMMERSED) return LEVEL_BY_DIRICHLET;
   if (bc_face->kind != BC_DIRICHLET_GHOST) return LEVEL_FREE;
-  return config->surfaces.items[bc_face->surface].boundary->type == BOUNDARY_OUTLET
+  return boundary_has_backflow_values(config->surfaces.items[bc_face->surface].boundary)
              ? LEVEL_BY_OUTLET
              : LEVEL_BY_DIRICHLET;
 }

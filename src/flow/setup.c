@@ -19,7 +19,7 @@ static Status choose_shape(Flow *flow, LevelShape *shape, const int parts[AXES],
     shape->ends[axis].upwinds_outflow = convection == CONVECTION_AUTO;
     for (int side = 0; side < SIDES; side++) {
       shape->ends[axis].no_slip[side] = face_is_no_slip(&config->faces[axis][side]);
-      shape->ends[axis].is_open[side] = face_has(&config->faces[axis][side], BOUNDARY_OUTLET);
+      shape->ends[axis].is_open[side] = face_has(&config->faces[axis][side], boundary_is_outlet);
     }
   }
   return partition_evenly(&shape->partition, grid_box(&config->grid).hi, parts, &storage->arena,

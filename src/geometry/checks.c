@@ -108,7 +108,7 @@ static void report_all(const CutCells *cut_cells, const CellFlags *flags, const 
   }
   for (int n = 0; n < config->boundaries.count && cut_cells->regions.count > 0; n++) {
     const Boundary *boundary = &config->boundaries.items[n];
-    const bool is_open = boundary->type == BOUNDARY_INLET || boundary->type == BOUNDARY_OUTLET;
+    const bool is_open = boundary_is_permeable(boundary);
     if (is_open && wetted[boundary->surface] == 0)
       text_append(warnings, "[boundary %s] covers no cell with fluid\n", boundary->name);
   }

@@ -203,7 +203,7 @@ static void add_cut_face(CutCells *cut_cells, const int64_t at[AXES], int axis) 
                        is_closed ? cut_cells->level.shape.velocity_depth : 1))
     return;
   const Boundary *boundary = cut_cells_boundary_of(cut_cells, at, axis);
-  if (boundary && boundary->type != BOUNDARY_OUTLET) return;
+  if (boundary_fixes_normal_velocity(boundary)) return;
   if (!is_closed) wall_coefficient_find(cut_cells, &face);
   if (face.aperture == 1 && face.wall_coeff == 0 && face.covered_coeff == 0) return;
   if (face.solid == NO_SOLID) face.solid = cut_cells_solid_of(cut_cells, at, axis);
@@ -245,7 +245,8 @@ static Status look_closely(CutCells *cut_cells, const CellFlags *flags, Text *wa
 
 Status cut_cells_open_box(CutCells *cut_cells, const Case *config, Error *error) {
   *cut_cells = (CutCells){.config = config, .fluid_volume = grid_volume(&config->grid)};
-  LIST_ADD(&cut_cells->regions, (Region){.has_outlet = case_has_boundary(config, BOUNDARY_OUTLET)});
+  LIST_ADD(&cut_cells->regions,
+           (Region){.has_outlet = case_has_boundary(config, boundary_is_outlet)});
   return LIST_CHECK(&cut_cells->regions, error);
 }
 

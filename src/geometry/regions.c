@@ -163,9 +163,8 @@ static void add_facts(CutCells *cut_cells, const int64_t at[AXES], Facts *facts)
     facts->at_box += !axis_is_flat(along) || is_pushed_along(config, axis);
     const Boundary *boundary = case_boundary_at(config, axis, side, at);
     if (!boundary) continue;
-    facts->at_outlets += boundary->type == BOUNDARY_OUTLET;
-    facts->driven += boundary->type == BOUNDARY_OUTLET || boundary->type == BOUNDARY_INLET ||
-                     !formulas_are_zero(boundary->velocity) ||
+    facts->at_outlets += boundary_is_outlet(boundary);
+    facts->driven += boundary_is_permeable(boundary) || !formulas_are_zero(boundary->velocity) ||
                      gives_a_scalar(config, boundary->surface);
   }
 }

@@ -26,7 +26,7 @@ struct Interpolator {
 static bool lies_beyond(const Case *config, const Boundary *boundary, int variable) {
   if (variable < FLOW_VARIABLES) return boundary_is_no_slip(boundary);
   return boundary_conductance(config, boundary, variable - FLOW_VARIABLES) == 1 &&
-         (boundary->type == BOUNDARY_INLET ||
+         (boundary_is_permeable(boundary) ||
           config->equations.items[variable - FLOW_VARIABLES].diffusivity > 0);
 }
 

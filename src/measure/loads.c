@@ -23,7 +23,7 @@ static BoxContact box_contact(const CutCells *cut_cells, const Boundary *boundar
                       .axis = (uint8_t)axis,
                       .side = (uint8_t)side,
                       .wall_coeffs = boundary_is_no_slip(boundary),
-                      .is_outlet = boundary->type == BOUNDARY_OUTLET &&
+                      .is_outlet = boundary_is_outlet(boundary) &&
                                    cut_cells_aperture(cut_cells, face, axis) > 0,
                       .extrapolates = cut_cells->config->grid.axis[axis].cells > 1 &&
                                       cut_cells_aperture(cut_cells, inward.at, axis) > 0};
@@ -38,7 +38,7 @@ static void add_offset(SurfaceContacts *contacts, const CutCells *cut_cells,
                        const int64_t cell[AXES], Piece piece) {
   const double offset = cut_cells->config->pressure_offset;
   const int region = cut_cells_region(cut_cells, cell);
-  if (!case_has_boundary(cut_cells->config, BOUNDARY_OUTLET) || region == NO_REGION ||
+  if (!case_has_boundary(cut_cells->config, boundary_is_outlet) || region == NO_REGION ||
       (cut_cells_has_solids(cut_cells) && !cut_cells->regions.items[region].has_outlet))
     return;
   Terms terms;
@@ -196,15 +196,14 @@ const Load *loads_measure_all(const Loads *loads, const Field variables[FLOW_VAR
 }
 
 bool loads_are_linear(const Flow *flow) {
-  return flow->config->solids.count == 0 && !case_has_boundary(flow->config, BOUNDARY_INLET) &&
-         !case_has_boundary(flow->config, BOUNDARY_OUTLET);
+  return flow->config->solids.count == 0 && !case_has_boundary(flow->config, boundary_is_permeable);
 }
 
 double loads_wall_units(const Loads *loads, int surface) {
   const Flow *flow = loads->flow;
   const Level *level = &flow->domain.level;
   const Surface *wall = &flow->config->surfaces.items[surface];
-  if (wall->solid ? wall->solid->moves : wall->boundary->type != BOUNDARY_WALL) return 0;
+  if (wall->solid ? wall->solid->moves : !boundary_is_wall(wall->boundary)) return 0;
   const ContactList list =
       wall->solid ? loads->contacts[surface].cells : loads->contacts[surface].box;
   const Contacts args = {.grid = level_sweep(level, flow->solution.variables->precision),

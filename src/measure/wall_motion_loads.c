@@ -113,7 +113,7 @@ void wall_motion_loads_add(Reduction *reduced, const Flow *flow, const Surface *
   BCEvaluator evaluator = {flow->config, flow->forcing.formula_time, .error = &ignored};
   if (surface->solid)
     add_solid(reduced, flow, &evaluator, (int)(surface->solid - flow->config->solids.items));
-  else if (surface->boundary->type == BOUNDARY_OUTLET)
+  else if (boundary_is_outlet(surface->boundary))
     add_outlet(reduced, flow, &evaluator, surface->boundary);
   for (int64_t n = 0; n < inlets->faces.count; n++)
     if (inlets->faces.items[n].inlet == surface->boundary)

@@ -1,7 +1,7 @@
 #include "output/forces.h"
 
 static bool has_force_columns(const Surface *surface) {
-  return surface->is_named && (surface->solid || surface->boundary->type == BOUNDARY_WALL);
+  return surface->is_named && surface_is_wall(surface);
 }
 
 int forces_count_columns(const Case *config) {

@@ -95,7 +95,7 @@ static void put_results(json_t **root, const Case *config, const Summary *summar
   put_number(root, "kinetic_energy", summary->totals.kinetic_energy);
   put_number(root, "max_divergence", summary->totals.max_divergence);
   put_values(root, config, summary->areas, &summary->last);
-  if (case_has_boundary(config, BOUNDARY_OUTLET))
+  if (case_has_boundary(config, boundary_is_outlet))
     json_put(root, "pressure_response",
              encode_pressure_responses(config, summary->pressure_responses));
   if (summary->averaged_time > 0) {

@@ -55,7 +55,7 @@ static void set_conductance(Finder *finder, const int64_t face[AXES], int axis,
 
 double boundary_conductance(const Case *config, const Boundary *boundary, int scalar) {
   if (!case_condition(config, scalar, boundary->surface)->value) return 0;
-  return boundary->type == BOUNDARY_OUTLET ? CARRIED_ONLY : 1;
+  return boundary_has_backflow_values(boundary) ? CARRIED_ONLY : 1;
 }
 
 // Beside a Dirichlet solid, a face of the box conducts by the same rule as an inner one.
@@ -80,7 +80,7 @@ static void add_box_face(Finder *finder, const int64_t face[AXES], int axis, int
   const double conductance = (float)box_conductance(finder, face, axis, side);
   Formula *value = condition_on(finder, boundary->surface)->value,
           *flux = condition_on(finder, boundary->surface)->flux;
-  const bool lets_through = boundary->type == BOUNDARY_INLET || boundary->type == BOUNDARY_OUTLET;
+  const bool lets_through = boundary_is_permeable(boundary);
   set_conductance(finder, face, axis, conductance);
   if (aperture == 0 || !(value || flux || lets_through)) return;
   ScalarBCFace bc_face =

@@ -226,7 +226,7 @@ bool scalar_bc_pass(const ScalarBC *bc, int surface) {
   const Surface *which = &bc->config->surfaces.items[surface];
   const ScalarCondition *condition = case_condition(bc->config, bc->scalar, surface);
   return condition->value || condition->flux ||
-         (which->solid ? bc->config->solids_move : which->boundary->type == BOUNDARY_OUTLET);
+         (which->solid ? bc->config->solids_move : boundary_is_outlet(which->boundary));
 }
 
 void scalar_bc_add_flow(const ScalarBC *bc, int surface, ScalarContacts args, Reduction *reduced) {

@@ -1,14 +1,14 @@
 #include "steady/deferred_backflow.h"
 
 static bool gives_backflow_value(const Boundary *boundary, int scalar) {
-  return boundary && boundary->type == BOUNDARY_OUTLET && boundary->scalars.values[scalar];
+  return boundary_has_backflow_values(boundary) && boundary->scalars.values[scalar];
 }
 
 // Without an inlet of its own, a region of fluid may need the outlet's value to fix its level.
 static bool is_possible(const Fas *fas) {
   const Case *config = fas->flow->config;
   const ScalarSet buoyant = fas->scalar_fas.buoyant;
-  if (!case_has_boundary(config, BOUNDARY_INLET) || fas->scalar_fas.nullspace.regions > 1)
+  if (!case_has_boundary(config, boundary_is_inlet) || fas->scalar_fas.nullspace.regions > 1)
     return false;
   for (int n = 0; n < config->boundaries.count; n++)
     for (int k = 0; k < buoyant.count; k++)

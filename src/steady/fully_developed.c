@@ -20,9 +20,8 @@ bool fully_developed_is_possible(const Flow *flow) {
   for (int axis = 0; axis < AXES; axis++)
     is_periodic |= config->grid.axis[axis].periodic && !axis_is_flat(&config->grid.axis[axis]);
   return is_periodic && !case_is_buoyant(config, NO_AXIS) &&
-         !case_has_boundary(config, BOUNDARY_INLET) &&
-         !case_has_boundary(config, BOUNDARY_OUTLET) &&
-         (config->solids.count > 0 || case_has_boundary(config, BOUNDARY_WALL));
+         !case_has_boundary(config, boundary_is_permeable) &&
+         (config->solids.count > 0 || case_has_boundary(config, boundary_is_wall));
 }
 
 // Returns the mean velocity.

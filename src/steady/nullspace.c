@@ -18,7 +18,7 @@ FlowMeans mean_body_force(const Flow *flow) {
 }
 
 Status nullspace_fix_velocity(Flow *flow, const FlowMeans *force, Error *error) {
-  if (flow->bc.has_ib || case_has_boundary(flow->config, BOUNDARY_WALL)) return STATUS_OK;
+  if (flow->bc.has_ib || case_has_boundary(flow->config, boundary_is_wall)) return STATUS_OK;
   const FlowMeans initial = flow_means(flow, flow->solution.variables);
   for (int axis = 0; axis < AXES; axis++) {
     if (!flow->config->grid.axis[axis].periodic || flow->forcing.holds_mean[axis]) continue;

@@ -7,8 +7,7 @@ static const double NARROWEST_RANGE = 1e-4;
 
 bool solution_bounds_is_channelled(const Flow *flow) {
   return flow->config->solids.count > 0 || flow_holds_any_mean(flow) ||
-         case_has_boundary(flow->config, BOUNDARY_INLET) ||
-         case_has_boundary(flow->config, BOUNDARY_OUTLET);
+         case_has_boundary(flow->config, boundary_is_permeable);
 }
 
 // All that crosses the box's largest section may have to pass the smallest face of a cell.
