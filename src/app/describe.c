@@ -124,8 +124,9 @@ static void describe_solids(const Run *run) {
        solid < run->simulation.config.solids.items + run->simulation.config.solids.count; solid++) {
     Text text = {0};
     text_append(&text, "%s: %s%s", solid->name, solid->invert ? "inverted " : "",
-                shape_name(solid->shape));
-    if (solid->file) text_append(&text, " of %" PRId64 " triangles", solid->triangle_count);
+                shape_name(solid->shape.kind));
+    if (solid->shape.file)
+      text_append(&text, " of %" PRId64 " triangles", solid->shape.triangle_count);
     append_vector(&text, ", its surface moving at (", solid->velocity);
     show(run, "solid", &text);
   }

@@ -18,9 +18,9 @@ double evaluator_solid_value(BCEvaluator *evaluator, const Solid *solid, Formula
   for (int axis = 0; axis < AXES; axis++) {
     const GridAxis *along = &evaluator->config->grid.axis[axis];
     original[axis] = position[axis];
-    if (solid->wrap && along->periodic && solid->shape != SHAPE_FORMULA)
-      original[axis] -=
-          axis_length(along) * round((position[axis] - solid->middle[axis]) / axis_length(along));
+    if (solid->wrap && along->periodic && shape_has_bounds(&solid->shape))
+      original[axis] -= axis_length(along) *
+                        round((position[axis] - solid->shape.middle[axis]) / axis_length(along));
   }
   return evaluator_value(evaluator, formula, original, counts);
 }

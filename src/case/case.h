@@ -2,6 +2,7 @@
 #pragma once
 
 #include "case/boundary_types.h"
+#include "case/shape.h"
 #include "case/stored.h"
 #include "formula/formula.h"
 #include "grid/spacing.h"
@@ -9,7 +10,6 @@
 #include "parallel/world.h"
 
 // case/keys.c has the word that selects each of these choices.
-typedef enum { SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_BOX, SHAPE_FORMULA, SHAPE_STL } ShapeKind;
 typedef enum { ANSWER_NO, ANSWER_YES } Answer;
 typedef enum { TURBULENCE_NONE, TURBULENCE_WALE, TURBULENCE_VREMAN } Turbulence;
 typedef enum { MODE_STEADY, MODE_TRANSIENT } SolverMode;
@@ -174,28 +174,14 @@ static inline bool boundary_has_backflow_values(const Boundary *boundary) {
 }
 
 typedef struct {
-  double corner[3][AXES];
-} Triangle;
-
-typedef struct {
   const char *name;
-  ShapeKind shape;
-  double center[AXES], radius, length;
-  int axis;
-  double min[AXES], max[AXES];
-  Formula *level;
-  const char *file;
-  double scale, rotate[AXES], translate[AXES];
+  Shape shape;
   Answer invert, wrap;
   Formula *velocity[AXES];
   ScalarConditions scalars;
 
-  // A round shape's center, 0 for a formula, or else the middle of its bounds. A point belongs to
-  // the periodic image whose middle is nearest.
-  double middle[AXES];
-  bool moves;                // whether the velocity is anything but 0
-  const Triangle *triangles; // of the file, in their final place
-  int64_t triangle_count;
+  bool moves; // whether the velocity is anything but 0
+
   int surface; // among the case's surfaces
 } Solid;
 

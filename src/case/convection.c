@@ -34,12 +34,13 @@ static bool solids_are_coaxial(const Case *config) {
   const Solid *first = config->solids.items;
   bool is_enclosed = false;
   for (const Solid *solid = first; solid < first + config->solids.count; solid++) {
-    if (solid->shape != SHAPE_CYLINDER || solid->axis != first->axis) return false;
+    if (solid->shape.kind != SHAPE_CYLINDER || solid->shape.axis != first->shape.axis) return false;
     for (int axis = 0; axis < AXES; axis++)
-      if (axis != solid->axis && solid->center[axis] != first->center[axis]) return false;
+      if (axis != solid->shape.axis && solid->shape.center[axis] != first->shape.center[axis])
+        return false;
     is_enclosed |= solid->invert == ANSWER_YES;
   }
-  return is_enclosed && config->grid.axis[first->axis].periodic;
+  return is_enclosed && config->grid.axis[first->shape.axis].periodic;
 }
 
 // Central differences wiggle upstream of whatever a stream runs into.

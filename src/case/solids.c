@@ -15,61 +15,63 @@ static void turn_by(double degrees, double *cosine, double *sine) {
   *sine = is_quarter ? round(sin(radians)) : sin(radians);
 }
 
-static void place_triangles(const Solid *solid, Triangle *triangles) {
+static void place_triangles(const Shape *shape, Triangle *triangles) {
   double cosine[AXES], sine[AXES];
-  for (int axis = 0; axis < AXES; axis++) turn_by(solid->rotate[axis], &cosine[axis], &sine[axis]);
-  for (int64_t n = 0; n < 3 * solid->triangle_count; n++) {
+  for (int axis = 0; axis < AXES; axis++) turn_by(shape->rotate[axis], &cosine[axis], &sine[axis]);
+  for (int64_t n = 0; n < 3 * shape->triangle_count; n++) {
     double *point = triangles[n / 3].corner[n % 3];
-    for (int axis = 0; axis < AXES; axis++) point[axis] *= solid->scale;
+    for (int axis = 0; axis < AXES; axis++) point[axis] *= shape->scale;
     for (int axis = 0; axis < AXES; axis++) {
       const double next = point[(axis + 1) % AXES], last = point[(axis + 2) % AXES];
       point[(axis + 1) % AXES] = cosine[axis] * next - sine[axis] * last;
       point[(axis + 2) % AXES] = sine[axis] * next + cosine[axis] * last;
     }
-    for (int axis = 0; axis < AXES; axis++) point[axis] += solid->translate[axis];
+    for (int axis = 0; axis < AXES; axis++) point[axis] += shape->translate[axis];
   }
 }
 
 // The file enters the problem by its contents. Collective.
 static Status load_file(Reader *reader, Solid *solid, Text *contents) {
+  Shape *shape = &solid->shape;
   Case *config = reader->config;
   Error *error = reader->error;
-  if (ON_FIRST_RANK(reader->world, stl_read(solid->file, contents, error), error))
+  if (ON_FIRST_RANK(reader->world, stl_read(shape->file, contents, error), error))
     return STATUS_BAD_INPUT;
   TRY(world_broadcast_text(reader->world, contents, error));
-  names_add(&config->inputs, solid->file);
+  names_add(&config->inputs, shape->file);
   text_append(&config->problem, "solid.%s.file = a file with the checksum %016" PRIx64 "\n",
               solid->name, hash_bytes(0, text_string(contents), (int64_t)contents->length));
   Triangle *triangles = NULL;
   const Status status =
-      stl_parse(contents, solid->file, &triangles, &solid->triangle_count, &config->arena, error);
-  if (status == STATUS_OK) place_triangles(solid, triangles);
-  solid->triangles = triangles;
+      stl_parse(contents, shape->file, &triangles, &shape->triangle_count, &config->arena, error);
+  if (status == STATUS_OK) place_triangles(shape, triangles);
+  shape->triangles = triangles;
   return world_agree(reader->world, status, error);
 }
 
-static void find_middle(Solid *solid) {
+static void find_middle(Shape *shape) {
   for (int axis = 0; axis < AXES; axis++) {
-    double lo = solid->shape == SHAPE_BOX ? solid->min[axis] : solid->center[axis];
-    double hi = solid->shape == SHAPE_BOX ? solid->max[axis] : solid->center[axis];
-    for (int64_t n = 0; solid->triangles && n < 3 * solid->triangle_count; n++) {
-      const double coordinate = solid->triangles[n / 3].corner[n % 3][axis];
+    double lo = shape->kind == SHAPE_BOX ? shape->min[axis] : shape->center[axis];
+    double hi = shape->kind == SHAPE_BOX ? shape->max[axis] : shape->center[axis];
+    for (int64_t n = 0; shape->triangles && n < 3 * shape->triangle_count; n++) {
+      const double coordinate = shape->triangles[n / 3].corner[n % 3][axis];
       lo = n == 0 || coordinate < lo ? coordinate : lo;
       hi = n == 0 || coordinate > hi ? coordinate : hi;
     }
-    solid->middle[axis] = 0.5 * (lo + hi);
+    shape->middle[axis] = 0.5 * (lo + hi);
   }
 }
 
 static void check_solid(Reader *reader, const Section *section, Solid *solid) {
   Case *config = reader->config;
+  const Shape *shape = &solid->shape;
   solid->moves = !formulas_are_zero(solid->velocity);
   config->solids_move |= solid->moves;
-  for (int axis = 0; axis < AXES && solid->shape == SHAPE_BOX; axis++)
-    if (!(solid->max[axis] > solid->min[axis]))
+  for (int axis = 0; axis < AXES && shape->kind == SHAPE_BOX; axis++)
+    if (!(shape->max[axis] > shape->min[axis]))
       reader_error(reader, section, "max", "%c = %g must be above min's %g", AXIS_NAMES[axis],
-                   solid->max[axis], solid->min[axis]);
-  if (solid->level && formula_is_comparison(solid->level))
+                   shape->max[axis], shape->min[axis]);
+  if (shape->level_set && formula_is_comparison(shape->level_set))
     reader_error(reader, section, "level",
                  "a comparison cannot say how far away the surface is. Write a difference that "
                  "is negative inside: x^2 + y^2 - 1 for x^2 + y^2 < 1, with max for && and min "
@@ -89,9 +91,9 @@ Status reader_load_solids(Reader *reader) {
     const Section *section = reader_section(reader, SECTION_SOLID, solid->name);
     check_solid(reader, section, solid);
     Text contents = {0};
-    const Status status = solid->file ? load_file(reader, solid, &contents) : STATUS_OK;
+    const Status status = solid->shape.file ? load_file(reader, solid, &contents) : STATUS_OK;
     text_release(&contents);
-    find_middle(solid);
+    find_middle(&solid->shape);
     if (status == STATUS_SYSTEM) return status;
     if (status != STATUS_OK) reader_error(reader, section, "file", "%s", reader->error->message);
   }

@@ -1,7 +1,8 @@
 // STL files, binary and text, as CAD programs write them. Their normals are not used.
 #pragma once
 
-#include "case/case.h"
+#include "base/text.h"
+#include "case/shape.h"
 
 // The likeliest cure for a solid from a file that is not where it was meant to be.
 #define STL_SCALE_HINT "For a file in millimetres, set scale = 0.001"

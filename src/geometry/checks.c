@@ -13,19 +13,18 @@ static void append_bounds(const Bounds *bounds, Text *text) {
 }
 
 static void append_extents(const SolidSet *solid_set, const Body *body, Text *text) {
-  if (body->solid->shape != SHAPE_FORMULA) {
+  if (shape_has_bounds(body->shape)) {
     text_append(text, ". It runs from ");
     append_bounds(&body->bounds, text);
   }
-  text_append(text, "%s box runs from ",
-              body->solid->shape == SHAPE_FORMULA ? ". The" : ", and the");
+  text_append(text, "%s box runs from ", shape_has_bounds(body->shape) ? ", and the" : ". The");
   append_bounds(&solid_set->box, text);
-  text_append(text, "%s\n", body->solid->file ? ". " STL_SCALE_HINT : "");
+  text_append(text, "%s\n", body->shape->file ? ". " STL_SCALE_HINT : "");
 }
 
-static bool misses_box(const SolidSet *solid_set, const Body *body) {
+static bool misses_box(const SolidSet *solid_set, const Solid *solid, const Body *body) {
   for (int axis = 0; axis < AXES; axis++)
-    if (!(body->solid->wrap && solid_set->config->grid.axis[axis].periodic) &&
+    if (!(solid->wrap && solid_set->config->grid.axis[axis].periodic) &&
         (body->bounds.hi[axis] <= solid_set->box.lo[axis] ||
          body->bounds.lo[axis] >= solid_set->box.hi[axis]))
       return true;
@@ -40,11 +39,12 @@ static bool is_the_box(const SolidSet *solid_set, const Body *body) {
   return true;
 }
 
-static void report_dry(const CutCells *cut_cells, const Body *body, Text *warnings) {
+static void report_dry(const CutCells *cut_cells, const Solid *solid, const Body *body,
+                       Text *warnings) {
   const SolidSet *solid_set = &cut_cells->solid_set;
-  if (body->solid->invert && is_the_box(solid_set, body)) return;
-  text_append(warnings, "[solid %s] %s", body->solid->name,
-              misses_box(solid_set, body) ? "misses the domain"
+  if (solid->invert && is_the_box(solid_set, body)) return;
+  text_append(warnings, "[solid %s] %s", solid->name,
+              misses_box(solid_set, solid, body) ? "misses the domain"
               : cut_cells->regions.count == 0
                   ? "has no surface in any fluid"
                   : "has no surface in the fluid: it misses the domain, is "
@@ -52,12 +52,12 @@ static void report_dry(const CutCells *cut_cells, const Body *body, Text *warnin
   append_extents(solid_set, body, warnings);
 }
 
-static void report_holes(const Body *body, Text *warnings) {
+static void report_holes(const Solid *solid, const Body *body, Text *warnings) {
   const int64_t count = body->mesh.holes.count;
   if (count == 0) return;
   text_append(warnings,
-              "[solid %s] has %" PRId64 " hole%s in its surface, now capped:", body->solid->name,
-              count, count == 1 ? "" : "s");
+              "[solid %s] has %" PRId64 " hole%s in its surface, now capped:", solid->name, count,
+              count == 1 ? "" : "s");
   for (int64_t n = 0; n < count && n < HOLES_SHOWN; n++) {
     const Hole *hole = &body->mesh.holes.items[n];
     text_append(warnings, "%s %" PRId64 " open edges around (%g, %g, %g)", n ? ";" : "",
@@ -93,10 +93,11 @@ static void report_all(const CutCells *cut_cells, const CellFlags *flags, const 
                        Text *warnings) {
   const Case *config = cut_cells->config;
   for (int n = 0; n < config->solids.count; n++) {
+    const Solid *solid = &config->solids.items[n];
     const Body *body = &cut_cells->solid_set.bodies[n];
-    report_holes(body, warnings);
-    if (wetted[body->solid->surface] == 0) {
-      report_dry(cut_cells, body, warnings);
+    report_holes(solid, body, warnings);
+    if (wetted[solid->surface] == 0) {
+      report_dry(cut_cells, solid, body, warnings);
       continue;
     }
     report_thin(cut_cells, n, flags->thin[n], "has a part that is thinner",

@@ -2,54 +2,129 @@
 
 #include "shapes/level_set.h"
 
-// Whether the radius bounds a solid along this axis.
-static bool is_round(const Solid *solid, int axis) {
-  return solid->shape == SHAPE_SPHERE || (solid->shape == SHAPE_CYLINDER && axis != solid->axis);
+// A ray in the shape's own frame. It passes through the bounding box.
+typedef struct {
+  const Body *body;
+  Ray ray;
+  const Grid *grid;
+  double shift; // of the shape against the grid, along the ray
+  RayHits *hits;
+  Error *error;
+} Query;
+
+typedef struct {
+  Status (*prepare)(Body *body, Arena *arena, Error *error); // NULL if there is nothing to build
+  Bounds (*bounds)(const Body *body);
+  Status (*intersect)(const Query *query);
+} ShapeMethods;
+
+static Bounds bounds_around(const double center[AXES], const double half_widths[AXES]) {
+  Bounds bounds;
+  for (int axis = 0; axis < AXES; axis++) {
+    bounds.lo[axis] = center[axis] - half_widths[axis];
+    bounds.hi[axis] = center[axis] + half_widths[axis];
+  }
+  return bounds;
 }
 
-Status body_create(Body *body, const Solid *solid, Arena *arena, Error *error) {
-  *body = (Body){.solid = solid};
-  if (solid->shape == SHAPE_STL) {
-    TRY(trimesh_create(&body->mesh, solid->triangles, solid->triangle_count, error));
-    body->bounds = body->mesh.bounds;
-    return trimesh_rays_create(&body->lines, &body->mesh, arena, error);
+static Bounds box_bounds(const Body *body) {
+  const double *min = body->shape->min, *max = body->shape->max;
+  return (Bounds){.lo = {min[0], min[1], min[2]}, .hi = {max[0], max[1], max[2]}};
+}
+
+// The ray enters and leaves through the faces of the bounding box.
+static Status box_intersect(const Query *query) {
+  const Bounds *bounds = &query->body->bounds;
+  const int axis = query->ray.axis;
+  for (int side = 0; side < SIDES; side++) {
+    RayHit hit = {.at = side == SIDE_LOW ? bounds->lo[axis] : bounds->hi[axis],
+                  .change = -outward(side)};
+    hit.normal[axis] = 1;
+    LIST_ADD(query->hits, hit);
   }
-  for (int axis = 0; axis < AXES; axis++) {
-    const double reach = is_round(solid, axis) ? solid->radius
-                         : solid->length > 0   ? 0.5 * solid->length
-                                               : INFINITY;
-    const bool is_box = solid->shape == SHAPE_BOX;
-    body->bounds.lo[axis] = is_box ? solid->min[axis] : solid->center[axis] - reach;
-    body->bounds.hi[axis] = is_box ? solid->max[axis] : solid->center[axis] + reach;
+  return STATUS_OK;
+}
+
+// Solves |x - center|^2 = radius^2 without the component along `straight_axis`, which is the axis
+// of a cylinder, or NO_AXIS for a sphere. A ray along that axis meets the two end caps.
+static Status round_intersect(const Query *query, int straight_axis) {
+  const Shape *shape = query->body->shape;
+  const int axis = query->ray.axis;
+  double offset[AXES] = {0};
+  for (int n = 0; n < AXES; n++)
+    if (n != axis && n != straight_axis) offset[n] = query->ray.through[n] - shape->center[n];
+  const double half_chord_squared = shape->radius * shape->radius - dot(offset, offset);
+  if (half_chord_squared <= 0) return STATUS_OK;
+  if (axis == straight_axis) return box_intersect(query);
+  for (int side = 0; side < SIDES; side++) {
+    offset[axis] = outward(side) * sqrt(half_chord_squared);
+    LIST_ADD(query->hits, (RayHit){.at = shape->center[axis] + offset[axis],
+                                   .normal = {offset[0], offset[1], offset[2]},
+                                   .change = -outward(side)});
   }
+  return STATUS_OK;
+}
+
+static Bounds sphere_bounds(const Body *body) {
+  const double radius = body->shape->radius;
+  return bounds_around(body->shape->center, (double[AXES]){radius, radius, radius});
+}
+
+static Status sphere_intersect(const Query *query) { return round_intersect(query, NO_AXIS); }
+
+static Bounds cylinder_bounds(const Body *body) {
+  const Shape *shape = body->shape;
+  double half_widths[AXES] = {shape->radius, shape->radius, shape->radius};
+  half_widths[shape->axis] = shape->length > 0 ? 0.5 * shape->length : INFINITY;
+  return bounds_around(shape->center, half_widths);
+}
+
+static Status cylinder_intersect(const Query *query) {
+  return round_intersect(query, query->body->shape->axis);
+}
+
+static Bounds formula_bounds(const Body *body) {
+  (void)body;
+  return (Bounds){.lo = {-INFINITY, -INFINITY, -INFINITY}, .hi = {INFINITY, INFINITY, INFINITY}};
+}
+
+static Status formula_intersect(const Query *query) {
+  return level_set_intersect(query->body->shape->level_set, query->grid, query->ray, query->shift,
+                             query->hits, query->error);
+}
+
+static Status stl_prepare(Body *body, Arena *arena, Error *error) {
+  TRY(trimesh_create(&body->mesh, body->shape->triangles, body->shape->triangle_count, error));
+  return trimesh_rays_create(&body->caster, &body->mesh, arena, error);
+}
+
+static Bounds stl_bounds(const Body *body) { return body->mesh.bounds; }
+
+static Status stl_intersect(const Query *query) {
+  trimesh_rays_intersect(&query->body->caster, query->ray.through, query->ray.axis, query->hits);
+  return STATUS_OK;
+}
+
+static const ShapeMethods METHODS[SHAPE_KINDS] = {
+    [SHAPE_SPHERE] = {.bounds = sphere_bounds, .intersect = sphere_intersect},
+    [SHAPE_CYLINDER] = {.bounds = cylinder_bounds, .intersect = cylinder_intersect},
+    [SHAPE_BOX] = {.bounds = box_bounds, .intersect = box_intersect},
+    [SHAPE_FORMULA] = {.bounds = formula_bounds, .intersect = formula_intersect},
+    [SHAPE_STL] = {.prepare = stl_prepare, .bounds = stl_bounds, .intersect = stl_intersect},
+};
+
+Status body_create(Body *body, const Shape *shape, Arena *arena, Error *error) {
+  const ShapeMethods *methods = &METHODS[shape->kind];
+  *body = (Body){.shape = shape};
+  if (methods->prepare) TRY(methods->prepare(body, arena, error));
+  body->bounds = methods->bounds(body);
   return STATUS_OK;
 }
 
 void body_release(Body *body) { trimesh_release(&body->mesh); }
 
-// A sphere, a cylinder or a box: the line is within its bounds.
-static void hit_convex(const Body *body, const double through[AXES], int axis, RayHits *hits) {
-  const Solid *solid = body->solid;
-  double offset[AXES] = {0};
-  for (int n = 0; n < AXES; n++)
-    if (n != axis && is_round(solid, n)) offset[n] = through[n] - solid->center[n];
-  const double room = solid->radius * solid->radius - dot(offset, offset);
-  if (solid->shape != SHAPE_BOX && room <= 0) return;
-  for (int side = 0; side < SIDES; side++) {
-    RayHit hit = {side == SIDE_LOW ? body->bounds.lo[axis] : body->bounds.hi[axis],
-                  .change = -outward(side)};
-    hit.normal[axis] = 1;
-    if (is_round(solid, axis)) {
-      offset[axis] = outward(side) * sqrt(room);
-      hit.at = solid->center[axis] + offset[axis];
-      memcpy(hit.normal, offset, sizeof offset);
-    }
-    LIST_ADD(hits, hit);
-  }
-}
-
-Status body_hit(const Body *body, const Grid *grid, Ray ray, const double shift[AXES],
-                RayHits *hits, Error *error) {
+Status body_intersect(const Body *body, const Grid *grid, Ray ray, const double shift[AXES],
+                      RayHits *hits, Error *error) {
   const int axis = ray.axis;
   ray.from -= shift[axis];
   ray.to -= shift[axis];
@@ -60,12 +135,9 @@ Status body_hit(const Body *body, const Grid *grid, Ray ray, const double shift[
       return STATUS_OK;
   }
   const int64_t before = hits->count;
-  if (body->solid->shape == SHAPE_FORMULA)
-    TRY(level_set_hit(body->solid->level, grid, ray, shift[axis], hits, error));
-  else if (body->solid->shape == SHAPE_STL)
-    trimesh_rays_hit(&body->lines, ray.through, axis, hits);
-  else
-    hit_convex(body, ray.through, axis, hits);
+  const Query query = {
+      .body = body, .ray = ray, .grid = grid, .shift = shift[axis], .hits = hits, .error = error};
+  TRY(METHODS[body->shape->kind].intersect(&query));
   for (int64_t n = before; n < hits->count; n++) hits->items[n].at += shift[axis];
   return STATUS_OK;
 }

@@ -1,19 +1,21 @@
-// The shape of one solid, without its images and before it is inverted.
+// A shape, prepared for ray casting. A body knows nothing of periodic images or of inversion.
 #pragma once
 
+#include "grid/grid.h"
 #include "shapes/trimesh_rays.h"
 
 typedef struct {
-  const Solid *solid;
-  Bounds bounds; // infinite where they are not known
-  TriMesh mesh;  // of an STL file
-  TriMeshRays lines;
+  const Shape *shape;
+  Bounds bounds; // infinite along an axis where the shape is, or may be, unbounded
+  TriMesh mesh;  // only an STL surface has the mesh and its ray caster
+  TriMeshRays caster;
 } Body;
 
 // Call body_release afterwards, whatever the status.
-Status body_create(Body *body, const Solid *solid, Arena *arena, Error *error);
+Status body_create(Body *body, const Shape *shape, Arena *arena, Error *error);
 void body_release(Body *body);
 
-// Adds at least the hits up to the segment's end, for the shape moved by `shift`.
-Status body_hit(const Body *body, const Grid *grid, Ray ray, const double shift[AXES],
-                RayHits *hits, Error *error);
+// Intersects a ray with the shape, moved by `shift`. Appends at least all hits up to the ray's end,
+// including those before its start that decide whether it starts inside.
+Status body_intersect(const Body *body, const Grid *grid, Ray ray, const double shift[AXES],
+                      RayHits *hits, Error *error);

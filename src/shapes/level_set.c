@@ -87,8 +87,8 @@ static void follow_dip(Search *search, const Sample three[3]) {
   }
 }
 
-Status level_set_hit(Formula *level, const Grid *grid, Ray ray, double shift, RayHits *hits,
-                     Error *error) {
+Status level_set_intersect(Formula *level, const Grid *grid, Ray ray, double shift, RayHits *hits,
+                           Error *error) {
   Search search = {level, ray, hits, STATUS_OK, error};
   const GridAxis *axis = &grid->axis[ray.axis];
   const Sample start = sample_at(&search, ray.from);

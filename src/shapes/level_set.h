@@ -7,5 +7,5 @@
 
 // The formula is sampled at the grid's nodes and centres, less `shift`. A dip between them is
 // followed, so that a thin plate is found. It fails where the formula is not finite.
-Status level_set_hit(Formula *level, const Grid *grid, Ray ray, double shift, RayHits *hits,
-                     Error *error);
+Status level_set_intersect(Formula *level, const Grid *grid, Ray ray, double shift, RayHits *hits,
+                           Error *error);

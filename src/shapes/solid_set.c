@@ -21,7 +21,8 @@ Status solid_set_create(SolidSet *solid_set, const Case *config, Error *error) {
   TRY_ALLOC(&solid_set->arena, solid_set->depths, config->solids.count, error);
   TRY_ALLOC(&solid_set->arena, solid_set->bodies, config->solids.count, error);
   for (int n = 0; n < config->solids.count; n++) {
-    TRY(body_create(&solid_set->bodies[n], &config->solids.items[n], &solid_set->arena, error));
+    TRY(body_create(&solid_set->bodies[n], &config->solids.items[n].shape, &solid_set->arena,
+                    error));
     if (config->solids.items[n].invert) solid_set->last_inverted = n;
   }
   return STATUS_OK;
@@ -45,13 +46,13 @@ Status solid_set_status(const SolidSet *solid_set, Error *error) {
 
 // The periods by which a body is moved to reach into the box. One without bounds gets its
 // neighbours, unless it is a cylinder along that axis.
-static Box images_of(const SolidSet *solid_set, const Body *body) {
+static Box images_of(const SolidSet *solid_set, int solid) {
+  const Body *body = &solid_set->bodies[solid];
   Box images = {{0, 0, 0}, {1, 1, 1}};
-  for (int axis = 0; axis < AXES && body->solid->wrap; axis++) {
+  for (int axis = 0; axis < AXES && solid_set->config->solids.items[solid].wrap; axis++) {
     const GridAxis *along = &solid_set->config->grid.axis[axis];
     const bool is_endless = isinf(body->bounds.lo[axis]);
-    if (!along->periodic ||
-        (is_endless && (body->solid->shape != SHAPE_FORMULA || along->cells == 1)))
+    if (!along->periodic || (is_endless && (shape_has_bounds(body->shape) || along->cells == 1)))
       continue;
     const double first = (solid_set->box.lo[axis] - body->bounds.hi[axis]) / axis_length(along);
     const double last = (solid_set->box.hi[axis] - body->bounds.lo[axis]) / axis_length(along);
@@ -72,13 +73,13 @@ static void gather_hits(SolidSet *solid_set, Ray ray) {
   hits->count = 0;
   for (int solid = 0; solid < solid_set->config->solids.count; solid++) {
     const int64_t before = hits->count;
-    const Box images = images_of(solid_set, &solid_set->bodies[solid]);
+    const Box images = images_of(solid_set, solid);
     FOR_EACH_CELL(image, images) {
       double shift[AXES];
       for (int n = 0; n < AXES; n++) shift[n] = (double)image[n] * axis_length(&grid->axis[n]);
       if (solid_set->status == STATUS_OK)
         solid_set->status =
-            body_hit(&solid_set->bodies[solid], grid, ray, shift, hits, &solid_set->error);
+            body_intersect(&solid_set->bodies[solid], grid, ray, shift, hits, &solid_set->error);
     }
     for (int64_t n = before; n < hits->count; n++) {
       RayHit hit = hits->items[n];

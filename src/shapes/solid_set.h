@@ -5,6 +5,7 @@
 // after it.
 #pragma once
 
+#include "case/case.h"
 #include "shapes/body.h"
 
 enum { NO_SOLID = -1 };

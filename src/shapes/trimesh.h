@@ -1,7 +1,7 @@
 // Turns a heap of triangles into closed shells. Nothing depends on their order or winding.
 #pragma once
 
-#include "case/case.h"
+#include "case/shape.h"
 #include "shapes/ray.h"
 
 typedef struct {

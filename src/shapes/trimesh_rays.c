@@ -138,8 +138,8 @@ static void hit_facets(const TriMesh *mesh, const Facet *const *facets, int coun
   for (int n = 0; n < count; n++) hit_facet(mesh, facets[n], point, axis, hits);
 }
 
-void trimesh_rays_hit(const TriMeshRays *lines, const double through[AXES], int axis,
-                      RayHits *hits) {
+void trimesh_rays_intersect(const TriMeshRays *lines, const double through[AXES], int axis,
+                            RayHits *hits) {
   const TriMesh *mesh = lines->mesh;
   const TriangleBins *shadows = &lines->shadows[axis];
   int64_t square = 0, part[2];
@@ -192,7 +192,7 @@ static bool is_cavity(const TriMeshRays *lines, const Facet *facets, int64_t cou
   Vertex witnesses[WITNESSES];
   choose_witnesses(lines->mesh, facets, count, witnesses);
   hits[0].count = 0;
-  trimesh_rays_hit(lines, witnesses->at, 0, &hits[0]);
+  trimesh_rays_intersect(lines, witnesses->at, 0, &hits[0]);
   bool is_odd = false;
   for (int64_t n = 0; n + 1 < hits[0].count; n += 2) {
     const RayHit *pair = &hits[0].items[n];
@@ -200,7 +200,7 @@ static bool is_cavity(const TriMeshRays *lines, const Facet *facets, int64_t cou
                  witnesses->at[0] < pair[1].at;
     for (int witness = 1; witness < WITNESSES && holds; witness++) {
       hits[1].count = 0;
-      trimesh_rays_hit(lines, witnesses[witness].at, 0, &hits[1]);
+      trimesh_rays_intersect(lines, witnesses[witness].at, 0, &hits[1]);
       holds = shell_holds(&hits[1], pair->owner, witnesses[witness].at[0]);
     }
     is_odd ^= holds;

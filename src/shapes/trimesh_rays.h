@@ -27,5 +27,5 @@ typedef struct {
 Status trimesh_rays_create(TriMeshRays *lines, const TriMesh *mesh, Arena *arena, Error *error);
 
 // Adds the hits of the whole line.
-void trimesh_rays_hit(const TriMeshRays *lines, const double through[AXES], int axis,
-                      RayHits *hits);
+void trimesh_rays_intersect(const TriMeshRays *lines, const double through[AXES], int axis,
+                            RayHits *hits);

@@ -1,0 +1,38 @@
+// A shape, as the case file describes it. src/shapes/body.c has the geometry of each kind.
+#pragma once
+
+#include "formula/formula.h"
+
+typedef enum {
+  SHAPE_SPHERE,
+  SHAPE_CYLINDER,
+  SHAPE_BOX,
+  SHAPE_FORMULA,
+  SHAPE_STL,
+  SHAPE_KINDS
+} ShapeKind;
+
+typedef struct {
+  double corner[3][AXES];
+} Triangle;
+
+// The members of the other kinds are zero, or have their defaults.
+typedef struct {
+  ShapeKind kind;
+  double center[AXES], radius; // of a sphere or a cylinder
+  int axis;                    // of a cylinder
+  double length;               // of a cylinder; 0 if it is infinite
+  double min[AXES], max[AXES]; // of a box
+  Formula *level_set;          // of a formula: negative inside
+  const char *file;            // of an STL surface
+  double scale, rotate[AXES], translate[AXES];
+
+  const Triangle *triangles; // of the file, after scaling, rotation and translation
+  int64_t triangle_count;
+  // The middle of the bounding box, or 0 for a level set. A point belongs to the periodic image
+  // whose middle is nearest.
+  double middle[AXES];
+} Shape;
+
+// The extent of a level set is unknown.
+INLINE bool shape_has_bounds(const Shape *shape) { return !shape->level_set; }
