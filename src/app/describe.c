@@ -87,16 +87,17 @@ static bool append_faces(Text *text, const Case *config, const Boundary *boundar
   return text->length > before;
 }
 
-static void append_kind(Text *text, const Boundary *boundary) {
+static void append_kind(Text *text, const Surface *surface) {
+  const Boundary *boundary = surface->boundary;
   text_append(text, "%s: ", boundary->name);
   if (boundary_is_free_slip(boundary))
     text_append(text, "slip");
   else if (boundary_is_outlet(boundary))
     text_append(text, "outlet at pressure %.24s", formula_text(boundary->pressure));
-  else if (boundary->flow_rate)
-    text_append(text, "inlet of %.24s", formula_text(boundary->flow_rate));
+  else if (surface->flow_rate)
+    text_append(text, "inlet of %.24s", formula_text(surface->flow_rate));
   else if (!append_vector(text, boundary_is_inlet(boundary) ? "inlet at (" : "wall moving at (",
-                          boundary->velocity))
+                          surface->velocity))
     text_append(text, boundary_is_inlet(boundary) ? "inlet at rest" : "fixed wall");
 }
 
@@ -106,7 +107,7 @@ static void describe_boundaries(const Run *run) {
     const Boundary *boundary = n < config->boundaries.count ? &config->boundaries.items[n] : NULL;
     Text text = {0};
     if (boundary)
-      append_kind(&text, boundary);
+      append_kind(&text, boundary_surface(config, boundary));
     else
       text_append(&text, "fixed wall");
     text_append(&text, " on");
@@ -127,7 +128,8 @@ static void describe_solids(const Run *run) {
                 shape_name(solid->shape.kind));
     if (solid->shape.file)
       text_append(&text, " of %" PRId64 " triangles", solid->shape.triangle_count);
-    append_vector(&text, ", its surface moving at (", solid->velocity);
+    append_vector(&text, ", its surface moving at (",
+                  run->simulation.config.surfaces.items[solid->surface].velocity);
     show(run, "solid", &text);
   }
 }

@@ -12,16 +12,17 @@ GhostPatches ghost_patches_at(const Case *config, const int64_t at[AXES], int co
     cells[half] = index_beside(at, component, half - 1);
     cells[half].at[axis] = side == SIDE_LOW ? -1 : grid->axis[axis].cells;
     cells[half].at[component] = axis_wrap(along, cells[half].at[component]);
-    patches.boundaries[half] = case_boundary_at(config, axis, side, cells[half].at);
+    patches.surfaces[half] =
+        boundary_surface(config, case_boundary_at(config, axis, side, cells[half].at));
     patches.fractions[half] =
         0.5 * axis_width(along, cells[half].at[component]) / axis_gap(along, at[component]);
   }
-  const bool is_one = patches.boundaries[SIDE_LOW] == patches.boundaries[SIDE_HIGH];
+  const bool is_one = patches.surfaces[SIDE_LOW] == patches.surfaces[SIDE_HIGH];
   for (int half = 0; half < SIDES; half++) {
     grid_position(grid, cells[is_one ? SIDE_HIGH : half].at, is_one ? component : NO_AXIS,
                   patches.positions[half]);
-    if (!boundary_is_no_slip(patches.boundaries[half])) patches.boundaries[half] = NULL;
-    if (!patches.boundaries[half]) patches.fractions[half] = 0;
+    if (!boundary_is_no_slip(patches.surfaces[half]->boundary)) patches.surfaces[half] = NULL;
+    if (!patches.surfaces[half]) patches.fractions[half] = 0;
   }
   return patches;
 }
@@ -30,13 +31,13 @@ double ghost_patches_velocity(const GhostPatches *patches, int component, const 
                               BCEvaluator *evaluator, bool counts) {
   double velocities[SIDES] = {0, 0};
   for (int half = 0; half < SIDES; half++) {
-    const Boundary *boundary = patches->boundaries[half];
-    if (!boundary) continue;
+    const Surface *patch = patches->surfaces[half];
+    if (!patch) continue;
     velocities[half] =
-        inlets->scales[boundary->surface] *
-        evaluator_value(evaluator, boundary->velocity[component], patches->positions[half], counts);
+        inlets->scales[patch->boundary->surface] *
+        evaluator_value(evaluator, patch->velocity[component], patches->positions[half], counts);
     evaluator_note(evaluator, component, velocities[half]);
-    if (boundary == patches->boundaries[1 - half]) return velocities[half];
+    if (patch == patches->surfaces[1 - half]) return velocities[half];
   }
   const double fraction = patches->fractions[0] + patches->fractions[1];
   return fraction > 0
@@ -115,8 +116,8 @@ static void add_ghost(VelocityDirichlet *dirichlet, const Level *level, CutCells
   ghost.inner.at[axis] = at[axis];
   bool moves = ghost.inner.solid != NO_SOLID;
   for (int half = 0; half < SIDES; half++)
-    moves |= ghost.patches.boundaries[half] &&
-             !formula_is_zero(ghost.patches.boundaries[half]->velocity[component]);
+    moves |= ghost.patches.surfaces[half] &&
+             !formula_is_zero(ghost.patches.surfaces[half]->velocity[component]);
   if (!moves) return;
   point_list_append(&dirichlet->ghost_values, level, at);
   LIST_ADD(&dirichlet->ghosts, ghost);

@@ -15,7 +15,7 @@ typedef struct {
 
 // The two halves of a face that lies against the box: the boundaries of the cells on its two sides.
 typedef struct {
-  const Boundary *boundaries[SIDES]; // NULL for one that does not drag
+  const Surface *surfaces[SIDES]; // NULL for one that does not drag
   double fractions[SIDES];
   double positions[SIDES][AXES]; // at which their formulas count
 } GhostPatches;

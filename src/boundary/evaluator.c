@@ -33,12 +33,12 @@ double evaluator_note(BCEvaluator *evaluator, int axis, double velocity) {
 double evaluator_solid_velocity(BCEvaluator *evaluator, int solid, const int64_t at[AXES], int axis,
                                 bool counts) {
   const Case *config = evaluator->config;
-  if (solid == NO_SOLID || !config->solids.items[solid].moves) return 0;
+  if (solid == NO_SOLID || !solid_surface(config, solid)->moves) return 0;
   double position[AXES];
   grid_position(&config->grid, wrapped_index(&config->grid, at).at, axis, position);
   const double value =
       evaluator_solid_value(evaluator, &config->solids.items[solid],
-                            config->solids.items[solid].velocity[axis], position, counts);
+                            solid_surface(config, solid)->velocity[axis], position, counts);
   return counts ? evaluator_note(evaluator, axis, value) : value;
 }
 
@@ -46,7 +46,7 @@ int moving_solid_near(CutCells *cut_cells, const int64_t at[AXES], int axis) {
   if (!cut_cells->config->solids_move) return NO_SOLID;
   const int solid =
       cut_cells_solid_of(cut_cells, wrapped_index(&cut_cells->config->grid, at).at, axis);
-  return cut_cells->config->solids.items[solid].moves ? solid : NO_SOLID;
+  return solid_surface(cut_cells->config, solid)->moves ? solid : NO_SOLID;
 }
 
 int moving_solid_of(CutCells *cut_cells, const int64_t at[AXES], int axis) {

@@ -3,15 +3,9 @@
 #include "kernels/momentum/table.h"
 
 static bool depend_on_time(const Case *config) {
-  bool depend = false;
-  for (int n = 0; n < config->boundaries.count; n++) {
-    const Boundary *boundary = &config->boundaries.items[n];
-    depend |= formulas_vary_in_time(boundary->velocity) ||
-              (boundary->flow_rate && formula_varies_in_time(boundary->flow_rate));
-  }
-  for (int n = 0; n < config->solids.count; n++)
-    depend |= formulas_vary_in_time(config->solids.items[n].velocity);
-  return depend;
+  for (int n = 0; n < config->surfaces.count; n++)
+    if (surface_velocity_varies_in_time(&config->surfaces.items[n])) return true;
+  return false;
 }
 
 // The tables of a level can describe a face of the box that is all of one kind, though not to the

@@ -16,7 +16,7 @@ static void add_inlet_faces(InletFluxes *inlets, CutCells *cut_cells, int axis, 
     InletFace face = {{at[0], at[1], at[2]},
                       axis,
                       cut_cells_region(cut_cells, index_beside(at, axis, -side).at),
-                      inlet,
+                      boundary_surface(cut_cells->config, inlet),
                       outward(side) * aperture * grid_face_area(grid, at, axis)};
     grid_position(grid, at, axis, face.centroid);
     if (aperture < 1) {
@@ -33,7 +33,7 @@ static void add_moving_cell(InletFluxes *inlets, CutCells *cut_cells, const CutC
                      cut->solid,
                      .solid_fraction = 1 - cut_cells_fluid_fraction(cut_cells, cut->at),
                      .area = cut->area};
-  bool moves = cut_cells->config->solids.items[cut->solid].moves;
+  bool moves = solid_surface(cut_cells->config, cut->solid)->moves;
   for (int n = 0; n < AXES * SIDES; n++) {
     const int axis = n / SIDES, side = n % SIDES;
     const Index3 face = index_beside(cut->at, axis, side);
@@ -92,7 +92,7 @@ static double evaluate_cell(MovingCell *cell, BCEvaluator *evaluator) {
   return cell->solid_fraction * through_all / grid_control_volume(grid, cell->at, NO_AXIS);
 }
 
-static Status set_flow_rate(InletFluxes *inlets, const Boundary *inlet, BCEvaluator *evaluator) {
+static Status set_flow_rate(InletFluxes *inlets, const Surface *inlet, BCEvaluator *evaluator) {
   InletFace *first = inlets->faces.items, *end = first + inlets->faces.count;
   Reduction reduced = {.sum_count = 2};
   for (const InletFace *face = first; face < end; face++) {
@@ -110,9 +110,9 @@ static Status set_flow_rate(InletFluxes *inlets, const Boundary *inlet, BCEvalua
                 "%s: %g cannot pass, since the inlet has no open area, or its velocity has no net "
                 "flow through it",
                 formula_origin(inlet->flow_rate), rate);
-  inlets->scales[inlet->surface] = has_flow ? rate / profile : 0;
+  inlets->scales[inlet->boundary->surface] = has_flow ? rate / profile : 0;
   for (InletFace *face = first; face < end; face++)
-    if (face->inlet == inlet) face->flow *= inlets->scales[inlet->surface];
+    if (face->inlet == inlet) face->flow *= inlets->scales[inlet->boundary->surface];
   return STATUS_OK;
 }
 
@@ -207,16 +207,16 @@ Status inlets_evaluate(InletFluxes *inlets, BCEvaluator *evaluator) {
   for (InletFace *face = inlets->faces.items; face < inlets->faces.items + inlets->faces.count;
        face++)
     face->flow =
-        !face->inlet->flow_rate || !formulas_are_zero(face->inlet->velocity)
+        !face->inlet->flow_rate || face->inlet->moves
             ? face->outward_area * evaluator_value(evaluator, face->inlet->velocity[face->axis],
                                                    face->centroid, true)
             : -fabs(face->outward_area);
   for (int64_t n = 0; n < inlets->cells.count; n++)
     inlets->mass_source.values[n] = evaluate_cell(&inlets->cells.items[n], evaluator);
   TRY(world_agree(inlets->level->world, evaluator->status, evaluator->error));
-  for (int n = 0; n < config->boundaries.count; n++)
-    if (config->boundaries.items[n].flow_rate)
-      TRY(set_flow_rate(inlets, &config->boundaries.items[n], evaluator));
+  for (int n = 0; n < config->surfaces.count; n++)
+    if (config->surfaces.items[n].flow_rate)
+      TRY(set_flow_rate(inlets, &config->surfaces.items[n], evaluator));
   for (int region = 0; region < inlets->cut_cells->regions.count; region++)
     if (!inlets->cut_cells->regions.items[region].has_outlet)
       TRY(balance(inlets, region, evaluator));

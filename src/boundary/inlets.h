@@ -8,7 +8,7 @@
 typedef struct {
   int64_t at[AXES];
   int axis, region;
-  const Boundary *inlet;
+  const Surface *inlet;
   double outward_area, centroid[AXES]; // of its open part
   double flow;                         // out of the fluid
 } InletFace;

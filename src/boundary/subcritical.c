@@ -23,8 +23,7 @@ static bool inlets_depend_on_time(const Case *config) {
   for (int n = 0; n < config->boundaries.count; n++) {
     const Boundary *inlet = &config->boundaries.items[n];
     if (!boundary_is_inlet(inlet)) continue;
-    depend |= formulas_vary_in_time(inlet->velocity) ||
-              (inlet->flow_rate && formula_varies_in_time(inlet->flow_rate));
+    depend |= surface_velocity_varies_in_time(boundary_surface(config, inlet));
     for (int k = 0; k < config->scalars.count; k++)
       depend |= formula_varies_in_time(inlet->scalars.values[k]);
   }
@@ -75,8 +74,8 @@ static double entering_buoyancy(const Subcritical *subcritical, const InletFace 
     double value;
     Error ignored;
     if (scalar->expansion == 0) continue;
-    if (formula_evaluate(face->inlet->scalars.values[n], position, time, &value, &ignored) !=
-        STATUS_OK)
+    if (formula_evaluate(face->inlet->boundary->scalars.values[n], position, time, &value,
+                         &ignored) != STATUS_OK)
       return NAN;
     buoyancy += scalar->expansion * (value - scalar->reference);
   }

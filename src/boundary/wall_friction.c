@@ -46,7 +46,7 @@ static Status merge_parts(WallFriction *friction, const Level *level, Arena *are
 
 static double accelerating_fraction(const Case *config, const CutFace *face) {
   return face->solid != NO_SOLID &&
-                 formula_varies_in_time(config->solids.items[face->solid].velocity[face->axis])
+                 formula_varies_in_time(solid_surface(config, face->solid)->velocity[face->axis])
              ? 1 - face->aperture
              : 0;
 }

@@ -118,13 +118,18 @@ typedef struct {
   Formula **values, **fluxes;
 } ScalarConditions;
 
+// The velocity keys of a section, as they are parsed. The solver reads them from the Surface.
+typedef struct {
+  Formula *velocity[AXES];
+  Formula *flow_rate;
+} VelocityKeys;
+
 typedef struct {
   const char *name;
   bool faces[AXES * SIDES];
   Formula *where;
   BoundaryType type;
-  Formula *velocity[AXES];
-  Formula *flow_rate;
+  VelocityKeys keys;
   Formula *pressure;
   Answer hydrostatic;
   ScalarConditions scalars;
@@ -177,21 +182,27 @@ typedef struct {
   const char *name;
   Shape shape;
   Answer invert, wrap;
-  Formula *velocity[AXES];
+  VelocityKeys keys;
   ScalarConditions scalars;
-
-  bool moves; // whether the velocity is anything but 0
 
   int surface; // among the case's surfaces
 } Solid;
 
-// A boundary or a solid, as the results name it.
+// A boundary patch or the surface of a solid, with its velocity condition.
 typedef struct {
   const char *name;
   const Boundary *boundary; // one of the two is NULL
   const Solid *solid;
-  bool is_named; // false for the wall of a face that no section names
+  bool is_named;           // false for the wall of a face that no section names
+  Formula *velocity[AXES]; // zero on an outlet or a free-slip patch
+  Formula *flow_rate;      // of an inlet, whose velocity is then only a profile; or NULL
+  bool moves;              // whether the velocity is anything but 0
 } Surface;
+
+INLINE bool surface_velocity_varies_in_time(const Surface *surface) {
+  return formulas_vary_in_time(surface->velocity) ||
+         (surface->flow_rate && formula_varies_in_time(surface->flow_rate));
+}
 
 INLINE bool surface_is_wall(const Surface *surface) {
   return surface->solid || boundary_is_wall(surface->boundary);
@@ -303,6 +314,15 @@ typedef struct {
 void case_release(Case *config);
 
 INLINE bool case_is_steady(const Case *config) { return config->solver.mode == MODE_STEADY; }
+
+INLINE const Surface *boundary_surface(const Case *config, const Boundary *boundary) {
+  return &config->surfaces.items[boundary->surface];
+}
+
+// `solid` is an index into the case's solids.
+INLINE const Surface *solid_surface(const Case *config, int solid) {
+  return &config->surfaces.items[config->solids.items[solid].surface];
+}
 
 // The boundary of the face at one end of the row of cells through `at`, or through the nearest
 // cell to that. NULL on a periodic axis.

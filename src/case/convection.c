@@ -7,11 +7,13 @@ static bool has_wall_across(const Case *config, int axis) {
 
 // As the lid of a cavity does.
 static bool wall_moves_towards_a_face(const Case *config) {
-  for (int n = 0; n < config->boundaries.count; n++)
+  for (int n = 0; n < config->surfaces.count; n++) {
+    const Surface *surface = &config->surfaces.items[n];
     for (int axis = 0; axis < AXES; axis++)
-      if (boundary_is_wall(&config->boundaries.items[n]) && !config->grid.axis[axis].periodic &&
-          !formula_is_zero(config->boundaries.items[n].velocity[axis]))
+      if (boundary_is_wall(surface->boundary) && !config->grid.axis[axis].periodic &&
+          !formula_is_zero(surface->velocity[axis]))
         return true;
+  }
   return false;
 }
 

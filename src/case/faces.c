@@ -88,9 +88,19 @@ static bool is_taken(const Case *config, const char *name) {
   return false;
 }
 
-static void add_surface(Case *config, Boundary *boundary, bool is_named) {
-  boundary->surface = config->surfaces.count++;
-  config->surfaces.items[boundary->surface] = (Surface){boundary->name, boundary, NULL, is_named};
+// Returns the surface's index.
+static int add_surface(Case *config, Surface surface, const VelocityKeys *keys) {
+  for (int axis = 0; axis < AXES; axis++) surface.velocity[axis] = keys->velocity[axis];
+  surface.flow_rate = keys->flow_rate;
+  surface.moves = !formulas_are_zero(keys->velocity);
+  config->solids_move |= surface.solid && surface.moves;
+  config->surfaces.items[config->surfaces.count] = surface;
+  return config->surfaces.count++;
+}
+
+static void add_patch_surface(Case *config, Boundary *boundary, bool is_named) {
+  const Surface surface = {.name = boundary->name, .boundary = boundary, .is_named = is_named};
+  boundary->surface = add_surface(config, surface, &boundary->keys);
 }
 
 // It has the face's name, with a suffix that no section can have if one has taken that.
@@ -105,8 +115,9 @@ static Status add_fixed_wall(Reader *reader, int axis, int side) {
   if (!wall->name) return STATUS_SYSTEM;
   wall->faces[axis * SIDES + side] = true;
   config->faces[axis][side].whole = wall;
-  add_surface(config, wall, false);
-  return reader_fill_defaults(reader, SECTION_BOUNDARY, wall);
+  TRY(reader_fill_defaults(reader, SECTION_BOUNDARY, wall));
+  add_patch_surface(config, wall, false);
+  return STATUS_OK;
 }
 
 static bool is_on_face(const BoxFace *face, const Boundary *patch) {
@@ -164,8 +175,8 @@ static bool check_wall(Reader *reader, const Boundary *wall, int axis, int side,
     box_cell(cells, position, at);
     for (int n = 0; n < AXES && case_boundary_at(config, axis, side, at) == wall; n++) {
       double value;
-      if (!evaluate_on_cell(reader, wall, time > 0 ? NULL : "velocity", wall->velocity[n], at, time,
-                            &value))
+      if (!evaluate_on_cell(reader, wall, time > 0 ? NULL : "velocity", wall->keys.velocity[n], at,
+                            time, &value))
         return time > 0;
       speeds[n] = fmax(speeds[n], fabs(value));
       scale = fmax(scale, speeds[n]);
@@ -182,7 +193,7 @@ static bool check_wall(Reader *reader, const Boundary *wall, int axis, int side,
 static void check_wall_in_time(Reader *reader, const Boundary *wall, int axis, int side) {
   const double end =
       isfinite(reader->config->solver.end_time) ? reader->config->solver.end_time : 1;
-  const int times = formula_varies_in_time(wall->velocity[axis]) ? TRIAL_TIMES : 1;
+  const int times = formula_varies_in_time(wall->keys.velocity[axis]) ? TRIAL_TIMES : 1;
   for (int n = 0; n < times && check_wall(reader, wall, axis, side, formula_trial_time(n, end));)
     n++;
 }
@@ -191,7 +202,8 @@ static void check_boundary(Reader *reader, Boundary *boundary) {
   Case *config = reader->config;
   const Section *section = section_of(reader, boundary);
 
-  if (boundary_is_inlet(boundary) && !section_entry(section, "velocity") && !boundary->flow_rate)
+  if (boundary_is_inlet(boundary) && !section_entry(section, "velocity") &&
+      !boundary->keys.flow_rate)
     reader_error(reader, section, "velocity", "an inlet needs this key, or flow_rate");
   if (boundary->where && !formula_compares(boundary->where) &&
       formula_varies_in_space(boundary->where))
@@ -200,7 +212,7 @@ static void check_boundary(Reader *reader, Boundary *boundary) {
   for (int face = 0; face < AXES * SIDES; face++) {
     if (!is_on_face(&config->faces[face / SIDES][face % SIDES], boundary)) continue;
     covers = true;
-    if (boundary_is_wall(boundary) && !formulas_are_zero(boundary->velocity))
+    if (boundary_is_wall(boundary) && !formulas_are_zero(boundary->keys.velocity))
       check_wall_in_time(reader, boundary, face / SIDES, face % SIDES);
   }
   if (!covers && boundary->where)
@@ -221,15 +233,15 @@ Status reader_assign_faces(Reader *reader) {
   TRY_ALLOC(&config->arena, config->surfaces.items,
             config->boundaries.count + AXES * SIDES + config->solids.count, reader->error);
   for (int n = 0; n < config->boundaries.count; n++)
-    add_surface(config, &config->boundaries.items[n], true);
+    add_patch_surface(config, &config->boundaries.items[n], true);
   for (int face = 0; face < AXES * SIDES; face++)
     TRY(assign_face(reader, face / SIDES, face % SIDES));
   for (int n = 0; n < config->boundaries.count; n++)
     check_boundary(reader, &config->boundaries.items[n]);
   for (Solid *solid = config->solids.items; solid < config->solids.items + config->solids.count;
        solid++) {
-    solid->surface = config->surfaces.count++;
-    config->surfaces.items[solid->surface] = (Surface){solid->name, NULL, solid, true};
+    const Surface surface = {.name = solid->name, .solid = solid, .is_named = true};
+    solid->surface = add_surface(config, surface, &solid->keys);
   }
   if (has_patches(config)) reader_record_order(reader, SECTION_BOUNDARY); // They may overlap.
   return STATUS_OK;

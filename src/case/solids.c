@@ -65,8 +65,6 @@ static void find_middle(Shape *shape) {
 static void check_solid(Reader *reader, const Section *section, Solid *solid) {
   Case *config = reader->config;
   const Shape *shape = &solid->shape;
-  solid->moves = !formulas_are_zero(solid->velocity);
-  config->solids_move |= solid->moves;
   for (int axis = 0; axis < AXES && shape->kind == SHAPE_BOX; axis++)
     if (!(shape->max[axis] > shape->min[axis]))
       reader_error(reader, section, "max", "%c = %g must be above min's %g", AXIS_NAMES[axis],

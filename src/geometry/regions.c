@@ -152,7 +152,8 @@ static void add_facts(CutCells *cut_cells, const int64_t at[AXES], Facts *facts)
   facts->cells++;
   if ((config->solids_move || config->equations.count > 0) && cut_cells_is_cut(cut_cells, at)) {
     const Solid *solid = &config->solids.items[cut_cells_solid_of(cut_cells, at, NO_AXIS)];
-    facts->driven += solid->moves || gives_a_scalar(config, solid->surface);
+    facts->driven +=
+        config->surfaces.items[solid->surface].moves || gives_a_scalar(config, solid->surface);
   }
   for (int face = 0; face < AXES * SIDES; face++) {
     const int axis = face / SIDES, side = face % SIDES;
@@ -164,7 +165,7 @@ static void add_facts(CutCells *cut_cells, const int64_t at[AXES], Facts *facts)
     const Boundary *boundary = case_boundary_at(config, axis, side, at);
     if (!boundary) continue;
     facts->at_outlets += boundary_is_outlet(boundary);
-    facts->driven += boundary_is_permeable(boundary) || !formulas_are_zero(boundary->velocity) ||
+    facts->driven += boundary_is_permeable(boundary) || boundary_surface(config, boundary)->moves ||
                      gives_a_scalar(config, boundary->surface);
   }
 }

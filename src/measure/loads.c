@@ -203,7 +203,7 @@ double loads_wall_units(const Loads *loads, int surface) {
   const Flow *flow = loads->flow;
   const Level *level = &flow->domain.level;
   const Surface *wall = &flow->config->surfaces.items[surface];
-  if (wall->solid ? wall->solid->moves : !boundary_is_wall(wall->boundary)) return 0;
+  if (!surface_is_wall(wall) || (wall->solid && wall->moves)) return 0;
   const ContactList list =
       wall->solid ? loads->contacts[surface].cells : loads->contacts[surface].box;
   const Contacts args = {.grid = level_sweep(level, flow->solution.variables->precision),

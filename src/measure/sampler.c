@@ -153,7 +153,9 @@ static double near_wall(const Case *config, double time, const Sample *sample,
   const Solid *solid = &config->solids.items[sample->solid];
   const int scalar = variable - FLOW_VARIABLES;
   double given = 0;
-  if (variable < AXES && evaluate_at_foot(config, time, sample, solid->velocity[variable], &given))
+  if (variable < AXES &&
+      evaluate_at_foot(config, time, sample,
+                       solid_surface(config, sample->solid)->velocity[variable], &given))
     return with_wall_value(sample, sources, given);
   if (scalar < 0) return extrapolated(sample, sources);
   const double diffusivity = config->equations.items[scalar].diffusivity;

@@ -17,7 +17,7 @@ static Motion motion_at(BCEvaluator *evaluator, const Solid *solid, const int64_
   const Grid *grid = &evaluator->config->grid;
   Motion motion = {.value = {0}};
   for (int component = 0; component < AXES; component++) {
-    Formula *formula = solid->velocity[component];
+    Formula *formula = evaluator->config->surfaces.items[solid->surface].velocity[component];
     motion.value[component] = evaluator_solid_value(evaluator, solid, formula, position, false);
     for (int n = 0; n < AXES * SIDES && formula_varies_in_space(formula); n++) {
       const GridAxis *along = &grid->axis[n / SIDES];
@@ -77,7 +77,7 @@ static void add_solid(Reduction *reduced, const Flow *flow, BCEvaluator *evaluat
   for (int64_t n = 0; n < inlets->cells.count; n++)
     if (inlets->cells.items[n].solid == solid)
       reduction_add(reduced, LOAD_FLOW, inlets->cells.items[n].flow);
-  if (!flow->config->solids.items[solid].moves) return;
+  if (!solid_surface(flow->config, solid)->moves) return;
   for (int64_t n = 0; n < cut_cells->faces.count; n++)
     if (cut_cells->faces.items[n].solid == solid)
       add_face(reduced, flow, evaluator, &cut_cells->faces.items[n]);
@@ -116,6 +116,6 @@ void wall_motion_loads_add(Reduction *reduced, const Flow *flow, const Surface *
   else if (boundary_is_outlet(surface->boundary))
     add_outlet(reduced, flow, &evaluator, surface->boundary);
   for (int64_t n = 0; n < inlets->faces.count; n++)
-    if (inlets->faces.items[n].inlet == surface->boundary)
+    if (inlets->faces.items[n].inlet == surface)
       reduction_add(reduced, LOAD_FLOW, inlets->faces.items[n].flow);
 }

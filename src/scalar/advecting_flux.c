@@ -52,10 +52,10 @@ void advecting_flux_evaluate(const AdvectingFlux *advecting, BCEvaluator *evalua
   for (int axis = 0; axis < AXES && advecting->is_needed; axis++) {
     for (int64_t n = 0; n < advecting->faces[axis].count; n++) {
       const MovingFace *face = &advecting->faces[axis].items[n];
-      const Solid *solid = &evaluator->config->solids.items[face->solid];
+      const Surface *surface = solid_surface(evaluator->config, face->solid);
       advecting->offsets[axis].values[n] =
-          face->aperture *
-              evaluator_solid_value(evaluator, solid, solid->velocity[axis], face->centroid, true) -
+          face->aperture * evaluator_solid_value(evaluator, surface->solid, surface->velocity[axis],
+                                                 face->centroid, true) -
           evaluator_solid_velocity(evaluator, face->solid, face->at, axis, true);
     }
     point_list_upload(&advecting->offsets[axis], advecting->level);

@@ -112,7 +112,9 @@ static void move_onto_wall(const Finder *finder, double point[AXES]) {
 static void add_cut_cell(Finder *finder, const CutCell *cell) {
   const Solid *solid = &finder->config->solids.items[cell->solid];
   Formula *flux = condition_on(finder, solid->surface)->flux,
-          *blown = solid->moves ? dirichlet_value(finder, cell->solid) : NULL;
+          *blown = solid_surface(finder->config, cell->solid)->moves
+                       ? dirichlet_value(finder, cell->solid)
+                       : NULL;
   const bool leaks = finder->config->solids_move && !cell->is_secondary;
   if (!flux && !blown && !leaks) return;
   ScalarBCFace bc_face = bc_face_of(finder,

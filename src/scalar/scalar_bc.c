@@ -9,7 +9,7 @@ static bool depend_on_time(const Case *config, int scalar) {
     const Formula *value = case_condition(config, scalar, n)->value,
                   *flux = case_condition(config, scalar, n)->flux;
     depend |= (value && formula_varies_in_time(value)) || (flux && formula_varies_in_time(flux)) ||
-              (value && surface->solid && formulas_vary_in_time(surface->solid->velocity));
+              (value && surface->solid && formulas_vary_in_time(surface->velocity));
   }
   return depend;
 }
@@ -125,11 +125,12 @@ static double evaluate_on(const ScalarBC *bc, const ScalarBCFace *bc_face, Formu
 
 static double blowing_rate(const ScalarBC *bc, const ScalarBCFace *bc_face,
                            BCEvaluator *evaluator) {
-  const Solid *solid = bc->config->surfaces.items[bc_face->surface].solid;
+  const Surface *surface = &bc->config->surfaces.items[bc_face->surface];
   double outflow = 0;
   for (int axis = 0; axis < AXES; axis++)
     if (bc_face->normal[axis] != 0)
-      outflow += bc_face->normal[axis] * evaluate_on(bc, bc_face, solid->velocity[axis], evaluator);
+      outflow +=
+          bc_face->normal[axis] * evaluate_on(bc, bc_face, surface->velocity[axis], evaluator);
   return fmax(-outflow, 0);
 }
 

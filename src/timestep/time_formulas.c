@@ -12,9 +12,8 @@ static void add(ForcingList *list, Formula *formula, int scalar, bool is_on_surf
 static void list_surface(ForcingList *list, const Case *config, int number) {
   const Surface *surface = &config->surfaces.items[number];
   const Boundary *boundary = surface->boundary;
-  for (int axis = 0; axis < AXES; axis++)
-    add(list, (boundary ? boundary->velocity : surface->solid->velocity)[axis], NO_SCALAR, true);
-  if (boundary) add(list, boundary->flow_rate, NO_SCALAR, true);
+  for (int axis = 0; axis < AXES; axis++) add(list, surface->velocity[axis], NO_SCALAR, true);
+  add(list, surface->flow_rate, NO_SCALAR, true);
   if (boundary) add(list, boundary->pressure, NO_SCALAR, true);
   for (int n = 0; n < config->equations.count; n++) {
     add(list, case_condition(config, n, number)->value, n, true);

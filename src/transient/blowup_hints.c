@@ -24,12 +24,10 @@ static void name_formulas_of_scalar(const Case *config, int scalar, Text *names)
 
 static void name_formulas_of_velocity(const Case *config, Text *names) {
   name_if_any_changes(names, config->fluid.acceleration);
-  for (int n = 0; n < config->boundaries.count; n++) {
-    name_if_any_changes(names, config->boundaries.items[n].velocity);
-    name_if_changing(names, config->boundaries.items[n].flow_rate);
+  for (int n = 0; n < config->surfaces.count; n++) {
+    name_if_any_changes(names, config->surfaces.items[n].velocity);
+    name_if_changing(names, config->surfaces.items[n].flow_rate);
   }
-  for (int n = 0; n < config->solids.count; n++)
-    name_if_any_changes(names, config->solids.items[n].velocity);
   for (int n = 0; n < config->equations.count; n++)
     if (buoyancy_coeff(config, n, 0) != 0 || buoyancy_coeff(config, n, 1) != 0 ||
         buoyancy_coeff(config, n, 2) != 0)
