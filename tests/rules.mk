@@ -61,7 +61,8 @@ bench: $(PROGRAM) $(KERNEL_BENCH)
 # Each reader is fuzzed for FUZZ_SECONDS. What it learns, and any input that fails, stays in the build.
 # The check of pointers is off, since it objects to the end of an empty list, NULL + 0.
 FUZZ_SECONDS ?= 600
-FUZZED := $(wildcard src/base/*.c src/formula/*.c src/case/*.c src/shapes/*.c) \
+FUZZED := $(wildcard src/base/*.c src/formula/*.c src/case/*.c src/ini/*.c \
+                     src/reader/*.c src/shapes/*.c) \
           src/grid/grid.c src/grid/spacing.c src/parallel/world.c
 FUZZ_TARGETS := fuzz-case fuzz-spacing fuzz-stl
 .PHONY: fuzz $(FUZZ_TARGETS)

@@ -1,6 +1,5 @@
 #include "boundary/inlets.h"
 
-#include "case/stl.h"
 #include "shapes/fractions.h"
 
 // Flows may be out of balance by this share, which the grid's error can explain.

@@ -1,5 +1,29 @@
 #include "case/case.h"
 
+const Boundary *case_boundary_at(const Case *config, int axis, int side, const int64_t at[AXES]) {
+  const BoxFace *face = &config->faces[axis][side];
+  if (!face->cells) return face->whole;
+  const Box cells = box_face_cells(&config->grid, axis, side);
+  int64_t nearest[AXES];
+  for (int n = 0; n < AXES; n++)
+    nearest[n] =
+        min_int(max_int(axis_wrap(&config->grid.axis[n], at[n]), cells.lo[n]), cells.hi[n] - 1);
+  return face->cells[box_position(cells, nearest)];
+}
+
+bool case_has_boundary(const Case *config, BoundaryTest *test) {
+  for (int face = 0; face < AXES * SIDES; face++)
+    if (face_has(&config->faces[face / SIDES][face % SIDES], test)) return true;
+  return false;
+}
+
+bool case_is_buoyant(const Case *config, int axis) {
+  for (int n = 0; n < AXES * config->scalars.count; n++)
+    if ((axis == NO_AXIS || axis == n % AXES) && buoyancy_coeff(config, n / AXES, n % AXES) != 0)
+      return true;
+  return false;
+}
+
 void case_release(Case *config) {
   formulas_release(config->formulas);
   text_release(&config->resolved);

@@ -1,16 +1,14 @@
 // A case file, read, checked and with every default filled in.
 #pragma once
 
-#include "case/boundary_types.h"
-#include "case/shape.h"
 #include "case/stored.h"
+#include "case/surfaces.h"
 #include "formula/formula.h"
 #include "grid/spacing.h"
 #include "kernels/field.h"
 #include "parallel/world.h"
 
 // case/keys.c has the word that selects each of these choices.
-typedef enum { ANSWER_NO, ANSWER_YES } Answer;
 typedef enum { TURBULENCE_NONE, TURBULENCE_WALE, TURBULENCE_VREMAN } Turbulence;
 typedef enum { MODE_STEADY, MODE_TRANSIENT } SolverMode;
 typedef enum { DIFFUSION_AUTO, DIFFUSION_EXPLICIT, DIFFUSION_IMPLICIT } DiffusionChoice;
@@ -112,123 +110,6 @@ typedef struct {
 
   double offset; // as the pressure's, but 0 in double precision
 } ScalarSettings;
-
-// What a surface gives each scalar: at most one of the two, and NULL for what it does not.
-typedef struct {
-  Formula **values, **fluxes;
-} ScalarConditions;
-
-// The velocity keys of a section, as they are parsed. The solver reads them from the Surface.
-typedef struct {
-  Formula *velocity[AXES];
-  Formula *flow_rate;
-} VelocityKeys;
-
-typedef struct {
-  const char *name;
-  bool faces[AXES * SIDES];
-  Formula *where;
-  BoundaryType type;
-  VelocityKeys keys;
-  Formula *pressure;
-  Answer hydrostatic;
-  ScalarConditions scalars;
-
-  int surface; // among the case's surfaces
-} Boundary;
-
-// NULL, which stands for a face inside the box or on a solid, has no traits.
-INLINE BoundaryTraits boundary_traits(const Boundary *boundary) {
-  return boundary ? BOUNDARY_TRAITS[boundary->type] : (BoundaryTraits){0};
-}
-
-// A question about a patch's traits. The next functions are of this type, and are false for NULL.
-typedef bool BoundaryTest(const Boundary *boundary);
-
-static inline bool boundary_fixes_normal_velocity(const Boundary *boundary) {
-  return boundary_traits(boundary).fixes_normal_velocity;
-}
-
-// The fluid takes the tangential velocity of a wall or an inlet.
-static inline bool boundary_is_no_slip(const Boundary *boundary) {
-  return boundary_traits(boundary).fixes_tangential_velocity;
-}
-
-static inline bool boundary_is_permeable(const Boundary *boundary) {
-  return boundary_traits(boundary).is_permeable;
-}
-
-static inline bool boundary_is_outlet(const Boundary *boundary) {
-  return boundary_traits(boundary).fixes_pressure;
-}
-
-static inline bool boundary_is_inlet(const Boundary *boundary) {
-  return boundary_is_permeable(boundary) && boundary_fixes_normal_velocity(boundary);
-}
-
-static inline bool boundary_is_wall(const Boundary *boundary) {
-  return boundary_is_no_slip(boundary) && !boundary_is_permeable(boundary);
-}
-
-static inline bool boundary_is_free_slip(const Boundary *boundary) {
-  return boundary_fixes_normal_velocity(boundary) && !boundary_is_no_slip(boundary);
-}
-
-static inline bool boundary_has_backflow_values(const Boundary *boundary) {
-  return boundary_traits(boundary).scalar_rule == SCALAR_VALUE_ON_BACKFLOW;
-}
-
-typedef struct {
-  const char *name;
-  Shape shape;
-  Answer invert, wrap;
-  VelocityKeys keys;
-  ScalarConditions scalars;
-
-  int surface; // among the case's surfaces
-} Solid;
-
-// A boundary patch or the surface of a solid, with its velocity condition.
-typedef struct {
-  const char *name;
-  const Boundary *boundary; // one of the two is NULL
-  const Solid *solid;
-  bool is_named;           // false for the wall of a face that no section names
-  Formula *velocity[AXES]; // zero on an outlet or a free-slip patch
-  Formula *flow_rate;      // of an inlet, whose velocity is then only a profile; or NULL
-  bool moves;              // whether the velocity is anything but 0
-} Surface;
-
-INLINE bool surface_velocity_varies_in_time(const Surface *surface) {
-  return formulas_vary_in_time(surface->velocity) ||
-         (surface->flow_rate && formula_varies_in_time(surface->flow_rate));
-}
-
-INLINE bool surface_is_wall(const Surface *surface) {
-  return surface->solid || boundary_is_wall(surface->boundary);
-}
-
-// One of the six faces of the box.
-typedef struct {
-  const Boundary *whole;    // if one patch covers all of the face
-  const Boundary **cells;   // or else the patch of each cell face, in the order of box_position
-  const Boundary **patches; // each patch on the face, once; none on a periodic axis
-  int patch_count;
-} BoxFace;
-
-// Whether any patch on the face passes the test.
-INLINE bool face_has(const BoxFace *face, BoundaryTest *test) {
-  for (int n = 0; n < face->patch_count; n++)
-    if (test(face->patches[n])) return true;
-  return false;
-}
-
-// Whether the face has patches, and all are no-slip.
-INLINE bool face_is_no_slip(const BoxFace *face) {
-  for (int n = 0; n < face->patch_count; n++)
-    if (!boundary_is_no_slip(face->patches[n])) return false;
-  return face->patch_count > 0;
-}
 
 // Probes and lines lie inside the domain or on its faces.
 typedef struct {

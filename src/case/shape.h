@@ -34,5 +34,8 @@ typedef struct {
   double middle[AXES];
 } Shape;
 
+// The likeliest cure for a solid from a file that is not where the user meant it to be.
+#define STL_SCALE_HINT "For a file in millimetres, set scale = 0.001"
+
 // The extent of a level set is unknown.
 INLINE bool shape_has_bounds(const Shape *shape) { return !shape->level_set; }

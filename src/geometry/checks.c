@@ -3,8 +3,6 @@
 #include <assert.h>
 #include <inttypes.h>
 
-#include "case/stl.h"
-
 enum { HOLES_SHOWN = 4 };
 
 static void append_bounds(const Bounds *bounds, Text *text) {

@@ -11,10 +11,10 @@
 // status.
 #pragma once
 
-#include "case/load.h"
 #include "measure/statistics.h"
 #include "output/samples.h"
 #include "output/summary.h"
+#include "reader/load.h"
 #include "run/device_select.h"
 #include "run/memory.h"
 #include "run/solver.h"

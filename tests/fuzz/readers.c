@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "case/load.h"
+#include "reader/load.h"
 #include "shapes/fractions.h"
 
 typedef enum { READ_CASE, READ_SPACING, READ_STL } ReaderKind;

@@ -23,6 +23,8 @@ LAYERS = [
     "multigrid",
     "geometry",
     "shapes",
+    "reader",
+    "ini",
     "case",
     "formula",
     "grid",

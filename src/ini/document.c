@@ -1,4 +1,4 @@
-#include "case/ini.h"
+#include "ini/document.h"
 
 #include <ctype.h>
 #include <string.h>

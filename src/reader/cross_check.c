@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "case/reader.h"
+#include "reader/reader.h"
 
 static void check_viscosity(Reader *reader) {
   FluidSettings *fluid = &reader->config->fluid;

@@ -1,8 +1,8 @@
 #include <math.h>
 
 #include "base/files.h"
-#include "case/reader.h"
-#include "case/values.h"
+#include "ini/values.h"
+#include "reader/reader.h"
 
 typedef NAMED_LIST(char) AnyList;
 

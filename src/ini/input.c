@@ -1,4 +1,4 @@
-#include "case/input.h"
+#include "ini/input.h"
 
 #include <iconv.h>
 

@@ -1,12 +1,12 @@
-#include "case/values.h"
+#include "ini/values.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <unistd.h>
 
 #include "base/files.h"
-#include "case/ini.h"
-#include "case/mistypes.h"
+#include "ini/document.h"
+#include "ini/typos.h"
 
 enum { MAX_LIST_ITEMS = AXES };
 

@@ -4,8 +4,8 @@
 
 #include "base/files.h"
 #include "base/hash.h"
-#include "case/reader.h"
-#include "case/stl.h"
+#include "reader/reader.h"
+#include "reader/stl.h"
 
 // Quarter turns are exact, so that faces stay on grid lines.
 static void turn_by(double degrees, double *cosine, double *sine) {

@@ -1,4 +1,4 @@
-#include "case/reader.h"
+#include "reader/reader.h"
 
 const Section *reader_section(const Reader *reader, SectionKind kind, const char *name) {
   return document_find(&reader->document, kind, span_of(name));

@@ -1,4 +1,4 @@
-#include "case/mistypes.h"
+#include "ini/typos.h"
 
 #include <ctype.h>
 #include <limits.h>

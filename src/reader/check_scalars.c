@@ -1,18 +1,11 @@
 // Checks the scalars' sections, and what the surfaces give them.
 #include "base/files.h"
-#include "case/reader.h"
+#include "reader/reader.h"
 
 // Columns and datasets that stand beside those of the scalars, and the names of formulas.
 static const char *const TAKEN[] = {"x",  "y",    "z",    "t",    "pi",        "u",  "v",
                                     "w",  "p",    "uu",   "vv",   "ww",        "uv", "uw",
                                     "vw", "grid", "step", "time", "continuity"};
-
-bool case_is_buoyant(const Case *config, int axis) {
-  for (int n = 0; n < AXES * config->scalars.count; n++)
-    if ((axis == NO_AXIS || axis == n % AXES) && buoyancy_coeff(config, n / AXES, n % AXES) != 0)
-      return true;
-  return false;
-}
 
 // Keywords ignore letter case.
 static bool is_built_in(const char *name) {

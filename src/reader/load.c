@@ -1,8 +1,8 @@
-#include "case/load.h"
+#include "reader/load.h"
 
 #include "base/files.h"
-#include "case/precision.h"
-#include "case/reader.h"
+#include "reader/precision.h"
+#include "reader/reader.h"
 
 // Users type or paste a setting as they do a line of the file, so both are cleaned up alike.
 static Status read_settings(Reader *reader, const char *text, const CaseSource *source) {

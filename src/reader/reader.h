@@ -2,8 +2,8 @@
 // for lack of memory.
 #pragma once
 
-#include "case/ini.h"
-#include "case/input.h"
+#include "ini/document.h"
+#include "ini/input.h"
 
 // What rounding may leave of a value that is meant to be zero, or on a face.
 #define NEGLIGIBLE 1e-9

@@ -1,8 +1,8 @@
 // Turns the text of one key into its value, and back.
 #pragma once
 
-#include "case/input.h"
 #include "case/keys.h"
+#include "ini/input.h"
 
 typedef struct {
   FormulaScope scope;  // as for a key that takes formulas

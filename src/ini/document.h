@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/arena.h"
-#include "case/diagnostics.h"
 #include "case/keys.h"
+#include "ini/diagnostics.h"
 
 typedef struct Entry {
   struct Entry *next;

@@ -1,4 +1,4 @@
-#include "case/diagnostics.h"
+#include "ini/diagnostics.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "case/reader.h"
+#include "reader/reader.h"
 
 // Every rank holds the boundary of each cell of a face that has patches.
 enum { MOST_PATCHED_CELLS = 1 << 28 };
@@ -10,29 +10,6 @@ enum { MOST_PATCHED_CELLS = 1 << 28 };
 // A wall's velocity is tried in about this many cells at most, so that a grid that is far too large
 // can be refused at once.
 enum { MOST_TRIED_CELLS = 1 << 20 };
-
-// The cells just beyond a face, whose centres lie on it.
-static Box face_cells(const Grid *grid, int axis, int side) {
-  const int64_t beyond = side == SIDE_LOW ? -1 : grid->axis[axis].cells;
-  return box_with_range(grid_box(grid), axis, beyond, beyond + 1);
-}
-
-const Boundary *case_boundary_at(const Case *config, int axis, int side, const int64_t at[AXES]) {
-  const BoxFace *face = &config->faces[axis][side];
-  if (!face->cells) return face->whole;
-  const Box cells = face_cells(&config->grid, axis, side);
-  int64_t nearest[AXES];
-  for (int n = 0; n < AXES; n++)
-    nearest[n] =
-        min_int(max_int(axis_wrap(&config->grid.axis[n], at[n]), cells.lo[n]), cells.hi[n] - 1);
-  return face->cells[box_position(cells, nearest)];
-}
-
-bool case_has_boundary(const Case *config, BoundaryTest *test) {
-  for (int face = 0; face < AXES * SIDES; face++)
-    if (face_has(&config->faces[face / SIDES][face % SIDES], test)) return true;
-  return false;
-}
 
 static const Section *section_of(const Reader *reader, const Boundary *boundary) {
   return reader_section(reader, SECTION_BOUNDARY, boundary->name);
@@ -129,7 +106,8 @@ static bool is_on_face(const BoxFace *face, const Boundary *patch) {
 // What no patch has taken goes to the last section that named the whole face, or to a fixed wall.
 static Status complete_face(Reader *reader, int axis, int side) {
   BoxFace *face = &reader->config->faces[axis][side];
-  const int64_t count = face->cells ? box_cells(face_cells(&reader->config->grid, axis, side)) : 1;
+  const int64_t count =
+      face->cells ? box_cells(box_face_cells(&reader->config->grid, axis, side)) : 1;
   face->patches =
       (const Boundary **)arena_alloc(&reader->config->arena, reader->config->boundaries.count + 1,
                                      sizeof(Boundary *), reader->error);
@@ -157,7 +135,7 @@ static Status assign_face(Reader *reader, int axis, int side) {
       reader_error(reader, section_of(reader, boundary), "face",
                    "%s has no boundary, since %c is periodic", name, AXIS_NAMES[axis]);
     else if (boundary->where)
-      TRY(claim_patch(reader, face, boundary, face_cells(&config->grid, axis, side)));
+      TRY(claim_patch(reader, face, boundary, box_face_cells(&config->grid, axis, side)));
     else
       claim_whole(config, face, boundary, name);
   }
@@ -167,7 +145,7 @@ static Status assign_face(Reader *reader, int axis, int side) {
 // False after a complaint. The run may never meet a later time, so a failure then is let pass.
 static bool check_wall(Reader *reader, const Boundary *wall, int axis, int side, double time) {
   const Case *config = reader->config;
-  const Box cells = face_cells(&config->grid, axis, side);
+  const Box cells = box_face_cells(&config->grid, axis, side);
   double speeds[AXES] = {0}, scale = config->fluid.viscosity / grid_longest_side(&config->grid);
   for (int64_t position = 0; position < box_cells(cells);
        position += box_cells(cells) / MOST_TRIED_CELLS | 1) {

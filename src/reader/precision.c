@@ -1,4 +1,4 @@
-#include "case/precision.h"
+#include "reader/precision.h"
 
 #include <math.h>
 

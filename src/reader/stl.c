@@ -1,4 +1,4 @@
-#include "case/stl.h"
+#include "reader/stl.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/files.h"
-#include "case/reader.h"
+#include "reader/reader.h"
 
 static bool is_variable(const Case *config, const char *name) {
   for (int n = 0; n < config->scalars.count; n++)

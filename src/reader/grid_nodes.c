@@ -5,9 +5,9 @@
 
 #include "base/files.h"
 #include "base/hash.h"
-#include "case/input.h"
-#include "case/mistypes.h"
-#include "case/reader.h"
+#include "ini/input.h"
+#include "ini/typos.h"
+#include "reader/reader.h"
 
 static const double MOST_CELLS = 0x1p48, NOTABLE_GROWTH = 1.5;
 
