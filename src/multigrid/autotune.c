@@ -4,14 +4,16 @@
 
 #include "grid/field_io.h"
 
-enum { TRIAL_CYCLES = 6, MOST_BOTTOM_SWEEPS = 200 };
+enum { TRIAL_CYCLES = 6, MAX_BOTTOM_SWEEPS = 200 };
 
-static const double GOOD = 0.3;
+// A convergence factor that needs no tuning, and the ratio by which a trial must improve on it.
+static const double GOOD_FACTOR = 0.3, LEAST_GAIN = 0.95;
 
-// In a closed box the error tends to a constant, whose rounding hides any less of the residual.
-static const double DISCERNIBLE = 1e-3;
+// In a closed domain the error tends to a constant. Its rounding hides a residual that has fallen
+// by more than this factor.
+static const double ROUNDING_FLOOR = 1e-3;
 
-// A triangular wave along each axis, off the middle so that it shares no symmetry with a case.
+// The trial error is a triangular wave along each axis, shifted to share no symmetry with a case.
 static Status smooth_error_at(const void *grid, const int64_t at[AXES], double *value,
                               Error *error) {
   (void)error;
@@ -23,8 +25,8 @@ static Status smooth_error_at(const void *grid, const int64_t at[AXES], double *
   return STATUS_OK;
 }
 
-// With outlets, the error that is slowest to go is one in the pressure's level.
-static Status try_cycles(const PressureSolver *solver, double *left, Error *error) {
+// With outlets, the slowest error to decay is a constant offset of the pressure.
+static Status measure_factor(const PressureSolver *solver, double *factor, Error *error) {
   const Level *level = solver->hierarchy->levels[0];
   const Field *solution = &solver->fields->solution;
   if (level_is_open(level))
@@ -39,23 +41,22 @@ static Status try_cycles(const PressureSolver *solver, double *left, Error *erro
   for (int n = 0; n < TRIAL_CYCLES; n++) residuals[n] = pressure_improve(solver, false);
   linear_clear(solver->hierarchy, solver->fields);
   const double last = residuals[TRIAL_CYCLES - 1];
-  const bool is_gone = !(last > (level_is_open(level) ? 0 : DISCERNIBLE * residuals[0]));
-  *left = is_gone ? 0 : last / residuals[TRIAL_CYCLES - 2];
+  const bool has_converged = !(last > (level_is_open(level) ? 0 : ROUNDING_FLOOR * residuals[0]));
+  *factor = has_converged ? 0 : last / residuals[TRIAL_CYCLES - 2];
   return STATUS_OK;
 }
 
-// A small outlet or opening holds the level behind it so weakly that a few sweeps leave most of its
-// error, and too many overshoot.
-Status autotune_pressure_solver(PressureSolver *solver, double *left, Error *error) {
-  TRY(try_cycles(solver, left, error));
-
+// Behind a small outlet or opening, the pressure level is so weakly coupled that a few sweeps leave
+// most of its error. Too many sweeps overshoot, so each doubling is measured.
+Status autotune_pressure_solver(PressureSolver *solver, double *factor, Error *error) {
+  TRY(measure_factor(solver, factor, error));
   for (PressureSolver trial = *solver;
-       *left > GOOD && 2 * trial.bottom_sweeps <= MOST_BOTTOM_SWEEPS;) {
-    double left_by_trial;
+       *factor > GOOD_FACTOR && 2 * trial.bottom_sweeps <= MAX_BOTTOM_SWEEPS;) {
+    double trial_factor;
     trial.bottom_sweeps *= 2;
-    TRY(try_cycles(&trial, &left_by_trial, error));
-    if (left_by_trial < 0.95 * *left)
-      *left = left_by_trial, solver->bottom_sweeps = trial.bottom_sweeps;
+    TRY(measure_factor(&trial, &trial_factor, error));
+    if (trial_factor < LEAST_GAIN * *factor)
+      *factor = trial_factor, solver->bottom_sweeps = trial.bottom_sweeps;
   }
   return STATUS_OK;
 }

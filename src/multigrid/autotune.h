@@ -1,8 +1,10 @@
-// Trial cycles among obstacles, which coarse grids may misjudge.
+// Tunes the pressure solver by trial V-cycles, for cases with solids or outlets, which coarse grids
+// may represent badly.
 #pragma once
 
 #include "multigrid/pressure.h"
 
-// Chooses the sweeps of the solver's last level, and gives the share of a smooth error that a cycle
-// then leaves. The solver's fields must be zero, and are left so. Collective.
-Status autotune_pressure_solver(PressureSolver *solver, double *left, Error *error);
+// Chooses the number of sweeps on the coarsest level, and returns in `factor` the convergence
+// factor of a cycle for a smooth error. The solver's fields must be zero, and are left zero.
+// Collective.
+Status autotune_pressure_solver(PressureSolver *solver, double *factor, Error *error);

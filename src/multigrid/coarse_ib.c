@@ -4,10 +4,13 @@
 #include "kernels/momentum/table.h"
 #include "kernels/multigrid/table.h"
 
-// They spread the layer in which a profile rises from a wall over about one coarse cell.
-enum { PROFILE_SWEEPS = 4 };
+// The fit needs the steady operator lap - wall_coeff, but the kernels have the implicit time step
+// 1 / aperture - nu_dt (lap - wall_coeff). A diffusion time of this many L^2 / nu, for the longest
+// side L of the domain, makes the first term negligible.
+static const double STEADY_DIFFUSION_TIME = 1e6;
 
-// More makes the cell that straddles a thin wall overshoot.
+// The fraction of a thin wall's resistance that each neighbouring face takes on. With more, the
+// correction overshoots in a coarse cell that straddles the wall.
 static const double THIN_WALL_FRACTION = 0.5;
 
 void ib_hierarchy_create(IBHierarchy *ib_levels, const Hierarchy *hierarchy,
@@ -22,14 +25,13 @@ void ib_hierarchy_create(IBHierarchy *ib_levels, const Hierarchy *hierarchy,
     level_cleared_fields(level, PRECISION_SINGLE, ib_levels->conductance[n], AXES);
     if (finest->mass_source.count)
       level_cleared_fields(level, finest->mass_source.precision, &ib->mass_source, 1);
-    level_cleared_fields(hierarchy->levels[n - 1], PRECISION_SINGLE, &ib_levels->live_weight[n - 1],
-                         1);
   }
+  prolongation_weights_create(hierarchy, ib_levels->pressure_weights);
 }
 
 const Field *ib_hierarchy_weight(const IBHierarchy *ib_levels, int level, int staggered) {
   if (!ib_levels) return NULL;
-  return staggered == NO_AXIS ? &ib_levels->live_weight[level]
+  return staggered == NO_AXIS ? &ib_levels->pressure_weights[level]
                               : &ib_levels->levels[level].aperture[staggered];
 }
 
@@ -42,30 +44,29 @@ static ActiveCells active_cells(const IBHierarchy *ib_levels, int n, Field to) {
   return (ActiveCells){.aperture = {aperture[0], aperture[1], aperture[2]}, .to = to};
 }
 
-// Dead cells hold zero, so a correction is divided by the weights of the live ones. The cell
-// beyond an open face is live if that part of the face is an outlet.
-static void find_live_weight(const IBHierarchy *ib_levels, int n, Field live) {
+// See prolongation_weights_create. The Dirichlet ghost cells of the pressure are the outlets'.
+static void find_pressure_weights(const IBHierarchy *ib_levels, int n, Field mask) {
   const GridTransfer *transfer = ib_levels->hierarchy->transfers[n];
   const Level *coarse = transfer->coarse;
-  level_fill(coarse, &live, 1, 0);
+  level_fill(coarse, &mask, 1, 0);
   for (int face = 0; face < AXES * SIDES; face++) {
     const int axis = face / SIDES, side = face % SIDES;
     if (!coarse->shape.ends[axis].is_open[side]) continue;
     const Box faces = level_boundary_faces(coarse, axis, side);
     const Field aperture = ib_levels->levels[n + 1].aperture[axis];
     launch_mark_outlet(coarse->device, sweep_over(coarse, faces),
-                       &(MarkOutlet){.aperture = aperture, .to = live, .axis = axis, .side = side});
+                       &(MarkOutlet){.aperture = aperture, .to = mask, .axis = axis, .side = side});
   }
-  const ActiveCells on_coarse = active_cells(ib_levels, n + 1, live);
+  const ActiveCells on_coarse = active_cells(ib_levels, n + 1, mask);
   launch_mark_active(coarse->device, sweep_over(coarse, coarse->owned), &on_coarse);
-  level_exchange(coarse, &live, 1, 1);
-  transfer_prolong(transfer, live, ib_levels->live_weight[n], NO_AXIS);
-  const ActiveCells on_fine = active_cells(ib_levels, n, ib_levels->live_weight[n]);
+  level_exchange(coarse, &mask, 1, 1);
+  transfer_prolong(transfer, mask, ib_levels->pressure_weights[n], NO_AXIS);
+  const ActiveCells on_fine = active_cells(ib_levels, n, ib_levels->pressure_weights[n]);
   launch_invert_active(coarse->device, sweep_over(transfer->fine, transfer->fine->owned), &on_fine);
 }
 
-// A uniform flow, slowed near the obstacles by a few sweeps of viscosity. The residual field takes
-// `nu_dt` (lap - drag) of it.
+// The test profile u is a uniform flow, slowed near solids by a few sweeps of viscous diffusion.
+// It is left in `solution`, and nu_dt (lap - wall_coeff) u in `residual`.
 static void find_profile(const Level *level, const IBFields *ib, int axis,
                          const LinearFields *fields, double nu_dt) {
   const Sweep sweep =
@@ -90,13 +91,16 @@ static void find_profile(const Level *level, const IBFields *ib, int axis,
   level_exchange(level, &fields->residual, 1, 1);
 }
 
-// The coarse drag makes the coarse operator do to that profile what the fine one does.
+// Fits the coarse wall coefficient K so that both levels' operators agree on the test profile u.
+// With the restriction R, and K limited to K >= 0:
+//
+//   (lap_coarse - K_coarse) R u = R (lap_fine - K_fine) u
 static void fit_wall_coeff(const IBHierarchy *ib_levels, int n, int axis,
                            const LinearFields *scratch) {
   const GridTransfer *transfer = ib_levels->hierarchy->transfers[n];
   const LinearFields *fine = &scratch[n], *coarse = fine + 1;
-  const double length = grid_longest_side(&transfer->fine->shape.grid),
-               nu_dt = 1e6 * length * length;
+  const double length = grid_longest_side(&transfer->fine->shape.grid);
+  const double nu_dt = STEADY_DIFFUSION_TIME * length * length;
   find_profile(transfer->fine, &ib_levels->levels[n], axis, fine, nu_dt);
   level_fill(transfer->coarse, &coarse->solution, 1, 1);
   transfer_restrict_flux(transfer, fine->solution, coarse->solution, axis);
@@ -112,6 +116,8 @@ static void fit_wall_coeff(const IBHierarchy *ib_levels, int n, int axis,
                                         .axis = axis});
 }
 
+// Restricts the conductance as a flux. Plain restriction would lose thin walls and throttle small
+// outlets; kernels/multigrid/coarse_ib.h has the two corrections.
 static void coarsen_conductance(const IBHierarchy *ib_levels, int n, int axis,
                                 const LinearFields *scratch) {
   const GridTransfer *transfer = ib_levels->hierarchy->transfers[n];
@@ -147,7 +153,7 @@ static void coarsen_geometry(const IBHierarchy *ib_levels, const LinearFields *s
   for (int n = 0; n + 1 < hierarchy->count; n++) {
     const IBFields *fine = &ib_levels->levels[n], *coarse = fine + 1;
     transfer_restrict_fluxes(hierarchy->transfers[n], fine->aperture, coarse->aperture);
-    find_live_weight(ib_levels, n, scratch[n + 1].solution);
+    find_pressure_weights(ib_levels, n, scratch[n + 1].solution);
     for (int axis = 0; axis < AXES; axis++) coarsen_conductance(ib_levels, n, axis, scratch);
   }
 }

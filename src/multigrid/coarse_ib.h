@@ -1,6 +1,6 @@
-// The obstacles of kernels/momentum/equation.h on every level. Those of a coarse level follow from
-// the level above, not from the shapes, so that it is open wherever that one is, and still feels
-// what is too small for it to see.
+// The immersed-boundary coefficients (IBFields) on every multigrid level. A coarse level is derived
+// from the next finer one, not from the shapes. It is therefore open wherever the finer level is,
+// and still feels solids that it cannot resolve.
 #pragma once
 
 #include "kernels/momentum/types.h"
@@ -9,15 +9,16 @@
 typedef struct {
   const Hierarchy *hierarchy;
   IBFields levels[MAX_LEVELS];
-  Field conductance[MAX_LEVELS][AXES]; // for the pressure: the aperture, less what thin walls take
-  Field live_weight[MAX_LEVELS]; // makes up for the dead cells in an interpolation of the pressure
+  // The pressure equation's face coefficient: the aperture, corrected for thin walls and outlets.
+  Field conductance[MAX_LEVELS][AXES];
+  Field pressure_weights[MAX_LEVELS]; // see prolongation_weights_create
 } IBHierarchy;
 
-// Takes the memory. The coarse levels get a supply if the finest has one. Not collective.
+// Allocates the coarse levels, with a mass source if the finest has one. Not collective.
 void ib_hierarchy_create(IBHierarchy *ib_levels, const Hierarchy *hierarchy,
                          const IBFields *finest);
 
-// The weight for transfer_add_correction onto a level; NULL if the blockage is.
+// The weight for transfer_add_correction onto a level, or NULL if `ib_levels` is NULL.
 const Field *ib_hierarchy_weight(const IBHierarchy *ib_levels, int level, int staggered);
 
 // Fills the coarse levels at set-up: first what depends on the geometry alone (apertures,

@@ -2,20 +2,22 @@
 
 #include <stdlib.h>
 
-// Widths that differ by rounding alone count as equal.
+// Widths that differ only by rounding count as equal.
 static const double SLACK = 1 + 1e-9;
 
-// The end of the run of cells from `first` in which every two neighbours may be joined.
-static int64_t end_of_run(const GridAxis *fine, int64_t first, double widest) {
+// Returns the end of the run of cells, from `first`, in which any two neighbours may be merged.
+static int64_t end_of_run(const GridAxis *fine, int64_t first, double max_width) {
   int64_t end = first + 1;
-  while (end < fine->cells && axis_width(fine, end - 1) + axis_width(fine, end) <= widest * SLACK)
+  while (end < fine->cells &&
+         axis_width(fine, end - 1) + axis_width(fine, end) <= max_width * SLACK)
     end++;
   return end;
 }
 
-// A run of odd length leaves one cell alone: the widest that can be, so that no thin cell outlasts
-// its neighbours, and among equals the one nearest the middle.
-static int64_t cell_left_alone(const GridAxis *fine, int64_t first, int64_t end) {
+// A run of odd length leaves one cell unpaired. The widest candidate is chosen, so that no thin
+// cell outlasts its neighbours; among equals, the most central. Returns -1 for a run of even
+// length.
+static int64_t unpaired_cell(const GridAxis *fine, int64_t first, int64_t end) {
   if ((end - first) % 2 == 0) return -1;
   int64_t best = first;
   for (int64_t cell = first + 2; cell < end; cell += 2) {
@@ -26,17 +28,17 @@ static int64_t cell_left_alone(const GridAxis *fine, int64_t first, int64_t end)
   return best;
 }
 
-Status coarsen_axis(AxisCoarsening *result, const GridAxis *fine, double widest, Arena *arena,
+Status coarsen_axis(AxisCoarsening *result, const GridAxis *fine, double max_width, Arena *arena,
                     Error *error) {
   GridAxis *coarse = &result->coarse;
   *coarse = (GridAxis){.periodic = fine->periodic};
   TRY_ALLOC(arena, coarse->nodes, fine->cells + 1, error);
   TRY_ALLOC(arena, result->first_child, fine->cells + 1, error);
   for (int64_t cell = 0; cell < fine->cells;) {
-    const int64_t end = end_of_run(fine, cell, widest);
-    const int64_t alone = cell_left_alone(fine, cell, end);
+    const int64_t end = end_of_run(fine, cell, max_width);
+    const int64_t unpaired = unpaired_cell(fine, cell, end);
     while (cell < end) {
-      cell += cell == alone ? 1 : 2;
+      cell += cell == unpaired ? 1 : 2;
       result->first_child[++coarse->cells] = cell;
     }
   }

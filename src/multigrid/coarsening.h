@@ -1,8 +1,13 @@
-// Makes a coarser axis by joining neighbouring cells in pairs, thin ones first.
+// Semi-coarsening of one axis: neighbouring cells are merged in pairs, the thin ones first.
 //
-// Point smoothers fail on cells that are much thinner along one axis than along another. So two
-// cells are joined only if together they are no wider than a limit, the same on all axes, that
-// doubles from level to level. Nothing needs to be a power of two.
+// A point smoother fails on cells that are much thinner along one axis than along another. The
+// remedy is to coarsen only the strongly coupled directions (Trottenberg, Oosterlee & Schueller
+// 2001, chapter 5), which is decided here cell by cell. Cells i and i + 1 are merged only if
+//
+//   width(i) + width(i + 1) <= max_width
+//
+// The limit is common to all axes, and doubles from level to level. No cell count needs to be a
+// power of two.
 #pragma once
 
 #include "base/arena.h"
@@ -10,10 +15,10 @@
 
 typedef struct {
   GridAxis coarse;
-  int64_t *first_child; // coarse cell n holds the fine cells from first_child[n] to the next one's
+  int64_t *first_child; // coarse cell n has the fine cells [first_child[n], first_child[n + 1])
 } AxisCoarsening;
 
-Status coarsen_axis(AxisCoarsening *result, const GridAxis *fine, double widest, Arena *arena,
+Status coarsen_axis(AxisCoarsening *result, const GridAxis *fine, double max_width, Arena *arena,
                     Error *error);
 
 // The first coarse cell whose first child is `fine_cell` or a later one.

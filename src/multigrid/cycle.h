@@ -1,4 +1,4 @@
-// The order in which a multigrid cycle visits the levels. The operators come as callbacks.
+// The order in which a V- or W-cycle visits the levels. The operations on a level are callbacks.
 #pragma once
 
 #include "multigrid/hierarchy.h"
@@ -6,16 +6,16 @@
 typedef void LevelAction(void *context, int level);
 
 typedef struct {
-  LevelAction *descend;      // smooths, and hands the residual to the next level
-  LevelAction *solve_bottom; // on the last level
-  LevelAction *ascend;       // takes the next level's correction, and smooths
+  LevelAction *descend;      // smooths, and restricts the residual to the next coarser level
+  LevelAction *solve_bottom; // solves on the coarsest level
+  LevelAction *ascend;       // prolongs the coarser level's correction, and smooths
   void *context;
-  int bottom;
-  int visits[MAX_LEVELS]; // to each level, for each descent from the one above: 0 counts as 1
+  int bottom;             // the coarsest level that is used
+  int visits[MAX_LEVELS]; // the cycle index of each level: 2 for a W-cycle; 0 counts as 1
 } Cycle;
 
 void cycle_run(const Cycle *cycle, int top);
 
-// Turns a V-cycle into a W-cycle, which visits a level twice wherever the cell count has fallen
-// threefold, so that the work stays bounded. At most `doublings` levels are visited twice.
+// Turns a V-cycle into a W-cycle. A level is visited twice wherever the cell count has fallen
+// threefold, so that the work stays bounded; at most `doublings` levels are.
 void cycle_make_w(Cycle *cycle, const Hierarchy *hierarchy, int doublings);

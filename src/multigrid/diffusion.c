@@ -21,44 +21,42 @@ static Diffusion equation_of(const DiffusionSolver *solver, int n, LinearFields 
   return equation;
 }
 
-static void launch_on(const Linear *linear, int n, Colour colour, bool is_residual) {
+static void relax(const Linear *linear, int n, Colour colour) {
   const DiffusionSolver *solver = linear->coefficients;
-  Device *device = linear->hierarchy->levels[n]->device;
   const Diffusion args = equation_of(solver, n, linear->fields[n]);
-  const Sweep sweep = with_colour(sweep_of(solver, n, PRECISION_SINGLE), colour);
-  if (is_residual)
-    launch_diffusion_residual(device, sweep, &args);
-  else
-    launch_diffusion_relax(
-        device, with_variant(sweep, sweep.variant | (colour == COLOUR_BOTH ? ZERO_GUESS : PLAIN)),
-        &args);
+  Sweep sweep = with_colour(sweep_of(solver, n, PRECISION_SINGLE), colour);
+  if (colour == COLOUR_BOTH) sweep.variant |= ZERO_GUESS;
+  launch_diffusion_relax(linear->hierarchy->levels[n]->device, sweep, &args);
 }
 
-static void relax(const Linear *linear, int n, Colour colour) {
-  launch_on(linear, n, colour, false);
+static void find_residual(const Linear *linear, int n) {
+  const DiffusionSolver *solver = linear->coefficients;
+  const Diffusion args = equation_of(solver, n, linear->fields[n]);
+  launch_diffusion_residual(linear->hierarchy->levels[n]->device,
+                            sweep_of(solver, n, PRECISION_SINGLE), &args);
 }
-static void find_residual(const Linear *linear, int n) { launch_on(linear, n, COLOUR_BOTH, true); }
 
 static void find_defect(const Linear *linear, Field solution, Field rhs) {
   const DiffusionSolver *solver = linear->coefficients;
-  const Diffusion args =
-      equation_of(solver, 0, (LinearFields){rhs, solution, solver->scratch->rhs});
+  const Diffusion args = equation_of(
+      solver, 0,
+      (LinearFields){.rhs = rhs, .solution = solution, .residual = solver->scratch->rhs});
   launch_diffusion_residual(solver->hierarchy->levels[0]->device,
                             sweep_of(solver, 0, solution.precision), &args);
 }
 
 static Linear linear_of(const DiffusionSolver *solver) {
-  return (Linear){solver->hierarchy,
-                  solver->scratch,
-                  solver->staggered,
-                  linear_diffusion_bottom(solver->hierarchy, solver->nu_dt),
-                  relax,
-                  find_residual,
-                  solver,
-                  solver->ib_levels};
+  return (Linear){.hierarchy = solver->hierarchy,
+                  .fields = solver->scratch,
+                  .staggered = solver->staggered,
+                  .bottom = linear_diffusion_bottom(solver->hierarchy, solver->nu_dt),
+                  .relax = relax,
+                  .find_residual = find_residual,
+                  .coefficients = solver,
+                  .ib_levels = solver->ib_levels};
 }
 
-// The pressure's cycles share the scratch fields, and need zeros beyond open faces.
+// The pressure solver shares the scratch fields, and needs zeros in the ghost cells of open faces.
 static void clear_scratch(const Linear *linear) {
   for (int n = 0; n <= linear->bottom; n++)
     level_clear_open_ghosts(linear->hierarchy->levels[n], linear->fields[n].solution);

@@ -1,23 +1,25 @@
-// Solves the equation in kernels/momentum/diffusion.h. Corrections come from red-black relaxation
-// in single precision, with as many coarser levels as the stiffness calls for.
+// The multigrid solver for implicit diffusion of one velocity component, a Helmholtz equation:
+//
+//   x - nu_dt lap(x) = rhs
+//
+// kernels/momentum/diffusion.h has its immersed-boundary form. Corrections come from red-black
+// Gauss-Seidel in single precision, on as many levels as the diffusion number calls for.
 #pragma once
 
 #include "multigrid/linear.h"
 
 typedef struct {
   const Hierarchy *hierarchy;
-  const LinearFields *scratch; // single, on every level
-  int staggered;
-  double nu_dt;
+  const LinearFields *scratch;  // in single precision, on every level
+  int staggered;                // the component's axis
+  double nu_dt;                 // viscosity x time step x the implicit weight
   const IBHierarchy *ib_levels; // or NULL
-  double wall_nu_dt;
+  double wall_nu_dt;            // multiplies the wall coefficient
 } DiffusionSolver;
 
-// Improves `solution`, whose halo and wall values must be current and stay so, until the largest
-// residual has fallen by the factor `reduction`, or to what rounding leaves. Collective, and
-// false as linear_improve is.
+// Solves by linear_improve, whose contract applies. Collective.
 bool diffusion_solve(const DiffusionSolver *solver, Field solution, Field rhs, double reduction);
 
-// The largest magnitude of the solution for a `rhs` in single precision, with walls at rest,
-// after one cycle. Collective.
+// Returns max |x| after one cycle from zero, for walls at rest and a `rhs` in single precision.
+// Collective.
 double diffusion_largest_response(const DiffusionSolver *solver, Field rhs);

@@ -2,11 +2,11 @@
 
 #include "kernels/multigrid/fused.h"
 
-// A smaller level that every rank has would be nearly all margin.
-enum { LEAST_CELLS = 1500 };
+// On a replicated level with fewer cells, the tiles' overlap would be nearly all of the work.
+enum { MIN_CELLS = 1500 };
 
-// Around an odd periodic axis, the colours of a tile's margin would be wrong. And a GPU's launch
-// cannot count the tiles of a very long one.
+// On a periodic axis with an odd cell count, the colours in a tile's overlap would be wrong. On a
+// very long axis, the tiles would be too many for one GPU launch.
 static bool can_be_tiled(const Grid *grid) {
   for (const GridAxis *axis = grid->axis; axis < grid->axis + AXES; axis++)
     if ((axis->periodic && axis->cells % 2 && !axis_is_flat(axis)) || axis->cells > 1000000)
@@ -41,7 +41,7 @@ static Status describe_axis(FusedSmoother *smoother, int axis, Error *error) {
 Status fused_smoother_create(FusedSmoother *smoother, const Level *level, double over_relaxation,
                              Arena *arena, Error *error) {
   *smoother = (FusedSmoother){0};
-  if ((level->shape.replicated && box_cells(level->owned) < LEAST_CELLS) ||
+  if ((level->shape.replicated && box_cells(level->owned) < MIN_CELLS) ||
       !can_be_tiled(&level->shape.grid))
     return STATUS_OK;
   smoother->level = level;

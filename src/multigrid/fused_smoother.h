@@ -1,12 +1,13 @@
-// Runs kernels/multigrid/fused.h on one level, and keeps its tables and aprons.
+// The fused pressure smoother of one level: two red-black SOR sweeps in one pass over memory (see
+// kernels/multigrid/fused.h). It exchanges one deep halo in place of four shallow ones.
 #pragma once
 
 #include "grid/level.h"
 #include "kernels/multigrid/types.h"
 
 typedef struct {
-  const Level *level; // NULL if the level cannot be smoothed in one pass
-  Smoothing args;     // but for the level's fields
+  const Level *level; // NULL if the fused smoother does not suit the level
+  Smoothing args;     // the kernel's arguments, without the level's fields
   Exchange *deep_halos;
 } FusedSmoother;
 
@@ -14,11 +15,13 @@ typedef struct {
 Status fused_smoother_create(FusedSmoother *smoother, const Level *level, double over_relaxation,
                              Arena *arena, Error *error);
 
-// The rest are collective. They read no halo, and leave those of their results stale.
+// The three passes below are collective. They do not read the fields' own halos, and leave the
+// halos of their results stale.
 
+// Pre-smoothing: smooths from a zero guess into `to`, and stores the residual.
 void fused_smoother_start(const FusedSmoother *smoother, Field defect, Field to, Field residual);
 
-// The defect must be that of the last fused_smoother_start. The second returns the largest
-// residual.
+// Post-smoothing. They reuse the defect's deep halo, so `defect` must be unchanged since
+// fused_smoother_start. fused_smoother_finish also returns max |residual|.
 void fused_smoother_continue(const FusedSmoother *smoother, Field defect, Field from, Field to);
 double fused_smoother_finish(const FusedSmoother *smoother, Field defect, Field from, Field to);

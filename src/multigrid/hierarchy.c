@@ -2,14 +2,14 @@
 
 #include <math.h>
 
-// A level this small costs less to compute everywhere than to share.
+// A level this small is replicated: computing it on every rank costs less than communicating.
 enum { REPLICATED_CELLS = SMALL_CELLS };
 
-// The first level joins cells that together are up to this many times the thinnest one's width.
+// The width limit of the first coarse level (see coarsening.h), in units of the thinnest cell.
 static const double FIRST_LIMIT = 4;
 
-// A level must have at most this part of the cells of the one above, or the limit doubles again.
-static const double LEAST_SHRINKING = 0.8;
+// A level may keep at most this fraction of the finer level's cells; otherwise the limit doubles.
+static const double MAX_KEPT_FRACTION = 0.8;
 
 static double thinnest_cell(const Grid *grid) {
   double thinnest = INFINITY;
@@ -18,16 +18,16 @@ static double thinnest_cell(const Grid *grid) {
   return thinnest;
 }
 
-static Status coarsen_grid(AxisCoarsening coarsenings[AXES], const Grid *fine, double *widest,
+static Status coarsen_grid(AxisCoarsening coarsenings[AXES], const Grid *fine, double *max_width,
                            Arena *arena, Error *error) {
   double kept = 1;
-  while (kept > LEAST_SHRINKING) {
+  while (kept > MAX_KEPT_FRACTION) {
     kept = 1;
     for (int axis = 0; axis < AXES; axis++) {
-      TRY(coarsen_axis(&coarsenings[axis], &fine->axis[axis], *widest, arena, error));
+      TRY(coarsen_axis(&coarsenings[axis], &fine->axis[axis], *max_width, arena, error));
       kept *= (double)coarsenings[axis].coarse.cells / (double)fine->axis[axis].cells;
     }
-    *widest *= 2;
+    *max_width *= 2;
   }
   return STATUS_OK;
 }
@@ -57,7 +57,6 @@ static Status add_level(Hierarchy *hierarchy, const AxisCoarsening coarsenings[A
   LevelShape shape;
   Level *coarse;
   GridTransfer *transfer;
-
   TRY(coarse_shape(&shape, &fine->shape, coarsenings, arena, error));
   TRY_ALLOC(arena, coarse, 1, error);
   TRY_ALLOC(arena, transfer, 1, error);
@@ -70,10 +69,10 @@ static Status add_level(Hierarchy *hierarchy, const AxisCoarsening coarsenings[A
 
 Status hierarchy_create(Hierarchy *hierarchy, const Level *finest, Arena *arena, Error *error) {
   *hierarchy = (Hierarchy){.count = 1, .levels = {finest}};
-  double widest = FIRST_LIMIT * thinnest_cell(&finest->shape.grid);
+  double max_width = FIRST_LIMIT * thinnest_cell(&finest->shape.grid);
   for (int n = 0; n + 1 < MAX_LEVELS && hierarchy_cells(hierarchy, n) > 1; n++) {
     AxisCoarsening next[AXES] = {0};
-    TRY(coarsen_grid(next, &hierarchy->levels[n]->shape.grid, &widest, arena, error));
+    TRY(coarsen_grid(next, &hierarchy->levels[n]->shape.grid, &max_width, arena, error));
     if (next[0].coarse.cells * next[1].coarse.cells * next[2].coarse.cells == 1) break;
     TRY(add_level(hierarchy, next, arena, error));
   }

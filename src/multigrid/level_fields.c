@@ -13,3 +13,8 @@ void linear_clear(const Hierarchy *hierarchy, const LinearFields *fields) {
     level_fill(hierarchy->levels[n],
                (Field[]){fields[n].rhs, fields[n].solution, fields[n].residual}, 3, 0);
 }
+
+void prolongation_weights_create(const Hierarchy *hierarchy, Field weights[MAX_LEVELS]) {
+  for (int n = 0; n + 1 < hierarchy->count; n++)
+    level_cleared_fields(hierarchy->levels[n], PRECISION_SINGLE, &weights[n], 1);
+}

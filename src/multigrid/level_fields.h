@@ -1,4 +1,4 @@
-// The work fields of a linear multigrid solver, one set for each level.
+// The fields that multigrid keeps on every level: work fields and prolongation weights.
 #pragma once
 
 #include "multigrid/hierarchy.h"
@@ -14,3 +14,16 @@ LinearFields linear_fields(const Level *level, Precision precision);
 
 // Sets the fields of all levels to zero, ghost cells included. Not collective.
 void linear_clear(const Hierarchy *hierarchy, const LinearFields *fields);
+
+// Next to solids, a prolongation P must use only the active coarse cells, since the others hold
+// zero. Its result is therefore multiplied by the weight
+//
+//   w = 1 / P(mask) in active fine cells, and 0 elsewhere,
+//
+// where the mask is 1 in active coarse cells and in ghost cells with a Dirichlet condition. This
+// function allocates w, in single precision, on every level but the coarsest.
+void prolongation_weights_create(const Hierarchy *hierarchy, Field weights[MAX_LEVELS]);
+
+// A coarse wall coefficient is fitted to a test profile: a field of ones after this many sweeps of
+// the fine operator. They spread its boundary layer over about one coarse cell.
+enum { PROFILE_SWEEPS = 4 };

@@ -2,7 +2,7 @@
 
 #include "kernels/fields/table.h"
 
-enum { PATIENCE = 2 }; // cycles that fail to improve on the best residual
+enum { MAX_STALLS = 2 }; // the cycles without progress after which refinement stops
 
 int linear_diffusion_bottom(const Hierarchy *hierarchy, double nu_dt) {
   int n = 0;
@@ -27,7 +27,7 @@ void linear_descend(const Linear *linear, int level, bool from_zero) {
   const GridTransfer *transfer = linear->hierarchy->transfers[level];
   const LinearFields *fine = &linear->fields[level], *coarse = fine + 1;
   const Phase outer = linear_enter(linear->hierarchy, level);
-  // Otherwise the last cycle has just smoothed it, and only among obstacles does more pay.
+  // A guess other than zero has just been post-smoothed. More sweeps help only if there are solids.
   if (from_zero || linear->ib_levels) linear_smooth(linear, level, CYCLE_SWEEPS, from_zero);
   linear->find_residual(linear, level);
   transfer_restrict(transfer, fine->residual, coarse->rhs, linear->staggered);
@@ -38,9 +38,9 @@ void linear_ascend(const Linear *linear, int level) {
   const GridTransfer *transfer = linear->hierarchy->transfers[level];
   const LinearFields *fine = &linear->fields[level], *coarse = fine + 1;
   const Phase outer = linear_enter(linear->hierarchy, level);
-  if (linear->walled_weights)
+  if (linear->scalar_weights)
     transfer_add_scalar(transfer, coarse->solution, fine->solution, 1,
-                        &linear->walled_weights[level]);
+                        &linear->scalar_weights[level]);
   else
     transfer_add_correction(transfer, coarse->solution, fine->solution, linear->staggered, 1,
                             ib_hierarchy_weight(linear->ib_levels, level, linear->staggered));
@@ -59,7 +59,7 @@ void linear_cycle(const Linear *linear, int level, bool from_zero) {
   for (int n = linear->bottom - 1; n >= level; n--) linear_ascend(linear, n);
 }
 
-// Whether single precision has no digits left for a correction after this one.
+// Whether any further correction would be lost in the rounding of a single-precision solution.
 static bool is_last_correction(const Level *level, Field correction, Field solution) {
   return solution.precision == PRECISION_SINGLE &&
          level_largest(level, correction) <= 2e-6 * level_largest(level, solution);
@@ -73,7 +73,7 @@ bool linear_improve(const Linear *linear, DefectFinder *find_defect, Field solut
   find_defect(linear, solution, rhs);
   const double first = level_largest(level, linear->fields->rhs);
   double best = first;
-  for (int failures = 0; best > reduction * first && failures < PATIENCE;) {
+  for (int stalls = 0; best > reduction * first && stalls < MAX_STALLS;) {
     linear_cycle(linear, 0, true);
     launch_add_single(level->device, sweep,
                       &(Copy){.from = linear->fields->solution, .to = solution});
@@ -81,7 +81,7 @@ bool linear_improve(const Linear *linear, DefectFinder *find_defect, Field solut
     if (is_last_correction(level, linear->fields->solution, solution)) break;
     find_defect(linear, solution, rhs);
     const double residual = level_largest(level, linear->fields->rhs);
-    failures += !(residual < 0.99 * best);
+    stalls += !(residual < 0.99 * best);
     best = fmin(best, residual);
   }
   return isfinite(first);

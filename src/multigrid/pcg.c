@@ -3,7 +3,7 @@
 #include "kernels/fields/table.h"
 #include "kernels/multigrid/table.h"
 
-enum { MOST_ITERATIONS = 20 };
+enum { MAX_ITERATIONS = 20 };
 
 static Reduction products_with(const Pcg *pcg, Field test) {
   const Level *level = pcg->solver->hierarchy->levels[pcg->depth];
@@ -13,54 +13,55 @@ static Reduction products_with(const Pcg *pcg, Field test) {
                                   level->device, pressure_sweep(pcg->solver, pcg->depth), &args));
 }
 
-//   z = cycle(r),   d = z - mean(z) - (z . lap(d)) / (d . lap(d)) d
-//   step = (d . r) / (d . lap(d))
 double pcg_advance(Pcg *pcg) {
   const Level *level = pcg->solver->hierarchy->levels[pcg->depth];
-  const Field guess = pcg->solver->fields[pcg->depth].solution, direction = pcg->direction;
+  const Field preconditioned = pcg->solver->fields[pcg->depth].solution, direction = pcg->direction;
   if (pcg->curvature == 0) level_fill(level, &direction, 1, 0);
   pressure_cycle(pcg->solver, pcg->depth);
-  const Reduction overlap = products_with(pcg, guess);
-  const double kept =
-      pcg->curvature == 0 ? 0 : -reduction_sum(&overlap, PRODUCT_OPERATOR) / pcg->curvature;
+  const Reduction with_z = products_with(pcg, preconditioned);
+  const double beta =
+      pcg->curvature == 0 ? 0 : -reduction_sum(&with_z, PRODUCT_OPERATOR) / pcg->curvature;
   const double mean = level_is_open(level) || pcg->solver->has_d_coeff
                           ? 0
-                          : reduction_sum(&overlap, PRODUCT_ONE) / grid_volume(&level->shape.grid);
-  launch_blend(
-      level->device, level_sweep(level, direction.precision),
-      &(Blend){
-          .from = {guess, direction}, .weights = {1, kept}, .constant = -mean, .to = direction});
+                          : reduction_sum(&with_z, PRODUCT_ONE) / grid_volume(&level->shape.grid);
+  launch_blend(level->device, level_sweep(level, direction.precision),
+               &(Blend){.from = {preconditioned, direction},
+                        .weights = {1, beta},
+                        .constant = -mean,
+                        .to = direction});
   level_exchange(level, &direction, 1, 1);
-  const Reduction along = products_with(pcg, direction);
-  pcg->curvature = reduction_sum(&along, PRODUCT_OPERATOR);
-  return pcg->curvature == 0 ? 0 : reduction_sum(&along, PRODUCT_DEFECT) / pcg->curvature;
+  const Reduction with_d = products_with(pcg, direction);
+  pcg->curvature = reduction_sum(&with_d, PRODUCT_OPERATOR);
+  return pcg->curvature == 0 ? 0 : reduction_sum(&with_d, PRODUCT_DEFECT) / pcg->curvature;
 }
 
-// A step lowers the energy of the error by step^2 |d . lap(d)|.
+// A step lowers the squared energy norm of the error by step^2 |(d, A d)|. The last step's gain
+// estimates the error that is left, and the sum of all gains estimates the initial error.
 void pcg_solve(const PressureSolver *solver, int depth, const Field scratch[PCG_SCRATCH],
                double reduction) {
   const Level *level = solver->hierarchy->levels[depth];
   const LinearFields *fields = &solver->fields[depth];
   const Sweep stored = with_box(level_sweep(level, fields->rhs.precision), level->layout.stored);
-  Pcg pcg = {solver, scratch[0], .depth = depth};
+  Pcg pcg = {.solver = solver, .direction = scratch[0], .depth = depth};
   PressureResidual residual = {.equation = pressure_equation(solver, depth),
                                .residual = fields->rhs};
   const Field rhs = residual.equation.defect = scratch[1];
-  const Field solved = residual.equation.correction = scratch[2];
+  const Field solution = residual.equation.correction = scratch[2];
   level_copy(level, &fields->rhs, &rhs, 1);
-  level_fill(level, &solved, 1, 0);
+  level_fill(level, &solution, 1, 0);
   double gained = 0;
-  for (int count = 0; count < MOST_ITERATIONS; count++) {
+  for (int count = 0; count < MAX_ITERATIONS; count++) {
     const double step = pcg_advance(&pcg);
     const double gain = step * step * fabs(pcg.curvature);
-    launch_blend(
-        level->device, stored,
-        &(Blend){
-            .from = {solved, pcg.direction}, .weights = {1, step}, .constant = 0, .to = solved});
+    launch_blend(level->device, stored,
+                 &(Blend){.from = {solution, pcg.direction},
+                          .weights = {1, step},
+                          .constant = 0,
+                          .to = solution});
     gained += gain;
     if (!(gain > reduction * reduction * gained)) break;
     launch_pressure_residual(level->device, pressure_sweep(solver, depth), &residual);
   }
-  level_copy(level, &solved, &fields->solution, 1);
+  level_copy(level, &solution, &fields->solution, 1);
   level_copy(level, &rhs, &fields->rhs, 1);
 }

@@ -1,25 +1,30 @@
-// Conjugate gradients for lap(x) = b, preconditioned by a V-cycle. It is the flexible form, which
-// does not need the cycle to be symmetric. The caller keeps x, and recomputes the true residual
-// b - lap(x) for every iteration, so that rounding cannot build up unseen.
+// Flexible preconditioned conjugate gradients (Notay 2000) for the pressure equation A x = b. The
+// preconditioner is one V-cycle, which the flexible form allows to be unsymmetric. With inner
+// products weighted by cell volume, an iteration is
+//
+//   z = cycle(r),   d = z - (z, A d) / (d, A d) d,   x += (d, r) / (d, A d) d
+//
+// For the Laplacian of a closed domain, the mean of z is removed too. The caller keeps x, and
+// recomputes r = b - A x in every iteration, so that rounding errors cannot build up unseen.
 #pragma once
 
 #include "multigrid/pressure.h"
 
 typedef struct {
   const PressureSolver *solver;
-  Field direction;  // in the solver's precision, and finite beyond walls
-  double curvature; // of the last direction; 0 at the start
-  int depth;        // of the level in the hierarchy
+  Field direction;  // d, in the solver's precision; its ghost cells must be finite
+  double curvature; // (d, A d) of the last direction; 0 at the start
+  int depth;        // the level of the hierarchy on which it solves
 } Pcg;
 
-// With the residual in the `rhs` of the level: makes a new direction, with its
-// halo, and returns the multiple of it that x is to take. Collective.
+// Takes r from the level's `rhs`, makes the next direction d with a current halo, and returns the
+// step length (d, r) / (d, A d). Collective.
 double pcg_advance(Pcg *pcg);
 
 enum { PCG_SCRATCH = 3 };
 
-// Takes the place of pressure_cycle where that is too weak: behind a small opening, or among thin
-// walls, which coarse grids misjudge. It iterates until the energy of the error has about fallen by
-// the square of `reduction`. The scratch fields are of that level. Collective.
+// Replaces pressure_cycle where one cycle is too weak: behind a small opening or among thin walls,
+// which coarse grids represent badly. It iterates until the energy norm of the error has fallen by
+// about the factor `reduction`. The scratch fields belong to level `depth`. Collective.
 void pcg_solve(const PressureSolver *solver, int depth, const Field scratch[PCG_SCRATCH],
                double reduction);

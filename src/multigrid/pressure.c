@@ -3,9 +3,10 @@
 #include "kernels/multigrid/fused.h"
 #include "kernels/multigrid/table.h"
 
+// Red-black Gauss-Seidel smooths better with a little over-relaxation (Yavneh 1996).
 static const double OVER_RELAXATION = 1.15;
 
-static SmallLevel describe_small(const PressureSolver *solver, int n) {
+static SmallLevel describe_small_level(const PressureSolver *solver, int n) {
   const Hierarchy *hierarchy = solver->hierarchy;
   const LinearFields *fields = &solver->fields[n];
   const bool is_bottom = n + 1 == hierarchy->count;
@@ -31,7 +32,7 @@ static void describe_small_levels(PressureSolver *solver, Precision precision) {
     solver->first_small--;
   SmallLevel levels[MOST_SMALL_LEVELS];
   const int count = hierarchy->count - solver->first_small;
-  for (int n = 0; n < count; n++) levels[n] = describe_small(solver, solver->first_small + n);
+  for (int n = 0; n < count; n++) levels[n] = describe_small_level(solver, solver->first_small + n);
   solver->small_levels = device_clone(device, levels, count * (int64_t)sizeof *levels);
 }
 
@@ -110,14 +111,14 @@ static void find_residual(const Linear *linear, int n) {
 }
 
 static Linear linear_of(const PressureSolver *solver) {
-  return (Linear){solver->hierarchy,
-                  solver->fields,
-                  NO_AXIS,
-                  solver->hierarchy->count - 1,
-                  relax,
-                  find_residual,
-                  solver,
-                  solver->ib_levels,
+  return (Linear){.hierarchy = solver->hierarchy,
+                  .fields = solver->fields,
+                  .staggered = NO_AXIS,
+                  .bottom = solver->hierarchy->count - 1,
+                  .relax = relax,
+                  .find_residual = find_residual,
+                  .coefficients = solver,
+                  .ib_levels = solver->ib_levels,
                   .bottom_sweeps = solver->bottom_sweeps};
 }
 
@@ -135,7 +136,7 @@ static void restrict_d_coeff(const PressureSolver *solver, int n) {
   level_exchange(transfer->coarse, coarse, AXES, 1);
 }
 
-static double worst_residual(const PressureSolver *solver) {
+static double max_residual(const PressureSolver *solver) {
   const Level *level = solver->hierarchy->levels[0];
   const PressureEquation equation = pressure_equation(solver, 0);
   const Reduction reduced = level_combine(
@@ -143,13 +144,13 @@ static double worst_residual(const PressureSolver *solver) {
   return reduction_maximum(&reduced, 0);
 }
 
-static bool has_smoother(const PressureSolver *solver, int n) {
+static bool has_fused_smoother(const PressureSolver *solver, int n) {
   return solver->smoothers && solver->smoothers[n].level;
 }
 
-// A pass cannot write the field that it reads. So from here until the ascent, the level's
-// correction and its residual have each other's fields.
-static void descend_at_once(const PressureSolver *solver, int n) {
+// linear_descend with the fused smoother, which cannot work in place. Until ascend_fused, the
+// level's correction is therefore stored in `residual`, and its residual in `solution`.
+static void descend_fused(const PressureSolver *solver, int n) {
   const GridTransfer *transfer = solver->hierarchy->transfers[n];
   const LinearFields *fields = &solver->fields[n];
   const Phase outer = linear_enter(solver->hierarchy, n);
@@ -158,59 +159,64 @@ static void descend_at_once(const PressureSolver *solver, int n) {
   device_leave(transfer->fine->device, outer);
 }
 
-// Only on the finest level does it find the largest residual. It renews only a halo that the level
-// above needs.
-static double ascend_at_once(const PressureSolver *solver, int n, bool from_zero) {
+// linear_ascend with the fused smoother. It returns max |residual| on the finest level, and 0 on
+// the others. It exchanges the halo only if the prolongation to the next finer level needs it.
+static double ascend_fused(const PressureSolver *solver, int n, bool from_zero) {
   const GridTransfer *transfer = solver->hierarchy->transfers[n];
   const LinearFields *fields = &solver->fields[n];
   const Field correction = fields->residual;
   const Phase outer = linear_enter(solver->hierarchy, n);
   transfer_correct_into(transfer, fields[1].solution, from_zero ? correction : fields->solution,
                         correction);
-  double worst = 0;
+  double largest = 0;
   if (n == 0)
-    worst = fused_smoother_finish(&solver->smoothers[n], fields->rhs, correction, fields->solution);
+    largest =
+        fused_smoother_finish(&solver->smoothers[n], fields->rhs, correction, fields->solution);
   else
     fused_smoother_continue(&solver->smoothers[n], fields->rhs, correction, fields->solution);
   if (n > 0 && !(level_is_unsplit(transfer->fine, 0) && level_is_unsplit(transfer->fine, 1) &&
                  level_is_unsplit(transfer->fine, 2)))
     level_exchange(transfer->fine, &fields->solution, 1, 1);
   device_leave(transfer->fine->device, outer);
-  return worst;
+  return largest;
 }
 
-// Returns what ascend_at_once does for the first level, or 0.
+// The GPU's V-cycle from level `top` down, in one launch.
+static void cycle_small_levels(const PressureSolver *solver, int top, bool needs_halo) {
+  const Hierarchy *hierarchy = solver->hierarchy;
+  Device *device = hierarchy->levels[0]->device;
+  const Phase outer = linear_enter(hierarchy, top);
+  launch_small_cycle(device, pressure_sweep(solver, top),
+                     &(SmallCycle){.levels = solver->small_levels + (top - solver->first_small),
+                                   .count = hierarchy->count - top,
+                                   .sweeps = CYCLE_SWEEPS,
+                                   .bottom_sweeps = solver->bottom_sweeps});
+  if (needs_halo) level_exchange(hierarchy->levels[top], &solver->fields[top].solution, 1, 1);
+  device_leave(device, outer);
+}
+
+// A V-cycle from level `first`. It returns the result of ascend_fused on that level, or 0.
 static double run_cycle(const PressureSolver *solver, int first, bool from_zero) {
   const Linear linear = linear_of(solver);
   const int turn = (int)max_int(min_int(solver->first_small, linear.bottom), first);
   for (int n = first; n < turn; n++) {
-    if (has_smoother(solver, n) && (from_zero || n > first))
-      descend_at_once(solver, n);
+    if (has_fused_smoother(solver, n) && (from_zero || n > first))
+      descend_fused(solver, n);
     else
       linear_descend(&linear, n, from_zero || n > first);
   }
-  if (turn >= solver->first_small) {
-    Device *device = solver->hierarchy->levels[0]->device;
-    const Phase outer = linear_enter(solver->hierarchy, turn);
-    launch_small_cycle(device, pressure_sweep(solver, turn),
-                       &(SmallCycle){.levels = solver->small_levels + (turn - solver->first_small),
-                                     .count = solver->hierarchy->count - turn,
-                                     .sweeps = CYCLE_SWEEPS,
-                                     .bottom_sweeps = solver->bottom_sweeps});
-    if (turn == first)
-      level_exchange(solver->hierarchy->levels[turn], &solver->fields[turn].solution, 1, 1);
-    device_leave(device, outer);
-  } else {
+  if (turn >= solver->first_small)
+    cycle_small_levels(solver, turn, turn == first);
+  else
     linear_cycle(&linear, turn, from_zero || turn > first);
-  }
-  double worst = 0;
+  double largest = 0;
   for (int n = turn - 1; n >= first; n--) {
-    if (has_smoother(solver, n))
-      worst = ascend_at_once(solver, n, from_zero || n > first);
+    if (has_fused_smoother(solver, n))
+      largest = ascend_fused(solver, n, from_zero || n > first);
     else
       linear_ascend(&linear, n);
   }
-  return worst;
+  return largest;
 }
 
 void pressure_cycle(const PressureSolver *solver, int level) {
@@ -221,11 +227,11 @@ void pressure_cycle(const PressureSolver *solver, int level) {
 
 double pressure_improve(const PressureSolver *solver, bool from_zero) {
   if (!from_zero) pressure_fill_ghosts(solver);
-  const double worst = run_cycle(solver, 0, from_zero);
-  return has_smoother(solver, 0) ? worst : worst_residual(solver);
+  const double largest = run_cycle(solver, 0, from_zero);
+  return has_fused_smoother(solver, 0) ? largest : max_residual(solver);
 }
 
 void pressure_fill_ghosts(const PressureSolver *solver) {
-  if (has_smoother(solver, 0))
+  if (has_fused_smoother(solver, 0))
     level_exchange(solver->hierarchy->levels[0], &solver->fields->solution, 1, 1);
 }

@@ -1,5 +1,10 @@
-// Red-black relaxation and multigrid for the equation in kernels/multigrid/pressure.h, on any level
-// of a hierarchy. The defect is a level's `rhs`, and the correction its `solution`.
+// The multigrid solver for the pressure correction p, on any level of a hierarchy:
+//
+//   div(d grad(p)) = defect
+//
+// The normal gradient is zero on walls, and p = 0 on open faces. The defect is a level's `rhs`, and
+// p is its `solution`. The face coefficient d is SIMPLEC's if has_d_coeff is set, and the caller
+// then fills it. Otherwise d is the IBHierarchy's conductance, or 1 without solids.
 #pragma once
 
 #include "multigrid/fused_smoother.h"
@@ -9,38 +14,43 @@ typedef struct {
   const Hierarchy *hierarchy;
   LinearFields fields[MAX_LEVELS];
   const IBHierarchy *ib_levels; // or NULL
-  bool has_d_coeff;             // of its own, which its user fills; if not, any blockage gives it
+  bool has_d_coeff;
   Field d_coeff[MAX_LEVELS][AXES];
   RegularRows regular_rows[MAX_LEVELS];
-  const SmallLevel *small_levels; // on a GPU, from first_small on; else that is past the last level
+  // A GPU runs the levels from first_small on in one launch. On a CPU, first_small is their count.
+  const SmallLevel *small_levels;
   int first_small;
   int bottom_sweeps;
-  const FusedSmoother *smoothers; // for each level, or NULL
+  const FusedSmoother *smoothers; // one for each level, or NULL
 } PressureSolver;
 
-// `finest` lends the first level its fields, which must be finite beyond walls, or is NULL.
+// If `finest` is not NULL, the finest level borrows its fields, whose ghost cells must be finite.
 void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
                             const IBHierarchy *ib_levels, Precision precision, bool has_d_coeff,
                             const LinearFields *finest);
 
-// Lets pressure_improve smooth in one pass where it can, which changes no bit. Not collective.
+// Makes the cycles use the fused smoother on all levels that allow it, if d = 1. The results are
+// bitwise unchanged. Not collective.
 Status pressure_solver_add_fused_smoothers(PressureSolver *solver, Arena *arena, Error *error);
 
-// For a mobility that no longer changes. Not collective either.
+// Finds the rows of cells in which d = 1, where kernels need not load it. Call it once d is final.
+// Not collective.
 void pressure_solver_find_regular_rows(PressureSolver *solver);
 
 PressureEquation pressure_equation(const PressureSolver *solver, int level);
 Sweep pressure_sweep(const PressureSolver *solver, int level);
 
-// The rest are collective. They need the mobility's halo, and leave the correction's current.
+// The functions below are collective. They need a current halo of d, and leave the halo of p
+// current.
 
-// From a correction of zero.
+// Red-black SOR sweeps from p = 0.
 void pressure_relax(const PressureSolver *solver, int level, int sweeps);
 
-// One V-cycle from zero, which overwrites the equations of all coarser levels.
+// One V-cycle from p = 0, which overwrites the equations of all coarser levels.
 void pressure_cycle(const PressureSolver *solver, int level);
 
-// The first is a cycle from the finest level, which returns the largest residual there. Unless it
-// is from zero, the defect must be that of the call before. The halo may wait for the second.
+// One V-cycle from the finest level, which returns max |residual| there. Unless `from_zero` is set,
+// the defect must be unchanged since the previous call. It may leave the halo of p stale: call
+// pressure_fill_ghosts after the last cycle.
 double pressure_improve(const PressureSolver *solver, bool from_zero);
 void pressure_fill_ghosts(const PressureSolver *solver);

@@ -1,5 +1,11 @@
-// A scalar's medium on every level, and the solver for the equation in
-// kernels/scalar/linear_system.h. As with the blockage, a coarse level follows from the one above.
+// A scalar's coefficients on every multigrid level, and the solver for its linearised equation
+// (kernels/scalar/linear_system.h). A coarse level is derived from the next finer one.
+//
+// On a boundary face, the conductance also encodes the type of condition: 0 is Neumann, a value
+// above CONDUCTING is Dirichlet, and the negligible CARRIED_ONLY marks an outlet whose value is
+// convected in but does not diffuse. Restriction averages over area, and the two magnitudes are so
+// far apart that a coarse face keeps the strongest type among its children without a field of
+// flags.
 #pragma once
 
 #include "kernels/scalar/types.h"
@@ -8,10 +14,10 @@
 typedef struct {
   const Hierarchy *hierarchy;
   ScalarCoefficients levels[MAX_LEVELS];
-  Field weights[MAX_LEVELS]; // make up for the cells that an interpolation must not use
+  Field weights[MAX_LEVELS]; // see prolongation_weights_create
 } ScalarLevels;
 
-// Takes the memory. Not collective, as the rest are.
+// Allocates the coarse levels. Only the two create functions in this header are not collective.
 void scalar_mg_create(ScalarLevels *scalar_levels, const Hierarchy *hierarchy,
                       const ScalarCoefficients *finest);
 
@@ -41,37 +47,40 @@ void scalar_mg_coarsen(const ScalarLevels *scalar_levels, const LinearFields *sc
 void scalar_mg_update_coefficients(const ScalarLevels *scalar_levels, const LinearFields *scratch,
                                    double diffusivity);
 
-// A medium whose coarse faces also conduct by the flow that crosses them both ways.
+// Coefficients whose coarse conductances include subgrid mixing: the exchange by fine-level flow
+// that crosses a coarse face in both directions (SubgridMixing in
+// kernels/multigrid/coarse_scalar.h).
 typedef struct {
   ScalarLevels scalar_levels;
-  Field gross[MAX_LEVELS][AXES], conductance[MAX_LEVELS][AXES];
+  Field gross[MAX_LEVELS][AXES]; // the mean of |u| over each face
+  Field conductance[MAX_LEVELS][AXES];
 } MixingLevels;
 
-// Takes the memory. Not collective.
-void scalar_mg_create_mixing(MixingLevels *stirred, const Hierarchy *hierarchy);
+void scalar_mg_create_mixing(MixingLevels *mixing, const Hierarchy *hierarchy);
 
-// Makes it a copy of `scalar_levels` that is stirred on the levels below `top`. The velocity is
-// single, and so is `scratch`, which is of that level.
-void scalar_mg_add_mixing(MixingLevels *stirred, const ScalarLevels *scalar_levels,
+// Makes `mixing` a copy of `scalar_levels` with subgrid mixing on the levels coarser than `top`.
+// The velocity and `scratch`, a field of level `top`, are in single precision.
+void scalar_mg_add_mixing(MixingLevels *mixing, const ScalarLevels *scalar_levels,
                           const Field (*velocity)[AXES], int top, Field scratch,
                           double diffusivity);
 
 typedef struct {
   const ScalarLevels *scalar_levels;
-  const LinearFields *fields;    // single, on every level, and zero beyond the box
-  const Field (*velocity)[AXES]; // the same, or NULL for none
-  ScalarSystem weights;          // without fields, but for the region
-  int regions;                   // for scalar_mg_improve
+  const LinearFields *fields;    // in single precision on every level, with zero ghost cells
+  const Field (*velocity)[AXES]; // in single precision on every level, or NULL for no convection
+  ScalarSystem weights;          // the equation's constants and its `region`; no other fields
+  int regions;                   // the number of connected regions of fluid
 } ScalarMg;
 
+// The kernels' arguments on one level.
 ScalarSystem scalar_mg_system(const ScalarMg *solver, int level);
 
-// Valid as long as the solver is.
+// The result points to `solver`, and must not outlive it.
 Linear scalar_mg_linear(const ScalarMg *solver);
 
-// The largest magnitude of the solution, after one cycle, of an equation without a velocity. Its
-// right side is that of the finest level's fields.
+// Returns max |x| after one cycle from zero, for an equation without convection whose right-hand
+// side is in the finest level's `rhs`.
 double scalar_mg_largest_response(const ScalarMg *solver);
 
-// As linear_improve, for an equation without a velocity.
+// linear_improve, for an equation without convection.
 bool scalar_mg_improve(const ScalarMg *solver, Field solution, Field rhs, double reduction);

@@ -2,7 +2,8 @@
 
 #include "kernels/multigrid/table.h"
 
-// Global indices of the source. Taps that are not needed have no weight and repeat the first.
+// The source points of one target point, as global indices, and their weights. An unused tap has
+// zero weight and repeats the first index.
 typedef struct {
   int64_t at[MAX_TAPS];
   double weight[MAX_TAPS];
@@ -20,36 +21,37 @@ static Stencil two_taps(int64_t near, int64_t far, double far_weight) {
   return (Stencil){{near, far, near}, {1 - far_weight, far_weight}};
 }
 
-static int64_t children(const AxisPair *pair, int64_t coarse_cell) {
+static int64_t child_count(const AxisPair *pair, int64_t coarse_cell) {
   const int64_t inside = axis_wrap(&pair->coarsening->coarse, coarse_cell);
   return pair->coarsening->first_child[inside + 1] - pair->coarsening->first_child[inside];
 }
 
-static bool is_beyond(const GridAxis *axis, int64_t cell) {
+static bool is_ghost(const GridAxis *axis, int64_t cell) {
   return !axis->periodic && (cell < 0 || cell >= axis->cells);
 }
 
-static Stencil down_cells(const AxisPair *pair, int64_t cell) {
-  if (is_beyond(&pair->coarsening->coarse, cell))
+static Stencil restrict_cells(const AxisPair *pair, int64_t cell) {
+  if (is_ghost(&pair->coarsening->coarse, cell))
     return single_tap(cell < 0 ? cell : pair->fine->cells, 1);
   const int64_t first = pair->coarsening->first_child[cell];
-  if (children(pair, cell) == 1) return single_tap(first, 1);
+  if (child_count(pair, cell) == 1) return single_tap(first, 1);
   return two_taps(first, first + 1,
                   axis_width(pair->fine, first + 1) / axis_width(&pair->coarsening->coarse, cell));
 }
 
-// The transpose of linear interpolation, weighted by volume. For a fine node inside a coarse cell
-// the two weights multiply to half the width of the fine cell on its far side.
-static Stencil down_face_volumes(const AxisPair *pair, int64_t node) {
+// Full weighting: the transpose of linear interpolation, weighted by volume. For a fine node inside
+// a coarse cell, the interpolation weight times the node's volume is half the width of the fine
+// cell on its far side.
+static Stencil restrict_face_volumes(const AxisPair *pair, int64_t node) {
   const int64_t middle = pair->coarsening->first_child[node];
   const GridAxis *coarse = &pair->coarsening->coarse;
-  if ((is_beyond(coarse, node - 1) && !pair->ends->is_open[SIDE_LOW]) ||
-      (is_beyond(coarse, node) && !pair->ends->is_open[SIDE_HIGH]))
+  if ((is_ghost(coarse, node - 1) && !pair->ends->is_open[SIDE_LOW]) ||
+      (is_ghost(coarse, node) && !pair->ends->is_open[SIDE_HIGH]))
     return single_tap(middle, 0);
   const double gap = axis_gap(coarse, node);
   Stencil stencil = single_tap(middle, axis_gap(pair->fine, middle) / gap);
   for (int side = 0; side < SIDES; side++) {
-    if (is_beyond(coarse, node - 1 + side) || children(pair, node - 1 + side) == 1) continue;
+    if (is_ghost(coarse, node - 1 + side) || child_count(pair, node - 1 + side) == 1) continue;
     stencil.at[1 + side] = side == SIDE_LOW ? middle - 1 : middle + 1;
     stencil.weight[1 + side] =
         0.5 * axis_width(pair->fine, side == SIDE_LOW ? middle - 2 : middle + 1) / gap;
@@ -57,21 +59,21 @@ static Stencil down_face_volumes(const AxisPair *pair, int64_t node) {
   return stencil;
 }
 
-static Stencil up_cells(const AxisPair *pair, int64_t cell, Rule rule) {
+static Stencil prolong_cells(const AxisPair *pair, int64_t cell, TransferRule rule) {
   const GridAxis *coarse = &pair->coarsening->coarse;
   const int64_t parent = coarsening_first_from(pair->coarsening, cell + 1) - 1;
   const int side = cell == pair->coarsening->first_child[parent] ? SIDE_LOW : SIDE_HIGH;
   const int64_t neighbour = side == SIDE_LOW ? parent - 1 : parent + 1;
-  const bool is_given =
-      rule == UP_CELLS_WALLED ||
-      (rule == UP_CELLS_NO_SLIP ? pair->ends->no_slip : pair->ends->is_open)[side];
-  if (children(pair, parent) == 1 || (is_beyond(coarse, neighbour) && !is_given))
+  const bool is_dirichlet =
+      rule == PROLONG_SCALAR ||
+      (rule == PROLONG_TANGENTIAL ? pair->ends->no_slip : pair->ends->is_open)[side];
+  if (child_count(pair, parent) == 1 || (is_ghost(coarse, neighbour) && !is_dirichlet))
     return single_tap(parent, 1);
   const double sibling = axis_width(pair->fine, side == SIDE_LOW ? cell + 1 : cell - 1);
   return two_taps(parent, neighbour, 0.5 * sibling / axis_gap(coarse, parent + side));
 }
 
-static Stencil up_faces(const AxisPair *pair, int64_t node) {
+static Stencil prolong_faces(const AxisPair *pair, int64_t node) {
   if (node == pair->fine->cells) return single_tap(pair->coarsening->coarse.cells, 1);
   const int64_t parent = coarsening_first_from(pair->coarsening, node + 1) - 1;
   if (node == pair->coarsening->first_child[parent]) return single_tap(parent, 1);
@@ -79,30 +81,30 @@ static Stencil up_faces(const AxisPair *pair, int64_t node) {
                   axis_width(pair->fine, node - 1) / axis_width(&pair->coarsening->coarse, parent));
 }
 
-static Stencil stencil_of(Rule rule, const AxisPair *pair, int64_t target) {
+static Stencil stencil_of(TransferRule rule, const AxisPair *pair, int64_t target) {
   if (target < 0) return single_tap(target, 1);
   switch (rule) {
-  case DOWN_CELLS: return down_cells(pair, target);
-  case DOWN_FACES: return single_tap(pair->coarsening->first_child[target], 1);
-  case DOWN_FACE_VOLUMES: return down_face_volumes(pair, target);
-  case UP_FACES: return up_faces(pair, target);
-  default: return up_cells(pair, target, rule);
+  case RESTRICT_CELLS: return restrict_cells(pair, target);
+  case RESTRICT_FACES: return single_tap(pair->coarsening->first_child[target], 1);
+  case RESTRICT_FACE_VOLUMES: return restrict_face_volumes(pair, target);
+  case PROLONG_FACES: return prolong_faces(pair, target);
+  default: return prolong_cells(pair, target, rule);
   }
 }
 
-static bool goes_down(Rule rule) { return rule < UP_CELLS; }
+static bool is_restriction(TransferRule rule) { return rule < PROLONG_PRESSURE; }
 
-static Status create_taps(GridTransfer *transfer, Rule rule, int axis, const AxisPair *pair,
+static Status create_taps(GridTransfer *transfer, TransferRule rule, int axis, const AxisPair *pair,
                           Arena *scratch, Error *error) {
-  const Layout *from = goes_down(rule) ? &transfer->fine->layout : &transfer->coarse->layout;
-  const Layout *to = goes_down(rule) ? &transfer->coarse->layout : &transfer->fine->layout;
-  const Box targets = goes_down(rule)
+  const Layout *from = is_restriction(rule) ? &transfer->fine->layout : &transfer->coarse->layout;
+  const Layout *to = is_restriction(rule) ? &transfer->coarse->layout : &transfer->fine->layout;
+  const Box targets = is_restriction(rule)
                           ? level_points_of(transfer->coarse,
                                             level_restriction_box(transfer->coarse), WITH_BOUNDARY)
-                          : level_points(transfer->fine, rule == UP_FACES ? axis : NO_AXIS);
+                          : level_points(transfer->fine, rule == PROLONG_FACES ? axis : NO_AXIS);
   const int64_t length = layout_slots(to, axis), count = MAX_TAPS * length;
   const bool wraps =
-      !goes_down(rule) && pair->fine->periodic && level_is_unsplit(transfer->coarse, axis);
+      !is_restriction(rule) && pair->fine->periodic && level_is_unsplit(transfer->coarse, axis);
   int32_t *slots;
   double *weights;
   TRY_ALLOC(scratch, slots, count, error);
@@ -127,7 +129,7 @@ static Status create_taps(GridTransfer *transfer, Rule rule, int axis, const Axi
   return STATUS_OK;
 }
 
-static bool parts_a_family(const Partition *fine, const AxisCoarsening *coarsening, int axis) {
+static bool cut_splits_children(const Partition *fine, const AxisCoarsening *coarsening, int axis) {
   for (int part = 1; part < fine->parts[axis]; part++) {
     const int64_t cut = fine->cuts[axis][part];
     if (coarsening->first_child[coarsening_first_from(coarsening, cut)] != cut) return true;
@@ -143,20 +145,21 @@ Status transfer_create(GridTransfer *transfer, const Level *fine, const Level *c
   for (int axis = 0; axis < AXES; axis++) {
     const AxisPair pair = {&fine->shape.grid.axis[axis], &coarsenings[axis],
                            &fine->shape.ends[axis]};
-    transfer->parts_families |=
-        !fine->shape.replicated && parts_a_family(&fine->shape.partition, &coarsenings[axis], axis);
-    for (Rule rule = 0; rule < RULES && status == STATUS_OK; rule++)
+    transfer->splits_children |=
+        !fine->shape.replicated &&
+        cut_splits_children(&fine->shape.partition, &coarsenings[axis], axis);
+    for (TransferRule rule = 0; rule < TRANSFER_RULES && status == STATUS_OK; rule++)
       status = create_taps(transfer, rule, axis, &pair, &scratch, error);
   }
   arena_release(&scratch);
   return status;
 }
 
-// Uses the rule `along` on the staggered axis, and `across` on the others.
+// The rule `along` applies on the staggered axis, and `across` on the others.
 static TransferSweep plan_transfer(const GridTransfer *transfer, Transfer args, int staggered,
-                                   Rule along, Rule across, int variant) {
-  const Level *source = goes_down(across) ? transfer->fine : transfer->coarse;
-  const Level *target = goes_down(across) ? transfer->coarse : transfer->fine;
+                                   TransferRule along, TransferRule across, int variant) {
+  const Level *source = is_restriction(across) ? transfer->fine : transfer->coarse;
+  const Level *target = is_restriction(across) ? transfer->coarse : transfer->fine;
   if (!args.base.data) args.base = args.to;
   args.from_half_row = source->layout.half_row;
   for (int axis = 0; axis < AXES; axis++) {
@@ -164,34 +167,34 @@ static TransferSweep plan_transfer(const GridTransfer *transfer, Transfer args, 
     args.taps[axis] = transfer->taps[args.to.precision][axis == staggered ? along : across][axis];
   }
   const Box box = level_unknowns_of(
-      target, goes_down(across) ? level_restriction_box(target) : target->owned, staggered);
+      target, is_restriction(across) ? level_restriction_box(target) : target->owned, staggered);
   return (TransferSweep){
       .sweep = with_variant(with_box(level_sweep(target, args.to.precision), box), variant),
       .args = args};
 }
 
-static void run_transfer(const GridTransfer *transfer, Transfer args, int staggered, Rule along,
-                         Rule across, int variant) {
+static void run_transfer(const GridTransfer *transfer, Transfer args, int staggered,
+                         TransferRule along, TransferRule across, int variant) {
   const TransferSweep planned = plan_transfer(transfer, args, staggered, along, across, variant);
   launch_transfer(transfer->fine->device, planned.sweep, &planned.args);
 }
 
-void transfer_plan_small(const GridTransfer *transfer, Field coarse_right, Field coarse_unknown,
+void transfer_plan_small(const GridTransfer *transfer, Field coarse_rhs, Field coarse_solution,
                          const Field *weight, SmallLevel *fine) {
-  fine->down = plan_transfer(transfer, (Transfer){.from = fine->residual, .to = coarse_right},
-                             NO_AXIS, DOWN_CELLS, DOWN_CELLS, PLAIN);
-  fine->up =
-      plan_transfer(transfer,
-                    (Transfer){.from = coarse_unknown,
-                               .to = fine->relax.equation.correction,
-                               .scale = 1,
-                               .weight = weight ? *weight : (Field){0}},
-                    NO_AXIS, UP_CELLS, UP_CELLS, weight ? ACCUMULATE | WEIGHTED : ACCUMULATE);
+  fine->down = plan_transfer(transfer, (Transfer){.from = fine->residual, .to = coarse_rhs},
+                             NO_AXIS, RESTRICT_CELLS, RESTRICT_CELLS, PLAIN);
+  fine->up = plan_transfer(transfer,
+                           (Transfer){.from = coarse_solution,
+                                      .to = fine->relax.equation.correction,
+                                      .scale = 1,
+                                      .weight = weight ? *weight : (Field){0}},
+                           NO_AXIS, PROLONG_PRESSURE, PROLONG_PRESSURE,
+                           weight ? ACCUMULATE | WEIGHTED : ACCUMULATE);
 }
 
 void transfer_restrict_flux(const GridTransfer *transfer, Field fine, Field coarse, int staggered) {
-  run_transfer(transfer, (Transfer){.from = fine, .to = coarse}, staggered, DOWN_FACES, DOWN_CELLS,
-               PLAIN);
+  run_transfer(transfer, (Transfer){.from = fine, .to = coarse}, staggered, RESTRICT_FACES,
+               RESTRICT_CELLS, PLAIN);
 }
 
 void transfer_restrict_fluxes(const GridTransfer *transfer, const Field fine[AXES],
@@ -201,7 +204,7 @@ void transfer_restrict_fluxes(const GridTransfer *transfer, const Field fine[AXE
   for (int axis = 0; axis < AXES; axis++) {
     const TransferSweep planned =
         plan_transfer(transfer, (Transfer){.from = fine[axis], .to = coarse[axis]}, axis,
-                      DOWN_FACES, DOWN_CELLS, PLAIN);
+                      RESTRICT_FACES, RESTRICT_CELLS, PLAIN);
     launch_transfer(transfer->fine->device, with_box(planned.sweep, box), &planned.args);
   }
   level_gather(transfer->coarse, coarse, AXES);
@@ -211,12 +214,13 @@ void transfer_restrict_fluxes(const GridTransfer *transfer, const Field fine[AXE
 void transfer_restrict_density(const GridTransfer *transfer, Field fine, Field coarse,
                                int staggered) {
   const int centred = fine.precision == coarse.precision ? PLAIN : FROM_SINGLE;
-  run_transfer(transfer, (Transfer){.from = fine, .to = coarse}, staggered, DOWN_FACE_VOLUMES,
-               DOWN_CELLS, staggered == NO_AXIS ? centred : ON_AXIS(staggered));
+  run_transfer(transfer, (Transfer){.from = fine, .to = coarse}, staggered, RESTRICT_FACE_VOLUMES,
+               RESTRICT_CELLS, staggered == NO_AXIS ? centred : ON_AXIS(staggered));
 }
 
 void transfer_restrict(const GridTransfer *transfer, Field fine, Field coarse, int staggered) {
-  if (staggered != NO_AXIS || transfer->parts_families) level_exchange(transfer->fine, &fine, 1, 1);
+  if (staggered != NO_AXIS || transfer->splits_children)
+    level_exchange(transfer->fine, &fine, 1, 1);
   transfer_restrict_density(transfer, fine, coarse, staggered);
   level_gather(transfer->coarse, &coarse, 1);
 }
@@ -226,31 +230,31 @@ void transfer_restrict_cells(const GridTransfer *transfer, Field fine, Field coa
 }
 
 void transfer_prolong(const GridTransfer *transfer, Field coarse, Field fine, int staggered) {
-  run_transfer(transfer, (Transfer){.from = coarse, .to = fine}, staggered, UP_FACES,
-               staggered == NO_AXIS ? UP_CELLS : UP_CELLS_NO_SLIP, PLAIN);
+  run_transfer(transfer, (Transfer){.from = coarse, .to = fine}, staggered, PROLONG_FACES,
+               staggered == NO_AXIS ? PROLONG_PRESSURE : PROLONG_TANGENTIAL, PLAIN);
 }
 
-static void add(const GridTransfer *transfer, Transfer args, int staggered, Rule across,
-                const Field *weight) {
+static void add_prolonged(const GridTransfer *transfer, Transfer args, int staggered,
+                          TransferRule across, const Field *weight) {
   if (weight) args.weight = *weight;
-  run_transfer(transfer, args, staggered, UP_FACES, across,
+  run_transfer(transfer, args, staggered, PROLONG_FACES, across,
                weight ? ACCUMULATE | WEIGHTED : ACCUMULATE);
 }
 
 void transfer_add_correction(const GridTransfer *transfer, Field coarse, Field fine, int staggered,
                              double scale, const Field *weight) {
-  add(transfer, (Transfer){.from = coarse, .to = fine, .scale = scale}, staggered,
-      staggered == NO_AXIS ? UP_CELLS : UP_CELLS_NO_SLIP, weight);
+  add_prolonged(transfer, (Transfer){.from = coarse, .to = fine, .scale = scale}, staggered,
+                staggered == NO_AXIS ? PROLONG_PRESSURE : PROLONG_TANGENTIAL, weight);
 }
 
 void transfer_correct_into(const GridTransfer *transfer, Field coarse, Field fine,
                            Field corrected) {
-  add(transfer, (Transfer){.from = coarse, .to = corrected, .scale = 1, .base = fine}, NO_AXIS,
-      UP_CELLS, NULL);
+  add_prolonged(transfer, (Transfer){.from = coarse, .to = corrected, .scale = 1, .base = fine},
+                NO_AXIS, PROLONG_PRESSURE, NULL);
 }
 
 void transfer_add_scalar(const GridTransfer *transfer, Field coarse, Field fine, double scale,
                          const Field *weight) {
-  add(transfer, (Transfer){.from = coarse, .to = fine, .scale = scale}, NO_AXIS, UP_CELLS_WALLED,
-      weight);
+  add_prolonged(transfer, (Transfer){.from = coarse, .to = fine, .scale = scale}, NO_AXIS,
+                PROLONG_SCALAR, weight);
 }

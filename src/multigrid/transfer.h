@@ -1,64 +1,72 @@
-// Moves fields between a level and the next coarser one.
+// Restriction and prolongation between a level and the next coarser one. Each transfer is a tensor
+// product of one-dimensional stencils.
 //
 // `staggered` is the axis on whose faces a field lives, or NO_AXIS. The first layer of the source's
-// halo must be current, and the target's halo is left stale. Only the way up needs none along an
-// axis that the rank has whole.
+// halo must be current, except for a prolongation along an axis that is not split among ranks. The
+// target's halo is left stale, unless a function says otherwise.
 #pragma once
 
 #include "grid/level.h"
 #include "kernels/multigrid/types.h"
 #include "multigrid/coarsening.h"
 
-// The rules along one axis.
+// The one-dimensional stencils. Where a prolongation does not interpolate towards a ghost value, it
+// takes a zero gradient at the boundary.
 typedef enum {
-  DOWN_CELLS,        // the mean over the children
-  DOWN_FACES,        // the face in the same place
-  DOWN_FACE_VOLUMES, // the mean over a face's control volume, and zero on walls
-  UP_CELLS,          // linear, up to the value that is stored beyond an open face; else level
-  UP_CELLS_NO_SLIP,  // linear, up to the value that is stored beyond a wall without slip
-  UP_CELLS_WALLED,   // linear, up to the value that is stored beyond any face
-  UP_FACES,          // linear
-  RULES,
-} Rule;
+  RESTRICT_CELLS,        // the volume-weighted mean of the children
+  RESTRICT_FACES,        // injection from the coincident fine face
+  RESTRICT_FACE_VOLUMES, // full weighting over a face's control volume; zero on walls
+  PROLONG_PRESSURE,      // linear between cell centres, and towards the ghosts of open faces
+  PROLONG_TANGENTIAL,    // linear between cell centres, and towards the ghosts of no-slip faces
+  PROLONG_SCALAR,        // linear between cell centres, and towards the ghosts of all faces
+  PROLONG_FACES,         // linear between faces
+  TRANSFER_RULES,
+} TransferRule;
 
 typedef struct {
   const Level *fine, *coarse;
-  bool parts_families; // whether any coarse cell has its children on two ranks
-  Taps taps[PRECISIONS][RULES][AXES];
+  bool splits_children; // whether any coarse cell has its children on two ranks
+  Taps taps[PRECISIONS][TRANSFER_RULES][AXES];
 } GridTransfer;
 
 Status transfer_create(GridTransfer *transfer, const Level *fine, const Level *coarse,
                        const AxisCoarsening coarsenings[AXES], Error *error);
 
-// These two fill level_restriction_box; follow them with level_gather. The first keeps the flux
-// through each coarse face, and the second is for residuals and sources, which are per unit volume.
-// Only it may take a centred field from single precision to double.
+// These two restrictions fill only level_restriction_box, so follow them with level_gather.
+// transfer_restrict_flux conserves the flux through each coarse face. transfer_restrict_density
+// conserves the volume integral, as residuals and sources need, and may take a cell-centred field
+// from single to double precision.
 void transfer_restrict_flux(const GridTransfer *transfer, Field fine, Field coarse, int staggered);
 void transfer_restrict_density(const GridTransfer *transfer, Field fine, Field coarse,
                                int staggered);
 
-// The second, with any exchange before it and the gathering after it; and that for a centred field.
+// transfer_restrict_density, with the fine halo exchange that it needs and the gather. Collective.
+// transfer_restrict_cells is the short form for a cell-centred field.
 void transfer_restrict(const GridTransfer *transfer, Field fine, Field coarse, int staggered);
 void transfer_restrict_cells(const GridTransfer *transfer, Field fine, Field coarse);
 
-// The fluxes of a vector, together with what lies on and beyond the box's faces. It completes the
-// coarse halos, and is collective.
+// transfer_restrict_flux for all three components, boundary faces and ghost cells included. It
+// leaves the coarse halos current. Collective.
 void transfer_restrict_fluxes(const GridTransfer *transfer, const Field fine[AXES],
                               const Field coarse[AXES]);
 
-// A staggered field is taken to be a velocity, which sticks to walls. `weight` is NULL, or a
-// further factor for each fine point.
+// Prolongations of a velocity component, or of the pressure if `staggered` is NO_AXIS. `weight` is
+// a factor for each fine point (see prolongation_weights_create), or NULL for 1.
+
+// fine = P coarse
 void transfer_prolong(const GridTransfer *transfer, Field coarse, Field fine, int staggered);
+
+// fine += scale weight P coarse
 void transfer_add_correction(const GridTransfer *transfer, Field coarse, Field fine, int staggered,
                              double scale, const Field *weight);
+
+// corrected = fine + P coarse, for the pressure
 void transfer_correct_into(const GridTransfer *transfer, Field coarse, Field fine, Field corrected);
 
-// For a scalar: adds what is stored in the coarse cells and beyond all faces, times the weight
-// unless that is NULL.
+// fine += scale weight P coarse, for a scalar. It reads the coarse ghost cells of all faces.
 void transfer_add_scalar(const GridTransfer *transfer, Field coarse, Field fine, double scale,
                          const Field *weight);
 
-// Fills in a small level's two transfers, which are those of transfer_restrict_cells and
-// transfer_add_correction.
-void transfer_plan_small(const GridTransfer *transfer, Field coarse_right, Field coarse_unknown,
+// Describes transfer_restrict_cells and transfer_add_correction to the GPU's one-launch cycle.
+void transfer_plan_small(const GridTransfer *transfer, Field coarse_rhs, Field coarse_solution,
                          const Field *weight, SmallLevel *fine);

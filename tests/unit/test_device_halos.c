@@ -17,7 +17,7 @@ static double label(const void *context, const int64_t at[AXES]) {
   return (double)number;
 }
 
-// A rank also keeps the cells beyond the walls that its own cells touch.
+// A rank also owns the ghost cells next to its own cells.
 static Box kept_by_rank(const Level *level) {
   Box box = level->owned;
   for (int axis = 0; axis < AXES && box_cells(level->owned) > 0; axis++) {

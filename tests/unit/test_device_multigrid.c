@@ -54,9 +54,9 @@ static double noise(const void *grid, const int64_t at[AXES]) {
 
 static double integral(const Level *level, Field field, int staggered) {
   const FlowFields fields = {.velocity = {field, field, field}, .pressure = field};
-  const Reduction reduced = level_combine(
+  const Reduction sums = level_combine(
       level, reduce_flow_means(level->device, level_sweep(level, field.precision), &fields));
-  return reduction_sum(&reduced, staggered == NO_AXIS ? AXES : staggered);
+  return reduction_sum(&sums, staggered == NO_AXIS ? AXES : staggered);
 }
 
 static void restriction_conserves_a_source(void **state) {

@@ -32,8 +32,8 @@ static Reduction integrals_of(const Level *level, Field field) {
 }
 
 static double norm_of(const Level *level, Field field) {
-  const Reduction reduced = integrals_of(level, field);
-  return sqrt(reduction_sum(&reduced, PRODUCT_DEFECT));
+  const Reduction sums = integrals_of(level, field);
+  return sqrt(reduction_sum(&sums, PRODUCT_DEFECT));
 }
 
 // Until the 2-norm of the recomputed residual has fallen by 1e-8.

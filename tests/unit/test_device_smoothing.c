@@ -1,4 +1,4 @@
-// Smoothing in one pass, and a GPU's small cycle, give the bits of the sweeps that they stand for.
+// The fused smoother, and a GPU's one-launch cycle, give the same bits as separate sweeps.
 
 #include "kernels/fields/table.h"
 #include "multigrid/pressure.h"
@@ -9,11 +9,11 @@ static double rough(const void *grid, const int64_t at[AXES]) {
 }
 
 static uint64_t hash_of(const Level *level, Field field) {
-  const Reduction reduced = level_combine(
+  const Reduction sums = level_combine(
       level,
       reduce_field_hash(level->device, level_sweep(level, field.precision),
                         &(FieldHash){.field = field, .whole = grid_box(&level->shape.grid)}));
-  return (uint64_t)reduction_sum(&reduced, 0) ^ (uint64_t)reduction_sum(&reduced, 1) << 32;
+  return (uint64_t)reduction_sum(&sums, 0) ^ (uint64_t)reduction_sum(&sums, 1) << 32;
 }
 
 static void compare_cycles(Rig *rig, LevelRecipe recipe) {
@@ -38,7 +38,7 @@ static void compare_cycles(Rig *rig, LevelRecipe recipe) {
   assert_succeeds(device_status(&rig->device, &rig->error));
 }
 
-// Some have several tiles along each axis, and some ranks that are thinner than an apron.
+// Some have several tiles along each axis, and some ranks that are thinner than the deep halo.
 static void any_grid_and_split_gives_the_same_bits(void **state) {
   static const LevelRecipe RECIPES[] = {
       {{70, 54, 36}, {true, true, true}},

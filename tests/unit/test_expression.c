@@ -1,3 +1,4 @@
+// Interval bounds on formulas and their time derivatives.
 #include "base/hash.h"
 #include "formula/expression.h"
 #include "support.h"

@@ -1,3 +1,4 @@
+// Compilation and evaluation of formulas.
 #include "formula/formula.h"
 #include "support.h"
 

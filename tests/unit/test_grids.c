@@ -42,7 +42,7 @@ static void assert_split(const int64_t cells[AXES], int ranks, const int expecte
   assert_memory_equal(parts, expected, sizeof parts);
 }
 
-static void the_split_cuts_little(void **state) {
+static void the_split_has_the_least_surface(void **state) {
   (void)state;
   assert_split((int64_t[]){64, 64, 64}, 4, (int[]){1, 2, 2});
   assert_split((int64_t[]){256, 64, 64}, 16, (int[]){4, 2, 2});
@@ -53,7 +53,7 @@ static void the_split_cuts_little(void **state) {
       STATUS_BAD_INPUT);
 }
 
-static void only_thin_cells_are_joined(void **state) {
+static void only_thin_cells_are_merged(void **state) {
   (void)state;
   Arena arena = {0};
   const GridAxis fine = {7, (double[]){0, 1, 2, 3, 4, 10, 20, 21}, false};
@@ -82,8 +82,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(one_sided_tanh_is_half_of_the_two_sided),
       cmocka_unit_test(a_focus_has_equal_cells_and_smooth_growth),
-      cmocka_unit_test(the_split_cuts_little),
-      cmocka_unit_test(only_thin_cells_are_joined),
+      cmocka_unit_test(the_split_has_the_least_surface),
+      cmocka_unit_test(only_thin_cells_are_merged),
       cmocka_unit_test(an_odd_axis_leaves_no_sliver),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
