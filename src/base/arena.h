@@ -1,4 +1,4 @@
-// Host memory that is released all at once. A zeroed Arena is empty and ready.
+// An arena allocator: host memory that is released all at once. A zeroed Arena is empty and valid.
 #pragma once
 
 #include <stddef.h>
@@ -10,10 +10,10 @@ typedef struct {
   struct ArenaBlock *newest;
 } Arena;
 
-// Room for `count` zeroed items, or NULL with the cause in `error`.
+// Returns `count` zeroed items, or NULL with the cause in `error`.
 void *arena_alloc(Arena *arena, int64_t count, int64_t item_bytes, Error *error);
 
-// A copy of the first `length` bytes as a string, or NULL with the cause in `error`.
+// Returns a copy of the first `length` bytes as a string, or NULL with the cause in `error`.
 char *arena_string(Arena *arena, const char *bytes, size_t length, Error *error);
 
 void arena_release(Arena *arena);

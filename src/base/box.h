@@ -25,7 +25,7 @@ INLINE bool box_contains(Box box, const int64_t at[AXES]) {
   return true;
 }
 
-// The same box with another range on one axis.
+// The box with its range on one axis replaced.
 INLINE Box box_with_range(Box box, int axis, int64_t lo, int64_t hi) {
   box.lo[axis] = lo;
   box.hi[axis] = hi;
@@ -63,7 +63,7 @@ INLINE Box box_grown(Box box, const int64_t by[AXES]) {
     for ((at)[1] = (box).lo[1]; (at)[1] < (box).hi[1]; (at)[1]++)                                  \
       for ((at)[0] = (box).lo[0]; (at)[0] < (box).hi[0]; (at)[0]++)
 
-// Indices as a value.
+// An index triple that can be passed and returned by value.
 typedef struct {
   int64_t at[AXES];
 } Index3;

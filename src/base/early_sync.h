@@ -1,5 +1,5 @@
-// Puts a file on the disk while it is still being written, in a thread that only waits for the
-// disk. The last sync then has little left to do. A zeroed one is ready.
+// Flushes a file to disk in a background thread while it is still being written, so that the final
+// fsync has little left to do. A zeroed EarlySync is valid.
 #pragma once
 
 #include <pthread.h>
@@ -14,8 +14,8 @@ typedef struct {
   int failure; // an errno; the system may not report it a second time
 } EarlySync;
 
-// Begins to sync what has been written, unless that is under way. If it cannot begin, the work is
-// left to the last sync. `sync` must stay in place until early_sync_end.
+// Starts to flush what has been written, unless a flush is running. If it cannot start, the work is
+// left to the final fsync. `sync` must not move in memory until early_sync_end.
 void early_sync_request(EarlySync *sync, const char *path);
 
 // Waits, and returns the errno of a sync that has failed, or 0.

@@ -11,7 +11,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-static Status refused(const char *action, const char *path, Error *error) {
+static Status fail_with_errno(const char *action, const char *path, Error *error) {
   return FAIL(error, STATUS_SYSTEM, "cannot %s %s: %s", action, path, strerror(errno));
 }
 
@@ -56,17 +56,17 @@ static Status read_up_to(int file, const char *path, int64_t most, Text *content
         read(file, piece, left < (int64_t)sizeof piece ? (size_t)left : sizeof piece);
     if (count == 0) break;
     if (count < 0 && errno == EINTR) continue;
-    if (count < 0) return refused("read", path, error);
+    if (count < 0) return fail_with_errno("read", path, error);
     text_append_bytes(contents, piece, (size_t)count);
     left -= count;
   }
   return text_check(contents, error);
 }
 
-// A pipe has no size to ask for.
+// A pipe reports no size, so the limit is also checked while reading.
 static Status read_all(int file, const char *path, int64_t limit, Text *contents, Error *error) {
   struct stat status;
-  if (fstat(file, &status) != 0) return refused("read", path, error);
+  if (fstat(file, &status) != 0) return fail_with_errno("read", path, error);
   const size_t before = contents->length;
   if (status.st_size <= limit) {
     TRY(read_up_to(file, path, limit + 1, contents, error));
@@ -77,35 +77,35 @@ static Status read_all(int file, const char *path, int64_t limit, Text *contents
 }
 
 static Status close_after(int file, Status status, const char *path, Error *error) {
-  return close(file) != 0 && status == STATUS_OK ? refused("close", path, error) : status;
+  return close(file) != 0 && status == STATUS_OK ? fail_with_errno("close", path, error) : status;
 }
 
 Status file_read(const char *path, int64_t limit, Text *contents, Error *error) {
   const int file = open(path, O_RDONLY);
-  if (file < 0) return refused("read", path, error);
+  if (file < 0) return fail_with_errno("read", path, error);
   return close_after(file, read_all(file, path, limit, contents, error), path, error);
 }
 
 Status file_read_head(const char *path, int64_t count, Text *head, int64_t *size, Error *error) {
   struct stat status;
-  if (stat(path, &status) != 0) return refused("read", path, error);
+  if (stat(path, &status) != 0) return fail_with_errno("read", path, error);
   if (!S_ISREG(status.st_mode))
     return FAIL(error, STATUS_SYSTEM, "cannot read %s: it is not a regular file", path);
   *size = status.st_size;
   const int file = open(path, O_RDONLY);
-  if (file < 0) return refused("read", path, error);
+  if (file < 0) return fail_with_errno("read", path, error);
   return close_after(file, read_up_to(file, path, count, head, error), path, error);
 }
 
 Status file_check_readable(const char *path, Error *error) {
-  return access(path, R_OK) == 0 ? STATUS_OK : refused("read", path, error);
+  return access(path, R_OK) == 0 ? STATUS_OK : fail_with_errno("read", path, error);
 }
 
 Status folder_check_writable(const char *path, Error *error) {
   const Path folder = path_of("%s/", path);
   return access(folder.text, W_OK | X_OK) == 0 || errno == ENOENT
              ? STATUS_OK
-             : refused("write in", folder.text, error);
+             : fail_with_errno("write in", folder.text, error);
 }
 
 static bool matches(const char *path, const char *beginning, bool may_end) {
@@ -130,13 +130,14 @@ static Status write_all(const char *path, int flags, int64_t offset, const Text 
                         Error *error) {
   TRY(text_check(contents, error));
   const int file = open(path, O_WRONLY | O_CREAT | flags, 0666);
-  if (file < 0) return refused("write", path, error);
-  Status status =
-      offset > 0 && lseek(file, offset, SEEK_SET) < 0 ? refused("write", path, error) : STATUS_OK;
+  if (file < 0) return fail_with_errno("write", path, error);
+  Status status = offset > 0 && lseek(file, offset, SEEK_SET) < 0
+                      ? fail_with_errno("write", path, error)
+                      : STATUS_OK;
   for (size_t done = 0; done < contents->length && status == STATUS_OK;) {
     const ssize_t count = write(file, contents->bytes + done, contents->length - done);
     if (count >= 0) done += (size_t)count;
-    if (count < 0 && errno != EINTR) status = refused("write", path, error);
+    if (count < 0 && errno != EINTR) status = fail_with_errno("write", path, error);
   }
   return close_after(file, status, path, error);
 }
@@ -144,13 +145,13 @@ static Status write_all(const char *path, int flags, int64_t offset, const Text 
 // Some file systems cannot sync a folder, and say so with EINVAL.
 Status file_sync(const char *path, Error *error) {
   const int file = open(path, O_RDONLY);
-  if (file < 0) return refused("open", path, error);
+  if (file < 0) return fail_with_errno("open", path, error);
   const bool synced = fsync(file) == 0 || errno == EINVAL;
-  return close_after(file, synced ? STATUS_OK : refused("write", path, error), path, error);
+  return close_after(file, synced ? STATUS_OK : fail_with_errno("write", path, error), path, error);
 }
 
 Status file_move(const char *from, const char *to, Error *error) {
-  if (rename(from, to) != 0) return refused("write", to, error);
+  if (rename(from, to) != 0) return fail_with_errno("write", to, error);
   return file_sync(path_folder(to).text, error);
 }
 
@@ -187,7 +188,7 @@ Status file_check_limit(const char *path, int64_t bytes, Error *error) {
               strerror(EFBIG), (long long)limit.rlim_cur);
 }
 
-// Where blocks cannot be set aside, it can only ask how many are free.
+// If the file system cannot preallocate, the free space is checked instead.
 static bool has_room(int file, int64_t bytes) {
   struct stat status;
   struct statvfs disk;
@@ -200,13 +201,13 @@ static bool has_room(int file, int64_t bytes) {
 
 Status file_reserve(const char *path, int64_t bytes, Error *error) {
   const int file = open(path, O_WRONLY);
-  if (file < 0) return refused("write", path, error);
-  return close_after(file, has_room(file, bytes) ? STATUS_OK : refused("write", path, error), path,
-                     error);
+  if (file < 0) return fail_with_errno("write", path, error);
+  return close_after(
+      file, has_room(file, bytes) ? STATUS_OK : fail_with_errno("write", path, error), path, error);
 }
 
 Status file_remove(const char *path, Error *error) {
-  return unlink(path) == 0 || errno == ENOENT ? STATUS_OK : refused("remove", path, error);
+  return unlink(path) == 0 || errno == ENOENT ? STATUS_OK : fail_with_errno("remove", path, error);
 }
 
 Status folder_create(const char *path, Error *error) {
@@ -218,7 +219,7 @@ Status folder_create(const char *path, Error *error) {
     const int cause = errno;
     if (path_is_folder(part.text)) continue;
     errno = cause;
-    return refused("create the folder", part.text, error);
+    return fail_with_errno("create the folder", part.text, error);
   }
   return STATUS_OK;
 }
@@ -231,7 +232,7 @@ Status folder_list(const char *path, Text *names, Error *error) {
   struct dirent **entries;
   const int count = scandir(path, &entries, NULL, alphasort);
   if (count < 0)
-    return errno == ENOENT || errno == ENOTDIR ? STATUS_OK : refused("list", path, error);
+    return errno == ENOENT || errno == ENOTDIR ? STATUS_OK : fail_with_errno("list", path, error);
   for (int n = 0; n < count; n++) {
     names_add(names, entries[n]->d_name);
     free(entries[n]);

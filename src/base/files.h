@@ -1,4 +1,4 @@
-// Files and folders. Every failure names the path and the system's reason.
+// Operations on files and folders. Every failure names the path and the system's reason.
 #pragma once
 
 #include <limits.h>
@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-// A file being written has this after its name until it is complete.
+// A file being written has this suffix until it is complete.
 #define TEMPORARY_SUFFIX ".partial"
 
 typedef struct {
@@ -28,23 +28,23 @@ Status file_read(const char *path, int64_t limit, Text *contents, Error *error);
 // Appends up to `count` bytes from the start of a regular file, and tells its size.
 Status file_read_head(const char *path, int64_t count, Text *head, int64_t *size, Error *error);
 
-// These fail with the system's reason. A folder that is not there is no failure.
+// These two check permissions. A folder that does not exist passes.
 Status file_check_readable(const char *path, Error *error);
 Status folder_check_writable(const char *path, Error *error);
 
-// A ? stands for any byte. False also if the file cannot be read.
+// In `beginning`, a ? matches any byte. A file that cannot be read does not match.
 bool file_begins_with(const char *path, const char *beginning);
 
-// The same, but also true if the file was cut off before the end of that.
+// Like file_begins_with, but a file that is truncated within `beginning` matches too.
 bool file_may_begin_with(const char *path, const char *beginning);
 
-// A reader, or a crash, finds the old contents or the new ones, never a part.
+// Replaces a file atomically: even after a crash, a reader finds the old contents or the new ones.
 Status file_replace(const char *path, const Text *contents, Error *error);
 
 // Renames a file, and waits until its new name is on the disk.
 Status file_move(const char *from, const char *to, Error *error);
 
-// Gives the finished file `path` + TEMPORARY_SUFFIX its name, once it is safely on the disk.
+// Flushes the finished file `path` + TEMPORARY_SUFFIX to disk, and then renames it to `path`.
 Status file_publish(const char *path, Error *error);
 
 // Waits until the file, or the folder's list of names, is on the disk.
@@ -61,19 +61,19 @@ Status file_reserve(const char *path, int64_t bytes, Error *error);
 // Fails if this process may not write so large a file.
 Status file_check_limit(const char *path, int64_t bytes, Error *error);
 
-// A file that is not there is no failure.
+// It succeeds if the file does not exist.
 Status file_remove(const char *path, Error *error);
 
-// With its parents.
+// Creates missing parents too.
 Status folder_create(const char *path, Error *error);
 
-// A folder that stays is no failure.
+// Any failure is ignored.
 void folder_remove_if_empty(const char *path);
 
-// Adds the names, sorted, to a list of names. A folder that is not there has none.
+// Appends the folder's entries, sorted, to a list of names. A folder that does not exist has none.
 Status folder_list(const char *path, Text *names, Error *error);
 
-// In a list of names or paths, each is ended by a zero byte.
+// A list of names is a Text in which a zero byte ends each name.
 void names_add(Text *names, const char *name);
 
 #define FOR_EACH_NAME(name, names)                                                                 \

@@ -1,4 +1,4 @@
-// Hashes that notice any changed bit. They are not meant to withstand an attacker.
+// Non-cryptographic 64-bit hashes, for detecting changed bits.
 #pragma once
 
 #include "base/portable.h"
@@ -10,7 +10,7 @@ INLINE uint64_t scramble(uint64_t bits) {
   return bits ^ (bits >> 31);
 }
 
-// These extend a hash, which may start as 0.
+// The next two functions extend a hash, which may start as 0.
 INLINE uint64_t hash_join(uint64_t hash, uint64_t more) {
   return scramble(scramble(hash + 1) ^ more);
 }

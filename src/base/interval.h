@@ -1,12 +1,13 @@
 // Closed intervals of real numbers, and their arithmetic (Moore, Interval Analysis, 1966). A result
-// holds every value that the operation can give for operands in the intervals, but for rounding.
+// holds every value that the operation can give for operands in the intervals. Rounding is not
+// directed, so the bounds may be off by a rounding error.
 #pragma once
 
 #include <math.h>
 
 #include "base/portable.h"
 
-// It is empty if the lowest is above the highest.
+// An interval is empty if lowest > highest.
 typedef struct {
   double lowest, highest;
 } Interval;
@@ -28,7 +29,7 @@ INLINE bool interval_is_zero(Interval a) { return a.lowest == 0 && a.highest == 
 INLINE bool interval_has_zero(Interval a) { return a.lowest <= 0 && a.highest >= 0; }
 INLINE Interval interval_negated(Interval a) { return (Interval){-a.highest, -a.lowest}; }
 
-// The ends may come in either order. If one is not a number, nothing is known.
+// The ends may come in either order. If one is NaN, the result is the entire real line.
 Interval interval_between(double one, double other);
 
 Interval interval_sum(Interval a, Interval b);
@@ -40,6 +41,6 @@ Interval interval_square(Interval a);
 Interval interval_cos(Interval a);
 Interval interval_sin(Interval a);
 
-// These leave out the part of `a` in which the function is not defined.
+// The next two functions ignore the part of `a` in which the function is not defined.
 Interval interval_power(Interval a, double exponent);
 Interval interval_monotonic(double function(double), Interval a, Interval domain);

@@ -1,5 +1,5 @@
-// Arrays that grow. A zeroed one is empty and ready. Running out of memory is remembered, so that a
-// series of additions needs one LIST_CHECK at its end. Free the items afterwards.
+// Growable arrays. A zeroed list is empty and valid. A failed allocation is recorded, so a series
+// of additions needs only one LIST_CHECK at its end. The caller frees `items`.
 #pragma once
 
 #include <stdlib.h>
@@ -14,7 +14,7 @@
     bool out_of_memory;                                                                            \
   }
 
-// Returns the items, moved if they filled their capacity and there was memory for more.
+// Grows a full array if memory allows, and returns its address.
 void *list_with_room(void *items, int64_t count, int64_t *capacity, size_t item_bytes);
 
 #define LIST_ADD(list, ...)                                                                        \

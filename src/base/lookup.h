@@ -1,5 +1,5 @@
-// Finds things by name in logarithmic time. A zeroed Lookup is empty and ready. Running out of
-// memory is remembered, so that a series of additions needs one lookup_check at its end.
+// A map from names to entries, as a balanced tree. A zeroed Lookup is empty and valid. A failed
+// allocation is recorded, so a series of additions needs only one lookup_check at its end.
 #pragma once
 
 #include <stdint.h>
@@ -21,7 +21,7 @@ typedef struct {
 // Of several entries with one name, the first stays.
 void lookup_add(Lookup *lookup, LookupEntry entry);
 
-// NULL if there is none.
+// Returns NULL if no entry has the name.
 const LookupEntry *lookup_find(const Lookup *lookup, Span name);
 
 Status lookup_check(const Lookup *lookup, Error *error);

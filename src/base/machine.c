@@ -26,7 +26,7 @@ static int64_t number_in(const char *path, const char *label, int64_t unit, int6
   return number;
 }
 
-// The two versions of control groups.
+// The files of control groups, in versions 2 and 1.
 typedef struct {
   const char *controller, *root, *limit, *usage, *cache;
 } GroupFiles;
@@ -36,7 +36,7 @@ static const GroupFiles GROUPS[] = {
     {":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
      "total_cache "}};
 
-// A limit may be on any group above the process's own. Cached files give way when memory is needed.
+// A limit may be on any group above the process's own. The page cache counts as free.
 static int64_t group_free_bytes(const GroupFiles *files, const char *groups) {
   const char *found = strstr(groups, files->controller);
   Span rest = span_of(found ? found + strlen(files->controller) : "");

@@ -1,4 +1,4 @@
-// The few spellings that differ between C, C++ and CUDA, for code that all three compile.
+// Macros and small helpers for code that is compiled as C, C++ and CUDA.
 #pragma once
 
 #include <stdbool.h>

@@ -1,11 +1,11 @@
-// Roots that every C library rounds alike.
+// Roots whose bits do not depend on the C library, as those of cbrt do.
 #pragma once
 
 #include <math.h>
 
 #include "base/portable.h"
 
-// By Newton's method, for a value that is not negative.
+// Newton's method, r <- (2 r + value / r^2) / 3, for value >= 0.
 INLINE double cube_root(double value) {
   int exponent;
   frexp(value, &exponent);

@@ -56,7 +56,8 @@ static bool same_letter(char a, char b) {
   return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-// Insertions, deletions, substitutions and swaps of neighbours count one each.
+// The restricted Damerau-Levenshtein distance, ignoring case: insertions, deletions, substitutions
+// and swaps of neighbours count one each.
 static int edit_distance(Span a, Span b) {
   int table[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1];
   for (size_t i = 0; i <= a.length; i++) {

@@ -1,4 +1,4 @@
-// Pieces of a longer string, and the search for what a mistyped word was meant to be.
+// String views, and spelling suggestions for mistyped words.
 #pragma once
 
 #include <stdbool.h>
@@ -20,10 +20,10 @@ Span span_between(const char *start, const char *end);
 Span span_trimmed(Span span);
 const char *span_end(Span span);
 
-// The first of the characters in the span, or its end.
+// Returns the first occurrence of any of the characters, or the span's end.
 const char *span_find(Span span, const char *characters);
 
-// Takes what precedes the first of the separators off `rest`, and drops that separator.
+// Takes what precedes the first of the separators off `rest`, and drops the separator.
 Span span_take_until(Span *rest, const char *separators);
 
 // Takes the first line, or the first word, off `rest`.
@@ -34,7 +34,8 @@ bool spans_are_equal(Span one, Span other);
 bool span_equals(Span span, const char *string);
 bool span_is_word(Span span, const char *word); // in any letter case
 
-// Offer it every candidate; `best` is then the nearest, or NULL if none is near.
+// After every candidate has been offered, `best` is the nearest by edit distance, or NULL if none
+// is near.
 typedef struct {
   Span typed;
   const char *best;
@@ -43,5 +44,5 @@ typedef struct {
 
 void suggestion_offer(Suggestion *suggestion, const char *candidate);
 
-// The bytes of the UTF-8 character that a string begins with, or 0 if it is malformed.
+// The length in bytes of the UTF-8 character that a string begins with, or 0 if it is malformed.
 size_t utf8_length(const char *string);

@@ -1,4 +1,4 @@
-// How functions fail: they return a Status and leave the cause in an Error.
+// Error handling: a function that can fail returns a Status, and leaves the cause in an Error.
 #pragma once
 
 // The values are the program's exit statuses.

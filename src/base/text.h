@@ -1,5 +1,5 @@
-// A string that grows. A zeroed Text is empty and ready. Running out of memory is remembered, so
-// that a series of appends needs one text_check at its end.
+// A growable string. A zeroed Text is empty and valid. A failed allocation is recorded, so a series
+// of appends needs only one text_check at its end.
 #pragma once
 
 #include <stdarg.h>
@@ -19,7 +19,7 @@ void text_append_list(Text *text, const char *format, va_list arguments);
 void text_append_bytes(Text *text, const char *bytes, size_t count);
 
 // Appends the shortest of 15, 16 or 17 digits that reads back as exactly `value`, or nothing
-// if that is ABSENT.
+// if the value is ABSENT.
 void text_append_number(Text *text, double value);
 
 // The contents, never NULL; valid until the next change.

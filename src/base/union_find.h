@@ -1,4 +1,5 @@
-// Disjoint sets of the numbers from 0, each named by its least member. `parents[n]` starts as n.
+// Union-find (disjoint sets) on the integers from 0, with path halving. A set's root is its
+// smallest member. The caller initialises parents[n] = n.
 #pragma once
 
 #include "base/portable.h"

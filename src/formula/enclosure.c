@@ -17,7 +17,7 @@ static Enclosure negated(const Enclosure *a) {
                      interval_negated(a->curvature), a->may_switch, a->branches};
 }
 
-static Enclosure same(const Enclosure *a) { return *a; }
+static Enclosure identity(const Enclosure *a) { return *a; }
 
 static Enclosure sum(const Enclosure *a) {
   return with_switches_of((Enclosure){interval_sum(a[0].value, a[1].value),
@@ -44,7 +44,7 @@ static Enclosure product(const Enclosure *a) {
   return result;
 }
 
-// f(a)' = f' a', f(a)'' = f'' a'^2 + f' a''
+// The chain rule: f(a)' = f' a', and f(a)'' = f'' a'^2 + f' a''.
 static Enclosure chain(const Enclosure *a, Interval value, Interval first, Interval second) {
   return (Enclosure){value, interval_product(first, a->slope),
                      interval_sum(interval_product(second, interval_square(a->slope)),
@@ -157,14 +157,14 @@ static Enclosure arc_sine(const Enclosure *a) {
 static Enclosure arc_tangent(const Enclosure *a) {
   return inverse(a, (Inverse){atan, ALL, 1, 1, -1});
 }
-static Enclosure area_sine(const Enclosure *a) {
+static Enclosure inverse_sinh(const Enclosure *a) {
   return inverse(a, (Inverse){asinh, ALL, 1, 1, -0.5});
 }
-static Enclosure area_tangent(const Enclosure *a) {
+static Enclosure inverse_tanh(const Enclosure *a) {
   return inverse(a, (Inverse){atanh, UNIT, 1, -1, -1});
 }
 
-static Enclosure area_cosine(const Enclosure *a) {
+static Enclosure inverse_cosh(const Enclosure *a) {
   return inverse(a, (Inverse){acosh, {1, INFINITY}, -1, 1, -0.5});
 }
 
@@ -174,7 +174,7 @@ static Enclosure arc_cosine(const Enclosure *a) {
   return result;
 }
 
-// The derivatives are those of atan(y / x) or of -atan(x / y). It jumps on the negative x axis.
+// atan2(y, x) jumps on the negative x axis. Its derivatives are those of atan(y/x) or -atan(x/y).
 static Enclosure angle(const Enclosure *a) {
   const Interval y = a[0].value, x = a[1].value;
   const bool is_steep = interval_abs(y).lowest > interval_abs(x).lowest;
@@ -191,7 +191,7 @@ static Enclosure angle(const Enclosure *a) {
   return result;
 }
 
-// A function of `a` that is constant but for its jumps.
+// A piecewise constant function of `a`.
 static Enclosure staircase(const Enclosure *a, Interval value) {
   return (Enclosure){value,
                      .may_switch = value.lowest != value.highest && !enclosure_is_constant(a),
@@ -212,7 +212,7 @@ static Enclosure rounded_up(const Enclosure *a) {
   return staircase(a, interval_monotonic(ceil, a->value, ALL));
 }
 
-// A condition on two operands, which is surely true or may be.
+// A condition on two operands: 1 if it is sure to hold, [0, 1] if it may hold, and otherwise 0.
 static Enclosure condition(const Enclosure *a, bool is_sure, bool is_possible) {
   return staircase(enclosure_is_constant(a) ? a + 1 : a, (Interval){is_sure, is_possible});
 }
@@ -222,28 +222,28 @@ static Enclosure less(const Enclosure *a) {
                    a[0].value.lowest < a[1].value.highest);
 }
 
-static Enclosure opposite(Enclosure truth) {
+static Enclosure logical_not(Enclosure truth) {
   truth.value = plus(1, interval_negated(truth.value));
   return truth;
 }
 
 static Enclosure greater(const Enclosure *a) { return less((Enclosure[]){a[1], a[0]}); }
-static Enclosure at_least(const Enclosure *a) { return opposite(less(a)); }
-static Enclosure at_most(const Enclosure *a) { return opposite(greater(a)); }
+static Enclosure at_least(const Enclosure *a) { return logical_not(less(a)); }
+static Enclosure at_most(const Enclosure *a) { return logical_not(greater(a)); }
 
 static Enclosure equal(const Enclosure *a) {
   const Interval excess = interval_sum(a[0].value, interval_negated(a[1].value));
   return condition(a, interval_is_zero(excess), interval_has_zero(excess));
 }
 
-static Enclosure unequal(const Enclosure *a) { return opposite(equal(a)); }
+static Enclosure unequal(const Enclosure *a) { return logical_not(equal(a)); }
 
-static Enclosure both(const Enclosure *a) {
+static Enclosure logical_and(const Enclosure *a) {
   return condition(a, !interval_has_zero(a[0].value) && !interval_has_zero(a[1].value),
                    !interval_is_zero(a[0].value) && !interval_is_zero(a[1].value));
 }
 
-static Enclosure either(const Enclosure *a) {
+static Enclosure logical_or(const Enclosure *a) {
   return condition(a, !interval_has_zero(a[0].value) || !interval_has_zero(a[1].value),
                    !interval_is_zero(a[0].value) || !interval_is_zero(a[1].value));
 }
@@ -280,7 +280,7 @@ static Enclosure absolute(const Enclosure *a) {
 }
 
 static const Operation OPERATIONS[] = {
-    {"+", 1, same},
+    {"+", 1, identity},
     {"-", 1, negated},
     {"+", 2, sum},
     {"-", 2, difference},
@@ -303,9 +303,9 @@ static const Operation OPERATIONS[] = {
     {"sinh", 1, hyperbolic_sine},
     {"cosh", 1, hyperbolic_cosine},
     {"tanh", 1, hyperbolic_tangent},
-    {"asinh", 1, area_sine},
-    {"acosh", 1, area_cosine},
-    {"atanh", 1, area_tangent},
+    {"asinh", 1, inverse_sinh},
+    {"acosh", 1, inverse_cosh},
+    {"atanh", 1, inverse_tanh},
     {"erf", 1, error_function},
     {"abs", 1, absolute, SWITCHES_WITH_KINK},
     {"min", 2, minimum, SWITCHES_WITH_KINK},
@@ -320,8 +320,8 @@ static const Operation OPERATIONS[] = {
     {">=", 2, at_least, SWITCHES_WITH_JUMP},
     {"==", 2, equal, SWITCHES_WITH_JUMP},
     {"!=", 2, unequal, SWITCHES_WITH_JUMP},
-    {"&&", 2, both},
-    {"||", 2, either},
+    {"&&", 2, logical_and},
+    {"||", 2, logical_or},
     {"?", 3, choice},
 };
 

@@ -1,5 +1,6 @@
-// Bounds on a function of position and time, and on its first two time derivatives, over a region
-// and a span of time: automatic differentiation in interval arithmetic.
+// Enclosures: bounds on a function of position and time, and on its first two time derivatives,
+// over a region and a time interval. They come from forward-mode automatic differentiation in
+// interval arithmetic (Moore 1966).
 #pragma once
 
 #include "base/interval.h"
@@ -8,7 +9,7 @@
 // so that the function may have a jump or a kink. The derivatives hold between the switches and
 // poles.
 typedef struct {
-  Interval value, slope, curvature;
+  Interval value, slope, curvature; // f, df/dt and d2f/dt2
   bool may_switch;
   uint64_t branches; // at one point and time: a hash of the branches that were taken
 } Enclosure;
@@ -29,5 +30,5 @@ typedef struct {
   Switching switching;
 } Operation;
 
-// NULL if there is none. The name of ?: is "?", and min and max have two operands.
+// Returns NULL for an unknown operation. The name of ?: is "?", and min and max have two operands.
 const Operation *operation_named(const char *name, size_t length, int operands);

@@ -5,21 +5,21 @@
 
 enum { TIME = AXES, NO_VARIABLE };
 
-// An operation or, without one, a variable or a number.
+// An operation or, if `operation` is NULL, a variable or a number to push.
 typedef struct Instruction {
   const Operation *operation;
   int variable;
   double number;
 } Instruction;
 
-// Each of its functions returns a bit for each variable that the part which it has read uses.
+// The read_ functions return a bit mask of the variables that the parsed text uses.
 typedef struct {
   const char *at;
   Expression *expression;
   bool has_failed;
 } Parser;
 
-// As muParser has them. A sign binds as a product does.
+// The precedences are muParser's. A unary sign binds as tightly as a product.
 enum { CHOICE, OR, AND, COMPARISON, SUM, PRODUCT, POWER };
 static const struct {
   const char *name;
@@ -29,7 +29,7 @@ static const struct {
                  {"+", SUM},         {"-", SUM},         {"*", PRODUCT},     {"/", PRODUCT},
                  {"^", POWER},       {"?", CHOICE}};
 
-static bool takes(Parser *parser, char symbol) {
+static bool accept(Parser *parser, char symbol) {
   if (*parser->at != symbol) return false;
   parser->at++;
   return true;
@@ -54,21 +54,21 @@ static unsigned add_operation(Parser *parser, Span name, int operands, unsigned 
 // NOLINTBEGIN(misc-no-recursion): the grammar is recursive, and a formula's length is limited.
 static unsigned read_expression(Parser *parser, int precedence);
 
-// Further arguments of min and max are taken in one at a time.
+// Further arguments of min and max are folded in one at a time.
 static unsigned read_call(Parser *parser, Span name) {
   unsigned uses = read_expression(parser, CHOICE);
   if (*parser->at != ',' && !span_equals(name, "min") && !span_equals(name, "max"))
     add_operation(parser, name, 1, uses);
-  while (takes(parser, ','))
+  while (accept(parser, ','))
     uses = add_operation(parser, name, 2, uses | read_expression(parser, CHOICE));
-  parser->has_failed |= !takes(parser, ')');
+  parser->has_failed |= !accept(parser, ')');
   return uses;
 }
 
 static unsigned read_name(Parser *parser) {
   Span name = {parser->at, 0};
   for (; isalnum((unsigned char)*parser->at); parser->at++) name.length++;
-  if (takes(parser, '(')) return read_call(parser, name);
+  if (accept(parser, '(')) return read_call(parser, name);
   if (span_equals(name, "pi")) {
     add(parser, (Instruction){NULL, NO_VARIABLE, M_PI});
     return 0;
@@ -81,11 +81,11 @@ static unsigned read_name(Parser *parser) {
 
 static unsigned read_operand(Parser *parser) {
   const Span sign = {parser->at, 1};
-  if (takes(parser, '-') || takes(parser, '+'))
+  if (accept(parser, '-') || accept(parser, '+'))
     return add_operation(parser, sign, 1, read_expression(parser, POWER));
-  if (takes(parser, '(')) {
+  if (accept(parser, '(')) {
     const unsigned uses = read_expression(parser, CHOICE);
-    parser->has_failed |= !takes(parser, ')');
+    parser->has_failed |= !accept(parser, ')');
     return uses;
   }
   if (isalpha((unsigned char)*parser->at)) return read_name(parser);
@@ -112,7 +112,7 @@ static unsigned read_expression(Parser *parser, int precedence) {
     parser->at += name.length;
     if (own == CHOICE) {
       uses |= read_expression(parser, CHOICE);
-      parser->has_failed |= !takes(parser, ':');
+      parser->has_failed |= !accept(parser, ':');
     }
     uses |= read_expression(parser, own == CHOICE || own == POWER ? own : own + 1);
     add_operation(parser, name, own == CHOICE ? 3 : 2, uses);

@@ -1,5 +1,6 @@
-// A formula as a list of operations, which gives bounds on it over a region and a span of time.
-// muParser, which gives its values, does not show its own list.
+// A formula as a postfix program, which is evaluated in interval arithmetic to bound the formula
+// over a region and a time interval. muParser computes the point values, but does not expose its
+// bytecode.
 #pragma once
 
 #include "formula/enclosure.h"
@@ -18,12 +19,12 @@ typedef struct {
   int count;
   Enclosure *stack; // scratch
   bool uses_axis[AXES];
-  Switching switching; // the worst that can happen as time passes
+  Switching switching; // the least smooth behaviour in time that it can have
   bool has_front;      // whether the time of a switch may depend on the position
 } Expression;
 
 Status expression_create(Expression *expression, const Formula *formula, Arena *arena,
                          Error *error);
 
-// One thread at a time.
+// It uses the expression's stack, so it is not thread-safe.
 Enclosure expression_bounds(const Expression *expression, const Extent *region, Interval time);

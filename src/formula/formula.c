@@ -1,5 +1,6 @@
-// muParser does the arithmetic. It accepts too much in silence ("0,5" is 5 and "x=3" assigns), so a
-// formula is first spelt out token by token, which also gives better messages.
+// muParser does the arithmetic. It silently accepts too much ("0,5" is 5, and "x=3" assigns), so a
+// tokenizer first checks the formula and rewrites it in canonical form. It also gives better
+// messages.
 #include "formula/formula.h"
 
 #include <ctype.h>
@@ -24,7 +25,7 @@ struct Formula {
   Formula *next, *copy;
   muParserHandle_t parser; // NULL if the value is always the same
   double value;
-  bool is_single; // whether its values must fit that precision
+  bool is_single; // whether its values must fit single precision
   double variables[VARIABLES];
   bool uses[VARIABLES];
   const char *origin, *text;
@@ -35,10 +36,10 @@ typedef struct {
   Span rest;
   const FormulaScope *scope;
   Formula *formula;
-  Text spelt;
+  Text canonical;
   int depth;
   bool after_operand;
-  bool is_comparing[MAX_NESTING + 1]; // at each depth, since the last operator that binds less
+  bool is_comparing[MAX_NESTING + 1]; // at each bracket depth: whether a comparison is still open
   Error *error;
 } Tokenizer;
 
@@ -89,20 +90,20 @@ size_t formula_number_length(Span text) {
   return skip_digits(text, digits) > digits ? skip_digits(text, digits) : end;
 }
 
-static void spell_value(Tokenizer *tokenizer, double value) {
-  if (signbit(value)) text_append(&tokenizer->spelt, "(");
-  text_append_number(&tokenizer->spelt, value);
-  if (signbit(value)) text_append(&tokenizer->spelt, ")");
+static void emit_value(Tokenizer *tokenizer, double value) {
+  if (signbit(value)) text_append(&tokenizer->canonical, "(");
+  text_append_number(&tokenizer->canonical, value);
+  if (signbit(value)) text_append(&tokenizer->canonical, ")");
 }
 
-static Status spell_number(Tokenizer *tokenizer, Span token) {
+static Status emit_number(Tokenizer *tokenizer, Span token) {
   char digits[MAX_NUMBER_BYTES] = "";
   for (size_t n = 0; n < token.length && n + 1 < sizeof digits; n++)
     digits[n] = (char)(isalpha((unsigned char)token.start[n]) ? 'e' : token.start[n]);
   const double value = strtod(digits, NULL);
   if (!isfinite(value) || token.length >= sizeof digits)
     return FAIL(tokenizer->error, STATUS_BAD_INPUT, "the number %.*s is too large", QUOTED(token));
-  spell_value(tokenizer, value);
+  emit_value(tokenizer, value);
   return STATUS_OK;
 }
 
@@ -119,7 +120,7 @@ static Status refuse_unknown_name(const Tokenizer *tokenizer, Span name) {
               QUOTED(name), suggestion.best);
 }
 
-static Status spell_name(Tokenizer *tokenizer, Span name) {
+static Status emit_name(Tokenizer *tokenizer, Span name) {
   const int variable = variable_named(name);
   if (variable >= 0 && !tokenizer->scope->allows_space && !tokenizer->scope->allows_time)
     return FAIL(tokenizer->error, STATUS_BAD_INPUT, "this must be a constant, and cannot use %.*s",
@@ -132,13 +133,13 @@ static Status spell_name(Tokenizer *tokenizer, Span name) {
     return FAIL(tokenizer->error, STATUS_BAD_INPUT, "t cannot be used in a steady run");
   if (variable >= 0) tokenizer->formula->uses[variable] = true;
   if (formula_is_built_in(name)) {
-    text_append_bytes(&tokenizer->spelt, name.start, name.length);
+    text_append_bytes(&tokenizer->canonical, name.start, name.length);
     return STATUS_OK;
   }
   for (const Constant *known = tokenizer->scope->constants; known; known = known->earlier) {
     if (!span_equals(name, known->name)) continue;
     if (isnan(known->value)) return FAIL(tokenizer->error, STATUS_BAD_INPUT, "%s", "");
-    spell_value(tokenizer, known->value);
+    emit_value(tokenizer, known->value);
     return STATUS_OK;
   }
   return refuse_unknown_name(tokenizer, name);
@@ -153,7 +154,7 @@ static size_t operator_length(Span text) {
 
 // In a < b < c, the second comparison would be of the first one's 0 or 1.
 static Status refuse_chain(Tokenizer *tokenizer, char symbol) {
-  if (tokenizer->depth < 0) return STATUS_OK; // The parser refuses that.
+  if (tokenizer->depth < 0) return STATUS_OK; // muParser refuses unbalanced brackets.
   bool *is_comparing = &tokenizer->is_comparing[tokenizer->depth];
   if (strchr("&|?:(,", symbol)) *is_comparing = false;
   if (!strchr("<>=!", symbol)) return STATUS_OK;
@@ -164,7 +165,7 @@ static Status refuse_chain(Tokenizer *tokenizer, char symbol) {
   return STATUS_OK;
 }
 
-static Status spell_operator(Tokenizer *tokenizer, Span token) {
+static Status emit_operator(Tokenizer *tokenizer, Span token) {
   const char first = token.start[0];
   if (token.length == 0 && first == '=')
     return FAIL(tokenizer->error, STATUS_BAD_INPUT,
@@ -181,33 +182,33 @@ static Status spell_operator(Tokenizer *tokenizer, Span token) {
   if (tokenizer->depth > MAX_NESTING)
     return FAIL(tokenizer->error, STATUS_BAD_INPUT, "brackets nest more than %d deep", MAX_NESTING);
   TRY(refuse_chain(tokenizer, first));
-  text_append_bytes(&tokenizer->spelt, token.start, token.length);
+  text_append_bytes(&tokenizer->canonical, token.start, token.length);
   return STATUS_OK;
 }
 
-static Status spell_token(Tokenizer *tokenizer) {
+static Status emit_token(Tokenizer *tokenizer) {
   const Span rest = tokenizer->rest;
   const size_t number = formula_number_length(rest), name = name_length(rest);
   const Span token = {rest.start, number ? number : name ? name : operator_length(rest)};
   if (tokenizer->after_operand && (number || name || rest.start[0] == '('))
     return FAIL(tokenizer->error, STATUS_BAD_INPUT, "an operator is missing before '%.*s'",
                 QUOTED(rest));
-  TRY((number ? spell_number : name ? spell_name : spell_operator)(tokenizer, token));
+  TRY((number ? emit_number : name ? emit_name : emit_operator)(tokenizer, token));
   tokenizer->after_operand = number || (name && !is_function(token)) || rest.start[0] == ')';
   tokenizer->rest = span_trimmed(span_between(span_end(token), span_end(rest)));
   return STATUS_OK;
 }
 
-static Status spell(Tokenizer *tokenizer) {
+static Status tokenize(Tokenizer *tokenizer) {
   if (tokenizer->rest.length == 0)
     return FAIL(tokenizer->error, STATUS_BAD_INPUT, "a value is missing");
-  while (tokenizer->rest.length > 0 && tokenizer->spelt.length <= MAX_FORMULA_BYTES)
-    TRY(spell_token(tokenizer));
-  if (tokenizer->spelt.length > MAX_FORMULA_BYTES)
+  while (tokenizer->rest.length > 0 && tokenizer->canonical.length <= MAX_FORMULA_BYTES)
+    TRY(emit_token(tokenizer));
+  if (tokenizer->canonical.length > MAX_FORMULA_BYTES)
     return FAIL(tokenizer->error, STATUS_BAD_INPUT,
                 "with its constants written out, the formula is longer than %d characters",
                 MAX_FORMULA_BYTES);
-  return text_check(&tokenizer->spelt, tokenizer->error);
+  return text_check(&tokenizer->canonical, tokenizer->error);
 }
 
 static Status parse(Formula *formula, const char *text, Error *error) {
@@ -229,21 +230,21 @@ static Status parse(Formula *formula, const char *text, Error *error) {
               mupGetErrorMsg(parser));
 }
 
-// Leaves the formula's final text in `spelt`.
-static Status interpret(Formula *formula, Text *spelt, Error *error) {
+// Leaves the formula's final text in `canonical`.
+static Status interpret(Formula *formula, Text *canonical, Error *error) {
   char *end;
-  formula->value = strtod(text_string(spelt), &end);
-  if (*end) TRY(parse(formula, text_string(spelt), error));
+  formula->value = strtod(text_string(canonical), &end);
+  if (*end) TRY(parse(formula, text_string(canonical), error));
   if (formula_varies_in_space(formula) || formula_varies_in_time(formula)) return STATUS_OK;
   if (formula->parser) mupRelease(formula->parser);
   formula->parser = NULL;
   if (!isfinite(formula->value))
-    return FAIL(error, STATUS_BAD_INPUT, "'%.*s' is %s", QUOTED(span_of(text_string(spelt))),
+    return FAIL(error, STATUS_BAD_INPUT, "'%.*s' is %s", QUOTED(span_of(text_string(canonical))),
                 isnan(formula->value) ? "not a number" : "infinite");
   formula->value += 0; // Minus zero is the same input as zero.
-  text_truncate(spelt, 0);
-  text_append_number(spelt, formula->value);
-  return text_check(spelt, error);
+  text_truncate(canonical, 0);
+  text_append_number(canonical, formula->value);
+  return text_check(canonical, error);
 }
 
 Status formula_compile(Formula **compiled, Span source, const char *origin,
@@ -253,14 +254,14 @@ Status formula_compile(Formula **compiled, Span source, const char *origin,
   *formula = (Formula){.next = *scope->owned, .origin = origin};
   *scope->owned = formula;
   Tokenizer tokenizer = {span_trimmed(source), scope, formula, .error = error};
-  Status status = spell(&tokenizer);
-  if (status == STATUS_OK) status = interpret(formula, &tokenizer.spelt, error);
+  Status status = tokenize(&tokenizer);
+  if (status == STATUS_OK) status = interpret(formula, &tokenizer.canonical, error);
   if (status == STATUS_OK) {
-    formula->text =
-        arena_string(scope->arena, text_string(&tokenizer.spelt), tokenizer.spelt.length, error);
+    formula->text = arena_string(scope->arena, text_string(&tokenizer.canonical),
+                                 tokenizer.canonical.length, error);
     if (!formula->text) status = STATUS_SYSTEM;
   }
-  text_release(&tokenizer.spelt);
+  text_release(&tokenizer.canonical);
   return status;
 }
 

@@ -2,53 +2,50 @@
 
 #include <math.h>
 
-// All threads or one, since OpenMP ends those that a smaller team leaves out.
+// A plane uses all threads or one, since OpenMP terminates the threads that a smaller team leaves
+// out.
 enum { POINTS_WORTH_THREADS = 1000 };
 
-static Status evaluate_with(const FormulaField *formula_field, Formula *formula,
-                            const int64_t at[AXES], double *value, Error *error) {
+static Status evaluate_with(const FormulaField *sampler, Formula *formula, const int64_t at[AXES],
+                            double *value, Error *error) {
   double position[AXES];
-  grid_position(&formula_field->level->shape.grid, at, formula_field->staggered, position);
-  return formula_evaluate(formula, position, formula_field->time, value, error);
+  grid_position(&sampler->level->shape.grid, at, sampler->staggered, position);
+  return formula_evaluate(formula, position, sampler->time, value, error);
 }
 
-static void fill_fraction(const FormulaField *formula_field, int thread) {
-  Formula *copy = formula_thread_copy(formula_field->formula, thread);
-  const int64_t rows = box_extent(formula_field->plane, 1), first = formula_field->plane.lo[1];
-  const Box fraction =
-      box_with_range(formula_field->plane, 1, first + rows * thread / formula_field->threads,
-                     first + rows * (thread + 1) / formula_field->threads);
+static void fill_rows(const FormulaField *sampler, int thread) {
+  Formula *copy = formula_thread_copy(sampler->formula, thread);
+  const int64_t rows = box_extent(sampler->plane, 1), first = sampler->plane.lo[1];
+  const Box own_rows = box_with_range(sampler->plane, 1, first + rows * thread / sampler->threads,
+                                      first + rows * (thread + 1) / sampler->threads);
   Error ignored;
-  FOR_EACH_CELL(at, fraction) {
-    double *value = &formula_field->values[box_position(formula_field->plane, at)];
-    if (evaluate_with(formula_field, copy, at, value, &ignored) != STATUS_OK) *value = NAN;
+  FOR_EACH_CELL(at, own_rows) {
+    double *value = &sampler->values[box_position(sampler->plane, at)];
+    if (evaluate_with(sampler, copy, at, value, &ignored) != STATUS_OK) *value = NAN;
   }
 }
 
-Status formula_field_evaluate(FormulaField *formula_field, const int64_t at[AXES], double *value,
+Status formula_field_evaluate(FormulaField *sampler, const int64_t at[AXES], double *value,
                               Error *error) {
-  if (!box_contains(formula_field->plane, at)) {
-    formula_field->plane = box_with_range(formula_field->box, 2, at[2], at[2] + 1);
-#pragma omp parallel for num_threads(formula_field->threads)
-    for (int thread = 0; thread < formula_field->threads; thread++)
-      fill_fraction(formula_field, thread);
+  if (!box_contains(sampler->plane, at)) {
+    sampler->plane = box_with_range(sampler->box, 2, at[2], at[2] + 1);
+#pragma omp parallel for num_threads(sampler->threads)
+    for (int thread = 0; thread < sampler->threads; thread++) fill_rows(sampler, thread);
   }
-  *value = formula_field->values[box_position(formula_field->plane, at)];
-  return isnan(*value) ? evaluate_with(formula_field, formula_field->formula, at, value, error)
-                       : STATUS_OK;
+  *value = sampler->values[box_position(sampler->plane, at)];
+  return isnan(*value) ? evaluate_with(sampler, sampler->formula, at, value, error) : STATUS_OK;
 }
 
-Status formula_field_compute(FormulaField *formula_field, Field field, PointFunction *function,
+Status formula_field_compute(FormulaField *sampler, Field field, PointFunction *function,
                              const void *context, Error *error) {
-  const int64_t points = box_extent(formula_field->box, 0) * box_extent(formula_field->box, 1);
-  formula_field->threads =
-      points >= POINTS_WORTH_THREADS ? formula_field->level->world->threads : 1;
-  formula_field->plane = (Box){0};
-  TRY(formula_make_thread_copies(formula_field->formula, formula_field->threads, error));
+  const int64_t points = box_extent(sampler->box, 0) * box_extent(sampler->box, 1);
+  sampler->threads = points >= POINTS_WORTH_THREADS ? sampler->level->world->threads : 1;
+  sampler->plane = (Box){0};
+  TRY(formula_make_thread_copies(sampler->formula, sampler->threads, error));
   Arena scratch = {0};
-  TRY_ALLOC(&scratch, formula_field->values, points, error);
+  TRY_ALLOC(&scratch, sampler->values, points, error);
   const Status status =
-      field_compute(formula_field->level, field, formula_field->box, function, context, error);
+      field_compute(sampler->level, field, sampler->box, function, context, error);
   arena_release(&scratch);
   return status;
 }

@@ -1,4 +1,5 @@
-// A formula's values at the points of a box, which the rank's threads find a plane at a time.
+// Evaluates a formula at the points of a box, one z plane at a time, with all of the rank's
+// threads.
 #pragma once
 
 #include "formula/formula.h"
@@ -13,13 +14,13 @@ typedef struct {
   // The rest is set by formula_field_compute.
   int threads;
   Box plane;
-  double *values; // of the plane; NaN where the formula fails
+  double *values; // in the current plane; NaN where the formula fails
 } FormulaField;
 
-// As field_compute, for a function that calls formula_field_evaluate.
-Status formula_field_compute(FormulaField *formula_field, Field field, PointFunction *function,
+// Runs field_compute with a `function` that calls formula_field_evaluate.
+Status formula_field_compute(FormulaField *sampler, Field field, PointFunction *function,
                              const void *context, Error *error);
 
-// As formula_evaluate.
-Status formula_field_evaluate(FormulaField *formula_field, const int64_t at[AXES], double *value,
+// Gives the formula's value at a point of the box, and fails as formula_evaluate does.
+Status formula_field_evaluate(FormulaField *sampler, const int64_t at[AXES], double *value,
                               Error *error);

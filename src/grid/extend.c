@@ -4,7 +4,7 @@
 
 #include "base/list.h"
 
-typedef LIST_OF(Index3) Places;
+typedef LIST_OF(Index3) Indices;
 
 typedef struct {
   Index3 place;
@@ -15,8 +15,8 @@ typedef struct {
   const Level *level;
   Field field;
   bool *wanted;
-  Places front; // wanted points beside the last layer
-  Places edges; // and those beside the halo, where any layer may arrive
+  Indices front; // the wanted points next to the previous layer
+  Indices edges; // the wanted points next to the halo, where another rank's layer may arrive
   LIST_OF(Filled) layer;
 } Extension;
 

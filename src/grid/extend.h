@@ -1,15 +1,16 @@
-// Extends a field into the points that have no value.
+// Extends a field, by constant extrapolation, into the points that have no value.
 #pragma once
 
 #include "grid/level.h"
 
-// `field` is a double one on the host, with NaN wherever it has no value, beyond the walls too.
-// Layer by layer, each point that is `wanted` (in the order of box_position) gets the mean of those
-// neighbours that have a value, and is then wanted no more. This makes no new extremum, and does
-// not depend on the split. Collective, and all ranks get the same status.
+// `field` is on the host and in double precision, with NaN wherever it has no value, ghost cells
+// included. `wanted` flags the rank's cells in the order of box_position. Layer by layer, each
+// flagged point gets the mean of its neighbours that have a value, and its flag is cleared. The
+// result has no new extremum, and does not depend on the partition. Collective; all ranks get the
+// same status.
 Status field_extend(const Level *level, Field field, bool *wanted, Error *error);
 
-// The value at a stored point of such a field.
+// The value at a stored point of a double-precision field on the host.
 INLINE double *host_value(const Level *level, Field field, const int64_t at[AXES]) {
   return (double *)field.data + layout_index(&level->layout, at);
 }

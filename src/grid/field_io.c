@@ -3,8 +3,8 @@
 #include "kernels/fields/table.h"
 #include "kernels/measure/table.h"
 
-// The box is moved in pieces that fit the device's staging memory, each a stretch of the host's
-// array: whole planes if they fit, or else whole rows, or else part of a row.
+// A box is copied in pieces that fit the device's staging buffer. Each piece is contiguous in the
+// host array: whole planes if they fit, or else whole rows, or else part of a row.
 typedef struct {
   Box box, piece;
   int64_t cell_bytes;
@@ -17,11 +17,11 @@ static bool next_piece(Pieces *pieces) {
   if (position >= box_cells(pieces->box)) return false;
   Box *piece = &pieces->piece;
   box_cell(pieces->box, position, piece->lo);
-  int64_t room = DEVICE_STAGING_BYTES / pieces->cell_bytes;
+  int64_t capacity = DEVICE_STAGING_BYTES / pieces->cell_bytes;
   for (int axis = 0; axis < AXES; axis++) {
-    piece->hi[axis] = min_int(piece->lo[axis] + room, pieces->box.hi[axis]);
+    piece->hi[axis] = min_int(piece->lo[axis] + capacity, pieces->box.hi[axis]);
     const int64_t extent = box_extent(*piece, axis);
-    room = extent == box_extent(pieces->box, axis) ? room / max_int(extent, 1) : 1;
+    capacity = extent == box_extent(pieces->box, axis) ? capacity / max_int(extent, 1) : 1;
   }
   pieces->bytes = box_cells(*piece) * pieces->cell_bytes;
   return true;

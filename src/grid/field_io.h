@@ -1,5 +1,5 @@
-// Moves the values in a box of a field to and from dense host arrays, in which x runs fastest.
-// Nothing here is collective; failures are remembered by the device.
+// Copies a box of a field to and from a dense host array, in which x runs fastest. Nothing here is
+// collective. The device records any failure, for device_status.
 #pragma once
 
 #include "grid/level.h"
@@ -11,21 +11,21 @@ void field_upload(const Level *level, Field field, Box box, const void *host);
 
 typedef struct {
   Centred kind;
-  const Field *fields; // one, or a velocity
+  const Field *fields; // one field, or the three velocity components
   double scale;
-  Offset offset; // is added to one single field, before the scale
+  Offset offset; // added to a scalar field before it is scaled
 } CentredView;
 
-// Cell-centre values, with the components of a cell side by side.
+// Downloads cell-centre values, with the components of a cell side by side.
 void field_download_centred(const Level *level, CentredView view, Box box, Precision precision,
                             void *host);
 
 typedef Status PointFunction(const void *context, const int64_t at[AXES], double *value,
                              Error *error);
 
-// Gives each point of the box the function's value, until that fails.
+// Sets each point of the box to the function's value, and stops at the function's first failure.
 Status field_compute(const Level *level, Field field, Box box, PointFunction *function,
                      const void *context, Error *error);
 
-// One value of a single field. It waits for the device, so it is for rare occasions.
+// Reads one value of a single-precision field. It waits for the device, so keep it out of loops.
 float field_single_at(const Level *level, Field field, const int64_t at[AXES]);

@@ -4,15 +4,15 @@
 
 #include "kernels/fields/table.h"
 
-// The first point whose magnitude is not below the threshold.
+// Locates the first point whose magnitude is not below the threshold.
 static bool search(FailureSite *failure, const Level *level, NamedField named, double threshold) {
   const Grid *grid = &level->shape.grid;
   const FieldSearch args = {
       .field = named.field, .whole = grid_points(grid, named.staggered), .threshold = threshold};
   const Sweep sweep =
       with_box(level_sweep(level, named.field.precision), level_points(level, named.staggered));
-  const Reduction reduced = level_combine(level, reduce_field_search(level->device, sweep, &args));
-  const int64_t from_the_end = (int64_t)reduction_maximum(&reduced, 0);
+  const Reduction result = level_combine(level, reduce_field_search(level->device, sweep, &args));
+  const int64_t from_the_end = (int64_t)reduction_maximum(&result, 0);
   if (from_the_end == 0) return false;
   *failure =
       (FailureSite){.magnitude = isfinite(threshold) ? threshold : NAN, .offset = named.offset};

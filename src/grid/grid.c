@@ -33,10 +33,10 @@ double grid_stiffness(const Grid *grid) {
 Box grid_points(const Grid *grid, int staggered) {
   Box box = {{0}, {0}};
   for (int axis = 0; axis < AXES; axis++) {
-    const bool has_walls = !grid->axis[axis].periodic;
-    box.lo[axis] = has_walls && staggered == WITH_BOUNDARY ? -1 : 0;
+    const bool is_bounded = !grid->axis[axis].periodic;
+    box.lo[axis] = is_bounded && staggered == WITH_BOUNDARY ? -1 : 0;
     box.hi[axis] =
-        grid->axis[axis].cells + (has_walls && (staggered == axis || staggered == WITH_BOUNDARY));
+        grid->axis[axis].cells + (is_bounded && (staggered == axis || staggered == WITH_BOUNDARY));
   }
   return box;
 }

@@ -1,4 +1,5 @@
-// A whole Cartesian grid, described by the node coordinates along each axis.
+// The global Cartesian grid, a tensor product of the node coordinates along each axis. Variables
+// are staggered (Harlow & Welch 1965): pressure and scalars at cell centres, velocities on faces.
 #pragma once
 
 #include "base/box.h"
@@ -6,7 +7,7 @@
 
 typedef struct {
   int64_t cells;
-  double *nodes; // cells + 1 rising coordinates
+  double *nodes; // cells + 1 increasing coordinates
   bool periodic;
 } GridAxis;
 
@@ -22,16 +23,16 @@ double grid_shortest_side(const Grid *grid);
 double grid_longest_side(const Grid *grid);
 double grid_widest_cell(const Grid *grid);
 
-// The sum of 1 / (the thinnest cell)^2 over the axes that are not flat.
+// The sum of 1 / h_min^2 over the axes that are not flat. Times nu dt, it is the diffusion number.
 double grid_stiffness(const Grid *grid);
 
-// Where a variable is stored: every cell, or with `staggered` an axis, every face normal to it.
-// Face n is the low face of cell n; an axis with walls has one face more than it has cells.
-// WITH_BOUNDARY is for a variable of either kind together with its values on all walls.
+// The indices at which a variable is stored: the cells for NO_AXIS, or the faces normal to the axis
+// `staggered`. Face n is the low face of cell n, and a non-periodic axis has one more face than
+// cells. WITH_BOUNDARY covers a variable of either kind together with its boundary values.
 enum { WITH_BOUNDARY = AXES };
 Box grid_points(const Grid *grid, int staggered);
 
-// The coordinates of one of those points, and the volume of the control volume around it.
+// The coordinates of a cell centre or face centre, and the size of its control volume.
 void grid_position(const Grid *grid, const int64_t at[AXES], int staggered, double position[AXES]);
 double grid_control_volume(const Grid *grid, const int64_t at[AXES], int staggered);
 
@@ -45,17 +46,17 @@ double axis_length(const GridAxis *axis);
 
 double axis_thinnest(const GridAxis *axis);
 
-// One periodic cell: nothing varies along such an axis, and it needs no halo.
+// A flat axis has one periodic cell, as in a 2D case. Nothing varies along it, so it needs no halo.
 bool axis_is_flat(const GridAxis *axis);
 
-// The index inside a periodic axis that `index` is an image of; other axes leave it as it is.
+// Wraps an index into the range of a periodic axis. On other axes the index is unchanged.
 int64_t axis_wrap(const GridAxis *axis, int64_t index);
 
 // The cell that holds a coordinate, or the nearest one.
 int64_t axis_cell_at(const GridAxis *axis, double position);
 
-// These take any index. A periodic axis repeats; beyond a wall lie cells of no width, whose
-// centres are therefore on the wall.
+// The next three functions accept any index. A periodic axis repeats. Otherwise the ghost cells
+// have zero width, so their centres lie on the boundary.
 double axis_width(const GridAxis *axis, int64_t cell);
 double axis_node(const GridAxis *axis, int64_t node);
 double axis_centre(const GridAxis *axis, int64_t cell);
@@ -63,19 +64,20 @@ double axis_centre(const GridAxis *axis, int64_t cell);
 // Where a variable is stored along the axis: on the node if it is staggered, or at the centre.
 double axis_position(const GridAxis *axis, int64_t index, bool staggered);
 
-// The distance between the centres on the two sides of a node.
+// The distance between the cell centres on the two sides of a node.
 double axis_gap(const GridAxis *axis, int64_t node);
 
-// Two stored points, the first in the cell that holds a coordinate, and the second one's weight.
+// The two points of a linear interpolation along one axis. at[0] belongs to the cell that contains
+// the coordinate, and `fraction` is the weight of at[1].
 typedef struct {
   int64_t at[2];
   double fraction;
 } Bracket;
 
-// For linear interpolation, and for extrapolation between the last centre and a wall. On a periodic
-// axis the second point may be an image.
+// Between the last cell centre and a boundary, the bracket extrapolates. On a periodic axis, at[1]
+// may be a periodic image.
 Bracket axis_bracket(const GridAxis *axis, double position, bool staggered);
 
-// One of the points that three brackets span; returns its weight.
+// Gives the indices of one corner of a trilinear interpolation, and returns its weight.
 enum { CORNERS = 1 << AXES };
 double brackets_corner(const Bracket brackets[AXES], int corner, int64_t at[AXES]);

@@ -2,9 +2,9 @@
 
 #include "kernels/fields/table.h"
 
-// A flat axis keeps its halo if it is split: the ranks without its one cell still read that cell.
-// A halo that has the last cell also has the face beyond it, and an open face has a halo of its
-// own.
+// A flat axis keeps its halo if it is split, since the ranks without its one cell still read it.
+// The high boundary face is stored one index past the last cell, which takes an extra layer in two
+// cases: the halo ends at the last cell, or the face is open and so needs a halo beyond it.
 static Layout choose_layout(const LevelShape *shape, Box owned) {
   int halo[AXES];
   for (int axis = 0; axis < AXES; axis++) {
@@ -17,7 +17,7 @@ static Layout choose_layout(const LevelShape *shape, Box owned) {
   return layout_around(owned, halo);
 }
 
-// Of `layers`, only the depths and the apron are set.
+// Adds the level's partition and layout to a plan that has only `depth` and `deep_halo`.
 static RoutePlan complete_plan(const Level *level, RoutePlan layers) {
   const LevelShape *shape = &level->shape;
   layers.partition = &shape->partition;
@@ -30,10 +30,10 @@ static RoutePlan complete_plan(const Level *level, RoutePlan layers) {
 Status level_plan_exchange(const Level *level, Exchange **exchange, RoutePlan layers,
                            int cell_bytes, Arena *arena, Error *error) {
   RoutePlan plan = complete_plan(level, layers);
-  Partition alone;
+  Partition serial;
   if (level->shape.replicated) {
-    TRY(partition_evenly(&alone, level->owned.hi, (int[]){1, 1, 1}, arena, error));
-    plan.partition = &alone;
+    TRY(partition_evenly(&serial, level->owned.hi, (int[]){1, 1, 1}, arena, error));
+    plan.partition = &serial;
     plan.rank = 0;
   }
   return exchange_create(exchange, &plan, cell_bytes, level->world, level->device, arena, error);
@@ -163,7 +163,7 @@ void level_exchange(const Level *level, const Field *fields, int count, int dept
   exchange_run(level->halo[depth - 1], fields, fields, count);
 }
 
-// Across x an edge is as wide as a few cache lines, since narrower rows would take as long.
+// An edge normal to x is a few cache lines thick, since shorter rows would take as long.
 OverlapBoxes level_split_for_overlap(const Level *level, Box box, int depth) {
   const int64_t thickness[AXES] = {max_int(depth, 32), depth, depth};
   OverlapBoxes parts = {.core = box};
@@ -184,20 +184,20 @@ void level_gather(const Level *level, const Field *fields, int count) {
   if (level->gather) exchange_run(level->gather, fields, fields, count);
 }
 
-Reduction level_combine(const Level *level, Reduction reduced) {
-  if (level->shape.replicated) return reduced;
+Reduction level_combine(const Level *level, Reduction partial) {
+  if (level->shape.replicated) return partial;
   const Phase outer = device_enter(level->device, PHASE_COMBINING);
-  const int maxima = reduced.maximum_count, words = reduced.sum_count * SUM_WORDS;
+  const int maxima = partial.maximum_count, words = partial.sum_count * SUM_WORDS;
   int64_t values[REDUCTION_MAXIMA + REDUCTION_SUMS * SUM_WORDS];
-  _Static_assert(COUNT_OF(values) <= MOST_MIXED_VALUES, "a tally fits one reduction");
-  reduction_carry(&reduced);
-  memcpy(values, reduced.maxima, (size_t)maxima * sizeof *values);
-  memcpy(values + maxima, reduced.sums, (size_t)words * sizeof *values);
+  _Static_assert(COUNT_OF(values) <= MOST_MIXED_VALUES, "a Reduction fits one MPI call");
+  reduction_carry(&partial);
+  memcpy(values, partial.maxima, (size_t)maxima * sizeof *values);
+  memcpy(values + maxima, partial.sums, (size_t)words * sizeof *values);
   world_max_and_sum(level->world, values, maxima, maxima + words);
-  memcpy(reduced.maxima, values, (size_t)maxima * sizeof *values);
-  memcpy(reduced.sums, values + maxima, (size_t)words * sizeof *values);
+  memcpy(partial.maxima, values, (size_t)maxima * sizeof *values);
+  memcpy(partial.sums, values + maxima, (size_t)words * sizeof *values);
   device_leave(level->device, outer);
-  return reduced;
+  return partial;
 }
 
 double level_largest(const Level *level, Field field) {
@@ -206,7 +206,7 @@ double level_largest(const Level *level, Field field) {
 
 double level_largest_of(const Level *level, Field field, int staggered) {
   const Sweep sweep = with_box(level_sweep(level, field.precision), level_points(level, staggered));
-  const Reduction reduced = level_combine(
+  const Reduction result = level_combine(
       level, reduce_field_largest(level->device, sweep, &(FieldTotal){.field = field}));
-  return reduction_maximum(&reduced, 0);
+  return reduction_maximum(&result, 0);
 }

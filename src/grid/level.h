@@ -1,4 +1,5 @@
-// One rank's part of one grid: its cells, their layout and metrics, and its halo exchanges.
+// A Level is one rank's subdomain of one grid: its cells, their memory layout and metrics, and its
+// halo exchanges. The finest grid and each coarse grid of multigrid have one.
 #pragma once
 
 #include "grid/metrics.h"
@@ -10,10 +11,11 @@ typedef struct {
   Grid grid;
   AxisEnds ends[AXES];
   Partition partition;
-  bool replicated; // every rank holds and computes all cells, and `partition` only shares out
-                   // the work of filling them from the level above
+  // A replicated level is stored and computed whole on every rank. Its `partition` then divides
+  // only the work of restricting to it.
+  bool replicated;
   int halo_depth;
-  int velocity_depth; // the layers of it that momentum needs
+  int velocity_depth; // the halo layers that the momentum equation needs
 } LevelShape;
 
 enum { MAX_HALO_DEPTH = 2 };
@@ -25,38 +27,39 @@ typedef struct {
   Box owned;
   Layout layout;
   Metrics metrics[PRECISIONS];
-  Exchange *halo[MAX_HALO_DEPTH]; // for each depth from 1
-  Exchange *gather;               // on a replicated level
-
+  Exchange *halo[MAX_HALO_DEPTH]; // halo[n] exchanges n + 1 layers
+  Exchange *gather;               // only on a replicated level
 } Level;
 
 Status level_create(Level *level, const LevelShape *shape, World *world, Device *device,
                     Arena *arena, Error *error);
 
-// This rank's share of grid_points.
+// This rank's part of grid_points.
 Box level_points(const Level *level, int staggered);
 
-// The same for `box`, which is this rank's cells or its level_restriction_box.
+// The part of grid_points that belongs to `box`, which is `owned` or level_restriction_box.
 Box level_points_of(const Level *level, Box box, int staggered);
 
-// The high face of an axis is stored beyond the last cell. These add that layer to the rank's
-// cells, or to `box`, if the face is open: on the staggered axis or, for WITH_BOUNDARY, on all.
+// The points at which a variable is an unknown: the rank's cells, or `box`, plus the high boundary
+// faces where they are open, since those faces are stored one index past the last cell. The layer
+// is added on the staggered axis, or for WITH_BOUNDARY on all axes.
 Box level_unknowns(const Level *level, int staggered);
 Box level_unknowns_of(const Level *level, Box box, int staggered);
 
-// Whether this rank has all cells along the axis, as all others then do.
+// Whether every rank has all cells along the axis.
 bool level_is_unsplit(const Level *level, int axis);
 
+// Whether the domain has an open face, which fixes the pressure level.
 bool level_is_open(const Level *level);
 
-// The rank's faces that lie on one face of the box; there may be none.
+// The rank's faces that lie on one side of the domain; there may be none.
 Box level_boundary_faces(const Level *level, int axis, int side);
 
-// A new field whose values are not set.
+// These allocate fields on the device, and leave them uninitialised.
 Field level_field(const Level *level, Precision precision);
 void level_fields(const Level *level, Precision precision, Field *fields, int count);
 
-// New fields of zeros.
+// Allocates fields of zeros.
 void level_cleared_fields(const Level *level, Precision precision, Field *fields, int count);
 
 // A sweep over the cells of both colours that this rank owns.
@@ -64,38 +67,41 @@ Sweep level_sweep(const Level *level, Precision precision);
 
 void level_fill_box(const Level *level, Box box, const Field *fields, int count, double value);
 
-// These take in the halo.
+// These two include the halo and the ghost cells.
 void level_fill(const Level *level, const Field *fields, int count, double value);
 void level_copy(const Level *level, const Field *from, const Field *to, int count);
 
-// The stored cells beyond one wall; empty if there are none.
+// The rank's ghost cells beyond one side of the domain; there may be none.
 Box level_ghost_box(const Level *level, int axis, int side);
 
+// Sets the ghost cells of all open faces to zero.
 void level_clear_open_ghosts(const Level *level, Field field);
 
-// Brings the first `depth` layers of the halo up to date, for fields of one precision. Collective.
+// Updates the first `depth` layers of the halo, for fields of one precision. Collective.
 void level_exchange(const Level *level, const Field *fields, int count, int depth);
 
-// Plans an exchange of that many layers. Not collective.
+// Plans a custom exchange. The caller sets only `depth` and `deep_halo` in `layers`. Not
+// collective.
 Status level_plan_exchange(const Level *level, Exchange **exchange, RoutePlan layers,
                            int cell_bytes, Arena *arena, Error *error);
 
-// A box in parts, so that an exchange can go on during the work on most of it.
+// A box, split so that communication can overlap the computation on its core.
 typedef struct {
-  Box edges[AXES * SIDES]; // what lies within some depth of another rank; some are empty
+  Box edges[AXES * SIDES]; // they cover the cells within `depth` of another rank; some are empty
   Box core;
 } OverlapBoxes;
 
 OverlapBoxes level_split_for_overlap(const Level *level, Box box, int depth);
 
-// The cells that this rank fills from the level above: on a replicated level only a share of its
-// own, which level_gather then hands to all ranks (collective). Elsewhere that does nothing.
+// The cells that this rank computes in a restriction. On a replicated level they are only a part of
+// the grid, which level_gather (collective) then sends to all ranks. On other levels they are the
+// rank's own cells, and level_gather does nothing.
 Box level_restriction_box(const Level *level);
 void level_gather(const Level *level, const Field *fields, int count);
 
-// Completes a reduction over the level's cells on all ranks. Collective.
-Reduction level_combine(const Level *level, Reduction reduced);
+// Combines the ranks' partial reductions, as MPI_Allreduce does. Collective.
+Reduction level_combine(const Level *level, Reduction partial);
 
-// The largest magnitude in the cells of a field, or at its grid_points; or NaN. Collective.
+// The maximum norm of a field over its cells, or over its grid_points; NaN if any is. Collective.
 double level_largest(const Level *level, Field field);
 double level_largest_of(const Level *level, Field field, int staggered);

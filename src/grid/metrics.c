@@ -13,19 +13,20 @@ static double is_free(const GridAxis *axis, const AxisEnds *ends, int64_t node) 
          (node == axis->cells && ends->is_open[SIDE_HIGH]);
 }
 
-// Between two points of a velocity; zero where their face passes no stress.
+// 1 / the distance between two neighbouring points of a velocity component, which `is_along` the
+// axis or across it. It is zero on a boundary that carries no shear stress.
 static double inverse_distance(const GridAxis *axis, const AxisEnds *ends, int64_t face,
                                bool is_along) {
   if (is_along) return inverse(axis, axis_width(axis, face - 1));
-  const bool passes_shear =
-      is_inside(axis, face) || ends->no_slip[face <= 0 ? SIDE_LOW : SIDE_HIGH];
-  return passes_shear ? inverse(axis, axis_gap(axis, face)) : 0;
+  const bool has_shear = is_inside(axis, face) || ends->no_slip[face <= 0 ? SIDE_LOW : SIDE_HIGH];
+  return has_shear ? inverse(axis, axis_gap(axis, face)) : 0;
 }
 
-// The parabola through two points upstream of a face and one downstream (Leonard 1979). With the
-// distances a and b from the nearest two to the face, and the span s between the outer two:
+// QUICK (Leonard 1979) fits a parabola through two points upstream of a face and one downstream.
+// Let a and b be the distances from the face to its upstream and downstream neighbours, and s the
+// distance between the outer two points. Then
 //
-//   rise = a ((1 - b / s) (the slope across the face) + b / s (the slope behind it))
+//   u_face = u_upstream + a ((1 - b / s) (the slope across the face) + b / s (the upstream slope)))
 static void describe_quick(const GridAxis *axis, const AxisEnds *ends, int64_t face, bool is_along,
                            int from, double entry[METRIC_ROWS]) {
   const int64_t point = face - 1 + from, other = face - from;

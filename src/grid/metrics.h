@@ -1,4 +1,5 @@
-// The tables of lengths that kernels read; kernels/sweep.h says what each row means.
+// The metric tables: for each axis, the cell widths, distances and interpolation weights that
+// kernels read. kernels/sweep.h defines the rows.
 #pragma once
 
 #include "base/arena.h"
@@ -6,11 +7,12 @@
 #include "kernels/device.h"
 #include "kernels/sweep.h"
 
-// The two faces of the box on one axis. All is false if it is periodic.
+// The boundary types at the two ends of an axis. All members are false if it is periodic.
 typedef struct {
-  bool no_slip[SIDES]; // whether all of the face drags the fluid along
-  bool is_open[SIDES]; // whether any of it is an outlet, where the pressure is given
-  // Whether QUICK lets fluid leave with the upstream velocity. The face's own would start wiggles.
+  bool no_slip[SIDES]; // whether the tangential velocity is Dirichlet on the whole face
+  bool is_open[SIDES]; // whether any part of the face is an outlet, where the pressure is Dirichlet
+  // Whether QUICK falls back to upwind for tangential velocities that leave through the boundary.
+  // Convecting the boundary value there would cause wiggles.
   bool upwinds_outflow;
 } AxisEnds;
 
@@ -18,6 +20,6 @@ typedef struct {
 Status metrics_create(Metrics metrics[PRECISIONS], int axis, const GridAxis *nodes,
                       const AxisEnds *ends, const Layout *layout, Device *device, Error *error);
 
-// One column of the tables.
+// Computes all rows' entries for one index.
 void metrics_describe(const GridAxis *axis, const AxisEnds *ends, int64_t at,
                       double entry[METRIC_ROWS]);

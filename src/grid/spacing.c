@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-// Coordinates closer than this share of the axis's length are taken to be the same.
+// Coordinates closer than this fraction of the axis's length are taken to be the same.
 static const double CLOSE = 1e-6;
 
-// From 0 to 1, as s runs evenly from 0 to 1.
+// Maps the uniform coordinate s in [0, 1] to the stretched one in [0, 1].
 static double stretched(SpacingKind kind, double strength, double s) {
   switch (kind) {
   case SPACING_TANH: return 0.5 * (1 + tanh(strength * (2 * s - 1)) / tanh(strength));
@@ -16,7 +16,7 @@ static double stretched(SpacingKind kind, double strength, double s) {
   }
 }
 
-// The ratio r with r + r^2 + ... + r^cells = reach; 0 for no cells.
+// Solves r + r^2 + ... + r^cells = reach for the growth ratio r, by bisection; 0 for no cells.
 static double growth_to_cover(double reach, int64_t cells) {
   double low = 0, high = fmax(reach, 1);
   for (int halving = 0; halving < 120 && cells > 0; halving++) {
@@ -29,7 +29,8 @@ static double growth_to_cover(double reach, int64_t cells) {
   return low;
 }
 
-// How many of the outer cells go below the focus, so that the faster growth is least.
+// Divides the cells outside the focus between its two sides, so as to minimise the larger growth
+// ratio. Returns the number on the low side.
 static int64_t cells_below_focus(const double reach[SIDES], int64_t outer) {
   if (reach[SIDE_LOW] == 0 || reach[SIDE_HIGH] == 0) return reach[SIDE_LOW] == 0 ? 0 : outer;
   int64_t low = 1, high = outer - 1;

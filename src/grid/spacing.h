@@ -1,4 +1,4 @@
-// The rules that place the nodes along an axis.
+// Grid stretching: the rules that place the nodes along an axis.
 #pragma once
 
 #include "base/status.h"
@@ -16,11 +16,12 @@ typedef enum {
 typedef struct {
   SpacingKind kind;
   double numbers[3]; // tanh: the strength; focus: from, to, and the cells between them
-  const char *path;  // of the file
+  const char *path;  // for SPACING_FILE
 } Spacing;
 
-// Fills the nodes of an axis that has its cell count and their memory. With SPACING_FILE they are
-// there already, and are only checked. A failure is bad input.
+// Fills the nodes of an axis whose cell count is set and whose nodes are allocated. With
+// SPACING_FILE the nodes have been read already, and are only checked. Any failure is
+// STATUS_BAD_INPUT.
 Status spacing_place_nodes(GridAxis *axis, const Spacing *spacing, double origin, double length,
                            Error *error);
 

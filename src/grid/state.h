@@ -1,19 +1,19 @@
-// Everything that a run needs in order to continue, listed by name. Checkpoints walk this list.
+// The registry of checkpointed state: every field and number that a run needs to continue, by name.
 #pragma once
 
 #include "base/list.h"
 #include "kernels/field.h"
 
 typedef enum {
-  STATE_SOLUTION, // the flow itself: in the digest, and carried over by --restart
-  STATE_SOLVER,   // what the run remembers besides: only for continuing the same problem
-  STATE_AVERAGE,  // the same, but there only once averaging has begun
-  STATE_OPTIONAL, // as STATE_SOLVER, for what stays as it is if a checkpoint lacks it
+  STATE_SOLUTION, // the flow itself; it enters the digest, and --restart carries it over
+  STATE_SOLVER,   // the solver's history; it is read only to continue the same problem
+  STATE_AVERAGE,  // like STATE_SOLVER, but stored only once time averaging has begun
+  STATE_OPTIONAL, // like STATE_SOLVER, but left unchanged if a checkpoint lacks it
 } StateRole;
 
 enum { STATE_NAME_BYTES = 128 };
 
-// The names of a scalar's entries are this, the scalar's name, and perhaps a dot and more.
+// A scalar's entries are named "scalars/NAME" or "scalars/NAME.SUFFIX".
 #define SCALAR_STATE "scalars/"
 #define SOLID_STATE "solid_share"
 
@@ -23,7 +23,7 @@ typedef struct {
   StateRole role;
   Field field;
   int staggered; // the axis whose faces it lives on, or NO_AXIS
-  double offset; // what its values are counted from
+  double offset; // the field stores its values minus this offset
 } StateField;
 
 // Numbers on the host, equal on all ranks. Exactly one of the pointers is set.
@@ -35,7 +35,7 @@ typedef struct {
   int count;
 } StateNumbers;
 
-// A zeroed one is empty and ready. Running out of memory is remembered for state_check.
+// A zeroed State is empty and valid. state_check reports a failed allocation.
 typedef struct {
   LIST_OF(StateField) fields;
   LIST_OF(StateNumbers) numbers;
@@ -44,7 +44,7 @@ typedef struct {
 Status state_check(const State *state, Error *error);
 void state_release(State *state);
 
-// A field of the solution.
+// Registers a field with the role STATE_SOLUTION.
 void state_add_variable(State *state, const char *name, Field field, int staggered, double offset);
 
 void state_add_field(State *state, const char *name, StateRole role, Field field, int staggered);

@@ -1,12 +1,12 @@
-// What the parts of a simulation take at set-up, and what lasts as long as the simulation does.
-// Only the functions that create a part are given this.
+// The host memory and the checkpoint registry of a simulation, which last as long as it does. Only
+// the functions that create its parts receive the Storage.
 #pragma once
 
 #include "base/arena.h"
 #include "grid/state.h"
 #include "grid/workspace.h"
 
-// A zeroed one is empty and ready.
+// A zeroed Storage is empty and valid.
 typedef struct {
   Arena arena;         // host memory
   State state;         // what checkpoints hold

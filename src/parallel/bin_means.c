@@ -17,7 +17,7 @@ Status bin_means_create(BinMeans *bins, const World *world, int64_t most_bins, A
   return STATUS_OK;
 }
 
-// The powers of two that make the largest terms fill a word. False if a term is not finite.
+// Finds the powers of two that scale the largest terms to one word. False if a term is not finite.
 static bool find_scales(const World *world, const BinSample *samples, int64_t count,
                         double scales[SUMS]) {
   int64_t largest[SUMS] = {0, 0};

@@ -1,5 +1,6 @@
-// Weighted means, bin by bin, of samples that are spread over the ranks. The sums are taken in
-// fixed point, 64 bits below the largest term, so they do not depend on the order of the samples.
+// Reproducible weighted means, sum(w v) / sum(w) in each bin, of samples that are spread over the
+// ranks. The sums are in fixed point, with 64 bits below the largest term, so they do not depend on
+// the order of the samples.
 #pragma once
 
 #include "base/arena.h"
@@ -13,7 +14,7 @@ typedef struct {
 typedef struct {
   const World *world; // or NULL if every rank has all samples
   int64_t *sums;
-  double *weights, *means; // of each bin; the mean of an empty one is 0
+  double *weights, *means; // the results for each bin; an empty bin's mean is 0
 } BinMeans;
 
 // Not collective.

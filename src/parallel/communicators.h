@@ -6,7 +6,7 @@
 #include "parallel/world.h"
 
 struct Communicators {
-  MPI_Comm all;  // has no topology
+  MPI_Comm all;  // all ranks, without a Cartesian topology
   MPI_Comm host; // the ranks on this machine
   MPI_Op max_and_sum;
   int64_t reductions;
@@ -16,5 +16,5 @@ enum { TAG_HALO = 1, TAG_SENDRECV };
 
 void require_mpi(int result, const char *call);
 
-// Runs an MPI call, and ends all ranks with a message if it fails.
+// Runs an MPI call, and aborts all ranks with a message if it fails.
 #define MPI_REQUIRE(call) require_mpi((call), #call)

@@ -10,14 +10,14 @@ typedef struct {
   int64_t count;
 } Moves;
 
-// The sending or the receiving end.
+// The sending or the receiving side of an exchange.
 typedef struct {
   Moves moves;
   int64_t element_count;
   Route *routes;
   int route_count;
-  char *buffer;  // on the device
-  char *mailbox; // what MPI sees: the same memory, unless that is a GPU's and MPI cannot reach it
+  char *buffer;     // on the device
+  char *mpi_buffer; // `buffer` itself, or a pinned host copy if MPI is not GPU-aware
 } Port;
 
 struct Exchange {
@@ -28,7 +28,7 @@ struct Exchange {
   Port sent, received;
   Moves copied;
   MPI_Request *requests;
-  MoveRuns underway;
+  MoveRuns in_flight;
 };
 
 static Moves clone_moves(Device *device, const RouteList *list) {
@@ -45,13 +45,13 @@ static Status open_port(Port *port, const Exchange *exchange, const RouteList *l
   *port = (Port){clone_moves(device, list), list->element_count, .route_count = list->route_count};
   TRY_ALLOC(arena, port->routes, list->route_count, error);
   memcpy(port->routes, list->routes, (size_t)list->route_count * sizeof(Route));
-  port->mailbox = port->buffer = device_allocate(device, bytes);
+  port->mpi_buffer = port->buffer = device_allocate(device, bytes);
   if (device->kind == DEVICE_GPU && !exchange->world->is_gpu_aware)
-    port->mailbox = device_allocate_pinned(device, bytes);
+    port->mpi_buffer = device_allocate_pinned(device, bytes);
   return STATUS_OK;
 }
 
-static Status adopt_routes(Exchange *exchange, const Routes *routes, Arena *arena, Error *error) {
+static Status install_routes(Exchange *exchange, const Routes *routes, Arena *arena, Error *error) {
   TRY(open_port(&exchange->sent, exchange, &routes->sent, arena, error));
   TRY(open_port(&exchange->received, exchange, &routes->received, arena, error));
   exchange->copied = clone_moves(exchange->device, &routes->copied);
@@ -67,21 +67,21 @@ Status exchange_create(Exchange **exchange, const RoutePlan *plan, int cell_byte
   Arena scratch = {0};
   Routes routes;
   Status status = routes_find(&routes, plan, &scratch, error);
-  if (status == STATUS_OK) status = adopt_routes(*exchange, &routes, arena, error);
+  if (status == STATUS_OK) status = install_routes(*exchange, &routes, arena, error);
   arena_release(&scratch);
   return status;
 }
 
-static int64_t bytes_underway(const Exchange *exchange, int64_t elements) {
-  return elements * exchange->underway.field_count *
-         precision_bytes(exchange->underway.from->precision);
+static int64_t bytes_in_flight(const Exchange *exchange, int64_t elements) {
+  return elements * exchange->in_flight.field_count *
+         precision_bytes(exchange->in_flight.from->precision);
 }
 
 typedef void MoveLaunch(Device *, Sweep, const MoveRuns *);
 
 // `port` is NULL for the values that stay on this rank.
 static void move(Exchange *exchange, const Port *port, MoveLaunch *launch) {
-  MoveRuns *args = &exchange->underway;
+  MoveRuns *args = &exchange->in_flight;
   const Precision precision = args->from->precision;
   const Moves moves = port ? port->moves : exchange->copied;
   args->moves = moves.moves;
@@ -96,8 +96,8 @@ static void post_messages(Exchange *exchange) {
   for (int sending = 0; sending < 2; sending++) {
     const Port *port = sending ? &exchange->sent : &exchange->received;
     for (const Route *route = port->routes; route < port->routes + port->route_count; route++) {
-      char *start = port->mailbox + bytes_underway(exchange, route->first);
-      const int words = (int)(bytes_underway(exchange, route->count) / (int64_t)sizeof(int32_t));
+      char *start = port->mpi_buffer + bytes_in_flight(exchange, route->first);
+      const int words = (int)(bytes_in_flight(exchange, route->count) / (int64_t)sizeof(int32_t));
       if (sending)
         MPI_REQUIRE(MPI_Isend(start, words, MPI_INT32_T, route->rank, TAG_HALO, all, request++));
       else
@@ -106,13 +106,14 @@ static void post_messages(Exchange *exchange) {
   }
 }
 
-// A GPU has yet to fill the mailbox. It is waited for at the end, once it has more work queued.
+// A GPU packs asynchronously, so its messages are posted in exchange_end, when it has more work
+// queued.
 static void send_to_others(Exchange *exchange) {
   const Port *port = &exchange->sent;
-  const int64_t bytes = bytes_underway(exchange, port->element_count);
+  const int64_t bytes = bytes_in_flight(exchange, port->element_count);
   move(exchange, port, launch_pack_halo);
-  if (port->mailbox != port->buffer)
-    device_queue_copy(exchange->device, port->mailbox, port->buffer, bytes);
+  if (port->mpi_buffer != port->buffer)
+    device_queue_copy(exchange->device, port->mpi_buffer, port->buffer, bytes);
   device_mark(exchange->device);
   if (exchange->device->kind != DEVICE_GPU) post_messages(exchange);
   exchange->world->halo_exchanges++;
@@ -126,14 +127,14 @@ static void receive_from_others(Exchange *exchange) {
   if (exchange->device->kind == DEVICE_GPU) post_messages(exchange);
   MPI_REQUIRE(MPI_Waitall(port->route_count + exchange->sent.route_count, exchange->requests,
                           MPI_STATUSES_IGNORE));
-  if (port->mailbox != port->buffer)
-    device_queue_copy(exchange->device, port->buffer, port->mailbox,
-                      bytes_underway(exchange, port->element_count));
+  if (port->mpi_buffer != port->buffer)
+    device_queue_copy(exchange->device, port->buffer, port->mpi_buffer,
+                      bytes_in_flight(exchange, port->element_count));
   move(exchange, port, launch_unpack_halo);
 }
 
 void exchange_begin(Exchange *exchange, const Field *from, const Field *to, int count) {
-  MoveRuns *args = &exchange->underway;
+  MoveRuns *args = &exchange->in_flight;
   memcpy(args->from, from, (size_t)count * sizeof *from);
   memcpy(args->to, to, (size_t)count * sizeof *to);
   args->field_count = count;

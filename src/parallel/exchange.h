@@ -1,5 +1,6 @@
-// Moves field values between ranks, and around periodic axes, along routes that are planned once.
-// It serves halos, aprons, and the gathering of a small level onto every rank.
+// Halo exchange: moves field values between ranks, and across periodic boundaries, along routes
+// that are planned once. It also serves the fused smoother's deep halo, and the gathering of a
+// replicated level on every rank.
 #pragma once
 
 #include "kernels/device.h"
@@ -9,15 +10,16 @@
 typedef struct Exchange Exchange;
 
 // Not collective. The plan's partition has all of the world's ranks, or one for a local exchange.
-// The fields that travel together have up to `cell_bytes` for a cell.
+// `cell_bytes` limits the bytes per cell of all fields that travel in one message.
 Status exchange_create(Exchange **exchange, const RoutePlan *plan, int cell_bytes, World *world,
                        Device *device, Arena *arena, Error *error);
 
-// Collective. The fields have one precision, and `to` is `from` but for aprons. The first call
-// takes the cells that other ranks want. Until the second, kernels may change all others that the
-// rank owns, but must leave the halo alone. One Exchange carries one set of fields at a time.
+// A split-phase exchange, which is collective. The fields have one precision, and `to` equals
+// `from` except for a deep halo. exchange_begin packs the cells that other ranks need. Until
+// exchange_end, kernels may change the rank's other cells, but must not touch the halo. An Exchange
+// carries one set of fields at a time.
 void exchange_begin(Exchange *exchange, const Field *from, const Field *to, int count);
 void exchange_end(Exchange *exchange);
 
-// Begins and ends, as often as the number of fields needs.
+// A blocking exchange of any number of fields, in as many rounds as `cell_bytes` requires.
 void exchange_run(Exchange *exchange, const Field *from, const Field *to, int count);

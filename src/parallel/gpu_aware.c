@@ -16,10 +16,10 @@ static bool is_built_for_gpus(void) {
 #endif
 }
 
-// Open MPI 4 says that it supports CUDA even where this setting is off, as it is in conda-forge's.
+// Open MPI 4 reports CUDA support even where opal_cuda_support is off, as in conda-forge's build.
 static bool is_switched_off(void) {
   int support, setting, count;
-  int64_t value = 0; // It takes a bool or an int.
+  int64_t value = 0; // wide enough for either of the setting's types, bool and int
   MPI_T_cvar_handle handle;
   MPI_REQUIRE(MPI_T_init_thread(MPI_THREAD_FUNNELED, &support));
   const bool exists = MPI_T_cvar_get_index("opal_cuda_support", &setting) == MPI_SUCCESS;
@@ -33,7 +33,7 @@ static bool is_switched_off(void) {
 }
 
 bool mpi_is_gpu_aware(void) {
-  const char *told = getenv("FLOWSOLVE_GPU_AWARE_MPI");
-  if (told && *told) return strcmp(told, "0") != 0;
+  const char *override = getenv("FLOWSOLVE_GPU_AWARE_MPI");
+  if (override && *override) return strcmp(override, "0") != 0;
   return is_built_for_gpus() && !is_switched_off();
 }

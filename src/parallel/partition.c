@@ -2,17 +2,18 @@
 
 #include <inttypes.h>
 
-// The cell faces that the busiest rank shares with others. Cuts across x cost more, as they
-// shorten the rows that loops run along, and their cells lie far apart in memory.
+// The communication cost of a split: the cell faces that the busiest rank shares with others. Cuts
+// normal to x cost more, since they shorten the inner loops and their cells lie far apart in
+// memory.
 static double shared_surface(const int64_t cells[AXES], const bool periodic[AXES],
                              const int parts[AXES]) {
-  const double price[AXES] = {3, 1.01, 1};
-  double fraction[AXES], surface = 0;
+  const double cost[AXES] = {3, 1.01, 1};
+  double extent[AXES], surface = 0;
   for (int axis = 0; axis < AXES; axis++)
-    fraction[axis] = (double)divide_up(cells[axis], parts[axis]);
+    extent[axis] = (double)divide_up(cells[axis], parts[axis]);
   for (int axis = 0; axis < AXES; axis++) {
     const int sides = parts[axis] == 1 ? 0 : parts[axis] == 2 && !periodic[axis] ? 1 : 2;
-    surface += price[axis] * sides * fraction[(axis + 1) % AXES] * fraction[(axis + 2) % AXES];
+    surface += cost[axis] * sides * extent[(axis + 1) % AXES] * extent[(axis + 2) % AXES];
   }
   return surface;
 }

@@ -1,4 +1,5 @@
-// How the cells of a grid are shared among ranks: a product of cuts along each axis.
+// Domain decomposition: one box of cells for each rank, from a tensor product of cuts along each
+// axis.
 #pragma once
 
 #include "base/arena.h"
@@ -14,10 +15,11 @@ typedef struct {
 Status partition_choose(const int64_t cells[AXES], const bool periodic[AXES], int ranks,
                         int parts[AXES], Error *error);
 
-// Shares that differ by at most one cell along each axis.
+// Makes subdomains whose sizes differ by at most one cell along each axis.
 Status partition_evenly(Partition *partition, const int64_t cells[AXES], const int parts[AXES],
                         Arena *arena, Error *error);
 
+// The rank's coordinates in the process grid.
 void partition_place(const Partition *partition, int rank, int place[AXES]);
 int partition_ranks(const Partition *partition);
 Box partition_box(const Partition *partition, int rank);

@@ -1,12 +1,12 @@
 #include "parallel/routes.h"
 
-// Along one axis: a wanted index, and the index that the giver has its value under. Along x, a run
-// of every second cell may start there.
+// Along one axis: an index that the receiver wants, and the index at which the sender holds its
+// value. Along x, the pair may stand for a run of `length` cells of one colour.
 typedef struct {
   int64_t wanted, held, length;
 } Pair;
 
-// The pairs whose two indices differ come first.
+// The `displaced` pairs, whose two indices differ because of periodicity, come first.
 typedef struct {
   Pair *pairs;
   int64_t count, displaced;
@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
   const RoutePlan *plan;
-  Pairing along[AXES]; // for the two ranks being looked at
+  Pairing along[AXES]; // for the current sender and receiver
 } Finder;
 
 static void wanted_range(const RoutePlan *plan, int axis, int part, int64_t *lo, int64_t *hi) {
@@ -27,7 +27,8 @@ static void wanted_range(const RoutePlan *plan, int axis, int part, int64_t *lo,
   if (plan->deep_halo && beyond) *lo = max_int(*lo, 0), *hi = min_int(*hi, cells);
 }
 
-// The pairs that are not displaced are neighbours, and every second one is next in memory.
+// The pairs that are not displaced are consecutive cells, so every second one is adjacent in
+// memory.
 static void join_into_runs(Pairing *pairing) {
   int64_t kept = pairing->displaced, next = kept;
   for (; next + 2 * (int64_t)RUN_LENGTH <= pairing->count; next += 2 * (int64_t)RUN_LENGTH) {
@@ -40,18 +41,18 @@ static void join_into_runs(Pairing *pairing) {
   pairing->count = kept;
 }
 
-static void pair_up(Pairing *pairing, const RoutePlan *plan, int axis, int taker, int giver) {
+static void pair_up(Pairing *pairing, const RoutePlan *plan, int axis, int receiver, int sender) {
   const int64_t *cuts = plan->partition->cuts[axis];
   const int64_t cells = cuts[plan->partition->parts[axis]];
   int64_t lo, hi;
-  wanted_range(plan, axis, taker, &lo, &hi);
+  wanted_range(plan, axis, receiver, &lo, &hi);
   pairing->count = 0;
   for (int displaced = 1; displaced >= 0; displaced--) {
     for (int64_t wanted = lo; wanted < hi; wanted++) {
       const bool outside = wanted < 0 || wanted >= cells;
       const int64_t held = outside && plan->periodic[axis] ? wrap_int(wanted, cells) : wanted;
       const int64_t nearest = min_int(max_int(held, 0), cells - 1);
-      if (nearest >= cuts[giver] && nearest < cuts[giver + 1] && (held != wanted) == displaced)
+      if (nearest >= cuts[sender] && nearest < cuts[sender + 1] && (held != wanted) == displaced)
         pairing->pairs[pairing->count++] = (Pair){wanted, held, 1};
     }
     if (displaced) pairing->displaced = pairing->count;
@@ -61,21 +62,23 @@ static void pair_up(Pairing *pairing, const RoutePlan *plan, int axis, int taker
 
 typedef enum { LIST_SENT, LIST_RECEIVED, LIST_COPIED } ListKind;
 
-static int64_t takers_element(const RoutePlan *plan, const int64_t at[AXES]) {
+static int64_t receiver_element(const RoutePlan *plan, const int64_t at[AXES]) {
   if (!plan->deep_halo) return layout_index(&plan->layout, at);
   const Box own = partition_box(plan->partition, plan->rank);
   return deep_halo_element(plan->deep_halo, &plan->layout, own.lo[0], at[0] - own.lo[0],
                            at[1] - own.lo[1], at[2] - own.lo[2]);
 }
 
-// Only counts it, until the list has its memory.
+// The first pass, before the list is allocated, only counts the move.
 static void add_move(RouteList *list, const RoutePlan *plan, ListKind kind, Pair x, Pair y,
                      Pair z) {
   const int64_t wanted[AXES] = {x.wanted, y.wanted, z.wanted},
                 held[AXES] = {x.held, y.held, z.held};
   if (list->moves)
-    list->moves[list->move_count] =
-        (Move){.from = kind == LIST_RECEIVED ? list->element_count : layout_index(&plan->layout, held), .to = kind == LIST_SENT ? list->element_count : takers_element(plan, wanted), .length = x.length};
+    list->moves[list->move_count] = (Move){
+        .from = kind == LIST_RECEIVED ? list->element_count : layout_index(&plan->layout, held),
+        .to = kind == LIST_SENT ? list->element_count : receiver_element(plan, wanted),
+        .length = x.length};
   list->move_count++;
   list->element_count += x.length;
 }
@@ -83,11 +86,11 @@ static void add_move(RouteList *list, const RoutePlan *plan, ListKind kind, Pair
 // A rank does not copy the values that are in their place already.
 static void list_route(RouteList *list, Finder *finder, ListKind kind, int peer) {
   const RoutePlan *plan = finder->plan;
-  int taker[AXES], giver[AXES];
-  partition_place(plan->partition, kind == LIST_SENT ? peer : plan->rank, taker);
-  partition_place(plan->partition, kind == LIST_SENT ? plan->rank : peer, giver);
+  int receiver[AXES], sender[AXES];
+  partition_place(plan->partition, kind == LIST_SENT ? peer : plan->rank, receiver);
+  partition_place(plan->partition, kind == LIST_SENT ? plan->rank : peer, sender);
   for (int axis = AXES - 1; axis >= 0; axis--) {
-    pair_up(&finder->along[axis], plan, axis, taker[axis], giver[axis]);
+    pair_up(&finder->along[axis], plan, axis, receiver[axis], sender[axis]);
     if (finder->along[axis].count == 0) return;
   }
   const Pairing *x = &finder->along[0], *y = &finder->along[1], *z = &finder->along[2];

@@ -1,4 +1,5 @@
-// Works out which stored values each rank must get from which other.
+// Plans a halo exchange: which stored values each rank sends to, and receives from, each other
+// rank.
 #pragma once
 
 #include "kernels/deep_halo.h"
@@ -7,21 +8,21 @@
 
 enum { WHOLE_GRID = -1 };
 
-// Each rank wants its own cells and `depth` layers on each side, corners included, or the
-// WHOLE_GRID. A cell beyond a wall belongs to the rank that has the cell at that wall, and the
-// one beyond the high wall travels with it, since that is where the last face is stored.
+// Each rank needs its own cells and `depth` layers on each side, corners included, or the
+// WHOLE_GRID. A ghost cell belongs to the rank that owns the adjacent boundary cell. The ghost on
+// the high side always travels with the last cell, since it stores the high boundary face.
 typedef struct {
   const Partition *partition;
   int rank;
   bool periodic[AXES];
   Layout layout; // this rank's
   int depth[AXES][SIDES];
-  const DeepHalo *deep_halo; // or NULL. It takes what arrives, which is then nothing beyond a wall
+  const DeepHalo *deep_halo; // if not NULL, it receives the values, and no ghost cells are sent
 } RoutePlan;
 
 typedef struct {
   int rank;
-  int64_t first, count; // elements of one field in the buffer
+  int64_t first, count; // the range in the buffer, counted in elements of one field
 } Route;
 
 typedef struct {
@@ -31,8 +32,8 @@ typedef struct {
   int route_count;
 } RouteList;
 
-// Both ends of a route list its cells in the same order. The last list is for values that stay on
-// this rank, and has no buffer.
+// Both ends of a route list its cells in the same order. `copied` is for periodic images that stay
+// on this rank, and needs no buffer.
 typedef struct {
   RouteList sent, received, copied;
 } Routes;

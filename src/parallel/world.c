@@ -24,8 +24,8 @@ static bool has_launcher(void) {
 }
 
 // Open MPI before 4.1.7 and 5.0.6 can silently corrupt collective writes through data sieving.
-// And a run without mpirun needs no daemon, nor a temporary folder, which all such runs would share
-// and remove under each other. The user's own settings win.
+// A run without mpirun needs neither a daemon nor a session folder, which concurrent runs would
+// share and delete under each other. The user's own settings take precedence.
 static Status configure_open_mpi(Error *error) {
   if (setenv("OMPI_MCA_ess_singleton_isolated", "1", 0) != 0 ||
       (!has_launcher() && setenv("OMPI_MCA_orte_create_session_dirs", "0", 0) != 0) ||
@@ -36,27 +36,28 @@ static Status configure_open_mpi(Error *error) {
 }
 
 // Each core that this rank may use counts as 1 / the number of ranks that may use it.
-static int fair_share_of_cores(const World *world) {
+static int cores_per_rank(const World *world) {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) CPU_ZERO(&allowed);
   int users[CPU_SETSIZE];
   for (int core = 0; core < CPU_SETSIZE; core++) users[core] = CPU_ISSET(core, &allowed) ? 1 : 0;
   MPI_REQUIRE(MPI_Allreduce(MPI_IN_PLACE, users, CPU_SETSIZE, MPI_INT, MPI_SUM,
                             world->communicators->host));
-  double fraction = 1e-6;
+  double cores = 1e-6;
   for (int core = 0; core < CPU_SETSIZE; core++)
-    if (CPU_ISSET(core, &allowed)) fraction += 1.0 / users[core];
-  return fraction < 1 ? 1 : (int)fraction;
+    if (CPU_ISSET(core, &allowed)) cores += 1.0 / users[core];
+  return cores < 1 ? 1 : (int)cores;
 }
 
 static int choose_threads(const World *world) {
-  const int fraction = fair_share_of_cores(world);
+  const int cores = cores_per_rank(world);
   const char *asked = getenv("OMP_NUM_THREADS");
   const long threads = asked ? strtol(asked, NULL, 10) : 0;
-  return threads >= 1 && threads <= CPU_SETSIZE ? (int)threads : fraction;
+  return threads >= 1 && threads <= CPU_SETSIZE ? (int)threads : cores;
 }
 
-// Each item is a whole list, which begins with its length and the number of its maxima.
+// The MPI item of world_max_and_sum is a whole list: its length, its number of maxima, and its
+// values.
 enum { LIST_LENGTH, LIST_MAXIMA, LIST_VALUES };
 
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI sets the types.
@@ -137,18 +138,18 @@ static int next_piece(Message parcel, int64_t done) {
   return (int)min_int(max_int(parcel.count - done, 0), INT_MAX);
 }
 
-void world_sendrecv(const World *world, Message given, Message taken) {
-  for (int64_t done = 0; done < max_int(given.count, taken.count); done += INT_MAX) {
-    const int out = next_piece(given, done), in = next_piece(taken, done);
-    MPI_REQUIRE(MPI_Sendrecv((char *)given.bytes + (out ? done : 0), out, MPI_BYTE,
-                             out ? given.rank : MPI_PROC_NULL, TAG_SENDRECV,
-                             (char *)taken.bytes + (in ? done : 0), in, MPI_BYTE,
-                             in ? taken.rank : MPI_PROC_NULL, TAG_SENDRECV,
+void world_sendrecv(const World *world, Message sent, Message received) {
+  for (int64_t done = 0; done < max_int(sent.count, received.count); done += INT_MAX) {
+    const int out = next_piece(sent, done), in = next_piece(received, done);
+    MPI_REQUIRE(MPI_Sendrecv((char *)sent.bytes + (out ? done : 0), out, MPI_BYTE,
+                             out ? sent.rank : MPI_PROC_NULL, TAG_SENDRECV,
+                             (char *)received.bytes + (in ? done : 0), in, MPI_BYTE,
+                             in ? received.rank : MPI_PROC_NULL, TAG_SENDRECV,
                              world->communicators->all, MPI_STATUS_IGNORE));
   }
 }
 
-static void combine(const World *world, int64_t *values, int64_t count, MPI_Op operation) {
+static void all_reduce(const World *world, int64_t *values, int64_t count, MPI_Op operation) {
   world->communicators->reductions += count > 0;
   for (int64_t done = 0; done < count && world->ranks > 1; done += INT_MAX)
     MPI_REQUIRE(MPI_Allreduce(MPI_IN_PLACE, values + done, (int)min_int(count - done, INT_MAX),
@@ -156,17 +157,17 @@ static void combine(const World *world, int64_t *values, int64_t count, MPI_Op o
 }
 
 void world_sum(const World *world, int64_t *values, int64_t count) {
-  combine(world, values, count, MPI_SUM);
+  all_reduce(world, values, count, MPI_SUM);
 }
 
 void world_max(const World *world, int64_t *values, int64_t count) {
-  combine(world, values, count, MPI_MAX);
+  all_reduce(world, values, count, MPI_MAX);
 }
 
-// MPI may cut a reduction between any two items, so the list travels as one.
+// MPI may split a reduction between any two items, so the whole list is made one item.
 void world_max_and_sum(const World *world, int64_t *values, int maxima, int count) {
   if (maxima == 0 || maxima == count || world->ranks == 1) {
-    combine(world, values, count, maxima ? MPI_MAX : MPI_SUM);
+    all_reduce(world, values, count, maxima ? MPI_MAX : MPI_SUM);
     return;
   }
   int64_t list[LIST_VALUES + MOST_MIXED_VALUES] = {[LIST_LENGTH] = count, [LIST_MAXIMA] = maxima};
@@ -195,17 +196,17 @@ double world_sum_on_host(const World *world, double bytes) {
   return bytes;
 }
 
-Status world_count_equal(const World *world, const void *bytes, int count, int *alike,
+Status world_count_equal(const World *world, const void *bytes, int count, int *equal,
                          Error *error) {
   char *all = malloc((size_t)count * (size_t)world->host_ranks);
   const Status status =
       world_agree(world, all ? STATUS_OK : FAIL(error, STATUS_SYSTEM, "out of memory"), error);
-  *alike = 0;
+  *equal = 0;
   if (all && status == STATUS_OK) {
     MPI_REQUIRE(
         MPI_Allgather(bytes, count, MPI_BYTE, all, count, MPI_BYTE, world->communicators->host));
     for (size_t rank = 0; rank < (size_t)world->host_ranks; rank++)
-      *alike += memcmp(all + rank * (size_t)count, bytes, (size_t)count) == 0;
+      *equal += memcmp(all + rank * (size_t)count, bytes, (size_t)count) == 0;
   }
   free(all);
   return status;
