@@ -6,12 +6,21 @@
 #include "app/stop_request.h"
 #include "base/version.h"
 #include "case/keys.h"
+#include "flow/output_fields.h"
+
+static void describe_keys(Text *text) {
+  Text field_names = {0};
+  flow_name_fields(&(Case){0}, &field_names);
+  keys_describe(&field_names, text);
+  text->out_of_memory |= field_names.out_of_memory;
+  text_release(&field_names);
+}
 
 // What the actions that read no case have to say.
 static Status compose_answer(const Options *options, Text *text, Error *error) {
   switch (options->action) {
   case ACTION_VERSION: text_append(text, "flowsolve %s\n", FLOWSOLVE_VERSION); break;
-  case ACTION_KEYS: keys_describe(text); break;
+  case ACTION_KEYS: describe_keys(text); break;
   case ACTION_EXAMPLE:
     if (options->example)
       TRY(examples_copy(options->example, text, error));

@@ -275,14 +275,14 @@ static void describe_files(const Run *run) {
   if (config->probes.count) text_append(&text, ", " PROBES_FILE);
   if (forces_count_columns(config) > 0) text_append(&text, ", " FORCES_FILE);
   if (config->lines.count) text_append(&text, ", " LINE_FOLDER "/");
-  if (config->slices.count && snapshots_are_wanted(config))
+  if (config->slices.count && case_writes_any_field(config))
     text_append(&text, ", " SLICE_FOLDER "/");
   if (run->summary.averaged_time > 0) text_append(&text, ", " STATISTICS_FILE);
   if (path_exists(path_of("%s/" PROFILES_FILE, output).text))
     text_append(&text, ", " PROFILES_FILE);
   if (has_checkpoint) text_append(&text, ", " CHECKPOINT_FOLDER "/");
   show(run, "wrote", &text);
-  if (snapshots_are_wanted(config))
+  if (case_writes_any_field(config))
     display_line(run->display, "view", "open %s/" FIELDS_FILE " in ParaView", output);
 }
 

@@ -19,15 +19,6 @@ typedef enum {
   CONVECTION_UPWIND,
   CONVECTION_AUTO, // only for momentum
 } Convection;
-typedef enum {
-  OUTPUT_VELOCITY,
-  OUTPUT_PRESSURE,
-  OUTPUT_VORTICITY,
-  OUTPUT_Q,
-  OUTPUT_SOLID,
-  OUTPUT_EDDY_VISCOSITY,
-  OUTPUT_FIELDS
-} OutputField;
 
 // A number that has no default is 0 if it is not given, and such a formula is NULL.
 
@@ -81,9 +72,16 @@ typedef struct {
   int64_t every_steps;
 } Schedule;
 
+// The fields that a case can write: first the built-in fields, and then its scalars.
+typedef struct {
+  const char **names; // ended by NULL
+  bool *is_chosen;
+  int count, built_in_count;
+} OutputFields;
+
 typedef struct {
   Schedule schedule;
-  bool *fields; // for each OutputField, and then for each scalar
+  OutputFields fields;
   int64_t history_every;
 } OutputSettings;
 

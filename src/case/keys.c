@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/files.h"
+
 static const Range POSITIVE = {0, INFINITY, true}, BELOW_ONE = {0, 1, true};
 static const Range NOT_NEGATIVE = {0, INFINITY, false}, SEEDS = {0, 1e15, false};
 static const Range LENGTH = {1e-15, 1e15, false}, COORDINATE = {-1e15, 1e15, false};
@@ -35,13 +37,6 @@ static const char *const DIFFUSIONS[] = {[DIFFUSION_AUTO] = "auto",
   [CONVECTION_VAN_LEER] = "van_leer", [CONVECTION_UPWIND] = "upwind"
 static const char *const CONVECTIONS[] = {SCHEME_WORDS, NULL};
 static const char *const MOMENTUM_CONVECTIONS[] = {SCHEME_WORDS, [CONVECTION_AUTO] = "auto", NULL};
-static const char *const FIELDS[] = {[OUTPUT_VELOCITY] = "velocity",
-                                     [OUTPUT_PRESSURE] = "pressure",
-                                     [OUTPUT_VORTICITY] = "vorticity",
-                                     [OUTPUT_Q] = "q_criterion",
-                                     [OUTPUT_SOLID] = "solid",
-                                     [OUTPUT_EDDY_VISCOSITY] = "eddy_viscosity",
-                                     NULL};
 
 #define ONLY(choice) .only_for = 1U << (choice)
 #define EITHER(one, other) .only_for = 1U << (one) | 1U << (other)
@@ -224,8 +219,8 @@ static const Key OUTPUT_KEYS[] = {
      .needs_time = true, .meaning = "time between snapshots"},
     {"every_steps", VALUE_INTEGER, offsetof(OutputSettings, schedule.every_steps),
      .range = &FROM_ONE, .meaning = "or steps between them; the last state is always written"},
-    {"fields", VALUE_SET, offsetof(OutputSettings, fields), .words = FIELDS,
-     .fallback = "velocity pressure", .lists_scalars = true,
+    {"fields", VALUE_SET, offsetof(OutputSettings, fields), .fallback = "velocity pressure",
+     .lists_fields = true,
      .meaning = "what snapshots and slices hold, or none; scalars go by name, and the default has "
                 "them all"},
     {"history_every", VALUE_INTEGER, offsetof(OutputSettings, history_every), .range = &FROM_ONE,
@@ -316,12 +311,19 @@ static const SectionType SECTIONS[SECTION_KINDS] = {
 
 const SectionType *section_type(SectionKind kind) { return &SECTIONS[kind]; }
 const char *face_name(int axis, int side) { return FACES[axis * SIDES + side]; }
-const char *output_field_name(OutputField field) { return FIELDS[field]; }
 const char *shape_name(ShapeKind shape) { return SHAPES[shape]; }
 const char *turbulence_name(Turbulence turbulence) { return TURBULENCES[turbulence]; }
 const char *convection_name(Convection convection) { return MOMENTUM_CONVECTIONS[convection]; }
 
-static void describe_key(const SectionType *type, const Key *key, Text *text) {
+static void describe_fields(const Text *field_names, Text *text) {
+  FOR_EACH_NAME(name, field_names) {
+    text_append(text, "%s%s", name == text_string(field_names) ? " (any of " : ", ", name);
+  }
+  text_append(text, ")");
+}
+
+static void describe_key(const SectionType *type, const Key *key, const Text *field_names,
+                         Text *text) {
   const bool is_by_mode = type == &SECTIONS[SECTION_SOLVER] && key->only_for;
   const char *mode = key->needs_time ? MODES[MODE_TRANSIENT]
                      : is_by_mode    ? MODES[__builtin_ctz(key->only_for)]
@@ -335,16 +337,17 @@ static void describe_key(const SectionType *type, const Key *key, Text *text) {
                 : key->type == VALUE_SET ? " (any of "
                                          : " (",
                 *word, word[1] ? "" : ")");
+  if (key->lists_fields) describe_fields(field_names, text);
   text_append(text, "%s |\n", key->type == VALUE_FORMULA ? " (formulas)" : "");
 }
 
-void keys_describe(Text *text) {
+void keys_describe(const Text *field_names, Text *text) {
   for (const SectionType *type = SECTIONS; type < SECTIONS + SECTION_KINDS; type++) {
     text_append(text, "%s## [%s%s]\n\n%s\n", type > SECTIONS ? "\n" : "", type->name,
                 type->is_named ? " NAME" : "", type->meaning);
     if (type->key_count > 0)
       text_append(text, "\n| %-20s | %-17s | meaning |\n|%.22s|%.19s|---------|\n", "key",
                   "default", "----------------------", "----------------------");
-    for (int n = 0; n < type->key_count; n++) describe_key(type, &type->keys[n], text);
+    for (int n = 0; n < type->key_count; n++) describe_key(type, &type->keys[n], field_names, text);
   }
 }

@@ -52,7 +52,7 @@ typedef struct {
   bool is_adjustable; // it may change while a run goes on: it is no part of the problem
   bool needs_time;    // it is only for transient runs
   bool is_per_scalar; // its name ends in a scalar's, and it has an array with a value for each
-  bool lists_scalars; // a set that also takes their names, and has them by default; an array too
+  bool lists_fields;  // it is the set of OutputFields, whose default includes all scalars
   unsigned only_for;  // bits of the choices of the section's deciding key; 0 for all
   const char *meaning;
 } Key;
@@ -72,11 +72,11 @@ typedef struct {
 
 const SectionType *section_type(SectionKind kind);
 
-const char *output_field_name(OutputField field);
 const char *face_name(int axis, int side);
 const char *convection_name(Convection convection);
 const char *turbulence_name(Turbulence turbulence);
 const char *shape_name(ShapeKind shape);
 
 // Appends every key with its default and meaning, as Markdown tables that also read well as text.
-void keys_describe(Text *text);
+// `field_names` comes from a FieldNamer.
+void keys_describe(const Text *field_names, Text *text);

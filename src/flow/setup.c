@@ -3,6 +3,7 @@
 #include "boundary/formula_fields.h"
 #include "case/convection.h"
 #include "flow/forcing.h"
+#include "flow/output_fields.h"
 #include "scalar/scalar_formulas.h"
 
 static Status choose_shape(Flow *flow, LevelShape *shape, const int parts[AXES], Storage *storage,
@@ -58,6 +59,7 @@ Status flow_create(Flow *flow, World *world, Device *device, Storage *storage, E
   TRY(domain_create(&flow->domain, world, device, &storage->arena, error));
   TRY(flow_bc_create(&flow->bc, &flow->domain, &storage->arena, error));
   TRY(create_variables(flow, storage, error));
+  flow_register_fields(flow, &storage->fields);
   TRY(models_create(&(ModelSetup){.config = config,
                                   .domain = &flow->domain,
                                   .bc = &flow->bc,
@@ -66,6 +68,7 @@ Status flow_create(Flow *flow, World *world, Device *device, Storage *storage, E
                                   .momentum_sources = &flow->models.sources,
                                   .scalars = &flow->scalars},
                     error));
+  TRY(flow_finish_fields(flow, &storage->fields, error));
   flow->forcing.depends_on_time = flow->bc.depend_on_time || flow->scalars.depend_on_time ||
                                   flow->bc.outlets.depend_on_time ||
                                   flow->models.sources.depend_on_time;

@@ -1,5 +1,7 @@
 #include "geometry/domain.h"
 
+#include "case/output_fields.h"
+
 Status domain_find_cut_cells(Domain *domain, const Case *config, const LevelShape *shape,
                              World *world, Text *warnings, Error *error) {
   *domain = (Domain){.config = config, .level.shape = *shape};
@@ -35,7 +37,7 @@ static Status upload_regions(Domain *domain, Arena *arena, Error *error) {
 Status domain_create(Domain *domain, World *world, Device *device, Arena *arena, Error *error) {
   const LevelShape shape = domain->level.shape;
   TRY(level_create(&domain->level, &shape, world, device, arena, error));
-  if (domain_has_solids(domain) || domain->config->output.fields[OUTPUT_SOLID])
+  if (domain_has_solids(domain) || case_writes_field(domain->config, SOLID_FRACTION_FIELD))
     domain->solid_fraction = domain_upload(domain, domain->cut_cells.solid_fraction);
   return domain_has_solids(domain) ? upload_regions(domain, arena, error) : STATUS_OK;
 }

@@ -3,6 +3,9 @@
 
 #include "geometry/wall_cells.h"
 
+// The name of the solid fraction in the output.
+#define SOLID_FRACTION_FIELD "solid"
+
 typedef struct {
   const Case *config;
   Level level;

@@ -4,6 +4,8 @@
 #include "kernels/models/table.h"
 #include "models/model.h"
 
+static const char EDDY_VISCOSITY[] = "eddy_viscosity";
+
 typedef struct {
   const Domain *domain;
   const Field *aperture; // read only in a case with solids
@@ -62,12 +64,21 @@ static void add_stress(const void *self, const Field velocity[AXES], const Field
   launch_eddy_force(level->device, with_variant(sweep, force->data ? WITH_SOURCE : PLAIN), &args);
 }
 
+// A case without a model may ask for the eddy viscosity too, and gets zeros.
+static void name_fields(const Case *config, Text *names) {
+  (void)config;
+  names_add(names, EDDY_VISCOSITY);
+}
+
 static Status create(const ModelSetup *setup, Error *error) {
   const Case *config = setup->config;
   const Level *level = &setup->domain->level;
   Viscosity *viscosity = setup->viscosity;
   const bool is_on = config->fluid.turbulence != TURBULENCE_NONE;
-  if (is_on || config->output.fields[OUTPUT_EDDY_VISCOSITY])
+  field_registry_add(
+      &setup->storage->fields,
+      (RegisteredField){.name = EDDY_VISCOSITY, .view = stored_view(&viscosity->eddy)});
+  if (is_on || case_writes_field(config, EDDY_VISCOSITY))
     level_cleared_fields(level, config->solver.precision, &viscosity->eddy, 1);
   if (!is_on) return STATUS_OK;
   SgsModel *sgs;
@@ -80,4 +91,4 @@ static Status create(const ModelSetup *setup, Error *error) {
   return STATUS_OK;
 }
 
-const Model LARGE_EDDY_MODEL = {.create = create};
+const Model LARGE_EDDY_MODEL = {.name_fields = name_fields, .create = create};

@@ -2,7 +2,9 @@
 // folder with an entry in models/models.c.
 #pragma once
 
+#include "base/files.h"
 #include "boundary/flow_bc.h"
+#include "case/output_fields.h"
 #include "grid/storage.h"
 #include "models/momentum_sources.h"
 #include "models/viscosity.h"
@@ -20,9 +22,12 @@ typedef struct {
   Scalars *scalars; // for the `sources` of each
 } ModelSetup;
 
-// Either function may be NULL, and does nothing if the case does not use the model. Neither is
+// Each function may be NULL, and does nothing if the case does not use the model. None is
 // collective.
 typedef struct {
+  // Names the model's output fields. `create` must add each to the storage's field registry, unless
+  // it is the variable of a transport equation.
+  FieldNamer *name_fields;
   // Adds the model's transport equations to a case that has been read.
   Status (*declare)(Case *config, Error *error);
   // Takes its memory, on a planning device too, and adds its viscosity and sources.

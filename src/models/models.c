@@ -6,6 +6,11 @@ extern const Model USER_SCALARS, BODY_FORCE, BUOYANCY, LARGE_EDDY_MODEL;
 // Sources are added in this order, which the bits of a result depend on.
 static const Model *const MODELS[] = {&USER_SCALARS, &BODY_FORCE, &BUOYANCY, &LARGE_EDDY_MODEL};
 
+void models_name_fields(const Case *config, Text *names) {
+  for (int n = 0; n < COUNT_OF(MODELS); n++)
+    if (MODELS[n]->name_fields) MODELS[n]->name_fields(config, names);
+}
+
 Status models_declare(Case *config, Error *error) {
   for (int n = 0; n < COUNT_OF(MODELS); n++)
     if (MODELS[n]->declare) TRY(MODELS[n]->declare(config, error));

@@ -3,6 +3,9 @@
 
 #include "models/model.h"
 
+// Names the output fields of each model that the case uses.
+void models_name_fields(const Case *config, Text *names);
+
 // Fills the case's list of transport equations. Call it once, after the case has been read.
 Status models_declare(Case *config, Error *error);
 

@@ -1,48 +1,30 @@
 #include "output/snapshots.h"
 
-#include "case/keys.h"
 #include "formats/h5fields.h"
 #include "formats/xdmf.h"
 #include "output/archive.h"
 #include "output/folder.h"
 #include "output/ownership.h"
 
-// A field is an OutputField or, after those, a scalar.
-static int field_count(const Case *config) { return OUTPUT_FIELDS + config->scalars.count; }
+#define FOR_EACH_FIELD(field, registry)                                                            \
+  for (const RegisteredField *field = (registry)->items;                                           \
+       (field) < (registry)->items + (registry)->count; (field)++)
 
-static const char *name_of(const Case *config, int field) {
-  return field < OUTPUT_FIELDS ? output_field_name((OutputField)field)
-                               : config->scalars.items[field - OUTPUT_FIELDS].name;
-}
-
-static CentredView view_of(const Flow *flow, int field) {
-  switch (field) {
-  case OUTPUT_VELOCITY: return (CentredView){CENTRED_VELOCITY, flow->solution.variables, 1};
-  case OUTPUT_PRESSURE: return flow_view(flow, flow->solution.variables, PRESSURE);
-  case OUTPUT_VORTICITY: return (CentredView){CENTRED_VORTICITY, flow->solution.variables, 1};
-  case OUTPUT_Q: return (CentredView){CENTRED_Q, flow->solution.variables, 1};
-  case OUTPUT_SOLID: return (CentredView){CENTRED_SCALAR, &flow->domain.solid_fraction, 1};
-  case OUTPUT_EDDY_VISCOSITY: return (CentredView){CENTRED_SCALAR, &flow->models.viscosity.eddy, 1};
-  default: return flow_view(flow, flow->solution.variables, FLOW_VARIABLES + field - OUTPUT_FIELDS);
-  }
-}
-
-// With its datum, a single field has more digits than that precision could keep.
-static Precision precision_of(const Snapshots *snapshots, int field) {
-  const Flow *flow = snapshots->flow;
-  return snapshots->slice || view_of(flow, field).offset.value != 0
+// A single-precision field plus its offset has more digits than single precision can hold.
+static Precision precision_of(const Snapshots *snapshots, const RegisteredField *field) {
+  return snapshots->slice || field->view.offset.value != 0
              ? PRECISION_DOUBLE
-             : flow->solution.variables->precision;
+             : snapshots->flow->solution.variables->precision;
 }
 
-// The frames are in this folder, and the XDMF file beside it has its name.
+// The frames lie in this folder, and the index lies beside it, under the same name.
 static Path data_folder(const Snapshots *snapshots) {
   return snapshots->slice
              ? path_of("%s/" SLICE_FOLDER "/%s", snapshots->output, snapshots->slice->name)
              : path_of("%s/" SNAPSHOT_FOLDER, snapshots->output);
 }
 
-// With the fields that the store has or, without one, those that the case asks for.
+// Lists the fields that the file `h5` holds or, if it is NULL, the fields that the case asks for.
 static void append_frame(Text *text, const Snapshots *snapshots, int64_t step, double time,
                          H5File *h5) {
   const Case *config = snapshots->flow->config;
@@ -50,11 +32,10 @@ static void append_frame(Text *text, const Snapshots *snapshots, int64_t step, d
   Box box = grid_box(&config->grid);
   if (snapshots->slice) box.hi[snapshots->slice->normal] = 1;
   xdmf_begin_frame(text, box, file.text, case_is_steady(config) ? (double)step : time);
-  for (int field = 0; field < field_count(config); field++)
-    if (h5 ? h5_has(h5, name_of(config, field)) : config->output.fields[field])
-      xdmf_add_attribute(text, box, file.text, name_of(config, field), name_of(config, field),
-                         centred_components(view_of(snapshots->flow, field).kind),
-                         precision_of(snapshots, field));
+  FOR_EACH_FIELD(field, snapshots->registry)
+    if (h5 ? h5_has(h5, field->name) : case_writes_field(config, field->name))
+      xdmf_add_attribute(text, box, file.text, field->name, field->name,
+                         centred_components(field->view.kind), precision_of(snapshots, field));
   xdmf_end_frame(text);
 }
 
@@ -64,13 +45,13 @@ static Path index_file(const Snapshots *snapshots) {
 
 static Status write_index(const Snapshots *snapshots, Error *error) {
   const Path path = index_file(snapshots);
-  return snapshots->listed.length ? xdmf_write(path.text, &snapshots->listed, error)
-                                  : file_remove(path.text, error);
+  return snapshots->index.length ? xdmf_write(path.text, &snapshots->index, error)
+                                 : file_remove(path.text, error);
 }
 
-// A frame that cannot be read, is another program's, or is of a slice that has since been turned,
-// stays where it is, and out of the index.
-static void recall(Snapshots *snapshots, int64_t step) {
+// A frame stays on the disk, but out of the index, if it cannot be read, if another program wrote
+// it, or if the slice's normal has changed since.
+static void index_stored_frame(Snapshots *snapshots, int64_t step) {
   const World *world = snapshots->flow->domain.level.world;
   const Path path = folder_step_file(data_folder(snapshots).text, step, ".h5");
   Error ignored;
@@ -81,12 +62,12 @@ static void recall(Snapshots *snapshots, int64_t step) {
   int64_t normal = 0;
   h5_read_attribute(&h5, "/", "time", H5_TYPE_DOUBLE, &time);
   if (snapshots->slice) h5_read_attribute(&h5, "/", "normal", H5_TYPE_INTEGER, &normal);
-  const size_t before = snapshots->listed.length;
-  append_frame(&snapshots->listed, snapshots, step, time, &h5);
+  const size_t before = snapshots->index.length;
+  append_frame(&snapshots->index, snapshots, step, time, &h5);
   if (h5_close(&h5) != STATUS_OK || (snapshots->slice && normal != snapshots->slice->normal))
-    text_truncate(&snapshots->listed, before);
+    text_truncate(&snapshots->index, before);
   else
-    snapshots->newest = step;
+    snapshots->last_step = step;
 }
 
 static bool is_archived(const Snapshots *snapshots, int64_t step) {
@@ -96,6 +77,7 @@ static bool is_archived(const Snapshots *snapshots, int64_t step) {
   return is_there;
 }
 
+// Removes the frames from step `first` on, except the archived ones.
 static Status remove_frames(const Snapshots *snapshots, const StepList *list, int64_t first,
                             Error *error) {
   const Path folder = data_folder(snapshots);
@@ -108,8 +90,10 @@ static Status remove_frames(const Snapshots *snapshots, const StepList *list, in
 }
 
 Status snapshots_open(Snapshots *snapshots, const char *output, const Flow *flow,
-                      const Slice *slice, int64_t last_step, Error *error) {
-  *snapshots = (Snapshots){flow, slice, output, .newest = -1};
+                      const FieldRegistry *registry, const Slice *slice, int64_t last_step,
+                      Error *error) {
+  *snapshots = (Snapshots){
+      .flow = flow, .registry = registry, .slice = slice, .output = output, .last_step = -1};
   const World *world = flow->domain.level.world;
 
   const Path folder = data_folder(snapshots);
@@ -119,7 +103,7 @@ Status snapshots_open(Snapshots *snapshots, const char *output, const Flow *flow
   for (int64_t n = 0; status == STATUS_OK && n < list.count && list.steps[n] <= flow->solution.step;
        n++)
     if (list.steps[n] <= last_step || is_archived(snapshots, list.steps[n]))
-      recall(snapshots, list.steps[n]);
+      index_stored_frame(snapshots, list.steps[n]);
   if (status == STATUS_OK) status = ON_FIRST_RANK(world, write_index(snapshots, error), error);
   if (status == STATUS_OK)
     status = ON_FIRST_RANK(world, remove_frames(snapshots, &list, last_step + 1, error), error);
@@ -127,44 +111,36 @@ Status snapshots_open(Snapshots *snapshots, const char *output, const Flow *flow
   return status;
 }
 
-bool snapshots_are_wanted(const Case *config) {
-  for (int field = 0; field < field_count(config); field++)
-    if (config->output.fields[field]) return true;
-  return false;
-}
-
-static void write_plane(H5File *h5, const Snapshots *snapshots, int field) {
+static void write_slice(H5File *h5, const Snapshots *snapshots, const RegisteredField *field) {
   const Slice *slice = snapshots->slice;
   const Flow *flow = snapshots->flow;
   const Level *level = &flow->domain.level;
-  const CentredView view = view_of(flow, field);
-  const bool skips_solids =
-      flow->config->solids.count > 0 && (field == OUTPUT_PRESSURE || field >= OUTPUT_FIELDS);
+  const bool skips_solids = flow->config->solids.count > 0 && field->is_fluid_only;
   if (h5->status != STATUS_OK) return;
   Arena scratch = {0};
   ReducedField plane;
-  Status status =
-      plane_reduce_slice(&plane, level, view, skips_solids ? &flow->domain.solid_fraction : NULL,
-                         slice->normal, slice->at, &scratch, h5->error);
+  Status status = plane_reduce_slice(&plane, level, field->view,
+                                     skips_solids ? &flow->domain.solid_fraction : NULL,
+                                     slice->normal, slice->at, &scratch, h5->error);
   if (status == STATUS_OK) status = device_status(level->device, h5->error);
   if (h5_agree(h5, status))
-    h5_write_reduced(h5, name_of(flow->config, field), &plane, centred_components(view.kind));
+    h5_write_reduced(h5, field->name, &plane, centred_components(field->view.kind));
   arena_release(&scratch);
 }
 
-static void write_field(H5File *h5, const Snapshots *snapshots, int field) {
+static void write_field(H5File *h5, const Snapshots *snapshots, const RegisteredField *field) {
   const Flow *flow = snapshots->flow;
   if (snapshots->slice)
-    write_plane(h5, snapshots, field);
+    write_slice(h5, snapshots, field);
   else
-    h5_write_centred(h5, name_of(flow->config, field), &flow->domain.level, view_of(flow, field),
+    h5_write_centred(h5, field->name, &flow->domain.level, field->view,
                      precision_of(snapshots, field));
 }
 
 Status snapshots_write(Snapshots *snapshots, Error *error) {
   const Flow *flow = snapshots->flow;
   const World *world = flow->domain.level.world;
-  if (flow->solution.step <= snapshots->newest) return STATUS_OK;
+  if (flow->solution.step <= snapshots->last_step) return STATUS_OK;
   const Path folder = data_folder(snapshots);
   TRY(ON_FIRST_RANK(world, folder_create(folder.text, error), error));
   const Path path = folder_step_file(folder.text, flow->solution.step, ".h5");
@@ -178,14 +154,14 @@ Status snapshots_write(Snapshots *snapshots, Error *error) {
                        1);
   else
     h5_write_grid(&h5, &flow->config->grid);
-  for (int field = 0; field < field_count(flow->config); field++)
-    if (flow->config->output.fields[field]) write_field(&h5, snapshots, field);
+  FOR_EACH_FIELD(field, snapshots->registry)
+    if (case_writes_field(flow->config, field->name)) write_field(&h5, snapshots, field);
   TRY(h5_close(&h5));
-  const size_t written = snapshots->listed.length;
-  append_frame(&snapshots->listed, snapshots, flow->solution.step, flow->solution.time, NULL);
-  snapshots->newest = flow->solution.step;
+  const size_t written = snapshots->index.length;
+  append_frame(&snapshots->index, snapshots, flow->solution.step, flow->solution.time, NULL);
+  snapshots->last_step = flow->solution.step;
   return ON_FIRST_RANK(
-      world, xdmf_extend(index_file(snapshots).text, &snapshots->listed, written, error), error);
+      world, xdmf_extend(index_file(snapshots).text, &snapshots->index, written, error), error);
 }
 
-void snapshots_release(Snapshots *snapshots) { text_release(&snapshots->listed); }
+void snapshots_release(Snapshots *snapshots) { text_release(&snapshots->index); }

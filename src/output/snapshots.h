@@ -1,5 +1,5 @@
-// A series of frames in time, with the XDMF file that lists them: the snapshots, or one slice. The
-// functions that can fail are collective.
+// A time series of HDF5 frames, with the XDMF file that indexes them. The frames are either
+// snapshots of the whole grid, or one slice. The functions that can fail are collective.
 #pragma once
 
 #include "base/files.h"
@@ -7,21 +7,20 @@
 
 typedef struct {
   const Flow *flow;
-  const Slice *slice; // NULL for the snapshots
+  const FieldRegistry *registry;
+  const Slice *slice; // NULL for snapshots of the whole grid
   const char *output;
-  Text listed;    // the XDMF of the frames so far
-  int64_t newest; // the step of the last of them, or -1
+  Text index;        // the XDMF entries of the frames so far
+  int64_t last_step; // of the newest frame, or -1
 } Snapshots;
 
-// Keeps the folder's frames up to `last_step`, and those at which the run once ended. It removes
-// the others.
+// Keeps the folder's frames up to `last_step`, and the frames with which an earlier launch
+// completed. It removes all others.
 Status snapshots_open(Snapshots *snapshots, const char *output, const Flow *flow,
-                      const Slice *slice, int64_t last_step, Error *error);
+                      const FieldRegistry *registry, const Slice *slice, int64_t last_step,
+                      Error *error);
 
-// False if the case asks for no fields.
-bool snapshots_are_wanted(const Case *config);
-
-// Does nothing if the series has the flow's step already.
+// Writes a frame, unless the series has one of the present step.
 Status snapshots_write(Snapshots *snapshots, Error *error);
 
 void snapshots_release(Snapshots *snapshots);

@@ -1,12 +1,11 @@
 #include "output/solid_fraction.h"
 
-#include "case/keys.h"
 #include "formats/h5fields.h"
 #include "formats/xdmf.h"
 #include "output/folder.h"
 
 static Status write_xdmf(const char *output, const Grid *grid, Error *error) {
-  const char *name = output_field_name(OUTPUT_SOLID);
+  const char *name = SOLID_FRACTION_FIELD;
   Text frame = {0};
   xdmf_begin_frame(&frame, grid_box(grid), SOLID_DATA, 0);
   xdmf_add_attribute(&frame, grid_box(grid), SOLID_DATA, name, name, 1, PRECISION_SINGLE);
@@ -23,8 +22,8 @@ Status solid_fraction_write(const char *output, const Flow *flow, Error *error) 
   h5_create(&h5, world, path_of("%s/" SOLID_DATA, output).text, error);
   h5_write_attribute(&h5, "/", "time", H5_TYPE_DOUBLE, &(double){0}, 1);
   h5_write_grid(&h5, &flow->config->grid);
-  h5_transfer_field(&h5, output_field_name(OUTPUT_SOLID), &flow->domain.level,
-                    flow->domain.solid_fraction, NO_AXIS);
+  h5_transfer_field(&h5, SOLID_FRACTION_FIELD, &flow->domain.level, flow->domain.solid_fraction,
+                    NO_AXIS);
   TRY(h5_close(&h5));
   return ON_FIRST_RANK(world, write_xdmf(output, &flow->config->grid, error), error);
 }

@@ -8,11 +8,11 @@ static const char *const TAKEN[] = {"x",  "y",    "z",    "t",    "pi",        "
                                     "vw", "grid", "step", "time", "continuity"};
 
 // Keywords ignore letter case.
-static bool is_built_in(const char *name) {
+static bool is_built_in(const OutputFields *fields, const char *name) {
   for (int n = 0; n < COUNT_OF(TAKEN); n++)
     if (strcmp(name, TAKEN[n]) == 0) return true;
-  for (OutputField field = 0; field < OUTPUT_FIELDS; field++)
-    if (span_is_word(span_of(name), output_field_name(field))) return true;
+  for (int n = 0; n < fields->built_in_count; n++)
+    if (span_is_word(span_of(name), fields->names[n])) return true;
   return span_is_word(span_of(name), "none");
 }
 
@@ -20,7 +20,7 @@ void reader_check_scalar_names(Reader *reader) {
   const Case *config = reader->config;
   for (int n = 0; n < config->scalars.count; n++) {
     const char *name = config->scalars.items[n].name;
-    if (!is_built_in(name)) continue;
+    if (!is_built_in(&config->output.fields, name)) continue;
     diagnostics_add(&reader->diagnostics, reader_section(reader, SECTION_SCALAR, name)->line,
                     "[scalar %s]: '%s' is the name of a built-in field or column; choose another",
                     name, name);

@@ -29,35 +29,36 @@ static Status check_and_complete(Reader *reader) {
   return text_check(&config->warnings, reader->error);
 }
 
-static Status load_text(Case *config, const World *world, const char *text,
-                        const CaseSource *source, Error *error) {
+static Status load_text(Reader *reader, const char *text, const CaseSource *source) {
+  TRY(world_agree(reader->world, read_settings(reader, text, source), reader->error));
+  TRY(reader_build_grid(reader));
+  TRY(reader_load_solids(reader));
+  return world_agree(reader->world, check_and_complete(reader), reader->error);
+}
+
+static Status load_file(Reader *reader, const CaseSource *source) {
+  names_add(&reader->config->inputs, source->path);
+  Text text = {0};
+  Status status = input_read(reader->world, source->path, &text, reader->error);
+  if (status == STATUS_OK) status = load_text(reader, text_string(&text), source);
+  text_release(&text);
+  return status;
+}
+
+Status case_load(Case *config, const World *world, const CaseSource *source,
+                 FieldNamer *name_fields, Error *error) {
+  *config = (Case){.path = source->path};
   Reader reader = {.config = config,
                    .world = world,
+                   .name_fields = name_fields,
                    .stored = source->stored,
                    .diagnostics = {.path = source->path},
                    .error = error};
   reader.document =
       (Document){.diagnostics = &reader.diagnostics, .arena = &config->arena, .error = error};
-  Status status = world_agree(world, read_settings(&reader, text, source), error);
-  if (status == STATUS_OK) status = reader_build_grid(&reader);
-  if (status == STATUS_OK) status = reader_load_solids(&reader);
-  if (status == STATUS_OK) status = world_agree(world, check_and_complete(&reader), error);
+  const Status status =
+      source->text ? load_text(&reader, source->text, source) : load_file(&reader, source);
   lookup_release(&reader.document.by_title);
   arena_release(&reader.arena);
   return status;
-}
-
-static Status load_file(Case *config, const World *world, const CaseSource *source, Error *error) {
-  names_add(&config->inputs, source->path);
-  Text text = {0};
-  Status status = input_read(world, source->path, &text, error);
-  if (status == STATUS_OK) status = load_text(config, world, text_string(&text), source, error);
-  text_release(&text);
-  return status;
-}
-
-Status case_load(Case *config, const World *world, const CaseSource *source, Error *error) {
-  *config = (Case){.path = source->path};
-  return source->text ? load_text(config, world, source->text, source, error)
-                      : load_file(config, world, source, error);
 }

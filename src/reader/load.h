@@ -1,7 +1,7 @@
 // Loads a case from a file or from a string.
 #pragma once
 
-#include "case/case.h"
+#include "case/output_fields.h"
 
 typedef struct {
   // The case file, which must outlast the case. If `text` is set, the file need not exist: the path
@@ -15,4 +15,5 @@ typedef struct {
 
 // Parses and checks the case, and fills in its defaults. Collective: rank 0 reads the files, and
 // all ranks get the same result. Call case_release afterwards, whatever the status.
-Status case_load(Case *config, const World *world, const CaseSource *source, Error *error);
+Status case_load(Case *config, const World *world, const CaseSource *source,
+                 FieldNamer *name_fields, Error *error);

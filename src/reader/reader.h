@@ -2,6 +2,7 @@
 // for lack of memory.
 #pragma once
 
+#include "case/output_fields.h"
 #include "ini/document.h"
 #include "ini/input.h"
 
@@ -11,6 +12,7 @@
 typedef struct {
   Case *config;
   const World *world;
+  FieldNamer *name_fields;
   const StoredCase *stored; // or NULL
   const Input *inputs;      // the file and the settings
   Arena arena;              // for the texts of the inputs

@@ -230,36 +230,26 @@ static Status read_for_each_scalar(Reader *reader, const Section *section, const
   return STATUS_OK;
 }
 
-static Status read_set_with_scalars(Reader *reader, const Section *section, const Key *key,
-                                    void *settings) {
-  Case *config = reader->config;
-  const int scalars = config->scalars.count;
-  int count = 0;
-  while (key->words[count]) count++;
-  const char **words = (const char **)arena_alloc(&config->arena, count + scalars + 1,
-                                                  sizeof(char *), reader->error);
-  if (!words) return STATUS_SYSTEM;
-  if (!reader->is_sound[SECTION_SCALAR]) return STATUS_OK; // A name may be among the words already.
-  bool **chosen = (bool **)((char *)settings + key->offset);
-  TRY_ALLOC(&config->arena, *chosen, count + scalars, reader->error);
-  for (int n = 0; n < count + scalars; n++)
-    words[n] = n < count ? key->words[n] : config->scalars.items[n - count].name;
-
+static Status read_output_fields(Reader *reader, const Section *section, const Key *key,
+                                 void *settings) {
+  if (!reader->is_sound[SECTION_SCALAR]) return STATUS_OK; // A name may be in the list twice.
+  const OutputFields *fields = &reader->config->output.fields;
   Text fallback = {0};
   text_append(&fallback, "%s", key->fallback);
-  for (int n = 0; n < scalars; n++) text_append(&fallback, " %s", words[count + n]);
+  for (int n = fields->built_in_count; n < fields->count; n++)
+    text_append(&fallback, " %s", fields->names[n]);
   Key own = *key;
-  own.words = words;
+  own.words = fields->names;
   own.fallback = text_string(&fallback);
   Status status = text_check(&fallback, reader->error);
-  if (status == STATUS_OK) status = read_value(reader, section, &own, settings, *chosen);
+  if (status == STATUS_OK) status = read_value(reader, section, &own, settings, fields->is_chosen);
   text_release(&fallback);
   return status;
 }
 
 static Status read_key(Reader *reader, const Section *section, const Key *key, void *settings) {
   if (key->is_per_scalar) return read_for_each_scalar(reader, section, key, settings);
-  if (key->lists_scalars) return read_set_with_scalars(reader, section, key, settings);
+  if (key->lists_fields) return read_output_fields(reader, section, key, settings);
   return read_value(reader, section, key, settings, (char *)settings + key->offset);
 }
 
@@ -312,9 +302,12 @@ Status reader_fill_settings(Reader *reader) {
   const bool is_well_formed = reader->diagnostics.count == 0;
   for (SectionKind kind = 0; kind < SECTION_KINDS; kind++) {
     reader->is_sound[kind] = true;
+    if (kind == SECTION_OUTPUT) {
+      TRY(case_list_output_fields(reader->config, reader->name_fields, reader->error));
+      reader_check_scalar_names(reader);
+    }
     if (section_type(kind)->is_named) {
       TRY(read_named_sections(reader, kind));
-      if (kind == SECTION_SCALAR) reader_check_scalar_names(reader);
       continue;
     }
     Section *section;

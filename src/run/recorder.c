@@ -89,11 +89,12 @@ Status recorder_open(Recorder *recorder, const char *stored, Summary *summary, E
   TRY(ON_FIRST_RANK(world, open_tables(recorder, error), error));
   TRY(solid_fraction_write(recorder->output, recorder->flow, error));
   const Flow *flow = recorder->flow;
+  const FieldRegistry *registry = &recorder->simulation->storage.fields;
   for (int n = 0; n < flow->config->slices.count; n++) // The present step's frame is written anew.
-    TRY(snapshots_open(&recorder->slices[n], recorder->output, flow, &flow->config->slices.items[n],
-                       flow->solution.step - 1, error));
-  return snapshots_open(&recorder->snapshots, recorder->output, flow, NULL, recorder->last_snapshot,
-                        error);
+    TRY(snapshots_open(&recorder->slices[n], recorder->output, flow, registry,
+                       &flow->config->slices.items[n], flow->solution.step - 1, error));
+  return snapshots_open(&recorder->snapshots, recorder->output, flow, registry, NULL,
+                        recorder->last_snapshot, error);
 }
 
 static Status write_rows(Recorder *recorder, Error *error) {
@@ -144,12 +145,12 @@ Status recorder_record(Recorder *recorder, bool is_last, Error *error) {
   const Flow *flow = recorder->flow;
   const Schedule rows = {.every_steps = flow->config->output.history_every};
   if (is_wanted(&recorder->last_row, flow, rows, is_last)) TRY(write_rows(recorder, error));
-  return snapshots_are_wanted(flow->config) ? write_due_frames(recorder, error) : STATUS_OK;
+  return case_writes_any_field(flow->config) ? write_due_frames(recorder, error) : STATUS_OK;
 }
 
 Status recorder_record_end(Recorder *recorder, Error *error) {
   const Case *config = recorder->flow->config;
-  if (snapshots_are_wanted(config)) {
+  if (case_writes_any_field(config)) {
     TRY(snapshots_write(&recorder->snapshots, error));
     for (int n = 0; n < config->slices.count; n++)
       TRY(snapshots_write(&recorder->slices[n], error));

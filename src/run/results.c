@@ -6,6 +6,7 @@ static Status download(const Level *level, CentredView view, int staggered, Host
                        .staggered = staggered,
                        .components = centred_components(view.kind)};
   TRY_ALLOC(arena, field->values, box_cells(field->box) * field->components, error);
+  if (view.fields->count == 0) return STATUS_OK; // The case does not have the field, so it is zero.
   field_download_centred(level, view, field->box, PRECISION_DOUBLE, field->values);
   return device_status(level->device, error);
 }
@@ -13,7 +14,10 @@ static Status download(const Level *level, CentredView view, int staggered, Host
 Status results_read_field(Simulation *simulation, const char *name, HostField *field, Arena *arena,
                           Error *error) {
   const Flow *flow = &simulation->flow;
-  for (int variable = 0; variable < variable_count(flow->config); variable++)
+  const RegisteredField *registered = field_registry_find(&simulation->storage.fields, name);
+  if (registered)
+    return download(&flow->domain.level, registered->view, NO_AXIS, field, arena, error);
+  for (int variable = 0; variable < FLOW_VARIABLES; variable++)
     if (strcmp(name, variable_name(flow->config, variable)) == 0)
       return download(&flow->domain.level, flow_view(flow, flow->solution.variables, variable),
                       staggering_of(variable), field, arena, error);

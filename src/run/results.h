@@ -11,8 +11,9 @@ typedef struct {
   double *values; // x runs fastest, and the components of a point lie side by side
 } HostField;
 
-// Reads the velocity component "u", "v" or "w" on its faces, or "p" or a scalar at the cell
-// centres. The arena holds the values. Not collective.
+// Reads any field that `[output] fields` can name, or the variable of any transport equation, at
+// the cell centres. "u", "v" and "w" give a velocity component on its faces, and "p" is short for
+// "pressure". The arena holds the values. Not collective.
 Status results_read_field(Simulation *simulation, const char *name, HostField *field, Arena *arena,
                           Error *error);
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "flow/output_fields.h"
 #include "flow/setup.h"
 #include "measure/digest.h"
 #include "run/warnings.h"
@@ -13,7 +14,7 @@ Status simulation_load(Simulation *simulation, World *world, const CaseSource *s
                        const int split[AXES], Error *error) {
   *simulation = (Simulation){.world = world, .parts = {split[0], split[1], split[2]}};
   Case *config = &simulation->config;
-  TRY(case_load(config, world, source, error));
+  TRY(case_load(config, world, source, flow_name_fields, error));
   TRY(world_agree(world, models_declare(config, error), error));
   text_append(&simulation->warnings, "%s", text_string(&config->warnings));
   const Status status = partition_choose(config->box.cells, config->box.periodic, world->ranks,

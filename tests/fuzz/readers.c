@@ -40,12 +40,20 @@ static void cut_cells(const Case *config, Error *error) {
   solid_set_release(&solid_set);
 }
 
+// These are the fields that the seeds ask for.
+static void name_fields(const Case *config, Text *names) {
+  (void)config;
+  names_add(names, "velocity");
+  names_add(names, "pressure");
+  names_add(names, "q_criterion");
+}
+
 static void load(const World *world, const char *path) {
   static const char *const SMALL[] = {"grid.cells=4 3 3"};
   Case config;
   Error error = {""};
   const CaseSource source = {.path = path, .settings = SMALL, .setting_count = COUNT_OF(SMALL)};
-  const Status status = case_load(&config, world, &source, &error);
+  const Status status = case_load(&config, world, &source, name_fields, &error);
   if (status == STATUS_OK)
     cut_cells(&config, &error);
   else if (status != STATUS_BAD_INPUT || !error.message[0])
