@@ -21,7 +21,7 @@ typedef enum {
   SCRATCH_SETS
 } ScratchSet;
 
-// A zeroed Workspace is empty and ready.
+// A zeroed Workspace is empty and valid.
 typedef struct {
   const Field *fields[SCRATCH_SETS];
   const char *borrower[SCRATCH_SETS]; // NULL while the set is free

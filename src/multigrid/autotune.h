@@ -1,5 +1,5 @@
-// Tunes the pressure solver by trial V-cycles, for cases with solids or outlets, which coarse grids
-// may represent badly.
+// Tunes the pressure solver by trial V-cycles, for cases with an immersed boundary, which coarse
+// grids may represent badly.
 #pragma once
 
 #include "multigrid/pressure.h"

@@ -1,5 +1,5 @@
-// What every multigrid solver of a flow stands on: the hierarchy of grids and, if the flow has an
-// immersed boundary, its coefficients on each of them.
+// The data that all multigrid solvers of a flow share: the hierarchy of grids and, if the flow has
+// an immersed boundary, its coefficients on each of them.
 #pragma once
 
 #include "multigrid/coarse_ib.h"
@@ -9,7 +9,7 @@ typedef struct {
   const IBHierarchy *ib_levels; // NULL without an immersed boundary
 } CoarseGrids;
 
-// Takes the memory. `ib` is the immersed boundary of the finest level, or NULL. The CoarseGrids
+// Allocates the levels. `ib` is the immersed boundary of the finest level, or NULL. The CoarseGrids
 // must not be moved afterwards. Not collective.
 Status coarse_grids_create(CoarseGrids *grids, const Level *finest, const IBFields *ib,
                            Arena *arena, Error *error);

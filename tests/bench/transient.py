@@ -97,7 +97,7 @@ def measure_on_gpu(flowsolve: Flowsolve, fft_step: str) -> None:
         "Time steps",
         "case",
         "ns a cell and step",
-        "times the yardstick",
+        "time / FFT baseline",
         "V-cycles a step",
         "bytes a cell",
     )
