@@ -8,6 +8,7 @@ import pytest
 
 import flowpost
 from harness import ROOT
+from messages import resumed_at
 from results import surfaces
 from sections import block, box_of, inlet, outlet, section, transient
 
@@ -46,7 +47,7 @@ def test_a_released_run_without_a_datum_goes_on(flowsolve):
         assert flowsolve.run(case).digest == file.attrs["digest"].decode()
     further = ["--set=solver.end_time=0.3", "--set=solver.convection=central"]
     resumed, whole = flowsolve.run(case, *further), flowsolve.run(case, *further, output="whole")
-    assert "continuing from" in resumed.stdout
+    assert resumed_at(resumed) == 20
     assert stored_pressure(resumed) == pytest.approx(stored_pressure(whole), abs=1e-2, rel=0)
 
 
