@@ -20,6 +20,8 @@ TEST_SUPPORT := $(patsubst %,$(BUILD)/%.o,$(filter-out $(UNIT_SOURCES),$(wildcar
 $(UNIT_TESTS) $(KERNEL_BENCH): $(BUILD)/%: $(BUILD)/%.c.o $(TEST_SUPPORT) $(OBJECTS)
 	@$(LINK) -lcmocka
 
+$(BUILD)/tests/unit/test_device_models: private LDFLAGS += -Wl,--wrap=models_declare,--wrap=models_create
+
 # $(call register,name,labels,command)
 register = echo 'add_test($(1) $(3))'; \
            echo 'set_tests_properties($(1) PROPERTIES LABELS "$(2)" SKIP_RETURN_CODE 77 TIMEOUT 400 \

@@ -16,7 +16,7 @@ void scalar_sources_add_su(const ScalarSources *sources, SourceTreatment treatme
                            const SourceInput *input, double weight, Field su) {
   for (int64_t n = 0; n < sources->list.count; n++) {
     const ScalarSource *source = &sources->list.items[n];
-    if ((source->add_sp ? IMPLICIT_SOURCES : EXPLICIT_SOURCES) == treatment)
+    if (source->add_su && (source->add_sp ? IMPLICIT_SOURCES : EXPLICIT_SOURCES) == treatment)
       source->add_su(source->self, input, weight, su);
   }
 }

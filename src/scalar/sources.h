@@ -5,7 +5,8 @@
 //
 // A time step treats a source without Sp explicitly, to third order. It treats a source with Sp
 // by backward Euler in each stage, which is first order but stable for any step. The steady solver
-// puts Sp on its diagonal. Sources act on the finest level only.
+// puts Sp on its diagonal. Sources act on the finest level only. Sp is stored in single precision,
+// so a steady balance of Su against Sp phi holds to about 1e-7 of phi.
 #pragma once
 
 #include "base/list.h"
@@ -21,7 +22,7 @@ typedef struct {
 typedef struct {
   const void *self;
   bool depends_on_solution; // whether the solvers must evaluate it anew in each stage or iteration
-  // su += weight Su, in the rank's own cells. `su` is in the flow's precision.
+  // su += weight Su, in the rank's own cells. `su` is in the flow's precision. NULL if Su is 0.
   void (*add_su)(const void *self, const SourceInput *input, double weight, Field su);
   // sink -= (fluid fraction) Sp, in the rank's own cells. `sink` is single. NULL if Sp is 0.
   void (*add_sp)(const void *self, const SourceInput *input, Field sink);

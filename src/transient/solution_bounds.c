@@ -87,8 +87,10 @@ static void extend_scalar(SolutionBounds *bounds, int n, double dt) {
   bounds->values[n] = fmax(before, interval_magnitude(scalar->peak_values)) + heat;
   // Nothing bounds a source that depends on the solution, so only a value that is not finite
   // counts.
-  if (scalar->sources.depend_on_solution)
+  if (scalar->sources.depend_on_solution) {
     bounds->ranges[n] = interval_hull(bounds->ranges[n], scalar->range);
+    bounds->values[n] = fmax(bounds->values[n], interval_magnitude(scalar->range));
+  }
   if (scalar_depends_on_time(scalar) && before <= LARGEST_SCALAR &&
       bounds->values[n] > LARGEST_SCALAR)
     bounds->boundless = n;
