@@ -19,6 +19,23 @@ INLINE void solid_mass_source_cell(const SolidMassSource *args, Cell cell, int v
 }
 
 typedef struct {
+  const int64_t *elements;
+  const double *wall_velocity; // for each element
+  Field wall_coeff;            // single
+  double viscosity;
+  Field source;
+} WallShearSource;
+
+// source += nu wall_coeff u_wall, on a list of the faces of one axis.
+INLINE void wall_shear_source_cell(const WallShearSource *args, Cell entry, int variant) {
+  (void)variant;
+  const int64_t element = args->elements[entry.index];
+  const double wall_coeff = load_single_element(args->wall_coeff, element);
+  const Real shear = (Real)(args->viscosity * (wall_coeff * args->wall_velocity[entry.index]));
+  store_element(args->source, element, shear + load_element(args->source, element));
+}
+
+typedef struct {
   Field velocity;
   Field aperture; // single
   double shift;

@@ -48,6 +48,7 @@ SWEEP(outlet_pressure, Outlet, COLD, PLAIN);
 REDUCTION(outlet_flows, Outlet, COLD, OUTLET_SUMS, 0, PLAIN);
 
 SWEEP(solid_mass_source, SolidMassSource, HOT, PLAIN);
+SWEEP(wall_shear_source, WallShearSource, COLD, PLAIN);
 SWEEP(add_by_aperture, ByAperture, HOT, PLAIN);
 SWEEP(scale_by_aperture, ByAperture, COLD, PLAIN);
 REDUCTION(region_means, RegionPressure, HOT, REGION_SUMS, 0, PLAIN, WITH_PRESSURE_RATE);

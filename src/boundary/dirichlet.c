@@ -36,7 +36,7 @@ double ghost_patches_velocity(const GhostPatches *patches, int component, const 
     velocities[half] =
         inlets->scales[patch->boundary->surface] *
         evaluator_value(evaluator, patch->velocity[component], patches->positions[half], counts);
-    evaluator_note(evaluator, component, velocities[half]);
+    evaluator_track(evaluator, component, velocities[half]);
     if (patch == patches->surfaces[1 - half]) return velocities[half];
   }
   const double fraction = patches->fractions[0] + patches->fractions[1];
@@ -48,18 +48,18 @@ double ghost_patches_velocity(const GhostPatches *patches, int component, const 
 
 static DirichletFace describe(CutCells *cut_cells, const int64_t at[AXES], int axis) {
   const GridAxis *along = &cut_cells->config->grid.axis[axis];
-  DirichletFace face = {{at[0], at[1], at[2]},
-                        -1,
-                        moving_solid_of(cut_cells, at, axis),
+  DirichletFace face = {.at = {at[0], at[1], at[2]},
+                        .inlet = -1,
+                        .moving_wall = moving_surface_of(cut_cells, at, axis),
                         .aperture = cut_cells_aperture(cut_cells, at, axis)};
-  for (int64_t by = -1; by <= 0 && face.solid != NO_SOLID; by++)
+  for (int64_t by = -1; by <= 0 && face.moving_wall; by++)
     face.is_wetted |= axis_width(along, at[axis] + by) > 0 &&
                       cut_cells_region(cut_cells, index_beside(at, axis, by).at) != NO_REGION;
   return face;
 }
 
 static void add_face(VelocityDirichlet *dirichlet, const Level *level, DirichletFace face) {
-  if (face.inlet < 0 && face.solid == NO_SOLID) {
+  if (face.inlet < 0 && !face.moving_wall) {
     point_list_append(&dirichlet->zeros, level, face.at);
     return;
   }
@@ -77,7 +77,7 @@ static void add_faces_of(VelocityDirichlet *dirichlet, const Level *level, CutCe
     if (on_box != !!boundary || (lets_through && !is_closed)) continue;
     const DirichletFace face = describe(cut_cells, at, axis);
     // The kernels leave the faces of the box alone, unless they are open.
-    if (!boundary || face.solid != NO_SOLID || level->shape.ends[axis].is_open[at[axis] > 0])
+    if (!boundary || face.moving_wall || level->shape.ends[axis].is_open[at[axis] > 0])
       add_face(dirichlet, level, face);
   }
 }
@@ -111,10 +111,10 @@ static void add_ghost(VelocityDirichlet *dirichlet, const Level *level, CutCells
                  describe(cut_cells, inner.at, component)};
   const double wetted = cut_cells_wetted_beside(cut_cells, inner.at, component, axis, side);
   if (wetted < 1 && ghost.inner.aperture == 1)
-    ghost.inner.solid = moving_solid_near(cut_cells, inner.at, component);
+    ghost.inner.moving_wall = moving_surface_near(cut_cells, inner.at, component);
   ghost.inner.aperture *= wetted;
   ghost.inner.at[axis] = at[axis];
-  bool moves = ghost.inner.solid != NO_SOLID;
+  bool moves = ghost.inner.moving_wall;
   for (int half = 0; half < SIDES; half++)
     moves |= ghost.patches.surfaces[half] &&
              !formula_is_zero(ghost.patches.surfaces[half]->velocity[component]);
@@ -169,7 +169,7 @@ static double blended(const DirichletFace *face, int axis, double open_velocity,
                       BCEvaluator *evaluator) {
   return face->aperture * open_velocity +
          (1 - face->aperture) *
-             evaluator_solid_velocity(evaluator, face->solid, face->at, axis, face->is_wetted);
+             evaluator_wall_velocity(evaluator, face->moving_wall, face->at, axis, face->is_wetted);
 }
 
 void dirichlet_evaluate(const VelocityDirichlet *dirichlet, const InletFluxes *inlets,
@@ -179,7 +179,7 @@ void dirichlet_evaluate(const VelocityDirichlet *dirichlet, const InletFluxes *i
     const DirichletFace *face = &dirichlet->faces.items[n];
     const InletFace *inlet = face->inlet < 0 ? NULL : &inlets->faces.items[face->inlet];
     const double velocity =
-        inlet ? evaluator_note(evaluator, axis, inlet->flow / inlet->outward_area) : 0;
+        inlet ? evaluator_track(evaluator, axis, inlet->flow / inlet->outward_area) : 0;
     dirichlet->face_values.values[n] = blended(face, axis, velocity, evaluator);
   }
   for (int64_t n = 0; n < dirichlet->ghosts.count; n++) {

@@ -7,8 +7,8 @@
 // Its value is the open share times an inlet's velocity, and the rest times a solid's.
 typedef struct {
   int64_t at[AXES];
-  int64_t inlet; // among the faces of the inflows, or -1
-  int solid;     // that moves, or NO_SOLID
+  int64_t inlet;              // among the faces of the inflows, or -1
+  const Surface *moving_wall; // of the solid in the closed part, or NULL if none moves there
   bool is_wetted;
   double aperture;
 } DirichletFace;

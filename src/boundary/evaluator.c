@@ -3,53 +3,54 @@
 #include "grid/periodic.h"
 
 double evaluator_value(BCEvaluator *evaluator, Formula *formula, const double position[AXES],
-                       bool counts) {
+                       bool is_required) {
   double value;
   if (evaluator->status != STATUS_OK) return 0;
   const Status status =
       formula_evaluate(formula, position, evaluator->time, &value, evaluator->error);
-  if (counts) evaluator->status = status;
+  if (is_required) evaluator->status = status;
   return status == STATUS_OK ? value : 0;
 }
 
-double evaluator_solid_value(BCEvaluator *evaluator, const Solid *solid, Formula *formula,
-                             const double position[AXES], bool counts) {
+double evaluator_surface_value(BCEvaluator *evaluator, const Surface *surface, Formula *formula,
+                               const double position[AXES], bool is_required) {
+  const Solid *solid = surface->solid;
   double original[AXES];
   for (int axis = 0; axis < AXES; axis++) {
     const GridAxis *along = &evaluator->config->grid.axis[axis];
     original[axis] = position[axis];
-    if (solid->wrap && along->periodic && shape_has_bounds(&solid->shape))
+    if (solid && solid->wrap && along->periodic && shape_has_bounds(&solid->shape))
       original[axis] -= axis_length(along) *
                         round((position[axis] - solid->shape.middle[axis]) / axis_length(along));
   }
-  return evaluator_value(evaluator, formula, original, counts);
+  return evaluator_value(evaluator, formula, original, is_required);
 }
 
-double evaluator_note(BCEvaluator *evaluator, int axis, double velocity) {
+double evaluator_track(BCEvaluator *evaluator, int axis, double velocity) {
   evaluator->largest[axis] = fmax(evaluator->largest[axis], fabs(velocity));
   return velocity;
 }
 
-double evaluator_solid_velocity(BCEvaluator *evaluator, int solid, const int64_t at[AXES], int axis,
-                                bool counts) {
-  const Case *config = evaluator->config;
-  if (solid == NO_SOLID || !solid_surface(config, solid)->moves) return 0;
+double evaluator_wall_velocity(BCEvaluator *evaluator, const Surface *surface,
+                               const int64_t at[AXES], int axis, bool is_required) {
+  const Grid *grid = &evaluator->config->grid;
+  if (!surface || !surface->moves) return 0;
   double position[AXES];
-  grid_position(&config->grid, wrapped_index(&config->grid, at).at, axis, position);
+  grid_position(grid, wrapped_index(grid, at).at, axis, position);
   const double value =
-      evaluator_solid_value(evaluator, &config->solids.items[solid],
-                            solid_surface(config, solid)->velocity[axis], position, counts);
-  return counts ? evaluator_note(evaluator, axis, value) : value;
+      evaluator_surface_value(evaluator, surface, surface->velocity[axis], position, is_required);
+  return is_required ? evaluator_track(evaluator, axis, value) : value;
 }
 
-int moving_solid_near(CutCells *cut_cells, const int64_t at[AXES], int axis) {
-  if (!cut_cells->config->solids_move) return NO_SOLID;
-  const int solid =
-      cut_cells_solid_of(cut_cells, wrapped_index(&cut_cells->config->grid, at).at, axis);
-  return solid_surface(cut_cells->config, solid)->moves ? solid : NO_SOLID;
+const Surface *moving_surface_near(CutCells *cut_cells, const int64_t at[AXES], int axis) {
+  const Case *config = cut_cells->config;
+  if (!config->solids_move) return NULL;
+  const Surface *surface = solid_surface(
+      config, cut_cells_solid_of(cut_cells, wrapped_index(&config->grid, at).at, axis));
+  return surface->moves ? surface : NULL;
 }
 
-int moving_solid_of(CutCells *cut_cells, const int64_t at[AXES], int axis) {
-  return cut_cells_aperture(cut_cells, at, axis) < 1 ? moving_solid_near(cut_cells, at, axis)
-                                                     : NO_SOLID;
+const Surface *moving_surface_of(CutCells *cut_cells, const int64_t at[AXES], int axis) {
+  return cut_cells_aperture(cut_cells, at, axis) < 1 ? moving_surface_near(cut_cells, at, axis)
+                                                     : NULL;
 }

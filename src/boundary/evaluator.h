@@ -1,32 +1,36 @@
-// Evaluates the velocities of boundaries and solids at one time.
+// Evaluates the formulas of boundary conditions at one time. Nothing here is collective.
 #pragma once
 
 #include "geometry/cut_cells.h"
 
-// It remembers its first failure, and gives zeros after it.
+// An evaluator remembers its first failure, and returns zeros from then on.
 typedef struct {
   const Case *config;
   double time;
-  double largest[AXES]; // grows to the largest magnitude of each component that counted
+  double largest[AXES]; // the largest magnitude so far of each required velocity component
   Status status;
   Error *error;
 } BCEvaluator;
 
-// Where it does not count, as deep in a solid, a formula need not be finite, and then gives 0.
+// A value that is not finite is a failure if `is_required`. Otherwise, as deep inside a solid, it
+// counts as 0.
 double evaluator_value(BCEvaluator *evaluator, Formula *formula, const double position[AXES],
-                       bool counts);
+                       bool is_required);
 
-// The same for a formula of a solid. An image has the values of the solid itself.
-double evaluator_solid_value(BCEvaluator *evaluator, const Solid *solid, Formula *formula,
-                             const double position[AXES], bool counts);
+// Like evaluator_value, for a formula of a surface. A periodic image of a solid takes the values of
+// the original.
+double evaluator_surface_value(BCEvaluator *evaluator, const Surface *surface, Formula *formula,
+                               const double position[AXES], bool is_required);
 
-// Counts a component towards `largest`, and returns it.
-double evaluator_note(BCEvaluator *evaluator, int axis, double velocity);
+// Includes a velocity component in `largest`, and returns it.
+double evaluator_track(BCEvaluator *evaluator, int axis, double velocity);
 
-// A component of the velocity of a solid, or NO_SOLID, at the centre of the face that stores it.
-double evaluator_solid_velocity(BCEvaluator *evaluator, int solid, const int64_t at[AXES], int axis,
-                                bool counts);
+// Returns a solid's velocity normal to a face, at the face's centre. It is 0 if `surface` is NULL.
+double evaluator_wall_velocity(BCEvaluator *evaluator, const Surface *surface,
+                               const int64_t at[AXES], int axis, bool is_required);
 
-// The solid nearest to a face if it moves, or else NO_SOLID; the second gives an open face none.
-int moving_solid_near(CutCells *cut_cells, const int64_t at[AXES], int axis);
-int moving_solid_of(CutCells *cut_cells, const int64_t at[AXES], int axis);
+// Returns the surface of the solid nearest to a face if it moves, or else NULL.
+const Surface *moving_surface_near(CutCells *cut_cells, const int64_t at[AXES], int axis);
+
+// Like moving_surface_near, but NULL for a face that is fully open.
+const Surface *moving_surface_of(CutCells *cut_cells, const int64_t at[AXES], int axis);

@@ -34,8 +34,8 @@ static void list_part(Openings *cells, const CutCells *cut_cells, OpenFace face,
   }
 }
 
-Status head_gaps_create(HeadGaps *gaps, const Head *head, const CutCells *cut_cells, Arena *arena,
-                        Error *error) {
+Status head_gaps_create(HeadGaps *gaps, const HydrostaticHead *head, const CutCells *cut_cells,
+                        Arena *arena, Error *error) {
   const Openings *openings = head->openings;
   const Case *config = openings->config;
   const int vertical = head_vertical_axis(config);
@@ -90,7 +90,7 @@ static bool fill_layers(HeadLayer *own, const HeadLayer *fillers, int64_t count)
   return has_gap;
 }
 
-void head_gaps_start(const HeadGaps *gaps, Head *head) {
+void head_gaps_start(const HeadGaps *gaps, HydrostaticHead *head) {
   if (!gaps->is_possible) return;
   keep_nearest(gaps);
   openings_label_faces(&gaps->cells);

@@ -8,14 +8,14 @@
 
 typedef struct {
   bool is_possible;
-  Openings cells;     // as faces: this rank's nearest, for each part of an opening and each layer
-  Head head;          // on those
-  int64_t *closeness; // of the nearest cell on any rank, for each part and layer
+  Openings cells;       // as faces: this rank's nearest, for each part of an opening and each layer
+  HydrostaticHead head; // on those
+  int64_t *closeness;   // of the nearest cell on any rank, for each part and layer
 } HeadGaps;
 
 // Not collective.
-Status head_gaps_create(HeadGaps *gaps, const Head *head, const CutCells *cut_cells, Arena *arena,
-                        Error *error);
+Status head_gaps_create(HeadGaps *gaps, const HydrostaticHead *head, const CutCells *cut_cells,
+                        Arena *arena, Error *error);
 
 // Call after head_start. If the head has gaps, it fills them from then on. Collective.
-void head_gaps_start(const HeadGaps *gaps, Head *head);
+void head_gaps_start(const HeadGaps *gaps, HydrostaticHead *head);

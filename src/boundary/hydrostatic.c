@@ -2,7 +2,9 @@
 
 #include "kernels/fields/table.h"
 
-static const Grid *grid_of(const Head *head) { return &head->openings->level->shape.grid; }
+static const Grid *grid_of(const HydrostaticHead *head) {
+  return &head->openings->level->shape.grid;
+}
 
 static double gravity_along(const Case *config, int axis) {
   return config->box.periodic[axis] ? 0 : config->fluid.gravity[axis];
@@ -18,7 +20,7 @@ static double height_of(const Case *config, const double position[AXES]) {
   return height;
 }
 
-double head_height_of(const Head *head, const int64_t cell[AXES]) {
+double head_height_of(const HydrostaticHead *head, const int64_t cell[AXES]) {
   double centre[AXES];
   grid_position(grid_of(head), cell, NO_AXIS, centre);
   return height_of(head->openings->config, centre);
@@ -42,13 +44,13 @@ static bool has_forced_flow(const Case *config) {
 }
 
 // The value that a buoyant scalar has outside an outlet, or NULL if that is the one inside.
-static Formula *ambient_value(const Head *head, const Boundary *outlet, int scalar) {
+static Formula *ambient_value(const HydrostaticHead *head, const Boundary *outlet, int scalar) {
   return head->has_ambient && head->openings->config->scalars.items[scalar].expansion != 0
              ? outlet->scalars.values[scalar]
              : NULL;
 }
 
-static void note_outlet(Head *head, const Boundary *outlet) {
+static void note_outlet(HydrostaticHead *head, const Boundary *outlet) {
   const Case *config = head->openings->config;
   for (int n = 0; n < AXES * SIDES * AXES; n++) {
     const int face = n / AXES, axis = n % AXES;
@@ -73,10 +75,10 @@ int head_vertical_axis(const Case *config) {
   return vertical;
 }
 
-Status head_create(Head *head, const Openings *openings, Arena *arena, Error *error) {
+Status head_create(HydrostaticHead *head, const Openings *openings, Arena *arena, Error *error) {
   const Case *config = openings->config;
   const Level *level = openings->level;
-  *head = (Head){openings, .has_ambient = !has_forced_flow(config)};
+  *head = (HydrostaticHead){openings, .has_ambient = !has_forced_flow(config)};
   for (int n = 0; n < config->boundaries.count; n++)
     if (outlet_is_hydrostatic(config, &config->boundaries.items[n]))
       note_outlet(head, &config->boundaries.items[n]);
@@ -100,7 +102,7 @@ Status head_create(Head *head, const Openings *openings, Arena *arena, Error *er
 
 // The layers are the rows of cells or, if gravity is oblique, slices of equal thickness. They run
 // upward.
-int64_t head_layer_of(const Head *head, const int64_t cell[AXES]) {
+int64_t head_layer_of(const HydrostaticHead *head, const int64_t cell[AXES]) {
   const Case *config = head->openings->config;
   const int vertical = head_vertical_axis(config);
   if (vertical != NO_AXIS)
@@ -123,7 +125,7 @@ static BinSample sample_of(const OpenFace *face, int64_t bins, int64_t bin, doub
   return (BinSample){face->opening * bins + bin, face->area, value};
 }
 
-void head_start(const Head *head) {
+void head_start(const HydrostaticHead *head) {
   const Openings *openings = head->openings;
   if (!head->has_buoyancy) return;
   for (int64_t n = 0; n < openings->faces.count; n++) {
@@ -145,11 +147,11 @@ void head_start(const Head *head) {
   }
 }
 
-static double *part_of(const Head *head, int64_t n, bool of_buoyancy) {
+static double *part_of(const HydrostaticHead *head, int64_t n, bool of_buoyancy) {
   return of_buoyancy ? &head->faces[n].of_buoyancy : &head->faces[n].of_acceleration;
 }
 
-static void remove_means(const Head *head, bool of_buoyancy) {
+static void remove_means(const HydrostaticHead *head, bool of_buoyancy) {
   const Openings *openings = head->openings;
   for (int64_t n = 0; n < openings->faces.count; n++)
     head->samples[n] = sample_of(&openings->faces.items[n], 1, 0, *part_of(head, n, of_buoyancy));
@@ -160,7 +162,7 @@ static void remove_means(const Head *head, bool of_buoyancy) {
 }
 
 // An opening's mean of one component on each node of its axis. In a solid it need not be finite.
-static void average_acceleration(const Head *head, int axis, double time) {
+static void average_acceleration(const HydrostaticHead *head, int axis, double time) {
   const Openings *openings = head->openings;
   const Grid *grid = grid_of(head);
   const int64_t nodes = grid->axis[axis].cells + 1;
@@ -193,7 +195,7 @@ static void integrate_nodes(const GridAxis *along, const double *areas, double *
     values[node] = (node > 0 ? values[node - 1] : 0) + values[node] * axis_gap(along, node);
 }
 
-static void add_acceleration(const Head *head, int axis, double time) {
+static void add_acceleration(const HydrostaticHead *head, int axis, double time) {
   const Openings *openings = head->openings;
   const GridAxis *along = &grid_of(head)->axis[axis];
   const int64_t nodes = along->cells + 1;
@@ -210,7 +212,7 @@ static void add_acceleration(const Head *head, int axis, double time) {
 
 // A layer's height is that of its cells' centres, so the values are taken there if they can be.
 // Where a value is not finite on the face either, the scalar's own boundary reports that.
-static double ambient_buoyancy(const Head *head, const OpenFace *face, double time) {
+static double ambient_buoyancy(const HydrostaticHead *head, const OpenFace *face, double time) {
   const Case *config = head->openings->config;
   double centre[AXES], on_face[AXES], buoyancy = 0;
   grid_position(grid_of(head), face->cell.at, NO_AXIS, centre);
@@ -226,13 +228,13 @@ static double ambient_buoyancy(const Head *head, const OpenFace *face, double ti
   return buoyancy;
 }
 
-static void evaluate_ambient(const Head *head, double time) {
+static void evaluate_ambient(const HydrostaticHead *head, double time) {
   const Openings *openings = head->openings;
   for (int64_t n = 0; n < openings->faces.count && head->has_buoyancy && head->has_ambient; n++)
     head->faces[n].ambient = ambient_buoyancy(head, &openings->faces.items[n], time);
 }
 
-void head_evaluate(const Head *head, double time) {
+void head_evaluate(const HydrostaticHead *head, double time) {
   const Openings *openings = head->openings;
   evaluate_ambient(head, time);
   if (head->gaps) evaluate_ambient(head->gaps, time);
@@ -244,7 +246,7 @@ void head_evaluate(const Head *head, double time) {
 }
 
 // Reads a field at the cells or the ghosts of the faces; `gathered` then gives their values.
-static void gather(const Head *head, Field field, const PointList *places) {
+static void gather(const HydrostaticHead *head, Field field, const PointList *places) {
   Device *device = head->openings->level->device;
   const Field to = {head->gathered.data, places->count, field.precision};
   launch_copy_listed(device, sweep_over_list(to.count, to.precision),
@@ -252,13 +254,13 @@ static void gather(const Head *head, Field field, const PointList *places) {
   device_download(device, head->on_host, to.data, to.count * precision_bytes(to.precision));
 }
 
-static double gathered(const Head *head, Precision precision, int64_t n) {
+static double gathered(const HydrostaticHead *head, Precision precision, int64_t n) {
   return precision == PRECISION_SINGLE ? ((const float *)head->on_host)[n]
                                        : ((const double *)head->on_host)[n];
 }
 
 // A low face is stored with the cell inside it, and a high one with the ghost.
-void head_read_normal(const Head *head, const Field vector[AXES], double *values) {
+void head_read_normal(const HydrostaticHead *head, const Field vector[AXES], double *values) {
   const Openings *openings = head->openings;
   for (int64_t n = 0; n < openings->faces.count; n++) {
     const OpenFace *face = &openings->faces.items[n];
@@ -269,7 +271,7 @@ void head_read_normal(const Head *head, const Field vector[AXES], double *values
   }
 }
 
-static bool follows_scalar(const Head *head, int scalar) {
+static bool follows_scalar(const HydrostaticHead *head, int scalar) {
   const Case *config = head->openings->config;
   for (int n = 0; n < config->boundaries.count && config->scalars.items[scalar].expansion != 0; n++)
     if (outlet_is_hydrostatic(config, &config->boundaries.items[n]) &&
@@ -278,13 +280,13 @@ static bool follows_scalar(const Head *head, int scalar) {
   return false;
 }
 
-bool head_follows_scalars(const Head *head) {
+bool head_follows_scalars(const HydrostaticHead *head) {
   for (int n = 0; n < head->openings->config->scalars.count && head->has_buoyancy; n++)
     if (follows_scalar(head, n)) return true;
   return false;
 }
 
-void head_read_buoyancy(const Head *head, const Field *scalars) {
+void head_read_buoyancy(const HydrostaticHead *head, const Field *scalars) {
   const Openings *openings = head->openings;
   for (int64_t n = 0; n < openings->faces.count; n++)
     head->faces[n].buoyancy = head->faces[n].ambient;
@@ -299,7 +301,7 @@ void head_read_buoyancy(const Head *head, const Field *scalars) {
   }
 }
 
-static void average_buoyancy(const Head *head, const Field *scalars) {
+static void average_buoyancy(const HydrostaticHead *head, const Field *scalars) {
   const Openings *openings = head->openings;
   head_read_buoyancy(head, scalars);
   for (int64_t n = 0; n < openings->faces.count; n++)
@@ -310,8 +312,8 @@ static void average_buoyancy(const Head *head, const Field *scalars) {
 }
 
 // It leaves them as the means of the bins.
-static void find_layer_buoyancies(const Head *head, const Field *scalars) {
-  const Undisturbed *undisturbed = head->undisturbed;
+static void find_layer_buoyancies(const HydrostaticHead *head, const Field *scalars) {
+  const InletStratification *undisturbed = head->undisturbed;
   const int64_t layers = head->openings->count * head->layer_count;
   average_buoyancy(head, scalars);
   if (head->gaps) average_buoyancy(head->gaps, scalars);
@@ -350,7 +352,7 @@ static double head_at(const FaceHead *face, const HeadLayer *layer) {
          buoyancy * face->to_face;
 }
 
-void head_find_buoyancy(const Head *head, const Field *scalars) {
+void head_find_buoyancy(const HydrostaticHead *head, const Field *scalars) {
   const Openings *openings = head->openings;
   if (!head->has_buoyancy) return;
   find_layer_buoyancies(head, scalars);

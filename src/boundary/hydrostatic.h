@@ -30,15 +30,15 @@ typedef struct {
   BinMeans layers; // their buoyancy
   double fraction;
   int64_t is_dropped; // by the steady solver, whose state this is
-} Undisturbed;
+} InletStratification;
 
-typedef struct Head {
+typedef struct HydrostaticHead {
   const Openings *openings;
   bool has_buoyancy, has_acceleration; // along any hydrostatic outlet
   bool has_ambient;                    // whether the outlets' own values of scalars stand outside
   bool depends_on_time;
-  const Undisturbed *undisturbed; // or NULL
-  const struct Head *gaps;        // or NULL; see boundary/head_gaps.h
+  const InletStratification *undisturbed; // or NULL
+  const struct HydrostaticHead *gaps;     // or NULL; see boundary/head_gaps.h
   FaceHead *faces;
   HeadLayer *layers;
   int64_t layer_count; // of each opening
@@ -46,34 +46,34 @@ typedef struct Head {
   BinSample *samples;
   Field gathered; // room for a value of each face, on the device
   void *on_host;  // and here
-} Head;
+} HydrostaticHead;
 
 // Not collective.
-Status head_create(Head *head, const Openings *openings, Arena *arena, Error *error);
+Status head_create(HydrostaticHead *head, const Openings *openings, Arena *arena, Error *error);
 
 // Call once the faces have their openings and areas.
-void head_start(const Head *head);
+void head_start(const HydrostaticHead *head);
 
 // Evaluates the acceleration and the ambient values.
-void head_evaluate(const Head *head, double time);
+void head_evaluate(const HydrostaticHead *head, double time);
 
 // Finds the head of the buoyancy, for these values of the scalars.
-void head_find_buoyancy(const Head *head, const Field *scalars);
+void head_find_buoyancy(const HydrostaticHead *head, const Field *scalars);
 
 // The rest are not collective.
 
 // Whether it depends on the scalars inside the box.
-bool head_follows_scalars(const Head *head);
+bool head_follows_scalars(const HydrostaticHead *head);
 
 // The one axis that gravity acts along, or NO_AXIS if it is oblique.
 int head_vertical_axis(const Case *config);
 
 // The height of a cell's centre, and the layer that it belongs to.
-double head_height_of(const Head *head, const int64_t cell[AXES]);
-int64_t head_layer_of(const Head *head, const int64_t cell[AXES]);
+double head_height_of(const HydrostaticHead *head, const int64_t cell[AXES]);
+int64_t head_layer_of(const HydrostaticHead *head, const int64_t cell[AXES]);
 
 // Renews the buoyancy of each face.
-void head_read_buoyancy(const Head *head, const Field *scalars);
+void head_read_buoyancy(const HydrostaticHead *head, const Field *scalars);
 
 // Reads a vector's component through each face.
-void head_read_normal(const Head *head, const Field vector[AXES], double *values);
+void head_read_normal(const HydrostaticHead *head, const Field vector[AXES], double *values);

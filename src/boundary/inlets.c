@@ -27,18 +27,18 @@ static void add_inlet_faces(InletFluxes *inlets, CutCells *cut_cells, int axis, 
 }
 
 static void add_moving_cell(InletFluxes *inlets, CutCells *cut_cells, const CutCell *cut) {
-  MovingCell cell = {{cut->at[0], cut->at[1], cut->at[2]},
-                     cut_cells_region(cut_cells, cut->at),
-                     cut->solid,
+  MovingCell cell = {.at = {cut->at[0], cut->at[1], cut->at[2]},
+                     .region = cut_cells_region(cut_cells, cut->at),
+                     .surface = solid_surface(cut_cells->config, cut->solid),
                      .solid_fraction = 1 - cut_cells_fluid_fraction(cut_cells, cut->at),
                      .area = cut->area};
-  bool moves = solid_surface(cut_cells->config, cut->solid)->moves;
+  bool moves = cell.surface->moves;
   for (int n = 0; n < AXES * SIDES; n++) {
     const int axis = n / SIDES, side = n % SIDES;
     const Index3 face = index_beside(cut->at, axis, side);
-    cell.solids[axis][side] = moving_solid_of(cut_cells, face.at, axis);
+    cell.face_surfaces[axis][side] = moving_surface_of(cut_cells, face.at, axis);
     cell.closed[axis][side] = 1 - cut_cells_aperture(cut_cells, face.at, axis);
-    moves |= cell.solids[axis][side] != NO_SOLID;
+    moves |= cell.face_surfaces[axis][side] != NULL;
   }
   if (!moves || cut->is_secondary) return;
   LIST_ADD(&inlets->cells, cell);
@@ -77,13 +77,13 @@ static double evaluate_cell(MovingCell *cell, BCEvaluator *evaluator) {
     if (axis_is_flat(&grid->axis[axis])) continue;
     const Index3 face = index_beside(cell->at, axis, side);
     const double area = outward(side) * grid_face_area(grid, cell->at, axis);
-    const double own = evaluator_solid_velocity(evaluator, cell->solid, face.at, axis, true);
-    const int solid = cell->solids[axis][side];
+    const double own = evaluator_wall_velocity(evaluator, cell->surface, face.at, axis, true);
+    const Surface *surface = cell->face_surfaces[axis][side];
     through_all += area * own;
-    through_closed +=
-        area * cell->closed[axis][side] *
-        (solid == cell->solid ? own
-                              : evaluator_solid_velocity(evaluator, solid, face.at, axis, true));
+    through_closed += area * cell->closed[axis][side] *
+                      (surface == cell->surface
+                           ? own
+                           : evaluator_wall_velocity(evaluator, surface, face.at, axis, true));
     speed = fmax(speed, fabs(own));
   }
   cell->flow = through_closed - cell->solid_fraction * through_all;

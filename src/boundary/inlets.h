@@ -16,8 +16,9 @@ typedef struct {
 // A cut cell at a solid that moves.
 typedef struct {
   int64_t at[AXES];
-  int region, solid;
-  int solids[AXES][SIDES]; // of its faces, as moving_solid_of gives them
+  int region;
+  const Surface *surface;
+  const Surface *face_surfaces[AXES][SIDES]; // of its faces, as moving_surface_of gives them
   double closed[AXES][SIDES], solid_fraction, area;
   double flow, sweep; // out of the fluid; and the wall's area times its speed
 } MovingCell;

@@ -22,7 +22,7 @@ typedef struct {
   int count;
   double lowest_pressure, highest_pressure; // that the formulas give
   Openings openings;
-  Head head;
+  HydrostaticHead head;
   HeadGaps gaps;
   Subcritical subcritical;
   bool varies; // whether any face has a pressure besides a constant one

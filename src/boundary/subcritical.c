@@ -30,8 +30,8 @@ static bool inlets_depend_on_time(const Case *config) {
   return depend;
 }
 
-Status subcritical_create(Subcritical *subcritical, Head *head, const InletFluxes *inlets,
-                          Arena *arena, Error *error) {
+Status subcritical_create(Subcritical *subcritical, HydrostaticHead *head,
+                          const InletFluxes *inlets, Arena *arena, Error *error) {
   const Case *config = head->openings->config;
   const World *world = inlets->level->world;
   *subcritical = (Subcritical){head, inlets,
@@ -168,7 +168,7 @@ void subcritical_evaluate(Subcritical *subcritical, double time) {
 
 static Moments leaving_moments(const Subcritical *subcritical, const Field velocity[AXES],
                                const Field *scalars) {
-  const Head *head = subcritical->head;
+  const HydrostaticHead *head = subcritical->head;
   const Openings *openings = head->openings;
   head_read_normal(head, velocity, subcritical->speeds);
   head_read_buoyancy(head, scalars);
@@ -194,7 +194,7 @@ bool subcritical_update(const Subcritical *subcritical, const Field velocity[AXE
 }
 
 bool subcritical_drop(const Subcritical *subcritical) {
-  Undisturbed *undisturbed = subcritical->undisturbed;
+  InletStratification *undisturbed = subcritical->undisturbed;
   if (!undisturbed || undisturbed->is_dropped || undisturbed->fraction == subcritical->fraction)
     return false;
   undisturbed->is_dropped = true;

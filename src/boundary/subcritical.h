@@ -14,19 +14,19 @@ typedef struct {
 } Moments;
 
 typedef struct {
-  const Head *head;
+  const HydrostaticHead *head;
   const InletFluxes *inlets;
   bool is_possible, depends_on_time;
-  Undisturbed *undisturbed; // which the head reads
-  double fraction;          // that the Froude number and diffusion allow it
+  InletStratification *undisturbed; // which the head reads
+  double fraction;                  // that the Froude number and diffusion allow it
   Moments entering;
   BinMeans total;
   BinSample *samples;
   double *buoyancies, *speeds; // on the inlets' faces, and on the outlets'
 } Subcritical;
 
-Status subcritical_create(Subcritical *subcritical, Head *head, const InletFluxes *inlets,
-                          Arena *arena, Error *error);
+Status subcritical_create(Subcritical *subcritical, HydrostaticHead *head,
+                          const InletFluxes *inlets, Arena *arena, Error *error);
 
 // Finds the inlets' layers and Froude number, for the inflows as they stand.
 void subcritical_evaluate(Subcritical *subcritical, double time);

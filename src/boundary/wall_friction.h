@@ -1,38 +1,42 @@
-// The faces of one axis that have a drag or are partly open, with the velocity that the drag pulls
-// them to. Solids grip them, and so do walls and inlets that share a face of the box with patches
-// that do not drag. Nothing here is collective.
+// The implicit wall shear nu lambda (u_wall - u) of one velocity component; see
+// geometry/wall_coefficient.h. It acts at the wall faces of solids. It also acts beside no-slip
+// patches that share a face of the box with slip or outlet patches, because the metric tables can
+// describe only one condition for a whole face. Nothing here is collective.
 #pragma once
 
 #include "boundary/dirichlet.h"
 
-// One wall's part of a face's drag.
+// One wall's contribution to the friction of one face.
 typedef struct {
-  int64_t at[AXES], order;
+  int64_t at[AXES];
+  int64_t order; // in which the terms were listed, and are summed
+  int64_t entry; // of the face, in `wall_velocity`
   double wall_coeff;
-  int solid;          // or NO_SOLID
-  int box_axis, side; // then, of the face of the box
-  int64_t entry;
-  double closed; // the share of the face that an accelerating solid fills
-} WallFace;
+  const Surface *surface;       // of a solid, or NULL for the patches of a face of the box
+  int box_axis, box_side;       // the face of the box, if `surface` is NULL
+  double accelerating_fraction; // of the face's area: the part in a solid whose velocity varies
+} FrictionTerm;
 
 typedef struct {
   int axis;
-  LIST_OF(WallFace) parts;
-  PointList targets; // for each face
-  double *wall_coeffs;
-  PointList closed_parts; // for each part with such a share, that times the velocity of the solid
+  LIST_OF(FrictionTerm) terms; // sorted by face
+  PointList wall_velocity;     // of each face: the mean over its terms, weighted by wall_coeff
+  double *total_coeffs;        // of each face
+  Field wall_coeff;            // the totals on the device, in single precision
+  PointList closed_parts; // accelerating_fraction * u_wall, of each term that has such a fraction
 } WallFriction;
 
-// Also puts the drags into the field. Call wall_friction_release afterwards, whatever the status.
+// Also stores the coefficients in `wall_coeff`. Call wall_friction_release afterwards, whatever the
+// status.
 Status wall_friction_create(WallFriction *friction, int axis, const Level *level,
                             const CutCells *cut_cells, Field wall_coeff, Arena *arena,
                             Error *error);
 void wall_friction_release(WallFriction *friction);
 
-// Finds the targets and the closed parts, and uploads them.
+// Evaluates and uploads `wall_velocity` and `closed_parts`.
 void wall_friction_evaluate(const WallFriction *friction, const InletFluxes *inlets,
                             BCEvaluator *evaluator);
 
-// Adds factor * drag * target to a field.
-void wall_friction_add_source(const WallFriction *friction, const Level *level, double factor,
-                              Field to);
+// Adds the explicit part of the wall shear, nu lambda u_wall, to a source.
+void wall_friction_add_source(const WallFriction *friction, const Level *level, double viscosity,
+                              Field source);

@@ -1,7 +1,7 @@
 #include "fas/coarse_head.h"
 
-Status coarse_head_create(CoarseHead *coarse, const Level *level, const Head *finest, Arena *arena,
-                          Error *error) {
+Status coarse_head_create(CoarseHead *coarse, const Level *level, const HydrostaticHead *finest,
+                          Arena *arena, Error *error) {
   *coarse = (CoarseHead){head_follows_scalars(finest), finest->undisturbed};
   if (!coarse->is_needed) return STATUS_OK;
   TRY(openings_create_coarse(&coarse->openings, level, finest->openings, arena, error));

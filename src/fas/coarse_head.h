@@ -8,15 +8,16 @@
 // It does nothing if the head does not depend on the scalars inside the box.
 typedef struct {
   bool is_needed;
-  const Undisturbed *undisturbed; // of the finest level, or NULL; that share does not change
+  const InletStratification
+      *undisturbed; // of the finest level, or NULL; that share does not change
   Openings openings;
-  Head head;
+  HydrostaticHead head;
   double *restricted; // the head of each face
 } CoarseHead;
 
 // Not collective.
-Status coarse_head_create(CoarseHead *coarse, const Level *level, const Head *finest, Arena *arena,
-                          Error *error);
+Status coarse_head_create(CoarseHead *coarse, const Level *level, const HydrostaticHead *finest,
+                          Arena *arena, Error *error);
 
 // Call once, after flow_start, with the level's apertures. Collective, as is the next.
 void coarse_head_start(const CoarseHead *coarse, const Field aperture[AXES]);

@@ -128,9 +128,9 @@ static bool has_two_sides(SolidSet *solid_set, const int64_t at[AXES]) {
   const Grid *grid = &solid_set->config->grid;
   double centre[AXES];
   grid_position(grid, wrapped_index(grid, at).at, NO_AXIS, centre);
-  const Walls near = solid_set_walls_near(solid_set, centre);
-  const Wall *first = NULL;
-  for (const Wall *wall = near.walls; wall < near.walls + near.count; wall++) {
+  const WallPlanes near = solid_set_walls_near(solid_set, centre);
+  const WallPlane *first = NULL;
+  for (const WallPlane *wall = near.walls; wall < near.walls + near.count; wall++) {
     double reach = 0;
     for (int n = 0; n < AXES; n++)
       reach += 0.5 * fabs(wall->normal[n]) * axis_width(&grid->axis[n], at[n]);

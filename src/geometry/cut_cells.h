@@ -1,59 +1,61 @@
-// What the solids make of one rank's cells, on the host. It is the same for any split.
+// The cut-cell geometry of one rank's cells, on the host: the apertures (open area fractions) of
+// the faces, the volume fractions of the cells, and lists of what lies at the immersed walls. None
+// of it depends on the partition. geometry/cut_cells_build.h builds it.
 #pragma once
 
-#include "geometry/cell_flags.h"
 #include "grid/level.h"
+#include "shapes/solid_set.h"
 
-// A face whose momentum a solid takes part in: it is partly open, or near the surface on either
-// side.
+// A velocity face at an immersed wall. It is cut, or its stencil reaches across the wall from the
+// fluid or the solid side. Wall friction and the loads on solids both come from this list.
 typedef struct {
   int64_t at[AXES];
-  int axis, solid;
-  double aperture;      // its open share
-  double wall_coeff;    // as geometry/wall_coefficient.h gives it
-  double covered_coeff; // the part of its links to the box's faces that ends in the solid
-} CutFace;
+  int axis;
+  const Surface *surface; // of the nearest solid
+  double aperture;
+  double wall_coeff;    // lambda of geometry/wall_coefficient.h, in 1 / length^2
+  double covered_coeff; // the Laplacian's coefficient to the box's walls, where a solid covers them
+} WallFace;
 
-// A cell with fluid that a solid wets.
+// The wall shear force on a face's control volume, per unit of volume, of dynamic viscosity and of
+// slip velocity. It plays the part of wall area / (wall distance * volume).
+INLINE double wall_face_shear_coeff(const WallFace *face) {
+  return face->aperture * face->wall_coeff + face->covered_coeff;
+}
+
+// One solid's wall in a cell that holds fluid.
 typedef struct {
   int64_t at[AXES];
   int solid;
-  bool is_secondary; // whether the cell is listed for another solid too, and counts for that one
-  double area, normal[AXES]; // of the wall; the second as a vector, out of the fluid
+  bool is_secondary; // another solid's entry for this cell accounts for the cell's volume
+  double area;
+  double normal[AXES]; // the wall's area vector, which points out of the fluid
 } CutCell;
 
-// Fluid that hangs together.
+// A connected component of the fluid.
 typedef struct {
-  Index3 first;
+  Index3 first; // its first cell, with x running fastest
   bool has_outlet;
 } Region;
 
 enum { NO_REGION = -1 };
 
-// Without solids it has no fields and no scene, and the accessors below say that all is open.
+// A case without solids has no fields and no solid set, and the accessors report open fluid.
 typedef struct {
   const Case *config;
   SolidSet solid_set;
   Device host;
-  Level level; // on that device, in the layout of the flow's level
-  // Single, with their halos. Beyond the box, faces are closed and cells are solid.
+  Level level; // on the host, with the layout of the flow's level
+  // Single precision, with halos. Outside the box, faces are closed and cells are solid.
   Field aperture[AXES], solid_fraction, region;
-  LIST_OF(CutFace) faces;
+  LIST_OF(WallFace) wall_faces;
   LIST_OF(CutCell) cells;
   LIST_OF(Region) regions;
-  double fluid_volume; // of all ranks
+  double fluid_volume; // summed over all ranks
   Arena arena;
 } CutCells;
 
-// Appends a line to `warnings` for each doubt. Collective, and all ranks get the same status and
-// warnings. Call cut_cells_release afterwards, whatever the status.
-Status cut_cells_create(CutCells *cut_cells, const Case *config, const LevelShape *shape,
-                        World *world, Text *warnings, Error *error);
-
-// The survey of a case as if it had no solids. Not collective.
-Status cut_cells_open_box(CutCells *cut_cells, const Case *config, Error *error);
-
-// Frees the fields alone.
+// Frees the fields, and keeps the lists.
 void cut_cells_drop_fields(CutCells *cut_cells);
 void cut_cells_release(CutCells *cut_cells);
 

@@ -1,6 +1,7 @@
 #include "geometry/domain.h"
 
 #include "case/output_fields.h"
+#include "geometry/cut_cells_build.h"
 
 Status domain_find_cut_cells(Domain *domain, const Case *config, const LevelShape *shape,
                              World *world, Text *warnings, Error *error) {

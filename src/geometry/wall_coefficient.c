@@ -1,10 +1,5 @@
 #include "geometry/wall_coefficient.h"
 
-#include "shapes/fractions.h"
-
-// Two walls are the same smooth one if the product of their normals is above this.
-static const double ALIKE = 0.75;
-
 static double cubed_ramp(double x) { return x > 0 ? x * x * x : 0; }
 
 // The mean of max(d, 0) where d runs linearly over a rectangle, by `wide` and `narrow` along its
@@ -19,13 +14,13 @@ static double mean_ramp(double middle, double wide, double narrow) {
 }
 
 // How much the distance from a wall changes across a cell along one axis.
-static double rise(const Grid *grid, const Wall *wall, const int64_t at[AXES], int axis) {
+static double rise(const Grid *grid, const WallPlane *wall, const int64_t at[AXES], int axis) {
   return fabs(wall->normal[axis]) * axis_width(&grid->axis[axis], at[axis]);
 }
 
 // With `sign` 1, the ramp of a face; with -1, the same for the depth in the solid.
-static double ramp_of(const Grid *grid, const Wall *wall, const int64_t at[AXES], int staggered,
-                      double sign) {
+static double ramp_of(const Grid *grid, const WallPlane *wall, const int64_t at[AXES],
+                      int staggered, double sign) {
   double position[AXES];
   grid_position(grid, at, staggered, position);
   const double one = rise(grid, wall, at, (staggered + 1) % AXES);
@@ -34,7 +29,7 @@ static double ramp_of(const Grid *grid, const Wall *wall, const int64_t at[AXES]
 }
 
 // The Laplacian's weight for a neighbour within the box, or else 0.
-static double link_to(const Grid *grid, const CutFace *face, int axis, int side) {
+static double link_to(const Grid *grid, const WallFace *face, int axis, int side) {
   const GridAxis *along = &grid->axis[axis];
   const int64_t index = face->at[axis], other = index + outward(side);
   if (axis_is_flat(along)) return 0;
@@ -43,7 +38,7 @@ static double link_to(const Grid *grid, const CutFace *face, int axis, int side)
   return 1 / (axis_gap(along, index + side) * axis_width(along, index));
 }
 
-double wall_covered_coeff(const CutCells *cut_cells, const CutFace *face, int axis, int side) {
+double wall_covered_coeff(const CutCells *cut_cells, const WallFace *face, int axis, int side) {
   const double dry = 1 - cut_cells_wetted_beside(cut_cells, face->at, face->axis, axis, side);
   if (dry == 0 || !boundary_is_no_slip(case_boundary_at(cut_cells->config, axis, side, face->at)))
     return 0;
@@ -52,8 +47,8 @@ double wall_covered_coeff(const CutCells *cut_cells, const CutFace *face, int ax
 }
 
 // Where a solid covers a face of the box, the ramp is zero on it, and the distance is cut off.
-static double at_covered_face(const CutCells *cut_cells, const CutFace *face, const Wall *wall,
-                              int axis, int side) {
+static double at_covered_face(const CutCells *cut_cells, const WallFace *face,
+                              const WallPlane *wall, int axis, int side) {
   const Grid *grid = &cut_cells->config->grid;
   const double dry = 1 - cut_cells_wetted_beside(cut_cells, face->at, face->axis, axis, side);
   if (dry == 0) return 0;
@@ -65,7 +60,8 @@ static double at_covered_face(const CutCells *cut_cells, const CutFace *face, co
 
 // The ramp is the distance, whose Laplacian is zero, plus the depth. Along an axis where the true
 // faces are all open, the plane is not where the wall is.
-static double laplacian_of_ramp(const CutCells *cut_cells, const CutFace *face, const Wall *wall) {
+static double laplacian_of_ramp(const CutCells *cut_cells, const WallFace *face,
+                                const WallPlane *wall) {
   const Grid *grid = &cut_cells->config->grid;
   const double own = ramp_of(grid, wall, face->at, face->axis, -1);
   double sum = 0;
@@ -88,7 +84,7 @@ static double laplacian_of_ramp(const CutCells *cut_cells, const CutFace *face, 
 }
 
 // The least ramp that the true aperture allows, where the plane says that there is none.
-static double least_ramp(const Grid *grid, const CutFace *face, const Wall *wall) {
+static double least_ramp(const Grid *grid, const WallFace *face, const WallPlane *wall) {
   double least = 0;
   for (int axis = 0; axis < AXES; axis++)
     least += rise(grid, wall, face->at, axis) * face->aperture *
@@ -96,50 +92,9 @@ static double least_ramp(const Grid *grid, const CutFace *face, const Wall *wall
   return least;
 }
 
-// A point of the face that is in the fluid.
-static void find_viewpoint(SolidSet *solid_set, const CutFace *face, double point[AXES]) {
-  grid_position(&solid_set->config->grid, face->at, face->axis, point);
-  if (face->aperture == 1) return;
-  const double offset = 2 * solid_set->tolerance[face->axis];
-  const Fraction above = fraction_of(solid_set, face->at, face->axis, offset);
-  const Fraction fraction = above.fluid < face->aperture + 1e-3
-                                ? above
-                                : fraction_of(solid_set, face->at, face->axis, -offset);
-  const double middle = point[face->axis];
-  memcpy(point,
-         solid_set_solid_at(solid_set, fraction.centroid) == NO_SOLID ? fraction.centroid
-                                                                      : fraction.inside,
-         sizeof fraction.inside);
-  point[face->axis] = middle;
-}
-
-// In a corner or a narrow gap, the drags of the walls add up.
-static double wall_coeff_seen_from(CutCells *cut_cells, CutFace *face, const double point[AXES]) {
+double wall_coefficient(const CutCells *cut_cells, const WallFace *face, const WallPlane *wall) {
   const Grid *grid = &cut_cells->config->grid;
-  const Walls near = solid_set_walls_near(&cut_cells->solid_set, point);
-  double wall_coeff = 0;
-  for (const Wall *wall = near.walls; wall < near.walls + near.count; wall++) {
-    bool is_new = true;
-    for (const Wall *nearer = near.walls; nearer < wall; nearer++)
-      is_new &= dot(wall->normal, nearer->normal) < ALIKE;
-    const double ramp =
-        fmax(ramp_of(grid, wall, face->at, face->axis, 1), least_ramp(grid, face, wall));
-    if (is_new && ramp > 0) wall_coeff += laplacian_of_ramp(cut_cells, face, wall) / ramp;
-  }
-  if (near.count > 0) face->solid = near.walls[0].solid;
-  return wall_coeff;
-}
-
-// A line of sight may run along the side of a box, whose top then drags half of the face's volume.
-// So it is the mean from two points that lie a hair apart.
-void wall_coefficient_find(CutCells *cut_cells, CutFace *face) {
-  double middle[AXES], sum = 0;
-  find_viewpoint(&cut_cells->solid_set, face, middle);
-  for (int side = 0; side < SIDES; side++) {
-    double point[AXES];
-    for (int axis = 0; axis < AXES; axis++)
-      point[axis] = middle[axis] + outward(side) * 2 * cut_cells->solid_set.tolerance[axis];
-    sum += wall_coeff_seen_from(cut_cells, face, point);
-  }
-  face->wall_coeff = (float)(0.5 * sum); // as the solvers keep it
+  const double ramp =
+      fmax(ramp_of(grid, wall, face->at, face->axis, 1), least_ramp(grid, face, wall));
+  return ramp > 0 ? laplacian_of_ramp(cut_cells, face, wall) / ramp : 0;
 }

@@ -1,15 +1,20 @@
-// The true distance of a wall, as a term on the diagonal of the viscous operator.
+// The no-slip condition at an immersed wall, as an implicit term in the viscous operator:
 //
-// A face holds the mean velocity over its whole area, solid included. Near a wall that is a slope
-// times the ramp r: the face's mean of the distance from the wall, counted as zero in the solid.
-// The drag is lap(r) / r, which makes lap(u) - drag u exact for such a profile at any angle and
-// offset. It is never negative, since the ramp is convex.
+//   nu lap(u)  ->  nu lap(u) + nu lambda (u_wall - u),    lambda = lap(r) / r
+//
+// A face stores the mean velocity over its whole area, solid included. Where the profile is linear,
+// u - u_wall is therefore proportional to the ramp r: the face's mean of max(d, 0), with d the
+// signed distance from the wall. With the discrete Laplacian in lambda, the viscous term is exact
+// for this profile at any angle and offset of the wall. The ramp is convex, so lambda >= 0.
+//
+// The term has the form of a volume penalisation, but this coefficient is our own and follows no
+// publication.
 #pragma once
 
 #include "geometry/cut_cells.h"
 
-// Sets the drag of a face that is not closed, and its solid if one is in sight.
-void wall_coefficient_find(CutCells *cut_cells, CutFace *face);
+// Returns lambda for one plane wall, at a face that is not closed.
+double wall_coefficient(const CutCells *cut_cells, const WallFace *face, const WallPlane *wall);
 
-// The part of the Laplacian's link to a face of the box that a solid covers.
-double wall_covered_coeff(const CutCells *cut_cells, const CutFace *face, int axis, int side);
+// Returns the part of the Laplacian's coefficient to a no-slip face of the box that a solid covers.
+double wall_covered_coeff(const CutCells *cut_cells, const WallFace *face, int axis, int side);

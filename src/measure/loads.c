@@ -73,19 +73,18 @@ static Status list_boundary(SurfaceContacts *contacts, const Flow *flow, const B
   return ADOPT_LIST(&contacts->box, &flow->domain.level, list, error);
 }
 
-static Status list_faces(SurfaceContacts *contacts, const Flow *flow, int solid, Error *error) {
+static Status list_faces(SurfaceContacts *contacts, const Flow *flow, const Surface *surface,
+                         Error *error) {
   const CutCells *cut_cells = &flow->domain.cut_cells;
   LIST_OF(FaceContact) list = {0};
-  for (const CutFace *face = cut_cells->faces.items;
-       face < cut_cells->faces.items + cut_cells->faces.count; face++) {
-    if (face->solid != solid) continue;
+  for (const WallFace *face = cut_cells->wall_faces.items;
+       face < cut_cells->wall_faces.items + cut_cells->wall_faces.count; face++) {
+    if (face->surface != surface) continue;
     const double volume = grid_control_volume(&flow->config->grid, face->at, face->axis);
-    LIST_ADD(&list,
-             (FaceContact){.at = NARROWED(face->at),
-                           .axis = (uint8_t)face->axis,
-                           .closed = (1 - face->aperture) * volume,
-                           .wall_face =
-                               (face->aperture * face->wall_coeff + face->covered_coeff) * volume});
+    LIST_ADD(&list, (FaceContact){.at = NARROWED(face->at),
+                                  .axis = (uint8_t)face->axis,
+                                  .closed = (1 - face->aperture) * volume,
+                                  .wall_face = wall_face_shear_coeff(face) * volume});
   }
   return ADOPT_LIST(&contacts->faces, &flow->domain.level, list, error);
 }
@@ -130,7 +129,7 @@ Status loads_create(Loads *loads, Flow *flow, Storage *storage, Error *error) {
       TRY(list_boundary(contacts, flow, surface->boundary, error));
       continue;
     }
-    TRY(list_faces(contacts, flow, (int)(surface->solid - config->solids.items), error));
+    TRY(list_faces(contacts, flow, surface, error));
     TRY(list_cells(contacts, flow, (int)(surface->solid - config->solids.items), error));
   }
   return STATUS_OK;

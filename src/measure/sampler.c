@@ -47,14 +47,14 @@ static bool is_clear(SolidSet *solid_set, double point[AXES], double clearance) 
       return false;
     point[axis] = fmin(fmax(point[axis], lo), hi);
   }
-  Wall wall;
+  WallPlane wall;
   return solid_set_solid_at(solid_set, point) == NO_SOLID &&
          (!solid_set_nearest_wall(solid_set, point, &wall) ||
           wall_distance(&wall, point) > 0.5 * clearance);
 }
 
 // False if the point is far enough from the wall, or the gap too narrow.
-static bool plan_near_wall(Sample *sample, SolidSet *solid_set, const Wall *wall,
+static bool plan_near_wall(Sample *sample, SolidSet *solid_set, const WallPlane *wall,
                            const double point[AXES], Points *points) {
   const double distance = fmax(wall_distance(wall, point), 0);
   double rises[AXES], *distances = sample->distances;
@@ -83,7 +83,7 @@ static bool plan_near_wall(Sample *sample, SolidSet *solid_set, const Wall *wall
 static Sample plan(CutCells *cut_cells, const double point[AXES], Points *points) {
   SolidSet *solid_set = &cut_cells->solid_set;
   Sample sample = {points->count, 1, NO_SOLID};
-  Wall wall;
+  WallPlane wall;
   const bool is_near =
       cut_cells_has_solids(cut_cells) && solid_set_nearest_wall(solid_set, point, &wall);
   const double *tolerance = solid_set->tolerance;
@@ -122,8 +122,8 @@ static bool evaluate_at_foot(const Case *config, double time, const Sample *samp
   if (!formula || (isnan(time) && formula_varies_in_time(formula))) return false;
   Error ignored;
   BCEvaluator evaluator = {config, time, .error = &ignored};
-  *value = evaluator_solid_value(&evaluator, &config->solids.items[sample->solid], formula,
-                                 sample->foot, false);
+  *value = evaluator_surface_value(&evaluator, solid_surface(config, sample->solid), formula,
+                                   sample->foot, false);
   return true;
 }
 

@@ -12,21 +12,21 @@ typedef struct {
   double laplacian[AXES];
 } Motion;
 
-static Motion motion_at(BCEvaluator *evaluator, const Solid *solid, const int64_t at[AXES],
+static Motion motion_at(BCEvaluator *evaluator, const Surface *surface, const int64_t at[AXES],
                         const double position[AXES]) {
   const Grid *grid = &evaluator->config->grid;
   Motion motion = {.value = {0}};
   for (int component = 0; component < AXES; component++) {
-    Formula *formula = evaluator->config->surfaces.items[solid->surface].velocity[component];
-    motion.value[component] = evaluator_solid_value(evaluator, solid, formula, position, false);
+    Formula *formula = surface->velocity[component];
+    motion.value[component] = evaluator_surface_value(evaluator, surface, formula, position, false);
     for (int n = 0; n < AXES * SIDES && formula_varies_in_space(formula); n++) {
       const GridAxis *along = &grid->axis[n / SIDES];
       if (axis_is_flat(along)) continue;
       const double step = SPACE_STEP * axis_width(along, min_int(at[n / SIDES], along->cells - 1));
       double beside[AXES] = {position[0], position[1], position[2]};
       beside[n / SIDES] += outward(n % SIDES) * step;
-      const double change =
-          evaluator_solid_value(evaluator, solid, formula, beside, false) - motion.value[component];
+      const double change = evaluator_surface_value(evaluator, surface, formula, beside, false) -
+                            motion.value[component];
       motion.gradient[component][n / SIDES] += outward(n % SIDES) * change / (2 * step);
       motion.laplacian[component] += change / (step * step);
     }
@@ -41,18 +41,16 @@ static void add_force(Reduction *reduced, const double position[AXES], const dou
 }
 
 static void add_face(Reduction *reduced, const Flow *flow, BCEvaluator *evaluator,
-                     const CutFace *face) {
-  const Solid *solid = &flow->config->solids.items[face->solid];
+                     const WallFace *face) {
   const double viscosity = flow->models.viscosity.molecular;
   const int axis = face->axis;
   double position[AXES], force[AXES] = {0};
   grid_position(&flow->config->grid, face->at, axis, position);
-  const Motion motion = motion_at(evaluator, solid, face->at, position);
+  const Motion motion = motion_at(evaluator, face->surface, face->at, position);
   const double rate = viscosity * motion.laplacian[axis] - dot(motion.value, motion.gradient[axis]);
   force[axis] =
       -grid_control_volume(&flow->config->grid, face->at, axis) *
-      ((face->aperture * face->wall_coeff + face->covered_coeff) * viscosity * motion.value[axis] +
-       (1 - face->aperture) * rate);
+      (wall_face_shear_coeff(face) * viscosity * motion.value[axis] + (1 - face->aperture) * rate);
   add_force(reduced, position, force);
 }
 
@@ -62,7 +60,7 @@ static void add_strain(Reduction *reduced, const Flow *flow, BCEvaluator *evalua
   double position[AXES], force[AXES] = {0};
   grid_position(&flow->config->grid, cell->at, NO_AXIS, position);
   const Motion motion =
-      motion_at(evaluator, &flow->config->solids.items[cell->solid], cell->at, position);
+      motion_at(evaluator, solid_surface(flow->config, cell->solid), cell->at, position);
   for (int i = 0; i < AXES; i++)
     for (int j = 0; j < AXES; j++)
       force[i] -= flow->models.viscosity.molecular *
@@ -71,18 +69,19 @@ static void add_strain(Reduction *reduced, const Flow *flow, BCEvaluator *evalua
   add_force(reduced, position, force);
 }
 
-static void add_solid(Reduction *reduced, const Flow *flow, BCEvaluator *evaluator, int solid) {
+static void add_solid(Reduction *reduced, const Flow *flow, BCEvaluator *evaluator,
+                      const Surface *surface) {
   const CutCells *cut_cells = &flow->domain.cut_cells;
   const InletFluxes *inlets = &flow->bc.inlets;
   for (int64_t n = 0; n < inlets->cells.count; n++)
-    if (inlets->cells.items[n].solid == solid)
+    if (inlets->cells.items[n].surface == surface)
       reduction_add(reduced, LOAD_FLOW, inlets->cells.items[n].flow);
-  if (!solid_surface(flow->config, solid)->moves) return;
-  for (int64_t n = 0; n < cut_cells->faces.count; n++)
-    if (cut_cells->faces.items[n].solid == solid)
-      add_face(reduced, flow, evaluator, &cut_cells->faces.items[n]);
+  if (!surface->moves) return;
+  for (int64_t n = 0; n < cut_cells->wall_faces.count; n++)
+    if (cut_cells->wall_faces.items[n].surface == surface)
+      add_face(reduced, flow, evaluator, &cut_cells->wall_faces.items[n]);
   for (int64_t n = 0; n < cut_cells->cells.count; n++)
-    if (cut_cells->cells.items[n].solid == solid)
+    if (solid_surface(flow->config, cut_cells->cells.items[n].solid) == surface)
       add_strain(reduced, flow, evaluator, &cut_cells->cells.items[n]);
 }
 
@@ -98,11 +97,11 @@ static void add_outlet(Reduction *reduced, const Flow *flow, BCEvaluator *evalua
       if (cut_cells_boundary_of(&flow->domain.cut_cells, face.at, axis) != outlet ||
           cell->closed[axis][side] == 1)
         continue;
-      reduction_add(
-          reduced, LOAD_FLOW,
-          -outward(side) * cell->closed[axis][side] *
-              grid_face_area(&flow->config->grid, face.at, axis) *
-              evaluator_solid_velocity(evaluator, cell->solids[axis][side], face.at, axis, false));
+      reduction_add(reduced, LOAD_FLOW,
+                    -outward(side) * cell->closed[axis][side] *
+                        grid_face_area(&flow->config->grid, face.at, axis) *
+                        evaluator_wall_velocity(evaluator, cell->face_surfaces[axis][side], face.at,
+                                                axis, false));
     }
   }
 }
@@ -112,7 +111,7 @@ void wall_motion_loads_add(Reduction *reduced, const Flow *flow, const Surface *
   Error ignored;
   BCEvaluator evaluator = {flow->config, flow->forcing.formula_time, .error = &ignored};
   if (surface->solid)
-    add_solid(reduced, flow, &evaluator, (int)(surface->solid - flow->config->solids.items));
+    add_solid(reduced, flow, &evaluator, surface);
   else if (boundary_is_outlet(surface->boundary))
     add_outlet(reduced, flow, &evaluator, surface->boundary);
   for (int64_t n = 0; n < inlets->faces.count; n++)

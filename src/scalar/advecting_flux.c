@@ -8,9 +8,9 @@ static void add_face(AdvectingFlux *advecting, CutCells *cut_cells, const int64_
       cut_cells_region(cut_cells, index_beside(at, axis, -1).at) == NO_REGION)
     return;
   MovingFace face = {{at[0], at[1], at[2]},
-                     moving_solid_of(cut_cells, at, axis),
+                     moving_surface_of(cut_cells, at, axis),
                      cut_cells_aperture(cut_cells, at, axis)};
-  if (face.solid == NO_SOLID) return;
+  if (!face.surface) return;
   if (face.aperture == 0) {
     point_list_append(&advecting->closed[axis], advecting->level, at);
     return;
@@ -52,11 +52,11 @@ void advecting_flux_evaluate(const AdvectingFlux *advecting, BCEvaluator *evalua
   for (int axis = 0; axis < AXES && advecting->is_needed; axis++) {
     for (int64_t n = 0; n < advecting->faces[axis].count; n++) {
       const MovingFace *face = &advecting->faces[axis].items[n];
-      const Surface *surface = solid_surface(evaluator->config, face->solid);
+      const Surface *surface = face->surface;
       advecting->offsets[axis].values[n] =
-          face->aperture * evaluator_solid_value(evaluator, surface->solid, surface->velocity[axis],
-                                                 face->centroid, true) -
-          evaluator_solid_velocity(evaluator, face->solid, face->at, axis, true);
+          face->aperture * evaluator_surface_value(evaluator, surface, surface->velocity[axis],
+                                                   face->centroid, true) -
+          evaluator_wall_velocity(evaluator, surface, face->at, axis, true);
     }
     point_list_upload(&advecting->offsets[axis], advecting->level);
   }

@@ -9,7 +9,7 @@
 
 typedef struct {
   int64_t at[AXES];
-  int solid;
+  const Surface *surface;
   double aperture, centroid[AXES]; // of its open part
 } MovingFace;
 

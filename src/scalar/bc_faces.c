@@ -103,7 +103,7 @@ static void add_box_face(Finder *finder, const int64_t face[AXES], int axis, int
 }
 
 static void move_onto_wall(const Finder *finder, double point[AXES]) {
-  Wall wall;
+  WallPlane wall;
   if (!solid_set_nearest_wall(&finder->cut_cells->solid_set, point, &wall)) return;
   const double distance = wall_distance(&wall, point);
   for (int axis = 0; axis < AXES; axis++) point[axis] -= distance * wall.normal[axis];

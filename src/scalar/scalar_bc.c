@@ -118,9 +118,8 @@ void scalar_bc_release(ScalarBC *bc) {
 
 static double evaluate_on(const ScalarBC *bc, const ScalarBCFace *bc_face, Formula *formula,
                           BCEvaluator *evaluator) {
-  const Solid *solid = bc->config->surfaces.items[bc_face->surface].solid;
-  return solid ? evaluator_solid_value(evaluator, solid, formula, bc_face->position, true)
-               : evaluator_value(evaluator, formula, bc_face->position, true);
+  return evaluator_surface_value(evaluator, &bc->config->surfaces.items[bc_face->surface], formula,
+                                 bc_face->position, true);
 }
 
 static double blowing_rate(const ScalarBC *bc, const ScalarBCFace *bc_face,

@@ -27,7 +27,8 @@ static bool evaluate_in_solid(const Evaluation *evaluation, const int64_t at[AXE
   if (!formula || formula_varies_in_time(formula)) return false;
   Error ignored;
   BCEvaluator evaluator = {config, .error = &ignored};
-  *value = evaluator_solid_value(&evaluator, solid, formula, position, true);
+  *value = evaluator_surface_value(&evaluator, &config->surfaces.items[solid->surface], formula,
+                                   position, true);
   return evaluator.status == STATUS_OK;
 }
 

@@ -179,9 +179,10 @@ int solid_set_solid_at(SolidSet *solid_set, const double point[AXES]) {
   return solid_set_trace(solid_set, ray_through(point, 0, point[0], point[0]))->solid;
 }
 
-static void add_wall(Walls *near, const Crossing *crossing, const double point[AXES], int axis,
+static void add_wall(WallPlanes *near, const Crossing *crossing, const double point[AXES], int axis,
                      double width) {
-  Wall wall = {.cells_away = fabs(crossing->at - point[axis]) / width, .solid = crossing->solid};
+  WallPlane wall = {.cells_away = fabs(crossing->at - point[axis]) / width,
+                    .solid = crossing->solid};
   memcpy(wall.point, point, sizeof wall.point);
   memcpy(wall.normal, crossing->normal, sizeof wall.normal);
   wall.point[axis] = crossing->at;
@@ -191,8 +192,8 @@ static void add_wall(Walls *near, const Crossing *crossing, const double point[A
   near->walls[place] = wall;
 }
 
-Walls solid_set_walls_near(SolidSet *solid_set, const double point[AXES]) {
-  Walls near = {.count = 0};
+WallPlanes solid_set_walls_near(SolidSet *solid_set, const double point[AXES]) {
+  WallPlanes near = {.count = 0};
   for (int axis = 0; axis < AXES; axis++) {
     const GridAxis *along = &solid_set->config->grid.axis[axis];
     if (axis_is_flat(along)) continue;
@@ -207,8 +208,8 @@ Walls solid_set_walls_near(SolidSet *solid_set, const double point[AXES]) {
   return near;
 }
 
-bool solid_set_nearest_wall(SolidSet *solid_set, const double point[AXES], Wall *nearest) {
-  const Walls near = solid_set_walls_near(solid_set, point);
+bool solid_set_nearest_wall(SolidSet *solid_set, const double point[AXES], WallPlane *nearest) {
+  const WallPlanes near = solid_set_walls_near(solid_set, point);
   for (int n = 0; n < near.count; n++)
     if (n == 0 || fabs(wall_distance(&near.walls[n], point)) < fabs(wall_distance(nearest, point)))
       *nearest = near.walls[n];
@@ -216,11 +217,11 @@ bool solid_set_nearest_wall(SolidSet *solid_set, const double point[AXES], Wall 
 }
 
 int solid_set_solid_near(SolidSet *solid_set, const double point[AXES]) {
-  const Walls near = solid_set_walls_near(solid_set, point);
+  const WallPlanes near = solid_set_walls_near(solid_set, point);
   return near.count > 0 ? near.walls[0].solid : solid_set_solid_at(solid_set, point);
 }
 
-double wall_distance(const Wall *wall, const double point[AXES]) {
+double wall_distance(const WallPlane *wall, const double point[AXES]) {
   double distance = 0;
   for (int axis = 0; axis < AXES; axis++)
     distance += wall->normal[axis] * (point[axis] - wall->point[axis]);

@@ -54,21 +54,21 @@ typedef struct {
   double point[AXES], normal[AXES];
   double cells_away; // from where it was seen
   int solid;
-} Wall;
+} WallPlane;
 
 typedef struct {
-  Wall walls[AXES * SIDES]; // the nearest first
+  WallPlane walls[AXES * SIDES]; // the nearest first
   int count;
-} Walls;
+} WallPlanes;
 
 // What is first seen from a point in each of the six directions, within a few cells.
-Walls solid_set_walls_near(SolidSet *solid_set, const double point[AXES]);
+WallPlanes solid_set_walls_near(SolidSet *solid_set, const double point[AXES]);
 
 // The one of those whose plane is nearest; false if there is none.
-bool solid_set_nearest_wall(SolidSet *solid_set, const double point[AXES], Wall *nearest);
+bool solid_set_nearest_wall(SolidSet *solid_set, const double point[AXES], WallPlane *nearest);
 
 // The solid whose surface is nearest or, if none is near, the one that holds the point.
 int solid_set_solid_near(SolidSet *solid_set, const double point[AXES]);
 
 // From the plane, and positive in the fluid.
-double wall_distance(const Wall *wall, const double point[AXES]);
+double wall_distance(const WallPlane *wall, const double point[AXES]);

@@ -77,7 +77,7 @@ Status steady_create(Steady **created, Flow *flow, Storage *storage, Error *erro
   if (flow->scalars.count > 0)
     state_add_reals(&storage->state, "held_means", STATE_SOLVER, nullspace->held_means,
                     nullspace->count);
-  Undisturbed *undisturbed = flow->bc.outlets.subcritical.undisturbed;
+  InletStratification *undisturbed = flow->bc.outlets.subcritical.undisturbed;
   if (undisturbed)
     state_add_integers(&storage->state, "is_inlet_head_dropped", STATE_OPTIONAL,
                        &undisturbed->is_dropped, 1);

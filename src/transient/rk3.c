@@ -115,7 +115,7 @@ static void apply_ib_forcing(const Rk3 *rk3, double own, double nu_dt, bool is_i
   const Flow *flow = rk3->flow;
   const FlowBC *bc = &flow->bc;
   for (int axis = 0; axis < AXES && bc->has_ib; axis++) {
-    const PointList *targets = &bc->friction[axis].targets;
+    const PointList *targets = &bc->friction[axis].wall_velocity;
     (is_implicit ? launch_ib_diffusion_rhs : launch_ib_forcing)(
         flow->domain.level.device,
         sweep_over_list(targets->count, flow->solution.variables->precision),

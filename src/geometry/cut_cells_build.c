@@ -1,0 +1,174 @@
+#include "geometry/cut_cells_build.h"
+
+#include <assert.h>
+
+#include "geometry/checks.h"
+#include "geometry/regions.h"
+#include "geometry/wall_faces.h"
+#include "shapes/fractions.h"
+
+// A sliver of a face carries next to nothing, since the flow stands still at the wall, and would
+// leave the pressure behind it ill defined. So it is closed.
+static const double LEAST_APERTURE = 0.01, NEARLY_OPEN = 1 - 1e-5;
+
+// A face on a surface is as open as the less open of its two sides. A face of the box is seen a
+// hair inside, where a round surface that only touches it has opened a chord: one that is half as
+// long as at four times that depth.
+static double find_aperture(SolidSet *solid_set, const CellFlags *flags, const int64_t at[AXES],
+                            int axis) {
+  const unsigned own = cell_flags_at(flags, at);
+  const unsigned both = own | cell_flags_at(flags, index_beside(at, axis, -1).at);
+  if (both & CELL_FILLED) return 0;
+  if (!(both & CELL_CUT)) return both & CELL_SOLID ? 0 : 1;
+  const double offset = own & CELL_FLUSH << axis ? 2 * solid_set->tolerance[axis] : 0;
+  double aperture = fraction_of(solid_set, at, axis, offset).fluid;
+  if (offset > 0) aperture = fmin(aperture, fraction_of(solid_set, at, axis, -offset).fluid);
+  const GridAxis *along = &solid_set->config->grid.axis[axis];
+  if (!along->periodic && at[axis] % along->cells == 0 && aperture > 0 && aperture < NEARLY_OPEN)
+    aperture +=
+        aperture -
+        fraction_of(solid_set, at, axis, (at[axis] ? -4 : 4) * solid_set->tolerance[axis]).fluid;
+  return aperture < LEAST_APERTURE ? 0 : aperture > NEARLY_OPEN ? 1 : aperture;
+}
+
+static void exchange_fields(const CutCells *cut_cells, const Field *fields, int count) {
+  level_exchange(&cut_cells->level, fields, count, cut_cells->level.shape.halo_depth);
+}
+
+static void find_apertures(CutCells *cut_cells, const CellFlags *flags) {
+  for (int axis = 0; axis < AXES; axis++) {
+    const Box faces = level_points(&cut_cells->level, axis);
+    FOR_EACH_CELL(at, faces)
+      *cut_cells_entry(cut_cells, cut_cells->aperture[axis], at) =
+          (float)find_aperture(&cut_cells->solid_set, flags, at, axis);
+  }
+  exchange_fields(cut_cells, cut_cells->aperture, AXES);
+}
+
+// Closes all faces of the cells that are in no region.
+static void close_dead_cells(CutCells *cut_cells) {
+  for (int axis = 0; axis < AXES; axis++) {
+    const Box faces = level_points(&cut_cells->level, axis);
+    const GridAxis *along = &cut_cells->config->grid.axis[axis];
+    FOR_EACH_CELL(at, faces) {
+      const bool is_last = !along->periodic && at[axis] == along->cells;
+      if (cut_cells_region(cut_cells, index_beside(at, axis, -is_last).at) == NO_REGION)
+        *cut_cells_entry(cut_cells, cut_cells->aperture[axis], at) = 0;
+    }
+  }
+  exchange_fields(cut_cells, cut_cells->aperture, AXES);
+}
+
+// The components of a wall's vector add up if they are faces of a box.
+static void add_wall(CutCells *cut_cells, CutCell cell, bool is_slanted) {
+  const double *normal = cell.normal;
+  cell.area =
+      is_slanted ? sqrt(dot(normal, normal)) : fabs(normal[0]) + fabs(normal[1]) + fabs(normal[2]);
+  LIST_ADD(&cut_cells->cells, cell);
+}
+
+// Takes the walls of other solids out of the cell's, and lists them on their own.
+static void add_secondary_cells(CutCells *cut_cells, CutCell *host, const Fraction *fraction) {
+  const WallPlanes near = solid_set_walls_near(&cut_cells->solid_set, fraction->inside);
+  for (int n = -1; n < near.count; n++) {
+    CutCell secondary = {{host->at[0], host->at[1], host->at[2]},
+                         n < 0 ? fraction->other_solid : near.walls[n].solid,
+                         true};
+    bool is_new = secondary.solid != NO_SOLID && secondary.solid != host->solid &&
+                  (n < 0 || secondary.solid != fraction->other_solid);
+    for (int earlier = 0; earlier < n; earlier++)
+      is_new &= near.walls[earlier].solid != secondary.solid;
+    if (is_new)
+      wall_area_vector(&cut_cells->solid_set, secondary.at, secondary.solid, secondary.normal);
+    if (dot(secondary.normal, secondary.normal) == 0) continue;
+    for (int axis = 0; axis < AXES; axis++) host->normal[axis] -= secondary.normal[axis];
+    add_wall(cut_cells, secondary, fraction->is_slanted);
+  }
+}
+
+// Returns the cell's share of fluid. The open parts of its faces and the walls enclose that, which
+// gives the walls' area as a vector.
+static double add_cut_cell(CutCells *cut_cells, const int64_t at[AXES]) {
+  const Fraction fraction = fraction_of(&cut_cells->solid_set, at, NO_AXIS, 0);
+  CutCell cell = {{at[0], at[1], at[2]},
+                  fraction.solid == NO_SOLID ? cut_cells_solid_of(cut_cells, at, NO_AXIS)
+                                             : fraction.solid};
+  for (int axis = 0; axis < AXES; axis++)
+    cell.normal[axis] = grid_face_area(&cut_cells->config->grid, at, axis) *
+                        (cut_cells_aperture(cut_cells, at, axis) -
+                         cut_cells_aperture(cut_cells, index_beside(at, axis, 1).at, axis));
+  if (cut_cells->config->solids.count > 1) add_secondary_cells(cut_cells, &cell, &fraction);
+  add_wall(cut_cells, cell, fraction.is_slanted);
+  return fmin(fmax(fraction.fluid, 1e-6), 1);
+}
+
+static void find_fractions(CutCells *cut_cells, const CellFlags *flags) {
+  const Level *level = &cut_cells->level;
+  Reduction volume = {.sum_count = 1};
+  level_fill(level, &cut_cells->solid_fraction, 1, 1);
+  FOR_EACH_CELL(at, level->owned) {
+    if (cut_cells_region(cut_cells, at) == NO_REGION) continue;
+    const double fluid =
+        !(cell_flags_at(flags, at) & CELL_REGULAR) && cut_cells_is_cut(cut_cells, at)
+            ? add_cut_cell(cut_cells, at)
+            : 1;
+    *cut_cells_entry(cut_cells, cut_cells->solid_fraction, at) = (float)(1 - fluid);
+    reduction_add(&volume, 0,
+                  cut_cells_fluid_fraction(cut_cells, at) *
+                      grid_control_volume(&level->shape.grid, at, NO_AXIS));
+  }
+  exchange_fields(cut_cells, &cut_cells->solid_fraction, 1);
+  volume = level_combine(level, volume);
+  cut_cells->fluid_volume = reduction_sum(&volume, 0);
+}
+
+static Status find_cuts(CutCells *cut_cells, const CellFlags *flags, Error *error) {
+  find_fractions(cut_cells, flags);
+  TRY(LIST_CHECK(&cut_cells->cells, error));
+  TRY(wall_faces_find(cut_cells, flags, error));
+  return solid_set_status(&cut_cells->solid_set, error);
+}
+
+static Status take_memory(CutCells *cut_cells, const LevelShape *shape, World *world,
+                          Error *error) {
+  TRY(solid_set_create(&cut_cells->solid_set, cut_cells->config, error));
+  TRY(device_open(&cut_cells->host, DEVICE_CPU, 0, world->threads, error));
+  TRY(level_create(&cut_cells->level, shape, world, &cut_cells->host, &cut_cells->arena, error));
+  level_cleared_fields(&cut_cells->level, PRECISION_SINGLE, cut_cells->aperture, AXES);
+  level_fields(&cut_cells->level, PRECISION_SINGLE, &cut_cells->solid_fraction, 1);
+  level_fields(&cut_cells->level, PRECISION_SINGLE, &cut_cells->region, 1);
+  return device_status(&cut_cells->host, error);
+}
+
+static Status look_closely(CutCells *cut_cells, const CellFlags *flags, Text *warnings,
+                           Error *error) {
+  find_apertures(cut_cells, flags);
+  TRY(regions_find(cut_cells, warnings, error));
+  close_dead_cells(cut_cells);
+  TRY(world_agree(cut_cells->level.world, find_cuts(cut_cells, flags, error), error));
+  return geometry_check(cut_cells, flags, warnings, error);
+}
+
+Status cut_cells_open_box(CutCells *cut_cells, const Case *config, Error *error) {
+  *cut_cells = (CutCells){.config = config, .fluid_volume = grid_volume(&config->grid)};
+  LIST_ADD(&cut_cells->regions,
+           (Region){.has_outlet = case_has_boundary(config, boundary_is_outlet)});
+  return LIST_CHECK(&cut_cells->regions, error);
+}
+
+Status cut_cells_create(CutCells *cut_cells, const Case *config, const LevelShape *shape,
+                        World *world, Text *warnings, Error *error) {
+  if (config->solids.count == 0)
+    return world_agree(world, cut_cells_open_box(cut_cells, config, error), error);
+  *cut_cells = (CutCells){.config = config};
+  Arena scratch = {0};
+  CellFlags flags;
+  Status status = take_memory(cut_cells, shape, world, error);
+  if (status == STATUS_OK)
+    status = cell_flags_find(&flags, &cut_cells->solid_set, &cut_cells->level, &scratch, error);
+  Status agreed = world_agree(world, status, error);
+  assert(status == STATUS_OK || agreed != STATUS_OK);
+  if (agreed == STATUS_OK) agreed = look_closely(cut_cells, &flags, warnings, error);
+  arena_release(&scratch);
+  return agreed;
+}

@@ -1,0 +1,99 @@
+#include "geometry/wall_faces.h"
+
+#include "geometry/wall_coefficient.h"
+#include "shapes/fractions.h"
+
+// Two tangent planes belong to one smooth wall if the cosine between their normals exceeds this.
+static const double SAME_WALL_COSINE = 0.75;
+
+// Finds a point on the face that lies in the fluid, from which rays can be cast to the walls.
+static void find_viewpoint(SolidSet *solid_set, const WallFace *face, double point[AXES]) {
+  grid_position(&solid_set->config->grid, face->at, face->axis, point);
+  if (face->aperture == 1) return;
+  const double offset = 2 * solid_set->tolerance[face->axis];
+  const Fraction above = fraction_of(solid_set, face->at, face->axis, offset);
+  const Fraction fraction = above.fluid < face->aperture + 1e-3
+                                ? above
+                                : fraction_of(solid_set, face->at, face->axis, -offset);
+  const double middle = point[face->axis];
+  memcpy(point,
+         solid_set_solid_at(solid_set, fraction.centroid) == NO_SOLID ? fraction.centroid
+                                                                      : fraction.inside,
+         sizeof fraction.inside);
+  point[face->axis] = middle;
+}
+
+// In a corner or a narrow gap, the coefficients of the distinct walls add up.
+static double sum_over_walls(const CutCells *cut_cells, const WallFace *face,
+                             const WallPlanes *near) {
+  double sum = 0;
+  for (const WallPlane *wall = near->walls; wall < near->walls + near->count; wall++) {
+    bool is_distinct = true;
+    for (const WallPlane *nearer = near->walls; nearer < wall; nearer++)
+      is_distinct &= dot(wall->normal, nearer->normal) < SAME_WALL_COSINE;
+    if (is_distinct) sum += wall_coefficient(cut_cells, face, wall);
+  }
+  return sum;
+}
+
+// Sets the coefficient of a face that is not closed, and its surface if a wall is in sight. A ray
+// may graze the side of a box, whose top then shears half of the control volume. So the coefficient
+// is the mean over two viewpoints that lie a few tolerances apart.
+static void look_at_walls(CutCells *cut_cells, WallFace *face) {
+  double middle[AXES], sum = 0;
+  find_viewpoint(&cut_cells->solid_set, face, middle);
+  for (int side = 0; side < SIDES; side++) {
+    double point[AXES];
+    for (int axis = 0; axis < AXES; axis++)
+      point[axis] = middle[axis] + outward(side) * 2 * cut_cells->solid_set.tolerance[axis];
+    const WallPlanes near = solid_set_walls_near(&cut_cells->solid_set, point);
+    sum += sum_over_walls(cut_cells, face, &near);
+    if (near.count > 0) face->surface = solid_surface(cut_cells->config, near.walls[0].solid);
+  }
+  face->wall_coeff = (float)(0.5 * sum); // The solvers store it in single precision.
+}
+
+// Whether an open face has a neighbour that is not fully open, or a closed face has one within the
+// convection stencil that is not closed. Neighbours outside the box do not count.
+static bool stencil_crosses_wall(const CutCells *cut_cells, const WallFace *face) {
+  const Grid *grid = &cut_cells->config->grid;
+  const Box whole = grid_points(grid, face->axis);
+  const bool is_closed = face->aperture == 0;
+  const int reach = is_closed ? cut_cells->level.shape.velocity_depth : 1;
+  for (int axis = 0; axis < AXES; axis++) {
+    for (int by = -reach; by <= reach; by++) {
+      const Index3 other = index_beside(face->at, axis, by);
+      const bool is_in_box =
+          grid->axis[axis].periodic || (other.at[axis] >= 0 && other.at[axis] < whole.hi[axis]);
+      if (is_in_box && cut_cells_aperture(cut_cells, other.at, face->axis) != (is_closed ? 0 : 1))
+        return true;
+    }
+  }
+  return false;
+}
+
+static void add_if_at_wall(CutCells *cut_cells, const int64_t at[AXES], int axis) {
+  WallFace face = {.at = {at[0], at[1], at[2]},
+                   .axis = axis,
+                   .aperture = cut_cells_aperture(cut_cells, at, axis)};
+  const bool is_closed = face.aperture == 0;
+  for (int n = 0; n < AXES * SIDES && !is_closed; n++)
+    face.covered_coeff += wall_covered_coeff(cut_cells, &face, n / SIDES, n % SIDES);
+  if (face.covered_coeff == 0 && !stencil_crosses_wall(cut_cells, &face)) return;
+  if (boundary_fixes_normal_velocity(cut_cells_boundary_of(cut_cells, at, axis))) return;
+  if (!is_closed) look_at_walls(cut_cells, &face);
+  if (face.aperture == 1 && face.wall_coeff == 0 && face.covered_coeff == 0) return;
+  if (!face.surface)
+    face.surface = solid_surface(cut_cells->config, cut_cells_solid_of(cut_cells, at, axis));
+  LIST_ADD(&cut_cells->wall_faces, face);
+}
+
+Status wall_faces_find(CutCells *cut_cells, const CellFlags *flags, Error *error) {
+  for (int axis = 0; axis < AXES; axis++) {
+    const Box faces = level_points(&cut_cells->level, axis);
+    FOR_EACH_CELL(at, faces) {
+      if (!(cell_flags_at(flags, at) & CELL_REGULAR)) add_if_at_wall(cut_cells, at, axis);
+    }
+  }
+  return LIST_CHECK(&cut_cells->wall_faces, error);
+}
