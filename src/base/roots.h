@@ -1,4 +1,4 @@
-// Roots whose bits do not depend on the C library, as those of cbrt do.
+// Roots that are reproducible: unlike cbrt, they do not depend on the C library's rounding.
 #pragma once
 
 #include <math.h>

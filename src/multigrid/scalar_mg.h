@@ -38,18 +38,12 @@ void scalar_mg_coarsen(const ScalarLevels *scalar_levels, const LinearFields *sc
 //   wall_coeff = sum(links to Dirichlet solids) / cell volume + fluid fraction (-Sp)
 //
 // It must not be negative, and must be zero in cells without fluid. Its halo need not be current.
-// A uniform Sp is the same on every level.
-//
-// The steady residual and the linear system apply the sink in every cell. Other readers take
-// wall_coeff for a wall: an RK3 stage without implicit diffusion applies it only in the listed cut
-// cells (merging_end_stage), small_cell_rates and flood test it for > 0, and scalar_bc_evaluate
-// overwrites it in the cells next to a Dirichlet solid.
+// The coarsening preserves a uniform Sp on every level.
 void scalar_mg_update_coefficients(const ScalarLevels *scalar_levels, const LinearFields *scratch,
                                    double diffusivity);
 
 // Coefficients whose coarse conductances include subgrid mixing: the exchange by fine-level flow
-// that crosses a coarse face in both directions (SubgridMixing in
-// kernels/multigrid/coarse_scalar.h).
+// that crosses a coarse face both ways. kernels/multigrid/coarse_scalar.h has the formula.
 typedef struct {
   ScalarLevels scalar_levels;
   Field gross[MAX_LEVELS][AXES]; // the mean of |u| over each face
