@@ -27,14 +27,17 @@ register = echo 'add_test($(1) $(3))'; \
            echo 'set_tests_properties($(1) PROPERTIES LABELS "$(2)" SKIP_RETURN_CODE 77 TIMEOUT 400 \
                  WORKING_DIRECTORY $(CURDIR))';
 
-# A test_device_* runs on several numbers of ranks, on the CPU and on the GPU.
+# A test_device_* runs on several numbers of ranks, on the CPU and on the GPU. A test_verify_* runs
+# on one core, and its name keeps it out of the slow builds of .ci/run.
 name_of = $(patsubst test_%,%,$(basename $(notdir $(1))))
 on_ranks = $(call register,$(call name_of,$(1)).$(2).$(3),unit;$(2),$(ON_THE_BUILD) \
              $(MPIRUN) -n $(3) $(abspath $(1)) $(2))
 register_unit = $(if $(findstring /test_device_,$(1)), \
                   $(foreach ranks,1 3 4,$(call on_ranks,$(1),cpu,$(ranks))) \
                   $(foreach ranks,1 4,$(call on_ranks,$(1),gpu,$(ranks))), \
-                  $(call register,unit.$(call name_of,$(1)),unit;cpu,$(abspath $(1))))
+                  $(if $(findstring /test_verify_,$(1)), \
+                    $(call register,$(call name_of,$(1)),unit;cpu,$(ON_THE_BUILD) OMP_NUM_THREADS=1 $(abspath $(1))), \
+                    $(call register,unit.$(call name_of,$(1)),unit;cpu,$(abspath $(1)))))
 register_system = $(call register,$(call name_of,$(1)),system;$(if $(findstring gpu,$(1)),gpu,cpu), \
                     $(ON_THE_BUILD) $(PYTEST) $(1))
 

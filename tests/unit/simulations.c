@@ -99,21 +99,32 @@ double value_at(const HostField *field, int64_t i, int64_t j, int64_t k) {
   return field->values[box_position(field->box, at)];
 }
 
-static Norms norms_of(const Simulation *simulation, const HostField *field) {
-  assert_int_equal(simulation->world->ranks, 1);
-  const int64_t count = box_cells(field->box) * field->components;
-  double max = 0, mean = 0, squares = 0, deviations = 0;
-  for (int64_t n = 0; n < count; n++) {
+// The mean of (value - shift)^power over all ranks.
+static double mean_of(const Level *level, const HostField *field, double shift, int power) {
+  Reduction sums = {.sum_count = 2};
+  for (int64_t n = 0; n < box_cells(field->box) * field->components; n++) {
     assert_true(isfinite(field->values[n]));
-    max = fmax(max, fabs(field->values[n]));
-    mean += field->values[n] / (double)count;
-    squares += field->values[n] * field->values[n];
+    reduction_add(&sums, 0, pow(field->values[n] - shift, power));
+    reduction_add(&sums, 1, 1);
   }
-  for (int64_t n = 0; n < count; n++)
-    deviations += (field->values[n] - mean) * (field->values[n] - mean);
-  return (Norms){.max = max,
-                 .rms = sqrt(squares / (double)count),
-                 .deviation = sqrt(deviations / (double)count)};
+  sums = level_combine(level, sums);
+  return reduction_sum(&sums, 0) / reduction_sum(&sums, 1);
+}
+
+static Norms norms_of(const Simulation *simulation, const HostField *field) {
+  const Level *level = &simulation->flow.domain.level;
+  int64_t max = 0; // Magnitudes have the same order as their bits.
+  for (int64_t n = 0; n < box_cells(field->box) * field->components; n++)
+    max = max_int(max, bits_of(fabs(field->values[n])));
+  world_max(simulation->world, &max, 1);
+  return (Norms){.max = double_from_bits(max),
+                 .rms = sqrt(mean_of(level, field, 0, 2)),
+                 .deviation = sqrt(mean_of(level, field, mean_of(level, field, 0, 1), 2))};
+}
+
+Norms field_norms(Simulation *simulation, const char *name) {
+  const HostField field = read_field(simulation, name);
+  return norms_of(simulation, &field);
 }
 
 static Formula *compile(Case *config, const char *format, va_list arguments) {
@@ -155,4 +166,14 @@ Norms difference_norms(Simulation *one, Simulation *other, const char *name) {
   for (int64_t n = 0; n < box_cells(field.box) * field.components; n++)
     field.values[n] -= subtracted.values[n];
   return norms_of(one, &field);
+}
+
+double max_velocity(Simulation *simulation) {
+  return fmax(field_norms(simulation, "u").max,
+              fmax(field_norms(simulation, "v").max, field_norms(simulation, "w").max));
+}
+
+double max_velocity_difference(Simulation *one, Simulation *other) {
+  return fmax(difference_norms(one, other, "u").max,
+              fmax(difference_norms(one, other, "v").max, difference_norms(one, other, "w").max));
 }

@@ -39,8 +39,25 @@ typedef struct {
   double deviation; // the standard deviation, which ignores a constant such as the pressure's level
 } Norms;
 
-// The norms of a field less a formula in x, y, z and t. This needs a single rank.
+Norms field_norms(Simulation *simulation, const char *name);
+
+// The norms of a field less a formula in x, y, z and t.
 Norms error_norms(Simulation *simulation, const char *name, const char *exact, ...) PRINTF_LIKE(3);
 
-// The norms of the difference of a field in two simulations. This needs a single rank.
+// The norms of the difference of a field in two simulations.
 Norms difference_norms(Simulation *one, Simulation *other, const char *name);
+
+// The largest magnitude of any velocity component, or of its difference in two simulations.
+double max_velocity(Simulation *simulation);
+double max_velocity_difference(Simulation *one, Simulation *other);
+
+// The lid-driven cavity. The three arguments are the cells, the Reynolds number and the spacing.
+#define CUBIC_CAVITY(cells, reynolds, spacing)                                                     \
+  "[grid]\ncells = " cells "\nsize = 1 1 1\n"                                                      \
+  "spacing_x = " spacing "\nspacing_y = " spacing "\nspacing_z = " spacing "\n"                    \
+  "[fluid]\nkinematic_viscosity = 1/" reynolds "\n"                                                \
+  "[boundary lid]\nface = ymax\nvelocity = 1 0 0\n"
+
+#define SQUARE_CAVITY(cells, reynolds, spacing)                                                    \
+  CUBIC_CAVITY(cells " 1", reynolds, spacing)                                                      \
+  SET("grid.periodic = z") SET("grid.spacing_z = uniform")

@@ -8,6 +8,14 @@
 #include "grid/field_io.h"
 #include "simulations.h"
 
+void check_between(const char *name, double value, double low, double high, const char *file,
+                   int line) {
+  if (value >= low && value <= high) return;
+  print_error("%s:%d: %s is %.9g, which is not in [%.9g, %.9g]\n", file, line, name, value, low,
+              high);
+  _fail(file, line);
+}
+
 static int close_rig(void **state) {
   Rig *rig = *state;
   const Status status = device_status(&rig->device, &rig->error);

@@ -18,6 +18,14 @@ enum { EXIT_SKIPPED = 77 };
 #define assert_same_bits(a, b) assert_int_equal(bits_of(a), bits_of(b))
 #define assert_close(a, b, tolerance) assert_true(fabs((a) - (b)) <= (tolerance))
 
+// These print the numbers if they fail. A NaN always fails.
+#define assert_below(value, limit)                                                                 \
+  check_between(#value, (value), -INFINITY, nextafter((limit), -INFINITY), __FILE__, __LINE__)
+#define assert_between(value, low, high)                                                           \
+  check_between(#value, (value), (low), (high), __FILE__, __LINE__)
+void check_between(const char *name, double value, double low, double high, const char *file,
+                   int line);
+
 // The state of each test that runs on a device.
 typedef struct {
   World *world;

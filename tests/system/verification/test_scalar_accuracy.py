@@ -8,12 +8,11 @@ from harness import ROOT
 from messages import mentions
 from results import force_on
 from scalar_cases import centres, disc, flows, heated_cavity, plane, snapshot
-from sections import section, transient
+from sections import section
 from thermal_benchmarks import (
     AROUND_ONSET,
     HEATED_CAVITY_TOLERANCE,
     HORTMANN,
-    LAYER,
     ONSET_RAYLEIGH,
     ONSET_TOLERANCE,
     PIPE_NUSSELT,
@@ -73,19 +72,6 @@ def test_the_onset_of_rayleigh_benard_convection(flowsolve):
     assert np.interp(0, rates, AROUND_ONSET) == pytest.approx(ONSET_RAYLEIGH, rel=ONSET_TOLERANCE)
 
 
-@pytest.mark.parametrize("mode", ["steady", "transient"])
-def test_a_stable_stratification_stays_at_rest(flowsolve, mode):
-    case = (
-        plane("21 30", "2 1 1") | LAYER | {"grid.spacing_x": "tanh 1", "grid.spacing_y": "tanh 2"}
-    )
-    case |= {"scalar.T.expansion": -1e8, "scalar.T.initial": "1 - y"}
-    case |= {"solver.mode": mode, "solver.max_steps": 5 if mode == "steady" else 200}
-    result = flowsolve.run(case)
-    free_fall = 1e4
-    assert np.abs(snapshot(result, "velocity")).max() < 1e-12 * free_fall
-    assert snapshot(result, "T") == pytest.approx(1 - centres(result)[1], abs=1e-11)
-
-
 def test_an_internal_wave_has_its_frequency(flowsolve):
     """With equal wave numbers along and across gravity, that is N / sqrt(2)."""
     case = plane("32 32") | {"fluid.kinematic_viscosity": 0, "fluid.gravity": "0 -2 0"}
@@ -102,15 +88,6 @@ UPRIGHT = plane("32 4") | {"grid.periodic": "y z", "fluid.gravity": "0 -1 0"}
 UPRIGHT |= {"fluid.kinematic_viscosity": 1, "boundary.sides.face": "xmin xmax"}
 UPRIGHT |= section("scalar.T", diffusivity=1, expansion=3, reference=0.5)
 UPRIGHT |= {"boundary.sides.value.T": "x"}
-
-
-@pytest.mark.parametrize("solver", [{}, transient(end_time=2)])
-def test_two_buoyancies_add_up_in_an_upright_slot(flowsolve, solver):
-    """v'' = -(3 (x - 1/2) - 2 x), and v is 0 at the walls."""
-    salt = section("scalar.salt", diffusivity=2, expansion=-1, reference=30)
-    result = flowsolve.run(UPRIGHT | salt | solver | {"boundary.sides.value.salt": "30 + 2*x"})
-    x = result.points("v")[0]
-    assert result.state("v") == pytest.approx(x * (1 - x) * (2 * x - 7) / 12, abs=3e-4)
 
 
 def test_a_mean_buoyancy_that_nothing_resists_has_no_steady_flow(flowsolve):
@@ -146,76 +123,6 @@ def test_the_heated_cylinder_has_the_nusselt_number_that_its_file_gives(flowsolv
     assert -flows(result.summary)["cylinder"] * 20 * 0.7 / np.pi == pytest.approx(2.45, rel=0.01)
 
 
-def manufactured(cells, convection):
-    """T = sin(2x) exp(y) in an even stream that passes all four sides of a stretched grid."""
-    case = plane(f"{cells} {cells}") | {"grid.spacing_x": "tanh 1", "grid.spacing_y": "tanh_min 1"}
-    case |= {"fluid.kinematic_viscosity": 1, "solver.tolerance": 1e-9}
-    case |= {"scalar.T.diffusivity": 0.1, "scalar.T.convection": convection}
-    case |= {"scalar.T.source": "(2*cos(2*x) + (0.3 - 0.5)*sin(2*x))*exp(y)"}
-    case |= {"boundary.all.face": "xmin xmax ymin ymax", "boundary.all.type": "inlet"}
-    return case | {"boundary.all.velocity": "1 -0.5 0", "boundary.all.value.T": "sin(2*x)*exp(y)"}
-
-
-@pytest.mark.parametrize("convection", ["central", "quick"])
-def test_second_order_in_space(flowsolve, convection):
-    errors = []
-    for cells in (32, 64, 128):
-        result = flowsolve.run(manufactured(cells, convection), "--fresh")
-        x, y, _ = centres(result)
-        errors.append(np.abs(snapshot(result, "T") - np.sin(2 * x) * np.exp(y)).max())
-    assert orders(errors).min() > 1.9
-
-
-@pytest.mark.parametrize("convection", ["central", "quick"])
-def test_second_order_in_three_dimensions_with_a_flux(flowsolve, convection):
-    """T = sin(x + z - t) cos(y), between a wall with its value and one with its flux."""
-    errors = []
-    for cells in (12, 24):
-        case = {
-            "grid.cells": f"{cells} {cells} {cells}",
-            "grid.size": "2*pi 1 2*pi",
-            "grid.periodic": "x z",
-        }
-        case |= {
-            "fluid.kinematic_viscosity": 0,
-            "initial.velocity": "1+y, 0, -0.5",
-            "grid.spacing_y": "tanh 1",
-        }
-        case |= {"solver.mode": "transient", "solver.end_time": 0.5, "solver.dt": 0.3 / cells}
-        case |= {
-            "scalar.T.diffusivity": 0.2,
-            "scalar.T.convection": convection,
-            "scalar.T.initial": "sin(x+z)*cos(y)",
-        }
-        case |= {"scalar.T.source": "((y-0.5)*cos(x+z-t) + 0.6*sin(x+z-t))*cos(y)"}
-        case |= {"boundary.a.face": "ymin", "boundary.a.value.T": "sin(x+z-t)"}
-        case |= {"boundary.b.face": "ymax", "boundary.b.flux.T": "-0.2*sin(x+z-t)*sin(1)"}
-        result = flowsolve.run(case, "--fresh")
-        x, y, z = centres(result)
-        errors.append(np.abs(snapshot(result, "T") - np.sin(x + z - 0.5) * np.cos(y)).max())
-    assert orders(errors).min() > 1.9
-
-
-@pytest.mark.parametrize(("diffusion", "order"), [("explicit", 2.9), ("implicit", 1.9)])
-def test_the_order_in_time(flowsolve, diffusion, order):
-    """A wave whose decay and speed on this grid are known exactly."""
-    case = plane("16 1", "2*pi 1 1") | {"grid.periodic": "x y z", "initial.velocity": "1 0 0"}
-    case |= {
-        "fluid.kinematic_viscosity": 0,
-        "scalar.T.diffusivity": 0.3,
-        "scalar.T.convection": "central",
-    }
-    case |= {"solver.mode": "transient", "solver.end_time": 1, "solver.diffusion": diffusion}
-    case |= {"scalar.T.initial": "sin(x)", "solver.divergence_tolerance": 1e-10}
-    width, errors = np.pi / 8, []
-    for dt in (0.05, 0.025, 0.0125):
-        result = flowsolve.run(case | {"solver.dt": dt}, "--fresh")
-        decay = np.exp(-0.3 * (2 - 2 * np.cos(width)) / width**2)
-        exact = decay * np.sin(centres(result)[0] - np.sin(width) / width)
-        errors.append(np.abs(snapshot(result, "T") - exact).max())
-    assert orders(errors).min() > order
-
-
 def annulus(cells, inner):
     """T = log(r) + x / r^2, about a centre that is off the grid's."""
     case = plane(f"{cells} {cells}", "2.1 2.1 1", "-1.03 -1.06 0") | {
@@ -249,28 +156,3 @@ def test_a_transient_run_settles_on_the_same_flow_of_heat(flowsolve, diffusion):
     del case["solver.tolerance"]
     result = flowsolve.run(case | {"solver.diffusion": diffusion, "fluid.kinematic_viscosity": 0})
     assert flows(result.summary)["inner"] == pytest.approx(4 * np.pi, rel=3e-3)
-
-
-def test_the_eddy_diffusivity(flowsolve):
-    """At the centre of plane strain, a parabola rises at twice the diffusivity."""
-    case = {
-        "grid.cells": "9 9 9",
-        "grid.size": "9 9 9",
-        "grid.origin": "-4.5 -4.5 -4.5",
-        "grid.periodic": "z",
-    }
-    case |= {
-        "fluid.kinematic_viscosity": 0,
-        "fluid.turbulence": "vreman",
-        "initial.velocity": "x -y 0",
-    }
-    case |= {"boundary.all.face": "xmin xmax ymin ymax", "boundary.all.type": "inlet"}
-    case |= {"boundary.all.velocity": "x -y 0", "boundary.all.value.T": "z^2"}
-    case |= {
-        "scalar.T.diffusivity": 0.01,
-        "scalar.T.turbulent_prandtl": 0.5,
-        "scalar.T.initial": "z^2",
-    }
-    case |= {"solver.mode": "transient", "solver.dt": 1e-3, "solver.max_steps": 1}
-    rise = snapshot(flowsolve.run(case), "T")[4, 4, 4]
-    assert rise == pytest.approx(2e-3 * (0.01 + 0.07 / np.sqrt(2) / 0.5), rel=1e-6)
