@@ -90,8 +90,15 @@ INLINE Real van_leer_carried(Field field, int staggered, Cell face, int axis, Re
                         face_slope(field, staggered, face, axis));
 }
 
+INLINE Real clamped(Real value, Real limit) { return smaller(larger(value, -limit), limit); }
+
 // What QUICK carries through one side of a cell, less the cell's own value.
-INLINE Real quick_excess(Field field, int staggered, Cell cell, int axis, int side, bool enters) {
+//
+// That is the mean of the parabolas from both sides, plus a dissipation of 1/16 of the third
+// difference. Up to `slack` times the first difference, the dissipation is left out, though not on
+// a face of the box.
+INLINE Real quick_excess(Field field, int staggered, Cell cell, int axis, int side, bool enters,
+                         Real slack) {
   const Cell face = moved(cell, axis, side);
   const int out = outward(side), own_side = 1 - side;
   const bool is_along = staggered == axis;
@@ -104,7 +111,9 @@ INLINE Real quick_excess(Field field, int staggered, Cell cell, int axis, int si
       multiply_add(metric(quick_row(is_along, side, true), face, axis),
                    neighbour - load(field, moved(cell, axis, 2 * out)),
                    multiply_add(-metric(quick_row(is_along, side, false), face, axis), rise, rise));
-  return enters ? entering : leaving;
+  const Real allowance = (is_along ? slack : slack * metric(INSIDE, face, axis)) * magnitude(rise);
+  const Real spared = clamped(HALF * (entering - leaving), allowance);
+  return enters ? entering - spared : leaving + spared;
 }
 
 // start + twice the flux of phi - own into the control volume through one side. With central
@@ -132,9 +141,10 @@ INLINE Real add_twice_the_gain(Real start, Field field, int staggered, const Fie
   const Real inflow = inward * speed;
   const Real limit =
       (Real)(2 * blend.fraction * blend.viscosity) * inverse_distance(staggered, face, axis);
-  const Real gentle = smaller(larger(inflow, -limit), limit), rest = inflow - gentle;
-  return multiply_add(rest + rest, quick_excess(field, staggered, cell, axis, side, inflow > 0),
-                      multiply_add(diffusive + gentle, rise, start));
+  const Real gentle = clamped(inflow, limit), rest = inflow - gentle;
+  const Real excess =
+      quick_excess(field, staggered, cell, axis, side, inflow > 0, (Real)blend.slack);
+  return multiply_add(rest + rest, excess, multiply_add(diffusive + gentle, rise, start));
 }
 
 // -u . grad(phi) + div(diffusivity grad(phi)), at the point in `cell`. This is the conservative

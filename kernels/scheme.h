@@ -13,4 +13,5 @@ typedef struct {
   // QUICK.
   double fraction;
   double viscosity; // of that Peclet number, also where diffusion is left to an implicit step
+  double slack;     // as in quick_excess
 } Central;

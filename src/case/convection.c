@@ -30,25 +30,10 @@ static bool force_drives_into_a_corner(const Case *config) {
   return is_driven && walled_axes > 1;
 }
 
-// As in a pipe or an annulus, where the flow runs along the walls. There QUICK would only add to
-// the friction, by smoothing the kink that the velocity has at a solid.
-static bool solids_are_coaxial(const Case *config) {
-  const Solid *first = config->solids.items;
-  bool is_enclosed = false;
-  for (const Solid *solid = first; solid < first + config->solids.count; solid++) {
-    if (solid->shape.kind != SHAPE_CYLINDER || solid->shape.axis != first->shape.axis) return false;
-    for (int axis = 0; axis < AXES; axis++)
-      if (axis != solid->shape.axis && solid->shape.center[axis] != first->shape.center[axis])
-        return false;
-    is_enclosed |= solid->invert == ANSWER_YES;
-  }
-  return is_enclosed && config->grid.axis[first->shape.axis].periodic;
-}
-
 // Central differences wiggle upstream of whatever a stream runs into.
 static bool has_impinging_stream(const Case *config) {
-  return (config->solids.count > 0 && !solids_are_coaxial(config)) ||
-         case_has_boundary(config, boundary_is_permeable) || wall_moves_towards_a_face(config) ||
+  return config->solids.count > 0 || case_has_boundary(config, boundary_is_permeable) ||
+         wall_moves_towards_a_face(config) ||
          force_drives_into_a_corner(config);
 }
 
@@ -56,4 +41,11 @@ static bool has_impinging_stream(const Case *config) {
 Convection convection_of_momentum(const Case *config) {
   if (config->solver.convection != CONVECTION_AUTO) return config->solver.convection;
   return has_impinging_stream(config) ? CONVECTION_AUTO : CONVECTION_CENTRAL;
+}
+
+// A flow that follows a curved solid crosses the grid lines, and there QUICK's dissipation acts as
+// friction. A wiggle of amplitude a has a third difference of 8 a. So with none up to the size of
+// the first difference, a wiggle stays far too small to make an extremum.
+double convection_slack(const Case *config) {
+  return config->solver.convection == CONVECTION_AUTO && config->solids.count > 0 ? 1.0 / 16 : 0;
 }

@@ -1,5 +1,6 @@
 #include "flow/flow.h"
 
+#include "case/convection.h"
 #include "kernels/momentum/table.h"
 
 void flow_find_force(const Flow *flow, const Field *scalars) {
@@ -36,7 +37,8 @@ void flow_update_outlets(const Flow *flow) {
 Momentum flow_equation(const Flow *flow) {
   Momentum equation = {.pressure = flow->solution.variables[PRESSURE],
                        .viscosity = flow->models.viscosity.molecular,
-                       .central = {flow->models.central, flow->models.viscosity.molecular},
+                       .central = {flow->models.central, flow->models.viscosity.molecular,
+                                   convection_slack(flow->config)},
                        .ib = flow->bc.ib};
   memcpy(equation.velocity, flow->solution.variables, sizeof equation.velocity);
   memcpy(equation.source, flow->models.sources.total, sizeof equation.source);

@@ -67,9 +67,26 @@ def test_streams_side_by_side_along_the_grid_have_no_numerical_diffusion(flowsol
     assert "numerical diffusion" in flowsolve.run(slanted, "--fresh").stderr
 
 
-def test_fast_flow_between_turning_cylinders_has_couettes_torque(flowsolve):
+def annulus(shape):
+    """Nine cells lie across the gap, between the radii 0.5 and 1."""
     case = box_of("40 40 1", "2.2 2.2 1", 4e-4, origin="-1.1 -1.1 0", periodic="z")
-    case |= cylinder("stator", "0 0 0", 1, invert="yes")
-    case |= cylinder("rotor", "0 0 0", 0.5, velocity="-y, x, 0")
-    torque = surfaces(flowsolve.run(case))["stator"]["torque"][2]
-    assert torque == pytest.approx(4 * np.pi * 4e-4 * 0.25 / 0.75, rel=0.03)
+    case |= {"solver.tolerance": 1e-4}
+    if shape == "cylinder":
+        return case | cylinder("outer", "0 0 0", 1, invert="yes") | cylinder("inner", "0 0 0", 0.5)
+    case |= section("solid.outer", shape="formula", level="1 - x^2 - y^2")
+    return case | section("solid.inner", shape="formula", level="x^2 + y^2 - 0.25")
+
+
+@pytest.mark.parametrize("shape", ["cylinder", "formula"])
+def test_fast_flow_between_turning_cylinders_has_couettes_torque(flowsolve, shape):
+    loads = surfaces(flowsolve.run(annulus(shape) | {"solid.inner.velocity": "-y, x, 0"}))
+    torques = [loads["outer"]["torque"][2], -loads["inner"]["torque"][2]]
+    assert torques == pytest.approx([4 * np.pi * 4e-4 * 0.25 / 0.75] * 2, rel=0.03)
+
+
+def test_fast_flow_in_a_curved_channel_has_deans_flow_rate(flowsolve):
+    """The acceleration 40 nu / r drives u = 20 (ln(2) (r - 1 / r) / 3 - r ln(r))."""
+    push = "40*4e-4/max(x^2 + y^2, 0.01)"
+    case = annulus("formula") | {"fluid.acceleration": f"-y*{push}, x*{push}, 0"}
+    rate = flowsolve.run(case).state("u")[20, :20, 0].sum() * 2.2 / 40
+    assert rate == pytest.approx(15 / 4 - 20 / 3 * np.log(2) ** 2, rel=0.03)
