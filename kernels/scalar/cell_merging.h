@@ -1,7 +1,8 @@
 // Small cut cells in a transient run. A sliver forms a cluster with a larger neighbour, its master.
 // In a step that would be unstable for one of its slivers, the cluster is merged: its cells all get
 // their mean, before and after each stage. Otherwise each keeps its own value, as in a steady run,
-// so a stratification at rest is left alone. All of these kernels run over lists.
+// so a stratification at rest is left alone. A scalar may also ask for merging in every step. All
+// of these kernels run over lists.
 #pragma once
 
 #include <float.h>
@@ -14,6 +15,7 @@ typedef struct {
   const SmallCell *list;
   Transport transport;
   double convection_weight, diffusion_weight; // an explicit step is stable if dt (rates) <= 1
+  bool always_merges;                         // also in steps that would be stable
 
   // For sliver_check:
   double dt, pivot;
@@ -55,7 +57,8 @@ INLINE void small_cell_rates_cell(const SmallCells *args, Cell entry, int varian
   const CutCellRates rates = cut_cell_rates(&args->transport, cell);
   const Real room = (Real)listed.room;
   const Real own = larger((Real)0.75 * fluid_fraction(coeffs->solid_fraction, cell), room / 8);
-  const bool is_linked = listed.is_sliver && load_single(coeffs->wall_coeff, cell) > 0;
+  const bool is_linked =
+      listed.is_sliver && !args->always_merges && load_single(coeffs->wall_coeff, cell) > 0;
   terms->maxima[0] = rates.convection / room;
   terms->maxima[1] =
       (Real)args->convection_weight * rates.convection / room +
@@ -77,10 +80,11 @@ INLINE void sliver_check_cell(const SmallCells *args, Cell entry, int variant) {
   const Real loss = args->leaks ? 0
                                 : divergence(transport->velocity, cell) *
                                       (load(transport->value, cell) - (Real)args->pivot);
-  const bool is_stable =
+  const bool stays_apart =
+      !args->always_merges &&
       (Real)args->dt * rate <= fluid_fraction(transport->coeffs.solid_fraction, cell);
   store_single(args->checks, cell,
-               is_stable && magnitude(loss) < NEEDS_MERGING ? (float)loss : NEEDS_MERGING);
+               stays_apart && magnitude(loss) < NEEDS_MERGING ? (float)loss : NEEDS_MERGING);
 }
 
 // A cluster stays merged until the step ends, since the later stages go back to the earlier ones'

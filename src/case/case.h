@@ -105,6 +105,7 @@ typedef struct {
   double expansion, reference;
   Convection convection;
   double turbulent_prandtl;
+  Answer always_merge;
 
   double offset; // as the pressure's, but 0 in double precision
 } ScalarSettings;
@@ -144,6 +145,7 @@ typedef struct {
   Formula *source;             // or NULL; a model adds the sources that depend on the solution
   double offset;               // that the stored values are counted from, as for the pressure
   ScalarCondition *conditions; // for each surface
+  bool always_merges;          // its small cut cells, also in steps that would be stable
 } TransportEquation;
 
 // The sections of one kind, in the file's order.

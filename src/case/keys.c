@@ -113,6 +113,10 @@ static const Key SCALAR_KEYS[] = {
     {"turbulent_prandtl", VALUE_NUMBER, offsetof(ScalarSettings, turbulent_prandtl),
      .range = &POSITIVE, .fallback = "0.85",
      .meaning = "the eddy viscosity over the eddy diffusivity"},
+    {"always_merge", VALUE_CHOICE, offsetof(ScalarSettings, always_merge), .words = ANSWERS,
+     .fallback = "no", .formerly = "yes", .needs_time = true,
+     .meaning =
+         "whether small cut cells are merged in every step, not only when stability needs it"},
 };
 
 #define SCALAR_KEY(name, Type, member, text)                                                       \

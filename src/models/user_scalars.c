@@ -9,6 +9,7 @@ static Status declare_scalar(Case *config, int scalar, Error *error) {
   TRY(case_add_equation(config,
                         (TransportEquation){.name = settings->name,
                                             .convection = settings->convection,
+                                            .always_merges = settings->always_merge == ANSWER_YES,
                                             .diffusivity = settings->diffusivity,
                                             .turbulent_prandtl = settings->turbulent_prandtl,
                                             .initial = settings->initial,

@@ -17,15 +17,26 @@ Status merging_create(Merging *merging, const Scalars *scalars, Arena *arena, Er
   return STATUS_OK;
 }
 
-static SmallCells small_cells_of(const Merging *merging, const Transport *transport,
+static SmallCells small_cells_of(const Merging *merging, int scalar, const Transport *transport,
                                  RateWeights weights) {
   const Scalars *scalars = merging->scalars;
-  return (SmallCells){.grid = level_sweep(scalars->level, transport->value.precision), .list = scalars->small_cells, .transport = *transport, .convection_weight = weights.convection, .diffusion_weight = weights.diffusion};
+  return (SmallCells){.grid = level_sweep(scalars->level, transport->value.precision),
+                      .list = scalars->small_cells,
+                      .transport = *transport,
+                      .convection_weight = weights.convection,
+                      .diffusion_weight = weights.diffusion,
+                      .always_merges = scalars->items[scalar].equation->always_merges};
 }
 
 static Clusters clusters_of(const Merging *merging, int scalar, Field value, double time) {
   const Scalars *scalars = merging->scalars;
-  return (Clusters){.firsts = scalars->firsts, .members = scalars->members, .value = value, .is_merged = merging->is_merged[scalar], .checks = merging->checks, .wall_coeff = scalars->items[scalar].bc.coeffs.wall_coeff, .time = time};
+  return (Clusters){.firsts = scalars->firsts,
+                    .members = scalars->members,
+                    .value = value,
+                    .is_merged = merging->is_merged[scalar],
+                    .checks = merging->checks,
+                    .wall_coeff = scalars->items[scalar].bc.coeffs.wall_coeff,
+                    .time = time};
 }
 
 static void merge(const Merging *merging, int scalar, Field value, double wall_coeff_time,
@@ -42,7 +53,7 @@ void merging_begin_stage(const Merging *merging, int scalar, const Transport *tr
   const Scalars *scalars = merging->scalars;
   const Level *level = scalars->level;
   if (!has_solids(merging)) return;
-  SmallCells args = small_cells_of(merging, transport, weights);
+  SmallCells args = small_cells_of(merging, scalar, transport, weights);
   args.dt = dt;
   args.pivot = scalars->items[scalar].range.lowest;
   args.leaks = scalars->config->solids_move;
@@ -68,12 +79,12 @@ void merging_end_stage(const Merging *merging, int scalar, Field value, double w
   merge(merging, scalar, value, wall_coeff_time, MERGE_AFTER);
 }
 
-void merging_raise_rates(const Merging *merging, const Transport *transport, RateWeights weights,
-                         double *convection, double *explicit) {
+void merging_raise_rates(const Merging *merging, int scalar, const Transport *transport,
+                         RateWeights weights, double *convection, double *explicit) {
   const Scalars *scalars = merging->scalars;
   const Level *level = scalars->level;
   if (!has_solids(merging)) return;
-  const SmallCells args = small_cells_of(merging, transport, weights);
+  const SmallCells args = small_cells_of(merging, scalar, transport, weights);
   const Sweep sweep = sweep_over_list(scalars->small_cell_count, transport->value.precision);
   const Reduction reduced =
       level_combine(level, reduce_small_cell_rates(level->device, sweep, &args));

@@ -30,5 +30,5 @@ void merging_pass_divergence(const Merging *merging, int scalar, Field value, do
 void merging_end_stage(const Merging *merging, int scalar, Field value, double wall_coeff_time);
 
 // The largest rates of the cells at solids: of convection, and of all explicit terms.
-void merging_raise_rates(const Merging *merging, const Transport *transport, RateWeights weights,
-                         double *convection, double *explicit);
+void merging_raise_rates(const Merging *merging, int scalar, const Transport *transport,
+                         RateWeights weights, double *convection, double *explicit);

@@ -233,8 +233,8 @@ void scalar_rk3_raise_rates(const ScalarRk3 *scalar_rk3, const Field velocity[AX
   const Scalars *scalars = scalar_rk3->scalars;
   if (scalars->count == 0) return;
   const Field *flux = advecting_flux_of(&scalars->advecting, velocity);
-  for (const Scalar *scalar = scalars->items; scalar < scalars->items + scalars->count; scalar++) {
-    const Transport transport = scalar_transport(scalar, scalar->value, flux);
-    merging_raise_rates(&scalar_rk3->merging, &transport, weights, convection, explicit);
+  for (int n = 0; n < scalars->count; n++) {
+    const Transport transport = scalar_transport(&scalars->items[n], scalars->items[n].value, flux);
+    merging_raise_rates(&scalar_rk3->merging, n, &transport, weights, convection, explicit);
   }
 }

@@ -14,7 +14,11 @@ from results import contents
 STORED = ROOT / "tests/stored/format1_duct"
 CASE = (STORED / "case.ini").read_text()
 # What the first release did unasked.
-FORMER = {"solver.convection": "central", "boundary.out.hydrostatic": "no"}
+FORMER = {
+    "solver.convection": "central",
+    "boundary.out.hydrostatic": "no",
+    "scalar.T.always_merge": "yes",
+}
 
 
 def until(time):
@@ -65,3 +69,17 @@ def test_a_new_run_takes_todays_defaults(flowsolve, output, option):
     today = flowsolve.run(CASE, until(0.05), "--check", output="none").stdout.split("\n#")[0]
     result = flowsolve.run(CASE, until(0.05), option, output=output)
     assert today in (result.folder / "resolved_case.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("diffusion", "released"),
+    [("explicit", -0.23635728140806941), ("implicit", -0.23640632505872436)],
+)
+def test_a_run_goes_on_merging_its_cut_cells_in_every_step(flowsolve, diffusion, released):
+    """`released` is the heat flow that the first release reaches from the same folder."""
+    heated = ROOT / "tests/stored/format1_heated"
+    shutil.copytree(heated / "out", flowsolve.directory / "out")
+    case = (heated / "case.ini").read_text()
+    resumed = flowsolve.run(case, until(1), f"--set=solver.diffusion={diffusion}")
+    heat_flow = resumed.summary["surfaces"]["rod"]["scalar_flow"]["T"]
+    assert heat_flow == pytest.approx(released, rel=1e-8)

@@ -86,7 +86,8 @@ def test_fast_flow_between_turning_cylinders_has_couettes_torque(flowsolve, shap
 
 def test_fast_flow_in_a_curved_channel_has_deans_flow_rate(flowsolve):
     """The acceleration 40 nu / r drives u = 20 (ln(2) (r - 1 / r) / 3 - r ln(r))."""
-    push = "40*4e-4/max(x^2 + y^2, 0.01)"
+    push = "40*1e-3/max(x^2 + y^2, 0.01)"
     case = annulus("formula") | {"fluid.acceleration": f"-y*{push}, x*{push}, 0"}
+    case |= {"fluid.kinematic_viscosity": 1e-3, "solver.tolerance": 1e-3}
     rate = flowsolve.run(case).state("u")[20, :20, 0].sum() * 2.2 / 40
     assert rate == pytest.approx(15 / 4 - 20 / 3 * np.log(2) ** 2, rel=0.03)
