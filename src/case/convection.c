@@ -33,8 +33,7 @@ static bool force_drives_into_a_corner(const Case *config) {
 // Central differences wiggle upstream of whatever a stream runs into.
 static bool has_impinging_stream(const Case *config) {
   return config->solids.count > 0 || case_has_boundary(config, boundary_is_permeable) ||
-         wall_moves_towards_a_face(config) ||
-         force_drives_into_a_corner(config);
+         wall_moves_towards_a_face(config) || force_drives_into_a_corner(config);
 }
 
 // Turbulence in a periodic box, a channel or a duct needs a scheme that conserves kinetic energy.
@@ -43,9 +42,16 @@ Convection convection_of_momentum(const Case *config) {
   return has_impinging_stream(config) ? CONVECTION_AUTO : CONVECTION_CENTRAL;
 }
 
+// The walls of a box lie along the grid lines.
+static bool has_oblique_wall(const Case *config) {
+  for (int n = 0; n < config->solids.count; n++)
+    if (config->solids.items[n].shape.kind != SHAPE_BOX) return true;
+  return false;
+}
+
 // A flow that follows a curved solid crosses the grid lines, and there QUICK's dissipation acts as
 // friction. A wiggle of amplitude a has a third difference of 8 a. So with none up to the size of
 // the first difference, a wiggle stays far too small to make an extremum.
 double convection_slack(const Case *config) {
-  return config->solver.convection == CONVECTION_AUTO && config->solids.count > 0 ? 1.0 / 16 : 0;
+  return config->solver.convection == CONVECTION_AUTO && has_oblique_wall(config) ? 1.0 / 16 : 0;
 }

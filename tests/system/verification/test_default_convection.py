@@ -10,11 +10,18 @@ from results import surfaces
 from sections import block, box_of, cylinder, inlet, outlet, section, transient
 
 
+BLOCKS = {
+    "box": block("b", "2 0.75 -1", "2.5 1.25 2"),
+    "formula": section("solid.b", shape="formula", level="max(abs(x - 2.25), abs(y - 1)) - 0.25"),
+}
+
+
+@pytest.mark.parametrize("shape", BLOCKS)
 @pytest.mark.parametrize("viscosity", [1e-2, 1e-4, 0])
-def test_a_stream_slows_smoothly_towards_a_block(flowsolve, viscosity):
+def test_a_stream_slows_smoothly_towards_a_block(flowsolve, viscosity, shape):
     case = box_of("64 32 1", "4 2 1", viscosity, periodic="z") | inlet("1 0 0") | outlet()
     case |= section("boundary.sides", face="ymin ymax", type="slip") | transient(end_time=3)
-    ahead = flowsolve.run(case | block("b", "2 0.75 -1", "2.5 1.25 2")).state("u")[:33, 16, 0]
+    ahead = flowsolve.run(case | BLOCKS[shape]).state("u")[:33, 16, 0]
     assert (ahead[0], ahead[-1]) == (1, 0)
     assert np.diff(ahead).max() < 0
 
