@@ -1,3 +1,4 @@
+// The flowsolve program: it starts MPI, parses the options, and does what they ask.
 #include <stdio.h>
 
 #include "app/check.h"
@@ -16,7 +17,7 @@ static void describe_keys(Text *text) {
   text_release(&field_names);
 }
 
-// What the actions that read no case have to say.
+// Gives the output of an action that reads no case.
 static Status compose_answer(const Options *options, Text *text, Error *error) {
   switch (options->action) {
   case ACTION_VERSION: text_append(text, "flowsolve %s\n", FLOWSOLVE_VERSION); break;
@@ -44,7 +45,7 @@ static Status act(Run *run, Error *error) {
   const bool is_run = run->options->action == ACTION_RUN;
   TRY(world_agree(run->world,
                   is_run ? stop_request_guard_run(error) : stop_request_let_through(error), error));
-  if (run->options->action <= ACTION_CHECK) return run_case(run, error);
+  if (action_reads_case(run->options->action)) return run_case(run, error);
   Text text = {0};
   const Status status = compose_answer(run->options, &text, error);
   if (status == STATUS_OK) display_text(run->display, text_string(&text));

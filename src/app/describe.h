@@ -1,18 +1,18 @@
-// Tells the user about a run. Only describe_check is collective.
+// Tells the user about the course of a run. Only describe_check is collective.
 #pragma once
 
 #include "app/run.h"
 
-// What was understood, where it runs, and what it starts from.
+// Prints the overview of the case, and the checkpoint that the run starts from.
 void describe_start(const Run *run);
 
-// For --check: the resolved case, its cells and its memory.
-void describe_check(const Run *run, MemoryNeed need);
-
-// Instead, for a run that had nothing left to do.
+// Replaces describe_start for a run that has nothing left to do.
 void describe_complete(const Run *run);
+
+// Prints the resolved case, its cells and its memory, for --check.
+void describe_check(const Run *run, MemoryNeed need);
 
 void describe_progress(const Run *run);
 
-// How it ended, and what was written.
+// Prints how the run ended, the forces on its first solids, and the files that it wrote.
 void describe_end(const Run *run);

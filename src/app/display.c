@@ -10,21 +10,22 @@
 enum { LINES_LOGGED_IN_FULL = 50 };
 static const double TERMINAL_SECONDS = 0.1, LOG_SECONDS = 10;
 
-// Open MPI gives each rank a pseudo-terminal even when mpirun writes to a file. So it is mpirun's
-// own output that counts, which Linux can show.
+// Open MPI gives each rank a pseudo-terminal even when mpirun writes to a file. So this function
+// looks at mpirun's own output, which Linux shows in /proc.
 static bool writes_to_terminal(void) {
   const char *terminal = getenv("TERM");
   if (!isatty(STDOUT_FILENO) || !terminal || strcmp(terminal, "dumb") == 0) return false;
   if (!getenv("OMPI_COMM_WORLD_SIZE")) return true;
   const Path parent = path_of("/proc/%ld/fd/1", (long)getppid());
   char target[PATH_MAX] = "";
-  if (paths_are_same_file(parent.text, "/proc/self/fd/1")) return false; // A wrapper is between.
+  if (paths_are_same_file(parent.text, "/proc/self/fd/1")) return false; // The parent is a script.
   if (readlink(parent.text, target, sizeof target - 1) < 0) return false;
   return strstr(target, "/dev/pts/") == target || strstr(target, "/dev/tty") == target;
 }
 
 Display display_create(const World *world, bool quiet) {
-  return (Display){world->rank == 0, quiet, .is_terminal = writes_to_terminal()};
+  return (Display){
+      .is_first_rank = world->rank == 0, .is_quiet = quiet, .is_terminal = writes_to_terminal()};
 }
 
 // A run is worth more than its log, so a failure to print stops nothing.
@@ -35,7 +36,7 @@ static void close_line(Display *display) {
 }
 
 void display_line(Display *display, const char *label, const char *format, ...) {
-  if (!display->speaks || display->is_quiet) return;
+  if (!display->is_first_rank || display->is_quiet) return;
   close_line(display);
   va_list arguments;
   va_start(arguments, format);
@@ -46,15 +47,20 @@ void display_line(Display *display, const char *label, const char *format, ...) 
   fflush(stdout);
 }
 
+void display_take_line(Display *display, const char *label, Text *text) {
+  display_line(display, label, "%s", text_string(text));
+  text_release(text);
+}
+
 void display_text(Display *display, const char *text) {
-  if (!display->speaks) return;
+  if (!display->is_first_rank) return;
   close_line(display);
   fputs(text, stdout);
   fflush(stdout);
 }
 
 void display_progress(Display *display, bool is_last, const char *format, ...) {
-  if (!display->speaks || display->is_quiet) return;
+  if (!display->is_first_rank || display->is_quiet) return;
   const double now = world_clock();
   const double pause = display->is_terminal                           ? TERMINAL_SECONDS
                        : display->lines_logged < LINES_LOGGED_IN_FULL ? 0
@@ -73,7 +79,7 @@ void display_progress(Display *display, bool is_last, const char *format, ...) {
 }
 
 void display_warnings(Display *display, const char *lines) {
-  if (!display->speaks) return;
+  if (!display->is_first_rank) return;
   close_line(display);
   for (Span rest = span_of(lines); rest.length > 0;) {
     const Span line = span_take_line(&rest);
@@ -82,7 +88,7 @@ void display_warnings(Display *display, const char *lines) {
 }
 
 void display_error(Display *display, const char *message) {
-  if (!display->speaks) return;
+  if (!display->is_first_rank) return;
   close_line(display);
   fprintf(stderr, "flowsolve: %s\n", message);
 }

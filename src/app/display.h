@@ -1,28 +1,34 @@
-// What the user reads. Only rank 0 prints, and nothing here is collective.
+// The program's output to the terminal or a log. Only rank 0 prints, and nothing here is
+// collective.
 #pragma once
 
 #include "base/text.h"
 #include "parallel/world.h"
 
 typedef struct {
-  bool speaks, is_quiet;
-  bool is_terminal;  // progress then replaces itself in place
-  bool line_is_open; // a progress line is on the screen
+  bool is_first_rank, is_quiet;
+  bool is_terminal;  // whether each progress line overwrites the one before
+  bool line_is_open; // whether a progress line is waiting to be overwritten
   int64_t lines_logged;
-  double last_progress; // when it was shown
+  double last_progress; // on world_clock
 } Display;
 
 Display display_create(const World *world, bool quiet);
 
-// A line on standard output, with its label in the margin. --quiet silences it.
+// Prints a line on standard output, with its label in the margin. --quiet silences it.
 void display_line(Display *display, const char *label, const char *format, ...) PRINTF_LIKE(3);
 
-// As it is, on standard output, even with --quiet.
+// Prints the text as display_line does, and releases it.
+void display_take_line(Display *display, const char *label, Text *text);
+
+// Prints the text unchanged on standard output, even with --quiet.
 void display_text(Display *display, const char *text);
 
-// Shown as often as is useful, and always if it is the last.
+// Prints a progress line, unless the previous line is too recent. The last line is always printed.
 void display_progress(Display *display, bool is_last, const char *format, ...) PRINTF_LIKE(3);
 
-// These go to standard error. Each line of a warning is one of its own.
+// These two print on standard error. Each of the `lines` is a separate warning.
 void display_warnings(Display *display, const char *lines);
 void display_error(Display *display, const char *message);
+
+INLINE const char *plural(int64_t count) { return count == 1 ? "" : "s"; }

@@ -4,7 +4,7 @@
 
 #include "base/span.h"
 
-// The others are scripts that a case needs.
+// A file without the extension .ini is a script that a case needs.
 static bool is_case(const Example *example) {
   return strcmp(example->name, example->file_name) != 0;
 }

@@ -1,15 +1,15 @@
-// The files of inputs/, which are built into the program.
+// The example cases of --example: the files of inputs/, which are built into the program.
 #pragma once
 
 #include "base/text.h"
 
 typedef struct {
   const char *file_name;
-  const char *name; // the same, less any .ini
+  const char *name; // the file name without .ini
   const char *contents;
 } Example;
 
-// Written by tools/embed-examples. It ends with an entry of zeros.
+// tools/embed-examples generates this list. It ends with an entry of zeros.
 extern const Example EXAMPLES[];
 
 // Appends each case's name and its first line, which says what it is.

@@ -5,7 +5,6 @@
 
 #include "base/span.h"
 
-// Those before OPTION_FRESH need a value. From OPTION_CHECK on, they are in the order of Action.
 typedef enum {
   OPTION_SET,
   OPTION_DEVICE,
@@ -23,9 +22,25 @@ typedef enum {
   OPTIONS,
 } Option;
 
-static const char *const OPTION_NAMES[OPTIONS] = {
-    "--set",     "--device", "--split",   "--output", "--restart", "--fresh", "--quiet",
-    "--timings", "--check",  "--example", "--help",   "--version", "--keys"};
+static const struct {
+  const char *name;
+  bool needs_value;
+  Action action;
+} TABLE[OPTIONS] = {
+    [OPTION_SET] = {"--set", .needs_value = true},
+    [OPTION_DEVICE] = {"--device", .needs_value = true},
+    [OPTION_SPLIT] = {"--split", .needs_value = true},
+    [OPTION_OUTPUT] = {"--output", .needs_value = true},
+    [OPTION_RESTART] = {"--restart", .needs_value = true},
+    [OPTION_FRESH] = {"--fresh"},
+    [OPTION_QUIET] = {"--quiet"},
+    [OPTION_TIMINGS] = {"--timings"},
+    [OPTION_CHECK] = {"--check", .action = ACTION_CHECK},
+    [OPTION_EXAMPLE] = {"--example", .action = ACTION_EXAMPLE},
+    [OPTION_HELP] = {"--help", .action = ACTION_HELP},
+    [OPTION_VERSION] = {"--version", .action = ACTION_VERSION},
+    [OPTION_KEYS] = {"--keys", .action = ACTION_KEYS},
+};
 
 const char *options_help(void) {
   return "Usage: [mpirun -np N] flowsolve CASE.ini [options]\n"
@@ -54,10 +69,11 @@ const char *options_help(void) {
 }
 
 static Status parse_device(Options *options, const char *value, Error *error) {
-  static const char *const WISHES[] = {"auto", "cpu", "gpu"};
-  for (int choice = 0; choice < COUNT_OF(WISHES); choice++) {
+  static const char *const CHOICES[] = {
+      [CHOOSE_AUTO] = "auto", [CHOOSE_CPU] = "cpu", [CHOOSE_GPU] = "gpu"};
+  for (int choice = 0; choice < COUNT_OF(CHOICES); choice++) {
     options->device = (DeviceChoice)choice;
-    if (span_is_word(span_of(value), WISHES[choice])) return STATUS_OK;
+    if (span_is_word(span_of(value), CHOICES[choice])) return STATUS_OK;
   }
   return FAIL(error, STATUS_BAD_INPUT, "--device is auto, cpu or gpu, not '%s'", value);
 }
@@ -86,8 +102,7 @@ static Status apply(Options *options, Option option, const char *value, Error *e
   case OPTION_FRESH: options->fresh = true; break;
   case OPTION_QUIET: options->quiet = true; break;
   case OPTION_TIMINGS: options->timings = true; break;
-  default:
-    options->action = (Action)max_int(options->action, ACTION_CHECK + (option - OPTION_CHECK));
+  default: options->action = (Action)max_int(options->action, TABLE[option].action);
   }
   return STATUS_OK;
 }
@@ -96,8 +111,8 @@ static Status find_option(Span name, Option *option, Error *error) {
   Suggestion suggestion = {.typed = name};
   if (span_equals(name, "-h")) name = span_of("--help");
   for (*option = 0; *option < OPTIONS; (*option)++) {
-    if (span_equals(name, OPTION_NAMES[*option])) return STATUS_OK;
-    suggestion_offer(&suggestion, OPTION_NAMES[*option]);
+    if (span_equals(name, TABLE[*option].name)) return STATUS_OK;
+    suggestion_offer(&suggestion, TABLE[*option].name);
   }
   if (!suggestion.best)
     return FAIL(error, STATUS_BAD_INPUT, "there is no option %.*s; see --help", QUOTED(name));
@@ -105,7 +120,7 @@ static Status find_option(Span name, Option *option, Error *error) {
               suggestion.best);
 }
 
-// The name may be left out.
+// Returns NULL if no name follows --example.
 static const char *take_example_name(const char *equals, char **argv, int *at) {
   if (*equals) return equals + 1;
   const char *next = argv[*at + 1];
@@ -119,12 +134,12 @@ static Status parse_option(Options *options, char **argv, int *at, Error *error)
   TRY(find_option(span_between(argument, equals), &option, error));
   if (option == OPTION_EXAMPLE)
     options->example = take_example_name(equals, argv, at);
-  else if (option >= OPTION_FRESH && *equals)
-    return FAIL(error, STATUS_BAD_INPUT, "%s takes no value", OPTION_NAMES[option]);
-  if (option >= OPTION_FRESH) return apply(options, option, "", error);
+  else if (!TABLE[option].needs_value && *equals)
+    return FAIL(error, STATUS_BAD_INPUT, "%s takes no value", TABLE[option].name);
+  if (!TABLE[option].needs_value) return apply(options, option, "", error);
   const char *value = *equals ? equals + 1 : argv[++*at];
   if (!value || !*value || (!*equals && strncmp(value, "--", 2) == 0))
-    return FAIL(error, STATUS_BAD_INPUT, "%s needs a value; see --help", OPTION_NAMES[option]);
+    return FAIL(error, STATUS_BAD_INPUT, "%s needs a value; see --help", TABLE[option].name);
   return apply(options, option, value, error);
 }
 
@@ -152,7 +167,7 @@ Status options_parse(Options *options, int argc, char **argv, Arena *arena, Erro
     return FAIL(error, STATUS_BAD_INPUT,
                 "--example takes no case file and no --set; save the case first, with "
                 "flowsolve --example NAME > case.ini");
-  if (options->action > ACTION_CHECK) return STATUS_OK;
+  if (!action_reads_case(options->action)) return STATUS_OK;
   if (!options->case_path)
     return FAIL(error, STATUS_BAD_INPUT, "no case file was given; see --help");
   if (!options->output.text[0]) options->output = default_output(options->case_path);

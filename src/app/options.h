@@ -1,4 +1,4 @@
-// The command line.
+// Parses the command line.
 #pragma once
 
 #include "base/arena.h"
@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "run/device_select.h"
 
+// If the options ask for several actions, the last in this list wins.
 typedef enum {
   ACTION_RUN,
   ACTION_CHECK,
@@ -29,5 +30,9 @@ typedef struct {
 } Options;
 
 Status options_parse(Options *options, int argc, char **argv, Arena *arena, Error *error);
+
+INLINE bool action_reads_case(Action action) {
+  return action == ACTION_RUN || action == ACTION_CHECK;
+}
 
 const char *options_help(void);

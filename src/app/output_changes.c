@@ -8,8 +8,8 @@ static Span take_section(Span *rest) {
   return section;
 }
 
-static bool begins_with(Span section, const char *start_mode) {
-  return strncmp(section.start, start_mode, strlen(start_mode)) == 0;
+static bool begins_with(Span section, const char *prefix) {
+  return strncmp(section.start, prefix, strlen(prefix)) == 0;
 }
 
 static bool is_about_output(Span section) {
@@ -17,7 +17,7 @@ static bool is_about_output(Span section) {
          begins_with(section, "[slice ") || begins_with(section, "[output]");
 }
 
-static void warn_of(const Run *run, Span section) {
+static void warn_of_section(const Run *run, Span section) {
   const Span title = span_take_line(&section);
   Error warning;
   error_describe(&warning,
@@ -35,7 +35,7 @@ Status warn_of_output_changes(const Run *run, Error *error) {
   for (Span rest = span_of(text_string(&run->simulation.config.resolved));
        rest.length > 0 && status == STATUS_OK;) {
     const Span section = take_section(&rest);
-    if (is_about_output(section) && !lookup_find(&before, section)) warn_of(run, section);
+    if (is_about_output(section) && !lookup_find(&before, section)) warn_of_section(run, section);
   }
   lookup_release(&before);
   return world_agree(run->world, status, error);

@@ -1,7 +1,7 @@
-// Warns of output sections that are no longer those that a run's results were written for.
+// Warns of output sections that the user has added or changed since a run was completed.
 #pragma once
 
 #include "app/run.h"
 
-// For a complete run. Collective.
+// Call it only for a complete run. Collective.
 Status warn_of_output_changes(const Run *run, Error *error);

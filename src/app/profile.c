@@ -3,9 +3,10 @@
 #include "kernels/timings.h"
 
 CommStats comm_stats_since(const World *world, CommStats earlier) {
-  return (CommStats){world->halo_exchanges - earlier.exchanges,
-                     world->halo_messages - earlier.messages, world->halo_bytes - earlier.bytes,
-                     world_reductions(world) - earlier.reductions};
+  return (CommStats){.exchanges = world->halo_exchanges - earlier.exchanges,
+                     .messages = world->halo_messages - earlier.messages,
+                     .bytes = world->halo_bytes - earlier.bytes,
+                     .reductions = world_reductions(world) - earlier.reductions};
 }
 
 void profile_print(Run *run, CommStats comm_stats) {

@@ -1,14 +1,15 @@
-// What --timings prints.
+// The report of --timings.
 #pragma once
 
 #include "app/run.h"
 
-// What the ranks have told each other.
+// Counters of the communication between ranks.
 typedef struct {
   int64_t exchanges, messages, bytes, reductions;
 } CommStats;
 
+// Gives this rank's counters less the `earlier` ones.
 CommStats comm_stats_since(const World *world, CommStats earlier);
 
-// Rank 0's times, and the talk of this launch's steps. Collective.
+// Prints rank 0's times, and the communication of this launch's steps. Collective.
 void profile_print(Run *run, CommStats comm_stats);

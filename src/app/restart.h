@@ -1,5 +1,6 @@
-// Decides where a run starts from: the case's initial state, its own checkpoint, or another's.
-// All but restart_seed are collective.
+// Decides where a run starts from: the case's initial state, its own checkpoint, or another run's
+// checkpoint, which is called a seed. Unless its comment says otherwise, each function is
+// collective.
 #pragma once
 
 #include "app/display.h"
@@ -20,14 +21,14 @@ typedef struct {
   Path path; // of the checkpoint
   CheckpointHeader header;
   bool is_same_problem;
-  bool removes_results; // on rank 0: whether the folder has any that the run does not continue
+  bool removes_results; // on rank 0: whether the run must remove earlier results
 
   const Options *options;
   const World *world;
   Display *display;
-  const char *asker; // the option or key that named another run's checkpoint
-  Path folder;       // that the checkpoint is in
-  StepList older;    // its checkpoints that are still to be tried
+  const char *requested_by; // the option or key that named another run's checkpoint
+  Path folder;              // the checkpoint's folder, or empty if a single file was named
+  StepList older;           // that folder's checkpoints that have not been tried
   Arena arena;
 } Restart;
 
@@ -36,17 +37,18 @@ typedef struct {
 Status restart_load_case(Simulation *simulation, const Options *options, World *world,
                          Error *error);
 
-// Changes no file. The case takes the nodes of the checkpoint, so that a different C library's tanh
-// cannot change a run. Release the arena afterwards, whatever the status.
-Status restart_find(Restart *start, const Options *options, const World *world, Display *display,
+// Finds the checkpoint, and checks it against the case. It changes no file. The case takes the
+// nodes of the checkpoint, so that a different C library's tanh cannot change a run. Release the
+// arena afterwards, whatever the status.
+Status restart_find(Restart *restart, const Options *options, const World *world, Display *display,
                     Case *config, Error *error);
 
-// For the header of the run's checkpoints.
-uint64_t restart_seed(const Restart *start);
+// Gives the checksum of the run's seed, or 0, for the header of its checkpoints. Not collective.
+uint64_t restart_seed(const Restart *restart);
 
-// Reads the checkpoint, if there is one, or else the newest one before it that is not damaged.
-Status restart_load(Restart *start, Flow *flow, History *history, const State *state, Error *error);
+// Replaces a damaged checkpoint by the newest sound one before it. On entry, `error` describes the
+// damage.
+Status restart_fall_back(Restart *restart, const Case *config, Error *error);
 
-// Removes the folder's earlier results, unless the run continues them. It refuses if the run has
-// been told to end.
-Status restart_clear_folder(const Restart *start, Error *error);
+// Turns a failure to read another run's checkpoint into bad input. Not collective.
+Status restart_refuse_seed(const Restart *restart, Status status, Error *error);

@@ -1,5 +1,8 @@
 #include "app/run.h"
 
+#include "app/old_results.h"
+#include "app/restart_read.h"
+
 Status run_show_warnings(Run *run, Status status) {
   Text *warnings = &run->simulation.warnings;
   if (warnings->length > 0) display_warnings(run->display, text_string(warnings));
@@ -25,7 +28,10 @@ Status run_find_restart_and_device(Run *run, Error *error) {
   Simulation *simulation = &run->simulation;
   TRY(restart_find(&run->restart, run->options, run->world, run->display, &simulation->config,
                    error));
-  if (run->restart.kind != RESTART_OWN_CHECKPOINT) TRY(run_check_folder(run, error));
+  if (run->restart.kind != RESTART_OWN_CHECKPOINT) {
+    TRY(old_results_check(&run->restart, &simulation->config, error));
+    TRY(run_check_folder(run, error));
+  }
   return run_show_warnings(run, simulation_open_device(simulation, run->options->device, error));
 }
 
@@ -40,7 +46,7 @@ Status run_begin(Run *run, Error *error) {
   Restart *restart = &run->restart;
   TRY(world_agree(run->world,
                   recorder_create(recorder, run->options->output.text, simulation, error), error));
-  TRY(restart_load(restart, &simulation->flow, &recorder->history, &simulation->storage.state,
+  TRY(restart_read(restart, &simulation->flow, &recorder->history, &simulation->storage.state,
                    error));
   if (restart->is_same_problem) recorder->earlier_traffic = restart->header.traffic;
   recorder->seed = restart_seed(restart);

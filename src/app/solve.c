@@ -2,6 +2,7 @@
 
 #include "app/describe.h"
 #include "app/loop.h"
+#include "app/old_results.h"
 #include "app/output_changes.h"
 #include "kernels/timings.h"
 
@@ -36,7 +37,7 @@ Status solve_case(Run *run, Error *error) {
   } else {
     TRY(run_check_folder(run, error));
     describe_start(run);
-    TRY(restart_clear_folder(&run->restart, error));
+    TRY(old_results_remove(&run->restart, error));
     TRY(loop_to_end(run, error));
   }
   return simulation_check_convergence(&run->simulation, error);

@@ -5,8 +5,8 @@
 
 #include "base/status.h"
 
-// Call before any thread is started. The signals that stop a run are then held back for the
-// functions below, and a file size limit makes a write fail instead of killing the program.
+// Call before any thread is started. The signals that stop a run are then blocked, and polled by
+// the functions below, and a file size limit makes a write fail instead of killing the program.
 Status stop_request_listen(Error *error);
 
 // Call one of these two next. In a run, a second Ctrl-C ends the program at once, and a closed pipe
@@ -14,10 +14,12 @@ Status stop_request_listen(Error *error);
 Status stop_request_guard_run(Error *error);
 Status stop_request_let_through(Error *error);
 
-// SIGUSR1, which warns that the time will soon be up.
+// Says whether SIGUSR1 has come, which warns that the time will soon be up.
 bool stop_request_have_warning(void);
 
-// SIGTERM, SIGINT or SIGHUP, after which the program may be killed at any moment.
+// Says whether SIGTERM, SIGINT or SIGHUP has come, after which the program may be killed at any
+// moment.
 bool stop_request_have_termination(void);
 
+// Says whether the output folder holds the stop file.
 bool stop_request_have_file(const char *output);
