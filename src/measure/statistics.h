@@ -30,8 +30,8 @@ Status statistics_create(Statistics *statistics, Flow *flow, const Loads *loads,
 void statistics_before_step(Statistics *statistics, double until);
 void statistics_after_step(Statistics *statistics, const double *mean_flows);
 
-// Call before and after the flow passes a switch, since it has two values there. `impulse` is as
-// transient_pass_switch gives it. Both are collective.
+// Call before and after the flow passes a switch, since it has two values there. `impulse` is NULL,
+// or as transient_pass_switch fills it. Both are collective.
 void statistics_before_switch(Statistics *statistics);
 void statistics_after_switch(Statistics *statistics, const Field *impulse);
 

@@ -1,6 +1,7 @@
 // The fields that multigrid keeps on every level: work fields and prolongation weights.
 #pragma once
 
+#include "grid/workspace.h"
 #include "multigrid/hierarchy.h"
 
 typedef struct {
@@ -14,6 +15,17 @@ LinearFields linear_fields(const Level *level, Precision precision);
 
 // Sets the fields of all levels to zero, ghost cells included. Not collective.
 void linear_clear(const Hierarchy *hierarchy, const LinearFields *fields);
+
+// workspace_adopt, workspace_borrow and workspace_return for SCRATCH_MULTIGRID.
+INLINE void linear_share(Workspace *workspace, const LinearFields *fields) {
+  workspace_adopt(workspace, SCRATCH_MULTIGRID, (const Field *)fields);
+}
+INLINE const LinearFields *linear_borrow(Workspace *workspace, const char *user) {
+  return (const LinearFields *)workspace_borrow(workspace, SCRATCH_MULTIGRID, user);
+}
+INLINE void linear_return(Workspace *workspace, const char *user) {
+  workspace_return(workspace, SCRATCH_MULTIGRID, user);
+}
 
 // Next to solids, a prolongation P must use only the active coarse cells, since the others hold
 // zero. Its result is therefore multiplied by the weight

@@ -209,14 +209,9 @@ Status recorder_checkpoint(Recorder *recorder, bool is_last, Error *error) {
                            error);
 }
 
-static Status write_statistics(Recorder *recorder, Summary *summary, Error *error) {
+static Status write_means(Recorder *recorder, Summary *summary, Field scratch, Error *error) {
   const Flow *flow = recorder->flow;
   const Statistics *statistics = &recorder->simulation->statistics;
-  summary->averaged_time = statistics_duration(statistics);
-  if (summary->averaged_time == 0) return STATUS_OK;
-  Field scratch;
-  const Solver *solver = &recorder->simulation->solver;
-  solver->methods->lend_fields(solver->self, flow, recorder->means, &scratch);
   statistics_means(statistics, recorder->means);
   statistics_mean_drive(statistics, summary->mean.driving_acceleration);
   memcpy(summary->mean.mean_velocity, flow_means(flow, recorder->means).mean,
@@ -229,6 +224,24 @@ static Status write_statistics(Recorder *recorder, Summary *summary, Error *erro
   statistics_mean_flows(statistics, recorder->mean_scalar_flows);
   summary->mean.scalar_flows = recorder->mean_scalar_flows;
   return averages_write(recorder->output, statistics, recorder->means, scratch, error);
+}
+
+static Status write_statistics(Recorder *recorder, Summary *summary, Error *error) {
+  summary->averaged_time = statistics_duration(&recorder->simulation->statistics);
+  if (summary->averaged_time == 0) return STATUS_OK;
+  Workspace *workspace = &recorder->simulation->storage.workspace;
+  const Field *velocity = workspace_borrow(workspace, SCRATCH_VELOCITY, __func__);
+  const Field *vector = workspace_borrow(workspace, SCRATCH_VECTOR, __func__);
+  const Field *scalars = workspace_borrow(workspace, SCRATCH_SCALARS, __func__);
+  memcpy(recorder->means, velocity, AXES * sizeof(Field));
+  recorder->means[PRESSURE] = vector[0];
+  memcpy(recorder->means + FLOW_VARIABLES, scalars,
+         (size_t)recorder->flow->scalars.count * sizeof(Field));
+  const Status status = write_means(recorder, summary, vector[1], error);
+  workspace_return(workspace, SCRATCH_SCALARS, __func__);
+  workspace_return(workspace, SCRATCH_VECTOR, __func__);
+  workspace_return(workspace, SCRATCH_VELOCITY, __func__);
+  return status;
 }
 
 Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {

@@ -14,7 +14,7 @@ typedef struct {
   const Flow *flow; // the simulation's
   History history;
   Snapshots snapshots, *slices;
-  Field *means; // borrowed from the solver, for the statistics
+  Field *means; // of each variable; borrowed from the workspace while the statistics are written
   double *mean_probes, *force_row, *scalar_flows, *mean_scalar_flows;
   Load *mean_loads;
   CsvTable history_file, probes_file, forces_file; // on rank 0

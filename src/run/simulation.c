@@ -109,22 +109,28 @@ Status simulation_create(Simulation *simulation, World *world, const CaseSource 
 }
 
 // The solution has two values at a discontinuity of a formula, and the time averages need both.
-static Status pass_switch(const Solver *solver, Statistics *statistics, Error *error) {
-  const Field *impulse;
-  statistics_before_switch(statistics);
-  TRY(solver->methods->pass_switch(solver->self, &impulse, error));
-  statistics_after_switch(statistics, impulse);
-  return STATUS_OK;
+static Status pass_switch(Simulation *simulation, Error *error) {
+  const Solver *solver = &simulation->solver;
+  Workspace *workspace = &simulation->storage.workspace;
+  statistics_before_switch(&simulation->statistics);
+  const Field *impulse = workspace_borrow(workspace, SCRATCH_VECTOR, __func__);
+  bool has_impulse;
+  const Status status = solver->methods->pass_switch(solver->self, impulse, &has_impulse, error);
+  if (status == STATUS_OK)
+    statistics_after_switch(&simulation->statistics, has_impulse ? impulse : NULL);
+  workspace_return(workspace, SCRATCH_VECTOR, __func__);
+  return status;
 }
 
-static Status advance(const Solver *solver, Statistics *statistics, StepReport *report,
-                      Error *error) {
+static Status advance(Simulation *simulation, Error *error) {
+  const Solver *solver = &simulation->solver;
+  Statistics *statistics = &simulation->statistics;
   const SolverMethods *methods = solver->methods;
-  if (methods->is_at_switch(solver->self)) TRY(pass_switch(solver, statistics, error));
+  if (methods->is_at_switch(solver->self)) TRY(pass_switch(simulation, error));
   double until;
   TRY(methods->plan(solver->self, &until, error));
   statistics_before_step(statistics, until);
-  const Status status = methods->step(solver->self, report, error);
+  const Status status = methods->step(solver->self, &simulation->report, error);
   if (methods->mean_scalar_flows)
     statistics_after_step(statistics, methods->mean_scalar_flows(solver->self));
   return status;
@@ -132,8 +138,7 @@ static Status advance(const Solver *solver, Statistics *statistics, StepReport *
 
 Status simulation_step(Simulation *simulation, Error *error) {
   const Phase outer = device_enter(&simulation->device, PHASE_STEP);
-  const Status status =
-      advance(&simulation->solver, &simulation->statistics, &simulation->report, error);
+  const Status status = advance(simulation, error);
   device_leave(&simulation->device, outer);
   return status;
 }

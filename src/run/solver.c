@@ -76,19 +76,11 @@ static void advise_transient(const void *self, const StepReport *report, Text *a
 
 static bool is_at_switch(const void *self) { return transient_is_at_switch(self); }
 
-static Status pass_switch(void *self, const Field **impulse, Error *error) {
-  return transient_pass_switch(self, impulse, error);
+static Status pass_switch(void *self, const Field impulse[2], bool *has_impulse, Error *error) {
+  return transient_pass_switch(self, impulse, has_impulse, error);
 }
 
 static const double *mean_scalar_flows(const void *self) { return transient_mean_flows(self); }
-
-static void lend_fields(const void *self, const Flow *flow, Field *variables, Field *scratch) {
-  memcpy(variables, transient_spare_velocity(self), AXES * sizeof(Field));
-  variables[PRESSURE] = transient_spare_fields(self)[0];
-  memcpy(variables + FLOW_VARIABLES, transient_spare_scalars(self),
-         (size_t)flow->scalars.count * sizeof(Field));
-  *scratch = transient_spare_fields(self)[1];
-}
 
 static const SolverMethods TRANSIENT_SOLVER = {.create = create_transient,
                                                .start = start_transient,
@@ -98,8 +90,7 @@ static const SolverMethods TRANSIENT_SOLVER = {.create = create_transient,
                                                .advise = advise_transient,
                                                .is_at_switch = is_at_switch,
                                                .pass_switch = pass_switch,
-                                               .mean_scalar_flows = mean_scalar_flows,
-                                               .lend_fields = lend_fields};
+                                               .mean_scalar_flows = mean_scalar_flows};
 
 Status solver_create(Solver *solver, Flow *flow, Storage *storage, Error *error) {
   *solver = (Solver){.methods = case_is_steady(flow->config) ? &STEADY_SOLVER : &TRANSIENT_SOLVER};

@@ -34,16 +34,14 @@ typedef struct {
 
   // The remaining functions are NULL in a solver that does not advance in time.
 
-  // Takes the solution from just before the discontinuity to just after it. `impulse` gets NULL, or
-  // two fields: the integral of the pressure over the jump, and zeros.
-  Status (*pass_switch)(void *self, const Field **impulse, Error *error);
+  // Takes the solution from just before the discontinuity to just after it. If the velocity jumps,
+  // `has_impulse` is true, and the two fields get the integral of the pressure over the jump, and
+  // zeros.
+  Status (*pass_switch)(void *self, const Field impulse[2], bool *has_impulse, Error *error);
 
   // Gives each scalar's flow through each surface, averaged over the last step, once the statistics
   // have begun. Not collective.
   const double *(*mean_scalar_flows)(const void *self);
-
-  // Lends a field for each variable of the flow, and one more, until the next step. Not collective.
-  void (*lend_fields)(const void *self, const Flow *flow, Field *variables, Field *scratch);
 } SolverMethods;
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 
-static Extent extent_of(const Points *points, Box box) {
+static Extent extent_of(const FormulaPoints *points, Box box) {
   Extent extent;
   for (int axis = 0; axis < AXES; axis++) {
     Interval *along = &extent.along[axis];
@@ -19,20 +19,21 @@ static Extent extent_of(const Points *points, Box box) {
   return extent;
 }
 
-void points_of_level(Points *points, const Level *level, int staggered, const bool uses[AXES]) {
+void points_of_level(FormulaPoints *points, const Level *level, int staggered,
+                     const bool uses[AXES]) {
   const Grid *grid = &level->shape.grid;
-  *points = (Points){staggered == NO_AXIS ? level->owned : level_unknowns(level, staggered), grid,
-                     staggered};
+  *points = (FormulaPoints){staggered == NO_AXIS ? level->owned : level_unknowns(level, staggered),
+                            grid, staggered};
   for (int axis = 0; axis < AXES; axis++)
     if (!uses[axis]) points->box = box_with_range(points->box, axis, 0, 1);
   if (box_cells(points->box) > 0) points->extent = extent_of(points, points->box);
-  points->probe_count = uses[0] || uses[1] || uses[2] ? MOST_PROBES : 0;
-  for (int n = 0; n < points->probe_count; n++) {
+  points->sample_count = uses[0] || uses[1] || uses[2] ? MAX_SAMPLE_POINTS : 0;
+  for (int n = 0; n < points->sample_count; n++) {
     int64_t at[AXES];
     for (int axis = 0; axis < AXES; axis++)
       at[axis] =
           (int64_t)(hash_join((uint64_t)n, (uint64_t)axis) % (uint64_t)grid->axis[axis].cells);
-    grid_position(grid, at, staggered, points->probes[n].at);
+    grid_position(grid, at, staggered, points->samples[n].at);
   }
 }
 
@@ -47,23 +48,25 @@ static int64_t key_of(const Position *position) {
   return (int64_t)(hash_bytes(0, position->at, sizeof position->at) >> 2) + 1;
 }
 
-// Their hashes sort the points into classes, and the largest of each class is a probe.
-static void choose_probes(Points *points, const World *world) {
+// A hash sorts the points into classes. The point with the largest hash in each class is a sample.
+static void choose_samples(FormulaPoints *points, const World *world) {
   const Position *first = points->list, *end = first + points->box.hi[0];
-  int64_t keys[MOST_PROBES] = {0}, bits[MOST_PROBES * AXES];
+  int64_t keys[MAX_SAMPLE_POINTS] = {0}, bits[MAX_SAMPLE_POINTS * AXES];
   for (const Position *point = first; point < end; point++)
-    keys[key_of(point) % MOST_PROBES] = max_int(keys[key_of(point) % MOST_PROBES], key_of(point));
+    keys[key_of(point) % MAX_SAMPLE_POINTS] =
+        max_int(keys[key_of(point) % MAX_SAMPLE_POINTS], key_of(point));
   world_max(world, keys, COUNT_OF(keys));
   for (int n = 0; n < COUNT_OF(bits); n++) bits[n] = INT64_MIN;
   for (const Position *point = first; point < end; point++)
-    if (key_of(point) == keys[key_of(point) % MOST_PROBES])
-      memcpy(&bits[key_of(point) % MOST_PROBES * AXES], point->at, sizeof point->at);
+    if (key_of(point) == keys[key_of(point) % MAX_SAMPLE_POINTS])
+      memcpy(&bits[key_of(point) % MAX_SAMPLE_POINTS * AXES], point->at, sizeof point->at);
   world_max(world, bits, COUNT_OF(bits));
-  for (int64_t n = 0; n < MOST_PROBES; n++)
-    if (keys[n] > 0) memcpy(&points->probes[points->probe_count++], &bits[n * AXES], sizeof *first);
+  for (int64_t n = 0; n < MAX_SAMPLE_POINTS; n++)
+    if (keys[n] > 0)
+      memcpy(&points->samples[points->sample_count++], &bits[n * AXES], sizeof *first);
 }
 
-static Status copy_distinct(Points *points, Positions *positions, const bool uses[AXES],
+static Status copy_distinct(FormulaPoints *points, Positions *positions, const bool uses[AXES],
                             Arena *arena, Error *error) {
   TRY(LIST_CHECK(positions, error));
   Position *items = positions->items, *list;
@@ -76,20 +79,20 @@ static Status copy_distinct(Points *points, Positions *positions, const bool use
     if (count == 0 || compare_positions(&items[count - 1], &items[n])) items[count++] = items[n];
   TRY_ALLOC(arena, list, count, error);
   for (int64_t n = 0; n < count; n++) list[n] = items[n];
-  *points = (Points){{{0, 0, 0}, {count, 1, 1}}, .list = list};
+  *points = (FormulaPoints){{{0, 0, 0}, {count, 1, 1}}, .list = list};
   points->extent = extent_of(points, points->box);
   return STATUS_OK;
 }
 
-Status points_of_list(Points *points, Positions *positions, const bool uses[AXES],
+Status points_of_list(FormulaPoints *points, Positions *positions, const bool uses[AXES],
                       const World *world, Arena *arena, Error *error) {
   TRY(world_agree(world, copy_distinct(points, positions, uses, arena, error), error));
-  choose_probes(points, world);
+  choose_samples(points, world);
   return STATUS_OK;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): each call halves the box.
-static void search_box(const Points *points, const PointSearch *search, Box box,
+static void search_box(const FormulaPoints *points, const PointSearch *search, Box box,
                        const Extent *extent) {
   if (!search->may_matter(search->context, extent)) return;
   if (box_cells(box) == 1) {
@@ -109,6 +112,6 @@ static void search_box(const Points *points, const PointSearch *search, Box box,
   }
 }
 
-void points_search(const Points *points, PointSearch search) {
+void points_search(const FormulaPoints *points, PointSearch search) {
   if (box_cells(points->box) > 0) search_box(points, &search, points->box, &points->extent);
 }

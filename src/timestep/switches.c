@@ -1,22 +1,22 @@
 #include "timestep/switches.h"
 
-// A front reaches each point at another time, so steps cannot end at all of its switches. They may
+// A front reaches each point at another time, so steps cannot end at all of its switches. Steps may
 // pass some, but then this many steps lie between two switches of a point. That keeps the integral
 // of a travelling pulse within 1%.
 static const double STEPS_IN_A_PULSE = 64;
 
-// Both ends of a pulse that is shorter than this many such steps still end a step.
+// Both ends of a pulse that is shorter than this many of those steps still end a step.
 static const double STEPS_IN_A_SHORT_PULSE = 4;
 
-// Bounds never rule out a switch in a formula such as max(t, t). After this many of them, spans
-// that are this small a part of the search are judged by their two ends.
-enum { PATIENCE = 1000, SMALL_PART = 1024 };
+// Interval bounds never rule out a switch in a formula such as max(t, t). So after MAX_BISECTIONS,
+// a span below 1 / SMALL_PART of the whole search is judged by the branches at its two ends.
+enum { MAX_BISECTIONS = 1000, SMALL_PART = 1024 };
 
 typedef struct {
   const TimeFormula *time_formula;
   const double *position;
-  double whole; // the length of the search
-  int tries;
+  double whole_span; // the length of the search
+  int bisections;
 } Bisection;
 
 static bool changes_branch(const Bisection *search, double from, double to) {
@@ -24,15 +24,16 @@ static bool changes_branch(const Bisection *search, double from, double to) {
          time_formula_bounds(search->time_formula, search->position, interval_of(to)).branches;
 }
 
-// Times that are not negative have the order of their bits, so 63 halvings reach any of them.
-// NOLINTNEXTLINE(misc-no-recursion): that is its depth.
+// Returns the first switch on the way from `from` to `to`, or NaN. Doubles that are not negative
+// are ordered as their bits are, so 63 halvings reach any of them.
+// NOLINTNEXTLINE(misc-no-recursion): the depth is at most 63.
 static double bisect(Bisection *search, double from, double to) {
   const Interval span = interval_between(from, to);
   if (!time_formula_bounds(search->time_formula, search->position, span).may_switch) return NAN;
   const int64_t count = bits_of(span.highest) - bits_of(span.lowest);
   if (count <= 1) return changes_branch(search, from, to) ? span.highest : NAN;
-  if (++search->tries > PATIENCE && SMALL_PART * interval_width(span) < search->whole &&
-      !changes_branch(search, from, to))
+  if (++search->bisections > MAX_BISECTIONS &&
+      SMALL_PART * interval_width(span) < search->whole_span && !changes_branch(search, from, to))
     return NAN;
   const double middle = double_from_bits(bits_of(span.lowest) + count / 2);
   const double found = bisect(search, from, middle);
@@ -44,13 +45,13 @@ static double switch_at_point(const TimeFormula *time_formula, const double posi
   return bisect(&(Bisection){time_formula, position, fabs(to - from)}, fmax(from, 0), fmax(to, 0));
 }
 
-// From a switch at a point to the next or the last one there, or `reach` if that is less.
+// The time from a switch at a point to the nearest other switch there, but at most `reach`.
 static double pulse_length(const TimeFormula *time_formula, const double position[AXES],
                            double time, double reach) {
   double length = reach;
-  for (int way = -1; way <= 1; way += 2) {
-    const double other = switch_at_point(time_formula, position, time + way * switch_margin(time),
-                                         time + way * reach);
+  for (int direction = -1; direction <= 1; direction += 2) {
+    const double other = switch_at_point(
+        time_formula, position, time + direction * switch_margin(time), time + direction * reach);
     length = fmin(length, fabs(other - time));
   }
   return length;
@@ -59,9 +60,11 @@ static double pulse_length(const TimeFormula *time_formula, const double positio
 typedef struct {
   const TimeFormula *time_formula;
   double from, to;
-  double nearest;          // of the switches so far, or NaN
-  double reach, shortest;  // as in pulse_length, and the least of its results
-  double latest, earliest; // the second among the switches of short pulses
+  double nearest;  // of the switches so far, or NaN
+  double reach;    // as in pulse_length
+  double shortest; // of the pulses
+  double latest;   // of the switches, or NaN
+  double earliest; // of the switches whose pulses are shorter than `reach`, or NaN
 } SwitchSearch;
 
 static bool may_switch_sooner(void *context, const Extent *region) {
@@ -72,13 +75,13 @@ static bool may_switch_sooner(void *context, const Extent *region) {
       .may_switch;
 }
 
-static void note_nearest(void *context, const double position[AXES]) {
+static void visit_for_nearest(void *context, const double position[AXES]) {
   SwitchSearch *search = context;
   const double found = switch_at_point(search->time_formula, position, search->from, search->to);
   search->nearest = (search->from < search->to ? fmin : fmax)(search->nearest, found);
 }
 
-static void note_pulse(void *context, const double position[AXES]) {
+static void visit_for_pulse(void *context, const double position[AXES]) {
   SwitchSearch *search = context;
   const double found = switch_at_point(search->time_formula, position, search->from, search->to);
   if (isnan(found)) return;
@@ -88,7 +91,8 @@ static void note_pulse(void *context, const double position[AXES]) {
   if (length < search->reach) search->earliest = fmin(search->earliest, found);
 }
 
-// Of times, which are not negative. NaN stands for none.
+// The latest time of all ranks, or the earliest for a sign of -1. Times are not negative, and NaN
+// stands for no time.
 static double extreme_of_ranks(const World *world, double time, int sign) {
   int64_t key = isnan(time) ? INT64_MIN : sign * bits_of(time);
   world_max(world, &key, 1);
@@ -98,14 +102,15 @@ static double extreme_of_ranks(const World *world, double time, int sign) {
 static double nearest_of(const TimeFormula *time_formula, const World *world, double from,
                          double to) {
   if (!time_formula->expression.switching) return NAN;
-  SwitchSearch search = {time_formula, from, to, NAN};
-  points_search(&time_formula->points, (PointSearch){may_switch_sooner, note_nearest, &search});
+  SwitchSearch search = {.time_formula = time_formula, .from = from, .to = to, .nearest = NAN};
+  points_search(&time_formula->points,
+                (PointSearch){may_switch_sooner, visit_for_nearest, &search});
   if (!formula_varies_in_space(time_formula->formula)) return search.nearest;
   return extreme_of_ranks(world, search.nearest, from < to ? -1 : 1);
 }
 
 // A kink that travels through a force leaves the pressure smooth.
-static bool passes(const TimeFormula *time_formula, SwitchFilter filter) {
+static bool passes_filter(const TimeFormula *time_formula, SwitchFilter filter) {
   const bool has_front = time_formula->expression.has_front,
              may_jump = time_formula->expression.switching == SWITCHES_WITH_JUMP;
   if (filter == OF_PRESSURE)
@@ -114,11 +119,11 @@ static bool passes(const TimeFormula *time_formula, SwitchFilter filter) {
   return filter == OF_ANY_FORMULA || (time_formula->is_on_surface && may_jump && !has_front);
 }
 
-double switches_find_nearest(const TimeFormulas *time_formulas, const World *world,
-                             SwitchFilter filter, double from, double to) {
+double switches_find_nearest(const TimeFormulas *formulas, const World *world, SwitchFilter filter,
+                             double from, double to) {
   double nearest = NAN;
-  FOR_EACH_TIME_FORMULA(time_formula, time_formulas) {
-    if (passes(time_formula, filter))
+  FOR_EACH_TIME_FORMULA(time_formula, formulas) {
+    if (passes_filter(time_formula, filter))
       nearest = (from < to ? fmin : fmax)(nearest, nearest_of(time_formula, world, from, to));
   }
   return nearest;
@@ -126,8 +131,15 @@ double switches_find_nearest(const TimeFormulas *time_formulas, const World *wor
 
 static SwitchSearch find_pulses(const TimeFormula *time_formula, const World *world, Interval span,
                                 double reach) {
-  SwitchSearch search = {time_formula, span.lowest, span.highest, NAN, reach, reach, NAN, NAN};
-  points_search(&time_formula->points, (PointSearch){may_switch_sooner, note_pulse, &search});
+  SwitchSearch search = {.time_formula = time_formula,
+                         .from = span.lowest,
+                         .to = span.highest,
+                         .nearest = NAN,
+                         .reach = reach,
+                         .shortest = reach,
+                         .latest = NAN,
+                         .earliest = NAN};
+  points_search(&time_formula->points, (PointSearch){may_switch_sooner, visit_for_pulse, &search});
   search.shortest = extreme_of_ranks(world, search.shortest, -1);
   search.latest = extreme_of_ranks(world, search.latest, 1);
   search.earliest = extreme_of_ranks(world, search.earliest, -1);
@@ -148,10 +160,10 @@ static double stop_in_front(const TimeFormula *time_formula, const World *world,
   return fmax(first, fmin(within.latest, within.earliest));
 }
 
-double switches_find_stop(const TimeFormulas *time_formulas, const World *world, Interval span,
+double switches_find_stop(const TimeFormulas *formulas, const World *world, Interval span,
                           bool starts_at_switch) {
   double stop = INFINITY;
-  FOR_EACH_TIME_FORMULA(time_formula, time_formulas) {
+  FOR_EACH_TIME_FORMULA(time_formula, formulas) {
     const double first = nearest_of(time_formula, world, span.lowest, span.highest);
     if (!(first < stop)) continue;
     const bool is_front = time_formula->expression.has_front && starts_at_switch;

@@ -1,23 +1,29 @@
-// Finds the times at which formulas switch, by bisection of the spans whose bounds allow a switch.
-// The results are the same for any ranks. Every function but the first is collective.
+// Event location for formulas of t. A switch is a time at which a formula changes its branch, as a
+// comparison, abs or floor does: the formula has a jump or a kink there. A front is a switch that
+// reaches each point at another time. Switches are found by bisection of the time spans in which
+// interval arithmetic cannot rule one out. The searches are collective, and their results are the
+// same on any number of ranks.
 #pragma once
 
 #include "timestep/time_formulas.h"
 
-// Switches this near to a time count as being at it. Formulas are evaluated this far before and
-// after a switch, since the rounding errors of their values differ from those of their bounds.
+// A switch within this margin of a time counts as being at that time. Formulas are evaluated this
+// far before and after a switch, because their values and their interval bounds round differently.
 INLINE double switch_margin(double time) { return 1e-13 * time + 1e-100; }
+INLINE double switch_just_before(double time) { return time - switch_margin(time); }
+INLINE double switch_just_after(double time) { return time + switch_margin(time); }
 
+// Which formulas a search includes.
 typedef enum {
   OF_ANY_FORMULA,
-  OF_PRESSURE,      // the formulas whose switches make it jump
-  OF_SURFACE_JUMPS, // those of surfaces that may jump, all at once
+  OF_PRESSURE,      // formulas whose switches make the pressure jump
+  OF_SURFACE_JUMPS, // formulas of surfaces that may jump, at all of their points at once
 } SwitchFilter;
 
-// The switch that is nearest to `from` on the way to `to`, which may be earlier; or NaN.
-double switches_find_nearest(const TimeFormulas *time_formulas, const World *world,
-                             SwitchFilter filter, double from, double to);
+// The first switch on the way from `from` to `to`, which may be the earlier time; or NaN.
+double switches_find_nearest(const TimeFormulas *formulas, const World *world, SwitchFilter filter,
+                             double from, double to);
 
 // The switch that a step in this span must not pass, or infinity.
-double switches_find_stop(const TimeFormulas *time_formulas, const World *world, Interval span,
+double switches_find_stop(const TimeFormulas *formulas, const World *world, Interval span,
                           bool starts_at_switch);

@@ -2,48 +2,49 @@
 
 #include "flow/forcing.h"
 
-typedef LIST_OF(TimeFormula) ForcingList;
+typedef LIST_OF(TimeFormula) FormulaList;
 
-static void add(ForcingList *list, Formula *formula, int scalar, bool is_on_surface) {
+static void add_if_unsteady(FormulaList *list, Formula *formula, int scalar, bool is_on_surface) {
   if (formula && formula_varies_in_time(formula))
-    LIST_ADD(list, (TimeFormula){formula, scalar, is_on_surface});
+    LIST_ADD(list,
+             (TimeFormula){.formula = formula, .scalar = scalar, .is_on_surface = is_on_surface});
 }
 
-static void list_surface(ForcingList *list, const Case *config, int number) {
+static void list_surface(FormulaList *list, const Case *config, int number) {
   const Surface *surface = &config->surfaces.items[number];
   const Boundary *boundary = surface->boundary;
-  for (int axis = 0; axis < AXES; axis++) add(list, surface->velocity[axis], NO_SCALAR, true);
-  add(list, surface->flow_rate, NO_SCALAR, true);
-  if (boundary) add(list, boundary->pressure, NO_SCALAR, true);
+  for (int axis = 0; axis < AXES; axis++)
+    add_if_unsteady(list, surface->velocity[axis], NO_SCALAR, true);
+  add_if_unsteady(list, surface->flow_rate, NO_SCALAR, true);
+  if (boundary) add_if_unsteady(list, boundary->pressure, NO_SCALAR, true);
   for (int n = 0; n < config->equations.count; n++) {
-    add(list, case_condition(config, n, number)->value, n, true);
-    add(list, case_condition(config, n, number)->flux, n, true);
+    add_if_unsteady(list, case_condition(config, n, number)->value, n, true);
+    add_if_unsteady(list, case_condition(config, n, number)->flux, n, true);
   }
 }
 
-static Status copy_list(TimeFormulas *time_formulas, const ForcingList *list, Arena *arena,
+static Status copy_list(TimeFormulas *formulas, const FormulaList *list, Arena *arena,
                         Error *error) {
   TRY(LIST_CHECK(list, error));
-  TRY_ALLOC(arena, time_formulas->items, list->count, error);
-  time_formulas->count = (int)list->count;
+  TRY_ALLOC(arena, formulas->items, list->count, error);
+  formulas->count = (int)list->count;
   for (int64_t n = 0; n < list->count; n++) {
-    TimeFormula *time_formula = &time_formulas->items[n];
+    TimeFormula *time_formula = &formulas->items[n];
     *time_formula = list->items[n];
     TRY(expression_create(&time_formula->expression, time_formula->formula, arena, error));
   }
   return STATUS_OK;
 }
 
-static Status list_forcings(TimeFormulas *time_formulas, Flow *flow, Storage *storage,
-                            Error *error) {
+static Status list_formulas(TimeFormulas *formulas, Flow *flow, Storage *storage, Error *error) {
   const Case *config = flow->config;
-  ForcingList list = {0};
+  FormulaList list = {0};
   for (int axis = 0; axis < AXES; axis++)
-    add(&list, config->fluid.acceleration[axis], NO_SCALAR, false);
+    add_if_unsteady(&list, config->fluid.acceleration[axis], NO_SCALAR, false);
   for (int n = 0; n < config->equations.count; n++)
-    add(&list, config->equations.items[n].source, n, false);
+    add_if_unsteady(&list, config->equations.items[n].source, n, false);
   for (int n = 0; n < config->surfaces.count; n++) list_surface(&list, config, n);
-  const Status status = copy_list(time_formulas, &list, &storage->arena, error);
+  const Status status = copy_list(formulas, &list, &storage->arena, error);
   free(list.items);
   return status;
 }
@@ -54,8 +55,8 @@ static int staggering_of_force(const Case *config, const Formula *formula) {
   return NO_AXIS;
 }
 
-// Walls, inlets and solids each have rules for where their formulas count, so the points are noted
-// while the formulas are evaluated once.
+// Walls, inlets and solids each have rules for where their formulas apply, so the points are logged
+// during one evaluation of all formulas.
 static Status find_surface_points(TimeFormula *time_formula, Flow *flow, Storage *storage,
                                   Error *error) {
   Positions positions = {0};
@@ -70,12 +71,11 @@ static Status find_surface_points(TimeFormula *time_formula, Flow *flow, Storage
   return status;
 }
 
-Status time_formulas_find(TimeFormulas *time_formulas, Flow *flow, Storage *storage, Error *error) {
-  *time_formulas = (TimeFormulas){0};
-  TRY(world_agree(flow->domain.level.world, list_forcings(time_formulas, flow, storage, error),
-                  error));
-  for (TimeFormula *time_formula = time_formulas->items;
-       time_formula < time_formulas->items + time_formulas->count; time_formula++) {
+Status time_formulas_find(TimeFormulas *formulas, Flow *flow, Storage *storage, Error *error) {
+  *formulas = (TimeFormulas){0};
+  TRY(world_agree(flow->domain.level.world, list_formulas(formulas, flow, storage, error), error));
+  for (TimeFormula *time_formula = formulas->items;
+       time_formula < formulas->items + formulas->count; time_formula++) {
     if (time_formula->is_on_surface && formula_varies_in_space(time_formula->formula))
       TRY(find_surface_points(time_formula, flow, storage, error));
     else

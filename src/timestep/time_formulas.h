@@ -7,9 +7,9 @@
 typedef struct {
   Formula *formula;
   int scalar;         // that it drives, or NO_SCALAR for the velocity
-  bool is_on_surface; // and not a force or a source
+  bool is_on_surface; // whether it is a boundary value, and not a force or a source
   Expression expression;
-  Points points;
+  FormulaPoints points;
 } TimeFormula;
 
 typedef struct {
@@ -17,18 +17,19 @@ typedef struct {
   int count;
 } TimeFormulas;
 
-// Call after flow_start. They last as long as the flow. Collective, and all ranks get the same
-// status.
-Status time_formulas_find(TimeFormulas *time_formulas, Flow *flow, Storage *storage, Error *error);
+// Call after flow_start. The list lasts as long as the storage. Collective, and all ranks get the
+// same status.
+Status time_formulas_find(TimeFormulas *formulas, Flow *flow, Storage *storage, Error *error);
 
-#define FOR_EACH_TIME_FORMULA(time_formula, time_formulas)                                         \
-  for (const TimeFormula *time_formula = (time_formulas)->items;                                   \
-       time_formula < (time_formulas)->items + (time_formulas)->count; time_formula++)
+#define FOR_EACH_TIME_FORMULA(time_formula, formulas)                                              \
+  for (const TimeFormula *time_formula = (formulas)->items;                                        \
+       time_formula < (formulas)->items + (formulas)->count; time_formula++)
 
-// Its value, or NaN if that is not finite.
+// The formula's value, or NaN if it is not finite.
 double time_formula_value(const TimeFormula *time_formula, const double position[AXES],
                           double time);
 
+// Interval bounds on the formula and its time derivatives, at one point.
 INLINE Enclosure time_formula_bounds(const TimeFormula *time_formula, const double position[AXES],
                                      Interval time) {
   const Extent point = extent_of_point(position);

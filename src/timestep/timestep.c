@@ -4,30 +4,35 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// Three-stage Runge-Kutta is stable up to 1.73 on the imaginary axis and 2.51 on the real one.
-// These leave room for a last step that is stretched. Upwinding needs a smaller Courant number.
+// A three-stage, third-order Runge-Kutta scheme is stable for |lambda dt| up to 1.73 on the
+// imaginary axis and 2.51 on the negative real axis. These limits leave room for a stretched last
+// step. Upwinding needs a smaller Courant number.
 static const double IMAGINARY_LIMIT = 1.7, UPWIND_LIMIT = 1.2, REAL_LIMIT = 2;
 
-// No new extrema arise while a cell's links add up to 1 / dt at most. At a wall they are 3 / h^2.
+// Explicit diffusion makes no new extrema while dt sum(a_nb) <= 1. Along an axis with a wall, the
+// neighbour coefficients add up to 3 alpha / h^2.
 static const double BOUNDED_DIFFUSION_WEIGHT = 3;
 
-// With a fixed step, explicit diffusion is kept up to this share of the automatic limit.
+// With a fixed step, diffusion stays explicit up to this multiple of the automatic limit.
 static const double EXPLICIT_SLACK = 1.2;
 
-// Up to this diffusion number, viscosity takes nothing from the stable Courant number of central
-// convection.
+// Up to this diffusion number, explicit diffusion does not lower the stable Courant number of
+// central convection.
 static const double HARMLESS_DIFFUSION = 1.6;
 
 // An implicit step costs about this many explicit ones.
 static const double IMPLICIT_COST = 3;
 
-// Above this diffusion number, viscosity crosses a passage of a few cells within a stage.
+// Above this diffusion number, momentum diffuses across a few cells within a stage.
 static const double STIFF_DIFFUSION = 16;
 
-static const double GROWTH = 1.25;   // of an automatic step over the one before
-static const double ROUNDING = 1e-6; // a last step that is this near to the others is one of them
+// An automatic step is at most this multiple of the step before.
+static const double MAX_GROWTH = 1.25;
 
-// The default scheme damps so little that it has the limits of the central one.
+// A last step within this relative distance of the nominal dt keeps the nominal dt.
+static const double ROUNDING = 1e-6;
+
+// The default scheme damps so little that it has the limits of central differences.
 static bool has_central_limits(Convection convection) {
   return convection == CONVECTION_CENTRAL || convection == CONVECTION_AUTO;
 }
@@ -48,10 +53,10 @@ double timestep_diffusion_weight(const Case *config) {
 }
 
 double timestep_eddy_weight(const Case *config) {
-  double fraction = 1;
+  double factor = 1; // the largest eddy diffusivity over the eddy viscosity
   for (int n = 0; n < config->equations.count; n++)
-    fraction = fmax(fraction, 1 / config->equations.items[n].turbulent_prandtl);
-  return fraction * 4 / REAL_LIMIT;
+    factor = fmax(factor, 1 / config->equations.items[n].turbulent_prandtl);
+  return factor * 4 / REAL_LIMIT;
 }
 
 double timestep_largest_diffusivity(const Case *config) {
@@ -65,7 +70,7 @@ double timestep_diffusion_number(const Case *config, double diffusivity, double 
   return 4 * diffusivity * grid_stiffness(&config->grid) * dt;
 }
 
-double timestep_driving_rate(const Case *config, const double speed[AXES],
+double timestep_forcing_rate(const Case *config, const double speed[AXES],
                              const double acceleration[AXES]) {
   double rate = 0;
   for (int axis = 0; axis < AXES; axis++) {
@@ -77,98 +82,114 @@ double timestep_driving_rate(const Case *config, const double speed[AXES],
   return rate;
 }
 
-// The Crank-Nicolson rule stops damping the shortest waves if a step is far longer than their
-// lifetime, and is inaccurate if it is near that of the longest. This lies between the two.
-static double longest_implicit_step(const Case *config, double diffusivity) {
+// Crank-Nicolson stops damping the shortest waves if dt is far above their decay time h^2 / alpha.
+// It is inaccurate if dt is near the decay time L^2 / alpha of the longest, for the shortest side L
+// of the box. This limit lies between the two:
+//
+//   dt_CN = 0.05 L / (alpha sqrt(sum(1 / h^2)))
+static double crank_nicolson_limit(const Case *config, double diffusivity) {
   return 0.05 * grid_shortest_side(&config->grid) /
          (diffusivity * sqrt(grid_stiffness(&config->grid)));
 }
 
-double timestep_natural_length(const Case *config, Rates rates, double previous) {
+// In the members of Rates:
+//
+//   dt_convective = min(cfl / max(convection, forcing), 1 / (w_c convection + eddy_diffusion))
+//   dt_explicit   = min(dt_convective, 1 / (explicit + eddy_diffusion))
+//   dt_implicit   = max(dt_explicit, min(dt_convective, dt_CN))
+//
+// A run begins with dt_explicit, and grows towards dt_implicit if that is worth its cost.
+double timestep_nominal_dt(const Case *config, Rates rates, double previous) {
   const SolverSettings *solver = &config->solver;
   if (solver->dt > 0) return solver->dt;
-  double convective = solver->cfl / fmax(rates.convection, rates.driving);
-  // A cfl that the user has raised past the limit is taken at its word.
-  const double daring = fmax(1, solver->cfl * timestep_convection_weight(config));
-  if (rates.eddies > 0)
-    convective = fmin(convective, daring / (rates.eddies +
-                                            rates.convection * timestep_convection_weight(config)));
-  const double explicit = fmin(convective, daring / (rates.explicit + rates.eddies));
+  double convective = solver->cfl / fmax(rates.convection, rates.forcing);
+  // If the user has set cfl beyond the stability limit, the other limits grow by the same factor.
+  const double cfl_excess = fmax(1, solver->cfl * timestep_convection_weight(config));
+  if (rates.eddy_diffusion > 0)
+    convective =
+        fmin(convective, cfl_excess / (rates.eddy_diffusion +
+                                       rates.convection * timestep_convection_weight(config)));
+  const double explicit = fmin(convective, cfl_excess / (rates.explicit + rates.eddy_diffusion));
   const double implicit =
       fmax(explicit,
-           fmin(convective, longest_implicit_step(config, timestep_largest_diffusivity(config))));
+           fmin(convective, crank_nicolson_limit(config, timestep_largest_diffusivity(config))));
   const bool may_be_implicit = solver->diffusion == DIFFUSION_AUTO
                                    ? implicit > IMPLICIT_COST * explicit
                                    : solver->diffusion == DIFFUSION_IMPLICIT;
   if (previous == 0) return explicit;
-  return fmin(may_be_implicit ? implicit : explicit, GROWTH * previous);
+  return fmin(may_be_implicit ? implicit : explicit, MAX_GROWTH * previous);
 }
 
-double timestep_tidied(double time) {
+double timestep_round_time(double time) {
   char digits[32];
   snprintf(digits, sizeof digits, "%.15g", time);
   return strtod(digits, NULL);
 }
 
-double timestep_implicitness(const Case *config, Step step, double diffusivity,
-                             Convection convection) {
+// theta = 1 - min(dt_CN / dt, 1) / 2 goes from Crank-Nicolson to backward Euler as dt grows.
+double timestep_theta(const Case *config, Step step, double diffusivity, Convection convection) {
   const double harmless = has_central_limits(convection) ? HARMLESS_DIFFUSION : 0.25;
   const bool is_implicit =
       config->solver.diffusion == DIFFUSION_AUTO
-          ? step.is_stiff && timestep_diffusion_number(config, diffusivity, step.natural) > harmless
+          ? step.is_stiff &&
+                timestep_diffusion_number(config, diffusivity, step.nominal_dt) > harmless
           : config->solver.diffusion == DIFFUSION_IMPLICIT;
   if (!is_implicit || diffusivity == 0) return 0;
-  const double implicitness =
-      1 - 0.5 * fmin(longest_implicit_step(config, diffusivity) / step.natural, 1);
-  return step.is_startup && implicitness > 0.5 ? 1 : implicitness;
+  const double theta =
+      1 - 0.5 * fmin(crank_nicolson_limit(config, diffusivity) / step.nominal_dt, 1);
+  return step.is_startup && theta > 0.5 ? 1 : theta;
 }
 
-// Without obstacles the narrowest passage is the box, which only a fixed step can cross.
-static bool crosses_passage(const Case *config, double dt, bool has_ib) {
+// Without narrow passages, momentum must diffuse across the box. Only a fixed step is that long.
+static bool diffuses_across_passage(const Case *config, double dt, bool has_narrow_passages) {
   const double viscosity = config->fluid.viscosity;
-  return dt > longest_implicit_step(config, viscosity) ||
-         (has_ib && timestep_diffusion_number(config, viscosity, dt) > STIFF_DIFFUSION);
+  return dt > crank_nicolson_limit(config, viscosity) ||
+         (has_narrow_passages &&
+          timestep_diffusion_number(config, viscosity, dt) > STIFF_DIFFUSION);
 }
 
-bool timestep_needs_coupling(const Case *config, Step step, bool has_ib) {
-  return step.is_implicit && (has_ib || config->solver.dt > 0) &&
-         crosses_passage(config, step.natural, has_ib);
+bool timestep_needs_coupling(const Case *config, Step step, bool has_narrow_passages) {
+  return step.is_implicit && (has_narrow_passages || config->solver.dt > 0) &&
+         diffuses_across_passage(config, step.nominal_dt, has_narrow_passages);
 }
 
-bool timestep_may_need_coupling(const Case *config, bool has_ib) {
+bool timestep_may_need_coupling(const Case *config, bool has_narrow_passages) {
   if (config->solver.diffusion == DIFFUSION_EXPLICIT || config->fluid.viscosity == 0) return false;
-  return config->solver.dt > 0 ? crosses_passage(config, config->solver.dt, has_ib) : has_ib;
+  return config->solver.dt > 0
+             ? diffuses_across_passage(config, config->solver.dt, has_narrow_passages)
+             : has_narrow_passages;
 }
 
-Step timestep_fit(const Case *config, Rates rates, double time, double natural, double stop) {
+Step timestep_fit(const Case *config, Rates rates, double time, double nominal_dt, double stop) {
   const double remaining = stop - time;
-  Step step = {natural, timestep_tidied(time + natural), natural};
-  if (remaining <= LONGEST_STRETCH * natural) {
-    if (!(fabs(remaining - natural) < ROUNDING * natural) || isinf(natural)) step.dt = remaining;
-    step.until = stop;
-  } else if (config->solver.dt == 0 && natural < COLLAPSED_STEP * time) {
-    step.dt = step.until - time; // The rounding of the time shows in so short a step.
+  Step step = {
+      .dt = nominal_dt, .nominal_dt = nominal_dt, .t_end = timestep_round_time(time + nominal_dt)};
+  if (remaining <= LONGEST_STRETCH * nominal_dt) {
+    if (!(fabs(remaining - nominal_dt) < ROUNDING * nominal_dt) || isinf(nominal_dt))
+      step.dt = remaining;
+    step.t_end = stop;
+  } else if (config->solver.dt == 0 && nominal_dt < COLLAPSED_STEP * time) {
+    step.dt = step.t_end - time; // So short a step must allow for the rounding of the time.
   }
-  step.formula_time = step.until;
-  step.whole_dt = step.dt;
-  if (isinf(natural)) step.natural = step.dt;
-  step.is_stiff = step.natural * rates.explicit > EXPLICIT_SLACK;
-  step.implicitness =
-      timestep_implicitness(config, step, config->fluid.viscosity, config->solver.convection);
-  step.is_implicit = step.implicitness > 0;
+  step.formula_time = step.t_end;
+  step.full_dt = step.dt;
+  if (isinf(nominal_dt)) step.nominal_dt = step.dt;
+  step.is_stiff = step.nominal_dt * rates.explicit > EXPLICIT_SLACK;
+  step.theta = timestep_theta(config, step, config->fluid.viscosity, config->solver.convection);
+  step.is_implicit = step.theta > 0;
   return step;
 }
 
-Step timestep_part(const Case *config, Step step, double fraction) {
+Step timestep_substep(const Case *config, Step step, double fraction) {
   step.dt *= fraction;
-  step.natural *= fraction;
+  step.nominal_dt *= fraction;
   if (step.is_implicit)
-    step.implicitness = fmax(0.5, timestep_implicitness(config, step, config->fluid.viscosity,
-                                                        config->solver.convection));
+    step.theta =
+        fmax(0.5, timestep_theta(config, step, config->fluid.viscosity, config->solver.convection));
   return step;
 }
 
 void timestep_make_startup(Step *step) {
   step->is_startup = true;
-  if (timestep_is_very_long(*step)) step->implicitness = 1;
+  if (timestep_is_very_long(*step)) step->theta = 1;
 }

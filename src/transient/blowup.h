@@ -1,19 +1,23 @@
-// Decides whether a time step has gone wrong, and if so says where, why, and what to change. The
-// functions that return a status are collective, and all ranks get the same one.
+// Detects the blow-up of a transient run, and reports where it began, why, and what to change. All
+// functions but blowup_check_formula are collective, and all ranks get the same status.
 #pragma once
 
 #include "transient/solution_bounds.h"
 #include "transient/stability.h"
 
-// A start that is too large to compute with is bad input. The first comes before any solve can
-// spread the trouble, and the second after the first pressure.
-Status blowup_check_initial_speed(Flow *flow, const Extremes *extremes, Error *error);
+// An initial state that would overflow is bad input. Check the speed before any solve can spread an
+// overflow, and check the start after the first pressure solve.
+Status blowup_check_initial_speed(Flow *flow, const FlowMeasures *measures, Error *error);
 Status blowup_check_start(Flow *flow, Error *error);
 
-Status blowup_check_step(const SolutionBounds *bounds, const StepTaken *taken, Error *error);
+// Returns STATUS_DIVERGED if the step set the flow's failure site, took a variable far beyond its
+// bounds, or missed the divergence tolerance.
+Status blowup_check_step(SolutionBounds *bounds, const StepTaken *taken, Error *error);
 
-// `scalar` is the one whose formulas have made the step so short, or NO_SCALAR.
-Status blowup_check_collapse(Flow *flow, double dt, int scalar, Error *error);
+// Reports a time step that has collapsed, and returns STATUS_DIVERGED. `scalar` is the one whose
+// formulas caused it, or NO_SCALAR.
+Status blowup_report_collapse(Flow *flow, double dt, int scalar, Error *error);
 
-// A formula that fails only once the run is under way has made it diverge. Other statuses pass.
+// Turns STATUS_BAD_INPUT, from a formula that fails once the run is under way, into
+// STATUS_DIVERGED. Any other status is returned as it is.
 Status blowup_check_formula(int64_t step, Status status, Error *error);

@@ -1,32 +1,32 @@
 #include "transient/blowup_hints.h"
 
-// Central convection wiggles above this cell Peclet number.
+// Central differences oscillate above this cell Peclet number.
 static const double SMOOTH_PECLET = 2;
 
-static void name_if_changing(Text *names, const Formula *formula) {
+static void name_if_unsteady(Text *names, const Formula *formula) {
   if (formula && formula_varies_in_time(formula))
     text_append(names, "%s%s", names->length ? ", " : "", formula_origin(formula));
 }
 
-static void name_if_any_changes(Text *names, Formula *const vector[AXES]) {
+static void name_if_any_unsteady(Text *names, Formula *const vector[AXES]) {
   int axis = 0;
   while (axis + 1 < AXES && !formula_varies_in_time(vector[axis])) axis++;
-  name_if_changing(names, vector[axis]);
+  name_if_unsteady(names, vector[axis]);
 }
 
 static void name_formulas_of_scalar(const Case *config, int scalar, Text *names) {
-  name_if_changing(names, config->equations.items[scalar].source);
+  name_if_unsteady(names, config->equations.items[scalar].source);
   for (int n = 0; n < config->surfaces.count; n++) {
-    name_if_changing(names, case_condition(config, scalar, n)->value);
-    name_if_changing(names, case_condition(config, scalar, n)->flux);
+    name_if_unsteady(names, case_condition(config, scalar, n)->value);
+    name_if_unsteady(names, case_condition(config, scalar, n)->flux);
   }
 }
 
 static void name_formulas_of_velocity(const Case *config, Text *names) {
-  name_if_any_changes(names, config->fluid.acceleration);
+  name_if_any_unsteady(names, config->fluid.acceleration);
   for (int n = 0; n < config->surfaces.count; n++) {
-    name_if_any_changes(names, config->surfaces.items[n].velocity);
-    name_if_changing(names, config->surfaces.items[n].flow_rate);
+    name_if_any_unsteady(names, config->surfaces.items[n].velocity);
+    name_if_unsteady(names, config->surfaces.items[n].flow_rate);
   }
   for (int n = 0; n < config->equations.count; n++)
     if (buoyancy_coeff(config, n, 0) != 0 || buoyancy_coeff(config, n, 1) != 0 ||
@@ -34,7 +34,7 @@ static void name_formulas_of_velocity(const Case *config, Text *names) {
       name_formulas_of_scalar(config, n, names);
 }
 
-void hint_on_driving(const Flow *flow, Text *text) {
+void hint_on_forcing(const Flow *flow, Text *text) {
   double speed = 0, force = 0;
   for (int axis = 0; axis < AXES; axis++) {
     speed = fmax(speed, flow->forcing.present.wall_speed[axis]);
@@ -44,7 +44,7 @@ void hint_on_driving(const Flow *flow, Text *text) {
   text_append(text, " Given speeds have reached %.3g and accelerations %.3g", speed, force);
 }
 
-static void append_given_values(const Scalar *scalar, Text *text) {
+static void append_scalar_forcing(const Scalar *scalar, Text *text) {
   text_append(text, " Given values of %s have reached %.3g, fluxes %.3g and sources %.3g",
               scalar->equation->name, interval_magnitude(scalar->extrema.values),
               scalar->extrema.flux, scalar->largest_source);
@@ -57,8 +57,8 @@ bool hint_on_formulas(const Flow *flow, int scalar, Text *text) {
   else
     name_formulas_of_scalar(flow->config, scalar, &names);
   const bool has_any = names.length > 0;
-  if (has_any && scalar == NO_SCALAR) hint_on_driving(flow, text);
-  if (has_any && scalar != NO_SCALAR) append_given_values(&flow->scalars.items[scalar], text);
+  if (has_any && scalar == NO_SCALAR) hint_on_forcing(flow, text);
+  if (has_any && scalar != NO_SCALAR) append_scalar_forcing(&flow->scalars.items[scalar], text);
   if (has_any)
     text_append(text, ": see whether a formula grows without bound (%.1000s).",
                 text_string(&names));
@@ -95,11 +95,12 @@ static void append_peclet(const Flow *flow, double speed, Text *text) {
 }
 
 void hint_on_limits(const Flow *flow, const StepTaken *taken, Text *text) {
-  const double dt = taken->step.dt, eddies = taken->before.rates.eddies;
-  const double diffusion = stability_excess(flow->config, taken).diffusion;
+  const double dt = taken->step.dt, eddy_diffusion = taken->before.rates.eddy_diffusion;
+  const double diffusion = stability_ratios(flow->config, taken).diffusion;
   append_courant(flow->config, taken, text);
-  if (flow->failure.operation[0]) append_peclet(flow, taken->before.speed, text);
-  if (eddies * dt > 1) text_append(text, " The eddy viscosity needs a dt below %.3g.", 1 / eddies);
+  if (flow->failure.operation[0]) append_peclet(flow, taken->before.max_speed, text);
+  if (eddy_diffusion * dt > 1)
+    text_append(text, " The eddy viscosity needs a dt below %.3g.", 1 / eddy_diffusion);
   if (diffusion > 1)
     text_append(text, " Explicit diffusion needs a dt below %.3g.", dt / diffusion);
 }

@@ -3,10 +3,10 @@
 #include "kernels/fields/table.h"
 #include "kernels/momentum/table.h"
 
-// An axis is blocked if less than this share of a push survives.
+// An axis is blocked if less than this fraction of a uniform increment survives the projection.
 static const double BLOCKED[PRECISIONS] = {1e-8, 1e-5};
 
-// What is left of the divergence of a push of 1, times the width of a cell.
+// The divergence that the projection of a unit increment may leave, times the width of a cell.
 static const double ROUNDING[PRECISIONS] = {1e-13, 1e-8};
 
 static bool is_among_solids(const Flow *flow) {
@@ -23,37 +23,49 @@ void bulk_forcing_create(BulkForcing *bulk_forcing, const Flow *flow) {
   }
 }
 
-static void push_open_faces(const Flow *flow, const Field velocity[AXES], const double push[AXES]) {
+static void add_to_open_faces(const Flow *flow, const Field velocity[AXES],
+                              const double increment[AXES]) {
   const Level *level = &flow->domain.level;
   for (int axis = 0; axis < AXES; axis++)
-    if (push[axis] != 0)
+    if (increment[axis] != 0)
       launch_add_by_aperture(level->device, level_sweep(level, velocity->precision),
-                             &(ByAperture){.velocity = velocity[axis], .aperture = flow->bc.ib.aperture[axis], .shift = push[axis]});
+                             &(ByAperture){.velocity = velocity[axis],
+                                           .aperture = flow->bc.ib.aperture[axis],
+                                           .shift = increment[axis]});
   level_exchange(level, velocity, AXES, 1);
 }
 
-Status bulk_forcing_start(BulkForcing *bulk_forcing, Projection *projection,
-                          const Field velocity[AXES], const Field scratch[AXES], Error *error) {
+// Projects a unit increment along the axis, which gives its X and its column of R.
+static void find_response(BulkForcing *bulk_forcing, Projection *projection, int axis) {
+  const Flow *flow = bulk_forcing->flow;
+  Workspace *workspace = projection->workspace;
+  const Field *velocity = workspace_borrow(workspace, SCRATCH_VELOCITY, __func__);
+  double increment[AXES] = {0};
+  increment[axis] = 1;
+  level_fill(&flow->domain.level, velocity, AXES, 0);
+  add_to_open_faces(flow, velocity, increment);
+  const ProjectionJob job = {.from = velocity,
+                             .to = velocity,
+                             .scratch = workspace_borrow(workspace, SCRATCH_VECTOR, __func__),
+                             .update = &(PressureUpdate){.p_from_potential = 1},
+                             .target = ROUNDING[velocity->precision] *
+                                       sqrt(grid_stiffness(&flow->config->grid)),
+                             .is_increment = true,
+                             .pressure = &bulk_forcing->potentials[axis]};
+  projection_run(projection, &job);
+  projection_refine(projection, &job);
+  const FlowMeans means = flow_means(flow, velocity);
+  for (int n = 0; n < AXES; n++) bulk_forcing->response[n][axis] = means.mean[n];
+  workspace_return(workspace, SCRATCH_VECTOR, __func__);
+  workspace_return(workspace, SCRATCH_VELOCITY, __func__);
+}
+
+Status bulk_forcing_start(BulkForcing *bulk_forcing, Projection *projection, Error *error) {
   const Flow *flow = bulk_forcing->flow;
   for (int axis = 0; axis < AXES && is_among_solids(flow); axis++) {
     if (!flow->forcing.holds_mean[axis]) continue;
-    double push[AXES] = {0};
-    push[axis] = 1;
-    level_fill(&flow->domain.level, velocity, AXES, 0);
-    push_open_faces(flow, velocity, push);
-    const ProjectionJob job = {velocity,
-                               velocity,
-                               scratch,
-                               .update = &(PressureUpdate){.p_from_potential = 1},
-                               .target = ROUNDING[velocity->precision] *
-                                         sqrt(grid_stiffness(&flow->config->grid)),
-                               .is_change = true,
-                               .pressure = &bulk_forcing->potentials[axis]};
-    projection_run(projection, &job);
-    projection_refine(projection, &job);
-    const FlowMeans means = flow_means(flow, velocity);
-    for (int n = 0; n < AXES; n++) bulk_forcing->response[n][axis] = means.mean[n];
-    if (!(means.mean[axis] > BLOCKED[velocity->precision]))
+    find_response(bulk_forcing, projection, axis);
+    if (!(bulk_forcing->response[axis][axis] > BLOCKED[flow->solution.variables->precision]))
       return FAIL(error, STATUS_BAD_INPUT,
                   "%s: bulk_velocity_%c cannot be held, since the solids leave no way along %c",
                   flow->config->path, AXIS_NAMES[axis], AXIS_NAMES[axis]);
@@ -61,9 +73,9 @@ Status bulk_forcing_start(BulkForcing *bulk_forcing, Projection *projection,
   return STATUS_OK;
 }
 
-// Turns the lacking means into the pushes that give them, by Gauss-Jordan elimination. The matrix
-// is singular if the only way runs across two held axes; the later one then gets no push.
-static void solve_for_push(const BulkForcing *bulk_forcing, double push[AXES]) {
+// Solves R dg = rhs in place, by Gauss-Jordan elimination. R is singular if the only passage runs
+// obliquely across two held axes; the later axis then gets no increment.
+static void solve_for_increment(const BulkForcing *bulk_forcing, double increment[AXES]) {
   const double blocked = BLOCKED[bulk_forcing->flow->solution.variables->precision];
   double matrix[AXES][AXES];
   memcpy(matrix, bulk_forcing->response, sizeof matrix);
@@ -71,45 +83,47 @@ static void solve_for_push(const BulkForcing *bulk_forcing, double push[AXES]) {
     for (int row = 0; row < AXES && matrix[pivot][pivot] > blocked; row++) {
       const double factor = row == pivot ? 0 : matrix[row][pivot] / matrix[pivot][pivot];
       for (int n = 0; n < AXES; n++) matrix[row][n] -= factor * matrix[pivot][n];
-      push[row] -= factor * push[pivot];
+      increment[row] -= factor * increment[pivot];
     }
   }
   for (int axis = 0; axis < AXES; axis++)
-    push[axis] = matrix[axis][axis] > blocked ? push[axis] / matrix[axis][axis] : 0;
+    increment[axis] = matrix[axis][axis] > blocked ? increment[axis] / matrix[axis][axis] : 0;
 }
 
 static double mean_of(const Level *level, const Field velocity[AXES], int axis) {
   const Sweep sweep = with_variant(level_sweep(level, velocity->precision), ON_AXIS(axis));
-  const Reduction reduced =
-      level_combine(level, reduce_face_total(level->device, sweep, &(FieldTotal){.field = velocity[axis]}));
-  return reduction_sum(&reduced, 0) / grid_volume(&level->shape.grid);
+  const Reduction total = level_combine(
+      level, reduce_face_total(level->device, sweep, &(FieldTotal){.field = velocity[axis]}));
+  return reduction_sum(&total, 0) / grid_volume(&level->shape.grid);
 }
 
-void bulk_forcing_apply(const BulkForcing *bulk_forcing, ProjectionJob *job, double push[AXES]) {
+void bulk_forcing_apply(const BulkForcing *bulk_forcing, ProjectionJob *job,
+                        double increment[AXES]) {
   const Flow *flow = bulk_forcing->flow;
   const Level *level = &flow->domain.level;
   const Field *velocity = job->from;
-  memset(push, 0, AXES * sizeof *push);
+  memset(increment, 0, AXES * sizeof *increment);
   if (!flow_holds_any_mean(flow)) return;
   for (int axis = 0; axis < AXES; axis++)
     if (flow->forcing.holds_mean[axis])
-      push[axis] =
-          (job->is_change ? 0 : flow->forcing.held_mean[axis]) - mean_of(level, velocity, axis);
+      increment[axis] =
+          (job->is_increment ? 0 : flow->forcing.held_mean[axis]) - mean_of(level, velocity, axis);
   if (!is_among_solids(flow)) {
-    memcpy(job->shift, push, sizeof job->shift);
+    memcpy(job->shift, increment, sizeof job->shift);
     return;
   }
   level_exchange(level, velocity, AXES, 1);
-  StageOverlaps args = {.velocity = {velocity[0], velocity[1], velocity[2]}, .mass_source = flow->bc.ib.mass_source};
+  StageOverlaps args = {.velocity = {velocity[0], velocity[1], velocity[2]},
+                        .mass_source = flow->bc.ib.mass_source};
   memcpy(args.potentials, bulk_forcing->potentials, sizeof args.potentials);
   const Sweep sweep =
       with_variant(level_sweep(level, velocity->precision),
-                   flow->config->solids_move && !job->is_change ? WITH_MASS_SOURCE : PLAIN);
+                   flow->config->solids_move && !job->is_increment ? WITH_MASS_SOURCE : PLAIN);
   const Reduction overlaps =
       level_combine(level, reduce_stage_overlaps(level->device, sweep, &args));
   for (int axis = 0; axis < AXES; axis++)
     if (flow->forcing.holds_mean[axis])
-      push[axis] -= reduction_sum(&overlaps, axis) / grid_volume(&level->shape.grid);
-  solve_for_push(bulk_forcing, push);
-  push_open_faces(flow, velocity, push);
+      increment[axis] -= reduction_sum(&overlaps, axis) / grid_volume(&level->shape.grid);
+  solve_for_increment(bulk_forcing, increment);
+  add_to_open_faces(flow, velocity, increment);
 }

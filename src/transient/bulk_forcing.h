@@ -1,27 +1,28 @@
-// Holds the mean velocity along periodic axes, by a push that comes before a projection.
+// Holds the bulk velocity along periodic axes, by adding a uniform increment dg to the velocity
+// before each projection. Without solids, dg = U_bulk - mean(u*).
 //
-// Among solids a uniform push has a divergence, and a projection changes the mean. Both follow from
-// the potential X that takes the divergence out of a push of 1 along the axis: a projection adds
-// mean(X div(u)) to the mean.
+// Among solids a uniform increment has a divergence, and the projection changes the mean. Let X_j
+// be the potential that projects a unit increment along axis j, and R_ij the mean along axis i of
+// that projected increment. A projection adds mean(X_i div(u*)) to the mean along i, so dg solves
+//
+//   sum_j R_ij dg_j = U_bulk,i - mean(u*_i) - mean(X_i div(u*))
 #pragma once
 
 #include "transient/projection.h"
 
 typedef struct {
   const Flow *flow;
-  Field potentials[AXES]; // among solids; an axis that is not held borrows one
-  double response[AXES]
-                 [AXES]; // the mean along the first axis, of a projected push along the second
+  Field potentials[AXES];      // X, among solids; any finite field for an axis that is not held
+  double response[AXES][AXES]; // R
 } BulkForcing;
 
-// Takes the memory. Not collective.
+// Allocates the potentials. Not collective.
 void bulk_forcing_create(BulkForcing *bulk_forcing, const Flow *flow);
 
-// The rest are collective. This one overwrites six fields, which must be zero on the box's faces.
-// It is bad input if the solids block a held axis.
-Status bulk_forcing_start(BulkForcing *bulk_forcing, Projection *projection,
-                          const Field velocity[AXES], const Field scratch[AXES], Error *error);
+// Computes X and R. It is bad input if the solids block a held axis. Collective.
+Status bulk_forcing_start(BulkForcing *bulk_forcing, Projection *projection, Error *error);
 
-// Finds the push after which the job's result has the held means or, if it is a change, none. It
-// leaves that in the job, or gives it at once.
-void bulk_forcing_apply(const BulkForcing *bulk_forcing, ProjectionJob *job, double push[AXES]);
+// Finds the dg that gives the job's result the bulk velocity, or a mean of zero if the job projects
+// an increment. Among solids it adds dg to job->from, and else it sets job->shift. Collective.
+void bulk_forcing_apply(const BulkForcing *bulk_forcing, ProjectionJob *job,
+                        double increment[AXES]);

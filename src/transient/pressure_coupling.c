@@ -1,93 +1,110 @@
-// With K = 1 / aperture + span nu (drag - c lap), a potential q and a uniform push g change the
-// velocity by w = K^-1 (g - grad q). This solves div(u + w) = 0 and mean(u + w) = the held mean, by
-// conjugate gradients on q and g (Uzawa's method). The preconditioner is the projection's own,
-// q = lap^-1 div(u) - span nu c div(u) (Cahouet & Chabard, Int. J. Numer. Meth. Fluids 8, 1988).
+// In the symbols of rk3_step.c, let K = 1 / a + tau nu (w - theta lap). A potential phi and a
+// uniform increment dg change the velocity by v = K^-1 (dg - grad(phi)). This file solves
+//
+//   div(u + v) = 0,   mean(u + v) = U_bulk
+//
+// by conjugate gradients on phi and dg (Uzawa's method). The preconditioner is the rotational
+// projection, phi = lap^-1 div(u) - theta tau nu div(u) (Cahouet & Chabard, Int. J. Numer. Meth.
+// Fluids 8, 1988).
 #include "transient/pressure_coupling.h"
 
 #include "kernels/fields/table.h"
 #include "kernels/momentum/table.h"
 #include "kernels/multigrid/table.h"
-#include "timestep/timestep.h"
+#include "transient/tolerances.h"
 
-enum { MOST_ITERATIONS = 60 };
+enum { MAX_ITERATIONS = 60 };
 
 // One stage need not reduce the squared residual by more than this.
 static const double REDUCTION = 1e-8;
 
-void coupling_create(Coupling *coupling, Flow *flow, Projection *projection) {
-  *coupling = (Coupling){flow, projection};
-  if (timestep_may_need_coupling(flow->config, flow->bc.has_ib))
+void coupling_create(PressureCoupling *coupling, Projection *projection,
+                     const TransientTuning *tuning) {
+  Flow *flow = projection->flow;
+  *coupling = (PressureCoupling){.flow = flow, .projection = projection};
+  if (timestep_may_need_coupling(flow->config, tuning->has_narrow_passages))
     level_cleared_fields(&flow->domain.level, PRECISION_SINGLE, &coupling->direction, 1);
 }
 
-// A vector of the method: a field in the cells, and a number for each axis whose mean is held.
+// A field in the cells, and a number for each axis that has a bulk velocity.
 typedef struct {
   Field field;
-  double held[AXES];
-} Unknowns;
+  double bulk[AXES];
+} KrylovVector;
 
-// The mean over the box.
-static double inner_product(const Level *level, const Unknowns *a, const Unknowns *b) {
-  const PressureProducts args = {.equation = {.defect = a->field, .correction = b->field}, .test = b->field};
-  const Reduction reduced = level_combine(
+// mean(a b) over the box, plus the dot product of the bulk parts
+static double inner_product(const Level *level, const KrylovVector *a, const KrylovVector *b) {
+  const PressureProducts args = {.equation = {.defect = a->field, .correction = b->field},
+                                 .test = b->field};
+  const Reduction sums = level_combine(
       level, reduce_pressure_products(level->device, level_sweep(level, PRECISION_SINGLE), &args));
-  return reduction_sum(&reduced, PRODUCT_DEFECT) / grid_volume(&level->shape.grid) +
-         dot(a->held, b->held);
+  return reduction_sum(&sums, PRODUCT_DEFECT) / grid_volume(&level->shape.grid) +
+         dot(a->bulk, b->bulk);
 }
 
 static void blend(const Level *level, Box box, Blend args) {
   launch_blend(level->device, with_box(level_sweep(level, args.to.precision), box), &args);
 }
 
-// The divergence and the excess of the means, of the flow or of a change of it.
-static Unknowns find_defect(const Coupling *coupling, const Field velocity[AXES], Field to) {
+// The divergence and the error of the bulk velocity, for the flow's velocity or for an increment.
+static KrylovVector find_residual(const PressureCoupling *coupling, const Field velocity[AXES],
+                                  Field to) {
   const Flow *flow = coupling->flow;
-  const bool is_change = velocity != flow->solution.variables;
-  projection_find_defect(coupling->projection, &(ProjectionJob){velocity, .is_change = is_change},
-                         to);
-  Unknowns defect = {to};
-  if (!flow_holds_any_mean(flow)) return defect;
+  const bool is_increment = velocity != flow->solution.variables;
+  projection_find_divergence(coupling->projection,
+                             &(ProjectionJob){.from = velocity, .is_increment = is_increment}, to);
+  KrylovVector residual = {to};
+  if (!flow_holds_any_mean(flow)) return residual;
   const FlowMeans means = flow_means(flow, velocity);
   for (int axis = 0; axis < AXES; axis++)
     if (flow->forcing.holds_mean[axis])
-      defect.held[axis] = means.mean[axis] - (is_change ? 0 : flow->forcing.held_mean[axis]);
-  return defect;
+      residual.bulk[axis] = means.mean[axis] - (is_increment ? 0 : flow->forcing.held_mean[axis]);
+  return residual;
 }
 
-// The defect is the right side of the quick solver, and the result takes the place of its unknown.
-static Unknowns precondition(const Coupling *coupling, const Unknowns *defect, double nu_dt) {
+// The residual must be the multigrid's right-hand side. The result is the multigrid's solution.
+static KrylovVector precondition(const PressureCoupling *coupling, const KrylovVector *residual,
+                                 double nu_dt) {
   const Level *level = &coupling->flow->domain.level;
   const PressureSolver *solver = &coupling->projection->mg;
   const Field potential = solver->fields->solution;
   pressure_improve(solver, true);
   coupling->projection->cycles++;
-  blend(level, level->owned, (Blend){.from = {potential, defect->field}, .weights = {1, -nu_dt}, .constant = 0, .to = potential});
-  return (Unknowns){potential, {-defect->held[0], -defect->held[1], -defect->held[2]}};
+  blend(level, level->owned,
+        (Blend){.from = {potential, residual->field},
+                .weights = {1, -nu_dt},
+                .constant = 0,
+                .to = potential});
+  return (KrylovVector){potential, {-residual->bulk[0], -residual->bulk[1], -residual->bulk[2]}};
 }
 
-static bool find_response(const Coupling *coupling, const CouplingJob *job,
-                          const Unknowns *direction) {
+// response = K^-1 (dg - grad(phi)). Returns false if a residual is not finite.
+static bool find_response(const PressureCoupling *coupling, const CouplingJob *job,
+                          const KrylovVector *direction) {
   const Level *level = &coupling->flow->domain.level;
   level_exchange(level, &direction->field, 1, 1);
   level_fill(level, job->force, AXES, 0);
   level_fill(level, job->response, AXES, 0);
-  projection_subtract_gradient(coupling->projection, direction->field, direction->held, job->force);
+  projection_subtract_gradient(coupling->projection, direction->field, direction->bulk, job->force);
   DiffusionSolver solver = job->diffusion;
   for (solver.staggered = 0; solver.staggered < AXES; solver.staggered++)
     if (!diffusion_solve(&solver, job->response[solver.staggered], job->force[solver.staggered],
-                         job->reduction))
+                         tolerance_of_diffusion(coupling->flow->config)))
       return false;
   return true;
 }
 
-static void advance(const Coupling *coupling, const CouplingJob *job, const Unknowns *direction,
-                    double length) {
+static void move_along(PressureCoupling *coupling, const CouplingJob *job,
+                       const KrylovVector *direction, double length) {
   Flow *flow = coupling->flow;
   for (int axis = 0; axis < AXES; axis++) {
     const Field velocity = flow->solution.variables[axis];
     blend(&flow->domain.level, level_unknowns(&flow->domain.level, axis),
-          (Blend){.from = {velocity, job->response[axis]}, .weights = {1, length}, .constant = 0, .to = velocity});
-    flow->solution.driving_acceleration[axis] += length * direction->held[axis] / job->span;
+          (Blend){.from = {velocity, job->response[axis]},
+                  .weights = {1, length},
+                  .constant = 0,
+                  .to = velocity});
+    flow->solution.driving_acceleration[axis] += length * direction->bulk[axis] / job->tau;
   }
   projection_add_to_pressure(coupling->projection, direction->field, length, job->update);
   job->update->p_from_rate = 0;
@@ -100,39 +117,51 @@ static double mean_square(const Flow *flow) {
   FlowFields fields;
   const Sweep sweep = with_variant(level_sweep(level, flow->solution.variables->precision),
                                    flow_fields(flow, &fields));
-  const Reduction reduced = level_combine(level, reduce_flow_totals(level->device, sweep, &fields));
-  return 2 * reduction_sum(&reduced, TOTAL_ENERGY) / grid_volume(&level->shape.grid);
+  const Reduction sums = level_combine(level, reduce_flow_totals(level->device, sweep, &fields));
+  return 2 * reduction_sum(&sums, TOTAL_ENERGY) / grid_volume(&level->shape.grid);
 }
 
-bool coupling_run(const Coupling *coupling, const CouplingJob *job) {
+static bool iterate(PressureCoupling *coupling, const CouplingJob *job) {
   const Flow *flow = coupling->flow;
   const Level *level = &flow->domain.level;
-  const LinearFields *scratch = coupling->projection->mg.fields;
-  Unknowns direction = {coupling->direction};
+  const LinearFields *scratch = job->diffusion.scratch;
+  const double tolerance = tolerance_of_coupling(flow->config);
+  KrylovVector direction = {coupling->direction};
   level_fill(level, &direction.field, 1, 0);
-  double target = 0, stiffness = 0;
-  for (int n = 0; n < MOST_ITERATIONS; n++) {
-    const Unknowns defect = find_defect(coupling, flow->solution.variables, scratch->rhs);
-    const Unknowns guess = precondition(coupling, &defect, job->diffusion.nu_dt);
-    const double squares = -inner_product(level, &defect, &guess);
-    if (n == 0)
-      target = fmax(REDUCTION * squares, job->tolerance * job->tolerance * mean_square(flow));
+  double target = 0, curvature = 0;
+  for (int n = 0; n < MAX_ITERATIONS; n++) {
+    const KrylovVector residual = find_residual(coupling, flow->solution.variables, scratch->rhs);
+    const KrylovVector preconditioned = precondition(coupling, &residual, job->diffusion.nu_dt);
+    const double squares = -inner_product(level, &residual, &preconditioned);
+    if (n == 0) target = fmax(REDUCTION * squares, tolerance * tolerance * mean_square(flow));
     if (!(squares > target)) return n > 0;
-    double kept = 0;
+    double beta = 0;
     if (n > 0) {
-      const Unknowns last = find_defect(coupling, job->response, scratch->residual);
-      kept = -inner_product(level, &last, &guess) / stiffness;
+      const KrylovVector last = find_residual(coupling, job->response, scratch->residual);
+      beta = -inner_product(level, &last, &preconditioned) / curvature;
     }
     blend(level, level->owned,
-          (Blend){.from = {guess.field, direction.field}, .weights = {1, kept}, .constant = 0, .to = direction.field});
+          (Blend){.from = {preconditioned.field, direction.field},
+                  .weights = {1, beta},
+                  .constant = 0,
+                  .to = direction.field});
     for (int axis = 0; axis < AXES; axis++)
-      direction.held[axis] = guess.held[axis] + kept * direction.held[axis];
-    const double slope = -inner_product(level, &defect, &direction);
+      direction.bulk[axis] = preconditioned.bulk[axis] + beta * direction.bulk[axis];
+    const double slope = -inner_product(level, &residual, &direction);
     if (!find_response(coupling, job, &direction)) return n > 0;
-    const Unknowns change = find_defect(coupling, job->response, scratch->residual);
-    stiffness = inner_product(level, &change, &direction);
-    if (!(stiffness > 0)) return n > 0;
-    advance(coupling, job, &direction, slope / stiffness);
+    const KrylovVector change = find_residual(coupling, job->response, scratch->residual);
+    curvature = inner_product(level, &change, &direction);
+    if (!(curvature > 0)) return n > 0;
+    move_along(coupling, job, &direction, slope / curvature);
   }
   return true;
+}
+
+// The pressure and the diffusion solves of an iteration use the multigrid's fields in turn.
+bool coupling_run(PressureCoupling *coupling, const CouplingJob *job) {
+  CouplingJob with_scratch = *job;
+  with_scratch.diffusion.scratch = linear_borrow(coupling->projection->workspace, __func__);
+  const bool has_changed = iterate(coupling, &with_scratch);
+  linear_return(coupling->projection->workspace, __func__);
+  return has_changed;
 }

@@ -1,29 +1,30 @@
-// Couples the pressure to implicit diffusion. A projection takes the velocity to follow a change of
-// the pressure freely. In a passage that viscosity crosses within a step it follows far less, so
-// the pressure would need many steps to catch up.
+// Solves for the velocity and the pressure of an implicit stage together. A projection assumes that
+// the velocity responds freely to a change of the pressure. In a passage that viscosity crosses
+// within a step it responds far less, so the pressure would need many steps to catch up.
 #pragma once
 
 #include "multigrid/diffusion.h"
+#include "timestep/tuning.h"
 #include "transient/projection.h"
 
 typedef struct {
   Flow *flow;
   Projection *projection;
-  Field direction; // single; it has no cells in a case that needs no coupling
-} Coupling;
+  Field direction; // the search direction, in single precision; no cells if it is never needed
+} PressureCoupling;
 
-// Takes the memory.
-void coupling_create(Coupling *coupling, Flow *flow, Projection *projection);
+// Allocates the search direction. Not collective.
+void coupling_create(PressureCoupling *coupling, Projection *projection,
+                     const TransientTuning *tuning);
 
 typedef struct {
-  DiffusionSolver diffusion; // of the stage, for any axis
-  double reduction;          // of its residual
-  double span;               // of the stage
-  PressureUpdate *update;    // of the stage; what happens only once in it is done, and taken out
-  double tolerance;          // for the part of the velocity that is left to the projection
-  const Field *force, *response; // two spare vectors
+  DiffusionSolver diffusion; // of the stage, without its component and its scratch fields
+  double tau;                // the length of the stage
+  PressureUpdate *update;    // of the stage; its terms in dp/dt are applied once, and then removed
+  const Field *force, *response; // two scratch vectors
 } CouplingJob;
 
 // Changes the pressure, the driving acceleration, and the velocity that implicit diffusion has left
-// in the flow, until that is nearly free of divergence. False if it was so already. Collective.
-bool coupling_run(const Coupling *coupling, const CouplingJob *job);
+// in the flow, until the velocity is nearly free of divergence. Returns false if it changed
+// nothing. Collective.
+bool coupling_run(PressureCoupling *coupling, const CouplingJob *job);

@@ -4,18 +4,20 @@
 #include "multigrid/autotune.h"
 #include "multigrid/pcg.h"
 
-// Quick cycles go on while each leaves less than this of the residual.
-static const double WORTHWHILE = 0.5;
+// V-cycles have stalled once a cycle leaves more than this fraction of the residual.
+static const double STALL_FACTOR = 0.5;
 
-// Conjugate gradients give up after this many iterations that fail to halve the best residual.
-enum { PATIENCE = 12 };
+// PCG gives up after this many iterations in a row that fail to halve the best residual.
+enum { MAX_STALLED_ITERATIONS = 12 };
 
-Status projection_create(Projection *projection, Flow *flow, const Hierarchy *hierarchy,
-                         const IBHierarchy *ib_levels, Field pressure_rate, Storage *storage,
-                         Error *error) {
-  *projection = (Projection){.flow = flow, .pressure_rate = pressure_rate};
-  pressure_solver_create(&projection->mg, hierarchy, ib_levels, PRECISION_SINGLE, false, NULL);
-  pressure_solver_create(&projection->pcg_solver, hierarchy, ib_levels,
+Status projection_create(Projection *projection, Flow *flow, const CoarseGrids *grids,
+                         Field pressure_rate, Storage *storage, Error *error) {
+  *projection =
+      (Projection){.flow = flow, .workspace = &storage->workspace, .pressure_rate = pressure_rate};
+  pressure_solver_create(&projection->mg, &grids->hierarchy, grids->ib_levels, PRECISION_SINGLE,
+                         false, NULL);
+  linear_share(projection->workspace, projection->mg.fields);
+  pressure_solver_create(&projection->pcg_solver, &grids->hierarchy, grids->ib_levels,
                          flow->solution.variables->precision, false, &(LinearFields){0});
   for (int axis = 0; axis < AXES; axis++) {
     RoutePlan layers = {0};
@@ -29,9 +31,12 @@ Status projection_create(Projection *projection, Flow *flow, const Hierarchy *hi
 Status projection_start(Projection *projection, Error *error) {
   if (!projection->mg.ib_levels) return STATUS_OK;
   pressure_solver_find_regular_rows(&projection->mg);
-  TRY(autotune_pressure_solver(&projection->mg, &projection->left_by_a_cycle, error));
+  linear_borrow(projection->workspace, __func__);
+  const Status status =
+      autotune_pressure_solver(&projection->mg, &projection->convergence_factor, error);
+  linear_return(projection->workspace, __func__);
   projection->pcg_solver.bottom_sweeps = projection->mg.bottom_sweeps;
-  return STATUS_OK;
+  return status;
 }
 
 static Sweep sweep_of(const Projection *projection, int variant) {
@@ -40,44 +45,45 @@ static Sweep sweep_of(const Projection *projection, int variant) {
                       variant);
 }
 
-static void find_defect(const Projection *projection, const ProjectionJob *job, Box box,
-                        const Field velocity[AXES], Field defect, int variant) {
+static void find_divergence(const Projection *projection, const ProjectionJob *job, Box box,
+                            const Field velocity[AXES], Field divergence, int variant) {
   const Flow *flow = projection->flow;
-  if (flow->config->solids_move && (!job->is_change || job->has_mass_source_rate))
+  if (flow->config->solids_move && (!job->is_increment || job->has_mass_source_rate))
     variant |= WITH_MASS_SOURCE;
   launch_stage_defect(flow->domain.level.device, with_box(sweep_of(projection, variant), box),
                       &(StageDefect){.velocity = {velocity[0], velocity[1], velocity[2]},
-                                     .defect = defect,
+                                     .defect = divergence,
                                      .mass_source = flow->bc.ib.mass_source});
 }
 
-// An axis that the rank has whole wraps around at once; the others travel during the core's work.
-void projection_find_defect(const Projection *projection, const ProjectionJob *job, Field defect) {
+// The exchanges between ranks overlap with the work on the core. An axis that is not split wraps
+// around at once.
+void projection_find_divergence(const Projection *projection, const ProjectionJob *job,
+                                Field divergence) {
   const Level *level = &projection->flow->domain.level;
-
   const OverlapBoxes parts = level_split_for_overlap(level, level->owned, 1);
   for (int axis = 0; axis < AXES; axis++) {
     exchange_begin(projection->high_faces[axis], &job->from[axis], &job->from[axis], 1);
     if (level_is_unsplit(level, axis)) exchange_end(projection->high_faces[axis]);
   }
-  find_defect(projection, job, parts.core, job->from, defect, PLAIN);
+  find_divergence(projection, job, parts.core, job->from, divergence, PLAIN);
   for (int axis = 0; axis < AXES; axis++)
     if (!level_is_unsplit(level, axis)) exchange_end(projection->high_faces[axis]);
   for (int n = 0; n < COUNT_OF(parts.edges); n++)
-    find_defect(projection, job, parts.edges[n], job->from, defect, PLAIN);
+    find_divergence(projection, job, parts.edges[n], job->from, divergence, PLAIN);
 }
 
-// Sets the shifts that leave the pressure and its rate with means of zero.
-static void centre_pressure(const Projection *projection, StageCorrect *args) {
+// Sets the shifts that give the new p and dp/dt means of zero.
+static void find_mean_shifts(const Projection *projection, StageCorrect *args) {
   const Level *level = &projection->flow->domain.level;
-  const Reduction reduced =
+  const Reduction sums =
       level_combine(level, reduce_stage_means(level->device, sweep_of(projection, PLAIN), args));
   args->pressure_shift =
-      -reduction_sum(&reduced, STAGE_SUM_PRESSURE) / grid_volume(&level->shape.grid);
-  args->rate_shift = -reduction_sum(&reduced, STAGE_SUM_RATE) / grid_volume(&level->shape.grid);
+      -reduction_sum(&sums, STAGE_SUM_PRESSURE) / grid_volume(&level->shape.grid);
+  args->rate_shift = -reduction_sum(&sums, STAGE_SUM_RATE) / grid_volume(&level->shape.grid);
 }
 
-// The edges come first, and travel during the work on the core.
+// The edges are corrected first, so that their exchange overlaps with the work on the core.
 static void correct_and_exchange(const Level *level, Sweep sweep, const StageCorrect *args) {
   const int depth = level->shape.velocity_depth;
   const OverlapBoxes parts = level_split_for_overlap(level, sweep.box, depth);
@@ -99,9 +105,10 @@ static void correct_open_faces(const Projection *projection, const StageCorrect 
           &(StageCorrectFace){.correct = *args, .axis = axis, .variant = variant});
 }
 
-// Only the potential of the quick cycles has a mean. Among solids, the caller takes it out.
-static void correct(const Projection *projection, const ProjectionJob *job, Field potential,
-                    double scale, int variant) {
+// Corrects the velocity, the pressure or both, with phi = scale potential. Only the potential of
+// the V-cycles has a mean that must be removed. Among solids, pressure_fill_flow_ghosts removes it.
+static void correct(Projection *projection, const ProjectionJob *job, Field potential, double scale,
+                    int variant) {
   const Flow *flow = projection->flow;
   const Level *level = &flow->domain.level;
   StageCorrect args = {.potential = potential,
@@ -116,7 +123,7 @@ static void correct(const Projection *projection, const ProjectionJob *job, Fiel
   if (job->update) args.update = *job->update;
   if (job->update && variant == UPDATE_VELOCITY && flow->config->solids.count == 0 &&
       !level_is_open(level))
-    centre_pressure(projection, &args);
+    find_mean_shifts(projection, &args);
   if (flow->bc.has_ib) variant |= WITH_IB;
   const Sweep sweep = sweep_of(projection, variant | (job->update ? UPDATE_PRESSURE : PLAIN));
   if ((variant & UPDATE_VELOCITY) && !level_is_open(level)) {
@@ -132,18 +139,19 @@ static void correct(const Projection *projection, const ProjectionJob *job, Fiel
     level_exchange(level, job->to, AXES, level->shape.velocity_depth);
 }
 
-// The job for further potentials, once the parts that happen only once are done.
-static ProjectionJob follow_up(const ProjectionJob *job, PressureUpdate *update) {
+// The job for further potentials. It leaves out the shift and the terms in dp/dt, which are applied
+// only once.
+static ProjectionJob continuation_of(const ProjectionJob *job, PressureUpdate *update) {
   if (job->update)
     *update = (PressureUpdate){.p_from_rate = 0,
                                .p_from_potential = job->update->p_from_potential,
                                .rate_kept = 1,
                                .rate_from_potential = job->update->rate_from_potential};
-  return (ProjectionJob){job->to,
-                         job->to,
-                         job->scratch,
+  return (ProjectionJob){.from = job->to,
+                         .to = job->to,
+                         .scratch = job->scratch,
                          .update = job->update ? update : NULL,
-                         .is_change = job->is_change,
+                         .is_increment = job->is_increment,
                          .pressure = job->pressure,
                          .has_mass_source_rate = job->has_mass_source_rate};
 }
@@ -159,50 +167,68 @@ void projection_subtract_gradient(const Projection *projection, Field potential,
   correct_open_faces(projection, &args, UPDATE_VELOCITY);
 }
 
-void projection_add_to_pressure(const Projection *projection, Field potential, double scale,
+void projection_add_to_pressure(Projection *projection, Field potential, double scale,
                                 const PressureUpdate *update) {
   const Field *velocity = projection->flow->solution.variables;
-  correct(projection, &(ProjectionJob){velocity, velocity, .update = update}, potential, scale,
-          PLAIN);
+  correct(projection, &(ProjectionJob){.from = velocity, .to = velocity, .update = update},
+          potential, scale, PLAIN);
 }
 
-double projection_run(Projection *projection, const ProjectionJob *job) {
-  const LinearFields *fields = &projection->mg.fields[0];
-  projection_find_defect(projection, job, fields->rhs);
+static double project_by_multigrid(Projection *projection, const ProjectionJob *job,
+                                   const LinearFields *fields) {
+  projection_find_divergence(projection, job, fields->rhs);
   double residual = INFINITY, before;
   do {
     before = residual;
     residual = pressure_improve(&projection->mg, isinf(before));
     projection->cycles++;
-  } while (residual > job->target && residual < WORTHWHILE * before);
+  } while (residual > job->target && residual < STALL_FACTOR * before);
   if (!isfinite(residual)) return residual;
   pressure_fill_ghosts(&projection->mg);
   correct(projection, job, fields->solution, 1, UPDATE_VELOCITY);
   if (job->update && job->rotational > 0) {
     PressureUpdate update;
-    const ProjectionJob rest = follow_up(job, &update);
-    correct(projection, &rest, fields->rhs, -job->rotational, PLAIN);
+    const ProjectionJob continuation = continuation_of(job, &update);
+    correct(projection, &continuation, fields->rhs, -job->rotational, PLAIN);
   }
-  return residual > job->target ? projection_refine(projection, job) : residual;
+  return residual;
 }
 
-double projection_refine(Projection *projection, const ProjectionJob *job) {
+// `mg_residual` is a scratch field in single precision.
+static double project_by_pcg(Projection *projection, const ProjectionJob *job, Field mg_residual) {
   const Level *level = &projection->flow->domain.level;
   LinearFields *fields = &projection->pcg_solver.fields[0];
-  *fields = (LinearFields){job->scratch[0], job->scratch[1], projection->mg.fields[0].residual};
+  *fields =
+      (LinearFields){.rhs = job->scratch[0], .solution = job->scratch[1], .residual = mg_residual};
   level_clear_open_ghosts(level, fields->solution);
   Pcg pcg = {&projection->pcg_solver, job->scratch[2]};
   PressureUpdate update;
-  const ProjectionJob rest = follow_up(job, &update);
+  const ProjectionJob continuation = continuation_of(job, &update);
   const double target = fmax(job->target, flow_least_divergence(projection->flow, job->to));
-  double milestone = INFINITY;
-  for (int failures = 0;; failures++) {
-    find_defect(projection, job, level->owned, job->to, fields->rhs, FULL_PRECISION);
+  double best = INFINITY;
+  for (int stalled = 0;; stalled++) {
+    find_divergence(projection, job, level->owned, job->to, fields->rhs, FULL_PRECISION);
     const double residual = level_largest(level, fields->rhs);
-    if (residual < 0.5 * milestone) milestone = residual, failures = 0;
-    if (!(residual > target) || isinf(residual) || failures >= PATIENCE) return residual;
+    if (residual < 0.5 * best) best = residual, stalled = 0;
+    if (!(residual > target) || isinf(residual) || stalled >= MAX_STALLED_ITERATIONS)
+      return residual;
     const double step = pcg_advance(&pcg);
     projection->cycles++;
-    correct(projection, &rest, pcg.direction, step, UPDATE_VELOCITY | FULL_PRECISION);
+    correct(projection, &continuation, pcg.direction, step, UPDATE_VELOCITY | FULL_PRECISION);
   }
+}
+
+double projection_run(Projection *projection, const ProjectionJob *job) {
+  const double residual =
+      project_by_multigrid(projection, job, linear_borrow(projection->workspace, __func__));
+  linear_return(projection->workspace, __func__);
+  return isfinite(residual) && residual > job->target ? projection_refine(projection, job)
+                                                      : residual;
+}
+
+double projection_refine(Projection *projection, const ProjectionJob *job) {
+  const double residual =
+      project_by_pcg(projection, job, linear_borrow(projection->workspace, __func__)->residual);
+  linear_return(projection->workspace, __func__);
+  return residual;
 }

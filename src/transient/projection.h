@@ -1,55 +1,67 @@
-// Takes the divergence out of a velocity. All but the first function are collective.
+// The projection of a velocity onto a divergence-free one (Chorin, Math. Comp. 22, 1968):
 //
-// V-cycles in single precision are the quick way, and nearly always suffice. Where they stall, at
-// their rounding error or on a hard grid, conjugate gradients in the flow's precision finish the
-// job.
+//   div(a grad(phi)) = div(u*),   u = u* - a grad(phi),   where a is a face's open fraction.
+//
+// Multigrid V-cycles in single precision nearly always suffice. Where they stall, at their rounding
+// error or on a hard grid, preconditioned conjugate gradients (PCG) in the flow's precision take
+// over. All functions but projection_create are collective.
 #pragma once
 
 #include "flow/flow.h"
+#include "multigrid/coarse_grids.h"
 #include "multigrid/pressure.h"
 
 typedef struct {
-  const Flow *flow;
-  PressureSolver mg, pcg_solver;
+  Flow *flow;
+  Workspace *workspace;
+  PressureSolver mg; // borrow SCRATCH_MULTIGRID to use it
+  PressureSolver pcg_solver;
   Field pressure_rate;
-  Exchange *high_faces[AXES]; // of each component: all of the halo that a divergence needs
-  double left_by_a_cycle;     // of a smooth error, or 0 without obstacles
+  Exchange *high_faces[AXES]; // of each component: the only halo layer that a divergence reads
+  double convergence_factor;  // of a V-cycle on a smooth error; 0 without an immersed boundary
   int64_t cycles;             // so far
 } Projection;
 
-Status projection_create(Projection *projection, Flow *flow, const Hierarchy *hierarchy,
-                         const IBHierarchy *ib_levels, Field pressure_rate, Storage *storage,
-                         Error *error);
+// The work fields of `mg` become the workspace's SCRATCH_MULTIGRID.
+Status projection_create(Projection *projection, Flow *flow, const CoarseGrids *grids,
+                         Field pressure_rate, Storage *storage, Error *error);
 
-// Once the blockage is known.
+// Tunes the multigrid. Call it once after coarse_grids_start.
 Status projection_start(Projection *projection, Error *error);
 
 typedef struct {
-  const Field *from, *to; // the velocity, and where it goes; they may be the same
-  const Field *scratch;   // three fields, finite beyond walls, which may be `from` but not `to`
-  double shift[AXES];     // is added to the velocity
-  const PressureUpdate *update; // or NULL, to leave the flow's pressure alone
-  double rotational;            // the potential that the pressure gets is less this times div(from)
-  double target;                // for the largest divergence
-  bool is_change;               // whether it is not a flow but a change of one, which has no supply
-  const Field *pressure;        // takes the update, if not the flow's
-  bool has_mass_source_rate;    // whether it is a change, and the flow's supply holds that of the
-                                // supply
+  const Field *from, *to;       // u* and u, which may be the same fields
+  const Field *scratch;         // three finite fields, which may be `from` but not `to`
+  double shift[AXES];           // a uniform velocity that is added to u
+  double target;                // for the largest |div(u)|
+  const PressureUpdate *update; // or NULL, to leave the pressure unchanged
+  const Field *pressure;        // that is updated, or NULL for the flow's
+  double rotational;            // the pressure update uses phi - rotational div(u*)
+  bool is_increment;            // whether u* is a change of the velocity, which has no mass source
+  bool has_mass_source_rate;    // whether the flow's mass source holds that of the increment
 } ProjectionJob;
 
-// Needs no halo of `from`, and renews that of `to`, with the outlets' ghosts if that is the flow's
-// own, but not the pressure's. Returns the largest divergence that is left: above the target if
-// that cannot be reached, and if it is below, only as exact as single precision. If it is not
-// finite, the velocity and the pressure have been left as they were.
+// Returns the largest divergence that is left. It is above the target if that cannot be reached,
+// and otherwise only as exact as single precision. If it is not finite, the velocity and the
+// pressure are unchanged.
+//
+// It needs no halo of `from`. It fills the halo of `to`, and the outlets' ghost cells if `to` is
+// the flow's velocity, but not the halo of the pressure.
 double projection_run(Projection *projection, const ProjectionJob *job);
 
-// The parts of a projection, for a potential in single precision. The first takes the divergence of
-// the job's `from`. The second also adds `shift`, and ignores apertures.
-void projection_find_defect(const Projection *projection, const ProjectionJob *job, Field defect);
+// Continues projection_run by PCG, and returns the true largest divergence.
+double projection_refine(Projection *projection, const ProjectionJob *job);
+
+// The parts of a projection, for a potential in single precision:
+
+// divergence = div(job->from), less the mass source
+void projection_find_divergence(const Projection *projection, const ProjectionJob *job,
+                                Field divergence);
+
+// vector += shift - grad(potential), without the open fractions
 void projection_subtract_gradient(const Projection *projection, Field potential,
                                   const double shift[AXES], const Field vector[AXES]);
-void projection_add_to_pressure(const Projection *projection, Field potential, double scale,
-                                const PressureUpdate *update);
 
-// Goes on by conjugate gradients, after projection_run, and returns the true largest divergence.
-double projection_refine(Projection *projection, const ProjectionJob *job);
+// Updates the flow's pressure with phi = scale potential.
+void projection_add_to_pressure(Projection *projection, Field potential, double scale,
+                                const PressureUpdate *update);

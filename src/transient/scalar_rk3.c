@@ -3,238 +3,290 @@
 #include "kernels/fields/table.h"
 #include "kernels/scalar/table.h"
 #include "scalar/scalar_formulas.h"
+#include "transient/tolerances.h"
+#include "transient/wray.h"
 
-typedef struct {
-  double first_fraction, weight;
-  double counts; // the weight of its terms in the step's result
-} Weights;
+// Implicit diffusion acts on theta phi_k+1 + (1 - theta) phi_0. That is second order if
+// theta sum(b_k c_k+1) = 1/2, and the sum is 53/60.
+static const double SECOND_ORDER_THETA = 30.0 / 53;
 
-enum { STAGES = 3 };
-static const Weights WRAY[STAGES] = {
-    {0, 8.0 / 15, 1.0 / 4}, {15.0 / 32, 5.0 / 12, 0}, {15.0 / 32, 3.0 / 4, 3.0 / 4}};
+static const char BORROWER[] = "the scalars' stages";
 
-// Implicit diffusion is shared between a stage's result and the step's start. With this much of
-// the first it is second order.
-static const double SECOND_ORDER = 30.0 / 53;
+static int flow_count(const Scalars *scalars) {
+  return scalars->count * scalars->config->surfaces.count;
+}
 
-Status scalar_rk3_create(ScalarRk3 *scalar_rk3, const Hierarchy *hierarchy, Arena *arena,
-                         Error *error) {
-  const Scalars *scalars = scalar_rk3->scalars;
-  const int64_t flows = (int64_t)scalars->count * scalars->config->surfaces.count;
-  TRY_ALLOC(arena, scalar_rk3->scalar_levels, scalars->count, error);
-  TRY_ALLOC(arena, scalar_rk3->first, scalars->count, error);
-  TRY_ALLOC(arena, scalar_rk3->second, scalars->count, error);
-  TRY_ALLOC(arena, scalar_rk3->present, scalars->count, error);
-  TRY_ALLOC(arena, scalar_rk3->stage_start, scalars->count, error);
-  TRY_ALLOC(arena, scalar_rk3->implicitness, scalars->count, error);
-  TRY_ALLOC(arena, scalar_rk3->passed, flows, error);
-  TRY_ALLOC(arena, scalar_rk3->mean_flows, flows, error);
-  level_cleared_fields(scalars->level, scalars->config->solver.precision, scalar_rk3->first,
-                       scalars->count);
-  level_cleared_fields(scalars->level, scalars->config->solver.precision, scalar_rk3->second,
-                       scalars->count);
+Status scalar_rk3_create(ScalarRk3 *rk3, Scalars *scalars, Field eddy_viscosity,
+                         const Hierarchy *hierarchy, Storage *storage, Error *error) {
+  *rk3 = (ScalarRk3){
+      .scalars = scalars, .workspace = &storage->workspace, .eddy_viscosity = eddy_viscosity};
+  Arena *arena = &storage->arena;
+  const Precision precision = scalars->config->solver.precision;
+  TRY_ALLOC(arena, rk3->levels, scalars->count, error);
+  TRY_ALLOC(arena, rk3->second, scalars->count, error);
+  TRY_ALLOC(arena, rk3->current, scalars->count, error);
+  TRY_ALLOC(arena, rk3->stage_start, scalars->count, error);
+  TRY_ALLOC(arena, rk3->theta, scalars->count, error);
+  TRY_ALLOC(arena, rk3->flow_sums, flow_count(scalars), error);
+  TRY_ALLOC(arena, rk3->mean_flows, flow_count(scalars), error);
+  TRY(workspace_allocate(rk3->workspace, SCRATCH_SCALARS, scalars->level, precision, scalars->count,
+                         arena, error));
+  level_cleared_fields(scalars->level, precision, rk3->second, scalars->count);
   for (int n = 0; n < scalars->count; n++) {
-    scalar_mg_create(&scalar_rk3->scalar_levels[n], hierarchy, &scalars->items[n].bc.coeffs);
-    scalar_rk3->present[n] = scalars->items[n].value;
+    scalar_mg_create(&rk3->levels[n], hierarchy, &scalars->items[n].bc.coeffs);
+    rk3->current[n] = scalars->items[n].value;
   }
-  return merging_create(&scalar_rk3->merging, scalars, arena, error);
+  return merging_create(&rk3->merging, scalars, arena, error);
 }
 
-void scalar_rk3_start(const ScalarRk3 *scalar_rk3) {
-  for (int n = 0; n < scalar_rk3->scalars->count; n++)
-    scalar_mg_coarsen(&scalar_rk3->scalar_levels[n], scalar_rk3->scratch,
-                      scalar_rk3->scalars->items[n].equation->diffusivity);
+void scalar_rk3_start(ScalarRk3 *rk3) {
+  const LinearFields *scratch = linear_borrow(rk3->workspace, __func__);
+  for (int n = 0; n < rk3->scalars->count; n++)
+    scalar_mg_coarsen(&rk3->levels[n], scratch, rk3->scalars->items[n].equation->diffusivity);
+  linear_return(rk3->workspace, __func__);
 }
 
-// One scalar in one stage.
+void scalar_rk3_begin_step(ScalarRk3 *rk3, Step step) {
+  const Scalars *scalars = rk3->scalars;
+  rk3->step = step;
+  rk3->first = workspace_borrow(rk3->workspace, SCRATCH_SCALARS, BORROWER);
+  for (int n = 0; n < scalars->count; n++) {
+    const TransportEquation *equation = scalars->items[n].equation;
+    const double theta =
+        timestep_theta(scalars->config, step, equation->diffusivity, equation->convection);
+    // Only the implicit solver applies a sink in every cell.
+    const bool is_implicit = theta > 0 || scalars->items[n].sources.has_renewed_sink;
+    rk3->theta[n] = is_implicit ? fmax(theta, SECOND_ORDER_THETA) : 0;
+  }
+  for (int n = 0; n < flow_count(scalars); n++) rk3->flow_sums[n] = (Reduction){.sum_count = 1};
+}
+
+void scalar_rk3_end_step(ScalarRk3 *rk3) {
+  workspace_return(rk3->workspace, SCRATCH_SCALARS, BORROWER);
+  rk3->first = NULL;
+}
+
+static RateWeights rate_weights(const Case *config) {
+  return (RateWeights){.convection = timestep_convection_weight(config),
+                       .diffusion = timestep_diffusion_weight(config)};
+}
+
+static bool is_within_statistics(const ScalarRk3 *rk3) {
+  return rk3->step.t_end > rk3->scalars->config->statistics.start;
+}
+
+// One stage of one scalar.
 typedef struct {
-  const ScalarRk3 *scalar_rk3;
-  ScalarRk3Stage stage;
-  const Field *flux;
-  const SourceInput *input;
+  ScalarRk3 *rk3;
+  int stage;
+  double gamma_dt, end_time;
+  const Field *flux; // that advects the scalar
+  const SourceInput *source_input;
+  Field implicit_rhs;             // borrowed
+  const LinearFields *mg_scratch; // borrowed
   int n;
   Scalar *scalar;
-  double weight;       // the stage's, times dt
-  double implicitness; // or 0
-} Work;
+  double theta;
+} ScalarStageJob;
 
-// The weights of the terms that pass the surfaces. The links of solids are always implicit.
+// The weights with which the terms of a stage enter the mean flows through the surfaces.
 typedef struct {
-  double explicit, box_links, solid_links, sliver_links;
+  double explicit;     // convection and prescribed fluxes
+  double box_links;    // diffusion to Dirichlet faces of the box
+  double solid_links;  // diffusion to Dirichlet solids, which is always implicit
+  double sliver_links; // the part of it in sliver cells that are not merged
 } FlowWeights;
 
-static void count_flows(const Work *work, Field value, FlowWeights weights) {
-  const Scalars *scalars = work->scalar_rk3->scalars;
-  const Field *flux = work->flux;
-  for (int surface = 0; surface < scalars->config->surfaces.count && work->stage.counts_flows;
-       surface++) {
+static void add_surface_flows(const ScalarStageJob *job, Field value, FlowWeights weights) {
+  const Scalars *scalars = job->rk3->scalars;
+  const Field *flux = job->flux;
+  if (!is_within_statistics(job->rk3)) return;
+  for (int surface = 0; surface < scalars->config->surfaces.count; surface++) {
     const bool is_solid = scalars->config->surfaces.items[surface].solid;
     scalar_bc_add_flow(
-        &work->scalar->bc, surface,
+        &job->scalar->bc, surface,
         (ScalarContacts){.value = value,
                          .velocity = {flux[0], flux[1], flux[2]},
                          .weight = weights.explicit,
                          .link_weight = is_solid ? weights.solid_links : weights.box_links,
                          .sliver_weight = is_solid ? weights.sliver_links : 0},
-        &work->scalar_rk3->passed[surface * scalars->count + work->n]);
+        &job->rk3->flow_sums[surface * scalars->count + job->n]);
   }
 }
 
-static Transport explicit_transport(const Work *work) {
-  Transport transport =
-      scalar_transport(work->scalar, work->scalar_rk3->present[work->n], work->flux);
-  transport.eddy_viscosity = work->scalar_rk3->eddy_viscosity;
-  if (work->implicitness > 0) transport.diffusivity = 0;
+static Transport explicit_transport(const ScalarStageJob *job) {
+  Transport transport = scalar_transport(job->scalar, job->rk3->current[job->n], job->flux);
+  transport.eddy_viscosity = job->rk3->eddy_viscosity;
+  if (job->theta > 0) transport.diffusivity = 0;
   return transport;
 }
 
-static Box clear_of_faces(const Grid *grid) {
-  Box clear = grid_box(grid);
+// The cells whose stencils reach no face of the box.
+static Box interior_cells(const Grid *grid) {
+  Box interior = grid_box(grid);
   for (int axis = 0; axis < AXES; axis++)
     if (!grid->axis[axis].periodic)
-      clear.lo[axis] += MAX_HALO_DEPTH, clear.hi[axis] -= MAX_HALO_DEPTH;
-  return clear;
+      interior.lo[axis] += MAX_HALO_DEPTH, interior.hi[axis] -= MAX_HALO_DEPTH;
+  return interior;
 }
 
-static void take_explicit_terms(const Work *work, Field next) {
-  const ScalarRk3 *scalar_rk3 = work->scalar_rk3;
-  const Level *level = scalar_rk3->scalars->level;
-  const Scalar *scalar = work->scalar;
-  const Field present = scalar_rk3->present[work->n], *flux = work->flux;
-  const Sweep sweep = level_sweep(level, next.precision);
-  ScalarStage args = {.transport = explicit_transport(work),
+// rhs = phi_0 + kappa (phi_1 - phi_0) + gamma dt F(phi_k), with the explicit terms in F
+static void apply_explicit_terms(const ScalarStageJob *job, Field rhs) {
+  const ScalarRk3 *rk3 = job->rk3;
+  const Level *level = rk3->scalars->level;
+  const Scalar *scalar = job->scalar;
+  const Field *flux = job->flux;
+  const Sweep sweep = level_sweep(level, rhs.precision);
+  ScalarStage args = {.transport = explicit_transport(job),
                       .start = scalar->value,
-                      .first = work->stage.stage == 0 ? scalar->value : scalar_rk3->first[work->n],
-                      .next = next,
-                      .first_fraction = WRAY[work->stage.stage].first_fraction,
-                      .weight = work->weight,
+                      .first = job->stage == 0 ? scalar->value : rk3->first[job->n],
+                      .next = rhs,
+                      .first_fraction = WRAY[job->stage].kappa,
+                      .weight = job->gamma_dt,
                       .pivot = scalar->range.lowest,
                       .source = scalar->uniform_source,
-                      .clear = clear_of_faces(&level->shape.grid)};
+                      .clear = interior_cells(&level->shape.grid)};
   const int variant = BY_SCHEME(scheme_of(scalar->equation->convection)) |
                       (scalar->bc.is_by_face ? WITH_FACE_COEFFS : PLAIN) |
-                      (scalar_rk3->eddy_viscosity.count ? WITH_EDDY_VISCOSITY : PLAIN);
+                      (rk3->eddy_viscosity.count ? WITH_EDDY_VISCOSITY : PLAIN);
   launch_scalar_stage(level->device, with_variant(sweep, variant), &args);
-  merging_pass_divergence(&scalar_rk3->merging, work->n, next, work->weight);
-  scalar_sources_add_su(&scalar->sources, EXPLICIT_SOURCES, work->input, work->weight, next);
-  if (scalar_rk3->scalars->config->solids_move)
-    scalar_bc_leak(&scalar->bc,
-                   (ScalarContacts){.value = present,
-                                    .velocity = {flux[0], flux[1], flux[2]},
-                                    .weight = work->weight,
-                                    .next = next,
-                                    .solid_fraction = scalar_rk3->scalars->solid_fraction,
-                                    .pivot = args.pivot});
+  merging_pass_divergence(&rk3->merging, job->n, rhs, job->gamma_dt);
+  scalar_sources_add_su(&scalar->sources, EXPLICIT_SOURCES, job->source_input, job->gamma_dt, rhs);
+  if (rk3->scalars->config->solids_move)
+    scalar_bc_leak(&scalar->bc, (ScalarContacts){.value = rk3->current[job->n],
+                                                 .velocity = {flux[0], flux[1], flux[2]},
+                                                 .weight = job->gamma_dt,
+                                                 .next = rhs,
+                                                 .solid_fraction = rk3->scalars->solid_fraction,
+                                                 .pivot = args.pivot});
 }
 
 // Adds Su to the right-hand side, and renews Sp if it depends on the solution.
-static void add_implicit_sources(const Work *work, Field rhs) {
-  const Scalar *scalar = work->scalar;
-  scalar_sources_add_su(&scalar->sources, IMPLICIT_SOURCES, work->input, work->weight, rhs);
+static void add_implicit_sources(const ScalarStageJob *job, Field rhs) {
+  const Scalar *scalar = job->scalar;
+  scalar_sources_add_su(&scalar->sources, IMPLICIT_SOURCES, job->source_input, job->gamma_dt, rhs);
   if (!scalar->sources.has_renewed_sink) return;
-  scalar_update_sink(scalar, work->input);
-  scalar_mg_update_coefficients(&work->scalar_rk3->scalar_levels[work->n],
-                                work->scalar_rk3->scratch, scalar->equation->diffusivity);
+  scalar_update_sink(scalar, job->source_input);
+  scalar_mg_update_coefficients(&job->rk3->levels[job->n], job->mg_scratch,
+                                scalar->equation->diffusivity);
 }
 
-// fluid (next - right) = weight (c L(next) + (1 - c) L(start) - drag next), where L is diffusion
-static bool diffuse(const Work *work, Field rhs, Field next) {
-  const ScalarRk3 *scalar_rk3 = work->scalar_rk3;
-  const Level *level = scalar_rk3->scalars->level;
-  const Scalar *scalar = work->scalar;
-  const double nu_dt = work->weight * scalar->equation->diffusivity;
+// With the fluid fraction f and the diffusion operator L, this solves
+//
+//   f (next - rhs) = gamma dt (theta L(next) + (1 - theta) L(phi_0) - sink next)
+//
+// It returns false if the residual is not finite.
+static bool diffuse_implicitly(const ScalarStageJob *job, Field rhs, Field next) {
+  const Scalars *scalars = job->rk3->scalars;
+  const Level *level = scalars->level;
+  const Scalar *scalar = job->scalar;
+  const double nu_dt = job->gamma_dt * scalar->equation->diffusivity;
   launch_system_spread(level->device, level_sweep(level, next.precision),
                        &(ScalarSystem){.solution = scalar->value,
                                        .rhs = rhs,
                                        .coeffs = scalar->bc.coeffs,
-                                       .nu_dt = (1 - work->implicitness) * nu_dt});
-
-  level_copy(level, &scalar_rk3->present[work->n], &next, 1);
+                                       .nu_dt = (1 - job->theta) * nu_dt});
+  level_copy(level, &job->rk3->current[job->n], &next, 1);
   point_list_set(&scalar->bc.ghosts, level, next, 1);
-  const ScalarMg solver = {&scalar_rk3->scalar_levels[work->n], scalar_rk3->scratch,
+  const ScalarMg solver = {&job->rk3->levels[job->n], job->mg_scratch,
                            .weights = {.inertia = 1,
-                                       .nu_dt = work->implicitness * nu_dt,
-                                       .wall_coeff_weight = work->weight,
-                                       .region = scalar_rk3->scalars->region},
-                           (int)scalar_rk3->scalars->cut_cells->regions.count};
-  return scalar_mg_improve(&solver, next, rhs,
-                           fmin(scalar_rk3->scalars->config->solver.divergence_tolerance, 1e-3));
+                                       .nu_dt = job->theta * nu_dt,
+                                       .wall_coeff_weight = job->gamma_dt,
+                                       .region = scalars->region},
+                           (int)scalars->cut_cells->regions.count};
+  return scalar_mg_improve(&solver, next, rhs, tolerance_of_scalar_diffusion(scalars->config));
 }
 
-static Status advance(const Work *work, Error *error) {
-  const ScalarRk3 *scalar_rk3 = work->scalar_rk3;
-  const Scalars *scalars = scalar_rk3->scalars;
-  const int stage = work->stage.stage;
-  const double counts = WRAY[stage].counts, implicitness = work->implicitness;
-  const Field next = stage == 0   ? scalar_rk3->first[work->n]
-                     : stage == 1 ? scalar_rk3->second[work->n]
-                                  : work->scalar->value;
-  const Field rhs = implicitness > 0 ? scalar_rk3->spare : next;
-  const Transport transport = explicit_transport(work);
-  merging_begin_stage(&scalar_rk3->merging, work->n, &transport, work->stage.rate_weights,
-                      work->stage.natural_dt, stage == 0);
-  const double explicit_links = implicitness == 0 ? counts : stage == 0 ? 1 - implicitness : 0;
-  count_flows(work, transport.value, (FlowWeights){counts, explicit_links});
-  take_explicit_terms(work, rhs);
-  TRY(scalar_update_forcing(scalars, work->scalar, work->stage.until, error));
-  add_implicit_sources(work, rhs);
-  // The last stage overwrites the start, so the first must tell whether that was sound.
-  if ((implicitness > 0 && !diffuse(work, rhs, next)) ||
-      (implicitness == 0 && stage == 0 && !isfinite(level_largest(scalars->level, rhs)))) {
-    scalar_rk3->present[work->n] = rhs;
+// Merges the small cut cells of the stage's result, and applies the implicit wall terms that are
+// still missing. An explicit stage has applied none, and an implicit stage all but the slivers'.
+static void finish_cut_cells(const ScalarStageJob *job, Field next) {
+  const Merging *merging = &job->rk3->merging;
+  const double b = WRAY[job->stage].b;
+  if (job->theta == 0) merging_end_stage(merging, job->n, next, job->gamma_dt);
+  add_surface_flows(job, next, (FlowWeights){.box_links = job->theta * b, .solid_links = b});
+  if (job->theta > 0) merging_end_stage(merging, job->n, next, 0);
+  scalar_bc_link_slivers(&job->scalar->bc, next, job->gamma_dt);
+  add_surface_flows(job, next, (FlowWeights){.sliver_links = b});
+}
+
+// Merges the small cut cells of phi_k, and adds the surface flows of the explicit terms.
+static void prepare_stage(const ScalarStageJob *job) {
+  const ScalarRk3 *rk3 = job->rk3;
+  const Transport transport = explicit_transport(job);
+  // The nominal step decides what merges, so that fitting a step to a stop changes nothing.
+  merging_begin_stage(&rk3->merging, job->n, &transport, rate_weights(rk3->scalars->config),
+                      rk3->step.nominal_dt, job->stage == 0);
+  const double b = WRAY[job->stage].b;
+  const double box_links = job->theta == 0 ? b : job->stage == 0 ? 1 - job->theta : 0;
+  add_surface_flows(job, transport.value, (FlowWeights){.explicit = b, .box_links = box_links});
+}
+
+static Status advance_scalar(const ScalarStageJob *job, Error *error) {
+  ScalarRk3 *rk3 = job->rk3;
+  const Scalars *scalars = rk3->scalars;
+  const Field results[RK3_STAGES] = {rk3->first[job->n], rk3->second[job->n], job->scalar->value};
+  const Field next = results[job->stage], rhs = job->theta > 0 ? job->implicit_rhs : next;
+  prepare_stage(job);
+  apply_explicit_terms(job, rhs);
+  TRY(scalar_update_forcing(scalars, job->scalar, job->end_time, error));
+  add_implicit_sources(job, rhs);
+  // The last stage overwrites phi_0, so the first stage must find out whether phi_0 was finite.
+  const bool is_finite = job->theta > 0
+                             ? diffuse_implicitly(job, rhs, next)
+                             : job->stage > 0 || isfinite(level_largest(scalars->level, rhs));
+  if (!is_finite) {
+    rk3->current[job->n] = rhs;
     return STATUS_DIVERGED;
   }
-  if (implicitness == 0) merging_end_stage(&scalar_rk3->merging, work->n, next, work->weight);
-  count_flows(work, next, (FlowWeights){0, implicitness * counts, counts});
-  if (implicitness > 0) merging_end_stage(&scalar_rk3->merging, work->n, next, 0);
-  scalar_bc_link_slivers(&work->scalar->bc, next, work->weight);
-  count_flows(work, next, (FlowWeights){.sliver_links = counts});
-  scalar_fill_ghosts(scalars, work->scalar, next);
-  scalar_rk3->present[work->n] = next;
+  finish_cut_cells(job, next);
+  scalar_fill_ghosts(scalars, job->scalar, next);
+  rk3->current[job->n] = next;
   return STATUS_OK;
 }
 
-static void sum_flows(const ScalarRk3 *scalar_rk3) {
-  const Scalars *scalars = scalar_rk3->scalars;
-  for (int n = 0; n < scalars->config->surfaces.count * scalars->count; n++) {
+static void combine_surface_flows(ScalarRk3 *rk3) {
+  const Scalars *scalars = rk3->scalars;
+  for (int n = 0; n < flow_count(scalars); n++) {
     if (!scalar_bc_pass(&scalars->items[n % scalars->count].bc, n / scalars->count)) continue;
-    const Reduction reduced = level_combine(scalars->level, scalar_rk3->passed[n]);
-    scalar_rk3->mean_flows[n] = reduction_sum(&reduced, 0);
+    const Reduction total = level_combine(scalars->level, rk3->flow_sums[n]);
+    rk3->mean_flows[n] = reduction_sum(&total, 0);
   }
 }
 
-Status scalar_rk3_advance(const ScalarRk3 *scalar_rk3, ScalarRk3Stage stage,
-                          const Field velocity[AXES], Error *error) {
-  const Scalars *scalars = scalar_rk3->scalars;
-  const Field *flux = advecting_flux_of(&scalars->advecting, velocity);
-  for (int n = 0; stage.counts_flows && stage.stage == 0 &&
-                  n < scalars->config->surfaces.count * scalars->count;
-       n++)
-    scalar_rk3->passed[n] = (Reduction){.sum_count = 1};
-  for (int n = 0; n < scalars->count; n++) scalar_rk3->stage_start[n] = scalar_rk3->present[n];
-  const SourceInput input = {.velocity = velocity, .scalars = scalar_rk3->stage_start};
-  for (int n = 0; n < scalars->count; n++) {
-    // Only the implicit solver applies a sink in every cell.
-    const bool is_implicit =
-        scalar_rk3->implicitness[n] > 0 || scalars->items[n].sources.has_renewed_sink;
-    const double implicitness = is_implicit ? fmax(scalar_rk3->implicitness[n], SECOND_ORDER) : 0;
-    TRY(advance(&(Work){scalar_rk3, stage, flux, &input, n, &scalars->items[n],
-                        WRAY[stage.stage].weight * stage.dt, implicitness},
-                error));
+Status scalar_rk3_advance(ScalarRk3 *rk3, int stage, double end_time, const Field velocity[AXES],
+                          Error *error) {
+  Scalars *scalars = rk3->scalars;
+  for (int n = 0; n < scalars->count; n++) rk3->stage_start[n] = rk3->current[n];
+  ScalarStageJob job = {
+      .rk3 = rk3,
+      .stage = stage,
+      .gamma_dt = WRAY[stage].gamma * rk3->step.dt,
+      .end_time = end_time,
+      .flux = advecting_flux_of(&scalars->advecting, velocity),
+      .source_input = &(SourceInput){.velocity = velocity, .scalars = rk3->stage_start},
+      .implicit_rhs = workspace_borrow(rk3->workspace, SCRATCH_VELOCITY, BORROWER)[0],
+      .mg_scratch = linear_borrow(rk3->workspace, BORROWER)};
+  Status status = STATUS_OK;
+  for (job.n = 0; job.n < scalars->count && status == STATUS_OK; job.n++) {
+    job.scalar = &scalars->items[job.n];
+    job.theta = rk3->theta[job.n];
+    status = advance_scalar(&job, error);
   }
-  if (stage.stage < STAGES - 1) return STATUS_OK;
-  if (stage.counts_flows) sum_flows(scalar_rk3);
+  linear_return(rk3->workspace, BORROWER);
+  workspace_return(rk3->workspace, SCRATCH_VELOCITY, BORROWER);
+  if (status != STATUS_OK || stage < RK3_STAGES - 1) return status;
+  if (is_within_statistics(rk3)) combine_surface_flows(rk3);
   scalars_measure(scalars);
   return STATUS_OK;
 }
 
-void scalar_rk3_raise_rates(const ScalarRk3 *scalar_rk3, const Field velocity[AXES],
-                            RateWeights weights, double *convection, double *explicit) {
-  const Scalars *scalars = scalar_rk3->scalars;
+void scalar_rk3_raise_rates(const ScalarRk3 *rk3, const Field velocity[AXES], Rates *rates) {
+  const Scalars *scalars = rk3->scalars;
   if (scalars->count == 0) return;
   const Field *flux = advecting_flux_of(&scalars->advecting, velocity);
   for (int n = 0; n < scalars->count; n++) {
     const Transport transport = scalar_transport(&scalars->items[n], scalars->items[n].value, flux);
-    merging_raise_rates(&scalar_rk3->merging, n, &transport, weights, convection, explicit);
+    merging_raise_rates(&rk3->merging, n, &transport, rate_weights(scalars->config),
+                        &rates->convection, &rates->explicit);
   }
 }

@@ -1,52 +1,52 @@
-// Advances the scalars through the stages of a time step. This is Wray's rule, as for the flow, in
-// a form without negative weights, so that implicit terms and merging keep the values bounded:
+// Advances the scalars through the stages of a time step. It uses Wray's scheme in the form without
+// negative weights (wray.h), so that implicit terms and cell merging keep the values bounded:
 //
-//   first  = start + (8/15) dt F(start)
-//   second = start + (15/32) (first - start) + (5/12) dt F(first)
-//   end    = start + (15/32) (first - start) + (3/4) dt F(second)
-//
-// All but the first function are collective.
+//   phi_1 = phi_0 + (8/15) dt F(phi_0)
+//   phi_2 = phi_0 + (15/32) (phi_1 - phi_0) + (5/12) dt F(phi_1)
+//   phi_3 = phi_0 + (15/32) (phi_1 - phi_0) + (3/4) dt F(phi_2)
 #pragma once
 
+#include "grid/storage.h"
 #include "multigrid/scalar_mg.h"
 #include "scalar/cell_merging.h"
+#include "timestep/timestep.h"
 
 typedef struct {
   Scalars *scalars;
-  const LinearFields *scratch; // single, on every level
-  Field spare;                 // double; free when a stage begins
-  Field eddy_viscosity;        // with a model
-  ScalarLevels *scalar_levels; // for each scalar, as are the next five
-  Field *first, *second;       // free between steps, but must stay finite
-  Field *present;              // the values that the last stage left
-  Field *stage_start;          // the values from which the present stage began
-  double *implicitness;        // of diffusion in the coming step; 0 or from 0.5 to 1
-  Reduction *passed;           // for each surface and then each scalar, as is the next
-  double *mean_flows;          // over the last step that counted them
+  Workspace *workspace;
+  Field eddy_viscosity; // it has no cells without a model
   Merging merging;
+  Step step; // the one under way
+
+  // For each scalar:
+  ScalarLevels *levels;
+  const Field *first; // phi_1, borrowed during a step
+  Field *second;      // phi_2
+  Field *current;     // the result of the latest stage
+  Field *stage_start; // `current` when the present stage began
+  double *theta;      // of diffusion in this step; see Step
+
+  // For each surface, and within it for each scalar:
+  Reduction *flow_sums; // this rank's part of the flow out of the fluid
+  double *mean_flows;   // over the last step within the time of the statistics
 } ScalarRk3;
 
-// It comes with its first four members set.
-Status scalar_rk3_create(ScalarRk3 *scalar_rk3, const Hierarchy *hierarchy, Arena *arena,
-                         Error *error);
+// Also allocates the workspace's SCRATCH_SCALARS. Not collective.
+Status scalar_rk3_create(ScalarRk3 *rk3, Scalars *scalars, Field eddy_viscosity,
+                         const Hierarchy *hierarchy, Storage *storage, Error *error);
 
-// Call once after scalars_start.
-void scalar_rk3_start(const ScalarRk3 *scalar_rk3);
+// Computes the coarse coefficients. Call it once after scalars_start. Collective.
+void scalar_rk3_start(ScalarRk3 *rk3);
 
-typedef struct {
-  int stage;
-  double dt, until; // of the step, and of the stage
-  bool counts_flows;
-  RateWeights rate_weights;
-  double
-      natural_dt; // decides what merges, so that a step which is fitted to an end changes nothing
-} ScalarRk3Stage;
+// These two enclose the stages of a step. Not collective.
+void scalar_rk3_begin_step(ScalarRk3 *rk3, Step step);
+void scalar_rk3_end_step(ScalarRk3 *rk3);
 
-// `velocity` is that of the stage's start. It fails if a formula does or, as diverged and without a
-// message, if a value in `present` is not finite. All ranks get the same status.
-Status scalar_rk3_advance(const ScalarRk3 *scalar_rk3, ScalarRk3Stage stage,
-                          const Field velocity[AXES], Error *error);
+// Takes one stage, in the velocity of the stage's start. It fails if a formula does. If a value is
+// not finite, it returns STATUS_DIVERGED without a message, and `current` shows the value until the
+// workspace lends SCRATCH_VELOCITY again. Collective, and all ranks get the same status.
+Status scalar_rk3_advance(ScalarRk3 *rk3, int stage, double end_time, const Field velocity[AXES],
+                          Error *error);
 
-// Raises the rates of stage_rates to those of the cells at solids.
-void scalar_rk3_raise_rates(const ScalarRk3 *scalar_rk3, const Field velocity[AXES],
-                            RateWeights weights, double *convection, double *explicit);
+// Raises the convective and the explicit rate to those of the cut cells. Collective.
+void scalar_rk3_raise_rates(const ScalarRk3 *rk3, const Field velocity[AXES], Rates *rates);

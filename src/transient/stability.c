@@ -2,16 +2,17 @@
 
 #include <float.h>
 
-// Three-stage Runge-Kutta is stable up to this diffusion number. Rates.eddies is half of its own.
+// Three-stage Runge-Kutta is stable up to this diffusion number. The number of the eddy viscosity
+// is 2 dt Rates.eddy_diffusion.
 static const double STABLE_DIFFUSION = 2.51;
 
-// Diffusion damps all waves that convection would amplify while speed^2 dt / diffusivity is below
-// this, whatever the Courant number.
-static const double DAMPED = 2;
+// While U^2 dt / diffusivity is below this limit, diffusion damps every wave that convection would
+// amplify, whatever the Courant number.
+static const double DAMPING_LIMIT = 2;
 
 // The Courant number and the eddy viscosity have their peaks in a few cells, which a wave soon
-// leaves, so they are rash only at this many times their limits.
-static const double FAR = 1.5;
+// leaves, so a step counts as unstable only at this multiple of their limits.
+static const double LOCAL_PEAK_FACTOR = 1.5;
 
 static double smallest_diffusivity(const Case *config) {
   double smallest = config->fluid.viscosity;
@@ -20,23 +21,25 @@ static double smallest_diffusivity(const Case *config) {
   return smallest;
 }
 
-Excess stability_excess(const Case *config, const StepTaken *taken) {
-  const double dt = taken->step.dt, speed = fmax(taken->before.speed, taken->after.speed);
+StabilityRatios stability_ratios(const Case *config, const StepTaken *taken) {
+  const double dt = taken->step.dt, speed = fmax(taken->before.max_speed, taken->after.max_speed);
   const double courant = fmax(taken->before.rates.convection, taken->after.rates.convection) * dt;
-  const bool is_damped = speed * speed * dt < DAMPED * smallest_diffusivity(config);
+  const bool is_damped = speed * speed * dt < DAMPING_LIMIT * smallest_diffusivity(config);
   const double diffusion_number =
       config->solver.diffusion == DIFFUSION_EXPLICIT
           ? timestep_diffusion_number(config, timestep_largest_diffusivity(config), dt)
           : 0;
-  return (Excess){is_damped ? 0 : courant / timestep_stable_courant(config),
-                  diffusion_number / STABLE_DIFFUSION,
-                  2 * taken->before.rates.eddies * dt / STABLE_DIFFUSION};
+  return (StabilityRatios){.convection = is_damped ? 0 : courant / timestep_stable_courant(config),
+                           .diffusion = diffusion_number / STABLE_DIFFUSION,
+                           .eddy_diffusion =
+                               2 * taken->before.rates.eddy_diffusion * dt / STABLE_DIFFUSION};
 }
 
-bool stability_is_exceeded(Excess excess) {
-  return excess.convection > FAR || excess.diffusion > 1 || excess.eddies > FAR;
+bool stability_is_exceeded(StabilityRatios ratios) {
+  return ratios.convection > LOCAL_PEAK_FACTOR || ratios.diffusion > 1 ||
+         ratios.eddy_diffusion > LOCAL_PEAK_FACTOR;
 }
 
-bool stability_overflows(const Extremes *extremes) {
-  return extremes->speed * extremes->speed * extremes->rates.convection > FLT_MAX;
+bool stability_overflows(const FlowMeasures *measures) {
+  return measures->max_speed * measures->max_speed * measures->rates.convection > FLT_MAX;
 }

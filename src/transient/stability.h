@@ -1,23 +1,24 @@
-// How a step compares with the stable ones. It works on numbers alone.
+// Compares a time step with the stability limits of the explicit terms. It reads no fields.
 #pragma once
 
 #include "transient/rk3.h"
 
-// A step that has been taken, or given up with the flow's trouble set.
+// A step that has been completed, or abandoned with the flow's failure site set.
 typedef struct {
   Step step;
-  Extremes before, after;
+  FlowMeasures before, after;
 } StepTaken;
 
-// How many times too long the step is for each explicit term; at most 1 where that is stable.
+// dt over the longest stable dt, for each explicit term.
 typedef struct {
-  double convection, diffusion, eddies;
-} Excess;
+  double convection, diffusion, eddy_diffusion;
+} StabilityRatios;
 
-Excess stability_excess(const Case *config, const StepTaken *taken);
+StabilityRatios stability_ratios(const Case *config, const StepTaken *taken);
 
-// Whether a term is so far beyond its limit that only a flow which lacks the short waves survives.
-bool stability_is_exceeded(Excess excess);
+// Whether a term is so far beyond its limit that only a flow without short waves survives. Such a
+// step is called unstable.
+bool stability_is_exceeded(StabilityRatios ratios);
 
-// Whether the change of the pressure with time passes what the solvers can hold.
-bool stability_overflows(const Extremes *extremes);
+// Whether dp/dt, which is of the order of U^3 / h, overflows single precision.
+bool stability_overflows(const FlowMeasures *measures);

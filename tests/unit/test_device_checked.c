@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "grid/field_io.h"
+#include "grid/workspace.h"
 #include "kernels/multigrid/table.h"
 #include "support.h"
 
@@ -31,16 +32,41 @@ static void read_neighbours(const Level *level, int layers) {
   launch_pressure_residual(level->device, sweep, &args);
 }
 
-static void assert_cpu_aborts(const Level *level) {
+static void read_beyond_the_halo(void *level) { read_neighbours(level, 1); }
+
+static void assert_aborts(void (*misuse)(void *), void *argument) {
   const pid_t child = fork();
   assert_true(child >= 0);
   if (child == 0) {
-    if (signal(SIGABRT, SIG_DFL) != SIG_ERR) read_neighbours(level, 1);
+    if (signal(SIGABRT, SIG_DFL) != SIG_ERR) misuse(argument);
     _exit(0);
   }
   int ending;
   assert_int_equal(waitpid(child, &ending, 0), child);
   assert_true(WIFSIGNALED(ending) && WTERMSIG(ending) == SIGABRT);
+}
+
+static void borrow_as_second(void *workspace) {
+  workspace_borrow(workspace, SCRATCH_VECTOR, "second");
+}
+
+static void return_as_second(void *workspace) {
+  workspace_return(workspace, SCRATCH_VECTOR, "second");
+}
+
+static void scratch_fields_have_one_user_at_a_time(void **state) {
+  (void)state;
+  const Field fields[AXES] = {0};
+  Workspace workspace = {0};
+  assert_aborts(borrow_as_second, &workspace);
+  workspace_adopt(&workspace, SCRATCH_VECTOR, fields);
+  assert_aborts(return_as_second, &workspace);
+  assert_ptr_equal(workspace_borrow(&workspace, SCRATCH_VECTOR, "first"), fields);
+  assert_aborts(borrow_as_second, &workspace);
+  assert_aborts(return_as_second, &workspace);
+  workspace_return(&workspace, SCRATCH_VECTOR, "first");
+  borrow_as_second(&workspace);
+  return_as_second(&workspace);
 }
 
 // This one comes last, since a GPU is of no more use to the process after it.
@@ -50,7 +76,7 @@ static void reaching_beyond_the_halo_is_stopped(void **state) {
   read_neighbours(level, 0);
   assert_succeeds(device_status(&rig->device, &rig->error));
   if (rig->device.kind == DEVICE_CPU) {
-    assert_cpu_aborts(level);
+    assert_aborts(read_beyond_the_halo, (void *)level);
     return;
   }
   read_neighbours(level, 1);
@@ -62,6 +88,7 @@ static void reaching_beyond_the_halo_is_stopped(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(fresh_memory_is_nan),
+      cmocka_unit_test(scratch_fields_have_one_user_at_a_time),
       cmocka_unit_test(reaching_beyond_the_halo_is_stopped),
   };
   return FLOWSOLVE_CHECKED ? run_on_device(argc, argv, tests, COUNT_OF(tests)) : EXIT_SKIPPED;

@@ -37,11 +37,14 @@ static int count_iterations(Rk3 *rk3) {
   level_fill_box(&flow->domain.level, flow->domain.level.owned, flow->solution.variables, 1,
                  flow->bc.outlets.count ? 0 : 1);
   flow_after_restart(rk3->flow);
-  const double first = rk3_measure(rk3).divergence;
-  const ProjectionJob job = {flow->solution.variables, flow->solution.variables, rk3->earlier,
+  const double first = rk3_measure(rk3).max_divergence;
+  const ProjectionJob job = {.from = flow->solution.variables,
+                             .to = flow->solution.variables,
+                             .scratch = workspace_borrow(rk3->workspace, SCRATCH_VECTOR, __func__),
                              .target = 1e-8 * first};
   assert_true(first > 0);
   assert_true(projection_refine(&rk3->projection, &job) <= job.target);
+  workspace_return(rk3->workspace, SCRATCH_VECTOR, __func__);
   return (int)rk3->projection.cycles;
 }
 
