@@ -38,7 +38,9 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wno-missing-f
 INCLUDES := -I. -Isrc $(DEFINES) $(if $(NVCC),-DFLOWSOLVE_CUDA)
 ALL_CFLAGS = -std=c11 -D_GNU_SOURCE -fopenmp $(INCLUDES) $(OPTIMISE) $(CPU_TARGET) $(WARNINGS) \
               $(CFLAGS) $(ARITHMETIC)
-ALL_NVCCFLAGS := -std=c++17 $(INCLUDES) $(CUDA_TARGET) $(NVCCFLAGS) -fmad=false \
+# The macro keeps libstdc++'s Bessel functions and the like out of <cmath>. They take a third of
+# nvcc's time for a small file.
+ALL_NVCCFLAGS := -std=c++17 -D_GLIBCXX_BITS_SPECFUN_H $(INCLUDES) $(CUDA_TARGET) $(NVCCFLAGS) -fmad=false \
                  -Xcompiler=-Wall,-Wextra $(if $(WERROR),-Werror=all-warnings)
 SYSTEM_CFLAGS = $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(LIBRARY_CFLAGS)))
 
@@ -102,9 +104,12 @@ compile_c = @mkdir -p $(@D) && echo "  cc $(1)" && \
 compile_cuda = @mkdir -p $(@D) && echo "nvcc $(1)" && \
                $(NVCC) $(ALL_NVCCFLAGS) $(2) -MMD -MP -c $< -o $@
 
-# -O3 is for the kernels and the geometry. The rest gains nothing from it.
-$(filter-out $(BUILD)/src/geometry/% $(BUILD)/src/shapes/%,$(filter $(BUILD)/src/%,$(OBJECTS))): \
+# In src/, only the geometry gains from -O3. The folders of the last line have no long loops at all.
+in_folders = $(foreach folder,$(1),$(filter $(BUILD)/src/$(folder)/%,$(OBJECTS)))
+$(call in_folders,base boundary case formula grid measure output parallel scalar steady): \
   private OPTIMISE := $(patsubst -O3,-O2,$(OPTIMISE))
+$(call in_folders,app fas flow models multigrid run timestep transient): \
+  private OPTIMISE := $(patsubst -O3,-O1,$(OPTIMISE))
 
 $(BUILD)/%.c.o: %.c $(BUILD)/settings | $(READY)
 	$(call compile_c,$<)

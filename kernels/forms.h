@@ -15,6 +15,9 @@
 
 #define VARIANT_OF(form) ((form) & ~(SINGLE_ONLY | DOUBLE_ONLY))
 
+#define BITS_OF_FORMS(...) (0 EACH_FORM(OR_FORM, (), __VA_ARGS__))
+#define OR_FORM(number, form, ...) | (form)
+
 // Expands to X(number, form, row...) for each form, where `row` is in parentheses. C has no loop
 // over a macro's arguments, so a row with more forms needs more lines here.
 #define EACH_FORM(X, row, ...)                                                                     \

@@ -11,8 +11,12 @@
 // Kernel NAME is the function NAME_cell. Of any field that it writes, it may read only its own cell
 // or, in a sweep over one colour, cells of the other colour and the halo.
 //
-// `loop` says how a CPU runs it: HOT is vectorised; COLD is not, which compiles sooner, and suits
-// set-up, output and lists with branches; TUNED calls NAME_rows in cpu/FOLDER.h.
+// `loop` says how a CPU runs it:
+//   HOT    vectorised.
+//   PURE   vectorised, in less code, by running some cells twice. So the kernel must not read any
+//          field that it writes, even through another member of its arguments.
+//   COLD   not vectorised, which suits set-up, output, and lists with branches.
+//   TUNED  by NAME_rows in cpu/FOLDER.h.
 //
 // `forms` are the variants that are compiled. Launching any other makes the device fail.
 #pragma once

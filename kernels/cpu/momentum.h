@@ -1,9 +1,8 @@
-// The CPU's tuned loops for the predictor of an RK3 stage, and for the start of a SIMPLEC step.
+// The CPU's tuned loop for the predictor of an RK3 stage.
 #pragma once
 
 #include "kernels/cpu/rows.h"
 #include "kernels/momentum/rk3.h"
-#include "kernels/momentum/simplec.h"
 
 // All three components at once need far more registers than a CPU has. So they take turns, on few
 // enough rows that the later ones find the velocity in the cache.
@@ -38,7 +37,7 @@ INLINE void predict_component(const Sweep *sweep, const StagePredict *args, int6
     const LastVector kept = save_last_vector(kept_end, lanes);
     FOR_EACH_RUN(run, row.first, row.end, lanes) {
       if (run.first > row.first) restore_last_vector(kept_end, &kept);
-      INDEPENDENT for (int64_t n = 0; n < run.vectors * lanes; n++) {
+      INDEPENDENT for (int64_t n = 0; n < run_length(run, lanes); n++) {
         keep_scalar_if(lanes == 1);
         const Cell cell = sweep_cell(sweep, row.half, run.first + n, row.y, row.z);
         stage_keep(args, cell, axis, stage_prediction(args, cell, axis, variant));
@@ -70,33 +69,4 @@ INLINE void stage_predict_rows(const Sweep *sweep, const StagePredict *args, int
     predict_short_rows(sweep, args, first_row, end_row);
   else
     predict_in_turns(sweep, args, first_row, end_row, variant, VECTOR_LANES);
-}
-
-// The kernel reads no field that it writes, so the overlap needs no care.
-INLINE void start_in_runs(const Sweep *shared, const SimplecStart *arguments, int64_t first_row,
-                          int64_t end_row, int variant, int lanes) {
-  const Sweep sweep = *shared;
-  const SimplecStart args = *arguments;
-  FOR_EACH_HALF_ROW(row, &sweep, first_row, end_row) {
-    FOR_EACH_RUN(run, row.first, row.end, lanes) {
-      INDEPENDENT for (int64_t n = 0; n < run.vectors * lanes; n++) {
-        keep_scalar_if(lanes == 1);
-        simplec_start_cell(&args, sweep_cell(&sweep, row.half, run.first + n, row.y, row.z),
-                           variant);
-      }
-    }
-  }
-}
-
-OUT_OF_LINE void start_short_rows(const Sweep *sweep, const SimplecStart *args, int64_t first_row,
-                                  int64_t end_row) {
-  start_in_runs(sweep, args, first_row, end_row, sweep->variant, 1);
-}
-
-INLINE void simplec_start_rows(const Sweep *sweep, const SimplecStart *args, int64_t first_row,
-                               int64_t end_row, int variant) {
-  if (has_short_rows(sweep->box))
-    start_short_rows(sweep, args, first_row, end_row);
-  else
-    start_in_runs(sweep, args, first_row, end_row, variant, VECTOR_LANES);
 }

@@ -162,7 +162,9 @@ INLINE void transfer_rows(const Sweep *shared, const Transfer *arguments, int64_
   const Sweep sweep = *shared;
   const Transfer args = *arguments;
   FOR_EACH_HALF_ROW(row, &sweep, first_row, end_row) {
-    INDEPENDENT for (int64_t place = row.first; place < row.end; place++)
-        transfer_cell(&args, sweep_cell(&sweep, row.half, place, row.y, row.z), variant);
+    for (int64_t place = row.first; place < row.end; place++) {
+      keep_scalar_if(true);
+      transfer_cell(&args, sweep_cell(&sweep, row.half, place, row.y, row.z), variant);
+    }
   }
 }

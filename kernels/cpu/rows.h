@@ -58,13 +58,13 @@ INLINE HalfRow next_half_row(const Sweep *sweep, HalfRow row) {
   for (HalfRow row = first_half_row((sweep), (first_row), (end_row)); (row).rows_left > 0;         \
        (row) = next_half_row((sweep), (row)))
 
-// A compiler follows a vector loop with two more copies of its body, for the remainder. The largest
-// kernels avoid those, which halves their time to compile. They cover a half row with one run of
-// whole vectors and, if cells remain, with one more vector that overlaps the run's end.
+// A compiler follows a vector loop with two more copies of its body, for the remainder. PURE and
+// some TUNED kernels avoid those, which halves their time to compile. They cover a half row with
+// one run of whole vectors and, if cells remain, with one more vector that overlaps the run's end.
 //
 // Shorter rows than one vector go to a single copy of the kernel, which has `lanes` = 1 and reads
 // its variant at run time.
-enum { VECTOR_LANES = 8 };
+enum { VECTOR_LANES = 8, ANY_LANES = 0 }; // The second leaves the remainder to the compiler.
 
 typedef struct {
   int64_t first, vectors;
@@ -72,12 +72,14 @@ typedef struct {
 
 INLINE bool has_short_rows(Box box) { return box_extent(box, 0) < 2 * (int64_t)VECTOR_LANES; }
 
+INLINE int64_t run_length(Run run, int lanes) { return run.vectors * max_int(lanes, 1); }
+
 INLINE Run next_run(Run run, int64_t end, int lanes) {
-  return (Run){end - lanes, lanes > 1 && run.first + run.vectors * lanes < end};
+  return (Run){end - lanes, lanes > 1 && run.first + run_length(run, lanes) < end};
 }
 
 #define FOR_EACH_RUN(run, first, end, lanes)                                                       \
-  for (Run run = {(first), ((end) - (first)) / (lanes)}; (run).vectors > 0;                        \
+  for (Run run = {(first), ((end) - (first)) / max_int((lanes), 1)}; (run).vectors > 0;            \
        (run) = next_run((run), (end), (lanes)))
 
 // No compiler vectorises a loop that has assembly in it.

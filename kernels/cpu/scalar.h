@@ -34,7 +34,7 @@ INLINE void find_low_fluxes(const Sweep *sweep, const ScalarStage *args, FluxRow
     const int64_t end = sweep_place_from(sweep, half, sweep->box.hi[0]);
     FOR_EACH_RUN(run, first, end, lanes) {
       Real *fluxes = to.halves[half] + (run.first - first_flux_place(sweep));
-      INDEPENDENT for (int64_t n = 0; n < run.vectors * lanes; n++) {
+      INDEPENDENT for (int64_t n = 0; n < run_length(run, lanes); n++) {
         keep_scalar_if(lanes == 1);
         fluxes[n] = flux_through(args, sweep_cell(sweep, half, run.first + n, y, z), axis, SIDE_LOW,
                                  variant);
@@ -68,7 +68,7 @@ INLINE void advance_scalar_row(const Sweep *sweep, const ScalarStage *args, cons
     FOR_EACH_RUN(run, first, end, lanes) {
       UNROLLED for (int k = 0; k < COUNT_OF(ends); k++) if (run.first > first)
           restore_last_vector(ends[k], &saved[k]);
-      INDEPENDENT for (int64_t step = 0; step < run.vectors * lanes; step++) {
+      INDEPENDENT for (int64_t step = 0; step < run_length(run, lanes); step++) {
         keep_scalar_if(lanes == 1);
         const Cell cell = sweep_cell(sweep, half, run.first + step, y, z);
         const int64_t n = run.first + step - base;

@@ -47,12 +47,13 @@ struct ExactSum {
   __device__ void join_lanes(int64_t *words, const Lanes &lanes) {
 #pragma unroll 1
     for (int distance = WARP / 2; distance > 0; distance /= 2) {
-      double others[PARTS];
-#pragma unroll
-      for (int n = 0; n < PARTS; n++) others[n] = __shfl_down_sync(lanes.mask, parts[n], distance);
-#pragma unroll
-      for (const double other : others)
+      ExactSum sent = *this;
+#pragma unroll 1
+      for (int n = 0; n < PARTS; n++) {
+        const double other = __shfl_down_sync(lanes.mask, sent.parts[0], distance);
         if (lanes.receives(distance)) add(words, other);
+        sent = {{sent.parts[1], sent.parts[2], 0}}; // An index would put the array into memory.
+      }
     }
   }
 

@@ -11,7 +11,7 @@ namespace {
 
 template <typename Kernel, int FORM>
 bool launch_form(Device *device, const Sweep *sweep, const void *arguments) {
-  constexpr int VARIANT = VARIANT_OF(FORM);
+  constexpr int VARIANT = VARIANT_OF(FORM) & ~Tuning<Kernel>::RUN_TIME_BITS;
   if constexpr (IS_COMPILED(FORM) && Kernel::SUMS > 0) {
     gpu_queue_sums(device, reinterpret_cast<const void *>(reduce_cells<Kernel, VARIANT>), sweep,
                    arguments);
@@ -34,9 +34,11 @@ bool launch_form(Device *device, const Sweep *sweep, const void *arguments) {
   struct name##_kernel {                                                                           \
     using Arguments = Type;                                                                        \
     static constexpr int SUMS = sums, MAXIMA = maxima;                                             \
+    static constexpr int VARYING_BITS = BITS_OF_FORMS(__VA_ARGS__);                                \
     template <int VARIANT>                                                                         \
     static __device__ __forceinline__ void run(const Arguments *args, Cell cell,                   \
                                                [[maybe_unused]] Terms *terms) {                    \
+      const int variant = full_variant<name##_kernel, VARIANT>(cell);                              \
       name##_cell call;                                                                            \
     }                                                                                              \
   };                                                                                               \
@@ -49,8 +51,8 @@ bool launch_form(Device *device, const Sweep *sweep, const void *arguments) {
   struct name##_row
 
 #define SWEEP(name, Arguments, loop, ...)                                                          \
-  DEFINE_KERNEL(name, Arguments, 0, 0, (args, cell, VARIANT), __VA_ARGS__)
+  DEFINE_KERNEL(name, Arguments, 0, 0, (args, cell, variant), __VA_ARGS__)
 #define REDUCTION(name, Arguments, loop, sums, maxima, ...)                                        \
-  DEFINE_KERNEL(name, Arguments, sums, maxima, (args, cell, VARIANT, terms), __VA_ARGS__)
+  DEFINE_KERNEL(name, Arguments, sums, maxima, (args, cell, variant, terms), __VA_ARGS__)
 
 #include KERNEL_TABLE

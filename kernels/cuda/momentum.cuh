@@ -7,45 +7,47 @@
 
 namespace {
 
-TUNING(stage_predict, DefaultTuning){
-    static constexpr __host__ __device__ LaunchShape shape(int){return {2, 16, IS_SINGLE ? 32 : 64};
-}
+TUNING(stage_predict, DefaultTuning) {
+  static constexpr int RUN_TIME_BITS = 0;
 
-static __device__ __forceinline__ void prefetch_plane(const StagePredict &args, Cell next,
-                                                      int variant) {
-  prefetch_above(args.equation.velocity, next);
-  FOR_EACH_AXIS(axis) {
-    prefetch(args.earlier[axis], next);
-    if (variant & WITH_SOURCE) prefetch(args.equation.source[axis], next);
+  static constexpr __host__ __device__ LaunchShape shape(int) {
+    return {2, 16, IS_SINGLE ? 32 : 64};
   }
-  prefetch(args.equation.pressure, next);
-  prefetch<float>(args.pressure_rate, next);
-}
 
-// Only single precision has the registers to keep what the planes have in common.
-static constexpr __host__ __device__ bool runs_whole_column(int variant) {
-  return IS_SINGLE && (variant & SCHEME_BITS) == BY_SCHEME(SCHEME_CENTRAL);
-}
-
-template <int VARIANT>
-static __device__ __forceinline__ int run_column(const StagePredict &args, Column column) {
-  if constexpr (runs_whole_column(VARIANT)) {
-    Cell cell;
-    if (!column.find(column.first, &cell)) return column.end;
-#pragma unroll 1
-    for (int plane = column.first; plane < column.end; plane++, cell = above(cell, 2)) {
-      if (plane + 1 < column.end) prefetch_plane(args, above(cell, 2), VARIANT);
-      stage_predict_cell(&args, cell, VARIANT);
+  static __device__ __forceinline__ void prefetch_plane(const StagePredict &args, Cell next,
+                                                        int variant) {
+    prefetch_above(args.equation.velocity, next);
+    FOR_EACH_AXIS(axis) {
+      prefetch(args.earlier[axis], next);
+      if (variant & WITH_SOURCE) prefetch(args.equation.source[axis], next);
     }
+    prefetch(args.equation.pressure, next);
+    prefetch<float>(args.pressure_rate, next);
   }
-  return runs_whole_column(VARIANT) ? column.end : column.first;
-}
-}
-;
+
+  // Only single precision has the registers to keep what the planes have in common.
+  static constexpr __host__ __device__ bool runs_whole_column(int variant) {
+    return IS_SINGLE && (variant & SCHEME_BITS) == BY_SCHEME(SCHEME_CENTRAL);
+  }
+
+  template <int VARIANT>
+  static __device__ __forceinline__ int run_column(const StagePredict &args, Column column) {
+    if constexpr (runs_whole_column(VARIANT)) {
+      Cell cell;
+      if (!column.find(column.first, &cell)) return column.end;
+#pragma unroll 1
+      for (int plane = column.first; plane < column.end; plane++, cell = above(cell, 2)) {
+        if (plane + 1 < column.end) prefetch_plane(args, above(cell, 2), VARIANT);
+        stage_predict_cell(&args, cell, VARIANT);
+      }
+    }
+    return runs_whole_column(VARIANT) ? column.end : column.first;
+  }
+};
 
 TUNING(stage_defect, DefaultTuning){
     static constexpr __host__ __device__ LaunchShape shape(int){return {8, IS_SINGLE ? 4 : 1, 128};
-}
+} // namespace
 }
 ;
 

@@ -24,7 +24,7 @@ template <typename Kernel, int VARIANT>
 __device__ __forceinline__ void run_cell(const typename Kernel::Arguments &arguments, Column column,
                                          int plane, Cell cell, [[maybe_unused]] int64_t *maxima) {
   if (Cell next; plane + 1 < column.end && column.find(plane + 1, &next))
-    Tuning<Kernel>::prefetch_plane(arguments, next, VARIANT);
+    Tuning<Kernel>::prefetch_plane(arguments, next, full_variant<Kernel, VARIANT>(cell));
   Terms terms;
   Kernel::template run<VARIANT>(&arguments, cell, &terms);
   if constexpr (Kernel::MAXIMA > 0) note_maxima<Kernel::MAXIMA>(maxima, terms);

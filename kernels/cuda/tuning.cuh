@@ -26,6 +26,11 @@ struct DefaultTuning {
   // and prefetches its next plane instead.
   static constexpr __host__ __device__ LaunchShape shape(int) { return {4, 8, 64}; }
 
+  // Forms that differ only in these bits share one kernel, which tests them at run time. Each only
+  // selects a load, which costs a GPU next to nothing.
+  static constexpr int RUN_TIME_BITS =
+      WITH_SOURCE | WITH_SOLIDS | WITH_MASS_SOURCE | WITH_PRESSURE_RATE;
+
   // A thread evaluates the terms of this many cells before it adds any to a sum.
   static constexpr int CELLS_SUMMED_TOGETHER = 1;
 
@@ -46,6 +51,14 @@ struct DefaultTuning {
 };
 
 template <typename Kernel> struct Tuning : DefaultTuning {};
+
+template <typename Kernel, int VARIANT> __device__ __forceinline__ int full_variant(Cell cell) {
+  constexpr int BITS = Tuning<Kernel>::RUN_TIME_BITS & Kernel::VARYING_BITS;
+  if constexpr (BITS == 0)
+    return VARIANT;
+  else
+    return VARIANT | (cell.sweep->variant & BITS);
+}
 
 struct HeavyTuning : DefaultTuning {
   static constexpr __host__ __device__ LaunchShape shape(int) { return {2, 16, 64}; }
