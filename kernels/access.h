@@ -111,7 +111,7 @@ INLINE Real metric(MetricRow row, Cell cell, int axis) {
   const Metrics *metrics = &cell.sweep->metrics;
   check_cell(cell);
   return load_constant(metrics->table[axis],
-                       row * (Index)metrics->row_length[axis] + cell.slot[axis]);
+                       row * (Index)metrics->row_length[axis] + slot_along(cell, axis));
 }
 
 // Of the cell or, with `staggered` an axis, of the control volume around its low face on that axis.

@@ -138,10 +138,17 @@ INLINE Cell moved(Cell cell, int axis, int by) {
     slots = ((cell.half + step) >> 1) + (half - cell.half) * (Index)layout->half_row;
     cell.half = half;
   }
-  cell.at[axis] += step;
-  cell.slot[axis] += slots;
+  // Constant subscripts let a compiler keep a Cell in registers from the start, which saves it
+  // time.
+  if (axis == 0) cell.at[0] += step, cell.slot[0] += slots;
+  if (axis == 1) cell.at[1] += step, cell.slot[1] += slots;
+  if (axis == 2) cell.at[2] += step, cell.slot[2] += slots;
   cell.index += axis == 0 ? slots : slots * (Index)layout->stride[axis];
   return cell;
+}
+
+INLINE Index slot_along(Cell cell, int axis) {
+  return axis == 0 ? cell.slot[0] : axis == 1 ? cell.slot[1] : cell.slot[2];
 }
 
 INLINE Cell below(Cell cell, int axis) { return moved(cell, axis, -1); }

@@ -83,7 +83,7 @@ INLINE void store_viscosity(const EddyViscosity *args, Cell cell, int variant, R
 INLINE void wale_viscosity_cell(const EddyViscosity *args, Cell cell, int variant, Terms *terms) {
   Real g[AXES][AXES], size_squared = 1;
   find_gradient(args->velocity, cell, g);
-  FOR_EACH_AXIS(i) size_squared *= load_constant(args->sizes[i], cell.slot[i]);
+  FOR_EACH_AXIS(i) size_squared *= load_constant(args->sizes[i], slot_along(cell, i));
   store_viscosity(args, cell, variant, wale_model(g, size_squared), terms);
 }
 

@@ -9,9 +9,9 @@
 
 INLINE Index rows_from_end(Cell cell, int axis, int side) {
   return side == SIDE_LOW
-             ? cell.slot[axis]
+             ? slot_along(cell, axis)
              : (Index)(cell.sweep->layout.stored.hi[axis] - cell.sweep->layout.stored.lo[axis]) -
-                   1 - cell.slot[axis];
+                   1 - slot_along(cell, axis);
 }
 
 INLINE bool regular_rows_has(const RegularRows *regular_rows, Cell cell) {

@@ -10,7 +10,7 @@ INLINE int tap_count(int variant, int axis) { return axis == variant_axis(varian
 
 INLINE Index tap_entry(const Transfer *args, Cell cell, int axis, int tap) {
   const Taps *taps = &args->taps[axis];
-  return checked_element(taps->weights, tap * (Index)taps->length + cell.slot[axis],
+  return checked_element(taps->weights, tap * (Index)taps->length + slot_along(cell, axis),
                          REAL_PRECISION);
 }
 

@@ -20,7 +20,7 @@ INLINE Real face_conductance(const Transport *transport, Cell face, int axis, in
   if (is_clear_along(axis, variant)) return 1;
   return variant & WITH_FACE_COEFFS
              ? (Real)load_single(transport->coeffs.conductance[axis], face)
-             : load_constant(transport->node_conductance[axis], face.slot[axis]);
+             : load_constant(transport->node_conductance[axis], slot_along(face, axis));
 }
 
 // No slope is taken across a face that does not conduct.
