@@ -88,7 +88,7 @@ static Status dry_run_on_coarse_grid(Run *run, Error *error) {
 
 Status check_case(Run *run, Error *error) {
   Simulation *simulation = &run->simulation;
-  const double cells = cells_of_rank(&simulation->config, run->world);
+  const double cells = cells_per_rank(&simulation->config, run->world);
   const bool with_solids = simulation->config.solids.count == 0 || cells <= LARGE_RANK_CELLS;
   MemoryNeed need = memory_bound(&simulation->config, run->world, false);
   if (cells <= MAX_PLANNED_CELLS)

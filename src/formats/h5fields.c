@@ -137,8 +137,8 @@ void h5_write_reduced(H5File *h5, const char *name, const ReducedField *reduced,
   const Box whole = grid_box(&reduced->grid);
   const H5Dataset dataset =
       h5_create_dataset(h5, name, H5_TYPE_DOUBLE, shape_of(whole, components));
-  const bool writes = reduced->is_shared_out || h5->world->rank == 0;
-  transfer_box(h5, dataset, whole, writes ? reduced->held : (Box){0}, components, reduced->values);
+  const bool writes = reduced->is_distributed || h5->world->rank == 0;
+  transfer_box(h5, dataset, whole, writes ? reduced->local : (Box){0}, components, reduced->values);
   h5_close_dataset(h5, dataset);
 }
 

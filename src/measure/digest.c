@@ -5,10 +5,10 @@
 static uint64_t digest_field(const Level *level, Field field, int staggered) {
   const Sweep sweep = with_box(level_sweep(level, field.precision), level_points(level, staggered));
   const FieldHash args = {.field = field, .whole = grid_points(&level->shape.grid, staggered)};
-  const Reduction reduced = level_combine(level, reduce_field_hash(level->device, sweep, &args));
+  const Reduction sums = level_combine(level, reduce_field_hash(level->device, sweep, &args));
   uint64_t digest = 0;
   for (int piece = 0; piece < HASH_PIECES; piece++)
-    digest = hash_join(digest, (uint64_t)reduction_sum(&reduced, piece));
+    digest = hash_join(digest, (uint64_t)reduction_sum(&sums, piece));
   return digest;
 }
 
@@ -17,13 +17,11 @@ uint64_t digest_entry(const Level *level, const StateField *entry) {
   return entry->offset == 0 ? digest : hash_join(digest, (uint64_t)bits_of(entry->offset));
 }
 
-uint64_t digest_flow(const Flow *flow, const State *state) {
-
+uint64_t digest_solution(const Level *level, const State *state) {
   uint64_t digest = 0;
   for (const StateField *entry = state->fields.items;
        entry < state->fields.items + state->fields.count; entry++)
-    if (entry->role == STATE_SOLUTION)
-      digest = hash_join(digest, digest_entry(&flow->domain.level, entry));
+    if (entry->role == STATE_SOLUTION) digest = hash_join(digest, digest_entry(level, entry));
   return digest_with_numbers(digest, state);
 }
 

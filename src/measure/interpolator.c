@@ -2,57 +2,61 @@
 
 #include "kernels/fields/table.h"
 
-// Around each own point.
+// The trilinear stencils of one variable, with CORNERS entries for each point that this rank owns.
 typedef struct {
   const int64_t *elements; // on the device
   double *weights;
-  double *offsets; // for each point, its corners' weighted together
-} Corners;
+  double *offsets; // for each point, the weighted mean of its corners' offsets
+} Stencils;
 
-// Each point is computed whole by the rank that owns its cell, so the split cannot show.
+// The rank that owns a point's cell computes its whole value, so the result does not depend on the
+// partition.
 struct Interpolator {
   const Flow *flow;
   int64_t count, own_count;
   int64_t *own_points;
   int variables;
-  Corners *of_variable;
-  Field buffer;
-  void *corners; // the buffer, on the host
+  Stencils *stencils; // for each variable
+  Field buffer;       // the corner values of one variable
+  void *corners;      // a copy of the buffer on the host
   double *values;
-  int64_t *bits;
+  int64_t *bits; // of the values, for the sum over the ranks
 };
 
-// A scalar's values lie beyond the faces that conduct.
-static bool lies_beyond(const Case *config, const Boundary *boundary, int variable) {
+// Says whether the ghost cell at a boundary holds a Dirichlet value that the variable approaches.
+static bool has_ghost_value(const Case *config, const Boundary *boundary, int variable) {
   if (variable < FLOW_VARIABLES) return boundary_is_no_slip(boundary);
   return boundary_conductance(config, boundary, variable - FLOW_VARIABLES) == 1 &&
          (boundary_is_permeable(boundary) ||
           config->equations.items[variable - FLOW_VARIABLES].diffusivity > 0);
 }
 
-// Towards a face of the box, a variable runs to the value that is given there. The pressure and a
-// scalar with a flux are extrapolated, and the rest are level.
-static Bracket bracket(const Case *config, int variable, int axis, double position,
-                       const int64_t at[AXES]) {
+// Between the last cell centre and a face of the box, a variable with a Dirichlet condition is
+// interpolated to its boundary value. The pressure, and a scalar with a prescribed flux, are
+// extrapolated. Any other variable is constant there.
+static Bracket variable_bracket(const Case *config, int variable, int axis, double position,
+                                const int64_t at[AXES]) {
   const GridAxis *along = &config->grid.axis[axis];
   const int64_t cell = at[axis];
   const double centre = axis_centre(along, cell);
   const int side = position >= centre ? SIDE_HIGH : SIDE_LOW;
-  const int64_t beyond = side == SIDE_HIGH ? cell + 1 : cell - 1;
+  const int64_t neighbour = side == SIDE_HIGH ? cell + 1 : cell - 1;
   const Boundary *boundary =
-      axis_width(along, beyond) > 0 ? NULL : case_boundary_at(config, axis, side, at);
+      axis_width(along, neighbour) > 0 ? NULL : case_boundary_at(config, axis, side, at);
   if (variable == axis || variable == PRESSURE || !boundary ||
       (variable >= FLOW_VARIABLES &&
        case_condition(config, variable - FLOW_VARIABLES, boundary->surface)->flux))
     return axis_bracket(along, position, variable == axis);
-  if (!lies_beyond(config, boundary, variable)) return (Bracket){{cell, cell}, 0};
-  return (Bracket){{cell, beyond}, (position - centre) / (axis_centre(along, beyond) - centre)};
+  if (!has_ghost_value(config, boundary, variable)) return (Bracket){{cell, cell}, 0};
+  return (Bracket){{cell, neighbour},
+                   (position - centre) / (axis_centre(along, neighbour) - centre)};
 }
 
-// Moves a corner of a scalar to where there is a value, and is false if that is in a solid. Beyond
-// two faces of the box, it keeps to the one that is nearer to the point.
-static bool settle_corner(const Flow *flow, int variable, const Bracket brackets[AXES],
-                          int64_t at[AXES]) {
+// Moves a corner of a scalar's stencil to a cell that holds a value, and returns false if that cell
+// is solid. A corner outside two faces of the box uses the ghost cell of the face that is nearer to
+// the point.
+static bool place_scalar_corner(const Flow *flow, int variable, const Bracket brackets[AXES],
+                                int64_t at[AXES]) {
   const Case *config = flow->config;
   int nearest = NO_AXIS;
   for (int axis = 0; axis < AXES; axis++) {
@@ -63,7 +67,7 @@ static bool settle_corner(const Flow *flow, int variable, const Bracket brackets
   if (cut_cells_region(&flow->domain.cut_cells, at) == NO_REGION) return false;
   if (nearest == NO_AXIS) return true;
   const int side = brackets[nearest].at[1] > 0;
-  if (lies_beyond(config, case_boundary_at(config, nearest, side, at), variable) &&
+  if (has_ghost_value(config, case_boundary_at(config, nearest, side, at), variable) &&
       cut_cells_aperture(&flow->domain.cut_cells, index_beside(at, nearest, side).at, nearest) > 0)
     at[nearest] = brackets[nearest].at[1];
   return true;
@@ -74,33 +78,36 @@ static void find_cell(const Grid *grid, const double position[AXES], int64_t at[
     at[axis] = axis_cell_at(&grid->axis[axis], position[axis]);
 }
 
+// The pressure has its offset only in regions with an outlet.
 static bool has_offset(const Flow *flow, int variable, const int64_t at[AXES]) {
   if (variable != PRESSURE || !cut_cells_has_solids(&flow->domain.cut_cells)) return true;
   return flow->domain.cut_cells.regions.items[cut_cells_region(&flow->domain.cut_cells, at)]
       .has_outlet;
 }
 
-// Returns the point's datum.
-static double find_corners(const Flow *flow, int variable, const double position[AXES],
+// Leaves out the corners in solids, and rescales the other weights; the weights are NaN if no
+// corner is left. Returns the variable's offset at the point.
+static double find_stencil(const Flow *flow, int variable, const double position[AXES],
                            int64_t elements[CORNERS], double weights[CORNERS]) {
   Bracket brackets[AXES];
   int64_t at[AXES];
   find_cell(&flow->config->grid, position, at);
   for (int axis = 0; axis < AXES; axis++)
-    brackets[axis] = bracket(flow->config, variable, axis, position[axis], at);
+    brackets[axis] = variable_bracket(flow->config, variable, axis, position[axis], at);
   double total = 0, without_offset = 0;
-  bool misses_some = false;
+  bool has_solid_corner = false;
   for (int corner = 0; corner < CORNERS; corner++) {
     weights[corner] = brackets_corner(brackets, corner, at);
-    if (variable == PRESSURE ? cut_cells_region(&flow->domain.cut_cells, at) == NO_REGION
-                             : variable > PRESSURE && !settle_corner(flow, variable, brackets, at))
-      weights[corner] = 0, misses_some = true;
+    if (variable == PRESSURE
+            ? cut_cells_region(&flow->domain.cut_cells, at) == NO_REGION
+            : variable > PRESSURE && !place_scalar_corner(flow, variable, brackets, at))
+      weights[corner] = 0, has_solid_corner = true;
     else if (!has_offset(flow, variable, at))
       without_offset += weights[corner];
     elements[corner] = layout_index(&flow->domain.level.layout, at);
     total += weights[corner];
   }
-  for (int corner = 0; corner < CORNERS && misses_some; corner++)
+  for (int corner = 0; corner < CORNERS && has_solid_corner; corner++)
     weights[corner] = total > 1e-9 ? weights[corner] / total : NAN;
   return total > 0 ? variable_offset(flow->config, variable) * (1 - without_offset / total) : 0;
 }
@@ -114,7 +121,7 @@ static void find_own_points(Interpolator *interpolator, const double *positions)
   }
 }
 
-Status interpolator_create(Interpolator **created, Flow *flow, const double *positions,
+Status interpolator_create(Interpolator **created, const Flow *flow, const double *positions,
                            int64_t count, Storage *storage, Error *error) {
   Arena *arena = &storage->arena;
   Device *device = flow->domain.level.device;
@@ -122,7 +129,7 @@ Status interpolator_create(Interpolator **created, Flow *flow, const double *pos
   Interpolator *interpolator = *created;
   *interpolator =
       (Interpolator){.flow = flow, .count = count, .variables = variable_count(flow->config)};
-  TRY_ALLOC(arena, interpolator->of_variable, interpolator->variables, error);
+  TRY_ALLOC(arena, interpolator->stencils, interpolator->variables, error);
   TRY_ALLOC(arena, interpolator->own_points, count, error);
   TRY_ALLOC(arena, interpolator->values, count * interpolator->variables, error);
   TRY_ALLOC(arena, interpolator->bits, count * interpolator->variables, error);
@@ -134,14 +141,14 @@ Status interpolator_create(Interpolator **created, Flow *flow, const double *pos
       arena_alloc(arena, corners, precision_bytes(flow->solution.variables->precision), error);
   if (!interpolator->corners) return STATUS_SYSTEM;
   for (int variable = 0; variable < interpolator->variables; variable++) {
-    Corners *around = &interpolator->of_variable[variable];
-    TRY_ALLOC(arena, around->weights, corners, error);
-    TRY_ALLOC(arena, around->offsets, interpolator->own_count, error);
+    Stencils *stencils = &interpolator->stencils[variable];
+    TRY_ALLOC(arena, stencils->weights, corners, error);
+    TRY_ALLOC(arena, stencils->offsets, interpolator->own_count, error);
     for (int64_t own = 0; own < interpolator->own_count; own++)
-      around->offsets[own] =
-          find_corners(flow, variable, positions + interpolator->own_points[own] * AXES,
-                       elements + own * CORNERS, around->weights + own * CORNERS);
-    around->elements = device_clone(device, elements, corners * (int64_t)sizeof(int64_t));
+      stencils->offsets[own] =
+          find_stencil(flow, variable, positions + interpolator->own_points[own] * AXES,
+                       elements + own * CORNERS, stencils->weights + own * CORNERS);
+    stencils->elements = device_clone(device, elements, corners * (int64_t)sizeof(int64_t));
   }
   interpolator->buffer = device_field(device, corners, flow->solution.variables->precision);
   return STATUS_OK;
@@ -157,7 +164,7 @@ static void read_own_points(Interpolator *interpolator, Field field, int variabl
   const Flow *flow = interpolator->flow;
   const Field buffer = interpolator->buffer;
   const CopyListed pack = {
-      .from = field, .elements = interpolator->of_variable[variable].elements, .to = buffer};
+      .from = field, .elements = interpolator->stencils[variable].elements, .to = buffer};
   launch_copy_listed(flow->domain.level.device, sweep_over_list(buffer.count, buffer.precision),
                      &pack);
   device_download(flow->domain.level.device, interpolator->corners, buffer.data,
@@ -166,10 +173,10 @@ static void read_own_points(Interpolator *interpolator, Field field, int variabl
     double value = 0;
     for (int64_t corner = own * CORNERS; corner < (own + 1) * CORNERS; corner++)
       value +=
-          interpolator->of_variable[variable].weights[corner] * corner_value(interpolator, corner);
-    value += interpolator->of_variable[variable].offsets[own];
+          interpolator->stencils[variable].weights[corner] * corner_value(interpolator, corner);
+    value += interpolator->stencils[variable].offsets[own];
     if (variable == PRESSURE) value *= flow->config->fluid.density;
-    if (isnan(interpolator->of_variable[variable].weights[own * CORNERS])) value = ABSENT;
+    if (isnan(interpolator->stencils[variable].weights[own * CORNERS])) value = ABSENT;
     interpolator->bits[interpolator->own_points[own] * interpolator->variables + variable] =
         bits_of(value);
   }
@@ -180,7 +187,7 @@ const double *interpolator_read(Interpolator *interpolator, const Field *variabl
   memset(interpolator->bits, 0, (size_t)count * sizeof *interpolator->bits);
   for (int variable = 0; variable < interpolator->variables; variable++)
     read_own_points(interpolator, variables[variable], variable);
-  // All ranks but one add zero.
+  // Each value has one owner, and all other ranks add zero to its bits.
   world_sum(interpolator->flow->domain.level.world, interpolator->bits, count);
   memcpy(interpolator->values, interpolator->bits, (size_t)count * sizeof *interpolator->values);
   return interpolator->values;

@@ -1,12 +1,13 @@
-// The flow at fixed points, linear between the stored ones and up to the box's faces.
+// Trilinear interpolation of the flow's variables at fixed points, up to the faces of the box.
 #pragma once
 
 #include "flow/flow.h"
 
 typedef struct Interpolator Interpolator;
 
-// The arguments are as for sampler_create. A pressure or a scalar comes from the cells that have
-// fluid, and is ABSENT if there are none.
-Status interpolator_create(Interpolator **created, Flow *flow, const double *positions,
+// These work as sampler_create and sampler_read do, but have no treatment of immersed walls: the
+// pressure and the scalars come from the neighbouring cells that hold fluid, and are ABSENT if none
+// does.
+Status interpolator_create(Interpolator **created, const Flow *flow, const double *positions,
                            int64_t count, Storage *storage, Error *error);
 const double *interpolator_read(Interpolator *interpolator, const Field *variables);

@@ -3,7 +3,8 @@
 #include <assert.h>
 #include <math.h>
 
-// A term is rounded to this many binary places below the largest value, and added as an integer.
+// Each term is rounded to this many bits below the largest value, and added as an integer, so that
+// the order of the additions does not matter.
 enum { FIXED_POINT_BITS = 61 };
 
 static Status make_one_cell(GridAxis *axis, double low, double high, Arena *arena, Error *error) {
@@ -19,47 +20,50 @@ typedef struct {
   CentredView view;
   int components;
   const ReducedField *result;
-  int64_t count; // of its values
+  int64_t count; // of the result's values
   int64_t *sums;
-  double *layer; // room for one layer of the rank's cells
-} Work;
+  double *layer; // a buffer for one layer of the rank's cells
+} Reducer;
 
 // `normal` is NO_AXIS unless the result is a plane.
-static void choose_held(ReducedField *result, const Level *level, int normal) {
-  result->is_shared_out = normal != NO_AXIS && level->shape.partition.parts[normal] == 1;
-  result->held =
-      result->is_shared_out ? box_with_range(level->owned, normal, 0, 1) : grid_box(&result->grid);
+static void choose_local_box(ReducedField *result, const Level *level, int normal) {
+  result->is_distributed = normal != NO_AXIS && level->shape.partition.parts[normal] == 1;
+  result->local =
+      result->is_distributed ? box_with_range(level->owned, normal, 0, 1) : grid_box(&result->grid);
 }
 
-static void join_sums(const Work *work) {
-  if (!work->result->is_shared_out) world_sum(work->level->world, work->sums, work->count);
+static void sum_over_ranks(const Reducer *reducer) {
+  if (!reducer->result->is_distributed)
+    world_sum(reducer->level->world, reducer->sums, reducer->count);
 }
 
-static Status take_room(Work *work, ReducedField *result, int across, Arena *arena, Error *error) {
-  work->components = centred_components(work->view.kind);
-  work->result = result;
-  work->count = box_cells(result->held) * work->components;
-  TRY_ALLOC(arena, result->values, work->count, error);
-  TRY_ALLOC(arena, work->sums, work->count, error);
-  TRY_ALLOC(arena, work->layer,
-            box_cells(box_with_range(work->level->owned, across, 0, 1)) * work->components, error);
+static Status allocate_buffers(Reducer *reducer, ReducedField *result, int across, Arena *arena,
+                               Error *error) {
+  reducer->components = centred_components(reducer->view.kind);
+  reducer->result = result;
+  reducer->count = box_cells(result->local) * reducer->components;
+  TRY_ALLOC(arena, result->values, reducer->count, error);
+  TRY_ALLOC(arena, reducer->sums, reducer->count, error);
+  TRY_ALLOC(arena, reducer->layer,
+            box_cells(box_with_range(reducer->level->owned, across, 0, 1)) * reducer->components,
+            error);
   return STATUS_OK;
 }
 
-static Status prepare_mean(Work *work, ReducedField *result, const bool along[AXES], Arena *arena,
-                           Error *error) {
-  result->grid = work->level->shape.grid;
+static Status prepare_mean(Reducer *reducer, ReducedField *result, const bool along[AXES],
+                           Arena *arena, Error *error) {
+  result->grid = reducer->level->shape.grid;
   for (GridAxis *axis = result->grid.axis; axis < result->grid.axis + AXES; axis++)
     if (along[axis - result->grid.axis])
       TRY(make_one_cell(axis, axis->nodes[0], axis->nodes[axis->cells], arena, error));
   const bool is_plane = along[0] + along[1] + along[2] == 1;
-  choose_held(result, work->level, is_plane ? along[1] + 2 * along[2] : NO_AXIS);
-  return take_room(work, result, 2, arena, error);
+  choose_local_box(result, reducer->level, is_plane ? along[1] + 2 * along[2] : NO_AXIS);
+  return allocate_buffers(reducer, result, 2, arena, error);
 }
 
-static void add_layer(Work *work, Box layer, const bool along[AXES], int exponent) {
-  const Grid *grid = &work->level->shape.grid;
-  field_download_centred(work->level, work->view, layer, PRECISION_DOUBLE, work->layer);
+static void add_layer(Reducer *reducer, Box layer, const bool along[AXES], int exponent) {
+  const Grid *grid = &reducer->level->shape.grid;
+  field_download_centred(reducer->level, reducer->view, layer, PRECISION_DOUBLE, reducer->layer);
   for (int64_t position = 0; position < box_cells(layer); position++) {
     int64_t at[AXES];
     double fraction = 1;
@@ -69,66 +73,68 @@ static void add_layer(Work *work, Box layer, const bool along[AXES], int exponen
       fraction *= axis_width(&grid->axis[axis], at[axis]) / axis_length(&grid->axis[axis]);
       at[axis] = 0;
     }
-    for (int n = 0; n < work->components; n++)
-      work->sums[box_position(work->result->held, at) * work->components + n] +=
-          llround(ldexp(fraction * work->layer[position * work->components + n], exponent));
+    for (int n = 0; n < reducer->components; n++)
+      reducer->sums[box_position(reducer->result->local, at) * reducer->components + n] +=
+          llround(ldexp(fraction * reducer->layer[position * reducer->components + n], exponent));
   }
 }
 
 Status plane_reduce_mean(ReducedField *result, const Level *level, CentredView view,
                          const bool along[AXES], Arena *arena, Error *error) {
-  Work work = {level, view};
-  const Status status = prepare_mean(&work, result, along, arena, error);
+  Reducer reducer = {.level = level, .view = view};
+  const Status status = prepare_mean(&reducer, result, along, arena, error);
   TRY(world_agree(level->world, status, error));
   assert(status == STATUS_OK);
   double largest = 0;
-  for (int n = 0; n < work.components; n++)
-    largest =
-        fmax(largest, level_largest_of(level, view.fields[n], work.components > 1 ? n : NO_AXIS));
+  for (int n = 0; n < reducer.components; n++)
+    largest = fmax(largest,
+                   level_largest_of(level, view.fields[n], reducer.components > 1 ? n : NO_AXIS));
   largest = fabs(view.scale) * (largest + fabs(view.offset.value));
   const int exponent = largest > 0 ? FIXED_POINT_BITS - 1 - ilogb(largest) : 0;
   for (int64_t z = level->owned.lo[2]; z < level->owned.hi[2]; z++)
-    add_layer(&work, box_with_range(level->owned, 2, z, z + 1), along, exponent);
-  join_sums(&work);
-  for (int64_t n = 0; n < work.count; n++)
-    result->values[n] = ldexp((double)work.sums[n], -exponent);
+    add_layer(&reducer, box_with_range(level->owned, 2, z, z + 1), along, exponent);
+  sum_over_ranks(&reducer);
+  for (int64_t n = 0; n < reducer.count; n++)
+    result->values[n] = ldexp((double)reducer.sums[n], -exponent);
   return STATUS_OK;
 }
 
 // Each value has one owner, and all other ranks add zero to its bits.
-static void add_plane(Work *work, int normal, int64_t cell, double weight, double *values) {
-  const Box owned = work->level->owned, layer = box_with_range(owned, normal, cell, cell + 1);
-  memset(work->sums, 0, (size_t)work->count * sizeof *work->sums);
+static void add_plane(Reducer *reducer, int normal, int64_t cell, double weight, double *values) {
+  const Box owned = reducer->level->owned, layer = box_with_range(owned, normal, cell, cell + 1);
+  memset(reducer->sums, 0, (size_t)reducer->count * sizeof *reducer->sums);
   if (cell >= owned.lo[normal] && cell < owned.hi[normal]) {
-    field_download_centred(work->level, work->view, layer, PRECISION_DOUBLE, work->layer);
+    field_download_centred(reducer->level, reducer->view, layer, PRECISION_DOUBLE, reducer->layer);
     for (int64_t position = 0; position < box_cells(layer); position++) {
       int64_t at[AXES];
       box_cell(layer, position, at);
       at[normal] = 0;
-      memcpy(work->sums + box_position(work->result->held, at) * work->components,
-             work->layer + position * work->components, (size_t)work->components * sizeof(double));
+      memcpy(reducer->sums + box_position(reducer->result->local, at) * reducer->components,
+             reducer->layer + position * reducer->components,
+             (size_t)reducer->components * sizeof(double));
     }
   }
-  join_sums(work);
-  for (int64_t n = 0; n < work->count; n++) values[n] += weight * double_from_bits(work->sums[n]);
+  sum_over_ranks(reducer);
+  for (int64_t n = 0; n < reducer->count; n++)
+    values[n] += weight * double_from_bits(reducer->sums[n]);
 }
 
-// Where one layer is solid and the other is not, the plane takes the fluid's value, unless that has
-// no weight. `planes` has room for the values and the solid shares of both layers.
-static void leave_out_solids(Work *work, const Field *solid_fraction, int normal, Bracket bracket,
-                             double *planes) {
-  const int64_t count = work->count;
+// Where only one of the two layers is solid, the plane takes the fluid layer's value, unless that
+// layer has no weight. `planes` has room for the values and the solid fractions of both layers.
+static void leave_out_solids(Reducer *reducer, const Field *solid_fraction, int normal,
+                             Bracket bracket, double *planes) {
+  const int64_t count = reducer->count;
   double *fractions = planes + SIDES * count;
   for (int layer = 0; layer < SIDES; layer++)
-    add_plane(work, normal, bracket.at[layer], 1, planes + layer * count);
-  work->view = (CentredView){CENTRED_SCALAR, solid_fraction, 1};
+    add_plane(reducer, normal, bracket.at[layer], 1, planes + layer * count);
+  reducer->view = (CentredView){.kind = CENTRED_SCALAR, .fields = solid_fraction, .scale = 1};
   for (int layer = 0; layer < SIDES; layer++)
-    add_plane(work, normal, bracket.at[layer], 1, fractions + layer * count);
+    add_plane(reducer, normal, bracket.at[layer], 1, fractions + layer * count);
   for (int64_t n = 0; n < count; n++) {
     if ((fractions[n] == 1) == (fractions[count + n] == 1)) continue;
     const int fluid = fractions[n] == 1;
     const double weight = fluid ? bracket.fraction : 1 - bracket.fraction;
-    work->result->values[n] = planes[(weight > 1e-9 ? fluid : 1 - fluid) * count + n];
+    reducer->result->values[n] = planes[(weight > 1e-9 ? fluid : 1 - fluid) * count + n];
   }
 }
 
@@ -139,20 +145,20 @@ Status plane_reduce_slice(ReducedField *result, const Level *level, CentredView 
   Bracket bracket = axis_bracket(axis, at, false);
   bracket.at[1] = axis_wrap(axis, bracket.at[1]);
   const double half = 0.5 * axis_width(axis, bracket.at[0]);
-  Work work = {level, view};
+  Reducer reducer = {.level = level, .view = view};
   result->grid = level->shape.grid;
   Status status = make_one_cell(&result->grid.axis[normal], at - half, at + half, arena, error);
-  choose_held(result, level, normal);
-  if (status == STATUS_OK) status = take_room(&work, result, normal, arena, error);
+  choose_local_box(result, level, normal);
+  if (status == STATUS_OK) status = allocate_buffers(&reducer, result, normal, arena, error);
   double *planes = NULL;
   if (status == STATUS_OK && solid_fraction) {
-    planes = arena_alloc(arena, work.count * 2 * SIDES, sizeof *planes, error);
+    planes = arena_alloc(arena, reducer.count * 2 * SIDES, sizeof *planes, error);
     if (!planes) status = STATUS_SYSTEM;
   }
   TRY(world_agree(level->world, status, error));
   assert(status == STATUS_OK);
-  add_plane(&work, normal, bracket.at[0], 1 - bracket.fraction, result->values);
-  add_plane(&work, normal, bracket.at[1], bracket.fraction, result->values);
-  if (planes) leave_out_solids(&work, solid_fraction, normal, bracket, planes);
+  add_plane(&reducer, normal, bracket.at[0], 1 - bracket.fraction, result->values);
+  add_plane(&reducer, normal, bracket.at[1], bracket.fraction, result->values);
+  if (planes) leave_out_solids(&reducer, solid_fraction, normal, bracket, planes);
   return STATUS_OK;
 }

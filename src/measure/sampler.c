@@ -1,22 +1,23 @@
-// Near a solid, the stored values are not those of points. A sample there is taken from points
-// further out along the normal, and from what the wall gives.
+// In a cut cell the stored values are averages and not point values, so interpolation fails near a
+// solid. A sample there comes from a polynomial along the wall normal, through image points further
+// out in the fluid and through the boundary condition at the wall.
 #include "measure/sampler.h"
 
 #include "grid/periodic.h"
 #include "measure/interpolator.h"
 
-enum { MOST_SOURCES = 3 };
+enum { MAX_IMAGES = 3 };
 
-// The faces around a point are all open once it is this many cells from a wall.
+// No solid cuts the faces around a point once it is this many cells from a wall.
 static const double CLEARANCE = 1.5;
 
 typedef struct {
-  int64_t first; // among the interpolator's points
-  int count;     // 0 in a solid
-  int solid;     // or NO_SOLID, if the one source is the point itself
-  double distance,
-      distances[1 + MOST_SOURCES]; // from its wall: of the point; 0, and of the sources
-  double foot[AXES];
+  int64_t first;                    // the first image point, among the interpolator's points
+  int count;                        // of image points, or 0 in a solid
+  int solid;                        // or NO_SOLID, if the sample is interpolated directly
+  double distance;                  // of the sample from the wall
+  double distances[1 + MAX_IMAGES]; // 0 for the wall itself, and then those of the image points
+  double foot[AXES];                // the nearest point of the wall
 } Sample;
 
 typedef LIST_OF(Vertex) Points;
@@ -29,7 +30,7 @@ struct Sampler {
   double *values;
 };
 
-// The weight of one of the nodes in the polynomial through all of them.
+// Evaluates the Lagrange basis polynomial of one node.
 static double lagrange_weight(const double *nodes, int count, int node, double at) {
   double weight = 1;
   for (int n = 0; n < count; n++)
@@ -37,7 +38,8 @@ static double lagrange_weight(const double *nodes, int count, int node, double a
   return weight;
 }
 
-// Whether the point is in the fluid, and away from walls. It is moved into the box if that repeats.
+// Wraps the point into the box along periodic axes, and says whether it lies in the fluid and away
+// from walls.
 static bool is_clear(SolidSet *solid_set, double point[AXES], double clearance) {
   for (int axis = 0; axis < AXES; axis++) {
     const double lo = solid_set->box.lo[axis], hi = solid_set->box.hi[axis];
@@ -53,36 +55,37 @@ static bool is_clear(SolidSet *solid_set, double point[AXES], double clearance) 
           wall_distance(&wall, point) > 0.5 * clearance);
 }
 
-// False if the point is far enough from the wall, or the gap too narrow.
+// Places the image points. Returns false if the sample is too far from the wall to need them, or if
+// the gap is too narrow for two.
 static bool plan_near_wall(Sample *sample, SolidSet *solid_set, const WallPlane *wall,
                            const double point[AXES], Points *points) {
   const double distance = fmax(wall_distance(wall, point), 0);
-  double rises[AXES], *distances = sample->distances;
+  double spans[AXES], *distances = sample->distances;
   for (int axis = 0; axis < AXES; axis++) {
     const GridAxis *along = &solid_set->config->grid.axis[axis];
-    rises[axis] = fabs(wall->normal[axis]) * axis_width(along, axis_cell_at(along, point[axis]));
+    spans[axis] = fabs(wall->normal[axis]) * axis_width(along, axis_cell_at(along, point[axis]));
     sample->foot[axis] = point[axis] - distance * wall->normal[axis];
   }
-  const double clearance = CLEARANCE * (rises[0] + rises[1] + rises[2]);
-  Vertex sources[MOST_SOURCES];
+  const double clearance = CLEARANCE * (spans[0] + spans[1] + spans[2]);
+  Vertex images[MAX_IMAGES];
   int count = 0;
-  for (; count < MOST_SOURCES && distance < clearance; count++) {
-    distances[1 + count] = clearance + count * sqrt(dot(rises, rises));
+  for (; count < MAX_IMAGES && distance < clearance; count++) {
+    distances[1 + count] = clearance + count * sqrt(dot(spans, spans));
     for (int axis = 0; axis < AXES; axis++)
-      sources[count].at[axis] = sample->foot[axis] + distances[1 + count] * wall->normal[axis];
-    if (!is_clear(solid_set, sources[count].at, clearance)) break;
+      images[count].at[axis] = sample->foot[axis] + distances[1 + count] * wall->normal[axis];
+    if (!is_clear(solid_set, images[count].at, clearance)) break;
   }
   if (count < 2) return false;
-  for (int n = 0; n < count; n++) LIST_ADD(points, sources[n]);
+  for (int n = 0; n < count; n++) LIST_ADD(points, images[n]);
   sample->count = count;
   sample->solid = wall->solid;
   sample->distance = distance;
   return true;
 }
 
-static Sample plan(CutCells *cut_cells, const double point[AXES], Points *points) {
+static Sample plan_sample(CutCells *cut_cells, const double point[AXES], Points *points) {
   SolidSet *solid_set = &cut_cells->solid_set;
-  Sample sample = {points->count, 1, NO_SOLID};
+  Sample sample = {.first = points->count, .count = 1, .solid = NO_SOLID};
   WallPlane wall;
   const bool is_near =
       cut_cells_has_solids(cut_cells) && solid_set_nearest_wall(solid_set, point, &wall);
@@ -101,12 +104,12 @@ Status sampler_create(Sampler **created, Flow *flow, const double *positions, in
                       Storage *storage, Error *error) {
   TRY_ALLOC(&storage->arena, *created, 1, error);
   Sampler *sampler = *created;
-  *sampler = (Sampler){flow, count};
+  *sampler = (Sampler){.flow = flow, .count = count};
   TRY_ALLOC(&storage->arena, sampler->samples, count, error);
   TRY_ALLOC(&storage->arena, sampler->values, count * variable_count(flow->config), error);
   Points points = {0};
   for (int64_t n = 0; n < count; n++)
-    sampler->samples[n] = plan(&flow->domain.cut_cells, positions + n * AXES, &points);
+    sampler->samples[n] = plan_sample(&flow->domain.cut_cells, positions + n * AXES, &points);
   Status status = LIST_CHECK(&points, error);
   if (status == STATUS_OK) status = solid_set_status(&flow->domain.cut_cells.solid_set, error);
   if (status == STATUS_OK)
@@ -116,80 +119,82 @@ Status sampler_create(Sampler **created, Flow *flow, const double *positions, in
   return status;
 }
 
-// For means over time, whose time is NaN, what a wall gives is left out if it changes.
+// Returns false if there is no formula, or if it depends on time while the variables are time
+// averages, for which `time` is NaN.
 static bool evaluate_at_foot(const Case *config, double time, const Sample *sample,
                              Formula *formula, double *value) {
   if (!formula || (isnan(time) && formula_varies_in_time(formula))) return false;
   Error ignored;
-  BCEvaluator evaluator = {config, time, .error = &ignored};
+  BCEvaluator evaluator = {.config = config, .time = time, .error = &ignored};
   *value = evaluator_surface_value(&evaluator, solid_surface(config, sample->solid), formula,
                                    sample->foot, false);
   return true;
 }
 
-static double extrapolated(const Sample *sample, const double *sources) {
+static double extrapolated(const Sample *sample, const double *images) {
   double value = 0;
   for (int n = 0; n < sample->count; n++)
-    value +=
-        lagrange_weight(sample->distances + 1, sample->count, n, sample->distance) * sources[n];
+    value += lagrange_weight(sample->distances + 1, sample->count, n, sample->distance) * images[n];
   return value;
 }
 
-// These two take the parabola through the first two sources.
-static double with_wall_value(const Sample *sample, const double *sources, double at_wall) {
+// The next two functions evaluate the parabola through the first two image points that has the
+// Dirichlet value, or the Neumann slope, at the wall.
+static double with_wall_value(const Sample *sample, const double *images, double at_wall) {
   const double near = lagrange_weight(sample->distances, 3, 1, sample->distance);
   const double far = lagrange_weight(sample->distances, 3, 2, sample->distance);
-  return near * sources[0] + far * sources[1] + (1 - near - far) * at_wall;
+  return near * images[0] + far * images[1] + (1 - near - far) * at_wall;
 }
 
-static double with_wall_slope(const Sample *sample, const double *sources, double slope) {
+static double with_wall_slope(const Sample *sample, const double *images, double slope) {
   const double near = sample->distances[1], far = sample->distances[2], at = sample->distance;
-  const double bend = (sources[1] - sources[0] - slope * (far - near)) / (far * far - near * near);
-  return sources[0] + slope * (at - near) + bend * (at * at - near * near);
+  const double curvature =
+      (images[1] - images[0] - slope * (far - near)) / (far * far - near * near);
+  return images[0] + slope * (at - near) + curvature * (at * at - near * near);
 }
 
-static double near_wall(const Case *config, double time, const Sample *sample,
-                        const double *sources, int variable) {
+static double value_near_wall(const Case *config, double time, const Sample *sample,
+                              const double *images, int variable) {
   const Solid *solid = &config->solids.items[sample->solid];
   const int scalar = variable - FLOW_VARIABLES;
-  double given = 0;
+  double prescribed = 0;
   if (variable < AXES &&
       evaluate_at_foot(config, time, sample,
-                       solid_surface(config, sample->solid)->velocity[variable], &given))
-    return with_wall_value(sample, sources, given);
-  if (scalar < 0) return extrapolated(sample, sources);
+                       solid_surface(config, sample->solid)->velocity[variable], &prescribed))
+    return with_wall_value(sample, images, prescribed);
+  if (scalar < 0) return extrapolated(sample, images);
   const double diffusivity = config->equations.items[scalar].diffusivity;
   const ScalarCondition *condition = case_condition(config, scalar, solid->surface);
   Formula *value = condition->value, *flux = condition->flux;
-  if (diffusivity == 0) return sources[0];
-  if (evaluate_at_foot(config, time, sample, value, &given))
-    return with_wall_value(sample, sources, given);
-  if ((!value && !flux) || evaluate_at_foot(config, time, sample, flux, &given))
-    return with_wall_slope(sample, sources, -given / diffusivity);
-  return extrapolated(sample, sources);
+  if (diffusivity == 0) return images[0];
+  if (evaluate_at_foot(config, time, sample, value, &prescribed))
+    return with_wall_value(sample, images, prescribed);
+  if ((!value && !flux) || evaluate_at_foot(config, time, sample, flux, &prescribed))
+    return with_wall_slope(sample, images, -prescribed / diffusivity);
+  return extrapolated(sample, images);
 }
 
-static double combine(const Case *config, double time, const Sample *sample, const double *points,
-                      int variable) {
-  double sources[MOST_SOURCES] = {ABSENT};
+static double sample_value(const Case *config, double time, const Sample *sample,
+                           const double *points, int variable) {
+  double images[MAX_IMAGES] = {ABSENT};
   for (int n = 0; n < sample->count; n++, points += variable_count(config)) {
     if (is_absent(points[PRESSURE]) || is_absent(points[variable])) return ABSENT;
-    sources[n] = points[variable];
+    images[n] = points[variable];
   }
-  return sample->solid == NO_SOLID ? sources[0]
-                                   : near_wall(config, time, sample, sources, variable);
+  return sample->solid == NO_SOLID ? images[0]
+                                   : value_near_wall(config, time, sample, images, variable);
 }
 
 const double *sampler_read(Sampler *sampler, const Field *variables) {
   const Case *config = sampler->flow->config;
-  const double *sources = interpolator_read(sampler->interpolator, variables);
+  const double *images = interpolator_read(sampler->interpolator, variables);
   const double time =
       variables == sampler->flow->solution.variables ? sampler->flow->solution.time : NAN;
   double *value = sampler->values;
   for (const Sample *sample = sampler->samples; sample < sampler->samples + sampler->count;
        sample++)
     for (int variable = 0; variable < variable_count(config); variable++)
-      *value++ =
-          combine(config, time, sample, sources + sample->first * variable_count(config), variable);
+      *value++ = sample_value(config, time, sample, images + sample->first * variable_count(config),
+                              variable);
   return sampler->values;
 }

@@ -14,11 +14,12 @@ Path statistics_product_name(const Case *config, int product) {
                  variable_name(config, statistics_factor(product, 1)));
 }
 
-static int flow_count(const Case *config) {
+static int scalar_flow_count(const Case *config) {
   return config->surfaces.count * config->equations.count;
 }
 
-static void create_integral(Flow *flow, Path name, int staggered, Field *field, Storage *storage) {
+static void create_integral(const Flow *flow, Path name, int staggered, Field *field,
+                            Storage *storage) {
   level_cleared_fields(&flow->domain.level, PRECISION_DOUBLE, field, 1);
   state_add_field(&storage->state, name.text, STATE_AVERAGE, *field, staggered);
 }
@@ -32,15 +33,15 @@ static Path product_entry(const Case *config, int product) {
       path_of("integral_times_%s", other < AXES ? variable_name(config, other) : "itself").text);
 }
 
-Status statistics_create(Statistics *statistics, Flow *flow, const Loads *loads, Storage *storage,
-                         Error *error) {
+Status statistics_create(Statistics *statistics, const Flow *flow, const Loads *loads,
+                         Storage *storage, Error *error) {
   const Case *config = flow->config;
-  *statistics = (Statistics){flow, loads};
+  *statistics = (Statistics){.flow = flow, .loads = loads};
   if (isinf(config->statistics.start)) return STATUS_OK;
   TRY_ALLOC(&storage->arena, statistics->integrals, variable_count(config), error);
   TRY_ALLOC(&storage->arena, statistics->product_integrals, statistics_product_count(config),
             error);
-  TRY_ALLOC(&storage->arena, statistics->flow_integrals, flow_count(config), error);
+  TRY_ALLOC(&storage->arena, statistics->flow_integrals, scalar_flow_count(config), error);
   for (int variable = 0; variable < variable_count(config); variable++)
     create_integral(flow, variable_entry(config, variable, "integral"),
                     variable == PRESSURE ? NO_AXIS : WITH_BOUNDARY,
@@ -48,11 +49,11 @@ Status statistics_create(Statistics *statistics, Flow *flow, const Loads *loads,
   for (int product = 0; product < statistics_product_count(config); product++)
     create_integral(flow, product_entry(config, product), NO_AXIS,
                     &statistics->product_integrals[product], storage);
-  if (flow_count(config) > 0)
+  if (scalar_flow_count(config) > 0)
     state_add_reals(&storage->state, "integral_flows", STATE_AVERAGE, statistics->flow_integrals,
-                    flow_count(config));
-  state_add_reals(&storage->state, "integral_drive", STATE_AVERAGE, statistics->drive_integral,
-                  AXES);
+                    scalar_flow_count(config));
+  state_add_reals(&storage->state, "integral_drive", STATE_AVERAGE,
+                  statistics->acceleration_integral, AXES);
   state_add_reals(&storage->state, "integral_weight", STATE_AVERAGE, &statistics->weight, 1);
   state_add_reals(&storage->state, "integral_pending", STATE_AVERAGE, &statistics->pending, 1);
   if (loads_are_linear(flow)) return STATUS_OK;
@@ -73,7 +74,8 @@ static void blend_loads(const Statistics *statistics, double scale, double weigh
     ((double *)to)[n] = scale * integrals[n] + weight * loads[n];
 }
 
-// The results go to `to` or, if that is NULL, into the integrals.
+// Computes scale * integral + weight * variable for each variable, into `to` or, if that is NULL,
+// into the integrals.
 static void integrate_variables(const Statistics *statistics, Integrate args, const Field *to) {
   const Flow *flow = statistics->flow;
   const Level *level = &flow->domain.level;
@@ -107,7 +109,7 @@ static void integrate_product(const Statistics *statistics, int product, Integra
       &args);
 }
 
-static void add_flow(const Statistics *statistics, double weight) {
+static void integrate_fields(const Statistics *statistics, double weight) {
   const Flow *flow = statistics->flow;
   AddProducts products = {.weight = weight};
   memcpy(products.velocity, flow->solution.variables, sizeof products.velocity);
@@ -122,8 +124,8 @@ static void add_flow(const Statistics *statistics, double weight) {
   integrate_variables(statistics, args, NULL);
 }
 
-static void add_state(Statistics *statistics, double weight) {
-  add_flow(statistics, weight);
+static void integrate_solution(Statistics *statistics, double weight) {
+  integrate_fields(statistics, weight);
   if (statistics->load_integrals)
     blend_loads(statistics, 1, weight, statistics->flow->solution.variables,
                 statistics->load_integrals);
@@ -131,11 +133,12 @@ static void add_state(Statistics *statistics, double weight) {
 }
 
 void statistics_before_switch(Statistics *statistics) {
-  if (statistics->pending > 0) add_state(statistics, statistics->pending);
+  if (statistics->pending > 0) integrate_solution(statistics, statistics->pending);
   statistics->pending = 0;
 }
 
-// The loads are linear in the pressure, so those of the impulse are a difference.
+// The loads are linear in the pressure, so the impulse's loads are the loads with it less the loads
+// with a pressure of zero.
 void statistics_after_switch(Statistics *statistics, const Field *impulse) {
   const Flow *flow = statistics->flow;
   const Level *level = &flow->domain.level;
@@ -152,26 +155,26 @@ void statistics_after_switch(Statistics *statistics, const Field *impulse) {
   }
 }
 
-// Of a step that the start falls into, only the later part counts. The flow at the start is taken
-// to lie on the line between the step's two ends.
+// If averaging starts within a step, only the later part of the step counts. The solution at the
+// start is then interpolated linearly between the step's two ends.
 void statistics_before_step(Statistics *statistics, double until) {
   const Flow *flow = statistics->flow;
-  const double counted = until - fmax(flow->solution.time, flow->config->statistics.start);
-  if (!(counted > 0)) return;
-  const double earlier_part = 0.5 * counted * (counted / (until - flow->solution.time));
-  add_state(statistics, statistics->pending + earlier_part);
-  statistics->pending = counted - earlier_part;
+  const double duration = until - fmax(flow->solution.time, flow->config->statistics.start);
+  if (!(duration > 0)) return;
+  const double start_weight = 0.5 * duration * (duration / (until - flow->solution.time));
+  integrate_solution(statistics, statistics->pending + start_weight);
+  statistics->pending = duration - start_weight;
 }
 
 // The driving acceleration and the scalars' flows are means over their step already.
 void statistics_after_step(Statistics *statistics, const double *mean_flows) {
   const Flow *flow = statistics->flow;
-  const double counted =
+  const double duration =
       flow->solution.time - fmax(flow->solution.earlier_time, flow->config->statistics.start);
-  for (int axis = 0; axis < AXES && counted > 0; axis++)
-    statistics->drive_integral[axis] += counted * flow->solution.driving_acceleration[axis];
-  for (int n = 0; n < flow_count(flow->config) && counted > 0; n++)
-    statistics->flow_integrals[n] += counted * mean_flows[n];
+  for (int axis = 0; axis < AXES && duration > 0; axis++)
+    statistics->acceleration_integral[axis] += duration * flow->solution.driving_acceleration[axis];
+  for (int n = 0; n < scalar_flow_count(flow->config) && duration > 0; n++)
+    statistics->flow_integrals[n] += duration * mean_flows[n];
 }
 
 double statistics_duration(const Statistics *statistics) {
@@ -196,13 +199,13 @@ void statistics_product(const Statistics *statistics, int product, const Field *
 }
 
 void statistics_mean_flows(const Statistics *statistics, double *flows) {
-  for (int n = 0; n < flow_count(statistics->flow->config); n++)
+  for (int n = 0; n < scalar_flow_count(statistics->flow->config); n++)
     flows[n] = statistics->flow_integrals[n] / statistics_duration(statistics);
 }
 
-void statistics_mean_drive(const Statistics *statistics, double mean[AXES]) {
+void statistics_mean_acceleration(const Statistics *statistics, double mean[AXES]) {
   for (int axis = 0; axis < AXES; axis++)
-    mean[axis] = statistics->drive_integral[axis] / statistics_duration(statistics);
+    mean[axis] = statistics->acceleration_integral[axis] / statistics_duration(statistics);
 }
 
 void statistics_mean_loads(const Statistics *statistics, const Field *means, Load *loads) {

@@ -1,61 +1,62 @@
-// Means over time, by the trapezoidal rule. The velocity is averaged on its faces and the walls,
-// and its products at the cell centres.
-//
-// The products are the PRODUCTS of the velocity, and then the SCALAR_PRODUCTS of each scalar.
+// Time averages, by the trapezoidal rule. The velocity is averaged on its faces and on the walls,
+// and the second moments, which are called products, at the cell centres. The PRODUCTS
+// of the velocity components come first, and then the SCALAR_PRODUCTS of each scalar.
 #pragma once
 
 #include "measure/loads.h"
 
-// A scalar has one with each velocity component, and then with itself.
+// A scalar has a product with each velocity component, and then one with itself.
 enum { SCALAR_PRODUCTS = AXES + 1 };
 
 typedef struct {
-  Flow *flow;
+  const Flow *flow;
   const Loads *loads;
-  // State: the integrals over time, which lack the flow as it stands. They are double, and of the
-  // variables less their datums.
+  // Checkpoints hold the rest. The time integrals do not yet include the present solution. They are
+  // in double precision, and of the variables less their offsets.
   Field *integrals, *product_integrals;
-  double drive_integral[AXES];
-  Load *load_integrals;   // unless the mean flow gives the mean loads
-  double *flow_integrals; // as scalars_find_flows has them
-  double weight;          // that the integrals hold
-  double pending;         // that the flow as it stands has earned
+  double acceleration_integral[AXES]; // of the driving acceleration
+  Load *load_integrals;               // NULL if the mean flow gives the mean loads
+  double *flow_integrals;             // in the order of scalars_find_flows
+  double weight;                      // the sum of the trapezoidal weights in the integrals
+  double pending;                     // the weight of the present solution, not yet added
 } Statistics;
 
-// Takes the memory if the case asks for statistics, and adds its entries to the flow's state.
-Status statistics_create(Statistics *statistics, Flow *flow, const Loads *loads, Storage *storage,
-                         Error *error);
+// If the case asks for statistics, allocates the integrals and registers them for checkpoints.
+Status statistics_create(Statistics *statistics, const Flow *flow, const Loads *loads,
+                         Storage *storage, Error *error);
 
-// Call before and after each step; it ends at time `until`. The first is collective.
+// Call these around each step, which ends at time `until`. statistics_before_step is collective.
 void statistics_before_step(Statistics *statistics, double until);
 void statistics_after_step(Statistics *statistics, const double *mean_flows);
 
-// Call before and after the flow passes a switch, since it has two values there. `impulse` is NULL,
-// or as transient_pass_switch fills it. Both are collective.
+// Call these around a discontinuity of a formula, at which the solution has two values. `impulse`
+// is NULL, or as transient_pass_switch fills it. Both are collective.
 void statistics_before_switch(Statistics *statistics);
 void statistics_after_switch(Statistics *statistics, const Field *impulse);
 
-// The length of time that has been averaged over.
+// Gives the length of time that has been averaged over.
 double statistics_duration(const Statistics *statistics);
 
-// The rest need a duration. This one fills the halos too, and is collective.
+// The remaining functions need a duration above 0.
+
+// Computes the mean of each variable, and fills its halo. Collective.
 void statistics_means(const Statistics *statistics, const Field *means);
 
-// The mean of a product; with `means`, less the product of its factors' means.
+// Computes the mean of a product or, unless `means` is NULL, the covariance of its factors.
 void statistics_product(const Statistics *statistics, int product, const Field *means, Field to);
 
-void statistics_mean_drive(const Statistics *statistics, double mean[AXES]);
+void statistics_mean_acceleration(const Statistics *statistics, double mean[AXES]);
 void statistics_mean_flows(const Statistics *statistics, double *flows);
 
-// For each surface, from the result of statistics_means. Collective.
+// Computes the mean load on each surface, from the result of statistics_means. Collective.
 void statistics_mean_loads(const Statistics *statistics, const Field *means, Load *loads);
 
 INLINE int statistics_product_count(const Case *config) {
   return PRODUCTS + SCALAR_PRODUCTS * config->equations.count;
 }
 
-// The variable that is its first or its second factor.
+// Gives the variable that is a product's factor 0 or 1.
 int statistics_factor(int product, int which);
 
-// "uu" and so on.
+// Gives a name such as "uv" or "uT".
 Path statistics_product_name(const Case *config, int product);

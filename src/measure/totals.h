@@ -1,4 +1,4 @@
-// Figures for the whole flow, from exact sums.
+// Volume integrals and maxima over the whole flow. The sums are exact.
 #pragma once
 
 #include "flow/flow.h"
@@ -6,7 +6,7 @@
 typedef struct {
   double kinetic_energy; // the mean of |u|^2 / 2 over the fluid
   double max_divergence;
-  double mean_velocity[AXES];
+  double mean_velocity[AXES]; // over the whole box, solids included
 } FlowTotals;
 
 // Collective.

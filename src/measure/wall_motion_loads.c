@@ -1,28 +1,30 @@
-// The kernels count the whole velocity near a solid, but only the fluid's motion relative to it
-// gives a load there. The strain of the solid's own velocity adds a stress.
+// The load kernels use the absolute velocity near a solid, but only the fluid's velocity relative
+// to the wall exerts a load. This file subtracts the part of the wall velocity s, and adds the
+// viscous stress of its strain.
 #include "measure/wall_motion_loads.h"
 
 #include "kernels/measure/surface_loads.h"
 
-// Differences are taken over this share of a cell.
-static const double SPACE_STEP = 0.5;
+// The central differences of the wall velocity reach this fraction of a cell to each side.
+static const double DIFFERENCE_STEP = 0.5;
 
 typedef struct {
   double value[AXES], gradient[AXES][AXES]; // of each component, along each axis
   double laplacian[AXES];
-} Motion;
+} WallMotion;
 
-static Motion motion_at(BCEvaluator *evaluator, const Surface *surface, const int64_t at[AXES],
-                        const double position[AXES]) {
+static WallMotion motion_at(BCEvaluator *evaluator, const Surface *surface, const int64_t at[AXES],
+                            const double position[AXES]) {
   const Grid *grid = &evaluator->config->grid;
-  Motion motion = {.value = {0}};
+  WallMotion motion = {.value = {0}};
   for (int component = 0; component < AXES; component++) {
     Formula *formula = surface->velocity[component];
     motion.value[component] = evaluator_surface_value(evaluator, surface, formula, position, false);
     for (int n = 0; n < AXES * SIDES && formula_varies_in_space(formula); n++) {
       const GridAxis *along = &grid->axis[n / SIDES];
       if (axis_is_flat(along)) continue;
-      const double step = SPACE_STEP * axis_width(along, min_int(at[n / SIDES], along->cells - 1));
+      const double step =
+          DIFFERENCE_STEP * axis_width(along, min_int(at[n / SIDES], along->cells - 1));
       double beside[AXES] = {position[0], position[1], position[2]};
       beside[n / SIDES] += outward(n % SIDES) * step;
       const double change = evaluator_surface_value(evaluator, surface, formula, beside, false) -
@@ -34,59 +36,61 @@ static Motion motion_at(BCEvaluator *evaluator, const Surface *surface, const in
   return motion;
 }
 
-static void add_force(Reduction *reduced, const double position[AXES], const double force[AXES]) {
+static void add_force(Reduction *sums, const double position[AXES], const double force[AXES]) {
   Terms terms;
   set_load(&terms, position, force);
-  for (int n = 0; n < LOAD_PRESSURE; n++) reduction_add(reduced, n, terms.sums[n]);
+  for (int n = 0; n < LOAD_PRESSURE; n++) reduction_add(sums, n, terms.sums[n]);
 }
 
-static void add_face(Reduction *reduced, const Flow *flow, BCEvaluator *evaluator,
+// F = -V (shear coefficient nu s + (1 - aperture) (nu laplacian(s) - s . grad(s)))
+static void add_face(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
                      const WallFace *face) {
   const double viscosity = flow->models.viscosity.molecular;
   const int axis = face->axis;
   double position[AXES], force[AXES] = {0};
   grid_position(&flow->config->grid, face->at, axis, position);
-  const Motion motion = motion_at(evaluator, face->surface, face->at, position);
+  const WallMotion motion = motion_at(evaluator, face->surface, face->at, position);
   const double rate = viscosity * motion.laplacian[axis] - dot(motion.value, motion.gradient[axis]);
   force[axis] =
       -grid_control_volume(&flow->config->grid, face->at, axis) *
       (wall_face_shear_coeff(face) * viscosity * motion.value[axis] + (1 - face->aperture) * rate);
-  add_force(reduced, position, force);
+  add_force(sums, position, force);
 }
 
-// -nu (grad(s) + grad(s)^T - div(s)) . normal
-static void add_strain(Reduction *reduced, const Flow *flow, BCEvaluator *evaluator,
+// F = -nu (grad(s) + grad(s)^T - div(s)) . normal
+static void add_strain(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
                        const CutCell *cell) {
   double position[AXES], force[AXES] = {0};
   grid_position(&flow->config->grid, cell->at, NO_AXIS, position);
-  const Motion motion =
+  const WallMotion motion =
       motion_at(evaluator, solid_surface(flow->config, cell->solid), cell->at, position);
   for (int i = 0; i < AXES; i++)
     for (int j = 0; j < AXES; j++)
       force[i] -= flow->models.viscosity.molecular *
                   ((motion.gradient[i][j] + motion.gradient[j][i]) * cell->normal[j] -
                    motion.gradient[j][j] * cell->normal[i]);
-  add_force(reduced, position, force);
+  add_force(sums, position, force);
 }
 
-static void add_solid(Reduction *reduced, const Flow *flow, BCEvaluator *evaluator,
+static void add_solid(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
                       const Surface *surface) {
   const CutCells *cut_cells = &flow->domain.cut_cells;
   const InletFluxes *inlets = &flow->bc.inlets;
   for (int64_t n = 0; n < inlets->cells.count; n++)
     if (inlets->cells.items[n].surface == surface)
-      reduction_add(reduced, LOAD_FLOW, inlets->cells.items[n].flow);
+      reduction_add(sums, LOAD_FLOW, inlets->cells.items[n].flow);
   if (!surface->moves) return;
   for (int64_t n = 0; n < cut_cells->wall_faces.count; n++)
     if (cut_cells->wall_faces.items[n].surface == surface)
-      add_face(reduced, flow, evaluator, &cut_cells->wall_faces.items[n]);
+      add_face(sums, flow, evaluator, &cut_cells->wall_faces.items[n]);
   for (int64_t n = 0; n < cut_cells->cells.count; n++)
     if (solid_surface(flow->config, cut_cells->cells.items[n].solid) == surface)
-      add_strain(reduced, flow, evaluator, &cut_cells->cells.items[n]);
+      add_strain(sums, flow, evaluator, &cut_cells->cells.items[n]);
 }
 
-// What the closed parts of its faces carry is the solid's.
-static void add_outlet(Reduction *reduced, const Flow *flow, BCEvaluator *evaluator,
+// Where a moving solid covers part of an outlet's face, the flux through that part is the solid's
+// own motion, and is subtracted.
+static void add_outlet(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
                        const Boundary *outlet) {
   const InletFluxes *inlets = &flow->bc.inlets;
   for (const MovingCell *cell = inlets->cells.items;
@@ -97,7 +101,7 @@ static void add_outlet(Reduction *reduced, const Flow *flow, BCEvaluator *evalua
       if (cut_cells_boundary_of(&flow->domain.cut_cells, face.at, axis) != outlet ||
           cell->closed[axis][side] == 1)
         continue;
-      reduction_add(reduced, LOAD_FLOW,
+      reduction_add(sums, LOAD_FLOW,
                     -outward(side) * cell->closed[axis][side] *
                         grid_face_area(&flow->config->grid, face.at, axis) *
                         evaluator_wall_velocity(evaluator, cell->face_surfaces[axis][side], face.at,
@@ -106,15 +110,16 @@ static void add_outlet(Reduction *reduced, const Flow *flow, BCEvaluator *evalua
   }
 }
 
-void wall_motion_loads_add(Reduction *reduced, const Flow *flow, const Surface *surface) {
+void wall_motion_loads_add(Reduction *sums, const Flow *flow, const Surface *surface) {
   const InletFluxes *inlets = &flow->bc.inlets;
   Error ignored;
-  BCEvaluator evaluator = {flow->config, flow->forcing.formula_time, .error = &ignored};
+  BCEvaluator evaluator = {
+      .config = flow->config, .time = flow->forcing.formula_time, .error = &ignored};
   if (surface->solid)
-    add_solid(reduced, flow, &evaluator, surface);
+    add_solid(sums, flow, &evaluator, surface);
   else if (boundary_is_outlet(surface->boundary))
-    add_outlet(reduced, flow, &evaluator, surface->boundary);
+    add_outlet(sums, flow, &evaluator, surface->boundary);
   for (int64_t n = 0; n < inlets->faces.count; n++)
     if (inlets->faces.items[n].inlet == surface)
-      reduction_add(reduced, LOAD_FLOW, inlets->faces.items[n].flow);
+      reduction_add(sums, LOAD_FLOW, inlets->faces.items[n].flow);
 }

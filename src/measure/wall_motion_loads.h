@@ -1,7 +1,8 @@
-// The parts of a surface's loads that follow from the given velocities alone.
+// The parts of a surface's loads that follow from the prescribed velocities alone.
 #pragma once
 
 #include "flow/flow.h"
 
-// Adds this rank's, at the flow's time, to the sums of kernels/measure/surface_loads.h.
-void wall_motion_loads_add(Reduction *reduced, const Flow *flow, const Surface *surface);
+// Adds this rank's part, at the present time, to the sums of kernels/measure/surface_loads.h. Not
+// collective.
+void wall_motion_loads_add(Reduction *sums, const Flow *flow, const Surface *surface);

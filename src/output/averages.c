@@ -85,7 +85,7 @@ static Status reduce_over_fluid(Averages *averages, Quantity *quantity, const Re
   TRY(plane_reduce_mean(&quantity->reduced, &flow->domain.level,
                         (CentredView){CENTRED_SCALAR, &averages->scratch, 1}, averages->along,
                         &averages->arena, error));
-  for (int64_t cell = 0; cell < box_cells(fluid->held); cell++)
+  for (int64_t cell = 0; cell < box_cells(fluid->local); cell++)
     quantity->reduced.values[cell] =
         fluid->values[cell] > 0 ? quantity->reduced.values[cell] / fluid->values[cell] : 0;
   return STATUS_OK;
@@ -113,7 +113,7 @@ static Status exclude_solids_from_pressure(Averages *averages, Error *error) {
   TRY(reduce_fluid_fraction(averages, true, &cells, error));
   const Quantity *pressure = averages->quantities;
   while (pressure->variable != PRESSURE) pressure++;
-  for (int64_t cell = 0; cell < box_cells(cells.held); cell++)
+  for (int64_t cell = 0; cell < box_cells(cells.local); cell++)
     if (cells.values[cell] > 0) pressure->reduced.values[cell] /= cells.values[cell];
   return STATUS_OK;
 }
@@ -123,7 +123,7 @@ static void add_offsets(const Averages *averages, const ReducedField *fluid) {
        quantity < averages->quantities + averages->count; quantity++) {
     if (quantity->variable <= PRESSURE) continue;
     const double offset = variable_offset(averages->statistics->flow->config, quantity->variable);
-    for (int64_t cell = 0; cell < box_cells(quantity->reduced.held); cell++)
+    for (int64_t cell = 0; cell < box_cells(quantity->reduced.local); cell++)
       if (!fluid->values || fluid->values[cell] > 0) quantity->reduced.values[cell] += offset;
   }
 }
@@ -143,7 +143,7 @@ static Status reduce_all(Averages *averages, Error *error) {
             : plane_reduce_mean(&quantity->reduced, &flow->domain.level,
                                 view_of(averages, quantity, false), averages->along,
                                 &averages->arena, error));
-    for (int64_t cell = 0; quantity->variable < 0 && cell < box_cells(quantity->reduced.held);
+    for (int64_t cell = 0; quantity->variable < 0 && cell < box_cells(quantity->reduced.local);
          cell++)
       quantity->reduced.values[cell] -=
           reduced_mean(averages, first, cell) *

@@ -5,71 +5,77 @@
 #include "base/machine.h"
 #include "formats/h5fields.h"
 
-// For each cell. The survey's fields last only until the run starts.
+// These are lower bounds, for each precision. `scalar` is added for each transport equation.
 static const struct {
   int steady, transient, scalar;
-} LEAST_BYTES[PRECISIONS] = {{240, 95, 40}, {205, 56, 28}};
+} MIN_BYTES_PER_CELL[PRECISIONS] = {
+    [PRECISION_DOUBLE] = {.steady = 240, .transient = 95, .scalar = 40},
+    [PRECISION_SINGLE] = {.steady = 205, .transient = 56, .scalar = 28}};
+
+// The cut-cell geometry takes this much host memory for each cell, but only until the run starts.
 enum { CUT_CELL_BYTES = 28 };
 
-// Halos and coarse levels multiply that by less, even on a thin or strongly stretched grid.
-static const double MOST_OVER_LEAST = 30;
+// Halos and coarse levels multiply the lower bound by less than this, even on a thin or strongly
+// stretched grid.
+static const double MAX_OVER_MIN = 30;
 
-// What MPI and HDF5 come to hold once they write.
+// MPI and HDF5 allocate about this much once they write.
 static const double LIBRARY_BYTES = 4e6, PARALLEL_LIBRARY_BYTES = 8e6;
 
-double cells_of_rank(const Case *config, const World *world) {
+double cells_per_rank(const Case *config, const World *world) {
   return (double)box_cells(grid_box(&config->grid)) / world->ranks;
 }
 
-MemoryNeed memory_bound(const Case *config, const World *world, bool is_most) {
+MemoryNeed memory_bound(const Case *config, const World *world, bool is_upper) {
   const Precision precision = config->solver.precision;
-  const int each =
-      (case_is_steady(config) ? LEAST_BYTES[precision].steady : LEAST_BYTES[precision].transient) +
-      LEAST_BYTES[precision].scalar * config->equations.count;
-  return (MemoryNeed){cells_of_rank(config, world) * each * (is_most ? MOST_OVER_LEAST : 1),
-                      (double)process_used_bytes()};
+  const int per_cell = (case_is_steady(config) ? MIN_BYTES_PER_CELL[precision].steady
+                                               : MIN_BYTES_PER_CELL[precision].transient) +
+                       MIN_BYTES_PER_CELL[precision].scalar * config->equations.count;
+  return (MemoryNeed){.device =
+                          cells_per_rank(config, world) * per_cell * (is_upper ? MAX_OVER_MIN : 1),
+                      .host = (double)process_used_bytes()};
 }
 
 MemoryNeed memory_of_plan(const Case *config, const World *world, const Device *plan,
                           bool has_cut_cells) {
-  const double cells = cells_of_rank(config, world),
+  const double cells = cells_per_rank(config, world),
                cut_cells = config->solids.count > 0 ? CUT_CELL_BYTES * cells : 0;
   const double slab = fmin(SLAB_BYTES, AXES * sizeof(double) * cells);
   const double writing =
       world->ranks > 1 ? 3 * slab + PARALLEL_LIBRARY_BYTES : slab + LIBRARY_BYTES;
-  return (MemoryNeed){(double)plan->bytes, (double)process_used_bytes() -
-                                               (has_cut_cells ? cut_cells : 0) +
-                                               fmax(cut_cells, writing)};
+  return (MemoryNeed){.device = (double)plan->bytes,
+                      .host = (double)process_used_bytes() - (has_cut_cells ? cut_cells : 0) +
+                              fmax(cut_cells, writing)};
 }
 
-static Status compare(double need, double available, const char *wording, const char *where,
-                      const Case *config, Error *error) {
+static Status check_fits(double need, double available, const char *qualifier, const char *where,
+                         const Case *config, Error *error) {
   if (need <= available) return STATUS_OK;
   return FAIL(error, STATUS_SYSTEM,
               "%s: these %.0f cells need %s %.3f GB of memory %s, but only %.3f GB are free. Use "
               "fewer cells, or more %s",
-              config->cells_origin, (double)box_cells(grid_box(&config->grid)), wording,
+              config->cells_origin, (double)box_cells(grid_box(&config->grid)), qualifier,
               1e-9 * need, where, 1e-9 * fmax(available, 0),
               strstr(where, "GPU") ? "GPUs" : "memory or machines");
 }
 
-// What the program holds already is no longer free.
-Status memory_check(MemoryNeed need, const char *wording, const Case *config, const World *world,
+// The need includes the memory that is in use already, so that memory counts as available too.
+Status memory_check(MemoryNeed need, const char *qualifier, const Case *config, const World *world,
                     Device *device, Error *error) {
   const bool is_gpu = device->kind == DEVICE_GPU;
   const double on_host = (is_gpu ? 0 : need.device) + need.host,
-               held = (double)process_used_bytes();
-  const double all_need = world_sum_on_host(world, on_host),
-               all_hold = world_sum_on_host(world, held);
-  int sharers;
-  TRY(world_count_equal(world, device->uuid, sizeof device->uuid, &sharers, error));
-  Status status = compare(all_need, (double)machine_free_bytes() + all_hold, wording,
-                          "on one machine", config, error);
+               in_use = (double)process_used_bytes();
+  const double host_need = world_sum_on_host(world, on_host),
+               host_in_use = world_sum_on_host(world, in_use);
+  int ranks_on_gpu;
+  TRY(world_count_equal(world, device->uuid, sizeof device->uuid, &ranks_on_gpu, error));
+  Status status = check_fits(host_need, (double)machine_free_bytes() + host_in_use, qualifier,
+                             "on one machine", config, error);
   if (status == STATUS_OK)
-    status = compare(on_host, (double)process_free_bytes() + held, wording,
-                     "in one process, under its ulimit -v", config, error);
+    status = check_fits(on_host, (double)process_free_bytes() + in_use, qualifier,
+                        "in one process, under its ulimit -v", config, error);
   if (status == STATUS_OK && is_gpu)
-    status = compare(need.device * sharers, (double)device_free_bytes(device), wording,
-                     "on one GPU", config, error);
+    status = check_fits(need.device * ranks_on_gpu, (double)device_free_bytes(device), qualifier,
+                        "on one GPU", config, error);
   return world_agree(world, status, error);
 }

@@ -1,4 +1,5 @@
-// How much memory a run needs, and whether there is that much. Only memory_check is collective.
+// Estimates the memory that a run needs, and checks that it is free. Only memory_check is
+// collective.
 #pragma once
 
 #include "case/case.h"
@@ -7,23 +8,24 @@
 // With more cells on a rank than this, the geometry alone may exhaust the memory.
 enum { LARGE_RANK_CELLS = 1 << 26 };
 
-// Bytes of one rank.
+// The amounts are in bytes, for one rank.
 typedef struct {
   double device; // the fields
-  double host;   // what the program holds besides, at its peak
+  double host;   // the peak of everything else
 } MemoryNeed;
 
-// The mean over the ranks.
-double cells_of_rank(const Case *config, const World *world);
+// Gives the mean over the ranks.
+double cells_per_rank(const Case *config, const World *world);
 
-// A rough one that takes no time. With `is_most` it is never too low, and otherwise never too high.
-MemoryNeed memory_bound(const Case *config, const World *world, bool is_most);
+// Gives a rough upper or lower bound, from the cell count alone.
+MemoryNeed memory_bound(const Case *config, const World *world, bool is_upper);
 
-// From a run that has taken its memory on a planning device. `has_cut_cells` says whether the
-// process holds the survey of the solids.
+// Gives the need of a run that has been allocated on a planning device. `has_cut_cells` says
+// whether the process holds the cut-cell geometry at present.
 MemoryNeed memory_of_plan(const Case *config, const World *world, const Device *plan,
                           bool has_cut_cells);
 
-// All ranks get the same status. `wording` goes before the amount that is needed.
-Status memory_check(MemoryNeed need, const char *wording, const Case *config, const World *world,
+// Checks the machine, the process limit and the GPU. All ranks get the same status. In the message,
+// `qualifier` comes before the amount that is needed.
+Status memory_check(MemoryNeed need, const char *qualifier, const Case *config, const World *world,
                     Device *device, Error *error);

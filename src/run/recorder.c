@@ -7,7 +7,7 @@
 #include "output/resolved_case.h"
 #include "output/solid_fraction.h"
 
-enum { LEAST_HISTORY_ROWS = 500 };
+enum { MIN_HISTORY_ROWS = 500 };
 
 Status recorder_create(Recorder *recorder, const char *output, Simulation *simulation,
                        Error *error) {
@@ -44,13 +44,14 @@ static Status open_table(Recorder *recorder, CsvTable *csv, const char *file, Te
   return status;
 }
 
-static Status flush_tables(Recorder *recorder, bool durably, Error *error) {
-  TRY(csv_table_flush(&recorder->history_file, durably, error));
-  TRY(csv_table_flush(&recorder->forces_file, durably, error));
-  return csv_table_flush(&recorder->probes_file, durably, error);
+static Status flush_tables(Recorder *recorder, bool sync_to_disk, Error *error) {
+  TRY(csv_table_flush(&recorder->history_file, sync_to_disk, error));
+  TRY(csv_table_flush(&recorder->forces_file, sync_to_disk, error));
+  return csv_table_flush(&recorder->probes_file, sync_to_disk, error);
 }
 
-// The history comes from the checkpoint, and the others' earlier rows from their own files.
+// The history's earlier rows come from the checkpoint. The other tables keep the rows in their
+// files.
 static Status open_tables(Recorder *recorder, Error *error) {
   const History *history = &recorder->history;
   Text names = {0};
@@ -114,7 +115,7 @@ static Status write_rows(Recorder *recorder, Error *error) {
   return ON_FIRST_RANK(flow->domain.level.world, flush_tables(recorder, false, error), error);
 }
 
-// By time, it is the first step at or after each multiple, give or take rounding.
+// With an interval in time, the first step at or after each multiple is due, within rounding.
 static bool is_due(const Flow *flow, Schedule schedule) {
   if (schedule.every_steps > 0) return flow->solution.step % schedule.every_steps == 0;
   if (schedule.every == 0) return false;
@@ -123,17 +124,17 @@ static bool is_due(const Flow *flow, Schedule schedule) {
                                        floor(flow->solution.earlier_time / schedule.every + slack);
 }
 
-// Moves the cursor if the step is due. True if there is something to write.
-static bool is_wanted(int64_t *cursor, const Flow *flow, Schedule schedule, bool is_last) {
-  if (flow->solution.step <= *cursor) return false;
-  if (is_due(flow, schedule)) *cursor = flow->solution.step;
-  return flow->solution.step == *cursor || is_last;
+// Returns whether to write at this step. If the step is due, it becomes `last_due`.
+static bool claim_step(int64_t *last_due, const Flow *flow, Schedule schedule, bool is_last) {
+  if (flow->solution.step <= *last_due) return false;
+  if (is_due(flow, schedule)) *last_due = flow->solution.step;
+  return flow->solution.step == *last_due || is_last;
 }
 
 static Status write_due_frames(Recorder *recorder, Error *error) {
   const Flow *flow = recorder->flow;
   const Case *config = flow->config;
-  if (is_wanted(&recorder->last_snapshot, flow, config->output.schedule, false))
+  if (claim_step(&recorder->last_snapshot, flow, config->output.schedule, false))
     TRY(snapshots_write(&recorder->snapshots, error));
   for (int n = 0; n < config->slices.count; n++)
     if (is_due(flow, config->slices.items[n].schedule))
@@ -144,7 +145,7 @@ static Status write_due_frames(Recorder *recorder, Error *error) {
 Status recorder_record(Recorder *recorder, bool is_last, Error *error) {
   const Flow *flow = recorder->flow;
   const Schedule rows = {.every_steps = flow->config->output.history_every};
-  if (is_wanted(&recorder->last_row, flow, rows, is_last)) TRY(write_rows(recorder, error));
+  if (claim_step(&recorder->last_row, flow, rows, is_last)) TRY(write_rows(recorder, error));
   return case_writes_any_field(flow->config) ? write_due_frames(recorder, error) : STATUS_OK;
 }
 
@@ -158,9 +159,10 @@ Status recorder_record_end(Recorder *recorder, Error *error) {
   return samples_write_lines(&recorder->simulation->samples, recorder->output, error);
 }
 
-// Checkpoints of later steps than the flow's are the damaged ones that were passed over.
-static Status prune(const char *folder, const StepList *list, const Flow *flow, int64_t keep,
-                    Error *error) {
+// A checkpoint of a later step than the present one is a damaged one that the restart skipped, and
+// is removed too.
+static Status remove_old_checkpoints(const char *folder, const StepList *list, const Flow *flow,
+                                     int64_t keep, Error *error) {
   int64_t sound = 0;
   while (sound < list->count && list->steps[sound] <= flow->solution.step) sound++;
   if (sound > 0)
@@ -172,24 +174,25 @@ static Status prune(const char *folder, const StepList *list, const Flow *flow, 
 static Status limit_checkpoints(Recorder *recorder, const char *folder, int64_t keep,
                                 Error *error) {
   const Flow *flow = recorder->flow;
-  if (recorder->checkpoints > 0 && ++recorder->checkpoints <= keep) return STATUS_OK;
+  if (recorder->checkpoint_count > 0 && ++recorder->checkpoint_count <= keep) return STATUS_OK;
   Arena scratch = {0};
   StepList list;
   Status status = folder_list_steps(&list, flow->domain.level.world, folder, &scratch, error);
   if (status == STATUS_OK)
-    status =
-        ON_FIRST_RANK(flow->domain.level.world, prune(folder, &list, flow, keep, error), error);
-  recorder->checkpoints = min_int(list.count, keep);
+    status = ON_FIRST_RANK(flow->domain.level.world,
+                           remove_old_checkpoints(folder, &list, flow, keep, error), error);
+  recorder->checkpoint_count = min_int(list.count, keep);
   arena_release(&scratch);
   return status;
 }
 
-// If each checkpoint held the whole history, their cost would grow with the square of the steps. So
-// before the last, it may take only about the room of the solution; history.csv has the rest.
+// If each checkpoint held the whole history, the total cost would grow with the square of the
+// steps. So, except in the final checkpoint, the history may be only about as large as the
+// solution; history.csv has the older rows.
 static History history_to_store(const Recorder *recorder, bool is_last) {
   const int64_t cells = box_cells(grid_box(&recorder->flow->config->grid));
   return history_tail(&recorder->history,
-                      is_last ? INT64_MAX : max_int(LEAST_HISTORY_ROWS, cells / 2));
+                      is_last ? INT64_MAX : max_int(MIN_HISTORY_ROWS, cells / 2));
 }
 
 Status recorder_checkpoint(Recorder *recorder, bool is_last, Error *error) {
@@ -213,7 +216,7 @@ static Status write_means(Recorder *recorder, Summary *summary, Field scratch, E
   const Flow *flow = recorder->flow;
   const Statistics *statistics = &recorder->simulation->statistics;
   statistics_means(statistics, recorder->means);
-  statistics_mean_drive(statistics, summary->mean.driving_acceleration);
+  statistics_mean_acceleration(statistics, summary->mean.driving_acceleration);
   memcpy(summary->mean.mean_velocity, flow_means(flow, recorder->means).mean,
          sizeof summary->mean.mean_velocity);
   summary->mean.probe_values = memcpy(

@@ -1,4 +1,5 @@
-// Decides what is written when. All but recorder_create and recorder_release are collective.
+// Writes a simulation's results into its output folder, each at the steps at which it is due. All
+// functions but recorder_create and recorder_release are collective.
 #pragma once
 
 #include "checkpoint/checkpoint.h"
@@ -19,37 +20,38 @@ typedef struct {
   Load *mean_loads;
   CsvTable history_file, probes_file, forces_file; // on rank 0
   ProbeColumns probe_columns;                      // on rank 0
-  int64_t checkpoints; // how many the folder has at most, or 0 before this launch has written one
-  HaloTraffic earlier_traffic;
-  uint64_t seed;       // as in a checkpoint's header
-  bool has_checkpoint; // whether this folder has ever had one of the run
+  int64_t checkpoint_count;    // an upper bound, or 0 before this launch's first checkpoint
+  HaloTraffic earlier_traffic; // of the earlier launches of this run
+  uint64_t seed;               // as in a checkpoint's header
+  bool has_checkpoint;         // whether the run has ever written one into this folder
 
-  // State: the steps of the last row and snapshot that were due, or -1. Later ones were written
-  // only because the run had ended, or after its checkpoint, and go when it continues, but for the
-  // snapshot of a complete run.
+  // Checkpoints hold these two: the steps of the last row and of the last snapshot that were due,
+  // or -1. Any later row or snapshot was written after the checkpoint, or only because the run
+  // ended. A run that continues removes those, but keeps the final snapshot of a complete run.
   int64_t last_row, last_snapshot;
 } Recorder;
 
-// Adds its entries to the flow's state, and touches no file. Not collective: agree on the status.
+// Call it after simulation_build. It registers its checkpoint state, and touches no file. Not
+// collective: agree on the status.
 Status recorder_create(Recorder *recorder, const char *output, Simulation *simulation,
                        Error *error);
 
-// Takes the folder back to what it held at the flow's step, and marks it as running. The results
-// of a complete run are kept. `stored` is the resolved case of the checkpoint that the run
-// continues, or "".
+// Rolls the folder back to the present step, and marks it as running. It archives the results of a
+// complete run. `stored` is the resolved case of the checkpoint that the run continues, or "".
 Status recorder_open(Recorder *recorder, const char *stored, Summary *summary, Error *error);
 
-// Writes what is due at the flow's step. At the last one, the rows of the tables always are.
+// Writes what is due at the present step. At the last step, the tables' rows are always due.
 Status recorder_record(Recorder *recorder, bool is_last, Error *error);
 
 // Writes the snapshot, slices and lines of the last step.
 Status recorder_record_end(Recorder *recorder, Error *error);
 
-// Writes one unless `keep` is 0, and then removes those beyond `keep`. A doubtful one does not
-// count.
+// Writes a checkpoint unless [checkpoint] keep is 0, and removes the oldest ones beyond that
+// number. A checkpoint of a solution that may be blowing up does not count towards it.
 Status recorder_checkpoint(Recorder *recorder, bool is_last, Error *error);
 
-// Fills in the figures of the flow, and writes the summary; at an orderly end, the statistics too.
+// Fills in the flow's results, and writes the summary. If the run has ended without diverging, it
+// writes the time averages too.
 Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error);
 
 void recorder_release(Recorder *recorder);

@@ -73,7 +73,7 @@ Status simulation_check_memory(Simulation *simulation, Error *error) {
   if (memory_check(memory_bound(config, world, true), "", config, world, device, error) ==
       STATUS_OK)
     return STATUS_OK;
-  if (cells_of_rank(config, world) > LARGE_RANK_CELLS)
+  if (cells_per_rank(config, world) > LARGE_RANK_CELLS)
     TRY(memory_check(memory_bound(config, world, false), "at least", config, world, device, error));
   MemoryNeed need;
   TRY(simulation_plan_memory(simulation, false, &need, error));
@@ -216,7 +216,7 @@ Status simulation_solve(Simulation *simulation, Error *error) {
 }
 
 uint64_t simulation_digest(const Simulation *simulation) {
-  return digest_flow(&simulation->flow, &simulation->storage.state);
+  return digest_solution(&simulation->flow.domain.level, &simulation->storage.state);
 }
 
 void simulation_release(Simulation *simulation) {

@@ -15,7 +15,7 @@ typedef struct {
 static CoarseWalls find_coarse_walls(const Case *config, const Loads *loads) {
   CoarseWalls walls = {0};
   for (int n = 0; n < config->surfaces.count; n++) {
-    const double y_plus = loads_wall_units(loads, n);
+    const double y_plus = loads_y_plus(loads, n);
     if (!(y_plus > MAX_Y_PLUS)) continue;
     walls.count++;
     if (y_plus <= walls.worst_y_plus) continue;

@@ -1,0 +1,128 @@
+#include "measure/surface_elements.h"
+
+#include "kernels/measure/surface_loads.h"
+
+// Copies the items to the device, and frees them.
+static Status upload_list(ElementList *list, const Level *level, void *items, int64_t count,
+                          int64_t item_bytes, Status status) {
+  *list =
+      (ElementList){.list = device_clone(level->device, items, count * item_bytes), .count = count};
+  free(items);
+  return status;
+}
+
+#define UPLOAD_LIST(to, level, list, error)                                                        \
+  upload_list((to), (level), (list).items, (list).count, sizeof *(list).items,                     \
+              LIST_CHECK(&(list), (error)))
+
+static BoxContact box_contact(const CutCells *cut_cells, const Boundary *boundary,
+                              const int64_t face[AXES], int axis, int side) {
+  const Index3 cell = index_beside(face, axis, -side),
+               inward = index_beside(face, axis, -outward(side));
+  return (BoxContact){.at = NARROWED(cell.at),
+                      .wetted = (float)cut_cells_aperture(cut_cells, face, axis),
+                      .axis = (uint8_t)axis,
+                      .side = (uint8_t)side,
+                      .wall_coeffs = boundary_is_no_slip(boundary),
+                      .is_outlet = boundary_is_outlet(boundary) &&
+                                   cut_cells_aperture(cut_cells, face, axis) > 0,
+                      .extrapolates = cut_cells->config->grid.axis[axis].cells > 1 &&
+                                      cut_cells_aperture(cut_cells, inward.at, axis) > 0};
+}
+
+// The part of a surface that lies in one cell. `normal` is its area vector, out of the fluid.
+typedef struct {
+  double position[AXES], normal[AXES], area;
+} WallPiece;
+
+// Adds the loads that a uniform pressure exerts on the piece, if its fluid reaches an outlet.
+static void add_uniform_pressure(SurfaceElements *elements, const CutCells *cut_cells,
+                                 const int64_t cell[AXES], WallPiece piece) {
+  const double offset = cut_cells->config->pressure_offset;
+  const int region = cut_cells_region(cut_cells, cell);
+  if (!case_has_boundary(cut_cells->config, boundary_is_outlet) || region == NO_REGION ||
+      (cut_cells_has_solids(cut_cells) && !cut_cells->regions.items[region].has_outlet))
+    return;
+  Terms terms;
+  set_load(&terms, piece.position, piece.normal);
+  terms.sums[LOAD_PRESSURE] = piece.area;
+  for (int n = 0; n < LOAD_SUMS; n++) reduction_add(&elements->unit_load, n, terms.sums[n]);
+  for (int n = 0; n < LOAD_SUMS && offset != 0; n++)
+    reduction_add(&elements->offset_load, n, offset * terms.sums[n]);
+}
+
+static Status list_boundary(SurfaceElements *elements, const Domain *domain,
+                            const Boundary *boundary, Error *error) {
+  const CutCells *cut_cells = &domain->cut_cells;
+  LIST_OF(BoxContact) list = {0};
+  for (int face = 0; face < AXES * SIDES; face++) {
+    const int axis = face / SIDES, side = face % SIDES;
+    const Box layer = level_boundary_faces(&domain->level, axis, side);
+    if (!boundary->faces[face]) continue;
+    FOR_EACH_CELL(at, layer) {
+      if (cut_cells_boundary_of(cut_cells, at, axis) != boundary ||
+          cut_cells_region(cut_cells, index_beside(at, axis, -side).at) == NO_REGION)
+        continue;
+      LIST_ADD(&list, box_contact(cut_cells, boundary, at, axis, side));
+      WallPiece piece = {.area = cut_cells_aperture(cut_cells, at, axis) *
+                                 grid_face_area(&domain->config->grid, at, axis)};
+      piece.normal[axis] = outward(side) * piece.area;
+      grid_position(&domain->config->grid, at, axis, piece.position);
+      reduction_add(&elements->area, 0, piece.area);
+      add_uniform_pressure(elements, cut_cells, index_beside(at, axis, -side).at, piece);
+    }
+  }
+  return UPLOAD_LIST(&elements->box, &domain->level, list, error);
+}
+
+static Status list_wall_faces(SurfaceElements *elements, const Domain *domain,
+                              const Surface *surface, Error *error) {
+  const CutCells *cut_cells = &domain->cut_cells;
+  LIST_OF(FaceContact) list = {0};
+  for (const WallFace *face = cut_cells->wall_faces.items;
+       face < cut_cells->wall_faces.items + cut_cells->wall_faces.count; face++) {
+    if (face->surface != surface) continue;
+    const double volume = grid_control_volume(&domain->config->grid, face->at, face->axis);
+    LIST_ADD(&list, (FaceContact){.at = NARROWED(face->at),
+                                  .axis = (uint8_t)face->axis,
+                                  .closed = (1 - face->aperture) * volume,
+                                  .wall_face = wall_face_shear_coeff(face) * volume});
+  }
+  return UPLOAD_LIST(&elements->faces, &domain->level, list, error);
+}
+
+static Status list_cut_cells(SurfaceElements *elements, const Domain *domain, int solid,
+                             Error *error) {
+  const CutCells *cut_cells = &domain->cut_cells;
+  LIST_OF(CellContact) list = {0};
+  for (const CutCell *cell = cut_cells->cells.items;
+       cell < cut_cells->cells.items + cut_cells->cells.count; cell++) {
+    if (cell->solid != solid) continue;
+    CellContact contact = {.at = NARROWED(cell->at), .area = cell->area};
+    memcpy(contact.normal, cell->normal, sizeof contact.normal);
+    for (int axis = 0; axis < AXES && !cell->is_secondary; axis++) {
+      const double counted =
+          0.5 * (cut_cells_aperture(cut_cells, cell->at, axis) +
+                 cut_cells_aperture(cut_cells, index_beside(cell->at, axis, 1).at, axis));
+      contact.uncounted[axis] = (cut_cells_fluid_fraction(cut_cells, cell->at) - counted) *
+                                grid_control_volume(&domain->config->grid, cell->at, NO_AXIS);
+    }
+    LIST_ADD(&list, contact);
+    reduction_add(&elements->area, 0, cell->area);
+    WallPiece piece = {.normal = {cell->normal[0], cell->normal[1], cell->normal[2]},
+                       .area = cell->area};
+    grid_position(&domain->config->grid, cell->at, NO_AXIS, piece.position);
+    add_uniform_pressure(elements, cut_cells, cell->at, piece);
+  }
+  return UPLOAD_LIST(&elements->cells, &domain->level, list, error);
+}
+
+Status surface_elements_create(SurfaceElements *elements, const Domain *domain,
+                               const Surface *surface, Error *error) {
+  *elements = (SurfaceElements){
+      .area.sum_count = 1, .offset_load.sum_count = LOAD_SUMS, .unit_load.sum_count = LOAD_SUMS};
+  if (surface->boundary) return list_boundary(elements, domain, surface->boundary, error);
+  TRY(list_wall_faces(elements, domain, surface, error));
+  return list_cut_cells(elements, domain, (int)(surface->solid - domain->config->solids.items),
+                        error);
+}
