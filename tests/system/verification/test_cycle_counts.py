@@ -1,0 +1,56 @@
+"""Upper bounds on the work of both solvers, so that a change that slows convergence shows.
+
+Each bound is about 20% above the count that the solver needs, and at least one cycle above it. A
+change that speeds a case up should lower its bound.
+"""
+
+import pytest
+
+from cases import AWKWARD, UNSTEADY, cavity, vortex
+from scalar_cases import CARRYING, heated_cavity
+from single_cases import SINGLES
+from solid_cases import OBSTRUCTED
+from steady_cases import steady_case
+
+STEADY = {
+    "square cavity": (cavity("64 64 1"), 6),
+    "stretched cavity at Re 1000": (cavity("64 64 1", 1000, "tanh 1.5"), 14),
+    "cavity at Re 5000": (cavity("48 48 1", 5000), 50),
+    "cubic cavity": (cavity("20 20 20", 400), 12),
+    "bulk velocity": (AWKWARD["odd_periodic"], 16),
+    "heated cavity": (heated_cavity(1e5, 32), 7),
+    "scalar with only Neumann conditions": (CARRYING["floating"], 7),
+    "buoyant duct with solids": (CARRYING["steady duct"], 7),
+    "single precision": (SINGLES["single steady duct"], 7),
+    "patches and solids": (OBSTRUCTED["steady"], 8),
+    "periodic array of spheres": (OBSTRUCTED["steady_wrapped"], 7),
+    "duct with bodies": (steady_case(0), 7),
+    "narrowing with dye": (steady_case(8), 6),
+    "jet in a tank": (steady_case(3), 6),
+    "periodic channel with dye": (steady_case(4), 11),
+    "jet that needs pseudo time": (steady_case(101), 30),
+    "narrowing that needs pseudo time": (steady_case(141), 23),
+}
+
+TRANSIENT = {
+    "Taylor-Green vortex": (vortex(16), 5.9),
+    "explicit diffusion": (UNSTEADY["explicit"], 5.3),
+    "implicit diffusion at a tight tolerance": (UNSTEADY["implicit"], 25),
+    "patches and solids": (OBSTRUCTED["explicit"], 12),
+    "periodic array of spheres": (OBSTRUCTED["wrapped"], 5.7),
+}
+
+
+@pytest.mark.parametrize("name", STEADY)
+def test_a_steady_case_converges_within_its_cycles(flowsolve, name):
+    case, most = STEADY[name]
+    summary = flowsolve.run(case).summary
+    assert summary["status"] == "converged"
+    assert summary["steps"] <= most
+
+
+@pytest.mark.parametrize("name", TRANSIENT)
+def test_a_time_step_stays_within_its_pressure_cycles(flowsolve, name):
+    case, most = TRANSIENT[name]
+    summary = flowsolve.run(case | {"solver.max_steps": 8}).summary
+    assert 0 < summary["pressure_cycles_per_step"] <= most
