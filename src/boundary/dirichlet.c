@@ -1,7 +1,7 @@
 #include "boundary/dirichlet.h"
 
-// Where two patches meet, each one's formula may hold only on its own side. Where the face lies on
-// another face of the box, there is one half.
+// Where two patches meet, each formula is evaluated on its own side, since it need not be valid on
+// the other. At an edge of the box, one of the two halves has no width.
 GhostPatches ghost_patches_at(const Case *config, const int64_t at[AXES], int component, int axis,
                               int side) {
   const Grid *grid = &config->grid;
@@ -17,10 +17,10 @@ GhostPatches ghost_patches_at(const Case *config, const int64_t at[AXES], int co
     patches.fractions[half] =
         0.5 * axis_width(along, cells[half].at[component]) / axis_gap(along, at[component]);
   }
-  const bool is_one = patches.surfaces[SIDE_LOW] == patches.surfaces[SIDE_HIGH];
+  const bool is_one_patch = patches.surfaces[SIDE_LOW] == patches.surfaces[SIDE_HIGH];
   for (int half = 0; half < SIDES; half++) {
-    grid_position(grid, cells[is_one ? SIDE_HIGH : half].at, is_one ? component : NO_AXIS,
-                  patches.positions[half]);
+    grid_position(grid, cells[is_one_patch ? SIDE_HIGH : half].at,
+                  is_one_patch ? component : NO_AXIS, patches.positions[half]);
     if (!boundary_is_no_slip(patches.surfaces[half]->boundary)) patches.surfaces[half] = NULL;
     if (!patches.surfaces[half]) patches.fractions[half] = 0;
   }
@@ -28,14 +28,14 @@ GhostPatches ghost_patches_at(const Case *config, const int64_t at[AXES], int co
 }
 
 double ghost_patches_velocity(const GhostPatches *patches, int component, const InletFluxes *inlets,
-                              BCEvaluator *evaluator, bool counts) {
+                              BCEvaluator *evaluator, bool is_required) {
   double velocities[SIDES] = {0, 0};
   for (int half = 0; half < SIDES; half++) {
     const Surface *patch = patches->surfaces[half];
     if (!patch) continue;
-    velocities[half] =
-        inlets->scales[patch->boundary->surface] *
-        evaluator_value(evaluator, patch->velocity[component], patches->positions[half], counts);
+    velocities[half] = inlets->scales[patch->boundary->surface] *
+                       evaluator_value(evaluator, patch->velocity[component],
+                                       patches->positions[half], is_required);
     evaluator_track(evaluator, component, velocities[half]);
     if (patch == patches->surfaces[1 - half]) return velocities[half];
   }
@@ -46,7 +46,7 @@ double ghost_patches_velocity(const GhostPatches *patches, int component, const 
              : 0;
 }
 
-static DirichletFace describe(CutCells *cut_cells, const int64_t at[AXES], int axis) {
+static DirichletFace dirichlet_face_at(CutCells *cut_cells, const int64_t at[AXES], int axis) {
   const GridAxis *along = &cut_cells->config->grid.axis[axis];
   DirichletFace face = {.at = {at[0], at[1], at[2]},
                         .inlet = -1,
@@ -73,10 +73,10 @@ static void add_faces_of(VelocityDirichlet *dirichlet, const Level *level, CutCe
   FOR_EACH_CELL(at, faces) {
     const Boundary *boundary = cut_cells_boundary_of(cut_cells, at, axis);
     const bool is_closed = cut_cells_aperture(cut_cells, at, axis) == 0;
-    const bool lets_through = !boundary || boundary_is_permeable(boundary);
-    if (on_box != !!boundary || (lets_through && !is_closed)) continue;
-    const DirichletFace face = describe(cut_cells, at, axis);
-    // The kernels leave the faces of the box alone, unless they are open.
+    const bool is_permeable = !boundary || boundary_is_permeable(boundary);
+    if (on_box != !!boundary || (is_permeable && !is_closed)) continue;
+    const DirichletFace face = dirichlet_face_at(cut_cells, at, axis);
+    // The kernels never write to a face of the box that has no outlet, so it stays zero by itself.
     if (!boundary || face.moving_wall || level->shape.ends[axis].is_open[at[axis] > 0])
       add_face(dirichlet, level, face);
   }
@@ -94,8 +94,8 @@ static bool is_at_outlet(const CutCells *cut_cells, const int64_t at[AXES], int 
   return false;
 }
 
-// A ghost beyond two faces of the box belongs to the later one, and takes the nearest cell's value.
-// One that lies on a wall stays zero.
+// A ghost at an edge of the box belongs to the later axis, and takes the value of the nearest cell.
+// A ghost that lies in an impermeable face stays zero.
 static void add_ghost(VelocityDirichlet *dirichlet, const Level *level, CutCells *cut_cells,
                       const int64_t at[AXES], int axis, int side) {
   const Case *config = cut_cells->config;
@@ -107,8 +107,8 @@ static void add_ghost(VelocityDirichlet *dirichlet, const Level *level, CutCells
       (across && !boundary_is_permeable(across)) ||
       is_at_outlet(cut_cells, inner.at, component, axis, side))
     return;
-  Ghost ghost = {ghost_patches_at(config, inner.at, component, axis, side),
-                 describe(cut_cells, inner.at, component)};
+  DirichletGhost ghost = {ghost_patches_at(config, inner.at, component, axis, side),
+                          dirichlet_face_at(cut_cells, inner.at, component)};
   const double wetted = cut_cells_wetted_beside(cut_cells, inner.at, component, axis, side);
   if (wetted < 1 && ghost.inner.aperture == 1)
     ghost.inner.moving_wall = moving_surface_near(cut_cells, inner.at, component);
@@ -137,7 +137,7 @@ Status dirichlet_create(VelocityDirichlet *dirichlet, int axis, const InletFluxe
   *dirichlet = (VelocityDirichlet){axis};
   for (int64_t n = 0; n < inlets->faces.count; n++) {
     if (inlets->faces.items[n].axis != axis) continue;
-    DirichletFace face = describe(cut_cells, inlets->faces.items[n].at, axis);
+    DirichletFace face = dirichlet_face_at(cut_cells, inlets->faces.items[n].at, axis);
     face.inlet = n;
     add_face(dirichlet, level, face);
   }
@@ -165,8 +165,8 @@ void dirichlet_release(VelocityDirichlet *dirichlet) {
   free(dirichlet->ghosts.items);
 }
 
-static double blended(const DirichletFace *face, int axis, double open_velocity,
-                      BCEvaluator *evaluator) {
+static double blend_with_solid(const DirichletFace *face, int axis, double open_velocity,
+                               BCEvaluator *evaluator) {
   return face->aperture * open_velocity +
          (1 - face->aperture) *
              evaluator_wall_velocity(evaluator, face->moving_wall, face->at, axis, face->is_wetted);
@@ -180,15 +180,15 @@ void dirichlet_evaluate(const VelocityDirichlet *dirichlet, const InletFluxes *i
     const InletFace *inlet = face->inlet < 0 ? NULL : &inlets->faces.items[face->inlet];
     const double velocity =
         inlet ? evaluator_track(evaluator, axis, inlet->flow / inlet->outward_area) : 0;
-    dirichlet->face_values.values[n] = blended(face, axis, velocity, evaluator);
+    dirichlet->face_values.values[n] = blend_with_solid(face, axis, velocity, evaluator);
   }
   for (int64_t n = 0; n < dirichlet->ghosts.count; n++) {
-    const Ghost *ghost = &dirichlet->ghosts.items[n];
+    const DirichletGhost *ghost = &dirichlet->ghosts.items[n];
     const double aperture = ghost->inner.aperture;
     const double velocity = aperture > 0 ? ghost_patches_velocity(&ghost->patches, axis, inlets,
                                                                   evaluator, aperture == 1)
                                          : 0;
-    dirichlet->ghost_values.values[n] = blended(&ghost->inner, axis, velocity, evaluator);
+    dirichlet->ghost_values.values[n] = blend_with_solid(&ghost->inner, axis, velocity, evaluator);
   }
   point_list_upload(&dirichlet->face_values, inlets->level);
   point_list_upload(&dirichlet->ghost_values, inlets->level);

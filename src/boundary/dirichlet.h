@@ -1,35 +1,36 @@
-// One component of the velocity, where it is given: on closed faces, on the box's faces but for
-// outlets, and beyond those that drag. Nothing here is collective.
+// The Dirichlet conditions of one velocity component: on faces that solids close, on the box's
+// faces except at outlets, and in the ghost cells behind no-slip patches. Nothing here is
+// collective.
 #pragma once
 
 #include "boundary/inlets.h"
 
-// Its value is the open share times an inlet's velocity, and the rest times a solid's.
+// u = aperture * the inlet's velocity + (1 - aperture) * the solid's velocity
 typedef struct {
   int64_t at[AXES];
-  int64_t inlet;              // among the faces of the inflows, or -1
+  int64_t inlet;              // an index into InletFluxes.faces, or -1
   const Surface *moving_wall; // of the solid in the closed part, or NULL if none moves there
-  bool is_wetted;
+  bool is_wetted;             // whether a cell beside the face holds fluid
   double aperture;
 } DirichletFace;
 
-// The two halves of a face that lies against the box: the boundaries of the cells on its two sides.
+// A tangential ghost value straddles two cell faces of the box, which may belong to two patches.
 typedef struct {
-  const Surface *surfaces[SIDES]; // NULL for one that does not drag
-  double fractions[SIDES];
-  double positions[SIDES][AXES]; // at which their formulas count
+  const Surface *surfaces[SIDES]; // NULL for a patch that is not no-slip
+  double fractions[SIDES];        // of the ghost's width; 0 where the surface is NULL
+  double positions[SIDES][AXES];  // at which the patches' formulas are evaluated
 } GhostPatches;
 
 typedef struct {
   GhostPatches patches;
-  DirichletFace inner; // the face next to it, moved onto the box's face
-} Ghost;
+  DirichletFace inner; // the interior face next to the ghost, moved onto the box's face
+} DirichletGhost;
 
 typedef struct {
   int axis;
   PointList zeros, face_values, ghost_values;
   LIST_OF(DirichletFace) faces;
-  LIST_OF(Ghost) ghosts;
+  LIST_OF(DirichletGhost) ghosts;
 } VelocityDirichlet;
 
 // Call dirichlet_release afterwards, whatever the status.
@@ -37,14 +38,14 @@ Status dirichlet_create(VelocityDirichlet *dirichlet, int axis, const InletFluxe
                         CutCells *cut_cells, Arena *arena, Error *error);
 void dirichlet_release(VelocityDirichlet *dirichlet);
 
-// Finds the values for the inflows as they stand, and uploads them.
+// Evaluates and uploads the values. The inlet fluxes must be current.
 void dirichlet_evaluate(const VelocityDirichlet *dirichlet, const InletFluxes *inlets,
                         BCEvaluator *evaluator);
 
-// For the face `at` of a component, against one face of the box.
+// Returns the patches that the face `at` of a component touches on the box's face (`axis`, `side`).
 GhostPatches ghost_patches_at(const Case *config, const int64_t at[AXES], int component, int axis,
                               int side);
 
-// The mean over the halves that drag.
+// Returns the mean velocity of the no-slip patches, weighted by their fractions.
 double ghost_patches_velocity(const GhostPatches *patches, int component, const InletFluxes *inlets,
-                              BCEvaluator *evaluator, bool counts);
+                              BCEvaluator *evaluator, bool is_required);

@@ -2,14 +2,15 @@
 
 #include "kernels/momentum/table.h"
 
-static bool depend_on_time(const Case *config) {
+static bool any_velocity_varies_in_time(const Case *config) {
   for (int n = 0; n < config->surfaces.count; n++)
     if (surface_velocity_varies_in_time(&config->surfaces.items[n])) return true;
   return false;
 }
 
-// The tables of a level can describe a face of the box that is all of one kind, though not to the
-// steady solver's coarse levels if fluid passes it.
+// A level's metric tables can describe a face of the box that has one kind of condition. Mixed
+// faces need the immersed-boundary fields. So do permeable faces on the steady solver's coarse
+// levels.
 static bool needs_ib(const Case *config) {
   bool needs = config->solids.count > 0;
   for (int n = 0; n < AXES * SIDES; n++) {
@@ -21,8 +22,8 @@ static bool needs_ib(const Case *config) {
   return needs;
 }
 
-// On an open face of the box, all but the outlets count as closed.
-static Status close_given_faces(const FlowBC *bc, int axis, Arena *arena, Error *error) {
+// On a face of the box that has an outlet, the other patches get zero aperture.
+static Status close_dirichlet_faces(const FlowBC *bc, int axis, Arena *arena, Error *error) {
   const Level *level = bc->level;
   PointList closed = {0};
   for (int side = 0; side < SIDES; side++) {
@@ -49,7 +50,7 @@ static Status create_ib_fields(FlowBC *bc, Arena *arena, Error *error) {
     ib->aperture[axis] = domain_upload(bc->domain, cut_cells->aperture[axis]);
     if (!cut_cells_has_solids(cut_cells))
       level_fill_box(level, level_points(level, axis), &ib->aperture[axis], 1, 1);
-    TRY(close_given_faces(bc, axis, arena, error));
+    TRY(close_dirichlet_faces(bc, axis, arena, error));
     TRY(wall_friction_create(&bc->friction[axis], axis, level, cut_cells, ib->wall_coeff[axis],
                              arena, error));
   }
@@ -61,8 +62,11 @@ static Status create_ib_fields(FlowBC *bc, Arena *arena, Error *error) {
 Status flow_bc_create(FlowBC *bc, Domain *domain, Arena *arena, Error *error) {
   const Level *level = &domain->level;
   CutCells *cut_cells = &domain->cut_cells;
-  *bc = (FlowBC){domain, level, cut_cells, .has_ib = needs_ib(cut_cells->config),
-                 .depend_on_time = depend_on_time(cut_cells->config)};
+  *bc = (FlowBC){.domain = domain,
+                 .level = level,
+                 .cut_cells = cut_cells,
+                 .has_ib = needs_ib(cut_cells->config),
+                 .depend_on_time = any_velocity_varies_in_time(cut_cells->config)};
   TRY(inlets_create(&bc->inlets, level, cut_cells, arena, error));
   for (int axis = 0; axis < AXES; axis++)
     TRY(dirichlet_create(&bc->dirichlet[axis], axis, &bc->inlets, cut_cells, arena, error));
@@ -81,7 +85,7 @@ void flow_bc_release(FlowBC *bc) {
   }
 }
 
-// The run may never meet the later trial times, so only an imbalance counts there.
+// The run may never reach the later trial times, so only a mass imbalance is an error there.
 Status flow_bc_start(FlowBC *bc, Error *error) {
   const Case *config = bc->cut_cells->config;
   const Level *level = bc->level;
@@ -93,7 +97,7 @@ Status flow_bc_start(FlowBC *bc, Error *error) {
     BCEvaluator evaluator = {config, formula_trial_time(n, config->solver.end_time),
                              .error = error};
     const Status status = inlets_evaluate(&bc->inlets, &evaluator);
-    if (n == 0 || bc->inlets.is_refused) TRY(status);
+    if (n == 0 || bc->inlets.has_imbalance) TRY(status);
   }
   return STATUS_OK;
 }
@@ -133,7 +137,7 @@ void flow_bc_impose(const FlowBC *bc, const Field velocity[AXES]) {
   point_list_set(&bc->inlets.mass_source, level, mass_source, 1);
 }
 
-// Other ranks read the ghosts only where an outlet shares its face with a wall or an inlet.
+// Other ranks read the outlets' ghosts only where an outlet shares its face with a no-slip patch.
 void flow_bc_fill_ghosts(const FlowBC *bc, const Level *level, const IBFields *ib,
                          const Field velocity[AXES]) {
   level_exchange(level, velocity, AXES, level->shape.velocity_depth);
@@ -158,12 +162,10 @@ void flow_bc_remove_mean_pressure(const FlowBC *bc, Field pressure, const Field 
   for (int64_t n = 0; n < bc->cut_cells->regions.count; n++) {
     if (bc->cut_cells->regions.items[n].has_outlet) continue;
     args.number = (float)n;
-    const Reduction reduced =
-        level_combine(level, reduce_region_means(level->device, sweep, &args));
+    const Reduction sums = level_combine(level, reduce_region_means(level->device, sweep, &args));
     args.pressure_shift =
-        -reduction_sum(&reduced, REGION_PRESSURE) / reduction_sum(&reduced, REGION_VOLUME);
-    args.rate_shift =
-        -reduction_sum(&reduced, REGION_RATE) / reduction_sum(&reduced, REGION_VOLUME);
+        -reduction_sum(&sums, REGION_PRESSURE) / reduction_sum(&sums, REGION_VOLUME);
+    args.rate_shift = -reduction_sum(&sums, REGION_RATE) / reduction_sum(&sums, REGION_VOLUME);
     launch_region_shift(level->device, sweep, &args);
   }
 }

@@ -1,4 +1,4 @@
-// All that boundaries and solids do to a flow, on its device.
+// The boundary conditions of velocity and pressure, at the box's patches and at immersed solids.
 #pragma once
 
 #include "boundary/outlets.h"
@@ -14,7 +14,7 @@ typedef struct {
   VelocityDirichlet dirichlet[AXES];
   WallFriction friction[AXES];
   Outlets outlets;
-  bool has_ib; // a case without them has none of these fields, and runs other kernels
+  bool has_ib; // whether `ib` has fields; they select the kernels' WITH_IB variants
   IBFields ib;
   bool depend_on_time;
 } FlowBC;
@@ -23,28 +23,30 @@ typedef struct {
 Status flow_bc_create(FlowBC *bc, Domain *domain, Arena *arena, Error *error);
 void flow_bc_release(FlowBC *bc);
 
-// The next two are collective, and all ranks get the same status.
+// flow_bc_start and flow_bc_evaluate are collective, and all ranks get the same status.
 
-// Call first. It refuses flows that do not balance, at the start or at a few later times.
+// Call this first. It fails if the prescribed fluxes violate continuity, at time 0 or at a few
+// later times.
 Status flow_bc_start(FlowBC *bc, Error *error);
 
-// Evaluates the formulas. `largest` gets this rank's largest magnitude of each component.
+// Evaluates the velocity conditions. `largest` gets this rank's largest magnitude of each
+// component.
 Status flow_bc_evaluate(FlowBC *bc, double time, double largest[AXES], Error *error);
 
-// Gives the faces their given values, times `scale`. Not collective.
+// Sets the Dirichlet faces to their values times `scale`. Not collective.
 void flow_bc_set_faces(const FlowBC *bc, const Field velocity[AXES], double scale);
 
-// The same for the flow's own velocity, with its ghosts and the supply. It may leave halos stale.
-// Collective.
+// Sets the Dirichlet faces and ghosts of the flow's own velocity, and updates the mass source of
+// moving solids. It may leave the halos stale. Collective.
 void flow_bc_impose(const FlowBC *bc, const Field velocity[AXES]);
 
-// Renews the halos of a velocity on any level, and the ghosts of its outlets. Collective.
+// Exchanges the halos of a velocity on any level, and fills the outlets' ghosts. Collective.
 void flow_bc_fill_ghosts(const FlowBC *bc, const Level *level, const IBFields *ib,
                          const Field velocity[AXES]);
 
-// Takes the mean out of a pressure, and out of its rate unless that is NULL, in each region that
-// has no outlet; in solids both become zero. Only for a case with solids. Collective.
+// Removes the mean of the pressure, and of its rate unless `rate` is NULL, in each region without
+// an outlet. Both become zero in solids. The case must have solids. Collective.
 void flow_bc_remove_mean_pressure(const FlowBC *bc, Field pressure, const Field *rate);
 
-// Makes the pressure zero in solids. Not collective.
+// Sets the pressure to zero in solids. Not collective.
 void flow_bc_clear_solids(const FlowBC *bc, Field pressure);

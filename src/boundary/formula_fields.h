@@ -1,4 +1,5 @@
-// Puts the case's formulas for the whole box into fields. Nothing here is collective.
+// Evaluates a vector formula, such as the initial velocity or a body force, into staggered fields.
+// Nothing here is collective.
 #pragma once
 
 #include "boundary/flow_bc.h"
@@ -6,14 +7,14 @@
 typedef struct {
   const FlowBC *bc;
   double time;
-  bool skips_lasting;   // whether it takes only the formulas that use t
-  double largest[AXES]; // on this rank, of each component that it takes
+  bool skips_steady;    // whether components that do not depend on time are left as they are
+  double largest[AXES]; // this rank's largest magnitude of each component that was set
 } FormulaFields;
 
-// Sets the rank's points of a vector; those on the box's faces get zero, unless they are outlets.
-// In a solid a formula need not be finite.
+// Sets the rank's faces. Faces with a fixed normal velocity get zero. A formula need not be finite
+// inside a solid.
 Status formula_fields_set_vector(FormulaFields *formula_fields, Formula *const formulas[AXES],
                                  const Field vector[AXES], Error *error);
 
-// Zeros on the faces of the box that have no outlet.
+// Zeroes the normal component on the faces of the box that have no outlet.
 void zero_closed_faces(const Level *level, Field normal, int axis);

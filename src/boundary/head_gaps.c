@@ -1,6 +1,6 @@
 #include "boundary/head_gaps.h"
 
-// Moves the face's cell to the middle of its outlet's part. False if that has no cell.
+// Moves the face's cell to the middle of its outlet's part. Returns false if the part has no cell.
 static bool find_middle(const Case *config, OpenFace *part) {
   const Box cells = box_with_range(grid_box(&config->grid), part->axis, 0, 1);
   int64_t sums[AXES] = {0, 0, 0}, count = 0;
@@ -13,7 +13,8 @@ static bool find_middle(const Case *config, OpenFace *part) {
   return count > 0;
 }
 
-// Moves the face's cell inward to the first of the rank's own that has fluid, if there is one.
+// Moves the face's cell inward to the first of the rank's cells with fluid. Returns false if there
+// is none.
 static bool find_fluid(const Level *level, const CutCells *cut_cells, OpenFace *face) {
   int64_t *at = face->cell.at;
   const int axis = face->axis;
@@ -45,8 +46,9 @@ Status head_gaps_create(HeadGaps *gaps, const HydrostaticHead *head, const CutCe
   TRY_ALLOC(arena, gaps->closeness, openings->count * head->layer_count, error);
   TRY_ALLOC(arena, gaps->cells.faces.items, openings->count * head->layer_count, error);
   for (int n = 0; n < config->boundaries.count * AXES * SIDES; n++) {
-    const OpenFace part = {
-        .axis = n / SIDES % AXES, n % SIDES, &config->boundaries.items[n / (AXES * SIDES)]};
+    const OpenFace part = {.axis = n / SIDES % AXES,
+                           .side = n % SIDES,
+                           .outlet = &config->boundaries.items[n / (AXES * SIDES)]};
     if (part.axis != vertical && openings_part_of(openings, &part) != NO_OPENING)
       list_part(&gaps->cells, cut_cells, part, vertical);
   }
@@ -61,12 +63,13 @@ static int64_t *closeness_of(const HeadGaps *gaps, const OpenFace *face) {
                           head_layer_of(&gaps->head, face->cell.at)];
 }
 
-// It is above 0, and rises towards the outlet.
+// The closeness is positive, and rises towards the outlet.
 static int64_t own_closeness(const HeadGaps *gaps, const OpenFace *face) {
   const int64_t at = face->cell.at[face->axis];
   return face->side == SIDE_LOW ? gaps->cells.config->grid.axis[face->axis].cells - at : at + 1;
 }
 
+// Gives unit area to the cell that is nearest on any rank, and none to the others.
 static void keep_nearest(const HeadGaps *gaps) {
   OpenFace *first = gaps->cells.faces.items, *end = first + gaps->cells.faces.count;
   for (const OpenFace *face = first; face < end; face++)
@@ -76,7 +79,7 @@ static void keep_nearest(const HeadGaps *gaps) {
     face->area = *closeness_of(gaps, face) == own_closeness(gaps, face);
 }
 
-// Gives an opening the layers that lie between its own. False if there are none.
+// Fills the empty layers between an opening's own. Returns whether there were any.
 static bool fill_layers(HeadLayer *own, const HeadLayer *fillers, int64_t count) {
   int64_t lowest = 0, highest = count - 1;
   while (lowest < highest && own[lowest].area == 0) lowest++;

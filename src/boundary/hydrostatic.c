@@ -26,8 +26,8 @@ double head_height_of(const HydrostaticHead *head, const int64_t cell[AXES]) {
   return height_of(head->openings->config, centre);
 }
 
-// Without an inlet, a pressure difference or an acceleration through an outlet, the outlets are
-// doors and vents: what lies beyond them is not the flow's own wake but the ambient fluid.
+// Whether an inlet, a pressure difference or an acceleration drives fluid through the outlets. If
+// not, they are doors and vents, beyond which lies ambient fluid and not the flow's own wake.
 static bool has_forced_flow(const Case *config) {
   const Formula *first = NULL;
   for (int n = 0; n < config->boundaries.count; n++) {
@@ -43,14 +43,14 @@ static bool has_forced_flow(const Case *config) {
   return case_has_boundary(config, boundary_is_inlet);
 }
 
-// The value that a buoyant scalar has outside an outlet, or NULL if that is the one inside.
+// Returns a buoyant scalar's ambient value at an outlet, or NULL if the interior value applies.
 static Formula *ambient_value(const HydrostaticHead *head, const Boundary *outlet, int scalar) {
   return head->has_ambient && head->openings->config->scalars.items[scalar].expansion != 0
              ? outlet->scalars.values[scalar]
              : NULL;
 }
 
-static void note_outlet(HydrostaticHead *head, const Boundary *outlet) {
+static void include_outlet(HydrostaticHead *head, const Boundary *outlet) {
   const Case *config = head->openings->config;
   for (int n = 0; n < AXES * SIDES * AXES; n++) {
     const int face = n / AXES, axis = n % AXES;
@@ -81,7 +81,7 @@ Status head_create(HydrostaticHead *head, const Openings *openings, Arena *arena
   *head = (HydrostaticHead){openings, .has_ambient = !has_forced_flow(config)};
   for (int n = 0; n < config->boundaries.count; n++)
     if (outlet_is_hydrostatic(config, &config->boundaries.items[n]))
-      note_outlet(head, &config->boundaries.items[n]);
+      include_outlet(head, &config->boundaries.items[n]);
   const int64_t count = openings->faces.count;
   TRY_ALLOC(arena, head->faces, count, error);
   if (!head->has_buoyancy && !head->has_acceleration) return STATUS_OK;
@@ -100,8 +100,8 @@ Status head_create(HydrostaticHead *head, const Openings *openings, Arena *arena
                           openings->count * max_int(head->layer_count, most_nodes), arena, error);
 }
 
-// The layers are the rows of cells or, if gravity is oblique, slices of equal thickness. They run
-// upward.
+// The layers are the rows of cells or, if gravity is oblique, slices of equal thickness. They are
+// numbered upward.
 int64_t head_layer_of(const HydrostaticHead *head, const int64_t cell[AXES]) {
   const Case *config = head->openings->config;
   const int vertical = head_vertical_axis(config);
@@ -119,7 +119,7 @@ int64_t head_layer_of(const HydrostaticHead *head, const int64_t cell[AXES]) {
                  head->layer_count - 1);
 }
 
-// A sample of a face in one of its opening's `bins`. It counts for nothing if there is no opening.
+// Returns a face's sample for one of its opening's `bins`. A face with no opening has no weight.
 static BinSample sample_of(const OpenFace *face, int64_t bins, int64_t bin, double value) {
   if (face->opening == NO_OPENING || face->area == 0) return (BinSample){0};
   return (BinSample){face->opening * bins + bin, face->area, value};
@@ -161,7 +161,8 @@ static void remove_means(const HydrostaticHead *head, bool of_buoyancy) {
       *part_of(head, n, of_buoyancy) -= head->bins.means[head->samples[n].bin];
 }
 
-// An opening's mean of one component on each node of its axis. In a solid it need not be finite.
+// Averages one component of the acceleration over each opening, at each node of that axis. The
+// formula need not be finite inside a solid.
 static void average_acceleration(const HydrostaticHead *head, int axis, double time) {
   const Openings *openings = head->openings;
   const Grid *grid = grid_of(head);
@@ -180,8 +181,8 @@ static void average_acceleration(const HydrostaticHead *head, int axis, double t
                  SIDES * openings->faces.count);
 }
 
-// Turns the acceleration on the nodes into the head just above each, counted from the low face of
-// the box. Where an opening has a gap, the acceleration is interpolated.
+// Integrates the acceleration at the nodes, from the low face of the box, into the head in the cell
+// above each node. The acceleration is interpolated across any gap in the opening.
 static void integrate_nodes(const GridAxis *along, const double *areas, double *values) {
   for (int64_t node = 0, last = -1; node <= along->cells; node++) {
     if (areas[node] == 0) continue;
@@ -210,19 +211,20 @@ static void add_acceleration(const HydrostaticHead *head, int axis, double time)
   }
 }
 
-// A layer's height is that of its cells' centres, so the values are taken there if they can be.
-// Where a value is not finite on the face either, the scalar's own boundary reports that.
+// A layer's height is that of its cell centres, so the formula is evaluated there if it is finite,
+// and else on the face. If it is not finite there either, the scalar's boundary condition reports
+// that.
 static double ambient_buoyancy(const HydrostaticHead *head, const OpenFace *face, double time) {
   const Case *config = head->openings->config;
   double centre[AXES], on_face[AXES], buoyancy = 0;
   grid_position(grid_of(head), face->cell.at, NO_AXIS, centre);
   open_face_position(grid_of(head), face, on_face);
   for (int n = 0; n < config->scalars.count; n++) {
-    Formula *given = ambient_value(head, face->outlet, n);
+    Formula *formula = ambient_value(head, face->outlet, n);
     double value;
     Error ignored;
-    if (given && (formula_evaluate(given, centre, time, &value, &ignored) == STATUS_OK ||
-                  formula_evaluate(given, on_face, time, &value, &ignored) == STATUS_OK))
+    if (formula && (formula_evaluate(formula, centre, time, &value, &ignored) == STATUS_OK ||
+                    formula_evaluate(formula, on_face, time, &value, &ignored) == STATUS_OK))
       buoyancy += config->scalars.items[n].expansion * (value - config->scalars.items[n].reference);
   }
   return buoyancy;
@@ -245,7 +247,7 @@ void head_evaluate(const HydrostaticHead *head, double time) {
   remove_means(head, false);
 }
 
-// Reads a field at the cells or the ghosts of the faces; `gathered` then gives their values.
+// Downloads a field at the cells or the ghosts of the faces; `gathered` then returns the values.
 static void gather(const HydrostaticHead *head, Field field, const PointList *places) {
   Device *device = head->openings->level->device;
   const Field to = {head->gathered.data, places->count, field.precision};
@@ -311,7 +313,7 @@ static void average_buoyancy(const HydrostaticHead *head, const Field *scalars) 
                  openings->faces.count);
 }
 
-// It leaves them as the means of the bins.
+// Leaves each layer's buoyancy in head->bins.means.
 static void find_layer_buoyancies(const HydrostaticHead *head, const Field *scalars) {
   const InletStratification *undisturbed = head->undisturbed;
   const int64_t layers = head->openings->count * head->layer_count;
@@ -326,7 +328,8 @@ static void find_layer_buoyancies(const HydrostaticHead *head, const Field *scal
           (undisturbed->layers.means[n % head->layer_count] - head->bins.means[n]);
 }
 
-// The trapezoidal rule from each layer that has faces to the next. The end slopes go on outward.
+// Integrates the buoyancy by the trapezoidal rule between the layers that have faces. The slopes at
+// the ends are extrapolated.
 static void integrate_layers(HeadLayer *layers, const double *buoyancies, int64_t count) {
   HeadLayer *first = NULL, *last = NULL;
   for (HeadLayer *layer = layers; layer < layers + count; layer++) {
@@ -344,8 +347,8 @@ static void integrate_layers(HeadLayer *layers, const double *buoyancies, int64_
   if (first) first->slope[SIDE_LOW] = first->slope[SIDE_HIGH];
 }
 
-// From the layer's height to the centre of the face's cell, and on to the face with that cell's
-// buoyancy, as the momentum equation has it in the half cell.
+// Integrates from the layer's height to the centre of the face's cell. It goes on to the face with
+// the cell's own buoyancy, as the momentum equation of the half cell does.
 static double head_at(const FaceHead *face, const HeadLayer *layer) {
   const double buoyancy = layer->buoyancy + layer->slope[face->to_centre > 0] * face->to_centre;
   return layer->head + 0.5 * (layer->buoyancy + buoyancy) * face->to_centre +

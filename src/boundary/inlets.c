@@ -2,8 +2,9 @@
 
 #include "shapes/fractions.h"
 
-// Flows may be out of balance by this share, which the grid's error can explain.
-static const double MOST_MISMATCH = 0.01;
+// The prescribed fluxes may be out of balance by this fraction, which discretisation error
+// explains.
+static const double MAX_IMBALANCE = 0.01;
 
 static void add_inlet_faces(InletFluxes *inlets, CutCells *cut_cells, int axis, int side) {
   const Grid *grid = &cut_cells->config->grid;
@@ -12,11 +13,11 @@ static void add_inlet_faces(InletFluxes *inlets, CutCells *cut_cells, int axis, 
     const Boundary *inlet = cut_cells_boundary_of(cut_cells, at, axis);
     const double aperture = cut_cells_aperture(cut_cells, at, axis);
     if (!boundary_is_inlet(inlet) || aperture == 0) continue;
-    InletFace face = {{at[0], at[1], at[2]},
-                      axis,
-                      cut_cells_region(cut_cells, index_beside(at, axis, -side).at),
-                      boundary_surface(cut_cells->config, inlet),
-                      outward(side) * aperture * grid_face_area(grid, at, axis)};
+    InletFace face = {.at = {at[0], at[1], at[2]},
+                      .axis = axis,
+                      .region = cut_cells_region(cut_cells, index_beside(at, axis, -side).at),
+                      .inlet = boundary_surface(cut_cells->config, inlet),
+                      .outward_area = outward(side) * aperture * grid_face_area(grid, at, axis)};
     grid_position(grid, at, axis, face.centroid);
     if (aperture < 1) {
       const Fraction fraction = fraction_of(&cut_cells->solid_set, at, axis, 0);
@@ -67,8 +68,10 @@ void inlets_release(InletFluxes *inlets) {
   point_list_release(&inlets->mass_source);
 }
 
-// The faces carry the solid's velocity in their closed parts. What that brings into the cell leaves
-// through the wall, but for the part that the velocity's own divergence in the solid explains.
+// Returns the cell's mass source. The closed parts of the faces carry the solid's velocity u_s, so
+// the divergence theorem for the cell's solid part gives the flux out of the fluid:
+//
+//   flow = sum(closed u_s . S) - solid_fraction sum(u_s . S),    over the faces' area vectors S
 static double evaluate_cell(MovingCell *cell, BCEvaluator *evaluator) {
   const Grid *grid = &evaluator->config->grid;
   double through_closed = 0, through_all = 0, speed = 0;
@@ -87,23 +90,23 @@ static double evaluate_cell(MovingCell *cell, BCEvaluator *evaluator) {
     speed = fmax(speed, fabs(own));
   }
   cell->flow = through_closed - cell->solid_fraction * through_all;
-  cell->sweep = cell->area * speed;
+  cell->flow_scale = cell->area * speed;
   return cell->solid_fraction * through_all / grid_control_volume(grid, cell->at, NO_AXIS);
 }
 
 static Status set_flow_rate(InletFluxes *inlets, const Surface *inlet, BCEvaluator *evaluator) {
   InletFace *first = inlets->faces.items, *end = first + inlets->faces.count;
-  Reduction reduced = {.sum_count = 2};
+  Reduction sums = {.sum_count = 2};
   for (const InletFace *face = first; face < end; face++) {
     if (face->inlet != inlet) continue;
-    reduction_add(&reduced, 0, -face->flow);
-    reduction_add(&reduced, 1, fabs(face->flow));
+    reduction_add(&sums, 0, -face->flow);
+    reduction_add(&sums, 1, fabs(face->flow));
   }
-  reduced = level_combine(inlets->level, reduced);
-  const double profile = reduction_sum(&reduced, 0);
+  sums = level_combine(inlets->level, sums);
+  const double profile = reduction_sum(&sums, 0);
   const double rate = evaluator_value(evaluator, inlet->flow_rate, (double[AXES]){0}, true);
   TRY(evaluator->status);
-  const bool has_flow = fabs(profile) > 1e-9 * reduction_sum(&reduced, 1);
+  const bool has_flow = fabs(profile) > 1e-9 * reduction_sum(&sums, 1);
   if (!has_flow && rate != 0)
     return FAIL(evaluator->error, STATUS_BAD_INPUT,
                 "%s: %g cannot pass, since the inlet has no open area, or its velocity has no net "
@@ -115,21 +118,20 @@ static Status set_flow_rate(InletFluxes *inlets, const Surface *inlet, BCEvaluat
   return STATUS_OK;
 }
 
-enum { IN, OUT, THROUGH_SOLIDS, SWEPT, BUDGET_SUMS };
+enum { IN, OUT, THROUGH_SOLIDS, WALL_FLOW_SCALE, BUDGET_SUMS };
 
 static Reduction budget_of(const InletFluxes *inlets, int region) {
-  Reduction reduced = {.sum_count = BUDGET_SUMS};
+  Reduction sums = {.sum_count = BUDGET_SUMS};
   for (int64_t n = 0; n < inlets->faces.count; n++) {
     const InletFace *face = &inlets->faces.items[n];
-    if (face->region == region)
-      reduction_add(&reduced, face->flow < 0 ? IN : OUT, fabs(face->flow));
+    if (face->region == region) reduction_add(&sums, face->flow < 0 ? IN : OUT, fabs(face->flow));
   }
   for (int64_t n = 0; n < inlets->cells.count; n++) {
     if (inlets->cells.items[n].region != region) continue;
-    reduction_add(&reduced, THROUGH_SOLIDS, inlets->cells.items[n].flow);
-    reduction_add(&reduced, SWEPT, inlets->cells.items[n].sweep);
+    reduction_add(&sums, THROUGH_SOLIDS, inlets->cells.items[n].flow);
+    reduction_add(&sums, WALL_FLOW_SCALE, inlets->cells.items[n].flow_scale);
   }
-  return level_combine(inlets->level, reduced);
+  return level_combine(inlets->level, sums);
 }
 
 static bool has_solid_from_file(const Case *config) {
@@ -138,8 +140,8 @@ static bool has_solid_from_file(const Case *config) {
   return false;
 }
 
-static Status refuse(InletFluxes *inlets, int region, const Reduction *budget, double net,
-                     const BCEvaluator *evaluator) {
+static Status report_imbalance(InletFluxes *inlets, int region, const Reduction *budget, double net,
+                               const BCEvaluator *evaluator) {
   const Case *config = evaluator->config;
   const CutCells *cut_cells = inlets->cut_cells;
   Text text = {0};
@@ -165,20 +167,21 @@ static Status refuse(InletFluxes *inlets, int region, const Reduction *budget, d
     text_append(&text, ". " STL_SCALE_HINT);
   error_describe(evaluator->error, "%s", text_string(&text));
   text_release(&text);
-  inlets->is_refused = true;
+  inlets->has_imbalance = true;
   return STATUS_BAD_INPUT;
 }
 
-// The inlets make up the difference if it is small for them, or else the solids.
-static Status balance(InletFluxes *inlets, int region, const BCEvaluator *evaluator) {
+// Spreads a small imbalance over the inlets in proportion to their fluxes or, if it is too large
+// for them, over the moving walls.
+static Status balance_region(InletFluxes *inlets, int region, const BCEvaluator *evaluator) {
   const Case *config = evaluator->config;
   const Reduction budget = budget_of(inlets, region);
   const double in = reduction_sum(&budget, IN), out = reduction_sum(&budget, OUT);
   const double net = out - in + reduction_sum(&budget, THROUGH_SOLIDS),
-               swept = reduction_sum(&budget, SWEPT);
-  inlets->most_flow = fmax(inlets->most_flow, fmax(in + out, swept));
+               wall_scale = reduction_sum(&budget, WALL_FLOW_SCALE);
+  inlets->peak_flow = fmax(inlets->peak_flow, fmax(in + out, wall_scale));
   if (net == 0) return STATUS_OK;
-  if (fabs(net) <= MOST_MISMATCH * (1 + 1e-9) * fmax(in, out)) {
+  if (fabs(net) <= MAX_IMBALANCE * (1 + 1e-9) * fmax(in, out)) {
     inlets->mismatch = fmax(inlets->mismatch, fabs(net) / fmax(in, out));
     for (InletFace *face = inlets->faces.items; face < inlets->faces.items + inlets->faces.count;
          face++)
@@ -186,12 +189,13 @@ static Status balance(InletFluxes *inlets, int region, const BCEvaluator *evalua
     return STATUS_OK;
   }
   const double rounding =
-      1e-12 * (inlets->most_flow + config->fluid.viscosity * grid_longest_side(&config->grid));
-  if (fabs(net) > MOST_MISMATCH * swept)
-    return fabs(net) <= rounding ? STATUS_OK : refuse(inlets, region, &budget, net, evaluator);
+      1e-12 * (inlets->peak_flow + config->fluid.viscosity * grid_longest_side(&config->grid));
+  if (fabs(net) > MAX_IMBALANCE * wall_scale)
+    return fabs(net) <= rounding ? STATUS_OK
+                                 : report_imbalance(inlets, region, &budget, net, evaluator);
   for (int64_t n = 0; n < inlets->cells.count; n++) {
     MovingCell *cell = &inlets->cells.items[n];
-    const double change = cell->region == region ? net * cell->sweep / swept : 0;
+    const double change = cell->region == region ? net * cell->flow_scale / wall_scale : 0;
     cell->flow -= change;
     inlets->mass_source.values[n] += change / grid_control_volume(&config->grid, cell->at, NO_AXIS);
   }
@@ -201,7 +205,7 @@ static Status balance(InletFluxes *inlets, int region, const BCEvaluator *evalua
 Status inlets_evaluate(InletFluxes *inlets, BCEvaluator *evaluator) {
   const Case *config = evaluator->config;
   inlets->mismatch = 0;
-  inlets->is_refused = false;
+  inlets->has_imbalance = false;
   if (!config->solids_move && !case_has_boundary(config, boundary_is_inlet)) return STATUS_OK;
   for (InletFace *face = inlets->faces.items; face < inlets->faces.items + inlets->faces.count;
        face++)
@@ -218,6 +222,6 @@ Status inlets_evaluate(InletFluxes *inlets, BCEvaluator *evaluator) {
       TRY(set_flow_rate(inlets, &config->surfaces.items[n], evaluator));
   for (int region = 0; region < inlets->cut_cells->regions.count; region++)
     if (!inlets->cut_cells->regions.items[region].has_outlet)
-      TRY(balance(inlets, region, evaluator));
+      TRY(balance_region(inlets, region, evaluator));
   return STATUS_OK;
 }

@@ -1,5 +1,6 @@
-// The flows that are given: through inlets, and through the surfaces of solids that move. They get
-// their exact rates here, and where no outlet takes up the rest, they are made to balance.
+// The prescribed volume fluxes, through inlets and through the surfaces of moving solids. Inlets
+// are scaled to their flow rates. In a region without an outlet the fluxes are then corrected to
+// sum to zero, which the pressure equation needs in order to have a solution.
 #pragma once
 
 #include "boundary/evaluator.h"
@@ -9,18 +10,19 @@ typedef struct {
   int64_t at[AXES];
   int axis, region;
   const Surface *inlet;
-  double outward_area, centroid[AXES]; // of its open part
-  double flow;                         // out of the fluid
+  double outward_area, centroid[AXES]; // of the open part; the area has the outward normal's sign
+  double flow;                         // the volume flux out of the fluid
 } InletFace;
 
-// A cut cell at a solid that moves.
+// A cut cell at a moving solid.
 typedef struct {
   int64_t at[AXES];
   int region;
   const Surface *surface;
-  const Surface *face_surfaces[AXES][SIDES]; // of its faces, as moving_surface_of gives them
+  const Surface *face_surfaces[AXES][SIDES]; // as moving_surface_of gives them
   double closed[AXES][SIDES], solid_fraction, area;
-  double flow, sweep; // out of the fluid; and the wall's area times its speed
+  double flow;       // the volume flux out of the fluid, through the wall
+  double flow_scale; // the wall's area times its speed
 } MovingCell;
 
 typedef struct {
@@ -28,11 +30,11 @@ typedef struct {
   const CutCells *cut_cells;
   LIST_OF(InletFace) faces;
   LIST_OF(MovingCell) cells;
-  PointList mass_source; // for each of those cells
-  double *scales;        // for each boundary, what its velocity has been multiplied by
-  double mismatch;       // the share by which the inlets were last out of balance
-  bool is_refused;       // whether the last failure was such an imbalance
-  double most_flow;      // so far
+  PointList mass_source; // for each of `cells`
+  double *scales;        // for each surface, the factor that gives its velocity its flow rate
+  double mismatch;       // the inlets' relative imbalance at the last evaluation
+  bool has_imbalance;    // whether the last evaluation failed for a mass imbalance
+  double peak_flow;      // the largest total flux so far, as a scale for rounding errors
 } InletFluxes;
 
 // Not collective. Call inlets_release afterwards, whatever the status.
@@ -40,5 +42,6 @@ Status inlets_create(InletFluxes *inlets, const Level *level, CutCells *cut_cell
                      Error *error);
 void inlets_release(InletFluxes *inlets);
 
-// Finds the flows and the supply, on the host. Collective, and all ranks get the same status.
+// Evaluates the fluxes and the mass source, on the host. Collective, and all ranks get the same
+// status.
 Status inlets_evaluate(InletFluxes *inlets, BCEvaluator *evaluator);

@@ -39,7 +39,8 @@ static Status number_parts(Openings *openings, Arena *arena, Error *error) {
   return STATUS_OK;
 }
 
-// The first outlet among the finest cells that a cell of this level covers, or NULL.
+// Returns the first outlet among the finest level's faces that a face of this level covers, or
+// NULL.
 static const Boundary *outlet_behind(const Openings *openings, const int64_t at[AXES], int axis,
                                      int side) {
   const Case *config = openings->config;
@@ -58,14 +59,14 @@ static const Boundary *outlet_behind(const Openings *openings, const int64_t at[
   return NULL;
 }
 
-// The rank's part of a face of the box, or nothing if that has no outlet.
+// Returns the rank's part of a face of the box, which is empty if that face has no outlet.
 static Box faces_with_outlets(const Openings *openings, int axis, int side) {
   return face_has(&openings->config->faces[axis][side], boundary_is_outlet)
              ? level_boundary_faces(openings->level, axis, side)
              : (Box){0};
 }
 
-// Without a survey, all faces count as wholly open.
+// With `cut_cells` NULL, all faces count as fully open.
 static void list_box_face(Openings *openings, const CutCells *cut_cells, int axis, int side) {
   const Level *level = openings->level;
   const Box layer = faces_with_outlets(openings, axis, side);
@@ -74,9 +75,13 @@ static void list_box_face(Openings *openings, const CutCells *cut_cells, int axi
     const Boundary *outlet = outlet_behind(openings, cell.at, axis, side);
     const double aperture = cut_cells ? cut_cells_aperture(cut_cells, at, axis) : 1;
     if (!outlet || aperture == 0) continue;
-    openings->faces.items[openings->faces.count++] = (OpenFace){
-        cell,      axis, side, outlet, aperture * grid_face_area(&level->shape.grid, at, axis),
-        NO_OPENING};
+    openings->faces.items[openings->faces.count++] =
+        (OpenFace){.cell = cell,
+                   .axis = axis,
+                   .side = side,
+                   .outlet = outlet,
+                   .area = aperture * grid_face_area(&level->shape.grid, at, axis),
+                   .opening = NO_OPENING};
     point_list_append(&openings->cells, level, cell.at);
     point_list_append(&openings->ghosts, level, index_beside(at, axis, side - 1).at);
   }
@@ -98,7 +103,7 @@ static Status list_faces(Openings *openings, const CutCells *cut_cells, Arena *a
   return status;
 }
 
-// The part that has the next face along the box's surface, which may lie round an edge.
+// Returns the part of the neighbouring face on the box's surface, which may lie round an edge.
 static int64_t part_beside(const Openings *openings, const CutCells *cut_cells, OpenFace face,
                            int axis, int side) {
   const GridAxis *along = &openings->config->grid.axis[axis];
@@ -147,7 +152,7 @@ Status openings_create_coarse(Openings *openings, const Level *level, const Open
 
 void openings_release(Openings *openings) { free(openings->contacts.items); }
 
-// The highest number spreads from part to part until nothing changes.
+// Label propagation: the highest number spreads between parts in contact until none changes.
 void openings_join(const Openings *openings) {
   int64_t *labels = openings->opening_of_part;
   for (int64_t total = 0, before = -1; openings->count > 1 && total != before;) {

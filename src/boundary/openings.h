@@ -1,6 +1,6 @@
-// The faces of the outlets on one level, and the openings that they form. An opening is all of one
-// hydrostatic outlet on one face of the box, with every other such part that it touches. The
-// hydrostatic head is continuous over an opening.
+// The outlet faces of one level, grouped into openings. A part is one hydrostatic outlet on one
+// face of the box, and an opening is a connected set of parts. The hydrostatic head is continuous
+// over an opening.
 #pragma once
 
 #include "geometry/cut_cells.h"
@@ -12,7 +12,7 @@ typedef struct {
   Index3 cell; // inside the box
   int axis, side;
   const Boundary *outlet;
-  double area;     // that is open
+  double area;     // of the open part
   int64_t opening; // or NO_OPENING if the outlet gets no head
 } OpenFace;
 
@@ -27,23 +27,24 @@ typedef struct {
     OpenFace *items;
     int64_t count;
   } faces;                       // this rank's
-  PointList cells, ghosts;       // inside and outside each of those; the second has values
+  PointList cells, ghosts;       // the cells inside and outside each face; `ghosts` has values
   LIST_OF(PartContact) contacts; // on this rank, and only on the finest level
-  int64_t *parts;                // for each boundary and face of the box, its number or NO_OPENING
+  int64_t *parts;                // the part of each patch on each face of the box, or NO_OPENING
   int64_t *opening_of_part;
-  int64_t count; // of the parts; an opening has the number of one of its own
+  int64_t count; // of the parts; an opening takes the number of one of its parts
 } Openings;
 
-// Whether an outlet gets a hydrostatic head. A pressure that is a formula of a coordinate along
-// which gravity or the acceleration acts has the head in it already.
+// Whether an outlet gets a hydrostatic head. If its pressure depends on a coordinate along which
+// gravity or the acceleration acts, that pressure is taken to include the head.
 bool outlet_is_hydrostatic(const Case *config, const Boundary *boundary);
 
-// For the finest level. Not collective. Call openings_release afterwards, whatever the status.
+// Lists the faces of the finest level. Not collective. Call openings_release afterwards, whatever
+// the status.
 Status openings_create(Openings *openings, const Level *level, const CutCells *cut_cells,
                        Arena *arena, Error *error);
 void openings_release(Openings *openings);
 
-// For a coarser one, whose faces count as wholly open. Not collective.
+// Lists the faces of a coarse level, which count as fully open. Not collective.
 Status openings_create_coarse(Openings *openings, const Level *level, const Openings *finest,
                               Arena *arena, Error *error);
 
@@ -53,11 +54,11 @@ void openings_join(const Openings *openings);
 // Gives each face its opening, once the parts are joined. Not collective.
 void openings_label_faces(const Openings *openings);
 
-// The same parts and openings on a level, with no faces yet. Not collective, nor are the next two.
+// Returns the finest level's parts and openings for another level, with no faces. Not collective.
 Openings openings_without_faces(const Openings *finest, const Level *level);
 
-// The part that a face's outlet has on its face of the box, or NO_OPENING.
+// Returns the part that a face belongs to, or NO_OPENING. Not collective.
 int64_t openings_part_of(const Openings *openings, const OpenFace *face);
 
-// The centre of a face.
+// Finds the centre of a face. Not collective.
 void open_face_position(const Grid *grid, const OpenFace *face, double position[AXES]);

@@ -13,7 +13,7 @@ static bool is_member(const OpenFace *face, const Boundary *outlet, int box_face
          (box_face == ALL_FACES || box_face == face->axis * SIDES + face->side);
 }
 
-static OutletFace for_kernels(const Level *level, const OpenFace *face) {
+static OutletFace device_face_of(const Level *level, const OpenFace *face) {
   const Index3 at = index_beside(face->cell.at, face->axis, face->side);
   return (OutletFace){
       .face = layout_index(&level->layout, at.at),
@@ -30,7 +30,7 @@ static Status add_list(Outlets *outlets, const Boundary *outlet, int box_face, A
   LIST_OF(OutletFace) faces = {0};
   for (int64_t n = 0; n < openings->faces.count; n++)
     if (is_member(&openings->faces.items[n], outlet, box_face))
-      LIST_ADD(&faces, for_kernels(outlets->level, &openings->faces.items[n]));
+      LIST_ADD(&faces, device_face_of(outlets->level, &openings->faces.items[n]));
   list->args.faces =
       device_clone(outlets->level->device, faces.items, faces.count * (int64_t)sizeof(OutletFace));
   free(faces.items);
@@ -96,7 +96,7 @@ static void evaluate_uniform(const Outlets *outlets, OutletList *list, BCEvaluat
 }
 
 static void evaluate_on_faces(const Outlets *outlets, OutletList *list, BCEvaluator *evaluator) {
-  int64_t keys[SIDES] = {0, 0}; // of minus the lowest, and of the highest
+  int64_t keys[SIDES] = {0, 0}; // ordered keys of minus the lowest pressure, and of the highest
   for (int64_t n = 0; n < list->count; n++) {
     double position[AXES];
     open_face_position(&evaluator->config->grid, &outlets->openings.faces.items[list->members[n]],
@@ -128,7 +128,7 @@ Status outlets_evaluate(Outlets *outlets, double time, Error *error) {
   return world_agree(outlets->level->world, evaluator.status, error);
 }
 
-// It is NaN for a list that has no face on any rank.
+// Returns NaN for a list that has no face on any rank.
 static double middle_pressure(const OutletList *list) {
   return list->pressures.lowest + 0.5 * (list->pressures.highest - list->pressures.lowest);
 }
@@ -175,24 +175,24 @@ static Outlet with_velocity(const OutletList *list, const Field velocity[AXES]) 
 
 void outlets_update_backflow_factor(const Outlets *outlets, const Field velocity[AXES]) {
   const Level *level = outlets->level;
-  double entering = 0, paid_for = 0, lowest = INFINITY;
+  double energy_in = 0, energy_supply = 0, lowest = INFINITY;
   for (int n = 0; n < outlets->count; n++)
     lowest = fmin(lowest, middle_pressure(&outlets->lists[n]));
   for (OutletList *list = outlets->lists; list < outlets->lists + outlets->count; list++) {
     const Outlet args = with_velocity(list, velocity);
-    const Reduction reduced = level_combine(
+    const Reduction sums = level_combine(
         level, reduce_outlet_flows(level->device, sweep_over_list(list->count, velocity->precision),
                                    &args));
-    const double out = reduction_sum(&reduced, OUTLET_OUTFLOW),
-                 in = reduction_sum(&reduced, OUTLET_INFLOW);
+    const double out = reduction_sum(&sums, OUTLET_OUTFLOW),
+                 in = reduction_sum(&sums, OUTLET_INFLOW);
     list->args.backflow_loss = out > in ? 1 : in > 0 ? out / in : 0;
-    entering += reduction_sum(&reduced, OUTLET_ENERGY_IN);
-    paid_for += reduction_sum(&reduced, OUTLET_ENERGY_OUT) +
-                (in > 0 ? in * (middle_pressure(list) - lowest) : 0);
+    energy_in += reduction_sum(&sums, OUTLET_ENERGY_IN);
+    energy_supply += reduction_sum(&sums, OUTLET_ENERGY_OUT) +
+                     (in > 0 ? in * (middle_pressure(list) - lowest) : 0);
   }
-  for (int n = 0; n < outlets->count && entering > paid_for && outlets->count > 1; n++)
+  for (int n = 0; n < outlets->count && energy_in > energy_supply && outlets->count > 1; n++)
     outlets->lists[n].args.backflow_loss =
-        fmax(outlets->lists[n].args.backflow_loss, 1 - paid_for / entering);
+        fmax(outlets->lists[n].args.backflow_loss, 1 - energy_supply / energy_in);
 }
 
 void outlets_set_pressure(const Outlets *outlets, const Field velocity[AXES], Field pressure) {

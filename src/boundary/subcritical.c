@@ -2,15 +2,16 @@
 
 #include "base/interval.h"
 
-// The share falls from 1 to 0 across each of these: the Froude number, and the change of the
-// moments between inlets and outlets, over the inlets' deviation.
+// The weight falls from 1 to 0 across each of these ranges: of the Froude number, and of the change
+// of the buoyancy's moments from inlets to outlets, relative to the inlets' standard deviation.
 static const Interval CRITICAL = {1.1, 1.5}, CHANGED = {0.25, 0.6};
 
-// It also falls if diffusion between insulated walls is beyond both of these: the part of the
-// layers' head that it removes on the way, and that head over the dynamic pressure.
+// The weight also falls if diffusion between insulated walls exceeds both of these ranges: the
+// fraction of the head that it removes in the residence time, and that head over the dynamic
+// pressure.
 static const Interval MIXED = {0.05, 0.1}, MIXED_HEAD = {1, 2};
 
-static double falling_across(Interval range, double value) {
+static double fade_out(Interval range, double value) {
   return value < range.highest ? fmin((range.highest - value) / interval_width(range), 1) : 0;
 }
 
@@ -54,15 +55,16 @@ static double mean_of(const Subcritical *subcritical, int64_t samples) {
   return subcritical->total.means[0];
 }
 
-// It overwrites the samples.
-static Moments moments_of(const Subcritical *subcritical, int64_t samples) {
+// Overwrites the samples.
+static MeanAndDeviation moments_of(const Subcritical *subcritical, int64_t samples) {
   const double mean = mean_of(subcritical, samples);
   for (BinSample *sample = subcritical->samples; sample < subcritical->samples + samples; sample++)
     sample->value = (sample->value - mean) * (sample->value - mean);
-  return (Moments){mean, sqrt(mean_of(subcritical, samples))};
+  return (MeanAndDeviation){mean, sqrt(mean_of(subcritical, samples))};
 }
 
-// NaN unless fluid enters there from the side. A value that is not finite is reported elsewhere.
+// Returns NaN unless fluid enters horizontally. The scalar's boundary condition reports a value
+// that is not finite.
 static double entering_buoyancy(const Subcritical *subcritical, const InletFace *face,
                                 double time) {
   const Case *config = config_of(subcritical);
@@ -124,7 +126,8 @@ static bool is_insulated(const Case *config, int scalar) {
   return true;
 }
 
-// The least of the buoyant scalars', or 0 if a wall may keep up the layers of one.
+// Returns the least diffusivity of the buoyant scalars, or 0 if a wall may maintain the
+// stratification.
 static double mixing_diffusivity(const Case *config) {
   double least = INFINITY;
   for (int n = 0; n < config->scalars.count; n++)
@@ -133,8 +136,8 @@ static double mixing_diffusivity(const Case *config) {
   return least;
 }
 
-// Between insulated walls the layers decay as exp(-pi^2 diffusivity t / H^2). This is the exponent
-// for the fluid's residence time. `spread` is the standard deviation of gravity . x on the inlets.
+// Between insulated walls a stratification decays as exp(-pi^2 diffusivity t / H^2). Returns the
+// exponent for the residence time. `spread` is the standard deviation of gravity . x on the inlets.
 static double mixing_exponent(const Case *config, double spread, double flow_rate) {
   const double *g = config->fluid.gravity;
   const double depth_squared = 12 * spread * spread / (g[0] * g[0] + g[1] * g[1] + g[2] * g[2]);
@@ -142,8 +145,8 @@ static double mixing_exponent(const Case *config, double spread, double flow_rat
          (flow_rate * depth_squared);
 }
 
-// The longest wave has the speed c = N H / pi. For the straight line that fits the buoyancy best,
-// (N H)^2 is 12 times the covariance of buoyancy and height.
+// The longest internal wave has the speed c = N H / pi. For the least-squares linear profile, (N
+// H)^2 is 12 times the covariance of buoyancy and height.
 void subcritical_evaluate(Subcritical *subcritical, double time) {
   const InletFluxes *inlets = subcritical->inlets;
   if (!subcritical->is_possible) return;
@@ -152,7 +155,7 @@ void subcritical_evaluate(Subcritical *subcritical, double time) {
   subcritical->entering = moments_of(subcritical, sample_inlets(subcritical, BUOYANCY_BY_FLOW, 0));
   bin_means_find(&subcritical->undisturbed->layers, subcritical->head->layer_count,
                  subcritical->samples, sample_inlets(subcritical, BUOYANCY_BY_LAYER, 0));
-  const Moments height = moments_of(subcritical, sample_inlets(subcritical, HEIGHT, 0));
+  const MeanAndDeviation height = moments_of(subcritical, sample_inlets(subcritical, HEIGHT, 0));
   const double covariance =
       mean_of(subcritical, sample_inlets(subcritical, COVARIANCE, height.mean));
   const double speed = mean_of(subcritical, sample_inlets(subcritical, SPEED, 0));
@@ -162,12 +165,12 @@ void subcritical_evaluate(Subcritical *subcritical, double time) {
   const double mixed = mixing_exponent(subcritical->head->openings->config, height.deviation,
                                        speed * subcritical->total.weights[0]);
   subcritical->fraction =
-      falling_across(CRITICAL, froude) *
-      fmax(falling_across(MIXED, mixed), falling_across(MIXED_HEAD, mixed / (froude * froude)));
+      fade_out(CRITICAL, froude) *
+      fmax(fade_out(MIXED, mixed), fade_out(MIXED_HEAD, mixed / (froude * froude)));
 }
 
-static Moments leaving_moments(const Subcritical *subcritical, const Field velocity[AXES],
-                               const Field *scalars) {
+static MeanAndDeviation leaving_moments(const Subcritical *subcritical, const Field velocity[AXES],
+                                        const Field *scalars) {
   const HydrostaticHead *head = subcritical->head;
   const Openings *openings = head->openings;
   head_read_normal(head, velocity, subcritical->speeds);
@@ -186,10 +189,11 @@ bool subcritical_update(const Subcritical *subcritical, const Field velocity[AXE
   const double before = subcritical->undisturbed->fraction;
   subcritical->undisturbed->fraction = 0;
   if (subcritical->fraction == 0 || subcritical->undisturbed->is_dropped) return before != 0;
-  const Moments in = subcritical->entering, out = leaving_moments(subcritical, velocity, scalars);
+  const MeanAndDeviation in = subcritical->entering,
+                         out = leaving_moments(subcritical, velocity, scalars);
   const double change =
       (fabs(out.mean - in.mean) + fabs(out.deviation - in.deviation)) / in.deviation;
-  subcritical->undisturbed->fraction = subcritical->fraction * falling_across(CHANGED, change);
+  subcritical->undisturbed->fraction = subcritical->fraction * fade_out(CHANGED, change);
   return subcritical->undisturbed->fraction != before;
 }
 

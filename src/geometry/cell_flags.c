@@ -2,24 +2,24 @@
 
 #include "grid/periodic.h"
 
-// Two surfaces are the sides of a plate if the product of their normals is below this.
-static const double OPPOSED = -0.5;
+// Two surfaces are the sides of a plate if the cosine between their normals is below this.
+static const double OPPOSED_COSINE = -0.5;
 
-// A plate that is meant to be one cell thick is not thin for its rounding.
-static const double NEARLY = 0.999;
+// Rounding must not make a plate of exactly one cell count as thinner than a cell.
+static const double ALMOST_ONE = 0.999;
 
-enum { CALM_CELLS = MAX_HALO_DEPTH + 1, CALM_BLOCK = 8 };
+enum { REGULAR_MARGIN = MAX_HALO_DEPTH + 1, REGULAR_BLOCK = 8 };
 
 typedef struct {
   CellFlags *flags;
   SolidSet *solid_set;
   int axis;
-  int64_t at[AXES]; // the row of cells; a line along an edge follows its low corner
+  int64_t at[AXES]; // the row of cells; a ray along an edge follows its low corner
   bool is_edge;
 } Row;
 
-// The cells around the line at one index along it, and their periodic images.
-static void mark(const Row *row, int64_t index, unsigned bits) {
+// Sets flags in the cells that touch the ray at one index along it, and in their periodic images.
+static void flag_cells(const Row *row, int64_t index, unsigned bits) {
   const GridAxis *along = &row->solid_set->config->grid.axis[row->axis];
   Box cells;
   for (int n = 0; n < AXES; n++) {
@@ -46,42 +46,43 @@ static int64_t nearest_node(const GridAxis *along, double at) {
   return at < axis_centre(along, cell) ? cell : cell + 1;
 }
 
-static void mark_crossing(const Row *row, double at) {
+static void flag_crossing(const Row *row, double at) {
   const GridAxis *along = &row->solid_set->config->grid.axis[row->axis];
   const int64_t node = nearest_node(along, at);
-  mark(row, axis_cell_at(along, at), CELL_CUT);
+  flag_cells(row, axis_cell_at(along, at), CELL_CUT);
   if (fabs(at - along->nodes[node]) > row->solid_set->tolerance[row->axis]) return;
-  mark(row, node - 1, CELL_CUT);
-  mark(row, node, CELL_CUT | CELL_FLUSH << row->axis);
+  flag_cells(row, node - 1, CELL_CUT);
+  flag_cells(row, node, CELL_CUT | CELL_FLUSH << row->axis);
 }
 
-static void note_place(int64_t *last, const Grid *grid, Index3 cell) {
+static void record_last_cell(int64_t *last, const Grid *grid, Index3 cell) {
   for (int n = 0; n < AXES; n++)
     cell.at[n] = min_int(axis_wrap(&grid->axis[n], cell.at[n]), grid->axis[n].cells - 1);
   *last = max_int(*last, 1 + box_position(grid_box(grid), cell.at));
 }
 
-// The two crossings may be the sides of a plate or of a gap. No fluid passes a plate if every line
-// between two centres is stopped where it meets its middle.
-static void mark_plate(const Row *row, const Crossing pair[2]) {
+// Handles two successive crossings that are the sides of a thin plate or a narrow gap. A plate is
+// made watertight by filling each cell in which a ray through the centres meets its mid-surface.
+static void flag_thin_feature(const Row *row, const Crossing pair[2]) {
   const Grid *grid = &row->solid_set->config->grid;
   const GridAxis *along = &grid->axis[row->axis];
   const double middle = 0.5 * (pair[0].at + pair[1].at);
-  if (dot(pair[0].normal, pair[1].normal) > OPPOSED || !is_in_box(row, middle)) return;
+  if (dot(pair[0].normal, pair[1].normal) > OPPOSED_COSINE || !is_in_box(row, middle)) return;
   Index3 cell = index_beside(row->at, row->axis, 0);
   cell.at[row->axis] = axis_cell_at(along, middle + row->solid_set->tolerance[row->axis]);
-  double extents[AXES]; // of the cell across the plate, in the same unit as the thickness
+  double extents[AXES]; // of the cell along the plate's normal, scaled as the thickness is
   for (int n = 0; n < AXES; n++)
     extents[n] = fabs(pair[1].normal[n] - pair[0].normal[n]) *
                  axis_width(&grid->axis[n], min_int(cell.at[n], grid->axis[n].cells - 1));
   const double thickness =
       (pair[1].at - pair[0].at) * fabs(pair[1].normal[row->axis] - pair[0].normal[row->axis]);
-  if (!(thickness < NEARLY * sqrt(dot(extents, extents)))) return;
-  note_place(&(pair->enters ? row->flags->thin : row->flags->narrow)[pair->solid], grid, cell);
-  if (!row->is_edge && pair->enters) mark(row, cell.at[row->axis], CELL_FILLED | CELL_CUT);
+  if (!(thickness < ALMOST_ONE * sqrt(dot(extents, extents)))) return;
+  record_last_cell(&(pair->enters ? row->flags->thin : row->flags->narrow)[pair->solid], grid,
+                   cell);
+  if (!row->is_edge && pair->enters) flag_cells(row, cell.at[row->axis], CELL_FILLED | CELL_CUT);
 }
 
-static void mark_centres(const Row *row, const Trace *trace) {
+static void flag_centres(const Row *row, const Trace *trace) {
   const GridAxis *along = &row->solid_set->config->grid.axis[row->axis];
   const Box box = row->flags->box;
   bool is_solid = trace->solid != NO_SOLID;
@@ -95,7 +96,7 @@ static void mark_centres(const Row *row, const Trace *trace) {
   }
 }
 
-static void follow_row(const Row *row, bool marks_centres) {
+static void trace_row(const Row *row, bool flags_centres) {
   const Grid *grid = &row->solid_set->config->grid;
   const GridAxis *along = &grid->axis[row->axis];
   double point[AXES];
@@ -105,22 +106,22 @@ static void follow_row(const Row *row, bool marks_centres) {
   const Trace *trace =
       solid_set_trace(row->solid_set, ray_through(point, row->axis, axis_node(along, -2),
                                                   axis_node(along, along->cells + 2)));
-  if (marks_centres) mark_centres(row, trace);
+  if (flags_centres) flag_centres(row, trace);
   for (int64_t n = 0; n < trace->crossings.count; n++) {
     const Crossing *crossing = &trace->crossings.items[n];
-    if (is_in_box(row, crossing->at)) mark_crossing(row, crossing->at);
-    if (n + 1 < trace->crossings.count) mark_plate(row, crossing);
+    if (is_in_box(row, crossing->at)) flag_crossing(row, crossing->at);
+    if (n + 1 < trace->crossings.count) flag_thin_feature(row, crossing);
   }
 }
 
-static void follow_rows(CellFlags *flags, SolidSet *solid_set, int axis, bool is_edge,
-                        bool marks_centres) {
+static void trace_rows(CellFlags *flags, SolidSet *solid_set, int axis, bool is_edge,
+                       bool flags_centres) {
   Box rows = flags->box;
   for (int n = 0; n < AXES; n++)
     rows.hi[n] += is_edge && !axis_is_flat(&solid_set->config->grid.axis[n]);
   rows = box_with_range(rows, axis, 0, 1);
   FOR_EACH_CELL(at, rows)
-    follow_row(&(Row){flags, solid_set, axis, {at[0], at[1], at[2]}, is_edge}, marks_centres);
+    trace_row(&(Row){flags, solid_set, axis, {at[0], at[1], at[2]}, is_edge}, flags_centres);
 }
 
 // A slanted plate that is a little thicker than a cell may leave fluid in two opposite corners.
@@ -134,8 +135,8 @@ static bool has_two_sides(SolidSet *solid_set, const int64_t at[AXES]) {
     double reach = 0;
     for (int n = 0; n < AXES; n++)
       reach += 0.5 * fabs(wall->normal[n]) * axis_width(&grid->axis[n], at[n]);
-    if (fabs(wall_distance(wall, centre)) > NEARLY * reach) continue;
-    if (first && dot(first->normal, wall->normal) < OPPOSED) return true;
+    if (fabs(wall_distance(wall, centre)) > ALMOST_ONE * reach) continue;
+    if (first && dot(first->normal, wall->normal) < OPPOSED_COSINE) return true;
     if (!first) first = wall;
   }
   return false;
@@ -143,8 +144,9 @@ static bool has_two_sides(SolidSet *solid_set, const int64_t at[AXES]) {
 
 static void flag_regular_block(CellFlags *flags, const Layout *layout, Box block) {
   const int64_t *reach = layout->reach;
-  const Box around = box_grown(
-      block, (int64_t[]){CALM_CELLS * reach[0], CALM_CELLS * reach[1], CALM_CELLS * reach[2]});
+  const Box around =
+      box_grown(block, (int64_t[]){REGULAR_MARGIN * reach[0], REGULAR_MARGIN * reach[1],
+                                   REGULAR_MARGIN * reach[2]});
 
   unsigned all = 0;
   FOR_EACH_CELL(at, around) all |= flags->bits[box_position(flags->box, at)];
@@ -152,24 +154,24 @@ static void flag_regular_block(CellFlags *flags, const Layout *layout, Box block
   FOR_EACH_CELL(at, block) flags->bits[box_position(flags->box, at)] |= CELL_REGULAR;
 }
 
-// This only saves time, so it may differ between ranks.
+// CELL_REGULAR only lets later stages skip work, so it may depend on the partition.
 static void flag_regular(CellFlags *flags, const Layout *layout) {
   Box blocks = {{0}, {0}};
   for (int axis = 0; axis < AXES; axis++)
-    blocks.hi[axis] = divide_up(box_extent(flags->box, axis), CALM_BLOCK);
+    blocks.hi[axis] = divide_up(box_extent(flags->box, axis), REGULAR_BLOCK);
   FOR_EACH_CELL(at, blocks) {
     Box block;
     for (int axis = 0; axis < AXES; axis++) {
       block.lo[axis] =
-          flags->box.lo[axis] + CALM_CELLS * layout->reach[axis] + CALM_BLOCK * at[axis];
-      block.hi[axis] = min_int(block.lo[axis] + CALM_BLOCK,
-                               flags->box.hi[axis] - CALM_CELLS * layout->reach[axis]);
+          flags->box.lo[axis] + REGULAR_MARGIN * layout->reach[axis] + REGULAR_BLOCK * at[axis];
+      block.hi[axis] = min_int(block.lo[axis] + REGULAR_BLOCK,
+                               flags->box.hi[axis] - REGULAR_MARGIN * layout->reach[axis]);
     }
     if (box_cells(block) > 0) flag_regular_block(flags, layout, block);
   }
 }
 
-// A facet in the open fluid, with no touched cell around it, is of a part that lies between lines.
+// A facet in open fluid with no flagged cell around it belongs to a feature that lies between rays.
 static void find_missed_parts(CellFlags *flags, const SolidSet *solid_set, int solid, Box owned) {
   const Grid *grid = &solid_set->config->grid;
   const TriMesh *mesh = &solid_set->bodies[solid].mesh;
@@ -189,7 +191,7 @@ static void find_missed_parts(CellFlags *flags, const SolidSet *solid_set, int s
     }
     if (!is_missed || !box_contains(owned, cell.at) || cell_flags_at(flags, cell.at)) continue;
     FOR_EACH_CELL(at, around) is_missed &= !cell_flags_at(flags, at);
-    if (is_missed) note_place(&flags->missed[solid], grid, cell);
+    if (is_missed) record_last_cell(&flags->missed[solid], grid, cell);
   }
 }
 
@@ -212,8 +214,8 @@ Status cell_flags_find(CellFlags *flags, SolidSet *solid_set, const Level *level
   TRY_ALLOC(arena, flags->missed, config->solids.count, error);
   for (int axis = first_axis; axis < AXES; axis++) {
     if (axis > first_axis && axis_is_flat(&config->grid.axis[axis])) continue;
-    follow_rows(flags, solid_set, axis, false, axis == first_axis);
-    follow_rows(flags, solid_set, axis, true, false);
+    trace_rows(flags, solid_set, axis, false, axis == first_axis);
+    trace_rows(flags, solid_set, axis, true, false);
   }
   FOR_EACH_CELL(at, flags->box) {
     uint16_t *bits = &flags->bits[box_position(flags->box, at)];

@@ -1,31 +1,31 @@
-// A first look at the solids, along the lines through the cells' centres and along their edges. It
-// finds the few cells that need a closer one, and the parts that are too thin for the grid.
+// Classifies the cells by casting rays through their centres and along their edges. This finds the
+// few cells that need quadrature, and the features that are too thin for the grid.
 #pragma once
 
 #include "grid/level.h"
 #include "shapes/solid_set.h"
 
 enum {
-  CELL_SOLID = 1,   // at its centre
-  CELL_CUT = 2,     // by a surface
-  CELL_FILLED = 4,  // it holds a thin part, and counts as solid
-  CELL_REGULAR = 8, // no surface is within the reach of a stencil, and no edge of the marks
-  CELL_FLUSH = 16,  // shifted by the axis: a surface may lie on its low face
+  CELL_SOLID = 1,   // its centre is in a solid
+  CELL_CUT = 2,     // a surface passes through it
+  CELL_FILLED = 4,  // it holds a feature thinner than a cell, and counts as solid
+  CELL_REGULAR = 8, // no surface, and no edge of the flags' box, is within a stencil's reach
+  CELL_FLUSH = 16,  // shifted left by the axis: a surface may lie in its low face
 };
 
 typedef struct {
   Box box;
   uint16_t *bits;
-  // For each solid: 1 + the last position in the grid of a cell where a part is thinner than the
-  // cell, or 0; and the same for a part that no line has met, and for a gap.
+  // For each solid, 1 + the global index of the last cell with a feature that is thinner than the
+  // cell, with one that no ray has hit, and with a gap that is narrower than the cell; 0 for none.
   int64_t *thin, *missed, *narrow;
 } CellFlags;
 
-// For the rank's own cells and those next to them.
+// Flags the rank's own cells and one layer around them. Not collective.
 Status cell_flags_find(CellFlags *flags, SolidSet *solid_set, const Level *level, Arena *arena,
                        Error *error);
 
-// None outside their box.
+// Cells outside the flags' box have no flags.
 INLINE unsigned cell_flags_at(const CellFlags *flags, const int64_t at[AXES]) {
   return box_contains(flags->box, at) ? flags->bits[box_position(flags->box, at)] : 0;
 }

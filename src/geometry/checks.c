@@ -29,7 +29,7 @@ static bool misses_box(const SolidSet *solid_set, const Solid *solid, const Body
   return false;
 }
 
-static bool is_the_box(const SolidSet *solid_set, const Body *body) {
+static bool coincides_with_box(const SolidSet *solid_set, const Body *body) {
   for (int axis = 0; axis < AXES; axis++)
     if (fabs(body->bounds.lo[axis] - solid_set->box.lo[axis]) > solid_set->tolerance[axis] ||
         fabs(body->bounds.hi[axis] - solid_set->box.hi[axis]) > solid_set->tolerance[axis])
@@ -37,10 +37,10 @@ static bool is_the_box(const SolidSet *solid_set, const Body *body) {
   return true;
 }
 
-static void report_dry(const CutCells *cut_cells, const Solid *solid, const Body *body,
-                       Text *warnings) {
+static void report_unwetted(const CutCells *cut_cells, const Solid *solid, const Body *body,
+                            Text *warnings) {
   const SolidSet *solid_set = &cut_cells->solid_set;
-  if (solid->invert && is_the_box(solid_set, body)) return;
+  if (solid->invert && coincides_with_box(solid_set, body)) return;
   text_append(warnings, "[solid %s] %s", solid->name,
               misses_box(solid_set, solid, body) ? "misses the domain"
               : cut_cells->regions.count == 0
@@ -64,16 +64,17 @@ static void report_holes(const Solid *solid, const Body *body, Text *warnings) {
   text_append(warnings, "%s\n", count > HOLES_SHOWN ? "; and smaller ones" : "");
 }
 
-static void report_thin(const CutCells *cut_cells, int solid, int64_t mark, const char *what,
+// `last_cell` is an entry of CellFlags' `thin`, `missed` or `narrow`.
+static void report_thin(const CutCells *cut_cells, int solid, int64_t last_cell, const char *what,
                         const char *outcome, Text *warnings) {
-  if (mark == 0) return;
+  if (last_cell == 0) return;
   text_append(warnings, "[solid %s] %s than a cell, at ",
               cut_cells->config->solids.items[solid].name, what);
-  grid_append_cell(&cut_cells->config->grid, mark - 1, warnings);
+  grid_append_cell(&cut_cells->config->grid, last_cell - 1, warnings);
   text_append(warnings, ". %s; use finer cells there\n", outcome);
 }
 
-// Counts the cells that each surface wets.
+// Counts the wetted cells of each surface, on all ranks.
 static void count_wetted(const CutCells *cut_cells, int64_t *wetted) {
   const Case *config = cut_cells->config;
   for (int64_t n = 0; n < cut_cells->cells.count; n++)
@@ -95,7 +96,7 @@ static void report_all(const CutCells *cut_cells, const CellFlags *flags, const 
     const Body *body = &cut_cells->solid_set.bodies[n];
     report_holes(solid, body, warnings);
     if (wetted[solid->surface] == 0) {
-      report_dry(cut_cells, solid, body, warnings);
+      report_unwetted(cut_cells, solid, body, warnings);
       continue;
     }
     report_thin(cut_cells, n, flags->thin[n], "has a part that is thinner",
@@ -113,7 +114,7 @@ static void report_all(const CutCells *cut_cells, const CellFlags *flags, const 
   }
 }
 
-// Whether some plane of faces across the axis is closed on all ranks.
+// Fails if a whole plane of faces across the axis is closed.
 static Status check_passage(const CutCells *cut_cells, int axis, Arena *scratch, Error *error) {
   const Level *level = &cut_cells->level;
   const int64_t planes = cut_cells->config->grid.axis[axis].cells;

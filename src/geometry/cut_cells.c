@@ -14,21 +14,21 @@ double cut_cells_wetted_beside(const CutCells *cut_cells, const int64_t at[AXES]
   if (axis == staggered || across->periodic ||
       at[axis] != (side == SIDE_LOW ? 0 : across->cells - 1))
     return 1;
-  double dry = 0;
+  double covered = 0;
   for (int by = -1; by <= 0; by++) {
     const Index3 face = index_beside(index_beside(at, staggered, by).at, axis, side);
-    dry += 0.5 * axis_width(along, face.at[staggered]) *
-           (1 - cut_cells_aperture(cut_cells, face.at, axis));
+    covered += 0.5 * axis_width(along, face.at[staggered]) *
+               (1 - cut_cells_aperture(cut_cells, face.at, axis));
   }
-  return fmax(1 - dry / axis_gap(along, at[staggered]), 0);
+  return fmax(1 - covered / axis_gap(along, at[staggered]), 0);
 }
 
-// Flat axes count only if all are.
-bool cut_cells_is_shut(const CutCells *cut_cells, const int64_t at[AXES]) {
-  const bool is_alone = box_cells(grid_box(&cut_cells->config->grid)) == 1;
+// The faces of flat axes count only if the grid is a single cell.
+bool cut_cells_is_closed(const CutCells *cut_cells, const int64_t at[AXES]) {
+  const bool is_single_cell = box_cells(grid_box(&cut_cells->config->grid)) == 1;
   for (int face = 0; face < AXES * SIDES; face++) {
     const int axis = face / SIDES;
-    if (axis_is_flat(&cut_cells->config->grid.axis[axis]) && !is_alone) continue;
+    if (axis_is_flat(&cut_cells->config->grid.axis[axis]) && !is_single_cell) continue;
     if (cut_cells_aperture(cut_cells, index_beside(at, axis, face % SIDES).at, axis) > 0)
       return false;
   }

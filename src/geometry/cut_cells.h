@@ -61,7 +61,7 @@ void cut_cells_release(CutCells *cut_cells);
 
 INLINE bool cut_cells_has_solids(const CutCells *cut_cells) { return cut_cells->solid_set.bodies; }
 
-// The value in one of its fields, at any stored place. A flat axis takes any index.
+// Points at a stored cell or face of one of the fields. Any index will do along a flat axis.
 INLINE float *cut_cells_entry(const CutCells *cut_cells, Field field, const int64_t at[AXES]) {
   const int64_t *reach = cut_cells->level.layout.reach;
   const int64_t place[AXES] = {at[0] * reach[0], at[1] * reach[1], at[2] * reach[2]};
@@ -85,17 +85,19 @@ INLINE int cut_cells_region(const CutCells *cut_cells, const int64_t at[AXES]) {
                                          : 0;
 }
 
-// The boundary that a cell's low face lies on, or NULL if it is inside the box.
+// Returns the patch that a cell's low face lies on, or NULL if the face is inside the box.
 const Boundary *cut_cells_boundary_of(const CutCells *cut_cells, const int64_t at[AXES], int axis);
 
-// Of a face of the box, the open share of the part that an inner face borders on; 1 if the inner
-// face does not lie against it.
+// For a face normal to `staggered` whose control volume touches the box's face (`axis`, `side`),
+// returns the open fraction of the area of contact. Returns 1 if there is no contact.
 double cut_cells_wetted_beside(const CutCells *cut_cells, const int64_t at[AXES], int staggered,
                                int axis, int side);
 
-// Whether all faces of a cell are closed, and whether any is less than open.
-bool cut_cells_is_shut(const CutCells *cut_cells, const int64_t at[AXES]);
+// Whether all faces of a cell are closed.
+bool cut_cells_is_closed(const CutCells *cut_cells, const int64_t at[AXES]);
+
+// Whether any face of a cell is less than fully open.
 bool cut_cells_is_cut(const CutCells *cut_cells, const int64_t at[AXES]);
 
-// The solid that a face or, for NO_AXIS, a cell belongs to; there must be a solid.
+// Returns the solid nearest to a face or, for NO_AXIS, to a cell. The case must have a solid.
 int cut_cells_solid_of(CutCells *cut_cells, const int64_t at[AXES], int staggered);

@@ -7,13 +7,13 @@
 #include "geometry/wall_faces.h"
 #include "shapes/fractions.h"
 
-// A sliver of a face carries next to nothing, since the flow stands still at the wall, and would
-// leave the pressure behind it ill defined. So it is closed.
+// A face with less than the least aperture is closed. It would carry almost no flux, because the
+// fluid is at rest at the wall, and the pressure behind it would be ill-conditioned.
 static const double LEAST_APERTURE = 0.01, NEARLY_OPEN = 1 - 1e-5;
 
-// A face on a surface is as open as the less open of its two sides. A face of the box is seen a
-// hair inside, where a round surface that only touches it has opened a chord: one that is half as
-// long as at four times that depth.
+// A face that lies in a wall takes the smaller aperture of its two sides. A face of the box is
+// evaluated one tolerance inside, where a round surface that only touches the box has opened a
+// chord. That chord is twice as long at four times the depth, which extrapolates it away.
 static double find_aperture(SolidSet *solid_set, const CellFlags *flags, const int64_t at[AXES],
                             int axis) {
   const unsigned own = cell_flags_at(flags, at);
@@ -45,7 +45,7 @@ static void find_apertures(CutCells *cut_cells, const CellFlags *flags) {
   exchange_fields(cut_cells, cut_cells->aperture, AXES);
 }
 
-// Closes all faces of the cells that are in no region.
+// Closes all faces of the cells that belong to no region.
 static void close_dead_cells(CutCells *cut_cells) {
   for (int axis = 0; axis < AXES; axis++) {
     const Box faces = level_points(&cut_cells->level, axis);
@@ -59,7 +59,8 @@ static void close_dead_cells(CutCells *cut_cells) {
   exchange_fields(cut_cells, cut_cells->aperture, AXES);
 }
 
-// The components of a wall's vector add up if they are faces of a box.
+// An axis-aligned wall may turn a corner inside the cell, so its area is the sum of the area
+// vector's components. A slanted wall's is the vector's length.
 static void add_wall(CutCells *cut_cells, CutCell cell, bool is_slanted) {
   const double *normal = cell.normal;
   cell.area =
@@ -67,7 +68,7 @@ static void add_wall(CutCells *cut_cells, CutCell cell, bool is_slanted) {
   LIST_ADD(&cut_cells->cells, cell);
 }
 
-// Takes the walls of other solids out of the cell's, and lists them on their own.
+// Moves the walls of other solids from the cell's entry to entries of their own.
 static void add_secondary_cells(CutCells *cut_cells, CutCell *host, const Fraction *fraction) {
   const WallPlanes near = solid_set_walls_near(&cut_cells->solid_set, fraction->inside);
   for (int n = -1; n < near.count; n++) {
@@ -86,8 +87,8 @@ static void add_secondary_cells(CutCells *cut_cells, CutCell *host, const Fracti
   }
 }
 
-// Returns the cell's share of fluid. The open parts of its faces and the walls enclose that, which
-// gives the walls' area as a vector.
+// Returns the cell's fluid fraction. The walls and the open parts of the faces enclose the fluid,
+// so by the divergence theorem the wall's area vector is minus the sum of the faces' area vectors.
 static double add_cut_cell(CutCells *cut_cells, const int64_t at[AXES]) {
   const Fraction fraction = fraction_of(&cut_cells->solid_set, at, NO_AXIS, 0);
   CutCell cell = {{at[0], at[1], at[2]},
@@ -122,15 +123,14 @@ static void find_fractions(CutCells *cut_cells, const CellFlags *flags) {
   cut_cells->fluid_volume = reduction_sum(&volume, 0);
 }
 
-static Status find_cuts(CutCells *cut_cells, const CellFlags *flags, Error *error) {
+static Status find_fractions_and_walls(CutCells *cut_cells, const CellFlags *flags, Error *error) {
   find_fractions(cut_cells, flags);
   TRY(LIST_CHECK(&cut_cells->cells, error));
   TRY(wall_faces_find(cut_cells, flags, error));
   return solid_set_status(&cut_cells->solid_set, error);
 }
 
-static Status take_memory(CutCells *cut_cells, const LevelShape *shape, World *world,
-                          Error *error) {
+static Status allocate(CutCells *cut_cells, const LevelShape *shape, World *world, Error *error) {
   TRY(solid_set_create(&cut_cells->solid_set, cut_cells->config, error));
   TRY(device_open(&cut_cells->host, DEVICE_CPU, 0, world->threads, error));
   TRY(level_create(&cut_cells->level, shape, world, &cut_cells->host, &cut_cells->arena, error));
@@ -140,12 +140,13 @@ static Status take_memory(CutCells *cut_cells, const LevelShape *shape, World *w
   return device_status(&cut_cells->host, error);
 }
 
-static Status look_closely(CutCells *cut_cells, const CellFlags *flags, Text *warnings,
-                           Error *error) {
+static Status build_from_flags(CutCells *cut_cells, const CellFlags *flags, Text *warnings,
+                               Error *error) {
   find_apertures(cut_cells, flags);
   TRY(regions_find(cut_cells, warnings, error));
   close_dead_cells(cut_cells);
-  TRY(world_agree(cut_cells->level.world, find_cuts(cut_cells, flags, error), error));
+  TRY(world_agree(cut_cells->level.world, find_fractions_and_walls(cut_cells, flags, error),
+                  error));
   return geometry_check(cut_cells, flags, warnings, error);
 }
 
@@ -163,12 +164,12 @@ Status cut_cells_create(CutCells *cut_cells, const Case *config, const LevelShap
   *cut_cells = (CutCells){.config = config};
   Arena scratch = {0};
   CellFlags flags;
-  Status status = take_memory(cut_cells, shape, world, error);
+  Status status = allocate(cut_cells, shape, world, error);
   if (status == STATUS_OK)
     status = cell_flags_find(&flags, &cut_cells->solid_set, &cut_cells->level, &scratch, error);
   Status agreed = world_agree(world, status, error);
   assert(status == STATUS_OK || agreed != STATUS_OK);
-  if (agreed == STATUS_OK) agreed = look_closely(cut_cells, &flags, warnings, error);
+  if (agreed == STATUS_OK) agreed = build_from_flags(cut_cells, &flags, warnings, error);
   arena_release(&scratch);
   return agreed;
 }

@@ -1,4 +1,4 @@
-// One rank's part of the case's grid, and what the solids leave of its cells.
+// One rank's part of the computational domain: its grid and its cut-cell geometry.
 #pragma once
 
 #include "geometry/wall_cells.h"
@@ -9,27 +9,27 @@
 typedef struct {
   const Case *config;
   Level level;
-  // These two are on the host. domain_drop_setup frees what only the set-up needs of them.
+  // On the host. domain_drop_setup frees the parts that only the set-up needs.
   CutCells cut_cells;
   WallCells wall_cells; // only in a case with both solids and scalars
-  // These three are on the device. Only a case with solids has them, though any case that writes
-  // the solid fraction has that.
+  // On the device, and only in a case with solids. A case that writes the solid fraction has that
+  // field even without solids.
   Field solid_fraction, region; // single
   const bool *has_outlet;       // for each region
 } Domain;
 
-// Cuts the solids out of the cells. Call it first, and domain_release afterwards, whatever the
-// status. With `warnings` NULL it ignores the solids, which suffices to plan the memory.
-// Collective, and all ranks get the same status.
+// Builds the cut-cell geometry. Call it first, and domain_release afterwards, whatever the status.
+// With `warnings` NULL it ignores the solids, which suffices to plan the memory. Collective, and
+// all ranks get the same status.
 Status domain_find_cut_cells(Domain *domain, const Case *config, const LevelShape *shape,
                              World *world, Text *warnings, Error *error);
 
-// The rest are not collective.
+// The functions below are not collective.
 
-// Takes the memory on the device.
+// Creates the level and the geometry's fields on the device.
 Status domain_create(Domain *domain, World *world, Device *device, Arena *arena, Error *error);
 
-// A copy on the device of a field of the cut cells. Without solids it is zero.
+// Returns a device copy of a field of the cut cells, or a field of zeros if there are no solids.
 Field domain_upload(const Domain *domain, Field on_host);
 
 void domain_drop_setup(Domain *domain);

@@ -1,8 +1,8 @@
-// Finds the regions of fluid that hang together, and takes sealed pockets for solid.
+// Labels the connected components of the fluid, and turns sealed pockets into solid.
 #pragma once
 
 #include "geometry/cut_cells.h"
 
-// Fills the survey's regions and their field, from its apertures. Collective, and all ranks get the
-// same status.
+// Fills cut_cells->regions and the region field from the apertures. Collective, and all ranks get
+// the same status.
 Status regions_find(CutCells *cut_cells, Text *warnings, Error *error);

@@ -2,17 +2,17 @@
 
 #include "grid/periodic.h"
 
-// A cell is a sliver if it has this many times a whole cell's open area for its volume.
-static const double SLIVER = 1.5;
+// A cell is a sliver if its mean aperture exceeds its fluid fraction by this factor.
+static const double SLIVER_RATIO = 1.5;
 
-// A master is one step away at most along each axis; a code tells which. 0 is the cell itself.
+// A master is at most one cell away along each axis. A code gives that offset, and 0 is no offset.
 enum { OFFSETS = 27 };
 
 typedef struct {
   WallCells *wall_cells;
   CutCells *cut_cells;
-  Field code, openness; // single; the second is the mean of a cell's apertures
-} Finder;
+  Field code, mean_aperture; // in single precision
+} Builder;
 
 static bool is_flat(const CutCells *cut_cells, int axis) {
   return axis_is_flat(&cut_cells->config->grid.axis[axis]);
@@ -40,9 +40,9 @@ static int solid_at_centre(CutCells *cut_cells, const int64_t at[AXES]) {
   return solid_set_solid_at(&cut_cells->solid_set, centre);
 }
 
-// A closed face stops the sight too: a thin plate fills its cells. A line that runs along a
-// surface may miss the solid that it ends in.
-static WallIntercept look(CutCells *cut_cells, const WallCell *cell, int axis, int side) {
+// A closed face counts as a wall too, since a thin plate fills its cells. A ray that grazes a
+// surface may miss the solid in which it ends.
+static WallIntercept find_intercept(CutCells *cut_cells, const WallCell *cell, int axis, int side) {
   const GridAxis *along = &cut_cells->config->grid.axis[axis];
   const Index3 other = index_beside(cell->at, axis, outward(side)),
                face = index_beside(cell->at, axis, side);
@@ -68,7 +68,7 @@ static WallIntercept look(CutCells *cut_cells, const WallCell *cell, int axis, i
   return intercept;
 }
 
-static double openness_of(const CutCells *cut_cells, const int64_t at[AXES]) {
+static double mean_aperture_of(const CutCells *cut_cells, const int64_t at[AXES]) {
   double sum = 0, faces = 0;
   for (int face = 0; face < AXES * SIDES; face++) {
     if (is_flat(cut_cells, face / SIDES)) continue;
@@ -80,12 +80,12 @@ static double openness_of(const CutCells *cut_cells, const int64_t at[AXES]) {
 }
 
 static bool is_sliver(const CutCells *cut_cells, const int64_t at[AXES]) {
-  return openness_of(cut_cells, at) > SLIVER * cut_cells_fluid_fraction(cut_cells, at);
+  return mean_aperture_of(cut_cells, at) > SLIVER_RATIO * cut_cells_fluid_fraction(cut_cells, at);
 }
 
-// A path is a number whose digits are the faces that it leaves by. Returns the product of their
-// apertures, or 0 if it takes an axis twice.
-static double follow(const CutCells *cut_cells, Index3 *place, int path, int steps) {
+// The digits of `path`, in base 6, are the faces through which it leaves each cell. Returns the
+// product of their apertures, or 0 if the path uses an axis twice or leaves the box.
+static double follow_path(const CutCells *cut_cells, Index3 *place, int path, int steps) {
   double width = 1;
   for (unsigned taken = 0; steps > 0 && width > 0; steps--, path /= AXES * SIDES) {
     const int axis = path % (AXES * SIDES) / SIDES, side = path % SIDES;
@@ -98,7 +98,7 @@ static double follow(const CutCells *cut_cells, Index3 *place, int path, int ste
   return width;
 }
 
-// The nearest cell that is no sliver, by the widest path.
+// The master is the nearest cell that is no sliver. Among equally near ones, the widest path wins.
 static Index3 master_of(const CutCells *cut_cells, const int64_t at[AXES]) {
   Index3 best = index_beside(at, 0, 0);
   if (case_is_steady(cut_cells->config) || !is_sliver(cut_cells, at)) return best;
@@ -107,7 +107,7 @@ static Index3 master_of(const CutCells *cut_cells, const int64_t at[AXES]) {
        steps++, paths *= AXES * SIDES) {
     for (int path = 0; path < paths; path++) {
       Index3 end = index_beside(at, 0, 0);
-      const double width = follow(cut_cells, &end, path, steps);
+      const double width = follow_path(cut_cells, &end, path, steps);
       if (width > widest && !is_sliver(cut_cells, end.at)) widest = width, best = end;
     }
   }
@@ -121,23 +121,24 @@ static int code_of(const int64_t at[AXES], const int64_t master[AXES]) {
   return code;
 }
 
-static void add_cell(Finder *finder, const int64_t at[AXES]) {
-  CutCells *cut_cells = finder->cut_cells;
+static void add_cell(Builder *builder, const int64_t at[AXES]) {
+  CutCells *cut_cells = builder->cut_cells;
   WallCell cell = {
       {at[0], at[1], at[2]}, solid_at_centre(cut_cells, at), .master = master_of(cut_cells, at)};
   for (int face = 0; face < AXES * SIDES; face++)
     cell.intercepts[face / SIDES][face % SIDES] =
-        is_flat(cut_cells, face / SIDES) ? (WallIntercept){NO_SOLID, 0, NO_SOLID}
-                                         : look(cut_cells, &cell, face / SIDES, face % SIDES);
+        is_flat(cut_cells, face / SIDES)
+            ? (WallIntercept){NO_SOLID, 0, NO_SOLID}
+            : find_intercept(cut_cells, &cell, face / SIDES, face % SIDES);
   cell.has_master = code_of(at, cell.master.at) != 0;
-  *cut_cells_entry(cut_cells, finder->code, at) = (float)code_of(at, cell.master.at);
-  *cut_cells_entry(cut_cells, finder->openness, at) = (float)openness_of(cut_cells, at);
-  LIST_ADD(&finder->wall_cells->cells, cell);
+  *cut_cells_entry(cut_cells, builder->code, at) = (float)code_of(at, cell.master.at);
+  *cut_cells_entry(cut_cells, builder->mean_aperture, at) = (float)mean_aperture_of(cut_cells, at);
+  LIST_ADD(&builder->wall_cells->cells, cell);
 }
 
 // The master comes first.
-static int list_members(const Finder *finder, Index3 master, Index3 members[OFFSETS]) {
-  const CutCells *cut_cells = finder->cut_cells;
+static int list_members(const Builder *builder, Index3 master, Index3 members[OFFSETS]) {
+  const CutCells *cut_cells = builder->cut_cells;
   const int64_t *centre = master.at;
   const Box around = box_grown(
       (Box){{centre[0], centre[1], centre[2]}, {centre[0] + 1, centre[1] + 1, centre[2] + 1}},
@@ -146,24 +147,24 @@ static int list_members(const Finder *finder, Index3 master, Index3 members[OFFS
   members[count++] = master;
   FOR_EACH_CELL(at, around) {
     const int code = code_of(at, centre);
-    if (code != 0 && *cut_cells_entry(cut_cells, finder->code, at) == (float)code)
+    if (code != 0 && *cut_cells_entry(cut_cells, builder->code, at) == (float)code)
       members[count++] = index_beside(at, 0, 0);
   }
   return count;
 }
 
-// Each member gets room in proportion to its open area, so the most cramped one bounds the rates of
-// the cluster.
-static void add_cluster(const Finder *finder, Index3 master) {
-  const CutCells *cut_cells = finder->cut_cells;
-  WallCells *wall_cells = finder->wall_cells;
+// Each member gets a part of the cluster's fluid volume in proportion to its open area. The largest
+// Courant number among the members then bounds the cluster's.
+static void add_cluster(const Builder *builder, Index3 master) {
+  const CutCells *cut_cells = builder->cut_cells;
+  WallCells *wall_cells = builder->wall_cells;
   Index3 members[OFFSETS];
   double volumes[OFFSETS], fluid = 0, open = 0;
-  const int count = list_members(finder, master, members);
+  const int count = list_members(builder, master, members);
   for (int n = 0; n < count; n++) {
     volumes[n] = grid_control_volume(&cut_cells->config->grid, members[n].at, NO_AXIS);
     fluid += volumes[n] * cut_cells_fluid_fraction(cut_cells, members[n].at);
-    open += volumes[n] * (double)*cut_cells_entry(cut_cells, finder->openness, members[n].at);
+    open += volumes[n] * (double)*cut_cells_entry(cut_cells, builder->mean_aperture, members[n].at);
   }
   for (int n = 0; n < count; n++) {
     const int64_t *at = members[n].at;
@@ -176,58 +177,58 @@ static void add_cluster(const Finder *finder, Index3 master) {
       LIST_ADD(&wall_cells->small_cells,
                (SmallCell){.at = NARROWED(at),
                            .is_sliver = n > 0,
-                           .room = (double)*cut_cells_entry(cut_cells, finder->openness, at) *
+                           .room = (double)*cut_cells_entry(cut_cells, builder->mean_aperture, at) *
                                    fluid / open});
   }
   LIST_ADD(&wall_cells->firsts, wall_cells->members.count);
 }
 
-static int compare_places(const void *one, const void *other) {
+static int compare_indices(const void *one, const void *other) {
   const int64_t *a = ((const Index3 *)one)->at, *b = ((const Index3 *)other)->at;
   const int axis = a[2] != b[2] ? 2 : a[1] != b[1];
   return ORDER_OF(a[axis], b[axis]);
 }
 
-// A master lies beside a sliver, so it is on the shore too.
-static Status add_clusters(const Finder *finder, Error *error) {
-  WallCells *wall_cells = finder->wall_cells;
+// A master lies beside a sliver, so it is a wall cell too.
+static Status add_clusters(const Builder *builder, Error *error) {
+  WallCells *wall_cells = builder->wall_cells;
   LIST_OF(Index3) masters = {0};
   for (int64_t n = 0; n < wall_cells->cells.count; n++)
     LIST_ADD(&masters, wall_cells->cells.items[n].master);
-  LIST_SORT(&masters, compare_places);
+  LIST_SORT(&masters, compare_indices);
   LIST_ADD(&wall_cells->firsts, 0);
   for (int64_t n = 0; n < masters.count; n++)
-    if (n == 0 || compare_places(&masters.items[n - 1], &masters.items[n]) != 0)
-      add_cluster(finder, masters.items[n]);
+    if (n == 0 || compare_indices(&masters.items[n - 1], &masters.items[n]) != 0)
+      add_cluster(builder, masters.items[n]);
   free(masters.items);
   TRY(LIST_CHECK(&masters, error));
   TRY(LIST_CHECK(&wall_cells->cells, error));
   TRY(LIST_CHECK(&wall_cells->small_cells, error));
   TRY(LIST_CHECK(&wall_cells->members, error));
   TRY(LIST_CHECK(&wall_cells->firsts, error));
-  return solid_set_status(&finder->cut_cells->solid_set, error);
+  return solid_set_status(&builder->cut_cells->solid_set, error);
 }
 
 Status wall_cells_find(WallCells *wall_cells, CutCells *cut_cells, Error *error) {
   const Level *level = &cut_cells->level;
   *wall_cells = (WallCells){0};
-  Finder finder = {wall_cells, cut_cells};
-  level_cleared_fields(level, PRECISION_SINGLE, &finder.code, 1);
-  level_cleared_fields(level, PRECISION_SINGLE, &finder.openness, 1);
+  Builder builder = {wall_cells, cut_cells};
+  level_cleared_fields(level, PRECISION_SINGLE, &builder.code, 1);
+  level_cleared_fields(level, PRECISION_SINGLE, &builder.mean_aperture, 1);
   TRY(world_agree(level->world, device_status(level->device, error), error));
   FOR_EACH_CELL(at, level->owned) {
-    if (is_wall_cell(cut_cells, at)) add_cell(&finder, at);
+    if (is_wall_cell(cut_cells, at)) add_cell(&builder, at);
   }
-  level_exchange(level, (Field[]){finder.code, finder.openness}, 2, MAX_HALO_DEPTH);
-  return world_agree(level->world, add_clusters(&finder, error), error);
+  level_exchange(level, (Field[]){builder.code, builder.mean_aperture}, 2, MAX_HALO_DEPTH);
+  return world_agree(level->world, add_clusters(&builder, error), error);
 }
 
 static int compare_with_cell(const void *place, const void *cell) {
   const Index3 other = index_beside(((const WallCell *)cell)->at, 0, 0);
-  return compare_places(place, &other);
+  return compare_indices(place, &other);
 }
 
-// The cells were listed in the order of compare_places.
+// The cells were listed in the order of compare_indices.
 const WallCell *wall_cell_at(const WallCells *wall_cells, const int64_t at[AXES]) {
   const Index3 place = index_beside(at, 0, 0);
   if (wall_cells->cells.count == 0) return NULL;

@@ -1,39 +1,41 @@
-// The cells at and next to the solids, as scalars need them. It is the same for any split.
+// The cells at and next to immersed walls, as the scalars need them: their intercepts with the
+// walls, and the clusters for small-cell merging. None of it depends on the partition.
 //
-// A sliver of a cell would limit the time step, so in a transient run it forms a cluster with a
+// A sliver cell would limit the time step. In a transient run it therefore forms a cluster with a
 // larger neighbour, its master; see kernels/scalar/cell_merging.h.
 #pragma once
 
 #include "geometry/cut_cells.h"
 #include "kernels/scalar/small_cells.h"
 
-// The way from a cell's centre to its neighbour's, or to a face of the box.
+// What lies on the line from a cell's centre to its neighbour's centre, or to a face of the box.
 typedef struct {
-  int solid; // the first on it, or NO_SOLID
-  double distance;
-  int solid_beyond; // that holds the neighbour's centre
+  int solid;        // the first solid on the line, or NO_SOLID
+  double distance;  // to that solid, or the whole length of the line
+  int solid_beyond; // that holds the neighbour's centre, or NO_SOLID
 } WallIntercept;
 
 typedef struct {
   int64_t at[AXES];
   int solid; // that holds its centre, or NO_SOLID
   WallIntercept intercepts[AXES][SIDES];
-  Index3 master;   // which may be itself
-  bool has_master; // whether it is another
+  Index3 master;   // the cell itself unless it is a sliver
+  bool has_master; // whether the master is another cell
 } WallCell;
 
 typedef struct {
   LIST_OF(WallCell) cells;        // the rank's own
   LIST_OF(SmallCell) small_cells; // the rank's own cells in clusters
-  LIST_OF(ClusterCell) members; // of the clusters that have such a cell; each of `cells` is in one
-  LIST_OF(int64_t) firsts;      // as in Clusters
+  LIST_OF(ClusterCell)
+  members; // of each cluster that has a cell of this rank; every wall cell is in one
+  LIST_OF(int64_t) firsts; // of each cluster in `members`, and then the end of the last
 } WallCells;
 
 // Needs a halo of depth 2. Collective, and all ranks get the same status. Call wall_cells_release
 // afterwards, whatever the status.
 Status wall_cells_find(WallCells *wall_cells, CutCells *cut_cells, Error *error);
 
-// The rank's own cell at that place, or NULL if it is not on the shore. Not collective.
+// Returns this rank's wall cell at that index, or NULL if there is none. Not collective.
 const WallCell *wall_cell_at(const WallCells *wall_cells, const int64_t at[AXES]);
 
 void wall_cells_release(WallCells *wall_cells);

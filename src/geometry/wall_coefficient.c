@@ -2,8 +2,8 @@
 
 static double cubed_ramp(double x) { return x > 0 ? x * x * x : 0; }
 
-// The mean of max(d, 0) where d runs linearly over a rectangle, by `wide` and `narrow` along its
-// sides.
+// The mean of max(d, 0) over a rectangle. The linear function d is `middle` at the centre, and
+// changes by `wide` and `narrow` along the two sides.
 static double mean_ramp(double middle, double wide, double narrow) {
   const double sum = 0.5 * (wide + narrow), difference = 0.5 * (wide - narrow);
   if (fabs(middle) >= sum) return fmax(middle, 0);
@@ -13,23 +13,24 @@ static double mean_ramp(double middle, double wide, double narrow) {
          (6 * wide * narrow);
 }
 
-// How much the distance from a wall changes across a cell along one axis.
-static double rise(const Grid *grid, const WallPlane *wall, const int64_t at[AXES], int axis) {
+// The change of the wall distance across a cell, along one axis.
+static double distance_change(const Grid *grid, const WallPlane *wall, const int64_t at[AXES],
+                              int axis) {
   return fabs(wall->normal[axis]) * axis_width(&grid->axis[axis], at[axis]);
 }
 
-// With `sign` 1, the ramp of a face; with -1, the same for the depth in the solid.
+// With `sign` 1, the ramp: a face's mean of max(d, 0). With -1, the depth: its mean of max(-d, 0).
 static double ramp_of(const Grid *grid, const WallPlane *wall, const int64_t at[AXES],
                       int staggered, double sign) {
   double position[AXES];
   grid_position(grid, at, staggered, position);
-  const double one = rise(grid, wall, at, (staggered + 1) % AXES);
-  const double other = rise(grid, wall, at, (staggered + 2) % AXES);
+  const double one = distance_change(grid, wall, at, (staggered + 1) % AXES);
+  const double other = distance_change(grid, wall, at, (staggered + 2) % AXES);
   return mean_ramp(sign * wall_distance(wall, position), fmax(one, other), fmin(one, other));
 }
 
-// The Laplacian's weight for a neighbour within the box, or else 0.
-static double link_to(const Grid *grid, const WallFace *face, int axis, int side) {
+// The Laplacian's coefficient for a neighbour inside the box, or else 0.
+static double neighbour_coeff(const Grid *grid, const WallFace *face, int axis, int side) {
   const GridAxis *along = &grid->axis[axis];
   const int64_t index = face->at[axis], other = index + outward(side);
   if (axis_is_flat(along)) return 0;
@@ -39,27 +40,30 @@ static double link_to(const Grid *grid, const WallFace *face, int axis, int side
 }
 
 double wall_covered_coeff(const CutCells *cut_cells, const WallFace *face, int axis, int side) {
-  const double dry = 1 - cut_cells_wetted_beside(cut_cells, face->at, face->axis, axis, side);
-  if (dry == 0 || !boundary_is_no_slip(case_boundary_at(cut_cells->config, axis, side, face->at)))
+  const double covered = 1 - cut_cells_wetted_beside(cut_cells, face->at, face->axis, axis, side);
+  if (covered == 0 ||
+      !boundary_is_no_slip(case_boundary_at(cut_cells->config, axis, side, face->at)))
     return 0;
   const double width = axis_width(&cut_cells->config->grid.axis[axis], face->at[axis]);
-  return 2 * dry / (width * width);
+  return 2 * covered / (width * width);
 }
 
-// Where a solid covers a face of the box, the ramp is zero on it, and the distance is cut off.
+// The term of the ramp's Laplacian from a face of the box that a solid covers. The ramp is zero
+// there, and the distance does not continue linearly.
 static double at_covered_face(const CutCells *cut_cells, const WallFace *face,
                               const WallPlane *wall, int axis, int side) {
   const Grid *grid = &cut_cells->config->grid;
-  const double dry = 1 - cut_cells_wetted_beside(cut_cells, face->at, face->axis, axis, side);
-  if (dry == 0) return 0;
+  const double covered = 1 - cut_cells_wetted_beside(cut_cells, face->at, face->axis, axis, side);
+  if (covered == 0) return 0;
   const double gap = axis_gap(&grid->axis[axis], face->at[axis] + 1 - side);
-  return -dry * link_to(grid, face, axis, 1 - side) * outward(side) * wall->normal[axis] * gap -
+  return -covered * neighbour_coeff(grid, face, axis, 1 - side) * outward(side) *
+             wall->normal[axis] * gap -
          wall_covered_coeff(cut_cells, face, axis, side) *
              ramp_of(grid, wall, face->at, face->axis, 1);
 }
 
-// The ramp is the distance, whose Laplacian is zero, plus the depth. Along an axis where the true
-// faces are all open, the plane is not where the wall is.
+// ramp = d + depth, and lap(d) = 0, so lap(ramp) = lap(depth). An axis along which the true faces
+// are all open is left out: the tangent plane is not where the wall is.
 static double laplacian_of_ramp(const CutCells *cut_cells, const WallFace *face,
                                 const WallPlane *wall) {
   const Grid *grid = &cut_cells->config->grid;
@@ -70,24 +74,25 @@ static double laplacian_of_ramp(const CutCells *cut_cells, const WallFace *face,
     double along = 0;
     for (int side = 0; side < SIDES; side++) {
       const Index3 other = index_beside(face->at, axis, outward(side));
-      const double link = link_to(grid, face, axis, side);
-      if (link == 0) {
+      const double a_nb = neighbour_coeff(grid, face, axis, side);
+      if (a_nb == 0) {
         along += at_covered_face(cut_cells, face, wall, axis, side);
         continue;
       }
       is_open &= cut_cells_aperture(cut_cells, other.at, face->axis) == 1;
-      along += link * (ramp_of(grid, wall, other.at, face->axis, -1) - own);
+      along += a_nb * (ramp_of(grid, wall, other.at, face->axis, -1) - own);
     }
     if (!is_open) sum += along;
   }
   return fmax(sum, 0);
 }
 
-// The least ramp that the true aperture allows, where the plane says that there is none.
+// A lower bound on the ramp from the true aperture, for an open face that the tangent plane would
+// put inside the solid.
 static double least_ramp(const Grid *grid, const WallFace *face, const WallPlane *wall) {
   double least = 0;
   for (int axis = 0; axis < AXES; axis++)
-    least += rise(grid, wall, face->at, axis) * face->aperture *
+    least += distance_change(grid, wall, face->at, axis) * face->aperture *
              (axis == face->axis ? 0.005 : 0.25 * face->aperture);
   return least;
 }

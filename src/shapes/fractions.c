@@ -1,5 +1,5 @@
-// The fluid's length on a line is integrated along the other axes by the two-point Gauss rule,
-// piece by piece between the places where the surface crosses an edge.
+// The fluid's length along a ray is exact. It is integrated over the other axes by two-point
+// Gauss-Legendre quadrature, piecewise between the points where a surface crosses an edge.
 #include "shapes/fractions.h"
 
 enum { MAX_BREAKS = 16 };
@@ -9,15 +9,15 @@ static const double GAUSS_POINT = 0.21132486540518713; // (1 - 1 / sqrt(3)) / 2
 typedef struct Integral {
   SolidSet *solid_set;
   void (*add_line)(struct Integral *, double weight);
-  int solid; // whose wall is being measured
+  int solid; // whose wall area is measured
   Bounds bounds;
-  int axes[AXES], count; // along which the bounds have a length; lines run along the first
+  int axes[AXES], count; // the axes of integration; rays run along the first
   double point[AXES];
-  double evaluator[AXES], best_weight;
+  double first_moment[AXES], best_weight;
   Fraction fraction;
 } Integral;
 
-// The edges tell whether a surface is slanted.
+// Only rays along edges need normals, which tell whether a surface is slanted.
 static const Trace *trace_along(Integral *integral, const double point[AXES], int axis,
                                 bool is_edge) {
   Ray ray = ray_through(point, axis, integral->bounds.lo[axis], integral->bounds.hi[axis]);
@@ -34,13 +34,13 @@ static const Trace *trace_along(Integral *integral, const double point[AXES], in
 
 static void add_fluid(Integral *integral, double weight) {
   integral->fraction.fluid += weight;
-  for (int n = 0; n < AXES; n++) integral->evaluator[n] += weight * integral->point[n];
+  for (int n = 0; n < AXES; n++) integral->first_moment[n] += weight * integral->point[n];
   if (weight <= integral->best_weight) return;
   integral->best_weight = weight;
   memcpy(integral->fraction.inside, integral->point, sizeof integral->point);
 }
 
-static void add_length(Integral *integral, double weight) {
+static void add_fluid_length(Integral *integral, double weight) {
   const int axis = integral->axes[0];
   const double lo = integral->bounds.lo[axis], hi = integral->bounds.hi[axis];
   const Trace *trace = trace_along(integral, integral->point, axis, false);
@@ -52,7 +52,8 @@ static void add_length(Integral *integral, double weight) {
   }
 }
 
-// Where the surface crosses the edges along axis number `depth`, between its two ends.
+// Lists in rising order the two ends of axis number `depth`, and the points where a surface crosses
+// the edges along it. The integrand has its kinks there.
 static int find_breaks(Integral *integral, int depth, double breaks[MAX_BREAKS]) {
   const int axis = integral->axes[depth];
   int count = 2;
@@ -93,22 +94,24 @@ static void add_plane(Integral *integral, double weight) {
   integrate(integral, 1, weight, integral->add_line);
 }
 
-// A wall on the cell's own face counts if the fluid is on this side of it.
-static void add_walls(Integral *integral, double weight) {
+// Adds the signed count of the ray's wall crossings, whose integral is the projected wall area. A
+// wall on a face of the cell counts if the fluid is on the cell's side.
+static void add_wall_crossings(Integral *integral, double weight) {
   const int axis = integral->axes[0];
-  const double hair = integral->solid_set->tolerance[axis], lo = integral->bounds.lo[axis],
+  const double slack = integral->solid_set->tolerance[axis], lo = integral->bounds.lo[axis],
                hi = integral->bounds.hi[axis];
   const Trace *trace = solid_set_trace(integral->solid_set,
-                                       ray_through(integral->point, axis, lo - hair, hi + hair));
+                                       ray_through(integral->point, axis, lo - slack, hi + slack));
   for (int64_t n = 0; n < trace->crossings.count; n++) {
     const Crossing *crossing = &trace->crossings.items[n];
     if (crossing->solid == integral->solid &&
-        (crossing->enters ? crossing->at > lo + hair : crossing->at < hi - hair))
+        (crossing->enters ? crossing->at > lo + slack : crossing->at < hi - slack))
       integral->fraction.fluid += crossing->enters ? weight : -weight;
   }
 }
 
-// Over the cell or face whose middle is the integral's point, with lines along `first` if it can.
+// Integrates over the cell or face that is centred on integral->point. Rays run along `first`, or
+// along the next axis if that one is flat or normal to the face.
 static void integrate_all(Integral *integral, const int64_t at[AXES], int staggered, int first) {
   for (int n = 0; n < AXES; n++) {
     const int axis = (first + n) % AXES;
@@ -128,7 +131,7 @@ static void integrate_all(Integral *integral, const int64_t at[AXES], int stagge
 void wall_area_vector(SolidSet *solid_set, const int64_t at[AXES], int solid, double vector[AXES]) {
   const Grid *grid = &solid_set->config->grid;
   for (int axis = 0; axis < AXES; axis++) {
-    Integral integral = {solid_set, add_walls, solid};
+    Integral integral = {.solid_set = solid_set, .add_line = add_wall_crossings, .solid = solid};
     grid_position(grid, at, NO_AXIS, integral.point);
     if (!axis_is_flat(&grid->axis[axis])) integrate_all(&integral, at, NO_AXIS, axis);
     vector[axis] = integral.fraction.fluid * grid_face_area(grid, at, axis);
@@ -136,7 +139,8 @@ void wall_area_vector(SolidSet *solid_set, const int64_t at[AXES], int solid, do
 }
 
 Fraction fraction_of(SolidSet *solid_set, const int64_t at[AXES], int staggered, double offset) {
-  Integral integral = {solid_set, add_length,
+  Integral integral = {.solid_set = solid_set,
+                       .add_line = add_fluid_length,
                        .fraction = {.solid = NO_SOLID, .other_solid = NO_SOLID}};
   double middle[AXES];
   grid_position(&solid_set->config->grid, at, staggered, middle);
@@ -147,6 +151,6 @@ Fraction fraction_of(SolidSet *solid_set, const int64_t at[AXES], int staggered,
   Fraction fraction = integral.fraction;
   for (int axis = 0; axis < AXES; axis++)
     fraction.centroid[axis] =
-        integral.best_weight > 0 ? integral.evaluator[axis] / fraction.fluid : middle[axis];
+        integral.best_weight > 0 ? integral.first_moment[axis] / fraction.fluid : middle[axis];
   return fraction;
 }

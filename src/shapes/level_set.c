@@ -1,8 +1,8 @@
 #include "shapes/level_set.h"
 
-enum { ROOT_STEPS = 60, DIP_STEPS = 30 };
+enum { ROOT_STEPS = 60, MINIMUM_STEPS = 30 };
 
-// Shares of the distance between two samples.
+// Both are fractions of the distance between two samples.
 static const double ROOT_ACCURACY = 1e-7, DIFFERENCE_STEP = 1e-6;
 
 typedef struct {
@@ -31,7 +31,8 @@ static Sample sample_at(Search *search, double at) {
 
 static bool is_inside(Sample sample) { return sample.value < 0; }
 
-// The Illinois form of regula falsi, and later bisections in between, for formulas that jump.
+// Regula falsi with the Illinois modification. After five steps it alternates with bisection, in
+// case the formula is discontinuous.
 static double find_root(Search *search, Sample low, Sample high) {
   const double accuracy = ROOT_ACCURACY * (high.at - low.at);
   const bool starts_inside = is_inside(low);
@@ -49,6 +50,7 @@ static double find_root(Search *search, Sample low, Sample high) {
   return 0.5 * (low.at + high.at);
 }
 
+// The normal is the formula's gradient, by central differences.
 static void add_hit(Search *search, Sample low, Sample high) {
   RayHit hit = {find_root(search, low, high), .change = is_inside(high) ? 1 : -1};
   const double step = DIFFERENCE_STEP * (high.at - low.at);
@@ -61,8 +63,8 @@ static void add_hit(Search *search, Sample low, Sample high) {
   LIST_ADD(search->hits, hit);
 }
 
-// Whether the formula may reach zero between three samples of one sign.
-static bool dips(const Sample three[3]) {
+// Whether three samples of one sign have a minimum of |formula| that is deep enough to hide roots.
+static bool may_hide_roots(const Sample three[3]) {
   if (is_inside(three[0]) != is_inside(three[1]) || is_inside(three[1]) != is_inside(three[2]))
     return false;
   const double before = fabs(three[0].value), least = fabs(three[1].value),
@@ -70,10 +72,10 @@ static bool dips(const Sample three[3]) {
   return least < before && least <= after && 2 * least < fmax(before, after);
 }
 
-// A golden-section search for the other sign.
-static void follow_dip(Search *search, const Sample three[3]) {
+// A golden-section search for a point of the opposite sign, which brackets two roots.
+static void search_minimum(Search *search, const Sample three[3]) {
   Sample low = three[0], best = three[1], high = three[2];
-  for (int step = 0; step < DIP_STEPS; step++) {
+  for (int step = 0; step < MINIMUM_STEPS; step++) {
     const bool goes_up = high.at - best.at > best.at - low.at;
     const Sample next = sample_at(search, best.at + 0.382 * ((goes_up ? high : low).at - best.at));
     if (is_inside(next) != is_inside(best)) {
@@ -102,7 +104,7 @@ Status level_set_intersect(Formula *level, const Grid *grid, Ray ray, double shi
     last[1] = last[2];
     last[2] = sample_at(&search, fmin(at, ray.to));
     if (is_inside(last[1]) != is_inside(last[2])) add_hit(&search, last[1], last[2]);
-    if (dips(last)) follow_dip(&search, last);
+    if (may_hide_roots(last)) search_minimum(&search, last);
   }
   return search.status;
 }

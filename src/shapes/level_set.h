@@ -1,11 +1,12 @@
-// Finds where lines cross the zero of a formula, which is negative inside.
+// Intersects rays with the zero level set of a formula, which is negative inside the shape.
 #pragma once
 
 #include "formula/formula.h"
 #include "grid/grid.h"
 #include "shapes/ray.h"
 
-// The formula is sampled at the grid's nodes and centres, less `shift`. A dip between them is
-// followed, so that a thin plate is found. It fails where the formula is not finite.
+// Samples the formula at the grid's nodes and cell centres, less `shift`, and brackets its roots. A
+// local minimum of |formula| between samples is searched too, so that a thin plate is found. Fails
+// where the formula is not finite.
 Status level_set_intersect(Formula *level, const Grid *grid, Ray ray, double shift, RayHits *hits,
                            Error *error);

@@ -1,4 +1,4 @@
-// All that is known of a shape is where lines along the axes cross its surface.
+// Rays along the axes. All geometry is computed from the points where such rays cross surfaces.
 #pragma once
 
 #include <math.h>
@@ -6,28 +6,29 @@
 #include "base/box.h"
 #include "base/list.h"
 
+// An axis-aligned bounding box.
 typedef struct {
   double lo[AXES], hi[AXES];
 } Bounds;
 
-// The part of the line along `axis` through a point that lies between two coordinates.
+// The segment from `from` to `to` of the line along `axis` through a point.
 typedef struct {
   double through[AXES];
   int axis;
   double from, to;
-  bool skips_normals; // whether hits may leave them out
+  bool skips_normals; // the caller does not need the hits' normals
 } Ray;
 
 INLINE Ray ray_through(const double point[AXES], int axis, double from, double to) {
   return (Ray){{point[0], point[1], point[2]}, axis, from, to};
 }
 
-// A point is inside a shape if the changes of the hits before it add up to more than zero.
+// A point is inside a shape if the `change` of the hits before it adds up to more than zero.
 typedef struct {
-  double at;           // which may be infinite
+  double at;           // the coordinate along the ray, which may be infinite
   double normal[AXES]; // of any length and sign
-  int change;
-  int64_t owner; // a shell within a mesh, and a solid outside it
+  int change;          // +1 where the ray enters, -1 where it leaves
+  int64_t owner;       // the shell while a mesh is traced, and the solid afterwards
 } RayHit;
 
 typedef LIST_OF(RayHit) RayHits;
@@ -36,7 +37,7 @@ INLINE double dot(const double a[AXES], const double b[AXES]) {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-INLINE Bounds bounds_of_nothing(void) {
+INLINE Bounds bounds_empty(void) {
   return (Bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
 }
 
@@ -47,6 +48,6 @@ INLINE void bounds_include(Bounds *bounds, const double point[AXES]) {
   }
 }
 
-INLINE double held_between(double value, double lo, double hi) {
+INLINE double clamp_coordinate(double value, double lo, double hi) {
   return value > hi ? hi : value > lo ? value : lo;
 }

@@ -2,11 +2,11 @@
 
 #include "grid/periodic.h"
 
-// A surface lies on a face if it is within the first share of the box's size, and the second of
-// the thinnest cell.
-static const double ON_A_FACE = 1e-6, OF_A_CELL = 2e-3;
+// The geometric tolerance is the smaller of these fractions of the box's longest side and of the
+// thinnest cell.
+static const double TOLERANCE_OF_BOX = 1e-6, TOLERANCE_OF_CELL = 2e-3;
 
-// A plane that cuts the stencil of a point is met within this many cells along one of the axes.
+// A plane that cuts a point's stencil is hit within this many cells along at least one axis.
 static const double SEARCH_CELLS = 2.5;
 
 Status solid_set_create(SolidSet *solid_set, const Case *config, Error *error) {
@@ -15,8 +15,8 @@ Status solid_set_create(SolidSet *solid_set, const Case *config, Error *error) {
     const GridAxis *along = &config->grid.axis[axis];
     solid_set->box.lo[axis] = along->nodes[0];
     solid_set->box.hi[axis] = along->nodes[along->cells];
-    solid_set->tolerance[axis] =
-        fmin(ON_A_FACE * grid_longest_side(&config->grid), OF_A_CELL * axis_thinnest(along));
+    solid_set->tolerance[axis] = fmin(TOLERANCE_OF_BOX * grid_longest_side(&config->grid),
+                                      TOLERANCE_OF_CELL * axis_thinnest(along));
   }
   TRY_ALLOC(&solid_set->arena, solid_set->depths, config->solids.count, error);
   TRY_ALLOC(&solid_set->arena, solid_set->bodies, config->solids.count, error);
@@ -44,29 +44,30 @@ Status solid_set_status(const SolidSet *solid_set, Error *error) {
   return LIST_CHECK(&solid_set->trace.crossings, error);
 }
 
-// The periods by which a body is moved to reach into the box. One without bounds gets its
-// neighbours, unless it is a cylinder along that axis.
+// Returns the range of periodic images that reach into the box. A level set has no bounds, and gets
+// one image on each side. An infinite cylinder needs none along its axis.
 static Box images_of(const SolidSet *solid_set, int solid) {
   const Body *body = &solid_set->bodies[solid];
   Box images = {{0, 0, 0}, {1, 1, 1}};
   for (int axis = 0; axis < AXES && solid_set->config->solids.items[solid].wrap; axis++) {
     const GridAxis *along = &solid_set->config->grid.axis[axis];
-    const bool is_endless = isinf(body->bounds.lo[axis]);
-    if (!along->periodic || (is_endless && (shape_has_bounds(body->shape) || along->cells == 1)))
+    const bool is_unbounded = isinf(body->bounds.lo[axis]);
+    if (!along->periodic || (is_unbounded && (shape_has_bounds(body->shape) || along->cells == 1)))
       continue;
     const double first = (solid_set->box.lo[axis] - body->bounds.hi[axis]) / axis_length(along);
     const double last = (solid_set->box.hi[axis] - body->bounds.lo[axis]) / axis_length(along);
-    images.lo[axis] = is_endless ? -1 : (int64_t)ceil(first);
-    images.hi[axis] = is_endless ? 2 : (int64_t)floor(fmin(last, first + 8)) + 1;
+    images.lo[axis] = is_unbounded ? -1 : (int64_t)ceil(first);
+    images.hi[axis] = is_unbounded ? 2 : (int64_t)floor(fmin(last, first + 8)) + 1;
   }
   return images;
 }
 
-// Where hits coincide, shapes are entered before others are left: bodies that touch have no gap.
+// Where hits coincide, entries come before exits, so that bodies that touch have no gap.
 static bool comes_before(const RayHit *one, const RayHit *other) {
   return one->at < other->at || (one->at == other->at && one->change > other->change);
 }
 
+// Collects the hits of all solids and their images, sorted along the ray.
 static void gather_hits(SolidSet *solid_set, Ray ray) {
   const Grid *grid = &solid_set->config->grid;
   RayHits *hits = &solid_set->hits;
@@ -93,7 +94,9 @@ static void gather_hits(SolidSet *solid_set, Ray ray) {
   }
 }
 
-static int present_solid(const SolidSet *solid_set) {
+// The last ordinary solid that holds the point owns it. Outside all inverted shapes, the last
+// inverted solid does.
+static int current_solid(const SolidSet *solid_set) {
   int outer = solid_set->last_inverted;
   for (int n = solid_set->config->solids.count - 1; n >= 0; n--) {
     if (solid_set->depths[n] <= 0) continue;
@@ -108,7 +111,7 @@ static bool ends_in_solid(const Trace *trace) {
   return count > 0 ? trace->crossings.items[count - 1].enters : trace->solid != NO_SOLID;
 }
 
-// What rounding leaves between two shapes that touch is dropped. A solid sheet stays.
+// A gap that rounding leaves between two shapes is dropped, but a solid sheet is kept.
 static void add_crossing(SolidSet *solid_set, const RayHit *hit, int axis) {
   Trace *trace = &solid_set->trace;
   Crossing crossing = {hit->at, .solid = (int)hit->owner, .enters = !ends_in_solid(trace)};
@@ -128,21 +131,22 @@ static void add_crossing(SolidSet *solid_set, const RayHit *hit, int axis) {
   LIST_ADD(&trace->crossings, crossing);
 }
 
-static double held_inside(const SolidSet *solid_set, int axis, double coordinate) {
+static double clamped_to_box(const SolidSet *solid_set, int axis, double coordinate) {
   const double lo = solid_set->box.lo[axis], hi = solid_set->box.hi[axis];
   if (axis_is_flat(&solid_set->config->grid.axis[axis])) return 0.5 * (lo + hi);
-  return held_between(coordinate, lo + solid_set->tolerance[axis], hi - solid_set->tolerance[axis]);
+  return clamp_coordinate(coordinate, lo + solid_set->tolerance[axis],
+                          hi - solid_set->tolerance[axis]);
 }
 
-// Goes on with the part of the segment in the image of the box that lies `offset` along it.
+// Continues the trace through the periodic image of the box that lies `offset` along the ray.
 static void trace_image(SolidSet *solid_set, Ray ray, double offset, bool is_first) {
   const int axis = ray.axis;
-  ray.from = held_inside(solid_set, axis, ray.from - offset);
-  ray.to = held_inside(solid_set, axis, ray.to - offset);
+  ray.from = clamped_to_box(solid_set, axis, ray.from - offset);
+  ray.to = clamped_to_box(solid_set, axis, ray.to - offset);
   gather_hits(solid_set, ray);
   const RayHit *hit = solid_set->hits.items, *end = hit + solid_set->hits.count;
   for (; hit < end && hit->at <= ray.from; hit++) solid_set->depths[hit->owner] += hit->change;
-  const int solid = present_solid(solid_set);
+  const int solid = current_solid(solid_set);
   Trace *trace = &solid_set->trace;
   if (is_first) trace->solid = solid;
   if ((solid != NO_SOLID) != ends_in_solid(trace)) {
@@ -155,7 +159,7 @@ static void trace_image(SolidSet *solid_set, Ray ray, double offset, bool is_fir
   }
   for (; hit < end && hit->at < ray.to; hit++) {
     solid_set->depths[hit->owner] += hit->change;
-    if ((present_solid(solid_set) != NO_SOLID) == ends_in_solid(trace)) continue;
+    if ((current_solid(solid_set) != NO_SOLID) == ends_in_solid(trace)) continue;
     RayHit moved = *hit;
     moved.at += offset;
     add_crossing(solid_set, &moved, axis);
@@ -166,7 +170,8 @@ const Trace *solid_set_trace(SolidSet *solid_set, Ray ray) {
   const Grid *grid = &solid_set->config->grid;
   const GridAxis *along = &grid->axis[ray.axis];
   for (int n = 0; n < AXES; n++)
-    ray.through[n] = held_inside(solid_set, n, wrapped_coordinate(&grid->axis[n], ray.through[n]));
+    ray.through[n] =
+        clamped_to_box(solid_set, n, wrapped_coordinate(&grid->axis[n], ray.through[n]));
   solid_set->trace.crossings.count = 0;
   const int64_t first = (int64_t)periods_before(along, ray.from);
   const int64_t last = (int64_t)periods_before(along, ray.to);

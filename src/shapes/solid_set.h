@@ -1,8 +1,8 @@
-// All solids together, in the box: where lines pass between fluid and solid.
+// The union of a case's solids, with inversion and periodic images, as a target for rays.
 //
-// The box's contents repeat along periodic axes, go on unchanged beyond the other faces, and along
-// a flat axis are those of its middle. A scene remembers its first failure, and has no surfaces
-// after it.
+// The contents of the box repeat along periodic axes, and are extruded beyond the other faces.
+// Along a flat axis they are those of the mid-plane. A solid set remembers its first failure, and
+// has no surfaces from then on.
 #pragma once
 
 #include "case/case.h"
@@ -10,28 +10,29 @@
 
 enum { NO_SOLID = -1 };
 
+// A point where a ray passes between fluid and solid.
 typedef struct {
   double at;
-  double normal[AXES]; // of length 1, into the fluid
+  double normal[AXES]; // a unit vector, into the fluid
   int solid;           // whose surface it is
-  bool enters;         // whether solid lies beyond it
+  bool enters;         // whether the ray passes from fluid into solid
 } Crossing;
 
 typedef struct {
-  int solid; // at the start, or NO_SOLID
+  int solid; // that holds the ray's start, or NO_SOLID
   LIST_OF(Crossing) crossings;
 } Trace;
 
 typedef struct {
   const Case *config;
-  Body *bodies;
+  Body *bodies; // for each solid
   Bounds box;
-  double tolerance[AXES]; // a surface this near to a face lies on it
+  double tolerance[AXES]; // a surface within this distance of a grid plane lies on it
   Status status;
   Error error;
 
   int last_inverted; // or NO_SOLID
-  int *depths;
+  int *depths;       // for each solid, how many of its shapes hold the present point of the ray
   RayHits hits;
   Trace trace;
   Arena arena;
@@ -43,16 +44,16 @@ void solid_set_release(SolidSet *solid_set);
 
 Status solid_set_status(const SolidSet *solid_set, Error *error);
 
-// The result is valid until the scene is next asked.
+// Casts a ray. The result is valid until the next query of the solid set.
 const Trace *solid_set_trace(SolidSet *solid_set, Ray ray);
 
-// The solid that holds a point, or NO_SOLID.
+// Returns the solid that holds a point, or NO_SOLID.
 int solid_set_solid_at(SolidSet *solid_set, const double point[AXES]);
 
-// The plane that touches a surface.
+// The tangent plane of a wall at the point that a ray hit. The unit normal points into the fluid.
 typedef struct {
   double point[AXES], normal[AXES];
-  double cells_away; // from where it was seen
+  double cells_away; // the length of the ray, in cell widths
   int solid;
 } WallPlane;
 
@@ -61,14 +62,14 @@ typedef struct {
   int count;
 } WallPlanes;
 
-// What is first seen from a point in each of the six directions, within a few cells.
+// Finds the first wall in each of the six axis directions from a point, within a few cells.
 WallPlanes solid_set_walls_near(SolidSet *solid_set, const double point[AXES]);
 
-// The one of those whose plane is nearest; false if there is none.
+// Finds the nearest of the planes of solid_set_walls_near. Returns false if there is none.
 bool solid_set_nearest_wall(SolidSet *solid_set, const double point[AXES], WallPlane *nearest);
 
-// The solid whose surface is nearest or, if none is near, the one that holds the point.
+// Returns the solid with the nearest wall or, if no wall is near, the solid that holds the point.
 int solid_set_solid_near(SolidSet *solid_set, const double point[AXES]);
 
-// From the plane, and positive in the fluid.
+// The signed distance from the plane, which is positive in the fluid.
 double wall_distance(const WallPlane *wall, const double point[AXES]);

@@ -2,8 +2,8 @@
 
 #include "base/union_find.h"
 
-// The ends of open edges are joined if they are nearer than this share of the mesh's size.
-static const double WELDING = 1e-6;
+// The ends of boundary edges are welded if they are closer than this fraction of the mesh's size.
+static const double WELD_TOLERANCE = 1e-6;
 
 typedef struct {
   int64_t ends[2];
@@ -47,14 +47,14 @@ static int compare_holes(const void *one, const void *other) {
   return ORDER_OF(b->edges, a->edges);
 }
 
-// Equal corners become one vertex, and the vertices are numbered by their coordinates.
+// Merges equal corners into one vertex, and numbers the vertices in the order of their coordinates.
 static Status number_vertices(TriMesh *mesh, const Triangle *triangles, int64_t count,
                               Arena *scratch, Error *error) {
   Keyed *corners;
   TRY_ALLOC(scratch, corners, 3 * count, error);
   for (int64_t n = 0; n < 3 * count; n++) {
     const double *point = triangles[n / 3].corner[n % 3];
-    corners[n] = (Keyed){{point[0] + 0, point[1] + 0, point[2] + 0}, n}; // No minus zeros.
+    corners[n] = (Keyed){{point[0] + 0, point[1] + 0, point[2] + 0}, n}; // -0 becomes 0.
     if (n % 3 == 0) LIST_ADD(&mesh->facets, (Facet){.shell = 0});
   }
   TRY(LIST_CHECK(&mesh->facets, error));
@@ -78,9 +78,9 @@ static void sort_corners(Facet *facet) {
   }
 }
 
-// Drops facets with a repeated corner, and repeated facets. Two that differ in their winding stay:
+// Drops degenerate and duplicate facets. Two facets that differ only in their winding both stay:
 // they are where two bodies touch, or the two sides of a sheet.
-static void tidy_facets(TriMesh *mesh) {
+static void remove_duplicate_facets(TriMesh *mesh) {
   Facet *facets = mesh->facets.items;
   for (int64_t n = 0; n < mesh->facets.count; n++) sort_corners(&facets[n]);
   LIST_SORT(&mesh->facets, compare_facets);
@@ -92,7 +92,7 @@ static void tidy_facets(TriMesh *mesh) {
   mesh->facets.count = kept;
 }
 
-// Those that belong to an odd number of facets.
+// Finds the boundary edges, which belong to an odd number of facets.
 static Status find_open_edges(const TriMesh *mesh, Edges *edges, Error *error) {
   edges->count = 0;
   for (int64_t n = 0; n < 3 * mesh->facets.count; n++) {
@@ -111,7 +111,7 @@ static Status find_open_edges(const TriMesh *mesh, Edges *edges, Error *error) {
   return LIST_CHECK(edges, error);
 }
 
-static int64_t *separate_sets(int64_t count, Arena *scratch, Error *error) {
+static int64_t *singleton_sets(int64_t count, Arena *scratch, Error *error) {
   int64_t *parents = arena_alloc(scratch, count, sizeof *parents, error);
   for (int64_t n = 0; parents && n < count; n++) parents[n] = n;
   return parents;
@@ -121,13 +121,14 @@ static double separation(const double a[AXES], const double b[AXES]) {
   return fmax(fabs(a[0] - b[0]), fmax(fabs(a[1] - b[1]), fabs(a[2] - b[2])));
 }
 
-// Near vertices are near in the order along any line. This one is skew to flat faces.
+// Vertices that are close in space are close in their projection on any direction, so one sort
+// finds the candidates. The direction is skew, so that flat faces do not collapse onto a point.
 static Status weld(TriMesh *mesh, const Edges *open, Arena *scratch, Error *error) {
   const double skew[AXES] = {0.4142, 0.3183, 0.2675};
-  const double reach = WELDING * separation(mesh->bounds.lo, mesh->bounds.hi);
+  const double reach = WELD_TOLERANCE * separation(mesh->bounds.lo, mesh->bounds.hi);
   const Vertex *vertices = mesh->vertices.items;
   const int64_t count = 2 * open->count;
-  int64_t *parents = separate_sets(mesh->vertices.count, scratch, error);
+  int64_t *parents = singleton_sets(mesh->vertices.count, scratch, error);
   if (!parents) return STATUS_SYSTEM;
   Keyed *ends;
   TRY_ALLOC(scratch, ends, count, error);
@@ -145,23 +146,23 @@ static Status weld(TriMesh *mesh, const Edges *open, Arena *scratch, Error *erro
     int64_t *corner = &mesh->facets.items[n / 3].corner[n % 3];
     *corner = union_find_root(parents, *corner);
   }
-  tidy_facets(mesh);
+  remove_duplicate_facets(mesh);
   return STATUS_OK;
 }
 
-// Open edges that hang together are the rim of a hole, and each gets a facet to its centre.
+// Connected boundary edges form the rim of a hole. A fan of facets from its centre caps the hole.
 static Status cap_holes(TriMesh *mesh, const Edges *open, Arena *scratch, Error *error) {
   const int64_t count = mesh->vertices.count;
-  int64_t *ghost_patches = separate_sets(count, scratch, error), *centres;
-  if (!ghost_patches) return STATUS_SYSTEM;
+  int64_t *rims = singleton_sets(count, scratch, error), *centres;
+  if (!rims) return STATUS_SYSTEM;
   Hole *holes;
   TRY_ALLOC(scratch, holes, count, error);
   TRY_ALLOC(scratch, centres, count, error);
   const Edge *first = open->items, *end = first + open->count;
   for (const Edge *edge = first; edge < end; edge++)
-    union_find_join(ghost_patches, edge->ends[0], edge->ends[1]);
+    union_find_join(rims, edge->ends[0], edge->ends[1]);
   for (const Edge *edge = first; edge < end; edge++) {
-    Hole *hole = &holes[union_find_root(ghost_patches, edge->ends[0])];
+    Hole *hole = &holes[union_find_root(rims, edge->ends[0])];
     hole->edges++;
     for (int n = 0; n < 2 * AXES; n++)
       hole->centre[n / 2] += mesh->vertices.items[edge->ends[n % 2]].at[n / 2];
@@ -175,7 +176,7 @@ static Status cap_holes(TriMesh *mesh, const Edges *open, Arena *scratch, Error 
   }
   for (const Edge *edge = first; edge < end; edge++)
     LIST_ADD(&mesh->facets, (Facet){{edge->ends[0], edge->ends[1],
-                                     centres[union_find_root(ghost_patches, edge->ends[0])]}});
+                                     centres[union_find_root(rims, edge->ends[0])]}});
   LIST_SORT(&mesh->holes, compare_holes);
   TRY(LIST_CHECK(&mesh->vertices, error));
   TRY(LIST_CHECK(&mesh->holes, error));
@@ -183,7 +184,7 @@ static Status cap_holes(TriMesh *mesh, const Edges *open, Arena *scratch, Error 
 }
 
 static Status find_shells(TriMesh *mesh, Arena *scratch, Error *error) {
-  int64_t *shells = separate_sets(mesh->vertices.count, scratch, error);
+  int64_t *shells = singleton_sets(mesh->vertices.count, scratch, error);
   if (!shells) return STATUS_SYSTEM;
   Facet *first = mesh->facets.items, *end = first + mesh->facets.count;
   for (const Facet *facet = first; facet < end; facet++)
@@ -194,8 +195,8 @@ static Status find_shells(TriMesh *mesh, Arena *scratch, Error *error) {
   return STATUS_OK;
 }
 
-static Status close_up(TriMesh *mesh, Edges *open, Arena *scratch, Error *error) {
-  tidy_facets(mesh);
+static Status make_watertight(TriMesh *mesh, Edges *open, Arena *scratch, Error *error) {
+  remove_duplicate_facets(mesh);
   for (int64_t n = 0; n < 3 * mesh->facets.count; n++)
     bounds_include(&mesh->bounds, trimesh_corner(mesh, &mesh->facets.items[n / 3], (int)(n % 3)));
   TRY(find_open_edges(mesh, open, error));
@@ -208,12 +209,12 @@ static Status close_up(TriMesh *mesh, Edges *open, Arena *scratch, Error *error)
 }
 
 Status trimesh_create(TriMesh *mesh, const Triangle *triangles, int64_t count, Error *error) {
-  *mesh = (TriMesh){.bounds = bounds_of_nothing()};
+  *mesh = (TriMesh){.bounds = bounds_empty()};
   Arena scratch = {0};
   Edges open = {0};
   Status status = number_vertices(mesh, triangles, count, &scratch, error);
   arena_release(&scratch);
-  if (status == STATUS_OK) status = close_up(mesh, &open, &scratch, error);
+  if (status == STATUS_OK) status = make_watertight(mesh, &open, &scratch, error);
   arena_release(&scratch);
   free(open.items);
   return status;
@@ -223,7 +224,7 @@ void trimesh_release(TriMesh *mesh) {
   free(mesh->vertices.items);
   free(mesh->facets.items);
   free(mesh->holes.items);
-  *mesh = (TriMesh){.bounds = bounds_of_nothing()};
+  *mesh = (TriMesh){.bounds = bounds_empty()};
 }
 
 void trimesh_facet_centre(const TriMesh *mesh, const Facet *facet, double centre[AXES]) {

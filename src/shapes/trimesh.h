@@ -1,4 +1,6 @@
-// Turns a heap of triangles into closed shells. Nothing depends on their order or winding.
+// A triangulated surface, repaired from a triangle soup into closed shells: vertices are merged,
+// duplicate facets dropped and holes capped. The result does not depend on the triangles' order or
+// winding.
 #pragma once
 
 #include "case/shape.h"
@@ -9,8 +11,8 @@ typedef struct {
 } Vertex;
 
 typedef struct {
-  int64_t corner[3]; // rising
-  int64_t shell;     // the least vertex of all that hang together with it
+  int64_t corner[3]; // vertex indices, in rising order
+  int64_t shell;     // the lowest vertex index of its connected component
   bool is_turned;    // whether sorting the corners reversed their winding
 } Facet;
 
@@ -19,11 +21,11 @@ typedef struct {
   int64_t edges;
 } Hole;
 
-// Each edge belongs to an even number of facets.
+// The mesh is watertight: each edge belongs to an even number of facets.
 typedef struct {
   LIST_OF(Vertex) vertices;
-  LIST_OF(Facet) facets; // in the order of their shells
-  LIST_OF(Hole) holes;   // which have been capped; the one with the most edges is first
+  LIST_OF(Facet) facets; // sorted by shell
+  LIST_OF(Hole) holes;   // the holes that were capped, by falling number of edges
   Bounds bounds;
 } TriMesh;
 

@@ -1,95 +1,96 @@
 #include "shapes/trimesh_rays.h"
 
-// Long, thin facets fall on many squares. The lattice is made coarser until they are this few.
-enum { ENTRIES_A_FACET = 24 };
+// Long, thin facets overlap many bins. The bins are coarsened until the mean is below this limit.
+enum { MAX_ENTRIES_PER_FACET = 24 };
 
-// How many of its facets must be inside another shell for a shell to be a cavity.
-enum { WITNESSES = 32 };
+// A shell is inside another if this many points on it are.
+enum { TEST_POINTS = 32 };
 
-enum { BATCH = 32 };  // of facets that are tested together
-enum { PARTS = 256 }; // of the side of a square
+enum { BATCH = 32 };     // facets that are tested together
+enum { SUB_BINS = 256 }; // along each side of a bin
 
 static int across(int axis, int which) { return (axis + 1 + which) % AXES; }
 
-static int64_t part_along(const TriMeshRays *lines, int axis, int which, double coordinate) {
-  const TriangleBins *shadows = &lines->shadows[axis];
-  const double from_edge = coordinate - lines->mesh->bounds.lo[across(axis, which)];
-  return min_int((int64_t)(from_edge * shadows->scale[which]), PARTS * shadows->squares - 1);
+static int64_t sub_bin_along(const TriMeshRays *caster, int axis, int which, double coordinate) {
+  const TriangleBins *bins = &caster->bins[axis];
+  const double from_edge = coordinate - caster->mesh->bounds.lo[across(axis, which)];
+  return min_int((int64_t)(from_edge * bins->scale[which]), SUB_BINS * bins->size - 1);
 }
 
-// In parts of squares.
-static Box shadow_of(const TriMeshRays *lines, int axis, const Facet *facet) {
+// The bounding rectangle of a facet's projection, in sub-bins.
+static Box projection_of(const TriMeshRays *caster, int axis, const Facet *facet) {
   Box box = {{INT64_MAX, INT64_MAX, 0}, {0, 0, 1}};
   for (int n = 0; n < 6; n++) {
     const int which = n % 2;
-    const double coordinate = trimesh_corner(lines->mesh, facet, n / 2)[across(axis, which)];
-    const int64_t part = part_along(lines, axis, which, coordinate);
-    box.lo[which] = min_int(box.lo[which], part);
-    box.hi[which] = max_int(box.hi[which], part + 1);
+    const double coordinate = trimesh_corner(caster->mesh, facet, n / 2)[across(axis, which)];
+    const int64_t sub_bin = sub_bin_along(caster, axis, which, coordinate);
+    box.lo[which] = min_int(box.lo[which], sub_bin);
+    box.hi[which] = max_int(box.hi[which], sub_bin + 1);
   }
   return box;
 }
 
-static Box squares_of(Box parts) {
+static Box bins_of(Box sub_bins) {
   for (int which = 0; which < 2; which++)
-    parts =
-        box_with_range(parts, which, parts.lo[which] / PARTS, divide_up(parts.hi[which], PARTS));
-  return parts;
+    sub_bins = box_with_range(sub_bins, which, sub_bins.lo[which] / SUB_BINS,
+                              divide_up(sub_bins.hi[which], SUB_BINS));
+  return sub_bins;
 }
 
-static BinEntry shadow_on(Box parts, const int64_t square[AXES], int64_t facet) {
-  BinEntry shadow = {(uint32_t)facet};
+static BinEntry entry_of(Box sub_bins, const int64_t bin[AXES], int64_t facet) {
+  BinEntry entry = {(uint32_t)facet};
   for (int which = 0; which < 2; which++) {
-    shadow.first[which] = (uint8_t)max_int(parts.lo[which] - PARTS * square[which], 0);
-    shadow.last[which] = (uint8_t)min_int(parts.hi[which] - 1 - PARTS * square[which], PARTS - 1);
+    entry.first[which] = (uint8_t)max_int(sub_bins.lo[which] - SUB_BINS * bin[which], 0);
+    entry.last[which] =
+        (uint8_t)min_int(sub_bins.hi[which] - 1 - SUB_BINS * bin[which], SUB_BINS - 1);
   }
-  return shadow;
+  return entry;
 }
 
 // Returns the number of entries.
-static int64_t choose_lattice(TriMeshRays *lines, int axis) {
-  const TriMesh *mesh = lines->mesh;
-  TriangleBins *shadows = &lines->shadows[axis];
-  for (shadows->squares = (int64_t)sqrt((double)mesh->facets.count) + 1;; shadows->squares /= 2) {
+static int64_t choose_bin_count(TriMeshRays *caster, int axis) {
+  const TriMesh *mesh = caster->mesh;
+  TriangleBins *bins = &caster->bins[axis];
+  for (bins->size = (int64_t)sqrt((double)mesh->facets.count) + 1;; bins->size /= 2) {
     for (int which = 0; which < 2; which++) {
       const double side =
           mesh->bounds.hi[across(axis, which)] - mesh->bounds.lo[across(axis, which)];
-      shadows->scale[which] = side > 0 ? (double)(PARTS * shadows->squares) / side : 0;
+      bins->scale[which] = side > 0 ? (double)(SUB_BINS * bins->size) / side : 0;
     }
     int64_t entries = 0;
     for (int64_t n = 0; n < mesh->facets.count; n++)
-      entries += box_cells(squares_of(shadow_of(lines, axis, &mesh->facets.items[n])));
-    if (entries <= ENTRIES_A_FACET * max_int(mesh->facets.count, 100000)) return entries;
+      entries += box_cells(bins_of(projection_of(caster, axis, &mesh->facets.items[n])));
+    if (entries <= MAX_ENTRIES_PER_FACET * max_int(mesh->facets.count, 100000)) return entries;
   }
 }
 
-static Status cast_shadows(TriMeshRays *lines, int axis, Arena *arena, Error *error) {
-  TriangleBins *shadows = &lines->shadows[axis];
-  const int64_t entries = choose_lattice(lines, axis), squares = shadows->squares;
-  TRY_ALLOC(arena, shadows->entries, entries, error);
-  TRY_ALLOC(arena, shadows->first, squares * squares + 1, error);
+// A counting sort: the first pass counts each bin's entries, and the second stores them.
+static Status fill_bins(TriMeshRays *caster, int axis, Arena *arena, Error *error) {
+  TriangleBins *bins = &caster->bins[axis];
+  const int64_t entries = choose_bin_count(caster, axis), size = bins->size;
+  TRY_ALLOC(arena, bins->entries, entries, error);
+  TRY_ALLOC(arena, bins->first, size * size + 1, error);
   for (int is_filling = 0; is_filling < 2; is_filling++) {
-    for (int64_t n = 0; n < lines->mesh->facets.count; n++) {
-      const Box parts = shadow_of(lines, axis, &lines->mesh->facets.items[n]),
-                shadow = squares_of(parts);
-      FOR_EACH_CELL(at, shadow) {
-        int64_t *first = &shadows->first[at[1] * squares + at[0]];
+    for (int64_t n = 0; n < caster->mesh->facets.count; n++) {
+      const Box sub_bins = projection_of(caster, axis, &caster->mesh->facets.items[n]),
+                covered = bins_of(sub_bins);
+      FOR_EACH_CELL(at, covered) {
+        int64_t *first = &bins->first[at[1] * size + at[0]];
         if (is_filling)
-          shadows->entries[--*first] = shadow_on(parts, at, n);
+          bins->entries[--*first] = entry_of(sub_bins, at, n);
         else
           ++*first;
       }
     }
-    for (int64_t n = 0; n < squares * squares && !is_filling; n++)
-      shadows->first[n + 1] += shadows->first[n];
+    for (int64_t n = 0; n < size * size && !is_filling; n++) bins->first[n + 1] += bins->first[n];
   }
   return STATUS_OK;
 }
 
-// Whether a half-line from the point, in the plane of the shadows, crosses the edge. Both facets of
-// an edge get the same answer, so a line meets a shell an even number of times whatever the
-// rounding, even through its vertices.
-static bool passes_edge(const double *a, const double *b, const double point[AXES], int axis) {
+// The crossing-number test: whether a half-line from the point crosses the projected edge. Both
+// facets of an edge get the same answer, so a ray hits a shell an even number of times whatever the
+// rounding, even through vertices.
+static bool crosses_edge(const double *a, const double *b, const double point[AXES], int axis) {
   const int u = across(axis, 0), v = across(axis, 1);
   if ((a[v] > point[v]) == (b[v] > point[v])) return false;
   if ((a[u] > point[u]) == (b[u] > point[u])) return a[u] > point[u];
@@ -100,8 +101,8 @@ static void hit_facet(const TriMesh *mesh, const Facet *facet, const double poin
                       RayHits *hits) {
   const double *a = trimesh_corner(mesh, facet, 0), *b = trimesh_corner(mesh, facet, 1),
                *c = trimesh_corner(mesh, facet, 2);
-  if (!(passes_edge(a, b, point, axis) ^ passes_edge(a, c, point, axis) ^
-        passes_edge(b, c, point, axis)))
+  if (!(crosses_edge(a, b, point, axis) ^ crosses_edge(a, c, point, axis) ^
+        crosses_edge(b, c, point, axis)))
     return;
   RayHit hit = {.at = a[axis], .owner = facet->shell};
   for (int n = 0; n < AXES; n++) {
@@ -110,15 +111,16 @@ static void hit_facet(const TriMesh *mesh, const Facet *facet, const double poin
   }
   for (int n = 0; n < AXES && hit.normal[axis] != 0; n++)
     if (n != axis) hit.at -= hit.normal[n] / hit.normal[axis] * (point[n] - a[n]);
-  Bounds bounds = bounds_of_nothing();
+  Bounds bounds = bounds_empty();
   for (int corner = 0; corner < 3; corner++)
     bounds_include(&bounds, trimesh_corner(mesh, facet, corner));
-  hit.at = held_between(hit.at, bounds.lo[axis], bounds.hi[axis]);
+  hit.at = clamp_coordinate(hit.at, bounds.lo[axis], bounds.hi[axis]);
   LIST_ADD(hits, hit);
 }
 
-// The facets come shell by shell, and so do the hits. Those of a shell enter and leave it in turn.
-static void alternate(const TriMeshRays *lines, RayHit *hits, int64_t count) {
+// Sorts each shell's hits along the ray, where they enter and leave the shell in turn. The hits
+// arrive grouped by shell, as the facets are.
+static void assign_parity(const TriMeshRays *caster, RayHit *hits, int64_t count) {
   for (int64_t n = 1; n < count; n++) {
     const RayHit hit = hits[n];
     int64_t place = n;
@@ -127,10 +129,10 @@ static void alternate(const TriMeshRays *lines, RayHit *hits, int64_t count) {
     hits[place] = hit;
   }
   for (int64_t n = 0; n < count; n++)
-    hits[n].change = (n % 2 == 0) != lines->is_cavity[hits[n].owner] ? 1 : -1;
+    hits[n].change = (n % 2 == 0) != caster->is_cavity[hits[n].owner] ? 1 : -1;
 }
 
-// The facets and then their corners are asked for together, since memory sets the pace.
+// The vertices of a batch are prefetched, since memory latency limits the speed.
 static void hit_facets(const TriMesh *mesh, const Facet *const *facets, int count,
                        const double point[AXES], int axis, RayHits *hits) {
   for (int n = 0; n < 3 * count; n++)
@@ -138,32 +140,32 @@ static void hit_facets(const TriMesh *mesh, const Facet *const *facets, int coun
   for (int n = 0; n < count; n++) hit_facet(mesh, facets[n], point, axis, hits);
 }
 
-void trimesh_rays_intersect(const TriMeshRays *lines, const double through[AXES], int axis,
+void trimesh_rays_intersect(const TriMeshRays *caster, const double through[AXES], int axis,
                             RayHits *hits) {
-  const TriMesh *mesh = lines->mesh;
-  const TriangleBins *shadows = &lines->shadows[axis];
-  int64_t square = 0, part[2];
+  const TriMesh *mesh = caster->mesh;
+  const TriangleBins *bins = &caster->bins[axis];
+  int64_t bin = 0, sub_bin[2];
   for (int which = 1; which >= 0; which--) {
     const int other = across(axis, which);
     if (!(through[other] >= mesh->bounds.lo[other] && through[other] <= mesh->bounds.hi[other]))
       return;
-    part[which] = part_along(lines, axis, which, through[other]);
-    square = square * shadows->squares + part[which] / PARTS;
-    part[which] %= PARTS;
+    sub_bin[which] = sub_bin_along(caster, axis, which, through[other]);
+    bin = bin * bins->size + sub_bin[which] / SUB_BINS;
+    sub_bin[which] %= SUB_BINS;
   }
   const int64_t before = hits->count;
-  for (int64_t entry = shadows->first[square], end = shadows->first[square + 1]; entry < end;) {
+  for (int64_t entry = bins->first[bin], end = bins->first[bin + 1]; entry < end;) {
     const Facet *facets[BATCH];
     int count = 0;
     for (; entry < end && count < BATCH; entry++) {
-      const BinEntry shadow = shadows->entries[entry];
-      facets[count] = &mesh->facets.items[shadow.facet];
-      count += (part[0] >= shadow.first[0]) & (part[0] <= shadow.last[0]) &
-               (part[1] >= shadow.first[1]) & (part[1] <= shadow.last[1]);
+      const BinEntry candidate = bins->entries[entry];
+      facets[count] = &mesh->facets.items[candidate.facet];
+      count += (sub_bin[0] >= candidate.first[0]) & (sub_bin[0] <= candidate.last[0]) &
+               (sub_bin[1] >= candidate.first[1]) & (sub_bin[1] <= candidate.last[1]);
     }
     hit_facets(mesh, facets, count, through, axis, hits);
   }
-  if (hits->count > before) alternate(lines, hits->items + before, hits->count - before);
+  if (hits->count > before) assign_parity(caster, hits->items + before, hits->count - before);
 }
 
 static bool shell_holds(const RayHits *hits, int64_t shell, double at) {
@@ -173,50 +175,50 @@ static bool shell_holds(const RayHits *hits, int64_t shell, double at) {
   return false;
 }
 
-// The centres of facets all over the shell, and the vertices that are furthest out.
-static void choose_witnesses(const TriMesh *mesh, const Facet *facets, int64_t count,
-                             Vertex witnesses[WITNESSES]) {
-  for (int n = 0; n < WITNESSES; n++)
-    trimesh_facet_centre(mesh, &facets[count * n / WITNESSES], witnesses[n].at);
+// Chooses the centres of facets from all over the shell, and its six outermost vertices.
+static void choose_test_points(const TriMesh *mesh, const Facet *facets, int64_t count,
+                               Vertex points[TEST_POINTS]) {
+  for (int n = 0; n < TEST_POINTS; n++)
+    trimesh_facet_centre(mesh, &facets[count * n / TEST_POINTS], points[n].at);
   for (int64_t n = 0; n < 3 * count; n++) {
     const double *corner = trimesh_corner(mesh, &facets[n / 3], (int)(n % 3));
     for (int face = 0; face < AXES * SIDES; face++)
-      if (outward(face % SIDES) * (corner[face / SIDES] - witnesses[face].at[face / SIDES]) > 0)
-        memcpy(witnesses[face].at, corner, sizeof witnesses[face].at);
+      if (outward(face % SIDES) * (corner[face / SIDES] - points[face].at[face / SIDES]) > 0)
+        memcpy(points[face].at, corner, sizeof points[face].at);
   }
 }
 
-// Whether an odd number of other shells hold all of this one.
-static bool is_cavity(const TriMeshRays *lines, const Facet *facets, int64_t count,
+// A shell is a cavity if an odd number of other shells enclose it.
+static bool is_cavity(const TriMeshRays *caster, const Facet *facets, int64_t count,
                       RayHits hits[2]) {
-  Vertex witnesses[WITNESSES];
-  choose_witnesses(lines->mesh, facets, count, witnesses);
+  Vertex points[TEST_POINTS];
+  choose_test_points(caster->mesh, facets, count, points);
   hits[0].count = 0;
-  trimesh_rays_intersect(lines, witnesses->at, 0, &hits[0]);
+  trimesh_rays_intersect(caster, points->at, 0, &hits[0]);
   bool is_odd = false;
   for (int64_t n = 0; n + 1 < hits[0].count; n += 2) {
     const RayHit *pair = &hits[0].items[n];
-    bool holds = pair->owner != facets->shell && pair[0].at < witnesses->at[0] &&
-                 witnesses->at[0] < pair[1].at;
-    for (int witness = 1; witness < WITNESSES && holds; witness++) {
+    bool holds =
+        pair->owner != facets->shell && pair[0].at < points->at[0] && points->at[0] < pair[1].at;
+    for (int point = 1; point < TEST_POINTS && holds; point++) {
       hits[1].count = 0;
-      trimesh_rays_intersect(lines, witnesses[witness].at, 0, &hits[1]);
-      holds = shell_holds(&hits[1], pair->owner, witnesses[witness].at[0]);
+      trimesh_rays_intersect(caster, points[point].at, 0, &hits[1]);
+      holds = shell_holds(&hits[1], pair->owner, points[point].at[0]);
     }
     is_odd ^= holds;
   }
   return is_odd;
 }
 
-Status trimesh_rays_create(TriMeshRays *lines, const TriMesh *mesh, Arena *arena, Error *error) {
-  *lines = (TriMeshRays){.mesh = mesh};
-  TRY_ALLOC(arena, lines->is_cavity, mesh->vertices.count, error);
-  for (int axis = 0; axis < AXES; axis++) TRY(cast_shadows(lines, axis, arena, error));
+Status trimesh_rays_create(TriMeshRays *caster, const TriMesh *mesh, Arena *arena, Error *error) {
+  *caster = (TriMeshRays){.mesh = mesh};
+  TRY_ALLOC(arena, caster->is_cavity, mesh->vertices.count, error);
+  for (int axis = 0; axis < AXES; axis++) TRY(fill_bins(caster, axis, arena, error));
   const Facet *facets = mesh->facets.items;
   RayHits hits[2] = {{0}, {0}};
   for (int64_t first = 0, end = 0; first < mesh->facets.count; first = end) {
     while (end < mesh->facets.count && facets[end].shell == facets[first].shell) end++;
-    lines->is_cavity[facets[first].shell] = is_cavity(lines, facets + first, end - first, hits);
+    caster->is_cavity[facets[first].shell] = is_cavity(caster, facets + first, end - first, hits);
   }
   free(hits[0].items);
   free(hits[1].items);
