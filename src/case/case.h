@@ -1,4 +1,8 @@
-// A case file, read, checked and with every default filled in.
+// A case: the settings of a case file, checked and with every default filled in. src/reader builds
+// it, and the solver only reads it.
+//
+// The case's "problem" is the part of its settings that must stay the same when a run is continued
+// from a checkpoint.
 #pragma once
 
 #include "case/stored.h"
@@ -17,10 +21,10 @@ typedef enum {
   CONVECTION_QUICK,
   CONVECTION_VAN_LEER,
   CONVECTION_UPWIND,
-  CONVECTION_AUTO, // only for momentum
+  CONVECTION_AUTO, // for momentum only; see case/convection.h
 } Convection;
 
-// A number that has no default is 0 if it is not given, and such a formula is NULL.
+// A key without a default that is not given leaves its number 0 and its formula NULL.
 
 typedef struct {
   int64_t cells[AXES];
@@ -63,10 +67,10 @@ typedef struct {
   bool keeps_bounds; // whether automatic steps are short enough for scalars to make no new extrema
 } SolverSettings;
 
-// The largest Courant number of such steps.
+// The largest Courant number at which the bounded schemes create no new extrema.
 #define BOUNDED_CFL 0.7
 
-// At most one of the two is given.
+// An output interval in time or in steps. At most one is not zero.
 typedef struct {
   double every;
   int64_t every_steps;
@@ -92,11 +96,11 @@ typedef struct {
 } CheckpointSettings;
 
 typedef struct {
-  double start; // infinite if the case has no such section
+  double start; // infinite if the case has no [statistics]
   bool average[AXES];
 } StatisticsSettings;
 
-// The settings of a named section begin with its name.
+// The struct of a named section, here or in case/surfaces.h, must begin with its name.
 
 typedef struct {
   const char *name;
@@ -107,7 +111,7 @@ typedef struct {
   double turbulent_prandtl;
   Answer always_merge;
 
-  double offset; // as the pressure's, but 0 in double precision
+  double offset; // the stored values are counted from this; 0 in double precision
 } ScalarSettings;
 
 // Probes and lines lie inside the domain or on its faces.
@@ -145,7 +149,7 @@ typedef struct {
   Formula *source;             // or NULL; a model adds the sources that depend on the solution
   double offset;               // that the stored values are counted from, as for the pressure
   ScalarCondition *conditions; // for each surface
-  bool always_merges;          // its small cut cells, also in steps that would be stable
+  bool always_merges;          // whether small cut cells are merged even in steps that are stable
 } TransportEquation;
 
 // The sections of one kind, in the file's order.
@@ -172,20 +176,20 @@ typedef struct {
 
   Grid grid;
   BoxFace faces[AXES][SIDES];
-  bool solids_move;             // any of them
+  bool solids_move;             // whether any solid's surface moves
   NAMED_LIST(Surface) surfaces; // named boundaries, the walls of the other faces, and solids
   // What the solvers transport. models_declare fills it, beginning with the [scalar] sections.
   NAMED_LIST(TransportEquation) equations;
-  // The pressure is stored as its excess over this datum, which leaves all digits to the flow. It
-  // is over density, and only for fluid that has an outlet.
+  // In fluid that reaches an outlet, the stored pressure is counted from this offset, so that a
+  // large ambient pressure costs no digits. It is divided by the density.
   double pressure_offset;
 
   const char *path;
-  const char *cells_origin; // as formula_origin gives it
+  const char *cells_origin; // where [grid] cells was given, in the form of formula_origin
   Text resolved;            // the case as understood, defaults included: itself a valid case file
   Text problem; // "section.key = value" for each value of the problem that is not the default
-  Text former_defaults; // the same for each default of the stored run that has since changed
-  Text warnings;        // a line each
+  Text former_defaults; // likewise, for each default that has changed since the stored run
+  Text warnings;        // one a line
   Text inputs;          // the files that were read, each path ended by a zero byte
 
   Arena arena;
@@ -205,8 +209,8 @@ INLINE const Surface *solid_surface(const Case *config, int solid) {
   return &config->surfaces.items[config->solids.items[solid].surface];
 }
 
-// The boundary of the face at one end of the row of cells through `at`, or through the nearest
-// cell to that. NULL on a periodic axis.
+// Returns the patch at one end of the row of cells through `at`, or through the nearest cell if
+// `at` is outside the box. Returns NULL on a periodic axis.
 const Boundary *case_boundary_at(const Case *config, int axis, int side, const int64_t at[AXES]);
 
 // Whether any face of the box has a patch that passes the test.
@@ -216,11 +220,12 @@ INLINE const ScalarCondition *case_condition(const Case *config, int equation, i
   return &config->equations.items[equation].conditions[surface];
 }
 
-// The acceleration along an axis for each unit by which a scalar exceeds its reference.
+// The Boussinesq acceleration along an axis, -g beta, per unit of a scalar's excess over its
+// reference.
 INLINE double buoyancy_coeff(const Case *config, int scalar, int axis) {
   if (scalar >= config->scalars.count) return 0; // The equations of models have no buoyancy.
   return -config->fluid.gravity[axis] * config->scalars.items[scalar].expansion;
 }
 
-// Whether any scalar has a lift along the axis or, for NO_AXIS, along any.
+// Whether any scalar is buoyant along the axis or, for NO_AXIS, along any axis.
 bool case_is_buoyant(const Case *config, int axis);

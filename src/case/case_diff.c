@@ -53,7 +53,7 @@ void case_diff_compare(const char *before, const char *now, const char *prefix, 
   lookup_release(&new_values);
 }
 
-// Statistics that are still to come have changed nothing yet.
+// Omits the start of statistics that have not begun, since they have changed nothing yet.
 static void append_problem_so_far(const char *problem, double time, Text *text) {
   const Span start = case_diff_value(problem, STATISTICS_START);
   const bool is_to_come = start.length > 0 && strtod(start.start, NULL) >= time;

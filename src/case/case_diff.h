@@ -6,15 +6,15 @@
 
 #define STATISTICS_START "statistics.start"
 
-// The value of a key; empty if the problem has none.
+// Returns the value of a key, which is empty if the problem lacks it.
 Span case_diff_value(const char *problem, const char *key);
 
-// Adds each key, with its value as the text. Of two lines with one key, the first counts.
+// Indexes the values by key. If a key is repeated, its first line counts.
 void case_diff_index(const char *problem, Lookup *values);
 
 // Appends a line for each value that differs, among the keys that begin with `prefix`; nothing if
 // they agree.
 void case_diff_compare(const char *before, const char *now, const char *prefix, Text *differences);
 
-// The same for all keys, less any start of the statistics that is still to come at `time`.
+// Compares all keys, but ignores a start of the statistics that has not come by `time`.
 void case_diff_compare_until(const char *before, const char *now, double time, Text *differences);

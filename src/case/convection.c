@@ -5,7 +5,8 @@ static bool has_wall_across(const Case *config, int axis) {
          face_has(&config->faces[axis][SIDE_HIGH], boundary_is_wall);
 }
 
-// As the lid of a cavity does.
+// A wall that moves along an axis that is not periodic, as a cavity's lid does, drives fluid into a
+// face of the box.
 static bool wall_moves_towards_a_face(const Case *config) {
   for (int n = 0; n < config->surfaces.count; n++) {
     const Surface *surface = &config->surfaces.items[n];
@@ -17,7 +18,8 @@ static bool wall_moves_towards_a_face(const Case *config) {
   return false;
 }
 
-// As buoyancy does in a heated cavity. In a layer or a duct, the mean flow runs along the walls.
+// Buoyancy in a heated cavity drives fluid into a corner. In a layer or a duct, the mean flow runs
+// along the walls.
 static bool force_drives_into_a_corner(const Case *config) {
   int walled_axes = 0;
   bool is_driven = false;

@@ -1,4 +1,4 @@
-// What `convection = auto` means for a case.
+// Chooses the convection scheme of momentum for `convection = auto`.
 #pragma once
 
 #include "case/case.h"

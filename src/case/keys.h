@@ -1,10 +1,10 @@
-// Every section and key of a case file. Parsing, defaults, --keys and the manual all follow from
-// the tables in keys.c.
+// The schema of a case file: every section and key. Parsing, defaults, --keys and the manual all
+// follow from the tables in keys.c.
 #pragma once
 
 #include "case/case.h"
 
-// In the order in which they are read: what a section may hold depends only on earlier ones.
+// Sections are read in this order, so a section may depend only on those before it.
 typedef enum {
   SECTION_CONSTANTS,
   SECTION_SOLVER,
@@ -35,7 +35,7 @@ typedef enum {
 
 typedef struct {
   double least, most;
-  bool open; // the two ends are not allowed
+  bool open; // whether the ends are excluded
 } Range;
 
 typedef struct {
@@ -47,13 +47,13 @@ typedef struct {
   const Range *range;       // of a number or integer; NULL for any
   const char *const *words; // of a choice or set, ended by NULL
   const char *fallback;     // the default, as a user would write it
-  const char *formerly;     // what runs from before this key existed had, if not the default
+  const char *formerly; // the behaviour of runs from before this key existed, if not the default
   bool is_required;
-  bool is_adjustable; // it may change while a run goes on: it is no part of the problem
-  bool needs_time;    // it is only for transient runs
-  bool is_per_scalar; // its name ends in a scalar's, and it has an array with a value for each
+  bool is_adjustable; // it may change when a run is continued, so it is not in the problem
+  bool needs_time;    // it applies only to transient runs
+  bool is_per_scalar; // it is written KEY.SCALAR, and fills an array over the scalars
   bool lists_fields;  // it is the set of OutputFields, whose default includes all scalars
-  unsigned only_for;  // bits of the choices of the section's deciding key; 0 for all
+  unsigned only_for;  // a bit for each choice of the deciding key that it applies to; 0 for all
   const char *meaning;
 } Key;
 
@@ -65,7 +65,7 @@ typedef struct {
   const Key *keys;
   int key_count;
   const char *deciding_key; // a choice that decides which of the keys after it apply
-  bool is_adjustable;       // as for a key, for all of them
+  bool is_adjustable;       // whether all of its keys are adjustable
   bool is_optional;         // without the section, its defaults do not apply
   const char *meaning;
 } SectionType;

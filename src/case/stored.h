@@ -1,17 +1,17 @@
-// The case of a stored run, as its checkpoint has it. Its problem leaves out what was a default
-// then, which need not be one now.
+// The case of a stored run, read from its checkpoint. The stored problem omits the values that were
+// defaults at the time, and the defaults may have changed since.
 #pragma once
 
 #include "base/lookup.h"
 #include "base/text.h"
 
 typedef struct {
-  Text values; // of the resolved case, in the form of a problem
+  Text values; // the resolved case, as lines of "section.key = value"
   Lookup in_case, in_problem;
-  bool is_continued; // whether this run goes on from it, and so keeps its defaults
+  bool is_continued; // whether this run continues it, and so keeps its defaults
 } StoredCase;
 
-// `problem` must outlast it. Call stored_case_release afterwards, whatever the status.
+// `problem` must outlast the result. Call stored_case_release afterwards, whatever the status.
 Status stored_case_read(StoredCase *stored, const char *resolved, const char *problem,
                         Error *error);
 

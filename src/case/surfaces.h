@@ -7,7 +7,8 @@
 
 typedef enum { ANSWER_NO, ANSWER_YES } Answer;
 
-// What a surface gives each scalar: at most one of the two, and NULL for what it does not.
+// The `value.NAME` and `flux.NAME` keys of a section, for each [scalar], or NULL where not given.
+// The solver reads them from the TransportEquation.
 typedef struct {
   Formula **values, **fluxes;
 } ScalarConditions;
@@ -18,6 +19,7 @@ typedef struct {
   Formula *flow_rate;
 } VelocityKeys;
 
+// A boundary patch: a [boundary] section, or the default wall of a face of the box.
 typedef struct {
   const char *name;
   bool faces[AXES * SIDES];
@@ -28,7 +30,7 @@ typedef struct {
   Answer hydrostatic;
   ScalarConditions scalars;
 
-  int surface; // among the case's surfaces
+  int surface; // its index in the case's surfaces
 } Boundary;
 
 // NULL, which stands for a face inside the box or on a solid, has no traits.
@@ -72,6 +74,7 @@ static inline bool boundary_has_backflow_values(const Boundary *boundary) {
   return boundary_traits(boundary).scalar_rule == SCALAR_VALUE_ON_BACKFLOW;
 }
 
+// A [solid] section.
 typedef struct {
   const char *name;
   Shape shape;
@@ -79,15 +82,15 @@ typedef struct {
   VelocityKeys keys;
   ScalarConditions scalars;
 
-  int surface; // among the case's surfaces
+  int surface; // its index in the case's surfaces
 } Solid;
 
 // A boundary patch or the surface of a solid, with its velocity condition.
 typedef struct {
   const char *name;
-  const Boundary *boundary; // one of the two is NULL
+  const Boundary *boundary; // exactly one of `boundary` and `solid` is NULL
   const Solid *solid;
-  bool is_named;           // false for the wall of a face that no section names
+  bool is_named;           // false for the default wall of a face of the box
   Formula *velocity[AXES]; // zero on an outlet or a free-slip patch
   Formula *flow_rate;      // of an inlet, whose velocity is then only a profile; or NULL
   bool moves;              // whether the velocity is anything but 0

@@ -27,21 +27,21 @@ void diagnostics_suggest(Diagnostics *diagnostics, const Suggestion *suggestion)
   snprintf(text + used, DIAGNOSTIC_BYTES - used, "; did you mean '%s'?", suggestion->best);
 }
 
-// The lines of the file come first.
-static unsigned rank_of(int line) { return (unsigned)line - 1; }
+// The unsigned wrap-around sorts WHOLE_FILE and COMMAND_LINE after the lines of the file.
+static unsigned sort_key(int line) { return (unsigned)line - 1; }
 
 Status diagnostics_status(const Diagnostics *diagnostics, Error *error) {
   if (diagnostics->count == 0) return STATUS_OK;
   const int listed = diagnostics->count < MAX_DIAGNOSTICS ? diagnostics->count : MAX_DIAGNOSTICS;
-  bool told[MAX_DIAGNOSTICS] = {false};
+  bool is_printed[MAX_DIAGNOSTICS] = {false};
   Text text = {0};
   for (int done = 0; done < listed; done++) {
     int next = -1;
     for (int n = 0; n < listed; n++)
-      if (!told[n] &&
-          (next < 0 || rank_of(diagnostics->list[n].line) < rank_of(diagnostics->list[next].line)))
+      if (!is_printed[n] && (next < 0 || sort_key(diagnostics->list[n].line) <
+                                             sort_key(diagnostics->list[next].line)))
         next = n;
-    told[next] = true;
+    is_printed[next] = true;
     if (done > 0) text_append(&text, "\n");
     diagnostics_append_place(diagnostics, diagnostics->list[next].line, &text);
     text_append(&text, "%s", diagnostics->list[next].text);

@@ -1,4 +1,4 @@
-// Collects what is wrong with a case, so that the user hears all of it in one go.
+// Collects the errors of a case, so that the user gets them all at once.
 #pragma once
 
 #include "base/span.h"
@@ -23,8 +23,8 @@ void diagnostics_append_place(const Diagnostics *diagnostics, int line, Text *te
 
 void diagnostics_add(Diagnostics *diagnostics, int line, const char *format, ...) PRINTF_LIKE(3);
 
-// Adds "; did you mean ...?" to the last complaint, if there is a suggestion.
+// Adds "; did you mean ...?" to the last diagnostic, if there is a suggestion.
 void diagnostics_suggest(Diagnostics *diagnostics, const Suggestion *suggestion);
 
-// Bad input with a line for each complaint, in the file's order; or no failure, if there are none.
+// Fails as bad input if there are diagnostics, with a line for each in the file's order.
 Status diagnostics_status(const Diagnostics *diagnostics, Error *error);

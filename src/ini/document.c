@@ -98,7 +98,7 @@ static Entry **link_to_entry(Section *section, Span key) {
   return link;
 }
 
-// Leaves `section` NULL after a complaint.
+// Leaves `section` NULL after a diagnostic.
 static Status parse_header(Document *document, Span line, int number, Section **section) {
   *section = NULL;
   if (span_find(line, "]") + 1 != span_end(line)) {

@@ -1,4 +1,5 @@
-// The sections and keys of a case file, as text. What they mean is in case/keys.h.
+// Parses INI text into sections and entries, whose values are still text. case/keys.h says what
+// they mean.
 #pragma once
 
 #include "base/arena.h"
@@ -32,25 +33,26 @@ typedef struct {
   Error *error;
 } Document;
 
-// Faults of the input become complaints; these fail only for lack of memory.
+// Mistakes in the input become diagnostics, so these two fail only for lack of memory.
 Status document_parse(Document *document, Span text);
 Status document_apply(Document *document, const char *setting); // SECTION.KEY=VALUE
 
-// NULL if there is no such section.
+// Returns NULL if there is no such section.
 Section *document_find(const Document *document, SectionKind kind, Span name);
 
 // Adds an empty section, if there is none of this kind and name.
 Status document_section(Document *document, SectionKind kind, Span name, int line,
                         Section **section);
 
-// Letter case counts only in a name after a dot.
+// Compares two keys. Letter case counts only in a name after a dot.
 bool keys_match(Span one, Span other);
 
-// NULL if the key is not given.
+// Returns NULL if the key is not given.
 const Entry *section_entry(const Section *section, const char *key);
 
-// False if it was only added for its defaults, or if --set has removed the last of its keys.
+// Returns false if the section was added only for its defaults, or if --set has removed its last
+// key.
 bool section_is_given(const Section *section);
 
-// Without the quotes around it, if there are any.
+// Returns the value without any quotes around it.
 Span unquoted(Span value);

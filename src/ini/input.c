@@ -21,7 +21,7 @@ static const struct {
     {"\u201c", "\""},
     {"\u201d", "\""},
     {"\u2019", "'"},
-    // The same in Windows-1252, where they are no part of a UTF-8 character.
+    // Windows-1252 has these bytes for such characters. They match only outside a UTF-8 sequence.
     {"\xa0", " "},
     {"\x96", "-"},
     {"\x91", "'"},
@@ -44,7 +44,7 @@ static Status from_utf16(const Text *raw, const char *path, Text *text, Error *e
   while (left > 0 && room < sizeof piece) {
     char *end = piece;
     room = sizeof piece;
-    (void)iconv(converter, &next, &left, &end, &room); // A fault shows as a lack of progress.
+    (void)iconv(converter, &next, &left, &end, &room); // An error stops the progress.
     text_append_bytes(text, piece, sizeof piece - room);
   }
   (void)iconv_close(converter);

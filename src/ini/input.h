@@ -1,4 +1,4 @@
-// Reads the text files that make up a case.
+// Reads the text files of a case, and normalises what editors and word processors put into them.
 #pragma once
 
 #include "base/arena.h"
@@ -11,7 +11,7 @@ enum { MAX_INPUT_BYTES = 16 << 20 };
 // that cannot be read is bad input.
 Status input_read(const World *world, const char *path, Text *text, Error *error);
 
-// A file or a setting.
+// The text of a file or of a --set option, as typed and normalised.
 typedef struct Input {
   const struct Input *earlier;
   const char *typed;
@@ -21,8 +21,8 @@ typedef struct Input {
 // Puts a copy of `typed` at the head of the list.
 Status input_add(const Input **inputs, const char *typed, Arena *arena, Error *error);
 
-// What was typed for a part of the plain text of any of the inputs.
+// Maps a part of any input's normalised text back to what was typed.
 Span input_as_typed(const Input *inputs, Span plain);
 
-// The first byte that is not UTF-8, or 0.
+// Returns the first byte that is not UTF-8, or 0.
 unsigned char input_foreign_byte(Span text);

@@ -5,7 +5,7 @@
 
 static bool is_digit(char character) { return isdigit((unsigned char)character); }
 
-// Bytes beyond ASCII count, for the signs of degrees and micro.
+// Bytes beyond ASCII count as letters, for the degree and micro signs.
 static bool is_letter(char character) {
   return isalpha((unsigned char)character) || character == '_' || character == '%' ||
          (unsigned char)character > SCHAR_MAX;
@@ -22,7 +22,7 @@ const char *find_outside_brackets(Span text, const char *characters) {
   return at;
 }
 
-// Whole numbers stand on both sides of it, but for an exponent after the second.
+// A decimal comma has whole numbers on both sides, and perhaps an exponent after them.
 static bool may_be_decimal_comma(Span text, const char *comma) {
   const char *first = comma, *last = comma + 1;
   while (first > text.start && is_digit(first[-1])) first--;
@@ -31,9 +31,9 @@ static bool may_be_decimal_comma(Span text, const char *comma) {
          (last == span_end(text) || *last != '.');
 }
 
-// A space parts two values if it is beside a comma, or stands between the end of one value and the
-// start of another. In "1 -2" it does, and in "1 - 2" it does not.
-static bool parts_values(Span text, const char *space) {
+// A space separates two values if it is beside a comma, or stands between the end of one value and
+// the start of another. It does in "1 -2", but not in "1 - 2".
+static bool separates_values(Span text, const char *space) {
   const Span before = span_trimmed(span_between(text.start, space));
   const Span after = span_between(space + 1, span_end(text));
   if (after.length == 0 || after.start[0] == ' ' || before.length == 0) return false;
@@ -43,12 +43,12 @@ static bool parts_values(Span text, const char *space) {
          ((is_in_word(last) || last == ')') && (is_in_word(next) || is_sign));
 }
 
-// Nobody begins a value of a list with a needless zero, as 1,05,2 would.
+// A leading zero, as in "1,05,2", gives a decimal comma away too.
 static bool list_has_decimal_comma(Span list) {
   bool has_comma = false, has_other_separator = false;
   for (const char *at = find_outside_brackets(list, ", "); at < span_end(list);
        at = find_outside_brackets(span_between(at + 1, span_end(list)), ", ")) {
-    if (*at == ' ') has_other_separator |= parts_values(list, at);
+    if (*at == ' ') has_other_separator |= separates_values(list, at);
     if (*at == ' ' || !may_be_decimal_comma(list, at)) continue;
     if (at[1] == '0' && at + 2 < span_end(list) && is_digit(at[2])) return true;
     has_comma = true;
@@ -108,10 +108,10 @@ static bool begins_with_unit(Span rest, bool may_be_value, const Constant *const
   return !formula_is_built_in(word) && !(may_be_value && is_known_name(word, constants));
 }
 
-Status refuse_units(Span text, bool is_parted_by_spaces, const Constant *constants, Error *error) {
+Status refuse_units(Span text, bool is_space_separated, const Constant *constants, Error *error) {
   for (Span rest = text; rest.length > 0;) {
     const Span token = take_token(&rest);
-    const bool may_be_value = is_parted_by_spaces && rest.start > span_end(token);
+    const bool may_be_value = is_space_separated && rest.start > span_end(token);
     const bool ends_number = formula_number_length(token) > 0 || strchr(")]", token.start[0]);
     if (!ends_number || !begins_with_unit(rest, may_be_value, constants)) continue;
     return FAIL(error, STATUS_BAD_INPUT,
@@ -122,7 +122,7 @@ Status refuse_units(Span text, bool is_parted_by_spaces, const Constant *constan
   return STATUS_OK;
 }
 
-// Up to where a comment would begin if the first semicolon were a separator.
+// Returns the text from the first semicolon to the next semicolon or #.
 static Span first_part(Span comment) {
   span_take_until(&comment, ";");
   return span_trimmed(span_take_until(&comment, ";#"));
@@ -135,7 +135,8 @@ static Status refuse_comment(Span comment, Error *error) {
               QUOTED(comment));
 }
 
-// With `may_be_misspelt`, a near one counts.
+// Whether `typed` is one of the words, and not chosen yet. With `may_be_misspelt`, a close match
+// counts.
 static bool is_new_word(Span typed, const char *const *words, const bool *chosen,
                         bool may_be_misspelt) {
   Suggestion suggestion = {.typed = typed};

@@ -15,9 +15,16 @@ typedef struct {
   int count; // it goes on counting past MAX_LIST_ITEMS
 } List;
 
-static const char *const SPACING_WORDS[] = {"uniform", "tanh", "tanh_min", "tanh_max",
-                                            "focus",   "file", NULL};
-static const int SPACING_NUMBERS[] = {0, 1, 1, 1, 3, 0};
+static const char *const SPACING_WORDS[] = {[SPACING_UNIFORM] = "uniform",
+                                            [SPACING_TANH] = "tanh",
+                                            [SPACING_TANH_MIN] = "tanh_min",
+                                            [SPACING_TANH_MAX] = "tanh_max",
+                                            [SPACING_FOCUS] = "focus",
+                                            [SPACING_FILE] = "file",
+                                            NULL};
+static const int SPACING_NUMBERS[] = {
+    [SPACING_UNIFORM] = 0,  [SPACING_TANH] = 1,  [SPACING_TANH_MIN] = 1,
+    [SPACING_TANH_MAX] = 1, [SPACING_FOCUS] = 3, [SPACING_FILE] = 0};
 
 static Span without_outer_brackets(Span text) {
   if (text.length < 2 || !strchr("([", text.start[0])) return text;
@@ -56,18 +63,19 @@ static List split_list(Span text) {
   return list;
 }
 
-// Where a value was refused, a unit is the likelier cause. An empty message blames a constant.
+// If a rejected value seems to have a unit, that becomes the message. An empty message means that a
+// faulty constant was the cause, which has been reported already.
 static Status hint_at_units(Status status, Span text, bool is_list, const ValueContext *context,
                             Error *error) {
   if (status != STATUS_BAD_INPUT || !error->message[0]) return status;
-  const bool is_parted_by_spaces = is_list && *start_list(text).separator == ' ';
-  TRY(refuse_units(text, is_parted_by_spaces, context->scope.constants, error));
+  const bool is_space_separated = is_list && *start_list(text).separator == ' ';
+  TRY(refuse_units(text, is_space_separated, context->scope.constants, error));
   return status;
 }
 
-// In "1,2,1 m" it is the unit that brings a space in among the commas.
+// In "1,2,1 m" the unit, and not a decimal comma, explains the mix of commas and spaces.
 static Status check_commas(Span text, const ValueContext *context, Error *error) {
-  const Status status = context->is_settled ? STATUS_OK : refuse_decimal_commas(text, error);
+  const Status status = context->must_match_stored ? STATUS_OK : refuse_decimal_commas(text, error);
   if (status != STATUS_OK) TRY(refuse_units(text, true, context->scope.constants, error));
   return status;
 }
@@ -220,9 +228,10 @@ static Status parse_by_type(const Key *key, Span text, const ValueContext *conte
   }
 }
 
-// Whether what follows a semicolon could belong to the value: to one that lacks items or a closing
-// bracket, or to a condition, as in "x > 0; y > 0".
-static bool may_go_on(const Key *key, Span text, const void *value, Status status, Span comment) {
+// Whether the text after a semicolon could be meant as part of the value: if the value lacks items
+// or a closing bracket, or is a condition, as in "x > 0; y > 0".
+static bool may_continue(const Key *key, Span text, const void *value, Status status,
+                         Span comment) {
   if (key->type == VALUE_FORMULA && !key->is_vector && status == STATUS_OK)
     return formula_is_comparison(*(Formula *const *)value) && comment.start == span_end(text);
   if (status == STATUS_OK) return false;
@@ -234,10 +243,10 @@ Status value_parse(const Key *key, Span text, const ValueContext *context, void 
   const Status status = parse_by_type(key, text, context, value, error);
   const Span comment = context->comment;
   if (status == STATUS_SYSTEM || comment.length == 0 || comment.start[0] != ';') return status;
-  if (status == STATUS_OK && context->is_settled) return STATUS_OK;
+  if (status == STATUS_OK && context->must_match_stored) return STATUS_OK;
   if (key->type == VALUE_SET && status == STATUS_OK)
     return refuse_words_in_comment(comment, key->words, value, error);
-  if (may_go_on(key, text, value, status, comment))
+  if (may_continue(key, text, value, status, comment))
     TRY(refuse_formula_in_comment(comment, context->scope.constants, error));
   return status;
 }

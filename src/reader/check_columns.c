@@ -1,4 +1,5 @@
-// The tables join names into those of their columns, and two pairs of names may give the same one.
+// Checks that no output table gets one column name twice. Column names are joined from the names of
+// scalars and probes, so different pairs can give the same one.
 #include <math.h>
 
 #include "base/files.h"
@@ -33,7 +34,7 @@ static bool is_covariance_of(const char *name, const char *scalar) {
          (strncmp(name, scalar, length) == 0 && strcmp(name + length, scalar) == 0);
 }
 
-// Two covariances with the velocity cannot be the same.
+// Only a mean or a variance can clash with a covariance, since the scalars' names are distinct.
 static void check_statistics(Reader *reader, const char *scalar) {
   const Case *config = reader->config;
   const Path variance = path_of("%s%s", scalar, scalar);

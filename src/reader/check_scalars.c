@@ -1,16 +1,16 @@
-// Checks the scalars' sections, and what the surfaces give them.
+// Checks the [scalar] sections and the scalars' boundary conditions.
 #include "base/files.h"
 #include "reader/reader.h"
 
-// Columns and datasets that stand beside those of the scalars, and the names of formulas.
-static const char *const TAKEN[] = {"x",  "y",    "z",    "t",    "pi",        "u",  "v",
-                                    "w",  "p",    "uu",   "vv",   "ww",        "uv", "uw",
-                                    "vw", "grid", "step", "time", "continuity"};
+// The names of the columns and datasets beside the scalars', and of the variables in formulas.
+static const char *const RESERVED_NAMES[] = {"x",  "y",    "z",    "t",    "pi",        "u",  "v",
+                                             "w",  "p",    "uu",   "vv",   "ww",        "uv", "uw",
+                                             "vw", "grid", "step", "time", "continuity"};
 
 // Keywords ignore letter case.
 static bool is_built_in(const OutputFields *fields, const char *name) {
-  for (int n = 0; n < COUNT_OF(TAKEN); n++)
-    if (strcmp(name, TAKEN[n]) == 0) return true;
+  for (int n = 0; n < COUNT_OF(RESERVED_NAMES); n++)
+    if (strcmp(name, RESERVED_NAMES[n]) == 0) return true;
   for (int n = 0; n < fields->built_in_count; n++)
     if (span_is_word(span_of(name), fields->names[n])) return true;
   return span_is_word(span_of(name), "none");
@@ -24,7 +24,7 @@ void reader_check_scalar_names(Reader *reader) {
     diagnostics_add(&reader->diagnostics, reader_section(reader, SECTION_SCALAR, name)->line,
                     "[scalar %s]: '%s' is the name of a built-in field or column; choose another",
                     name, name);
-    reader->is_sound[SECTION_SCALAR] = false;
+    reader->is_valid[SECTION_SCALAR] = false;
   }
 }
 
@@ -63,7 +63,7 @@ static void check_conditions(Reader *reader, const Section *section, const Bound
 void reader_check_scalars(Reader *reader) {
   Case *config = reader->config;
   const double *gravity = config->fluid.gravity;
-  if (!reader->is_sound[SECTION_SCALAR]) return;
+  if (!reader->is_valid[SECTION_SCALAR]) return;
   if ((gravity[0] != 0 || gravity[1] != 0 || gravity[2] != 0) && !case_is_buoyant(config, NO_AXIS))
     text_append(&config->warnings,
                 "[fluid] gravity does nothing, since no scalar has an expansion; "
@@ -77,6 +77,6 @@ void reader_check_scalars(Reader *reader) {
   for (int n = 0; n < config->solids.count; n++)
     check_conditions(reader, reader_section(reader, SECTION_SOLID, config->solids.items[n].name),
                      NULL);
-  // Their order is that of the columns and of the digest.
+  // The scalars' order decides the order of the columns, and the digest.
   if (config->scalars.count > 0) reader_record_order(reader, SECTION_SCALAR);
 }

@@ -3,7 +3,7 @@
 #include "case/case_diff.h"
 #include "reader/reader.h"
 
-enum { STEADY_MAX_STEPS = 1000, MOST_STEPS = 999999999 };
+enum { STEADY_MAX_STEPS = 1000, UNLIMITED_STEPS = 999999999 };
 static const double DEFAULT_CFL = 1, STABLE_CFL = 1.73;
 
 static void choose_cfl(Case *config) {
@@ -30,9 +30,9 @@ static void check_limits(Reader *reader) {
   const Section *section = reader_section(reader, SECTION_SOLVER, "");
   const bool has_steps = section_entry(section, "max_steps");
   if (!has_steps)
-    solver->max_steps = case_is_steady(reader->config) ? STEADY_MAX_STEPS : MOST_STEPS;
+    solver->max_steps = case_is_steady(reader->config) ? STEADY_MAX_STEPS : UNLIMITED_STEPS;
   if (!section_entry(section, "end_time")) solver->end_time = INFINITY;
-  if (case_is_steady(reader->config) || !reader->is_sound[SECTION_SOLVER]) return;
+  if (case_is_steady(reader->config) || !reader->is_valid[SECTION_SOLVER]) return;
   if (!has_steps && isinf(solver->end_time))
     reader_error(reader, section, "end_time", "a transient run needs this key, or max_steps");
   reader_refuse_both(reader, section, "dt", "cfl");
@@ -46,7 +46,7 @@ static void check_statistics(Reader *reader) {
     config->statistics.start = INFINITY;
     return;
   }
-  if (case_is_steady(config) && reader->is_sound[SECTION_SOLVER])
+  if (case_is_steady(config) && reader->is_valid[SECTION_SOLVER])
     diagnostics_add(&reader->diagnostics, section->line,
                     "[statistics] is not used with mode = steady");
   if (config->statistics.start >= config->solver.end_time)
@@ -61,7 +61,7 @@ void reader_check_timing(Reader *reader) {
   check_statistics(reader);
   for (const Section *section = reader->document.sections; section; section = section->next) {
     // The case that --check prints has the default velocity beside `from`.
-    if (section->kind == SECTION_INITIAL && reader->is_sound[SECTION_INITIAL] &&
+    if (section->kind == SECTION_INITIAL && reader->is_valid[SECTION_INITIAL] &&
         !formulas_are_zero(reader->config->initial.velocity))
       reader_refuse_both(reader, section, "velocity", "from");
     if ((section->kind == SECTION_OUTPUT || section->kind == SECTION_SLICE) &&

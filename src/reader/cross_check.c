@@ -16,7 +16,7 @@ static void check_viscosity(Reader *reader) {
     reader_error(reader, section, "dynamic_viscosity", "this needs the density too");
   else if (dynamic)
     fluid->viscosity = fluid->dynamic_viscosity / fluid->density;
-  if (reader->is_sound[SECTION_FLUID] && fluid->viscosity == 0 && case_is_steady(reader->config))
+  if (reader->is_valid[SECTION_FLUID] && fluid->viscosity == 0 && case_is_steady(reader->config))
     reader_error(reader, section, dynamic ? "dynamic_viscosity" : "kinematic_viscosity",
                  "in a steady run it must be above 0");
 }
@@ -25,7 +25,7 @@ static void check_turbulence(Reader *reader) {
   const Case *config = reader->config;
   const Section *section = reader_section(reader, SECTION_FLUID, "");
   if (config->fluid.turbulence != TURBULENCE_NONE && case_is_steady(config) &&
-      reader->is_sound[SECTION_SOLVER])
+      reader->is_valid[SECTION_SOLVER])
     reader_error(reader, section, "turbulence",
                  "this models only the eddies that are smaller than a cell, and a steady run has "
                  "none of the larger ones. Set mode = transient, and average with [statistics]");
@@ -61,7 +61,7 @@ static void check_inside(Reader *reader, SectionKind kind, const char *name, con
 
 static void check_samples(Reader *reader) {
   const Case *config = reader->config;
-  const bool probes = reader->is_sound[SECTION_PROBE], lines = reader->is_sound[SECTION_LINE];
+  const bool probes = reader->is_valid[SECTION_PROBE], lines = reader->is_valid[SECTION_LINE];
   for (int n = 0; probes && n < config->probes.count; n++)
     check_inside(reader, SECTION_PROBE, config->probes.items[n].name, "at",
                  config->probes.items[n].at);
@@ -70,7 +70,7 @@ static void check_samples(Reader *reader) {
     check_inside(reader, SECTION_LINE, line->name, "from", line->from);
     check_inside(reader, SECTION_LINE, line->name, "to", line->to);
   }
-  for (int n = 0; n < config->slices.count && reader->is_sound[SECTION_SLICE]; n++) {
+  for (int n = 0; n < config->slices.count && reader->is_valid[SECTION_SLICE]; n++) {
     Slice *slice = &config->slices.items[n];
     check_coordinate(reader, reader_section(reader, SECTION_SLICE, slice->name), "at",
                      slice->normal, &slice->at);
@@ -79,11 +79,11 @@ static void check_samples(Reader *reader) {
 
 Status reader_cross_check(Reader *reader) {
   reader_check_timing(reader);
-  if (reader->is_sound[SECTION_FLUID]) check_viscosity(reader);
+  if (reader->is_valid[SECTION_FLUID]) check_viscosity(reader);
   check_turbulence(reader);
   reader_check_scalars(reader);
-  if (!reader->is_sound[SECTION_GRID]) return STATUS_OK;
+  if (!reader->is_valid[SECTION_GRID]) return STATUS_OK;
   check_bulk_velocity(reader);
   check_samples(reader);
-  return reader->is_sound[SECTION_BOUNDARY] ? reader_assign_faces(reader) : STATUS_OK;
+  return reader->is_valid[SECTION_BOUNDARY] ? reader_assign_faces(reader) : STATUS_OK;
 }

@@ -9,7 +9,7 @@
 #include "ini/typos.h"
 #include "reader/reader.h"
 
-static const double MOST_CELLS = 0x1p48, NOTABLE_GROWTH = 1.5;
+static const double MAX_CELLS = 0x1p48, NOTABLE_GROWTH = 1.5;
 
 static bool parse_coordinate(Span text, double *coordinate) {
   char digits[128] = "", *end;
@@ -20,8 +20,8 @@ static bool parse_coordinate(Span text, double *coordinate) {
   return *end == '\0' && isfinite(*coordinate);
 }
 
-// A semicolon between two numbers parts a spreadsheet's columns, and so begins no comment. The
-// commas of its empty columns are dropped.
+// A semicolon between two numbers separates a spreadsheet's columns, and so begins no comment. The
+// trailing commas of empty columns are dropped.
 static Span without_comment(Span line) {
   const char *end = span_find(line, "#;");
   if (end > line.start && end + 1 < span_end(line) && *end == ';' &&
@@ -47,7 +47,7 @@ static Status parse_nodes(GridAxis *axis, const char *path, Span text, Error *er
   for (int number = 1; text.length > 0; number++) {
     Span line = span_take_line(&text);
     line = without_comment(line);
-    // A title or a column's name can hide no node, since the nodes are counted.
+    // A header line is skipped. That cannot hide a node, since the nodes are counted.
     if (line.length == 0 || (count == 0 && isalpha((unsigned char)unquoted(line).start[0])))
       continue;
     double coordinate;
@@ -98,7 +98,7 @@ static Status build_axis(Reader *reader, int axis, const char *key) {
   return STATUS_OK;
 }
 
-static Status take_nodes(Reader *reader) {
+static Status allocate_nodes(Reader *reader) {
   Case *config = reader->config;
   for (int axis = 0; axis < AXES; axis++) {
     config->grid.axis[axis] = (GridAxis){config->box.cells[axis], NULL, config->box.periodic[axis]};
@@ -109,16 +109,16 @@ static Status take_nodes(Reader *reader) {
 }
 
 Status reader_build_grid(Reader *reader) {
-  if (!reader->is_sound[SECTION_GRID]) return STATUS_OK;
+  if (!reader->is_valid[SECTION_GRID]) return STATUS_OK;
   const Section *section = reader_section(reader, SECTION_GRID, "");
   const int64_t *cells = reader->config->box.cells;
   const double total = (double)cells[0] * (double)cells[1] * (double)cells[2];
-  if (total > MOST_CELLS) {
+  if (total > MAX_CELLS) {
     reader_error(reader, section, "cells", "%.3g cells are more than the limit of %.3g", total,
-                 MOST_CELLS);
+                 MAX_CELLS);
     return STATUS_OK;
   }
-  TRY(world_agree(reader->world, take_nodes(reader), reader->error));
+  TRY(world_agree(reader->world, allocate_nodes(reader), reader->error));
   for (int axis = 0; axis < AXES; axis++) {
     char key[] = "spacing_x";
     key[sizeof key - 2] = AXIS_NAMES[axis];

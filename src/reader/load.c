@@ -4,7 +4,7 @@
 #include "reader/precision.h"
 #include "reader/reader.h"
 
-// Users type or paste a setting as they do a line of the file, so both are cleaned up alike.
+// A --set option is normalised like a line of the file, since users paste both.
 static Status read_settings(Reader *reader, const char *text, const CaseSource *source) {
   Arena *arena = &reader->arena;
   TRY(input_add(&reader->inputs, text, arena, reader->error));

@@ -1,21 +1,21 @@
-// Gives each part of the box's faces its boundary.
+// Assigns the boundary patches to the faces of the box, checks them, and lists the case's surfaces.
 #include <math.h>
 #include <stdio.h>
 
 #include "reader/reader.h"
 
-// Every rank holds the boundary of each cell of a face that has patches.
-enum { MOST_PATCHED_CELLS = 1 << 28 };
+// Every rank stores the patch of each cell of a face with several patches.
+enum { MAX_PATCHED_CELLS = 1 << 28 };
 
-// A wall's velocity is tried in about this many cells at most, so that a grid that is far too large
-// can be refused at once.
-enum { MOST_TRIED_CELLS = 1 << 20 };
+// A wall's velocity is sampled in about this many cells at most, so that a grid that is far too
+// large is refused quickly.
+enum { MAX_SAMPLED_CELLS = 1 << 20 };
 
 static const Section *section_of(const Reader *reader, const Boundary *boundary) {
   return reader_section(reader, SECTION_BOUNDARY, boundary->name);
 }
 
-// False, with a complaint if `key` is given, where the formula has no value.
+// Returns false if the formula is not finite, and then adds a diagnostic unless `key` is NULL.
 static bool evaluate_on_cell(Reader *reader, const Boundary *boundary, const char *key,
                              Formula *formula, const int64_t at[AXES], double time, double *value) {
   double position[AXES];
@@ -27,7 +27,8 @@ static bool evaluate_on_cell(Reader *reader, const Boundary *boundary, const cha
   return false;
 }
 
-static void claim_whole(Case *config, BoxFace *face, const Boundary *boundary, const char *name) {
+static void assign_whole_face(Case *config, BoxFace *face, const Boundary *boundary,
+                              const char *name) {
   if (face->whole) {
     text_append(&config->warnings, "[boundary %s] takes %s from [boundary %s]\n", boundary->name,
                 name, face->whole->name);
@@ -37,10 +38,10 @@ static void claim_whole(Case *config, BoxFace *face, const Boundary *boundary, c
   *face = (BoxFace){.whole = boundary};
 }
 
-static Status claim_patch(Reader *reader, BoxFace *face, const Boundary *boundary, Box cells) {
-  if (box_cells(cells) > MOST_PATCHED_CELLS) {
+static Status assign_cells(Reader *reader, BoxFace *face, const Boundary *boundary, Box cells) {
+  if (box_cells(cells) > MAX_PATCHED_CELLS) {
     reader_error(reader, section_of(reader, boundary), "where",
-                 "a face with patches may have at most %d cells", MOST_PATCHED_CELLS);
+                 "a face with patches may have at most %d cells", MAX_PATCHED_CELLS);
     return STATUS_OK;
   }
   if (!face->cells) {
@@ -57,7 +58,7 @@ static Status claim_patch(Reader *reader, BoxFace *face, const Boundary *boundar
   return STATUS_OK;
 }
 
-static bool is_taken(const Case *config, const char *name) {
+static bool is_name_taken(const Case *config, const char *name) {
   for (int n = 0; n < config->surfaces.count; n++)
     if (strcmp(config->surfaces.items[n].name, name) == 0) return true;
   for (int n = 0; n < config->solids.count; n++)
@@ -80,14 +81,15 @@ static void add_patch_surface(Case *config, Boundary *boundary, bool is_named) {
   boundary->surface = add_surface(config, surface, &boundary->keys);
 }
 
-// It has the face's name, with a suffix that no section can have if one has taken that.
-static Status add_fixed_wall(Reader *reader, int axis, int side) {
+// The default wall takes the face's name. If a section has that name, it adds a suffix that no
+// section can have.
+static Status add_default_wall(Reader *reader, int axis, int side) {
   Case *config = reader->config;
   Boundary *wall;
   TRY_ALLOC(&config->arena, wall, 1, reader->error);
   char name[32];
   snprintf(name, sizeof name, "%s%s", face_name(axis, side),
-           is_taken(config, face_name(axis, side)) ? ".wall" : "");
+           is_name_taken(config, face_name(axis, side)) ? ".wall" : "");
   wall->name = arena_string(&config->arena, name, strlen(name), reader->error);
   if (!wall->name) return STATUS_SYSTEM;
   wall->faces[axis * SIDES + side] = true;
@@ -103,7 +105,8 @@ static bool is_on_face(const BoxFace *face, const Boundary *patch) {
   return false;
 }
 
-// What no patch has taken goes to the last section that named the whole face, or to a fixed wall.
+// Cells that no `where` has selected go to the last section that named the whole face, or else to a
+// default wall.
 static Status complete_face(Reader *reader, int axis, int side) {
   BoxFace *face = &reader->config->faces[axis][side];
   const int64_t count =
@@ -114,7 +117,7 @@ static Status complete_face(Reader *reader, int axis, int side) {
   if (!face->patches) return STATUS_SYSTEM;
   for (int64_t n = 0; n < count; n++) {
     const Boundary *patch = face->cells ? face->cells[n] : NULL;
-    if (!patch && !face->whole) TRY(add_fixed_wall(reader, axis, side));
+    if (!patch && !face->whole) TRY(add_default_wall(reader, axis, side));
     if (!patch) patch = face->whole;
     if (!is_on_face(face, patch)) face->patches[face->patch_count++] = patch;
     if (face->cells) face->cells[n] = patch;
@@ -135,20 +138,21 @@ static Status assign_face(Reader *reader, int axis, int side) {
       reader_error(reader, section_of(reader, boundary), "face",
                    "%s has no boundary, since %c is periodic", name, AXIS_NAMES[axis]);
     else if (boundary->where)
-      TRY(claim_patch(reader, face, boundary, box_face_cells(&config->grid, axis, side)));
+      TRY(assign_cells(reader, face, boundary, box_face_cells(&config->grid, axis, side)));
     else
-      claim_whole(config, face, boundary, name);
+      assign_whole_face(config, face, boundary, name);
   }
   return config->box.periodic[axis] ? STATUS_OK : complete_face(reader, axis, side);
 }
 
-// False after a complaint. The run may never meet a later time, so a failure then is let pass.
+// Checks that a wall moves only in its own plane, and returns false after a diagnostic. The run may
+// never reach a time after 0, so a formula may fail then.
 static bool check_wall(Reader *reader, const Boundary *wall, int axis, int side, double time) {
   const Case *config = reader->config;
   const Box cells = box_face_cells(&config->grid, axis, side);
   double speeds[AXES] = {0}, scale = config->fluid.viscosity / grid_longest_side(&config->grid);
   for (int64_t position = 0; position < box_cells(cells);
-       position += box_cells(cells) / MOST_TRIED_CELLS | 1) {
+       position += box_cells(cells) / MAX_SAMPLED_CELLS | 1) {
     int64_t at[AXES];
     box_cell(cells, position, at);
     for (int n = 0; n < AXES && case_boundary_at(config, axis, side, at) == wall; n++) {
@@ -221,6 +225,6 @@ Status reader_assign_faces(Reader *reader) {
     const Surface surface = {.name = solid->name, .solid = solid, .is_named = true};
     solid->surface = add_surface(config, surface, &solid->keys);
   }
-  if (has_patches(config)) reader_record_order(reader, SECTION_BOUNDARY); // They may overlap.
+  if (has_patches(config)) reader_record_order(reader, SECTION_BOUNDARY); // Patches may overlap.
   return STATUS_OK;
 }

@@ -2,14 +2,12 @@
 
 #include <math.h>
 
-static const double LEAST_TOLERANCE = 1e-6;
+#include "base/interval.h"
 
-typedef struct {
-  double lowest, highest;
-} Hull;
+static const double MIN_TOLERANCE = 1e-6;
 
-// At the start, on the corners of the box and half way between them.
-static void include_formula(Hull *hull, Formula *formula, const GridSettings *box) {
+// Widens the range by a formula's values at time 0, on a lattice of 3 x 3 x 3 points over the box.
+static void include_formula(Interval *hull, Formula *formula, const GridSettings *box) {
   const Box lattice = {{0, 0, 0}, {3, 3, 3}};
   if (!formula) return;
   FOR_EACH_CELL(at, lattice) {
@@ -18,14 +16,15 @@ static void include_formula(Hull *hull, Formula *formula, const GridSettings *bo
       position[axis] = box->origin[axis] + 0.5 * (double)at[axis] * box->size[axis];
     Error ignored;
     if (formula_evaluate(formula, position, 0, &value, &ignored) == STATUS_OK)
-      *hull = (Hull){fmin(hull->lowest, value), fmax(hull->highest, value)};
+      *hull = (Interval){fmin(hull->lowest, value), fmax(hull->highest, value)};
   }
 }
 
-// The end of the known values that is nearer to 0, if that at least halves their magnitude. The
-// initial ones say little of a run that does not begin with them, or forgets them.
+// The offset is the end of the scalar's range that is nearer to 0, if that at least halves the
+// magnitudes. Initial values count only if a transient run starts from them, or if no boundary has
+// a value.
 static double scalar_offset(const Case *config, int scalar) {
-  Hull hull = {INFINITY, -INFINITY};
+  Interval hull = interval_empty();
   for (int n = 0; n < config->boundaries.count; n++)
     include_formula(&hull, config->boundaries.items[n].scalars.values[scalar], &config->box);
   for (int n = 0; n < config->solids.count; n++)
@@ -37,7 +36,7 @@ static double scalar_offset(const Case *config, int scalar) {
   return hull.lowest > range ? hull.lowest : -hull.highest > range ? hull.highest : 0;
 }
 
-// The box with no extent along a face's axis.
+// Returns a face of the box, as a box without thickness.
 static GridSettings face_of(GridSettings box, int axis, int side) {
   box.origin[axis] += side * box.size[axis];
   box.size[axis] = 0;
@@ -51,7 +50,7 @@ double choose_pressure_offset(const Case *config) {
     const int face = n % (AXES * SIDES);
     if (!boundary_is_outlet(boundary) || !boundary->faces[face]) continue;
     const GridSettings plane = face_of(config->box, face / SIDES, face % SIDES);
-    Hull hull = {INFINITY, -INFINITY};
+    Interval hull = interval_empty();
     include_formula(&hull, boundary->pressure, &plane);
     const double pressure = fmin(fmax(0, hull.lowest), hull.highest);
     if (fabs(pressure) < fabs(nearest)) nearest = pressure;
@@ -61,17 +60,17 @@ double choose_pressure_offset(const Case *config) {
 
 static void check_tolerances(Case *config) {
   SolverSettings *solver = &config->solver;
-  if (case_is_steady(config) && solver->tolerance < LEAST_TOLERANCE)
+  if (case_is_steady(config) && solver->tolerance < MIN_TOLERANCE)
     text_append(
         &config->warnings,
         "single precision may not reach a tolerance below %g: the run will then end when only "
         "rounding is left\n",
-        LEAST_TOLERANCE);
-  if (case_is_steady(config) || solver->divergence_tolerance >= LEAST_TOLERANCE) return;
+        MIN_TOLERANCE);
+  if (case_is_steady(config) || solver->divergence_tolerance >= MIN_TOLERANCE) return;
   text_append(&config->warnings,
               "single precision cannot hold divergence_tolerance = %g, so %g is used\n",
-              solver->divergence_tolerance, LEAST_TOLERANCE);
-  solver->divergence_tolerance = LEAST_TOLERANCE;
+              solver->divergence_tolerance, MIN_TOLERANCE);
+  solver->divergence_tolerance = MIN_TOLERANCE;
 }
 
 void adapt_to_precision(Case *config) {

@@ -15,7 +15,7 @@ void reader_error(Reader *reader, const Section *section, const char *key, const
   diagnostics_add(&reader->diagnostics, entry ? entry->line : section->line, "[%s] %s: %s",
                   section->title, key, text_string(&cause));
   text_release(&cause);
-  reader->is_sound[section->kind] = false;
+  reader->is_valid[section->kind] = false;
 }
 
 void reader_refuse_both(Reader *reader, const Section *section, const char *first,

@@ -22,7 +22,7 @@ static Status parse_at(Reader *reader, const char *title, const Key *key, const 
       folder.text,
       reader->inputs,
       entry->comment,
-      reader->is_settled};
+      reader->must_match_stored};
   text_release(&origin);
   if (!context.origin) return STATUS_SYSTEM;
   if (value == config->box.cells) config->cells_origin = context.origin;
@@ -64,7 +64,7 @@ static Status read_constant(Reader *reader, const Entry *entry) {
 
 static Span before_dot(Span key) { return span_between(key.start, span_find(key, ".")); }
 
-// A key that is per scalar is found whatever follows its first word.
+// A per-scalar key matches whatever follows its first word.
 static const Key *find_key(const SectionType *type, Span name) {
   for (const Key *key = type->keys; key < type->keys + type->key_count; key++)
     if (keys_match(key->is_per_scalar ? before_dot(name) : name, before_dot(span_of(key->name))))
@@ -81,7 +81,7 @@ static void check_scalar_name(Reader *reader, const Section *section, const Entr
     if (span_equals(name, config->scalars.items[n].name)) return;
     suggestion_offer(&suggestion, config->scalars.items[n].name);
   }
-  reader->is_sound[section->kind] = false;
+  reader->is_valid[section->kind] = false;
   if (name.length == 0) {
     diagnostics_add(&reader->diagnostics, entry->line,
                     "[%s] %.*s: say of which scalar, as in %.*s.NAME", section->title,
@@ -96,7 +96,7 @@ static void check_scalar_name(Reader *reader, const Section *section, const Entr
 static void refuse_unknown_key(Reader *reader, const Section *section, const Entry *entry) {
   Diagnostics *diagnostics = &reader->diagnostics;
   const SectionType *type = section_type(section->kind);
-  reader->is_sound[section->kind] = false;
+  reader->is_valid[section->kind] = false;
   if (section->kind == SECTION_FLUID && span_is_word(entry->key, "viscosity")) {
     diagnostics_add(
         diagnostics, entry->line,
@@ -117,7 +117,7 @@ static void refuse_unknown_key(Reader *reader, const Section *section, const Ent
   diagnostics_suggest(diagnostics, &suggestion);
 }
 
-// The word of the section's deciding key that rules this key out, or NULL.
+// Returns the choice of the section's deciding key that excludes this key, or NULL.
 static const char *ruled_out_by(const SectionType *type, const Key *key, const void *settings) {
   if (!key->only_for) return NULL;
   const Key *deciding = find_key(type, span_of(type->deciding_key));
@@ -134,7 +134,8 @@ static Path problem_key(const Section *section, const Key *key) {
   return path_of("%s.%s%s%s", type->name, section->name, type->is_named ? "." : "", key->name);
 }
 
-// A spacing file enters the problem by its contents, once it has been read.
+// Appends a key to the resolved case and, unless it has its default, to the problem. A spacing file
+// enters the problem later, by its contents.
 static void record(Reader *reader, const Section *section, const Key *key, const void *value,
                    const Text *fallback) {
   Text text = {0};
@@ -163,8 +164,8 @@ static Status fill_default(Reader *reader, const char *title, const Key *key, vo
   return parse_at(reader, title, key, &(Entry){.value = span_of(key->fallback)}, value);
 }
 
-// A key that the stored run's problem lacks had its default. A run that goes on keeps that default,
-// which then replaces `value` and its text `fallback`.
+// A key that is missing from the stored problem had the default of its time. A continued run keeps
+// that default, which then replaces `value` and its text `fallback`.
 static Status recall_default(Reader *reader, const Section *section, const Key *key, void *value,
                              Text *fallback) {
   const StoredCase *stored = reader->stored;
@@ -182,20 +183,20 @@ static Status recall_default(Reader *reader, const Section *section, const Key *
   return STATUS_OK;
 }
 
-// `value` is the key's place, which need not be among the section's settings.
+// `value` points to where the result goes, which need not be inside `settings`.
 static Status read_value(Reader *reader, const Section *section, const Key *key,
                          const void *settings, void *value) {
   const SectionType *type = section_type(section->kind);
   const Entry *entry = section_entry(section, key->name);
-  reader->is_settled =
+  reader->must_match_stored =
       reader->stored && reader->stored->is_continued && is_in_problem(section, key);
   TRY(fill_default(reader, section->title, key, value));
   const bool lacks_time = key->needs_time && case_is_steady(reader->config);
   const char *ruling = lacks_time ? "steady" : ruled_out_by(type, key, settings);
-  if (ruling && entry && (lacks_time || reader->is_decided))
+  if (ruling && entry && (lacks_time || reader->has_valid_choice))
     reader_error(reader, section, key->name, "this key is not used with %s = %s",
                  lacks_time ? "mode" : type->deciding_key, ruling);
-  if (!ruling && !entry && key->is_required && reader->is_sound[section->kind])
+  if (!ruling && !entry && key->is_required && reader->is_valid[section->kind])
     reader_error(reader, section, key->name, "this key is missing (%s)", key->meaning);
   if (ruling || (!entry && !key->fallback)) return STATUS_OK;
   Text fallback = {0};
@@ -203,10 +204,11 @@ static Status read_value(Reader *reader, const Section *section, const Key *key,
   Status status = recall_default(reader, section, key, value, &fallback);
   if (entry && status == STATUS_OK) status = parse_at(reader, section->title, key, entry, value);
   if (status == STATUS_OK) record(reader, section, key, value, &fallback);
-  reader->is_sound[section->kind] &= status == STATUS_OK;
+  reader->is_valid[section->kind] &= status == STATUS_OK;
   if (type->deciding_key && strcmp(key->name, type->deciding_key) == 0)
-    reader->is_decided = status == STATUS_OK;
-  if (value == &reader->config->solver.mode && status != STATUS_OK) // It rules out the fewest keys.
+    reader->has_valid_choice = status == STATUS_OK;
+  // After a faulty mode, reading goes on as transient, which excludes the fewest keys.
+  if (value == &reader->config->solver.mode && status != STATUS_OK)
     reader->config->solver.mode = MODE_TRANSIENT;
   text_release(&fallback);
   return status == STATUS_BAD_INPUT ? STATUS_OK : status;
@@ -232,7 +234,7 @@ static Status read_for_each_scalar(Reader *reader, const Section *section, const
 
 static Status read_output_fields(Reader *reader, const Section *section, const Key *key,
                                  void *settings) {
-  if (!reader->is_sound[SECTION_SCALAR]) return STATUS_OK; // A name may be in the list twice.
+  if (!reader->is_valid[SECTION_SCALAR]) return STATUS_OK; // A name may be in the list twice.
   const OutputFields *fields = &reader->config->output.fields;
   Text fallback = {0};
   text_append(&fallback, "%s", key->fallback);
@@ -275,7 +277,7 @@ static Status read_section(Reader *reader, const Section *section, void *setting
     if (!key) refuse_unknown_key(reader, section, entry);
     if (key && key->is_per_scalar && !entry->removed) check_scalar_name(reader, section, entry);
   }
-  reader->is_decided = false;
+  reader->has_valid_choice = false;
   for (int n = 0; n < type->key_count; n++)
     TRY(read_key(reader, section, &type->keys[n], settings));
   return STATUS_OK;
@@ -301,7 +303,7 @@ static Status read_named_sections(Reader *reader, SectionKind kind) {
 Status reader_fill_settings(Reader *reader) {
   const bool is_well_formed = reader->diagnostics.count == 0;
   for (SectionKind kind = 0; kind < SECTION_KINDS; kind++) {
-    reader->is_sound[kind] = true;
+    reader->is_valid[kind] = true;
     if (kind == SECTION_OUTPUT) {
       TRY(case_list_output_fields(reader->config, reader->name_fields, reader->error));
       reader_check_scalar_names(reader);
@@ -312,8 +314,8 @@ Status reader_fill_settings(Reader *reader) {
     }
     Section *section;
     TRY(document_section(&reader->document, kind, span_of(""), WHOLE_FILE, &section));
-    // A section may be missing only because its header was mistyped, which has been said already.
-    reader->is_sound[kind] = is_well_formed || section->line != WHOLE_FILE;
+    // A section may be missing only because of a mistyped header, which has been reported already.
+    reader->is_valid[kind] = is_well_formed || section->line != WHOLE_FILE;
     TRY(read_section(reader, section, (char *)reader->config + section_type(kind)->offset));
   }
   return STATUS_OK;

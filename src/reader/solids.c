@@ -1,4 +1,4 @@
-// Checks the solids' sections, and puts the triangles of STL files in their place.
+// Checks the [solid] sections, and loads and transforms their STL files.
 #include <inttypes.h>
 #include <math.h>
 
@@ -8,16 +8,17 @@
 #include "reader/stl.h"
 
 // Quarter turns are exact, so that faces stay on grid lines.
-static void turn_by(double degrees, double *cosine, double *sine) {
+static void cosine_and_sine(double degrees, double *cosine, double *sine) {
   const double radians = fmod(degrees, 360) * M_PI / 180;
   const bool is_quarter = fmod(degrees, 90) == 0;
   *cosine = is_quarter ? round(cos(radians)) : cos(radians);
   *sine = is_quarter ? round(sin(radians)) : sin(radians);
 }
 
-static void place_triangles(const Shape *shape, Triangle *triangles) {
+static void transform_triangles(const Shape *shape, Triangle *triangles) {
   double cosine[AXES], sine[AXES];
-  for (int axis = 0; axis < AXES; axis++) turn_by(shape->rotate[axis], &cosine[axis], &sine[axis]);
+  for (int axis = 0; axis < AXES; axis++)
+    cosine_and_sine(shape->rotate[axis], &cosine[axis], &sine[axis]);
   for (int64_t n = 0; n < 3 * shape->triangle_count; n++) {
     double *point = triangles[n / 3].corner[n % 3];
     for (int axis = 0; axis < AXES; axis++) point[axis] *= shape->scale;
@@ -30,7 +31,7 @@ static void place_triangles(const Shape *shape, Triangle *triangles) {
   }
 }
 
-// The file enters the problem by its contents. Collective.
+// Loads an STL file, whose checksum becomes part of the problem. Collective.
 static Status load_file(Reader *reader, Solid *solid, Text *contents) {
   Shape *shape = &solid->shape;
   Case *config = reader->config;
@@ -44,7 +45,7 @@ static Status load_file(Reader *reader, Solid *solid, Text *contents) {
   Triangle *triangles = NULL;
   const Status status =
       stl_parse(contents, shape->file, &triangles, &shape->triangle_count, &config->arena, error);
-  if (status == STATUS_OK) place_triangles(shape, triangles);
+  if (status == STATUS_OK) transform_triangles(shape, triangles);
   shape->triangles = triangles;
   return world_agree(reader->world, status, error);
 }
@@ -83,7 +84,7 @@ static void check_solid(Reader *reader, const Section *section, Solid *solid) {
 
 Status reader_load_solids(Reader *reader) {
   Case *config = reader->config;
-  if (!reader->is_sound[SECTION_SOLID] || config->solids.count == 0) return STATUS_OK;
+  if (!reader->is_valid[SECTION_SOLID] || config->solids.count == 0) return STATUS_OK;
   for (Solid *solid = config->solids.items; solid < config->solids.items + config->solids.count;
        solid++) {
     const Section *section = reader_section(reader, SECTION_SOLID, solid->name);

@@ -10,8 +10,8 @@
 enum { HEADER_BYTES = 80, FIRST_RECORD = 84, RECORD_BYTES = 50, NORMAL_BYTES = 12 };
 
 // Every rank holds all triangles, and a mesh counts their corners in 32 bits.
-enum { MOST_TRIANGLES = 100000000, TELLING_BYTES = 1000 };
-static const int64_t MOST_BYTES = INT64_C(1) << 34;
+enum { MAX_TRIANGLES = 100000000, SNIFFED_BYTES = 1000 };
+static const int64_t MAX_BYTES = INT64_C(1) << 34;
 
 typedef LIST_OF(Triangle) Triangles;
 
@@ -22,14 +22,14 @@ static uint32_t little_endian(const char *bytes) {
 }
 
 static bool is_text(const Text *contents) {
-  for (size_t n = 0; n < contents->length && n < TELLING_BYTES; n++)
+  for (size_t n = 0; n < contents->length && n < SNIFFED_BYTES; n++)
     if ((unsigned char)contents->bytes[n] < '\t') return false;
   return true;
 }
 
 static Status refuse_size(const char *path, Error *error) {
   return FAIL(error, STATUS_BAD_INPUT, "%s has more than the limit of %d triangles", path,
-              MOST_TRIANGLES);
+              MAX_TRIANGLES);
 }
 
 // `bytes` is the size of the whole file.
@@ -43,7 +43,7 @@ static Status count_binary(const Text *head, int64_t bytes, const char *path, in
                 "%s is %snot an STL file: its header promises %" PRId64 " triangles, but it has "
                 "room for %" PRId64,
                 path, held < promised ? "truncated, or " : "", promised, held);
-  return promised > MOST_TRIANGLES ? refuse_size(path, error) : STATUS_OK;
+  return promised > MAX_TRIANGLES ? refuse_size(path, error) : STATUS_OK;
 }
 
 static Status parse_binary(const Text *contents, const char *path, Triangles *list, Error *error) {
@@ -70,25 +70,27 @@ static Status parse_binary(const Text *contents, const char *path, Triangles *li
 typedef struct {
   const char *next, *end;
   int64_t line;
-} Words;
+} Tokenizer;
 
-static Span take_word(Words *words) {
-  for (; words->next < words->end && (unsigned char)*words->next <= ' '; words->next++)
-    words->line += *words->next == '\n';
-  const char *start = words->next;
-  while (words->next < words->end && (unsigned char)*words->next > ' ') words->next++;
-  return span_between(start, words->next);
+static Span take_word(Tokenizer *tokenizer) {
+  for (; tokenizer->next < tokenizer->end && (unsigned char)*tokenizer->next <= ' ';
+       tokenizer->next++)
+    tokenizer->line += *tokenizer->next == '\n';
+  const char *start = tokenizer->next;
+  while (tokenizer->next < tokenizer->end && (unsigned char)*tokenizer->next > ' ')
+    tokenizer->next++;
+  return span_between(start, tokenizer->next);
 }
 
 // The rest of the line is a name, unless the whole file is one line.
-static void skip_name(Words *words) {
-  const char *end = span_find(span_between(words->next, words->end), "\r\n");
-  if (end + 2 < words->end) words->next = end;
+static void skip_name(Tokenizer *tokenizer) {
+  const char *end = span_find(span_between(tokenizer->next, tokenizer->end), "\r\n");
+  if (end + 2 < tokenizer->end) tokenizer->next = end;
 }
 
-static bool take_corner(Words *words, double corner[AXES]) {
+static bool take_corner(Tokenizer *tokenizer, double corner[AXES]) {
   for (int axis = 0; axis < AXES; axis++) {
-    const Span word = take_word(words);
+    const Span word = take_word(tokenizer);
     char *end;
     corner[axis] = strtod(word.start, &end);
     if (word.length == 0 || end != span_end(word) || !isfinite(corner[axis])) return false;
@@ -96,43 +98,43 @@ static bool take_corner(Words *words, double corner[AXES]) {
   return true;
 }
 
-// After the word `facet`.
-static Status take_facet(Words *words, const char *path, Triangles *list, Error *error) {
+// Parses a facet, after the word `facet`.
+static Status take_facet(Tokenizer *tokenizer, const char *path, Triangles *list, Error *error) {
   Triangle triangle;
   int corners = 0;
-  for (Span word; !span_is_word(word = take_word(words), "endfacet") && word.length > 0;) {
+  for (Span word; !span_is_word(word = take_word(tokenizer), "endfacet") && word.length > 0;) {
     if (!span_is_word(word, "vertex")) continue;
     if (++corners > 3) break;
-    if (!take_corner(words, triangle.corner[corners - 1]) && words->next < words->end)
+    if (!take_corner(tokenizer, triangle.corner[corners - 1]) && tokenizer->next < tokenizer->end)
       return FAIL(error, STATUS_BAD_INPUT, "%s:%" PRId64 ": a vertex needs three numbers", path,
-                  words->line);
+                  tokenizer->line);
   }
-  if (words->next == words->end) return STATUS_OK; // The caller misses the end of the solid.
+  if (tokenizer->next == tokenizer->end) return STATUS_OK; // The caller reports truncation.
   if (corners != 3)
     return FAIL(error, STATUS_BAD_INPUT, "%s:%" PRId64 ": a facet needs three vertices", path,
-                words->line);
-  if (list->count == MOST_TRIANGLES) return refuse_size(path, error);
+                tokenizer->line);
+  if (list->count == MAX_TRIANGLES) return refuse_size(path, error);
   LIST_ADD(list, triangle);
   return STATUS_OK;
 }
 
 static Status parse_text(const Text *contents, const char *path, Triangles *list, Error *error) {
-  Words words = {text_string(contents), text_string(contents) + contents->length, 1};
-  if (strncmp(words.next, "\ufeff", strlen("\ufeff")) == 0) words.next += strlen("\ufeff");
-  if (!span_is_word(take_word(&words), "solid"))
+  Tokenizer tokenizer = {text_string(contents), text_string(contents) + contents->length, 1};
+  if (strncmp(tokenizer.next, "\ufeff", strlen("\ufeff")) == 0) tokenizer.next += strlen("\ufeff");
+  if (!span_is_word(take_word(&tokenizer), "solid"))
     return FAIL(error, STATUS_BAD_INPUT, "%s is not an STL file: it is %s", path,
                 contents->length ? "text, but does not begin with 'solid'" : "empty");
-  skip_name(&words);
+  skip_name(&tokenizer);
   bool is_ended = false;
-  for (Span word; (word = take_word(&words)).length > 0;) {
+  for (Span word; (word = take_word(&tokenizer)).length > 0;) {
     if (span_is_word(word, "facet")) {
       is_ended = false;
-      TRY(take_facet(&words, path, list, error));
+      TRY(take_facet(&tokenizer, path, list, error));
     } else if (span_is_word(word, "solid") || span_is_word(word, "endsolid")) {
       is_ended = word.length > strlen("solid");
-      skip_name(&words);
+      skip_name(&tokenizer);
     } else if (span_is_word(word, "end")) {
-      is_ended = span_is_word(take_word(&words), "solid");
+      is_ended = span_is_word(take_word(&tokenizer), "solid");
     }
   }
   if (is_ended) return STATUS_OK;
@@ -141,8 +143,8 @@ static Status parse_text(const Text *contents, const char *path, Triangles *list
               list->count);
 }
 
-static Status keep(const Triangles *list, const char *path, Triangle **triangles, Arena *arena,
-                   Error *error) {
+static Status copy_to_arena(const Triangles *list, const char *path, Triangle **triangles,
+                            Arena *arena, Error *error) {
   TRY(LIST_CHECK(list, error));
   if (list->count == 0) return FAIL(error, STATUS_BAD_INPUT, "%s holds no triangles", path);
   TRY_ALLOC(arena, *triangles, list->count, error);
@@ -152,10 +154,10 @@ static Status keep(const Triangles *list, const char *path, Triangle **triangles
 
 Status stl_read(const char *path, Text *contents, Error *error) {
   int64_t bytes, count;
-  TRY(file_read_head(path, TELLING_BYTES, contents, &bytes, error));
+  TRY(file_read_head(path, SNIFFED_BYTES, contents, &bytes, error));
   if (!is_text(contents)) TRY(count_binary(contents, bytes, path, &count, error));
   text_truncate(contents, 0);
-  return file_read(path, MOST_BYTES, contents, error);
+  return file_read(path, MAX_BYTES, contents, error);
 }
 
 // Many binary files begin with "solid" too, but their counts and numbers hold control bytes.
@@ -163,7 +165,7 @@ Status stl_parse(const Text *contents, const char *path, Triangle **triangles, i
                  Arena *arena, Error *error) {
   Triangles list = {0};
   Status status = (is_text(contents) ? parse_text : parse_binary)(contents, path, &list, error);
-  if (status == STATUS_OK) status = keep(&list, path, triangles, arena, error);
+  if (status == STATUS_OK) status = copy_to_arena(&list, path, triangles, arena, error);
   *count = list.count;
   free(list.items);
   return status;

@@ -1,12 +1,12 @@
-// STL files, binary and text, as CAD programs write them. Their normals are not used.
+// Reads binary and ASCII STL files, as CAD programs write them. The stored normals are ignored.
 #pragma once
 
 #include "base/text.h"
 #include "case/shape.h"
 
-// A failure is bad input, or a lack of memory. `path` is only for messages.
+// Fails for bad input or for lack of memory. `path` is only for messages.
 Status stl_parse(const Text *contents, const char *path, Triangle **triangles, int64_t *count,
                  Arena *arena, Error *error);
 
-// Gets the contents for that, unless the file's size or its header already rules it out.
+// Reads a file's contents for stl_parse, unless its size or its header already rules it out.
 Status stl_read(const char *path, Text *contents, Error *error);
