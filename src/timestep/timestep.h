@@ -13,9 +13,9 @@
 
 // Inverse times, each the largest over the cells. The weights w are those of timestep_*_weight.
 typedef struct {
-  double convection; // sum(|u| / h), which is the Courant number over dt
-  double explicit;   // w_c sum(|u| / h) + w_d alpha sum(1 / h^2); explicit steps need dt < 1 / it
-  double forcing;    // as `convection`, for the speeds that walls and forces are about to cause
+  double convection;     // sum(|u| / h), which is the Courant number over dt
+  double explicit;       // w_c sum(|u| / h) + w_d alpha sum(1 / h^2); it limits explicit diffusion
+  double forcing;        // as `convection`, for the speeds that walls and forces are about to cause
   double eddy_diffusion; // w_e nu_t sum(1 / h^2); the eddy viscosity is never implicit
 } Rates;
 
@@ -44,7 +44,7 @@ double timestep_convection_weight(const Case *config);
 double timestep_diffusion_weight(const Case *config);
 double timestep_eddy_weight(const Case *config);
 
-// alpha
+// Returns alpha.
 double timestep_largest_diffusivity(const Case *config);
 
 // 4 diffusivity dt sum(1 / h^2), which is dt times the fastest rate of decay. Explicit diffusion is

@@ -9,8 +9,8 @@ double extrapolation_offset(Step step, int stage, double previous_dt) {
                           : WRAY[stage].pressure_time * step.dt;
 }
 
-// The last stage's pressure P lags the end of its step by dt / 6. The line through two of them
-// gives
+// The last stage's pressure P lags the end of its step by dt / 6. The line through P and the
+// P_old of the step before gives
 //
 //   P = p + offset dp/dt + phi / tau,    P_old = p - (previous_dt / 6) dp/dt
 //   new dp/dt = (P - P_old) / (previous_dt / 6 + 5 dt / 6),    new p = P + (dt / 6) new dp/dt

@@ -9,6 +9,6 @@
 // The offset in p* for a stage. `previous_dt` is the length of the step before.
 double extrapolation_offset(Step step, int stage, double previous_dt);
 
-// The update of the last stage, for its offset and its tau. `previous_dt` is 0 if p was solved for
-// directly, and so has no rate.
+// The update of the last stage, for its offset and its tau. `previous_dt` is 0 if p has no rate,
+// as after a Poisson solve.
 PressureUpdate extrapolation_update(Step step, double previous_dt, double offset, double tau);

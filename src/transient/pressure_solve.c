@@ -35,7 +35,7 @@ void pressure_project_jump(Rk3 *rk3, double target, const Field impulse[2]) {
 
 void pressure_reset_rate(Rk3 *rk3) {
   level_fill(&rk3->flow->domain.level, &rk3->pressure_rate, 1, 0);
-  rk3->is_pressure_direct = true;
+  rk3->is_pressure_rate_unknown = true;
 }
 
 void pressure_fill_flow_ghosts(Rk3 *rk3) {
@@ -85,7 +85,7 @@ static void project_increment(Rk3 *rk3, PressureSolve solve, const Field increme
     rk3->flow->solution.driving_acceleration[axis] += bulk_increment[axis] / solve.dt;
 }
 
-Status pressure_solve_directly(Rk3 *rk3, PressureSolve solve, Error *error) {
+Status pressure_solve_poisson(Rk3 *rk3, PressureSolve solve, Error *error) {
   Flow *flow = rk3->flow;
   pressure_reset_rate(rk3);
   const Field *increment = workspace_borrow(rk3->workspace, SCRATCH_VELOCITY, __func__);

@@ -1,5 +1,5 @@
-// The Poisson solves between time steps: projections of a whole velocity field, and the direct
-// solution for the pressure where extrapolation cannot give it. All functions are collective.
+// The Poisson solves between time steps: projections of a whole velocity field, and the pressure
+// equation, for where extrapolation cannot give the pressure. All functions are collective.
 #pragma once
 
 #include "transient/rk3.h"
@@ -23,7 +23,7 @@ typedef struct {
 // Solves the pressure Poisson equation lap(p) = div(F(u) + g), with the boundary's acceleration in
 // place of F on Dirichlet faces. It also finds the driving acceleration g. It fails if a formula
 // does.
-Status pressure_solve_directly(Rk3 *rk3, PressureSolve solve, Error *error);
+Status pressure_solve_poisson(Rk3 *rk3, PressureSolve solve, Error *error);
 
 // Sets dp/dt to zero, so that the next step extrapolates from the present pressure alone.
 void pressure_reset_rate(Rk3 *rk3);

@@ -22,7 +22,7 @@ Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error) {
   coupling_create(&rk3->coupling, &rk3->projection, &rk3->tuning);
   state_add_field(&storage->state, "pressure_rate", STATE_SOLVER, rk3->pressure_rate, NO_AXIS);
   state_add_integers(&storage->state, "is_pressure_direct", STATE_OPTIONAL,
-                     &rk3->is_pressure_direct, 1);
+                     &rk3->is_pressure_rate_unknown, 1);
   return scalar_rk3_create(&rk3->scalars, &flow->scalars, flow->models.viscosity.eddy,
                            &rk3->grids.hierarchy, storage, error);
 }

@@ -19,8 +19,8 @@ typedef struct {
   double *substep_flows; // the weighted sum of ScalarRk3.mean_flows over the substeps of a step
 
   // Checkpoint state:
-  Field pressure_rate;        // dp/dt, in single precision
-  int64_t is_pressure_direct; // whether p belongs to the flow's time and dp/dt is unknown
+  Field pressure_rate;              // dp/dt, in single precision
+  int64_t is_pressure_rate_unknown; // as after a Poisson solve for p
 } Rk3;
 
 // Allocates the solvers and the workspace's sets for a transient run, and registers the checkpoint

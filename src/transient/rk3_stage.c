@@ -45,7 +45,7 @@ void stage_select(Stage *stage, int index) {
                         ? step.formula_time
                         : fmin(solution->time + WRAY[index].end * step.dt, step.formula_time);
   stage->pressure_offset = extrapolation_offset(step, index, solution->dt);
-  stage->update = extrapolation_update(step, rk3->is_pressure_direct ? 0 : solution->dt,
+  stage->update = extrapolation_update(step, rk3->is_pressure_rate_unknown ? 0 : solution->dt,
                                        stage->pressure_offset, stage->tau);
 }
 
@@ -205,7 +205,7 @@ FlowMeasures stages_finish(Stage *stage) {
   Rk3 *rk3 = stage->rk3;
   for (int axis = 0; axis < AXES; axis++)
     rk3->flow->solution.driving_acceleration[axis] += stage->bulk_increment[axis] / stage->step.dt;
-  rk3->is_pressure_direct = false;
+  rk3->is_pressure_rate_unknown = false;
   pressure_fill_flow_ghosts(rk3);
   return stage->measures;
 }

@@ -17,7 +17,7 @@ typedef struct {
   double tau;
   double end_time;        // at which the boundary formulas are evaluated
   double pressure_offset; // p* = p + pressure_offset dp/dt
-  const Field *predicted; // borrowed from the predictor to the projection, and else NULL
+  const Field *predicted; // borrowed from step 2 until step 7; NULL at other times
   PressureUpdate update;  // of the last stage
   ProjectionJob projection;
 } Stage;

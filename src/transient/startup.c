@@ -19,7 +19,7 @@ static double first_smooth_span(const ForcingLimiter *limiter, double length) {
 
 static Status solve_inviscid_pressure(Rk3 *rk3, double dt, Error *error) {
   const double rounding = tolerance_of_rounding(rk3->flow->config->solver.precision);
-  return pressure_solve_directly(rk3, (PressureSolve){.dt = dt, .reduction = rounding}, error);
+  return pressure_solve_poisson(rk3, (PressureSolve){.dt = dt, .reduction = rounding}, error);
 }
 
 static bool has_body_force(const Flow *flow) {
@@ -44,7 +44,7 @@ static Status solve_first_pressure(Rk3 *rk3, const ForcingLimiter *limiter, Star
                                    : span > 0 ? ACCURATE_PRESSURE_REDUCTION
                                               : ROUGH_PRESSURE_REDUCTION,
                                .smooth_span = span};
-  return pressure_solve_directly(rk3, solve, error);
+  return pressure_solve_poisson(rk3, solve, error);
 }
 
 Status startup_prepare_flow(Rk3 *rk3, const ForcingLimiter *limiter, SolutionBounds *bounds,

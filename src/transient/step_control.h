@@ -43,8 +43,8 @@ Status step_control_choose(StepControl *control, Rates rates, Error *error);
 // Whether the step is a fixed, implicit one in which a boundary layer starts.
 bool step_control_needs_substeps(const StepControl *control);
 
-// Where pressure extrapolation fails, the step needs a direct solve before it, a reset of dp/dt
-// before it, or a direct solve after it.
+// Where pressure extrapolation fails, the step needs a Poisson solve before it, a reset of dp/dt
+// before it, or a Poisson solve after it.
 bool step_control_needs_pressure_before(const StepControl *control);
 bool step_control_needs_rate_reset(const StepControl *control);
 bool step_control_needs_pressure_after(const StepControl *control);

@@ -6,7 +6,7 @@
 #include "timestep/timestep.h"
 #include "timestep/tuning.h"
 
-// Residual reductions for a direct pressure solve: for a pressure that is reported, and for a
+// Residual reductions for pressure_solve_poisson: for a pressure that is reported, and for a
 // pressure that is only the first guess of a step.
 #define ACCURATE_PRESSURE_REDUCTION 1e-5
 #define ROUGH_PRESSURE_REDUCTION 1e-2

@@ -15,8 +15,8 @@
 // limit. Until a run has survived that many, its solution is not safe to checkpoint.
 enum { INSTABILITY_GROWTH_STEPS = 100 };
 
-// A direct pressure solve uses this fraction of a step as its dt. The wall friction is then in
-// effect explicit, so the new pressure does not depend on the one that it replaces.
+// A Poisson solve for the pressure uses this fraction of a step as its dt. The wall friction is
+// then in effect explicit, so the new pressure does not depend on the one that it replaces.
 static const double INSTANT_FRACTION = 1e-6;
 
 struct Transient {
@@ -128,7 +128,7 @@ static Status solve_for_pressure(Transient *transient, double other_end, Error *
                                .smooth_span = forcing_limit_smooth_span(
                                    &control->limiter, flow->forcing.formula_time, other_end),
                                .defers_overflow = true};
-  return pressure_solve_directly(&transient->rk3, solve, error);
+  return pressure_solve_poisson(&transient->rk3, solve, error);
 }
 
 Status transient_plan(Transient *transient, double *until, Error *error) {
