@@ -19,4 +19,5 @@ INLINE void storage_release(Storage *storage) {
   field_registry_release(&storage->fields);
   state_release(&storage->state);
   arena_release(&storage->arena);
+  storage->workspace = (Workspace){0};
 }
