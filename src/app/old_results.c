@@ -53,7 +53,7 @@ Status old_results_check(Restart *restart, const Case *config, Error *error) {
   return ON_FIRST_RANK(restart->world, check_on_first_rank(restart, config, error), error);
 }
 
-// Someone who interrupts --fresh may have remembered what is in the folder.
+// A user who interrupts --fresh during the set-up probably wants to keep the earlier results.
 static Status refuse_if_interrupted(const Restart *restart, Error *error) {
   int64_t votes[] = {restart->options->fresh && restart->removes_results,
                      stop_request_have_termination()};

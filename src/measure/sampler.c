@@ -138,8 +138,8 @@ static double extrapolated(const Sample *sample, const double *images) {
   return value;
 }
 
-// The next two functions evaluate the parabola through the first two image points that has the
-// Dirichlet value, or the Neumann slope, at the wall.
+// The next two functions evaluate a parabola. It passes through the first two image points, and has
+// the Dirichlet value, or the Neumann slope, at the wall.
 static double with_wall_value(const Sample *sample, const double *images, double at_wall) {
   const double near = lagrange_weight(sample->distances, 3, 1, sample->distance);
   const double far = lagrange_weight(sample->distances, 3, 2, sample->distance);

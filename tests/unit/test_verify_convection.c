@@ -57,7 +57,10 @@ static double rate_at(Stream stream, Field value, const Field velocity[AXES], Ce
   }
   const Transport transport = {
       .value = value, .velocity = {velocity[0], velocity[1], velocity[2]}, .central = central};
-  return scalar_rate(scalar_fluxes(&transport, cell, 0, BY_SCHEME(scheme) | INTERIOR), cell);
+  const int variant = scheme == SCHEME_QUICK      ? BY_SCHEME(SCHEME_QUICK)
+                      : scheme == SCHEME_VAN_LEER ? BY_SCHEME(SCHEME_VAN_LEER)
+                                                  : BY_SCHEME(SCHEME_BLENDED);
+  return scalar_rate(scalar_fluxes(&transport, cell, 0, variant | INTERIOR), cell);
 }
 
 static Row convect(Rig *rig, Stream stream, Profile *profile, int cells, double stretching) {
