@@ -211,8 +211,7 @@ static void test_a_missing_facet_is_capped_and_a_repeated_one_dropped(void **sta
   triangles[7] = triangles[2];
   Mesh mesh;
   mesh_create(&mesh, *state, triangles, OCTAHEDRON);
-  assert_int_equal(mesh.body.mesh.holes.count, 1);
-  assert_int_equal(mesh.body.mesh.holes.items->edges, 3);
+  assert_true(mesh.body.mesh.holes.count == 1 && mesh.body.mesh.holes.items->edges == 3);
   assert_is_unit_octahedron(&mesh);
   mesh_release(&mesh);
 }
