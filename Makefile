@@ -104,12 +104,13 @@ compile_c = @mkdir -p $(@D) && echo "  cc $(1)" && \
 compile_cuda = @mkdir -p $(@D) && echo "nvcc $(1)" && \
                $(NVCC) $(ALL_NVCCFLAGS) $(2) -MMD -MP -c $< -o $@
 
-# In src/, only the geometry gains from -O3. The folders of the last line have no long loops at all.
-in_folders = $(foreach folder,$(1),$(filter $(BUILD)/src/$(folder)/%,$(OBJECTS)))
-$(call in_folders,base boundary case formula grid measure output parallel scalar steady): \
-  private OPTIMISE := $(patsubst -O3,-O2,$(OPTIMISE))
-$(call in_folders,app fas flow models multigrid run timestep transient): \
-  private OPTIMISE := $(patsubst -O3,-O1,$(OPTIMISE))
+# In src/, only the geometry gains from -O3, and some folders have no long loops at all.
+objects_in = $(foreach folder,$(1),$(filter $(BUILD)/src/$(folder)/%,$(OBJECTS)))
+O3_OBJECTS := $(call objects_in,geometry shapes)
+O1_OBJECTS := $(call objects_in,app fas flow ini models multigrid reader run timestep transient)
+O2_OBJECTS := $(filter-out $(O3_OBJECTS) $(O1_OBJECTS),$(filter $(BUILD)/src/%,$(OBJECTS)))
+$(O1_OBJECTS): private OPTIMISE := $(patsubst -O3,-O1,$(OPTIMISE))
+$(O2_OBJECTS): private OPTIMISE := $(patsubst -O3,-O2,$(OPTIMISE))
 
 $(BUILD)/%.c.o: %.c $(BUILD)/settings | $(READY)
 	$(call compile_c,$<)
