@@ -80,7 +80,8 @@ void *device_allocate_pinned(Device *device, int64_t bytes) { return take(device
 Field device_field(Device *device, int64_t count, Precision precision) {
   const int64_t lead =
       count > PAGE_BYTES ? ALIGNMENT - precision_bytes(precision) : 0; // See layout_align_rows.
-  char *memory = device_allocate(device, lead + count * precision_bytes(precision));
+  const int64_t padded = count > 0 ? count + FIELD_PADDING : 0;
+  char *memory = device_allocate(device, lead + padded * precision_bytes(precision));
   return (Field){memory ? memory + lead : NULL, count, precision};
 }
 

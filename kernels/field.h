@@ -11,6 +11,9 @@ typedef struct {
   Precision precision;
 } Field;
 
+// This many elements beyond the end of a field may be read, by the last lanes of a vector.
+enum { FIELD_PADDING = 8 };
+
 // Where each cell lies in the fields of one level. A row along x holds every second cell first
 // and then the ones between them, so that the cells of one red-black colour are contiguous: a
 // half-sweep vectorises, and moves only the bytes that it uses.

@@ -13,8 +13,7 @@
 //
 // `loop` says how a CPU runs it:
 //   HOT    vectorised.
-//   PURE   vectorised, in less code, by running some cells twice. So the kernel must not read any
-//          field that it writes, even through another member of its arguments.
+//   PADDED vectorised in less code, for a reduction that writes no field: see cpu/rows.h.
 //   COLD   not vectorised, which suits set-up, output, and lists with branches.
 //   TUNED  by NAME_rows in cpu/FOLDER.h.
 //

@@ -10,9 +10,9 @@
 
 // A reduction writes its terms into a batch, which is added to the result when it is full.
 typedef struct {
-  // The padding spreads the rows over the cache's sets.
-  double sums[REDUCTION_SUMS][REDUCTION_BATCH + 8];
-  double maxima[REDUCTION_MAXIMA][REDUCTION_BATCH + 8];
+  // The padding takes a padded loop's surplus lanes, and spreads the rows over the cache's sets.
+  double sums[REDUCTION_SUMS][REDUCTION_BATCH + FIELD_PADDING];
+  double maxima[REDUCTION_MAXIMA][REDUCTION_BATCH + FIELD_PADDING];
   int64_t count;
 } Batch;
 
@@ -34,70 +34,51 @@ OUT_OF_LINE void batch_flush(Batch *batch, Reduction *result) {
   const Sweep sweep = *shared;                                                                     \
   const Arguments args = *(const Arguments *)arguments;
 
-// These two loops are vectorised by the compiler's own rules with ANY_LANES, in runs with
-// VECTOR_LANES, and not at all with 1.
-#define SWEEP_ROWS(lanes, name, Arguments, variant)                                                \
+// Each kind of loop has a length, and a statement in its body.
+#define HOT_LENGTH(count) (count)
+#define PADDED_LENGTH(count) padded_length(count)
+#define COLD_LENGTH(count) (count)
+#define HOT_STATEMENT
+#define PADDED_STATEMENT
+#define COLD_STATEMENT keep_scalar();
+
+#define SWEEP_ROWS(loop, name, Arguments, variant)                                                 \
   COPY_ARGUMENTS(Arguments)                                                                        \
   FOR_EACH_HALF_ROW(row, &sweep, first_row, end_row) {                                             \
-    FOR_EACH_RUN(run, row.first, row.end, lanes) {                                                 \
-      INDEPENDENT for (int64_t n = 0; n < run_length(run, lanes); n++) {                           \
-        keep_scalar_if((lanes) == 1);                                                              \
-        name##_cell(&args, sweep_cell(&sweep, row.half, run.first + n, row.y, row.z), variant);    \
-      }                                                                                            \
+    INDEPENDENT for (int64_t slot = row.first; slot < row.end; slot++) {                           \
+      loop##_STATEMENT name##_cell(&args, sweep_cell(&sweep, row.half, slot, row.y, row.z),        \
+                                   variant);                                                       \
     }                                                                                              \
   }
 
-#define REDUCE_ROWS(lanes, name, Arguments, variant, sum_count, maximum_count)                     \
+#define REDUCE_ROWS(loop, name, Arguments, variant, sum_count, maximum_count)                      \
   COPY_ARGUMENTS(Arguments)                                                                        \
   Batch batch;                                                                                     \
   batch.count = 0;                                                                                 \
   FOR_EACH_HALF_ROW(row, &sweep, first_row, end_row) {                                             \
-    for (int64_t first = row.first, count = 0; first < row.end; first += count) {                  \
-      count = row.end - first > REDUCTION_BATCH ? REDUCTION_BATCH / 2 : row.end - first;           \
+    for (int64_t first = row.first; first < row.end; first += REDUCTION_BATCH) {                   \
+      const int64_t count = min_int(row.end - first, REDUCTION_BATCH);                             \
       if (batch.count + count > REDUCTION_BATCH) batch_flush(&batch, result);                      \
-      FOR_EACH_RUN(run, first, first + count, lanes) {                                             \
-        const int64_t entry = batch.count + run.first - first;                                     \
-        INDEPENDENT_TERMS for (int64_t n = 0; n < run_length(run, lanes); n++) {                   \
-          keep_scalar_if((lanes) == 1);                                                            \
-          Terms terms;                                                                             \
-          name##_cell(&args, sweep_cell(&sweep, row.half, run.first + n, row.y, row.z), variant,   \
-                      &terms);                                                                     \
-          batch_put(&batch, entry + n, &terms, sum_count, maximum_count);                          \
-        }                                                                                          \
+      const int64_t filled = batch.count;                                                          \
+      INDEPENDENT_TERMS for (int64_t n = 0; n < loop##_LENGTH(count); n++) {                       \
+        loop##_STATEMENT Terms terms;                                                              \
+        name##_cell(&args, sweep_cell(&sweep, row.half, first + n, row.y, row.z), variant,         \
+                    &terms);                                                                       \
+        batch_put(&batch, filled + n, &terms, sum_count, maximum_count);                           \
       }                                                                                            \
       batch.count += count;                                                                        \
     }                                                                                              \
   }                                                                                                \
   batch_flush(&batch, result);
 
-#define UNLESS_SHORT(name)                                                                         \
-  if (has_short_rows(shared->box)) {                                                               \
-    name##_short_rows(shared, arguments, first_row, end_row, result);                              \
-    return;                                                                                        \
-  }
-
-#define SWEEP_HOT(...) SWEEP_ROWS(ANY_LANES, __VA_ARGS__)
-#define SWEEP_PURE(name, ...) UNLESS_SHORT(name) SWEEP_ROWS(VECTOR_LANES, name, __VA_ARGS__)
-#define SWEEP_COLD(...) SWEEP_ROWS(1, __VA_ARGS__)
+#define SWEEP_HOT(...) SWEEP_ROWS(HOT, __VA_ARGS__)
+#define SWEEP_COLD(...) SWEEP_ROWS(COLD, __VA_ARGS__)
 #define SWEEP_TUNED(name, Arguments, variant)                                                      \
   name##_rows(shared, arguments, first_row, end_row, variant);
-#define REDUCE_HOT(...) REDUCE_ROWS(ANY_LANES, __VA_ARGS__)
-#define REDUCE_PURE(name, ...) UNLESS_SHORT(name) REDUCE_ROWS(VECTOR_LANES, name, __VA_ARGS__)
-#define REDUCE_COLD(...) REDUCE_ROWS(1, __VA_ARGS__)
+#define REDUCE_HOT(...) REDUCE_ROWS(HOT, __VA_ARGS__)
+#define REDUCE_PADDED(...) REDUCE_ROWS(PADDED, __VA_ARGS__)
+#define REDUCE_COLD(...) REDUCE_ROWS(COLD, __VA_ARGS__)
 #define REDUCE_TUNED(name, ...) name##_rows(shared, arguments, first_row, end_row, result);
-
-// All forms of a PURE kernel share one function for short rows. It tests only the bits that they
-// have.
-#define SHORT_ROWS_HOT(...)
-#define SHORT_ROWS_COLD(...)
-#define SHORT_ROWS_TUNED(...)
-#define SHORT_ROWS_PURE(ROWS, name, ...)                                                           \
-  OUT_OF_LINE void name##_short_rows(const Sweep *shared, const void *arguments,                   \
-                                     int64_t first_row, int64_t end_row, Reduction *result) {      \
-    (void)result;                                                                                  \
-    ROWS(1, name, __VA_ARGS__)                                                                     \
-  }
-#define ANY_FORM(...) (sweep.variant & BITS_OF_FORMS(__VA_ARGS__))
 
 #define SWEEP_FORM(number, form, name, Arguments, loop)                                            \
   static void name##_form_##number(const Sweep *shared, const void *arguments, int64_t first_row,  \
@@ -128,11 +109,9 @@ OUT_OF_LINE void batch_flush(Batch *batch, Reduction *result) {
   struct name##_row
 
 #define SWEEP(name, Arguments, loop, ...)                                                          \
-  SHORT_ROWS_##loop(SWEEP_ROWS, name, Arguments, ANY_FORM(__VA_ARGS__))                            \
-      EACH_FORM(SWEEP_FORM, (name, Arguments, loop), __VA_ARGS__) DEFINE_RUNNER(name, __VA_ARGS__)
+  EACH_FORM(SWEEP_FORM, (name, Arguments, loop), __VA_ARGS__) DEFINE_RUNNER(name, __VA_ARGS__)
 #define REDUCTION(name, Arguments, loop, sums, maxima, ...)                                        \
-  SHORT_ROWS_##loop(REDUCE_ROWS, name, Arguments, ANY_FORM(__VA_ARGS__), sums, maxima)             \
-      EACH_FORM(REDUCTION_FORM, (name, Arguments, loop, sums, maxima), __VA_ARGS__)                \
-          DEFINE_RUNNER(name, __VA_ARGS__)
+  EACH_FORM(REDUCTION_FORM, (name, Arguments, loop, sums, maxima), __VA_ARGS__)                    \
+  DEFINE_RUNNER(name, __VA_ARGS__)
 
 #include KERNEL_TABLE

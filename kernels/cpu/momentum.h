@@ -1,8 +1,9 @@
-// The CPU's tuned loop for the predictor of an RK3 stage.
+// The CPU's tuned loops for the predictor of an RK3 stage, and for the start of a SIMPLEC step.
 #pragma once
 
 #include "kernels/cpu/rows.h"
 #include "kernels/momentum/rk3.h"
+#include "kernels/momentum/simplec.h"
 
 // All three components at once need far more registers than a CPU has. So they take turns, on few
 // enough rows that the later ones find the velocity in the cache.
@@ -28,45 +29,54 @@ INLINE void fetch_for_next_turn(const Sweep *sweep, const StagePredict *args, Ha
   if (variant & WITH_SOURCE) fetch_stretch(args->equation.source[axis], first, count);
 }
 
-INLINE void predict_component(const Sweep *sweep, const StagePredict *args, int64_t first_row,
-                              int64_t end_row, int axis, int variant, int lanes) {
+INLINE void predict_run(const Sweep *sweep, const StagePredict *args, HalfRow row, Run run,
+                        int axis, int variant) {
+  INDEPENDENT for (int64_t n = 0; n < run.count; n++) {
+    const Cell cell = sweep_cell(sweep, row.half, run.first + n, row.y, row.z);
+    stage_keep(args, cell, axis, stage_prediction(args, cell, axis, variant));
+  }
+}
+
+INLINE void predict_padded(const Sweep *sweep, StagePredict *args, HalfRow row, int axis,
+                           int variant) {
+  Spare kept, predicted;
+  FOR_EACH_RUN(run, row) {
+    const Index index = sweep_cell(sweep, row.half, run.first, row.y, row.z).index;
+    divert(&args->kept[axis], &kept, run, index);
+    divert(&args->predicted[axis], &predicted, run, index);
+    predict_run(sweep, args, row, (Run){run.first, padded_length(run.count)}, axis, variant);
+    // These two may be one field, which must end up with the prediction.
+    end_diversion(&args->kept[axis], &kept, run, index);
+    end_diversion(&args->predicted[axis], &predicted, run, index);
+  }
+}
+
+// Central differences are so cheap that a padded loop's bookkeeping would show.
+INLINE void predict_component(const Sweep *sweep, StagePredict *args, int64_t first_row,
+                              int64_t end_row, int axis, int variant) {
   FOR_EACH_HALF_ROW(row, sweep, first_row, end_row) {
     fetch_for_next_turn(sweep, args, row, axis, variant);
-    Real *kept_end =
-        (Real *)args->kept[axis].data + sweep_cell(sweep, row.half, row.end, row.y, row.z).index;
-    const LastVector kept = save_last_vector(kept_end, lanes);
-    FOR_EACH_RUN(run, row.first, row.end, lanes) {
-      if (run.first > row.first) restore_last_vector(kept_end, &kept);
-      INDEPENDENT for (int64_t n = 0; n < run_length(run, lanes); n++) {
-        keep_scalar_if(lanes == 1);
-        const Cell cell = sweep_cell(sweep, row.half, run.first + n, row.y, row.z);
-        stage_keep(args, cell, axis, stage_prediction(args, cell, axis, variant));
-      }
-    }
+    if (variant_scheme(variant) == SCHEME_CENTRAL)
+      predict_run(sweep, args, row, (Run){row.first, row.end - row.first}, axis, variant);
+    else
+      predict_padded(sweep, args, row, axis, variant);
   }
 }
 
-INLINE void predict_in_turns(const Sweep *shared, const StagePredict *arguments, int64_t first_row,
-                             int64_t end_row, int variant, int lanes) {
+INLINE void stage_predict_rows(const Sweep *shared, const StagePredict *arguments,
+                               int64_t first_row, int64_t end_row, int variant) {
   const Sweep sweep = *shared;
-  const StagePredict args = *arguments;
+  StagePredict args = *arguments;
   for (int64_t first = first_row; first < end_row; first += ROWS_IN_TURN) {
     const int64_t end = min_int(first + ROWS_IN_TURN, end_row);
-    predict_component(&sweep, &args, first, end, 0, variant, lanes);
-    predict_component(&sweep, &args, first, end, 1, variant, lanes);
-    predict_component(&sweep, &args, first, end, 2, variant, lanes);
+    predict_component(&sweep, &args, first, end, 0, variant);
+    predict_component(&sweep, &args, first, end, 1, variant);
+    predict_component(&sweep, &args, first, end, 2, variant);
   }
 }
 
-OUT_OF_LINE void predict_short_rows(const Sweep *sweep, const StagePredict *args, int64_t first_row,
-                                    int64_t end_row) {
-  predict_in_turns(sweep, args, first_row, end_row, sweep->variant, 1);
-}
+#define COMPONENTS(vector) &(vector)[0], &(vector)[1], &(vector)[2]
 
-INLINE void stage_predict_rows(const Sweep *sweep, const StagePredict *args, int64_t first_row,
-                               int64_t end_row, int variant) {
-  if (has_short_rows(sweep->box))
-    predict_short_rows(sweep, args, first_row, end_row);
-  else
-    predict_in_turns(sweep, args, first_row, end_row, variant, VECTOR_LANES);
-}
+PADDED_SWEEP(simplec_start, SimplecStart, &args.work.defect, COMPONENTS(args.work.frozen),
+             COMPONENTS(args.work.residual), COMPONENTS(args.work.change),
+             COMPONENTS(args.work.d_coeff));

@@ -163,7 +163,7 @@ INLINE void transfer_rows(const Sweep *shared, const Transfer *arguments, int64_
   const Transfer args = *arguments;
   FOR_EACH_HALF_ROW(row, &sweep, first_row, end_row) {
     for (int64_t place = row.first; place < row.end; place++) {
-      keep_scalar_if(true);
+      keep_scalar();
       transfer_cell(&args, sweep_cell(&sweep, row.half, place, row.y, row.z), variant);
     }
   }

@@ -58,46 +58,91 @@ INLINE HalfRow next_half_row(const Sweep *sweep, HalfRow row) {
   for (HalfRow row = first_half_row((sweep), (first_row), (end_row)); (row).rows_left > 0;         \
        (row) = next_half_row((sweep), (row)))
 
-// A compiler follows a vector loop with two more copies of its body, for the remainder. PURE and
-// some TUNED kernels avoid those, which halves their time to compile. They cover a half row with
-// one run of whole vectors and, if cells remain, with one more vector that overlaps the run's end.
-//
-// Shorter rows than one vector go to a single copy of the kernel, which has `lanes` = 1 and reads
-// its variant at run time.
-enum { VECTOR_LANES = 8, ANY_LANES = 0 }; // The second leaves the remainder to the compiler.
+// A compiler follows a vector loop with two more copies of its body, for the remainder. Padded
+// loops avoid those, which halves their time to compile: they round a half row up to whole vectors.
+// The surplus lanes read whatever follows the row, for which a field has FIELD_PADDING, and their
+// results are dropped. The checked build has no surplus lanes.
+enum { VECTOR_LANES = FLOWSOLVE_CHECKED ? 1 : FIELD_PADDING };
 
+INLINE int64_t padded_length(int64_t count) {
+  return divide_up(count, VECTOR_LANES) * VECTOR_LANES;
+}
+
+// A padded loop that stores takes a half row in two runs: its whole vectors, and then the rest.
 typedef struct {
-  int64_t first, vectors;
+  int64_t first, count;
 } Run;
 
-INLINE bool has_short_rows(Box box) { return box_extent(box, 0) < 2 * (int64_t)VECTOR_LANES; }
-
-INLINE int64_t run_length(Run run, int lanes) { return run.vectors * max_int(lanes, 1); }
-
-INLINE Run next_run(Run run, int64_t end, int lanes) {
-  return (Run){end - lanes, lanes > 1 && run.first + run_length(run, lanes) < end};
+INLINE Run run_from(int64_t first, int64_t end) {
+  const int64_t count = end - first;
+  return (Run){first, count < VECTOR_LANES ? count : count - count % VECTOR_LANES};
 }
 
-#define FOR_EACH_RUN(run, first, end, lanes)                                                       \
-  for (Run run = {(first), ((end) - (first)) / max_int((lanes), 1)}; (run).vectors > 0;            \
-       (run) = next_run((run), (end), (lanes)))
+#define FOR_EACH_RUN(run, row)                                                                     \
+  for (Run run = run_from((row).first, (row).end); (run).count > 0;                                \
+       (run) = run_from((run).first + (run).count, (row).end))
+
+// The rest is stored here first, since the surplus lanes must not reach the field.
+typedef struct {
+  Field field;
+  _Alignas(64) char values[VECTOR_LANES * sizeof(double)];
+} Spare;
+
+// `index` is that of the run's first cell. A kernel must not read the diverted field.
+INLINE void divert(Field *field, Spare *spare, Run run, Index index) {
+  if (run.count >= VECTOR_LANES) return;
+  spare->field = *field;
+  field->data = spare->values - index * precision_bytes(field->precision);
+}
+
+OUT_OF_LINE void copy_spare(const Spare *spare, Index index, int64_t count) {
+  const bool is_double = spare->field.precision == PRECISION_DOUBLE;
+  UNROLLED for (int64_t n = 0; n < VECTOR_LANES - 1; n++) {
+    if (n == count) break;
+    if (is_double)
+      memcpy((double *)spare->field.data + index + n, spare->values + n * sizeof(double),
+             sizeof(double));
+    else
+      memcpy((float *)spare->field.data + index + n, spare->values + n * sizeof(float),
+             sizeof(float));
+  }
+}
+
+INLINE void end_diversion(Field *field, const Spare *spare, Run run, Index index) {
+  if (run.count >= VECTOR_LANES) return;
+  field->data = spare->field.data;
+  copy_spare(spare, index, run.count);
+}
+
+// Where the row is long enough, it is quicker to run its last cells again than to divert the rest.
+INLINE Run overlapping(Run run, HalfRow row) {
+  const bool fits = run.count < VECTOR_LANES && run.first > row.first;
+  return fits ? (Run){row.end - VECTOR_LANES, VECTOR_LANES} : run;
+}
+
+// Defines NAME_rows as a padded loop. The further arguments point to all fields in `args` that the
+// kernel writes. It must read none of those.
+#define PADDED_SWEEP(name, Arguments, ...)                                                         \
+  INLINE void name##_rows(const Sweep *shared, const Arguments *arguments, int64_t first_row,      \
+                          int64_t end_row, int variant) {                                          \
+    const Sweep sweep = *shared;                                                                   \
+    Arguments args = *arguments;                                                                   \
+    Field *const outputs[] = {__VA_ARGS__};                                                        \
+    Spare spares[COUNT_OF(outputs)];                                                               \
+    FOR_EACH_HALF_ROW(row, &sweep, first_row, end_row) {                                           \
+      FOR_EACH_RUN(part, row) {                                                                    \
+        const Run run = overlapping(part, row);                                                    \
+        const Index index = sweep_cell(&sweep, row.half, run.first, row.y, row.z).index;           \
+        UNROLLED for (int k = 0; k < COUNT_OF(outputs); k++)                                       \
+            divert(outputs[k], &spares[k], run, index);                                            \
+        INDEPENDENT for (int64_t n = 0; n < padded_length(run.count); n++) name##_cell(            \
+            &args, sweep_cell(&sweep, row.half, run.first + n, row.y, row.z), variant);            \
+        UNROLLED for (int k = 0; k < COUNT_OF(outputs); k++)                                       \
+            end_diversion(outputs[k], &spares[k], run, index);                                     \
+      }                                                                                            \
+    }                                                                                              \
+  }                                                                                                \
+  struct name##_is_padded
 
 // No compiler vectorises a loop that has assembly in it.
-INLINE void keep_scalar_if(bool is_scalar) {
-  if (is_scalar) __asm__ volatile("");
-}
-
-// A kernel that updates an array in place must undo the overlap before it runs the last vector.
-typedef struct {
-  Real values[VECTOR_LANES];
-} LastVector;
-
-INLINE LastVector save_last_vector(const Real *end, int lanes) {
-  LastVector saved = {{0}};
-  if (lanes > 1) memcpy(saved.values, end - VECTOR_LANES, sizeof saved.values);
-  return saved;
-}
-
-INLINE void restore_last_vector(Real *end, const LastVector *saved) {
-  memcpy(end - VECTOR_LANES, saved->values, sizeof saved->values);
-}
+INLINE void keep_scalar(void) { __asm__ volatile(""); }

@@ -1,4 +1,5 @@
-// A scalar's stage with each flux found once: a cell's high fluxes are kept for the cells above it.
+// The CPU's tuned loops for scalars. A stage computes each flux once: it keeps a cell's high fluxes
+// for the cells above it.
 #pragma once
 
 #include "kernels/cpu/rows.h"
@@ -11,7 +12,9 @@ typedef struct {
   Real *halves[2];
 } FluxRow;
 
-INLINE int64_t flux_places(const Sweep *sweep) { return box_extent(sweep->box, 0) / 2 + 2; }
+INLINE int64_t flux_places(const Sweep *sweep) {
+  return box_extent(sweep->box, 0) / 2 + 2 + VECTOR_LANES;
+}
 
 INLINE FluxRow flux_row(const Sweep *sweep, Real *kept, int64_t row) {
   Real *first = kept + 2 * row * flux_places(sweep);
@@ -28,50 +31,38 @@ INLINE Real flux_through(const ScalarStage *args, Cell cell, int axis, int side,
 }
 
 INLINE void find_low_fluxes(const Sweep *sweep, const ScalarStage *args, FluxRow to, int64_t y,
-                            int64_t z, int axis, int variant, int lanes) {
+                            int64_t z, int axis, int variant) {
   for (int64_t half = 0; half < 2; half++) {
-    const int64_t first = sweep_place_from(sweep, half, sweep->box.lo[0]);
-    const int64_t end = sweep_place_from(sweep, half, sweep->box.hi[0]);
-    FOR_EACH_RUN(run, first, end, lanes) {
-      Real *fluxes = to.halves[half] + (run.first - first_flux_place(sweep));
-      INDEPENDENT for (int64_t n = 0; n < run_length(run, lanes); n++) {
-        keep_scalar_if(lanes == 1);
-        fluxes[n] = flux_through(args, sweep_cell(sweep, half, run.first + n, y, z), axis, SIDE_LOW,
-                                 variant);
-      }
-    }
+    const HalfRow row = half_row_placed(sweep, (HalfRow){.y = y, .z = z, .half = half});
+    Real *fluxes = to.halves[half] + (row.first - first_flux_place(sweep));
+    INDEPENDENT for (int64_t n = 0; n < padded_length(row.end - row.first); n++) fluxes[n] =
+        flux_through(args, sweep_cell(sweep, half, row.first + n, y, z), axis, SIDE_LOW, variant);
   }
 }
 
 // The row's last face is kept as the low one of the cell beyond it.
 INLINE void find_fluxes_along(const Sweep *sweep, const ScalarStage *args, FluxRow to, int64_t y,
-                              int64_t z, int variant, int lanes) {
+                              int64_t z, int variant) {
   const int64_t last = sweep->box.hi[0] - 1 - sweep->layout.stored.lo[0];
-  find_low_fluxes(sweep, args, to, y, z, 0, variant, lanes);
+  find_low_fluxes(sweep, args, to, y, z, 0, variant);
   to.halves[(last + 1) & 1][((last + 1) >> 1) - first_flux_place(sweep)] =
       flux_through(args, sweep_cell(sweep, last & 1, last >> 1, y, z), 0, SIDE_HIGH, variant);
 }
 
 // It is given the low fluxes, and leaves the high ones along y and z in their place.
-INLINE void advance_scalar_row(const Sweep *sweep, const ScalarStage *args, const FluxRow low[AXES],
-                               int64_t y, int64_t z, int variant, int lanes) {
+INLINE void advance_scalar_row(const Sweep *sweep, ScalarStage *args, const FluxRow low[AXES],
+                               int64_t y, int64_t z, int variant) {
+  Spare next;
   for (int64_t half = 0; half < 2; half++) {
-    const int64_t first = sweep_place_from(sweep, half, sweep->box.lo[0]);
-    const int64_t end = sweep_place_from(sweep, half, sweep->box.hi[0]),
-                  base = first_flux_place(sweep);
+    const HalfRow row = half_row_placed(sweep, (HalfRow){.y = y, .z = z, .half = half});
     const Real *before = low[0].halves[half], *after = low[0].halves[1 - half] + half;
     Real *along_y = low[1].halves[half], *along_z = low[2].halves[half];
-    Real *const ends[] = {along_y + (end - base), along_z + (end - base),
-                          (Real *)args->next.data + sweep_cell(sweep, half, end, y, z).index};
-    LastVector saved[COUNT_OF(ends)];
-    UNROLLED for (int k = 0; k < COUNT_OF(ends); k++) saved[k] = save_last_vector(ends[k], lanes);
-    FOR_EACH_RUN(run, first, end, lanes) {
-      UNROLLED for (int k = 0; k < COUNT_OF(ends); k++) if (run.first > first)
-          restore_last_vector(ends[k], &saved[k]);
-      INDEPENDENT for (int64_t step = 0; step < run_length(run, lanes); step++) {
-        keep_scalar_if(lanes == 1);
+    FOR_EACH_RUN(run, row) {
+      const Index index = sweep_cell(sweep, half, run.first, y, z).index;
+      divert(&args->next, &next, run, index);
+      INDEPENDENT for (int64_t step = 0; step < padded_length(run.count); step++) {
         const Cell cell = sweep_cell(sweep, half, run.first + step, y, z);
-        const int64_t n = run.first + step - base;
+        const int64_t n = run.first + step - first_flux_place(sweep);
         const FaceValues fluxes = {{{before[n], after[n]},
                                     {along_y[n], flux_through(args, cell, 1, SIDE_HIGH, variant)},
                                     {along_z[n], flux_through(args, cell, 2, SIDE_HIGH, variant)}}};
@@ -79,6 +70,7 @@ INLINE void advance_scalar_row(const Sweep *sweep, const ScalarStage *args, cons
         along_z[n] = fluxes.beyond[2][SIDE_HIGH];
         scalar_stage_with(args, cell, scalar_past(args, cell), fluxes, variant);
       }
+      end_diversion(&args->next, &next, run, index);
     }
   }
 }
@@ -90,8 +82,8 @@ INLINE bool is_clear_between(const ScalarStage *args, int axis, int64_t first, i
 }
 
 // It takes those of the band's rows that are among the given ones.
-INLINE void advance_scalar_band(const Sweep *sweep, const ScalarStage *args, Box band,
-                                int64_t first_row, int64_t end_row, int variant, int lanes) {
+INLINE void advance_scalar_band(const Sweep *sweep, ScalarStage *args, Box band, int64_t first_row,
+                                int64_t end_row, int variant) {
   Real kept[KEPT_FLUXES];
   const int64_t height = box_extent(sweep->box, 1);
   for (int64_t z = band.lo[2]; z < band.hi[2]; z++)
@@ -100,26 +92,26 @@ INLINE void advance_scalar_band(const Sweep *sweep, const ScalarStage *args, Box
       if (row < first_row || row >= end_row) continue;
       const FluxRow low[AXES] = {flux_row(sweep, kept, 0), flux_row(sweep, kept, 1),
                                  flux_row(sweep, kept, 2 + y - band.lo[1])};
-      if (lanes > 1 && is_clear_between(args, 0, band.lo[0], band.hi[0], variant))
-        find_fluxes_along(sweep, args, low[0], y, z, variant | INTERIOR, lanes);
+      if (is_clear_between(args, 0, band.lo[0], band.hi[0], variant))
+        find_fluxes_along(sweep, args, low[0], y, z, variant | INTERIOR);
       else
-        find_fluxes_along(sweep, args, low[0], y, z, variant, lanes);
+        find_fluxes_along(sweep, args, low[0], y, z, variant);
       if (y == band.lo[1] || row == first_row)
-        find_low_fluxes(sweep, args, low[1], y, z, 1, variant, lanes);
-      if (row - height < first_row) find_low_fluxes(sweep, args, low[2], y, z, 2, variant, lanes);
-      if (lanes > 1 && is_clear_between(args, 1, y, y + 1, variant) &&
+        find_low_fluxes(sweep, args, low[1], y, z, 1, variant);
+      if (row - height < first_row) find_low_fluxes(sweep, args, low[2], y, z, 2, variant);
+      if (is_clear_between(args, 1, y, y + 1, variant) &&
           is_clear_between(args, 2, z, z + 1, variant))
-        advance_scalar_row(sweep, args, low, y, z, variant | INTERIOR, lanes);
+        advance_scalar_row(sweep, args, low, y, z, variant | INTERIOR);
       else
-        advance_scalar_row(sweep, args, low, y, z, variant, lanes);
+        advance_scalar_row(sweep, args, low, y, z, variant);
     }
 }
 
 // The box is cut into bands whose fluxes along z fit the memory that keeps them.
-INLINE void advance_in_bands(const Sweep *shared, const ScalarStage *arguments, int64_t first_row,
-                             int64_t end_row, int variant, int lanes) {
-  enum { MOST_WIDTH = KEPT_FLUXES / (LEAST_KEPT_ROWS + 2) - 4 };
-  const ScalarStage args = *arguments;
+INLINE void scalar_stage_rows(const Sweep *shared, const ScalarStage *arguments, int64_t first_row,
+                              int64_t end_row, int variant) {
+  enum { MOST_WIDTH = KEPT_FLUXES / (LEAST_KEPT_ROWS + 2) - 4 - 2 * VECTOR_LANES };
+  ScalarStage args = *arguments;
   const Box box = shared->box;
   const int64_t width = box_extent(box, 0), pieces = divide_up(width, MOST_WIDTH);
   for (int64_t n = 0; n < pieces; n++) {
@@ -130,19 +122,8 @@ INLINE void advance_in_bands(const Sweep *shared, const ScalarStage *arguments, 
     for (int64_t y = box.lo[1]; y < box.hi[1]; y += rows)
       advance_scalar_band(&sweep, &args,
                           box_with_range(sweep.box, 1, y, min_int(y + rows, box.hi[1])), first_row,
-                          end_row, variant, lanes);
+                          end_row, variant);
   }
 }
 
-OUT_OF_LINE void advance_short_rows(const Sweep *sweep, const ScalarStage *args, int64_t first_row,
-                                    int64_t end_row) {
-  advance_in_bands(sweep, args, first_row, end_row, sweep->variant & ~INTERIOR, 1);
-}
-
-INLINE void scalar_stage_rows(const Sweep *sweep, const ScalarStage *args, int64_t first_row,
-                              int64_t end_row, int variant) {
-  if (has_short_rows(sweep->box))
-    advance_short_rows(sweep, args, first_row, end_row);
-  else
-    advance_in_bands(sweep, args, first_row, end_row, variant, VECTOR_LANES);
-}
+PADDED_SWEEP(scalar_residual, ScalarResidual, &args.residual);

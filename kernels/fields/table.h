@@ -25,12 +25,12 @@ SWEEP(unpack_halo, MoveRuns, HOT, PLAIN);
 SWEEP(copy_halo, MoveRuns, HOT, PLAIN);
 
 REDUCTION(field_total, FieldTotal, HOT, 1, 1, PLAIN);
-REDUCTION(face_total, FieldTotal, PURE, 1, 0, EACH_AXIS(PLAIN));
+REDUCTION(face_total, FieldTotal, PADDED, 1, 0, EACH_AXIS(PLAIN));
 REDUCTION(field_largest, FieldTotal, HOT, 0, 1, PLAIN);
 REDUCTION(field_search, FieldSearch, COLD, 0, 1, PLAIN);
 REDUCTION(field_hash, FieldHash, TUNED, HASH_PIECES, 0, PLAIN);
 
 REDUCTION(anderson_record, AndersonFields, HOT, ANDERSON_SUMS, 0, PLAIN, FOR_SCALAR);
-REDUCTION(anderson_products, AndersonFields, PURE, ANDERSON_BATCH, 0, PLAIN, FOR_SCALAR);
+REDUCTION(anderson_products, AndersonFields, PADDED, ANDERSON_BATCH, 0, PLAIN, FOR_SCALAR);
 REDUCTION(anderson_mix, AndersonFields, HOT, 0, AXES, PLAIN, FOR_SCALAR);
 SWEEP(anderson_fold, AndersonFields, HOT, SINGLE_ONLY, SINGLE_ONLY | FOR_SCALAR);

@@ -5,7 +5,7 @@
 #include "kernels/models/sgs.h"
 #include "kernels/table.h"
 
-REDUCTION(wale_viscosity, EddyViscosity, PURE, 0, 1, PLAIN, WITH_SOLIDS);
-REDUCTION(vreman_viscosity, EddyViscosity, PURE, 0, 1, PLAIN, WITH_SOLIDS);
+REDUCTION(wale_viscosity, EddyViscosity, HOT, 0, 1, PLAIN, WITH_SOLIDS);
+REDUCTION(vreman_viscosity, EddyViscosity, HOT, 0, 1, PLAIN, WITH_SOLIDS);
 SWEEP(eddy_force, EddyForce, HOT, PLAIN, WITH_SOURCE);
 SWEEP(add_buoyancy, AddBuoyancy, HOT, EACH_AXIS(PLAIN), EACH_AXIS(WITH_SOURCE));

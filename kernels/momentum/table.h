@@ -21,9 +21,9 @@ SWEEP(stage_defect, StageDefect, HOT, PLAIN, WITH_MASS_SOURCE, FULL_PRECISION,
       FULL_PRECISION | UPDATE_VELOCITY | UPDATE_PRESSURE | (flags)
 SWEEP(stage_correct, StageCorrect, HOT, CORRECTIONS(PLAIN), CORRECTIONS(WITH_IB));
 SWEEP(stage_correct_face, StageCorrectFace, COLD, PLAIN);
-REDUCTION(stage_means, StageCorrect, PURE, STAGE_SUMS, 0, PLAIN);
-REDUCTION(stage_overlaps, StageOverlaps, PURE, AXES, 0, PLAIN, WITH_MASS_SOURCE);
-REDUCTION(stage_rates, StageRates, PURE, 1, RATE_MAXIMA, PLAIN, WITH_SOLIDS,
+REDUCTION(stage_means, StageCorrect, PADDED, STAGE_SUMS, 0, PLAIN);
+REDUCTION(stage_overlaps, StageOverlaps, PADDED, AXES, 0, PLAIN, WITH_MASS_SOURCE);
+REDUCTION(stage_rates, StageRates, PADDED, 1, RATE_MAXIMA, PLAIN, WITH_SOLIDS,
           WITH_SOLIDS | WITH_MASS_SOURCE);
 SWEEP(noise, Noise, COLD, PLAIN);
 
@@ -32,7 +32,7 @@ SWEEP(diffusion_residual, Diffusion, HOT, EACH_AXIS(PLAIN), EACH_AXIS(WITH_IB));
 SWEEP(diffusion_relax, Diffusion, HOT, EACH_AXIS(SINGLE_ONLY), EACH_AXIS(SINGLE_ONLY | WITH_IB),
       EACH_AXIS(SINGLE_ONLY | ZERO_GUESS), EACH_AXIS(SINGLE_ONLY | ZERO_GUESS | WITH_IB));
 
-SWEEP(simplec_start, SimplecStart, PURE, EACH_SCHEME(PLAIN), EACH_SCHEME(WITH_SOURCE),
+SWEEP(simplec_start, SimplecStart, TUNED, EACH_SCHEME(PLAIN), EACH_SCHEME(WITH_SOURCE),
       EACH_SCHEME(WITH_SOURCE | WITH_IB));
 SWEEP(coarse_source, CoarseSource, HOT, PLAIN, WITH_IB);
 SWEEP(simplec_inertia, SimplecInertia, HOT, PLAIN);
@@ -40,8 +40,8 @@ SWEEP(simplec_relax, SimplecRelax, HOT, SINGLE_ONLY, SINGLE_ONLY | WITH_IB);
 SWEEP(simplec_drive, SimplecDrive, HOT, SINGLE_ONLY);
 SWEEP(simplec_defect, SimplecDefect, HOT, SINGLE_ONLY);
 SWEEP(simplec_correct, SimplecCorrect, HOT, PLAIN);
-REDUCTION(simplec_bulk, SimplecBulk, PURE, BULK_SUMS, 0, PLAIN);
-REDUCTION(simplec_norms, SimplecNorms, PURE, NORM_SUMS, NORM_MAXIMA, SINGLE_ONLY);
+REDUCTION(simplec_bulk, SimplecBulk, PADDED, BULK_SUMS, 0, PLAIN);
+REDUCTION(simplec_norms, SimplecNorms, PADDED, NORM_SUMS, NORM_MAXIMA, SINGLE_ONLY);
 
 SWEEP(outlet_ghosts, OutletGhosts, COLD, PLAIN);
 SWEEP(outlet_pressure, Outlet, COLD, PLAIN);
@@ -51,9 +51,9 @@ SWEEP(solid_mass_source, SolidMassSource, HOT, PLAIN);
 SWEEP(wall_shear_source, WallShearSource, COLD, PLAIN);
 SWEEP(add_by_aperture, ByAperture, HOT, PLAIN);
 SWEEP(scale_by_aperture, ByAperture, COLD, PLAIN);
-REDUCTION(region_means, RegionPressure, PURE, REGION_SUMS, 0, PLAIN, WITH_PRESSURE_RATE);
+REDUCTION(region_means, RegionPressure, PADDED, REGION_SUMS, 0, PLAIN, WITH_PRESSURE_RATE);
 SWEEP(region_shift, RegionPressure, HOT, PLAIN, WITH_PRESSURE_RATE);
 
-REDUCTION(flow_means, FlowFields, PURE, AXES + 1, AXES + 1, PLAIN);
-REDUCTION(flow_totals, FlowFields, PURE, TOTAL_SUMS, 1, PLAIN, WITH_SOLIDS,
+REDUCTION(flow_means, FlowFields, PADDED, AXES + 1, AXES + 1, PLAIN);
+REDUCTION(flow_totals, FlowFields, PADDED, TOTAL_SUMS, 1, PLAIN, WITH_SOLIDS,
           WITH_SOLIDS | WITH_MASS_SOURCE);

@@ -11,12 +11,12 @@
 
 SWEEP(scalar_stage, ScalarStage, TUNED, EACH_SCHEME(PLAIN), EACH_SCHEME(WITH_FACE_COEFFS),
       EACH_SCHEME(WITH_EDDY_VISCOSITY), EACH_SCHEME(WITH_FACE_COEFFS | WITH_EDDY_VISCOSITY));
-SWEEP(scalar_residual, ScalarResidual, PURE, EACH_SCHEME(PLAIN));
-SWEEP(scalar_coarse_source, ScalarResidual, PURE, PLAIN);
+SWEEP(scalar_residual, ScalarResidual, TUNED, EACH_SCHEME(PLAIN));
+SWEEP(scalar_coarse_source, ScalarResidual, HOT, PLAIN);
 SWEEP(scalar_inertia, ScalarInertia, HOT, PLAIN);
 SWEEP(scalar_shift, ScalarRegion, HOT, PLAIN);
-REDUCTION(scalar_totals, ScalarRegion, PURE, SCALAR_SUMS, 0, PLAIN);
-REDUCTION(scalar_range, ScalarRange, PURE, 0, 2, PLAIN, WITH_SOLIDS);
+REDUCTION(scalar_totals, ScalarRegion, PADDED, SCALAR_SUMS, 0, PLAIN);
+REDUCTION(scalar_range, ScalarRange, PADDED, 0, 2, PLAIN, WITH_SOLIDS);
 REDUCTION(scalar_dissipation, Dissipation, COLD, DISSIPATION_SUMS, 0, PLAIN);
 SWEEP(flood, Flood, HOT, PLAIN);
 
@@ -25,13 +25,13 @@ SWEEP(times_fluid, ByFluid, HOT, PLAIN);
 SWEEP(times_fluid_to_single, ByFluid, HOT, PLAIN);
 SWEEP(over_fluid, ByFluid, HOT, PLAIN);
 
-SWEEP(system_residual, ScalarSystem, PURE, PLAIN, WITH_CONVECTION);
+SWEEP(system_residual, ScalarSystem, HOT, PLAIN, WITH_CONVECTION);
 SWEEP(system_relax, ScalarSystem, HOT, SINGLE_ONLY, SINGLE_ONLY | WITH_CONVECTION,
       SINGLE_ONLY | ZERO_GUESS, SINGLE_ONLY | ZERO_GUESS | WITH_CONVECTION);
 SWEEP(system_spread, ScalarSystem, HOT, PLAIN);
 SWEEP(system_shift, ScalarSystem, HOT, PLAIN);
-REDUCTION(system_level, ScalarSystem, PURE, 2, 0, PLAIN);
-REDUCTION(system_norms, ScalarSystem, PURE, 1, 1, SINGLE_ONLY);
+REDUCTION(system_level, ScalarSystem, PADDED, 2, 0, PLAIN);
+REDUCTION(system_norms, ScalarSystem, PADDED, 1, 1, SINGLE_ONLY);
 
 REDUCTION(scalar_flows, ScalarContacts, COLD, 1, 0, PLAIN);
 SWEEP(scalar_leak, ScalarContacts, COLD, PLAIN);

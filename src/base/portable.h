@@ -19,7 +19,7 @@
 #elif defined(__CUDACC__)
 #define UNROLLED
 #else
-#define UNROLLED _Pragma("GCC unroll 8")
+#define UNROLLED _Pragma("GCC unroll 16")
 #endif
 
 // Set by `make CONFIG=checked`.
