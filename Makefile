@@ -14,10 +14,10 @@ MPICC ?= mpicc
 MPIRUN ?= mpirun
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 CPU_TARGET ?= -march=native
-# For this machine's GPU or, without one, for the oldest kind; newer ones then translate it.
+# For this machine's GPU or, without one, as PTX, which any card translates at its first run.
 FOUND_GPU := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | \
                grep -m1 -E '^[0-9]+\.[0-9]$$' | tr -d .)
-CUDA_TARGET ?= -arch=sm_$(or $(FOUND_GPU),75)
+CUDA_TARGET ?= -arch=$(if $(FOUND_GPU),sm_$(FOUND_GPU),compute_75)
 JOBS ?= $(shell nproc)
 MAKEFLAGS += -j$(JOBS) --no-builtin-rules
 
