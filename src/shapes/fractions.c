@@ -17,11 +17,10 @@ typedef struct Integral {
   Fraction fraction;
 } Integral;
 
-// Only rays along edges need normals, which tell whether a surface is slanted.
-static const Trace *trace_along(Integral *integral, const double point[AXES], int axis,
-                                bool is_edge) {
+// Rays need normals until one has shown that a surface is slanted.
+static const Trace *trace_along(Integral *integral, const double point[AXES], int axis) {
   Ray ray = ray_through(point, axis, integral->bounds.lo[axis], integral->bounds.hi[axis]);
-  ray.skips_normals = integral->fraction.is_slanted || !is_edge;
+  ray.skips_normals = integral->fraction.is_slanted;
   const Trace *trace = solid_set_trace(integral->solid_set, ray);
   for (int64_t n = 0; n < trace->crossings.count; n++) {
     if (integral->fraction.solid != trace->crossings.items[n].solid)
@@ -43,7 +42,7 @@ static void add_fluid(Integral *integral, double weight) {
 static void add_fluid_length(Integral *integral, double weight) {
   const int axis = integral->axes[0];
   const double lo = integral->bounds.lo[axis], hi = integral->bounds.hi[axis];
-  const Trace *trace = trace_along(integral, integral->point, axis, false);
+  const Trace *trace = trace_along(integral, integral->point, axis);
   for (int64_t n = trace->solid == NO_SOLID ? 0 : 1; n <= trace->crossings.count; n += 2) {
     const double from = n > 0 ? trace->crossings.items[n - 1].at : lo;
     const double to = n < trace->crossings.count ? trace->crossings.items[n].at : hi;
@@ -67,7 +66,7 @@ static int find_breaks(Integral *integral, int depth, double breaks[MAX_BREAKS])
       point[other] = (side == SIDE_LOW ? integral->bounds.lo : integral->bounds.hi)[other] -
                      outward(side) * integral->solid_set->tolerance[other];
     }
-    const Trace *trace = trace_along(integral, point, axis, true);
+    const Trace *trace = trace_along(integral, point, axis);
     for (int64_t n = 0; n < trace->crossings.count && count < MAX_BREAKS; n++) {
       int place = count++;
       for (; place > 0 && breaks[place - 1] > trace->crossings.items[n].at; place--)

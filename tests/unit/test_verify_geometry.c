@@ -83,6 +83,16 @@ static double wall_area(const CutCells *cut_cells) {
   return area;
 }
 
+static void test_a_tilted_wall_has_its_exact_area_along_any_axis(void **state) {
+  for (int axis = 0; axis < AXES; axis++) {
+    double normal[AXES] = {0.2, 0.2, 0.2};
+    normal[axis] = 1;
+    const CutCells *cut_cells = cut_cells_of(load_simulation(
+        *state, UNIT_BOX HALF_SPACE, 8, 8, 8, normal[0], normal[1], normal[2], 0.713));
+    assert_between(wall_area(cut_cells) / sqrt(1.08), 0.999, 1.001);
+  }
+}
+
 // The fraction of a cell or its low face that lies within the bounds.
 static double overlap(const Grid *grid, Bounds bounds, const int64_t at[AXES], int staggered) {
   double fraction = 1;
@@ -128,6 +138,8 @@ static void test_round_shapes_converge_at_second_order(void **state) {
   const double volume = 4 * M_PI * 0.027 / 3, area = 4 * M_PI * 0.09;
   assert_second_order(*state, "shape = sphere\ncenter = 0.51 0.47 0.54\nradius = 0.3", volume,
                       area);
+  assert_second_order(
+      *state, "shape = formula\nlevel = (x-0.51)^2 + (y-0.47)^2 + (z-0.54)^2 - 0.09", volume, area);
   assert_second_order(
       *state, "shape = cylinder\naxis = y\nlength = 0.5\ncenter = 0.51 0.5 0.54\nradius = 0.3",
       M_PI * 0.09 * 0.5, 2 * M_PI * (0.09 + 0.3 * 0.5));
@@ -336,6 +348,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(test_a_sealed_pocket_counts_as_solid_unless_something_drives_it),
       cmocka_unit_test(test_each_boundary_type_fixes_the_normal_velocity_or_the_pressure),
       cmocka_unit_test(test_fractions_are_exact_for_planes_at_any_angle),
+      cmocka_unit_test(test_a_tilted_wall_has_its_exact_area_along_any_axis),
       cmocka_unit_test(test_round_shapes_converge_at_second_order)};
   return run_on_device(argc, argv, tests, COUNT_OF(tests));
 }
