@@ -68,7 +68,7 @@ bench: $(PROGRAM) $(KERNEL_BENCH)
 FUZZ_SECONDS ?= 600
 FUZZED := $(wildcard src/base/*.c src/formula/*.c src/case/*.c src/ini/*.c \
                      src/reader/*.c src/shapes/*.c) \
-          src/grid/grid.c src/grid/spacing.c src/parallel/world.c
+          src/grid/grid.c src/grid/spacing.c $(addprefix src/parallel/,world.c communicators.c gpu_aware.c)
 FUZZ_TARGETS := fuzz-case fuzz-spacing fuzz-stl
 .PHONY: fuzz $(FUZZ_TARGETS)
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "case/case_diff.h"
+#include "checkpoint/checkpoint_read.h"
 
 #define INITIAL_FROM "initial.from"
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "case/case_diff.h"
+#include "checkpoint/checkpoint_read.h"
 #include "checkpoint/map_fields.h"
 #include "checkpoint/uncovered_cells.h"
 #include "flow/setup.h"

@@ -1,7 +1,8 @@
+#include "checkpoint/checkpoint_read.h"
+
 #include <inttypes.h>
 
 #include "base/hash.h"
-#include "checkpoint/checkpoint.h"
 #include "formats/h5fields.h"
 #include "measure/digest.h"
 

@@ -1,5 +1,6 @@
 #include "checkpoint/map_fields.h"
 
+#include "checkpoint/checkpoint_read.h"
 #include "formats/h5fields.h"
 #include "grid/field_io.h"
 #include "grid/periodic.h"

@@ -1,5 +1,6 @@
 #include "checkpoint/uncovered_cells.h"
 
+#include "checkpoint/checkpoint_read.h"
 #include "checkpoint/map_fields.h"
 #include "grid/extend.h"
 

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <mpi.h>
-
-#include "parallel/world.h"
+#include <stdint.h>
 
 struct Communicators {
   MPI_Comm all;  // all ranks, without a Cartesian topology

@@ -1,6 +1,7 @@
 #include "parallel/gpu_aware.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "parallel/communicators.h"
 

@@ -9,15 +9,6 @@
 #include "parallel/communicators.h"
 #include "parallel/gpu_aware.h"
 
-void require_mpi(int result, const char *call) {
-  if (result == MPI_SUCCESS) return;
-  char cause[MPI_MAX_ERROR_STRING] = "unknown cause";
-  int length;
-  (void)MPI_Error_string(result, cause, &length);
-  fprintf(stderr, "flowsolve: %s failed: %s\n", call, cause);
-  MPI_Abort(MPI_COMM_WORLD, STATUS_SYSTEM);
-}
-
 static bool has_launcher(void) {
   return getenv("OMPI_COMM_WORLD_RANK") || getenv("PMIX_RANK") || getenv("PMI_RANK") ||
          getenv("SLURM_STEP_ID");

@@ -1,9 +1,8 @@
-// Checks that no output table gets one column name twice. Column names are joined from the names of
-// scalars and probes, so different pairs can give the same one.
+#include "reader/check_columns.h"
+
 #include <math.h>
 
 #include "base/files.h"
-#include "reader/reader.h"
 
 static bool is_variable(const Case *config, const char *name) {
   for (int n = 0; n < config->scalars.count; n++)

@@ -1,6 +1,7 @@
-// Checks the [scalar] sections and the scalars' boundary conditions.
+#include "reader/check_scalars.h"
+
 #include "base/files.h"
-#include "reader/reader.h"
+#include "reader/check_columns.h"
 
 // The names of the columns and datasets beside the scalars', and of the variables in formulas.
 static const char *const RESERVED_NAMES[] = {"x",  "y",    "z",    "t",    "pi",        "u",  "v",

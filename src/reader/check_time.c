@@ -1,7 +1,8 @@
+#include "reader/check_time.h"
+
 #include <math.h>
 
 #include "case/case_diff.h"
-#include "reader/reader.h"
 
 enum { STEADY_MAX_STEPS = 1000, UNLIMITED_STEPS = 999999999 };
 static const double DEFAULT_CFL = 1, STABLE_CFL = 1.73;

@@ -1,6 +1,10 @@
-#include <math.h>
+#include "reader/cross_check.h"
 
-#include "reader/reader.h"
+#include "reader/check_scalars.h"
+#include "reader/check_time.h"
+#include "reader/patches.h"
+
+#include <math.h>
 
 static void check_viscosity(Reader *reader) {
   FluidSettings *fluid = &reader->config->fluid;

@@ -1,3 +1,5 @@
+#include "reader/grid_nodes.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
@@ -7,7 +9,6 @@
 #include "base/hash.h"
 #include "ini/input.h"
 #include "ini/typos.h"
-#include "reader/reader.h"
 
 static const double MAX_CELLS = 0x1p48, NOTABLE_GROWTH = 1.5;
 

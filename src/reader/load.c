@@ -1,8 +1,12 @@
 #include "reader/load.h"
 
 #include "base/files.h"
+#include "reader/cross_check.h"
+#include "reader/grid_nodes.h"
 #include "reader/precision.h"
 #include "reader/reader.h"
+#include "reader/settings.h"
+#include "reader/solids.h"
 
 // A --set option is normalised like a line of the file, since users paste both.
 static Status read_settings(Reader *reader, const char *text, const CaseSource *source) {

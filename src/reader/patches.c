@@ -1,8 +1,9 @@
-// Assigns the boundary patches to the faces of the box, checks them, and lists the case's surfaces.
+#include "reader/patches.h"
+
+#include "reader/settings.h"
+
 #include <math.h>
 #include <stdio.h>
-
-#include "reader/reader.h"
 
 // Every rank stores the patch of each cell of a face with several patches.
 enum { MAX_PATCHED_CELLS = 1 << 28 };

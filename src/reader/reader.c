@@ -23,3 +23,12 @@ void reader_refuse_both(Reader *reader, const Section *section, const char *firs
   if (section_entry(section, first) && section_entry(section, second))
     reader_error(reader, section, second, "give this or %s, not both", first);
 }
+
+void reader_record_order(Reader *reader, SectionKind kind) {
+  Text *problem = &reader->config->problem;
+  text_append(problem, "%s.order =", section_type(kind)->name);
+  for (const Section *section = reader->document.sections; section; section = section->next)
+    if (section->kind == kind && section_is_given(section))
+      text_append(problem, " %s", section->name);
+  text_append(problem, "\n");
+}

@@ -1,5 +1,5 @@
-// The state and the stages of case_load. Mistakes in the input become diagnostics, so a stage fails
-// only for lack of memory.
+// The state that the stages of case_load share. Mistakes in the input become diagnostics, so a
+// stage fails only for lack of memory.
 #pragma once
 
 #include "case/output_fields.h"
@@ -25,12 +25,6 @@ typedef struct {
   Error *error;
 } Reader;
 
-// Fills each section's settings from its keys, and writes the resolved and problem texts.
-Status reader_fill_settings(Reader *reader);
-
-// Fills the settings of a section that the file does not have.
-Status reader_fill_defaults(Reader *reader, SectionKind kind, void *settings);
-
 // Returns the section of this kind and name, or NULL.
 const Section *reader_section(const Reader *reader, SectionKind kind, const char *name);
 
@@ -44,27 +38,3 @@ void reader_refuse_both(Reader *reader, const Section *section, const char *firs
 
 // Makes the order of the sections of a named kind part of the problem.
 void reader_record_order(Reader *reader, SectionKind kind);
-
-// Checks the keys for the start, the time steps and the end of a run.
-void reader_check_timing(Reader *reader);
-
-// Refuses a scalar's name that a built-in field or column has.
-void reader_check_scalar_names(Reader *reader);
-
-// Refuses names that would give a table the same column twice.
-void reader_check_columns(Reader *reader);
-
-// Checks the scalars and their boundary conditions.
-void reader_check_scalars(Reader *reader);
-
-// Assigns the patches to the faces of the box, and lists the surfaces.
-Status reader_assign_faces(Reader *reader);
-
-// Checks the solids' sections, and reads their files. Collective.
-Status reader_load_solids(Reader *reader);
-
-// Places the grid's nodes. Collective.
-Status reader_build_grid(Reader *reader);
-
-// Checks the settings against each other and the grid, and derives what follows from them.
-Status reader_cross_check(Reader *reader);

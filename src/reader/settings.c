@@ -1,8 +1,10 @@
+#include "reader/settings.h"
+
 #include <math.h>
 
 #include "base/files.h"
 #include "ini/values.h"
-#include "reader/reader.h"
+#include "reader/check_scalars.h"
 
 typedef NAMED_LIST(char) AnyList;
 
@@ -148,15 +150,6 @@ static void record(Reader *reader, const Section *section, const Key *key, const
                 text_string(&text));
   reader->config->problem.out_of_memory |= text.out_of_memory || fallback->out_of_memory;
   text_release(&text);
-}
-
-void reader_record_order(Reader *reader, SectionKind kind) {
-  Text *problem = &reader->config->problem;
-  text_append(problem, "%s.order =", section_type(kind)->name);
-  for (const Section *section = reader->document.sections; section; section = section->next)
-    if (section->kind == kind && section_is_given(section))
-      text_append(problem, " %s", section->name);
-  text_append(problem, "\n");
 }
 
 static Status fill_default(Reader *reader, const char *title, const Key *key, void *value) {

@@ -1,10 +1,10 @@
-// Checks the [solid] sections, and loads and transforms their STL files.
+#include "reader/solids.h"
+
 #include <inttypes.h>
 #include <math.h>
 
 #include "base/files.h"
 #include "base/hash.h"
-#include "reader/reader.h"
 #include "reader/stl.h"
 
 // Quarter turns are exact, so that faces stay on grid lines.

@@ -1,5 +1,6 @@
 #include "run/recorder.h"
 
+#include "checkpoint/checkpoint_write.h"
 #include "output/archive.h"
 #include "output/averages.h"
 #include "output/folder.h"

@@ -76,7 +76,7 @@ Step timestep_substep(const Case *config, Step step, double fraction);
 void timestep_make_startup(Step *step);
 
 // Whether the pressure must be iterated together with the implicit diffusion of this step; see
-// transient/pressure_coupling.h.
+// rk3/pressure_coupling.h.
 bool timestep_needs_coupling(const Case *config, Step step, bool has_narrow_passages);
 
 // Whether any step of the case may need the coupling.

@@ -2,7 +2,7 @@
 
 #include "kernels/fields/table.h"
 #include "kernels/momentum/table.h"
-#include "transient/pressure_solve.h"
+#include "rk3/pressure_solve.h"
 
 // If projected noise of unit amplitude has at most this variance, only rounding error is left: the
 // grid has no room for an eddy.

@@ -1,7 +1,7 @@
 // The random perturbation of [initial] noise, which triggers instabilities and turbulence.
 #pragma once
 
-#include "transient/rk3.h"
+#include "rk3/rk3.h"
 
 // Adds white noise without divergence and without a mean, of the case's root mean square. A flat
 // axis gets none, so that a plane flow stays plane. Collective.

@@ -1,7 +1,7 @@
 // Compares a time step with the stability limits of the explicit terms. It reads no fields.
 #pragma once
 
-#include "transient/rk3.h"
+#include "rk3/rk3.h"
 
 // A step that has been completed, or abandoned with the flow's failure site set.
 typedef struct {

@@ -1,9 +1,9 @@
 #include "transient/startup.h"
 
+#include "rk3/pressure_solve.h"
+#include "rk3/tolerances.h"
 #include "transient/blowup.h"
 #include "transient/noise.h"
-#include "transient/pressure_solve.h"
-#include "transient/tolerances.h"
 
 // The time span, at most `length`, over which the boundary velocities are smooth and resolved.
 static double first_smooth_span(const ForcingLimiter *limiter, double length) {

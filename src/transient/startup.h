@@ -3,8 +3,8 @@
 #pragma once
 
 #include "flow/step_report.h"
+#include "rk3/rk3.h"
 #include "timestep/forcing_limit.h"
-#include "transient/rk3.h"
 #include "transient/solution_bounds.h"
 
 // For any start but START_CONTINUE. It also adds the initial noise and starts the bounds. A flow

@@ -1,15 +1,15 @@
 #include "transient/transient.h"
 
 #include "flow/forcing.h"
+#include "rk3/boundary_rates.h"
+#include "rk3/pressure_solve.h"
+#include "rk3/rk3_step.h"
+#include "rk3/tolerances.h"
 #include "scalar/scalar_formulas.h"
 #include "transient/blowup.h"
 #include "transient/blowup_hints.h"
-#include "transient/boundary_rates.h"
-#include "transient/pressure_solve.h"
-#include "transient/rk3_step.h"
 #include "transient/startup.h"
 #include "transient/step_control.h"
-#include "transient/tolerances.h"
 
 // An unstable mode grows out of the rounding error within this many steps beyond the stability
 // limit. Until a run has survived that many, its solution is not safe to checkpoint.

@@ -2,7 +2,7 @@
 #include "simulations.h"
 
 #include "flow/setup.h"
-#include "transient/rk3.h"
+#include "rk3/rk3.h"
 
 enum { MAX_ITERATIONS = 20 };
 

@@ -1,6 +1,6 @@
 // Both forms of Wray's scheme are one third-order Runge-Kutta method.
+#include "rk3/wray.h"
 #include "support.h"
-#include "transient/wray.h"
 
 static const double ROUNDING = 1e-15;
 

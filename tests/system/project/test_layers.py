@@ -1,6 +1,9 @@
-"""Each layer of the source uses only those after it, and each library stays in its own layer."""
+"""The architecture of the source: its layers, its modules, and where each library is used."""
 
 import re
+from collections import Counter
+from graphlib import TopologicalSorter
+from pathlib import PurePath
 
 from harness import ROOT
 
@@ -15,6 +18,7 @@ LAYERS = [
     "steady",
     "fas",
     "transient",
+    "rk3",
     "timestep",
     "flow",
     "models",
@@ -32,6 +36,7 @@ LAYERS = [
     "kernels",
     "base",
 ]
+MOST_MODULES_IN_A_FOLDER = 16
 LIBRARIES = {
     "mpi.h": ["src/parallel/"],
     "parallel/communicators.h": ["src/parallel/", "src/formats/h5file.c"],
@@ -64,3 +69,46 @@ def test_each_library_stays_in_its_layer():
     uses = [(path, header) for path, header in includes() if header in LIBRARIES]
     assert {header for _, header in uses} == set(LIBRARIES)
     assert [use for use in uses if not use[0].startswith(tuple(LIBRARIES[use[1]]))] == []
+
+
+def module_of(path):
+    """A source file and its header are one module."""
+    return PurePath(path.removeprefix("src/")).with_suffix("")
+
+
+def module_graph():
+    graph = {}
+    for path, header in includes():
+        if header.split("/")[0] in LAYERS and module_of(header) != module_of(path):
+            graph.setdefault(module_of(path), set()).add(module_of(header))
+    return graph
+
+
+def test_no_modules_include_each_other_in_a_cycle():
+    assert len(list(TopologicalSorter(module_graph()).static_order())) > 100
+
+
+def test_a_header_declares_only_the_functions_of_its_own_module():
+    """Otherwise a source could depend on another without including it, and hide a cycle."""
+    function = re.compile(r"^(?!static|INLINE|typedef)\w[^\n(;=]*?(\w+)\([^{;]*\) \{", re.MULTILINE)
+    strays = [
+        (path.name, name)
+        for path in (ROOT / "src").glob("*/*.c")
+        for name in function.findall(path.read_text())
+        if not path.with_suffix(".h").exists()
+        or f"{name}(" not in path.with_suffix(".h").read_text()
+    ]
+    assert strays == []
+
+
+def test_the_steady_and_the_transient_solver_do_not_use_each_other():
+    steady = LAYERS[LAYERS.index("steady") : LAYERS.index("transient")]
+    uses = {header.split("/")[0] for path, header in includes() if LAYERS[layer_of(path)] in steady}
+    assert "flow" in uses
+    assert uses.isdisjoint(LAYERS[LAYERS.index("transient") : LAYERS.index("flow")])
+
+
+def test_no_folder_is_a_heap():
+    modules = {module_of(path) for path, _ in includes()}
+    sizes = Counter(str(module.parent) for module in modules)
+    assert {name: size for name, size in sizes.items() if size > MOST_MODULES_IN_A_FOLDER} == {}

@@ -4,7 +4,7 @@
 // site is the largest one. Both functions are collective.
 #pragma once
 
-#include "transient/rk3.h"
+#include "rk3/rk3.h"
 
 // Call after scalar_rk3_advance has diverged.
 void stage_failure_find_in_scalars(Rk3 *rk3, int stage);

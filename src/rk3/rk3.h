@@ -3,9 +3,9 @@
 #pragma once
 
 #include "multigrid/coarse_grids.h"
-#include "transient/bulk_forcing.h"
-#include "transient/pressure_coupling.h"
-#include "transient/scalar_rk3.h"
+#include "rk3/bulk_forcing.h"
+#include "rk3/pressure_coupling.h"
+#include "rk3/scalar_rk3.h"
 
 typedef struct {
   Flow *flow;

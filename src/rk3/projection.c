@@ -1,4 +1,4 @@
-#include "transient/projection.h"
+#include "rk3/projection.h"
 
 #include "kernels/momentum/table.h"
 #include "multigrid/autotune.h"

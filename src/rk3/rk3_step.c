@@ -21,10 +21,10 @@
 // Step 8 is the rotational pressure update (Timmermans, Minev & van de Vosse, Int. J. Numer. Meth.
 // Fluids 22, 1996). P belongs to 5/6 of the step; pressure_extrapolation.h takes it to the end.
 // In a very viscous step, the last stage iterates steps 5 to 8 together (pressure_coupling.h).
-#include "transient/rk3_step.h"
+#include "rk3/rk3_step.h"
 
-#include "transient/pressure_solve.h"
-#include "transient/rk3_stage.h"
+#include "rk3/pressure_solve.h"
+#include "rk3/rk3_stage.h"
 
 static Status advance_stage(Stage *stage, Error *error) {
   TRY(stage_advance_scalars(stage, error));

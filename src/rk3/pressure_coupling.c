@@ -6,12 +6,12 @@
 // by conjugate gradients on phi and dg (Uzawa's method). The preconditioner is the rotational
 // projection, phi = lap^-1 div(u) - theta tau nu div(u) (Cahouet & Chabard, Int. J. Numer. Meth.
 // Fluids 8, 1988).
-#include "transient/pressure_coupling.h"
+#include "rk3/pressure_coupling.h"
 
 #include "kernels/fields/table.h"
 #include "kernels/momentum/table.h"
 #include "kernels/multigrid/table.h"
-#include "transient/tolerances.h"
+#include "rk3/tolerances.h"
 
 enum { MAX_ITERATIONS = 60 };
 

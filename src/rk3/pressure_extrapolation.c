@@ -1,6 +1,6 @@
-#include "transient/pressure_extrapolation.h"
+#include "rk3/pressure_extrapolation.h"
 
-#include "transient/wray.h"
+#include "rk3/wray.h"
 
 // An explicit stage extrapolates to the time of its own pressure, which leaves the projection
 // little to do. With implicit diffusion that can be unstable, so p* is then the last step's P.

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "multigrid/diffusion.h"
+#include "rk3/projection.h"
 #include "timestep/tuning.h"
-#include "transient/projection.h"
 
 typedef struct {
   Flow *flow;

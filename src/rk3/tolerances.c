@@ -1,4 +1,4 @@
-#include "transient/tolerances.h"
+#include "rk3/tolerances.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 // they use. They are collective. They fail as rk3_advance does.
 #pragma once
 
-#include "transient/rk3.h"
-#include "transient/wray.h"
+#include "rk3/rk3.h"
+#include "rk3/wray.h"
 
 // The present stage of a time step, and what the stages of the step hand to each other.
 typedef struct {

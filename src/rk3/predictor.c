@@ -1,4 +1,4 @@
-#include "transient/predictor.h"
+#include "rk3/predictor.h"
 
 #include "kernels/momentum/table.h"
 

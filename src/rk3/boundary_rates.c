@@ -1,4 +1,4 @@
-#include "transient/boundary_rates.h"
+#include "rk3/boundary_rates.h"
 
 #include "flow/forcing.h"
 

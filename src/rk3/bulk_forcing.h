@@ -8,7 +8,7 @@
 //   sum_j R_ij dg_j = U_bulk,i - mean(u*_i) - mean(X_i div(u*))
 #pragma once
 
-#include "transient/projection.h"
+#include "rk3/projection.h"
 
 typedef struct {
   const Flow *flow;

@@ -1,10 +1,10 @@
-#include "transient/scalar_rk3.h"
+#include "rk3/scalar_rk3.h"
 
 #include "kernels/fields/table.h"
 #include "kernels/scalar/table.h"
+#include "rk3/tolerances.h"
+#include "rk3/wray.h"
 #include "scalar/scalar_formulas.h"
-#include "transient/tolerances.h"
-#include "transient/wray.h"
 
 // Implicit diffusion acts on theta phi_k+1 + (1 - theta) phi_0. That is second order if
 // theta sum(b_k c_k+1) = 1/2, and the sum is 53/60.

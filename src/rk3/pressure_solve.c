@@ -1,8 +1,8 @@
-#include "transient/pressure_solve.h"
+#include "rk3/pressure_solve.h"
 
 #include "flow/forcing.h"
-#include "transient/boundary_rates.h"
-#include "transient/predictor.h"
+#include "rk3/boundary_rates.h"
+#include "rk3/predictor.h"
 
 void pressure_project(Rk3 *rk3, const Field velocity[AXES], double target) {
   ProjectionJob job = {.from = velocity,

@@ -1,13 +1,13 @@
-#include "transient/rk3_stage.h"
+#include "rk3/rk3_stage.h"
 
 #include "flow/forcing.h"
 #include "kernels/momentum/table.h"
-#include "transient/boundary_rates.h"
-#include "transient/predictor.h"
-#include "transient/pressure_extrapolation.h"
-#include "transient/pressure_solve.h"
-#include "transient/stage_failure.h"
-#include "transient/tolerances.h"
+#include "rk3/boundary_rates.h"
+#include "rk3/predictor.h"
+#include "rk3/pressure_extrapolation.h"
+#include "rk3/pressure_solve.h"
+#include "rk3/stage_failure.h"
+#include "rk3/tolerances.h"
 
 static const char BORROWER[] = "the Runge-Kutta stages";
 

@@ -1,7 +1,7 @@
 // One time step of the Runge-Kutta projection method; rk3_step.c states the method.
 #pragma once
 
-#include "transient/rk3.h"
+#include "rk3/rk3.h"
 
 // Advances the variables and measures them, but leaves the flow's step count and time unchanged. It
 // fails if a formula does. If a value is not finite, it sets the flow's failure site and returns

@@ -1,4 +1,4 @@
-#include "transient/rk3.h"
+#include "rk3/rk3.h"
 
 #include "kernels/momentum/table.h"
 

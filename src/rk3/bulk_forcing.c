@@ -1,4 +1,4 @@
-#include "transient/bulk_forcing.h"
+#include "rk3/bulk_forcing.h"
 
 #include "kernels/fields/table.h"
 #include "kernels/momentum/table.h"

@@ -2,7 +2,7 @@
 // equation, for where extrapolation cannot give the pressure. All functions are collective.
 #pragma once
 
-#include "transient/rk3.h"
+#include "rk3/rk3.h"
 
 // Reduces the divergence of a velocity to `target`, if it can. The halo must be current. Any
 // velocity but the flow's own counts as an increment; see ProjectionJob.

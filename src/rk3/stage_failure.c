@@ -1,4 +1,4 @@
-#include "transient/stage_failure.h"
+#include "rk3/stage_failure.h"
 
 #include "flow/failure.h"
 

@@ -1,0 +1,8 @@
+// Writes a checkpoint. The function is collective.
+#pragma once
+
+#include "checkpoint/checkpoint.h"
+
+// Writes STEP.h5 and STEP.xmf in `folder`. `earlier` is the traffic before this launch.
+Status checkpoint_write(const char *folder, const Flow *flow, const History *history,
+                        HaloTraffic earlier, uint64_t seed, const State *state, Error *error);

@@ -1,0 +1,10 @@
+// Parses the keys of a case into its sections' settings.
+#pragma once
+
+#include "reader/reader.h"
+
+// Fills each section's settings from its keys, and writes the resolved and problem texts.
+Status reader_fill_settings(Reader *reader);
+
+// Fills the settings of a section that the file does not have.
+Status reader_fill_defaults(Reader *reader, SectionKind kind, void *settings);
