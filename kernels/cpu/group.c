@@ -59,8 +59,8 @@ OUT_OF_LINE void batch_flush(Batch *batch, Reduction *result) {
     for (int64_t first = row.first; first < row.end; first += REDUCTION_BATCH) {                   \
       const int64_t count = min_int(row.end - first, REDUCTION_BATCH);                             \
       if (batch.count + count > REDUCTION_BATCH) batch_flush(&batch, result);                      \
-      const int64_t filled = batch.count;                                                          \
-      INDEPENDENT_TERMS for (int64_t n = 0; n < loop##_LENGTH(count); n++) {                       \
+      const int64_t filled = batch.count, length = loop##_LENGTH(count);                           \
+      INDEPENDENT_TERMS for (int64_t n = 0; n < length; n++) {                                     \
         loop##_STATEMENT Terms terms;                                                              \
         name##_cell(&args, sweep_cell(&sweep, row.half, first + n, row.y, row.z), variant,         \
                     &terms);                                                                       \

@@ -64,8 +64,11 @@ INLINE HalfRow next_half_row(const Sweep *sweep, HalfRow row) {
 // results are dropped. The checked build has no surplus lanes.
 enum { VECTOR_LANES = FLOWSOLVE_CHECKED ? 1 : FIELD_PADDING };
 
+// The empty assembly keeps the product as it is, from which the compiler sees that nothing remains.
 INLINE int64_t padded_length(int64_t count) {
-  return divide_up(count, VECTOR_LANES) * VECTOR_LANES;
+  int64_t vectors = divide_up(count, VECTOR_LANES);
+  __asm__("" : "+r"(vectors));
+  return vectors * VECTOR_LANES;
 }
 
 // A padded loop that stores takes a half row in two runs: its whole vectors, and then the rest.
@@ -135,7 +138,8 @@ INLINE Run overlapping(Run run, HalfRow row) {
         const Index index = sweep_cell(&sweep, row.half, run.first, row.y, row.z).index;           \
         UNROLLED for (int k = 0; k < COUNT_OF(outputs); k++)                                       \
             divert(outputs[k], &spares[k], run, index);                                            \
-        INDEPENDENT for (int64_t n = 0; n < padded_length(run.count); n++) name##_cell(            \
+        const int64_t length = padded_length(run.count);                                           \
+        INDEPENDENT for (int64_t n = 0; n < length; n++) name##_cell(                              \
             &args, sweep_cell(&sweep, row.half, run.first + n, row.y, row.z), variant);            \
         UNROLLED for (int k = 0; k < COUNT_OF(outputs); k++)                                       \
             end_diversion(outputs[k], &spares[k], run, index);                                     \

@@ -35,7 +35,8 @@ INLINE void find_low_fluxes(const Sweep *sweep, const ScalarStage *args, FluxRow
   for (int64_t half = 0; half < 2; half++) {
     const HalfRow row = half_row_placed(sweep, (HalfRow){.y = y, .z = z, .half = half});
     Real *fluxes = to.halves[half] + (row.first - first_flux_place(sweep));
-    INDEPENDENT for (int64_t n = 0; n < padded_length(row.end - row.first); n++) fluxes[n] =
+    const int64_t length = padded_length(row.end - row.first);
+    INDEPENDENT for (int64_t n = 0; n < length; n++) fluxes[n] =
         flux_through(args, sweep_cell(sweep, half, row.first + n, y, z), axis, SIDE_LOW, variant);
   }
 }
@@ -55,14 +56,17 @@ INLINE void advance_scalar_row(const Sweep *sweep, ScalarStage *args, const Flux
   Spare next;
   for (int64_t half = 0; half < 2; half++) {
     const HalfRow row = half_row_placed(sweep, (HalfRow){.y = y, .z = z, .half = half});
-    const Real *before = low[0].halves[half], *after = low[0].halves[1 - half] + half;
-    Real *along_y = low[1].halves[half], *along_z = low[2].halves[half];
+
     FOR_EACH_RUN(run, row) {
       const Index index = sweep_cell(sweep, half, run.first, y, z).index;
       divert(&args->next, &next, run, index);
-      INDEPENDENT for (int64_t step = 0; step < padded_length(run.count); step++) {
-        const Cell cell = sweep_cell(sweep, half, run.first + step, y, z);
-        const int64_t n = run.first + step - first_flux_place(sweep);
+      const int64_t skipped = run.first - first_flux_place(sweep),
+                    length = padded_length(run.count);
+      const Real *before = low[0].halves[half] + skipped;
+      const Real *after = low[0].halves[1 - half] + half + skipped;
+      Real *along_y = low[1].halves[half] + skipped, *along_z = low[2].halves[half] + skipped;
+      INDEPENDENT for (int64_t n = 0; n < length; n++) {
+        const Cell cell = sweep_cell(sweep, half, run.first + n, y, z);
         const FaceValues fluxes = {{{before[n], after[n]},
                                     {along_y[n], flux_through(args, cell, 1, SIDE_HIGH, variant)},
                                     {along_z[n], flux_through(args, cell, 2, SIDE_HIGH, variant)}}};
