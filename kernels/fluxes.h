@@ -83,7 +83,7 @@ INLINE FaceSide either_side(bool first, FaceSide a, FaceSide b) {
   return chosen;
 }
 
-INLINE Real van_leer_carried(Field field, int staggered, Cell face, int axis, Real velocity) {
+INLINE Real van_leer_face_value(Field field, int staggered, Cell face, int axis, Real velocity) {
   const FaceSide low = face_side(field, staggered, face, axis, SIDE_LOW);
   const FaceSide high = face_side(field, staggered, face, axis, SIDE_HIGH);
   return van_leer_value(either_side(velocity > 0, low, high), either_side(velocity > 0, high, low),
@@ -118,9 +118,9 @@ INLINE Real quick_excess(Field field, int staggered, Cell cell, int axis, int si
 
 // start + twice the flux of phi - own into the control volume through one side. With central
 // convection that is (inflow + 2 diffusivity / distance) (neighbour - own).
-INLINE Real add_twice_the_gain(Real start, Field field, int staggered, const Field velocity[AXES],
-                               Cell cell, int axis, int side, Real diffusivity, Scheme scheme,
-                               Central blend) {
+INLINE Real add_doubled_flux(Real start, Field field, int staggered, const Field velocity[AXES],
+                             Cell cell, int axis, int side, Real diffusivity, Scheme scheme,
+                             Central blend) {
   const Real central = (Real)blend.fraction;
   const Cell face = moved(cell, axis, side);
   const Real own = load(field, cell), inward = (Real)-outward(side);
@@ -131,20 +131,20 @@ INLINE Real add_twice_the_gain(Real start, Field field, int staggered, const Fie
                         start);
   const Real speed = face_velocity(velocity, staggered, face, axis);
   if (scheme == SCHEME_BLENDED) {
-    const Real link = multiply_add(1 - central, magnitude(speed), diffusive + inward * speed);
-    return multiply_add(link, rise, start);
+    const Real coeff = multiply_add(1 - central, magnitude(speed), diffusive + inward * speed);
+    return multiply_add(coeff, rise, start);
   }
   if (scheme == SCHEME_VAN_LEER)
     return multiply_add(2 * inward * speed,
-                        van_leer_carried(field, staggered, face, axis, speed) - own,
+                        van_leer_face_value(field, staggered, face, axis, speed) - own,
                         multiply_add(diffusive, rise, start));
   const Real inflow = inward * speed;
   const Real limit =
       (Real)(2 * blend.fraction * blend.viscosity) * inverse_distance(staggered, face, axis);
-  const Real gentle = clamped(inflow, limit), rest = inflow - gentle;
+  const Real central_part = clamped(inflow, limit), rest = inflow - central_part;
   const Real excess =
       quick_excess(field, staggered, cell, axis, side, inflow > 0, (Real)blend.slack);
-  return multiply_add(rest + rest, excess, multiply_add(diffusive + gentle, rise, start));
+  return multiply_add(rest + rest, excess, multiply_add(diffusive + central_part, rise, start));
 }
 
 // -u . grad(phi) + div(diffusivity grad(phi)), at the point in `cell`. This is the conservative
@@ -154,7 +154,7 @@ INLINE Real transport_rate(Field field, int staggered, const Field velocity[AXES
   Real twice = (Real)-0.0;
   FOR_EACH_AXIS(axis) {
     Real gain = (Real)-0.0;
-    UNROLLED for (int side = 0; side < SIDES; side++) gain = add_twice_the_gain(
+    UNROLLED for (int side = 0; side < SIDES; side++) gain = add_doubled_flux(
         gain, field, staggered, velocity, cell, axis, side, diffusivity, scheme, central);
     twice = multiply_add(gain, inverse_extent(staggered, cell, axis), twice);
   }
@@ -163,8 +163,8 @@ INLINE Real transport_rate(Field field, int staggered, const Field velocity[AXES
 
 // The same rate with upwind convection is the sum of link * (neighbour - own) over six neighbours.
 // No link is negative.
-INLINE Real upwind_link(int staggered, const Field velocity[AXES], Cell cell, int axis, int side,
-                        Real diffusivity) {
+INLINE Real upwind_coeff(int staggered, const Field velocity[AXES], Cell cell, int axis, int side,
+                         Real diffusivity) {
   const Cell face = moved(cell, axis, side);
   const Real speed = face_velocity(velocity, staggered, face, axis);
   const Real inflow = larger(side == SIDE_LOW ? speed : -speed, 0);

@@ -33,8 +33,8 @@ typedef struct {
   bool has_alike_planes; // whether all four half-sweeps have work, with the same links along z
   float *weights;        // a plane of them, in which rows with the same links share a place
   float weighed_for[MOST_ROWS][2]; // the sum of the links along y and z that each half row is for
-  int32_t worst;                   // the bits of the largest residual
-  _Alignas(64) float links[SIDES][2][MOST_PLACES], fractions[2][MOST_PLACES];
+  int32_t largest;                 // the bits of the largest residual
+  _Alignas(64) float a_nb[SIDES][2][MOST_PLACES], fractions[2][MOST_PLACES];
   float residuals[MOST_PLACES];
 } Tile;
 
@@ -56,7 +56,7 @@ static void place_cell(Tile *tile, int64_t half, int64_t place) {
   const int64_t x = tile->box.lo[0] - DEEP_HALO_DEPTH + 2 * place + half;
   const AxisCell cell =
       smoothing_cell(tile->args, 0, x < tile->box.hi[0] + DEEP_HALO_DEPTH ? x : INT32_MAX);
-  for (int side = 0; side < SIDES; side++) tile->links[side][half][place] = cell.links[side];
+  for (int side = 0; side < SIDES; side++) tile->a_nb[side][half][place] = cell.a_nb[side];
   tile->fractions[half][place] = cell.fraction;
   if (cell.fraction == 0) return;
   const int64_t source =
@@ -107,8 +107,8 @@ static void turn_ring(Tile *tile, int64_t z) {
   tile->has_alike_planes = z - HALF_SWEEPS >= tile->box.lo[2] && z <= tile->box.hi[2] + 1;
   for (const AxisCell *plane = tile->planes + 1; plane <= tile->planes + HALF_SWEEPS; plane++)
     tile->has_alike_planes &= plane->fraction > 0 &&
-                              plane->links[SIDE_LOW] == tile->planes[1].links[SIDE_LOW] &&
-                              plane->links[SIDE_HIGH] == tile->planes[1].links[SIDE_HIGH];
+                              plane->a_nb[SIDE_LOW] == tile->planes[1].a_nb[SIDE_LOW] &&
+                              plane->a_nb[SIDE_HIGH] == tile->planes[1].a_nb[SIDE_HIGH];
 }
 
 typedef float Vector
@@ -160,27 +160,27 @@ typedef struct {
   int64_t weights_row;
 } Strip;
 
-INLINE FaceValues links_at(const Tile *tile, Strip strip, int64_t place) {
-  const float *along_z = tile->planes[strip.behind].links;
+INLINE FaceValues coeffs_at(const Tile *tile, Strip strip, int64_t place) {
+  const float *along_z = tile->planes[strip.behind].a_nb;
   return (FaceValues){
-      {{tile->links[SIDE_LOW][strip.half][place], tile->links[SIDE_HIGH][strip.half][place]},
-       {strip.row.links[SIDE_LOW], strip.row.links[SIDE_HIGH]},
+      {{tile->a_nb[SIDE_LOW][strip.half][place], tile->a_nb[SIDE_HIGH][strip.half][place]},
+       {strip.row.a_nb[SIDE_LOW], strip.row.a_nb[SIDE_HIGH]},
        {along_z[SIDE_LOW], along_z[SIDE_HIGH]}}};
 }
 
 // Most rows have the weights that they had in the plane before, which saves a division for each
 // cell.
 INLINE const float *weights_of(Tile *tile, Strip strip) {
-  FaceValues across = links_at(tile, strip, 0);
+  FaceValues across = coeffs_at(tile, strip, 0);
   across.beyond[0][SIDE_LOW] = across.beyond[0][SIDE_HIGH] = 0;
   float *weights = tile->weights + (2 * strip.weights_row + strip.half) * places_of(tile);
   float *weighed_for = &tile->weighed_for[strip.weights_row][strip.half];
-  if (sum_of_links(across) == *weighed_for) return weights;
-  *weighed_for = sum_of_links(across);
+  if (sum_of_coeffs(across) == *weighed_for) return weights;
+  *weighed_for = sum_of_coeffs(across);
   const float over_relaxation = (float)tile->args->over_relaxation;
   const int64_t places = places_of(tile);
   INDEPENDENT for (int64_t place = 0; place < places; place++) weights[place] = relaxation_weight(
-      links_at(tile, strip, place), over_relaxation * tile->fractions[strip.half][place]);
+      coeffs_at(tile, strip, place), over_relaxation * tile->fractions[strip.half][place]);
   return weights;
 }
 
@@ -195,14 +195,14 @@ INLINE void work_on(Tile *tile, Strip strip, Work work) {
               *upper = tile->values[strip.behind - 1] + start;
   const float *defects = tile->defects[strip.behind] + start;
   const float *weights = work == FIND_RESIDUALS ? NULL : weights_of(tile, strip);
-  FaceValues links = links_at(tile, strip, 0);
+  FaceValues a_nb = coeffs_at(tile, strip, 0);
   INDEPENDENT for (int64_t place = 0; place < places; place++) {
     for (int side = 0; side < SIDES; side++)
-      links.beyond[0][side] = tile->links[side][strip.half][place];
+      a_nb.beyond[0][side] = tile->a_nb[side][strip.half][place];
     const FaceValues neighbours = {{{before[place], before[place + 1]},
                                     {own[place - 2 * places], own[place + 2 * places]},
                                     {lower[place], upper[place]}}};
-    const float imbalance = imbalance_among(links, neighbours, own[place], defects[place]);
+    const float imbalance = stencil_residual(a_nb, neighbours, own[place], defects[place]);
     if (work == RELAX_FROM_ZERO) own[place] = relaxed(0, weights[place], defects[place]);
     if (work == RELAX) own[place] = relaxed(own[place], weights[place], imbalance);
     if (work == FIND_RESIDUALS) tile->residuals[place] = imbalance;
@@ -214,14 +214,14 @@ INLINE void relax_all_planes(Tile *tile, Strip strip, int variant) {
   const int64_t places = places_of(tile), start = strip.offset + strip.half * places;
   const int64_t before = strip.half ? -places : places - 1;
   const float *weights = weights_of(tile, strip);
-  FaceValues links = links_at(tile, strip, 0);
+  FaceValues a_nb = coeffs_at(tile, strip, 0);
   float *values[FINISHED + 1];
   const float *defects[FINISHED];
   UNROLLED for (int n = 0; n <= FINISHED; n++) values[n] = tile->values[n] + start;
   UNROLLED for (int n = 0; n < FINISHED; n++) defects[n] = tile->defects[n] + start;
   INDEPENDENT for (int64_t place = 0; place < places; place++) {
     for (int side = 0; side < SIDES; side++)
-      links.beyond[0][side] = tile->links[side][strip.half][place];
+      a_nb.beyond[0][side] = tile->a_nb[side][strip.half][place];
     const float weight = weights[place];
     float column[FINISHED + 1];
     UNROLLED for (int n = 0; n <= FINISHED; n++) column[n] =
@@ -234,23 +234,23 @@ INLINE void relax_all_planes(Tile *tile, Strip strip, int variant) {
       column[n] = relaxed(column[n], weight,
                           n == 1 && variant == SMOOTH_FROM_ZERO
                               ? defects[n][place]
-                              : imbalance_among(links, neighbours, column[n], defects[n][place]));
+                              : stencil_residual(a_nb, neighbours, column[n], defects[n][place]));
     }
     UNROLLED for (int n = 1; n <= HALF_SWEEPS; n++) values[n][place] = column[n];
   }
 }
 
-INLINE void note_worst(Tile *tile, int64_t half) {
+INLINE void note_largest(Tile *tile, int64_t half) {
   const int32_t first = (int32_t)tile->first[half], end = first + (int32_t)tile->count[half];
   const int32_t places = (int32_t)places_of(tile);
-  int32_t worst = tile->worst;
+  int32_t largest = tile->largest;
   for (int32_t place = 0; place < places; place++) {
     int32_t bits;
     memcpy(&bits, &tile->residuals[place], sizeof bits);
     bits &= ((place >= first) & (place < end)) ? INT32_MAX : 0;
-    worst = bits > worst ? bits : worst;
+    largest = bits > largest ? bits : largest;
   }
-  tile->worst = worst;
+  tile->largest = largest;
 }
 
 INLINE void finish_row(Tile *tile, Strip strip, int64_t y, int64_t z, int variant) {
@@ -268,7 +268,7 @@ INLINE void finish_row(Tile *tile, Strip strip, int64_t y, int64_t z, int varian
                 count);
     if (variant != SMOOTH_AGAIN) work_on(tile, strip, FIND_RESIDUALS);
     if (variant == SMOOTH_FROM_ZERO) copy_floats(residual + slot, tile->residuals + first, count);
-    if (variant == SMOOTH_AND_MEASURE) note_worst(tile, strip.half);
+    if (variant == SMOOTH_AND_MEASURE) note_largest(tile, strip.half);
   }
 }
 
@@ -328,13 +328,13 @@ INLINE void smooth_tile(Tile *tile, int variant) {
   const int64_t margin = SMOOTHING_MARGIN(variant);
   for (int64_t z = tile->box.lo[2] - margin; z < tile->box.hi[2] + FINISHED; z++) {
     turn_ring(tile, z);
-    float earlier_links = -1;
+    float earlier_sum = -1;
     for (int64_t y = tile->box.lo[1] - margin, weights_row = -1; y < tile->box.hi[1] + margin;
          y++) {
       const AxisCell row = smoothing_cell(tile->args, 1, y);
-      const float links = row.links[SIDE_LOW] + row.links[SIDE_HIGH];
-      weights_row += links != earlier_links;
-      earlier_links = links;
+      const float a_nb = row.a_nb[SIDE_LOW] + row.a_nb[SIDE_HIGH];
+      weights_row += a_nb != earlier_sum;
+      earlier_sum = a_nb;
       advance_row(tile, row, weights_row, y, z, variant);
     }
   }
@@ -360,7 +360,7 @@ static void smooth_part(const Sweep *sweep, const void *args, int thread, int th
   Tile *tile = workspace;
   tile->sweep = sweep;
   tile->args = args;
-  tile->worst = 0;
+  tile->largest = 0;
   Box tiles = {{0}, {0}};
   count_tiles(sweep->box, threads, tiles.hi);
   for (int64_t n = box_cells(tiles) * thread / threads;
@@ -377,9 +377,9 @@ static void smooth_part(const Sweep *sweep, const void *args, int thread, int th
     if (sweep->variant == SMOOTH_AGAIN) smooth_tile(tile, SMOOTH_AGAIN);
     if (sweep->variant == SMOOTH_AND_MEASURE) smooth_tile(tile, SMOOTH_AND_MEASURE);
   }
-  float worst;
-  memcpy(&worst, &tile->worst, sizeof worst);
-  if (reduction) reduction->maxima[0] = magnitude_bits(worst);
+  float largest;
+  memcpy(&largest, &tile->largest, sizeof largest);
+  if (reduction) reduction->maxima[0] = magnitude_bits(largest);
 }
 
 bool cpu_pressure_smooth(Device *device, const Sweep *sweep, const void *arguments,

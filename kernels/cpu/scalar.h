@@ -72,17 +72,17 @@ INLINE void advance_scalar_row(const Sweep *sweep, ScalarStage *args, const Flux
                                     {along_z[n], flux_through(args, cell, 2, SIDE_HIGH, variant)}}};
         along_y[n] = fluxes.beyond[1][SIDE_HIGH];
         along_z[n] = fluxes.beyond[2][SIDE_HIGH];
-        scalar_stage_with(args, cell, scalar_past(args, cell), fluxes, variant);
+        scalar_stage_with(args, cell, scalar_history(args, cell), fluxes, variant);
       }
       end_diversion(&args->next, &next, run, index);
     }
   }
 }
 
-INLINE bool is_clear_between(const ScalarStage *args, int axis, int64_t first, int64_t end,
-                             int variant) {
-  return !(variant & WITH_FACE_COEFFS) && first >= args->clear.lo[axis] &&
-         end <= args->clear.hi[axis];
+INLINE bool is_interior_between(const ScalarStage *args, int axis, int64_t first, int64_t end,
+                                int variant) {
+  return !(variant & WITH_FACE_COEFFS) && first >= args->interior.lo[axis] &&
+         end <= args->interior.hi[axis];
 }
 
 // It takes those of the band's rows that are among the given ones.
@@ -96,15 +96,15 @@ INLINE void advance_scalar_band(const Sweep *sweep, ScalarStage *args, Box band,
       if (row < first_row || row >= end_row) continue;
       const FluxRow low[AXES] = {flux_row(sweep, kept, 0), flux_row(sweep, kept, 1),
                                  flux_row(sweep, kept, 2 + y - band.lo[1])};
-      if (is_clear_between(args, 0, band.lo[0], band.hi[0], variant))
+      if (is_interior_between(args, 0, band.lo[0], band.hi[0], variant))
         find_fluxes_along(sweep, args, low[0], y, z, variant | INTERIOR);
       else
         find_fluxes_along(sweep, args, low[0], y, z, variant);
       if (y == band.lo[1] || row == first_row)
         find_low_fluxes(sweep, args, low[1], y, z, 1, variant);
       if (row - height < first_row) find_low_fluxes(sweep, args, low[2], y, z, 2, variant);
-      if (is_clear_between(args, 1, y, y + 1, variant) &&
-          is_clear_between(args, 2, z, z + 1, variant))
+      if (is_interior_between(args, 1, y, y + 1, variant) &&
+          is_interior_between(args, 2, z, z + 1, variant))
         advance_scalar_row(sweep, args, low, y, z, variant | INTERIOR);
       else
         advance_scalar_row(sweep, args, low, y, z, variant);

@@ -54,7 +54,7 @@ template <int ROWS, int VARIANT, bool HAS_DEEP_HALO> struct Marcher {
   Shared<THREADS> &shared;
   int first_plane, planes;
 
-  int worst; // the bits of the largest residual
+  int largest; // the bits of the largest residual
 
   // Planes are counted from the tile's first.
   __device__ __forceinline__ const AxisCell &plane(int z) const { return shared.planes[LEAD + z]; }
@@ -86,10 +86,10 @@ template <int ROWS, int VARIANT, bool HAS_DEEP_HALO> struct Marcher {
     }
   }
 
-  __device__ __forceinline__ FaceValues links_of(const Column &column, int z) const {
-    return {{{column.along_x.links[SIDE_LOW], column.along_x.links[SIDE_HIGH]},
-             {column.along_y.links[SIDE_LOW], column.along_y.links[SIDE_HIGH]},
-             {plane(z).links[SIDE_LOW], plane(z).links[SIDE_HIGH]}}};
+  __device__ __forceinline__ FaceValues coeffs_of(const Column &column, int z) const {
+    return {{{column.along_x.a_nb[SIDE_LOW], column.along_x.a_nb[SIDE_HIGH]},
+             {column.along_y.a_nb[SIDE_LOW], column.along_y.a_nb[SIDE_HIGH]},
+             {plane(z).a_nb[SIDE_LOW], plane(z).a_nb[SIDE_HIGH]}}};
   }
 
   __device__ __forceinline__ void take_two_planes(Column &column, int z) const {
@@ -110,7 +110,7 @@ template <int ROWS, int VARIANT, bool HAS_DEEP_HALO> struct Marcher {
 #pragma unroll
     for (int behind = 1; behind <= 2; behind++)
       column.weights[behind] = relaxation_weight(
-          links_of(column, z - behind), column.along_x.fraction * plane(z - behind).fraction);
+          coeffs_of(column, z - behind), column.along_x.fraction * plane(z - behind).fraction);
   }
 
   __device__ __forceinline__ FaceValues neighbours_of(const Column &column, const float *beside,
@@ -125,13 +125,13 @@ template <int ROWS, int VARIANT, bool HAS_DEEP_HALO> struct Marcher {
                                          int behind) {
     const bool is_stored = static_cast<unsigned>(z - behind) < column.planes_to_store;
     const uint32_t element = element_of(column, first_plane + z - behind);
-    const float residual = imbalance_among(links_of(column, z - behind), neighbours,
-                                           column.values[behind], column.defects[behind]);
+    const float residual = stencil_residual(coeffs_of(column, z - behind), neighbours,
+                                            column.values[behind], column.defects[behind]);
     if (is_stored) static_cast<float *>(args.to.data)[element] = column.values[behind];
     if (is_stored && VARIANT == SMOOTH_FROM_ZERO)
       static_cast<float *>(args.residual.data)[element] = residual;
     if (is_stored && VARIANT == SMOOTH_AND_MEASURE)
-      worst = max(worst, __float_as_int(fabsf(residual)));
+      largest = max(largest, __float_as_int(fabsf(residual)));
   }
 
   __device__ __forceinline__ void relax(Column &column, int z, int parity) {
@@ -146,8 +146,8 @@ template <int ROWS, int VARIANT, bool HAS_DEEP_HALO> struct Marcher {
       own = relaxed(own, column.weights[behind],
                     VARIANT == SMOOTH_FROM_ZERO && behind == 1
                         ? column.defects[behind]
-                        : imbalance_among(links_of(column, z - behind), neighbours, own,
-                                          column.defects[behind]));
+                        : stencil_residual(coeffs_of(column, z - behind), neighbours, own,
+                                           column.defects[behind]));
       if (behind < HALF_SWEEPS || VARIANT != SMOOTH_AGAIN) made[behind * THREADS] = own;
     }
     finish(column, neighbours, z, HALF_SWEEPS);
@@ -189,8 +189,8 @@ template <int ROWS, int VARIANT, bool HAS_DEEP_HALO> struct Marcher {
 
   __device__ __forceinline__ bool differs_from_two_before(int z) const {
     const AxisCell now = plane(z), before = plane(z - 2);
-    return now.fraction != before.fraction || now.links[SIDE_LOW] + now.links[SIDE_HIGH] !=
-                                                  before.links[SIDE_LOW] + before.links[SIDE_HIGH];
+    return now.fraction != before.fraction || now.a_nb[SIDE_LOW] + now.a_nb[SIDE_HIGH] !=
+                                                  before.a_nb[SIDE_LOW] + before.a_nb[SIDE_HIGH];
   }
 
   __device__ __forceinline__ void prepare_shared() {
@@ -228,8 +228,8 @@ __global__ void __launch_bounds__(WARP *ROWS, 1)
       sweep, args, shared, first_plane, min(planes, args.deep_halo.owned[2] - first_plane)};
   marcher.march();
   if constexpr (VARIANT == SMOOTH_AND_MEASURE) {
-    const int64_t worst = magnitude_bits(__int_as_float(marcher.worst));
-    finish_maxima<1>(reduction, &worst);
+    const int64_t largest = magnitude_bits(__int_as_float(marcher.largest));
+    finish_maxima<1>(reduction, &largest);
   }
 }
 

@@ -49,7 +49,7 @@ struct PressureTuning : DefaultTuning {
 };
 
 TUNING(pressure_residual, PressureTuning){};
-TUNING(pressure_worst, PressureTuning){};
+TUNING(pressure_max_residual, PressureTuning){};
 
 TUNING(pressure_relax,
        PressureTuning){static constexpr __host__ __device__ LaunchShape shape(int variant){

@@ -31,7 +31,7 @@ static __device__ __forceinline__ void advance(const ScalarStage &args, Cell cel
 #pragma unroll 1
   for (int plane = 0; plane < planes; plane++, cell = above(cell, 2)) {
     prefetch_plane(args, above(cell, 2), VARIANT);
-    const ScalarPast past = scalar_past(&args, cell);
+    const ScalarHistory history = scalar_history(&args, cell);
     Flux parts[AXES * SIDES];
 #pragma unroll
     for (int n = 0; n < AXES * SIDES; n++)
@@ -41,7 +41,7 @@ static __device__ __forceinline__ void advance(const ScalarStage &args, Cell cel
     for (int n = 0; n < AXES * SIDES; n++)
       fluxes.beyond[n / SIDES][n % SIDES] = n == BOTTOM ? kept : flux_value(parts[n], VARIANT);
     kept = fluxes.beyond[2][SIDE_HIGH];
-    scalar_stage_with(&args, cell, past, fluxes, VARIANT);
+    scalar_stage_with(&args, cell, history, fluxes, VARIANT);
   }
 }
 
@@ -53,7 +53,7 @@ static __device__ __forceinline__ int run_column(const ScalarStage &args, Column
   const int planes = column.end - column.first;
   if constexpr (!(VARIANT & WITH_FACE_COEFFS)) {
     const bool is_interior =
-        box_contains(args.clear, cell.at) && cell.at[2] + planes <= args.clear.hi[2];
+        box_contains(args.interior, cell.at) && cell.at[2] + planes <= args.interior.hi[2];
     if (__all_sync(__activemask(), is_interior)) {
       advance<VARIANT | INTERIOR>(args, cell, planes);
       return column.end;

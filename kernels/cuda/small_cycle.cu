@@ -13,7 +13,7 @@ constexpr int THREADS = 1024, CELLS_A_THREAD = SMALL_CELLS / THREADS;
 constexpr int BEYOND = SMALL_CELLS; // the place of the zero that lies beyond the box's faces
 
 struct Equation {
-  FaceValues links;
+  FaceValues a_nb;
   float weight, defect;
   int traits; // a bit for each side that is on a face of the box, then one if the cell is black
 };
@@ -46,9 +46,9 @@ struct Relaxer {
     for_each_place([&](int n, int place) {
       const Cell cell = cell_at(place);
       Equation &equation = equations[n];
-      equation.links = level.sweep.variant & WITH_FACE_COEFFS
-                           ? pressure_links(&whole, cell, WITH_FACE_COEFFS)
-                           : pressure_links(&whole, cell, PLAIN);
+      equation.a_nb = level.sweep.variant & WITH_FACE_COEFFS
+                          ? pressure_coeffs(&whole, cell, WITH_FACE_COEFFS)
+                          : pressure_coeffs(&whole, cell, PLAIN);
       equation.defect = load(whole.defect, cell);
       equation.traits = cell.is_red ? 0 : IS_BLACK;
       FOR_EACH_AXIS(axis) {
@@ -60,7 +60,7 @@ struct Relaxer {
     });
     for_each_place([&](int n, int) {
       equations[n].weight =
-          relaxation_weight(equations[n].links, static_cast<float>(level.relax.over_relaxation));
+          relaxation_weight(equations[n].a_nb, static_cast<float>(level.relax.over_relaxation));
     });
     __syncthreads();
   }
@@ -79,7 +79,7 @@ struct Relaxer {
       }
       stride *= cells[axis];
     }
-    return imbalance_among(equations[n].links, neighbours, values[place], equations[n].defect);
+    return stencil_residual(equations[n].a_nb, neighbours, values[place], equations[n].defect);
   }
 
   // Around an odd periodic axis two cells of one colour meet, so all read before any writes.

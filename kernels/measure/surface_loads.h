@@ -14,22 +14,22 @@ typedef struct {
   int32_t at[AXES];
   float wetted; // the share of its face
   uint8_t axis, side;
-  bool wall_coeffs, is_outlet, extrapolates;
-} BoxContact;
+  bool is_no_slip, is_outlet, extrapolates;
+} BoundaryElement;
 
 // A face near a solid: the volumes that weigh its transport and its velocity.
 typedef struct {
   int32_t at[AXES];
   uint8_t axis;
-  double closed, wall_face;
-} FaceContact;
+  double closed, friction;
+} ImmersedFace;
 
 // A cell that a solid wets.
 typedef struct {
   int32_t at[AXES];
-  double area, normal[AXES]; // the second is the area as a vector, out of the fluid
-  double uncounted[AXES];    // its fluid's volume, less what the apertures of each axis make of it
-} CellContact;
+  double area, normal[AXES];  // the second is the area as a vector, out of the fluid
+  double volume_defect[AXES]; // its fluid's volume, less what the apertures of each axis make of it
+} WallElement;
 
 // Each kernel runs over a list of one of the three.
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
   Scheme scheme;
   Field eddy_viscosity; // if it has data
   const void *list;
-} Contacts;
+} SurfaceLoads;
 
 INLINE void cell_position(Cell cell, int staggered, double position[AXES]) {
   FOR_EACH_AXIS(axis) {
@@ -56,81 +56,82 @@ INLINE void set_load(Terms *terms, const double position[AXES], const double for
   terms->sums[LOAD_PRESSURE] = terms->sums[LOAD_FLOW] = 0;
 }
 
-INLINE double box_pressure(Field pressure, BoxContact contact, Cell cell) {
-  const int axis = contact.axis, out = outward(contact.side);
-  if (contact.is_outlet) return load(pressure, moved(cell, axis, out));
+INLINE double boundary_pressure(Field pressure, BoundaryElement element, Cell cell) {
+  const int axis = element.axis, out = outward(element.side);
+  if (element.is_outlet) return load(pressure, moved(cell, axis, out));
   const double own = load(pressure, cell);
-  if (!contact.extrapolates) return own;
+  if (!element.extrapolates) return own;
   const double reach =
-      HALF * metric(WIDTH, cell, axis) * metric(INV_GAP, moved(cell, axis, 1 - contact.side), axis);
+      HALF * metric(WIDTH, cell, axis) * metric(INV_GAP, moved(cell, axis, 1 - element.side), axis);
   return own + reach * (own - (double)load(pressure, moved(cell, axis, -out)));
 }
 
-INLINE void box_loads_cell(const Contacts *args, Cell entry, int variant, Terms *terms) {
+INLINE void box_loads_cell(const SurfaceLoads *args, Cell entry, int variant, Terms *terms) {
   (void)variant;
-  const BoxContact contact = ((const BoxContact *)args->list)[entry.index];
+  const BoundaryElement element = ((const BoundaryElement *)args->list)[entry.index];
   const Field *velocity = args->equation.velocity;
-  const int axis = contact.axis, out = outward(contact.side);
-  const Cell cell = sweep_cell_at(&args->grid, contact.at), face = moved(cell, axis, contact.side);
+  const int axis = element.axis, out = outward(element.side);
+  const Cell cell = sweep_cell_at(&args->grid, element.at), face = moved(cell, axis, element.side);
   const double area = (double)metric(WIDTH, cell, (axis + 1) % AXES) *
                       (double)metric(WIDTH, cell, (axis + 2) % AXES);
-  const double push =
-      (double)contact.wetted * area * box_pressure(args->equation.pressure, contact, cell);
+  const double pressure_force =
+      (double)element.wetted * area * boundary_pressure(args->equation.pressure, element, cell);
   double position[AXES], force[AXES];
   for (int component = 0; component < AXES; component++) {
     double slip = 0;
-    for (int side = 0; side < SIDES && contact.wall_coeffs && component != axis; side++) {
+    for (int side = 0; side < SIDES && element.is_no_slip && component != axis; side++) {
       const Cell inner = moved(cell, component, side);
       slip += 0.5 * (double)(load(velocity[component], inner) -
                              load(velocity[component], moved(inner, axis, out)));
     }
     force[component] = component == axis
-                           ? out * push
-                           : (double)contact.wetted * area * args->equation.viscosity * slip *
+                           ? out * pressure_force
+                           : (double)element.wetted * area * args->equation.viscosity * slip *
                                  (double)metric(INV_GAP, face, axis);
   }
   cell_position(face, axis, position);
   set_load(terms, position, force);
-  terms->sums[LOAD_PRESSURE] = push;
-  if (contact.is_outlet) terms->sums[LOAD_FLOW] = out * area * (double)load(velocity[axis], face);
+  terms->sums[LOAD_PRESSURE] = pressure_force;
+  if (element.is_outlet) terms->sums[LOAD_FLOW] = out * area * (double)load(velocity[axis], face);
 }
 
 // What the closed part of the face does not take of its transport, and its drag.
-INLINE void face_loads_cell(const Contacts *args, Cell entry, int variant, Terms *terms) {
+INLINE void face_loads_cell(const SurfaceLoads *args, Cell entry, int variant, Terms *terms) {
   (void)variant;
-  const FaceContact contact = ((const FaceContact *)args->list)[entry.index];
+  const ImmersedFace element = ((const ImmersedFace *)args->list)[entry.index];
   const Momentum *equation = &args->equation;
-  const Cell cell = sweep_cell_at(&args->grid, contact.at);
-  const Field field = equation->velocity[contact.axis];
-  double transport = transport_rate(field, contact.axis, equation->velocity, cell,
+  const Cell cell = sweep_cell_at(&args->grid, element.at);
+  const Field field = equation->velocity[element.axis];
+  double transport = transport_rate(field, element.axis, equation->velocity, cell,
                                     (Real)equation->viscosity, args->scheme, equation->central);
   if (args->eddy_viscosity.data)
-    transport += (double)eddy_stress(equation->velocity, args->eddy_viscosity, contact.axis, cell);
+    transport += (double)eddy_stress(equation->velocity, args->eddy_viscosity, element.axis, cell);
   double position[AXES], force[AXES] = {0, 0, 0};
-  force[contact.axis] = contact.closed * transport +
-                        contact.wall_face * equation->viscosity * (double)load(field, cell);
-  cell_position(cell, contact.axis, position);
+  force[element.axis] = element.closed * transport +
+                        element.friction * equation->viscosity * (double)load(field, cell);
+  cell_position(cell, element.axis, position);
   set_load(terms, position, force);
 }
 
 // The body force carries the pressure from the centre to the wall.
-INLINE void cell_loads_cell(const Contacts *args, Cell entry, int variant, Terms *terms) {
+INLINE void cell_loads_cell(const SurfaceLoads *args, Cell entry, int variant, Terms *terms) {
   (void)variant;
-  const CellContact contact = ((const CellContact *)args->list)[entry.index];
+  const WallElement element = ((const WallElement *)args->list)[entry.index];
   const Momentum *equation = &args->equation;
-  const Cell cell = sweep_cell_at(&args->grid, contact.at);
+  const Cell cell = sweep_cell_at(&args->grid, element.at);
   const double pressure = load(equation->pressure, cell);
-  double position[AXES], force[AXES], push = pressure * contact.area;
+  double position[AXES], force[AXES], pressure_force = pressure * element.area;
   for (int axis = 0; axis < AXES; axis++) {
     double acceleration = equation->force[axis];
     if (equation->source[axis].data) acceleration += (double)load(equation->source[axis], cell);
-    force[axis] = pressure * contact.normal[axis] + acceleration * contact.uncounted[axis];
-    if (contact.area > 0)
-      push += acceleration * contact.uncounted[axis] * contact.normal[axis] / contact.area;
+    force[axis] = pressure * element.normal[axis] + acceleration * element.volume_defect[axis];
+    if (element.area > 0)
+      pressure_force +=
+          acceleration * element.volume_defect[axis] * element.normal[axis] / element.area;
   }
   cell_position(cell, NO_AXIS, position);
   set_load(terms, position, force);
-  terms->sums[LOAD_PRESSURE] = push;
+  terms->sums[LOAD_PRESSURE] = pressure_force;
 }
 
 // The sums are of the area and of y+ times it, where y+ = sqrt(|u| y / nu) is that of the first
@@ -141,35 +142,35 @@ INLINE void set_wall_units(Terms *terms, double area, double distance, double sp
   terms->sums[1] = area * sqrt(sqrt(speed_squared) * distance / viscosity);
 }
 
-INLINE void box_wall_units_cell(const Contacts *args, Cell entry, int variant, Terms *terms) {
+INLINE void box_wall_units_cell(const SurfaceLoads *args, Cell entry, int variant, Terms *terms) {
   (void)variant;
-  const BoxContact contact = ((const BoxContact *)args->list)[entry.index];
+  const BoundaryElement element = ((const BoundaryElement *)args->list)[entry.index];
   const Field *velocity = args->equation.velocity;
-  const Cell cell = sweep_cell_at(&args->grid, contact.at);
-  const Cell ghost = moved(cell, contact.axis, outward(contact.side));
-  const double volume = control_volume(cell, NO_AXIS), width = metric(WIDTH, cell, contact.axis);
+  const Cell cell = sweep_cell_at(&args->grid, element.at);
+  const Cell ghost = moved(cell, element.axis, outward(element.side));
+  const double volume = control_volume(cell, NO_AXIS), width = metric(WIDTH, cell, element.axis);
   double squares = 0;
   for (int axis = 0; axis < AXES; axis++) {
-    if (axis == contact.axis) continue;
+    if (axis == element.axis) continue;
     const double slip = (double)centred_velocity(velocity, axis, cell) -
                         (double)centred_velocity(velocity, axis, ghost);
     squares += slip * slip;
   }
-  set_wall_units(terms, (double)contact.wetted * volume / width, 0.5 * width, squares,
+  set_wall_units(terms, (double)element.wetted * volume / width, 0.5 * width, squares,
                  args->equation.viscosity);
 }
 
 // The solid must be at rest.
-INLINE void solid_wall_units_cell(const Contacts *args, Cell entry, int variant, Terms *terms) {
+INLINE void solid_wall_units_cell(const SurfaceLoads *args, Cell entry, int variant, Terms *terms) {
   (void)variant;
-  const CellContact contact = ((const CellContact *)args->list)[entry.index];
-  const Cell cell = sweep_cell_at(&args->grid, contact.at);
+  const WallElement element = ((const WallElement *)args->list)[entry.index];
+  const Cell cell = sweep_cell_at(&args->grid, element.at);
   double distance = 0, squares = 0;
   for (int axis = 0; axis < AXES; axis++) {
     const double width = metric(WIDTH, cell, axis);
     const double slip = centred_velocity(args->equation.velocity, axis, cell);
-    if (contact.area > 0) distance += 0.5 * width * fabs(contact.normal[axis]) / contact.area;
+    if (element.area > 0) distance += 0.5 * width * fabs(element.normal[axis]) / element.area;
     squares += slip * slip;
   }
-  set_wall_units(terms, contact.area, distance, squares, args->equation.viscosity);
+  set_wall_units(terms, element.area, distance, squares, args->equation.viscosity);
 }

@@ -8,11 +8,11 @@
 
 SWEEP(copy_centred, CopyCentred, COLD, PLAIN);
 
-REDUCTION(box_loads, Contacts, COLD, LOAD_SUMS, 0, PLAIN);
-REDUCTION(face_loads, Contacts, COLD, LOAD_SUMS, 0, PLAIN);
-REDUCTION(cell_loads, Contacts, COLD, LOAD_SUMS, 0, PLAIN);
-REDUCTION(box_wall_units, Contacts, COLD, 2, 0, PLAIN);
-REDUCTION(solid_wall_units, Contacts, COLD, 2, 0, PLAIN);
+REDUCTION(box_loads, SurfaceLoads, COLD, LOAD_SUMS, 0, PLAIN);
+REDUCTION(face_loads, SurfaceLoads, COLD, LOAD_SUMS, 0, PLAIN);
+REDUCTION(cell_loads, SurfaceLoads, COLD, LOAD_SUMS, 0, PLAIN);
+REDUCTION(box_wall_units, SurfaceLoads, COLD, 2, 0, PLAIN);
+REDUCTION(solid_wall_units, SurfaceLoads, COLD, 2, 0, PLAIN);
 
 SWEEP(add_products, AddProducts, HOT, PLAIN);
 SWEEP(integrate_value, Integrate, HOT, PLAIN);

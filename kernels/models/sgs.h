@@ -68,14 +68,14 @@ INLINE void find_gradient(const Field velocity[AXES], Cell cell, Real g[AXES][AX
 // Every model ends with this function. The maximum is of nu sum(1 / h^2).
 INLINE void store_viscosity(const EddyViscosity *args, Cell cell, int variant, Real modelled,
                             Terms *terms) {
-  Real stiffness = 0, openness = 1;
+  Real stiffness = 0, open_fraction = 1;
   FOR_EACH_AXIS(i) {
     stiffness += metric(INV_WIDTH, cell, i) * metric(INV_WIDTH, cell, i);
     if (variant & WITH_SOLIDS)
-      openness *= (Real)(load_single(args->aperture[i], cell) *
-                         load_single(args->aperture[i], above(cell, i)));
+      open_fraction *= (Real)(load_single(args->aperture[i], cell) *
+                              load_single(args->aperture[i], above(cell, i)));
   }
-  const Real viscosity = openness < 1 ? 0 : modelled;
+  const Real viscosity = open_fraction < 1 ? 0 : modelled;
   store(args->viscosity, cell, viscosity);
   terms->maxima[0] = viscosity * stiffness;
 }

@@ -16,8 +16,8 @@ typedef struct {
 
 // right += spread lap(x): the explicit half of the Crank-Nicolson rule.
 INLINE void diffusion_add_cell(const Diffusion *args, Cell cell, int variant) {
-  const Real spreading = laplacian(args->solution, variant_axis(variant), cell);
-  store(args->rhs, cell, load(args->rhs, cell) + (Real)args->nu_dt * spreading);
+  const Real diffusion = laplacian(args->solution, variant_axis(variant), cell);
+  store(args->rhs, cell, load(args->rhs, cell) + (Real)args->nu_dt * diffusion);
 }
 
 // The weight of x in its own equation, without the links. Where x is given it is 1.
@@ -35,32 +35,32 @@ INLINE Real diffusion_masked(const Diffusion *args, Cell cell, int variant, Real
 }
 
 // Among obstacles, `rhs` has been divided by the aperture.
-INLINE Real diffusion_imbalance(const Diffusion *args, Cell cell, int variant) {
-  const Real spreading = laplacian(args->solution, variant_axis(variant), cell);
+INLINE Real diffusion_residual_at(const Diffusion *args, Cell cell, int variant) {
+  const Real diffusion = laplacian(args->solution, variant_axis(variant), cell);
   const Real held = diffusion_inertia(args, cell, variant) * load(args->solution, cell);
   return diffusion_masked(args, cell, variant,
-                          load(args->rhs, cell) - held + (Real)args->nu_dt * spreading);
+                          load(args->rhs, cell) - held + (Real)args->nu_dt * diffusion);
 }
 
 INLINE void diffusion_residual_cell(const Diffusion *args, Cell cell, int variant) {
-  store_single(args->residual, cell, (float)diffusion_imbalance(args, cell, variant));
+  store_single(args->residual, cell, (float)diffusion_residual_at(args, cell, variant));
 }
 
 // A half-sweep of Gauss-Seidel. ZERO_GUESS is the first, red one, and runs over both colours.
 INLINE void diffusion_relax_cell(const Diffusion *args, Cell cell, int variant) {
   const int staggered = variant_axis(variant);
-  Real links = 0;
+  Real a_nb = 0;
   FOR_EACH_AXIS(axis) {
-    links += (inverse_distance(staggered, cell, axis) +
-              inverse_distance(staggered, above(cell, axis), axis)) *
-             inverse_extent(staggered, cell, axis);
+    a_nb += (inverse_distance(staggered, cell, axis) +
+             inverse_distance(staggered, above(cell, axis), axis)) *
+            inverse_extent(staggered, cell, axis);
   }
-  const Real weight = 1 / (diffusion_inertia(args, cell, variant) + (Real)args->nu_dt * links);
+  const Real weight = 1 / (diffusion_inertia(args, cell, variant) + (Real)args->nu_dt * a_nb);
   if (variant & ZERO_GUESS)
     store(
         args->solution, cell,
         diffusion_masked(args, cell, variant, (cell.is_red ? weight : 0) * load(args->rhs, cell)));
   else
     store(args->solution, cell,
-          load(args->solution, cell) + weight * diffusion_imbalance(args, cell, variant));
+          load(args->solution, cell) + weight * diffusion_residual_at(args, cell, variant));
 }

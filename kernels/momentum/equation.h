@@ -15,7 +15,7 @@ INLINE Real momentum_rate(const Momentum *equation, int axis, Cell cell, int var
 }
 
 // 1 if the velocity of a face is an unknown, and 0 if it is given.
-INLINE Real momentum_freedom(const Momentum *equation, int axis, Cell cell, int variant) {
+INLINE Real momentum_mask(const Momentum *equation, int axis, Cell cell, int variant) {
   const Real is_free = metric(FREE, cell, axis);
   if (!(variant & WITH_IB)) return is_free;
   return load_single(equation->ib.aperture[axis], cell) > 0 ? is_free : 0;
@@ -33,7 +33,7 @@ INLINE Real momentum_residual(const Momentum *equation, int axis, Cell cell, int
   Real residual = momentum_rate(equation, axis, cell, variant) + drop * metric(INV_GAP, cell, axis);
   if (variant & WITH_IB)
     residual -= momentum_wall_coeff(equation, axis, cell) * load(equation->velocity[axis], cell);
-  return residual * momentum_freedom(equation, axis, cell, variant);
+  return residual * momentum_mask(equation, axis, cell, variant);
 }
 
 // The source that makes a coarse level's residual equal the one handed down from the level above.

@@ -35,11 +35,11 @@ typedef struct {
 
 INLINE Prediction stage_prediction(const StagePredict *args, Cell cell, int axis, int variant) {
   const Real rate = momentum_rate(&args->equation, axis, cell, variant);
-  const Real push = multiply_add(stage_pressure_drop(args, cell, axis), metric(INV_GAP, cell, axis),
-                                 (Real)args->drive[axis]);
-  const Real change = multiply_add(
-      (Real)args->now, rate,
-      multiply_add((Real)args->before, load(args->earlier[axis], cell), (Real)args->span * push));
+  const Real acceleration = multiply_add(stage_pressure_drop(args, cell, axis),
+                                         metric(INV_GAP, cell, axis), (Real)args->drive[axis]);
+  const Real change = multiply_add((Real)args->now, rate,
+                                   multiply_add((Real)args->before, load(args->earlier[axis], cell),
+                                                (Real)args->span * acceleration));
   const Prediction prediction = {
       rate, multiply_add(change, metric(FREE, cell, axis),
                          (Real)args->own * load(args->equation.velocity[axis], cell))};
@@ -228,9 +228,10 @@ INLINE void stage_rates_cell(const StageRates *args, Cell cell, int variant, Ter
 // The volume integrals of the divergence times each of three potentials.
 typedef struct {
   Field velocity[AXES], mass_source, potentials[AXES];
-} StageOverlaps;
+} DivergenceProducts;
 
-INLINE void stage_overlaps_cell(const StageOverlaps *args, Cell cell, int variant, Terms *terms) {
+INLINE void stage_divergence_products_cell(const DivergenceProducts *args, Cell cell, int variant,
+                                           Terms *terms) {
   const double outflow =
       (double)control_volume(cell, NO_AXIS) *
       (double)mass_defect(args->velocity, args->mass_source, cell, variant & WITH_MASS_SOURCE);

@@ -20,18 +20,18 @@ typedef struct {
 // The residuals, the mobility, and a Jacobi step for du.
 INLINE void simplec_start_cell(const SimplecStart *args, Cell cell, int variant) {
   const Momentum *equation = &args->equation;
-  float residual[AXES], links[AXES], frozen[AXES], is_free[AXES], wall_coeff[AXES];
+  float residual[AXES], a_nb[AXES], frozen[AXES], is_free[AXES], wall_coeff[AXES];
   FOR_EACH_AXIS(component) {
     Real sum = 0;
     FOR_EACH_AXIS(axis) {
       const Real viscosity = (Real)equation->viscosity;
-      sum += upwind_link(component, equation->velocity, cell, axis, SIDE_LOW, viscosity) +
-             upwind_link(component, equation->velocity, cell, axis, SIDE_HIGH, viscosity);
+      sum += upwind_coeff(component, equation->velocity, cell, axis, SIDE_LOW, viscosity) +
+             upwind_coeff(component, equation->velocity, cell, axis, SIDE_HIGH, viscosity);
     }
-    links[component] = (float)sum;
+    a_nb[component] = (float)sum;
     residual[component] = (float)momentum_residual(equation, component, cell, variant);
     frozen[component] = (float)load(equation->velocity[component], cell);
-    is_free[component] = (float)momentum_freedom(equation, component, cell, variant);
+    is_free[component] = (float)momentum_mask(equation, component, cell, variant);
     if (variant & WITH_IB)
       wall_coeff[component] = (float)momentum_wall_coeff(equation, component, cell);
   }
@@ -43,11 +43,11 @@ INLINE void simplec_start_cell(const SimplecStart *args, Cell cell, int variant)
   // The stores come last, so that the compiler can share loads among the components.
   store_single(args->work.defect, cell, (float)defect);
   FOR_EACH_AXIS(axis) {
-    float surplus = links[axis] * (float)args->damping.excess + (float)args->damping.inverse_time;
+    float surplus = a_nb[axis] * (float)args->damping.excess + (float)args->damping.inverse_time;
     if (variant & WITH_IB) surplus += wall_coeff[axis];
     store_single(args->work.frozen[axis], cell, frozen[axis]);
     store_single(args->work.residual[axis], cell, residual[axis]);
-    store_single(args->work.change[axis], cell, residual[axis] / (links[axis] + surplus));
+    store_single(args->work.change[axis], cell, residual[axis] / (a_nb[axis] + surplus));
     store_single(args->work.d_coeff[axis], cell, is_free[axis] / surplus);
   }
 }
@@ -86,20 +86,20 @@ INLINE void simplec_relax_cell(const SimplecRelax *args, Cell cell, int variant)
   const SimplecFields *work = &args->work;
   Real change[AXES];
   FOR_EACH_AXIS(component) {
-    Real links = 0, wall_source = load(work->residual[component], cell);
+    Real a_nb = 0, off_diagonal = load(work->residual[component], cell);
     FOR_EACH_AXIS(axis) {
       UNROLLED for (int side = 0; side < SIDES; side++) {
-        const Real link =
-            upwind_link(component, work->frozen, cell, axis, side, (Real)args->viscosity);
-        links += link;
-        wall_source += link * load(work->change[component], moved(cell, axis, 2 * side - 1));
+        const Real coeff =
+            upwind_coeff(component, work->frozen, cell, axis, side, (Real)args->viscosity);
+        a_nb += coeff;
+        off_diagonal += coeff * load(work->change[component], moved(cell, axis, 2 * side - 1));
       }
     }
-    const Real surplus = links * (Real)args->damping.excess + (Real)args->damping.inverse_time;
+    const Real surplus = a_nb * (Real)args->damping.excess + (Real)args->damping.inverse_time;
     const Real d_coeff = variant & WITH_IB ? load(work->d_coeff[component], cell) : 0;
     change[component] = variant & WITH_IB
-                            ? d_coeff * wall_source / (d_coeff * links + 1)
-                            : metric(FREE, cell, component) * wall_source / (links + surplus);
+                            ? d_coeff * off_diagonal / (d_coeff * a_nb + 1)
+                            : metric(FREE, cell, component) * off_diagonal / (a_nb + surplus);
   }
   FOR_EACH_AXIS(axis) store(work->change[axis], cell, change[axis]);
 }
@@ -128,9 +128,9 @@ INLINE void simplec_correct_cell(const SimplecCorrect *args, Cell cell, int vari
   const Real own = load_single(work->correction, cell);
   FOR_EACH_AXIS(axis) {
     const Real drop = (Real)load_single(work->correction, below(cell, axis)) - own;
-    const Real push =
+    const Real increment =
         (Real)load_single(work->d_coeff[axis], cell) * drop * metric(INV_GAP, cell, axis);
-    const Real change = (Real)load_single(work->change[axis], cell) + push;
+    const Real change = (Real)load_single(work->change[axis], cell) + increment;
     store(args->velocity[axis], cell, load(args->velocity[axis], cell) + change);
   }
   const Real rotational = (Real)args->viscosity * (Real)load_single(work->defect, cell);
@@ -165,8 +165,8 @@ typedef struct {
 INLINE void simplec_drive_cell(const SimplecDrive *args, Cell cell, int variant) {
   (void)variant;
   FOR_EACH_AXIS(axis) {
-    const Real push = load(args->work.d_coeff[axis], cell) * (Real)args->acceleration[axis];
-    store(args->work.change[axis], cell, load(args->work.change[axis], cell) + push);
+    const Real increment = load(args->work.d_coeff[axis], cell) * (Real)args->acceleration[axis];
+    store(args->work.change[axis], cell, load(args->work.change[axis], cell) + increment);
   }
 }
 

@@ -22,7 +22,7 @@ SWEEP(stage_defect, StageDefect, HOT, PLAIN, WITH_MASS_SOURCE, FULL_PRECISION,
 SWEEP(stage_correct, StageCorrect, HOT, CORRECTIONS(PLAIN), CORRECTIONS(WITH_IB));
 SWEEP(stage_correct_face, StageCorrectFace, COLD, PLAIN);
 REDUCTION(stage_means, StageCorrect, PADDED, STAGE_SUMS, 0, PLAIN);
-REDUCTION(stage_overlaps, StageOverlaps, PADDED, AXES, 0, PLAIN, WITH_MASS_SOURCE);
+REDUCTION(stage_divergence_products, DivergenceProducts, PADDED, AXES, 0, PLAIN, WITH_MASS_SOURCE);
 REDUCTION(stage_rates, StageRates, PADDED, 1, RATE_MAXIMA, PLAIN, WITH_SOLIDS,
           WITH_SOLIDS | WITH_MASS_SOURCE);
 SWEEP(noise, Noise, COLD, PLAIN);

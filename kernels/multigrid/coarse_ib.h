@@ -9,15 +9,15 @@ typedef struct {
 
 // A cell is active if the pressure equation couples it to another.
 INLINE bool is_active(const ActiveCells *args, Cell cell) {
-  Real links = 0;
+  Real a_nb = 0;
   FOR_EACH_AXIS(axis) {
     UNROLLED for (int side = 0; side < SIDES; side++) {
       const Cell face = moved(cell, axis, side);
-      links +=
+      a_nb +=
           load(args->aperture[axis], face) * metric(FREE, face, axis) * metric(INV_GAP, face, axis);
     }
   }
-  return links > 0;
+  return a_nb > 0;
 }
 
 INLINE void mark_active_cell(const ActiveCells *args, Cell cell, int variant) {

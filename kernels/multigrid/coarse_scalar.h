@@ -12,7 +12,7 @@
 //   diffusivity (stirred - conductance) / gap = (mean(|u|) - |mean(u)|) / 2
 typedef struct {
   Field velocity, gross; // mean(u) and mean(|u|)
-  Field conductance, stirred;
+  Field conductance, mixed;
   double diffusivity;
 } SubgridMixing;
 
@@ -27,7 +27,7 @@ INLINE void subgrid_mixing_cell(const SubgridMixing *args, Cell cell, int varian
   const Real net = magnitude(load(args->velocity, cell));
   const Real exchange =
       HALF * larger(load(args->gross, cell) - net, 0) * metric(INSIDE, cell, axis);
-  store(args->stirred, cell,
+  store(args->mixed, cell,
         load(args->conductance, cell) +
             exchange * metric(GAP, cell, axis) / (Real)args->diffusivity);
 }

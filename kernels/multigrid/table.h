@@ -13,7 +13,7 @@ SWEEP(transfer, Transfer, TUNED, PLAIN, ACCUMULATE, ACCUMULATE | WEIGHTED,
 SWEEP(pressure_relax, PressureRelax, HOT, PLAIN, WITH_FACE_COEFFS, ZERO_GUESS,
       ZERO_GUESS | WITH_FACE_COEFFS);
 SWEEP(pressure_residual, PressureResidual, HOT, PLAIN, WITH_FACE_COEFFS);
-REDUCTION(pressure_worst, PressureEquation, PADDED, 0, 1, PLAIN, WITH_FACE_COEFFS);
+REDUCTION(pressure_max_residual, PressureEquation, PADDED, 0, 1, PLAIN, WITH_FACE_COEFFS);
 REDUCTION(pressure_products, PressureProducts, PADDED, PRODUCT_SUMS, 0, PLAIN, WITH_FACE_COEFFS);
 REDUCTION(pressure_regular_rows, PressureEquation, COLD, 0, REGULAR_ROWS_MAXIMA, SINGLE_ONLY);
 

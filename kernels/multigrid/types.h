@@ -49,7 +49,7 @@ typedef struct {
 
 // A cell along one axis, from DEEP_HALO_DEPTH before the rank's first to as many after its last.
 typedef struct {
-  float links[SIDES];
+  float a_nb[SIDES];
   float fraction; // 1, or 0 beyond the box's faces, where p is 0
   int32_t
       home; // the cell that holds its value: itself, unless the rank wraps around by itself; or 0

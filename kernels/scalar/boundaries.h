@@ -4,52 +4,52 @@
 #include "kernels/scalar/transport.h"
 
 // A merged sliver has its master's value, which is not that of a thin layer on the surface.
-INLINE bool is_lone_sliver(const ScalarContacts *args, ScalarContact contact, Cell cell) {
-  return contact.of_sliver && load(args->value, cell) != load_element(args->value, contact.master);
+INLINE bool is_unmerged_small_cell(const ScalarBoundary *args, ScalarBoundaryFace face, Cell cell) {
+  return face.of_small_cell && load(args->value, cell) != load_element(args->value, face.master);
 }
 
 // The links count with their own weights.
-INLINE void scalar_flows_cell(const ScalarContacts *args, Cell entry, int variant, Terms *terms) {
+INLINE void scalar_flows_cell(const ScalarBoundary *args, Cell entry, int variant, Terms *terms) {
   (void)variant;
-  const ScalarContact contact = args->list[entry.index];
-  const Cell cell = sweep_cell_at(&args->grid, contact.at);
+  const ScalarBoundaryFace face = args->list[entry.index];
+  const Cell cell = sweep_cell_at(&args->grid, face.at);
   const double own = load(args->value, cell);
-  double outflow = contact.leaks ? -(double)divergence(args->velocity, cell) : 0;
-  if (contact.axis != NO_AXIS)
-    outflow = outward(contact.side) *
-              (double)load(args->velocity[contact.axis], moved(cell, contact.axis, contact.side)) /
-              (double)metric(WIDTH, cell, contact.axis);
-  const double carried = (double)control_volume(cell, NO_AXIS) * outflow *
-                         (args->offset + (outflow < 0 && contact.is_given ? contact.value : own));
-  const double link_weight = !contact.of_sliver                    ? args->link_weight
-                             : is_lone_sliver(args, contact, cell) ? args->sliver_weight
-                                                                   : 0;
-  terms->sums[0] = args->weight * (carried - contact.mass_source) +
-                   link_weight * contact.link * (own - contact.value);
+  double outflow = face.is_permeable ? -(double)divergence(args->velocity, cell) : 0;
+  if (face.axis != NO_AXIS)
+    outflow = outward(face.side) *
+              (double)load(args->velocity[face.axis], moved(cell, face.axis, face.side)) /
+              (double)metric(WIDTH, cell, face.axis);
+  const double convected = (double)control_volume(cell, NO_AXIS) * outflow *
+                           (args->offset + (outflow < 0 && face.is_given ? face.value : own));
+  const double wall_weight = !face.of_small_cell                        ? args->wall_weight
+                             : is_unmerged_small_cell(args, face, cell) ? args->small_cell_weight
+                                                                        : 0;
+  terms->sums[0] =
+      args->weight * (convected - face.flux) + wall_weight * face.coeff * (own - face.value);
 }
 
 // What passes a solid's surface has the cell's own value, which scalar_stage does not know.
-INLINE void scalar_leak_cell(const ScalarContacts *args, Cell entry, int variant) {
+INLINE void scalar_transpiration_cell(const ScalarBoundary *args, Cell entry, int variant) {
   (void)variant;
-  const ScalarContact contact = args->list[entry.index];
-  if (!contact.leaks) return;
-  const Cell cell = sweep_cell_at(&args->grid, contact.at);
+  const ScalarBoundaryFace face = args->list[entry.index];
+  if (!face.is_permeable) return;
+  const Cell cell = sweep_cell_at(&args->grid, face.at);
   const Real gain =
-      divergence(args->velocity, cell) * (load(args->value, cell) - (Real)args->pivot);
+      divergence(args->velocity, cell) * (load(args->value, cell) - (Real)args->reference);
   store(args->next, cell,
         load(args->next, cell) +
             (Real)args->weight * gain / fluid_fraction(args->solid_fraction, cell));
 }
 
-// Implicit, for a time of `sliver_weight`.
-INLINE void sliver_link_cell(const ScalarContacts *args, Cell entry, int variant) {
+// Implicit, for a time of `small_cell_weight`.
+INLINE void small_cell_wall_flux_cell(const ScalarBoundary *args, Cell entry, int variant) {
   (void)variant;
-  const ScalarContact contact = args->list[entry.index];
-  const Cell cell = sweep_cell_at(&args->grid, contact.at);
-  if (!is_lone_sliver(args, contact, cell)) return;
-  const Real wall_face =
-      (Real)(args->sliver_weight * contact.link) /
+  const ScalarBoundaryFace face = args->list[entry.index];
+  const Cell cell = sweep_cell_at(&args->grid, face.at);
+  if (!is_unmerged_small_cell(args, face, cell)) return;
+  const Real friction =
+      (Real)(args->small_cell_weight * face.coeff) /
       (control_volume(cell, NO_AXIS) * fluid_fraction(args->solid_fraction, cell));
-  const Real given = (Real)contact.value;
-  store(args->value, cell, given + (load(args->value, cell) - given) / (1 + wall_face));
+  const Real given = (Real)face.value;
+  store(args->value, cell, given + (load(args->value, cell) - given) / (1 + friction));
 }

@@ -17,10 +17,10 @@ typedef struct {
   double convection_weight, diffusion_weight; // an explicit step is stable if dt (rates) <= 1
   bool always_merges;                         // also in steps that would be stable
 
-  // For sliver_check:
-  double dt, pivot;
-  bool leaks;   // whether the divergence of a cut cell is a flow through a solid's surface
-  Field checks; // single
+  // For small_cell_check:
+  double dt, reference;
+  bool is_permeable; // whether the divergence of a cut cell is a flow through a solid's surface
+  Field checks;      // single
 } SmallCells;
 
 // Times the share of fluid.
@@ -34,12 +34,12 @@ INLINE CutCellRates cut_cell_rates(const Transport *transport, Cell cell) {
     const int axis = n / SIDES;
     const Cell face = moved(cell, axis, n % SIDES);
     const Real weight = HALF * metric(INV_WIDTH, cell, axis);
-    const Real link = weight * metric(INV_GAP, face, axis);
+    const Real coeff = weight * metric(INV_GAP, face, axis);
     rates.convection += weight * magnitude(load(transport->velocity[axis], face));
-    rates.diffusion += link * (Real)transport->diffusivity *
+    rates.diffusion += coeff * (Real)transport->diffusivity *
                        (Real)load_single(transport->coeffs.conductance[axis], face);
     if (transport->eddy_viscosity.data)
-      rates.eddies += link * HALF * (Real)transport->eddy_fraction * metric(INSIDE, face, axis) *
+      rates.eddies += coeff * HALF * (Real)transport->inverse_prandtl * metric(INSIDE, face, axis) *
                       (load(transport->eddy_viscosity, below(face, axis)) +
                        load(transport->eddy_viscosity, face));
   }
@@ -55,31 +55,31 @@ INLINE void small_cell_rates_cell(const SmallCells *args, Cell entry, int varian
   const Cell cell = sweep_cell_at(&args->grid, listed.at);
   const ScalarCoefficients *coeffs = &args->transport.coeffs;
   const CutCellRates rates = cut_cell_rates(&args->transport, cell);
-  const Real room = (Real)listed.room;
-  const Real own = larger((Real)0.75 * fluid_fraction(coeffs->solid_fraction, cell), room / 8);
-  const bool is_linked =
-      listed.is_sliver && !args->always_merges && load_single(coeffs->wall_coeff, cell) > 0;
-  terms->maxima[0] = rates.convection / room;
-  terms->maxima[1] =
-      (Real)args->convection_weight * rates.convection / room +
-      (Real)args->diffusion_weight * rates.diffusion / (is_linked ? smaller(own, room) : room);
+  const Real capacity = (Real)listed.capacity;
+  const Real own = larger((Real)0.75 * fluid_fraction(coeffs->solid_fraction, cell), capacity / 8);
+  const bool has_wall_flux =
+      listed.is_small && !args->always_merges && load_single(coeffs->wall_coeff, cell) > 0;
+  terms->maxima[0] = rates.convection / capacity;
+  terms->maxima[1] = (Real)args->convection_weight * rates.convection / capacity +
+                     (Real)args->diffusion_weight * rates.diffusion /
+                         (has_wall_flux ? smaller(own, capacity) : capacity);
 }
 
 #define NEEDS_MERGING FLT_MAX
 
 // A sliver's check is that mark or else (phi - pivot) div(u), for cluster_divergence.
-INLINE void sliver_check_cell(const SmallCells *args, Cell entry, int variant) {
+INLINE void small_cell_check_cell(const SmallCells *args, Cell entry, int variant) {
   (void)variant;
   const SmallCell listed = args->list[entry.index];
-  if (!listed.is_sliver) return;
+  if (!listed.is_small) return;
   const Transport *transport = &args->transport;
   const Cell cell = sweep_cell_at(&args->grid, listed.at);
   const CutCellRates rates = cut_cell_rates(transport, cell);
   const Real rate = (Real)args->convection_weight * rates.convection +
                     (Real)args->diffusion_weight * (rates.diffusion + rates.eddies);
-  const Real loss = args->leaks ? 0
-                                : divergence(transport->velocity, cell) *
-                                      (load(transport->value, cell) - (Real)args->pivot);
+  const Real loss = args->is_permeable ? 0
+                                       : divergence(transport->velocity, cell) *
+                                             (load(transport->value, cell) - (Real)args->reference);
   const bool stays_apart =
       !args->always_merges &&
       (Real)args->dt * rate <= fluid_fraction(transport->coeffs.solid_fraction, cell);
@@ -117,7 +117,7 @@ INLINE void merge_members(const Clusters *args, const ClusterCell *first, const 
     store_element(args->value, member->element, merged);
 }
 
-INLINE void wall_coeff_member(const Clusters *args, const ClusterCell *member) {
+INLINE void apply_sink(const Clusters *args, const ClusterCell *member) {
   const Real wall_coeff = (Real)(member->volume_weight / member->fluid_weight) *
                           (Real)load_single_element(args->wall_coeff, member->element);
   store_element(args->value, member->element,
@@ -130,14 +130,14 @@ INLINE void merge_cell(const Clusters *args, Cell entry, int variant) {
                     *end = args->members + args->firsts[entry.index + 1];
   bool is_merged = args->step != MERGE_FIRST && load_element(args->is_merged, entry.index) > 0;
   if (args->step != MERGE_AFTER) {
-    for (const ClusterCell *sliver = first + 1; sliver < end; sliver++)
-      is_merged |= load_single_element(args->checks, sliver->element) == NEEDS_MERGING;
+    for (const ClusterCell *small = first + 1; small < end; small++)
+      is_merged |= load_single_element(args->checks, small->element) == NEEDS_MERGING;
     store_element(args->is_merged, entry.index, is_merged ? 1 : 0);
   }
   if (is_merged)
     merge_members(args, first, end);
   else if (args->step == MERGE_AFTER)
-    for (const ClusterCell *member = first; member < end; member++) wall_coeff_member(args, member);
+    for (const ClusterCell *member = first; member < end; member++) apply_sink(args, member);
 }
 
 // What the projection has left of the divergence changes a cell's content. In a sliver that would
@@ -148,11 +148,11 @@ INLINE void cluster_divergence_cell(const Clusters *args, Cell entry, int varian
                     *end = args->members + args->firsts[entry.index + 1];
   if (load_element(args->is_merged, entry.index) > 0) return;
   Real total = 0;
-  for (const ClusterCell *sliver = master + 1; sliver < end; sliver++) {
-    const Real loss = (Real)(args->time * sliver->volume_weight) *
-                      (Real)load_single_element(args->checks, sliver->element);
-    store_element(args->value, sliver->element,
-                  load_element(args->value, sliver->element) + loss / (Real)sliver->fluid_weight);
+  for (const ClusterCell *small = master + 1; small < end; small++) {
+    const Real loss = (Real)(args->time * small->volume_weight) *
+                      (Real)load_single_element(args->checks, small->element);
+    store_element(args->value, small->element,
+                  load_element(args->value, small->element) + loss / (Real)small->fluid_weight);
     total += loss;
   }
   store_element(args->value, master->element,

@@ -16,10 +16,10 @@ typedef struct {
   Field level;
   double sign;
   double weak_source; // no source up to this magnitude makes a sink
-} Flood;
+} DepressionFilling;
 
 // Runs over one colour.
-INLINE void flood_cell(const Flood *args, Cell cell, int variant) {
+INLINE void fill_depressions_cell(const DepressionFilling *args, Cell cell, int variant) {
   (void)variant;
   const ScalarCoefficients *coeffs = &args->transport.coeffs;
   const Real height = (Real)args->sign * load(args->transport.value, cell);

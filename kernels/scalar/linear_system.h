@@ -9,88 +9,89 @@
 #include "kernels/scalar/transport.h"
 
 typedef struct {
-  Real wall_source; // the sum of link (neighbour - own)
-  Real links;       // the sum of the links
-  Real inflow;      // their convective part
-  Real to_box;      // and the part that ends on the box's faces
-} Links;
+  Real off_diagonal; // the sum of link (neighbour - own)
+  Real a_nb;         // the sum of the links
+  Real inflow;       // their convective part
+  Real to_boundary;  // and the part that ends on the box's faces
+} NeighbourSums;
 
-INLINE Links system_links(const ScalarSystem *args, Cell cell, int variant) {
+INLINE NeighbourSums system_neighbours(const ScalarSystem *args, Cell cell, int variant) {
   const Real own = load(args->solution, cell);
-  Links sum = {0, 0, 0, 0};
+  NeighbourSums sum = {0, 0, 0, 0};
   FOR_EACH_AXIS(axis) {
     UNROLLED for (int side = 0; side < SIDES; side++) {
       const Cell face = moved(cell, axis, side);
       const Real conductance = load_single(args->coeffs.conductance[axis], face);
-      Real link = (Real)args->nu_dt * conductance * metric(INV_GAP, face, axis) *
-                  metric(INV_WIDTH, cell, axis);
+      Real coeff = (Real)args->nu_dt * conductance * metric(INV_GAP, face, axis) *
+                   metric(INV_WIDTH, cell, axis);
       if (variant & WITH_CONVECTION) {
-        const Real upwind = upwind_link(NO_AXIS, args->velocity, cell, axis, side, 0);
+        const Real upwind = upwind_coeff(NO_AXIS, args->velocity, cell, axis, side, 0);
         const Real inflow = metric(INSIDE, face, axis) + conductance > 0 ? upwind : 0;
-        link += inflow;
+        coeff += inflow;
         sum.inflow += inflow;
       }
-      sum.links += link;
-      sum.to_box += (1 - metric(INSIDE, face, axis)) * link;
-      sum.wall_source += link * (load(args->solution, moved(cell, axis, outward(side))) - own);
+      sum.a_nb += coeff;
+      sum.to_boundary += (1 - metric(INSIDE, face, axis)) * coeff;
+      sum.off_diagonal += coeff * (load(args->solution, moved(cell, axis, outward(side))) - own);
     }
   }
   return sum;
 }
 
 // The weight of x in its own equation, without the links.
-INLINE Real system_hold(const ScalarSystem *args, Cell cell, Links links) {
+INLINE Real system_own_coeff(const ScalarSystem *args, Cell cell, NeighbourSums a_nb) {
   return (Real)args->inertia * fluid_fraction(args->coeffs.solid_fraction, cell) +
          (Real)args->wall_coeff_weight * (Real)load_single(args->coeffs.wall_coeff, cell) +
-         (Real)args->excess * links.inflow;
+         (Real)args->excess * a_nb.inflow;
 }
 
-INLINE Real system_imbalance(const ScalarSystem *args, Cell cell, Links links) {
-  const Real imbalance = load(args->rhs, cell) + links.wall_source -
-                         system_hold(args, cell, links) * load(args->solution, cell);
-  return fluid_fraction(args->coeffs.solid_fraction, cell) > 0 ? imbalance : 0;
+INLINE Real system_residual_at(const ScalarSystem *args, Cell cell, NeighbourSums a_nb) {
+  const Real residual = load(args->rhs, cell) + a_nb.off_diagonal -
+                        system_own_coeff(args, cell, a_nb) * load(args->solution, cell);
+  return fluid_fraction(args->coeffs.solid_fraction, cell) > 0 ? residual : 0;
 }
 
 // The change of x that removes an imbalance.
-INLINE Real system_change(const ScalarSystem *args, Cell cell, Links links, Real imbalance) {
-  const Real diagonal = system_hold(args, cell, links) + links.links;
-  return (diagonal > 0 ? imbalance : 0) / (diagonal > 0 ? diagonal : 1);
+INLINE Real system_change(const ScalarSystem *args, Cell cell, NeighbourSums a_nb, Real residual) {
+  const Real diagonal = system_own_coeff(args, cell, a_nb) + a_nb.a_nb;
+  return (diagonal > 0 ? residual : 0) / (diagonal > 0 ? diagonal : 1);
 }
 
 INLINE void system_residual_cell(const ScalarSystem *args, Cell cell, int variant) {
   store_single(args->residual, cell,
-               (float)system_imbalance(args, cell, system_links(args, cell, variant)));
+               (float)system_residual_at(args, cell, system_neighbours(args, cell, variant)));
 }
 
 // ZERO_GUESS is the first, red half-sweep, and runs over both colours.
 INLINE void system_relax_cell(const ScalarSystem *args, Cell cell, int variant) {
-  const Links links = system_links(args, cell, variant);
+  const NeighbourSums a_nb = system_neighbours(args, cell, variant);
   if (variant & ZERO_GUESS)
     store(args->solution, cell,
-          (cell.is_red ? (Real)1 : 0) * system_change(args, cell, links, load(args->rhs, cell)));
+          (cell.is_red ? (Real)1 : 0) * system_change(args, cell, a_nb, load(args->rhs, cell)));
   else
     store(args->solution, cell,
           load(args->solution, cell) +
-              system_change(args, cell, links, system_imbalance(args, cell, links)));
+              system_change(args, cell, a_nb, system_residual_at(args, cell, a_nb)));
 }
 
 // right = fluid right + spread div(conductance grad(x)): the explicit share of a step's diffusion.
-INLINE void system_spread_cell(const ScalarSystem *args, Cell cell, int variant) {
+INLINE void system_explicit_diffusion_cell(const ScalarSystem *args, Cell cell, int variant) {
   (void)variant;
   store(args->rhs, cell,
         fluid_fraction(args->coeffs.solid_fraction, cell) * load(args->rhs, cell) +
-            system_links(args, cell, PLAIN).wall_source);
+            system_neighbours(args, cell, PLAIN).off_diagonal);
 }
 
 // Over one region, the volume integrals of the imbalance, and of what a shift of x by 1 takes from
 // it. No level is coarse enough to find that shift, if the spread is long and little is given.
-INLINE void system_level_cell(const ScalarSystem *args, Cell cell, int variant, Terms *terms) {
+INLINE void system_region_sums_cell(const ScalarSystem *args, Cell cell, int variant,
+                                    Terms *terms) {
   (void)variant;
-  const Links links = system_links(args, cell, PLAIN);
+  const NeighbourSums a_nb = system_neighbours(args, cell, PLAIN);
   const double volume =
       is_in_region(args->region, args->number, cell) ? control_volume(cell, NO_AXIS) : 0;
-  terms->sums[0] = volume * (double)system_imbalance(args, cell, links);
-  terms->sums[1] = volume * (double)(system_hold(args, cell, links) + links.to_box);
+  terms->sums[0] = volume * (double)system_residual_at(args, cell, a_nb);
+  terms->sums[1] = volume * (double)(system_own_coeff(args, cell, a_nb) + a_nb.to_boundary);
 }
 
 INLINE void system_shift_cell(const ScalarSystem *args, Cell cell, int variant) {
@@ -103,9 +104,9 @@ INLINE void system_shift_cell(const ScalarSystem *args, Cell cell, int variant) 
 // drag makes of a tiny error; and the largest change that it asks for.
 INLINE void system_norms_cell(const ScalarSystem *args, Cell cell, int variant, Terms *terms) {
   (void)variant;
-  const Links links = system_links(args, cell, WITH_CONVECTION);
-  const double change = system_change(args, cell, links, load(args->rhs, cell));
-  const double residual = change * (double)links.links;
+  const NeighbourSums a_nb = system_neighbours(args, cell, WITH_CONVECTION);
+  const double change = system_change(args, cell, a_nb, load(args->rhs, cell));
+  const double residual = change * (double)a_nb.a_nb;
   terms->sums[0] = (double)control_volume(cell, NO_AXIS) * residual * residual;
   terms->maxima[0] = change;
 }

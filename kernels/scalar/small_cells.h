@@ -6,8 +6,8 @@
 // A cell near a solid. Its room is its part of its cluster's fluid, as a share of its whole volume.
 typedef struct {
   int32_t at[AXES];
-  bool is_sliver;
-  double room;
+  bool is_small;
+  double capacity;
 } SmallCell;
 
 typedef struct {

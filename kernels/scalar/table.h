@@ -18,7 +18,7 @@ SWEEP(scalar_shift, ScalarRegion, HOT, PLAIN);
 REDUCTION(scalar_totals, ScalarRegion, PADDED, SCALAR_SUMS, 0, PLAIN);
 REDUCTION(scalar_range, ScalarRange, PADDED, 0, 2, PLAIN, WITH_SOLIDS);
 REDUCTION(scalar_dissipation, Dissipation, COLD, DISSIPATION_SUMS, 0, PLAIN);
-SWEEP(flood, Flood, HOT, PLAIN);
+SWEEP(fill_depressions, DepressionFilling, HOT, PLAIN);
 
 SWEEP(mask_solids, ByFluid, HOT, PLAIN);
 SWEEP(times_fluid, ByFluid, HOT, PLAIN);
@@ -28,16 +28,16 @@ SWEEP(over_fluid, ByFluid, HOT, PLAIN);
 SWEEP(system_residual, ScalarSystem, HOT, PLAIN, WITH_CONVECTION);
 SWEEP(system_relax, ScalarSystem, HOT, SINGLE_ONLY, SINGLE_ONLY | WITH_CONVECTION,
       SINGLE_ONLY | ZERO_GUESS, SINGLE_ONLY | ZERO_GUESS | WITH_CONVECTION);
-SWEEP(system_spread, ScalarSystem, HOT, PLAIN);
+SWEEP(system_explicit_diffusion, ScalarSystem, HOT, PLAIN);
 SWEEP(system_shift, ScalarSystem, HOT, PLAIN);
-REDUCTION(system_level, ScalarSystem, PADDED, 2, 0, PLAIN);
+REDUCTION(system_region_sums, ScalarSystem, PADDED, 2, 0, PLAIN);
 REDUCTION(system_norms, ScalarSystem, PADDED, 1, 1, SINGLE_ONLY);
 
-REDUCTION(scalar_flows, ScalarContacts, COLD, 1, 0, PLAIN);
-SWEEP(scalar_leak, ScalarContacts, COLD, PLAIN);
-SWEEP(sliver_link, ScalarContacts, COLD, PLAIN);
+REDUCTION(scalar_flows, ScalarBoundary, COLD, 1, 0, PLAIN);
+SWEEP(scalar_transpiration, ScalarBoundary, COLD, PLAIN);
+SWEEP(small_cell_wall_flux, ScalarBoundary, COLD, PLAIN);
 
 REDUCTION(small_cell_rates, SmallCells, COLD, 0, 2, PLAIN);
-SWEEP(sliver_check, SmallCells, COLD, PLAIN);
+SWEEP(small_cell_check, SmallCells, COLD, PLAIN);
 SWEEP(merge, Clusters, COLD, PLAIN);
 SWEEP(cluster_divergence, Clusters, COLD, PLAIN);

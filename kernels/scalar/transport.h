@@ -14,10 +14,10 @@
 
 // Without WITH_FACE_COEFFS, a tuned loop may set these bits. That saves loads and changes no
 // result.
-INLINE bool is_clear_along(int axis, int variant) { return variant & (INTERIOR_X << axis); }
+INLINE bool is_interior_along(int axis, int variant) { return variant & (INTERIOR_X << axis); }
 
 INLINE Real face_conductance(const Transport *transport, Cell face, int axis, int variant) {
-  if (is_clear_along(axis, variant)) return 1;
+  if (is_interior_along(axis, variant)) return 1;
   return variant & WITH_FACE_COEFFS
              ? (Real)load_single(transport->coeffs.conductance[axis], face)
              : load_constant(transport->node_conductance[axis], slot_along(face, axis));
@@ -84,18 +84,18 @@ INLINE Flux flux_beyond_upwind(const Transport *transport, Cell face, int axis, 
 }
 
 INLINE Real face_eddy_diffusivity(const Transport *transport, Cell face, int axis) {
-  return HALF * (Real)transport->eddy_fraction *
+  return HALF * (Real)transport->inverse_prandtl *
          (load(transport->eddy_viscosity, below(face, axis)) +
           load(transport->eddy_viscosity, face));
 }
 
 // Of phi - pivot, along the axis, through one side of a cell. A face of the box passes the cell's
 // own value, unless fluid enters there and a value is given.
-INLINE Flux scalar_flux(const Transport *transport, Cell cell, int axis, int side, Real pivot,
+INLINE Flux scalar_flux(const Transport *transport, Cell cell, int axis, int side, Real reference,
                         int variant) {
   const Cell face = moved(cell, axis, side);
   const Real speed = load(transport->velocity[axis], face);
-  const Real inside = is_clear_along(axis, variant) ? 1 : metric(INSIDE, face, axis);
+  const Real inside = is_interior_along(axis, variant) ? 1 : metric(INSIDE, face, axis);
   const Real conductance = face_conductance(transport, face, axis, variant);
   const Real own = load(transport->value, cell),
              other = load(transport->value, moved(cell, axis, outward(side)));
@@ -108,16 +108,17 @@ INLINE Flux scalar_flux(const Transport *transport, Cell cell, int axis, int sid
   const Real diffused =
       diffusivity * metric(INV_GAP, face, axis) * difference_across(transport->value, face, axis);
   Flux flux = flux_beyond_upwind(transport, face, axis, speed, variant);
-  flux.known = multiply_add(speed, upstream - pivot, -diffused);
+  flux.known = multiply_add(speed, upstream - reference, -diffused);
   flux.numerator *= inside;
   return flux;
 }
 
 // The two cells beside a face find the same flux, so a back end may find it only once.
-INLINE FaceValues scalar_fluxes(const Transport *transport, Cell cell, Real pivot, int variant) {
+INLINE FaceValues scalar_fluxes(const Transport *transport, Cell cell, Real reference,
+                                int variant) {
   Flux parts[AXES * SIDES];
   UNROLLED for (int n = 0; n < AXES * SIDES; n++) parts[n] =
-      scalar_flux(transport, cell, n / SIDES, n % SIDES, pivot, variant);
+      scalar_flux(transport, cell, n / SIDES, n % SIDES, reference, variant);
   FaceValues fluxes;
   UNROLLED for (int n = 0; n < AXES * SIDES; n++) fluxes.beyond[n / SIDES][n % SIDES] =
       flux_value(parts[n], variant);
@@ -139,24 +140,24 @@ INLINE Real scalar_rate(FaceValues fluxes, Cell cell) {
 typedef struct {
   Transport transport;
   Field start, first, next;
-  double first_fraction, weight, pivot, source;
-  Box clear; // along each axis, the cells that are INTERIOR
+  double first_fraction, weight, reference, source;
+  Box interior; // along each axis, the cells that are INTERIOR
 } ScalarStage;
 
 INLINE Flux scalar_stage_flux(const ScalarStage *args, Cell cell, int axis, int side, int variant) {
-  return scalar_flux(&args->transport, cell, axis, side, (Real)args->pivot, variant);
+  return scalar_flux(&args->transport, cell, axis, side, (Real)args->reference, variant);
 }
 
 typedef struct {
   Real start, first;
-} ScalarPast;
+} ScalarHistory;
 
-INLINE ScalarPast scalar_past(const ScalarStage *args, Cell cell) {
-  const ScalarPast past = {load(args->start, cell), load(args->first, cell)};
-  return past;
+INLINE ScalarHistory scalar_history(const ScalarStage *args, Cell cell) {
+  const ScalarHistory history = {load(args->start, cell), load(args->first, cell)};
+  return history;
 }
 
-INLINE void scalar_stage_with(const ScalarStage *args, Cell cell, ScalarPast past,
+INLINE void scalar_stage_with(const ScalarStage *args, Cell cell, ScalarHistory history,
                               FaceValues fluxes, int variant) {
   Real rate = scalar_rate(fluxes, cell);
   if (variant & WITH_FACE_COEFFS) {
@@ -167,14 +168,14 @@ INLINE void scalar_stage_with(const ScalarStage *args, Cell cell, ScalarPast pas
     rate += (Real)args->source;
   }
   store(args->next, cell,
-        past.start +
-            ((Real)args->first_fraction * (past.first - past.start) + (Real)args->weight * rate));
+        history.start + ((Real)args->first_fraction * (history.first - history.start) +
+                         (Real)args->weight * rate));
 }
 
 INLINE void scalar_stage_cell(const ScalarStage *args, Cell cell, int variant) {
-  const ScalarPast past = scalar_past(args, cell);
-  scalar_stage_with(args, cell, past,
-                    scalar_fluxes(&args->transport, cell, (Real)args->pivot, variant), variant);
+  const ScalarHistory history = scalar_history(args, cell);
+  scalar_stage_with(args, cell, history,
+                    scalar_fluxes(&args->transport, cell, (Real)args->reference, variant), variant);
 }
 
 // The steady equation. Its source has been multiplied by the share of fluid.

@@ -6,7 +6,7 @@
 
 // On a face of the box, a conductance above 0 also says that there is a value beyond it. This one
 // is for outlets, where that value is carried in but does not diffuse.
-#define CARRIED_ONLY 1e-20
+#define CONVECTED_ONLY 1e-20
 #define CONDUCTING 1e-14 // and any above this is a true one
 
 // All in single precision.
@@ -22,7 +22,7 @@ typedef struct {
   double diffusivity;
   double central; // for SCHEME_BLENDED
   Field eddy_viscosity;
-  double eddy_fraction; // 1 / the turbulent Prandtl number
+  double inverse_prandtl; // 1 / the turbulent Prandtl number
 } Transport;
 
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
   ScalarCoefficients coeffs;
   Field velocity[AXES]; // with WITH_CONVECTION
   double inertia, nu_dt, wall_coeff_weight;
-  Field region; // single; for system_level and system_shift, if it has data
+  Field region; // single; for system_region_sums and system_shift, if it has data
   float number;
   double shift;
   double excess; // adds this share of the convective links to the inertia
@@ -44,18 +44,19 @@ typedef struct {
   int32_t at[AXES];
   int8_t axis, side; // of the face, if fluid can pass a face of the box; or else NO_AXIS
   bool is_given;     // whether what enters there has the value
-  bool leaks;        // whether the cell's divergence is a flow through a solid's surface
-  bool of_sliver;    // whether the link is a sliver's own, which it has only while it is not merged
+  bool is_permeable; // whether the cell's divergence is a flow through a solid's surface
+  bool
+      of_small_cell; // whether the link is a sliver's own, which it has only while it is not merged
   int64_t master;    // the element of that one's master
-  double link, value, mass_source;
-} ScalarContact;
+  double coeff, value, flux;
+} ScalarBoundaryFace;
 
 typedef struct {
   Sweep grid;
-  const ScalarContact *list;
+  const ScalarBoundaryFace *list;
   Field value, velocity[AXES];
-  double weight, link_weight, sliver_weight;
-  Field next, solid_fraction; // for scalar_leak, and the second for sliver_link
-  double pivot;
+  double weight, wall_weight, small_cell_weight;
+  Field next, solid_fraction; // for scalar_transpiration, and the second for small_cell_wall_flux
+  double reference;
   double offset; // for scalar_flows: what the values are counted from
-} ScalarContacts;
+} ScalarBoundary;

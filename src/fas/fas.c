@@ -145,9 +145,9 @@ static void step_buoyant_scalars(Fas *fas, int n, bool solves) {
   const ScalarSet *buoyant = &fas->scalar_fas.buoyant;
   if (buoyant->count > 0) scalar_fas_freeze(&fas->scalar_fas, n, fas->levels[n].variables, solves);
   for (int k = 0; k < buoyant->count; k++) {
-    if (solves) scalar_fas_stir(&fas->scalar_fas, n, buoyant->items[k]);
+    if (solves) scalar_fas_add_mixing(&fas->scalar_fas, n, buoyant->items[k]);
     scalar_fas_step(&fas->scalar_fas, n, buoyant->items[k], solves);
-    scalar_fas_stir(&fas->scalar_fas, n, NO_SCALAR);
+    scalar_fas_add_mixing(&fas->scalar_fas, n, NO_SCALAR);
   }
 }
 

@@ -24,8 +24,8 @@ static Status sort_scalars(ScalarFas *scalar_fas, Arena *arena, Error *error) {
 Status scalar_fas_create(ScalarFas *scalar_fas, Scalars *scalars, const Field velocity[AXES],
                          const Hierarchy *hierarchy, int levels, Arena *arena, Error *error) {
   const Precision precision = scalars->config->solver.precision;
-  *scalar_fas = (ScalarFas){scalars, velocity, .hierarchy = hierarchy, .stirred_scalar = NO_SCALAR};
-  if (scalars->count > 0) scalar_mg_create_mixing(&scalar_fas->stirred, hierarchy);
+  *scalar_fas = (ScalarFas){scalars, velocity, .hierarchy = hierarchy, .mixed_scalar = NO_SCALAR};
+  if (scalars->count > 0) scalar_mg_create_mixing(&scalar_fas->mixed, hierarchy);
   TRY(sort_scalars(scalar_fas, arena, error));
   TRY_ALLOC(arena, scalar_fas->scalar_levels, scalars->count, error);
   for (int n = 0; n < levels; n++) {
@@ -114,18 +114,18 @@ void scalar_fas_guess(const ScalarFas *scalar_fas) {
   scalars_after_restart(scalar_fas->scalars);
 }
 
-void scalar_fas_stir(ScalarFas *scalar_fas, int top, int scalar) {
-  scalar_fas->stirred_scalar = scalar;
+void scalar_fas_add_mixing(ScalarFas *scalar_fas, int top, int scalar) {
+  scalar_fas->mixed_scalar = scalar;
   if (scalar == NO_SCALAR) return;
-  scalar_mg_add_mixing(&scalar_fas->stirred, &scalar_fas->scalar_levels[scalar],
+  scalar_mg_add_mixing(&scalar_fas->mixed, &scalar_fas->scalar_levels[scalar],
                        (const Field(*)[AXES])scalar_fas->frozen, top,
                        scalar_fas->work[top].residual,
                        scalar_fas->scalars->items[scalar].equation->diffusivity);
 }
 
 static const ScalarLevels *scalar_mg_of(const ScalarFas *scalar_fas, int n) {
-  return n == scalar_fas->stirred_scalar ? &scalar_fas->stirred.scalar_levels
-                                         : &scalar_fas->scalar_levels[n];
+  return n == scalar_fas->mixed_scalar ? &scalar_fas->mixed.scalar_levels
+                                       : &scalar_fas->scalar_levels[n];
 }
 
 static ScalarResidual equation_of(const ScalarFas *scalar_fas, int level, int n) {

@@ -21,8 +21,8 @@ typedef struct {
   const Hierarchy *hierarchy;
   ScalarNullspace nullspace;
   ScalarLevels *scalar_levels;
-  MixingLevels stirred;
-  int stirred_scalar; // whose medium that stands in for, or NO_SCALAR
+  MixingLevels mixed;
+  int mixed_scalar; // whose medium that stands in for, or NO_SCALAR
   Field *values[MAX_LEVELS], *sources[MAX_LEVELS], *restricted[MAX_LEVELS]; // each scalar's
   LinearFields work[MAX_LEVELS];
   const Field *flux[MAX_LEVELS];  // that carries them
@@ -60,7 +60,7 @@ void scalar_fas_freeze(ScalarFas *scalar_fas, int level, const Field velocity[AX
 
 // Until it is called again, the scalar's levels below `top` are stirred by the frozen velocity.
 // Steps that solve need that. It takes NO_SCALAR too.
-void scalar_fas_stir(ScalarFas *scalar_fas, int top, int scalar);
+void scalar_fas_add_mixing(ScalarFas *scalar_fas, int top, int scalar);
 
 // A step that damps short waves or, if it `solves`, one that reaches across the whole box.
 void scalar_fas_step(const ScalarFas *scalar_fas, int level, int n, bool solves);

@@ -79,7 +79,7 @@ static double mean_aperture_of(const CutCells *cut_cells, const int64_t at[AXES]
   return sum > 0 ? sum / faces : cut_cells_fluid_fraction(cut_cells, at);
 }
 
-static bool is_sliver(const CutCells *cut_cells, const int64_t at[AXES]) {
+static bool is_small(const CutCells *cut_cells, const int64_t at[AXES]) {
   return mean_aperture_of(cut_cells, at) > SLIVER_RATIO * cut_cells_fluid_fraction(cut_cells, at);
 }
 
@@ -101,14 +101,14 @@ static double follow_path(const CutCells *cut_cells, Index3 *place, int path, in
 // The master is the nearest cell that is no sliver. Among equally near ones, the widest path wins.
 static Index3 master_of(const CutCells *cut_cells, const int64_t at[AXES]) {
   Index3 best = index_beside(at, 0, 0);
-  if (case_is_steady(cut_cells->config) || !is_sliver(cut_cells, at)) return best;
+  if (case_is_steady(cut_cells->config) || !is_small(cut_cells, at)) return best;
   double widest = 0;
   for (int steps = 1, paths = AXES * SIDES; steps <= AXES && widest == 0;
        steps++, paths *= AXES * SIDES) {
     for (int path = 0; path < paths; path++) {
       Index3 end = index_beside(at, 0, 0);
       const double width = follow_path(cut_cells, &end, path, steps);
-      if (width > widest && !is_sliver(cut_cells, end.at)) widest = width, best = end;
+      if (width > widest && !is_small(cut_cells, end.at)) widest = width, best = end;
     }
   }
   return best;
@@ -174,11 +174,12 @@ static void add_cluster(const Builder *builder, Index3 master) {
                       .fluid_weight = volumes[n] * cut_cells_fluid_fraction(cut_cells, at) / fluid,
                       .volume_weight = volumes[n] / fluid});
     if (box_contains(cut_cells->level.owned, at))
-      LIST_ADD(&wall_cells->small_cells,
-               (SmallCell){.at = NARROWED(at),
-                           .is_sliver = n > 0,
-                           .room = (double)*cut_cells_entry(cut_cells, builder->mean_aperture, at) *
-                                   fluid / open});
+      LIST_ADD(
+          &wall_cells->small_cells,
+          (SmallCell){.at = NARROWED(at),
+                      .is_small = n > 0,
+                      .capacity = (double)*cut_cells_entry(cut_cells, builder->mean_aperture, at) *
+                                  fluid / open});
   }
   LIST_ADD(&wall_cells->firsts, wall_cells->members.count);
 }

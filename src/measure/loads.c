@@ -36,10 +36,10 @@ void loads_start(Loads *loads) {
   }
 }
 
-typedef Reduction LoadKernel(Device *, Sweep, const Contacts *);
+typedef Reduction LoadKernel(Device *, Sweep, const SurfaceLoads *);
 
 static void add_list(Reduction *sums, const Level *level, LoadKernel *reduce, ElementList list,
-                     Contacts args) {
+                     SurfaceLoads args) {
   args.list = list.list;
   const Reduction part =
       reduce(level->device, sweep_over_list(list.count, args.grid.precision), &args);
@@ -50,9 +50,9 @@ const Load *loads_measure(const Loads *loads, int surface, const Field variables
   const Flow *flow = loads->flow;
   const Level *level = &flow->domain.level;
   const SurfaceElements *elements = &loads->elements[surface];
-  Contacts args = {.grid = level_sweep(level, variables->precision),
-                   .equation = flow_equation(flow),
-                   .scheme = flow->models.scheme};
+  SurfaceLoads args = {.grid = level_sweep(level, variables->precision),
+                       .equation = flow_equation(flow),
+                       .scheme = flow->models.scheme};
   if (viscosity_has_model(&flow->models.viscosity))
     args.eddy_viscosity = flow->models.viscosity.eddy;
   args.equation.pressure = variables[PRESSURE];
@@ -86,9 +86,9 @@ double loads_y_plus(const Loads *loads, int surface) {
   if (!surface_is_wall(wall) || (wall->solid && wall->moves)) return 0;
   const ElementList list =
       wall->solid ? loads->elements[surface].cells : loads->elements[surface].box;
-  const Contacts args = {.grid = level_sweep(level, flow->solution.variables->precision),
-                         .equation = flow_equation(flow),
-                         .list = list.list};
+  const SurfaceLoads args = {.grid = level_sweep(level, flow->solution.variables->precision),
+                             .equation = flow_equation(flow),
+                             .list = list.list};
   LoadKernel *reduce = wall->solid ? reduce_solid_wall_units : reduce_box_wall_units;
   const Reduction sums = level_combine(
       level, reduce(level->device, sweep_over_list(list.count, args.grid.precision), &args));

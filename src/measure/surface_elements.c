@@ -15,19 +15,19 @@ static Status upload_list(ElementList *list, const Level *level, void *items, in
   upload_list((to), (level), (list).items, (list).count, sizeof *(list).items,                     \
               LIST_CHECK(&(list), (error)))
 
-static BoxContact box_contact(const CutCells *cut_cells, const Boundary *boundary,
-                              const int64_t face[AXES], int axis, int side) {
+static BoundaryElement box_contact(const CutCells *cut_cells, const Boundary *boundary,
+                                   const int64_t face[AXES], int axis, int side) {
   const Index3 cell = index_beside(face, axis, -side),
                inward = index_beside(face, axis, -outward(side));
-  return (BoxContact){.at = NARROWED(cell.at),
-                      .wetted = (float)cut_cells_aperture(cut_cells, face, axis),
-                      .axis = (uint8_t)axis,
-                      .side = (uint8_t)side,
-                      .wall_coeffs = boundary_is_no_slip(boundary),
-                      .is_outlet = boundary_is_outlet(boundary) &&
-                                   cut_cells_aperture(cut_cells, face, axis) > 0,
-                      .extrapolates = cut_cells->config->grid.axis[axis].cells > 1 &&
-                                      cut_cells_aperture(cut_cells, inward.at, axis) > 0};
+  return (BoundaryElement){.at = NARROWED(cell.at),
+                           .wetted = (float)cut_cells_aperture(cut_cells, face, axis),
+                           .axis = (uint8_t)axis,
+                           .side = (uint8_t)side,
+                           .is_no_slip = boundary_is_no_slip(boundary),
+                           .is_outlet = boundary_is_outlet(boundary) &&
+                                        cut_cells_aperture(cut_cells, face, axis) > 0,
+                           .extrapolates = cut_cells->config->grid.axis[axis].cells > 1 &&
+                                           cut_cells_aperture(cut_cells, inward.at, axis) > 0};
 }
 
 // The part of a surface that lies in one cell. `normal` is its area vector, out of the fluid.
@@ -54,7 +54,7 @@ static void add_uniform_pressure(SurfaceElements *elements, const CutCells *cut_
 static Status list_boundary(SurfaceElements *elements, const Domain *domain,
                             const Boundary *boundary, Error *error) {
   const CutCells *cut_cells = &domain->cut_cells;
-  LIST_OF(BoxContact) list = {0};
+  LIST_OF(BoundaryElement) list = {0};
   for (int face = 0; face < AXES * SIDES; face++) {
     const int axis = face / SIDES, side = face % SIDES;
     const Box layer = level_boundary_faces(&domain->level, axis, side);
@@ -78,15 +78,15 @@ static Status list_boundary(SurfaceElements *elements, const Domain *domain,
 static Status list_wall_faces(SurfaceElements *elements, const Domain *domain,
                               const Surface *surface, Error *error) {
   const CutCells *cut_cells = &domain->cut_cells;
-  LIST_OF(FaceContact) list = {0};
+  LIST_OF(ImmersedFace) list = {0};
   for (const WallFace *face = cut_cells->wall_faces.items;
        face < cut_cells->wall_faces.items + cut_cells->wall_faces.count; face++) {
     if (face->surface != surface) continue;
     const double volume = grid_control_volume(&domain->config->grid, face->at, face->axis);
-    LIST_ADD(&list, (FaceContact){.at = NARROWED(face->at),
-                                  .axis = (uint8_t)face->axis,
-                                  .closed = (1 - face->aperture) * volume,
-                                  .wall_face = wall_face_shear_coeff(face) * volume});
+    LIST_ADD(&list, (ImmersedFace){.at = NARROWED(face->at),
+                                   .axis = (uint8_t)face->axis,
+                                   .closed = (1 - face->aperture) * volume,
+                                   .friction = wall_face_shear_coeff(face) * volume});
   }
   return UPLOAD_LIST(&elements->faces, &domain->level, list, error);
 }
@@ -94,18 +94,18 @@ static Status list_wall_faces(SurfaceElements *elements, const Domain *domain,
 static Status list_cut_cells(SurfaceElements *elements, const Domain *domain, int solid,
                              Error *error) {
   const CutCells *cut_cells = &domain->cut_cells;
-  LIST_OF(CellContact) list = {0};
+  LIST_OF(WallElement) list = {0};
   for (const CutCell *cell = cut_cells->cells.items;
        cell < cut_cells->cells.items + cut_cells->cells.count; cell++) {
     if (cell->solid != solid) continue;
-    CellContact contact = {.at = NARROWED(cell->at), .area = cell->area};
+    WallElement contact = {.at = NARROWED(cell->at), .area = cell->area};
     memcpy(contact.normal, cell->normal, sizeof contact.normal);
     for (int axis = 0; axis < AXES && !cell->is_secondary; axis++) {
       const double counted =
           0.5 * (cut_cells_aperture(cut_cells, cell->at, axis) +
                  cut_cells_aperture(cut_cells, index_beside(cell->at, axis, 1).at, axis));
-      contact.uncounted[axis] = (cut_cells_fluid_fraction(cut_cells, cell->at) - counted) *
-                                grid_control_volume(&domain->config->grid, cell->at, NO_AXIS);
+      contact.volume_defect[axis] = (cut_cells_fluid_fraction(cut_cells, cell->at) - counted) *
+                                    grid_control_volume(&domain->config->grid, cell->at, NO_AXIS);
     }
     LIST_ADD(&list, contact);
     reduction_add(&elements->area, 0, cell->area);

@@ -21,7 +21,7 @@ static AxisCell describe_cell(const FusedSmoother *smoother, int axis, int64_t c
   if (at != wrapped && (!along->periodic || axis_is_flat(along))) return (AxisCell){0};
   double entry[METRIC_ROWS];
   metrics_describe(along, &level->shape.ends[axis], wrapped, entry);
-  return (AxisCell){.links = {(float)entry[COUPLE_BELOW], (float)entry[COUPLE_ABOVE]},
+  return (AxisCell){.a_nb = {(float)entry[COUPLE_BELOW], (float)entry[COUPLE_ABOVE]},
                     .fraction = 1,
                     .home = (int32_t)(smoother->args.deep_halo.depth[axis] ? cell : wrapped)};
 }

@@ -140,7 +140,7 @@ static double max_residual(const PressureSolver *solver) {
   const Level *level = solver->hierarchy->levels[0];
   const PressureEquation equation = pressure_equation(solver, 0);
   const Reduction reduced = level_combine(
-      level, reduce_pressure_worst(level->device, pressure_sweep(solver, 0), &equation));
+      level, reduce_pressure_max_residual(level->device, pressure_sweep(solver, 0), &equation));
   return reduction_maximum(&reduced, 0);
 }
 

@@ -47,7 +47,7 @@ void scalar_mg_add_mixing(MixingLevels *mixing, const ScalarLevels *scalar_level
           &(SubgridMixing){.velocity = velocity[n][axis],
                            .gross = *gross,
                            .conductance = scalar_levels->levels[n].conductance[axis],
-                           .stirred = mixing->conductance[n][axis],
+                           .mixed = mixing->conductance[n][axis],
                            .diffusivity = diffusivity});
       mixing->scalar_levels.levels[n].conductance[axis] = mixing->conductance[n][axis];
     }
@@ -101,7 +101,8 @@ static void correct_region_means(const ScalarMg *solver, ScalarSystem system) {
   const Sweep sweep = level_sweep(level, system.solution.precision);
   for (int n = 0; n < solver->regions; n++) {
     system.number = (float)n;
-    const Reduction sums = level_combine(level, reduce_system_level(level->device, sweep, &system));
+    const Reduction sums =
+        level_combine(level, reduce_system_region_sums(level->device, sweep, &system));
     system.shift = reduction_sum(&sums, 0) / reduction_sum(&sums, 1);
     if (isfinite(system.shift)) launch_system_shift(level->device, sweep, &system);
   }

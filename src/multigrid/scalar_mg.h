@@ -2,7 +2,7 @@
 // (kernels/scalar/linear_system.h). A coarse level is derived from the next finer one.
 //
 // On a boundary face, the conductance also encodes the type of condition: 0 is Neumann, a value
-// above CONDUCTING is Dirichlet, and the negligible CARRIED_ONLY marks an outlet whose value is
+// above CONDUCTING is Dirichlet, and the negligible CONVECTED_ONLY marks an outlet whose value is
 // convected in but does not diffuse. Restriction averages over area, and the two magnitudes are so
 // far apart that a coarse face keeps the strongest type among its children without a field of
 // flags.

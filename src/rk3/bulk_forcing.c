@@ -113,14 +113,14 @@ void bulk_forcing_apply(const BulkForcing *bulk_forcing, ProjectionJob *job,
     return;
   }
   level_exchange(level, velocity, AXES, 1);
-  StageOverlaps args = {.velocity = {velocity[0], velocity[1], velocity[2]},
-                        .mass_source = flow->bc.ib.mass_source};
+  DivergenceProducts args = {.velocity = {velocity[0], velocity[1], velocity[2]},
+                             .mass_source = flow->bc.ib.mass_source};
   memcpy(args.potentials, bulk_forcing->potentials, sizeof args.potentials);
   const Sweep sweep =
       with_variant(level_sweep(level, velocity->precision),
                    flow->config->solids_move && !job->is_increment ? WITH_MASS_SOURCE : PLAIN);
   const Reduction overlaps =
-      level_combine(level, reduce_stage_overlaps(level->device, sweep, &args));
+      level_combine(level, reduce_stage_divergence_products(level->device, sweep, &args));
   for (int axis = 0; axis < AXES; axis++)
     if (flow->forcing.holds_mean[axis])
       increment[axis] -= reduction_sum(&overlaps, axis) / grid_volume(&level->shape.grid);

@@ -105,11 +105,11 @@ static void add_surface_flows(const ScalarStageJob *job, Field value, FlowWeight
     const bool is_solid = scalars->config->surfaces.items[surface].solid;
     scalar_bc_add_flow(
         &job->scalar->bc, surface,
-        (ScalarContacts){.value = value,
+        (ScalarBoundary){.value = value,
                          .velocity = {flux[0], flux[1], flux[2]},
                          .weight = weights.explicit,
-                         .link_weight = is_solid ? weights.solid_links : weights.box_links,
-                         .sliver_weight = is_solid ? weights.sliver_links : 0},
+                         .wall_weight = is_solid ? weights.solid_links : weights.box_links,
+                         .small_cell_weight = is_solid ? weights.sliver_links : 0},
         &job->rk3->flow_sums[surface * scalars->count + job->n]);
   }
 }
@@ -143,9 +143,9 @@ static void apply_explicit_terms(const ScalarStageJob *job, Field rhs) {
                       .next = rhs,
                       .first_fraction = WRAY[job->stage].kappa,
                       .weight = job->gamma_dt,
-                      .pivot = scalar->range.lowest,
+                      .reference = scalar->range.lowest,
                       .source = scalar->uniform_source,
-                      .clear = interior_cells(&level->shape.grid)};
+                      .interior = interior_cells(&level->shape.grid)};
   const int variant = BY_SCHEME(scheme_of(scalar->equation->convection)) |
                       (scalar->bc.is_by_face ? WITH_FACE_COEFFS : PLAIN) |
                       (rk3->eddy_viscosity.count ? WITH_EDDY_VISCOSITY : PLAIN);
@@ -153,12 +153,12 @@ static void apply_explicit_terms(const ScalarStageJob *job, Field rhs) {
   merging_pass_divergence(&rk3->merging, job->n, rhs, job->gamma_dt);
   scalar_sources_add_su(&scalar->sources, EXPLICIT_SOURCES, job->source_input, job->gamma_dt, rhs);
   if (rk3->scalars->config->solids_move)
-    scalar_bc_leak(&scalar->bc, (ScalarContacts){.value = rk3->current[job->n],
+    scalar_bc_leak(&scalar->bc, (ScalarBoundary){.value = rk3->current[job->n],
                                                  .velocity = {flux[0], flux[1], flux[2]},
                                                  .weight = job->gamma_dt,
                                                  .next = rhs,
                                                  .solid_fraction = rk3->scalars->solid_fraction,
-                                                 .pivot = args.pivot});
+                                                 .reference = args.reference});
 }
 
 // Adds Su to the right-hand side, and renews Sp if it depends on the solution.
@@ -181,11 +181,11 @@ static bool diffuse_implicitly(const ScalarStageJob *job, Field rhs, Field next)
   const Level *level = scalars->level;
   const Scalar *scalar = job->scalar;
   const double nu_dt = job->gamma_dt * scalar->equation->diffusivity;
-  launch_system_spread(level->device, level_sweep(level, next.precision),
-                       &(ScalarSystem){.solution = scalar->value,
-                                       .rhs = rhs,
-                                       .coeffs = scalar->bc.coeffs,
-                                       .nu_dt = (1 - job->theta) * nu_dt});
+  launch_system_explicit_diffusion(level->device, level_sweep(level, next.precision),
+                                   &(ScalarSystem){.solution = scalar->value,
+                                                   .rhs = rhs,
+                                                   .coeffs = scalar->bc.coeffs,
+                                                   .nu_dt = (1 - job->theta) * nu_dt});
   level_copy(level, &job->rk3->current[job->n], &next, 1);
   point_list_set(&scalar->bc.ghosts, level, next, 1);
   const ScalarMg solver = {&job->rk3->levels[job->n], job->mg_scratch,
@@ -205,7 +205,7 @@ static void finish_cut_cells(const ScalarStageJob *job, Field next) {
   if (job->theta == 0) merging_end_stage(merging, job->n, next, job->gamma_dt);
   add_surface_flows(job, next, (FlowWeights){.box_links = job->theta * b, .solid_links = b});
   if (job->theta > 0) merging_end_stage(merging, job->n, next, 0);
-  scalar_bc_link_slivers(&job->scalar->bc, next, job->gamma_dt);
+  scalar_bc_apply_to_small_cells(&job->scalar->bc, next, job->gamma_dt);
   add_surface_flows(job, next, (FlowWeights){.sliver_links = b});
 }
 

@@ -55,7 +55,7 @@ static void set_conductance(Finder *finder, const int64_t face[AXES], int axis,
 
 double boundary_conductance(const Case *config, const Boundary *boundary, int scalar) {
   if (!case_condition(config, scalar, boundary->surface)->value) return 0;
-  return boundary_has_backflow_values(boundary) ? CARRIED_ONLY : 1;
+  return boundary_has_backflow_values(boundary) ? CONVECTED_ONLY : 1;
 }
 
 // Beside a Dirichlet solid, a face of the box conducts by the same rule as an inner one.
@@ -66,7 +66,8 @@ static double box_conductance(const Finder *finder, const int64_t face[AXES], in
   const WallCell *cell = wall_cell_at(finder->wall_cells, index_beside(face, axis, -side).at);
   if (!cell || whole < 1 || aperture == 0) return aperture * whole;
   const int in_the_way = cell->solid != NO_SOLID ? cell->solid : cell->intercepts[axis][side].solid;
-  if (in_the_way != NO_SOLID) return dirichlet_value(finder, in_the_way) ? CARRIED_ONLY : aperture;
+  if (in_the_way != NO_SOLID)
+    return dirichlet_value(finder, in_the_way) ? CONVECTED_ONLY : aperture;
   return aperture < 1 && dirichlet_value(finder, cut_cells_solid_of(finder->cut_cells, face, axis))
              ? 1
              : aperture;
@@ -125,7 +126,7 @@ static void add_cut_cell(Finder *finder, const CutCell *cell) {
   if (bc_face.formula) move_onto_wall(finder, bc_face.position);
   bc_face.size = flux ? cell->area : 0;
   if (blown) memcpy(bc_face.normal, cell->normal, sizeof bc_face.normal);
-  bc_face.contact.leaks = leaks;
+  bc_face.contact.is_permeable = leaks;
   LIST_ADD(finder->bc_faces, bc_face);
 }
 
@@ -137,7 +138,7 @@ static void add_covered_centre(Finder *finder, const WallCell *cell) {
       bc_face_of(finder, cell->has_master ? BC_DIRICHLET_SMALL_CELL : BC_DIRICHLET_IMMERSED,
                  finder->config->solids.items[cell->solid].surface,
                  dirichlet_value(finder, cell->solid), cell->at);
-  bc_face.contact.of_sliver = cell->has_master;
+  bc_face.contact.of_small_cell = cell->has_master;
   bc_face.contact.master = layout_index(&finder->level->layout, cell->master.at);
   if (!has_value(&bc_face)) move_onto_wall(finder, bc_face.position);
   for (int axis = 0; axis < AXES; axis++) {

@@ -30,7 +30,7 @@ typedef struct {
 
   double size;         // the area for a Neumann face, and area / distance for a Dirichlet one
   double normal[AXES]; // the area vector, out of the fluid, of a solid that may blow fluid in
-  ScalarContact contact;
+  ScalarBoundaryFace contact;
 
   int region;
   double volume, fluid_fraction; // of the cell

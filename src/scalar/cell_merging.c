@@ -55,10 +55,10 @@ void merging_begin_stage(const Merging *merging, int scalar, const Transport *tr
   if (!has_solids(merging)) return;
   SmallCells args = small_cells_of(merging, scalar, transport, weights);
   args.dt = dt;
-  args.pivot = scalars->items[scalar].range.lowest;
-  args.leaks = scalars->config->solids_move;
+  args.reference = scalars->items[scalar].range.lowest;
+  args.is_permeable = scalars->config->solids_move;
   args.checks = merging->checks;
-  launch_sliver_check(
+  launch_small_cell_check(
       level->device, sweep_over_list(scalars->small_cell_count, transport->value.precision), &args);
   level_exchange(level, &merging->checks, 1, MAX_HALO_DEPTH);
   merge(merging, scalar, transport->value, 0, is_first_stage ? MERGE_FIRST : MERGE_LATER);

@@ -82,7 +82,7 @@ static Status list_contacts(ScalarBC *bc, Arena *arena, Error *error) {
   }
   for (int n = 0; n < bc->config->surfaces.count; n++) bc->firsts[n + 1] += bc->firsts[n];
   bc->uploaded = device_clone(bc->level->device, bc->contacts,
-                              bc_faces->count * (int64_t)sizeof(ScalarContact));
+                              bc_faces->count * (int64_t)sizeof(ScalarBoundaryFace));
   return STATUS_OK;
 }
 
@@ -134,21 +134,22 @@ static double blowing_rate(const ScalarBC *bc, const ScalarBCFace *bc_face,
 }
 
 static void evaluate_bc_face(const ScalarBC *bc, const ScalarBCFace *bc_face,
-                             ScalarContact *contact, BCEvaluator *evaluator, BCExtrema *extrema) {
+                             ScalarBoundaryFace *contact, BCEvaluator *evaluator,
+                             BCExtrema *extrema) {
   const TransportEquation *scalar = &bc->config->equations.items[bc->scalar];
   const double prescribed = evaluate_on(bc, bc_face, bc_face->formula, evaluator) -
                             (bc_face->kind == BC_NEUMANN ? 0 : scalar->offset);
   const bool changes = formula_varies_in_time(bc_face->formula);
   if (bc_face->kind == BC_NEUMANN) {
-    contact->mass_source = prescribed * bc_face->size;
+    contact->flux = prescribed * bc_face->size;
     bc->fluxes.values[bc_face->entry] +=
-        contact->mass_source / (bc_face->volume * bc_face->fluid_fraction);
+        contact->flux / (bc_face->volume * bc_face->fluid_fraction);
     extrema->flux = fmax(extrema->flux, fabs(prescribed));
     if (changes) extrema->changing_flux = fmax(extrema->changing_flux, fabs(prescribed));
     return;
   }
   contact->value = prescribed;
-  contact->link = scalar->diffusivity * bc_face->size + blowing_rate(bc, bc_face, evaluator);
+  contact->coeff = scalar->diffusivity * bc_face->size + blowing_rate(bc, bc_face, evaluator);
   extrema->values = interval_hull(extrema->values, (Interval){prescribed, prescribed});
   if (changes)
     extrema->changing_values =
@@ -156,7 +157,7 @@ static void evaluate_bc_face(const ScalarBC *bc, const ScalarBCFace *bc_face,
   if (bc_face->kind == BC_DIRICHLET_GHOST)
     bc->ghosts.values[bc_face->entry] = prescribed;
   else if (bc_face->kind == BC_DIRICHLET_IMMERSED)
-    bc->wall_coeffs.values[bc_face->entry] += contact->link / bc_face->volume;
+    bc->wall_coeffs.values[bc_face->entry] += contact->coeff / bc_face->volume;
 }
 
 // The formula's value at the cell's centre, or `own` if it is uniform or not finite there.
@@ -174,15 +175,15 @@ static double value_at_centre(const ScalarBC *bc, const ScalarBCFace *bc_face, d
 // The wall coefficient is stored in single precision, and the faces' coefficients must add up to
 // exactly that value. Rounding a coefficient changes the wall distance that it stands for, so the
 // Dirichlet value is extrapolated to the new distance, and a linear profile stays exact.
-static void add_wall_source(const ScalarBC *bc, const ScalarBCFace *bc_face, ScalarContact *contact,
-                            double time) {
+static void add_wall_source(const ScalarBC *bc, const ScalarBCFace *bc_face,
+                            ScalarBoundaryFace *contact, double time) {
   const double wall_coeff = bc->wall_coeffs.values[bc_face->entry];
   const double rounding = (float)wall_coeff > 0 ? (float)wall_coeff / wall_coeff : 1;
-  contact->link *= rounding;
+  contact->coeff *= rounding;
   contact->value +=
       (1 / rounding - 1) * (contact->value - value_at_centre(bc, bc_face, contact->value, time));
   bc->wall_sources.values[bc_face->entry] +=
-      contact->link * contact->value / (bc_face->volume * bc_face->fluid_fraction);
+      contact->coeff * contact->value / (bc_face->volume * bc_face->fluid_fraction);
 }
 
 BCExtrema scalar_bc_evaluate(const ScalarBC *bc, BCEvaluator *evaluator) {
@@ -202,7 +203,7 @@ BCExtrema scalar_bc_evaluate(const ScalarBC *bc, BCEvaluator *evaluator) {
     extrema.heating = fmax(extrema.heating, fabs(bc->fluxes.values[n]));
   for (int n = 0; n < COUNT_OF(point_lists); n++) point_list_upload(point_lists[n], bc->level);
   device_upload(bc->level->device, bc->uploaded, bc->contacts,
-                count * (int64_t)sizeof(ScalarContact));
+                count * (int64_t)sizeof(ScalarBoundaryFace));
 
   return extrema;
 }
@@ -229,9 +230,10 @@ bool scalar_bc_pass(const ScalarBC *bc, int surface) {
          (which->solid ? bc->config->solids_move : boundary_is_outlet(which->boundary));
 }
 
-void scalar_bc_add_flow(const ScalarBC *bc, int surface, ScalarContacts args, Reduction *reduced) {
+void scalar_bc_add_flow(const ScalarBC *bc, int surface, ScalarBoundary args, Reduction *reduced) {
   const int64_t first = bc->firsts[surface], count = bc->firsts[surface + 1] - first;
-  if (count == 0 || (args.weight == 0 && args.link_weight == 0 && args.sliver_weight == 0)) return;
+  if (count == 0 || (args.weight == 0 && args.wall_weight == 0 && args.small_cell_weight == 0))
+    return;
   args.grid = level_sweep(bc->level, args.value.precision);
   args.list = bc->uploaded + first;
   args.offset = bc->config->equations.items[bc->scalar].offset;
@@ -240,20 +242,20 @@ void scalar_bc_add_flow(const ScalarBC *bc, int surface, ScalarContacts args, Re
   reduction_merge(reduced, &part);
 }
 
-void scalar_bc_leak(const ScalarBC *bc, ScalarContacts args) {
+void scalar_bc_leak(const ScalarBC *bc, ScalarBoundary args) {
   args.grid = level_sweep(bc->level, args.value.precision);
   args.list = bc->uploaded;
-  launch_scalar_leak(bc->level->device, sweep_over_list(bc->bc_faces.count, args.value.precision),
-                     &args);
+  launch_scalar_transpiration(bc->level->device,
+                              sweep_over_list(bc->bc_faces.count, args.value.precision), &args);
 }
 
-void scalar_bc_link_slivers(const ScalarBC *bc, Field value, double time) {
+void scalar_bc_apply_to_small_cells(const ScalarBC *bc, Field value, double time) {
   if (!bc->has_small_cells) return;
-  const ScalarContacts args = {.grid = level_sweep(bc->level, value.precision),
+  const ScalarBoundary args = {.grid = level_sweep(bc->level, value.precision),
                                .list = bc->uploaded,
                                .value = value,
-                               .sliver_weight = time,
+                               .small_cell_weight = time,
                                .solid_fraction = bc->coeffs.solid_fraction};
-  launch_sliver_link(bc->level->device, sweep_over_list(bc->bc_faces.count, value.precision),
-                     &args);
+  launch_small_cell_wall_flux(bc->level->device,
+                              sweep_over_list(bc->bc_faces.count, value.precision), &args);
 }

@@ -16,8 +16,8 @@ typedef struct {
   bool depend_on_time;
 
   ScalarBCFaces bc_faces;
-  bool has_small_cells;                // whether any face is BC_DIRICHLET_SMALL_CELL
-  ScalarContact *contacts, *uploaded;  // one for each face, on the host and on the device
+  bool has_small_cells;                    // whether any face is BC_DIRICHLET_SMALL_CELL
+  ScalarBoundaryFace *contacts, *uploaded; // one for each face, on the host and on the device
   int64_t *firsts;                     // the index of each surface's first face, and then the count
   PointList ghosts;                    // the Dirichlet values on the faces of the box
   PointList fluxes;                    // Su of the Neumann faces
@@ -49,11 +49,11 @@ BCExtrema scalar_bc_evaluate(const ScalarBC *bc, BCEvaluator *evaluator);
 bool scalar_bc_pass(const ScalarBC *bc, int surface);
 
 // Adds this rank's part of a surface's outflow to a sum. `args` comes without grid and list.
-void scalar_bc_add_flow(const ScalarBC *bc, int surface, ScalarContacts args, Reduction *reduced);
+void scalar_bc_add_flow(const ScalarBC *bc, int surface, ScalarBoundary args, Reduction *reduced);
 
 // Adds the convective flux through the surfaces of moving solids. `args` is as above.
-void scalar_bc_leak(const ScalarBC *bc, ScalarContacts args);
+void scalar_bc_leak(const ScalarBC *bc, ScalarBoundary args);
 
 // Lets the solids' Dirichlet values act, for a time, on the small cells that are not merged. Call
 // it straight after merging_end_stage.
-void scalar_bc_link_slivers(const ScalarBC *bc, Field value, double time);
+void scalar_bc_apply_to_small_cells(const ScalarBC *bc, Field value, double time);

@@ -123,7 +123,7 @@ Transport scalar_transport(const Scalar *scalar, Field value, const Field flux[A
                      .node_conductance = {nodes[0], nodes[1], nodes[2]},
                      .diffusivity = scalar->equation->diffusivity,
                      .central = central_fraction_of(scalar->equation->convection),
-                     .eddy_fraction = 1 / scalar->equation->turbulent_prandtl};
+                     .inverse_prandtl = 1 / scalar->equation->turbulent_prandtl};
 }
 
 // A cluster of cut cells may reach two cells into the halo.
@@ -176,11 +176,11 @@ void scalars_find_flows(const Scalars *scalars, const Field velocity[AXES], doub
     if (!scalar_bc_pass(&scalar->bc, n / scalars->count)) continue;
     Reduction reduced = {.sum_count = 1};
     scalar_bc_add_flow(&scalar->bc, n / scalars->count,
-                       (ScalarContacts){.value = scalar->value,
+                       (ScalarBoundary){.value = scalar->value,
                                         .velocity = {flux[0], flux[1], flux[2]},
                                         .weight = 1,
-                                        .link_weight = 1,
-                                        .sliver_weight = 1},
+                                        .wall_weight = 1,
+                                        .small_cell_weight = 1},
                        &reduced);
     reduced = level_combine(scalars->level, reduced);
     flows[n] = reduction_sum(&reduced, 0);

@@ -37,8 +37,8 @@ static Status list_faces(PointList *faces, Flow *flow, int scalar, int axis, Sto
   TRY(status);
   for (int64_t n = 0, entry = 0; n < bc->bc_faces.count; n++)
     if (is_listed(bc, &first[n], axis))
-      faces->values[entry++] =
-          CARRIED_ONLY * cut_cells_aperture(flow->scalars.cut_cells, index_of(&first[n]).at, axis);
+      faces->values[entry++] = CONVECTED_ONLY * cut_cells_aperture(flow->scalars.cut_cells,
+                                                                   index_of(&first[n]).at, axis);
   point_list_upload(faces, bc->level);
   return STATUS_OK;
 }

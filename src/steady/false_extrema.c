@@ -46,15 +46,16 @@ static double flood(const ScalarFas *scalar_fas, int n, double sign, Field chang
   const Scalar *scalar = &scalar_fas->scalars->items[n];
   const Sweep sweep = level_sweep(level, change.precision);
   const double allowed = depth_from_source(scalar_fas, scalar);
-  const Flood args = {.transport = scalar_transport(scalar, scalar->value, scalar_fas->flux[0]),
-                      .source = scalar_fas->sources[0][n],
-                      .level = change,
-                      .sign = sign,
-                      .weak_source = allowed > 0 ? 1.001 * scalar->largest_source : 0};
+  const DepressionFilling args = {.transport =
+                                      scalar_transport(scalar, scalar->value, scalar_fas->flux[0]),
+                                  .source = scalar_fas->sources[0][n],
+                                  .level = change,
+                                  .sign = sign,
+                                  .weak_source = allowed > 0 ? 1.001 * scalar->largest_source : 0};
   level_fill(level, &change, 1, fmax(sign * scalar->range.lowest, sign * scalar->range.highest));
   for (double sum = INFINITY;;) {
     for (int half = 0; half < 2 * SWEEPS_BETWEEN_SUMS; half++) {
-      launch_flood(level->device, with_colour(sweep, (Colour)(half % 2)), &args);
+      launch_fill_depressions(level->device, with_colour(sweep, (Colour)(half % 2)), &args);
       level_exchange(level, &change, 1, 1);
     }
     const double before = sum;

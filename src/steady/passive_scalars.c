@@ -121,10 +121,10 @@ void passive_improve(PassiveScalars *passive, double flow_change) {
   const int64_t caution = passive->caution;
   passive->change = 0;
   for (const int *n = set.items; n < set.items + set.count; n++) {
-    scalar_fas_stir(&fas->scalar_fas, 0, *n);
+    scalar_fas_add_mixing(&fas->scalar_fas, 0, *n);
     passive->change = fmax(passive->change, improve(passive, n, flow_change));
   }
-  scalar_fas_stir(&fas->scalar_fas, 0, NO_SCALAR);
+  scalar_fas_add_mixing(&fas->scalar_fas, 0, NO_SCALAR);
   scalars_measure(&fas->flow->scalars);
   if (flow_change > ROUGH_FLOW) passive->caution = caution;
 }
