@@ -1,58 +1,72 @@
-// Nonlinear multigrid (the full approximation scheme) for steady flow, smoothed by SIMPLEC.
+// The levels of the steady solver's nonlinear multigrid method, the full approximation scheme (FAS,
+// Brandt 1977), with their coefficients and settings. fas/fas_cycle.h has the cycle.
 #pragma once
 
 #include "fas/scalar_fas.h"
 #include "fas/simplec.h"
+#include "fas/tuning.h"
 #include "multigrid/coarse_grids.h"
+#include "multigrid/diffusion.h"
 
-// How boldly a cycle goes.
+// The settings that the fallback ladder changes.
 typedef struct {
-  double relaxation;     // of the momentum equations
-  double coarse_central; // the share of central convection on the coarse levels
-  double correction;     // the share of a coarse level's correction that is taken
+  double relaxation;        // the under-relaxation factor
+  double coarse_central;    // the fraction of central differences on the coarse levels
+  double correction_weight; // multiplies each coarse-grid correction
   bool uses_coarse_levels;
-  bool solves_pressure; // in every step, where otherwise it is only smoothed
+  bool solves_pressure; // whether every step solves for the pressure correction, or only smooths it
 } CycleSettings;
 
 typedef struct {
   Flow *flow;
+  Workspace *workspace; // lends SCRATCH_FIELD
+  SolverTuning tuning;
   CoarseGrids grids;
   PressureSolver pressure;
-  int count; // of the levels that can carry the flow; the others serve only the pressure
-  Simplec *levels;
+  int count;       // of the levels that carry the flow; coarser ones serve only the linear solvers
+  Simplec *levels; // finest first
   ScalarFas scalar_fas;
-  Field restricted[MAX_LEVELS][AXES]; // each coarse level's velocity before it was corrected
-  int bottom;                         // under the present tactics
-  double correction;
+  Field restricted[MAX_LEVELS][AXES]; // each coarse level's velocity as it was restricted
+
+  // Set by fas_configure:
+  int bottom; // the coarsest level in use
+  double correction_weight;
   bool solves_pressure;
 } Fas;
 
-// Takes the memory. Not collective.
+// Takes the memory, and adds SCRATCH_FIELD to the workspace. Not collective.
 Status fas_create(Fas *fas, Flow *flow, Storage *storage, Error *error);
 
-// Gives the coarse levels their boundaries and obstacles. Collective, and all ranks get the same
-// status.
+// Gives the coarse levels their geometry and boundary values, and all levels their coefficients.
+// Call it once, after flow_start. Collective, and all ranks get the same status.
 Status fas_start(Fas *fas, Error *error);
 
-// Call once the flow has been put back after a cycle that went wrong. Kernels multiply what lies in
-// solids and beyond walls by zero, so a NaN that was left there would spoil every later cycle.
+// Assembles the finest level's momentum source, and derives the coarse levels' wall coefficients
+// and mass sources from the finest level's. It may be repeated between cycles. Collective.
+void fas_update_momentum_coefficients(Fas *fas);
+
+// Renews the coefficients that depend on the solution, for the flow and its buoyant scalars. The
+// solver calls it before each cycle and before it measures residuals, with current halos.
 // Collective.
+void fas_update_coefficients(Fas *fas);
+
+// Zeroes the work fields and the coarse levels. Call it after a failed cycle has been undone:
+// kernels multiply the values in solids and beyond walls by zero, so a NaN that was left there
+// would spoil every later cycle. Collective.
 void fas_clear(Fas *fas);
 
-// `speed` is a typical one of the flow, or 0 for no pseudo time step.
-void fas_configure(Fas *fas, const CycleSettings *settings, double speed);
+// `damps_buoyancy` limits the corrections by the buoyancy's time scale. Not collective.
+void fas_configure(Fas *fas, const CycleSettings *settings, bool damps_buoyancy);
 
-// Makes the equations those of an implicit step in pseudo time, from the `old` values of the flow's
-// variables. An `inverse_step` of 0 gives the steady ones again.
-void fas_set_inertia(Fas *fas, const Field *old, double inverse_step);
+// Adds the term (x_old - x) / tau of an implicit step in pseudo time to the equations. `old` has a
+// field for each of the flow's variables. An `inverse_step` of 0 restores the steady equations. Not
+// collective.
+void fas_set_pseudo_time_step(Fas *fas, const Field *old, double inverse_step);
 
-// Replaces the flow by the solution of the next coarser level, which is found in the same way from
-// the coarsest upward (full multigrid). Call it straight after simplec_balance_force. Collective.
-void fas_guess(Fas *fas);
+// A solver for x - nu_dt (lap(x) - wall_coeff x) = rhs, where x is a velocity component. It works
+// in the pressure solver's fields, so the finest level must be assembled again. Not collective.
+DiffusionSolver fas_diffusion_solver(Fas *fas, int axis, double nu_dt);
 
-// For the flow and its buoyant scalars. Collective, as the rest are.
-void fas_cycle(Fas *fas);
-
-// The second is a cycle for a passive scalar, in the velocity that the first gave to all levels.
-void fas_restrict_velocity(Fas *fas);
-void fas_cycle_scalar(Fas *fas, int scalar, const CycleSettings *settings);
+// A coarse level with fewer cells between two walls no longer resembles the flow, and its
+// corrections do harm.
+enum { MIN_CELLS_BETWEEN_WALLS = 6 };

@@ -1,14 +1,15 @@
-// The scalars' part of the steady solver's multigrid cycle. As for the flow, the residual of the
-// real scheme is answered by a correction from the upwind operator, in single precision.
+// The scalars' levels in the steady solver's FAS multigrid, with their smoother and transfers. As
+// in SIMPLEC, the residual is that of the scalar's own scheme, and the correction comes from the
+// upwind operator in single precision (deferred correction).
 //
-// A coarse level holds each scalar less its lowest value, and `n` is the number of one. `velocity`
-// is always that of the level named, with its halo. All but the first function are collective.
+// `scalar` is an index among the case's equations, and `level` one in the hierarchy. A coarse level
+// holds each scalar less its lowest value. All functions but scalar_fas_create are collective.
 #pragma once
 
 #include "fas/scalar_nullspace.h"
 #include "multigrid/scalar_mg.h"
 
-// Some of the case's scalars, by their numbers.
+// A list of scalars, by their indices.
 typedef struct {
   int *items;
   int count;
@@ -16,68 +17,80 @@ typedef struct {
 
 typedef struct {
   Scalars *scalars;
-  const Field *velocity;      // of the finest level
-  ScalarSet buoyant, passive; // the first are solved for together with the flow
+  const Field *velocity; // of the finest level
+  ScalarSet buoyant;     // are solved for together with the flow
+  ScalarSet passive;     // are solved for one at a time, after the flow's cycle
   const Hierarchy *hierarchy;
+  int level_count; // the levels that carry values; coarser ones serve only the linear solver
   ScalarNullspace nullspace;
-  ScalarLevels *scalar_levels;
-  MixingLevels mixed;
-  int mixed_scalar; // whose medium that stands in for, or NO_SCALAR
-  Field *values[MAX_LEVELS], *sources[MAX_LEVELS], *restricted[MAX_LEVELS]; // each scalar's
+  ScalarLevels *coeffs; // for each scalar
+  MixingLevels mixing;  // replaces the coefficients of `mixed_scalar`
+  int mixed_scalar;     // or NO_SCALAR
+
+  // For each level and then each scalar. `restricted` has the values as they were restricted.
+  Field *values[MAX_LEVELS], *sources[MAX_LEVELS], *restricted[MAX_LEVELS];
   LinearFields work[MAX_LEVELS];
-  const Field *flux[MAX_LEVELS];  // that carries them
-  Field frozen[MAX_LEVELS][AXES]; // the same in single precision
+  const Field *flux[MAX_LEVELS];       // the advecting flux
+  Field single_flux[MAX_LEVELS][AXES]; // its copy in single precision
 
-  // The present tactics:
-  double relaxation, coarse_central;
-  double inverse_time; // 1 / the time step that damps the corrections of buoyant scalars
-
-  // Of an implicit step in pseudo time, if one is under way:
-  double inverse_step;
-  const Field *old_values;
+  // The present settings:
+  double relaxation, coarse_central; // as in CycleSettings
+  double buoyant_damping;            // 1 / the time step that damps a buoyant scalar's corrections
+  double inverse_step;               // 1 / the step in pseudo time, or 0 for the steady equations
+  const Field *old_values;           // at the start of that step
 } ScalarFas;
 
-// For the first `levels` of the hierarchy.
-Status scalar_fas_create(ScalarFas *scalar_fas, Scalars *scalars, const Field velocity[AXES],
-                         const Hierarchy *hierarchy, int levels, Arena *arena, Error *error);
+// How a step solves for its correction.
+typedef enum {
+  SCALAR_BY_SWEEPS, // red-black sweeps, which damp only the short waves
+  SCALAR_BY_CYCLE,  // one V-cycle, which reaches across the whole domain
+} ScalarMethod;
 
-// Call once after scalars_start. All ranks get the same status.
-Status scalar_fas_start(const ScalarFas *scalar_fas, Error *error);
+// Takes the memory, for values on the first `level_count` levels of the hierarchy.
+Status scalar_fas_create(ScalarFas *scalar_fas, Scalars *scalars, const Field velocity[AXES],
+                         const Hierarchy *hierarchy, int level_count, Arena *arena, Error *error);
+
+// Coarsens the coefficients and assembles the sources. Call it once, after scalars_start. All ranks
+// get the same status.
+Status scalar_fas_start(ScalarFas *scalar_fas, Error *error);
 
 // Evaluates a scalar's sources anew, if they depend on the solution, and gives their implicit part
-// to all levels.
-void scalar_fas_update_coefficients(const ScalarFas *scalar_fas, int n);
+// to all levels. The halos of the velocity and the scalars must be current.
+void scalar_fas_update_coefficients(ScalarFas *scalar_fas, int scalar);
 
-// Zeroes the work fields, and those of the coarse ones among the first `levels`.
-void scalar_fas_clear(const ScalarFas *scalar_fas, int levels);
+// Zeroes the work fields, and the values and sources of the coarse levels.
+void scalar_fas_clear(ScalarFas *scalar_fas);
 
-// Improves the initial values.
-void scalar_fas_guess(const ScalarFas *scalar_fas);
+// Clips the initial values to the range of the Dirichlet data, and fills the ghost cells.
+void scalar_fas_clip_initial_values(ScalarFas *scalar_fas);
 
-// Takes the velocity that the following steps on a level are to use. If they are to solve, all
-// coarser levels take it too.
-void scalar_fas_freeze(ScalarFas *scalar_fas, int level, const Field velocity[AXES], bool solves);
+// Sets the velocity that advects the scalars on a level, for steps with this method. A V-cycle also
+// needs it on all coarser levels. The velocity's halo must be current.
+void scalar_fas_set_velocity(ScalarFas *scalar_fas, int level, const Field velocity[AXES],
+                             ScalarMethod method);
 
-// Until it is called again, the scalar's levels below `top` are stirred by the frozen velocity.
-// Steps that solve need that. It takes NO_SCALAR too.
-void scalar_fas_add_mixing(ScalarFas *scalar_fas, int top, int scalar);
+// Between these two calls, the scalar's levels coarser than `top` also diffuse by the eddies that
+// they cannot resolve; see MixingLevels. Steps by V-cycles need that subgrid mixing.
+void scalar_fas_begin_mixing(ScalarFas *scalar_fas, int top, int scalar);
+void scalar_fas_end_mixing(ScalarFas *scalar_fas);
 
-// A step that damps short waves or, if it `solves`, one that reaches across the whole box.
-void scalar_fas_step(const ScalarFas *scalar_fas, int level, int n, bool solves);
+void scalar_fas_step(ScalarFas *scalar_fas, int level, int scalar, ScalarMethod method);
 
-// Gives the next level the values, and the sources that leave it this one's residuals. Both levels'
-// velocities must have been frozen.
-void scalar_fas_restrict(const ScalarFas *scalar_fas, int level, int n);
+// Gives the next coarser level the restricted values and its FAS source. Both levels' velocities
+// must have been set.
+void scalar_fas_restrict(ScalarFas *scalar_fas, int level, int scalar);
 
-void scalar_fas_prolong_correction(const ScalarFas *scalar_fas, int level, int n, double fraction);
+// Adds `weight` times the next coarser level's correction.
+void scalar_fas_prolong_correction(ScalarFas *scalar_fas, int level, int scalar, double weight);
 
 typedef struct {
-  double rms;         // of the residual
-  double jacobi_step; // the largest change that it asks of a single value
+  double rms;         // the root mean square of the residual
+  double jacobi_step; // the largest residual over its diagonal coefficient
 } ScalarResiduals;
 
-// These two need the finest level's velocity frozen.
-ScalarResiduals scalar_fas_measure(const ScalarFas *scalar_fas, int scalar);
+// The last two functions need the finest level's velocity set, and current coefficients.
 
-// The largest change that diffusion alone would need to remove the residual.
-double scalar_fas_diffusive_response(const ScalarFas *scalar_fas, int scalar);
+ScalarResiduals scalar_fas_residuals(ScalarFas *scalar_fas, int scalar);
+
+// The largest |x|, where -diffusivity lap(x) = the residual; see convergence/error_bound.h.
+double scalar_fas_diffusive_response(ScalarFas *scalar_fas, int scalar);

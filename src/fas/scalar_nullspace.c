@@ -2,25 +2,30 @@
 
 #include "kernels/scalar/table.h"
 
-// Sources and fluxes may be out of balance by this share, which the grid's error can explain.
-static const double MOST_MISMATCH = 0.01;
+// Discretisation error can explain an imbalance of this fraction of the sources and fluxes.
+static const double MAX_IMBALANCE = 0.01;
 
-// A scalar has no bound once it is this many times what its input adds while fluid crosses the box.
+// A scalar counts as unbounded once it is this many times what its sources add in one flow-through
+// time.
 static const double UNBOUNDED = 1e4;
 
+// The rounding error of a net source, relative to the largest source.
 static const double ROUNDING[PRECISIONS] = {1e-12, 1e-6};
 
 Status scalar_nullspace_create(ScalarNullspace *nullspace, const Scalars *scalars,
                                const Field *sources, Arena *arena, Error *error) {
   const int regions = (int)scalars->cut_cells->regions.count;
-  *nullspace = (ScalarNullspace){scalars, sources, regions, scalars->count * regions};
+  *nullspace = (ScalarNullspace){.scalars = scalars,
+                                 .sources = sources,
+                                 .regions = regions,
+                                 .count = scalars->count * regions};
   TRY_ALLOC(arena, nullspace->fixings, nullspace->count, error);
   TRY_ALLOC(arena, nullspace->inputs, nullspace->count, error);
   TRY_ALLOC(arena, nullspace->held_means, nullspace->count, error);
   return STATUS_OK;
 }
 
-// `entry` is a place in the budgets' arrays.
+// `entry` is scalar x regions + region.
 static ScalarRegion region_of(const ScalarNullspace *nullspace, int entry) {
   const int scalar = entry / nullspace->regions;
   return (ScalarRegion){.value = nullspace->scalars->items[scalar].value,
@@ -44,14 +49,15 @@ static void shift(const ScalarNullspace *nullspace, const ScalarRegion *region) 
   launch_scalar_shift(level->device, level_sweep(level, region->value.precision), region);
 }
 
-// The name of the first, or NULL.
+// The name of the first surface that gives the scalar a value, or NULL.
 static const char *surface_with_value(const Case *config, int scalar) {
   for (int n = 0; n < config->surfaces.count; n++)
     if (case_condition(config, scalar, n)->value) return config->surfaces.items[n].name;
   return NULL;
 }
 
-static Status refuse(const ScalarNullspace *nullspace, int entry, double net, Error *error) {
+static Status fail_incompatible(const ScalarNullspace *nullspace, int entry, double net,
+                                Error *error) {
   const Scalars *scalars = nullspace->scalars;
   const Grid *grid = &scalars->config->grid;
   const char *name = scalars->items[entry / nullspace->regions].equation->name;
@@ -66,8 +72,8 @@ static Status refuse(const ScalarNullspace *nullspace, int entry, double net, Er
     grid_append_cell(grid, box_position(grid_box(grid), region->first.at), &text);
   }
   text_append(&text, ", and that has nowhere to %s. ", net > 0 ? "go" : "come from");
-  const char *giver = surface_with_value(scalars->config, entry / nullspace->regions);
-  if (giver) text_append(&text, "The value on %s reaches no cell of this fluid. ", giver);
+  const char *surface = surface_with_value(scalars->config, entry / nullspace->regions);
+  if (surface) text_append(&text, "The value on %s reaches no cell of this fluid. ", surface);
   error_describe(error, "%sGive value.%s on %s, balance them, or set mode = transient",
                  text_string(&text), name,
                  region->has_outlet ? "the outlet that fluid enters by" : "a surface");
@@ -83,7 +89,7 @@ static LevelFixing fixing_of(const Case *config, const ScalarBCFace *bc_face) {
              : LEVEL_BY_DIRICHLET;
 }
 
-static void find_fixings(const ScalarNullspace *nullspace) {
+static void find_fixings(ScalarNullspace *nullspace) {
   const Scalars *scalars = nullspace->scalars;
   for (int n = 0; n < scalars->count; n++) {
     // A source that depends on the solution fixes the level, as a Dirichlet condition does.
@@ -100,8 +106,9 @@ static void find_fixings(const ScalarNullspace *nullspace) {
   world_max(scalars->level->world, nullspace->fixings, nullspace->count);
 }
 
-// A source and a flux may cancel within each cell, down to their rounding.
-Status scalar_nullspace_start(const ScalarNullspace *nullspace, Error *error) {
+// A source and a flux may cancel within each cell, and leave only rounding error as the gross
+// input.
+Status scalar_nullspace_start(ScalarNullspace *nullspace, Error *error) {
   find_fixings(nullspace);
   for (int entry = 0; entry < nullspace->count; entry++) {
     if (nullspace->fixings[entry] == LEVEL_BY_DIRICHLET) continue;
@@ -113,12 +120,12 @@ Status scalar_nullspace_start(const ScalarNullspace *nullspace, Error *error) {
                             nullspace->scalars->items[entry / nullspace->regions].largest_source;
     nullspace->inputs[entry] = reduction_sum(&totals, SCALAR_GROSS_INPUT) / volume;
     if (nullspace->fixings[entry] != LEVEL_FREE) continue;
-    if (fabs(net) > MOST_MISMATCH * 0.5 * (nullspace->inputs[entry] + fabs(net)) + rounding)
-      return refuse(nullspace, entry, net * volume, error);
+    if (fabs(net) > MAX_IMBALANCE * 0.5 * (nullspace->inputs[entry] + fabs(net)) + rounding)
+      return fail_incompatible(nullspace, entry, net * volume, error);
     region.source_shift = -net;
     shift(nullspace, &region);
   }
-  scalar_nullspace_note_means(nullspace);
+  scalar_nullspace_record_means(nullspace);
   return STATUS_OK;
 }
 
@@ -127,7 +134,7 @@ static double mean_of(const ScalarNullspace *nullspace, const ScalarRegion *regi
   return reduction_sum(&totals, SCALAR_CONTENT) / reduction_sum(&totals, SCALAR_VOLUME);
 }
 
-void scalar_nullspace_note_means(const ScalarNullspace *nullspace) {
+void scalar_nullspace_record_means(ScalarNullspace *nullspace) {
   for (int entry = 0; entry < nullspace->count; entry++) {
     const ScalarRegion region = region_of(nullspace, entry);
     if (nullspace->fixings[entry] == LEVEL_FREE)
@@ -136,35 +143,36 @@ void scalar_nullspace_note_means(const ScalarNullspace *nullspace) {
 }
 
 int scalar_nullspace_find_unbounded(const ScalarNullspace *nullspace, double speed) {
-  const double length = grid_longest_side(&nullspace->scalars->config->grid);
+  const double length = grid_longest_side(&nullspace->scalars->level->shape.grid);
   for (int entry = 0; entry < nullspace->count; entry++) {
     const Scalar *scalar = &nullspace->scalars->items[entry / nullspace->regions];
-    const Interval given = scalar->extrema.values;
+    const Interval dirichlet = scalar->extrema.values;
     const double excess =
-        fmax(scalar->range.highest - given.highest, given.lowest - scalar->range.lowest);
-    const double crossing = length / fmax(speed, scalar->equation->diffusivity / length);
+        fmax(scalar->range.highest - dirichlet.highest, dirichlet.lowest - scalar->range.lowest);
+    const double flow_through_time = length / fmax(speed, scalar->equation->diffusivity / length);
     if (nullspace->fixings[entry] == LEVEL_BY_OUTLET && nullspace->inputs[entry] > 0 &&
-        excess > UNBOUNDED * nullspace->inputs[entry] * crossing + (given.highest - given.lowest))
+        excess > UNBOUNDED * nullspace->inputs[entry] * flow_through_time +
+                     (dirichlet.highest - dirichlet.lowest))
       return entry / nullspace->regions;
   }
-  return -1;
+  return NO_SCALAR;
 }
 
-void scalar_nullspace_guess(const ScalarNullspace *nullspace) {
+void scalar_nullspace_clip(ScalarNullspace *nullspace) {
   const Scalars *scalars = nullspace->scalars;
   for (int n = 0; n < scalars->count; n++) {
-    const Interval given = scalars->items[n].extrema.values;
-    if (given.lowest <= given.highest)
+    const Interval dirichlet = scalars->items[n].extrema.values;
+    if (dirichlet.lowest <= dirichlet.highest)
       shift(nullspace, &(ScalarRegion){.value = scalars->items[n].value,
                                        .source = nullspace->sources[n],
                                        .solid_fraction = scalars->solid_fraction,
-                                       .lowest = given.lowest,
-                                       .highest = given.highest});
-    scalar_nullspace_hold(nullspace, n);
+                                       .lowest = dirichlet.lowest,
+                                       .highest = dirichlet.highest});
+    scalar_nullspace_restore_means(nullspace, n);
   }
 }
 
-void scalar_nullspace_hold(const ScalarNullspace *nullspace, int scalar) {
+void scalar_nullspace_restore_means(ScalarNullspace *nullspace, int scalar) {
   for (int entry = scalar * nullspace->regions; entry < (scalar + 1) * nullspace->regions;
        entry++) {
     if (nullspace->fixings[entry] != LEVEL_FREE) continue;

@@ -1,41 +1,44 @@
-// In a steady run, a region of fluid that no surface gives a value has no level of its own. Its
-// sources and fluxes must then cancel, and it keeps its initial mean. All of this is collective.
+// The null space of a steady scalar's equation. In a region of fluid with only Neumann conditions,
+// the solution is fixed only up to an additive constant, its level. The sources and boundary fluxes
+// must then sum to zero (the compatibility condition), and the region keeps its initial mean.
+// Functions are collective unless they say otherwise.
 #pragma once
 
 #include "scalar/scalars.h"
 
-// What gives a region its level. An outlet does so only if fluid enters by it.
+// What fixes a region's level. An outlet's value does so only if fluid flows back in through it.
 typedef enum { LEVEL_FREE, LEVEL_BY_OUTLET, LEVEL_BY_DIRICHLET } LevelFixing;
 
 typedef struct {
   const Scalars *scalars;
-  const Field *sources; // those of ScalarResidual, for each scalar
+  const Field *sources; // each scalar's source on the finest level
   int regions;
-  int count; // of scalars times regions
+  int count; // the number of scalars times the number of regions
 
   // For each scalar and then each region:
-  int64_t *fixings;   // an LevelFixing
-  double *inputs;     // the mean magnitude of its sources and fluxes
-  double *held_means; // state
+  int64_t *fixings;   // a LevelFixing
+  double *inputs;     // the mean magnitude of the sources and boundary fluxes
+  double *held_means; // in checkpoints
 } ScalarNullspace;
 
 // Not collective.
 Status scalar_nullspace_create(ScalarNullspace *nullspace, const Scalars *scalars,
                                const Field *sources, Arena *arena, Error *error);
 
-// The sources are made to cancel if they nearly do, and refused if not. All ranks get the same
-// status.
-Status scalar_nullspace_start(const ScalarNullspace *nullspace, Error *error);
+// Enforces the compatibility condition. A small imbalance is subtracted from the source, and a
+// large one is an input error. All ranks get the same status.
+Status scalar_nullspace_start(ScalarNullspace *nullspace, Error *error);
 
-// Takes the present means as those to be kept.
-void scalar_nullspace_note_means(const ScalarNullspace *nullspace);
+// Makes the present means the ones to be kept.
+void scalar_nullspace_record_means(ScalarNullspace *nullspace);
 
-// The first scalar that only outlets anchor, and that has risen further than a flow of this speed
-// through them could explain; or -1. Not collective.
+// Shifts a scalar back to its means, and leaves its halo stale.
+void scalar_nullspace_restore_means(ScalarNullspace *nullspace, int scalar);
+
+// Clips all scalars to the range of their Dirichlet data, which is a better initial guess than the
+// default of 0, and restores their means.
+void scalar_nullspace_clip(ScalarNullspace *nullspace);
+
+// Returns the first scalar whose level only outlets fix, and that has grown further than a flow of
+// this speed could explain; or NO_SCALAR. Not collective.
 int scalar_nullspace_find_unbounded(const ScalarNullspace *nullspace, double speed);
-
-// Moves all values into the range of the given ones, which is a better guess than a default of 0.
-void scalar_nullspace_guess(const ScalarNullspace *nullspace);
-
-// Restores a scalar's means, and leaves its halo stale.
-void scalar_nullspace_hold(const ScalarNullspace *nullspace, int scalar);

@@ -4,40 +4,33 @@
 #include "kernels/momentum/table.h"
 #include "multigrid/pcg.h"
 
-enum {
-  MOMENTUM_HALF_SWEEPS = 3,
-  PRESSURE_SWEEPS = 3,
-  BALANCING_PATIENCE = 3,
-  PROJECTION_CYCLES = 4
-};
+enum { MOMENTUM_HALF_SWEEPS = 3, PRESSURE_SWEEPS = 3 };
 
-// Of the error, by conjugate gradients.
-static const double PRESSURE_REDUCTION = 0.1;
+// The factor by which conjugate gradients reduce the error of the pressure correction.
+static const double PCG_REDUCTION = 0.1;
 
 void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure,
                     const Field *scalars, int depth) {
   const Level *level = pressure->hierarchy->levels[depth];
+  const Precision precision = flow->solution.variables->precision;
+  const MomentumSources *sources = &flow->models.sources;
   *simplec = (Simplec){
       .flow = flow, .pressure = pressure, .depth = depth, .level = level, .scalars = scalars};
   if (pressure->ib_levels) simplec->ib = &pressure->ib_levels->levels[depth];
   if (depth == 0) {
     memcpy(simplec->variables, flow->solution.variables, sizeof simplec->variables);
-    memcpy(simplec->source, flow->models.sources.prescribed.field,
-           sizeof flow->models.sources.prescribed.field);
-    if (simplec->ib)
-      level_cleared_fields(level, flow->solution.variables->precision, simplec->source, AXES);
-    simplec->has_source = flow->models.sources.total->count > 0;
+    memcpy(simplec->source, sources->prescribed.field, sizeof simplec->source);
+    if (simplec->ib) level_cleared_fields(level, precision, simplec->source, AXES);
+    simplec->has_source = sources->total->count > 0;
     simplec->scheme = flow->models.scheme;
     simplec->central = flow->models.central;
   } else {
-    level_cleared_fields(level, flow->solution.variables->precision, simplec->variables,
-                         FLOW_VARIABLES);
-    level_cleared_fields(level, flow->solution.variables->precision, simplec->source, AXES);
+    level_cleared_fields(level, precision, simplec->variables, FLOW_VARIABLES);
+    level_cleared_fields(level, precision, simplec->source, AXES);
     simplec->has_source = true;
     simplec->scheme = SCHEME_BLENDED;
   }
-  momentum_sources_choose_fields(&flow->models.sources, level, flow->solution.variables->precision,
-                                 simplec->source, simplec->force);
+  momentum_sources_choose_fields(sources, level, precision, simplec->source, simplec->force);
   SimplecFields *work = &simplec->work;
   level_cleared_fields(level, PRECISION_SINGLE, work->frozen, AXES);
   level_cleared_fields(level, PRECISION_SINGLE, work->residual, AXES);
@@ -47,17 +40,24 @@ void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure
   work->correction = pressure->fields[depth].solution;
 }
 
-void simplec_gather_source(Simplec *simplec) {
+// source = f + nu wall_coeff u_wall
+//
+// Without an immersed boundary, `source` shares the fields of the prescribed force f.
+void simplec_update_source(Simplec *simplec) {
   const Flow *flow = simplec->flow;
+  const Field *prescribed = flow->models.sources.prescribed.field;
+  simplec->is_assembled = false;
   if (!simplec->ib) return;
-  if (flow->models.sources.prescribed.field->count)
-    level_copy(simplec->level, flow->models.sources.prescribed.field, simplec->source, AXES);
+  if (prescribed->count > 0)
+    level_copy(simplec->level, prescribed, simplec->source, AXES);
+  else
+    level_fill(simplec->level, simplec->source, AXES, 0);
   for (int axis = 0; axis < AXES; axis++)
     wall_friction_add_source(&flow->bc.friction[axis], simplec->level,
                              flow->models.viscosity.molecular, simplec->source[axis]);
 }
 
-void simplec_freeze_inlets(const Simplec *simplec) {
+void simplec_copy_boundary_velocity(Simplec *simplec) {
   const Level *level = simplec->level;
   const Sweep sweep = level_sweep(level, simplec->variables->precision);
   for (int axis = 0; axis < AXES; axis++)
@@ -70,7 +70,7 @@ void simplec_clear(Simplec *simplec) {
   const Level *level = simplec->level;
   level_fill(level, simplec->work.residual, AXES, 0);
   level_fill(level, simplec->work.change, AXES, 0);
-  simplec->is_started = false;
+  simplec->is_assembled = false;
   if (simplec->depth == 0) return;
   level_fill(level, simplec->variables, FLOW_VARIABLES, 0);
   level_fill(level, simplec->source, AXES, 0);
@@ -78,15 +78,15 @@ void simplec_clear(Simplec *simplec) {
 }
 
 void simplec_set_damping(Simplec *simplec, Damping damping) {
-  simplec->is_started &= damping.excess == simplec->damping.excess &&
-                         damping.inverse_time == simplec->damping.inverse_time;
+  simplec->is_assembled &= damping.excess == simplec->damping.excess &&
+                           damping.inverse_time == simplec->damping.inverse_time;
   simplec->damping = damping;
 }
 
-void simplec_changed(Simplec *simplec) {
+void simplec_variables_changed(Simplec *simplec) {
   const Level *level = simplec->level;
   const Field *variables = simplec->variables;
-  simplec->is_started = false;
+  simplec->is_assembled = false;
   if (!level_is_open(level)) {
     level_exchange(level, variables, FLOW_VARIABLES, level->shape.velocity_depth);
     return;
@@ -111,6 +111,11 @@ static Sweep single_sweep(const Simplec *simplec) {
   return level_sweep(simplec->level, PRECISION_SINGLE);
 }
 
+static Sweep assembly_sweep(const Simplec *simplec, Scheme scheme) {
+  const int terms = simplec->ib ? WITH_SOURCE | WITH_IB : simplec->has_source ? WITH_SOURCE : PLAIN;
+  return with_variant(flow_sweep(simplec), BY_SCHEME(scheme) | terms);
+}
+
 static Momentum equation_of(const Simplec *simplec) {
   const Flow *flow = simplec->flow;
   Momentum equation = flow_equation(flow);
@@ -127,21 +132,33 @@ static Momentum equation_of(const Simplec *simplec) {
   return equation;
 }
 
-static Sweep start_sweep(const Simplec *simplec, Scheme scheme) {
-  const int terms = simplec->ib ? WITH_SOURCE | WITH_IB : simplec->has_source ? WITH_SOURCE : PLAIN;
-  return with_variant(flow_sweep(simplec), BY_SCHEME(scheme) | terms);
+static MomentumInput source_input(const Simplec *simplec) {
+  return (MomentumInput){
+      .level = simplec->level, .scalars = simplec->scalars, .is_coarse = simplec->depth > 0};
 }
 
-static void add_sources(const Simplec *simplec, double sign, const Field to[AXES]) {
-  const MomentumInput input = {simplec->level, simplec->scalars, .is_coarse = simplec->depth > 0};
-  momentum_sources_add_su(&simplec->flow->models.sources, &input, sign, simplec->source, to);
+// force = source + Su, where Su is the sum of the sources that depend on the solution. The outlets'
+// hydrostatic head follows the buoyancy.
+static void update_force(Simplec *simplec) {
+  const MomentumInput input = source_input(simplec);
+  momentum_sources_add_su(&simplec->flow->models.sources, &input, 1, simplec->source,
+                          simplec->force);
   if (simplec->depth == 0)
     flow_balance_outlets(simplec->flow, simplec->scalars);
   else
-    coarse_head_impose(&simplec->head, simplec->scalars, sign < 0, simplec->variables[PRESSURE]);
+    coarse_head_impose(&simplec->head, simplec->scalars, false, simplec->variables[PRESSURE]);
 }
 
-static void add_inertia(const Simplec *simplec) {
+// source -= Su of the restricted solution, so that a coarse level feels only the changes of Su.
+static void subtract_restricted_su(Simplec *simplec) {
+  const MomentumInput input = source_input(simplec);
+  momentum_sources_add_su(&simplec->flow->models.sources, &input, -1, simplec->source,
+                          simplec->source);
+  coarse_head_impose(&simplec->head, simplec->scalars, true, simplec->variables[PRESSURE]);
+}
+
+// r += (u_old - u) / the step in pseudo time
+static void add_pseudo_time_term(Simplec *simplec) {
   SimplecInertia args = {
       .work = simplec->work, .damping = simplec->damping, .inverse_step = simplec->inverse_step};
   memcpy(args.velocity, simplec->variables, sizeof args.velocity);
@@ -149,15 +166,15 @@ static void add_inertia(const Simplec *simplec) {
   launch_simplec_inertia(simplec->level->device, flow_sweep(simplec), &args);
 }
 
-void simplec_start(Simplec *simplec) {
-  if (simplec->is_started) return;
-  add_sources(simplec, 1, simplec->force);
-  launch_simplec_start(simplec->level->device, start_sweep(simplec, simplec->scheme),
+void simplec_assemble(Simplec *simplec) {
+  if (simplec->is_assembled) return;
+  update_force(simplec);
+  launch_simplec_start(simplec->level->device, assembly_sweep(simplec, simplec->scheme),
                        &(SimplecStart){.equation = equation_of(simplec),
                                        .work = simplec->work,
                                        .damping = simplec->damping});
-  if (simplec->inverse_step > 0) add_inertia(simplec);
-  simplec->is_started = true;
+  if (simplec->inverse_step > 0) add_pseudo_time_term(simplec);
+  simplec->is_assembled = true;
 }
 
 void simplec_set_fas_rhs(Simplec *simplec) {
@@ -168,37 +185,36 @@ void simplec_set_fas_rhs(Simplec *simplec) {
   if (simplec->ib) level_fill(simplec->level, simplec->source, AXES, 0);
   launch_coarse_source(simplec->level->device,
                        with_variant(flow_sweep(simplec), simplec->ib ? WITH_IB : PLAIN), &args);
-  add_sources(simplec, -1, simplec->source);
-  simplec->is_started = false;
+  subtract_restricted_su(simplec);
+  simplec->is_assembled = false;
 }
 
-void simplec_adopt_force(Simplec *simplec) {
-  level_fill(simplec->level, simplec->source, AXES, 0);
-  for (int axis = 0; axis < AXES; axis++)
-    launch_add_single(simplec->level->device, flow_sweep(simplec),
-                      &(Copy){.from = simplec->work.residual[axis], .to = simplec->source[axis]});
-  add_sources(simplec, -1, simplec->source);
-}
-
-void simplec_offer_force(Simplec *simplec) {
-  add_sources(simplec, 1, simplec->force);
+void simplec_copy_force_to_residual(Simplec *simplec) {
+  update_force(simplec);
   for (int axis = 0; axis < AXES; axis++)
     launch_copy_to_single(
         simplec->level->device, flow_sweep(simplec),
         &(Copy){.from = simplec->force[axis], .to = simplec->work.residual[axis]});
 }
 
+void simplec_set_force_from_residual(Simplec *simplec) {
+  level_fill(simplec->level, simplec->source, AXES, 0);
+  for (int axis = 0; axis < AXES; axis++)
+    launch_add_single(simplec->level->device, flow_sweep(simplec),
+                      &(Copy){.from = simplec->work.residual[axis], .to = simplec->source[axis]});
+  subtract_restricted_su(simplec);
+}
+
 static void predict_velocity(Simplec *simplec) {
   const Level *level = simplec->level;
   const SimplecFields *work = &simplec->work;
-  simplec_start(simplec);
-  Field started[3 * AXES];
+  Field assembled[3 * AXES];
   for (int axis = 0; axis < AXES; axis++) {
-    started[axis] = work->frozen[axis];
-    started[AXES + axis] = work->change[axis];
-    started[2 * AXES + axis] = work->d_coeff[axis];
+    assembled[axis] = work->frozen[axis];
+    assembled[AXES + axis] = work->change[axis];
+    assembled[2 * AXES + axis] = work->d_coeff[axis];
   }
-  level_exchange(level, started, COUNT_OF(started), 1);
+  level_exchange(level, assembled, COUNT_OF(assembled), 1);
   const SimplecRelax relax = {.work = *work,
                               .damping = simplec->damping,
                               .viscosity = simplec->flow->models.viscosity.molecular};
@@ -210,77 +226,79 @@ static void predict_velocity(Simplec *simplec) {
   }
 }
 
-// mean(u + du) + mean(d) dg = the mean to be held
-static void adjust_drive(Simplec *simplec) {
+static void adjust_driving_acceleration(Simplec *simplec) {
   Flow *flow = simplec->flow;
   const Level *level = simplec->level;
   if (!flow_holds_any_mean(flow)) return;
   const Field *velocity = simplec->variables;
   const SimplecBulk bulk = {.velocity = {velocity[0], velocity[1], velocity[2]},
                             .work = simplec->work};
-  const Reduction reduced = level_combine(
+  const Reduction integrals = level_combine(
       level, reduce_simplec_bulk(level->device, level_sweep(level, velocity->precision), &bulk));
-  SimplecDrive drive = {.work = simplec->work};
+  SimplecDrive change = {.work = simplec->work};
   for (int axis = 0; axis < AXES; axis++) {
     if (!flow->forcing.holds_mean[axis]) continue;
-    const double wanted = flow->forcing.held_mean[axis] * grid_volume(&level->shape.grid);
-    drive.acceleration[axis] = (wanted - reduction_sum(&reduced, BULK_FLOW + axis)) /
-                               reduction_sum(&reduced, BULK_D_COEFF + axis);
-    flow->solution.driving_acceleration[axis] += drive.acceleration[axis];
+    const double target = flow->forcing.held_mean[axis] * grid_volume(&level->shape.grid);
+    change.acceleration[axis] = (target - reduction_sum(&integrals, BULK_FLOW + axis)) /
+                                reduction_sum(&integrals, BULK_D_COEFF + axis);
+    flow->solution.driving_acceleration[axis] += change.acceleration[axis];
   }
-  launch_simplec_drive(level->device, single_sweep(simplec), &drive);
+  launch_simplec_drive(level->device, single_sweep(simplec), &change);
   level_exchange(level, simplec->work.change, AXES, 1);
 }
 
-static void find_defect(const Simplec *simplec) {
+static void find_mass_defect(Simplec *simplec) {
   launch_simplec_defect(simplec->level->device, single_sweep(simplec),
                         &(SimplecDefect){.work = simplec->work});
 }
 
-static void correct(Simplec *simplec) {
+// The step no longer needs the momentum residuals, so conjugate gradients work in their fields.
+static void solve_pressure_correction(Simplec *simplec, PressureMethod method) {
+  if (method == PRESSURE_BY_SWEEPS)
+    pressure_relax(simplec->pressure, simplec->depth, PRESSURE_SWEEPS);
+  else if (method == PRESSURE_BY_CYCLE)
+    pressure_cycle(simplec->pressure, simplec->depth);
+  else
+    pcg_solve(simplec->pressure, simplec->depth, simplec->work.residual, PCG_REDUCTION);
+}
+
+static void correct_velocity_and_pressure(Simplec *simplec) {
   const Field *variables = simplec->variables;
   const SimplecCorrect args = {.velocity = {variables[0], variables[1], variables[2]},
                                .pressure = variables[PRESSURE],
                                .work = simplec->work,
                                .viscosity = simplec->flow->models.viscosity.molecular};
   launch_simplec_correct(simplec->level->device, flow_sweep(simplec), &args);
-  simplec_changed(simplec);
+  simplec_variables_changed(simplec);
 }
 
-// The residuals have served by now, and lend their fields.
-static void solve_pressure(const Simplec *simplec, PressureMethod method) {
-  if (method == PRESSURE_BY_SWEEPS)
-    pressure_relax(simplec->pressure, simplec->depth, PRESSURE_SWEEPS);
-  else if (method == PRESSURE_BY_CYCLE)
-    pressure_cycle(simplec->pressure, simplec->depth);
-  else
-    pcg_solve(simplec->pressure, simplec->depth, simplec->work.residual, PRESSURE_REDUCTION);
-}
-
-void simplec_step(Simplec *simplec, PressureMethod method, bool adjusts_drive) {
+// SIMPLEC (Van Doormaal & Raithby 1984) in delta form. The residual r is that of the case's scheme,
+// in the flow's precision. The corrections use the upwind coefficients a_nb, which is deferred
+// correction (Khosla & Rubin 1974), and single precision. With a = sum(a_nb), the under-relaxation
+// factor alpha and the damping time tau:
+//
+//   1. r = -u . grad(u) + nu lap(u) - nu wall_coeff u - grad(p) + force + g
+//      1 / d = a (1 / alpha - 1) + 1 / tau + nu wall_coeff
+//   2. (a + 1 / d) du - sum(a_nb du_nb) = r, by red-black Gauss-Seidel
+//   3. g += dg and du += d dg, where mean(u + du) + mean(d) dg = the bulk velocity
+//   4. m = div(u + du) - the mass source
+//   5. div(d grad(p')) = m
+//   6. u += du - d grad(p'),   p += p' - nu m
+//
+// g is the driving acceleration, and -nu m is the rotational term of Timmermans et al. (1996).
+void simplec_step(Simplec *simplec, PressureMethod method, bool holds_bulk_velocity) {
+  simplec_assemble(simplec);
   predict_velocity(simplec);
-  if (adjusts_drive) adjust_drive(simplec);
-  find_defect(simplec);
-  solve_pressure(simplec, method);
-  correct(simplec);
+  if (holds_bulk_velocity) adjust_driving_acceleration(simplec);
+  find_mass_defect(simplec);
+  solve_pressure_correction(simplec, method);
+  correct_velocity_and_pressure(simplec);
 }
 
-// With a pseudo time step far shorter than any other time, a step is a projection.
-void simplec_project(Simplec *simplec, Field scratch) {
-  const Level *level = simplec->level;
-  const Damping damping = simplec->damping;
-  level_copy(level, &simplec->variables[PRESSURE], &scratch, 1);
-  simplec_set_damping(simplec, (Damping){.excess = 0, .inverse_time = 1e15 * damping.inverse_time});
-  for (int cycle = 0; cycle < PROJECTION_CYCLES; cycle++) {
-    simplec_step(simplec, PRESSURE_BY_CONJUGATE_GRADIENTS, false);
-    level_copy(level, &scratch, &simplec->variables[PRESSURE], 1);
-    simplec_changed(simplec);
-  }
-  simplec_set_damping(simplec, damping);
-}
-
-// A start with no velocity, no viscosity and a time step of 1 gives du = f - grad(p) and d = 1.
-static void find_unbalanced_force(Simplec *simplec, Field zeros) {
+// With u = 0, nu = 0, alpha = 1 and tau = 1, the equations of simplec_step have a_nb = 0 and d = 1.
+// The source is the body force alone, without the moving walls' shear.
+void simplec_assemble_at_rest(Simplec *simplec, Field zeros) {
+  const Field *body_force = simplec->flow->models.sources.total;
   SimplecStart args = {.equation = equation_of(simplec),
                        .work = simplec->work,
                        .damping = {.excess = 0, .inverse_time = 1}};
@@ -288,36 +306,11 @@ static void find_unbalanced_force(Simplec *simplec, Field zeros) {
   args.equation.ib.mass_source = zeros;
   for (int axis = 0; axis < AXES; axis++) {
     args.equation.velocity[axis] = zeros;
-    args.equation.source[axis] = simplec->flow->models.sources.total->count
-                                     ? simplec->flow->models.sources.total[axis]
-                                     : zeros;
+    args.equation.source[axis] = body_force->count > 0 ? body_force[axis] : zeros;
   }
-  launch_simplec_start(simplec->level->device, start_sweep(simplec, SCHEME_BLENDED), &args);
+  launch_simplec_start(simplec->level->device, assembly_sweep(simplec, SCHEME_BLENDED), &args);
   level_exchange(simplec->level, simplec->work.change, AXES, 1);
   level_exchange(simplec->level, simplec->work.d_coeff, AXES, 1);
-  find_defect(simplec);
-}
-
-double simplec_balance_force(Simplec *simplec, Field scratch) {
-  const Level *level = simplec->level;
-  level_fill(level, &scratch, 1, 0);
-  flow_find_force(simplec->flow, simplec->scalars);
-  double best = INFINITY;
-  for (int failures = 0;;) {
-    find_unbalanced_force(simplec, scratch);
-    const double defect = level_largest(level, simplec->work.defect);
-    failures += !(defect < 0.8 * best);
-    best = fmin(best, defect);
-    if (!(defect > 0) || failures > BALANCING_PATIENCE) break;
-    pressure_cycle(simplec->pressure, 0);
-    launch_add_single(
-        level->device, flow_sweep(simplec),
-        &(Copy){.from = simplec->work.correction, .to = simplec->variables[PRESSURE]});
-    simplec_changed(simplec);
-  }
-  simplec->is_started = false;
-  double largest = 0;
-  for (int axis = 0; axis < AXES; axis++)
-    largest = fmax(largest, level_largest(level, simplec->work.residual[axis]));
-  return largest;
+  find_mass_defect(simplec);
+  simplec->is_assembled = false;
 }

@@ -1,5 +1,5 @@
-// SIMPLEC on one level; kernels/momentum/simplec.h has the equations. All but the first function
-// are collective.
+// SIMPLEC (Van Doormaal & Raithby 1984) on one multigrid level: the smoother of the steady solver.
+// simplec_step has the equations. Functions are collective unless they say otherwise.
 #pragma once
 
 #include "fas/coarse_head.h"
@@ -9,71 +9,75 @@
 typedef struct {
   Flow *flow;
   const PressureSolver *pressure;
-  int depth; // in the hierarchy
+  int depth; // the level's index in the hierarchy; 0 is the finest
   const Level *level;
   Field variables[FLOW_VARIABLES];
-  const IBFields *ib; // or NULL
+  const Field *scalars; // the scalars' values on this level
+  const IBFields *ib;   // or NULL
+
+  // The explicit source that does not depend on the solution. On the finest level it is the
+  // prescribed force and the moving walls' shear; on a coarse level it is the FAS source.
   bool has_source;
   Field source[AXES];
-  const Field *scalars; // their values on this level
-  Field force[AXES];    // the source and their buoyancy
-  CoarseHead head;      // on a coarse level
+  Field force[AXES]; // `source` plus the sources that depend on the solution, such as buoyancy
+  CoarseHead head;   // only on a coarse level
+
   Scheme scheme;
-  double central;
+  double central; // the fraction of central differences in a blended scheme
   Damping damping;
-  double inverse_step;       // of an implicit step in pseudo time, or 0
-  const Field *old_velocity; // that it starts from
+  double inverse_step;       // 1 / the step in pseudo time, or 0 for the steady equations
+  const Field *old_velocity; // at the start of that step
+
   SimplecFields work;
-  bool is_started; // whether `work` holds simplec_start's result for all of the above
+  bool is_assembled; // whether `work` holds the result of simplec_assemble for all members above
 } Simplec;
 
-// The finest level works on the flow's own fields; the others take new ones.
+// The finest level works on the flow's own fields; coarse levels allocate theirs. Not collective.
 void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure,
                     const Field *scalars, int depth);
 
-// Call after flow_start, on the finest level.
-void simplec_gather_source(Simplec *simplec);
+// Assembles the finest level's `source` from the prescribed force and the walls' velocities. It may
+// be repeated.
+void simplec_update_source(Simplec *simplec);
 
-// Call once the level has its boundaries. Steps renew only the unknowns of `work.frozen`, which
-// leaves out what enters through the high faces of the box.
-void simplec_freeze_inlets(const Simplec *simplec);
+// Copies the whole velocity to `work.frozen`. Call it once the level has its boundary values: a
+// step copies only the unknowns, which do not include inlets on the high faces of the domain.
+void simplec_copy_boundary_velocity(Simplec *simplec);
 
-// Zeroes all but the finest level's variables and source.
+// Zeroes the work fields and, on a coarse level, the variables and sources too.
 void simplec_clear(Simplec *simplec);
 
 void simplec_set_damping(Simplec *simplec, Damping damping);
 
-// Call after changing the variables, the source or the driving acceleration from outside. It
-// renews the halos.
-void simplec_changed(Simplec *simplec);
+// Call after changing the variables, the source or the driving acceleration from outside. It fills
+// the ghost cells, and marks the residuals as stale.
+void simplec_variables_changed(Simplec *simplec);
 
 // A sweep over the level's unknowns.
 Sweep simplec_sweep(const Simplec *simplec, Precision precision);
 
-// Computes the residuals, unless they are current.
-void simplec_start(Simplec *simplec);
+// Computes the residuals, the coefficient d and a Jacobi estimate of du, unless they are current.
+void simplec_assemble(Simplec *simplec);
 
-// How a step finds its pressure correction. Sweeps damp only the short waves.
+// Assembles the pressure equation of a fluid at rest on the finest level. The residual and du are
+// then the unbalanced force f - grad(p), d is 1, and the defect is div(f - grad(p)). `zeros` is a
+// field of zeros in the flow's precision.
+void simplec_assemble_at_rest(Simplec *simplec, Field zeros);
+
+// How a step solves for its pressure correction.
 typedef enum {
-  PRESSURE_BY_SWEEPS,
-  PRESSURE_BY_CYCLE,
-  PRESSURE_BY_CONJUGATE_GRADIENTS
+  PRESSURE_BY_SWEEPS, // red-black sweeps, which damp only the short waves
+  PRESSURE_BY_CYCLE,  // one V-cycle
+  PRESSURE_BY_PCG,    // conjugate gradients, preconditioned by a V-cycle
 } PressureMethod;
 
-void simplec_step(Simplec *simplec, PressureMethod method, bool adjusts_drive);
+// With `holds_bulk_velocity`, the step also adjusts the driving acceleration.
+void simplec_step(Simplec *simplec, PressureMethod method, bool holds_bulk_velocity);
 
-// Sets the source so that the residual becomes what `work.residual` holds.
+// Sets a coarse level's source so that its residual equals the restricted one in `work.residual`.
 void simplec_set_fas_rhs(Simplec *simplec);
 
-// The first sets the source so that `force` becomes what `work.residual` holds, and the second puts
-// `force` there.
-void simplec_adopt_force(Simplec *simplec);
-void simplec_offer_force(Simplec *simplec);
-
-// Takes most of the divergence out of the velocity. `scratch` is in the flow's precision.
-void simplec_project(Simplec *simplec, Field scratch);
-
-// On the finest level: gives the pressure all that it can balance of the body force, as gravity's
-// head, which may dwarf the flow's own forces. Leaves the rest in `work.residual`, and returns its
-// largest component. `scratch` is in the flow's precision.
-double simplec_balance_force(Simplec *simplec, Field scratch);
+// Full multigrid restricts the body force in place of the residual. It passes `force` through
+// `work.residual` with these two functions.
+void simplec_copy_force_to_residual(Simplec *simplec);
+void simplec_set_force_from_residual(Simplec *simplec);

@@ -148,7 +148,7 @@ static void coarsen_conductance(const IBHierarchy *ib_levels, int n, int axis,
   level_exchange(transfer->coarse, to, 1, 1);
 }
 
-static void coarsen_geometry(const IBHierarchy *ib_levels, const LinearFields *scratch) {
+void ib_hierarchy_coarsen_geometry(const IBHierarchy *ib_levels, const LinearFields *scratch) {
   const Hierarchy *hierarchy = ib_levels->hierarchy;
   for (int n = 0; n + 1 < hierarchy->count; n++) {
     const IBFields *fine = &ib_levels->levels[n], *coarse = fine + 1;
@@ -170,6 +170,6 @@ void ib_hierarchy_update_coefficients(const IBHierarchy *ib_levels, const Linear
 }
 
 void ib_hierarchy_coarsen(const IBHierarchy *ib_levels, const LinearFields *scratch) {
-  coarsen_geometry(ib_levels, scratch);
+  ib_hierarchy_coarsen_geometry(ib_levels, scratch);
   ib_hierarchy_update_coefficients(ib_levels, scratch);
 }

@@ -21,13 +21,16 @@ void ib_hierarchy_create(IBHierarchy *ib_levels, const Hierarchy *hierarchy,
 // The weight for transfer_add_correction onto a level, or NULL if `ib_levels` is NULL.
 const Field *ib_hierarchy_weight(const IBHierarchy *ib_levels, int level, int staggered);
 
-// Fills the coarse levels at set-up: first what depends on the geometry alone (apertures,
-// conductances and prolongation weights), and then all that ib_hierarchy_update_coefficients does.
+// Fills what depends on the geometry alone: the coarse apertures, conductances and prolongation
+// weights. It leaves `scratch` dirty.
+void ib_hierarchy_coarsen_geometry(const IBHierarchy *ib_levels, const LinearFields *scratch);
+
+// Fills the coarse levels at set-up: first the geometry, and then the coefficients.
 void ib_hierarchy_coarsen(const IBHierarchy *ib_levels, const LinearFields *scratch);
 
 // Derives the coarse wall coefficients and mass sources from the finest level's present ones. It
-// runs on the device, and may be repeated at any time after ib_hierarchy_coarsen.
+// runs on the device, and may be repeated at any time after the geometry is coarsened.
 //
-// Both functions are collective. Their `scratch` is single-precision fields on every level, which
-// may hold anything on entry and hold zeros on return.
+// All three functions are collective. Their `scratch` is single-precision fields on every level,
+// which may hold anything on entry. The last two leave zeros there.
 void ib_hierarchy_update_coefficients(const IBHierarchy *ib_levels, const LinearFields *scratch);

@@ -4,47 +4,54 @@
 
 _Static_assert((int)ANDERSON_VARIABLES == FLOW_VARIABLES, "the kernels take all of the variables");
 
-// A difference is left out if less than this share of its square is new against the later ones.
-static const double LEAST_NOVELTY = 1e-6;
+// A difference is left out as linearly dependent if less than this fraction of its squared norm is
+// orthogonal to the newer ones.
+static const double MIN_PIVOT = 1e-6;
 
-// The kernels take the velocity with the pressure, or else one scalar.
+// The variables that one kernel launch takes: the velocity with the pressure, or one scalar.
 typedef struct {
   int variant;
-  int first_variable, variables, measured; // the pressure is not
-  int first_field;                         // among those of an iteration
+  int first_variable, count;
+  int measured;    // how many of them enter the norm |f|, which the pressure does not
+  int first_field; // the group's first among the pool fields of one iteration
 } Group;
 
 enum { FIELDS_OF_FLOW = FLOW_VARIABLES + AXES, FIELDS_OF_SCALAR = 2 };
 
-static int count_groups(Unknowns unknowns) { return unknowns.has_flow + unknowns.scalar_count; }
-
-static Group group_of(Unknowns unknowns, int number) {
-  const int scalar = number - unknowns.has_flow;
-  if (scalar < 0) return (Group){PLAIN, 0, FLOW_VARIABLES, AXES, 0};
-  return (Group){FOR_SCALAR, FLOW_VARIABLES + unknowns.scalars[scalar], 1, 1,
-                 unknowns.has_flow * FIELDS_OF_FLOW + scalar * FIELDS_OF_SCALAR};
+static int count_groups(VariableSet variables) {
+  return variables.has_flow + variables.scalar_count;
 }
 
-int anderson_fields_per_iteration(Unknowns unknowns) {
-  return unknowns.has_flow * FIELDS_OF_FLOW + unknowns.scalar_count * FIELDS_OF_SCALAR;
+static Group group_of(VariableSet variables, int number) {
+  const int scalar = number - variables.has_flow;
+  if (scalar < 0) return (Group){.variant = PLAIN, .count = FLOW_VARIABLES, .measured = AXES};
+  return (Group){.variant = FOR_SCALAR,
+                 .first_variable = FLOW_VARIABLES + variables.scalars[scalar],
+                 .count = 1,
+                 .measured = 1,
+                 .first_field = variables.has_flow * FIELDS_OF_FLOW + scalar * FIELDS_OF_SCALAR};
 }
 
-// An age of -1 is that of the next iteration.
+int anderson_fields_per_iteration(VariableSet variables) {
+  return variables.has_flow * FIELDS_OF_FLOW + variables.scalar_count * FIELDS_OF_SCALAR;
+}
+
+// The newest differences have age 0, and the next iteration's have age -1.
 static int slot_of(const Anderson *anderson, int age) {
   return (int)wrap_int(anderson->iterations - age, anderson->depth);
 }
 
+// Looks up the fields of dg (`image_change`) and df (`step_change`) in one slot of the window.
 static void find_differences(const Anderson *anderson, Group group, int slot, Field *image_change,
                              Field *step_change) {
   int number = anderson->first_field + group.first_field +
-               slot * anderson_fields_per_iteration(anderson->unknowns);
-  for (int n = 0; n < group.variables; n++)
-    image_change[n] = field_pool_get(anderson->pool, number++);
+               slot * anderson_fields_per_iteration(anderson->variables);
+  for (int n = 0; n < group.count; n++) image_change[n] = field_pool_get(anderson->pool, number++);
   for (int n = 0; n < group.measured; n++)
     step_change[n] = field_pool_get(anderson->pool, number++);
 }
 
-static void register_fields(Flow *flow, Path kind, int first, const Field *fields, int count,
+static void register_fields(const Flow *flow, Path kind, int first, const Field *fields, int count,
                             Storage *storage) {
   const int staggered = level_is_open(&flow->domain.level) && first == 0 ? WITH_BOUNDARY : NO_AXIS;
   for (int n = 0; n < count; n++)
@@ -53,92 +60,94 @@ static void register_fields(Flow *flow, Path kind, int first, const Field *field
 }
 
 static void register_window(Anderson *anderson, Storage *storage) {
-  Flow *flow = anderson->flow;
+  const Flow *flow = anderson->flow;
   for (int slot = 0; slot < ANDERSON_BATCH; slot++) {
-    for (int n = 0; n < count_groups(anderson->unknowns); n++) {
-      const Group group = group_of(anderson->unknowns, n);
+    for (int n = 0; n < count_groups(anderson->variables); n++) {
+      const Group group = group_of(anderson->variables, n);
       Field image[ANDERSON_VARIABLES], step[AXES];
       find_differences(anderson, group, slot, image, step);
       register_fields(flow, path_of("anderson_image%d", slot), group.first_variable, image,
-                      group.variables, storage);
+                      group.count, storage);
       register_fields(flow, path_of("anderson_step%d", slot), group.first_variable, step,
                       group.measured, storage);
     }
     state_add_reals(&storage->state, path_of("anderson_products%d", slot).text, STATE_OPTIONAL,
                     anderson->products[slot], ANDERSON_BATCH);
   }
-  state_add_reals(&storage->state, "anderson_drive", STATE_SOLVER, (double *)anderson->drive_change,
-                  ANDERSON_BATCH * AXES);
+  state_add_reals(&storage->state, "anderson_drive", STATE_SOLVER,
+                  (double *)anderson->acceleration_change, ANDERSON_BATCH * AXES);
   state_add_reals(&storage->state, "anderson_projections", STATE_SOLVER, anderson->projections,
                   ANDERSON_BATCH);
   state_add_integers(&storage->state, "anderson_iterations", STATE_OPTIONAL, &anderson->iterations,
                      1);
 }
 
-Status anderson_create(Anderson *anderson, Flow *flow, Unknowns unknowns, const FieldPool *pool,
+Status anderson_create(Anderson *anderson, Flow *flow, VariableSet variables, FieldPool *pool,
                        Storage *storage, Error *error) {
-  *anderson = (Anderson){flow, unknowns, .pool = pool, .depth = ANDERSON_BATCH};
-  TRY_ALLOC(&storage->arena, anderson->before, variable_count(flow->config), error);
-  level_fields(&flow->domain.level, flow->solution.variables->precision, anderson->before,
-               variable_count(flow->config));
+  *anderson =
+      (Anderson){.flow = flow, .variables = variables, .pool = pool, .depth = ANDERSON_BATCH};
+  TRY_ALLOC(&storage->arena, anderson->saved, variable_count(flow->config), error);
+  for (int n = 0; n < variable_count(flow->config); n++)
+    if (n != PRESSURE)
+      anderson->saved[n] = level_field(&flow->domain.level, flow->solution.variables->precision);
   register_window(anderson, storage);
   return STATUS_OK;
 }
 
-void anderson_forget(Anderson *anderson) {
+void anderson_restart(Anderson *anderson) {
   anderson->iterations = 0;
-  for (int n = 0; n < count_groups(anderson->unknowns); n++) {
-    const Group group = group_of(anderson->unknowns, n);
+  for (int n = 0; n < count_groups(anderson->variables); n++) {
+    const Group group = group_of(anderson->variables, n);
     Field image[ANDERSON_VARIABLES], step[AXES];
     find_differences(anderson, group, 0, image, step);
-    level_fill(&anderson->flow->domain.level, image, group.variables, 0);
+    level_fill(&anderson->flow->domain.level, image, group.count, 0);
     level_fill(&anderson->flow->domain.level, step, group.measured, 0);
   }
-  memset(anderson->drive_change, 0, sizeof anderson->drive_change);
+  memset(anderson->acceleration_change, 0, sizeof anderson->acceleration_change);
   memset(anderson->products, 0, sizeof anderson->products);
   memset(anderson->projections, 0, sizeof anderson->projections);
 }
 
-void anderson_deepen(Anderson *anderson) {
+void anderson_restart_deep(Anderson *anderson) {
   const int room = anderson->pool->count - anderson->first_field;
   anderson->depth =
-      (int)min_int(room / anderson_fields_per_iteration(anderson->unknowns), ANDERSON_MOST_DEPTH);
-  anderson_forget(anderson);
+      (int)min_int(room / anderson_fields_per_iteration(anderson->variables), ANDERSON_MAX_DEPTH);
+  anderson_restart(anderson);
 }
 
-static void copy_unknowns(const Anderson *anderson, const Field *from, const Field *to) {
-  for (int n = 0; n < count_groups(anderson->unknowns); n++) {
-    const Group group = group_of(anderson->unknowns, n);
+static void copy_variables(const Anderson *anderson, const Field *from, const Field *to) {
+  for (int n = 0; n < count_groups(anderson->variables); n++) {
+    const Group group = group_of(anderson->variables, n);
     level_copy(&anderson->flow->domain.level, from + group.first_variable,
-               to + group.first_variable, group.variables);
+               to + group.first_variable, group.count);
   }
 }
 
-void anderson_remember(Anderson *anderson) {
+void anderson_save(Anderson *anderson) {
   const Flow *flow = anderson->flow;
-  copy_unknowns(anderson, flow->solution.variables, anderson->before);
-  memcpy(anderson->drive_before, flow->solution.driving_acceleration,
-         sizeof anderson->drive_before);
+  copy_variables(anderson, flow->solution.variables, anderson->saved);
+  memcpy(anderson->saved_acceleration, flow->solution.driving_acceleration,
+         sizeof anderson->saved_acceleration);
 }
 
-void anderson_undo(Anderson *anderson) {
+void anderson_restore(Anderson *anderson) {
   Flow *flow = anderson->flow;
-  copy_unknowns(anderson, anderson->before, flow->solution.variables);
-  memcpy(flow->solution.driving_acceleration, anderson->drive_before,
-         sizeof anderson->drive_before);
+  copy_variables(anderson, anderson->saved, flow->solution.variables);
+  memcpy(flow->solution.driving_acceleration, anderson->saved_acceleration,
+         sizeof anderson->saved_acceleration);
 }
 
-// The first iteration has none, since no iteration came before it.
+// The first iteration has no differences, since no iteration came before it.
 static int count_differences(const Anderson *anderson) {
   return (int)min_int(anderson->iterations, anderson->depth);
 }
 
-// With the newest differences in all places of the batch, and no weights.
+// The kernels' arguments, with the newest differences in all places of the batch, and no weights.
 static AndersonFields fields_of(const Anderson *anderson, Group group, const double *scales) {
-  AndersonFields fields = {
-      .scale = group.variant == FOR_SCALAR ? scales[group.first_variable - FLOW_VARIABLES] : 1};
-  for (int n = 0; n < group.variables; n++) {
-    fields.before[n] = anderson->before[group.first_variable + n];
+  const bool is_scaled = group.variant == FOR_SCALAR && scales;
+  AndersonFields fields = {.scale = is_scaled ? scales[group.first_variable - FLOW_VARIABLES] : 1};
+  for (int n = 0; n < group.count; n++) {
+    fields.before[n] = anderson->saved[group.first_variable + n];
     fields.after[n] = anderson->flow->solution.variables[group.first_variable + n];
   }
   for (int place = 0; place < ANDERSON_BATCH; place++)
@@ -160,13 +169,13 @@ static Sweep sweep_of(const Flow *flow, Group group, Precision precision) {
                                      : with_box(sweep, level_unknowns(level, WITH_BOUNDARY));
 }
 
-// The products of the newest difference with those from `first_age` on. The first batch also
-// completes that difference.
+// The inner products of the newest df with a batch of differences, from `first_age` on. The first
+// batch also completes the newest differences.
 static Reduction multiply_batch(const Anderson *anderson, int first_age, const double *scales) {
   const Level *level = &anderson->flow->domain.level;
   Reduction products = {.sum_count = first_age == 0 ? ANDERSON_SUMS : ANDERSON_BATCH};
-  for (int n = 0; n < count_groups(anderson->unknowns); n++) {
-    const Group group = group_of(anderson->unknowns, n);
+  for (int n = 0; n < count_groups(anderson->variables); n++) {
+    const Group group = group_of(anderson->variables, n);
     AndersonFields fields = fields_of(anderson, group, scales);
     memcpy(fields.next_step_change, fields.step_change[0], sizeof fields.next_step_change);
     for (int place = 0; place < ANDERSON_BATCH && first_age + place < count_differences(anderson);
@@ -180,15 +189,16 @@ static Reduction multiply_batch(const Anderson *anderson, int first_age, const d
   return level_combine(level, products);
 }
 
-// Everything ages by an iteration. The older projections follow from f = (the last f) + df_0.
+// Updates the normal equations for one more iteration. The older projections follow from f = (the
+// last f) + df_0.
 static void record_products(Anderson *anderson, const double *scales) {
   const int count = count_differences(anderson);
-  double newest[ANDERSON_MOST_DEPTH], projection = 0;
+  double newest[ANDERSON_MAX_DEPTH], projection = 0;
   for (int first = 0; first == 0 || first < count; first += ANDERSON_BATCH) {
-    const Reduction reduced = multiply_batch(anderson, first, scales);
+    const Reduction sums = multiply_batch(anderson, first, scales);
     for (int place = 0; place < ANDERSON_BATCH; place++)
-      newest[first + place] = reduction_sum(&reduced, place);
-    if (first == 0) projection = reduction_sum(&reduced, ANDERSON_STEP_SUM);
+      newest[first + place] = reduction_sum(&sums, place);
+    if (first == 0) projection = reduction_sum(&sums, ANDERSON_STEP_SUM);
   }
   for (int m = count - 1; m > 0; m--) {
     for (int n = count - 1; n > 0; n--) anderson->products[m][n] = anderson->products[m - 1][n - 1];
@@ -198,15 +208,16 @@ static void record_products(Anderson *anderson, const double *scales) {
   anderson->projections[0] = projection;
 }
 
-// The normal equations by Gaussian elimination, which passes over the differences that are stale.
-static void find_weights(const Anderson *anderson, double weights[ANDERSON_MOST_DEPTH]) {
+// Solves the normal equations, sum((df_m . df_n) w_n) = df_m . f, by Gaussian elimination. A
+// linearly dependent difference gets a weight of zero.
+static void find_weights(const Anderson *anderson, double weights[ANDERSON_MAX_DEPTH]) {
   const int count = count_differences(anderson);
-  double matrix[ANDERSON_MOST_DEPTH][ANDERSON_MOST_DEPTH], rhs[ANDERSON_MOST_DEPTH];
-  bool is_used[ANDERSON_MOST_DEPTH] = {false};
+  double matrix[ANDERSON_MAX_DEPTH][ANDERSON_MAX_DEPTH], rhs[ANDERSON_MAX_DEPTH];
+  bool is_used[ANDERSON_MAX_DEPTH] = {false};
   memcpy(matrix, anderson->products, sizeof matrix);
   memcpy(rhs, anderson->projections, sizeof rhs);
   for (int pivot = 0; pivot < count; pivot++) {
-    is_used[pivot] = matrix[pivot][pivot] > LEAST_NOVELTY * anderson->products[pivot][pivot];
+    is_used[pivot] = matrix[pivot][pivot] > MIN_PIVOT * anderson->products[pivot][pivot];
     for (int row = pivot + 1; row < count && is_used[pivot]; row++) {
       const double factor = matrix[row][pivot] / matrix[pivot][pivot];
       for (int n = pivot; n < count; n++) matrix[row][n] -= factor * matrix[pivot][n];
@@ -220,22 +231,22 @@ static void find_weights(const Anderson *anderson, double weights[ANDERSON_MOST_
   }
 }
 
-// What the kernels do for a cell, for the driving acceleration.
-static void mix_drive(Anderson *anderson, const double *weights) {
-  double *drive = anderson->flow->solution.driving_acceleration;
+// Mixes the driving acceleration as the kernels mix the pressure of a cell.
+static void mix_driving_acceleration(Anderson *anderson, const double *weights) {
+  double *acceleration = anderson->flow->solution.driving_acceleration;
   for (int axis = 0; axis < AXES; axis++) {
-    anderson->drive_change[slot_of(anderson, 0)][axis] +=
-        drive[axis] - anderson->drive_before[axis];
+    anderson->acceleration_change[slot_of(anderson, 0)][axis] +=
+        acceleration[axis] - anderson->saved_acceleration[axis];
     double shift = 0;
     for (int age = 0; age < count_differences(anderson); age++)
-      shift -= weights[age] * anderson->drive_change[slot_of(anderson, age)][axis];
-    drive[axis] += shift;
-    anderson->drive_change[slot_of(anderson, -1)][axis] = shift;
+      shift -= weights[age] * anderson->acceleration_change[slot_of(anderson, age)][axis];
+    acceleration[axis] += shift;
+    anderson->acceleration_change[slot_of(anderson, -1)][axis] = shift;
   }
 }
 
-// From the oldest differences on, each full batch is folded into the next iteration's slot, and
-// then takes one place of the next batch.
+// A kernel takes only ANDERSON_BATCH differences. So from the oldest on, the weighted sum of each
+// full batch is stored in the next iteration's slot, and then takes one place of the next batch.
 static double mix_group(const Anderson *anderson, Group group, const double *weights,
                         const double *scales) {
   const Level *level = &anderson->flow->domain.level;
@@ -266,12 +277,12 @@ static double mix_group(const Anderson *anderson, Group group, const double *wei
 }
 
 double anderson_mix(Anderson *anderson, const double *scales) {
-  double weights[ANDERSON_MOST_DEPTH] = {0}, change = 0;
+  double weights[ANDERSON_MAX_DEPTH] = {0}, change = 0;
   record_products(anderson, scales);
   find_weights(anderson, weights);
-  if (anderson->unknowns.has_flow) mix_drive(anderson, weights);
-  for (int n = 0; n < count_groups(anderson->unknowns); n++)
-    change = fmax(change, mix_group(anderson, group_of(anderson->unknowns, n), weights, scales));
+  if (anderson->variables.has_flow) mix_driving_acceleration(anderson, weights);
+  for (int n = 0; n < count_groups(anderson->variables); n++)
+    change = fmax(change, mix_group(anderson, group_of(anderson->variables, n), weights, scales));
   anderson->iterations++;
   return change;
 }

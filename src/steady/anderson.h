@@ -1,54 +1,64 @@
-// Anderson acceleration of the steady solver's iterations; kernels/fields/anderson.h has the
-// method. Its window slides over the last `depth` of them.
+// Anderson acceleration (Anderson 1965; Walker & Ni 2011) of a fixed-point iteration x -> g(x).
+// With the step f = g(x) - x, and the differences df_n and dg_n between successive iterations,
+//
+//   x_next = g - sum(w_n dg_n),   with the weights w that minimise |f - sum(w_n df_n)|
+//
+// The window holds the differences of the last `depth` iterations, in single precision. Only
+// anderson_mix is collective.
 #pragma once
 
 #include "flow/flow.h"
 #include "steady/field_pool.h"
 
-enum { ANDERSON_MOST_DEPTH = 32 };
+enum { ANDERSON_MAX_DEPTH = 32 };
 
-// The variables that are solved for together.
+// The variables that make up x.
 typedef struct {
   bool has_flow; // the velocity, the pressure and the driving acceleration
   const int *scalars;
   int scalar_count;
-} Unknowns;
+} VariableSet;
 
 typedef struct {
   Flow *flow;
-  Unknowns unknowns;
-  Field *before; // for each of the flow's variables, its values before the iteration
-  const FieldPool *pool;
-  int first_field; // the window has the pool's fields from this one on
-  int depth;       // at least ANDERSON_BATCH
-  double drive_before[AXES];
+  VariableSet variables;
 
-  int64_t iterations; // since it last forgot; the newest differences are in this slot, modulo depth
-  double drive_change[ANDERSON_MOST_DEPTH][AXES];
-  double products[ANDERSON_MOST_DEPTH][ANDERSON_MOST_DEPTH]; // df_m . df_n, newest first
-  double projections[ANDERSON_MOST_DEPTH];                   // df_n . f
+  // x, as it was before the iteration. There is a field for each of the flow's variables, but the
+  // user must supply the pressure's from anderson_save until x is no longer needed.
+  Field *saved;
+  double saved_acceleration[AXES];
+
+  FieldPool *pool;
+  int first_field;    // the window has the pool's fields from this one on
+  int depth;          // at least ANDERSON_BATCH
+  int64_t iterations; // since the last restart; modulo depth, the slot of the newest differences
+  double acceleration_change[ANDERSON_MAX_DEPTH][AXES];    // dg of the driving acceleration
+  double products[ANDERSON_MAX_DEPTH][ANDERSON_MAX_DEPTH]; // df_m . df_n, newest first
+  double projections[ANDERSON_MAX_DEPTH];                  // df_n . f
 } Anderson;
 
 // How many of the pool's fields each iteration in the window takes.
-int anderson_fields_per_iteration(Unknowns unknowns);
+int anderson_fields_per_iteration(VariableSet variables);
 
-// Takes the memory, and adds a window of ANDERSON_BATCH iterations to the flow's state. That has
-// the pool's first fields.
-Status anderson_create(Anderson *anderson, Flow *flow, Unknowns unknowns, const FieldPool *pool,
+// Takes the memory, and registers a window of ANDERSON_BATCH iterations as checkpoint state. That
+// window has the pool's first fields.
+Status anderson_create(Anderson *anderson, Flow *flow, VariableSet variables, FieldPool *pool,
                        Storage *storage, Error *error);
 
-void anderson_forget(Anderson *anderson);
+// Empties the window.
+void anderson_restart(Anderson *anderson);
 
-// The same, and makes the window as deep as the pool has room for. Such a window is not in the
-// state, so it must not outlast a cycle.
-void anderson_deepen(Anderson *anderson);
+// Empties the window, and makes it as deep as the pool has room for. Checkpoints do not hold such a
+// window, so it must not outlast a cycle.
+void anderson_restart_deep(Anderson *anderson);
 
-// Call before an iteration.
-void anderson_remember(Anderson *anderson);
+// Saves x. Call it before an iteration.
+void anderson_save(Anderson *anderson);
 
-// Call after it: improves the unknowns, leaving their halos stale, and returns the largest change
-// of a velocity. The change of a scalar counts as one, times its entry in `scales`. Collective.
+// Replaces g by x_next, and leaves the halos stale. `scales` has a factor for each scalar, which
+// makes its changes comparable with the velocity's; NULL stands for ones. Returns the largest
+// change of a velocity or a scaled scalar.
 double anderson_mix(Anderson *anderson, const double *scales);
 
-// Puts back the values that were remembered.
-void anderson_undo(Anderson *anderson);
+// Puts back the saved x.
+void anderson_restore(Anderson *anderson);

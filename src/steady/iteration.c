@@ -1,68 +1,118 @@
 #include "steady/iteration.h"
 
+#include "fas/fas_cycle.h"
+#include "fas/flow_nullspace.h"
+#include "kernels/fields/anderson.h"
 #include "steady/fully_developed.h"
-#include "steady/nullspace.h"
 
-Status iteration_create(Iteration *iteration, const ErrorEstimator *estimator, Unknowns unknowns,
-                        const FieldPool *pool, Storage *storage, Error *error) {
-  Flow *flow = estimator->fas->flow;
-  *iteration = (Iteration){estimator->fas, estimator};
-  TRY_ALLOC(&storage->arena, iteration->scalar_scales, flow->scalars.count, error);
-  for (int axis = 0; axis < AXES && unknowns.has_flow && fully_developed_is_possible(flow);
-       axis++) {
-    const GridAxis *along = &flow->config->grid.axis[axis];
-    if (along->periodic && !axis_is_flat(along))
-      TRY(block_correction_create(&iteration->blocks[iteration->block_count++], flow, axis, storage,
-                                  error));
-  }
-  return anderson_create(&iteration->anderson, flow, unknowns, pool, storage, error);
+static const char BORROWER[] = "iteration_run";
+
+static VariableSet coupled_variables(const Fas *fas) {
+  const ScalarSet buoyant = fas->scalar_fas.buoyant;
+  return (VariableSet){.has_flow = true, .scalars = buoyant.items, .scalar_count = buoyant.count};
 }
 
-void iteration_configure(const Iteration *iteration, double speed) {
+int iteration_window_fields(const Fas *fas) {
+  return ANDERSON_BATCH * anderson_fields_per_iteration(coupled_variables(fas));
+}
+
+Status iteration_create(Iteration *iteration, ErrorEstimator *estimator, FieldPool *pool,
+                        Storage *storage, Error *error) {
+  Fas *fas = estimator->fas;
+  Flow *flow = fas->flow;
+  const Level *level = &flow->domain.level;
+  *iteration = (Iteration){.fas = fas, .estimator = estimator};
+  TRY_ALLOC(&storage->arena, iteration->scalar_scales, flow->scalars.count, error);
+  for (int axis = 0; axis < AXES && fully_developed_is_possible(flow->config); axis++) {
+    const GridAxis *along = &level->shape.grid.axis[axis];
+    if (along->periodic && !axis_is_flat(along))
+      TRY(block_correction_create(&iteration->blocks[iteration->block_count++], level, axis,
+                                  &storage->arena, error));
+  }
+  return anderson_create(&iteration->anderson, flow, coupled_variables(fas), pool, storage, error);
+}
+
+void iteration_configure(Iteration *iteration) {
   const CycleSettings settings = monitor_settings(iteration->estimator->monitor,
                                                   iteration->fas->flow->config->solver.relaxation);
-  fas_configure(iteration->fas, &settings, speed);
+  fas_configure(iteration->fas, &settings, true);
 }
 
-static double largest_speed(const ErrorEstimator *estimator) {
-  const Flow *flow = estimator->fas->flow;
-  double speed = estimator_least_speed(estimator);
+static void save_solution(Iteration *iteration) {
+  iteration->anderson.saved[PRESSURE] =
+      *workspace_borrow(iteration->fas->workspace, SCRATCH_FIELD, BORROWER);
+  anderson_save(&iteration->anderson);
+}
+
+static void correct_blocks(Iteration *iteration) {
+  if (!monitor_uses_block_correction(iteration->estimator->monitor)) return;
+  for (int n = 0; n < iteration->block_count; n++)
+    block_correction_apply(&iteration->blocks[n], &iteration->fas->levels[0]);
+}
+
+static void restore_means(Fas *fas) {
+  const ScalarSet buoyant = fas->scalar_fas.buoyant;
+  flow_nullspace_restore_means(fas->flow);
+  for (int n = 0; n < buoyant.count; n++)
+    scalar_nullspace_restore_means(&fas->scalar_fas.nullspace, buoyant.items[n]);
+}
+
+static double largest_speed(const ReferenceScales *scales) {
+  const Flow *flow = scales->flow;
+  double speed = scales_min_speed(scales);
   for (int axis = 0; axis < AXES; axis++)
     speed =
         fmax(speed, level_largest_of(&flow->domain.level, flow->solution.variables[axis], axis));
   return speed;
 }
 
-// The cycle may have changed the speed and the ranges beyond recognition.
-static void scale_scalars(const Iteration *iteration) {
-  const Flow *flow = iteration->fas->flow;
+// A scalar is scaled by the speed over its range. Both are measured anew, because one cycle can
+// change them by orders of magnitude.
+static double accelerate(Iteration *iteration) {
+  const ReferenceScales *scales = &iteration->estimator->scales;
   const ScalarSet buoyant = iteration->fas->scalar_fas.buoyant;
-  if (buoyant.count == 0) return;
-  const double speed = largest_speed(iteration->estimator);
-  scalars_measure(&flow->scalars);
-  for (const int *n = buoyant.items; n < buoyant.items + buoyant.count; n++)
-    iteration->scalar_scales[*n] = speed / estimator_range(iteration->estimator, *n);
-}
-
-double iteration_run(Iteration *iteration, double speed) {
-  Fas *fas = iteration->fas;
-  iteration_configure(iteration, speed);
-  anderson_remember(&iteration->anderson);
-  if (monitor_corrects_blocks(iteration->estimator->monitor))
-    for (int n = 0; n < iteration->block_count; n++)
-      block_correction_apply(&iteration->blocks[n], &fas->levels[0]);
-  fas_cycle(fas);
-  nullspace_remove(fas->flow);
-  for (int n = 0; n < fas->scalar_fas.buoyant.count; n++)
-    scalar_nullspace_hold(&fas->scalar_fas.nullspace, fas->scalar_fas.buoyant.items[n]);
-  scale_scalars(iteration);
+  if (buoyant.count > 0) {
+    const double speed = largest_speed(scales);
+    scalars_measure(&iteration->fas->flow->scalars);
+    for (const int *n = buoyant.items; n < buoyant.items + buoyant.count; n++)
+      iteration->scalar_scales[*n] = speed / scales_scalar_range(scales, *n);
+  }
   return anderson_mix(&iteration->anderson, iteration->scalar_scales);
 }
 
-void iteration_adopt(const Iteration *iteration) {
+// The fixed-point map x -> g(x), for x = (u, p, the driving acceleration, the buoyant scalars):
+//
+//   1. Save x.
+//   2. Renew the coefficients that depend on x. They stay fixed during the cycle.
+//   3. In a periodic channel, correct the mean velocity profile (Settari & Aziz 1973).
+//   4. Take one FAS cycle (Brandt 1977), smoothed by SIMPLEC (Van Doormaal & Raithby 1984).
+//   5. Restore the means that the equations leave free. The result is g(x).
+//   6. Combine g with the last iterations' results (Anderson 1965; Walker & Ni 2011).
+double iteration_run(Iteration *iteration) {
+  iteration_configure(iteration);
+  save_solution(iteration);
+  fas_update_coefficients(iteration->fas);
+  correct_blocks(iteration);
+  fas_cycle(iteration->fas, 0);
+  restore_means(iteration->fas);
+  return accelerate(iteration);
+}
+
+void iteration_accept(Iteration *iteration) {
+  iteration->anderson.saved[PRESSURE] = (Field){0};
+  workspace_return(iteration->fas->workspace, SCRATCH_FIELD, BORROWER);
+}
+
+void iteration_undo(Iteration *iteration) {
+  anderson_restore(&iteration->anderson);
+  iteration_accept(iteration);
+  iteration_after_restore(iteration);
+}
+
+void iteration_after_restore(Iteration *iteration) {
   Flow *flow = iteration->fas->flow;
   scalars_after_restart(&flow->scalars);
-  simplec_changed(&iteration->fas->levels[0]);
+  simplec_variables_changed(&iteration->fas->levels[0]);
   flow_update_outlets(flow);
   fas_clear(iteration->fas);
 }

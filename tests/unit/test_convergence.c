@@ -1,5 +1,5 @@
-// The steady solver's judgement, on made-up sequences.
-#include "steady/convergence.h"
+// The steady solver's convergence monitor, on made-up sequences.
+#include "convergence/monitor.h"
 #include "support.h"
 
 static void the_error_is_the_sum_of_the_changes_to_come(void **state) {
@@ -9,7 +9,7 @@ static void the_error_is_the_sum_of_the_changes_to_come(void **state) {
     ConvergenceMonitor monitor = {0};
     for (int cycle = 1; cycle <= 10; cycle++)
       monitor_record(&monitor, pow(rates[n], cycle - 1) - pow(rates[n], cycle), 1, 1);
-    assert_close(monitor_error(&monitor), pow(rates[n], 10), 1e-10);
+    assert_close(monitor_iteration_error(&monitor), pow(rates[n], 10), 1e-10);
   }
 }
 
@@ -18,7 +18,7 @@ static void one_lucky_cycle_does_not_hide_a_slow_rate(void **state) {
   ConvergenceMonitor monitor = {0};
   for (int cycle = 0; cycle < 6; cycle++) monitor_record(&monitor, 1, 1, 1);
   monitor_record(&monitor, 0.3, 1, 1);
-  assert_true(monitor_error(&monitor) > 0.8);
+  assert_true(monitor_iteration_error(&monitor) > 0.8);
 }
 
 static void the_quickest_method_is_kept_only_while_it_is_quick(void **state) {
@@ -32,17 +32,17 @@ static void the_quickest_method_is_kept_only_while_it_is_quick(void **state) {
   assert_true(monitor_is_stalled(&slow));
 }
 
-static void after_that_only_a_standstill_counts_as_a_stall(void **state) {
+static void the_second_method_stalls_only_at_a_standstill(void **state) {
   (void)state;
-  ConvergenceMonitor falling = {.caution = 1}, still = {.caution = 1};
+  ConvergenceMonitor falling = {.rung = 1}, still = {.rung = 1};
   for (int cycle = 0; cycle < 100; cycle++) {
     monitor_record(&falling, 1, pow(0.9, cycle), 1);
     monitor_record(&still, 1, 1, 1);
     assert_false(monitor_is_stalled(&falling));
   }
   assert_true(monitor_is_stalled(&still));
-  assert_true(monitor_rejects(&still, NAN) && monitor_rejects(&still, 1e3) &&
-              !monitor_rejects(&still, 2));
+  assert_true(monitor_is_diverging(&still, NAN) && monitor_is_diverging(&still, 1e3) &&
+              !monitor_is_diverging(&still, 2));
 }
 
 static void backing_off_ends_on_a_single_grid(void **state) {
@@ -60,7 +60,7 @@ int main(void) {
       cmocka_unit_test(the_error_is_the_sum_of_the_changes_to_come),
       cmocka_unit_test(one_lucky_cycle_does_not_hide_a_slow_rate),
       cmocka_unit_test(the_quickest_method_is_kept_only_while_it_is_quick),
-      cmocka_unit_test(after_that_only_a_standstill_counts_as_a_stall),
+      cmocka_unit_test(the_second_method_stalls_only_at_a_standstill),
       cmocka_unit_test(backing_off_ends_on_a_single_grid),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -16,6 +16,7 @@ LAYERS = [
     "formats",
     "measure",
     "steady",
+    "convergence",
     "fas",
     "transient",
     "rk3",

@@ -1,12 +1,12 @@
-#include "steady/block_correction.h"
+#include "fas/block_correction.h"
 
 #include "kernels/fields/table.h"
 
-// A term of a mean is rounded to this many binary places below the largest, and added as an
-// integer.
+// Each term of a mean is rounded to this many binary places below the largest term and added as an
+// integer, so the mean does not depend on the order of the terms.
 enum { FIXED_POINT_BITS = 60 };
 
-// Of the residual's norm, by conjugate gradients.
+// The factor by which conjugate gradients reduce the residual's norm.
 static const double REDUCTION = 1e-3;
 
 static int64_t line_through(const BlockCorrection *block, const int64_t at[AXES]) {
@@ -15,8 +15,8 @@ static int64_t line_through(const BlockCorrection *block, const int64_t at[AXES]
   return box_position(block->box, first);
 }
 
-// The first line along an axis has the last one below it. Only a periodic axis links them.
-static void lay_out_lines(const BlockCorrection *block, const Grid *grid) {
+// The first line along an axis has the last one below it. Only a periodic axis couples them.
+static void lay_out_lines(BlockCorrection *block, const Grid *grid) {
   for (int64_t line = 0; line < block->count; line++) {
     block->area[line] = 1;
     for (int direction = 0; direction < ACROSS; direction++) {
@@ -30,20 +30,21 @@ static void lay_out_lines(const BlockCorrection *block, const Grid *grid) {
   }
 }
 
-Status block_correction_create(BlockCorrection *block, Flow *flow, int axis, Storage *storage,
+Status block_correction_create(BlockCorrection *block, const Level *level, int axis, Arena *arena,
                                Error *error) {
-  const Box box = box_with_range(grid_box(&flow->config->grid), axis, 0, 1);
-  *block = (BlockCorrection){axis, {(axis + 1) % AXES, (axis + 2) % AXES}, box, box_cells(box)};
-  Arena *arena = &storage->arena;
-  double **arrays[] = {&block->area,      &block->closed, &block->diagonal, &block->links[0],
-                       &block->links[1],  &block->change, &block->response, &block->residual,
+  const Box box = box_with_range(grid_box(&level->shape.grid), axis, 0, 1);
+  *block = (BlockCorrection){.axis = axis,
+                             .across = {(axis + 1) % AXES, (axis + 2) % AXES},
+                             .box = box,
+                             .count = box_cells(box)};
+  double **arrays[] = {&block->area,      &block->closed, &block->diagonal, &block->a_nb[0],
+                       &block->a_nb[1],   &block->change, &block->response, &block->residual,
                        &block->direction, &block->product};
   for (int n = 0; n < COUNT_OF(arrays); n++) TRY_ALLOC(arena, *arrays[n], block->count, error);
   for (int n = 0; n < ACROSS; n++) TRY_ALLOC(arena, block->below[n], block->count, error);
   TRY_ALLOC(arena, block->sums, block->count, error);
-  TRY_ALLOC(arena, block->layer, box_cells(box_with_range(flow->domain.level.owned, 2, 0, 1)),
-            error);
-  lay_out_lines(block, &flow->config->grid);
+  TRY_ALLOC(arena, block->layer, box_cells(box_with_range(level->owned, 2, 0, 1)), error);
+  lay_out_lines(block, &level->shape.grid);
   return STATUS_OK;
 }
 
@@ -54,8 +55,8 @@ static double term_of(Mean mean, double value) {
   return mean == OF_MAGNITUDES ? fabs(value) : value;
 }
 
-// The mean over each line, of a field in single precision. It does not depend on the ranks.
-static void average(const BlockCorrection *block, const Level *level, Field field, Mean mean,
+// Finds the mean of a single-precision field over each line, with the same bits on any ranks.
+static void average(BlockCorrection *block, const Level *level, Field field, Mean mean,
                     double *means) {
   const GridAxis *along = &level->shape.grid.axis[block->axis];
   const double largest = mean == OF_ZEROS ? 1 : level_largest(level, field);
@@ -78,30 +79,30 @@ static void average(const BlockCorrection *block, const Level *level, Field fiel
     means[line] = (double)block->sums[line] / scale;
 }
 
-static void add_links(const BlockCorrection *block, const Simplec *finest, int direction) {
+static void add_neighbour_coeffs(BlockCorrection *block, const Simplec *finest, int direction) {
   const int across = block->across[direction];
   const GridAxis *axis = &finest->level->shape.grid.axis[across];
   const bool *no_slip = finest->level->shape.ends[across].no_slip;
   const double viscosity = finest->flow->models.viscosity.molecular;
-  double *links = block->links[direction];
+  double *a_nb = block->a_nb[direction];
   if (axis_is_flat(axis)) return;
-  average(block, finest->level, finest->work.frozen[across], OF_MAGNITUDES, links);
+  average(block, finest->level, finest->work.frozen[across], OF_MAGNITUDES, a_nb);
   for (int64_t line = 0; line < block->count; line++) {
     int64_t at[AXES];
     box_cell(block->box, line, at);
     const int64_t node = at[across], below = block->below[direction][line];
     const double face = block->area[line] / axis_width(axis, node);
     const bool is_inside = axis->periodic || node > 0;
-    const double link = face * (viscosity / axis_gap(axis, node) + 0.5 * links[line]);
-    if (is_inside || no_slip[SIDE_LOW]) block->diagonal[line] += link;
-    if (is_inside) block->diagonal[below] += link;
+    const double coeff = face * (viscosity / axis_gap(axis, node) + 0.5 * a_nb[line]);
+    if (is_inside || no_slip[SIDE_LOW]) block->diagonal[line] += coeff;
+    if (is_inside) block->diagonal[below] += coeff;
     if (!axis->periodic && node + 1 == axis->cells && no_slip[SIDE_HIGH])
       block->diagonal[line] += face * viscosity / axis_gap(axis, node + 1);
-    links[line] = is_inside && block->closed[line] + block->closed[below] == 0 ? link : 0;
+    a_nb[line] = is_inside && block->closed[line] + block->closed[below] == 0 ? coeff : 0;
   }
 }
 
-static void assemble(const BlockCorrection *block, const Simplec *finest, int component) {
+static void assemble(BlockCorrection *block, const Simplec *finest, int component) {
   const IBFields *ib = finest->ib;
   if (ib) {
     average(block, finest->level, ib->aperture[component], OF_ZEROS, block->closed);
@@ -112,7 +113,8 @@ static void assemble(const BlockCorrection *block, const Simplec *finest, int co
         ib ? finest->flow->models.viscosity.molecular * block->diagonal[line] : 0;
     block->diagonal[line] = block->area[line] * (finest->damping.inverse_time + wall_coeff);
   }
-  for (int direction = 0; direction < ACROSS; direction++) add_links(block, finest, direction);
+  for (int direction = 0; direction < ACROSS; direction++)
+    add_neighbour_coeffs(block, finest, direction);
 }
 
 static void multiply(const BlockCorrection *block, const double *vector, double *product) {
@@ -121,8 +123,8 @@ static void multiply(const BlockCorrection *block, const double *vector, double 
   for (int direction = 0; direction < ACROSS; direction++) {
     for (int64_t line = 0; line < block->count; line++) {
       const int64_t below = block->below[direction][line];
-      product[line] -= block->links[direction][line] * vector[below];
-      product[below] -= block->links[direction][line] * vector[line];
+      product[line] -= block->a_nb[direction][line] * vector[below];
+      product[below] -= block->a_nb[direction][line] * vector[line];
     }
   }
 }
@@ -134,8 +136,8 @@ static double inner_product(const BlockCorrection *block, const double *first,
   return sum;
 }
 
-// Replaces an acceleration by the du that answers it: conjugate gradients, scaled by the diagonal.
-static void solve(const BlockCorrection *block, double *values) {
+// Replaces the right-hand side in `values` by du, by Jacobi-preconditioned conjugate gradients.
+static void solve(BlockCorrection *block, double *values) {
   double *residual = block->residual, *direction = block->direction, *product = block->product;
   for (int64_t line = 0; line < block->count; line++) {
     residual[line] = block->closed[line] > 0 ? 0 : block->area[line] * values[line];
@@ -161,18 +163,18 @@ static void solve(const BlockCorrection *block, double *values) {
 }
 
 // Finds the dg with which du leaves the mean velocity as it is.
-static void hold_mean(const BlockCorrection *block, Flow *flow, int component) {
+static void hold_bulk_velocity(BlockCorrection *block, Flow *flow, int component) {
   for (int64_t line = 0; line < block->count; line++) block->response[line] = 1;
   solve(block, block->response);
   const double response = inner_product(block, block->area, block->response);
   if (!(response > 0)) return;
-  const double drive = -inner_product(block, block->area, block->change) / response;
-  flow->solution.driving_acceleration[component] += drive;
+  const double acceleration = -inner_product(block, block->area, block->change) / response;
+  flow->solution.driving_acceleration[component] += acceleration;
   for (int64_t line = 0; line < block->count; line++)
-    block->change[line] += drive * block->response[line];
+    block->change[line] += acceleration * block->response[line];
 }
 
-static void add_change(const BlockCorrection *block, Simplec *finest, int component) {
+static void add_change(BlockCorrection *block, Simplec *finest, int component) {
   const Level *level = finest->level;
   const Field change = finest->work.change[component], velocity = finest->variables[component];
   for (int64_t z = level->owned.lo[2]; z < level->owned.hi[2]; z++) {
@@ -186,20 +188,21 @@ static void add_change(const BlockCorrection *block, Simplec *finest, int compon
   }
   launch_add_single(level->device, level_sweep(level, velocity.precision),
                     &(Copy){.from = change, .to = velocity});
-  simplec_changed(finest);
+  simplec_variables_changed(finest);
 }
 
-static void correct(const BlockCorrection *block, Simplec *finest, int component) {
-  simplec_start(finest);
+static void correct(BlockCorrection *block, Simplec *finest, int component) {
+  simplec_assemble(finest);
   if (level_largest(finest->level, finest->work.residual[component]) == 0) return;
   assemble(block, finest, component);
   average(block, finest->level, finest->work.residual[component], OF_VALUES, block->change);
   solve(block, block->change);
-  if (finest->flow->forcing.holds_mean[component]) hold_mean(block, finest->flow, component);
+  if (finest->flow->forcing.holds_mean[component])
+    hold_bulk_velocity(block, finest->flow, component);
   add_change(block, finest, component);
 }
 
-void block_correction_apply(const BlockCorrection *block, Simplec *finest) {
+void block_correction_apply(BlockCorrection *block, Simplec *finest) {
   for (int component = 0; component < AXES; component++)
     if (component == block->axis || axis_is_flat(&finest->level->shape.grid.axis[component]))
       correct(block, finest, component);

@@ -1,16 +1,16 @@
-#include "steady/diagnosis.h"
+#include "convergence/diagnosis.h"
 
 #include <inttypes.h>
 
+#include "fas/flow_nullspace.h"
 #include "flow/failure.h"
-#include "steady/fully_developed.h"
 
-// False if the state itself is not finite.
+// Records where the run failed. False if the solution itself is not finite.
 static bool find_overflow(const ErrorEstimator *estimator) {
   Flow *flow = estimator->fas->flow;
   Simplec *finest = &estimator->fas->levels[0];
   if (failure_find_in_variables(flow, BEFORE_THE_STEP)) return false;
-  simplec_start(finest);
+  simplec_assemble(finest);
   if (failure_find_nonfinite(flow, "the momentum residual", finest->work.residual, 0, AXES))
     return true;
   for (int n = 0; n < flow->scalars.count; n++) {
@@ -22,7 +22,7 @@ static bool find_overflow(const ErrorEstimator *estimator) {
   return true;
 }
 
-Status steady_check_overflow(const ErrorEstimator *estimator, Error *error) {
+Status diagnose_overflow(const ErrorEstimator *estimator, Error *error) {
   const Flow *flow = estimator->fas->flow;
   const char *cause = find_overflow(estimator)
                           ? "A value is too large to compute with: look at the "
@@ -36,10 +36,10 @@ Status steady_check_overflow(const ErrorEstimator *estimator, Error *error) {
   return STATUS_DIVERGED;
 }
 
-Status steady_check_bounds(const ErrorEstimator *estimator, double speed, Error *error) {
-  Flow *flow = estimator->fas->flow;
-  const int n = scalar_nullspace_find_unbounded(&estimator->fas->scalar_fas.nullspace, speed);
-  if (n < 0) return STATUS_OK;
+Status diagnose_unbounded_scalar(Fas *fas, double speed, Error *error) {
+  Flow *flow = fas->flow;
+  const int n = scalar_nullspace_find_unbounded(&fas->scalar_fas.nullspace, speed);
+  if (n == NO_SCALAR) return STATUS_OK;
   const char *name = flow->config->equations.items[n].name;
   failure_find_in_scalar(flow, "the transport of scalars", n);
   return FAIL(
@@ -50,41 +50,65 @@ Status steady_check_bounds(const ErrorEstimator *estimator, double speed, Error 
       name, flow->failure.magnitude, flow->solution.step, name);
 }
 
-// By the given values of the scalars or, where those do not differ, by the present ones.
-static double given_buoyancy(const Flow *flow) {
+Status diagnose_mean_buoyancy(const ReferenceScales *scales, Error *error) {
+  const Flow *flow = scales->flow;
+  const Case *config = flow->config;
+  for (int axis = 0; axis < AXES; axis++) {
+    const bool is_free = flow->forcing.holds_mean[axis] && !config->fluid.has_bulk_velocity[axis];
+    if (!is_free || !case_is_buoyant(config, axis)) continue;
+    const FlowMeans prescribed = mean_body_force(flow);
+    double largest = prescribed.largest[axis];
+    for (int n = 0; n < config->equations.count; n++)
+      largest += fabs(buoyancy_coeff(config, n, axis)) * scales_scalar_range(scales, n);
+    const double mean =
+        flow_means(flow, flow->models.sources.total).mean[axis] - prescribed.mean[axis];
+    if (fabs(mean) > (MAX_MEAN_FORCE + 10 * config->solver.tolerance) * largest)
+      return FAIL(error, STATUS_DIVERGED,
+                  "there is no steady flow, since no wall resists the mean buoyancy of %.3g along "
+                  "%c. Add a wall, make each scalar's reference its mean, or set bulk_velocity_%c",
+                  mean, AXIS_NAMES[axis], AXIS_NAMES[axis]);
+  }
+  return STATUS_OK;
+}
+
+// The buoyancy from the range of each scalar's Dirichlet data or, if that is zero, of its values.
+static double buoyancy_scale(const Flow *flow) {
   double sum = 0;
   for (int n = 0; n < flow->scalars.count; n++) {
     const Scalar *scalar = &flow->scalars.items[n];
-    const double given = interval_width(scalar->extrema.values);
+    const double width = interval_width(scalar->extrema.values);
     for (int axis = 0; axis < AXES; axis++)
       sum += fabs(buoyancy_coeff(flow->config, n, axis)) *
-             (given > 0 ? given : interval_width(scalar->range));
+             (width > 0 ? width : interval_width(scalar->range));
   }
   return sum;
 }
 
-// The speed of the case, whatever has become of the flow. A force gives that of Poiseuille flow,
-// and no more than a free fall through the box unless that is an open channel.
-static double speed_of_case(const ErrorEstimator *estimator) {
-  const Flow *flow = estimator->fas->flow;
+// A speed from the case's data alone, since the flow may be far from a solution. A force f gives
+// the speed of Poiseuille flow, f L^2 / (8 nu). Unless the domain is an empty periodic channel,
+// that is capped by the free-fall speed sqrt(f L).
+static double speed_of_case(const ReferenceScales *scales, bool may_be_fully_developed) {
+  const Flow *flow = scales->flow;
   const double length = grid_shortest_side(&flow->config->grid);
-  const double acceleration = estimator->force + given_buoyancy(flow);
+  const double acceleration = scales->unbalanced_force + buoyancy_scale(flow);
   double speed = acceleration * length * length / (8 * flow->models.viscosity.molecular);
-  if (flow->config->solids.count > 0 || !fully_developed_is_possible(flow))
+  if (flow->config->solids.count > 0 || !may_be_fully_developed)
     speed = fmin(speed, sqrt(acceleration * grid_longest_side(&flow->config->grid)));
-  return fmax(speed, estimator_given_speed(flow));
+  return fmax(speed, scales_prescribed_speed(flow));
 }
 
-void steady_advise_on_flow(const ErrorEstimator *estimator, Text *advice) {
-  const Case *config = estimator->fas->flow->config;
-  const Outlets *outlets = &estimator->fas->flow->bc.outlets;
-  const double per_length = speed_of_case(estimator) / config->fluid.viscosity;
+void advise_on_stalled_flow(const ReferenceScales *scales, bool may_be_fully_developed,
+                            Text *advice) {
+  const Case *config = scales->flow->config;
+  const Outlets *outlets = &scales->flow->bc.outlets;
+  const double unit_reynolds =
+      speed_of_case(scales, may_be_fully_developed) / config->fluid.viscosity;
   text_append(advice,
               "The Reynolds number is about %.3g, by the given speeds and forces and the shortest "
               "side of the box, and the cell Peclet number up to %.3g. The flow probably has no "
               "steady state: set mode = transient, with [statistics] for its means.",
-              per_length * grid_shortest_side(&config->grid),
-              per_length * grid_widest_cell(&config->grid));
+              unit_reynolds * grid_shortest_side(&config->grid),
+              unit_reynolds * grid_widest_cell(&config->grid));
   if (config->solver.convection == CONVECTION_CENTRAL)
     text_append(advice,
                 " Or try convection = auto, since central differences wiggle on coarse grids.");
@@ -93,9 +117,7 @@ void steady_advise_on_flow(const ErrorEstimator *estimator, Text *advice) {
                         "a flow_rate.");
 }
 
-void steady_advise_on_scalars(const ErrorEstimator *estimator, double speed, Text *advice) {
-  const Case *config = estimator->fas->flow->config;
-  const ScalarSet passive = estimator->fas->scalar_fas.passive;
+void advise_on_stalled_scalars(const Case *config, ScalarSet passive, double speed, Text *advice) {
   text_append(advice, "The flow has converged, but not what it carries.");
   for (const int *n = passive.items; n < passive.items + passive.count; n++)
     text_append(advice, " The cell Peclet number of %s is up to %.3g.",

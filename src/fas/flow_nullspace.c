@@ -1,10 +1,7 @@
-#include "steady/nullspace.h"
+#include "fas/flow_nullspace.h"
 
 #include "kernels/fields/table.h"
 #include "kernels/momentum/table.h"
-
-// The grid's error can explain a mean force of this share of the largest.
-static const double MOST_MEAN_FORCE = 0.05;
 
 FlowMeans mean_body_force(const Flow *flow) {
   if (flow->models.sources.prescribed.field->count)
@@ -17,12 +14,13 @@ FlowMeans mean_body_force(const Flow *flow) {
   return means;
 }
 
-Status nullspace_fix_velocity(Flow *flow, const FlowMeans *force, Error *error) {
+// An immersed boundary has wall coefficients or fixed velocities, and so resists the flow too.
+Status flow_nullspace_hold_velocity(Flow *flow, const FlowMeans *force, Error *error) {
   if (flow->bc.has_ib || case_has_boundary(flow->config, boundary_is_wall)) return STATUS_OK;
   const FlowMeans initial = flow_means(flow, flow->solution.variables);
   for (int axis = 0; axis < AXES; axis++) {
     if (!flow->config->grid.axis[axis].periodic || flow->forcing.holds_mean[axis]) continue;
-    if (fabs(force->mean[axis]) > MOST_MEAN_FORCE * force->largest[axis])
+    if (fabs(force->mean[axis]) > MAX_MEAN_FORCE * force->largest[axis])
       return FAIL(error, STATUS_BAD_INPUT,
                   "%s: there is no steady flow, since no wall resists the mean acceleration along "
                   "%c. Add a wall, or set bulk_velocity_%c",
@@ -34,26 +32,7 @@ Status nullspace_fix_velocity(Flow *flow, const FlowMeans *force, Error *error) 
   return STATUS_OK;
 }
 
-Status nullspace_check_buoyancy(const Flow *flow, const ErrorEstimator *estimator, Error *error) {
-  const Case *config = flow->config;
-  for (int axis = 0; axis < AXES; axis++) {
-    const bool is_free = flow->forcing.holds_mean[axis] && !config->fluid.has_bulk_velocity[axis];
-    if (!is_free || !case_is_buoyant(config, axis)) continue;
-    const FlowMeans given = mean_body_force(flow);
-    double largest = given.largest[axis];
-    for (int n = 0; n < config->equations.count; n++)
-      largest += fabs(buoyancy_coeff(config, n, axis)) * estimator_range(estimator, n);
-    const double mean = flow_means(flow, flow->models.sources.total).mean[axis] - given.mean[axis];
-    if (fabs(mean) > (MOST_MEAN_FORCE + 10 * config->solver.tolerance) * largest)
-      return FAIL(error, STATUS_DIVERGED,
-                  "there is no steady flow, since no wall resists the mean buoyancy of %.3g along "
-                  "%c. Add a wall, make each scalar's reference its mean, or set bulk_velocity_%c",
-                  mean, AXIS_NAMES[axis], AXIS_NAMES[axis]);
-  }
-  return STATUS_OK;
-}
-
-void nullspace_remove(const Flow *flow) {
+void flow_nullspace_restore_means(Flow *flow) {
   const Level *level = &flow->domain.level;
   const FlowBC *bc = &flow->bc;
   const bool has_solids = flow->config->solids.count > 0;

@@ -1,0 +1,25 @@
+// Says why a steady run has failed, and what to change.
+#pragma once
+
+#include "convergence/error_estimate.h"
+
+// The three checks are collective, and all ranks get the same status. `speed` is the flow's
+// largest.
+
+// Locates residuals that are not finite, and always returns STATUS_DIVERGED. The solver undoes
+// every cycle that diverges, so the cause is a value that was too large to begin with.
+Status diagnose_overflow(const ErrorEstimator *estimator, Error *error);
+
+// Fails if a scalar grows without bound because its sources have no way out of the domain.
+Status diagnose_unbounded_scalar(Fas *fas, double speed, Error *error);
+
+// Fails if the buoyancy has a mean along a periodic axis where no wall resists it. That mean is
+// known only once the flow has converged. Call it straight after estimator_measure.
+Status diagnose_mean_buoyancy(const ReferenceScales *scales, Error *error);
+
+// These two append a sentence or two of advice for a run that has stalled. They are not collective.
+
+// `may_be_fully_developed` is the result of fully_developed_is_possible.
+void advise_on_stalled_flow(const ReferenceScales *scales, bool may_be_fully_developed,
+                            Text *advice);
+void advise_on_stalled_scalars(const Case *config, ScalarSet passive, double speed, Text *advice);

@@ -1,0 +1,125 @@
+#include "convergence/monitor.h"
+
+typedef struct {
+  CycleSettings settings;
+  bool uses_pseudo_time;
+  int stall_limit; // iterations in which the residual must halve, or in pseudo time fall by 25%
+  const char *description;
+} Rung;
+
+static const Rung LADDER[] = {
+    {.settings = {.relaxation = 0.85,
+                  .coarse_central = 0.85,
+                  .correction_weight = 1,
+                  .uses_coarse_levels = true},
+     .stall_limit = 4,
+     .description = ""},
+    {.settings = {.relaxation = 0.85,
+                  .coarse_central = 0.85,
+                  .correction_weight = 1,
+                  .uses_coarse_levels = true,
+                  .solves_pressure = true},
+     .stall_limit = 10,
+     .description = "the pressure solved in full at every step"},
+    {.settings = {.relaxation = 0.7,
+                  .coarse_central = 0.3,
+                  .correction_weight = 0.8,
+                  .uses_coarse_levels = true,
+                  .solves_pressure = true},
+     .uses_pseudo_time = true,
+     .stall_limit = 300,
+     .description = "implicit steps in pseudo time"},
+    {.settings = {.relaxation = 0.7, .solves_pressure = true},
+     .uses_pseudo_time = true,
+     .stall_limit = 300,
+     .description = "implicit steps in pseudo time on the finest grid alone"},
+};
+
+// A residual that has grown to this many times the reference is diverging.
+static const double DIVERGENCE_FACTOR = 30;
+
+// The measured convergence factor is clipped to these bounds.
+static const double MIN_FACTOR = 0.3, MAX_FACTOR = 0.999;
+
+void progress_record(Progress *progress, double value, double fraction, int iterations) {
+  progress->stalled_iterations += iterations;
+  if (progress->reference == 0 || value <= fraction * progress->reference)
+    *progress = (Progress){.reference = value};
+}
+
+void monitor_register(ConvergenceMonitor *monitor, State *state) {
+  Progress *residual = &monitor->residual;
+  state_add_integers(state, "watch_rung", STATE_OPTIONAL, &monitor->rung, 1);
+  state_add_integers(state, "watch_cycles", STATE_SOLVER, &monitor->cycles, 1);
+  state_add_integers(state, "watch_stalled", STATE_SOLVER, &residual->stalled_iterations, 1);
+  state_add_reals(state, "watch_milestone", STATE_SOLVER, &residual->reference, 1);
+  state_add_reals(state, "watch_changes", STATE_SOLVER, monitor->changes, MONITORED_CHANGES);
+}
+
+CycleSettings monitor_settings(const ConvergenceMonitor *monitor, double relaxation) {
+  CycleSettings settings = LADDER[monitor->rung].settings;
+  if (relaxation > 0 && (monitor->rung == 0 || relaxation < settings.relaxation))
+    settings.relaxation = relaxation;
+  return settings;
+}
+
+bool monitor_uses_pseudo_time(const ConvergenceMonitor *monitor) {
+  return LADDER[monitor->rung].uses_pseudo_time;
+}
+
+bool monitor_uses_block_correction(const ConvergenceMonitor *monitor) { return monitor->rung > 0; }
+
+bool monitor_is_diverging(const ConvergenceMonitor *monitor, double residual) {
+  const double reference = monitor->residual.reference;
+  return !isfinite(residual) || (reference > 0 && residual > DIVERGENCE_FACTOR * reference);
+}
+
+void monitor_record(ConvergenceMonitor *monitor, double change, double residual, int iterations) {
+  memmove(monitor->changes + 1, monitor->changes, (MONITORED_CHANGES - 1) * sizeof change);
+  monitor->changes[0] = change;
+  monitor->cycles++;
+  progress_record(&monitor->residual, residual, monitor_uses_pseudo_time(monitor) ? 0.75 : 0.5,
+                  iterations);
+}
+
+bool monitor_is_stalled(const ConvergenceMonitor *monitor) {
+  return monitor->residual.stalled_iterations >= LADDER[monitor->rung].stall_limit;
+}
+
+void monitor_mark_stalled(ConvergenceMonitor *monitor) {
+  monitor->residual.stalled_iterations = INT32_MAX;
+}
+
+const char *monitor_back_off(ConvergenceMonitor *monitor) {
+  if (monitor->rung + 1 == COUNT_OF(LADDER)) return NULL;
+  *monitor = (ConvergenceMonitor){.rung = monitor->rung + 1};
+  return LADDER[monitor->rung].description;
+}
+
+// If each change is rho times the one before, the changes still to come add up to the error
+// (Ferziger & Peric 2002):
+//
+//   error = change rho / (1 - rho)
+//
+// The convergence factor rho is the worst of its geometric means over the last 1, 2 and 4 cycles.
+double monitor_iteration_error(const ConvergenceMonitor *monitor) {
+  const double *changes = monitor->changes;
+  if (monitor->cycles == 0) return INFINITY;
+  if (changes[0] == 0) return 0;
+  double rho = monitor->cycles > 1 ? MIN_FACTOR : MAX_FACTOR;
+  if (monitor->cycles > 1) rho = fmax(rho, changes[0] / changes[1]);
+  if (monitor->cycles > 2) rho = fmax(rho, sqrt(changes[0] / changes[2]));
+  if (monitor->cycles > 4) rho = fmax(rho, sqrt(sqrt(changes[0] / changes[4])));
+  rho = fmin(rho, MAX_FACTOR);
+  return changes[0] * rho / (1 - rho);
+}
+
+double monitor_stagnant_change(const ConvergenceMonitor *monitor) {
+  const double *changes = monitor->changes;
+  if (monitor->residual.stalled_iterations < MONITORED_CHANGES ||
+      changes[0] < changes[MONITORED_CHANGES - 1])
+    return INFINITY;
+  double largest = 0;
+  for (int n = 0; n < MONITORED_CHANGES; n++) largest = fmax(largest, changes[n]);
+  return largest;
+}

@@ -1,0 +1,62 @@
+#include "steady/convergence_test.h"
+
+#include "convergence/diagnosis.h"
+#include "convergence/false_extrema.h"
+
+// A solution that the rounding error of single precision keeps from its tolerance counts as
+// converged with an error up to this.
+static const double SINGLE_PRECISION_TOLERANCE = 1e-4;
+
+// A source may heat a fluid that has yet to move, so a scalar is not called unbounded before this
+// cycle.
+enum { FIRST_BOUNDS_CHECK = 10 };
+
+// The search for false extrema costs several iterations, so it runs only if all else passes.
+StepReport convergence_test_measure(ConvergenceTest *test) {
+  CoupledSolver *coupled = test->coupled;
+  const double tolerance = coupled->flow->config->solver.tolerance;
+  StepReport report = estimator_report(&coupled->estimator, &coupled->residuals);
+  coupled->error = report.error;
+  const double of_passive = passive_error(test->passive, coupled->residuals.speed);
+  report.is_all_rounding &= of_passive <= report.error;
+  report.error = fmin(fmax(report.error, of_passive), 1);
+  test->has_false_extrema = false;
+  for (int n = 0; n < coupled->flow->scalars.count && report.error <= tolerance; n++) {
+    const double depth = false_extrema_measure(coupled->fas, n);
+    report.error = fmax(report.error, depth / scales_scalar_range(&coupled->estimator.scales, n));
+    test->has_false_extrema = report.error > tolerance;
+  }
+  return report;
+}
+
+void convergence_test_decide(const ConvergenceTest *test, StepReport *report) {
+  const SolverSettings *settings = &test->coupled->flow->config->solver;
+  report->is_done = report->error <= settings->tolerance;
+  report->is_all_rounding |= !report->is_done && passive_is_rounding(test->passive, report->error);
+  if (report->is_all_rounding) {
+    const bool is_single = settings->precision == PRECISION_SINGLE;
+    report->is_done = is_single && report->error <= SINGLE_PRECISION_TOLERANCE;
+    report->note = is_single ? "what is left of the error is the rounding of single precision"
+                             : "what is left of the error is rounding";
+  }
+  report->is_stalled = passive_is_stalled(test->passive) || coupled_has_given_up(test->coupled);
+}
+
+static bool has_finite_residuals(const CoupledSolver *coupled, const StepReport *report) {
+  double sum = residuals_combined(&coupled->residuals);
+  for (int n = 0; n < coupled->flow->scalars.count; n++) sum += report->scalars[n];
+  return isfinite(sum);
+}
+
+Status convergence_test_conclude_cycle(ConvergenceTest *test, StepReport *report, Error *error) {
+  const CoupledSolver *coupled = test->coupled;
+  TRY(flow_agree(coupled->flow, STATUS_OK, error));
+  if (coupled->note[0]) report->note = coupled->note;
+  if (!has_finite_residuals(coupled, report)) return diagnose_overflow(&coupled->estimator, error);
+  if (report->error > coupled->error && coupled_has_converged(coupled))
+    passive_record(test->passive, report->error);
+  convergence_test_decide(test, report);
+  if (coupled->flow->solution.step >= FIRST_BOUNDS_CHECK || report->is_done)
+    TRY(diagnose_unbounded_scalar(coupled->fas, coupled->residuals.speed, error));
+  return report->is_done ? diagnose_mean_buoyancy(&coupled->estimator.scales, error) : STATUS_OK;
+}

@@ -1,0 +1,53 @@
+#include "steady/initial_guess.h"
+
+#include "fas/fmg.h"
+#include "fas/initial_projection.h"
+#include "flow/setup.h"
+#include "steady/fully_developed.h"
+#include "steady/quiescent.h"
+
+Status initial_guess_reset(CoupledSolver *solver, Error *error) {
+  TRY(flow_start(solver->flow, error));
+  scalar_fas_clip_initial_values(&solver->fas->scalar_fas);
+  iteration_after_restore(&solver->iteration);
+  coupled_measure(solver);
+  return STATUS_OK;
+}
+
+// Only the coarse levels can make a guess diverge, so the robust methods skip full multigrid.
+void initial_guess_compute(CoupledSolver *solver) {
+  Fas *fas = solver->fas;
+  iteration_configure(&solver->iteration);
+  if (fas->tuning.projects_initial_velocity) fas_project_velocity(fas);
+  fas_balance_body_force(fas);
+  if (monitor_uses_pseudo_time(&solver->monitor))
+    coupled_measure(solver);
+  else
+    fmg_initial_guess(fas);
+}
+
+Status initial_guess_try_direct(CoupledSolver *solver, bool *is_found, Error *error) {
+  const bool may_be_developed = fully_developed_is_possible(solver->flow->config);
+  *is_found = false;
+  if (!may_be_developed && !quiescent_is_possible(solver->fas)) return STATUS_OK;
+  *is_found =
+      may_be_developed ? fully_developed_solve(&solver->estimator) : quiescent_solve(solver->fas);
+  if (!*is_found) return initial_guess_reset(solver, error);
+  coupled_measure(solver);
+  return STATUS_OK;
+}
+
+bool initial_guess_retry_direct(CoupledSolver *solver) {
+  if (solver->monitor.rung == 0 || solver->monitor.cycles != 1 ||
+      !fully_developed_is_possible(solver->flow->config))
+    return false;
+  pseudo_time_save(&solver->pseudo_time);
+  const bool is_found = fully_developed_solve(&solver->estimator);
+  if (is_found)
+    solver->monitor = (ConvergenceMonitor){0};
+  else
+    pseudo_time_restore(&solver->pseudo_time);
+  anderson_restart(&solver->iteration.anderson);
+  coupled_measure(solver);
+  return is_found;
+}
