@@ -1,5 +1,6 @@
-// How kernels read and write. Each back end compiles the kernels twice, with Real as double and,
-// under KERNELS_SINGLE, as float. The checked build tests every access here.
+// Kernels read and write fields through these functions. Each back end compiles the kernels twice,
+// with Real as double and, under KERNELS_SINGLE, as float. The checked build tests every access
+// here.
 #pragma once
 
 #include <math.h>
@@ -22,8 +23,8 @@ typedef double Real;
 #define CONSTANT(place) (place)
 #endif
 
-// Tables are read, and fields written, as two different types. That tells a compiler that no store
-// changes a table, so that it can take what a row has in common out of the loop.
+// Tables are read, and fields are written, as two different types. The compiler then knows that no
+// store changes a table, and can hoist a row's metrics out of the loop.
 typedef struct {
   Real value;
 } TableEntry;
@@ -32,7 +33,7 @@ typedef struct {
   Real value;
 } FieldEntry;
 
-// One number for each of a cell's six faces or neighbours.
+// This holds one number for each of a cell's six faces or neighbours.
 typedef struct {
   Real beyond[AXES][SIDES];
 } FaceValues;
@@ -71,12 +72,12 @@ INLINE int64_t checked_index(Field field, Cell cell, Precision precision) {
   return checked_element(field, cell.index, precision);
 }
 
-// For lists and tables.
+// These functions take an element's index, as lists and tables do.
 INLINE Real load_element(Field field, int64_t index) {
   return ((const Real *)field.data)[checked_element(field, index, REAL_PRECISION)];
 }
 
-// For tables that no kernel writes, which a GPU may then keep in registers across stores.
+// No kernel may write this table, so a GPU can keep its values in registers across stores.
 INLINE Real load_constant(Field field, int64_t index) {
   return CONSTANT(
       ((const TableEntry *)field.data)[checked_element(field, index, REAL_PRECISION)].value);
@@ -98,7 +99,7 @@ INLINE void store(Field field, Cell cell, Real value) {
   ((FieldEntry *)field.data)[checked_index(field, cell, REAL_PRECISION)].value = value;
 }
 
-// For corrections, which are single whatever Real is.
+// These two are for fields that are in single precision whatever Real is, such as corrections.
 INLINE float load_single(Field field, Cell cell) {
   return ((const float *)field.data)[checked_index(field, cell, PRECISION_SINGLE)];
 }
@@ -114,7 +115,8 @@ INLINE Real metric(MetricRow row, Cell cell, int axis) {
                        row * (Index)metrics->row_length[axis] + slot_along(cell, axis));
 }
 
-// Of the cell or, with `staggered` an axis, of the control volume around its low face on that axis.
+// Returns the cell's volume or, if `staggered` is an axis, that of the control volume around the
+// cell's low face on that axis.
 INLINE Real control_volume(Cell cell, int staggered) {
   Real volume = 1;
   FOR_EACH_AXIS(axis) volume *= metric(axis == staggered ? GAP : WIDTH, cell, axis);
@@ -136,7 +138,7 @@ INLINE Real magnitude(Real value) {
 #endif
 }
 
-// a b + c, rounded once.
+// Returns a b + c, rounded once.
 INLINE Real multiply_add(Real a, Real b, Real c) {
 #ifdef KERNELS_SINGLE
   return fmaf(a, b, c);

@@ -1,4 +1,5 @@
-// What a kind of processor must provide. Failures are reported through device_fail.
+// A back end provides these functions for one kind of processor. They report failures through
+// device_fail.
 #pragma once
 
 #ifdef __cplusplus

@@ -5,8 +5,8 @@
 
 enum { HALF_SWEEPS = 4, DEEP_HALO_DEPTH = HALF_SWEEPS + 1 };
 
-// An apron holds whole planes first, then rows, both laid out as in a field; and last, for each row
-// of the rank or the apron, the cells beyond its two ends.
+// The halo's memory holds whole planes first, and then rows, both laid out as in a field. Last come
+// the cells beyond the two ends of each row, whether that is the rank's or the halo's.
 typedef struct {
   int32_t owned[AXES]; // how many cells the rank has
   int32_t depth[AXES]; // 0 on an axis that it has whole
@@ -25,7 +25,7 @@ INLINE Index deep_halo_span(const DeepHalo *deep_halo, int axis) {
   return deep_halo->owned[axis] + 2 * deep_halo->depth[axis];
 }
 
-// The first element of a row that is not the rank's own.
+// Returns the first element of a row that is not the rank's own.
 INLINE Index deep_halo_row(const DeepHalo *deep_halo, const Layout *layout, Index y, Index z) {
   const Index in_planes = 2 * deep_halo_span(deep_halo, 1) * deep_halo->depth[2];
   const Index row =
@@ -36,7 +36,7 @@ INLINE Index deep_halo_row(const DeepHalo *deep_halo, const Layout *layout, Inde
   return row * (Index)layout->stride[1];
 }
 
-// The first element beyond the ends of any row.
+// Returns the first of the elements beyond the ends of a row.
 INLINE Index deep_halo_ends(const DeepHalo *deep_halo, const Layout *layout, Index y, Index z) {
   const Index rows = 2 * (deep_halo->depth[2] * deep_halo_span(deep_halo, 1) +
                           (Index)deep_halo->owned[2] * deep_halo->depth[1]);

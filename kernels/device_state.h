@@ -10,7 +10,8 @@ typedef enum {
   DEVICE_PLAN, // holds and runs nothing, but counts the memory that is asked of it
 } DeviceKind;
 
-// The parts of the work, for --timings and for profilers. The first two take in all within them.
+// These are the parts of the work for --timings and for profilers. Set-up and output include all
+// phases that are entered within them.
 typedef enum {
   PHASE_SETUP,
   PHASE_OUTPUT,
@@ -51,5 +52,5 @@ typedef struct Device {
 // It keeps the first failure only.
 void device_fail(Device *device, const char *format, ...) PRINTF_LIKE(2);
 
-// False for a plan and after a failure.
+// Returns false for DEVICE_PLAN, and after a failure.
 bool device_is_working(const Device *device);

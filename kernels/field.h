@@ -11,12 +11,12 @@ typedef struct {
   Precision precision;
 } Field;
 
-// This many elements beyond the end of a field may be read, by the last lanes of a vector.
+// The last lanes of a vector may read this many elements beyond the end of a field.
 enum { FIELD_PADDING = 8 };
 
-// Where each cell lies in the fields of one level. A row along x holds every second cell first
-// and then the ones between them, so that the cells of one red-black colour are contiguous: a
-// half-sweep vectorises, and moves only the bytes that it uses.
+// A layout says where each cell lies in the fields of one level. A row along x has two halves:
+// first every second cell, and then the cells between those. The cells of one red-black colour are
+// thus contiguous, so a half-sweep vectorises and moves only the bytes that it uses.
 typedef struct {
   Box stored;          // the rank's cells and their halo
   int64_t reach[AXES]; // 1, or 0 on a flat axis, where a cell is its own neighbour
@@ -29,9 +29,9 @@ INLINE int64_t precision_bytes(Precision precision) {
   return precision == PRECISION_DOUBLE ? sizeof(double) : sizeof(float);
 }
 
-// Each half of a row has its first owned cell in the same place of a cache line, or of as large a
-// part of one as costs little memory: writes to parts of lines are slow. A field's element 1, which
-// is such a cell, begins a line.
+// Writes to partial cache lines are slow. So rows are padded until the first owned cell of each
+// half row is aligned to a cache line or, in short rows, to a part of one. Element 1 of a field is
+// such a cell, and device_field aligns it.
 INLINE void layout_align_rows(Layout *layout, int halo) {
   const int64_t cells = box_extent(layout->stored, 0);
   int64_t unit = 1;
@@ -42,7 +42,7 @@ INLINE void layout_align_rows(Layout *layout, int halo) {
       halo > 0 ? divide_up(layout->half_row + divide_up(cells, 2), unit) * unit : cells;
 }
 
-// `halo` is the depth on each axis, and 0 makes the axis flat.
+// `halo` is the depth of the halo on each axis. A depth of 0 makes the axis flat.
 INLINE Layout layout_around(Box owned, const int halo[AXES]) {
   Layout layout;
   for (int axis = 0; axis < AXES; axis++) {
@@ -57,13 +57,14 @@ INLINE Layout layout_around(Box owned, const int halo[AXES]) {
   return layout;
 }
 
-// The place of a global index along one axis, in fields and in that axis's tables.
+// A slot is a cell's position along one axis, in fields and in that axis's tables. This function
+// finds it from the global index.
 INLINE int64_t layout_slot(const Layout *layout, int axis, int64_t at) {
   const int64_t local = at - layout->stored.lo[axis];
   return axis == 0 ? (local >> 1) + (local & 1) * layout->half_row : local;
 }
 
-// How many places there are along an axis.
+// Returns the number of slots along an axis.
 INLINE int64_t layout_slots(const Layout *layout, int axis) {
   return axis == 0 ? layout->stride[1] : box_extent(layout->stored, axis);
 }

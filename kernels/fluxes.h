@@ -1,15 +1,16 @@
-// Convection and diffusion through the faces of a control volume, for all axes and components.
+// The finite-volume fluxes of convection and diffusion on the staggered grid (Harlow & Welch 1965),
+// for all axes and components.
 //
-// A variable is `staggered` on one axis (a velocity component) or on none. Each function is about
-// the face that lies, along `axis`, between the variable's point in `cell` and the one below it.
+// A variable is `staggered` on one axis (a velocity component) or on none. Each function concerns
+// the face that lies, along `axis`, between the variable's point in `cell` and the point below it.
 #pragma once
 
 #include "kernels/access.h"
 #include "kernels/scheme.h"
 
-// start + sign * the mean of the two mass fluxes that the face is made of, over its area. A control
-// volume then conserves mass whenever the cells do, which central convection needs to conserve
-// energy.
+// Returns start + sign u, where u is the mean of the two mass fluxes that make up the face, divided
+// by its area. A control volume then conserves mass whenever the cells do, and central convection
+// conserves kinetic energy (Verstappen & Veldman 2003).
 INLINE Real add_face_velocity(Real start, Real sign, const Field velocity[AXES], int staggered,
                               Cell cell, int axis) {
   const Real here = load(velocity[axis], cell);
@@ -25,13 +26,13 @@ INLINE Real face_velocity(const Field velocity[AXES], int staggered, Cell cell, 
   return add_face_velocity((Real)-0.0, 1, velocity, staggered, cell, axis);
 }
 
-// 1 / the distance between the two points; zero where the face passes no stress.
+// Returns 1 / the distance between the two points, or zero where the face has no shear stress.
 INLINE Real inverse_distance(int staggered, Cell cell, int axis) {
   return staggered == axis ? metric(INV_WIDTH, below(cell, axis), axis)
                            : metric(staggered == NO_AXIS ? INV_GAP : SHEAR_INV_GAP, cell, axis);
 }
 
-// 1 / the extent of the control volume around the point in `cell`.
+// Returns 1 / the width of the control volume around the point in `cell`.
 INLINE Real inverse_extent(int staggered, Cell cell, int axis) {
   return metric(staggered == axis ? INV_GAP : INV_WIDTH, cell, axis);
 }
@@ -41,7 +42,7 @@ INLINE Real face_slope(Field field, int staggered, Cell cell, int axis) {
          inverse_distance(staggered, cell, axis);
 }
 
-// What a higher-order scheme knows on the side of the face that the flow comes from.
+// A higher-order scheme needs these values on one side of a face.
 typedef struct {
   Real value;        // at the nearest point
   Real slope;        // on the far side of that point
@@ -61,15 +62,18 @@ INLINE FaceSide face_side(Field field, int staggered, Cell cell, int axis, int s
   return near;
 }
 
-// From the upstream point to the face, on the parabola through two points upstream and one
-// downstream, on any spacing.
+// QUICK (Leonard 1979) lays a parabola through two points upstream and one downstream, on any
+// spacing. This function returns its face value minus the upstream value.
 INLINE Real quick_rise(FaceSide from, FaceSide to, Real slope_across) {
   const Real upstream_fraction = magnitude(to.reach) * from.inverse_span;
   return from.reach * (slope_across + (from.slope - slope_across) * upstream_fraction);
 }
 
-// The harmonic mean of the two slopes, or none at an extremum. Where cells shrink along the flow
-// that could pass the downstream value, so it is held between the two.
+// Van Leer's (1974) limiter takes the harmonic mean of the two slopes, or zero at an extremum:
+//
+//   phi_f = phi_U + distance 2 max(s_U s_f, 0) / (s_U + s_f)
+//
+// Where cells shrink along the flow, phi_f could pass the downstream value, so it is clipped.
 INLINE Real van_leer_value(FaceSide from, FaceSide to, Real slope_across) {
   const Real product = from.slope * slope_across;
   const Real slope = 2 * larger(product, 0) / (product > 0 ? from.slope + slope_across : 1);
@@ -92,11 +96,11 @@ INLINE Real van_leer_face_value(Field field, int staggered, Cell face, int axis,
 
 INLINE Real clamped(Real value, Real limit) { return smaller(larger(value, -limit), limit); }
 
-// What QUICK carries through one side of a cell, less the cell's own value.
+// Returns QUICK's value on one side of a cell, minus the cell's own value.
 //
-// That is the mean of the parabolas from both sides, plus a dissipation of 1/16 of the third
-// difference. Up to `slack` times the first difference, the dissipation is left out, though not on
-// a face of the box.
+// QUICK is the mean of the parabolas from both sides, plus a dissipation of 1/16 of the third
+// difference. Up to `slack` times the first difference, the dissipation is left out, except on the
+// domain's boundary.
 INLINE Real quick_excess(Field field, int staggered, Cell cell, int axis, int side, bool enters,
                          Real slack) {
   const Cell face = moved(cell, axis, side);
@@ -116,8 +120,8 @@ INLINE Real quick_excess(Field field, int staggered, Cell cell, int axis, int si
   return enters ? entering - spared : leaving + spared;
 }
 
-// start + twice the flux of phi - own into the control volume through one side. With central
-// convection that is (inflow + 2 diffusivity / distance) (neighbour - own).
+// Returns start + twice the flux of phi - phi_P into the control volume through one side. With
+// central differences, that is (inflow + 2 diffusivity / distance) (phi_nb - phi_P).
 INLINE Real add_doubled_flux(Real start, Field field, int staggered, const Field velocity[AXES],
                              Cell cell, int axis, int side, Real diffusivity, Scheme scheme,
                              Central blend) {
@@ -147,8 +151,9 @@ INLINE Real add_doubled_flux(Real start, Field field, int staggered, const Field
   return multiply_add(rest + rest, excess, multiply_add(diffusive + central_part, rise, start));
 }
 
-// -u . grad(phi) + div(diffusivity grad(phi)), at the point in `cell`. This is the conservative
-// form less phi div(u): the two agree once mass is conserved, and this one is stable before that.
+// Returns -u . grad(phi) + div(diffusivity grad(phi)) at the point in `cell`. This is the
+// conservative form minus phi div(u). The two agree once mass is conserved, and this one is stable
+// before that.
 INLINE Real transport_rate(Field field, int staggered, const Field velocity[AXES], Cell cell,
                            Real diffusivity, Scheme scheme, Central central) {
   Real twice = (Real)-0.0;
@@ -161,8 +166,8 @@ INLINE Real transport_rate(Field field, int staggered, const Field velocity[AXES
   return HALF * twice;
 }
 
-// The same rate with upwind convection is the sum of link * (neighbour - own) over six neighbours.
-// No link is negative.
+// Returns one coefficient a_nb of the same rate with upwind convection, sum(a_nb (phi_nb - phi_P)).
+// No coefficient is negative.
 INLINE Real upwind_coeff(int staggered, const Field velocity[AXES], Cell cell, int axis, int side,
                          Real diffusivity) {
   const Cell face = moved(cell, axis, side);

@@ -8,7 +8,8 @@ INLINE Real centred_velocity(const Field velocity[AXES], int component, Cell cel
          (load(velocity[component], cell) + load(velocity[component], above(cell, component)));
 }
 
-// d u_component / d x_axis. Across a component, it is the mean over the cell's four edges.
+// Returns d u_component / d x_axis. Across the component, it is the mean over the cell's four
+// edges.
 INLINE Real velocity_gradient(const Field velocity[AXES], int component, int axis, Cell cell) {
   const Field field = velocity[component];
   if (component == axis) return face_slope(field, component, above(cell, axis), axis);

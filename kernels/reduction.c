@@ -18,7 +18,8 @@ static int pad_with_zeros(double *terms, int count) {
   return count;
 }
 
-// As stored in a double, with its bias. It looks at 32-bit words, whose maximum is one instruction.
+// Returns the biased exponent of the largest term. It compares 32-bit words, whose maximum is one
+// instruction.
 static int64_t largest_exponent(const double *terms, int count) {
   int32_t largest = 0;
   for (int word = 0; word < 2 * count; word++) {
@@ -83,7 +84,7 @@ void reduction_merge(Reduction *reduction, const Reduction *other) {
     reduction->maxima[maximum] = max_int(reduction->maxima[maximum], other->maxima[maximum]);
 }
 
-// Leaves every digit between 0 and 2^DIGIT_BITS but the last, which has the sign.
+// Brings every digit between 0 and 2^DIGIT_BITS, except the last, which has the sign.
 static void carry(int64_t digits[SUM_DIGITS]) {
   const int64_t base = INT64_C(1) << DIGIT_BITS;
   for (int digit = 0; digit + 1 < SUM_DIGITS; digit++) {
@@ -108,7 +109,7 @@ static bool any_bit_below(const int64_t digits[SUM_DIGITS], int bit) {
   return (digits[bit / DIGIT_BITS] & ((INT64_C(1) << (bit % DIGIT_BITS)) - 1)) != 0;
 }
 
-// To the nearest double, and on a tie to the even one.
+// Rounds to the nearest double, and on a tie to the even one.
 static double round_positive(const int64_t digits[SUM_DIGITS]) {
   int top_digit = SUM_DIGITS - 1;
   if (digits[top_digit]) return INFINITY;

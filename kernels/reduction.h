@@ -1,7 +1,8 @@
-// Sums and maxima that do not depend on the order of their terms.
+// These sums and maxima do not depend on the order of their terms.
 //
-// A sum is held exactly, as one long integer that spans the whole range of doubles, and is rounded
-// once when it is read. Tallies from threads, blocks and ranks are joined by integer arithmetic.
+// A sum is held exactly in a superaccumulator (Collange et al. 2015), a long integer that spans the
+// whole range of doubles. It is rounded once, when it is read. The results of threads, blocks and
+// ranks are merged by integer arithmetic.
 #pragma once
 
 #include "base/portable.h"
@@ -21,13 +22,13 @@ typedef struct Reduction {
   int sum_count, maximum_count;
 } Reduction;
 
-// What one cell contributes.
+// These are one cell's contributions.
 typedef struct {
   double sums[REDUCTION_SUMS];
   double maxima[REDUCTION_MAXIMA];
 } Terms;
 
-// A term as amounts to add to consecutive words of a sum.
+// These amounts, added to consecutive words of a sum, add one term to it.
 typedef struct {
   int first_word;
   int64_t amounts[DIGITS_OF_A_TERM];
@@ -35,8 +36,8 @@ typedef struct {
 
 INLINE int64_t magnitude_bits(double value) { return bits_of(value) & INT64_MAX; }
 
-// A positive number that rises with the value, for signed maxima. It drops the last two bits, and
-// a NaN lies beyond the infinity of its sign.
+// Returns a positive number that increases with the value, so that the maxima of magnitudes can
+// find signed maxima. It drops the last two bits, and a NaN lies beyond the infinity of its sign.
 INLINE double rising_key(double value) {
   const uint64_t bits = (uint64_t)bits_of(value), top = UINT64_C(1) << 63;
   return double_from_bits((int64_t)((bits & top ? ~bits : bits | top) >> 2));
@@ -81,11 +82,12 @@ void reduction_raise_by_batch(Reduction *reduction, int maximum, double terms[RE
 
 void reduction_merge(Reduction *reduction, const Reduction *other);
 
-// Passes the carries on, which makes room for further terms.
+// Propagates the carries, which makes room for further terms.
 void reduction_carry(Reduction *reduction);
 
-// The double nearest to the exact sum; NaN or an infinity where IEEE addition would give one.
+// Returns the double nearest to the exact sum, or NaN or an infinity where IEEE addition would give
+// one.
 double reduction_sum(const Reduction *reduction, int sum);
 
-// The largest magnitude, or NaN if there was one.
+// Returns the largest magnitude, or NaN if a term was NaN.
 double reduction_maximum(const Reduction *reduction, int maximum);

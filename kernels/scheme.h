@@ -6,11 +6,11 @@
 // the transient momentum kernel has it.
 typedef enum { SCHEME_BLENDED, SCHEME_QUICK, SCHEME_VAN_LEER, SCHEME_CENTRAL } Scheme;
 
-// How much of the convection is central.
+// This says how much of the convection uses central differences.
 typedef struct {
-  // With SCHEME_BLENDED it runs from 0 (upwind) to 1. With SCHEME_QUICK it is 0, or 1 for a hybrid:
-  // speeds up to a cell Peclet number of 2 carry the central value, and only the rest that of
-  // QUICK.
+  // With SCHEME_BLENDED, the fraction runs from 0 (upwind) to 1. With SCHEME_QUICK it is 0, or 1
+  // for a hybrid scheme: the part of the speed up to a cell Peclet number of 2 convects the central
+  // value, and the rest convects QUICK's.
   double fraction;
   double viscosity; // of that Peclet number, also where diffusion is left to an implicit step
   double slack;     // as in quick_excess

@@ -1,37 +1,39 @@
-// What a kernel is run over, and the view of one cell that its function gets.
+// A Sweep is the set of cells that a kernel runs over, and a Cell is the kernel's view of one of
+// them.
 #pragma once
 
 #include "kernels/field.h"
 
-// The rows of an axis's table. Entry n is for cell n, or for node n, which is its low face.
-// Beyond a wall lie cells of no width. On a flat axis all inverses are zero: it couples to nothing.
+// These are the rows of an axis's table of metrics. Entry n belongs to cell n, or to node n, which
+// is its low face. The ghost cells beyond a wall have no width. On a flat axis all inverses are
+// zero, so nothing is coupled along it.
 typedef enum {
-  NODE,           // its coordinate
-  WIDTH,          // of the cell
-  GAP,            // between the centres on the two sides of the node
-  INV_WIDTH,      // zero beyond a wall
-  INV_GAP,        // zero beyond a wall
-  SHEAR_INV_GAP,  // the same, but zero on a face that does not drag the fluid along
-  INSIDE,         // 1 if the node is not on a face of the box, and else 0
+  NODE,           // the node's coordinate
+  WIDTH,          // the cell's width
+  GAP,            // the distance between the cell centres on the two sides of the node
+  INV_WIDTH,      // 1 / WIDTH, and zero beyond a wall
+  INV_GAP,        // 1 / GAP, and zero beyond a wall
+  SHEAR_INV_GAP,  // INV_GAP, but zero on a boundary without shear stress
+  INSIDE,         // 0 if the node is on the domain's boundary, and else 1
   INV_SPAN,       // 1 / the distance between the centres of the cell's two neighbours
-  FRACTION_BELOW, // the part of the gap that lies in the cell below the node
-  FRACTION_ABOVE, // and in the cell above it
-  FREE,           // 1 if velocities through the node are unknowns: inside, and on open faces
-  COUPLE_BELOW,   // FREE * INV_GAP of the cell's low face, times its INV_WIDTH
+  FRACTION_BELOW, // the fraction of the gap that lies in the cell below the node
+  FRACTION_ABOVE, // the fraction that lies in the cell above it
+  FREE,           // 1 if the velocity through the node is an unknown: inside, and on outlets
+  COUPLE_BELOW,   // the Laplacian's a_nb: FREE * INV_GAP of the low face, times INV_WIDTH
   COUPLE_ABOVE,   // the same for its high face
-  // QUICK's weights for a velocity on the face of entry n: quick_row says which is which.
+  // The last rows have QUICK's weights for a velocity on the face of entry n: see quick_row.
   QUICK_WEIGHTS,
   METRIC_ROWS = QUICK_WEIGHTS + 8,
 } MetricRow;
 
-// The value on a face is the upstream one, plus one weight times the rise across the face and
-// another times the rise behind it. `is_along` is for the velocity component along the axis, and
-// `from` is the side that the flow comes from.
+// QUICK's face value is the upstream value, plus one weight times the difference across the face,
+// plus another times the difference upstream of that (`is_behind`). `is_along` selects the velocity
+// component along the axis, and `from` is the side that the flow comes from.
 INLINE MetricRow quick_row(bool is_along, int from, bool is_behind) {
   return (MetricRow)(QUICK_WEIGHTS + 4 * is_along + 2 * from + is_behind);
 }
 
-// For each axis METRIC_ROWS rows of `row_length` numbers, in the order of layout_slot.
+// Each axis has METRIC_ROWS rows of `row_length` numbers, in the order of layout_slot.
 typedef struct {
   Field table[AXES];
   int64_t row_length[AXES];
@@ -49,8 +51,8 @@ typedef struct {
   int variant;         // which of the kernel's compiled forms to run: see kernels/variant.h
 } Sweep;
 
-// A place in one rank's fields. A GPU adds 64-bit integers in two halves, so it refuses a field
-// that needs them.
+// An Index is a position in one rank's fields. 64-bit arithmetic is slow on a GPU, which therefore
+// refuses a field that needs it.
 #ifdef __CUDA_ARCH__
 typedef int32_t Index;
 #else
@@ -66,7 +68,7 @@ typedef struct {
   bool is_red;      // of the cell that the kernel was called for
 } Cell;
 
-// A sweep over positions 0 to count - 1, for kernels that work on lists and use only cell.index.
+// This sweep runs over the entries 0 to count - 1 of a list. Its kernel may use only cell.index.
 INLINE Sweep sweep_over_list(int64_t count, Precision precision) {
   const Box box = {{0, 0, 0}, {count, 1, 1}};
   const int no_halo[AXES] = {0, 0, 0};
@@ -91,12 +93,13 @@ INLINE Sweep with_box(Sweep sweep, Box box) {
   return sweep;
 }
 
-// The half of row (y, z) that holds the cells of one colour.
+// Returns the half of row (y, z) that holds the cells of one colour.
 INLINE int64_t sweep_half_of(const Sweep *sweep, int colour, int64_t y, int64_t z) {
   return (colour + sweep->layout.stored.lo[0] + y + z) & 1;
 }
 
-// The first place in a half row whose cell has a global x index of `x` or more.
+// A place is a position within a half row. This function returns the first one whose cell has a
+// global x index of `x` or more.
 INLINE int64_t sweep_place_from(const Sweep *sweep, int64_t half, int64_t x) {
   return (x - sweep->layout.stored.lo[0] - half + 1) >> 1;
 }
@@ -118,17 +121,18 @@ INLINE Cell sweep_cell(const Sweep *sweep, int64_t half, int64_t place, int64_t 
   return cell;
 }
 
-// Indices as a list of cells keeps them.
+// Lists of cells keep their indices in 32 bits.
 #define NARROWED(at)                                                                               \
   { (int32_t)(at)[0], (int32_t)(at)[1], (int32_t)(at)[2] }
 
-// For lists of cells, whose own sweep is not the grid's.
+// A kernel that runs over a list of cells finds each of them on the grid's sweep with this
+// function.
 INLINE Cell sweep_cell_at(const Sweep *sweep, const int32_t at[AXES]) {
   const int64_t local = at[0] - sweep->layout.stored.lo[0];
   return sweep_cell(sweep, local & 1, local >> 1, at[1], at[2]);
 }
 
-// The cell that lies `by` cells further along an axis.
+// Returns the cell that lies `by` cells further along an axis.
 INLINE Cell moved(Cell cell, int axis, int by) {
   const Layout *layout = &cell.sweep->layout;
   const Index step = by * (Index)layout->reach[axis];

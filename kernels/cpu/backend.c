@@ -22,7 +22,7 @@ static void *allocate(Device *device, int64_t bytes, bool is_pinned) {
   void *memory = NULL;
   if (posix_memalign(&memory, huge ? HUGE_PAGE : CACHE_LINE, (size_t)bytes) != 0) return NULL;
 #ifdef MADV_HUGEPAGE
-  // Only a hint: without it the memory is the same, and slower to reach.
+  // This is only a hint. Without it the memory is the same, but slower to reach.
   if (huge) (void)madvise(memory, (size_t)(bytes - bytes % HUGE_PAGE), MADV_HUGEPAGE);
 #endif
   return memory;

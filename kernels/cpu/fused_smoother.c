@@ -1,5 +1,7 @@
-// A tile's planes pass through a ring that stays in the cache. As each plane comes in, half-sweep n
-// runs n planes behind it, and the plane behind those is finished and goes out.
+// The CPU's fused smoother (kernels/multigrid/fused.h).
+//
+// A tile's planes pass through a ring buffer that stays in the cache. As each plane comes in,
+// half-sweep n runs n planes behind it, and the plane behind those is finished and stored.
 #define KERNELS_SINGLE
 #include "kernels/cpu/backend.h"
 #include "kernels/cpu/rows.h"
@@ -11,7 +13,8 @@ enum { LANES = 8, MOST_PLACES = 136, MOST_WIDTH = 2 * (MOST_PLACES - DEEP_HALO_D
 enum { RING_PLANES = VALUE_PLANES + DEFECT_PLANES, MOST_ROWS = 256 };
 enum { LEAST_PLANES = 4, ROWS_AHEAD = 3, LINE_FLOATS = 16 };
 
-// A cell of a tile's margin, and its slot in a row or, if negative, ~ its place among a row's ends.
+// This is a cell of a tile's margin along x. `source` is its slot in a row or, if negative, the
+// bitwise complement of its index among the row's ends in the deep halo.
 typedef struct {
   int32_t place, source;
 } EndCell;
@@ -30,9 +33,9 @@ typedef struct {
   int end_count;
   float *values[VALUE_PLANES], *defects[DEFECT_PLANES]; // by how far they are behind
   AxisCell planes[VALUE_PLANES];
-  bool has_alike_planes; // whether all four half-sweeps have work, with the same links along z
-  float *weights;        // a plane of them, in which rows with the same links share a place
-  float weighed_for[MOST_ROWS][2]; // the sum of the links along y and z that each half row is for
+  bool has_alike_planes; // whether all four half-sweeps have work, with the same a_nb along z
+  float *weights;        // a plane of them, in which rows with the same a_nb share a row
+  float weighed_for[MOST_ROWS][2]; // the sum of a_nb along y and z that each half row is for
   int32_t largest;                 // the bits of the largest residual
   _Alignas(64) float a_nb[SIDES][2][MOST_PLACES], fractions[2][MOST_PLACES];
   float residuals[MOST_PLACES];
@@ -74,7 +77,7 @@ static int64_t vectors_for(int64_t width) {
   return divide_up(divide_up(width, 2) + DEEP_HALO_DEPTH, LANES);
 }
 
-// What no row is loaded into stays zero.
+// The parts of the ring that no row is loaded into stay zero.
 static void open_tile(Tile *tile, Box box) {
   tile->box = box;
   tile->vectors = vectors_for(box_extent(box, 0));
@@ -152,7 +155,7 @@ INLINE void load_row(const Tile *tile, float *to, Field field, Field of_deep_hal
     to[end->place] = end->source >= 0 ? row[end->source] : beyond[ends + ~end->source];
 }
 
-// Half of one row of the plane that is `behind` the newest.
+// A strip is half of one row, in the plane that lies `behind` planes behind the newest.
 typedef struct {
   int behind;
   int64_t half, offset;
@@ -209,7 +212,8 @@ INLINE void work_on(Tile *tile, Strip strip, Work work) {
   }
 }
 
-// The four half-sweeps in one loop, for planes that have the same links. It loads a third less.
+// Runs the four half-sweeps in one loop, for planes with the same coefficients. It loads a third
+// less.
 INLINE void relax_all_planes(Tile *tile, Strip strip, int variant) {
   const int64_t places = places_of(tile), start = strip.offset + strip.half * places;
   const int64_t before = strip.half ? -places : places - 1;
@@ -272,7 +276,7 @@ INLINE void finish_row(Tile *tile, Strip strip, int64_t y, int64_t z, int varian
   }
 }
 
-// How far beyond the tile a cell lies.
+// Returns how far beyond the tile a cell lies.
 INLINE int64_t distance_from(const Tile *tile, int axis, int64_t cell) {
   return max_int(tile->box.lo[axis] - cell, cell + 1 - tile->box.hi[axis]);
 }
@@ -340,7 +344,8 @@ INLINE void smooth_tile(Tile *tile, int variant) {
   }
 }
 
-// As few tiles as fit the workspace, and then as few layers of them as give all threads equal work.
+// Chooses as few tiles as fit the workspace, and then as few layers of them as give all threads
+// equal work.
 static void count_tiles(Box box, int threads, int64_t tiles[AXES]) {
   tiles[0] = max_int(divide_up(box_extent(box, 0), MOST_WIDTH), 1);
   const int64_t row_bytes =

@@ -15,7 +15,7 @@ INLINE void fetch_stretch(Field field, int64_t first, int64_t count) {
     __builtin_prefetch((const char *)field.data + byte, 0, 2);
 }
 
-// The turns break the streams that the processor would foresee, so each fetches for the next.
+// The turns defeat the hardware prefetcher, so each turn prefetches for the next.
 INLINE void fetch_for_next_turn(const Sweep *sweep, const StagePredict *args, HalfRow row, int axis,
                                 int variant) {
   const int64_t first = sweep_cell(sweep, row.half, row.first, row.y, row.z).index +

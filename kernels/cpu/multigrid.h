@@ -1,6 +1,7 @@
-// A quicker form of the transfer kernel, with the same bits. Cell by cell it would gather eight
-// values from a table of places. Here a row is first interpolated along y and z, which needs no
-// table; and along x, nearly all of the table is a few stretches with a constant step.
+// The CPU's tuned loop for grid transfers, which gives the same bits as the plain one. That would
+// gather eight values for each cell through a table of slots. This one first interpolates a row
+// along y and z, which needs no table. Along x, nearly all of the table consists of a few stretches
+// with a constant step.
 #pragma once
 
 #include "kernels/cpu/rows.h"
@@ -8,7 +9,8 @@
 
 enum { TRANSFER_LANES = 8, TRANSFER_PLACES = 256, LONGEST_STEP = 4 };
 
-// Places of a target's half row whose taps move on by `step` source cells from each to the next.
+// A stretch is a part of a target's half row in which the taps advance by `step` source cells from
+// each target cell to the next.
 typedef struct {
   int32_t first, count, step;
   int32_t sources[MAX_TAPS]; // of the first, counted from the first of the columns
@@ -63,8 +65,8 @@ static void plan_half(HalfPlan *plan, const Sweep *sweep, const Transfer *args, 
     memset(&plan->weights[tap][plan->count], 0, TRANSFER_LANES * sizeof(Real));
 }
 
-// Widens `cells` to the lowest and highest source cell that is used. A lone place uses no columns,
-// since its taps may lie at both ends of a periodic row.
+// Widens `cells` to the lowest and highest source cell that is used. A stretch of one cell uses no
+// columns, since its taps may lie at both ends of a periodic row.
 static void take_in(int32_t cells[SIDES], const Stretch *stretch, int taps) {
   for (int tap = 0; tap < taps && stretch->count > 1; tap++) {
     cells[SIDE_LOW] = (int32_t)min_int(cells[SIDE_LOW], stretch->sources[tap]);
@@ -86,7 +88,7 @@ static void plan_row(RowPlan *plan, const Sweep *sweep, const Transfer *args) {
   memset(&plan->columns[2 * plan->places], 0, sizeof(Real) * LONGEST_STEP * TRANSFER_LANES);
 }
 
-// It runs on to a whole number of vectors, into places that later stretches overwrite.
+// The loop runs on to a whole number of vectors, into values that later stretches overwrite.
 INLINE void interpolate_stretch(RowPlan *plan, const HalfPlan *half, const Stretch *stretch,
                                 int64_t step, int variant) {
   const int64_t count = divide_up(stretch->count, TRANSFER_LANES) * TRANSFER_LANES;

@@ -20,13 +20,13 @@
 #define INDEPENDENT_TERMS INDEPENDENT
 #endif
 
-// The cells of one colour in one row: consecutive places in memory.
+// A half row is the cells of one colour in one row, which are consecutive in memory.
 typedef struct {
   int64_t y, z, half, first, end;
   int64_t rows_left;
 } HalfRow;
 
-// A sweep over both colours takes the halves in the order of memory, which the processor foresees.
+// A sweep over both colours takes the halves in the order of memory, which suits the prefetcher.
 INLINE HalfRow half_row_placed(const Sweep *sweep, HalfRow row) {
   if (sweep->colour != COLOUR_BOTH) row.half = sweep_half_of(sweep, sweep->colour, row.y, row.z);
   row.first = sweep_place_from(sweep, row.half, sweep->box.lo[0]);

@@ -7,7 +7,7 @@
 
 enum { KEPT_FLUXES = 8192, LEAST_KEPT_ROWS = 8 };
 
-// The fluxes through one face of each cell in a row, by half and place.
+// This holds the flux through one face of each cell in a row, by half and place.
 typedef struct {
   Real *halves[2];
 } FluxRow;
@@ -85,7 +85,7 @@ INLINE bool is_interior_between(const ScalarStage *args, int axis, int64_t first
          end <= args->interior.hi[axis];
 }
 
-// It takes those of the band's rows that are among the given ones.
+// Advances those rows of the band that lie between first_row and end_row.
 INLINE void advance_scalar_band(const Sweep *sweep, ScalarStage *args, Box band, int64_t first_row,
                                 int64_t end_row, int variant) {
   Real kept[KEPT_FLUXES];

@@ -98,7 +98,7 @@ double seconds_after(Device *device, int stamp) {
 
 void show_range(const char *name) { name ? nvtxRangePushA(name) : nvtxRangePop(); }
 
-// One launch is quicker than a copy and a clearing.
+// Copies a reduction to the host and clears it. One launch is quicker than a copy and a memset.
 __global__ void hand_over(int64_t *reduction, int64_t *pinned, int words) {
   await_earlier_kernel();
   for (int word = threadIdx.x; word < words; word += blockDim.x) {

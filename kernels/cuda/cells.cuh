@@ -5,7 +5,7 @@
 
 namespace {
 
-// A line is the cells of one colour in one row: consecutive places in memory.
+// A line is a half row: the cells of one colour in one row, which are consecutive in memory.
 __host__ __device__ __forceinline__ int64_t places_in_a_line(const Sweep &sweep) {
   return (sweep.box.hi[0] - sweep.box.lo[0] + 1) / 2;
 }
@@ -18,7 +18,7 @@ __host__ __device__ __forceinline__ int64_t places_in_a_sweep(const Sweep &sweep
   return places_in_a_line(sweep) * lines_in_a_plane(sweep) * (sweep.box.hi[2] - sweep.box.lo[2]);
 }
 
-// False if the line is too short to have such a cell.
+// Returns false if the line is too short to have such a cell.
 __device__ __forceinline__ bool find_cell(const Sweep &sweep, int along, int line, int plane,
                                           Cell *cell) {
   const bool both = sweep.colour == COLOUR_BOTH;
@@ -32,7 +32,7 @@ __device__ __forceinline__ bool find_cell(const Sweep &sweep, int along, int lin
          row < static_cast<int>(sweep.box.hi[1] - sweep.box.lo[1]);
 }
 
-// A position among a sweep's places, lines and planes, which is advanced without dividing.
+// A cursor is a position among a sweep's places, lines and planes. It advances without dividing.
 struct Cursor {
   int along, line, plane;
 

@@ -1,5 +1,6 @@
-// One thread's part of an exact sum. It lives in three doubles, which nearly always suffice;
-// whatever they cannot hold goes straight into the tally's integer.
+// Each thread keeps its part of an exact sum as a floating-point expansion of three doubles
+// (Collange et al. 2015). Those nearly always suffice, and whatever they cannot hold goes straight
+// into the superaccumulator.
 #pragma once
 
 #include "kernels/cuda/launches.cuh"
@@ -14,14 +15,14 @@ __device__ __noinline__ void spill(int64_t *words, double term) {
                 static_cast<unsigned long long>(digits.amounts[digit]));
 }
 
-// The lanes of this thread's warp, of which a block's last warp may have fewer than WARP.
+// These are the lanes of this thread's warp. A block's last warp may have fewer than WARP.
 struct Lanes {
   int thread = static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
   int own = thread % WARP;
   int count = min(WARP, static_cast<int>(blockDim.x *blockDim.y) - thread + own);
   unsigned mask = count == WARP ? ~0U : (1U << count) - 1;
 
-  // In the round of a tree that joins lanes `distance` apart.
+  // Returns whether this lane receives in the round of a tree that joins lanes `distance` apart.
   __device__ bool receives(int distance) const { return own < distance && own + distance < count; }
 };
 
@@ -43,7 +44,7 @@ struct ExactSum {
     if (term != 0) spill(words, term);
   }
 
-  // Leaves the sum of all lanes of the warp, which must call it together, in the first.
+  // All lanes of the warp must call it together. The first lane gets their sum.
   __device__ void join_lanes(int64_t *words, const Lanes &lanes) {
 #pragma unroll 1
     for (int distance = WARP / 2; distance > 0; distance /= 2) {
@@ -57,8 +58,8 @@ struct ExactSum {
     }
   }
 
-  // All threads of the block must call it. Only one of them adds to the tally, where they would
-  // queue.
+  // All threads of the block must call it. Only one of them adds to the superaccumulator, since
+  // atomic additions would queue.
   __device__ void finish(int64_t *words, const Lanes &lanes) {
     __shared__ double of_warps[WARP][PARTS];
     join_lanes(words, lanes);

@@ -20,8 +20,8 @@ constexpr int TALL = 32, LOW = 16; // rows
 constexpr int64_t LEAST_CELLS_FOR_TALL_TILES = 500000;
 
 template <int THREADS> struct alignas(16) Shared {
-  // For even and odd steps: what came in, and what each half-sweep made. Threads on the tile's rim
-  // read a row or a lane too far, and spoil only the margin.
+  // For even and odd steps, this holds the incoming plane and the result of each half-sweep.
+  // Threads on the tile's edge read a row or a lane too far, which spoils only the margin.
   float beside[2][WARP + (HALF_SWEEPS + 1) * THREADS + WARP];
   AxisCell planes[LEAD + MOST_PLANES + TRAIL];
   bool has_new_weights[LEAD + MOST_PLANES + TRAIL]; // for the step that takes in this plane
@@ -63,7 +63,7 @@ template <int ROWS, int VARIANT, bool HAS_DEEP_HALO> struct Marcher {
     return column.element + z * static_cast<uint32_t>(sweep.layout.stride[2]);
   }
 
-  // A cell beyond the box has the first one for its home, so this needs no branch.
+  // A cell beyond the domain has cell 0 as its `home`, so this needs no branch.
   __device__ __forceinline__ float fetch(const Column &column, Field field, Field of_deep_halo,
                                          int z) const {
     const int home[AXES] = {column.along_x.home, column.along_y.home, plane(z).home};
@@ -163,8 +163,8 @@ template <int ROWS, int VARIANT, bool HAS_DEEP_HALO> struct Marcher {
     __syncthreads();
   }
 
-  // The one of a pair that has its first step in plane z. Its share along x takes in the one along
-  // y, and the over-relaxation.
+  // Opens the column of the pair that has its first step in plane z. Its `fraction` along x
+  // includes that along y, and the over-relaxation.
   __device__ __forceinline__ Column open_column(int z) const {
     const int row = threadIdx.y;
     const int y = blockIdx.y * (ROWS - 2 * MARGIN) + row - MARGIN;

@@ -10,12 +10,12 @@
 namespace {
 
 constexpr int THREADS = 1024, CELLS_A_THREAD = SMALL_CELLS / THREADS;
-constexpr int BEYOND = SMALL_CELLS; // the place of the zero that lies beyond the box's faces
+constexpr int BEYOND = SMALL_CELLS; // the place of the zero that lies beyond the domain
 
 struct Equation {
   FaceValues a_nb;
   float weight, defect;
-  int traits; // a bit for each side that is on a face of the box, then one if the cell is black
+  int traits; // a bit for each side that is on the boundary, then one if the cell is black
 };
 constexpr int IS_BLACK = 1 << AXES * SIDES;
 

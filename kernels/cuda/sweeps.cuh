@@ -65,8 +65,8 @@ __global__ void __launch_bounds__(SWEEP_THREADS,
   if constexpr (Kernel::MAXIMA > 0) finish_maxima<Kernel::MAXIMA>(reduction, maxima);
 }
 
-// Any number of blocks of any size gives the same tally. A thread finds the terms of several cells
-// before it adds any, so that their loads are underway together.
+// Any number of blocks of any size gives the same result. A thread finds the terms of several cells
+// before it adds any, so that their loads overlap.
 template <typename Kernel, int VARIANT>
 __global__ void __launch_bounds__(MAX_SUM_THREADS)
     reduce_cells(const __grid_constant__ Sweep sweep,

@@ -2,9 +2,10 @@
 //
 //   x_next = g - sum(weight_n dg_n),   with the weights that minimise |f - sum(weight_n df_n)|
 //
-// dg and df are differences between successive iterations, kept in single precision, newest first.
-// The pressure is not measured. Between iterations the newest slot holds the part of the next
-// differences that is known already: x_next - g, and -f.
+// dg (`image_change`) and df (`step_change`) are differences between successive iterations. They
+// are kept in single precision, newest first. The norm leaves out the pressure. Between iterations,
+// the newest slot holds the parts of the next differences that are known already: x_next - g, and
+// -f.
 #pragma once
 
 #include "kernels/access.h"
@@ -21,7 +22,7 @@ typedef struct {
   Field step_change[ANDERSON_BATCH][AXES];
   Field next_image_change[ANDERSON_VARIABLES], next_step_change[AXES];
   double weights[ANDERSON_BATCH];
-  double scale; // makes a velocity of a scalar's step
+  double scale; // converts a scalar's step to a velocity, for the norm
 } AndersonFields;
 
 // The unknowns are the velocity and the pressure or, with FOR_SCALAR, one scalar.
@@ -51,7 +52,7 @@ INLINE void anderson_record_cell(const AndersonFields *args, Cell cell, int vari
   }
 }
 
-// The products of `next_step_change` with a batch of older differences.
+// Sums the products of `next_step_change` with a batch of older differences.
 INLINE void anderson_products_cell(const AndersonFields *args, Cell cell, int variant,
                                    Terms *terms) {
   UNROLLED for (int n = 0; n < ANDERSON_BATCH; n++) {

@@ -1,4 +1,4 @@
-// Kernels that move values, or add them up.
+// These kernels copy, set and add fields.
 #pragma once
 
 #include "kernels/access.h"
@@ -45,7 +45,7 @@ INLINE void difference_cell(const Copy *args, Cell cell, int variant) {
   store(args->to, cell, load(args->from, cell) - load(args->to, cell));
 }
 
-// to = the weighted sum of two fields, one of which it may be, and a constant
+// to = weights[0] from[0] + weights[1] from[1] + constant, where `to` may be one of `from`
 typedef struct {
   Field from[2];
   double weights[2], constant;
@@ -59,7 +59,7 @@ INLINE void blend_cell(const Blend *args, Cell cell, int variant) {
             (Real)args->weights[1] * load(args->from[1], cell) + (Real)args->constant);
 }
 
-// Runs over a list, and puts those elements of a field side by side.
+// This kernel runs over a list of elements of a field, and gathers their values.
 typedef struct {
   Field from;
   const int64_t *elements;
@@ -71,8 +71,8 @@ INLINE void copy_listed_cell(const CopyListed *args, Cell cell, int variant) {
   store_element(args->to, cell.index, load_element(args->from, args->elements[cell.index]));
 }
 
-// Runs over a list of moves. In the buffer, all fields' values for one move lie together, and its
-// end of the move counts the elements of one field.
+// These kernels run over a list of moves. In the buffer, the values of all fields for one move are
+// contiguous, and the move's index into it counts the elements of one field.
 typedef struct {
   Field from[MAX_LISTED_FIELDS], to[MAX_LISTED_FIELDS];
   int field_count;
@@ -119,7 +119,7 @@ INLINE void copy_halo_cell(const MoveRuns *args, Cell cell, int variant) {
   move_listed(args, cell, MOVE_DIRECTLY);
 }
 
-// Runs over a list.
+// These kernels run over a list of elements, and scatter scale * values to them.
 typedef struct {
   Field to;
   const int64_t *elements;

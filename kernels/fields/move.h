@@ -5,7 +5,7 @@
 
 enum { MAX_LISTED_FIELDS = 10 };
 
-// One element, or RUN_LENGTH consecutive ones.
+// A move copies one element, or RUN_LENGTH consecutive ones.
 enum { RUN_LENGTH = 8 };
 
 typedef struct {

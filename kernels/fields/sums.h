@@ -10,7 +10,7 @@ typedef struct {
   Field field;
 } FieldTotal;
 
-// The plain sum and the largest magnitude.
+// Finds the plain sum and the largest magnitude.
 INLINE void field_total_cell(const FieldTotal *args, Cell cell, int variant, Terms *terms) {
   (void)variant;
   terms->sums[0] = terms->maxima[0] = load(args->field, cell);
@@ -21,7 +21,7 @@ INLINE void field_largest_cell(const FieldTotal *args, Cell cell, int variant, T
   terms->maxima[0] = load(args->field, cell);
 }
 
-// The volume integral of the velocity on the faces of the variant's axis.
+// Finds the volume integral of the velocity on the faces of the variant's axis.
 INLINE void face_total_cell(const FieldTotal *args, Cell cell, int variant, Terms *terms) {
   terms->sums[0] =
       (double)control_volume(cell, variant_axis(variant)) * (double)load(args->field, cell);
@@ -33,8 +33,8 @@ typedef struct {
   double threshold;
 } FieldSearch;
 
-// Finds the first point whose magnitude is not below the threshold, which NaN never is. The maximum
-// is the number of points from that one to the end, or zero if there is none.
+// Finds the first point whose magnitude is NaN or at least the threshold. The maximum is the number
+// of points from that one to the end, or zero if there is none.
 INLINE void field_search_cell(const FieldSearch *args, Cell cell, int variant, Terms *terms) {
   (void)variant;
   const bool found = !((double)magnitude(load(args->field, cell)) < args->threshold);
@@ -47,7 +47,8 @@ typedef struct {
   Box whole;
 } FieldHash;
 
-// A hash of each value with its position, summed in pieces that doubles hold exactly.
+// Each value is hashed with its position. The hashes are summed in pieces that doubles hold
+// exactly.
 enum { HASH_PIECES = 3, HASH_PIECE_BITS = 22 };
 
 INLINE int32_t field_hash_piece(const FieldHash *args, Cell cell, int piece) {

@@ -10,7 +10,9 @@ INLINE Real vorticity(const Field velocity[AXES], int component, Cell cell) {
          velocity_gradient(velocity, next, last, cell);
 }
 
-// Q = (|rotation|^2 - |strain|^2) / 2 = -sum(du_i/dx_j du_j/dx_i) / 2
+// The Q-criterion of Hunt, Wray & Moin (1988):
+//
+//   Q = (|rotation|^2 - |strain|^2) / 2 = -sum(du_i/dx_j du_j/dx_i) / 2
 INLINE Real q_criterion(const Field velocity[AXES], Cell cell) {
   Real sum = 0;
   FOR_EACH_AXIS(i) {
@@ -26,7 +28,7 @@ INLINE double offset_at(const Offset *offset, Cell cell) {
   return region >= 0 && offset->has_offset[region] ? offset->value : 0;
 }
 
-// `dense` takes the cells of `box`, x running fastest and components side by side.
+// `dense` receives the cells of `box`, with x running fastest and the components interleaved.
 typedef struct {
   Centred kind;
   Field fields[AXES];

@@ -1,5 +1,6 @@
-// The momentum that the fluid gives to a surface, per unit density. These are the very terms that
-// its equations lose there, so the forces of all surfaces balance those on the fluid.
+// The forces and torques of the fluid on a surface, per unit density. They are the very terms that
+// the discrete momentum equation loses there, so the forces on all surfaces balance those on the
+// fluid.
 #pragma once
 
 #include "kernels/gradients.h"
@@ -9,29 +10,30 @@
 
 enum { LOAD_FORCE = 0, LOAD_TORQUE = AXES, LOAD_PRESSURE = 2 * AXES, LOAD_FLOW, LOAD_SUMS };
 
-// A cell at a face of the box.
+// This is a cell's face on the domain's boundary.
 typedef struct {
   int32_t at[AXES];
-  float wetted; // the share of its face
+  float wetted; // the fraction of the face that belongs to the surface
   uint8_t axis, side;
   bool is_no_slip, is_outlet, extrapolates;
 } BoundaryElement;
 
-// A face near a solid: the volumes that weigh its transport and its velocity.
+// This is a face near a solid. `closed` is the solid part of its control volume, and `friction` is
+// that volume times its wall coefficient.
 typedef struct {
   int32_t at[AXES];
   uint8_t axis;
   double closed, friction;
 } ImmersedFace;
 
-// A cell that a solid wets.
+// This is the part of a solid's surface that lies in one cell.
 typedef struct {
   int32_t at[AXES];
-  double area, normal[AXES];  // the second is the area as a vector, out of the fluid
-  double volume_defect[AXES]; // its fluid's volume, less what the apertures of each axis make of it
+  double area, normal[AXES];  // `normal` is the area vector, pointing out of the fluid
+  double volume_defect[AXES]; // its fluid volume minus what each axis's apertures imply
 } WallElement;
 
-// Each kernel runs over a list of one of the three.
+// Each kernel runs over a list of one of the three types above.
 typedef struct {
   Sweep grid;
   Momentum equation; // a source with data is part of the body force
@@ -95,7 +97,7 @@ INLINE void box_loads_cell(const SurfaceLoads *args, Cell entry, int variant, Te
   if (element.is_outlet) terms->sums[LOAD_FLOW] = out * area * (double)load(velocity[axis], face);
 }
 
-// What the closed part of the face does not take of its transport, and its drag.
+// The solid takes the convection and diffusion of the face's closed part, and the wall friction.
 INLINE void face_loads_cell(const SurfaceLoads *args, Cell entry, int variant, Terms *terms) {
   (void)variant;
   const ImmersedFace element = ((const ImmersedFace *)args->list)[entry.index];
@@ -113,7 +115,8 @@ INLINE void face_loads_cell(const SurfaceLoads *args, Cell entry, int variant, T
   set_load(terms, position, force);
 }
 
-// The body force carries the pressure from the centre to the wall.
+// The pressure is extrapolated from the cell's centre to the wall with the body force as its
+// gradient.
 INLINE void cell_loads_cell(const SurfaceLoads *args, Cell entry, int variant, Terms *terms) {
   (void)variant;
   const WallElement element = ((const WallElement *)args->list)[entry.index];
@@ -134,8 +137,7 @@ INLINE void cell_loads_cell(const SurfaceLoads *args, Cell entry, int variant, T
   terms->sums[LOAD_PRESSURE] = pressure_force;
 }
 
-// The sums are of the area and of y+ times it, where y+ = sqrt(|u| y / nu) is that of the first
-// cell.
+// The sums are the area, and the area times y+ = sqrt(|u| y / nu) of the first cell.
 INLINE void set_wall_units(Terms *terms, double area, double distance, double speed_squared,
                            double viscosity) {
   terms->sums[0] = area;

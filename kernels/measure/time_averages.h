@@ -1,4 +1,5 @@
-// Integrals over time. They are double whatever Real is, or a long one would lose its later terms.
+// Time integrals for statistics. They are double whatever Real is, since a long integral would
+// otherwise lose its later terms.
 #pragma once
 
 #include "kernels/gradients.h"
@@ -35,7 +36,8 @@ INLINE void add_products_cell(const AddProducts *args, Cell cell, int variant) {
   }
 }
 
-// One variable, or a factor of a product, which is centred along its `staggered` axis.
+// This is a variable, or a factor of a product. It is interpolated to the cell centre along its
+// `staggered` axis.
 typedef struct {
   Field field;
   int staggered;
@@ -47,7 +49,8 @@ INLINE double factor_value(Factor factor, Cell cell) {
   return HALF * (own + load(factor.field, above(cell, factor.staggered)));
 }
 
-// scale * integral + weight * (the first factor, or the product of both) - (that of the means)
+// These kernels compute scale * integral + weight * (the first factor, or the product of both). The
+// covariance subtracts the product of the means from that.
 typedef struct {
   Field integral;
   Factor factors[2], means[2];

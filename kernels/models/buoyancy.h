@@ -4,8 +4,10 @@
 #include "kernels/access.h"
 #include "kernels/variant.h"
 
-// to = from + lift (phi - reference), on the faces of one axis. The plain mean of the two cells
-// lets the pressure balance any linear stratification exactly, on any spacing.
+// to = from + coeff (phi - reference), on the faces of one axis
+//
+// phi is the arithmetic mean of the two cells. With it, the pressure balances any linear
+// stratification exactly, on any spacing.
 typedef struct {
   Field value, from, to;
   double coeff, reference;

@@ -1,5 +1,5 @@
-// The eddy viscosity of a large-eddy simulation, and its stress. There is none on the box's faces
-// or in cut cells, so walls feel the molecular stress alone.
+// Subgrid-scale models of the eddy viscosity in a large-eddy simulation. It is zero on the domain's
+// boundary and in cut cells, so walls have the molecular stress alone. g is the velocity gradient.
 #pragma once
 
 #include "kernels/gradients.h"
@@ -10,7 +10,8 @@
 #define WALE_CONSTANT 0.325
 #define VREMAN_CONSTANT 0.07
 
-// Nicoud & Ducros (1999), with S the symmetric part of g, and D that of g g less its trace:
+// The WALE model (Nicoud & Ducros 1999), where S is the symmetric part of g, and D is the traceless
+// symmetric part of g g:
 //
 //   nu = (C size)^2 (D:D)^(3/2) / ((S:S)^(5/2) + (D:D)^(5/4))
 INLINE Real wale_model(Real g[AXES][AXES], Real size_squared) {
@@ -33,7 +34,7 @@ INLINE Real wale_model(Real g[AXES][AXES], Real size_squared) {
          (below > 0 ? below : 1);
 }
 
-// Vreman (2004), with b_ij the sum over m of width_m^2 g_im g_jm:
+// Vreman's (2004) model, where b_ij is the sum over m of width_m^2 g_im g_jm:
 //
 //   nu = c sqrt((the sum of the principal 2 x 2 minors of b) / g:g)
 INLINE Real vreman_model(Real g[AXES][AXES], Cell cell) {
@@ -65,7 +66,7 @@ INLINE void find_gradient(const Field velocity[AXES], Cell cell, Real g[AXES][AX
   }
 }
 
-// Every model ends with this function. The maximum is of nu sum(1 / h^2).
+// Every model ends with this function. The maximum is that of nu sum(1 / h^2), which limits dt.
 INLINE void store_viscosity(const EddyViscosity *args, Cell cell, int variant, Real modelled,
                             Terms *terms) {
   Real stiffness = 0, open_fraction = 1;

@@ -3,7 +3,7 @@
 
 #include "kernels/fluxes.h"
 
-// nu (du_i/dx_j + du_j/dx_i) on the edge where the cell's low faces on the two axes meet.
+// Returns nu (du_i/dx_j + du_j/dx_i) on the edge where the cell's low faces on the two axes meet.
 INLINE Real eddy_shear(const Field velocity[AXES], Field viscosity, int i, int j, Cell cell) {
   const int first = i < j ? i : j, second = i < j ? j : i; // Both equations get the same bits.
   const Cell beside = below(cell, first);
@@ -14,7 +14,7 @@ INLINE Real eddy_shear(const Field velocity[AXES], Field viscosity, int i, int j
   return HALF * HALF * sum * shear * (metric(INSIDE, cell, first) * metric(INSIDE, cell, second));
 }
 
-// div(nu (grad(u) + grad(u)^T)) on a face.
+// Returns one component of div(nu (grad(u) + grad(u)^T)) on a face.
 INLINE Real eddy_stress(const Field velocity[AXES], Field viscosity, int component, Cell cell) {
   Real sum = 0;
   FOR_EACH_AXIS(axis) {

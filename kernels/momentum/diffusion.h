@@ -1,6 +1,8 @@
-// Implicit diffusion of a velocity component: x - spread lap(x) = right, where the spread is a
-// viscosity times a time. Among obstacles it is (x - right) / aperture - spread lap(x) +
-// wall_nu_dt drag x = 0.
+// The Helmholtz equation of implicit diffusion, for one velocity component x. nu_dt is the
+// viscosity times the implicit part of the time step. The second form is that WITH_IB.
+//
+//   x - nu_dt lap(x) = rhs
+//   x / aperture - nu_dt lap(x) + wall_nu_dt wall_coeff x = rhs
 #pragma once
 
 #include "kernels/fluxes.h"
@@ -8,19 +10,19 @@
 
 typedef struct {
   Field solution, rhs;
-  Field residual; // single
+  Field residual; // in single precision
   double nu_dt;
-  Field aperture, wall_coeff; // single
+  Field aperture, wall_coeff; // in single precision
   double wall_nu_dt;
 } Diffusion;
 
-// right += spread lap(x): the explicit half of the Crank-Nicolson rule.
+// rhs += nu_dt lap(x), which is the explicit half of the Crank-Nicolson rule
 INLINE void diffusion_add_cell(const Diffusion *args, Cell cell, int variant) {
   const Real diffusion = laplacian(args->solution, variant_axis(variant), cell);
   store(args->rhs, cell, load(args->rhs, cell) + (Real)args->nu_dt * diffusion);
 }
 
-// The weight of x in its own equation, without the links. Where x is given it is 1.
+// Returns the diagonal coefficient without the Laplacian's part. It is 1 where x is prescribed.
 INLINE Real diffusion_inertia(const Diffusion *args, Cell cell, int variant) {
   if (!(variant & WITH_IB)) return 1;
   const Real aperture = load_single(args->aperture, cell);
@@ -34,7 +36,7 @@ INLINE Real diffusion_masked(const Diffusion *args, Cell cell, int variant, Real
   return value * (load_single(args->aperture, cell) > 0 ? is_free : 0);
 }
 
-// Among obstacles, `rhs` has been divided by the aperture.
+// WITH_IB, ib_diffusion_rhs has formed `rhs`.
 INLINE Real diffusion_residual_at(const Diffusion *args, Cell cell, int variant) {
   const Real diffusion = laplacian(args->solution, variant_axis(variant), cell);
   const Real held = diffusion_inertia(args, cell, variant) * load(args->solution, cell);
@@ -46,7 +48,8 @@ INLINE void diffusion_residual_cell(const Diffusion *args, Cell cell, int varian
   store_single(args->residual, cell, (float)diffusion_residual_at(args, cell, variant));
 }
 
-// A half-sweep of Gauss-Seidel. ZERO_GUESS is the first, red one, and runs over both colours.
+// This is a half-sweep of red-black Gauss-Seidel. The form ZERO_GUESS is the first, red one, and
+// runs over both colours.
 INLINE void diffusion_relax_cell(const Diffusion *args, Cell cell, int variant) {
   const int staggered = variant_axis(variant);
   Real a_nb = 0;

@@ -5,7 +5,7 @@
 #include "kernels/momentum/types.h"
 #include "kernels/variant.h"
 
-// -u . grad(u) + nu lap(u) + f
+// Returns -u . grad(u) + nu lap(u) + f.
 INLINE Real momentum_rate(const Momentum *equation, int axis, Cell cell, int variant) {
   const Real rate =
       transport_rate(equation->velocity[axis], axis, equation->velocity, cell,
@@ -14,7 +14,7 @@ INLINE Real momentum_rate(const Momentum *equation, int axis, Cell cell, int var
   return variant & WITH_SOURCE ? rate + load(equation->source[axis], cell) : rate;
 }
 
-// 1 if the velocity of a face is an unknown, and 0 if it is given.
+// Returns 1 if the velocity of a face is an unknown, and 0 if it is prescribed.
 INLINE Real momentum_mask(const Momentum *equation, int axis, Cell cell, int variant) {
   const Real is_free = metric(FREE, cell, axis);
   if (!(variant & WITH_IB)) return is_free;
@@ -25,8 +25,11 @@ INLINE Real momentum_wall_coeff(const Momentum *equation, int axis, Cell cell) {
   return (Real)equation->viscosity * (Real)load_single(equation->ib.wall_coeff[axis], cell);
 }
 
-// The steady residual: that less grad(p) and the drag, and zero where the velocity is given.
-// WITH_IB needs WITH_SOURCE too, and the source then includes nu wall_coeff target.
+// Returns the steady residual, or zero where the velocity is prescribed:
+//
+//   r = -u . grad(u) + nu lap(u) + f - grad(p) - nu wall_coeff u
+//
+// WITH_IB needs WITH_SOURCE too, and the source then includes nu wall_coeff u_wall.
 INLINE Real momentum_residual(const Momentum *equation, int axis, Cell cell, int variant) {
   const Real drop = load(equation->pressure, below(cell, axis)) - load(equation->pressure, cell);
 
@@ -36,10 +39,13 @@ INLINE Real momentum_residual(const Momentum *equation, int axis, Cell cell, int
   return residual * momentum_mask(equation, axis, cell, variant);
 }
 
-// The source that makes a coarse level's residual equal the one handed down from the level above.
+// The source of the full approximation scheme (Brandt 1977) makes a coarse level's residual equal
+// the restricted residual of the finer level:
+//
+//   source = restrict(r_fine) - r_coarse(restrict(u))
 typedef struct {
   Momentum equation;
-  Field restricted[AXES]; // single
+  Field restricted[AXES]; // in single precision
 } CoarseSource;
 
 // WITH_IB, the source must be zero to begin with.

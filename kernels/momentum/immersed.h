@@ -5,7 +5,7 @@
 #include "kernels/reduction.h"
 #include "kernels/variant.h"
 
-// The supply that leaves no divergence in cells that are all solid.
+// In a cell that is all solid, the mass source equals the divergence of the solid's velocity.
 typedef struct {
   Field velocity[AXES], solid_fraction, mass_source;
 } SolidMassSource;
@@ -21,7 +21,7 @@ INLINE void solid_mass_source_cell(const SolidMassSource *args, Cell cell, int v
 typedef struct {
   const int64_t *elements;
   const double *wall_velocity; // for each element
-  Field wall_coeff;            // single
+  Field wall_coeff;            // in single precision
   double viscosity;
   Field source;
 } WallShearSource;
@@ -37,7 +37,7 @@ INLINE void wall_shear_source_cell(const WallShearSource *args, Cell entry, int 
 
 typedef struct {
   Field velocity;
-  Field aperture; // single
+  Field aperture; // in single precision
   double shift;
 } ByAperture;
 
@@ -55,7 +55,8 @@ INLINE void scale_by_aperture_cell(const ByAperture *args, Cell cell, int varian
   store(args->velocity, cell, load(args->velocity, cell) * aperture);
 }
 
-// One region of fluid. All fields but the pressure are single.
+// This describes one connected region of fluid. All fields but the pressure are in single
+// precision.
 typedef struct {
   Field region, solid_fraction;
   float number;
@@ -76,7 +77,7 @@ INLINE void region_means_cell(const RegionPressure *args, Cell cell, int variant
       variant & WITH_PRESSURE_RATE ? volume * (double)load_single(args->rate, cell) : 0;
 }
 
-// It also clears the cells that are in no region.
+// Shifts the region's pressure, and sets it to zero in the cells that are in no region.
 INLINE void region_shift_cell(const RegionPressure *args, Cell cell, int variant) {
   const float region = load_single(args->region, cell);
   const Real fraction = region == args->number ? 1 : 0;

@@ -1,5 +1,5 @@
 // An outlet's velocity obeys the momentum equation in the half cell up to it, with no viscous
-// stress and the given pressure on the outside. These kernels fill the cells beyond it to that end.
+// stress and with the prescribed pressure outside. These kernels fill the ghost cells accordingly.
 #pragma once
 
 #include "kernels/fluxes.h"
@@ -8,12 +8,12 @@
 
 typedef struct {
   Field velocity[AXES];
-  Field aperture; // single, of the normal faces; if it has no data, all of them are outlets
+  Field aperture; // single, of the normal faces; without data, the whole boundary is an outlet
   int axis, side;
 } OutletGhosts;
 
-// Runs over the faces of an open face of the box. What leaves carries its own velocity, and what
-// comes in has none along the face.
+// This kernel runs over the faces of an open boundary. Outflow has a zero gradient, and backflow
+// has no tangential velocity.
 INLINE void outlet_ghosts_cell(const OutletGhosts *args, Cell cell, int variant) {
   (void)variant;
   const int axis = args->axis, out = outward(args->side);
@@ -29,7 +29,7 @@ INLINE void outlet_ghosts_cell(const OutletGhosts *args, Cell cell, int variant)
   }
 }
 
-// The volume and the kinetic energy that pass each way.
+// These are the fluxes of volume and of kinetic energy in each direction.
 enum { OUTLET_OUTFLOW, OUTLET_INFLOW, OUTLET_ENERGY_OUT, OUTLET_ENERGY_IN, OUTLET_SUMS };
 
 INLINE void outlet_flows_cell(const Outlet *args, Cell cell, int variant, Terms *terms) {
@@ -43,7 +43,12 @@ INLINE void outlet_flows_cell(const Outlet *args, Cell cell, int variant, Terms 
   terms->sums[OUTLET_ENERGY_IN] = 0.5 * speed * speed * terms->sums[OUTLET_INFLOW];
 }
 
-// With a loss of 1, backflow pays for its kinetic energy, and so cannot feed an eddy.
+// Backflow lowers the pressure by the factor b = backflow_loss of its dynamic pressure:
+//
+//   p = p_outlet - b u^2 / 2
+//
+// With b = 1 no energy enters through the outlet, so backflow cannot sustain a vortex (compare
+// Bruneau & Fabrie 1994).
 INLINE void outlet_pressure_cell(const Outlet *args, Cell cell, int variant) {
   (void)variant;
   const OutletFace face = args->faces[cell.index];

@@ -1,9 +1,10 @@
-// One stage of a low-storage Runge-Kutta step with projection:
+// One stage of Wray's (1990) low-storage Runge-Kutta scheme, with a projection:
 //
-//   u* = u + now F(u) + before F(the u of the stage before) - span (grad(p + lead dp/dt) - g)
+//   u* = u + now F(u) + before F(u of the previous stage) - span (grad(p + lead dp/dt) - g)
 //   lap(phi) = div(u*),   u = u* - grad(phi) + shift
 //
-// F is convection, explicit diffusion and the body force; g is the driving acceleration.
+// F is convection, explicit diffusion and the body force, and g is the driving acceleration. `now`
+// and `before` are the scheme's weights gamma dt and zeta dt, and `span` is their sum.
 #pragma once
 
 #include "base/hash.h"
@@ -12,12 +13,12 @@
 
 typedef struct {
   Momentum equation;
-  Field pressure_rate; // single
+  Field pressure_rate; // in single precision
   Field earlier[AXES]; // F of the stage before; where `before` is 0, pass the velocity
   Field kept[AXES];    // takes this stage's F; where no stage follows, pass `predicted`
   Field predicted[AXES];
   double drive[AXES];
-  double own; // 1, or 0 to get the change alone
+  double own; // the weight of u in u*: 1, or 0 to get the change alone
   double now, before, span, lead;
 } StagePredict;
 
@@ -58,14 +59,16 @@ INLINE void stage_predict_cell(const StagePredict *args, Cell cell, int variant)
   FOR_EACH_AXIS(axis) stage_keep(args, cell, axis, predictions[axis]);
 }
 
-// Runs over a list of the faces of one axis that have a drag or are partly open, and turns what
-// stage_predict made of them into a step of the equation in momentum.h. The drag is implicit, so
-// that a small face sets no limit on dt.
+// These kernels run over a list of the faces of one axis that have wall friction or are partly
+// open. They turn stage_predict's change du into that of the immersed-boundary equation (see
+// IBFields). The friction k = nu_dt wall_coeff is implicit, so that a small face does not limit dt:
+//
+//   u* = u + aperture (du + k (u_wall - u)) / (1 + aperture k)
 typedef struct {
   const int64_t *elements;
   const double *targets;
   Field velocity, predicted;
-  Field aperture, wall_coeff; // single
+  Field aperture, wall_coeff; // in single precision
   double own;                 // as in StagePredict
   double nu_dt;               // nu span
 } IBForcing;
@@ -119,7 +122,7 @@ INLINE void stage_defect_cell(const StageDefect *args, Cell cell, int variant) {
     store_single(args->defect, cell, (float)value);
 }
 
-// phi is `scale` times the potential.
+// This is the projection's correction. phi is `scale` times the potential.
 typedef struct {
   Field potential; // single, except with FULL_PRECISION
   double scale;
@@ -146,7 +149,8 @@ INLINE Real stage_corrected(const StageCorrect *args, Cell cell, int axis, int v
   return load(args->from[axis], cell) + change;
 }
 
-// For the layer that holds an open high face, in which only the normal velocity is an unknown.
+// This kernel corrects the layer that holds the faces of a high outlet, in which only the normal
+// velocity is an unknown.
 typedef struct {
   StageCorrect correct;
   int axis, variant;
@@ -170,7 +174,8 @@ INLINE Real stage_next_rate(const StageCorrect *args, Cell cell, Real phi, Real 
          (Real)args->update.rate_from_potential * phi + shift;
 }
 
-// The volume integrals of the pressure and its rate, as a single potential would leave them.
+// These are the volume integrals that the pressure and its rate would have after stage_correct, for
+// a potential in single precision.
 enum { STAGE_SUM_PRESSURE, STAGE_SUM_RATE, STAGE_SUMS };
 
 INLINE void stage_means_cell(const StageCorrect *args, Cell cell, int variant, Terms *terms) {
@@ -202,8 +207,12 @@ typedef struct {
   double convection_weight, diffusion_weight;
 } StageRates;
 
-// The largest of: div(u), which shows any NaN; sum(|u| / h); the two weights times that and
-// sum(1 / h^2); and a velocity component. The sum is the kinetic energy.
+// The sum is the kinetic energy, and the maxima are those of:
+//
+//   RATE_DIVERGENCE   div(u), which also shows any NaN
+//   RATE_CONVECTION   sum(|u| / h)
+//   RATE_EXPLICIT     convection_weight sum(|u| / h) + diffusion_weight sum(1 / h^2)
+//   RATE_SPEED        any velocity component
 enum { RATE_DIVERGENCE, RATE_CONVECTION, RATE_EXPLICIT, RATE_SPEED, RATE_MAXIMA };
 
 INLINE void stage_rates_cell(const StageRates *args, Cell cell, int variant, Terms *terms) {
@@ -225,7 +234,7 @@ INLINE void stage_rates_cell(const StageRates *args, Cell cell, int variant, Ter
   terms->maxima[RATE_SPEED] = speed;
 }
 
-// The volume integrals of the divergence times each of three potentials.
+// This kernel finds the volume integrals of the divergence times each of three potentials.
 typedef struct {
   Field velocity[AXES], mass_source, potentials[AXES];
 } DivergenceProducts;
@@ -245,7 +254,7 @@ typedef struct {
   double amplitude[AXES];
 } Noise;
 
-// Evenly distributed, and a function of the seed and the global position alone.
+// The noise is uniformly distributed, and depends only on the seed and the global position.
 INLINE void noise_cell(const Noise *args, Cell cell, int variant) {
   (void)variant;
   const uint64_t of_cell = hash_join(args->seed, (uint64_t)box_position(args->whole, cell.at));

@@ -1,9 +1,9 @@
-// One SIMPLEC step, in the form of corrections. The residuals r and div(u) are those of the real
-// scheme, in the flow's precision. The corrections that answer them need not be exact, so they use
-// the upwind operator (deferred correction) and single precision:
+// One SIMPLEC step (Van Doormaal & Raithby 1984), in correction form. The residuals r and div(u)
+// are those of the case's scheme, in the flow's precision. The corrections need not be exact, so
+// they use the upwind operator (deferred correction; Khosla & Rubin 1974) and single precision:
 //
-//   (a + 1 / d) du - sum(link du_neighbour) = r,   a = sum(link)
-//   1 / d = a (1 / relaxation - 1) + 1 / tau + nu drag
+//   (a + 1 / d) du - sum(a_nb du_nb) = r,   a = sum(a_nb)
+//   1 / d = a (1 / relaxation - 1) + 1 / tau + nu wall_coeff
 //   div(d grad(p')) = div(u + du)
 //   u += du - d grad(p'),   p += p' - nu div(u + du)
 #pragma once
@@ -17,7 +17,7 @@ typedef struct {
   Damping damping;
 } SimplecStart;
 
-// The residuals, the mobility, and a Jacobi step for du.
+// Computes the residuals, the coefficient d, and a Jacobi step for du.
 INLINE void simplec_start_cell(const SimplecStart *args, Cell cell, int variant) {
   const Momentum *equation = &args->equation;
   float residual[AXES], a_nb[AXES], frozen[AXES], is_free[AXES], wall_coeff[AXES];
@@ -36,7 +36,7 @@ INLINE void simplec_start_cell(const SimplecStart *args, Cell cell, int variant)
       wall_coeff[component] = (float)momentum_wall_coeff(equation, component, cell);
   }
   Real defect = divergence(equation->velocity, cell);
-  if (variant & WITH_IB) { // It also runs over the layer that holds an open high face.
+  if (variant & WITH_IB) { // The sweep includes the layer of a high outlet's faces.
     const Real mass_source = load(equation->ib.mass_source, cell);
     defect = control_volume(cell, NO_AXIS) > 0 ? defect - mass_source : 0;
   }
@@ -52,8 +52,8 @@ INLINE void simplec_start_cell(const SimplecStart *args, Cell cell, int variant)
   }
 }
 
-// After simplec_start, for an implicit step in pseudo time: r += (u_old - u) / step. The Jacobi
-// step is replaced by a smaller one, which the sweeps make up for.
+// This kernel follows simplec_start in an implicit step in pseudo time: r += (u_old - u) / step. It
+// replaces the Jacobi step by a smaller one, which the sweeps make up for.
 typedef struct {
   Field velocity[AXES], old_velocity[AXES];
   SimplecFields work;
@@ -80,8 +80,8 @@ typedef struct {
   double viscosity;
 } SimplecRelax;
 
-// A Gauss-Seidel update of du on the three low faces of a cell; run over one colour. WITH_IB, it
-// finds the drag and the given faces in the mobility.
+// This is a Gauss-Seidel update of du on the three low faces of a cell, and runs over one colour.
+// WITH_IB, d accounts for the wall friction and the prescribed faces.
 INLINE void simplec_relax_cell(const SimplecRelax *args, Cell cell, int variant) {
   const SimplecFields *work = &args->work;
   Real change[AXES];
@@ -120,8 +120,9 @@ typedef struct {
   double viscosity;
 } SimplecCorrect;
 
-// The term in nu is the rotational one of projection methods. Where viscosity rules, it removes
-// the short waves of the pressure's error, which p' alone underestimates severalfold.
+// The term in nu is the rotational correction of projection methods (Timmermans et al. 1996). Where
+// viscosity dominates, it removes the short waves of the pressure's error, which p' alone
+// underestimates severalfold.
 INLINE void simplec_correct_cell(const SimplecCorrect *args, Cell cell, int variant) {
   (void)variant;
   const SimplecFields *work = &args->work;
@@ -137,8 +138,8 @@ INLINE void simplec_correct_cell(const SimplecCorrect *args, Cell cell, int vari
   store(args->pressure, cell, load(args->pressure, cell) + (own - rotational));
 }
 
-// The volume integrals of u + du and of d, from which follows the change in the driving
-// acceleration that restores a mean velocity.
+// This kernel finds the volume integrals of u + du and of d. They give the change in the driving
+// acceleration that restores the bulk velocity.
 typedef struct {
   Field velocity[AXES];
   SimplecFields work;
@@ -170,8 +171,8 @@ INLINE void simplec_drive_cell(const SimplecDrive *args, Cell cell, int variant)
   }
 }
 
-// After simplec_start: the volume integrals of the squared residuals; the largest Jacobi step and
-// velocity component. NaN shows in the sums.
+// This kernel follows simplec_start. Its sums are the volume integrals of the squared residuals, in
+// which any NaN shows. Its maxima are the largest Jacobi step and velocity component.
 typedef struct {
   SimplecFields work;
 } SimplecNorms;

@@ -6,7 +6,7 @@
 #include "kernels/reduction.h"
 #include "kernels/variant.h"
 
-// The volume integrals of u, v, w and p, and their largest magnitudes.
+// Finds the volume integrals of u, v, w and p, and their largest magnitudes.
 INLINE void flow_means_cell(const FlowFields *args, Cell cell, int variant, Terms *terms) {
   (void)variant;
   UNROLLED for (int variable = 0; variable <= AXES; variable++) {
@@ -17,7 +17,7 @@ INLINE void flow_means_cell(const FlowFields *args, Cell cell, int variant, Term
   }
 }
 
-// The volume integral of |u|^2 / 2 over a cell's fluid. It counts half of each of its faces.
+// Returns the integral of |u|^2 / 2 over a cell's fluid. Each of the cell's faces counts half.
 INLINE double kinetic_energy(const FlowFields *args, Cell cell, int variant) {
   double squares = 0;
   FOR_EACH_AXIS(axis) {
@@ -31,7 +31,7 @@ INLINE double kinetic_energy(const FlowFields *args, Cell cell, int variant) {
 
 enum { TOTAL_ENERGY = AXES, TOTAL_SUMS };
 
-// The volume integrals of u, v and w, the kinetic energy, and the largest divergence.
+// Finds the volume integrals of u, v and w, the kinetic energy, and the largest divergence.
 INLINE void flow_totals_cell(const FlowFields *args, Cell cell, int variant, Terms *terms) {
   FOR_EACH_AXIS(axis) {
     const double low = load(args->velocity[axis], cell);

@@ -1,20 +1,21 @@
-// The momentum kernels' types that headers in src/ hold. They are apart from the formulas, so that
-// a change of those recompiles only the sources that launch them.
+// Headers in src/ hold these types of the momentum kernels. They are apart from the formulas, so
+// that editing a formula recompiles only the sources that launch it.
 #pragma once
 
 #include "kernels/field.h"
 #include "kernels/scheme.h"
 
-// Solids, and patches that differ from their face of the box. A face's velocity is the mean over
-// its whole area, solid included, so the fluxes are those of an open box:
+// The immersed boundary represents solids, and patches whose type differs from that of their side
+// of the domain. A face's velocity is the mean over its whole area, solid included, so the fluxes
+// are those of a grid without solids:
 //
-//   du/dt = aperture (-u . grad(u) + nu lap(u) + nu drag (target - u) - grad(p) + f)
-//   div(u) = supply
+//   du/dt = aperture (-u . grad(u) + nu lap(u) + nu wall_coeff (u_wall - u) - grad(p) + f)
+//   div(u) = mass_source
 //
-// The target is the velocity of the wall, and the supply is zero unless that of a solid diverges.
+// The mass source is zero unless a solid's velocity has a divergence.
 typedef struct {
-  Field aperture[AXES];   // single; the open share of a face, and 0 where the velocity is given
-  Field wall_coeff[AXES]; // single
+  Field aperture[AXES];   // single; a face's open fraction, and 0 where u is prescribed
+  Field wall_coeff[AXES]; // in single precision
   Field mass_source;
 } IBFields;
 
@@ -38,7 +39,7 @@ typedef struct {
   double p_from_rate, p_from_potential, rate_kept, rate_from_potential;
 } PressureUpdate;
 
-// All in single precision.
+// All of these fields are in single precision.
 typedef struct {
   Field frozen[AXES]; // the velocity at the start of the step
   Field residual[AXES];
@@ -53,7 +54,7 @@ typedef struct {
   double inverse_time; // 1 / tau; above zero
 } Damping;
 
-// The results of simplec_norms.
+// These are the sums and maxima of simplec_norms.
 enum { NORM_CONTINUITY = AXES, NORM_SUMS };
 
 enum { NORM_JACOBI_STEP, NORM_SPEED, NORM_MAXIMA };
@@ -64,7 +65,7 @@ typedef struct {
   int axis;
 } OutletFace;
 
-// These two run over the list of one outlet.
+// The kernels outlet_flows and outlet_pressure run over the faces of one outlet.
 typedef struct {
   const OutletFace *faces;
   Field velocity[AXES], pressure;

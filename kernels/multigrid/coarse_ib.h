@@ -32,7 +32,7 @@ INLINE void invert_active_cell(const ActiveCells *args, Cell cell, int variant) 
   store(args->to, cell, is_active(args, cell) && held > 0 ? 1 / held : 0);
 }
 
-// Runs over an open face of the box, and marks the cells beyond its outlets.
+// This kernel runs over an open boundary, and marks the ghost cells of its outlets.
 typedef struct {
   Field aperture, to;
   int axis, side;
@@ -43,10 +43,10 @@ INLINE void mark_outlet_cell(const MarkOutlet *args, Cell cell, int variant) {
   store(args->to, moved(cell, args->axis, args->side - 1), load(args->aperture, cell) > 0 ? 1 : 0);
 }
 
-// Runs over an open face of the box too. Flow converges on an outlet that is smaller than a cell,
-// so its conductance goes with its width and not with its area:
+// This kernel runs over an open boundary too. Flow converges on an outlet that is smaller than a
+// cell, so its conductance is proportional to its width and not to its area:
 //
-//   conductance = sqrt(aperture max(aperture, that of the cell's other face))
+//   conductance = sqrt(aperture max(aperture, the aperture of the cell's opposite face))
 typedef struct {
   Field aperture, conductance;
   int axis, side;
@@ -83,7 +83,9 @@ INLINE void thicken_thin_walls_cell(const ThinWalls *args, Cell cell, int varian
   store(args->to, cell, load(args->conductance, cell) - (Real)args->fraction * larger(low, high));
 }
 
-// The drag that makes lap(profile) - drag profile equal `wanted` / `scale`, but no less than 0.
+// A coarse level's wall coefficient makes its operator act on a wall profile as the finer one does:
+//
+//   lap(profile) - wall_coeff profile = wanted / scale,   with wall_coeff >= 0
 typedef struct {
   Field profile, wanted, wall_coeff;
   double scale;

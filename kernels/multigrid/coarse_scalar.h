@@ -5,11 +5,11 @@
 #include "kernels/scalar/types.h"
 #include "kernels/variant.h"
 
-// Fluid may cross a coarse face both ways, as in an eddy that is too small for its level. The fine
-// levels exchange the scalar by that flow, so the coarse face must too, or its correction would
-// overshoot by as much as the cell Peclet number:
+// Fluid may cross a coarse face in both directions, as in a vortex that is too small for the level.
+// The fine levels exchange the scalar by that flow. So the coarse face gets an added conductance,
+// without which its correction would overshoot by as much as the cell Peclet number:
 //
-//   diffusivity (stirred - conductance) / gap = (mean(|u|) - |mean(u)|) / 2
+//   diffusivity (mixed - conductance) / gap = (mean(|u|) - |mean(u)|) / 2
 typedef struct {
   Field velocity, gross; // mean(u) and mean(|u|)
   Field conductance, mixed;
@@ -37,7 +37,8 @@ typedef struct {
   int axis, side;
 } MarkDirichlet;
 
-// It runs over one face of the box, and marks the ghost cells that have a Dirichlet value.
+// This kernel runs over one side of the domain, and marks the ghost cells that have a Dirichlet
+// value.
 INLINE void mark_dirichlet_cell(const MarkDirichlet *args, Cell cell, int variant) {
   (void)variant;
   const bool conducts = load(args->conductance, cell) > (Real)CONDUCTING;

@@ -1,19 +1,20 @@
-// Two red-black sweeps of the equation in pressure.h, without mobility and in single precision, in
-// one pass over memory. It gives the bits of four half-sweeps.
+// These two kernels each do the work of many sweeps of the equation in pressure.h, in single
+// precision and with the same bits. Each back end has its own code for them.
 //
-// A back end cuts the rank's cells into tiles, and relaxes a margin around each along with it. So
-// the cells of other ranks are needed DEEP_HALO_DEPTH deep, and only once. Fields have no room for
-// those, which lie in an apron of their own. No periodic axis may have an odd number of cells.
+// The fused smoother runs two red-black sweeps without face coefficients in one pass over memory
+// (temporal blocking). It cuts the rank's cells into tiles, and relaxes a margin around each tile
+// along with it. So it needs the cells of other ranks DEEP_HALO_DEPTH deep, but only once. No
+// periodic axis may have an odd number of cells.
 #pragma once
 
 #include "kernels/device.h"
 #include "kernels/multigrid/types.h"
 #include "kernels/variant.h"
 
-// The first starts from zero, and stores the residual. The last finds the largest residual.
+// SMOOTH_FROM_ZERO also stores the residual, and SMOOTH_AND_MEASURE finds its largest magnitude.
 enum { SMOOTH_FROM_ZERO = ZERO_GUESS, SMOOTH_AGAIN = PLAIN, SMOOTH_AND_MEASURE = WITH_NORM };
 
-// The layers around a tile that its results depend on.
+// A tile's results depend on this many layers around it.
 #define SMOOTHING_MARGIN(variant) (HALF_SWEEPS + ((variant) == SMOOTH_AND_MEASURE))
 
 INLINE AxisCell smoothing_cell(const Smoothing *args, int axis, Index cell) {
@@ -32,8 +33,7 @@ typedef struct {
   int sweeps, bottom_sweeps; // on each visit to a level, and on the last
 } SmallCycle;
 
-// A V-cycle from zero for the equation in pressure.h, in single precision, over levels that one
-// rank has whole and that are so small that launching their sweeps would take far longer than
-// running them. Only a GPU has this kernel. It gives the bits of the separate sweeps, but leaves
-// the halos stale.
+// Runs a V-cycle from zero over levels that one rank has whole, and that are so small that
+// launching their sweeps would take far longer than running them. Only a GPU has this kernel. It
+// leaves the halos stale.
 void launch_small_cycle(Device *device, Sweep sweep, const SmallCycle *arguments);

@@ -1,5 +1,8 @@
-// The pressure correction's equation: div(mobility grad(p)) = defect, with no flux through walls,
-// and p = 0 on open faces.
+// The pressure-correction equation, and its relaxation by red-black SOR (Yavneh 1996):
+//
+//   div(d grad(p)) = defect
+//
+// Walls have a zero gradient, and outlets have p = 0.
 #pragma once
 
 #include "kernels/access.h"
@@ -21,7 +24,7 @@ INLINE bool regular_rows_has(const RegularRows *regular_rows, Cell cell) {
   return is_regular;
 }
 
-// defect - sum(link (neighbour - own))
+// Returns defect - sum(a_nb (p_nb - p)).
 INLINE Real stencil_residual(FaceValues a_nb, FaceValues neighbours, Real own, Real defect) {
   FOR_EACH_AXIS(axis) {
     UNROLLED for (int side = 0; side < SIDES; side++) defect =
@@ -36,7 +39,7 @@ INLINE Real sum_of_coeffs(FaceValues a_nb) {
   return along[0] + (along[1] + along[2]);
 }
 
-// How far p falls for each unit of imbalance; not at all in a cell that is linked to nothing.
+// Returns over_relaxation / a_P, or 0 in a cell that is coupled to nothing.
 INLINE Real relaxation_weight(FaceValues a_nb, Real over_relaxation) {
   const Real diagonal = sum_of_coeffs(a_nb);
   return (diagonal > 0 ? over_relaxation : 0) * (1 / (diagonal > 0 ? diagonal : 1));
@@ -59,7 +62,7 @@ INLINE FaceValues pressure_coeffs(const PressureEquation *equation, Cell cell, i
   return a_nb;
 }
 
-// defect - div(mobility grad(p))
+// Returns defect - div(d grad(p)).
 INLINE Real residual_with(const PressureEquation *equation, Cell cell, Real defect, int variant) {
   FaceValues neighbours;
   FOR_EACH_AXIS(axis) {
@@ -91,7 +94,7 @@ INLINE void pressure_relax_cell(const PressureRelax *args, Cell cell, int varian
 
 typedef struct {
   PressureEquation equation;
-  Field residual; // single
+  Field residual; // in single precision
 } PressureResidual;
 
 INLINE void pressure_residual_cell(const PressureResidual *args, Cell cell, int variant) {
@@ -103,7 +106,7 @@ INLINE void pressure_max_residual_cell(const PressureEquation *args, Cell cell, 
   terms->maxima[0] = pressure_residual_at(args, cell, variant);
 }
 
-// REGULAR_ROWS_LIMIT less each of a RegularRows's numbers.
+// Each maximum is REGULAR_ROWS_LIMIT minus one of the numbers of RegularRows.
 enum { REGULAR_ROWS_MAXIMA = (AXES - 1) * SIDES, REGULAR_ROWS_LIMIT = INT32_MAX };
 
 INLINE void pressure_regular_rows_cell(const PressureEquation *args, Cell cell, int variant,
@@ -123,7 +126,8 @@ typedef struct {
   Field test;
 } PressureProducts;
 
-// The volume integrals of the test field times: the operator on the correction, the defect, and 1.
+// Conjugate gradients need the volume integrals of a test field times three things: the operator
+// applied to the correction, the defect, and 1.
 enum { PRODUCT_OPERATOR, PRODUCT_DEFECT, PRODUCT_ONE, PRODUCT_SUMS };
 
 INLINE void pressure_products_cell(const PressureProducts *args, Cell cell, int variant,

@@ -1,4 +1,5 @@
-// Interpolation from one level to another, as a product of rules along the three axes.
+// Restriction and prolongation between two levels, as a tensor product of one-dimensional stencils.
+// A tap is one point of such a stencil.
 #pragma once
 
 #include "kernels/access.h"
@@ -26,7 +27,7 @@ INLINE Real tap_value(Field from, int64_t element, int variant) {
   return variant & FROM_SINGLE ? load_single_element(from, element) : load_element(from, element);
 }
 
-// The source at one of its slots along x, interpolated along y and z. Sums start from -0, which
+// Interpolates the source along y and z, at one of its slots along x. The sum starts from -0, which
 // changes no number.
 INLINE Real transfer_column(const Transfer *args, Cell cell, Index slot, int variant) {
   Real column = (Real)-0.0;
@@ -41,7 +42,7 @@ INLINE Real transfer_column(const Transfer *args, Cell cell, Index slot, int var
   return column;
 }
 
-// What the target gets, for an interpolated value.
+// Returns what the target gets for an interpolated value.
 INLINE Real transfer_outcome(const Transfer *args, Cell cell, Real value, int variant) {
   if (variant & WEIGHTED) value *= (Real)load_single(args->weight, cell);
   return variant & ACCUMULATE ? multiply_add((Real)args->scale, value, load(args->base, cell))

@@ -1,11 +1,12 @@
-// The multigrid kernels' types that headers in src/ hold. They are apart from the formulas, so that
-// a change of those recompiles only the sources that launch them.
+// Headers in src/ hold these types of the multigrid kernels. They are apart from the formulas, so
+// that editing a formula recompiles only the sources that launch it.
 #pragma once
 
 #include "kernels/deep_halo.h"
 
-// For y and z: how many rows at each end of the rank's fields have no mobility but 1. A back end
-// may give those the plain variant, which has the same bits and reads less than half as much.
+// For y and z, this counts the rows at each end of the rank's fields in which d is 1 on every face.
+// A back end may run the PLAIN variant there, which gives the same bits and reads less than half as
+// much.
 typedef struct {
   int32_t rows[AXES - 1][SIDES];
 } RegularRows;
@@ -24,22 +25,22 @@ typedef struct {
 
 enum { MAX_TAPS = 3 };
 
-// For each slot of the target along one axis, the source's slots and their weights. Tap n of a
-// slot is entry n * length + slot.
+// For each slot of the target along one axis, this holds the source's slots and their weights. Tap
+// n of a slot is entry n * length + slot.
 typedef struct {
   const int32_t *slots;
   Field weights;
   int64_t length;
 } Taps;
 
-// Runs over the target.
+// The kernel runs over the target level.
 typedef struct {
   Field from, to;
   int64_t from_stride[AXES], from_half_row;
   Taps taps[AXES];
-  double scale; // of what is added
-  Field weight; // single; a further factor of it, for WEIGHTED
-  Field base;   // what it is added to, which may be `to`
+  double scale; // with ACCUMULATE, to = base + scale * the interpolated value
+  Field weight; // single; a further factor of that value, if WEIGHTED
+  Field base;   // may be `to`
 } Transfer;
 
 typedef struct {
@@ -47,15 +48,15 @@ typedef struct {
   Transfer args;
 } TransferSweep;
 
-// A cell along one axis, from DEEP_HALO_DEPTH before the rank's first to as many after its last.
+// The fused smoother has one of these for each cell along an axis, from DEEP_HALO_DEPTH before the
+// rank's first cell to as many after its last.
 typedef struct {
   float a_nb[SIDES];
-  float fraction; // 1, or 0 beyond the box's faces, where p is 0
-  int32_t
-      home; // the cell that holds its value: itself, unless the rank wraps around by itself; or 0
+  float fraction; // 1, or 0 beyond the domain's boundary, where p is 0
+  int32_t home;   // the cell with its value: itself, its periodic image in this rank, or 0
 } AxisCell;
 
-// Runs over all of the rank's cells.
+// The fused smoother runs over all of the rank's cells.
 typedef struct {
   DeepHalo deep_halo;
   const AxisCell *along[AXES];
@@ -69,7 +70,7 @@ typedef struct {
 enum { SMALL_CELLS = 4096, MOST_SMALL_LEVELS = 16 };
 
 typedef struct {
-  Sweep sweep; // with WITH_FACE_COEFFS, if that applies
+  Sweep sweep; // its variant says whether the level has face coefficients
   PressureRelax relax;
   Field residual;
   bool periodic[AXES];

@@ -1,14 +1,16 @@
-// What happens to a scalar at surfaces. All of these kernels run over lists.
+// The fluxes of a scalar through boundaries and the surfaces of solids. All of these kernels run
+// over lists of ScalarBoundaryFace.
 #pragma once
 
 #include "kernels/scalar/transport.h"
 
-// A merged sliver has its master's value, which is not that of a thin layer on the surface.
+// A merged small cell has its master's value, which is not that of a thin layer on the surface.
 INLINE bool is_unmerged_small_cell(const ScalarBoundary *args, ScalarBoundaryFace face, Cell cell) {
   return face.of_small_cell && load(args->value, cell) != load_element(args->value, face.master);
 }
 
-// The links count with their own weights.
+// Sums the flux out of the fluid. The diffusive wall fluxes have weights of their own, since they
+// are integrated in time by another rule.
 INLINE void scalar_flows_cell(const ScalarBoundary *args, Cell entry, int variant, Terms *terms) {
   (void)variant;
   const ScalarBoundaryFace face = args->list[entry.index];
@@ -28,7 +30,8 @@ INLINE void scalar_flows_cell(const ScalarBoundary *args, Cell entry, int varian
       args->weight * (convected - face.flux) + wall_weight * face.coeff * (own - face.value);
 }
 
-// What passes a solid's surface has the cell's own value, which scalar_stage does not know.
+// Fluid that passes through a solid's surface convects the cell's own value. scalar_stage leaves
+// that flux out, and this kernel adds it.
 INLINE void scalar_transpiration_cell(const ScalarBoundary *args, Cell entry, int variant) {
   (void)variant;
   const ScalarBoundaryFace face = args->list[entry.index];
@@ -41,7 +44,8 @@ INLINE void scalar_transpiration_cell(const ScalarBoundary *args, Cell entry, in
             (Real)args->weight * gain / fluid_fraction(args->solid_fraction, cell));
 }
 
-// Implicit, for a time of `small_cell_weight`.
+// Applies the Dirichlet flux to an unmerged small cell, by backward Euler over the time
+// `small_cell_weight`.
 INLINE void small_cell_wall_flux_cell(const ScalarBoundary *args, Cell entry, int variant) {
   (void)variant;
   const ScalarBoundaryFace face = args->list[entry.index];

@@ -1,8 +1,8 @@
-// Small cut cells in a transient run. A sliver forms a cluster with a larger neighbour, its master.
-// In a step that would be unstable for one of its slivers, the cluster is merged: its cells all get
-// their mean, before and after each stage. Otherwise each keeps its own value, as in a steady run,
-// so a stratification at rest is left alone. A scalar may also ask for merging in every step. All
-// of these kernels run over lists.
+// Cell merging keeps small cut cells from limiting the time step. A small cell forms a cluster with
+// a larger neighbour, its master. In a step that would be unstable for one of its small cells, a
+// cluster is merged: all of its cells get their mean, before and after each stage. Otherwise each
+// keeps its own value, as in a steady run, so a stratification at rest is left alone. A scalar may
+// also ask for merging in every step. All of these kernels run over lists.
 #pragma once
 
 #include <float.h>
@@ -17,13 +17,13 @@ typedef struct {
   double convection_weight, diffusion_weight; // an explicit step is stable if dt (rates) <= 1
   bool always_merges;                         // also in steps that would be stable
 
-  // For small_cell_check:
+  // Only small_cell_check uses the rest.
   double dt, reference;
   bool is_permeable; // whether the divergence of a cut cell is a flow through a solid's surface
-  Field checks;      // single
+  Field checks;      // in single precision
 } SmallCells;
 
-// Times the share of fluid.
+// These rates limit an explicit step. They are not yet divided by the fluid fraction.
 typedef struct {
   Real convection, diffusion, eddies;
 } CutCellRates;
@@ -47,8 +47,8 @@ INLINE CutCellRates cut_cell_rates(const Transport *transport, Cell cell) {
 }
 
 // The maxima are RATE_CONVECTION and RATE_EXPLICIT of stage_rates, in that order. Diffusion alone
-// must not merge a sliver that a solid's value reaches, even in a last step that is stretched, so
-// that one counts with its own fluid. It costs at most a factor of 8.
+// must not merge a small cell on a Dirichlet wall, even in a last step that is stretched. So such a
+// cell counts with its own fluid fraction, which shortens dt by a factor of 8 at most.
 INLINE void small_cell_rates_cell(const SmallCells *args, Cell entry, int variant, Terms *terms) {
   (void)variant;
   const SmallCell listed = args->list[entry.index];
@@ -67,7 +67,8 @@ INLINE void small_cell_rates_cell(const SmallCells *args, Cell entry, int varian
 
 #define NEEDS_MERGING FLT_MAX
 
-// A sliver's check is that mark or else (phi - pivot) div(u), for cluster_divergence.
+// A small cell's check is NEEDS_MERGING if the step is unstable for it. Otherwise it is (phi -
+// reference) div(u), for cluster_divergence.
 INLINE void small_cell_check_cell(const SmallCells *args, Cell entry, int variant) {
   (void)variant;
   const SmallCell listed = args->list[entry.index];
@@ -87,9 +88,9 @@ INLINE void small_cell_check_cell(const SmallCells *args, Cell entry, int varian
                stays_apart && magnitude(loss) < NEEDS_MERGING ? (float)loss : NEEDS_MERGING);
 }
 
-// A cluster stays merged until the step ends, since the later stages go back to the earlier ones'
-// values. The first two steps decide, in the first stage and in a later one. MERGE_AFTER also
-// applies the drag, implicitly.
+// A cluster stays merged until the step ends, since the later stages reuse the earlier ones'
+// values. MERGE_FIRST decides in the first stage, and MERGE_LATER in the others. MERGE_AFTER ends a
+// stage, and also applies the walls' sink term, implicitly.
 typedef enum { MERGE_FIRST, MERGE_LATER, MERGE_AFTER } MergeStep;
 
 // Cluster n has the members from firsts[n] up to firsts[n + 1], and its master comes first. These
@@ -99,8 +100,8 @@ typedef struct {
   const ClusterCell *members;
   Field value;
   Field is_merged;          // for each cluster, 1 or 0
-  Field checks, wall_coeff; // single
-  double time;              // over which the drag or the divergence acts
+  Field checks, wall_coeff; // in single precision
+  double time;              // over which the sink or the divergence acts
   MergeStep step;
 } Clusters;
 
@@ -140,8 +141,8 @@ INLINE void merge_cell(const Clusters *args, Cell entry, int variant) {
     for (const ClusterCell *member = first; member < end; member++) apply_sink(args, member);
 }
 
-// What the projection has left of the divergence changes a cell's content. In a sliver that would
-// be a large change of the value, so its master takes it.
+// The divergence that the projection leaves changes a cell's content. In a small cell that would be
+// a large change of the value, so it is passed to the master.
 INLINE void cluster_divergence_cell(const Clusters *args, Cell entry, int variant) {
   (void)variant;
   const ClusterCell *master = args->members + args->firsts[entry.index],

@@ -1,8 +1,8 @@
-// How fast a scalar's variance is destroyed at the inner faces. Where it rises by d across a face
-// of area A,
+// The rate at which a scalar's variance is dissipated at the interior faces. Where the scalar
+// differs by d across a face of area A, that rate is
 //
 //   by diffusion:              A diffusivity d^2 / gap
-//   by the convection scheme:  A u (the mean of the two cells - the value that is carried) d
+//   by the convection scheme:  A u (the mean of the two cells - the scheme's face value) d
 #pragma once
 
 #include "kernels/scalar/transport.h"

@@ -1,11 +1,12 @@
-// The maximum principle: a steady scalar has no pit that is not a sink, nor a peak that is not a
-// source. From every other cell a path leads to a sink without ever rising.
+// By the maximum principle, a steady scalar has local minima only at sinks, and maxima only at
+// sources. So from every other cell, a path leads to a sink without ever rising.
 //
-// The level to which the pits would fill is the lowest solution of
+// False extrema are found by depression filling (Planchon & Darboux 2001). The height is `sign`
+// times the scalar, and the filled level is the lowest solution of
 //
 //   level = max(height, min(the neighbours' levels)),   and level = height at the sinks
 //
-// which sweeps reach from above (Planchon & Darboux 2001). The height is `sign` times the scalar.
+// The sweeps converge to it from above.
 #pragma once
 
 #include "kernels/scalar/transport.h"
@@ -18,7 +19,7 @@ typedef struct {
   double weak_source; // no source up to this magnitude makes a sink
 } DepressionFilling;
 
-// Runs over one colour.
+// This kernel runs over one colour.
 INLINE void fill_depressions_cell(const DepressionFilling *args, Cell cell, int variant) {
   (void)variant;
   const ScalarCoefficients *coeffs = &args->transport.coeffs;

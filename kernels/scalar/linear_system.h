@@ -1,18 +1,19 @@
-// The linear equation that implicit diffusion and the steady solver's corrections of a scalar obey:
+// The linear equation of a scalar's implicit diffusion, and of its corrections in the steady
+// solver:
 //
-//   inertia fluid x + u . grad(x) - spread div(conductance grad(x)) + wall_coeff_weight drag x =
-//   right
+//   inertia fluid x + u . grad(x) - nu_dt div(conductance grad(x))
+//     + wall_coeff_weight wall_coeff x = rhs
 //
-// Convection is upwind. A cell that nothing conducts to keeps its x.
+// Convection is upwind. A cell that is coupled to nothing keeps its x.
 #pragma once
 
 #include "kernels/scalar/transport.h"
 
 typedef struct {
-  Real off_diagonal; // the sum of link (neighbour - own)
-  Real a_nb;         // the sum of the links
-  Real inflow;       // their convective part
-  Real to_boundary;  // and the part that ends on the box's faces
+  Real off_diagonal; // sum(a_nb (x_nb - x))
+  Real a_nb;         // sum(a_nb)
+  Real inflow;       // the convective part of that sum
+  Real to_boundary;  // the part that belongs to the domain's boundary
 } NeighbourSums;
 
 INLINE NeighbourSums system_neighbours(const ScalarSystem *args, Cell cell, int variant) {
@@ -38,7 +39,7 @@ INLINE NeighbourSums system_neighbours(const ScalarSystem *args, Cell cell, int 
   return sum;
 }
 
-// The weight of x in its own equation, without the links.
+// Returns the diagonal coefficient a_P - sum(a_nb).
 INLINE Real system_own_coeff(const ScalarSystem *args, Cell cell, NeighbourSums a_nb) {
   return (Real)args->inertia * fluid_fraction(args->coeffs.solid_fraction, cell) +
          (Real)args->wall_coeff_weight * (Real)load_single(args->coeffs.wall_coeff, cell) +
@@ -51,7 +52,7 @@ INLINE Real system_residual_at(const ScalarSystem *args, Cell cell, NeighbourSum
   return fluid_fraction(args->coeffs.solid_fraction, cell) > 0 ? residual : 0;
 }
 
-// The change of x that removes an imbalance.
+// Returns the Jacobi change of x that removes a residual.
 INLINE Real system_change(const ScalarSystem *args, Cell cell, NeighbourSums a_nb, Real residual) {
   const Real diagonal = system_own_coeff(args, cell, a_nb) + a_nb.a_nb;
   return (diagonal > 0 ? residual : 0) / (diagonal > 0 ? diagonal : 1);
@@ -62,7 +63,8 @@ INLINE void system_residual_cell(const ScalarSystem *args, Cell cell, int varian
                (float)system_residual_at(args, cell, system_neighbours(args, cell, variant)));
 }
 
-// ZERO_GUESS is the first, red half-sweep, and runs over both colours.
+// This is a half-sweep of red-black Gauss-Seidel. The form ZERO_GUESS is the first, red one, and
+// runs over both colours.
 INLINE void system_relax_cell(const ScalarSystem *args, Cell cell, int variant) {
   const NeighbourSums a_nb = system_neighbours(args, cell, variant);
   if (variant & ZERO_GUESS)
@@ -74,7 +76,8 @@ INLINE void system_relax_cell(const ScalarSystem *args, Cell cell, int variant) 
               system_change(args, cell, a_nb, system_residual_at(args, cell, a_nb)));
 }
 
-// right = fluid right + spread div(conductance grad(x)): the explicit share of a step's diffusion.
+// rhs = fluid rhs + nu_dt div(conductance grad(x)), which is the explicit part of a step's
+// diffusion
 INLINE void system_explicit_diffusion_cell(const ScalarSystem *args, Cell cell, int variant) {
   (void)variant;
   store(args->rhs, cell,
@@ -82,8 +85,9 @@ INLINE void system_explicit_diffusion_cell(const ScalarSystem *args, Cell cell, 
             system_neighbours(args, cell, PLAIN).off_diagonal);
 }
 
-// Over one region, the volume integrals of the imbalance, and of what a shift of x by 1 takes from
-// it. No level is coarse enough to find that shift, if the spread is long and little is given.
+// Finds two volume integrals over one region: that of the residual, and that of its decrease when x
+// is shifted by 1. Their ratio is the shift that balances the region. No level is coarse enough to
+// find it if nu_dt is large and there are few Dirichlet faces.
 INLINE void system_region_sums_cell(const ScalarSystem *args, Cell cell, int variant,
                                     Terms *terms) {
   (void)variant;
@@ -100,8 +104,9 @@ INLINE void system_shift_cell(const ScalarSystem *args, Cell cell, int variant) 
     store(args->solution, cell, load(args->solution, cell) + (Real)args->shift);
 }
 
-// For a `rhs` that is a steady residual: the volume integral of its square, without what a strong
-// drag makes of a tiny error; and the largest change that it asks for.
+// Here `rhs` is a steady residual. The maximum is the largest Jacobi change for it. The sum is the
+// volume integral of its square, scaled by sum(a_nb) / a_P, since a large wall coefficient turns a
+// tiny error into a large residual.
 INLINE void system_norms_cell(const ScalarSystem *args, Cell cell, int variant, Terms *terms) {
   (void)variant;
   const NeighbourSums a_nb = system_neighbours(args, cell, WITH_CONVECTION);
@@ -111,10 +116,12 @@ INLINE void system_norms_cell(const ScalarSystem *args, Cell cell, int variant, 
   terms->maxima[0] = change;
 }
 
-// For an implicit step in pseudo time: residual += fluid (phi_old - phi) / step
+// This kernel adds the time derivative of an implicit step in pseudo time:
+//
+//   residual += fluid (phi_old - phi) / step
 typedef struct {
   Field value, old_value;
-  Field solid_fraction, residual; // single
+  Field solid_fraction, residual; // in single precision
   double inverse_step;
 } ScalarInertia;
 

@@ -3,7 +3,8 @@
 
 #include "base/box.h"
 
-// A cell near a solid. Its room is its part of its cluster's fluid, as a share of its whole volume.
+// This is a cell near a solid. Its capacity is its part of its cluster's fluid volume, as a
+// fraction of the cell's whole volume.
 typedef struct {
   int32_t at[AXES];
   bool is_small;
@@ -12,5 +13,5 @@ typedef struct {
 
 typedef struct {
   int64_t element;
-  double fluid_weight, volume_weight; // its fluid's volume, and its whole one, over the cluster's
+  double fluid_weight, volume_weight; // its fluid volume and its whole one, over the cluster's
 } ClusterCell;

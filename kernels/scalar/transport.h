@@ -1,10 +1,11 @@
-// The equation of a scalar phi, per unit volume of a whole cell:
+// The transport equation of a scalar phi, per unit volume of a whole cell:
 //
-//   fluid dphi/dt = -div(u phi) + div(diffusivity conductance grad(phi)) - drag phi + fluid source
+//   fluid dphi/dt = -div(u phi) + div(diffusivity conductance grad(phi)) - wall_coeff phi
+//                   + fluid source
 //
-// `fluid` is the share of the cell that is not solid, and u is the fluid's own flux over a face's
-// whole area. Where the box's faces give a value, it lies beyond them, in a cell of no width. Given
-// fluxes are part of the source, and so is drag times the value that a solid gives.
+// `fluid` is the cell's fluid fraction, and u is the fluid's volume flux over a face's whole area.
+// A Dirichlet value on the domain's boundary lies in a ghost cell of no width. The source includes
+// the Neumann fluxes, and wall_coeff times the Dirichlet values of solids.
 #pragma once
 
 #include "kernels/fluxes.h"
@@ -33,8 +34,8 @@ INLINE Real difference_across(Field field, Cell face, int axis) {
   return load(field, face) - load(field, below(face, axis));
 }
 
-// known + numerator / denominator. A GPU's division has branches, and no load can be started early
-// across those, so a cell finds these for all of its faces before it divides.
+// A flux is known + numerator / denominator. A GPU's division has branches, across which no load
+// can be started early. So a cell finds these parts for all of its faces before it divides.
 typedef struct {
   Real known, numerator, denominator;
 } Flux;
@@ -54,9 +55,13 @@ INLINE Real quick_flux(const Transport *transport, Cell face, int axis, Real spe
   return speed * (speed > 0 ? from_low : from_high);
 }
 
-// Unlike momentum's, this mean is of differences and not of slopes. The face's value then lies no
-// further from the upstream cell's than either neighbour does, on any spacing and at the box's
-// faces too, which keeps a step bounded.
+// Van Leer's (1974) limiter, for the differences a upstream of the face and b across it:
+//
+//   phi_f = phi_U + max(a b, 0) / (a + b)
+//
+// Momentum's form limits slopes instead. With differences, the face value is no further from the
+// upstream value than either neighbour is, on any spacing and at boundaries too, so a step stays
+// bounded.
 INLINE Flux van_leer_flux(const Transport *transport, Cell face, int axis, Real speed,
                           int variant) {
   const Cell before = below(face, axis), after = above(face, axis);
@@ -70,7 +75,7 @@ INLINE Flux van_leer_flux(const Transport *transport, Cell face, int axis, Real 
   return flux;
 }
 
-// What a scheme adds to the upwind flux.
+// Returns what the scheme adds to the upwind flux.
 INLINE Flux flux_beyond_upwind(const Transport *transport, Cell face, int axis, Real speed,
                                int variant) {
   const Scheme scheme = variant_scheme(variant);
@@ -89,8 +94,8 @@ INLINE Real face_eddy_diffusivity(const Transport *transport, Cell face, int axi
           load(transport->eddy_viscosity, face));
 }
 
-// Of phi - pivot, along the axis, through one side of a cell. A face of the box passes the cell's
-// own value, unless fluid enters there and a value is given.
+// Returns the flux of phi - reference along the axis, through one side of a cell. On the domain's
+// boundary the face value is the cell's own, except for inflow with a Dirichlet value.
 INLINE Flux scalar_flux(const Transport *transport, Cell cell, int axis, int side, Real reference,
                         int variant) {
   const Cell face = moved(cell, axis, side);
@@ -125,8 +130,9 @@ INLINE FaceValues scalar_fluxes(const Transport *transport, Cell cell, Real refe
   return fluxes;
 }
 
-// The first two terms, plus pivot div(u). One pivot for all cells conserves the scalar whatever the
-// divergence; with each cell's own value, it is stable however large that is.
+// Returns the convective and diffusive terms, plus reference div(u). One reference for all cells
+// conserves the scalar whatever the divergence. With each cell's own value as its reference, the
+// rate is stable however large the divergence is.
 INLINE Real scalar_rate(FaceValues fluxes, Cell cell) {
   Real rate = 0;
   FOR_EACH_AXIS(axis) {
@@ -136,7 +142,9 @@ INLINE Real scalar_rate(FaceValues fluxes, Cell cell) {
   return rate;
 }
 
-// next = start + first_fraction (first - start) + weight (rate / fluid + source)
+// This is one Runge-Kutta stage:
+//
+//   next = start + first_fraction (first - start) + weight (rate / fluid + source)
 typedef struct {
   Transport transport;
   Field start, first, next;
@@ -178,11 +186,12 @@ INLINE void scalar_stage_cell(const ScalarStage *args, Cell cell, int variant) {
                     scalar_fluxes(&args->transport, cell, (Real)args->reference, variant), variant);
 }
 
-// The steady equation. Its source has been multiplied by the share of fluid.
+// These are the arguments of the steady equation. Its source has been multiplied by the fluid
+// fraction.
 typedef struct {
   Transport transport;
   Field source;
-  Field residual; // single
+  Field residual; // in single precision
   double scale;   // of the residual
 } ScalarResidual;
 
@@ -245,7 +254,7 @@ typedef struct {
   Field value, solid_fraction; // read only WITH_SOLIDS
 } ScalarRange;
 
-// The rising_key of the highest value in the fluid, and of minus the lowest.
+// The maxima are the rising_key of the highest value in the fluid, and that of minus the lowest.
 INLINE void scalar_range_cell(const ScalarRange *args, Cell cell, int variant, Terms *terms) {
   const double value = load(args->value, cell);
   const double highest = rising_key(value), lowest = rising_key(-value);
@@ -254,10 +263,10 @@ INLINE void scalar_range_cell(const ScalarRange *args, Cell cell, int variant, T
   terms->maxima[1] = counts ? lowest : 0;
 }
 
-// One region of fluid, or all of the box if `region` has no data.
+// This describes one region of fluid, or the whole domain if `region` has no data.
 typedef struct {
   Field value, source;
-  Field region, solid_fraction; // single
+  Field region, solid_fraction; // in single precision
   float number;
   double shift, source_shift;
   double lowest, highest;
@@ -280,7 +289,7 @@ INLINE void scalar_totals_cell(const ScalarRegion *args, Cell cell, int variant,
   terms->sums[SCALAR_GROSS_INPUT] = fabs(terms->sums[SCALAR_INPUT]);
 }
 
-// Shifts the values and the source, and holds the values between the two bounds.
+// Shifts the values and the source, and clips the values to the two bounds.
 INLINE void scalar_shift_cell(const ScalarRegion *args, Cell cell, int variant) {
   (void)variant;
   if (!is_in_region(args->region, args->number, cell)) return;

@@ -1,15 +1,15 @@
-// The scalar kernels' types that headers in src/ hold. They are apart from the formulas, so that a
-// change of those recompiles only the sources that launch them.
+// Headers in src/ hold these types of the scalar kernels. They are apart from the formulas, so that
+// editing a formula recompiles only the sources that launch it.
 #pragma once
 
 #include "kernels/sweep.h"
 
-// On a face of the box, a conductance above 0 also says that there is a value beyond it. This one
-// is for outlets, where that value is carried in but does not diffuse.
+// On the domain's boundary, a conductance above 0 also says that the ghost cell has a Dirichlet
+// value. Outlets have CONVECTED_ONLY: backflow convects that value, but it does not diffuse.
 #define CONVECTED_ONLY 1e-20
-#define CONDUCTING 1e-14 // and any above this is a true one
+#define CONDUCTING 1e-14 // Any conductance above this is a physical one.
 
-// All in single precision.
+// All of these fields are in single precision.
 typedef struct {
   Field conductance[AXES];
   Field wall_coeff, solid_fraction;
@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
   Field value, velocity[AXES];
   ScalarCoefficients coeffs;
-  Field node_conductance[AXES]; // by slot; without WITH_FACE_COEFFS it replaces the medium
+  Field node_conductance[AXES]; // by slot; it replaces `coeffs` without WITH_FACE_COEFFS
   double diffusivity;
   double central; // for SCHEME_BLENDED
   Field eddy_viscosity;
@@ -27,27 +27,26 @@ typedef struct {
 
 typedef struct {
   Field solution, rhs;
-  Field residual; // single
+  Field residual; // in single precision
   ScalarCoefficients coeffs;
   Field velocity[AXES]; // with WITH_CONVECTION
   double inertia, nu_dt, wall_coeff_weight;
   Field region; // single; for system_region_sums and system_shift, if it has data
   float number;
   double shift;
-  double excess; // adds this share of the convective links to the inertia
+  double excess; // under-relaxation: this times the convective a_nb is added to the diagonal
 } ScalarSystem;
 
-// Where a surface touches a cell. Out of the fluid passes
+// This is the part of a surface that touches one cell. The flux out of the fluid is
 //
-//   (what is carried) + link (phi - value) - supply
+//   (the convective flux) + coeff (phi - value) - flux
 typedef struct {
   int32_t at[AXES];
-  int8_t axis, side; // of the face, if fluid can pass a face of the box; or else NO_AXIS
-  bool is_given;     // whether what enters there has the value
-  bool is_permeable; // whether the cell's divergence is a flow through a solid's surface
-  bool
-      of_small_cell; // whether the link is a sliver's own, which it has only while it is not merged
-  int64_t master;    // the element of that one's master
+  int8_t axis, side;  // of a permeable face on the domain's boundary; or else NO_AXIS
+  bool is_given;      // whether inflow has the Dirichlet value
+  bool is_permeable;  // whether the cell's divergence is a flow through a solid's surface
+  bool of_small_cell; // whether `coeff` applies only while this small cell is not merged
+  int64_t master;     // the element of that cell's master
   double coeff, value, flux;
 } ScalarBoundaryFace;
 
@@ -56,7 +55,7 @@ typedef struct {
   const ScalarBoundaryFace *list;
   Field value, velocity[AXES];
   double weight, wall_weight, small_cell_weight;
-  Field next, solid_fraction; // for scalar_transpiration, and the second for small_cell_wall_flux
+  Field next, solid_fraction; // for scalar_transpiration and small_cell_wall_flux
   double reference;
-  double offset; // for scalar_flows: what the values are counted from
+  double offset; // for scalar_flows: the stored values are relative to it
 } ScalarBoundary;
