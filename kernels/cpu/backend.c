@@ -71,73 +71,70 @@ static double seconds_after(Device *device, int stamp) {
 }
 
 typedef struct {
-  RowsFunction *rows; // one of these two is set
-  ThreadFunction *thread;
+  ThreadFunction *function;
   const Sweep *sweep;
   const void *arguments;
   char *workspaces;
 } Job;
 
-// The box is swept in bands along y, narrow enough that a stencil finds the planes below it in the
-// cache. Each thread takes the same rows in every sweep, which are those whose pages it touched
-// first.
-static void run_bands(const Job *job, int thread, int threads, Reduction *reduction) {
-  const Box box = job->sweep->box;
-  const int64_t height = box_extent(box, 1), planes = box_extent(box, 2);
-  const int64_t rows_a_band = max_int(BAND_CELLS / max_int(box_extent(box, 0), 1), LEAST_BAND_ROWS);
-  const int64_t bands = planes > 2 ? divide_up(height, rows_a_band) : 1;
-  Sweep band = *job->sweep;
-  for (int64_t n = 0; n < bands; n++) {
-    band.box = box_with_range(box, 1, box.lo[1] + height * n / bands,
-                              box.lo[1] + height * (n + 1) / bands);
-    const int64_t rows = box_extent(band.box, 1) * planes;
-    job->rows(&band, job->arguments, rows * thread / threads, rows * (thread + 1) / threads,
-              reduction);
-  }
+static void run_part(const Job *job, int thread, int threads, Reduction *result) {
+  job->function(job->sweep, job->arguments, thread, threads,
+                job->workspaces + (int64_t)thread * WORKSPACE_BYTES, result);
 }
 
-static void run_share(const Job *job, int thread, int threads, Reduction *reduction) {
-  if (job->rows)
-    run_bands(job, thread, threads, reduction);
-  else
-    job->thread(job->sweep, job->arguments, thread, threads,
-                job->workspaces + (int64_t)thread * WORKSPACE_BYTES, reduction);
-}
-
-static void run_in_team(const Job *job, Reduction *reduction) {
-  if (!reduction) {
-    run_share(job, omp_get_thread_num(), omp_get_num_threads(), NULL);
+static void run_in_team(const Job *job, Reduction *result) {
+  if (!result) {
+    run_part(job, omp_get_thread_num(), omp_get_num_threads(), NULL);
     return;
   }
-  Reduction fraction = {.sum_count = reduction->sum_count,
-                        .maximum_count = reduction->maximum_count};
-  run_share(job, omp_get_thread_num(), omp_get_num_threads(), &fraction);
+  Reduction part = {.sum_count = result->sum_count, .maximum_count = result->maximum_count};
+  run_part(job, omp_get_thread_num(), omp_get_num_threads(), &part);
 #pragma omp critical
-  reduction_merge(reduction, &fraction);
-}
-
-static void run_job(const Device *device, const Job *job, Reduction *result) {
-  const int64_t cells = box_cells(job->sweep->box);
-  if (device->threads == 1 || cells == box_extent(job->sweep->box, 0) ||
-      cells < 2 * (int64_t)MIN_CELLS_A_THREAD) {
-    run_share(job, 0, 1, result);
-    return;
-  }
-#pragma omp parallel num_threads(device->threads)
-  run_in_team(job, result);
-}
-
-void cpu_run_rows(Device *device, RowsFunction *function, const Sweep *sweep, const void *arguments,
-                  Reduction *result) {
-  run_job(device, &(Job){.rows = function, .sweep = sweep, .arguments = arguments}, result);
+  reduction_merge(result, &part);
 }
 
 void cpu_run_threads(Device *device, ThreadFunction *function, const Sweep *sweep,
                      const void *arguments, Reduction *result) {
-  const State *state = device->backend_state;
-  const Job job = {
-      .thread = function, .sweep = sweep, .arguments = arguments, .workspaces = state->workspaces};
-  run_job(device, &job, result);
+  const Job job = {function, sweep, arguments, ((State *)device->backend_state)->workspaces};
+  const int64_t cells = box_cells(sweep->box);
+  if (device->threads == 1 || cells == box_extent(sweep->box, 0) ||
+      cells < 2 * (int64_t)MIN_CELLS_A_THREAD) {
+    run_part(&job, 0, 1, result);
+    return;
+  }
+#pragma omp parallel num_threads(device->threads)
+  run_in_team(&job, result);
+}
+
+typedef struct {
+  RowsFunction *function;
+  const void *arguments;
+} Rows;
+
+// The box is swept in bands along y, narrow enough that a stencil finds the planes below it in the
+// cache. Each thread takes the same rows in every sweep, which are those whose pages it touched
+// first.
+static void run_bands(const Sweep *sweep, const void *arguments, int thread, int threads,
+                      void *workspace, Reduction *result) {
+  (void)workspace;
+  const Rows *kernel = arguments;
+  const Box box = sweep->box;
+  const int64_t height = box_extent(box, 1), planes = box_extent(box, 2);
+  const int64_t rows_a_band = max_int(BAND_CELLS / max_int(box_extent(box, 0), 1), LEAST_BAND_ROWS);
+  const int64_t bands = planes > 2 ? divide_up(height, rows_a_band) : 1;
+  Sweep band = *sweep;
+  for (int64_t n = 0; n < bands; n++) {
+    band.box = box_with_range(box, 1, box.lo[1] + height * n / bands,
+                              box.lo[1] + height * (n + 1) / bands);
+    const int64_t rows = box_extent(band.box, 1) * planes;
+    kernel->function(&band, kernel->arguments, rows * thread / threads,
+                     rows * (thread + 1) / threads, result);
+  }
+}
+
+void cpu_run_rows(Device *device, RowsFunction *function, const Sweep *sweep, const void *arguments,
+                  Reduction *result) {
+  cpu_run_threads(device, run_bands, sweep, &(Rows){function, arguments}, result);
 }
 
 static bool run(Device *device, KernelRunner *runner, const Sweep *sweep, const void *arguments,

@@ -5,6 +5,8 @@ from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import PurePath
 
+import pytest
+
 from harness import ROOT
 
 LAYERS = [
@@ -113,3 +115,27 @@ def test_no_folder_is_a_heap():
     modules = {module_of(path) for path, _ in includes()}
     sizes = Counter(str(module.parent) for module in modules)
     assert {name: size for name, size in sizes.items() if size > MOST_MODULES_IN_A_FOLDER} == {}
+
+
+def recompiled_by(header):
+    """All files that include the header, directly or through others."""
+    pairs, found = list(includes()), {header}
+    while more := {path for path, used in pairs if {used, f"src/{used}"} & found} - found:
+        found |= more
+    return found
+
+
+@pytest.mark.parametrize(
+    "group", ["fields", "momentum", "scalar", "models", "multigrid", "measure"]
+)
+def test_a_kernel_table_reaches_only_the_sources_that_launch_it(group):
+    table = f"kernels/{group}/table.h"
+    users = recompiled_by(table) - {table}
+    assert users
+    assert [path for path in users if not path.endswith(".c")] == []
+
+
+def test_scalar_and_momentum_kernels_compile_apart():
+    for edited, other in ("scalar", "momentum"), ("momentum", "scalar"):
+        for path in (ROOT / "kernels" / edited).glob("*.h"):
+            assert f"kernels/{other}/table.h" not in recompiled_by(str(path.relative_to(ROOT)))
