@@ -36,9 +36,9 @@ static double sum_over_walls(const CutCells *cut_cells, const WallFace *face,
   return sum;
 }
 
-// Sets the coefficient of a face that is not closed, and its surface if a wall is in sight. A ray
+// Sets the coefficient of a face that is not closed, and its surface if a ray meets a wall. A ray
 // may graze the side of a box, whose top then shears half of the control volume. So the coefficient
-// is the mean over two viewpoints that lie a few tolerances apart.
+// is the mean over two origins of the rays, which lie a few tolerances apart.
 static void look_at_walls(CutCells *cut_cells, WallFace *face) {
   double middle[AXES], sum = 0;
   find_viewpoint(&cut_cells->solid_set, face, middle);

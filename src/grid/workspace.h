@@ -12,8 +12,8 @@
 // stated, a set is on the finest level and in the flow's precision.
 typedef enum {
   // Three fields. They are ZERO ON THE WALLS' OWN FACES at the high end of each axis. Those faces
-  // lie in
-  // the ghost layer: the momentum predictor does not write them, but the divergence reads them.
+  // lie in the ghost layer: the momentum predictor does not write them, but the divergence reads
+  // them.
   SCRATCH_VELOCITY,
   SCRATCH_VECTOR,  // three fields
   SCRATCH_SCALARS, // one field for each scalar

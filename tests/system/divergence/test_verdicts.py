@@ -1,4 +1,4 @@
-"""Sound runs are left alone; unsound ones are caught, blamed rightly, and never checkpointed."""
+"""Sound runs are left alone; unsound ones are caught, diagnosed, and never checkpointed."""
 
 import shutil
 
