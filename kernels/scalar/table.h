@@ -1,6 +1,7 @@
 // The kernels of a scalar's transport equation. kernels/table.h explains the rows.
 #pragma once
 
+#include "kernels/scalar/backflow.h"
 #include "kernels/scalar/boundaries.h"
 #include "kernels/scalar/cell_merging.h"
 #include "kernels/scalar/dissipation.h"
@@ -36,6 +37,8 @@ REDUCTION(system_norms, ScalarSystem, PADDED, 1, 1, SINGLE_ONLY);
 REDUCTION(scalar_flows, ScalarBoundary, COLD, 1, 0, PLAIN);
 SWEEP(scalar_transpiration, ScalarBoundary, COLD, PLAIN);
 SWEEP(small_cell_wall_flux, ScalarBoundary, COLD, PLAIN);
+REDUCTION(outlet_scalar_flows, OutletBackflow, COLD, OUTLET_FLOW_SUMS, 1, PLAIN);
+SWEEP(set_backflow, OutletBackflow, COLD, PLAIN);
 
 REDUCTION(small_cell_rates, SmallCells, COLD, 0, 2, PLAIN);
 SWEEP(small_cell_check, SmallCells, COLD, PLAIN);

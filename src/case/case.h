@@ -100,6 +100,8 @@ typedef struct {
   bool average[AXES];
 } StatisticsSettings;
 
+typedef enum { BACKFLOW_AUTO, BACKFLOW_NEAREST } ScalarBackflow;
+
 // The struct of a named section, here or in case/surfaces.h, must begin with its name.
 
 typedef struct {
@@ -110,6 +112,7 @@ typedef struct {
   Convection convection;
   double turbulent_prandtl;
   Answer always_merge;
+  ScalarBackflow backflow;
 
   double offset; // the stored values are counted from this; 0 in double precision
 } ScalarSettings;
@@ -150,6 +153,7 @@ typedef struct {
   double offset;               // that the stored values are counted from, as for the pressure
   ScalarCondition *conditions; // for each surface
   bool always_merges;          // whether small cut cells are merged even in steps that are stable
+  bool mixes_backflow;         // in a steady run; see scalar/backflow.h
 } TransportEquation;
 
 // The sections of one kind, in the file's order.

@@ -22,6 +22,8 @@ static const char *const SHAPES[] = {
     [SHAPE_SPHERE] = "sphere",   [SHAPE_CYLINDER] = "cylinder", [SHAPE_BOX] = "box",
     [SHAPE_FORMULA] = "formula", [SHAPE_STL] = "stl",           NULL};
 static const char *const ANSWERS[] = {[ANSWER_NO] = "no", [ANSWER_YES] = "yes", NULL};
+static const char *const BACKFLOWS[] = {
+    [BACKFLOW_AUTO] = "auto", [BACKFLOW_NEAREST] = "nearest", NULL};
 static const char *const TURBULENCES[] = {
     [TURBULENCE_NONE] = "none", [TURBULENCE_WALE] = "wale", [TURBULENCE_VREMAN] = "vreman", NULL};
 static const char *const MODES[] = {[MODE_STEADY] = "steady", [MODE_TRANSIENT] = "transient", NULL};
@@ -117,6 +119,10 @@ static const Key SCALAR_KEYS[] = {
      .fallback = "no", .formerly = "yes", .needs_time = true,
      .meaning =
          "whether small cut cells are merged in every step, not only when stability needs it"},
+    {"backflow", VALUE_CHOICE, offsetof(ScalarSettings, backflow), .words = BACKFLOWS,
+     .fallback = "auto", .formerly = "nearest",
+     .meaning =
+         "what enters by an outlet without a value; in a steady run, auto is the outflow's mean"},
 };
 
 #define SCALAR_KEY(name, Type, member, text)                                                       \

@@ -2,6 +2,8 @@
 
 #include "kernels/fields/table.h"
 #include "kernels/scalar/table.h"
+#include "models/buoyancy.h"
+#include "scalar/backflow.h"
 
 enum { SWEEPS = 2 };
 
@@ -85,7 +87,29 @@ static void update_source(ScalarFas *scalar_fas, int scalar) {
                                 .constant = own->uniform_source});
 }
 
+// Backflow with the mean of a buoyant scalar would upset a stratified outlet, so it needs a flow
+// with a Richardson number g' H / U^2 of at most 1/4. Buoyancy alone gives U^2 <= 2 g' H.
+static double least_speed_for_mixing(const Scalars *scalars, int scalar) {
+  if (!is_buoyant(scalars->config, scalar)) return 0;
+  double head = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    head += buoyancy_gross_strength(scalars, axis) * axis_length(&scalars->config->grid.axis[axis]);
+  return 2 * sqrt(head);
+}
+
+static void update_backflow(const ScalarFas *scalar_fas, int scalar) {
+  const Scalars *scalars = scalar_fas->scalars;
+  if (!scalar_update_backflow(scalars, &scalars->items[scalar], scalar_fas->flux[0],
+                              least_speed_for_mixing(scalars, scalar)))
+    return;
+  const ScalarCoefficients *levels = scalar_fas->coeffs[scalar].levels;
+  for (int n = 0; n + 1 < scalar_fas->hierarchy->count; n++)
+    transfer_restrict_fluxes(scalar_fas->hierarchy->transfers[n], levels[n].conductance,
+                             levels[n + 1].conductance);
+}
+
 void scalar_fas_update_coefficients(ScalarFas *scalar_fas, int scalar) {
+  update_backflow(scalar_fas, scalar);
   const Scalar *own = &scalar_fas->scalars->items[scalar];
   if (own->sources.depend_on_solution) update_source(scalar_fas, scalar);
   if (!own->sources.has_renewed_sink) return;
@@ -136,6 +160,7 @@ void scalar_fas_set_velocity(ScalarFas *scalar_fas, int level, const Field veloc
 
 void scalar_fas_begin_mixing(ScalarFas *scalar_fas, int top, int scalar) {
   scalar_fas->mixed_scalar = scalar;
+  if (top == 0) update_backflow(scalar_fas, scalar);
   scalar_mg_add_mixing(&scalar_fas->mixing, &scalar_fas->coeffs[scalar],
                        (const Field(*)[AXES])scalar_fas->single_flux, top,
                        scalar_fas->work[top].residual,

@@ -10,6 +10,7 @@ static Status declare_scalar(Case *config, int scalar, Error *error) {
                         (TransportEquation){.name = settings->name,
                                             .convection = settings->convection,
                                             .always_merges = settings->always_merge == ANSWER_YES,
+                                            .mixes_backflow = settings->backflow == BACKFLOW_AUTO,
                                             .diffusivity = settings->diffusivity,
                                             .turbulent_prandtl = settings->turbulent_prandtl,
                                             .initial = settings->initial,

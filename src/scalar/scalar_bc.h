@@ -14,6 +14,7 @@ typedef struct {
   bool is_by_face;              // whether the conductance must be read face by face
   Field node_conductance[AXES]; // the conductance along each axis, which suffices otherwise
   bool depend_on_time;
+  bool has_mixed_backflow; // on any rank; see scalar/backflow.h
 
   ScalarBCFaces bc_faces;
   bool has_small_cells;                    // whether any face is BC_DIRICHLET_SMALL_CELL

@@ -18,6 +18,7 @@ FORMER = {
     "solver.convection": "central",
     "boundary.out.hydrostatic": "no",
     "scalar.T.always_merge": "yes",
+    "scalar.T.backflow": "nearest",
 }
 
 
