@@ -9,7 +9,6 @@ from cases import cavity, vortex
 from results import surfaces
 from sections import block, box_of, cylinder, inlet, outlet, section, transient
 
-
 BLOCKS = {
     "box": block("b", "2 0.75 -1", "2.5 1.25 2"),
     "formula": section("solid.b", shape="formula", level="max(abs(x - 2.25), abs(y - 1)) - 0.25"),

@@ -80,7 +80,7 @@ def test_backflow_carries_the_mean_of_its_own_region(flowsolve):
 
 
 def test_the_outflows_mean_is_the_inflows(flowsolve):
-    """Backflow with the outflow's mean cancels as much outflow, so the rest has the inlet's mean."""
+    """Backflow with that mean cancels as much outflow, so the rest has the inlet's mean."""
     result = flowsolve.run(STEP | {"boundary.in.value.dye": "y", "scalar.dye.diffusivity": 1e-3})
     leaving, dye = result.state("u")[-1], result.state("scalars/dye")[-1]
     assert leaving.min() < -0.01
