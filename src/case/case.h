@@ -13,7 +13,14 @@
 #include "parallel/world.h"
 
 // case/keys.c has the word that selects each of these choices.
-typedef enum { TURBULENCE_NONE, TURBULENCE_WALE, TURBULENCE_VREMAN } Turbulence;
+typedef enum {
+  TURBULENCE_NONE,
+  TURBULENCE_SST,
+  TURBULENCE_SPALART_ALLMARAS,
+  TURBULENCE_K_EPSILON,
+  TURBULENCE_WALE,
+  TURBULENCE_VREMAN,
+} Turbulence;
 typedef enum { MODE_STEADY, MODE_TRANSIENT } SolverMode;
 typedef enum { DIFFUSION_AUTO, DIFFUSION_EXPLICIT, DIFFUSION_IMPLICIT } DiffusionChoice;
 typedef enum {
@@ -43,6 +50,11 @@ typedef struct {
   double gravity[AXES];
   Turbulence turbulence;
 } FluidSettings;
+
+// The speed and the length that characterise a flow, as estimated from its case.
+typedef struct {
+  double speed, length;
+} FlowScales;
 
 typedef struct {
   Formula *velocity[AXES];
@@ -187,6 +199,7 @@ typedef struct {
   // In fluid that reaches an outlet, the stored pressure is counted from this offset, so that a
   // large ambient pressure costs no digits. It is divided by the density.
   double pressure_offset;
+  FlowScales scales;
 
   const char *path;
   const char *cells_origin; // where [grid] cells was given, in the form of formula_origin
@@ -203,6 +216,21 @@ typedef struct {
 void case_release(Case *config);
 
 INLINE bool case_is_steady(const Case *config) { return config->solver.mode == MODE_STEADY; }
+
+INLINE bool case_is_rans(const Case *config) {
+  const Turbulence model = config->fluid.turbulence;
+  return model == TURBULENCE_SST || model == TURBULENCE_SPALART_ALLMARAS ||
+         model == TURBULENCE_K_EPSILON;
+}
+
+INLINE bool case_is_les(const Case *config) {
+  return config->fluid.turbulence == TURBULENCE_WALE ||
+         config->fluid.turbulence == TURBULENCE_VREMAN;
+}
+
+// Whether momentum has the cut-cell form of kernels/viscous/momentum.h, with a viscosity that
+// varies from cell to cell and a wall stress from the law of the wall.
+INLINE bool case_has_variable_viscosity(const Case *config) { return case_is_rans(config); }
 
 INLINE const Surface *boundary_surface(const Case *config, const Boundary *boundary) {
   return &config->surfaces.items[boundary->surface];

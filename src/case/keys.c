@@ -24,8 +24,13 @@ static const char *const SHAPES[] = {
 static const char *const ANSWERS[] = {[ANSWER_NO] = "no", [ANSWER_YES] = "yes", NULL};
 static const char *const BACKFLOWS[] = {
     [BACKFLOW_AUTO] = "auto", [BACKFLOW_NEAREST] = "nearest", NULL};
-static const char *const TURBULENCES[] = {
-    [TURBULENCE_NONE] = "none", [TURBULENCE_WALE] = "wale", [TURBULENCE_VREMAN] = "vreman", NULL};
+static const char *const TURBULENCES[] = {[TURBULENCE_NONE] = "none",
+                                          [TURBULENCE_SST] = "sst",
+                                          [TURBULENCE_SPALART_ALLMARAS] = "spalart_allmaras",
+                                          [TURBULENCE_K_EPSILON] = "k_epsilon",
+                                          [TURBULENCE_WALE] = "wale",
+                                          [TURBULENCE_VREMAN] = "vreman",
+                                          NULL};
 static const char *const MODES[] = {[MODE_STEADY] = "steady", [MODE_TRANSIENT] = "transient", NULL};
 static const char *const PRECISION_WORDS[] = {
     [PRECISION_DOUBLE] = "double", [PRECISION_SINGLE] = "single", NULL};
@@ -82,8 +87,7 @@ static const Key FLUID_KEYS[] = {
     {"gravity", VALUE_NUMBER, offsetof(FluidSettings, gravity), .is_vector = true,
      .fallback = "0 0 0", .meaning = "acts only through the expansion of scalars"},
     {"turbulence", VALUE_CHOICE, offsetof(FluidSettings, turbulence), .words = TURBULENCES,
-     .fallback = "none",
-     .meaning = "the eddy viscosity of a large-eddy simulation, in a transient run"},
+     .fallback = "none", .meaning = "the turbulence model; wale and vreman are for transient runs"},
 };
 
 static const Key INITIAL_KEYS[] = {
@@ -147,6 +151,14 @@ static const Key BOUNDARY_KEYS[] = {
     {"hydrostatic", VALUE_CHOICE, offsetof(Boundary, hydrostatic), .words = ANSWERS,
      .fallback = "yes", .formerly = "no", ONLY(BOUNDARY_OUTLET),
      .meaning = "whether an outlet adds the hydrostatic head of its fluid to that pressure"},
+    {"roughness", VALUE_NUMBER, offsetof(Boundary, roughness), .range = &NOT_NEGATIVE,
+     .fallback = "0", ONLY(BOUNDARY_WALL),
+     .meaning = "a wall's equivalent sand-grain height, in turbulent flow"},
+    {"turbulence_intensity", VALUE_FORMULA, offsetof(Boundary, turbulence_intensity),
+     .no_time = true, ONLY(BOUNDARY_INLET),
+     .meaning = "the rms of an inlet's fluctuations over its local speed"},
+    {"turbulence_length", VALUE_FORMULA, offsetof(Boundary, turbulence_length), .no_time = true,
+     ONLY(BOUNDARY_INLET), .meaning = "their mixing length, 0.09^0.75 k^1.5 / epsilon"},
     SCALAR_KEY("value.NAME", Boundary, values,
                "of a scalar; an inlet needs it, and at an outlet only backflow carries it"),
     SCALAR_KEY("flux.NAME", Boundary, fluxes,
@@ -185,6 +197,8 @@ static const Key SOLID_KEYS[] = {
      .meaning = "whether its periodic images are added"},
     {"velocity", VALUE_FORMULA, offsetof(Solid, keys.velocity), .is_vector = true,
      .fallback = "0 0 0", .meaning = "of its surface, which stays in place"},
+    {"roughness", VALUE_NUMBER, offsetof(Solid, roughness), .range = &NOT_NEGATIVE, .fallback = "0",
+     .meaning = "its equivalent sand-grain height, in turbulent flow"},
     SCALAR_KEY("value.NAME", Solid, values, "of a scalar, on its surface"),
     SCALAR_KEY("flux.NAME", Solid, fluxes,
                "or its diffusive flux into the fluid, which is otherwise 0"),

@@ -28,6 +28,8 @@ typedef struct {
   VelocityKeys keys;
   Formula *pressure;
   Answer hydrostatic;
+  double roughness;
+  Formula *turbulence_intensity, *turbulence_length;
   ScalarConditions scalars;
 
   int surface; // its index in the case's surfaces
@@ -79,6 +81,7 @@ typedef struct {
   const char *name;
   Shape shape;
   Answer invert, wrap;
+  double roughness;
   VelocityKeys keys;
   ScalarConditions scalars;
 
@@ -103,6 +106,11 @@ INLINE bool surface_velocity_varies_in_time(const Surface *surface) {
 
 INLINE bool surface_is_wall(const Surface *surface) {
   return surface->solid || boundary_is_wall(surface->boundary);
+}
+
+// The equivalent sand-grain height.
+INLINE double surface_roughness(const Surface *surface) {
+  return surface->solid ? surface->solid->roughness : surface->boundary->roughness;
 }
 
 // One of the six faces of the box.

@@ -74,7 +74,7 @@ static Status create(const ModelSetup *setup, Error *error) {
   const Case *config = setup->config;
   const Level *level = &setup->domain->level;
   Viscosity *viscosity = setup->viscosity;
-  const bool is_on = config->fluid.turbulence != TURBULENCE_NONE;
+  const bool is_on = case_is_les(config);
   field_registry_add(
       &setup->storage->fields,
       (RegisteredField){.name = EDDY_VISCOSITY, .view = stored_view(&viscosity->eddy)});

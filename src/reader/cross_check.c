@@ -28,7 +28,7 @@ static void check_viscosity(Reader *reader) {
 static void check_turbulence(Reader *reader) {
   const Case *config = reader->config;
   const Section *section = reader_section(reader, SECTION_FLUID, "");
-  if (config->fluid.turbulence != TURBULENCE_NONE && case_is_steady(config) &&
+  if (case_is_les(config) && case_is_steady(config) &&
       reader->is_valid[SECTION_SOLVER])
     reader_error(reader, section, "turbulence",
                  "this models only the eddies that are smaller than a cell, and a steady run has "

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "reader/cross_check.h"
+#include "reader/flow_scales.h"
 #include "reader/grid_nodes.h"
 #include "reader/precision.h"
 #include "reader/reader.h"
@@ -26,6 +27,7 @@ static Status check_and_complete(Reader *reader) {
   TRY(diagnostics_status(&reader->diagnostics, reader->error));
   if (config->solver.precision == PRECISION_SINGLE) adapt_to_precision(reader->config);
   reader->config->pressure_offset = choose_pressure_offset(config);
+  reader->config->scales = estimate_flow_scales(config);
   TRY(text_check(&config->resolved, reader->error));
   TRY(text_check(&config->problem, reader->error));
   TRY(text_check(&config->former_defaults, reader->error));
