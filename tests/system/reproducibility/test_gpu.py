@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from backflow_cases import BUOYANT, RODS, STEP, TWO_PRESSURES
 from cases import AWKWARD, UNSTEADY, cavity
 from failures import FAILURES
 from harness import Flowsolve
@@ -129,6 +130,32 @@ def test_compute_sanitizer_finds_nothing_among_solids(flowsolve, tool, name):
     if name == "explicit":
         case["solver.diffusion"] = "implicit"
     assert "SUMMARY: 0 " in interrupted(flowsolve, case, 1, "--device", "gpu").stdout
+
+
+BACKFLOWS = {
+    "passive": STEP,
+    "buoyant": STEP | BUOYANT,
+    "single": STEP | SINGLE | {"solver.tolerance": 1e-4},
+    "outlet as inlet": TWO_PRESSURES | RODS,
+}
+UNMIXED = {"scalar.dye.backflow": "nearest"}
+
+
+@pytest.mark.parametrize("name", BACKFLOWS)
+def test_backflow_carries_the_same_mean_on_both(flowsolve, name):
+    case = BACKFLOWS[name]
+    on_cpu = flowsolve.run(case)
+    assert everything(flowsolve.run(case, "--device", "gpu", output="gpu")) == everything(on_cpu)
+    assert flowsolve.run(case | UNMIXED, output="unmixed", status=None).digest != on_cpu.digest
+
+
+@pytest.mark.parametrize("tool", ["memcheck", "initcheck"])
+def test_compute_sanitizer_finds_nothing_in_backflow(flowsolve, tool):
+    case = BACKFLOWS["buoyant"]
+    unmixed = interrupted(flowsolve, case | UNMIXED, 2, output="unmixed")
+    flowsolve.wrapper = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "99"]
+    result = interrupted(flowsolve, case, 2, "--device", "gpu")
+    assert "SUMMARY: 0 " in result.stdout and result.digest != unmixed.digest
 
 
 STIRRED = {
