@@ -99,7 +99,9 @@ static double least_speed_for_mixing(const Scalars *scalars, int scalar) {
 
 static void update_backflow(const ScalarFas *scalar_fas, int scalar) {
   const Scalars *scalars = scalar_fas->scalars;
-  if (!scalar_update_backflow(scalars, &scalars->items[scalar], scalar_fas->flux[0],
+  if (!level_is_open(scalars->level)) return;
+  const Field *flux = advecting_flux_of(&scalars->advecting, scalar_fas->velocity);
+  if (!scalar_update_backflow(scalars, &scalars->items[scalar], flux,
                               least_speed_for_mixing(scalars, scalar)))
     return;
   const ScalarCoefficients *levels = scalar_fas->coeffs[scalar].levels;
