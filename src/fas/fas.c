@@ -78,8 +78,6 @@ void fas_update_momentum_coefficients(Fas *fas) {
 // depend on the solution, such as buoyancy, are evaluated by simplec_assemble on every level.
 void fas_update_coefficients(Fas *fas) {
   const ScalarSet buoyant = fas->scalar_fas.buoyant;
-  if (buoyant.count > 0)
-    scalar_fas_set_velocity(&fas->scalar_fas, 0, fas->levels[0].variables, SCALAR_BY_SWEEPS);
   for (int n = 0; n < buoyant.count; n++)
     scalar_fas_update_coefficients(&fas->scalar_fas, buoyant.items[n]);
 }

@@ -54,9 +54,8 @@ Status scalar_fas_create(ScalarFas *scalar_fas, Scalars *scalars, const Field ve
 // get the same status.
 Status scalar_fas_start(ScalarFas *scalar_fas, Error *error);
 
-// Renews what a scalar's backflow carries. Evaluates its sources anew, if they depend on the
-// solution, and gives their implicit part to all levels. The finest level's velocity must be set,
-// and the halos of the velocity and the scalars must be current.
+// Evaluates a scalar's sources anew, if they depend on the solution, and gives their implicit part
+// to all levels. The halos of the velocity and the scalars must be current.
 void scalar_fas_update_coefficients(ScalarFas *scalar_fas, int scalar);
 
 // Zeroes the work fields, and the values and sources of the coarse levels.
