@@ -118,13 +118,13 @@ typedef struct {
   Field velocity[AXES], pressure;
   SimplecFields work;
   double viscosity;
+  Field viscosities; // single; it replaces `viscosity` WITH_EDDY_VISCOSITY
 } SimplecCorrect;
 
 // The term in nu is the rotational correction of projection methods (Timmermans et al. 1996). Where
 // viscosity dominates, it removes the short waves of the pressure's error, which p' alone
 // underestimates severalfold.
 INLINE void simplec_correct_cell(const SimplecCorrect *args, Cell cell, int variant) {
-  (void)variant;
   const SimplecFields *work = &args->work;
   const Real own = load_single(work->correction, cell);
   FOR_EACH_AXIS(axis) {
@@ -134,7 +134,9 @@ INLINE void simplec_correct_cell(const SimplecCorrect *args, Cell cell, int vari
     const Real change = (Real)load_single(work->change[axis], cell) + increment;
     store(args->velocity[axis], cell, load(args->velocity[axis], cell) + change);
   }
-  const Real rotational = (Real)args->viscosity * (Real)load_single(work->defect, cell);
+  const Real viscosity = variant & WITH_EDDY_VISCOSITY ? (Real)load_single(args->viscosities, cell)
+                                                       : (Real)args->viscosity;
+  const Real rotational = viscosity * (Real)load_single(work->defect, cell);
   store(args->pressure, cell, load(args->pressure, cell) + (own - rotational));
 }
 

@@ -39,7 +39,7 @@ SWEEP(simplec_inertia, SimplecInertia, HOT, PLAIN);
 SWEEP(simplec_relax, SimplecRelax, HOT, SINGLE_ONLY, SINGLE_ONLY | WITH_IB);
 SWEEP(simplec_drive, SimplecDrive, HOT, SINGLE_ONLY);
 SWEEP(simplec_defect, SimplecDefect, HOT, SINGLE_ONLY);
-SWEEP(simplec_correct, SimplecCorrect, HOT, PLAIN);
+SWEEP(simplec_correct, SimplecCorrect, HOT, PLAIN, WITH_EDDY_VISCOSITY);
 REDUCTION(simplec_bulk, SimplecBulk, PADDED, BULK_SUMS, 0, PLAIN);
 REDUCTION(simplec_norms, SimplecNorms, PADDED, NORM_SUMS, NORM_MAXIMA, SINGLE_ONLY);
 

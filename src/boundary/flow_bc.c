@@ -10,9 +10,9 @@ static bool any_velocity_varies_in_time(const Case *config) {
 
 // A level's metric tables can describe a face of the box that has one kind of condition. Mixed
 // faces need the immersed-boundary fields. So do permeable faces on the steady solver's coarse
-// levels.
+// levels, and the cut-cell form of momentum.
 static bool needs_ib(const Case *config) {
-  bool needs = config->solids.count > 0;
+  bool needs = config->solids.count > 0 || case_has_variable_viscosity(config);
   for (int n = 0; n < AXES * SIDES; n++) {
     const BoxFace *face = &config->faces[n / SIDES][n % SIDES];
     const int kinds = face_has(face, boundary_is_no_slip) + face_has(face, boundary_is_free_slip) +

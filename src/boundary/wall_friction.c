@@ -16,14 +16,33 @@ static void add_term(WallFriction *friction, FrictionTerm term) {
 
 static void add_solid_term(WallFriction *friction, const WallFace *face) {
   const bool accelerates = formula_varies_in_time(face->surface->velocity[face->axis]);
-  add_term(friction, (FrictionTerm){.at = {face->at[0], face->at[1], face->at[2]},
-                                    .wall_coeff = face->wall_coeff,
-                                    .surface = face->surface,
-                                    .accelerating_fraction = accelerates ? 1 - face->aperture : 0});
+  add_term(friction,
+           (FrictionTerm){.at = {face->at[0], face->at[1], face->at[2]},
+                          .wall_coeff = face->wall_coeff,
+                          .area = face->area,
+                          .to_wall = {face->to_wall[0], face->to_wall[1], face->to_wall[2]},
+                          .surface = face->surface,
+                          .accelerating_fraction = accelerates ? 1 - face->aperture : 0});
 }
 
 // A wall half a cell away has the coefficient 2 / width^2, here times the no-slip fraction. The
-// kernels multiply lambda by the aperture, which must not act on this term, so it is divided out.
+// laminar kernels multiply lambda by the aperture, which must not act on this term, so it is
+// divided out. In the cut-cell form, only the wetted part of the wall drags.
+static FrictionTerm patch_term(const CutCells *cut_cells, const int64_t at[AXES], int component,
+                               int axis, int side, double fraction) {
+  const double width = axis_width(&cut_cells->config->grid.axis[axis], at[axis]);
+  const double aperture = cut_cells_aperture(cut_cells, at, component);
+  FrictionTerm term = {.at = {at[0], at[1], at[2]},
+                       .wall_coeff = 2 * fraction / (width * width * aperture),
+                       .box_axis = axis,
+                       .box_side = side};
+  if (!case_has_variable_viscosity(cut_cells->config)) return term;
+  term.area = fraction * cut_cells_wetted_beside(cut_cells, at, component, axis, side) / width;
+  term.wall_coeff = 2 * term.area / width;
+  term.to_wall[axis] = 0.5 * outward(side) * width;
+  return term;
+}
+
 static void add_patch_terms(WallFriction *friction, const Level *level, const CutCells *cut_cells,
                             int axis, int side) {
   const Box on_box = level_boundary_faces(level, axis, side);
@@ -35,12 +54,8 @@ static void add_patch_terms(WallFriction *friction, const Level *level, const Cu
         ghost_patches_at(cut_cells->config, at, friction->axis, axis, side);
     const double fraction = patches.fractions[0] + patches.fractions[1],
                  aperture = cut_cells_aperture(cut_cells, at, friction->axis);
-    const double width = axis_width(&cut_cells->config->grid.axis[axis], at[axis]);
     if (fraction == 0 || aperture == 0 || boundary_fixes_normal_velocity(across)) continue;
-    add_term(friction, (FrictionTerm){.at = {at[0], at[1], at[2]},
-                                      .wall_coeff = 2 * fraction / (width * width * aperture),
-                                      .box_axis = axis,
-                                      .box_side = side});
+    add_term(friction, patch_term(cut_cells, at, friction->axis, axis, side, fraction));
   }
 }
 
@@ -70,7 +85,9 @@ Status wall_friction_create(WallFriction *friction, int axis, const Level *level
   }
   for (int n = 0; n < AXES * SIDES; n++) {
     const BoxFace *face = &cut_cells->config->faces[n / SIDES][n % SIDES];
-    if (n / SIDES != axis && face_has(face, boundary_is_no_slip) && !face_is_no_slip(face))
+    const bool is_in_metrics =
+        face_is_no_slip(face) && !case_has_variable_viscosity(cut_cells->config);
+    if (n / SIDES != axis && face_has(face, boundary_is_no_slip) && !is_in_metrics)
       add_patch_terms(friction, level, cut_cells, n / SIDES, n % SIDES);
   }
   TRY(LIST_CHECK(&friction->terms, error));

@@ -1,7 +1,8 @@
 // The implicit wall shear nu lambda (u_wall - u) of one velocity component; see
 // geometry/wall_coefficient.h. It acts at the wall faces of solids. It also acts beside no-slip
 // patches that share a face of the box with slip or outlet patches, because the metric tables can
-// describe only one condition for a whole face. Nothing here is collective.
+// describe only one condition for a whole face. In the cut-cell form of momentum it acts at all
+// no-slip patches. Nothing here is collective.
 #pragma once
 
 #include "boundary/dirichlet.h"
@@ -12,6 +13,7 @@ typedef struct {
   int64_t order; // in which the terms were listed, and are summed
   int64_t entry; // of the face, in `wall_velocity`
   double wall_coeff;
+  double area, to_wall[AXES];   // as in WallFace
   const Surface *surface;       // of a solid, or NULL for the patches of a face of the box
   int box_axis, box_side;       // the face of the box, if `surface` is NULL
   double accelerating_fraction; // of the face's area: the part in a solid whose velocity varies

@@ -1,9 +1,11 @@
 #include "convergence/monitor.h"
+#include "base/knob.h"
 
 typedef struct {
   CycleSettings settings;
   bool uses_pseudo_time;
-  int stall_limit; // iterations in which the residual must halve, or in pseudo time fall by 25%
+  bool is_last_resort; // only divergence then leads to the next method
+  int stall_limit;     // iterations in which the residual must halve, or in pseudo time fall by 25%
   const char *description;
 } Rung;
 
@@ -27,13 +29,40 @@ static const Rung LADDER[] = {
                   .uses_coarse_levels = true,
                   .solves_pressure = true},
      .uses_pseudo_time = true,
+     .is_last_resort = true,
      .stall_limit = 300,
      .description = "implicit steps in pseudo time"},
     {.settings = {.relaxation = 0.7, .solves_pressure = true},
      .uses_pseudo_time = true,
+     .is_last_resort = true,
      .stall_limit = 300,
      .description = "implicit steps in pseudo time on the finest grid alone"},
 };
+
+// The viscosity is frozen during a cycle, so these methods converge more slowly and less steadily.
+static const Rung VARIABLE_VISCOSITY_LADDER[] = {
+    {.settings = {.relaxation = 0.8,
+                  .coarse_central = 0.3,
+                  .correction_weight = 1,
+                  .uses_coarse_levels = true},
+     .stall_limit = 25,
+     .description = ""},
+    {.settings = {.relaxation = 0.7,
+                  .correction_weight = 0.5,
+                  .uses_coarse_levels = true,
+                  .solves_pressure = true},
+     .is_last_resort = true,
+     .stall_limit = 100,
+     .description = "damped coarse-grid corrections"},
+    {.settings = {.relaxation = 0.6, .solves_pressure = true},
+     .is_last_resort = true,
+     .stall_limit = 300,
+     .description = "the finest grid alone"},
+};
+
+static const Rung *rung_of(const ConvergenceMonitor *monitor) {
+  return &(monitor->has_variable_viscosity ? VARIABLE_VISCOSITY_LADDER : LADDER)[monitor->rung];
+}
 
 // A residual that has grown to this many times the reference is diverging.
 static const double DIVERGENCE_FACTOR = 30;
@@ -57,17 +86,29 @@ void monitor_register(ConvergenceMonitor *monitor, State *state) {
 }
 
 CycleSettings monitor_settings(const ConvergenceMonitor *monitor, double relaxation) {
-  CycleSettings settings = LADDER[monitor->rung].settings;
+  CycleSettings settings = rung_of(monitor)->settings;
   if (relaxation > 0 && (monitor->rung == 0 || relaxation < settings.relaxation))
     settings.relaxation = relaxation;
+  if (knob("X", 0))
+    settings = (CycleSettings){knob("RL", 0.8), knob("CC", 0.3), knob("CW", 1), knob("UC", 1),
+                               knob("SP", 0)};
   return settings;
 }
 
 bool monitor_uses_pseudo_time(const ConvergenceMonitor *monitor) {
-  return LADDER[monitor->rung].uses_pseudo_time;
+  return rung_of(monitor)->uses_pseudo_time;
 }
 
 bool monitor_uses_block_correction(const ConvergenceMonitor *monitor) { return monitor->rung > 0; }
+
+bool monitor_is_last_resort(const ConvergenceMonitor *monitor) {
+  return rung_of(monitor)->is_last_resort;
+}
+
+void monitor_restart(ConvergenceMonitor *monitor, int64_t rung) {
+  *monitor =
+      (ConvergenceMonitor){.has_variable_viscosity = monitor->has_variable_viscosity, .rung = rung};
+}
 
 bool monitor_is_diverging(const ConvergenceMonitor *monitor, double residual) {
   const double reference = monitor->residual.reference;
@@ -83,7 +124,7 @@ void monitor_record(ConvergenceMonitor *monitor, double change, double residual,
 }
 
 bool monitor_is_stalled(const ConvergenceMonitor *monitor) {
-  return monitor->residual.stalled_iterations >= LADDER[monitor->rung].stall_limit;
+  return !knob("X", 0) && monitor->residual.stalled_iterations >= rung_of(monitor)->stall_limit;
 }
 
 void monitor_mark_stalled(ConvergenceMonitor *monitor) {
@@ -91,9 +132,11 @@ void monitor_mark_stalled(ConvergenceMonitor *monitor) {
 }
 
 const char *monitor_back_off(ConvergenceMonitor *monitor) {
-  if (monitor->rung + 1 == COUNT_OF(LADDER)) return NULL;
-  *monitor = (ConvergenceMonitor){.rung = monitor->rung + 1};
-  return LADDER[monitor->rung].description;
+  const int rungs =
+      monitor->has_variable_viscosity ? COUNT_OF(VARIABLE_VISCOSITY_LADDER) : COUNT_OF(LADDER);
+  if (monitor->rung + 1 == rungs) return NULL;
+  monitor_restart(monitor, monitor->rung + 1);
+  return rung_of(monitor)->description;
 }
 
 // If each change is rho times the one before, the changes still to come add up to the error

@@ -15,10 +15,11 @@ typedef struct {
 // A value has fallen far enough if it is at most `fraction` times the reference.
 void progress_record(Progress *progress, double value, double fraction, int iterations);
 
-// All members are in checkpoints. A zeroed monitor is at the start of the first method.
+// All members but the first are in checkpoints. With zeros, it is at the start of the first method.
 typedef struct {
-  int64_t rung;   // the present method's index in the ladder
-  int64_t cycles; // taken with that method
+  bool has_variable_viscosity; // which has a ladder of its own
+  int64_t rung;                // the present method's index in the ladder
+  int64_t cycles;              // taken with that method
   Progress residual;
   double changes[MONITORED_CHANGES]; // the largest change of a velocity in each cycle, newest first
 } ConvergenceMonitor;
@@ -30,6 +31,12 @@ CycleSettings monitor_settings(const ConvergenceMonitor *monitor, double relaxat
 
 // Whether a cycle of the present method is an implicit step in pseudo time.
 bool monitor_uses_pseudo_time(const ConvergenceMonitor *monitor);
+
+// Whether the run ends if the present method stalls.
+bool monitor_is_last_resort(const ConvergenceMonitor *monitor);
+
+// Forgets the history, and goes to the start of a method.
+void monitor_restart(ConvergenceMonitor *monitor, int64_t rung);
 
 // Whether an iteration begins with a block correction. The first method has none, because block
 // correction runs on the host.

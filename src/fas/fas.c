@@ -1,4 +1,5 @@
 #include "fas/fas.h"
+#include "base/knob.h"
 
 enum { MIN_CELLS = 3 }; // along the longest axis of a level that carries the flow
 
@@ -14,6 +15,15 @@ static bool can_carry_flow(const GridTransfer *transfer) {
     most = max_int(most, coarse->cells);
   }
   return most >= MIN_CELLS;
+}
+
+static void create_viscosity(Fas *fas) {
+  const Viscosity *viscosity = &fas->flow->models.viscosity;
+  if (viscosity->variable)
+    viscous_levels_create(&fas->viscous, fas->grids.ib_levels, fas->count,
+                          &viscosity->variable->viscosities, viscosity->molecular);
+  if (viscosity->rans)
+    rans_solver_create(&fas->rans, viscosity->rans, &fas->grids.hierarchy, fas->pressure.fields);
 }
 
 Status fas_create(Fas *fas, Flow *flow, Storage *storage, Error *error) {
@@ -35,8 +45,10 @@ Status fas_create(Fas *fas, Flow *flow, Storage *storage, Error *error) {
   TRY_ALLOC(arena, fas->levels, fas->count, error);
   TRY(scalar_fas_create(&fas->scalar_fas, &flow->scalars, flow->solution.variables, hierarchy,
                         fas->count, arena, error));
+  create_viscosity(fas);
   for (int n = 0; n < fas->count; n++) {
-    simplec_create(&fas->levels[n], flow, &fas->pressure, fas->scalar_fas.values[n], n);
+    simplec_create(&fas->levels[n], flow, &fas->pressure, fas->scalar_fas.values[n],
+                   fas->viscous.count > 0 ? &fas->viscous.levels[n] : NULL, n);
     if (n == 0) continue;
     level_fields(hierarchy->levels[n], precision, fas->restricted[n], AXES);
     TRY(coarse_head_create(&fas->levels[n].head, hierarchy->levels[n], &flow->bc.outlets.head,
@@ -49,6 +61,11 @@ static void coarsen_geometry(Fas *fas) {
   const IBHierarchy *ib_levels = fas->grids.ib_levels;
   if (!ib_levels) return;
   ib_hierarchy_coarsen_geometry(ib_levels, fas->pressure.fields);
+  if (fas->viscous.count > 0) {
+    viscous_levels_start(&fas->viscous, fas->pressure.fields);
+    ib_hierarchy_update_coefficients(ib_levels, fas->pressure.fields);
+  }
+  if (fas->rans.rans) rans_solver_start(&fas->rans);
   for (int n = 1; n < fas->count; n++)
     coarse_head_start(&fas->levels[n].head, ib_levels->levels[n].aperture);
 }
@@ -68,15 +85,22 @@ Status fas_start(Fas *fas, Error *error) {
 }
 
 void fas_update_momentum_coefficients(Fas *fas) {
-  if (fas->grids.ib_levels)
+  if (fas->viscous.count > 0)
+    viscous_levels_update(&fas->viscous);
+  else if (fas->grids.ib_levels)
     ib_hierarchy_update_coefficients(fas->grids.ib_levels, fas->pressure.fields);
   simplec_update_source(&fas->levels[0]);
   for (int n = 0; n < fas->count; n++) fas->levels[n].is_assembled = false;
 }
 
-// The momentum equation's coefficients are constant, so only fas_start sets them. Its sources that
-// depend on the solution, such as buoyancy, are evaluated by simplec_assemble on every level.
+// The momentum equation's coefficients change only with a variable viscosity, and are current while
+// the finest level is assembled. Its sources that depend on the solution, such as buoyancy, are
+// evaluated by simplec_assemble on every level.
 void fas_update_coefficients(Fas *fas) {
+  if (fas->viscous.count > 0 && !fas->levels[0].is_assembled) {
+    flow_update_viscosity(fas->flow);
+    fas_update_momentum_coefficients(fas);
+  }
   const ScalarSet buoyant = fas->scalar_fas.buoyant;
   for (int n = 0; n < buoyant.count; n++)
     scalar_fas_update_coefficients(&fas->scalar_fas, buoyant.items[n]);
@@ -103,7 +127,10 @@ void fas_configure(Fas *fas, const CycleSettings *settings, bool damps_buoyancy)
   const double longest = grid_longest_side(&config->grid);
   const double shortest = grid_shortest_side(&config->grid);
   const double min_rate = 1e-3 * config->fluid.viscosity / (longest * longest);
-  const double inverse_step = fas->levels[0].inverse_step;
+  const double inverse_step =
+      fas->levels[0].inverse_step +
+      (fas->viscous.count > 0 ? knob("RATE", 0.1) * config->scales.speed / config->scales.length
+                              : 0);
   const double buoyant_rate =
       damps_buoyancy ? buoyancy_viscous_rate(&fas->flow->scalars, shortest) : 0;
   const Damping damping = {.excess = 1 / settings->relaxation - 1,

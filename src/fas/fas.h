@@ -7,6 +7,8 @@
 #include "fas/tuning.h"
 #include "multigrid/coarse_grids.h"
 #include "multigrid/diffusion.h"
+#include "turbulence/rans_solver.h"
+#include "viscous/viscous_levels.h"
 
 // The settings that the fallback ladder changes.
 typedef struct {
@@ -26,6 +28,8 @@ typedef struct {
   int count;       // of the levels that carry the flow; coarser ones serve only the linear solvers
   Simplec *levels; // finest first
   ScalarFas scalar_fas;
+  ViscousLevels viscous;              // only with a variable viscosity
+  RansSolver rans;                    // only with a RANS model
   Field restricted[MAX_LEVELS][AXES]; // each coarse level's velocity as it was restricted
 
   // Set by fas_configure:

@@ -1,5 +1,6 @@
 #include "fas/simplec.h"
 
+#include "fas/cut_simplec.h"
 #include "kernels/fields/table.h"
 #include "kernels/momentum/table.h"
 #include "multigrid/pcg.h"
@@ -10,12 +11,16 @@ enum { MOMENTUM_HALF_SWEEPS = 3, PRESSURE_SWEEPS = 3 };
 static const double PCG_REDUCTION = 0.1;
 
 void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure,
-                    const Field *scalars, int depth) {
+                    const Field *scalars, const Viscosities *viscosities, int depth) {
   const Level *level = pressure->hierarchy->levels[depth];
   const Precision precision = flow->solution.variables->precision;
   const MomentumSources *sources = &flow->models.sources;
-  *simplec = (Simplec){
-      .flow = flow, .pressure = pressure, .depth = depth, .level = level, .scalars = scalars};
+  *simplec = (Simplec){.flow = flow,
+                       .pressure = pressure,
+                       .depth = depth,
+                       .level = level,
+                       .scalars = scalars,
+                       .viscosities = viscosities};
   if (pressure->ib_levels) simplec->ib = &pressure->ib_levels->levels[depth];
   if (depth == 0) {
     memcpy(simplec->variables, flow->solution.variables, sizeof simplec->variables);
@@ -27,6 +32,7 @@ void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure
   } else {
     level_cleared_fields(level, precision, simplec->variables, FLOW_VARIABLES);
     level_cleared_fields(level, precision, simplec->source, AXES);
+    if (viscosities) level_cleared_fields(level, precision, simplec->fluid_velocity, AXES);
     simplec->has_source = true;
     simplec->scheme = SCHEME_BLENDED;
   }
@@ -52,6 +58,12 @@ void simplec_update_source(Simplec *simplec) {
     level_copy(simplec->level, prescribed, simplec->source, AXES);
   else
     level_fill(simplec->level, simplec->source, AXES, 0);
+  if (simplec->viscosities) {
+    Momentum equation = flow_equation(flow);
+    memcpy(equation.source, simplec->source, sizeof equation.source);
+    variable_viscosity_add_wall_source(flow->models.viscosity.variable, equation);
+    return;
+  }
   for (int axis = 0; axis < AXES; axis++)
     wall_friction_add_source(&flow->bc.friction[axis], simplec->level,
                              flow->models.viscosity.molecular, simplec->source[axis]);
@@ -132,6 +144,17 @@ static Momentum equation_of(const Simplec *simplec) {
   return equation;
 }
 
+static CutLevel cut_level_of(const Simplec *simplec) {
+  CutLevel cut = {
+      .level = simplec->level,
+      .finest = simplec->depth == 0 ? simplec->flow->models.viscosity.variable : NULL,
+      .args = {.equation = {.common = equation_of(simplec), .viscosities = *simplec->viscosities},
+               .work = simplec->work,
+               .damping = simplec->damping}};
+  memcpy(cut.args.equation.fluid_velocity, simplec->fluid_velocity, sizeof simplec->fluid_velocity);
+  return cut;
+}
+
 static MomentumInput source_input(const Simplec *simplec) {
   return (MomentumInput){
       .level = simplec->level, .scalars = simplec->scalars, .is_coarse = simplec->depth > 0};
@@ -169,10 +192,13 @@ static void add_pseudo_time_term(Simplec *simplec) {
 void simplec_assemble(Simplec *simplec) {
   if (simplec->is_assembled) return;
   update_force(simplec);
-  launch_simplec_start(simplec->level->device, assembly_sweep(simplec, simplec->scheme),
-                       &(SimplecStart){.equation = equation_of(simplec),
-                                       .work = simplec->work,
-                                       .damping = simplec->damping});
+  if (simplec->viscosities)
+    cut_simplec_start(cut_level_of(simplec), simplec->scheme);
+  else
+    launch_simplec_start(simplec->level->device, assembly_sweep(simplec, simplec->scheme),
+                         &(SimplecStart){.equation = equation_of(simplec),
+                                         .work = simplec->work,
+                                         .damping = simplec->damping});
   if (simplec->inverse_step > 0) add_pseudo_time_term(simplec);
   simplec->is_assembled = true;
 }
@@ -183,8 +209,11 @@ void simplec_set_fas_rhs(Simplec *simplec) {
                        .restricted = {residual[0], residual[1], residual[2]}};
   memcpy(args.equation.source, simplec->source, sizeof simplec->source);
   if (simplec->ib) level_fill(simplec->level, simplec->source, AXES, 0);
-  launch_coarse_source(simplec->level->device,
-                       with_variant(flow_sweep(simplec), simplec->ib ? WITH_IB : PLAIN), &args);
+  if (simplec->viscosities)
+    cut_simplec_set_source(cut_level_of(simplec), simplec->source);
+  else
+    launch_coarse_source(simplec->level->device,
+                         with_variant(flow_sweep(simplec), simplec->ib ? WITH_IB : PLAIN), &args);
   subtract_restricted_su(simplec);
   simplec->is_assembled = false;
 }
@@ -215,6 +244,10 @@ static void predict_velocity(Simplec *simplec) {
     assembled[2 * AXES + axis] = work->d_coeff[axis];
   }
   level_exchange(level, assembled, COUNT_OF(assembled), 1);
+  if (simplec->viscosities) {
+    cut_simplec_relax(cut_level_of(simplec), MOMENTUM_HALF_SWEEPS);
+    return;
+  }
   const SimplecRelax relax = {.work = *work,
                               .damping = simplec->damping,
                               .viscosity = simplec->flow->models.viscosity.molecular};
@@ -264,11 +297,14 @@ static void solve_pressure_correction(Simplec *simplec, PressureMethod method) {
 
 static void correct_velocity_and_pressure(Simplec *simplec) {
   const Field *variables = simplec->variables;
-  const SimplecCorrect args = {.velocity = {variables[0], variables[1], variables[2]},
-                               .pressure = variables[PRESSURE],
-                               .work = simplec->work,
-                               .viscosity = simplec->flow->models.viscosity.molecular};
-  launch_simplec_correct(simplec->level->device, flow_sweep(simplec), &args);
+  SimplecCorrect args = {.velocity = {variables[0], variables[1], variables[2]},
+                         .pressure = variables[PRESSURE],
+                         .work = simplec->work,
+                         .viscosity = simplec->flow->models.viscosity.molecular};
+  if (simplec->viscosities) args.viscosities = simplec->viscosities->centres;
+  launch_simplec_correct(
+      simplec->level->device,
+      with_variant(flow_sweep(simplec), simplec->viscosities ? WITH_EDDY_VISCOSITY : PLAIN), &args);
   simplec_variables_changed(simplec);
 }
 

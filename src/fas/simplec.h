@@ -15,6 +15,10 @@ typedef struct {
   const Field *scalars; // the scalars' values on this level
   const IBFields *ib;   // or NULL
 
+  // Only with a variable viscosity, for which the level has the cut-cell form of momentum:
+  const Viscosities *viscosities;
+  Field fluid_velocity[AXES]; // on a coarse level
+
   // The explicit source that does not depend on the solution. On the finest level it is the
   // prescribed force and the moving walls' shear; on a coarse level it is the FAS source.
   bool has_source;
@@ -32,9 +36,10 @@ typedef struct {
   bool is_assembled; // whether `work` holds the result of simplec_assemble for all members above
 } Simplec;
 
-// The finest level works on the flow's own fields; coarse levels allocate theirs. Not collective.
+// The finest level works on the flow's own fields; coarse levels allocate theirs. `viscosities` may
+// be NULL. Not collective.
 void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure,
-                    const Field *scalars, int depth);
+                    const Field *scalars, const Viscosities *viscosities, int depth);
 
 // Assembles the finest level's `source` from the prescribed force and the walls' velocities. It may
 // be repeated.

@@ -34,6 +34,12 @@ void flow_update_outlets(const Flow *flow) {
                        flow->solution.variables[PRESSURE]);
 }
 
+void flow_update_viscosity(const Flow *flow) {
+  const Viscosity *viscosity = &flow->models.viscosity;
+  if (viscosity->rans) rans_fill_all_ghosts(viscosity->rans);
+  if (viscosity->variable) variable_viscosity_update(viscosity->variable, flow->solution.variables);
+}
+
 Momentum flow_equation(const Flow *flow) {
   Momentum equation = {.pressure = flow->solution.variables[PRESSURE],
                        .viscosity = flow->models.viscosity.molecular,

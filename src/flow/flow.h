@@ -70,6 +70,10 @@ void flow_fill_velocity_ghosts(const Flow *flow);
 // must be current.
 void flow_update_outlets(const Flow *flow);
 
+// Renews a variable viscosity, if the flow has one, and the halos of its model's variables. The
+// velocity's halos must be current. Collective.
+void flow_update_viscosity(const Flow *flow);
+
 // The momentum equation on the finest level, for the kernels.
 Momentum flow_equation(const Flow *flow);
 

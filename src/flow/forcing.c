@@ -21,6 +21,15 @@ static Status update_scalar_forcing(Flow *flow, double time, Error *error) {
   return world_agree(flow->domain.level.world, evaluator.status, error);
 }
 
+static Status update_viscosity_forcing(const Flow *flow, double time, Error *error) {
+  const Viscosity *viscosity = &flow->models.viscosity;
+  if (!viscosity->variable) return STATUS_OK;
+  BCEvaluator evaluator = {flow->config, time, .error = error};
+  variable_viscosity_evaluate(viscosity->variable, &evaluator);
+  if (viscosity->rans) rans_evaluate(viscosity->rans, &evaluator);
+  return world_agree(flow->domain.level.world, evaluator.status, error);
+}
+
 static void update_scales(Flow *flow) {
   Forcing *forcing = &flow->forcing;
   const PrescribedForce *force = &flow->models.sources.prescribed;
@@ -47,6 +56,7 @@ static Status evaluate(Flow *flow, double time, bool is_first, Error *error) {
   if (is_first || flow->bc.depend_on_time) {
     TRY(flow_bc_evaluate(&flow->bc, time, flow->forcing.wall_speed_of_rank, error));
     flow_bc_impose(&flow->bc, flow->solution.variables);
+    TRY(update_viscosity_forcing(flow, time, error));
   }
   if (is_first || flow->bc.outlets.depend_on_time)
     TRY(outlets_evaluate(&flow->bc.outlets, time, error));

@@ -16,6 +16,7 @@ static Status choose_shape(Flow *flow, LevelShape *shape, const int parts[AXES],
   *shape = (LevelShape){.grid = config->grid,
                         .velocity_depth = flow->models.scheme == SCHEME_BLENDED ? 1 : 2};
   shape->halo_depth = (int)max_int(shape->velocity_depth, scalars_halo_depth(config));
+  if (case_has_variable_viscosity(config)) shape->halo_depth = MAX_HALO_DEPTH;
   for (int axis = 0; axis < AXES; axis++) {
     shape->ends[axis].upwinds_outflow = convection == CONVECTION_AUTO;
     for (int side = 0; side < SIDES; side++) {
@@ -90,6 +91,8 @@ Status flow_start(Flow *flow, Error *error) {
   domain_drop_setup(&flow->domain);
   TRY(flow_bc_start(&flow->bc, error));
   TRY(scalars_start(&flow->scalars, error));
+  if (flow->models.viscosity.variable) variable_viscosity_start(flow->models.viscosity.variable);
+  if (flow->models.viscosity.rans) rans_start(flow->models.viscosity.rans);
   level_fill(level, flow->solution.variables, FLOW_VARIABLES, 0);
   memset(flow->solution.driving_acceleration, 0, sizeof flow->solution.driving_acceleration);
   FormulaFields initial = {bc};
@@ -116,10 +119,13 @@ void flow_after_restart(Flow *flow) {
   flow_fill_velocity_ghosts(flow);
   flow_update_outlets(flow);
   scalars_after_restart(&flow->scalars);
+  flow_update_viscosity(flow);
   flow_find_force(flow, flow->solution.variables + FLOW_VARIABLES);
 }
 
 void flow_release(Flow *flow) {
+  if (flow->models.viscosity.rans) rans_release(flow->models.viscosity.rans);
+  if (flow->models.viscosity.variable) variable_viscosity_release(flow->models.viscosity.variable);
   flow_bc_release(&flow->bc);
   scalars_release(&flow->scalars);
   momentum_sources_release(&flow->models.sources);

@@ -15,6 +15,9 @@ typedef struct {
   double aperture;
   double wall_coeff;    // lambda of geometry/wall_coefficient.h, in 1 / length^2
   double covered_coeff; // the Laplacian's coefficient to the box's walls, where a solid covers them
+  // For the cut-cell form of momentum, in which wall_coeff is the area over the wall distance:
+  double area;          // of the wall, per unit of the control volume
+  double to_wall[AXES]; // from the face's centre to the nearest wall
 } WallFace;
 
 // The wall shear force on a face's control volume, per unit of volume, of dynamic viscosity and of

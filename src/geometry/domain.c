@@ -9,6 +9,9 @@ Status domain_find_cut_cells(Domain *domain, const Case *config, const LevelShap
   if (!warnings)
     return world_agree(world, cut_cells_open_box(&domain->cut_cells, config, error), error);
   TRY(cut_cells_create(&domain->cut_cells, config, &domain->level.shape, world, warnings, error));
+  if (case_has_variable_viscosity(config))
+    TRY(wall_search_create(&domain->walls, &domain->cut_cells,
+                           partition_box(&shape->partition, world->rank), world, error));
   if (config->equations.count == 0 || !domain_has_solids(domain)) return STATUS_OK;
   return wall_cells_find(&domain->wall_cells, &domain->cut_cells, error);
 }
@@ -46,9 +49,11 @@ Status domain_create(Domain *domain, World *world, Device *device, Arena *arena,
 void domain_drop_setup(Domain *domain) {
   cut_cells_drop_fields(&domain->cut_cells);
   wall_cells_release(&domain->wall_cells);
+  wall_search_release(&domain->walls);
 }
 
 void domain_release(Domain *domain) {
   wall_cells_release(&domain->wall_cells);
+  wall_search_release(&domain->walls);
   cut_cells_release(&domain->cut_cells);
 }

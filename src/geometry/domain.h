@@ -2,6 +2,7 @@
 #pragma once
 
 #include "geometry/wall_cells.h"
+#include "geometry/wall_distance.h"
 
 // The name of the solid fraction in the output.
 #define SOLID_FRACTION_FIELD "solid"
@@ -12,6 +13,7 @@ typedef struct {
   // On the host. domain_drop_setup frees the parts that only the set-up needs.
   CutCells cut_cells;
   WallCells wall_cells; // only in a case with both solids and scalars
+  WallSearch walls;     // only with a variable viscosity
   // On the device, and only in a case with solids. A case that writes the solid fraction has that
   // field even without solids.
   Field solid_fraction, region; // single

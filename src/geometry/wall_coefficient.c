@@ -103,3 +103,66 @@ double wall_coefficient(const CutCells *cut_cells, const WallFace *face, const W
       fmax(ramp_of(grid, wall, face->at, face->axis, 1), least_ramp(grid, face, wall));
   return ramp > 0 ? laplacian_of_ramp(cut_cells, face, wall) / ramp : 0;
 }
+
+// The fraction of the rectangle of mean_ramp in which d is positive.
+static double positive_fraction(double middle, double wide, double narrow) {
+  const double sum = 0.5 * (wide + narrow), difference = 0.5 * (wide - narrow);
+  if (fabs(middle) >= sum) return middle > 0;
+  if (narrow < 1e-4 * wide) return (middle + sum) / (wide + narrow);
+  const double corners[] = {middle + sum, fmax(middle + difference, 0),
+                            fmax(middle - difference, 0)};
+  return (corners[0] * corners[0] - corners[1] * corners[1] - corners[2] * corners[2]) /
+         (2 * wide * narrow);
+}
+
+// The mean wall distance of a face's open part, with the face moved by `shift` towards the fluid.
+// It is 0 if the plane closes the face.
+static double open_distance(const Grid *grid, const WallPlane *wall, const int64_t at[AXES],
+                            int staggered, double shift) {
+  double position[AXES];
+  grid_position(grid, at, staggered, position);
+  const double one = distance_change(grid, wall, at, (staggered + 1) % AXES);
+  const double other = distance_change(grid, wall, at, (staggered + 2) % AXES);
+  const double middle = wall_distance(wall, position) + shift;
+  const double open = positive_fraction(middle, fmax(one, other), fmin(one, other));
+  return open > 1e-6 ? mean_ramp(middle, fmax(one, other), fmin(one, other)) / open : 0;
+}
+
+// One neighbour's term in the Laplacian of d. Beyond the box, the plane decides whether a neighbour
+// would be open, since a wall that leaves the box has no more area for that.
+static double contact_term(const CutCells *cut_cells, const WallFace *face, const WallPlane *wall,
+                           int axis, int side, double own) {
+  const Grid *grid = &cut_cells->config->grid;
+  const double a_nb = neighbour_coeff(grid, face, axis, side);
+  const Index3 other = index_beside(face->at, axis, outward(side));
+  if (a_nb > 0)
+    return cut_cells_aperture(cut_cells, other.at, face->axis) > 0
+               ? a_nb * (open_distance(grid, wall, other.at, face->axis, 0) - own)
+               : 0;
+  const double gap = axis == face->axis ? axis_width(&grid->axis[axis], face->at[axis] - side)
+                                        : axis_gap(&grid->axis[axis], face->at[axis] + 1 - side);
+  const double beyond =
+      open_distance(grid, wall, face->at, face->axis, outward(side) * wall->normal[axis] * gap);
+  return beyond > 0 ? neighbour_coeff(grid, face, axis, 1 - side) * (beyond - own) : 0;
+}
+
+// Whether the face and its neighbours along an axis are all fully open, so that no wall is there.
+static bool is_open_along(const CutCells *cut_cells, const WallFace *face, int axis) {
+  bool is_open = face->aperture == 1;
+  for (int side = 0; side < SIDES; side++)
+    is_open &= neighbour_coeff(&cut_cells->config->grid, face, axis, side) > 0
+                   ? cut_cells_aperture(cut_cells, index_beside(face->at, axis, outward(side)).at,
+                                        face->axis) == 1
+                   : cut_cells_wetted_beside(cut_cells, face->at, face->axis, axis, side) == 1;
+  return is_open;
+}
+
+WallContact wall_contact(const CutCells *cut_cells, const WallFace *face, const WallPlane *wall) {
+  const Grid *grid = &cut_cells->config->grid;
+  const double own = open_distance(grid, wall, face->at, face->axis, 0);
+  double area = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    for (int side = 0; side < SIDES && !is_open_along(cut_cells, face, axis); side++)
+      area += contact_term(cut_cells, face, wall, axis, side, own);
+  return (WallContact){fmax(area, 0), fmax(own, least_ramp(grid, face, wall) / face->aperture)};
+}

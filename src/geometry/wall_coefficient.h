@@ -18,3 +18,12 @@ double wall_coefficient(const CutCells *cut_cells, const WallFace *face, const W
 
 // Returns the part of the Laplacian's coefficient to a no-slip face of the box that a solid covers.
 double wall_covered_coeff(const CutCells *cut_cells, const WallFace *face, int axis, int side);
+
+// In the cut-cell form of kernels/viscous/momentum.h, a face holds the fluid's velocity at the mean
+// wall distance d of its open part, and is coupled to its open neighbours alone. A linear profile
+// is then exact if the wall's area per unit volume is the discrete Laplacian of d.
+typedef struct {
+  double area, distance;
+} WallContact;
+
+WallContact wall_contact(const CutCells *cut_cells, const WallFace *face, const WallPlane *wall);

@@ -23,15 +23,30 @@ static void find_viewpoint(SolidSet *solid_set, const WallFace *face, double poi
   point[face->axis] = middle;
 }
 
+// Returns a wall's coefficient. In the cut-cell form, it also adds half of its area to the face.
+static double coeff_of_wall(const CutCells *cut_cells, WallFace *face, const WallPlane *wall) {
+  if (!case_has_variable_viscosity(cut_cells->config))
+    return wall_coefficient(cut_cells, face, wall);
+  const WallContact contact = wall_contact(cut_cells, face, wall);
+  face->area += 0.5 * contact.area;
+  return contact.area / contact.distance;
+}
+
+static void point_to_wall(const Grid *grid, WallFace *face, const WallPlane *wall) {
+  double position[AXES];
+  grid_position(grid, face->at, face->axis, position);
+  for (int axis = 0; axis < AXES; axis++)
+    face->to_wall[axis] = -wall_distance(wall, position) * wall->normal[axis];
+}
+
 // In a corner or a narrow gap, the coefficients of the distinct walls add up.
-static double sum_over_walls(const CutCells *cut_cells, const WallFace *face,
-                             const WallPlanes *near) {
+static double sum_over_walls(const CutCells *cut_cells, WallFace *face, const WallPlanes *near) {
   double sum = 0;
   for (const WallPlane *wall = near->walls; wall < near->walls + near->count; wall++) {
     bool is_distinct = true;
     for (const WallPlane *nearer = near->walls; nearer < wall; nearer++)
       is_distinct &= dot(wall->normal, nearer->normal) < SAME_WALL_COSINE;
-    if (is_distinct) sum += wall_coefficient(cut_cells, face, wall);
+    if (is_distinct) sum += coeff_of_wall(cut_cells, face, wall);
   }
   return sum;
 }
@@ -48,7 +63,9 @@ static void look_at_walls(CutCells *cut_cells, WallFace *face) {
       point[axis] = middle[axis] + outward(side) * 2 * cut_cells->solid_set.tolerance[axis];
     const WallPlanes near = solid_set_walls_near(&cut_cells->solid_set, point);
     sum += sum_over_walls(cut_cells, face, &near);
-    if (near.count > 0) face->surface = solid_surface(cut_cells->config, near.walls[0].solid);
+    if (near.count == 0) continue;
+    face->surface = solid_surface(cut_cells->config, near.walls[0].solid);
+    point_to_wall(&cut_cells->config->grid, face, &near.walls[0]);
   }
   face->wall_coeff = (float)(0.5 * sum); // The solvers store it in single precision.
 }

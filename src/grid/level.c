@@ -94,6 +94,12 @@ Box level_unknowns_of(const Level *level, Box box, int staggered) {
   return box;
 }
 
+Box level_all_faces(const Level *level) {
+  Box box = level_points(level, WITH_BOUNDARY);
+  memcpy(box.lo, level->owned.lo, sizeof box.lo);
+  return box;
+}
+
 bool level_is_unsplit(const Level *level, int axis) {
   return level->shape.replicated || level->shape.partition.parts[axis] == 1;
 }

@@ -46,6 +46,9 @@ Box level_points_of(const Level *level, Box box, int staggered);
 Box level_unknowns(const Level *level, int staggered);
 Box level_unknowns_of(const Level *level, Box box, int staggered);
 
+// The rank's cells, plus the layer that holds the high boundary faces of the domain.
+Box level_all_faces(const Level *level);
+
 // Whether every rank has all cells along the axis.
 bool level_is_unsplit(const Level *level, int axis);
 

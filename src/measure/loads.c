@@ -61,8 +61,15 @@ const Load *loads_measure(const Loads *loads, int surface, const Field variables
     args.equation.force[axis] += flow->solution.driving_acceleration[axis];
   }
   Reduction sums = elements->offset_load;
+  if (flow->models.viscosity.variable) {
+    const Reduction drag =
+        variable_viscosity_drag(flow->models.viscosity.variable, args.equation, surface);
+    reduction_merge(&sums, &drag);
+    args.equation.viscosity = 0;
+  } else {
+    add_list(&sums, level, reduce_face_loads, elements->faces, args);
+  }
   add_list(&sums, level, reduce_box_loads, elements->box, args);
-  add_list(&sums, level, reduce_face_loads, elements->faces, args);
   add_list(&sums, level, reduce_cell_loads, elements->cells, args);
   wall_motion_loads_add(&sums, flow, &flow->config->surfaces.items[surface]);
   sums = level_combine(level, sums);

@@ -79,7 +79,7 @@ static void add_solid(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
   for (int64_t n = 0; n < inlets->cells.count; n++)
     if (inlets->cells.items[n].surface == surface)
       reduction_add(sums, LOAD_FLOW, inlets->cells.items[n].flow);
-  if (!surface->moves) return;
+  if (!surface->moves || flow->models.viscosity.variable) return;
   for (int64_t n = 0; n < cut_cells->wall_faces.count; n++)
     if (cut_cells->wall_faces.items[n].surface == surface)
       add_face(sums, flow, evaluator, &cut_cells->wall_faces.items[n]);

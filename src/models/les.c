@@ -78,7 +78,7 @@ static Status create(const ModelSetup *setup, Error *error) {
   field_registry_add(
       &setup->storage->fields,
       (RegisteredField){.name = EDDY_VISCOSITY, .view = stored_view(&viscosity->eddy)});
-  if (is_on || case_writes_field(config, EDDY_VISCOSITY))
+  if (!viscosity->variable && (is_on || case_writes_field(config, EDDY_VISCOSITY)))
     level_cleared_fields(level, config->solver.precision, &viscosity->eddy, 1);
   if (!is_on) return STATUS_OK;
   SgsModel *sgs;

@@ -13,7 +13,7 @@
 // All of these last as long as the flow, so a model may keep the pointers.
 typedef struct {
   const Case *config;
-  const Domain *domain;
+  Domain *domain;
   const FlowBC *bc;
   Storage *storage;
   // A model may change these three.

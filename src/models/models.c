@@ -1,10 +1,11 @@
 #include "models/models.h"
 
-extern const Model USER_SCALARS, BODY_FORCE, BUOYANCY, LARGE_EDDY_MODEL;
+extern const Model USER_SCALARS, BODY_FORCE, BUOYANCY, LARGE_EDDY_MODEL, RANS_MODEL;
 
 // The user's scalars come first, so that each has the same number as a section and as an equation.
 // Sources are added in this order, which the bits of a result depend on.
-static const Model *const MODELS[] = {&USER_SCALARS, &BODY_FORCE, &BUOYANCY, &LARGE_EDDY_MODEL};
+static const Model *const MODELS[] = {&USER_SCALARS, &BODY_FORCE, &BUOYANCY, &LARGE_EDDY_MODEL,
+                                      &RANS_MODEL};
 
 void models_name_fields(const Case *config, Text *names) {
   for (int n = 0; n < COUNT_OF(MODELS); n++)
@@ -17,8 +18,19 @@ Status models_declare(Case *config, Error *error) {
   return STATUS_OK;
 }
 
+static Status create_viscosity(const ModelSetup *setup, Error *error) {
+  Viscosity *viscosity = setup->viscosity;
+  Arena *arena = &setup->storage->arena;
+  *viscosity = (Viscosity){.molecular = setup->config->fluid.viscosity};
+  if (!case_has_variable_viscosity(setup->config)) return STATUS_OK;
+  level_cleared_fields(&setup->domain->level, setup->config->solver.precision, &viscosity->eddy, 1);
+  TRY_ALLOC(arena, viscosity->variable, 1, error);
+  return variable_viscosity_create(viscosity->variable, setup->domain, setup->bc, viscosity->eddy,
+                                   arena, error);
+}
+
 Status models_create(const ModelSetup *setup, Error *error) {
-  *setup->viscosity = (Viscosity){.molecular = setup->config->fluid.viscosity};
+  TRY(create_viscosity(setup, error));
   for (int n = 0; n < COUNT_OF(MODELS); n++)
     if (MODELS[n]->create) TRY(MODELS[n]->create(setup, error));
   momentum_sources_finish(setup->momentum_sources, &setup->domain->level,

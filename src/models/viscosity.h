@@ -2,7 +2,7 @@
 // The solvers read it here, and never ask which model is on.
 #pragma once
 
-#include "grid/level.h"
+#include "turbulence/rans.h"
 
 // `self` is passed to both functions.
 typedef struct {
@@ -21,6 +21,9 @@ typedef struct {
   ViscosityModel model;
   Field eddy;        // nu_t, at the cell centres
   Field force[AXES]; // the momentum sources plus the divergence of the eddy stress
+  // With the cut-cell form of momentum, these replace `model` and `force`. Else they are NULL.
+  VariableViscosity *variable;
+  Rans *rans; // only with a RANS model
 } Viscosity;
 
 INLINE bool viscosity_has_model(const Viscosity *viscosity) { return viscosity->model.update; }

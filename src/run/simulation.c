@@ -1,6 +1,7 @@
 #include "run/simulation.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "flow/output_fields.h"
 #include "flow/setup.h"
@@ -200,6 +201,15 @@ void simulation_review(Simulation *simulation, bool is_last, const char *unstabl
     simulation->has_warned_of_walls =
         warn_of_coarse_walls(flow, &simulation->loads, &simulation->warnings);
   if (!is_last) return;
+  for (int n = 0;
+       getenv("WALLS") && flow->models.viscosity.variable && n < simulation->config.surfaces.count;
+       n++) {
+    const WallUnits u = variable_viscosity_wall_units(flow->models.viscosity.variable, n);
+    if (u.mean_stress > 0)
+      printf("WALL %s y+ %.3g max %.3g tau %.5g scatter %.3g\n",
+             simulation->config.surfaces.items[n].name, u.mean_y_plus, u.max_y_plus, u.mean_stress,
+             u.stress_deviation / u.mean_stress);
+  }
   if (simulation->report.is_unstable) warn_of_unstable_steps(simulation, unstable_advice);
   const Outcome outcome = simulation_ending(simulation).outcome;
   if (outcome == OUTCOME_CONVERGED || outcome == OUTCOME_FINISHED)

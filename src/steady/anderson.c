@@ -8,10 +8,11 @@ _Static_assert((int)ANDERSON_VARIABLES == FLOW_VARIABLES, "the kernels take all 
 // orthogonal to the newer ones.
 static const double MIN_PIVOT = 1e-6;
 
-// The variables that one kernel launch takes: the velocity with the pressure, or one scalar.
+// The variables that one kernel launch takes: the velocity with the pressure, or one other.
 typedef struct {
   int variant;
-  int first_variable, count;
+  int first_variable, count; // `first_variable` counts the turbulence's apart
+  bool is_turbulence;
   int measured;    // how many of them enter the norm |f|, which the pressure does not
   int first_field; // the group's first among the pool fields of one iteration
 } Group;
@@ -19,21 +20,36 @@ typedef struct {
 enum { FIELDS_OF_FLOW = FLOW_VARIABLES + AXES, FIELDS_OF_SCALAR = 2 };
 
 static int count_groups(VariableSet variables) {
-  return variables.has_flow + variables.scalar_count;
+  return variables.has_flow + variables.scalar_count + variables.turbulence_count;
 }
 
 static Group group_of(VariableSet variables, int number) {
   const int scalar = number - variables.has_flow;
   if (scalar < 0) return (Group){.variant = PLAIN, .count = FLOW_VARIABLES, .measured = AXES};
+  const bool is_turbulence = scalar >= variables.scalar_count;
   return (Group){.variant = FOR_SCALAR,
-                 .first_variable = FLOW_VARIABLES + variables.scalars[scalar],
+                 .first_variable = is_turbulence ? scalar - variables.scalar_count
+                                                 : FLOW_VARIABLES + variables.scalars[scalar],
+                 .is_turbulence = is_turbulence,
                  .count = 1,
                  .measured = 1,
                  .first_field = variables.has_flow * FIELDS_OF_FLOW + scalar * FIELDS_OF_SCALAR};
 }
 
 int anderson_fields_per_iteration(VariableSet variables) {
-  return variables.has_flow * FIELDS_OF_FLOW + variables.scalar_count * FIELDS_OF_SCALAR;
+  return variables.has_flow * FIELDS_OF_FLOW +
+         (variables.scalar_count + variables.turbulence_count) * FIELDS_OF_SCALAR;
+}
+
+static const Field *present_of(const Anderson *anderson, Group group) {
+  return (group.is_turbulence ? anderson->variables.turbulence
+                              : anderson->flow->solution.variables) +
+         group.first_variable;
+}
+
+static const Field *saved_of(const Anderson *anderson, Group group) {
+  return (group.is_turbulence ? anderson->saved_turbulence : anderson->saved) +
+         group.first_variable;
 }
 
 // The newest differences have age 0, and the next iteration's have age -1.
@@ -51,8 +67,14 @@ static void find_differences(const Anderson *anderson, Group group, int slot, Fi
     step_change[n] = field_pool_get(anderson->pool, number++);
 }
 
-static void register_fields(const Flow *flow, Path kind, int first, const Field *fields, int count,
-                            Storage *storage) {
+static void register_fields(const Flow *flow, Path kind, Group group, const Field *fields,
+                            int count, Storage *storage) {
+  const int first = group.first_variable;
+  if (group.is_turbulence) {
+    state_add_field(&storage->state, path_of("%s_turbulence%d", kind.text, first).text,
+                    STATE_SOLVER, fields[0], NO_AXIS);
+    return;
+  }
   const int staggered = level_is_open(&flow->domain.level) && first == 0 ? WITH_BOUNDARY : NO_AXIS;
   for (int n = 0; n < count; n++)
     state_add_field(&storage->state, variable_entry(flow->config, first + n, kind.text).text,
@@ -66,10 +88,8 @@ static void register_window(Anderson *anderson, Storage *storage) {
       const Group group = group_of(anderson->variables, n);
       Field image[ANDERSON_VARIABLES], step[AXES];
       find_differences(anderson, group, slot, image, step);
-      register_fields(flow, path_of("anderson_image%d", slot), group.first_variable, image,
-                      group.count, storage);
-      register_fields(flow, path_of("anderson_step%d", slot), group.first_variable, step,
-                      group.measured, storage);
+      register_fields(flow, path_of("anderson_image%d", slot), group, image, group.count, storage);
+      register_fields(flow, path_of("anderson_step%d", slot), group, step, group.measured, storage);
     }
     state_add_reals(&storage->state, path_of("anderson_products%d", slot).text, STATE_OPTIONAL,
                     anderson->products[slot], ANDERSON_BATCH);
@@ -90,6 +110,8 @@ Status anderson_create(Anderson *anderson, Flow *flow, VariableSet variables, Fi
   for (int n = 0; n < variable_count(flow->config); n++)
     if (n != PRESSURE)
       anderson->saved[n] = level_field(&flow->domain.level, flow->solution.variables->precision);
+  level_fields(&flow->domain.level, flow->solution.variables->precision, anderson->saved_turbulence,
+               variables.turbulence_count);
   register_window(anderson, storage);
   return STATUS_OK;
 }
@@ -115,24 +137,25 @@ void anderson_restart_deep(Anderson *anderson) {
   anderson_restart(anderson);
 }
 
-static void copy_variables(const Anderson *anderson, const Field *from, const Field *to) {
+static void copy_variables(const Anderson *anderson, bool is_saving) {
   for (int n = 0; n < count_groups(anderson->variables); n++) {
     const Group group = group_of(anderson->variables, n);
-    level_copy(&anderson->flow->domain.level, from + group.first_variable,
-               to + group.first_variable, group.count);
+    const Field *present = present_of(anderson, group), *saved = saved_of(anderson, group);
+    level_copy(&anderson->flow->domain.level, is_saving ? present : saved,
+               is_saving ? saved : present, group.count);
   }
 }
 
 void anderson_save(Anderson *anderson) {
   const Flow *flow = anderson->flow;
-  copy_variables(anderson, flow->solution.variables, anderson->saved);
+  copy_variables(anderson, true);
   memcpy(anderson->saved_acceleration, flow->solution.driving_acceleration,
          sizeof anderson->saved_acceleration);
 }
 
 void anderson_restore(Anderson *anderson) {
   Flow *flow = anderson->flow;
-  copy_variables(anderson, anderson->saved, flow->solution.variables);
+  copy_variables(anderson, false);
   memcpy(flow->solution.driving_acceleration, anderson->saved_acceleration,
          sizeof anderson->saved_acceleration);
 }
@@ -144,11 +167,14 @@ static int count_differences(const Anderson *anderson) {
 
 // The kernels' arguments, with the newest differences in all places of the batch, and no weights.
 static AndersonFields fields_of(const Anderson *anderson, Group group, const double *scales) {
-  const bool is_scaled = group.variant == FOR_SCALAR && scales;
-  AndersonFields fields = {.scale = is_scaled ? scales[group.first_variable - FLOW_VARIABLES] : 1};
+  AndersonFields fields = {.scale = 1};
+  if (group.is_turbulence)
+    fields.scale = anderson->turbulence_scale;
+  else if (group.variant == FOR_SCALAR && scales)
+    fields.scale = scales[group.first_variable - FLOW_VARIABLES];
   for (int n = 0; n < group.count; n++) {
-    fields.before[n] = anderson->saved[group.first_variable + n];
-    fields.after[n] = anderson->flow->solution.variables[group.first_variable + n];
+    fields.before[n] = saved_of(anderson, group)[n];
+    fields.after[n] = present_of(anderson, group)[n];
   }
   for (int place = 0; place < ANDERSON_BATCH; place++)
     find_differences(anderson, group, slot_of(anderson, 0), fields.image_change[place],

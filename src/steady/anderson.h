@@ -17,6 +17,8 @@ typedef struct {
   bool has_flow; // the velocity, the pressure and the driving acceleration
   const int *scalars;
   int scalar_count;
+  const Field *turbulence; // the logarithms of a RANS model's variables
+  int turbulence_count;
 } VariableSet;
 
 typedef struct {
@@ -26,7 +28,10 @@ typedef struct {
   // x, as it was before the iteration. There is a field for each of the flow's variables, but the
   // user must supply the pressure's from anderson_save until x is no longer needed.
   Field *saved;
+  Field saved_turbulence[MOST_RANS_VARIABLES];
   double saved_acceleration[AXES];
+
+  double turbulence_scale; // makes changes of those logarithms comparable with the velocity's
 
   FieldPool *pool;
   int first_field;    // the window has the pool's fields from this one on

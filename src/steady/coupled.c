@@ -8,7 +8,8 @@ static const double DIVERGED_SPEED = 30;
 
 Status coupled_create(CoupledSolver *solver, Fas *fas, FieldPool *pool, Storage *storage,
                       Error *error) {
-  *solver = (CoupledSolver){.flow = fas->flow, .fas = fas};
+  *solver = (CoupledSolver){
+      .flow = fas->flow, .fas = fas, .monitor.has_variable_viscosity = fas->viscous.count > 0};
   TRY(estimator_create(&solver->estimator, fas, &solver->monitor, storage, error));
   TRY(iteration_create(&solver->iteration, &solver->estimator, pool, storage, error));
   TRY(pseudo_time_create(&solver->pseudo_time, &solver->iteration, storage, error));
@@ -64,5 +65,5 @@ bool coupled_is_stalled(const CoupledSolver *solver) {
 }
 
 bool coupled_has_given_up(const CoupledSolver *solver) {
-  return monitor_uses_pseudo_time(&solver->monitor) && coupled_is_stalled(solver);
+  return monitor_is_last_resort(&solver->monitor) && coupled_is_stalled(solver);
 }

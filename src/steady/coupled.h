@@ -48,5 +48,5 @@ bool coupled_has_converged(const CoupledSolver *solver);
 // Whether the present method has stalled short of convergence.
 bool coupled_is_stalled(const CoupledSolver *solver);
 
-// Whether even steps in pseudo time have stalled.
+// Whether even the method of last resort has stalled.
 bool coupled_has_given_up(const CoupledSolver *solver);

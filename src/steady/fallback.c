@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/knob.h"
 #include "convergence/false_extrema.h"
 #include "flow/failure.h"
 #include "steady/initial_guess.h"
@@ -11,13 +12,14 @@
 static const double NONLINEAR_CHANGE = 0.03;
 
 static bool is_far_from_linear(const CoupledSolver *solver) {
-  return solver->monitor.changes[0] > NONLINEAR_CHANGE * solver->residuals.speed;
+  return solver->monitor.changes[0] > knob("NL", NONLINEAR_CHANGE) * solver->residuals.speed;
 }
 
 // If the iteration diverges, this undoes it and returns false.
 static bool try_iteration(CoupledSolver *solver) {
   Iteration *iteration = &solver->iteration;
-  if (solver->fas->tuning.delays_acceleration && is_far_from_linear(solver))
+  if ((solver->fas->tuning.delays_acceleration || solver->monitor.has_variable_viscosity) &&
+      is_far_from_linear(solver))
     anderson_restart(&iteration->anderson);
   const double change = iteration_run(iteration);
   const Residuals residuals = estimator_measure(&solver->estimator);

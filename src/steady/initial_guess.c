@@ -44,7 +44,7 @@ bool initial_guess_retry_direct(CoupledSolver *solver) {
   pseudo_time_save(&solver->pseudo_time);
   const bool is_found = fully_developed_solve(&solver->estimator);
   if (is_found)
-    solver->monitor = (ConvergenceMonitor){0};
+    monitor_restart(&solver->monitor, 0);
   else
     pseudo_time_restore(&solver->pseudo_time);
   anderson_restart(&solver->iteration.anderson);

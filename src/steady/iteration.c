@@ -1,5 +1,6 @@
 #include "steady/iteration.h"
 
+#include "base/knob.h"
 #include "fas/fas_cycle.h"
 #include "fas/flow_nullspace.h"
 #include "kernels/fields/anderson.h"
@@ -9,7 +10,12 @@ static const char BORROWER[] = "iteration_run";
 
 static VariableSet coupled_variables(const Fas *fas) {
   const ScalarSet buoyant = fas->scalar_fas.buoyant;
-  return (VariableSet){.has_flow = true, .scalars = buoyant.items, .scalar_count = buoyant.count};
+  const Rans *rans = fas->rans.rans;
+  return (VariableSet){.has_flow = true,
+                       .scalars = buoyant.items,
+                       .scalar_count = buoyant.count,
+                       .turbulence = rans ? rans->values : NULL,
+                       .turbulence_count = rans ? rans->model->count : 0};
 }
 
 int iteration_window_fields(const Fas *fas) {
@@ -42,6 +48,23 @@ static void save_solution(Iteration *iteration) {
   iteration->anderson.saved[PRESSURE] =
       *workspace_borrow(iteration->fas->workspace, SCRATCH_FIELD, BORROWER);
   anderson_save(&iteration->anderson);
+  if (iteration->fas->rans.rans)
+    rans_to_logarithms(iteration->fas->rans.rans, iteration->anderson.saved_turbulence);
+}
+
+static void advance_turbulence(Fas *fas) {
+  VariableViscosity *viscosity = fas->flow->models.viscosity.variable;
+  const FlowScales scales = fas->flow->config->scales;
+  if (!fas->rans.rans) return;
+  variable_viscosity_set_velocity(viscosity, fas->flow->solution.variables);
+  rans_solver_set_velocity(&fas->rans);
+  for (int step = 0; step < knob("NT", 2); step++) {
+    variable_viscosity_update_centres(viscosity);
+    rans_solver_step(
+        &fas->rans, (RansDamping){.inverse_time = knob("TRATE", 0.0) * scales.speed / scales.length,
+                                  .excess = knob("TEX", 0.1),
+                                  .weight = knob("TW", 0.7)});
+  }
 }
 
 static void correct_blocks(Iteration *iteration) {
@@ -77,7 +100,14 @@ static double accelerate(Iteration *iteration) {
     for (const int *n = buoyant.items; n < buoyant.items + buoyant.count; n++)
       iteration->scalar_scales[*n] = speed / scales_scalar_range(scales, *n);
   }
-  return anderson_mix(&iteration->anderson, iteration->scalar_scales);
+  const Rans *rans = iteration->fas->rans.rans;
+  if (!rans) return anderson_mix(&iteration->anderson, iteration->scalar_scales);
+  iteration->anderson.turbulence_scale =
+      knob("TS", 0.01) * rans->viscosity->domain->config->scales.speed;
+  rans_to_logarithms(rans, rans->values);
+  const double change = anderson_mix(&iteration->anderson, iteration->scalar_scales);
+  rans_from_logarithms(rans);
+  return change;
 }
 
 // The fixed-point map x -> g(x), for x = (u, p, the driving acceleration, the buoyant scalars):
@@ -94,6 +124,7 @@ double iteration_run(Iteration *iteration) {
   fas_update_coefficients(iteration->fas);
   correct_blocks(iteration);
   fas_cycle(iteration->fas, 0);
+  advance_turbulence(iteration->fas);
   restore_means(iteration->fas);
   return accelerate(iteration);
 }
@@ -105,6 +136,7 @@ void iteration_accept(Iteration *iteration) {
 
 void iteration_undo(Iteration *iteration) {
   anderson_restore(&iteration->anderson);
+  if (iteration->fas->rans.rans) rans_from_logarithms(iteration->fas->rans.rans);
   iteration_accept(iteration);
   iteration_after_restore(iteration);
 }
@@ -114,5 +146,6 @@ void iteration_after_restore(Iteration *iteration) {
   scalars_after_restart(&flow->scalars);
   simplec_variables_changed(&iteration->fas->levels[0]);
   flow_update_outlets(flow);
+  if (flow->models.viscosity.variable) variable_viscosity_start(flow->models.viscosity.variable);
   fas_clear(iteration->fas);
 }

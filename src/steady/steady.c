@@ -122,7 +122,7 @@ static StepReport measure_revised_problem(Steady *steady) {
   coupled_measure(coupled);
   if (residuals_combined(&coupled->residuals) != before) {
     coupled_restart_acceleration(coupled);
-    coupled->monitor = (ConvergenceMonitor){.rung = rung};
+    monitor_restart(&coupled->monitor, rung);
   }
   return convergence_test_measure(&steady->test);
 }

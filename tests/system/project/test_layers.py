@@ -25,6 +25,8 @@ LAYERS = [
     "timestep",
     "flow",
     "models",
+    "turbulence",
+    "viscous",
     "scalar",
     "boundary",
     "multigrid",

@@ -1,0 +1,22 @@
+// The kernels of the RANS models. kernels/table.h explains the rows.
+#pragma once
+
+#include "kernels/table.h"
+#include "kernels/turbulence/spalart_allmaras.h"
+#include "kernels/turbulence/sst.h"
+
+SWEEP(rans_conductance, RansConductance, HOT, SINGLE_ONLY);
+SWEEP(fix_layer, FixedCells, COLD, SINGLE_ONLY);
+SWEEP(rans_update, RansUpdate, HOT, PLAIN);
+SWEEP(rans_to_logarithm, RansUpdate, HOT, PLAIN);
+SWEEP(rans_from_logarithm, RansUpdate, HOT, PLAIN);
+
+SWEEP(sst_viscosity, RansFields, HOT, PLAIN);
+SWEEP(sst_k_terms, RansFields, HOT, PLAIN);
+SWEEP(sst_omega_terms, RansFields, HOT, PLAIN);
+SWEEP(sst_wall_values, RansFields, COLD, PLAIN);
+SWEEP(sst_wall_sources, RansFields, COLD, PLAIN);
+
+SWEEP(sa_viscosity, RansFields, HOT, PLAIN);
+SWEEP(sa_terms, RansFields, HOT, PLAIN);
+SWEEP(sa_wall_values, RansFields, COLD, PLAIN);

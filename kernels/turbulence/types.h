@@ -1,0 +1,29 @@
+// Headers in src/ hold these types of the RANS kernels.
+#pragma once
+
+#include "kernels/viscous/types.h"
+
+enum { MOST_RANS_VARIABLES = 2 };
+
+// The terms of one variable's transport equation, per unit of whole volume:
+//
+//   u . grad(phi) = div(aperture diffusivity grad(phi)) + source - sink phi,   source, sink >= 0
+typedef struct {
+  Field diffusivity, sink; // in single precision
+  Field source;
+} RansTerms;
+
+// All kernels of the models take these arguments.
+typedef struct {
+  LawFields law;
+  Field values[MOST_RANS_VARIABLES]; // positive, also in solids and outside the box
+  Field aperture[AXES], solid_fraction;
+  Field fluid_velocity[AXES];
+  Viscosities viscosities;
+  RansTerms terms;
+
+  // For the kernels that run over the wall layer's list:
+  Sweep grid;
+  const LayerCell *cells;
+  const WallState *states;
+} RansFields;

@@ -1,0 +1,245 @@
+// The momentum equation with a variable viscosity, in cut-cell form (after Cheny & Botella 2010).
+// Per unit of whole volume, for a face with the aperture a and the fluid's own velocity v = u / a:
+//
+//   r = -u . grad(v) + div(nu grad(v)) + grad(nu) . grad(v)^T - K (v - v_wall) + a (f - grad(p))
+//
+// K is the wall's drag, the molecular viscosity times `wall_coeff`. A uniform stream along a wall
+// of any slope is an exact solution but for that drag, so the fluid can slip as a wall function
+// needs. The form of kernels/momentum/equation.h would add the drag of a step in u.
+#pragma once
+
+#include "kernels/fluxes.h"
+#include "kernels/reduction.h"
+#include "kernels/variant.h"
+#include "kernels/viscous/types.h"
+
+// These are the differences along the outward direction: up to the control volume's own point,
+// across its face, and beyond the neighbour.
+typedef struct {
+  Real behind, across, beyond;
+} Differences;
+
+// No difference is taken through a wall, so a scheme is central next to one.
+INLINE Differences differences_at(const CutMomentum *equation, int component, Cell cell, int axis,
+                                  int side) {
+  const Field field = equation->fluid_velocity[component];
+  const Field viscosity = equation->viscosities.faces[component][axis];
+  const int out = outward(side);
+  const Real own = load(field, cell), neighbour = load(field, moved(cell, axis, out));
+  const Real behind = own - load(field, moved(cell, axis, -out));
+  const Real beyond = load(field, moved(cell, axis, 2 * out)) - neighbour, across = neighbour - own;
+  const Differences found = {
+      load_single(viscosity, moved(cell, axis, 1 - side)) > 0 ? behind : across, across,
+      load_single(viscosity, moved(cell, axis, side + out)) > 0 ? beyond : across};
+  return found;
+}
+
+INLINE Real van_leer_rise(Real upstream, Real across) {
+  const Real product = upstream * across;
+  return larger(product, 0) / (product > 0 ? upstream + across : 1);
+}
+
+// Returns inflow (v_face - v), for a face between two coupled velocities. The schemes are those of
+// add_doubled_flux in kernels/fluxes.h.
+INLINE Real convected(const CutMomentum *equation, int component, Cell cell, int axis, int side,
+                      Real inflow, Real conductance, Real rise, Scheme scheme) {
+  const Central central = equation->common.central;
+  if (scheme == SCHEME_BLENDED)
+    return HALF * (inflow + (1 - (Real)central.fraction) * magnitude(inflow)) * rise;
+  const Differences steps = differences_at(equation, component, cell, axis, side);
+  if (scheme == SCHEME_VAN_LEER)
+    return inflow * (inflow > 0 ? rise - van_leer_rise(steps.beyond, rise)
+                                : van_leer_rise(steps.behind, rise));
+  const Cell face = moved(cell, axis, side);
+  const bool is_along = component == axis;
+  const Real leaving = metric(quick_row(is_along, 1 - side, false), face, axis) * rise +
+                       metric(quick_row(is_along, 1 - side, true), face, axis) * steps.behind;
+  const Real entering = rise - metric(quick_row(is_along, side, false), face, axis) * rise -
+                        metric(quick_row(is_along, side, true), face, axis) * steps.beyond;
+  const Real spared = clamped(HALF * (entering - leaving), (Real)central.slack * magnitude(rise));
+  const Real central_part = clamped(inflow, 2 * (Real)central.fraction * conductance);
+  return HALF * central_part * rise +
+         (inflow - central_part) * (inflow > 0 ? entering - spared : leaving + spared);
+}
+
+typedef struct {
+  Real rate;       // convection and diffusion
+  Real transposed; // grad(nu) . grad(v)^T
+  Real a_nb;       // the sum of the upwind operator's coefficients
+} CutTransport;
+
+// Returns 1 if fluid that enters from an uncoupled neighbour has that neighbour's velocity, and 0
+// if it has the control volume's own.
+INLINE Real takes_neighbour(const CutMomentum *equation, int component, Cell cell, int axis,
+                            int side) {
+  const Real closed = equation->has_closed_values ? 1 : 0;
+  if (component == axis) return closed * metric(INSIDE, cell, axis);
+  return metric(INSIDE, moved(cell, axis, side), axis) > 0 ? closed : 1;
+}
+
+// With div(v) = 0, the transposed stress is the flux of (nu - nu_P) grad(v)^T.
+INLINE void add_side(CutTransport *sum, const CutMomentum *equation, int component, Cell cell,
+                     int axis, int side, Real own_viscosity, Scheme scheme) {
+  const Field *velocity = equation->fluid_velocity;
+  const Cell face = moved(cell, axis, side);
+  const Real out = (Real)outward(side), extent = inverse_extent(component, cell, axis);
+  const Real viscosity = load_single(equation->viscosities.faces[component][axis], face);
+  const Real conductance = viscosity * inverse_distance(component, face, axis);
+  const Real inflow = -out * face_velocity(equation->common.velocity, component, face, axis);
+  const Real rise =
+      load(velocity[component], moved(cell, axis, outward(side))) - load(velocity[component], cell);
+  const Real coupled =
+      convected(equation, component, cell, axis, side, inflow, conductance, rise, scheme);
+  const Real parted = takes_neighbour(equation, component, cell, axis, side) * larger(inflow, 0);
+  const Real slope = face_slope(velocity[axis], axis, face, component);
+  sum->rate += extent * (viscosity > 0 ? coupled + conductance * rise : parted * rise);
+  sum->transposed += extent * out * (viscosity > 0 ? viscosity - own_viscosity : 0) * slope;
+  sum->a_nb += extent * (larger(inflow, 0) + conductance);
+}
+
+INLINE Real cut_drag(const CutMomentum *equation, int component, Cell cell) {
+  return (Real)equation->common.viscosity *
+         (Real)load_single(equation->common.ib.wall_coeff[component], cell);
+}
+
+// The transposed stress vanishes on a wall, and is left out at the faces that a wall drags.
+INLINE CutTransport cut_transport(const CutMomentum *equation, int component, Cell cell,
+                                  Scheme scheme) {
+  const Field along = equation->viscosities.faces[component][component];
+  const Real low = load_single(along, cell), high = load_single(along, above(cell, component));
+  const Real own_viscosity = smaller(low, high) > 0 ? HALF * (low + high) : low + high;
+  CutTransport sum = {0, 0, 0};
+  FOR_EACH_AXIS(axis) {
+    UNROLLED for (int side = 0; side < SIDES; side++)
+        add_side(&sum, equation, component, cell, axis, side, own_viscosity, scheme);
+  }
+  sum.rate += cut_drag(equation, component, cell) > 0 ? 0 : sum.transposed;
+  return sum;
+}
+
+// Returns the aperture where the velocity is an unknown, and 0 elsewhere.
+INLINE Real free_aperture(const CutMomentum *equation, int axis, Cell cell) {
+  return metric(FREE, cell, axis) * (Real)load_single(equation->common.ib.aperture[axis], cell);
+}
+
+// The source is per unit of fluid volume, so it has K v_wall / a.
+INLINE Real cut_residual(const CutMomentum *equation, int axis, Cell cell, Real transport) {
+  const Momentum *common = &equation->common;
+  const Real aperture = free_aperture(equation, axis, cell);
+  const Real drop = load(common->pressure, below(cell, axis)) - load(common->pressure, cell);
+  const Real force = (Real)common->force[axis] + load(common->source[axis], cell) +
+                     drop * metric(INV_GAP, cell, axis);
+  const Real residual = transport + aperture * force -
+                        cut_drag(equation, axis, cell) * load(equation->fluid_velocity[axis], cell);
+  return aperture > 0 ? residual : 0;
+}
+
+// The next kernels stand in for those of kernels/momentum/simplec.h. Their `change` is dv, until
+// cut_change_to_flux makes it du = a dv:
+//
+//   (a_P + surplus) dv - sum(a_nb dv_nb) = r,   a_P = sum(a_nb)
+//   surplus = a_P (1 / relaxation - 1) + a / tau + K,   d = a^2 / surplus
+INLINE void cut_simplec_start_cell(const CutSimplec *args, Cell cell, int variant) {
+  const CutMomentum *equation = &args->equation;
+  const int axis = variant_axis(variant);
+  const CutTransport transport = cut_transport(equation, axis, cell, variant_scheme(variant));
+  const Real residual = cut_residual(equation, axis, cell, transport.rate);
+  const Real aperture = free_aperture(equation, axis, cell);
+  const Real surplus = transport.a_nb * (Real)args->damping.excess +
+                       (aperture > 0 ? aperture : 1) * (Real)args->damping.inverse_time +
+                       cut_drag(equation, axis, cell);
+  const Real flux = load(equation->common.velocity[axis], cell);
+  store_single(args->work.frozen[axis], cell, (float)flux);
+  store_single(args->work.residual[axis], cell, (float)residual);
+  store_single(args->work.change[axis], cell, (float)residual / (float)(transport.a_nb + surplus));
+  store_single(args->work.d_coeff[axis], cell, (float)(aperture * aperture) / (float)surplus);
+}
+
+// The sweep includes the layer of a high outlet's faces. `velocity` is the stored one here.
+INLINE void cut_mass_defect_cell(const CutSimplec *args, Cell cell, int variant) {
+  (void)variant;
+  const Momentum *common = &args->equation.common;
+  const Real defect = mass_defect(common->velocity, common->ib.mass_source, cell, true);
+  store_single(args->work.defect, cell, control_volume(cell, NO_AXIS) > 0 ? (float)defect : 0);
+}
+
+// The FAS source makes the residual equal the restricted one, in `work.residual`. The source must
+// be zero to begin with.
+INLINE void cut_coarse_source_cell(const CutSimplec *args, Cell cell, int variant) {
+  const CutMomentum *equation = &args->equation;
+  const int axis = variant_axis(variant);
+  const Real transport = cut_transport(equation, axis, cell, SCHEME_BLENDED).rate;
+  const Real missing = (Real)load_single(args->work.residual[axis], cell) -
+                       cut_residual(equation, axis, cell, transport);
+  const Real aperture = free_aperture(equation, axis, cell);
+  store(equation->common.source[axis], cell, missing / (aperture > 0 ? aperture : 1));
+}
+
+// This is a Gauss-Seidel update of dv, and runs over one colour.
+INLINE void cut_simplec_relax_cell(const CutSimplec *args, Cell cell, int variant) {
+  const SimplecFields *work = &args->work;
+  const int component = variant_axis(variant);
+  Real a_nb = 0, off_diagonal = load(work->residual[component], cell);
+  FOR_EACH_AXIS(axis) {
+    UNROLLED for (int side = 0; side < SIDES; side++) {
+      const Real viscosity =
+          load(args->equation.viscosities.faces[component][axis], moved(cell, axis, side));
+      const Real coeff = upwind_coeff(component, work->frozen, cell, axis, side, viscosity);
+      a_nb += coeff;
+      off_diagonal += coeff * load(work->change[component], moved(cell, axis, outward(side)));
+    }
+  }
+  const Real d_coeff = load(work->d_coeff[component], cell);
+  const Real aperture = load(args->equation.common.ib.aperture[component], cell);
+  store(work->change[component], cell,
+        d_coeff * off_diagonal / (d_coeff > 0 ? d_coeff * a_nb + aperture * aperture : 1));
+}
+
+INLINE void cut_change_to_flux_cell(const CutSimplec *args, Cell cell, int variant) {
+  (void)variant;
+  FOR_EACH_AXIS(axis) {
+    store(args->work.change[axis], cell,
+          load(args->work.change[axis], cell) *
+              load(args->equation.common.ib.aperture[axis], cell));
+  }
+}
+
+// The next two kernels run over lists.
+typedef struct {
+  Sweep grid;
+  const DraggedFace *faces;          // of one component, for cut_wall_source
+  int axis;                          // that component
+  const DragShare *shares;           // of one surface, for drag_loads
+  const double *wall_velocity[AXES]; // for each of a component's faces
+  CutMomentum equation;
+} CutWallDrag;
+
+// source += K v_wall / a
+INLINE void cut_wall_source_cell(const CutWallDrag *args, Cell place, int variant) {
+  (void)variant;
+  const Cell cell = sweep_cell_at(&args->grid, args->faces[place.index].at);
+  const Field source = args->equation.common.source[args->axis];
+  const Real aperture = free_aperture(&args->equation, args->axis, cell);
+  if (aperture == 0) return;
+  const Real wall_velocity = (Real)args->wall_velocity[args->axis][place.index];
+  store(source, cell,
+        load(source, cell) +
+            cut_drag(&args->equation, args->axis, cell) * wall_velocity / aperture);
+}
+
+// The sums are the force and then the torque, per unit density.
+INLINE void drag_loads_cell(const CutWallDrag *args, Cell place, int variant, Terms *terms) {
+  (void)variant;
+  const DragShare share = args->shares[place.index];
+  const Cell cell = sweep_cell_at(&args->grid, share.at);
+  const double slip = (double)load(args->equation.fluid_velocity[share.axis], cell) -
+                      args->wall_velocity[share.axis][share.entry];
+  const double force = share.volume * (double)cut_drag(&args->equation, share.axis, cell) * slip;
+  FOR_EACH_AXIS(axis) {
+    const int next = (axis + 1) % AXES, last = (axis + 2) % AXES;
+    terms->sums[axis] = axis == share.axis ? force : 0;
+    terms->sums[AXES + axis] = last == share.axis   ? share.foot[next] * force
+                               : next == share.axis ? -share.foot[last] * force
+                                                    : 0;
+  }
+}

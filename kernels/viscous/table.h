@@ -1,0 +1,30 @@
+// The kernels of a variable viscosity and of the wall treatment. kernels/table.h explains the rows.
+#pragma once
+
+#include "kernels/table.h"
+#include "kernels/viscous/coefficients.h"
+#include "kernels/viscous/kinematics.h"
+#include "kernels/viscous/momentum.h"
+#include "kernels/viscous/wall_layer.h"
+
+SWEEP(fluid_velocity, FluidVelocity, HOT, PLAIN);
+SWEEP(closed_velocity, FluidVelocity, COLD, PLAIN);
+SWEEP(strain_rate, StrainRate, HOT, PLAIN);
+
+SWEEP(apply_wall_law, WallLayerKernel, COLD, PLAIN);
+REDUCTION(wall_units, WallLayerKernel, COLD, WALL_SUMS, 1, PLAIN);
+
+SWEEP(face_viscosities, FaceViscosities, HOT, EACH_AXIS(SINGLE_ONLY),
+      EACH_AXIS(SINGLE_ONLY | WITH_WALL_LAYER));
+SWEEP(wall_drag, WallDrag, COLD, SINGLE_ONLY);
+SWEEP(least_widths, CoarseDrag, COLD, SINGLE_ONLY);
+SWEEP(coarsen_drag, CoarseDrag, HOT, SINGLE_ONLY);
+
+SWEEP(cut_simplec_start, CutSimplec, HOT, EACH_SCHEME(ON_AXIS(0)), EACH_SCHEME(ON_AXIS(1)),
+      EACH_SCHEME(ON_AXIS(2)));
+SWEEP(cut_mass_defect, CutSimplec, HOT, PLAIN);
+SWEEP(cut_coarse_source, CutSimplec, HOT, EACH_AXIS(PLAIN));
+SWEEP(cut_simplec_relax, CutSimplec, HOT, EACH_AXIS(SINGLE_ONLY));
+SWEEP(cut_change_to_flux, CutSimplec, HOT, SINGLE_ONLY);
+SWEEP(cut_wall_source, CutWallDrag, COLD, PLAIN);
+REDUCTION(drag_loads, CutWallDrag, COLD, 2 * AXES, 0, PLAIN);

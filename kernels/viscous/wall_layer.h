@@ -1,0 +1,134 @@
+// The wall treatment, which is the same for the box's walls and for solids. The stress comes from
+// the law of the wall at a sample point, one layer's thickness d_s from the wall along its normal
+// (Berger & Aftosmis 2012). No cut cell enters it, so it is smooth along a slanted wall.
+//
+// A second-order scheme cannot represent a logarithm. So below d_s the profile is a straight line
+// and the viscosity is constant (Tamaki, Harada & Imamura 2017). We take the line that carries the
+// law's flow rate. It has twice the law's slope in the logarithmic layer, and the same in the
+// viscous sublayer, which this viscosity gives:
+//
+//   nu_layer = nu_s / (1 + nu_t / nu_s),   nu_s = nu + nu_t at d_s
+//
+// The line meets the wall with a slip velocity, so the stress is a Robin condition.
+#pragma once
+
+#include "kernels/access.h"
+#include "kernels/reduction.h"
+#include "kernels/viscous/types.h"
+#include "kernels/viscous/wall_law.h"
+
+#define ROOT_OF_C_MU 0.3
+
+// A cell on the layer's edge belongs to it, whatever the rounding.
+INLINE bool is_in_layer(Field depth, Cell cell) { return load_single(depth, cell) > -0.01F; }
+
+// Returns the viscosity of a stretch of one cell whose middle lies at that depth: the part inside
+// the layer has nu_layer, in series with the rest.
+INLINE Real layer_viscosity(Real viscosity, Real molecular, Real depth) {
+  const Real inside = smaller(larger(depth + HALF, 0), 1);
+  return viscosity * viscosity / (viscosity + inside * (viscosity - molecular));
+}
+
+// The kernels of this file run over the list `cells`.
+typedef struct {
+  Sweep grid;
+  const LayerCell *cells;
+  WallState *states; // for each of `cells`
+  LayerFields layer;
+  Field centred[AXES]; // single; the fluid's velocity at the cell centres
+  Field strain_rate;   // single
+  Field eddy_viscosity;
+  Field kinetic_energy; // if it has data
+  double viscosity;
+  int surface; // for wall_units
+} WallLayerKernel;
+
+INLINE Cell sample_cell(const WallLayerKernel *args, const LayerCell *entry, int corner) {
+  Cell cell = sweep_cell_at(&args->grid, entry->corner);
+  FOR_EACH_AXIS(axis) cell = moved(cell, axis, corner >> axis & 1);
+  return cell;
+}
+
+// Returns the part of a velocity that runs along the wall, relative to the wall.
+INLINE double tangential_speed(const LayerCell *entry, const double velocity[AXES]) {
+  double normal = 0, squares = 0;
+  FOR_EACH_AXIS(axis) {
+    normal += (velocity[axis] - (double)entry->wall_velocity[axis]) * (double)entry->normal[axis];
+  }
+  FOR_EACH_AXIS(axis) {
+    const double along =
+        velocity[axis] - (double)entry->wall_velocity[axis] - normal * (double)entry->normal[axis];
+    squares += along * along;
+  }
+  return sqrt(squares);
+}
+
+INLINE double sampled_speed(const WallLayerKernel *args, const LayerCell *entry) {
+  double velocity[AXES] = {0, 0, 0};
+  for (int corner = 0; corner < 1 << AXES; corner++) {
+    if (entry->weights[corner] == 0) continue;
+    const Cell cell = sample_cell(args, entry, corner);
+    FOR_EACH_AXIS(axis) {
+      velocity[axis] +=
+          (double)entry->weights[corner] * (double)load_single(args->centred[axis], cell);
+    }
+  }
+  return tangential_speed(entry, velocity);
+}
+
+// An interpolated velocity belongs to the mean of the cells' distances if the profile is linear,
+// and to their geometric mean if it is logarithmic. The two laws cross at a Reynolds number of 120.
+INLINE double sample_distance(const LayerCell *entry, double speed, double viscosity) {
+  const double mean = entry->mean_distance, reynolds = speed * mean / viscosity;
+  return mean + ((double)entry->geometric_distance - mean) * reynolds / (reynolds + 120);
+}
+
+// Where the flow separates or reattaches, u_tau vanishes but the turbulence does not. So the law is
+// scaled by u* = max(u_tau, C_mu^(1/4) sqrt(k)), and tau = u* u / u+ (Launder & Spalding 1974).
+INLINE void apply_wall_law_cell(const WallLayerKernel *args, Cell place, int variant) {
+  (void)variant;
+  const LayerCell *entry = &args->cells[place.index];
+  const Cell cell = sweep_cell_at(&args->grid, entry->at);
+  const double nu = args->viscosity, thickness = entry->thickness, roughness = entry->roughness;
+  const double speed = sampled_speed(args, entry);
+  const double u_tau = friction_velocity(speed, sample_distance(entry, speed, nu), roughness, nu);
+  const double energy = args->kinetic_energy.data ? (double)load(args->kinetic_energy, cell) : 0;
+  const double scale = fmax(fmax(u_tau, sqrt(ROOT_OF_C_MU * energy)), 1e-6 * nu / thickness);
+  const LawPoint law = wall_law_at(scale * thickness / nu, scale * roughness / nu);
+  const double turbulent = 1 - 1 / law.viscosity_ratio;
+  const double resistivity = (1 + turbulent) / (nu * law.viscosity_ratio);
+  const double slip = fmax(law.u_plus / scale - thickness * resistivity, 0);
+  store_single(args->layer.wall_resistance, cell, (float)slip);
+  store_single(args->layer.resistivity, cell, (float)((law.u_plus / scale - slip) / thickness));
+  const WallState state = {u_tau, scale, law.origin_plus * nu / scale,
+                           nu * (law.viscosity_ratio - 1),
+                           u_tau * scale / (nu * law.viscosity_ratio)};
+  args->states[place.index] = state;
+  if (is_in_layer(args->layer.depth, cell)) {
+    store(args->eddy_viscosity, cell, (Real)state.eddy_viscosity);
+    store_single(args->strain_rate, cell, (float)state.shear_rate);
+    return;
+  }
+  // Part of this cell's central difference lies on the straight line, which is too steep.
+  const double on_line = 0.5 * fmax(1 + (double)load_single(args->layer.depth, cell), 0);
+  store_single(args->strain_rate, cell,
+               (float)((double)load_single(args->strain_rate, cell) / (1 + turbulent * on_line)));
+}
+
+// The sums are a surface's area, and its integrals of y+, of the stress and of the stress squared.
+// The maximum is that of y+, which is taken half a cell from the wall.
+enum { WALL_AREA, WALL_Y_PLUS, WALL_STRESS, WALL_STRESS_SQUARED, WALL_SUMS };
+
+INLINE void wall_units_cell(const WallLayerKernel *args, Cell place, int variant, Terms *terms) {
+  (void)variant;
+  const LayerCell *entry = &args->cells[place.index];
+  const WallState state = args->states[place.index];
+  const double area = entry->surface == args->surface ? (double)entry->area : 0;
+  const double stress = state.friction_velocity * state.friction_velocity;
+  const double y_plus = state.friction_velocity * (double)entry->half_cell / args->viscosity;
+  terms->sums[WALL_AREA] = area;
+  terms->sums[WALL_Y_PLUS] = area * y_plus;
+  terms->sums[WALL_STRESS] = area * stress;
+  terms->sums[WALL_STRESS_SQUARED] = area * stress * stress;
+  terms->maxima[0] = area > 0 ? y_plus : 0;
+}

@@ -1,0 +1,36 @@
+// The least distance from a cell's fluid to any wall, of the box or of a solid, and across periodic
+// faces too. It is found in a bounding-volume hierarchy over the walls' facets. Every rank holds
+// the same hierarchy, so no result depends on the partition.
+#pragma once
+
+#include "geometry/wall_facets.h"
+
+typedef struct {
+  double lo[AXES], hi[AXES];
+} FacetBounds;
+
+// A zeroed search has no walls.
+typedef struct {
+  const Grid *grid;
+  WallFacets facets;
+  const WallFacet **order; // each node holds a stretch of it, and its children hold the two halves
+  FacetBounds *nodes;      // the children of node n are 2 n + 1 and 2 n + 2
+  Arena arena;
+} WallSearch;
+
+// `owned` is the rank's cells. Collective, and all ranks get the same status. Call
+// wall_search_release afterwards, whatever the status.
+Status wall_search_create(WallSearch *search, const CutCells *cut_cells, Box owned,
+                          const World *world, Error *error);
+void wall_search_release(WallSearch *search);
+
+typedef struct {
+  double distance;     // infinite without walls, and the rest is then zero
+  double foot[AXES];   // the wall's nearest point, which may be a periodic image
+  double normal[AXES]; // the unit vector in which the distance grows
+  int surface;
+} NearestWall;
+
+// Measures from the centroid of the fluid in a cell, which must be inside the box. Many cells from
+// a curved wall, the distance may be up to 1% too large. Several threads may call it at once.
+NearestWall wall_search_nearest(const WallSearch *search, const int64_t at[AXES], bool may_be_cut);

@@ -1,0 +1,158 @@
+#include "turbulence/rans_solver.h"
+
+#include "base/knob.h"
+#include "kernels/fields/table.h"
+#include "kernels/scalar/table.h"
+#include "kernels/turbulence/table.h"
+
+// The sink of a cell with a prescribed value, over its diffusion. The coarse levels get the weaker
+// one, which holds their cells about as firmly as a wall at the cell's side would.
+static const double COARSE_STIFFNESS = 2, FINE_STIFFNESS = 1e12;
+
+static const Level *level_of(const RansSolver *solver) {
+  return solver->levels.hierarchy->levels[0];
+}
+
+static double molecular_of(const RansSolver *solver) {
+  return solver->rans->viscosity->domain->config->fluid.viscosity;
+}
+
+void rans_solver_create(RansSolver *solver, const Rans *rans, const Hierarchy *hierarchy,
+                        const LinearFields *work) {
+  const Level *level = hierarchy->levels[0];
+  *solver = (RansSolver){.rans = rans, .work = work};
+  ScalarCoefficients finest = {.solid_fraction = rans->solid_fraction};
+  level_cleared_fields(level, PRECISION_SINGLE, finest.conductance, AXES);
+  level_cleared_fields(level, PRECISION_SINGLE, &finest.wall_coeff, 1);
+  level_cleared_fields(level, PRECISION_SINGLE, &solver->terms.diffusivity, 1);
+  level_cleared_fields(level, rans->values->precision, &solver->terms.source, 1);
+  solver->terms.sink = finest.wall_coeff;
+  scalar_mg_create(&solver->levels, hierarchy, &finest);
+  for (int n = 0; n < hierarchy->count; n++)
+    level_cleared_fields(hierarchy->levels[n], PRECISION_SINGLE, solver->flux[n], AXES);
+}
+
+static void find_conductance(const RansSolver *solver) {
+  const Level *level = level_of(solver);
+  RansConductance args = {.diffusivity = solver->terms.diffusivity,
+                          .molecular = molecular_of(solver)};
+  memcpy(args.aperture, solver->rans->viscosity->bc->ib.aperture, sizeof args.aperture);
+  memcpy(args.conductance, solver->levels.levels[0].conductance, sizeof args.conductance);
+  level_exchange(level, &args.diffusivity, 1, 1);
+  launch_rans_conductance(
+      level->device, with_box(level_sweep(level, PRECISION_SINGLE), level_all_faces(level)), &args);
+  level_exchange(level, args.conductance, AXES, MAX_HALO_DEPTH);
+}
+
+void rans_solver_start(const RansSolver *solver) {
+  level_fill(level_of(solver), &solver->terms.diffusivity, 1, molecular_of(solver));
+  find_conductance(solver);
+  scalar_mg_coarsen(&solver->levels, solver->work, molecular_of(solver));
+}
+
+void rans_solver_set_velocity(const RansSolver *solver) {
+  const Hierarchy *hierarchy = solver->levels.hierarchy;
+  const Level *level = level_of(solver);
+  const Field *flux = solver->rans->viscosity->flux;
+  for (int axis = 0; axis < AXES; axis++)
+    launch_copy_to_single(level->device,
+                          with_box(level_sweep(level, flux->precision), level->layout.stored),
+                          &(Copy){.from = flux[axis], .to = solver->flux[0][axis]});
+  for (int n = 0; n + 1 < hierarchy->count; n++)
+    transfer_restrict_fluxes(hierarchy->transfers[n], solver->flux[n], solver->flux[n + 1]);
+}
+
+static void find_terms(const RansSolver *solver, const RansVariable *variable) {
+  Device *device = level_of(solver)->device;
+  RansFields fields = rans_fields(solver->rans);
+  fields.terms = solver->terms;
+  variable->terms(device, fields.grid, &fields);
+  if (variable->wall_sources)
+    variable->wall_sources(device, wall_layer_sweep(&solver->rans->viscosity->layer), &fields);
+  find_conductance(solver);
+}
+
+static void find_residual(const RansSolver *solver, Field value) {
+  const Level *level = level_of(solver);
+  const Field *flux = solver->rans->viscosity->flux;
+  const ScalarResidual args = {.transport = {.value = value,
+                                             .velocity = {flux[0], flux[1], flux[2]},
+                                             .coeffs = solver->levels.levels[0],
+                                             .diffusivity = molecular_of(solver)},
+                               .source = solver->terms.source,
+                               .residual = solver->work->rhs,
+                               .scale = 1};
+  launch_scalar_residual(level->device,
+                         with_variant(level_sweep(level, value.precision),
+                                      BY_SCHEME(knob("UPW", 0) ? SCHEME_BLENDED : SCHEME_VAN_LEER)),
+                         &args);
+}
+
+static void fix_wall_layer(const RansSolver *solver, double stiffness) {
+  const Level *level = level_of(solver);
+  const WallLayer *layer = &solver->rans->viscosity->layer;
+  launch_fix_layer(level->device, sweep_over_list(layer->cells.count, PRECISION_SINGLE),
+                   &(FixedCells){.grid = level_sweep(level, PRECISION_SINGLE),
+                                 .cells = layer->uploaded,
+                                 .depth = layer->fields.depth,
+                                 .diffusivity = solver->terms.diffusivity,
+                                 .sink = solver->terms.sink,
+                                 .residual = solver->work->rhs,
+                                 .stiffness = stiffness});
+}
+
+static void coarsen(const RansSolver *solver) {
+  const Hierarchy *hierarchy = solver->levels.hierarchy;
+  for (int n = 0; n + 1 < hierarchy->count; n++) {
+    const ScalarCoefficients *fine = &solver->levels.levels[n], *coarse = fine + 1;
+    transfer_restrict_fluxes(hierarchy->transfers[n], fine->conductance, coarse->conductance);
+    transfer_restrict_cells(hierarchy->transfers[n], fine->wall_coeff, coarse->wall_coeff);
+  }
+}
+
+static void solve_correction(const RansSolver *solver, bool is_fixed, RansDamping damping) {
+  const ScalarMg system = {.scalar_levels = &solver->levels,
+                           .fields = solver->work,
+                           .velocity = (const Field(*)[AXES])solver->flux,
+                           .weights = {.inertia = damping.inverse_time,
+                                       .nu_dt = molecular_of(solver),
+                                       .wall_coeff_weight = 1,
+                                       .excess = damping.excess}};
+  const Linear linear = scalar_mg_linear(&system);
+  if (is_fixed) fix_wall_layer(solver, COARSE_STIFFNESS);
+  coarsen(solver);
+  if (is_fixed) fix_wall_layer(solver, FINE_STIFFNESS);
+  if (knob(is_fixed ? "SWW" : "SWK", 0))
+    linear_smooth(&linear, 0, (int)knob(is_fixed ? "SWW" : "SWK", 0), true);
+  else
+    linear_cycle(&linear, 0, true);
+}
+
+static void set_wall_values(const RansSolver *solver) {
+  const Rans *rans = solver->rans;
+  const RansFields fields = rans_fields(rans);
+  for (int n = 0; n < rans->model->count; n++) {
+    RansKernel *kernel = rans->model->variables[n].wall_values;
+    if (!kernel) continue;
+    kernel(level_of(solver)->device, wall_layer_sweep(&rans->viscosity->layer), &fields);
+    rans_fill_ghosts(rans, n);
+  }
+}
+
+void rans_solver_step(const RansSolver *solver, RansDamping damping) {
+  const Rans *rans = solver->rans;
+  const Level *level = level_of(solver);
+  set_wall_values(solver);
+  for (int n = 0; n < rans->model->count; n++) {
+    const RansVariable *variable = &rans->model->variables[n];
+    find_terms(solver, variable);
+    find_residual(solver, rans->values[n]);
+    solve_correction(solver, variable->wall_values, damping);
+    launch_rans_update(level->device, level_sweep(level, rans->values[n].precision),
+                       &(RansUpdate){.value = rans->values[n],
+                                     .change = solver->work->solution,
+                                     .weight = damping.weight,
+                                     .least = rans->least[n]});
+    rans_fill_ghosts(rans, n);
+  }
+}

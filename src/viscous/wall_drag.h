@@ -1,0 +1,20 @@
+// The device's lists of the velocity faces that walls drag, in the cut-cell form of momentum. They
+// follow the entries of boundary/wall_friction.h. Nothing here is collective.
+#pragma once
+
+#include "boundary/flow_bc.h"
+#include "kernels/viscous/types.h"
+
+typedef struct {
+  const DraggedFace *items;
+  int64_t count;
+} FaceList;
+
+typedef struct {
+  FaceList dragged[AXES];
+  FaceList closed[AXES];   // the closed faces next to open ones
+  const DragShare *shares; // sorted by surface
+  int64_t *firsts; // on the host: the index of each surface's first share, and then the count
+} WallDragLists;
+
+Status wall_drag_create(WallDragLists *lists, const FlowBC *bc, Arena *arena, Error *error);
