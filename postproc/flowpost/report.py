@@ -59,11 +59,14 @@ def _overview(
     if run.caveat:
         yield element("p", f"These results are not final: {run.caveat}", css_class="caveat")
     launch = run.summary
+    reynolds = launch.get("reynolds_number")
     hardware = "{device}, ranks: {ranks}, threads: {threads}".format_map(launch) if launch else None
     yield facts(
         {
             "status": run.status + (f" ({results['reason']})" if results.get("reason") else ""),
             "cells": launch.get("cells") if state is None else describe_cells(state),
+            "Reynolds number": f"{reynolds:.3g}" if reynolds else None,
+            "turbulence model": launch.get("turbulence"),
             "cycles" if counts_cycles else "steps": results.get("steps"),
             "time": results.get("time") or None,
             "seconds of the last launch": results.get("seconds", {}).get("total"),

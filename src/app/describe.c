@@ -41,6 +41,10 @@ void describe_check(const Run *run, MemoryNeed need) {
               parts[0], parts[1], parts[2], 1e-6 * (double)most[0]);
   text_append(&text, "# and on the host, for the program and its buffers: %.1f MB\n",
               1e-6 * (double)most[1]);
+  for (Span rest = span_of(text_string(&config->regime)); rest.length > 0;) {
+    const Span line = span_take_line(&rest);
+    text_append(&text, "# %.*s\n", QUOTED_WHOLE(line));
+  }
   display_text(run->display, text_string(&config->resolved));
   display_text(run->display, text_string(&text));
   text_release(&text);

@@ -37,14 +37,19 @@ static void describe_fluid(Display *display, const Simulation *simulation) {
   const FluidSettings *fluid = &config->fluid;
   Text text = {0};
   text_append(&text, "kinematic viscosity %g, density %g", fluid->viscosity, fluid->density);
-  if (fluid->turbulence)
-    text_append(&text, ", %s eddy viscosity", turbulence_name(fluid->turbulence));
   append_vector(&text, ", acceleration (", fluid->acceleration);
   for (int axis = 0; axis < AXES; axis++)
     if (simulation->flow.forcing.holds_mean[axis])
       text_append(&text, ", mean %s held at %g", variable_name(config, axis),
                   simulation->flow.forcing.held_mean[axis]);
   display_take_line(display, "fluid", &text);
+}
+
+static void describe_regime(Display *display, const Case *config) {
+  Span rest = span_of(text_string(&config->regime));
+  const Span reynolds = span_take_line(&rest), model = span_take_line(&rest);
+  display_line(display, "flow", "%.*s", QUOTED_WHOLE(reynolds));
+  display_line(display, "", "%.*s", QUOTED_WHOLE(model));
 }
 
 static void describe_scalars(Display *display, const Case *config) {
@@ -163,6 +168,7 @@ void overview_print(Display *display, const Simulation *simulation) {
   display_line(display, "flowsolve", FLOWSOLVE_VERSION ": %s", config->path);
   describe_grid(display, config);
   describe_fluid(display, simulation);
+  describe_regime(display, config);
   describe_scalars(display, config);
   describe_boundaries(display, simulation);
   describe_solids(display, config);

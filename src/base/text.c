@@ -58,6 +58,14 @@ void text_append_number(Text *text, double value) {
 
 const char *text_string(const Text *text) { return text->bytes ? text->bytes : ""; }
 
+void text_insert(Text *text, size_t place, const char *string) {
+  const size_t count = strlen(string), before = text->length;
+  text_append_bytes(text, string, count);
+  if (text->length == before) return;
+  memmove(text->bytes + place + count, text->bytes + place, before - place);
+  memcpy(text->bytes + place, string, count); // NOLINT(bugprone-not-null-terminated-result)
+}
+
 void text_truncate(Text *text, size_t length) {
   if (length >= text->length) return;
   text->length = length;

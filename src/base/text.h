@@ -25,6 +25,9 @@ void text_append_number(Text *text, double value);
 // The contents, never NULL; valid until the next change.
 const char *text_string(const Text *text);
 
+// Puts a string before the byte at `place`.
+void text_insert(Text *text, size_t place, const char *string);
+
 // Keeps the first `length` bytes.
 void text_truncate(Text *text, size_t length);
 

@@ -29,6 +29,7 @@ void case_release(Case *config) {
   text_release(&config->resolved);
   text_release(&config->problem);
   text_release(&config->former_defaults);
+  text_release(&config->regime);
   text_release(&config->warnings);
   text_release(&config->inputs);
   arena_release(&config->arena);

@@ -20,6 +20,7 @@ typedef enum {
   TURBULENCE_K_EPSILON,
   TURBULENCE_WALE,
   TURBULENCE_VREMAN,
+  TURBULENCE_AUTO, // never in a loaded case, which holds the model that was chosen
 } Turbulence;
 typedef enum { MODE_STEADY, MODE_TRANSIENT } SolverMode;
 typedef enum { DIFFUSION_AUTO, DIFFUSION_EXPLICIT, DIFFUSION_IMPLICIT } DiffusionChoice;
@@ -51,9 +52,11 @@ typedef struct {
   Turbulence turbulence;
 } FluidSettings;
 
-// The speed and the length that characterise a flow, as estimated from its case.
+// What characterises a flow, as estimated from its case. No adjustable key changes it.
 typedef struct {
-  double speed, length;
+  double speed, length; // both above 0; the length is a hydraulic diameter or a body's size
+  double reynolds;      // 0 if nothing drives the fluid, and infinite without viscosity
+  bool is_external;     // whether a free stream passes a body or a plate
 } FlowScales;
 
 typedef struct {
@@ -206,8 +209,9 @@ typedef struct {
   Text resolved;            // the case as understood, defaults included: itself a valid case file
   Text problem; // "section.key = value" for each value of the problem that is not the default
   Text former_defaults; // likewise, for each default that has changed since the stored run
-  Text warnings;        // one a line
-  Text inputs;          // the files that were read, each path ended by a zero byte
+  Text regime;   // two lines for the user: the Reynolds number, and the model with its reason
+  Text warnings; // one a line
+  Text inputs;   // the files that were read, each path ended by a zero byte
 
   Arena arena;
   Formula *formulas;

@@ -30,6 +30,7 @@ static const char *const TURBULENCES[] = {[TURBULENCE_NONE] = "none",
                                           [TURBULENCE_K_EPSILON] = "k_epsilon",
                                           [TURBULENCE_WALE] = "wale",
                                           [TURBULENCE_VREMAN] = "vreman",
+                                          [TURBULENCE_AUTO] = "auto",
                                           NULL};
 static const char *const MODES[] = {[MODE_STEADY] = "steady", [MODE_TRANSIENT] = "transient", NULL};
 static const char *const PRECISION_WORDS[] = {
@@ -87,7 +88,9 @@ static const Key FLUID_KEYS[] = {
     {"gravity", VALUE_NUMBER, offsetof(FluidSettings, gravity), .is_vector = true,
      .fallback = "0 0 0", .meaning = "acts only through the expansion of scalars"},
     {"turbulence", VALUE_CHOICE, offsetof(FluidSettings, turbulence), .words = TURBULENCES,
-     .fallback = "none", .meaning = "the turbulence model; wale and vreman are for transient runs"},
+     .fallback = "auto",
+     .meaning =
+         "the model; auto is none, or for turbulent flow sst if steady and wale if transient"},
 };
 
 static const Key INITIAL_KEYS[] = {

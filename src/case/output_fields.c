@@ -4,6 +4,7 @@
 
 static Status copy_names(Case *config, const Text *built_in, Error *error) {
   OutputFields *fields = &config->output.fields;
+  *fields = (OutputFields){0};
   TRY(text_check(built_in, error));
   FOR_EACH_NAME(name, built_in) fields->built_in_count++;
   const int count = fields->built_in_count + config->scalars.count;

@@ -71,44 +71,22 @@ Status diagnose_mean_buoyancy(const ReferenceScales *scales, Error *error) {
   return STATUS_OK;
 }
 
-// The buoyancy from the range of each scalar's Dirichlet data or, if that is zero, of its values.
-static double buoyancy_scale(const Flow *flow) {
-  double sum = 0;
-  for (int n = 0; n < flow->scalars.count; n++) {
-    const Scalar *scalar = &flow->scalars.items[n];
-    const double width = interval_width(scalar->extrema.values);
-    for (int axis = 0; axis < AXES; axis++)
-      sum += fabs(buoyancy_coeff(flow->config, n, axis)) *
-             (width > 0 ? width : interval_width(scalar->range));
-  }
-  return sum;
+void advise_on_turbulence(const Case *config, Text *advice) {
+  // Hardly any flow is turbulent below this Reynolds number.
+  if (config->fluid.turbulence == TURBULENCE_NONE && config->scales.reynolds > 1000)
+    text_append(advice, " If the flow is turbulent, set [fluid] turbulence = sst, spalart_allmaras "
+                        "or k_epsilon for its steady mean.");
 }
 
-// A speed from the case's data alone, since the flow may be far from a solution. A force f gives
-// the speed of Poiseuille flow, f L^2 / (8 nu). Unless the domain is an empty periodic channel,
-// that is capped by the free-fall speed sqrt(f L).
-static double speed_of_case(const ReferenceScales *scales, bool may_be_fully_developed) {
-  const Flow *flow = scales->flow;
-  const double length = grid_shortest_side(&flow->config->grid);
-  const double acceleration = scales->unbalanced_force + buoyancy_scale(flow);
-  double speed = acceleration * length * length / (8 * flow->models.viscosity.molecular);
-  if (flow->config->solids.count > 0 || !may_be_fully_developed)
-    speed = fmin(speed, sqrt(acceleration * grid_longest_side(&flow->config->grid)));
-  return fmax(speed, scales_prescribed_speed(flow));
-}
-
-void advise_on_stalled_flow(const ReferenceScales *scales, bool may_be_fully_developed,
-                            Text *advice) {
-  const Case *config = scales->flow->config;
-  const Outlets *outlets = &scales->flow->bc.outlets;
-  const double unit_reynolds =
-      speed_of_case(scales, may_be_fully_developed) / config->fluid.viscosity;
-  text_append(advice,
-              "The Reynolds number is about %.3g, by the given speeds and forces and the shortest "
-              "side of the box, and the cell Peclet number up to %.3g. The flow probably has no "
-              "steady state: set mode = transient, with [statistics] for its means.",
-              unit_reynolds * grid_shortest_side(&config->grid),
-              unit_reynolds * grid_widest_cell(&config->grid));
+void advise_on_stalled_flow(const Flow *flow, Text *advice) {
+  const Case *config = flow->config;
+  const Outlets *outlets = &flow->bc.outlets;
+  text_append(
+      advice,
+      "The Reynolds number is about %.3g, and the cell Peclet number up to %.3g. The flow "
+      "probably has no steady state: set mode = transient, with [statistics] for its means.",
+      config->scales.reynolds,
+      config->scales.speed * grid_widest_cell(&config->grid) / config->fluid.viscosity);
   if (config->solver.convection == CONVECTION_CENTRAL)
     text_append(advice,
                 " Or try convection = auto, since central differences wiggle on coarse grids.");

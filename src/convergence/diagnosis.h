@@ -17,9 +17,10 @@ Status diagnose_unbounded_scalar(Fas *fas, double speed, Error *error);
 // known only once the flow has converged. Call it straight after estimator_measure.
 Status diagnose_mean_buoyancy(const ReferenceScales *scales, Error *error);
 
-// These two append a sentence or two of advice for a run that has stalled. They are not collective.
+// These append a sentence or two of advice for a run that has not converged. They are not
+// collective.
 
-// `may_be_fully_developed` is the result of fully_developed_is_possible.
-void advise_on_stalled_flow(const ReferenceScales *scales, bool may_be_fully_developed,
-                            Text *advice);
+// Names the RANS models, if the run is laminar at a high Reynolds number.
+void advise_on_turbulence(const Case *config, Text *advice);
+void advise_on_stalled_flow(const Flow *flow, Text *advice);
 void advise_on_stalled_scalars(const Case *config, ScalarSet passive, double speed, Text *advice);

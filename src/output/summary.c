@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/version.h"
+#include "case/keys.h"
 #include "formats/json.h"
 #include "output/file_names.h"
 
@@ -144,6 +145,8 @@ static void put_run(json_t **root, const Flow *flow, const Summary *summary) {
   json_put(root, "problem", json_string(problem_hash(flow->config).text));
   json_put(root, "checkpointed", json_boolean(summary->has_checkpoint));
   put_number(root, "fluid_volume", flow->domain.cut_cells.fluid_volume);
+  json_put(root, "turbulence", json_string(turbulence_name(flow->config->fluid.turbulence)));
+  put_number(root, "reynolds_number", flow->config->scales.reynolds);
   json_put(root, "ranks", json_integer(level->world->ranks));
   json_put(root, "threads", json_integer(level->world->threads));
   json_put(root, "device", json_string(level->device->kind == DEVICE_GPU ? "gpu" : "cpu"));

@@ -28,11 +28,14 @@ static void check_viscosity(Reader *reader) {
 static void check_turbulence(Reader *reader) {
   const Case *config = reader->config;
   const Section *section = reader_section(reader, SECTION_FLUID, "");
-  if (case_is_les(config) && case_is_steady(config) &&
-      reader->is_valid[SECTION_SOLVER])
+  if (case_is_les(config) && case_is_steady(config) && reader->is_valid[SECTION_SOLVER])
     reader_error(reader, section, "turbulence",
                  "this models only the eddies that are smaller than a cell, and a steady run has "
                  "none of the larger ones. Set mode = transient, and average with [statistics]");
+  if (case_is_rans(config) && config->fluid.viscosity == 0 && reader->is_valid[SECTION_FLUID])
+    reader_error(reader, section, "turbulence",
+                 "%s needs a viscosity above 0, for its law of the wall",
+                 turbulence_name(config->fluid.turbulence));
 }
 
 static void check_bulk_velocity(Reader *reader) {

@@ -2,12 +2,12 @@
 
 #include "base/files.h"
 #include "reader/cross_check.h"
-#include "reader/flow_scales.h"
 #include "reader/grid_nodes.h"
 #include "reader/precision.h"
 #include "reader/reader.h"
 #include "reader/settings.h"
 #include "reader/solids.h"
+#include "reader/turbulence.h"
 
 // A --set option is normalised like a line of the file, since users paste both.
 static Status read_settings(Reader *reader, const char *text, const CaseSource *source) {
@@ -24,13 +24,14 @@ static Status read_settings(Reader *reader, const char *text, const CaseSource *
 static Status check_and_complete(Reader *reader) {
   const Case *config = reader->config;
   TRY(reader_cross_check(reader));
+  if (reader->diagnostics.count == 0) TRY(reader_choose_turbulence(reader));
   TRY(diagnostics_status(&reader->diagnostics, reader->error));
   if (config->solver.precision == PRECISION_SINGLE) adapt_to_precision(reader->config);
   reader->config->pressure_offset = choose_pressure_offset(config);
-  reader->config->scales = estimate_flow_scales(config);
   TRY(text_check(&config->resolved, reader->error));
   TRY(text_check(&config->problem, reader->error));
   TRY(text_check(&config->former_defaults, reader->error));
+  TRY(text_check(&config->regime, reader->error));
   TRY(text_check(&config->inputs, reader->error));
   return text_check(&config->warnings, reader->error);
 }

@@ -22,6 +22,8 @@ typedef struct {
   bool is_valid[SECTION_KINDS]; // no section of this kind has a diagnostic
   bool has_valid_choice;        // the deciding key of the present section is valid
   bool must_match_stored;       // the present key is in the problem of a continued run
+  // Where the turbulence model belongs in the resolved case and the problem, once it is chosen.
+  size_t model_in_resolved, model_in_problem;
   Error *error;
 } Reader;
 

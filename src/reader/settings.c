@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "ini/values.h"
 #include "reader/check_scalars.h"
+#include "reader/turbulence.h"
 
 typedef NAMED_LIST(char) AnyList;
 
@@ -242,10 +243,26 @@ static Status read_output_fields(Reader *reader, const Section *section, const K
   return status;
 }
 
+// The model is recorded only when it has been chosen, which needs the rest of the case.
+static Status read_turbulence(Reader *reader, const Section *section, const Key *key) {
+  Case *config = reader->config;
+  const Entry *entry = section_entry(section, key->name);
+  reader->model_in_resolved = config->resolved.length;
+  reader->model_in_problem = config->problem.length;
+  reader->must_match_stored = reader->stored && reader->stored->is_continued;
+  TRY(fill_default(reader, section->title, key, &config->fluid.turbulence));
+  const Status status =
+      entry ? parse_at(reader, section->title, key, entry, &config->fluid.turbulence) : STATUS_OK;
+  reader->is_valid[section->kind] &= status == STATUS_OK;
+  return status == STATUS_BAD_INPUT ? STATUS_OK : status;
+}
+
 static Status read_key(Reader *reader, const Section *section, const Key *key, void *settings) {
   if (key->is_per_scalar) return read_for_each_scalar(reader, section, key, settings);
   if (key->lists_fields) return read_output_fields(reader, section, key, settings);
-  return read_value(reader, section, key, settings, (char *)settings + key->offset);
+  void *value = (char *)settings + key->offset;
+  if (value == &reader->config->fluid.turbulence) return read_turbulence(reader, section, key);
+  return read_value(reader, section, key, settings, value);
 }
 
 Status reader_fill_defaults(Reader *reader, SectionKind kind, void *settings) {
@@ -298,7 +315,7 @@ Status reader_fill_settings(Reader *reader) {
   for (SectionKind kind = 0; kind < SECTION_KINDS; kind++) {
     reader->is_valid[kind] = true;
     if (kind == SECTION_OUTPUT) {
-      TRY(case_list_output_fields(reader->config, reader->name_fields, reader->error));
+      TRY(reader_list_possible_fields(reader));
       reader_check_scalar_names(reader);
     }
     if (section_type(kind)->is_named) {

@@ -5,7 +5,6 @@
 #include "steady/convergence_test.h"
 #include "steady/deferred_backflow.h"
 #include "steady/fallback.h"
-#include "steady/fully_developed.h"
 #include "steady/initial_guess.h"
 
 // A flow with this error already shows where it has backflow.
@@ -166,6 +165,7 @@ void steady_advise(const Steady *steady, const StepReport *report, Text *advice)
     advise_on_stalled_scalars(config, steady->fas.scalar_fas.passive,
                               steady->coupled.residuals.speed, advice);
   else
-    advise_on_stalled_flow(&steady->coupled.estimator.scales, fully_developed_is_possible(config),
-                           advice);
+    advise_on_stalled_flow(steady->flow, advice);
+  if (!report->is_all_rounding && !passive_is_stalled(&steady->passive))
+    advise_on_turbulence(config, advice);
 }

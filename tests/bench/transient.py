@@ -76,7 +76,7 @@ def cavity() -> Developing:
 
 def channel(cells: str, dt: float) -> Developing:
     plain = {"statistics.start": 1e6, "slice.buffer_layer.every": 1e6, "output.history_every": 1}
-    return Developing("channel", plain, "96 64 64", 60, cells, dt)
+    return Developing("channel", {**plain, "fluid.turbulence": "none"}, "96 64 64", 60, cells, dt)
 
 
 def time_settled(

@@ -4,6 +4,9 @@ from pathlib import Path
 
 from harness import Case
 
+# For a test of the laminar equations at a Reynolds number at which auto would choose a model.
+LAMINAR: Case = {"fluid.turbulence": "none"}
+
 
 def section(title: str, **keys: object) -> Case:
     return {f"{title}.{key}": value for key, value in keys.items()}

@@ -7,7 +7,7 @@ import pytest
 from cases import cavity
 from messages import found_complete, mentions, numbers_in
 from results import largest_difference
-from sections import block, box_of, inlet, outlet, section
+from sections import LAMINAR, block, box_of, inlet, outlet, section
 
 
 def test_a_reckless_relaxation_is_given_up_and_the_answer_is_the_same(flowsolve):
@@ -19,11 +19,11 @@ def test_a_reckless_relaxation_is_given_up_and_the_answer_is_the_same(flowsolve)
 
 def test_a_flow_without_a_steady_state_is_given_up_early_with_its_own_reynolds_number(flowsolve):
     case = cavity("24 24 1", 1e7) | block("b", "0.4 0.4 -1", "0.6 0.6 2")
-    case |= {"solver.convection": "central"}
+    case |= LAMINAR | {"solver.convection": "central"}
     result = flowsolve.run(case, status=4)
     assert (result.summary["status"], result.summary["reason"]) == ("not_converged", "stalled")
     assert result.summary["steps"] < 100
-    assert numbers_in(result.stderr.split("Reynolds")[1])[0] == 1e7
+    assert numbers_in(result.stderr.split("Reynolds")[-1])[0] == 1e7
     assert mentions(result.stderr, "mode = transient")
     assert re.search(r"^force\b.*\bb\b.*not converged", result.stdout, re.MULTILINE)
     assert found_complete(flowsolve.run(case, status=4))

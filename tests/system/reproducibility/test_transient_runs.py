@@ -69,6 +69,7 @@ def test_an_automatic_step_keeps_its_courant_number(flowsolve):
 
 def test_an_automatic_step_foresees_a_wall_that_starts_from_rest(flowsolve):
     case = IN_TIME | {"fluid.kinematic_viscosity": 1e-4, "solver.max_steps": 30}
+    case |= {"fluid.turbulence": "none"}
     history = flowsolve.run(case | {"boundary.lid.velocity": "t 0 0"}).table("history.csv")
     assert (history["dt"] * history["time"] * 10).max() <= 1
 

@@ -32,7 +32,7 @@ def test_a_run_continued_on_other_ranks_equals_an_unbroken_one(flowsolve, name):
 
 
 def test_a_run_that_has_backed_off_continues_as_it_was(flowsolve):
-    case = cavity("24 24 1", 1e6) | SAMPLES
+    case = cavity("24 24 1", 1e6) | SAMPLES | {"fluid.turbulence": "none"}
     assert "pseudo time" in interrupted(flowsolve, case, 14).stdout
     continued, whole = stop_at(flowsolve, case, 17), stop_at(flowsolve, case, 17, output="whole")
     assert outcome(continued) == outcome(whole)

@@ -7,7 +7,7 @@ import pytest
 
 from cases import cavity, vortex
 from results import surfaces
-from sections import block, box_of, cylinder, inlet, outlet, section, transient
+from sections import LAMINAR, block, box_of, cylinder, inlet, outlet, section, transient
 
 BLOCKS = {
     "box": block("b", "2 0.75 -1", "2.5 1.25 2"),
@@ -20,7 +20,7 @@ BLOCKS = {
 def test_a_stream_slows_smoothly_towards_a_block(flowsolve, viscosity, shape):
     case = box_of("64 32 1", "4 2 1", viscosity, periodic="z") | inlet("1 0 0") | outlet()
     case |= section("boundary.sides", face="ymin ymax", type="slip") | transient(end_time=3)
-    ahead = flowsolve.run(case | BLOCKS[shape]).state("u")[:33, 16, 0]
+    ahead = flowsolve.run(case | LAMINAR | BLOCKS[shape]).state("u")[:33, 16, 0]
     assert (ahead[0], ahead[-1]) == (1, 0)
     assert np.diff(ahead).max() < 0
 

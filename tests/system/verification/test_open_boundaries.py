@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from results import force_on, net_flow, order_of, surfaces
-from sections import block, box_of, cylinder, inlet, outlet, section, transient
+from sections import LAMINAR, block, box_of, cylinder, inlet, outlet, section, transient
 
 TIGHT = {"solver.tolerance": 1e-9}
 SOLVERS = {
@@ -195,7 +195,7 @@ NARROW_WAYS = {
 @pytest.mark.parametrize("name", NARROW_WAYS)
 def test_the_pressure_before_a_narrow_way_is_that_of_exact_projections(flowsolve, name):
     case = box_of("16 12 10", "2 1.5 1.25", 1e-3) | transient(max_steps=60, convection="quick")
-    case |= NARROW_WAYS[name] | {"probe.far.at": "0.5 0.7 0.8"}
+    case |= LAMINAR | NARROW_WAYS[name] | {"probe.far.at": "0.5 0.7 0.8"}
     usual, exact = (
         flowsolve.run(case | tolerance, "--fresh").table("probes.csv")["far_p"][-20:]
         for tolerance in ({}, {"solver.divergence_tolerance": 1e-10})

@@ -13,6 +13,7 @@ DUCT = {
     "grid.size": "4 1 1",
     "grid.periodic": "z",
     "fluid.kinematic_viscosity": 1e-4,
+    "fluid.turbulence": "none",
     "boundary.in.face": "xmin",
     "boundary.in.type": "inlet",
     "boundary.out.face": "xmax",

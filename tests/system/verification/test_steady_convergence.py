@@ -5,7 +5,7 @@ import pytest
 
 from cases import cavity
 from results import surfaces
-from sections import box_of, cylinder, inlet, outlet, section, transient
+from sections import LAMINAR, box_of, cylinder, inlet, outlet, section, transient
 from steady_cases import distance, solve
 
 # Every family; fins, narrowings and jets that need a safer method; and dye at a high Peclet number.
@@ -21,7 +21,7 @@ def test_an_ordinary_case_converges_to_within_ten_tolerances(flowsolve, seed):
 
 def channel(cells, viscosity, **keys):
     """Plane Poiseuille flow whose speed in the middle is 1, on the grid too."""
-    case = box_of(cells, "2 2 2", viscosity, origin="0 -1 0", periodic="x z", **keys)
+    case = box_of(cells, "2 2 2", viscosity, origin="0 -1 0", periodic="x z", **keys) | LAMINAR
     return case | {"fluid.acceleration": f"2*{viscosity}, 0, 0", "probe.mid.at": "1 0 1"}
 
 
@@ -46,7 +46,7 @@ def test_a_slow_mode_is_not_taken_for_convergence(flowsolve, tolerance):
 
 
 def test_a_held_flow_through_a_pipe_has_the_pressure_drop_of_poiseuille(flowsolve):
-    case = box_of("6 32 32", "1 1.2 1.2", 1e-4, origin="0 -0.6 -0.6", periodic="x")
+    case = box_of("6 32 32", "1 1.2 1.2", 1e-4, origin="0 -0.6 -0.6", periodic="x") | LAMINAR
     case |= cylinder("pipe", "0 0 0", 0.5, "x", invert="yes")
     summary = flowsolve.run(case | {"fluid.bulk_velocity_x": "pi/4/1.44"}).summary
     assert summary["driving_acceleration"][0] == pytest.approx(32e-4, rel=0.01)
@@ -55,7 +55,7 @@ def test_a_held_flow_through_a_pipe_has_the_pressure_drop_of_poiseuille(flowsolv
 
 def wavy_channel(**fluid):
     """Re is 1e4. The mean walls are at y = -0.9 and 1, and waves as short as the box are stable."""
-    case = box_of("16 16 1", "2 2 2", 1e-4, origin="0 -1 0", periodic="x z")
+    case = box_of("16 16 1", "2 2 2", 1e-4, origin="0 -1 0", periodic="x z") | LAMINAR
     case |= section("solid.wall", shape="formula", level="y + 0.9 - 0.01*sin(pi*x)")
     return case | section("fluid", **fluid) | {"probe.mid.at": "1 0 1"}
 
@@ -82,7 +82,7 @@ def test_a_held_flow_through_a_wavy_channel_has_nearly_the_drop_of_poiseuille(fl
 
 
 def test_a_slightly_wavy_pipe_has_nearly_the_speed_of_poiseuille(flowsolve):
-    case = box_of("8 12 12", "2 2 2", 1e-4, origin="0 -1 -1", periodic="x")
+    case = box_of("8 12 12", "2 2 2", 1e-4, origin="0 -1 -1", periodic="x") | LAMINAR
     case |= section("solid.wall", shape="formula", level="0.9 + 0.01*sin(pi*x) - sqrt(y^2+z^2)")
     summary = flowsolve.run(
         case | {"fluid.acceleration": "4e-4 0 0", "probe.mid.at": "1 0 0"}

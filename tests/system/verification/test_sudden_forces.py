@@ -26,6 +26,7 @@ CYLINDER = {
     "grid.spacing_x": "focus -0.75 0.75 30",
     "grid.spacing_y": "focus -0.75 0.75 30",
     "fluid.kinematic_viscosity": 1e-6,
+    "fluid.turbulence": "none",
     "boundary.in.face": "xmin",
     "boundary.in.type": "inlet",
     "boundary.out.face": "xmax",

@@ -1,0 +1,49 @@
+// The parts of the fluid's boundary, with points at which to sample their formulas.
+#pragma once
+
+#include "regime/lattice.h"
+
+typedef struct {
+  double at[AXES];
+  double weight; // in proportion to the area or the volume that it stands for
+} SamplePoint;
+
+typedef LIST_OF(SamplePoint) SamplePoints;
+
+// The wetted surface of a solid, or the open part of a patch on one face of the box.
+typedef struct {
+  const Surface *surface;
+  int axis, side; // of the face; NO_AXIS for a solid
+  double area;
+  Bounds bounds;
+  SamplePoints points;
+
+  // Of a patch: the length of its edges along walls, solids and other patches. Those that an inlet
+  // shares with another inlet are counted apart.
+  double perimeter, shared_perimeter;
+
+  // Of a solid, along each axis.
+  double thickness[AXES];    // its longest chord, with any mirror image in a slip face
+  double frontal_area[AXES]; // that a stream meets
+  uint64_t planes[AXES];     // a bit for each 64th of the lattice's planes in which it is wetted
+} Part;
+
+void part_add_point(Part *part, const double at[AXES], double area);
+
+// Keeps a few hundred points, spread over the part.
+void part_thin_points(Part *part);
+
+// The largest extent of the part, or 0 if it is dry.
+double part_size(const Part *part);
+
+// Measures the patch of a part, whose surface, axis and side are set.
+void part_survey_patch(Part *part, const Case *config, const Grid *lattice, SolidSet *solid_set);
+
+// A formula's value, or 0 where it is not finite.
+double sample_value(Formula *formula, const double at[AXES], double time);
+
+// The magnitude of a vector of formulas.
+double sample_magnitude(Formula *const vector[AXES], const double at[AXES], double time);
+
+// The weighted mean of a formula, or 0 without points.
+double sample_mean(Formula *formula, const SamplePoints *points, double time);

@@ -1,0 +1,318 @@
+#include "regime/streams.h"
+
+#include "kernels/elementary.h"
+
+// In a passage that is shorter than so many hydraulic diameters, the walls' layers stay thin.
+static const double DUCT_LENGTH = 3;
+
+// An opening or a throat is narrow if it has less than this share of the mean cross-section.
+static const double NARROW = 0.5;
+
+// A flow mainly along one axis, with its mean speed in the fluid.
+typedef struct {
+  int axis;
+  double speed;
+  const Part *opening; // by which it fills the passage, or NULL
+  double opening_speed;
+} Stream;
+
+// A body stays clear of both ends of the box or, on a periodic axis, of some plane. Other solids
+// line the passage.
+static bool is_body(const Survey *survey, const Part *part, int axis) {
+  if (!part->surface->solid || part->surface->solid->invert) return false;
+  const GridAxis *along = &survey->config->grid.axis[axis];
+  const uint64_t planes = part->planes[axis], every = survey->planes[axis];
+  const uint64_t ends = (every & 1) | UINT64_C(1) << (63 - __builtin_clzll(every));
+  return along->periodic ? planes != every : (planes & ends) == 0;
+}
+
+// The lesser of a body's two thicknesses across the stream.
+static double thickness_of(const Survey *survey, const Part *body, int axis) {
+  double thickness = INFINITY;
+  for (int across = 0; across < AXES; across++)
+    if (across != axis && survey->config->grid.axis[across].cells > 1)
+      thickness = fmin(thickness, body->thickness[across]);
+  return thickness;
+}
+
+// What a stream along an axis meets.
+typedef struct {
+  const Part *thickest; // body, or NULL
+  double thickness, longest_body, frontal_area;
+  bool is_lined, is_bored; // whether it has walls besides its bodies, and an inverted solid
+  bool is_confined;        // whether walls lie on two opposite sides of most of it
+} Passage;
+
+static Passage passage_along(const Survey *survey, int axis) {
+  Passage passage = {0};
+  FOR_EACH_PART(part, survey) {
+    if (!is_body(survey, part, axis)) {
+      passage.is_lined |= surface_is_wall(part->surface) && part->area > 0 && part->axis != axis;
+      passage.is_bored |= part->surface->solid && part->surface->solid->invert;
+      continue;
+    }
+    passage.frontal_area += part->frontal_area[axis];
+    passage.longest_body = fmax(passage.longest_body, part->thickness[axis]);
+    if (!(thickness_of(survey, part, axis) > passage.thickness)) continue;
+    passage.thickest = part;
+    passage.thickness = thickness_of(survey, part, axis);
+  }
+  for (int across = 0; across < AXES; across++)
+    passage.is_confined |= across != axis && survey->confined_volume[across] > 0.5 * survey->volume;
+  return passage;
+}
+
+static double diameter_of(double area, double perimeter) {
+  return perimeter > 0 ? 4 * area / perimeter : 0;
+}
+
+// A short passage around a body is a wind tunnel, and a short one with one wall is a plate.
+static Estimate as_duct(const Survey *survey, const Stream *stream, const Passage *passage) {
+  const Part *opening = stream->opening;
+  const GridAxis *along = &survey->config->grid.axis[stream->axis];
+  const Estimate duct =
+      opening && opening->perimeter > 0
+          ? estimate_of(FLOW_DUCT, stream->opening_speed,
+                        diameter_of(opening->area, opening->perimeter), NULL)
+          : estimate_of(FLOW_DUCT, stream->speed, survey_hydraulic_diameter(survey), NULL);
+  const bool is_long = along->periodic || axis_length(along) >= DUCT_LENGTH * duct.length;
+  const bool is_duct = is_long || passage->is_bored || (passage->is_confined && !passage->thickest);
+  return passage->is_lined && is_duct ? duct : (Estimate){0};
+}
+
+// Only a stream that must cross the whole box has to pass the narrowest section.
+static Estimate as_throat(const Survey *survey, const Stream *stream) {
+  const CrossSection *throat = &survey->narrowest[stream->axis];
+  const double mean = survey_mean_section(survey, stream->axis);
+  FOR_EACH_PART(part, survey) {
+    if (boundary_is_permeable(part->surface->boundary) && part->axis != stream->axis)
+      return (Estimate){0};
+  }
+  if (!(throat->area > 0 && throat->area < NARROW * mean)) return (Estimate){0};
+  return estimate_of(FLOW_THROAT, stream->speed * mean / throat->area,
+                     diameter_of(throat->area, throat->perimeter), NULL);
+}
+
+// A stream may be several kinds of flow at once. The first that is turbulent describes it or, if
+// none is, its body.
+static Estimate estimate_stream(const Survey *survey, const Stream *stream) {
+  const Passage passage = passage_along(survey, stream->axis);
+  const double speed = stream->opening ? stream->opening_speed : stream->speed;
+  const double side = axis_length(&survey->config->grid.axis[stream->axis]);
+  const Estimate body = estimate_of(FLOW_BODY, speed, passage.thickness,
+                                    passage.thickest ? passage.thickest->surface : NULL);
+  const Estimate duct = as_duct(survey, stream, &passage);
+  const double plate_length = duct.kind ? 0 : passage.is_lined ? side : passage.longest_body;
+  const Estimate plate = estimate_of(FLOW_PLATE, speed, plate_length, NULL);
+  const Estimate kinds[] = {duct, body, as_throat(survey, stream), plate};
+  for (int n = 0; n < COUNT_OF(kinds); n++)
+    if (estimate_is_turbulent(kinds[n], survey->config->fluid.viscosity)) return kinds[n];
+  return body.kind ? body : duct.kind ? duct : plate;
+}
+
+// The mean speed that a force per unit mass, a, drives through the fluid's volume V. It is the
+// least of three, with the hydraulic diameter D:
+//
+//   Poiseuille's law    U = a D^2 / (C nu), with C = 48 between plates and 32 otherwise
+//   Colebrook's (1939)  U = 2 s log10(s D / (2.51 nu)), with s = sqrt(2 a D)
+//   the drag of bodies  U = sqrt(2 a V / A), for their frontal area A
+static double driven_speed(const Survey *survey, int axis, double force) {
+  const double viscosity = survey->config->fluid.viscosity;
+  const double diameter = survey_hydraulic_diameter(survey);
+  const Passage passage = passage_along(survey, axis);
+  int walled_axes = 0;
+  for (int n = 0; n < AXES; n++) walled_axes += n != axis && survey->projected_walls[n] > 0;
+  const double scale = sqrt(2 * force * diameter);
+  if (!(force > 0) || viscosity == 0) return scale;
+  double speed = force * diameter * diameter / ((walled_axes == 1 ? 48 : 32) * viscosity);
+  const double argument = fmin(fmax(scale * diameter / (2.51 * viscosity), 10), 1e30);
+  if (passage.is_lined) speed = fmin(speed, 2 / M_LN10 * scale * logarithm(argument));
+  if (passage.frontal_area > 0)
+    speed = fmin(speed, sqrt(2 * force * survey->volume / passage.frontal_area));
+  return speed;
+}
+
+static int largest_axis(const double vector[AXES]) {
+  int largest = 0;
+  for (int axis = 1; axis < AXES; axis++)
+    if (fabs(vector[axis]) > fabs(vector[largest])) largest = axis;
+  return largest;
+}
+
+// A bulk velocity is a mean over the box, solids included.
+static Stream periodic_stream(const Survey *survey, double time) {
+  const Case *config = survey->config;
+  double bulk[AXES] = {0}, force[AXES] = {0};
+  for (int axis = 0; axis < AXES; axis++) {
+    if (config->fluid.has_bulk_velocity[axis])
+      bulk[axis] = config->fluid.bulk_velocity[axis] * grid_volume(&config->grid) / survey->volume;
+    else if (config->box.periodic[axis] && survey->wall_area > 0)
+      force[axis] = sample_mean(config->fluid.acceleration[axis], &survey->interior, time);
+  }
+  const Stream held = {.axis = largest_axis(bulk), .speed = sqrt(dot(bulk, bulk))};
+  const Stream driven = {.axis = largest_axis(force),
+                         .speed =
+                             driven_speed(survey, largest_axis(force), sqrt(dot(force, force)))};
+  return driven.speed > held.speed ? driven : held;
+}
+
+// The volume that passes an inlet's part in unit time, and the mean speed there.
+typedef struct {
+  double rate, speed;
+} Inflow;
+
+static Inflow profile_of(const Part *part, double time) {
+  const Surface *inlet = part->surface;
+  if (!inlet->moves) return (Inflow){inlet->flow_rate ? part->area : 0, inlet->flow_rate ? 1 : 0};
+  double normal = 0, speed = 0, weights = 0;
+  for (int64_t n = 0; n < part->points.count; n++) {
+    const SamplePoint *point = &part->points.items[n];
+    normal += point->weight * fabs(sample_value(inlet->velocity[part->axis], point->at, time));
+    speed += point->weight * sample_magnitude(inlet->velocity, point->at, time);
+    weights += point->weight;
+  }
+  return weights > 0 ? (Inflow){part->area * normal / weights, speed / weights} : (Inflow){0};
+}
+
+static Inflow inflow_of(const Survey *survey, const Part *part, double time) {
+  if (!boundary_is_inlet(part->surface->boundary)) return (Inflow){0};
+  const Inflow profile = profile_of(part, time);
+  if (!part->surface->flow_rate) return profile;
+  double total = 0;
+  FOR_EACH_PART(other, survey) {
+    if (other->surface == part->surface) total += profile_of(other, time).rate;
+  }
+  const double rate = fabs(sample_value(part->surface->flow_rate, (double[AXES]){0}, time));
+  const double scale = total > 0 ? rate / total : 0;
+  return (Inflow){scale * profile.rate, scale * profile.speed};
+}
+
+// The inlets on one face of the box, taken together.
+typedef struct {
+  Part opening;
+  double rate, speed, slowest;
+} InletFace;
+
+static InletFace inlets_on(const Survey *survey, int axis, int side, double time) {
+  InletFace face = {.opening = {.axis = axis, .side = side}, .slowest = INFINITY};
+  double sum = 0;
+  FOR_EACH_PART(part, survey) {
+    if (part->axis != axis || part->side != side) continue;
+    if (!boundary_is_inlet(part->surface->boundary) || part->area == 0) continue;
+    const Inflow inflow = inflow_of(survey, part, time);
+    face.opening.area += part->area;
+    face.opening.perimeter += part->perimeter;
+    face.rate += inflow.rate;
+    face.slowest = fmin(face.slowest, inflow.speed);
+    sum += part->area * inflow.speed;
+  }
+  face.speed = face.opening.area > 0 ? sum / face.opening.area : 0;
+  return face;
+}
+
+static bool is_narrow(const Survey *survey, const Part *opening) {
+  return opening->area < NARROW * survey_mean_section(survey, opening->axis);
+}
+
+// An inlet makes a jet if it is narrow, or twice as fast as an inlet beside it.
+static Estimate estimate_jets(const Survey *survey, const InletFace *face, double time) {
+  Estimate best = {0};
+  FOR_EACH_PART(part, survey) {
+    if (part->axis != face->opening.axis || part->side != face->opening.side) continue;
+    const double speed = inflow_of(survey, part, time).speed;
+    const bool is_faster = speed > 2 * face->slowest;
+    if (!is_faster && !is_narrow(survey, &face->opening)) continue;
+    const double perimeter = part->perimeter + (is_faster ? part->shared_perimeter : 0);
+    best = estimate_stronger(
+        best, estimate_of(FLOW_OPENING, speed, diameter_of(part->area, perimeter), part->surface));
+  }
+  return best;
+}
+
+static Estimate estimate_inlets(const Survey *survey, double time, double *free_speed) {
+  Estimate jets = {0};
+  InletFace main = {0};
+  for (int n = 0; n < AXES * SIDES; n++) {
+    const InletFace face = inlets_on(survey, n / SIDES, n % SIDES, time);
+    jets = estimate_stronger(jets, estimate_jets(survey, &face, time));
+    if (face.rate > main.rate) main = face;
+  }
+  if (main.rate == 0) return jets;
+  const Stream stream = {.axis = main.opening.axis,
+                         .speed = main.rate / survey_mean_section(survey, main.opening.axis),
+                         .opening = is_narrow(survey, &main.opening) ? NULL : &main.opening,
+                         .opening_speed = main.speed};
+  *free_speed = fmax(*free_speed, stream.opening ? main.speed : stream.speed);
+  return estimate_stronger(jets, estimate_stream(survey, &stream));
+}
+
+static void find_middle(const Part *part, double middle[AXES]) {
+  for (int axis = 0; axis < AXES; axis++)
+    middle[axis] = 0.5 * (part->bounds.lo[axis] + part->bounds.hi[axis]);
+}
+
+// An outlet's mean pressure over the density, less the potential of the mean acceleration.
+static double head_of(const Survey *survey, const Part *outlet, const double force[AXES],
+                      double time) {
+  double middle[AXES];
+  find_middle(outlet, middle);
+  return sample_mean(outlet->surface->boundary->pressure, &outlet->points, time) /
+             survey->config->fluid.density -
+         dot(force, middle);
+}
+
+// A head h drives at most sqrt(2 h) through a narrow place (Torricelli), and in creeping flow
+// h D / (6 pi nu) through a hole of diameter D (Sampson 1891).
+static Estimate estimate_between(const Survey *survey, const Part *from, const Part *to,
+                                 double head, double *free_speed) {
+  double path[AXES], end[AXES];
+  find_middle(from, path);
+  find_middle(to, end);
+  for (int axis = 0; axis < AXES; axis++) path[axis] -= end[axis];
+  const int axis = largest_axis(path);
+  const double length = fmax(sqrt(dot(path, path)), grid_shortest_side(&survey->config->grid));
+  const double mean = survey_mean_section(survey, axis);
+  const Part *smaller = from->area < to->area ? from : to;
+  CrossSection least = {smaller->area, smaller->perimeter};
+  const CrossSection *throat = &survey->narrowest[axis];
+  if (from->axis == to->axis && throat->area > 0 && throat->area < least.area) least = *throat;
+  const double diameter = diameter_of(least.area, least.perimeter);
+  const bool has_throat = diameter > 0 && least.area < NARROW * mean;
+  Stream stream = {.axis = axis, .speed = driven_speed(survey, axis, head / length)};
+  if (survey->wall_area == 0) stream.speed = fmin(stream.speed, sqrt(2 * head));
+  Estimate jet = {0};
+  if (has_throat) {
+    const double creeping = head * diameter / (6 * M_PI * survey->config->fluid.viscosity);
+    stream.speed = fmin(stream.speed, fmin(sqrt(2 * head), creeping) * least.area / mean);
+    jet = estimate_of(FLOW_THROAT, stream.speed * mean / least.area, diameter, NULL);
+  }
+  *free_speed = fmax(*free_speed, stream.speed);
+  return estimate_stronger(jet, estimate_stream(survey, &stream));
+}
+
+// Heads that differ only by rounding drive nothing.
+static Estimate estimate_outlets(const Survey *survey, double time, double *free_speed) {
+  const Part *highest = NULL, *lowest = NULL;
+  double force[AXES], most = -INFINITY, least = INFINITY;
+  for (int axis = 0; axis < AXES; axis++)
+    force[axis] = sample_mean(survey->config->fluid.acceleration[axis], &survey->interior, time);
+  FOR_EACH_PART(part, survey) {
+    if (!boundary_is_outlet(part->surface->boundary) || part->area == 0) continue;
+    const double head = head_of(survey, part, force, time);
+    if (head > most) highest = part;
+    if (head < least) lowest = part;
+    most = fmax(most, head);
+    least = fmin(least, head);
+  }
+  if (!highest || !lowest || !(most - least > 1e-12 * fmax(fabs(most), fabs(least))))
+    return (Estimate){0};
+  return estimate_between(survey, highest, lowest, most - least, free_speed);
+}
+
+Estimate estimate_streams(const Survey *survey, double time, double *free_speed) {
+  const Stream periodic = periodic_stream(survey, time);
+  *free_speed = periodic.speed;
+  Estimate best = estimate_stream(survey, &periodic);
+  best = estimate_stronger(best, estimate_inlets(survey, time, free_speed));
+  return estimate_stronger(best, estimate_outlets(survey, time, free_speed));
+}
