@@ -9,8 +9,9 @@ Status lattice_create(Grid *lattice, const Grid *grid, int64_t most, Arena *aren
     *coarse = (GridAxis){.cells = min_int(fine->cells, is_2d ? 8 * most : most),
                          .periodic = fine->periodic};
     TRY_ALLOC(arena, coarse->nodes, coarse->cells + 1, error);
-    for (int64_t node = 0; node <= coarse->cells; node++)
+    for (int64_t node = 0; node < coarse->cells; node++)
       coarse->nodes[node] = fine->nodes[node * fine->cells / coarse->cells];
+    coarse->nodes[coarse->cells] = fine->nodes[fine->cells];
   }
   return STATUS_OK;
 }

@@ -7,7 +7,7 @@ enum { INITIAL_POINTS = 256 };
 // Fluid that a surface or the initial state provides, with its upward acceleration.
 typedef struct {
   double height, buoyancy;
-  const Part *part; // NULL for the initial state
+  const Part *part; // NULL for fluid that fills the box
 } Parcel;
 
 // What one scalar does.
@@ -39,10 +39,43 @@ static int by_height(const void *one, const void *other) {
   return ORDER_OF((uintptr_t)a->part, (uintptr_t)b->part);
 }
 
+static bool is_level(const Convecting *own, const Part *part) {
+  return part && part->axis != NO_AXIS && fabs(own->up[part->axis]) > 0.9;
+}
+
+// Whether a wall with a given value is neither a floor nor a ceiling.
+static bool has_heated_side(const Convecting *own) {
+  FOR_EACH_PART(part, own->survey) {
+    const Formula *value = conditions_of(part)->values[own->scalar];
+    if (value && surface_is_wall(part->surface) && !is_level(own, part) &&
+        !formula_varies_in_space(value))
+      return true;
+  }
+  return false;
+}
+
+// Uniform fluid from an opening passes a heated side at every height, as in a chimney. Between an
+// outlet in the floor and one in the ceiling, the ambient fluid has the reference value by default.
+static void add_ambient(Convecting *own, const Part *part) {
+  const Case *config = own->survey->config;
+  const Boundary *patch = part->surface->boundary;
+  Formula *given = conditions_of(part)->values[own->scalar];
+  if (!boundary_is_permeable(patch) || part->area == 0) return;
+  const bool is_flue = is_level(own, part) && boundary_is_outlet(patch) &&
+                       face_has(&config->faces[part->axis][1 - part->side], boundary_is_outlet);
+  if (given ? formula_varies_in_space(given) : !is_flue) return;
+  const double value = given ? sample_mean(given, &part->points, own->time)
+                             : config->scalars.items[own->scalar].reference;
+  LIST_ADD(&own->parcels, (Parcel){-INFINITY, own->lift * value, NULL});
+  LIST_ADD(&own->parcels, (Parcel){INFINITY, own->lift * value, NULL});
+}
+
 static void list_parcels(Convecting *own) {
   const Survey *survey = own->survey;
+  const bool has_side = has_heated_side(own);
   FOR_EACH_PART(part, survey) {
     Formula *value = conditions_of(part)->values[own->scalar];
+    if (has_side) add_ambient(own, part);
     if (value) add_parcels(own, value, &part->points, part->points.count, part);
   }
   if (!case_is_steady(survey->config) && own->time == 0)
@@ -83,10 +116,6 @@ static Estimate estimate_plume(const Convecting *own, double flux, double area) 
   if (!(work > 0 && isfinite(work * own->height))) return (Estimate){0};
   const double viscous = survey_width(own->survey) / M_PI * sqrt(work / config->fluid.viscosity);
   return estimate_of(FLOW_PLUME, fmin(cube_root(work * own->height), viscous), own->height, NULL);
-}
-
-static bool is_level(const Convecting *own, const Part *part) {
-  return part && part->axis != NO_AXIS && fabs(own->up[part->axis]) > 0.9;
 }
 
 // An excess b of buoyancy gives the speed of free fall, sqrt(b L), over the size L of its source,

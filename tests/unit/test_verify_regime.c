@@ -117,6 +117,10 @@ static void buoyancy_counts_unless_it_is_stable(void **state) {
       {HEAT("1e-6", HOT_AND_COLD("ymax", "ymin")), 0, "none"},
       {HEAT("1e-6", "initial = y\n") IN_TIME, 0, "none"},
       {HEAT("1e-6", "initial = x < 0.5\n") IN_TIME, 1e6, "wale"},
+      // A chimney.
+      {HEAT("1e-5", "[boundary ends]\nface = ymin ymax\ntype = outlet\n"
+                    "[boundary hot]\nface = xmin\nvalue.T = 1\n"),
+       1e5, "sst"},
       // Deardorff's speed is 0.1.
       {HEAT("1e-6", "[boundary floor]\nface = ymin\nflux.T = 1e-3\n") IN_TIME, 1e5, "wale"}};
   check_examples(*state, EXAMPLES, COUNT_OF(EXAMPLES));
