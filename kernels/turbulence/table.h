@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/table.h"
+#include "kernels/turbulence/k_epsilon.h"
 #include "kernels/turbulence/spalart_allmaras.h"
 #include "kernels/turbulence/sst.h"
 
@@ -20,3 +21,9 @@ SWEEP(sst_wall_sources, RansFields, COLD, PLAIN);
 SWEEP(sa_viscosity, RansFields, HOT, PLAIN);
 SWEEP(sa_terms, RansFields, HOT, PLAIN);
 SWEEP(sa_wall_values, RansFields, COLD, PLAIN);
+
+SWEEP(ke_viscosity, RansFields, HOT, PLAIN);
+SWEEP(ke_k_terms, RansFields, HOT, PLAIN);
+SWEEP(ke_epsilon_terms, RansFields, HOT, PLAIN);
+SWEEP(ke_wall_values, RansFields, COLD, PLAIN);
+SWEEP(ke_wall_sources, RansFields, COLD, PLAIN);

@@ -10,7 +10,7 @@ static const double FLOOR = 1e-12;
 const RansModel *rans_model_of(const Case *config) {
   static const RansModel *const MODELS[] = {[TURBULENCE_SST] = &SST_MODEL,
                                             [TURBULENCE_SPALART_ALLMARAS] = &SPALART_ALLMARAS_MODEL,
-                                            [TURBULENCE_K_EPSILON] = &SST_MODEL};
+                                            [TURBULENCE_K_EPSILON] = &K_EPSILON_MODEL};
   return case_is_rans(config) ? MODELS[config->fluid.turbulence] : NULL;
 }
 

@@ -28,4 +28,4 @@ typedef struct {
   bool uses_vorticity;     // in place of the strain rate
 } RansModel;
 
-extern const RansModel SST_MODEL, SPALART_ALLMARAS_MODEL;
+extern const RansModel SST_MODEL, SPALART_ALLMARAS_MODEL, K_EPSILON_MODEL;
