@@ -90,8 +90,7 @@ INLINE void system_explicit_diffusion_cell(const ScalarSystem *args, Cell cell, 
 // find it if nu_dt is large and there are few Dirichlet faces.
 INLINE void system_region_sums_cell(const ScalarSystem *args, Cell cell, int variant,
                                     Terms *terms) {
-  (void)variant;
-  const NeighbourSums a_nb = system_neighbours(args, cell, PLAIN);
+  const NeighbourSums a_nb = system_neighbours(args, cell, variant);
   const double volume =
       is_in_region(args->region, args->number, cell) ? control_volume(cell, NO_AXIS) : 0;
   terms->sums[0] = volume * (double)system_residual_at(args, cell, a_nb);

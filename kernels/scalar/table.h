@@ -31,7 +31,7 @@ SWEEP(system_relax, ScalarSystem, HOT, SINGLE_ONLY, SINGLE_ONLY | WITH_CONVECTIO
       SINGLE_ONLY | ZERO_GUESS, SINGLE_ONLY | ZERO_GUESS | WITH_CONVECTION);
 SWEEP(system_explicit_diffusion, ScalarSystem, HOT, PLAIN);
 SWEEP(system_shift, ScalarSystem, HOT, PLAIN);
-REDUCTION(system_region_sums, ScalarSystem, PADDED, 2, 0, PLAIN);
+REDUCTION(system_region_sums, ScalarSystem, PADDED, 2, 0, PLAIN, WITH_CONVECTION);
 REDUCTION(system_norms, ScalarSystem, PADDED, 1, 1, SINGLE_ONLY);
 
 REDUCTION(scalar_flows, ScalarBoundary, COLD, 1, 0, PLAIN);

@@ -126,6 +126,14 @@ INLINE void ke_epsilon_terms_cell(const RansFields *args, Cell cell, int variant
               (Real)1.5 * decay + hold);
 }
 
+// The buoyant production G adds 1.44 max(G, 0) eps / k (Rodi 1987).
+INLINE void ke_epsilon_buoyancy_cell(const RansFields *args, Cell cell, int variant) {
+  (void)variant;
+  const Real loss = load(args->law.eddy, cell) * (Real)load_single(args->stratification, cell);
+  const Real rate = load(args->values[KE_EPSILON], cell) / load(args->values[KE_K], cell);
+  add_sources(args, cell, (Real)1.44 * larger(-loss, 0) * rate, 0);
+}
+
 // The wall layer has the inner layer's eps / k, as at its edge.
 INLINE double ke_edge_rate(const RansFields *args, const WallCellView *wall) {
   return ke_inner_rate((double)load(args->values[KE_K], wall->cell),

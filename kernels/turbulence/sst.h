@@ -94,6 +94,19 @@ INLINE void sst_omega_terms_cell(const RansFields *args, Cell cell, int variant)
               2 * decay + magnitude(cross) / own.omega);
 }
 
+// The buoyant production G adds to epsilon's as the shear's does, but only where it is positive
+// (Rodi 1987). For omega = epsilon / (beta* k), that is the source
+//
+//   ((gamma + 1) max(G, 0) - G) omega / k
+INLINE void sst_omega_buoyancy_cell(const RansFields *args, Cell cell, int variant) {
+  (void)variant;
+  const SstCell own = sst_cell_of(args, cell);
+  const Real gamma = sst_blend(sst_f1(own, sst_cross_diffusion(args, own, cell)), 5. / 9, 0.44);
+  const Real loss = smaller(load(args->law.eddy, cell) * own.omega / own.k, 1) *
+                    (Real)load_single(args->stratification, cell);
+  add_sources(args, cell, larger(loss, -gamma * loss), 0);
+}
+
 // At the edge of the wall layer, omega blends its viscous and its logarithmic solution (Knopp,
 // Alrutz & Schwamborn 2006):
 //

@@ -14,15 +14,19 @@ INLINE Real wall_distance_of(const RansFields *args, Cell cell) {
 }
 
 // The mean of the slopes across those of a cell's two faces that are open and inside the box.
-INLINE Real variable_slope(const RansFields *args, int variable, Cell cell, int axis) {
+INLINE Real open_slope(Field value, Field aperture, Cell cell, int axis) {
   Real sum = 0, weights = 0;
   UNROLLED for (int side = 0; side < SIDES; side++) {
     const Cell face = moved(cell, axis, side);
-    const Real weight = metric(INSIDE, face, axis) * (Real)load_single(args->aperture[axis], face);
-    sum += weight * face_slope(args->values[variable], NO_AXIS, face, axis);
+    const Real weight = metric(INSIDE, face, axis) * (Real)load_single(aperture, face);
+    sum += weight * face_slope(value, NO_AXIS, face, axis);
     weights += weight;
   }
   return sum / (weights > 0 ? weights : 1);
+}
+
+INLINE Real variable_slope(const RansFields *args, int variable, Cell cell, int axis) {
+  return open_slope(args->values[variable], args->aperture[axis], cell, axis);
 }
 
 INLINE Real gradient_product(const RansFields *args, int one, int other, Cell cell) {
@@ -44,6 +48,19 @@ INLINE void store_terms(const RansFields *args, Cell cell, Real diffusivity, Rea
                         Real sink) {
   store_single(args->terms.diffusivity, cell, (float)diffusivity);
   store_sources(args, cell, source, sink);
+}
+
+INLINE void add_sources(const RansFields *args, Cell cell, Real source, Real sink) {
+  const Real fluid = fluid_fraction(args->solid_fraction, cell);
+  store(args->terms.source, cell, load(args->terms.source, cell) + fluid * source);
+  store_single(args->terms.sink, cell, load_single(args->terms.sink, cell) + (float)(fluid * sink));
+}
+
+// Buoyancy produces k, the first variable, at the rate G = -nu_t N^2 / Pr_t (Rodi 1987).
+INLINE void k_buoyancy_cell(const RansFields *args, Cell cell, int variant) {
+  (void)variant;
+  const Real loss = load(args->law.eddy, cell) * (Real)load_single(args->stratification, cell);
+  add_sources(args, cell, larger(-loss, 0), larger(loss, 0) / load(args->values[0], cell));
 }
 
 // A cell of the wall layer's list.

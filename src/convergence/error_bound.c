@@ -43,8 +43,13 @@ double error_bound_of_velocity(Fas *fas, double speed) {
 double error_bound_of_scalar(ScalarFas *scalar_fas, int scalar, double speed) {
   const Scalars *scalars = scalar_fas->scalars;
   const Scalar *own = &scalars->items[scalar];
-  const double rounding = bound_from_rounding(scalars->config, interval_magnitude(own->range),
-                                              speed, grid_longest_side(&scalars->level->shape.grid),
-                                              own->equation->diffusivity);
-  return excess_over(scalar_fas_diffusive_response(scalar_fas, scalar), rounding);
+  const Grid *grid = &scalars->level->shape.grid;
+  const bool is_turbulent = scalars_are_turbulent(scalars->config);
+  const double of_upwinding = is_turbulent ? 0.5 * speed * grid_widest_cell(grid) : 0;
+  const double rounding =
+      bound_from_rounding(scalars->config, interval_magnitude(own->range), speed,
+                          grid_longest_side(grid), own->equation->diffusivity + of_upwinding);
+  return excess_over(is_turbulent ? scalar_fas_upwind_response(scalar_fas, scalar)
+                                  : scalar_fas_diffusive_response(scalar_fas, scalar),
+                     rounding);
 }

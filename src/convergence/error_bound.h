@@ -16,5 +16,7 @@
 // The largest bound of any velocity component.
 double error_bound_of_velocity(Fas *fas, double speed);
 
+// In turbulent flow, a stream without eddies has so little diffusion that this bound would be
+// useless. The equation for x then includes upwind convection, so x estimates the error itself.
 // The finest level's velocity must have been set for the scalars.
 double error_bound_of_scalar(ScalarFas *scalar_fas, int scalar, double speed);

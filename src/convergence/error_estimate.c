@@ -51,8 +51,9 @@ static double bound_of_scalars(ErrorEstimator *estimator, ScalarSet set, double 
 }
 
 static double bound_of_flow(ErrorEstimator *estimator, double speed) {
-  if (estimator->fas->viscous.count > 0) return 0;
-  return fmax(error_bound_of_velocity(estimator->fas, speed) / speed / BOUND_ALLOWANCE,
+  const double of_velocity =
+      estimator->fas->viscous.count > 0 ? 0 : error_bound_of_velocity(estimator->fas, speed);
+  return fmax(of_velocity / speed / BOUND_ALLOWANCE,
               bound_of_scalars(estimator, estimator->fas->scalar_fas.buoyant, speed));
 }
 

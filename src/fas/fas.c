@@ -100,6 +100,7 @@ void fas_update_coefficients(Fas *fas) {
   if (fas->viscous.count > 0 && !fas->levels[0].is_assembled) {
     flow_update_viscosity(fas->flow);
     fas_update_momentum_coefficients(fas);
+    scalar_fas_update_diffusion(&fas->scalar_fas);
   }
   const ScalarSet buoyant = fas->scalar_fas.buoyant;
   for (int n = 0; n < buoyant.count; n++)

@@ -58,6 +58,10 @@ Status scalar_fas_start(ScalarFas *scalar_fas, Error *error);
 // to all levels. The halos of the velocity and the scalars must be current.
 void scalar_fas_update_coefficients(ScalarFas *scalar_fas, int scalar);
 
+// In turbulent flow, gives the finest level's present conductances and wall functions to all
+// levels.
+void scalar_fas_update_diffusion(ScalarFas *scalar_fas);
+
 // Zeroes the work fields, and the values and sources of the coarse levels.
 void scalar_fas_clear(ScalarFas *scalar_fas);
 
@@ -88,9 +92,12 @@ typedef struct {
   double jacobi_step; // the largest residual over its diagonal coefficient
 } ScalarResiduals;
 
-// The last two functions need the finest level's velocity set, and current coefficients.
+// The last three functions need the finest level's velocity set, and current coefficients.
 
 ScalarResiduals scalar_fas_residuals(ScalarFas *scalar_fas, int scalar);
 
 // The largest |x|, where -diffusivity lap(x) = the residual; see convergence/error_bound.h.
 double scalar_fas_diffusive_response(ScalarFas *scalar_fas, int scalar);
+
+// The same for u . grad(x) - div(diffusivity grad(x)) = the residual, with upwind convection.
+double scalar_fas_upwind_response(ScalarFas *scalar_fas, int scalar);

@@ -21,6 +21,7 @@ Status scalar_nullspace_create(ScalarNullspace *nullspace, const Scalars *scalar
                                  .count = scalars->count * regions};
   TRY_ALLOC(arena, nullspace->fixings, nullspace->count, error);
   TRY_ALLOC(arena, nullspace->inputs, nullspace->count, error);
+  TRY_ALLOC(arena, nullspace->imbalances, nullspace->count, error);
   TRY_ALLOC(arena, nullspace->held_means, nullspace->count, error);
   return STATUS_OK;
 }
@@ -106,6 +107,15 @@ static void find_fixings(ScalarNullspace *nullspace) {
   world_max(scalars->level->world, nullspace->fixings, nullspace->count);
 }
 
+void scalar_nullspace_balance(const ScalarNullspace *nullspace, int scalar) {
+  for (int entry = scalar * nullspace->regions; entry < (scalar + 1) * nullspace->regions;
+       entry++) {
+    ScalarRegion region = region_of(nullspace, entry);
+    region.source_shift = -nullspace->imbalances[entry];
+    if (nullspace->fixings[entry] == LEVEL_FREE) shift(nullspace, &region);
+  }
+}
+
 // A source and a flux may cancel within each cell, and leave only rounding error as the gross
 // input.
 Status scalar_nullspace_start(ScalarNullspace *nullspace, Error *error) {
@@ -122,9 +132,9 @@ Status scalar_nullspace_start(ScalarNullspace *nullspace, Error *error) {
     if (nullspace->fixings[entry] != LEVEL_FREE) continue;
     if (fabs(net) > MAX_IMBALANCE * 0.5 * (nullspace->inputs[entry] + fabs(net)) + rounding)
       return fail_incompatible(nullspace, entry, net * volume, error);
-    region.source_shift = -net;
-    shift(nullspace, &region);
+    nullspace->imbalances[entry] = net;
   }
+  for (int n = 0; n < nullspace->scalars->count; n++) scalar_nullspace_balance(nullspace, n);
   scalar_nullspace_record_means(nullspace);
   return STATUS_OK;
 }

@@ -18,6 +18,7 @@ typedef struct {
   // For each scalar and then each region:
   int64_t *fixings;   // a LevelFixing
   double *inputs;     // the mean magnitude of the sources and boundary fluxes
+  double *imbalances; // the mean that is subtracted from the source
   double *held_means; // in checkpoints
 } ScalarNullspace;
 
@@ -28,6 +29,9 @@ Status scalar_nullspace_create(ScalarNullspace *nullspace, const Scalars *scalar
 // Enforces the compatibility condition. A small imbalance is subtracted from the source, and a
 // large one is an input error. All ranks get the same status.
 Status scalar_nullspace_start(ScalarNullspace *nullspace, Error *error);
+
+// Subtracts those imbalances again, from a source that was assembled anew. Not collective.
+void scalar_nullspace_balance(const ScalarNullspace *nullspace, int scalar);
 
 // Makes the present means the ones to be kept.
 void scalar_nullspace_record_means(ScalarNullspace *nullspace);

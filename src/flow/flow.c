@@ -38,6 +38,7 @@ void flow_update_viscosity(const Flow *flow) {
   const Viscosity *viscosity = &flow->models.viscosity;
   if (viscosity->rans) rans_fill_all_ghosts(viscosity->rans);
   if (viscosity->variable) variable_viscosity_update(viscosity->variable, flow->solution.variables);
+  if (viscosity->eddy_diffusion) eddy_diffusion_update(viscosity->eddy_diffusion);
 }
 
 Momentum flow_equation(const Flow *flow) {

@@ -92,6 +92,8 @@ Status flow_start(Flow *flow, Error *error) {
   TRY(flow_bc_start(&flow->bc, error));
   TRY(scalars_start(&flow->scalars, error));
   if (flow->models.viscosity.variable) variable_viscosity_start(flow->models.viscosity.variable);
+  if (flow->models.viscosity.eddy_diffusion)
+    eddy_diffusion_start(flow->models.viscosity.eddy_diffusion);
   if (flow->models.viscosity.rans) rans_start(flow->models.viscosity.rans);
   level_fill(level, flow->solution.variables, FLOW_VARIABLES, 0);
   memset(flow->solution.driving_acceleration, 0, sizeof flow->solution.driving_acceleration);

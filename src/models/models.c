@@ -29,10 +29,22 @@ static Status create_viscosity(const ModelSetup *setup, Error *error) {
                                    arena, error);
 }
 
+static Status create_eddy_diffusion(const ModelSetup *setup, Error *error) {
+  Viscosity *viscosity = setup->viscosity;
+  Arena *arena = &setup->storage->arena;
+  if (setup->scalars->count == 0 || !scalars_are_turbulent(setup->config)) return STATUS_OK;
+  TRY_ALLOC(arena, viscosity->eddy_diffusion, 1, error);
+  if (viscosity->rans && case_is_buoyant(setup->config, NO_AXIS))
+    rans_add_buoyancy(viscosity->rans, viscosity->eddy_diffusion);
+  return eddy_diffusion_create(viscosity->eddy_diffusion, setup->scalars, viscosity->variable,
+                               arena, error);
+}
+
 Status models_create(const ModelSetup *setup, Error *error) {
   TRY(create_viscosity(setup, error));
   for (int n = 0; n < COUNT_OF(MODELS); n++)
     if (MODELS[n]->create) TRY(MODELS[n]->create(setup, error));
+  TRY(create_eddy_diffusion(setup, error));
   momentum_sources_finish(setup->momentum_sources, &setup->domain->level,
                           setup->config->solver.precision);
   return STATUS_OK;

@@ -23,7 +23,8 @@ typedef struct {
   Field force[AXES]; // the momentum sources plus the divergence of the eddy stress
   // With the cut-cell form of momentum, these replace `model` and `force`. Else they are NULL.
   VariableViscosity *variable;
-  Rans *rans; // only with a RANS model
+  Rans *rans;                    // only with a RANS model
+  EddyDiffusion *eddy_diffusion; // only for the scalars of a turbulent flow
 } Viscosity;
 
 INLINE bool viscosity_has_model(const Viscosity *viscosity) { return viscosity->model.update; }

@@ -101,8 +101,9 @@ static void correct_region_means(const ScalarMg *solver, ScalarSystem system) {
   const Sweep sweep = level_sweep(level, system.solution.precision);
   for (int n = 0; n < solver->regions; n++) {
     system.number = (float)n;
-    const Reduction sums =
-        level_combine(level, reduce_system_region_sums(level->device, sweep, &system));
+    const Reduction sums = level_combine(
+        level,
+        reduce_system_region_sums(level->device, sweep_of(solver, 0, sweep.precision), &system));
     system.shift = reduction_sum(&sums, 0) / reduction_sum(&sums, 1);
     if (isfinite(system.shift)) launch_system_shift(level->device, sweep, &system);
   }

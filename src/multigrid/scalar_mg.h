@@ -72,8 +72,8 @@ ScalarSystem scalar_mg_system(const ScalarMg *solver, int level);
 // The result points to `solver`, and must not outlive it.
 Linear scalar_mg_linear(const ScalarMg *solver);
 
-// Returns max |x| after one cycle from zero, for an equation without convection whose right-hand
-// side is in the finest level's `rhs`.
+// Returns max |x| after one cycle from zero, for the right-hand side in
+// the finest level's `rhs`.
 double scalar_mg_largest_response(const ScalarMg *solver);
 
 // linear_improve, for an equation without convection.

@@ -64,7 +64,8 @@ static double box_conductance(const Finder *finder, const int64_t face[AXES], in
   const double whole = boundary_conductance(
       finder->config, cut_cells_boundary_of(finder->cut_cells, face, axis), finder->scalar);
   const WallCell *cell = wall_cell_at(finder->wall_cells, index_beside(face, axis, -side).at);
-  if (!cell || whole < 1 || aperture == 0) return aperture * whole;
+  if (!cell || whole < 1 || aperture == 0 || scalars_are_turbulent(finder->config))
+    return aperture * whole;
   const int in_the_way = cell->solid != NO_SOLID ? cell->solid : cell->intercepts[axis][side].solid;
   if (in_the_way != NO_SOLID)
     return dirichlet_value(finder, in_the_way) ? CONVECTED_ONLY : aperture;
@@ -73,15 +74,28 @@ static double box_conductance(const Finder *finder, const int64_t face[AXES], in
              : aperture;
 }
 
+// The ghost cell of such a face serves only for interpolation.
+static void add_turbulent_face(Finder *finder, const ScalarBCFace *ghost, double area,
+                               double distance) {
+  ScalarBCFace bc_face = *ghost;
+  bc_face.kind = BC_DIRICHLET_IMMERSED;
+  bc_face.contact.axis = NO_AXIS;
+  bc_face.turbulent_area = area;
+  bc_face.distance = distance;
+  bc_face.order = finder->bc_faces->count;
+  LIST_ADD(finder->bc_faces, bc_face);
+}
+
 static void add_box_face(Finder *finder, const int64_t face[AXES], int axis, int side) {
   const Grid *grid = &finder->config->grid;
   const Boundary *boundary = cut_cells_boundary_of(finder->cut_cells, face, axis);
   const double aperture = cut_cells_aperture(finder->cut_cells, face, axis),
                area = aperture * grid_face_area(grid, face, axis);
-  const double conductance = (float)box_conductance(finder, face, axis, side);
   Formula *value = condition_on(finder, boundary->surface)->value,
           *flux = condition_on(finder, boundary->surface)->flux;
   const bool lets_through = boundary_is_permeable(boundary);
+  const bool is_turbulent = value && !lets_through && scalars_are_turbulent(finder->config);
+  const double conductance = is_turbulent ? 0 : (float)box_conductance(finder, face, axis, side);
   set_conductance(finder, face, axis, conductance);
   if (aperture == 0 || !(value || flux || lets_through)) return;
   ScalarBCFace bc_face =
@@ -101,6 +115,8 @@ static void add_box_face(Finder *finder, const int64_t face[AXES], int axis, int
   bc_face.contact.side = (int8_t)side;
   bc_face.contact.is_given = value;
   LIST_ADD(finder->bc_faces, bc_face);
+  if (is_turbulent)
+    add_turbulent_face(finder, &bc_face, area, axis_gap(&grid->axis[axis], face[axis]));
 }
 
 static void move_onto_wall(const Finder *finder, double point[AXES]) {
@@ -128,6 +144,28 @@ static void add_cut_cell(Finder *finder, const CutCell *cell) {
   if (blown) memcpy(bc_face.normal, cell->normal, sizeof bc_face.normal);
   bc_face.contact.is_permeable = leaks;
   LIST_ADD(finder->bc_faces, bc_face);
+}
+
+// The area vectors of two facing walls cancel, so a slot of one cell counts its closed faces.
+static double wall_area(const Finder *finder, const CutCell *cell) {
+  if (cell->area > 0) return cell->area;
+  double area = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    if (cut_cells_aperture(finder->cut_cells, cell->at, axis) == 0 &&
+        !cut_cells_boundary_of(finder->cut_cells, cell->at, axis))
+      area += 2 * grid_face_area(&finder->config->grid, cell->at, axis);
+  return area * cut_cells_fluid_fraction(finder->cut_cells, cell->at);
+}
+
+static void add_turbulent_cell(Finder *finder, const CutCell *cell) {
+  Formula *value = dirichlet_value(finder, cell->solid);
+  if (!value) return;
+  ScalarBCFace bc_face =
+      bc_face_of(finder, BC_DIRICHLET_IMMERSED, finder->config->solids.items[cell->solid].surface,
+                 value, cell->at);
+  move_onto_wall(finder, bc_face.position);
+  bc_face.turbulent_area = wall_area(finder, cell);
+  if (bc_face.turbulent_area > 0) LIST_ADD(finder->bc_faces, bc_face);
 }
 
 // The fluid of a cell whose centre lies in the solid is a thin layer on its surface. It takes the
@@ -227,7 +265,10 @@ Status bc_faces_find(ScalarBCFaces *bc_faces, const Field conductance[AXES], int
   }
   for (int64_t n = 0; n < cut_cells->cells.count; n++)
     add_cut_cell(&finder, &cut_cells->cells.items[n]);
-  for (int64_t n = 0; n < wall_cells->cells.count; n++)
+  const bool is_turbulent = scalars_are_turbulent(finder.config);
+  for (int64_t n = 0; is_turbulent && n < cut_cells->cells.count; n++)
+    add_turbulent_cell(&finder, &cut_cells->cells.items[n]);
+  for (int64_t n = 0; !is_turbulent && n < wall_cells->cells.count; n++)
     add_wall_cell(&finder, &wall_cells->cells.items[n]);
   LIST_SORT(bc_faces, compare_bc_faces);
   Status status = LIST_CHECK(bc_faces, error);

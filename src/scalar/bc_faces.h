@@ -8,16 +8,24 @@
 //
 // along each grid line that meets the surface before the next centre (Gibou et al. 2002). Both
 // rules are exact for a linear profile, and make no new extrema.
+//
+// In turbulent flow every conductance starts as the aperture, and a value acts on each cell through
+// the surface's area in it. turbulence/eddy_diffusion.h then renews both with the flow.
 #pragma once
 
 #include "geometry/wall_cells.h"
 #include "grid/point_list.h"
 #include "kernels/scalar/types.h"
 
+// Whether the scalars have wall functions, and the eddy diffusivity in their conductances.
+INLINE bool scalars_are_turbulent(const Case *config) {
+  return case_has_variable_viscosity(config) && (case_is_rans(config) || case_is_les(config));
+}
+
 typedef enum {
   BC_OPEN,                 // zero gradient, where fluid may cross
   BC_DIRICHLET_GHOST,      // a value on a face of the box, held in a ghost cell
-  BC_DIRICHLET_IMMERSED,   // a value on a solid, imposed by the wall coefficient
+  BC_DIRICHLET_IMMERSED,   // a value imposed by the wall coefficient, as on a solid
   BC_DIRICHLET_SMALL_CELL, // a value on a solid, imposed on a small cell in a step of its own
   BC_NEUMANN,              // a prescribed flux
 } ScalarBCKind;
@@ -31,6 +39,8 @@ typedef struct {
   double size;         // the area for a Neumann face, and area / distance for a Dirichlet one
   double normal[AXES]; // the area vector, out of the fluid, of a solid that may blow fluid in
   ScalarBoundaryFace contact;
+  double turbulent_area; // in place of `size`, for a value in turbulent flow
+  double distance;       // of the cell's centre from that area, if it is a face of the box
 
   int region;
   double volume, fluid_fraction; // of the cell

@@ -94,7 +94,7 @@ Status scalar_bc_create(ScalarBC *bc, int scalar, const Level *level, CutCells *
                    config,
                    scalar,
                    {.solid_fraction = solid_fraction},
-                   config->solids.count > 0,
+                   config->solids.count > 0 || scalars_are_turbulent(config),
                    .depend_on_time = depend_on_time(config, scalar)};
   level_cleared_fields(level, PRECISION_SINGLE, bc->coeffs.conductance, AXES);
   level_cleared_fields(level, PRECISION_SINGLE, &bc->coeffs.wall_coeff, 1);

@@ -53,7 +53,7 @@ static Status add_prescribed_sources(Scalar *scalar, const Case *config, Error *
   if (scalar->source.count)
     TRY(scalar_sources_add(sources, (ScalarSource){scalar, .add_su = add_volume_source}, error));
   TRY(scalar_sources_add(sources, (ScalarSource){&scalar->bc, .add_su = add_boundary_flux}, error));
-  if (config->solids.count == 0) return STATUS_OK;
+  if (config->solids.count == 0 && !scalars_are_turbulent(config)) return STATUS_OK;
   return scalar_sources_add(
       sources, (ScalarSource){&scalar->bc, .add_su = add_immersed_su, .add_sp = add_immersed_sp},
       error);
@@ -160,7 +160,7 @@ double scalar_numerical_diffusion(const Scalars *scalars, const Scalar *scalar,
   Dissipation args = {.transport = scalar_transport(
                           scalar, scalar->value, advecting_flux_of(&scalars->advecting, velocity)),
                       .scheme = scheme_of(scalar->equation->convection)};
-  args.transport.eddy_viscosity = eddy_viscosity;
+  if (!case_has_variable_viscosity(scalars->config)) args.transport.eddy_viscosity = eddy_viscosity;
   const Sweep sweep = level_sweep(level, velocity->precision);
   const Reduction reduced =
       level_combine(level, reduce_scalar_dissipation(level->device, sweep, &args));

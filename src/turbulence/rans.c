@@ -65,6 +65,12 @@ void rans_release(Rans *rans) {
   for (int n = 0; n < MOST_RANS_VARIABLES; n++) point_list_release(&rans->inlet_ghosts[n]);
 }
 
+void rans_add_buoyancy(Rans *rans, const EddyDiffusion *scalars) {
+  if (!rans->model->variables->buoyancy) return;
+  rans->buoyant = scalars;
+  level_cleared_fields(level_of(rans), PRECISION_SINGLE, &rans->stratification, 1);
+}
+
 void rans_start(const Rans *rans) {
   for (int n = 0; n < rans->model->count; n++)
     level_fill(level_of(rans), &rans->values[n], 1, ambient_value(rans, n));
@@ -101,6 +107,7 @@ RansFields rans_fields(const Rans *rans) {
   RansFields fields = {.law = variable_viscosity_law_fields(viscosity),
                        .solid_fraction = rans->solid_fraction,
                        .viscosities = viscosity->viscosities,
+                       .stratification = rans->stratification,
                        .grid = level_sweep(level_of(rans), viscosity->eddy.precision),
                        .cells = viscosity->layer.uploaded,
                        .states = viscosity->layer.states};

@@ -2,8 +2,8 @@
 // advances them. Functions are collective unless they say otherwise.
 #pragma once
 
+#include "turbulence/eddy_diffusion.h"
 #include "turbulence/rans_model.h"
-#include "viscous/variable_viscosity.h"
 
 typedef struct {
   const RansModel *model;
@@ -12,6 +12,9 @@ typedef struct {
   double least[MOST_RANS_VARIABLES]; // the floor of each, far below any value that matters
   Field solid_fraction;              // zeros without solids
   PointList inlet_ghosts[MOST_RANS_VARIABLES]; // for each of the inlets' faces
+  // In a flow whose buoyancy acts on the model:
+  const EddyDiffusion *buoyant;
+  Field stratification;
 } Rans;
 
 // Returns the case's model, or NULL if it is not a RANS case. Not collective.
@@ -21,6 +24,9 @@ const RansModel *rans_model_of(const Case *config);
 // collective. Call rans_release afterwards, whatever the status.
 Status rans_create(Rans *rans, VariableViscosity *viscosity, Storage *storage, Error *error);
 void rans_release(Rans *rans);
+
+// Lets the buoyant scalars act on the model, if it has terms for them. Not collective.
+void rans_add_buoyancy(Rans *rans, const EddyDiffusion *scalars);
 
 // Sets the initial values. Not collective.
 void rans_start(const Rans *rans);

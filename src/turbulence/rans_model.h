@@ -18,6 +18,7 @@ typedef struct {
   RansKernel *terms; // fills the RansTerms
   // One of these two runs over the wall layer. It sets the variable there, or its source and sink.
   RansKernel *wall_values, *wall_sources;
+  RansKernel *buoyancy; // adds to the RansTerms in a buoyant flow; may be NULL
 } RansVariable;
 
 typedef struct {

@@ -69,6 +69,7 @@ static void find_terms(const RansSolver *solver, const RansVariable *variable) {
   variable->terms(device, fields.grid, &fields);
   if (variable->wall_sources)
     variable->wall_sources(device, wall_layer_sweep(&solver->rans->viscosity->layer), &fields);
+  if (solver->rans->buoyant) variable->buoyancy(device, fields.grid, &fields);
   find_conductance(solver);
 }
 
@@ -143,6 +144,7 @@ void rans_solver_step(const RansSolver *solver, RansDamping damping) {
   const Rans *rans = solver->rans;
   const Level *level = level_of(solver);
   set_wall_values(solver);
+  if (rans->buoyant) eddy_diffusion_find_stratification(rans->buoyant, rans->stratification);
   for (int n = 0; n < rans->model->count; n++) {
     const RansVariable *variable = &rans->model->variables[n];
     find_terms(solver, variable);

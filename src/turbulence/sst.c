@@ -15,8 +15,10 @@ static double omega_for(TurbulenceLevel level, double viscosity) {
 const RansModel SST_MODEL = {
     .count = 2,
     .variables = {[SST_K] = {"k", k_for, launch_sst_k_terms,
-                             .wall_sources = launch_sst_wall_sources},
+                             .wall_sources = launch_sst_wall_sources,
+                             .buoyancy = launch_k_buoyancy},
                   [SST_OMEGA] = {"omega", omega_for, launch_sst_omega_terms,
-                                 .wall_values = launch_sst_wall_values}},
+                                 .wall_values = launch_sst_wall_values,
+                                 .buoyancy = launch_sst_omega_buoyancy}},
     .viscosity = launch_sst_viscosity,
     .has_kinetic_energy = true};
