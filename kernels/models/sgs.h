@@ -1,5 +1,6 @@
-// Subgrid-scale models of the eddy viscosity in a large-eddy simulation. It is zero on the domain's
-// boundary and in cut cells, so walls have the molecular stress alone. g is the velocity gradient.
+// Subgrid-scale models of the eddy viscosity in a large-eddy simulation. Without a wall model it is
+// zero on the domain's boundary and in cut cells, so walls have the molecular stress alone. g is
+// the velocity gradient.
 #pragma once
 
 #include "kernels/gradients.h"
@@ -81,11 +82,16 @@ INLINE void store_viscosity(const EddyViscosity *args, Cell cell, int variant, R
   terms->maxima[0] = viscosity * stiffness;
 }
 
+INLINE Real squared_size(const Field sizes[AXES], Cell cell) {
+  Real product = 1;
+  FOR_EACH_AXIS(i) product *= load_constant(sizes[i], slot_along(cell, i));
+  return product;
+}
+
 INLINE void wale_viscosity_cell(const EddyViscosity *args, Cell cell, int variant, Terms *terms) {
-  Real g[AXES][AXES], size_squared = 1;
+  Real g[AXES][AXES];
   find_gradient(args->velocity, cell, g);
-  FOR_EACH_AXIS(i) size_squared *= load_constant(args->sizes[i], slot_along(cell, i));
-  store_viscosity(args, cell, variant, wale_model(g, size_squared), terms);
+  store_viscosity(args, cell, variant, wale_model(g, squared_size(args->sizes, cell)), terms);
 }
 
 INLINE void vreman_viscosity_cell(const EddyViscosity *args, Cell cell, int variant, Terms *terms) {

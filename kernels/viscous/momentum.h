@@ -63,6 +63,7 @@ INLINE Real convected(const CutMomentum *equation, int component, Cell cell, int
 }
 
 typedef struct {
+  Real convection;
   Real rate;       // convection and diffusion
   Real transposed; // grad(nu) . grad(v)^T
   Real a_nb;       // the sum of the upwind operator's coefficients
@@ -91,6 +92,7 @@ INLINE void add_side(CutTransport *sum, const CutMomentum *equation, int compone
   const Real coupled =
       convected(equation, component, cell, axis, side, inflow, conductance, rise, scheme);
   const Real parted = takes_neighbour(equation, component, cell, axis, side) * larger(inflow, 0);
+  sum->convection += extent * (viscosity > 0 ? coupled : parted * rise);
   const Real slope = face_slope(velocity[axis], axis, face, component);
   sum->rate += extent * (viscosity > 0 ? coupled + conductance * rise : parted * rise);
   sum->transposed += extent * out * (viscosity > 0 ? viscosity - own_viscosity : 0) * slope;
@@ -108,7 +110,7 @@ INLINE CutTransport cut_transport(const CutMomentum *equation, int component, Ce
   const Field along = equation->viscosities.faces[component][component];
   const Real low = load_single(along, cell), high = load_single(along, above(cell, component));
   const Real own_viscosity = smaller(low, high) > 0 ? HALF * (low + high) : low + high;
-  CutTransport sum = {0, 0, 0};
+  CutTransport sum = {0, 0, 0, 0};
   FOR_EACH_AXIS(axis) {
     UNROLLED for (int side = 0; side < SIDES; side++)
         add_side(&sum, equation, component, cell, axis, side, own_viscosity, scheme);

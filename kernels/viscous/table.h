@@ -5,6 +5,8 @@
 #include "kernels/viscous/coefficients.h"
 #include "kernels/viscous/kinematics.h"
 #include "kernels/viscous/momentum.h"
+#include "kernels/viscous/rk3.h"
+#include "kernels/viscous/sampled_stress.h"
 #include "kernels/viscous/wall_layer.h"
 
 SWEEP(fluid_velocity, FluidVelocity, HOT, PLAIN);
@@ -28,3 +30,14 @@ SWEEP(cut_simplec_relax, CutSimplec, HOT, EACH_AXIS(SINGLE_ONLY));
 SWEEP(cut_change_to_flux, CutSimplec, HOT, SINGLE_ONLY);
 SWEEP(cut_wall_source, CutWallDrag, COLD, PLAIN);
 REDUCTION(drag_loads, CutWallDrag, COLD, 2 * AXES, 0, PLAIN);
+
+SWEEP(cut_predict, CutPredict, HOT, EACH_SCHEME(ON_AXIS(0)), EACH_SCHEME(ON_AXIS(1)),
+      EACH_SCHEME(ON_AXIS(2)));
+SWEEP(cut_explicit_update, CutUpdate, HOT, EACH_AXIS(PLAIN));
+SWEEP(cut_implicit_rhs, CutSystem, HOT, EACH_AXIS(PLAIN));
+SWEEP(cut_implicit_update, CutSystem, HOT, EACH_AXIS(PLAIN));
+SWEEP(cut_system_residual, CutSystem, HOT, EACH_AXIS(SINGLE_ONLY));
+SWEEP(cut_system_relax, CutSystem, HOT, EACH_AXIS(SINGLE_ONLY));
+SWEEP(viscous_pressure, ViscousPressure, HOT, SINGLE_ONLY);
+REDUCTION(cut_rates, CutRates, PADDED, 0, CUT_MAXIMA, PLAIN);
+SWEEP(match_sampled_stress, WallLayerKernel, COLD, PLAIN);

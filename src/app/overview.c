@@ -50,6 +50,8 @@ static void describe_regime(Display *display, const Case *config) {
   const Span reynolds = span_take_line(&rest), model = span_take_line(&rest);
   display_line(display, "flow", "%.*s", QUOTED_WHOLE(reynolds));
   display_line(display, "", "%.*s", QUOTED_WHOLE(model));
+  if (case_is_wall_modelled_les(config))
+    display_line(display, "", "the friction of walls comes from the law of the wall");
 }
 
 static void describe_scalars(Display *display, const Case *config) {

@@ -22,6 +22,7 @@ typedef enum {
   TURBULENCE_VREMAN,
   TURBULENCE_AUTO, // never in a loaded case, which holds the model that was chosen
 } Turbulence;
+typedef enum { WALL_MODEL_NO, WALL_MODEL_YES, WALL_MODEL_AUTO } WallModel;
 typedef enum { MODE_STEADY, MODE_TRANSIENT } SolverMode;
 typedef enum { DIFFUSION_AUTO, DIFFUSION_EXPLICIT, DIFFUSION_IMPLICIT } DiffusionChoice;
 typedef enum {
@@ -50,6 +51,7 @@ typedef struct {
   double bulk_velocity[AXES];
   double gravity[AXES];
   Turbulence turbulence;
+  WallModel wall_model; // never WALL_MODEL_AUTO in a loaded case
 } FluidSettings;
 
 // What characterises a flow, as estimated from its case. No adjustable key changes it.
@@ -232,9 +234,15 @@ INLINE bool case_is_les(const Case *config) {
          config->fluid.turbulence == TURBULENCE_VREMAN;
 }
 
+INLINE bool case_is_wall_modelled_les(const Case *config) {
+  return case_is_les(config) && config->fluid.wall_model == WALL_MODEL_YES;
+}
+
 // Whether momentum has the cut-cell form of kernels/viscous/momentum.h, with a viscosity that
 // varies from cell to cell and a wall stress from the law of the wall.
-INLINE bool case_has_variable_viscosity(const Case *config) { return case_is_rans(config); }
+INLINE bool case_has_variable_viscosity(const Case *config) {
+  return case_is_rans(config) || case_is_wall_modelled_les(config);
+}
 
 INLINE const Surface *boundary_surface(const Case *config, const Boundary *boundary) {
   return &config->surfaces.items[boundary->surface];

@@ -32,6 +32,8 @@ static const char *const TURBULENCES[] = {[TURBULENCE_NONE] = "none",
                                           [TURBULENCE_VREMAN] = "vreman",
                                           [TURBULENCE_AUTO] = "auto",
                                           NULL};
+static const char *const WALL_MODELS[] = {
+    [WALL_MODEL_NO] = "no", [WALL_MODEL_YES] = "yes", [WALL_MODEL_AUTO] = "auto", NULL};
 static const char *const MODES[] = {[MODE_STEADY] = "steady", [MODE_TRANSIENT] = "transient", NULL};
 static const char *const PRECISION_WORDS[] = {
     [PRECISION_DOUBLE] = "double", [PRECISION_SINGLE] = "single", NULL};
@@ -91,6 +93,10 @@ static const Key FLUID_KEYS[] = {
      .fallback = "auto",
      .meaning =
          "the model; auto is none, or for turbulent flow sst if steady and wale if transient"},
+    {"wall_model", VALUE_CHOICE, offsetof(FluidSettings, wall_model), .words = WALL_MODELS,
+     .fallback = "auto", .formerly = "no", .formerly_with = "fluid.turbulence", .needs_time = true,
+     .meaning =
+         "whether wale and vreman use the law of the wall; auto does unless walls are resolved"},
 };
 
 static const Key INITIAL_KEYS[] = {

@@ -48,6 +48,7 @@ typedef struct {
   const char *const *words; // of a choice or set, ended by NULL
   const char *fallback;     // the default, as a user would write it
   const char *formerly; // the behaviour of runs from before this key existed, if not the default
+  const char *formerly_with; // if set, `formerly` concerns only runs with that key in their problem
   bool is_required;
   bool is_adjustable; // it may change when a run is continued, so it is not in the problem
   bool needs_time;    // it applies only to transient runs

@@ -83,7 +83,8 @@ const Load *loads_measure_all(const Loads *loads, const Field variables[FLOW_VAR
 }
 
 bool loads_are_linear(const Flow *flow) {
-  return flow->config->solids.count == 0 && !case_has_boundary(flow->config, boundary_is_permeable);
+  return flow->config->solids.count == 0 && !flow->models.viscosity.variable &&
+         !case_has_boundary(flow->config, boundary_is_permeable);
 }
 
 double loads_y_plus(const Loads *loads, int surface) {

@@ -11,6 +11,7 @@ typedef struct {
   const Field *aperture; // read only in a case with solids
   Field eddy_viscosity;
   Field sizes[AXES]; // the product of the three is the square of a cell's filter width
+  const VariableViscosity *variable; // only with a wall model
 } SgsModel;
 
 // The filter width is the geometric mean of a cell's widths along the axes that are not flat.
@@ -64,6 +65,21 @@ static void add_stress(const void *self, const Field velocity[AXES], const Field
   launch_eddy_force(level->device, with_variant(sweep, force->data ? WITH_SOURCE : PLAIN), &args);
 }
 
+static void update_with_wall_model(const void *self) {
+  const SgsModel *sgs = self;
+  const VariableViscosity *variable = sgs->variable;
+  const Level *level = &sgs->domain->level;
+  const Sweep sweep = level_sweep(level, sgs->eddy_viscosity.precision);
+  WallModelledEddies args = {.law = variable_viscosity_law_fields(variable),
+                             .viscosities = variable->viscosities};
+  memcpy(args.fluid_velocity, variable->fluid_velocity, sizeof args.fluid_velocity);
+  memcpy(args.sizes, sgs->sizes, sizeof args.sizes);
+  if (sgs->domain->config->fluid.turbulence == TURBULENCE_VREMAN)
+    launch_wall_modelled_vreman(level->device, sweep, &args);
+  else
+    launch_wall_modelled_wale(level->device, sweep, &args);
+}
+
 // A case without a model may ask for the eddy viscosity too, and gets zeros.
 static void name_fields(const Case *config, Text *names) {
   (void)config;
@@ -83,10 +99,16 @@ static Status create(const ModelSetup *setup, Error *error) {
   if (!is_on) return STATUS_OK;
   SgsModel *sgs;
   TRY_ALLOC(&setup->storage->arena, sgs, 1, error);
-  *sgs = (SgsModel){setup->domain, setup->bc->ib.aperture, viscosity->eddy};
-  level_cleared_fields(level, config->solver.precision, viscosity->force, AXES);
+  *sgs = (SgsModel){setup->domain, setup->bc->ib.aperture, viscosity->eddy,
+                    .variable = viscosity->variable};
   for (int axis = 0; axis < AXES; axis++)
     TRY(create_sizes(sgs, axis, &setup->storage->arena, error));
+  if (viscosity->variable) {
+    viscosity->variable->law =
+        (ViscosityLaw){.self = sgs, .update = update_with_wall_model, .resolves_eddies = true};
+    return STATUS_OK;
+  }
+  level_cleared_fields(level, config->solver.precision, viscosity->force, AXES);
   viscosity->model = (ViscosityModel){.self = sgs, .update = update, .add_stress = add_stress};
   return STATUS_OK;
 }

@@ -36,6 +36,9 @@ static void check_turbulence(Reader *reader) {
     reader_error(reader, section, "turbulence",
                  "%s needs a viscosity above 0, for its law of the wall",
                  turbulence_name(config->fluid.turbulence));
+  if (config->fluid.wall_model == WALL_MODEL_YES && config->fluid.viscosity == 0 &&
+      reader->is_valid[SECTION_FLUID])
+    reader_error(reader, section, "wall_model", "the law of the wall needs a viscosity above 0");
 }
 
 static void check_bulk_velocity(Reader *reader) {

@@ -166,6 +166,8 @@ static Status recall_default(Reader *reader, const Section *section, const Key *
   if (!stored || !key->fallback || !is_in_problem(section, key)) return STATUS_OK;
   const Path name = problem_key(section, key);
   if (lookup_find(&stored->in_problem, span_of(name.text))) return STATUS_OK;
+  if (key->formerly_with && !lookup_find(&stored->in_problem, span_of(key->formerly_with)))
+    return STATUS_OK;
   const Span former =
       stored_case_value(stored, name.text, key->formerly ? key->formerly : text_string(fallback));
   if (span_equals(former, text_string(fallback))) return STATUS_OK;

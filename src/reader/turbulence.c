@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "reader/check_scalars.h"
+#include "reader/wall_model.h"
 #include "regime/regime.h"
 
 // The laminar equations get a warning at this multiple of the threshold.
@@ -167,6 +168,7 @@ static Status choose(Reader *reader, const Survey *survey) {
   record_model(reader);
   const char *cause = is_given ? "as given" : "as when this run began";
   describe_choice(config, &regime, config->fluid.turbulence == ruled ? NULL : cause);
+  choose_wall_model(config);
   warn_of_choice(config, &regime, is_given);
   if (config->fluid.turbulence == TURBULENCE_NONE) warn_of_unused_keys(config);
   check_inlets(reader, survey);

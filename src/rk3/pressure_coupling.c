@@ -64,17 +64,20 @@ static KrylovVector find_residual(const PressureCoupling *coupling, const Field 
 
 // The residual must be the multigrid's right-hand side. The result is the multigrid's solution.
 static KrylovVector precondition(const PressureCoupling *coupling, const KrylovVector *residual,
-                                 double nu_dt) {
+                                 const CouplingJob *job) {
   const Level *level = &coupling->flow->domain.level;
   const PressureSolver *solver = &coupling->projection->mg;
   const Field potential = solver->fields->solution;
   pressure_improve(solver, true);
   coupling->projection->cycles++;
-  blend(level, level->owned,
-        (Blend){.from = {potential, residual->field},
-                .weights = {1, -nu_dt},
-                .constant = 0,
-                .to = potential});
+  if (job->viscous.levels)
+    viscous_add_pressure(&job->viscous, residual->field, 1, potential);
+  else
+    blend(level, level->owned,
+          (Blend){.from = {potential, residual->field},
+                  .weights = {1, -job->diffusion.nu_dt},
+                  .constant = 0,
+                  .to = potential});
   return (KrylovVector){potential, {-residual->bulk[0], -residual->bulk[1], -residual->bulk[2]}};
 }
 
@@ -86,6 +89,8 @@ static bool find_response(const PressureCoupling *coupling, const CouplingJob *j
   level_fill(level, job->force, AXES, 0);
   level_fill(level, job->response, AXES, 0);
   projection_subtract_gradient(coupling->projection, direction->field, direction->bulk, job->force);
+  if (job->viscous.levels)
+    return viscous_solve_implicitly(&job->viscous, job->force, job->response);
   DiffusionSolver solver = job->diffusion;
   for (solver.staggered = 0; solver.staggered < AXES; solver.staggered++)
     if (!diffusion_solve(&solver, job->response[solver.staggered], job->force[solver.staggered],
@@ -131,7 +136,7 @@ static bool iterate(PressureCoupling *coupling, const CouplingJob *job) {
   double target = 0, curvature = 0;
   for (int n = 0; n < MAX_ITERATIONS; n++) {
     const KrylovVector residual = find_residual(coupling, flow->solution.variables, scratch->rhs);
-    const KrylovVector preconditioned = precondition(coupling, &residual, job->diffusion.nu_dt);
+    const KrylovVector preconditioned = precondition(coupling, &residual, job);
     const double squares = -inner_product(level, &residual, &preconditioned);
     if (n == 0) target = fmax(REDUCTION * squares, tolerance * tolerance * mean_square(flow));
     if (!(squares > target)) return n > 0;
@@ -161,6 +166,7 @@ static bool iterate(PressureCoupling *coupling, const CouplingJob *job) {
 bool coupling_run(PressureCoupling *coupling, const CouplingJob *job) {
   CouplingJob with_scratch = *job;
   with_scratch.diffusion.scratch = linear_borrow(coupling->projection->workspace, __func__);
+  with_scratch.viscous.scratch = with_scratch.diffusion.scratch;
   const bool has_changed = iterate(coupling, &with_scratch);
   linear_return(coupling->projection->workspace, __func__);
   return has_changed;

@@ -19,6 +19,7 @@ void coupling_create(PressureCoupling *coupling, Projection *projection,
 
 typedef struct {
   DiffusionSolver diffusion; // of the stage, without its component and its scratch fields
+  ViscousSolver viscous;     // replaces it if it has levels; likewise without its scratch fields
   double tau;                // the length of the stage
   PressureUpdate *update;    // of the stage; its terms in dp/dt are applied once, and then removed
   const Field *force, *response; // two scratch vectors

@@ -56,13 +56,18 @@ static bool has_boundary_rates(const Flow *flow, PressureSolve solve) {
 static Status find_euler_increment(Rk3 *rk3, PressureSolve solve, const Field increment[AXES],
                                    Error *error) {
   Flow *flow = rk3->flow;
-  predictor_run(flow, &(PredictorJob){.gamma_dt = solve.dt,
-                                      .tau = solve.dt,
-                                      .viscosity = solve.viscosity,
-                                      .pressure_rate = rk3->pressure_rate,
-                                      .is_increment = true,
-                                      .predicted = increment});
-  predictor_apply_ib_forcing(flow, increment, PREDICTED_INCREMENT, solve.viscosity * solve.dt);
+  const PredictorJob job = {.gamma_dt = solve.dt,
+                            .tau = solve.dt,
+                            .viscosity = solve.viscosity,
+                            .pressure_rate = rk3->pressure_rate,
+                            .is_increment = true,
+                            .predicted = increment};
+  if (rk3->cut) {
+    cut_stage_find_increment(rk3->cut, &job);
+  } else {
+    predictor_run(flow, &job);
+    predictor_apply_ib_forcing(flow, increment, PREDICTED_INCREMENT, solve.viscosity * solve.dt);
+  }
   if (!has_boundary_rates(flow, solve)) return STATUS_OK;
   return boundary_rates_impose(flow, solve.smooth_span, solve.dt, increment, error);
 }

@@ -189,7 +189,8 @@ static double project_by_multigrid(Projection *projection, const ProjectionJob *
   if (job->update && job->rotational > 0) {
     PressureUpdate update;
     const ProjectionJob continuation = continuation_of(job, &update);
-    correct(projection, &continuation, fields->rhs, -job->rotational, PLAIN);
+    if (job->viscous) viscous_add_pressure(job->viscous, fields->rhs, 0, fields->rhs);
+    correct(projection, &continuation, fields->rhs, job->viscous ? 1 : -job->rotational, PLAIN);
   }
   return residual;
 }

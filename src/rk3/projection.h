@@ -10,6 +10,7 @@
 #include "flow/flow.h"
 #include "multigrid/coarse_grids.h"
 #include "multigrid/pressure.h"
+#include "viscous/viscous_solver.h"
 
 typedef struct {
   Flow *flow;
@@ -37,6 +38,7 @@ typedef struct {
   const PressureUpdate *update; // or NULL, to leave the pressure unchanged
   const Field *pressure;        // that is updated, or NULL for the flow's
   double rotational;            // the pressure update uses phi - rotational div(u*)
+  const ViscousSolver *viscous; // or NULL; it gives that term for a variable viscosity
   bool is_increment;            // whether u* is a change of the velocity, which has no mass source
   bool has_mass_source_rate;    // whether the flow's mass source holds that of the increment
 } ProjectionJob;

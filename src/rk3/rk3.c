@@ -7,6 +7,13 @@ static Status allocate_scratch(const Flow *flow, ScratchSet set, Storage *storag
                             flow->solution.variables->precision, AXES, &storage->arena, error);
 }
 
+static Status create_cut_stages(Rk3 *rk3, Arena *arena, Error *error) {
+  if (!rk3->flow->models.viscosity.variable) return STATUS_OK;
+  TRY_ALLOC(arena, rk3->cut, 1, error);
+  cut_stages_create(rk3->cut, rk3->flow, &rk3->grids, rk3->workspace);
+  return STATUS_OK;
+}
+
 Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error) {
   const Level *level = &flow->domain.level;
   *rk3 = (Rk3){.flow = flow, .workspace = &storage->workspace, .tuning = transient_tuning(flow)};
@@ -16,6 +23,7 @@ Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error) {
   TRY(allocate_scratch(flow, SCRATCH_VECTOR, storage, error));
   level_cleared_fields(level, PRECISION_SINGLE, &rk3->pressure_rate, 1);
   TRY(projection_create(&rk3->projection, flow, &rk3->grids, rk3->pressure_rate, storage, error));
+  TRY(create_cut_stages(rk3, &storage->arena, error));
   bulk_forcing_create(&rk3->bulk_forcing, flow);
   TRY_ALLOC(&storage->arena, rk3->substep_flows,
             (int64_t)flow->scalars.count * flow->config->surfaces.count, error);
@@ -23,13 +31,16 @@ Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error) {
   state_add_field(&storage->state, "pressure_rate", STATE_SOLVER, rk3->pressure_rate, NO_AXIS);
   state_add_integers(&storage->state, "is_pressure_direct", STATE_OPTIONAL,
                      &rk3->is_pressure_rate_unknown, 1);
-  return scalar_rk3_create(&rk3->scalars, &flow->scalars, flow->models.viscosity.eddy,
-                           &rk3->grids.hierarchy, storage, error);
+  // With a variable viscosity, the scalars' conductances hold their eddy diffusivity.
+  const Field eddy = rk3->cut ? (Field){0} : flow->models.viscosity.eddy;
+  return scalar_rk3_create(&rk3->scalars, &flow->scalars, eddy, &rk3->grids.hierarchy, storage,
+                           error);
 }
 
 Status rk3_start(Rk3 *rk3, Error *error) {
   coarse_grids_start(&rk3->grids, linear_borrow(rk3->workspace, __func__));
   linear_return(rk3->workspace, __func__);
+  if (rk3->cut) cut_stages_start(rk3->cut);
   TRY(projection_start(&rk3->projection, error));
   scalar_rk3_start(&rk3->scalars);
   return bulk_forcing_start(&rk3->bulk_forcing, &rk3->projection, error);
@@ -50,6 +61,7 @@ FlowMeasures rk3_measure(Rk3 *rk3) {
   Rates rates = {.convection = reduction_maximum(&totals, RATE_CONVECTION),
                  .explicit = reduction_maximum(&totals, RATE_EXPLICIT),
                  .eddy_diffusion = timestep_eddy_weight(config) * eddy_stiffness};
+  if (rk3->cut) cut_stages_measure(rk3->cut, &rates);
   scalar_rk3_raise_rates(&rk3->scalars, velocity, &rates);
   return (FlowMeasures){.rates = rates,
                         .max_divergence = reduction_maximum(&totals, RATE_DIVERGENCE),

@@ -4,6 +4,7 @@
 
 #include "multigrid/coarse_grids.h"
 #include "rk3/bulk_forcing.h"
+#include "rk3/cut_stage.h"
 #include "rk3/pressure_coupling.h"
 #include "rk3/scalar_rk3.h"
 
@@ -15,6 +16,7 @@ typedef struct {
   Projection projection;
   BulkForcing bulk_forcing;
   PressureCoupling coupling;
+  CutStages *cut; // only with a variable viscosity
   ScalarRk3 scalars;
   double *substep_flows; // the weighted sum of ScalarRk3.mean_flows over the substeps of a step
 

@@ -18,6 +18,7 @@ static double viscosity_of(const Stage *stage) {
 }
 
 Stage stages_begin(Rk3 *rk3, Step step) {
+  if (rk3->cut) cut_stages_begin_step(rk3->cut, step);
   scalar_rk3_begin_step(&rk3->scalars, step);
   return (Stage){.rk3 = rk3,
                  .step = step,
@@ -74,21 +75,26 @@ static void add_explicit_part_of_diffusion(const Stage *stage) {
   }
 }
 
-void stage_predict(Stage *stage) {
+// Borrows the fields for the result.
+static PredictorJob begin_prediction(Stage *stage) {
   Rk3 *rk3 = stage->rk3;
   const Step *step = &stage->step;
   stage->predicted = workspace_borrow(rk3->workspace, SCRATCH_VELOCITY, BORROWER);
-  const PredictorJob job = {.gamma_dt = WRAY[stage->index].gamma * step->dt,
-                            .zeta_dt = WRAY[stage->index].zeta * step->dt,
-                            .tau = stage->tau,
-                            .viscosity = step->is_implicit ? 0 : viscosity_of(stage),
-                            .pressure_offset = stage->pressure_offset,
-                            .pressure_rate = rk3->pressure_rate,
-                            .previous_rate = stage->previous_rate,
-                            .stores_rate = !is_last(stage),
-                            .predicted = stage->predicted};
-  predictor_run(rk3->flow, &job);
-  if (step->is_implicit) add_explicit_part_of_diffusion(stage);
+  return (PredictorJob){.gamma_dt = WRAY[stage->index].gamma * step->dt,
+                        .zeta_dt = WRAY[stage->index].zeta * step->dt,
+                        .tau = stage->tau,
+                        .viscosity = step->is_implicit ? 0 : viscosity_of(stage),
+                        .pressure_offset = stage->pressure_offset,
+                        .pressure_rate = rk3->pressure_rate,
+                        .previous_rate = stage->previous_rate,
+                        .stores_rate = !is_last(stage),
+                        .predicted = stage->predicted};
+}
+
+void stage_predict(Stage *stage) {
+  const PredictorJob job = begin_prediction(stage);
+  predictor_run(stage->rk3->flow, &job);
+  if (stage->step.is_implicit) add_explicit_part_of_diffusion(stage);
 }
 
 Status stage_update_boundaries(Stage *stage, Error *error) {
@@ -131,6 +137,7 @@ static bool solve_diffusion(Stage *stage) {
 // the whole driving acceleration, so the increments of the earlier stages no longer count.
 static void couple_pressure(Stage *stage) {
   const CouplingJob job = {.diffusion = diffusion_solver_of(stage),
+                           .viscous = stage->viscous,
                            .tau = stage->tau,
                            .update = &stage->update,
                            .force = stage->predicted,
@@ -139,14 +146,35 @@ static void couple_pressure(Stage *stage) {
     memset(stage->bulk_increment, 0, sizeof stage->bulk_increment);
 }
 
+static bool solve_viscous_stress(Stage *stage) {
+  ViscousSolver solver = stage->viscous;
+  solver.scratch = linear_borrow(stage->rk3->workspace, __func__);
+  const bool is_finite =
+      viscous_solve_implicitly(&solver, stage->predicted, stage->rk3->flow->solution.variables);
+  linear_return(stage->rk3->workspace, __func__);
+  return is_finite;
+}
+
 Status stage_diffuse_implicitly(Stage *stage) {
   Rk3 *rk3 = stage->rk3;
-  if (!solve_diffusion(stage))
+  if (!(rk3->cut ? solve_viscous_stress(stage) : solve_diffusion(stage)))
     return stage_failure_find_in_momentum(rk3, stage->index, stage->predicted,
                                           "implicit diffusion");
   if (is_last(stage) &&
       timestep_needs_coupling(rk3->flow->config, stage->step, rk3->tuning.has_narrow_passages))
     couple_pressure(stage);
+  return STATUS_OK;
+}
+
+Status stage_advance_cut_momentum(Stage *stage, Error *error) {
+  Rk3 *rk3 = stage->rk3;
+  const PredictorJob job = begin_prediction(stage);
+  cut_stage_predict(rk3->cut, &job, stage->step.is_implicit);
+  TRY(boundary_rates_advance(rk3->flow, stage->end_time, NULL, error));
+  cut_stage_add_wall_motion(rk3->cut, stage->predicted, viscosity_of(stage) * stage->tau);
+  stage->viscous = cut_stage_solver(rk3->cut, stage->tau);
+  if (stage->step.is_implicit) return stage_diffuse_implicitly(stage);
+  viscous_solve_explicitly(&stage->viscous, stage->predicted, rk3->flow->solution.variables);
   return STATUS_OK;
 }
 
@@ -158,12 +186,13 @@ static ProjectionJob projection_job_of(Stage *stage) {
   const Rk3 *rk3 = stage->rk3;
   const Field *velocity = rk3->flow->solution.variables;
   const Step step = stage->step;
-  return (ProjectionJob){.from = step.is_implicit ? velocity : stage->predicted,
+  return (ProjectionJob){.from = step.is_implicit || rk3->cut ? velocity : stage->predicted,
                          .to = velocity,
                          .scratch = stage->predicted,
                          .update = is_last(stage) ? &stage->update : NULL,
                          .rotational =
                              step.is_implicit ? step.theta * viscosity_of(stage) * stage->tau : 0,
+                         .viscous = rk3->cut ? &stage->viscous : NULL,
                          .target = tolerance_of_stage(rk3->flow->config, step, is_last(stage),
                                                       rk3->projection.convergence_factor)};
 }

@@ -19,6 +19,7 @@ typedef struct {
   double pressure_offset; // p* = p + pressure_offset dp/dt
   const Field *predicted; // borrowed from step 2 until step 7; NULL at other times
   PressureUpdate update;  // of the last stage
+  ViscousSolver viscous;  // with a variable viscosity
   ProjectionJob projection;
 } Stage;
 
@@ -41,6 +42,9 @@ void stage_apply_ib_forcing(Stage *stage);
 
 // Solves for u*, which takes the place of u_k in the flow.
 Status stage_diffuse_implicitly(Stage *stage);
+
+// With a variable viscosity, this stands in for the four above. u* takes the place of u_k.
+Status stage_advance_cut_momentum(Stage *stage, Error *error);
 
 // Evaluates the momentum sources with the new scalars, for the next stage.
 void stage_update_sources(Stage *stage);

@@ -21,17 +21,23 @@
 // Step 8 is the rotational pressure update (Timmermans, Minev & van de Vosse, Int. J. Numer. Meth.
 // Fluids 22, 1996). P belongs to 5/6 of the step; pressure_extrapolation.h takes it to the end.
 // In a very viscous step, the last stage iterates steps 5 to 8 together (pressure_coupling.h).
+// With a variable viscosity, steps 2, 4 and 5 are those of cut_stage.h.
 #include "rk3/rk3_step.h"
 
 #include "rk3/pressure_solve.h"
 #include "rk3/rk3_stage.h"
 
-static Status advance_stage(Stage *stage, Error *error) {
-  TRY(stage_advance_scalars(stage, error));
+static Status advance_momentum(Stage *stage, Error *error) {
+  if (stage->rk3->cut) return stage_advance_cut_momentum(stage, error);
   stage_predict(stage);
   TRY(stage_update_boundaries(stage, error));
   stage_apply_ib_forcing(stage);
-  if (stage->step.is_implicit) TRY(stage_diffuse_implicitly(stage));
+  return stage->step.is_implicit ? stage_diffuse_implicitly(stage) : STATUS_OK;
+}
+
+static Status advance_stage(Stage *stage, Error *error) {
+  TRY(stage_advance_scalars(stage, error));
+  TRY(advance_momentum(stage, error));
   stage_update_sources(stage);
   stage_apply_bulk_forcing(stage);
   return stage_project_and_update_pressure(stage);

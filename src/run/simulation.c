@@ -196,8 +196,8 @@ void simulation_review(Simulation *simulation, bool is_last, const char *unstabl
   const FluidSettings *fluid = &simulation->config.fluid;
   const int64_t step = flow->solution.step;
   const bool are_walls_due = is_last || (step > 0 && step % WALL_CHECK_STEPS == 0);
-  if (case_is_les(&simulation->config) && fluid->viscosity > 0 && are_walls_due &&
-      !simulation->has_warned_of_walls)
+  if (case_is_les(&simulation->config) && fluid->wall_model == WALL_MODEL_NO &&
+      fluid->viscosity > 0 && are_walls_due && !simulation->has_warned_of_walls)
     simulation->has_warned_of_walls =
         warn_of_coarse_walls(flow, &simulation->loads, &simulation->warnings);
   if (!is_last) return;

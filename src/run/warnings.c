@@ -33,8 +33,8 @@ bool warn_of_coarse_walls(const Flow *flow, const Loads *loads, Text *warnings) 
   if (walls.count > 1)
     text_append(warnings, ", and beyond %g at %d other wall%s", MAX_Y_PLUS, walls.count - 1,
                 walls.count > 2 ? "s" : "");
-  text_append(warnings, ". There is no wall model, so the friction is too low: make them thinner, "
-                        "until y+ is about 1\n");
+  text_append(warnings, ". This run has no wall model, so the friction is too low: set [fluid] "
+                        "wall_model = yes, or make them thinner, until y+ is about 1\n");
   return true;
 }
 

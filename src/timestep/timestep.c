@@ -26,6 +26,10 @@ static const double IMPLICIT_COST = 3;
 // Above this diffusion number, momentum diffuses across a few cells within a stage.
 static const double STIFF_DIFFUSION = 16;
 
+// A RANS model gets at least this many steps in the time length / speed of its flow, at a cfl of 1.
+// That matters where no Courant number does, as in a developed flow that is one cell long.
+static const double RANS_STEPS = 4;
+
 // An automatic step is at most this multiple of the step before.
 static const double MAX_GROWTH = 1.25;
 
@@ -58,6 +62,8 @@ double timestep_eddy_weight(const Case *config) {
     factor = fmax(factor, 1 / config->equations.items[n].turbulent_prandtl);
   return factor * 4 / REAL_LIMIT;
 }
+
+double timestep_viscous_weight(void) { return 1 / REAL_LIMIT; }
 
 double timestep_largest_diffusivity(const Case *config) {
   double largest = config->fluid.viscosity;
@@ -103,6 +109,9 @@ double timestep_nominal_dt(const Case *config, Rates rates, double previous) {
   const SolverSettings *solver = &config->solver;
   if (solver->dt > 0) return solver->dt;
   double convective = solver->cfl / fmax(rates.convection, rates.forcing);
+  if (case_is_rans(config))
+    convective =
+        fmin(convective, solver->cfl * config->scales.length / (RANS_STEPS * config->scales.speed));
   // If the user has set cfl beyond the stability limit, the other limits grow by the same factor.
   const double cfl_excess = fmax(1, solver->cfl * timestep_convection_weight(config));
   if (rates.eddy_diffusion > 0)
@@ -126,9 +135,13 @@ double timestep_round_time(double time) {
   return strtod(digits, NULL);
 }
 
+static double harmless_diffusion(Convection convection) {
+  return has_central_limits(convection) ? HARMLESS_DIFFUSION : 0.25;
+}
+
 // theta = 1 - min(dt_CN / dt, 1) / 2 goes from Crank-Nicolson to backward Euler as dt grows.
 double timestep_theta(const Case *config, Step step, double diffusivity, Convection convection) {
-  const double harmless = has_central_limits(convection) ? HARMLESS_DIFFUSION : 0.25;
+  const double harmless = harmless_diffusion(convection);
   const bool is_implicit =
       config->solver.diffusion == DIFFUSION_AUTO
           ? step.is_stiff &&
@@ -176,6 +189,9 @@ Step timestep_fit(const Case *config, Rates rates, double time, double nominal_d
   if (isinf(nominal_dt)) step.nominal_dt = step.dt;
   step.is_stiff = step.nominal_dt * rates.explicit > EXPLICIT_SLACK;
   step.theta = timestep_theta(config, step, config->fluid.viscosity, config->solver.convection);
+  if (step.is_stiff && config->solver.diffusion == DIFFUSION_AUTO &&
+      step.nominal_dt * rates.viscous > harmless_diffusion(config->solver.convection))
+    step.theta = fmax(step.theta, 0.5);
   step.is_implicit = step.theta > 0;
   return step;
 }

@@ -16,7 +16,8 @@ typedef struct {
   double convection;     // sum(|u| / h), which is the Courant number over dt
   double explicit;       // w_c sum(|u| / h) + w_d alpha sum(1 / h^2); it limits explicit diffusion
   double forcing;        // as `convection`, for the speeds that walls and forces are about to cause
-  double eddy_diffusion; // w_e nu_t sum(1 / h^2); the eddy viscosity is never implicit
+  double eddy_diffusion; // w_e nu_t sum(1 / h^2); for an eddy flux that is never implicit
+  double viscous;        // the fastest rate of decay by a variable viscosity, or 0 without one
 } Rates;
 
 typedef struct {
@@ -43,6 +44,9 @@ double timestep_stable_courant(const Case *config);
 double timestep_convection_weight(const Case *config);
 double timestep_diffusion_weight(const Case *config);
 double timestep_eddy_weight(const Case *config);
+
+// The weight with which Rates.viscous enters Rates.explicit.
+double timestep_viscous_weight(void);
 
 // Returns alpha.
 double timestep_largest_diffusivity(const Case *config);

@@ -27,7 +27,8 @@ StabilityRatios stability_ratios(const Case *config, const StepTaken *taken) {
   const bool is_damped = speed * speed * dt < DAMPING_LIMIT * smallest_diffusivity(config);
   const double diffusion_number =
       config->solver.diffusion == DIFFUSION_EXPLICIT
-          ? timestep_diffusion_number(config, timestep_largest_diffusivity(config), dt)
+          ? fmax(timestep_diffusion_number(config, timestep_largest_diffusivity(config), dt),
+                 taken->before.rates.viscous * dt)
           : 0;
   return (StabilityRatios){.convection = is_damped ? 0 : courant / timestep_stable_courant(config),
                            .diffusion = diffusion_number / STABLE_DIFFUSION,

@@ -92,6 +92,9 @@ void variable_viscosity_update_centres(const VariableViscosity *viscosity) {
   const WallLayerKernel args = layer_arguments(viscosity);
   find_strain_rate(viscosity);
   launch_apply_wall_law(level_of(viscosity)->device, wall_layer_sweep(&viscosity->layer), &args);
+  if (viscosity->law.resolves_eddies)
+    launch_match_sampled_stress(level_of(viscosity)->device, wall_layer_sweep(&viscosity->layer),
+                                &args);
   viscosity->law.update(viscosity->law.self);
 }
 
@@ -102,7 +105,8 @@ void variable_viscosity_update_faces(const VariableViscosity *viscosity) {
                            layer->resistivity};
   level_exchange(level, renewed, COUNT_OF(renewed), 1);
   level_exchange(level, &viscosity->eddy, 1, 1);
-  viscosities_update_faces(&viscosity->viscosities, level, &viscosity->bc->ib, &layer->depth,
+  viscosities_update_faces(&viscosity->viscosities, level, &viscosity->bc->ib,
+                           viscosity->law.resolves_eddies ? NULL : &layer->depth,
                            molecular_of(viscosity));
   for (int axis = 0; axis < AXES; axis++) {
     const FaceList faces = viscosity->drag.dragged[axis];

@@ -15,6 +15,7 @@ typedef struct {
   // kernels/viscous/viscosity_law.h. The strain rate and the wall layer are current.
   void (*update)(const void *self);
   bool uses_vorticity;  // whether `strain_rate` holds the vorticity's magnitude instead
+  bool resolves_eddies; // if so, the wall layer sets the drag, but not the viscosity
   Field kinetic_energy; // the turbulent one, if the model has it
 } ViscosityLaw;
 

@@ -87,7 +87,8 @@ static void warnings_come_back_as_text(void **state) {
                            "uniform") "[scalar dye]\ndiffusivity = 0\ninitial = x\n"
                                       "[solver]\nmode = transient\nmax_steps = 2\n" SET(
                                           "fluid.gravity = 0 -1 0") SET("fluid.turbulence = wale")
-                                          SET("fluid.kinematic_viscosity = 1e-5"));
+                                          SET("fluid.kinematic_viscosity = 1e-5")
+                                              SET("fluid.wall_model = no"));
   assert_non_null(strstr(text_string(&simulation->warnings), "[fluid] gravity"));
   assert_non_null(strstr(text_string(&simulation->warnings), "y+"));
 }

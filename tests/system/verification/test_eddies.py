@@ -98,7 +98,7 @@ def test_first_cells_too_far_from_the_walls_get_one_warning(flowsolve, viscosity
         box_of("4 8 4", "1 1 1", viscosity, periodic="x z")
         | section("boundary.lid", face="ymax", velocity="1 0 0")
         | {"grid.spacing_y": "file nodes.txt", "initial.velocity": "y 0 0"}
-        | {"fluid.turbulence": "wale"}
+        | {"fluid.turbulence": "wale", "fluid.wall_model": "no"}
         | transient(max_steps=2)
     )
     warnings = flowsolve.run(case).stderr.splitlines()
