@@ -58,9 +58,9 @@ INLINE Real fluid_slope(const Field velocity[AXES], const Viscosities *viscositi
   UNROLLED for (int n = 0; n < places; n++) {
     const Cell face =
         component == axis ? above(cell, axis) : moved(moved(cell, component, n / 2), axis, n % 2);
-    const bool is_coupled = load_single(viscosities->faces[component][axis], face) > 0;
-    const bool is_free_slip = component != axis && metric(SHEAR_INV_GAP, face, axis) == 0;
-    const Real weight = is_coupled | is_free_slip ? 1 : 0;
+    const Real viscosity = load_single(viscosities->faces[component][axis], face);
+    const Real free_slip = (Real)(component != axis && metric(SHEAR_INV_GAP, face, axis) == 0);
+    const Real weight = viscosity + free_slip > 0 ? 1 : 0;
     sum += weight * face_slope(velocity[component], component, face, axis);
     count += weight;
   }
@@ -105,8 +105,8 @@ INLINE void strain_rate_cell(const StrainRate *args, Cell cell, int variant) {
     Real sum = 0, weights = 0;
     UNROLLED for (int side = 0; side < SIDES; side++) {
       const Cell face = moved(cell, axis, side);
-      const Real weight =
-          metric(INSIDE, face, axis) > 0 ? (Real)load_single(args->aperture[axis], face) : 1;
+      const Real inside = metric(INSIDE, face, axis);
+      const Real weight = inside * (Real)load_single(args->aperture[axis], face) + (1 - inside);
       sum += weight * load(args->fluid_velocity[axis], face);
       weights += weight;
     }

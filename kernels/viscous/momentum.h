@@ -73,9 +73,9 @@ typedef struct {
 // if it has the control volume's own.
 INLINE Real takes_neighbour(const CutMomentum *equation, int component, Cell cell, int axis,
                             int side) {
-  const Real closed = equation->has_closed_values ? 1 : 0;
+  const Real closed = (Real)equation->has_closed_values;
   if (component == axis) return closed * metric(INSIDE, cell, axis);
-  return metric(INSIDE, moved(cell, axis, side), axis) > 0 ? closed : 1;
+  return 1 + metric(INSIDE, moved(cell, axis, side), axis) * (closed - 1);
 }
 
 // With div(v) = 0, the transposed stress is the flux of (nu - nu_P) grad(v)^T.

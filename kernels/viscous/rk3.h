@@ -22,7 +22,7 @@ typedef struct {
   Field impulse;        // takes b
   double before, span;  // zeta dt and tau
   double lead;          // the pressure is p + lead dp/dt
-  bool is_implicit, is_inviscid;
+  double stress_in_rate, stress_in_residual; // 1 if F, or r, has the viscous stress; else 0
 } CutPredict;
 
 INLINE void cut_predict_cell(const CutPredict *args, Cell cell, int variant) {
@@ -31,12 +31,14 @@ INLINE void cut_predict_cell(const CutPredict *args, Cell cell, int variant) {
   const CutTransport transport = cut_transport(equation, axis, cell, variant_scheme(variant));
   const Real aperture = free_aperture(equation, axis, cell);
   const Real force = (Real)equation->common.force[axis] + load(equation->common.source[axis], cell);
-  const Real rate = (args->is_implicit ? transport.convection : transport.rate) + aperture * force;
+  const Real stress = transport.rate - transport.convection;
+  const Real rate = transport.convection + (Real)args->stress_in_rate * stress + aperture * force;
   const Real rate_drop =
       load_single(args->pressure_rate, below(cell, axis)) - load_single(args->pressure_rate, cell);
-  const Real residual = cut_residual(equation, axis, cell,
-                                     args->is_inviscid ? transport.convection : transport.rate) +
-                        aperture * (Real)args->lead * rate_drop * metric(INV_GAP, cell, axis);
+  const Real residual =
+      cut_residual(equation, axis, cell,
+                   transport.convection + (Real)args->stress_in_residual * stress) +
+      aperture * (Real)args->lead * rate_drop * metric(INV_GAP, cell, axis);
   const Real change =
       (Real)args->span * residual + (Real)args->before * (load(args->earlier, cell) - rate);
   store(args->kept, cell, rate);

@@ -68,6 +68,7 @@ void cut_stage_predict(const CutStages *cut, const PredictorJob *job, bool is_im
   const Flow *flow = cut->flow;
   const Level *level = &flow->domain.level;
   const Field *variables = flow->solution.variables;
+  const bool is_inviscid = job->is_increment && job->viscosity == 0;
   const Phase outer = device_enter(level->device, PHASE_MOMENTUM);
   outlets_extrapolate(&flow->bc.outlets, -job->zeta_dt / job->tau, variables, variables[PRESSURE]);
   CutPredict args = {.equation = present_equation(cut),
@@ -75,9 +76,9 @@ void cut_stage_predict(const CutStages *cut, const PredictorJob *job, bool is_im
                      .before = job->zeta_dt,
                      .span = job->tau,
                      .lead = job->pressure_offset,
-                     .is_implicit = is_implicit,
-                     .is_inviscid = job->is_increment && job->viscosity == 0};
-  if (args.is_inviscid) args.equation.common.viscosity = 0;
+                     .stress_in_rate = is_implicit ? 0 : 1,
+                     .stress_in_residual = is_inviscid ? 0 : 1};
+  if (is_inviscid) args.equation.common.viscosity = 0;
   const Sweep sweep =
       with_box(level_sweep(level, variables->precision), level_unknowns(level, WITH_BOUNDARY));
   for (int axis = 0; axis < AXES; axis++) {
