@@ -42,8 +42,6 @@ enum {
   INTERIOR_X = 1 << 22,
   INTERIOR = 7 * INTERIOR_X,
 
-  WITH_WALL_LAYER = 1 << 25, // the wall treatment of a turbulent flow
-
   // Only tables use these two, for a form that is never launched in the other precision.
   SINGLE_ONLY = 1 << 29,
   DOUBLE_ONLY = 1 << 30,

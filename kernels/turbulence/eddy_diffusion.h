@@ -41,14 +41,11 @@ INLINE Real centroid_factor(const EddyConductance *args, Cell cell, Cell before)
 INLINE void eddy_conductance_cell(const EddyConductance *args, Cell cell, int variant) {
   (void)variant;
   const Diffusivity *diffusivity = &args->diffusivity;
-  const Field depth = diffusivity->layer.depth;
   FOR_EACH_AXIS(axis) {
     const Cell before = below(cell, axis);
     const Real own = metric(FRACTION_BELOW, cell, axis), other = 1 - own;
-    const Real at_face = layer_viscosity(
-        own * diffusivity_at(diffusivity, cell) + other * diffusivity_at(diffusivity, before),
-        (Real)diffusivity->molecular,
-        own * (Real)load_single(depth, cell) + other * (Real)load_single(depth, before));
+    const Real at_face =
+        own * diffusivity_at(diffusivity, cell) + other * diffusivity_at(diffusivity, before);
     const Real inside = (Real)load_single(args->aperture[axis], cell) * at_face *
                         centroid_factor(args, cell, before) * (Real)(1 / diffusivity->molecular);
     const float kept = load_single(args->conductance[axis], cell);
@@ -84,7 +81,7 @@ INLINE double wall_resistance(const WallTransfer *args, const WallLink *link, Ce
   const double to_edge =
       thermal_law(scale * thickness / nu, scale * link->roughness / nu, nu / molecular) / scale;
   const double eddy = diffusivity->inverse_prandtl * state.eddy_viscosity;
-  const double resistivity = (1 + eddy / (molecular + eddy)) / (molecular + eddy);
+  const double resistivity = 1 / (molecular + eddy);
   const double slip = fmax(to_edge - thickness * resistivity, 0);
   return slip + (to_edge - slip) * distance / thickness;
 }
@@ -121,19 +118,15 @@ typedef struct {
   Field stratification;  // single
 } Stratification;
 
-// stratification += N^2 / Pr_t, for the buoyancy frequency N. The wall layer's straight line is
-// steeper than the true profile, by the ratio of their diffusivities.
+// stratification += N^2 / Pr_t, for the buoyancy frequency N.
 INLINE void add_stratification_cell(const Stratification *args, Cell cell, int variant) {
   (void)variant;
   const Diffusivity *diffusivity = &args->diffusivity;
-  const Real own = diffusivity_at(diffusivity, cell);
-  const Real in_layer = layer_viscosity(own, (Real)diffusivity->molecular,
-                                        load_single(diffusivity->layer.depth, cell));
   Real sum = 0;
   FOR_EACH_AXIS(axis) {
     sum += (Real)args->buoyancy[axis] * open_slope(args->value, args->aperture[axis], cell, axis);
   }
   store_single(args->stratification, cell,
                load_single(args->stratification, cell) +
-                   (float)((Real)diffusivity->inverse_prandtl * sum * in_layer / own));
+                   (float)((Real)diffusivity->inverse_prandtl * sum));
 }

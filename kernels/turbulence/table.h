@@ -7,7 +7,8 @@
 #include "kernels/turbulence/spalart_allmaras.h"
 #include "kernels/turbulence/sst.h"
 
-SWEEP(rans_conductance, RansConductance, HOT, SINGLE_ONLY);
+SWEEP(rans_conductance, RansConductance, HOT, PLAIN);
+SWEEP(rans_residual, RansResidual, HOT, PLAIN);
 SWEEP(fix_layer, FixedCells, COLD, SINGLE_ONLY);
 SWEEP(rans_update, RansUpdate, HOT, PLAIN);
 SWEEP(rans_to_logarithm, RansUpdate, HOT, PLAIN);

@@ -84,20 +84,73 @@ INLINE WallCellView wall_cell_of(const RansFields *args, Cell place) {
 typedef struct {
   Field diffusivity, aperture[AXES];
   Field conductance[AXES];
-  double molecular;
+  Field value;
+  double molecular, least_factor;
 } RansConductance;
 
 // conductance = aperture diffusivity / nu. Through the box's boundary, values are only convected.
+//
+// Near a wall, omega falls as 1 / d^2 and then as 1 / d, and central differences overstate its
+// diffusion. The ratio of the harmonic to the arithmetic mean of the two values cancels the leading
+// error. It multiplies the conductance, but is at least `least_factor`.
 INLINE void rans_conductance_cell(const RansConductance *args, Cell cell, int variant) {
   (void)variant;
   FOR_EACH_AXIS(axis) {
+    const Cell before = below(cell, axis);
     const Real mean =
-        metric(FRACTION_BELOW, cell, axis) * load(args->diffusivity, cell) +
-        metric(FRACTION_ABOVE, cell, axis) * load(args->diffusivity, below(cell, axis));
-    const Real inside = load(args->aperture[axis], cell) * mean * (Real)(1 / args->molecular);
-    store(args->conductance[axis], cell,
-          metric(INSIDE, cell, axis) > 0 ? inside : (Real)CONVECTED_ONLY);
+        metric(FRACTION_BELOW, cell, axis) * (Real)load_single(args->diffusivity, cell) +
+        metric(FRACTION_ABOVE, cell, axis) * (Real)load_single(args->diffusivity, before);
+    const Real high = load(args->value, cell), low = load(args->value, before);
+    const Real contrast = (high - low) / (high + low);
+    const Real inside = (Real)load_single(args->aperture[axis], cell) * mean *
+                        (Real)(1 / args->molecular) *
+                        larger(1 - contrast * contrast, (Real)args->least_factor);
+    store_single(args->conductance[axis], cell,
+                 (float)(metric(INSIDE, cell, axis) > 0 ? inside : (Real)CONVECTED_ONLY));
   }
+}
+
+typedef struct {
+  Field value, flux[AXES];
+  Field conductance[AXES]; // single
+  RansTerms terms;
+  double molecular;
+  Field residual; // single
+} RansResidual;
+
+// Returns phi(face) - phi(below), or zero across a closed face or the box's boundary.
+INLINE Real open_difference(const RansResidual *args, Cell face, int axis) {
+  const Real difference = load(args->value, face) - load(args->value, below(face, axis));
+  return load_single(args->conductance[axis], face) > (float)CONDUCTING ? difference : 0;
+}
+
+// Returns the flux of phi - phi_P through one side, along the axis. Van Leer's limiter shifts the
+// steep profile of omega at a slanted wall, so this has the third-order limiter HCUS (Waterson &
+// Deconinck 2007), for the differences a upstream of the face and b across it:
+//
+//   phi_f = phi_U + 3/2 max(a b, 0) / (2 a + b)
+INLINE Real rans_flux(const RansResidual *args, Cell cell, int axis, int side) {
+  const Cell face = moved(cell, axis, side);
+  const Real speed = load(args->flux[axis], face), across = open_difference(args, face, axis);
+  const Real low = open_difference(args, below(face, axis), axis);
+  const Real high = open_difference(args, above(face, axis), axis);
+  const Real behind = speed > 0 ? low : high, product = behind * across;
+  const Real limited = (Real)1.5 * larger(product, 0) / (product > 0 ? 2 * behind + across : 1);
+  const Real rise = load(args->value, moved(cell, axis, outward(side))) - load(args->value, cell);
+  const Real diffusivity = (Real)args->molecular * (Real)load_single(args->conductance[axis], face);
+  return (side == SIDE_LOW ? larger(speed, 0) : smaller(speed, 0)) * rise +
+         magnitude(speed) * limited - diffusivity * metric(INV_GAP, face, axis) * across;
+}
+
+INLINE void rans_residual_cell(const RansResidual *args, Cell cell, int variant) {
+  (void)variant;
+  Real residual = load(args->terms.source, cell) -
+                  (Real)load_single(args->terms.sink, cell) * load(args->value, cell);
+  FOR_EACH_AXIS(axis) {
+    residual += (rans_flux(args, cell, axis, SIDE_LOW) - rans_flux(args, cell, axis, SIDE_HIGH)) *
+                metric(INV_WIDTH, cell, axis);
+  }
+  store_single(args->residual, cell, (float)residual);
 }
 
 typedef struct {

@@ -5,11 +5,9 @@
 #include "kernels/variant.h"
 #include "kernels/viscous/wall_layer.h"
 
-// The form WITH_WALL_LAYER is for the finest level of a turbulent flow.
 typedef struct {
   Viscosities viscosities;
   Field aperture[AXES];
-  Field depth;
   double molecular;
 } FaceViscosities;
 
@@ -19,9 +17,8 @@ INLINE bool is_open(const Field aperture[AXES], int axis, Cell cell) {
 
 // Returns the viscosity on the edge where the cell's low faces on two axes meet. It is interpolated
 // between those of the four cells that hold fluid.
-INLINE Real edge_viscosity(const FaceViscosities *args, int one, int other, Cell cell,
-                           int variant) {
-  Real weights = 0, viscosity = 0, depth = 0;
+INLINE Real edge_viscosity(const FaceViscosities *args, int one, int other, Cell cell) {
+  Real weights = 0, viscosity = 0;
   UNROLLED for (int corner = 0; corner < 4; corner++) {
     const Cell around = moved(moved(cell, one, -(corner / 2)), other, -(corner % 2));
     const Real own = load_single(args->viscosities.centres, around);
@@ -30,12 +27,8 @@ INLINE Real edge_viscosity(const FaceViscosities *args, int one, int other, Cell
                         metric(corner % 2 ? FRACTION_ABOVE : FRACTION_BELOW, cell, other);
     weights += weight;
     viscosity += weight * own;
-    if (variant & WITH_WALL_LAYER) depth += weight * (Real)load_single(args->depth, around);
   }
-  const Real scale = 1 / (weights > 0 ? weights : 1);
-  const Real mean = weights > 0 ? scale * viscosity : (Real)args->molecular;
-  return variant & WITH_WALL_LAYER ? layer_viscosity(mean, (Real)args->molecular, scale * depth)
-                                   : mean;
+  return (weights > 0 ? viscosity : (Real)args->molecular) / (weights > 0 ? weights : 1);
 }
 
 // Two velocities side by side are coupled if both faces are open, and no thin wall parts them.
@@ -55,17 +48,12 @@ INLINE bool couples_along(const Field aperture[AXES], int axis, Cell cell) {
 INLINE void face_viscosities_cell(const FaceViscosities *args, Cell cell, int variant) {
   const int axis = variant_axis(variant), next = (axis + 1) % AXES;
   const Field(*faces)[AXES] = args->viscosities.faces;
-  const Real molecular = (Real)args->molecular;
-  const Real edge = edge_viscosity(args, axis, next, cell, variant);
+  const Real edge = edge_viscosity(args, axis, next, cell);
   const Real centre = load_single(args->viscosities.centres, below(cell, axis));
-  Real along = centre;
-  if (variant & WITH_WALL_LAYER)
-    along = layer_viscosity(larger(centre, molecular), molecular,
-                            load_single(args->depth, below(cell, axis)));
   const bool is_coupled = couples_along(args->aperture, axis, cell) & (centre > 0);
   const bool first = couples_across(args->aperture, axis, next, cell);
   const bool second = couples_across(args->aperture, next, axis, cell);
-  store_single(faces[axis][axis], cell, is_coupled ? (float)along : 0);
+  store_single(faces[axis][axis], cell, is_coupled ? (float)centre : 0);
   store_single(faces[axis][next], cell, first ? (float)edge : 0);
   store_single(faces[next][axis], cell, second ? (float)edge : 0);
 }

@@ -115,3 +115,15 @@ INLINE void strain_rate_cell(const StrainRate *args, Cell cell, int variant) {
   store_single(args->strain_rate, cell, (float)gradient_invariant(&gradient, (Real)args->sign));
   FOR_EACH_AXIS(axis) store_single(args->centred[axis], cell, (float)centred[axis]);
 }
+
+typedef struct {
+  Field velocity[AXES], flux[AXES];
+  Field mass_source, of_fluid;
+} FluidMassSource;
+
+// Continuity for the fluid's flux alone has the source mass_source + div(flux - u).
+INLINE void fluid_mass_source_cell(const FluidMassSource *args, Cell cell, int variant) {
+  (void)variant;
+  store(args->of_fluid, cell,
+        divergence(args->flux, cell) - mass_defect(args->velocity, args->mass_source, cell, true));
+}

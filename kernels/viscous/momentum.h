@@ -40,7 +40,8 @@ INLINE Real van_leer_rise(Real upstream, Real across) {
 }
 
 // Returns inflow (v_face - v), for a face between two coupled velocities. The schemes are those of
-// add_doubled_flux in kernels/fluxes.h.
+// add_doubled_flux in kernels/fluxes.h, but QUICK has 4/3 of its curvature term. That is van Leer's
+// (1977) kappa = 1/3 scheme, which keeps a boundary layer from drifting across a slanted grid.
 INLINE Real convected(const CutMomentum *equation, int component, Cell cell, int axis, int side,
                       Real inflow, Real conductance, Real rise, Scheme scheme) {
   const Central central = equation->common.central;
@@ -52,10 +53,15 @@ INLINE Real convected(const CutMomentum *equation, int component, Cell cell, int
                                 : van_leer_rise(steps.behind, rise));
   const Cell face = moved(cell, axis, side);
   const bool is_along = component == axis;
-  const Real leaving = metric(quick_row(is_along, 1 - side, false), face, axis) * rise +
-                       metric(quick_row(is_along, 1 - side, true), face, axis) * steps.behind;
-  const Real entering = rise - metric(quick_row(is_along, side, false), face, axis) * rise -
-                        metric(quick_row(is_along, side, true), face, axis) * steps.beyond;
+  const Real linear =
+      rise *
+      (is_along ? HALF : metric(side == SIDE_LOW ? FRACTION_ABOVE : FRACTION_BELOW, face, axis));
+  const Real from_inside = metric(quick_row(is_along, 1 - side, false), face, axis) * rise +
+                           metric(quick_row(is_along, 1 - side, true), face, axis) * steps.behind;
+  const Real from_outside = rise - metric(quick_row(is_along, side, false), face, axis) * rise -
+                            metric(quick_row(is_along, side, true), face, axis) * steps.beyond;
+  const Real leaving = linear + (Real)(4. / 3) * (from_inside - linear);
+  const Real entering = linear + (Real)(4. / 3) * (from_outside - linear);
   const Real spared = clamped(HALF * (entering - leaving), (Real)central.slack * magnitude(rise));
   const Real central_part = clamped(inflow, 2 * (Real)central.fraction * conductance);
   return HALF * central_part * rise +
@@ -147,9 +153,11 @@ INLINE void cut_simplec_start_cell(const CutSimplec *args, Cell cell, int varian
   const CutTransport transport = cut_transport(equation, axis, cell, variant_scheme(variant));
   const Real residual = cut_residual(equation, axis, cell, transport.rate);
   const Real aperture = free_aperture(equation, axis, cell);
-  const Real surplus = transport.a_nb * (Real)args->damping.excess +
-                       (aperture > 0 ? aperture : 1) * (Real)args->damping.inverse_time +
-                       cut_drag(equation, axis, cell);
+  const Real surplus =
+      transport.a_nb * (Real)args->damping.excess +
+      (aperture > 0 ? aperture : 1) *
+          (Real)args->damping.inverse_time +
+      cut_drag(equation, axis, cell);
   const Real flux = load(equation->common.velocity[axis], cell);
   store_single(args->work.frozen[axis], cell, (float)flux);
   store_single(args->work.residual[axis], cell, (float)residual);

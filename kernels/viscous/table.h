@@ -11,13 +11,13 @@
 
 SWEEP(fluid_velocity, FluidVelocity, HOT, PLAIN);
 SWEEP(closed_velocity, FluidVelocity, COLD, PLAIN);
+SWEEP(fluid_mass_source, FluidMassSource, COLD, PLAIN);
 SWEEP(strain_rate, StrainRate, HOT, PLAIN);
 
 SWEEP(apply_wall_law, WallLayerKernel, COLD, PLAIN);
 REDUCTION(wall_units, WallLayerKernel, COLD, WALL_SUMS, 1, PLAIN);
 
-SWEEP(face_viscosities, FaceViscosities, HOT, EACH_AXIS(SINGLE_ONLY),
-      EACH_AXIS(SINGLE_ONLY | WITH_WALL_LAYER));
+SWEEP(face_viscosities, FaceViscosities, HOT, EACH_AXIS(SINGLE_ONLY));
 SWEEP(wall_drag, WallDrag, COLD, SINGLE_ONLY);
 SWEEP(least_widths, CoarseDrag, COLD, SINGLE_ONLY);
 SWEEP(coarsen_drag, CoarseDrag, HOT, SINGLE_ONLY);

@@ -2,14 +2,11 @@
 // the law of the wall at a sample point, one layer's thickness d_s from the wall along its normal
 // (Berger & Aftosmis 2012). No cut cell enters it, so it is smooth along a slanted wall.
 //
-// A second-order scheme cannot represent a logarithm. So below d_s the profile is a straight line
-// and the viscosity is constant (Tamaki, Harada & Imamura 2017). We take the line that carries the
-// law's flow rate. It has twice the law's slope in the logarithmic layer, and the same in the
-// viscous sublayer, which this viscosity gives:
+// A second-order scheme cannot represent a logarithm. So below d_s the profile is the law's
+// tangent, and the viscosity is that of d_s (Tamaki, Harada & Imamura 2017). The tangent meets the
+// wall with a slip velocity, so the stress is a Robin condition:
 //
-//   nu_layer = nu_s / (1 + nu_t / nu_s),   nu_s = nu + nu_t at d_s
-//
-// The line meets the wall with a slip velocity, so the stress is a Robin condition.
+//   tau = v(d) / (wall_resistance + d / (nu + nu_t))
 #pragma once
 
 #include "kernels/access.h"
@@ -21,13 +18,6 @@
 
 // A cell on the layer's edge belongs to it, whatever the rounding.
 INLINE bool is_in_layer(Field depth, Cell cell) { return load_single(depth, cell) > -0.01F; }
-
-// Returns the viscosity of a stretch of one cell whose middle lies at that depth: the part inside
-// the layer has nu_layer, in series with the rest.
-INLINE Real layer_viscosity(Real viscosity, Real molecular, Real depth) {
-  const Real inside = smaller(larger(depth + HALF, 0), 1);
-  return viscosity * viscosity / (viscosity + inside * (viscosity - molecular));
-}
 
 // The kernels of this file run over the list `cells`.
 typedef struct {
@@ -95,24 +85,16 @@ INLINE void apply_wall_law_cell(const WallLayerKernel *args, Cell place, int var
   const double energy = args->kinetic_energy.data ? (double)load(args->kinetic_energy, cell) : 0;
   const double scale = fmax(fmax(u_tau, sqrt(ROOT_OF_C_MU * energy)), 1e-6 * nu / thickness);
   const LawPoint law = wall_law_at(scale * thickness / nu, scale * roughness / nu);
-  const double turbulent = 1 - 1 / law.viscosity_ratio;
-  const double resistivity = (1 + turbulent) / (nu * law.viscosity_ratio);
-  const double slip = fmax(law.u_plus / scale - thickness * resistivity, 0);
-  store_single(args->layer.wall_resistance, cell, (float)slip);
-  store_single(args->layer.resistivity, cell, (float)((law.u_plus / scale - slip) / thickness));
-  const WallState state = {u_tau, scale, law.origin_plus * nu / scale,
-                           nu * (law.viscosity_ratio - 1),
-                           u_tau * scale / (nu * law.viscosity_ratio)};
+  const double effective = nu * law.viscosity_ratio;
+  store_single(args->layer.wall_resistance, cell,
+               (float)fmax(law.u_plus / scale - thickness / effective, 0));
+  const WallState state = {u_tau, scale, law.origin_plus * nu / scale, effective - nu,
+                           u_tau * scale / effective};
   args->states[place.index] = state;
-  if (is_in_layer(args->layer.depth, cell)) {
-    store(args->eddy_viscosity, cell, (Real)state.eddy_viscosity);
-    store_single(args->strain_rate, cell, (float)state.shear_rate);
-    return;
-  }
-  // Part of this cell's central difference lies on the straight line, which is too steep.
-  const double on_line = 0.5 * fmax(1 + (double)load_single(args->layer.depth, cell), 0);
-  store_single(args->strain_rate, cell,
-               (float)((double)load_single(args->strain_rate, cell) / (1 + turbulent * on_line)));
+  store_single(args->layer.resistivity, cell, (float)(1 / effective));
+  if (!is_in_layer(args->layer.depth, cell)) return;
+  store(args->eddy_viscosity, cell, (Real)state.eddy_viscosity);
+  store_single(args->strain_rate, cell, (float)state.shear_rate);
 }
 
 // The sums are a surface's area, and its integrals of y+, of the stress and of the stress squared.

@@ -47,6 +47,21 @@ void cut_simplec_set_source(CutLevel cut, const Field source[AXES]) {
                              &args);
 }
 
+void cut_simplec_coarsen_mass_source(VariableViscosity *finest, const Field velocity[AXES],
+                                     const IBHierarchy *ib_levels, Field scratch) {
+  const Hierarchy *hierarchy = ib_levels->hierarchy;
+  const Level *level = hierarchy->levels[0];
+  variable_viscosity_set_velocity(finest, velocity);
+  FluidMassSource args = {.mass_source = ib_levels->levels[0].mass_source, .of_fluid = scratch};
+  memcpy(args.velocity, velocity, sizeof args.velocity);
+  memcpy(args.flux, finest->flux, sizeof args.flux);
+  launch_fluid_mass_source(level->device, level_sweep(level, scratch.precision), &args);
+  for (int n = 0; n + 1 < hierarchy->count; n++)
+    transfer_restrict_cells(hierarchy->transfers[n],
+                            n == 0 ? scratch : ib_levels->levels[n].mass_source,
+                            ib_levels->levels[n + 1].mass_source);
+}
+
 void cut_simplec_relax(CutLevel cut, int half_sweeps) {
   const Level *level = cut.level;
   for (int half = 0; half < half_sweeps; half++) {

@@ -1,5 +1,6 @@
 #include "fas/fas.h"
 #include "base/knob.h"
+#include "fas/cut_simplec.h"
 
 enum { MIN_CELLS = 3 }; // along the longest axis of a level that carries the flow
 
@@ -61,24 +62,32 @@ static void coarsen_geometry(Fas *fas) {
   const IBHierarchy *ib_levels = fas->grids.ib_levels;
   if (!ib_levels) return;
   ib_hierarchy_coarsen_geometry(ib_levels, fas->pressure.fields);
-  if (fas->viscous.count > 0) {
-    viscous_levels_start(&fas->viscous, fas->pressure.fields);
-    ib_hierarchy_update_coefficients(ib_levels, fas->pressure.fields);
-  }
-  if (fas->rans.rans) rans_solver_start(&fas->rans);
   for (int n = 1; n < fas->count; n++)
     coarse_head_start(&fas->levels[n].head, ib_levels->levels[n].aperture);
 }
 
+static void start_viscosity(Fas *fas) {
+  const Flow *flow = fas->flow;
+  if (!flow->models.viscosity.variable) return;
+  viscous_levels_start(&fas->viscous, fas->pressure.fields);
+  const Field *scratch = workspace_borrow(fas->workspace, SCRATCH_FIELD, __func__);
+  cut_simplec_coarsen_mass_source(flow->models.viscosity.variable, flow->solution.variables,
+                                  fas->grids.ib_levels, *scratch);
+  workspace_return(fas->workspace, SCRATCH_FIELD, __func__);
+  if (fas->rans.rans) rans_solver_start(&fas->rans);
+  linear_clear(&fas->grids.hierarchy, fas->pressure.fields);
+}
+
 static void restrict_boundary_velocity(Fas *fas) {
   for (int n = 0; n + 1 < fas->count; n++)
-    transfer_restrict_fluxes(fas->grids.hierarchy.transfers[n], fas->levels[n].variables,
+    transfer_restrict_fluxes(fas->grids.hierarchy.transfers[n], simplec_flux(&fas->levels[n]),
                              fas->levels[n + 1].variables);
   for (int n = 0; n < fas->count; n++) simplec_copy_boundary_velocity(&fas->levels[n]);
 }
 
 Status fas_start(Fas *fas, Error *error) {
   coarsen_geometry(fas);
+  start_viscosity(fas);
   fas_update_momentum_coefficients(fas);
   restrict_boundary_velocity(fas);
   return scalar_fas_start(&fas->scalar_fas, error);
@@ -98,7 +107,7 @@ void fas_update_momentum_coefficients(Fas *fas) {
 // evaluated by simplec_assemble on every level.
 void fas_update_coefficients(Fas *fas) {
   if (fas->viscous.count > 0 && !fas->levels[0].is_assembled) {
-    flow_update_viscosity(fas->flow);
+    if (fas->flow->solution.step < knob("FV", 1e9)) flow_update_viscosity(fas->flow);
     fas_update_momentum_coefficients(fas);
     scalar_fas_update_diffusion(&fas->scalar_fas);
   }
@@ -130,7 +139,7 @@ void fas_configure(Fas *fas, const CycleSettings *settings, bool damps_buoyancy)
   const double min_rate = 1e-3 * config->fluid.viscosity / (longest * longest);
   const double inverse_step =
       fas->levels[0].inverse_step +
-      (fas->viscous.count > 0 ? knob("RATE", 0.1) * config->scales.speed / config->scales.length
+      (fas->viscous.count > 0 ? knob("RATE", 0.2) * config->scales.speed / config->scales.length
                               : 0);
   const double buoyant_rate =
       damps_buoyancy ? buoyancy_viscous_rate(&fas->flow->scalars, shortest) : 0;

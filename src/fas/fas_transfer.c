@@ -6,9 +6,10 @@
 // The coarse pressure starts at zero, and is therefore its own correction.
 static void restrict_variables(Fas *fas, int n) {
   Simplec *coarse = &fas->levels[n + 1];
+  const Field *flux = simplec_flux(&fas->levels[n]);
   for (int axis = 0; axis < AXES; axis++)
-    transfer_restrict_flux(fas->grids.hierarchy.transfers[n], fas->levels[n].variables[axis],
-                           coarse->variables[axis], axis);
+    transfer_restrict_flux(fas->grids.hierarchy.transfers[n], flux[axis], coarse->variables[axis],
+                           axis);
   level_gather(coarse->level, coarse->variables, AXES);
   level_fill(coarse->level, &coarse->variables[PRESSURE], 1, 0);
   simplec_variables_changed(coarse);

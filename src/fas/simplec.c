@@ -1,5 +1,6 @@
 #include "fas/simplec.h"
 
+#include "base/knob.h"
 #include "fas/cut_simplec.h"
 #include "kernels/fields/table.h"
 #include "kernels/momentum/table.h"
@@ -108,6 +109,12 @@ void simplec_variables_changed(Simplec *simplec) {
     flow_fill_velocity_ghosts(simplec->flow);
   else
     flow_bc_fill_ghosts(&simplec->flow->bc, level, simplec->ib, variables);
+}
+
+const Field *simplec_flux(const Simplec *simplec) {
+  const VariableViscosity *viscosity = simplec->flow->models.viscosity.variable;
+  if (!viscosity || simplec->depth > 0) return simplec->variables;
+  return advecting_flux_of(&viscosity->advecting, simplec->variables);
 }
 
 Sweep simplec_sweep(const Simplec *simplec, Precision precision) {
@@ -245,7 +252,7 @@ static void predict_velocity(Simplec *simplec) {
   }
   level_exchange(level, assembled, COUNT_OF(assembled), 1);
   if (simplec->viscosities) {
-    cut_simplec_relax(cut_level_of(simplec), MOMENTUM_HALF_SWEEPS);
+    cut_simplec_relax(cut_level_of(simplec), (int)knob("HS", 6));
     return;
   }
   const SimplecRelax relax = {.work = *work,
@@ -288,7 +295,7 @@ static void find_mass_defect(Simplec *simplec) {
 // The step no longer needs the momentum residuals, so conjugate gradients work in their fields.
 static void solve_pressure_correction(Simplec *simplec, PressureMethod method) {
   if (method == PRESSURE_BY_SWEEPS)
-    pressure_relax(simplec->pressure, simplec->depth, PRESSURE_SWEEPS);
+    pressure_relax(simplec->pressure, simplec->depth, (int)knob("PS", PRESSURE_SWEEPS));
   else if (method == PRESSURE_BY_CYCLE)
     pressure_cycle(simplec->pressure, simplec->depth);
   else

@@ -58,6 +58,10 @@ void simplec_set_damping(Simplec *simplec, Damping damping);
 // the ghost cells, and marks the residuals as stale.
 void simplec_variables_changed(Simplec *simplec);
 
+// The velocity that the next coarser level gets. In the cut-cell form, it leaves out the motion of
+// solids. The velocity's halo must be current.
+const Field *simplec_flux(const Simplec *simplec);
+
 // A sweep over the level's unknowns.
 Sweep simplec_sweep(const Simplec *simplec, Precision precision);
 

@@ -11,6 +11,11 @@
 // fluid is at rest at the wall, and the pressure behind it would be ill-conditioned.
 static const double LEAST_APERTURE = 0.01, NEARLY_OPEN = 1 - 1e-5;
 
+// In the cut-cell form of momentum the fluid slips, and must turn wherever a closed face changes a
+// cell's normal, which costs drag. So that form keeps far smaller faces, and instead closes whole
+// cells that have no face of the second size.
+static const double LEAST_SLIPPING_APERTURE = 1e-4, LEAST_OPENING_OF_A_CELL = 0.02;
+
 // A face that lies in a wall takes the smaller aperture of its two sides. A face of the box is
 // evaluated one tolerance inside, where a round surface that only touches the box has opened a
 // chord. That chord is twice as long at four times the depth, which extrapolates it away.
@@ -28,7 +33,9 @@ static double find_aperture(SolidSet *solid_set, const CellFlags *flags, const i
     aperture +=
         aperture -
         fraction_of(solid_set, at, axis, (at[axis] ? -4 : 4) * solid_set->tolerance[axis]).fluid;
-  return aperture < LEAST_APERTURE ? 0 : aperture > NEARLY_OPEN ? 1 : aperture;
+  const double least =
+      case_has_variable_viscosity(solid_set->config) ? LEAST_SLIPPING_APERTURE : LEAST_APERTURE;
+  return aperture < least ? 0 : aperture > NEARLY_OPEN ? 1 : aperture;
 }
 
 static void exchange_fields(const CutCells *cut_cells, const Field *fields, int count) {
@@ -41,6 +48,35 @@ static void find_apertures(CutCells *cut_cells, const CellFlags *flags) {
     FOR_EACH_CELL(at, faces)
       *cut_cells_entry(cut_cells, cut_cells->aperture[axis], at) =
           (float)find_aperture(&cut_cells->solid_set, flags, at, axis);
+  }
+  exchange_fields(cut_cells, cut_cells->aperture, AXES);
+}
+
+static bool is_sliver(const CutCells *cut_cells, const int64_t at[AXES]) {
+  for (int face = 0; face < AXES * SIDES; face++) {
+    const int axis = face / SIDES;
+    if (!axis_is_flat(&cut_cells->config->grid.axis[axis]) &&
+        cut_cells_aperture(cut_cells, index_beside(at, axis, face % SIDES).at, axis) >=
+            LEAST_OPENING_OF_A_CELL)
+      return false;
+  }
+  return true;
+}
+
+// The solid fraction is not yet known, so its field marks the slivers.
+static void close_slivers(CutCells *cut_cells) {
+  const Field marks = cut_cells->solid_fraction;
+  level_fill(&cut_cells->level, &marks, 1, 0);
+  FOR_EACH_CELL(at, cut_cells->level.owned)
+    *cut_cells_entry(cut_cells, marks, at) = is_sliver(cut_cells, at);
+  exchange_fields(cut_cells, &marks, 1);
+  for (int axis = 0; axis < AXES; axis++) {
+    const Box faces = level_points(&cut_cells->level, axis);
+    FOR_EACH_CELL(at, faces) {
+      if (*cut_cells_entry(cut_cells, marks, at) > 0 ||
+          *cut_cells_entry(cut_cells, marks, index_beside(at, axis, -1).at) > 0)
+        *cut_cells_entry(cut_cells, cut_cells->aperture[axis], at) = 0;
+    }
   }
   exchange_fields(cut_cells, cut_cells->aperture, AXES);
 }
@@ -143,6 +179,7 @@ static Status allocate(CutCells *cut_cells, const LevelShape *shape, World *worl
 static Status build_from_flags(CutCells *cut_cells, const CellFlags *flags, Text *warnings,
                                Error *error) {
   find_apertures(cut_cells, flags);
+  if (case_has_variable_viscosity(cut_cells->config)) close_slivers(cut_cells);
   TRY(regions_find(cut_cells, warnings, error));
   close_dead_cells(cut_cells);
   TRY(world_agree(cut_cells->level.world, find_fractions_and_walls(cut_cells, flags, error),

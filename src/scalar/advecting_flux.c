@@ -5,8 +5,11 @@
 static void add_face(AdvectingFlux *advecting, CutCells *cut_cells, const int64_t at[AXES],
                      int axis) {
   if (cut_cells_region(cut_cells, at) == NO_REGION &&
-      cut_cells_region(cut_cells, index_beside(at, axis, -1).at) == NO_REGION)
+      cut_cells_region(cut_cells, index_beside(at, axis, -1).at) == NO_REGION) {
+    if (case_has_variable_viscosity(cut_cells->config)) // Its coarse levels restrict the flux.
+      point_list_append(&advecting->closed[axis], advecting->level, at);
     return;
+  }
   MovingFace face = {{at[0], at[1], at[2]},
                      moving_surface_of(cut_cells, at, axis),
                      cut_cells_aperture(cut_cells, at, axis)};

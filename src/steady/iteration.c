@@ -19,7 +19,7 @@ static VariableSet coupled_variables(const Fas *fas) {
 }
 
 int iteration_window_fields(const Fas *fas) {
-  return ANDERSON_BATCH * anderson_fields_per_iteration(coupled_variables(fas));
+  return (int)knob("AD", ANDERSON_BATCH) * anderson_fields_per_iteration(coupled_variables(fas));
 }
 
 Status iteration_create(Iteration *iteration, ErrorEstimator *estimator, FieldPool *pool,
@@ -123,8 +123,8 @@ double iteration_run(Iteration *iteration) {
   save_solution(iteration);
   fas_update_coefficients(iteration->fas);
   correct_blocks(iteration);
-  fas_cycle(iteration->fas, 0);
-  advance_turbulence(iteration->fas);
+  if (iteration->fas->flow->solution.step < knob("FF", 1e9)) fas_cycle(iteration->fas, 0);
+  if (iteration->fas->flow->solution.step < knob("FT", 1e9)) advance_turbulence(iteration->fas);
   restore_means(iteration->fas);
   return accelerate(iteration);
 }

@@ -18,7 +18,8 @@ typedef struct {
   RansKernel *terms; // fills the RansTerms
   // One of these two runs over the wall layer. It sets the variable there, or its source and sink.
   RansKernel *wall_values, *wall_sources;
-  RansKernel *buoyancy; // adds to the RansTerms in a buoyant flow; may be NULL
+  RansKernel *buoyancy;      // adds to the RansTerms in a buoyant flow; may be NULL
+  bool is_singular_at_walls; // see rans_conductance_cell
 } RansVariable;
 
 typedef struct {

@@ -2,7 +2,6 @@
 
 #include "base/knob.h"
 #include "kernels/fields/table.h"
-#include "kernels/scalar/table.h"
 #include "kernels/turbulence/table.h"
 
 // The sink of a cell with a prescribed value, over its diffusion. The coarse levels get the weaker
@@ -32,21 +31,26 @@ void rans_solver_create(RansSolver *solver, const Rans *rans, const Hierarchy *h
     level_cleared_fields(hierarchy->levels[n], PRECISION_SINGLE, solver->flux[n], AXES);
 }
 
-static void find_conductance(const RansSolver *solver) {
+static void find_conductance(const RansSolver *solver, int variable) {
   const Level *level = level_of(solver);
-  RansConductance args = {.diffusivity = solver->terms.diffusivity,
-                          .molecular = molecular_of(solver)};
+  RansConductance args = {
+      .diffusivity = solver->terms.diffusivity,
+      .value = solver->rans->values[variable],
+      .least_factor =
+          solver->rans->model->variables[variable].is_singular_at_walls ? knob("Q", 0.75) : 1,
+      .molecular = molecular_of(solver)};
   memcpy(args.aperture, solver->rans->viscosity->bc->ib.aperture, sizeof args.aperture);
   memcpy(args.conductance, solver->levels.levels[0].conductance, sizeof args.conductance);
   level_exchange(level, &args.diffusivity, 1, 1);
   launch_rans_conductance(
-      level->device, with_box(level_sweep(level, PRECISION_SINGLE), level_all_faces(level)), &args);
+      level->device, with_box(level_sweep(level, args.value.precision), level_all_faces(level)),
+      &args);
   level_exchange(level, args.conductance, AXES, MAX_HALO_DEPTH);
 }
 
 void rans_solver_start(const RansSolver *solver) {
   level_fill(level_of(solver), &solver->terms.diffusivity, 1, molecular_of(solver));
-  find_conductance(solver);
+  find_conductance(solver, 0);
   scalar_mg_coarsen(&solver->levels, solver->work, molecular_of(solver));
 }
 
@@ -70,23 +74,17 @@ static void find_terms(const RansSolver *solver, const RansVariable *variable) {
   if (variable->wall_sources)
     variable->wall_sources(device, wall_layer_sweep(&solver->rans->viscosity->layer), &fields);
   if (solver->rans->buoyant) variable->buoyancy(device, fields.grid, &fields);
-  find_conductance(solver);
 }
 
 static void find_residual(const RansSolver *solver, Field value) {
   const Level *level = level_of(solver);
-  const Field *flux = solver->rans->viscosity->flux;
-  const ScalarResidual args = {.transport = {.value = value,
-                                             .velocity = {flux[0], flux[1], flux[2]},
-                                             .coeffs = solver->levels.levels[0],
-                                             .diffusivity = molecular_of(solver)},
-                               .source = solver->terms.source,
-                               .residual = solver->work->rhs,
-                               .scale = 1};
-  launch_scalar_residual(level->device,
-                         with_variant(level_sweep(level, value.precision),
-                                      BY_SCHEME(knob("UPW", 0) ? SCHEME_BLENDED : SCHEME_VAN_LEER)),
-                         &args);
+  RansResidual args = {.value = value,
+                       .terms = solver->terms,
+                       .molecular = molecular_of(solver),
+                       .residual = solver->work->rhs};
+  memcpy(args.flux, solver->rans->viscosity->flux, sizeof args.flux);
+  memcpy(args.conductance, solver->levels.levels[0].conductance, sizeof args.conductance);
+  launch_rans_residual(level->device, level_sweep(level, value.precision), &args);
 }
 
 static void fix_wall_layer(const RansSolver *solver, double stiffness) {
@@ -148,6 +146,7 @@ void rans_solver_step(const RansSolver *solver, RansDamping damping) {
   for (int n = 0; n < rans->model->count; n++) {
     const RansVariable *variable = &rans->model->variables[n];
     find_terms(solver, variable);
+    find_conductance(solver, n);
     find_residual(solver, rans->values[n]);
     solve_correction(solver, variable->wall_values, damping);
     launch_rans_update(level->device, level_sweep(level, rans->values[n].precision),

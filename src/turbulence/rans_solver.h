@@ -1,5 +1,5 @@
 // Advances the variables of a RANS model by implicit steps, on the finest level alone. The residual
-// r has van Leer's convection. The correction x comes from the upwind operator, by one V-cycle in
+// r has limited convection. The correction x comes from the upwind operator, by one V-cycle in
 // single precision (kernels/scalar/linear_system.h):
 //
 //   x / tau + u . grad(x) - div(diffusivity grad(x)) + sink x = r(phi)

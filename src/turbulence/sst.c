@@ -19,6 +19,7 @@ const RansModel SST_MODEL = {
                              .buoyancy = launch_k_buoyancy},
                   [SST_OMEGA] = {"omega", omega_for, launch_sst_omega_terms,
                                  .wall_values = launch_sst_wall_values,
+                                 .is_singular_at_walls = true,
                                  .buoyancy = launch_sst_omega_buoyancy}},
     .viscosity = launch_sst_viscosity,
     .has_kinetic_energy = true};

@@ -36,7 +36,7 @@ void variable_viscosity_start(const VariableViscosity *viscosity) {
   level_fill(level, &viscosity->viscosities.centres, 1, 0);
   level_fill_box(level, level->owned, &viscosity->viscosities.centres, 1, molecular_of(viscosity));
   level_exchange(level, &viscosity->viscosities.centres, 1, 1);
-  viscosities_update_faces(&viscosity->viscosities, level, &viscosity->bc->ib, NULL,
+  viscosities_update_faces(&viscosity->viscosities, level, &viscosity->bc->ib,
                            molecular_of(viscosity));
 }
 
@@ -106,7 +106,6 @@ void variable_viscosity_update_faces(const VariableViscosity *viscosity) {
   level_exchange(level, renewed, COUNT_OF(renewed), 1);
   level_exchange(level, &viscosity->eddy, 1, 1);
   viscosities_update_faces(&viscosity->viscosities, level, &viscosity->bc->ib,
-                           viscosity->law.resolves_eddies ? NULL : &layer->depth,
                            molecular_of(viscosity));
   for (int axis = 0; axis < AXES; axis++) {
     const FaceList faces = viscosity->drag.dragged[axis];

@@ -11,15 +11,12 @@ Viscosities viscosities_create(const Level *level) {
 }
 
 void viscosities_update_faces(const Viscosities *viscosities, const Level *level,
-                              const IBFields *ib, const Field *depth, double molecular) {
+                              const IBFields *ib, double molecular) {
   FaceViscosities args = {.viscosities = *viscosities, .molecular = molecular};
   memcpy(args.aperture, ib->aperture, sizeof args.aperture);
-  if (depth) args.depth = *depth;
   const Sweep sweep = with_box(level_sweep(level, PRECISION_SINGLE), level_all_faces(level));
   for (int axis = 0; axis < AXES; axis++)
-    launch_face_viscosities(level->device,
-                            with_variant(sweep, ON_AXIS(axis) | (depth ? WITH_WALL_LAYER : PLAIN)),
-                            &args);
+    launch_face_viscosities(level->device, with_variant(sweep, ON_AXIS(axis)), &args);
   Field all[AXES * AXES];
   memcpy(all, viscosities->faces, sizeof all);
   level_exchange(level, all, COUNT_OF(all), level->shape.velocity_depth);
@@ -66,7 +63,7 @@ void viscous_levels_update(const ViscousLevels *viscous) {
     const Viscosities *fine = &viscous->levels[n], *coarse = fine + 1;
     transfer_restrict_cells(transfer, fine->centres, coarse->centres);
     level_exchange(transfer->coarse, &coarse->centres, 1, 1);
-    viscosities_update_faces(coarse, transfer->coarse, &viscous->ib_levels->levels[n + 1], NULL,
+    viscosities_update_faces(coarse, transfer->coarse, &viscous->ib_levels->levels[n + 1],
                              viscous->molecular);
     coarsen_drag(viscous, n);
   }

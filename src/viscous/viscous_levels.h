@@ -9,9 +9,9 @@
 Viscosities viscosities_create(const Level *level);
 
 // Renews the faces' viscosities and their halo, from the centres' and one layer of their halo.
-// `depth` is that of LayerFields, or NULL without a wall layer. Collective.
+// Collective.
 void viscosities_update_faces(const Viscosities *viscosities, const Level *level,
-                              const IBFields *ib, const Field *depth, double molecular);
+                              const IBFields *ib, double molecular);
 
 typedef struct {
   const IBHierarchy *ib_levels;
