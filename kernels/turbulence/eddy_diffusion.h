@@ -11,6 +11,7 @@ typedef struct {
   Field eddy;
   LayerFields layer;
   double molecular, inverse_prandtl; // D and 1 / Pr_t
+  bool resolves_eddies;              // as a large-eddy simulation does, in the wall layer too
 } Diffusivity;
 
 INLINE Real diffusivity_at(const Diffusivity *diffusivity, Cell cell) {
@@ -65,9 +66,28 @@ typedef struct {
   const LayerCell *cells;
   const WallState *states;
   double viscosity;
-  Field solid_fraction;
+  Field value, solid_fraction;
   double *wall_coeffs, *wall_sources; // as in ScalarBC
 } WallTransfer;
+
+// Resolved eddies do not keep to the straight line. So their flux comes from the value at the
+// sample point. This returns the factor on the line's resistance that gives it, kept between 1/2
+// and 2. `on_line` is the part of the drop to the layer's edge that the line has between wall and
+// cell.
+INLINE double sampled_factor(const WallTransfer *args, const WallLink *link, Cell cell,
+                             double on_line) {
+  const LayerCell *entry = &args->cells[link->layer_cell];
+  const double at_wall = args->contacts[link->contact].value;
+  double drop = 0;
+  for (int corner = 0; corner < 1 << AXES; corner++) {
+    if (entry->weights[corner] == 0) continue;
+    Cell sampled = sweep_cell_at(&args->grid, entry->corner);
+    FOR_EACH_AXIS(axis) sampled = moved(sampled, axis, corner >> axis & 1);
+    drop += (double)entry->weights[corner] * (at_wall - (double)load(args->value, sampled));
+  }
+  if (drop == 0) return 1;
+  return fmin(fmax((at_wall - (double)load(args->value, cell)) / (on_line * drop), 0.5), 2);
+}
 
 // Returns (phi_wall - phi) / flux, for a cell at that distance from the wall.
 INLINE double wall_resistance(const WallTransfer *args, const WallLink *link, Cell cell) {
@@ -83,7 +103,10 @@ INLINE double wall_resistance(const WallTransfer *args, const WallLink *link, Ce
   const double eddy = diffusivity->inverse_prandtl * state.eddy_viscosity;
   const double resistivity = 1 / (molecular + eddy);
   const double slip = fmax(to_edge - thickness * resistivity, 0);
-  return slip + (to_edge - slip) * distance / thickness;
+  const double to_cell = slip + (to_edge - slip) * distance / thickness;
+  if (!diffusivity->resolves_eddies) return to_cell;
+  const double turbulent = eddy * resistivity;
+  return to_cell * (1 + turbulent * (sampled_factor(args, link, cell, to_cell / to_edge) - 1));
 }
 
 // The cell's wall coefficient is stored in single precision. The links' coefficients are scaled to

@@ -97,26 +97,19 @@ static double least_speed_for_mixing(const Scalars *scalars, int scalar) {
   return 2 * sqrt(head);
 }
 
-static void restrict_conductances(const ScalarFas *scalar_fas, int scalar) {
-  const ScalarCoefficients *levels = scalar_fas->coeffs[scalar].levels;
-  for (int n = 0; n + 1 < scalar_fas->hierarchy->count; n++)
-    transfer_restrict_fluxes(scalar_fas->hierarchy->transfers[n], levels[n].conductance,
-                             levels[n + 1].conductance);
-}
-
 static void update_backflow(const ScalarFas *scalar_fas, int scalar) {
   const Scalars *scalars = scalar_fas->scalars;
   if (!level_is_open(scalars->level)) return;
   const Field *flux = advecting_flux_of(&scalars->advecting, scalar_fas->velocity);
   if (scalar_update_backflow(scalars, &scalars->items[scalar], flux,
                              least_speed_for_mixing(scalars, scalar)))
-    restrict_conductances(scalar_fas, scalar);
+    scalar_mg_update_conductances(&scalar_fas->coeffs[scalar]);
 }
 
 void scalar_fas_update_diffusion(ScalarFas *scalar_fas) {
   const Scalars *scalars = scalar_fas->scalars;
   for (int n = 0; n < scalars->count && scalars_are_turbulent(scalars->config); n++) {
-    restrict_conductances(scalar_fas, n);
+    scalar_mg_update_conductances(&scalar_fas->coeffs[n]);
     scalar_mg_update_coefficients(&scalar_fas->coeffs[n], scalar_fas->work,
                                   scalars->items[n].equation->diffusivity);
     update_source(scalar_fas, n);

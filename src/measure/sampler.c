@@ -5,6 +5,7 @@
 
 #include "grid/periodic.h"
 #include "measure/interpolator.h"
+#include "measure/wall_profiles.h"
 
 enum { MAX_IMAGES = 3 };
 
@@ -27,6 +28,7 @@ struct Sampler {
   int64_t count;
   Sample *samples;
   Interpolator *interpolator;
+  WallProfiles *wall_profiles; // or NULL
   double *values;
 };
 
@@ -107,6 +109,7 @@ Status sampler_create(Sampler **created, Flow *flow, const double *positions, in
   *sampler = (Sampler){.flow = flow, .count = count};
   TRY_ALLOC(&storage->arena, sampler->samples, count, error);
   TRY_ALLOC(&storage->arena, sampler->values, count * variable_count(flow->config), error);
+  TRY(wall_profiles_create(&sampler->wall_profiles, flow, positions, count, storage, error));
   Points points = {0};
   for (int64_t n = 0; n < count; n++)
     sampler->samples[n] = plan_sample(&flow->domain.cut_cells, positions + n * AXES, &points);
@@ -167,6 +170,7 @@ static double value_near_wall(const Case *config, double time, const Sample *sam
   const ScalarCondition *condition = case_condition(config, scalar, solid->surface);
   Formula *value = condition->value, *flux = condition->flux;
   if (diffusivity == 0) return images[0];
+  if (scalars_are_turbulent(config) && (value || flux)) return extrapolated(sample, images);
   if (evaluate_at_foot(config, time, sample, value, &prescribed))
     return with_wall_value(sample, images, prescribed);
   if ((!value && !flux) || evaluate_at_foot(config, time, sample, flux, &prescribed))
@@ -196,5 +200,7 @@ const double *sampler_read(Sampler *sampler, const Field *variables) {
     for (int variable = 0; variable < variable_count(config); variable++)
       *value++ = sample_value(config, time, sample, images + sample->first * variable_count(config),
                               variable);
+  if (sampler->wall_profiles)
+    wall_profiles_apply(sampler->wall_profiles, variables, time, sampler->values);
   return sampler->values;
 }

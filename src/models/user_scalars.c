@@ -3,6 +3,15 @@
 #include "case/equations.h"
 #include "models/model.h"
 
+// The conductances of turbulent flow are multiples of the molecular diffusivity, so there a zero is
+// replaced by this fraction of the viscosity.
+static const double LEAST_DIFFUSIVITY = 1e-9;
+
+static double diffusivity_of(const Case *config, const ScalarSettings *settings) {
+  if (settings->diffusivity > 0 || !scalars_are_turbulent(config)) return settings->diffusivity;
+  return LEAST_DIFFUSIVITY * config->fluid.viscosity;
+}
+
 static Status declare_scalar(Case *config, int scalar, Error *error) {
   const ScalarSettings *settings = &config->scalars.items[scalar];
   TransportEquation *equation;
@@ -11,7 +20,7 @@ static Status declare_scalar(Case *config, int scalar, Error *error) {
                                             .convection = settings->convection,
                                             .always_merges = settings->always_merge == ANSWER_YES,
                                             .mixes_backflow = settings->backflow == BACKFLOW_AUTO,
-                                            .diffusivity = settings->diffusivity,
+                                            .diffusivity = diffusivity_of(config, settings),
                                             .turbulent_prandtl = settings->turbulent_prandtl,
                                             .initial = settings->initial,
                                             .source = settings->source,

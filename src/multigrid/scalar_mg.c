@@ -130,7 +130,8 @@ static void find_defect(const Linear *linear, Field solution, Field rhs) {
 
 bool scalar_mg_improve(const ScalarMg *solver, Field solution, Field rhs, double reduction) {
   Linear linear = scalar_mg_linear(solver);
-  linear.bottom = linear_diffusion_bottom(linear.hierarchy, solver->weights.nu_dt);
+  linear.bottom =
+      linear_diffusion_bottom(linear.hierarchy, solver->weights.nu_dt + solver->eddy_nu_dt);
   return linear_improve(&linear, find_defect, solution, rhs, reduction);
 }
 
@@ -199,6 +200,13 @@ static void coarsen_geometry(const ScalarLevels *scalar_levels, const LinearFiel
     transfer_restrict_cells(hierarchy->transfers[n], fine->solid_fraction, coarse->solid_fraction);
     find_weights(scalar_levels, n, scratch[n + 1].solution);
   }
+}
+
+void scalar_mg_update_conductances(const ScalarLevels *scalar_levels) {
+  const ScalarCoefficients *levels = scalar_levels->levels;
+  for (int n = 0; n + 1 < scalar_levels->hierarchy->count; n++)
+    transfer_restrict_fluxes(scalar_levels->hierarchy->transfers[n], levels[n].conductance,
+                             levels[n + 1].conductance);
 }
 
 void scalar_mg_update_coefficients(const ScalarLevels *scalar_levels, const LinearFields *scratch,

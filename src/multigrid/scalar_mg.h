@@ -42,6 +42,9 @@ void scalar_mg_coarsen(const ScalarLevels *scalar_levels, const LinearFields *sc
 void scalar_mg_update_coefficients(const ScalarLevels *scalar_levels, const LinearFields *scratch,
                                    double diffusivity);
 
+// Derives the coarse levels' conductances from the finest level's present ones.
+void scalar_mg_update_conductances(const ScalarLevels *scalar_levels);
+
 // Coefficients whose coarse conductances include subgrid mixing: the exchange by fine-level flow
 // that crosses a coarse face both ways. kernels/multigrid/coarse_scalar.h has the formula.
 typedef struct {
@@ -64,6 +67,7 @@ typedef struct {
   const Field (*velocity)[AXES]; // in single precision on every level, or NULL for no convection
   ScalarSystem weights;          // the equation's constants and its `region`; no other fields
   int regions;                   // the number of connected regions of fluid
+  double eddy_nu_dt;             // the most that eddies add to nu_dt, through the conductances
 } ScalarMg;
 
 // The kernels' arguments on one level.

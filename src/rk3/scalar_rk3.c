@@ -18,8 +18,9 @@ static int flow_count(const Scalars *scalars) {
 
 Status scalar_rk3_create(ScalarRk3 *rk3, Scalars *scalars, Field eddy_viscosity,
                          const Hierarchy *hierarchy, Storage *storage, Error *error) {
-  *rk3 = (ScalarRk3){
-      .scalars = scalars, .workspace = &storage->workspace, .eddy_viscosity = eddy_viscosity};
+  *rk3 = (ScalarRk3){.scalars = scalars, .workspace = &storage->workspace};
+  if (!case_has_variable_viscosity(scalars->config)) rk3->explicit_eddies = eddy_viscosity;
+  if (scalars->wall_functions) rk3->implicit_eddies = eddy_viscosity;
   Arena *arena = &storage->arena;
   const Precision precision = scalars->config->solver.precision;
   TRY_ALLOC(arena, rk3->levels, scalars->count, error);
@@ -46,16 +47,38 @@ void scalar_rk3_start(ScalarRk3 *rk3) {
   linear_return(rk3->workspace, __func__);
 }
 
+static double largest_eddy_diffusivity(const ScalarRk3 *rk3, int scalar) {
+  return rk3->largest_eddy_viscosity / rk3->scalars->items[scalar].equation->turbulent_prandtl;
+}
+
+// The coarse levels are renewed only if diffusion reaches them within the step.
+static void update_eddy_diffusion(ScalarRk3 *rk3) {
+  const Scalars *scalars = rk3->scalars;
+  rk3->largest_eddy_viscosity = level_largest(scalars->level, rk3->implicit_eddies);
+  const LinearFields *scratch = linear_borrow(rk3->workspace, __func__);
+  for (int n = 0; n < scalars->count; n++) {
+    const double diffusivity = scalars->items[n].equation->diffusivity;
+    const double nu_dt = (diffusivity + largest_eddy_diffusivity(rk3, n)) * rk3->step.dt;
+    if (linear_diffusion_bottom(rk3->levels[n].hierarchy, nu_dt) == 0) continue;
+    scalar_mg_update_conductances(&rk3->levels[n]);
+    scalar_mg_update_coefficients(&rk3->levels[n], scratch, diffusivity);
+  }
+  linear_return(rk3->workspace, __func__);
+}
+
 void scalar_rk3_begin_step(ScalarRk3 *rk3, Step step) {
   const Scalars *scalars = rk3->scalars;
   rk3->step = step;
   rk3->first = workspace_borrow(rk3->workspace, SCRATCH_SCALARS, BORROWER);
+  if (rk3->implicit_eddies.count) update_eddy_diffusion(rk3);
   for (int n = 0; n < scalars->count; n++) {
     const TransportEquation *equation = scalars->items[n].equation;
-    const double theta =
-        timestep_theta(scalars->config, step, equation->diffusivity, equation->convection);
+    const double theta = timestep_theta(scalars->config, step,
+                                        equation->diffusivity + largest_eddy_diffusivity(rk3, n),
+                                        equation->convection);
     // Only the implicit solver applies a sink in every cell.
-    const bool is_implicit = theta > 0 || scalars->items[n].sources.has_renewed_sink;
+    const bool is_implicit =
+        theta > 0 || scalars->items[n].sources.has_renewed_sink || rk3->implicit_eddies.count;
     rk3->theta[n] = is_implicit ? fmax(theta, SECOND_ORDER_THETA) : 0;
   }
   for (int n = 0; n < flow_count(scalars); n++) rk3->flow_sums[n] = (Reduction){.sum_count = 1};
@@ -93,7 +116,7 @@ typedef struct {
 typedef struct {
   double explicit;     // convection and prescribed fluxes
   double box_links;    // diffusion to Dirichlet faces of the box
-  double solid_links;  // diffusion to Dirichlet solids, which is always implicit
+  double solid_links;  // diffusion to Dirichlet solids or by wall functions; always implicit
   double sliver_links; // the part of it in sliver cells that are not merged
 } FlowWeights;
 
@@ -102,7 +125,9 @@ static void add_surface_flows(const ScalarStageJob *job, Field value, FlowWeight
   const Field *flux = job->flux;
   if (!is_within_statistics(job->rk3)) return;
   for (int surface = 0; surface < scalars->config->surfaces.count; surface++) {
-    const bool is_solid = scalars->config->surfaces.items[surface].solid;
+    const Surface *which = &scalars->config->surfaces.items[surface];
+    const bool is_solid =
+        which->solid || (scalars->wall_functions && !boundary_is_permeable(which->boundary));
     scalar_bc_add_flow(
         &job->scalar->bc, surface,
         (ScalarBoundary){.value = value,
@@ -116,7 +141,7 @@ static void add_surface_flows(const ScalarStageJob *job, Field value, FlowWeight
 
 static Transport explicit_transport(const ScalarStageJob *job) {
   Transport transport = scalar_transport(job->scalar, job->rk3->current[job->n], job->flux);
-  transport.eddy_viscosity = job->rk3->eddy_viscosity;
+  transport.eddy_viscosity = job->rk3->explicit_eddies;
   if (job->theta > 0) transport.diffusivity = 0;
   return transport;
 }
@@ -148,7 +173,7 @@ static void apply_explicit_terms(const ScalarStageJob *job, Field rhs) {
                       .interior = interior_cells(&level->shape.grid)};
   const int variant = BY_SCHEME(scheme_of(scalar->equation->convection)) |
                       (scalar->bc.is_by_face ? WITH_FACE_COEFFS : PLAIN) |
-                      (rk3->eddy_viscosity.count ? WITH_EDDY_VISCOSITY : PLAIN);
+                      (rk3->explicit_eddies.count ? WITH_EDDY_VISCOSITY : PLAIN);
   launch_scalar_stage(level->device, with_variant(sweep, variant), &args);
   merging_pass_divergence(&rk3->merging, job->n, rhs, job->gamma_dt);
   scalar_sources_add_su(&scalar->sources, EXPLICIT_SOURCES, job->source_input, job->gamma_dt, rhs);
@@ -193,7 +218,8 @@ static bool diffuse_implicitly(const ScalarStageJob *job, Field rhs, Field next)
                                        .nu_dt = job->theta * nu_dt,
                                        .wall_coeff_weight = job->gamma_dt,
                                        .region = scalars->region},
-                           (int)scalars->cut_cells->regions.count};
+                           (int)scalars->cut_cells->regions.count,
+                           job->theta * job->gamma_dt * largest_eddy_diffusivity(job->rk3, job->n)};
   return scalar_mg_improve(&solver, next, rhs, tolerance_of_scalar_diffusion(scalars->config));
 }
 
@@ -285,7 +311,8 @@ void scalar_rk3_raise_rates(const ScalarRk3 *rk3, const Field velocity[AXES], Ra
   if (scalars->count == 0) return;
   const Field *flux = advecting_flux_of(&scalars->advecting, velocity);
   for (int n = 0; n < scalars->count; n++) {
-    const Transport transport = scalar_transport(&scalars->items[n], scalars->items[n].value, flux);
+    Transport transport = scalar_transport(&scalars->items[n], scalars->items[n].value, flux);
+    if (rk3->implicit_eddies.count) transport.diffusivity = 0;
     merging_raise_rates(&rk3->merging, n, &transport, rate_weights(scalars->config),
                         &rates->convection, &rates->explicit);
   }

@@ -14,7 +14,10 @@
 typedef struct {
   Scalars *scalars;
   Workspace *workspace;
-  Field eddy_viscosity; // it has no cells without a model
+  // With a model, one of these is the eddy viscosity. With wall functions it is part of the
+  // conductances, and diffusion is always implicit.
+  Field explicit_eddies, implicit_eddies;
+  double largest_eddy_viscosity; // of the implicit ones, in this step
   Merging merging;
   Step step; // the one under way
 
@@ -38,7 +41,7 @@ Status scalar_rk3_create(ScalarRk3 *rk3, Scalars *scalars, Field eddy_viscosity,
 // Computes the coarse coefficients. Call it once after scalars_start. Collective.
 void scalar_rk3_start(ScalarRk3 *rk3);
 
-// These two enclose the stages of a step. Not collective.
+// These two enclose the stages of a step. The first is collective.
 void scalar_rk3_begin_step(ScalarRk3 *rk3, Step step);
 void scalar_rk3_end_step(ScalarRk3 *rk3);
 

@@ -51,7 +51,9 @@ void warn_of_numerical_diffusion(const Flow *flow, Text *warnings) {
         fmax(speed, level_largest_of(&flow->domain.level, flow->solution.variables[axis], axis));
   for (int n = 0; n < flow->scalars.count; n++) {
     const Scalar *scalar = &flow->scalars.items[n];
-    if (scalar->equation->diffusivity == 0 || is_uniform(scalar)) continue;
+    if (n >= flow->config->scalars.count || flow->config->scalars.items[n].diffusivity == 0 ||
+        is_uniform(scalar))
+      continue;
     const double ratio = scalar_numerical_diffusion(
         &flow->scalars, scalar, flow->solution.variables, flow->models.viscosity.eddy);
     if (!(ratio > 1)) continue;

@@ -141,6 +141,8 @@ Status scalar_update_forcing(const Scalars *scalars, Scalar *scalar, double time
   scalar->time = time;
   if (scalar_has_unsteady_source(scalar)) TRY(evaluate_source(scalars, scalar, error));
   if (scalar->bc.depend_on_time) TRY(evaluate_bc(scalars, scalar, error));
+  if (scalar->bc.depend_on_time && scalars->apply_wall_functions)
+    scalars->apply_wall_functions(scalars->wall_functions, scalar->bc.scalar);
   raise_peaks(scalar);
   return STATUS_OK;
 }

@@ -126,10 +126,11 @@ Transport scalar_transport(const Scalar *scalar, Field value, const Field flux[A
                      .inverse_prandtl = 1 / scalar->equation->turbulent_prandtl};
 }
 
-// A cluster of cut cells may reach two cells into the halo.
+// A cluster of cut cells, or the sample of a wall function, may reach two cells into the halo.
 void scalar_fill_ghosts(const Scalars *scalars, const Scalar *scalar, Field value) {
   const bool has_clusters = scalars->config->solids.count > 0 && !case_is_steady(scalars->config);
-  const bool is_narrow = scheme_of(scalar->equation->convection) == SCHEME_BLENDED && !has_clusters;
+  const bool is_narrow = scheme_of(scalar->equation->convection) == SCHEME_BLENDED &&
+                         !has_clusters && !scalars->wall_functions;
   point_list_set(&scalar->bc.ghosts, scalars->level, value, 1);
   level_exchange(scalars->level, &value, 1, is_narrow ? 1 : MAX_HALO_DEPTH);
 }

@@ -46,6 +46,9 @@ typedef struct {
   Field solid_fraction, region; // `region` has cells only in a case with solids
   AdvectingFlux advecting;
   bool depend_on_time;
+  // In turbulent flow, this completes a scalar's boundary values whenever they change in time.
+  void (*apply_wall_functions)(const void *self, int scalar);
+  const void *wall_functions; // its `self`
 
   // The clusters of merged cut cells, on the device:
   const int64_t *firsts; // the index of the first member of each cluster

@@ -2,26 +2,12 @@
 
 #include "kernels/turbulence/table.h"
 
-static int compare_with_layer_cell(const void *place, const void *entry) {
-  const int32_t *a = place, *b = ((const LayerCell *)entry)->at;
-  const int axis = a[2] != b[2] ? 2 : a[1] != b[1];
-  return ORDER_OF(a[axis], b[axis]);
-}
-
-// The layer's cells are listed with x running fastest. Returns -1 for a cell that is not listed.
-static int64_t layer_cell_at(const WallLayer *layer, const int32_t at[AXES]) {
-  if (layer->cells.count == 0) return -1;
-  const LayerCell *found = bsearch(at, layer->cells.items, (size_t)layer->cells.count,
-                                   sizeof *found, compare_with_layer_cell);
-  return found ? found - layer->cells.items : -1;
-}
-
 static WallLink link_of(const ScalarBC *bc, int64_t contact, const WallLayer *layer) {
   const ScalarBCFace *bc_face = &bc->bc_faces.items[contact];
   const Surface *surface = &bc->config->surfaces.items[bc_face->surface];
   const bool is_wall = surface->solid || boundary_is_wall(surface->boundary);
   return (WallLink){.contact = contact,
-                    .layer_cell = is_wall ? layer_cell_at(layer, bc_face->contact.at) : -1,
+                    .layer_cell = is_wall ? wall_layer_find(layer, bc_face->contact.at) : -1,
                     .area = bc_face->turbulent_area,
                     .distance = bc_face->distance,
                     .roughness = surface_roughness(surface)};
@@ -68,9 +54,52 @@ static Status find_centroid_shifts(ScalarWalls *walls, const Domain *domain, int
   return STATUS_OK;
 }
 
-Status eddy_diffusion_create(EddyDiffusion *diffusion, const Scalars *scalars,
+static Diffusivity diffusivity_of(const EddyDiffusion *diffusion, const Scalar *scalar) {
+  return (Diffusivity){.eddy = diffusion->viscosity->eddy,
+                       .layer = diffusion->viscosity->layer.fields,
+                       .molecular = scalar->equation->diffusivity,
+                       .inverse_prandtl = 1 / scalar->equation->turbulent_prandtl,
+                       .resolves_eddies = case_is_les(diffusion->scalars->config)};
+}
+
+static void update_conductance(const EddyDiffusion *diffusion, int n) {
+  const Level *level = diffusion->scalars->level;
+  const Scalar *scalar = &diffusion->scalars->items[n];
+  EddyConductance args = {.diffusivity = diffusivity_of(diffusion, scalar),
+                          .centroid_shift = diffusion->walls[n].centroid_shift};
+  memcpy(args.aperture, diffusion->viscosity->bc->ib.aperture, sizeof args.aperture);
+  memcpy(args.conductance, scalar->bc.coeffs.conductance, sizeof args.conductance);
+  launch_eddy_conductance(level->device, level_sweep(level, scalar->value.precision), &args);
+  level_exchange(level, args.conductance, AXES, level->shape.halo_depth);
+}
+
+static void update_walls(const void *self, int scalar) {
+  const EddyDiffusion *diffusion = self;
+  const Scalars *scalars = diffusion->scalars;
+  const Scalar *own = &scalars->items[scalar];
+  const ScalarBC *bc = &own->bc;
+  const Precision precision = own->value.precision;
+  launch_wall_transfer(scalars->level->device, sweep_over_list(bc->wall_coeffs.count, precision),
+                       &(WallTransfer){.grid = level_sweep(scalars->level, precision),
+                                       .firsts = diffusion->walls[scalar].firsts,
+                                       .links = diffusion->walls[scalar].links,
+                                       .contacts = bc->uploaded,
+                                       .value = own->value,
+                                       .diffusivity = diffusivity_of(diffusion, own),
+                                       .cells = diffusion->viscosity->layer.uploaded,
+                                       .states = diffusion->viscosity->layer.states,
+                                       .viscosity = scalars->config->fluid.viscosity,
+                                       .solid_fraction = scalars->solid_fraction,
+                                       .wall_coeffs = bc->wall_coeffs.uploaded.data,
+                                       .wall_sources = bc->wall_sources.uploaded.data});
+  if (!own->sources.has_renewed_sink) scalar_update_sink(own, NULL);
+}
+
+Status eddy_diffusion_create(EddyDiffusion *diffusion, Scalars *scalars,
                              const VariableViscosity *viscosity, Arena *arena, Error *error) {
   *diffusion = (EddyDiffusion){scalars, viscosity};
+  scalars->apply_wall_functions = update_walls;
+  scalars->wall_functions = diffusion;
   TRY_ALLOC(arena, diffusion->walls, scalars->count, error);
   Status status = STATUS_OK;
   for (int n = 0; n < scalars->count && status == STATUS_OK; n++) {
@@ -89,48 +118,10 @@ void eddy_diffusion_start(const EddyDiffusion *diffusion) {
     level_exchange(diffusion->scalars->level, &diffusion->walls[n].centroid_shift, 1, 1);
 }
 
-static Diffusivity diffusivity_of(const EddyDiffusion *diffusion, const Scalar *scalar) {
-  return (Diffusivity){.eddy = diffusion->viscosity->eddy,
-                       .layer = diffusion->viscosity->layer.fields,
-                       .molecular = scalar->equation->diffusivity,
-                       .inverse_prandtl = 1 / scalar->equation->turbulent_prandtl};
-}
-
-static void update_conductance(const EddyDiffusion *diffusion, int n) {
-  const Level *level = diffusion->scalars->level;
-  const Scalar *scalar = &diffusion->scalars->items[n];
-  EddyConductance args = {.diffusivity = diffusivity_of(diffusion, scalar),
-                          .centroid_shift = diffusion->walls[n].centroid_shift};
-  memcpy(args.aperture, diffusion->viscosity->bc->ib.aperture, sizeof args.aperture);
-  memcpy(args.conductance, scalar->bc.coeffs.conductance, sizeof args.conductance);
-  launch_eddy_conductance(level->device, level_sweep(level, scalar->value.precision), &args);
-  level_exchange(level, args.conductance, AXES, level->shape.halo_depth);
-}
-
-void eddy_diffusion_update_walls(const EddyDiffusion *diffusion, int scalar) {
-  const Scalars *scalars = diffusion->scalars;
-  const Scalar *own = &scalars->items[scalar];
-  const ScalarBC *bc = &own->bc;
-  const Precision precision = own->value.precision;
-  launch_wall_transfer(scalars->level->device, sweep_over_list(bc->wall_coeffs.count, precision),
-                       &(WallTransfer){.grid = level_sweep(scalars->level, precision),
-                                       .firsts = diffusion->walls[scalar].firsts,
-                                       .links = diffusion->walls[scalar].links,
-                                       .contacts = bc->uploaded,
-                                       .diffusivity = diffusivity_of(diffusion, own),
-                                       .cells = diffusion->viscosity->layer.uploaded,
-                                       .states = diffusion->viscosity->layer.states,
-                                       .viscosity = scalars->config->fluid.viscosity,
-                                       .solid_fraction = scalars->solid_fraction,
-                                       .wall_coeffs = bc->wall_coeffs.uploaded.data,
-                                       .wall_sources = bc->wall_sources.uploaded.data});
-  if (!own->sources.has_renewed_sink) scalar_update_sink(own, NULL);
-}
-
 void eddy_diffusion_update(const EddyDiffusion *diffusion) {
   for (int n = 0; n < diffusion->scalars->count; n++) {
     update_conductance(diffusion, n);
-    eddy_diffusion_update_walls(diffusion, n);
+    update_walls(diffusion, n);
   }
 }
 

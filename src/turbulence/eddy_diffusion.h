@@ -22,18 +22,16 @@ typedef struct {
   ScalarWalls *walls; // for each scalar
 } EddyDiffusion;
 
-// Not collective.
-Status eddy_diffusion_create(EddyDiffusion *diffusion, const Scalars *scalars,
+// It also gives the scalars their wall functions. Not collective.
+Status eddy_diffusion_create(EddyDiffusion *diffusion, Scalars *scalars,
                              const VariableViscosity *viscosity, Arena *arena, Error *error);
 
 // Fills the halos of the fields that do not change. Collective.
 void eddy_diffusion_start(const EddyDiffusion *diffusion);
 
-// Renews all coefficients from the present eddy viscosity and wall layer. Collective.
+// Renews all coefficients from the present eddy viscosity and wall layer. The scalars' halos must
+// be current. Collective.
 void eddy_diffusion_update(const EddyDiffusion *diffusion);
-
-// Renews those of one scalar's walls. Call it after its boundary values were evaluated. Collective.
-void eddy_diffusion_update_walls(const EddyDiffusion *diffusion, int scalar);
 
 // Sets a single-precision field to the sum of N^2 / Pr_t over the buoyant scalars, for the buoyancy
 // frequency N. Their halos must be current. Not collective.

@@ -4,8 +4,9 @@
 #include "kernels/turbulence/table.h"
 #include "turbulence/inflow.h"
 
-// The floor of a variable, as a fraction of its ambient value.
-static const double FLOOR = 1e-12;
+// The floor of a variable, as a fraction of its ambient value. That of k is higher, since
+// a steady run must wait for k to reach it wherever stratification ends the turbulence.
+static const double FLOOR = 1e-12, ENERGY_FLOOR = 1e-6;
 
 const RansModel *rans_model_of(const Case *config) {
   static const RansModel *const MODELS[] = {[TURBULENCE_SST] = &SST_MODEL,
@@ -34,7 +35,8 @@ static Status create_variable(Rans *rans, int variable, Storage *storage, Error 
   const char *name = rans->model->variables[variable].name;
   Field *value = &rans->values[variable];
   *value = level_field(level, rans->viscosity->eddy.precision);
-  rans->least[variable] = FLOOR * ambient_value(rans, variable);
+  const bool is_energy = variable == 0 && rans->model->has_kinetic_energy;
+  rans->least[variable] = (is_energy ? ENERGY_FLOOR : FLOOR) * ambient_value(rans, variable);
   state_add_variable(&storage->state, path_of("turbulence_%s", name).text, *value, NO_AXIS, 0);
   field_registry_add(
       &storage->fields,

@@ -234,3 +234,17 @@ void wall_layer_evaluate(const WallLayer *layer, BCEvaluator *evaluator) {
     device_upload(layer->domain->level.device, layer->uploaded, layer->cells.items,
                   layer->cells.count * (int64_t)sizeof(LayerCell));
 }
+
+static int compare_with_layer_cell(const void *place, const void *entry) {
+  const int32_t *a = place, *b = ((const LayerCell *)entry)->at;
+  const int axis = a[2] != b[2] ? 2 : a[1] != b[1];
+  return ORDER_OF(a[axis], b[axis]);
+}
+
+// The cells are listed with x running fastest.
+int64_t wall_layer_find(const WallLayer *layer, const int32_t at[AXES]) {
+  if (layer->cells.count == 0) return -1;
+  const LayerCell *found = bsearch(at, layer->cells.items, (size_t)layer->cells.count,
+                                   sizeof *found, compare_with_layer_cell);
+  return found ? found - layer->cells.items : -1;
+}

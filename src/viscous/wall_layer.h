@@ -25,6 +25,9 @@ void wall_layer_start(const WallLayer *layer);
 // Evaluates and uploads the walls' velocities. Not collective.
 void wall_layer_evaluate(const WallLayer *layer, BCEvaluator *evaluator);
 
+// Returns a cell's index among the rank's `cells`, or -1. Not collective.
+int64_t wall_layer_find(const WallLayer *layer, const int32_t at[AXES]);
+
 INLINE Sweep wall_layer_sweep(const WallLayer *layer) {
   return sweep_over_list(layer->cells.count, layer->domain->config->solver.precision);
 }
