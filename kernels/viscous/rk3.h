@@ -144,7 +144,6 @@ INLINE void viscous_pressure_cell(const ViscousPressure *args, Cell cell, int va
 typedef struct {
   Field velocity[AXES], aperture[AXES];
   Viscosities viscosities;
-  Field eddy;
   double convection_weight, viscous_weight;
 } CutRates;
 
@@ -153,20 +152,18 @@ typedef struct {
 //
 //   CUT_RATE_VISCOUS    D
 //   CUT_RATE_EXPLICIT   convection_weight sum(|u| / h) + viscous_weight D
-//   CUT_RATE_EDDY       the eddy viscosity times sum(1 / h^2)
 //   CUT_VISCOSITY       the viscosity
-enum { CUT_RATE_VISCOUS, CUT_RATE_EXPLICIT, CUT_RATE_EDDY, CUT_VISCOSITY, CUT_MAXIMA };
+enum { CUT_RATE_VISCOUS, CUT_RATE_EXPLICIT, CUT_VISCOSITY, CUT_MAXIMA };
 
 INLINE void cut_rates_cell(const CutRates *args, Cell cell, int variant, Terms *terms) {
   (void)variant;
-  Real convection = 0, stiffness = 0, decay = 0;
+  Real convection = 0, decay = 0;
   FOR_EACH_AXIS(component) {
     const Field velocity = args->velocity[component];
     const Real inverse = metric(INV_WIDTH, cell, component);
     convection +=
         HALF * inverse *
         (magnitude(load(velocity, cell)) + magnitude(load(velocity, above(cell, component))));
-    stiffness += inverse * inverse;
     Real a_nb = 0;
     FOR_EACH_AXIS(axis) {
       UNROLLED for (int side = 0; side < SIDES; side++) a_nb +=
@@ -179,6 +176,5 @@ INLINE void cut_rates_cell(const CutRates *args, Cell cell, int variant, Terms *
   terms->maxima[CUT_RATE_VISCOUS] = decay;
   terms->maxima[CUT_RATE_EXPLICIT] =
       (Real)args->convection_weight * convection + (Real)args->viscous_weight * decay;
-  terms->maxima[CUT_RATE_EDDY] = stiffness * load(args->eddy, cell);
   terms->maxima[CUT_VISCOSITY] = load_single(args->viscosities.centres, cell);
 }

@@ -21,7 +21,6 @@ void cut_stages_start(const CutStages *cut) {
   linear_return(cut->workspace, __func__);
 }
 
-// The eddy viscosity limits the step only through the scalars, whose eddy flux is explicit.
 void cut_stages_measure(CutStages *cut, Rates *rates) {
   const Flow *flow = cut->flow;
   const Case *config = flow->config;
@@ -29,19 +28,15 @@ void cut_stages_measure(CutStages *cut, Rates *rates) {
   const VariableViscosity *viscosity = flow->models.viscosity.variable;
   flow_update_viscosity(flow);
   CutRates args = {.viscosities = viscosity->viscosities,
-                   .eddy = viscosity->eddy,
                    .convection_weight = timestep_convection_weight(config),
                    .viscous_weight = timestep_viscous_weight()};
   memcpy(args.velocity, flow->solution.variables, sizeof args.velocity);
   memcpy(args.aperture, flow->bc.ib.aperture, sizeof args.aperture);
   const Reduction largest = level_combine(
-      level, reduce_cut_rates(level->device, level_sweep(level, args.eddy.precision), &args));
+      level, reduce_cut_rates(level->device, level_sweep(level, viscosity->eddy.precision), &args));
   cut->largest_viscosity = reduction_maximum(&largest, CUT_VISCOSITY);
   rates->viscous = reduction_maximum(&largest, CUT_RATE_VISCOUS);
   rates->explicit = fmax(rates->explicit, reduction_maximum(&largest, CUT_RATE_EXPLICIT));
-  if (flow->scalars.count > 0 && config->fluid.turbulence != TURBULENCE_NONE)
-    rates->eddy_diffusion =
-        timestep_eddy_weight(config) * reduction_maximum(&largest, CUT_RATE_EDDY);
 }
 
 void cut_stages_begin_step(const CutStages *cut, Step step) {

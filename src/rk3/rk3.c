@@ -31,10 +31,8 @@ Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error) {
   state_add_field(&storage->state, "pressure_rate", STATE_SOLVER, rk3->pressure_rate, NO_AXIS);
   state_add_integers(&storage->state, "is_pressure_direct", STATE_OPTIONAL,
                      &rk3->is_pressure_rate_unknown, 1);
-  // With a variable viscosity, the scalars' conductances hold their eddy diffusivity.
-  const Field eddy = rk3->cut ? (Field){0} : flow->models.viscosity.eddy;
-  return scalar_rk3_create(&rk3->scalars, &flow->scalars, eddy, &rk3->grids.hierarchy, storage,
-                           error);
+  return scalar_rk3_create(&rk3->scalars, &flow->scalars, flow->models.viscosity.eddy,
+                           &rk3->grids.hierarchy, storage, error);
 }
 
 Status rk3_start(Rk3 *rk3, Error *error) {

@@ -18,6 +18,7 @@ from sections import sphere
 from single_cases import SINGLE, SINGLES
 from solid_cases import OBSTRUCTED
 from steady_cases import steady_case
+from turbulent_heat import TURBULENT_CARRYING
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -180,6 +181,12 @@ def test_threads_that_take_several_planes_agree_with_the_cpu(flowsolve, name):
     case = cavity("163 127 103") | {"output.fields": "none", "checkpoint.keep": 0} | LARGE[name]
     on_cpu = interrupted(flowsolve, case, 2)
     assert interrupted(flowsolve, case, 2, "--fresh", "--device", "gpu").digest == on_cpu.digest
+
+
+@pytest.mark.parametrize("name", TURBULENT_CARRYING)
+def test_scalars_in_turbulent_flow_are_the_same_on_both(flowsolve, name):
+    on_gpu = interrupted(flowsolve, TURBULENT_CARRYING[name], 4, "--device", "gpu", output="gpu")
+    assert outcome(on_gpu) == outcome(interrupted(flowsolve, TURBULENT_CARRYING[name], 4))
 
 
 @pytest.mark.parametrize("name", FAILURES)
