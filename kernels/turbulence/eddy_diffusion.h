@@ -49,9 +49,10 @@ INLINE void eddy_conductance_cell(const EddyConductance *args, Cell cell, int va
         own * diffusivity_at(diffusivity, cell) + other * diffusivity_at(diffusivity, before);
     const Real inside = (Real)load_single(args->aperture[axis], cell) * at_face *
                         centroid_factor(args, cell, before) * (Real)(1 / diffusivity->molecular);
-    const float kept = load_single(args->conductance[axis], cell);
+    const Real kept = load_single(args->conductance[axis], cell);
+    const Real is_inside = metric(INSIDE, cell, axis);
     store_single(args->conductance[axis], cell,
-                 metric(INSIDE, cell, axis) > 0 ? (float)inside : kept);
+                 (float)(is_inside * inside + (1 - is_inside) * kept));
   }
 }
 
