@@ -97,6 +97,18 @@ CASES = (
         "Laminar flow with an even flux through an immersed wall, 5.25 diameters from the inlet."
         " Angles are from an axis of the grid.",
     ),
+    Case(
+        "turbulent_heated_pipe",
+        "Turbulent heated pipe",
+        "Developed flow with SST, in an inverted cylinder of 24 cells across. The wall has a value,"
+        " and a source with the 1/7 power law's shape stands for the rise along the pipe.",
+    ),
+    Case(
+        "turbulent_heated_channel",
+        "Turbulent heated channel, y+ 1 to 300",
+        "The same between two walls of the box, at Re_τ 5200, with the first cell's centre at"
+        " several y+. The correlation is for pipes, and is taken at the hydraulic diameter.",
+    ),
 )
 
 
