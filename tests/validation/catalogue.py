@@ -84,6 +84,15 @@ CASES = (
         )
         for model in ("WALE", "Vreman")
     ),
+    *(
+        Case(
+            f"wall_modelled_channel[{model.lower()}]",
+            f"Turbulent channel, wall-modelled LES with {model}",
+            "A box of 6.4 by 2 by 3.2 half heights, with 20 cubic cells from wall to wall. The"
+            " first lie at y+ 100 and 260.",
+        )
+        for model in ("WALE", "Vreman")
+    ),
     *(Case(f"heated_cavity[ra1e{n}]", f"Heated cavity, Ra 1e{n}", HEATED) for n in (4, 5, 6)),
     Case(
         "onset_of_convection",

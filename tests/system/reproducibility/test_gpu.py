@@ -19,6 +19,7 @@ from single_cases import SINGLE, SINGLES
 from solid_cases import OBSTRUCTED
 from steady_cases import steady_case
 from turbulent_heat import TURBULENT_CARRYING
+from unsteady_turbulence_cases import MODELLED_IN_TIME
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -111,6 +112,13 @@ def test_compute_sanitizer_finds_nothing(flowsolve, tool, name, ranks):
     case = AWKWARD[name] | {"solver.max_steps": 1}
     result = flowsolve.run(case, "--device", "gpu", ranks=ranks, status=4)
     assert "SUMMARY: 0 " in result.stdout
+
+
+@pytest.mark.parametrize("name", MODELLED_IN_TIME)
+def test_a_transient_run_with_a_variable_viscosity_is_the_same_on_both(flowsolve, name):
+    case = MODELLED_IN_TIME[name]
+    on_gpu = flowsolve.run(case, "--device", "gpu", output="gpu")
+    assert everything(on_gpu) == everything(flowsolve.run(case))
 
 
 @pytest.mark.parametrize("name", OBSTRUCTED | CARRYING | SINGLES)
