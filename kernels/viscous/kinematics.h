@@ -45,6 +45,23 @@ INLINE void closed_velocity_cell(const FluidVelocity *args, Cell place, int vari
 }
 
 typedef struct {
+  Field velocity, flux, aperture;
+  double most_speed;
+  bool is_pointwise; // whether `velocity` holds the fluid's own, and not a mean over the whole face
+} CutFaceStart;
+
+// Changes the stored velocity of a cut face so that |v| <= most_speed.
+INLINE void cut_face_start_cell(const CutFaceStart *args, Cell cell, int variant) {
+  const Real aperture =
+      metric(FREE, cell, variant_axis(variant)) * (Real)load_single(args->aperture, cell);
+  if (aperture == 0 || aperture == 1) return;
+  const Real stored = load(args->velocity, cell), flux = load(args->flux, cell);
+  const Real wanted =
+      clamped(args->is_pointwise ? aperture * stored : flux, aperture * (Real)args->most_speed);
+  store(args->velocity, cell, stored + (wanted - flux));
+}
+
+typedef struct {
   Real of[AXES][AXES]; // d v_component / d x_axis
 } Gradient;
 

@@ -1,5 +1,5 @@
 // The wall stress of a large-eddy simulation. The resolved eddies carry much of the stress across
-// the wall layer, so its profile is not the straight line of wall_layer.h. And the first cell's
+// the wall layer, so its profile is not the tangent line of wall_layer.h. And the first cell's
 // velocity is the least accurate one, from which the law of the wall gives a biased stress (Kawai &
 // Larsson 2012). So the Robin condition is scaled until it gives the stress of the sample point:
 //

@@ -12,6 +12,7 @@
 SWEEP(fluid_velocity, FluidVelocity, HOT, PLAIN);
 SWEEP(closed_velocity, FluidVelocity, COLD, PLAIN);
 SWEEP(fluid_mass_source, FluidMassSource, COLD, PLAIN);
+SWEEP(cut_face_start, CutFaceStart, COLD, EACH_AXIS(PLAIN));
 SWEEP(strain_rate, StrainRate, HOT, PLAIN);
 
 SWEEP(apply_wall_law, WallLayerKernel, COLD, PLAIN);

@@ -125,6 +125,13 @@ void flow_after_restart(Flow *flow) {
   flow_find_force(flow, flow->solution.variables + FLOW_VARIABLES);
 }
 
+void flow_fit_start(Flow *flow, StartMode start_mode) {
+  VariableViscosity *viscosity = flow->models.viscosity.variable;
+  if (!viscosity || flow->config->solids.count == 0 || start_mode == START_CONTINUE) return;
+  variable_viscosity_fit_start(viscosity, flow->solution.variables, start_mode == START_INITIAL);
+  flow_after_restart(flow);
+}
+
 void flow_release(Flow *flow) {
   if (flow->models.viscosity.rans) rans_release(flow->models.viscosity.rans);
   if (flow->models.viscosity.variable) variable_viscosity_release(flow->models.viscosity.variable);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "flow/flow.h"
+#include "flow/step_report.h"
 
 // Chooses the halo and cuts the solids out of the grid, as domain_find_cut_cells does. `parts`
 // comes from partition_choose. Call flow_release afterwards, whatever the status. Collective, and
@@ -21,3 +22,6 @@ Status flow_start(Flow *flow, Error *error);
 void flow_after_restart(Flow *flow);
 
 void flow_release(Flow *flow);
+
+// Makes the velocity that a solver begins with fit the cut-cell form of momentum. Collective.
+void flow_fit_start(Flow *flow, StartMode start_mode);

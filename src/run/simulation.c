@@ -93,6 +93,7 @@ Status simulation_build(Simulation *simulation, Error *error) {
 
 Status simulation_begin(Simulation *simulation, StartMode start_mode, Error *error) {
   const Solver *solver = &simulation->solver;
+  flow_fit_start(&simulation->flow, start_mode);
   return solver->methods->begin(solver->self, start_mode, &simulation->report, error);
 }
 

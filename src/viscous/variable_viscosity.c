@@ -63,6 +63,25 @@ void variable_viscosity_set_velocity(VariableViscosity *viscosity, const Field v
   level_exchange(level, viscosity->fluid_velocity, AXES, level->shape.velocity_depth);
 }
 
+void variable_viscosity_fit_start(VariableViscosity *viscosity, const Field velocity[AXES],
+                                  bool is_pointwise) {
+  const Level *level = level_of(viscosity);
+  const Field *flux = advecting_flux_of(&viscosity->advecting, velocity);
+  double largest = 0;
+  for (int axis = 0; axis < AXES; axis++)
+    largest = fmax(largest, level_largest_of(level, velocity[axis], axis));
+  for (int axis = 0; axis < AXES; axis++) {
+    const Sweep sweep =
+        with_box(level_sweep(level, velocity->precision), level_unknowns(level, axis));
+    launch_cut_face_start(level->device, with_variant(sweep, ON_AXIS(axis)),
+                          &(CutFaceStart){.velocity = velocity[axis],
+                                          .flux = flux[axis],
+                                          .aperture = viscosity->bc->ib.aperture[axis],
+                                          .most_speed = 2 * largest,
+                                          .is_pointwise = is_pointwise});
+  }
+}
+
 static WallLayerKernel layer_arguments(const VariableViscosity *viscosity) {
   const Field *centred = viscosity->centred;
   return (WallLayerKernel){.grid = level_sweep(level_of(viscosity), viscosity->eddy.precision),

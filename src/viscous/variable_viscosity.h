@@ -15,7 +15,7 @@ typedef struct {
   // kernels/viscous/viscosity_law.h. The strain rate and the wall layer are current.
   void (*update)(const void *self);
   bool uses_vorticity;  // whether `strain_rate` holds the vorticity's magnitude instead
-  bool resolves_eddies; // if so, the wall layer sets the drag, but not the viscosity
+  bool resolves_eddies; // if so, the wall stress is that of sampled_stress.h
   Field kinetic_energy; // the turbulent one, if the model has it
 } ViscosityLaw;
 
@@ -48,6 +48,12 @@ void variable_viscosity_evaluate(const VariableViscosity *viscosity, BCEvaluator
 
 // Renews `flux` and `fluid_velocity`, with their halos, from a velocity whose halo is current.
 void variable_viscosity_set_velocity(VariableViscosity *viscosity, const Field velocity[AXES]);
+
+// Fits a starting velocity to the apertures, since a small face would else have a huge v. If it is
+// pointwise, as a formula is, it becomes the fluid's own. If not, as one from another grid, v is
+// bounded by twice the largest velocity. The halo must be current, and is left stale.
+void variable_viscosity_fit_start(VariableViscosity *viscosity, const Field velocity[AXES],
+                                  bool is_pointwise);
 
 // The next two work on the velocity that was last set. The first renews the strain rate, the wall
 // layer's state and the viscosity at the cell centres. The second then renews the viscosities of

@@ -127,6 +127,15 @@ def test_the_wall_stress_is_that_of_the_law_of_the_wall(flowsolve, y_plus, rough
     assert force_on(result, "wall")[0] == pytest.approx(1, rel=0.06) and result.stderr == ""
 
 
+def test_a_start_gives_small_faces_no_more_than_the_fluids_speed(flowsolve):
+    case = SETTLING["pipe"][0] | WALL_MODEL | transient(max_steps=10) | {"grid.cells": "6 11 11"}
+    coarse = flowsolve.run(
+        case | {"initial.velocity": "1 0 0", "initial.noise": 0.1}, output="coarse"
+    )
+    mapped = flowsolve.run(case | {"grid.cells": "8 17 17", "initial.from": "coarse"})
+    assert max(np.abs(result.state("u")).max() for result in (coarse, mapped)) < 1.5
+
+
 def test_the_mean_friction_of_large_eddies_balances_the_drive(flowsolve):
     case = channel("12 8 8", 8e-6) | transient(end_time=20)
     case |= {"initial.velocity": "1 0 0", "initial.noise": 0.2, "statistics.start": 5}
