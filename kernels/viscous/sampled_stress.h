@@ -11,7 +11,8 @@
 // Without a bound on the ratio, a cell that has come to rest would be held there.
 #define MOST_DRAG_FACTOR 2
 
-// In the viscous sublayer the line is exact, so the scaling fades with the law's eddy viscosity.
+// Where the sample lies in the viscous sublayer, the cells resolve the wall. So the condition fades
+// into no slip as the law's eddy viscosity falls below the molecular one.
 INLINE void match_sampled_stress_cell(const WallLayerKernel *args, Cell place, int variant) {
   (void)variant;
   const LayerCell *entry = &args->cells[place.index];
@@ -26,8 +27,8 @@ INLINE void match_sampled_stress_cell(const WallLayerKernel *args, Cell place, i
   FOR_EACH_AXIS(axis) velocity[axis] = load_single(args->centred[axis], cell);
   const double ratio = fmin(
       fmax(tangential_speed(entry, velocity) / on_line, 1. / MOST_DRAG_FACTOR), MOST_DRAG_FACTOR);
-  const double turbulent = state.eddy_viscosity / (state.eddy_viscosity + args->viscosity);
-  const double factor = 1 + turbulent * (ratio - 1);
-  store_single(args->layer.wall_resistance, cell, (float)(factor * slip));
-  store_single(args->layer.resistivity, cell, (float)(factor * resistivity));
+  const double weight = fmin(state.eddy_viscosity / args->viscosity, 1);
+  store_single(args->layer.wall_resistance, cell, (float)(weight * ratio * slip));
+  store_single(args->layer.resistivity, cell,
+               (float)(weight * ratio * resistivity + (1 - weight) / args->viscosity));
 }
