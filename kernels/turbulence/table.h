@@ -10,6 +10,7 @@
 SWEEP(rans_conductance, RansConductance, HOT, PLAIN);
 SWEEP(rans_residual, RansResidual, HOT, PLAIN);
 SWEEP(fix_layer, FixedCells, COLD, SINGLE_ONLY);
+SWEEP(correction_weight, CorrectionWeights, HOT, SINGLE_ONLY);
 SWEEP(rans_update, RansUpdate, HOT, PLAIN);
 SWEEP(rans_to_logarithm, RansUpdate, HOT, PLAIN);
 SWEEP(rans_from_logarithm, RansUpdate, HOT, PLAIN);

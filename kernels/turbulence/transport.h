@@ -172,6 +172,24 @@ INLINE void fix_layer_cell(const FixedCells *args, Cell place, int variant) {
 }
 
 typedef struct {
+  Field content, solid_fraction; // phi times the fluid fraction
+  Field weight;                  // holds the prolonged coarse phi on entry
+} CorrectionWeights;
+
+// Next to the box's boundary, a prolongation has only this part of its weight inside.
+#define WEIGHT_INSIDE 0.75
+
+// weight = phi / P(phi_coarse), so that a coarse correction is shared in proportion to phi. The
+// values span many decades, and a correction that suits one cell would swamp its neighbour.
+INLINE void correction_weight_cell(const CorrectionWeights *args, Cell cell, int variant) {
+  (void)variant;
+  const Real own = load(args->content, cell);
+  const Real around = fluid_fraction(args->solid_fraction, cell) * load(args->weight, cell);
+  const Real divisor = larger(around, (Real)WEIGHT_INSIDE * own);
+  store(args->weight, cell, own / (divisor > 0 ? divisor : 1));
+}
+
+typedef struct {
   Field value;
   Field change; // in single precision
   double weight, least;

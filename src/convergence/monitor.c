@@ -41,7 +41,7 @@ static const Rung LADDER[] = {
 
 // The viscosity is frozen during a cycle, so these methods converge more slowly and less steadily.
 static const Rung VARIABLE_VISCOSITY_LADDER[] = {
-    {.settings = {.relaxation = 0.9,
+    {.settings = {.relaxation = 0.85,
                   .coarse_central = 0.3,
                   .correction_weight = 1,
                   .uses_coarse_levels = true},
@@ -90,7 +90,7 @@ CycleSettings monitor_settings(const ConvergenceMonitor *monitor, double relaxat
   if (relaxation > 0 && (monitor->rung == 0 || relaxation < settings.relaxation))
     settings.relaxation = relaxation;
   if (knob("X", 0))
-    settings = (CycleSettings){knob("RL", 0.9), knob("CC", 0.3), knob("CW", 1), knob("UC", 1),
+    settings = (CycleSettings){knob("RL", 0.85), knob("CC", 0.3), knob("CW", 0.8), knob("UC", 1),
                                knob("SP", 0)};
   return settings;
 }

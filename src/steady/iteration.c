@@ -62,7 +62,7 @@ static void advance_turbulence(Fas *fas) {
     variable_viscosity_update_centres(viscosity);
     rans_solver_step(
         &fas->rans, (RansDamping){.inverse_time = knob("TRATE", 0.0) * scales.speed / scales.length,
-                                  .excess = knob("TEX", 0.1),
+                                  .excess = knob("TEX", 0),
                                   .weight = knob("TW", 0.7)});
   }
 }

@@ -2,6 +2,7 @@
 
 #include "base/knob.h"
 #include "kernels/fields/table.h"
+#include "kernels/scalar/table.h"
 #include "kernels/turbulence/table.h"
 
 // The sink of a cell with a prescribed value, over its diffusion. The coarse levels get the weaker
@@ -109,6 +110,32 @@ static void coarsen(const RansSolver *solver) {
   }
 }
 
+// On each level, `residual` takes phi times the fluid fraction, and `solution` takes phi.
+static void find_weights(const RansSolver *solver, Field value) {
+  const ScalarLevels *levels = &solver->levels;
+  Device *device = level_of(solver)->device;
+  launch_times_fluid_to_single(device, level_sweep(level_of(solver), value.precision),
+                               &(ByFluid){.from = value,
+                                          .solid_fraction = levels->levels[0].solid_fraction,
+                                          .to = solver->work->residual});
+  for (int n = 0; n + 1 < levels->hierarchy->count; n++) {
+    const GridTransfer *transfer = levels->hierarchy->transfers[n];
+    const LinearFields *fine = &solver->work[n], *coarse = fine + 1;
+    transfer_restrict_cells(transfer, fine->residual, coarse->residual);
+    launch_over_fluid(device, level_sweep(transfer->coarse, PRECISION_SINGLE),
+                      &(ByFluid){.from = coarse->residual,
+                                 .solid_fraction = levels->levels[n + 1].solid_fraction,
+                                 .to = coarse->solution});
+    level_exchange(transfer->coarse, &coarse->solution, 1, 1);
+    level_fill(transfer->fine, &levels->weights[n], 1, 0);
+    transfer_add_scalar(transfer, coarse->solution, levels->weights[n], 1, NULL);
+    launch_correction_weight(device, level_sweep(transfer->fine, PRECISION_SINGLE),
+                             &(CorrectionWeights){.content = fine->residual,
+                                                  .solid_fraction = levels->levels[n].solid_fraction,
+                                                  .weight = levels->weights[n]});
+  }
+}
+
 static void solve_correction(const RansSolver *solver, bool is_fixed, RansDamping damping) {
   const ScalarMg system = {.scalar_levels = &solver->levels,
                            .fields = solver->work,
@@ -148,6 +175,7 @@ void rans_solver_step(const RansSolver *solver, RansDamping damping) {
     find_terms(solver, variable);
     find_conductance(solver, n);
     find_residual(solver, rans->values[n]);
+    if (knob("WT", 1)) find_weights(solver, rans->values[n]);
     solve_correction(solver, variable->wall_values, damping);
     launch_rans_update(level->device, level_sweep(level, rans->values[n].precision),
                        &(RansUpdate){.value = rans->values[n],
