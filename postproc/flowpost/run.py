@@ -12,7 +12,7 @@ from flowpost.errors import FlowpostError, warn
 LANDMARKS = ("summary.json", "history.csv", "flowsolve.lock", "fields.xmf")
 DEEPEST_FILE = len(Path("slices/NAME/STEP.h5").parts)
 PARTS = ("fields", "checkpoints", "slices", "statistics", "solid")
-FINAL = ("converged", "finished")
+FINAL = ("converged", "stationary", "finished")
 MARKS = {"not_converged": "not converged", "diverged": "diverged"}
 CAVEATS = {
     "running": "is still running, or was killed",

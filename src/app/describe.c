@@ -119,14 +119,25 @@ static void describe_files(const Run *run) {
     display_line(run->display, "view", "open %s/" FIELDS_FILE " in ParaView", output);
 }
 
+static void describe_walls(const Run *run) {
+  const WallUnits *walls = run->summary.walls;
+  double lowest = INFINITY, highest = 0;
+  for (int n = 0; walls && n < run->simulation.config.surfaces.count; n++) {
+    if (walls[n].mean_y_plus > 0) lowest = fmin(lowest, walls[n].mean_y_plus);
+    highest = fmax(highest, walls[n].max_y_plus);
+  }
+  if (highest > 0)
+    display_line(run->display, "walls", "the lowest mean y+ is %.3g, and the highest y+ is %.3g",
+                 lowest, highest);
+}
+
 void describe_end(const Run *run) {
   const Case *config = &run->simulation.config;
   const Solution *solution = &run->simulation.flow.solution;
-  static const char *const ENDINGS[] = {[OUTCOME_CONVERGED] = "converged",
-                                        [OUTCOME_FINISHED] = "finished",
-                                        [OUTCOME_STOPPED] = "stopped",
-                                        [OUTCOME_NOT_CONVERGED] = "not converged",
-                                        [OUTCOME_DIVERGED] = "diverged"};
+  static const char *const ENDINGS[] = {
+      [OUTCOME_CONVERGED] = "converged",         [OUTCOME_STATIONARY] = "stationary",
+      [OUTCOME_FINISHED] = "finished",           [OUTCOME_STOPPED] = "stopped",
+      [OUTCOME_NOT_CONVERGED] = "not converged", [OUTCOME_DIVERGED] = "diverged"};
   const Summary *summary = &run->summary;
   const bool has_stop_file = strcmp(summary->reason, "stop_file") == 0;
   const char *cause = summary->outcome != OUTCOME_STOPPED      ? ""
@@ -136,12 +147,17 @@ void describe_end(const Run *run) {
   display_line(run->display, "result", "%s%s after %" PRId64 " %s%s in %.3g s; digest %016" PRIx64,
                ENDINGS[summary->outcome], cause, solution->step, step_word(config),
                plural(solution->step), summary->seconds.solve, summary->digest);
-  const bool is_unconverged = case_is_steady(config) && summary->outcome != OUTCOME_CONVERGED;
+  const bool is_unconverged = case_is_steady(config) && !outcome_is_answer(summary->outcome);
   for (int n = 0; n < config->solids.count && n < SOLIDS_SHOWN; n++) {
     const double *force = summary->last.loads[config->solids.items[n].surface].force;
     display_line(run->display, "force", "on %s: %.6g %.6g %.6g%s", config->solids.items[n].name,
                  force[0], force[1], force[2], is_unconverged ? " (not converged)" : "");
   }
+  if (summary->outcome == OUTCOME_STATIONARY)
+    display_line(run->display, "note",
+                 "the cycles swing about a mean. Forces and probes are that mean, with its spread "
+                 "in " SUMMARY_FILE "; fields and lines are those of the last cycle");
+  describe_walls(run);
   describe_files(run);
   if (summary->outcome == OUTCOME_STOPPED && config->checkpoint.keep > 0)
     display_line(run->display, "next", "%srun the same command again to go on",

@@ -1,5 +1,6 @@
 #include "convergence/monitor.h"
 #include "base/knob.h"
+#include "base/roots.h"
 
 typedef struct {
   CycleSettings settings;
@@ -43,7 +44,7 @@ static const Rung LADDER[] = {
 static const Rung VARIABLE_VISCOSITY_LADDER[] = {
     {.settings = {.relaxation = 0.85,
                   .coarse_central = 0.3,
-                  .correction_weight = 1,
+                  .correction_weight = 0.8,
                   .uses_coarse_levels = true},
      .stall_limit = 25,
      .description = ""},
@@ -52,7 +53,7 @@ static const Rung VARIABLE_VISCOSITY_LADDER[] = {
                   .uses_coarse_levels = true,
                   .solves_pressure = true},
      .is_last_resort = true,
-     .stall_limit = 100,
+     .stall_limit = 200,
      .description = "damped coarse-grid corrections"},
     {.settings = {.relaxation = 0.6, .solves_pressure = true},
      .is_last_resort = true,
@@ -139,6 +140,14 @@ const char *monitor_back_off(ConvergenceMonitor *monitor) {
   return rung_of(monitor)->description;
 }
 
+// With a variable viscosity the changes fall unevenly, so this compares the larger of the newest
+// two with the larger of the oldest two. Changes that do not fall count as falling by 2% a cycle.
+static double uneven_iteration_error(const double changes[MONITORED_CHANGES]) {
+  const double newer = fmax(changes[0], changes[1]), older = fmax(changes[3], changes[4]);
+  const double rho = older > 0 ? fmin(fmax(cube_root(newer / older), 0.5), 0.98) : 0.98;
+  return newer * rho / (1 - rho);
+}
+
 // If each change is rho times the one before, the changes still to come add up to the error
 // (Ferziger & Peric 2002):
 //
@@ -149,6 +158,7 @@ double monitor_iteration_error(const ConvergenceMonitor *monitor) {
   const double *changes = monitor->changes;
   if (monitor->cycles == 0) return INFINITY;
   if (changes[0] == 0) return 0;
+  if (monitor->has_variable_viscosity) return uneven_iteration_error(changes);
   double rho = monitor->cycles > 1 ? MIN_FACTOR : MAX_FACTOR;
   if (monitor->cycles > 1) rho = fmax(rho, changes[0] / changes[1]);
   if (monitor->cycles > 2) rho = fmax(rho, sqrt(changes[0] / changes[2]));

@@ -9,6 +9,7 @@ Status loads_create(Loads *loads, const Flow *flow, Storage *storage, Error *err
   TRY_ALLOC(&storage->arena, loads->elements, config->surfaces.count, error);
   TRY_ALLOC(&storage->arena, loads->areas, config->surfaces.count, error);
   TRY_ALLOC(&storage->arena, loads->pressure_responses, config->surfaces.count, error);
+  TRY_ALLOC(&storage->arena, loads->walls, config->surfaces.count, error);
   TRY_ALLOC(&storage->arena, loads->loads, config->surfaces.count, error);
   for (int n = 0; n < config->surfaces.count; n++)
     TRY(surface_elements_create(&loads->elements[n], &flow->domain, &config->surfaces.items[n],
@@ -85,6 +86,16 @@ const Load *loads_measure_all(const Loads *loads, const Field variables[FLOW_VAR
 bool loads_are_linear(const Flow *flow) {
   return flow->config->solids.count == 0 && !flow->models.viscosity.variable &&
          !case_has_boundary(flow->config, boundary_is_permeable);
+}
+
+const WallUnits *loads_measure_walls(const Loads *loads) {
+  const Case *config = loads->flow->config;
+  const VariableViscosity *viscosity = loads->flow->models.viscosity.variable;
+  if (!viscosity || config->fluid.turbulence == TURBULENCE_NONE) return NULL;
+  for (int n = 0; n < config->surfaces.count; n++)
+    if (surface_is_wall(&config->surfaces.items[n]))
+      loads->walls[n] = variable_viscosity_wall_units(viscosity, n);
+  return loads->walls;
 }
 
 double loads_y_plus(const Loads *loads, int surface) {

@@ -19,6 +19,7 @@ typedef struct {
   double *areas;
   Load *pressure_responses; // the derivatives of the loads by a pressure added to all outlets
   Load *loads;              // as last measured
+  WallUnits *walls;         // likewise
 } Loads;
 
 // Call it before flow_start. The loads last as long as the storage. Not collective: agree on the
@@ -38,6 +39,9 @@ void loads_start(Loads *loads);
 // their halos must be current.
 const Load *loads_measure(const Loads *loads, int surface, const Field variables[FLOW_VARIABLES]);
 const Load *loads_measure_all(const Loads *loads, const Field variables[FLOW_VARIABLES]);
+
+// Measures y+ and the stress of the wall treatment on each surface. Returns NULL if there is none.
+const WallUnits *loads_measure_walls(const Loads *loads);
 
 // Gives the area-weighted mean y+ of the first cell centres at a wall, or at a solid that is at
 // rest. It gives 0 for any other surface.

@@ -81,8 +81,7 @@ Status archive_results(const char *output, const Case *config, Error *error) {
   Outcome outcome;
   int64_t step;
   TRY(summary_read_outcome(output, &outcome, &step, error));
-  bool is_archived = outcome == OUTCOME_CONVERGED || outcome == OUTCOME_FINISHED ||
-                     outcome == OUTCOME_NOT_CONVERGED;
+  bool is_archived = outcome_is_answer(outcome) || outcome == OUTCOME_NOT_CONVERGED;
   if (outcome == OUTCOME_STOPPED) TRY(find_removed_line(output, config, &is_archived, error));
   if (!is_archived) return STATUS_OK;
   Path archive;

@@ -9,11 +9,9 @@
 #include "output/file_names.h"
 
 static const char *const OUTCOME_NAMES[OUTCOME_UNKNOWN] = {
-    [OUTCOME_RUNNING] = "running",
-    [OUTCOME_CONVERGED] = "converged",
-    [OUTCOME_FINISHED] = "finished",
-    [OUTCOME_STOPPED] = "stopped",
-    [OUTCOME_NOT_CONVERGED] = "not_converged",
+    [OUTCOME_RUNNING] = "running",       [OUTCOME_CONVERGED] = "converged",
+    [OUTCOME_STATIONARY] = "stationary", [OUTCOME_FINISHED] = "finished",
+    [OUTCOME_STOPPED] = "stopped",       [OUTCOME_NOT_CONVERGED] = "not_converged",
     [OUTCOME_DIVERGED] = "diverged",
 };
 
@@ -92,6 +90,33 @@ static json_t *encode_pressure_responses(const Case *config, const Load *loads) 
   return responses;
 }
 
+static json_t *encode_spread(const Case *config, const Summary *summary) {
+  json_t *spread = json_object(), *surfaces = json_object();
+  put_vector(&spread, "driving_acceleration", summary->spread.driving_acceleration);
+  json_put(&spread, "probes", encode_probes(config, summary->spread.probe_values));
+  for (int n = 0; n < config->surfaces.count; n++)
+    json_put(&surfaces, config->surfaces.items[n].name,
+             encode_surface(config, n, 0, &summary->spread));
+  json_put(&spread, "surfaces", surfaces);
+  return spread;
+}
+
+static void put_walls(json_t **root, const Case *config, const WallUnits *walls) {
+  json_t *y_plus = json_object(), *stresses = json_object();
+  for (int n = 0; n < config->surfaces.count; n++) {
+    if (!surface_is_wall(&config->surfaces.items[n])) continue;
+    json_t *units = json_object(), *stress = json_object();
+    put_number(&units, "mean", walls[n].mean_y_plus);
+    put_number(&units, "max", walls[n].max_y_plus);
+    json_put(&y_plus, config->surfaces.items[n].name, units);
+    put_number(&stress, "mean", config->fluid.density * walls[n].mean_stress);
+    put_number(&stress, "std", config->fluid.density * walls[n].stress_deviation);
+    json_put(&stresses, config->surfaces.items[n].name, stress);
+  }
+  json_put(root, "y_plus", y_plus);
+  json_put(root, "wall_shear_stress", stresses);
+}
+
 static void put_results(json_t **root, const Case *config, const Summary *summary) {
   put_number(root, "kinetic_energy", summary->totals.kinetic_energy);
   put_number(root, "max_divergence", summary->totals.max_divergence);
@@ -99,6 +124,9 @@ static void put_results(json_t **root, const Case *config, const Summary *summar
   if (case_has_boundary(config, boundary_is_outlet))
     json_put(root, "pressure_response",
              encode_pressure_responses(config, summary->pressure_responses));
+  if (summary->walls) put_walls(root, config, summary->walls);
+  if (summary->outcome == OUTCOME_STATIONARY)
+    json_put(root, "spread", encode_spread(config, summary));
   if (summary->averaged_time > 0) {
     json_t *mean = json_object();
     put_number(&mean, "duration", summary->averaged_time);

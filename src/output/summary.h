@@ -12,12 +12,19 @@
 typedef enum {
   OUTCOME_RUNNING,
   OUTCOME_CONVERGED,
+  OUTCOME_STATIONARY,
   OUTCOME_FINISHED,
   OUTCOME_STOPPED,
   OUTCOME_NOT_CONVERGED,
   OUTCOME_DIVERGED,
   OUTCOME_UNKNOWN,
 } Outcome;
+
+// Whether the run has done what its case asks for.
+INLINE bool outcome_is_answer(Outcome outcome) {
+  return outcome == OUTCOME_CONVERGED || outcome == OUTCOME_STATIONARY ||
+         outcome == OUTCOME_FINISHED;
+}
 
 typedef struct {
   double total, setup, solve, output;
@@ -41,6 +48,8 @@ typedef struct {
   uint64_t digest;
   FlowTotals totals;
   SummaryValues last, mean;
+  SummaryValues spread;   // These are the standard deviations of `last`, if the run is stationary.
+  const WallUnits *walls; // These are indexed by surface, or NULL without a wall treatment.
   const ProbeList *probe_columns;
   const double *areas; // These are indexed by surface.
   const Load *pressure_responses;

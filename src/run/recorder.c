@@ -271,6 +271,9 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
   summary->last.scalar_flows = recorder->scalar_flows;
   summary->last.probe_values =
       sampler_read(recorder->simulation->samples.probes, flow->solution.variables);
+  if (summary->outcome == OUTCOME_STATIONARY)
+    swing_summarise(&recorder->simulation->swing, &summary->last, &summary->spread);
+  summary->walls = loads_measure_walls(&recorder->simulation->loads);
   TRY(flow_agree(flow, STATUS_OK, error));
   return ON_FIRST_RANK(world, summary_write(recorder->output, flow, summary, error), error);
 }

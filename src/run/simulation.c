@@ -1,7 +1,6 @@
 #include "run/simulation.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "flow/output_fields.h"
 #include "flow/setup.h"
@@ -44,6 +43,8 @@ static Status allocate(Simulation *simulation, Device *device, Error *error) {
   TRY(loads_create(&simulation->loads, flow, storage, error));
   TRY(statistics_create(&simulation->statistics, flow, &simulation->loads, storage, error));
   TRY(samples_create(&simulation->samples, flow, storage, error));
+  TRY(swing_create(&simulation->swing, &simulation->loads, simulation->samples.probes, storage,
+                   error));
   return state_check(&storage->state, error);
 }
 
@@ -133,6 +134,7 @@ static Status advance(Simulation *simulation, Error *error) {
   TRY(methods->plan(solver->self, &until, error));
   statistics_before_step(statistics, until);
   const Status status = methods->step(solver->self, &simulation->report, error);
+  if (status == STATUS_OK) swing_record(&simulation->swing, &simulation->report);
   if (methods->mean_scalar_flows)
     statistics_after_step(statistics, methods->mean_scalar_flows(solver->self));
   return status;
@@ -148,6 +150,8 @@ Status simulation_step(Simulation *simulation, Error *error) {
 Ending simulation_ending(const Simulation *simulation) {
   const StepReport *report = &simulation->report;
   const bool is_steady = case_is_steady(&simulation->config);
+  if (simulation->swing.is_stationary && !report->is_done)
+    return (Ending){OUTCOME_STATIONARY, "settled_means"};
   if (report->is_all_rounding)
     return (Ending){report->is_done ? OUTCOME_CONVERGED : OUTCOME_NOT_CONVERGED, "rounding"};
   if (report->is_done)
@@ -202,19 +206,9 @@ void simulation_review(Simulation *simulation, bool is_last, const char *unstabl
     simulation->has_warned_of_walls =
         warn_of_coarse_walls(flow, &simulation->loads, &simulation->warnings);
   if (!is_last) return;
-  for (int n = 0;
-       getenv("WALLS") && flow->models.viscosity.variable && n < simulation->config.surfaces.count;
-       n++) {
-    const WallUnits u = variable_viscosity_wall_units(flow->models.viscosity.variable, n);
-    if (u.mean_stress > 0)
-      printf("WALL %s y+ %.3g max %.3g tau %.5g scatter %.3g\n",
-             simulation->config.surfaces.items[n].name, u.mean_y_plus, u.max_y_plus, u.mean_stress,
-             u.stress_deviation / u.mean_stress);
-  }
   if (simulation->report.is_unstable) warn_of_unstable_steps(simulation, unstable_advice);
   const Outcome outcome = simulation_ending(simulation).outcome;
-  if (outcome == OUTCOME_CONVERGED || outcome == OUTCOME_FINISHED)
-    warn_of_numerical_diffusion(flow, &simulation->warnings);
+  if (outcome_is_answer(outcome)) warn_of_numerical_diffusion(flow, &simulation->warnings);
 }
 
 Status simulation_solve(Simulation *simulation, Error *error) {

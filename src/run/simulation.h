@@ -18,6 +18,7 @@
 #include "run/device_select.h"
 #include "run/memory.h"
 #include "run/solver.h"
+#include "run/swing.h"
 
 // The members point at each other, so a Simulation must not be copied or moved.
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
   Loads loads;
   Statistics statistics;
   Samples samples;
+  Swing swing;
 
   StepReport report;     // on the present solution
   double inlet_mismatch; // the relative imbalance of the prescribed flows at time 0

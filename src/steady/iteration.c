@@ -58,7 +58,7 @@ static void advance_turbulence(Fas *fas) {
   if (!fas->rans.rans) return;
   variable_viscosity_set_velocity(viscosity, fas->flow->solution.variables);
   rans_solver_set_velocity(&fas->rans);
-  for (int step = 0; step < knob("NT", 2); step++) {
+  for (int step = 0; step < knob("NT", 3); step++) {
     variable_viscosity_update_centres(viscosity);
     rans_solver_step(
         &fas->rans, (RansDamping){.inverse_time = knob("TRATE", 0.0) * scales.speed / scales.length,

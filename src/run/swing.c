@@ -1,0 +1,163 @@
+#include "run/swing.h"
+
+#include "base/hash.h"
+
+enum { BATCH_CYCLES = 25, EARLIER = 0, PRESENT = 1 };
+
+// Relative to a quantity's scale, two batch means agree if they differ by at most SETTLED. They may
+// differ by half of the standard deviation, which a drift cannot, but by no more than MOST_DRIFT.
+static const double SETTLED = 1e-3, MOST_DRIFT = 0.01;
+
+// Cycles are not time steps, so the mean of a wider swing says too little about the flow.
+static const double WIDEST_SWING = 0.25;
+
+// A force counts as at least this fraction of the dynamic pressure times the surface's area, and a
+// flow as this fraction of the largest one.
+static const double LEAST_FORCE = 1e-3, LEAST_FLOW = 1e-3;
+
+static Status create_series(SwingSeries *series, const char *name, int64_t count, Storage *storage,
+                            Error *error) {
+  series->count = count;
+  TRY_ALLOC(&storage->arena, series->batches, count, error);
+  TRY_ALLOC(&storage->arena, series->means, count, error);
+  TRY_ALLOC(&storage->arena, series->deviations, count, error);
+  if (count > 0)
+    state_add_reals(&storage->state, name, STATE_OPTIONAL, (double *)series->batches,
+                    (int)(count * 2 * (int64_t)(sizeof(Moments) / sizeof(double))));
+  return STATUS_OK;
+}
+
+// Probes may change when a run is continued, so their entry is named after their positions.
+static Path name_of_probes(const Case *config) {
+  uint64_t hash = 0;
+  for (int n = 0; n < config->probes.count; n++)
+    hash = hash_bytes(hash, config->probes.items[n].at, sizeof config->probes.items[n].at);
+  return path_of("swing_probes_%016llx", (unsigned long long)hash);
+}
+
+Status swing_create(Swing *swing, const Loads *loads, Sampler *probes, Storage *storage,
+                    Error *error) {
+  const Case *config = loads->flow->config;
+  const int64_t surfaces = config->surfaces.count;
+  *swing = (Swing){loads, probes, case_is_steady(config) && case_is_rans(config)};
+  if (!swing->is_possible) return STATUS_OK;
+  state_add_integers(&storage->state, "is_stationary", STATE_OPTIONAL, &swing->is_stationary, 1);
+  TRY(create_series(&swing->surfaces, "swing_loads", surfaces * LOAD_NUMBERS, storage, error));
+  TRY(create_series(&swing->scalar_flows, "swing_scalar_flows", surfaces * config->equations.count,
+                    storage, error));
+  TRY(create_series(&swing->acceleration, "swing_acceleration", AXES, storage, error));
+  return create_series(&swing->probes, name_of_probes(config).text,
+                       (int64_t)config->probes.count * variable_count(config), storage, error);
+}
+
+static void add_sample(SwingSeries *series, const double *values, bool begins_batch) {
+  for (int64_t n = 0; n < series->count; n++) {
+    Moments *batches = series->batches[n], *present = &batches[PRESENT];
+    if (begins_batch) {
+      batches[EARLIER] = *present;
+      *present = (Moments){0};
+    }
+    const double deviation = values[n] - present->mean;
+    present->count++;
+    present->mean += deviation / present->count;
+    present->squares += deviation * (values[n] - present->mean);
+  }
+}
+
+static void combine_batches(const SwingSeries *series) {
+  for (int64_t n = 0; n < series->count; n++) {
+    const Moments a = series->batches[n][EARLIER], b = series->batches[n][PRESENT];
+    const double count = a.count + b.count, difference = b.mean - a.mean;
+    series->means[n] = a.mean + difference * b.count / count;
+    series->deviations[n] =
+        sqrt((a.squares + b.squares + difference * difference * a.count * b.count / count) / count);
+  }
+}
+
+static bool has_settled(const SwingSeries *series, int64_t n, double scale) {
+  const double drift = fabs(series->batches[n][PRESENT].mean - series->batches[n][EARLIER].mean);
+  return series->deviations[n] <= WIDEST_SWING * scale &&
+         drift <= fmax(SETTLED * scale, fmin(0.5 * series->deviations[n], MOST_DRIFT * scale));
+}
+
+static bool has_vector_settled(const SwingSeries *series, int64_t first, double least_scale) {
+  const double *mean = &series->means[first];
+  const double scale = fmax(sqrt(dot(mean, mean)), least_scale);
+  return has_settled(series, first, scale) && has_settled(series, first + 1, scale) &&
+         has_settled(series, first + 2, scale);
+}
+
+// Checks every `stride`-th quantity from `first` on, which are one kind of flow through each
+// surface.
+static bool have_flows_settled(const SwingSeries *series, int64_t first, int64_t stride) {
+  double largest = 0;
+  for (int64_t n = first; n < series->count; n += stride)
+    largest = fmax(largest, fabs(series->means[n]));
+  for (int64_t n = first; n < series->count; n += stride)
+    if (!has_settled(series, n, fmax(fabs(series->means[n]), LEAST_FLOW * largest))) return false;
+  return true;
+}
+
+static bool has_all_settled(const Swing *swing) {
+  const Case *config = swing->loads->flow->config;
+  const double pressure = 0.5 * config->fluid.density * config->scales.speed * config->scales.speed;
+  combine_batches(&swing->surfaces);
+  combine_batches(&swing->scalar_flows);
+  combine_batches(&swing->acceleration);
+  bool is_settled = has_vector_settled(&swing->acceleration, 0, 0);
+  for (int n = 0; n < config->surfaces.count; n++)
+    is_settled &= has_vector_settled(&swing->surfaces, (int64_t)n * LOAD_NUMBERS,
+                                     LEAST_FORCE * pressure * swing->loads->areas[n]);
+  if (case_has_boundary(config, boundary_is_outlet))
+    is_settled &= have_flows_settled(&swing->surfaces, offsetof(Load, flow_rate) / sizeof(double),
+                                     LOAD_NUMBERS);
+  for (int scalar = 0; scalar < config->equations.count; scalar++)
+    is_settled &= have_flows_settled(&swing->scalar_flows, scalar, config->equations.count);
+  return is_settled;
+}
+
+static void forget(const SwingSeries *series) {
+  memset(series->batches, 0, (size_t)series->count * sizeof *series->batches);
+}
+
+void swing_record(Swing *swing, const StepReport *report) {
+  if (!swing->is_possible) return;
+  const Flow *flow = swing->loads->flow;
+  const Field *variables = flow->solution.variables;
+  swing->is_stationary = false;
+  if (!report->is_swinging) {
+    forget(&swing->surfaces);
+    forget(&swing->scalar_flows);
+    forget(&swing->acceleration);
+    forget(&swing->probes);
+    return;
+  }
+  const Moments *counted = swing->acceleration.batches[0];
+  const bool begins_batch = counted[PRESENT].count == BATCH_CYCLES;
+  add_sample(&swing->surfaces, (const double *)loads_measure_all(swing->loads, variables),
+             begins_batch);
+  scalars_find_flows(&flow->scalars, variables, swing->scalar_flows.means);
+  add_sample(&swing->scalar_flows, swing->scalar_flows.means, begins_batch);
+  add_sample(&swing->probes, sampler_read(swing->sampler, variables), begins_batch);
+  add_sample(&swing->acceleration, flow->solution.driving_acceleration, begins_batch);
+  if (counted[EARLIER].count + counted[PRESENT].count == 2 * BATCH_CYCLES)
+    swing->is_stationary = has_all_settled(swing);
+}
+
+void swing_summarise(const Swing *swing, SummaryValues *values, SummaryValues *spread) {
+  combine_batches(&swing->surfaces);
+  combine_batches(&swing->scalar_flows);
+  combine_batches(&swing->acceleration);
+  combine_batches(&swing->probes);
+  values->loads = (const Load *)swing->surfaces.means;
+  values->scalar_flows = swing->scalar_flows.means;
+  if (swing->probes.count > 0 && swing->probes.batches[0][PRESENT].count > 0)
+    values->probe_values = swing->probes.means;
+  *spread = (SummaryValues){.loads = (const Load *)swing->surfaces.deviations,
+                            .scalar_flows = swing->scalar_flows.deviations,
+                            .probe_values = swing->probes.deviations};
+  memcpy(values->driving_acceleration, swing->acceleration.means,
+         sizeof values->driving_acceleration);
+  memcpy(spread->driving_acceleration, swing->acceleration.deviations,
+         sizeof spread->driving_acceleration);
+}

@@ -1,0 +1,40 @@
+// A turbulent flow may have no stable steady state, so that the cycles swing about a mean. This
+// module averages the results over batches of such cycles. The run is stationary once the means of
+// two successive batches agree (the method of batch means; Schmeiser 1982).
+#pragma once
+
+#include "flow/step_report.h"
+#include "measure/sampler.h"
+#include "output/summary.h"
+
+// The count, the mean and the sum of squared deviations of one quantity (Welford 1962).
+typedef struct {
+  double count, mean, squares;
+} Moments;
+
+// A list of quantities. Each has two batches: the last complete one, and the present one.
+typedef struct {
+  int64_t count;
+  Moments (*batches)[2];
+  double *means, *deviations; // over both batches, as last found
+} SwingSeries;
+
+typedef struct {
+  const Loads *loads;
+  Sampler *sampler;
+  bool is_possible;
+  SwingSeries surfaces, scalar_flows, acceleration, probes;
+  int64_t is_stationary; // in checkpoints, as the batches are
+} Swing;
+
+// Takes the memory, and registers the checkpoint state. Not collective.
+Status swing_create(Swing *swing, const Loads *loads, Sampler *probes, Storage *storage,
+                    Error *error);
+
+// Call it after each cycle. It starts afresh unless the report says that the flow swings.
+// Collective.
+void swing_record(Swing *swing, const StepReport *report);
+
+// Replaces the loads, probes, scalar flows and driving acceleration by their means, and gives their
+// standard deviations. A probe that was added too late keeps its value. Not collective.
+void swing_summarise(const Swing *swing, SummaryValues *values, SummaryValues *spread);
