@@ -64,7 +64,7 @@ INLINE double logarithm(double x) {
   const double s = (m - 1) / (m + 1), square = s * s;
   double sum = 2. / 21;
   UNROLLED for (int odd = 19; odd > 1; odd -= 2) sum = fma(sum, square, 2. / odd);
-  return fma(n, LN2_HIGH, fma(2, s, fma(sum * square, s, n * LN2_LOW))) + 0 * x;
+  return fma(n, LN2_HIGH, fma(2., s, fma(sum * square, s, n * LN2_LOW))) + 0 * x;
 }
 
 // base^exponent for a positive base. Its relative error is about |exponent ln(base)| roundings.

@@ -87,7 +87,7 @@ INLINE double sampled_factor(const WallTransfer *args, const WallLink *link, Cel
     drop += (double)entry->weights[corner] * (at_wall - (double)load(args->value, sampled));
   }
   if (drop == 0) return 1;
-  return fmin(fmax((at_wall - (double)load(args->value, cell)) / (on_line * drop), 0.5), 2);
+  return fmin(fmax((at_wall - (double)load(args->value, cell)) / (on_line * drop), 0.5), 2.);
 }
 
 // Returns (phi_wall - phi) / flux, for a cell at that distance from the wall.
@@ -103,7 +103,7 @@ INLINE double wall_resistance(const WallTransfer *args, const WallLink *link, Ce
       thermal_law(scale * thickness / nu, scale * link->roughness / nu, nu / molecular) / scale;
   const double eddy = diffusivity->inverse_prandtl * state.eddy_viscosity;
   const double resistivity = 1 / (molecular + eddy);
-  const double slip = fmax(to_edge - thickness * resistivity, 0);
+  const double slip = fmax(to_edge - thickness * resistivity, 0.);
   const double to_cell = slip + (to_edge - slip) * distance / thickness;
   if (!diffusivity->resolves_eddies) return to_cell;
   const double turbulent = eddy * resistivity;

@@ -115,7 +115,7 @@ INLINE void sst_omega_buoyancy_cell(const RansFields *args, Cell cell, int varia
 OUT_OF_LINE double sst_wall_omega(double distance, double scale, double viscosity) {
   const double viscous = 6 * viscosity / (SST_INNER_BETA * distance * distance);
   const double logarithmic = scale / (ROOT_OF_C_MU * KARMAN * distance);
-  const double tenth = fmin(0.1 * scale * distance / viscosity, 10);
+  const double tenth = fmin(0.1 * scale * distance / viscosity, 10.);
   const double weight = hyperbolic_tangent(tenth * tenth * tenth * tenth);
   const double inner = viscous * power(1 + power(logarithmic / viscous, 1.2), 1 / 1.2);
   return inner + weight * (viscous + logarithmic - inner);

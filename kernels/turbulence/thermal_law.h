@@ -16,7 +16,7 @@ INLINE double smooth_thermal_law(double y_plus, double prandtl) {
   if (blend < 0.01) return conduction * exponential(-blend);
   const double root = 3.85 * power(prandtl, 1. / 3) - 1.3;
   const double outer = THERMAL_LOG_SLOPE * logarithm(prandtl * (1 + y_plus)) + root * root;
-  return fmin(conduction * exponential(-fmin(blend, 100)) + outer * exponential(-1 / blend),
+  return fmin(conduction * exponential(-fmin(blend, 100.)) + outer * exponential(-1 / blend),
               conduction);
 }
 
@@ -29,7 +29,7 @@ INLINE double smooth_thermal_law(double y_plus, double prandtl) {
 INLINE double rough_thermal_law(double y_plus, double roughness_plus, double prandtl) {
   const double at_grains = 5.19 * power(roughness_plus, 0.2) * power(prandtl, 0.44);
   return THERMAL_LOG_SLOPE * logarithm(1 + 28 * y_plus / roughness_plus) +
-         fmax(at_grains - THERMAL_LOG_SLOPE * logarithm(28), 0);
+         fmax(at_grains - THERMAL_LOG_SLOPE * logarithm(28), 0.);
 }
 
 // Between Nikuradse's limits of smooth and fully rough flow, k+ = 5 and 70, the two laws are
@@ -37,6 +37,6 @@ INLINE double rough_thermal_law(double y_plus, double roughness_plus, double pra
 OUT_OF_LINE double thermal_law(double y_plus, double roughness_plus, double prandtl) {
   const double smooth = smooth_thermal_law(y_plus, prandtl);
   if (roughness_plus <= 5) return smooth;
-  const double weight = fmin(logarithm(roughness_plus / 5) / logarithm(70. / 5), 1);
+  const double weight = fmin(logarithm(roughness_plus / 5) / logarithm(70. / 5), 1.);
   return smooth + weight * (rough_thermal_law(y_plus, roughness_plus, prandtl) - smooth);
 }

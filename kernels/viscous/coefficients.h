@@ -84,7 +84,7 @@ INLINE void wall_drag_cell(const WallDrag *args, Cell place, int variant) {
     cells++;
   }
   store_single(args->wall_coeff, cell,
-               (float)((double)face.area * conductance / (fmax(cells, 1) * args->molecular)));
+               (float)((double)face.area * conductance / (fmax(cells, 1.) * args->molecular)));
 }
 
 typedef struct {

@@ -9,7 +9,7 @@
 #include "kernels/viscous/wall_layer.h"
 
 // Without a bound on the ratio, a cell that has come to rest would be held there.
-#define MOST_DRAG_FACTOR 2
+#define MOST_DRAG_FACTOR 2.0
 
 // Where the sample lies in the viscous sublayer, the cells resolve the wall. So the condition fades
 // into no slip as the law's eddy viscosity falls below the molecular one.
@@ -25,9 +25,9 @@ INLINE void match_sampled_stress_cell(const WallLayerKernel *args, Cell place, i
   if (!(on_line > 0)) return;
   double velocity[AXES];
   FOR_EACH_AXIS(axis) velocity[axis] = load_single(args->centred[axis], cell);
-  const double ratio = fmin(
-      fmax(tangential_speed(entry, velocity) / on_line, 1. / MOST_DRAG_FACTOR), MOST_DRAG_FACTOR);
-  const double weight = fmin(state.eddy_viscosity / args->viscosity, 1);
+  const double ratio = fmin(fmax(tangential_speed(entry, velocity) / on_line, 1 / MOST_DRAG_FACTOR),
+                            MOST_DRAG_FACTOR);
+  const double weight = fmin(state.eddy_viscosity / args->viscosity, 1.);
   store_single(args->layer.wall_resistance, cell, (float)(weight * ratio * slip));
   store_single(args->layer.resistivity, cell,
                (float)(weight * ratio * resistivity + (1 - weight) / args->viscosity));

@@ -87,7 +87,7 @@ INLINE void apply_wall_law_cell(const WallLayerKernel *args, Cell place, int var
   const LawPoint law = wall_law_at(scale * thickness / nu, scale * roughness / nu);
   const double effective = nu * law.viscosity_ratio;
   store_single(args->layer.wall_resistance, cell,
-               (float)fmax(law.u_plus / scale - thickness / effective, 0));
+               (float)fmax(law.u_plus / scale - thickness / effective, 0.));
   const WallState state = {u_tau, scale, law.origin_plus * nu / scale, effective - nu,
                            u_tau * scale / effective};
   args->states[place.index] = state;
