@@ -4,6 +4,10 @@
 
 enum { MIN_CELLS = 3 }; // along the longest axis of a level that carries the flow
 
+// In turbulent flow a buoyant scalar gets this part of the flow's damping. A room's stratification
+// takes hundreds of free-fall times to form, and the full damping would follow it through them.
+static const double TURBULENT_SCALAR_DAMPING = 0.2;
+
 static bool can_carry_flow(const GridTransfer *transfer) {
   int64_t most = 0;
   for (int axis = 0; axis < AXES; axis++) {
@@ -156,7 +160,8 @@ void fas_configure(Fas *fas, const CycleSettings *settings, bool damps_buoyancy)
   fas->solves_pressure = settings->solves_pressure;
   fas->scalar_fas.relaxation = settings->relaxation;
   fas->scalar_fas.coarse_central = coarse_central;
-  fas->scalar_fas.buoyant_damping = inverse_step + buoyant_rate;
+  fas->scalar_fas.buoyant_damping = (scalars_are_turbulent(config) ? TURBULENT_SCALAR_DAMPING : 1) *
+                                    (inverse_step + buoyant_rate);
 }
 
 // On a coarse level x_old is the restricted solution, since the FAS source holds the difference.
