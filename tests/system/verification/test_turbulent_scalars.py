@@ -63,6 +63,7 @@ def test_neither_the_place_of_a_wall_nor_its_condition_matters(flowsolve):
 
 def test_conduction_between_cut_cells_is_exact(flowsolve):
     viscous = {"fluid.kinematic_viscosity": 1, "scalar.T.diffusivity": 1}
+    viscous |= {"fluid.turbulence": "spalart_allmaras"}
     case = solid_walls(0.08) | viscous | {"solid.low.value.T": 1, "solid.high.value.T": 0}
     assert flows(flowsolve.run(case).summary)["high"] == pytest.approx(0.5, rel=1e-3)
 
