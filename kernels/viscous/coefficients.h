@@ -16,15 +16,16 @@ INLINE bool is_open(const Field aperture[AXES], int axis, Cell cell) {
 }
 
 // Returns the viscosity on the edge where the cell's low faces on two axes meet. It is interpolated
-// between those of the four cells that hold fluid.
+// between those of the four cells that hold fluid. On a face of the box only the ghost cells have a
+// linear weight, so the others keep a small one.
 INLINE Real edge_viscosity(const FaceViscosities *args, int one, int other, Cell cell) {
   Real weights = 0, viscosity = 0;
   UNROLLED for (int corner = 0; corner < 4; corner++) {
     const Cell around = moved(moved(cell, one, -(corner / 2)), other, -(corner % 2));
     const Real own = load_single(args->viscosities.centres, around);
-    const Real weight = (own > 0 ? (Real)1 : 0) *
-                        metric(corner / 2 ? FRACTION_ABOVE : FRACTION_BELOW, cell, one) *
+    const Real linear = metric(corner / 2 ? FRACTION_ABOVE : FRACTION_BELOW, cell, one) *
                         metric(corner % 2 ? FRACTION_ABOVE : FRACTION_BELOW, cell, other);
+    const Real weight = own > 0 ? larger(linear, (Real)1e-6) : 0;
     weights += weight;
     viscosity += weight * own;
   }
