@@ -86,7 +86,8 @@ static bool append_faces(Text *text, const Case *config, const Boundary *boundar
 
 static void append_condition(Text *text, const Surface *surface) {
   const Boundary *boundary = surface->boundary;
-  text_append(text, "%s: ", boundary->name);
+  text_append(text, "%s: %s", boundary->name,
+              boundary->profile == PROFILE_DEVELOPED ? "developed " : "");
   if (boundary_is_free_slip(boundary))
     text_append(text, "slip");
   else if (boundary_is_outlet(boundary))

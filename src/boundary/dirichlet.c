@@ -6,7 +6,7 @@ GhostPatches ghost_patches_at(const Case *config, const int64_t at[AXES], int co
                               int side) {
   const Grid *grid = &config->grid;
   const GridAxis *along = &grid->axis[component];
-  GhostPatches patches;
+  GhostPatches patches = {.axis = axis, .side = side};
   Index3 cells[SIDES];
   for (int half = 0; half < SIDES; half++) {
     cells[half] = index_beside(at, component, half - 1);
@@ -33,9 +33,8 @@ double ghost_patches_velocity(const GhostPatches *patches, int component, const 
   for (int half = 0; half < SIDES; half++) {
     const Surface *patch = patches->surfaces[half];
     if (!patch) continue;
-    velocities[half] = inlets->scales[patch->boundary->surface] *
-                       evaluator_value(evaluator, patch->velocity[component],
-                                       patches->positions[half], is_required);
+    const PatchPoint point = {patch, patches->axis, patches->side, patches->positions[half]};
+    velocities[half] = inlets_tangential_velocity(inlets, point, component, evaluator, is_required);
     evaluator_track(evaluator, component, velocities[half]);
     if (patch == patches->surfaces[1 - half]) return velocities[half];
   }
@@ -115,9 +114,11 @@ static void add_ghost(VelocityDirichlet *dirichlet, const Level *level, CutCells
   ghost.inner.aperture *= wetted;
   ghost.inner.at[axis] = at[axis];
   bool moves = ghost.inner.moving_wall;
-  for (int half = 0; half < SIDES; half++)
-    moves |= ghost.patches.surfaces[half] &&
-             !formula_is_zero(ghost.patches.surfaces[half]->velocity[component]);
+  for (int half = 0; half < SIDES; half++) {
+    const Surface *patch = ghost.patches.surfaces[half];
+    moves |= patch && (!formula_is_zero(patch->velocity[component]) ||
+                       inlet_has_eddies(config, patch->boundary));
+  }
   if (!moves) return;
   point_list_append(&dirichlet->ghost_values, level, at);
   LIST_ADD(&dirichlet->ghosts, ghost);

@@ -19,6 +19,7 @@ typedef struct {
   const Surface *surfaces[SIDES]; // NULL for a patch that is not no-slip
   double fractions[SIDES];        // of the ghost's width; 0 where the surface is NULL
   double positions[SIDES][AXES];  // at which the patches' formulas are evaluated
+  int axis, side;                 // of the box's face
 } GhostPatches;
 
 typedef struct {

@@ -4,7 +4,9 @@
 
 static bool any_velocity_varies_in_time(const Case *config) {
   for (int n = 0; n < config->surfaces.count; n++)
-    if (surface_velocity_varies_in_time(&config->surfaces.items[n])) return true;
+    if (surface_velocity_varies_in_time(&config->surfaces.items[n]) ||
+        inlet_has_eddies(config, config->surfaces.items[n].boundary))
+      return true;
   return false;
 }
 

@@ -23,6 +23,7 @@ static void add_inlet_faces(InletFluxes *inlets, CutCells *cut_cells, int axis, 
       const Fraction fraction = fraction_of(&cut_cells->solid_set, at, axis, 0);
       memcpy(face.centroid, fraction.centroid, sizeof face.centroid);
     }
+    face.shape = face_profiles_shape(&inlets->profiles.faces[axis][side], inlet, face.centroid);
     LIST_ADD(&inlets->faces, face);
   }
 }
@@ -52,6 +53,9 @@ Status inlets_create(InletFluxes *inlets, const Level *level, CutCells *cut_cell
   *inlets = (InletFluxes){level, cut_cells};
   TRY_ALLOC(arena, inlets->scales, config->surfaces.count, error);
   for (int n = 0; n < config->surfaces.count; n++) inlets->scales[n] = 1;
+  TRY(inflow_profiles_create(&inlets->profiles, config,
+                             cut_cells_has_solids(cut_cells) ? &cut_cells->solid_set : NULL, arena,
+                             error));
   for (int face = 0; face < AXES * SIDES; face++)
     if (face_has(&config->faces[face / SIDES][face % SIDES], boundary_is_inlet))
       add_inlet_faces(inlets, cut_cells, face / SIDES, face % SIDES);
@@ -63,6 +67,7 @@ Status inlets_create(InletFluxes *inlets, const Level *level, CutCells *cut_cell
 }
 
 void inlets_release(InletFluxes *inlets) {
+  inflow_profiles_release(&inlets->profiles);
   free(inlets->faces.items);
   free(inlets->cells.items);
   point_list_release(&inlets->mass_source);
@@ -94,28 +99,99 @@ static double evaluate_cell(MovingCell *cell, BCEvaluator *evaluator) {
   return cell->solid_fraction * through_all / grid_control_volume(grid, cell->at, NO_AXIS);
 }
 
+// Applies the shape of a developed profile, and scales the result to the inlet's flow rate. Without
+// that key, it is the flow rate of the mean velocity.
 static Status set_flow_rate(InletFluxes *inlets, const Surface *inlet, BCEvaluator *evaluator) {
   InletFace *first = inlets->faces.items, *end = first + inlets->faces.count;
-  Reduction sums = {.sum_count = 2};
-  for (const InletFace *face = first; face < end; face++) {
+  enum { UNSHAPED, NET, GROSS, SUMS };
+  Reduction sums = {.sum_count = SUMS};
+  for (InletFace *face = first; face < end; face++) {
     if (face->inlet != inlet) continue;
-    reduction_add(&sums, 0, -face->flow);
-    reduction_add(&sums, 1, fabs(face->flow));
+    reduction_add(&sums, UNSHAPED, -face->flow);
+    face->flow *= face->shape;
+    reduction_add(&sums, NET, -face->flow);
+    reduction_add(&sums, GROSS, fabs(face->flow));
   }
   sums = level_combine(inlets->level, sums);
-  const double profile = reduction_sum(&sums, 0);
-  const double rate = evaluator_value(evaluator, inlet->flow_rate, (double[AXES]){0}, true);
+  const double profile = reduction_sum(&sums, NET), unshaped = reduction_sum(&sums, UNSHAPED);
+  const double rate = inlet->flow_rate
+                          ? evaluator_value(evaluator, inlet->flow_rate, (double[AXES]){0}, true)
+                          : unshaped;
   TRY(evaluator->status);
-  const bool has_flow = fabs(profile) > 1e-9 * reduction_sum(&sums, 1);
-  if (!has_flow && rate != 0)
+  if (unshaped != 0 && reduction_sum(&sums, GROSS) == 0)
+    return FAIL(
+        evaluator->error, STATUS_BAD_INPUT,
+        "%s: [boundary %s] profile: the opening is narrower than a cell, so the grid cannot "
+        "hold its developed flow. Use more cells there",
+        evaluator->config->path, inlet->name);
+  const bool has_flow = fabs(profile) > 1e-9 * reduction_sum(&sums, GROSS);
+  if (!has_flow && rate != 0 && inlet->flow_rate)
     return FAIL(evaluator->error, STATUS_BAD_INPUT,
                 "%s: %g cannot pass, since the inlet has no open area, or its velocity has no net "
                 "flow through it",
                 formula_origin(inlet->flow_rate), rate);
-  inlets->scales[inlet->boundary->surface] = has_flow ? rate / profile : 0;
+  inlets->scales[inlet->boundary->surface] = has_flow ? rate / profile : inlet->flow_rate ? 0 : 1;
   for (InletFace *face = first; face < end; face++)
     if (face->inlet == inlet) face->flow *= inlets->scales[inlet->boundary->surface];
   return STATUS_OK;
+}
+
+static double speed_at(const InletFluxes *inlets, const Surface *inlet, const double position[AXES],
+                       double shape, BCEvaluator *evaluator) {
+  double squares = inlet->flow_rate && !inlet->moves ? 1 : 0;
+  for (int axis = 0; axis < AXES; axis++) {
+    const double component = evaluator_value(evaluator, inlet->velocity[axis], position, false);
+    squares += component * component;
+  }
+  return fabs(inlets->scales[inlet->boundary->surface]) * shape * sqrt(squares);
+}
+
+double inlets_mean_speed(const InletFluxes *inlets, const InletFace *face, BCEvaluator *evaluator) {
+  return speed_at(inlets, face->inlet, face->centroid, face->shape, evaluator);
+}
+
+double inlets_tangential_velocity(const InletFluxes *inlets, PatchPoint point, int component,
+                                  BCEvaluator *evaluator, bool is_required) {
+  const FaceProfiles *profiles = &inlets->profiles.faces[point.axis][point.side];
+  const Boundary *patch = point.patch->boundary;
+  const double given =
+      inlets->scales[patch->surface] *
+      evaluator_value(evaluator, point.patch->velocity[component], point.position, is_required);
+  const bool has_eddies = inlet_has_eddies(evaluator->config, patch);
+  if (given == 0 && !has_eddies) return given;
+  const double shape = face_profiles_shape(profiles, patch, point.position);
+  if (!has_eddies) return shape * given;
+  const double rms =
+      evaluator_value(evaluator, patch->turbulence_intensity, point.position, false) *
+      speed_at(inlets, point.patch, point.position, shape, evaluator);
+  return shape * given + rms * face_profiles_fluctuation(profiles, patch, point.position,
+                                                         evaluator->time, component);
+}
+
+// The eddies' net flux is taken off again in proportion to their rms, which keeps the flow rate.
+static Status add_eddies(InletFluxes *inlets, const Surface *inlet, BCEvaluator *evaluator) {
+  InletFace *first = inlets->faces.items, *end = first + inlets->faces.count;
+  enum { NET, SCALE, SUMS };
+  Reduction sums = {.sum_count = SUMS};
+  for (InletFace *face = first; face < end; face++) {
+    if (face->inlet != inlet) continue;
+    const double rms =
+        face->outward_area * inlets_mean_speed(inlets, face, evaluator) *
+        evaluator_value(evaluator, inlet->boundary->turbulence_intensity, face->centroid, true);
+    const double flow =
+        rms * face_profiles_fluctuation(inlets_profiles_at(inlets, face), inlet->boundary,
+                                        face->centroid, evaluator->time, face->axis);
+    face->flow += flow;
+    face->flow_scale = fabs(rms);
+    reduction_add(&sums, NET, flow);
+    reduction_add(&sums, SCALE, face->flow_scale);
+  }
+  sums = level_combine(inlets->level, sums);
+  const double scale = reduction_sum(&sums, SCALE);
+  const double excess = scale > 0 ? reduction_sum(&sums, NET) / scale : 0;
+  for (InletFace *face = first; face < end; face++)
+    if (face->inlet == inlet) face->flow -= excess * face->flow_scale;
+  return world_agree(inlets->level->world, evaluator->status, evaluator->error);
 }
 
 enum { IN, OUT, THROUGH_SOLIDS, WALL_FLOW_SCALE, BUDGET_SUMS };
@@ -217,9 +293,12 @@ Status inlets_evaluate(InletFluxes *inlets, BCEvaluator *evaluator) {
   for (int64_t n = 0; n < inlets->cells.count; n++)
     inlets->mass_source.values[n] = evaluate_cell(&inlets->cells.items[n], evaluator);
   TRY(world_agree(inlets->level->world, evaluator->status, evaluator->error));
-  for (int n = 0; n < config->surfaces.count; n++)
-    if (config->surfaces.items[n].flow_rate)
-      TRY(set_flow_rate(inlets, &config->surfaces.items[n], evaluator));
+  for (int n = 0; n < config->boundaries.count; n++) {
+    const Boundary *patch = &config->boundaries.items[n];
+    const Surface *inlet = boundary_surface(config, patch);
+    if (inlet->flow_rate || inlet_is_developed(patch)) TRY(set_flow_rate(inlets, inlet, evaluator));
+    if (inlet_has_eddies(config, patch)) TRY(add_eddies(inlets, inlet, evaluator));
+  }
   for (int region = 0; region < inlets->cut_cells->regions.count; region++)
     if (!inlets->cut_cells->regions.items[region].has_outlet)
       TRY(balance_region(inlets, region, evaluator));

@@ -5,13 +5,16 @@
 
 #include "boundary/evaluator.h"
 #include "grid/point_list.h"
+#include "inflow/inflow_profiles.h"
 
 typedef struct {
   int64_t at[AXES];
   int axis, region;
   const Surface *inlet;
   double outward_area, centroid[AXES]; // of the open part; the area has the outward normal's sign
-  double flow;                         // the volume flux out of the fluid
+  double shape;      // the factor that a developed profile puts on the velocity, or 1
+  double flow;       // the volume flux out of the fluid
+  double flow_scale; // the rms of the flux of synthetic eddies
 } InletFace;
 
 // A cut cell at a moving solid.
@@ -28,6 +31,7 @@ typedef struct {
 typedef struct {
   const Level *level;
   const CutCells *cut_cells;
+  InflowProfiles profiles;
   LIST_OF(InletFace) faces;
   LIST_OF(MovingCell) cells;
   PointList mass_source; // for each of `cells`
@@ -45,3 +49,23 @@ void inlets_release(InletFluxes *inlets);
 // Evaluates the fluxes and the mass source, on the host. Collective, and all ranks get the same
 // status.
 Status inlets_evaluate(InletFluxes *inlets, BCEvaluator *evaluator);
+
+// The functions below need current fluxes, and are not collective.
+
+INLINE const FaceProfiles *inlets_profiles_at(const InletFluxes *inlets, const InletFace *face) {
+  return &inlets->profiles.faces[face->axis][face->at[face->axis] > 0];
+}
+
+// The speed at a face, without synthetic eddies.
+double inlets_mean_speed(const InletFluxes *inlets, const InletFace *face, BCEvaluator *evaluator);
+
+// A point of a wall or an inlet, on the box's face (`axis`, `side`).
+typedef struct {
+  const Surface *patch;
+  int axis, side;
+  const double *position;
+} PatchPoint;
+
+// Returns a component of the velocity that is tangential to that face.
+double inlets_tangential_velocity(const InletFluxes *inlets, PatchPoint point, int component,
+                                  BCEvaluator *evaluator, bool is_required);

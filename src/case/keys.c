@@ -22,6 +22,8 @@ static const char *const SHAPES[] = {
     [SHAPE_SPHERE] = "sphere",   [SHAPE_CYLINDER] = "cylinder", [SHAPE_BOX] = "box",
     [SHAPE_FORMULA] = "formula", [SHAPE_STL] = "stl",           NULL};
 static const char *const ANSWERS[] = {[ANSWER_NO] = "no", [ANSWER_YES] = "yes", NULL};
+static const char *const PROFILES[] = {
+    [PROFILE_GIVEN] = "given", [PROFILE_DEVELOPED] = "developed", NULL};
 static const char *const BACKFLOWS[] = {
     [BACKFLOW_AUTO] = "auto", [BACKFLOW_NEAREST] = "nearest", NULL};
 static const char *const TURBULENCES[] = {[TURBULENCE_NONE] = "none",
@@ -108,7 +110,7 @@ static const Key INITIAL_KEYS[] = {
      .fallback = "0", .needs_time = true,
      .meaning = "the rms of each component of an added noise without divergence"},
     {"seed", VALUE_INTEGER, offsetof(InitialSettings, seed), .range = &SEEDS, .fallback = "1",
-     .needs_time = true, .meaning = "selects the noise"},
+     .needs_time = true, .meaning = "selects the noise, and the synthetic eddies of inlets"},
 };
 
 static const Key SCALAR_KEYS[] = {
@@ -154,6 +156,9 @@ static const Key BOUNDARY_KEYS[] = {
     {"flow_rate", VALUE_FORMULA, offsetof(Boundary, keys.flow_rate), .no_space = true,
      ONLY(BOUNDARY_INLET),
      .meaning = "the volume that an inlet lets in per time; velocity then gives only the profile"},
+    {"profile", VALUE_CHOICE, offsetof(Boundary, profile), .words = PROFILES, .fallback = "given",
+     ONLY(BOUNDARY_INLET),
+     .meaning = "developed gives an inlet the flow of a long duct; velocity is then the mean"},
     {"pressure", VALUE_FORMULA, offsetof(Boundary, pressure), .fallback = "0",
      ONLY(BOUNDARY_OUTLET),
      .meaning = "of an outlet; the hydrostatic head that is added has a mean of 0"},
@@ -164,10 +169,13 @@ static const Key BOUNDARY_KEYS[] = {
      .fallback = "0", ONLY(BOUNDARY_WALL),
      .meaning = "a wall's equivalent sand-grain height, in turbulent flow"},
     {"turbulence_intensity", VALUE_FORMULA, offsetof(Boundary, turbulence_intensity),
-     .no_time = true, ONLY(BOUNDARY_INLET),
-     .meaning = "the rms of an inlet's fluctuations over its local speed"},
+     .no_time = true, EITHER(BOUNDARY_INLET, BOUNDARY_OUTLET),
+     .meaning = "the rms of the fluctuations that enter, over the speed; by default it suits the "
+                "opening"},
     {"turbulence_length", VALUE_FORMULA, offsetof(Boundary, turbulence_length), .no_time = true,
-     ONLY(BOUNDARY_INLET), .meaning = "their mixing length, 0.09^0.75 k^1.5 / epsilon"},
+     EITHER(BOUNDARY_INLET, BOUNDARY_OUTLET),
+     .meaning = "their mixing length, 0.09^0.75 k^1.5 / epsilon, or the integral length of "
+                "synthetic eddies"},
     SCALAR_KEY("value.NAME", Boundary, values,
                "of a scalar; an inlet needs it, and at an outlet only backflow carries it"),
     SCALAR_KEY("flux.NAME", Boundary, fluxes,

@@ -6,6 +6,7 @@
 #include "grid/grid.h"
 
 typedef enum { ANSWER_NO, ANSWER_YES } Answer;
+typedef enum { PROFILE_GIVEN, PROFILE_DEVELOPED } InletProfile;
 
 // The `value.NAME` and `flux.NAME` keys of a section, for each [scalar], or NULL where not given.
 // The solver reads them from the TransportEquation.
@@ -26,6 +27,7 @@ typedef struct {
   Formula *where;
   BoundaryType type;
   VelocityKeys keys;
+  InletProfile profile;
   Formula *pressure;
   Answer hydrostatic;
   double roughness;

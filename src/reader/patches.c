@@ -181,6 +181,16 @@ static void check_wall_in_time(Reader *reader, const Boundary *wall, int axis, i
     n++;
 }
 
+static void check_developed(Reader *reader, const Boundary *inlet) {
+  for (int axis = 0; axis < AXES; axis++) {
+    if (!formula_varies_in_space(inlet->keys.velocity[axis])) continue;
+    reader_error(reader, section_of(reader, inlet), "velocity",
+                 "with profile = developed this is the mean velocity, so it cannot depend on x, y "
+                 "or z. Give the mean, or leave out profile");
+    return;
+  }
+}
+
 static void check_boundary(Reader *reader, Boundary *boundary) {
   Case *config = reader->config;
   const Section *section = section_of(reader, boundary);
@@ -188,6 +198,7 @@ static void check_boundary(Reader *reader, Boundary *boundary) {
   if (boundary_is_inlet(boundary) && !section_entry(section, "velocity") &&
       !boundary->keys.flow_rate)
     reader_error(reader, section, "velocity", "an inlet needs this key, or flow_rate");
+  if (boundary->profile == PROFILE_DEVELOPED) check_developed(reader, boundary);
   if (boundary->where && !formula_compares(boundary->where) &&
       formula_varies_in_space(boundary->where))
     reader_error(reader, section, "where", "this must be a comparison, such as y > 0.5");

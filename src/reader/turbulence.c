@@ -145,7 +145,7 @@ static bool check_range(Reader *reader, const Part *inlet, const char *key, Form
 static void check_inlets(Reader *reader, const Survey *survey) {
   FOR_EACH_PART(part, survey) {
     const Boundary *inlet = part->surface->boundary;
-    if (!boundary_is_inlet(inlet)) continue;
+    if (!boundary_is_permeable(inlet)) continue;
     if (!check_range(reader, part, "turbulence_intensity", inlet->turbulence_intensity, 1) ||
         !check_range(reader, part, "turbulence_length", inlet->turbulence_length, INFINITY))
       return;

@@ -8,6 +8,9 @@ static const double DUCT_LENGTH = 3;
 // An opening or a throat is narrow if it has less than this share of the mean cross-section.
 static const double NARROW = 0.5;
 
+// A passage of any length is a wind tunnel if its bodies block less than this share of it.
+static const double TUNNEL_BLOCKAGE = 0.1;
+
 // A flow mainly along one axis, with its mean speed in the fluid.
 typedef struct {
   int axis;
@@ -104,7 +107,10 @@ static Estimate estimate_stream(const Survey *survey, const Stream *stream) {
   const Estimate duct = as_duct(survey, stream, &passage);
   const double plate_length = duct.kind ? 0 : passage.is_lined ? side : passage.longest_body;
   const Estimate plate = estimate_of(FLOW_PLATE, speed, plate_length, NULL);
-  const Estimate kinds[] = {duct, body, as_throat(survey, stream), plate};
+  const bool is_tunnel = stream->opening && passage.thickest && !passage.is_bored &&
+                         passage.frontal_area < TUNNEL_BLOCKAGE * stream->opening->area;
+  const Estimate kinds[] = {is_tunnel ? body : duct, is_tunnel ? duct : body,
+                            as_throat(survey, stream), plate};
   for (int n = 0; n < COUNT_OF(kinds); n++)
     if (estimate_is_turbulent(kinds[n], survey->config->fluid.viscosity)) return kinds[n];
   return body.kind ? body : duct.kind ? duct : plate;

@@ -2,12 +2,17 @@
 // collective.
 #pragma once
 
-#include "boundary/evaluator.h"
+#include "boundary/inlets.h"
+#include "boundary/openings.h"
 #include "turbulence/rans_model.h"
 
-// The level of the initial state, and of backflow through outlets.
+// The level of the initial state. It is high, which helps a steady run to converge.
 TurbulenceLevel ambient_turbulence(const Case *config);
 
-// The level at a point of an inlet, where the fluid has this speed.
-TurbulenceLevel inlet_turbulence(BCEvaluator *evaluator, const Boundary *inlet,
-                                 const double position[AXES], double speed);
+// The level at a face of an inlet, whose flux must be current.
+TurbulenceLevel inlet_turbulence(const InletFluxes *inlets, const InletFace *face,
+                                 BCEvaluator *evaluator);
+
+// The level of the fluid that enters by a face of an outlet, at the flow's typical speed.
+TurbulenceLevel backflow_turbulence(const InletFluxes *inlets, const OpenFace *face,
+                                    BCEvaluator *evaluator);

@@ -46,6 +46,12 @@ static Status create_variable(Rans *rans, int variable, Storage *storage, Error 
     point_list_append(&rans->inlet_ghosts[variable], level,
                       index_beside(face->at, face->axis, -(face->at[face->axis] == 0)).at);
   }
+  const Openings *outlets = &rans->viscosity->bc->outlets.openings;
+  for (int64_t n = 0; n < outlets->faces.count; n++) {
+    const OpenFace *face = &outlets->faces.items[n];
+    point_list_append(&rans->inlet_ghosts[variable], level,
+                      index_beside(face->cell.at, face->axis, outward(face->side)).at);
+  }
   return point_list_finish(&rans->inlet_ghosts[variable], level, true, &storage->arena, error);
 }
 
@@ -81,11 +87,13 @@ void rans_start(const Rans *rans) {
 void rans_evaluate(const Rans *rans, BCEvaluator *evaluator) {
   const InletFluxes *inlets = &rans->viscosity->bc->inlets;
   const double viscosity = evaluator->config->fluid.viscosity;
-  for (int64_t n = 0; n < inlets->faces.count; n++) {
-    const InletFace *face = &inlets->faces.items[n];
-    const double speed = face->outward_area != 0 ? fabs(face->flow / face->outward_area) : 0;
+  const Openings *outlets = &rans->viscosity->bc->outlets.openings;
+  const int64_t first_outlet = inlets->faces.count;
+  for (int64_t n = 0; n < first_outlet + outlets->faces.count; n++) {
     const TurbulenceLevel level =
-        inlet_turbulence(evaluator, face->inlet->boundary, face->centroid, speed);
+        n < first_outlet
+            ? inlet_turbulence(inlets, &inlets->faces.items[n], evaluator)
+            : backflow_turbulence(inlets, &outlets->faces.items[n - first_outlet], evaluator);
     for (int k = 0; k < rans->model->count; k++)
       rans->inlet_ghosts[k].values[n] =
           fmax(rans->model->variables[k].value_for(level, viscosity), rans->least[k]);
@@ -94,7 +102,6 @@ void rans_evaluate(const Rans *rans, BCEvaluator *evaluator) {
     point_list_upload(&rans->inlet_ghosts[k], level_of(rans));
 }
 
-// The other ghost cells keep their initial values, which backflow carries in.
 void rans_fill_ghosts(const Rans *rans, int variable) {
   point_list_set(&rans->inlet_ghosts[variable], level_of(rans), rans->values[variable], 1);
   level_exchange(level_of(rans), &rans->values[variable], 1, MAX_HALO_DEPTH);

@@ -11,7 +11,7 @@ typedef struct {
   Field values[MOST_RANS_VARIABLES]; // their halos are current between steps
   double least[MOST_RANS_VARIABLES]; // the floor of each, far below any value that matters
   Field solid_fraction;              // zeros without solids
-  PointList inlet_ghosts[MOST_RANS_VARIABLES]; // for each of the inlets' faces
+  PointList inlet_ghosts[MOST_RANS_VARIABLES]; // for the inlets' faces, and then the outlets'
   // In a flow whose buoyancy acts on the model:
   const EddyDiffusion *buoyant;
   Field stratification;
@@ -31,7 +31,7 @@ void rans_add_buoyancy(Rans *rans, const EddyDiffusion *scalars);
 // Sets the initial values. Not collective.
 void rans_start(const Rans *rans);
 
-// Evaluates and uploads the inlets' values. Their fluxes must be current. Not collective.
+// Evaluates and uploads what enters. The inlets' fluxes must be current. Not collective.
 void rans_evaluate(const Rans *rans, BCEvaluator *evaluator);
 
 // Sets the ghost cells, and renews the halos.

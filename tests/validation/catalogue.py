@@ -93,6 +93,30 @@ CASES = (
         )
         for model in ("WALE", "Vreman")
     ),
+    *(
+        Case(
+            f"log_wind[{model}]",
+            f"Logarithmic wind over rough ground, {model}",
+            "The empty box of Hargreaves & Wright 2007: 5000 m long and 500 m high, with z₀ = 0.01"
+            " m and a slip top. The inlet gives only the velocity. The first cell, 1.1 m high, is"
+            " left out of the speeds: it holds the wall law's tangent, 13% above the law. In"
+            " the second run the top is an inlet with the wind's own velocity.",
+        )
+        for model in ("sst", "spalart_allmaras", "k_epsilon")
+    ),
+    Case(
+        "building",
+        "Building in a boundary layer",
+        "Half of case A of the Architectural Institute of Japan, a 1:1:2 block, with SST and the"
+        " measured inflow. A hit is within 25% of the measurement, or within 0.03 of the wind at"
+        " the roof's height. COST 732 asks for a hit rate of 0.66.",
+    ),
+    Case(
+        "synthetic_eddies",
+        "Synthetic eddies",
+        "A uniform stream with WALE, `turbulence_intensity = 0.1`, and a `turbulence_length` of"
+        " four cells. The figures are taken one such length behind the inlet.",
+    ),
     *(Case(f"heated_cavity[ra1e{n}]", f"Heated cavity, Ra 1e{n}", HEATED) for n in (4, 5, 6)),
     Case(
         "onset_of_convection",

@@ -29,6 +29,7 @@ LAYERS = [
     "viscous",
     "scalar",
     "boundary",
+    "inflow",
     "multigrid",
     "geometry",
     "reader",

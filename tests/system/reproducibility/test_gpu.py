@@ -10,6 +10,7 @@ from backflow_cases import BUOYANT, RODS, STEP, TWO_PRESSURES
 from cases import AWKWARD, UNSTEADY, cavity
 from failures import FAILURES
 from harness import Flowsolve
+from inflow_cases import eddy_stream
 from killing import interrupted
 from messages import gigabytes_in, mentions
 from results import everything, outcome, unsteady_outcome
@@ -201,6 +202,11 @@ def test_scalars_in_turbulent_flow_are_the_same_on_both(flowsolve, name):
 def test_a_failure_has_one_report_on_both(flowsolve, name):
     on_gpu = flowsolve.run(FAILURES[name][0], "--device", "gpu", output="gpu", status=3)
     assert on_gpu.stderr == flowsolve.run(FAILURES[name][0], status=3).stderr
+
+
+def test_synthetic_eddies_are_the_same_on_both(flowsolve):
+    case = eddy_stream(12, 0.1, 0.2) | {"solver.max_steps": 5}
+    assert flowsolve.run(case, "--device", "gpu", output="gpu").digest == flowsolve.run(case).digest
 
 
 def test_a_change_of_precision_is_the_same_on_both(flowsolve):
