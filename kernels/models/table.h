@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/models/buoyancy.h"
+#include "kernels/models/rheology.h"
 #include "kernels/models/sgs.h"
 #include "kernels/models/wall_modelled.h"
 #include "kernels/table.h"
@@ -12,3 +13,6 @@ SWEEP(eddy_force, EddyForce, HOT, PLAIN, WITH_SOURCE);
 SWEEP(wall_modelled_wale, WallModelledEddies, HOT, PLAIN);
 SWEEP(wall_modelled_vreman, WallModelledEddies, HOT, PLAIN);
 SWEEP(add_buoyancy, AddBuoyancy, HOT, EACH_AXIS(PLAIN), EACH_AXIS(WITH_SOURCE));
+
+SWEEP(centre_shear_viscosity, ShearViscosity, HOT, PLAIN);
+SWEEP(edge_shear_viscosity, ShearViscosity, HOT, EACH_AXIS(PLAIN));

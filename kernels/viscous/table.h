@@ -16,6 +16,7 @@ SWEEP(cut_face_start, CutFaceStart, COLD, EACH_AXIS(PLAIN));
 SWEEP(strain_rate, StrainRate, HOT, PLAIN);
 
 SWEEP(apply_wall_law, WallLayerKernel, COLD, PLAIN);
+SWEEP(layer_shear_rate, WallLayerKernel, COLD, PLAIN);
 REDUCTION(wall_units, WallLayerKernel, COLD, WALL_SUMS, 1, PLAIN);
 
 SWEEP(face_viscosities, FaceViscosities, HOT, EACH_AXIS(SINGLE_ONLY));

@@ -97,6 +97,18 @@ INLINE void apply_wall_law_cell(const WallLayerKernel *args, Cell place, int var
   store_single(args->strain_rate, cell, (float)state.shear_rate);
 }
 
+// A laminar flow has no law of the wall. But differences through cut faces are not its profile's
+// slope, so a cell in the layer has the mean slope between the wall and its sample. The layer is
+// O(h) thick, so the velocity's error stays of second order.
+INLINE void layer_shear_rate_cell(const WallLayerKernel *args, Cell place, int variant) {
+  (void)variant;
+  const LayerCell *entry = &args->cells[place.index];
+  const Cell cell = sweep_cell_at(&args->grid, entry->at);
+  if (!is_in_layer(args->layer.depth, cell)) return;
+  store_single(args->strain_rate, cell,
+               (float)(sampled_speed(args, entry) / (double)entry->mean_distance));
+}
+
 // The sums are a surface's area, and its integrals of y+, of the stress and of the stress squared.
 // The maximum is that of y+, which is taken half a cell from the wall.
 enum { WALL_AREA, WALL_Y_PLUS, WALL_STRESS, WALL_STRESS_SQUARED, WALL_SUMS };

@@ -36,7 +36,11 @@ static void describe_fluid(Display *display, const Simulation *simulation) {
   const Case *config = &simulation->config;
   const FluidSettings *fluid = &config->fluid;
   Text text = {0};
+  if (case_is_non_newtonian(config))
+    text_append(&text, "%s, apparent ", rheology_name(fluid->rheology.kind));
   text_append(&text, "kinematic viscosity %g, density %g", fluid->viscosity, fluid->density);
+  if (fluid->rheology.min_shear_rate > 0)
+    text_append(&text, ", min_shear_rate %.3g", fluid->rheology.min_shear_rate);
   append_vector(&text, ", acceleration (", fluid->acceleration);
   for (int axis = 0; axis < AXES; axis++)
     if (simulation->flow.forcing.holds_mean[axis])

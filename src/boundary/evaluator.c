@@ -26,6 +26,24 @@ double evaluator_surface_value(BCEvaluator *evaluator, const Surface *surface, F
   return evaluator_value(evaluator, formula, original, is_required);
 }
 
+double evaluator_turning(BCEvaluator *evaluator, const Surface *surface, const double foot[AXES],
+                         const float normal[AXES], double distance, int component) {
+  double change = 0;
+  for (int side = 0; side < SIDES; side++) {
+    double beside[AXES];
+    for (int axis = 0; axis < AXES; axis++)
+      beside[axis] =
+          foot[axis] + 0.5 * outward(side) * distance *
+                           ((axis == component) - (double)normal[component] * normal[axis]);
+    for (int axis = 0; axis < AXES; axis++)
+      if (formula_varies_in_space(surface->velocity[axis]))
+        change -=
+            outward(side) * (double)normal[axis] *
+            evaluator_surface_value(evaluator, surface, surface->velocity[axis], beside, false);
+  }
+  return change;
+}
+
 double evaluator_track(BCEvaluator *evaluator, int axis, double velocity) {
   evaluator->largest[axis] = fmax(evaluator->largest[axis], fabs(velocity));
   return velocity;

@@ -22,6 +22,12 @@ double evaluator_value(BCEvaluator *evaluator, Formula *formula, const double po
 double evaluator_surface_value(BCEvaluator *evaluator, const Surface *surface, Formula *formula,
                                const double position[AXES], bool is_required);
 
+// Fluid that a curved surface does not shear still turns with it. This returns how much one
+// component of that fluid's velocity changes from the surface's point `foot` to a distance d along
+// the normal n. It is -d times the tangential gradient of u . n, for a fixed n.
+double evaluator_turning(BCEvaluator *evaluator, const Surface *surface, const double foot[AXES],
+                         const float normal[AXES], double distance, int component);
+
 // Includes a velocity component in `largest`, and returns it.
 double evaluator_track(BCEvaluator *evaluator, int axis, double velocity);
 

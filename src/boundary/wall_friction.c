@@ -22,6 +22,7 @@ static void add_solid_term(WallFriction *friction, const WallFace *face) {
                           .area = face->area,
                           .to_wall = {face->to_wall[0], face->to_wall[1], face->to_wall[2]},
                           .surface = face->surface,
+                          .face = face,
                           .accelerating_fraction = accelerates ? 1 - face->aperture : 0});
 }
 
@@ -75,6 +76,16 @@ static Status merge_terms(WallFriction *friction, const Level *level, Arena *are
   return point_list_finish(&friction->wall_velocity, level, true, arena, error);
 }
 
+static Status list_unsheared(WallFriction *friction, const Level *level, const Case *config,
+                             Arena *arena, Error *error) {
+  PointList *unsheared = &friction->unsheared_velocity;
+  if (!case_is_non_newtonian(config) || !config->solids_move) return STATUS_OK;
+  for (int64_t n = 0; n < friction->terms.count; n++)
+    if (friction->terms.items[n].entry == unsheared->count)
+      point_list_append(unsheared, level, friction->terms.items[n].at);
+  return point_list_finish(unsheared, level, true, arena, error);
+}
+
 Status wall_friction_create(WallFriction *friction, int axis, const Level *level,
                             const CutCells *cut_cells, Field wall_coeff, Arena *arena,
                             Error *error) {
@@ -93,6 +104,7 @@ Status wall_friction_create(WallFriction *friction, int axis, const Level *level
   TRY(LIST_CHECK(&friction->terms, error));
   LIST_SORT(&friction->terms, compare_terms);
   TRY(merge_terms(friction, level, arena, error));
+  TRY(list_unsheared(friction, level, cut_cells->config, arena, error));
   // The wall velocities are not evaluated yet, so their device buffer is free for this upload.
   PointList coeffs = friction->wall_velocity;
   coeffs.values = friction->total_coeffs;
@@ -105,6 +117,7 @@ void wall_friction_release(WallFriction *friction) {
   free(friction->terms.items);
   point_list_release(&friction->wall_velocity);
   point_list_release(&friction->closed_parts);
+  point_list_release(&friction->unsheared_velocity);
 }
 
 static double velocity_of(const FrictionTerm *term, int axis, const InletFluxes *inlets,
@@ -113,6 +126,33 @@ static double velocity_of(const FrictionTerm *term, int axis, const InletFluxes 
   const GhostPatches patches =
       ghost_patches_at(evaluator->config, term->at, axis, term->box_axis, term->box_side);
   return ghost_patches_velocity(&patches, axis, inlets, evaluator, false);
+}
+
+// Moves the velocity of each solid's term from the face's centre to the wall below its fluid.
+static void evaluate_on_walls(const WallFriction *friction, const Level *level,
+                              BCEvaluator *evaluator) {
+  const int component = friction->axis;
+  double *means = friction->wall_velocity.values, *unsheared = friction->unsheared_velocity.values;
+  memcpy(unsheared, means, (size_t)friction->wall_velocity.count * sizeof *means);
+  for (int64_t n = 0; n < friction->terms.count; n++) {
+    const FrictionTerm *term = &friction->terms.items[n];
+    const Surface *surface = term->surface;
+    if (!surface || !surface->moves || term->wall_coeff == 0) continue;
+    const double distance = term->area / term->wall_coeff;
+    double foot[AXES];
+    grid_position(&evaluator->config->grid, term->at, component, foot);
+    for (int axis = 0; axis < AXES; axis++)
+      foot[axis] += term->face->to_centroid[axis] - distance * term->face->normal[axis];
+    const double shift =
+        evaluator_surface_value(evaluator, surface, surface->velocity[component], foot, false) -
+        evaluator_wall_velocity(evaluator, surface, term->at, component, false);
+    const double turning =
+        evaluator_turning(evaluator, surface, foot, term->face->normal, distance, component);
+    const double weight = term->wall_coeff / friction->total_coeffs[term->entry];
+    means[term->entry] += weight * shift;
+    unsheared[term->entry] += weight * (shift + turning);
+  }
+  point_list_upload(&friction->unsheared_velocity, level);
 }
 
 void wall_friction_evaluate(const WallFriction *friction, const InletFluxes *inlets,
@@ -126,6 +166,7 @@ void wall_friction_evaluate(const WallFriction *friction, const InletFluxes *inl
       means[term->entry] += term->wall_coeff / friction->total_coeffs[term->entry] * velocity;
     if (term->accelerating_fraction > 0) *closed_part++ = term->accelerating_fraction * velocity;
   }
+  if (friction->unsheared_velocity.count > 0) evaluate_on_walls(friction, inlets->level, evaluator);
   point_list_upload(&friction->closed_parts, inlets->level);
   point_list_upload(&friction->wall_velocity, inlets->level);
 }

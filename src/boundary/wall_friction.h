@@ -15,6 +15,7 @@ typedef struct {
   double wall_coeff;
   double area, to_wall[AXES];   // as in WallFace
   const Surface *surface;       // of a solid, or NULL for the patches of a face of the box
+  const WallFace *face;         // of that solid
   int box_axis, box_side;       // the face of the box, if `surface` is NULL
   double accelerating_fraction; // of the face's area: the part in a solid whose velocity varies
 } FrictionTerm;
@@ -23,8 +24,11 @@ typedef struct {
   int axis;
   LIST_OF(FrictionTerm) terms; // sorted by face
   PointList wall_velocity;     // of each face: the mean over its terms, weighted by wall_coeff
-  double *total_coeffs;        // of each face
-  Field wall_coeff;            // the totals on the device, in single precision
+  // Only if a non-Newtonian fluid has moving solids. `wall_velocity` is then taken on the wall, and
+  // this includes evaluator_turning. The shear stress is the drag against this velocity.
+  PointList unsheared_velocity;
+  double *total_coeffs;   // of each face
+  Field wall_coeff;       // the totals on the device, in single precision
   PointList closed_parts; // accelerating_fraction * u_wall, of each term that has such a fraction
 } WallFriction;
 

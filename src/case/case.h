@@ -23,6 +23,12 @@ typedef enum {
   TURBULENCE_AUTO, // never in a loaded case, which holds the model that was chosen
 } Turbulence;
 typedef enum { WALL_MODEL_NO, WALL_MODEL_YES, WALL_MODEL_AUTO } WallModel;
+typedef enum {
+  RHEOLOGY_NEWTONIAN,
+  RHEOLOGY_POWER_LAW,
+  RHEOLOGY_CARREAU,
+  RHEOLOGY_HERSCHEL_BULKLEY,
+} RheologyKind;
 typedef enum { MODE_STEADY, MODE_TRANSIENT } SolverMode;
 typedef enum { DIFFUSION_AUTO, DIFFUSION_EXPLICIT, DIFFUSION_IMPLICIT } DiffusionChoice;
 typedef enum {
@@ -42,8 +48,19 @@ typedef struct {
   Spacing spacing[AXES];
 } GridSettings;
 
+// These are as the user gives them, and so not divided by the density.
 typedef struct {
-  double viscosity; // kinematic, whichever of the two was given
+  RheologyKind kind;
+  double consistency, flow_index, yield_stress;
+  double zero_shear_viscosity, infinite_shear_viscosity, time_constant;
+  double min_shear_rate; // in a loaded case, it is set wherever the model uses it
+} Rheology;
+
+typedef struct {
+  // Kinematic, whichever of the two was given. A non-Newtonian fluid has the apparent one of
+  // regime/apparent_viscosity.h.
+  double viscosity;
+  Rheology rheology;
   double dynamic_viscosity;
   double density;
   Formula *acceleration[AXES];
@@ -238,10 +255,14 @@ INLINE bool case_is_wall_modelled_les(const Case *config) {
   return case_is_les(config) && config->fluid.wall_model == WALL_MODEL_YES;
 }
 
+INLINE bool case_is_non_newtonian(const Case *config) {
+  return config->fluid.rheology.kind != RHEOLOGY_NEWTONIAN;
+}
+
 // Whether momentum has the cut-cell form of kernels/viscous/momentum.h, with a viscosity that
 // varies from cell to cell and a wall stress from the law of the wall.
 INLINE bool case_has_variable_viscosity(const Case *config) {
-  return case_is_rans(config) || case_is_wall_modelled_les(config);
+  return case_is_rans(config) || case_is_wall_modelled_les(config) || case_is_non_newtonian(config);
 }
 
 INLINE const Surface *boundary_surface(const Case *config, const Boundary *boundary) {

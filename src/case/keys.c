@@ -9,6 +9,7 @@ static const Range NOT_NEGATIVE = {0, INFINITY, false}, SEEDS = {0, 1e15, false}
 static const Range LENGTH = {1e-15, 1e15, false}, COORDINATE = {-1e15, 1e15, false};
 static const Range FROM_ZERO = {0, 1e9 - 1, false}, FROM_ONE = {1, 1e9 - 1, false};
 static const Range CELLS = {1, 1 << 24, false}, POINTS = {2, 1e6, false};
+static const Range FLOW_INDICES = {0.1, 2, false};
 
 // A choice is stored as the index of its word, and NULL ends each list.
 static const char *const AXIS_WORDS[] = {"x", "y", "z", NULL};
@@ -36,6 +37,11 @@ static const char *const TURBULENCES[] = {[TURBULENCE_NONE] = "none",
                                           NULL};
 static const char *const WALL_MODELS[] = {
     [WALL_MODEL_NO] = "no", [WALL_MODEL_YES] = "yes", [WALL_MODEL_AUTO] = "auto", NULL};
+static const char *const RHEOLOGIES[] = {[RHEOLOGY_NEWTONIAN] = "newtonian",
+                                         [RHEOLOGY_POWER_LAW] = "power_law",
+                                         [RHEOLOGY_CARREAU] = "carreau",
+                                         [RHEOLOGY_HERSCHEL_BULKLEY] = "herschel_bulkley",
+                                         NULL};
 static const char *const MODES[] = {[MODE_STEADY] = "steady", [MODE_TRANSIENT] = "transient", NULL};
 static const char *const PRECISION_WORDS[] = {
     [PRECISION_DOUBLE] = "double", [PRECISION_SINGLE] = "single", NULL};
@@ -75,12 +81,38 @@ static const Key GRID_KEYS[] = {
 };
 
 static const Key FLUID_KEYS[] = {
+    {"viscosity_model", VALUE_CHOICE, offsetof(FluidSettings, rheology.kind), .words = RHEOLOGIES,
+     .fallback = "newtonian", .meaning = "how the viscosity depends on the shear rate"},
     {"kinematic_viscosity", VALUE_NUMBER, offsetof(FluidSettings, viscosity),
-     .range = &NOT_NEGATIVE, .meaning = "give this, or the next two; 0 only in a transient run"},
+     .range = &NOT_NEGATIVE, ONLY(RHEOLOGY_NEWTONIAN),
+     .meaning = "newtonian: give this, or the next two; 0 only in a transient run"},
     {"dynamic_viscosity", VALUE_NUMBER, offsetof(FluidSettings, dynamic_viscosity),
-     .range = &NOT_NEGATIVE, .meaning = "is divided by the density"},
+     .range = &NOT_NEGATIVE, ONLY(RHEOLOGY_NEWTONIAN), .meaning = "is divided by the density"},
     {"density", VALUE_NUMBER, offsetof(FluidSettings, density), .range = &POSITIVE, .fallback = "1",
      .meaning = "scales pressures and forces"},
+    {"consistency", VALUE_NUMBER, offsetof(FluidSettings, rheology.consistency), .range = &POSITIVE,
+     .is_required = true, EITHER(RHEOLOGY_POWER_LAW, RHEOLOGY_HERSCHEL_BULKLEY),
+     .meaning = "power_law, herschel_bulkley: K in the stress K rate^n"},
+    {"flow_index", VALUE_NUMBER, offsetof(FluidSettings, rheology.flow_index),
+     .range = &FLOW_INDICES, .is_required = true, .only_for = ~(1U << RHEOLOGY_NEWTONIAN),
+     .meaning = "all but newtonian: the exponent n, below 1 if shear thins the fluid"},
+    {"yield_stress", VALUE_NUMBER, offsetof(FluidSettings, rheology.yield_stress),
+     .range = &NOT_NEGATIVE, .is_required = true, ONLY(RHEOLOGY_HERSCHEL_BULKLEY),
+     .meaning = "herschel_bulkley: the stress below which the fluid does not shear"},
+    {"min_shear_rate", VALUE_NUMBER, offsetof(FluidSettings, rheology.min_shear_rate),
+     .range = &POSITIVE, EITHER(RHEOLOGY_POWER_LAW, RHEOLOGY_HERSCHEL_BULKLEY),
+     .meaning = "power_law, herschel_bulkley: the viscosity levels off below it; by default it "
+                "follows from the flow"},
+    {"zero_shear_viscosity", VALUE_NUMBER, offsetof(FluidSettings, rheology.zero_shear_viscosity),
+     .range = &POSITIVE, .is_required = true, ONLY(RHEOLOGY_CARREAU),
+     .meaning = "carreau: the dynamic viscosity at rest"},
+    {"infinite_shear_viscosity", VALUE_NUMBER,
+     offsetof(FluidSettings, rheology.infinite_shear_viscosity), .range = &NOT_NEGATIVE,
+     .fallback = "0", ONLY(RHEOLOGY_CARREAU),
+     .meaning = "carreau: the one that fast shear thins it to"},
+    {"time_constant", VALUE_NUMBER, offsetof(FluidSettings, rheology.time_constant),
+     .range = &POSITIVE, .is_required = true, ONLY(RHEOLOGY_CARREAU),
+     .meaning = "carreau: the inverse of the rate at which thinning begins"},
     {"acceleration", VALUE_FORMULA, offsetof(FluidSettings, acceleration), .is_vector = true,
      .fallback = "0 0 0", .meaning = "a body force per unit mass"},
     {"bulk_velocity_x", VALUE_NUMBER, offsetof(FluidSettings, bulk_velocity[0]),
@@ -321,7 +353,7 @@ static const SectionType SECTIONS[SECTION_KINDS] = {
     [SECTION_GRID] = {"grid", false, SETTINGS(box, GridSettings, GRID_KEYS),
                       .meaning = "The box and its cells."},
     [SECTION_FLUID] = {"fluid", false, SETTINGS(fluid, FluidSettings, FLUID_KEYS),
-                       .meaning = "The fluid, and what drives it."},
+                       "viscosity_model", .meaning = "The fluid, and what drives it."},
     [SECTION_INITIAL] = {"initial", false, SETTINGS(initial, InitialSettings, INITIAL_KEYS),
                          .meaning = "The state at the start."},
     [SECTION_SCALAR] = {"scalar", true, SETTINGS(scalars, ScalarSettings, SCALAR_KEYS),
@@ -352,6 +384,7 @@ static const SectionType SECTIONS[SECTION_KINDS] = {
 
 const SectionType *section_type(SectionKind kind) { return &SECTIONS[kind]; }
 const char *face_name(int axis, int side) { return FACES[axis * SIDES + side]; }
+const char *rheology_name(RheologyKind kind) { return RHEOLOGIES[kind]; }
 const char *shape_name(ShapeKind shape) { return SHAPES[shape]; }
 const char *turbulence_name(Turbulence turbulence) { return TURBULENCES[turbulence]; }
 const char *convection_name(Convection convection) { return MOMENTUM_CONVECTIONS[convection]; }

@@ -76,6 +76,7 @@ const SectionType *section_type(SectionKind kind);
 const char *face_name(int axis, int side);
 const char *convection_name(Convection convection);
 const char *turbulence_name(Turbulence turbulence);
+const char *rheology_name(RheologyKind kind);
 const char *shape_name(ShapeKind shape);
 
 // Appends every key with its default and meaning, as Markdown tables that also read well as text.

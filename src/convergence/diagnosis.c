@@ -73,7 +73,8 @@ Status diagnose_mean_buoyancy(const ReferenceScales *scales, Error *error) {
 
 void advise_on_turbulence(const Case *config, Text *advice) {
   // Hardly any flow is turbulent below this Reynolds number.
-  if (config->fluid.turbulence == TURBULENCE_NONE && config->scales.reynolds > 1000)
+  if (config->fluid.turbulence == TURBULENCE_NONE && config->scales.reynolds > 1000 &&
+      !case_is_non_newtonian(config))
     text_append(advice, " If the flow is turbulent, set [fluid] turbulence = sst, spalart_allmaras "
                         "or k_epsilon for its steady mean.");
 }
@@ -81,6 +82,10 @@ void advise_on_turbulence(const Case *config, Text *advice) {
 void advise_on_stalled_flow(const Flow *flow, Text *advice) {
   const Case *config = flow->config;
   const Outlets *outlets = &flow->bc.outlets;
+  if (config->fluid.rheology.min_shear_rate > 0)
+    text_append(advice,
+                "The viscosity may vary too much: try a larger [fluid] min_shear_rate than %.3g. ",
+                config->fluid.rheology.min_shear_rate);
   text_append(
       advice,
       "The Reynolds number is about %.3g, and the cell Peclet number up to %.3g. The flow "

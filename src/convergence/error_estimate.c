@@ -16,6 +16,11 @@ static const double BOUND_ALLOWANCE = 4;
 // unless it is below the threshold.
 static const double UNSTABLE_MARGIN = 100, MARGIN_THRESHOLD = 1e-8;
 
+// A yield surface settles more slowly than the last few changes show. So the estimate for such a
+// fluid is multiplied by the margin, as far as it exceeds the noise of a single-precision
+// viscosity.
+static const double YIELD_MARGIN = 5, VISCOSITY_NOISE = 1e-6;
+
 Status estimator_create(ErrorEstimator *estimator, Fas *fas, const ConvergenceMonitor *monitor,
                         Storage *storage, Error *error) {
   *estimator = (ErrorEstimator){.fas = fas, .monitor = monitor};
@@ -51,8 +56,9 @@ static double bound_of_scalars(ErrorEstimator *estimator, ScalarSet set, double 
 }
 
 static double bound_of_flow(ErrorEstimator *estimator, double speed) {
-  const double of_velocity =
-      estimator->fas->viscous.count > 0 ? 0 : error_bound_of_velocity(estimator->fas, speed);
+  const double of_velocity = case_is_rans(estimator->fas->flow->config)
+                                 ? 0
+                                 : error_bound_of_velocity(estimator->fas, speed);
   return fmax(of_velocity / speed / BOUND_ALLOWANCE,
               bound_of_scalars(estimator, estimator->fas->scalar_fas.buoyant, speed));
 }
@@ -122,6 +128,8 @@ StepReport estimator_report(ErrorEstimator *estimator, const Residuals *residual
   if (report.error <= tolerance) report.error = fmax(report.error, bound_of_flow(estimator, speed));
   if (monitor_uses_pseudo_time(monitor) && report.error > MARGIN_THRESHOLD)
     report.error *= UNSTABLE_MARGIN;
+  if (flow->config->fluid.rheology.yield_stress > 0)
+    report.error += (YIELD_MARGIN - 1) * fmax(report.error - VISCOSITY_NOISE, 0);
   if (report.error > tolerance) allow_for_rounding(estimator, residuals, &report);
   report.error = fmin(report.error, 1);
   return report;

@@ -9,6 +9,13 @@ double machine_epsilon(Precision precision) {
   return precision == PRECISION_SINGLE ? FLT_EPSILON : DBL_EPSILON;
 }
 
+// The plug of a fluid with a yield stress is far stiffer than the rest.
+static double stiffest_viscosity(const FluidSettings *fluid) {
+  const Rheology *law = &fluid->rheology;
+  if (law->yield_stress == 0) return fluid->viscosity;
+  return fluid->viscosity + law->yield_stress / (fluid->density * law->min_shear_rate);
+}
+
 // With the speed U, the largest pressure p and the thinnest cell h, momentum has neighbour
 // coefficients of about c / h, where c = U + nu / h. A buoyant scalar adds its own c, times its
 // magnitude over its range. A relative error epsilon in every value then gives
@@ -20,7 +27,7 @@ RoundingFloor rounding_floor(const ReferenceScales *scales, ScalarSet buoyant, d
   const double epsilon = machine_epsilon(config->solver.precision);
   const double inverse_width = sqrt(grid_stiffness(&config->grid));
   const double pressure = level_largest(&flow->domain.level, flow->solution.variables[PRESSURE]);
-  const double momentum_coeff = speed + config->fluid.viscosity * inverse_width;
+  const double momentum_coeff = speed + stiffest_viscosity(&config->fluid) * inverse_width;
   double all_coeffs = momentum_coeff;
   for (const int *n = buoyant.items; n < buoyant.items + buoyant.count; n++)
     all_coeffs += (speed + config->equations.items[*n].diffusivity * inverse_width) *

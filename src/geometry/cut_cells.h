@@ -18,6 +18,8 @@ typedef struct {
   // For the cut-cell form of momentum, in which wall_coeff is the area over the wall distance:
   double area;          // of the wall, per unit of the control volume
   double to_wall[AXES]; // from the face's centre to the nearest wall
+  float normal[AXES],
+      to_centroid[AXES]; // that wall's, and from the centre to the open part's centroid
 } WallFace;
 
 // The wall shear force on a face's control volume, per unit of volume, of dynamic viscosity and of

@@ -32,11 +32,15 @@ static double coeff_of_wall(const CutCells *cut_cells, WallFace *face, const Wal
   return contact.area / contact.distance;
 }
 
-static void point_to_wall(const Grid *grid, WallFace *face, const WallPlane *wall) {
+static void point_to_wall(const Grid *grid, WallFace *face, const WallPlane *wall,
+                          const double centroid[AXES]) {
   double position[AXES];
   grid_position(grid, face->at, face->axis, position);
-  for (int axis = 0; axis < AXES; axis++)
+  for (int axis = 0; axis < AXES; axis++) {
     face->to_wall[axis] = -wall_distance(wall, position) * wall->normal[axis];
+    face->normal[axis] = (float)wall->normal[axis];
+    face->to_centroid[axis] = (float)(centroid[axis] - position[axis]);
+  }
 }
 
 // In a corner or a narrow gap, the coefficients of the distinct walls add up.
@@ -65,7 +69,7 @@ static void look_at_walls(CutCells *cut_cells, WallFace *face) {
     sum += sum_over_walls(cut_cells, face, &near);
     if (near.count == 0) continue;
     face->surface = solid_surface(cut_cells->config, near.walls[0].solid);
-    point_to_wall(&cut_cells->config->grid, face, &near.walls[0]);
+    point_to_wall(&cut_cells->config->grid, face, &near.walls[0], middle);
   }
   face->wall_coeff = (float)(0.5 * sum); // The solvers store it in single precision.
 }

@@ -25,6 +25,22 @@ static void check_viscosity(Reader *reader) {
                  "in a steady run it must be above 0");
 }
 
+static void check_rheology(Reader *reader) {
+  const FluidSettings *fluid = &reader->config->fluid;
+  const Section *section = reader_section(reader, SECTION_FLUID, "");
+  const char *model = rheology_name(fluid->rheology.kind);
+  if (!section_entry(section, "density"))
+    reader_error(reader, section, "viscosity_model", "%s needs the density too", model);
+  if (fluid->rheology.infinite_shear_viscosity > fluid->rheology.zero_shear_viscosity)
+    reader_error(reader, section, "infinite_shear_viscosity",
+                 "this may not exceed zero_shear_viscosity. For a fluid that shear thickens, set "
+                 "flow_index above 1");
+  if (fluid->turbulence != TURBULENCE_NONE && fluid->turbulence != TURBULENCE_AUTO)
+    reader_error(reader, section, "turbulence",
+                 "%s is for Newtonian fluids, and cannot be used with viscosity_model = %s",
+                 turbulence_name(fluid->turbulence), model);
+}
+
 static void check_turbulence(Reader *reader) {
   const Case *config = reader->config;
   const Section *section = reader_section(reader, SECTION_FLUID, "");
@@ -89,8 +105,12 @@ static void check_samples(Reader *reader) {
 
 Status reader_cross_check(Reader *reader) {
   reader_check_timing(reader);
-  if (reader->is_valid[SECTION_FLUID]) check_viscosity(reader);
-  check_turbulence(reader);
+  if (case_is_non_newtonian(reader->config)) {
+    if (reader->is_valid[SECTION_FLUID]) check_rheology(reader);
+  } else {
+    if (reader->is_valid[SECTION_FLUID]) check_viscosity(reader);
+    check_turbulence(reader);
+  }
   reader_check_scalars(reader);
   if (!reader->is_valid[SECTION_GRID]) return STATUS_OK;
   check_bulk_velocity(reader);

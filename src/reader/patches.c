@@ -182,6 +182,11 @@ static void check_wall_in_time(Reader *reader, const Boundary *wall, int axis, i
 }
 
 static void check_developed(Reader *reader, const Boundary *inlet) {
+  if (case_is_non_newtonian(reader->config))
+    text_append(&reader->config->warnings,
+                "[boundary %s] profile = developed is that of a Newtonian fluid. This one needs a "
+                "few diameters to find its own\n",
+                inlet->name);
   for (int axis = 0; axis < AXES; axis++) {
     if (!formula_varies_in_space(inlet->keys.velocity[axis])) continue;
     reader_error(reader, section_of(reader, inlet), "velocity",

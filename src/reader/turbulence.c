@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "reader/check_scalars.h"
 #include "reader/wall_model.h"
+#include "regime/apparent_viscosity.h"
 #include "regime/regime.h"
 
 // The laminar equations get a warning at this multiple of the threshold.
@@ -96,7 +97,10 @@ static void warn_of_choice(Case *config, const Regime *regime, bool is_given) {
     text_append(&config->warnings,
                 "at a Reynolds number of %.3g the real flow is turbulent, and with turbulence = "
                 "none its friction and mixing will be far too low. %s would model it\n",
-                regime->scales.reynolds, is_given ? "turbulence = auto" : "A run with --fresh");
+                regime->scales.reynolds,
+                case_is_non_newtonian(config) ? "Only a Newtonian fluid's run"
+                : is_given                    ? "turbulence = auto"
+                                              : "A run with --fresh");
   bool is_2d = false;
   for (int axis = 0; axis < AXES; axis++) is_2d |= config->grid.axis[axis].cells == 1;
   if (!is_given && case_is_les(config) && is_2d)
@@ -152,14 +156,28 @@ static void check_inlets(Reader *reader, const Survey *survey) {
   }
 }
 
+static void refuse_turbulent_rheology(Reader *reader, const Regime *regime) {
+  const FluidSettings *fluid = &reader->config->fluid;
+  reader_error(reader, reader_section(reader, SECTION_FLUID, ""), "viscosity_model",
+               "at a Reynolds number of about %.3g this flow is turbulent, and the turbulence "
+               "models are for Newtonian fluids. Use a Newtonian one with the apparent "
+               "dynamic_viscosity, %.3g, or set turbulence = none to solve the laminar equations",
+               regime->scales.reynolds, fluid->viscosity * fluid->density);
+}
+
 static Status choose(Reader *reader, const Survey *survey) {
   Case *config = reader->config;
   Regime regime;
+  if (case_is_non_newtonian(config)) TRY(apparent_viscosity_set(config, survey, reader->error));
   TRY(regime_find(&regime, survey, reader->error));
   config->scales = regime.scales;
   const Turbulence ruled =
       regime.kind == REGIME_TURBULENT ? model_for_turbulent_flow(config) : TURBULENCE_NONE;
   const bool is_given = config->fluid.turbulence != TURBULENCE_AUTO;
+  if (!is_given && ruled != TURBULENCE_NONE && case_is_non_newtonian(config)) {
+    refuse_turbulent_rheology(reader, &regime);
+    return STATUS_OK;
+  }
   if (!is_given) {
     const bool is_continued = reader->stored && reader->stored->is_continued;
     config->fluid.turbulence = is_continued ? stored_model(reader->stored) : ruled;

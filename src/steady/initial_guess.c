@@ -1,10 +1,13 @@
 #include "steady/initial_guess.h"
 
+#include "fas/fas_cycle.h"
 #include "fas/fmg.h"
 #include "fas/initial_projection.h"
 #include "flow/setup.h"
 #include "steady/fully_developed.h"
 #include "steady/quiescent.h"
+
+enum { NEWTONIAN_CYCLES = 2 };
 
 Status initial_guess_reset(CoupledSolver *solver, Error *error) {
   TRY(flow_start(solver->flow, error));
@@ -12,6 +15,17 @@ Status initial_guess_reset(CoupledSolver *solver, Error *error) {
   iteration_after_restore(&solver->iteration);
   coupled_measure(solver);
   return STATUS_OK;
+}
+
+// At rest, a non-Newtonian fluid has a viscosity that is far from that of its flow. So its guess is
+// the flow of a Newtonian one with its apparent viscosity.
+static void guess_as_newtonian(CoupledSolver *solver) {
+  Fas *fas = solver->fas;
+  variable_viscosity_make_uniform(solver->flow->models.viscosity.variable);
+  fas_update_momentum_coefficients(fas);
+  fmg_initial_guess(fas);
+  for (int n = 0; n < NEWTONIAN_CYCLES; n++) fas_cycle(fas, 0);
+  coupled_measure(solver);
 }
 
 // Only the coarse levels can make a guess diverge, so the robust methods skip full multigrid.
@@ -22,6 +36,8 @@ void initial_guess_compute(CoupledSolver *solver) {
   fas_balance_body_force(fas);
   if (monitor_uses_pseudo_time(&solver->monitor))
     coupled_measure(solver);
+  else if (case_is_non_newtonian(solver->flow->config))
+    guess_as_newtonian(solver);
   else
     fmg_initial_guess(fas);
 }

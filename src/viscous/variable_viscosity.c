@@ -110,11 +110,32 @@ static void find_strain_rate(const VariableViscosity *viscosity) {
 void variable_viscosity_update_centres(const VariableViscosity *viscosity) {
   const WallLayerKernel args = layer_arguments(viscosity);
   find_strain_rate(viscosity);
-  launch_apply_wall_law(level_of(viscosity)->device, wall_layer_sweep(&viscosity->layer), &args);
+  (viscosity->law.is_laminar ? launch_layer_shear_rate : launch_apply_wall_law)(
+      level_of(viscosity)->device, wall_layer_sweep(&viscosity->layer), &args);
   if (viscosity->law.resolves_eddies)
     launch_match_sampled_stress(level_of(viscosity)->device, wall_layer_sweep(&viscosity->layer),
                                 &args);
   viscosity->law.update(viscosity->law.self);
+}
+
+static void update_drag(const VariableViscosity *viscosity) {
+  const Level *level = level_of(viscosity);
+  for (int axis = 0; axis < AXES; axis++) {
+    const FaceList faces = viscosity->drag.dragged[axis];
+    launch_wall_drag(level->device, sweep_over_list(faces.count, PRECISION_SINGLE),
+                     &(WallDrag){.grid = level_sweep(level, PRECISION_SINGLE),
+                                 .faces = faces.items,
+                                 .axis = axis,
+                                 .viscosity = viscosity->viscosities.centres,
+                                 .layer = viscosity->layer.fields,
+                                 .wall_coeff = viscosity->bc->ib.wall_coeff[axis],
+                                 .molecular = molecular_of(viscosity)});
+  }
+}
+
+void variable_viscosity_make_uniform(const VariableViscosity *viscosity) {
+  variable_viscosity_start(viscosity);
+  update_drag(viscosity);
 }
 
 void variable_viscosity_update_faces(const VariableViscosity *viscosity) {
@@ -126,17 +147,8 @@ void variable_viscosity_update_faces(const VariableViscosity *viscosity) {
   level_exchange(level, &viscosity->eddy, 1, 1);
   viscosities_update_faces(&viscosity->viscosities, level, &viscosity->bc->ib,
                            molecular_of(viscosity));
-  for (int axis = 0; axis < AXES; axis++) {
-    const FaceList faces = viscosity->drag.dragged[axis];
-    launch_wall_drag(level->device, sweep_over_list(faces.count, PRECISION_SINGLE),
-                     &(WallDrag){.grid = level_sweep(level, PRECISION_SINGLE),
-                                 .faces = faces.items,
-                                 .axis = axis,
-                                 .viscosity = viscosity->viscosities.centres,
-                                 .layer = *layer,
-                                 .wall_coeff = viscosity->bc->ib.wall_coeff[axis],
-                                 .molecular = molecular_of(viscosity)});
-  }
+  if (viscosity->law.update_edges) viscosity->law.update_edges(viscosity->law.self);
+  update_drag(viscosity);
 }
 
 void variable_viscosity_update(VariableViscosity *viscosity, const Field velocity[AXES]) {
@@ -184,6 +196,10 @@ Reduction variable_viscosity_drag(const VariableViscosity *viscosity, Momentum c
   const int64_t *firsts = &viscosity->drag.firsts[surface];
   if (firsts[1] == firsts[0]) return (Reduction){.sum_count = 2 * AXES};
   CutWallDrag args = drag_arguments(viscosity, common);
+  for (int axis = 0; axis < AXES; axis++) {
+    const PointList *unsheared = &viscosity->bc->friction[axis].unsheared_velocity;
+    if (unsheared->count > 0) args.wall_velocity[axis] = unsheared->uploaded.data;
+  }
   args.shares = viscosity->drag.shares + firsts[0];
   return reduce_drag_loads(level_of(viscosity)->device,
                            sweep_over_list(firsts[1] - firsts[0], args.grid.precision), &args);

@@ -17,6 +17,10 @@ typedef struct {
   bool uses_vorticity;  // whether `strain_rate` holds the vorticity's magnitude instead
   bool resolves_eddies; // if so, the wall stress is that of sampled_stress.h
   Field kinetic_energy; // the turbulent one, if the model has it
+  // A laminar law has no law of the wall and no `eddy`, and sets only `viscosities.centres`.
+  bool is_laminar;
+  // If it is not NULL, it replaces the faces' interpolated viscosities, and renews their halo.
+  void (*update_edges)(const void *self);
 } ViscosityLaw;
 
 typedef struct {
@@ -60,6 +64,9 @@ void variable_viscosity_fit_start(VariableViscosity *viscosity, const Field velo
 // the faces, and the walls' drag.
 void variable_viscosity_update_centres(const VariableViscosity *viscosity);
 void variable_viscosity_update_faces(const VariableViscosity *viscosity);
+
+// Gives a laminar law's fluid the molecular viscosity everywhere, until the next update.
+void variable_viscosity_make_uniform(const VariableViscosity *viscosity);
 
 // All three of the above.
 void variable_viscosity_update(VariableViscosity *viscosity, const Field velocity[AXES]);

@@ -228,6 +228,9 @@ void wall_layer_evaluate(const WallLayer *layer, BCEvaluator *evaluator) {
     for (int axis = 0; axis < AXES && surface->moves; axis++)
       entry->wall_velocity[axis] = (float)evaluator_surface_value(
           evaluator, surface, surface->velocity[axis], layer->feet.items[n].at, false);
+    for (int axis = 0; axis < AXES && surface->moves && case_is_non_newtonian(config); axis++)
+      entry->wall_velocity[axis] += (float)evaluator_turning(
+          evaluator, surface, layer->feet.items[n].at, entry->normal, entry->mean_distance, axis);
     has_changed |= surface->moves;
   }
   if (has_changed)

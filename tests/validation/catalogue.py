@@ -22,6 +22,10 @@ HEATED = (
     "Air (Pr 0.71) between a hot and a cold wall, on a grid stretched by `tanh 2`. Velocities are"
     " in units of diffusivity / side."
 )
+RHEOLOGIES = (
+    "The fluids are power laws with n = 0.5 and 1.5, Carreau's law for blood, a Bingham fluid whose"
+    " plug fills half the width, and a Herschel-Bulkley fluid with n = 0.6 and a plug of 30%."
+)
 VORTEX = "A periodic box at Re 1600"
 
 CASES = (
@@ -129,6 +133,15 @@ CASES = (
         "Heated pipe",
         "Laminar flow with an even flux through an immersed wall, 5.25 diameters from the inlet."
         " Angles are from an axis of the grid.",
+    ),
+    Case(
+        "non_newtonian[channel]", "Non-Newtonian channel", f"Between the box's walls. {RHEOLOGIES}"
+    ),
+    Case("non_newtonian[pipe]", "Non-Newtonian pipe", f"In an inverted cylinder. {RHEOLOGIES}"),
+    Case(
+        "viscometer",
+        "Couette viscometer",
+        "A power-law fluid between a cylinder that turns and one of twice its radius.",
     ),
     Case(
         "turbulent_heated_pipe",

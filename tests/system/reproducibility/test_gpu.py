@@ -13,6 +13,7 @@ from harness import Flowsolve
 from inflow_cases import eddy_stream
 from killing import interrupted
 from messages import gigabytes_in, mentions
+from non_newtonian_cases import YIELDING
 from results import everything, outcome, unsteady_outcome
 from scalar_cases import CARRYING
 from sections import sphere
@@ -196,6 +197,12 @@ def test_threads_that_take_several_planes_agree_with_the_cpu(flowsolve, name):
 def test_scalars_in_turbulent_flow_are_the_same_on_both(flowsolve, name):
     on_gpu = interrupted(flowsolve, TURBULENT_CARRYING[name], 4, "--device", "gpu", output="gpu")
     assert outcome(on_gpu) == outcome(interrupted(flowsolve, TURBULENT_CARRYING[name], 4))
+
+
+@pytest.mark.parametrize("name", YIELDING)
+def test_a_non_newtonian_fluid_is_the_same_on_both(flowsolve, name):
+    on_gpu = interrupted(flowsolve, YIELDING[name], 4, "--device", "gpu", output="gpu")
+    assert on_gpu.digest == interrupted(flowsolve, YIELDING[name], 4).digest
 
 
 @pytest.mark.parametrize("name", FAILURES)
