@@ -13,7 +13,7 @@ SWEEP(fluid_velocity, FluidVelocity, HOT, PLAIN);
 SWEEP(closed_velocity, FluidVelocity, COLD, PLAIN);
 SWEEP(fluid_mass_source, FluidMassSource, COLD, PLAIN);
 SWEEP(cut_face_start, CutFaceStart, COLD, EACH_AXIS(PLAIN));
-SWEEP(strain_rate, StrainRate, HOT, PLAIN);
+SWEEP(strain_rate, StrainRate, TUNED, PLAIN);
 
 SWEEP(apply_wall_law, WallLayerKernel, COLD, PLAIN);
 SWEEP(layer_shear_rate, WallLayerKernel, COLD, PLAIN);
@@ -24,7 +24,7 @@ SWEEP(wall_drag, WallDrag, COLD, SINGLE_ONLY);
 SWEEP(least_widths, CoarseDrag, COLD, SINGLE_ONLY);
 SWEEP(coarsen_drag, CoarseDrag, HOT, SINGLE_ONLY);
 
-SWEEP(cut_simplec_start, CutSimplec, HOT, EACH_SCHEME(ON_AXIS(0)), EACH_SCHEME(ON_AXIS(1)),
+SWEEP(cut_simplec_start, CutSimplec, TUNED, EACH_SCHEME(ON_AXIS(0)), EACH_SCHEME(ON_AXIS(1)),
       EACH_SCHEME(ON_AXIS(2)));
 SWEEP(cut_mass_defect, CutSimplec, HOT, PLAIN);
 SWEEP(cut_coarse_source, CutSimplec, HOT, EACH_AXIS(PLAIN));

@@ -111,7 +111,7 @@ void fas_update_momentum_coefficients(Fas *fas) {
 // evaluated by simplec_assemble on every level.
 void fas_update_coefficients(Fas *fas) {
   if (fas->viscous.count > 0 && !fas->levels[0].is_assembled) {
-    if (fas->flow->solution.step < knob("FV", 1e9)) flow_update_viscosity(fas->flow);
+    flow_update_viscosity(fas->flow);
     fas_update_momentum_coefficients(fas);
     scalar_fas_update_diffusion(&fas->scalar_fas);
   }

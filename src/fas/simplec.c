@@ -1,12 +1,14 @@
 #include "fas/simplec.h"
 
-#include "base/knob.h"
 #include "fas/cut_simplec.h"
 #include "kernels/fields/table.h"
 #include "kernels/momentum/table.h"
 #include "multigrid/pcg.h"
 
 enum { MOMENTUM_HALF_SWEEPS = 3, PRESSURE_SWEEPS = 3 };
+
+// At the cell Reynolds numbers of turbulent flow, a step must be more implicit to damp eddies.
+enum { CUT_HALF_SWEEPS = 6 };
 
 // The factor by which conjugate gradients reduce the error of the pressure correction.
 static const double PCG_REDUCTION = 0.1;
@@ -252,7 +254,7 @@ static void predict_velocity(Simplec *simplec) {
   }
   level_exchange(level, assembled, COUNT_OF(assembled), 1);
   if (simplec->viscosities) {
-    cut_simplec_relax(cut_level_of(simplec), (int)knob("HS", 6));
+    cut_simplec_relax(cut_level_of(simplec), CUT_HALF_SWEEPS);
     return;
   }
   const SimplecRelax relax = {.work = *work,
@@ -295,7 +297,7 @@ static void find_mass_defect(Simplec *simplec) {
 // The step no longer needs the momentum residuals, so conjugate gradients work in their fields.
 static void solve_pressure_correction(Simplec *simplec, PressureMethod method) {
   if (method == PRESSURE_BY_SWEEPS)
-    pressure_relax(simplec->pressure, simplec->depth, (int)knob("PS", PRESSURE_SWEEPS));
+    pressure_relax(simplec->pressure, simplec->depth, PRESSURE_SWEEPS);
   else if (method == PRESSURE_BY_CYCLE)
     pressure_cycle(simplec->pressure, simplec->depth);
   else

@@ -1,6 +1,5 @@
 #include "steady/anderson.h"
 
-#include "base/knob.h"
 #include "kernels/fields/table.h"
 
 _Static_assert((int)ANDERSON_VARIABLES == FLOW_VARIABLES, "the kernels take all of the variables");
@@ -106,7 +105,7 @@ static void register_window(Anderson *anderson, Storage *storage) {
 Status anderson_create(Anderson *anderson, Flow *flow, VariableSet variables, FieldPool *pool,
                        Storage *storage, Error *error) {
   *anderson = (Anderson){
-      .flow = flow, .variables = variables, .pool = pool, .depth = (int)knob("AD", ANDERSON_BATCH)};
+      .flow = flow, .variables = variables, .pool = pool, .depth = ANDERSON_BATCH};
   TRY_ALLOC(&storage->arena, anderson->saved, variable_count(flow->config), error);
   for (int n = 0; n < variable_count(flow->config); n++)
     if (n != PRESSURE)

@@ -19,7 +19,7 @@ static VariableSet coupled_variables(const Fas *fas) {
 }
 
 int iteration_window_fields(const Fas *fas) {
-  return (int)knob("AD", ANDERSON_BATCH) * anderson_fields_per_iteration(coupled_variables(fas));
+  return ANDERSON_BATCH * anderson_fields_per_iteration(coupled_variables(fas));
 }
 
 Status iteration_create(Iteration *iteration, ErrorEstimator *estimator, FieldPool *pool,
@@ -57,6 +57,7 @@ static void advance_turbulence(Fas *fas) {
   const FlowScales scales = fas->flow->config->scales;
   if (!fas->rans.rans) return;
   variable_viscosity_set_velocity(viscosity, fas->flow->solution.variables);
+  variable_viscosity_update_strain_rate(viscosity);
   rans_solver_set_velocity(&fas->rans);
   for (int step = 0; step < knob("NT", 3); step++) {
     variable_viscosity_update_centres(viscosity);
@@ -123,8 +124,8 @@ double iteration_run(Iteration *iteration) {
   save_solution(iteration);
   fas_update_coefficients(iteration->fas);
   correct_blocks(iteration);
-  if (iteration->fas->flow->solution.step < knob("FF", 1e9)) fas_cycle(iteration->fas, 0);
-  if (iteration->fas->flow->solution.step < knob("FT", 1e9)) advance_turbulence(iteration->fas);
+  fas_cycle(iteration->fas, 0);
+  advance_turbulence(iteration->fas);
   restore_means(iteration->fas);
   return accelerate(iteration);
 }

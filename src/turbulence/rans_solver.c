@@ -1,6 +1,5 @@
 #include "turbulence/rans_solver.h"
 
-#include "base/knob.h"
 #include "kernels/fields/table.h"
 #include "kernels/scalar/table.h"
 #include "kernels/turbulence/table.h"
@@ -8,6 +7,10 @@
 // The sink of a cell with a prescribed value, over its diffusion. The coarse levels get the weaker
 // one, which holds their cells about as firmly as a wall at the cell's side would.
 static const double COARSE_STIFFNESS = 2, FINE_STIFFNESS = 1e12;
+
+// The factor of rans_conductance_cell is no lower next to the wall layer. The steep fronts at the
+// edge of a shear layer must not lose their diffusion.
+static const double LEAST_CONDUCTANCE = 0.75;
 
 static const Level *level_of(const RansSolver *solver) {
   return solver->levels.hierarchy->levels[0];
@@ -38,7 +41,7 @@ static void find_conductance(const RansSolver *solver, int variable) {
       .diffusivity = solver->terms.diffusivity,
       .value = solver->rans->values[variable],
       .least_factor =
-          solver->rans->model->variables[variable].is_singular_at_walls ? knob("Q", 0.75) : 1,
+          solver->rans->model->variables[variable].is_singular_at_walls ? LEAST_CONDUCTANCE : 1,
       .molecular = molecular_of(solver)};
   memcpy(args.aperture, solver->rans->viscosity->bc->ib.aperture, sizeof args.aperture);
   memcpy(args.conductance, solver->levels.levels[0].conductance, sizeof args.conductance);
@@ -148,10 +151,7 @@ static void solve_correction(const RansSolver *solver, bool is_fixed, RansDampin
   if (is_fixed) fix_wall_layer(solver, COARSE_STIFFNESS);
   coarsen(solver);
   if (is_fixed) fix_wall_layer(solver, FINE_STIFFNESS);
-  if (knob(is_fixed ? "SWW" : "SWK", 0))
-    linear_smooth(&linear, 0, (int)knob(is_fixed ? "SWW" : "SWK", 0), true);
-  else
-    linear_cycle(&linear, 0, true);
+  linear_cycle(&linear, 0, true);
 }
 
 static void set_wall_values(const RansSolver *solver) {
@@ -175,7 +175,7 @@ void rans_solver_step(const RansSolver *solver, RansDamping damping) {
     find_terms(solver, variable);
     find_conductance(solver, n);
     find_residual(solver, rans->values[n]);
-    if (knob("WT", 1)) find_weights(solver, rans->values[n]);
+    find_weights(solver, rans->values[n]);
     solve_correction(solver, variable->wall_values, damping);
     launch_rans_update(level->device, level_sweep(level, rans->values[n].precision),
                        &(RansUpdate){.value = rans->values[n],

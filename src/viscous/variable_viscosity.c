@@ -95,7 +95,7 @@ static WallLayerKernel layer_arguments(const VariableViscosity *viscosity) {
                            .viscosity = molecular_of(viscosity)};
 }
 
-static void find_strain_rate(const VariableViscosity *viscosity) {
+void variable_viscosity_update_strain_rate(const VariableViscosity *viscosity) {
   const Level *level = level_of(viscosity);
   StrainRate args = {.viscosities = viscosity->viscosities,
                      .sign = viscosity->law.uses_vorticity ? -1 : 1,
@@ -109,7 +109,6 @@ static void find_strain_rate(const VariableViscosity *viscosity) {
 
 void variable_viscosity_update_centres(const VariableViscosity *viscosity) {
   const WallLayerKernel args = layer_arguments(viscosity);
-  find_strain_rate(viscosity);
   (viscosity->law.is_laminar ? launch_layer_shear_rate : launch_apply_wall_law)(
       level_of(viscosity)->device, wall_layer_sweep(&viscosity->layer), &args);
   if (viscosity->law.resolves_eddies)
@@ -153,6 +152,7 @@ void variable_viscosity_update_faces(const VariableViscosity *viscosity) {
 
 void variable_viscosity_update(VariableViscosity *viscosity, const Field velocity[AXES]) {
   variable_viscosity_set_velocity(viscosity, velocity);
+  variable_viscosity_update_strain_rate(viscosity);
   variable_viscosity_update_centres(viscosity);
   variable_viscosity_update_faces(viscosity);
 }

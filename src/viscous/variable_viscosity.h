@@ -59,16 +59,17 @@ void variable_viscosity_set_velocity(VariableViscosity *viscosity, const Field v
 void variable_viscosity_fit_start(VariableViscosity *viscosity, const Field velocity[AXES],
                                   bool is_pointwise);
 
-// The next two work on the velocity that was last set. The first renews the strain rate, the wall
-// layer's state and the viscosity at the cell centres. The second then renews the viscosities of
-// the faces, and the walls' drag.
+// The next three work on the velocity that was last set, and each needs the one before. The second
+// renews the wall layer's state and the viscosity at the cell centres. The third renews the
+// viscosities of the faces, and the walls' drag.
+void variable_viscosity_update_strain_rate(const VariableViscosity *viscosity);
 void variable_viscosity_update_centres(const VariableViscosity *viscosity);
 void variable_viscosity_update_faces(const VariableViscosity *viscosity);
 
 // Gives a laminar law's fluid the molecular viscosity everywhere, until the next update.
 void variable_viscosity_make_uniform(const VariableViscosity *viscosity);
 
-// All three of the above.
+// Sets the velocity, and makes the three updates.
 void variable_viscosity_update(VariableViscosity *viscosity, const Field velocity[AXES]);
 
 // The arguments of a law's kernel. Not collective.
