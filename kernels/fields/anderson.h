@@ -23,6 +23,7 @@ typedef struct {
   Field next_image_change[ANDERSON_VARIABLES], next_step_change[AXES];
   double weights[ANDERSON_BATCH];
   double scale; // converts a scalar's step to a velocity, for the norm
+  float most_shift; // of x_next from g, FOR_SCALAR
 } AndersonFields;
 
 // The unknowns are the velocity and the pressure or, with FOR_SCALAR, one scalar.
@@ -85,7 +86,9 @@ INLINE void anderson_fold_cell(const AndersonFields *args, Cell cell, int varian
 INLINE void anderson_mix_cell(const AndersonFields *args, Cell cell, int variant, Terms *terms) {
   FOR_EACH_AXIS(axis) terms->maxima[axis] = 0;
   UNROLLED for (int variable = 0; variable < anderson_variables(variant); variable++) {
-    const float shift = -anderson_weighted_sum(args, cell, variable);
+    float shift = -anderson_weighted_sum(args, cell, variable);
+    if (variant & FOR_SCALAR)
+      shift = shift > args->most_shift ? args->most_shift : shift < -args->most_shift ? -args->most_shift : shift;
     const Real image = load(args->after[variable], cell);
     const Real step = image - load(args->before[variable], cell);
     store(args->after[variable], cell, image + (Real)shift);

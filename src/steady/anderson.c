@@ -1,5 +1,6 @@
 #include "steady/anderson.h"
 
+#include "base/knob.h"
 #include "kernels/fields/table.h"
 
 _Static_assert((int)ANDERSON_VARIABLES == FLOW_VARIABLES, "the kernels take all of the variables");
@@ -167,7 +168,7 @@ static int count_differences(const Anderson *anderson) {
 
 // The kernels' arguments, with the newest differences in all places of the batch, and no weights.
 static AndersonFields fields_of(const Anderson *anderson, Group group, const double *scales) {
-  AndersonFields fields = {.scale = 1};
+  AndersonFields fields = {.scale = 1, .most_shift = group.is_turbulence ? knob("MS", 0.5) : INFINITY};
   if (group.is_turbulence)
     fields.scale = anderson->turbulence_scale;
   else if (group.variant == FOR_SCALAR && scales)
