@@ -36,9 +36,13 @@ Status diagnose_overflow(const ErrorEstimator *estimator, Error *error) {
   return STATUS_DIVERGED;
 }
 
-Status diagnose_unbounded_scalar(Fas *fas, double speed, Error *error) {
+Status diagnose_unbounded_scalar(Fas *fas, double speed, bool has_flow_converged, bool has_stalled,
+                                 Error *error) {
   Flow *flow = fas->flow;
-  const int n = scalar_nullspace_find_unbounded(&fas->scalar_fas.nullspace, speed);
+  const ScalarNullspace *nullspace = &fas->scalar_fas.nullspace;
+  int n = scalar_nullspace_find_unbounded(nullspace, speed);
+  if (n == NO_SCALAR && (has_flow_converged || has_stalled))
+    n = scalar_nullspace_find_incompatible(nullspace, fas->scalar_fas.flux[0], has_stalled);
   if (n == NO_SCALAR) return STATUS_OK;
   const char *name = flow->config->equations.items[n].name;
   failure_find_in_scalar(flow, "the transport of scalars", n);

@@ -10,8 +10,10 @@
 // every cycle that diverges, so the cause is a value that was too large to begin with.
 Status diagnose_overflow(const ErrorEstimator *estimator, Error *error);
 
-// Fails if a scalar grows without bound because its sources have no way out of the domain.
-Status diagnose_unbounded_scalar(Fas *fas, double speed, Error *error);
+// Fails if a scalar grows without bound because its sources have no way out of the domain. Once the
+// flow has converged or the run has stalled, that also follows from where the fluid enters.
+Status diagnose_unbounded_scalar(Fas *fas, double speed, bool has_flow_converged, bool has_stalled,
+                                 Error *error);
 
 // Fails if the buoyancy has a mean along a periodic axis where no wall resists it. That mean is
 // known only once the flow has converged. Call it straight after estimator_measure.

@@ -1,6 +1,7 @@
 #include "fas/scalar_nullspace.h"
 
 #include "kernels/scalar/table.h"
+#include "scalar/backflow.h"
 
 // Discretisation error can explain an imbalance of this fraction of the sources and fluxes.
 static const double MAX_IMBALANCE = 0.01;
@@ -153,6 +154,25 @@ int scalar_nullspace_find_unbounded(const ScalarNullspace *nullspace, double spe
     if (nullspace->fixings[entry] == LEVEL_BY_OUTLET && nullspace->inputs[entry] > 0 &&
         excess > UNBOUNDED * nullspace->inputs[entry] * flow_through_time +
                      (dirichlet.highest - dirichlet.lowest))
+      return entry / nullspace->regions;
+  }
+  return NO_SCALAR;
+}
+
+int scalar_nullspace_find_incompatible(const ScalarNullspace *nullspace, const Field flux[AXES],
+                                       bool has_stalled) {
+  const double allowed = has_stalled ? 0 : MAX_IMBALANCE;
+  const Scalars *scalars = nullspace->scalars;
+  for (int entry = 0; entry < nullspace->count; entry++) {
+    const Scalar *scalar = &scalars->items[entry / nullspace->regions];
+    if (nullspace->fixings[entry] != LEVEL_BY_OUTLET || nullspace->inputs[entry] == 0 ||
+        scalar_has_inflow_with_value(scalars, scalar, flux, entry % nullspace->regions))
+      continue;
+    const ScalarRegion region = region_of(nullspace, entry);
+    const Reduction totals = totals_of(nullspace, &region);
+    const double net = reduction_sum(&totals, SCALAR_INPUT) / reduction_sum(&totals, SCALAR_VOLUME);
+    if (fabs(net) > allowed * nullspace->inputs[entry] +
+                        ROUNDING[region.source.precision] * scalar->largest_source)
       return entry / nullspace->regions;
   }
   return NO_SCALAR;

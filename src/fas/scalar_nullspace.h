@@ -42,3 +42,9 @@ void scalar_nullspace_clip(ScalarNullspace *nullspace);
 // Returns the first scalar whose level only outlets fix, and that has grown further than a flow of
 // this speed could explain; or NO_SCALAR. Not collective.
 int scalar_nullspace_find_unbounded(const ScalarNullspace *nullspace, double speed);
+
+// Returns the first scalar with a net source in a region whose level only outlets could fix, if the
+// advecting `flux` enters by none of those; or NO_SCALAR. A small imbalance counts only if the run
+// has stalled.
+int scalar_nullspace_find_incompatible(const ScalarNullspace *nullspace, const Field flux[AXES],
+                                       bool has_stalled);

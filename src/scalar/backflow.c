@@ -62,15 +62,36 @@ static bool update_outlet(const ScalarBC *bc, int surface, OutletBackflow args,
   return args.is_mixed;
 }
 
+static OutletBackflow arguments_of(const Scalars *scalars, const Scalar *scalar,
+                                   const Field flux[AXES]) {
+  return (OutletBackflow){.grid = level_sweep(scalar->bc.level, scalar->value.precision),
+                          .value = scalar->value,
+                          .velocity = {flux[0], flux[1], flux[2]},
+                          .coeffs = scalar->bc.coeffs,
+                          .region = scalars->region};
+}
+
+bool scalar_has_inflow_with_value(const Scalars *scalars, const Scalar *scalar,
+                                  const Field flux[AXES], int region) {
+  const ScalarBC *bc = &scalar->bc;
+  OutletBackflow args = arguments_of(scalars, scalar, flux);
+  args.number = (float)region;
+  for (int surface = 0; surface < bc->config->surfaces.count; surface++) {
+    const Surface *which = &bc->config->surfaces.items[surface];
+    if (which->solid || !boundary_is_permeable(which->boundary) ||
+        is_outlet_without_value(bc, surface))
+      continue;
+    const Reduction sums = level_combine(bc->level, own_flows(bc, surface, args));
+    if (reduction_sum(&sums, OUTLET_INFLOW) > 0) return true;
+  }
+  return false;
+}
+
 bool scalar_update_backflow(const Scalars *scalars, Scalar *scalar, const Field flux[AXES],
                             double least_speed) {
   if (!scalar->equation->mixes_backflow) return false;
   ScalarBC *bc = &scalar->bc;
-  OutletBackflow args = {.grid = level_sweep(bc->level, scalar->value.precision),
-                         .value = scalar->value,
-                         .velocity = {flux[0], flux[1], flux[2]},
-                         .coeffs = bc->coeffs,
-                         .region = scalars->region};
+  OutletBackflow args = arguments_of(scalars, scalar, flux);
   bool is_mixed = false;
   for (int region = 0; region < scalars->cut_cells->regions.count; region++) {
     if (!scalars->cut_cells->regions.items[region].has_outlet) continue;

@@ -22,3 +22,7 @@
 // whether any conductance may have changed. Collective.
 bool scalar_update_backflow(const Scalars *scalars, Scalar *scalar, const Field flux[AXES],
                             double least_speed);
+
+// Whether any fluid enters a region by a boundary that gives the scalar a value. Collective.
+bool scalar_has_inflow_with_value(const Scalars *scalars, const Scalar *scalar,
+                                  const Field flux[AXES], int region);

@@ -56,7 +56,9 @@ Status convergence_test_conclude_cycle(ConvergenceTest *test, StepReport *report
   if (report->error > coupled->error && coupled_has_converged(coupled))
     passive_record(test->passive, report->error);
   convergence_test_decide(test, report);
-  if (coupled->flow->solution.step >= FIRST_BOUNDS_CHECK || report->is_done)
-    TRY(diagnose_unbounded_scalar(coupled->fas, coupled->residuals.speed, error));
+  const bool has_flow_converged = report->is_done || coupled_has_converged(coupled);
+  if (coupled->flow->solution.step >= FIRST_BOUNDS_CHECK || has_flow_converged)
+    TRY(diagnose_unbounded_scalar(coupled->fas, coupled->residuals.speed, has_flow_converged,
+                                  report->is_stalled, error));
   return report->is_done ? diagnose_mean_buoyancy(&coupled->estimator.scales, error) : STATUS_OK;
 }

@@ -161,6 +161,15 @@ def test_a_value_on_the_wrong_outlet_is_never_called_converged(flowsolve):
     ) == pytest.approx(1, abs=1e-5)
 
 
+@pytest.mark.parametrize(("source", "status"), [("x > 0.8", 3), ("x - 0.499", 3), ("x - 0.5", 0)])
+def test_only_a_net_source_needs_a_value_where_fluid_enters(flowsolve, source, status):
+    case = plane("16 16") | outlet("xmin", "a", pressure=0.1) | outlet("xmax", "b", pressure=0)
+    case |= {"fluid.kinematic_viscosity": 0.01, "scalar.T.diffusivity": 0.01}
+    case |= {"boundary.b.value.T": 0, "scalar.T.source": source}
+    result = flowsolve.run(case, status=status, ranks=2)
+    assert status == 0 or mentions(result.stderr, "value.T")
+
+
 def test_a_steady_scalar_may_become_zero_and_keeps_the_mean_of_its_source(flowsolve):
     case = cases.cavity("32 32 1") | {"scalar.T.diffusivity": 0.01}
     assert flowsolve.run(case | {"scalar.T.initial": "x - 0.5"}).summary["steps"] < 20
