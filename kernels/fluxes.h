@@ -102,7 +102,7 @@ INLINE Real clamped(Real value, Real limit) { return smaller(larger(value, -limi
 // difference. Up to `slack` times the first difference, the dissipation is left out, except on the
 // domain's boundary.
 INLINE Real quick_excess(Field field, int staggered, Cell cell, int axis, int side, bool enters,
-                         Real slack) {
+                         Scheme scheme, Real slack) {
   const Cell face = moved(cell, axis, side);
   const int out = outward(side), own_side = 1 - side;
   const bool is_along = staggered == axis;
@@ -115,6 +115,7 @@ INLINE Real quick_excess(Field field, int staggered, Cell cell, int axis, int si
       multiply_add(metric(quick_row(is_along, side, true), face, axis),
                    neighbour - load(field, moved(cell, axis, 2 * out)),
                    multiply_add(-metric(quick_row(is_along, side, false), face, axis), rise, rise));
+  if (scheme == SCHEME_PLAIN_QUICK) return enters ? entering : leaving;
   const Real allowance = (is_along ? slack : slack * metric(INSIDE, face, axis)) * magnitude(rise);
   const Real spared = clamped(HALF * (entering - leaving), allowance);
   return enters ? entering - spared : leaving + spared;
@@ -147,7 +148,7 @@ INLINE Real add_doubled_flux(Real start, Field field, int staggered, const Field
       (Real)(2 * blend.fraction * blend.viscosity) * inverse_distance(staggered, face, axis);
   const Real central_part = clamped(inflow, limit), rest = inflow - central_part;
   const Real excess =
-      quick_excess(field, staggered, cell, axis, side, inflow > 0, (Real)blend.slack);
+      quick_excess(field, staggered, cell, axis, side, inflow > 0, scheme, (Real)blend.slack);
   return multiply_add(rest + rest, excess, multiply_add(diffusive + central_part, rise, start));
 }
 

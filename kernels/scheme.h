@@ -3,8 +3,15 @@
 
 // SCHEME_BLENDED is a weighted mean of upwind and central differences. QUICK and van Leer need a
 // halo of depth 2. SCHEME_CENTRAL is a faster form of the blend without any upwind part, and only
-// the transient momentum kernel has it.
-typedef enum { SCHEME_BLENDED, SCHEME_QUICK, SCHEME_VAN_LEER, SCHEME_CENTRAL } Scheme;
+// the transient momentum kernel has it. SCHEME_PLAIN_QUICK is a faster form of QUICK without slack,
+// which only the momentum kernels have.
+typedef enum {
+  SCHEME_BLENDED,
+  SCHEME_QUICK,
+  SCHEME_VAN_LEER,
+  SCHEME_CENTRAL,
+  SCHEME_PLAIN_QUICK
+} Scheme;
 
 // This says how much of the convection uses central differences.
 typedef struct {

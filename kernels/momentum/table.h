@@ -10,7 +10,8 @@
 #include "kernels/table.h"
 
 SWEEP(stage_predict, StagePredict, TUNED, EACH_SCHEME(PLAIN), EACH_SCHEME(WITH_SOURCE),
-      BY_SCHEME(SCHEME_CENTRAL), BY_SCHEME(SCHEME_CENTRAL) | WITH_SOURCE);
+      BY_SCHEME(SCHEME_CENTRAL), BY_SCHEME(SCHEME_CENTRAL) | WITH_SOURCE,
+      BY_SCHEME(SCHEME_PLAIN_QUICK), BY_SCHEME(SCHEME_PLAIN_QUICK) | WITH_SOURCE);
 SWEEP(ib_forcing, IBForcing, HOT, PLAIN);
 SWEEP(ib_diffusion_rhs, IBForcing, HOT, PLAIN);
 SWEEP(stage_defect, StageDefect, HOT, PLAIN, WITH_MASS_SOURCE, FULL_PRECISION,
@@ -32,7 +33,10 @@ SWEEP(diffusion_residual, Diffusion, HOT, EACH_AXIS(PLAIN), EACH_AXIS(WITH_IB));
 SWEEP(diffusion_relax, Diffusion, HOT, EACH_AXIS(SINGLE_ONLY), EACH_AXIS(SINGLE_ONLY | WITH_IB),
       EACH_AXIS(SINGLE_ONLY | ZERO_GUESS), EACH_AXIS(SINGLE_ONLY | ZERO_GUESS | WITH_IB));
 
-SWEEP(simplec_start, SimplecStart, TUNED, EACH_SCHEME(PLAIN), EACH_SCHEME(WITH_SOURCE),
+#define WITHOUT_SLACK(flags)                                                                       \
+  BY_SCHEME(SCHEME_BLENDED) | (flags), BY_SCHEME(SCHEME_PLAIN_QUICK) | (flags),                    \
+      BY_SCHEME(SCHEME_VAN_LEER) | (flags)
+SWEEP(simplec_start, SimplecStart, TUNED, WITHOUT_SLACK(PLAIN), WITHOUT_SLACK(WITH_SOURCE),
       EACH_SCHEME(WITH_SOURCE | WITH_IB));
 SWEEP(coarse_source, CoarseSource, HOT, PLAIN, WITH_IB);
 SWEEP(simplec_inertia, SimplecInertia, HOT, PLAIN);

@@ -111,7 +111,9 @@ static Sweep single_sweep(const Simplec *simplec) {
   return level_sweep(simplec->level, PRECISION_SINGLE);
 }
 
+// QUICK has slack only among solids.
 static Sweep assembly_sweep(const Simplec *simplec, Scheme scheme) {
+  if (scheme == SCHEME_QUICK && !simplec->ib) scheme = SCHEME_PLAIN_QUICK;
   const int terms = simplec->ib ? WITH_SOURCE | WITH_IB : simplec->has_source ? WITH_SOURCE : PLAIN;
   return with_variant(flow_sweep(simplec), BY_SCHEME(scheme) | terms);
 }

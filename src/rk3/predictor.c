@@ -22,11 +22,14 @@ static Momentum update_equation(Flow *flow, const PredictorJob *job) {
   return equation;
 }
 
-static int kernel_variant(const Models *models) {
-  const bool is_central = models->scheme == SCHEME_BLENDED && models->central == 1;
+static Scheme fastest_form(Scheme scheme, Central central) {
+  if (scheme == SCHEME_BLENDED && central.fraction == 1) return SCHEME_CENTRAL;
+  return scheme == SCHEME_QUICK && central.slack == 0 ? SCHEME_PLAIN_QUICK : scheme;
+}
+
+static int kernel_variant(const Models *models, Central central) {
   const bool has_source = models->sources.total->count || viscosity_has_model(&models->viscosity);
-  return BY_SCHEME(is_central ? SCHEME_CENTRAL : models->scheme) |
-         (has_source ? WITH_SOURCE : PLAIN);
+  return BY_SCHEME(fastest_form(models->scheme, central)) | (has_source ? WITH_SOURCE : PLAIN);
 }
 
 void predictor_run(Flow *flow, const PredictorJob *job) {
@@ -47,8 +50,8 @@ void predictor_run(Flow *flow, const PredictorJob *job) {
     args.kept[axis] = job->stores_rate ? job->previous_rate[axis] : job->predicted[axis];
     args.predicted[axis] = job->predicted[axis];
   }
-  const Sweep sweep =
-      with_variant(level_sweep(level, variables->precision), kernel_variant(&flow->models));
+  const Sweep sweep = with_variant(level_sweep(level, variables->precision),
+                                   kernel_variant(&flow->models, args.equation.central));
   launch_stage_predict(level->device, with_box(sweep, level_unknowns(level, WITH_BOUNDARY)), &args);
   device_leave(level->device, outer);
 }
