@@ -5,8 +5,10 @@
 
 namespace {
 
-TUNING(field_total, DefaultTuning) { static constexpr int CELLS_SUMMED_TOGETHER = 6; };
-TUNING(face_total, DefaultTuning) {
+template <> struct Tuning<struct field_total_kernel> : DefaultTuning {
+  static constexpr int CELLS_SUMMED_TOGETHER = 6;
+};
+template <> struct Tuning<struct face_total_kernel> : DefaultTuning {
   static constexpr int RUN_TIME_BITS = AXIS_BITS;
   static constexpr int CELLS_SUMMED_TOGETHER = 4;
 };

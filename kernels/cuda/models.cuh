@@ -12,15 +12,14 @@ struct SgsTuning : HeavyTuning {
   }
 };
 
-TUNING(wale_viscosity, SgsTuning){};
-TUNING(vreman_viscosity, SgsTuning){};
+template <> struct Tuning<struct wale_viscosity_kernel> : SgsTuning {};
+template <> struct Tuning<struct vreman_viscosity_kernel> : SgsTuning {};
 
-TUNING(eddy_force, HeavyTuning){
-    static __device__ __forceinline__ void prefetch_plane(const EddyForce &args, Cell next,
-                                                          int){prefetch_above(args.velocity, next);
-prefetch(args.viscosity, above(next, 2));
-} // namespace
-}
-;
+template <> struct Tuning<struct eddy_force_kernel> : HeavyTuning {
+  static __device__ __forceinline__ void prefetch_plane(const EddyForce &args, Cell next, int) {
+    prefetch_above(args.velocity, next);
+    prefetch(args.viscosity, above(next, 2));
+  }
+};
 
 } // namespace

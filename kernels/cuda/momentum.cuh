@@ -7,7 +7,7 @@
 
 namespace {
 
-TUNING(stage_predict, DefaultTuning) {
+template <> struct Tuning<struct stage_predict_kernel> : DefaultTuning {
   static constexpr int RUN_TIME_BITS = 0;
 
   static constexpr __host__ __device__ LaunchShape shape(int) {
@@ -45,31 +45,31 @@ TUNING(stage_predict, DefaultTuning) {
   }
 };
 
-TUNING(stage_defect, DefaultTuning){
-    static constexpr __host__ __device__ LaunchShape shape(int){return {8, IS_SINGLE ? 4 : 1, 128};
-} // namespace
-}
-;
+template <> struct Tuning<struct stage_defect_kernel> : DefaultTuning {
+  static constexpr __host__ __device__ LaunchShape shape(int) {
+    return {8, IS_SINGLE ? 4 : 1, 128};
+  }
+};
 
-TUNING(stage_correct,
-       DefaultTuning){static constexpr __host__ __device__ LaunchShape shape(int variant){
-    if (variant & WITH_IB) return {6, variant &UPDATE_PRESSURE ? 1 : 4, 128};
-if (variant & UPDATE_PRESSURE) return {IS_SINGLE ? 8 : 6, 1, 128};
-return IS_SINGLE ? LaunchShape{6, 4, 128} : LaunchShape{8, 1, 128};
-}
-}
-;
+template <> struct Tuning<struct stage_correct_kernel> : DefaultTuning {
+  static constexpr __host__ __device__ LaunchShape shape(int variant) {
+    if (variant & WITH_IB) return {6, variant & UPDATE_PRESSURE ? 1 : 4, 128};
+    if (variant & UPDATE_PRESSURE) return {IS_SINGLE ? 8 : 6, 1, 128};
+    return IS_SINGLE ? LaunchShape{6, 4, 128} : LaunchShape{8, 1, 128};
+  }
+};
 
-TUNING(stage_means, DefaultTuning) { static constexpr int CELLS_SUMMED_TOGETHER = 2; };
+template <> struct Tuning<struct stage_means_kernel> : DefaultTuning {
+  static constexpr int CELLS_SUMMED_TOGETHER = 2;
+};
 
-TUNING(simplec_start, HeavyTuning){
-    static __device__ __forceinline__ void prefetch_plane(const SimplecStart &args, Cell next, int){
-        prefetch_above(args.equation.velocity, next);
-prefetch(args.equation.pressure, next);
-}
-}
-;
+template <> struct Tuning<struct simplec_start_kernel> : HeavyTuning {
+  static __device__ __forceinline__ void prefetch_plane(const SimplecStart &args, Cell next, int) {
+    prefetch_above(args.equation.velocity, next);
+    prefetch(args.equation.pressure, next);
+  }
+};
 
-TUNING(coarse_source, HeavyTuning){};
+template <> struct Tuning<struct coarse_source_kernel> : HeavyTuning {};
 
 } // namespace

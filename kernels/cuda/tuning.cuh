@@ -50,6 +50,7 @@ struct DefaultTuning {
   static __device__ __forceinline__ void prefetch_plane(const Arguments &, Cell, int) {}
 };
 
+// The row NAME of a table is the type NAME_kernel, which a specialisation declares as it names it.
 template <typename Kernel> struct Tuning : DefaultTuning {};
 
 template <typename Kernel, int VARIANT> __device__ __forceinline__ int full_variant(Cell cell) {
@@ -76,8 +77,3 @@ template <typename Number = Real> __device__ __forceinline__ void prefetch(Field
 }
 
 } // namespace
-
-// Begins the tuning of one row of a table.
-#define TUNING(name, Base)                                                                         \
-  struct name##_kernel;                                                                            \
-  template <> struct Tuning<name##_kernel> : Base
