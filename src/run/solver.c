@@ -11,7 +11,8 @@ static Status create_steady(void **self, Flow *flow, Storage *storage, Error *er
 }
 
 static Status start_steady(void *self, Storage *storage, Error *error) {
-  return steady_start(self, storage, error);
+  (void)storage;
+  return steady_start(self, error);
 }
 
 static Status begin_steady(void *self, StartMode start_mode, StepReport *report, Error *error) {

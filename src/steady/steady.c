@@ -51,8 +51,7 @@ Status steady_create(Steady **created, Flow *flow, Storage *storage, Error *erro
   return device_status(flow->domain.level.device, error);
 }
 
-Status steady_start(Steady *steady, Storage *storage, Error *error) {
-  (void)storage;
+Status steady_start(Steady *steady, Error *error) {
   TRY(fas_start(&steady->fas, error));
   return coupled_start(&steady->coupled, error);
 }

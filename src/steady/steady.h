@@ -13,7 +13,7 @@ Status steady_create(Steady **created, Flow *flow, Storage *storage, Error *erro
 // The next three functions are collective, and all ranks get the same status.
 
 // Call once after flow_start, and before a checkpoint is read.
-Status steady_start(Steady *steady, Storage *storage, Error *error);
+Status steady_start(Steady *steady, Error *error);
 
 // Reports on the initial or restarted solution. Call it once before the first cycle.
 Status steady_assess(Steady *steady, StartMode start_mode, StepReport *report, Error *error);
