@@ -26,7 +26,8 @@ void merging_begin_stage(const Merging *merging, int scalar, const Transport *tr
 // merged.
 void merging_pass_divergence(const Merging *merging, int scalar, Field value, double time);
 
-// Merges the same clusters in a stage's result, and lets the drag act for `wall_coeff_time` in all.
+// Merges the same clusters in a stage's result, and applies the wall term in all clusters for
+// `wall_coeff_time`.
 void merging_end_stage(const Merging *merging, int scalar, Field value, double wall_coeff_time);
 
 // The largest rates of the cells at solids: of convection, and of all explicit terms.
