@@ -34,9 +34,35 @@ INLINE Differences differences_at(const CutMomentum *equation, int component, Ce
   return found;
 }
 
-INLINE Real van_leer_rise(Real upstream, Real across) {
+// Returns v_face - v by a limiter, for the slopes a upstream of the face and b across it:
+//
+//   v_face = v_upstream + reach 2 max(a b, 0) / ((1 + skew) a + (1 - skew) b)
+//
+// This is van Leer's (1974) limiter without skew. With a skew of 1/3 it is HCUS (Waterson &
+// Deconinck 2007), which is the kappa = 1/3 scheme where the velocity is smooth.
+INLINE Real limited_excess(const CutMomentum *equation, int component, Cell cell, int axis,
+                           int side, bool enters, Real skew) {
+  const int out = outward(side);
+  const Field field = equation->fluid_velocity[component];
+  const Field viscosity = equation->viscosities.faces[component][axis];
+  const Cell face = moved(cell, axis, side), neighbour = moved(cell, axis, out);
+  const Cell inner = moved(face, axis, -out), outer = moved(face, axis, out);
+  const Real across = face_slope(field, component, face, axis);
+  const Real behind = face_slope(field, component, inner, axis);
+  const Real beyond = face_slope(field, component, outer, axis);
+  const Real inner_viscosity = load_single(viscosity, inner), outer_viscosity = load_single(viscosity, outer);
+  const Real slope = enters ? beyond : behind;
+  const Field aperture = equation->common.ib.aperture[component];
+  const Real own_aperture = load_single(aperture, cell), other_aperture = load_single(aperture, neighbour);
+  const Real at_wall = (enters ? other_aperture : own_aperture) < 1 ? across : (Real)equation->BH * across;
+  const Real upstream = (enters ? outer_viscosity : inner_viscosity) > 0 ? slope : at_wall;
   const Real product = upstream * across;
-  return larger(product, 0) / (product > 0 ? upstream + across : 1);
+  const Real limited =
+      larger(product, 0) / (product > 0 ? (1 + skew) * upstream + (1 - skew) * across : 1);
+  const Real own_width = metric(WIDTH, component == axis ? below(face, axis) : cell, axis);
+  const Real other_width = metric(WIDTH, component == axis ? below(face, axis) : neighbour, axis);
+  const Real rise = load(field, neighbour) - load(field, cell);
+  return enters ? rise - (Real)out * other_width * limited : (Real)out * own_width * limited;
 }
 
 // Returns inflow (v_face - v), for a face between two coupled velocities. The schemes are those of
@@ -47,10 +73,12 @@ INLINE Real convected(const CutMomentum *equation, int component, Cell cell, int
   const Central central = equation->common.central;
   if (scheme == SCHEME_BLENDED)
     return HALF * (inflow + (1 - (Real)central.fraction) * magnitude(inflow)) * rise;
-  const Differences steps = differences_at(equation, component, cell, axis, side);
+  const Real central_part = clamped(inflow, 2 * (Real)central.fraction * conductance);
   if (scheme == SCHEME_VAN_LEER)
-    return inflow * (inflow > 0 ? rise - van_leer_rise(steps.beyond, rise)
-                                : van_leer_rise(steps.behind, rise));
+    return HALF * central_part * rise +
+           (inflow - central_part) * limited_excess(equation, component, cell, axis, side,
+                                                    inflow > 0, (Real)(central.fraction * equation->SK));
+  const Differences steps = differences_at(equation, component, cell, axis, side);
   const Cell face = moved(cell, axis, side);
   const bool is_along = component == axis;
   const Real linear =
@@ -63,7 +91,6 @@ INLINE Real convected(const CutMomentum *equation, int component, Cell cell, int
   const Real leaving = linear + (Real)(4. / 3) * (from_inside - linear);
   const Real entering = linear + (Real)(4. / 3) * (from_outside - linear);
   const Real spared = clamped(HALF * (entering - leaving), (Real)central.slack * magnitude(rise));
-  const Real central_part = clamped(inflow, 2 * (Real)central.fraction * conductance);
   return HALF * central_part * rise +
          (inflow - central_part) * (inflow > 0 ? entering - spared : leaving + spared);
 }

@@ -168,7 +168,7 @@ static int count_differences(const Anderson *anderson) {
 
 // The kernels' arguments, with the newest differences in all places of the batch, and no weights.
 static AndersonFields fields_of(const Anderson *anderson, Group group, const double *scales) {
-  AndersonFields fields = {.scale = 1, .most_shift = group.is_turbulence ? knob("MS", 0.5) : INFINITY};
+  AndersonFields fields = {.scale = 1, .most_shift = group.is_turbulence ? knob("MS", 0.3) : INFINITY};
   if (group.is_turbulence)
     fields.scale = anderson->turbulence_scale;
   else if (group.variant == FOR_SCALAR && scales)

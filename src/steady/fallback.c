@@ -12,7 +12,7 @@
 static const double NONLINEAR_CHANGE = 0.03;
 
 static bool is_far_from_linear(const CoupledSolver *solver) {
-  return solver->monitor.changes[0] > (solver->monitor.has_variable_viscosity ? knob("NL", 9) : NONLINEAR_CHANGE) * solver->residuals.speed;
+  return solver->monitor.changes[0] > (solver->monitor.has_variable_viscosity ? knob("NL", 0.2) : NONLINEAR_CHANGE) * solver->residuals.speed;
 }
 
 // If the iteration diverges, this undoes it and returns false.
