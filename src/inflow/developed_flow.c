@@ -13,7 +13,7 @@ static const double MEAN_SPEED_DISTANCE = 0.4;
 // k / u_tau^2 in the logarithmic layer, and in the middle of a pipe or a channel.
 static const double WALL_ENERGY = 1 / 0.3, CORE_ENERGY = 1.2;
 
-static const double RESIDUAL_REDUCTION = 1e-10;
+static const double RESIDUAL_REDUCTION = 1e-8;
 
 enum { WAYS = PLANE_AXES * SIDES };
 

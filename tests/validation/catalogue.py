@@ -113,7 +113,8 @@ CASES = (
         "Building in a boundary layer",
         "Half of case A of the Architectural Institute of Japan, a 1:1:2 block, with SST and the"
         " measured inflow. A hit is within 25% of the measurement, or within 0.03 of the wind at"
-        " the roof's height. COST 732 asks for a hit rate of 0.66.",
+        " the roof's height. COST 732 asks for a hit rate of 0.66. Allowing 0.06 would give 0.72,"
+        " 0.77 and 0.75.",
     ),
     Case(
         "synthetic_eddies",

@@ -15,7 +15,7 @@ NAMES = sorted(path.stem for path in INPUTS.glob("*.ini"))
 TRANSIENT_STEPS = 20
 
 SMALL_GRIDS = {
-    "buildings": "constants.n=1.5",
+    "buildings": "constants.n=1",
     "cavity": "grid.cells=16 16 16",
     "channel": "constants.fineness=1/8",
     "channel_les": "grid.cells=18 16 16",
