@@ -26,16 +26,18 @@ void cut_stages_measure(CutStages *cut, Rates *rates) {
   const Case *config = flow->config;
   const Level *level = &flow->domain.level;
   const VariableViscosity *viscosity = flow->models.viscosity.variable;
+  // A shear-thickening fluid answers a disturbance with flow_index times its viscosity.
+  const double stiffening = fmax(config->fluid.rheology.flow_index, 1);
   flow_update_viscosity(flow);
   CutRates args = {.viscosities = viscosity->viscosities,
                    .convection_weight = timestep_convection_weight(config),
-                   .viscous_weight = timestep_viscous_weight()};
+                   .viscous_weight = stiffening * timestep_viscous_weight()};
   memcpy(args.velocity, flow->solution.variables, sizeof args.velocity);
   memcpy(args.aperture, flow->bc.ib.aperture, sizeof args.aperture);
   const Reduction largest = level_combine(
       level, reduce_cut_rates(level->device, level_sweep(level, viscosity->eddy.precision), &args));
   cut->largest_viscosity = reduction_maximum(&largest, CUT_VISCOSITY);
-  rates->viscous = reduction_maximum(&largest, CUT_RATE_VISCOUS);
+  rates->viscous = stiffening * reduction_maximum(&largest, CUT_RATE_VISCOUS);
   rates->explicit = fmax(rates->explicit, reduction_maximum(&largest, CUT_RATE_EXPLICIT));
 }
 
@@ -46,6 +48,13 @@ void cut_stages_begin_step(const CutStages *cut, Step step) {
   rans_solver_set_velocity(&cut->rans);
   rans_solver_step(&cut->rans, (RansDamping){.inverse_time = 1 / step.dt, .weight = 1});
   linear_return(cut->workspace, __func__);
+}
+
+// A yield surface moves by only a little in each renewal, and implicit steps are long for it.
+void cut_stage_renew_viscosity(const CutStages *cut, Step step) {
+  if (!step.is_implicit || !case_is_non_newtonian(cut->flow->config)) return;
+  flow_update_viscosity(cut->flow);
+  viscous_levels_update(&cut->levels);
 }
 
 static CutMomentum present_equation(const CutStages *cut) {

@@ -1,6 +1,6 @@
 // The parts of a time step that differ with a variable viscosity, for which momentum has the
-// cut-cell form of kernels/viscous/rk3.h. The viscosity and the walls' drag stay fixed during a
-// step, and a RANS model takes one backward-Euler step in the velocity of its start. Those parts,
+// cut-cell form of kernels/viscous/rk3.h. The viscosity and the walls' drag lag behind the flow,
+// and a RANS model takes one backward-Euler step in the velocity of the step's start. Those parts,
 // and an implicit viscous stress, are thus of first order in time.
 //
 // Functions are collective unless they say otherwise.
@@ -33,6 +33,10 @@ void cut_stages_measure(CutStages *cut, Rates *rates);
 // Advances a RANS model, and prepares the coarse levels for an implicit step. The flow must not
 // have changed since it was measured.
 void cut_stages_begin_step(const CutStages *cut, Step step);
+
+// Call it before each stage but the first. It renews the viscosity of a non-Newtonian fluid in an
+// implicit step.
+void cut_stage_renew_viscosity(const CutStages *cut, Step step);
 
 // Sets the job's `predicted` to the impulse b, but for the walls' motion.
 void cut_stage_predict(const CutStages *cut, const PredictorJob *job, bool is_implicit);

@@ -169,6 +169,7 @@ Status stage_diffuse_implicitly(Stage *stage) {
 Status stage_advance_cut_momentum(Stage *stage, Error *error) {
   Rk3 *rk3 = stage->rk3;
   const PredictorJob job = begin_prediction(stage);
+  if (stage->index > 0) cut_stage_renew_viscosity(rk3->cut, stage->step);
   cut_stage_predict(rk3->cut, &job, stage->step.is_implicit);
   TRY(boundary_rates_advance(rk3->flow, stage->end_time, NULL, error));
   cut_stage_add_wall_motion(rk3->cut, stage->predicted, viscosity_of(stage) * stage->tau);
