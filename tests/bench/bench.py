@@ -9,6 +9,7 @@ from pathlib import Path
 
 from extras import measure_models, measure_solids
 from machine import measure_kernels, measure_scaling
+from rans import measure_rans
 from steady import measure_steady
 from timing import output_of
 from transient import measure_on_cpu, measure_on_gpu
@@ -16,7 +17,7 @@ from writes import measure_writes
 
 from harness import Flowsolve
 
-TABLES = ("transient", "steady", "kernels", "scaling", "solids", "models", "writes")
+TABLES = ("transient", "steady", "rans", "kernels", "scaling", "solids", "models", "writes")
 
 
 def processor_name() -> str:
@@ -34,6 +35,7 @@ def tables_for(flowsolve: Flowsolve, peers: argparse.Namespace) -> dict[str, Cal
     tables: dict[str, Callable[[], None]] = {
         "transient": lambda: measure_on_gpu(flowsolve, peers.fft_step),
         "steady": lambda: measure_steady(flowsolve, [64, 128, 256], ""),
+        "rans": lambda: measure_rans(flowsolve, peers.simplefoam_step),
         "kernels": lambda: measure_kernels(flowsolve.device, 512 if on_gpu else 256),
         "solids": lambda: measure_solids(flowsolve, cells),
         "models": lambda: measure_models(flowsolve, cells),
@@ -56,6 +58,7 @@ def main() -> None:
             "simplefoam",
             "a command that runs simpleFoam for N cells an edge, and prints 'seconds TIME'",
         ),
+        ("simplefoam_step", "the same for the turbulent step, with no argument"),
         ("fft_step", "a command that takes CELLS STEPS DT, and prints 'ns_per_cell_step TIME'"),
     ):
         parser.add_argument(

@@ -27,6 +27,7 @@ RHEOLOGIES = (
     " plug fills half the width, and a Herschel-Bulkley fluid with n = 0.6 and a plug of 30%."
 )
 VORTEX = "A periodic box at Re 1600"
+MODELS = {"sst": "SST", "spalart_allmaras": "Spalart-Allmaras", "k_epsilon": "k-epsilon"}
 
 CASES = (
     Case("lid_driven_cavity[square_re100]", "Lid-driven square, Re 100", LID),
@@ -121,6 +122,72 @@ CASES = (
         "Synthetic eddies",
         "A uniform stream with WALE, `turbulence_intensity = 0.1`, and a `turbulence_length` of"
         " four cells. The figures are taken one such length behind the inlet.",
+    ),
+    *(
+        Case(
+            f"rans_channel[{model}]",
+            f"Turbulent channel, RANS with {title}",
+            "Between two walls of the box, with the first cell's centre at several y+. At Re_τ 1000"
+            " and y+ 300, four cells span the channel.",
+        )
+        for model, title in MODELS.items()
+    ),
+    Case(
+        "rans_sloping_channel",
+        "Turbulent channel between sloping solids",
+        "SST at Re_τ 5200, with 20 cells across. Each slope is run at four offsets from the grid."
+        " The reference has the same cells and pressure gradient.",
+    ),
+    Case(
+        "rans_pipe",
+        "Turbulent pipe, smooth and rough",
+        "Developed flow with SST, in an inverted cylinder of 24 cells across.",
+    ),
+    *(
+        Case(
+            f"rans_flat_plate[{model}]",
+            f"Turbulent flat plate, {MODELS[model]}",
+            "NASA's case 2DZP, at Re 5e6 on a length of 1, with the first cell's centre at several"
+            " y+. The reference is FUN3D's incompressible result for the same model.",
+        )
+        for model in ("sst", "spalart_allmaras")
+    ),
+    *(
+        Case(
+            f"rans_step[{model}]",
+            f"Turbulent step, {MODELS[model]}",
+            "Driver & Seegmiller's (1985) step at Re 36,000, as in NASA's case 2DBFS. Lengths are"
+            " in heights of the step. The reference is CFL3D's result for the same model, with"
+            " resolved walls. The measured reattachment is at 6.26.",
+        )
+        for model in ("sst", "spalart_allmaras")
+    ),
+    Case(
+        "rans_orifice",
+        "Orifice plate",
+        "`inputs/orifice.ini`, with SST at Re 100,000 and tappings at D and D/2. The cells at the"
+        " bore are D / n wide.",
+        needs_gpu=True,
+    ),
+    *(
+        Case(
+            f"rans_room[{model}]",
+            f"Ventilated room, {MODELS[model]}",
+            "`inputs/ventilation.ini`: case 2D1 of IEA Annex 20, against laser-Doppler measurements"
+            " on four lines. It needs `FLOWSOLVE_REFERENCE`.",
+        )
+        for model in ("sst", "k_epsilon")
+    ),
+    *(
+        Case(
+            f"ahmed_body[{slant}]",
+            f"Ahmed body, slant of {slant} degrees",
+            "`inputs/car.ini`, with SST at Re 768,000 on the height. It is half of the body,"
+            " without the experiment's stilts. The runs have a tolerance of 1e-4 and at most 150"
+            " cycles.",
+            needs_gpu=True,
+        )
+        for slant in (25, 35)
     ),
     *(Case(f"heated_cavity[ra1e{n}]", f"Heated cavity, Ra 1e{n}", HEATED) for n in (4, 5, 6)),
     Case(

@@ -16,6 +16,7 @@ TRANSIENT_STEPS = 20
 
 SMALL_GRIDS = {
     "buildings": "constants.n=1",
+    "car": "constants.n=8;solver.tolerance=0.05",
     "cavity": "grid.cells=16 16 16",
     "channel": "constants.fineness=1/8",
     "channel_les": "grid.cells=18 16 16",
@@ -23,6 +24,7 @@ SMALL_GRIDS = {
     "duct": "grid.cells=1 16 16",
     "heated_cavity": "grid.cells=32 32 1",
     "heated_cylinder": "constants.n=8",
+    "orifice": "grid.cells=24 18 18;solver.tolerance=0.05",
     "oscillating_lid": "grid.cells=16 16 1",
     "pipe": "constants.n=8",
     "pod": "constants.n=16",
@@ -33,15 +35,19 @@ SMALL_GRIDS = {
     "square_cavity": "grid.cells=32 32 1",
     "step": "constants.n=32",
     "taylor_green": "constants.N=16",
+    "ventilation": "constants.n=20",
 }
+STL_SCRIPTS = {"car": "make_ahmed.py", "pod": "make_pod.py"}
 
 
 def shipped(name):
     return (INPUTS / f"{name}.ini").read_text()
 
 
-def write_pod_stl(flowsolve):
-    script = flowsolve.directory / "make_pod.py"
+def write_any_stl(flowsolve, name):
+    if name not in STL_SCRIPTS:
+        return
+    script = flowsolve.directory / STL_SCRIPTS[name]
     script.write_text(flowsolve.launch("--example", script.name).stdout)
     subprocess.run([sys.executable, script], check=True)
 
@@ -50,22 +56,22 @@ def write_pod_stl(flowsolve):
 def test_an_example_runs_on_a_small_grid(flowsolve, name):
     case = flowsolve.launch("--example", name).stdout
     assert case == shipped(name)
-    if name == "pod":
-        write_pod_stl(flowsolve)
+    write_any_stl(flowsolve, name)
     is_transient = "mode = transient" in case
     limit = [f"--set=solver.max_steps={TRANSIENT_STEPS}"] if is_transient else []
-    summary = flowsolve.run(case, "--set", SMALL_GRIDS[name], *limit).summary
+    smaller = [f"--set={setting}" for setting in SMALL_GRIDS[name].split(";")]
+    summary = flowsolve.run(case, *smaller, *limit).summary
     assert summary["reason"] == ("max_steps" if is_transient else "tolerance")
     assert 0 < summary["kinetic_energy"] < np.inf
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_an_example_warns_only_of_what_its_top_explains(flowsolve, name):
-    if name == "pod":
-        write_pod_stl(flowsolve)
+    write_any_stl(flowsolve, name)
     smaller = ["--set", "constants.fineness=0.5"] if name == "channel" else []
     warnings = flowsolve.run(shipped(name), "--check", *smaller).stderr.splitlines()
-    assert [mentions(line, "thinner") for line in warnings] == ([True] if name == "pod" else [])
+    expected = [True] if name in ("orifice", "pod") else []
+    assert [mentions(line, "thinner") for line in warnings] == expected
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -55,7 +55,7 @@ def options_of_help(tmp_path_factory):
 
 def test_the_installed_program_runs_an_installed_case_elsewhere(installed, tmp_path):
     examples = installed / "share/flowsolve/examples"
-    assert files_below(examples) == files_below(ROOT / "inputs") - {"pod.stl"}
+    assert files_below(examples) == files_below(ROOT / "inputs") - {"pod.stl", "ahmed.stl"}
     program = installed / "bin/flowsolve"
     assert "converged" in output_of(program, examples / "duct.ini", "--device=cpu", cwd=tmp_path)
     assert (tmp_path / "out/duct/fields.xmf").exists()
