@@ -7,7 +7,7 @@
 // that keeps the viscosity finite and above zero (Bercovier & Engelman 1980).
 #pragma once
 
-#include "kernels/elementary.h"
+#include "base/elementary.h"
 
 // The viscosities and the stress are divided by the density.
 typedef struct {

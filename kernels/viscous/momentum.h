@@ -19,7 +19,7 @@ typedef struct {
   Real behind, across, beyond;
 } Differences;
 
-// No difference is taken through a wall, so a scheme is central next to one.
+// No difference is taken through a wall, so QUICK is central next to one.
 INLINE Differences differences_at(const CutMomentum *equation, int component, Cell cell, int axis,
                                   int side) {
   const Field field = equation->fluid_velocity[component];
@@ -39,7 +39,9 @@ INLINE Differences differences_at(const CutMomentum *equation, int component, Ce
 //   v_face = v_upstream + reach 2 max(a b, 0) / ((1 + skew) a + (1 - skew) b)
 //
 // This is van Leer's (1974) limiter without skew. With a skew of 1/3 it is HCUS (Waterson &
-// Deconinck 2007), which is the kappa = 1/3 scheme where the velocity is smooth.
+// Deconinck 2007), which is the kappa = 1/3 scheme where the velocity is smooth. Fluid that leaves
+// a wall on a grid plane is convected upwind, which steadies separation and corners. At a cut face it
+// is convected centrally, since a stream along a slanted wall crosses such faces all the time.
 INLINE Real limited_excess(const CutMomentum *equation, int component, Cell cell, int axis,
                            int side, bool enters, Real skew) {
   const int out = outward(side);
@@ -54,7 +56,7 @@ INLINE Real limited_excess(const CutMomentum *equation, int component, Cell cell
   const Real slope = enters ? beyond : behind;
   const Field aperture = equation->common.ib.aperture[component];
   const Real own_aperture = load_single(aperture, cell), other_aperture = load_single(aperture, neighbour);
-  const Real at_wall = (enters ? other_aperture : own_aperture) < 1 ? across : (Real)equation->BH * across;
+  const Real at_wall = (enters ? other_aperture : own_aperture) < 1 ? across : 0;
   const Real upstream = (enters ? outer_viscosity : inner_viscosity) > 0 ? slope : at_wall;
   const Real product = upstream * across;
   const Real limited =
@@ -67,7 +69,9 @@ INLINE Real limited_excess(const CutMomentum *equation, int component, Cell cell
 
 // Returns inflow (v_face - v), for a face between two coupled velocities. The schemes are those of
 // add_doubled_flux in kernels/fluxes.h, but QUICK has 4/3 of its curvature term. That is van Leer's
-// (1977) kappa = 1/3 scheme, which keeps a boundary layer from drifting across a slanted grid.
+// (1977) kappa = 1/3 scheme, which keeps a boundary layer from drifting across a slanted grid. With a
+// central fraction of 1, the limiter is the RANS models' default: it has the skew of that scheme,
+// and is central up to a cell Peclet number of 2.
 INLINE Real convected(const CutMomentum *equation, int component, Cell cell, int axis, int side,
                       Real inflow, Real conductance, Real rise, Scheme scheme) {
   const Central central = equation->common.central;
@@ -77,7 +81,7 @@ INLINE Real convected(const CutMomentum *equation, int component, Cell cell, int
   if (scheme == SCHEME_VAN_LEER)
     return HALF * central_part * rise +
            (inflow - central_part) * limited_excess(equation, component, cell, axis, side,
-                                                    inflow > 0, (Real)(central.fraction * equation->SK));
+                                                    inflow > 0, (Real)(central.fraction / 3));
   const Differences steps = differences_at(equation, component, cell, axis, side);
   const Cell face = moved(cell, axis, side);
   const bool is_along = component == axis;

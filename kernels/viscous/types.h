@@ -67,7 +67,6 @@ typedef struct {
   Momentum common;
   Field fluid_velocity[AXES];
   Viscosities viscosities;
-  double BH, SK;
   bool has_closed_values; // whether closed faces hold the velocity that passes through them
 } CutMomentum;
 

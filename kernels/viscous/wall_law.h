@@ -11,7 +11,7 @@
 // A fully rough wall thus has u+ = ln(1 + y / z0) / kappa, with z0 = k / 28.
 #pragma once
 
-#include "kernels/elementary.h"
+#include "base/elementary.h"
 
 #define KARMAN 0.41
 #define SPALDING_FACTOR 0.11859985678092198 // exp(-kappa B), with B = 5.2

@@ -41,19 +41,14 @@ static const Rung LADDER[] = {
 };
 
 // The viscosity is frozen during a cycle, so these methods converge more slowly and less steadily.
+// A relaxation above 0.7 lets the smoother grow errors in very thin cells.
 static const Rung VARIABLE_VISCOSITY_LADDER[] = {
-    {.settings = {.relaxation = 0.85,
-                  .coarse_central = 0.3,
-                  .correction_weight = 0.8,
-                  .uses_coarse_levels = true},
+    {.settings = {.relaxation = 0.7, .coarse_central = 0.3, .correction_weight = 1, .uses_coarse_levels = true},
      .stall_limit = 25,
      .description = ""},
-    {.settings = {.relaxation = 0.7,
-                  .correction_weight = 0.5,
-                  .uses_coarse_levels = true,
-                  .solves_pressure = true},
+    {.settings = {.relaxation = 0.65, .correction_weight = 0.6, .uses_coarse_levels = true, .solves_pressure = true},
      .is_last_resort = true,
-     .stall_limit = 200,
+     .stall_limit = 300,
      .description = "damped coarse-grid corrections"},
     {.settings = {.relaxation = 0.6, .solves_pressure = true},
      .is_last_resort = true,
@@ -67,6 +62,9 @@ static const Rung *rung_of(const ConvergenceMonitor *monitor) {
 
 // A residual that has grown to this many times the reference is diverging.
 static const double DIVERGENCE_FACTOR = 30;
+
+// A cycle stands still if it changes the velocity by less than this fraction of a Jacobi step.
+static const double STILL = 0.2;
 
 // The measured convergence factor is clipped to these bounds.
 static const double MIN_FACTOR = 0.3, MAX_FACTOR = 0.999;
@@ -126,6 +124,12 @@ void monitor_record(ConvergenceMonitor *monitor, double change, double residual,
 
 bool monitor_is_stalled(const ConvergenceMonitor *monitor) {
   return !knob("X", 0) && monitor->residual.stalled_iterations >= rung_of(monitor)->stall_limit;
+}
+
+bool monitor_stands_still(const ConvergenceMonitor *monitor, double jacobi_step) {
+  bool is_still = monitor->has_variable_viscosity && monitor->cycles >= MONITORED_CHANGES;
+  for (int n = 0; n < MONITORED_CHANGES; n++) is_still &= monitor->changes[n] < STILL * jacobi_step;
+  return is_still;
 }
 
 void monitor_mark_stalled(ConvergenceMonitor *monitor) {

@@ -49,6 +49,10 @@ void monitor_record(ConvergenceMonitor *monitor, double change, double residual,
 bool monitor_is_stalled(const ConvergenceMonitor *monitor);
 void monitor_mark_stalled(ConvergenceMonitor *monitor);
 
+// Whether the coarse levels undo what the smoother does, so that the cycles of a variable viscosity
+// rest on a wrong answer. That must not pass for a swing about the right one.
+bool monitor_stands_still(const ConvergenceMonitor *monitor, double jacobi_step);
+
 // Moves to the next method and returns its description, or returns NULL if there is none.
 const char *monitor_back_off(ConvergenceMonitor *monitor);
 

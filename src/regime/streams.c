@@ -1,6 +1,6 @@
 #include "regime/streams.h"
 
-#include "kernels/elementary.h"
+#include "base/elementary.h"
 
 // In a passage that is shorter than so many hydraulic diameters, the walls' layers stay thin.
 static const double DUCT_LENGTH = 3;

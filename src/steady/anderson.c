@@ -1,6 +1,5 @@
 #include "steady/anderson.h"
 
-#include "base/knob.h"
 #include "kernels/fields/table.h"
 
 _Static_assert((int)ANDERSON_VARIABLES == FLOW_VARIABLES, "the kernels take all of the variables");
@@ -8,6 +7,10 @@ _Static_assert((int)ANDERSON_VARIABLES == FLOW_VARIABLES, "the kernels take all 
 // A difference is left out as linearly dependent if less than this fraction of its squared norm is
 // orthogonal to the newer ones.
 static const double MIN_PIVOT = 1e-6;
+
+// Extrapolation changes a logarithm by at most this. The noise of values far too small to matter
+// would otherwise be amplified by many decades.
+static const float MOST_LOG_SHIFT = 0.3F;
 
 // The variables that one kernel launch takes: the velocity with the pressure, or one other.
 typedef struct {
@@ -168,7 +171,7 @@ static int count_differences(const Anderson *anderson) {
 
 // The kernels' arguments, with the newest differences in all places of the batch, and no weights.
 static AndersonFields fields_of(const Anderson *anderson, Group group, const double *scales) {
-  AndersonFields fields = {.scale = 1, .most_shift = group.is_turbulence ? knob("MS", 0.3) : INFINITY};
+  AndersonFields fields = {.scale = 1, .most_shift = group.is_turbulence ? MOST_LOG_SHIFT : INFINITY};
   if (group.is_turbulence)
     fields.scale = anderson->turbulence_scale;
   else if (group.variant == FOR_SCALAR && scales)

@@ -2,17 +2,17 @@
 
 #include <stdio.h>
 
-#include "base/knob.h"
 #include "convergence/false_extrema.h"
 #include "flow/failure.h"
 #include "steady/initial_guess.h"
 
 // While a cycle changes the velocity by this fraction of the speed, the iteration is far from
-// linear.
-static const double NONLINEAR_CHANGE = 0.03;
+// linear. With a variable viscosity, acceleration starts sooner, since it damps unstable eddies.
+static const double NONLINEAR_CHANGE = 0.03, NONLINEAR_VISCOUS_CHANGE = 0.2;
 
 static bool is_far_from_linear(const CoupledSolver *solver) {
-  return solver->monitor.changes[0] > (solver->monitor.has_variable_viscosity ? knob("NL", 0.2) : NONLINEAR_CHANGE) * solver->residuals.speed;
+  const double limit = solver->monitor.has_variable_viscosity ? NONLINEAR_VISCOUS_CHANGE : NONLINEAR_CHANGE;
+  return solver->monitor.changes[0] > limit * solver->residuals.speed;
 }
 
 // If the iteration diverges, this undoes it and returns false.
@@ -69,7 +69,9 @@ static bool is_early_iterate(const CoupledSolver *solver) {
 
 Status fallback_advance(CoupledSolver *solver, bool needs_guess, Error *error) {
   const bool may_reset = needs_guess || is_early_iterate(solver);
-  if (coupled_is_stalled(solver)) back_off(solver, "the residual has stopped falling");
+  const bool stands_still = monitor_stands_still(&solver->monitor, solver->residuals.jacobi_step) &&
+                            !coupled_has_converged(solver);
+  if (coupled_is_stalled(solver) || stands_still) back_off(solver, "the residual has stopped falling");
   do {
     if (needs_guess) initial_guess_compute(solver);
     const bool has_succeeded = monitor_uses_pseudo_time(&solver->monitor)

@@ -1,6 +1,5 @@
 #include "turbulence/rans_solver.h"
 
-#include "base/knob.h"
 #include "kernels/fields/table.h"
 #include "kernels/scalar/table.h"
 #include "kernels/turbulence/table.h"
@@ -176,7 +175,7 @@ void rans_solver_step(const RansSolver *solver, RansDamping damping) {
     find_terms(solver, variable);
     find_conductance(solver, n);
     find_residual(solver, rans->values[n]);
-    if (knob("WT", 1)) find_weights(solver, rans->values[n]);
+    find_weights(solver, rans->values[n]);
     solve_correction(solver, variable->wall_values, damping);
     launch_rans_update(level->device, level_sweep(level, rans->values[n].precision),
                        &(RansUpdate){.value = rans->values[n],

@@ -1,6 +1,5 @@
 #include "viscous/variable_viscosity.h"
 
-#include "base/knob.h"
 #include "kernels/viscous/table.h"
 #include "viscous/viscous_levels.h"
 
@@ -168,7 +167,7 @@ LawFields variable_viscosity_law_fields(const VariableViscosity *viscosity) {
 
 CutMomentum variable_viscosity_equation(const VariableViscosity *viscosity, Momentum common) {
   CutMomentum equation = {
-      .common = common, .viscosities = viscosity->viscosities, .BH = knob("BH", 0), .SK = knob("SK", 1. / 3), .has_closed_values = true};
+      .common = common, .viscosities = viscosity->viscosities, .has_closed_values = true};
   if (viscosity->flux) memcpy(equation.common.velocity, viscosity->flux, sizeof common.velocity);
   memcpy(equation.fluid_velocity, viscosity->fluid_velocity, sizeof equation.fluid_velocity);
   return equation;

@@ -1,7 +1,7 @@
 #include "viscous/wall_layer.h"
 
 #include "grid/periodic.h"
-#include "kernels/elementary.h"
+#include "base/elementary.h"
 
 // A cell gives way to others in a sample if it lies between these fractions of the layer's
 // thickness from the wall, or nearer.
