@@ -11,7 +11,8 @@
 //   nu_t = 0.09 sqrt(k) l(70),   eps = k^(3/2) / l(2 c_l)
 //   l(A) = c_l d (1 - exp(-Re_d / A)),   c_l = kappa / 0.09^(3/4)
 //
-// The two layers are blended as by Jongen (1998).
+// The two layers are blended as by Jongen (1998). On a rough wall, d counts from the shifted origin
+// of the law of the wall (Durbin, Medic, Seo, Eaton & Song 2001).
 #pragma once
 
 #include "kernels/turbulence/transport.h"
@@ -42,10 +43,18 @@ typedef struct {
   Real odds;     // the weight of the inner layer, over that of the outer
 } KeCell;
 
+// Returns the origin's shift, for the friction velocity C_mu^(1/4) sqrt(k).
+INLINE Real ke_origin(const RansFields *args, Real k, Cell cell) {
+  const double wall_unit = args->law.molecular / sqrt(ROOT_OF_C_MU * (double)k);
+  const double roughness = load_single(args->law.layer.roughness, cell);
+  return (Real)(wall_unit * spalding(roughness_shift(roughness / wall_unit)).y_plus);
+}
+
 // The outer layer's weight is (1 + tanh((Re_d - 250) / A)) / 2, which rises from 0.01 to 0.99
 // between 200 and 300.
 INLINE KeCell ke_cell_of(const RansFields *args, Cell cell) {
-  const Real k = load(args->values[KE_K], cell), distance = wall_distance_of(args, cell);
+  const Real k = load(args->values[KE_K], cell),
+             distance = wall_distance_of(args, cell) + ke_origin(args, k, cell);
   const Real reynolds = square_root(k) * distance * (Real)(1 / args->law.molecular);
   const Real exponent = clamped((250 - reynolds) * (Real)(4.6 / 50), 30);
   const KeCell own = {k,        load(args->values[KE_EPSILON], cell),

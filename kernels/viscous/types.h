@@ -22,6 +22,7 @@ typedef struct {
   // The wall stress is the velocity at a distance d, divided by wall_resistance + d resistivity.
   // Both are zero where the stress is that of the cell's own viscosity.
   Field wall_resistance, resistivity;
+  Field roughness; // of the nearest wall; only for the k-epsilon model
 } LayerFields;
 
 // A cell in the wall layer, or next to it.

@@ -15,7 +15,7 @@ typedef struct {
   const Level *level;
   const CutCells *cut_cells;
   const WallSearch *search;
-  float *distance, *depth;
+  float *distance, *depth, *roughness;
 } Builder;
 
 static int64_t element_of(const Builder *builder, const int64_t at[AXES]) {
@@ -34,15 +34,16 @@ static double least_width(const Grid *grid, const int64_t at[AXES]) {
 }
 
 // It is 0 in solids and outside the box. Without walls, it is far larger than the box.
-static float distance_of(const Builder *builder, const int64_t at[AXES]) {
+static float distance_of(const Builder *builder, const int64_t at[AXES], float *roughness) {
   const Grid *grid = &builder->level->shape.grid;
   const Index3 cell = wrapped_index(grid, at);
   if (!box_contains(grid_box(grid), cell.at)) return 0;
   const double fluid = cut_cells_fluid_fraction(builder->cut_cells, at);
   if (fluid == 0) return 0;
-  const double distance = wall_search_nearest(builder->search, cell.at, fluid < 1).distance;
-  return (float)(isinf(distance) ? 1e3 * grid_longest_side(grid)
-                                 : fmax(distance, LEAST_DISTANCE * least_width(grid, cell.at)));
+  const NearestWall wall = wall_search_nearest(builder->search, cell.at, fluid < 1);
+  if (isinf(wall.distance)) return (float)(1e3 * grid_longest_side(grid));
+  *roughness = (float)surface_roughness(&builder->cut_cells->config->surfaces.items[wall.surface]);
+  return (float)fmax(wall.distance, LEAST_DISTANCE * least_width(grid, cell.at));
 }
 
 static void find_distances(const Builder *builder) {
@@ -51,8 +52,10 @@ static void find_distances(const Builder *builder) {
 #pragma omp parallel for schedule(dynamic, 4) num_threads(builder->level->world->threads)
   for (int64_t row = 0; row < rows; row++) {
     int64_t at[AXES];
-    for (box_cell(stored, row * box_extent(stored, 0), at); at[0] < stored.hi[0]; at[0]++)
-      builder->distance[layout_index(&builder->level->layout, at)] = distance_of(builder, at);
+    for (box_cell(stored, row * box_extent(stored, 0), at); at[0] < stored.hi[0]; at[0]++) {
+      const int64_t element = layout_index(&builder->level->layout, at);
+      builder->distance[element] = distance_of(builder, at, &builder->roughness[element]);
+    }
   }
 }
 
@@ -180,6 +183,7 @@ static Status find_cells(WallLayer *layer, Arena *scratch, Error *error) {
   Builder builder = {level, &domain->cut_cells, &domain->walls};
   TRY_ALLOC(scratch, builder.distance, level->layout.count, error);
   TRY_ALLOC(scratch, builder.depth, level->layout.count, error);
+  TRY_ALLOC(scratch, builder.roughness, level->layout.count, error);
   for (int64_t n = 0; n < level->layout.count; n++) builder.depth[n] = -LAYER_CELLS;
   find_distances(&builder);
   FOR_EACH_CELL(at, level->owned) {
@@ -188,6 +192,8 @@ static Status find_cells(WallLayer *layer, Arena *scratch, Error *error) {
   const int64_t bytes = level->layout.count * (int64_t)sizeof(float);
   device_upload(level->device, layer->fields.distance.data, builder.distance, bytes);
   device_upload(level->device, layer->fields.depth.data, builder.depth, bytes);
+  if (layer->fields.roughness.count)
+    device_upload(level->device, layer->fields.roughness.data, builder.roughness, bytes);
   TRY(LIST_CHECK(&layer->feet, error));
   return LIST_CHECK(&layer->cells, error);
 }
@@ -199,6 +205,8 @@ Status wall_layer_create(WallLayer *layer, const Domain *domain, Error *error) {
   layer->fields.depth = level_field(level, PRECISION_SINGLE);
   level_cleared_fields(level, PRECISION_SINGLE, &layer->fields.wall_resistance, 1);
   level_cleared_fields(level, PRECISION_SINGLE, &layer->fields.resistivity, 1);
+  if (domain->config->fluid.turbulence == TURBULENCE_K_EPSILON)
+    layer->fields.roughness = level_field(level, PRECISION_SINGLE);
   if (level->device->kind == DEVICE_PLAN) return STATUS_OK;
   Arena scratch = {0};
   const Status status = find_cells(layer, &scratch, error);
