@@ -45,7 +45,8 @@ INLINE void centre_shear_viscosity_cell(const ShearViscosity *args, Cell cell, i
   store(args->dynamic_viscosity, cell, (Real)(args->density * viscosity));
 }
 
-// These are interpolated to an edge from those of its four cells that hold fluid.
+// These are interpolated to an edge from those of its four cells that hold fluid, with the weights
+// of edge_viscosity.
 typedef struct {
   Real other_rate, depth;
   Real layer_rate, layer_share; // the mean rate of the cells in the wall layer, and their weight
@@ -56,9 +57,10 @@ INLINE EdgeMeans edge_means(const ShearViscosity *args, int axis, int next, Cell
   Real weights = 0;
   UNROLLED for (int corner = 0; corner < 4; corner++) {
     const Cell around = moved(moved(cell, axis, -(corner / 2)), next, -(corner % 2));
-    const Real weight = (load_single(args->law.layer.distance, around) > 0 ? (Real)1 : 0) *
-                        metric(corner / 2 ? FRACTION_ABOVE : FRACTION_BELOW, cell, axis) *
+    const Real linear = metric(corner / 2 ? FRACTION_ABOVE : FRACTION_BELOW, cell, axis) *
                         metric(corner % 2 ? FRACTION_ABOVE : FRACTION_BELOW, cell, next);
+    const Real weight =
+        load_single(args->law.layer.distance, around) > 0 ? larger(linear, (Real)1e-6) : 0;
     const Real in_layer = is_in_layer(args->law.layer.depth, around) ? weight : 0;
     weights += weight;
     sums.other_rate += weight * (Real)load_single(args->other_rates[axis], around);

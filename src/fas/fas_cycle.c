@@ -20,20 +20,18 @@ void fas_step_buoyant_scalars(Fas *fas, int n, ScalarMethod method) {
   }
 }
 
-// A step moves the stiff core of a non-Newtonian fluid only a little, unless an inlet pushes it. So
-// the last level takes as many as cost about two steps on the finest, or on a small grid.
+// A step moves the stiff core of a non-Newtonian fluid only a little. So the last level takes as
+// many as cost about two steps on the finest, or on a small grid.
 static int steps_for_stiff_core(const Fas *fas, const Grid *grid) {
   const int64_t work = 2 * max_int(box_cells(grid_box(&fas->flow->config->grid)), SMALL_GRID);
-  return (int)min_int(max_int(work / box_cells(grid_box(grid)), BOTTOM_STEPS), MAX_BOTTOM_STEPS);
+  const int64_t steps = work / max_int(box_cells(grid_box(grid)), 1);
+  return (int)min_int(max_int(steps, BOTTOM_STEPS), MAX_BOTTOM_STEPS);
 }
 
 // Eddies must be carried out of a long channel, which takes many steps. Solving a very coarse
 // channel in full does harm, however, so the number of steps grows steeply with the cells across.
 static int bottom_steps(const Fas *fas, const Grid *grid) {
-  const Case *config = fas->flow->config;
-  if (case_is_non_newtonian(config))
-    return case_has_boundary(config, boundary_is_inlet) ? BOTTOM_STEPS
-                                                        : steps_for_stiff_core(fas, grid);
+  if (case_is_non_newtonian(fas->flow->config)) return steps_for_stiff_core(fas, grid);
   int64_t fewest = INT64_MAX, most = 0;
   for (const GridAxis *axis = grid->axis; axis < grid->axis + AXES; axis++) {
     if (!axis_is_flat(axis)) fewest = min_int(fewest, axis->cells);

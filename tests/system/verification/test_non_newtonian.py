@@ -55,6 +55,11 @@ def test_a_plug_forms_between_an_inlet_and_an_outlet(flowsolve):
     assert probed_gradient(result) == pytest.approx(CHANNEL.pressure_gradient(BINGHAM), rel=0.01)
 
 
+def test_a_round_plug_settles_at_the_outlet(flowsolve):
+    case = Duct(True, 22).fed(BINGHAM, along=8) | {"solver.tolerance": 1e-4, "solver.max_steps": 60}
+    assert flowsolve.run(case).summary["status"] == "converged"
+
+
 def test_a_viscometer_has_the_exact_torque(flowsolve):
     loads = flowsolve.run(viscometer(48, 0.5)).summary["surfaces"]
     torques = [-loads["bob"]["torque"][2], loads["cup"]["torque"][2]]
