@@ -163,6 +163,16 @@ CASES = (
         for model in ("sst", "spalart_allmaras")
     ),
     Case(
+        "k_epsilon_pipe",
+        "Pipe with k-epsilon",
+        "Developed flow in an inverted cylinder of 24 cells across.",
+    ),
+    Case(
+        "k_epsilon_step",
+        "Turbulent step with k-epsilon",
+        "The same step. NASA has no result for this model, so the reference is the measured one.",
+    ),
+    Case(
         "rans_orifice",
         "Orifice plate",
         "`inputs/orifice.ini`, with SST at Re 100,000 and tappings at D and D/2. The cells at the"

@@ -112,6 +112,22 @@ def test_rans_step(recording, flowsolve, model):
         recorder.plot(Panel("x", "u just above the floor", [ours], [point]))
 
 
+def test_k_epsilon_pipe(recording):
+    with recording as recorder:
+        for roughness in (0, 0.001):
+            for reynolds in (1e4, 1e5, 1e6, 1e7):
+                result = solve(recorder, rans.pipe(reynolds, roughness), "k_epsilon")
+                factor = 8 * force_on(result, "wall")[0] / np.pi
+                name = f"friction factor, roughness {roughness} D, Re {reynolds:,.0f}"
+                recorder.compare(name, factor, rans.colebrook(reynolds, roughness), 0.06, COLEBROOK)
+
+
+def test_k_epsilon_step(recording, flowsolve):
+    with recording as recorder:
+        found = rans.reattachment(solve(recorder, rans.step(flowsolve.directory), "k_epsilon"))
+        recorder.compare("reattachment", found, 6.26, 0.05, "Driver & Seegmiller 1985")
+
+
 def test_rans_orifice(recording):
     grids, panels = (50, 100, 200), []
     with recording as recorder:

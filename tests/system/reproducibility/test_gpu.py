@@ -199,6 +199,12 @@ def test_scalars_in_turbulent_flow_are_the_same_on_both(flowsolve, name):
     assert outcome(on_gpu) == outcome(interrupted(flowsolve, TURBULENT_CARRYING[name], 4))
 
 
+def test_the_k_epsilon_model_is_the_same_on_both(flowsolve):
+    case = TURBULENT_CARRYING["steady"] | {"fluid.turbulence": "k_epsilon"}
+    on_gpu = interrupted(flowsolve, case, 4, "--device", "gpu", output="gpu")
+    assert on_gpu.digest == interrupted(flowsolve, case, 4).digest
+
+
 @pytest.mark.parametrize("name", YIELDING)
 def test_a_non_newtonian_fluid_is_the_same_on_both(flowsolve, name):
     on_gpu = interrupted(flowsolve, YIELDING[name], 4, "--device", "gpu", output="gpu")
