@@ -22,7 +22,7 @@ typedef struct {
   Field step_change[ANDERSON_BATCH][AXES];
   Field next_image_change[ANDERSON_VARIABLES], next_step_change[AXES];
   double weights[ANDERSON_BATCH];
-  double scale; // converts a scalar's step to a velocity, for the norm
+  double scale;     // converts a scalar's step to a velocity, for the norm
   float most_shift; // of x_next from g, FOR_SCALAR
 } AndersonFields;
 
@@ -88,7 +88,9 @@ INLINE void anderson_mix_cell(const AndersonFields *args, Cell cell, int variant
   UNROLLED for (int variable = 0; variable < anderson_variables(variant); variable++) {
     float shift = -anderson_weighted_sum(args, cell, variable);
     if (variant & FOR_SCALAR)
-      shift = shift > args->most_shift ? args->most_shift : shift < -args->most_shift ? -args->most_shift : shift;
+      shift = shift > args->most_shift    ? args->most_shift
+              : shift < -args->most_shift ? -args->most_shift
+                                          : shift;
     const Real image = load(args->after[variable], cell);
     const Real step = image - load(args->before[variable], cell);
     store(args->after[variable], cell, image + (Real)shift);

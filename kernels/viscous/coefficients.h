@@ -66,15 +66,22 @@ typedef struct {
   Field viscosity; // at the centres
   LayerFields layer;
   Field wall_coeff;
+  float *friction; // for each face
   double molecular;
 } WallDrag;
 
-// nu wall_coeff = area / (wall_resistance + distance resistivity), as the mean of the face's cells
+// The wall's shear stress is friction (v - v_wall), as the mean of the face's two cells:
+//
+//   friction = area / (wall_resistance + distance resistivity)
+//
+// On a curved wall that stress is nu (dv/dn - curvature v), but the faces carry only nu dv/dn. So
+// the drag K = nu wall_coeff is friction + area nu curvature. Without that, a convex wall would
+// drive the fluid that slips along it.
 INLINE void wall_drag_cell(const WallDrag *args, Cell place, int variant) {
   (void)variant;
   const DraggedFace face = args->faces[place.index];
   const Cell cell = sweep_cell_at(&args->grid, face.at);
-  double conductance = 0, cells = 0;
+  double conductance = 0, bending = 0, cells = 0;
   for (int by = -1; by <= 0; by++) {
     const Cell beside = moved(cell, args->axis, by);
     const double viscosity = load_single(args->viscosity, beside);
@@ -82,10 +89,13 @@ INLINE void wall_drag_cell(const WallDrag *args, Cell place, int variant) {
     const double resistivity = load_single(args->layer.resistivity, beside);
     conductance += 1 / ((double)load_single(args->layer.wall_resistance, beside) +
                         (double)face.distance * (resistivity > 0 ? resistivity : 1 / viscosity));
+    bending += (double)load_single(args->layer.bending, beside);
     cells++;
   }
+  const double scale = (double)face.area / (fmax(cells, 1.) * args->molecular);
+  args->friction[place.index] = (float)(scale * conductance);
   store_single(args->wall_coeff, cell,
-               (float)((double)face.area * conductance / (fmax(cells, 1.) * args->molecular)));
+               (float)(scale * fmax(conductance + bending, 0.01 * conductance)));
 }
 
 typedef struct {

@@ -40,8 +40,8 @@ INLINE Differences differences_at(const CutMomentum *equation, int component, Ce
 //
 // This is van Leer's (1974) limiter without skew. With a skew of 1/3 it is HCUS (Waterson &
 // Deconinck 2007), which is the kappa = 1/3 scheme where the velocity is smooth. Fluid that leaves
-// a wall on a grid plane is convected upwind, which steadies separation and corners. At a cut face it
-// is convected centrally, since a stream along a slanted wall crosses such faces all the time.
+// a wall on a grid plane is convected upwind, which steadies separation and corners. At a cut face
+// it is convected centrally, since a stream along a slanted wall crosses such faces all the time.
 INLINE Real limited_excess(const CutMomentum *equation, int component, Cell cell, int axis,
                            int side, bool enters, Real skew) {
   const int out = outward(side);
@@ -52,10 +52,12 @@ INLINE Real limited_excess(const CutMomentum *equation, int component, Cell cell
   const Real across = face_slope(field, component, face, axis);
   const Real behind = face_slope(field, component, inner, axis);
   const Real beyond = face_slope(field, component, outer, axis);
-  const Real inner_viscosity = load_single(viscosity, inner), outer_viscosity = load_single(viscosity, outer);
+  const Real inner_viscosity = load_single(viscosity, inner),
+             outer_viscosity = load_single(viscosity, outer);
   const Real slope = enters ? beyond : behind;
   const Field aperture = equation->common.ib.aperture[component];
-  const Real own_aperture = load_single(aperture, cell), other_aperture = load_single(aperture, neighbour);
+  const Real own_aperture = load_single(aperture, cell),
+             other_aperture = load_single(aperture, neighbour);
   const Real at_wall = (enters ? other_aperture : own_aperture) < 1 ? across : 0;
   const Real upstream = (enters ? outer_viscosity : inner_viscosity) > 0 ? slope : at_wall;
   const Real product = upstream * across;
@@ -69,8 +71,8 @@ INLINE Real limited_excess(const CutMomentum *equation, int component, Cell cell
 
 // Returns inflow (v_face - v), for a face between two coupled velocities. The schemes are those of
 // add_doubled_flux in kernels/fluxes.h, but QUICK has 4/3 of its curvature term. That is van Leer's
-// (1977) kappa = 1/3 scheme, which keeps a boundary layer from drifting across a slanted grid. With a
-// central fraction of 1, the limiter is the RANS models' default: it has the skew of that scheme,
+// (1977) kappa = 1/3 scheme, which keeps a boundary layer from drifting across a slanted grid. With
+// a central fraction of 1, the limiter is the RANS models' default: it has the skew of that scheme,
 // and is central up to a cell Peclet number of 2.
 INLINE Real convected(const CutMomentum *equation, int component, Cell cell, int axis, int side,
                       Real inflow, Real conductance, Real rise, Scheme scheme) {
@@ -184,11 +186,9 @@ INLINE void cut_simplec_start_cell(const CutSimplec *args, Cell cell, int varian
   const CutTransport transport = cut_transport(equation, axis, cell, variant_scheme(variant));
   const Real residual = cut_residual(equation, axis, cell, transport.rate);
   const Real aperture = free_aperture(equation, axis, cell);
-  const Real surplus =
-      transport.a_nb * (Real)args->damping.excess +
-      (aperture > 0 ? aperture : 1) *
-          (Real)args->damping.inverse_time +
-      cut_drag(equation, axis, cell);
+  const Real surplus = transport.a_nb * (Real)args->damping.excess +
+                       (aperture > 0 ? aperture : 1) * (Real)args->damping.inverse_time +
+                       cut_drag(equation, axis, cell);
   const Real flux = load(equation->common.velocity[axis], cell);
   store_single(args->work.frozen[axis], cell, (float)flux);
   store_single(args->work.residual[axis], cell, (float)residual);
@@ -252,10 +252,15 @@ typedef struct {
   int axis;                          // that component
   const DragShare *shares;           // of one surface, for drag_loads
   const double *wall_velocity[AXES]; // for each of a component's faces
+  const float *friction[AXES];       // likewise, over the molecular viscosity; see wall_drag_cell
   CutMomentum equation;
 } CutWallDrag;
 
-// source += K v_wall / a
+INLINE double friction_of(const CutWallDrag *args, int axis, int64_t entry) {
+  return args->equation.common.viscosity * (double)args->friction[axis][entry];
+}
+
+// source += friction v_wall / a
 INLINE void cut_wall_source_cell(const CutWallDrag *args, Cell place, int variant) {
   (void)variant;
   const Cell cell = sweep_cell_at(&args->grid, args->faces[place.index].at);
@@ -265,22 +270,26 @@ INLINE void cut_wall_source_cell(const CutWallDrag *args, Cell place, int varian
   const Real wall_velocity = (Real)args->wall_velocity[args->axis][place.index];
   store(source, cell,
         load(source, cell) +
-            cut_drag(&args->equation, args->axis, cell) * wall_velocity / aperture);
+            (Real)friction_of(args, args->axis, place.index) * wall_velocity / aperture);
 }
 
-// The sums are the force and then the torque, per unit density.
+// The sums are the force and then the torque, per unit density. The force is all that the fluid
+// loses. The drag that a wall's curvature adds is no stress on the wall, and has no torque.
 INLINE void drag_loads_cell(const CutWallDrag *args, Cell place, int variant, Terms *terms) {
   (void)variant;
   const DragShare share = args->shares[place.index];
   const Cell cell = sweep_cell_at(&args->grid, share.at);
-  const double slip = (double)load(args->equation.fluid_velocity[share.axis], cell) -
-                      args->wall_velocity[share.axis][share.entry];
-  const double force = share.volume * (double)cut_drag(&args->equation, share.axis, cell) * slip;
+  const double velocity = load(args->equation.fluid_velocity[share.axis], cell);
+  const double friction = share.volume * friction_of(args, share.axis, share.entry);
+  const double of_wall = friction * args->wall_velocity[share.axis][share.entry];
+  const double force =
+      share.volume * (double)cut_drag(&args->equation, share.axis, cell) * velocity - of_wall;
+  const double shear = friction * velocity - of_wall;
   FOR_EACH_AXIS(axis) {
     const int next = (axis + 1) % AXES, last = (axis + 2) % AXES;
     terms->sums[axis] = axis == share.axis ? force : 0;
-    terms->sums[AXES + axis] = last == share.axis   ? share.foot[next] * force
-                               : next == share.axis ? -share.foot[last] * force
+    terms->sums[AXES + axis] = last == share.axis   ? share.foot[next] * shear
+                               : next == share.axis ? -share.foot[last] * shear
                                                     : 0;
   }
 }

@@ -22,6 +22,7 @@ typedef struct {
   // The wall stress is the velocity at a distance d, divided by wall_resistance + d resistivity.
   // Both are zero where the stress is that of the cell's own viscosity.
   Field wall_resistance, resistivity;
+  Field bending;   // the viscosity times the wall's curvature along the flow
   Field roughness; // of the nearest wall; only for the k-epsilon model
 } LayerFields;
 
@@ -33,6 +34,7 @@ typedef struct {
   float mean_distance, geometric_distance; // two weighted means of those cells' wall distances
   float thickness, half_cell;              // along the normal, of the layer and of the first cell
   float normal[AXES], wall_velocity[AXES];
+  float curvature[AXES][AXES]; // the gradient of the normal, which is positive on a convex wall
   float roughness;
   float area; // of the wall in this cell
   int32_t surface;

@@ -53,8 +53,9 @@ INLINE double tangential_speed(const LayerCell *entry, const double velocity[AXE
   return sqrt(squares);
 }
 
-INLINE double sampled_speed(const WallLayerKernel *args, const LayerCell *entry) {
-  double velocity[AXES] = {0, 0, 0};
+INLINE void sample_velocity(const WallLayerKernel *args, const LayerCell *entry,
+                            double velocity[AXES]) {
+  FOR_EACH_AXIS(axis) velocity[axis] = 0;
   for (int corner = 0; corner < 1 << AXES; corner++) {
     if (entry->weights[corner] == 0) continue;
     const Cell cell = sample_cell(args, entry, corner);
@@ -63,7 +64,21 @@ INLINE double sampled_speed(const WallLayerKernel *args, const LayerCell *entry)
           (double)entry->weights[corner] * (double)load_single(args->centred[axis], cell);
     }
   }
+}
+
+INLINE double sampled_speed(const WallLayerKernel *args, const LayerCell *entry) {
+  double velocity[AXES];
+  sample_velocity(args, entry, velocity);
   return tangential_speed(entry, velocity);
+}
+
+INLINE double curvature_along(const LayerCell *entry, const double velocity[AXES]) {
+  double sum = 0, squares = 0;
+  FOR_EACH_AXIS(i) {
+    squares += velocity[i] * velocity[i];
+    FOR_EACH_AXIS(j) sum += velocity[i] * (double)entry->curvature[i][j] * velocity[j];
+  }
+  return squares > 0 ? sum / squares : 0;
 }
 
 // An interpolated velocity belongs to the mean of the cells' distances if the profile is linear,
@@ -80,7 +95,9 @@ INLINE void apply_wall_law_cell(const WallLayerKernel *args, Cell place, int var
   const LayerCell *entry = &args->cells[place.index];
   const Cell cell = sweep_cell_at(&args->grid, entry->at);
   const double nu = args->viscosity, thickness = entry->thickness, roughness = entry->roughness;
-  const double speed = sampled_speed(args, entry);
+  double velocity[AXES];
+  sample_velocity(args, entry, velocity);
+  const double speed = tangential_speed(entry, velocity);
   const double u_tau = friction_velocity(speed, sample_distance(entry, speed, nu), roughness, nu);
   const double energy = args->kinetic_energy.data ? (double)load(args->kinetic_energy, cell) : 0;
   const double scale = fmax(fmax(u_tau, sqrt(ROOT_OF_C_MU * energy)), 1e-6 * nu / thickness);
@@ -92,6 +109,7 @@ INLINE void apply_wall_law_cell(const WallLayerKernel *args, Cell place, int var
                            u_tau * scale / effective};
   args->states[place.index] = state;
   store_single(args->layer.resistivity, cell, (float)(1 / effective));
+  store_single(args->layer.bending, cell, (float)(effective * curvature_along(entry, velocity)));
   if (!is_in_layer(args->layer.depth, cell)) return;
   store(args->eddy_viscosity, cell, (Real)state.eddy_viscosity);
   store_single(args->strain_rate, cell, (float)state.shear_rate);

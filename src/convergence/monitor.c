@@ -1,5 +1,4 @@
 #include "convergence/monitor.h"
-#include "base/knob.h"
 #include "base/roots.h"
 
 typedef struct {
@@ -43,10 +42,16 @@ static const Rung LADDER[] = {
 // The viscosity is frozen during a cycle, so these methods converge more slowly and less steadily.
 // A relaxation above 0.7 lets the smoother grow errors in very thin cells.
 static const Rung VARIABLE_VISCOSITY_LADDER[] = {
-    {.settings = {.relaxation = 0.7, .coarse_central = 0.3, .correction_weight = 1, .uses_coarse_levels = true},
+    {.settings = {.relaxation = 0.7,
+                  .coarse_central = 0.3,
+                  .correction_weight = 1,
+                  .uses_coarse_levels = true},
      .stall_limit = 25,
      .description = ""},
-    {.settings = {.relaxation = 0.65, .correction_weight = 0.6, .uses_coarse_levels = true, .solves_pressure = true},
+    {.settings = {.relaxation = 0.65,
+                  .correction_weight = 0.6,
+                  .uses_coarse_levels = true,
+                  .solves_pressure = true},
      .is_last_resort = true,
      .stall_limit = 300,
      .description = "damped coarse-grid corrections"},
@@ -88,9 +93,6 @@ CycleSettings monitor_settings(const ConvergenceMonitor *monitor, double relaxat
   CycleSettings settings = rung_of(monitor)->settings;
   if (relaxation > 0 && (monitor->rung == 0 || relaxation < settings.relaxation))
     settings.relaxation = relaxation;
-  if (knob("X", 0))
-    settings = (CycleSettings){knob("RL", 0.85), knob("CC", 0.3), knob("CW", 0.8), knob("UC", 1),
-                               knob("SP", 0)};
   return settings;
 }
 
@@ -123,7 +125,7 @@ void monitor_record(ConvergenceMonitor *monitor, double change, double residual,
 }
 
 bool monitor_is_stalled(const ConvergenceMonitor *monitor) {
-  return !knob("X", 0) && monitor->residual.stalled_iterations >= rung_of(monitor)->stall_limit;
+  return monitor->residual.stalled_iterations >= rung_of(monitor)->stall_limit;
 }
 
 bool monitor_stands_still(const ConvergenceMonitor *monitor, double jacobi_step) {

@@ -1,5 +1,4 @@
 #include "fas/fas.h"
-#include "base/knob.h"
 #include "fas/cut_simplec.h"
 
 enum { MIN_CELLS = 3 }; // along the longest axis of a level that carries the flow
@@ -130,9 +129,19 @@ void fas_clear(Fas *fas) {
   restrict_boundary_velocity(fas);
 }
 
-// The corrections are damped as by a time step tau, whose inverse is the sum of three rates:
+// The rate for a variable viscosity, over the flow's speed by its length.
+static const double STAGNATION_DAMPING = 0.2;
+
+static double stagnation_rate(const Fas *fas) {
+  const FlowScales scales = fas->flow->config->scales;
+  return fas->viscous.count > 0 ? STAGNATION_DAMPING * scales.speed / scales.length : 0;
+}
+
+// The corrections are damped as by a time step tau, whose inverse is the sum of four rates:
 // - a floor, too small to slow anything, which keeps the diagonal of an isolated face above zero;
 // - the inverse of the step in pseudo time, if one is under way;
+// - with a variable viscosity, a rate for stagnant fluid, which neither convection nor its small
+//   viscosity would damp;
 // - the buoyancy's rate. The flow and a buoyant scalar are solved for in turn, so each may only
 //   advance by about the other's response time. Otherwise a cycle can diverge, or stand still on a
 //   wrong answer.
@@ -141,10 +150,7 @@ void fas_configure(Fas *fas, const CycleSettings *settings, bool damps_buoyancy)
   const double longest = grid_longest_side(&config->grid);
   const double shortest = grid_shortest_side(&config->grid);
   const double min_rate = 1e-3 * config->fluid.viscosity / (longest * longest);
-  const double inverse_step =
-      fas->levels[0].inverse_step +
-      (fas->viscous.count > 0 ? knob("RATE", 0.2) * config->scales.speed / config->scales.length
-                              : 0);
+  const double inverse_step = fas->levels[0].inverse_step + stagnation_rate(fas);
   const double buoyant_rate =
       damps_buoyancy ? buoyancy_viscous_rate(&fas->flow->scalars, shortest) : 0;
   const Damping damping = {.excess = 1 / settings->relaxation - 1,

@@ -11,7 +11,8 @@ static Status choose_shape(Flow *flow, LevelShape *shape, const int parts[AXES],
   const Case *config = flow->config;
   const Convection convection = convection_of_momentum(config);
   flow->models.scheme = scheme_of(convection);
-  // The mean flow of a RANS model has thin, almost inviscid layers, and only a limiter lets it settle.
+  // The mean flow of a RANS model has thin, almost inviscid layers, and only a limiter lets it
+  // settle.
   if (convection == CONVECTION_AUTO && case_is_rans(config)) flow->models.scheme = SCHEME_VAN_LEER;
   flow->models.central = central_fraction_of(convection);
 

@@ -1,5 +1,7 @@
 #include "geometry/wall_distance.h"
 
+#include "grid/periodic.h"
+
 enum { LEAF_FACETS = 4 };
 
 // A node is skipped unless its squared distance is below this fraction of the least one so far. Far
@@ -65,6 +67,7 @@ typedef struct {
   double least;        // the squared distance of the nearest facet so far
   double offset[AXES]; // from that facet's nearest point
   const WallFacet *facet;
+  double worth_a_visit;
 } Query;
 
 static double squared_gap(const double lo[AXES], const double hi[AXES], const double point[AXES]) {
@@ -102,7 +105,7 @@ static void visit(Query *query, int64_t node, int64_t first, int64_t count) {
   const double gaps[2] = {gap_to(query, 2 * node + 1), gap_to(query, 2 * node + 2)};
   for (int turn = 0; turn < 2; turn++) {
     const int child = turn ^ (gaps[1] < gaps[0]);
-    if (gaps[child] < WORTH_A_VISIT * query->least)
+    if (gaps[child] < query->worth_a_visit * query->least)
       visit(query, 2 * node + 1 + child, first + child * (count / 2), (count + child) / 2);
   }
 }
@@ -130,7 +133,7 @@ NearestWall wall_search_nearest(const WallSearch *search, const int64_t at[AXES]
   double point[AXES];
   grid_position(search->grid, at, NO_AXIS, point);
   if (own) memcpy(point, own->centroid, sizeof point);
-  Query query = {.search = search, .least = INFINITY};
+  Query query = {.search = search, .least = INFINITY, .worth_a_visit = WORTH_A_VISIT};
   visit_images(&query, point);
   NearestWall wall = {.distance = sqrt(query.least), .surface = (int)query.facet->surface};
   for (int axis = 0; axis < AXES; axis++) {
@@ -139,4 +142,13 @@ NearestWall wall_search_nearest(const WallSearch *search, const int64_t at[AXES]
         own || wall.distance == 0 ? query.facet->normal[axis] : query.offset[axis] / wall.distance;
   }
   return wall;
+}
+
+double wall_search_distance(const WallSearch *search, const double point[AXES]) {
+  double wrapped[AXES];
+  for (int axis = 0; axis < AXES; axis++)
+    wrapped[axis] = wrapped_coordinate(&search->grid->axis[axis], point[axis]);
+  Query query = {.search = search, .least = INFINITY, .worth_a_visit = 1};
+  visit_images(&query, wrapped);
+  return sqrt(query.least);
 }

@@ -34,3 +34,6 @@ typedef struct {
 // Measures from the centroid of the fluid in a cell, which must be inside the box. Many cells from
 // a curved wall, the distance may be up to 1% too large. Several threads may call it at once.
 NearestWall wall_search_nearest(const WallSearch *search, const int64_t at[AXES], bool may_be_cut);
+
+// The least distance from a point, without that allowance. There must be a wall.
+double wall_search_distance(const WallSearch *search, const double point[AXES]);

@@ -108,8 +108,8 @@ static void register_window(Anderson *anderson, Storage *storage) {
 
 Status anderson_create(Anderson *anderson, Flow *flow, VariableSet variables, FieldPool *pool,
                        Storage *storage, Error *error) {
-  *anderson = (Anderson){
-      .flow = flow, .variables = variables, .pool = pool, .depth = ANDERSON_BATCH};
+  *anderson =
+      (Anderson){.flow = flow, .variables = variables, .pool = pool, .depth = ANDERSON_BATCH};
   TRY_ALLOC(&storage->arena, anderson->saved, variable_count(flow->config), error);
   for (int n = 0; n < variable_count(flow->config); n++)
     if (n != PRESSURE)
@@ -171,7 +171,8 @@ static int count_differences(const Anderson *anderson) {
 
 // The kernels' arguments, with the newest differences in all places of the batch, and no weights.
 static AndersonFields fields_of(const Anderson *anderson, Group group, const double *scales) {
-  AndersonFields fields = {.scale = 1, .most_shift = group.is_turbulence ? MOST_LOG_SHIFT : INFINITY};
+  AndersonFields fields = {.scale = 1,
+                           .most_shift = group.is_turbulence ? MOST_LOG_SHIFT : INFINITY};
   if (group.is_turbulence)
     fields.scale = anderson->turbulence_scale;
   else if (group.variant == FOR_SCALAR && scales)

@@ -40,7 +40,8 @@ void convergence_test_decide(const ConvergenceTest *test, StepReport *report) {
                              : "what is left of the error is rounding";
   }
   const ConvergenceMonitor *monitor = &test->coupled->monitor;
-  report->is_swinging = monitor_is_last_resort(monitor) && monitor_settings(monitor, 0).uses_coarse_levels &&
+  report->is_swinging = monitor_is_last_resort(monitor) &&
+                        monitor_settings(monitor, 0).uses_coarse_levels &&
                         monitor->residual.stalled_iterations > 0;
   report->is_stalled = passive_is_stalled(test->passive) || coupled_has_given_up(test->coupled);
 }

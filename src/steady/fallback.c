@@ -11,7 +11,8 @@
 static const double NONLINEAR_CHANGE = 0.03, NONLINEAR_VISCOUS_CHANGE = 0.2;
 
 static bool is_far_from_linear(const CoupledSolver *solver) {
-  const double limit = solver->monitor.has_variable_viscosity ? NONLINEAR_VISCOUS_CHANGE : NONLINEAR_CHANGE;
+  const double limit =
+      solver->monitor.has_variable_viscosity ? NONLINEAR_VISCOUS_CHANGE : NONLINEAR_CHANGE;
   return solver->monitor.changes[0] > limit * solver->residuals.speed;
 }
 
@@ -71,7 +72,8 @@ Status fallback_advance(CoupledSolver *solver, bool needs_guess, Error *error) {
   const bool may_reset = needs_guess || is_early_iterate(solver);
   const bool stands_still = monitor_stands_still(&solver->monitor, solver->residuals.jacobi_step) &&
                             !coupled_has_converged(solver);
-  if (coupled_is_stalled(solver) || stands_still) back_off(solver, "the residual has stopped falling");
+  if (coupled_is_stalled(solver) || stands_still)
+    back_off(solver, "the residual has stopped falling");
   do {
     if (needs_guess) initial_guess_compute(solver);
     const bool has_succeeded = monitor_uses_pseudo_time(&solver->monitor)

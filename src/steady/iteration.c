@@ -1,12 +1,17 @@
 #include "steady/iteration.h"
 
-#include "base/knob.h"
 #include "fas/fas_cycle.h"
 #include "fas/flow_nullspace.h"
 #include "kernels/fields/anderson.h"
 #include "steady/fully_developed.h"
 
 static const char BORROWER[] = "iteration_run";
+
+enum { TURBULENCE_STEPS = 3 }; // in each iteration
+static const double TURBULENCE_RELAXATION = 0.7;
+
+// A relative change of a turbulence variable counts as this fraction of the flow's speed.
+static const double TURBULENCE_SCALE = 0.01;
 
 static VariableSet coupled_variables(const Fas *fas) {
   const ScalarSet buoyant = fas->scalar_fas.buoyant;
@@ -54,17 +59,13 @@ static void save_solution(Iteration *iteration) {
 
 static void advance_turbulence(Fas *fas) {
   VariableViscosity *viscosity = fas->flow->models.viscosity.variable;
-  const FlowScales scales = fas->flow->config->scales;
   if (!fas->rans.rans) return;
   variable_viscosity_set_velocity(viscosity, fas->flow->solution.variables);
   variable_viscosity_update_strain_rate(viscosity);
   rans_solver_set_velocity(&fas->rans);
-  for (int step = 0; step < knob("NT", 3); step++) {
+  for (int step = 0; step < TURBULENCE_STEPS; step++) {
     variable_viscosity_update_centres(viscosity);
-    rans_solver_step(
-        &fas->rans, (RansDamping){.inverse_time = knob("TRATE", 0.0) * scales.speed / scales.length,
-                                  .excess = knob("TEX", 0),
-                                  .weight = knob("TW", 0.7)});
+    rans_solver_step(&fas->rans, (RansDamping){.weight = TURBULENCE_RELAXATION});
   }
 }
 
@@ -104,21 +105,23 @@ static double accelerate(Iteration *iteration) {
   const Rans *rans = iteration->fas->rans.rans;
   if (!rans) return anderson_mix(&iteration->anderson, iteration->scalar_scales);
   iteration->anderson.turbulence_scale =
-      knob("TS", 0.01) * rans->viscosity->domain->config->scales.speed;
+      TURBULENCE_SCALE * rans->viscosity->domain->config->scales.speed;
   rans_to_logarithms(rans, rans->values);
   const double change = anderson_mix(&iteration->anderson, iteration->scalar_scales);
   rans_from_logarithms(rans);
   return change;
 }
 
-// The fixed-point map x -> g(x), for x = (u, p, the driving acceleration, the buoyant scalars):
+// The fixed-point map x -> g(x), for x = (u, p, the driving acceleration, the buoyant scalars,
+// the logarithms of the turbulence variables):
 //
 //   1. Save x.
 //   2. Renew the coefficients that depend on x. They stay fixed during the cycle.
 //   3. In a periodic channel, correct the mean velocity profile (Settari & Aziz 1973).
 //   4. Take one FAS cycle (Brandt 1977), smoothed by SIMPLEC (Van Doormaal & Raithby 1984).
-//   5. Restore the means that the equations leave free. The result is g(x).
-//   6. Combine g with the last iterations' results (Anderson 1965; Walker & Ni 2011).
+//   5. Advance the turbulence in the new velocity, on the finest level (turbulence/rans_solver.h).
+//   6. Restore the means that the equations leave free. The result is g(x).
+//   7. Combine g with the last iterations' results (Anderson 1965; Walker & Ni 2011).
 double iteration_run(Iteration *iteration) {
   iteration_configure(iteration);
   save_solution(iteration);

@@ -132,10 +132,11 @@ static void find_weights(const RansSolver *solver, Field value) {
     level_exchange(transfer->coarse, &coarse->solution, 1, 1);
     level_fill(transfer->fine, &levels->weights[n], 1, 0);
     transfer_add_scalar(transfer, coarse->solution, levels->weights[n], 1, NULL);
-    launch_correction_weight(device, level_sweep(transfer->fine, PRECISION_SINGLE),
-                             &(CorrectionWeights){.content = fine->residual,
-                                                  .solid_fraction = levels->levels[n].solid_fraction,
-                                                  .weight = levels->weights[n]});
+    launch_correction_weight(
+        device, level_sweep(transfer->fine, PRECISION_SINGLE),
+        &(CorrectionWeights){.content = fine->residual,
+                             .solid_fraction = levels->levels[n].solid_fraction,
+                             .weight = levels->weights[n]});
   }
 }
 
@@ -145,8 +146,7 @@ static void solve_correction(const RansSolver *solver, bool is_fixed, RansDampin
                            .velocity = (const Field(*)[AXES])solver->flux,
                            .weights = {.inertia = damping.inverse_time,
                                        .nu_dt = molecular_of(solver),
-                                       .wall_coeff_weight = 1,
-                                       .excess = damping.excess}};
+                                       .wall_coeff_weight = 1}};
   const Linear linear = scalar_mg_linear(&system);
   if (is_fixed) fix_wall_layer(solver, COARSE_STIFFNESS);
   coarsen(solver);

@@ -28,7 +28,6 @@ void rans_solver_start(const RansSolver *solver);
 
 typedef struct {
   double inverse_time; // 1 / tau
-  double excess;       // as in ScalarSystem
   double weight;       // multiplies the correction
 } RansDamping;
 

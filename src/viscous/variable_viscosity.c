@@ -124,6 +124,7 @@ static void update_drag(const VariableViscosity *viscosity) {
     launch_wall_drag(level->device, sweep_over_list(faces.count, PRECISION_SINGLE),
                      &(WallDrag){.grid = level_sweep(level, PRECISION_SINGLE),
                                  .faces = faces.items,
+                                 .friction = viscosity->drag.friction[axis],
                                  .axis = axis,
                                  .viscosity = viscosity->viscosities.centres,
                                  .layer = viscosity->layer.fields,
@@ -141,7 +142,7 @@ void variable_viscosity_update_faces(const VariableViscosity *viscosity) {
   const Level *level = level_of(viscosity);
   const LayerFields *layer = &viscosity->layer.fields;
   const Field renewed[] = {viscosity->viscosities.centres, layer->wall_resistance,
-                           layer->resistivity};
+                           layer->resistivity, layer->bending};
   level_exchange(level, renewed, COUNT_OF(renewed), 1);
   level_exchange(level, &viscosity->eddy, 1, 1);
   viscosities_update_faces(&viscosity->viscosities, level, &viscosity->bc->ib,
@@ -176,8 +177,10 @@ CutMomentum variable_viscosity_equation(const VariableViscosity *viscosity, Mome
 static CutWallDrag drag_arguments(const VariableViscosity *viscosity, Momentum common) {
   CutWallDrag args = {.grid = level_sweep(level_of(viscosity), viscosity->eddy.precision),
                       .equation = variable_viscosity_equation(viscosity, common)};
-  for (int axis = 0; axis < AXES; axis++)
+  for (int axis = 0; axis < AXES; axis++) {
     args.wall_velocity[axis] = viscosity->bc->friction[axis].wall_velocity.uploaded.data;
+    args.friction[axis] = viscosity->drag.friction[axis];
+  }
   return args;
 }
 

@@ -98,6 +98,8 @@ static Status list_all(WallDragLists *lists, SurfaceShares *shares, const FlowBC
                        Arena *scratch, Error *error) {
   for (int axis = 0; axis < AXES; axis++) {
     TRY(list_dragged(&lists->dragged[axis], &bc->friction[axis], bc->level, scratch, error));
+    lists->friction[axis] =
+        device_allocate(bc->level->device, lists->dragged[axis].count * (int64_t)sizeof(float));
     TRY(list_closed(&lists->closed[axis], bc, axis, scratch, error));
   }
   return list_shares(lists, shares, bc, scratch, error);

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
   FaceList dragged[AXES];
+  float *friction[AXES];   // on the device, for each dragged face
   FaceList closed[AXES];   // the closed faces next to open ones
   const DragShare *shares; // sorted by surface
   int64_t *firsts; // on the host: the index of each surface's first share, and then the count

@@ -1,7 +1,8 @@
 #include "viscous/wall_layer.h"
 
-#include "grid/periodic.h"
 #include "base/elementary.h"
+#include "geometry/wall_curvature.h"
+#include "grid/periodic.h"
 
 // A cell gives way to others in a sample if it lies between these fractions of the layer's
 // thickness from the wall, or nearer.
@@ -173,6 +174,8 @@ static void add_if_near(WallLayer *layer, const Builder *builder, const int64_t 
   builder->depth[element_of(builder, at)] =
       (float)(LAYER_CELLS * (1 - wall.distance / entry.thickness));
   if (builder->depth[element_of(builder, at)] < -0.99F) return;
+  if (config->surfaces.items[wall.surface].solid && !case_is_non_newtonian(config))
+    wall_curvature(builder->search, &wall, thickness, entry.curvature);
   LIST_ADD(&layer->cells, entry);
   LIST_ADD(&layer->feet, (Vertex){{wall.foot[0], wall.foot[1], wall.foot[2]}});
 }
@@ -205,6 +208,7 @@ Status wall_layer_create(WallLayer *layer, const Domain *domain, Error *error) {
   layer->fields.depth = level_field(level, PRECISION_SINGLE);
   level_cleared_fields(level, PRECISION_SINGLE, &layer->fields.wall_resistance, 1);
   level_cleared_fields(level, PRECISION_SINGLE, &layer->fields.resistivity, 1);
+  level_cleared_fields(level, PRECISION_SINGLE, &layer->fields.bending, 1);
   if (domain->config->fluid.turbulence == TURBULENCE_K_EPSILON)
     layer->fields.roughness = level_field(level, PRECISION_SINGLE);
   if (level->device->kind == DEVICE_PLAN) return STATUS_OK;
@@ -236,7 +240,7 @@ void wall_layer_evaluate(const WallLayer *layer, BCEvaluator *evaluator) {
     for (int axis = 0; axis < AXES && surface->moves; axis++)
       entry->wall_velocity[axis] = (float)evaluator_surface_value(
           evaluator, surface, surface->velocity[axis], layer->feet.items[n].at, false);
-    for (int axis = 0; axis < AXES && surface->moves && case_is_non_newtonian(config); axis++)
+    for (int axis = 0; axis < AXES && surface->moves; axis++)
       entry->wall_velocity[axis] += (float)evaluator_turning(
           evaluator, surface, layer->feet.items[n].at, entry->normal, entry->mean_distance, axis);
     has_changed |= surface->moves;
