@@ -5,15 +5,15 @@
 enum { BATCH_CYCLES = 25, EARLIER = 0, PRESENT = 1 };
 
 // Relative to a quantity's scale, two batch means agree if they differ by at most SETTLED. They may
-// differ by half of the standard deviation, which a drift cannot, but by no more than MOST_DRIFT.
+// differ by the standard deviation, which a steady drift exceeds, but by no more than MOST_DRIFT.
 static const double SETTLED = 1e-3, MOST_DRIFT = 0.01;
 
 // Cycles are not time steps, so the mean of a wider swing says too little about the flow.
 static const double WIDEST_SWING = 0.25;
 
-// A force counts as at least this fraction of the dynamic pressure times the surface's area, and a
-// flow as this fraction of the largest one.
-static const double LEAST_FORCE = 1e-3, LEAST_FLOW = 1e-3;
+// A force counts as at least this fraction of the largest one, and a flow likewise. A solid's force
+// is compared with those of other solids alone.
+static const double LEAST_FORCE = 0.1, LEAST_FLOW = 1e-3;
 
 static Status create_series(SwingSeries *series, const char *name, int64_t count, Storage *storage,
                             Error *error) {
@@ -77,14 +77,38 @@ static void combine_batches(const SwingSeries *series) {
 static bool has_settled(const SwingSeries *series, int64_t n, double scale) {
   const double drift = fabs(series->batches[n][PRESENT].mean - series->batches[n][EARLIER].mean);
   return series->deviations[n] <= WIDEST_SWING * scale &&
-         drift <= fmax(SETTLED * scale, fmin(0.5 * series->deviations[n], MOST_DRIFT * scale));
+         drift <= fmax(SETTLED * scale, fmin(series->deviations[n], MOST_DRIFT * scale));
 }
 
-static bool has_vector_settled(const SwingSeries *series, int64_t first, double least_scale) {
-  const double *mean = &series->means[first];
-  const double scale = fmax(sqrt(dot(mean, mean)), least_scale);
+static bool has_vector_settled(const SwingSeries *series, int64_t first, double scale) {
   return has_settled(series, first, scale) && has_settled(series, first + 1, scale) &&
          has_settled(series, first + 2, scale);
+}
+
+// The magnitude of a surface's mean force, without that of the outlets' ambient pressure.
+static double mean_force(const Swing *swing, int surface) {
+  const Case *config = swing->loads->flow->config;
+  const double ambient = config->fluid.density * config->pressure_offset;
+  double force[AXES];
+  for (int axis = 0; axis < AXES; axis++)
+    force[axis] = swing->surfaces.means[surface * LOAD_NUMBERS + axis] -
+                  ambient * swing->loads->pressure_responses[surface].force[axis];
+  return sqrt(dot(force, force));
+}
+
+static bool have_forces_settled(const Swing *swing) {
+  const Case *config = swing->loads->flow->config;
+  double largest = 0, on_solids = 0;
+  for (int n = 0; n < config->surfaces.count; n++) {
+    largest = fmax(largest, mean_force(swing, n));
+    if (config->surfaces.items[n].solid) on_solids = fmax(on_solids, mean_force(swing, n));
+  }
+  for (int n = 0; n < config->surfaces.count; n++) {
+    const double least = LEAST_FORCE * (config->surfaces.items[n].solid ? on_solids : largest);
+    if (!has_vector_settled(&swing->surfaces, (int64_t)n * LOAD_NUMBERS, fmax(mean_force(swing, n), least)))
+      return false;
+  }
+  return true;
 }
 
 // Checks every `stride`-th quantity from `first` on, which are one kind of flow through each
@@ -100,14 +124,12 @@ static bool have_flows_settled(const SwingSeries *series, int64_t first, int64_t
 
 static bool has_all_settled(const Swing *swing) {
   const Case *config = swing->loads->flow->config;
-  const double pressure = 0.5 * config->fluid.density * config->scales.speed * config->scales.speed;
   combine_batches(&swing->surfaces);
   combine_batches(&swing->scalar_flows);
   combine_batches(&swing->acceleration);
-  bool is_settled = has_vector_settled(&swing->acceleration, 0, 0);
-  for (int n = 0; n < config->surfaces.count; n++)
-    is_settled &= has_vector_settled(&swing->surfaces, (int64_t)n * LOAD_NUMBERS,
-                                     LEAST_FORCE * pressure * swing->loads->areas[n]);
+  const double *acceleration = swing->acceleration.means;
+  bool is_settled = have_forces_settled(swing) &&
+                    has_vector_settled(&swing->acceleration, 0, sqrt(dot(acceleration, acceleration)));
   if (case_has_boundary(config, boundary_is_outlet))
     is_settled &= have_flows_settled(&swing->surfaces, offsetof(Load, flow_rate) / sizeof(double),
                                      LOAD_NUMBERS);

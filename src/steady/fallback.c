@@ -10,18 +10,26 @@
 // linear. With a variable viscosity, acceleration starts sooner, since it damps unstable eddies.
 static const double NONLINEAR_CHANGE = 0.03, NONLINEAR_VISCOUS_CHANGE = 0.2;
 
+enum { MOST_DELAY = 10 }; // cycles
+
 static bool is_far_from_linear(const CoupledSolver *solver) {
   const double limit =
       solver->monitor.has_variable_viscosity ? NONLINEAR_VISCOUS_CHANGE : NONLINEAR_CHANGE;
   return solver->monitor.changes[0] > limit * solver->residuals.speed;
 }
 
+// A turbulent flow that stays far from linear swings about an unstable state, which only
+// acceleration can find.
+static bool delays_acceleration(const CoupledSolver *solver) {
+  if (!is_far_from_linear(solver)) return false;
+  return solver->monitor.has_variable_viscosity ? solver->flow->solution.step < MOST_DELAY
+                                                : solver->fas->tuning.delays_acceleration;
+}
+
 // If the iteration diverges, this undoes it and returns false.
 static bool try_iteration(CoupledSolver *solver) {
   Iteration *iteration = &solver->iteration;
-  if ((solver->fas->tuning.delays_acceleration || solver->monitor.has_variable_viscosity) &&
-      is_far_from_linear(solver))
-    anderson_restart(&iteration->anderson);
+  if (delays_acceleration(solver)) anderson_restart(&iteration->anderson);
   const double change = iteration_run(iteration);
   const Residuals residuals = estimator_measure(&solver->estimator);
   const bool has_grown = monitor_is_diverging(&solver->monitor, residuals_combined(&residuals)) &&

@@ -28,7 +28,8 @@ static void guess_as_newtonian(CoupledSolver *solver) {
   coupled_measure(solver);
 }
 
-// Only the coarse levels can make a guess diverge, so the robust methods skip full multigrid.
+// Only the coarse levels can make a guess diverge, so the robust methods skip full multigrid. It does
+// not shorten a turbulent run, whose viscosity has yet to form.
 void initial_guess_compute(CoupledSolver *solver) {
   Fas *fas = solver->fas;
   iteration_configure(&solver->iteration);
@@ -38,7 +39,7 @@ void initial_guess_compute(CoupledSolver *solver) {
     coupled_measure(solver);
   else if (case_is_non_newtonian(solver->flow->config))
     guess_as_newtonian(solver);
-  else
+  else if (!fas->rans.rans)
     fmg_initial_guess(fas);
 }
 

@@ -7,8 +7,10 @@ from results import net_flow
 from scalar_cases import CARRYING
 from single_cases import SINGLES
 from solid_cases import OBSTRUCTED
+from turbulent_heat import TURBULENT_CARRYING
 
 CASES = OBSTRUCTED | CARRYING | {name: SINGLES[name] for name in SINGLES if "duct" in name}
+CASES |= {f"turbulent {name}": case for name, case in TURBULENT_CARRYING.items()}
 
 
 @pytest.mark.parametrize("name", CASES)
