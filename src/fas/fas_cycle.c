@@ -71,11 +71,13 @@ static void descend(void *context, int n) {
   simplec_set_fas_rhs(&fas->levels[n + 1]);
 }
 
-// These steps reach across the whole domain, and are the ones that restore a bulk velocity.
+// These steps reach across the whole domain, and are the ones that restore a bulk velocity. With a
+// variable viscosity, the coefficient d varies so much that a plain V-cycle may diverge.
 static void solve_bottom(void *context, int n) {
   Fas *fas = context;
+  const bool uses_pcg = fas->solves_pressure || fas->viscous.count > 0;
   for (int step = bottom_steps(fas, &fas->levels[n].level->shape.grid); step > 0; step--) {
-    simplec_step(&fas->levels[n], fas->solves_pressure ? PRESSURE_BY_PCG : PRESSURE_BY_CYCLE, true);
+    simplec_step(&fas->levels[n], uses_pcg ? PRESSURE_BY_PCG : PRESSURE_BY_CYCLE, true);
     fas_step_buoyant_scalars(fas, n, SCALAR_BY_CYCLE);
   }
 }

@@ -105,7 +105,8 @@ static bool have_forces_settled(const Swing *swing) {
   }
   for (int n = 0; n < config->surfaces.count; n++) {
     const double least = LEAST_FORCE * (config->surfaces.items[n].solid ? on_solids : largest);
-    if (!has_vector_settled(&swing->surfaces, (int64_t)n * LOAD_NUMBERS, fmax(mean_force(swing, n), least)))
+    if (!has_vector_settled(&swing->surfaces, (int64_t)n * LOAD_NUMBERS,
+                            fmax(mean_force(swing, n), least)))
       return false;
   }
   return true;
@@ -128,8 +129,9 @@ static bool has_all_settled(const Swing *swing) {
   combine_batches(&swing->scalar_flows);
   combine_batches(&swing->acceleration);
   const double *acceleration = swing->acceleration.means;
-  bool is_settled = have_forces_settled(swing) &&
-                    has_vector_settled(&swing->acceleration, 0, sqrt(dot(acceleration, acceleration)));
+  bool is_settled =
+      have_forces_settled(swing) &&
+      has_vector_settled(&swing->acceleration, 0, sqrt(dot(acceleration, acceleration)));
   if (case_has_boundary(config, boundary_is_outlet))
     is_settled &= have_flows_settled(&swing->surfaces, offsetof(Load, flow_rate) / sizeof(double),
                                      LOAD_NUMBERS);

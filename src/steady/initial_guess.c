@@ -28,8 +28,8 @@ static void guess_as_newtonian(CoupledSolver *solver) {
   coupled_measure(solver);
 }
 
-// Only the coarse levels can make a guess diverge, so the robust methods skip full multigrid. It does
-// not shorten a turbulent run, whose viscosity has yet to form.
+// Only the coarse levels can make a guess diverge, so the robust methods skip full multigrid. It
+// does not shorten a turbulent run, whose viscosity has yet to form.
 void initial_guess_compute(CoupledSolver *solver) {
   Fas *fas = solver->fas;
   iteration_configure(&solver->iteration);

@@ -1,0 +1,86 @@
+"""Steady RANS flows with wall functions, against published friction and conservation."""
+
+import math
+
+import numpy as np
+import pytest
+
+from killing import interrupted
+from rans_cases import CHANNELS, channel, colebrook, pipe, sloping_channel
+from results import everything, force_on, surfaces
+from sections import block, box_of, cylinder
+from turbulent_cases import turbulent_case
+
+
+@pytest.mark.parametrize("model", ["sst", "spalart_allmaras"])
+@pytest.mark.parametrize("y_plus", [1, 100])
+def test_a_channel_has_the_simulated_friction(flowsolve, model, y_plus):
+    result = flowsolve.run(channel(flowsolve.directory, 5200, y_plus) | {"fluid.turbulence": model})
+    assert force_on(result, "wall")[0] == pytest.approx(CHANNELS[5200][1], rel=0.05)
+    assert result.summary["y_plus"]["wall"]["mean"] == pytest.approx(y_plus, rel=0.03)
+    assert result.summary["steps"] < 50
+
+
+@pytest.mark.parametrize("precision", ["double", "single"])
+def test_a_pipe_has_colebrooks_friction_by_default(flowsolve, precision):
+    case = pipe(1e5, 1e-3) | {"solver.precision": precision, "solver.tolerance": 1e-4}
+    summary = flowsolve.run(case).summary
+    assert (summary["turbulence"], summary["status"]) == ("sst", "converged")
+    factor = 8 / math.pi * summary["surfaces"]["wall"]["force"][0]
+    assert factor == pytest.approx(colebrook(1e5, 1e-3), rel=0.06)
+
+
+def test_a_slanted_wall_has_no_form_drag_and_a_smooth_stress(flowsolve):
+    summary = flowsolve.run(sloping_channel(1 / 2, 0.3) | {"solver.tolerance": 1e-3}).summary
+    stress = summary["wall_shear_stress"]["wall"]
+    assert stress["mean"] == pytest.approx(CHANNELS[5200][1] / 2, rel=0.06)
+    assert stress["std"] < 0.03 * stress["mean"]
+
+
+def test_the_torque_passes_from_a_turning_cylinder_to_the_one_around_it(flowsolve):
+    case = (
+        box_of("80 80 1", "4.2 4.2 1", 1e-6, origin="-2.1 -2.1 0", periodic="z")
+        | cylinder("drum", "0 0 0", 2, invert="yes")
+        | cylinder("shaft", "0 0 0", 1, velocity="-y, x, 0")
+    )
+    loads = surfaces(flowsolve.run(case | {"solver.tolerance": 1e-3}))
+    assert loads["drum"]["torque"][2] == pytest.approx(-loads["shaft"]["torque"][2], rel=0.05)
+
+
+def test_the_walls_take_all_of_the_driving_force(flowsolve):
+    """But for the transposed stress, which is left out next to walls."""
+    case = (
+        box_of("36 20 1", "2 1 1", 1e-5, periodic="x z")
+        | {"fluid.acceleration": "0.02 0 0", "fluid.turbulence": "sst"}
+        | block("rib", "0.41 -1 -1", "0.63 0.17 2")
+        | cylinder("rod", "1.3 0.55 0", 0.14)
+    )
+    result = flowsolve.run(case)
+    total = sum(load["force"][0] for load in surfaces(result).values())
+    assert total == pytest.approx(0.02 * result.summary["fluid_volume"], rel=0.02)
+
+
+@pytest.mark.parametrize("seed", [4, 9, 13, 14, 21, 45])
+def test_ordinary_cases_converge_and_to_their_tolerance(flowsolve, seed):
+    case = turbulent_case(seed)
+    loose = flowsolve.run(case | {"solver.tolerance": 1e-3})
+    rough = loose.state("u")
+    tight = flowsolve.run(case)
+    assert tight.summary["status"] == "converged" and tight.summary["steps"] < 80
+    assert np.abs(rough - tight.state("u")).max() < 1e-2 * np.abs(rough).max()
+
+
+def test_loads_that_only_swing_are_reported_as_their_mean_and_spread(flowsolve):
+    case = turbulent_case(7) | {"boundary.floor.face": "ymin", "probe.middle.at": "1 0 0"}
+    whole = flowsolve.run(case, output="whole")
+    summary = whole.summary
+    assert summary["status"] == "stationary"
+    history = whole.table("probes.csv")["middle_u"][-50:]
+    assert summary["probes"]["middle"]["u"] == pytest.approx(history.mean(), rel=1e-9)
+    assert summary["spread"]["probes"]["middle"]["u"] == pytest.approx(history.std(), rel=1e-6)
+    assert summary["spread"]["surfaces"]["floor"]["force"][0] > 0
+
+    interrupted(flowsolve, case, summary["steps"] - 30)
+    resumed = flowsolve.run(case)
+    assert everything(resumed) == everything(whole)
+    assert resumed.summary["spread"] == summary["spread"]
