@@ -20,6 +20,7 @@ from sections import sphere
 from single_cases import SINGLE, SINGLES
 from solid_cases import OBSTRUCTED
 from steady_cases import steady_case
+from turbulent_cases import turbulent_case
 from turbulent_heat import TURBULENT_CARRYING
 from unsteady_turbulence_cases import MODELLED_IN_TIME
 
@@ -197,6 +198,24 @@ def test_threads_that_take_several_planes_agree_with_the_cpu(flowsolve, name):
 def test_scalars_in_turbulent_flow_are_the_same_on_both(flowsolve, name):
     on_gpu = interrupted(flowsolve, TURBULENT_CARRYING[name], 4, "--device", "gpu", output="gpu")
     assert outcome(on_gpu) == outcome(interrupted(flowsolve, TURBULENT_CARRYING[name], 4))
+
+
+@pytest.mark.parametrize("seed", range(14))
+def test_ordinary_turbulent_cases_are_the_same_on_both(flowsolve, seed):
+    case = turbulent_case(seed) | {"solver.max_steps": 40}
+    on_gpu = flowsolve.run(case, "--device", "gpu", output="gpu", status=None)
+    on_cpu = flowsolve.run(case, status=None)
+    assert (on_gpu.digest, on_gpu.summary["surfaces"]) == (
+        on_cpu.digest,
+        on_cpu.summary["surfaces"],
+    )
+
+
+@pytest.mark.parametrize("tool", ["memcheck", "initcheck"])
+def test_compute_sanitizer_finds_nothing_in_turbulent_flow(flowsolve, tool):
+    flowsolve.wrapper = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "99"]
+    result = interrupted(flowsolve, TURBULENT_CARRYING["steady"], 1, "--device", "gpu")
+    assert "SUMMARY: 0 " in result.stdout
 
 
 def test_the_k_epsilon_model_is_the_same_on_both(flowsolve):
