@@ -42,6 +42,7 @@ static Status build_tree(WallSearch *search, Error *error) {
   const int64_t count = search->facets.count;
   int64_t nodes = 1;
   for (int64_t most = count; most > LEAF_FACETS; most -= most / 2) nodes = 2 * nodes + 1;
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers.
   TRY_ALLOC(&search->arena, search->order, count, error);
   TRY_ALLOC(&search->arena, search->nodes, nodes, error);
   for (int64_t n = 0; n < count; n++) search->order[n] = &search->facets.items[n];
