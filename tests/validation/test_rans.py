@@ -144,28 +144,39 @@ def test_rans_orifice(recording):
         recorder.plot(*panels)
 
 
-@pytest.mark.parametrize("model", ["sst", "k_epsilon"])
-def test_rans_room(recording, model):
-    measured = published_curve("nielsen1990_annex20_room.csv")
-    if measured is None:
-        pytest.skip("FLOWSOLVE_REFERENCE has no measurements of the room")
+def room_curves(result, measured):
+    """Ours and the measured one on each line, over the room's height and the inlet's speed."""
     lines = {
         "near": ("y", "z_H", measured["x_H"] == 1),
         "far": ("y", "z_H", measured["x_H"] == 2),
         "floor": ("x", "x_H", measured["z_H"] == 0.028),
         "ceiling": ("x", "x_H", measured["z_H"] == 0.972),
     }
+    for name, (axis, column, rows) in lines.items():
+        line = result.table(f"lines/{name}.csv")
+        ours = Curve(f"{result.summary['cells']:,} cells", line[axis] / 3, line["u"] / 0.455)
+        yield name, ours, Curve(NIELSEN, measured[column][rows], measured["u"][rows])
+
+
+@pytest.mark.parametrize("model", ["sst", "k_epsilon"])
+def test_rans_room(recording, model):
+    measured = published_curve("nielsen1990_annex20_room.csv")
+    if measured is None:
+        pytest.skip("FLOWSOLVE_REFERENCE has no measurements of the room")
     with recording as recorder:
-        result, panels = solve(recorder, rans.example("ventilation"), model), []
-        for name, (axis, column, rows) in lines.items():
-            line = result.table(f"lines/{name}.csv")
-            ours = Curve("flowsolve", line[axis] / 3, line["u"] / 0.455)
-            theirs = Curve(NIELSEN, measured[column][rows], measured["u"][rows])
-            error = np.sqrt(np.mean((np.interp(theirs.x, ours.x, ours.y) - theirs.y) ** 2))
-            label = f"rms error of u over the inlet's, line `{name}`"
-            recorder.compare(label, error, 0, 0.08, NIELSEN, is_relative=False)
-            panels.append(Panel(f"{axis} / H, line {name}", "u over the inlet's", [ours], [theirs]))
-        recorder.plot(*panels)
+        panels = {}
+        for cells in (125, 250):
+            result = solve(recorder, rans.example("ventilation"), model, {"constants.n": cells})
+            errors = {}
+            for name, ours, theirs in room_curves(result, measured):
+                errors[f"line `{name}`"] = np.interp(theirs.x, ours.x, ours.y) - theirs.y
+                panel = Panel(f"along line {name}, over H", "u over the inlet's", [], [theirs])
+                panels.setdefault(name, panel).ours.append(ours)
+            errors["all lines"] = np.concatenate(list(errors.values()))
+            for label, own in errors.items():
+                name = f"rms error of u over the inlet's, n = {cells}, {label}"
+                recorder.compare(name, np.mean(own**2) ** 0.5, 0, 0.08, NIELSEN, is_relative=False)
+        recorder.plot(*panels.values())
 
 
 @pytest.mark.parametrize("slant", [25, 35])
