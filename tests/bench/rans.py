@@ -83,7 +83,7 @@ def measure_car(flowsolve: Flowsolve) -> None:
         "bytes a cell",
     )
     cases.write_ahmed_body(flowsolve.directory, 25)
-    for cells in cases.CAR_GRIDS:
+    for cells in (64, 96, 136):
         settings = {**NO_FILES, "constants.n": cells, "solver.max_steps": cases.CAR_CYCLES}
         print_car(run_input(flowsolve, "car", settings, "--fresh", status=None))
 

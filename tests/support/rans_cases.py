@@ -16,7 +16,7 @@ CELLS_ACROSS_SLOPE = 20
 PLATE_REYNOLDS, PLATE_STATION, STATION_WIDTH = 5e6, 0.970084, 0.04
 # Half of the body's frontal area, times the dynamic pressure of inputs/car.ini.
 CAR_FORCE = 0.056 * 0.6 * 40**2
-CAR_GRIDS, CAR_CYCLES = (64, 96, 136), 150
+CAR_CYCLES = 150
 
 
 def example(name: str) -> str:

@@ -24,17 +24,11 @@ class Recorder:
         self.picture = b""
 
     def run(
-        self,
-        case: Settings | str,
-        changes: Settings | None = None,
-        output: str = "out",
-        status: int | None = 0,
+        self, case: Settings | str, changes: Settings | None = None, output: str = "out"
     ) -> Result:
         options = (f"--set={key}={value}" for key, value in (changes or {}).items())
         threads = len(os.sched_getaffinity(0))
-        result = self.flowsolve.run(
-            case, "--fresh", *options, threads=threads, output=output, status=status
-        )
+        result = self.flowsolve.run(case, "--fresh", *options, threads=threads, output=output)
         run = describe(result)
         print(f"\n{run}\nseconds: {result.summary['seconds']}\n{result.stderr}", end="")
         self.record.runs.append(run)

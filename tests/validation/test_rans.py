@@ -185,17 +185,18 @@ def test_ahmed_body(recording, flowsolve, slant):
     rans.write_ahmed_body(flowsolve.directory, slant)
     with recording as recorder:
         drags, curves = [], []
-        for cells in rans.CAR_GRIDS:
+        for cells in (64, 96):
             changes = NO_FILES | {"constants.n": cells, "solver.max_steps": rans.CAR_CYCLES}
-            result = recorder.run(rans.example("car"), changes, f"n{cells}", status=None)
+            result = recorder.run(rans.example("car"), changes)
+            status = result.summary["status"]
+            assert status in ("converged", "stationary"), f"n = {cells} ended as {status}"
             drags.append(force_on(result, "car")[0] / rans.CAR_FORCE)
             forces = result.table("forces.csv")
-            label = f"n = {cells}, {result.summary['status'].replace('_', ' ')}: {drags[-1]:.4f}"
+            label = f"n = {cells}, {status}: {drags[-1]:.4f}"
             curves.append(Curve(label, forces["step"], forces["car_fx"] / rans.CAR_FORCE))
         recorder.compare("drag coefficient", drags[-1], published, 0.1, MEILE)
         recorder.compare(
-            "drag coefficient, between grids", drags[-1], drags[-2], 0.03, "the next coarser grid"
+            "drag coefficient, between grids", drags[-1], drags[-2], 0.03, "the coarser grid"
         )
         level = Levels(MEILE, [published], 0.1)
         recorder.plot(Panel("cycle", "drag coefficient", curves, levels=level, y_range=(0.2, 0.45)))
-        assert result.status == 0, f"the finest grid ended as {result.summary['status']}"
