@@ -67,6 +67,7 @@ typedef struct {
   const LayerCell *cells;
   const WallState *states;
   double viscosity;
+  double buoyancy[AXES]; // the acceleration per unit of the scalar
   Field value, solid_fraction;
   double *wall_coeffs, *wall_sources; // as in ScalarBC
 } WallTransfer;
@@ -110,6 +111,23 @@ INLINE double wall_resistance(const WallTransfer *args, const WallLink *link, Ce
   return to_cell * (1 + turbulent * (sampled_factor(args, link, cell, to_cell / to_edge) - 1));
 }
 
+// A cell that is thicker than the wall's buoyant jet misses the jet, and the law of the wall then
+// gives far too little heat. So a wall passes at least that of natural convection, which this
+// returns. In thin cells conduction passes more. Buoyancy towards the wall drives nothing.
+INLINE double least_transfer(const WallTransfer *args, const WallLink *link, Cell cell) {
+  if (link->layer_cell < 0) return 0;
+  const double excess = args->contacts[link->contact].value - (double)load(args->value, cell);
+  double squared = 0, away = 0;
+  FOR_EACH_AXIS(axis) {
+    const double buoyancy = excess * args->buoyancy[axis];
+    squared += buoyancy * buoyancy;
+    away += buoyancy * (double)args->cells[link->layer_cell].normal[axis];
+  }
+  if (away < 0) squared -= away * away;
+  if (!(squared > 0)) return 0;
+  return natural_transfer(sqrt(squared), args->viscosity, args->diffusivity.molecular);
+}
+
 // The cell's wall coefficient is stored in single precision. The links' coefficients are scaled to
 // add up to exactly that value, so that the flows through the surfaces balance.
 INLINE void wall_transfer_cell(const WallTransfer *args, Cell place, int variant) {
@@ -121,7 +139,9 @@ INLINE void wall_transfer_cell(const WallTransfer *args, Cell place, int variant
   double diffusive = 0, blown = 0, source = 0;
   for (const WallLink *link = first; link < end; link++) {
     ScalarBoundaryFace *contact = &args->contacts[link->contact];
-    if (link->area > 0) contact->coeff = link->area / wall_resistance(args, link, cell);
+    if (link->area > 0)
+      contact->coeff = fmax(link->area / wall_resistance(args, link, cell),
+                            link->area * least_transfer(args, link, cell));
     *(link->area > 0 ? &diffusive : &blown) += contact->coeff;
   }
   const double wall_coeff = (double)(float)((diffusive + blown) / volume);

@@ -40,3 +40,13 @@ OUT_OF_LINE double thermal_law(double y_plus, double roughness_plus, double pran
   const double weight = fmin(logarithm(roughness_plus / 5) / logarithm(70. / 5), 1.);
   return smooth + weight * (rough_thermal_law(y_plus, roughness_plus, prandtl) - smooth);
 }
+
+// The heat transfer coefficient of turbulent natural convection, which does not depend on the
+// wall's size. It is Churchill & Chu's (1975) correlation at high Rayleigh numbers, for the
+// buoyancy b of the fluid at the wall and the diffusivity D:
+//
+//   h = 0.15 D (b / (nu D))^(1/3) / (1 + (0.492 / Pr)^(9/16))^(16/27)
+OUT_OF_LINE double natural_transfer(double buoyancy, double viscosity, double diffusivity) {
+  const double of_prandtl = power(1 + power(0.492 * diffusivity / viscosity, 9. / 16), 16. / 27);
+  return 0.15 * diffusivity * power(buoyancy / (viscosity * diffusivity), 1. / 3) / of_prandtl;
+}

@@ -81,7 +81,21 @@ Status checkpoint_read_header(CheckpointHeader *header, const World *world, cons
   return h5_close(&h5);
 }
 
-bool checkpoint_has_entry(H5File *h5, const char *entry) {
+bool checkpoint_is_turbulence(const char *entry) {
+  return strncmp(entry, TURBULENCE_STATE, strlen(TURBULENCE_STATE)) == 0;
+}
+
+static bool has_all_turbulence(H5File *h5, const State *state) {
+  bool has_all = true;
+  for (int64_t n = 0; n < state->fields.count; n++) {
+    const char *name = state->fields.items[n].name;
+    if (checkpoint_is_turbulence(name)) has_all &= h5_has(h5, path_of("state/%s", name).text);
+  }
+  return has_all;
+}
+
+bool checkpoint_has_entry(H5File *h5, const State *state, const char *entry) {
+  if (checkpoint_is_turbulence(entry)) return has_all_turbulence(h5, state);
   return strncmp(entry, SCALAR_STATE, strlen(SCALAR_STATE)) != 0 ||
          (h5_has(h5, SCALAR_GROUP) && h5_has(h5, path_of("state/%s", entry).text));
 }
@@ -156,7 +170,7 @@ void checkpoint_verify_solution(H5File *h5, const Grid *stored, const Flow *flow
   staging_open(&staging, h5, stored, &flow->domain.level);
   for (int64_t n = 0; n < state->fields.count; n++) {
     const StateField *entry = &state->fields.items[n];
-    if (entry->role == STATE_SOLUTION && checkpoint_has_entry(h5, entry->name))
+    if (entry->role == STATE_SOLUTION && checkpoint_has_entry(h5, state, entry->name))
       staging_read(&staging, h5, entry);
   }
   staging_close(&staging);
@@ -239,7 +253,7 @@ Status checkpoint_read_state(const char *path, Flow *flow, History *history, con
   for (int n = 0; n < state->fields.count; n++)
     if (history ? checkpoint_stores_role(flow, state->fields.items[n].role)
                 : state->fields.items[n].role == STATE_SOLUTION &&
-                      checkpoint_has_entry(&h5, state->fields.items[n].name))
+                      checkpoint_has_entry(&h5, state, state->fields.items[n].name))
       read_field(&h5, &flow->domain.level, &state->fields.items[n]);
   for (int n = 0; n < state->numbers.count; n++)
     if (history ? checkpoint_stores_role(flow, state->numbers.items[n].role)

@@ -30,5 +30,8 @@ bool checkpoint_has_scalar(const CheckpointHeader *header, const char *name);
 // Returns the offset that must be added to the stored values of an entry.
 double checkpoint_offset(H5File *h5, const char *entry);
 
-// Tells whether the checkpoint has this entry of the solution.
-bool checkpoint_has_entry(H5File *h5, const char *entry);
+bool checkpoint_is_turbulence(const char *entry);
+
+// Tells whether the checkpoint has this entry of the solution. The variables of a RANS model count
+// only if it has all of them, since one model's k does not suit another's ambient scale.
+bool checkpoint_has_entry(H5File *h5, const State *state, const char *entry);

@@ -1,5 +1,8 @@
 #include "checkpoint/map_fields.h"
 
+#include <float.h>
+
+#include "base/elementary.h"
 #include "checkpoint/checkpoint_read.h"
 #include "formats/h5fields.h"
 #include "grid/field_io.h"
@@ -17,6 +20,7 @@ typedef struct {
   Box needed;              // The rank reads this box of the stored points.
   double *values;
   double *solid_fractions; // This is NULL unless solid points are to be left out.
+  bool is_logarithmic;     // `values` then has the logarithms, so that the result is positive.
 } FieldMap;
 
 static Bracket bracket_in(const GridAxis *axis, double position, bool staggered) {
@@ -102,32 +106,38 @@ static Status evaluate(const void *context, const int64_t at[AXES], double *valu
   const bool is_on_wall =
       axis != NO_AXIS && at[axis] == 0 && !map->level->shape.grid.axis[axis].periodic;
   *value = is_on_wall ? 0 : interpolate(map, at).value + map->shift;
+  if (map->is_logarithmic) *value = exponential(*value);
   return STATUS_OK;
+}
+
+static void map_entry(H5File *h5, const CheckpointHeader *header, const Level *level,
+                      const StateField *entry) {
+  Arena arena = {0};
+  FieldMap map = {level, &header->grid, entry->staggered,
+                  checkpoint_offset(h5, entry->name) - entry->offset,
+                  .is_logarithmic = checkpoint_is_turbulence(entry->name)};
+  if (prepare(h5, &map, header, &arena)) {
+    h5_read_box(h5, path_of("state/%s", entry->name).text, grid_points(map.stored, map.staggered),
+                map.needed, map.values);
+    for (int64_t n = 0; map.is_logarithmic && n < box_cells(map.needed); n++)
+      map.values[n] = logarithm(fmax(map.values[n], FLT_MIN));
+    if (h5->status == STATUS_OK)
+      h5_agree(h5, field_compute(level, entry->field, level->owned, evaluate, &map, h5->error));
+  }
+  arena_release(&arena);
 }
 
 // The boxes that the ranks read overlap, so the checksums are verified in a separate pass.
 Status map_fields_from_checkpoint(const char *path, const CheckpointHeader *header,
                                   const Flow *flow, const State *state, Error *error) {
-  const Grid *stored = &header->grid;
   H5File h5;
-  Arena arena = {0};
   h5_open(&h5, flow->domain.level.world, path, error);
-  checkpoint_verify_solution(&h5, stored, flow, state);
-  for (int variable = 0; variable < variable_count(flow->config) && h5.status == STATUS_OK;
-       variable++) {
-    const Path entry = variable_entry(flow->config, variable, NULL);
-    if (!checkpoint_has_entry(&h5, entry.text)) continue;
-    arena_release(&arena);
-    FieldMap map = {&flow->domain.level, stored, staggering_of(variable),
-                    checkpoint_offset(&h5, entry.text) - variable_offset(flow->config, variable)};
-    if (!prepare(&h5, &map, header, &arena)) break;
-    h5_read_box(&h5, path_of("state/%s", entry.text).text, grid_points(stored, map.staggered),
-                map.needed, map.values);
-    if (h5.status == STATUS_OK)
-      h5_agree(&h5, field_compute(&flow->domain.level, flow->solution.variables[variable],
-                                  flow->domain.level.owned, evaluate, &map, error));
+  checkpoint_verify_solution(&h5, &header->grid, flow, state);
+  for (int64_t n = 0; n < state->fields.count && h5.status == STATUS_OK; n++) {
+    const StateField *entry = &state->fields.items[n];
+    if (entry->role == STATE_SOLUTION && checkpoint_has_entry(&h5, state, entry->name))
+      map_entry(&h5, header, &flow->domain.level, entry);
   }
-  arena_release(&arena);
   return h5_close(&h5);
 }
 

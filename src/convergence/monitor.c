@@ -71,6 +71,8 @@ static const double DIVERGENCE_FACTOR = 30;
 // A cycle stands still if it changes the velocity by less than this fraction of a Jacobi step.
 static const double STILL = 0.2;
 
+enum { SWING_ITERATIONS = 25 };
+
 // The measured convergence factor is clipped to these bounds.
 static const double MIN_FACTOR = 0.3, MAX_FACTOR = 0.999;
 
@@ -132,6 +134,12 @@ bool monitor_stands_still(const ConvergenceMonitor *monitor, double jacobi_step)
   bool is_still = monitor->has_variable_viscosity && monitor->cycles >= MONITORED_CHANGES;
   for (int n = 0; n < MONITORED_CHANGES; n++) is_still &= monitor->changes[n] < STILL * jacobi_step;
   return is_still;
+}
+
+bool monitor_is_swinging(const ConvergenceMonitor *monitor) {
+  const Rung *rung = rung_of(monitor);
+  return rung->is_last_resort && rung->settings.uses_coarse_levels &&
+         monitor->residual.stalled_iterations >= SWING_ITERATIONS;
 }
 
 void monitor_mark_stalled(ConvergenceMonitor *monitor) {

@@ -15,6 +15,7 @@ enum { STATE_NAME_BYTES = 128 };
 
 // A scalar's entries are named "scalars/NAME" or "scalars/NAME.SUFFIX".
 #define SCALAR_STATE "scalars/"
+#define TURBULENCE_STATE "turbulence_" // begins the name of each variable of a RANS model
 #define SOLID_STATE "solid_share"
 
 // A field on the finest level.

@@ -23,8 +23,9 @@ void reader_check_scalar_names(Reader *reader) {
     const char *name = config->scalars.items[n].name;
     if (!is_built_in(&config->output.fields, name)) continue;
     diagnostics_add(&reader->diagnostics, reader_section(reader, SECTION_SCALAR, name)->line,
-                    "[scalar %s]: '%s' is the name of a built-in field or column; choose another",
-                    name, name);
+                    "[scalar %s]: '%s' is the name of a built-in field or column%s; choose another",
+                    name, name,
+                    case_is_rans(config) ? ", or of a variable of the turbulence model" : "");
     reader->is_valid[SECTION_SCALAR] = false;
   }
 }

@@ -15,24 +15,41 @@ static const double WIDEST_SWING = 0.25;
 // is compared with those of other solids alone.
 static const double LEAST_FORCE = 0.1, LEAST_FLOW = 1e-3;
 
-static Status create_series(SwingSeries *series, const char *name, int64_t count, Storage *storage,
-                            Error *error) {
+static Status allocate_series(SwingSeries *series, int64_t count, Arena *arena, Error *error) {
   series->count = count;
-  TRY_ALLOC(&storage->arena, series->batches, count, error);
-  TRY_ALLOC(&storage->arena, series->means, count, error);
-  TRY_ALLOC(&storage->arena, series->deviations, count, error);
-  if (count > 0)
-    state_add_reals(&storage->state, name, STATE_OPTIONAL, (double *)series->batches,
-                    (int)(count * 2 * (int64_t)(sizeof(Moments) / sizeof(double))));
+  TRY_ALLOC(arena, series->batches, count, error);
+  TRY_ALLOC(arena, series->means, count, error);
+  TRY_ALLOC(arena, series->deviations, count, error);
   return STATUS_OK;
 }
 
-// Probes may change when a run is continued, so their entry is named after their positions.
-static Path name_of_probes(const Case *config) {
-  uint64_t hash = 0;
-  for (int n = 0; n < config->probes.count; n++)
-    hash = hash_bytes(hash, config->probes.items[n].at, sizeof config->probes.items[n].at);
-  return path_of("swing_probes_%016llx", (unsigned long long)hash);
+static void register_batches(State *state, const char *name, Moments (*batches)[2], int64_t count) {
+  if (count > 0)
+    state_add_reals(state, name, STATE_OPTIONAL, (double *)batches,
+                    (int)(count * 2 * (int64_t)(sizeof(Moments) / sizeof(double))));
+}
+
+static Status create_series(SwingSeries *series, const char *name, int64_t count, Storage *storage,
+                            Error *error) {
+  TRY(allocate_series(series, count, &storage->arena, error));
+  register_batches(&storage->state, name, series->batches, count);
+  return STATUS_OK;
+}
+
+// Probes may change when a run is continued, so each has an entry of its own, which is named after
+// its name and position.
+static Status create_probe_series(SwingSeries *series, const Case *config, Storage *storage,
+                                  Error *error) {
+  const int64_t variables = variable_count(config);
+  TRY(allocate_series(series, config->probes.count * variables, &storage->arena, error));
+  for (int n = 0; n < config->probes.count; n++) {
+    const char *name = config->probes.items[n].name;
+    const uint64_t hash = hash_bytes(hash_bytes(0, name, strlen(name)), config->probes.items[n].at,
+                                     sizeof config->probes.items[n].at);
+    register_batches(&storage->state, path_of("swing_probe_%016llx", (unsigned long long)hash).text,
+                     series->batches + n * variables, variables);
+  }
+  return STATUS_OK;
 }
 
 Status swing_create(Swing *swing, const Loads *loads, Sampler *probes, Storage *storage,
@@ -46,8 +63,11 @@ Status swing_create(Swing *swing, const Loads *loads, Sampler *probes, Storage *
   TRY(create_series(&swing->scalar_flows, "swing_scalar_flows", surfaces * config->equations.count,
                     storage, error));
   TRY(create_series(&swing->acceleration, "swing_acceleration", AXES, storage, error));
-  return create_series(&swing->probes, name_of_probes(config).text,
-                       (int64_t)config->probes.count * variable_count(config), storage, error);
+  TRY(create_series(&swing->scalar_means, "swing_scalar_means", config->equations.count, storage,
+                    error));
+  TRY(create_series(&swing->excess_flows, "swing_excess_flows", swing->scalar_flows.count, storage,
+                    error));
+  return create_probe_series(&swing->probes, config, storage, error);
 }
 
 static void add_sample(SwingSeries *series, const double *values, bool begins_batch) {
@@ -126,7 +146,8 @@ static bool have_flows_settled(const SwingSeries *series, int64_t first, int64_t
 static bool has_all_settled(const Swing *swing) {
   const Case *config = swing->loads->flow->config;
   combine_batches(&swing->surfaces);
-  combine_batches(&swing->scalar_flows);
+  combine_batches(&swing->scalar_means);
+  combine_batches(&swing->excess_flows);
   combine_batches(&swing->acceleration);
   const double *acceleration = swing->acceleration.means;
   bool is_settled =
@@ -135,13 +156,33 @@ static bool has_all_settled(const Swing *swing) {
   if (case_has_boundary(config, boundary_is_outlet))
     is_settled &= have_flows_settled(&swing->surfaces, offsetof(Load, flow_rate) / sizeof(double),
                                      LOAD_NUMBERS);
-  for (int scalar = 0; scalar < config->equations.count; scalar++)
-    is_settled &= have_flows_settled(&swing->scalar_flows, scalar, config->equations.count);
+  const Scalars *scalars = &swing->loads->flow->scalars;
+  scalars_measure(scalars);
+  for (int n = 0; n < scalars->count; n++) {
+    const Scalar *scalar = &scalars->items[n];
+    if (scalar_is_uniform(scalar)) continue;
+    is_settled &= have_flows_settled(&swing->excess_flows, n, scalars->count) &&
+                  has_settled(&swing->scalar_means, n, interval_width(scalar->range));
+  }
   return is_settled;
 }
 
 static void forget(const SwingSeries *series) {
   memset(series->batches, 0, (size_t)series->count * sizeof *series->batches);
+}
+
+// Each series' `means` serves as scratch here.
+static void record_scalars(Swing *swing, const Load *loads, bool begins_batch) {
+  const Flow *flow = swing->loads->flow;
+  const Scalars *scalars = &flow->scalars;
+  double *means = swing->scalar_means.means, *flows = swing->scalar_flows.means;
+  for (int n = 0; n < scalars->count; n++) means[n] = scalar_mean(scalars, &scalars->items[n]);
+  add_sample(&swing->scalar_means, means, begins_batch);
+  scalars_find_flows(scalars, flow->solution.variables, flows);
+  add_sample(&swing->scalar_flows, flows, begins_batch);
+  for (int64_t n = 0; n < swing->scalar_flows.count; n++)
+    flows[n] -= means[n % scalars->count] * loads[n / scalars->count].flow_rate;
+  add_sample(&swing->excess_flows, flows, begins_batch);
 }
 
 void swing_record(Swing *swing, const StepReport *report) {
@@ -152,16 +193,17 @@ void swing_record(Swing *swing, const StepReport *report) {
   if (!report->is_swinging) {
     forget(&swing->surfaces);
     forget(&swing->scalar_flows);
+    forget(&swing->scalar_means);
+    forget(&swing->excess_flows);
     forget(&swing->acceleration);
     forget(&swing->probes);
     return;
   }
   const Moments *counted = swing->acceleration.batches[0];
   const bool begins_batch = counted[PRESENT].count == BATCH_CYCLES;
-  add_sample(&swing->surfaces, (const double *)loads_measure_all(swing->loads, variables),
-             begins_batch);
-  scalars_find_flows(&flow->scalars, variables, swing->scalar_flows.means);
-  add_sample(&swing->scalar_flows, swing->scalar_flows.means, begins_batch);
+  const Load *loads = loads_measure_all(swing->loads, variables);
+  add_sample(&swing->surfaces, (const double *)loads, begins_batch);
+  record_scalars(swing, loads, begins_batch);
   add_sample(&swing->probes, sampler_read(swing->sampler, variables), begins_batch);
   add_sample(&swing->acceleration, flow->solution.driving_acceleration, begins_batch);
   if (counted[EARLIER].count + counted[PRESENT].count == 2 * BATCH_CYCLES)
@@ -175,8 +217,10 @@ void swing_summarise(const Swing *swing, SummaryValues *values, SummaryValues *s
   combine_batches(&swing->probes);
   values->loads = (const Load *)swing->surfaces.means;
   values->scalar_flows = swing->scalar_flows.means;
-  if (swing->probes.count > 0 && swing->probes.batches[0][PRESENT].count > 0)
-    values->probe_values = swing->probes.means;
+  for (int64_t n = 0; n < swing->probes.count; n++)
+    if (swing->probes.batches[n][PRESENT].count == 0)
+      swing->probes.means[n] = values->probe_values[n];
+  values->probe_values = swing->probes.means;
   *spread = (SummaryValues){.loads = (const Load *)swing->surfaces.deviations,
                             .scalar_flows = swing->scalar_flows.deviations,
                             .probe_values = swing->probes.deviations};

@@ -24,6 +24,9 @@ typedef struct {
   Sampler *sampler;
   bool is_possible;
   SwingSeries surfaces, scalar_flows, acceleration, probes;
+  // These are only judged. An excess flow is a scalar's flow less what the fluid would carry at the
+  // scalar's mean, so it is the same in kelvins and in degrees Celsius.
+  SwingSeries scalar_means, excess_flows;
   int64_t is_stationary; // in checkpoints, as the batches are
 } Swing;
 

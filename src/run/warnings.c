@@ -38,11 +38,6 @@ bool warn_of_coarse_walls(const Flow *flow, const Loads *loads, Text *warnings) 
   return true;
 }
 
-// A scalar that has become uniform varies only by rounding errors.
-static bool is_uniform(const Scalar *scalar) {
-  return interval_width(scalar->range) <= 1e-5 * interval_magnitude(scalar->range);
-}
-
 // A user who sets a diffusivity of 0 accepts the numerical diffusion, and gets no warning.
 void warn_of_numerical_diffusion(const Flow *flow, Text *warnings) {
   double speed = 0;
@@ -52,7 +47,7 @@ void warn_of_numerical_diffusion(const Flow *flow, Text *warnings) {
   for (int n = 0; n < flow->scalars.count; n++) {
     const Scalar *scalar = &flow->scalars.items[n];
     if (n >= flow->config->scalars.count || flow->config->scalars.items[n].diffusivity == 0 ||
-        is_uniform(scalar))
+        scalar_is_uniform(scalar))
       continue;
     const double ratio = scalar_numerical_diffusion(
         &flow->scalars, scalar, flow->solution.variables, flow->models.viscosity.eddy);

@@ -135,6 +135,15 @@ void scalar_fill_ghosts(const Scalars *scalars, const Scalar *scalar, Field valu
   level_exchange(scalars->level, &value, 1, is_narrow ? 1 : MAX_HALO_DEPTH);
 }
 
+double scalar_mean(const Scalars *scalars, const Scalar *scalar) {
+  const Level *level = scalars->level;
+  const ScalarRegion all = {
+      .value = scalar->value, .source = scalar->value, .solid_fraction = scalars->solid_fraction};
+  const Reduction totals = level_combine(
+      level, reduce_scalar_totals(level->device, level_sweep(level, all.value.precision), &all));
+  return reduction_sum(&totals, SCALAR_CONTENT) / reduction_sum(&totals, SCALAR_VOLUME);
+}
+
 void scalars_measure(const Scalars *scalars) {
   const Level *level = scalars->level;
   for (Scalar *scalar = scalars->items; scalar < scalars->items + scalars->count; scalar++) {

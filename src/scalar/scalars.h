@@ -29,6 +29,11 @@ typedef struct {
   double peak_heating;  // the most that sources and fluxes added to dphi/dt since then
 } Scalar;
 
+// A scalar that has become uniform varies only by rounding errors.
+INLINE bool scalar_is_uniform(const Scalar *scalar) {
+  return interval_width(scalar->range) <= 1e-5 * interval_magnitude(scalar->range);
+}
+
 // Whether its source formula uses t, and whether any of its formulas does. Not collective.
 bool scalar_has_unsteady_source(const Scalar *scalar);
 bool scalar_depends_on_time(const Scalar *scalar);
@@ -76,6 +81,9 @@ Transport scalar_transport(const Scalar *scalar, Field value, const Field flux[A
 
 // Sets the Dirichlet ghost cells, and renews the halo.
 void scalar_fill_ghosts(const Scalars *scalars, const Scalar *scalar, Field value);
+
+// The scalar's mean over the fluid.
+double scalar_mean(const Scalars *scalars, const Scalar *scalar);
 
 // Renews the `range` of each scalar.
 void scalars_measure(const Scalars *scalars);

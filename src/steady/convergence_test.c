@@ -29,6 +29,16 @@ StepReport convergence_test_measure(ConvergenceTest *test) {
   return report;
 }
 
+// No eddy is larger than the box, or faster than the flow. A model whose eddy viscosity grows past
+// that brings the fluid to rest, which would pass for a solution.
+static bool has_runaway_eddies(const Flow *flow, double speed) {
+  const Case *config = flow->config;
+  return case_is_rans(config) &&
+         level_largest(&flow->domain.level, flow->models.viscosity.variable->eddy) >
+             fmax(speed, config->scales.speed) * grid_longest_side(&config->grid) +
+                 config->fluid.viscosity;
+}
+
 void convergence_test_decide(const ConvergenceTest *test, StepReport *report) {
   const SolverSettings *settings = &test->coupled->flow->config->solver;
   report->is_done = report->error <= settings->tolerance;
@@ -39,11 +49,15 @@ void convergence_test_decide(const ConvergenceTest *test, StepReport *report) {
     report->note = is_single ? "what is left of the error is the rounding of single precision"
                              : "what is left of the error is rounding";
   }
-  const ConvergenceMonitor *monitor = &test->coupled->monitor;
-  report->is_swinging = monitor_is_last_resort(monitor) &&
-                        monitor_settings(monitor, 0).uses_coarse_levels &&
-                        monitor->residual.stalled_iterations > 0;
+  const Flow *flow = test->coupled->flow;
+  report->is_swinging = case_is_rans(flow->config) && monitor_is_swinging(&test->coupled->monitor);
   report->is_stalled = passive_is_stalled(test->passive) || coupled_has_given_up(test->coupled);
+  report->has_runaway_eddies = (report->is_done || report->is_swinging) &&
+                               has_runaway_eddies(flow, test->coupled->residuals.speed);
+  if (!report->has_runaway_eddies) return;
+  report->error = 1;
+  report->is_stalled |= report->is_done;
+  report->is_done = report->is_swinging = report->is_all_rounding = false;
 }
 
 static bool has_finite_residuals(const CoupledSolver *coupled, const StepReport *report) {

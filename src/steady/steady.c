@@ -107,7 +107,10 @@ static bool revise_outlets(Steady *steady, const StepReport *report) {
     return true;
   const bool has_formed =
       coupled_has_converged(coupled) || coupled->error <= ROUGH_ERROR || report->is_all_rounding;
-  if (!steady->backflow.is_deferred || !(has_formed || coupled_has_given_up(coupled))) return false;
+  const bool cannot_form =
+      coupled_has_given_up(coupled) ||
+      (case_is_rans(steady->flow->config) && monitor_is_swinging(&coupled->monitor));
+  if (!steady->backflow.is_deferred || !(has_formed || cannot_form)) return false;
   deferred_backflow_set(&steady->backflow, false);
   return true;
 }
@@ -151,7 +154,11 @@ Status steady_cycle(Steady *steady, StepReport *report, Error *error) {
 
 void steady_advise(const Steady *steady, const StepReport *report, Text *advice) {
   const Case *config = steady->flow->config;
-  if (report->is_all_rounding && config->solver.precision == PRECISION_SINGLE)
+  if (report->has_runaway_eddies)
+    text_append(advice,
+                "The eddy viscosity has run away, since no wall or inlet limits the size of "
+                "the model's eddies. Set mode = transient and turbulence = wale.");
+  else if (report->is_all_rounding && config->solver.precision == PRECISION_SINGLE)
     text_append(
         advice,
         "That is the rounding of single precision, most likely of a pressure that dwarfs the flow. "

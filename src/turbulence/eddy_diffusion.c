@@ -89,6 +89,9 @@ static void update_walls(const void *self, int scalar) {
                                        .cells = diffusion->viscosity->layer.uploaded,
                                        .states = diffusion->viscosity->layer.states,
                                        .viscosity = scalars->config->fluid.viscosity,
+                                       .buoyancy = {buoyancy_coeff(scalars->config, scalar, 0),
+                                                    buoyancy_coeff(scalars->config, scalar, 1),
+                                                    buoyancy_coeff(scalars->config, scalar, 2)},
                                        .solid_fraction = scalars->solid_fraction,
                                        .wall_coeffs = bc->wall_coeffs.uploaded.data,
                                        .wall_sources = bc->wall_sources.uploaded.data});

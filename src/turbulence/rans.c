@@ -37,7 +37,8 @@ static Status create_variable(Rans *rans, int variable, Storage *storage, Error 
   *value = level_field(level, rans->viscosity->eddy.precision);
   const bool is_energy = variable == 0 && rans->model->has_kinetic_energy;
   rans->least[variable] = (is_energy ? ENERGY_FLOOR : FLOOR) * ambient_value(rans, variable);
-  state_add_variable(&storage->state, path_of("turbulence_%s", name).text, *value, NO_AXIS, 0);
+  state_add_variable(&storage->state, path_of(TURBULENCE_STATE "%s", name).text, *value, NO_AXIS,
+                     0);
   field_registry_add(
       &storage->fields,
       (RegisteredField){.name = name, .view = stored_view(value), .is_fluid_only = true});

@@ -187,7 +187,7 @@ static Status find_cells(WallLayer *layer, Arena *scratch, Error *error) {
   TRY_ALLOC(scratch, builder.distance, level->layout.count, error);
   TRY_ALLOC(scratch, builder.depth, level->layout.count, error);
   TRY_ALLOC(scratch, builder.roughness, level->layout.count, error);
-  for (int64_t n = 0; n < level->layout.count; n++) builder.depth[n] = -LAYER_CELLS;
+  for (int64_t n = 0; n < level->layout.count; n++) builder.depth[n] = (float)-LAYER_CELLS;
   find_distances(&builder);
   FOR_EACH_CELL(at, level->owned) {
     if (may_be_near(&builder, at)) add_if_near(layer, &builder, at);

@@ -144,3 +144,23 @@ def test_homogeneous_turbulence_in_a_stratification(flowsolve, squared_frequency
     growth = np.log(snapshot(result, "k") / snapshot(result, "k", 1))
     exact = -1.5 * np.mean(stratification / omega + 0.09 * omega)
     assert growth == pytest.approx(exact, rel=0.01)
+
+
+def test_cells_that_miss_a_buoyant_jet_still_pass_its_heat(flowsolve):
+    height, difference, viscosity, diffusivity = 3, 20, 1.5e-5, 2.1e-5
+    room = {
+        "grid.cells": "20 15 1",
+        "grid.size": f"4 {height} 1",
+        "grid.periodic": "z",
+        "fluid.kinematic_viscosity": viscosity,
+        "fluid.gravity": "0 -9.81 0",
+        **section(
+            "scalar.T", diffusivity=diffusivity, initial=293, expansion="1/293", reference=293
+        ),
+        **{"boundary.hot.face": "xmin", "boundary.hot.value.T": 293 + difference / 2},
+        **{"boundary.cold.face": "xmax", "boundary.cold.value.T": 293 - difference / 2},
+    }
+    rayleigh = 9.81 / 293 * difference * height**3 / (viscosity * diffusivity)
+    heat_flow = flowsolve.run(room).summary["surfaces"]["cold"]["scalar_flow"]["T"]
+    nusselt = heat_flow / (diffusivity * difference)
+    assert nusselt == pytest.approx(0.046 * rayleigh ** (1 / 3), rel=0.2)  # MacGregor & Emery 1969

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from killing import interrupted
+from messages import mentions
 from rans_cases import CHANNELS, channel, colebrook, pipe, sloping_channel
 from results import everything, force_on, surfaces
 from sections import block, box_of, cylinder
@@ -84,3 +85,21 @@ def test_loads_that_only_swing_are_reported_as_their_mean_and_spread(flowsolve):
     resumed = flowsolve.run(case)
     assert everything(resumed) == everything(whole)
     assert resumed.summary["spread"] == summary["spread"]
+
+    more = case | {"probe.added.at": "0.5 0 0"}
+    sampled = flowsolve.run(more, "--restart", whole.folder, output="sampled").summary
+    assert sampled["probes"]["middle"] == summary["probes"]["middle"]
+    assert sampled["spread"]["probes"]["added"]["u"] is None
+    assert math.isfinite(sampled["probes"]["added"]["u"])
+
+
+def test_eddies_that_nothing_limits_are_no_solution(flowsolve):
+    case = {
+        "grid.cells": "16 16 1",
+        "grid.size": "1 1 1",
+        "grid.periodic": "x y z",
+        "fluid.kinematic_viscosity": 1e-6,
+        "fluid.acceleration": "sin(2*pi*y), 0, 0",
+        "fluid.turbulence": "k_epsilon",
+    }
+    assert mentions(flowsolve.run(case, status=4).stderr, "eddy viscosity", "wale")
