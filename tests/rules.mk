@@ -91,8 +91,11 @@ LINTERS := build/linters/bin
 TIDY_FILES := $(addprefix tidy-,$(filter-out $(GROUP_SOURCES),$(filter %.c,$(C_FILES))))
 TIDY_GROUPS := $(addprefix tidy-,$(GROUPS))
 TIDY_TARGETS := $(TIDY_FILES) $(TIDY_GROUPS)
+# The states that the static analyser may visit in a function. The default is clang's own.
+ANALYZER_NODES ?= 225000
 TIDY_FLAGS = -std=c11 -D_GNU_SOURCE $(INCLUDES) $(SYSTEM_CFLAGS) \
-             $(patsubst -I%,-isystem %,$(shell $(MPICC) --showme:compile)) -fopenmp -fno-caret-diagnostics
+             $(patsubst -I%,-isystem %,$(shell $(MPICC) --showme:compile)) -fopenmp -fno-caret-diagnostics \
+             -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 .PHONY: $(TIDY_TARGETS)
 
 $(TIDY_FILES): tidy-%: | $(READY)
