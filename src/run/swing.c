@@ -44,8 +44,8 @@ static Status create_probe_series(SwingSeries *series, const Case *config, Stora
   TRY(allocate_series(series, config->probes.count * variables, &storage->arena, error));
   for (int n = 0; n < config->probes.count; n++) {
     const char *name = config->probes.items[n].name;
-    const uint64_t hash = hash_bytes(hash_bytes(0, name, strlen(name)), config->probes.items[n].at,
-                                     sizeof config->probes.items[n].at);
+    const uint64_t hash = hash_bytes(hash_bytes(0, name, (int64_t)strlen(name)),
+                                     config->probes.items[n].at, sizeof config->probes.items[n].at);
     register_batches(&storage->state, path_of("swing_probe_%016llx", (unsigned long long)hash).text,
                      series->batches + n * variables, variables);
   }
