@@ -26,7 +26,9 @@ def test_a_run_tells_its_reynolds_number_and_its_model(flowsolve):
 def test_check_prints_the_choice_as_a_case(flowsolve):
     printed = flowsolve.run(DUCT, "--check").stdout
     assert "\nturbulence = sst\n" in printed and mentions(printed, "Reynolds", 1e5, 4000)
-    assert flowsolve.run(printed, "--check").stdout == printed
+    again = flowsolve.run(printed, "--check").stdout
+    measured = re.compile(r"# and on the host.*")  # The process's own size varies from run to run.
+    assert measured.sub("", again) == measured.sub("", printed)
 
 
 def test_none_is_obeyed_with_a_warning_and_kept_by_a_run_that_goes_on(flowsolve):
