@@ -19,14 +19,25 @@ static double distance_change(const Grid *grid, const WallPlane *wall, const int
   return fabs(wall->normal[axis]) * axis_width(&grid->axis[axis], at[axis]);
 }
 
-// With `sign` 1, the ramp: a face's mean of max(d, 0). With -1, the depth: its mean of max(-d, 0).
-static double ramp_of(const Grid *grid, const WallPlane *wall, const int64_t at[AXES],
-                      int staggered, double sign) {
+// The wall distance of a face's centre, and the larger and smaller of its changes along the edges.
+typedef struct {
+  double centre, larger, smaller;
+} FaceDistance;
+
+static FaceDistance face_distance(const Grid *grid, const WallPlane *wall, const int64_t at[AXES],
+                                  int staggered) {
   double position[AXES];
   grid_position(grid, at, staggered, position);
   const double one = distance_change(grid, wall, at, (staggered + 1) % AXES);
   const double other = distance_change(grid, wall, at, (staggered + 2) % AXES);
-  return mean_ramp(sign * wall_distance(wall, position), fmax(one, other), fmin(one, other));
+  return (FaceDistance){wall_distance(wall, position), fmax(one, other), fmin(one, other)};
+}
+
+// With `sign` 1, the ramp: a face's mean of max(d, 0). With -1, the depth: its mean of max(-d, 0).
+static double ramp_of(const Grid *grid, const WallPlane *wall, const int64_t at[AXES],
+                      int staggered, double sign) {
+  const FaceDistance face = face_distance(grid, wall, at, staggered);
+  return mean_ramp(sign * face.centre, face.larger, face.smaller);
 }
 
 // The Laplacian's coefficient for a neighbour inside the box, or else 0.
@@ -119,13 +130,10 @@ static double positive_fraction(double middle, double wide, double narrow) {
 // It is 0 if the plane closes the face.
 static double open_distance(const Grid *grid, const WallPlane *wall, const int64_t at[AXES],
                             int staggered, double shift) {
-  double position[AXES];
-  grid_position(grid, at, staggered, position);
-  const double one = distance_change(grid, wall, at, (staggered + 1) % AXES);
-  const double other = distance_change(grid, wall, at, (staggered + 2) % AXES);
-  const double middle = wall_distance(wall, position) + shift;
-  const double open = positive_fraction(middle, fmax(one, other), fmin(one, other));
-  return open > 1e-6 ? mean_ramp(middle, fmax(one, other), fmin(one, other)) / open : 0;
+  const FaceDistance face = face_distance(grid, wall, at, staggered);
+  const double middle = face.centre + shift;
+  const double open = positive_fraction(middle, face.larger, face.smaller);
+  return open > 1e-6 ? mean_ramp(middle, face.larger, face.smaller) / open : 0;
 }
 
 // One neighbour's term in the Laplacian of d. Beyond the box, the plane decides whether a neighbour

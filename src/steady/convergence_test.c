@@ -50,7 +50,7 @@ void convergence_test_decide(const ConvergenceTest *test, StepReport *report) {
                              : "what is left of the error is rounding";
   }
   const Flow *flow = test->coupled->flow;
-  report->is_swinging = case_is_rans(flow->config) && monitor_is_swinging(&test->coupled->monitor);
+  report->is_swinging = coupled_is_swinging(test->coupled);
   report->is_stalled = passive_is_stalled(test->passive) || coupled_has_given_up(test->coupled);
   report->has_runaway_eddies = (report->is_done || report->is_swinging) &&
                                has_runaway_eddies(flow, test->coupled->residuals.speed);

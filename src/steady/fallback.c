@@ -21,7 +21,7 @@ static bool is_far_from_linear(const CoupledSolver *solver) {
 // A turbulent flow that stays far from linear swings about an unstable state, which only
 // acceleration can find.
 static bool delays_acceleration(const CoupledSolver *solver) {
-  if (case_is_rans(solver->flow->config) && monitor_is_swinging(&solver->monitor)) return true;
+  if (coupled_is_swinging(solver)) return true;
   if (!is_far_from_linear(solver)) return false;
   return solver->monitor.has_variable_viscosity ? solver->flow->solution.step < MOST_DELAY
                                                 : solver->fas->tuning.delays_acceleration;
