@@ -15,6 +15,7 @@ dependencies:
   - hdf5=*=mpi_openmpi_*
   - muparser
   - jansson
+  - zlib
   - libiconv
   # flowpost
   - python>=3.11

@@ -216,7 +216,8 @@ static const Key BOUNDARY_KEYS[] = {
 
 static const Key SOLID_KEYS[] = {
     {"shape", VALUE_CHOICE, offsetof(Solid, shape.kind), .words = SHAPES, .is_required = true,
-     .meaning = "what it is"},
+     .synonym = {"mesh", "stl"}, .implied = {"file", "stl"},
+     .meaning = "what it is; mesh means stl, which `file` implies"},
     {"center", VALUE_NUMBER, offsetof(Solid, shape.center), .is_vector = true, .range = &COORDINATE,
      .is_required = true, EITHER(SHAPE_SPHERE, SHAPE_CYLINDER),
      .meaning = "of a sphere or cylinder"},
@@ -233,7 +234,7 @@ static const Key SOLID_KEYS[] = {
     {"level", VALUE_FORMULA, offsetof(Solid, shape.level_set), .no_time = true, .is_required = true,
      ONLY(SHAPE_FORMULA), .meaning = "for shape = formula: negative inside, and positive outside"},
     {"file", VALUE_PATH, offsetof(Solid, shape.file), .is_required = true, .is_adjustable = true,
-     ONLY(SHAPE_STL), .meaning = "an STL file, binary or text"},
+     ONLY(SHAPE_STL), .meaning = "an STL or OBJ file, plain or gzipped"},
     {"scale", VALUE_NUMBER, offsetof(Solid, shape.scale), .range = &LENGTH, .fallback = "1",
      ONLY(SHAPE_STL), .meaning = "first multiplies its coordinates"},
     {"rotate", VALUE_NUMBER, offsetof(Solid, shape.rotate), .is_vector = true, .fallback = "0 0 0",

@@ -46,6 +46,8 @@ typedef struct {
   bool no_space, no_time;   // what a formula may not use
   const Range *range;       // of a number or integer; NULL for any
   const char *const *words; // of a choice or set, ended by NULL
+  const char *synonym[2];   // of a choice: a further word, and the one of `words` that it means
+  const char *implied[2];   // another key, and the value that this one has if only that is given
   const char *fallback;     // the default, as a user would write it
   const char *formerly; // the behaviour of runs from before this key existed, if not the default
   const char *formerly_with; // if set, `formerly` concerns only runs with that key in their problem

@@ -14,7 +14,13 @@ typedef enum {
 
 typedef struct {
   double corner[3][AXES];
+  int part; // its index in the shape's parts, or 0 if there are none
 } Triangle;
+
+// A named part of a file: an STL solid, or an OBJ group or object.
+typedef struct {
+  const char *name; // any printable UTF-8, and unique in its file
+} ShapePart;
 
 // The members of the other kinds are zero, or have their defaults.
 typedef struct {
@@ -24,11 +30,15 @@ typedef struct {
   double length;               // of a cylinder; 0 if it is infinite
   double min[AXES], max[AXES]; // of a box
   Formula *level_set;          // of a formula: negative inside
-  const char *file;            // of an STL surface
+  const char *file;            // of a mesh: an STL or OBJ file
   double scale, rotate[AXES], translate[AXES];
 
   const Triangle *triangles; // of the file, after scaling, rotation and translation
   int64_t triangle_count;
+  struct {
+    const ShapePart *items;
+    int count; // 0 if the file names nothing; else each triangle has a part
+  } parts;
   // The middle of the bounding box, or 0 for a level set. A point belongs to the periodic image
   // whose middle is nearest.
   double middle[AXES];

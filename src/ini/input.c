@@ -30,7 +30,7 @@ static const struct {
     {"\x94", "\""},
 };
 
-static bool is_utf16(const Text *raw) {
+bool input_is_utf16(const Text *raw) {
   return raw->length >= 2 &&
          (memcmp(raw->bytes, "\xff\xfe", 2) == 0 || memcmp(raw->bytes, "\xfe\xff", 2) == 0);
 }
@@ -52,15 +52,18 @@ static Status from_utf16(const Text *raw, const char *path, Text *text, Error *e
               : text_check(text, error);
 }
 
+Status input_convert_utf16(Text *text, const char *path, Error *error) {
+  if (!input_is_utf16(text)) return STATUS_OK;
+  Text raw = *text;
+  *text = (Text){0};
+  const Status status = from_utf16(&raw, path, text, error);
+  text_release(&raw);
+  return status;
+}
+
 static Status read_text(const char *path, Text *text, Error *error) {
   if (file_read(path, MAX_INPUT_BYTES, text, error) != STATUS_OK) return STATUS_BAD_INPUT;
-  if (is_utf16(text)) {
-    Text raw = *text;
-    *text = (Text){0};
-    const Status status = from_utf16(&raw, path, text, error);
-    text_release(&raw);
-    TRY(status);
-  }
+  TRY(input_convert_utf16(text, path, error));
   if (strlen(text_string(text)) == text->length) return STATUS_OK;
   return FAIL(error, STATUS_BAD_INPUT, "%s is not a text file: it holds zero bytes", path);
 }

@@ -11,6 +11,12 @@ enum { MAX_INPUT_BYTES = 16 << 20 };
 // that cannot be read is bad input.
 Status input_read(const World *world, const char *path, Text *text, Error *error);
 
+// Whether a text begins with the byte-order mark of UTF-16.
+bool input_is_utf16(const Text *raw);
+
+// Turns such a text into UTF-8, and leaves any other as it is. `path` is only for messages.
+Status input_convert_utf16(Text *text, const char *path, Error *error);
+
 // The text of a file or of a --set option, as typed and normalised.
 typedef struct Input {
   const struct Input *earlier;

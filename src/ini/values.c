@@ -219,6 +219,7 @@ static Status parse_by_type(const Key *key, Span text, const ValueContext *conte
                             Error *error) {
   if (text.length == 0) return FAIL(error, STATUS_BAD_INPUT, "a value is missing");
   if (key->type != VALUE_PATH && key->type != VALUE_SPACING) TRY(refuse_semicolons(text, error));
+  if (key->synonym[0] && span_is_word(text, key->synonym[0])) text = span_of(key->synonym[1]);
   switch (key->type) {
   case VALUE_CHOICE: return parse_word(key->words, text, value, error);
   case VALUE_SET: return parse_set(key, text, value, error);

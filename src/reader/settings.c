@@ -179,11 +179,21 @@ static Status recall_default(Reader *reader, const Section *section, const Key *
   return STATUS_OK;
 }
 
+// Finds a key's entry. If another key implies it, the entry is made in `implied`.
+static const Entry *given_entry(const Section *section, const Key *key, Entry *implied) {
+  const Entry *entry = section_entry(section, key->name);
+  const Entry *other = key->implied[0] ? section_entry(section, key->implied[0]) : NULL;
+  if (entry || !other) return entry;
+  *implied = (Entry){.value = span_of(key->implied[1]), .line = other->line};
+  return implied;
+}
+
 // `value` points to where the result goes, which need not be inside `settings`.
 static Status read_value(Reader *reader, const Section *section, const Key *key,
                          const void *settings, void *value) {
   const SectionType *type = section_type(section->kind);
-  const Entry *entry = section_entry(section, key->name);
+  Entry implied;
+  const Entry *entry = given_entry(section, key, &implied);
   reader->must_match_stored =
       reader->stored && reader->stored->is_continued && is_in_problem(section, key);
   TRY(fill_default(reader, section->title, key, value));

@@ -5,7 +5,7 @@
 
 #include "base/files.h"
 #include "base/hash.h"
-#include "reader/stl.h"
+#include "meshfile/mesh_file.h"
 
 // Quarter turns are exact, so that faces stay on grid lines.
 static void cosine_and_sine(double degrees, double *cosine, double *sine) {
@@ -31,22 +31,20 @@ static void transform_triangles(const Shape *shape, Triangle *triangles) {
   }
 }
 
-// Loads an STL file, whose checksum becomes part of the problem. Collective.
+// Loads a mesh file, whose checksum becomes part of the problem. Collective.
 static Status load_file(Reader *reader, Solid *solid, Text *contents) {
   Shape *shape = &solid->shape;
   Case *config = reader->config;
   Error *error = reader->error;
-  if (ON_FIRST_RANK(reader->world, stl_read(shape->file, contents, error), error))
+  if (ON_FIRST_RANK(reader->world, mesh_file_read(shape->file, contents, error), error))
     return STATUS_BAD_INPUT;
   TRY(world_broadcast_text(reader->world, contents, error));
   names_add(&config->inputs, shape->file);
   text_append(&config->problem, "solid.%s.file = a file with the checksum %016" PRIx64 "\n",
               solid->name, hash_bytes(0, text_string(contents), (int64_t)contents->length));
   Triangle *triangles = NULL;
-  const Status status =
-      stl_parse(contents, shape->file, &triangles, &shape->triangle_count, &config->arena, error);
+  const Status status = mesh_file_parse(contents, shape, &triangles, &config->arena, error);
   if (status == STATUS_OK) transform_triangles(shape, triangles);
-  shape->triangles = triangles;
   return world_agree(reader->world, status, error);
 }
 

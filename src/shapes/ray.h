@@ -28,6 +28,7 @@ typedef struct {
   double at;           // the coordinate along the ray, which may be infinite
   double normal[AXES]; // of any length and sign
   int change;          // +1 where the ray enters, -1 where it leaves
+  int part;            // of a mesh: that of the facet. Other shapes give 0
   int64_t owner;       // the shell while a mesh is traced, and the solid afterwards
 } RayHit;
 

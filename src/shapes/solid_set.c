@@ -114,7 +114,8 @@ static bool ends_in_solid(const Trace *trace) {
 // A gap that rounding leaves between two shapes is dropped, but a solid sheet is kept.
 static void add_crossing(SolidSet *solid_set, const RayHit *hit, int axis) {
   Trace *trace = &solid_set->trace;
-  Crossing crossing = {hit->at, .solid = (int)hit->owner, .enters = !ends_in_solid(trace)};
+  Crossing crossing = {hit->at, .solid = (int)hit->owner, .part = hit->part,
+                       .enters = !ends_in_solid(trace)};
   if (trace->crossings.count > 0 &&
       hit->at - trace->crossings.items[trace->crossings.count - 1].at <
           solid_set->tolerance[axis] &&
@@ -187,7 +188,8 @@ int solid_set_solid_at(SolidSet *solid_set, const double point[AXES]) {
 static void add_wall(WallPlanes *near, const Crossing *crossing, const double point[AXES], int axis,
                      double width) {
   WallPlane wall = {.cells_away = fabs(crossing->at - point[axis]) / width,
-                    .solid = crossing->solid};
+                    .solid = crossing->solid,
+                    .part = crossing->part};
   memcpy(wall.point, point, sizeof wall.point);
   memcpy(wall.normal, crossing->normal, sizeof wall.normal);
   wall.point[axis] = crossing->at;

@@ -15,6 +15,7 @@ typedef struct {
   double at;
   double normal[AXES]; // a unit vector, into the fluid
   int solid;           // whose surface it is
+  int part;            // of that solid's file, or 0 if it has no parts
   bool enters;         // whether the ray passes from fluid into solid
 } Crossing;
 
@@ -54,7 +55,7 @@ int solid_set_solid_at(SolidSet *solid_set, const double point[AXES]);
 typedef struct {
   double point[AXES], normal[AXES];
   double cells_away; // the length of the ray, in cell widths
-  int solid;
+  int solid, part;
 } WallPlane;
 
 typedef struct {

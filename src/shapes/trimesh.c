@@ -7,6 +7,7 @@ static const double WELD_TOLERANCE = 1e-6;
 
 typedef struct {
   int64_t ends[2];
+  int part; // of its facet
 } Edge;
 
 typedef LIST_OF(Edge) Edges;
@@ -40,6 +41,17 @@ static int compare_facets(const void *one, const void *other) {
   return order ? order : ORDER_OF(a->is_turned, b->is_turned);
 }
 
+// Of a facet that several parts have, the copy in the first part stays.
+static int compare_facets_and_parts(const void *one, const void *other) {
+  const int order = compare_facets(one, other);
+  return order ? order : ORDER_OF(((const Facet *)one)->part, ((const Facet *)other)->part);
+}
+
+static int compare_edges_and_parts(const void *one, const void *other) {
+  const int order = compare_edges(one, other);
+  return order ? order : ORDER_OF(((const Edge *)one)->part, ((const Edge *)other)->part);
+}
+
 static int compare_holes(const void *one, const void *other) {
   const Hole *a = one, *b = other;
   for (int axis = 0; axis < AXES && a->edges == b->edges; axis++)
@@ -55,7 +67,7 @@ static Status number_vertices(TriMesh *mesh, const Triangle *triangles, int64_t 
   for (int64_t n = 0; n < 3 * count; n++) {
     const double *point = triangles[n / 3].corner[n % 3];
     corners[n] = (Keyed){{point[0] + 0, point[1] + 0, point[2] + 0}, n}; // -0 becomes 0.
-    if (n % 3 == 0) LIST_ADD(&mesh->facets, (Facet){.shell = 0});
+    if (n % 3 == 0) LIST_ADD(&mesh->facets, (Facet){.part = triangles[n / 3].part});
   }
   TRY(LIST_CHECK(&mesh->facets, error));
   qsort(corners, (size_t)(3 * count), sizeof *corners, compare_keyed);
@@ -83,7 +95,7 @@ static void sort_corners(Facet *facet) {
 static void remove_duplicate_facets(TriMesh *mesh) {
   Facet *facets = mesh->facets.items;
   for (int64_t n = 0; n < mesh->facets.count; n++) sort_corners(&facets[n]);
-  LIST_SORT(&mesh->facets, compare_facets);
+  LIST_SORT(&mesh->facets, compare_facets_and_parts);
   int64_t kept = 0;
   for (const Facet *facet = facets; facet < facets + mesh->facets.count; facet++) {
     if (facet->corner[0] == facet->corner[1] || facet->corner[1] == facet->corner[2]) continue;
@@ -97,9 +109,10 @@ static Status find_open_edges(const TriMesh *mesh, Edges *edges, Error *error) {
   edges->count = 0;
   for (int64_t n = 0; n < 3 * mesh->facets.count; n++) {
     const int64_t *corner = mesh->facets.items[n / 3].corner;
-    LIST_ADD(edges, (Edge){{corner[n % 3 == 2], corner[n % 3 == 0 ? 1 : 2]}});
+    LIST_ADD(edges, (Edge){{corner[n % 3 == 2], corner[n % 3 == 0 ? 1 : 2]},
+                           mesh->facets.items[n / 3].part});
   }
-  LIST_SORT(edges, compare_edges);
+  LIST_SORT(edges, compare_edges_and_parts);
   int64_t kept = 0;
   for (int64_t n = 0; n < edges->count; n++) {
     if (kept > 0 && compare_edges(&edges->items[kept - 1], &edges->items[n]) == 0)
@@ -175,8 +188,9 @@ static Status cap_holes(TriMesh *mesh, const Edges *open, Arena *scratch, Error 
     LIST_ADD(&mesh->holes, *hole);
   }
   for (const Edge *edge = first; edge < end; edge++)
-    LIST_ADD(&mesh->facets, (Facet){{edge->ends[0], edge->ends[1],
-                                     centres[union_find_root(rims, edge->ends[0])]}});
+    LIST_ADD(&mesh->facets,
+             (Facet){{edge->ends[0], edge->ends[1], centres[union_find_root(rims, edge->ends[0])]},
+                     .part = edge->part});
   LIST_SORT(&mesh->holes, compare_holes);
   TRY(LIST_CHECK(&mesh->vertices, error));
   TRY(LIST_CHECK(&mesh->holes, error));

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
   int64_t corner[3]; // vertex indices, in rising order
   int64_t shell;     // the lowest vertex index of its connected component
+  int part;          // as in Triangle; a cap has that of a facet at its rim
   bool is_turned;    // whether sorting the corners reversed their winding
 } Facet;
 

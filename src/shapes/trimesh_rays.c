@@ -104,7 +104,7 @@ static void hit_facet(const TriMesh *mesh, const Facet *facet, const double poin
   if (!(crosses_edge(a, b, point, axis) ^ crosses_edge(a, c, point, axis) ^
         crosses_edge(b, c, point, axis)))
     return;
-  RayHit hit = {.at = a[axis], .owner = facet->shell};
+  RayHit hit = {.at = a[axis], .part = facet->part, .owner = facet->shell};
   for (int n = 0; n < AXES; n++) {
     const int u = across(n, 0), v = across(n, 1);
     hit.normal[n] = (b[u] - a[u]) * (c[v] - a[v]) - (b[v] - a[v]) * (c[u] - a[u]);

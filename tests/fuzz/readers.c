@@ -1,5 +1,5 @@
-// A libFuzzer target for the readers of case, spacing and STL files; READER picks one when it is
-// compiled. What they accept is also cut into cells, as a run would do.
+// A libFuzzer target for the readers of case, spacing, STL and OBJ files; READER picks one when it
+// is compiled. What they accept is also cut into cells, as a run would do.
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -8,18 +8,22 @@
 #include "reader/load.h"
 #include "shapes/fractions.h"
 
-typedef enum { READ_CASE, READ_SPACING, READ_STL } ReaderKind;
+typedef enum { READ_CASE, READ_SPACING, READ_STL, READ_OBJ } ReaderKind;
 
 #ifndef READER
 #define READER READ_CASE
 #endif
 
+#define AROUND_A_MESH                                                                              \
+  "[grid]\nsize = 2 2 2\norigin = -0.5 -0.5 -0.5\n[fluid]\nkinematic_viscosity = 1\n"              \
+  "[solid body]\nfile = %s\n"
+
 // They name the fuzzer's input, which is not a case itself.
 static const char *const CASES[] = {
     [READ_SPACING] =
         "[grid]\nsize = 1 1 1\nspacing_x = file %s\n[fluid]\nkinematic_viscosity = 1\n",
-    [READ_STL] = "[grid]\nsize = 2 2 2\norigin = -0.5 -0.5 -0.5\n[fluid]\nkinematic_viscosity = 1\n"
-                 "[solid body]\nshape = stl\nfile = %s\n"};
+    [READ_STL] = AROUND_A_MESH,
+    [READ_OBJ] = AROUND_A_MESH "invert = yes\n"};
 
 static int file_of(const void *bytes, size_t count, Path *path) {
   const int file = memfd_create("input", 0);

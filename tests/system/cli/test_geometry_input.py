@@ -180,7 +180,7 @@ def test_a_hole_is_located_and_capped(flowsolve):
 BAD_FILES = {
     "short binary": (binary_stl(CUBE)[:-30], ["truncated", (12, 11)]),
     "short text": (text_stl(CUBE)[:-60], ["truncated", 11, "endsolid"]),
-    "other text": (b"ISO-10303-21;\nHEADER;\n", ["text", "'solid'"]),
+    "other text": (b"x,y,z\n0,0,0\n", ["text", "'solid'"]),
     "other binary": (bytes(range(256)) * 9, ["header", 0x53525150]),
     "empty": (b"", ["empty"]),
     "no triangles": (binary_stl(CUBE[:0]), ["no triangles"]),

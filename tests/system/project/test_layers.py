@@ -33,6 +33,7 @@ LAYERS = [
     "multigrid",
     "geometry",
     "reader",
+    "meshfile",
     "regime",
     "shapes",
     "ini",
@@ -51,6 +52,7 @@ LIBRARIES = {
     "cuda_runtime.h": ["kernels/cuda/"],
     "omp.h": ["kernels/cpu/"],
     "jansson.h": ["src/formats/json.h"],
+    "zlib.h": ["src/meshfile/mesh_file.c"],
     "muParserDLL.h": ["src/formula/formula.c"],
 }
 

@@ -123,7 +123,7 @@ def test_the_tarball_has_all_that_building_and_installing_need(tmp_path):
 
 
 PARALLEL_HEADER = "#define H5_HAVE_PARALLEL 1\n"
-FUNCTIONS = ("H5open", "H5Pset_fapl_mpio", "mupCreate", "json_loadb")
+FUNCTIONS = ("H5open", "H5Pset_fapl_mpio", "mupCreate", "json_loadb", "gzread")
 
 
 def check_libraries(folder, *settings, hdf5_header=PARALLEL_HEADER, functions=FUNCTIONS):
@@ -131,6 +131,7 @@ def check_libraries(folder, *settings, hdf5_header=PARALLEL_HEADER, functions=FU
     (folder / "hdf5.h").write_text(hdf5_header)
     (folder / "muParserDLL.h").touch()
     (folder / "jansson.h").touch()
+    (folder / "zlib.h").touch()
     library = folder / "library.c"
     library.write_text("".join(f"char {name}(void) {{ return 0; }}\n" for name in functions))
     stand_ins = [f"LIBRARY_CFLAGS=-I{folder}", f"LIBRARY_LIBS={library}"]
@@ -147,7 +148,8 @@ def check_libraries(folder, *settings, hdf5_header=PARALLEL_HEADER, functions=FU
         ),
         ({"functions": ("mupCreate",)}, ["HDF5", "library", "H5open"]),
         ({"functions": ("H5open", "H5Pset_fapl_mpio")}, ["muParser", "library", "mupCreate"]),
-        ({"functions": FUNCTIONS[:-1]}, ["Jansson", "library", "json_loadb"]),
+        ({"functions": FUNCTIONS[:-2]}, ["Jansson", "library", "json_loadb"]),
+        ({"functions": FUNCTIONS[:-1]}, ["zlib", "library", "gzread"]),
     ],
 )
 def test_an_unfit_library_is_named(tmp_path, fault, cause):
