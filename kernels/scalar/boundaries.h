@@ -13,7 +13,8 @@ INLINE bool is_unmerged_small_cell(const ScalarBoundary *args, ScalarBoundaryFac
 // are integrated in time by another rule.
 INLINE void scalar_flows_cell(const ScalarBoundary *args, Cell entry, int variant, Terms *terms) {
   (void)variant;
-  const ScalarBoundaryFace face = args->list[entry.index];
+  const ScalarBoundaryFace face =
+      args->list[args->shares ? args->shares[entry.index].face : entry.index];
   const Cell cell = sweep_cell_at(&args->grid, face.at);
   const double own = load(args->value, cell);
   double outflow = face.is_permeable ? -(double)divergence(args->velocity, cell) : 0;
@@ -28,6 +29,7 @@ INLINE void scalar_flows_cell(const ScalarBoundary *args, Cell entry, int varian
                                                                         : 0;
   terms->sums[0] =
       args->weight * (convected - face.flux) + wall_weight * face.coeff * (own - face.value);
+  if (args->shares) terms->sums[0] *= args->shares[entry.index].fraction;
 }
 
 // Fluid that passes through a solid's surface convects the cell's own value. scalar_stage leaves

@@ -50,9 +50,16 @@ typedef struct {
   double coeff, value, flux;
 } ScalarBoundaryFace;
 
+// A fraction of the flow through one face of a list.
+typedef struct {
+  int64_t face;
+  double fraction;
+} ScalarFaceShare;
+
 typedef struct {
   Sweep grid;
   const ScalarBoundaryFace *list;
+  const ScalarFaceShare *shares; // if it is not NULL, scalar_flows runs over these
   Field value, velocity[AXES];
   double weight, wall_weight, small_cell_weight;
   Field next, solid_fraction; // for scalar_transpiration and small_cell_wall_flux

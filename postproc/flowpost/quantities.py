@@ -25,7 +25,14 @@ ZERO_SHARE = 1e-6
 def summary_quantities(summary: dict[str, Any]) -> dict[str, float]:
     """Named by their place, as in `surfaces.post.force.x`. What is not finite is NaN."""
     results = {key: summary[key] for key in RESULT_KEYS if key in summary}
-    return {".".join(path): value for path, value in _leaves(results, ())}
+    leaves = _leaves(results, ())
+    return {".".join(path): value for path, value in leaves if not _is_of_a_part(path)}
+
+
+def _is_of_a_part(path: tuple[str, ...]) -> bool:
+    """A file may have hundreds of parts, whose names may hold dots."""
+    below = path[1:] if path[0] == "mean" else path
+    return below[:1] == ("surfaces",) and below[2:3] == ("parts",)
 
 
 def _leaves(node: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], float]]:

@@ -5,6 +5,7 @@
 
 #include "app/overview.h"
 #include "output/forces.h"
+#include "shapes/file_report.h"
 
 enum { SOLIDS_SHOWN = 5 };
 
@@ -45,6 +46,7 @@ void describe_check(const Run *run, MemoryNeed need) {
     const Span line = span_take_line(&rest);
     text_append(&text, "# %.*s\n", QUOTED_WHOLE(line));
   }
+  file_report_append(config, &text);
   display_text(run->display, text_string(&config->resolved));
   display_text(run->display, text_string(&text));
   text_release(&text);

@@ -39,6 +39,7 @@ typedef struct {
     const ShapePart *items;
     int count; // 0 if the file names nothing; else each triangle has a part
   } parts;
+  bool has_given_box; // whether the user has sized the box, which then shows the unit of length
   // The middle of the bounding box, or 0 for a level set. A point belongs to the periodic image
   // whose middle is nearest.
   double middle[AXES];

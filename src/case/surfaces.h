@@ -87,7 +87,8 @@ typedef struct {
   VelocityKeys keys;
   ScalarConditions scalars;
 
-  int surface; // its index in the case's surfaces
+  int surface;    // its index in the case's surfaces
+  int first_part; // see case/parts.h
 } Solid;
 
 // A boundary patch or the surface of a solid, with its velocity condition.

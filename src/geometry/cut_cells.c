@@ -69,6 +69,7 @@ void cut_cells_release(CutCells *cut_cells) {
   solid_set_release(&cut_cells->solid_set);
   free(cut_cells->wall_faces.items);
   free(cut_cells->cells.items);
+  free(cut_cells->pieces.items);
   free(cut_cells->regions.items);
   arena_release(&cut_cells->arena);
   *cut_cells = (CutCells){0};

@@ -3,6 +3,7 @@
 // of it depends on the partition. geometry/cut_cells_build.h builds it.
 #pragma once
 
+#include "case/parts.h"
 #include "grid/level.h"
 #include "shapes/solid_set.h"
 
@@ -12,6 +13,7 @@ typedef struct {
   int64_t at[AXES];
   int axis;
   const Surface *surface; // of the nearest solid
+  int part;               // of that surface, or NO_PART
   double aperture;
   double wall_coeff;    // lambda of geometry/wall_coefficient.h, in 1 / length^2
   double covered_coeff; // the Laplacian's coefficient to the box's walls, where a solid covers them
@@ -37,6 +39,15 @@ typedef struct {
   double normal[AXES]; // the wall's area vector, which points out of the fluid
 } CutCell;
 
+// What one named part has of a CutCell's wall. The shares of a wall's pieces add up to 1.
+typedef struct {
+  int64_t cell, position; // its index in `cells`, and its box_position in the grid
+  const Surface *surface;
+  int part;
+  double share, share_across[AXES]; // of the area, and of its projection along each axis
+  double normal[AXES];              // as in CutCell
+} PartPiece;
+
 // A connected component of the fluid.
 typedef struct {
   Index3 first; // its first cell, with x running fastest
@@ -55,6 +66,7 @@ typedef struct {
   Field aperture[AXES], solid_fraction, region;
   LIST_OF(WallFace) wall_faces;
   LIST_OF(CutCell) cells;
+  LIST_OF(PartPiece) pieces; // see geometry/part_pieces.h
   LIST_OF(Region) regions;
   double fluid_volume; // summed over all ranks
   Arena arena;

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "geometry/checks.h"
+#include "geometry/part_pieces.h"
 #include "geometry/regions.h"
 #include "geometry/wall_faces.h"
 #include "shapes/fractions.h"
@@ -163,6 +164,7 @@ static Status find_fractions_and_walls(CutCells *cut_cells, const CellFlags *fla
   find_fractions(cut_cells, flags);
   TRY(LIST_CHECK(&cut_cells->cells, error));
   TRY(wall_faces_find(cut_cells, flags, error));
+  TRY(part_pieces_find(cut_cells, error));
   return solid_set_status(&cut_cells->solid_set, error);
 }
 

@@ -5,16 +5,19 @@
 
 Status loads_create(Loads *loads, const Flow *flow, Storage *storage, Error *error) {
   const Case *config = flow->config;
+  const int rows = case_surfaces_and_parts(config), parts = case_part_count(config);
   *loads = (Loads){.flow = flow};
-  TRY_ALLOC(&storage->arena, loads->elements, config->surfaces.count, error);
-  TRY_ALLOC(&storage->arena, loads->areas, config->surfaces.count, error);
-  TRY_ALLOC(&storage->arena, loads->pressure_responses, config->surfaces.count, error);
+  TRY_ALLOC(&storage->arena, loads->elements, rows, error);
+  TRY_ALLOC(&storage->arena, loads->areas, rows, error);
+  TRY_ALLOC(&storage->arena, loads->pressure_responses, rows, error);
   TRY_ALLOC(&storage->arena, loads->walls, config->surfaces.count, error);
   TRY_ALLOC(&storage->arena, loads->loads, config->surfaces.count, error);
   for (int n = 0; n < config->surfaces.count; n++)
     TRY(surface_elements_create(&loads->elements[n], &flow->domain, &config->surfaces.items[n],
                                 error));
-  return STATUS_OK;
+  TRY_ALLOC(&storage->arena, loads->of_parts, parts, error);
+  TRY_ALLOC(&storage->arena, loads->part_sums, parts, error);
+  return part_elements_create(&loads->elements[part_row(config, 0)], &flow->domain, error);
 }
 
 static Load load_from_sums(const Reduction *sums, double density, double area) {
@@ -28,7 +31,7 @@ static Load load_from_sums(const Reduction *sums, double density, double area) {
 }
 
 void loads_start(Loads *loads) {
-  for (int n = 0; n < loads->flow->config->surfaces.count; n++) {
+  for (int n = 0; n < case_surfaces_and_parts(loads->flow->config); n++) {
     const Reduction area = level_combine(&loads->flow->domain.level, loads->elements[n].area);
     loads->areas[n] = reduction_sum(&area, 0);
     const Reduction unit_load =
@@ -47,10 +50,8 @@ static void add_list(Reduction *sums, const Level *level, LoadKernel *reduce, El
   reduction_merge(sums, &part);
 }
 
-const Load *loads_measure(const Loads *loads, int surface, const Field variables[FLOW_VARIABLES]) {
-  const Flow *flow = loads->flow;
+static SurfaceLoads load_arguments(const Flow *flow, const Field variables[FLOW_VARIABLES]) {
   const Level *level = &flow->domain.level;
-  const SurfaceElements *elements = &loads->elements[surface];
   SurfaceLoads args = {.grid = level_sweep(level, variables->precision),
                        .equation = flow_equation(flow),
                        .scheme = flow->models.scheme};
@@ -61,15 +62,28 @@ const Load *loads_measure(const Loads *loads, int surface, const Field variables
     args.equation.velocity[axis] = variables[axis];
     args.equation.force[axis] += flow->solution.driving_acceleration[axis];
   }
-  Reduction sums = elements->offset_load;
-  if (flow->models.viscosity.variable) {
-    const Reduction drag =
-        variable_viscosity_drag(flow->models.viscosity.variable, args.equation, surface);
-    reduction_merge(&sums, &drag);
-    args.equation.viscosity = 0;
+  return args;
+}
+
+// Adds the shear on a solid or a part and, in the cut-cell form, on a boundary too.
+static void add_shear(Reduction *sums, const Loads *loads, int row, SurfaceLoads args) {
+  const VariableViscosity *viscosity = loads->flow->models.viscosity.variable;
+  if (viscosity) {
+    const Reduction drag = variable_viscosity_drag(viscosity, args.equation, row);
+    reduction_merge(sums, &drag);
   } else {
-    add_list(&sums, level, reduce_face_loads, elements->faces, args);
+    add_list(sums, &loads->flow->domain.level, reduce_face_loads, loads->elements[row].faces, args);
   }
+}
+
+const Load *loads_measure(const Loads *loads, int surface, const Field variables[FLOW_VARIABLES]) {
+  const Flow *flow = loads->flow;
+  const Level *level = &flow->domain.level;
+  const SurfaceElements *elements = &loads->elements[surface];
+  SurfaceLoads args = load_arguments(flow, variables);
+  Reduction sums = elements->offset_load;
+  add_shear(&sums, loads, surface, args);
+  if (flow->models.viscosity.variable) args.equation.viscosity = 0;
   add_list(&sums, level, reduce_box_loads, elements->box, args);
   add_list(&sums, level, reduce_cell_loads, elements->cells, args);
   wall_motion_loads_add(&sums, flow, &flow->config->surfaces.items[surface]);
@@ -81,6 +95,32 @@ const Load *loads_measure(const Loads *loads, int surface, const Field variables
 const Load *loads_measure_all(const Loads *loads, const Field variables[FLOW_VARIABLES]) {
   for (int n = 0; n < loads->flow->config->surfaces.count; n++) loads_measure(loads, n, variables);
   return loads->loads;
+}
+
+const PartLoad *loads_measure_parts(const Loads *loads, const Field variables[FLOW_VARIABLES]) {
+  const Flow *flow = loads->flow;
+  const Level *level = &flow->domain.level;
+  const int count = case_part_count(flow->config);
+  if (count == 0) return loads->of_parts;
+  const SurfaceLoads args = load_arguments(flow, variables);
+  for (int n = 0; n < count; n++) loads->part_sums[n] = (Reduction){.sum_count = LOAD_SUMS};
+  wall_motion_loads_add_parts(loads->part_sums, flow);
+  for (int n = 0; n < count; n++) {
+    const int row = part_row(flow->config, n);
+    const double density = flow->config->fluid.density;
+    Reduction of_pressure = loads->elements[row].offset_load, *sums = &loads->part_sums[n];
+    add_list(&of_pressure, level, reduce_cell_loads, loads->elements[row].cells, args);
+    add_shear(sums, loads, row, args);
+    reduction_merge(sums, &of_pressure);
+    *sums = level_combine(level, *sums);
+    loads->of_parts[n].load = load_from_sums(sums, density, loads->areas[row]);
+    of_pressure.sum_count = LOAD_FORCE + AXES;
+    of_pressure = level_combine(level, of_pressure);
+    for (int axis = 0; axis < AXES; axis++)
+      loads->of_parts[n].pressure_force[axis] =
+          density * reduction_sum(&of_pressure, LOAD_FORCE + axis);
+  }
+  return loads->of_parts;
 }
 
 bool loads_are_linear(const Flow *flow) {

@@ -12,7 +12,15 @@ typedef struct {
 
 enum { LOAD_NUMBERS = sizeof(Load) / sizeof(double) };
 
-// Each array has an entry for each of the case's surfaces.
+typedef struct {
+  Load load;
+  double pressure_force[AXES];
+} PartLoad;
+
+enum { PART_LOAD_NUMBERS = sizeof(PartLoad) / sizeof(double) };
+
+// Each array has an entry for each of the case's surfaces. The first three then have one for each
+// named part, at its part_row.
 typedef struct {
   const Flow *flow;
   SurfaceElements *elements;
@@ -20,6 +28,8 @@ typedef struct {
   Load *pressure_responses; // the derivatives of the loads by a pressure added to all outlets
   Load *loads;              // as last measured
   WallUnits *walls;         // likewise
+  PartLoad *of_parts;       // likewise, but only for each part
+  Reduction *part_sums;     // scratch
 } Loads;
 
 // Call it before flow_start. The loads last as long as the storage. Not collective: agree on the
@@ -39,6 +49,9 @@ void loads_start(Loads *loads);
 // their halos must be current.
 const Load *loads_measure(const Loads *loads, int surface, const Field variables[FLOW_VARIABLES]);
 const Load *loads_measure_all(const Loads *loads, const Field variables[FLOW_VARIABLES]);
+
+// Measures all the parts of case/parts.h. Their loads add up to those of their solids.
+const PartLoad *loads_measure_parts(const Loads *loads, const Field variables[FLOW_VARIABLES]);
 
 // Measures y+ and the stress of the wall treatment on each surface. Returns NULL if there is none.
 const WallUnits *loads_measure_walls(const Loads *loads);

@@ -18,6 +18,26 @@ static int scalar_flow_count(const Case *config) {
   return config->surfaces.count * config->equations.count;
 }
 
+static int part_flow_count(const Case *config) {
+  return case_part_count(config) * config->equations.count;
+}
+
+static Status create_part_integrals(Statistics *statistics, Storage *storage, Error *error) {
+  const Case *config = statistics->flow->config;
+  const int parts = case_part_count(config);
+  if (parts == 0) return STATUS_OK;
+  TRY_ALLOC(&storage->arena, statistics->part_integrals, parts, error);
+  TRY_ALLOC(&storage->arena, statistics->part_flow_integrals, part_flow_count(config), error);
+  state_add_reals(&storage->state, "integral_part_loads", STATE_OPTIONAL,
+                  (double *)statistics->part_integrals, parts * PART_LOAD_NUMBERS);
+  state_add_reals(&storage->state, "integral_part_weight", STATE_OPTIONAL, &statistics->part_weight,
+                  1);
+  if (part_flow_count(config) > 0)
+    state_add_reals(&storage->state, "integral_part_flows", STATE_OPTIONAL,
+                    statistics->part_flow_integrals, part_flow_count(config));
+  return STATUS_OK;
+}
+
 static void create_integral(const Flow *flow, Path name, int staggered, Field *field,
                             Storage *storage) {
   level_cleared_fields(&flow->domain.level, PRECISION_DOUBLE, field, 1);
@@ -61,7 +81,7 @@ Status statistics_create(Statistics *statistics, const Flow *flow, const Loads *
   state_add_reals(&storage->state, "integral_loads", STATE_AVERAGE,
                   (double *)statistics->load_integrals,
                   flow->config->surfaces.count * LOAD_NUMBERS);
-  return STATUS_OK;
+  return create_part_integrals(statistics, storage, error);
 }
 
 // to = scale * integrals + weight * the loads of the variables
@@ -71,6 +91,15 @@ static void blend_loads(const Statistics *statistics, double scale, double weigh
   const double *integrals = (const double *)statistics->load_integrals;
   const double *loads = (const double *)loads_measure_all(statistics->loads, variables);
   for (int n = 0; n < flow->config->surfaces.count * LOAD_NUMBERS; n++)
+    ((double *)to)[n] = scale * integrals[n] + weight * loads[n];
+}
+
+// Likewise, for the named parts.
+static void blend_parts(const Statistics *statistics, double scale, double weight,
+                        const Field *variables, PartLoad *to) {
+  const double *integrals = (const double *)statistics->part_integrals;
+  const double *loads = (const double *)loads_measure_parts(statistics->loads, variables);
+  for (int n = 0; n < case_part_count(statistics->flow->config) * PART_LOAD_NUMBERS; n++)
     ((double *)to)[n] = scale * integrals[n] + weight * loads[n];
 }
 
@@ -124,11 +153,23 @@ static void integrate_fields(const Statistics *statistics, double weight) {
   integrate_variables(statistics, args, NULL);
 }
 
+// A checkpoint's integrals of the parts are read even if the averaging is to begin anew.
+static void clear_parts(Statistics *statistics) {
+  const Case *config = statistics->flow->config;
+  for (int n = 0; n < case_part_count(config); n++) statistics->part_integrals[n] = (PartLoad){0};
+  for (int n = 0; n < part_flow_count(config); n++) statistics->part_flow_integrals[n] = 0;
+  statistics->part_weight = 0;
+}
+
 static void integrate_solution(Statistics *statistics, double weight) {
+  if (statistics->weight == 0) clear_parts(statistics);
   integrate_fields(statistics, weight);
   if (statistics->load_integrals)
     blend_loads(statistics, 1, weight, statistics->flow->solution.variables,
                 statistics->load_integrals);
+  blend_parts(statistics, 1, weight, statistics->flow->solution.variables,
+              statistics->part_integrals);
+  statistics->part_weight += weight;
   statistics->weight += weight;
 }
 
@@ -152,6 +193,7 @@ void statistics_after_switch(Statistics *statistics, const Field *impulse) {
     const Field *velocity = flow->solution.variables;
     const Field variables[FLOW_VARIABLES] = {velocity[0], velocity[1], velocity[2], impulse[n]};
     blend_loads(statistics, 1, n == 0 ? 1 : -1, variables, statistics->load_integrals);
+    blend_parts(statistics, 1, n == 0 ? 1 : -1, variables, statistics->part_integrals);
   }
 }
 
@@ -175,6 +217,9 @@ void statistics_after_step(Statistics *statistics, const double *mean_flows) {
     statistics->acceleration_integral[axis] += duration * flow->solution.driving_acceleration[axis];
   for (int n = 0; n < scalar_flow_count(flow->config) && duration > 0; n++)
     statistics->flow_integrals[n] += duration * mean_flows[n];
+  for (int n = 0; n < part_flow_count(flow->config) && duration > 0; n++)
+    statistics->part_flow_integrals[n] +=
+        duration * mean_flows[scalar_flow_count(flow->config) + n];
 }
 
 double statistics_duration(const Statistics *statistics) {
@@ -216,4 +261,13 @@ void statistics_mean_loads(const Statistics *statistics, const Field *means, Loa
   else
     memcpy(loads, loads_measure_all(statistics->loads, means),
            (size_t)statistics->flow->config->surfaces.count * sizeof *loads);
+}
+
+bool statistics_mean_parts(const Statistics *statistics, PartLoad *loads, double *flows) {
+  const double duration = statistics_duration(statistics);
+  blend_parts(statistics, 1 / duration, statistics->pending / duration,
+              statistics->flow->solution.variables, loads);
+  for (int n = 0; n < part_flow_count(statistics->flow->config); n++)
+    flows[n] = statistics->part_flow_integrals[n] / duration;
+  return statistics->part_weight == statistics->weight;
 }

@@ -17,8 +17,11 @@ typedef struct {
   double acceleration_integral[AXES]; // of the driving acceleration
   Load *load_integrals;               // NULL if the mean flow gives the mean loads
   double *flow_integrals;             // in the order of scalars_find_flows
-  double weight;                      // the sum of the trapezoidal weights in the integrals
-  double pending;                     // the weight of the present solution, not yet added
+  PartLoad *part_integrals;
+  double *part_flow_integrals; // in the order of scalars_find_part_flows
+  double part_weight;          // it is below `weight` if the run began before parts were measured
+  double weight;               // the sum of the trapezoidal weights in the integrals
+  double pending;              // the weight of the present solution, not yet added
 } Statistics;
 
 // If the case asks for statistics, allocates the integrals and registers them for checkpoints.
@@ -26,6 +29,7 @@ Status statistics_create(Statistics *statistics, const Flow *flow, const Loads *
                          Storage *storage, Error *error);
 
 // Call these around each step, which ends at time `until`. statistics_before_step is collective.
+// `mean_flows` has a row for each surface and part.
 void statistics_before_step(Statistics *statistics, double until);
 void statistics_after_step(Statistics *statistics, const double *mean_flows);
 
@@ -50,6 +54,10 @@ void statistics_mean_flows(const Statistics *statistics, double *flows);
 
 // Computes the mean load on each surface, from the result of statistics_means. Collective.
 void statistics_mean_loads(const Statistics *statistics, const Field *means, Load *loads);
+
+// Computes the mean loads and scalar flows of the named parts. Returns false if they have not been
+// averaged all the time. Collective.
+bool statistics_mean_parts(const Statistics *statistics, PartLoad *loads, double *flows);
 
 INLINE int statistics_product_count(const Case *config) {
   return PRODUCTS + SCALAR_PRODUCTS * config->equations.count;

@@ -75,20 +75,46 @@ static Status list_boundary(SurfaceElements *elements, const Domain *domain,
   return UPLOAD_LIST(&elements->box, &domain->level, list, error);
 }
 
+static ImmersedFace immersed_face(const Grid *grid, const WallFace *face) {
+  const double volume = grid_control_volume(grid, face->at, face->axis);
+  return (ImmersedFace){.at = NARROWED(face->at),
+                        .axis = (uint8_t)face->axis,
+                        .closed = (1 - face->aperture) * volume,
+                        .friction = wall_face_shear_coeff(face) * volume};
+}
+
 static Status list_wall_faces(SurfaceElements *elements, const Domain *domain,
                               const Surface *surface, Error *error) {
   const CutCells *cut_cells = &domain->cut_cells;
   LIST_OF(ImmersedFace) list = {0};
   for (const WallFace *face = cut_cells->wall_faces.items;
        face < cut_cells->wall_faces.items + cut_cells->wall_faces.count; face++) {
-    if (face->surface != surface) continue;
-    const double volume = grid_control_volume(&domain->config->grid, face->at, face->axis);
-    LIST_ADD(&list, (ImmersedFace){.at = NARROWED(face->at),
-                                   .axis = (uint8_t)face->axis,
-                                   .closed = (1 - face->aperture) * volume,
-                                   .friction = wall_face_shear_coeff(face) * volume});
+    if (face->surface == surface) LIST_ADD(&list, immersed_face(&domain->config->grid, face));
   }
   return UPLOAD_LIST(&elements->faces, &domain->level, list, error);
+}
+
+static WallElement wall_element(const CutCells *cut_cells, const CutCell *cell) {
+  WallElement contact = {.at = NARROWED(cell->at), .area = cell->area};
+  memcpy(contact.normal, cell->normal, sizeof contact.normal);
+  for (int axis = 0; axis < AXES && !cell->is_secondary; axis++) {
+    const double counted =
+        0.5 * (cut_cells_aperture(cut_cells, cell->at, axis) +
+               cut_cells_aperture(cut_cells, index_beside(cell->at, axis, 1).at, axis));
+    contact.volume_defect[axis] = (cut_cells_fluid_fraction(cut_cells, cell->at) - counted) *
+                                  grid_control_volume(&cut_cells->config->grid, cell->at, NO_AXIS);
+  }
+  return contact;
+}
+
+// Adds a wall to the sums that do not depend on the flow.
+static void add_wall(SurfaceElements *elements, const CutCells *cut_cells, const int64_t at[AXES],
+                     const WallElement *wall) {
+  reduction_add(&elements->area, 0, wall->area);
+  WallPiece piece = {.normal = {wall->normal[0], wall->normal[1], wall->normal[2]},
+                     .area = wall->area};
+  grid_position(&cut_cells->config->grid, at, NO_AXIS, piece.position);
+  add_uniform_pressure(elements, cut_cells, at, piece);
 }
 
 static Status list_cut_cells(SurfaceElements *elements, const Domain *domain, int solid,
@@ -98,31 +124,65 @@ static Status list_cut_cells(SurfaceElements *elements, const Domain *domain, in
   for (const CutCell *cell = cut_cells->cells.items;
        cell < cut_cells->cells.items + cut_cells->cells.count; cell++) {
     if (cell->solid != solid) continue;
-    WallElement contact = {.at = NARROWED(cell->at), .area = cell->area};
-    memcpy(contact.normal, cell->normal, sizeof contact.normal);
-    for (int axis = 0; axis < AXES && !cell->is_secondary; axis++) {
-      const double counted =
-          0.5 * (cut_cells_aperture(cut_cells, cell->at, axis) +
-                 cut_cells_aperture(cut_cells, index_beside(cell->at, axis, 1).at, axis));
-      contact.volume_defect[axis] = (cut_cells_fluid_fraction(cut_cells, cell->at) - counted) *
-                                    grid_control_volume(&domain->config->grid, cell->at, NO_AXIS);
-    }
+    const WallElement contact = wall_element(cut_cells, cell);
     LIST_ADD(&list, contact);
-    reduction_add(&elements->area, 0, cell->area);
-    WallPiece piece = {.normal = {cell->normal[0], cell->normal[1], cell->normal[2]},
-                       .area = cell->area};
-    grid_position(&domain->config->grid, cell->at, NO_AXIS, piece.position);
-    add_uniform_pressure(elements, cut_cells, cell->at, piece);
+    add_wall(elements, cut_cells, cell->at, &contact);
   }
   return UPLOAD_LIST(&elements->cells, &domain->level, list, error);
 }
 
-Status surface_elements_create(SurfaceElements *elements, const Domain *domain,
-                               const Surface *surface, Error *error) {
+static void clear(SurfaceElements *elements) {
   *elements = (SurfaceElements){
       .area.sum_count = 1, .offset_load.sum_count = LOAD_SUMS, .unit_load.sum_count = LOAD_SUMS};
+}
+
+Status surface_elements_create(SurfaceElements *elements, const Domain *domain,
+                               const Surface *surface, Error *error) {
+  clear(elements);
   if (surface->boundary) return list_boundary(elements, domain, surface->boundary, error);
   TRY(list_wall_faces(elements, domain, surface, error));
   return list_cut_cells(elements, domain, (int)(surface->solid - domain->config->solids.items),
                         error);
+}
+
+typedef struct {
+  LIST_OF(ImmersedFace) faces;
+  LIST_OF(WallElement) cells;
+} PartLists;
+
+static void list_parts(SurfaceElements *elements, PartLists *lists, const CutCells *cut_cells) {
+  for (int64_t n = 0; n < cut_cells->wall_faces.count; n++) {
+    const WallFace *face = &cut_cells->wall_faces.items[n];
+    if (face->part != NO_PART)
+      LIST_ADD(&lists[face->part].faces, immersed_face(&cut_cells->config->grid, face));
+  }
+  for (int64_t n = 0; n < cut_cells->pieces.count; n++) {
+    const PartPiece *piece = &cut_cells->pieces.items[n];
+    const CutCell *cell = &cut_cells->cells.items[piece->cell];
+    WallElement contact = wall_element(cut_cells, cell);
+    contact.area *= piece->share;
+    for (int axis = 0; axis < AXES; axis++) {
+      contact.normal[axis] = piece->normal[axis];
+      contact.volume_defect[axis] *= piece->share_across[axis];
+    }
+    LIST_ADD(&lists[piece->part].cells, contact);
+    add_wall(&elements[piece->part], cut_cells, cell->at, &contact);
+  }
+}
+
+Status part_elements_create(SurfaceElements *elements, const Domain *domain, Error *error) {
+  const int count = case_part_count(domain->config);
+  Arena scratch = {0};
+  PartLists *lists;
+  TRY_ALLOC(&scratch, lists, count, error);
+  for (int n = 0; n < count; n++) clear(&elements[n]);
+  list_parts(elements, lists, &domain->cut_cells);
+  Status status = STATUS_OK;
+  for (int n = 0; n < count; n++) {
+    const Status of_faces = UPLOAD_LIST(&elements[n].faces, &domain->level, lists[n].faces, error);
+    const Status of_cells = UPLOAD_LIST(&elements[n].cells, &domain->level, lists[n].cells, error);
+    if (of_faces != STATUS_OK || of_cells != STATUS_OK) status = STATUS_SYSTEM;
+  }
+  arena_release(&scratch);
+  return status;
 }

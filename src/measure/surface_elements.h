@@ -20,3 +20,6 @@ typedef struct {
 // Call it before domain_drop_setup. Not collective: agree on the status.
 Status surface_elements_create(SurfaceElements *elements, const Domain *domain,
                                const Surface *surface, Error *error);
+
+// Likewise, for all the parts of case/parts.h.
+Status part_elements_create(SurfaceElements *elements, const Domain *domain, Error *error);

@@ -3,6 +3,7 @@
 // viscous stress of its strain.
 #include "measure/wall_motion_loads.h"
 
+#include "geometry/part_pieces.h"
 #include "kernels/measure/surface_loads.h"
 
 // The central differences of the wall velocity reach this fraction of a cell to each side.
@@ -122,4 +123,29 @@ void wall_motion_loads_add(Reduction *sums, const Flow *flow, const Surface *sur
   for (int64_t n = 0; n < inlets->faces.count; n++)
     if (inlets->faces.items[n].inlet == surface)
       reduction_add(sums, LOAD_FLOW, inlets->faces.items[n].flow);
+}
+
+void wall_motion_loads_add_parts(Reduction *sums, const Flow *flow) {
+  const CutCells *cut_cells = &flow->domain.cut_cells;
+  for (int64_t n = 0; n < flow->bc.inlets.cells.count; n++) {
+    const MovingCell *cell = &flow->bc.inlets.cells.items[n];
+    const PartPieces pieces = part_pieces_in(cut_cells, cell->at, cell->surface);
+    for (const PartPiece *piece = pieces.first; piece < pieces.end; piece++)
+      reduction_add(&sums[piece->part], LOAD_FLOW, piece->share * cell->flow);
+  }
+  if (!flow->config->solids_move || flow->models.viscosity.variable) return;
+  Error ignored;
+  BCEvaluator evaluator = {
+      .config = flow->config, .time = flow->forcing.formula_time, .error = &ignored};
+  for (int64_t n = 0; n < cut_cells->wall_faces.count; n++) {
+    const WallFace *face = &cut_cells->wall_faces.items[n];
+    if (face->part != NO_PART && face->surface->moves)
+      add_face(&sums[face->part], flow, &evaluator, face);
+  }
+  for (int64_t n = 0; n < cut_cells->pieces.count; n++) {
+    const PartPiece *piece = &cut_cells->pieces.items[n];
+    CutCell cell = cut_cells->cells.items[piece->cell];
+    memcpy(cell.normal, piece->normal, sizeof cell.normal);
+    if (piece->surface->moves) add_strain(&sums[piece->part], flow, &evaluator, &cell);
+  }
 }

@@ -6,3 +6,6 @@
 // Adds this rank's part, at the present time, to the sums of kernels/measure/surface_loads.h. Not
 // collective.
 void wall_motion_loads_add(Reduction *sums, const Flow *flow, const Surface *surface);
+
+// Likewise, for all the parts of case/parts.h.
+void wall_motion_loads_add_parts(Reduction *sums, const Flow *flow);

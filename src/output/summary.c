@@ -44,16 +44,41 @@ static void put_load(json_t **object, const Load *load) {
   put_number(object, "mean_pressure", load->mean_pressure);
 }
 
-static json_t *encode_surface(const Case *config, int n, double area,
-                              const SummaryValues *results) {
+// `scalar_flows` is indexed by `row`, then by scalar.
+static json_t *encode_loads(const Case *config, double area, const Load *load,
+                            const double *scalar_flows, int row) {
   json_t *surface = json_object(), *flows = json_object();
   put_number(&surface, "area", area);
-  put_load(&surface, &results->loads[n]);
-  put_number(&surface, "flow_rate", results->loads[n].flow_rate);
+  put_load(&surface, load);
+  put_number(&surface, "flow_rate", load->flow_rate);
   for (int scalar = 0; scalar < config->equations.count; scalar++)
     put_number(&flows, config->equations.items[scalar].name,
-               results->scalar_flows[n * config->equations.count + scalar]);
+               scalar_flows[row * config->equations.count + scalar]);
   json_put(&surface, "scalar_flow", flows);
+  return surface;
+}
+
+static json_t *encode_parts(const Case *config, const Solid *solid, const double *areas,
+                            const SummaryValues *results) {
+  json_t *parts = json_object();
+  for (int n = 0; n < solid->shape.parts.count; n++) {
+    const int index = solid->first_part + n;
+    json_t *part = encode_loads(config, areas ? areas[part_row(config, index)] : 0,
+                                &results->part_loads[index].load, results->part_flows, index);
+    put_vector(&part, "pressure_force", results->part_loads[index].pressure_force);
+    json_put(&parts, solid->shape.parts.items[n].name, part);
+  }
+  return parts;
+}
+
+// `areas` is NULL for standard deviations.
+static json_t *encode_surface(const Case *config, int n, const double *areas,
+                              const SummaryValues *results) {
+  const Surface *which = &config->surfaces.items[n];
+  json_t *surface =
+      encode_loads(config, areas ? areas[n] : 0, &results->loads[n], results->scalar_flows, n);
+  if (surface_part_count(which) > 0 && results->part_loads)
+    json_put(&surface, "parts", encode_parts(config, which->solid, areas, results));
   return surface;
 }
 
@@ -75,8 +100,7 @@ static void put_values(json_t **object, const Case *config, const double *areas,
   json_put(object, "probes", encode_probes(config, results->probe_values));
   json_t *surfaces = json_object();
   for (int n = 0; n < config->surfaces.count; n++)
-    json_put(&surfaces, config->surfaces.items[n].name,
-             encode_surface(config, n, areas[n], results));
+    json_put(&surfaces, config->surfaces.items[n].name, encode_surface(config, n, areas, results));
   json_put(object, "surfaces", surfaces);
 }
 
@@ -96,7 +120,7 @@ static json_t *encode_spread(const Case *config, const Summary *summary) {
   json_put(&spread, "probes", encode_probes(config, summary->spread.probe_values));
   for (int n = 0; n < config->surfaces.count; n++)
     json_put(&surfaces, config->surfaces.items[n].name,
-             encode_surface(config, n, 0, &summary->spread));
+             encode_surface(config, n, NULL, &summary->spread));
   json_put(&spread, "surfaces", surfaces);
   return spread;
 }

@@ -38,6 +38,8 @@ typedef struct {
   const double *probe_values; // These are indexed by probe, then by variable.
   const Load *loads;          // These are indexed by surface.
   const double *scalar_flows; // These are indexed by surface, then by scalar.
+  const PartLoad *part_loads; // These are indexed by part, or NULL if they are not known.
+  const double *part_flows;   // These are indexed by part, then by scalar.
 } SummaryValues;
 
 typedef struct {
@@ -51,7 +53,7 @@ typedef struct {
   SummaryValues spread;   // These are the standard deviations of `last`, if the run is stationary.
   const WallUnits *walls; // These are indexed by surface, or NULL without a wall treatment.
   const ProbeList *probe_columns;
-  const double *areas; // These are indexed by surface.
+  const double *areas; // These and the next have a row for each surface and part.
   const Load *pressure_responses;
   double averaged_time; // This is 0 if there is no time average.
   WallTimes seconds;

@@ -91,6 +91,9 @@ Status reader_load_solids(Reader *reader) {
     const Status status = solid->shape.file ? load_file(reader, solid, &contents) : STATUS_OK;
     text_release(&contents);
     find_middle(&solid->shape);
+    solid->shape.has_given_box = section_entry(reader_section(reader, SECTION_GRID, ""), "size");
+    if (solid > config->solids.items)
+      solid->first_part = solid[-1].first_part + solid[-1].shape.parts.count;
     if (status == STATUS_SYSTEM) return status;
     if (status != STATUS_OK) reader_error(reader, section, "file", "%s", reader->error->message);
   }

@@ -26,7 +26,7 @@ Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error) {
   TRY(create_cut_stages(rk3, &storage->arena, error));
   bulk_forcing_create(&rk3->bulk_forcing, flow);
   TRY_ALLOC(&storage->arena, rk3->substep_flows,
-            (int64_t)flow->scalars.count * flow->config->surfaces.count, error);
+            (int64_t)flow->scalars.count * case_surfaces_and_parts(flow->config), error);
   coupling_create(&rk3->coupling, &rk3->projection, &rk3->tuning);
   state_add_field(&storage->state, "pressure_rate", STATE_SOLVER, rk3->pressure_rate, NO_AXIS);
   state_add_integers(&storage->state, "is_pressure_direct", STATE_OPTIONAL,

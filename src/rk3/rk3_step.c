@@ -60,7 +60,7 @@ Status rk3_advance_in_substeps(Rk3 *rk3, Step step, FlowMeasures *measures, Erro
   static const double ENDS[] = {0, 0.04, 0.1, 0.2, 0.35, 0.55, 0.775, 1}; // fractions of the step
   const Case *config = rk3->flow->config;
   Solution *solution = &rk3->flow->solution;
-  const int64_t flows = (int64_t)rk3->flow->scalars.count * config->surfaces.count;
+  const int64_t flows = (int64_t)rk3->flow->scalars.count * case_surfaces_and_parts(config);
   const double start = solution->time, previous_dt = solution->dt;
   double mean_acceleration[AXES] = {0};
   for (int64_t n = 0; n < flows; n++) rk3->substep_flows[n] = 0;

@@ -13,7 +13,7 @@ static const double SECOND_ORDER_THETA = 30.0 / 53;
 static const char BORROWER[] = "the scalars' stages";
 
 static int flow_count(const Scalars *scalars) {
-  return scalars->count * scalars->config->surfaces.count;
+  return scalars->count * case_surfaces_and_parts(scalars->config);
 }
 
 Status scalar_rk3_create(ScalarRk3 *rk3, Scalars *scalars, Field eddy_viscosity,
@@ -137,6 +137,14 @@ static void add_surface_flows(const ScalarStageJob *job, Field value, FlowWeight
                          .small_cell_weight = is_solid ? weights.sliver_links : 0},
         &job->rk3->flow_sums[surface * scalars->count + job->n]);
   }
+  for (int part = 0; part < case_part_count(scalars->config); part++)
+    part_flows_add(&job->scalar->part_flows, &job->scalar->bc, part,
+                   (ScalarBoundary){.value = value,
+                                    .velocity = {flux[0], flux[1], flux[2]},
+                                    .weight = weights.explicit,
+                                    .wall_weight = weights.solid_links,
+                                    .small_cell_weight = weights.sliver_links},
+                   &job->rk3->flow_sums[part_row(scalars->config, part) * scalars->count + job->n]);
 }
 
 static Transport explicit_transport(const ScalarStageJob *job) {
@@ -273,7 +281,10 @@ static Status advance_scalar(const ScalarStageJob *job, Error *error) {
 static void combine_surface_flows(ScalarRk3 *rk3) {
   const Scalars *scalars = rk3->scalars;
   for (int n = 0; n < flow_count(scalars); n++) {
-    if (!scalar_bc_pass(&scalars->items[n % scalars->count].bc, n / scalars->count)) continue;
+    const int row = n / scalars->count;
+    if (row < scalars->config->surfaces.count &&
+        !scalar_bc_pass(&scalars->items[n % scalars->count].bc, row))
+      continue;
     const Reduction total = level_combine(scalars->level, rk3->flow_sums[n]);
     rk3->mean_flows[n] = reduction_sum(&total, 0);
   }

@@ -26,6 +26,10 @@ Status recorder_create(Recorder *recorder, const char *output, Simulation *simul
   const int64_t flows = (int64_t)config->surfaces.count * simulation->flow.scalars.count;
   TRY_ALLOC(arena, recorder->scalar_flows, flows, error);
   TRY_ALLOC(arena, recorder->mean_scalar_flows, flows, error);
+  const int64_t parts = case_part_count(config);
+  TRY_ALLOC(arena, recorder->mean_part_loads, parts, error);
+  TRY_ALLOC(arena, recorder->part_flows, parts * simulation->flow.scalars.count, error);
+  TRY_ALLOC(arena, recorder->mean_part_flows, parts * simulation->flow.scalars.count, error);
   TRY_ALLOC(arena, recorder->means, variable_count(config), error);
   TRY_ALLOC(arena, recorder->slices, config->slices.count, error);
   TRY_ALLOC(arena, recorder->mean_probes, (int64_t)config->probes.count * variable_count(config),
@@ -227,6 +231,9 @@ static Status write_means(Recorder *recorder, Summary *summary, Field scratch, E
   summary->mean.loads = recorder->mean_loads;
   statistics_mean_flows(statistics, recorder->mean_scalar_flows);
   summary->mean.scalar_flows = recorder->mean_scalar_flows;
+  if (statistics_mean_parts(statistics, recorder->mean_part_loads, recorder->mean_part_flows))
+    summary->mean.part_loads = recorder->mean_part_loads;
+  summary->mean.part_flows = recorder->mean_part_flows;
   return averages_write(recorder->output, statistics, recorder->means, scratch, error);
 }
 
@@ -269,6 +276,10 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
   summary->last.loads = loads_measure_all(&recorder->simulation->loads, flow->solution.variables);
   scalars_find_flows(&flow->scalars, flow->solution.variables, recorder->scalar_flows);
   summary->last.scalar_flows = recorder->scalar_flows;
+  summary->last.part_loads =
+      loads_measure_parts(&recorder->simulation->loads, flow->solution.variables);
+  scalars_find_part_flows(&flow->scalars, flow->solution.variables, recorder->part_flows);
+  summary->last.part_flows = recorder->part_flows;
   summary->last.probe_values =
       sampler_read(recorder->simulation->samples.probes, flow->solution.variables);
   if (summary->outcome == OUTCOME_STATIONARY)

@@ -18,6 +18,8 @@ typedef struct {
   Field *means; // of each variable; borrowed from the workspace while the statistics are written
   double *mean_probes, *force_row, *scalar_flows, *mean_scalar_flows;
   Load *mean_loads;
+  PartLoad *mean_part_loads;
+  double *part_flows, *mean_part_flows;
   CsvTable history_file, probes_file, forces_file; // on rank 0
   ProbeColumns probe_columns;                      // on rank 0
   int64_t checkpoint_count;    // an upper bound, or 0 before this launch's first checkpoint

@@ -67,6 +67,10 @@ Status swing_create(Swing *swing, const Loads *loads, Sampler *probes, Storage *
                     error));
   TRY(create_series(&swing->excess_flows, "swing_excess_flows", swing->scalar_flows.count, storage,
                     error));
+  const int64_t parts = case_part_count(config);
+  TRY(create_series(&swing->parts, "swing_part_loads", parts * PART_LOAD_NUMBERS, storage, error));
+  TRY(create_series(&swing->part_flows, "swing_part_flows", parts * config->equations.count,
+                    storage, error));
   return create_probe_series(&swing->probes, config, storage, error);
 }
 
@@ -185,6 +189,29 @@ static void record_scalars(Swing *swing, const Load *loads, bool begins_batch) {
   add_sample(&swing->excess_flows, flows, begins_batch);
 }
 
+static void record_parts(Swing *swing, bool begins_batch) {
+  const Flow *flow = swing->loads->flow;
+  const PartLoad *loads = loads_measure_parts(swing->loads, flow->solution.variables);
+  add_sample(&swing->parts, (const double *)loads, begins_batch);
+  scalars_find_part_flows(&flow->scalars, flow->solution.variables, swing->part_flows.means);
+  add_sample(&swing->part_flows, swing->part_flows.means, begins_batch);
+}
+
+// A run that was stored before parts were measured has too few samples of them.
+static void summarise_parts(const Swing *swing, SummaryValues *values, SummaryValues *spread) {
+  values->part_loads = NULL;
+  for (int batch = EARLIER; batch <= PRESENT; batch++)
+    if (swing->parts.count == 0 ||
+        swing->parts.batches[0][batch].count != swing->surfaces.batches[0][batch].count)
+      return;
+  combine_batches(&swing->parts);
+  combine_batches(&swing->part_flows);
+  values->part_loads = (const PartLoad *)swing->parts.means;
+  values->part_flows = swing->part_flows.means;
+  spread->part_loads = (const PartLoad *)swing->parts.deviations;
+  spread->part_flows = swing->part_flows.deviations;
+}
+
 void swing_record(Swing *swing, const StepReport *report) {
   if (!swing->is_possible) return;
   const Flow *flow = swing->loads->flow;
@@ -197,6 +224,8 @@ void swing_record(Swing *swing, const StepReport *report) {
     forget(&swing->excess_flows);
     forget(&swing->acceleration);
     forget(&swing->probes);
+    forget(&swing->parts);
+    forget(&swing->part_flows);
     return;
   }
   const Moments *counted = swing->acceleration.batches[0];
@@ -204,6 +233,7 @@ void swing_record(Swing *swing, const StepReport *report) {
   const Load *loads = loads_measure_all(swing->loads, variables);
   add_sample(&swing->surfaces, (const double *)loads, begins_batch);
   record_scalars(swing, loads, begins_batch);
+  record_parts(swing, begins_batch);
   add_sample(&swing->probes, sampler_read(swing->sampler, variables), begins_batch);
   add_sample(&swing->acceleration, flow->solution.driving_acceleration, begins_batch);
   if (counted[EARLIER].count + counted[PRESENT].count == 2 * BATCH_CYCLES)
@@ -228,4 +258,5 @@ void swing_summarise(const Swing *swing, SummaryValues *values, SummaryValues *s
          sizeof values->driving_acceleration);
   memcpy(spread->driving_acceleration, swing->acceleration.deviations,
          sizeof spread->driving_acceleration);
+  summarise_parts(swing, values, spread);
 }

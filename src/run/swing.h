@@ -24,6 +24,7 @@ typedef struct {
   Sampler *sampler;
   bool is_possible;
   SwingSeries surfaces, scalar_flows, acceleration, probes;
+  SwingSeries parts, part_flows; // These are only averaged.
   // These are only judged. An excess flow is a scalar's flow less what the fluid would carry at the
   // scalar's mean, so it is the same in kelvins and in degrees Celsius.
   SwingSeries scalar_means, excess_flows;

@@ -101,6 +101,7 @@ Status scalars_create(Scalars *scalars, Field *values, Domain *domain, Arena *ar
       level_cleared_fields(level, config->solver.precision, &scalar->source, 1);
     TRY(scalar_bc_create(&scalar->bc, n, level, cut_cells, wall_cells, scalars->solid_fraction,
                          arena, error));
+    TRY(part_flows_create(&scalar->part_flows, &scalar->bc, cut_cells, arena, error));
     TRY(add_prescribed_sources(scalar, config, error));
     scalars->depend_on_time |= scalar_depends_on_time(scalar);
   }
@@ -192,6 +193,25 @@ void scalars_find_flows(const Scalars *scalars, const Field velocity[AXES], doub
                                         .wall_weight = 1,
                                         .small_cell_weight = 1},
                        &reduced);
+    reduced = level_combine(scalars->level, reduced);
+    flows[n] = reduction_sum(&reduced, 0);
+  }
+}
+
+void scalars_find_part_flows(const Scalars *scalars, const Field velocity[AXES], double *flows) {
+  const int count = case_part_count(scalars->config) * scalars->count;
+  if (count == 0) return;
+  const Field *flux = advecting_flux_of(&scalars->advecting, velocity);
+  for (int n = 0; n < count; n++) {
+    const Scalar *scalar = &scalars->items[n % scalars->count];
+    Reduction reduced = {.sum_count = 1};
+    part_flows_add(&scalar->part_flows, &scalar->bc, n / scalars->count,
+                   (ScalarBoundary){.value = scalar->value,
+                                    .velocity = {flux[0], flux[1], flux[2]},
+                                    .weight = 1,
+                                    .wall_weight = 1,
+                                    .small_cell_weight = 1},
+                   &reduced);
     reduced = level_combine(scalars->level, reduced);
     flows[n] = reduction_sum(&reduced, 0);
   }

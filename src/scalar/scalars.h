@@ -6,7 +6,7 @@
 #include "geometry/domain.h"
 #include "kernels/scheme.h"
 #include "scalar/advecting_flux.h"
-#include "scalar/scalar_bc.h"
+#include "scalar/part_flows.h"
 #include "scalar/sources.h"
 
 enum { NO_SCALAR = -1 };
@@ -16,6 +16,7 @@ typedef struct {
   const TransportEquation *equation;
   Field value; // its halo is current between steps
   ScalarBC bc;
+  PartFlows part_flows;
   ScalarSources sources;
   Field source;          // the source formula, if it varies in space; zero in solids
   double uniform_source; // the source formula, if it does not
@@ -98,3 +99,6 @@ double scalar_numerical_diffusion(const Scalars *scalars, const Scalar *scalar,
 
 // The flux of each scalar out of the fluid through each surface: flows[surface * count + scalar].
 void scalars_find_flows(const Scalars *scalars, const Field velocity[AXES], double *flows);
+
+// Likewise, through each of the parts of case/parts.h.
+void scalars_find_part_flows(const Scalars *scalars, const Field velocity[AXES], double *flows);

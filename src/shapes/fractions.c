@@ -9,7 +9,8 @@ static const double GAUSS_POINT = 0.21132486540518713; // (1 - 1 / sqrt(3)) / 2
 typedef struct Integral {
   SolidSet *solid_set;
   void (*add_line)(struct Integral *, double weight);
-  int solid; // whose wall area is measured
+  int solid;        // whose wall area is measured
+  PartWalls *parts; // or NULL; it gets that area by parts
   Bounds bounds;
   int axes[AXES], count; // the axes of integration; rays run along the first
   double point[AXES];
@@ -93,6 +94,15 @@ static void add_plane(Integral *integral, double weight) {
   integrate(integral, 1, weight, integral->add_line);
 }
 
+static void add_to_part(PartWalls *walls, const Crossing *crossing, int axis, double weight) {
+  int n = 0;
+  while (n < walls->count && walls->items[n].part != crossing->part) n++;
+  if (n == COUNT_OF(walls->items) || !(weight > 0)) return;
+  if (n == walls->count) walls->items[walls->count++] = (PartWall){.part = crossing->part};
+  walls->items[n].vector[axis] += crossing->enters ? weight : -weight;
+  walls->items[n].projected[axis] += weight;
+}
+
 // Adds the signed count of the ray's wall crossings, whose integral is the projected wall area. A
 // wall on a face of the cell counts if the fluid is on the cell's side.
 static void add_wall_crossings(Integral *integral, double weight) {
@@ -103,9 +113,11 @@ static void add_wall_crossings(Integral *integral, double weight) {
                                        ray_through(integral->point, axis, lo - slack, hi + slack));
   for (int64_t n = 0; n < trace->crossings.count; n++) {
     const Crossing *crossing = &trace->crossings.items[n];
-    if (crossing->solid == integral->solid &&
-        (crossing->enters ? crossing->at > lo + slack : crossing->at < hi - slack))
-      integral->fraction.fluid += crossing->enters ? weight : -weight;
+    if (crossing->solid != integral->solid ||
+        !(crossing->enters ? crossing->at > lo + slack : crossing->at < hi - slack))
+      continue;
+    integral->fraction.fluid += crossing->enters ? weight : -weight;
+    if (integral->parts) add_to_part(integral->parts, crossing, axis, weight);
   }
 }
 
@@ -135,6 +147,22 @@ void wall_area_vector(SolidSet *solid_set, const int64_t at[AXES], int solid, do
     if (!axis_is_flat(&grid->axis[axis])) integrate_all(&integral, at, NO_AXIS, axis);
     vector[axis] = integral.fraction.fluid * grid_face_area(grid, at, axis);
   }
+}
+
+PartWalls part_walls_of(SolidSet *solid_set, const int64_t at[AXES], int solid) {
+  const Grid *grid = &solid_set->config->grid;
+  PartWalls walls = {.count = 0};
+  for (int axis = 0; axis < AXES; axis++) {
+    Integral integral = {
+        .solid_set = solid_set, .add_line = add_wall_crossings, .solid = solid, .parts = &walls};
+    grid_position(grid, at, NO_AXIS, integral.point);
+    if (!axis_is_flat(&grid->axis[axis])) integrate_all(&integral, at, NO_AXIS, axis);
+    for (PartWall *wall = walls.items; wall < walls.items + walls.count; wall++) {
+      wall->vector[axis] *= grid_face_area(grid, at, axis);
+      wall->projected[axis] *= grid_face_area(grid, at, axis);
+    }
+  }
+  return walls;
 }
 
 Fraction fraction_of(SolidSet *solid_set, const int64_t at[AXES], int staggered, double offset) {

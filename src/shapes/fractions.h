@@ -18,3 +18,17 @@ Fraction fraction_of(SolidSet *solid_set, const int64_t at[AXES], int staggered,
 
 // Finds the area vector of one solid's wall in a cell. It points out of the fluid.
 void wall_area_vector(SolidSet *solid_set, const int64_t at[AXES], int solid, double vector[AXES]);
+
+// One named part's wall in a cell: its area vector, and its projected areas, in which opposite
+// sides do not cancel.
+typedef struct {
+  int part; // of the solid's file
+  double vector[AXES], projected[AXES];
+} PartWall;
+
+typedef struct {
+  PartWall items[16]; // any further parts in the cell are left out
+  int count;
+} PartWalls;
+
+PartWalls part_walls_of(SolidSet *solid_set, const int64_t at[AXES], int solid);

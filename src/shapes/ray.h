@@ -38,6 +38,15 @@ INLINE double dot(const double a[AXES], const double b[AXES]) {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
+// Twice the area vector of a triangle.
+INLINE void triangle_normal(const double a[AXES], const double b[AXES], const double c[AXES],
+                            double normal[AXES]) {
+  for (int n = 0; n < AXES; n++) {
+    const int u = (n + 1) % AXES, v = (n + 2) % AXES;
+    normal[n] = (b[u] - a[u]) * (c[v] - a[v]) - (b[v] - a[v]) * (c[u] - a[u]);
+  }
+}
+
 INLINE Bounds bounds_empty(void) {
   return (Bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
 }
@@ -47,6 +56,11 @@ INLINE void bounds_include(Bounds *bounds, const double point[AXES]) {
     if (point[axis] < bounds->lo[axis]) bounds->lo[axis] = point[axis];
     if (point[axis] > bounds->hi[axis]) bounds->hi[axis] = point[axis];
   }
+}
+
+INLINE double bounds_longest_side(const Bounds *bounds) {
+  return fmax(bounds->hi[0] - bounds->lo[0],
+              fmax(bounds->hi[1] - bounds->lo[1], bounds->hi[2] - bounds->lo[2]));
 }
 
 INLINE double clamp_coordinate(double value, double lo, double hi) {

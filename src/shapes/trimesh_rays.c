@@ -105,10 +105,7 @@ static void hit_facet(const TriMesh *mesh, const Facet *facet, const double poin
         crosses_edge(b, c, point, axis)))
     return;
   RayHit hit = {.at = a[axis], .part = facet->part, .owner = facet->shell};
-  for (int n = 0; n < AXES; n++) {
-    const int u = across(n, 0), v = across(n, 1);
-    hit.normal[n] = (b[u] - a[u]) * (c[v] - a[v]) - (b[v] - a[v]) * (c[u] - a[u]);
-  }
+  triangle_normal(a, b, c, hit.normal);
   for (int n = 0; n < AXES && hit.normal[axis] != 0; n++)
     if (n != axis) hit.at -= hit.normal[n] / hit.normal[axis] * (point[n] - a[n]);
   Bounds bounds = bounds_empty();

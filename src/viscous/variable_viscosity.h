@@ -81,8 +81,8 @@ CutMomentum variable_viscosity_equation(const VariableViscosity *viscosity, Mome
 // Adds the drag of moving walls to the equation's source. Not collective.
 void variable_viscosity_add_wall_source(const VariableViscosity *viscosity, Momentum common);
 
-// This rank's part of the shear force and then of its torque on a surface, per unit density. Not
-// collective.
+// This rank's part of the shear force and then of its torque on a surface, or on the part_row of a
+// named part, per unit density. Not collective.
 Reduction variable_viscosity_drag(const VariableViscosity *viscosity, Momentum common, int surface);
 
 // The stress is that of the law of the wall, per unit density, and y+ is half a cell from the wall.

@@ -59,6 +59,9 @@ static void add_shares(SurfaceShares *shares, const Case *config, const WallFric
   for (int axis = 0; axis < AXES; axis++) share.foot[axis] += term->to_wall[axis];
   if (term->surface) {
     add_share(shares, config, term->surface, share);
+    if (term->face->part == NO_PART) return;
+    const SurfaceShare of_part = {part_row(config, term->face->part), shares->count, share};
+    LIST_ADD(shares, of_part);
     return;
   }
   const GhostPatches patches =
@@ -89,7 +92,8 @@ static Status list_shares(WallDragLists *lists, SurfaceShares *shares, const Flo
     sorted[n] = shares->items[n].share;
     lists->firsts[shares->items[n].surface + 1]++;
   }
-  for (int n = 0; n < config->surfaces.count; n++) lists->firsts[n + 1] += lists->firsts[n];
+  for (int n = 0; n < case_surfaces_and_parts(config); n++)
+    lists->firsts[n + 1] += lists->firsts[n];
   lists->shares = device_clone(bc->level->device, sorted, shares->count * (int64_t)sizeof *sorted);
   return STATUS_OK;
 }
@@ -107,7 +111,7 @@ static Status list_all(WallDragLists *lists, SurfaceShares *shares, const FlowBC
 
 Status wall_drag_create(WallDragLists *lists, const FlowBC *bc, Arena *arena, Error *error) {
   *lists = (WallDragLists){0};
-  TRY_ALLOC(arena, lists->firsts, bc->domain->config->surfaces.count + 1, error);
+  TRY_ALLOC(arena, lists->firsts, case_surfaces_and_parts(bc->domain->config) + 1, error);
   Arena scratch = {0};
   SurfaceShares shares = {0};
   const Status status = list_all(lists, &shares, bc, &scratch, error);

@@ -14,8 +14,8 @@ typedef struct {
   FaceList dragged[AXES];
   float *friction[AXES];   // on the device, for each dragged face
   FaceList closed[AXES];   // the closed faces next to open ones
-  const DragShare *shares; // sorted by surface
-  int64_t *firsts; // on the host: the index of each surface's first share, and then the count
+  const DragShare *shares; // sorted by surface; a copy of those of each part follows
+  int64_t *firsts;         // on the host: the index of each one's first share, and then the count
 } WallDragLists;
 
 Status wall_drag_create(WallDragLists *lists, const FlowBC *bc, Arena *arena, Error *error);

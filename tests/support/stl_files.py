@@ -2,7 +2,7 @@
 
 import os
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -45,14 +45,25 @@ def binary_stl(triangles: Array, header: bytes = b"") -> bytes:
     return header.ljust(80) + struct.pack("<I", len(triangles)) + records.tobytes()
 
 
-def text_stl(triangles: Array) -> bytes:
+def text_stl(triangles: Array, name: bytes = b"facet of a part") -> bytes:
     facets = (
         "facet normal 0 0 0\n outer loop\n"
         + "".join(f"  vertex {x:.9g} {y:.9g} {z:.9g}\n" for x, y, z in triangle)
         + " endloop\nendfacet\n"
         for triangle in triangles
     )
-    return f"solid facet of a part\n{''.join(facets)}endsolid part\n".encode()
+    return b"solid %s\n%sendsolid part\n" % (name, "".join(facets).encode())
+
+
+def obj_file(parts: Mapping[bytes, Array]) -> bytes:
+    """A group for each part, whose polygons all have the same number of corners."""
+    lines = []
+    for name, polygons in parts.items():
+        lines.append(b"g " + name)
+        for polygon in polygons:
+            lines += [b"v %.9g %.9g %.9g" % tuple(corner) for corner in polygon]
+            lines.append(b"f" + b"".join(b" %d" % n for n in range(-len(polygon), 0)))
+    return b"\n".join(lines) + b"\n"
 
 
 def reference_file(name: str) -> Path:

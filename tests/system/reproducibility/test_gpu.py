@@ -16,10 +16,11 @@ from messages import gigabytes_in, mentions
 from non_newtonian_cases import YIELDING
 from results import everything, outcome, unsteady_outcome
 from scalar_cases import CARRYING
-from sections import sphere
+from sections import box_of, inlet, outlet, sphere, transient
 from single_cases import SINGLE, SINGLES
 from solid_cases import OBSTRUCTED
 from steady_cases import steady_case
+from stl_files import cube_triangles, obj_file
 from turbulent_cases import turbulent_case
 from turbulent_heat import TURBULENT_CARRYING
 from unsteady_turbulence_cases import MODELLED_IN_TIME
@@ -38,6 +39,16 @@ def test_gpu_and_cpu_agree(flowsolve, name):
     assert (on_gpu.summary["device"], on_cpu.summary["device"]) == ("gpu", "cpu")
     assert outcome(on_gpu) == outcome(on_cpu)
     assert on_gpu.newest("fields").read_bytes() == on_cpu.newest("fields").read_bytes()
+
+
+def test_the_loads_and_flows_of_named_parts(flowsolve):
+    cube = cube_triangles([0.27, 0.31, 0.22], [0.61, 0.72, 0.69])
+    (flowsolve.directory / "cube.obj").write_bytes(obj_file({b"a": cube[:4], b"b": cube[4:]}))
+    case = box_of("10 10 10", "1 1 1", 0.1) | inlet("1 0 0") | outlet() | transient(max_steps=3)
+    case |= {"scalar.T.diffusivity": 0.1, "boundary.in.value.T": 0, "statistics.start": 0}
+    case |= {"solid.cube.file": "cube.obj", "solid.cube.flux.T": 1}
+    on_gpu = flowsolve.run(case, "--device", "gpu", output="gpu")
+    assert everything(on_gpu) == everything(flowsolve.run(case))
 
 
 @pytest.mark.parametrize("name", ["primes", "odd_periodic", "shared_levels"])

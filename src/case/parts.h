@@ -1,0 +1,24 @@
+// The named parts of all solids' files are numbered together, in the order of the solids. Their
+// loads and flows divide those of their solid's surface.
+#pragma once
+
+#include "case/case.h"
+
+enum { NO_PART = -1 };
+
+INLINE int case_part_count(const Case *config) {
+  if (config->solids.count == 0) return 0;
+  const Solid *last = &config->solids.items[config->solids.count - 1];
+  return last->first_part + last->shape.parts.count;
+}
+
+// The number of parts into which a surface is divided.
+INLINE int surface_part_count(const Surface *surface) {
+  return surface->boundary ? 0 : surface->solid->shape.parts.count;
+}
+
+// Some lists have a row for each surface, and then one for each part.
+INLINE int part_row(const Case *config, int part) { return config->surfaces.count + part; }
+INLINE int case_surfaces_and_parts(const Case *config) {
+  return part_row(config, case_part_count(config));
+}
