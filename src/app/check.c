@@ -41,9 +41,13 @@ static Path coarse_cells(const Run *run) {
 // Sets the case up on the CPU, on a uniform grid of these cells.
 static Status set_up_coarse(Simulation *coarse, const Run *run, const char *cells, Arena *arena,
                             Error *error) {
-  const Path setting = path_of("grid.cells=%s", cells);
-  const char *const more[] = {setting.text,
-                              "grid.spacing_x=", "grid.spacing_y=", "grid.spacing_z="};
+  const double *size = run->simulation.config.box.size, *origin = run->simulation.config.box.origin;
+  const Path own[] = {path_of("grid.cells=%s", cells),
+                      path_of("grid.size=%.17g %.17g %.17g", size[0], size[1], size[2]),
+                      path_of("grid.origin=%.17g %.17g %.17g", origin[0], origin[1], origin[2])};
+  const char *const more[] = {own[0].text,       own[1].text,      own[2].text,
+                              "grid.cell_size=", "grid.around=",   "grid.spacing_x=",
+                              "grid.spacing_y=", "grid.spacing_z="};
   const Options *options = run->options;
   const int count = options->setting_count + COUNT_OF(more);
   const char **settings = (const char **)arena_alloc(arena, count, sizeof *settings, error);
@@ -96,7 +100,7 @@ Status check_case(Run *run, Error *error) {
   else
     display_warnings(run->display,
                      "with so many cells on a rank, the memory below is only a lower bound");
-  describe_check(run, need);
+  TRY(describe_check(run, need, error));
   run->display->is_quiet = true; // The output must stay a valid case file.
   TRY(ON_FIRST_RANK(run->world, folder_lock_dry_run(&run->lock, run->options->output.text, error),
                     error));

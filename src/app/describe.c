@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "app/overview.h"
+#include "autogrid/report.h"
 #include "output/forces.h"
 #include "shapes/file_report.h"
 
@@ -29,8 +30,15 @@ void describe_complete(const Run *run) {
                plural(solution->step));
 }
 
+static void append_as_comments(Text *text, const Text *lines) {
+  for (Span rest = span_of(text_string(lines)); rest.length > 0;) {
+    const Span line = span_take_line(&rest);
+    text_append(text, "# %.*s\n", QUOTED_WHOLE(line));
+  }
+}
+
 // The added lines are comments, so that the output is itself a valid case file.
-void describe_check(const Run *run, MemoryNeed need) {
+Status describe_check(const Run *run, MemoryNeed need, Error *error) {
   const Case *config = &run->simulation.config;
   const int *parts = run->simulation.parts;
   int64_t most[] = {(int64_t)fmin(need.device, 1e18), (int64_t)fmin(need.host, 1e18)};
@@ -42,14 +50,16 @@ void describe_check(const Run *run, MemoryNeed need) {
               parts[0], parts[1], parts[2], 1e-6 * (double)most[0]);
   text_append(&text, "# and on the host, for the program and its buffers: %.1f MB\n",
               1e-6 * (double)most[1]);
-  for (Span rest = span_of(text_string(&config->regime)); rest.length > 0;) {
-    const Span line = span_take_line(&rest);
-    text_append(&text, "# %.*s\n", QUOTED_WHOLE(line));
-  }
+  Text grid = {0};
+  const Status status = ON_FIRST_RANK(run->world, grid_report(config, &grid, error), error);
+  append_as_comments(&text, &grid);
+  text_release(&grid);
+  append_as_comments(&text, &config->regime);
   file_report_append(config, &text);
   display_text(run->display, text_string(&config->resolved));
   display_text(run->display, text_string(&text));
   text_release(&text);
+  return status;
 }
 
 // Extrapolates the speed of this launch so far. The result is negative before the first step.

@@ -9,8 +9,8 @@ void describe_start(const Run *run);
 // Replaces describe_start for a run that has nothing left to do.
 void describe_complete(const Run *run);
 
-// Prints the resolved case, its cells and its memory, for --check.
-void describe_check(const Run *run, MemoryNeed need);
+// Prints the resolved case, its grid and its memory, for --check.
+Status describe_check(const Run *run, MemoryNeed need, Error *error);
 
 void describe_progress(const Run *run);
 

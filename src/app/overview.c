@@ -19,6 +19,9 @@ static void describe_grid(Display *display, const Case *config) {
     if (box->periodic[axis])
       text_append(&text, "%s %c", count++ ? "" : ", periodic in", AXIS_NAMES[axis]);
   display_take_line(display, "grid", &text);
+  if (box->cell_size > 0)
+    display_line(display, "", "automatic, with a cell size of %g and its origin at (%g, %g, %g)",
+                 box->cell_size, box->origin[0], box->origin[1], box->origin[2]);
 }
 
 // Appends nothing for a vector that is zero, and returns whether it has appended anything.
@@ -71,15 +74,16 @@ static void describe_scalars(Display *display, const Case *config) {
   }
 }
 
-// Appends the faces of a boundary or, if it is NULL, the faces with default walls. Returns whether
-// there are any.
-static bool append_faces(Text *text, const Case *config, const Boundary *boundary) {
+// Appends the faces of a boundary or, if it is NULL, the faces with default walls, either slip or
+// fixed. Returns whether there are any.
+static bool append_faces(Text *text, const Case *config, const Boundary *boundary, bool is_slip) {
   const size_t before = text->length;
   for (int face = 0; face < AXES * SIDES; face++) {
     const BoxFace *box_face = &config->faces[face / SIDES][face % SIDES];
     for (const Surface *surface = config->surfaces.items;
          surface < config->surfaces.items + config->surfaces.count; surface++)
-      if ((boundary ? surface->boundary == boundary : !surface->is_named) &&
+      if ((boundary ? surface->boundary == boundary
+                    : !surface->is_named && boundary_is_free_slip(surface->boundary) == is_slip) &&
           surface->boundary->faces[face] &&
           (box_face->cells || box_face->whole == surface->boundary))
         text_append(text, " %s%s", box_face->cells ? "part of " : "",
@@ -105,15 +109,17 @@ static void append_condition(Text *text, const Surface *surface) {
 
 static void describe_boundaries(Display *display, const Simulation *simulation) {
   const Case *config = &simulation->config;
-  for (int n = 0; n <= config->boundaries.count; n++) {
+  for (int n = 0; n <= config->boundaries.count + 1; n++) {
+    const bool is_far = n > config->boundaries.count;
     const Boundary *boundary = n < config->boundaries.count ? &config->boundaries.items[n] : NULL;
     Text text = {0};
     if (boundary)
       append_condition(&text, boundary_surface(config, boundary));
     else
-      text_append(&text, "fixed wall");
+      text_append(&text, is_far ? "far field: slip" : "fixed wall");
     text_append(&text, " on");
-    if (append_faces(&text, config, boundary)) display_take_line(display, "boundary", &text);
+    if (append_faces(&text, config, boundary, is_far))
+      display_take_line(display, "boundary", &text);
     text_release(&text);
   }
   if (simulation->inlet_mismatch > 1e-12)

@@ -41,11 +41,22 @@ typedef enum {
 
 // A key without a default that is not given leaves its number 0 and its formula NULL.
 
+// Some of the case's solids and boundaries.
 typedef struct {
+  const char **names; // of them all, ended by NULL; or NULL if none is chosen
+  bool *is_chosen;
+} NameSet;
+
+// Until the automatic grid is built, `auto` is 0 in `cells`, and NaN in `size` and `origin`.
+typedef struct {
+  double cell_size;
+  NameSet around;
   int64_t cells[AXES];
   double size[AXES], origin[AXES];
   bool periodic[AXES];
   Spacing spacing[AXES];
+
+  bool is_far[AXES][SIDES]; // the face lies in the far field of a stream, and is slip by default
 } GridSettings;
 
 // These are as the user gives them, and so not divided by the density.
@@ -224,7 +235,7 @@ typedef struct {
   FlowScales scales;
 
   const char *path;
-  const char *cells_origin; // where [grid] cells was given, in the form of formula_origin
+  const char *cells_origin; // where [grid] cells or cell_size is, in the form of formula_origin
   Text resolved;            // the case as understood, defaults included: itself a valid case file
   Text problem; // "section.key = value" for each value of the problem that is not the default
   Text former_defaults; // likewise, for each default that has changed since the stored run

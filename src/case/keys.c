@@ -66,12 +66,18 @@ static const char *const MOMENTUM_CONVECTIONS[] = {SCHEME_WORDS, [CONVECTION_AUT
   }
 
 static const Key GRID_KEYS[] = {
+    {"cell_size", VALUE_NUMBER, offsetof(GridSettings, cell_size), .range = &LENGTH,
+     .meaning = "the width of the fine cells of an automatic grid, in place of cells and spacings"},
+    {"around", VALUE_SET, offsetof(GridSettings, around),
+     .meaning = "the solids and boundaries at which cell_size holds; cells grow away from them"},
     {"cells", VALUE_INTEGER, offsetof(GridSettings, cells), .is_vector = true, .range = &CELLS,
-     .is_required = true, .meaning = "cells along x, y and z"},
+     .is_required = true, .meaning = "cells along x, y and z, unless cell_size is given"},
     {"size", VALUE_NUMBER, offsetof(GridSettings, size), .is_vector = true, .range = &LENGTH,
-     .is_required = true, .meaning = "the box's lengths"},
+     .is_required = true,
+     .meaning = "the box's lengths; with cell_size they may be auto, as by default"},
     {"origin", VALUE_NUMBER, offsetof(GridSettings, origin), .is_vector = true,
-     .range = &COORDINATE, .fallback = "0 0 0", .meaning = "the box's lowest corner"},
+     .range = &COORDINATE, .fallback = "0 0 0",
+     .meaning = "the box's lowest corner; auto by default if any length is"},
     {"periodic", VALUE_SET, offsetof(GridSettings, periodic), .words = AXIS_WORDS,
      .fallback = "none", .meaning = "axes that repeat; one periodic cell makes a case 2D"},
     SPACING_KEY("spacing_x", 0,

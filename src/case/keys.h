@@ -55,6 +55,7 @@ typedef struct {
   bool is_adjustable; // it may change when a run is continued, so it is not in the problem
   bool needs_time;    // it applies only to transient runs
   bool is_per_scalar; // it is written KEY.SCALAR, and fills an array over the scalars
+  bool allows_auto;   // a component may be `auto`, which is NaN, or 0 for an integer
   bool lists_fields;  // it is the set of OutputFields, whose default includes all scalars
   unsigned only_for;  // a bit for each choice of the deciding key that it applies to; 0 for all
   const char *meaning;

@@ -319,6 +319,11 @@ bool formula_varies_in_space(const Formula *formula) {
 
 bool formula_varies_along(const Formula *formula, int axis) { return formula->uses[axis]; }
 
+bool formulas_vary_along(const Formula *owned, int axis) {
+  while (owned && !owned->uses[axis]) owned = owned->next;
+  return owned;
+}
+
 bool formula_varies_in_time(const Formula *formula) { return formula->uses[TIME]; }
 
 bool formulas_vary_in_time(Formula *const vector[AXES]) {

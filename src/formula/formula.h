@@ -64,6 +64,9 @@ bool formula_varies_along(const Formula *formula, int axis);
 bool formula_varies_in_time(const Formula *formula);
 bool formulas_vary_in_time(Formula *const vector[AXES]);
 
+// Whether any formula of a scope's list uses the coordinate.
+bool formulas_vary_along(const Formula *owned, int axis);
+
 // Sample times for checking a formula in a run that lasts until `end`. Trial 0 is t = 0, and the
 // others are irregular, so that they are unlikely to be zeros of the formula.
 enum { TRIAL_TIMES = 4 };

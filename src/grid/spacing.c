@@ -88,7 +88,7 @@ static Status check_file_ends(const GridAxis *axis, double low, double high, Err
 
 Status spacing_place_nodes(GridAxis *axis, const Spacing *spacing, double origin, double length,
                            Error *error) {
-  if (spacing->kind == SPACING_FILE)
+  if (spacing->kind == SPACING_FILE || spacing->kind == SPACING_GRADED)
     TRY(check_file_ends(axis, origin, origin + length, error));
   else if (spacing->kind == SPACING_FOCUS)
     TRY(place_focus(axis, spacing->numbers, origin, origin + length, error));

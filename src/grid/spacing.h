@@ -11,6 +11,7 @@ typedef enum {
   SPACING_TANH_MAX,
   SPACING_FOCUS,
   SPACING_FILE,
+  SPACING_GRADED, // of an automatic grid; it has no word
 } SpacingKind;
 
 typedef struct {
@@ -20,7 +21,7 @@ typedef struct {
 } Spacing;
 
 // Fills the nodes of an axis whose cell count is set and whose nodes are allocated. With
-// SPACING_FILE the nodes have been read already, and are only checked. Any failure is
+// SPACING_FILE and SPACING_GRADED the nodes are there already, and are only checked. Any failure is
 // STATUS_BAD_INPUT.
 Status spacing_place_nodes(GridAxis *axis, const Spacing *spacing, double origin, double length,
                            Error *error);

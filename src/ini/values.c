@@ -110,15 +110,17 @@ static Status parse_item(const Key *key, Span text, const ValueContext *context,
                          int item, Error *error) {
   if (key->type == VALUE_FORMULA)
     return compile((Formula **)value + item, text, context, &context->scope, error);
-  double number;
-  TRY(parse_number(text, context, &number, error));
+  const bool is_auto = key->allows_auto && span_is_word(text, "auto");
+  const Range *range = is_auto ? NULL : key->range;
+  double number = key->type == VALUE_NUMBER ? NAN : 0;
+  if (!is_auto) TRY(parse_number(text, context, &number, error));
   if (key->type == VALUE_NUMBER) {
     ((double *)value)[item] = number;
-    return check_range(key->range, number, error);
+    return check_range(range, number, error);
   }
   if (fabs(number - round(number)) > 1e-12 * fabs(number)) // A formula may round a little.
     return FAIL(error, STATUS_BAD_INPUT, "%.12g is not a whole number", number);
-  TRY(check_range(key->range, round(number), error));
+  TRY(check_range(range, round(number), error));
   ((int64_t *)value)[item] = llround(number);
   return STATUS_OK;
 }
@@ -284,9 +286,18 @@ static void append_spacing(const Spacing *spacing, const char *folder, Text *tex
   append_path(spacing->path, folder, text);
 }
 
+static bool is_auto_item(const Key *key, const void *value, int item) {
+  return key->allows_auto && (key->type == VALUE_NUMBER ? isnan(((const double *)value)[item])
+                                                        : ((const int64_t *)value)[item] == 0);
+}
+
 void value_append(const Key *key, const void *value, const char *folder, Text *text) {
   for (int item = 0; item < (key->is_vector ? AXES : 1); item++) {
     if (item > 0) text_append(text, key->type == VALUE_FORMULA ? ", " : " ");
+    if (is_auto_item(key, value, item)) {
+      text_append(text, "auto");
+      continue;
+    }
     switch (key->type) {
     case VALUE_NUMBER: text_append_number(text, ((const double *)value)[item]); break;
     case VALUE_INTEGER: text_append(text, "%" PRId64, ((const int64_t *)value)[item]); break;

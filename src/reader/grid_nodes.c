@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "autogrid/autogrid.h"
 #include "base/files.h"
 #include "base/hash.h"
 #include "ini/input.h"
@@ -102,16 +103,82 @@ static Status build_axis(Reader *reader, int axis, const char *key) {
 static Status allocate_nodes(Reader *reader) {
   Case *config = reader->config;
   for (int axis = 0; axis < AXES; axis++) {
-    config->grid.axis[axis] = (GridAxis){config->box.cells[axis], NULL, config->box.periodic[axis]};
-    TRY_ALLOC(&config->arena, config->grid.axis[axis].nodes, config->box.cells[axis] + 1,
-              reader->error);
+    GridAxis *along = &config->grid.axis[axis];
+    *along = (GridAxis){config->box.cells[axis], along->nodes, config->box.periodic[axis]};
+    if (!along->nodes) TRY_ALLOC(&config->arena, along->nodes, along->cells + 1, reader->error);
   }
   return STATUS_OK;
 }
 
-Status reader_build_grid(Reader *reader) {
+// Solids and boundaries are read after the grid, so their names come from the document.
+static Status list_surface_names(Reader *reader, NameSet *set) {
+  TRY_ALLOC(&reader->config->arena, set->is_chosen, reader->document.items, reader->error);
+  set->names = (const char **)arena_alloc(&reader->config->arena, reader->document.items + 1,
+                                          sizeof *set->names, reader->error);
+  if (!set->names) return STATUS_SYSTEM;
+  int count = 0;
+  for (SectionKind kind = SECTION_SOLID; kind >= SECTION_BOUNDARY; kind--)
+    for (const Section *section = reader->document.sections; section; section = section->next)
+      if (section->kind == kind && section_is_given(section)) set->names[count++] = section->name;
+  return STATUS_OK;
+}
+
+static Status adapt_around(Reader *reader, const Section *section, Key *key, void **value) {
+  NameSet *around = *value;
+  *value = NULL;
+  if (!section_entry(section, key->name)) return STATUS_OK;
+  TRY(list_surface_names(reader, around));
+  key->words = around->names;
+  if (!section_entry(section, "cell_size"))
+    reader_error(reader, section, key->name, "this needs cell_size, in place of cells");
+  else if (!around->names[0])
+    reader_error(reader, section, key->name, "the case has no [solid] to name here");
+  else
+    *value = around->is_chosen;
+  return STATUS_OK;
+}
+
+Status reader_adapt_grid_key(Reader *reader, const Section *section, Key *key, void **value) {
+  GridSettings *box = &reader->config->box;
+  if (*value == &box->around) return adapt_around(reader, section, key, value);
+  if (!section_entry(section, "cell_size")) return STATUS_OK;
+  key->is_required = false;
+  key->allows_auto = key->is_vector;
+  const bool is_open = isnan(box->size[0] + box->size[1] + box->size[2]);
+  if (*value == box->size || (*value == box->origin && is_open)) {
+    for (int axis = 0; axis < AXES; axis++) ((double *)*value)[axis] = NAN;
+    key->fallback = NULL;
+  }
+  if (key->type != VALUE_SPACING || box->cells[(Spacing *)*value - box->spacing] > 0)
+    return STATUS_OK;
+  if (section_entry(section, key->name))
+    reader_error(reader, section, key->name,
+                 "cell_size sets the spacing. To set it by hand, give this axis a number in cells, "
+                 "as in cells = auto 32 auto");
+  *value = NULL;
+  return STATUS_OK;
+}
+
+// The automatic grid needs the solids and the boundaries, so without them there is no grid.
+static Status build_automatically(Reader *reader, const Section *section) {
+  const int64_t *cells = reader->config->box.cells;
+  if (cells[0] > 0 && cells[1] > 0 && cells[2] > 0)
+    reader_refuse_both(reader, section, "cells", "cell_size");
+  reader->is_valid[SECTION_GRID] = reader->diagnostics.count == 0;
   if (!reader->is_valid[SECTION_GRID]) return STATUS_OK;
+  const char *key;
+  const Status status = world_agree(
+      reader->world, autogrid_build(reader->config, &key, reader->error), reader->error);
+  if (status != STATUS_BAD_INPUT) return status;
+  reader_error(reader, section, key, "%s", reader->error->message);
+  return STATUS_OK;
+}
+
+Status reader_build_grid(Reader *reader) {
   const Section *section = reader_section(reader, SECTION_GRID, "");
+  if (reader->is_valid[SECTION_GRID] && reader->config->box.cell_size > 0)
+    TRY(build_automatically(reader, section));
+  if (!reader->is_valid[SECTION_GRID]) return STATUS_OK;
   const int64_t *cells = reader->config->box.cells;
   const double total = (double)cells[0] * (double)cells[1] * (double)cells[2];
   if (total > MAX_CELLS) {
@@ -125,7 +192,11 @@ Status reader_build_grid(Reader *reader) {
     key[sizeof key - 2] = AXIS_NAMES[axis];
     const Status status = build_axis(reader, axis, key);
     if (status == STATUS_SYSTEM) return status;
-    if (status != STATUS_OK) reader_error(reader, section, key, "%s", reader->error->message);
+    if (status != STATUS_OK)
+      reader_error(reader, section,
+                   reader->config->box.cell_size > 0 && !section_entry(section, key) ? "cell_size"
+                                                                                     : key,
+                   "%s", reader->error->message);
   }
   return STATUS_OK;
 }

@@ -38,8 +38,8 @@ static Status check_and_complete(Reader *reader) {
 
 static Status load_text(Reader *reader, const char *text, const CaseSource *source) {
   TRY(world_agree(reader->world, read_settings(reader, text, source), reader->error));
-  TRY(reader_build_grid(reader));
   TRY(reader_load_solids(reader));
+  TRY(reader_build_grid(reader));
   return world_agree(reader->world, check_and_complete(reader), reader->error);
 }
 

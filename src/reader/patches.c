@@ -96,6 +96,7 @@ static Status add_default_wall(Reader *reader, int axis, int side) {
   wall->faces[axis * SIDES + side] = true;
   config->faces[axis][side].whole = wall;
   TRY(reader_fill_defaults(reader, SECTION_BOUNDARY, wall));
+  if (config->box.is_far[axis][side]) wall->type = BOUNDARY_SLIP;
   add_patch_surface(config, wall, false);
   return STATUS_OK;
 }

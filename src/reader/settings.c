@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "ini/values.h"
 #include "reader/check_scalars.h"
+#include "reader/grid_nodes.h"
 #include "reader/turbulence.h"
 
 typedef NAMED_LIST(char) AnyList;
@@ -28,7 +29,8 @@ static Status parse_at(Reader *reader, const char *title, const Key *key, const 
       reader->must_match_stored};
   text_release(&origin);
   if (!context.origin) return STATUS_SYSTEM;
-  if (value == config->box.cells) config->cells_origin = context.origin;
+  if (value == &config->box.cell_size || (value == config->box.cells && !config->cells_origin))
+    config->cells_origin = context.origin;
   const Status status = value_parse(key, text, &context, value, reader->error);
   if (status == STATUS_BAD_INPUT && input_foreign_byte(text))
     error_describe(
@@ -269,7 +271,16 @@ static Status read_turbulence(Reader *reader, const Section *section, const Key 
   return status == STATUS_BAD_INPUT ? STATUS_OK : status;
 }
 
+static Status read_grid_key(Reader *reader, const Section *section, const Key *key,
+                            void *settings) {
+  Key own = *key;
+  void *value = (char *)settings + key->offset;
+  TRY(reader_adapt_grid_key(reader, section, &own, &value));
+  return value ? read_value(reader, section, &own, settings, value) : STATUS_OK;
+}
+
 static Status read_key(Reader *reader, const Section *section, const Key *key, void *settings) {
+  if (section->kind == SECTION_GRID) return read_grid_key(reader, section, key, settings);
   if (key->is_per_scalar) return read_for_each_scalar(reader, section, key, settings);
   if (key->lists_fields) return read_output_fields(reader, section, key, settings);
   void *value = (char *)settings + key->offset;

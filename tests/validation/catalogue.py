@@ -56,6 +56,11 @@ CASES = (
         " file.",
     ),
     Case(
+        "automatic_grid",
+        "Sphere on an automatic grid, Re 100",
+        "The sphere's case with only a `cell_size` in `[grid]`: a 20th and a 24th of the diameter.",
+    ),
+    Case(
         "backward_facing_step",
         "Backward-facing step, Re 800",
         "`inputs/step.ini` on four grids. Lengths are in heights of the channel.",

@@ -4,7 +4,7 @@ import numpy as np
 
 from harness import ROOT
 from results import force_on
-from sections import box_of, cylinder, inlet, outlet, section
+from sections import box_of, cylinder, inlet, outlet, section, sphere
 from stl_files import ball_triangles, binary_stl
 from validation.plots import Curve, Levels, Panel, settling
 from validation.recorder import NO_FILES
@@ -111,6 +111,16 @@ def test_sphere(recording, tmp_path):
         built_in = scale * force_on(result, "ball")[0]
         meshed = scale * force_on(solve(recorder, "sphere.ini", fine | from_file), "ball")[0]
         recorder.compare("drag of an STL file", meshed, built_in, 0.003, "our first run")
+
+
+def test_automatic_grid(recording):
+    case = inlet("1 0 0") | outlet() | sphere("ball", "0 0 0", 0.5)
+    case |= {"fluid.kinematic_viscosity": 0.01, "solver.tolerance": 1e-5}
+    with recording as recorder:
+        for cells in (20, 24):
+            result = solve(recorder, case | {"grid.cell_size": f"1/{cells}"})
+            name, drag = f"drag coefficient, D / {cells}", 8 / np.pi * force_on(result, "ball")[0]
+            recorder.compare(name, drag, 1.0895, 0.02, "Tabata & Itakura 1998")
 
 
 def test_backward_facing_step(recording):

@@ -34,6 +34,7 @@ LAYERS = [
     "geometry",
     "reader",
     "meshfile",
+    "autogrid",
     "regime",
     "shapes",
     "ini",

@@ -1,0 +1,31 @@
+// The bounding boxes of solids and patches, found before there is a grid.
+#pragma once
+
+#include "case/case.h"
+#include "shapes/ray.h"
+
+INLINE double bounds_length(const Bounds *bounds, int axis) {
+  return bounds->hi[axis] - bounds->lo[axis];
+}
+
+INLINE double *bounds_side(Bounds *bounds, int axis, int side) {
+  return side == SIDE_LOW ? &bounds->lo[axis] : &bounds->hi[axis];
+}
+
+bool bounds_are_empty(const Bounds *bounds);
+Bounds bounds_overlap(const Bounds *one, const Bounds *other);
+Bounds bounds_of_triangle(const Triangle *triangle);
+
+// Widens `bounds` to hold `other`, unless that is empty.
+void bounds_join(Bounds *bounds, const Bounds *other);
+
+// The bounds of a shape, which are infinite where it is endless. A level set is looked for only
+// `within` some bounds, which may be infinite.
+Status extent_of_shape(Bounds *bounds, const Shape *shape, const Bounds *within, Error *error);
+
+// The bounds of the patch that a boundary has on one face of the box.
+Status extent_of_patch(Bounds *bounds, const Boundary *boundary, Bounds box, int axis, int side,
+                       Error *error);
+
+// Whether the shape has the same section everywhere in a range along an axis.
+bool shape_is_prism(const Shape *shape, int axis, double from, double to);
