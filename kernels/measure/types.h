@@ -23,5 +23,28 @@ typedef struct {
   const bool *has_offset; // and in those for which this is false
 } Offset;
 
+// What lies beyond the face of a cell that is nearest to an element of a section.
+typedef enum { BEYOND_FLUID, BEYOND_SOLID, BEYOND_NO_SLIP, BEYOND_SLIP, BEYOND_OUTLET } Beyond;
+
+// The part of a boundary, of a solid's surface or of a slice that lies in one cell.
+typedef struct {
+  int32_t at[AXES];
+  int32_t axis, side; // of the nearest face; a solid's element has NO_AXIS
+  Beyond beyond;
+  float open[AXES], open_beyond[AXES]; // the mean apertures of the cell, and of the one beyond
+  double area;
+  double fraction; // of the cell's width, at which the plane lies
+  double
+      flow_factor; // the whole face's area with the flow's sign or, on a solid, the cell's volume
+  double distance; // from the cell's centre
+  // That distance over the one to the centre beyond, and over the one to the centre on the other
+  // side. The second is 0 if no fluid is there.
+  double reach, reach_back;
+  int64_t layer_cell; // its index in the wall layer, or -1
+} SectionElement;
+
+// What a surface prescribes. From GIVEN_VALUE on, each element has a number.
+typedef enum { GIVEN_NOTHING, GIVEN_IN_GHOST, GIVEN_VALUE, GIVEN_FLUX, GIVEN_SPEED_SQUARED } Given;
+
 // The products are uu, vv, ww, uv, uw and vw.
 enum { PRODUCTS = 6 };

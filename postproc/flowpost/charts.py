@@ -51,6 +51,9 @@ def make_charts(tables: Tables) -> dict[str, Chart]:
 def _chart(name: str, table: pd.DataFrame, clock: str) -> Chart:
     if name == "history":
         return Chart("residuals", table, clock, _history_panels(table))
+    if name == "results":
+        columns = table.columns.drop(["step", "time"])
+        return Chart(name, table, clock, [Panel(column, [column]) for column in columns])
     if name == "forces":
         return Chart(name, table, clock, _force_panels(table))
     if name == "probes":

@@ -16,7 +16,7 @@ from flowpost.errors import FlowpostError
 from flowpost.hdf5 import reading
 from flowpost.run import existing, open_run, run_around
 
-FIXED_TABLES = ("history", "forces", "probes", "profiles")
+FIXED_TABLES = ("history", "results", "forces", "probes", "profiles")
 
 
 class Tables(Mapping[str, pd.DataFrame]):

@@ -1,6 +1,7 @@
 """An output folder, which a job may still be writing."""
 
 import json
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -40,6 +41,46 @@ def existing(path: Path) -> Path:
 
 
 @dataclass(frozen=True)
+class Result:
+    """A figure of it is NaN if it is not finite, and None if it does not apply."""
+
+    # Of the last state or, in a stationary run, the mean over the last cycles.
+    value: float
+    # In a stationary run: the standard deviation over those cycles.
+    spread: float | None = None
+    # With [statistics]: the mean over time, and its standard error.
+    mean: float | None = None
+    error: float | None = None
+    # Whether the window is too short for that error to be trusted.
+    is_too_short: bool = False
+
+    @property
+    def best(self) -> float:
+        """The figure to quote."""
+        return self.value if self.mean is None else self.mean
+
+    @property
+    def scatter(self) -> float | None:
+        """The sampling error or the spread of `best`."""
+        return self.spread if self.mean is None else self.error
+
+    def __float__(self) -> float:
+        return self.best
+
+    def __str__(self) -> str:
+        if not math.isfinite(self.best):
+            return "not finite"
+        has_scatter = self.scatter is not None and math.isfinite(self.scatter)
+        return f"{self.best:.6g}" + (f" +/- {self.scatter:.2g}" if has_scatter else "")
+
+
+def _figure(figures: dict[str, Any], name: str) -> float | None:
+    if name not in figures:
+        return None
+    return math.nan if figures[name] is None else float(figures[name])
+
+
+@dataclass(frozen=True)
 class Run:
     folder: Path
 
@@ -64,6 +105,22 @@ class Run:
     @property
     def status(self) -> str:
         return str(self.summary.get("status", "running"))
+
+    @property
+    def results(self) -> dict[str, Result]:
+        """In the case's order. Empty while the run goes on, since its summary is the launch's."""
+        summary = {} if self.status == "running" else self.summary
+        sampling = summary.get("sampling", {})
+        return {
+            name: Result(
+                math.nan if value is None else float(value),
+                _figure(summary.get("spread", {}).get("results", {}), name),
+                _figure(summary.get("mean", {}).get("results", {}), name),
+                _figure(sampling.get(name, {}), "error"),
+                sampling.get(name, {}).get("too_short", False),
+            )
+            for name, value in summary.get("results", {}).items()
+        }
 
     @property
     def caveat(self) -> str | None:

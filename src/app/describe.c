@@ -6,6 +6,7 @@
 #include "app/overview.h"
 #include "autogrid/report.h"
 #include "output/forces.h"
+#include "run/result_report.h"
 #include "shapes/file_report.h"
 
 enum { SOLIDS_SHOWN = 5 };
@@ -21,6 +22,18 @@ void describe_start(const Run *run) {
                  run->restart.path.text);
 }
 
+static void describe_results(const Run *run) {
+  Text lines = {0}, warnings = {0};
+  result_report_describe(&run->simulation, &run->summary, &lines, &warnings);
+  for (Span rest = span_of(text_string(&lines)); rest.length > 0;) {
+    const Span line = span_take_line(&rest);
+    display_line(run->display, "result", "%.*s", QUOTED_WHOLE(line));
+  }
+  if (warnings.length > 0) display_warnings(run->display, text_string(&warnings));
+  text_release(&lines);
+  text_release(&warnings);
+}
+
 void describe_complete(const Run *run) {
   const Solution *solution = &run->simulation.flow.solution;
   display_line(run->display, "flowsolve",
@@ -28,6 +41,7 @@ void describe_complete(const Run *run) {
                " %s%s; nothing was changed. --fresh starts it again",
                run->options->output.text, solution->step, step_word(&run->simulation.config),
                plural(solution->step));
+  describe_results(run);
 }
 
 static void append_as_comments(Text *text, const Text *lines) {
@@ -117,6 +131,7 @@ static void describe_files(const Run *run) {
       config->checkpoint.keep > 0 && run->summary.outcome != OUTCOME_DIVERGED;
   Text text = {0};
   text_append(&text, "%s: " SUMMARY_FILE ", " HISTORY_FILE, output);
+  if (config->results.count) text_append(&text, ", " RESULTS_FILE);
   if (config->probes.count) text_append(&text, ", " PROBES_FILE);
   if (forces_count_columns(config) > 0) text_append(&text, ", " FORCES_FILE);
   if (config->lines.count) text_append(&text, ", " LINE_FOLDER "/");
@@ -159,6 +174,7 @@ void describe_end(const Run *run) {
   display_line(run->display, "result", "%s%s after %" PRId64 " %s%s in %.3g s; digest %016" PRIx64,
                ENDINGS[summary->outcome], cause, solution->step, step_word(config),
                plural(solution->step), summary->seconds.solve, summary->digest);
+  describe_results(run);
   const bool is_unconverged = case_is_steady(config) && !outcome_is_answer(summary->outcome);
   for (int n = 0; n < config->solids.count && n < SOLIDS_SHOWN; n++) {
     const double *force = summary->last.loads[config->solids.items[n].surface].force;

@@ -14,7 +14,8 @@ static bool begins_with(Span section, const char *prefix) {
 
 static bool is_about_output(Span section) {
   return begins_with(section, "[probe ") || begins_with(section, "[line ") ||
-         begins_with(section, "[slice ") || begins_with(section, "[output]");
+         begins_with(section, "[slice ") || begins_with(section, "[result ") ||
+         begins_with(section, "[output]");
 }
 
 static void warn_of_section(const Run *run, Span section) {

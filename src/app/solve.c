@@ -5,6 +5,7 @@
 #include "app/old_results.h"
 #include "app/output_changes.h"
 #include "kernels/timings.h"
+#include "run/result_report.h"
 
 static Status lock_folder(Run *run, Error *error) {
   TRY(ON_FIRST_RANK(run->world, folder_lock_acquire(&run->lock, run->options->output.text, error),
@@ -24,7 +25,16 @@ static Status set_up(Run *run, Error *error) {
   if (run->options->timings) timings_start(&simulation->device, world_clock() - run->launched);
   TRY(simulation_check_memory(simulation, error));
   TRY(run_show_warnings(run, simulation_build(simulation, error)));
-  return run_begin(run, error);
+  TRY(run_begin(run, error));
+  result_report_warn_of_absent(simulation, &simulation->warnings);
+  return run_show_warnings(run, STATUS_OK);
+}
+
+static void show_complete_run(Run *run) {
+  run->summary.outcome = simulation_ending(&run->simulation).outcome;
+  run->summary.averaged_time = statistics_duration(&run->simulation.statistics);
+  result_report_summarise(&run->simulation, &run->summary);
+  describe_complete(run);
 }
 
 Status solve_case(Run *run, Error *error) {
@@ -33,7 +43,7 @@ Status solve_case(Run *run, Error *error) {
   TRY(run_find_if_complete(run, &is_complete, error));
   if (is_complete) {
     TRY(warn_of_output_changes(run, error));
-    describe_complete(run);
+    show_complete_run(run);
   } else {
     TRY(run_check_folder(run, error));
     describe_start(run);

@@ -26,6 +26,7 @@ bool case_is_buoyant(const Case *config, int axis) {
 
 void case_release(Case *config) {
   formulas_release(config->formulas);
+  free(config->quantities.items);
   text_release(&config->resolved);
   text_release(&config->problem);
   text_release(&config->former_defaults);

@@ -5,6 +5,7 @@
 // from a checkpoint.
 #pragma once
 
+#include "case/quantity.h"
 #include "case/stored.h"
 #include "case/surfaces.h"
 #include "formula/formula.h"
@@ -222,6 +223,8 @@ typedef struct {
   NAMED_LIST(Line) lines;
   NAMED_LIST(Slice) slices;
   StatisticsSettings statistics;
+  NAMED_LIST(ResultSettings) results;
+  LIST_OF(ResultQuantity) quantities; // that the results use
 
   Grid grid;
   BoxFace faces[AXES][SIDES];

@@ -304,8 +304,7 @@ static const Key OUTPUT_KEYS[] = {
      .meaning = "what snapshots and slices hold, or none; scalars go by name, and the default has "
                 "them all"},
     {"history_every", VALUE_INTEGER, offsetof(OutputSettings, history_every), .range = &FROM_ONE,
-     .fallback = "1",
-     .meaning = "steps between the rows of history.csv, probes.csv and forces.csv"},
+     .fallback = "1", .meaning = "steps between the rows of history.csv and the other histories"},
 };
 
 static const Key CHECKPOINT_KEYS[] = {
@@ -349,6 +348,11 @@ static const Key STATISTICS_KEYS[] = {
      .fallback = "none", .meaning = "axes to average along too"},
 };
 
+static const Key RESULT_KEYS[] = {
+    {"value", VALUE_FORMULA, offsetof(ResultSettings, value), .no_space = true, .is_required = true,
+     .meaning = "of quantities such as car.force_x or out.mean.T, and of the results above it"},
+};
+
 #define SETTINGS(member, Type, keys) offsetof(Case, member), sizeof(Type), keys, COUNT_OF(keys)
 
 static const SectionType SECTIONS[SECTION_KINDS] = {
@@ -387,6 +391,9 @@ static const SectionType SECTIONS[SECTION_KINDS] = {
                             SETTINGS(statistics, StatisticsSettings, STATISTICS_KEYS),
                             .is_adjustable = true, .is_optional = true,
                             .meaning = "Means and Reynolds stresses of a transient run."},
+    [SECTION_RESULT] = {"result", true, SETTINGS(results, ResultSettings, RESULT_KEYS),
+                        .is_adjustable = true,
+                        .meaning = "A figure for the console, summary.json and results.csv."},
 };
 
 const SectionType *section_type(SectionKind kind) { return &SECTIONS[kind]; }

@@ -20,6 +20,7 @@ typedef enum {
   SECTION_LINE,
   SECTION_SLICE,
   SECTION_STATISTICS,
+  SECTION_RESULT, // the last; it is read when the case has its surfaces
   SECTION_KINDS,
 } SectionKind;
 

@@ -22,3 +22,9 @@ INLINE int part_row(const Case *config, int part) { return config->surfaces.coun
 INLINE int case_surfaces_and_parts(const Case *config) {
   return part_row(config, case_part_count(config));
 }
+
+INLINE const Solid *solid_of_part(const Case *config, int part) {
+  const Solid *solid = config->solids.items;
+  while (part >= solid->first_part + solid->shape.parts.count) solid++;
+  return solid;
+}

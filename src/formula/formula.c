@@ -7,6 +7,7 @@
 #include <float.h>
 #include <math.h>
 #include <muParserDLL.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -21,6 +22,8 @@ static const char *const FUNCTIONS[] = {"sin",  "cos",  "tan",   "asin",  "acos"
                                         "exp",  "log",  "ln",    "log10", "log2",  "abs",   "sign",
                                         "min",  "max",  "floor", "ceil",  "pow",   "erf"};
 
+#define OPERAND_VARIABLE "operand%d"
+
 struct Formula {
   Formula *next, *copy;
   muParserHandle_t parser; // NULL if the value is always the same
@@ -28,6 +31,8 @@ struct Formula {
   bool is_single; // whether its values must fit single precision
   double variables[VARIABLES];
   bool uses[VARIABLES];
+  double *operands;
+  int operand_count;
   const char *origin, *text;
   Positions *log; // or NULL
 };
@@ -37,6 +42,7 @@ typedef struct {
   const FormulaScope *scope;
   Formula *formula;
   Text canonical;
+  Text named; // the same, with each operand's name in place of its variable
   int depth;
   bool after_operand;
   bool is_comparing[MAX_NESTING + 1]; // at each bracket depth: whether a comparison is still open
@@ -199,11 +205,30 @@ static Status emit_token(Tokenizer *tokenizer) {
   return STATUS_OK;
 }
 
+static Status emit_operand_or_token(Tokenizer *tokenizer) {
+  const FormulaScope *scope = tokenizer->scope;
+  const size_t before = tokenizer->canonical.length;
+  Span name = {tokenizer->rest.start, 0};
+  if (!tokenizer->after_operand)
+    TRY(scope->read_operand(scope->operand_context, tokenizer->rest, scope->constants, &name.length,
+                            tokenizer->error));
+  if (name.length == 0) {
+    TRY(emit_token(tokenizer));
+    name = span_of(text_string(&tokenizer->canonical) + before);
+  } else {
+    text_append(&tokenizer->canonical, OPERAND_VARIABLE, tokenizer->formula->operand_count++);
+    tokenizer->after_operand = true;
+    tokenizer->rest = span_trimmed(span_between(span_end(name), span_end(tokenizer->rest)));
+  }
+  text_append_bytes(&tokenizer->named, name.start, name.length);
+  return text_check(&tokenizer->named, tokenizer->error);
+}
+
 static Status tokenize(Tokenizer *tokenizer) {
   if (tokenizer->rest.length == 0)
     return FAIL(tokenizer->error, STATUS_BAD_INPUT, "a value is missing");
   while (tokenizer->rest.length > 0 && tokenizer->canonical.length <= MAX_FORMULA_BYTES)
-    TRY(emit_token(tokenizer));
+    TRY((tokenizer->scope->read_operand ? emit_operand_or_token : emit_token)(tokenizer));
   if (tokenizer->canonical.length > MAX_FORMULA_BYTES)
     return FAIL(tokenizer->error, STATUS_BAD_INPUT,
                 "with its constants written out, the formula is longer than %d characters",
@@ -221,6 +246,11 @@ static Status parse(Formula *formula, const char *text, Error *error) {
   mupDefineFun2(parser, "pow", pow, true);
   for (int variable = 0; variable < VARIABLES; variable++)
     mupDefineVar(parser, VARIABLE_NAMES[variable], &formula->variables[variable]);
+  for (int n = 0; n < formula->operand_count; n++) {
+    char name[sizeof OPERAND_VARIABLE + 16];
+    snprintf(name, sizeof name, OPERAND_VARIABLE, n);
+    mupDefineVar(parser, name, &formula->operands[n]);
+  }
   mupSetExpr(parser, text);
   if (!mupError(parser)) {
     formula->value = mupEval(parser);
@@ -247,6 +277,24 @@ static Status interpret(Formula *formula, Text *canonical, Error *error) {
   return text_check(canonical, error);
 }
 
+// Leaves the text with the operands' names in `canonical`. muParser's message would show their
+// variables.
+static Status interpret_operands(Tokenizer *tokenizer) {
+  Formula *formula = tokenizer->formula;
+  const char *named = text_string(&tokenizer->named);
+  TRY_ALLOC(tokenizer->scope->arena, formula->operands, formula->operand_count, tokenizer->error);
+  const Status status = parse(formula, text_string(&tokenizer->canonical), tokenizer->error);
+  if (status == STATUS_BAD_INPUT)
+    return FAIL(tokenizer->error, status,
+                "cannot read '%.*s': check its brackets, its operators and the number of each "
+                "function's arguments",
+                QUOTED(span_of(named)));
+  TRY(status);
+  text_truncate(&tokenizer->canonical, 0);
+  text_append(&tokenizer->canonical, "%s", named);
+  return text_check(&tokenizer->canonical, tokenizer->error);
+}
+
 Status formula_compile(Formula **compiled, Span source, const char *origin,
                        const FormulaScope *scope, Error *error) {
   TRY_ALLOC(scope->arena, *compiled, 1, error);
@@ -255,13 +303,16 @@ Status formula_compile(Formula **compiled, Span source, const char *origin,
   *scope->owned = formula;
   Tokenizer tokenizer = {span_trimmed(source), scope, formula, .error = error};
   Status status = tokenize(&tokenizer);
-  if (status == STATUS_OK) status = interpret(formula, &tokenizer.canonical, error);
+  if (status == STATUS_OK)
+    status = formula->operand_count > 0 ? interpret_operands(&tokenizer)
+                                        : interpret(formula, &tokenizer.canonical, error);
   if (status == STATUS_OK) {
     formula->text = arena_string(scope->arena, text_string(&tokenizer.canonical),
                                  tokenizer.canonical.length, error);
     if (!formula->text) status = STATUS_SYSTEM;
   }
   text_release(&tokenizer.canonical);
+  text_release(&tokenizer.named);
   return status;
 }
 
@@ -306,6 +357,14 @@ Status formula_evaluate(Formula *formula, const double position[AXES], double ti
   if (formula->uses[TIME]) error_describe(error, "%s, t = %g", error->message, time);
   return STATUS_BAD_INPUT;
 }
+
+double formula_of_operands(Formula *formula, const double *operands, double time) {
+  for (int n = 0; n < formula->operand_count; n++) formula->operands[n] = operands[n];
+  formula->variables[TIME] = time;
+  return formula->parser ? mupEval(formula->parser) : formula->value;
+}
+
+int formula_operand_count(const Formula *formula) { return formula->operand_count; }
 
 void formula_log_positions(Formula *formula, Positions *log) { formula->log = log; }
 

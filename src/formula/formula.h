@@ -14,13 +14,20 @@ typedef struct Constant {
   double value; // NaN if its own formula was refused
 } Constant;
 
+// Sets `length` to that of the operand that the text begins with, or to 0 if there is none. An
+// operand is a name whose value the caller supplies; see formula_of_operands.
+typedef Status OperandReader(void *context, Span text, const Constant *constants, size_t *length,
+                             Error *error);
+
 // What a formula may use, and who owns the results.
 typedef struct {
   const Constant *constants; // the most recently defined one
   bool allows_space, allows_time;
   bool is_steady; // a steady run forbids t
   Arena *arena;
-  Formula **owned; // the head of a list for formulas_release
+  Formula **owned;             // the head of a list for formulas_release
+  OperandReader *read_operand; // or NULL
+  void *operand_context;
 } FormulaScope;
 
 // On bad input, the message holds only the cause, without the origin. It is empty if the cause is a
@@ -45,6 +52,11 @@ const char *formula_name_objection(Span name);
 // It is not thread-safe: see formula_thread_copy.
 Status formula_evaluate(Formula *formula, const double position[AXES], double time, double *value,
                         Error *error);
+
+// `operands` has a value for each operand, in the order in which they were read. The result need
+// not be finite.
+double formula_of_operands(Formula *formula, const double *operands, double time);
+int formula_operand_count(const Formula *formula);
 
 typedef struct {
   double at[AXES];

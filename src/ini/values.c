@@ -220,6 +220,9 @@ static Status parse_spacing(Span text, const ValueContext *context, Spacing *spa
 static Status parse_by_type(const Key *key, Span text, const ValueContext *context, void *value,
                             Error *error) {
   if (text.length == 0) return FAIL(error, STATUS_BAD_INPUT, "a value is missing");
+  if (context->scope.read_operand &&
+      span_find(text, "\"'") < span_end(text)) // A name may be any text.
+    return formula_compile(value, text, context->origin, &context->scope, error);
   if (key->type != VALUE_PATH && key->type != VALUE_SPACING) TRY(refuse_semicolons(text, error));
   if (key->synonym[0] && span_is_word(text, key->synonym[0])) text = span_of(key->synonym[1]);
   switch (key->type) {

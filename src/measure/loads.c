@@ -20,7 +20,7 @@ Status loads_create(Loads *loads, const Flow *flow, Storage *storage, Error *err
   return part_elements_create(&loads->elements[part_row(config, 0)], &flow->domain, error);
 }
 
-static Load load_from_sums(const Reduction *sums, double density, double area) {
+Load load_from_sums(const Reduction *sums, double density, double area) {
   Load load = {.mean_pressure = area > 0 ? density * reduction_sum(sums, LOAD_PRESSURE) / area : 0,
                .flow_rate = reduction_sum(sums, LOAD_FLOW)};
   for (int axis = 0; axis < AXES; axis++) {
@@ -90,6 +90,19 @@ const Load *loads_measure(const Loads *loads, int surface, const Field variables
   sums = level_combine(level, sums);
   loads->loads[surface] = load_from_sums(&sums, flow->config->fluid.density, loads->areas[surface]);
   return &loads->loads[surface];
+}
+
+Load loads_of_pressure(const Loads *loads, int surface, const Field variables[FLOW_VARIABLES]) {
+  const Flow *flow = loads->flow;
+  const Level *level = &flow->domain.level;
+  const SurfaceElements *elements = &loads->elements[surface];
+  SurfaceLoads args = load_arguments(flow, variables);
+  args.equation.viscosity = 0;
+  Reduction sums = elements->offset_load;
+  add_list(&sums, level, reduce_box_loads, elements->box, args);
+  add_list(&sums, level, reduce_cell_loads, elements->cells, args);
+  sums = level_combine(level, sums);
+  return load_from_sums(&sums, flow->config->fluid.density, loads->areas[surface]);
 }
 
 const Load *loads_measure_all(const Loads *loads, const Field variables[FLOW_VARIABLES]) {

@@ -40,6 +40,9 @@ Status loads_create(Loads *loads, const Flow *flow, Storage *storage, Error *err
 // mean loads. Not collective.
 bool loads_are_linear(const Flow *flow);
 
+// Converts the combined sums of kernels/measure/surface_loads.h. Not collective.
+Load load_from_sums(const Reduction *sums, double density, double area);
+
 // The remaining functions are collective.
 
 // Sums the areas and the pressure responses over the ranks. Call it once, before measuring.
@@ -52,6 +55,9 @@ const Load *loads_measure_all(const Loads *loads, const Field variables[FLOW_VAR
 
 // Measures all the parts of case/parts.h. Their loads add up to those of their solids.
 const PartLoad *loads_measure_parts(const Loads *loads, const Field variables[FLOW_VARIABLES]);
+
+// Measures only the force and the torque that the pressure exerts.
+Load loads_of_pressure(const Loads *loads, int surface, const Field variables[FLOW_VARIABLES]);
 
 // Measures y+ and the stress of the wall treatment on each surface. Returns NULL if there is none.
 const WallUnits *loads_measure_walls(const Loads *loads);

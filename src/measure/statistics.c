@@ -199,13 +199,15 @@ void statistics_after_switch(Statistics *statistics, const Field *impulse) {
 
 // If averaging starts within a step, only the later part of the step counts. The solution at the
 // start is then interpolated linearly between the step's two ends.
-void statistics_before_step(Statistics *statistics, double until) {
+double statistics_before_step(Statistics *statistics, double until) {
   const Flow *flow = statistics->flow;
   const double duration = until - fmax(flow->solution.time, flow->config->statistics.start);
-  if (!(duration > 0)) return;
+  if (!(duration > 0)) return 0;
   const double start_weight = 0.5 * duration * (duration / (until - flow->solution.time));
-  integrate_solution(statistics, statistics->pending + start_weight);
+  const double weight = statistics->pending + start_weight;
+  integrate_solution(statistics, weight);
   statistics->pending = duration - start_weight;
+  return weight;
 }
 
 // The driving acceleration and the scalars' flows are means over their step already.

@@ -28,9 +28,10 @@ typedef struct {
 Status statistics_create(Statistics *statistics, const Flow *flow, const Loads *loads,
                          Storage *storage, Error *error);
 
-// Call these around each step, which ends at time `until`. statistics_before_step is collective.
+// Call these around each step, which ends at time `until`. statistics_before_step is collective,
+// and returns the weight that it gives the present solution.
 // `mean_flows` has a row for each surface and part.
-void statistics_before_step(Statistics *statistics, double until);
+double statistics_before_step(Statistics *statistics, double until);
 void statistics_after_step(Statistics *statistics, const double *mean_flows);
 
 // Call these around a discontinuity of a formula, at which the solution has two values. `impulse`

@@ -6,6 +6,7 @@
 #define HISTORY_FILE "history.csv"
 #define PROBES_FILE "probes.csv"
 #define FORCES_FILE "forces.csv"
+#define RESULTS_FILE "results.csv"
 #define FIELDS_FILE "fields.xmf"
 #define SNAPSHOT_FOLDER "fields"
 #define CHECKPOINT_FOLDER "checkpoints"

@@ -13,11 +13,12 @@ enum { STEP_DIGITS = 9 };
 static const struct {
   const char *name;
   bool needs_statistics; // The statistics are written only when a run ends.
-  bool needs_solids;
+  bool needs_solids, needs_results;
 } FIXED_FILES[] = {{FIELDS_FILE},
                    {HISTORY_FILE},
                    {PROBES_FILE},
                    {FORCES_FILE},
+                   {RESULTS_FILE, .needs_results = true},
                    {STATISTICS_FILE, true},
                    {STATISTICS_DATA, true},
                    {PROFILES_FILE, true},
@@ -225,6 +226,7 @@ Status folder_check_name_clashes(const char *output, const Case *config, bool is
                                  Error *error) {
   for (int n = 0; n < COUNT_OF(FIXED_FILES); n++)
     if ((!FIXED_FILES[n].needs_statistics || isfinite(config->statistics.start)) &&
+        (!FIXED_FILES[n].needs_results || config->results.count > 0) &&
         (!FIXED_FILES[n].needs_solids || config->solids.count > 0))
       TRY(ownership_check(path_of("%s/%s", output, FIXED_FILES[n].name).text, error));
   for (int n = 0; n < config->slices.count; n++) {

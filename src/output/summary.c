@@ -114,8 +114,31 @@ static json_t *encode_pressure_responses(const Case *config, const Load *loads) 
   return responses;
 }
 
+static json_t *encode_result_values(const Case *config, const double *values) {
+  json_t *results = json_object();
+  for (int n = 0; n < config->results.count; n++)
+    put_number(&results, config->results.items[n].name, values[n]);
+  return results;
+}
+
+static void put_result_means(json_t **root, json_t **mean, const Case *config,
+                             const MeanEstimate *estimates) {
+  json_t *values = json_object(), *sampling = json_object();
+  for (int n = 0; n < config->results.count; n++) {
+    json_t *own = json_object();
+    put_number(&own, "error", estimates[n].error);
+    put_number(&own, "duration", estimates[n].duration);
+    json_put(&own, "too_short", json_boolean(estimates[n].is_too_short));
+    json_put(&sampling, config->results.items[n].name, own);
+    put_number(&values, config->results.items[n].name, estimates[n].mean);
+  }
+  json_put(mean, "results", values);
+  json_put(root, "sampling", sampling);
+}
+
 static json_t *encode_spread(const Case *config, const Summary *summary) {
   json_t *spread = json_object(), *surfaces = json_object();
+  json_put(&spread, "results", encode_result_values(config, summary->spread.results));
   put_vector(&spread, "driving_acceleration", summary->spread.driving_acceleration);
   json_put(&spread, "probes", encode_probes(config, summary->spread.probe_values));
   for (int n = 0; n < config->surfaces.count; n++)
@@ -142,6 +165,7 @@ static void put_walls(json_t **root, const Case *config, const WallUnits *walls)
 }
 
 static void put_results(json_t **root, const Case *config, const Summary *summary) {
+  json_put(root, "results", encode_result_values(config, summary->last.results));
   put_number(root, "kinetic_energy", summary->totals.kinetic_energy);
   put_number(root, "max_divergence", summary->totals.max_divergence);
   put_values(root, config, summary->areas, &summary->last);
@@ -154,6 +178,7 @@ static void put_results(json_t **root, const Case *config, const Summary *summar
   if (summary->averaged_time > 0) {
     json_t *mean = json_object();
     put_number(&mean, "duration", summary->averaged_time);
+    put_result_means(root, &mean, config, summary->result_means);
     put_values(&mean, config, summary->areas, &summary->mean);
     json_put(root, "mean", mean);
   }

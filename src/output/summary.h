@@ -5,6 +5,7 @@
 #include "base/list.h"
 #include "measure/loads.h"
 #include "measure/totals.h"
+#include "results/time_mean.h"
 
 // A summary begins with these bytes, which mark the file as flowsolve's.
 #define SUMMARY_SIGNATURE "{\n  \"program\": \"flowsolve\",\n"
@@ -40,6 +41,7 @@ typedef struct {
   const double *scalar_flows; // These are indexed by surface, then by scalar.
   const PartLoad *part_loads; // These are indexed by part, or NULL if they are not known.
   const double *part_flows;   // These are indexed by part, then by scalar.
+  const double *results;      // Their time averages are in `result_means` instead.
 } SummaryValues;
 
 typedef struct {
@@ -56,6 +58,7 @@ typedef struct {
   const double *areas; // These and the next have a row for each surface and part.
   const Load *pressure_responses;
   double averaged_time; // This is 0 if there is no time average.
+  const MeanEstimate *result_means;
   WallTimes seconds;
   double pressure_cycles, bytes_per_cell;
 } Summary;

@@ -25,6 +25,7 @@ static Status check_and_complete(Reader *reader) {
   const Case *config = reader->config;
   TRY(reader_cross_check(reader));
   if (reader->diagnostics.count == 0) TRY(reader_choose_turbulence(reader));
+  if (reader->diagnostics.count == 0) TRY(reader_fill_results(reader));
   TRY(diagnostics_status(&reader->diagnostics, reader->error));
   if (config->solver.precision == PRECISION_SINGLE) adapt_to_precision(reader->config);
   reader->config->pressure_offset = choose_pressure_offset(config);

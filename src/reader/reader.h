@@ -19,6 +19,7 @@ typedef struct {
   Document document;
   Diagnostics diagnostics;
   const Constant *constants;
+  OperandReader *read_operand;  // only while the results are read
   bool is_valid[SECTION_KINDS]; // no section of this kind has a diagnostic
   bool has_valid_choice;        // the deciding key of the present section is valid
   bool must_match_stored;       // the present key is in the problem of a continued run

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/files.h"
+#include "ini/quantity_names.h"
 #include "ini/values.h"
 #include "reader/check_scalars.h"
 #include "reader/grid_nodes.h"
@@ -21,7 +22,7 @@ static Status parse_at(Reader *reader, const char *title, const Key *key, const 
   const Path folder = line == COMMAND_LINE ? path_of(".") : path_folder(config->path);
   const ValueContext context = {
       {reader->constants, !key->no_space, !key->no_time, case_is_steady(config), &config->arena,
-       &config->formulas},
+       &config->formulas, .read_operand = reader->read_operand, .operand_context = config},
       arena_string(&config->arena, text_string(&origin), origin.length, reader->error),
       folder.text,
       reader->inputs,
@@ -327,6 +328,7 @@ static Status read_named_sections(Reader *reader, SectionKind kind) {
     if (section->kind != kind || !section_is_given(section)) continue;
     char *settings = list.items + (size_t)list.count++ * type->size;
     memcpy(settings, (const void *)&section->name, sizeof section->name);
+    memcpy((char *)reader->config + type->offset, &list, sizeof list);
     TRY(read_section(reader, section, settings));
   }
   memcpy((char *)reader->config + type->offset, &list, sizeof list);
@@ -335,7 +337,7 @@ static Status read_named_sections(Reader *reader, SectionKind kind) {
 
 Status reader_fill_settings(Reader *reader) {
   const bool is_well_formed = reader->diagnostics.count == 0;
-  for (SectionKind kind = 0; kind < SECTION_KINDS; kind++) {
+  for (SectionKind kind = 0; kind < SECTION_RESULT; kind++) {
     reader->is_valid[kind] = true;
     if (kind == SECTION_OUTPUT) {
       TRY(reader_list_possible_fields(reader));
@@ -350,6 +352,21 @@ Status reader_fill_settings(Reader *reader) {
     // A section may be missing only because of a mistyped header, which has been reported already.
     reader->is_valid[kind] = is_well_formed || section->line != WHOLE_FILE;
     TRY(read_section(reader, section, (char *)reader->config + section_type(kind)->offset));
+  }
+  return STATUS_OK;
+}
+
+Status reader_fill_results(Reader *reader) {
+  const Case *config = reader->config;
+  reader->is_valid[SECTION_RESULT] = true;
+  reader->read_operand = quantity_read;
+  TRY(read_named_sections(reader, SECTION_RESULT));
+  reader->read_operand = NULL;
+  for (int n = 0; n < config->results.count; n++) {
+    const char *name = config->results.items[n].name;
+    if (strcmp(name, "step") == 0 || strcmp(name, "time") == 0)
+      diagnostics_add(&reader->diagnostics, reader_section(reader, SECTION_RESULT, name)->line,
+                      "[result %s]: results.csv has a column of that name; choose another", name);
   }
   return STATUS_OK;
 }

@@ -8,3 +8,7 @@ Status reader_fill_settings(Reader *reader);
 
 // Fills the settings of a section that the file does not have.
 Status reader_fill_defaults(Reader *reader, SectionKind kind, void *settings);
+
+// Reads the [result] sections, which reader_fill_settings leaves out. The case must have its
+// surfaces.
+Status reader_fill_results(Reader *reader);

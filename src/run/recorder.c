@@ -5,8 +5,11 @@
 #include "output/averages.h"
 #include "output/folder.h"
 #include "output/forces.h"
+#include "output/ownership.h"
 #include "output/resolved_case.h"
 #include "output/solid_fraction.h"
+#include "results/result_table.h"
+#include "run/result_report.h"
 
 enum { MIN_HISTORY_ROWS = 500 };
 
@@ -34,6 +37,11 @@ Status recorder_create(Recorder *recorder, const char *output, Simulation *simul
   TRY_ALLOC(arena, recorder->slices, config->slices.count, error);
   TRY_ALLOC(arena, recorder->mean_probes, (int64_t)config->probes.count * variable_count(config),
             error);
+  TRY_ALLOC(arena, recorder->result_row, 2 + config->results.count, error);
+  TRY_ALLOC(arena, recorder->has_result_rows, config->results.count, error);
+  for (int n = 0; n < config->results.count; n++)
+    state_add_integers(state, result_entry(&simulation->results, n, "rows").text, STATE_OPTIONAL,
+                       &recorder->has_result_rows[n], 1);
   state_add_integers(state, "last_row", STATE_SOLVER, &recorder->last_row, 1);
   state_add_integers(state, "last_snapshot", STATE_SOLVER, &recorder->last_snapshot, 1);
   return state_check(state, error);
@@ -52,7 +60,21 @@ static Status open_table(Recorder *recorder, CsvTable *csv, const char *file, Te
 static Status flush_tables(Recorder *recorder, bool sync_to_disk, Error *error) {
   TRY(csv_table_flush(&recorder->history_file, sync_to_disk, error));
   TRY(csv_table_flush(&recorder->forces_file, sync_to_disk, error));
+  TRY(csv_table_flush(&recorder->results_file, sync_to_disk, error));
   return csv_table_flush(&recorder->probes_file, sync_to_disk, error);
+}
+
+static Status open_results(Recorder *recorder, Error *error) {
+  const Case *config = recorder->flow->config;
+  const Path path = path_of("%s/" RESULTS_FILE, recorder->output);
+  if (config->results.count == 0 && !(path_exists(path.text) && ownership_is_ours(path.text)))
+    return STATUS_OK;
+  TRY(result_table_retire_columns(path.text, config, recorder->has_result_rows, recorder->last_row,
+                                  &recorder->simulation->warnings, error));
+  Text names = {0};
+  result_table_name_columns(config, &names);
+  return open_table(recorder, &recorder->results_file, RESULTS_FILE, &names, recorder->last_row,
+                    error);
 }
 
 // The history's earlier rows come from the checkpoint. The other tables keep the rows in their
@@ -75,6 +97,7 @@ static Status open_tables(Recorder *recorder, Error *error) {
     TRY(open_table(recorder, &recorder->forces_file, FORCES_FILE, &names, recorder->last_row,
                    error));
   }
+  TRY(open_results(recorder, error));
   return flush_tables(recorder, false, error);
 }
 
@@ -93,6 +116,8 @@ Status recorder_open(Recorder *recorder, const char *stored, Summary *summary, E
   TRY(ON_FIRST_RANK(world, resolved_case_write(recorder->output, recorder->flow->config, error),
                     error));
   TRY(ON_FIRST_RANK(world, open_tables(recorder, error), error));
+  for (int n = 0; n < recorder->flow->config->results.count; n++)
+    recorder->has_result_rows[n] = true;
   TRY(solid_fraction_write(recorder->output, recorder->flow, error));
   const Flow *flow = recorder->flow;
   const FieldRegistry *registry = &recorder->simulation->storage.fields;
@@ -103,6 +128,15 @@ Status recorder_open(Recorder *recorder, const char *stored, Summary *summary, E
                         recorder->last_snapshot, error);
 }
 
+static const double *read_result_row(const Recorder *recorder) {
+  const double *values = result_set_measure(&recorder->simulation->results);
+  double *row = recorder->result_row;
+  row[0] = (double)recorder->flow->solution.step;
+  row[1] = recorder->flow->solution.time;
+  for (int n = 0; n < recorder->flow->config->results.count; n++) row[2 + n] = values[n];
+  return row;
+}
+
 static Status write_rows(Recorder *recorder, Error *error) {
   const StepReport *report = &recorder->simulation->report;
   const Flow *flow = recorder->flow;
@@ -111,11 +145,13 @@ static Status write_rows(Recorder *recorder, Error *error) {
                                 ? (FlowTotals){report->kinetic_energy, report->max_divergence}
                                 : measure_totals(flow);
   const double *probes = samples_read_probe_row(&recorder->simulation->samples);
+  const double *results = read_result_row(recorder);
   if (forces_count_columns(flow->config) > 0)
     forces_read_row(&recorder->simulation->loads, recorder->force_row);
   TRY(flow_agree(flow, history_add(history, flow, &totals, report, error), error));
   csv_table_add(&recorder->history_file, history->values + (history->rows - 1) * history->columns);
   csv_table_add(&recorder->probes_file, probes);
+  csv_table_add(&recorder->results_file, results);
   csv_table_add(&recorder->forces_file, recorder->force_row);
   return ON_FIRST_RANK(flow->domain.level.world, flush_tables(recorder, false, error), error);
 }
@@ -284,6 +320,7 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
       sampler_read(recorder->simulation->samples.probes, flow->solution.variables);
   if (summary->outcome == OUTCOME_STATIONARY)
     swing_summarise(&recorder->simulation->swing, &summary->last, &summary->spread);
+  result_report_summarise(recorder->simulation, summary);
   summary->walls = loads_measure_walls(&recorder->simulation->loads);
   TRY(flow_agree(flow, STATUS_OK, error));
   return ON_FIRST_RANK(world, summary_write(recorder->output, flow, summary, error), error);
@@ -298,4 +335,5 @@ void recorder_release(Recorder *recorder) {
   csv_table_release(&recorder->history_file);
   csv_table_release(&recorder->probes_file);
   csv_table_release(&recorder->forces_file);
+  csv_table_release(&recorder->results_file);
 }

@@ -20,8 +20,8 @@ typedef struct {
   Load *mean_loads;
   PartLoad *mean_part_loads;
   double *part_flows, *mean_part_flows;
-  CsvTable history_file, probes_file, forces_file; // on rank 0
-  ProbeColumns probe_columns;                      // on rank 0
+  CsvTable history_file, probes_file, forces_file, results_file; // on rank 0
+  ProbeColumns probe_columns;                                    // on rank 0
   int64_t checkpoint_count;    // an upper bound, or 0 before this launch's first checkpoint
   HaloTraffic earlier_traffic; // of the earlier launches of this run
   uint64_t seed;               // as in a checkpoint's header
@@ -31,6 +31,8 @@ typedef struct {
   // or -1. Any later row or snapshot was written after the checkpoint, or only because the run
   // ended. A run that continues removes those, but keeps the final snapshot of a complete run.
   int64_t last_row, last_snapshot;
+  double *result_row;
+  int64_t *has_result_rows; // for each result, in checkpoints: whether its column is its own
 } Recorder;
 
 // Call it after simulation_build. It registers its checkpoint state, and touches no file. Not

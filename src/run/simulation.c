@@ -43,12 +43,15 @@ static Status allocate(Simulation *simulation, Device *device, Error *error) {
   TRY(loads_create(&simulation->loads, flow, storage, error));
   TRY(statistics_create(&simulation->statistics, flow, &simulation->loads, storage, error));
   TRY(samples_create(&simulation->samples, flow, storage, error));
-  TRY(swing_create(&simulation->swing, &simulation->loads, simulation->samples.probes, storage,
-                   error));
+  TRY(result_set_create(&simulation->results, flow, &simulation->loads, simulation->samples.probes,
+                        storage, error));
+  TRY(swing_create(&simulation->swing, &simulation->loads, simulation->samples.probes,
+                   &simulation->results, storage, error));
   return state_check(&storage->state, error);
 }
 
 static void release_flow(Simulation *simulation) {
+  result_set_release(&simulation->results);
   flow_release(&simulation->flow);
   storage_release(&simulation->storage);
   simulation->flow = (Flow){0};
@@ -89,6 +92,7 @@ Status simulation_build(Simulation *simulation, Error *error) {
   TRY(flow_start(&simulation->flow, error));
   simulation->inlet_mismatch = simulation->flow.bc.inlets.mismatch;
   loads_start(&simulation->loads);
+  TRY(result_set_start(&simulation->results, error));
   return solver->methods->start(solver->self, &simulation->storage, error);
 }
 
@@ -115,12 +119,16 @@ Status simulation_create(Simulation *simulation, World *world, const CaseSource 
 static Status pass_switch(Simulation *simulation, Error *error) {
   const Solver *solver = &simulation->solver;
   Workspace *workspace = &simulation->storage.workspace;
+  result_set_integrate(&simulation->results, simulation->statistics.pending);
   statistics_before_switch(&simulation->statistics);
   const Field *impulse = workspace_borrow(workspace, SCRATCH_VECTOR, __func__);
   bool has_impulse;
   const Status status = solver->methods->pass_switch(solver->self, impulse, &has_impulse, error);
   if (status == STATUS_OK)
     statistics_after_switch(&simulation->statistics, has_impulse ? impulse : NULL);
+  result_set_expire(&simulation->results);
+  if (status == STATUS_OK && has_impulse && simulation->statistics.weight > 0)
+    result_set_add_impulse(&simulation->results, impulse);
   workspace_return(workspace, SCRATCH_VECTOR, __func__);
   return status;
 }
@@ -132,8 +140,9 @@ static Status advance(Simulation *simulation, Error *error) {
   if (methods->is_at_switch(solver->self)) TRY(pass_switch(simulation, error));
   double until;
   TRY(methods->plan(solver->self, &until, error));
-  statistics_before_step(statistics, until);
+  result_set_integrate(&simulation->results, statistics_before_step(statistics, until));
   const Status status = methods->step(solver->self, &simulation->report, error);
+  result_set_expire(&simulation->results);
   if (status == STATUS_OK) swing_record(&simulation->swing, &simulation->report);
   if (methods->mean_scalar_flows)
     statistics_after_step(statistics, methods->mean_scalar_flows(solver->self));
@@ -150,7 +159,7 @@ Status simulation_step(Simulation *simulation, Error *error) {
 Ending simulation_ending(const Simulation *simulation) {
   const StepReport *report = &simulation->report;
   const bool is_steady = case_is_steady(&simulation->config);
-  if (simulation->swing.is_stationary && !report->is_done)
+  if (swing_is_stationary(&simulation->swing) && !report->is_done)
     return (Ending){OUTCOME_STATIONARY, "settled_means"};
   if (report->is_all_rounding)
     return (Ending){report->is_done ? OUTCOME_CONVERGED : OUTCOME_NOT_CONVERGED, "rounding"};

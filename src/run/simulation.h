@@ -32,6 +32,7 @@ typedef struct {
   Loads loads;
   Statistics statistics;
   Samples samples;
+  ResultSet results;
   Swing swing;
 
   StepReport report;     // on the present solution

@@ -52,11 +52,20 @@ static Status create_probe_series(SwingSeries *series, const Case *config, Stora
   return STATUS_OK;
 }
 
-Status swing_create(Swing *swing, const Loads *loads, Sampler *probes, Storage *storage,
-                    Error *error) {
+static Status create_result_series(SwingSeries *series, const ResultSet *results, Storage *storage,
+                                   Error *error) {
+  TRY(allocate_series(series, results->config->results.count, &storage->arena, error));
+  for (int n = 0; n < series->count; n++)
+    register_batches(&storage->state, result_entry(results, n, "swing").text, series->batches + n,
+                     1);
+  return STATUS_OK;
+}
+
+Status swing_create(Swing *swing, const Loads *loads, Sampler *probes, ResultSet *results,
+                    Storage *storage, Error *error) {
   const Case *config = loads->flow->config;
   const int64_t surfaces = config->surfaces.count;
-  *swing = (Swing){loads, probes, case_is_steady(config) && case_is_rans(config)};
+  *swing = (Swing){loads, probes, results, case_is_steady(config) && case_is_rans(config)};
   if (!swing->is_possible) return STATUS_OK;
   state_add_integers(&storage->state, "is_stationary", STATE_OPTIONAL, &swing->is_stationary, 1);
   TRY(create_series(&swing->surfaces, "swing_loads", surfaces * LOAD_NUMBERS, storage, error));
@@ -71,6 +80,7 @@ Status swing_create(Swing *swing, const Loads *loads, Sampler *probes, Storage *
   TRY(create_series(&swing->parts, "swing_part_loads", parts * PART_LOAD_NUMBERS, storage, error));
   TRY(create_series(&swing->part_flows, "swing_part_flows", parts * config->equations.count,
                     storage, error));
+  TRY(create_result_series(&swing->results, results, storage, error));
   return create_probe_series(&swing->probes, config, storage, error);
 }
 
@@ -226,6 +236,7 @@ void swing_record(Swing *swing, const StepReport *report) {
     forget(&swing->probes);
     forget(&swing->parts);
     forget(&swing->part_flows);
+    forget(&swing->results);
     return;
   }
   const Moments *counted = swing->acceleration.batches[0];
@@ -235,9 +246,22 @@ void swing_record(Swing *swing, const StepReport *report) {
   record_scalars(swing, loads, begins_batch);
   record_parts(swing, begins_batch);
   add_sample(&swing->probes, sampler_read(swing->sampler, variables), begins_batch);
+  add_sample(&swing->results, result_set_measure(swing->result_set), begins_batch);
   add_sample(&swing->acceleration, flow->solution.driving_acceleration, begins_batch);
   if (counted[EARLIER].count + counted[PRESENT].count == 2 * BATCH_CYCLES)
     swing->is_stationary = has_all_settled(swing);
+}
+
+bool swing_is_stationary(const Swing *swing) {
+  for (int64_t n = 0; n < swing->results.count; n++)
+    if (swing->results.batches[n][EARLIER].count < BATCH_CYCLES) return false;
+  return swing->is_stationary;
+}
+
+void swing_summarise_results(const Swing *swing, SummaryValues *values, SummaryValues *spread) {
+  combine_batches(&swing->results);
+  values->results = swing->results.means;
+  spread->results = swing->results.deviations;
 }
 
 void swing_summarise(const Swing *swing, SummaryValues *values, SummaryValues *spread) {

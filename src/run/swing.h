@@ -6,6 +6,7 @@
 #include "flow/step_report.h"
 #include "measure/sampler.h"
 #include "output/summary.h"
+#include "results/result_set.h"
 
 // The count, the mean and the sum of squared deviations of one quantity (Welford 1962).
 typedef struct {
@@ -22,8 +23,9 @@ typedef struct {
 typedef struct {
   const Loads *loads;
   Sampler *sampler;
+  ResultSet *result_set;
   bool is_possible;
-  SwingSeries surfaces, scalar_flows, acceleration, probes;
+  SwingSeries surfaces, scalar_flows, acceleration, probes, results;
   SwingSeries parts, part_flows; // These are only averaged.
   // These are only judged. An excess flow is a scalar's flow less what the fluid would carry at the
   // scalar's mean, so it is the same in kelvins and in degrees Celsius.
@@ -32,13 +34,20 @@ typedef struct {
 } Swing;
 
 // Takes the memory, and registers the checkpoint state. Not collective.
-Status swing_create(Swing *swing, const Loads *loads, Sampler *probes, Storage *storage,
-                    Error *error);
+Status swing_create(Swing *swing, const Loads *loads, Sampler *probes, ResultSet *results,
+                    Storage *storage, Error *error);
 
 // Call it after each cycle. It starts afresh unless the report says that the flow swings.
 // Collective.
 void swing_record(Swing *swing, const StepReport *report);
 
+// A result that was added or changed too late delays this until it has all of its cycles. Not
+// collective.
+bool swing_is_stationary(const Swing *swing);
+
 // Replaces the loads, probes, scalar flows and driving acceleration by their means, and gives their
 // standard deviations. A probe that was added too late keeps its value. Not collective.
 void swing_summarise(const Swing *swing, SummaryValues *values, SummaryValues *spread);
+
+// The same for the results. Call it after swing_summarise.
+void swing_summarise_results(const Swing *swing, SummaryValues *values, SummaryValues *spread);

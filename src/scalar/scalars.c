@@ -179,40 +179,35 @@ double scalar_numerical_diffusion(const Scalars *scalars, const Scalar *scalar,
          reduction_sum(&reduced, DISSIPATION_PHYSICAL);
 }
 
+double scalar_flow_through(const Scalars *scalars, int scalar, int row, const Field flux[AXES]) {
+  const Scalar *own = &scalars->items[scalar];
+  const int part = row - part_row(scalars->config, 0);
+  if (part < 0 && !scalar_bc_pass(&own->bc, row)) return 0;
+  const ScalarBoundary args = {.value = own->value,
+                               .velocity = {flux[0], flux[1], flux[2]},
+                               .weight = 1,
+                               .wall_weight = 1,
+                               .small_cell_weight = 1};
+  Reduction reduced = {.sum_count = 1};
+  if (part < 0)
+    scalar_bc_add_flow(&own->bc, row, args, &reduced);
+  else
+    part_flows_add(&own->part_flows, &own->bc, part, args, &reduced);
+  reduced = level_combine(scalars->level, reduced);
+  return reduction_sum(&reduced, 0);
+}
+
 void scalars_find_flows(const Scalars *scalars, const Field velocity[AXES], double *flows) {
   const Field *flux = advecting_flux_of(&scalars->advecting, velocity);
-  for (int n = 0; n < scalars->config->surfaces.count * scalars->count; n++) {
-    const Scalar *scalar = &scalars->items[n % scalars->count];
-    flows[n] = 0;
-    if (!scalar_bc_pass(&scalar->bc, n / scalars->count)) continue;
-    Reduction reduced = {.sum_count = 1};
-    scalar_bc_add_flow(&scalar->bc, n / scalars->count,
-                       (ScalarBoundary){.value = scalar->value,
-                                        .velocity = {flux[0], flux[1], flux[2]},
-                                        .weight = 1,
-                                        .wall_weight = 1,
-                                        .small_cell_weight = 1},
-                       &reduced);
-    reduced = level_combine(scalars->level, reduced);
-    flows[n] = reduction_sum(&reduced, 0);
-  }
+  for (int n = 0; n < scalars->config->surfaces.count * scalars->count; n++)
+    flows[n] = scalar_flow_through(scalars, n % scalars->count, n / scalars->count, flux);
 }
 
 void scalars_find_part_flows(const Scalars *scalars, const Field velocity[AXES], double *flows) {
   const int count = case_part_count(scalars->config) * scalars->count;
   if (count == 0) return;
   const Field *flux = advecting_flux_of(&scalars->advecting, velocity);
-  for (int n = 0; n < count; n++) {
-    const Scalar *scalar = &scalars->items[n % scalars->count];
-    Reduction reduced = {.sum_count = 1};
-    part_flows_add(&scalar->part_flows, &scalar->bc, n / scalars->count,
-                   (ScalarBoundary){.value = scalar->value,
-                                    .velocity = {flux[0], flux[1], flux[2]},
-                                    .weight = 1,
-                                    .wall_weight = 1,
-                                    .small_cell_weight = 1},
-                   &reduced);
-    reduced = level_combine(scalars->level, reduced);
-    flows[n] = reduction_sum(&reduced, 0);
-  }
+  for (int n = 0; n < count; n++)
+    flows[n] = scalar_flow_through(scalars, n % scalars->count,
+                                   part_row(scalars->config, n / scalars->count), flux);
 }

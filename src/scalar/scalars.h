@@ -102,3 +102,6 @@ void scalars_find_flows(const Scalars *scalars, const Field velocity[AXES], doub
 
 // Likewise, through each of the parts of case/parts.h.
 void scalars_find_part_flows(const Scalars *scalars, const Field velocity[AXES], double *flows);
+
+// One of those, for a surface or a part_row. `flux` comes from advecting_flux_of.
+double scalar_flow_through(const Scalars *scalars, int scalar, int row, const Field flux[AXES]);

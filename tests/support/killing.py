@@ -27,6 +27,7 @@ BUSY |= {
     "statistics.start": 0.01,
     "statistics.average": "x z",
     "slice.cut.every_steps": 5,
+    "result.drag.value": "ball.force_x",
 }
 del BUSY["output.every"]
 

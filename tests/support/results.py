@@ -89,4 +89,5 @@ def unsteady_outcome(result: Result) -> dict[str, object]:
 def everything(result: Result) -> dict[str, object]:
     """All that must not depend on ranks, threads, device or restarts."""
     figures = ["digest", "steps", "fluid_volume", "kinetic_energy", "probes", "surfaces", "mean"]
+    figures += ["results", "sampling"]
     return fingerprints(result.folder) | {name: result.summary.get(name) for name in figures}

@@ -15,6 +15,7 @@ LAYERS = [
     "run",
     "checkpoint",
     "output",
+    "results",
     "formats",
     "measure",
     "steady",

@@ -14,6 +14,7 @@ from inflow_cases import eddy_stream
 from killing import interrupted
 from messages import gigabytes_in, mentions
 from non_newtonian_cases import YIELDING
+from result_cases import MEASURED
 from results import everything, outcome, unsteady_outcome
 from scalar_cases import CARRYING
 from sections import box_of, inlet, outlet, sphere, transient
@@ -245,6 +246,12 @@ def test_a_non_newtonian_fluid_is_the_same_on_both(flowsolve, name):
 def test_a_failure_has_one_report_on_both(flowsolve, name):
     on_gpu = flowsolve.run(FAILURES[name][0], "--device", "gpu", output="gpu", status=3)
     assert on_gpu.stderr == flowsolve.run(FAILURES[name][0], status=3).stderr
+
+
+@pytest.mark.parametrize("name", MEASURED)
+def test_results_are_the_same_on_both(flowsolve, name):
+    on_gpu = flowsolve.run(MEASURED[name], "--device", "gpu", output="gpu")
+    assert everything(on_gpu) == everything(flowsolve.run(MEASURED[name]))
 
 
 def test_synthetic_eddies_are_the_same_on_both(flowsolve):

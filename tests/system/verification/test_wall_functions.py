@@ -73,6 +73,7 @@ def test_ordinary_cases_converge_and_to_their_tolerance(flowsolve, seed):
 
 def test_loads_that_only_swing_are_reported_as_their_mean_and_spread(flowsolve):
     case = turbulent_case(7) | {"boundary.floor.face": "ymin", "probe.middle.at": "1 0 0"}
+    case["result.square.value"] = "middle.u^2"
     whole = flowsolve.run(case, output="whole")
     summary = whole.summary
     assert summary["status"] == "stationary"
@@ -80,6 +81,8 @@ def test_loads_that_only_swing_are_reported_as_their_mean_and_spread(flowsolve):
     assert summary["probes"]["middle"]["u"] == pytest.approx(history.mean(), rel=1e-9)
     assert summary["spread"]["probes"]["middle"]["u"] == pytest.approx(history.std(), rel=1e-6)
     assert summary["spread"]["surfaces"]["floor"]["force"][0] > 0
+    assert summary["results"]["square"] == pytest.approx((history**2).mean(), rel=1e-9)
+    assert summary["spread"]["results"]["square"] == pytest.approx((history**2).std(), rel=1e-6)
 
     interrupted(flowsolve, case, summary["steps"] - 30)
     resumed = flowsolve.run(case)
@@ -91,6 +94,11 @@ def test_loads_that_only_swing_are_reported_as_their_mean_and_spread(flowsolve):
     assert sampled["probes"]["middle"] == summary["probes"]["middle"]
     assert sampled["spread"]["probes"]["added"]["u"] is None
     assert math.isfinite(sampled["probes"]["added"]["u"])
+
+    longer = flowsolve.run(case | {"result.late.value": "middle.u"})
+    assert longer.summary["status"] == "stationary"
+    late = longer.table("results.csv")["late"][-50:]
+    assert longer.summary["results"]["late"] == pytest.approx(late.mean(), rel=1e-9)
 
 
 def test_eddies_that_nothing_limits_are_no_solution(flowsolve):

@@ -1,0 +1,264 @@
+#include "results/section.h"
+
+#include "shapes/fractions.h"
+
+// A slice that is nearer to a face than this fraction of a cell lies on it.
+static const double ON_A_FACE = 1e-9;
+
+typedef struct {
+  FlowSection *section;
+  CutCells *cut_cells;
+  const WallLayer *layer; // NULL unless the scalars have wall functions
+  LIST_OF(SectionElement) elements;
+  Positions points;
+} Lister;
+
+static void find_open(const CutCells *cut_cells, const int64_t at[AXES], float open[AXES]) {
+  for (int axis = 0; axis < AXES; axis++)
+    open[axis] = (float)(0.5 * (cut_cells_aperture(cut_cells, at, axis) +
+                                cut_cells_aperture(cut_cells, index_beside(at, axis, 1).at, axis)));
+}
+
+static void add_element(Lister *lister, SectionElement element, const int64_t at[AXES],
+                        Position point) {
+  const Grid *grid = &lister->cut_cells->config->grid;
+  find_open(lister->cut_cells, at, element.open);
+  element.layer_cell = lister->layer ? wall_layer_find(lister->layer, element.at) : -1;
+  LIST_ADD(&lister->elements, element);
+  LIST_ADD(&lister->points, point);
+  reduction_add(&lister->section->area, 0, element.area);
+  for (int side = 0; side < SIDES; side++)
+    bounds_include(&lister->section->bounds,
+                   (double[AXES]){axis_node(&grid->axis[0], at[0] + side),
+                                  axis_node(&grid->axis[1], at[1] + side),
+                                  axis_node(&grid->axis[2], at[2] + side)});
+}
+
+static Beyond beyond_face(const CutCells *cut_cells, const int64_t face[AXES], int axis) {
+  const Boundary *boundary = cut_cells_boundary_of(cut_cells, face, axis);
+  if (cut_cells_aperture(cut_cells, face, axis) == 0) return BEYOND_SOLID;
+  if (!boundary) return BEYOND_FLUID;
+  return boundary_is_outlet(boundary)    ? BEYOND_OUTLET
+         : boundary_is_no_slip(boundary) ? BEYOND_NO_SLIP
+                                         : BEYOND_SLIP;
+}
+
+// The plane cuts the cell `at` at this fraction of its width.
+static SectionElement plane_element(const CutCells *cut_cells, const int64_t at[AXES], int axis,
+                                    double fraction) {
+  const Grid *grid = &cut_cells->config->grid;
+  const GridAxis *along = &grid->axis[axis];
+  const int side = fraction > 0.5;
+  const Index3 near = index_beside(at, axis, side), far = index_beside(at, axis, 1 - side);
+  const double low = cut_cells_aperture(cut_cells, at, axis);
+  const double high = cut_cells_aperture(cut_cells, index_beside(at, axis, 1).at, axis);
+  SectionElement element = {.at = NARROWED(at),
+                            .axis = axis,
+                            .side = side,
+                            .beyond = beyond_face(cut_cells, near.at, axis),
+                            .open_beyond = {1, 1, 1},
+                            .fraction = fraction,
+                            .flow_factor = grid_face_area(grid, at, axis),
+                            .distance = fabs(fraction - 0.5) * axis_width(along, at[axis])};
+  element.area = element.flow_factor * ((1 - fraction) * low + fraction * high);
+  element.reach = element.distance / axis_gap(along, near.at[axis]);
+  if (beyond_face(cut_cells, far.at, axis) == BEYOND_FLUID)
+    element.reach_back = element.distance / axis_gap(along, far.at[axis]);
+  if (element.beyond == BEYOND_FLUID)
+    find_open(cut_cells, index_beside(at, axis, outward(side)).at, element.open_beyond);
+  return element;
+}
+
+static void list_slice(Lister *lister, const Slice *slice, const Level *level) {
+  const int axis = slice->normal;
+  const GridAxis *along = &level->shape.grid.axis[axis];
+  const int64_t cell = axis_cell_at(along, slice->at);
+  double fraction = (slice->at - axis_node(along, cell)) / axis_width(along, cell);
+  if (fabs(fraction - round(fraction)) < ON_A_FACE) fraction = round(fraction);
+  if (cell < level->owned.lo[axis] || cell >= level->owned.hi[axis]) return;
+  const Box layer = box_with_range(level->owned, axis, cell, cell + 1);
+  FOR_EACH_CELL(at, layer) {
+    const SectionElement element = plane_element(lister->cut_cells, at, axis, fraction);
+    if (element.area > 0) add_element(lister, element, at, (Position){{0}});
+  }
+}
+
+static void list_box_face(Lister *lister, const Level *level, int axis, int side) {
+  CutCells *cut_cells = lister->cut_cells;
+  const Box layer = level_boundary_faces(level, axis, side);
+  FOR_EACH_CELL(face, layer) {
+    const double aperture = cut_cells_aperture(cut_cells, face, axis);
+    if (cut_cells_boundary_of(cut_cells, face, axis) != lister->section->surface->boundary ||
+        aperture == 0)
+      continue;
+    const Index3 cell = index_beside(face, axis, -side);
+    SectionElement element = plane_element(cut_cells, cell.at, axis, side);
+    element.flow_factor *= outward(side);
+    Position point;
+    grid_position(&level->shape.grid, face, axis, point.at);
+    if (aperture < 1)
+      memcpy(point.at, fraction_of(&cut_cells->solid_set, face, axis, 0).centroid, sizeof point.at);
+    add_element(lister, element, cell.at, point);
+    reduction_add(&lister->section->facing, axis * SIDES + side, element.area);
+  }
+}
+
+static void add_cut_cell(Lister *lister, const CutCell *cell, double share) {
+  const Grid *grid = &lister->cut_cells->config->grid;
+  const bool is_crossed = lister->section->surface->moves && !cell->is_secondary;
+  SectionElement element = {
+      .at = NARROWED(cell->at),
+      .axis = NO_AXIS,
+      .beyond = BEYOND_SOLID,
+      .area = share * cell->area,
+      .flow_factor = is_crossed ? share * grid_control_volume(grid, cell->at, NO_AXIS) : 0};
+  Position foot;
+  WallPlane wall;
+  grid_position(grid, cell->at, NO_AXIS, foot.at);
+  if (solid_set_nearest_wall(&lister->cut_cells->solid_set, foot.at, &wall)) {
+    element.distance = wall_distance(&wall, foot.at);
+    for (int axis = 0; axis < AXES; axis++) foot.at[axis] -= element.distance * wall.normal[axis];
+  }
+  add_element(lister, element, cell->at, foot);
+}
+
+static void list_surface(Lister *lister, const Level *level) {
+  const CutCells *cut_cells = lister->cut_cells;
+  const Surface *surface = lister->section->surface;
+  for (int face = 0; face < AXES * SIDES && surface->boundary; face++)
+    if (surface->boundary->faces[face]) list_box_face(lister, level, face / SIDES, face % SIDES);
+  for (int64_t n = 0; n < cut_cells->cells.count; n++) {
+    const CutCell *cell = &cut_cells->cells.items[n];
+    if (cell->area > 0 && solid_surface(cut_cells->config, cell->solid) == surface)
+      add_cut_cell(lister, cell, 1);
+  }
+}
+
+static void list_part(Lister *lister, int part) {
+  const CutCells *cut_cells = lister->cut_cells;
+  for (int64_t n = 0; n < cut_cells->pieces.count; n++) {
+    const PartPiece *piece = &cut_cells->pieces.items[n];
+    const CutCell *cell = &cut_cells->cells.items[piece->cell];
+    if (piece->part == part && piece->share * cell->area > 0)
+      add_cut_cell(lister, cell, piece->share);
+  }
+}
+
+static const ScalarCondition *condition_of(const FlowSection *section, int variable) {
+  const Case *config = section->flow->config;
+  return case_condition(config, variable - FLOW_VARIABLES,
+                        (int)(section->surface - config->surfaces.items));
+}
+
+// An outlet's value holds only for backflow, which the kernel finds by itself.
+static Given kind_of_given(const FlowSection *section, int variable) {
+  const Surface *surface = section->surface;
+  if (!surface || boundary_is_outlet(surface->boundary)) return GIVEN_NOTHING;
+  if (variable == PRESSURE) return surface->solid ? GIVEN_SPEED_SQUARED : GIVEN_NOTHING;
+  const ScalarCondition *condition = condition_of(section, variable);
+  if (condition->value) return surface->solid ? GIVEN_VALUE : GIVEN_IN_GHOST;
+  const double diffusivity =
+      section->flow->config->equations.items[variable - FLOW_VARIABLES].diffusivity;
+  return condition->flux && diffusivity > 0 ? GIVEN_FLUX : GIVEN_NOTHING;
+}
+
+static Formula *scalar_formula(const FlowSection *section, int variable) {
+  const ScalarCondition *condition = condition_of(section, variable);
+  return condition->value ? condition->value : condition->flux;
+}
+
+static void evaluate_given(const FlowSection *section, int variable) {
+  const Flow *flow = section->flow;
+  const Surface *surface = section->surface;
+  Error ignored;
+  BCEvaluator evaluator = {flow->config, flow->forcing.formula_time, .error = &ignored};
+  for (int64_t n = 0; n < section->count; n++) {
+    const double *point = section->points[n].at;
+    double *value = &section->scratch[n];
+    *value = variable == PRESSURE
+                 ? 0
+                 : evaluator_surface_value(&evaluator, surface, scalar_formula(section, variable),
+                                           point, false);
+    if (section->given[variable].kind == GIVEN_VALUE)
+      *value -= variable_offset(flow->config, variable);
+    for (int axis = 0; axis < AXES && variable == PRESSURE; axis++) {
+      const double speed =
+          evaluator_surface_value(&evaluator, surface, surface->velocity[axis], point, false);
+      *value += speed * speed;
+    }
+  }
+}
+
+GivenValues section_given(const FlowSection *section, int variable) {
+  const GivenValues given = section->given[variable];
+  if (given.kind < GIVEN_VALUE ||
+      !(variable == PRESSURE ? formulas_vary_in_time(section->surface->velocity)
+                             : formula_varies_in_time(scalar_formula(section, variable))))
+    return given;
+  evaluate_given(section, variable);
+  device_upload(section->flow->domain.level.device, given.values, section->scratch,
+                section->count * (int64_t)sizeof(double));
+  return given;
+}
+
+static Status keep_lists(const Lister *lister, Arena *arena, Error *error) {
+  FlowSection *section = lister->section;
+  const Case *config = section->flow->config;
+  Device *device = section->flow->domain.level.device;
+  TRY(LIST_CHECK(&lister->elements, error));
+  TRY(LIST_CHECK(&lister->points, error));
+  TRY(solid_set_status(&lister->cut_cells->solid_set, error));
+  section->count = lister->elements.count;
+  section->elements = device_clone(device, lister->elements.items,
+                                   section->count * (int64_t)sizeof(SectionElement));
+  const int64_t points = section->surface ? section->count : 0;
+  TRY_ALLOC(arena, section->points, points, error);
+  TRY_ALLOC(arena, section->scratch, points, error);
+  TRY_ALLOC(arena, section->given, variable_count(config), error);
+  for (int64_t n = 0; n < points; n++) section->points[n] = lister->points.items[n];
+  for (int variable = PRESSURE; variable < variable_count(config); variable++) {
+    GivenValues *given = &section->given[variable];
+    given->kind = kind_of_given(section, variable);
+    if (given->kind < GIVEN_VALUE) continue;
+    evaluate_given(section, variable);
+    given->values = device_clone(device, section->scratch, points * (int64_t)sizeof(double));
+  }
+  return STATUS_OK;
+}
+
+static Lister start_lists(FlowSection *section, Flow *flow, const Surface *surface) {
+  const Viscosity *viscosity = &flow->models.viscosity;
+  *section = (FlowSection){.flow = flow,
+                           .surface = surface,
+                           .normal = NO_AXIS,
+                           .area.sum_count = 1,
+                           .facing.sum_count = AXES * SIDES,
+                           .bounds = bounds_empty()};
+  const bool has_law = surface && surface_is_wall(surface) && viscosity->eddy_diffusion;
+  return (Lister){section, &flow->domain.cut_cells, has_law ? &viscosity->variable->layer : NULL};
+}
+
+static Status finish_lists(Lister *lister, Arena *arena, Error *error) {
+  const Status status = keep_lists(lister, arena, error);
+  free(lister->elements.items);
+  free(lister->points.items);
+  return status;
+}
+
+Status section_of_surface(FlowSection *section, Flow *flow, const Surface *surface, int part,
+                          Arena *arena, Error *error) {
+  Lister lister = start_lists(section, flow, surface);
+  if (part == NO_PART)
+    list_surface(&lister, &flow->domain.level);
+  else
+    list_part(&lister, part);
+  return finish_lists(&lister, arena, error);
+}
+
+Status section_of_slice(FlowSection *section, Flow *flow, const Slice *slice, Arena *arena,
+                        Error *error) {
+  Lister lister = start_lists(section, flow, NULL);
+  section->normal = slice->normal;
+  list_slice(&lister, slice, &flow->domain.level);
+  return finish_lists(&lister, arena, error);
+}
