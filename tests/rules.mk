@@ -69,7 +69,7 @@ FUZZ_SECONDS ?= 600
 FUZZED := $(wildcard src/base/*.c src/formula/*.c src/case/*.c src/ini/*.c \
                      src/reader/*.c src/autogrid/*.c src/regime/*.c src/meshfile/*.c src/shapes/*.c) \
           src/grid/grid.c src/grid/spacing.c $(addprefix src/parallel/,world.c communicators.c gpu_aware.c)
-FUZZ_TARGETS := fuzz-case fuzz-spacing fuzz-stl fuzz-obj
+FUZZ_TARGETS := fuzz-case fuzz-spacing fuzz-table fuzz-stl fuzz-obj
 .PHONY: fuzz $(FUZZ_TARGETS)
 
 fuzz: $(FUZZ_TARGETS)

@@ -141,6 +141,17 @@ static void describe_solids(Display *display, const Case *config) {
   }
 }
 
+static void describe_tables(Display *display, const Case *config) {
+  for (int n = 0; n < config->tables.count; n++) {
+    const Table *table = &config->tables.items[n];
+    display_line(display, "table",
+                 "%s: %" PRId64 " rows from %g to %g, with values from %g to %g; %s", table->name,
+                 table->count, table_range(table).lowest, table_range(table).highest,
+                 table->values.lowest, table->values.highest,
+                 table->is_periodic ? "it repeats" : "it is level beyond them");
+  }
+}
+
 static void describe_machine(Display *display, const Simulation *simulation) {
   const World *world = simulation->world;
   Text text = {0};
@@ -185,6 +196,7 @@ void overview_print(Display *display, const Simulation *simulation) {
   describe_scalars(display, config);
   describe_boundaries(display, simulation);
   describe_solids(display, config);
+  describe_tables(display, config);
   describe_solver(display, config);
   describe_machine(display, simulation);
 }

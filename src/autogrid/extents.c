@@ -101,7 +101,7 @@ static Status extent_of_formula(Bounds *bounds, const Formula *formula, bool is_
 
 static Bounds explicit_bounds(const Shape *shape) {
   Bounds bounds = bounds_empty();
-  for (int64_t n = 0; n < 3 * shape->triangle_count; n++)
+  for (int64_t n = 0; shape->triangles && n < 3 * shape->triangle_count; n++)
     bounds_include(&bounds, shape->triangles[n / 3].corner[n % 3]);
   for (int axis = 0; axis < AXES && !shape->triangles; axis++) {
     const bool is_straight = shape->kind == SHAPE_CYLINDER && axis == shape->axis;

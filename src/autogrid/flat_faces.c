@@ -76,7 +76,7 @@ Status flat_faces_of_shape(GridLines *lines, const Shape *shape, Bounds bounds, 
 
 bool shape_ends_flat(const Shape *shape, Bounds bounds, int axis, int side) {
   const double end = *bounds_side(&bounds, axis, side), close = 1e-6 * bounds_length(&bounds, axis);
-  for (int64_t n = 0; n < shape->triangle_count; n++) {
+  for (int64_t n = 0; shape->triangles && n < shape->triangle_count; n++) {
     Bounds own = bounds_of_triangle(&shape->triangles[n]);
     if (fabs(*bounds_side(&own, axis, !side) - end) <= close &&
         area_normal_to(&shape->triangles[n], axis) > 0)

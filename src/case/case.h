@@ -216,6 +216,7 @@ typedef struct {
   SolverSettings solver;
   OutputSettings output;
   CheckpointSettings checkpoint;
+  NAMED_LIST(Table) tables;
   NAMED_LIST(ScalarSettings) scalars;
   NAMED_LIST(Boundary) boundaries;
   NAMED_LIST(Solid) solids;

@@ -86,6 +86,14 @@ static const Key GRID_KEYS[] = {
     SPACING_KEY("spacing_z", 2, "the same along z"),
 };
 
+static const Key TABLE_KEYS[] = {
+    {"file", VALUE_PATH, offsetof(Table, file), .is_required = true, .is_adjustable = true,
+     .meaning = "text with two columns: the argument and the value"},
+    {"periodic", VALUE_CHOICE, offsetof(Table, is_periodic), .words = ANSWERS, .fallback = "no",
+     .meaning =
+         "whether it repeats from its first row to its last; otherwise it keeps their values"},
+};
+
 static const Key FLUID_KEYS[] = {
     {"viscosity_model", VALUE_CHOICE, offsetof(FluidSettings, rheology.kind), .words = RHEOLOGIES,
      .fallback = "newtonian", .meaning = "how the viscosity depends on the shear rate"},
@@ -356,6 +364,9 @@ static const Key RESULT_KEYS[] = {
 #define SETTINGS(member, Type, keys) offsetof(Case, member), sizeof(Type), keys, COUNT_OF(keys)
 
 static const SectionType SECTIONS[SECTION_KINDS] = {
+    [SECTION_TABLE] =
+        {"table", true, SETTINGS(tables, Table, TABLE_KEYS),
+         .meaning = "Rows between which table(NAME, ARGUMENT) interpolates, in any formula."},
     [SECTION_CONSTANTS] = {"constants", .is_adjustable = true,
                            .meaning = "NAME = formula, for use in the constants below it and in "
                                       "every other section."},

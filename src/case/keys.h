@@ -6,6 +6,7 @@
 
 // Sections are read in this order, so a section may depend only on those before it.
 typedef enum {
+  SECTION_TABLE,
   SECTION_CONSTANTS,
   SECTION_SOLVER,
   SECTION_GRID,

@@ -279,6 +279,14 @@ static Enclosure absolute(const Enclosure *a) {
   return result;
 }
 
+Enclosure enclosure_of_table(const Table *table, const Enclosure *argument) {
+  const TableBounds bounds = table_bounds(table, argument->value);
+  Enclosure result = chain(argument, bounds.value, bounds.slope, interval_of(0));
+  result.may_switch |= bounds.has_corner && !enclosure_is_constant(argument);
+  result.branches = hash_join(result.branches, bounds.piece);
+  return result;
+}
+
 static const Operation OPERATIONS[] = {
     {"+", 1, identity},
     {"-", 1, negated},

@@ -3,7 +3,7 @@
 // interval arithmetic (Moore 1966).
 #pragma once
 
-#include "base/interval.h"
+#include "formula/table.h"
 
 // A switch is a time at which a comparison, abs, min, max, sign, floor or ceil changes its branch,
 // so that the function may have a jump or a kink. The derivatives hold between the switches and
@@ -29,6 +29,9 @@ typedef struct {
   Enclosure (*apply)(const Enclosure *operands);
   Switching switching;
 } Operation;
+
+// A table switches at its corners, and counts as straight between them.
+Enclosure enclosure_of_table(const Table *table, const Enclosure *argument);
 
 // Returns NULL for an unknown operation. The name of ?: is "?", and min and max have two operands.
 const Operation *operation_named(const char *name, size_t length, int operands);

@@ -5,17 +5,19 @@
 
 enum { TIME = AXES, NO_VARIABLE };
 
-// An operation or, if `operation` is NULL, a variable or a number to push.
+// An operation, a table to read or, if both are NULL, a variable or a number to push.
 typedef struct Instruction {
   const Operation *operation;
   int variable;
   double number;
+  const Table *table;
 } Instruction;
 
 // The read_ functions return a bit mask of the variables that the parsed text uses.
 typedef struct {
   const char *at;
   Expression *expression;
+  const Formula *formula;
   bool has_failed;
 } Parser;
 
@@ -40,14 +42,17 @@ static void add(Parser *parser, Instruction instruction) {
     parser->expression->instructions[parser->expression->count++] = instruction;
 }
 
+static void note_switching(Expression *expression, Switching switching, unsigned uses) {
+  if (!switching || !(uses & 1U << TIME)) return;
+  if (switching > expression->switching) expression->switching = switching;
+  expression->has_front |= uses != 1U << TIME;
+}
+
 static unsigned add_operation(Parser *parser, Span name, int operands, unsigned uses) {
-  Expression *expression = parser->expression;
   const Operation *operation = operation_named(name.start, name.length, operands);
   parser->has_failed |= !operation;
   add(parser, (Instruction){operation});
-  if (!operation || !operation->switching || !(uses & 1U << TIME)) return uses;
-  if (operation->switching > expression->switching) expression->switching = operation->switching;
-  expression->has_front |= uses != 1U << TIME;
+  if (operation) note_switching(parser->expression, operation->switching, uses);
   return uses;
 }
 
@@ -65,7 +70,21 @@ static unsigned read_call(Parser *parser, Span name) {
   return uses;
 }
 
+static unsigned read_table(Parser *parser) {
+  Span rest = span_of(parser->at + strlen(TABLE_CALL));
+  const Table *table = formula_table(parser->formula, span_take_until(&rest, ","));
+  parser->at = rest.start;
+  const unsigned uses = read_expression(parser, CHOICE);
+  parser->has_failed |= !table || !accept(parser, ')');
+  add(parser, (Instruction){.table = table});
+  if (table)
+    note_switching(parser->expression, table->jumps ? SWITCHES_WITH_JUMP : SWITCHES_WITH_KINK,
+                   uses);
+  return uses;
+}
+
 static unsigned read_name(Parser *parser) {
+  if (strncmp(parser->at, TABLE_CALL, strlen(TABLE_CALL)) == 0) return read_table(parser);
   Span name = {parser->at, 0};
   for (; isalnum((unsigned char)*parser->at); parser->at++) name.length++;
   if (accept(parser, '(')) return read_call(parser, name);
@@ -126,7 +145,7 @@ Status expression_create(Expression *expression, const Formula *formula, Arena *
   const char *text = formula_text(formula);
   *expression = (Expression){0};
   TRY_ALLOC(arena, expression->instructions, (int64_t)strlen(text) + 1, error);
-  Parser parser = {text, expression};
+  Parser parser = {text, expression, formula};
   const unsigned uses = read_expression(&parser, CHOICE);
   if (parser.has_failed || *parser.at)
     return FAIL(error, STATUS_BAD_INPUT, "%s: cannot follow '%.*s' in time",
@@ -136,13 +155,17 @@ Status expression_create(Expression *expression, const Formula *formula, Arena *
   return STATUS_OK;
 }
 
-Enclosure expression_bounds(const Expression *expression, const Extent *region, Interval time) {
+// Runs the first `count` instructions, and returns the last one's result.
+static Enclosure run(const Expression *expression, int count, const Extent *region, Interval time) {
   Enclosure *top = expression->stack;
-  for (int n = 0; n < expression->count; n++, top++) {
+  for (int n = 0; n < count; n++, top++) {
     const Instruction *next = &expression->instructions[n];
     if (next->operation) {
       top -= next->operation->operands;
       *top = next->operation->apply(top);
+    } else if (next->table) {
+      top--;
+      *top = enclosure_of_table(next->table, top);
     } else if (next->variable == TIME) {
       *top = (Enclosure){time, interval_of(1)};
     } else {
@@ -150,5 +173,27 @@ Enclosure expression_bounds(const Expression *expression, const Extent *region, 
                                                          : interval_of(next->number));
     }
   }
-  return *expression->stack;
+  return top[-1];
+}
+
+Enclosure expression_bounds(const Expression *expression, const Extent *region, Interval time) {
+  return run(expression, expression->count, region, time);
+}
+
+// An argument does not depend on the position if its bounds are the same at a point and everywhere.
+TableOverrun expression_find_overrun(const Expression *expression, Interval time) {
+  const Extent origin = extent_of_point((double[AXES]){0});
+  const Extent everywhere = {{interval_entire(), interval_entire(), interval_entire()}};
+  for (int n = 0; n < expression->count; n++) {
+    const Table *table = expression->instructions[n].table;
+    if (!table || table->is_periodic) continue;
+    const Enclosure argument = run(expression, n, &everywhere, time);
+    const Interval range = table_range(table), read = argument.value;
+    const double slack = 1e-9 * interval_width(range);
+    if (!argument.may_switch &&
+        interval_width(read) == interval_width(run(expression, n, &origin, time).value) &&
+        (read.lowest < range.lowest - slack || read.highest > range.highest + slack))
+      return (TableOverrun){table, read};
+  }
+  return (TableOverrun){0};
 }

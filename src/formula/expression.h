@@ -28,3 +28,13 @@ Status expression_create(Expression *expression, const Formula *formula, Arena *
 
 // It uses the expression's stack, so it is not thread-safe.
 Enclosure expression_bounds(const Expression *expression, const Extent *region, Interval time);
+
+typedef struct {
+  const Table *table; // or NULL
+  Interval arguments;
+} TableOverrun;
+
+// Finds a table that does not repeat, and whose argument leaves its rows in a time span. Only a
+// smooth argument that does not depend on the position counts, since the bounds of others are
+// loose.
+TableOverrun expression_find_overrun(const Expression *expression, Interval time);

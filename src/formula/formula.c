@@ -35,6 +35,8 @@ struct Formula {
   int operand_count;
   const char *origin, *text;
   Positions *log; // or NULL
+  const Table *tables;
+  int table_count;
 };
 
 typedef struct {
@@ -192,6 +194,55 @@ static Status emit_operator(Tokenizer *tokenizer, Span token) {
   return STATUS_OK;
 }
 
+const Table *formula_table(const Formula *formula, Span name) {
+  for (int n = 0; n < formula->table_count; n++)
+    if (span_equals(name, formula->tables[n].name)) return &formula->tables[n];
+  return NULL;
+}
+
+// Without a bracket after it, `table` may be the name of a constant.
+static bool begins_table_call(Span text) {
+  const Span name = {text.start, name_length(text)};
+  const Span rest = span_trimmed(span_between(span_end(name), span_end(text)));
+  return span_equals(name, "table") && rest.length > 0 && rest.start[0] == '(';
+}
+
+static Status refuse_unknown_table(const Tokenizer *tokenizer, Span name) {
+  Suggestion suggestion = {.typed = name};
+  for (int n = 0; n < tokenizer->formula->table_count; n++)
+    suggestion_offer(&suggestion, tokenizer->formula->tables[n].name);
+  if (!suggestion.best)
+    return FAIL(tokenizer->error, STATUS_BAD_INPUT,
+                "there is no section [table %.*s]. A table needs one, with its file", QUOTED(name));
+  return FAIL(tokenizer->error, STATUS_BAD_INPUT,
+              "there is no section [table %.*s]; did you mean '%s'?", QUOTED(name),
+              suggestion.best);
+}
+
+// Takes all up to the comma, since a table's name need not be a name of the formulas.
+static Status emit_table_call(Tokenizer *tokenizer) {
+  Span rest = tokenizer->rest;
+  const Span bracket = {span_end(span_take_until(&rest, "(")), 1};
+  Span name = span_trimmed(span_take_until(&rest, ",)"));
+  const Span arguments = span_trimmed(rest);
+  const char *end = arguments.start;
+  for (int depth = 0; end < span_end(rest) && (depth > 0 || !strchr(",)", *end)); end++)
+    depth += (*end == '(') - (*end == ')');
+  if (rest.start[-1] != ',' || end == arguments.start || end == span_end(rest) || *end == ',')
+    return FAIL(tokenizer->error, STATUS_BAD_INPUT, "write table(NAME, ARGUMENT), not '%.*s'",
+                QUOTED(tokenizer->rest));
+  if (name.length > 2 && strchr("\"'", name.start[0]) && span_end(name)[-1] == name.start[0])
+    name = (Span){name.start + 1, name.length - 2};
+  const Table *table = formula_table(tokenizer->formula, name);
+  if (!table) return refuse_unknown_table(tokenizer, name);
+  if (!table->rows) return FAIL(tokenizer->error, STATUS_BAD_INPUT, "%s", "");
+  text_append(&tokenizer->canonical, "table");
+  TRY(emit_operator(tokenizer, bracket));
+  text_append(&tokenizer->canonical, "%s,", table->name);
+  tokenizer->rest = arguments;
+  return STATUS_OK;
+}
+
 static Status emit_token(Tokenizer *tokenizer) {
   const Span rest = tokenizer->rest;
   const size_t number = formula_number_length(rest), name = name_length(rest);
@@ -199,6 +250,7 @@ static Status emit_token(Tokenizer *tokenizer) {
   if (tokenizer->after_operand && (number || name || rest.start[0] == '('))
     return FAIL(tokenizer->error, STATUS_BAD_INPUT, "an operator is missing before '%.*s'",
                 QUOTED(rest));
+  if (begins_table_call(rest)) return emit_table_call(tokenizer);
   TRY((number ? emit_number : name ? emit_name : emit_operator)(tokenizer, token));
   tokenizer->after_operand = number || (name && !is_function(token)) || rest.start[0] == ')';
   tokenizer->rest = span_trimmed(span_between(span_end(token), span_end(rest)));
@@ -209,7 +261,7 @@ static Status emit_operand_or_token(Tokenizer *tokenizer) {
   const FormulaScope *scope = tokenizer->scope;
   const size_t before = tokenizer->canonical.length;
   Span name = {tokenizer->rest.start, 0};
-  if (!tokenizer->after_operand)
+  if (!tokenizer->after_operand && !begins_table_call(tokenizer->rest))
     TRY(scope->read_operand(scope->operand_context, tokenizer->rest, scope->constants, &name.length,
                             tokenizer->error));
   if (name.length == 0) {
@@ -236,6 +288,27 @@ static Status tokenize(Tokenizer *tokenizer) {
   return text_check(&tokenizer->canonical, tokenizer->error);
 }
 
+static double read_table(void *table, double argument) { return table_value(table, argument); }
+
+// muParser gets a function of one argument for each table.
+static Status set_expression(Formula *formula, const char *text, Error *error) {
+  Text own = {0};
+  for (const char *call; (call = strstr(text, TABLE_CALL));) {
+    Span rest = span_of(call + strlen(TABLE_CALL));
+    const Table *table = formula_table(formula, span_take_until(&rest, ","));
+    char function[32];
+    snprintf(function, sizeof function, "table%d", (int)(table - formula->tables));
+    mupDefineFunUserData1(formula->parser, function, read_table, (void *)table, true);
+    text_append(&own, "%.*s%s(", (int)(call - text), text, function);
+    text = rest.start;
+  }
+  text_append(&own, "%s", text);
+  mupSetExpr(formula->parser, text_string(&own));
+  const Status status = text_check(&own, error);
+  text_release(&own);
+  return status;
+}
+
 static Status parse(Formula *formula, const char *text, Error *error) {
   muParserHandle_t parser = formula->parser = mupCreate(muBASETYPE_FLOAT);
   if (!parser) return FAIL(error, STATUS_SYSTEM, "out of memory for a formula");
@@ -251,7 +324,7 @@ static Status parse(Formula *formula, const char *text, Error *error) {
     snprintf(name, sizeof name, OPERAND_VARIABLE, n);
     mupDefineVar(parser, name, &formula->operands[n]);
   }
-  mupSetExpr(parser, text);
+  TRY(set_expression(formula, text, error));
   if (!mupError(parser)) {
     formula->value = mupEval(parser);
     if (!mupError(parser)) return STATUS_OK;
@@ -299,7 +372,10 @@ Status formula_compile(Formula **compiled, Span source, const char *origin,
                        const FormulaScope *scope, Error *error) {
   TRY_ALLOC(scope->arena, *compiled, 1, error);
   Formula *formula = *compiled;
-  *formula = (Formula){.next = *scope->owned, .origin = origin};
+  *formula = (Formula){.next = *scope->owned,
+                       .origin = origin,
+                       .tables = scope->tables,
+                       .table_count = scope->table_count};
   *scope->owned = formula;
   Tokenizer tokenizer = {span_trimmed(source), scope, formula, .error = error};
   Status status = tokenize(&tokenizer);
@@ -324,6 +400,8 @@ void formulas_release(Formula *owned) {
       if (formula != owned) free(formula);
     }
 }
+
+const Formula *formula_next_owned(const Formula *formula) { return formula->next; }
 
 Status formula_make_thread_copies(Formula *formula, int count, Error *error) {
   for (int made = 1; made < count; made++, formula = formula->copy) {

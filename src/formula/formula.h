@@ -5,6 +5,7 @@
 #include "base/box.h"
 #include "base/list.h"
 #include "base/span.h"
+#include "formula/table.h"
 
 typedef struct Formula Formula;
 
@@ -28,13 +29,24 @@ typedef struct {
   Formula **owned;             // the head of a list for formulas_release
   OperandReader *read_operand; // or NULL
   void *operand_context;
+  const Table *tables;
+  int table_count;
 } FormulaScope;
 
 // On bad input, the message holds only the cause, without the origin. It is empty if the cause is a
-// constant that has been reported already.
+// constant or a table that has been reported already.
 Status formula_compile(Formula **compiled, Span source, const char *origin,
                        const FormulaScope *scope, Error *error);
 void formulas_release(Formula *owned);
+
+// The formula after this one in a scope's list, or NULL.
+const Formula *formula_next_owned(const Formula *formula);
+
+// In a formula's text, a table is read by this, its name, a comma, the argument and a bracket.
+#define TABLE_CALL "table("
+
+// The table of this name that the formula may use, or NULL.
+const Table *formula_table(const Formula *formula, Span name);
 
 // From now on, a value that would overflow single precision counts as not finite.
 void formulas_limit_to_single(Formula *owned);

@@ -7,10 +7,11 @@
 #include "reader/reader.h"
 #include "reader/settings.h"
 #include "reader/solids.h"
+#include "reader/tables.h"
 #include "reader/turbulence.h"
 
 // A --set option is normalised like a line of the file, since users paste both.
-static Status read_settings(Reader *reader, const char *text, const CaseSource *source) {
+static Status read_document(Reader *reader, const char *text, const CaseSource *source) {
   Arena *arena = &reader->arena;
   TRY(input_add(&reader->inputs, text, arena, reader->error));
   TRY(document_parse(&reader->document, reader->inputs->plain));
@@ -18,7 +19,7 @@ static Status read_settings(Reader *reader, const char *text, const CaseSource *
     TRY(input_add(&reader->inputs, source->settings[n], arena, reader->error));
     TRY(document_apply(&reader->document, reader->inputs->plain.start));
   }
-  return reader_fill_settings(reader);
+  return reader_fill_tables(reader);
 }
 
 static Status check_and_complete(Reader *reader) {
@@ -27,6 +28,7 @@ static Status check_and_complete(Reader *reader) {
   if (reader->diagnostics.count == 0) TRY(reader_choose_turbulence(reader));
   if (reader->diagnostics.count == 0) TRY(reader_fill_results(reader));
   TRY(diagnostics_status(&reader->diagnostics, reader->error));
+  TRY(reader_check_table_ranges(reader));
   if (config->solver.precision == PRECISION_SINGLE) adapt_to_precision(reader->config);
   reader->config->pressure_offset = choose_pressure_offset(config);
   TRY(text_check(&config->resolved, reader->error));
@@ -38,7 +40,9 @@ static Status check_and_complete(Reader *reader) {
 }
 
 static Status load_text(Reader *reader, const char *text, const CaseSource *source) {
-  TRY(world_agree(reader->world, read_settings(reader, text, source), reader->error));
+  TRY(world_agree(reader->world, read_document(reader, text, source), reader->error));
+  TRY(reader_load_tables(reader));
+  TRY(world_agree(reader->world, reader_fill_settings(reader), reader->error));
   TRY(reader_load_solids(reader));
   TRY(reader_build_grid(reader));
   return world_agree(reader->world, check_and_complete(reader), reader->error);

@@ -22,7 +22,8 @@ static Status parse_at(Reader *reader, const char *title, const Key *key, const 
   const Path folder = line == COMMAND_LINE ? path_of(".") : path_folder(config->path);
   const ValueContext context = {
       {reader->constants, !key->no_space, !key->no_time, case_is_steady(config), &config->arena,
-       &config->formulas, .read_operand = reader->read_operand, .operand_context = config},
+       &config->formulas, .read_operand = reader->read_operand, .operand_context = config,
+       .tables = config->tables.items, .table_count = config->tables.count},
       arena_string(&config->arena, text_string(&origin), origin.length, reader->error),
       folder.text,
       reader->inputs,
@@ -335,9 +336,14 @@ static Status read_named_sections(Reader *reader, SectionKind kind) {
   return STATUS_OK;
 }
 
+Status reader_fill_tables(Reader *reader) {
+  reader->is_valid[SECTION_TABLE] = true;
+  return read_named_sections(reader, SECTION_TABLE);
+}
+
 Status reader_fill_settings(Reader *reader) {
   const bool is_well_formed = reader->diagnostics.count == 0;
-  for (SectionKind kind = 0; kind < SECTION_RESULT; kind++) {
+  for (SectionKind kind = SECTION_CONSTANTS; kind < SECTION_RESULT; kind++) {
     reader->is_valid[kind] = true;
     if (kind == SECTION_OUTPUT) {
       TRY(reader_list_possible_fields(reader));

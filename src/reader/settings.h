@@ -3,7 +3,10 @@
 
 #include "reader/reader.h"
 
-// Fills each section's settings from its keys, and writes the resolved and problem texts.
+// Fills the settings of the tables, whose files must be loaded before any formula is read.
+Status reader_fill_tables(Reader *reader);
+
+// Fills each other section's settings from its keys, and writes the resolved and problem texts.
 Status reader_fill_settings(Reader *reader);
 
 // Fills the settings of a section that the file does not have.

@@ -1,5 +1,5 @@
-// A libFuzzer target for the readers of case, spacing, STL and OBJ files; READER picks one when it
-// is compiled. What they accept is also cut into cells, as a run would do.
+// A libFuzzer target for the readers of case, spacing, table, STL and OBJ files; READER picks one
+// when it is compiled. What they accept is also cut into cells, as a run would do.
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -8,7 +8,7 @@
 #include "reader/load.h"
 #include "shapes/fractions.h"
 
-typedef enum { READ_CASE, READ_SPACING, READ_STL, READ_OBJ } ReaderKind;
+typedef enum { READ_CASE, READ_SPACING, READ_TABLE, READ_STL, READ_OBJ } ReaderKind;
 
 #ifndef READER
 #define READER READ_CASE
@@ -22,6 +22,9 @@ typedef enum { READ_CASE, READ_SPACING, READ_STL, READ_OBJ } ReaderKind;
 static const char *const CASES[] = {
     [READ_SPACING] =
         "[grid]\nsize = 1 1 1\nspacing_x = file %s\n[fluid]\nkinematic_viscosity = 1\n",
+    [READ_TABLE] = "[table t]\nfile = %s\nperiodic = yes\n[grid]\nsize = 1 1 1\n"
+                   "[fluid]\nkinematic_viscosity = 1\nacceleration = table(t, 9*x*t), 0, 0\n"
+                   "[solver]\nmode = transient\nend_time = 1\n",
     [READ_STL] = AROUND_A_MESH,
     [READ_OBJ] = AROUND_A_MESH "invert = yes\n"};
 
