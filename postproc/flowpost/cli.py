@@ -54,7 +54,7 @@ def _parser() -> ArgumentParser:
         choice.set_defaults(command=command)
         return choice
 
-    _plot_options(add("plot", commands.plot, "residuals, forces, probes, lines and profiles"))
+    _plot_options(add("plot", commands.plot, "residuals, results, forces, probes, lines, profiles"))
     _slice_options(add("slice", commands.slice_, "a plane of a field, as a picture or animation"))
     _report_options(add("report", commands.report, "one HTML page about a run"))
     diff = add("diff", commands.diff, "where and by how much two results differ")
@@ -65,6 +65,9 @@ def _parser() -> ArgumentParser:
     converge.add_argument(
         "--only", default="", metavar="TEXT", help="quantities with this in their name"
     )
+    converge.add_argument(
+        "--all", action="store_true", help="not only the case's [result] sections"
+    )
     _paraview_options(add("paraview", commands.paraview, "open a result in ParaView"))
     return parser
 
@@ -72,7 +75,12 @@ def _parser() -> ArgumentParser:
 def _plot_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", type=Path, metavar="DIR", help="an output folder")
-    add("what", nargs="*", default=[], help="residuals, forces, probes, lines, a line, or profiles")
+    add(
+        "what",
+        nargs="*",
+        default=[],
+        help="residuals, results, forces, probes, lines, a line, or profiles",
+    )
     add(
         "--reference",
         type=Path,

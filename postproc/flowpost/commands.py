@@ -81,7 +81,7 @@ def diff(arguments: Namespace) -> int:
 
 
 def converge(arguments: Namespace) -> int:
-    print(format_study(study_grids(arguments.folders, arguments.only)))
+    print(format_study(study_grids(arguments.folders, arguments.only, arguments.all)))
     return 0
 
 

@@ -12,7 +12,7 @@ from flowpost.errors import warn
 from flowpost.field_difference import compare_field, gaps
 from flowpost.grid import cell_counts, describe_cells, same_grid
 from flowpost.histories import open_tables
-from flowpost.quantities import summary_quantities
+from flowpost.quantities import summary_quantities, summary_scatter
 from flowpost.run import Run, is_output_folder
 
 MOST_FIGURES_LISTED = 8
@@ -80,13 +80,16 @@ def _between_summaries(one: Run, other: Run) -> Iterator[str]:
         if one.summary.get(key) != other.summary.get(key):
             yield f"{key}: {one.summary.get(key)} against {other.summary.get(key)}"
     first, second = summary_quantities(one.summary), summary_quantities(other.summary)
+    scatters = [summary_scatter(run.summary) for run in (one, other)]
     yield from _only_in_one(first, second)
     shared = [name for name in first if name in second]
     gap = gaps(*(np.array([figures[name] for name in shared]) for figures in (first, second)))
     worst = np.argsort(-gap, kind="stable")[: np.count_nonzero(gap)]
     for index in worst[:MOST_FIGURES_LISTED]:
         name = shared[index]
-        yield f"{name}: {first[name]:.7g} against {second[name]:.7g}, by {gap[index]:.4g}"
+        scatter = np.hypot(*(own.get(name, 0) for own in scatters))
+        remark = ", which is within their scatter" if gap[index] <= scatter else ""
+        yield f"{name}: {first[name]:.7g} against {second[name]:.7g}, by {gap[index]:.4g}{remark}"
     if len(worst) > MOST_FIGURES_LISTED:
         yield f"and {len(worst) - MOST_FIGURES_LISTED} more figures, by less"
 

@@ -15,7 +15,7 @@ from flowpost.errors import FlowpostError, warn
 from flowpost.grid import cell_counts, describe_cells
 from flowpost.histories import is_steady, open_tables
 from flowpost.oscillation import default_start, force_oscillations
-from flowpost.quantities import summary_quantities, without_zeros
+from flowpost.quantities import is_result, summary_quantities, summary_scatter, without_zeros
 from flowpost.richardson import Estimate, estimate
 from flowpost.run import Run, open_run
 
@@ -24,7 +24,7 @@ UNEVEN_REFINEMENT = 1.15
 DIGITS, MOST_DIGITS = 7, 14
 # Of a datum; smaller changes beside it are rounding errors.
 ROUNDING = 1e-13
-GRID_KEYS = ("grid.cells", "grid.spacing_", "initial.from")
+GRID_KEYS = ("grid.cells", "grid.cell_size", "grid.spacing_", "initial.from")
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,12 @@ class Level:
     @property
     def cells(self) -> int:
         return math.prod(cell_counts(self.flow))
+
+    @property
+    def cell_size(self) -> float | None:
+        """That of an automatic grid."""
+        given = self.run.case.sections["grid"].get("cell_size") if self.run.case else None
+        return float(given) if given else None
 
 
 @dataclass(frozen=True)
@@ -53,9 +59,12 @@ class Study:
     ratios: tuple[float, float]
     rows: list[Row]
     datums: Datums
+    # The number of rows that were left out in favour of the results.
+    hidden: int
 
 
-def study_grids(folders: Sequence[Path], only: str = "") -> Study:
+def study_grids(folders: Sequence[Path], only: str = "", shows_all: bool = False) -> Study:
+    """The rows are those of the case's results, unless it has none or others are asked for."""
     levels = sorted(map(_finished_level, folders), key=lambda level: level.cells)
     first, last = (_refinement(coarse, fine) for coarse, fine in pairwise(levels))
     _warn_of_other_differences([level.run for level in levels])
@@ -65,7 +74,38 @@ def study_grids(folders: Sequence[Path], only: str = "") -> Study:
         raise FlowpostError(
             f"no quantity has '{only}' in its name; leave out --only to see them all"
         )
-    return Study(levels, (first, last), rows, datums)
+    asked = _names_of_results([level.run for level in levels])
+    leading = [row for row in rows if row.name in asked]
+    others = sorted(
+        (row for row in rows if row.name not in asked), key=lambda row: not is_result(row.name)
+    )
+    if leading and not (only or shows_all):
+        return Study(levels, (first, last), leading, datums, len(others))
+    return Study(levels, (first, last), leading + others, datums, 0)
+
+
+def _names_of_results(runs: list[Run]) -> set[str]:
+    """The row of each result, or of its mean over time. Warns of what makes it doubtful."""
+    names = set()
+    for name in dict.fromkeys(name for run in runs for name in run.results):
+        known = {
+            run.folder: found
+            for run in runs
+            if (found := run.results.get(name)) and math.isfinite(found.best)
+        }
+        if lacking := [str(run.folder) for run in runs if run.folder not in known]:
+            warn(f"the result {name} has no value in {', '.join(lacking)}")
+            continue
+        if (
+            len({run.case.named("result").get(name, {}).get("value") for run in runs if run.case})
+            > 1
+        ):
+            warn(f"the runs have different formulas for the result {name}")
+        if any(found.is_too_short for found in known.values()):
+            warn(f"the mean of {name} is over too short a time to trust its sampling error")
+        has_means = all(found.mean is not None for found in known.values())
+        names.add(f"mean.results.{name}" if has_means else f"results.{name}")
+    return names
 
 
 def _rows(levels: list[Level], ratios: tuple[float, float], datums: Datums) -> Iterator[Row]:
@@ -75,9 +115,13 @@ def _rows(levels: list[Level], ratios: tuple[float, float], datums: Datums) -> I
         for level, own in zip(levels, figures, strict=True)
     ]
     series = _in_all_three(figures)
+    scatters = [summary_scatter(level.run.summary) for level in levels]
     for name, excess in without_zeros(_in_all_three(excesses)).items():
         datum = series[name][-1] - excess[-1]
-        found = estimate(excess, ratios, datums.scale_of(name), ROUNDING * abs(datum))
+        coarse, medium, fine = (scatter.get(name, 0) for scatter in scatters)
+        found = estimate(
+            excess, ratios, datums.scale_of(name), ROUNDING * abs(datum), (coarse, medium, fine)
+        )
         if found.extrapolated is not None:
             found = replace(found, extrapolated=found.extrapolated + datum)
         size = datums.scale_of(name) or abs(excess[-1])
@@ -100,14 +144,30 @@ def format_study(study: Study) -> str:
         for label, level in zip(("coarse", "medium", "fine"), study.levels, strict=True)
     ]
     lines.append(f"refinement ratios {study.ratios[0]:.4g} and {study.ratios[1]:.4g}")
-    lines += [*_notes_on(study.datums), ""]
+    lines += [*([] if study.hidden else _notes_on(study.datums)), ""]
     table = [["quantity", "coarse", "medium", "fine", "order", "Richardson", "GCI", "verdict"]]
     table += [_cells_of(row) for row in study.rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for name, *figures, verdict in table:
         aligned = (text.rjust(width) for text, width in zip(figures, widths[1:], strict=False))
         lines.append("  ".join([name.ljust(widths[0]), *aligned, verdict]))
+    if conclusions := [_conclusion(row) for row in study.rows if is_result(row.name)]:
+        lines += ["", *conclusions]
+    if study.hidden:
+        lines.append(f"--all shows {study.hidden} more quantities")
     return "\n".join(lines)
+
+
+def _conclusion(row: Row) -> str:
+    """A result on the finest grid, with its error bar in its own unit."""
+    found, fine = row.estimate, row.values[-1]
+    name = row.name.replace("results.", "", 1).replace("mean.", "mean ", 1)
+    if found.gci is not None and found.verdict != "doubtful order":
+        return f"{name} = {fine:.6g} +/- {found.gci * abs(fine):.2g}"
+    span = max(row.values) - min(row.values)
+    return (
+        f"{name} = {fine:.6g}, with no error bar ({found.verdict}); the grids differ by {span:.2g}"
+    )
 
 
 def _notes_on(datums: Datums) -> Iterator[str]:
@@ -137,14 +197,19 @@ def _finished_level(folder: Path) -> Level:
 
 
 def _refinement(coarse: Level, fine: Level) -> float:
-    """The geometric mean over the axes that were refined, so that a 2D case counts two."""
+    """That of the cell sizes, or else the geometric mean over the axes that were refined.
+
+    An automatic grid's counts grow more slowly than its cells shrink.
+    """
     names = f"{coarse.run.folder} and {fine.run.folder}"
     if coarse.cells == fine.cells:
         raise FlowpostError(f"{names} have the same number of cells; three grids must differ")
     by_axis = np.divide(cell_counts(fine.flow), cell_counts(coarse.flow))
     refined = by_axis[by_axis != 1]
     ratio = float(refined.prod() ** (1 / refined.size))
-    if refined.max() > UNEVEN_REFINEMENT * refined.min():
+    if coarse.cell_size and fine.cell_size and coarse.cell_size > fine.cell_size:
+        ratio = coarse.cell_size / fine.cell_size
+    elif refined.max() > UNEVEN_REFINEMENT * refined.min():
         warn(f"between {names} the axes are refined by different ratios, so orders are rough")
     if ratio < SMALLEST_GOOD_RATIO:
         warn(f"{names} differ by a ratio of only {ratio:.3g}, so orders are rough")

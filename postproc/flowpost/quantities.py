@@ -10,6 +10,7 @@ import numpy as np
 from flowpost.grid import AXES
 
 RESULT_KEYS = (
+    "results",
     "kinetic_energy",
     "fluid_volume",
     "mean_velocity",
@@ -35,6 +36,21 @@ def _is_of_a_part(path: tuple[str, ...]) -> bool:
     return below[:1] == ("surfaces",) and below[2:3] == ("parts",)
 
 
+def summary_scatter(summary: dict[str, Any]) -> dict[str, float]:
+    """How far each figure may be off on its own grid, where the run knows that.
+
+    It is the spread of a stationary run, or two standard errors of a result's mean over time.
+    """
+    scatter = summary_quantities(summary.get("spread", {}))
+    for name, sampling in summary.get("sampling", {}).items():
+        scatter[f"mean.results.{name}"] = 2 * (sampling["error"] or 0)
+    return {name: value for name, value in scatter.items() if value > 0}
+
+
+def is_result(name: str) -> bool:
+    return kind_of(name) == "results"
+
+
 def _leaves(node: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], float]]:
     if isinstance(node, dict | list):
         children = node.items() if isinstance(node, dict) else zip(AXES, node, strict=True)
@@ -47,7 +63,7 @@ def _leaves(node: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...],
 def without_zeros(
     series: dict[str, tuple[float, float, float]],
 ) -> dict[str, tuple[float, float, float]]:
-    """Leaves out the quantities that are negligible in all the runs. A scalar has no zero."""
+    """Leaves out the quantities that are negligible in all the runs, but no scalar or result."""
     sizes = {name: max(map(abs, values)) for name, values in series.items()}
     energy = sizes.get("kinetic_energy", 0)
     largest = defaultdict(float, velocity=math.sqrt(2 * energy), p=energy)
@@ -56,7 +72,8 @@ def without_zeros(
     return {
         name: values
         for name, values in series.items()
-        if sizes[name] > ZERO_SHARE * largest[kind_of(name)] or kind_of(name).startswith("scalar.")
+        if sizes[name] > ZERO_SHARE * largest[kind_of(name)]
+        or kind_of(name).startswith(("scalar.", "results"))
     }
 
 

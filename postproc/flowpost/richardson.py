@@ -25,14 +25,21 @@ def estimate(
     ratios: tuple[float, float],
     scale: float | None = None,
     rounding: float = 0,
+    scatter: tuple[float, float, float] = (0, 0, 0),
 ) -> Estimate:
     """Values go from coarse to fine; a ratio is one grid's spacing over the next one's.
 
-    Errors are measured against `scale`, which is by default the finest grid's value.
+    Errors are measured against `scale`, which is by default the finest grid's value. `scatter`
+    is each value's own uncertainty. A change within it says nothing of the order, and that of the
+    finest grid adds to the index.
     """
     coarse, medium, fine = values
     first_change, last_change = medium - coarse, fine - medium
     noise = rounding + UNCHANGED_SHARE * (max(map(abs, values)) if scale is None else scale)
+    size = abs(fine if scale is None else scale)
+    if abs(last_change) <= math.hypot(*scatter[1:]) and scatter[2] > noise:
+        bound = abs(last_change) + scatter[2]
+        return Estimate("within the scatter", gci=bound / size if size else None)
     if abs(last_change) <= noise:
         return Estimate("unchanged" if abs(first_change) <= noise else "the finest two agree")
     shrinkage = first_change / last_change
@@ -44,10 +51,8 @@ def estimate(
     error = last_change / (ratios[1] ** order - 1)
     is_plausible = PLAUSIBLE_ORDERS[0] <= order <= PLAUSIBLE_ORDERS[1]
     verdict = "converges" if is_plausible else "doubtful order"
-    size = fine if scale is None else scale
-    return Estimate(
-        verdict, order, fine + error, SAFETY_FACTOR * abs(error / size) if size else None
-    )
+    bound = SAFETY_FACTOR * abs(error) + scatter[2]
+    return Estimate(verdict, order, fine + error, bound / size if size else None)
 
 
 def _shrinkage(order: float, ratios: tuple[float, float]) -> float:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -177,3 +178,11 @@ def run_around(path: Path) -> Run | None:
 def _is_part(path: Path, folder: Path) -> bool:
     inner = path.absolute().relative_to(folder.absolute()).parts
     return not inner or Path(inner[0]).stem in PARTS
+
+
+def read_results(folder: str | os.PathLike[str]) -> dict[str, Result]:
+    """The results of an output folder, with a warning if they are not final."""
+    run = open_run(Path(folder))
+    if run.caveat:
+        warn(run.caveat)
+    return run.results
