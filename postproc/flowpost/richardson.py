@@ -37,7 +37,7 @@ def estimate(
     first_change, last_change = medium - coarse, fine - medium
     noise = rounding + UNCHANGED_SHARE * (max(map(abs, values)) if scale is None else scale)
     size = abs(fine if scale is None else scale)
-    if abs(last_change) <= math.hypot(*scatter[1:]) and scatter[2] > noise:
+    if max(abs(last_change), noise) < math.hypot(*scatter[1:]):
         bound = abs(last_change) + scatter[2]
         return Estimate("within the scatter", gci=bound / size if size else None)
     if abs(last_change) <= noise:
