@@ -215,19 +215,21 @@ typedef struct {
   Transport transport;
   int form; // the variant of kernels/scalar/transport.h
   double offset;
+  bool lacks_wall_flux[SIDES]; // at each end of the slice's axis
 } SliceScalarFlow;
 
 // The flow is interpolated between the discrete fluxes of the cell's two faces, so it is conserved
-// as they are. A face of the box lacks its Neumann flux, so the other face stands in for it.
+// as they are. On a face of the box that lacks its wall flux, the other face stands in for it.
 INLINE void slice_scalar_flow_cell(const SliceScalarFlow *args, Cell entry, int variant,
                                    Terms *terms) {
   (void)variant;
   const SectionElement *element = &args->fields.list[entry.index];
   const Cell cell = sweep_cell_at(&args->fields.grid, element->at);
   const int axis = element->axis;
-  const double fraction = metric(INSIDE, cell, axis) == 0                ? 1
-                          : metric(INSIDE, above(cell, axis), axis) == 0 ? 0
-                                                                         : element->fraction;
+  double fraction = element->fraction;
+  for (int side = 0; side < SIDES; side++)
+    if (args->lacks_wall_flux[side] && metric(INSIDE, moved(cell, axis, side), axis) == 0)
+      fraction = 1 - side;
   double fluxes[SIDES];
   for (int side = 0; side < SIDES; side++)
     fluxes[side] = (double)flux_value(

@@ -122,6 +122,17 @@ Load slice_load(const FlowState *state, const FlowSection *slice, double area,
   return load_from_sums(&sums, flow->config->fluid.density, area);
 }
 
+// A given flux, and a wall function's, are sources in the cells beside the wall.
+static bool lacks_wall_flux(const Case *config, const BoxFace *face, int scalar) {
+  for (int n = 0; n < face->patch_count; n++) {
+    const ScalarCondition *condition = case_condition(config, scalar, face->patches[n]->surface);
+    if (condition->flux || (condition->value && scalars_are_turbulent(config) &&
+                            !boundary_is_permeable(face->patches[n])))
+      return true;
+  }
+  return false;
+}
+
 double slice_scalar_flow(const FlowState *state, const FlowSection *slice, int scalar) {
   const Flow *flow = state->flow;
   const Level *level = &flow->domain.level;
@@ -131,6 +142,9 @@ double slice_scalar_flow(const FlowState *state, const FlowSection *slice, int s
       .transport = scalar_transport(own, state->variables[FLOW_VARIABLES + scalar], state->flux),
       .form = BY_SCHEME(scheme_of(own->equation->convection)) | WITH_FACE_COEFFS,
       .offset = own->equation->offset};
+  for (int side = 0; side < SIDES; side++)
+    args.lacks_wall_flux[side] =
+        lacks_wall_flux(flow->config, &flow->config->faces[slice->normal][side], scalar);
   if (viscosity_has_model(&flow->models.viscosity)) {
     args.transport.eddy_viscosity = flow->models.viscosity.eddy;
     args.form |= WITH_EDDY_VISCOSITY;

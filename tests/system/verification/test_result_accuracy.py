@@ -108,7 +108,8 @@ MIXER = (
 
 
 def test_a_flow_split_and_a_mixing_index_are_the_sums_over_the_faces(flowsolve):
-    case = MIXER | across("wake", 0.7) | across("between", 0.712)
+    case = MIXER | across("wake", 0.7) | across("between", 0.712) | across("end", 2)
+    case |= results(at_end="end.flow.c/out.flow.c")
     case |= results(split="-branch.flow_rate/in.flow_rate", mixing="1 - out.std.c/in.std.c")
     case |= quantities(
         *(f"{of}.{word}.c" for of in ("wake", "fluid") for word in ("mean", "std", "min"))
@@ -130,6 +131,7 @@ def test_a_flow_split_and_a_mixing_index_are_the_sums_over_the_faces(flowsolve):
     speeds = u[-1] ** 2 + (v[-1, 1:] + v[-1, :-1]) ** 2 / 4
     assert found["out_total_pressure"] == pytest.approx(np.average(speeds, weights=u[-1]), rel=1e-9)
     assert found["between_flow_c"] == pytest.approx(-found["in_flow_c"], rel=1e-9)
+    assert found["at_end"] == pytest.approx(1, rel=1e-12)
     assert found["in_max_c"] == 301
     assert u[14].min() < 0
     in_fluid = c[run.state("solid_share")[..., 0] < 1]
