@@ -1,5 +1,6 @@
 """Says where two results differ: a line for each finding, and none if they are identical."""
 
+import math
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -87,7 +88,7 @@ def _between_summaries(one: Run, other: Run) -> Iterator[str]:
     worst = np.argsort(-gap, kind="stable")[: np.count_nonzero(gap)]
     for index in worst[:MOST_FIGURES_LISTED]:
         name = shared[index]
-        scatter = np.hypot(*(own.get(name, 0) for own in scatters))
+        scatter = math.hypot(*(own.get(name, 0) for own in scatters))
         remark = ", which is within their scatter" if gap[index] <= scatter else ""
         yield f"{name}: {first[name]:.7g} against {second[name]:.7g}, by {gap[index]:.4g}{remark}"
     if len(worst) > MOST_FIGURES_LISTED:

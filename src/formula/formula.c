@@ -264,9 +264,10 @@ static Status emit_operand_or_token(Tokenizer *tokenizer) {
   if (!tokenizer->after_operand && !begins_table_call(tokenizer->rest))
     TRY(scope->read_operand(scope->operand_context, tokenizer->rest, scope->constants, &name.length,
                             tokenizer->error));
-  if (name.length == 0) {
+  if (name.length == 0) { // A name may hold a hyphen, so a subtraction keeps its spaces.
+    const bool subtracts = tokenizer->after_operand && name.start[0] == '-';
     TRY(emit_token(tokenizer));
-    name = span_of(text_string(&tokenizer->canonical) + before);
+    name = span_of(subtracts ? " - " : text_string(&tokenizer->canonical) + before);
   } else {
     text_append(&tokenizer->canonical, OPERAND_VARIABLE, tokenizer->formula->operand_count++);
     tokenizer->after_operand = true;
