@@ -22,6 +22,18 @@ static const char *const BOUNDARY_WORDS[] = {[BOUNDARY_WALL] = "wall",
 static const char *const SHAPES[] = {
     [SHAPE_SPHERE] = "sphere",   [SHAPE_CYLINDER] = "cylinder", [SHAPE_BOX] = "box",
     [SHAPE_FORMULA] = "formula", [SHAPE_STL] = "stl",           NULL};
+static const char *const FILLS[] = {[FILL_AUTO] = "auto",
+                                    [FILL_NONE] = "none",
+                                    [FILL_CAP] = "cap",
+                                    [FILL_FACES] = "xmin",
+                                    "xmax",
+                                    "ymin",
+                                    "ymax",
+                                    "zmin",
+                                    "zmax",
+                                    NULL};
+static const char *const OVERLAPS[] = {
+    [OVERLAP_AUTO] = "auto", [OVERLAP_SOLID] = "solid", [OVERLAP_FLUID] = "fluid", NULL};
 static const char *const ANSWERS[] = {[ANSWER_NO] = "no", [ANSWER_YES] = "yes", NULL};
 static const char *const PROFILES[] = {
     [PROFILE_GIVEN] = "given", [PROFILE_DEVELOPED] = "developed", NULL};
@@ -255,6 +267,14 @@ static const Key SOLID_KEYS[] = {
      ONLY(SHAPE_STL), .meaning = "then turns it by right-handed degrees about x, y and z in turn"},
     {"translate", VALUE_NUMBER, offsetof(Solid, shape.translate), .is_vector = true,
      .range = &COORDINATE, .fallback = "0 0 0", ONLY(SHAPE_STL), .meaning = "and then moves it"},
+    {"fill", VALUE_CHOICE, offsetof(Solid, shape.fill), .words = FILLS, .fallback = "auto",
+     .formerly = "cap", ONLY(SHAPE_STL),
+     .meaning = "the face on whose side of an open sheet all is solid; none keeps each open shell "
+                "a sheet, and cap closes it"},
+    {"overlap", VALUE_CHOICE, offsetof(Solid, shape.overlap), .words = OVERLAPS, .fallback = "auto",
+     .formerly = "fluid", ONLY(SHAPE_STL),
+     .meaning =
+         "in an inverted file, what a shell is that passes through the wall of a larger one"},
     {"invert", VALUE_CHOICE, offsetof(Solid, invert), .words = ANSWERS, .fallback = "no",
      .meaning = "whether the shape is the fluid"},
     {"wrap", VALUE_CHOICE, offsetof(Solid, wrap), .words = ANSWERS, .fallback = "no",

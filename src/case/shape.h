@@ -12,6 +12,12 @@ typedef enum {
   SHAPE_KINDS
 } ShapeKind;
 
+// What becomes of the open shells of a mesh. The six faces of the box follow from FILL_FACES on.
+typedef enum { FILL_AUTO, FILL_NONE, FILL_CAP, FILL_FACES } SheetFill;
+
+// What a shell of an inverted mesh is, if it passes through the wall of a larger one.
+typedef enum { OVERLAP_AUTO, OVERLAP_SOLID, OVERLAP_FLUID } Overlap;
+
 typedef struct {
   double corner[3][AXES];
   int part; // its index in the shape's parts, or 0 if there are none
@@ -32,6 +38,8 @@ typedef struct {
   Formula *level_set;          // of a formula: negative inside
   const char *file;            // of a mesh: an STL or OBJ file
   double scale, rotate[AXES], translate[AXES];
+  SheetFill fill;
+  Overlap overlap;
 
   const Triangle *triangles; // of the file, after scaling, rotation and translation
   int64_t triangle_count;

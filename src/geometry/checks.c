@@ -51,6 +51,10 @@ static void report_unwetted(const CutCells *cut_cells, const Solid *solid, const
 }
 
 static void report_holes(const Solid *solid, const Body *body, Text *warnings) {
+  for (Span rest = span_of(text_string(&body->notes)); rest.length > 0;) {
+    const Span line = span_take_line(&rest);
+    text_append(warnings, "[solid %s] %.*s\n", solid->name, QUOTED_WHOLE(line));
+  }
   const int64_t count = body->mesh.holes.count;
   if (count == 0) return;
   text_append(warnings,
@@ -61,7 +65,8 @@ static void report_holes(const Solid *solid, const Body *body, Text *warnings) {
     text_append(warnings, "%s %" PRId64 " open edges around (%g, %g, %g)", n ? ";" : "",
                 hole->edges, hole->centre[0], hole->centre[1], hole->centre[2]);
   }
-  text_append(warnings, "%s\n", count > HOLES_SHOWN ? "; and smaller ones" : "");
+  text_append(warnings, "%s. If it is a wall of no thickness, set fill = none\n",
+              count > HOLES_SHOWN ? "; and smaller ones" : "");
 }
 
 // `last_cell` is an entry of CellFlags' `thin`, `missed` or `narrow`.

@@ -1,6 +1,9 @@
 #include "shapes/body.h"
 
+#include "shapes/fins.h"
 #include "shapes/level_set.h"
+#include "shapes/nesting.h"
+#include "shapes/open_shells.h"
 
 // A ray in the shape's own frame. It passes through the bounding box.
 typedef struct {
@@ -13,7 +16,8 @@ typedef struct {
 } Query;
 
 typedef struct {
-  Status (*prepare)(Body *body, Arena *arena, Error *error); // NULL if there is nothing to build
+  // NULL if there is nothing to build
+  Status (*prepare)(Body *body, const Placement *placement, Arena *arena, Error *error);
   Bounds (*bounds)(const Body *body);
   Status (*intersect)(const Query *query);
 } ShapeMethods;
@@ -93,9 +97,15 @@ static Status formula_intersect(const Query *query) {
                              query->hits, query->error);
 }
 
-static Status stl_prepare(Body *body, Arena *arena, Error *error) {
+static Status stl_prepare(Body *body, const Placement *placement, Arena *arena, Error *error) {
   TRY(trimesh_create(&body->mesh, body->shape->triangles, body->shape->triangle_count, error));
-  return trimesh_rays_create(&body->caster, &body->mesh, arena, error);
+  if (body->shape->fill != FILL_CAP) TRY(fins_detach(&body->mesh, error));
+  TRY(open_shells_close(&body->mesh, body->shape->fill, placement, &body->notes, error));
+  TRY(trimesh_rays_create(&body->caster, &body->mesh, arena, error));
+  if (placement->is_inverted && body->shape->fill != FILL_CAP)
+    body->caster.thinnest = placement->tolerance;
+  TRY(nesting_find(&body->caster, body->shape, placement, &body->notes, error));
+  return text_check(&body->notes, error);
 }
 
 static Bounds stl_bounds(const Body *body) { return body->mesh.bounds; }
@@ -113,15 +123,19 @@ static const ShapeMethods METHODS[SHAPE_KINDS] = {
     [SHAPE_STL] = {.prepare = stl_prepare, .bounds = stl_bounds, .intersect = stl_intersect},
 };
 
-Status body_create(Body *body, const Shape *shape, Arena *arena, Error *error) {
+Status body_create(Body *body, const Shape *shape, const Placement *placement, Arena *arena,
+                   Error *error) {
   const ShapeMethods *methods = &METHODS[shape->kind];
   *body = (Body){.shape = shape};
-  if (methods->prepare) TRY(methods->prepare(body, arena, error));
+  if (methods->prepare) TRY(methods->prepare(body, placement, arena, error));
   body->bounds = methods->bounds(body);
   return STATUS_OK;
 }
 
-void body_release(Body *body) { trimesh_release(&body->mesh); }
+void body_release(Body *body) {
+  trimesh_release(&body->mesh);
+  text_release(&body->notes);
+}
 
 Status body_intersect(const Body *body, const Grid *grid, Ray ray, const double shift[AXES],
                       RayHits *hits, Error *error) {

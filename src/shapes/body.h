@@ -1,18 +1,21 @@
-// A shape, prepared for ray casting. A body knows nothing of periodic images or of inversion.
+// A shape, prepared for ray casting. Its hits take no account of periodic images or of inversion.
 #pragma once
 
-#include "grid/grid.h"
+#include "shapes/placement.h"
 #include "shapes/trimesh_rays.h"
 
 typedef struct {
   const Shape *shape;
   Bounds bounds; // infinite along an axis where the shape is, or may be, unbounded
-  TriMesh mesh;  // only an STL surface has the mesh and its ray caster
+  TriMesh mesh;  // only a mesh has this, its ray caster and the notes
   TriMeshRays caster;
+  Text notes; // a line for each choice that the user should know of, to follow the solid's name
 } Body;
 
-// Call body_release afterwards, whatever the status.
-Status body_create(Body *body, const Shape *shape, Arena *arena, Error *error);
+// Call body_release afterwards, whatever the status. A message about bad input is to follow the
+// solid's name.
+Status body_create(Body *body, const Shape *shape, const Placement *placement, Arena *arena,
+                   Error *error);
 void body_release(Body *body);
 
 // Intersects a ray with the shape, moved by `shift`. Appends at least all hits up to the ray's end,

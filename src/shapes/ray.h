@@ -23,12 +23,14 @@ INLINE Ray ray_through(const double point[AXES], int axis, double from, double t
   return (Ray){{point[0], point[1], point[2]}, axis, from, to};
 }
 
-// A point is inside a shape if the `change` of the hits before it adds up to more than zero.
+// A point is inside a shape if the `change` of the hits before it adds up to more than zero. A
+// sheet is a solid of no thickness, whether or not its shape is inverted.
 typedef struct {
   double at;           // the coordinate along the ray, which may be infinite
   double normal[AXES]; // of any length and sign
-  int change;          // +1 where the ray enters, -1 where it leaves
+  int change;          // positive where the ray enters, negative where it leaves; 0 at a sheet
   int part;            // of a mesh: that of the facet. Other shapes give 0
+  bool is_cap;         // whether the facet only closes a hole
   int64_t owner;       // the shell while a mesh is traced, and the solid afterwards
 } RayHit;
 

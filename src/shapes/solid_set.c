@@ -9,6 +9,16 @@ static const double TOLERANCE_OF_BOX = 1e-6, TOLERANCE_OF_CELL = 2e-3;
 // A plane that cuts a point's stencil is hit within this many cells along at least one axis.
 static const double SEARCH_CELLS = 2.5;
 
+static Status create_body(SolidSet *solid_set, int index, Error *error) {
+  const Case *config = solid_set->config;
+  const Solid *solid = &config->solids.items[index];
+  const Placement placement = placement_of(config, solid);
+  const Status status =
+      body_create(&solid_set->bodies[index], &solid->shape, &placement, &solid_set->arena, error);
+  if (status != STATUS_BAD_INPUT) return status;
+  return FAIL(error, status, "%s: [solid %s] %s", config->path, solid->name, error->message);
+}
+
 Status solid_set_create(SolidSet *solid_set, const Case *config, Error *error) {
   *solid_set = (SolidSet){.config = config, .last_inverted = NO_SOLID};
   for (int axis = 0; axis < AXES; axis++) {
@@ -21,8 +31,7 @@ Status solid_set_create(SolidSet *solid_set, const Case *config, Error *error) {
   TRY_ALLOC(&solid_set->arena, solid_set->depths, config->solids.count, error);
   TRY_ALLOC(&solid_set->arena, solid_set->bodies, config->solids.count, error);
   for (int n = 0; n < config->solids.count; n++) {
-    TRY(body_create(&solid_set->bodies[n], &config->solids.items[n].shape, &solid_set->arena,
-                    error));
+    TRY(create_body(solid_set, n, error));
     if (config->solids.items[n].invert) solid_set->last_inverted = n;
   }
   return STATUS_OK;
@@ -119,7 +128,8 @@ static void add_crossing(SolidSet *solid_set, const RayHit *hit, int axis) {
   if (trace->crossings.count > 0 &&
       hit->at - trace->crossings.items[trace->crossings.count - 1].at <
           solid_set->tolerance[axis] &&
-      (crossing.enters || solid_set->config->solids.items[crossing.solid].invert)) {
+      (crossing.enters || (solid_set->config->solids.items[crossing.solid].invert &&
+                           !(hit->at - solid_set->last_sheet < solid_set->tolerance[axis])))) {
     trace->crossings.count--;
     return;
   }
@@ -159,11 +169,13 @@ static void trace_image(SolidSet *solid_set, Ray ray, double offset, bool is_fir
         axis);
   }
   for (; hit < end && hit->at < ray.to; hit++) {
-    solid_set->depths[hit->owner] += hit->change;
-    if ((current_solid(solid_set) != NO_SOLID) == ends_in_solid(trace)) continue;
     RayHit moved = *hit;
     moved.at += offset;
-    add_crossing(solid_set, &moved, axis);
+    solid_set->depths[hit->owner] += hit->change;
+    if (hit->change == 0) solid_set->last_sheet = moved.at;
+    if (hit->change == 0 && !ends_in_solid(trace)) add_crossing(solid_set, &moved, axis);
+    if ((current_solid(solid_set) != NO_SOLID) != ends_in_solid(trace))
+      add_crossing(solid_set, &moved, axis);
   }
 }
 
@@ -174,6 +186,7 @@ const Trace *solid_set_trace(SolidSet *solid_set, Ray ray) {
     ray.through[n] =
         clamped_to_box(solid_set, n, wrapped_coordinate(&grid->axis[n], ray.through[n]));
   solid_set->trace.crossings.count = 0;
+  solid_set->last_sheet = -INFINITY;
   const int64_t first = (int64_t)periods_before(along, ray.from);
   const int64_t last = (int64_t)periods_before(along, ray.to);
   for (int64_t image = first; image <= last; image++)

@@ -34,6 +34,7 @@ typedef struct {
 
   int last_inverted; // or NO_SOLID
   int *depths;       // for each solid, how many of its shapes hold the present point of the ray
+  double last_sheet; // where the ray last met a sheet
   RayHits hits;
   Trace trace;
   Arena arena;

@@ -6,13 +6,6 @@
 static const double WELD_TOLERANCE = 1e-6;
 
 typedef struct {
-  int64_t ends[2];
-  int part; // of its facet
-} Edge;
-
-typedef LIST_OF(Edge) Edges;
-
-typedef struct {
   double key[AXES];
   int64_t index;
 } Keyed;
@@ -90,27 +83,30 @@ static void sort_corners(Facet *facet) {
   }
 }
 
-// Drops degenerate and duplicate facets. Two facets that differ only in their winding both stay:
+// Two facets that differ only in their winding both stay:
 // they are where two bodies touch, or the two sides of a sheet.
-static void remove_duplicate_facets(TriMesh *mesh) {
+void trimesh_tidy(TriMesh *mesh) {
   Facet *facets = mesh->facets.items;
   for (int64_t n = 0; n < mesh->facets.count; n++) sort_corners(&facets[n]);
   LIST_SORT(&mesh->facets, compare_facets_and_parts);
   int64_t kept = 0;
   for (const Facet *facet = facets; facet < facets + mesh->facets.count; facet++) {
     if (facet->corner[0] == facet->corner[1] || facet->corner[1] == facet->corner[2]) continue;
-    if (kept == 0 || compare_facets(&facets[kept - 1], facet) != 0) facets[kept++] = *facet;
+    if (kept == 0 || compare_facets(&facets[kept - 1], facet) != 0)
+      facets[kept++] = *facet;
+    else
+      facets[kept - 1].is_repeated = true;
   }
   mesh->facets.count = kept;
 }
 
-// Finds the boundary edges, which belong to an odd number of facets.
-static Status find_open_edges(const TriMesh *mesh, Edges *edges, Error *error) {
+Status trimesh_open_edges(const TriMesh *mesh, Edges *edges, Error *error) {
   edges->count = 0;
   for (int64_t n = 0; n < 3 * mesh->facets.count; n++) {
     const int64_t *corner = mesh->facets.items[n / 3].corner;
     LIST_ADD(edges, (Edge){{corner[n % 3 == 2], corner[n % 3 == 0 ? 1 : 2]},
-                           mesh->facets.items[n / 3].part});
+                           mesh->facets.items[n / 3].part,
+                           mesh->facets.items[n / 3].shell});
   }
   LIST_SORT(edges, compare_edges_and_parts);
   int64_t kept = 0;
@@ -159,67 +155,54 @@ static Status weld(TriMesh *mesh, const Edges *open, Arena *scratch, Error *erro
     int64_t *corner = &mesh->facets.items[n / 3].corner[n % 3];
     *corner = union_find_root(parents, *corner);
   }
-  remove_duplicate_facets(mesh);
+  trimesh_tidy(mesh);
   return STATUS_OK;
 }
 
-// Connected boundary edges form the rim of a hole. A fan of facets from its centre caps the hole.
-static Status cap_holes(TriMesh *mesh, const Edges *open, Arena *scratch, Error *error) {
-  const int64_t count = mesh->vertices.count;
-  int64_t *rims = singleton_sets(count, scratch, error), *centres;
-  if (!rims) return STATUS_SYSTEM;
-  Hole *holes;
-  TRY_ALLOC(scratch, holes, count, error);
-  TRY_ALLOC(scratch, centres, count, error);
-  const Edge *first = open->items, *end = first + open->count;
-  for (const Edge *edge = first; edge < end; edge++)
-    union_find_join(rims, edge->ends[0], edge->ends[1]);
-  for (const Edge *edge = first; edge < end; edge++) {
-    Hole *hole = &holes[union_find_root(rims, edge->ends[0])];
-    hole->edges++;
-    for (int n = 0; n < 2 * AXES; n++)
-      hole->centre[n / 2] += mesh->vertices.items[edge->ends[n % 2]].at[n / 2];
-  }
-  for (Hole *hole = holes; hole < holes + count; hole++) {
-    if (hole->edges == 0) continue;
-    for (int axis = 0; axis < AXES; axis++) hole->centre[axis] /= 2 * (double)hole->edges;
-    centres[hole - holes] = mesh->vertices.count;
-    LIST_ADD(&mesh->vertices, (Vertex){{hole->centre[0], hole->centre[1], hole->centre[2]}});
-    LIST_ADD(&mesh->holes, *hole);
-  }
-  for (const Edge *edge = first; edge < end; edge++)
-    LIST_ADD(&mesh->facets,
-             (Facet){{edge->ends[0], edge->ends[1], centres[union_find_root(rims, edge->ends[0])]},
-                     .part = edge->part});
-  LIST_SORT(&mesh->holes, compare_holes);
-  TRY(LIST_CHECK(&mesh->vertices, error));
-  TRY(LIST_CHECK(&mesh->holes, error));
-  return LIST_CHECK(&mesh->facets, error);
-}
-
-static Status find_shells(TriMesh *mesh, Arena *scratch, Error *error) {
-  int64_t *shells = singleton_sets(mesh->vertices.count, scratch, error);
+Status trimesh_find_shells(TriMesh *mesh, Error *error) {
+  Arena scratch = {0};
+  int64_t *shells = singleton_sets(mesh->vertices.count, &scratch, error);
   if (!shells) return STATUS_SYSTEM;
   Facet *first = mesh->facets.items, *end = first + mesh->facets.count;
   for (const Facet *facet = first; facet < end; facet++)
     for (int n = 1; n < 3; n++) union_find_join(shells, facet->corner[0], facet->corner[n]);
   for (Facet *facet = first; facet < end; facet++)
     facet->shell = union_find_root(shells, facet->corner[0]);
+  arena_release(&scratch);
   LIST_SORT(&mesh->facets, compare_facets);
   return STATUS_OK;
 }
 
-static Status make_watertight(TriMesh *mesh, Edges *open, Arena *scratch, Error *error) {
-  remove_duplicate_facets(mesh);
-  for (int64_t n = 0; n < 3 * mesh->facets.count; n++)
-    bounds_include(&mesh->bounds, trimesh_corner(mesh, &mesh->facets.items[n / 3], (int)(n % 3)));
-  TRY(find_open_edges(mesh, open, error));
-  if (open->count > 0) {
-    TRY(weld(mesh, open, scratch, error));
-    TRY(find_open_edges(mesh, open, error));
-    TRY(cap_holes(mesh, open, scratch, error));
-  }
-  return find_shells(mesh, scratch, error);
+Status trimesh_finish(TriMesh *mesh, Error *error) {
+  TRY(LIST_CHECK(&mesh->vertices, error));
+  TRY(LIST_CHECK(&mesh->facets, error));
+  TRY(LIST_CHECK(&mesh->holes, error));
+  LIST_SORT(&mesh->facets, compare_facets);
+  LIST_SORT(&mesh->holes, compare_holes);
+  mesh->bounds = trimesh_bounds(mesh, mesh->facets.items, mesh->facets.count);
+  return STATUS_OK;
+}
+
+int64_t trimesh_shell_size(const TriMesh *mesh, int64_t first) {
+  const Facet *facets = mesh->facets.items;
+  int64_t end = first;
+  while (end < mesh->facets.count && facets[end].shell == facets[first].shell) end++;
+  return end - first;
+}
+
+Bounds trimesh_bounds(const TriMesh *mesh, const Facet *facets, int64_t count) {
+  Bounds bounds = bounds_empty();
+  for (int64_t n = 0; n < 3 * count; n++)
+    bounds_include(&bounds, trimesh_corner(mesh, &facets[n / 3], (int)(n % 3)));
+  return bounds;
+}
+
+static Status join_facets(TriMesh *mesh, Edges *open, Arena *scratch, Error *error) {
+  trimesh_tidy(mesh);
+  mesh->bounds = trimesh_bounds(mesh, mesh->facets.items, mesh->facets.count);
+  TRY(trimesh_open_edges(mesh, open, error));
+  mesh->is_open = open->count > 0;
+  return mesh->is_open ? weld(mesh, open, scratch, error) : STATUS_OK;
 }
 
 Status trimesh_create(TriMesh *mesh, const Triangle *triangles, int64_t count, Error *error) {
@@ -228,7 +211,7 @@ Status trimesh_create(TriMesh *mesh, const Triangle *triangles, int64_t count, E
   Edges open = {0};
   Status status = number_vertices(mesh, triangles, count, &scratch, error);
   arena_release(&scratch);
-  if (status == STATUS_OK) status = make_watertight(mesh, &open, &scratch, error);
+  if (status == STATUS_OK) status = join_facets(mesh, &open, &scratch, error);
   arena_release(&scratch);
   free(open.items);
   return status;

@@ -3,8 +3,8 @@
 // Long, thin facets overlap many bins. The bins are coarsened until the mean is below this limit.
 enum { MAX_ENTRIES_PER_FACET = 24 };
 
-// A shell is inside another if this many points on it are.
-enum { TEST_POINTS = 32 };
+// Two hits coincide within this fraction of the mesh's size.
+static const double FOLD = 1e-6;
 
 enum { BATCH = 32 };     // facets that are tested together
 enum { SUB_BINS = 256 }; // along each side of a bin
@@ -104,7 +104,11 @@ static void hit_facet(const TriMesh *mesh, const Facet *facet, const double poin
   if (!(crosses_edge(a, b, point, axis) ^ crosses_edge(a, c, point, axis) ^
         crosses_edge(b, c, point, axis)))
     return;
-  RayHit hit = {.at = a[axis], .part = facet->part, .owner = facet->shell};
+  RayHit hit = {.at = a[axis],
+                .change = facet->kind != FACET_SHEET,
+                .part = facet->part,
+                .is_cap = facet->kind == FACET_CAP,
+                .owner = facet->shell};
   triangle_normal(a, b, c, hit.normal);
   for (int n = 0; n < AXES && hit.normal[axis] != 0; n++)
     if (n != axis) hit.at -= hit.normal[n] / hit.normal[axis] * (point[n] - a[n]);
@@ -117,7 +121,7 @@ static void hit_facet(const TriMesh *mesh, const Facet *facet, const double poin
 
 // Sorts each shell's hits along the ray, where they enter and leave the shell in turn. The hits
 // arrive grouped by shell, as the facets are.
-static void assign_parity(const TriMeshRays *caster, RayHit *hits, int64_t count) {
+static void sort_hits(RayHit *hits, int64_t count) {
   for (int64_t n = 1; n < count; n++) {
     const RayHit hit = hits[n];
     int64_t place = n;
@@ -125,8 +129,6 @@ static void assign_parity(const TriMeshRays *caster, RayHit *hits, int64_t count
       hits[place] = hits[place - 1];
     hits[place] = hit;
   }
-  for (int64_t n = 0; n < count; n++)
-    hits[n].change = (n % 2 == 0) != caster->is_cavity[hits[n].owner] ? 1 : -1;
 }
 
 // The vertices of a batch are prefetched, since memory latency limits the speed.
@@ -137,8 +139,9 @@ static void hit_facets(const TriMesh *mesh, const Facet *const *facets, int coun
   for (int n = 0; n < count; n++) hit_facet(mesh, facets[n], point, axis, hits);
 }
 
-void trimesh_rays_intersect(const TriMeshRays *caster, const double through[AXES], int axis,
-                            RayHits *hits) {
+// The `change` of a hit is 0 on a sheet, and else 1.
+static void find_hits(const TriMeshRays *caster, const double through[AXES], int axis,
+                      RayHits *hits) {
   const TriMesh *mesh = caster->mesh;
   const TriangleBins *bins = &caster->bins[axis];
   int64_t bin = 0, sub_bin[2];
@@ -162,63 +165,51 @@ void trimesh_rays_intersect(const TriMeshRays *caster, const double through[AXES
     }
     hit_facets(mesh, facets, count, through, axis, hits);
   }
-  if (hits->count > before) assign_parity(caster, hits->items + before, hits->count - before);
+  if (hits->count > before) sort_hits(hits->items + before, hits->count - before);
 }
 
-static bool shell_holds(const RayHits *hits, int64_t shell, double at) {
-  for (int64_t n = 0; n + 1 < hits->count; n += 2)
-    if (hits->items[n].owner == shell && hits->items[n].at < at && at < hits->items[n + 1].at)
-      return true;
-  return false;
+void trimesh_rays_pairs(const TriMeshRays *caster, const double through[AXES], int axis,
+                        RayHits *hits) {
+  int64_t kept = hits->count;
+  const int64_t before = kept;
+  find_hits(caster, through, axis, hits);
+  for (int64_t n = before; n < hits->count; n++)
+    if (hits->items[n].change != 0) hits->items[kept++] = hits->items[n];
+  hits->count = kept;
 }
 
-// Chooses the centres of facets from all over the shell, and its six outermost vertices.
-static void choose_test_points(const TriMesh *mesh, const Facet *facets, int64_t count,
-                               Vertex points[TEST_POINTS]) {
-  for (int n = 0; n < TEST_POINTS; n++)
-    trimesh_facet_centre(mesh, &facets[count * n / TEST_POINTS], points[n].at);
-  for (int64_t n = 0; n < 3 * count; n++) {
-    const double *corner = trimesh_corner(mesh, &facets[n / 3], (int)(n % 3));
-    for (int face = 0; face < AXES * SIDES; face++)
-      if (outward(face % SIDES) * (corner[face / SIDES] - points[face].at[face / SIDES]) > 0)
-        memcpy(points[face].at, corner, sizeof points[face].at);
-  }
+// The fan that caps a hole which is not convex folds over itself outside the hole.
+static bool is_fold(const TriMesh *mesh, const RayHit pair[2]) {
+  return pair[0].is_cap && pair[1].is_cap &&
+         pair[1].at - pair[0].at < FOLD * bounds_longest_side(&mesh->bounds);
 }
 
-// A shell is a cavity if an odd number of other shells enclose it.
-static bool is_cavity(const TriMeshRays *caster, const Facet *facets, int64_t count,
-                      RayHits hits[2]) {
-  Vertex points[TEST_POINTS];
-  choose_test_points(caster->mesh, facets, count, points);
-  hits[0].count = 0;
-  trimesh_rays_intersect(caster, points->at, 0, &hits[0]);
-  bool is_odd = false;
-  for (int64_t n = 0; n + 1 < hits[0].count; n += 2) {
-    const RayHit *pair = &hits[0].items[n];
-    bool holds =
-        pair->owner != facets->shell && pair[0].at < points->at[0] && points->at[0] < pair[1].at;
-    for (int point = 1; point < TEST_POINTS && holds; point++) {
-      hits[1].count = 0;
-      trimesh_rays_intersect(caster, points[point].at, 0, &hits[1]);
-      holds = shell_holds(&hits[1], pair->owner, points[point].at[0]);
+void trimesh_rays_intersect(const TriMeshRays *caster, const double through[AXES], int axis,
+                            RayHits *hits) {
+  int64_t kept = hits->count;
+  const int64_t before = kept;
+  find_hits(caster, through, axis, hits);
+  for (const RayHit *hit = hits->items + before; hit < hits->items + hits->count; hit++) {
+    const RayHit own = *hit;
+    if (own.change == 0 || hit + 1 == hits->items + hits->count) {
+      hits->items[kept++] = own;
+      continue;
     }
-    is_odd ^= holds;
+    const RayHit pair[2] = {own, *++hit};
+    const int weight = caster->weights[own.owner];
+    if (is_fold(caster->mesh, pair)) continue;
+    const bool is_sheet = weight < 0 && pair[1].at - pair[0].at < caster->thinnest;
+    for (int n = 0; n < (is_sheet ? 1 : 2); n++) {
+      hits->items[kept] = pair[n];
+      hits->items[kept++].change = is_sheet ? 0 : -outward(n) * weight;
+    }
   }
-  return is_odd;
+  hits->count = kept;
 }
 
 Status trimesh_rays_create(TriMeshRays *caster, const TriMesh *mesh, Arena *arena, Error *error) {
   *caster = (TriMeshRays){.mesh = mesh};
-  TRY_ALLOC(arena, caster->is_cavity, mesh->vertices.count, error);
+  TRY_ALLOC(arena, caster->weights, mesh->vertices.count, error);
   for (int axis = 0; axis < AXES; axis++) TRY(fill_bins(caster, axis, arena, error));
-  const Facet *facets = mesh->facets.items;
-  RayHits hits[2] = {{0}, {0}};
-  for (int64_t first = 0, end = 0; first < mesh->facets.count; first = end) {
-    while (end < mesh->facets.count && facets[end].shell == facets[first].shell) end++;
-    caster->is_cavity[facets[first].shell] = is_cavity(caster, facets + first, end - first, hits);
-  }
-  free(hits[0].items);
-  free(hits[1].items);
-  hits[0].out_of_memory |= hits[1].out_of_memory;
-  return LIST_CHECK(&hits[0], error);
+  return STATUS_OK;
 }

@@ -1,5 +1,4 @@
-// Ray casting against a triangle mesh, accelerated by uniform 2D bins. Shells that overlap form one
-// body, and a shell that lies wholly inside another is a cavity in it.
+// Ray casting against a triangle mesh, accelerated by uniform 2D bins.
 #pragma once
 
 #include "shapes/trimesh.h"
@@ -21,11 +20,19 @@ typedef struct {
 typedef struct {
   const TriMesh *mesh;
   TriangleBins bins[AXES];
-  bool *is_cavity; // for each shell
+  int *weights; // for each shell, the `change` where a ray enters it; shapes/nesting.h sets them
+  // A chord through a cavity that is shorter than this is a sheet. It is 0 unless the cavities
+  // are solid.
+  double thinnest;
 } TriMeshRays;
 
 Status trimesh_rays_create(TriMeshRays *caster, const TriMesh *mesh, Arena *arena, Error *error);
 
-// Appends the hits of the whole line along `axis`.
+// Appends the hits of the whole line along `axis` with the closed shells, in pairs: where it enters
+// one, and where it leaves.
+void trimesh_rays_pairs(const TriMeshRays *caster, const double through[AXES], int axis,
+                        RayHits *hits);
+
+// Appends those hits with their `change`, and those with sheets.
 void trimesh_rays_intersect(const TriMeshRays *caster, const double through[AXES], int axis,
                             RayHits *hits);

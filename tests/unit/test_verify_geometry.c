@@ -164,7 +164,9 @@ typedef struct {
 
 static void mesh_create(Mesh *mesh, Rig *rig, const Triangle *triangles, int count) {
   *mesh = (Mesh){.shape = {.kind = SHAPE_STL, .triangles = triangles, .triangle_count = count}};
-  assert_succeeds(body_create(&mesh->body, &mesh->shape, &rig->arena, &rig->error));
+  const Bounds box = {{-2, -2, -2}, {2, 2, 2}};
+  const Placement placement = {.box = box, .inside = box, .floor = NO_FACE};
+  assert_succeeds(body_create(&mesh->body, &mesh->shape, &placement, &rig->arena, &rig->error));
 }
 
 static void mesh_release(Mesh *mesh) {

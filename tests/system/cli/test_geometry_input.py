@@ -1,5 +1,7 @@
 """STL files as CAD programs write them, and geometry that is not what was meant."""
 
+import gzip
+
 import h5py
 import numpy as np
 import pytest
@@ -8,7 +10,7 @@ from messages import mentions, numbers_in
 from results import force_on, largest_difference, net_flow, surfaces
 from sections import block, box_of, cylinder, inlet, outlet, section, sphere, stl, transient
 from solid_cases import CROWDED
-from stl_files import ball_triangles, binary_stl, cube_triangles, reference_file, text_stl
+from stl_files import ball_triangles, binary_stl, cube_triangles, obj_file, reference_file, text_stl
 
 TANK = box_of("16 16 16", "1 1 1", 0.1)
 TUNNEL = TANK | inlet("1 0 0") | outlet()
@@ -33,6 +35,12 @@ FORMS = {
     "one line": text_stl(CUBE).replace(b"facet of a ", b"").replace(b"\n", b" "),
     "repeated": binary_stl(np.concatenate([CUBE, CUBE[3:7]])),
     "degenerate": binary_stl(np.concatenate([CUBE, CUBE[:, [0, 0, 1]], CUBE[:, [2, 2, 2]]])),
+    "gzipped in two members": gzip.compress(text_stl(CUBE)[:99])
+    + gzip.compress(text_stl(CUBE)[99:]),
+    "OBJ in UTF-16 with CRLF": obj_file({b"a": CUBE})
+    .decode()
+    .replace("\n", "\r\n")
+    .encode("utf-16"),
     "shuffled": binary_stl(CUBE[np.random.default_rng(1).permutation(12), ::-1]),
 }
 
@@ -100,6 +108,50 @@ def test_a_model_of_the_fluid_leaves_its_ends_open(flowsolve):
     result = with_file(flowsolve, binary_stl(np.concatenate([duct, rod])), TUNNEL, invert="yes")
     assert result.summary["fluid_volume"] == pytest.approx(0.36 - 0.008, rel=1e-5)
     assert surfaces(result)["out"]["flow_rate"] == pytest.approx(0.36, rel=1e-5)
+
+
+DUCT = cube_triangles([0, 0.1, 0.1], [1, 0.9, 0.9])
+SMALL_TUNNEL = TUNNEL | {"grid.cells": "10 10 10"}
+
+
+def test_a_body_that_is_sunk_into_the_floor_of_its_tunnel_stays_solid(flowsolve):
+    def with_body_from(floor):
+        body = cube_triangles([0.3, 0.3, floor], [0.5, 0.7, 0.5])
+        contents = text_stl(np.concatenate([DUCT, body]))
+        return with_file(flowsolve, contents, SMALL_TUNNEL, invert="yes")
+
+    standing, sunk = with_body_from(0.1).digest, with_body_from(0.1 - 1e-4)
+    assert sunk.summary["fluid_volume"] == pytest.approx(0.64 - 0.032, rel=1e-5)
+    assert (sunk.digest, sunk.stderr) == (standing, "")
+
+
+def test_a_baffle_in_the_file_of_its_vessel_is_as_in_a_file_of_its_own(flowsolve):
+    vessel = cube_triangles([0, 0, 0], [1, 1, 1])
+    baffle = cube_triangles([0.41, 0.2, 0.2], [1, 0.8, 0.8])[:2]
+    alone = with_file(flowsolve, text_stl(baffle), SMALL_TUNNEL).summary
+    together = text_stl(np.concatenate([vessel, baffle]))
+    result = with_file(flowsolve, together, SMALL_TUNNEL, invert="yes")
+    assert force_on(result, "part")[0] > 0.5
+    assert result.digest == alone["digest"]
+
+
+def test_terrain_is_the_hill_of_a_formula(flowsolve):
+    x, y = np.meshgrid(*[np.linspace(-0.1, 1.1, 49)] * 2)
+    z = 0.1 + 0.3 * np.exp(-((x - 0.5) ** 2 + (y - 0.5) ** 2) / 0.1)
+    at = np.stack([x, y, z], -1)
+    squares = np.stack([at[:-1, :-1], at[1:, :-1], at[1:, 1:], at[:-1, 1:]], -2).reshape(-1, 4, 3)
+    level = "z - 0.1 - 0.3*exp(-((x - 0.5)^2 + (y - 0.5)^2)/0.1)"
+    hill = SMALL_TUNNEL | section("solid.part", shape="formula", level=level)
+    exact = flowsolve.run(hill, output="exact")
+    contents = obj_file({b"ground": squares})
+    result = with_file(flowsolve, contents, SMALL_TUNNEL)
+    assert mentions(result.stderr, "ground", "fill = zmin")
+    assert solid_volume(result) == pytest.approx(solid_volume(exact), rel=2e-3)
+    assert force_on(result, "part") == pytest.approx(force_on(exact, "part"), rel=0.01, abs=0.01)
+    raised = with_file(flowsolve, contents, SMALL_TUNNEL, status=2, translate="0 0 0.3")
+    assert mentions(raised.stderr, "[solid part]", "fill = zmin or zmax", "fill = none")
+    roof = with_file(flowsolve, contents, SMALL_TUNNEL, translate="0 0 0.3", fill="zmax")
+    assert 1 - solid_volume(roof) == pytest.approx(solid_volume(exact) + 0.3, rel=2e-3)
 
 
 def test_two_pipes_make_a_tee(flowsolve):
@@ -182,6 +234,9 @@ BAD_FILES = {
     "short text": (text_stl(CUBE)[:-60], ["truncated", 11, "endsolid"]),
     "other text": (b"x,y,z\n0,0,0\n", ["text", "'solid'"]),
     "other binary": (bytes(range(256)) * 9, ["header", 0x53525150]),
+    "STEP": (b"ISO-10303-21;\nHEADER;\n", ["STEP", "export"]),
+    "short gzip": (gzip.compress(text_stl(CUBE))[:-20], ["gzipped", "truncated"]),
+    "absent vertex": (b"v 0 0 0\nv 1 0 0\nf 1 2 3\n", ["part.stl:3", "vertex 3"]),
     "empty": (b"", ["empty"]),
     "no triangles": (binary_stl(CUBE[:0]), ["no triangles"]),
     "not finite": (binary_stl(CUBE * np.nan), ["triangle 1", "finite"]),
