@@ -66,10 +66,11 @@ bench: $(PROGRAM) $(KERNEL_BENCH)
 # Each reader is fuzzed for FUZZ_SECONDS. What it learns, and any input that fails, stays in the build.
 # The check of pointers is off, since it objects to the end of an empty list, NULL + 0.
 FUZZ_SECONDS ?= 600
-FUZZED := $(wildcard src/base/*.c src/formula/*.c src/case/*.c src/ini/*.c \
+FUZZED := $(filter-out %/formula_field.c,$(wildcard src/formula/*.c)) \
+          $(wildcard src/base/*.c src/case/*.c src/ini/*.c \
                      src/reader/*.c src/autogrid/*.c src/regime/*.c src/meshfile/*.c src/shapes/*.c) \
           src/grid/grid.c src/grid/spacing.c $(addprefix src/parallel/,world.c communicators.c gpu_aware.c)
-FUZZ_TARGETS := fuzz-case fuzz-spacing fuzz-table fuzz-stl fuzz-obj
+FUZZ_TARGETS := fuzz-case fuzz-grid fuzz-spacing fuzz-table fuzz-stl fuzz-obj
 .PHONY: fuzz $(FUZZ_TARGETS)
 
 fuzz: $(FUZZ_TARGETS)

@@ -8,7 +8,7 @@
 #include "reader/load.h"
 #include "shapes/fractions.h"
 
-typedef enum { READ_CASE, READ_SPACING, READ_TABLE, READ_STL, READ_OBJ } ReaderKind;
+typedef enum { READ_CASE, READ_GRID, READ_SPACING, READ_TABLE, READ_STL, READ_OBJ } ReaderKind;
 
 #ifndef READER
 #define READER READ_CASE
@@ -55,8 +55,10 @@ static void name_fields(const Case *config, Text *names) {
   names_add(names, "q_criterion");
 }
 
+// The automatic grid chooses only one axis, so that it stays small.
 static void load(const World *world, const char *path) {
-  static const char *const SMALL[] = {"grid.cells=4 3 3"};
+  static const char *const SMALL[] = {READER == READ_GRID ? "grid.cells=auto 3 3"
+                                                          : "grid.cells=4 3 3"};
   Case config;
   Error error = {""};
   const CaseSource source = {.path = path, .settings = SMALL, .setting_count = COUNT_OF(SMALL)};
@@ -78,7 +80,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes,
   Path input, path;
   const int file = file_of(bytes, count, &input);
   const ReaderKind kind = READER;
-  if (kind == READ_CASE) {
+  if (kind == READ_CASE || kind == READ_GRID) {
     load(&world, input.text);
   } else {
     const char *format = CASES[kind], *gap = strstr(format, "%s");
