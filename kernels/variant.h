@@ -42,6 +42,8 @@ enum {
   INTERIOR_X = 1 << 22,
   INTERIOR = 7 * INTERIOR_X,
 
+  WITH_OUTLET_CELLS = 1 << 25, // in the pressure equation, for outlets inside the box
+
   // Only tables use these two, for a form that is never launched in the other precision.
   SINGLE_ONLY = 1 << 29,
   DOUBLE_ONLY = 1 << 30,

@@ -36,6 +36,9 @@ INLINE double element_pressure(const SectionFields *fields, const SectionElement
   double value = own;
   if (element->beyond == BEYOND_FLUID || element->beyond == BEYOND_OUTLET)
     value = mix(own, load(fields->pressure, cell_beyond(element, cell)), element->reach);
+  else if (element->axis == NO_AXIS && element->reach_back != 0)
+    value = mix(own, load(fields->pressure, sweep_cell_at(&fields->grid, element->inner)),
+                -element->reach_back);
   else if (element->reach_back > 0)
     value = mix(own, load(fields->pressure, moved(cell, element->axis, -outward(element->side))),
                 -element->reach_back);

@@ -5,7 +5,7 @@
 
 #include "kernels/gradients.h"
 #include "kernels/models/sgs_stress.h"
-#include "kernels/momentum/types.h"
+#include "kernels/momentum/open_flow.h"
 #include "kernels/reduction.h"
 
 enum { LOAD_FORCE = 0, LOAD_TORQUE = AXES, LOAD_PRESSURE = 2 * AXES, LOAD_FLOW, LOAD_SUMS };
@@ -135,6 +135,23 @@ INLINE void cell_loads_cell(const SurfaceLoads *args, Cell entry, int variant, T
   cell_position(cell, NO_AXIS, position);
   set_load(terms, position, force);
   terms->sums[LOAD_PRESSURE] = pressure_force;
+}
+
+// cell_loads takes the pressure of the cell's centre. This adds its change from there to the patch,
+// and the flow of an outlet.
+INLINE void open_cell_loads_cell(const OpenCells *args, Cell entry, int variant, Terms *terms) {
+  (void)variant;
+  const OpenCell *open = &args->cells[entry.index];
+  const Cell cell = sweep_cell_at(&args->grid, open->at);
+  const double rise = (double)load(args->pressure, cell) -
+                      (double)load(args->pressure, sweep_cell_at(&args->grid, open->inner));
+  const double change = rise * open->reach / (1 - open->reach);
+  double position[AXES], force[AXES];
+  FOR_EACH_AXIS(axis) force[axis] = change * open->area * open->normal[axis];
+  cell_position(cell, NO_AXIS, position);
+  set_load(terms, position, force);
+  terms->sums[LOAD_PRESSURE] = change * open->area;
+  terms->sums[LOAD_FLOW] = args->is_outlet ? open_cell_outflow(args, open, cell) : 0;
 }
 
 // The sums are the area, and the area times y+ = sqrt(|u| y / nu) of the first cell.

@@ -13,6 +13,7 @@ SWEEP(copy_centred, CopyCentred, COLD, PLAIN);
 REDUCTION(box_loads, SurfaceLoads, COLD, LOAD_SUMS, 0, PLAIN);
 REDUCTION(face_loads, SurfaceLoads, COLD, LOAD_SUMS, 0, PLAIN);
 REDUCTION(cell_loads, SurfaceLoads, COLD, LOAD_SUMS, 0, PLAIN);
+REDUCTION(open_cell_loads, OpenCells, COLD, LOAD_SUMS, 0, PLAIN);
 REDUCTION(box_wall_units, SurfaceLoads, COLD, 2, 0, PLAIN);
 REDUCTION(solid_wall_units, SurfaceLoads, COLD, 2, 0, PLAIN);
 

@@ -40,7 +40,8 @@ typedef struct {
   // That distance over the one to the centre beyond, and over the one to the centre on the other
   // side. The second is 0 if no fluid is there.
   double reach, reach_back;
-  int64_t layer_cell; // its index in the wall layer, or -1
+  int64_t layer_cell;  // its index in the wall layer, or -1
+  int32_t inner[AXES]; // at an inlet or an outlet of a solid, the cell that reach_back refers to
 } SectionElement;
 
 // What a surface prescribes. From GIVEN_VALUE on, each element has a number.

@@ -32,15 +32,18 @@ INLINE void outlet_ghosts_cell(const OutletGhosts *args, Cell cell, int variant)
 // These are the fluxes of volume and of kinetic energy in each direction.
 enum { OUTLET_OUTFLOW, OUTLET_INFLOW, OUTLET_ENERGY_OUT, OUTLET_ENERGY_IN, OUTLET_SUMS };
 
-INLINE void outlet_flows_cell(const Outlet *args, Cell cell, int variant, Terms *terms) {
-  (void)variant;
-  const OutletFace face = args->faces[cell.index];
-  const double speed = load_element(args->velocity[face.axis], face.face);
-  const double flow = face.outward_area * speed;
+INLINE void set_outlet_flows(Terms *terms, double flow, double speed) {
   terms->sums[OUTLET_OUTFLOW] = flow > 0 ? flow : 0;
   terms->sums[OUTLET_INFLOW] = flow < 0 ? -flow : 0;
   terms->sums[OUTLET_ENERGY_OUT] = 0.5 * speed * speed * terms->sums[OUTLET_OUTFLOW];
   terms->sums[OUTLET_ENERGY_IN] = 0.5 * speed * speed * terms->sums[OUTLET_INFLOW];
+}
+
+INLINE void outlet_flows_cell(const Outlet *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
+  const OutletFace face = args->faces[cell.index];
+  const double speed = load_element(args->velocity[face.axis], face.face);
+  set_outlet_flows(terms, face.outward_area * speed, speed);
 }
 
 // Backflow lowers the pressure by the factor b = backflow_loss of its dynamic pressure:

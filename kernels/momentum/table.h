@@ -3,6 +3,7 @@
 
 #include "kernels/momentum/diffusion.h"
 #include "kernels/momentum/immersed.h"
+#include "kernels/momentum/open_cells.h"
 #include "kernels/momentum/outlets.h"
 #include "kernels/momentum/rk3.h"
 #include "kernels/momentum/simplec.h"
@@ -50,6 +51,10 @@ REDUCTION(simplec_norms, SimplecNorms, PADDED, NORM_SUMS, NORM_MAXIMA, SINGLE_ON
 SWEEP(outlet_ghosts, OutletGhosts, COLD, PLAIN);
 SWEEP(outlet_pressure, Outlet, COLD, PLAIN);
 REDUCTION(outlet_flows, Outlet, COLD, OUTLET_SUMS, 0, PLAIN);
+SWEEP(outlet_cell_values, OpenCells, COLD, PLAIN);
+REDUCTION(outlet_cell_flows, OpenCells, COLD, OUTLET_SUMS, 0, PLAIN);
+REDUCTION(open_cell_integral, OpenCells, COLD, 1, 0, PLAIN);
+SWEEP(clear_outlet_cells, OutletCellMask, HOT, PLAIN);
 
 SWEEP(solid_mass_source, SolidMassSource, HOT, PLAIN);
 SWEEP(wall_shear_source, WallShearSource, COLD, PLAIN);

@@ -4,6 +4,7 @@
 
 #include "kernels/field.h"
 #include "kernels/scheme.h"
+#include "kernels/sweep.h"
 
 // The immersed boundary represents solids, and patches whose type differs from that of their side
 // of the domain. A face's velocity is the mean over its whole area, solid included, so the fluxes
@@ -12,11 +13,14 @@
 //   du/dt = aperture (-u . grad(u) + nu lap(u) + nu wall_coeff (u_wall - u) - grad(p) + f)
 //   div(u) = mass_source
 //
-// The mass source is zero unless a solid's velocity has a divergence.
+// The mass source is zero unless a solid's velocity has a divergence, or fluid passes a patch on
+// it.
 typedef struct {
   Field aperture[AXES];   // single; a face's open fraction, and 0 where u is prescribed
   Field wall_coeff[AXES]; // in single precision
   Field mass_source;
+  Field
+      outlet_cells; // single, if a solid has an outlet: -1 where the pressure is given, and else 0
 } IBFields;
 
 typedef struct {
@@ -71,3 +75,22 @@ typedef struct {
   Field velocity[AXES], pressure;
   double given_pressure, backflow_loss;
 } Outlet;
+
+// The piece of an inlet or an outlet of a solid that lies in one cell.
+typedef struct {
+  int32_t at[AXES], inner[AXES];
+  double reach; // the distance of its centre from the patch, over that of the inner cell's
+  double area, normal[AXES]; // the unit normal points out of the fluid
+  bool is_main;              // whether it stands for the cell
+} OpenCell;
+
+// The kernels of open_cells.h run over the cells of one patch.
+typedef struct {
+  Sweep grid;
+  const OpenCell *cells;
+  const double *values; // for each cell
+  Field velocity[AXES], pressure, mass_source, scalar;
+  Field aperture[AXES]; // single
+  double backflow_loss;
+  bool is_outlet;
+} OpenCells;

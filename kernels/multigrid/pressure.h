@@ -2,7 +2,8 @@
 //
 //   div(d grad(p)) = defect
 //
-// Walls have a zero gradient, and outlets have p = 0.
+// Walls have a zero gradient, and outlets have p = 0. An outlet inside the box is a set of cells,
+// which a negative `sink` marks. Coarser levels cannot hold its place, and have the term -sink p.
 #pragma once
 
 #include "kernels/access.h"
@@ -69,8 +70,12 @@ INLINE Real residual_with(const PressureEquation *equation, Cell cell, Real defe
     neighbours.beyond[axis][SIDE_LOW] = load(equation->correction, below(cell, axis));
     neighbours.beyond[axis][SIDE_HIGH] = load(equation->correction, above(cell, axis));
   }
-  return stencil_residual(pressure_coeffs(equation, cell, variant), neighbours,
-                          load(equation->correction, cell), defect);
+  const Real own = load(equation->correction, cell);
+  const Real residual =
+      stencil_residual(pressure_coeffs(equation, cell, variant), neighbours, own, defect);
+  if (!(variant & WITH_OUTLET_CELLS)) return residual;
+  const Real sink = load_single(equation->sink, cell);
+  return sink < 0 ? 0 : multiply_add(sink, own, residual);
 }
 
 INLINE Real pressure_residual_at(const PressureEquation *equation, Cell cell, int variant) {
@@ -79,12 +84,15 @@ INLINE Real pressure_residual_at(const PressureEquation *equation, Cell cell, in
 
 INLINE Real pressure_relaxed(const PressureRelax *args, Cell cell, int variant) {
   const PressureEquation *equation = &args->equation;
-  const Real weight =
-      relaxation_weight(pressure_coeffs(equation, cell, variant), (Real)args->over_relaxation);
-  if (variant & ZERO_GUESS)
-    return relaxed(0, cell.is_red ? weight : 0, load(equation->defect, cell));
-  return relaxed(load(equation->correction, cell), weight,
-                 pressure_residual_at(equation, cell, variant));
+  const Real sink = variant & WITH_OUTLET_CELLS ? (Real)load_single(equation->sink, cell) : 0;
+  FaceValues a_nb = pressure_coeffs(equation, cell, variant);
+  if (variant & WITH_OUTLET_CELLS) a_nb.beyond[0][SIDE_LOW] += sink; // Only their sum is used.
+  const Real weight = relaxation_weight(a_nb, (Real)args->over_relaxation);
+  const Real value = variant & ZERO_GUESS
+                         ? relaxed(0, cell.is_red ? weight : 0, load(equation->defect, cell))
+                         : relaxed(load(equation->correction, cell), weight,
+                                   pressure_residual_at(equation, cell, variant));
+  return sink < 0 ? 0 : value;
 }
 
 // ZERO_GUESS runs over both colours: it is the red half-sweep for a correction of zero.
@@ -104,6 +112,28 @@ INLINE void pressure_residual_cell(const PressureResidual *args, Cell cell, int 
 INLINE void pressure_max_residual_cell(const PressureEquation *args, Cell cell, int variant,
                                        Terms *terms) {
   terms->maxima[0] = pressure_residual_at(args, cell, variant);
+}
+
+typedef struct {
+  PressureEquation equation; // its sink holds the restriction of the finer level's
+} CoarseSink;
+
+// The fluid between a coarse cell's centre and the finer level's sink s resists in series. If the
+// finer level has the outlet's cells themselves, they fill the fraction f of the coarse one:
+//
+//   1 / sink = 1 / s + 1 / (2 a_P),   or   sink = 2 f a_P
+INLINE void coarsen_sink_cell(const CoarseSink *args, Cell cell, int variant) {
+  (void)variant;
+  const Real twice = 2 * sum_of_coeffs(pressure_coeffs(&args->equation, cell, WITH_FACE_COEFFS));
+  const Real finer = load(args->equation.sink, cell);
+  const Real share = finer > 0 ? finer / (finer > 0 ? finer + twice : 1) : -finer;
+  store(args->equation.sink, cell, share * twice);
+}
+
+// A coarse cell is an outlet's if any of its children is.
+INLINE void mark_outlet_cells_cell(const CoarseSink *args, Cell cell, int variant) {
+  (void)variant;
+  store(args->equation.sink, cell, load(args->equation.sink, cell) < 0 ? -1 : 0);
 }
 
 // Each maximum is REGULAR_ROWS_LIMIT minus one of the numbers of RegularRows.

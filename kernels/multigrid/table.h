@@ -10,13 +10,18 @@
 SWEEP(transfer, Transfer, TUNED, PLAIN, ACCUMULATE, ACCUMULATE | WEIGHTED,
       DOUBLE_ONLY | FROM_SINGLE, EACH_AXIS(PLAIN));
 
+#define WITH_SINK (WITH_FACE_COEFFS | WITH_OUTLET_CELLS)
 SWEEP(pressure_relax, PressureRelax, HOT, PLAIN, WITH_FACE_COEFFS, ZERO_GUESS,
-      ZERO_GUESS | WITH_FACE_COEFFS);
-SWEEP(pressure_residual, PressureResidual, HOT, PLAIN, WITH_FACE_COEFFS);
-REDUCTION(pressure_max_residual, PressureEquation, PADDED, 0, 1, PLAIN, WITH_FACE_COEFFS);
-REDUCTION(pressure_products, PressureProducts, PADDED, PRODUCT_SUMS, 0, PLAIN, WITH_FACE_COEFFS);
+      ZERO_GUESS | WITH_FACE_COEFFS, WITH_SINK, ZERO_GUESS | WITH_SINK);
+SWEEP(pressure_residual, PressureResidual, HOT, PLAIN, WITH_FACE_COEFFS, WITH_SINK);
+REDUCTION(pressure_max_residual, PressureEquation, PADDED, 0, 1, PLAIN, WITH_FACE_COEFFS,
+          WITH_SINK);
+REDUCTION(pressure_products, PressureProducts, PADDED, PRODUCT_SUMS, 0, PLAIN, WITH_FACE_COEFFS,
+          WITH_SINK);
 REDUCTION(pressure_regular_rows, PressureEquation, COLD, 0, REGULAR_ROWS_MAXIMA, SINGLE_ONLY);
 
+SWEEP(coarsen_sink, CoarseSink, HOT, SINGLE_ONLY);
+SWEEP(mark_outlet_cells, CoarseSink, COLD, SINGLE_ONLY);
 SWEEP(mark_active, ActiveCells, COLD, SINGLE_ONLY);
 SWEEP(invert_active, ActiveCells, COLD, SINGLE_ONLY);
 SWEEP(mark_outlet, MarkOutlet, COLD, SINGLE_ONLY);

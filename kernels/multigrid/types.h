@@ -16,6 +16,7 @@ typedef struct {
   Field defect;
   Field correction;
   RegularRows regular_rows;
+  Field sink; // single, and read only WITH_OUTLET_CELLS
 } PressureEquation;
 
 typedef struct {

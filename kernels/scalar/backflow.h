@@ -38,6 +38,10 @@ INLINE bool has_dirichlet_link(const ScalarCoefficients *coeffs, Cell cell) {
 
 // The volume that leaves through a boundary face per unit time.
 INLINE double outlet_face_flow(const OutletBackflow *args, ScalarBoundaryFace bc_face, Cell cell) {
+  if (bc_face.axis == NO_AXIS) {
+    const double gain = bc_face.is_permeable ? (double)divergence(args->velocity, cell) : 0;
+    return bc_face.outflow - gain * (double)control_volume(cell, NO_AXIS);
+  }
   const Cell face = moved(cell, bc_face.axis, bc_face.side);
   return outward(bc_face.side) * (double)load(args->velocity[bc_face.axis], face) *
          (double)control_volume(cell, NO_AXIS) / (double)metric(WIDTH, cell, bc_face.axis);
@@ -56,8 +60,9 @@ INLINE void outlet_scalar_flows_cell(const OutletBackflow *args, Cell entry, int
       flow < 0 && has_dirichlet_link(&args->coeffs, cell) ? -flow : 0;
   terms->sums[OUTLET_OUTFLOW] = flow > 0 ? flow : 0;
   terms->sums[OUTLET_SCALAR_OUTFLOW] = flow > 0 ? flow * (double)load(args->value, cell) : 0;
-  terms->maxima[0] =
-      flow * (double)metric(WIDTH, cell, bc_face.axis) / (double)control_volume(cell, NO_AXIS);
+  terms->maxima[0] = bc_face.axis == NO_AXIS ? 0
+                                             : flow * (double)metric(WIDTH, cell, bc_face.axis) /
+                                                   (double)control_volume(cell, NO_AXIS);
 }
 
 // The transport kernels read the condition from the conductance and the ghost cell, and
@@ -66,7 +71,7 @@ INLINE void set_backflow_cell(const OutletBackflow *args, Cell entry, int varian
   (void)variant;
   ScalarBoundaryFace *bc_face = &args->list[entry.index];
   const Cell cell = sweep_cell_at(&args->grid, bc_face->at);
-  if (!is_in_region(args->region, args->number, cell)) return;
+  if (bc_face->axis == NO_AXIS || !is_in_region(args->region, args->number, cell)) return;
   bc_face->is_given = args->is_mixed && outlet_face_flow(args, *bc_face, cell) < 0;
   bc_face->value = bc_face->is_given ? (Real)args->mean : 0;
   store(args->value, moved(cell, bc_face->axis, outward(bc_face->side)), (Real)bc_face->value);

@@ -22,7 +22,7 @@ INLINE void scalar_flows_cell(const ScalarBoundary *args, Cell entry, int varian
     outflow = outward(face.side) *
               (double)load(args->velocity[face.axis], moved(cell, face.axis, face.side)) /
               (double)metric(WIDTH, cell, face.axis);
-  const double convected = (double)control_volume(cell, NO_AXIS) * outflow *
+  const double convected = ((double)control_volume(cell, NO_AXIS) * outflow + face.outflow) *
                            (args->offset + (outflow < 0 && face.is_given ? face.value : own));
   const double wall_weight = !face.of_small_cell                        ? args->wall_weight
                              : is_unmerged_small_cell(args, face, cell) ? args->small_cell_weight

@@ -48,6 +48,7 @@ typedef struct {
   bool of_small_cell; // whether `coeff` applies only while this small cell is not merged
   int64_t master;     // the element of that cell's master
   double coeff, value, flux;
+  double outflow; // through a solid, besides any divergence; it divides that among a cell's patches
 } ScalarBoundaryFace;
 
 // A fraction of the flow through one face of a list.

@@ -8,6 +8,7 @@
 #include "kernels/turbulence/sst.h"
 
 SWEEP(rans_conductance, RansConductance, HOT, PLAIN);
+SWEEP(rans_inflow, RansInflow, COLD, PLAIN);
 SWEEP(rans_residual, RansResidual, TUNED, PLAIN);
 SWEEP(fix_layer, FixedCells, COLD, SINGLE_ONLY);
 SWEEP(correction_weight, CorrectionWeights, HOT, SINGLE_ONLY);

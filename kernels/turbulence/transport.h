@@ -63,6 +63,26 @@ INLINE void k_buoyancy_cell(const RansFields *args, Cell cell, int variant) {
   add_sources(args, cell, larger(-loss, 0), larger(loss, 0) / load(args->values[0], cell));
 }
 
+typedef struct {
+  const int64_t *elements;
+  const double *values; // for each element
+  Field mass_source;
+  RansTerms terms;
+} RansInflow;
+
+// Fluid that enters through a solid at the rate q per volume adds q (phi_in - phi). This kernel
+// runs over a list of such cells.
+INLINE void rans_inflow_cell(const RansInflow *args, Cell entry, int variant) {
+  (void)variant;
+  const int64_t element = args->elements[entry.index];
+  const float inflow = (float)larger(load_element(args->mass_source, element), 0);
+  store_element(args->terms.source, element,
+                load_element(args->terms.source, element) +
+                    (Real)((double)inflow * args->values[entry.index]));
+  ((float *)args->terms.sink.data)[checked_element(args->terms.sink, element, PRECISION_SINGLE)] =
+      load_single_element(args->terms.sink, element) + inflow;
+}
+
 // A cell of the wall layer's list.
 typedef struct {
   Cell cell;

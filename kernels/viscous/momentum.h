@@ -253,6 +253,7 @@ typedef struct {
   const DragShare *shares;           // of one surface, for drag_loads
   const double *wall_velocity[AXES]; // for each of a component's faces
   const float *friction[AXES];       // likewise, over the molecular viscosity; see wall_drag_cell
+  Field open_coeff[AXES]; // single, if it has data: the part of the drag that is no wall's
   CutMomentum equation;
 } CutWallDrag;
 
@@ -282,8 +283,11 @@ INLINE void drag_loads_cell(const CutWallDrag *args, Cell place, int variant, Te
   const double velocity = load(args->equation.fluid_velocity[share.axis], cell);
   const double friction = share.volume * friction_of(args, share.axis, share.entry);
   const double of_wall = friction * args->wall_velocity[share.axis][share.entry];
-  const double force =
-      share.volume * (double)cut_drag(&args->equation, share.axis, cell) * velocity - of_wall;
+  const Field open = args->open_coeff[share.axis];
+  const double drag =
+      (double)cut_drag(&args->equation, share.axis, cell) -
+      (open.data ? args->equation.common.viscosity * (double)load_single(open, cell) : 0);
+  const double force = share.volume * drag * velocity - of_wall;
   const double shear = friction * velocity - of_wall;
   FOR_EACH_AXIS(axis) {
     const int next = (axis + 1) % AXES, last = (axis + 2) % AXES;

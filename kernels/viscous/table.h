@@ -5,6 +5,7 @@
 #include "kernels/viscous/coefficients.h"
 #include "kernels/viscous/kinematics.h"
 #include "kernels/viscous/momentum.h"
+#include "kernels/viscous/open_faces.h"
 #include "kernels/viscous/rk3.h"
 #include "kernels/viscous/sampled_stress.h"
 #include "kernels/viscous/wall_layer.h"
@@ -31,6 +32,8 @@ SWEEP(cut_coarse_source, CutSimplec, HOT, EACH_AXIS(PLAIN));
 SWEEP(cut_simplec_relax, CutSimplec, HOT, EACH_AXIS(SINGLE_ONLY));
 SWEEP(cut_change_to_flux, CutSimplec, HOT, SINGLE_ONLY);
 SWEEP(cut_wall_source, CutWallDrag, COLD, PLAIN);
+SWEEP(open_face_drag, OpenMomentum, COLD, PLAIN);
+SWEEP(open_face_source, OpenMomentum, COLD, PLAIN);
 REDUCTION(drag_loads, CutWallDrag, COLD, 2 * AXES, 0, PLAIN);
 
 SWEEP(cut_predict, CutPredict, HOT, EACH_SCHEME(ON_AXIS(0)), EACH_SCHEME(ON_AXIS(1)),

@@ -55,6 +55,14 @@ typedef struct {
   float distance; // of the face's fluid from the wall
 } DraggedFace;
 
+// A velocity face near an inlet or an outlet of a solid.
+typedef struct {
+  int32_t at[AXES];
+  float normal[AXES];
+  float wall_coeff; // the viscous conductance to an inlet, over the viscosity
+  bool is_inlet;
+} OpenMomentumFace;
+
 // One surface's part in the drag of a face.
 typedef struct {
   int32_t at[AXES];

@@ -78,6 +78,9 @@ static void describe_scalars(Display *display, const Case *config) {
 // fixed. Returns whether there are any.
 static bool append_faces(Text *text, const Case *config, const Boundary *boundary, bool is_slip) {
   const size_t before = text->length;
+  if (boundary && boundary->on)
+    text_append(text, " %s%s", boundary->part || boundary->where ? "part of " : "", boundary->on);
+  if (text->length > before) return true;
   for (int face = 0; face < AXES * SIDES; face++) {
     const BoxFace *box_face = &config->faces[face / SIDES][face % SIDES];
     for (const Surface *surface = config->surfaces.items;
@@ -95,8 +98,10 @@ static bool append_faces(Text *text, const Case *config, const Boundary *boundar
 static void append_condition(Text *text, const Surface *surface) {
   const Boundary *boundary = surface->boundary;
   text_append(text, "%s: %s", boundary->name,
-              boundary->profile == PROFILE_DEVELOPED ? "developed " : "");
-  if (boundary_is_free_slip(boundary))
+              boundary_is_inlet(boundary) && inlet_is_developed(boundary) ? "developed " : "");
+  if (boundary_is_metered(boundary))
+    text_append(text, "outlet of %.24s", formula_text(surface->flow_rate));
+  else if (boundary_is_free_slip(boundary))
     text_append(text, "slip");
   else if (boundary_is_outlet(boundary))
     text_append(text, "outlet at pressure %.24s", formula_text(boundary->pressure));

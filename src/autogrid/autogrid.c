@@ -127,6 +127,9 @@ static Status add_boundary(Planner *planner, const Boundary *boundary) {
   }
   if (is_inside || !is_fine) return STATUS_OK;
   *planner->key = "around";
+  if (boundary->on)
+    return FAIL(planner->error, STATUS_BAD_INPUT, "[boundary %s] lies on a solid, so name that: %s",
+                boundary->name, boundary->on);
   return FAIL(planner->error, STATUS_BAD_INPUT, "[boundary %s] covers no part of the box's faces",
               boundary->name);
 }

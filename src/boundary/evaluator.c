@@ -52,7 +52,7 @@ double evaluator_track(BCEvaluator *evaluator, int axis, double velocity) {
 double evaluator_wall_velocity(BCEvaluator *evaluator, const Surface *surface,
                                const int64_t at[AXES], int axis, bool is_required) {
   const Grid *grid = &evaluator->config->grid;
-  if (!surface || !surface->moves) return 0;
+  if (!surface || !surface->moves || !surface_is_wall(surface)) return 0;
   double position[AXES];
   grid_position(grid, wrapped_index(grid, at).at, axis, position);
   const double value =
@@ -62,10 +62,10 @@ double evaluator_wall_velocity(BCEvaluator *evaluator, const Surface *surface,
 
 const Surface *moving_surface_near(CutCells *cut_cells, const int64_t at[AXES], int axis) {
   const Case *config = cut_cells->config;
-  if (!config->solids_move) return NULL;
-  const Surface *surface = solid_surface(
-      config, cut_cells_solid_of(cut_cells, wrapped_index(&config->grid, at).at, axis));
-  return surface->moves ? surface : NULL;
+  if (!config->walls_move) return NULL;
+  const Surface *surface =
+      cut_cells_surface_of(cut_cells, wrapped_index(&config->grid, at).at, axis);
+  return surface->moves && surface_is_wall(surface) ? surface : NULL;
 }
 
 const Surface *moving_surface_of(CutCells *cut_cells, const int64_t at[AXES], int axis) {

@@ -58,6 +58,8 @@ static Status create_ib_fields(FlowBC *bc, Arena *arena, Error *error) {
   }
   if (config->solids_move || case_is_steady(config))
     level_cleared_fields(level, config->solver.precision, &ib->mass_source, 1);
+  if (level->shape.has_outlet_cells)
+    ib->outlet_cells = domain_upload(bc->domain, cut_cells->outlet_cells);
   return STATUS_OK;
 }
 
@@ -72,7 +74,8 @@ Status flow_bc_create(FlowBC *bc, Domain *domain, Arena *arena, Error *error) {
   TRY(inlets_create(&bc->inlets, level, cut_cells, arena, error));
   for (int axis = 0; axis < AXES; axis++)
     TRY(dirichlet_create(&bc->dirichlet[axis], axis, &bc->inlets, cut_cells, arena, error));
-  TRY(outlets_create(&bc->outlets, &bc->inlets, arena, error));
+  TRY(open_cells_create(&bc->open_cells, level, cut_cells, &bc->ib, arena, error));
+  TRY(outlets_create(&bc->outlets, &bc->inlets, &bc->open_cells, arena, error));
   if (bc->has_ib) TRY(create_ib_fields(bc, arena, error));
 
   return solid_set_status(&cut_cells->solid_set, error);

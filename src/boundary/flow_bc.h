@@ -13,6 +13,7 @@ typedef struct {
   InletFluxes inlets;
   VelocityDirichlet dirichlet[AXES];
   WallFriction friction[AXES];
+  OpenCellLists open_cells;
   Outlets outlets;
   bool has_ib; // whether `ib` has fields; they select the kernels' WITH_IB variants
   IBFields ib;

@@ -12,7 +12,7 @@ static void add_inlet_faces(InletFluxes *inlets, CutCells *cut_cells, int axis, 
   FOR_EACH_CELL(at, layer) {
     const Boundary *inlet = cut_cells_boundary_of(cut_cells, at, axis);
     const double aperture = cut_cells_aperture(cut_cells, at, axis);
-    if (!boundary_is_inlet(inlet) || aperture == 0) continue;
+    if (!boundary_has_given_flow(inlet) || aperture == 0) continue;
     InletFace face = {.at = {at[0], at[1], at[2]},
                       .axis = axis,
                       .region = cut_cells_region(cut_cells, index_beside(at, axis, -side).at),
@@ -28,23 +28,73 @@ static void add_inlet_faces(InletFluxes *inlets, CutCells *cut_cells, int axis, 
   }
 }
 
-static void add_moving_cell(InletFluxes *inlets, CutCells *cut_cells, const CutCell *cut) {
+// A wall's velocity jumps at the edge of a patch, and each face takes that of its own side.
+static const Surface *surface_at_face(CutCells *cut_cells, const Surface *surface,
+                                      const int64_t face[AXES], int axis) {
+  if (!cut_cells->config->solids_have_patches || !cut_cells->config->walls_move) return surface;
+  const Surface *nearest = cut_cells_surface_of(cut_cells, face, axis);
+  return nearest->solid == surface->solid ? nearest : surface;
+}
+
+static void add_moving_cell(InletFluxes *inlets, CutCells *cut_cells, const CutCell *cut,
+                            bool has_inlet, const Surface *outlet) {
   MovingCell cell = {.at = {cut->at[0], cut->at[1], cut->at[2]},
                      .region = cut_cells_region(cut_cells, cut->at),
-                     .surface = solid_surface(cut_cells->config, cut->solid),
+                     .surface = cut_cell_surface(cut_cells->config, cut),
+                     .outlet = outlet,
                      .solid_fraction = 1 - cut_cells_fluid_fraction(cut_cells, cut->at),
                      .area = cut->area};
-  bool moves = cell.surface->moves;
+  bool moves = cell.surface->moves || has_inlet;
   for (int n = 0; n < AXES * SIDES; n++) {
     const int axis = n / SIDES, side = n % SIDES;
     const Index3 face = index_beside(cut->at, axis, side);
     cell.face_surfaces[axis][side] = moving_surface_of(cut_cells, face.at, axis);
+    cell.own_surfaces[axis][side] = surface_at_face(cut_cells, cell.surface, face.at, axis);
     cell.closed[axis][side] = 1 - cut_cells_aperture(cut_cells, face.at, axis);
     moves |= cell.face_surfaces[axis][side] != NULL;
   }
-  if (!moves || cut->is_secondary) return;
+  if (!moves) return;
   LIST_ADD(&inlets->cells, cell);
   point_list_append(&inlets->mass_source, inlets->level, cell.at);
+}
+
+static Status add_piece(InletFluxes *inlets, const CutCells *cut_cells, int64_t number,
+                        Arena *arena, Error *error) {
+  const CutCell *cut = &cut_cells->cells.items[number];
+  InletPoint *point;
+  TRY_ALLOC(arena, point, 1, error);
+  *point =
+      inlet_point_at(&inlets->patch_profiles, cut_cells, cut->surface, cut->centroid, cut->normal);
+  InletFace face = {.at = {cut->at[0], cut->at[1], cut->at[2]},
+                    .axis = NO_AXIS,
+                    .region = cut_cells_region(cut_cells, cut->at),
+                    .inlet = point->inlet,
+                    .outward_area = sqrt(dot(cut->normal, cut->normal)),
+                    .shape = point->shape,
+                    .point = point,
+                    .cut_cell = number,
+                    .moving_cell = inlets->cells.count};
+  memcpy(face.centroid, cut->centroid, sizeof face.centroid);
+  LIST_ADD(&inlets->faces, face);
+  return STATUS_OK;
+}
+
+// The entries of a cell follow each other, and end with the one that is not secondary.
+static Status add_cut_cells(InletFluxes *inlets, CutCells *cut_cells, Arena *arena, Error *error) {
+  const Surface *outlet = NULL;
+  int64_t faces_before = inlets->faces.count;
+  for (int64_t n = 0; n < cut_cells->cells.count; n++) {
+    const CutCell *cut = &cut_cells->cells.items[n];
+    const Surface *surface = cut_cell_surface(cut_cells->config, cut);
+    if (boundary_has_given_flow(surface->boundary))
+      TRY(add_piece(inlets, cut_cells, n, arena, error));
+    if (cut->is_main_opening && boundary_is_outlet(surface->boundary)) outlet = surface;
+    if (cut->is_secondary) continue;
+    add_moving_cell(inlets, cut_cells, cut, inlets->faces.count > faces_before, outlet);
+    faces_before = inlets->faces.count;
+    outlet = NULL;
+  }
+  return STATUS_OK;
 }
 
 Status inlets_create(InletFluxes *inlets, const Level *level, CutCells *cut_cells, Arena *arena,
@@ -57,10 +107,11 @@ Status inlets_create(InletFluxes *inlets, const Level *level, CutCells *cut_cell
                              cut_cells_has_solids(cut_cells) ? &cut_cells->solid_set : NULL, arena,
                              error));
   for (int face = 0; face < AXES * SIDES; face++)
-    if (face_has(&config->faces[face / SIDES][face % SIDES], boundary_is_inlet))
+    if (face_has(&config->faces[face / SIDES][face % SIDES], boundary_has_given_flow))
       add_inlet_faces(inlets, cut_cells, face / SIDES, face % SIDES);
-  for (int64_t n = 0; n < cut_cells->cells.count && config->solids_move; n++)
-    add_moving_cell(inlets, cut_cells, &cut_cells->cells.items[n]);
+  inlets->box_count = inlets->faces.count;
+  TRY(patch_profiles_create(&inlets->patch_profiles, cut_cells, arena, error));
+  if (config->solids_move) TRY(add_cut_cells(inlets, cut_cells, arena, error));
   TRY(LIST_CHECK(&inlets->faces, error));
   TRY(LIST_CHECK(&inlets->cells, error));
   return point_list_finish(&inlets->mass_source, level, true, arena, error);
@@ -68,6 +119,7 @@ Status inlets_create(InletFluxes *inlets, const Level *level, CutCells *cut_cell
 
 void inlets_release(InletFluxes *inlets) {
   inflow_profiles_release(&inlets->profiles);
+  patch_profiles_release(&inlets->patch_profiles);
   free(inlets->faces.items);
   free(inlets->cells.items);
   point_list_release(&inlets->mass_source);
@@ -85,13 +137,14 @@ static double evaluate_cell(MovingCell *cell, BCEvaluator *evaluator) {
     if (axis_is_flat(&grid->axis[axis])) continue;
     const Index3 face = index_beside(cell->at, axis, side);
     const double area = outward(side) * grid_face_area(grid, cell->at, axis);
-    const double own = evaluator_wall_velocity(evaluator, cell->surface, face.at, axis, true);
+    const Surface *own_surface = cell->own_surfaces[axis][side];
+    const double own = evaluator_wall_velocity(evaluator, own_surface, face.at, axis, true);
     const Surface *surface = cell->face_surfaces[axis][side];
     through_all += area * own;
-    through_closed += area * cell->closed[axis][side] *
-                      (surface == cell->surface
-                           ? own
-                           : evaluator_wall_velocity(evaluator, surface, face.at, axis, true));
+    through_closed +=
+        area * cell->closed[axis][side] *
+        (surface == own_surface ? own
+                                : evaluator_wall_velocity(evaluator, surface, face.at, axis, true));
     speed = fmax(speed, fabs(own));
   }
   cell->flow = through_closed - cell->solid_fraction * through_all;
@@ -114,22 +167,25 @@ static Status set_flow_rate(InletFluxes *inlets, const Surface *inlet, BCEvaluat
   }
   sums = level_combine(inlets->level, sums);
   const double profile = reduction_sum(&sums, NET), unshaped = reduction_sum(&sums, UNSHAPED);
-  const double rate = inlet->flow_rate
-                          ? evaluator_value(evaluator, inlet->flow_rate, (double[AXES]){0}, true)
-                          : unshaped;
+  const double given =
+      inlet->flow_rate ? evaluator_value(evaluator, inlet->flow_rate, (double[AXES]){0}, true) : 0;
+  const double rate = !inlet->flow_rate                    ? unshaped
+                      : boundary_is_inlet(inlet->boundary) ? given
+                                                           : -given;
   TRY(evaluator->status);
   if (unshaped != 0 && reduction_sum(&sums, GROSS) == 0)
-    return FAIL(
-        evaluator->error, STATUS_BAD_INPUT,
-        "%s: [boundary %s] profile: the opening is narrower than a cell, so the grid cannot "
-        "hold its developed flow. Use more cells there",
-        evaluator->config->path, inlet->name);
+    return FAIL(evaluator->error, STATUS_BAD_INPUT,
+                "%s: [boundary %s] %s: the opening is narrower than a cell, so the grid cannot "
+                "hold its developed flow. Use more cells there",
+                evaluator->config->path, inlet->name,
+                boundary_is_inlet(inlet->boundary) ? "profile" : "flow_rate");
   const bool has_flow = fabs(profile) > 1e-9 * reduction_sum(&sums, GROSS);
   if (!has_flow && rate != 0 && inlet->flow_rate)
-    return FAIL(evaluator->error, STATUS_BAD_INPUT,
-                "%s: %g cannot pass, since the inlet has no open area, or its velocity has no net "
-                "flow through it",
-                formula_origin(inlet->flow_rate), rate);
+    return FAIL(evaluator->error, STATUS_BAD_INPUT, "%s: %g cannot pass, since the %s",
+                formula_origin(inlet->flow_rate), given,
+                boundary_is_inlet(inlet->boundary)
+                    ? "inlet has no open area, or its velocity has no net flow through it"
+                    : "outlet has no open area");
   inlets->scales[inlet->boundary->surface] = has_flow ? rate / profile : inlet->flow_rate ? 0 : 1;
   for (InletFace *face = first; face < end; face++)
     if (face->inlet == inlet) face->flow *= inlets->scales[inlet->boundary->surface];
@@ -168,6 +224,44 @@ double inlets_tangential_velocity(const InletFluxes *inlets, PatchPoint point, i
                                                          evaluator->time, component);
 }
 
+double inlets_velocity_on_solid(const InletFluxes *inlets, const InletPoint *point, int component,
+                                BCEvaluator *evaluator) {
+  const Boundary *patch = point->inlet->boundary;
+  double velocity[AXES], direction[AXES] = {0, 0, 0};
+  inlet_point_velocity(point, evaluator, false, velocity);
+  const double given = inlets->scales[patch->surface] * point->shape * velocity[component];
+  if (!inlet_has_eddies(evaluator->config, patch)) return given;
+  const double rms = evaluator_value(evaluator, patch->turbulence_intensity, point->at, false) *
+                     speed_at(inlets, point->inlet, point->at, point->shape, evaluator);
+  direction[component] = 1;
+  return given + rms * inlet_point_fluctuation(point, evaluator, direction);
+}
+
+bool inlets_are_on_box(const InletFluxes *inlets) {
+  for (int64_t n = 0; n < inlets->patch_profiles.count; n++)
+    if (boundary_has_given_flow(inlets->patch_profiles.items[n].patch)) return false;
+  return true;
+}
+
+static int compare_with_piece(const void *cut_cell, const void *face) {
+  return ORDER_OF(*(const int64_t *)cut_cell, ((const InletFace *)face)->cut_cell);
+}
+
+double inlets_flow_through(const InletFluxes *inlets, int64_t cut_cell) {
+  const int64_t pieces = inlets->faces.count - inlets->box_count;
+  if (pieces == 0) return 0;
+  const InletFace *found = bsearch(&cut_cell, inlets->faces.items + inlets->box_count,
+                                   (size_t)pieces, sizeof *found, compare_with_piece);
+  return found ? found->flow : 0;
+}
+
+static double fluctuation_at(const InletFluxes *inlets, const InletFace *face,
+                             const BCEvaluator *evaluator) {
+  if (face->point) return inlet_point_fluctuation(face->point, evaluator, face->point->normal);
+  return face_profiles_fluctuation(inlets_profiles_at(inlets, face), face->inlet->boundary,
+                                   face->centroid, evaluator->time, face->axis);
+}
+
 // The eddies' net flux is taken off again in proportion to their rms, which keeps the flow rate.
 static Status add_eddies(InletFluxes *inlets, const Surface *inlet, BCEvaluator *evaluator) {
   InletFace *first = inlets->faces.items, *end = first + inlets->faces.count;
@@ -178,9 +272,7 @@ static Status add_eddies(InletFluxes *inlets, const Surface *inlet, BCEvaluator 
     const double rms =
         face->outward_area * inlets_mean_speed(inlets, face, evaluator) *
         evaluator_value(evaluator, inlet->boundary->turbulence_intensity, face->centroid, true);
-    const double flow =
-        rms * face_profiles_fluctuation(inlets_profiles_at(inlets, face), inlet->boundary,
-                                        face->centroid, evaluator->time, face->axis);
+    const double flow = rms * fluctuation_at(inlets, face, evaluator);
     face->flow += flow;
     face->flow_scale = fabs(rms);
     reduction_add(&sums, NET, flow);
@@ -230,14 +322,17 @@ static Status report_imbalance(InletFluxes *inlets, int region, const Reduction 
         box_position(grid_box(&config->grid), cut_cells->regions.items[region].first.at), &text);
   }
   if (evaluator->time > 0) text_append(&text, " at time %g", evaluator->time);
-  text_append(&text, " (inlets bring %.6g and take %.6g", reduction_sum(budget, IN),
+  text_append(&text, " (inlets bring %.6g and %stake %.6g", reduction_sum(budget, IN),
+              case_has_boundary(config, boundary_is_metered) ? "outlets " : "",
               reduction_sum(budget, OUT));
-  if (config->solids_move)
+  if (config->walls_move)
     text_append(&text, "; the surfaces of solids take %.6g", reduction_sum(budget, THROUGH_SOLIDS));
   text_append(
       &text, "), and %s",
       case_has_boundary(config, boundary_is_outlet)
           ? "no outlet is open to it. Look for a solid that blocks the way"
+      : case_has_boundary(config, boundary_is_metered)
+          ? "every outlet has a flow_rate. Leave it out on one, or make the flows balance"
           : "there is no outlet. Add a boundary with type = outlet, or make the flows balance");
   if (case_has_boundary(config, boundary_is_outlet) && has_solid_from_file(config))
     text_append(&text, ". " STL_SCALE_HINT);
@@ -278,18 +373,37 @@ static Status balance_region(InletFluxes *inlets, int region, const BCEvaluator 
   return STATUS_OK;
 }
 
+// The flow before it is shaped and scaled.
+static double given_flow(const InletFace *face, BCEvaluator *evaluator) {
+  if (face->point) {
+    double velocity[AXES];
+    inlet_point_velocity(face->point, evaluator, true, velocity);
+    return face->outward_area * dot(velocity, face->point->normal);
+  }
+  if (face->inlet->flow_rate && !face->inlet->moves) return -fabs(face->outward_area);
+  return face->outward_area *
+         evaluator_value(evaluator, face->inlet->velocity[face->axis], face->centroid, true);
+}
+
+// The flow through a piece is a mass source of its cell.
+static void add_pieces_to_cells(InletFluxes *inlets, BCEvaluator *evaluator) {
+  for (int64_t n = inlets->box_count; n < inlets->faces.count; n++) {
+    const InletFace *face = &inlets->faces.items[n];
+    inlets->mass_source.values[face->moving_cell] -=
+        face->flow / grid_control_volume(&evaluator->config->grid, face->at, NO_AXIS);
+    for (int axis = 0; axis < AXES && face->outward_area > 0; axis++)
+      evaluator_track(evaluator, axis, face->flow / face->outward_area * face->point->normal[axis]);
+  }
+}
+
 Status inlets_evaluate(InletFluxes *inlets, BCEvaluator *evaluator) {
   const Case *config = evaluator->config;
   inlets->mismatch = 0;
   inlets->has_imbalance = false;
-  if (!config->solids_move && !case_has_boundary(config, boundary_is_inlet)) return STATUS_OK;
+  if (!config->solids_move && !case_has_boundary(config, boundary_has_given_flow)) return STATUS_OK;
   for (InletFace *face = inlets->faces.items; face < inlets->faces.items + inlets->faces.count;
        face++)
-    face->flow =
-        !face->inlet->flow_rate || face->inlet->moves
-            ? face->outward_area * evaluator_value(evaluator, face->inlet->velocity[face->axis],
-                                                   face->centroid, true)
-            : -fabs(face->outward_area);
+    face->flow = given_flow(face, evaluator);
   for (int64_t n = 0; n < inlets->cells.count; n++)
     inlets->mass_source.values[n] = evaluate_cell(&inlets->cells.items[n], evaluator);
   TRY(world_agree(inlets->level->world, evaluator->status, evaluator->error));
@@ -302,5 +416,6 @@ Status inlets_evaluate(InletFluxes *inlets, BCEvaluator *evaluator) {
   for (int region = 0; region < inlets->cut_cells->regions.count; region++)
     if (!inlets->cut_cells->regions.items[region].has_outlet)
       TRY(balance_region(inlets, region, evaluator));
+  add_pieces_to_cells(inlets, evaluator);
   return STATUS_OK;
 }

@@ -3,10 +3,12 @@
 // sum to zero, which the pressure equation needs in order to have a solution.
 #pragma once
 
-#include "boundary/evaluator.h"
+#include "boundary/patch_inlets.h"
 #include "grid/point_list.h"
 #include "inflow/inflow_profiles.h"
 
+// A cell's face on the box or, if `axis` is NO_AXIS, a patch's piece in a cut cell. Outlets with a
+// flow rate count as inlets here.
 typedef struct {
   int64_t at[AXES];
   int axis, region;
@@ -15,14 +17,19 @@ typedef struct {
   double shape;      // the factor that a developed profile puts on the velocity, or 1
   double flow;       // the volume flux out of the fluid
   double flow_scale; // the rms of the flux of synthetic eddies
+  // Of a piece:
+  const InletPoint *point;
+  int64_t cut_cell, moving_cell; // its indices in the two lists
 } InletFace;
 
-// A cut cell at a moving solid.
+// A cut cell at a moving solid, or at an inlet of one.
 typedef struct {
   int64_t at[AXES];
   int region;
   const Surface *surface;
   const Surface *face_surfaces[AXES][SIDES]; // as moving_surface_of gives them
+  const Surface *own_surfaces[AXES][SIDES];  // `surface`, or the patch of its solid at each face
+  const Surface *outlet;                     // that takes what this cell gains, or NULL
   double closed[AXES][SIDES], solid_fraction, area;
   double flow;       // the volume flux out of the fluid, through the wall
   double flow_scale; // the wall's area times its speed
@@ -32,7 +39,9 @@ typedef struct {
   const Level *level;
   const CutCells *cut_cells;
   InflowProfiles profiles;
-  LIST_OF(InletFace) faces;
+  PatchProfiles patch_profiles;
+  LIST_OF(InletFace) faces; // first those on the box
+  int64_t box_count;
   LIST_OF(MovingCell) cells;
   PointList mass_source; // for each of `cells`
   double *scales;        // for each surface, the factor that gives its velocity its flow rate
@@ -55,6 +64,16 @@ Status inlets_evaluate(InletFluxes *inlets, BCEvaluator *evaluator);
 INLINE const FaceProfiles *inlets_profiles_at(const InletFluxes *inlets, const InletFace *face) {
   return &inlets->profiles.faces[face->axis][face->at[face->axis] > 0];
 }
+
+// Whether no solid has an inlet inside the box, on any rank.
+bool inlets_are_on_box(const InletFluxes *inlets);
+
+// Returns the flow out of the fluid through an entry of the cut cells, or 0 if that is no inlet.
+double inlets_flow_through(const InletFluxes *inlets, int64_t cut_cell);
+
+// Returns a component of the velocity at a point of an inlet on a solid.
+double inlets_velocity_on_solid(const InletFluxes *inlets, const InletPoint *point, int component,
+                                BCEvaluator *evaluator);
 
 // The speed at a face, without synthetic eddies.
 double inlets_mean_speed(const InletFluxes *inlets, const InletFace *face, BCEvaluator *evaluator);

@@ -6,7 +6,7 @@ static bool is_constant(const Formula *formula) {
   return !formula_varies_in_space(formula) && !formula_varies_in_time(formula);
 }
 
-enum { ALL_FACES = -1 };
+enum { ALL_FACES = -1, ON_SOLID = -2 };
 
 static bool is_member(const OpenFace *face, const Boundary *outlet, int box_face) {
   return face->outlet == outlet &&
@@ -26,7 +26,7 @@ static Status add_list(Outlets *outlets, const Boundary *outlet, int box_face, A
                        Error *error) {
   const Openings *openings = &outlets->openings;
   OutletList *list = &outlets->lists[outlets->count++];
-  *list = (OutletList){outlet};
+  *list = (OutletList){outlet, .has_cells = outlet->on && box_face < 0};
   LIST_OF(OutletFace) faces = {0};
   for (int64_t n = 0; n < openings->faces.count; n++)
     if (is_member(&openings->faces.items[n], outlet, box_face))
@@ -48,10 +48,11 @@ static Status add_outlet(Outlets *outlets, const Boundary *outlet, Arena *arena,
     return add_list(outlets, outlet, ALL_FACES, arena, error);
   for (int face = 0; face < AXES * SIDES; face++)
     if (outlet->faces[face]) TRY(add_list(outlets, outlet, face, arena, error));
-  return STATUS_OK;
+  return outlet->on ? add_list(outlets, outlet, ON_SOLID, arena, error) : STATUS_OK;
 }
 
-Status outlets_create(Outlets *outlets, const InletFluxes *inlets, Arena *arena, Error *error) {
+Status outlets_create(Outlets *outlets, const InletFluxes *inlets, const OpenCellLists *open_cells,
+                      Arena *arena, Error *error) {
   const Level *level = inlets->level;
   const Case *config = inlets->cut_cells->config;
   *outlets = (Outlets){level, .lowest_pressure = INFINITY, .highest_pressure = -INFINITY};
@@ -59,8 +60,11 @@ Status outlets_create(Outlets *outlets, const InletFluxes *inlets, Arena *arena,
   TRY(head_create(&outlets->head, &outlets->openings, arena, error));
   TRY(head_gaps_create(&outlets->gaps, &outlets->head, inlets->cut_cells, arena, error));
   TRY(subcritical_create(&outlets->subcritical, &outlets->head, inlets, arena, error));
-  outlets->varies = outlets->head.has_buoyancy || outlets->head.has_acceleration;
-  outlets->depend_on_time = outlets->head.depends_on_time || outlets->subcritical.depends_on_time;
+  TRY(patch_outlets_create(&outlets->on_solids, open_cells, arena, error));
+  outlets->varies = outlets->head.has_buoyancy || outlets->head.has_acceleration ||
+                    outlets->on_solids.has_buoyancy;
+  outlets->depend_on_time = outlets->on_solids.depend_on_time || outlets->head.depends_on_time ||
+                            outlets->subcritical.depends_on_time;
   TRY_ALLOC(arena, outlets->of_formula, outlets->openings.faces.count, error);
   TRY_ALLOC(arena, outlets->earlier, outlets->openings.faces.count, error);
   TRY_ALLOC(arena, outlets->lists, (int64_t)config->boundaries.count * AXES * SIDES, error);
@@ -89,6 +93,7 @@ static double pressure_at(const OutletList *list, const double position[AXES],
 static void evaluate_uniform(const Outlets *outlets, OutletList *list, BCEvaluator *evaluator) {
   const double pressure = pressure_at(list, (double[AXES]){0}, evaluator);
   list->pressures = interval_of(pressure);
+  if (list->has_cells) patch_outlets_evaluate(&outlets->on_solids, list->outlet, evaluator);
   if (is_constant(list->outlet->pressure))
     list->args.given_pressure = pressure;
   else
@@ -106,6 +111,13 @@ static void evaluate_on_faces(const Outlets *outlets, OutletList *list, BCEvalua
     for (int side = 0; side < SIDES; side++)
       keys[side] = max_int(keys[side], bits_of(rising_key(outward(side) * pressure)));
   }
+  const Interval on_solid =
+      list->has_cells ? patch_outlets_evaluate(&outlets->on_solids, list->outlet, evaluator)
+                      : interval_empty();
+  if (on_solid.lowest <= on_solid.highest) {
+    keys[SIDE_LOW] = bits_of(rising_key(-on_solid.lowest));
+    keys[SIDE_HIGH] = bits_of(rising_key(on_solid.highest));
+  }
   world_max(outlets->level->world, keys, SIDES);
   list->pressures = (Interval){0 - value_of_key(double_from_bits(keys[SIDE_LOW])),
                                value_of_key(double_from_bits(keys[SIDE_HIGH]))};
@@ -121,6 +133,7 @@ Status outlets_evaluate(Outlets *outlets, double time, Error *error) {
       evaluate_uniform(outlets, list, &evaluator);
     all = interval_hull(all, list->pressures);
   }
+  patch_outlets_upload(&outlets->on_solids);
   outlets->lowest_pressure = all.lowest;
   outlets->highest_pressure = all.highest;
   head_evaluate(&outlets->head, time);
@@ -149,6 +162,7 @@ void outlets_balance(const Outlets *outlets, const Field *scalars, const Field v
   const PointList *ghosts = &outlets->openings.ghosts;
   if (!outlets->varies) return;
   head_find_buoyancy(&outlets->head, scalars);
+  patch_outlets_balance(&outlets->on_solids, scalars);
   for (int64_t n = 0; n < ghosts->count; n++) ghosts->values[n] = varying_pressure(outlets, n);
   point_list_upload(ghosts, outlets->level);
   outlets_set_pressure(outlets, velocity, pressure);
@@ -157,7 +171,10 @@ void outlets_balance(const Outlets *outlets, const Field *scalars, const Field v
 void outlets_extrapolate(const Outlets *outlets, double lead, const Field velocity[AXES],
                          Field pressure) {
   const PointList *ghosts = &outlets->openings.ghosts;
-  if (!outlets->depend_on_time && !head_follows_scalars(&outlets->head)) return;
+  if (!outlets->depend_on_time && !head_follows_scalars(&outlets->head) &&
+      !outlets->on_solids.has_buoyancy)
+    return;
+  patch_outlets_extrapolate(&outlets->on_solids, lead);
   for (int64_t n = 0; n < ghosts->count; n++) {
     const double present = varying_pressure(outlets, n);
     ghosts->values[n] = lead == 0 ? present : present + lead * (present - outlets->earlier[n]);
@@ -173,16 +190,24 @@ static Outlet with_velocity(const OutletList *list, const Field velocity[AXES]) 
   return args;
 }
 
+static Reduction flows_of(const Outlets *outlets, const OutletList *list,
+                          const Field velocity[AXES]) {
+  const Outlet args = with_velocity(list, velocity);
+  Reduction sums = reduce_outlet_flows(outlets->level->device,
+                                       sweep_over_list(list->count, velocity->precision), &args);
+  if (list->has_cells) {
+    const Reduction part = patch_outlets_flows(&outlets->on_solids, list->outlet, velocity);
+    reduction_merge(&sums, &part);
+  }
+  return level_combine(outlets->level, sums);
+}
+
 void outlets_update_backflow_factor(const Outlets *outlets, const Field velocity[AXES]) {
-  const Level *level = outlets->level;
   double energy_in = 0, energy_supply = 0, lowest = INFINITY;
   for (int n = 0; n < outlets->count; n++)
     lowest = fmin(lowest, middle_pressure(&outlets->lists[n]));
   for (OutletList *list = outlets->lists; list < outlets->lists + outlets->count; list++) {
-    const Outlet args = with_velocity(list, velocity);
-    const Reduction sums = level_combine(
-        level, reduce_outlet_flows(level->device, sweep_over_list(list->count, velocity->precision),
-                                   &args));
+    const Reduction sums = flows_of(outlets, list, velocity);
     const double out = reduction_sum(&sums, OUTLET_OUTFLOW),
                  in = reduction_sum(&sums, OUTLET_INFLOW);
     list->args.backflow_loss = out > in ? 1 : in > 0 ? out / in : 0;
@@ -195,7 +220,18 @@ void outlets_update_backflow_factor(const Outlets *outlets, const Field velocity
         fmax(outlets->lists[n].args.backflow_loss, 1 - energy_supply / energy_in);
 }
 
+static void set_cells_on_solids(const Outlets *outlets, const Field velocity[AXES],
+                                Field pressure) {
+  level_exchange(outlets->level, &pressure, 1, MAX_HALO_DEPTH);
+  for (const OutletList *list = outlets->lists; list < outlets->lists + outlets->count; list++)
+    if (list->has_cells)
+      patch_outlets_set(&outlets->on_solids, list->outlet, list->args.backflow_loss, velocity,
+                        pressure);
+  level_exchange(outlets->level, &pressure, 1, 1);
+}
+
 void outlets_set_pressure(const Outlets *outlets, const Field velocity[AXES], Field pressure) {
+  if (outlets->on_solids.exist) set_cells_on_solids(outlets, velocity, pressure);
   for (const OutletList *list = outlets->lists; list < outlets->lists + outlets->count; list++) {
     Outlet args = with_velocity(list, velocity);
     args.pressure = pressure;

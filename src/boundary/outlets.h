@@ -9,16 +9,18 @@
 
 #include "base/interval.h"
 #include "boundary/head_gaps.h"
+#include "boundary/patch_outlets.h"
 #include "boundary/subcritical.h"
 #include "kernels/momentum/types.h"
 
-// An outlet or, if its pressure varies in space, its part on one face of the box. All pressures
-// here are divided by the density, and counted from the case's pressure offset.
+// An outlet or, if its pressure varies in space, its part on one face of the box or on a solid. All
+// pressures here are divided by the density, and counted from the case's pressure offset.
 typedef struct {
   const Boundary *outlet;
   Outlet args;      // without fields; its pressure is 0 unless the formula is a constant
   int64_t *members; // indices into the faces of the openings
   int64_t count;
+  bool has_cells;     // whether it includes the outlet's cells on a solid
   Interval pressures; // the range of the formula, on all ranks
 } OutletList;
 
@@ -28,6 +30,7 @@ typedef struct {
   int count;
   double lowest_pressure, highest_pressure; // of all the formulas
   Openings openings;
+  PatchOutlets on_solids;
   HydrostaticHead head;
   HeadGaps gaps;
   Subcritical subcritical;
@@ -38,7 +41,8 @@ typedef struct {
 } Outlets;
 
 // Not collective. Call outlets_release afterwards, whatever the status.
-Status outlets_create(Outlets *outlets, const InletFluxes *inlets, Arena *arena, Error *error);
+Status outlets_create(Outlets *outlets, const InletFluxes *inlets, const OpenCellLists *open_cells,
+                      Arena *arena, Error *error);
 void outlets_release(Outlets *outlets);
 
 // Call this before the functions below. Collective.
@@ -57,7 +61,7 @@ void outlets_balance(const Outlets *outlets, const Field *scalars, const Field v
                      Field pressure);
 
 // Sets the ghost pressure of a Runge-Kutta stage to p + lead (p - p of the previous stage). It then
-// has the same stage weights as the body force that it balances. Not collective.
+// has the same stage weights as the body force that it balances. Collective.
 void outlets_extrapolate(const Outlets *outlets, double lead, const Field velocity[AXES],
                          Field pressure);
 
@@ -68,7 +72,7 @@ void outlets_extrapolate(const Outlets *outlets, double lead, const Field veloci
 // Collective.
 void outlets_update_backflow_factor(const Outlets *outlets, const Field velocity[AXES]);
 
-// Sets the pressure in the ghost cells. Not collective.
+// Sets the pressure in the ghost cells, and in the outlets' cells on solids. Collective.
 void outlets_set_pressure(const Outlets *outlets, const Field velocity[AXES], Field pressure);
 
 // Fills the outlets' ghosts of a velocity whose halo is current, on any level. `aperture` may have

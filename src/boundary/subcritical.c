@@ -36,7 +36,9 @@ Status subcritical_create(Subcritical *subcritical, HydrostaticHead *head,
   const Case *config = head->openings->config;
   const World *world = inlets->level->world;
   *subcritical = (Subcritical){head, inlets,
-                               head->has_buoyancy && case_has_boundary(config, boundary_is_inlet)};
+                               head->has_buoyancy && case_has_boundary(config, boundary_is_inlet) &&
+                                   !case_has_boundary(config, boundary_is_metered) &&
+                                   inlets_are_on_box(inlets)};
   if (!subcritical->is_possible) return STATUS_OK;
   subcritical->depends_on_time = inlets_depend_on_time(config);
   TRY_ALLOC(arena, subcritical->undisturbed, 1, error);

@@ -79,7 +79,9 @@ static Status merge_terms(WallFriction *friction, const Level *level, Arena *are
 static Status list_unsheared(WallFriction *friction, const Level *level, const Case *config,
                              Arena *arena, Error *error) {
   PointList *unsheared = &friction->unsheared_velocity;
-  if (!case_is_non_newtonian(config) || !config->solids_move) return STATUS_OK;
+  const bool is_laminar = case_is_non_newtonian(config) ||
+                          (config->solids_are_open && config->fluid.turbulence == TURBULENCE_NONE);
+  if (!is_laminar || !config->walls_move) return STATUS_OK;
   for (int64_t n = 0; n < friction->terms.count; n++)
     if (friction->terms.items[n].entry == unsheared->count)
       point_list_append(unsheared, level, friction->terms.items[n].at);
@@ -92,7 +94,8 @@ Status wall_friction_create(WallFriction *friction, int axis, const Level *level
   *friction = (WallFriction){.axis = axis, .wall_coeff = wall_coeff};
   for (int64_t n = 0; n < cut_cells->wall_faces.count; n++) {
     const WallFace *face = &cut_cells->wall_faces.items[n];
-    if (face->axis == axis && face->aperture > 0) add_solid_term(friction, face);
+    if (face->axis == axis && face->aperture > 0 && surface_is_wall(face->surface))
+      add_solid_term(friction, face);
   }
   for (int n = 0; n < AXES * SIDES; n++) {
     const BoxFace *face = &cut_cells->config->faces[n / SIDES][n % SIDES];

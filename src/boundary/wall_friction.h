@@ -24,8 +24,9 @@ typedef struct {
   int axis;
   LIST_OF(FrictionTerm) terms; // sorted by face
   PointList wall_velocity;     // of each face: the mean over its terms, weighted by wall_coeff
-  // Only if a non-Newtonian fluid has moving solids. `wall_velocity` is then taken on the wall, and
-  // this includes evaluator_turning. The shear stress is the drag against this velocity.
+  // Only if a laminar flow in the cut-cell form has moving solids. `wall_velocity` is then taken on
+  // the wall, and this includes evaluator_turning. The shear stress is the drag against this
+  // velocity.
   PointList unsheared_velocity;
   double *total_coeffs;   // of each face
   Field wall_coeff;       // the totals on the device, in single precision

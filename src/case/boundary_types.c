@@ -12,4 +12,7 @@ const BoundaryTraits BOUNDARY_TRAITS[BOUNDARY_TYPES] = {
     [BOUNDARY_OUTLET] = {.fixes_pressure = true,
                          .is_permeable = true,
                          .scalar_rule = SCALAR_VALUE_ON_BACKFLOW},
+    [BOUNDARY_METERED_OUTLET] = {.fixes_normal_velocity = true,
+                                 .is_permeable = true,
+                                 .scalar_rule = SCALAR_VALUE_ON_BACKFLOW},
 };

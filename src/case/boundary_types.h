@@ -9,6 +9,7 @@ typedef enum {
   BOUNDARY_SLIP,
   BOUNDARY_INLET,
   BOUNDARY_OUTLET,
+  BOUNDARY_METERED_OUTLET, // the reader makes it of an outlet that has a flow rate
   BOUNDARY_TYPES
 } BoundaryType;
 

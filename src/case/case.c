@@ -11,10 +11,30 @@ const Boundary *case_boundary_at(const Case *config, int axis, int side, const i
   return face->cells[box_position(cells, nearest)];
 }
 
+Status case_patch_on(const Case *config, int solid, int part, const double point[AXES],
+                     const Boundary **patch, Error *error) {
+  *patch = NULL;
+  for (int n = config->boundaries.count - 1; n >= 0 && !*patch; n--) {
+    const Boundary *boundary = &config->boundaries.items[n];
+    if (!boundary->on || boundary->solid != solid) continue;
+    double holds = !boundary->has_parts || boundary->has_parts[part];
+    if (holds != 0 && boundary->where)
+      TRY(formula_evaluate(boundary->where, point, 0, &holds, error));
+    if (holds != 0) *patch = boundary;
+  }
+  return STATUS_OK;
+}
+
+bool case_has_patch_on_solid(const Case *config, BoundaryTest *test) {
+  for (int n = 0; config->solids_have_patches && n < config->boundaries.count; n++)
+    if (config->boundaries.items[n].on && test(&config->boundaries.items[n])) return true;
+  return false;
+}
+
 bool case_has_boundary(const Case *config, BoundaryTest *test) {
   for (int face = 0; face < AXES * SIDES; face++)
     if (face_has(&config->faces[face / SIDES][face % SIDES], test)) return true;
-  return false;
+  return case_has_patch_on_solid(config, test);
 }
 
 bool case_is_buoyant(const Case *config, int axis) {

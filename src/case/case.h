@@ -229,7 +229,10 @@ typedef struct {
 
   Grid grid;
   BoxFace faces[AXES][SIDES];
-  bool solids_move;             // whether any solid's surface moves
+  bool solids_move;             // whether any solid's surface moves, or lets fluid through
+  bool walls_move;              // whether any of them is a wall that moves
+  bool solids_have_patches;     // whether any [boundary] is on a solid
+  bool solids_are_open;         // whether any of those is not a wall
   NAMED_LIST(Surface) surfaces; // named boundaries, the walls of the other faces, and solids
   // What the solvers transport. models_declare fills it, beginning with the [scalar] sections.
   NAMED_LIST(TransportEquation) equations;
@@ -275,9 +278,11 @@ INLINE bool case_is_non_newtonian(const Case *config) {
 }
 
 // Whether momentum has the cut-cell form of kernels/viscous/momentum.h, with a viscosity that
-// varies from cell to cell and a wall stress from the law of the wall.
+// varies from cell to cell and a wall stress from the law of the wall. Only that form lets fluid
+// slip along a solid or leave through it.
 INLINE bool case_has_variable_viscosity(const Case *config) {
-  return case_is_rans(config) || case_is_wall_modelled_les(config) || case_is_non_newtonian(config);
+  return case_is_rans(config) || case_is_wall_modelled_les(config) ||
+         case_is_non_newtonian(config) || config->solids_are_open;
 }
 
 INLINE const Surface *boundary_surface(const Case *config, const Boundary *boundary) {
@@ -289,11 +294,24 @@ INLINE const Surface *solid_surface(const Case *config, int solid) {
   return &config->surfaces.items[config->solids.items[solid].surface];
 }
 
+// The surface of a patch on a solid or, if `patch` is NULL, the solid's own.
+INLINE const Surface *patched_surface(const Case *config, int solid, const Boundary *patch) {
+  return patch ? boundary_surface(config, patch) : solid_surface(config, solid);
+}
+
+// Finds the last patch that holds a point of a solid's surface, in a part of its file, or NULL.
+// It fails if a `where` is not finite.
+Status case_patch_on(const Case *config, int solid, int part, const double point[AXES],
+                     const Boundary **patch, Error *error);
+
+// Whether any solid has a patch that passes the test.
+bool case_has_patch_on_solid(const Case *config, BoundaryTest *test);
+
 // Returns the patch at one end of the row of cells through `at`, or through the nearest cell if
 // `at` is outside the box. Returns NULL on a periodic axis.
 const Boundary *case_boundary_at(const Case *config, int axis, int side, const int64_t at[AXES]);
 
-// Whether any face of the box has a patch that passes the test.
+// Whether any face of the box, or any solid, has a patch that passes the test.
 bool case_has_boundary(const Case *config, BoundaryTest *test);
 
 INLINE const ScalarCondition *case_condition(const Case *config, int equation, int surface) {

@@ -202,18 +202,22 @@ static const Key SCALAR_KEYS[] = {
   { name, VALUE_FORMULA, offsetof(Type, scalars.member), .is_per_scalar = true, .meaning = (text) }
 
 static const Key BOUNDARY_KEYS[] = {
-    {"face", VALUE_SET, offsetof(Boundary, faces), .words = FACES, .is_required = true,
+    {"face", VALUE_SET, offsetof(Boundary, faces), .words = FACES,
      .meaning = "the faces of the box that it covers"},
+    {"on", VALUE_NAME, offsetof(Boundary, on), .meaning = "or the solid whose surface it covers"},
+    {"part", VALUE_NAME, offsetof(Boundary, part),
+     .meaning = "the names of the parts of that solid's file that it covers; * matches any text"},
     {"where", VALUE_FORMULA, offsetof(Boundary, where), .no_time = true,
-     .meaning = "a comparison that picks a patch of them, by the centres of the cells' faces"},
+     .meaning = "a comparison that picks a patch; on the box, by the centres of the cells' faces"},
     {"type", VALUE_CHOICE, offsetof(Boundary, type), .words = BOUNDARY_WORDS, .fallback = "wall",
      .meaning = "a wall drags the fluid along, and a slip face only holds it in"},
     {"velocity", VALUE_FORMULA, offsetof(Boundary, keys.velocity), .is_vector = true,
      .fallback = "0 0 0", EITHER(BOUNDARY_WALL, BOUNDARY_INLET),
      .meaning = "of an inlet, or of a wall in its own plane"},
     {"flow_rate", VALUE_FORMULA, offsetof(Boundary, keys.flow_rate), .no_space = true,
-     ONLY(BOUNDARY_INLET),
-     .meaning = "the volume that an inlet lets in per time; velocity then gives only the profile"},
+     EITHER(BOUNDARY_INLET, BOUNDARY_OUTLET),
+     .meaning = "the volume per time that enters an inlet, whose velocity is then only the "
+                "profile, or that leaves an outlet"},
     {"profile", VALUE_CHOICE, offsetof(Boundary, profile), .words = PROFILES, .fallback = "given",
      ONLY(BOUNDARY_INLET),
      .meaning = "developed gives an inlet the flow of a long duct; velocity is then the mean"},

@@ -33,6 +33,7 @@ typedef enum {
   VALUE_SET,     // a bool for each word
   VALUE_SPACING, // Spacing
   VALUE_PATH,    // const char *
+  VALUE_NAME,    // const char *: any text, as it was typed
 } ValueType;
 
 typedef struct {

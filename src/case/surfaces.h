@@ -23,7 +23,8 @@ typedef struct {
 // A boundary patch: a [boundary] section, or the default wall of a face of the box.
 typedef struct {
   const char *name;
-  bool faces[AXES * SIDES];
+  bool faces[AXES * SIDES]; // with `on`, those in which a piece of the patch lies
+  const char *on, *part;    // as typed, or NULL
   Formula *where;
   BoundaryType type;
   VelocityKeys keys;
@@ -34,7 +35,9 @@ typedef struct {
   Formula *turbulence_intensity, *turbulence_length;
   ScalarConditions scalars;
 
-  int surface; // its index in the case's surfaces
+  int surface;           // its index in the case's surfaces
+  int solid;             // with `on`, that solid's index
+  const bool *has_parts; // with `part`, whether it picks each part of that solid's file
 } Boundary;
 
 // NULL, which stands for a face inside the box or on a solid, has no traits.
@@ -62,8 +65,17 @@ static inline bool boundary_is_outlet(const Boundary *boundary) {
   return boundary_traits(boundary).fixes_pressure;
 }
 
-static inline bool boundary_is_inlet(const Boundary *boundary) {
+// An inlet, or an outlet with a flow rate.
+static inline bool boundary_has_given_flow(const Boundary *boundary) {
   return boundary_is_permeable(boundary) && boundary_fixes_normal_velocity(boundary);
+}
+
+static inline bool boundary_is_inlet(const Boundary *boundary) {
+  return boundary_is_permeable(boundary) && boundary_is_no_slip(boundary);
+}
+
+static inline bool boundary_is_metered(const Boundary *boundary) {
+  return boundary_has_given_flow(boundary) && !boundary_is_no_slip(boundary);
 }
 
 static inline bool boundary_is_wall(const Boundary *boundary) {
@@ -94,11 +106,13 @@ typedef struct {
 // A boundary patch or the surface of a solid, with its velocity condition.
 typedef struct {
   const char *name;
-  const Boundary *boundary; // exactly one of `boundary` and `solid` is NULL
+  // A patch on a solid has both of these, and may also have cell faces on the box. The surface of
+  // that solid is what its patches leave.
+  const Boundary *boundary;
   const Solid *solid;
   bool is_named;           // false for the default wall of a face of the box
   Formula *velocity[AXES]; // zero on an outlet or a free-slip patch
-  Formula *flow_rate;      // of an inlet, whose velocity is then only a profile; or NULL
+  Formula *flow_rate;      // of an outlet, or an inlet whose velocity is only a profile; or NULL
   bool moves;              // whether the velocity is anything but 0
 } Surface;
 
@@ -108,12 +122,16 @@ INLINE bool surface_velocity_varies_in_time(const Surface *surface) {
 }
 
 INLINE bool surface_is_wall(const Surface *surface) {
-  return surface->solid || boundary_is_wall(surface->boundary);
+  return !surface->boundary || boundary_is_wall(surface->boundary);
 }
 
 // The equivalent sand-grain height.
 INLINE double surface_roughness(const Surface *surface) {
-  return surface->solid ? surface->solid->roughness : surface->boundary->roughness;
+  return surface->boundary ? surface->boundary->roughness : surface->solid->roughness;
+}
+
+INLINE const ScalarConditions *surface_scalars(const Surface *surface) {
+  return surface->boundary ? &surface->boundary->scalars : &surface->solid->scalars;
 }
 
 // One of the six faces of the box.

@@ -106,6 +106,7 @@ void simplec_variables_changed(Simplec *simplec) {
     level_exchange(level, variables, FLOW_VARIABLES, level->shape.velocity_depth);
     return;
   }
+  if (simplec->depth > 0) open_cells_clear_outlets(level, simplec->ib, variables[PRESSURE]);
   level_exchange(level, &variables[PRESSURE], 1, 1);
   if (simplec->depth == 0)
     flow_fill_velocity_ghosts(simplec->flow);
@@ -294,6 +295,7 @@ static void adjust_driving_acceleration(Simplec *simplec) {
 static void find_mass_defect(Simplec *simplec) {
   launch_simplec_defect(simplec->level->device, single_sweep(simplec),
                         &(SimplecDefect){.work = simplec->work});
+  open_cells_clear_outlets(simplec->level, simplec->ib, simplec->work.defect);
 }
 
 // The step no longer needs the momentum residuals, so conjugate gradients work in their fields.

@@ -6,7 +6,8 @@
 static double outlet_acceleration(const Flow *flow, int axis) {
   const Outlets *outlets = &flow->bc.outlets;
   const bool *is_open = flow->domain.level.shape.ends[axis].is_open;
-  if (!is_open[SIDE_LOW] && !is_open[SIDE_HIGH]) return 0;
+  const bool is_inside = outlets->on_solids.exist && !axis_is_flat(&flow->config->grid.axis[axis]);
+  if (!is_open[SIDE_LOW] && !is_open[SIDE_HIGH] && !is_inside) return 0;
   return fmax(outlets->highest_pressure - outlets->lowest_pressure, 0) /
          axis_length(&flow->config->grid.axis[axis]);
 }

@@ -19,6 +19,7 @@ static Status choose_shape(Flow *flow, LevelShape *shape, const int parts[AXES],
   *shape = (LevelShape){.grid = config->grid,
                         .velocity_depth = flow->models.scheme == SCHEME_BLENDED ? 1 : 2};
   shape->halo_depth = (int)max_int(shape->velocity_depth, scalars_halo_depth(config));
+  shape->has_outlet_cells = case_has_patch_on_solid(config, boundary_is_outlet);
   if (case_has_variable_viscosity(config)) shape->halo_depth = MAX_HALO_DEPTH;
   for (int axis = 0; axis < AXES; axis++) {
     shape->ends[axis].upwinds_outflow = convection == CONVECTION_AUTO;
@@ -45,7 +46,7 @@ static Status create_variables(Flow *flow, Storage *storage, Error *error) {
   level_fields(&flow->domain.level, config->solver.precision, flow->solution.variables,
                FLOW_VARIABLES);
   TRY(scalars_create(&flow->scalars, flow->solution.variables + FLOW_VARIABLES, &flow->domain,
-                     &storage->arena, error));
+                     &flow->bc.inlets, &storage->arena, error));
 
   for (int variable = 0; variable < variable_count(config); variable++)
     state_add_variable(&storage->state, variable_entry(config, variable, NULL).text,

@@ -82,8 +82,10 @@ static void report_thin(const CutCells *cut_cells, int solid, int64_t last_cell,
 // Counts the wetted cells of each surface, on all ranks.
 static void count_wetted(const CutCells *cut_cells, int64_t *wetted) {
   const Case *config = cut_cells->config;
-  for (int64_t n = 0; n < cut_cells->cells.count; n++)
+  for (int64_t n = 0; n < cut_cells->cells.count; n++) {
     wetted[config->solids.items[cut_cells->cells.items[n].solid].surface]++;
+    wetted[cut_cells->cells.items[n].surface]++;
+  }
   for (int face = 0; face < AXES * SIDES; face++) {
     const Box layer = level_boundary_faces(&cut_cells->level, face / SIDES, face % SIDES);
     FOR_EACH_CELL(at, layer)
@@ -113,10 +115,31 @@ static void report_all(const CutCells *cut_cells, const CellFlags *flags, const 
   }
   for (int n = 0; n < config->boundaries.count && cut_cells->regions.count > 0; n++) {
     const Boundary *boundary = &config->boundaries.items[n];
-    const bool is_open = boundary_is_permeable(boundary);
-    if (is_open && wetted[boundary->surface] == 0)
-      text_append(warnings, "[boundary %s] covers no cell with fluid\n", boundary->name);
+    if (wetted[boundary->surface] > 0 || boundary_is_permeable(boundary) == !!boundary->on)
+      continue;
+    text_append(warnings, "[boundary %s] covers no cell with fluid%s\n", boundary->name,
+                boundary->on || cut_cells->solid_set.last_inverted == NO_SOLID
+                    ? ""
+                    : ". If its duct ends inside the box, put it on that solid: replace `face` by "
+                      "`on`, and pick the end with `part` or `where`");
   }
+}
+
+static Status check_openings(const CutCells *cut_cells, const int64_t *wetted, Error *error) {
+  const Case *config = cut_cells->config;
+  for (int n = 0; n < config->boundaries.count && cut_cells->regions.count > 0; n++) {
+    const Boundary *patch = &config->boundaries.items[n];
+    if (!patch->on || !boundary_is_permeable(patch) || wetted[patch->surface] > 0) continue;
+    return FAIL(
+        error, STATUS_BAD_INPUT,
+        "%s: [boundary %s] covers none of the surface of [solid %s] that the fluid wets. It "
+        "may lie outside the box, or a later section may take it%s",
+        config->path, patch->name, patch->on,
+        patch->where ? ". Its `where` must hold on the surface itself, so leave a margin "
+                       "for rounding, as in x > 0.999 for an end at x = 1"
+                     : "");
+  }
+  return STATUS_OK;
 }
 
 // Fails if a whole plane of faces across the axis is closed.
@@ -152,6 +175,7 @@ Status geometry_check(const CutCells *cut_cells, const CellFlags *flags, Text *w
     world_max(world, flags->narrow, config->solids.count);
     world_max(world, flags->missed, config->solids.count);
     report_all(cut_cells, flags, wetted, warnings);
+    status = check_openings(cut_cells, wetted, error);
   }
   for (int axis = 0; axis < AXES && status == STATUS_OK && cut_cells->regions.count > 0; axis++)
     if (config->fluid.has_bulk_velocity[axis])

@@ -58,16 +58,28 @@ int cut_cells_solid_of(CutCells *cut_cells, const int64_t at[AXES], int staggere
   return solid == NO_SOLID ? last : solid;
 }
 
+const Surface *cut_cells_surface_of(CutCells *cut_cells, const int64_t at[AXES], int staggered) {
+  const Case *config = cut_cells->config;
+  double position[AXES];
+  WallPlane wall;
+  grid_position(&config->grid, at, staggered, position);
+  if (config->solids_have_patches && solid_set_nearest_wall(&cut_cells->solid_set, position, &wall))
+    return wall_surface(config, &wall);
+  return solid_surface(config, cut_cells_solid_of(cut_cells, at, staggered));
+}
+
 void cut_cells_drop_fields(CutCells *cut_cells) {
   device_close(&cut_cells->host);
   memset(cut_cells->aperture, 0, sizeof cut_cells->aperture);
-  cut_cells->solid_fraction = cut_cells->region = (Field){0};
+  cut_cells->solid_fraction = cut_cells->region = cut_cells->outlet_cells = (Field){0};
 }
 
 void cut_cells_release(CutCells *cut_cells) {
   cut_cells_drop_fields(cut_cells);
   solid_set_release(&cut_cells->solid_set);
   free(cut_cells->wall_faces.items);
+  free(cut_cells->patch_faces.items);
+  free(cut_cells->openings.items);
   free(cut_cells->cells.items);
   free(cut_cells->pieces.items);
   free(cut_cells->regions.items);

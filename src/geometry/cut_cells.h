@@ -30,14 +30,42 @@ INLINE double wall_face_shear_coeff(const WallFace *face) {
   return face->aperture * face->wall_coeff + face->covered_coeff;
 }
 
-// One solid's wall in a cell that holds fluid.
+// An open face near an inlet or an outlet of a solid.
+typedef struct {
+  int64_t at[AXES];
+  int axis;
+  const Boundary *patch;
+  double wall_coeff;               // to an inlet, as in WallFace
+  double foot[AXES], normal[AXES]; // of the face's fluid on the patch; out of the fluid
+} PatchFace;
+
+// A connected piece of an inlet or an outlet of a solid.
+typedef struct {
+  int surface;
+  double area, projected_area;       // the second is that along the normal
+  double centre[AXES], normal[AXES]; // their means; the unit normal points out of the fluid
+  double depth;                      // the largest distance from the plane that those two give
+  double widths[AXES];               // the means over its cells
+  Bounds bounds;                     // of those cells
+} PatchOpening;
+
+// The wall of one solid, or of one patch on it, in a cell that holds fluid.
 typedef struct {
   int64_t at[AXES];
   int solid;
   bool is_secondary; // another solid's entry for this cell accounts for the cell's volume
   double area;
   double normal[AXES]; // the wall's area vector, which points out of the fluid
+  int surface;
+  // These are set only on a solid with patches.
+  bool is_shared;       // whether this wall shares the cell with a patch that is no wall
+  bool is_main_opening; // whether it stands for the cell among its inlets and outlets
+  double centroid[AXES];
 } CutCell;
+
+INLINE const Surface *cut_cell_surface(const Case *config, const CutCell *cell) {
+  return &config->surfaces.items[cell->surface];
+}
 
 // What one named part has of a CutCell's wall. The shares of a wall's pieces add up to 1.
 typedef struct {
@@ -64,7 +92,10 @@ typedef struct {
   Level level; // on the host, with the layout of the flow's level
   // Single precision, with halos. Outside the box, faces are closed and cells are solid.
   Field aperture[AXES], solid_fraction, region;
+  Field outlet_cells; // only if a solid has an outlet: -1 in its cells, and else 0
   LIST_OF(WallFace) wall_faces;
+  LIST_OF(PatchFace) patch_faces;
+  LIST_OF(PatchOpening) openings; // of all ranks
   LIST_OF(CutCell) cells;
   LIST_OF(PartPiece) pieces; // see geometry/part_pieces.h
   LIST_OF(Region) regions;
@@ -102,6 +133,11 @@ INLINE int cut_cells_region(const CutCells *cut_cells, const int64_t at[AXES]) {
                                          : 0;
 }
 
+INLINE bool cut_cells_is_outlet(const CutCells *cut_cells, const int64_t at[AXES]) {
+  return cut_cells->outlet_cells.data &&
+         *cut_cells_entry(cut_cells, cut_cells->outlet_cells, at) < 0;
+}
+
 // Returns the patch that a cell's low face lies on, or NULL if the face is inside the box.
 const Boundary *cut_cells_boundary_of(const CutCells *cut_cells, const int64_t at[AXES], int axis);
 
@@ -118,3 +154,6 @@ bool cut_cells_is_cut(const CutCells *cut_cells, const int64_t at[AXES]);
 
 // Returns the solid nearest to a face or, for NO_AXIS, to a cell. The case must have a solid.
 int cut_cells_solid_of(CutCells *cut_cells, const int64_t at[AXES], int staggered);
+
+// Likewise, but it returns the surface of the solid, or of its patch there.
+const Surface *cut_cells_surface_of(CutCells *cut_cells, const int64_t at[AXES], int staggered);

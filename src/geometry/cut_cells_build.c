@@ -4,6 +4,8 @@
 
 #include "geometry/checks.h"
 #include "geometry/part_pieces.h"
+#include "geometry/patch_cells.h"
+#include "geometry/patch_openings.h"
 #include "geometry/regions.h"
 #include "geometry/wall_faces.h"
 #include "shapes/fractions.h"
@@ -102,6 +104,7 @@ static void add_wall(CutCells *cut_cells, CutCell cell, bool is_slanted) {
   const double *normal = cell.normal;
   cell.area =
       is_slanted ? sqrt(dot(normal, normal)) : fabs(normal[0]) + fabs(normal[1]) + fabs(normal[2]);
+  cell.surface = cut_cells->config->solids.items[cell.solid].surface;
   LIST_ADD(&cut_cells->cells, cell);
 }
 
@@ -164,8 +167,15 @@ static Status find_fractions_and_walls(CutCells *cut_cells, const CellFlags *fla
   find_fractions(cut_cells, flags);
   TRY(LIST_CHECK(&cut_cells->cells, error));
   TRY(wall_faces_find(cut_cells, flags, error));
-  TRY(part_pieces_find(cut_cells, error));
   return solid_set_status(&cut_cells->solid_set, error);
+}
+
+static Status divide_walls(CutCells *cut_cells, Error *error) {
+  TRY(patch_cells_find(cut_cells, error));
+  TRY(patch_openings_find(cut_cells, error));
+  Status status = part_pieces_find(cut_cells, error);
+  if (status == STATUS_OK) status = solid_set_status(&cut_cells->solid_set, error);
+  return world_agree(cut_cells->level.world, status, error);
 }
 
 static Status allocate(CutCells *cut_cells, const LevelShape *shape, World *world, Error *error) {
@@ -186,6 +196,7 @@ static Status build_from_flags(CutCells *cut_cells, const CellFlags *flags, Text
   close_dead_cells(cut_cells);
   TRY(world_agree(cut_cells->level.world, find_fractions_and_walls(cut_cells, flags, error),
                   error));
+  TRY(divide_walls(cut_cells, error));
   return geometry_check(cut_cells, flags, warnings, error);
 }
 

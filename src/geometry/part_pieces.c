@@ -12,7 +12,7 @@ static void look_from(SolidSet *solid_set, int solid, const double origin[AXES],
   for (const WallPlane *wall = near.walls; wall < near.walls + near.count; wall++) {
     double way[AXES];
     for (int axis = 0; axis < AXES; axis++) way[axis] = wall->point[axis] - point[axis];
-    if (wall->solid != solid || !(dot(way, way) < *least)) continue;
+    if (wall->solid != solid || wall->patch || !(dot(way, way) < *least)) continue;
     *least = dot(way, way);
     *nearest = *wall;
   }
@@ -83,7 +83,7 @@ static void divide_cell(CutCells *cut_cells, int64_t index) {
   const CutCell *cell = &cut_cells->cells.items[index];
   const PartPiece piece = {.cell = index,
                            .position = box_position(grid_box(&cut_cells->config->grid), cell->at),
-                           .surface = solid_surface(cut_cells->config, cell->solid)};
+                           .surface = cut_cell_surface(cut_cells->config, cell)};
   const int count = surface_part_count(piece.surface);
   if (count == 0) return;
   const PartWalls walls = count > 1 ? part_walls_of(&cut_cells->solid_set, cell->at, cell->solid)

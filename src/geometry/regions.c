@@ -155,9 +155,9 @@ static void count_cell(CutCells *cut_cells, const int64_t at[AXES], RegionCounts
   const Case *config = cut_cells->config;
   counts->cells++;
   if ((config->solids_move || config->equations.count > 0) && cut_cells_is_cut(cut_cells, at)) {
-    const Solid *solid = &config->solids.items[cut_cells_solid_of(cut_cells, at, NO_AXIS)];
-    counts->driven += config->surfaces.items[solid->surface].moves ||
-                      has_scalar_condition(config, solid->surface);
+    const Surface *surface = cut_cells_surface_of(cut_cells, at, NO_AXIS);
+    counts->driven += surface->moves || boundary_is_permeable(surface->boundary) ||
+                      has_scalar_condition(config, (int)(surface - config->surfaces.items));
   }
   for (int face = 0; face < AXES * SIDES; face++) {
     const int axis = face / SIDES, side = face % SIDES;

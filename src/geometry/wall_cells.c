@@ -33,11 +33,25 @@ static bool is_wall_cell(const CutCells *cut_cells, const int64_t at[AXES]) {
   return is_near && cut_cells_fluid_fraction(cut_cells, at) > 0;
 }
 
-static int solid_at_centre(CutCells *cut_cells, const int64_t at[AXES]) {
+static int number_of(const CutCells *cut_cells, const Surface *surface) {
+  return (int)(surface - cut_cells->config->surfaces.items);
+}
+
+// The surface of a solid, or that of its patch if one is nearest to the cell.
+static int surface_near(CutCells *cut_cells, const int64_t at[AXES], int solid) {
+  if (solid == NO_SOLID) return NO_SOLID;
+  const Surface *own = solid_surface(cut_cells->config, solid);
+  const Surface *nearest =
+      cut_cells->config->solids_have_patches ? cut_cells_surface_of(cut_cells, at, NO_AXIS) : own;
+  return number_of(cut_cells, nearest->solid == own->solid ? nearest : own);
+}
+
+static int surface_at_centre(CutCells *cut_cells, const int64_t at[AXES]) {
   const Grid *grid = &cut_cells->config->grid;
   double centre[AXES];
   grid_position(grid, wrapped_index(grid, at).at, NO_AXIS, centre);
-  return solid_set_solid_at(&cut_cells->solid_set, centre);
+  return surface_near(cut_cells, wrapped_index(grid, at).at,
+                      solid_set_solid_at(&cut_cells->solid_set, centre));
 }
 
 // A closed face counts as a wall too, since a thin plate fills its cells. A ray that grazes a
@@ -48,8 +62,8 @@ static WallIntercept find_intercept(CutCells *cut_cells, const WallCell *cell, i
                face = index_beside(cell->at, axis, side);
   const bool has_neighbour = is_in_box(cut_cells, other.at);
   WallIntercept intercept = {NO_SOLID, axis_gap(along, face.at[axis]),
-                             has_neighbour ? solid_at_centre(cut_cells, other.at) : NO_SOLID};
-  if (cell->solid != NO_SOLID) return intercept;
+                             has_neighbour ? surface_at_centre(cut_cells, other.at) : NO_SOLID};
+  if (cell->surface != NO_SOLID) return intercept;
   double centre[AXES];
   grid_position(&cut_cells->config->grid, cell->at, NO_AXIS, centre);
   const double from = centre[axis] - (side == SIDE_LOW ? intercept.distance : 0);
@@ -58,12 +72,16 @@ static WallIntercept find_intercept(CutCells *cut_cells, const WallCell *cell, i
   if (trace->crossings.count > 0) {
     const Crossing *first =
         &trace->crossings.items[side == SIDE_LOW ? trace->crossings.count - 1 : 0];
-    return (WallIntercept){first->solid, fabs(first->at - centre[axis]), intercept.solid_beyond};
+    const Surface *surface = patched_surface(cut_cells->config, first->solid, first->patch);
+    return (WallIntercept){number_of(cut_cells, surface), fabs(first->at - centre[axis]),
+                           intercept.surface_beyond};
   }
-  if (trace->solid != NO_SOLID) return (WallIntercept){trace->solid, 0, intercept.solid_beyond};
-  intercept.solid = intercept.solid_beyond;
-  if (intercept.solid == NO_SOLID && cut_cells_aperture(cut_cells, face.at, axis) == 0)
-    return (WallIntercept){cut_cells_solid_of(cut_cells, cell->at, NO_AXIS),
+  if (trace->solid != NO_SOLID)
+    return (WallIntercept){surface_near(cut_cells, cell->at, trace->solid), 0,
+                           intercept.surface_beyond};
+  intercept.surface = intercept.surface_beyond;
+  if (intercept.surface == NO_SOLID && cut_cells_aperture(cut_cells, face.at, axis) == 0)
+    return (WallIntercept){number_of(cut_cells, cut_cells_surface_of(cut_cells, cell->at, NO_AXIS)),
                            0.5 * axis_width(along, cell->at[axis]), NO_SOLID};
   return intercept;
 }
@@ -124,7 +142,7 @@ static int code_of(const int64_t at[AXES], const int64_t master[AXES]) {
 static void add_cell(Builder *builder, const int64_t at[AXES]) {
   CutCells *cut_cells = builder->cut_cells;
   WallCell cell = {
-      {at[0], at[1], at[2]}, solid_at_centre(cut_cells, at), .master = master_of(cut_cells, at)};
+      {at[0], at[1], at[2]}, surface_at_centre(cut_cells, at), .master = master_of(cut_cells, at)};
   for (int face = 0; face < AXES * SIDES; face++)
     cell.intercepts[face / SIDES][face % SIDES] =
         is_flat(cut_cells, face / SIDES)

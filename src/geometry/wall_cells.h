@@ -10,14 +10,14 @@
 
 // What lies on the line from a cell's centre to its neighbour's centre, or to a face of the box.
 typedef struct {
-  int solid;        // the first solid on the line, or NO_SOLID
-  double distance;  // to that solid, or the whole length of the line
-  int solid_beyond; // that holds the neighbour's centre, or NO_SOLID
+  int surface;        // the first of a solid on the line, or NO_SOLID
+  double distance;    // to that surface, or the whole length of the line
+  int surface_beyond; // that covers the neighbour's centre, or NO_SOLID
 } WallIntercept;
 
 typedef struct {
   int64_t at[AXES];
-  int solid; // that holds its centre, or NO_SOLID
+  int surface; // of the solid that holds its centre, or of the nearest patch on it; or NO_SOLID
   WallIntercept intercepts[AXES][SIDES];
   Index3 master;   // the cell itself unless it is a sliver
   bool has_master; // whether the master is another cell

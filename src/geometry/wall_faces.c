@@ -55,20 +55,70 @@ static double sum_over_walls(const CutCells *cut_cells, WallFace *face, const Wa
   return sum;
 }
 
+// Whether a plane cuts the face, or one of its neighbours.
+static bool is_within_stencil(const Grid *grid, const WallFace *face, const WallPlane *wall) {
+  double position[AXES], longest = 0, across = 0;
+  grid_position(grid, face->at, face->axis, position);
+  for (int axis = 0; axis < AXES; axis++) {
+    const GridAxis *along = &grid->axis[axis];
+    const double step = fabs(wall->normal[axis]) *
+                        fmax(axis_gap(along, face->at[axis]), axis_width(along, face->at[axis]));
+    longest = fmax(longest, step);
+    across += axis == face->axis ? 0 : 0.5 * step;
+  }
+  return wall_distance(wall, position) < 1.01 * (longest + across);
+}
+
+static void add_patch_face(CutCells *cut_cells, const WallFace *face, const WallPlane *plane,
+                           const double point[AXES]) {
+  PatchFace open = {{face->at[0], face->at[1], face->at[2]}, face->axis, plane->patch};
+  if (boundary_is_inlet(plane->patch)) {
+    const WallContact contact = wall_contact(cut_cells, face, plane);
+    open.wall_coeff = contact.area / contact.distance;
+  }
+  for (int axis = 0; axis < AXES; axis++) {
+    open.normal[axis] = -plane->normal[axis];
+    open.foot[axis] = point[axis] - wall_distance(plane, point) * plane->normal[axis];
+  }
+  LIST_ADD(&cut_cells->patch_faces, open);
+}
+
+// Leaves only the walls among the planes, and returns the first inlet or outlet that the face
+// feels, if any. The faces that such a patch closes must not count for a wall further away.
+static WallPlane take_open_planes(const Grid *grid, const WallFace *face, WallPlanes *near) {
+  WallPlane open = {.patch = NULL};
+  bool has_open = false;
+  for (int n = 0; n < near->count; n++) has_open |= !wall_holds_fluid(&near->walls[n]);
+  if (!has_open) return open;
+  const int count = near->count;
+  near->count = 0;
+  for (int n = 0; n < count; n++) {
+    const WallPlane plane = near->walls[n];
+    if (!is_within_stencil(grid, face, &plane)) continue;
+    if (wall_holds_fluid(&plane)) near->walls[near->count++] = plane;
+    if (!open.patch && boundary_is_permeable(plane.patch)) open = plane;
+  }
+  return open;
+}
+
 // Sets the coefficient of a face that is not closed, and its surface if a ray meets a wall. A ray
 // may graze the side of a box, whose top then shears half of the control volume. So the coefficient
 // is the mean over two origins of the rays, which lie a few tolerances apart.
 static void look_at_walls(CutCells *cut_cells, WallFace *face) {
   double middle[AXES], sum = 0;
+  bool is_listed = false;
   find_viewpoint(&cut_cells->solid_set, face, middle);
   for (int side = 0; side < SIDES; side++) {
     double point[AXES];
     for (int axis = 0; axis < AXES; axis++)
       point[axis] = middle[axis] + outward(side) * 2 * cut_cells->solid_set.tolerance[axis];
-    const WallPlanes near = solid_set_walls_near(&cut_cells->solid_set, point);
+    WallPlanes near = solid_set_walls_near(&cut_cells->solid_set, point);
+    const WallPlane open = take_open_planes(&cut_cells->config->grid, face, &near);
+    if (open.patch && !is_listed) add_patch_face(cut_cells, face, &open, middle);
+    is_listed |= open.patch != NULL;
     sum += sum_over_walls(cut_cells, face, &near);
     if (near.count == 0) continue;
-    face->surface = solid_surface(cut_cells->config, near.walls[0].solid);
+    face->surface = wall_surface(cut_cells->config, &near.walls[0]);
     point_to_wall(&cut_cells->config->grid, face, &near.walls[0], middle);
   }
   face->wall_coeff = (float)(0.5 * sum); // The solvers store it in single precision.
@@ -104,8 +154,7 @@ static void add_if_at_wall(CutCells *cut_cells, const int64_t at[AXES], int axis
   if (boundary_fixes_normal_velocity(cut_cells_boundary_of(cut_cells, at, axis))) return;
   if (!is_closed) look_at_walls(cut_cells, &face);
   if (face.aperture == 1 && face.wall_coeff == 0 && face.covered_coeff == 0) return;
-  if (!face.surface)
-    face.surface = solid_surface(cut_cells->config, cut_cells_solid_of(cut_cells, at, axis));
+  if (!face.surface) face.surface = cut_cells_surface_of(cut_cells, at, axis);
   LIST_ADD(&cut_cells->wall_faces, face);
 }
 
@@ -116,5 +165,6 @@ Status wall_faces_find(CutCells *cut_cells, const CellFlags *flags, Error *error
       if (!(cell_flags_at(flags, at) & CELL_REGULAR)) add_if_at_wall(cut_cells, at, axis);
     }
   }
+  TRY(LIST_CHECK(&cut_cells->patch_faces, error));
   return LIST_CHECK(&cut_cells->wall_faces, error);
 }

@@ -81,30 +81,49 @@ static void tighten_bounds(WallFacet *facet) {
   }
 }
 
-static int add_closed_faces(FacetList *list, const CutCells *cut_cells, const int64_t at[AXES],
-                            int surface) {
+// Beside an inlet or an outlet, only the faces towards which the wall's area vector points count.
+static int add_closed_faces(FacetList *list, const CutCells *cut_cells, const CutCell *cell) {
+  const Grid *grid = &cut_cells->config->grid;
+  const int64_t *at = cell->at;
   int count = 0;
   for (int face = 0; face < AXES * SIDES; face++) {
     const int axis = face / SIDES, side = face % SIDES;
     if (cut_cells_aperture(cut_cells, index_beside(at, axis, side).at, axis) > 0) continue;
-    add_face(list, &cut_cells->config->grid, at, axis, side, surface);
+    if (cell->is_shared &&
+        outward(side) * cell->normal[axis] < 0.5 * grid_face_area(grid, at, axis))
+      continue;
+    add_face(list, grid, at, axis, side, cell->surface);
     count++;
   }
   return count;
+}
+
+// The fluid that a cell would hold if its only surface were the facet's plane through a point.
+static double fluid_before_plane(const WallFacet *facet, const double point[AXES]) {
+  double rises[AXES], extent = 0;
+  for (int axis = 0; axis < AXES; axis++) {
+    rises[axis] = fabs(facet->normal[axis]) * (facet->hi[axis] - facet->lo[axis]);
+    extent += rises[axis];
+  }
+  for (int axis = 0; axis < AXES; axis++) rises[axis] = fmax(rises[axis] / extent, LEAST_TILT);
+  const double middle = (dot(facet->normal, facet->centroid) - dot(facet->normal, point)) / extent;
+  return clamp_coordinate(positive_moment(middle, rises, 3), 1e-3, 1);
 }
 
 // The normal follows from the apertures. Walls whose area vectors cancel, as in a slit, count as
 // one across the cell's first axis.
 static void add_cut_cell(FacetList *list, const CutCells *cut_cells, const CutCell *cell) {
   const Grid *grid = &cut_cells->config->grid;
-  const int surface = cut_cells->config->solids.items[cell->solid].surface;
-  const double fluid = cut_cells_fluid_fraction(cut_cells, cell->at);
-  if (fluid > FULL && add_closed_faces(list, cut_cells, cell->at, surface) > 0) return;
-  WallFacet facet = facet_of_cell(grid, cell->at, CUT_FACET, surface);
+  double fluid = cut_cells_fluid_fraction(cut_cells, cell->at);
+  if (!surface_is_wall(cut_cell_surface(cut_cells->config, cell))) return;
+  if (fluid > FULL && add_closed_faces(list, cut_cells, cell) > 0) return;
+  WallFacet facet = facet_of_cell(grid, cell->at, CUT_FACET, cell->surface);
   for (int axis = 0; axis < AXES; axis++)
     facet.normal[axis] = grid_face_area(grid, cell->at, axis) *
                          (cut_cells_aperture(cut_cells, index_beside(cell->at, axis, 1).at, axis) -
                           cut_cells_aperture(cut_cells, cell->at, axis));
+  for (int axis = 0; axis < AXES && cell->is_shared; axis++)
+    facet.normal[axis] = -cell->normal[axis];
   const double area = sqrt(dot(facet.normal, facet.normal));
   facet.area = area;
   int narrowest = 0;
@@ -115,6 +134,7 @@ static void add_cut_cell(FacetList *list, const CutCells *cut_cells, const CutCe
       narrowest = axis;
   }
   if (area == 0) facet.normal[narrowest] = 1;
+  if (cell->is_shared) fluid = fluid_before_plane(&facet, cell->centroid);
   place_plane(&facet, area > 0 ? fluid : 0.5 * fluid);
   tighten_bounds(&facet);
   LIST_ADD(list, facet);

@@ -107,7 +107,7 @@ bool level_is_unsplit(const Level *level, int axis) {
 bool level_is_open(const Level *level) {
   for (int face = 0; face < AXES * SIDES; face++)
     if (level->shape.ends[face / SIDES].is_open[face % SIDES]) return true;
-  return false;
+  return level->shape.has_outlet_cells;
 }
 
 Box level_boundary_faces(const Level *level, int axis, int side) {

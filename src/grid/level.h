@@ -14,6 +14,7 @@ typedef struct {
   // A replicated level is stored and computed whole on every rank. Its `partition` then divides
   // only the work of restricting to it.
   bool replicated;
+  bool has_outlet_cells; // whether a solid has an outlet, whose cells have a given pressure
   int halo_depth;
   int velocity_depth; // the halo layers that the momentum equation needs
 } LevelShape;
@@ -52,7 +53,7 @@ Box level_all_faces(const Level *level);
 // Whether every rank has all cells along the axis.
 bool level_is_unsplit(const Level *level, int axis);
 
-// Whether the domain has an open face, which fixes the pressure level.
+// Whether the domain has an open face or outlet cells, which fixes the pressure level.
 bool level_is_open(const Level *level);
 
 // The rank's faces that lie on one side of the domain; there may be none.

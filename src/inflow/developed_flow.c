@@ -1,6 +1,5 @@
 #include "inflow/developed_flow.h"
 
-#include "case/keys.h"
 #include "kernels/viscous/types.h"
 #include "kernels/viscous/wall_law.h"
 
@@ -149,6 +148,12 @@ double developed_flow_shape(const DevelopedFlow *flow, MapPoint point) {
   return point.rim ? flow->slopes[point.node] * layer_viscous_distance(flow, point) : 1;
 }
 
+static const Boundary *first_solved(const OpeningMap *map) {
+  const Opening *opening = map->openings.items;
+  while (!is_solved(opening)) opening++;
+  return opening->patch;
+}
+
 // u / W is smooth up to the rim, so it serves for the cut faces around a node too.
 static Status find_slopes(DevelopedFlow *flow, Arena *scratch, Error *error) {
   const OpeningMap *map = flow->map;
@@ -159,9 +164,9 @@ static Status find_slopes(DevelopedFlow *flow, Arena *scratch, Error *error) {
   for (int64_t node = 0; node < map->count; node++) rows[node] = row_of(flow, node);
   if (!solve(rows, map->count))
     return FAIL(error, STATUS_BAD_INPUT,
-                "%s: profile = developed: no developed flow was found for the inlets of %s. Give "
-                "their velocity as a formula",
-                map->config->path, face_name(map->axis, map->side));
+                "%s: profile = developed: no developed flow was found for [boundary %s]. Give "
+                "its velocity as a formula",
+                map->config->path, first_solved(map)->name);
   for (int64_t node = 0; node < map->count; node++) {
     const MapPoint point = opening_map_node(map, node);
     if (!is_solved(point.opening)) continue;

@@ -2,17 +2,8 @@
 
 #include "base/hash.h"
 
-// The mixing length over a duct's hydraulic diameter, and over the size of a body in a free stream.
-static const double DUCT_LENGTH = 0.07, FREE_STREAM_LENGTH = 0.005;
-
-// A free stream covers at least this share of its face of the box.
-static const double WIDE = 0.3;
-
 // The least mean normal of a rim that counts as the ground. A quarter of a pipe has 0.9.
 static const double ONE_SIDED = 0.95;
-
-// The integral length of synthetic eddies is at least so many cells.
-static const double RESOLVED_LENGTH = 2;
 
 static double area_of_face(const OpeningMap *map) {
   return grid_volume(&map->config->grid) / axis_length(&map->config->grid.axis[map->axis]);
@@ -24,7 +15,7 @@ static bool is_sheared(const Surface *inlet) {
 }
 
 bool opening_is_free_stream(const OpeningMap *map, const Opening *opening) {
-  if (!opening || opening->area < WIDE * area_of_face(map)) return false;
+  if (!opening || opening->area < WIDE_OPENING * area_of_face(map)) return false;
   if (!opening->has_wall || map->config->scales.is_external) return true;
   const double *normal = opening->mean_normal;
   return normal[0] * normal[0] + normal[1] * normal[1] > ONE_SIDED * ONE_SIDED &&
@@ -42,10 +33,10 @@ static double cell_width(const OpeningMap *map, double area, int64_t cells) {
 }
 
 double opening_turbulence_length(const OpeningMap *map, const Opening *opening) {
-  if (!opening) return DUCT_LENGTH * cell_width(map, area_of_face(map), map->count);
+  if (!opening) return DUCT_MIXING_LENGTH * cell_width(map, area_of_face(map), map->count);
   return opening_is_free_stream(map, opening) || opening->perimeter == 0
              ? FREE_STREAM_LENGTH * map->config->scales.length
-             : DUCT_LENGTH * opening_hydraulic_diameter(opening);
+             : DUCT_MIXING_LENGTH * opening_hydraulic_diameter(opening);
 }
 
 // The run reports a value that is not finite, where it matters.
@@ -62,7 +53,7 @@ typedef struct {
 
 static void add_to_means(const OpeningMap *map, int64_t node, Means *means) {
   const Opening *opening = opening_map_node(map, node).opening;
-  if (!opening || !boundary_is_inlet(opening->patch)) return;
+  if (!opening || !boundary_has_given_flow(opening->patch)) return;
   const Surface *inlet = boundary_surface(map->config, opening->patch);
   const double weight = opening_map_area(map, node) / opening->area;
   Means *own = &means[map->nodes[node].opening];
@@ -134,13 +125,18 @@ static bool needs_map(const Case *config, const BoxFace *face) {
          (case_is_rans(config) && face_has(face, boundary_is_permeable));
 }
 
+static const Trace *trace_solids(void *solid_set, Ray ray) {
+  return solid_set_trace(solid_set, ray);
+}
+
 Status inflow_profiles_create(InflowProfiles *profiles, const Case *config, SolidSet *solid_set,
                               Arena *arena, Error *error) {
+  const MapTracer tracer = {solid_set ? trace_solids : NULL, solid_set};
   *profiles = (InflowProfiles){0};
   for (int n = 0; n < AXES * SIDES; n++)
     if (needs_map(config, &config->faces[n / SIDES][n % SIDES]))
-      TRY(opening_map_create(&profiles->faces[n / SIDES][n % SIDES].map, config, solid_set,
-                             n / SIDES, n % SIDES, arena, error));
+      TRY(opening_map_create(&profiles->faces[n / SIDES][n % SIDES].map, config, tracer, n / SIDES,
+                             n % SIDES, arena, error));
   for (int n = 0; n < AXES * SIDES; n++) {
     FaceProfiles *face = &profiles->faces[n / SIDES][n % SIDES];
     if (face->map.count > 0) TRY(complete_face(profiles, face, arena, error));

@@ -5,6 +5,16 @@
 #include "inflow/developed_flow.h"
 #include "inflow/synthetic_eddies.h"
 
+// The mixing length over a duct's hydraulic diameter, and over the size of a body in a free stream.
+#define DUCT_MIXING_LENGTH 0.07
+#define FREE_STREAM_LENGTH 0.005
+
+// A free stream covers at least this share of its face of the box.
+#define WIDE_OPENING 0.3
+
+// The integral length of synthetic eddies is at least so many cells.
+#define RESOLVED_LENGTH 2
+
 typedef struct {
   OpeningMap map; // zeroed on a face that needs none
   double *speeds; // for each opening of an inlet: its mean, or the flow's if it varies in time

@@ -86,16 +86,16 @@ typedef struct {
 
 typedef void LineVisitor(OpeningMap *map, const LinePoint *point);
 
-static void visit_line(OpeningMap *map, SolidSet *solid_set, int direction, Index3 cell,
+static void visit_line(OpeningMap *map, MapTracer tracer, int direction, Index3 cell,
                        LineVisitor *visit) {
   const int axis = map->axes[direction];
   const GridAxis *along = axis_of(map, direction);
   const Trace open = {.solid = NO_SOLID}, *trace = &open;
   double through[AXES];
   grid_position(&map->config->grid, cell.at, NO_AXIS, through);
-  if (solid_set)
-    trace = solid_set_trace(solid_set, ray_through(through, axis, axis_centre(along, -1),
-                                                   axis_centre(along, along->cells)));
+  if (tracer.trace)
+    trace = tracer.trace(tracer.self, ray_through(through, axis, axis_centre(along, -1),
+                                                  axis_centre(along, along->cells)));
   const Crossing *crossings = trace->crossings.items;
   for (int64_t next = 0; cell.at[axis] < along->cells; cell.at[axis]++) {
     while (next < trace->crossings.count && crossings[next].at <= axis_centre(along, cell.at[axis]))
@@ -109,12 +109,12 @@ static void visit_line(OpeningMap *map, SolidSet *solid_set, int direction, Inde
   }
 }
 
-static void visit_lines(OpeningMap *map, SolidSet *solid_set, LineVisitor *visit) {
+static void visit_lines(OpeningMap *map, MapTracer tracer, LineVisitor *visit) {
   for (int direction = 0; direction < PLANE_AXES; direction++) {
     const Box starts = box_with_range(map->cells, map->axes[direction], 0, 1);
     if (axis_is_flat(axis_of(map, direction))) continue;
     FOR_EACH_CELL(at, starts) {
-      visit_line(map, solid_set, direction, (Index3){{at[0], at[1], at[2]}}, visit);
+      visit_line(map, tracer, direction, (Index3){{at[0], at[1], at[2]}}, visit);
     }
   }
 }
@@ -144,7 +144,8 @@ static void add_piece(OpeningMap *map, const LinePoint *point, int side, RimPiec
 static void take_solid(const OpeningMap *map, const Crossing *crossing, RimPiece *piece) {
   const double a = crossing->normal[map->axes[0]], b = crossing->normal[map->axes[1]];
   const double length = sqrt(a * a + b * b);
-  piece->roughness = map->config->solids.items[crossing->solid].roughness;
+  piece->roughness =
+      surface_roughness(patched_surface(map->config, crossing->solid, crossing->patch));
   piece->is_wall = true;
   if (!(length > 0)) return;
   piece->normal[0] = a / length;
@@ -272,8 +273,8 @@ static Status find_openings(OpeningMap *map, Arena *scratch, Error *error) {
   return STATUS_OK;
 }
 
-Status opening_map_create(OpeningMap *map, const Case *config, SolidSet *solid_set, int axis,
-                          int side, Arena *arena, Error *error) {
+Status opening_map_create(OpeningMap *map, const Case *config, MapTracer tracer, int axis, int side,
+                          Arena *arena, Error *error) {
   *map = (OpeningMap){.config = config,
                       .axis = axis,
                       .side = side,
@@ -286,8 +287,8 @@ Status opening_map_create(OpeningMap *map, const Case *config, SolidSet *solid_s
         (MapNode){.opening = boundary_is_permeable(patch_of(map, node)) ? UNLABELLED : CLOSED_NODE,
                   .nearest = NO_RIM,
                   .rims = {{NO_RIM, NO_RIM}, {NO_RIM, NO_RIM}}};
-  visit_lines(map, solid_set, close_if_solid);
-  visit_lines(map, solid_set, find_pieces);
+  visit_lines(map, tracer, close_if_solid);
+  visit_lines(map, tracer, find_pieces);
   TRY(LIST_CHECK(&map->rim, error));
   find_nearest_pieces(map);
   Arena scratch = {0};

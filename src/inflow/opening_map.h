@@ -49,10 +49,15 @@ typedef struct {
   LIST_OF(Opening) openings;
 } OpeningMap;
 
-// `solid_set` is NULL in a case without solids. Call opening_map_release afterwards, whatever the
-// status.
-Status opening_map_create(OpeningMap *map, const Case *config, SolidSet *solid_set, int axis,
-                          int side, Arena *arena, Error *error);
+// What casts the rays, as solid_set_trace does. It is zeroed in a case without solids.
+typedef struct {
+  const Trace *(*trace)(void *self, Ray ray);
+  void *self;
+} MapTracer;
+
+// Call opening_map_release afterwards, whatever the status.
+Status opening_map_create(OpeningMap *map, const Case *config, MapTracer tracer, int axis, int side,
+                          Arena *arena, Error *error);
 void opening_map_release(OpeningMap *map);
 
 // Returns the node that is joined to this one, or CLOSED_NODE at a rim or a plane of symmetry.

@@ -191,6 +191,14 @@ static Status parse_path(Span text, const ValueContext *context, const char **pa
   return *path ? STATUS_OK : STATUS_SYSTEM;
 }
 
+static Status parse_name(Span text, const ValueContext *context, const char **name, Error *error) {
+  text = unquoted(text);
+  if (text.length == 0) return FAIL(error, STATUS_BAD_INPUT, "a name is missing");
+  text = input_as_typed(context->inputs, text);
+  *name = arena_string(context->scope.arena, text.start, text.length, error);
+  return *name ? STATUS_OK : STATUS_SYSTEM;
+}
+
 static Status parse_spacing(Span text, const ValueContext *context, Spacing *spacing,
                             Error *error) {
   const Span word = span_between(text.start, span_find(text, " ,("));
@@ -220,6 +228,7 @@ static Status parse_spacing(Span text, const ValueContext *context, Spacing *spa
 static Status parse_by_type(const Key *key, Span text, const ValueContext *context, void *value,
                             Error *error) {
   if (text.length == 0) return FAIL(error, STATUS_BAD_INPUT, "a value is missing");
+  if (key->type == VALUE_NAME) return parse_name(text, context, value, error);
   if (context->scope.read_operand &&
       span_find(text, "\"'") < span_end(text)) // A name may be any text.
     return formula_compile(value, text, context->origin, &context->scope, error);
@@ -310,6 +319,7 @@ void value_append(const Key *key, const void *value, const char *folder, Text *t
     case VALUE_CHOICE: text_append(text, "%s", key->words[*(const int *)value]); break;
     case VALUE_SET: append_set(key, value, text); break;
     case VALUE_SPACING: append_spacing(value, folder, text); break;
+    case VALUE_NAME: append_path(*(const char *const *)value, ".", text); break;
     case VALUE_PATH: append_path(*(const char *const *)value, folder, text); break;
     }
   }

@@ -50,6 +50,18 @@ static void add_list(Reduction *sums, const Level *level, LoadKernel *reduce, El
   reduction_merge(sums, &part);
 }
 
+static void add_open_cells(Reduction *sums, const Flow *flow, int surface,
+                           const Field variables[FLOW_VARIABLES]) {
+  const Surface *patch = &flow->config->surfaces.items[surface];
+  const OpenCellLists *lists = &flow->bc.open_cells;
+  if (!patch->solid || !boundary_is_permeable(patch->boundary)) return;
+  level_exchange(lists->level, &variables[PRESSURE], 1, MAX_HALO_DEPTH);
+  const OpenCells args = open_cells_arguments(lists, surface, variables, variables[PRESSURE]);
+  const Reduction part = reduce_open_cell_loads(
+      lists->level->device, open_cells_sweep(lists, surface, variables->precision), &args);
+  reduction_merge(sums, &part);
+}
+
 static SurfaceLoads load_arguments(const Flow *flow, const Field variables[FLOW_VARIABLES]) {
   const Level *level = &flow->domain.level;
   SurfaceLoads args = {.grid = level_sweep(level, variables->precision),
@@ -86,6 +98,7 @@ const Load *loads_measure(const Loads *loads, int surface, const Field variables
   if (flow->models.viscosity.variable) args.equation.viscosity = 0;
   add_list(&sums, level, reduce_box_loads, elements->box, args);
   add_list(&sums, level, reduce_cell_loads, elements->cells, args);
+  add_open_cells(&sums, flow, surface, variables);
   wall_motion_loads_add(&sums, flow, &flow->config->surfaces.items[surface]);
   sums = level_combine(level, sums);
   loads->loads[surface] = load_from_sums(&sums, flow->config->fluid.density, loads->areas[surface]);
@@ -101,6 +114,7 @@ Load loads_of_pressure(const Loads *loads, int surface, const Field variables[FL
   Reduction sums = elements->offset_load;
   add_list(&sums, level, reduce_box_loads, elements->box, args);
   add_list(&sums, level, reduce_cell_loads, elements->cells, args);
+  add_open_cells(&sums, flow, surface, variables);
   sums = level_combine(level, sums);
   return load_from_sums(&sums, flow->config->fluid.density, loads->areas[surface]);
 }

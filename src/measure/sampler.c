@@ -15,7 +15,7 @@ static const double CLEARANCE = 1.5;
 typedef struct {
   int64_t first;                    // the first image point, among the interpolator's points
   int count;                        // of image points, or 0 in a solid
-  int solid;                        // or NO_SOLID, if the sample is interpolated directly
+  const Surface *surface;           // of a solid, or NULL if the sample is interpolated directly
   double distance;                  // of the sample from the wall
   double distances[1 + MAX_IMAGES]; // 0 for the wall itself, and then those of the image points
   double foot[AXES];                // the nearest point of the wall
@@ -80,14 +80,14 @@ static bool plan_near_wall(Sample *sample, SolidSet *solid_set, const WallPlane 
   if (count < 2) return false;
   for (int n = 0; n < count; n++) LIST_ADD(points, images[n]);
   sample->count = count;
-  sample->solid = wall->solid;
+  sample->surface = wall_surface(solid_set->config, wall);
   sample->distance = distance;
   return true;
 }
 
 static Sample plan_sample(CutCells *cut_cells, const double point[AXES], Points *points) {
   SolidSet *solid_set = &cut_cells->solid_set;
-  Sample sample = {.first = points->count, .count = 1, .solid = NO_SOLID};
+  Sample sample = {.first = points->count, .count = 1};
   WallPlane wall;
   const bool is_near =
       cut_cells_has_solids(cut_cells) && solid_set_nearest_wall(solid_set, point, &wall);
@@ -129,8 +129,7 @@ static bool evaluate_at_foot(const Case *config, double time, const Sample *samp
   if (!formula || (isnan(time) && formula_varies_in_time(formula))) return false;
   Error ignored;
   BCEvaluator evaluator = {.config = config, .time = time, .error = &ignored};
-  *value = evaluator_surface_value(&evaluator, solid_surface(config, sample->solid), formula,
-                                   sample->foot, false);
+  *value = evaluator_surface_value(&evaluator, sample->surface, formula, sample->foot, false);
   return true;
 }
 
@@ -158,16 +157,16 @@ static double with_wall_slope(const Sample *sample, const double *images, double
 
 static double value_near_wall(const Case *config, double time, const Sample *sample,
                               const double *images, int variable) {
-  const Solid *solid = &config->solids.items[sample->solid];
+  const int surface = (int)(sample->surface - config->surfaces.items);
   const int scalar = variable - FLOW_VARIABLES;
   double prescribed = 0;
-  if (variable < AXES &&
-      evaluate_at_foot(config, time, sample,
-                       solid_surface(config, sample->solid)->velocity[variable], &prescribed))
+  if (boundary_is_permeable(sample->surface->boundary)) return extrapolated(sample, images);
+  if (variable < AXES && surface_is_wall(sample->surface) &&
+      evaluate_at_foot(config, time, sample, sample->surface->velocity[variable], &prescribed))
     return with_wall_value(sample, images, prescribed);
   if (scalar < 0) return extrapolated(sample, images);
   const double diffusivity = config->equations.items[scalar].diffusivity;
-  const ScalarCondition *condition = case_condition(config, scalar, solid->surface);
+  const ScalarCondition *condition = case_condition(config, scalar, surface);
   Formula *value = condition->value, *flux = condition->flux;
   if (diffusivity == 0) return images[0];
   if (scalars_are_turbulent(config) && (value || flux)) return extrapolated(sample, images);
@@ -185,8 +184,7 @@ static double sample_value(const Case *config, double time, const Sample *sample
     if (is_absent(points[PRESSURE]) || is_absent(points[variable])) return ABSENT;
     images[n] = points[variable];
   }
-  return sample->solid == NO_SOLID ? images[0]
-                                   : value_near_wall(config, time, sample, images, variable);
+  return !sample->surface ? images[0] : value_near_wall(config, time, sample, images, variable);
 }
 
 const double *sampler_read(Sampler *sampler, const Field *variables) {

@@ -97,7 +97,8 @@ static Status list_wall_faces(SurfaceElements *elements, const Domain *domain,
 static WallElement wall_element(const CutCells *cut_cells, const CutCell *cell) {
   WallElement contact = {.at = NARROWED(cell->at), .area = cell->area};
   memcpy(contact.normal, cell->normal, sizeof contact.normal);
-  for (int axis = 0; axis < AXES && !cell->is_secondary; axis++) {
+  const bool is_open = boundary_is_permeable(cut_cell_surface(cut_cells->config, cell)->boundary);
+  for (int axis = 0; axis < AXES && !cell->is_secondary && !is_open; axis++) {
     const double counted =
         0.5 * (cut_cells_aperture(cut_cells, cell->at, axis) +
                cut_cells_aperture(cut_cells, index_beside(cell->at, axis, 1).at, axis));
@@ -117,13 +118,13 @@ static void add_wall(SurfaceElements *elements, const CutCells *cut_cells, const
   add_uniform_pressure(elements, cut_cells, at, piece);
 }
 
-static Status list_cut_cells(SurfaceElements *elements, const Domain *domain, int solid,
-                             Error *error) {
+static Status list_cut_cells(SurfaceElements *elements, const Domain *domain,
+                             const Surface *surface, Error *error) {
   const CutCells *cut_cells = &domain->cut_cells;
   LIST_OF(WallElement) list = {0};
   for (const CutCell *cell = cut_cells->cells.items;
        cell < cut_cells->cells.items + cut_cells->cells.count; cell++) {
-    if (cell->solid != solid) continue;
+    if (cut_cell_surface(domain->config, cell) != surface) continue;
     const WallElement contact = wall_element(cut_cells, cell);
     LIST_ADD(&list, contact);
     add_wall(elements, cut_cells, cell->at, &contact);
@@ -139,10 +140,10 @@ static void clear(SurfaceElements *elements) {
 Status surface_elements_create(SurfaceElements *elements, const Domain *domain,
                                const Surface *surface, Error *error) {
   clear(elements);
-  if (surface->boundary) return list_boundary(elements, domain, surface->boundary, error);
+  if (surface->boundary) TRY(list_boundary(elements, domain, surface->boundary, error));
+  if (!surface->solid) return STATUS_OK;
   TRY(list_wall_faces(elements, domain, surface, error));
-  return list_cut_cells(elements, domain, (int)(surface->solid - domain->config->solids.items),
-                        error);
+  return list_cut_cells(elements, domain, surface, error);
 }
 
 typedef struct {

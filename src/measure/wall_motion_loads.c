@@ -64,7 +64,7 @@ static void add_strain(Reduction *sums, const Flow *flow, BCEvaluator *evaluator
   double position[AXES], force[AXES] = {0};
   grid_position(&flow->config->grid, cell->at, NO_AXIS, position);
   const WallMotion motion =
-      motion_at(evaluator, solid_surface(flow->config, cell->solid), cell->at, position);
+      motion_at(evaluator, cut_cell_surface(flow->config, cell), cell->at, position);
   for (int i = 0; i < AXES; i++)
     for (int j = 0; j < AXES; j++)
       force[i] -= flow->models.viscosity.molecular *
@@ -77,15 +77,20 @@ static void add_solid(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
                       const Surface *surface) {
   const CutCells *cut_cells = &flow->domain.cut_cells;
   const InletFluxes *inlets = &flow->bc.inlets;
-  for (int64_t n = 0; n < inlets->cells.count; n++)
-    if (inlets->cells.items[n].surface == surface)
-      reduction_add(sums, LOAD_FLOW, inlets->cells.items[n].flow);
+  for (int64_t n = 0; n < inlets->cells.count; n++) {
+    const MovingCell *cell = &inlets->cells.items[n];
+    if (cell->surface == surface) reduction_add(sums, LOAD_FLOW, cell->flow);
+    if (cell->outlet == surface) // It also takes the mass source that its cell was to have.
+      reduction_add(sums, LOAD_FLOW,
+                    inlets->mass_source.values[n] *
+                        grid_control_volume(&flow->config->grid, cell->at, NO_AXIS));
+  }
   if (!surface->moves || flow->models.viscosity.variable) return;
   for (int64_t n = 0; n < cut_cells->wall_faces.count; n++)
     if (cut_cells->wall_faces.items[n].surface == surface)
       add_face(sums, flow, evaluator, &cut_cells->wall_faces.items[n]);
   for (int64_t n = 0; n < cut_cells->cells.count; n++)
-    if (solid_surface(flow->config, cut_cells->cells.items[n].solid) == surface)
+    if (cut_cell_surface(flow->config, &cut_cells->cells.items[n]) == surface)
       add_strain(sums, flow, evaluator, &cut_cells->cells.items[n]);
 }
 
@@ -116,10 +121,8 @@ void wall_motion_loads_add(Reduction *sums, const Flow *flow, const Surface *sur
   Error ignored;
   BCEvaluator evaluator = {
       .config = flow->config, .time = flow->forcing.formula_time, .error = &ignored};
-  if (surface->solid)
-    add_solid(sums, flow, &evaluator, surface);
-  else if (boundary_is_outlet(surface->boundary))
-    add_outlet(sums, flow, &evaluator, surface->boundary);
+  if (surface->solid) add_solid(sums, flow, &evaluator, surface);
+  if (boundary_is_outlet(surface->boundary)) add_outlet(sums, flow, &evaluator, surface->boundary);
   for (int64_t n = 0; n < inlets->faces.count; n++)
     if (inlets->faces.items[n].inlet == surface)
       reduction_add(sums, LOAD_FLOW, inlets->faces.items[n].flow);

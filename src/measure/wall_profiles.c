@@ -31,8 +31,8 @@ static WallProfile nearest_wall(CutCells *cut_cells, const double point[AXES],
   WallProfile nearest = {.distance = INFINITY};
   WallPlane plane;
   if (cut_cells_has_solids(cut_cells) &&
-      solid_set_nearest_wall(&cut_cells->solid_set, point, &plane)) {
-    nearest.surface = config->solids.items[plane.solid].surface;
+      solid_set_nearest_wall(&cut_cells->solid_set, point, &plane) && wall_holds_fluid(&plane)) {
+    nearest.surface = (int)(wall_surface(config, &plane) - config->surfaces.items);
     nearest.distance = fmax(wall_distance(&plane, point), 0);
     memcpy(nearest.normal, plane.normal, sizeof nearest.normal);
   }

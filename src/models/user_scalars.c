@@ -27,9 +27,7 @@ static Status declare_scalar(Case *config, int scalar, Error *error) {
                                             .offset = settings->offset},
                         &equation, error));
   for (int n = 0; n < config->surfaces.count; n++) {
-    const Surface *surface = &config->surfaces.items[n];
-    const ScalarConditions *typed =
-        surface->solid ? &surface->solid->scalars : &surface->boundary->scalars;
+    const ScalarConditions *typed = surface_scalars(&config->surfaces.items[n]);
     equation->conditions[n] =
         (ScalarCondition){.value = typed->values[scalar], .flux = typed->fluxes[scalar]};
   }

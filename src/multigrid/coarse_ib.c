@@ -25,6 +25,9 @@ void ib_hierarchy_create(IBHierarchy *ib_levels, const Hierarchy *hierarchy,
     level_cleared_fields(level, PRECISION_SINGLE, ib_levels->conductance[n], AXES);
     if (finest->mass_source.count)
       level_cleared_fields(level, finest->mass_source.precision, &ib->mass_source, 1);
+    if (!level->shape.has_outlet_cells) continue;
+    level_cleared_fields(level, PRECISION_SINGLE, &ib->outlet_cells, 1);
+    level_cleared_fields(level, PRECISION_SINGLE, &ib_levels->sinks[n], 1);
   }
   prolongation_weights_create(hierarchy, ib_levels->pressure_weights);
 }
@@ -148,11 +151,20 @@ static void coarsen_conductance(const IBHierarchy *ib_levels, int n, int axis,
   level_exchange(transfer->coarse, to, 1, 1);
 }
 
+static void coarsen_outlet_cells(const GridTransfer *transfer, Field fine, Field coarse) {
+  transfer_restrict_cells(transfer, fine, coarse);
+  launch_mark_outlet_cells(transfer->coarse->device,
+                           sweep_over(transfer->coarse, transfer->coarse->owned),
+                           &(CoarseSink){.equation.sink = coarse});
+}
+
 void ib_hierarchy_coarsen_geometry(const IBHierarchy *ib_levels, const LinearFields *scratch) {
   const Hierarchy *hierarchy = ib_levels->hierarchy;
   for (int n = 0; n + 1 < hierarchy->count; n++) {
     const IBFields *fine = &ib_levels->levels[n], *coarse = fine + 1;
     transfer_restrict_fluxes(hierarchy->transfers[n], fine->aperture, coarse->aperture);
+    if (fine->outlet_cells.count)
+      coarsen_outlet_cells(hierarchy->transfers[n], fine->outlet_cells, coarse->outlet_cells);
     find_pressure_weights(ib_levels, n, scratch[n + 1].solution);
     for (int axis = 0; axis < AXES; axis++) coarsen_conductance(ib_levels, n, axis, scratch);
   }

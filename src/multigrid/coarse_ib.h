@@ -12,6 +12,7 @@ typedef struct {
   // The pressure equation's face coefficient: the aperture, corrected for thin walls and outlets.
   Field conductance[MAX_LEVELS][AXES];
   Field pressure_weights[MAX_LEVELS]; // see prolongation_weights_create
+  Field sinks[MAX_LEVELS];            // of a pressure equation whose finest level has outlet cells
 } IBHierarchy;
 
 // Allocates the coarse levels, with a mass source if the finest has one. Not collective.

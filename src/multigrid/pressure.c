@@ -26,7 +26,9 @@ static void describe_small_levels(PressureSolver *solver, Precision precision) {
   const Hierarchy *hierarchy = solver->hierarchy;
   Device *device = hierarchy->levels[0]->device;
   solver->first_small = hierarchy->count;
-  if (device->kind != DEVICE_GPU || precision != PRECISION_SINGLE) return;
+  if (device->kind != DEVICE_GPU || precision != PRECISION_SINGLE ||
+      hierarchy->levels[0]->shape.has_outlet_cells)
+    return;
   while (hierarchy->levels[solver->first_small - 1]->shape.replicated &&
          hierarchy->count - solver->first_small < MOST_SMALL_LEVELS)
     solver->first_small--;
@@ -68,22 +70,36 @@ Status pressure_solver_add_fused_smoothers(PressureSolver *solver, Arena *arena,
   return STATUS_OK;
 }
 
+static bool has_outlet_cells(const PressureSolver *solver) {
+  return solver->hierarchy->levels[0]->shape.has_outlet_cells;
+}
+
+static Field sink_of(const PressureSolver *solver, int level) {
+  if (!has_outlet_cells(solver)) return (Field){0};
+  return solver->first_sink > 0 && level >= solver->first_sink
+             ? solver->ib_levels->sinks[level]
+             : solver->ib_levels->levels[level].outlet_cells;
+}
+
 PressureEquation pressure_equation(const PressureSolver *solver, int level) {
   const Field *d_coeff = solver->d_coeff[level];
   return (PressureEquation){.d_coeff = {d_coeff[0], d_coeff[1], d_coeff[2]},
                             .defect = solver->fields[level].rhs,
                             .correction = solver->fields[level].solution,
-                            .regular_rows = solver->regular_rows[level]};
+                            .regular_rows = solver->regular_rows[level],
+                            .sink = sink_of(solver, level)};
 }
 
 Sweep pressure_sweep(const PressureSolver *solver, int level) {
   return with_variant(
       level_sweep(solver->hierarchy->levels[level], solver->fields[level].rhs.precision),
-      solver->has_d_coeff || solver->ib_levels ? WITH_FACE_COEFFS : PLAIN);
+      has_outlet_cells(solver)                   ? WITH_SINK
+      : solver->has_d_coeff || solver->ib_levels ? WITH_FACE_COEFFS
+                                                 : PLAIN);
 }
 
 void pressure_solver_find_regular_rows(PressureSolver *solver) {
-  for (int level = 0; level < solver->hierarchy->count; level++) {
+  for (int level = 0; level < solver->hierarchy->count && !has_outlet_cells(solver); level++) {
     const PressureEquation equation = pressure_equation(solver, level);
     const Reduction reduced =
         reduce_pressure_regular_rows(solver->hierarchy->levels[level]->device,
@@ -134,6 +150,20 @@ static void restrict_d_coeff(const PressureSolver *solver, int n) {
     transfer_restrict_flux(transfer, solver->d_coeff[n][axis], coarse[axis], axis);
   level_gather(transfer->coarse, coarse, AXES);
   level_exchange(transfer->coarse, coarse, AXES, 1);
+}
+
+void pressure_coarsen_outlets(const PressureSolver *solver, int level) {
+  if (!has_outlet_cells(solver)) return;
+  const Field *sinks = solver->ib_levels->sinks;
+  for (int n = level; n + 1 < solver->hierarchy->count; n++) {
+    const GridTransfer *transfer = solver->hierarchy->transfers[n];
+    CoarseSink args = {.equation = pressure_equation(solver, n + 1)};
+    args.equation.sink = sinks[n + 1];
+    transfer_restrict_cells(
+        transfer, n == level ? solver->ib_levels->levels[n].outlet_cells : sinks[n], sinks[n + 1]);
+    launch_coarsen_sink(transfer->coarse->device, level_sweep(transfer->coarse, PRECISION_SINGLE),
+                        &args);
+  }
 }
 
 static double max_residual(const PressureSolver *solver) {
@@ -197,6 +227,12 @@ static void cycle_small_levels(const PressureSolver *solver, int top, bool needs
 
 // A V-cycle from level `first`. It returns the result of ascend_fused on that level, or 0.
 static double run_cycle(const PressureSolver *solver, int first, bool from_zero) {
+  PressureSolver with_sinks;
+  if (has_outlet_cells(solver)) {
+    with_sinks = *solver;
+    with_sinks.first_sink = first + 1;
+    solver = &with_sinks;
+  }
   const Linear linear = linear_of(solver);
   const int turn = (int)max_int(min_int(solver->first_small, linear.bottom), first);
   for (int n = first; n < turn; n++) {
@@ -222,6 +258,7 @@ static double run_cycle(const PressureSolver *solver, int first, bool from_zero)
 void pressure_cycle(const PressureSolver *solver, int level) {
   for (int n = level; solver->has_d_coeff && n + 1 < solver->hierarchy->count; n++)
     restrict_d_coeff(solver, n);
+  if (solver->has_d_coeff) pressure_coarsen_outlets(solver, level);
   run_cycle(solver, level, true);
 }
 

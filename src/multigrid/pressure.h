@@ -17,6 +17,7 @@ typedef struct {
   bool has_d_coeff;
   Field d_coeff[MAX_LEVELS][AXES];
   RegularRows regular_rows[MAX_LEVELS];
+  int first_sink; // the first level that has a sink in place of outlet cells, or 0 for none
   // A GPU runs the levels from first_small on in one launch. On a CPU, first_small is their count.
   const SmallLevel *small_levels;
   int first_small;
@@ -42,6 +43,10 @@ Sweep pressure_sweep(const PressureSolver *solver, int level);
 
 // The functions below are collective. They need a current halo of d, and leave the halo of p
 // current.
+
+// Derives the sinks of the levels below one that has outlet cells, if it has any. Call it whenever
+// the caller's d is not SIMPLEC's; pressure_cycle does so itself for that.
+void pressure_coarsen_outlets(const PressureSolver *solver, int level);
 
 // Red-black SOR sweeps from p = 0.
 void pressure_relax(const PressureSolver *solver, int level, int sweeps);

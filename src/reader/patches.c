@@ -1,6 +1,7 @@
 #include "reader/patches.h"
 
 #include "reader/settings.h"
+#include "reader/solid_patches.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -39,17 +40,29 @@ static void assign_whole_face(Case *config, BoxFace *face, const Boundary *bound
   *face = (BoxFace){.whole = boundary};
 }
 
-static Status assign_cells(Reader *reader, BoxFace *face, const Boundary *boundary, Box cells) {
+// Leaves `face->cells` NULL after a diagnostic.
+static Status divide_face(Reader *reader, BoxFace *face, const Boundary *boundary, Box cells) {
   if (box_cells(cells) > MAX_PATCHED_CELLS) {
-    reader_error(reader, section_of(reader, boundary), "where",
+    reader_error(reader, section_of(reader, boundary), boundary->on ? "on" : "where",
                  "a face with patches may have at most %d cells", MAX_PATCHED_CELLS);
     return STATUS_OK;
   }
-  if (!face->cells) {
+  if (!face->cells)
     face->cells =
         arena_alloc(&reader->config->arena, box_cells(cells), sizeof(Boundary *), reader->error);
-    if (!face->cells) return STATUS_SYSTEM;
-  }
+  return face->cells ? STATUS_OK : STATUS_SYSTEM;
+}
+
+static Status assign_cap(Reader *reader, Caps *caps, Boundary *boundary, int axis, int side) {
+  BoxFace *face = &reader->config->faces[axis][side];
+  if (!caps_may_touch(caps, boundary, axis, side)) return STATUS_OK;
+  TRY(divide_face(reader, face, boundary, box_face_cells(&reader->config->grid, axis, side)));
+  return face->cells ? caps_assign(caps, boundary, axis, side) : STATUS_OK;
+}
+
+static Status assign_cells(Reader *reader, BoxFace *face, const Boundary *boundary, Box cells) {
+  TRY(divide_face(reader, face, boundary, cells));
+  if (!face->cells) return STATUS_OK;
   FOR_EACH_CELL(at, cells) {
     double holds;
     if (!evaluate_on_cell(reader, boundary, "where", boundary->where, at, 0, &holds))
@@ -72,13 +85,18 @@ static int add_surface(Case *config, Surface surface, const VelocityKeys *keys) 
   for (int axis = 0; axis < AXES; axis++) surface.velocity[axis] = keys->velocity[axis];
   surface.flow_rate = keys->flow_rate;
   surface.moves = !formulas_are_zero(keys->velocity);
-  config->solids_move |= surface.solid && surface.moves;
+  config->solids_move |=
+      surface.solid && (surface.moves || boundary_is_permeable(surface.boundary));
+  config->walls_move |= surface.solid && surface.moves && surface_is_wall(&surface);
   config->surfaces.items[config->surfaces.count] = surface;
   return config->surfaces.count++;
 }
 
 static void add_patch_surface(Case *config, Boundary *boundary, bool is_named) {
-  const Surface surface = {.name = boundary->name, .boundary = boundary, .is_named = is_named};
+  const Surface surface = {.name = boundary->name,
+                           .boundary = boundary,
+                           .solid = boundary->on ? &config->solids.items[boundary->solid] : NULL,
+                           .is_named = is_named};
   boundary->surface = add_surface(config, surface, &boundary->keys);
 }
 
@@ -129,13 +147,14 @@ static Status complete_face(Reader *reader, int axis, int side) {
   return STATUS_OK;
 }
 
-static Status assign_face(Reader *reader, int axis, int side) {
+static Status assign_face(Reader *reader, Caps *caps, int axis, int side) {
   Case *config = reader->config;
   BoxFace *face = &config->faces[axis][side];
   const char *name = face_name(axis, side);
   for (int n = 0; n < config->boundaries.count; n++) {
-    const Boundary *boundary = &config->boundaries.items[n];
-    if (!boundary->faces[axis * SIDES + side]) continue;
+    Boundary *boundary = &config->boundaries.items[n];
+    if (boundary->on) TRY(assign_cap(reader, caps, boundary, axis, side));
+    if (boundary->on || !boundary->faces[axis * SIDES + side]) continue;
     if (config->box.periodic[axis])
       reader_error(reader, section_of(reader, boundary), "face",
                    "%s has no boundary, since %c is periodic", name, AXIS_NAMES[axis]);
@@ -204,7 +223,8 @@ static void check_boundary(Reader *reader, Boundary *boundary) {
   if (boundary_is_inlet(boundary) && !section_entry(section, "velocity") &&
       !boundary->keys.flow_rate)
     reader_error(reader, section, "velocity", "an inlet needs this key, or flow_rate");
-  if (boundary->profile == PROFILE_DEVELOPED) check_developed(reader, boundary);
+  if (boundary_is_inlet(boundary) && boundary->profile == PROFILE_DEVELOPED)
+    check_developed(reader, boundary);
   if (boundary->where && !formula_compares(boundary->where) &&
       formula_varies_in_space(boundary->where))
     reader_error(reader, section, "where", "this must be a comparison, such as y > 0.5");
@@ -215,7 +235,7 @@ static void check_boundary(Reader *reader, Boundary *boundary) {
     if (boundary_is_wall(boundary) && !formulas_are_zero(boundary->keys.velocity))
       check_wall_in_time(reader, boundary, face / SIDES, face % SIDES);
   }
-  if (!covers && boundary->where)
+  if (!covers && boundary->where && !boundary->on)
     text_append(&config->warnings,
                 "[boundary %s] covers no cell: its `where` holds at the centre of no cell's face "
                 "that a later section leaves to it\n",
@@ -224,18 +244,40 @@ static void check_boundary(Reader *reader, Boundary *boundary) {
 
 static bool has_patches(const Case *config) {
   for (int n = 0; n < config->boundaries.count; n++)
-    if (config->boundaries.items[n].where) return true;
+    if (config->boundaries.items[n].where || config->boundaries.items[n].on) return true;
   return false;
+}
+
+// The flow that leaves starts from the developed profile.
+static void meter_outlet(Reader *reader, Boundary *outlet) {
+  const Section *section = section_of(reader, outlet);
+  if (!formula_is_zero(outlet->pressure))
+    reader_refuse_both(reader, section, "flow_rate", "pressure");
+  outlet->type = BOUNDARY_METERED_OUTLET;
+  outlet->profile = PROFILE_DEVELOPED;
+}
+
+static Status assign_all_faces(Reader *reader) {
+  Caps caps;
+  Status status = caps_create(&caps, reader);
+  for (int face = 0; face < AXES * SIDES && status == STATUS_OK; face++)
+    status = assign_face(reader, &caps, face / SIDES, face % SIDES);
+  caps_release(&caps);
+  return status;
 }
 
 Status reader_assign_faces(Reader *reader) {
   Case *config = reader->config;
+  for (int n = 0; n < config->boundaries.count; n++) {
+    Boundary *boundary = &config->boundaries.items[n];
+    if (boundary_is_outlet(boundary) && boundary->keys.flow_rate) meter_outlet(reader, boundary);
+    TRY(reader_place_boundary(reader, boundary));
+  }
   TRY_ALLOC(&config->arena, config->surfaces.items,
             config->boundaries.count + AXES * SIDES + config->solids.count, reader->error);
   for (int n = 0; n < config->boundaries.count; n++)
     add_patch_surface(config, &config->boundaries.items[n], true);
-  for (int face = 0; face < AXES * SIDES; face++)
-    TRY(assign_face(reader, face / SIDES, face % SIDES));
+  TRY(assign_all_faces(reader));
   for (int n = 0; n < config->boundaries.count; n++)
     check_boundary(reader, &config->boundaries.items[n]);
   for (Solid *solid = config->solids.items; solid < config->solids.items + config->solids.count;

@@ -48,8 +48,9 @@ double choose_pressure_offset(const Case *config) {
   for (int n = 0; n < config->boundaries.count * AXES * SIDES; n++) {
     const Boundary *boundary = &config->boundaries.items[n / (AXES * SIDES)];
     const int face = n % (AXES * SIDES);
-    if (!boundary_is_outlet(boundary) || !boundary->faces[face]) continue;
-    const GridSettings plane = face_of(config->box, face / SIDES, face % SIDES);
+    if (!boundary_is_outlet(boundary) || !(boundary->faces[face] || boundary->on)) continue;
+    const GridSettings plane =
+        boundary->on ? config->box : face_of(config->box, face / SIDES, face % SIDES);
     Interval hull = interval_empty();
     include_formula(&hull, boundary->pressure, &plane);
     const double pressure = fmin(fmax(0, hull.lowest), hull.highest);

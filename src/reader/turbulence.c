@@ -112,7 +112,7 @@ static void warn_of_choice(Case *config, const Regime *regime, bool is_given) {
 
 static void warn_of_unused(Case *config, const Surface *surface, const char *key) {
   text_append(&config->warnings, "[%s %s] %s does nothing, since this run has turbulence = none\n",
-              surface->solid ? "solid" : "boundary", surface->name, key);
+              surface->boundary ? "boundary" : "solid", surface->name, key);
 }
 
 static void warn_of_unused_keys(Case *config) {

@@ -21,7 +21,7 @@ typedef struct {
 } Convecting;
 
 static const ScalarConditions *conditions_of(const Part *part) {
-  return part->surface->solid ? &part->surface->solid->scalars : &part->surface->boundary->scalars;
+  return surface_scalars(part->surface);
 }
 
 static void add_parcels(Convecting *own, Formula *value, const SamplePoints *points, int64_t count,

@@ -2,6 +2,12 @@
 
 enum { MAX_POINTS = 400 };
 
+Part *part_met_by(Part *parts, const Crossing *crossing) {
+  Part *part = &parts[crossing->solid];
+  while (part->surface->boundary != crossing->patch) part++;
+  return part;
+}
+
 void part_add_point(Part *part, const double at[AXES], double area) {
   part->area += area;
   bounds_include(&part->bounds, at);

@@ -13,7 +13,8 @@ typedef LIST_OF(SamplePoint) SamplePoints;
 // The wetted surface of a solid, or the open part of a patch on one face of the box.
 typedef struct {
   const Surface *surface;
-  int axis, side; // of the face; NO_AXIS for a solid
+  int axis, side; // of the face; NO_AXIS for a solid, unless this is its inlet or outlet
+  bool is_on_solid;
   double area;
   Bounds bounds;
   SamplePoints points;
@@ -27,6 +28,10 @@ typedef struct {
   double frontal_area[AXES]; // that a stream meets
   uint64_t planes[AXES];     // a bit for each 64th of the lattice's planes in which it is wetted
 } Part;
+
+// Finds the part of the solid, or of the patch on it, that a ray meets. The list begins with one
+// part for each solid.
+Part *part_met_by(Part *parts, const Crossing *crossing);
 
 void part_add_point(Part *part, const double at[AXES], double area);
 

@@ -32,7 +32,7 @@ static bool drives_vary_in_time(const Case *config) {
     const Surface *surface = &config->surfaces.items[n];
     const Boundary *patch = surface->boundary;
     varies |= surface_velocity_varies_in_time(surface) ||
-              conditions_vary(config, patch ? &patch->scalars : &surface->solid->scalars) ||
+              conditions_vary(config, surface_scalars(surface)) ||
               (boundary_is_outlet(patch) && formula_varies_in_time(patch->pressure));
   }
   return varies;

@@ -22,7 +22,7 @@ typedef struct {
 // A body stays clear of both ends of the box or, on a periodic axis, of some plane. Other solids
 // line the passage.
 static bool is_body(const Survey *survey, const Part *part, int axis) {
-  if (!part->surface->solid || part->surface->solid->invert) return false;
+  if (part->surface->boundary || part->surface->solid->invert) return false;
   const GridAxis *along = &survey->config->grid.axis[axis];
   const uint64_t planes = part->planes[axis], every = survey->planes[axis];
   const uint64_t ends = (every & 1) | UINT64_C(1) << (63 - __builtin_clzll(every));
@@ -50,7 +50,10 @@ static Passage passage_along(const Survey *survey, int axis) {
   Passage passage = {0};
   FOR_EACH_PART(part, survey) {
     if (!is_body(survey, part, axis)) {
-      passage.is_lined |= surface_is_wall(part->surface) && part->area > 0 && part->axis != axis;
+      const bool is_on_body = part->is_on_solid && part->surface->boundary &&
+                              is_body(survey, &survey->parts[part->surface->boundary->solid], axis);
+      passage.is_lined |=
+          surface_is_wall(part->surface) && part->area > 0 && part->axis != axis && !is_on_body;
       passage.is_bored |= part->surface->solid && part->surface->solid->invert;
       continue;
     }
@@ -173,15 +176,19 @@ static Inflow profile_of(const Part *part, double time) {
   double normal = 0, speed = 0, weights = 0;
   for (int64_t n = 0; n < part->points.count; n++) {
     const SamplePoint *point = &part->points.items[n];
-    normal += point->weight * fabs(sample_value(inlet->velocity[part->axis], point->at, time));
-    speed += point->weight * sample_magnitude(inlet->velocity, point->at, time);
+    const double magnitude = sample_magnitude(inlet->velocity, point->at, time);
+    normal +=
+        point->weight * (part->is_on_solid
+                             ? magnitude
+                             : fabs(sample_value(inlet->velocity[part->axis], point->at, time)));
+    speed += point->weight * magnitude;
     weights += point->weight;
   }
   return weights > 0 ? (Inflow){part->area * normal / weights, speed / weights} : (Inflow){0};
 }
 
 static Inflow inflow_of(const Survey *survey, const Part *part, double time) {
-  if (!boundary_is_inlet(part->surface->boundary)) return (Inflow){0};
+  if (!boundary_has_given_flow(part->surface->boundary)) return (Inflow){0};
   const Inflow profile = profile_of(part, time);
   if (!part->surface->flow_rate) return profile;
   double total = 0;
@@ -204,7 +211,7 @@ static InletFace inlets_on(const Survey *survey, int axis, int side, double time
   double sum = 0;
   FOR_EACH_PART(part, survey) {
     if (part->axis != axis || part->side != side) continue;
-    if (!boundary_is_inlet(part->surface->boundary) || part->area == 0) continue;
+    if (!boundary_has_given_flow(part->surface->boundary) || part->area == 0) continue;
     const Inflow inflow = inflow_of(survey, part, time);
     face.opening.area += part->area;
     face.opening.perimeter += part->perimeter;

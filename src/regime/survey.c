@@ -1,5 +1,7 @@
 #include "regime/survey.h"
 
+#include "regime/solid_openings.h"
+
 enum { LATTICE_CELLS = 48, FACE_LATTICE_CELLS = 256, INTERIOR_POINTS = 2048 };
 
 typedef struct {
@@ -40,7 +42,8 @@ static void add_crossing(Surveyor *surveyor, const Beam *beam, const Crossing *c
   double point[AXES];
   memcpy(point, beam->point, sizeof point);
   point[beam->axis] = crossing->at;
-  part_add_point(part, point, beam->area * fabs(crossing->normal[beam->axis]));
+  part_add_point(part_met_by(surveyor->survey->parts, crossing), point,
+                 beam->area * fabs(crossing->normal[beam->axis]));
   part->frontal_area[beam->axis] += 0.5 * beam->area;
   for (int axis = 0; axis < AXES; axis++)
     if (axis != beam->axis)
@@ -61,7 +64,7 @@ static void add_to_sections(Surveyor *surveyor, const Beam *beam, const Chord *c
     for (int side = 0; side < SIDES; side++) {
       const Crossing *crossing = chord->crossings[side];
       section->perimeter +=
-          width * (crossing ? outline_per_width(crossing, beam->axis, normal) : has_wall[side]);
+          width * has_wall[side] * (crossing ? outline_per_width(crossing, beam->axis, normal) : 1);
     }
   }
 }
@@ -70,10 +73,11 @@ static void add_fluid(Surveyor *surveyor, const Beam *beam, const Chord *chord) 
   Survey *survey = surveyor->survey;
   bool has_wall[SIDES];
   for (int side = 0; side < SIDES; side++) {
-    has_wall[side] =
-        chord->crossings[side] || ends_at(survey->config, beam, side, boundary_is_wall);
+    const Crossing *crossing = chord->crossings[side];
+    has_wall[side] = crossing ? !crossing->patch || boundary_is_wall(crossing->patch)
+                              : ends_at(survey->config, beam, side, boundary_is_wall);
     if (has_wall[side]) survey->projected_walls[beam->axis] += beam->area;
-    if (chord->crossings[side]) add_crossing(surveyor, beam, chord->crossings[side]);
+    if (crossing && !boundary_is_permeable(crossing->patch)) add_crossing(surveyor, beam, crossing);
   }
   const double volume = beam->area * chord_length(chord);
   surveyor->volumes[beam->axis] += volume;
@@ -121,15 +125,28 @@ static Status survey_volume(Surveyor *surveyor, Error *error) {
   int best = 0;
   for (int axis = 0; axis < AXES; axis++) {
     if (survey->projected_walls[axis] > survey->projected_walls[best]) best = axis;
-    CrossSection *narrowest = &survey->narrowest[axis];
-    for (int64_t n = 0; n < lattice->axis[axis].cells; n++) {
+    for (int64_t n = 0; n < lattice->axis[axis].cells; n++)
       survey->planes[axis] |= plane_bit(&lattice->axis[axis], n);
-      if (n == 0 || surveyor->sections[axis][n].area < narrowest->area)
-        *narrowest = surveyor->sections[axis][n];
-    }
   }
   survey->volume = surveyor->volumes[best] > 0 ? surveyor->volumes[best] : grid_volume(lattice);
   return STATUS_OK;
+}
+
+// A duct that ends inside the box has no sections beyond its ends.
+static void find_narrowest(Surveyor *surveyor, int axis) {
+  Survey *survey = surveyor->survey;
+  const GridAxis *along = &surveyor->coarse.grid.axis[axis];
+  bool is_first = true;
+  for (int64_t n = 0; n < along->cells; n++) {
+    const CrossSection *section = &surveyor->sections[axis][n];
+    if (section_meets_opening(survey->parts, survey->part_count, axis, axis_centre(along, n),
+                              axis_width(along, n)) ||
+        (section->area == 0 && survey->config->solids_are_open))
+      continue;
+    if (is_first || section->area < survey->narrowest[axis].area)
+      survey->narrowest[axis] = *section;
+    is_first = false;
+  }
 }
 
 // The points are an additive recurrence with irrational steps, which no periodic formula follows.
@@ -149,14 +166,23 @@ static void sample_interior(Surveyor *surveyor) {
 
 static Status list_parts(Survey *survey, Error *error) {
   const Case *config = survey->config;
-  int count = config->solids.count;
+  int count = config->solids.count + config->boundaries.count;
   for (int face = 0; face < AXES * SIDES; face++)
     count += config->faces[face / SIDES][face % SIDES].patch_count;
   survey->parts = calloc((size_t)count + 1, sizeof *survey->parts);
   if (!survey->parts) return FAIL(error, STATUS_SYSTEM, "out of memory for a list");
   for (int n = 0; n < config->solids.count; n++)
-    survey->parts[survey->part_count++] =
-        (Part){.surface = solid_surface(config, n), .axis = NO_AXIS, .bounds = bounds_empty()};
+    survey->parts[survey->part_count++] = (Part){.surface = solid_surface(config, n),
+                                                 .axis = NO_AXIS,
+                                                 .is_on_solid = true,
+                                                 .bounds = bounds_empty()};
+  for (int n = 0; n < config->boundaries.count; n++)
+    if (config->boundaries.items[n].on)
+      survey->parts[survey->part_count++] =
+          (Part){.surface = boundary_surface(config, &config->boundaries.items[n]),
+                 .axis = NO_AXIS,
+                 .is_on_solid = true,
+                 .bounds = bounds_empty()};
   for (int face = 0; face < AXES * SIDES; face++) {
     const BoxFace *box_face = &config->faces[face / SIDES][face % SIDES];
     for (int n = 0; n < box_face->patch_count; n++)
@@ -179,9 +205,12 @@ static Status survey_all(Surveyor *surveyor, Error *error) {
                      error));
   TRY(solid_set_create(&surveyor->solid_set, &surveyor->coarse, error));
   TRY(survey_volume(surveyor, error));
+  solid_openings_measure(survey->parts, survey->part_count, survey->volume, &face_lattice,
+                         &surveyor->solid_set);
+  for (int axis = 0; axis < AXES; axis++) find_narrowest(surveyor, axis);
   sample_interior(surveyor);
   for (Part *part = survey->parts; part < survey->parts + survey->part_count; part++) {
-    if (part->axis != NO_AXIS) part_survey_patch(part, config, &face_lattice, &surveyor->solid_set);
+    if (!part->is_on_solid) part_survey_patch(part, config, &face_lattice, &surveyor->solid_set);
     if (surface_is_wall(part->surface)) survey->wall_area += part->area;
     TRY(LIST_CHECK(&part->points, error));
     part_thin_points(part);

@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
   const Case *config;
-  // First one for each solid, and then one for each patch of each face of the box.
+  // One for each solid, then for each patch on a solid, and then for each patch of each face.
   Part *parts;
   int part_count;
   SamplePoints interior; // spread evenly over the fluid, as are any first few of them

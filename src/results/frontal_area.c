@@ -44,7 +44,8 @@ static bool is_shaded(const Shadow *shadow, double across, double along) {
   const Trace *trace = solid_set_trace(shadow->solid_set, ray);
   for (int64_t n = 0; n < trace->crossings.count; n++) {
     const Crossing *crossing = &trace->crossings.items[n];
-    if (crossing->solid == of->solid && (of->part == EVERY_PART || crossing->part == of->part))
+    if (crossing->solid == of->solid && crossing->patch == of->patch &&
+        (of->part == EVERY_PART || crossing->part == of->part))
       return true;
   }
   return false;

@@ -7,9 +7,10 @@
 enum { EVERY_PART = -1 };
 
 typedef struct {
-  int solid, part; // the part may be EVERY_PART
-  Bounds bounds;   // of the cells that the surface wets on this rank
-  double area;     // of the wetted surface, over all ranks
+  int solid, part;       // the part may be EVERY_PART
+  Bounds bounds;         // of the cells that the surface wets on this rank
+  double area;           // of the wetted surface, over all ranks
+  const Boundary *patch; // on the solid, or NULL for what its patches leave
 } Silhouette;
 
 // Collective, and all ranks get the same status.

@@ -109,13 +109,13 @@ static Status find_frontal_areas(Gauge *gauge, Flow *flow, int row, Error *error
       const int part =
           row < config->surfaces.count ? EVERY_PART : row - part_row(config, solid->first_part);
       const Silhouette silhouette = {(int)(solid - config->solids.items), part, section->bounds,
-                                     gauge->area};
+                                     gauge->area, section->surface->boundary};
       TRY(frontal_area_find(&flow->domain, silhouette, axis, &gauge->frontal_area[axis], error));
-      continue;
     }
     const Reduction facing = level_combine(&flow->domain.level, section->facing);
-    gauge->frontal_area[axis] =
+    const double on_box =
         fmax(reduction_sum(&facing, axis * SIDES), reduction_sum(&facing, axis * SIDES + 1));
+    gauge->frontal_area[axis] = on_box + (solid ? gauge->frontal_area[axis] : 0);
   }
   return STATUS_OK;
 }

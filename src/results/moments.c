@@ -75,6 +75,8 @@ Distribution section_distribution(const FlowState *state, const FlowSection *sec
                                   bool with_deviation) {
   const Level *level = &state->flow->domain.level;
   SectionMoments args = moments_arguments(state, section, variable);
+  if (variable == PRESSURE && state->flow->config->solids_are_open)
+    level_exchange(level, &state->variables[PRESSURE], 1, MAX_HALO_DEPTH);
   Reduction sums =
       level_combine(level, reduce_section_moments(level->device, sweep_of(state, section), &args));
   const bool is_by_flow = has_net_flow(section, &sums);

@@ -122,14 +122,36 @@ static void add_cut_cell(Lister *lister, const CutCell *cell, double share) {
   add_element(lister, element, cell->at, foot);
 }
 
+static void list_opening(Lister *lister, int surface) {
+  const OpenCellLists *lists = &lister->section->flow->bc.open_cells;
+  for (int64_t n = lists->firsts[surface]; n < lists->firsts[surface + 1]; n++) {
+    const OpenCell *open = &lists->cells[n];
+    const CutCell *cell = lists->places[n].cut;
+    const double volume = grid_control_volume(&lister->cut_cells->config->grid, cell->at, NO_AXIS);
+    const SectionElement element = {.at = NARROWED(cell->at),
+                                    .axis = NO_AXIS,
+                                    .beyond = BEYOND_SOLID,
+                                    .area = cell->area,
+                                    .flow_factor = open->is_main ? volume : 0,
+                                    .reach_back = open->reach / (1 - open->reach),
+                                    .inner = NARROWED(open->inner)};
+    const Position point = {{cell->centroid[0], cell->centroid[1], cell->centroid[2]}};
+    if (cell->area > 0) add_element(lister, element, cell->at, point);
+  }
+}
+
 static void list_surface(Lister *lister, const Level *level) {
   const CutCells *cut_cells = lister->cut_cells;
   const Surface *surface = lister->section->surface;
   for (int face = 0; face < AXES * SIDES && surface->boundary; face++)
     if (surface->boundary->faces[face]) list_box_face(lister, level, face / SIDES, face % SIDES);
+  if (boundary_is_permeable(surface->boundary)) {
+    list_opening(lister, surface->boundary->surface);
+    return;
+  }
   for (int64_t n = 0; n < cut_cells->cells.count; n++) {
     const CutCell *cell = &cut_cells->cells.items[n];
-    if (cell->area > 0 && solid_surface(cut_cells->config, cell->solid) == surface)
+    if (cell->area > 0 && cut_cell_surface(cut_cells->config, cell) == surface)
       add_cut_cell(lister, cell, 1);
   }
 }
@@ -153,8 +175,9 @@ static const ScalarCondition *condition_of(const FlowSection *section, int varia
 // An outlet's value holds only for backflow, which the kernel finds by itself.
 static Given kind_of_given(const FlowSection *section, int variable) {
   const Surface *surface = section->surface;
-  if (!surface || boundary_is_outlet(surface->boundary)) return GIVEN_NOTHING;
-  if (variable == PRESSURE) return surface->solid ? GIVEN_SPEED_SQUARED : GIVEN_NOTHING;
+  if (!surface || boundary_has_backflow_values(surface->boundary)) return GIVEN_NOTHING;
+  if (variable == PRESSURE)
+    return surface->solid && surface_is_wall(surface) ? GIVEN_SPEED_SQUARED : GIVEN_NOTHING;
   const ScalarCondition *condition = condition_of(section, variable);
   if (condition->value) return surface->solid ? GIVEN_VALUE : GIVEN_IN_GHOST;
   const double diffusivity =

@@ -31,6 +31,7 @@ Status projection_create(Projection *projection, Flow *flow, const CoarseGrids *
 Status projection_start(Projection *projection, Error *error) {
   if (!projection->mg.ib_levels) return STATUS_OK;
   pressure_solver_find_regular_rows(&projection->mg);
+  pressure_coarsen_outlets(&projection->mg, 0);
   linear_borrow(projection->workspace, __func__);
   const Status status =
       autotune_pressure_solver(&projection->mg, &projection->convergence_factor, error);
@@ -71,6 +72,7 @@ void projection_find_divergence(const Projection *projection, const ProjectionJo
     if (!level_is_unsplit(level, axis)) exchange_end(projection->high_faces[axis]);
   for (int n = 0; n < COUNT_OF(parts.edges); n++)
     find_divergence(projection, job, parts.edges[n], job->from, divergence, PLAIN);
+  open_cells_clear_outlets(level, &projection->flow->bc.ib, divergence);
 }
 
 // Sets the shifts that give the new p and dp/dt means of zero.
@@ -209,6 +211,7 @@ static double project_by_pcg(Projection *projection, const ProjectionJob *job, F
   double best = INFINITY;
   for (int stalled = 0;; stalled++) {
     find_divergence(projection, job, level->owned, job->to, fields->rhs, FULL_PRECISION);
+    open_cells_clear_outlets(level, &projection->flow->bc.ib, fields->rhs);
     const double residual = level_largest(level, fields->rhs);
     if (residual < 0.5 * best) best = residual, stalled = 0;
     if (!(residual > target) || isinf(residual) || stalled >= MAX_STALLED_ITERATIONS)

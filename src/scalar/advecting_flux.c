@@ -28,7 +28,7 @@ static void add_face(AdvectingFlux *advecting, CutCells *cut_cells, const int64_
 
 Status advecting_flux_create(AdvectingFlux *advecting, const Level *level, CutCells *cut_cells,
                              Arena *arena, Error *error) {
-  *advecting = (AdvectingFlux){level, cut_cells->config->solids_move};
+  *advecting = (AdvectingFlux){level, cut_cells->config->walls_move};
   if (!advecting->is_needed) return STATUS_OK;
   level_cleared_fields(level, cut_cells->config->solver.precision, advecting->flux, AXES);
   for (int axis = 0; axis < AXES && cut_cells_has_solids(cut_cells); axis++) {

@@ -8,7 +8,7 @@ static const double LEAST_OUTFLOW = 0.5;
 
 static bool is_outlet_without_value(const ScalarBC *bc, int surface) {
   const Surface *which = &bc->config->surfaces.items[surface];
-  return !which->solid && boundary_has_backflow_values(which->boundary) &&
+  return boundary_is_outlet(which->boundary) &&
          !case_condition(bc->config, bc->scalar, surface)->value;
 }
 
@@ -28,7 +28,7 @@ static Reduction region_flows(const ScalarBC *bc, const OutletBackflow *args) {
   Reduction sums = {.sum_count = OUTLET_FLOW_SUMS, .maximum_count = 1};
   for (int surface = 0; surface < bc->config->surfaces.count; surface++) {
     const Surface *which = &bc->config->surfaces.items[surface];
-    if (which->solid || !boundary_is_permeable(which->boundary)) continue;
+    if (!boundary_is_permeable(which->boundary)) continue;
     const Reduction part = own_flows(bc, surface, *args);
     reduction_merge(&sums, &part);
   }
@@ -78,9 +78,7 @@ bool scalar_has_inflow_with_value(const Scalars *scalars, const Scalar *scalar,
   args.number = (float)region;
   for (int surface = 0; surface < bc->config->surfaces.count; surface++) {
     const Surface *which = &bc->config->surfaces.items[surface];
-    if (which->solid || !boundary_is_permeable(which->boundary) ||
-        is_outlet_without_value(bc, surface))
-      continue;
+    if (!boundary_is_permeable(which->boundary) || is_outlet_without_value(bc, surface)) continue;
     const Reduction sums = level_combine(bc->level, own_flows(bc, surface, args));
     if (reduction_sum(&sums, OUTLET_INFLOW) > 0) return true;
   }

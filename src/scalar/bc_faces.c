@@ -20,10 +20,17 @@ static const ScalarCondition *condition_on(const Finder *finder, int surface) {
   return case_condition(finder->config, finder->scalar, surface);
 }
 
-static Formula *dirichlet_value(const Finder *finder, int solid) {
-  return solid == NO_SOLID
-             ? NULL
-             : condition_on(finder, finder->config->solids.items[solid].surface)->value;
+// The value that diffuses from a surface of a solid. That of an outlet does not.
+static Formula *dirichlet_value(const Finder *finder, int surface) {
+  if (surface == NO_SOLID ||
+      boundary_has_backflow_values(finder->config->surfaces.items[surface].boundary))
+    return NULL;
+  return condition_on(finder, surface)->value;
+}
+
+static Formula *value_near(const Finder *finder, const int64_t face[AXES], int axis) {
+  const Surface *surface = cut_cells_surface_of(finder->cut_cells, face, axis);
+  return dirichlet_value(finder, (int)(surface - finder->config->surfaces.items));
 }
 
 static ScalarBCFace bc_face_of(const Finder *finder, ScalarBCKind kind, int surface,
@@ -66,12 +73,11 @@ static double box_conductance(const Finder *finder, const int64_t face[AXES], in
   const WallCell *cell = wall_cell_at(finder->wall_cells, index_beside(face, axis, -side).at);
   if (!cell || whole < 1 || aperture == 0 || scalars_are_turbulent(finder->config))
     return aperture * whole;
-  const int in_the_way = cell->solid != NO_SOLID ? cell->solid : cell->intercepts[axis][side].solid;
+  const int in_the_way =
+      cell->surface != NO_SOLID ? cell->surface : cell->intercepts[axis][side].surface;
   if (in_the_way != NO_SOLID)
     return dirichlet_value(finder, in_the_way) ? CONVECTED_ONLY : aperture;
-  return aperture < 1 && dirichlet_value(finder, cut_cells_solid_of(finder->cut_cells, face, axis))
-             ? 1
-             : aperture;
+  return aperture < 1 && value_near(finder, face, axis) ? 1 : aperture;
 }
 
 // The ghost cell of such a face serves only for interpolation.
@@ -126,22 +132,36 @@ static void move_onto_wall(const Finder *finder, double point[AXES]) {
   for (int axis = 0; axis < AXES; axis++) point[axis] -= distance * wall.normal[axis];
 }
 
+// One entry of a cell accounts for its divergence: its main opening, or else its last.
+static bool leaks_through(const Finder *finder, const CutCell *cell) {
+  if (!finder->config->solids_move || cell->is_main_opening) return cell->is_main_opening;
+  const CutCell *first = finder->cut_cells->cells.items;
+  for (const CutCell *other = cell; other > first && other[-1].is_secondary; other--)
+    if (other[-1].is_main_opening) return false;
+  return !cell->is_secondary;
+}
+
 static void add_cut_cell(Finder *finder, const CutCell *cell) {
-  const Solid *solid = &finder->config->solids.items[cell->solid];
-  Formula *flux = condition_on(finder, solid->surface)->flux,
-          *blown = solid_surface(finder->config, cell->solid)->moves
-                       ? dirichlet_value(finder, cell->solid)
-                       : NULL;
-  const bool leaks = finder->config->solids_move && !cell->is_secondary;
-  if (!flux && !blown && !leaks) return;
+  const Surface *surface = cut_cell_surface(finder->config, cell);
+  const bool is_open = boundary_is_permeable(surface->boundary);
+  const ScalarCondition *condition = condition_on(finder, cell->surface);
+  Formula *flux = condition->flux;
+  Formula *blown =
+      surface->moves || boundary_has_given_flow(surface->boundary) ? condition->value : NULL;
+  const bool leaks = leaks_through(finder, cell);
+  if (!flux && !blown && !leaks && !is_open) return;
   ScalarBCFace bc_face = bc_face_of(finder,
                                     flux    ? BC_NEUMANN
                                     : blown ? BC_DIRICHLET_IMMERSED
                                             : BC_OPEN,
-                                    solid->surface, flux ? flux : blown, cell->at);
-  if (bc_face.formula) move_onto_wall(finder, bc_face.position);
+                                    cell->surface, flux ? flux : blown, cell->at);
+  if (is_open)
+    memcpy(bc_face.position, cell->centroid, sizeof bc_face.position);
+  else if (bc_face.formula)
+    move_onto_wall(finder, bc_face.position);
   bc_face.size = flux ? cell->area : 0;
-  if (blown) memcpy(bc_face.normal, cell->normal, sizeof bc_face.normal);
+  if (blown && !is_open) memcpy(bc_face.normal, cell->normal, sizeof bc_face.normal);
+  bc_face.opening = is_open ? cell : NULL;
   bc_face.contact.is_permeable = leaks;
   LIST_ADD(finder->bc_faces, bc_face);
 }
@@ -158,11 +178,9 @@ static double wall_area(const Finder *finder, const CutCell *cell) {
 }
 
 static void add_turbulent_cell(Finder *finder, const CutCell *cell) {
-  Formula *value = dirichlet_value(finder, cell->solid);
-  if (!value) return;
-  ScalarBCFace bc_face =
-      bc_face_of(finder, BC_DIRICHLET_IMMERSED, finder->config->solids.items[cell->solid].surface,
-                 value, cell->at);
+  Formula *value = dirichlet_value(finder, cell->surface);
+  if (!value || boundary_is_permeable(cut_cell_surface(finder->config, cell)->boundary)) return;
+  ScalarBCFace bc_face = bc_face_of(finder, BC_DIRICHLET_IMMERSED, cell->surface, value, cell->at);
   move_onto_wall(finder, bc_face.position);
   bc_face.turbulent_area = wall_area(finder, cell);
   if (bc_face.turbulent_area > 0) LIST_ADD(finder->bc_faces, bc_face);
@@ -174,8 +192,7 @@ static void add_covered_centre(Finder *finder, const WallCell *cell) {
   const Grid *grid = &finder->config->grid;
   ScalarBCFace bc_face =
       bc_face_of(finder, cell->has_master ? BC_DIRICHLET_SMALL_CELL : BC_DIRICHLET_IMMERSED,
-                 finder->config->solids.items[cell->solid].surface,
-                 dirichlet_value(finder, cell->solid), cell->at);
+                 cell->surface, dirichlet_value(finder, cell->surface), cell->at);
   bc_face.contact.of_small_cell = cell->has_master;
   bc_face.contact.master = layout_index(&finder->level->layout, cell->master.at);
   if (!has_value(&bc_face)) move_onto_wall(finder, bc_face.position);
@@ -194,9 +211,8 @@ static void add_covered_centre(Finder *finder, const WallCell *cell) {
 static void add_wall_intercept(Finder *finder, const WallCell *cell, int axis, int side) {
   const Grid *grid = &finder->config->grid;
   const WallIntercept *intercept = &cell->intercepts[axis][side];
-  ScalarBCFace bc_face = bc_face_of(finder, BC_DIRICHLET_IMMERSED,
-                                    finder->config->solids.items[intercept->solid].surface,
-                                    dirichlet_value(finder, intercept->solid), cell->at);
+  ScalarBCFace bc_face = bc_face_of(finder, BC_DIRICHLET_IMMERSED, intercept->surface,
+                                    dirichlet_value(finder, intercept->surface), cell->at);
   const double centre = bc_face.position[axis];
   const double distance =
       fmax(intercept->distance, NEAREST * axis_width(&grid->axis[axis], cell->at[axis]));
@@ -211,22 +227,22 @@ static void add_wall_intercept(Finder *finder, const WallCell *cell, int axis, i
 static double inner_conductance(const Finder *finder, const WallCell *cell, int axis) {
   const WallIntercept *intercept = &cell->intercepts[axis][SIDE_LOW];
   const double aperture = cut_cells_aperture(finder->cut_cells, cell->at, axis);
-  if (dirichlet_value(finder, cell->solid))
-    return intercept->solid_beyond == NO_SOLID || dirichlet_value(finder, intercept->solid_beyond)
+  if (dirichlet_value(finder, cell->surface))
+    return intercept->surface_beyond == NO_SOLID ||
+                   dirichlet_value(finder, intercept->surface_beyond)
                ? 0
                : aperture;
-  if (dirichlet_value(finder, intercept->solid)) return 0;
-  if (cell->solid != NO_SOLID || intercept->solid != NO_SOLID || aperture == 1) return aperture;
-  return dirichlet_value(finder, cut_cells_solid_of(finder->cut_cells, cell->at, axis)) ? 1
-                                                                                        : aperture;
+  if (dirichlet_value(finder, intercept->surface)) return 0;
+  if (cell->surface != NO_SOLID || intercept->surface != NO_SOLID || aperture == 1) return aperture;
+  return value_near(finder, cell->at, axis) ? 1 : aperture;
 }
 
 static void add_wall_cell(Finder *finder, const WallCell *cell) {
-  if (dirichlet_value(finder, cell->solid)) add_covered_centre(finder, cell);
+  if (dirichlet_value(finder, cell->surface)) add_covered_centre(finder, cell);
   for (int axis = 0; axis < AXES; axis++) {
     if (axis_is_flat(&finder->config->grid.axis[axis])) continue;
     for (int side = 0; side < SIDES; side++)
-      if (dirichlet_value(finder, cell->intercepts[axis][side].solid))
+      if (dirichlet_value(finder, cell->intercepts[axis][side].surface))
         add_wall_intercept(finder, cell, axis, side);
     if (!cut_cells_boundary_of(finder->cut_cells, cell->at, axis))
       set_conductance(finder, cell->at, axis, inner_conductance(finder, cell, axis));
@@ -255,10 +271,25 @@ static int compare_bc_faces(const void *one, const void *other) {
   return a->surface != b->surface ? ORDER_OF(a->surface, b->surface) : ORDER_OF(a->order, b->order);
 }
 
+static Status check_outlets(const CutCells *cut_cells, int scalar, Error *error) {
+  for (int64_t n = 0; n < cut_cells->openings.count; n++) {
+    const int surface = cut_cells->openings.items[n].surface;
+    const Formula *value = case_condition(cut_cells->config, scalar, surface)->value;
+    if (value && boundary_is_outlet(cut_cells->config->surfaces.items[surface].boundary))
+      return FAIL(error, STATUS_BAD_INPUT,
+                  "%s: backflow through a pressure outlet inside the box carries the value of the "
+                  "fluid next to it, and cannot be given one. Leave this key out, or let the duct "
+                  "reach a face of the box",
+                  formula_origin(value));
+  }
+  return STATUS_OK;
+}
+
 Status bc_faces_find(ScalarBCFaces *bc_faces, const Field conductance[AXES], int scalar,
                      const Level *level, CutCells *cut_cells, const WallCells *wall_cells,
                      Arena *arena, Error *error) {
   Finder finder = {bc_faces, scalar, level, cut_cells, cut_cells->config, wall_cells};
+  TRY(check_outlets(cut_cells, scalar, error));
   for (int face = 0; face < AXES * SIDES; face++) {
     const Box layer = level_boundary_faces(level, face / SIDES, face % SIDES);
     FOR_EACH_CELL(at, layer) add_box_face(&finder, at, face / SIDES, face % SIDES);

@@ -36,8 +36,9 @@ typedef struct {
   Formula *formula;
   double position[AXES];
 
-  double size;         // the area for a Neumann face, and area / distance for a Dirichlet one
-  double normal[AXES]; // the area vector, out of the fluid, of a solid that may blow fluid in
+  double size;            // the area for a Neumann face, and area / distance for a Dirichlet one
+  double normal[AXES];    // the area vector, out of the fluid, of a solid that may blow fluid in
+  const CutCell *opening; // of an inlet or an outlet on a solid, or NULL
   ScalarBoundaryFace contact;
   double turbulent_area; // in place of `size`, for a value in turbulent flow
   double distance;       // of the cell's centre from that area, if it is a face of the box

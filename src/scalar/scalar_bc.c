@@ -10,6 +10,8 @@ static bool depend_on_time(const Case *config, int scalar) {
                   *flux = case_condition(config, scalar, n)->flux;
     depend |= (value && formula_varies_in_time(value)) || (flux && formula_varies_in_time(flux)) ||
               (value && surface->solid && formulas_vary_in_time(surface->velocity));
+    depend |= config->solids_are_open && (surface_velocity_varies_in_time(surface) ||
+                                          inlet_has_eddies(config, surface->boundary));
   }
   return depend;
 }
@@ -122,8 +124,22 @@ static double evaluate_on(const ScalarBC *bc, const ScalarBCFace *bc_face, Formu
                                  bc_face->position, true);
 }
 
+// The flow that is given through an inlet's piece. The main opening of a cell has the divergence,
+// less the flows of the others.
+static double given_outflow(const InletFluxes *inlets, const CutCell *opening) {
+  const CutCell *cells = inlets->cut_cells->cells.items, *cell = opening;
+  if (!opening->is_main_opening) return inlets_flow_through(inlets, opening - cells);
+  while (cell > cells && cell[-1].is_secondary) cell--;
+  double others = 0;
+  do others += cell == opening ? 0 : inlets_flow_through(inlets, cell - cells);
+  while (cell++->is_secondary);
+  return -others;
+}
+
 static double blowing_rate(const ScalarBC *bc, const ScalarBCFace *bc_face,
-                           BCEvaluator *evaluator) {
+                           const InletFluxes *inlets, BCEvaluator *evaluator) {
+  if (bc_face->opening)
+    return fmax(-inlets_flow_through(inlets, bc_face->opening - inlets->cut_cells->cells.items), 0);
   const Surface *surface = &bc->config->surfaces.items[bc_face->surface];
   double outflow = 0;
   for (int axis = 0; axis < AXES; axis++)
@@ -134,8 +150,9 @@ static double blowing_rate(const ScalarBC *bc, const ScalarBCFace *bc_face,
 }
 
 static void evaluate_bc_face(const ScalarBC *bc, const ScalarBCFace *bc_face,
-                             ScalarBoundaryFace *contact, BCEvaluator *evaluator,
+                             const InletFluxes *inlets, BCEvaluator *evaluator,
                              BCExtrema *extrema) {
+  ScalarBoundaryFace *contact = &bc->contacts[bc_face - bc->bc_faces.items];
   const TransportEquation *scalar = &bc->config->equations.items[bc->scalar];
   const double prescribed = evaluate_on(bc, bc_face, bc_face->formula, evaluator) -
                             (bc_face->kind == BC_NEUMANN ? 0 : scalar->offset);
@@ -149,7 +166,8 @@ static void evaluate_bc_face(const ScalarBC *bc, const ScalarBCFace *bc_face,
     return;
   }
   contact->value = prescribed;
-  contact->coeff = scalar->diffusivity * bc_face->size + blowing_rate(bc, bc_face, evaluator);
+  contact->coeff =
+      scalar->diffusivity * bc_face->size + blowing_rate(bc, bc_face, inlets, evaluator);
   extrema->values = interval_hull(extrema->values, (Interval){prescribed, prescribed});
   if (changes)
     extrema->changing_values =
@@ -186,16 +204,18 @@ static void add_wall_source(const ScalarBC *bc, const ScalarBCFace *bc_face,
       contact->coeff * contact->value / (bc_face->volume * bc_face->fluid_fraction);
 }
 
-BCExtrema scalar_bc_evaluate(const ScalarBC *bc, BCEvaluator *evaluator) {
+BCExtrema scalar_bc_evaluate(const ScalarBC *bc, const InletFluxes *inlets,
+                             BCEvaluator *evaluator) {
   const ScalarBCFace *bc_faces = bc->bc_faces.items;
   const int64_t count = bc->bc_faces.count;
   const PointList *point_lists[] = {&bc->ghosts, &bc->fluxes, &bc->wall_coeffs, &bc->wall_sources};
   BCExtrema extrema = {interval_empty(), .changing_values = interval_empty()};
   for (int n = 0; n < COUNT_OF(point_lists); n++)
     memset(point_lists[n]->values, 0, (size_t)point_lists[n]->count * sizeof(double));
-  for (int64_t n = 0; n < count; n++)
-    if (bc_faces[n].formula)
-      evaluate_bc_face(bc, &bc_faces[n], &bc->contacts[n], evaluator, &extrema);
+  for (int64_t n = 0; n < count; n++) {
+    if (bc_faces[n].opening) bc->contacts[n].outflow = given_outflow(inlets, bc_faces[n].opening);
+    if (bc_faces[n].formula) evaluate_bc_face(bc, &bc_faces[n], inlets, evaluator, &extrema);
+  }
   for (int64_t n = 0; n < count; n++)
     if (bc_faces[n].kind == BC_DIRICHLET_IMMERSED)
       add_wall_source(bc, &bc_faces[n], &bc->contacts[n], evaluator->time);
@@ -226,8 +246,8 @@ BCExtrema bc_extrema_combine(BCExtrema own, const World *world) {
 bool scalar_bc_pass(const ScalarBC *bc, int surface) {
   const Surface *which = &bc->config->surfaces.items[surface];
   const ScalarCondition *condition = case_condition(bc->config, bc->scalar, surface);
-  return condition->value || condition->flux ||
-         (which->solid ? bc->config->solids_move : boundary_is_outlet(which->boundary));
+  return condition->value || condition->flux || boundary_is_permeable(which->boundary) ||
+         (which->solid && bc->config->walls_move);
 }
 
 void scalar_bc_add_flow(const ScalarBC *bc, int surface, ScalarBoundary args, Reduction *reduced) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/interval.h"
-#include "boundary/evaluator.h"
+#include "boundary/inlets.h"
 #include "scalar/bc_faces.h"
 
 typedef struct {
@@ -43,8 +43,9 @@ typedef struct {
 // Combines each rank's extremes. Collective.
 BCExtrema bc_extrema_combine(BCExtrema own, const World *world);
 
-// Evaluates the formulas, uploads the results, and returns this rank's extremes.
-BCExtrema scalar_bc_evaluate(const ScalarBC *bc, BCEvaluator *evaluator);
+// Evaluates the formulas, uploads the results, and returns this rank's extremes. The inlet fluxes
+// must be of the same time.
+BCExtrema scalar_bc_evaluate(const ScalarBC *bc, const InletFluxes *inlets, BCEvaluator *evaluator);
 
 // Whether any of the scalar can cross a surface. All ranks get the same answer.
 bool scalar_bc_pass(const ScalarBC *bc, int surface);

@@ -79,7 +79,8 @@ static Status evaluate_source(const Scalars *scalars, Scalar *scalar, Error *err
 static Status evaluate_bc(const Scalars *scalars, Scalar *scalar, Error *error) {
   const Level *level = scalars->level;
   BCEvaluator evaluator = {scalars->config, scalar->time, .error = error};
-  const BCExtrema own = scalar_bc_evaluate(&scalar->bc, &evaluator);
+  if (scalars->config->solids_are_open) TRY(inlets_evaluate(scalars->inlets, &evaluator));
+  const BCExtrema own = scalar_bc_evaluate(&scalar->bc, scalars->inlets, &evaluator);
   TRY(world_agree(level->world, evaluator.status, error));
   scalar->extrema = bc_extrema_combine(own, level->world);
   // A sink that depends on the solution is renewed by the solver, which has that solution.

@@ -74,13 +74,18 @@ void scalar_update_sink(const Scalar *scalar, const SourceInput *input) {
 #define CLONED(device, list)                                                                       \
   device_clone((device), (list).items, (list).count *(int64_t)sizeof *(list).items)
 
-Status scalars_create(Scalars *scalars, Field *values, Domain *domain, Arena *arena, Error *error) {
+Status scalars_create(Scalars *scalars, Field *values, Domain *domain, InletFluxes *inlets,
+                      Arena *arena, Error *error) {
   const Case *config = domain->config;
   const Level *level = &domain->level;
   CutCells *cut_cells = &domain->cut_cells;
   const WallCells *wall_cells = &domain->wall_cells;
-  *scalars = (Scalars){config, level, cut_cells, .solid_fraction = domain->solid_fraction,
-                       .region = domain->region};
+  *scalars = (Scalars){config,
+                       level,
+                       cut_cells,
+                       .solid_fraction = domain->solid_fraction,
+                       .region = domain->region,
+                       .inlets = inlets};
   if (config->equations.count == 0) return STATUS_OK;
   if (!domain->solid_fraction.count)
     level_cleared_fields(level, PRECISION_SINGLE, &scalars->solid_fraction, 1);

@@ -50,6 +50,7 @@ typedef struct {
   int count;
   Scalar *items;
   Field solid_fraction, region; // `region` has cells only in a case with solids
+  InletFluxes *inlets;          // which it evaluates for its own time, if solids have any
   AdvectingFlux advecting;
   bool depend_on_time;
   // In turbulent flow, this completes a scalar's boundary values whenever they change in time.
@@ -72,7 +73,8 @@ int scalars_halo_depth(const Case *config);
 
 // Takes the memory, and puts each scalar's field in `values`.
 // Not collective. Call scalars_release afterwards, whatever the status.
-Status scalars_create(Scalars *scalars, Field *values, Domain *domain, Arena *arena, Error *error);
+Status scalars_create(Scalars *scalars, Field *values, Domain *domain, InletFluxes *inlets,
+                      Arena *arena, Error *error);
 void scalars_release(Scalars *scalars);
 
 // The kernels' arguments for convection and diffusion of the field `value`. Not collective.

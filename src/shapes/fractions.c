@@ -117,7 +117,7 @@ static void add_wall_crossings(Integral *integral, double weight) {
         !(crossing->enters ? crossing->at > lo + slack : crossing->at < hi - slack))
       continue;
     integral->fraction.fluid += crossing->enters ? weight : -weight;
-    if (integral->parts) add_to_part(integral->parts, crossing, axis, weight);
+    if (integral->parts && !crossing->patch) add_to_part(integral->parts, crossing, axis, weight);
   }
 }
 

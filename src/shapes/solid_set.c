@@ -179,6 +179,16 @@ static void trace_image(SolidSet *solid_set, Ray ray, double offset, bool is_fir
   }
 }
 
+static void find_patches(SolidSet *solid_set, Ray ray) {
+  const GridAxis *along = &solid_set->config->grid.axis[ray.axis];
+  for (int64_t n = 0; n < solid_set->trace.crossings.count && solid_set->status == STATUS_OK; n++) {
+    Crossing *crossing = &solid_set->trace.crossings.items[n];
+    ray.through[ray.axis] = wrapped_coordinate(along, crossing->at);
+    solid_set->status = case_patch_on(solid_set->config, crossing->solid, crossing->part,
+                                      ray.through, &crossing->patch, &solid_set->error);
+  }
+}
+
 const Trace *solid_set_trace(SolidSet *solid_set, Ray ray) {
   const Grid *grid = &solid_set->config->grid;
   const GridAxis *along = &grid->axis[ray.axis];
@@ -191,6 +201,7 @@ const Trace *solid_set_trace(SolidSet *solid_set, Ray ray) {
   const int64_t last = (int64_t)periods_before(along, ray.to);
   for (int64_t image = first; image <= last; image++)
     trace_image(solid_set, ray, (double)image * axis_length(along), image == first);
+  if (solid_set->config->solids_have_patches) find_patches(solid_set, ray);
   return &solid_set->trace;
 }
 
@@ -202,7 +213,8 @@ static void add_wall(WallPlanes *near, const Crossing *crossing, const double po
                      double width) {
   WallPlane wall = {.cells_away = fabs(crossing->at - point[axis]) / width,
                     .solid = crossing->solid,
-                    .part = crossing->part};
+                    .part = crossing->part,
+                    .patch = crossing->patch};
   memcpy(wall.point, point, sizeof wall.point);
   memcpy(wall.normal, crossing->normal, sizeof wall.normal);
   wall.point[axis] = crossing->at;

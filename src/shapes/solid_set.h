@@ -13,10 +13,11 @@ enum { NO_SOLID = -1 };
 // A point where a ray passes between fluid and solid.
 typedef struct {
   double at;
-  double normal[AXES]; // a unit vector, into the fluid
-  int solid;           // whose surface it is
-  int part;            // of that solid's file, or 0 if it has no parts
-  bool enters;         // whether the ray passes from fluid into solid
+  double normal[AXES];   // a unit vector, into the fluid
+  int solid;             // whose surface it is
+  int part;              // of that solid's file, or 0 if it has no parts
+  const Boundary *patch; // on that solid, or NULL
+  bool enters;           // whether the ray passes from fluid into solid
 } Crossing;
 
 typedef struct {
@@ -57,6 +58,7 @@ typedef struct {
   double point[AXES], normal[AXES];
   double cells_away; // the length of the ray, in cell widths
   int solid, part;
+  const Boundary *patch; // on that solid, or NULL
 } WallPlane;
 
 typedef struct {
@@ -72,6 +74,16 @@ bool solid_set_nearest_wall(SolidSet *solid_set, const double point[AXES], WallP
 
 // Returns the solid with the nearest wall or, if no wall is near, the solid that holds the point.
 int solid_set_solid_near(SolidSet *solid_set, const double point[AXES]);
+
+// The surface that a plane belongs to.
+INLINE const Surface *wall_surface(const Case *config, const WallPlane *wall) {
+  return patched_surface(config, wall->solid, wall->patch);
+}
+
+// Whether a plane is that of a wall, and not of an inlet, an outlet or a slip patch.
+INLINE bool wall_holds_fluid(const WallPlane *wall) {
+  return !wall->patch || boundary_is_wall(wall->patch);
+}
 
 // The signed distance from the plane, which is positive in the fluid.
 double wall_distance(const WallPlane *wall, const double point[AXES]);

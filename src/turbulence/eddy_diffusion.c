@@ -5,7 +5,7 @@
 static WallLink link_of(const ScalarBC *bc, int64_t contact, const WallLayer *layer) {
   const ScalarBCFace *bc_face = &bc->bc_faces.items[contact];
   const Surface *surface = &bc->config->surfaces.items[bc_face->surface];
-  const bool is_wall = surface->solid || boundary_is_wall(surface->boundary);
+  const bool is_wall = surface_is_wall(surface);
   return (WallLink){.contact = contact,
                     .layer_cell = is_wall ? wall_layer_find(layer, bc_face->contact.at) : -1,
                     .area = bc_face->turbulent_area,

@@ -131,3 +131,26 @@ TurbulenceLevel backflow_turbulence(const InletFluxes *inlets, const OpenFace *f
     eddies = developed_eddies(config, point, speed, eddies);
   return with_given_keys(eddies, face->outlet, position, speed, evaluator);
 }
+
+// The rules are those of the box's faces, except that a free stream is never taken for a wind.
+TurbulenceLevel patch_turbulence(const InletFluxes *inlets, const CutCell *cell,
+                                 BCEvaluator *evaluator) {
+  const Case *config = evaluator->config;
+  const InletPoint on_patch = inlet_point_at(&inlets->patch_profiles, inlets->cut_cells,
+                                             cell->surface, cell->centroid, cell->normal);
+  const Boundary *patch = on_patch.inlet->boundary;
+  if (!on_patch.profile) return ambient_turbulence(config);
+  InletFace face = {.inlet = on_patch.inlet, .shape = 1};
+  memcpy(face.centroid, cell->centroid, sizeof face.centroid);
+  const bool is_outlet = boundary_is_outlet(patch);
+  const double mean =
+      is_outlet ? config->scales.speed : inlets_mean_speed(inlets, &face, evaluator);
+  const double speed = fmax(on_patch.shape * mean, LEAST_SPEED * config->scales.speed);
+  const bool is_free = patch_profile_is_free_stream(on_patch.profile, config);
+  Eddies eddies = {energy_of(is_free ? FREE_STREAM_INTENSITY : DUCT_INTENSITY, speed),
+                   patch_profile_turbulence_length(on_patch.profile, config)};
+  const MapPoint point = patch_profile_locate(on_patch.profile, cell->centroid);
+  if (point.rim && (inlet_is_developed(patch) || (is_outlet && !is_free)))
+    eddies = developed_eddies(config, point, mean, eddies);
+  return with_given_keys(eddies, patch, cell->centroid, speed, evaluator);
+}

@@ -16,3 +16,7 @@ TurbulenceLevel inlet_turbulence(const InletFluxes *inlets, const InletFace *fac
 // The level of the fluid that enters by a face of an outlet, at the flow's typical speed.
 TurbulenceLevel backflow_turbulence(const InletFluxes *inlets, const OpenFace *face,
                                     BCEvaluator *evaluator);
+
+// The turbulence that enters through an inlet or an outlet of a solid, in one cut cell.
+TurbulenceLevel patch_turbulence(const InletFluxes *inlets, const CutCell *cell,
+                                 BCEvaluator *evaluator);

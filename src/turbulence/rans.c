@@ -42,7 +42,7 @@ static Status create_variable(Rans *rans, int variable, Storage *storage, Error 
   field_registry_add(
       &storage->fields,
       (RegisteredField){.name = name, .view = stored_view(value), .is_fluid_only = true});
-  for (int64_t n = 0; n < inlets->faces.count; n++) {
+  for (int64_t n = 0; n < inlets->box_count; n++) {
     const InletFace *face = &inlets->faces.items[n];
     point_list_append(&rans->inlet_ghosts[variable], level,
                       index_beside(face->at, face->axis, -(face->at[face->axis] == 0)).at);
@@ -53,6 +53,11 @@ static Status create_variable(Rans *rans, int variable, Storage *storage, Error 
     point_list_append(&rans->inlet_ghosts[variable], level,
                       index_beside(face->cell.at, face->axis, outward(face->side)).at);
   }
+  const OpenCellLists *open = &rans->viscosity->bc->open_cells;
+  for (int64_t n = 0; n < open->count; n++)
+    if (open->cells[n].is_main)
+      point_list_append(&rans->solid_inflow[variable], level, open->places[n].cut->at);
+  TRY(point_list_finish(&rans->solid_inflow[variable], level, true, &storage->arena, error));
   return point_list_finish(&rans->inlet_ghosts[variable], level, true, &storage->arena, error);
 }
 
@@ -71,7 +76,10 @@ Status rans_create(Rans *rans, VariableViscosity *viscosity, Storage *storage, E
 }
 
 void rans_release(Rans *rans) {
-  for (int n = 0; n < MOST_RANS_VARIABLES; n++) point_list_release(&rans->inlet_ghosts[n]);
+  for (int n = 0; n < MOST_RANS_VARIABLES; n++) {
+    point_list_release(&rans->inlet_ghosts[n]);
+    point_list_release(&rans->solid_inflow[n]);
+  }
 }
 
 void rans_add_buoyancy(Rans *rans, const EddyDiffusion *scalars) {
@@ -85,20 +93,36 @@ void rans_start(const Rans *rans) {
     level_fill(level_of(rans), &rans->values[n], 1, ambient_value(rans, n));
 }
 
+static void store_level(const Rans *rans, const PointList *lists, int64_t entry,
+                        TurbulenceLevel level) {
+  const double viscosity = rans->viscosity->domain->config->fluid.viscosity;
+  for (int k = 0; k < rans->model->count; k++)
+    lists[k].values[entry] =
+        fmax(rans->model->variables[k].value_for(level, viscosity), rans->least[k]);
+}
+
+static void evaluate_on_solids(const Rans *rans, BCEvaluator *evaluator) {
+  const FlowBC *bc = rans->viscosity->bc;
+  for (int64_t n = 0, entry = 0; n < bc->open_cells.count; n++)
+    if (bc->open_cells.cells[n].is_main)
+      store_level(rans, rans->solid_inflow, entry++,
+                  patch_turbulence(&bc->inlets, bc->open_cells.places[n].cut, evaluator));
+  for (int k = 0; k < rans->model->count; k++)
+    point_list_upload(&rans->solid_inflow[k], level_of(rans));
+}
+
 void rans_evaluate(const Rans *rans, BCEvaluator *evaluator) {
   const InletFluxes *inlets = &rans->viscosity->bc->inlets;
-  const double viscosity = evaluator->config->fluid.viscosity;
   const Openings *outlets = &rans->viscosity->bc->outlets.openings;
-  const int64_t first_outlet = inlets->faces.count;
+  const int64_t first_outlet = inlets->box_count;
   for (int64_t n = 0; n < first_outlet + outlets->faces.count; n++) {
     const TurbulenceLevel level =
         n < first_outlet
             ? inlet_turbulence(inlets, &inlets->faces.items[n], evaluator)
             : backflow_turbulence(inlets, &outlets->faces.items[n - first_outlet], evaluator);
-    for (int k = 0; k < rans->model->count; k++)
-      rans->inlet_ghosts[k].values[n] =
-          fmax(rans->model->variables[k].value_for(level, viscosity), rans->least[k]);
+    store_level(rans, rans->inlet_ghosts, n, level);
   }
+  evaluate_on_solids(rans, evaluator);
   for (int k = 0; k < rans->model->count; k++)
     point_list_upload(&rans->inlet_ghosts[k], level_of(rans));
 }

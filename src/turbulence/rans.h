@@ -12,6 +12,7 @@ typedef struct {
   double least[MOST_RANS_VARIABLES]; // the floor of each, far below any value that matters
   Field solid_fraction;              // zeros without solids
   PointList inlet_ghosts[MOST_RANS_VARIABLES]; // for the inlets' faces, and then the outlets'
+  PointList solid_inflow[MOST_RANS_VARIABLES]; // what enters the cut cells of inlets and outlets
   // In a flow whose buoyancy acts on the model:
   const EddyDiffusion *buoyant;
   Field stratification;

@@ -80,6 +80,16 @@ static void find_terms(const RansSolver *solver, const RansVariable *variable) {
   if (solver->rans->buoyant) variable->buoyancy(device, fields.grid, &fields);
 }
 
+static void add_inflow(const RansSolver *solver, int variable) {
+  const PointList *inflow = &solver->rans->solid_inflow[variable];
+  launch_rans_inflow(level_of(solver)->device,
+                     sweep_over_list(inflow->count, solver->terms.source.precision),
+                     &(RansInflow){.elements = inflow->elements,
+                                   .values = inflow->uploaded.data,
+                                   .mass_source = solver->rans->viscosity->bc->ib.mass_source,
+                                   .terms = solver->terms});
+}
+
 static void find_residual(const RansSolver *solver, Field value) {
   const Level *level = level_of(solver);
   RansResidual args = {.value = value,
@@ -173,6 +183,7 @@ void rans_solver_step(const RansSolver *solver, RansDamping damping) {
   for (int n = 0; n < rans->model->count; n++) {
     const RansVariable *variable = &rans->model->variables[n];
     find_terms(solver, variable);
+    add_inflow(solver, n);
     find_conductance(solver, n);
     find_residual(solver, rans->values[n]);
     find_weights(solver, rans->values[n]);

@@ -21,11 +21,13 @@ Status variable_viscosity_create(VariableViscosity *viscosity, Domain *domain, c
   viscosity->viscosities = viscosities_create(level);
   TRY(advecting_flux_create(&viscosity->advecting, level, &domain->cut_cells, arena, error));
   TRY(wall_layer_create(&viscosity->layer, domain, error));
+  TRY(open_momentum_create(&viscosity->open, bc, arena, error));
   return wall_drag_create(&viscosity->drag, bc, arena, error);
 }
 
 void variable_viscosity_release(VariableViscosity *viscosity) {
   wall_layer_release(&viscosity->layer);
+  open_momentum_release(&viscosity->open);
   advecting_flux_release(&viscosity->advecting);
 }
 
@@ -42,6 +44,7 @@ void variable_viscosity_start(const VariableViscosity *viscosity) {
 
 void variable_viscosity_evaluate(const VariableViscosity *viscosity, BCEvaluator *evaluator) {
   wall_layer_evaluate(&viscosity->layer, evaluator);
+  open_momentum_evaluate(&viscosity->open, evaluator);
   advecting_flux_evaluate(&viscosity->advecting, evaluator);
 }
 
@@ -119,6 +122,7 @@ void variable_viscosity_update_centres(const VariableViscosity *viscosity) {
 
 static void update_drag(const VariableViscosity *viscosity) {
   const Level *level = level_of(viscosity);
+  open_momentum_clear_drag(&viscosity->open);
   for (int axis = 0; axis < AXES; axis++) {
     const FaceList faces = viscosity->drag.dragged[axis];
     launch_wall_drag(level->device, sweep_over_list(faces.count, PRECISION_SINGLE),
@@ -131,6 +135,11 @@ static void update_drag(const VariableViscosity *viscosity) {
                                  .wall_coeff = viscosity->bc->ib.wall_coeff[axis],
                                  .molecular = molecular_of(viscosity)});
   }
+  if (!viscosity->open.exists) return;
+  const Momentum common = {.viscosity = molecular_of(viscosity), .ib = viscosity->bc->ib};
+  level_exchange(level, &common.ib.mass_source, 1, 1);
+  open_momentum_add_drag(&viscosity->open, variable_viscosity_equation(viscosity, common),
+                         viscosity->centred);
 }
 
 void variable_viscosity_make_uniform(const VariableViscosity *viscosity) {
@@ -180,6 +189,7 @@ static CutWallDrag drag_arguments(const VariableViscosity *viscosity, Momentum c
   for (int axis = 0; axis < AXES; axis++) {
     args.wall_velocity[axis] = viscosity->bc->friction[axis].wall_velocity.uploaded.data;
     args.friction[axis] = viscosity->drag.friction[axis];
+    args.open_coeff[axis] = viscosity->open.coeff[axis];
   }
   return args;
 }
@@ -192,6 +202,7 @@ void variable_viscosity_add_wall_source(const VariableViscosity *viscosity, Mome
     launch_cut_wall_source(level_of(viscosity)->device,
                            sweep_over_list(faces.count, args.grid.precision), &args);
   }
+  open_momentum_add_source(&viscosity->open, args.equation);
 }
 
 Reduction variable_viscosity_drag(const VariableViscosity *viscosity, Momentum common,

@@ -5,6 +5,7 @@
 
 #include "grid/storage.h"
 #include "scalar/advecting_flux.h"
+#include "viscous/open_momentum.h"
 #include "viscous/wall_drag.h"
 #include "viscous/wall_layer.h"
 
@@ -29,6 +30,7 @@ typedef struct {
   ViscosityLaw law;
   WallLayer layer;
   WallDragLists drag;
+  OpenMomentumLists open;
   AdvectingFlux advecting;
 
   const Field *flux;                // the fluid's volume flux per whole area, as last set

@@ -174,7 +174,7 @@ static void add_if_near(WallLayer *layer, const Builder *builder, const int64_t 
   builder->depth[element_of(builder, at)] =
       (float)(LAYER_CELLS * (1 - wall.distance / entry.thickness));
   if (builder->depth[element_of(builder, at)] < -0.99F) return;
-  if (config->surfaces.items[wall.surface].solid && !case_is_non_newtonian(config))
+  if (config->surfaces.items[wall.surface].solid && config->fluid.turbulence != TURBULENCE_NONE)
     wall_curvature(builder->search, &wall, thickness, entry.curvature);
   LIST_ADD(&layer->cells, entry);
   LIST_ADD(&layer->feet, (Vertex){{wall.foot[0], wall.foot[1], wall.foot[2]}});

@@ -1,0 +1,119 @@
+#include "boundary/open_cells.h"
+
+#include "kernels/momentum/table.h"
+
+// The inner cell's centre should lie this many cells from the patch.
+static const double INNER_DISTANCE = 1.5;
+
+// The pressure of an inner cell is from the last iteration or step, which is stable only if its
+// weight is well below 1.
+static const double MOST_REACH = 0.5;
+
+static const double LEAST_INNER_FLUID = 0.3;
+
+// Finds the point of the patch's plane that is nearest to a cell's centre. Returns the distance,
+// which is positive in the fluid.
+static double find_foot(const Grid *grid, const OpenCell *open, const CutCell *cut,
+                        const int64_t at[AXES], double foot[AXES]) {
+  grid_position(grid, at, NO_AXIS, foot);
+  const double distance = dot(open->normal, cut->centroid) - dot(open->normal, foot);
+  for (int axis = 0; axis < AXES; axis++) foot[axis] += distance * open->normal[axis];
+  return distance;
+}
+
+static bool may_be_inner(const CutCells *cut_cells, const CutCell *cut, const int64_t at[AXES]) {
+  return grid_control_volume(&cut_cells->config->grid, at, NO_AXIS) > 0 &&
+         cut_cells_fluid_fraction(cut_cells, at) > LEAST_INNER_FLUID &&
+         cut_cells_region(cut_cells, at) == cut_cells_region(cut_cells, cut->at) &&
+         !cut_cells_is_outlet(cut_cells, at);
+}
+
+// Without a fit cell in the halo's reach, the cell is its own inner one, with no weight.
+static void find_inner(const CutCells *cut_cells, OpenCell *open, OpenCellPlace *place) {
+  const Grid *grid = &cut_cells->config->grid;
+  const CutCell *cut = place->cut;
+  const double own = find_foot(grid, open, cut, cut->at, place->feet[0]);
+  double spans[AXES], least = INFINITY;
+  Box around;
+  for (int axis = 0; axis < AXES; axis++) {
+    const int64_t reach = MAX_HALO_DEPTH * cut_cells->level.layout.reach[axis];
+    spans[axis] = open->normal[axis] * axis_width(&grid->axis[axis], cut->at[axis]);
+    around.lo[axis] = cut->at[axis] - reach;
+    around.hi[axis] = cut->at[axis] + reach + 1;
+  }
+  memcpy(place->feet[1], place->feet[0], sizeof place->feet[0]);
+  FOR_EACH_CELL(at, around) {
+    double foot[AXES];
+    const double distance = find_foot(grid, open, cut, at, foot);
+    if (!(fabs(own) < MOST_REACH * distance) || !may_be_inner(cut_cells, cut, at)) continue;
+    const double excess = 0.5 * (distance - INNER_DISTANCE * sqrt(dot(spans, spans)));
+    double squares = excess * excess;
+    for (int axis = 0; axis < AXES; axis++)
+      squares += (foot[axis] - place->feet[0][axis]) * (foot[axis] - place->feet[0][axis]);
+    if (squares >= least) continue;
+    least = squares;
+    open->reach = own / distance;
+    for (int axis = 0; axis < AXES; axis++) open->inner[axis] = (int32_t)at[axis];
+    memcpy(place->feet[1], foot, sizeof foot);
+  }
+}
+
+static void add_cell(const OpenCellLists *lists, const CutCell *cut, int64_t number) {
+  OpenCell *open = &lists->cells[number];
+  *open = (OpenCell){.at = NARROWED(cut->at),
+                     .inner = NARROWED(cut->at),
+                     .area = cut->area,
+                     .is_main = cut->is_main_opening};
+  const double length = sqrt(dot(cut->normal, cut->normal));
+  for (int axis = 0; axis < AXES && length > 0; axis++)
+    open->normal[axis] = cut->normal[axis] / length;
+  lists->places[number].cut = cut;
+  find_inner(lists->cut_cells, open, &lists->places[number]);
+}
+
+static bool is_open(const Case *config, const CutCell *cut) {
+  return boundary_is_permeable(cut_cell_surface(config, cut)->boundary);
+}
+
+// Sorts the cells by their surfaces, by counting.
+Status open_cells_create(OpenCellLists *lists, const Level *level, const CutCells *cut_cells,
+                         const IBFields *ib, Arena *arena, Error *error) {
+  const Case *config = cut_cells->config;
+  const CutCell *cuts = cut_cells->cells.items;
+  const int64_t count = config->solids_are_open ? cut_cells->cells.count : 0;
+  *lists = (OpenCellLists){level, cut_cells, ib};
+  TRY_ALLOC(arena, lists->firsts, config->surfaces.count + 1, error);
+  for (int64_t n = 0; n < count; n++) lists->firsts[cuts[n].surface] += is_open(config, &cuts[n]);
+  for (int n = 0; n < config->surfaces.count; n++) lists->firsts[n + 1] += lists->firsts[n];
+  lists->count = lists->firsts[config->surfaces.count];
+  TRY_ALLOC(arena, lists->cells, lists->count, error);
+  TRY_ALLOC(arena, lists->places, lists->count, error);
+  for (int64_t n = count - 1; n >= 0; n--)
+    if (is_open(config, &cuts[n])) add_cell(lists, &cuts[n], --lists->firsts[cuts[n].surface]);
+  lists->uploaded =
+      device_clone(level->device, lists->cells, lists->count * (int64_t)sizeof(OpenCell));
+  return STATUS_OK;
+}
+
+OpenCells open_cells_arguments(const OpenCellLists *lists, int surface, const Field velocity[AXES],
+                               Field pressure) {
+  const Boundary *patch = lists->cut_cells->config->surfaces.items[surface].boundary;
+  OpenCells args = {.grid = level_sweep(lists->level, velocity->precision),
+                    .cells = lists->count > 0 ? lists->uploaded + lists->firsts[surface] : NULL,
+                    .pressure = pressure,
+                    .mass_source = lists->ib->mass_source,
+                    .is_outlet = boundary_is_outlet(patch)};
+  memcpy(args.velocity, velocity, sizeof args.velocity);
+  memcpy(args.aperture, lists->ib->aperture, sizeof args.aperture);
+  return args;
+}
+
+Sweep open_cells_sweep(const OpenCellLists *lists, int surface, Precision precision) {
+  return sweep_over_list(lists->firsts[surface + 1] - lists->firsts[surface], precision);
+}
+
+void open_cells_clear_outlets(const Level *level, const IBFields *ib, Field field) {
+  if (!level->shape.has_outlet_cells) return;
+  launch_clear_outlet_cells(level->device, level_sweep(level, field.precision),
+                            &(OutletCellMask){.field = field, .outlet_cells = ib->outlet_cells});
+}

@@ -1,0 +1,16 @@
+// A laminar Newtonian fluid in the cut-cell form of momentum, which the inlets, outlets and slip
+// patches of solids need. Its law keeps the uniform viscosity that every run starts with.
+#include "models/model.h"
+
+static void keep_viscosity(const void *self) { (void)self; }
+
+static Status create(const ModelSetup *setup, Error *error) {
+  (void)error;
+  const Case *config = setup->config;
+  if (config->solids_are_open && config->fluid.turbulence == TURBULENCE_NONE &&
+      !case_is_non_newtonian(config))
+    setup->viscosity->variable->law = (ViscosityLaw){.update = keep_viscosity, .is_laminar = true};
+  return STATUS_OK;
+}
+
+const Model NEWTONIAN_MODEL = {.create = create};

@@ -1,0 +1,27 @@
+// The [boundary] sections that lie on solids: their keys `on` and `part`, and their caps.
+#pragma once
+
+#include "reader/reader.h"
+#include "shapes/solid_set.h"
+
+// Checks that a section has `face` or `on`, and finds the solid and the parts that it names. After
+// a diagnostic, the section covers nothing.
+Status reader_place_boundary(Reader *reader, Boundary *boundary);
+
+// A cap is a piece of an inverted solid's surface that lies in a face of the box. Rays inside the
+// box never meet it, so a patch takes the cell faces of the box that its caps cover.
+typedef struct {
+  Reader *reader;
+  SolidSet solid_set; // zeroed in a case without patches on solids
+  RayHits hits;
+} Caps;
+
+// Call caps_release afterwards, whatever the status.
+Status caps_create(Caps *caps, Reader *reader);
+void caps_release(Caps *caps);
+
+// False if the patch certainly has no cap in that face of the box.
+bool caps_may_touch(const Caps *caps, const Boundary *patch, int axis, int side);
+
+// Gives the patch its cells of a face that has `cells`.
+Status caps_assign(Caps *caps, Boundary *patch, int axis, int side);

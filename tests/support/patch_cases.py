@@ -1,0 +1,103 @@
+"""Cases whose inlets, outlets and other patches lie on solids."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from harness import Array, Case
+from sections import box_of, section, transient
+from stl_files import obj_file
+
+SLANT = (3, 2, 1)
+PIPE_FLOW = math.pi / 4
+
+
+def patch(name: str, on: str, **keys: object) -> Case:
+    return section(f"boundary.{name}", on=on, **keys)
+
+
+def unit(vector: Sequence[float]) -> Array:
+    return np.array(vector, dtype=float) / np.linalg.norm(vector)
+
+
+def tube_parts(direction: Sequence[float], length: float, sides: int = 96) -> dict[bytes, Array]:
+    """A tube from the origin, with the cross-section of a circle of diameter 1."""
+    along = unit(direction)
+    one = unit(np.cross(along, np.eye(3)[np.abs(along).argmin()]))
+    turn = 2 * np.pi / sides
+    angles = turn * np.arange(sides)[:, None]
+    radius = 0.5 * math.sqrt(turn / math.sin(turn))
+    ring = radius * (np.cos(angles) * one + np.sin(angles) * np.cross(along, one))
+    turned, end = np.roll(ring, -1, axis=0), length * along
+    return {
+        b"feed end": ring[None],
+        b"drain end": ring[None] + end,
+        b"wall": np.stack([ring, turned, turned + end, ring + end], 1),
+    }
+
+
+def pipe(
+    folder: Path, cells: int, length: float, viscosity: float, direction: Sequence[float] = SLANT
+) -> Case:
+    """Its ends are the patches `in` and `out`, which have no type yet."""
+    (folder / "tube.obj").write_bytes(obj_file(tube_parts(direction, length)))
+    along = unit(direction)
+    margin = 0.5 * np.sqrt(1 - along**2) + 0.117
+    counts = np.ceil((length * along + 2 * margin) * cells).astype(int)
+    size, origin = (" ".join(map(str, values)) for values in (counts / cells, -margin))
+    return (
+        box_of(" ".join(map(str, counts)), size, viscosity, origin=origin)
+        | section("solid.tube", file="tube.obj", invert="yes")
+        | patch("in", "tube", part="feed*")
+        | patch("out", "tube", part="drain end")
+    )
+
+
+FED = section("boundary.in", type="inlet", flow_rate="pi/4", profile="developed")
+DRAINED = {"boundary.out.type": "outlet"}
+
+
+def channel(cells: int, viscosity: float, length: float = 3) -> Case:
+    """A plane channel of width 1 along s = 0.8 x + 0.6 y, with the ends `in` and `out`."""
+    size = (0.8 * length + 1, 0.6 * length + 1.2)
+    return (
+        box_of(
+            f"{round(size[0] * cells)} {round(size[1] * cells)} 1",
+            f"{size[0]} {size[1]} 1",
+            viscosity,
+            origin="-0.51 -0.62 0",
+            periodic="z",
+        )
+        | section(
+            "solid.duct",
+            shape="formula",
+            level=f"max(abs(0.8*y - 0.6*x) - 0.5, abs({ALONG} - {length / 2}) - {length / 2})",
+            invert="yes",
+        )
+        | patch("in", "duct", where=f"{ALONG} < 1e-6")
+        | patch("out", "duct", where=f"{ALONG} > {length} - 1e-6")
+    )
+
+
+ALONG, ACROSS = "(0.8*x + 0.6*y)", "(0.8*y - 0.6*x)"
+
+
+def busy_pipe(folder: Path, kind: str) -> Case:
+    """A small case that reaches all kernels of such patches."""
+    case = pipe(folder, 6, 2, 0.02 if kind == "pulsing" else 1e-4) | FED | DRAINED
+    case |= section("scalar.T", diffusivity=0.01, expansion=0.1, reference=0)
+    case |= {"fluid.gravity": "0 0 -1", "boundary.in.value.T": "1 + z", "solid.tube.value.T": 0}
+    case |= patch("tap", "tube", part="wall", where="x > 0.6 && x < 1.1 && z > 0.55", type="outlet")
+    case |= {"boundary.tap.flow_rate": 0.1, "result.loss.value": "in.total_pressure - out.mean.T"}
+    case |= {"probe.end.at": "1.55 1.03 0.5", "checkpoint.every_steps": 1}
+    if kind == "steady":
+        return case | {"fluid.turbulence": "sst", "solver.max_steps": 5}
+    case |= transient(max_steps=5) | {"statistics.start": 0}
+    if kind == "eddies":
+        return case | {"fluid.turbulence": "wale", "boundary.in.turbulence_intensity": 0.1}
+    return case | {"boundary.in.flow_rate": "0.8*cos(9*t)", "boundary.out.pressure": "sin(t) + y"}
+
+
+BUSY_KINDS = ("steady", "pulsing", "eddies")
