@@ -201,7 +201,10 @@ static void detach(Finder *finder, Patch *patch, int64_t *copies) {
   for (int64_t n = 0; n < patch->facet_count; n++) {
     Facet *facet = &mesh->facets.items[finder->by_patch[patch->first_facet + n]];
     facet->is_two_sided = patch->is_two_sided;
-    if (patch->is_two_sided) facet[1].corner[1] = facet[1].corner[0];
+    if (patch->is_two_sided) {
+      facet->part = (int)min_int(facet->part, facet[1].part);
+      facet[1].corner[1] = facet[1].corner[0];
+    }
     for (int64_t *corner = facet->corner; corner < facet->corner + 3; corner++) {
       if (copies[*corner] < first_copy) {
         const Vertex vertex = mesh->vertices.items[*corner];

@@ -199,6 +199,21 @@ static bool joins_shells(Nester *nester, const Shell *shell) {
   return false;
 }
 
+// Whether the shell has inlets or outlets, and most of their area lies outside the other shells.
+static bool opens_outside(Nester *nester, const Shell *shell) {
+  const TriMesh *mesh = nester->caster->mesh;
+  Shares areas = {0};
+  for (const Facet *facet = shell->facets; facet < shell->facets + shell->count; facet++) {
+    double centre[AXES], normal[AXES];
+    trimesh_facet_centre(mesh, facet, centre);
+    if (!placement_is_opening(nester->placement, facet->part, centre)) continue;
+    trimesh_facet_normal(mesh, facet, normal);
+    cast(nester, centre, 0, &nester->hits);
+    add_share(&areas, depth_at(nester, shell, centre[0]), sqrt(dot(normal, normal)));
+  }
+  return areas.outside > 0.5 * total_of(areas);
+}
+
 static Status refuse_overlap(const Nester *nester, const Shell *shell, double in_fluid) {
   const double *lo = shell->bounds.lo, *hi = shell->bounds.hi;
   return FAIL(nester->error, STATUS_BAD_INPUT,
@@ -210,7 +225,8 @@ static Status refuse_overlap(const Nester *nester, const Shell *shell, double in
 }
 
 // Finds the level of a shell that no other wholly holds. It is a branch of the fluid if it leads to
-// an open face of the box, and the bore of a tube if it does so within a body.
+// an open face of the box or to an opening of its own, and the bore of a tube if it does so within
+// a body.
 static Status choose_level(Nester *nester, const Shell *shell, int *level) {
   const Overlaps overlaps = find_overlaps(nester, shell);
   const double volume = total_of(overlaps.volume);
@@ -218,12 +234,12 @@ static Status choose_level(Nester *nester, const Shell *shell, int *level) {
   *level = 0;
   if (inside < BARELY || nester->shape->overlap == OVERLAP_FLUID) return STATUS_OK;
   bool leads_out = false, is_bore = false;
-  for (const Shares *section = overlaps.sections; section < overlaps.sections + AXES * SIDES;
-       section++) {
+  for (int face = 0; face < AXES * SIDES; face++) {
+    const Shares *section = &overlaps.sections[face];
     leads_out |= section->outside > 0.5 * total_of(*section);
     is_bore |= section->in_body > 0 && overlaps.volume.in_body == volume;
   }
-  if (leads_out) return STATUS_OK;
+  if (leads_out || (inside < 1 - BARELY && opens_outside(nester, shell))) return STATUS_OK;
   *level = is_bore ? 2 : 1;
   if (nester->shape->overlap == OVERLAP_SOLID || inside > 1 - BARELY) return STATUS_OK;
   if (inside > MOSTLY) {

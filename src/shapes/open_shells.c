@@ -261,7 +261,9 @@ static void note_curved_sheets(const Closer *closer) {
   int64_t count = 0;
   for (int64_t n = 0; n < closer->shells.count && closer->fill != FILL_NONE; n++) {
     const Shell *shell = &closer->shells.items[n];
-    if (shell->role != ROLE_SHEET || outline_is_plane(&shell->surface)) continue;
+    if (shell->role != ROLE_SHEET || outline_is_plane(&shell->surface) ||
+        facets_of(closer, shell)->is_two_sided)
+      continue;
     if (count++ == 0 || shell->surface.area > largest->surface.area) largest = shell;
   }
   if (!largest) return;

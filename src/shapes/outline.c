@@ -13,14 +13,15 @@ static const double WIDE_RIM = 0.4, WIDE_IF_DEEP = 0.1, DEEP = 0.5;
 // The ends of edges or the corners of facets.
 typedef struct {
   const TriMesh *mesh;
+  bool are_ends;
   const Edge *edges;
   const Facet *facets;
   int64_t count;
 } Points;
 
 static const double *point_at(const Points *points, int64_t n) {
-  return points->edges ? points->mesh->vertices.items[points->edges[n / 2].ends[n % 2]].at
-                       : trimesh_corner(points->mesh, &points->facets[n / 3], (int)(n % 3));
+  return points->are_ends ? points->mesh->vertices.items[points->edges[n / 2].ends[n % 2]].at
+                          : trimesh_corner(points->mesh, &points->facets[n / 3], (int)(n % 3));
 }
 
 // Finds the point that is farthest from `from` or, given `to`, from the line through both.
@@ -90,7 +91,7 @@ static double enclosed_area(const Points *ends, const Bounds *bounds, int axis, 
 
 Status outline_of_edges(Outline *outline, const TriMesh *mesh, const Edge *edges, int64_t count,
                         Error *error) {
-  const Points ends = {mesh, .edges = edges, .count = 2 * count};
+  const Points ends = {mesh, .are_ends = true, .edges = edges, .count = 2 * count};
   ScanPoints scan = {0};
   *outline = extent_of(&ends);
   for (int axis = 0; axis < AXES; axis++)

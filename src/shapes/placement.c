@@ -14,7 +14,9 @@ static int floor_of(const double gravity[AXES]) {
 Placement placement_of(const Case *config, const Solid *solid) {
   Placement placement = {.tolerance = TOLERANCE_OF_BOX * grid_longest_side(&config->grid),
                          .floor = floor_of(config->fluid.gravity),
-                         .is_inverted = solid->invert};
+                         .is_inverted = solid->invert,
+                         .config = config->solids_have_patches ? config : NULL,
+                         .solid = (int)(solid - config->solids.items)};
   for (int axis = 0; axis < AXES; axis++) {
     const GridAxis *along = &config->grid.axis[axis];
     const double lo = along->nodes[0], hi = along->nodes[along->cells];
@@ -34,6 +36,16 @@ Placement placement_of(const Case *config, const Solid *solid) {
                                  boundary_is_permeable(&config->boundaries.items[n]);
   }
   return placement;
+}
+
+// A faulty formula is reported when the cells are cut.
+bool placement_is_opening(const Placement *placement, int part, const double point[AXES]) {
+  const Boundary *patch;
+  Error ignored;
+  return placement->config &&
+         case_patch_on(placement->config, placement->solid, part, point, &patch, &ignored) ==
+             STATUS_OK &&
+         boundary_is_permeable(patch);
 }
 
 typedef struct {

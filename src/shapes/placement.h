@@ -15,12 +15,17 @@ typedef struct {
   bool is_open[AXES * SIDES]; // whether fluid may cross that face of the box
   int floor;                  // the face that gravity points to, or NO_FACE
   bool is_inverted;
+  const Case *config; // NULL unless some solid has patches
+  int solid;
 } Placement;
 
 Placement placement_of(const Case *config, const Solid *solid);
 
 // Whether a segment or a triangle has a point inside the box.
 bool placement_meets(const Placement *placement, const double *const corners[], int count);
+
+// Whether a point of one of the solid's parts lies in an inlet or an outlet.
+bool placement_is_opening(const Placement *placement, int part, const double point[AXES]);
 
 // The length of the part of the bounds that lies inside the box, as a fraction of the box's.
 double placement_cover(const Placement *placement, const Bounds *bounds, int axis);

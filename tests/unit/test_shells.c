@@ -134,6 +134,17 @@ static void a_branch_is_fluid_and_a_body_in_the_junction_is_solid(void **state) 
   assert_true(is_solid(scene, 1.5, 0.45, 0.52));
 }
 
+static void a_stub_with_an_outlet_at_its_end_is_fluid(void **state) {
+  Scene *scene = tunnel(state);
+  add_box(scene, (Point){1, 0.3, 0.5}, (Point){1.5, 0.7, 1.1});
+  assert_true(is_solid(scene, 1.2, 0.45, 0.8));
+  scene->triangles[22].part = scene->triangles[23].part = 1;
+  bool has_parts[] = {false, true};
+  scene->outlet = (Boundary){.type = BOUNDARY_OUTLET, .on = "s", .has_parts = has_parts};
+  scene->config.solids_have_patches = true;
+  assert_false(is_solid(scene, 1.2, 0.45, 0.8) || is_solid(scene, 1.2, 0.45, 1.05));
+}
+
 static void a_neck_between_two_vessels_and_a_large_annex_are_fluid(void **state) {
   Scene *scene = tunnel(state);
   add_box(scene, (Point){0, 1.4, 0}, (Point){2, 1.9, 1});
@@ -294,6 +305,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       SCENE_TEST(a_body_may_touch_or_pass_through_any_wall),
       SCENE_TEST(a_branch_is_fluid_and_a_body_in_the_junction_is_solid),
+      SCENE_TEST(a_stub_with_an_outlet_at_its_end_is_fluid),
       SCENE_TEST(a_neck_between_two_vessels_and_a_large_annex_are_fluid),
       SCENE_TEST(a_shell_that_is_half_inside_needs_the_users_word),
       SCENE_TEST(a_body_may_stand_in_the_wall_of_a_hollow_solid),
