@@ -266,8 +266,26 @@ static bool is_constant(Span name, const Constant *constants) {
   return formula_is_built_in(name);
 }
 
+// A part that a patch takes whole has no surface of its own, so its figures would all be 0.
+static Status refuse_taken_part(const Case *config, ResultQuantity of, Error *error) {
+  const Solid *solid = solid_of_part(config, of.owner);
+  const Word *word = &WORDS[of.measure];
+  for (int n = config->boundaries.count - 1; n >= 0; n--) {
+    const Boundary *patch = &config->boundaries.items[n];
+    if (boundary_surface(config, patch)->solid != solid || patch->where ||
+        (patch->has_parts && !patch->has_parts[of.owner - solid->first_part]))
+      continue;
+    return FAIL(error, STATUS_BAD_INPUT,
+                "the part '%s' belongs to [boundary %s]; did you mean '%s.%s%s'?",
+                quantity_owner_name(config, of), patch->name, patch->name, word->stem,
+                suffix_name(config, word->suffix, of.component));
+  }
+  return STATUS_OK;
+}
+
 static Status add_quantity(Case *config, ResultQuantity quantity, Span name, size_t *length,
                            Error *error) {
+  if (quantity.kind == OF_PART) TRY(refuse_taken_part(config, quantity, error));
   quantity.name = arena_string(&config->arena, name.start, name.length, error);
   if (!quantity.name) return STATUS_SYSTEM;
   LIST_ADD(&config->quantities, quantity);
@@ -325,4 +343,25 @@ Status quantity_read(void *config, Span text, const Constant *constants, size_t 
   if (is_known || *length > 0 || hyphenated.length == text.length || *span_end(hyphenated) != '.')
     return STATUS_OK;
   return refuse_owner(config, hyphenated, error);
+}
+
+static bool uses_surface(const Case *config, int surface) {
+  for (int64_t n = 0; n < config->quantities.count; n++)
+    if (config->quantities.items[n].kind == OF_SURFACE &&
+        config->quantities.items[n].owner == surface)
+      return true;
+  return false;
+}
+
+void quantities_warn_of_patches(Case *config) {
+  for (int n = 0; n < config->boundaries.count; n++) {
+    const Boundary *patch = &config->boundaries.items[n];
+    const Solid *solid = boundary_surface(config, patch)->solid;
+    if (solid && boundary_is_wall(patch) && uses_surface(config, solid->surface) &&
+        !uses_surface(config, patch->surface))
+      text_append(&config->warnings,
+                  "in results, %s is without its patch %s. For the whole body, add them, as in "
+                  "%s.force_x + %s.force_x\n",
+                  solid->name, patch->name, solid->name, patch->name);
+  }
 }

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from patch_cases import ACROSS, DRAINED, channel
 from result_cases import quantities, results
 from sections import block, box_of, cylinder, inlet, outlet, section, sphere, transient
 from stl_files import cube_triangles, obj_file
@@ -94,6 +95,17 @@ def test_the_loss_of_total_pressure_in_a_pipe_is_poiseuilles(flowsolve):
     exact |= dict.fromkeys(["a_area", "in_frontal_area_x"], np.pi / 4)
     exact |= {"fluid_mean_u": 1, "fluid_volume": 3 * np.pi / 4, "pipe_frontal_area_x": 0}
     assert found == pytest.approx(exact, rel=0.03)
+
+
+def test_slanted_patches_of_a_solid_have_the_means_of_poiseuille_flow(flowsolve):
+    """Weighted by that flow, u^2 / 2 has the mean 27/35, and the offset y the variance 1/20."""
+    case = channel(20, 0.1) | DRAINED | {"scalar.T.diffusivity": 1e-3}
+    case |= section("boundary.in", type="inlet", flow_rate=1, profile="developed")
+    case |= {"boundary.in.value.T": f"2 + {ACROSS}"}
+    case |= results(loss="in.total_pressure - out.total_pressure")
+    case |= quantities("out.total_pressure", "in.std.T", "out.mean.T", "out.frontal_area_x")
+    found = list(flowsolve.run(case).summary["results"].values())
+    assert found == pytest.approx([3.6, 27 / 35, 0.05**0.5, 2, 0.8], rel=0.03)
 
 
 MIXER = (
