@@ -123,7 +123,14 @@ def test_the_tarball_has_all_that_building_and_installing_need(tmp_path):
 
 
 PARALLEL_HEADER = "#define H5_HAVE_PARALLEL 1\n"
-FUNCTIONS = ("H5open", "H5Pset_fapl_mpio", "mupCreate", "json_loadb", "gzread")
+FUNCTIONS = (
+    "H5open",
+    "H5Pset_fapl_mpio",
+    "mupCreate",
+    "mupDefineFunUserData1",
+    "json_loadb",
+    "gzread",
+)
 
 
 def check_libraries(folder, *settings, hdf5_header=PARALLEL_HEADER, functions=FUNCTIONS):
