@@ -34,7 +34,7 @@ typedef struct {
 } WallElement;
 
 // Each kernel runs over a list of one of the three types above.
-typedef struct {
+typedef struct SurfaceLoads {
   Sweep grid;
   Momentum equation; // a source with data is part of the body force
   Scheme scheme;

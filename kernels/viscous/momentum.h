@@ -246,7 +246,7 @@ INLINE void cut_change_to_flux_cell(const CutSimplec *args, Cell cell, int varia
 }
 
 // The next two kernels run over lists.
-typedef struct {
+typedef struct CutWallDrag {
   Sweep grid;
   const DraggedFace *faces;          // of one component, for cut_wall_source
   int axis;                          // that component

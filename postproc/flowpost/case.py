@@ -25,6 +25,17 @@ class Case:
     def density(self) -> float:
         return float(self.sections.get("fluid", {}).get("density", 1))
 
+    @property
+    def is_steady(self) -> bool:
+        return self.sections["solver"]["mode"] == "steady"
+
+    @property
+    def flat_axes(self) -> list[str]:
+        """Those with one periodic cell, along which nothing varies."""
+        grid = self.sections["grid"]
+        counts = dict(zip("xyz", grid.get("cells", "").split(), strict=False))
+        return [axis for axis in grid.get("periodic", "").split() if counts.get(axis) == "1"]
+
     def named(self, kind: str) -> dict[str, dict[str, str]]:
         """The sections of a kind, such as "probe", by their names."""
         titles = (title for title in self.sections if title.startswith(f"{kind} "))
@@ -33,6 +44,17 @@ class Case:
     @property
     def solids(self) -> list[dict[str, str]]:
         return list(self.named("solid").values())
+
+    @property
+    def patches(self) -> dict[str, dict[str, str]]:
+        """The boundaries that lie on solids."""
+        return {name: keys for name, keys in self.named("boundary").items() if "on" in keys}
+
+    @property
+    def enclosing_surfaces(self) -> set[str]:
+        """The inverted solids, and the patches on them."""
+        solids = {name for name, keys in self.named("solid").items() if keys.get("invert") == "yes"}
+        return solids | {name for name, keys in self.patches.items() if keys["on"] in solids}
 
     @property
     def scalars(self) -> list[str]:

@@ -11,7 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from flowpost.charts import Chart, Panel
-from flowpost.figures import literal, space_ticks
+from flowpost.figures import label_axes, literal
+from flowpost.noise import without_noise
 from flowpost.references import Reference
 
 MARKERS = "os^Dv"
@@ -25,8 +26,11 @@ START_UP_STRETCH = 5
 NamedTables = list[tuple[str, pd.DataFrame]]
 
 
-def draw_chart(chart: Chart, references: Sequence[Reference] = (), mark: str = "") -> Figure:
-    """`mark` follows the title."""
+def draw_chart(
+    chart: Chart, references: Sequence[Reference] = (), mark: str = "", density: float = 1
+) -> Figure:
+    """`mark` follows the title. The density tells a pressure from rounding errors."""
+    chart = without_noise(chart, density)
     tables = [(reference.path.stem, reference.table_for(chart)) for reference in references]
     panels = _panels_with_content(chart, tables)
     columns = min(len(panels), 2)
@@ -36,16 +40,13 @@ def draw_chart(chart: Chart, references: Sequence[Reference] = (), mark: str = "
     for place, panel in enumerate(panels, 1):
         axes = figure.add_subplot(rows, columns, place)
         has_reference = _draw_curves(axes, chart, panel, tables)
-        axes.set(xlabel=chart.abscissa_label, ylabel=literal(panel.label))
         axes.grid(alpha=0.3)
-        space_ticks(axes, PANEL_INCHES)
         if has_reference or panel.columns != [panel.label]:
             # The search for the best place is slow among many points.
             axes.legend(fontsize="small", loc="best" if len(chart.table) < 5000 else "upper right")
-        if chart.is_over_cycles:
-            axes.locator_params(axis="x", integer=True)
         if chart.abscissa == "time" and chart.name in ("forces", "probes") and not has_reference:
             _look_past_start_up(axes, chart, panel)
+        label_axes(axes, [chart.abscissa_label, panel.label], PANEL_INCHES)
     return figure
 
 

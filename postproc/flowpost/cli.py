@@ -56,6 +56,7 @@ def _parser() -> ArgumentParser:
 
     _plot_options(add("plot", commands.plot, "residuals, results, forces, probes, lines, profiles"))
     _slice_options(add("slice", commands.slice_, "a plane of a field, as a picture or animation"))
+    _surface_options(add("surface", commands.surface, "a field on the surfaces of solids"))
     _report_options(add("report", commands.report, "one HTML page about a run"))
     diff = add("diff", commands.diff, "where and by how much two results differ")
     for name in "AB":
@@ -108,6 +109,32 @@ def _slice_options(parser: ArgumentParser) -> None:
     add("--range", type=_number, nargs=2, metavar=("LOW", "HIGH"), help="of the colours")
     add("--colormap", metavar="NAME", help="one of Matplotlib's")
     add("-o", "--output", type=Path, metavar="FILE", help="default: DIR/plots/FIELD_NORMAL.png")
+
+
+def _surface_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", type=Path, metavar="DIR", help="an output folder")
+    add("solids", nargs="*", default=[], metavar="SOLID", help="default: all")
+    add(
+        "--field",
+        default="pressure",
+        metavar="NAME",
+        help="pressure (the default), shear, shear_x, y_plus, a scalar T, or flux.T",
+    )
+    add(
+        "--view",
+        type=_number,
+        nargs=2,
+        metavar=("AZIMUTH", "ELEVATION"),
+        help="of the viewer, in degrees; default: two views",
+    )
+    add("--up", choices=AXES, default="z", help="the axis that points upward; default: z")
+    moment = parser.add_mutually_exclusive_group().add_argument
+    moment("--time", type=_number, help="the frame nearest to this time; default: the last")
+    moment("--step", type=int, help="or to this step")
+    add("--range", type=_number, nargs=2, metavar=("LOW", "HIGH"), help="of the colours")
+    add("--colormap", metavar="NAME", help="one of Matplotlib's")
+    add("-o", "--output", type=Path, metavar="FILE", help="default: DIR/plots/SOLID_FIELD.png")
 
 
 def _report_options(parser: ArgumentParser) -> None:

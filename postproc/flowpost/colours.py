@@ -23,6 +23,11 @@ class Colours:
     colormap: Colormap
     # The ends beyond which there are values, in the words of a colour bar's `extend`.
     exceeded: str
+    # The value of a field that varies only by rounding.
+    uniform: float | None = None
+
+    def without_noise(self, values: Array) -> Array:
+        return values if self.uniform is None else np.where(np.isnan(values), values, self.uniform)
 
     @property
     def for_lines(self) -> str:
@@ -32,16 +37,23 @@ class Colours:
 
 
 def choose_colours(
-    frames: Iterable[Array], limits: tuple[float, float] | None, colormap: str | None
+    frames: Iterable[Array],
+    limits: tuple[float, float] | None,
+    colormap: str | None,
+    noise: float = 0,
+    outliers: float = OUTLIER_PERCENT,
 ) -> Colours:
-    """One scale for the finite values of all frames."""
-    percents = [0, OUTLIER_PERCENT, 100 - OUTLIER_PERCENT, 100]
+    """One scale for the finite values of all frames, which are uniform if they vary by `noise`."""
+    percents = [0, outliers, 100 - outliers, 100]
     marks = [np.percentile(values, percents) for values in frames if values.size]
     if not marks:
-        warn("the plane has no fluid with finite values")
+        warn("there is no fluid with finite values to show")
         marks = [np.zeros(len(percents))]
     least, usual_low = np.min(marks, axis=0)[:2]
     usual_high, most = np.max(marks, axis=0)[2:]
+    uniform = None
+    if most - least <= noise and not limits:
+        uniform = least = most = usual_low = usual_high = float(most) if abs(most) > noise else 0.0
     has_outliers = 0 < OUTLIER_STRETCH * (usual_high - usual_low) < most - least
     low, high = limits or _limits(*((usual_low, usual_high) if has_outliers else (least, most)))
     if not low < high:
@@ -50,7 +62,7 @@ def choose_colours(
     if name not in colormaps:
         raise FlowpostError(f"Matplotlib has no colour map '{name}'; try viridis or RdBu_r")
     exceeded = ("neither", "min", "max", "both")[int(least < low) + 2 * int(most > high)]
-    return Colours(Normalize(low, high), colormaps[name], exceeded)
+    return Colours(Normalize(low, high), colormaps[name], exceeded, uniform)
 
 
 def _limits(low: float, high: float) -> tuple[float, float]:

@@ -20,6 +20,14 @@ from flowpost.report import make_report
 from flowpost.run import Run, open_run, run_around
 from flowpost.slice_figure import SlicePicture, View
 from flowpost.solids import with_solid_field
+from flowpost.surface_figure import SurfaceView, draw_surfaces
+from flowpost.surfaces import (
+    last_surfaces,
+    open_surface,
+    outline_surfaces,
+    why_none,
+    without_openings,
+)
 from flowpost.viewer import view_in_paraview
 
 PICTURE_FOLDER = "plots"
@@ -35,7 +43,7 @@ def plot(arguments: Namespace) -> int:
     for chart in charts:
         name = f"{chart.name.replace('/', '_')}.{arguments.format}"
         target = (arguments.output or run.folder / PICTURE_FOLDER) / name
-        save(draw_chart(chart, references, run.mark), target)
+        save(draw_chart(chart, references, run.mark, run.density), target)
         print(target)
     return 0
 
@@ -52,13 +60,36 @@ def slice_(arguments: Namespace) -> int:
         arguments.window,
     )
     _warn_if_not_final(run)
-    picture = SlicePicture(states, view, _case_of(flow, run), run.mark if run else "")
+    mark = run.mark if run else ""
+    picture = SlicePicture(states, view, _case_of(flow, run), mark, outline_surfaces(run))
     name = f"{view.field}_{view.plane.normal}.{'gif' if arguments.animate else 'png'}"
     target = arguments.output or _slice_target(arguments.path, run, name)
     if arguments.animate:
         picture.animate(target)
     else:
         save(picture.figure, target)
+    print(target)
+    return 0
+
+
+def surface(arguments: Namespace) -> int:
+    run = open_run(arguments.folder)
+    names = list(dict.fromkeys(arguments.solids))
+    surfaces = [] if names else without_openings(run, last_surfaces(run))
+    if arguments.step is not None or arguments.time is not None:
+        names, surfaces = names or [surface.name for surface in surfaces], []
+    surfaces += [open_surface(run.folder, name, arguments.step, arguments.time) for name in names]
+    if not surfaces:
+        raise FlowpostError(why_none(run))
+    if len({surface.step for surface in surfaces}) > 1:
+        steps = ", ".join(f"{surface.name} of step {surface.step}" for surface in surfaces)
+        raise FlowpostError(f"the surfaces are not of one moment: {steps}")
+    field = surfaces[0].field_called(arguments.field)
+    view = SurfaceView(field, arguments.view, arguments.up, arguments.range, arguments.colormap)
+    _warn_if_not_final(run)
+    subject = surfaces[0].name if len(surfaces) == 1 else "surfaces"
+    target = arguments.output or run.folder / PICTURE_FOLDER / f"{subject}_{field}.png"
+    save(draw_surfaces(surfaces, view, run.case, run.mark), target)
     print(target)
     return 0
 

@@ -15,6 +15,7 @@ from flowpost.grid import cell_counts, describe_cells, same_grid
 from flowpost.histories import open_tables
 from flowpost.quantities import summary_quantities, summary_scatter
 from flowpost.run import Run, is_output_folder
+from flowpost.surfaces import last_surfaces
 
 MOST_FIGURES_LISTED = 8
 
@@ -41,6 +42,7 @@ def _between_runs(one: Run, other: Run) -> Iterator[str]:
     for name in filter(other_sources.__contains__, sources):
         flows = open_result(sources[name]), open_result(other_sources[name])
         yield from _under(name, _between_datasets(*flows))
+    yield from _under("surfaces", _between_surfaces(one, other))
     for name in filter(other_tables.__contains__, tables):
         yield from _under(name, _between_tables(tables[name], other_tables[name]))
 
@@ -66,6 +68,18 @@ def _field_sources(run: Run) -> dict[str, Path]:
     if (run.folder / "statistics.h5").exists():
         sources["statistics"] = run.folder / "statistics.h5"
     return sources | {f"slices/{path.name}": path for path in run.slices}
+
+
+def _between_surfaces(one: Run, other: Run) -> Iterator[str]:
+    first, second = ({of.name: of for of in last_surfaces(run)} for run in (one, other))
+    yield from _only_in_one(first, second)
+    for name in filter(second.__contains__, first):
+        if not np.array_equal(first[name].points, second[name].points):
+            yield f"{name}: the points differ"
+            continue
+        for field in filter(second[name].fields.__contains__, first[name].fields):
+            if (gap := gaps(first[name].fields[field], second[name].fields[field])).any():
+                yield f"{name}, {field}: by up to {gap.max():.4g}"
 
 
 def _between_cases(one: Run, other: Run) -> Iterator[str]:

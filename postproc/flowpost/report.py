@@ -1,9 +1,8 @@
 """One HTML page about a run, with its pictures inside it."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
-
-import xarray as xr
 
 from flowpost.chart_figure import draw_chart
 from flowpost.charts import Chart, make_charts
@@ -11,15 +10,15 @@ from flowpost.datasets import last_state, open_result
 from flowpost.grid import AXES, VELOCITY, describe_cells
 from flowpost.histories import is_steady, open_tables
 from flowpost.markup import Html, element, facts, page, picture, table
+from flowpost.noise import OF_KIND, largest, without_noise, zeroed
 from flowpost.oscillation import default_start, force_oscillations
-from flowpost.planes import Plane, choose_plane, field_names, speed_name
+from flowpost.report_pictures import body_picture, field_pictures, surface_pictures
 from flowpost.run import Run
-from flowpost.slice_figure import SlicePicture, View
-from flowpost.solids import with_solid_field
+from flowpost.surfaces import last_surfaces, without_openings
 
-NOT_PICTURED = (*VELOCITY, "solid", "vorticity")
-RESULTS = ("Flow", "Forces", "Flow rates", "Probes", "Lines and profiles")
-IN_ONE_PLANE = ("pressure", "vorticity_z", "q_criterion", "eddy_viscosity")
+RESULTS = ("Results", "Surfaces", "Flow", "Forces", "Flow rates", "Probes", "Lines and profiles")
+
+Row = list[str | float | None]
 
 
 def make_report(run: Run, start: float | None = None) -> str:
@@ -29,14 +28,23 @@ def make_report(run: Run, start: float | None = None) -> str:
     state = last_state(open_result(run.folder)) if run.snapshots or run.checkpoints else None
     # While a run goes on, its summary is that of the launch.
     results = {} if run.status == "running" else run.summary
+    surfaces = without_openings(run, last_surfaces(run)) if results else []
     samples = [name for name in charts if name.startswith(("lines/", "profiles"))]
+    counts_cycles = "history" in tables and is_steady(tables["history"])
+    cells = run.summary.get("cells") if state is None else describe_cells(state)
     sections = {
-        "Flow": _field_pictures(run, state),
-        "Convergence": _convergence(charts.get("residuals")),
+        "Results": [*(_results(run) or _body_forces(run, results)), *body_picture(run, surfaces)],
+        "Surfaces": surface_pictures(run, surfaces),
+        "Flow": field_pictures(run, state, surfaces),
         "Forces": _forces(run, results, charts.get("forces"), start),
         "Flow rates": _flow_rates(results),
         "Probes": [*_probes(results), *_chart_pictures(run, charts, ["probes"])],
         "Lines and profiles": _chart_pictures(run, charts, samples),
+        "Convergence": [
+            *_convergence(charts.get("residuals")),
+            *_chart_pictures(run, charts, ["results"]),
+        ],
+        "Run": [_overview(run, results, cells, counts_cycles)],
         "Case": _case(run),
     }
     filled = [
@@ -44,8 +52,40 @@ def make_report(run: Run, start: float | None = None) -> str:
         for title, contents in sections.items()
         if (parts := list(contents))
     ]
-    counts_cycles = "history" in tables and is_steady(tables["history"])
-    return page(run.name, *_overview(run, results, state, counts_cycles), *filled)
+    caveat = element("p", f"These results are not final: {run.caveat}", css_class="caveat")
+    return page(run.name, *([caveat] if run.caveat else []), *filled)
+
+
+def _results(run: Run) -> list[Html]:
+    if not (results := run.results):
+        return []
+    formulas = run.case.named("result") if run.case else {}
+    rows: list[Row] = [
+        [name, str(result).replace("+/-", "±"), formulas.get(name, {}).get("value")]
+        for name, result in results.items()
+    ]
+    notes = []
+    if any(result.mean is not None for result in results.values()):
+        duration = run.summary["mean"]["duration"]
+        notes.append(f"These are means over {duration:.6g} time units, with their standard errors.")
+    elif any(result.spread is not None for result in results.values()):
+        notes.append("The flow swings, so these are means, with their standard deviations.")
+    if short := [name for name, result in results.items() if result.is_too_short]:
+        notes.append(f"That time is too short to trust the error of {', '.join(short)}.")
+    listed = element("div", table(["result", "value", "formula"], rows), css_class="results")
+    return [listed, *([element("p", " ".join(notes))] if notes else [])]
+
+
+def _body_forces(run: Run, results: dict[str, Any]) -> list[Html]:
+    """They stand in for results, in a case that defines none."""
+    moment, figures = list(_moments(results))[-1]
+    solids = run.case.named("solid") if run.case else {}
+    loads = figures.get("surfaces", {})
+    rows: list[Row] = [[name, *zeroed(loads[name]["force"])] for name in solids if name in loads]
+    if not rows:
+        return []
+    header = ["solid", *(f"force {axis}" for axis in AXES)]
+    return [element("p", f"The fluid's forces, {moment}:"), table(header, rows)]
 
 
 def _reminder(run: Run, title: str) -> Iterator[Html]:
@@ -53,18 +93,14 @@ def _reminder(run: Run, title: str) -> Iterator[Html]:
         yield element("p", f"Do not rely on these values{run.mark}.", css_class="caveat")
 
 
-def _overview(
-    run: Run, results: dict[str, Any], state: xr.Dataset | None, counts_cycles: bool
-) -> Iterator[Html]:
-    if run.caveat:
-        yield element("p", f"These results are not final: {run.caveat}", css_class="caveat")
+def _overview(run: Run, results: dict[str, Any], cells: str | None, counts_cycles: bool) -> Html:
     launch = run.summary
     reynolds = launch.get("reynolds_number")
     hardware = "{device}, ranks: {ranks}, threads: {threads}".format_map(launch) if launch else None
-    yield facts(
+    return facts(
         {
             "status": run.status + (f" ({results['reason']})" if results.get("reason") else ""),
-            "cells": launch.get("cells") if state is None else describe_cells(state),
+            "cells": cells,
             "Reynolds number": f"{reynolds:.3g}" if reynolds else None,
             "turbulence model": launch.get("turbulence"),
             "cycles" if counts_cycles else "steps": results.get("steps"),
@@ -77,31 +113,10 @@ def _overview(
     )
 
 
-def _field_pictures(run: Run, state: xr.Dataset | None) -> Iterator[Html]:
-    if state is None:
-        yield element("p", "There is no snapshot or checkpoint to show.")
-        return
-    states = with_solid_field([state], run)
-    for view in _views(state, choose_plane(state)):
-        figure = SlicePicture(states, view, run.case, run.mark).figure
-        yield picture(figure, f"{view.field} across {view.plane.normal}")
-
-
-def _views(state: xr.Dataset, plane: Plane) -> Iterator[View]:
-    """Each field in the main plane, and in 3D the first one and the scalars in all three."""
-    in_plane = [f"vorticity_{axis}" for axis in plane.axes if "vorticity" in field_names(state)]
-    names = [name for name in field_names(state) if name not in (*NOT_PICTURED, *in_plane)]
-    is_3d = all(state.sizes[axis] > 1 for axis in AXES)
-    for name in names:
-        yield View(name, plane, streamlines=name == speed_name(state))
-        if is_3d and (name == names[0] or name not in IN_ONE_PLANE):
-            yield from (View(name, choose_plane(state, axis)) for axis in plane.axes)
-
-
 def _convergence(chart: Chart | None) -> Iterator[Html]:
     if chart is None:
         return
-    last = chart.table.iloc[-1]
+    last = without_noise(chart).table.iloc[-1]
     count = {"cycle" if chart.is_over_cycles else "step": int(last["step"])}
     yield facts({**count, **{name: last[name] or None for name in chart.curves}})
     yield picture(draw_chart(chart), "the history of the run")
@@ -112,19 +127,29 @@ def _forces(
 ) -> Iterator[Html]:
     if chart and chart.abscissa == "time":
         yield from _oscillations(
-            run, chart, default_start(run, chart.table) if start is None else start
+            run, without_noise(chart), default_start(run, chart.table) if start is None else start
         )
     if surfaces := results.get("surfaces"):
         yield element("p", "The fluid's force, and its torque about the origin, in the last state:")
         header = [f"{load} {axis}" for load in ("force", "torque") for axis in AXES]
-        rows = [[name, *loads["force"], *loads["torque"]] for name, loads in surfaces.items()]
-        yield table(["surface", *header], rows)
+        yield table(["surface", *header], _load_rows(surfaces))
     if chart:
         yield picture(draw_chart(chart, mark=run.mark), "the history of the forces")
 
 
+def _load_rows(surfaces: dict[str, Any], prefix: str = "") -> Iterator[Row]:
+    """A solid's parts follow it, if it has several."""
+    least = OF_KIND * max(largest(loads["force"]) for loads in surfaces.values())
+    for name, loads in surfaces.items():
+        lever = math.sqrt(loads["area"])
+        torque = zeroed(loads["torque"], lever * max(least, largest(loads["force"])))
+        yield [prefix + name, *zeroed(loads["force"], least), *torque]
+        if len(parts := loads.get("parts", {})) > 1:
+            yield from _load_rows(parts, f"{name}: ")
+
+
 def _oscillations(run: Run, chart: Chart, start: float) -> Iterator[Html]:
-    rows: list[list[str | float | None]] = [
+    rows: list[Row] = [
         [name, found.mean, found.amplitude, found.frequency]
         for name, found in force_oscillations(run, chart.table, start).items()
         if found.mean or found.amplitude
@@ -152,14 +177,17 @@ def _flow_rates(results: dict[str, Any]) -> Iterator[Html]:
     for moment, figures in _moments(results):
         if not (surfaces := figures.get("surfaces")):
             continue
-        flows = {
-            name: [of["flow_rate"], *of["scalar_flow"].values()] for name, of in surfaces.items()
-        }
-        rows = [
-            [name, of["area"], of["mean_pressure"], *flows[name]] for name, of in surfaces.items()
+        flows = [[of["flow_rate"], *of["scalar_flow"].values()] for of in surfaces.values()]
+        columns = [
+            zeroed([*column, None if None in column else sum(column)])
+            for column in zip(*flows, strict=True)
         ]
-        columns = zip(*flows.values(), strict=True)
-        totals = [None if None in column else sum(column) for column in columns]
+        *flows, totals = map(list, zip(*columns, strict=True))
+        pressures = zeroed([of["mean_pressure"] for of in surfaces.values()])
+        rows = [
+            [name, of["area"], pressure, *flow]
+            for (name, of), pressure, flow in zip(surfaces.items(), pressures, flows, strict=True)
+        ]
         scalars = [f"flow of {name}" for name in next(iter(surfaces.values()))["scalar_flow"]]
         yield element("p", f"What leaves the fluid, {moment}:")
         header = ["surface", "area", "mean pressure", "flow rate", *scalars]
@@ -170,13 +198,16 @@ def _probes(results: dict[str, Any]) -> Iterator[Html]:
     for moment, figures in _moments(results):
         if probes := figures.get("probes"):
             yield element("p", f"Values {moment}:")
-            rows = [[name, *values.values()] for name, values in probes.items()]
+            rows = [
+                [name, *zeroed([values[part] for part in VELOCITY]), *list(values.values())[3:]]
+                for name, values in probes.items()
+            ]
             yield table(["probe", *next(iter(probes.values()))], rows)
 
 
 def _chart_pictures(run: Run, charts: dict[str, Chart], names: Iterable[str]) -> Iterator[Html]:
     for name in filter(charts.__contains__, names):
-        yield picture(draw_chart(charts[name], mark=run.mark), name)
+        yield picture(draw_chart(charts[name], mark=run.mark, density=run.density), name)
 
 
 def _case(run: Run) -> Iterator[Html]:

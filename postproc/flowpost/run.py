@@ -13,7 +13,7 @@ from flowpost.errors import FlowpostError, warn
 
 LANDMARKS = ("summary.json", "history.csv", "flowsolve.lock", "fields.xmf")
 DEEPEST_FILE = len(Path("slices/NAME/STEP.h5").parts)
-PARTS = ("fields", "checkpoints", "slices", "statistics", "solid")
+PARTS = ("fields", "checkpoints", "slices", "statistics", "solid", "surfaces")
 FINAL = ("converged", "stationary", "finished")
 MARKS = {"not_converged": "not converged", "diverged": "diverged"}
 CAVEATS = {
@@ -148,6 +148,10 @@ class Run:
     @property
     def slices(self) -> list[Path]:
         return [path for path in sorted(self.folder.glob("slices/*")) if step_files(path)]
+
+    @property
+    def density(self) -> float:
+        return self.case.density if self.case else 1
 
     @cached_property
     def case(self) -> Case | None:

@@ -1,6 +1,7 @@
 """Draws a plane of a field to scale, with its solids and streamlines."""
 
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,19 +9,23 @@ import numpy as np
 import xarray as xr
 from matplotlib.animation import FFMpegWriter, PillowWriter
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path as Curves
 
 from flowpost.case import Case
 from flowpost.colours import choose_colours
 from flowpost.errors import FlowpostError, warn
-from flowpost.figures import DOTS_PER_INCH, literal, short_labels, space_ticks
+from flowpost.figures import DOTS_PER_INCH, add_colour_bar, label_axes, literal
 from flowpost.grid import AXES, VELOCITY, Array, midpoints, nodes_of
+from flowpost.noise import slice_noise
 from flowpost.outlines import Section, section_of
 from flowpost.planes import Plane, cut
+from flowpost.sections import solid_outlines
 from flowpost.solids import find_solids
+from flowpost.surfaces import Surface
 
 SOLID_COLOUR = "#9a9a9a"
 LONGEST_SIDE_INCHES = 8.0
@@ -46,48 +51,51 @@ class SlicePicture:
     """One figure, in which any of the given moments can be shown with the same colours."""
 
     def __init__(
-        self, states: list[xr.Dataset], view: View, case: Case | None, mark: str = ""
+        self,
+        states: list[xr.Dataset],
+        view: View,
+        case: Case | None,
+        mark: str = "",
+        surfaces: Sequence[Surface] = (),
     ) -> None:
-        """`mark` follows the title."""
+        """`mark` follows the title. The surfaces of all solids give them their exact outline."""
         self.states, self.view, self.case, self.mark = states, view, case, mark
         self.nodes = [nodes_of(states[-1], axis) for axis in view.plane.axes]
         self.window = _checked_window(view, self.nodes)
         self.solids = find_solids(states[-1], view.plane, case)
         self.section = Section(self.solids.share, []) if self.solids else None
-        if self.solids and self.solids.has_cut_cells:
+        box = np.array([nodes[[0, -1]] for nodes in self.nodes]).T
+        self.outlines = solid_outlines(list(surfaces), view.plane, box) if self.solids else None
+        if self.solids and self.solids.has_cut_cells and not self.outlines:
             self.section = section_of(states[-1], view.plane)
-        if self.solids and self.solids.share.any() and not self.solids.has_cut_cells:
+        elif self.solids and self.solids.share.any() and not self.outlines:
             warn(
                 "solids are drawn by whole cells, and look too small, since there is no solid.h5; "
                 "flowsolve CASE --output NEW --restart OLD writes one"
             )
         if view.streamlines and "u" not in states[-1]:
             raise FlowpostError("streamlines need the velocity, which [output] fields left out")
+        noise = slice_noise(states[-1], view.field, view.plane, case.density if case else 1)
         self.colours = choose_colours(
-            map(self._visible_fluid, states), view.colour_range, view.colormap
+            map(self._visible_fluid, states), view.colour_range, view.colormap, noise
         )
         self.figure, self.axes, bar = _lay_out(self.window)
-        self.figure.colorbar(
-            ScalarMappable(self.colours.scale, self.colours.colormap),
-            cax=bar,
-            label=literal(view.field),
-            format=short_labels(),
-            extend=self.colours.exceeded,
-        )
+        add_colour_bar(bar, self.colours, view.field)
         self.show(states[-1])
 
     def show(self, state: xr.Dataset) -> None:
         self.axes.clear()
-        values = np.ma.masked_invalid(cut(state, self.view.field, self.view.plane))
+        values = np.ma.masked_invalid(
+            self.colours.without_noise(cut(state, self.view.field, self.view.plane))
+        )
         scale, colormap = self.colours.scale, self.colours.colormap
         self.axes.pcolormesh(*self.nodes, values, norm=scale, cmap=colormap, rasterized=True)
         if self.view.streamlines:
             self._draw_streamlines(state)
         self._draw_solids()
-        across, upward = self.view.plane.axes
-        self.axes.set(xlim=self.window[:2], ylim=self.window[2:], xlabel=across, ylabel=upward)
+        self.axes.set(xlim=self.window[:2], ylim=self.window[2:])
         self.axes.set(aspect="equal", title=_title(state, self.view, self.case) + self.mark)
-        space_ticks(self.axes, _plot_inches(self.window))
+        label_axes(self.axes, self.view.plane.axes, _plot_inches(self.window))
 
     def animate(self, path: Path) -> None:
         writer = _movie_writer(path)
@@ -107,8 +115,15 @@ class SlicePicture:
         return values[shown & np.isfinite(values)]
 
     def _draw_solids(self) -> None:
-        if not self.section or not self.section.layer.any() or self.view.field == "solid":
+        if not self.section or self.view.field == "solid":
             return
+        if self.outlines:
+            curves = Curves.make_compound_path(
+                *(Curves(loop, closed=True) for loop in self.outlines)
+            )
+            self.axes.add_artist(
+                PathPatch(curves, color=SOLID_COLOUR, linewidth=0.5, joinstyle="miter", zorder=3)
+            )
         parts = self.section.polygons
         self.axes.add_collection(
             PolyCollection(parts, color=SOLID_COLOUR, linewidth=0, antialiased=False, zorder=3)
@@ -183,7 +198,7 @@ def _moment(state: xr.Dataset, case: Case | None) -> str:
     if "step" not in state.coords:
         return "at all times"
     step, time = int(state.step), float(state.time)
-    is_steady = case.sections["solver"]["mode"] == "steady" if case else step > 0 and time == 0
+    is_steady = case.is_steady if case else step > 0 and time == 0
     return f"cycle {step}" if is_steady else f"t = {time:.5g}"
 
 

@@ -137,6 +137,7 @@ static void describe_files(const Run *run) {
   if (config->lines.count) text_append(&text, ", " LINE_FOLDER "/");
   if (config->slices.count && case_writes_any_field(config))
     text_append(&text, ", " SLICE_FOLDER "/");
+  if (case_writes_any_surface(config)) text_append(&text, ", " SURFACE_FOLDER "/");
   if (run->summary.averaged_time > 0) text_append(&text, ", " STATISTICS_FILE);
   if (path_exists(path_of("%s/" PROFILES_FILE, output).text))
     text_append(&text, ", " PROFILES_FILE);

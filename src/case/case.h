@@ -132,6 +132,7 @@ typedef struct {
 typedef struct {
   Schedule schedule;
   OutputFields fields;
+  bool *surfaces; // whether each solid is named, or NULL if the key is not given
   int64_t history_every;
 } OutputSettings;
 

@@ -335,6 +335,9 @@ static const Key OUTPUT_KEYS[] = {
      .lists_fields = true,
      .meaning = "what snapshots and slices hold, or none; scalars go by name, and the default has "
                 "them all"},
+    {"surfaces", VALUE_SET, offsetof(OutputSettings, surfaces), .lists_solids = true,
+     .meaning = "the solids whose surfaces are written with each snapshot, or none; without it, "
+                "all solids in the last state"},
     {"history_every", VALUE_INTEGER, offsetof(OutputSettings, history_every), .range = &FROM_ONE,
      .fallback = "1", .meaning = "steps between the rows of history.csv and the other histories"},
 };

@@ -60,6 +60,7 @@ typedef struct {
   bool is_per_scalar; // it is written KEY.SCALAR, and fills an array over the scalars
   bool allows_auto;   // a component may be `auto`, which is NaN, or 0 for an integer
   bool lists_fields;  // it is the set of OutputFields, whose default includes all scalars
+  bool lists_solids;  // it is a set of the solids, for which an array is allocated
   unsigned only_for;  // a bit for each choice of the deciding key that it applies to; 0 for all
   const char *meaning;
 } Key;

@@ -40,3 +40,15 @@ bool case_writes_any_field(const Case *config) {
     if (config->output.fields.is_chosen[n]) return true;
   return false;
 }
+
+bool case_writes_surface(const Case *config, int surface) {
+  const Solid *solid = config->surfaces.items[surface].solid;
+  return solid &&
+         (!config->output.surfaces || config->output.surfaces[solid - config->solids.items]);
+}
+
+bool case_writes_any_surface(const Case *config) {
+  for (int n = 0; n < config->surfaces.count; n++)
+    if (case_writes_surface(config, n)) return true;
+  return false;
+}

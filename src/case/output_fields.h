@@ -15,3 +15,7 @@ Status case_list_output_fields(Case *config, FieldNamer *name_fields, Error *err
 // Says whether snapshots and slices hold the field.
 bool case_writes_field(const Case *config, const char *name);
 bool case_writes_any_field(const Case *config);
+
+// Says whether a surface is written, at least for the last state. A patch goes with its solid.
+bool case_writes_surface(const Case *config, int surface);
+bool case_writes_any_surface(const Case *config);

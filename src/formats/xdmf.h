@@ -15,6 +15,16 @@ void xdmf_begin_frame(Text *text, Box box, const char *file, double time);
 void xdmf_add_attribute(Text *text, Box box, const char *file, const char *name,
                         const char *dataset, int components, Precision precision);
 
+// A file with the datasets /grid/points and /grid/triangles, and their numbers of rows.
+typedef struct {
+  const char *file;
+  int64_t points, triangles;
+} XdmfMesh;
+
+// These begin a frame of triangles, and add a field at their points.
+void xdmf_begin_mesh(Text *text, XdmfMesh mesh, double time);
+void xdmf_add_point_values(Text *text, XdmfMesh mesh, const char *name, int components);
+
 void xdmf_end_frame(Text *text);
 
 // Writes a file with the frames as a time series.

@@ -62,7 +62,7 @@ static void add_open_cells(Reduction *sums, const Flow *flow, int surface,
   reduction_merge(sums, &part);
 }
 
-static SurfaceLoads load_arguments(const Flow *flow, const Field variables[FLOW_VARIABLES]) {
+SurfaceLoads loads_arguments(const Flow *flow, const Field variables[FLOW_VARIABLES]) {
   const Level *level = &flow->domain.level;
   SurfaceLoads args = {.grid = level_sweep(level, variables->precision),
                        .equation = flow_equation(flow),
@@ -92,7 +92,7 @@ const Load *loads_measure(const Loads *loads, int surface, const Field variables
   const Flow *flow = loads->flow;
   const Level *level = &flow->domain.level;
   const SurfaceElements *elements = &loads->elements[surface];
-  SurfaceLoads args = load_arguments(flow, variables);
+  SurfaceLoads args = loads_arguments(flow, variables);
   Reduction sums = elements->offset_load;
   add_shear(&sums, loads, surface, args);
   if (flow->models.viscosity.variable) args.equation.viscosity = 0;
@@ -109,7 +109,7 @@ Load loads_of_pressure(const Loads *loads, int surface, const Field variables[FL
   const Flow *flow = loads->flow;
   const Level *level = &flow->domain.level;
   const SurfaceElements *elements = &loads->elements[surface];
-  SurfaceLoads args = load_arguments(flow, variables);
+  SurfaceLoads args = loads_arguments(flow, variables);
   args.equation.viscosity = 0;
   Reduction sums = elements->offset_load;
   add_list(&sums, level, reduce_box_loads, elements->box, args);
@@ -129,7 +129,7 @@ const PartLoad *loads_measure_parts(const Loads *loads, const Field variables[FL
   const Level *level = &flow->domain.level;
   const int count = case_part_count(flow->config);
   if (count == 0) return loads->of_parts;
-  const SurfaceLoads args = load_arguments(flow, variables);
+  const SurfaceLoads args = loads_arguments(flow, variables);
   for (int n = 0; n < count; n++) loads->part_sums[n] = (Reduction){.sum_count = LOAD_SUMS};
   wall_motion_loads_add_parts(loads->part_sums, flow);
   for (int n = 0; n < count; n++) {

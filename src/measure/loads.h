@@ -43,6 +43,9 @@ bool loads_are_linear(const Flow *flow);
 // Converts the combined sums of kernels/measure/surface_loads.h. Not collective.
 Load load_from_sums(const Reduction *sums, double density, double area);
 
+// The arguments of the kernels of kernels/measure/surface_loads.h, but for a list. Not collective.
+struct SurfaceLoads loads_arguments(const Flow *flow, const Field variables[FLOW_VARIABLES]);
+
 // The remaining functions are collective.
 
 // Sums the areas and the pressure responses over the ranks. Call it once, before measuring.

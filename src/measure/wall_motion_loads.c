@@ -37,14 +37,14 @@ static WallMotion motion_at(BCEvaluator *evaluator, const Surface *surface, cons
   return motion;
 }
 
-static void add_force(Reduction *sums, const double position[AXES], const double force[AXES]) {
+static void add_force(void *sums, const double position[AXES], const double force[AXES]) {
   Terms terms;
   set_load(&terms, position, force);
   for (int n = 0; n < LOAD_PRESSURE; n++) reduction_add(sums, n, terms.sums[n]);
 }
 
 // F = -V (shear coefficient nu s + (1 - aperture) (nu laplacian(s) - s . grad(s)))
-static void add_face(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
+static void add_face(ForceSink *add, void *sink, const Flow *flow, BCEvaluator *evaluator,
                      const WallFace *face) {
   const double viscosity = flow->models.viscosity.molecular;
   const int axis = face->axis;
@@ -55,11 +55,11 @@ static void add_face(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
   force[axis] =
       -grid_control_volume(&flow->config->grid, face->at, axis) *
       (wall_face_shear_coeff(face) * viscosity * motion.value[axis] + (1 - face->aperture) * rate);
-  add_force(sums, position, force);
+  add(sink, position, force);
 }
 
 // F = -nu (grad(s) + grad(s)^T - div(s)) . normal
-static void add_strain(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
+static void add_strain(ForceSink *add, void *sink, const Flow *flow, BCEvaluator *evaluator,
                        const CutCell *cell) {
   double position[AXES], force[AXES] = {0};
   grid_position(&flow->config->grid, cell->at, NO_AXIS, position);
@@ -70,12 +70,24 @@ static void add_strain(Reduction *sums, const Flow *flow, BCEvaluator *evaluator
       force[i] -= flow->models.viscosity.molecular *
                   ((motion.gradient[i][j] + motion.gradient[j][i]) * cell->normal[j] -
                    motion.gradient[j][j] * cell->normal[i]);
-  add_force(sums, position, force);
+  add(sink, position, force);
 }
 
-static void add_solid(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
-                      const Surface *surface) {
+void wall_motion_forces(const Flow *flow, const Surface *surface, ForceSink *add, void *sink) {
   const CutCells *cut_cells = &flow->domain.cut_cells;
+  if (!surface->moves || flow->models.viscosity.variable) return;
+  Error ignored;
+  BCEvaluator evaluator = {
+      .config = flow->config, .time = flow->forcing.formula_time, .error = &ignored};
+  for (int64_t n = 0; n < cut_cells->wall_faces.count; n++)
+    if (cut_cells->wall_faces.items[n].surface == surface)
+      add_face(add, sink, flow, &evaluator, &cut_cells->wall_faces.items[n]);
+  for (int64_t n = 0; n < cut_cells->cells.count; n++)
+    if (cut_cell_surface(flow->config, &cut_cells->cells.items[n]) == surface)
+      add_strain(add, sink, flow, &evaluator, &cut_cells->cells.items[n]);
+}
+
+static void add_solid(Reduction *sums, const Flow *flow, const Surface *surface) {
   const InletFluxes *inlets = &flow->bc.inlets;
   for (int64_t n = 0; n < inlets->cells.count; n++) {
     const MovingCell *cell = &inlets->cells.items[n];
@@ -85,13 +97,7 @@ static void add_solid(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
                     inlets->mass_source.values[n] *
                         grid_control_volume(&flow->config->grid, cell->at, NO_AXIS));
   }
-  if (!surface->moves || flow->models.viscosity.variable) return;
-  for (int64_t n = 0; n < cut_cells->wall_faces.count; n++)
-    if (cut_cells->wall_faces.items[n].surface == surface)
-      add_face(sums, flow, evaluator, &cut_cells->wall_faces.items[n]);
-  for (int64_t n = 0; n < cut_cells->cells.count; n++)
-    if (cut_cell_surface(flow->config, &cut_cells->cells.items[n]) == surface)
-      add_strain(sums, flow, evaluator, &cut_cells->cells.items[n]);
+  wall_motion_forces(flow, surface, add_force, sums);
 }
 
 // Where a moving solid covers part of an outlet's face, the flux through that part is the solid's
@@ -121,7 +127,7 @@ void wall_motion_loads_add(Reduction *sums, const Flow *flow, const Surface *sur
   Error ignored;
   BCEvaluator evaluator = {
       .config = flow->config, .time = flow->forcing.formula_time, .error = &ignored};
-  if (surface->solid) add_solid(sums, flow, &evaluator, surface);
+  if (surface->solid) add_solid(sums, flow, surface);
   if (boundary_is_outlet(surface->boundary)) add_outlet(sums, flow, &evaluator, surface->boundary);
   for (int64_t n = 0; n < inlets->faces.count; n++)
     if (inlets->faces.items[n].inlet == surface)
@@ -143,12 +149,12 @@ void wall_motion_loads_add_parts(Reduction *sums, const Flow *flow) {
   for (int64_t n = 0; n < cut_cells->wall_faces.count; n++) {
     const WallFace *face = &cut_cells->wall_faces.items[n];
     if (face->part != NO_PART && face->surface->moves)
-      add_face(&sums[face->part], flow, &evaluator, face);
+      add_face(add_force, &sums[face->part], flow, &evaluator, face);
   }
   for (int64_t n = 0; n < cut_cells->pieces.count; n++) {
     const PartPiece *piece = &cut_cells->pieces.items[n];
     CutCell cell = cut_cells->cells.items[piece->cell];
     memcpy(cell.normal, piece->normal, sizeof cell.normal);
-    if (piece->surface->moves) add_strain(&sums[piece->part], flow, &evaluator, &cell);
+    if (piece->surface->moves) add_strain(add_force, &sums[piece->part], flow, &evaluator, &cell);
   }
 }

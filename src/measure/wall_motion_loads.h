@@ -9,3 +9,7 @@ void wall_motion_loads_add(Reduction *sums, const Flow *flow, const Surface *sur
 
 // Likewise, for all the parts of case/parts.h.
 void wall_motion_loads_add_parts(Reduction *sums, const Flow *flow);
+
+// Passes the forces among those terms to `add`, one by one, for a solid. Not collective.
+typedef void ForceSink(void *sink, const double position[AXES], const double force[AXES]);
+void wall_motion_forces(const Flow *flow, const Surface *surface, ForceSink *add, void *sink);

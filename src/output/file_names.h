@@ -12,6 +12,7 @@
 #define CHECKPOINT_FOLDER "checkpoints"
 #define LINE_FOLDER "lines"
 #define SLICE_FOLDER "slices"
+#define SURFACE_FOLDER "surfaces"
 #define EARLIER_FOLDER "earlier"
 #define STATISTICS_FILE "statistics.xmf"
 #define STATISTICS_DATA "statistics.h5"

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "case/output_fields.h"
 #include "output/ownership.h"
 #include "output/summary.h"
 
@@ -107,12 +108,12 @@ static Status list_line_files(const char *output, Text *paths, Error *error) {
   return status;
 }
 
-// A slice is a folder of steps, with an XDMF file of the same name beside it.
-static Status list_slice_files(const char *output, Text *paths, Error *error) {
+// A slice or a surface is a folder of steps, with an XDMF file of the same name beside it.
+static Status list_series_files(const char *parent, Text *paths, Error *error) {
   Text names = {0};
-  Status status = folder_list(path_of("%s/" SLICE_FOLDER, output).text, &names, error);
+  Status status = folder_list(parent, &names, error);
   FOR_EACH_NAME(name, &names) {
-    const Path folder = path_of("%s/" SLICE_FOLDER "/%s", output, name);
+    const Path folder = path_of("%s/%s", parent, name);
     const Path index = path_of("%s.xmf", folder.text);
     if (status != STATUS_OK || strchr(name, '.') || !path_is_folder(folder.text)) continue;
     if (path_exists(index.text) && !ownership_is_ours(index.text)) continue;
@@ -172,7 +173,8 @@ static Status list_archived_files(const char *output, Text *paths, Error *error)
 Status folder_list_own_files(const char *output, Text *paths, Error *error) {
   TRY(list_step_files(path_of("%s/" CHECKPOINT_FOLDER, output).text, 0, INT64_MAX, paths, error));
   TRY(list_step_files(path_of("%s/" SNAPSHOT_FOLDER, output).text, 0, INT64_MAX, paths, error));
-  TRY(list_slice_files(output, paths, error));
+  TRY(list_series_files(path_of("%s/" SLICE_FOLDER, output).text, paths, error));
+  TRY(list_series_files(path_of("%s/" SURFACE_FOLDER, output).text, paths, error));
   TRY(list_archived_files(output, paths, error));
   return list_named_files(output, paths, error);
 }
@@ -222,6 +224,13 @@ static Status check_lines(const char *output, const Case *config, bool is_contin
   return status;
 }
 
+static Status check_series(const char *output, const char *subfolder, const char *name,
+                           Error *error) {
+  const Path folder = path_of("%s/%s/%s", output, subfolder, name);
+  TRY(folder_check_writable(folder.text, error));
+  return ownership_check(path_of("%s.xmf", folder.text).text, error);
+}
+
 Status folder_check_name_clashes(const char *output, const Case *config, bool is_continued,
                                  Error *error) {
   for (int n = 0; n < COUNT_OF(FIXED_FILES); n++)
@@ -229,11 +238,11 @@ Status folder_check_name_clashes(const char *output, const Case *config, bool is
         (!FIXED_FILES[n].needs_results || config->results.count > 0) &&
         (!FIXED_FILES[n].needs_solids || config->solids.count > 0))
       TRY(ownership_check(path_of("%s/%s", output, FIXED_FILES[n].name).text, error));
-  for (int n = 0; n < config->slices.count; n++) {
-    const Path folder = path_of("%s/" SLICE_FOLDER "/%s", output, config->slices.items[n].name);
-    TRY(folder_check_writable(folder.text, error));
-    TRY(ownership_check(path_of("%s.xmf", folder.text).text, error));
-  }
+  for (int n = 0; n < config->slices.count; n++)
+    TRY(check_series(output, SLICE_FOLDER, config->slices.items[n].name, error));
+  for (int n = 0; n < config->surfaces.count; n++)
+    if (case_writes_surface(config, n))
+      TRY(check_series(output, SURFACE_FOLDER, config->surfaces.items[n].name, error));
   return check_lines(output, config, is_continued, error);
 }
 

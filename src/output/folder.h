@@ -31,8 +31,8 @@ Status folder_list_own_files(const char *output, Text *paths, Error *error);
 // Removes the files of folder_list_own_files, in the same order.
 Status folder_remove_own_files(const char *output, Error *error);
 
-// Fails if another program's file has a name that the case needs, or if a slice's folder cannot be
-// written. Files that are named after a step are checked only when that step is written.
+// Fails if another program's file has a name that the case needs, or if the folder of a slice or
+// surface cannot be written. Files that are named after a step are checked only when it is written.
 Status folder_check_name_clashes(const char *output, const Case *config, bool is_continued,
                                  Error *error);
 

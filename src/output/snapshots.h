@@ -1,21 +1,17 @@
-// A time series of HDF5 frames, with the XDMF file that indexes them. The frames are either
-// snapshots of the whole grid, or one slice. The functions that can fail are collective.
+// A time series of snapshots of the whole grid, or of one slice. The functions that can fail are
+// collective.
 #pragma once
 
-#include "base/files.h"
-#include "flow/flow.h"
+#include "output/series.h"
 
 typedef struct {
   const Flow *flow;
   const FieldRegistry *registry;
   const Slice *slice; // NULL for snapshots of the whole grid
-  const char *output;
-  Text index;        // the XDMF entries of the frames so far
-  int64_t last_step; // of the newest frame, or -1
+  Series series;
 } Snapshots;
 
-// Keeps the folder's frames up to `last_step`, and the frames with which an earlier launch
-// completed. It removes all others.
+// Keeps the frames that series_open keeps.
 Status snapshots_open(Snapshots *snapshots, const char *output, const Flow *flow,
                       const FieldRegistry *registry, const Slice *slice, int64_t last_step,
                       Error *error);

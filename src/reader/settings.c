@@ -259,6 +259,25 @@ static Status read_output_fields(Reader *reader, const Section *section, const K
   return status;
 }
 
+static Status read_output_surfaces(Reader *reader, const Section *section, const Key *key,
+                                   void *settings) {
+  Case *config = reader->config;
+  const Entry *entry = section_entry(section, key->name);
+  if (!entry) return STATUS_OK;
+  if (config->solids.count == 0 && !span_is_word(entry->value, "none")) {
+    reader_error(reader, section, key->name, "this names solids, but the case has no [solid]");
+    return STATUS_OK;
+  }
+  TRY_ALLOC(&config->arena, config->output.surfaces, config->solids.count, reader->error);
+  const char **names = (const char **)arena_alloc(&config->arena, config->solids.count + 1,
+                                                  sizeof(char *), reader->error);
+  if (!names) return STATUS_SYSTEM;
+  for (int n = 0; n < config->solids.count; n++) names[n] = config->solids.items[n].name;
+  Key own = *key;
+  own.words = names;
+  return read_value(reader, section, &own, settings, config->output.surfaces);
+}
+
 // The model is recorded only when it has been chosen, which needs the rest of the case.
 static Status read_turbulence(Reader *reader, const Section *section, const Key *key) {
   Case *config = reader->config;
@@ -285,6 +304,7 @@ static Status read_key(Reader *reader, const Section *section, const Key *key, v
   if (section->kind == SECTION_GRID) return read_grid_key(reader, section, key, settings);
   if (key->is_per_scalar) return read_for_each_scalar(reader, section, key, settings);
   if (key->lists_fields) return read_output_fields(reader, section, key, settings);
+  if (key->lists_solids) return read_output_surfaces(reader, section, key, settings);
   void *value = (char *)settings + key->offset;
   if (value == &reader->config->fluid.turbulence) return read_turbulence(reader, section, key);
   return read_value(reader, section, key, settings, value);

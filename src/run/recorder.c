@@ -124,6 +124,10 @@ Status recorder_open(Recorder *recorder, const char *stored, Summary *summary, E
   for (int n = 0; n < flow->config->slices.count; n++) // The present step's frame is written anew.
     TRY(snapshots_open(&recorder->slices[n], recorder->output, flow, registry,
                        &flow->config->slices.items[n], flow->solution.step - 1, error));
+  Simulation *simulation = recorder->simulation;
+  TRY(surface_files_open(&recorder->surfaces, recorder->output, &simulation->wall_sampler,
+                         &simulation->flow.domain.cut_cells.solid_set, &simulation->storage.arena,
+                         error));
   return snapshots_open(&recorder->snapshots, recorder->output, flow, registry, NULL,
                         recorder->last_snapshot, error);
 }
@@ -183,10 +187,27 @@ static Status write_due_frames(Recorder *recorder, Error *error) {
   return STATUS_OK;
 }
 
+// The surfaces of a stationary run carry its mean loads, which are those that it reports.
+static Status write_surfaces(Recorder *recorder, Error *error) {
+  const Flow *flow = recorder->flow;
+  const Simulation *simulation = recorder->simulation;
+  if (!case_writes_any_surface(flow->config)) return STATUS_OK;
+  scalars_find_flows(&flow->scalars, flow->solution.variables, recorder->scalar_flows);
+  SummaryValues values = {.loads = loads_measure_all(&simulation->loads, flow->solution.variables),
+                          .scalar_flows = recorder->scalar_flows};
+  if (simulation_ending(simulation).outcome == OUTCOME_STATIONARY) {
+    values.probe_values = sampler_read(simulation->samples.probes, flow->solution.variables);
+    swing_summarise(&simulation->swing, &values, &(SummaryValues){0});
+  }
+  return surface_files_write(&recorder->surfaces, values.loads, values.scalar_flows, error);
+}
+
 Status recorder_record(Recorder *recorder, bool is_last, Error *error) {
   const Flow *flow = recorder->flow;
   const Schedule rows = {.every_steps = flow->config->output.history_every};
   if (claim_step(&recorder->last_row, flow, rows, is_last)) TRY(write_rows(recorder, error));
+  if (flow->config->output.surfaces && is_due(flow, flow->config->output.schedule))
+    TRY(write_surfaces(recorder, error));
   return case_writes_any_field(flow->config) ? write_due_frames(recorder, error) : STATUS_OK;
 }
 
@@ -197,6 +218,7 @@ Status recorder_record_end(Recorder *recorder, Error *error) {
     for (int n = 0; n < config->slices.count; n++)
       TRY(snapshots_write(&recorder->slices[n], error));
   }
+  TRY(write_surfaces(recorder, error));
   return samples_write_lines(&recorder->simulation->samples, recorder->output, error);
 }
 
@@ -332,6 +354,7 @@ void recorder_release(Recorder *recorder) {
   snapshots_release(&recorder->snapshots);
   for (int n = 0; recorder->slices && n < recorder->flow->config->slices.count; n++)
     snapshots_release(&recorder->slices[n]);
+  surface_files_release(&recorder->surfaces);
   csv_table_release(&recorder->history_file);
   csv_table_release(&recorder->probes_file);
   csv_table_release(&recorder->forces_file);

@@ -8,6 +8,7 @@
 #include "output/snapshots.h"
 #include "output/summary.h"
 #include "run/simulation.h"
+#include "surface/files.h"
 
 typedef struct {
   const char *output;
@@ -15,6 +16,7 @@ typedef struct {
   const Flow *flow; // the simulation's
   History history;
   Snapshots snapshots, *slices;
+  SurfaceFiles surfaces;
   Field *means; // of each variable; borrowed from the workspace while the statistics are written
   double *mean_probes, *force_row, *scalar_flows, *mean_scalar_flows;
   Load *mean_loads;
@@ -47,7 +49,7 @@ Status recorder_open(Recorder *recorder, const char *stored, Summary *summary, E
 // Writes what is due at the present step. At the last step, the tables' rows are always due.
 Status recorder_record(Recorder *recorder, bool is_last, Error *error);
 
-// Writes the snapshot, slices and lines of the last step.
+// Writes the snapshot, slices, surfaces and lines of the last step.
 Status recorder_record_end(Recorder *recorder, Error *error);
 
 // Writes a checkpoint unless [checkpoint] keep is 0, and removes the oldest ones beyond that

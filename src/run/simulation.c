@@ -41,6 +41,7 @@ static Status allocate(Simulation *simulation, Device *device, Error *error) {
   TRY(flow_create(flow, simulation->world, device, storage, error));
   TRY(solver_create(&simulation->solver, flow, storage, error));
   TRY(loads_create(&simulation->loads, flow, storage, error));
+  simulation->wall_sampler = wall_sampler_create(&simulation->loads);
   TRY(statistics_create(&simulation->statistics, flow, &simulation->loads, storage, error));
   TRY(samples_create(&simulation->samples, flow, storage, error));
   TRY(result_set_create(&simulation->results, flow, &simulation->loads, simulation->samples.probes,

@@ -19,6 +19,7 @@
 #include "run/memory.h"
 #include "run/solver.h"
 #include "run/swing.h"
+#include "surface/samples.h"
 
 // The members point at each other, so a Simulation must not be copied or moved.
 typedef struct {
@@ -34,6 +35,7 @@ typedef struct {
   Samples samples;
   ResultSet results;
   Swing swing;
+  WallSampler wall_sampler;
 
   StepReport report;     // on the present solution
   double inlet_mismatch; // the relative imbalance of the prescribed flows at time 0

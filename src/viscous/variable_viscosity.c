@@ -205,18 +205,26 @@ void variable_viscosity_add_wall_source(const VariableViscosity *viscosity, Mome
   open_momentum_add_source(&viscosity->open, args.equation);
 }
 
-Reduction variable_viscosity_drag(const VariableViscosity *viscosity, Momentum common,
-                                  int surface) {
+int64_t variable_viscosity_drag_arguments(const VariableViscosity *viscosity, Momentum common,
+                                          int surface, CutWallDrag *args) {
   const int64_t *firsts = &viscosity->drag.firsts[surface];
-  if (firsts[1] == firsts[0]) return (Reduction){.sum_count = 2 * AXES};
-  CutWallDrag args = drag_arguments(viscosity, common);
+  if (firsts[1] == firsts[0]) return 0;
+  *args = drag_arguments(viscosity, common);
   for (int axis = 0; axis < AXES; axis++) {
     const PointList *unsheared = &viscosity->bc->friction[axis].unsheared_velocity;
-    if (unsheared->count > 0) args.wall_velocity[axis] = unsheared->uploaded.data;
+    if (unsheared->count > 0) args->wall_velocity[axis] = unsheared->uploaded.data;
   }
-  args.shares = viscosity->drag.shares + firsts[0];
-  return reduce_drag_loads(level_of(viscosity)->device,
-                           sweep_over_list(firsts[1] - firsts[0], args.grid.precision), &args);
+  args->shares = viscosity->drag.shares + firsts[0];
+  return firsts[1] - firsts[0];
+}
+
+Reduction variable_viscosity_drag(const VariableViscosity *viscosity, Momentum common,
+                                  int surface) {
+  CutWallDrag args;
+  const int64_t count = variable_viscosity_drag_arguments(viscosity, common, surface, &args);
+  if (count == 0) return (Reduction){.sum_count = 2 * AXES};
+  return reduce_drag_loads(level_of(viscosity)->device, sweep_over_list(count, args.grid.precision),
+                           &args);
 }
 
 WallUnits variable_viscosity_wall_units(const VariableViscosity *viscosity, int surface) {

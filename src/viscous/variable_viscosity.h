@@ -87,6 +87,12 @@ void variable_viscosity_add_wall_source(const VariableViscosity *viscosity, Mome
 // named part, per unit density. Not collective.
 Reduction variable_viscosity_drag(const VariableViscosity *viscosity, Momentum common, int surface);
 
+// Returns the number of terms in that sum and, if there are any, fills in its kernel's arguments.
+// Not collective.
+struct CutWallDrag;
+int64_t variable_viscosity_drag_arguments(const VariableViscosity *viscosity, Momentum common,
+                                          int surface, struct CutWallDrag *args);
+
 // The stress is that of the law of the wall, per unit density, and y+ is half a cell from the wall.
 typedef struct {
   double mean_y_plus, max_y_plus;

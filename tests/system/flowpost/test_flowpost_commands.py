@@ -175,6 +175,8 @@ def test_an_outline_comes_from_another_file_of_the_run_or_is_missed(flowsolve, c
     (plain / "solid.h5").unlink()
     assert not command("slice", plain).err
     shutil.rmtree(plain / "checkpoints")
+    assert not command("slice", plain).err
+    shutil.rmtree(plain / "surfaces")
     assert mentions(command("slice", plain).err, "whole cells")
     dye = {"scalar.dye.diffusivity": 1, "boundary.in.value.dye": 1}
     dyed = flowsolve.run(case | dye, output="dyed").folder

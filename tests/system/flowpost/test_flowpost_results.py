@@ -244,7 +244,7 @@ def test_the_results_of_an_unconverged_run_are_marked(flowsolve, command):
     command("report", folder)
     sections = (folder / "report.html").read_text().split("<h2>")
     marked = {part.split("<")[0] for part in sections[1:] if "(not converged)" in part}
-    assert marked == {"Flow", "Forces", "Flow rates"}
+    assert marked == {"Results", "Surfaces", "Flow", "Forces", "Flow rates"}
     for words in (
         ["plot", folder, "forces", "--format=svg"],
         ["slice", folder, "-o", folder / "a.svg"],

@@ -15,14 +15,20 @@ reader.UpdatePipeline(times[-1] if times else 0)
 grid = reader.GetClientSideObject().GetOutputDataObject(0)
 while grid.IsA("vtkMultiBlockDataSet"):
     grid = grid.GetBlock(0)
-cells = grid.GetCellData()
+is_mesh = grid.IsA("vtkUnstructuredGrid")
+values = grid.GetPointData() if is_mesh else grid.GetCellData()
 found = {
     "times": times,
     "bounds": grid.GetBounds(),
-    "nodes": [vtk_to_numpy(getattr(grid, f"Get{axis}Coordinates")()).tolist() for axis in "XYZ"],
     "arrays": {
-        cells.GetArrayName(index): vtk_to_numpy(cells.GetArray(index)).tolist()
-        for index in range(cells.GetNumberOfArrays())
+        values.GetArrayName(index): vtk_to_numpy(values.GetArray(index)).tolist()
+        for index in range(values.GetNumberOfArrays())
     },
 }
+if is_mesh:
+    found["points"] = vtk_to_numpy(grid.GetPoints().GetData()).tolist()
+    found["corners"] = vtk_to_numpy(grid.GetCells().GetConnectivityArray()).tolist()
+else:
+    lines = (getattr(grid, f"Get{axis}Coordinates")() for axis in "XYZ")
+    found["nodes"] = [vtk_to_numpy(line).tolist() for line in lines]
 print(json.dumps(found))

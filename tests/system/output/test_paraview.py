@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from cases import cavity
+from sections import sphere
 
 CASE = cavity("5 4 3", 20, "tanh 1.3") | {
     "grid.origin": "-1 10 0.25",
@@ -45,3 +46,17 @@ def test_a_moved_folder_opens_with_the_right_grid_and_values(flowsolve, reader):
         assert np.array_equal(found["arrays"]["pressure"], np.ravel(file["pressure"]))
     checkpoint = read_with_paraview(reader, result.newest("checkpoints").with_suffix(".xmf"))
     assert checkpoint["arrays"]["pressure"] == found["arrays"]["pressure"]
+
+
+@pytest.mark.parametrize("reader", ["XDMFReader", "Xdmf3ReaderS"])
+def test_a_surface_opens_with_its_triangles_and_values(flowsolve, reader):
+    case = CASE | sphere("ball", "0 10.5 0.5", 0.22) | {"output.surfaces": "ball"}
+    case |= {"grid.cells": "12 8 6", "scalar.T.diffusivity": 1, "boundary.lid.value.T": "x"}
+    result = flowsolve.run(case | {"solid.ball.value.T": 1, "solver.tolerance": 0.01})
+    found = read_with_paraview(reader, result.folder / "surfaces" / "ball.xmf")
+    assert found["times"] == result.steps_in("surfaces/ball")
+    assert set(found["arrays"]) == {"pressure", "wall_shear_stress", "y_plus", "T", "flux.T"}
+    with h5py.File(result.newest("surfaces/ball")) as file:
+        assert np.array_equal(found["points"], file["grid/points"])
+        assert np.array_equal(found["corners"], np.ravel(file["grid/triangles"]))
+        assert all(np.array_equal(values, file[name]) for name, values in found["arrays"].items())

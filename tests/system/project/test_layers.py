@@ -14,6 +14,7 @@ LAYERS = [
     "app",
     "run",
     "checkpoint",
+    "surface",
     "output",
     "results",
     "formats",

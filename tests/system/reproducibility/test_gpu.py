@@ -42,6 +42,17 @@ def test_gpu_and_cpu_agree(flowsolve, name):
     assert on_gpu.newest("fields").read_bytes() == on_cpu.newest("fields").read_bytes()
 
 
+@pytest.mark.parametrize("model", ["none", "sst"])
+def test_the_fields_on_a_surface(flowsolve, model):
+    case = box_of("20 16 16", "1 1 1", 1e-3) | inlet("1 0 0") | outlet() | transient(max_steps=3)
+    case |= sphere("hot", "0.3 0.5 0.5", 0.2) | sphere("heater", "0.7 0.5 0.5", 0.15)
+    case |= {"scalar.T.diffusivity": 1e-3, "boundary.in.value.T": 0, "fluid.turbulence": model}
+    case |= {"solid.hot.value.T": 1, "solid.heater.flux.T": 1}
+    on_gpu = flowsolve.run(case, "--device", "gpu", output="gpu")
+    assert on_gpu.steps_in("surfaces/hot") == [3]
+    assert everything(on_gpu) == everything(flowsolve.run(case))
+
+
 def test_the_loads_and_flows_of_named_parts(flowsolve):
     cube = cube_triangles([0.27, 0.31, 0.22], [0.61, 0.72, 0.69])
     (flowsolve.directory / "cube.obj").write_bytes(obj_file({b"a": cube[:4], b"b": cube[4:]}))

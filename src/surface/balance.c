@@ -1,0 +1,135 @@
+#include "surface/balance.h"
+
+// Neither the pressure nor the shear takes a smaller share of a change than this.
+static const double LEAST_SHARE = 1e-3;
+
+// A mean pressure counts as a level of its own beyond this many deviations.
+static const double MOST_DEVIATIONS = 3;
+
+typedef struct {
+  double area, size; // the size is the root of the area
+  Vertex centre;
+  double mean_pressure, pressure_deviation, shear; // the last two are root mean squares
+} Survey;
+
+// A force, and its torque about the centre over the size.
+typedef struct {
+  Vertex force, torque;
+} Wrench;
+
+static Survey survey_of(const SurfaceMesh *mesh, const double *pressure, const Vertex *shear) {
+  Survey survey = {0};
+  for (int64_t n = 0; n < mesh->points.count; n++) survey.area += mesh->areas[n];
+  for (int64_t n = 0; n < mesh->points.count; n++) {
+    const double share = mesh->areas[n] / survey.area;
+    survey.centre = plus(survey.centre, share, mesh->points.items[n]);
+    survey.mean_pressure += share * pressure[n];
+    survey.shear += share * inner(shear[n], shear[n]);
+  }
+  for (int64_t n = 0; n < mesh->points.count; n++) {
+    const double excess = pressure[n] - survey.mean_pressure;
+    survey.pressure_deviation += mesh->areas[n] / survey.area * excess * excess;
+  }
+  survey.size = sqrt(survey.area);
+  survey.shear = sqrt(survey.shear);
+  survey.pressure_deviation = sqrt(survey.pressure_deviation);
+  return survey;
+}
+
+static Vertex arm_of(const Survey *survey, Vertex point) {
+  return times(1 / survey->size, minus(point, survey->centre));
+}
+
+static void subtract(Wrench *wrench, const Survey *survey, Vertex point, Vertex force) {
+  wrench->force = minus(wrench->force, force);
+  wrench->torque = minus(wrench->torque, outer(arm_of(survey, point), force));
+}
+
+// A large uniform pressure would turn the least difference in area into a large change. So the
+// cells and the triangles are each left with their own load of that level.
+static Wrench find_lack(const SurfaceMesh *mesh, const Survey *survey, const WallSamples *cells,
+                        const Load *load, const double *pressure, const Vertex *shear) {
+  const double reach = MOST_DEVIATIONS * survey->pressure_deviation;
+  const double level = load->mean_pressure - clamp_coordinate(load->mean_pressure, -reach, reach);
+  const Vertex force = vertex_of(load->force);
+  Wrench lack = {
+      force, times(1 / survey->size, minus(vertex_of(load->torque), outer(survey->centre, force)))};
+  for (const WallSample *cell = cells->items; cell < cells->items + cells->count; cell++)
+    subtract(&lack, survey, vertex_of(cell->position), times(-level, vertex_of(cell->normal)));
+  for (int64_t n = 0; n < mesh->points.count; n++)
+    subtract(&lack, survey, mesh->points.items[n],
+             plus(times(mesh->areas[n], shear[n]), level - pressure[n], mesh->area_vectors[n]));
+  return lack;
+}
+
+// The stresses that the change adds for a displacement d: -P d . n to the pressure, and T times the
+// tangential part of d to the shear. P and T are the shares of the two.
+typedef struct {
+  double pressure;
+  Vertex shear;
+} Change;
+
+static Change change_for(const Survey *survey, Vertex normal, Vertex displacement) {
+  const double share = survey->shear / (survey->shear + survey->pressure_deviation);
+  const double across = inner(displacement, normal);
+  return (Change){-fmax(1 - share, LEAST_SHARE) * across,
+                  times(fmax(share, LEAST_SHARE), plus(displacement, -across, normal))};
+}
+
+static Vertex displacement_at(Vertex arm, const double motion[2 * AXES]) {
+  return plus(vertex_of(motion), 1, outer(vertex_of(motion + AXES), arm));
+}
+
+// The least change that adds a force and a torque is that for a rigid displacement, whose six
+// numbers are the constraints' Lagrange multipliers.
+static void find_motion(const SurfaceMesh *mesh, const Survey *survey, Wrench lack,
+                        double motion[2 * AXES]) {
+  SmallSystem system = {2 * AXES};
+  memcpy(system.rhs, &lack, sizeof lack);
+  for (int mode = 0; mode < 2 * AXES; mode++) {
+    double trial[2 * AXES] = {0};
+    Wrench response = {{{0}}, {{0}}};
+    trial[mode] = -1;
+    for (int64_t n = 0; n < mesh->points.count; n++) {
+      const Vertex point = mesh->points.items[n];
+      const Change change =
+          change_for(survey, mesh_normal(mesh, n), displacement_at(arm_of(survey, point), trial));
+      subtract(&response, survey, point,
+               plus(times(mesh->areas[n], change.shear), -change.pressure, mesh->area_vectors[n]));
+    }
+    memcpy(system.matrix[mode], &response, sizeof response);
+  }
+  system_solve(system, motion);
+}
+
+double balance_loads(const SurfaceMesh *mesh, const WallSamples *cells, const Load *load,
+                     double *pressure, Vertex *shear) {
+  const Survey survey = survey_of(mesh, pressure, shear);
+  const double scale = norm((Vertex){{survey.pressure_deviation, survey.shear}});
+  if (!(scale > 0) || !isfinite(scale)) return 0;
+  for (int64_t n = 0; n < mesh->points.count; n++)
+    pressure[n] += load->mean_pressure - survey.mean_pressure;
+  double motion[2 * AXES], squares = 0;
+  find_motion(mesh, &survey, find_lack(mesh, &survey, cells, load, pressure, shear), motion);
+  for (int64_t n = 0; n < mesh->points.count; n++) {
+    const Change change =
+        change_for(&survey, mesh_normal(mesh, n),
+                   displacement_at(arm_of(&survey, mesh->points.items[n]), motion));
+    const double rise = change.pressure + load->mean_pressure - survey.mean_pressure;
+    pressure[n] += change.pressure;
+    shear[n] = plus(shear[n], 1, change.shear);
+    squares += mesh->areas[n] * (rise * rise + inner(change.shear, change.shear));
+  }
+  return sqrt(squares / survey.area) / scale;
+}
+
+void balance_flow(const SurfaceMesh *mesh, double flow, double *flux) {
+  double lack = flow, magnitude = 0, area = 0;
+  for (int64_t n = 0; n < mesh->points.count; n++) {
+    lack -= mesh->areas[n] * flux[n];
+    magnitude += mesh->areas[n] * fabs(flux[n]);
+    area += mesh->areas[n];
+  }
+  for (int64_t n = 0; n < mesh->points.count && isfinite(lack); n++)
+    flux[n] += magnitude > 0 ? lack / magnitude * fabs(flux[n]) : lack / area;
+}

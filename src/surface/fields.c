@@ -1,0 +1,253 @@
+#include "surface/fields.h"
+
+#include "surface/balance.h"
+#include "surface/contour.h"
+
+static const double LEAST_CELLS_A_POINT = 0.03;
+
+typedef struct {
+  SurfaceFields *fields;
+  const WallSampler *sampler;
+  const Flow *flow;
+  SolidSet *solid_set;
+  int surface, scalar;
+  Reported reported;
+  WallSamples cells, others; // the samples of the pressure, and those of the present stage
+  Remap remap;
+  Error *error;
+} Job;
+
+bool surface_has_y_plus(const Case *config) {
+  return config->fluid.viscosity > 0 && !case_is_non_newtonian(config);
+}
+
+static const Surface *surface_of(const Job *job) {
+  return &job->flow->config->surfaces.items[job->surface];
+}
+
+// The loads of a patch include any piece of it that lies in a face of the box, and has no
+// triangles.
+static bool has_all_loads(const Job *job) {
+  const Boundary *patch = surface_of(job)->boundary;
+  for (int face = 0; patch && face < AXES * SIDES; face++)
+    if (patch->faces[face]) return false;
+  return true;
+}
+
+static Status triangulate(Job *job) {
+  SurfaceFields *fields = job->fields;
+  EdgeLattice lattice = edge_lattice_create(job->solid_set, 1);
+  const Status status = contour_surface(&fields->mesh, &lattice, job->surface, job->cells.items,
+                                        job->cells.count, job->error);
+  edge_lattice_release(&lattice);
+  TRY(status);
+  for (int64_t n = 0; n < fields->mesh.points.count; n++) {
+    double *at = fields->mesh.points.items[n].at;
+    for (int axis = 0; axis < AXES; axis++)
+      at[axis] =
+          clamp_coordinate(at[axis], job->solid_set->box.lo[axis], job->solid_set->box.hi[axis]);
+  }
+  return mesh_measure(&fields->mesh, NULL, &fields->arena, job->error);
+}
+
+// A wall that lies in a periodic face is found at both ends, and is kept at its solid's end.
+static bool is_periodic_copy(const Grid *grid, const Spot *point) {
+  for (int axis = 0; axis < AXES; axis++) {
+    const double inward = point->normal.at[axis];
+    const double end = inward > 0 ? 0 : (double)grid->axis[axis].cells;
+    if (grid->axis[axis].periodic && fabs(inward) > 0.999 &&
+        fabs(point->place.at[axis] - end) < 1e-6)
+      return true;
+  }
+  return false;
+}
+
+// A surface is dry if it bounds a sealed cavity, or lies deep in a crack that the grid has closed.
+// A wetted shell has about as many cells as points, and a cavity behind a thin wall next to none.
+static Status drop_dry_triangles(Job *job, Arena *scratch) {
+  const Grid *grid = &job->flow->config->grid;
+  SurfaceMesh *mesh = &job->fields->mesh;
+  Remap remap;
+  Placed placed;
+  double *votes;
+  bool *is_wet;
+  TRY_ALLOC(scratch, votes, mesh->points.count, job->error);
+  TRY_ALLOC(scratch, is_wet, mesh->points.count, job->error);
+  TRY(remap_create(&remap, grid, mesh, scratch, job->error));
+  TRY(remap_place(&remap, &job->cells, &placed));
+  for (int64_t n = 0; n < job->cells.count; n++)
+    if (placed.anchors[n].point != NO_ANCHOR) votes[mesh_shell_of(mesh, placed.anchors[n].point)]++;
+  for (int64_t n = 0; n < mesh->points.count; n++)
+    votes[mesh_shell_of(mesh, n)] -= LEAST_CELLS_A_POINT;
+  for (int64_t n = 0; n < mesh->points.count; n++) {
+    const Spot *point = &remap.points.spots[n];
+    is_wet[point->index] = votes[mesh_shell_of(mesh, point->index)] > 0 &&
+                           remap_reaches(&placed, point) && !is_periodic_copy(grid, point);
+  }
+  return mesh_measure(mesh, is_wet, &job->fields->arena, job->error);
+}
+
+static Status find_mesh(Job *job) {
+  SurfaceFields *fields = job->fields;
+  const Case *config = job->flow->config;
+  TRY(triangulate(job));
+  Arena scratch = {0};
+  const Status status = drop_dry_triangles(job, &scratch);
+  arena_release(&scratch);
+  TRY(status);
+  const int64_t count = fields->mesh.points.count;
+  TRY_ALLOC(&fields->arena, fields->pressure, count, job->error);
+  TRY_ALLOC(&fields->arena, fields->shear, count, job->error);
+  TRY_ALLOC(&fields->arena, fields->scalars, count * config->scalars.count, job->error);
+  TRY_ALLOC(&fields->arena, fields->fluxes, count * config->scalars.count, job->error);
+  if (surface_has_y_plus(config)) TRY_ALLOC(&fields->arena, fields->y_plus, count, job->error);
+  return remap_create(&job->remap, &config->grid, &fields->mesh, &fields->arena, job->error);
+}
+
+// y+ = sqrt(tau / rho) y / nu, half a cell from the wall
+static void find_laminar_y_plus(const Job *job) {
+  const Case *config = job->flow->config;
+  for (int64_t n = 0; n < job->remap.points.count; n++) {
+    const Spot *point = &job->remap.points.spots[n];
+    Vertex extents = widths_at(&config->grid, point->place);
+    for (int axis = 0; axis < AXES; axis++) extents.at[axis] *= point->normal.at[axis];
+    job->fields->y_plus[point->index] =
+        sqrt(norm(job->fields->shear[point->index]) / config->fluid.density) * 0.5 * norm(extents) /
+        config->fluid.viscosity;
+  }
+}
+
+// The faces' force along the normal is the rise in pressure between the cells' centres and the
+// wall, and their force along the wall is the shear.
+static Status find_stresses(Job *job) {
+  SurfaceFields *fields = job->fields;
+  const Case *config = job->flow->config;
+  Placed cells, forces;
+  TRY(remap_place(&job->remap, &job->cells, &cells));
+  TRY(remap_place(&job->remap, &job->others, &forces));
+  remap_fit(&job->remap, &cells, SAMPLED_PRESSURE, fields->pressure);
+  TRY(remap_spread(&job->remap, &forces, AXES, (double *)fields->shear));
+  for (int64_t n = 0; n < fields->mesh.points.count; n++) {
+    const Vertex normal = mesh_normal(&fields->mesh, n);
+    const double across = inner(fields->shear[n], normal);
+    fields->pressure[n] = config->fluid.density * (fields->pressure[n] - across);
+    fields->shear[n] = times(config->fluid.density, plus(fields->shear[n], -across, normal));
+  }
+  if (has_all_loads(job))
+    fields->adjustment = balance_loads(&fields->mesh, &job->cells, job->reported.load,
+                                       fields->pressure, fields->shear);
+  if (!fields->y_plus) return STATUS_OK;
+  if (!samples_have_y_plus(config)) {
+    find_laminar_y_plus(job);
+    return STATUS_OK;
+  }
+  remap_fit(&job->remap, &cells, SAMPLED_Y_PLUS, fields->y_plus);
+  for (int64_t n = 0; n < fields->mesh.points.count; n++)
+    fields->y_plus[n] = fmax(fields->y_plus[n], 0);
+  return STATUS_OK;
+}
+
+static const ScalarCondition *condition_of(const Job *job) {
+  return case_condition(job->flow->config, job->scalar, job->surface);
+}
+
+static void evaluate_at_points(const Job *job, Formula *formula, double *field) {
+  const Case *config = job->flow->config;
+  const SurfaceMesh *mesh = &job->fields->mesh;
+  BCEvaluator evaluator = {config, job->flow->scalars.items[job->scalar].time, .error = job->error};
+  for (int64_t n = 0; n < mesh->points.count; n++)
+    field[n] = evaluator_surface_value(&evaluator, surface_of(job), formula,
+                                       mesh->points.items[n].at, false);
+}
+
+// Whether the solid's velocity crosses its surface by more than the error of the points' normals.
+static bool blows_or_sucks(const Job *job) {
+  const Surface *surface = surface_of(job);
+  const SurfaceMesh *mesh = &job->fields->mesh;
+  BCEvaluator evaluator = {job->flow->config, job->flow->forcing.formula_time, .error = job->error};
+  double across = 0, speed = 0;
+  for (int64_t n = 0; surface->moves && n < mesh->points.count; n++) {
+    Vertex velocity;
+    for (int axis = 0; axis < AXES; axis++)
+      velocity.at[axis] = evaluator_surface_value(&evaluator, surface, surface->velocity[axis],
+                                                  mesh->points.items[n].at, false);
+    across += fabs(inner(velocity, mesh->area_vectors[n]));
+    speed += norm(velocity) * mesh->areas[n];
+  }
+  return boundary_is_permeable(surface->boundary) || across > 0.05 * speed;
+}
+
+// A flux that is given is taken as it is, unless fluid carries more through the surface.
+static Status find_flux(Job *job) {
+  const SurfaceMesh *mesh = &job->fields->mesh;
+  double *flux = job->fields->fluxes + job->scalar * mesh->points.count;
+  if (condition_of(job)->value || blows_or_sucks(job)) {
+    Placed flows;
+    TRY(remap_place(&job->remap, &job->others, &flows));
+    TRY(remap_spread(&job->remap, &flows, 1, flux));
+  } else if (condition_of(job)->flux) {
+    evaluate_at_points(job, condition_of(job)->flux, flux);
+  }
+  if (has_all_loads(job)) balance_flow(mesh, -job->reported.scalar_flows[job->scalar], flux);
+  return STATUS_OK;
+}
+
+// phi_wall = phi + flux resistance. In laminar flow the resistance is distance / diffusivity.
+static Status find_scalar(Job *job) {
+  const Case *config = job->flow->config;
+  const int64_t first = job->scalar * job->fields->mesh.points.count;
+  double *field = job->fields->scalars + first;
+  const double diffusivity = config->equations.items[job->scalar].diffusivity;
+  if (condition_of(job)->value && !boundary_has_backflow_values(surface_of(job)->boundary)) {
+    evaluate_at_points(job, condition_of(job)->value, field);
+    return STATUS_OK;
+  }
+  Placed cells;
+  TRY(remap_place(&job->remap, &job->others, &cells));
+  if (condition_of(job)->flux) evaluate_at_points(job, condition_of(job)->flux, field);
+  for (int64_t n = 0; n < job->others.count && condition_of(job)->flux && diffusivity > 0; n++) {
+    double *values = job->others.items[n].value;
+    if (cells.anchors[n].point == NO_ANCHOR) continue;
+    values[SAMPLED_SCALAR] +=
+        field[cells.anchors[n].point] * (scalars_are_turbulent(config)
+                                             ? values[SAMPLED_RESISTANCE]
+                                             : cells.anchors[n].height / diffusivity);
+  }
+  remap_fit(&job->remap, &cells, SAMPLED_SCALAR, field);
+  return STATUS_OK;
+}
+
+// All ranks take the samples, and rank 0 works on them.
+static Status run_stage(Job *job, SampleKind kind, Status (*work)(Job *)) {
+  const SampleRequest request = {kind, job->surface, job->scalar};
+  WallSamples *samples = kind == SAMPLE_PRESSURE ? &job->cells : &job->others;
+  free(samples->items);
+  TRY(wall_samples_gather(samples, job->sampler, request, job->error));
+  return ON_FIRST_RANK(job->flow->domain.level.world, work(job), job->error);
+}
+
+static Status run_stages(Job *job) {
+  TRY(run_stage(job, SAMPLE_PRESSURE, find_mesh));
+  TRY(run_stage(job, SAMPLE_FORCE, find_stresses));
+  for (; job->scalar < job->flow->config->scalars.count; job->scalar++) {
+    TRY(run_stage(job, SAMPLE_FLOW, find_flux));
+    TRY(run_stage(job, SAMPLE_SCALAR, find_scalar));
+  }
+  return STATUS_OK;
+}
+
+Status surface_fields_find(SurfaceFields *fields, const WallSampler *sampler, SolidSet *solid_set,
+                           int surface, Reported reported, Error *error) {
+  *fields = (SurfaceFields){0};
+  Job job = {fields, sampler,  sampler->loads->flow, solid_set, surface,
+             0,      reported, .error = error};
+  const Status status = run_stages(&job);
+  free(job.cells.items);
+  free(job.others.items);
+  return status;
+}
+
+void surface_fields_release(SurfaceFields *fields) {
+  mesh_release(&fields->mesh);
+  arena_release(&fields->arena);
+}

@@ -1,0 +1,39 @@
+// The triangles of a solid's wetted surface. Nothing here is collective.
+#pragma once
+
+#include "base/arena.h"
+#include "surface/vectors.h"
+
+// The corners run anticlockwise, as seen from the fluid.
+typedef struct {
+  int64_t corners[3];
+} MeshTriangle;
+
+// The two sides of a sharp edge, or of a sheet, have points of their own.
+typedef struct {
+  LIST_OF(Vertex) points;
+  LIST_OF(int64_t) shells; // for each point, as a forest of base/union_find.h
+  LIST_OF(MeshTriangle) triangles;
+  // From mesh_measure: for each point, a third of the areas and area vectors of its triangles.
+  double *areas;
+  Vertex *area_vectors;
+} SurfaceMesh;
+
+int64_t mesh_add_point(SurfaceMesh *mesh, Vertex point);
+Status mesh_check(const SurfaceMesh *mesh, Error *error);
+
+// Says that two points belong to one connected surface, and returns the first point of a point's.
+void mesh_connect(SurfaceMesh *mesh, int64_t one, int64_t other);
+int64_t mesh_shell_of(const SurfaceMesh *mesh, int64_t point);
+
+// Keeps the triangles that have an area and whose corners are all wanted, and their points. It
+// then finds the points' areas. `is_wanted` may be NULL for all.
+Status mesh_measure(SurfaceMesh *mesh, const bool *is_wanted, Arena *arena, Error *error);
+
+Vertex mesh_area_vector(const SurfaceMesh *mesh, MeshTriangle triangle);
+
+INLINE Vertex mesh_normal(const SurfaceMesh *mesh, int64_t point) {
+  return unit(mesh->area_vectors[point]);
+}
+
+void mesh_release(SurfaceMesh *mesh);

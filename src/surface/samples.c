@@ -1,0 +1,201 @@
+#include "surface/samples.h"
+
+#include "case/output_fields.h"
+#include "kernels/surface/table.h"
+#include "measure/wall_motion_loads.h"
+
+// A longer list passes through the device's buffer in stretches.
+enum { MOST_BUFFERED = 4096 };
+
+WallSampler wall_sampler_create(const Loads *loads) {
+  const Domain *domain = &loads->flow->domain;
+  if (!case_writes_any_surface(domain->config)) return (WallSampler){loads};
+  const int64_t capacity = min_int(domain->cut_cells.cells.count + 1, MOST_BUFFERED);
+  return (WallSampler){
+      loads, device_allocate(domain->level.device, capacity * (int64_t)sizeof(WallSample)),
+      capacity};
+}
+
+bool samples_have_y_plus(const Case *config) {
+  return case_is_rans(config) || case_is_wall_modelled_les(config);
+}
+
+typedef struct {
+  const WallSampler *sampler;
+  const Flow *flow;
+  WallSamples *samples;
+  int64_t done, count; // entries of the present list
+  Sweep sweep;         // over its present stretch
+} Reader;
+
+static void begin_list(Reader *reader, int64_t count) {
+  reader->done = 0;
+  reader->count = count;
+  reader->sweep = sweep_over_list(0, PRECISION_DOUBLE);
+}
+
+// Fetches the stretch that a kernel has just filled, if any, and says whether another one follows.
+static bool next_stretch(Reader *reader, Stretch *stretch) {
+  WallSamples *samples = reader->samples;
+  const int64_t filled = box_cells(reader->sweep.box), before = samples->count;
+  for (int64_t n = 0; n < filled; n++) LIST_ADD(samples, (WallSample){.area = 0});
+  if (samples->out_of_memory) return false;
+  if (filled > 0)
+    device_download(reader->flow->domain.level.device, samples->items + before,
+                    reader->sampler->buffer, filled * (int64_t)sizeof(WallSample));
+  reader->done += filled;
+  *stretch = (Stretch){.first = reader->done, .samples = reader->sampler->buffer};
+  reader->sweep = sweep_over_list(min_int(reader->count - reader->done, reader->sampler->capacity),
+                                  reader->flow->config->solver.precision);
+  return reader->done < reader->count;
+}
+
+static SampleCells cell_arguments(Reader *reader, int surface, bool with_layer) {
+  const Flow *flow = reader->flow;
+  const ElementList cells = reader->sampler->loads->elements[surface].cells;
+  SampleCells args = {.loads = loads_arguments(flow, flow->solution.variables)};
+  args.loads.list = cells.list;
+  begin_list(reader, cells.count);
+  if (!with_layer) return args;
+  const VariableViscosity *viscosity = flow->models.viscosity.variable;
+  args.layer_count = viscosity->layer.cells.count;
+  args.transfer =
+      (WallTransfer){.diffusivity = {.eddy = viscosity->eddy, .layer = viscosity->layer.fields},
+                     .cells = viscosity->layer.uploaded,
+                     .states = viscosity->layer.states,
+                     .viscosity = flow->config->fluid.viscosity};
+  return args;
+}
+
+static void read_pressure(Reader *reader, int surface) {
+  const Domain *domain = &reader->flow->domain;
+  SampleCells args = cell_arguments(reader, surface, samples_have_y_plus(domain->config));
+  args.offset = (Offset){.value = domain->config->pressure_offset,
+                         .region = domain->region,
+                         .has_offset = domain->has_outlet};
+  while (next_stretch(reader, &args.stretch))
+    launch_sample_pressure(domain->level.device, reader->sweep, &args);
+}
+
+static void read_scalar(Reader *reader, int surface, const Scalar *scalar) {
+  const TransportEquation *equation = scalar->equation;
+  SampleCells args = cell_arguments(
+      reader, surface, scalars_are_turbulent(reader->flow->config) && equation->diffusivity > 0);
+  args.offset.value = equation->offset;
+  args.transfer.value = scalar->value;
+  args.transfer.diffusivity.molecular = equation->diffusivity;
+  args.transfer.diffusivity.inverse_prandtl = 1 / equation->turbulent_prandtl;
+  while (next_stretch(reader, &args.stretch))
+    launch_sample_scalar(reader->flow->domain.level.device, reader->sweep, &args);
+}
+
+static void add_motion(void *samples, const double position[AXES], const double force[AXES]) {
+  LIST_ADD((WallSamples *)samples, (WallSample){.position = {position[0], position[1], position[2]},
+                                                .value = {force[0], force[1], force[2]}});
+}
+
+static void read_force(Reader *reader, int surface) {
+  const Flow *flow = reader->flow;
+  const VariableViscosity *viscosity = flow->models.viscosity.variable;
+  Device *device = flow->domain.level.device;
+  SampleFaces faces = {.loads = loads_arguments(flow, flow->solution.variables)};
+  if (viscosity) {
+    SampleDrag args;
+    begin_list(reader, variable_viscosity_drag_arguments(viscosity, faces.loads.equation, surface,
+                                                         &args.drag));
+    while (next_stretch(reader, &args.stretch)) launch_sample_drag(device, reader->sweep, &args);
+    return;
+  }
+  faces.loads.list = reader->sampler->loads->elements[surface].faces.list;
+  begin_list(reader, reader->sampler->loads->elements[surface].faces.count);
+  while (next_stretch(reader, &faces.stretch)) launch_sample_faces(device, reader->sweep, &faces);
+  wall_motion_forces(flow, &flow->config->surfaces.items[surface], add_motion, reader->samples);
+}
+
+// A flow acts at the point of its boundary condition, and its cell shows on which side that is.
+static void read_flow(Reader *reader, int surface, const Scalar *scalar) {
+  const Flow *flow = reader->flow;
+  const Level *level = &flow->domain.level;
+  const Field *flux = advecting_flux_of(&flow->scalars.advecting, flow->solution.variables);
+  const int64_t first = scalar->bc.firsts[surface], count = scalar->bc.firsts[surface + 1] - first;
+  if (count == 0) return;
+  SampleFlows args = {.boundary = {.grid = level_sweep(level, scalar->value.precision),
+                                   .list = scalar->bc.uploaded + first,
+                                   .value = scalar->value,
+                                   .velocity = {flux[0], flux[1], flux[2]},
+                                   .weight = 1,
+                                   .wall_weight = 1,
+                                   .small_cell_weight = 1,
+                                   .offset = scalar->equation->offset}};
+  begin_list(reader, count);
+  while (next_stretch(reader, &args.stretch))
+    launch_sample_flows(level->device, reader->sweep, &args);
+  for (int64_t n = 0; n < reader->samples->count; n++) {
+    WallSample *sample = &reader->samples->items[n];
+    const ScalarBCFace *face = &scalar->bc.bc_faces.items[first + n];
+    if (scalars_are_turbulent(flow->config) || face->kind != BC_DIRICHLET_IMMERSED) continue;
+    const int32_t *at = face->contact.at;
+    grid_position(&flow->config->grid, (int64_t[]){at[0], at[1], at[2]}, NO_AXIS, sample->normal);
+    for (int axis = 0; axis < AXES; axis++) sample->normal[axis] -= face->position[axis];
+    memcpy(sample->position, face->position, sizeof sample->position);
+  }
+}
+
+static Status make_room(WallSamples *samples, int64_t count, Error *error) {
+  while (samples->count < count && !samples->out_of_memory)
+    LIST_ADD(samples, (WallSample){.area = 0});
+  return LIST_CHECK(samples, error);
+}
+
+// `counts` has a zero for each rank.
+static Status send_to_first_rank(WallSamples *samples, const World *world, int64_t *counts,
+                                 Error *error) {
+  const int64_t bytes = sizeof(WallSample);
+  counts[world->rank] = samples->count;
+  world_sum(world, counts, world->ranks);
+  int64_t total = 0;
+  for (int rank = 0; rank < world->ranks; rank++) total += counts[rank];
+  TRY(ON_FIRST_RANK(world, make_room(samples, total, error), error));
+  if (world->rank > 0) {
+    world_sendrecv(world, (Message){0, samples->items, samples->count * bytes}, (Message){0});
+    samples->count = 0;
+    return STATUS_OK;
+  }
+  int64_t first = counts[0];
+  for (int rank = 1; rank < world->ranks; first += counts[rank++])
+    if (counts[rank] > 0)
+      world_sendrecv(world, (Message){0},
+                     (Message){rank, samples->items + first, counts[rank] * bytes});
+  return STATUS_OK;
+}
+
+// Any order that follows from the bits will do. This one keeps neighbours together.
+static int compare_samples(const void *one, const void *other) {
+  const double *a = one, *b = other;
+  for (size_t n = 0; n < sizeof(WallSample) / sizeof(double); n++)
+    if (bits_of(a[n]) != bits_of(b[n])) return ORDER_OF(bits_of(a[n]), bits_of(b[n]));
+  return 0;
+}
+
+Status wall_samples_gather(WallSamples *samples, const WallSampler *sampler, SampleRequest request,
+                           Error *error) {
+  const Flow *flow = sampler->loads->flow;
+  const World *world = flow->domain.level.world;
+  Reader reader = {sampler, flow, samples};
+  *samples = (WallSamples){0};
+  switch (request.kind) {
+  case SAMPLE_PRESSURE: read_pressure(&reader, request.surface); break;
+  case SAMPLE_FORCE: read_force(&reader, request.surface); break;
+  case SAMPLE_SCALAR:
+    read_scalar(&reader, request.surface, &flow->scalars.items[request.scalar]);
+    break;
+  case SAMPLE_FLOW: read_flow(&reader, request.surface, &flow->scalars.items[request.scalar]);
+  }
+  Arena scratch = {0};
+  int64_t *counts = arena_alloc(&scratch, world->ranks, sizeof *counts, error);
+  Status status = flow_agree(flow, counts ? LIST_CHECK(samples, error) : STATUS_SYSTEM, error);
+  if (status == STATUS_OK && counts) status = send_to_first_rank(samples, world, counts, error);
+  arena_release(&scratch);
+  LIST_SORT(samples, compare_samples);
+  return status;
+}
