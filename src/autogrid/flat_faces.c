@@ -60,15 +60,19 @@ static Status add_mesh_faces(GridLines *lines, const Shape *shape, int axis, con
   return LIST_CHECK(&triangles, error);
 }
 
+// The edges of a flat sheet get lines as if it were a box.
 Status flat_faces_of_shape(GridLines *lines, const Shape *shape, Bounds bounds, int axis,
                            const Bounds *box, double cell_size, Error *error) {
-  if (shape->triangles) return add_mesh_faces(lines, shape, axis, box, cell_size, error);
+  const bool is_sheet = fmin(bounds_length(&bounds, (axis + 1) % AXES),
+                             bounds_length(&bounds, (axis + 2) % AXES)) <= FLAT * cell_size;
+  if (shape->triangles && !is_sheet)
+    return add_mesh_faces(lines, shape, axis, box, cell_size, error);
   const Bounds inside = bounds_overlap(&bounds, box);
   const double area =
       bounds_length(&inside, (axis + 1) % AXES) * bounds_length(&inside, (axis + 2) % AXES);
   for (int side = 0; side < SIDES && !bounds_are_empty(&inside); side++) {
     const double at = *bounds_side(&bounds, axis, side);
-    if (isfinite(at) && shape_ends_flat(shape, bounds, axis, side))
+    if (isfinite(at) && (shape->triangles || shape_ends_flat(shape, bounds, axis, side)))
       LIST_ADD(lines, (GridLine){at, area, FACE_GAP * cell_size});
   }
   return STATUS_OK;
