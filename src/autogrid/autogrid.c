@@ -79,9 +79,9 @@ static void add_zone(Planner *planner, Bounds bounds, bool has_wake) {
   }
 }
 
-static Status refuse_absent(Planner *planner, const char *kind, const char *name) {
+static Status refuse_absent(Planner *planner, const char *name) {
   *planner->key = "around";
-  return FAIL(planner->error, STATUS_BAD_INPUT, "no part of [%s %s] lies in the box", kind, name);
+  return FAIL(planner->error, STATUS_BAD_INPUT, "no part of [solid %s] lies in the box", name);
 }
 
 // Adds the zone and the lines of a solid, moved by whole periods if it wraps.
@@ -145,7 +145,7 @@ static Status add_zones_and_lines(Planner *planner) {
     const bool is_listed = scene_is_around(&planner->scene, name);
     bool is_inside;
     TRY(add_solid(planner, n, is_listed || (planner->has_room && !names_solid), &is_inside));
-    if (is_listed && !is_inside) return refuse_absent(planner, "solid", name);
+    if (is_listed && !is_inside) return refuse_absent(planner, name);
   }
   for (int n = 0; n < config->boundaries.count; n++)
     TRY(add_boundary(planner, &config->boundaries.items[n]));

@@ -20,18 +20,11 @@ static void add_outward_normals(Sample *sample, const Boundary *boundary, double
     if (boundary->faces[face]) sample->direction[face / SIDES] += weight * outward(face % SIDES);
 }
 
-static bool is_on_box(const Boundary *boundary) {
-  for (int face = 0; face < AXES * SIDES; face++)
-    if (boundary->faces[face]) return true;
-  return false;
-}
-
-// An inlet whose velocity is 0 at the point blows along its normal.
+// An inlet whose velocity is 0 at the point blows along the normal of its face, if it has one.
 static void add_inlets(Sample *sample, bool are_patches) {
   for (int n = 0; n < sample->config->boundaries.count; n++) {
     const Boundary *inlet = &sample->config->boundaries.items[n];
-    if (!boundary_is_inlet(inlet) || !is_on_box(inlet) || are_patches != (inlet->where != NULL))
-      continue;
+    if (!boundary_is_inlet(inlet) || are_patches != (inlet->where || inlet->on)) continue;
     const double speed = sample_magnitude(inlet->keys.velocity, sample->point, sample->time);
     if (!inlet->keys.flow_rate) sample->speed = fmax(sample->speed, speed);
     if (!(speed > 0 && isfinite(speed))) {

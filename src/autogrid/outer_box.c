@@ -140,9 +140,29 @@ static Status leave_room(const Scene *scene, int axis, double room, Error *error
   return set_axis(box, axis, wanted, &core, error);
 }
 
+// The box fits the outline of the ground, has a cell of solid below it, and leaves room above all.
+static Status fit_ground(const Scene *scene, int axis, Error *error) {
+  GridSettings *box = &scene->config->box;
+  const int down = scene->ground_face % SIDES;
+  const bool is_vertical = axis == scene->ground_face / SIDES;
+  for (int side = 0; side < SIDES; side++)
+    box->is_far[axis][side] =
+        scene->stream.axis != NO_AXIS && isnan(box->size[axis]) && !(is_vertical && side == down);
+  if (!is_vertical) return fit_axis(box, axis, scene->ground, error);
+  Bounds core = scene->ground;
+  bounds_join(&core, &scene->bodies);
+  Bounds wanted = core;
+  *bounds_side(&wanted, axis, !down) += outward(!down) * ROOM_IN_3D * bounds_length(&core, axis);
+  const double lowest = down == SIDE_LOW ? scene->ground.lo[axis] : scene->ground.hi[axis];
+  *bounds_side(&core, axis, down) = *bounds_side(&wanted, axis, down) =
+      lowest + outward(down) * box->cell_size;
+  return set_axis(box, axis, wanted, &core, error);
+}
+
 Status outer_box_choose(const Scene *scene, bool *has_room, Error *error) {
   GridSettings *box = &scene->config->box;
   const bool has_vessel = !bounds_are_empty(&scene->vessel);
+  const bool has_ground = !bounds_are_empty(&scene->ground);
   bool spans[AXES];
   for (int axis = 0; axis < AXES; axis++) spans[axis] = is_spanned(scene, axis);
   const double room = room_around(scene, spans);
@@ -153,8 +173,9 @@ Status outer_box_choose(const Scene *scene, bool *has_room, Error *error) {
       return FAIL(error, STATUS_BAD_INPUT, "the box must be given, since no solid %s",
                   scene->config->solids.count ? "reaches past its origin"
                                               : "shows how large it is");
-    *has_room |= !has_vessel && !spans[axis];
+    *has_room |= !has_vessel && (has_ground || !spans[axis]);
     TRY(has_vessel    ? fit_vessel(scene, axis, error)
+        : has_ground  ? fit_ground(scene, axis, error)
         : spans[axis] ? fit_axis(box, axis, scene->bodies, error)
                       : leave_room(scene, axis, room, error));
   }

@@ -31,6 +31,23 @@ static Bounds given_faces(const GridSettings *box) {
   return given;
 }
 
+// The direction of an inlet on a solid is not known yet if it gives only a flow rate. The stream
+// may then run either way along the vessel.
+static void guess_stream(const Scene *scene, MainStream *stream) {
+  bool is_open = false;
+  for (int n = 0; n < scene->config->boundaries.count; n++) {
+    const Boundary *boundary = &scene->config->boundaries.items[n];
+    is_open |= boundary->on && boundary_is_permeable(boundary);
+  }
+  if (!is_open || bounds_are_empty(&scene->vessel)) return;
+  stream->axis = 0;
+  for (int axis = 1; axis < AXES; axis++)
+    if (!scene->config->box.periodic[axis] &&
+        bounds_length(&scene->vessel, axis) > bounds_length(&scene->vessel, stream->axis))
+      stream->axis = axis;
+  stream->towards[stream->axis][SIDE_LOW] = stream->towards[stream->axis][SIDE_HIGH] = 1;
+}
+
 // The stream is sampled in the middle of the bodies, or else of the fluid.
 static MainStream find_stream(const Scene *scene) {
   const Bounds *bounds = !bounds_are_empty(&scene->bodies)   ? &scene->bodies
@@ -41,20 +58,27 @@ static MainStream find_stream(const Scene *scene) {
     const double middle = 0.5 * (bounds->lo[axis] + bounds->hi[axis]);
     point[axis] = isfinite(middle) ? middle : 0;
   }
-  return main_stream_at(scene->config, point);
+  MainStream stream = main_stream_at(scene->config, point);
+  if (stream.axis == NO_AXIS) guess_stream(scene, &stream);
+  return stream;
 }
 
 Status scene_create(Scene *scene, Case *config, Arena *arena, Error *error) {
   *scene = (Scene){.config = config,
                    .given = given_faces(&config->box),
                    .vessel = bounds_empty(),
-                   .bodies = bounds_empty()};
+                   .bodies = bounds_empty(),
+                   .ground = bounds_empty()};
   TRY_ALLOC(arena, scene->solids, config->solids.count, error);
   Bounds others = bounds_empty();
   for (int n = 0; n < config->solids.count; n++) {
     const Solid *solid = &config->solids.items[n];
     TRY(extent_of_shape(&scene->solids[n], &solid->shape, &scene->given, error));
     const Bounds inside = bounds_overlap(&scene->solids[n], &scene->given);
+    if (!solid->invert && solid->shape.fill >= FILL_FACES) {
+      bounds_join(&scene->ground, &inside);
+      scene->ground_face = (int)solid->shape.fill - FILL_FACES;
+    }
     bounds_join(solid->invert                         ? &scene->vessel
                 : scene_is_around(scene, solid->name) ? &scene->bodies
                                                       : &others,

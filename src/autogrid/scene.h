@@ -6,10 +6,12 @@
 
 typedef struct {
   Case *config;
-  Bounds given;   // the faces of the box that the case gives; the others are infinite
-  Bounds *solids; // of each solid
-  Bounds vessel;  // of all inverted solids, within `given`; empty if there are none
-  Bounds bodies;  // likewise, of the other solids that `around` names, or else of all others
+  Bounds given;    // the faces of the box that the case gives; the others are infinite
+  Bounds *solids;  // of each solid
+  Bounds vessel;   // of all inverted solids, within `given`; empty if there are none
+  Bounds bodies;   // likewise, of the other solids that `around` names, or else of all others
+  Bounds ground;   // likewise, of the sheets that `fill` makes solid towards a face
+  int ground_face; // that face
   MainStream stream;
 } Scene;
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from messages import mentions, numbers_in, resumed_at, suggestion
+from patch_cases import DRAINED, FED, pipe
 from results import force_on
 from sections import block, cylinder, inlet, outlet, section, sphere, stl, transient
 from stl_files import binary_stl, cube_triangles
@@ -88,6 +89,26 @@ def test_the_box_fits_an_inverted_solid_which_keeps_its_walls(flowsolve, duct):
     for nodes, ends in ((x, (1, 3)), (y, (1.9, 2.6)), (z, (2.9, 3.8))):
         assert nodes == pytest.approx(np.arange(ends[0], ends[1] + 0.05, 0.1), abs=1e-9)
     assert force_on(result, "duct")[0] > 0 == force_on(result, "ymin")[0]
+
+
+def test_the_box_fits_a_terrain(flowsolve):
+    corners, top = [[0, 0, 0], [4, 0, 0], [4, 3, 0], [0, 3, 0]], [2, 1, 0.5]
+    hill = np.array([[corners[n], corners[n - 1], top] for n in range(4)])
+    (flowsolve.directory / "hill.stl").write_bytes(binary_stl(hill))
+    case = {"grid.cell_size": 0.25} | STREAM | stl("hill", "hill.stl", fill="zmin")
+    nodes, result = grid_of(flowsolve, case)
+    assert np.array([axis[[0, -1]] for axis in nodes]).tolist() == [[0, 4], [0, 3], [-0.25, 5.5]]
+    assert result.summary["surfaces"]["in"]["area"] == pytest.approx(3 * 5.5, rel=1e-3)
+
+
+def test_a_slanted_pipe_has_the_same_flow_in_the_box_that_fits_it(flowsolve):
+    roomy = pipe(flowsolve.directory, 10, 1.5, 1) | FED | DRAINED
+    fitted = {key: value for key, value in roomy.items() if not key.startswith("grid.")}
+    drops = [
+        flowsolve.run(case, "--fresh").summary["surfaces"]["in"]["mean_pressure"]
+        for case in (roomy, fitted | {"grid.cell_size": 0.1})
+    ]
+    assert drops[1] == pytest.approx(drops[0], rel=0.02)
 
 
 def test_a_given_box_gets_the_grid_of_cells(flowsolve):
