@@ -42,6 +42,7 @@ INLINE Differences differences_at(const CutMomentum *equation, int component, Ce
 // Deconinck 2007), which is the kappa = 1/3 scheme where the velocity is smooth. Fluid that leaves
 // a wall on a grid plane is convected upwind, which steadies separation and corners. At a cut face
 // it is convected centrally, since a stream along a slanted wall crosses such faces all the time.
+// So is fluid from an inlet.
 INLINE Real limited_excess(const CutMomentum *equation, int component, Cell cell, int axis,
                            int side, bool enters, Real skew) {
   const int out = outward(side);
@@ -58,7 +59,10 @@ INLINE Real limited_excess(const CutMomentum *equation, int component, Cell cell
   const Field aperture = equation->common.ib.aperture[component];
   const Real own_aperture = load_single(aperture, cell),
              other_aperture = load_single(aperture, neighbour);
-  const Real at_wall = (enters ? other_aperture : own_aperture) < 1 ? across : 0;
+  const bool is_from_inlet =
+      (component == axis) & (metric(FREE, neighbour, axis) == 0) & (load(field, neighbour) != 0);
+  const Real at_wall =
+      (enters ? (other_aperture < 1) | is_from_inlet : own_aperture < 1) ? across : 0;
   const Real upstream = (enters ? outer_viscosity : inner_viscosity) > 0 ? slope : at_wall;
   const Real product = upstream * across;
   const Real limited =

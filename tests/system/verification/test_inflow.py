@@ -66,18 +66,12 @@ def test_openings_that_a_solid_parts_each_have_the_mean_velocity(flowsolve):
         assert u[inside] == pytest.approx(6 * across * (1 - across), abs=0.01)
 
 
-UPWIND_AT_THE_INLET = pytest.mark.xfail(
-    strict=True, reason="the limiter convects an inlet's momentum upwind, as it does a wall's"
-)
-
-
-@pytest.mark.parametrize("first", [pytest.param(0, marks=UPWIND_AT_THE_INLET), 1])
-def test_a_developed_turbulent_pipe_has_an_even_pressure_gradient(flowsolve, first):
+def test_a_developed_turbulent_pipe_has_an_even_pressure_gradient(flowsolve):
     """With a uniform inflow, the gradient is a quarter too high over the first diameters."""
     result = flowsolve.run(quarter_pipe(1e5, 24, 8) | {"solver.tolerance": 1e-3})
     gradient = -np.diff(result.state("p")[:, :4, :4].mean(axis=(1, 2)))
     developed = gradient[-8:-2].mean()
-    assert gradient[first:-2] == pytest.approx(developed, rel=0.05)
+    assert gradient[:-2] == pytest.approx(developed, rel=0.05)
 
 
 def test_a_developed_profile_needs_a_mean_velocity_and_a_cell(flowsolve):
