@@ -2,11 +2,20 @@
 
 #include "base/hash.h"
 
-enum { BATCH_CYCLES = 25, EARLIER = 0, PRESENT = 1 };
+enum { EARLIER, PRESENT };
+
+// Two batches that disagree are merged, so the batches double until they have the longest length.
+enum { SHORTEST_BATCH = 25, LONGEST_BATCH = 100 };
+
+typedef enum { BATCH_GOES_ON, BATCHES_MERGE, BATCHES_SHIFT } BatchChange;
 
 // Relative to a quantity's scale, two batch means agree if they differ by at most SETTLED. They may
 // differ by the standard deviation, which a steady drift exceeds, but by no more than MOST_DRIFT.
 static const double SETTLED = 1e-3, MOST_DRIFT = 0.01;
+
+// The means of an irregular swing never agree that well. The longest batches may differ by this
+// fraction of the standard deviation, which leaves their common mean uncertain by half as much.
+static const double SAMPLING_DRIFT = 0.5;
 
 // Cycles are not time steps, so the mean of a wider swing says too little about the flow.
 static const double WIDEST_SWING = 0.25;
@@ -84,11 +93,19 @@ Status swing_create(Swing *swing, const Loads *loads, Sampler *probes, ResultSet
   return create_probe_series(&swing->probes, config, storage, error);
 }
 
-static void add_sample(SwingSeries *series, const double *values, bool begins_batch) {
+// Chan, Golub & LeVeque (1979)
+static Moments merged(Moments a, Moments b) {
+  const double count = a.count + b.count, difference = b.mean - a.mean;
+  if (count == 0) return a;
+  return (Moments){count, a.mean + difference * b.count / count,
+                   a.squares + b.squares + difference * difference * a.count * b.count / count};
+}
+
+static void add_sample(SwingSeries *series, const double *values, BatchChange change) {
   for (int64_t n = 0; n < series->count; n++) {
     Moments *batches = series->batches[n], *present = &batches[PRESENT];
-    if (begins_batch) {
-      batches[EARLIER] = *present;
+    if (change != BATCH_GOES_ON) {
+      batches[EARLIER] = change == BATCHES_MERGE ? merged(batches[EARLIER], *present) : *present;
       *present = (Moments){0};
     }
     const double deviation = values[n] - present->mean;
@@ -100,18 +117,19 @@ static void add_sample(SwingSeries *series, const double *values, bool begins_ba
 
 static void combine_batches(const SwingSeries *series) {
   for (int64_t n = 0; n < series->count; n++) {
-    const Moments a = series->batches[n][EARLIER], b = series->batches[n][PRESENT];
-    const double count = a.count + b.count, difference = b.mean - a.mean;
-    series->means[n] = a.mean + difference * b.count / count;
-    series->deviations[n] =
-        sqrt((a.squares + b.squares + difference * difference * a.count * b.count / count) / count);
+    const Moments both = merged(series->batches[n][EARLIER], series->batches[n][PRESENT]);
+    series->means[n] = both.count > 0 ? both.mean : NAN;
+    series->deviations[n] = sqrt(both.squares / both.count);
   }
 }
 
 static bool has_settled(const SwingSeries *series, int64_t n, double scale) {
   const double drift = fabs(series->batches[n][PRESENT].mean - series->batches[n][EARLIER].mean);
-  return series->deviations[n] <= WIDEST_SWING * scale &&
-         drift <= fmax(SETTLED * scale, fmin(series->deviations[n], MOST_DRIFT * scale));
+  const double deviation = series->deviations[n];
+  const bool is_long = series->batches[n][PRESENT].count == LONGEST_BATCH;
+  const double most_drift = fmax(MOST_DRIFT * scale, is_long ? SAMPLING_DRIFT * deviation : 0);
+  return deviation <= WIDEST_SWING * scale &&
+         drift <= fmax(SETTLED * scale, fmin(deviation, most_drift));
 }
 
 static bool has_vector_settled(const SwingSeries *series, int64_t first, double scale) {
@@ -186,25 +204,25 @@ static void forget(const SwingSeries *series) {
 }
 
 // Each series' `means` serves as scratch here.
-static void record_scalars(Swing *swing, const Load *loads, bool begins_batch) {
+static void record_scalars(Swing *swing, const Load *loads, BatchChange change) {
   const Flow *flow = swing->loads->flow;
   const Scalars *scalars = &flow->scalars;
   double *means = swing->scalar_means.means, *flows = swing->scalar_flows.means;
   for (int n = 0; n < scalars->count; n++) means[n] = scalar_mean(scalars, &scalars->items[n]);
-  add_sample(&swing->scalar_means, means, begins_batch);
+  add_sample(&swing->scalar_means, means, change);
   scalars_find_flows(scalars, flow->solution.variables, flows);
-  add_sample(&swing->scalar_flows, flows, begins_batch);
+  add_sample(&swing->scalar_flows, flows, change);
   for (int64_t n = 0; n < swing->scalar_flows.count; n++)
     flows[n] -= means[n % scalars->count] * loads[n / scalars->count].flow_rate;
-  add_sample(&swing->excess_flows, flows, begins_batch);
+  add_sample(&swing->excess_flows, flows, change);
 }
 
-static void record_parts(Swing *swing, bool begins_batch) {
+static void record_parts(Swing *swing, BatchChange change) {
   const Flow *flow = swing->loads->flow;
   const PartLoad *loads = loads_measure_parts(swing->loads, flow->solution.variables);
-  add_sample(&swing->parts, (const double *)loads, begins_batch);
+  add_sample(&swing->parts, (const double *)loads, change);
   scalars_find_part_flows(&flow->scalars, flow->solution.variables, swing->part_flows.means);
-  add_sample(&swing->part_flows, swing->part_flows.means, begins_batch);
+  add_sample(&swing->part_flows, swing->part_flows.means, change);
 }
 
 // A run that was stored before parts were measured has too few samples of them.
@@ -220,6 +238,11 @@ static void summarise_parts(const Swing *swing, SummaryValues *values, SummaryVa
   values->part_flows = swing->part_flows.means;
   spread->part_loads = (const PartLoad *)swing->parts.deviations;
   spread->part_flows = swing->part_flows.deviations;
+}
+
+static BatchChange next_change(const Moments batches[2]) {
+  if (batches[PRESENT].count < fmax(batches[EARLIER].count, SHORTEST_BATCH)) return BATCH_GOES_ON;
+  return batches[PRESENT].count < LONGEST_BATCH ? BATCHES_MERGE : BATCHES_SHIFT;
 }
 
 void swing_record(Swing *swing, const StepReport *report) {
@@ -240,21 +263,23 @@ void swing_record(Swing *swing, const StepReport *report) {
     return;
   }
   const Moments *counted = swing->acceleration.batches[0];
-  const bool begins_batch = counted[PRESENT].count == BATCH_CYCLES;
+  const BatchChange change = next_change(counted);
   const Load *loads = loads_measure_all(swing->loads, variables);
-  add_sample(&swing->surfaces, (const double *)loads, begins_batch);
-  record_scalars(swing, loads, begins_batch);
-  record_parts(swing, begins_batch);
-  add_sample(&swing->probes, sampler_read(swing->sampler, variables), begins_batch);
-  add_sample(&swing->results, result_set_measure(swing->result_set), begins_batch);
-  add_sample(&swing->acceleration, flow->solution.driving_acceleration, begins_batch);
-  if (counted[EARLIER].count + counted[PRESENT].count == 2 * BATCH_CYCLES)
+  add_sample(&swing->surfaces, (const double *)loads, change);
+  record_scalars(swing, loads, change);
+  record_parts(swing, change);
+  add_sample(&swing->probes, sampler_read(swing->sampler, variables), change);
+  add_sample(&swing->results, result_set_measure(swing->result_set), change);
+  add_sample(&swing->acceleration, flow->solution.driving_acceleration, change);
+  if (counted[EARLIER].count == counted[PRESENT].count)
     swing->is_stationary = has_all_settled(swing);
 }
 
 bool swing_is_stationary(const Swing *swing) {
-  for (int64_t n = 0; n < swing->results.count; n++)
-    if (swing->results.batches[n][EARLIER].count < BATCH_CYCLES) return false;
+  for (int64_t n = 0; n < swing->results.count; n++) {
+    const Moments *batches = swing->results.batches[n];
+    if (batches[EARLIER].count + batches[PRESENT].count < 2 * SHORTEST_BATCH) return false;
+  }
   return swing->is_stationary;
 }
 

@@ -78,5 +78,6 @@ Status convergence_test_conclude_cycle(ConvergenceTest *test, StepReport *report
   if (coupled->flow->solution.step >= FIRST_BOUNDS_CHECK || has_flow_converged)
     TRY(diagnose_unbounded_scalar(coupled->fas, coupled->residuals.speed, has_flow_converged,
                                   report->is_stalled, error));
-  return report->is_done ? diagnose_mean_buoyancy(&coupled->estimator.scales, error) : STATUS_OK;
+  if (!report->is_done && !report->is_swinging) return STATUS_OK;
+  return diagnose_mean_buoyancy(&coupled->estimator.scales, error);
 }
