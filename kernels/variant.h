@@ -26,7 +26,7 @@ enum {
 
   // Relaxation and grid transfers.
   ZERO_GUESS = 1 << 13,  // the initial guess is zero, and is not read
-  WITH_NORM = 1 << 14,   // the largest residual is found too
+  WITH_NORM = 1 << 14,   // a norm is found too, such as the largest residual
   ACCUMULATE = 1 << 15,  // the result is added to a field
   WEIGHTED = 1 << 16,    // a field multiplies the result
   FROM_SINGLE = 1 << 17, // the input is in single precision

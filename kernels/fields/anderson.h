@@ -29,7 +29,10 @@ typedef struct {
 // The unknowns are the velocity and the pressure or, with FOR_SCALAR, one scalar.
 INLINE int anderson_variables(int variant) { return variant & FOR_SCALAR ? 1 : ANDERSON_VARIABLES; }
 
-INLINE int anderson_measured(int variant) { return variant & FOR_SCALAR ? 1 : AXES; }
+// This many of them enter the norm. A scalar does so only WITH_NORM.
+INLINE int anderson_measured(int variant) {
+  return variant & FOR_SCALAR ? (variant & WITH_NORM) != 0 : AXES;
+}
 
 // The sums are df_0 . df_n for each n, and then df_0 . f.
 enum { ANDERSON_STEP_SUM = ANDERSON_BATCH, ANDERSON_SUMS };
@@ -41,7 +44,7 @@ INLINE void anderson_record_cell(const AndersonFields *args, Cell cell, int vari
     float step = (float)(load(args->after[variable], cell) - load(args->before[variable], cell));
     const Field image_change = args->image_change[0][variable];
     store_single(image_change, cell, load_single(image_change, cell) + step);
-    if (variable >= AXES) continue;
+    if (variable >= anderson_measured(variant)) continue;
     if (variant & FOR_SCALAR) step *= (float)args->scale;
     const float newest = load_single(args->step_change[0][variable], cell) + step;
     store_single(args->step_change[0][variable], cell, newest);
@@ -96,8 +99,9 @@ INLINE void anderson_mix_cell(const AndersonFields *args, Cell cell, int variant
     store(args->after[variable], cell, image + (Real)shift);
     store_single(args->next_image_change[variable], cell, shift);
     if (variable >= AXES) continue;
+    terms->maxima[variable] = larger(magnitude(step), magnitude(step + (Real)shift));
+    if (variable >= anderson_measured(variant)) continue;
     const float scale = variant & FOR_SCALAR ? (float)args->scale : 1;
     store_single(args->next_step_change[variable], cell, -((float)step * scale));
-    terms->maxima[variable] = larger(magnitude(step), magnitude(step + (Real)shift));
   }
 }

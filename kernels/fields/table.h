@@ -30,7 +30,9 @@ REDUCTION(field_largest, FieldTotal, HOT, 0, 1, PLAIN);
 REDUCTION(field_search, FieldSearch, COLD, 0, 1, PLAIN);
 REDUCTION(field_hash, FieldHash, TUNED, HASH_PIECES, 0, PLAIN);
 
-REDUCTION(anderson_record, AndersonFields, HOT, ANDERSON_SUMS, 0, PLAIN, FOR_SCALAR);
-REDUCTION(anderson_products, AndersonFields, PADDED, ANDERSON_BATCH, 0, PLAIN, FOR_SCALAR);
-REDUCTION(anderson_mix, AndersonFields, HOT, 0, AXES, PLAIN, FOR_SCALAR);
-SWEEP(anderson_fold, AndersonFields, HOT, SINGLE_ONLY, SINGLE_ONLY | FOR_SCALAR);
+REDUCTION(anderson_record, AndersonFields, HOT, ANDERSON_SUMS, 0, PLAIN, FOR_SCALAR,
+          FOR_SCALAR | WITH_NORM);
+REDUCTION(anderson_products, AndersonFields, PADDED, ANDERSON_BATCH, 0, PLAIN,
+          FOR_SCALAR | WITH_NORM);
+REDUCTION(anderson_mix, AndersonFields, HOT, 0, AXES, PLAIN, FOR_SCALAR, FOR_SCALAR | WITH_NORM);
+SWEEP(anderson_fold, AndersonFields, HOT, SINGLE_ONLY, SINGLE_ONLY | FOR_SCALAR | WITH_NORM);

@@ -40,7 +40,7 @@ INLINE Real gradient_product(const RansFields *args, int one, int other, Cell ce
 // The source and the sink are given per unit volume of fluid.
 INLINE void store_sources(const RansFields *args, Cell cell, Real source, Real sink) {
   const Real fluid = fluid_fraction(args->solid_fraction, cell);
-  store(args->terms.source, cell, fluid * source);
+  store_single(args->terms.source, cell, (float)(fluid * source));
   store_single(args->terms.sink, cell, (float)(fluid * sink));
 }
 
@@ -52,7 +52,8 @@ INLINE void store_terms(const RansFields *args, Cell cell, Real diffusivity, Rea
 
 INLINE void add_sources(const RansFields *args, Cell cell, Real source, Real sink) {
   const Real fluid = fluid_fraction(args->solid_fraction, cell);
-  store(args->terms.source, cell, load(args->terms.source, cell) + fluid * source);
+  store_single(args->terms.source, cell,
+               load_single(args->terms.source, cell) + (float)(fluid * source));
   store_single(args->terms.sink, cell, load_single(args->terms.sink, cell) + (float)(fluid * sink));
 }
 
@@ -164,7 +165,7 @@ INLINE Real rans_flux(const RansResidual *args, Cell cell, int axis, int side) {
 
 INLINE void rans_residual_cell(const RansResidual *args, Cell cell, int variant) {
   (void)variant;
-  Real residual = load(args->terms.source, cell) -
+  Real residual = (Real)load_single(args->terms.source, cell) -
                   (Real)load_single(args->terms.sink, cell) * load(args->value, cell);
   FOR_EACH_AXIS(axis) {
     residual += (rans_flux(args, cell, axis, SIDE_LOW) - rans_flux(args, cell, axis, SIDE_HIGH)) *

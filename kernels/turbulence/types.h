@@ -10,8 +10,7 @@ enum { MOST_RANS_VARIABLES = 2 };
 //
 //   u . grad(phi) = div(aperture diffusivity grad(phi)) + source - sink phi,   source, sink >= 0
 typedef struct {
-  Field diffusivity, sink; // in single precision
-  Field source;
+  Field diffusivity, source, sink; // in single precision
 } RansTerms;
 
 // All kernels of the models take these arguments.

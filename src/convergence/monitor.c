@@ -40,22 +40,30 @@ static const Rung LADDER[] = {
 };
 
 // The viscosity is frozen during a cycle, so these methods converge more slowly and less steadily.
-// A relaxation above 0.7 lets the smoother grow errors in very thin cells.
+// A relaxation above 0.7 lets the smoother grow errors in very thin cells. A flow and its
+// turbulence that each take long steps can overshoot in turn, so the later methods shorten both.
 static const Rung VARIABLE_VISCOSITY_LADDER[] = {
     {.settings = {.relaxation = 0.7,
                   .coarse_central = 0.3,
                   .correction_weight = 1,
+                  .stagnation_damping = 0.2,
+                  .turbulence_steps = 3,
                   .uses_coarse_levels = true},
      .stall_limit = 25,
      .description = ""},
     {.settings = {.relaxation = 0.65,
                   .correction_weight = 0.6,
+                  .stagnation_damping = 1,
+                  .turbulence_steps = 1,
                   .uses_coarse_levels = true,
                   .solves_pressure = true},
      .is_last_resort = true,
-     .stall_limit = 300,
+     .stall_limit = 430, // enough for four of the longest batches of run/swing.h
      .description = "damped coarse-grid corrections"},
-    {.settings = {.relaxation = 0.6, .solves_pressure = true},
+    {.settings = {.relaxation = 0.6,
+                  .stagnation_damping = 1,
+                  .turbulence_steps = 1,
+                  .solves_pressure = true},
      .is_last_resort = true,
      .stall_limit = 300,
      .description = "the finest grid alone"},

@@ -26,8 +26,31 @@ static void create_viscosity(Fas *fas) {
   if (viscosity->variable)
     viscous_levels_create(&fas->viscous, fas->grids.ib_levels, fas->count,
                           &viscosity->variable->viscosities, viscosity->molecular);
-  if (viscosity->rans)
-    rans_solver_create(&fas->rans, viscosity->rans, &fas->grids.hierarchy, fas->pressure.fields);
+}
+
+// The turbulence advances between the flow's cycles, so it works in SIMPLEC's fields.
+static void create_turbulence(Fas *fas) {
+  const Rans *rans = fas->flow->models.viscosity.rans;
+  if (!rans) return;
+  RansLevelFields lent[MAX_LEVELS];
+  for (int n = 0; n < fas->count; n++) {
+    const SimplecFields *work = &fas->levels[n].work;
+    lent[n] = (RansLevelFields){.weight = work->d_coeff[0],
+                                .terms = {.diffusivity = work->residual[0],
+                                          .source = work->residual[1],
+                                          .sink = work->residual[2]}};
+    memcpy(lent[n].flux, work->frozen, sizeof work->frozen);
+    memcpy(lent[n].conductance, work->change, sizeof work->change);
+  }
+  rans_solver_create(&fas->rans, rans, &fas->grids.hierarchy, fas->pressure.fields, lent,
+                     fas->count);
+}
+
+void fas_reclaim_work_fields(Fas *fas) {
+  for (int n = 0; n < fas->count; n++) {
+    simplec_clear_work(&fas->levels[n]);
+    simplec_copy_boundary_velocity(&fas->levels[n]);
+  }
 }
 
 Status fas_create(Fas *fas, Flow *flow, Storage *storage, Error *error) {
@@ -58,6 +81,7 @@ Status fas_create(Fas *fas, Flow *flow, Storage *storage, Error *error) {
     TRY(coarse_head_create(&fas->levels[n].head, hierarchy->levels[n], &flow->bc.outlets.head,
                            arena, error));
   }
+  create_turbulence(fas);
   return STATUS_OK;
 }
 
@@ -77,7 +101,10 @@ static void start_viscosity(Fas *fas) {
   cut_simplec_coarsen_mass_source(flow->models.viscosity.variable, flow->solution.variables,
                                   fas->grids.ib_levels, *scratch);
   workspace_return(fas->workspace, SCRATCH_FIELD, __func__);
-  if (fas->rans.rans) rans_solver_start(&fas->rans);
+  if (fas->rans.rans) {
+    rans_solver_start(&fas->rans);
+    fas_reclaim_work_fields(fas);
+  }
   linear_clear(&fas->grids.hierarchy, fas->pressure.fields);
 }
 
@@ -129,14 +156,6 @@ void fas_clear(Fas *fas) {
   restrict_boundary_velocity(fas);
 }
 
-// The rate for a variable viscosity, over the flow's speed by its length.
-static const double STAGNATION_DAMPING = 0.2;
-
-static double stagnation_rate(const Fas *fas) {
-  const FlowScales scales = fas->flow->config->scales;
-  return fas->viscous.count > 0 ? STAGNATION_DAMPING * scales.speed / scales.length : 0;
-}
-
 // The corrections are damped as by a time step tau, whose inverse is the sum of four rates:
 // - a floor, too small to slow anything, which keeps the diagonal of an isolated face above zero;
 // - the inverse of the step in pseudo time, if one is under way;
@@ -150,7 +169,9 @@ void fas_configure(Fas *fas, const CycleSettings *settings, bool damps_buoyancy)
   const double longest = grid_longest_side(&config->grid);
   const double shortest = grid_shortest_side(&config->grid);
   const double min_rate = 1e-3 * config->fluid.viscosity / (longest * longest);
-  const double inverse_step = fas->levels[0].inverse_step + stagnation_rate(fas);
+  const double inverse_step = fas->levels[0].inverse_step + settings->stagnation_damping *
+                                                                config->scales.speed /
+                                                                config->scales.length;
   const double buoyant_rate =
       damps_buoyancy ? buoyancy_viscous_rate(&fas->flow->scalars, shortest) : 0;
   const Damping damping = {.excess = 1 / settings->relaxation - 1,

@@ -12,9 +12,11 @@
 
 // The settings that the fallback ladder changes.
 typedef struct {
-  double relaxation;        // the under-relaxation factor
-  double coarse_central;    // the fraction of central differences on the coarse levels
-  double correction_weight; // multiplies each coarse-grid correction
+  double relaxation;         // the under-relaxation factor
+  double coarse_central;     // the fraction of central differences on the coarse levels
+  double correction_weight;  // multiplies each coarse-grid correction
+  double stagnation_damping; // a rate, over the flow's speed by its length; see fas_configure
+  int turbulence_steps;      // of a RANS model, after each cycle
   bool uses_coarse_levels;
   bool solves_pressure; // whether every step solves for the pressure correction, or only smooths it
 } CycleSettings;
@@ -53,6 +55,9 @@ void fas_update_momentum_coefficients(Fas *fas);
 // solver calls it before each cycle and before it measures residuals, with current halos.
 // Collective.
 void fas_update_coefficients(Fas *fas);
+
+// Call it after steps of `rans`, which overwrite SIMPLEC's work fields.
+void fas_reclaim_work_fields(Fas *fas);
 
 // Zeroes the work fields and the coarse levels. Call it after a failed cycle has been undone:
 // kernels multiply the values in solids and beyond walls by zero, so a NaN that was left there

@@ -81,11 +81,16 @@ void simplec_copy_boundary_velocity(Simplec *simplec) {
         &(Copy){.from = simplec->variables[axis], .to = simplec->work.frozen[axis]});
 }
 
+void simplec_clear_work(Simplec *simplec) {
+  level_fill(simplec->level, simplec->work.residual, AXES, 0);
+  level_fill(simplec->level, simplec->work.change, AXES, 0);
+  level_fill(simplec->level, simplec->work.d_coeff, AXES, 0);
+  simplec->is_assembled = false;
+}
+
 void simplec_clear(Simplec *simplec) {
   const Level *level = simplec->level;
-  level_fill(level, simplec->work.residual, AXES, 0);
-  level_fill(level, simplec->work.change, AXES, 0);
-  simplec->is_assembled = false;
+  simplec_clear_work(simplec);
   if (simplec->depth == 0) return;
   level_fill(level, simplec->variables, FLOW_VARIABLES, 0);
   level_fill(level, simplec->source, AXES, 0);

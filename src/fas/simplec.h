@@ -52,6 +52,9 @@ void simplec_copy_boundary_velocity(Simplec *simplec);
 // Zeroes the work fields and, on a coarse level, the variables and sources too.
 void simplec_clear(Simplec *simplec);
 
+// Zeroes only the residual, the correction and the coefficient d.
+void simplec_clear_work(Simplec *simplec);
+
 void simplec_set_damping(Simplec *simplec, Damping damping);
 
 // Call after changing the variables, the source or the driving acceleration from outside. It fills

@@ -11,7 +11,7 @@ void cut_stages_create(CutStages *cut, Flow *flow, const CoarseGrids *grids, Wor
     level_cleared_fields(&flow->domain.level, flow->config->solver.precision, &cut->no_source, 1);
   if (!viscosity->rans) return;
   rans_solver_create(&cut->rans, viscosity->rans, &grids->hierarchy,
-                     linear_borrow(workspace, __func__));
+                     linear_borrow(workspace, __func__), NULL, 0);
   linear_return(workspace, __func__);
 }
 

@@ -12,37 +12,55 @@ static const double MIN_PIVOT = 1e-6;
 // would otherwise be amplified by many decades.
 static const float MOST_LOG_SHIFT = 0.3F;
 
+// Memory limits the size of a RANS run, so on a large grid it keeps a shallower window. That saves
+// an eighth of its memory, and costs 5 to 20% more cycles.
+enum { LARGE_GRID = 5000000, SHALLOW_DEPTH = 2 };
+
 // The variables that one kernel launch takes: the velocity with the pressure, or one other.
 typedef struct {
   int variant;
   int first_variable, count; // `first_variable` counts the turbulence's apart
   bool is_turbulence;
-  int measured;    // how many of them enter the norm |f|, which the pressure does not
+  int measured;    // how many of them enter the norm |f|; the pressure and turbulence do not
   int first_field; // the group's first among the pool fields of one iteration
 } Group;
 
-enum { FIELDS_OF_FLOW = FLOW_VARIABLES + AXES, FIELDS_OF_SCALAR = 2 };
+enum { FIELDS_OF_FLOW = FLOW_VARIABLES + AXES, FIELDS_OF_SCALAR = 2, FIELDS_OF_TURBULENCE = 1 };
 
 static int count_groups(VariableSet variables) {
   return variables.has_flow + variables.scalar_count + variables.turbulence_count;
 }
 
 static Group group_of(VariableSet variables, int number) {
-  const int scalar = number - variables.has_flow;
+  const int scalar = number - variables.has_flow, turbulent = scalar - variables.scalar_count;
   if (scalar < 0) return (Group){.variant = PLAIN, .count = FLOW_VARIABLES, .measured = AXES};
-  const bool is_turbulence = scalar >= variables.scalar_count;
+  const int of_flow = variables.has_flow * FIELDS_OF_FLOW;
+  if (turbulent < 0)
+    return (Group){.variant = FOR_SCALAR | WITH_NORM,
+                   .first_variable = FLOW_VARIABLES + variables.scalars[scalar],
+                   .count = 1,
+                   .measured = 1,
+                   .first_field = of_flow + scalar * FIELDS_OF_SCALAR};
   return (Group){.variant = FOR_SCALAR,
-                 .first_variable = is_turbulence ? scalar - variables.scalar_count
-                                                 : FLOW_VARIABLES + variables.scalars[scalar],
-                 .is_turbulence = is_turbulence,
+                 .first_variable = turbulent,
+                 .is_turbulence = true,
                  .count = 1,
-                 .measured = 1,
-                 .first_field = variables.has_flow * FIELDS_OF_FLOW + scalar * FIELDS_OF_SCALAR};
+                 .first_field = of_flow + variables.scalar_count * FIELDS_OF_SCALAR +
+                                turbulent * FIELDS_OF_TURBULENCE};
 }
 
-int anderson_fields_per_iteration(VariableSet variables) {
-  return variables.has_flow * FIELDS_OF_FLOW +
-         (variables.scalar_count + variables.turbulence_count) * FIELDS_OF_SCALAR;
+static int fields_per_iteration(VariableSet variables) {
+  return variables.has_flow * FIELDS_OF_FLOW + variables.scalar_count * FIELDS_OF_SCALAR +
+         variables.turbulence_count * FIELDS_OF_TURBULENCE;
+}
+
+static int depth_for(const Flow *flow, VariableSet variables) {
+  const bool is_large = box_cells(grid_box(&flow->config->grid)) > LARGE_GRID;
+  return is_large && variables.turbulence_count > 0 ? SHALLOW_DEPTH : ANDERSON_BATCH;
+}
+
+int anderson_window_fields(const Flow *flow, VariableSet variables) {
+  return depth_for(flow, variables) * fields_per_iteration(variables);
 }
 
 static const Field *present_of(const Anderson *anderson, Group group) {
@@ -64,8 +82,8 @@ static int slot_of(const Anderson *anderson, int age) {
 // Looks up the fields of dg (`image_change`) and df (`step_change`) in one slot of the window.
 static void find_differences(const Anderson *anderson, Group group, int slot, Field *image_change,
                              Field *step_change) {
-  int number = anderson->first_field + group.first_field +
-               slot * anderson_fields_per_iteration(anderson->variables);
+  int number =
+      anderson->first_field + group.first_field + slot * fields_per_iteration(anderson->variables);
   for (int n = 0; n < group.count; n++) image_change[n] = field_pool_get(anderson->pool, number++);
   for (int n = 0; n < group.measured; n++)
     step_change[n] = field_pool_get(anderson->pool, number++);
@@ -74,6 +92,7 @@ static void find_differences(const Anderson *anderson, Group group, int slot, Fi
 static void register_fields(const Flow *flow, Path kind, Group group, const Field *fields,
                             int count, Storage *storage) {
   const int first = group.first_variable;
+  if (count == 0) return;
   if (group.is_turbulence) {
     state_add_field(&storage->state, path_of("%s_turbulence%d", kind.text, first).text,
                     STATE_SOLVER, fields[0], NO_AXIS);
@@ -87,7 +106,7 @@ static void register_fields(const Flow *flow, Path kind, Group group, const Fiel
 
 static void register_window(Anderson *anderson, Storage *storage) {
   const Flow *flow = anderson->flow;
-  for (int slot = 0; slot < ANDERSON_BATCH; slot++) {
+  for (int slot = 0; slot < anderson->depth; slot++) {
     for (int n = 0; n < count_groups(anderson->variables); n++) {
       const Group group = group_of(anderson->variables, n);
       Field image[ANDERSON_VARIABLES], step[AXES];
@@ -108,8 +127,8 @@ static void register_window(Anderson *anderson, Storage *storage) {
 
 Status anderson_create(Anderson *anderson, Flow *flow, VariableSet variables, FieldPool *pool,
                        Storage *storage, Error *error) {
-  *anderson =
-      (Anderson){.flow = flow, .variables = variables, .pool = pool, .depth = ANDERSON_BATCH};
+  *anderson = (Anderson){
+      .flow = flow, .variables = variables, .pool = pool, .depth = depth_for(flow, variables)};
   TRY_ALLOC(&storage->arena, anderson->saved, variable_count(flow->config), error);
   for (int n = 0; n < variable_count(flow->config); n++)
     if (n != PRESSURE)
@@ -137,7 +156,7 @@ void anderson_restart(Anderson *anderson) {
 void anderson_restart_deep(Anderson *anderson) {
   const int room = anderson->pool->count - anderson->first_field;
   anderson->depth =
-      (int)min_int(room / anderson_fields_per_iteration(anderson->variables), ANDERSON_MAX_DEPTH);
+      (int)min_int(room / fields_per_iteration(anderson->variables), ANDERSON_MAX_DEPTH);
   anderson_restart(anderson);
 }
 
@@ -175,7 +194,7 @@ static AndersonFields fields_of(const Anderson *anderson, Group group, const dou
                            .most_shift = group.is_turbulence ? MOST_LOG_SHIFT : INFINITY};
   if (group.is_turbulence)
     fields.scale = anderson->turbulence_scale;
-  else if (group.variant == FOR_SCALAR && scales)
+  else if (group.variant & FOR_SCALAR && scales)
     fields.scale = scales[group.first_variable - FLOW_VARIABLES];
   for (int n = 0; n < group.count; n++) {
     fields.before[n] = saved_of(anderson, group)[n];
@@ -196,8 +215,8 @@ static void put_in_batch(const Anderson *anderson, Group group, int age, int pla
 static Sweep sweep_of(const Flow *flow, Group group, Precision precision) {
   const Level *level = &flow->domain.level;
   const Sweep sweep = level_sweep(level, precision);
-  return group.variant == FOR_SCALAR ? with_variant(sweep, FOR_SCALAR)
-                                     : with_box(sweep, level_unknowns(level, WITH_BOUNDARY));
+  return group.variant & FOR_SCALAR ? with_variant(sweep, group.variant)
+                                    : with_box(sweep, level_unknowns(level, WITH_BOUNDARY));
 }
 
 // The inner products of the newest df with a batch of differences, from `first_age` on. The first

@@ -35,18 +35,18 @@ typedef struct {
 
   FieldPool *pool;
   int first_field;    // the window has the pool's fields from this one on
-  int depth;          // at least ANDERSON_BATCH
+  int depth;          // in iterations
   int64_t iterations; // since the last restart; modulo depth, the slot of the newest differences
   double acceleration_change[ANDERSON_MAX_DEPTH][AXES];    // dg of the driving acceleration
   double products[ANDERSON_MAX_DEPTH][ANDERSON_MAX_DEPTH]; // df_m . df_n, newest first
   double projections[ANDERSON_MAX_DEPTH];                  // df_n . f
 } Anderson;
 
-// How many of the pool's fields each iteration in the window takes.
-int anderson_fields_per_iteration(VariableSet variables);
+// How many of the pool's fields the window of anderson_create takes.
+int anderson_window_fields(const Flow *flow, VariableSet variables);
 
-// Takes the memory, and registers a window of ANDERSON_BATCH iterations as checkpoint state. That
-// window has the pool's first fields.
+// Takes the memory, and registers a window of up to ANDERSON_BATCH iterations as checkpoint state.
+// That window has the pool's first fields.
 Status anderson_create(Anderson *anderson, Flow *flow, VariableSet variables, FieldPool *pool,
                        Storage *storage, Error *error);
 
@@ -54,7 +54,7 @@ Status anderson_create(Anderson *anderson, Flow *flow, VariableSet variables, Fi
 void anderson_restart(Anderson *anderson);
 
 // Empties the window, and makes it as deep as the pool has room for. Checkpoints do not hold such a
-// window, so it must not outlast a cycle.
+// window, so it must not outlast a cycle. The variables must not include turbulence.
 void anderson_restart_deep(Anderson *anderson);
 
 // Saves x. Call it before an iteration.

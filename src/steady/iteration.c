@@ -2,12 +2,10 @@
 
 #include "fas/fas_cycle.h"
 #include "fas/flow_nullspace.h"
-#include "kernels/fields/anderson.h"
 #include "steady/fully_developed.h"
 
 static const char BORROWER[] = "iteration_run";
 
-enum { TURBULENCE_STEPS = 3 }; // in each iteration
 static const double TURBULENCE_RELAXATION = 0.7;
 
 // A relative change of a turbulence variable counts as this fraction of the flow's speed.
@@ -24,7 +22,7 @@ static VariableSet coupled_variables(const Fas *fas) {
 }
 
 int iteration_window_fields(const Fas *fas) {
-  return ANDERSON_BATCH * anderson_fields_per_iteration(coupled_variables(fas));
+  return anderson_window_fields(fas->flow, coupled_variables(fas));
 }
 
 Status iteration_create(Iteration *iteration, ErrorEstimator *estimator, FieldPool *pool,
@@ -43,9 +41,13 @@ Status iteration_create(Iteration *iteration, ErrorEstimator *estimator, FieldPo
   return anderson_create(&iteration->anderson, flow, coupled_variables(fas), pool, storage, error);
 }
 
+static CycleSettings settings_of(const Iteration *iteration) {
+  return monitor_settings(iteration->estimator->monitor,
+                          iteration->fas->flow->config->solver.relaxation);
+}
+
 void iteration_configure(Iteration *iteration) {
-  const CycleSettings settings = monitor_settings(iteration->estimator->monitor,
-                                                  iteration->fas->flow->config->solver.relaxation);
+  const CycleSettings settings = settings_of(iteration);
   fas_configure(iteration->fas, &settings, true);
 }
 
@@ -57,16 +59,17 @@ static void save_solution(Iteration *iteration) {
     rans_to_logarithms(iteration->fas->rans.rans, iteration->anderson.saved_turbulence);
 }
 
-static void advance_turbulence(Fas *fas) {
+static void advance_turbulence(Fas *fas, int steps) {
   VariableViscosity *viscosity = fas->flow->models.viscosity.variable;
   if (!fas->rans.rans) return;
   variable_viscosity_set_velocity(viscosity, fas->flow->solution.variables);
   variable_viscosity_update_strain_rate(viscosity);
   rans_solver_set_velocity(&fas->rans);
-  for (int step = 0; step < TURBULENCE_STEPS; step++) {
+  for (int step = 0; step < steps; step++) {
     variable_viscosity_update_centres(viscosity);
     rans_solver_step(&fas->rans, (RansDamping){.weight = TURBULENCE_RELAXATION});
   }
+  fas_reclaim_work_fields(fas);
 }
 
 static void correct_blocks(Iteration *iteration) {
@@ -128,7 +131,7 @@ double iteration_run(Iteration *iteration) {
   fas_update_coefficients(iteration->fas);
   correct_blocks(iteration);
   fas_cycle(iteration->fas, 0);
-  advance_turbulence(iteration->fas);
+  advance_turbulence(iteration->fas, settings_of(iteration).turbulence_steps);
   restore_means(iteration->fas);
   return accelerate(iteration);
 }

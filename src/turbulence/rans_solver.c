@@ -20,19 +20,34 @@ static double molecular_of(const RansSolver *solver) {
   return solver->rans->viscosity->domain->config->fluid.viscosity;
 }
 
+static RansLevelFields create_fields(const Level *level, bool is_finest) {
+  RansLevelFields fields = {0};
+  level_cleared_fields(level, PRECISION_SINGLE, fields.flux, AXES);
+  level_cleared_fields(level, PRECISION_SINGLE, fields.conductance, AXES);
+  level_cleared_fields(level, PRECISION_SINGLE, &fields.weight, 1);
+  level_cleared_fields(level, PRECISION_SINGLE, &fields.terms.sink, 1);
+  level_cleared_fields(level, PRECISION_SINGLE, &fields.terms.diffusivity, is_finest);
+  level_cleared_fields(level, PRECISION_SINGLE, &fields.terms.source, is_finest);
+  return fields;
+}
+
 void rans_solver_create(RansSolver *solver, const Rans *rans, const Hierarchy *hierarchy,
-                        const LinearFields *work) {
-  const Level *level = hierarchy->levels[0];
-  *solver = (RansSolver){.rans = rans, .work = work};
-  ScalarCoefficients finest = {.solid_fraction = rans->solid_fraction};
-  level_cleared_fields(level, PRECISION_SINGLE, finest.conductance, AXES);
-  level_cleared_fields(level, PRECISION_SINGLE, &finest.wall_coeff, 1);
-  level_cleared_fields(level, PRECISION_SINGLE, &solver->terms.diffusivity, 1);
-  level_cleared_fields(level, rans->values->precision, &solver->terms.source, 1);
-  solver->terms.sink = finest.wall_coeff;
-  scalar_mg_create(&solver->levels, hierarchy, &finest);
-  for (int n = 0; n < hierarchy->count; n++)
-    level_cleared_fields(hierarchy->levels[n], PRECISION_SINGLE, solver->flux[n], AXES);
+                        const LinearFields *work, const RansLevelFields *lent, int lent_count) {
+  *solver = (RansSolver){.rans = rans, .work = work, .levels.hierarchy = hierarchy};
+  for (int n = 0; n < hierarchy->count; n++) {
+    const Level *level = hierarchy->levels[n];
+    const RansLevelFields fields = n < lent_count ? lent[n] : create_fields(level, n == 0);
+    ScalarCoefficients *coeffs = &solver->levels.levels[n];
+    *coeffs = (ScalarCoefficients){.wall_coeff = fields.terms.sink,
+                                   .solid_fraction = rans->solid_fraction};
+    memcpy(coeffs->conductance, fields.conductance, sizeof fields.conductance);
+    memcpy(solver->flux[n], fields.flux, sizeof fields.flux);
+    solver->levels.weights[n] = fields.weight;
+    if (n == 0)
+      solver->terms = fields.terms;
+    else
+      level_cleared_fields(level, PRECISION_SINGLE, &coeffs->solid_fraction, 1);
+  }
 }
 
 static void find_conductance(const RansSolver *solver, int variable) {

@@ -18,10 +18,18 @@ typedef struct {
   Field flux[MAX_LEVELS][AXES]; // in single precision
 } RansSolver;
 
+// The single-precision fields of one level. They carry nothing from the last step in one velocity
+// to the first in the next, so another solver may use them in between.
+typedef struct {
+  Field flux[AXES], conductance[AXES], weight;
+  RansTerms terms; // a coarse level has only the sink
+} RansLevelFields;
+
 // `work` is single-precision fields on every level, which the solver may overwrite at any time. It
-// needs zeros in their ghost cells. Not collective.
+// needs zeros in their ghost cells. The first `lent_count` levels use the fields of `lent`, whose
+// conductances must be zero beyond the box's faces. Not collective.
 void rans_solver_create(RansSolver *solver, const Rans *rans, const Hierarchy *hierarchy,
-                        const LinearFields *work);
+                        const LinearFields *work, const RansLevelFields *lent, int lent_count);
 
 // Call it once the halos of the apertures are current.
 void rans_solver_start(const RansSolver *solver);
