@@ -52,7 +52,7 @@ void convergence_test_decide(const ConvergenceTest *test, StepReport *report) {
   const Flow *flow = test->coupled->flow;
   report->is_swinging = coupled_is_swinging(test->coupled);
   report->is_stalled = passive_is_stalled(test->passive) || coupled_has_given_up(test->coupled);
-  report->has_runaway_eddies = (report->is_done || report->is_swinging) &&
+  report->has_runaway_eddies = (report->is_done || report->is_swinging || report->is_stalled) &&
                                has_runaway_eddies(flow, test->coupled->residuals.speed);
   if (!report->has_runaway_eddies) return;
   report->error = 1;

@@ -72,7 +72,7 @@ def test_ordinary_cases_converge_and_to_their_tolerance(flowsolve, seed):
 
 
 def test_loads_that_only_swing_are_reported_as_their_mean_and_spread(flowsolve):
-    case = turbulent_case(7) | {"boundary.floor.face": "ymin", "probe.middle.at": "1 0 0"}
+    case = turbulent_case(182) | {"grid.cells": "52 20 1", "probe.middle.at": "1 0 0"}
     case["result.square.value"] = "middle.u^2"
     whole = flowsolve.run(case, output="whole")
     summary = whole.summary
@@ -80,7 +80,7 @@ def test_loads_that_only_swing_are_reported_as_their_mean_and_spread(flowsolve):
     history = whole.table("probes.csv")["middle_u"][-50:]
     assert summary["probes"]["middle"]["u"] == pytest.approx(history.mean(), rel=1e-9)
     assert summary["spread"]["probes"]["middle"]["u"] == pytest.approx(history.std(), rel=1e-6)
-    assert summary["spread"]["surfaces"]["floor"]["force"][0] > 0
+    assert summary["spread"]["surfaces"]["body0"]["force"][0] > 0
     assert summary["results"]["square"] == pytest.approx((history**2).mean(), rel=1e-9)
     assert summary["spread"]["results"]["square"] == pytest.approx((history**2).std(), rel=1e-6)
 
