@@ -130,9 +130,13 @@ def _forces(
             run, without_noise(chart), default_start(run, chart.table) if start is None else start
         )
     if surfaces := results.get("surfaces"):
-        yield element("p", "The fluid's force, and its torque about the origin, in the last state:")
+        moment, _ = next(_moments(results))
+        yield element("p", f"The fluid's force, and its torque about the origin, {moment}:")
         header = [f"{load} {axis}" for load in ("force", "torque") for axis in AXES]
         yield table(["surface", *header], _load_rows(surfaces))
+        if "spread" in results:
+            yield element("p", "Their standard deviations:")
+            yield table(["surface", *header], _load_rows(results["spread"]["surfaces"]))
     if chart:
         yield picture(draw_chart(chart, mark=run.mark), "the history of the forces")
 
@@ -165,7 +169,8 @@ def _oscillations(run: Run, chart: Chart, start: float) -> Iterator[Html]:
 
 
 def _moments(results: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
-    yield "in the last state", results
+    swings = "spread" in results
+    yield "as means over the last cycles, which swing" if swings else "in the last state", results
     if "mean" in results:
         yield (
             f"as means over the last {results['mean']['duration']:.6g} time units",
@@ -195,7 +200,10 @@ def _flow_rates(results: dict[str, Any]) -> Iterator[Html]:
 
 
 def _probes(results: dict[str, Any]) -> Iterator[Html]:
-    for moment, figures in _moments(results):
+    for moment, figures in (
+        *_moments(results),
+        ("swing by these standard deviations", results.get("spread", {})),
+    ):
         if probes := figures.get("probes"):
             yield element("p", f"Values {moment}:")
             rows = [

@@ -57,6 +57,17 @@ def test_converge_shows_the_results_alone_with_their_error_bars(flowsolve, comma
     assert str(flowpost.results(folders[-1])["U"]).endswith("+/- 0.02")
 
 
+def test_the_report_of_a_stationary_run_has_its_spread(flowsolve, command):
+    case = CHANNEL | {"grid.cells": "1 8 1", "output.fields": "none", "checkpoint.keep": 0}
+    run = flowsolve.run(case)
+    summary = run.summary | {"status": "stationary", "spread": run.summary}
+    summary["spread"]["surfaces"]["ymin"]["force"][0] = 0.0123
+    (run.folder / "summary.json").write_text(json.dumps(summary))
+    command("report", run.folder)
+    page = (run.folder / "report.html").read_text()
+    assert mentions(page, "standard deviations", "0.0123") and "in the last state" not in page
+
+
 def test_converge_takes_a_results_mean_over_time(flowsolve, command):
     folders = three_runs(
         flowsolve, CHANNEL | transient(end_time=0.2, dt=0.01) | {"statistics.start": 0}
