@@ -153,7 +153,8 @@ typedef enum { BACKFLOW_AUTO, BACKFLOW_NEAREST } ScalarBackflow;
 
 typedef struct {
   const char *name;
-  double diffusivity;
+  double diffusivity; // in a loaded case, also if the next two were given in its place
+  double conductivity, heat_capacity;
   Formula *initial, *source;
   double expansion, reference;
   Convection convection;
@@ -162,6 +163,9 @@ typedef struct {
   ScalarBackflow backflow;
 
   double offset; // the stored values are counted from this; 0 in double precision
+  // The case gives and reports fluxes, sources and flows as this multiple of the equation's. It is
+  // density heat_capacity, or 1 for a scalar with a `diffusivity`.
+  double capacity;
 } ScalarSettings;
 
 // Probes and lines lie inside the domain or on its faces.
@@ -317,6 +321,11 @@ bool case_has_boundary(const Case *config, BoundaryTest *test);
 
 INLINE const ScalarCondition *case_condition(const Case *config, int equation, int surface) {
   return &config->equations.items[equation].conditions[surface];
+}
+
+// What a unit of an equation's scalar holds per volume of fluid; see ScalarSettings.
+INLINE double case_capacity(const Case *config, int equation) {
+  return equation < config->scalars.count ? config->scalars.items[equation].capacity : 1;
 }
 
 // The Boussinesq acceleration along an axis, -g beta, per unit of a scalar's excess over its

@@ -173,12 +173,15 @@ static const Key INITIAL_KEYS[] = {
 
 static const Key SCALAR_KEYS[] = {
     {"diffusivity", VALUE_NUMBER, offsetof(ScalarSettings, diffusivity), .range = &NOT_NEGATIVE,
-     .is_required = true,
-     .meaning = "for heat, conductivity / (density cp); 0 only in a transient run"},
+     .meaning = "give this, or the next two; 0 only in a transient run"},
+    {"conductivity", VALUE_NUMBER, offsetof(ScalarSettings, conductivity), .range = &POSITIVE,
+     .meaning = "of the fluid, for heat; fluxes, sources and flows are then powers"},
+    {"heat_capacity", VALUE_NUMBER, offsetof(ScalarSettings, heat_capacity), .range = &POSITIVE,
+     .meaning = "of the fluid, per unit mass"},
     {"initial", VALUE_FORMULA, offsetof(ScalarSettings, initial), .fallback = "0",
      .meaning = "the values to start from"},
     {"source", VALUE_FORMULA, offsetof(ScalarSettings, source), .fallback = "0",
-     .meaning = "what is added per unit time"},
+     .meaning = "what is added per unit time; with a conductivity, the power per volume"},
     {"expansion", VALUE_NUMBER, offsetof(ScalarSettings, expansion),
      .meaning = "gives an acceleration of -gravity expansion (value - reference)"},
     {"reference", VALUE_NUMBER, offsetof(ScalarSettings, reference),

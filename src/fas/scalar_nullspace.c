@@ -68,7 +68,8 @@ static Status fail_incompatible(const ScalarNullspace *nullspace, int entry, dou
   text_append(
       &text,
       "%s: [scalar %s] has no steady state: its sources and fluxes %s a net %.6g per unit time",
-      scalars->config->path, name, net > 0 ? "add" : "remove", fabs(net));
+      scalars->config->path, name, net > 0 ? "add" : "remove",
+      fabs(net) * case_capacity(scalars->config, entry / nullspace->regions));
   if (nullspace->regions > 1) {
     text_append(&text, " in the fluid that begins at ");
     grid_append_cell(grid, box_position(grid_box(grid), region->first.at), &text);

@@ -173,7 +173,8 @@ static double value_near_wall(const Case *config, double time, const Sample *sam
   if (evaluate_at_foot(config, time, sample, value, &prescribed))
     return with_wall_value(sample, images, prescribed);
   if ((!value && !flux) || evaluate_at_foot(config, time, sample, flux, &prescribed))
-    return with_wall_slope(sample, images, -prescribed / diffusivity);
+    return with_wall_slope(sample, images,
+                           -prescribed / (diffusivity * case_capacity(config, scalar)));
   return extrapolated(sample, images);
 }
 

@@ -1,5 +1,7 @@
 #include "reader/check_scalars.h"
 
+#include <math.h>
+
 #include "base/files.h"
 #include "reader/check_columns.h"
 
@@ -30,16 +32,36 @@ void reader_check_scalar_names(Reader *reader) {
   }
 }
 
-static void check_scalar(Reader *reader, const ScalarSettings *scalar) {
+static void find_diffusivity(Reader *reader, const Section *section, ScalarSettings *scalar) {
+  const bool is_heat = section_entry(section, "conductivity");
+  scalar->capacity = 1;
+  reader_refuse_both(reader, section, "diffusivity", is_heat ? "conductivity" : "heat_capacity");
+  if (section_entry(section, "diffusivity")) {
+    if (scalar->diffusivity == 0 && case_is_steady(reader->config))
+      reader_error(reader, section, "diffusivity",
+                   "in a steady run it must be above 0, or nothing decides the value in an eddy");
+  } else if (!is_heat) {
+    reader_error(reader, section, "diffusivity",
+                 "this key is missing (give it, or conductivity and heat_capacity)");
+  } else if (!section_entry(section, "heat_capacity")) {
+    reader_error(reader, section, "conductivity", "this needs the heat_capacity too");
+  } else if (reader->is_valid[SECTION_FLUID]) {
+    scalar->capacity = reader->config->fluid.density * scalar->heat_capacity;
+    scalar->diffusivity = scalar->conductivity / scalar->capacity;
+    if (!isnormal(scalar->diffusivity))
+      reader_error(reader, section, "conductivity",
+                   "conductivity / (density heat_capacity) is beyond the range of numbers");
+  }
+}
+
+static void check_scalar(Reader *reader, ScalarSettings *scalar) {
   Case *config = reader->config;
   const Section *section = reader_section(reader, SECTION_SCALAR, scalar->name);
   const double *gravity = config->fluid.gravity;
   if (section_entry(section, "expansion") && !section_entry(section, "reference"))
     reader_error(reader, section, "expansion",
                  "this needs a reference too: the value at which the fluid has no buoyancy");
-  if (scalar->diffusivity == 0 && case_is_steady(config))
-    reader_error(reader, section, "diffusivity",
-                 "in a steady run it must be above 0, or nothing decides the value in an eddy");
+  find_diffusivity(reader, section, scalar);
   if (scalar->expansion != 0 && gravity[0] == 0 && gravity[1] == 0 && gravity[2] == 0)
     text_append(&config->warnings, "[%s] expansion does nothing without [fluid] gravity\n",
                 section->title);

@@ -154,7 +154,7 @@ static Estimate estimate_fluxes(const Convecting *own) {
     total += fabs(flux) * part->area;
     area += part->area;
   }
-  return estimate_plume(own, total, area);
+  return estimate_plume(own, total / case_capacity(survey->config, own->scalar), area);
 }
 
 Status estimate_natural_convection(const Survey *survey, double time, Estimate *estimate,

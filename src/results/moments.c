@@ -153,7 +153,7 @@ double slice_scalar_flow(const FlowState *state, const FlowSection *slice, int s
   }
   const Reduction sums =
       level_combine(level, reduce_slice_scalar_flow(level->device, sweep_of(state, slice), &args));
-  return reduction_sum(&sums, 0);
+  return case_capacity(flow->config, scalar) * reduction_sum(&sums, 0);
 }
 
 FluidMotion fluid_motion(const FlowState *state) {

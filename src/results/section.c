@@ -204,6 +204,8 @@ static void evaluate_given(const FlowSection *section, int variable) {
                                            point, false);
     if (section->given[variable].kind == GIVEN_VALUE)
       *value -= variable_offset(flow->config, variable);
+    if (section->given[variable].kind == GIVEN_FLUX)
+      *value /= case_capacity(flow->config, variable - FLOW_VARIABLES);
     for (int axis = 0; axis < AXES && variable == PRESSURE; axis++) {
       const double speed =
           evaluator_surface_value(&evaluator, surface, surface->velocity[axis], point, false);

@@ -286,7 +286,8 @@ static void combine_surface_flows(ScalarRk3 *rk3) {
         !scalar_bc_pass(&scalars->items[n % scalars->count].bc, row))
       continue;
     const Reduction total = level_combine(scalars->level, rk3->flow_sums[n]);
-    rk3->mean_flows[n] = reduction_sum(&total, 0);
+    rk3->mean_flows[n] =
+        case_capacity(scalars->config, n % scalars->count) * reduction_sum(&total, 0);
   }
 }
 

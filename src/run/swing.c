@@ -213,7 +213,8 @@ static void record_scalars(Swing *swing, const Load *loads, BatchChange change) 
   scalars_find_flows(scalars, flow->solution.variables, flows);
   add_sample(&swing->scalar_flows, flows, change);
   for (int64_t n = 0; n < swing->scalar_flows.count; n++)
-    flows[n] -= means[n % scalars->count] * loads[n / scalars->count].flow_rate;
+    flows[n] -= case_capacity(flow->config, (int)(n % scalars->count)) * means[n % scalars->count] *
+                loads[n / scalars->count].flow_rate;
   add_sample(&swing->excess_flows, flows, change);
 }
 

@@ -154,8 +154,10 @@ static void evaluate_bc_face(const ScalarBC *bc, const ScalarBCFace *bc_face,
                              BCExtrema *extrema) {
   ScalarBoundaryFace *contact = &bc->contacts[bc_face - bc->bc_faces.items];
   const TransportEquation *scalar = &bc->config->equations.items[bc->scalar];
-  const double prescribed = evaluate_on(bc, bc_face, bc_face->formula, evaluator) -
-                            (bc_face->kind == BC_NEUMANN ? 0 : scalar->offset);
+  const double given = evaluate_on(bc, bc_face, bc_face->formula, evaluator);
+  const double prescribed = bc_face->kind == BC_NEUMANN
+                                ? given / case_capacity(bc->config, bc->scalar)
+                                : given - scalar->offset;
   const bool changes = formula_varies_in_time(bc_face->formula);
   if (bc_face->kind == BC_NEUMANN) {
     contact->flux = prescribed * bc_face->size;

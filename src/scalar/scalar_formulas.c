@@ -1,6 +1,7 @@
 #include "scalar/scalar_formulas.h"
 
 #include "formula/formula_field.h"
+#include "kernels/fields/table.h"
 #include "kernels/scalar/table.h"
 
 typedef struct {
@@ -66,8 +67,15 @@ static Status evaluate_source(const Scalars *scalars, Scalar *scalar, Error *err
     status = formula_evaluate(formula_field.formula, (double[AXES]){0}, formula_field.time,
                               &scalar->uniform_source, error);
   TRY(world_agree(level->world, status, error));
+  const double capacity = case_capacity(scalars->config, scalar->bc.scalar);
+  scalar->uniform_source /= capacity;
   scalar->largest_source = fabs(scalar->uniform_source);
   if (!scalar->source.count) return STATUS_OK;
+  if (capacity != 1)
+    launch_blend(level->device, level_sweep(level, scalar->source.precision),
+                 &(Blend){.from = {scalar->source, scalar->source},
+                          .weights = {1 / capacity, 0},
+                          .to = scalar->source});
   launch_mask_solids(level->device, level_sweep(level, scalar->source.precision),
                      &(ByFluid){.from = scalar->source,
                                 .solid_fraction = scalars->solid_fraction,

@@ -199,7 +199,7 @@ double scalar_flow_through(const Scalars *scalars, int scalar, int row, const Fi
   else
     part_flows_add(&own->part_flows, &own->bc, part, args, &reduced);
   reduced = level_combine(scalars->level, reduced);
-  return reduction_sum(&reduced, 0);
+  return case_capacity(scalars->config, scalar) * reduction_sum(&reduced, 0);
 }
 
 void scalars_find_flows(const Scalars *scalars, const Field velocity[AXES], double *flows) {

@@ -100,6 +100,7 @@ double scalar_numerical_diffusion(const Scalars *scalars, const Scalar *scalar,
                                   const Field velocity[AXES], Field eddy_viscosity);
 
 // The flux of each scalar out of the fluid through each surface: flows[surface * count + scalar].
+// These are in the case's units; see case_capacity.
 void scalars_find_flows(const Scalars *scalars, const Field velocity[AXES], double *flows);
 
 // Likewise, through each of the parts of case/parts.h.

@@ -209,9 +209,9 @@ static Status find_scalar(Job *job) {
     double *values = job->others.items[n].value;
     if (cells.anchors[n].point == NO_ANCHOR) continue;
     values[SAMPLED_SCALAR] +=
-        field[cells.anchors[n].point] * (scalars_are_turbulent(config)
-                                             ? values[SAMPLED_RESISTANCE]
-                                             : cells.anchors[n].height / diffusivity);
+        field[cells.anchors[n].point] / case_capacity(config, job->scalar) *
+        (scalars_are_turbulent(config) ? values[SAMPLED_RESISTANCE]
+                                       : cells.anchors[n].height / diffusivity);
   }
   remap_fit(&job->remap, &cells, SAMPLED_SCALAR, field);
   return STATUS_OK;
