@@ -26,7 +26,7 @@ once = $(eval $(1) := $$(shell $(2)))$($(1))
 HDF5_PACKAGE ?= $(call once,HDF5_PACKAGE,pkg-config --exists hdf5-openmpi && echo hdf5-openmpi || echo hdf5)
 # One at a time, since pkg-config prints nothing if any is missing.
 library_flags = pkg-config $(1) $(HDF5_PACKAGE); pkg-config $(1) muparser; pkg-config $(1) jansson; \
-                pkg-config $(1) zlib
+                pkg-config $(1) zlib; pkg-config $(1) libtiff-4
 LIBRARY_CFLAGS ?= $(call once,LIBRARY_CFLAGS,$(call library_flags,--cflags))
 LIBRARY_LIBS ?= $(call once,LIBRARY_LIBS,$(call library_flags,--libs))
 PYTHON ?= $(call once,PYTHON,tools/setup --python)

@@ -16,6 +16,7 @@ dependencies:
   - muparser
   - jansson
   - zlib
+  - libtiff
   - libiconv
   # flowpost
   - python>=3.11

@@ -24,4 +24,4 @@ LIBRARY_CFLAGS := -I$(HDF5_ROOT)/include -I$(MUPARSER_ROOT)/include -I$(JANSSON_
 # With -rpath, the program finds these libraries in a job that has not loaded their modules.
 LIBRARY_LIBS := -L$(HDF5_ROOT)/lib -Wl,-rpath,$(HDF5_ROOT)/lib -lhdf5 \
                 -L$(MUPARSER_ROOT)/lib -Wl,-rpath,$(MUPARSER_ROOT)/lib -lmuparser \
-                -L$(JANSSON_ROOT)/lib -Wl,-rpath,$(JANSSON_ROOT)/lib -ljansson -lz
+                -L$(JANSSON_ROOT)/lib -Wl,-rpath,$(JANSSON_ROOT)/lib -ljansson -lz -ltiff

@@ -68,9 +68,10 @@ bench: $(PROGRAM) $(KERNEL_BENCH)
 FUZZ_SECONDS ?= 600
 FUZZED := $(filter-out %/formula_field.c,$(wildcard src/formula/*.c)) \
           $(wildcard src/base/*.c src/case/*.c src/ini/*.c \
-                     src/reader/*.c src/autogrid/*.c src/regime/*.c src/meshfile/*.c src/shapes/*.c) \
+                     src/reader/*.c src/autogrid/*.c src/regime/*.c src/meshfile/*.c src/image/*.c \
+                     src/shapes/*.c) \
           src/grid/grid.c src/grid/spacing.c $(addprefix src/parallel/,world.c communicators.c gpu_aware.c)
-FUZZ_TARGETS := fuzz-case fuzz-grid fuzz-spacing fuzz-table fuzz-stl fuzz-obj
+FUZZ_TARGETS := fuzz-case fuzz-grid fuzz-spacing fuzz-table fuzz-stl fuzz-obj fuzz-tiff fuzz-raw
 .PHONY: fuzz $(FUZZ_TARGETS)
 
 fuzz: $(FUZZ_TARGETS)

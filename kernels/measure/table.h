@@ -2,6 +2,7 @@
 // rows.
 #pragma once
 
+#include "kernels/measure/darcy.h"
 #include "kernels/measure/derived_fields.h"
 #include "kernels/measure/sections.h"
 #include "kernels/measure/surface_loads.h"
@@ -22,6 +23,8 @@ REDUCTION(slice_loads, SliceLoads, COLD, LOAD_SUMS, 0, PLAIN);
 REDUCTION(slice_scalar_flow, SliceScalarFlow, COLD, 1, 0, PLAIN);
 REDUCTION(fluid_motion, FluidMoments, COLD, AXES, 1, PLAIN);
 REDUCTION(fluid_moments, FluidMoments, COLD, MOMENT_FLOW, EXTREMES, PLAIN);
+REDUCTION(sample_integrals, Darcy, COLD, SAMPLE_SUMS, 0, PLAIN);
+REDUCTION(plane_work, Darcy, COLD, PLANE_SUMS, 0, PLAIN);
 
 SWEEP(add_products, AddProducts, HOT, PLAIN);
 SWEEP(integrate_value, Integrate, HOT, PLAIN);

@@ -138,7 +138,12 @@ static void describe_solids(Display *display, const Case *config) {
     Text text = {0};
     text_append(&text, "%s: %s%s", solid->name, solid->invert ? "inverted " : "",
                 shape_name(solid->shape.kind));
-    if (solid->shape.file)
+    const Image *image = &solid->shape.image;
+    for (int axis = 0; axis < AXES && image->words; axis++)
+      text_append(&text, "%s %" PRId64 "%s", axis ? " x" : ",", image->voxels[axis],
+                  image->is_mirrored[axis] ? " (mirrored, since its ends differ)" : "");
+    if (image->words) text_append(&text, " of %d bits", image->depth);
+    if (solid->shape.triangles)
       text_append(&text, " of %" PRId64 " triangles", solid->shape.triangle_count);
     append_vector(&text, ", its surface moving at (",
                   config->surfaces.items[solid->surface].velocity);

@@ -193,7 +193,7 @@ static Status refuse_fine(const Planner *planner, const double cells[AXES]) {
     return STATUS_OK;
   bool has_file = false;
   for (int n = 0; n < config->solids.count; n++)
-    has_file |= config->solids.items[n].shape.file != NULL;
+    has_file |= config->solids.items[n].shape.triangles != NULL;
   return FAIL(
       planner->error, STATUS_BAD_INPUT,
       "%g is too small: it gives %.3g x %.3g x %.3g cells in a box of %g x %g x %g, and the "

@@ -108,8 +108,8 @@ static Bounds explicit_bounds(const Shape *shape) {
     const double half = !is_straight        ? shape->radius
                         : shape->length > 0 ? 0.5 * shape->length
                                             : INFINITY;
-    bounds.lo[axis] = shape->kind == SHAPE_BOX ? shape->min[axis] : shape->center[axis] - half;
-    bounds.hi[axis] = shape->kind == SHAPE_BOX ? shape->max[axis] : shape->center[axis] + half;
+    bounds.lo[axis] = shape_has_corners(shape) ? shape->min[axis] : shape->center[axis] - half;
+    bounds.hi[axis] = shape_has_corners(shape) ? shape->max[axis] : shape->center[axis] + half;
   }
   return bounds;
 }

@@ -142,7 +142,7 @@ Status dirichlet_create(VelocityDirichlet *dirichlet, int axis, const InletFluxe
     face.inlet = n;
     add_face(dirichlet, level, face);
   }
-  if (cut_cells_has_solids(cut_cells))
+  if (cut_cells_has_solids(cut_cells) && !cut_cells_are_whole(cut_cells))
     add_faces_of(dirichlet, level, cut_cells, level->owned, false);
   for (int face = 0; face < AXES * SIDES; face++) {
     if (face / SIDES == axis)

@@ -47,8 +47,8 @@ static Status create_ib_fields(FlowBC *bc, Arena *arena, Error *error) {
   const CutCells *cut_cells = bc->cut_cells;
   const Case *config = cut_cells->config;
   IBFields *ib = &bc->ib;
-  level_cleared_fields(level, PRECISION_SINGLE, ib->wall_coeff, AXES);
   for (int axis = 0; axis < AXES; axis++) {
+    ib->wall_coeff[axis] = domain_upload(bc->domain, cut_cells->wall_coeff[axis]);
     ib->aperture[axis] = domain_upload(bc->domain, cut_cells->aperture[axis]);
     if (!cut_cells_has_solids(cut_cells))
       level_fill_box(level, level_points(level, axis), &ib->aperture[axis], 1, 1);
@@ -120,8 +120,13 @@ Status flow_bc_evaluate(FlowBC *bc, double time, double largest[AXES], Error *er
   return world_agree(bc->level->world, evaluator.status, error);
 }
 
+// Whole cells have no list of their closed faces, but their apertures are 0 or 1.
 void flow_bc_set_faces(const FlowBC *bc, const Field velocity[AXES], double scale) {
   for (int axis = 0; axis < AXES; axis++) {
+    if (cut_cells_are_whole(bc->cut_cells))
+      launch_scale_by_aperture(
+          bc->level->device, level_sweep(bc->level, velocity->precision),
+          &(ByAperture){.velocity = velocity[axis], .aperture = bc->ib.aperture[axis]});
     point_list_set(&bc->dirichlet[axis].zeros, bc->level, velocity[axis], 0);
     point_list_set(&bc->dirichlet[axis].face_values, bc->level, velocity[axis], scale);
   }

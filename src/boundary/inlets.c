@@ -304,7 +304,7 @@ static Reduction budget_of(const InletFluxes *inlets, int region) {
 
 static bool has_solid_from_file(const Case *config) {
   for (int n = 0; n < config->solids.count; n++)
-    if (config->solids.items[n].shape.file) return true;
+    if (config->solids.items[n].shape.triangles) return true;
   return false;
 }
 

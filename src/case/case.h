@@ -299,6 +299,13 @@ INLINE const Surface *solid_surface(const Case *config, int solid) {
   return &config->surfaces.items[config->solids.items[solid].surface];
 }
 
+// The solid that is a voxel image, or NULL. A case has at most one.
+INLINE const Solid *case_image(const Case *config) {
+  for (int n = 0; n < config->solids.count; n++)
+    if (config->solids.items[n].shape.kind == SHAPE_VOXELS) return &config->solids.items[n];
+  return NULL;
+}
+
 // The surface of a patch on a solid or, if `patch` is NULL, the solid's own.
 INLINE const Surface *patched_surface(const Case *config, int solid, const Boundary *patch) {
   return patch ? boundary_surface(config, patch) : solid_surface(config, solid);

@@ -43,8 +43,9 @@ bool case_writes_any_field(const Case *config) {
 
 bool case_writes_surface(const Case *config, int surface) {
   const Solid *solid = config->surfaces.items[surface].solid;
-  return solid &&
-         (!config->output.surfaces || config->output.surfaces[solid - config->solids.items]);
+  if (!solid) return false;
+  return config->output.surfaces ? config->output.surfaces[solid - config->solids.items]
+                                 : solid->shape.kind != SHAPE_VOXELS;
 }
 
 bool case_writes_any_surface(const Case *config) {

@@ -24,6 +24,9 @@ typedef enum {
   MEASURE_MEAN_VELOCITY,
   MEASURE_MAX_SPEED,
   MEASURE_DRIVING_ACCELERATION,
+  MEASURE_POROSITY, // this and the next two are of an image
+  MEASURE_CONNECTED_POROSITY,
+  MEASURE_PERMEABILITY,
   MEASURE_VARIABLE, // at a probe
 } Measure;
 

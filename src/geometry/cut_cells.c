@@ -71,6 +71,7 @@ const Surface *cut_cells_surface_of(CutCells *cut_cells, const int64_t at[AXES],
 void cut_cells_drop_fields(CutCells *cut_cells) {
   device_close(&cut_cells->host);
   memset(cut_cells->aperture, 0, sizeof cut_cells->aperture);
+  memset(cut_cells->wall_coeff, 0, sizeof cut_cells->wall_coeff);
   cut_cells->solid_fraction = cut_cells->region = cut_cells->outlet_cells = (Field){0};
 }
 

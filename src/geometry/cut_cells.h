@@ -93,6 +93,9 @@ typedef struct {
   // Single precision, with halos. Outside the box, faces are closed and cells are solid.
   Field aperture[AXES], solid_fraction, region;
   Field outlet_cells; // only if a solid has an outlet: -1 in its cells, and else 0
+  // Only with geometry/whole_cells.h:
+  Field wall_coeff[AXES];      // in place of wall_faces
+  const int64_t *voxels[AXES]; // the image_index of each cell along each axis
   LIST_OF(WallFace) wall_faces;
   LIST_OF(PatchFace) patch_faces;
   LIST_OF(PatchOpening) openings; // of all ranks
@@ -108,6 +111,8 @@ void cut_cells_drop_fields(CutCells *cut_cells);
 void cut_cells_release(CutCells *cut_cells);
 
 INLINE bool cut_cells_has_solids(const CutCells *cut_cells) { return cut_cells->solid_set.bodies; }
+
+INLINE bool cut_cells_are_whole(const CutCells *cut_cells) { return cut_cells->voxels[0]; }
 
 // Points at a stored cell or face of one of the fields. Any index will do along a flat axis.
 INLINE float *cut_cells_entry(const CutCells *cut_cells, Field field, const int64_t at[AXES]) {

@@ -2,12 +2,14 @@
 
 #include <assert.h>
 
+#include "base/threads.h"
 #include "geometry/checks.h"
 #include "geometry/part_pieces.h"
 #include "geometry/patch_cells.h"
 #include "geometry/patch_openings.h"
 #include "geometry/regions.h"
 #include "geometry/wall_faces.h"
+#include "geometry/whole_cells.h"
 #include "shapes/fractions.h"
 
 // A face with less than the least aperture is closed. It would carry almost no flux, because the
@@ -89,7 +91,7 @@ static void close_dead_cells(CutCells *cut_cells) {
   for (int axis = 0; axis < AXES; axis++) {
     const Box faces = level_points(&cut_cells->level, axis);
     const GridAxis *along = &cut_cells->config->grid.axis[axis];
-    FOR_EACH_CELL(at, faces) {
+    FOR_EACH_CELL_IN_THREADS(at, faces, cut_cells->level.world->threads) {
       const bool is_last = !along->periodic && at[axis] == along->cells;
       if (cut_cells_region(cut_cells, index_beside(at, axis, -is_last).at) == NO_REGION)
         *cut_cells_entry(cut_cells, cut_cells->aperture[axis], at) = 0;
@@ -200,6 +202,17 @@ static Status build_from_flags(CutCells *cut_cells, const CellFlags *flags, Text
   return geometry_check(cut_cells, flags, warnings, error);
 }
 
+static Status build_from_voxels(CutCells *cut_cells, Text *warnings, Error *error) {
+  whole_cells_find_apertures(cut_cells);
+  exchange_fields(cut_cells, cut_cells->aperture, AXES);
+  TRY(regions_find(cut_cells, warnings, error));
+  close_dead_cells(cut_cells);
+  TRY(world_agree(cut_cells->level.world, whole_cells_find_walls(cut_cells, error), error));
+  int64_t none = 0;
+  return geometry_check(cut_cells, &(CellFlags){.thin = &none, .missed = &none, .narrow = &none},
+                        warnings, error);
+}
+
 Status cut_cells_open_box(CutCells *cut_cells, const Case *config, Error *error) {
   *cut_cells = (CutCells){.config = config, .fluid_volume = grid_volume(&config->grid)};
   LIST_ADD(&cut_cells->regions,
@@ -215,11 +228,12 @@ Status cut_cells_create(CutCells *cut_cells, const Case *config, const LevelShap
   Arena scratch = {0};
   CellFlags flags;
   Status status = allocate(cut_cells, shape, world, error);
+  const bool are_whole = status == STATUS_OK && whole_cells_are_possible(cut_cells);
   if (status == STATUS_OK)
-    status = cell_flags_find(&flags, &cut_cells->solid_set, &cut_cells->level, &scratch, error);
+    status = are_whole ? whole_cells_create(cut_cells, error) : cell_flags_find(&flags, &cut_cells->solid_set, &cut_cells->level, &scratch, error);
   Status agreed = world_agree(world, status, error);
   assert(status == STATUS_OK || agreed != STATUS_OK);
-  if (agreed == STATUS_OK) agreed = build_from_flags(cut_cells, &flags, warnings, error);
+  if (agreed == STATUS_OK) agreed = are_whole ? build_from_voxels(cut_cells, warnings, error) : build_from_flags(cut_cells, &flags, warnings, error);
   arena_release(&scratch);
   return agreed;
 }

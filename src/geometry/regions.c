@@ -3,7 +3,9 @@
 #include <assert.h>
 #include <inttypes.h>
 
+#include "base/threads.h"
 #include "base/union_find.h"
+#include "shapes/voxels.h"
 
 // A region of at most this many cells is a crevice, whatever it touches.
 enum { CREVICE_CELLS = 4 };
@@ -11,84 +13,169 @@ enum { CREVICE_CELLS = 4 };
 // An undriven region at the box's faces is kept if it has this fraction of the largest one's cells.
 static const double NOTABLE_FRACTION = 0.01;
 
+// A winding counts the periods along each driven axis as a digit in this base.
+static const double WINDING_BASE = 0x1p17;
+
 // How many cells a region has, and how many of them are at an outlet, at a surface that drives the
-// flow or a scalar, and at the box's faces.
+// flow or a scalar, at a wall that moves, at the box's faces, and on a way round a driven axis.
 typedef struct {
-  int64_t cells, at_outlets, driven, at_box;
+  int64_t cells, at_outlets, driven, stirred, at_box, winding;
 } RegionCounts;
+
+// The highest number of the openings that a region touches, and INT32_MAX less the lowest; or zeros.
+typedef struct {
+  int64_t highest, below_limit;
+} OpeningRange;
 
 // A region's label is the global index of its first cell.
 typedef struct {
   CutCells *cut_cells;
   Box owned;
-  Field labels;               // double; -1 in cells without fluid
+  int threads;
+  Field labels; // double; -1 in cells without fluid
+  // Only with an image: by how many periods a cell must be moved to join its label's cell. A region
+  // leads round a periodic axis if two ways to a cell disagree on that.
+  Field windings;
   int64_t *parents;           // the union-find forest of the rank's own cells
   int64_t count, *all_labels; // the labels of all ranks, in rising order
   RegionCounts *counts;
+  OpeningRange *openings;
   int64_t *numbers; // of each label in cut_cells->regions, or NO_REGION
   Arena arena;
 } Labelling;
 
+static double *entry_of(const Labelling *labelling, Field field, const int64_t at[AXES]) {
+  return (double *)field.data + layout_index(&labelling->cut_cells->level.layout, at);
+}
+
 static double *label_at(const Labelling *labelling, const int64_t at[AXES]) {
-  return (double *)labelling->labels.data + layout_index(&labelling->cut_cells->level.layout, at);
+  return entry_of(labelling, labelling->labels, at);
 }
 
-static double *root_label(const Labelling *labelling, const int64_t at[AXES]) {
-  const int64_t position = box_position(labelling->owned, at),
-                root = union_find_root(labelling->parents, position);
-  int64_t place[AXES];
-  if (root != position) box_cell(labelling->owned, root, place);
-  return label_at(labelling, root == position ? at : place);
+// Each cell's parent must be its root.
+static Index3 root_of(const Labelling *labelling, const int64_t at[AXES]) {
+  const int64_t position = box_position(labelling->owned, at);
+  Index3 root = index_beside(at, 0, 0);
+  if (labelling->parents[position] != position)
+    box_cell(labelling->owned, labelling->parents[position], root.at);
+  return root;
 }
 
-static Status label_own_cells(Labelling *labelling, Error *error) {
-  const CutCells *cut_cells = labelling->cut_cells;
-  const Box owned = labelling->owned, whole = grid_box(&cut_cells->config->grid);
-  labelling->labels = level_field(&cut_cells->level, PRECISION_DOUBLE);
-  level_fill(&cut_cells->level, &labelling->labels, 1, -1);
-  TRY(device_status(cut_cells->level.device, error));
-  TRY_ALLOC(&labelling->arena, labelling->parents, box_cells(owned), error);
-  FOR_EACH_CELL(at, owned) {
-    const int64_t position = box_position(owned, at);
+// Joins a cell with those below it that lie within a box.
+static void join_below(const Labelling *labelling, const int64_t at[AXES], const Box *within) {
+  for (int axis = 0; axis < AXES; axis++)
+    if (at[axis] > within->lo[axis] && cut_cells_aperture(labelling->cut_cells, at, axis) > 0)
+      union_find_join(labelling->parents, box_position(labelling->owned, at),
+                      box_position(labelling->owned, index_beside(at, axis, -1).at));
+}
+
+static Box slab_of(const Labelling *labelling, int thread) {
+  const Box owned = labelling->owned;
+  return box_with_range(owned, 2, owned.lo[2] + box_extent(owned, 2) * thread / labelling->threads,
+                        owned.lo[2] + box_extent(owned, 2) * (thread + 1) / labelling->threads);
+}
+
+static void label_slab(const Labelling *labelling, Box slab) {
+  const Box whole = grid_box(&labelling->cut_cells->config->grid);
+  FOR_EACH_CELL(at, slab) {
+    const int64_t position = box_position(labelling->owned, at);
     labelling->parents[position] = position;
-    if (!cut_cells_is_closed(cut_cells, at))
-      *label_at(labelling, at) = (double)box_position(whole, at);
-    for (int axis = 0; axis < AXES; axis++)
-      if (at[axis] > owned.lo[axis] && cut_cells_aperture(cut_cells, at, axis) > 0)
-        union_find_join(labelling->parents, position,
-                        box_position(owned, index_beside(at, axis, -1).at));
+    if (cut_cells_is_closed(labelling->cut_cells, at)) continue;
+    *label_at(labelling, at) = (double)box_position(whole, at);
+    join_below(labelling, at, &slab);
   }
+}
+
+// A parent comes before its children, so one pass makes each parent a root.
+static Status label_own_cells(Labelling *labelling, Error *error) {
+  const Level *level = &labelling->cut_cells->level;
+  const Box owned = labelling->owned;
+  labelling->labels = level_field(level, PRECISION_DOUBLE);
+  level_fill(level, &labelling->labels, 1, -1);
+  if (case_image(labelling->cut_cells->config))
+    level_cleared_fields(level, PRECISION_DOUBLE, &labelling->windings, 1);
+  TRY(device_status(level->device, error));
+  TRY_ALLOC(&labelling->arena, labelling->parents, box_cells(owned), error);
+#pragma omp parallel for num_threads(labelling->threads)
+  for (int thread = 0; thread < labelling->threads; thread++)
+    label_slab(labelling, slab_of(labelling, thread));
+  for (int thread = 1; thread < labelling->threads; thread++) {
+    const Box slab = slab_of(labelling, thread);
+    const Box layer = box_with_range(slab, 2, slab.lo[2], min_int(slab.lo[2] + 1, slab.hi[2]));
+    FOR_EACH_CELL(at, layer) join_below(labelling, at, &owned);
+  }
+  int64_t *parents = labelling->parents;
+  for (int64_t n = 0, count = box_cells(owned); n < count; n++) parents[n] = parents[parents[n]];
   return STATUS_OK;
+}
+
+// The rank's outermost cells on one side; there are none along a flat axis.
+static Box layer_at(const Labelling *labelling, int axis, int side) {
+  const int64_t edge = side == SIDE_LOW ? labelling->owned.lo[axis] : labelling->owned.hi[axis] - 1;
+  return box_with_range(labelling->owned, axis, edge,
+                        edge + !axis_is_flat(&labelling->cut_cells->config->grid.axis[axis]));
+}
+
+static bool leads_to_halo(const Labelling *labelling, const int64_t at[AXES], int axis, int side) {
+  return *label_at(labelling, index_beside(at, axis, outward(side)).at) >= 0 &&
+         cut_cells_aperture(labelling->cut_cells, index_beside(at, axis, side).at, axis) > 0;
+}
+
+static bool is_pushed_along(const Case *config, int axis) {
+  return config->grid.axis[axis].periodic &&
+         (config->fluid.bulk_velocity[axis] != 0 ||
+          !formula_is_zero(config->fluid.acceleration[axis]));
+}
+
+// The winding that a cell has by way of its neighbour in the halo.
+static double winding_from(const Labelling *labelling, const int64_t at[AXES], int axis, int side) {
+  const Case *config = labelling->cut_cells->config;
+  const Index3 beyond = index_beside(at, axis, outward(side));
+  double period = is_pushed_along(config, axis) && !box_contains(grid_box(&config->grid), beyond.at);
+  for (int n = 0; n < axis; n++) period *= WINDING_BASE;
+  return *entry_of(labelling, labelling->windings, beyond.at) - outward(side) * period;
 }
 
 // Returns whether a lower label came in from the halo.
 static bool merge_from_halo(const Labelling *labelling, int axis, int side) {
-  const int64_t edge = side == SIDE_LOW ? labelling->owned.lo[axis] : labelling->owned.hi[axis] - 1;
-  const Box layer = box_with_range(labelling->owned, axis, edge, edge + 1);
+  const Box layer = layer_at(labelling, axis, side);
   bool has_changed = false;
-  if (axis_is_flat(&labelling->cut_cells->config->grid.axis[axis])) return false;
   FOR_EACH_CELL(at, layer) {
+    if (!leads_to_halo(labelling, at, axis, side)) continue;
     const double beyond = *label_at(labelling, index_beside(at, axis, outward(side)).at);
-    if (beyond < 0 ||
-        cut_cells_aperture(labelling->cut_cells, index_beside(at, axis, side).at, axis) == 0)
-      continue;
-    double *own = root_label(labelling, at);
-    has_changed |= beyond < *own;
-    *own = fmin(*own, beyond);
+    const Index3 root = root_of(labelling, at);
+    if (beyond >= *label_at(labelling, root.at)) continue;
+    has_changed = true;
+    *label_at(labelling, root.at) = beyond;
+    if (labelling->windings.data)
+      *entry_of(labelling, labelling->windings, root.at) = winding_from(labelling, at, axis, side);
   }
   return has_changed;
 }
 
+static void copy_from_roots(const Labelling *labelling, Field field, Box cells) {
+  FOR_EACH_CELL_IN_THREADS(at, cells, labelling->threads) {
+    const int64_t position = box_position(labelling->owned, at);
+    if (labelling->parents[position] != position)
+      *entry_of(labelling, field, at) = *entry_of(labelling, field, root_of(labelling, at).at);
+  }
+}
+
 static void spread_labels(const Labelling *labelling) {
   const Level *level = &labelling->cut_cells->level;
+  const Field fields[] = {labelling->labels, labelling->windings};
   for (int64_t has_changed = 1; has_changed;) {
-    FOR_EACH_CELL(at, labelling->owned) *label_at(labelling, at) = *root_label(labelling, at);
-    level_exchange(level, &labelling->labels, 1, 1);
+    for (int n = 0; n < COUNT_OF(fields) && fields[n].data; n++) {
+      for (int face = 0; face < AXES * SIDES; face++)
+        copy_from_roots(labelling, fields[n], layer_at(labelling, face / SIDES, face % SIDES));
+      level_exchange(level, &fields[n], 1, 1);
+    }
     has_changed = 0;
     for (int face = 0; face < AXES * SIDES; face++)
       has_changed |= merge_from_halo(labelling, face / SIDES, face % SIDES);
     world_max(level->world, &has_changed, 1);
   }
+  copy_from_roots(labelling, labelling->labels, labelling->owned);
 }
 
 static int compare_labels(const void *one, const void *other) {
@@ -111,6 +198,7 @@ static int64_t list_own_labels(const Labelling *labelling, int64_t *labels) {
 static Status allocate_tables(Labelling *labelling, Error *error) {
   TRY_ALLOC(&labelling->arena, labelling->all_labels, labelling->count, error);
   TRY_ALLOC(&labelling->arena, labelling->counts, labelling->count, error);
+  TRY_ALLOC(&labelling->arena, labelling->openings, labelling->count, error);
   TRY_ALLOC(&labelling->arena, labelling->numbers, labelling->count, error);
   return STATUS_OK;
 }
@@ -132,6 +220,7 @@ static Status gather_labels(Labelling *labelling, Error *error) {
 
 static int64_t index_of(const Labelling *labelling, const int64_t at[AXES]) {
   const int64_t label = (int64_t)*label_at(labelling, at);
+  if (label < 0) return NO_REGION;
   const int64_t *found = bsearch(&label, labelling->all_labels, (size_t)labelling->count,
                                  sizeof label, compare_labels);
   return found ? found - labelling->all_labels : NO_REGION;
@@ -151,13 +240,28 @@ static bool has_scalar_condition(const Case *config, int surface) {
   return false;
 }
 
-static void count_cell(CutCells *cut_cells, const int64_t at[AXES], RegionCounts *counts) {
+// A boundary has an opening on each of its faces of the box, or one on a solid.
+static void count_surface(const Labelling *labelling, int64_t index, int surface, int face) {
+  const Case *config = labelling->cut_cells->config;
+  const Surface *own = &config->surfaces.items[surface];
+  const bool is_opening = boundary_is_permeable(own->boundary);
+  labelling->counts[index].driven += own->moves || is_opening || has_scalar_condition(config, surface);
+  labelling->counts[index].stirred += own->moves && !is_opening;
+  if (!is_opening) return;
+  OpeningRange *range = &labelling->openings[index];
+  const int64_t number = 1 + (int64_t)surface * AXES * SIDES + face;
+  range->highest = max_int(range->highest, number);
+  range->below_limit = max_int(range->below_limit, INT32_MAX - number);
+}
+
+static void count_cell(const Labelling *labelling, const int64_t at[AXES], int64_t index) {
+  CutCells *cut_cells = labelling->cut_cells;
   const Case *config = cut_cells->config;
+  RegionCounts *counts = &labelling->counts[index];
   counts->cells++;
   if ((config->solids_move || config->equations.count > 0) && cut_cells_is_cut(cut_cells, at)) {
     const Surface *surface = cut_cells_surface_of(cut_cells, at, NO_AXIS);
-    counts->driven += surface->moves || boundary_is_permeable(surface->boundary) ||
-                      has_scalar_condition(config, (int)(surface - config->surfaces.items));
+    count_surface(labelling, index, (int)(surface - config->surfaces.items), 0);
   }
   for (int face = 0; face < AXES * SIDES; face++) {
     const int axis = face / SIDES, side = face % SIDES;
@@ -166,20 +270,35 @@ static void count_cell(CutCells *cut_cells, const int64_t at[AXES], RegionCounts
         cut_cells_aperture(cut_cells, index_beside(at, axis, side).at, axis) == 0)
       continue;
     counts->at_box += !axis_is_flat(along) || is_forced_along(config, axis);
+    counts->winding += axis_is_flat(along) && is_pushed_along(config, axis);
     const Boundary *boundary = case_boundary_at(config, axis, side, at);
     if (!boundary) continue;
     counts->at_outlets += boundary_is_outlet(boundary);
-    counts->driven += boundary_is_permeable(boundary) ||
-                      boundary_surface(config, boundary)->moves ||
-                      has_scalar_condition(config, boundary->surface);
+    count_surface(labelling, index, boundary->surface, face);
   }
 }
 
+static void count_windings(const Labelling *labelling, int axis) {
+  const Box layer = layer_at(labelling, axis, SIDE_LOW);
+  FOR_EACH_CELL(at, layer)
+    if (leads_to_halo(labelling, at, axis, SIDE_LOW) &&
+        winding_from(labelling, at, axis, SIDE_LOW) != *entry_of(labelling, labelling->windings, at))
+      labelling->counts[index_of(labelling, at)].winding++;
+}
+
 static void count_cells(Labelling *labelling) {
+  int64_t index = NO_REGION;
   FOR_EACH_CELL(at, labelling->owned) {
-    const int64_t index = index_of(labelling, at);
-    if (index != NO_REGION) count_cell(labelling->cut_cells, at, &labelling->counts[index]);
+    const double label = *label_at(labelling, at);
+    if (label < 0) continue;
+    if (index == NO_REGION || label != (double)labelling->all_labels[index])
+      index = index_of(labelling, at);
+    count_cell(labelling, at, index);
   }
+  for (int axis = 0; axis < AXES && labelling->windings.data; axis++)
+    count_windings(labelling, axis);
+  world_max(labelling->cut_cells->level.world, (int64_t *)labelling->openings,
+            labelling->count * (int64_t)(sizeof(OpeningRange) / sizeof(int64_t)));
   world_sum(labelling->cut_cells->level.world, (int64_t *)labelling->counts,
             labelling->count * (int64_t)(sizeof(RegionCounts) / sizeof(int64_t)));
 }
@@ -210,22 +329,54 @@ static void report_pockets(const Labelling *labelling, Text *warnings) {
   text_append(warnings, "\n");
 }
 
-// A region is kept if a surface drives its flow or a scalar, if it reaches the box's faces and is
+static bool leads_through(const Labelling *labelling, int64_t n) {
+  const OpeningRange range = labelling->openings[n];
+  return labelling->counts[n].winding > 0 ||
+         (range.highest > 0 && range.highest != INT32_MAX - range.below_limit);
+}
+
+static Status refuse_impermeable(const Case *config, const Bounds *box, Error *error) {
+  Text text = {0};
+  int openings = 0;
+  for (int n = 0; n < config->boundaries.count; n++) {
+    const Boundary *boundary = &config->boundaries.items[n];
+    for (int face = 0; face < AXES * SIDES && boundary_is_permeable(boundary); face++)
+      openings += boundary->on ? face == 0 : boundary->faces[face];
+  }
+  for (int axis = 0; axis < AXES; axis++)
+    if (is_pushed_along(config, axis))
+      text_append(&text, "%s %c", text.length ? " or" : "along", AXIS_NAMES[axis]);
+  if (text.length == 0 && openings < 2) return STATUS_OK;
+  text_append(&text, "%s, so its permeability is 0. Its porosity is %.4g. ",
+              text.length ? "" : "from one opening to another",
+              voxels_porosity(case_image(config), box));
+  voxels_describe_values(case_image(config), &text);
+  error_describe(error, "%s: no path of connected pores leads through [solid %s] %s", config->path,
+                 case_image(config)->name, text_string(&text));
+  text_release(&text);
+  return STATUS_BAD_INPUT;
+}
+
+// Where fluid flows through an image, a region is kept only if it leads through or is stirred.
+// Otherwise a region is kept if a surface drives its flow or a scalar, if it reaches the box's faces and is
 // not tiny, or if it is the largest and no region is driven.
 static Status choose_regions(Labelling *labelling, Error *error) {
   CutCells *cut_cells = labelling->cut_cells;
   int64_t largest = 0;
-  bool any_is_driven = false;
+  bool any_is_driven = false, is_permeated = false;
   for (int64_t n = 0; n < labelling->count; n++) {
     if (labelling->counts[n].cells > labelling->counts[largest].cells) largest = n;
     any_is_driven |= is_driven(&labelling->counts[n]);
+    is_permeated |= case_image(cut_cells->config) && leads_through(labelling, n);
   }
+  if (case_image(cut_cells->config) && !is_permeated)
+    TRY(refuse_impermeable(cut_cells->config, &cut_cells->solid_set.box, error));
   for (int64_t n = 0; n < labelling->count; n++) {
     const RegionCounts *counts = &labelling->counts[n];
     const bool is_notable =
         counts->cells > CREVICE_CELLS &&
         (double)counts->cells >= NOTABLE_FRACTION * (double)labelling->counts[largest].cells;
-    const bool stays =
+    const bool stays = is_permeated ? leads_through(labelling, n) || (counts->stirred && is_driven(counts)) :
         is_driven(counts) || (counts->at_box && is_notable) || (n == largest && !any_is_driven);
     labelling->numbers[n] = stays ? cut_cells->regions.count : NO_REGION;
     Region region = {.has_outlet = counts->at_outlets > 0};
@@ -245,9 +396,9 @@ static Status label_regions(Labelling *labelling, Text *warnings, Error *error) 
   TRY(gather_labels(labelling, error));
   count_cells(labelling);
   TRY(world_agree(level->world, choose_regions(labelling, error), error));
-  report_pockets(labelling, warnings);
+  if (!case_image(cut_cells->config)) report_pockets(labelling, warnings);
   level_fill(level, &cut_cells->region, 1, NO_REGION);
-  FOR_EACH_CELL(at, labelling->owned) {
+  FOR_EACH_CELL_IN_THREADS(at, labelling->owned, labelling->threads) {
     const int64_t index = index_of(labelling, at);
     if (index != NO_REGION)
       *cut_cells_entry(cut_cells, cut_cells->region, at) = (float)labelling->numbers[index];
@@ -257,7 +408,7 @@ static Status label_regions(Labelling *labelling, Text *warnings, Error *error) 
 }
 
 Status regions_find(CutCells *cut_cells, Text *warnings, Error *error) {
-  Labelling labelling = {cut_cells, cut_cells->level.owned};
+  Labelling labelling = {cut_cells, cut_cells->level.owned, cut_cells->level.world->threads};
   const Status status = label_regions(&labelling, warnings, error);
   arena_release(&labelling.arena);
   return status;

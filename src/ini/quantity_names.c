@@ -12,6 +12,7 @@ enum {
   SECTIONS = 1 << OF_SURFACE | 1 << OF_PART | 1 << OF_SLICE,
   FLUID = 1 << OF_FLUID,
   PROBES = 1 << OF_PROBE,
+  IMAGES = 1 << 16, // the surface of a voxel image
 };
 
 typedef struct {
@@ -38,6 +39,9 @@ static const Word WORDS[] = {
     [MEASURE_MEAN_VELOCITY] = {"mean_", WITH_COMPONENT, FLUID},
     [MEASURE_MAX_SPEED] = {"max_speed", ALONE, FLUID},
     [MEASURE_DRIVING_ACCELERATION] = {"driving_acceleration_", WITH_AXIS, FLUID},
+    [MEASURE_POROSITY] = {"porosity", ALONE, IMAGES},
+    [MEASURE_CONNECTED_POROSITY] = {"connected_porosity", ALONE, IMAGES},
+    [MEASURE_PERMEABILITY] = {"permeability", ALONE, IMAGES},
     [MEASURE_VARIABLE] = {"", WITH_VARIABLE, PROBES},
 };
 
@@ -84,10 +88,15 @@ const char *quantity_owner_name(const Case *config, ResultQuantity quantity) {
   for (ResultQuantity of = {OF_SURFACE}; (of).kind <= OF_FLUID; (of).kind++)                       \
     for ((of).owner = 0; (of).owner < owner_count((config), (of).kind); (of).owner++)
 
+static bool has_measure(const Case *config, ResultQuantity of) {
+  if (WORDS[of.measure].owners != IMAGES) return WORDS[of.measure].owners >> of.kind & 1;
+  return of.kind == OF_SURFACE && case_image(config) && case_image(config)->surface == of.owner;
+}
+
 // Sets the measure and the component of `of` to each that its owner has.
 #define FOR_EACH_MEASURE(of, config)                                                               \
   for ((of).measure = 0; (int)(of).measure < COUNT_OF(WORDS); (of).measure++)                      \
-    for ((of).component = 0; WORDS[(of).measure].owners >> (of).kind & 1 &&                        \
+    for ((of).component = 0; has_measure((config), (of)) &&                        \
                              suffix_name((config), WORDS[(of).measure].suffix, (of).component);    \
          (of).component++)
 

@@ -1,5 +1,6 @@
 #include "measure/surface_elements.h"
 
+#include "geometry/whole_cells.h"
 #include "kernels/measure/surface_loads.h"
 
 // Copies the items to the device, and frees them.
@@ -94,6 +95,48 @@ static Status list_wall_faces(SurfaceElements *elements, const Domain *domain,
   return UPLOAD_LIST(&elements->faces, &domain->level, list, error);
 }
 
+// Counts the faces at walls in one plane, and stores them unless `list` is NULL.
+static int64_t list_plane_of_faces(const CutCells *cut_cells, int64_t plane, ImmersedFace *list) {
+  int64_t count = 0;
+  for (int axis = 0; axis < AXES; axis++) {
+    const Box all = level_points(&cut_cells->level, axis);
+    const Box faces = box_with_range(all, 2, plane, min_int(plane + 1, all.hi[2]));
+    FOR_EACH_CELL(at, faces) {
+      if (!whole_cells_face_is_at_wall(cut_cells, at, axis)) continue;
+      if (list)
+        list[count] = immersed_face(
+            &cut_cells->config->grid,
+            &(WallFace){.at = {at[0], at[1], at[2]},
+                        .axis = axis,
+                        .aperture = cut_cells_aperture(cut_cells, at, axis),
+                        .wall_coeff = *cut_cells_entry(cut_cells, cut_cells->wall_coeff[axis], at)});
+      count++;
+    }
+  }
+  return count;
+}
+
+static Status list_faces_of_whole_cells(SurfaceElements *elements, const Domain *domain,
+                                        Error *error) {
+  const CutCells *cut_cells = &domain->cut_cells;
+  const Box faces = level_points(&domain->level, 2);
+  const int64_t planes = box_extent(faces, 2);
+  int64_t *first = calloc((size_t)planes + 1, sizeof *first);
+  if (!first) return FAIL(error, STATUS_SYSTEM, "out of memory for a list");
+#pragma omp parallel for schedule(dynamic) num_threads(domain->level.world->threads)
+  for (int64_t n = 0; n < planes; n++)
+    first[n + 1] = list_plane_of_faces(cut_cells, faces.lo[2] + n, NULL);
+  for (int64_t n = 0; n < planes; n++) first[n + 1] += first[n];
+  const int64_t count = first[planes];
+  ImmersedFace *list = calloc((size_t)count + 1, sizeof *list);
+#pragma omp parallel for schedule(dynamic) num_threads(domain->level.world->threads)
+  for (int64_t n = 0; n < (list ? planes : 0); n++)
+    list_plane_of_faces(cut_cells, faces.lo[2] + n, list + first[n]);
+  free(first);
+  if (!list) return FAIL(error, STATUS_SYSTEM, "out of memory for a list");
+  return upload_list(&elements->faces, &domain->level, list, count, sizeof *list, STATUS_OK);
+}
+
 static WallElement wall_element(const CutCells *cut_cells, const CutCell *cell) {
   WallElement contact = {.at = NARROWED(cell->at), .area = cell->area};
   memcpy(contact.normal, cell->normal, sizeof contact.normal);
@@ -142,7 +185,7 @@ Status surface_elements_create(SurfaceElements *elements, const Domain *domain,
   clear(elements);
   if (surface->boundary) TRY(list_boundary(elements, domain, surface->boundary, error));
   if (!surface->solid) return STATUS_OK;
-  TRY(list_wall_faces(elements, domain, surface, error));
+  TRY(cut_cells_are_whole(&domain->cut_cells) ? list_faces_of_whole_cells(elements, domain, error) : list_wall_faces(elements, domain, surface, error));
   return list_cut_cells(elements, domain, surface, error);
 }
 

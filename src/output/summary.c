@@ -166,6 +166,11 @@ static void put_walls(json_t **root, const Case *config, const WallUnits *walls)
 
 static void put_results(json_t **root, const Case *config, const Summary *summary) {
   json_put(root, "results", encode_result_values(config, summary->last.results));
+  if (case_image(config)) {
+    put_number(root, "porosity", summary->sample.porosity);
+    put_number(root, "connected_porosity", summary->sample.connected_porosity);
+    put_number(root, "permeability", summary->sample.permeability);
+  }
   put_number(root, "kinetic_energy", summary->totals.kinetic_energy);
   put_number(root, "max_divergence", summary->totals.max_divergence);
   put_values(root, config, summary->areas, &summary->last);

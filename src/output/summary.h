@@ -5,6 +5,7 @@
 #include "base/list.h"
 #include "measure/loads.h"
 #include "measure/totals.h"
+#include "results/porous_sample.h"
 #include "results/time_mean.h"
 
 // A summary begins with these bytes, which mark the file as flowsolve's.
@@ -51,6 +52,7 @@ typedef struct {
   bool has_checkpoint;
   uint64_t digest;
   FlowTotals totals;
+  PorousSample sample; // This is set only in a case with an image.
   SummaryValues last, mean;
   SummaryValues spread;   // These are the standard deviations of `last`, if the run is stationary.
   const WallUnits *walls; // These are indexed by surface, or NULL without a wall treatment.

@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "ini/input.h"
 #include "ini/typos.h"
+#include "reader/images.h"
 
 static const double MAX_CELLS = 0x1p48, NOTABLE_GROWTH = 1.5;
 
@@ -141,7 +142,12 @@ static Status adapt_around(Reader *reader, const Section *section, Key *key, voi
 Status reader_adapt_grid_key(Reader *reader, const Section *section, Key *key, void **value) {
   GridSettings *box = &reader->config->box;
   if (*value == &box->around) return adapt_around(reader, section, key, value);
-  if (!section_entry(section, "cell_size")) return STATUS_OK;
+  if (!section_entry(section, "cell_size")) {
+    if (!reader_has_image(reader)) return STATUS_OK;
+    key->is_required = false;
+    if (*value == box->origin && !section_entry(section, "size")) key->fallback = NULL;
+    return STATUS_OK;
+  }
   key->is_required = false;
   key->allows_auto = key->is_vector;
   const bool is_open = isnan(box->size[0] + box->size[1] + box->size[2]);
@@ -176,6 +182,11 @@ static Status build_automatically(Reader *reader, const Section *section) {
 
 Status reader_build_grid(Reader *reader) {
   const Section *section = reader_section(reader, SECTION_GRID, "");
+  if (reader_has_image(reader)) {
+    reader->is_valid[SECTION_GRID] &= reader->is_valid[SECTION_SOLID] && case_image(reader->config);
+    if (reader->is_valid[SECTION_GRID])
+      TRY(world_agree(reader->world, reader_fit_grid_to_image(reader), reader->error));
+  }
   if (reader->is_valid[SECTION_GRID] && reader->config->box.cell_size > 0)
     TRY(build_automatically(reader, section));
   if (!reader->is_valid[SECTION_GRID]) return STATUS_OK;

@@ -7,6 +7,7 @@
 #include "ini/values.h"
 #include "reader/check_scalars.h"
 #include "reader/grid_nodes.h"
+#include "reader/images.h"
 #include "reader/turbulence.h"
 
 typedef NAMED_LIST(char) AnyList;
@@ -188,7 +189,8 @@ static const Entry *given_entry(const Section *section, const Key *key, Entry *i
   const Entry *entry = section_entry(section, key->name);
   const Entry *other = key->implied[0] ? section_entry(section, key->implied[0]) : NULL;
   if (entry || !other) return entry;
-  *implied = (Entry){.value = span_of(key->implied[1]), .line = other->line};
+  const char *value = section_is_image(section) ? shape_name(SHAPE_VOXELS) : key->implied[1];
+  *implied = (Entry){.value = span_of(value), .line = other->line};
   return implied;
 }
 

@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "meshfile/mesh_file.h"
+#include "reader/images.h"
 
 // Quarter turns are exact, so that faces stay on grid lines.
 static void cosine_and_sine(double degrees, double *cosine, double *sine) {
@@ -36,6 +37,7 @@ static Status load_file(Reader *reader, Solid *solid, Text *contents) {
   Shape *shape = &solid->shape;
   Case *config = reader->config;
   Error *error = reader->error;
+  if (shape->kind == SHAPE_VOXELS) return reader_load_image(reader, solid);
   if (ON_FIRST_RANK(reader->world, mesh_file_read(shape->file, contents, error), error))
     return STATUS_BAD_INPUT;
   TRY(world_broadcast_text(reader->world, contents, error));
@@ -50,8 +52,8 @@ static Status load_file(Reader *reader, Solid *solid, Text *contents) {
 
 static void find_middle(Shape *shape) {
   for (int axis = 0; axis < AXES; axis++) {
-    double lo = shape->kind == SHAPE_BOX ? shape->min[axis] : shape->center[axis];
-    double hi = shape->kind == SHAPE_BOX ? shape->max[axis] : shape->center[axis];
+    double lo = shape_has_corners(shape) ? shape->min[axis] : shape->center[axis];
+    double hi = shape_has_corners(shape) ? shape->max[axis] : shape->center[axis];
     for (int64_t n = 0; shape->triangles && n < 3 * shape->triangle_count; n++) {
       const double coordinate = shape->triangles[n / 3].corner[n % 3][axis];
       lo = n == 0 || coordinate < lo ? coordinate : lo;

@@ -2,6 +2,7 @@
 
 #include "results/frontal_area.h"
 #include "results/moments.h"
+#include "results/porous_sample.h"
 
 // Several quantities come from one sum, so a reading is kept until the next state is measured.
 typedef struct {
@@ -246,6 +247,9 @@ static double measure(Gauges *gauges, const ResultQuantity *quantity, const Fiel
   case MEASURE_MEAN_VELOCITY: return motion_of(gauges, quantity, variables)->mean_velocity[axis];
   case MEASURE_MAX_SPEED: return motion_of(gauges, quantity, variables)->max_speed;
   case MEASURE_DRIVING_ACCELERATION: return flow->solution.driving_acceleration[axis];
+  case MEASURE_POROSITY: return porous_sample_measure(flow, variables).porosity;
+  case MEASURE_CONNECTED_POROSITY: return porous_sample_measure(flow, variables).connected_porosity;
+  case MEASURE_PERMEABILITY: return porous_sample_measure(flow, variables).permeability;
   default: return from_distribution(gauges, quantity, variables);
   }
 }

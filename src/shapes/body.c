@@ -4,6 +4,7 @@
 #include "shapes/level_set.h"
 #include "shapes/nesting.h"
 #include "shapes/open_shells.h"
+#include "shapes/voxels.h"
 
 // A ray in the shape's own frame. It passes through the bounding box.
 typedef struct {
@@ -115,12 +116,17 @@ static Status stl_intersect(const Query *query) {
   return STATUS_OK;
 }
 
+static Status image_intersect(const Query *query) {
+  return voxels_intersect(query->body->shape, query->ray, query->hits, query->error);
+}
+
 static const ShapeMethods METHODS[SHAPE_KINDS] = {
     [SHAPE_SPHERE] = {.bounds = sphere_bounds, .intersect = sphere_intersect},
     [SHAPE_CYLINDER] = {.bounds = cylinder_bounds, .intersect = cylinder_intersect},
     [SHAPE_BOX] = {.bounds = box_bounds, .intersect = box_intersect},
     [SHAPE_FORMULA] = {.bounds = formula_bounds, .intersect = formula_intersect},
     [SHAPE_STL] = {.prepare = stl_prepare, .bounds = stl_bounds, .intersect = stl_intersect},
+    [SHAPE_VOXELS] = {.bounds = box_bounds, .intersect = image_intersect},
 };
 
 Status body_create(Body *body, const Shape *shape, const Placement *placement, Arena *arena,

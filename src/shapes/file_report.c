@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "shapes/ray.h"
+#include "shapes/voxels.h"
 
 // In metres, few things but buildings and terrain are this large, and in millimetres most are.
 static const double LARGE = 10;
@@ -60,7 +60,20 @@ static void append_solid(const Case *config, const Solid *solid, Text *text) {
   free(parts);
 }
 
+static void append_image(const Solid *solid, Text *text) {
+  const Image *image = &solid->shape.image;
+  const Bounds all = {{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
+  text_append(text,
+              "# solid %s: %" PRId64 " x %" PRId64 " x %" PRId64
+              " voxels of %d bits, with a porosity of %.4g\n#   ",
+              solid->name, image->voxels[0], image->voxels[1], image->voxels[2], image->depth,
+              voxels_porosity(solid, &all));
+  voxels_describe_values(solid, text);
+  text_append(text, "\n");
+}
+
 void file_report_append(const Case *config, Text *text) {
+  if (case_image(config)) append_image(case_image(config), text);
   for (int n = 0; n < config->solids.count; n++)
     if (config->solids.items[n].shape.triangles)
       append_solid(config, &config->solids.items[n], text);

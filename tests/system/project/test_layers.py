@@ -36,6 +36,7 @@ LAYERS = [
     "geometry",
     "reader",
     "meshfile",
+    "image",
     "autogrid",
     "regime",
     "shapes",
@@ -56,6 +57,7 @@ LIBRARIES = {
     "omp.h": ["kernels/cpu/"],
     "jansson.h": ["src/formats/json.h"],
     "zlib.h": ["src/meshfile/mesh_file.c"],
+    "tiffio.h": ["src/image/tiff_stack.c"],
     "muParserDLL.h": ["src/formula/formula.c"],
 }
 

@@ -130,6 +130,7 @@ FUNCTIONS = (
     "mupDefineFunUserData1",
     "json_loadb",
     "gzread",
+    "TIFFOpen",
 )
 
 
@@ -139,6 +140,7 @@ def check_libraries(folder, *settings, hdf5_header=PARALLEL_HEADER, functions=FU
     (folder / "muParserDLL.h").touch()
     (folder / "jansson.h").touch()
     (folder / "zlib.h").touch()
+    (folder / "tiffio.h").touch()
     library = folder / "library.c"
     library.write_text("".join(f"char {name}(void) {{ return 0; }}\n" for name in functions))
     stand_ins = [f"LIBRARY_CFLAGS=-I{folder}", f"LIBRARY_LIBS={library}"]
@@ -155,8 +157,9 @@ def check_libraries(folder, *settings, hdf5_header=PARALLEL_HEADER, functions=FU
         ),
         ({"functions": ("mupCreate",)}, ["HDF5", "library", "H5open"]),
         ({"functions": ("H5open", "H5Pset_fapl_mpio")}, ["muParser", "library", "mupCreate"]),
-        ({"functions": FUNCTIONS[:-2]}, ["Jansson", "library", "json_loadb"]),
-        ({"functions": FUNCTIONS[:-1]}, ["zlib", "library", "gzread"]),
+        ({"functions": FUNCTIONS[:-3]}, ["Jansson", "library", "json_loadb"]),
+        ({"functions": FUNCTIONS[:-2]}, ["zlib", "library", "gzread"]),
+        ({"functions": FUNCTIONS[:-1]}, ["libtiff", "library", "TIFFOpen"]),
     ],
 )
 def test_an_unfit_library_is_named(tmp_path, fault, cause):
