@@ -23,6 +23,14 @@ void describe_start(const Run *run) {
 }
 
 static void describe_results(const Run *run) {
+  const PorousSample *sample = &run->summary.sample;
+  if (case_image(&run->simulation.config))
+    display_line(run->display, "sample", "porosity %.4g, connected porosity %.4g; %s",
+                 sample->porosity, sample->connected_porosity,
+                 isfinite(sample->permeability)
+                     ? path_of("permeability %.6g", sample->permeability).text
+                     : "a permeability needs a laminar Newtonian flow that is driven along a "
+                       "periodic axis, or between openings on opposite faces");
   Text lines = {0}, warnings = {0};
   result_report_describe(&run->simulation, &run->summary, &lines, &warnings);
   for (Span rest = span_of(text_string(&lines)); rest.length > 0;) {

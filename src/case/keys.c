@@ -19,9 +19,13 @@ static const char *const BOUNDARY_WORDS[] = {[BOUNDARY_WALL] = "wall",
                                              [BOUNDARY_INLET] = "inlet",
                                              [BOUNDARY_OUTLET] = "outlet",
                                              NULL};
-static const char *const SHAPES[] = {
-    [SHAPE_SPHERE] = "sphere",   [SHAPE_CYLINDER] = "cylinder", [SHAPE_BOX] = "box",
-    [SHAPE_FORMULA] = "formula", [SHAPE_STL] = "stl", [SHAPE_VOXELS] = "voxels", NULL};
+static const char *const SHAPES[] = {[SHAPE_SPHERE] = "sphere",
+                                     [SHAPE_CYLINDER] = "cylinder",
+                                     [SHAPE_BOX] = "box",
+                                     [SHAPE_FORMULA] = "formula",
+                                     [SHAPE_STL] = "stl",
+                                     [SHAPE_VOXELS] = "voxels",
+                                     NULL};
 static const char *const BYTE_ORDERS[] = {
     [BYTE_ORDER_AUTO] = "auto", [BYTE_ORDER_LITTLE] = "little", [BYTE_ORDER_BIG] = "big", NULL};
 static const char *const MIRRORS[] = {[MIRROR_AUTO] = "auto", [MIRROR_NO] = "no", NULL};
@@ -86,7 +90,8 @@ static const Key GRID_KEYS[] = {
     {"around", VALUE_SET, offsetof(GridSettings, around),
      .meaning = "the solids and boundaries at which cell_size holds; cells grow away from them"},
     {"cells", VALUE_INTEGER, offsetof(GridSettings, cells), .is_vector = true, .range = &CELLS,
-     .is_required = true, .meaning = "cells along x, y and z, unless cell_size or an image sets them"},
+     .is_required = true,
+     .meaning = "cells along x, y and z, unless cell_size or an image sets them"},
     {"size", VALUE_NUMBER, offsetof(GridSettings, size), .is_vector = true, .range = &LENGTH,
      .is_required = true,
      .meaning = "the box's lengths; with cell_size they may be auto, as by default"},
@@ -270,13 +275,15 @@ static const Key SOLID_KEYS[] = {
     {"level", VALUE_FORMULA, offsetof(Solid, shape.level_set), .no_time = true, .is_required = true,
      ONLY(SHAPE_FORMULA), .meaning = "for shape = formula: negative inside, and positive outside"},
     {"file", VALUE_PATH, offsetof(Solid, shape.file), .is_required = true, .is_adjustable = true,
-     EITHER(SHAPE_STL, SHAPE_VOXELS), .meaning = "an STL or OBJ file, plain or gzipped; or a raw or TIFF image"},
+     EITHER(SHAPE_STL, SHAPE_VOXELS),
+     .meaning = "an STL or OBJ file, plain or gzipped; or a raw or TIFF image"},
     {"scale", VALUE_NUMBER, offsetof(Solid, shape.scale), .range = &LENGTH, .fallback = "1",
      ONLY(SHAPE_STL), .meaning = "first multiplies its coordinates"},
     {"rotate", VALUE_NUMBER, offsetof(Solid, shape.rotate), .is_vector = true, .fallback = "0 0 0",
      ONLY(SHAPE_STL), .meaning = "then turns it by right-handed degrees about x, y and z in turn"},
     {"translate", VALUE_NUMBER, offsetof(Solid, shape.translate), .is_vector = true,
-     .range = &COORDINATE, .fallback = "0 0 0", EITHER(SHAPE_STL, SHAPE_VOXELS), .meaning = "and then moves it; or an image's lowest corner"},
+     .range = &COORDINATE, .fallback = "0 0 0", EITHER(SHAPE_STL, SHAPE_VOXELS),
+     .meaning = "and then moves it; or an image's lowest corner"},
     {"fill", VALUE_CHOICE, offsetof(Solid, shape.fill), .words = FILLS, .fallback = "auto",
      .formerly = "cap", ONLY(SHAPE_STL),
      .meaning = "the face on whose side of an open sheet all is solid; none keeps each open shell "
@@ -288,7 +295,8 @@ static const Key SOLID_KEYS[] = {
     {"voxel_size", VALUE_NUMBER, offsetof(Solid, shape.voxel_size), .range = &LENGTH,
      .is_required = true, ONLY(SHAPE_VOXELS), .meaning = "the edge of an image's voxels"},
     {"voxels", VALUE_INTEGER, offsetof(Solid, shape.voxels), .is_vector = true, .range = &CELLS,
-     .is_adjustable = true, ONLY(SHAPE_VOXELS), .meaning = "how many a raw image has along x, y and z; x runs fastest"},
+     .is_adjustable = true, ONLY(SHAPE_VOXELS),
+     .meaning = "how many a raw image has along x, y and z; x runs fastest"},
     {"threshold", VALUE_NUMBER, offsetof(Solid, shape.threshold), .fallback = "0",
      ONLY(SHAPE_VOXELS), .meaning = "voxels with higher values are solid"},
     {"byte_order", VALUE_CHOICE, offsetof(Solid, shape.byte_order), .words = BYTE_ORDERS,

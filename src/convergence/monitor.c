@@ -15,7 +15,7 @@ static const Rung LADDER[] = {
                   .correction_weight = 1,
                   .uses_coarse_levels = true},
      .stall_limit = 4,
-     .description = ""},
+     .description = "the cycle for flows with inertia"},
     {.settings = {.relaxation = 0.85,
                   .coarse_central = 0.85,
                   .correction_weight = 1,
@@ -69,8 +69,13 @@ static const Rung VARIABLE_VISCOSITY_LADDER[] = {
      .description = "the finest grid alone"},
 };
 
+static const Rung POROUS_RUNG = {
+    .settings = {.relaxation = 0.85, .is_porous = true}, .stall_limit = 10, .description = ""};
+
 static const Rung *rung_of(const ConvergenceMonitor *monitor) {
-  return &(monitor->has_variable_viscosity ? VARIABLE_VISCOSITY_LADDER : LADDER)[monitor->rung];
+  const int64_t rung = monitor->rung - monitor->begins_porous;
+  if (rung < 0) return &POROUS_RUNG;
+  return &(monitor->has_variable_viscosity ? VARIABLE_VISCOSITY_LADDER : LADDER)[rung];
 }
 
 // A residual that has grown to this many times the reference is diverging.
@@ -110,15 +115,22 @@ bool monitor_uses_pseudo_time(const ConvergenceMonitor *monitor) {
   return rung_of(monitor)->uses_pseudo_time;
 }
 
-bool monitor_uses_block_correction(const ConvergenceMonitor *monitor) { return monitor->rung > 0; }
+bool monitor_uses_porous_step(const ConvergenceMonitor *monitor) {
+  return rung_of(monitor)->settings.is_porous;
+}
+
+bool monitor_uses_block_correction(const ConvergenceMonitor *monitor) {
+  return monitor->rung > monitor->begins_porous;
+}
 
 bool monitor_is_last_resort(const ConvergenceMonitor *monitor) {
   return rung_of(monitor)->is_last_resort;
 }
 
 void monitor_restart(ConvergenceMonitor *monitor, int64_t rung) {
-  *monitor =
-      (ConvergenceMonitor){.has_variable_viscosity = monitor->has_variable_viscosity, .rung = rung};
+  *monitor = (ConvergenceMonitor){.has_variable_viscosity = monitor->has_variable_viscosity,
+                                  .begins_porous = monitor->begins_porous,
+                                  .rung = rung};
 }
 
 bool monitor_is_diverging(const ConvergenceMonitor *monitor, double residual) {
@@ -157,7 +169,7 @@ void monitor_mark_stalled(ConvergenceMonitor *monitor) {
 const char *monitor_back_off(ConvergenceMonitor *monitor) {
   const int rungs =
       monitor->has_variable_viscosity ? COUNT_OF(VARIABLE_VISCOSITY_LADDER) : COUNT_OF(LADDER);
-  if (monitor->rung + 1 == rungs) return NULL;
+  if (monitor->rung + 1 == rungs + monitor->begins_porous) return NULL;
   monitor_restart(monitor, monitor->rung + 1);
   return rung_of(monitor)->description;
 }

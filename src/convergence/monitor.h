@@ -15,9 +15,11 @@ typedef struct {
 // A value has fallen far enough if it is at most `fraction` times the reference.
 void progress_record(Progress *progress, double value, double fraction, int iterations);
 
-// All members but the first are in checkpoints. With zeros, it is at the start of the first method.
+// All members but the first two are in checkpoints. With zeros, it is at the start of the first
+// method.
 typedef struct {
   bool has_variable_viscosity; // which has a ladder of its own
+  bool begins_porous;          // whether the step of fas/porous.h comes before the ladder
   int64_t rung;                // the present method's index in the ladder
   int64_t cycles;              // taken with that method
   Progress residual;
@@ -31,6 +33,8 @@ CycleSettings monitor_settings(const ConvergenceMonitor *monitor, double relaxat
 
 // Whether a cycle of the present method is an implicit step in pseudo time.
 bool monitor_uses_pseudo_time(const ConvergenceMonitor *monitor);
+
+bool monitor_uses_porous_step(const ConvergenceMonitor *monitor);
 
 // Whether the run ends if the present method stalls.
 bool monitor_is_last_resort(const ConvergenceMonitor *monitor);

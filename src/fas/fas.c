@@ -82,6 +82,7 @@ Status fas_create(Fas *fas, Flow *flow, Storage *storage, Error *error) {
                            arena, error));
   }
   create_turbulence(fas);
+  if (fas->tuning.tries_porous_step) porous_create(&fas->porous, fas->levels);
   return STATUS_OK;
 }
 
@@ -120,6 +121,7 @@ Status fas_start(Fas *fas, Error *error) {
   start_viscosity(fas);
   fas_update_momentum_coefficients(fas);
   restrict_boundary_velocity(fas);
+  if (fas->tuning.tries_porous_step) porous_start(&fas->porous);
   return scalar_fas_start(&fas->scalar_fas, error);
 }
 

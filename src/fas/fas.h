@@ -2,6 +2,7 @@
 // Brandt 1977), with their coefficients and settings. fas/fas_cycle.h has the cycle.
 #pragma once
 
+#include "fas/porous.h"
 #include "fas/scalar_fas.h"
 #include "fas/simplec.h"
 #include "fas/tuning.h"
@@ -19,6 +20,7 @@ typedef struct {
   int turbulence_steps;      // of a RANS model, after each cycle
   bool uses_coarse_levels;
   bool solves_pressure; // whether every step solves for the pressure correction, or only smooths it
+  bool is_porous;       // whether the step of fas/porous.h replaces the FAS cycle
 } CycleSettings;
 
 typedef struct {
@@ -32,6 +34,7 @@ typedef struct {
   ScalarFas scalar_fas;
   ViscousLevels viscous;              // only with a variable viscosity
   RansSolver rans;                    // only with a RANS model
+  Porous porous;                      // only if the tuning asks for it
   Field restricted[MAX_LEVELS][AXES]; // each coarse level's velocity as it was restricted
 
   // Set by fas_configure:

@@ -12,6 +12,7 @@ enum { CUT_HALF_SWEEPS = 6 };
 
 // The factor by which conjugate gradients reduce the error of the pressure correction.
 static const double PCG_REDUCTION = 0.1;
+enum { PCG_ITERATIONS = 20, PORE_ITERATIONS = 60 }; // at most
 
 void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure,
                     const Field *scalars, const Viscosities *viscosities, int depth) {
@@ -310,7 +311,8 @@ static void solve_pressure_correction(Simplec *simplec, PressureMethod method) {
   else if (method == PRESSURE_BY_CYCLE)
     pressure_cycle(simplec->pressure, simplec->depth);
   else
-    pcg_solve(simplec->pressure, simplec->depth, simplec->work.residual, PCG_REDUCTION);
+    pcg_solve(simplec->pressure, simplec->depth, simplec->work.residual, PCG_REDUCTION,
+              method == PRESSURE_IN_PORES ? PORE_ITERATIONS : PCG_ITERATIONS);
 }
 
 static void correct_velocity_and_pressure(Simplec *simplec) {
@@ -343,6 +345,10 @@ static void correct_velocity_and_pressure(Simplec *simplec) {
 void simplec_step(Simplec *simplec, PressureMethod method, bool holds_bulk_velocity) {
   simplec_assemble(simplec);
   predict_velocity(simplec);
+  simplec_finish_step(simplec, method, holds_bulk_velocity);
+}
+
+void simplec_finish_step(Simplec *simplec, PressureMethod method, bool holds_bulk_velocity) {
   if (holds_bulk_velocity) adjust_driving_acceleration(simplec);
   find_mass_defect(simplec);
   solve_pressure_correction(simplec, method);

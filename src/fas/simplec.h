@@ -81,10 +81,15 @@ typedef enum {
   PRESSURE_BY_SWEEPS, // red-black sweeps, which damp only the short waves
   PRESSURE_BY_CYCLE,  // one V-cycle
   PRESSURE_BY_PCG,    // conjugate gradients, preconditioned by a V-cycle
+  PRESSURE_IN_PORES,  // the same, with as many iterations as narrow throats need
 } PressureMethod;
 
 // With `holds_bulk_velocity`, the step also adjusts the driving acceleration.
 void simplec_step(Simplec *simplec, PressureMethod method, bool holds_bulk_velocity);
+
+// The part of a step that follows the prediction. `work` must hold du, d and div(u), with current
+// halos.
+void simplec_finish_step(Simplec *simplec, PressureMethod method, bool holds_bulk_velocity);
 
 // Sets a coarse level's source so that its residual equals the restricted one in `work.residual`.
 void simplec_set_fas_rhs(Simplec *simplec);

@@ -24,5 +24,8 @@ static bool may_separate(const Case *config) {
 }
 
 SolverTuning solver_tuning_choose(const Case *config) {
-  return may_separate(config) ? SEPARATED_FLOW : ENCLOSED_FLOW;
+  SolverTuning tuning = may_separate(config) ? SEPARATED_FLOW : ENCLOSED_FLOW;
+  tuning.tries_porous_step = case_image(config) && !case_has_variable_viscosity(config) &&
+                             !case_is_buoyant(config, NO_AXIS);
+  return tuning;
 }

@@ -8,6 +8,8 @@ typedef struct {
   double max_coarse_central; // the largest fraction of central differences on a coarse level
   bool scales_bottom_steps;  // whether the coarsest level of a long channel takes more steps
 
+  bool tries_porous_step; // whether the first method is that of fas/porous.h
+
   // The initial guess:
   bool projects_initial_velocity;
   bool is_fmg_upwind;      // whether full multigrid uses pure upwind convection

@@ -230,10 +230,14 @@ Status cut_cells_create(CutCells *cut_cells, const Case *config, const LevelShap
   Status status = allocate(cut_cells, shape, world, error);
   const bool are_whole = status == STATUS_OK && whole_cells_are_possible(cut_cells);
   if (status == STATUS_OK)
-    status = are_whole ? whole_cells_create(cut_cells, error) : cell_flags_find(&flags, &cut_cells->solid_set, &cut_cells->level, &scratch, error);
+    status = are_whole ? whole_cells_create(cut_cells, error)
+                       : cell_flags_find(&flags, &cut_cells->solid_set, &cut_cells->level, &scratch,
+                                         error);
   Status agreed = world_agree(world, status, error);
   assert(status == STATUS_OK || agreed != STATUS_OK);
-  if (agreed == STATUS_OK) agreed = are_whole ? build_from_voxels(cut_cells, warnings, error) : build_from_flags(cut_cells, &flags, warnings, error);
+  if (agreed == STATUS_OK)
+    agreed = are_whole ? build_from_voxels(cut_cells, warnings, error)
+                       : build_from_flags(cut_cells, &flags, warnings, error);
   arena_release(&scratch);
   return agreed;
 }

@@ -22,7 +22,8 @@ typedef struct {
   int64_t cells, at_outlets, driven, stirred, at_box, winding;
 } RegionCounts;
 
-// The highest number of the openings that a region touches, and INT32_MAX less the lowest; or zeros.
+// The highest number of the openings that a region touches, and INT32_MAX less the lowest; or
+// zeros.
 typedef struct {
   int64_t highest, below_limit;
 } OpeningRange;
@@ -122,16 +123,16 @@ static bool leads_to_halo(const Labelling *labelling, const int64_t at[AXES], in
 }
 
 static bool is_pushed_along(const Case *config, int axis) {
-  return config->grid.axis[axis].periodic &&
-         (config->fluid.bulk_velocity[axis] != 0 ||
-          !formula_is_zero(config->fluid.acceleration[axis]));
+  return config->grid.axis[axis].periodic && (config->fluid.bulk_velocity[axis] != 0 ||
+                                              !formula_is_zero(config->fluid.acceleration[axis]));
 }
 
 // The winding that a cell has by way of its neighbour in the halo.
 static double winding_from(const Labelling *labelling, const int64_t at[AXES], int axis, int side) {
   const Case *config = labelling->cut_cells->config;
   const Index3 beyond = index_beside(at, axis, outward(side));
-  double period = is_pushed_along(config, axis) && !box_contains(grid_box(&config->grid), beyond.at);
+  double period =
+      is_pushed_along(config, axis) && !box_contains(grid_box(&config->grid), beyond.at);
   for (int n = 0; n < axis; n++) period *= WINDING_BASE;
   return *entry_of(labelling, labelling->windings, beyond.at) - outward(side) * period;
 }
@@ -245,7 +246,8 @@ static void count_surface(const Labelling *labelling, int64_t index, int surface
   const Case *config = labelling->cut_cells->config;
   const Surface *own = &config->surfaces.items[surface];
   const bool is_opening = boundary_is_permeable(own->boundary);
-  labelling->counts[index].driven += own->moves || is_opening || has_scalar_condition(config, surface);
+  labelling->counts[index].driven +=
+      own->moves || is_opening || has_scalar_condition(config, surface);
   labelling->counts[index].stirred += own->moves && !is_opening;
   if (!is_opening) return;
   OpeningRange *range = &labelling->openings[index];
@@ -282,7 +284,8 @@ static void count_windings(const Labelling *labelling, int axis) {
   const Box layer = layer_at(labelling, axis, SIDE_LOW);
   FOR_EACH_CELL(at, layer)
     if (leads_to_halo(labelling, at, axis, SIDE_LOW) &&
-        winding_from(labelling, at, axis, SIDE_LOW) != *entry_of(labelling, labelling->windings, at))
+        winding_from(labelling, at, axis, SIDE_LOW) !=
+            *entry_of(labelling, labelling->windings, at))
       labelling->counts[index_of(labelling, at)].winding++;
 }
 
@@ -358,8 +361,8 @@ static Status refuse_impermeable(const Case *config, const Bounds *box, Error *e
 }
 
 // Where fluid flows through an image, a region is kept only if it leads through or is stirred.
-// Otherwise a region is kept if a surface drives its flow or a scalar, if it reaches the box's faces and is
-// not tiny, or if it is the largest and no region is driven.
+// Otherwise a region is kept if a surface drives its flow or a scalar, if it reaches the box's
+// faces and is not tiny, or if it is the largest and no region is driven.
 static Status choose_regions(Labelling *labelling, Error *error) {
   CutCells *cut_cells = labelling->cut_cells;
   int64_t largest = 0;
@@ -376,8 +379,10 @@ static Status choose_regions(Labelling *labelling, Error *error) {
     const bool is_notable =
         counts->cells > CREVICE_CELLS &&
         (double)counts->cells >= NOTABLE_FRACTION * (double)labelling->counts[largest].cells;
-    const bool stays = is_permeated ? leads_through(labelling, n) || (counts->stirred && is_driven(counts)) :
-        is_driven(counts) || (counts->at_box && is_notable) || (n == largest && !any_is_driven);
+    const bool stays = is_permeated
+                           ? leads_through(labelling, n) || (counts->stirred && is_driven(counts))
+                           : is_driven(counts) || (counts->at_box && is_notable) ||
+                                 (n == largest && !any_is_driven);
     labelling->numbers[n] = stays ? cut_cells->regions.count : NO_REGION;
     Region region = {.has_outlet = counts->at_outlets > 0};
     box_cell(grid_box(&cut_cells->config->grid), labelling->all_labels[n], region.first.at);

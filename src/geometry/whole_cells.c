@@ -101,8 +101,8 @@ bool whole_cells_face_is_at_wall(const CutCells *cut_cells, const int64_t at[AXE
   bool is_wetted = cut_cells_fluid_fraction(cut_cells, at) > 0 ||
                    cut_cells_fluid_fraction(cut_cells, index_beside(at, axis, -1).at) > 0;
   for (int n = 0; n < AXES * SIDES && !is_wetted; n++)
-    is_wetted = cut_cells_aperture(cut_cells, index_beside(at, n / SIDES, outward(n % SIDES)).at,
-                                   axis) > 0;
+    is_wetted =
+        cut_cells_aperture(cut_cells, index_beside(at, n / SIDES, outward(n % SIDES)).at, axis) > 0;
   return is_wetted && !boundary_fixes_normal_velocity(cut_cells_boundary_of(cut_cells, at, axis));
 }
 

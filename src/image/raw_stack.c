@@ -107,7 +107,8 @@ Status raw_stack_check_guess(RawStack *stack, Error *error) {
 Status raw_stack_read(RawStack *stack, int64_t slice, int32_t *values, Error *error) {
   TRY(read_bytes(stack, slice, error));
   const uint8_t *bytes = stack->slice;
-  const int64_t count = slice_voxels(stack->shape), high = stack->shape->byte_order != BYTE_ORDER_BIG;
+  const int64_t count = slice_voxels(stack->shape),
+                high = stack->shape->byte_order != BYTE_ORDER_BIG;
   if (stack->depth == BYTE)
     for (int64_t n = 0; n < count; n++) values[n] = bytes[n];
   else

@@ -96,7 +96,7 @@ static bool has_measure(const Case *config, ResultQuantity of) {
 // Sets the measure and the component of `of` to each that its owner has.
 #define FOR_EACH_MEASURE(of, config)                                                               \
   for ((of).measure = 0; (int)(of).measure < COUNT_OF(WORDS); (of).measure++)                      \
-    for ((of).component = 0; has_measure((config), (of)) &&                        \
+    for ((of).component = 0; has_measure((config), (of)) &&                                        \
                              suffix_name((config), WORDS[(of).measure].suffix, (of).component);    \
          (of).component++)
 

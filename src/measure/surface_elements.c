@@ -104,12 +104,12 @@ static int64_t list_plane_of_faces(const CutCells *cut_cells, int64_t plane, Imm
     FOR_EACH_CELL(at, faces) {
       if (!whole_cells_face_is_at_wall(cut_cells, at, axis)) continue;
       if (list)
-        list[count] = immersed_face(
-            &cut_cells->config->grid,
-            &(WallFace){.at = {at[0], at[1], at[2]},
-                        .axis = axis,
-                        .aperture = cut_cells_aperture(cut_cells, at, axis),
-                        .wall_coeff = *cut_cells_entry(cut_cells, cut_cells->wall_coeff[axis], at)});
+        list[count] = immersed_face(&cut_cells->config->grid,
+                                    &(WallFace){.at = {at[0], at[1], at[2]},
+                                                .axis = axis,
+                                                .aperture = cut_cells_aperture(cut_cells, at, axis),
+                                                .wall_coeff = *cut_cells_entry(
+                                                    cut_cells, cut_cells->wall_coeff[axis], at)});
       count++;
     }
   }
@@ -185,7 +185,8 @@ Status surface_elements_create(SurfaceElements *elements, const Domain *domain,
   clear(elements);
   if (surface->boundary) TRY(list_boundary(elements, domain, surface->boundary, error));
   if (!surface->solid) return STATUS_OK;
-  TRY(cut_cells_are_whole(&domain->cut_cells) ? list_faces_of_whole_cells(elements, domain, error) : list_wall_faces(elements, domain, surface, error));
+  TRY(cut_cells_are_whole(&domain->cut_cells) ? list_faces_of_whole_cells(elements, domain, error)
+                                              : list_wall_faces(elements, domain, surface, error));
   return list_cut_cells(elements, domain, surface, error);
 }
 

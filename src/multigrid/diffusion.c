@@ -1,5 +1,6 @@
 #include "multigrid/diffusion.h"
 
+#include "kernels/fields/table.h"
 #include "kernels/momentum/table.h"
 
 static Sweep sweep_of(const DiffusionSolver *solver, int n, Precision precision) {
@@ -67,6 +68,20 @@ bool diffusion_solve(const DiffusionSolver *solver, Field solution, Field rhs, d
   const bool is_finite = linear_improve(&linear, find_defect, solution, rhs, reduction);
   clear_scratch(&linear);
   return is_finite;
+}
+
+void diffusion_respond(const DiffusionSolver *solver, Field rhs, Field to, double factor,
+                       int cycles) {
+  const Linear linear = linear_of(solver);
+  const Level *level = solver->hierarchy->levels[0];
+  const Field solution = solver->scratch->solution;
+  level_copy(level, &rhs, &solver->scratch->rhs, 1);
+  for (int n = 0; n < cycles; n++) linear_cycle(&linear, 0, n == 0);
+  level_fill(level, &to, 1, 0);
+  launch_blend(level->device, with_variant(sweep_of(solver, 0, PRECISION_SINGLE), PLAIN),
+               &(Blend){.from = {solution, solution}, .weights = {factor, 0}, .to = to});
+  level_exchange(level, &to, 1, 1);
+  clear_scratch(&linear);
 }
 
 double diffusion_largest_response(const DiffusionSolver *solver, Field rhs) {

@@ -20,6 +20,11 @@ typedef struct {
 // Solves by linear_improve, whose contract applies. Collective.
 bool diffusion_solve(const DiffusionSolver *solver, Field solution, Field rhs, double reduction);
 
+// Sets `to` to `factor` times x after so many cycles from zero, with a current halo. The walls are
+// at rest, and both fields are in single precision. Collective.
+void diffusion_respond(const DiffusionSolver *solver, Field rhs, Field to, double factor,
+                       int cycles);
+
 // Returns max |x| after one cycle from zero, for walls at rest and a `rhs` in single precision.
 // Collective.
 double diffusion_largest_response(const DiffusionSolver *solver, Field rhs);

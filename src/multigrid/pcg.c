@@ -3,8 +3,6 @@
 #include "kernels/fields/table.h"
 #include "kernels/multigrid/table.h"
 
-enum { MAX_ITERATIONS = 20 };
-
 static Reduction products_with(const Pcg *pcg, Field test) {
   const Level *level = pcg->solver->hierarchy->levels[pcg->depth];
   PressureProducts args = {.equation = pressure_equation(pcg->solver, pcg->depth), .test = test};
@@ -38,7 +36,7 @@ double pcg_advance(Pcg *pcg) {
 // A step lowers the squared energy norm of the error by step^2 |(d, A d)|. The last step's gain
 // estimates the error that is left, and the sum of all gains estimates the initial error.
 void pcg_solve(const PressureSolver *solver, int depth, const Field scratch[PCG_SCRATCH],
-               double reduction) {
+               double reduction, int most_iterations) {
   const Level *level = solver->hierarchy->levels[depth];
   const LinearFields *fields = &solver->fields[depth];
   const Sweep stored = with_box(level_sweep(level, fields->rhs.precision), level->layout.stored);
@@ -50,7 +48,7 @@ void pcg_solve(const PressureSolver *solver, int depth, const Field scratch[PCG_
   level_copy(level, &fields->rhs, &rhs, 1);
   level_fill(level, &solution, 1, 0);
   double gained = 0;
-  for (int count = 0; count < MAX_ITERATIONS; count++) {
+  for (int count = 0; count < most_iterations; count++) {
     const double step = pcg_advance(&pcg);
     const double gain = step * step * fabs(pcg.curvature);
     launch_blend(level->device, stored,

@@ -27,4 +27,4 @@ enum { PCG_SCRATCH = 3 };
 // which coarse grids represent badly. It iterates until the energy norm of the error has fallen by
 // about the factor `reduction`. The scratch fields belong to level `depth`. Collective.
 void pcg_solve(const PressureSolver *solver, int depth, const Field scratch[PCG_SCRATCH],
-               double reduction);
+               double reduction, int most_iterations);

@@ -4,6 +4,8 @@
 #include "kernels/measure/table.h"
 #include "shapes/voxels.h"
 
+enum { ENTRANCE_PARTS = 4 }; // An inlet disturbs the first of this many parts of the sample.
+
 // The cells whose centres lie in the image.
 static Box cells_of(const Grid *grid, const Shape *shape) {
   Box cells = {{0}, {0}};
@@ -29,19 +31,22 @@ typedef struct {
 } End;
 
 // The pressure at one end of the sample, weighted by the flow. It is that of an outlet there, or
-// else that of the last layer of cells.
+// else that of the last layer of cells. An inlet forces fluid into pores that would take little, so
+// where one touches the sample, the part of it that is disturbed is left out.
 static End measure_end(const Flow *flow, Darcy args, Box cells, int side) {
   const Level *level = &flow->domain.level;
   const int axis = args.axis;
   const GridAxis *along = &flow->config->grid.axis[axis];
   const BoxFace *box_face = &flow->config->faces[axis][side];
-  const int64_t face = side == SIDE_LOW ? cells.lo[axis] : cells.hi[axis];
-  const bool is_outlet = face == side * along->cells && face_has(box_face, boundary_is_outlet) &&
-                         !face_has(box_face, boundary_is_inlet);
+  int64_t face = side == SIDE_LOW ? cells.lo[axis] : cells.hi[axis];
+  const bool is_inlet = face == side * along->cells && face_has(box_face, boundary_is_inlet);
+  const bool is_outlet =
+      face == side * along->cells && !is_inlet && face_has(box_face, boundary_is_outlet);
+  if (is_inlet) face -= outward(side) * (box_extent(cells, axis) / ENTRANCE_PARTS);
   args.pressure_at = is_outlet ? side - 1 : -side;
-  const Sweep sweep = sweep_within(level, level_points(level, axis),
-                                   box_with_range(cells, axis, face, face + 1),
-                                   args.pressure.precision);
+  const Sweep sweep =
+      sweep_within(level, level_points(level, axis), box_with_range(cells, axis, face, face + 1),
+                   args.pressure.precision);
   const Reduction sums = level_combine(level, reduce_plane_work(level->device, sweep, &args));
   return (End){reduction_sum(&sums, PLANE_WORK) / reduction_sum(&sums, PLANE_FLOW),
                is_outlet ? axis_node(along, face) : axis_centre(along, face - side)};
@@ -103,8 +108,8 @@ PorousSample porous_sample_measure(const Flow *flow, const Field variables[FLOW_
   double velocity[AXES];
   for (int axis = 0; axis < AXES; axis++) velocity[axis] = reduction_sum(&sums, axis) / volume;
   const double porosity = voxels_porosity(solid, &flow->domain.cut_cells.solid_set.box);
-  return (PorousSample){
-      .porosity = porosity,
-      .connected_porosity = fmin(reduction_sum(&sums, SAMPLE_FLUID) / volume, porosity),
-      .permeability = find_permeability(flow, args, cells, velocity)};
+  return (PorousSample){.porosity = porosity,
+                        .connected_porosity =
+                            fmin(reduction_sum(&sums, SAMPLE_FLUID) / volume, porosity),
+                        .permeability = find_permeability(flow, args, cells, velocity)};
 }

@@ -324,8 +324,6 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
   summary->has_checkpoint = recorder->has_checkpoint;
   summary->digest = simulation_digest(recorder->simulation);
   summary->totals = measure_totals(flow);
-  if (case_image(flow->config))
-    summary->sample = porous_sample_measure(flow, flow->solution.variables);
   memcpy(summary->last.mean_velocity, summary->totals.mean_velocity,
          sizeof summary->last.mean_velocity);
   memcpy(summary->last.driving_acceleration, flow->solution.driving_acceleration,

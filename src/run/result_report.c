@@ -4,6 +4,8 @@
 static const double WHOLE_WINDOW = 1 - 1e-9;
 
 void result_report_summarise(Simulation *simulation, Summary *summary) {
+  if (case_image(&simulation->config))
+    summary->sample = porous_sample_measure(&simulation->flow, simulation->flow.solution.variables);
   ResultSet *results = &simulation->results;
   summary->last.results = result_set_measure(results);
   if (summary->averaged_time > 0)

@@ -74,8 +74,8 @@ bool voxels_look_periodic(const Image *image, int axis) {
 
 void voxels_describe_values(const Solid *solid, Text *text) {
   const Shape *shape = &solid->shape;
-  text_append(text,
-              "Its values run from %" PRId64 " to %" PRId64 ", and those above threshold = %g are %s",
-              shape->image.least, shape->image.most, shape->threshold,
-              solid->invert ? "fluid, since invert = yes" : "solid");
+  text_append(
+      text, "Its values run from %" PRId64 " to %" PRId64 ", and those above threshold = %g are %s",
+      shape->image.least, shape->image.most, shape->threshold,
+      solid->invert ? "fluid, since invert = yes" : "solid");
 }

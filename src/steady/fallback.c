@@ -22,7 +22,7 @@ static bool is_far_from_linear(const CoupledSolver *solver) {
 // acceleration can find.
 static bool delays_acceleration(const CoupledSolver *solver) {
   if (coupled_is_swinging(solver)) return true;
-  if (!is_far_from_linear(solver)) return false;
+  if (!is_far_from_linear(solver) || monitor_uses_porous_step(&solver->monitor)) return false;
   return solver->monitor.has_variable_viscosity ? solver->flow->solution.step < MOST_DELAY
                                                 : solver->fas->tuning.delays_acceleration;
 }

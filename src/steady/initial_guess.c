@@ -33,6 +33,10 @@ static void guess_as_newtonian(CoupledSolver *solver) {
 void initial_guess_compute(CoupledSolver *solver) {
   Fas *fas = solver->fas;
   iteration_configure(&solver->iteration);
+  if (monitor_uses_porous_step(&solver->monitor)) {
+    porous_step(&fas->porous);
+    return;
+  }
   if (fas->tuning.projects_initial_velocity) fas_project_velocity(fas);
   fas_balance_body_force(fas);
   if (monitor_uses_pseudo_time(&solver->monitor))

@@ -130,7 +130,10 @@ double iteration_run(Iteration *iteration) {
   save_solution(iteration);
   fas_update_coefficients(iteration->fas);
   correct_blocks(iteration);
-  fas_cycle(iteration->fas, 0);
+  if (settings_of(iteration).is_porous)
+    porous_step(&iteration->fas->porous);
+  else
+    fas_cycle(iteration->fas, 0);
   advance_turbulence(iteration->fas, settings_of(iteration).turbulence_steps);
   restore_means(iteration->fas);
   return accelerate(iteration);

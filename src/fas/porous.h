@@ -1,0 +1,20 @@
+// The cycle for creeping flow through a porous solid. Coarse grids join pores that the solid keeps
+// apart, so they cannot carry the flow itself. porous_step has the equations. Functions are
+// collective unless they say otherwise.
+#pragma once
+
+#include "fas/simplec.h"
+#include "multigrid/diffusion.h"
+
+typedef struct {
+  Simplec *finest;
+  Field mobility[AXES]; // single
+} Porous;
+
+// Takes the memory. Not collective.
+void porous_create(Porous *porous, Simplec *finest);
+
+// Finds the mobility. Call it once, when the coarse levels have their wall coefficients.
+void porous_start(Porous *porous);
+
+void porous_step(Porous *porous);
