@@ -363,7 +363,7 @@ static const Key OUTPUT_KEYS[] = {
                 "them all"},
     {"surfaces", VALUE_SET, offsetof(OutputSettings, surfaces), .lists_solids = true,
      .meaning = "the solids whose surfaces are written with each snapshot, or none; without it, "
-                "all solids in the last state"},
+                "all solids but an image, in the last state"},
     {"history_every", VALUE_INTEGER, offsetof(OutputSettings, history_every), .range = &FROM_ONE,
      .fallback = "1", .meaning = "steps between the rows of history.csv and the other histories"},
 };

@@ -2,7 +2,6 @@
 
 #include <assert.h>
 
-#include "base/threads.h"
 #include "geometry/checks.h"
 #include "geometry/part_pieces.h"
 #include "geometry/patch_cells.h"

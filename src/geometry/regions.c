@@ -3,7 +3,6 @@
 #include <assert.h>
 #include <inttypes.h>
 
-#include "base/threads.h"
 #include "base/union_find.h"
 #include "shapes/voxels.h"
 

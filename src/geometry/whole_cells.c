@@ -1,6 +1,5 @@
 #include "geometry/whole_cells.h"
 
-#include "base/threads.h"
 #include "shapes/voxels.h"
 
 // Whether each cell along an axis lies in one voxel, or outside the image.

@@ -1,5 +1,5 @@
-// A libFuzzer target for the readers of case, spacing, table, STL and OBJ files; READER picks one
-// when it is compiled. What they accept is also cut into cells, as a run would do.
+// A libFuzzer target for the readers of case, spacing, table, STL, OBJ, TIFF and raw files; READER
+// picks one when it is compiled. What they accept is also cut into cells, as a run would do.
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -8,7 +8,16 @@
 #include "reader/load.h"
 #include "shapes/fractions.h"
 
-typedef enum { READ_CASE, READ_GRID, READ_SPACING, READ_TABLE, READ_STL, READ_OBJ } ReaderKind;
+typedef enum {
+  READ_CASE,
+  READ_GRID,
+  READ_SPACING,
+  READ_TABLE,
+  READ_STL,
+  READ_OBJ,
+  READ_TIFF,
+  READ_RAW
+} ReaderKind;
 
 #ifndef READER
 #define READER READ_CASE
@@ -18,6 +27,10 @@ typedef enum { READ_CASE, READ_GRID, READ_SPACING, READ_TABLE, READ_STL, READ_OB
   "[grid]\nsize = 2 2 2\norigin = -0.5 -0.5 -0.5\n[fluid]\nkinematic_viscosity = 1\n"              \
   "[solid body]\nfile = %s\n"
 
+#define AROUND_AN_IMAGE                                                                            \
+  "[grid]\nperiodic = x\n[fluid]\nkinematic_viscosity = 1\nacceleration = 1 0 0\n"                 \
+  "[solid rock]\nvoxel_size = 1\nfile = %s\n"
+
 // They name the fuzzer's input, which is not a case itself.
 static const char *const CASES[] = {
     [READ_SPACING] =
@@ -26,7 +39,9 @@ static const char *const CASES[] = {
                    "[fluid]\nkinematic_viscosity = 1\nacceleration = table(t, 9*x*t), 0, 0\n"
                    "[solver]\nmode = transient\nend_time = 1\n",
     [READ_STL] = AROUND_A_MESH,
-    [READ_OBJ] = AROUND_A_MESH "invert = yes\n"};
+    [READ_OBJ] = AROUND_A_MESH "invert = yes\n",
+    [READ_TIFF] = AROUND_AN_IMAGE,
+    [READ_RAW] = AROUND_AN_IMAGE "voxels = 5 4 3\nthreshold = 0.5\n"};
 
 static int file_of(const void *bytes, size_t count, Path *path) {
   const int file = memfd_create("input", 0);

@@ -227,6 +227,25 @@ CASES = (
         "A power-law fluid between a cylinder that turns and one of twice its radius.",
     ),
     Case(
+        "sphere_array",
+        "Cubic array of spheres, from voxels",
+        "Creeping flow through one period. The permeability is in units of the spacing squared."
+        " The voxels' steps make the error first order.",
+    ),
+    Case(
+        "random_packs",
+        "Random packs of spheres",
+        "Images of overlapping spheres with a radius of 10 voxels.",
+        needs_gpu=True,
+    ),
+    Case(
+        "large_scan",
+        "From a large image to its permeability",
+        "Such a pack with a porosity of 0.2 and a radius of 12 voxels, without snapshots or"
+        " checkpoints.",
+        needs_gpu=True,
+    ),
+    Case(
         "turbulent_heated_pipe",
         "Turbulent heated pipe",
         "Developed flow with SST, in an inverted cylinder of 24 cells across. The wall has a value,"

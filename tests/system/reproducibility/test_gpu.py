@@ -10,6 +10,7 @@ from backflow_cases import BUOYANT, RODS, STEP, TWO_PRESSURES
 from cases import AWKWARD, UNSTEADY, cavity
 from failures import FAILURES
 from harness import Flowsolve
+from images import PRESSURES, random_pack, rock
 from inflow_cases import eddy_stream
 from killing import interrupted
 from messages import gigabytes_in, mentions
@@ -50,6 +51,13 @@ def test_the_fields_on_a_surface(flowsolve, model):
     case |= {"solid.hot.value.T": 1, "solid.heater.flux.T": 1}
     on_gpu = flowsolve.run(case, "--device", "gpu", output="gpu")
     assert on_gpu.steps_in("surfaces/hot") == [3]
+    assert everything(on_gpu) == everything(flowsolve.run(case))
+
+
+def test_the_permeability_of_an_image(flowsolve):
+    case = rock(flowsolve.directory, random_pack(24, 0.25, 3)) | PRESSURES
+    case |= {"result.k.value": "rock.permeability", "result.n.value": "rock.connected_porosity"}
+    on_gpu = flowsolve.run(case, "--device", "gpu", output="gpu")
     assert everything(on_gpu) == everything(flowsolve.run(case))
 
 
