@@ -246,6 +246,9 @@ typedef struct {
   Field velocity[AXES], flux[AXES];
   Field value;
   double about;
+  // For a zone, `solid_fraction` is all that is not its fluid, and `solids` is the true one.
+  bool is_zone;
+  Field solids;
 } FluidMoments;
 
 INLINE double fluid_part(const FluidMoments *args, Cell cell) {
@@ -257,11 +260,13 @@ INLINE double fluid_part(const FluidMoments *args, Cell cell) {
 INLINE void fluid_motion_cell(const FluidMoments *args, Cell cell, int variant, Terms *terms) {
   (void)variant;
   const bool has_fluid = fluid_part(args, cell) > 0;
+  const double fluid = args->solids.data ? 1 - (double)load_single(args->solids, cell) : 1;
+  const double cover = args->is_zone && has_fluid ? fluid_part(args, cell) / fluid : 1;
   double squares = 0;
   FOR_EACH_AXIS(axis) {
     const double speed = centred_velocity(args->velocity, axis, cell);
     squares += speed * speed;
-    terms->sums[axis] = has_fluid ? (double)control_volume(cell, NO_AXIS) *
+    terms->sums[axis] = has_fluid ? cover * (double)control_volume(cell, NO_AXIS) *
                                         (double)centred_velocity(args->flux, axis, cell)
                                   : 0;
   }

@@ -11,6 +11,7 @@ typedef struct {
   Sweep grid;                // for closed_velocity
   const DraggedFace *closed; // its list
   int axis;
+  Field frame[AXES]; // if it has data: the velocity that `flux` is relative to
 } FluidVelocity;
 
 // Faces and ghost cells without an aperture keep their prescribed values.
@@ -40,6 +41,7 @@ INLINE void closed_velocity_cell(const FluidVelocity *args, Cell place, int vari
                         (Real)1e-3 * magnitude(flux) * inverse_extent(component, cell, n / SIDES);
     inflow += weight;
     momentum += weight * flux / aperture;
+    if (args->frame[component].data) momentum += weight * load(args->frame[component], beside);
   }
   store(args->fluid_velocity[component], cell, inflow > 0 ? momentum / inflow : 0);
 }

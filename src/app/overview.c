@@ -132,6 +132,23 @@ static void describe_boundaries(Display *display, const Simulation *simulation) 
                  100 * simulation->inlet_mismatch);
 }
 
+static void describe_zones(Display *display, const Case *config) {
+  for (const Zone *zone = config->zones.items; zone < config->zones.items + config->zones.count;
+       zone++) {
+    const double *rotation = zone->rotation, *pivot = zone->pivot;
+    Text text = {0};
+    text_append(&text, "%s: %s%s%s", zone->region.name, zone->region.invert ? "inverted " : "",
+                shape_name(zone->region.shape.kind), zone_is_porous(zone) ? ", porous" : "");
+    if (zone->fan) text_append(&text, ", a fan on the curve %s", zone->fan->name);
+    if (zone_turns(zone))
+      text_append(&text, ", turning at (%g, %g, %g) about (%g, %g, %g)", rotation[0], rotation[1],
+                  rotation[2], pivot[0], pivot[1], pivot[2]);
+    for (int n = 0; n < config->scalars.count; n++)
+      if (zone->powers[n]) text_append(&text, ", a source of %s", config->scalars.items[n].name);
+    display_take_line(display, "zone", &text);
+  }
+}
+
 static void describe_solids(Display *display, const Case *config) {
   for (const Solid *solid = config->solids.items;
        solid < config->solids.items + config->solids.count; solid++) {
@@ -145,8 +162,11 @@ static void describe_solids(Display *display, const Case *config) {
     if (image->words) text_append(&text, " of %d bits", image->depth);
     if (solid->shape.triangles)
       text_append(&text, " of %" PRId64 " triangles", solid->shape.triangle_count);
-    append_vector(&text, ", its surface moving at (",
-                  config->surfaces.items[solid->surface].velocity);
+    if (solid->turns_with)
+      text_append(&text, ", turning with %s", solid->turns_with);
+    else
+      append_vector(&text, ", its surface moving at (",
+                    config->surfaces.items[solid->surface].velocity);
     display_take_line(display, "solid", &text);
   }
 }
@@ -206,6 +226,7 @@ void overview_print(Display *display, const Simulation *simulation) {
   describe_scalars(display, config);
   describe_boundaries(display, simulation);
   describe_solids(display, config);
+  describe_zones(display, config);
   describe_tables(display, config);
   describe_solver(display, config);
   describe_machine(display, simulation);

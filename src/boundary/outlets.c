@@ -202,8 +202,9 @@ static Reduction flows_of(const Outlets *outlets, const OutletList *list,
   return level_combine(outlets->level, sums);
 }
 
-void outlets_update_backflow_factor(const Outlets *outlets, const Field velocity[AXES]) {
-  double energy_in = 0, energy_supply = 0, lowest = INFINITY;
+void outlets_update_backflow_factor(const Outlets *outlets, const Field velocity[AXES],
+                                    double fan_power) {
+  double energy_in = 0, energy_supply = fan_power, lowest = INFINITY;
   for (int n = 0; n < outlets->count; n++)
     lowest = fmin(lowest, middle_pressure(&outlets->lists[n]));
   for (OutletList *list = outlets->lists; list < outlets->lists + outlets->count; list++) {

@@ -70,7 +70,9 @@ void outlets_extrapolate(const Outlets *outlets, double lead, const Field veloci
 // outlets, b is at least 1 - (E_out + W) / E_in, where E is the flux of kinetic energy through all
 // outlets and W the work of their pressure differences. Otherwise a jet could feed itself.
 // Collective.
-void outlets_update_backflow_factor(const Outlets *outlets, const Field velocity[AXES]);
+// `fan_power`, over the density, may drive a flow in as a difference of pressures does.
+void outlets_update_backflow_factor(const Outlets *outlets, const Field velocity[AXES],
+                                    double fan_power);
 
 // Sets the pressure in the ghost cells, and in the outlets' cells on solids. Collective.
 void outlets_set_pressure(const Outlets *outlets, const Field velocity[AXES], Field pressure);

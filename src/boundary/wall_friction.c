@@ -79,8 +79,7 @@ static Status merge_terms(WallFriction *friction, const Level *level, Arena *are
 static Status list_unsheared(WallFriction *friction, const Level *level, const Case *config,
                              Arena *arena, Error *error) {
   PointList *unsheared = &friction->unsheared_velocity;
-  const bool is_laminar = case_is_non_newtonian(config) ||
-                          (config->solids_are_open && config->fluid.turbulence == TURBULENCE_NONE);
+  const bool is_laminar = case_is_non_newtonian(config) || case_is_newtonian_in_cut_form(config);
   if (!is_laminar || !config->walls_move) return STATUS_OK;
   for (int64_t n = 0; n < friction->terms.count; n++)
     if (friction->terms.items[n].entry == unsheared->count)

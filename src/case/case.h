@@ -8,6 +8,7 @@
 #include "case/quantity.h"
 #include "case/stored.h"
 #include "case/surfaces.h"
+#include "case/zone.h"
 #include "formula/formula.h"
 #include "grid/spacing.h"
 #include "kernels/field.h"
@@ -225,6 +226,7 @@ typedef struct {
   NAMED_LIST(ScalarSettings) scalars;
   NAMED_LIST(Boundary) boundaries;
   NAMED_LIST(Solid) solids;
+  NAMED_LIST(Zone) zones;
   NAMED_LIST(Probe) probes;
   NAMED_LIST(Line) lines;
   NAMED_LIST(Slice) slices;
@@ -238,6 +240,8 @@ typedef struct {
   bool walls_move;              // whether any of them is a wall that moves
   bool solids_have_patches;     // whether any [boundary] is on a solid
   bool solids_are_open;         // whether any of those is not a wall
+  bool solids_are_zones;        // only in the stand-in of shapes/zone_shape.h
+  bool has_frames;              // whether any zone turns
   NAMED_LIST(Surface) surfaces; // named boundaries, the walls of the other faces, and solids
   // What the solvers transport. models_declare fills it, beginning with the [scalar] sections.
   NAMED_LIST(TransportEquation) equations;
@@ -284,10 +288,37 @@ INLINE bool case_is_non_newtonian(const Case *config) {
 
 // Whether momentum has the cut-cell form of kernels/viscous/momentum.h, with a viscosity that
 // varies from cell to cell and a wall stress from the law of the wall. Only that form lets fluid
-// slip along a solid or leave through it.
+// slip along a solid or leave through it, and only it has an advecting flux of its own, for frames.
 INLINE bool case_has_variable_viscosity(const Case *config) {
   return case_is_rans(config) || case_is_wall_modelled_les(config) ||
-         case_is_non_newtonian(config) || config->solids_are_open;
+         case_is_non_newtonian(config) || config->solids_are_open || config->has_frames;
+}
+
+// Whether that form serves a laminar fluid of uniform viscosity.
+INLINE bool case_is_newtonian_in_cut_form(const Case *config) {
+  return case_has_variable_viscosity(config) && config->fluid.turbulence == TURBULENCE_NONE &&
+         !case_is_non_newtonian(config);
+}
+
+// Whether any zone passes the test.
+INLINE bool case_has_zone(const Case *config, ZoneTest *test) {
+  for (int n = 0; n < config->zones.count; n++)
+    if (test(&config->zones.items[n])) return true;
+  return false;
+}
+
+// What a zone adds to an equation in all, or NULL.
+INLINE Formula *case_zone_power(const Case *config, int zone, int equation) {
+  return equation < config->scalars.count ? config->zones.items[zone].powers[equation] : NULL;
+}
+
+// Whether any such power is a formula of time.
+INLINE bool case_zone_power_varies(const Case *config, int equation) {
+  for (int n = 0; n < config->zones.count; n++) {
+    const Formula *power = case_zone_power(config, n, equation);
+    if (power && formula_varies_in_time(power)) return true;
+  }
+  return false;
 }
 
 INLINE const Surface *boundary_surface(const Case *config, const Boundary *boundary) {

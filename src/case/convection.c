@@ -35,7 +35,8 @@ static bool force_drives_into_a_corner(const Case *config) {
 // Central differences wiggle upstream of whatever a stream runs into.
 static bool has_impinging_stream(const Case *config) {
   return config->solids.count > 0 || case_has_boundary(config, boundary_is_permeable) ||
-         wall_moves_towards_a_face(config) || force_drives_into_a_corner(config);
+         case_has_zone(config, zone_acts_on_flow) || wall_moves_towards_a_face(config) ||
+         force_drives_into_a_corner(config);
 }
 
 // Turbulence in a periodic box, a channel or a duct needs a scheme that conserves kinetic energy.

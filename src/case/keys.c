@@ -255,43 +255,53 @@ static const Key BOUNDARY_KEYS[] = {
                "or its diffusive flux into the fluid, which is otherwise 0"),
 };
 
+// Zones share these rows. A Zone begins with a Solid, so their offsets hold for both.
+// clang-format off
+#define SHAPE_SIZE_KEYS \
+    {"center", VALUE_NUMBER, offsetof(Solid, shape.center), .is_vector = true, .range = &COORDINATE, \
+     .is_required = true, EITHER(SHAPE_SPHERE, SHAPE_CYLINDER), \
+     .meaning = "of a sphere or cylinder"}, \
+    {"radius", VALUE_NUMBER, offsetof(Solid, shape.radius), .range = &LENGTH, .is_required = true, \
+     EITHER(SHAPE_SPHERE, SHAPE_CYLINDER), .meaning = "of a sphere or cylinder"}, \
+    {"axis", VALUE_CHOICE, offsetof(Solid, shape.axis), .words = AXIS_WORDS, .is_required = true, \
+     ONLY(SHAPE_CYLINDER), .meaning = "of a cylinder"}, \
+    {"length", VALUE_NUMBER, offsetof(Solid, shape.length), .range = &LENGTH, ONLY(SHAPE_CYLINDER), \
+     .meaning = "of a cylinder, half to each side of its center; endless if not given"}, \
+    {"min", VALUE_NUMBER, offsetof(Solid, shape.min), .is_vector = true, .range = &COORDINATE, \
+     .is_required = true, ONLY(SHAPE_BOX), .meaning = "a box's lowest corner"}, \
+    {"max", VALUE_NUMBER, offsetof(Solid, shape.max), .is_vector = true, .range = &COORDINATE, \
+     .is_required = true, ONLY(SHAPE_BOX), .meaning = "and its highest"}, \
+    {"level", VALUE_FORMULA, offsetof(Solid, shape.level_set), .no_time = true, .is_required = true, \
+     ONLY(SHAPE_FORMULA), .meaning = "for shape = formula: negative inside, and positive outside"}
+#define MESH_TURN_KEYS \
+    {"scale", VALUE_NUMBER, offsetof(Solid, shape.scale), .range = &LENGTH, .fallback = "1", \
+     ONLY(SHAPE_STL), .meaning = "first multiplies its coordinates"}, \
+    {"rotate", VALUE_NUMBER, offsetof(Solid, shape.rotate), .is_vector = true, .fallback = "0 0 0", \
+     ONLY(SHAPE_STL), .meaning = "then turns it by right-handed degrees about x, y and z in turn"}
+#define MESH_SHELL_KEYS \
+    {"fill", VALUE_CHOICE, offsetof(Solid, shape.fill), .words = FILLS, .fallback = "auto", \
+     .formerly = "cap", ONLY(SHAPE_STL), \
+     .meaning = "the face on whose side of an open sheet all is solid; none keeps each open shell " \
+                "a sheet, and cap closes it"}, \
+    {"overlap", VALUE_CHOICE, offsetof(Solid, shape.overlap), .words = OVERLAPS, .fallback = "auto", \
+     .formerly = "fluid", ONLY(SHAPE_STL), \
+     .meaning = \
+         "in an inverted file, what a shell is that passes through the wall of a larger one"}
+// clang-format on
+
 static const Key SOLID_KEYS[] = {
     {"shape", VALUE_CHOICE, offsetof(Solid, shape.kind), .words = SHAPES, .is_required = true,
      .synonym = {"mesh", "stl"}, .implied = {"file", "stl"},
      .meaning = "what it is; mesh means stl, and `file` implies stl or voxels"},
-    {"center", VALUE_NUMBER, offsetof(Solid, shape.center), .is_vector = true, .range = &COORDINATE,
-     .is_required = true, EITHER(SHAPE_SPHERE, SHAPE_CYLINDER),
-     .meaning = "of a sphere or cylinder"},
-    {"radius", VALUE_NUMBER, offsetof(Solid, shape.radius), .range = &LENGTH, .is_required = true,
-     EITHER(SHAPE_SPHERE, SHAPE_CYLINDER), .meaning = "of a sphere or cylinder"},
-    {"axis", VALUE_CHOICE, offsetof(Solid, shape.axis), .words = AXIS_WORDS, .is_required = true,
-     ONLY(SHAPE_CYLINDER), .meaning = "of a cylinder"},
-    {"length", VALUE_NUMBER, offsetof(Solid, shape.length), .range = &LENGTH, ONLY(SHAPE_CYLINDER),
-     .meaning = "of a cylinder, half to each side of its center; endless if not given"},
-    {"min", VALUE_NUMBER, offsetof(Solid, shape.min), .is_vector = true, .range = &COORDINATE,
-     .is_required = true, ONLY(SHAPE_BOX), .meaning = "a box's lowest corner"},
-    {"max", VALUE_NUMBER, offsetof(Solid, shape.max), .is_vector = true, .range = &COORDINATE,
-     .is_required = true, ONLY(SHAPE_BOX), .meaning = "and its highest"},
-    {"level", VALUE_FORMULA, offsetof(Solid, shape.level_set), .no_time = true, .is_required = true,
-     ONLY(SHAPE_FORMULA), .meaning = "for shape = formula: negative inside, and positive outside"},
+    SHAPE_SIZE_KEYS,
     {"file", VALUE_PATH, offsetof(Solid, shape.file), .is_required = true, .is_adjustable = true,
      EITHER(SHAPE_STL, SHAPE_VOXELS),
      .meaning = "an STL or OBJ file, plain or gzipped; or a raw or TIFF image"},
-    {"scale", VALUE_NUMBER, offsetof(Solid, shape.scale), .range = &LENGTH, .fallback = "1",
-     ONLY(SHAPE_STL), .meaning = "first multiplies its coordinates"},
-    {"rotate", VALUE_NUMBER, offsetof(Solid, shape.rotate), .is_vector = true, .fallback = "0 0 0",
-     ONLY(SHAPE_STL), .meaning = "then turns it by right-handed degrees about x, y and z in turn"},
+    MESH_TURN_KEYS,
     {"translate", VALUE_NUMBER, offsetof(Solid, shape.translate), .is_vector = true,
      .range = &COORDINATE, .fallback = "0 0 0", EITHER(SHAPE_STL, SHAPE_VOXELS),
      .meaning = "and then moves it; or an image's lowest corner"},
-    {"fill", VALUE_CHOICE, offsetof(Solid, shape.fill), .words = FILLS, .fallback = "auto",
-     .formerly = "cap", ONLY(SHAPE_STL),
-     .meaning = "the face on whose side of an open sheet all is solid; none keeps each open shell "
-                "a sheet, and cap closes it"},
-    {"overlap", VALUE_CHOICE, offsetof(Solid, shape.overlap), .words = OVERLAPS, .fallback = "auto",
-     .formerly = "fluid", ONLY(SHAPE_STL),
-     .meaning =
-         "in an inverted file, what a shell is that passes through the wall of a larger one"},
+    MESH_SHELL_KEYS,
     {"voxel_size", VALUE_NUMBER, offsetof(Solid, shape.voxel_size), .range = &LENGTH,
      .is_required = true, ONLY(SHAPE_VOXELS), .meaning = "the edge of an image's voxels"},
     {"voxels", VALUE_INTEGER, offsetof(Solid, shape.voxels), .is_vector = true, .range = &CELLS,
@@ -311,11 +321,51 @@ static const Key SOLID_KEYS[] = {
      .meaning = "whether its periodic images are added"},
     {"velocity", VALUE_FORMULA, offsetof(Solid, keys.velocity), .is_vector = true,
      .fallback = "0 0 0", .meaning = "of its surface, which stays in place"},
+    {"turns_with", VALUE_NAME, offsetof(Solid, turns_with),
+     .meaning = "or the zone in whose turning frame it stands still"},
     {"roughness", VALUE_NUMBER, offsetof(Solid, roughness), .range = &NOT_NEGATIVE, .fallback = "0",
      .meaning = "its equivalent sand-grain height, in turbulent flow"},
     SCALAR_KEY("value.NAME", Solid, values, "of a scalar, on its surface"),
     SCALAR_KEY("flux.NAME", Solid, fluxes,
                "or its diffusive flux into the fluid, which is otherwise 0"),
+};
+
+static const char *const ZONE_SHAPES[] = {
+    [SHAPE_SPHERE] = "sphere",   [SHAPE_CYLINDER] = "cylinder", [SHAPE_BOX] = "box",
+    [SHAPE_FORMULA] = "formula", [SHAPE_STL] = "stl",           NULL};
+
+static const Key ZONE_KEYS[] = {
+    {"shape", VALUE_CHOICE, offsetof(Solid, shape.kind), .words = ZONE_SHAPES, .is_required = true,
+     .synonym = {"mesh", "stl"}, .implied = {"file", "stl"}, .meaning = "as for a solid"},
+    SHAPE_SIZE_KEYS,
+    {"file", VALUE_PATH, offsetof(Solid, shape.file), .is_required = true, .is_adjustable = true,
+     ONLY(SHAPE_STL), .meaning = "an STL or OBJ file, plain or gzipped"},
+    MESH_TURN_KEYS,
+    {"translate", VALUE_NUMBER, offsetof(Solid, shape.translate), .is_vector = true,
+     .range = &COORDINATE, .fallback = "0 0 0", ONLY(SHAPE_STL), .meaning = "and then moves it"},
+    MESH_SHELL_KEYS,
+    {"invert", VALUE_CHOICE, offsetof(Solid, invert), .words = ANSWERS, .fallback = "no",
+     .meaning = "whether the zone is all that lies outside the shape"},
+    {"wrap", VALUE_CHOICE, offsetof(Solid, wrap), .words = ANSWERS, .fallback = "no",
+     .meaning = "whether its periodic images are added"},
+    {"permeability", VALUE_NUMBER, offsetof(Zone, permeability), .is_vector = true,
+     .allows_one = true, .range = &POSITIVE,
+     .meaning = "an area, for Darcy's -grad p = mu u / permeability; one number, or one for each "
+                "axis"},
+    {"inertial_resistance", VALUE_NUMBER, offsetof(Zone, inertial_resistance), .is_vector = true,
+     .allows_one = true, .range = &NOT_NEGATIVE,
+     .meaning = "per length; adds this times density abs(u) u / 2. One number, or three"},
+    {"fan_curve", VALUE_NAME, offsetof(Zone, fan_curve),
+     .meaning = "the table of a fan's rise in pressure against its flow rate"},
+    {"direction", VALUE_NUMBER, offsetof(Zone, direction), .is_vector = true, .range = &COORDINATE,
+     .meaning = "in which the fan blows"},
+    {"rotation", VALUE_NUMBER, offsetof(Zone, rotation), .is_vector = true, .range = &COORDINATE,
+     .meaning = "a turning frame's angular velocity about x, y and z, in right-handed radians per "
+                "time"},
+    {"pivot", VALUE_NUMBER, offsetof(Zone, pivot), .is_vector = true, .range = &COORDINATE,
+     .meaning = "a point of its axis; by default the middle of the shape"},
+    {"power.NAME", VALUE_FORMULA, offsetof(Zone, powers), .is_per_scalar = true, .no_space = true,
+     .meaning = "the source of a scalar in all, spread evenly over the zone's fluid"},
 };
 
 static const Key SOLVER_KEYS[] = {
@@ -439,6 +489,9 @@ static const SectionType SECTIONS[SECTION_KINDS] = {
     [SECTION_SOLID] = {"solid", true, SETTINGS(solids, Solid, SOLID_KEYS), "shape",
                        .meaning = "The fluid is the union of the inverted shapes, or else the box, "
                                   "less the other solids. Later sections own overlaps."},
+    [SECTION_ZONE] = {"zone", true, SETTINGS(zones, Zone, ZONE_KEYS), "shape",
+                      .meaning = "A part of the fluid: a porous medium, a fan, a source or a "
+                                 "turning frame."},
     [SECTION_OUTPUT] = {"output", false, SETTINGS(output, OutputSettings, OUTPUT_KEYS),
                         .is_adjustable = true, .meaning = "Snapshots and histories."},
     [SECTION_CHECKPOINT] = {"checkpoint", false,

@@ -15,6 +15,7 @@ typedef enum {
   SECTION_SCALAR,
   SECTION_BOUNDARY,
   SECTION_SOLID,
+  SECTION_ZONE,
   SECTION_OUTPUT,
   SECTION_CHECKPOINT,
   SECTION_PROBE,
@@ -46,6 +47,7 @@ typedef struct {
   ValueType type;
   size_t offset; // in the section's settings
   bool is_vector;
+  bool allows_one;          // one item may stand for all three of a vector
   bool no_space, no_time;   // what a formula may not use
   const Range *range;       // of a number or integer; NULL for any
   const char *const *words; // of a choice or set, ended by NULL

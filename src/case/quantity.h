@@ -1,10 +1,10 @@
-// What the formula of a [result] can use: a quantity of a surface, a part, a slice, a probe or the
-// fluid, such as car.force_x or out.mean.T, or an earlier result.
+// What the formula of a [result] can use: a quantity of a surface, a part, a slice, a probe, a zone
+// or the fluid, such as car.force_x or out.mean.T, or an earlier result.
 #pragma once
 
 #include "formula/formula.h"
 
-typedef enum { OF_SURFACE, OF_PART, OF_SLICE, OF_PROBE, OF_FLUID, OF_RESULT } OwnerKind;
+typedef enum { OF_SURFACE, OF_PART, OF_SLICE, OF_PROBE, OF_ZONE, OF_FLUID, OF_RESULT } OwnerKind;
 
 typedef enum {
   MEASURE_AREA,

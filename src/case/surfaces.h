@@ -95,6 +95,7 @@ typedef struct {
   const char *name;
   Shape shape;
   Answer invert, wrap;
+  const char *turns_with; // the name of a zone, or NULL
   double roughness;
   VelocityKeys keys;
   ScalarConditions scalars;

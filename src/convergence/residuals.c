@@ -35,13 +35,24 @@ static void assemble(Fas *fas) {
   simplec_assemble(finest);
 }
 
+// The pressure solver's series coefficients are free between its cycles.
+static Reduction find_norms(const Fas *fas) {
+  const Simplec *finest = &fas->levels[0];
+  SimplecNorms args = {.work = finest->work};
+  if (fas->zones.is_porous && fas->grids.hierarchy.count > 1) {
+    memcpy(args.work.residual, fas->pressure.jumps->series, sizeof args.work.residual);
+    zone_levels_weigh_residual(&fas->zones, finest->work.residual, args.work.residual);
+  }
+  return level_combine(
+      finest->level,
+      reduce_simplec_norms(finest->level->device, simplec_sweep(finest, PRECISION_SINGLE), &args));
+}
+
 Residuals residuals_measure(Fas *fas, const ReferenceScales *scales, double *scaled) {
   const Simplec *finest = &fas->levels[0];
   const Level *level = finest->level;
   assemble(fas);
-  const Reduction norms = level_combine(
-      level, reduce_simplec_norms(level->device, simplec_sweep(finest, PRECISION_SINGLE),
-                                  &(SimplecNorms){.work = finest->work}));
+  const Reduction norms = find_norms(fas);
   Residuals residuals = {.jacobi_step = reduction_maximum(&norms, NORM_JACOBI_STEP)};
   for (int n = 0; n < NORM_SUMS; n++)
     residuals.rms[n] = sqrt(reduction_sum(&norms, n) / grid_volume(&level->shape.grid));

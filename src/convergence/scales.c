@@ -34,6 +34,17 @@ double scales_viscous_speed(const Case *config) {
   return config->fluid.viscosity / grid_longest_side(&config->grid);
 }
 
+// The drag of the stiffest porous zone, per unit of speed, at the viscous speed.
+static double porous_rate(const Case *config) {
+  double rate = 0;
+  for (int n = 0; n < config->zones.count * AXES; n++) {
+    const Zone *zone = &config->zones.items[n / AXES];
+    rate = fmax(rate, zone_darcy_rate(zone, config->fluid.viscosity, n % AXES) +
+                          zone->inertial_resistance[n % AXES] * scales_viscous_speed(config));
+  }
+  return rate;
+}
+
 // A force f drives at least about f h^2 / (100 nu) through any passage that cells of width h
 // resolve. If nothing drives the fluid, the viscous speed is the only scale.
 double scales_min_speed(const ReferenceScales *scales) {
@@ -46,7 +57,9 @@ double scales_min_speed(const ReferenceScales *scales) {
         flow->forcing.present.acceleration[axis] + buoyancy_gross_strength(&flow->scalars, axis);
   const double force =
       scales->unbalanced_force + buoyancy_strength(&flow->scalars) + BALANCED_FRACTION * balanced;
-  const double driven = 0.01 * force / (config->fluid.viscosity * grid_stiffness(&config->grid));
+  const double driven =
+      0.01 * force /
+      (config->fluid.viscosity * grid_stiffness(&config->grid) + porous_rate(config));
   return driven > 0 ? fmin(driven, scales_viscous_speed(config)) : scales_viscous_speed(config);
 }
 

@@ -27,6 +27,8 @@ static CutSimplec find_fluid_velocity(const CutLevel *cut) {
   launch_fluid_velocity(
       cut->level->device,
       with_box(level_sweep(cut->level, precision_of(cut)), cut->level->layout.stored), &fields);
+  if (cut->frame_velocity)
+    add_frame_velocity(cut->level, cut->frame_velocity, fields.fluid_velocity);
   return args;
 }
 

@@ -8,7 +8,8 @@
 typedef struct {
   const Level *level;
   VariableViscosity *finest; // NULL on a coarse level, whose `args` has the fluid velocity's fields
-  CutSimplec args;           // with the stored velocity in place of the flux
+  const Field *frame_velocity; // of a coarse level, or NULL
+  CutSimplec args;             // with the stored velocity in place of the flux
 } CutLevel;
 
 // Computes the residuals, the coefficient d and a Jacobi estimate of dv.

@@ -53,6 +53,20 @@ void fas_reclaim_work_fields(Fas *fas) {
   }
 }
 
+// Zones add their stiffness to a copy of the walls' coefficients, from which the loads still come.
+static Status create_grids(Fas *fas, Arena *arena, Error *error) {
+  const Flow *flow = fas->flow;
+  const Level *finest = &flow->domain.level;
+  IBFields ib = flow->bc.ib;
+  if (case_has_zone(flow->config, zone_has_force))
+    level_cleared_fields(finest, PRECISION_SINGLE, ib.wall_coeff, AXES);
+  TRY(coarse_grids_create(&fas->grids, finest, flow->bc.has_ib ? &ib : NULL, arena, error));
+  pressure_solver_create(&fas->pressure, &fas->grids.hierarchy, fas->grids.ib_levels,
+                         PRECISION_SINGLE, true, NULL);
+  if (!case_has_zone(flow->config, zone_is_porous)) return STATUS_OK;
+  return pressure_solver_add_jumps(&fas->pressure, arena, error);
+}
+
 Status fas_create(Fas *fas, Flow *flow, Storage *storage, Error *error) {
   *fas = (Fas){.flow = flow,
                .workspace = &storage->workspace,
@@ -63,20 +77,20 @@ Status fas_create(Fas *fas, Flow *flow, Storage *storage, Error *error) {
   const Precision precision = flow->solution.variables->precision;
   const Hierarchy *hierarchy = &fas->grids.hierarchy;
   TRY(workspace_allocate(fas->workspace, SCRATCH_FIELD, finest, precision, 1, arena, error));
-  TRY(coarse_grids_create(&fas->grids, finest, flow->bc.has_ib ? &flow->bc.ib : NULL, arena,
-                          error));
-  pressure_solver_create(&fas->pressure, hierarchy, fas->grids.ib_levels, PRECISION_SINGLE, true,
-                         NULL);
+  TRY(create_grids(fas, arena, error));
   while (fas->count < hierarchy->count && can_carry_flow(hierarchy->transfers[fas->count - 1]))
     fas->count++;
   TRY_ALLOC(arena, fas->levels, fas->count, error);
   TRY(scalar_fas_create(&fas->scalar_fas, &flow->scalars, flow->solution.variables, hierarchy,
                         fas->count, arena, error));
   create_viscosity(fas);
+  TRY(zone_levels_create(&fas->zones, &flow->models.zones, fas->grids.ib_levels, fas->count, arena,
+                         error));
   for (int n = 0; n < fas->count; n++) {
     simplec_create(&fas->levels[n], flow, &fas->pressure, fas->scalar_fas.values[n],
                    fas->viscous.count > 0 ? &fas->viscous.levels[n] : NULL, n);
     if (n == 0) continue;
+    if (flow->config->has_frames) fas->levels[n].frames = &fas->zones.levels[n];
     level_fields(hierarchy->levels[n], precision, fas->restricted[n], AXES);
     TRY(coarse_head_create(&fas->levels[n].head, hierarchy->levels[n], &flow->bc.outlets.head,
                            arena, error));
@@ -90,6 +104,8 @@ static void coarsen_geometry(Fas *fas) {
   const IBHierarchy *ib_levels = fas->grids.ib_levels;
   if (!ib_levels) return;
   ib_hierarchy_coarsen_geometry(ib_levels, fas->pressure.fields);
+  pressure_solver_start_jumps(&fas->pressure);
+  zone_levels_start(&fas->zones);
   for (int n = 1; n < fas->count; n++)
     coarse_head_start(&fas->levels[n].head, ib_levels->levels[n].aperture);
 }
@@ -125,23 +141,43 @@ Status fas_start(Fas *fas, Error *error) {
   return scalar_fas_start(&fas->scalar_fas, error);
 }
 
-void fas_update_momentum_coefficients(Fas *fas) {
+static void coarsen_coefficients(Fas *fas) {
+  if (fas->zones.has_force)
+    level_copy(&fas->flow->domain.level, fas->flow->bc.ib.wall_coeff,
+               fas->grids.ib_levels->levels[0].wall_coeff, AXES);
   if (fas->viscous.count > 0)
     viscous_levels_update(&fas->viscous);
   else if (fas->grids.ib_levels)
     ib_hierarchy_update_coefficients(fas->grids.ib_levels, fas->pressure.fields);
+  zone_levels_add_stiffness(&fas->zones);
+}
+
+// Makes the zones' force linear about the present velocity.
+static void update_momentum(Fas *fas, bool is_stiffness_new) {
+  const Flow *flow = fas->flow;
+  VariableViscosity *viscosity = flow->models.viscosity.variable;
+  const Field *velocity = flow->solution.variables;
+  if (fas->zones.has_force && viscosity) variable_viscosity_set_velocity(viscosity, velocity);
+  zones_update(&flow->models.zones, viscosity ? viscosity->flux : velocity);
+  if (is_stiffness_new) coarsen_coefficients(fas);
   simplec_update_source(&fas->levels[0]);
+  zone_levels_return_drag(&fas->zones, flow->bc.ib.wall_coeff,
+                          viscosity ? viscosity->fluid_velocity : velocity, fas->levels[0].source);
   for (int n = 0; n < fas->count; n++) fas->levels[n].is_assembled = false;
 }
 
-// The momentum equation's coefficients change only with a variable viscosity, and are current while
-// the finest level is assembled. Its sources that depend on the solution, such as buoyancy, are
-// evaluated by simplec_assemble on every level.
+void fas_update_momentum_coefficients(Fas *fas) { update_momentum(fas, true); }
+
+// The momentum equation's coefficients change only with a variable viscosity or with zones, and are
+// current while the finest level is assembled. Its sources that depend on the solution, such as
+// buoyancy, are evaluated by simplec_assemble on every level.
 void fas_update_coefficients(Fas *fas) {
   if (fas->viscous.count > 0 && !fas->levels[0].is_assembled) {
     flow_update_viscosity(fas->flow);
     fas_update_momentum_coefficients(fas);
     scalar_fas_update_diffusion(&fas->scalar_fas);
+  } else if (fas->zones.has_force && !fas->levels[0].is_assembled) {
+    update_momentum(fas, case_has_zone(fas->flow->config, zone_is_nonlinear));
   }
   const ScalarSet buoyant = fas->scalar_fas.buoyant;
   for (int n = 0; n < buoyant.count; n++)

@@ -10,6 +10,7 @@
 #include "multigrid/diffusion.h"
 #include "turbulence/rans_solver.h"
 #include "viscous/viscous_levels.h"
+#include "zones/zone_levels.h"
 
 // The settings that the fallback ladder changes.
 typedef struct {
@@ -32,9 +33,10 @@ typedef struct {
   int count;       // of the levels that carry the flow; coarser ones serve only the linear solvers
   Simplec *levels; // finest first
   ScalarFas scalar_fas;
-  ViscousLevels viscous;              // only with a variable viscosity
-  RansSolver rans;                    // only with a RANS model
-  Porous porous;                      // only if the tuning asks for it
+  ViscousLevels viscous; // only with a variable viscosity
+  RansSolver rans;       // only with a RANS model
+  Porous porous;         // only if the tuning asks for it
+  ZoneLevels zones;
   Field restricted[MAX_LEVELS][AXES]; // each coarse level's velocity as it was restricted
 
   // Set by fas_configure:

@@ -72,10 +72,11 @@ static void descend(void *context, int n) {
 }
 
 // These steps reach across the whole domain, and are the ones that restore a bulk velocity. With a
-// variable viscosity, the coefficient d varies so much that a plain V-cycle may diverge.
+// variable viscosity or a porous zone, the coefficient d varies so much that a plain V-cycle may
+// diverge.
 static void solve_bottom(void *context, int n) {
   Fas *fas = context;
-  const bool uses_pcg = fas->solves_pressure || fas->viscous.count > 0;
+  const bool uses_pcg = fas->solves_pressure || fas->viscous.count > 0 || fas->zones.is_porous;
   for (int step = bottom_steps(fas, &fas->levels[n].level->shape.grid); step > 0; step--) {
     simplec_step(&fas->levels[n], uses_pcg ? PRESSURE_BY_PCG : PRESSURE_BY_CYCLE, true);
     fas_step_buoyant_scalars(fas, n, SCALAR_BY_CYCLE);

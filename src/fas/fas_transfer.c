@@ -20,7 +20,8 @@ static void restrict_momentum_residual(Fas *fas, int n) {
   const GridTransfer *transfer = fas->grids.hierarchy.transfers[n];
   const Field *fine = fas->levels[n].work.residual, *coarse = fas->levels[n + 1].work.residual;
   level_exchange(transfer->fine, fine, AXES, 1);
-  for (int axis = 0; axis < AXES; axis++)
+  if (fas->zones.is_porous) zone_levels_restrict_residual(&fas->zones, n, fine, coarse);
+  for (int axis = 0; axis < AXES && !fas->zones.is_porous; axis++)
     transfer_restrict_density(transfer, fine[axis], coarse[axis], axis);
   level_gather(transfer->coarse, coarse, AXES);
 }
@@ -55,9 +56,13 @@ static void correct_velocity(Fas *fas, int n, double weight) {
 
 static void correct_pressure_and_scalars(Fas *fas, int n, double weight) {
   const ScalarSet buoyant = fas->scalar_fas.buoyant;
-  transfer_add_correction(fas->grids.hierarchy.transfers[n], fas->levels[n + 1].variables[PRESSURE],
-                          fas->levels[n].variables[PRESSURE], NO_AXIS, weight,
-                          ib_hierarchy_weight(fas->grids.ib_levels, n, NO_AXIS));
+  const Field coarse = fas->levels[n + 1].variables[PRESSURE],
+              fine = fas->levels[n].variables[PRESSURE];
+  if (fas->zones.is_porous)
+    jump_transfer_add(&fas->zones.levels[n].jumps, coarse, fine, weight);
+  else
+    transfer_add_correction(fas->grids.hierarchy.transfers[n], coarse, fine, NO_AXIS, weight,
+                            ib_hierarchy_weight(fas->grids.ib_levels, n, NO_AXIS));
   for (int k = 0; k < buoyant.count; k++)
     scalar_fas_prolong_correction(&fas->scalar_fas, n, buoyant.items[k], weight);
 }

@@ -45,7 +45,7 @@ double fas_balance_body_force(Fas *fas) {
   const Level *level = finest->level;
   const Field *zeros = workspace_borrow(fas->workspace, SCRATCH_FIELD, __func__);
   level_fill(level, zeros, 1, 0);
-  flow_find_force(fas->flow, finest->scalars);
+  flow_find_force_at_rest(fas->flow, finest->scalars, *zeros);
   double lowest = INFINITY;
   for (int slow_cycles = 0;;) {
     simplec_assemble_at_rest(finest, *zeros);

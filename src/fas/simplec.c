@@ -166,6 +166,7 @@ static CutLevel cut_level_of(const Simplec *simplec) {
   CutLevel cut = {
       .level = simplec->level,
       .finest = simplec->depth == 0 ? simplec->flow->models.viscosity.variable : NULL,
+      .frame_velocity = simplec->frames ? simplec->frames->frame_velocity : NULL,
       .args = {.equation = {.common = equation_of(simplec), .viscosities = *simplec->viscosities},
                .work = simplec->work,
                .damping = simplec->damping}};
@@ -174,8 +175,11 @@ static CutLevel cut_level_of(const Simplec *simplec) {
 }
 
 static MomentumInput source_input(const Simplec *simplec) {
-  return (MomentumInput){
-      .level = simplec->level, .scalars = simplec->scalars, .is_coarse = simplec->depth > 0};
+  return (MomentumInput){.level = simplec->level,
+                         .scalars = simplec->scalars,
+                         .is_coarse = simplec->depth > 0,
+                         .velocity = simplec->variables,
+                         .coarse_spin = simplec->frames ? simplec->frames->spin : NULL};
 }
 
 // force = source + Su, where Su is the sum of the sources that depend on the solution. The outlets'

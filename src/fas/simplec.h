@@ -5,6 +5,7 @@
 #include "fas/coarse_head.h"
 #include "flow/flow.h"
 #include "multigrid/pressure.h"
+#include "zones/zone_levels.h"
 
 typedef struct {
   Flow *flow;
@@ -18,6 +19,7 @@ typedef struct {
   // Only with a variable viscosity, for which the level has the cut-cell form of momentum:
   const Viscosities *viscosities;
   Field fluid_velocity[AXES]; // on a coarse level
+  const ZoneLevel *frames;    // on a coarse level, whose variables are then relative to them
 
   // The explicit source that does not depend on the solution. On the finest level it is the
   // prescribed force and the moving walls' shear; on a coarse level it is the FAS source.

@@ -3,11 +3,27 @@
 #include "case/convection.h"
 #include "kernels/momentum/table.h"
 
-void flow_find_force(const Flow *flow, const Field *scalars) {
+const Field *flow_relative_flux(const Flow *flow) {
+  const VariableViscosity *viscosity = flow->models.viscosity.variable;
+  const Field *velocity = flow->solution.variables;
+  return viscosity ? advecting_flux_of(&viscosity->advecting, velocity) : velocity;
+}
+
+static void sum_sources(const Flow *flow, const Field *scalars, const Field *velocity) {
   const MomentumSources *sources = &flow->models.sources;
-  momentum_sources_add_su(sources, &(MomentumInput){&flow->domain.level, scalars}, 1,
-                          sources->prescribed.field, sources->total);
+  const MomentumInput input = {&flow->domain.level, scalars, .velocity = velocity};
+  momentum_sources_add_su(sources, &input, 1, sources->prescribed.field, sources->total);
   flow_balance_outlets(flow, scalars);
+}
+
+void flow_find_force(const Flow *flow, const Field *scalars) {
+  if (flow->models.zones.force->count) zones_update(&flow->models.zones, flow_relative_flux(flow));
+  sum_sources(flow, scalars, flow->solution.variables);
+}
+
+void flow_find_force_at_rest(const Flow *flow, const Field *scalars, Field zeros) {
+  zones_update(&flow->models.zones, (Field[AXES]){zeros, zeros, zeros});
+  sum_sources(flow, scalars, NULL);
 }
 
 void flow_balance_outlets(const Flow *flow, const Field *scalars) {
@@ -29,7 +45,8 @@ void flow_update_outlets(const Flow *flow) {
   const Field *scalars = flow->solution.variables + FLOW_VARIABLES;
   if (subcritical_update(&flow->bc.outlets.subcritical, flow->solution.variables, scalars))
     flow_balance_outlets(flow, scalars);
-  outlets_update_backflow_factor(&flow->bc.outlets, flow->solution.variables);
+  outlets_update_backflow_factor(&flow->bc.outlets, flow->solution.variables,
+                                 zones_fan_power(&flow->models.zones, flow->solution.variables));
   outlets_set_pressure(&flow->bc.outlets, flow->solution.variables,
                        flow->solution.variables[PRESSURE]);
 }

@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
   Viscosity viscosity;
   MomentumSources sources;
+  Zones zones;
   Scheme scheme;  // for the convection of momentum
   double central; // the fraction of central differences in that scheme
 } Models;
@@ -55,10 +56,17 @@ typedef struct {
 
 bool flow_holds_any_mean(const Flow *flow);
 
-// The next four functions write to the flow's fields, and are collective.
+// The next functions write to the flow's fields, and are collective.
 
 // Renews the momentum sources and the outlets' hydrostatic head, for these values of the scalars.
 void flow_find_force(const Flow *flow, const Field *scalars);
+
+// The same for a fluid at rest, whose velocity is the field `zeros`.
+void flow_find_force_at_rest(const Flow *flow, const Field *scalars, Field zeros);
+
+// The fluid's volume flux per whole area, relative to any turning frame. Without a variable
+// viscosity it is the stored velocity. The velocity's halos must be current.
+const Field *flow_relative_flux(const Flow *flow);
 
 // Renews only the hydrostatic head.
 void flow_balance_outlets(const Flow *flow, const Field *scalars);

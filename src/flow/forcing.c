@@ -37,7 +37,8 @@ static void update_scales(Flow *flow) {
   int64_t bits[2 * AXES]; // Numbers that are not negative have the order of their bits.
   for (int axis = 0; axis < AXES; axis++) {
     bits[axis] = bits_of(forcing->wall_speed_of_rank[axis]);
-    bits[AXES + axis] = bits_of(force->largest[axis] + outlet_acceleration(flow, axis));
+    bits[AXES + axis] = bits_of(force->largest[axis] + outlet_acceleration(flow, axis) +
+                                flow->models.zones.fan_acceleration[axis]);
   }
   world_max(flow->domain.level.world, bits, COUNT_OF(bits));
   ForcingScales *present = &forcing->present, *peak = &forcing->peak;

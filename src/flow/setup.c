@@ -71,7 +71,8 @@ Status flow_create(Flow *flow, World *world, Device *device, Storage *storage, E
                                   .storage = storage,
                                   .viscosity = &flow->models.viscosity,
                                   .momentum_sources = &flow->models.sources,
-                                  .scalars = &flow->scalars},
+                                  .scalars = &flow->scalars,
+                                  .zones = &flow->models.zones},
                     error));
   TRY(flow_finish_fields(flow, &storage->fields, error));
   flow->forcing.depends_on_time = flow->bc.depend_on_time || flow->scalars.depend_on_time ||
@@ -94,6 +95,7 @@ Status flow_start(Flow *flow, Error *error) {
   const FlowBC *bc = &flow->bc;
   domain_drop_setup(&flow->domain);
   TRY(flow_bc_start(&flow->bc, error));
+  TRY(zones_start(&flow->models.zones, error));
   TRY(scalars_start(&flow->scalars, error));
   if (flow->models.viscosity.variable) variable_viscosity_start(flow->models.viscosity.variable);
   if (flow->models.viscosity.eddy_diffusion)

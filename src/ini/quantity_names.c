@@ -10,6 +10,7 @@ typedef enum { ALONE, WITH_AXIS, WITH_COMPONENT, WITH_SCALAR, WITH_VARIABLE } Su
 
 enum {
   SECTIONS = 1 << OF_SURFACE | 1 << OF_PART | 1 << OF_SLICE,
+  ZONES = 1 << OF_ZONE,
   FLUID = 1 << OF_FLUID,
   PROBES = 1 << OF_PROBE,
   IMAGES = 1 << 16, // the surface of a voxel image
@@ -29,15 +30,15 @@ static const Word WORDS[] = {
     [MEASURE_FRONTAL_AREA] = {"frontal_area_", WITH_AXIS, SECTIONS},
     [MEASURE_MEAN_PRESSURE] = {"mean_pressure", ALONE, SECTIONS},
     [MEASURE_TOTAL_PRESSURE] = {"total_pressure", ALONE, SECTIONS},
-    [MEASURE_FLOW_RATE] = {"flow_rate", ALONE, SECTIONS},
-    [MEASURE_MEAN] = {"mean.", WITH_SCALAR, SECTIONS | FLUID},
-    [MEASURE_STD] = {"std.", WITH_SCALAR, SECTIONS | FLUID},
-    [MEASURE_MIN] = {"min.", WITH_SCALAR, SECTIONS | FLUID},
-    [MEASURE_MAX] = {"max.", WITH_SCALAR, SECTIONS | FLUID},
+    [MEASURE_FLOW_RATE] = {"flow_rate", ALONE, SECTIONS | ZONES},
+    [MEASURE_MEAN] = {"mean.", WITH_SCALAR, SECTIONS | FLUID | ZONES},
+    [MEASURE_STD] = {"std.", WITH_SCALAR, SECTIONS | FLUID | ZONES},
+    [MEASURE_MIN] = {"min.", WITH_SCALAR, SECTIONS | FLUID | ZONES},
+    [MEASURE_MAX] = {"max.", WITH_SCALAR, SECTIONS | FLUID | ZONES},
     [MEASURE_FLOW] = {"flow.", WITH_SCALAR, SECTIONS},
-    [MEASURE_VOLUME] = {"volume", ALONE, FLUID},
-    [MEASURE_MEAN_VELOCITY] = {"mean_", WITH_COMPONENT, FLUID},
-    [MEASURE_MAX_SPEED] = {"max_speed", ALONE, FLUID},
+    [MEASURE_VOLUME] = {"volume", ALONE, FLUID | ZONES},
+    [MEASURE_MEAN_VELOCITY] = {"mean_", WITH_COMPONENT, FLUID | ZONES},
+    [MEASURE_MAX_SPEED] = {"max_speed", ALONE, FLUID | ZONES},
     [MEASURE_DRIVING_ACCELERATION] = {"driving_acceleration_", WITH_AXIS, FLUID},
     [MEASURE_POROSITY] = {"porosity", ALONE, IMAGES},
     [MEASURE_CONNECTED_POROSITY] = {"connected_porosity", ALONE, IMAGES},
@@ -49,6 +50,7 @@ static const char *const KIND_NAMES[] = {[OF_SURFACE] = "a boundary or solid",
                                          [OF_PART] = "a part",
                                          [OF_SLICE] = "a slice",
                                          [OF_PROBE] = "a probe",
+                                         [OF_ZONE] = "a zone",
                                          [OF_FLUID] = "the fluid"};
 
 // Returns NULL after the last one.
@@ -68,6 +70,7 @@ static int owner_count(const Case *config, OwnerKind kind) {
          : kind == OF_PART  ? case_part_count(config)
          : kind == OF_SLICE ? config->slices.count
          : kind == OF_PROBE ? config->probes.count
+         : kind == OF_ZONE  ? config->zones.count
                             : 1;
 }
 
@@ -80,6 +83,7 @@ const char *quantity_owner_name(const Case *config, ResultQuantity quantity) {
   return quantity.kind == OF_SURFACE  ? config->surfaces.items[n].name
          : quantity.kind == OF_SLICE  ? config->slices.items[n].name
          : quantity.kind == OF_PROBE  ? config->probes.items[n].name
+         : quantity.kind == OF_ZONE   ? config->zones.items[n].region.name
          : quantity.kind == OF_RESULT ? config->results.items[n].name
                                       : "fluid";
 }
@@ -295,6 +299,11 @@ static Status refuse_taken_part(const Case *config, ResultQuantity of, Error *er
 static Status add_quantity(Case *config, ResultQuantity quantity, Span name, size_t *length,
                            Error *error) {
   if (quantity.kind == OF_PART) TRY(refuse_taken_part(config, quantity, error));
+  if (quantity.kind == OF_ZONE && quantity.measure == MEASURE_FLOW_RATE &&
+      !config->zones.items[quantity.owner].fan_curve)
+    return FAIL(error, STATUS_BAD_INPUT,
+                "of zones, only a fan has a flow_rate. Take that of a [slice] through %s",
+                quantity_owner_name(config, quantity));
   quantity.name = arena_string(&config->arena, name.start, name.length, error);
   if (!quantity.name) return STATUS_SYSTEM;
   LIST_ADD(&config->quantities, quantity);
@@ -314,9 +323,9 @@ static Status read_plain_name(Case *config, Span name, size_t *length, Error *er
     if (!span_equals(name, quantity_owner_name(config, of))) continue;
     return FAIL(error, STATUS_BAD_INPUT, "say which quantity of %.*s, as in %.*s.%s", QUOTED(name),
                 QUOTED(name),
-                of.kind == OF_PROBE   ? "p"
-                : of.kind == OF_FLUID ? "max_speed"
-                                      : "force_x");
+                of.kind == OF_PROBE  ? "p"
+                : of.kind >= OF_ZONE ? "max_speed"
+                                     : "force_x");
   }
   if (!suggestion.best || suggestion.distance > 1) return STATUS_OK;
   return FAIL(error, STATUS_BAD_INPUT, "unknown name '%.*s'; did you mean the result '%s'?",

@@ -138,6 +138,9 @@ static Status parse_items(const Key *key, Span text, const ValueContext *context
   TRY(check_commas(text, context, error));
   if (!key->is_vector) return parse_item(key, text, context, value, 0, error);
   const List list = split_list(text);
+  for (int axis = 0; axis < AXES && key->allows_one && list.count == 1; axis++)
+    TRY(parse_item(key, text, context, value, axis, error));
+  if (key->allows_one && list.count == 1) return STATUS_OK;
   if (list.count != AXES)
     return hint_at_units(refuse_count(text, list.count, error), text, true, context, error);
   for (int axis = 0; axis < AXES; axis++)

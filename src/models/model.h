@@ -9,6 +9,7 @@
 #include "models/momentum_sources.h"
 #include "models/viscosity.h"
 #include "scalar/scalars.h"
+#include "zones/zones.h"
 
 // All of these last as long as the flow, so a model may keep the pointers.
 typedef struct {
@@ -16,10 +17,11 @@ typedef struct {
   Domain *domain;
   const FlowBC *bc;
   Storage *storage;
-  // A model may change these three.
+  // A model may change these four.
   Viscosity *viscosity;
   MomentumSources *momentum_sources;
   Scalars *scalars; // for the `sources` of each
+  Zones *zones;
 } ModelSetup;
 
 // Each function may be NULL, and does nothing if the case does not use the model. None is

@@ -1,13 +1,13 @@
 #include "models/models.h"
 
 extern const Model USER_SCALARS, BODY_FORCE, BUOYANCY, LARGE_EDDY_MODEL, RANS_MODEL,
-    NON_NEWTONIAN_MODEL, NEWTONIAN_MODEL;
+    NON_NEWTONIAN_MODEL, NEWTONIAN_MODEL, ZONE_MODEL;
 
 // The user's scalars come first, so that each has the same number as a section and as an equation.
 // Sources are added in this order, which the bits of a result depend on.
 static const Model *const MODELS[] = {&USER_SCALARS,     &BODY_FORCE, &BUOYANCY,
                                       &LARGE_EDDY_MODEL, &RANS_MODEL, &NON_NEWTONIAN_MODEL,
-                                      &NEWTONIAN_MODEL};
+                                      &NEWTONIAN_MODEL,  &ZONE_MODEL};
 
 void models_name_fields(const Case *config, Text *names) {
   for (int n = 0; n < COUNT_OF(MODELS); n++)

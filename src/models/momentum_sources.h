@@ -15,8 +15,10 @@ typedef struct {
 // The solution that a source may depend on, on any multigrid level. The halos are current.
 typedef struct {
   const Level *level;
-  const Field *scalars; // one for each equation
-  bool is_coarse;       // whether the level is a coarse one, where constant terms may be left out
+  const Field *scalars;  // one for each equation
+  bool is_coarse;        // whether the level is a coarse one, where constant terms may be left out
+  const Field *velocity; // or NULL, for a fluid at rest
+  const Field *coarse_spin; // on a coarse level; see Zones
 } MomentumInput;
 
 // A source has one of the two functions, and `self` is passed to it. Neither is collective.

@@ -1,5 +1,6 @@
 // A laminar Newtonian fluid in the cut-cell form of momentum, which the inlets, outlets and slip
-// patches of solids need. Its law keeps the uniform viscosity that every run starts with.
+// patches of solids need, as do turning frames. Its law keeps the uniform viscosity that every run
+// starts with.
 #include "models/model.h"
 
 static void keep_viscosity(const void *self) { (void)self; }
@@ -7,8 +8,7 @@ static void keep_viscosity(const void *self) { (void)self; }
 static Status create(const ModelSetup *setup, Error *error) {
   (void)error;
   const Case *config = setup->config;
-  if (config->solids_are_open && config->fluid.turbulence == TURBULENCE_NONE &&
-      !case_is_non_newtonian(config))
+  if (case_is_newtonian_in_cut_form(config))
     setup->viscosity->variable->law = (ViscosityLaw){.update = keep_viscosity, .is_laminar = true};
   return STATUS_OK;
 }

@@ -30,7 +30,11 @@ void linear_descend(const Linear *linear, int level, bool from_zero) {
   // A guess other than zero has just been post-smoothed. More sweeps help only if there are solids.
   if (from_zero || linear->ib_levels) linear_smooth(linear, level, CYCLE_SWEEPS, from_zero);
   linear->find_residual(linear, level);
-  transfer_restrict(transfer, fine->residual, coarse->rhs, linear->staggered);
+  if (linear->jumps)
+    jump_transfer_restrict(&linear->jumps[level], fine->residual, linear->jumps[level].series[0],
+                           coarse->rhs);
+  else
+    transfer_restrict(transfer, fine->residual, coarse->rhs, linear->staggered);
   device_leave(transfer->fine->device, outer);
 }
 
@@ -38,7 +42,9 @@ void linear_ascend(const Linear *linear, int level) {
   const GridTransfer *transfer = linear->hierarchy->transfers[level];
   const LinearFields *fine = &linear->fields[level], *coarse = fine + 1;
   const Phase outer = linear_enter(linear->hierarchy, level);
-  if (linear->scalar_weights)
+  if (linear->jumps)
+    jump_transfer_add(&linear->jumps[level], coarse->solution, fine->solution, 1);
+  else if (linear->scalar_weights)
     transfer_add_scalar(transfer, coarse->solution, fine->solution, 1,
                         &linear->scalar_weights[level]);
   else

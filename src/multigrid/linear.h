@@ -8,6 +8,7 @@
 #pragma once
 
 #include "multigrid/coarse_ib.h"
+#include "multigrid/jump_transfer.h"
 
 // Red-black sweeps before and after each coarse-grid correction, and on the coarsest level.
 enum { CYCLE_SWEEPS = HALF_SWEEPS / 2, BOTTOM_SWEEPS = 3 };
@@ -27,6 +28,7 @@ typedef struct Linear {
   const void *coefficients;     // the callbacks' context
   const IBHierarchy *ib_levels; // or NULL
   const Field *scalar_weights;  // a scalar's prolongation weights on each level, or NULL
+  const JumpTransfer *jumps;    // for each level but the last, in place of the plain ones; or NULL
   int bottom_sweeps;            // or 0, for BOTTOM_SWEEPS
 } Linear;
 

@@ -70,6 +70,21 @@ Status pressure_solver_add_fused_smoothers(PressureSolver *solver, Arena *arena,
   return STATUS_OK;
 }
 
+Status pressure_solver_add_jumps(PressureSolver *solver, Arena *arena, Error *error) {
+  const Hierarchy *hierarchy = solver->hierarchy;
+  TRY_ALLOC(arena, solver->jumps, hierarchy->count, error);
+  for (int n = 0; n + 1 < hierarchy->count; n++)
+    TRY(jump_transfer_create(&solver->jumps[n], hierarchy->transfers[n], arena, error));
+  solver->first_small = hierarchy->count;
+  return STATUS_OK;
+}
+
+void pressure_solver_start_jumps(const PressureSolver *solver) {
+  for (int n = 0; solver->jumps && n + 1 < solver->hierarchy->count; n++)
+    jump_transfer_start(&solver->jumps[n], solver->ib_levels->levels[n].aperture,
+                        solver->ib_levels->levels[n + 1].aperture);
+}
+
 static bool has_outlet_cells(const PressureSolver *solver) {
   return solver->hierarchy->levels[0]->shape.has_outlet_cells;
 }
@@ -135,6 +150,7 @@ static Linear linear_of(const PressureSolver *solver) {
                   .find_residual = find_residual,
                   .coefficients = solver,
                   .ib_levels = solver->ib_levels,
+                  .jumps = solver->jumps,
                   .bottom_sweeps = solver->bottom_sweeps};
 }
 
@@ -146,8 +162,10 @@ void pressure_relax(const PressureSolver *solver, int level, int sweeps) {
 static void restrict_d_coeff(const PressureSolver *solver, int n) {
   const GridTransfer *transfer = solver->hierarchy->transfers[n];
   const Field *coarse = solver->d_coeff[n + 1];
+  if (solver->jumps) jump_transfer_update(&solver->jumps[n], solver->d_coeff[n]);
+  const Field *fine = solver->jumps ? solver->jumps[n].series : solver->d_coeff[n];
   for (int axis = 0; axis < AXES; axis++)
-    transfer_restrict_flux(transfer, solver->d_coeff[n][axis], coarse[axis], axis);
+    transfer_restrict_flux(transfer, fine[axis], coarse[axis], axis);
   level_gather(transfer->coarse, coarse, AXES);
   level_exchange(transfer->coarse, coarse, AXES, 1);
 }

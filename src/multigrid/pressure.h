@@ -23,6 +23,7 @@ typedef struct {
   int first_small;
   int bottom_sweeps;
   const FusedSmoother *smoothers; // one for each level, or NULL
+  JumpTransfer *jumps;            // one for each level but the last, or NULL
 } PressureSolver;
 
 // If `finest` is not NULL, the finest level borrows its fields, whose ghost cells must be finite.
@@ -37,6 +38,11 @@ Status pressure_solver_add_fused_smoothers(PressureSolver *solver, Arena *arena,
 // Finds the rows of cells in which d = 1, where kernels need not load it. Call it once d is final.
 // Not collective.
 void pressure_solver_find_regular_rows(PressureSolver *solver);
+
+// Gives a solver with an immersed boundary and its own d the transfers of jump_transfer.h. Not
+// collective. Once the geometry is coarsened, call pressure_solver_start_jumps, which is.
+Status pressure_solver_add_jumps(PressureSolver *solver, Arena *arena, Error *error);
+void pressure_solver_start_jumps(const PressureSolver *solver);
 
 PressureEquation pressure_equation(const PressureSolver *solver, int level);
 Sweep pressure_sweep(const PressureSolver *solver, int level);

@@ -9,6 +9,7 @@
 #include "reader/solids.h"
 #include "reader/tables.h"
 #include "reader/turbulence.h"
+#include "reader/zones.h"
 
 // A --set option is normalised like a line of the file, since users paste both.
 static Status read_document(Reader *reader, const char *text, const CaseSource *source) {
@@ -44,6 +45,7 @@ static Status load_text(Reader *reader, const char *text, const CaseSource *sour
   TRY(reader_load_tables(reader));
   TRY(world_agree(reader->world, reader_fill_settings(reader), reader->error));
   TRY(reader_load_solids(reader));
+  TRY(world_agree(reader->world, reader_complete_zones(reader), reader->error));
   TRY(reader_build_grid(reader));
   return world_agree(reader->world, check_and_complete(reader), reader->error);
 }

@@ -33,7 +33,7 @@ static void transform_triangles(const Shape *shape, Triangle *triangles) {
 }
 
 // Loads a mesh file, whose checksum becomes part of the problem. Collective.
-static Status load_file(Reader *reader, Solid *solid, Text *contents) {
+static Status load_file(Reader *reader, SectionKind kind, Solid *solid, Text *contents) {
   Shape *shape = &solid->shape;
   Case *config = reader->config;
   Error *error = reader->error;
@@ -42,8 +42,9 @@ static Status load_file(Reader *reader, Solid *solid, Text *contents) {
     return STATUS_BAD_INPUT;
   TRY(world_broadcast_text(reader->world, contents, error));
   names_add(&config->inputs, shape->file);
-  text_append(&config->problem, "solid.%s.file = a file with the checksum %016" PRIx64 "\n",
-              solid->name, hash_bytes(0, text_string(contents), (int64_t)contents->length));
+  text_append(&config->problem, "%s.%s.file = a file with the checksum %016" PRIx64 "\n",
+              section_type(kind)->name, solid->name,
+              hash_bytes(0, text_string(contents), (int64_t)contents->length));
   Triangle *triangles = NULL;
   const Status status = mesh_file_parse(contents, shape, &triangles, &config->arena, error);
   if (status == STATUS_OK) transform_triangles(shape, triangles);
@@ -82,22 +83,30 @@ static void check_solid(Reader *reader, const Section *section, Solid *solid) {
                       section->title);
 }
 
+// A zone's shape is loaded as a solid's is. Collective.
+static Status load_shape(Reader *reader, SectionKind kind, Solid *solid) {
+  const Section *section = reader_section(reader, kind, solid->name);
+  check_solid(reader, section, solid);
+  Text contents = {0};
+  const Status status = solid->shape.file ? load_file(reader, kind, solid, &contents) : STATUS_OK;
+  text_release(&contents);
+  find_middle(&solid->shape);
+  solid->shape.has_given_box = section_entry(reader_section(reader, SECTION_GRID, ""), "size");
+  if (status == STATUS_SYSTEM) return status;
+  if (status != STATUS_OK) reader_error(reader, section, "file", "%s", reader->error->message);
+  return STATUS_OK;
+}
+
 Status reader_load_solids(Reader *reader) {
   Case *config = reader->config;
+  for (int n = 0; n < config->zones.count && reader->is_valid[SECTION_ZONE]; n++)
+    TRY(load_shape(reader, SECTION_ZONE, &config->zones.items[n].region));
   if (!reader->is_valid[SECTION_SOLID] || config->solids.count == 0) return STATUS_OK;
   for (Solid *solid = config->solids.items; solid < config->solids.items + config->solids.count;
        solid++) {
-    const Section *section = reader_section(reader, SECTION_SOLID, solid->name);
-    check_solid(reader, section, solid);
-    Text contents = {0};
-    const Status status = solid->shape.file ? load_file(reader, solid, &contents) : STATUS_OK;
-    text_release(&contents);
-    find_middle(&solid->shape);
-    solid->shape.has_given_box = section_entry(reader_section(reader, SECTION_GRID, ""), "size");
+    TRY(load_shape(reader, SECTION_SOLID, solid));
     if (solid > config->solids.items)
       solid->first_part = solid[-1].first_part + solid[-1].shape.parts.count;
-    if (status == STATUS_SYSTEM) return status;
-    if (status != STATUS_OK) reader_error(reader, section, "file", "%s", reader->error->message);
   }
   reader_record_order(reader, SECTION_SOLID);
   return STATUS_OK;

@@ -2,9 +2,9 @@
 
 #include "base/files.h"
 #include "reader/check_scalars.h"
-#include "reader/wall_model.h"
 #include "regime/apparent_viscosity.h"
 #include "regime/regime.h"
+#include "regime/wall_model.h"
 
 // The laminar equations get a warning at this multiple of the threshold.
 static const double FAR_ABOVE = 10;

@@ -145,6 +145,12 @@ static Estimate estimate_fluxes(const Convecting *own) {
   Formula *source = survey->config->scalars.items[own->scalar].source;
   double total =
       fabs(own->lift * sample_mean(source, &survey->interior, own->time)) * survey->volume;
+  for (int n = 0; n < survey->config->zones.count; n++) {
+    Formula *power = case_zone_power(survey->config, n, own->scalar);
+    if (power)
+      total += fabs(own->lift * sample_value(power, (double[AXES]){0}, own->time)) /
+               case_capacity(survey->config, own->scalar);
+  }
   double area = total > 0 ? survey->volume / own->height : 0;
   FOR_EACH_PART(part, survey) {
     Formula *given = conditions_of(part)->fluxes[own->scalar];

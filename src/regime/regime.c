@@ -28,6 +28,8 @@ static bool drives_vary_in_time(const Case *config) {
   for (int n = 0; n < config->scalars.count; n++)
     varies |= config->scalars.items[n].expansion != 0 &&
               formula_varies_in_time(config->scalars.items[n].source);
+  for (int n = 0; n < config->scalars.count; n++)
+    varies |= config->scalars.items[n].expansion != 0 && case_zone_power_varies(config, n);
   for (int n = 0; n < config->surfaces.count; n++) {
     const Surface *surface = &config->surfaces.items[n];
     const Boundary *patch = surface->boundary;

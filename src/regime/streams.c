@@ -1,6 +1,7 @@
 #include "regime/streams.h"
 
 #include "base/elementary.h"
+#include "regime/zone_drag.h"
 
 // In a passage that is shorter than so many hydraulic diameters, the walls' layers stay thin.
 static const double DUCT_LENGTH = 3;
@@ -120,7 +121,7 @@ static Estimate estimate_stream(const Survey *survey, const Stream *stream) {
 }
 
 // The mean speed that a force per unit mass, a, drives through the fluid's volume V. It is the
-// least of three, with the hydraulic diameter D:
+// least of what porous zones allow and of these three, with the hydraulic diameter D:
 //
 //   Poiseuille's law    U = a D^2 / (C nu), with C = 48 between plates and 32 otherwise
 //   Colebrook's (1939)  U = 2 s log10(s D / (2.51 nu)), with s = sqrt(2 a D)
@@ -132,13 +133,14 @@ static double driven_speed(const Survey *survey, int axis, double force) {
   int walled_axes = 0;
   for (int n = 0; n < AXES; n++) walled_axes += n != axis && survey->projected_walls[n] > 0;
   const double scale = sqrt(2 * force * diameter);
-  if (!(force > 0) || viscosity == 0) return scale;
+  const double through_zones = zone_drag_speed(survey, axis, force);
+  if (!(force > 0) || viscosity == 0) return fmin(scale, through_zones);
   double speed = force * diameter * diameter / ((walled_axes == 1 ? 48 : 32) * viscosity);
   const double argument = fmin(fmax(scale * diameter / (2.51 * viscosity), 10), 1e30);
   if (passage.is_lined) speed = fmin(speed, 2 / M_LN10 * scale * logarithm(argument));
   if (passage.frontal_area > 0)
     speed = fmin(speed, sqrt(2 * force * survey->volume / passage.frontal_area));
-  return speed;
+  return fmin(speed, through_zones);
 }
 
 static int largest_axis(const double vector[AXES]) {
@@ -322,10 +324,27 @@ static Estimate estimate_outlets(const Survey *survey, double time, double *free
   return estimate_between(survey, highest, lowest, most - least, free_speed);
 }
 
+// A fan passes about half of its largest flow rate, unless its largest rise cannot drive that.
+static Estimate estimate_fan(const Survey *survey, const Zone *zone, double *free_speed) {
+  const Case *config = survey->config;
+  const int axis = largest_axis(zone->direction);
+  const double force = interval_magnitude(zone->fan->values) /
+                       (config->fluid.density * axis_length(&config->grid.axis[axis]));
+  const double rated =
+      0.5 * interval_magnitude(table_range(zone->fan)) / survey_mean_section(survey, axis);
+  const Stream stream = {.axis = axis, .speed = fmin(rated, driven_speed(survey, axis, force))};
+  *free_speed = fmax(*free_speed, stream.speed);
+  return estimate_stream(survey, &stream);
+}
+
 Estimate estimate_streams(const Survey *survey, double time, double *free_speed) {
   const Stream periodic = periodic_stream(survey, time);
   *free_speed = periodic.speed;
   Estimate best = estimate_stream(survey, &periodic);
+  for (int n = 0; n < survey->config->zones.count; n++)
+    if (survey->config->zones.items[n].fan)
+      best = estimate_stronger(best,
+                               estimate_fan(survey, &survey->config->zones.items[n], free_speed));
   best = estimate_stronger(best, estimate_inlets(survey, time, free_speed));
   return estimate_stronger(best, estimate_outlets(survey, time, free_speed));
 }

@@ -24,12 +24,16 @@ typedef struct Gauge {
 static int slice_row(const Case *config, int slice) {
   return case_surfaces_and_parts(config) + slice;
 }
-static int gauge_count(const Case *config) { return slice_row(config, config->slices.count) + 1; }
+static int zone_row(const Case *config, int zone) {
+  return slice_row(config, config->slices.count) + zone;
+}
+static int gauge_count(const Case *config) { return zone_row(config, config->zones.count) + 1; }
 
 static int row_of(const Case *config, const ResultQuantity *quantity) {
   return quantity->kind == OF_SURFACE ? quantity->owner
          : quantity->kind == OF_PART  ? part_row(config, quantity->owner)
          : quantity->kind == OF_SLICE ? slice_row(config, quantity->owner)
+         : quantity->kind == OF_ZONE  ? zone_row(config, quantity->owner)
                                       : gauge_count(config) - 1;
 }
 
@@ -48,14 +52,23 @@ static bool is_of_distribution(Measure measure) {
   return measure == MEASURE_TOTAL_PRESSURE || (measure >= MEASURE_MEAN && measure <= MEASURE_MAX);
 }
 
+static bool is_of_volume(const ResultQuantity *quantity) {
+  return quantity->kind == OF_FLUID || quantity->kind == OF_ZONE;
+}
+
+// The scalars' flux is relative to any turning frame, and results are not.
+static bool shares_flux(const Flow *flow) {
+  return flow->scalars.count > 0 && !flow->config->has_frames;
+}
+
 static bool needs_section(const ResultQuantity *quantity) {
   return quantity->kind == OF_SLICE ||
-         (quantity->kind != OF_FLUID &&
+         (!is_of_volume(quantity) &&
           (is_of_distribution(quantity->measure) || quantity->measure == MEASURE_FRONTAL_AREA));
 }
 
 static bool needs_flux(const ResultQuantity *quantity) {
-  return quantity->kind == OF_SLICE || quantity->kind == OF_FLUID ||
+  return quantity->kind == OF_SLICE || is_of_volume(quantity) ||
          is_of_distribution(quantity->measure);
 }
 
@@ -73,7 +86,7 @@ static Status prepare(Gauges *gauges, const ResultQuantity *quantity, Arena *are
     gauge->readings[FLOW_VARIABLES + quantity->component].needs_deviation = true;
   if (quantity->measure == MEASURE_FRONTAL_AREA)
     gauge->needs_frontal_area[quantity->component] = true;
-  if (needs_flux(quantity) && flow->scalars.count == 0 && !gauges->advecting.level)
+  if (needs_flux(quantity) && !shares_flux(flow) && !gauges->advecting.level)
     TRY(advecting_flux_create(&gauges->advecting, &flow->domain.level, &flow->domain.cut_cells,
                               arena, error));
   if (gauge->has_section || !needs_section(quantity)) return STATUS_OK;
@@ -151,7 +164,7 @@ static FlowState state_of(Gauges *gauges, const Field *variables) {
   if (!gauges->flux && flow->bc.depend_on_time) evaluate_solid_motion(gauges);
   if (!gauges->flux)
     gauges->flux = advecting_flux_of(
-        flow->scalars.count > 0 ? &flow->scalars.advecting : &gauges->advecting, variables);
+        shares_flux(flow) ? &flow->scalars.advecting : &gauges->advecting, variables);
   return (FlowState){flow, variables, gauges->flux};
 }
 
@@ -176,6 +189,15 @@ static const Load *load_of(Gauges *gauges, const ResultQuantity *quantity, const
   return load;
 }
 
+static FluidVolume volume_of(const Gauges *gauges, const ResultQuantity *quantity) {
+  const Domain *domain = &gauges->flow->domain;
+  const Zones *zones = &gauges->flow->models.zones;
+  if (quantity->kind == OF_FLUID)
+    return (FluidVolume){domain->solid_fraction, domain->cut_cells.fluid_volume};
+  return (FluidVolume){zones_outside(zones, quantity->owner), zones->parts[quantity->owner].volume,
+                       true};
+}
+
 static double from_distribution(Gauges *gauges, const ResultQuantity *quantity,
                                 const Field *variables) {
   Gauge *gauge = gauge_of(gauges, quantity);
@@ -186,8 +208,9 @@ static double from_distribution(Gauges *gauges, const ResultQuantity *quantity,
   if (!reading->is_current) {
     const FlowState state = state_of(gauges, variables);
     reading->distribution =
-        quantity->kind == OF_FLUID
-            ? fluid_distribution(&state, variable, reading->needs_deviation)
+        is_of_volume(quantity)
+            ? fluid_distribution(&state, volume_of(gauges, quantity), variable,
+                                 reading->needs_deviation)
             : section_distribution(&state, &gauge->section, variable, reading->needs_deviation);
   }
   reading->is_current = true;
@@ -201,7 +224,7 @@ static const FluidMotion *motion_of(Gauges *gauges, const ResultQuantity *quanti
                                     const Field *variables) {
   Gauge *gauge = gauge_of(gauges, quantity);
   const FlowState state = state_of(gauges, variables);
-  if (!gauge->is_motion_current) gauge->motion = fluid_motion(&state);
+  if (!gauge->is_motion_current) gauge->motion = fluid_motion(&state, volume_of(gauges, quantity));
   gauge->is_motion_current = true;
   return &gauge->motion;
 }
@@ -239,11 +262,14 @@ static double measure(Gauges *gauges, const ResultQuantity *quantity, const Fiel
   case MEASURE_FORCE:
   case MEASURE_PRESSURE_FORCE: return load_of(gauges, quantity, variables)->force[axis];
   case MEASURE_TORQUE: return load_of(gauges, quantity, variables)->torque[axis];
-  case MEASURE_FLOW_RATE: return load_of(gauges, quantity, variables)->flow_rate;
+  case MEASURE_FLOW_RATE:
+    return quantity->kind == OF_ZONE ? zones_flow_rate(&flow->models.zones, quantity->owner,
+                                                       state_of(gauges, variables).flux)
+                                     : load_of(gauges, quantity, variables)->flow_rate;
   case MEASURE_MEAN_PRESSURE:
     return gauge->area > 0 ? load_of(gauges, quantity, variables)->mean_pressure : ABSENT;
   case MEASURE_FLOW: return scalar_flow_of(gauges, quantity, variables);
-  case MEASURE_VOLUME: return flow->domain.cut_cells.fluid_volume;
+  case MEASURE_VOLUME: return volume_of(gauges, quantity).volume;
   case MEASURE_MEAN_VELOCITY: return motion_of(gauges, quantity, variables)->mean_velocity[axis];
   case MEASURE_MAX_SPEED: return motion_of(gauges, quantity, variables)->max_speed;
   case MEASURE_DRIVING_ACCELERATION: return flow->solution.driving_acceleration[axis];

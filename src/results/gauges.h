@@ -9,7 +9,7 @@ typedef struct {
   Flow *flow;
   const Loads *loads;
   Sampler *probes;
-  struct Gauge **gauges;   // for each surface, part and slice, and the fluid; NULL if not used
+  struct Gauge **gauges; // for each surface, part, slice and zone, and the fluid; NULL if not used
   AdvectingFlux advecting; // only if solids move, and no scalar has one
   // Of the state that is being measured, or NULL until they are needed:
   const double *probe_values;

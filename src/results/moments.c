@@ -92,12 +92,12 @@ Distribution section_distribution(const FlowState *state, const FlowSection *sec
   return in_case_units(state->flow->config, variable, &sums, args.about, variance);
 }
 
-Distribution fluid_distribution(const FlowState *state, int variable, bool with_deviation) {
+Distribution fluid_distribution(const FlowState *state, FluidVolume volume, int variable,
+                                bool with_deviation) {
   const Domain *domain = &state->flow->domain;
   const Level *level = &domain->level;
   const Sweep sweep = level_sweep(level, state->variables->precision);
-  FluidMoments args = {.solid_fraction = domain->solid_fraction,
-                       .value = state->variables[variable]};
+  FluidMoments args = {.solid_fraction = volume.outside, .value = state->variables[variable]};
   Reduction sums = level_combine(level, reduce_fluid_moments(level->device, sweep, &args));
   args.about = ratio_of(&sums, MOMENT_AREA_VALUE, MOMENT_AREA);
   if (with_deviation)
@@ -156,16 +156,18 @@ double slice_scalar_flow(const FlowState *state, const FlowSection *slice, int s
   return case_capacity(flow->config, scalar) * reduction_sum(&sums, 0);
 }
 
-FluidMotion fluid_motion(const FlowState *state) {
+FluidMotion fluid_motion(const FlowState *state, FluidVolume volume) {
   const Domain *domain = &state->flow->domain;
   const Level *level = &domain->level;
-  FluidMoments args = {.solid_fraction = domain->solid_fraction};
+  FluidMoments args = {.solid_fraction = volume.outside,
+                       .is_zone = volume.is_zone,
+                       .solids = domain->solid_fraction};
   memcpy(args.velocity, state->variables, sizeof args.velocity);
   memcpy(args.flux, state->flux, sizeof args.flux);
   const Reduction sums = level_combine(
       level, reduce_fluid_motion(level->device, level_sweep(level, args.flux->precision), &args));
   FluidMotion motion = {.max_speed = reduction_maximum(&sums, 0)};
   for (int axis = 0; axis < AXES; axis++)
-    motion.mean_velocity[axis] = reduction_sum(&sums, axis) / domain->cut_cells.fluid_volume;
+    motion.mean_velocity[axis] = reduction_sum(&sums, axis) / volume.volume;
   return motion;
 }

@@ -23,8 +23,16 @@ typedef struct {
 Distribution section_distribution(const FlowState *state, const FlowSection *section, int variable,
                                   bool with_deviation);
 
-// The same for a scalar in all of the fluid, by volume.
-Distribution fluid_distribution(const FlowState *state, int variable, bool with_deviation);
+// All of the fluid, or a zone's.
+typedef struct {
+  Field outside; // single; the fraction of each cell that is left out, if it has data
+  double volume;
+  bool is_zone;
+} FluidVolume;
+
+// The same for a scalar in a volume.
+Distribution fluid_distribution(const FlowState *state, FluidVolume volume, int variable,
+                                bool with_deviation);
 
 // The load is that of the fluid on the slice's low side upon the fluid on its high side, and flows
 // count along its normal.
@@ -35,4 +43,4 @@ typedef struct {
   double mean_velocity[AXES], max_speed;
 } FluidMotion;
 
-FluidMotion fluid_motion(const FlowState *state);
+FluidMotion fluid_motion(const FlowState *state, FluidVolume volume);

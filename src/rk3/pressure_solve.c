@@ -4,6 +4,11 @@
 #include "rk3/boundary_rates.h"
 #include "rk3/predictor.h"
 
+static void update_zones(const Flow *flow) {
+  if (case_has_zone(flow->config, zone_acts_on_flow))
+    flow_find_force(flow, flow->solution.variables + FLOW_VARIABLES);
+}
+
 void pressure_project(Rk3 *rk3, const Field velocity[AXES], double target) {
   ProjectionJob job = {.from = velocity,
                        .to = velocity,
@@ -14,6 +19,7 @@ void pressure_project(Rk3 *rk3, const Field velocity[AXES], double target) {
   projection_run(&rk3->projection, &job);
   projection_refine(&rk3->projection, &job);
   workspace_return(rk3->workspace, SCRATCH_VECTOR, __func__);
+  if (!job.is_increment) update_zones(rk3->flow);
 }
 
 void pressure_project_jump(Rk3 *rk3, double target, const Field impulse[2]) {
@@ -29,6 +35,7 @@ void pressure_project_jump(Rk3 *rk3, double target, const Field impulse[2]) {
   projection_run(&rk3->projection, &job);
   projection_refine(&rk3->projection, &job);
   workspace_return(rk3->workspace, SCRATCH_VELOCITY, __func__);
+  update_zones(flow);
   if (flow->config->solids.count > 0) flow_bc_remove_mean_pressure(&flow->bc, *impulse, NULL);
   level_exchange(&flow->domain.level, impulse, 1, 1);
 }

@@ -44,6 +44,22 @@ Status rk3_start(Rk3 *rk3, Error *error) {
   return bulk_forcing_start(&rk3->bulk_forcing, &rk3->projection, error);
 }
 
+// The zones' forces are explicit. In a turning frame, it is the relative flux that convects.
+static void raise_rates_of_zones(const Flow *flow, Rates *rates) {
+  const Zones *zones = &flow->models.zones;
+  rates->zones = zones_largest_stiffness(zones) + zones->largest_spin;
+  if (!flow->config->has_frames) return;
+  const Level *level = &flow->domain.level;
+  StageRates args = {.convection_weight = 0};
+  memcpy(args.flow.velocity, flow_relative_flux(flow), sizeof args.flow.velocity);
+  const Reduction largest = level_combine(
+      level,
+      reduce_stage_rates(level->device, level_sweep(level, flow->config->solver.precision), &args));
+  const double excess = fmax(reduction_maximum(&largest, RATE_CONVECTION) - rates->convection, 0);
+  rates->convection += excess;
+  rates->explicit += timestep_convection_weight(flow->config) * excess;
+}
+
 FlowMeasures rk3_measure(Rk3 *rk3) {
   const Flow *flow = rk3->flow;
   const Case *config = flow->config;
@@ -60,6 +76,7 @@ FlowMeasures rk3_measure(Rk3 *rk3) {
                  .explicit = reduction_maximum(&totals, RATE_EXPLICIT),
                  .eddy_diffusion = timestep_eddy_weight(config) * eddy_stiffness};
   if (rk3->cut) cut_stages_measure(rk3->cut, &rates);
+  raise_rates_of_zones(flow, &rates);
   scalar_rk3_raise_rates(&rk3->scalars, velocity, &rates);
   return (FlowMeasures){.rates = rates,
                         .max_divergence = reduction_maximum(&totals, RATE_DIVERGENCE),

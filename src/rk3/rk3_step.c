@@ -40,7 +40,10 @@ static Status advance_stage(Stage *stage, Error *error) {
   TRY(advance_momentum(stage, error));
   stage_update_sources(stage);
   stage_apply_bulk_forcing(stage);
-  return stage_project_and_update_pressure(stage);
+  TRY(stage_project_and_update_pressure(stage));
+  if (case_has_zone(stage->rk3->flow->config, zone_acts_on_flow))
+    stage_update_sources(stage); // The zones' forces follow the projected velocity.
+  return STATUS_OK;
 }
 
 Status rk3_advance(Rk3 *rk3, Step step, FlowMeasures *measures, Error *error) {

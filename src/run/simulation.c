@@ -219,6 +219,8 @@ void simulation_review(Simulation *simulation, bool is_last, const char *unstabl
   if (simulation->report.is_unstable) warn_of_unstable_steps(simulation, unstable_advice);
   const Outcome outcome = simulation_ending(simulation).outcome;
   if (outcome_is_answer(outcome)) warn_of_numerical_diffusion(flow, &simulation->warnings);
+  if (outcome != OUTCOME_DIVERGED && case_has_zone(flow->config, zone_is_fan))
+    zones_warn_of_fans(&flow->models.zones, flow_relative_flux(flow), &simulation->warnings);
 }
 
 Status simulation_solve(Simulation *simulation, Error *error) {

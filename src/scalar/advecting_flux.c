@@ -1,5 +1,6 @@
 #include "scalar/advecting_flux.h"
 
+#include "kernels/fields/table.h"
 #include "shapes/fractions.h"
 
 static void add_face(AdvectingFlux *advecting, CutCells *cut_cells, const int64_t at[AXES],
@@ -28,7 +29,8 @@ static void add_face(AdvectingFlux *advecting, CutCells *cut_cells, const int64_
 
 Status advecting_flux_create(AdvectingFlux *advecting, const Level *level, CutCells *cut_cells,
                              Arena *arena, Error *error) {
-  *advecting = (AdvectingFlux){level, cut_cells->config->walls_move};
+  *advecting =
+      (AdvectingFlux){level, cut_cells->config->walls_move || cut_cells->config->has_frames};
   if (!advecting->is_needed) return STATUS_OK;
   level_cleared_fields(level, cut_cells->config->solver.precision, advecting->flux, AXES);
   for (int axis = 0; axis < AXES && cut_cells_has_solids(cut_cells); axis++) {
@@ -72,7 +74,14 @@ const Field *advecting_flux_of(const AdvectingFlux *advecting, const Field veloc
   for (int axis = 0; axis < AXES; axis++) {
     point_list_set(&advecting->closed[axis], level, advecting->flux[axis], 0);
     point_list_add_to(&advecting->offsets[axis], level, advecting->flux[axis], 1);
+    if (!advecting->frame_flux) continue;
+    launch_blend(level->device,
+                 with_box(level_sweep(level, velocity->precision), level->layout.stored),
+                 &(Blend){.from = {advecting->flux[axis], advecting->frame_flux[axis]},
+                          .weights = {1, -1},
+                          .to = advecting->flux[axis]});
   }
-  level_exchange(level, advecting->flux, AXES, 1);
+  level_exchange(level, advecting->flux, AXES,
+                 advecting->frame_flux ? level->shape.velocity_depth : 1);
   return advecting->flux;
 }

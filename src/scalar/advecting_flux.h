@@ -2,6 +2,8 @@
 // the mean over the whole face, solid included, so the part of a moving solid is subtracted:
 //
 //   flux = u - (u_solid at the face's centre - aperture u_solid at the open part's centroid)
+//
+// In a turning zone it may be relative to the frame.
 #pragma once
 
 #include "boundary/evaluator.h"
@@ -15,7 +17,8 @@ typedef struct {
 
 typedef struct {
   const Level *level;
-  bool is_needed; // whether any solid moves
+  bool is_needed;          // whether any solid moves, or any zone turns
+  const Field *frame_flux; // is subtracted, unless it is NULL
   Field flux[AXES];
   PointList closed[AXES], offsets[AXES];
   LIST_OF(MovingFace) faces[AXES]; // one for each entry of `offsets`

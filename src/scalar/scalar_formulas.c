@@ -84,6 +84,14 @@ static Status evaluate_source(const Scalars *scalars, Scalar *scalar, Error *err
   return STATUS_OK;
 }
 
+static Status evaluate_all_sources(const Scalars *scalars, Scalar *scalar, Error *error) {
+  scalar->largest_source = 0;
+  TRY(evaluate_source(scalars, scalar, error));
+  if (!scalars->zones) return STATUS_OK;
+  return scalars->evaluate_zone_sources(scalars->zones, scalar->bc.scalar, scalar->time,
+                                        &scalar->largest_source, error);
+}
+
 static Status evaluate_bc(const Scalars *scalars, Scalar *scalar, Error *error) {
   const Level *level = scalars->level;
   BCEvaluator evaluator = {scalars->config, scalar->time, .error = error};
@@ -139,7 +147,7 @@ Status scalars_start(Scalars *scalars, Error *error) {
     TRY(world_agree(level->world, set_initial(scalars, n, error), error));
     level_exchange(level, scalar->bc.coeffs.conductance, AXES, level->shape.halo_depth);
     scalar->time = 0;
-    TRY(evaluate_source(scalars, scalar, error));
+    TRY(evaluate_all_sources(scalars, scalar, error));
     TRY(evaluate_bc(scalars, scalar, error));
   }
   return STATUS_OK;
@@ -148,7 +156,7 @@ Status scalars_start(Scalars *scalars, Error *error) {
 Status scalar_update_forcing(const Scalars *scalars, Scalar *scalar, double time, Error *error) {
   if (time == scalar->time) return STATUS_OK;
   scalar->time = time;
-  if (scalar_has_unsteady_source(scalar)) TRY(evaluate_source(scalars, scalar, error));
+  if (scalar_has_unsteady_source(scalar)) TRY(evaluate_all_sources(scalars, scalar, error));
   if (scalar->bc.depend_on_time) TRY(evaluate_bc(scalars, scalar, error));
   if (scalar->bc.depend_on_time && scalars->apply_wall_functions)
     scalars->apply_wall_functions(scalars->wall_functions, scalar->bc.scalar);

@@ -60,7 +60,8 @@ static Status add_prescribed_sources(Scalar *scalar, const Case *config, Error *
 }
 
 bool scalar_has_unsteady_source(const Scalar *scalar) {
-  return scalar->equation->source && formula_varies_in_time(scalar->equation->source);
+  return (scalar->equation->source && formula_varies_in_time(scalar->equation->source)) ||
+         case_zone_power_varies(scalar->bc.config, scalar->bc.scalar);
 }
 
 bool scalar_depends_on_time(const Scalar *scalar) {

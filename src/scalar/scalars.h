@@ -56,6 +56,10 @@ typedef struct {
   // In turbulent flow, this completes a scalar's boundary values whenever they change in time.
   void (*apply_wall_functions)(const void *self, int scalar);
   const void *wall_functions; // its `self`
+  // In a case with zones, this renews their sources of a scalar, and adds their size to `largest`.
+  Status (*evaluate_zone_sources)(const void *self, int scalar, double time, double *largest,
+                                  Error *error);
+  const void *zones; // its `self`
 
   // The clusters of merged cut cells, on the device:
   const int64_t *firsts; // the index of the first member of each cluster

@@ -94,6 +94,14 @@ static void add_plane(Integral *integral, double weight) {
   integrate(integral, 1, weight, integral->add_line);
 }
 
+static void integrate_over_axes(Integral *integral) {
+  if (integral->count == 0)
+    integral->fraction.fluid = solid_set_solid_at(integral->solid_set, integral->point) == NO_SOLID;
+  if (integral->count == 1) integral->add_line(integral, 1);
+  if (integral->count == 2) add_plane(integral, 1);
+  if (integral->count == 3) integrate(integral, 2, 1, add_plane);
+}
+
 static void add_to_part(PartWalls *walls, const Crossing *crossing, int axis, double weight) {
   int n = 0;
   while (n < walls->count && walls->items[n].part != crossing->part) n++;
@@ -132,11 +140,17 @@ static void integrate_all(Integral *integral, const int64_t at[AXES], int stagge
     integral->bounds.hi[axis] = axis_node(along, at[axis] + 1);
     integral->axes[integral->count++] = axis;
   }
-  if (integral->count == 0)
-    integral->fraction.fluid = solid_set_solid_at(integral->solid_set, integral->point) == NO_SOLID;
-  if (integral->count == 1) integral->add_line(integral, 1);
-  if (integral->count == 2) add_plane(integral, 1);
-  if (integral->count == 3) integrate(integral, 2, 1, add_plane);
+  integrate_over_axes(integral);
+}
+
+double fraction_within(SolidSet *solid_set, Bounds bounds) {
+  Integral integral = {.solid_set = solid_set, .add_line = add_fluid_length, .bounds = bounds};
+  for (int axis = 0; axis < AXES; axis++) {
+    integral.point[axis] = 0.5 * (bounds.lo[axis] + bounds.hi[axis]);
+    if (!axis_is_flat(&solid_set->config->grid.axis[axis])) integral.axes[integral.count++] = axis;
+  }
+  integrate_over_axes(&integral);
+  return integral.fraction.fluid;
 }
 
 void wall_area_vector(SolidSet *solid_set, const int64_t at[AXES], int solid, double vector[AXES]) {

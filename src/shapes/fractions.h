@@ -16,6 +16,9 @@ typedef struct {
 // low face on that axis, moved along the axis by `offset`.
 Fraction fraction_of(SolidSet *solid_set, const int64_t at[AXES], int staggered, double offset);
 
+// The fraction of any box that is fluid. Its extent along a flat axis does not count.
+double fraction_within(SolidSet *solid_set, Bounds bounds);
+
 // Finds the area vector of one solid's wall in a cell. It points out of the fluid.
 void wall_area_vector(SolidSet *solid_set, const int64_t at[AXES], int solid, double vector[AXES]);
 

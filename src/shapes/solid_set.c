@@ -16,7 +16,8 @@ static Status create_body(SolidSet *solid_set, int index, Error *error) {
   const Status status =
       body_create(&solid_set->bodies[index], &solid->shape, &placement, &solid_set->arena, error);
   if (status != STATUS_BAD_INPUT) return status;
-  return FAIL(error, status, "%s: [solid %s] %s", config->path, solid->name, error->message);
+  return FAIL(error, status, "%s: [%s %s] %s", config->path,
+              config->solids_are_zones ? "zone" : "solid", solid->name, error->message);
 }
 
 Status solid_set_create(SolidSet *solid_set, const Case *config, Error *error) {

@@ -22,6 +22,7 @@ bool fully_developed_is_possible(const Case *config) {
     is_periodic |= config->grid.axis[axis].periodic && !axis_is_flat(&config->grid.axis[axis]);
   return is_periodic && !case_has_variable_viscosity(config) && !case_is_buoyant(config, NO_AXIS) &&
          !case_has_boundary(config, boundary_is_permeable) &&
+         !case_has_zone(config, zone_acts_on_flow) &&
          (config->solids.count > 0 || case_has_boundary(config, boundary_is_wall));
 }
 

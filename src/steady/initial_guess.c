@@ -28,8 +28,24 @@ static void guess_as_newtonian(CoupledSolver *solver) {
   coupled_measure(solver);
 }
 
+// Inertial resistance has no stiffness at rest, from which Newton's method would overshoot. So the
+// guess is a cycle with the stiffness, and the damping, of the flow's expected speed.
+static void guess_with_linear_zones(CoupledSolver *solver) {
+  Zones *zones = &solver->flow->models.zones;
+  CycleSettings settings =
+      monitor_settings(&solver->monitor, solver->flow->config->solver.relaxation);
+  settings.stagnation_damping = 1;
+  fas_configure(solver->fas, &settings, true);
+  zones->least_speed = solver->flow->config->scales.speed;
+  fas_update_momentum_coefficients(solver->fas);
+  fas_cycle(solver->fas, 0);
+  zones->least_speed = 0;
+  coupled_measure(solver);
+}
+
 // Only the coarse levels can make a guess diverge, so the robust methods skip full multigrid. It
-// does not shorten a turbulent run, whose viscosity has yet to form.
+// does not shorten a turbulent run, whose viscosity has yet to form. Its coarse levels would count
+// the forces of zones twice.
 void initial_guess_compute(CoupledSolver *solver) {
   Fas *fas = solver->fas;
   iteration_configure(&solver->iteration);
@@ -43,7 +59,9 @@ void initial_guess_compute(CoupledSolver *solver) {
     coupled_measure(solver);
   else if (case_is_non_newtonian(solver->flow->config))
     guess_as_newtonian(solver);
-  else if (!fas->rans.rans)
+  else if (case_has_zone(solver->flow->config, zone_is_nonlinear))
+    guess_with_linear_zones(solver);
+  else if (!fas->rans.rans && fas->zones.count == 0)
     fmg_initial_guess(fas);
 }
 

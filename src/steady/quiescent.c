@@ -26,7 +26,9 @@ static int vertical_axis(const Case *config) {
 bool quiescent_is_possible(const Fas *fas) {
   const Flow *flow = fas->flow;
   const int vertical = vertical_axis(flow->config);
-  if (fas->scalar_fas.buoyant.count != 1 || vertical == NO_AXIS) return false;
+  if (fas->scalar_fas.buoyant.count != 1 || vertical == NO_AXIS ||
+      case_has_zone(flow->config, zone_is_fan) || flow->config->has_frames)
+    return false;
   const GridAxis *height = &flow->domain.level.shape.grid.axis[vertical];
   const Scalar *scalar = &flow->scalars.items[*fas->scalar_fas.buoyant.items];
   return !height->periodic && height->cells > 2 && scales_prescribed_speed(flow) == 0 &&

@@ -43,6 +43,9 @@ static Status list_formulas(TimeFormulas *formulas, Flow *flow, Storage *storage
     add_if_unsteady(&list, config->fluid.acceleration[axis], NO_SCALAR, false);
   for (int n = 0; n < config->equations.count; n++)
     add_if_unsteady(&list, config->equations.items[n].source, n, false);
+  for (int zone = 0; zone < config->zones.count; zone++)
+    for (int n = 0; n < config->scalars.count; n++)
+      add_if_unsteady(&list, case_zone_power(config, zone, n), n, false);
   for (int n = 0; n < config->surfaces.count; n++) list_surface(&list, config, n);
   const Status status = copy_list(formulas, &list, &storage->arena, error);
   free(list.items);

@@ -100,9 +100,9 @@ static double crank_nicolson_limit(const Case *config, double diffusivity) {
 
 // In the members of Rates:
 //
-//   dt_convective = min(cfl / max(convection, forcing), 1 / (w_c convection + eddy_diffusion))
-//   dt_explicit   = min(dt_convective, 1 / (explicit + eddy_diffusion))
-//   dt_implicit   = max(dt_explicit, min(dt_convective, dt_CN))
+//   dt_convective = min(cfl / max(convection, forcing), 1 / (w_c convection + eddy_diffusion +
+//   zones)) dt_explicit   = min(dt_convective, 1 / (explicit + eddy_diffusion + zones)) dt_implicit
+//   = max(dt_explicit, min(dt_convective, dt_CN))
 //
 // A run begins with dt_explicit, and grows towards dt_implicit if that is worth its cost.
 double timestep_nominal_dt(const Case *config, Rates rates, double previous) {
@@ -114,11 +114,12 @@ double timestep_nominal_dt(const Case *config, Rates rates, double previous) {
         fmin(convective, solver->cfl * config->scales.length / (RANS_STEPS * config->scales.speed));
   // If the user has set cfl beyond the stability limit, the other limits grow by the same factor.
   const double cfl_excess = fmax(1, solver->cfl * timestep_convection_weight(config));
-  if (rates.eddy_diffusion > 0)
+  const double never_implicit = rates.eddy_diffusion + rates.zones;
+  if (never_implicit > 0)
     convective =
-        fmin(convective, cfl_excess / (rates.eddy_diffusion +
-                                       rates.convection * timestep_convection_weight(config)));
-  const double explicit = fmin(convective, cfl_excess / (rates.explicit + rates.eddy_diffusion));
+        fmin(convective,
+             cfl_excess / (never_implicit + rates.convection * timestep_convection_weight(config)));
+  const double explicit = fmin(convective, cfl_excess / (rates.explicit + never_implicit));
   const double implicit =
       fmax(explicit,
            fmin(convective, crank_nicolson_limit(config, timestep_largest_diffusivity(config))));

@@ -18,6 +18,7 @@ typedef struct {
   double forcing;        // as `convection`, for the speeds that walls and forces are about to cause
   double eddy_diffusion; // w_e nu_t sum(1 / h^2); for an eddy flux that is never implicit
   double viscous;        // the fastest rate of decay by a variable viscosity, or 0 without one
+  double zones;          // the fastest rate at which the zones' forces change the velocity
 } Rates;
 
 typedef struct {

@@ -101,6 +101,8 @@ void hint_on_limits(const Flow *flow, const StepTaken *taken, Text *text) {
   if (flow->failure.operation[0]) append_peclet(flow, taken->before.max_speed, text);
   if (eddy_diffusion * dt > 1)
     text_append(text, " The eddy viscosity needs a dt below %.3g.", 1 / eddy_diffusion);
+  if (taken->before.rates.zones * dt > 1)
+    text_append(text, " The zones need a dt below %.3g.", 1 / taken->before.rates.zones);
   if (diffusion > 1)
     text_append(text, " Explicit diffusion needs a dt below %.3g.", dt / diffusion);
 }

@@ -1,5 +1,6 @@
 #include "viscous/variable_viscosity.h"
 
+#include "kernels/fields/table.h"
 #include "kernels/viscous/table.h"
 #include "viscous/viscous_levels.h"
 
@@ -48,6 +49,14 @@ void variable_viscosity_evaluate(const VariableViscosity *viscosity, BCEvaluator
   advecting_flux_evaluate(&viscosity->advecting, evaluator);
 }
 
+void add_frame_velocity(const Level *level, const Field frame[AXES], const Field velocity[AXES]) {
+  const Sweep stored = with_box(level_sweep(level, velocity->precision), level->layout.stored);
+  for (int axis = 0; axis < AXES; axis++)
+    launch_blend(
+        level->device, stored,
+        &(Blend){.from = {velocity[axis], frame[axis]}, .weights = {1, 1}, .to = velocity[axis]});
+}
+
 void variable_viscosity_set_velocity(VariableViscosity *viscosity, const Field velocity[AXES]) {
   const Level *level = level_of(viscosity);
   viscosity->flux = advecting_flux_of(&viscosity->advecting, velocity);
@@ -56,6 +65,10 @@ void variable_viscosity_set_velocity(VariableViscosity *viscosity, const Field v
   memcpy(args.aperture, viscosity->bc->ib.aperture, sizeof args.aperture);
   memcpy(args.fluid_velocity, viscosity->fluid_velocity, sizeof args.fluid_velocity);
   launch_fluid_velocity(level->device, with_box(args.grid, level->layout.stored), &args);
+  if (viscosity->frame_velocity) {
+    memcpy(args.frame, viscosity->frame_velocity, sizeof args.frame);
+    add_frame_velocity(level, args.frame, viscosity->fluid_velocity);
+  }
   if (!domain_has_solids(viscosity->domain)) return;
   for (args.axis = 0; args.axis < AXES; args.axis++) {
     const FaceList closed = viscosity->drag.closed[args.axis];
@@ -69,7 +82,9 @@ void variable_viscosity_set_velocity(VariableViscosity *viscosity, const Field v
 void variable_viscosity_fit_start(VariableViscosity *viscosity, const Field velocity[AXES],
                                   bool is_pointwise) {
   const Level *level = level_of(viscosity);
-  const Field *flux = advecting_flux_of(&viscosity->advecting, velocity);
+  AdvectingFlux absolute = viscosity->advecting;
+  absolute.frame_flux = NULL;
+  const Field *flux = advecting_flux_of(&absolute, velocity);
   double largest = 0;
   for (int axis = 0; axis < AXES; axis++)
     largest = fmax(largest, level_largest_of(level, velocity[axis], axis));

@@ -33,8 +33,9 @@ typedef struct {
   OpenMomentumLists open;
   AdvectingFlux advecting;
 
-  const Field *flux;                // the fluid's volume flux per whole area, as last set
-  Field fluid_velocity[AXES];       // that flux over the aperture
+  const Field *flux;           // the fluid's volume flux per whole area, as last set
+  Field fluid_velocity[AXES];  // that flux over the aperture
+  const Field *frame_velocity; // or NULL; `flux` is relative to it, and `fluid_velocity` is not
   Field strain_rate, centred[AXES]; // in single precision
   Field eddy;                       // the viscosity less the molecular one
   Viscosities viscosities;
@@ -51,6 +52,9 @@ void variable_viscosity_start(const VariableViscosity *viscosity);
 
 // Evaluates the velocities of the walls. Not collective.
 void variable_viscosity_evaluate(const VariableViscosity *viscosity, BCEvaluator *evaluator);
+
+// Makes a velocity that is relative to the turning frames absolute, halo included. Not collective.
+void add_frame_velocity(const Level *level, const Field frame[AXES], const Field velocity[AXES]);
 
 // Renews `flux` and `fluid_velocity`, with their halos, from a velocity whose halo is current.
 void variable_viscosity_set_velocity(VariableViscosity *viscosity, const Field velocity[AXES]);

@@ -211,10 +211,73 @@ def add_dye(sketch: Sketch) -> None:
         )
 
 
+def somewhere(sketch: Sketch, name: str) -> Case:
+    """A zone near the middle of the box: a slab across it, a block or a ball."""
+    low, high = sketch.between(-0.4, -0.05), sketch.between(0.05, 0.4)
+    kind = sketch.draw.choice(["slab", "block", "ball"])
+    if kind == "ball":
+        return section(f"zone.{name}", shape="sphere", center="0 0 0", radius=high + 0.15)
+    top = 99 if kind == "slab" else sketch.between(0.05, 0.3)
+    return section(f"zone.{name}", shape="box", min=f"{low} -99 -99", max=f"{high} {top} 99")
+
+
+def porous_duct(sketch: Sketch) -> None:
+    sketch.draw.choice([duct, duct, narrowing, jet])(sketch)
+    sketch.case |= somewhere(sketch, "filter")
+    permeability = sketch.on_log_scale(1e-10, 1e-1)
+    if sketch.draw.random() < 0.3:
+        sketch.case["zone.filter.permeability"] = f"{permeability} {permeability / 100:.3g} 1"
+    elif sketch.draw.random() < 0.7:
+        sketch.case["zone.filter.permeability"] = permeability
+    if "zone.filter.permeability" not in sketch.case or sketch.draw.random() < 0.3:
+        sketch.case["zone.filter.inertial_resistance"] = sketch.on_log_scale(1, 1e4)
+
+
+def fan_in_a_duct(sketch: Sketch) -> None:
+    """Its curve is FAN_CURVE."""
+    sketch.add_grid(sketch.between(2, 5))
+    for name, face in (("in", "xmin"), ("out", "xmax")):
+        sketch.case |= section(f"boundary.{name}", face=face, type="outlet")
+    sketch.case |= somewhere(sketch, "fan") | {"table.curve.file": "curve.csv"}
+    sketch.case |= section("zone.fan", fan_curve="curve", direction=f"{sketch.sign} 0 0")
+    sketch.case |= section("zone.grille", shape="box", min="0.6 -9 -9", max="0.8 9 9")
+    sketch.case["zone.grille.inertial_resistance"] = sketch.on_log_scale(10, 1e3)
+
+
+def stirred_tank(sketch: Sketch) -> None:
+    """The paddle's tip has the speed 1."""
+    sketch.add_grid(1)
+    reach, half = sketch.between(0.18, 0.26), sketch.between(0.05, 0.08)
+    sketch.case |= block(
+        "paddle", f"{-reach} {-half} -0.2", f"{reach} {half} 0.2", turns_with="rotor"
+    )
+    sketch.case |= section("zone.rotor", shape="cylinder", center="0 0 0", axis="z")
+    sketch.case["zone.rotor.radius"] = sketch.between(0.36, 0.45)
+    sketch.case["zone.rotor.rotation"] = f"0 0 {sketch.sign / reach:.4g}"
+    sketch.case |= section("boundary.side", face="xmin")
+    sketch.hot, sketch.cold = "solid.paddle", "boundary.side"
+
+
+FAN_CURVE = "flow rate,rise\n0,8\n0.5,7.2\n1,5\n2,0\n"
+ZONE_FAMILIES = [porous_duct, fan_in_a_duct, porous_duct, stirred_tank]
+ZONE_SEEDS = range(20_000, 30_000)
+
+
+def add_zones(sketch: Sketch, seed: int) -> None:
+    ZONE_FAMILIES[seed % len(ZONE_FAMILIES)](sketch)
+    if sketch.hot and sketch.draw.random() < 0.5:
+        add_dye(sketch)
+        name = "rotor" if "zone.rotor.shape" in sketch.case else "filter"
+        sketch.case[f"zone.{name}.power.dye"] = sketch.on_log_scale(1e-3, 1)
+
+
 def steady_case(seed: int) -> Case:
     draw = random.Random(seed)
     sketch = Sketch(draw, 1, is_flat=draw.random() < 0.6, sign=draw.choice([1, 1, -1]))
     sketch.reynolds = sketch.on_log_scale(*draw.choice([(0.01, 10), (10, 300), (10, 300)]))
+    if seed in ZONE_SEEDS:
+        add_zones(sketch, seed)
+        return sketch.case | {"fluid.kinematic_viscosity": f"1/{sketch.reynolds:.4g}"}
     FAMILIES[seed % len(FAMILIES)](sketch)
     if draw.random() < 0.5:
         add_dye(sketch)
@@ -241,6 +304,7 @@ class Outcome:
 
 def solve(flowsolve: Flowsolve, seed: int, tolerance: float = 1e-6) -> Outcome:
     case = steady_case(seed) | {"solver.tolerance": tolerance, "output.fields": "none"}
+    (flowsolve.directory / "curve.csv").write_text(FAN_CURVE)
     result = flowsolve.run(case, "--fresh", status=None)
     summary = result.summary
     outcome = Outcome(seed, summary["status"], summary["steps"], math.nan)

@@ -27,6 +27,7 @@ LAYERS = [
     "timestep",
     "flow",
     "models",
+    "zones",
     "turbulence",
     "viscous",
     "scalar",

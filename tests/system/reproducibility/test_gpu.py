@@ -26,6 +26,7 @@ from stl_files import cube_triangles, obj_file
 from turbulent_cases import turbulent_case
 from turbulent_heat import TURBULENT_CARRYING
 from unsteady_turbulence_cases import MODELLED_IN_TIME
+from zone_cases import ZONED, write_curve
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -59,6 +60,13 @@ def test_the_permeability_of_an_image(flowsolve):
     case |= {"result.k.value": "rock.permeability", "result.n.value": "rock.connected_porosity"}
     on_gpu = flowsolve.run(case, "--device", "gpu", output="gpu")
     assert everything(on_gpu) == everything(flowsolve.run(case))
+
+
+@pytest.mark.parametrize("name", ZONED)
+def test_zones_on_a_gpu(flowsolve, name):
+    write_curve(flowsolve)
+    on_gpu = flowsolve.run(ZONED[name], "--device", "gpu", output="gpu")
+    assert everything(on_gpu) == everything(flowsolve.run(ZONED[name]))
 
 
 def test_the_loads_and_flows_of_named_parts(flowsolve):

@@ -1,4 +1,4 @@
-#include "reader/wall_model.h"
+#include "regime/wall_model.h"
 
 #include <math.h>
 
@@ -33,7 +33,7 @@ static bool resolves_walls(const Case *config) {
 
 void choose_wall_model(Case *config) {
   FluidSettings *fluid = &config->fluid;
-  if (fluid->wall_model == WALL_MODEL_AUTO && config->solids_are_open)
+  if (fluid->wall_model == WALL_MODEL_AUTO && (config->solids_are_open || config->has_frames))
     fluid->wall_model = WALL_MODEL_YES;
   if (fluid->wall_model == WALL_MODEL_AUTO)
     fluid->wall_model = fluid->viscosity > 0 && (has_rough_wall(config) || !resolves_walls(config))
