@@ -69,12 +69,15 @@ static const Rung VARIABLE_VISCOSITY_LADDER[] = {
      .description = "the finest grid alone"},
 };
 
-static const Rung POROUS_RUNG = {
-    .settings = {.relaxation = 0.85, .is_porous = true}, .stall_limit = 10, .description = ""};
+// With inertia the porous step can crawl, and the FAS cycle is then the faster one.
+static const Rung CREEPING_RUNG = {.settings = {.relaxation = 1, .is_porous = true},
+                                   .stall_limit = 10};
+static const Rung INERTIAL_RUNG = {.settings = {.relaxation = 1, .is_porous = true},
+                                   .stall_limit = 2};
 
 static const Rung *rung_of(const ConvergenceMonitor *monitor) {
   const int64_t rung = monitor->rung - monitor->begins_porous;
-  if (rung < 0) return &POROUS_RUNG;
+  if (rung < 0) return monitor->has_inertia ? &INERTIAL_RUNG : &CREEPING_RUNG;
   return &(monitor->has_variable_viscosity ? VARIABLE_VISCOSITY_LADDER : LADDER)[rung];
 }
 
@@ -106,7 +109,8 @@ void monitor_register(ConvergenceMonitor *monitor, State *state) {
 
 CycleSettings monitor_settings(const ConvergenceMonitor *monitor, double relaxation) {
   CycleSettings settings = rung_of(monitor)->settings;
-  if (relaxation > 0 && (monitor->rung == 0 || relaxation < settings.relaxation))
+  if (relaxation > 0 && !settings.is_porous &&
+      (monitor->rung == monitor->begins_porous || relaxation < settings.relaxation))
     settings.relaxation = relaxation;
   return settings;
 }
@@ -130,6 +134,7 @@ bool monitor_is_last_resort(const ConvergenceMonitor *monitor) {
 void monitor_restart(ConvergenceMonitor *monitor, int64_t rung) {
   *monitor = (ConvergenceMonitor){.has_variable_viscosity = monitor->has_variable_viscosity,
                                   .begins_porous = monitor->begins_porous,
+                                  .has_inertia = monitor->has_inertia,
                                   .rung = rung};
 }
 

@@ -15,11 +15,12 @@ typedef struct {
 // A value has fallen far enough if it is at most `fraction` times the reference.
 void progress_record(Progress *progress, double value, double fraction, int iterations);
 
-// All members but the first two are in checkpoints. With zeros, it is at the start of the first
+// All members but the first three are in checkpoints. With zeros, it is at the start of the first
 // method.
 typedef struct {
   bool has_variable_viscosity; // which has a ladder of its own
   bool begins_porous;          // whether the step of fas/porous.h comes before the ladder
+  bool has_inertia;            // in that step
   int64_t rung;                // the present method's index in the ladder
   int64_t cycles;              // taken with that method
   Progress residual;

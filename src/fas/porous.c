@@ -2,10 +2,14 @@
 
 #include "kernels/fields/table.h"
 
-enum { MOBILITY_CYCLES = 2 };
+enum { MOBILITY_CYCLES = 2, INERTIAL_HALF_SWEEPS = 12 };
+
+static const double CREEPING_REYNOLDS = 0.3;
 
 void porous_create(Porous *porous, Simplec *finest) {
-  *porous = (Porous){.finest = finest};
+  *porous = (Porous){.finest = finest,
+                     .has_inertia = finest->flow->config->scales.reynolds > CREEPING_REYNOLDS,
+                     .saved_defect = level_field(finest->level, PRECISION_SINGLE)};
   level_cleared_fields(finest->level, PRECISION_SINGLE, porous->mobility, AXES);
 }
 
@@ -65,7 +69,7 @@ static void scale_to_bulk_velocity(Simplec *finest, int axis) {
 // lap). Its coefficient d is the mobility, which is the velocity that a unit force would drive:
 //
 //   1. K d = 1, once
-//   2. K du = r, by one V-cycle
+//   2. K du = r, by one V-cycle; unless the flow creeps, sweeps with upwind convection follow
 //   3. div(d grad(p')) = div(u + du), by conjugate gradients
 //   4. u += du - d grad(p'),   p += p' - nu div(u + du)
 //
@@ -81,11 +85,11 @@ void porous_step(Porous *porous) {
   const bool is_scaled =
       bulk_axis != NO_AXIS && finest->flow->solution.driving_acceleration[bulk_axis] != 0;
   simplec_assemble(finest);
-  const Field *saved_defect = work->d_coeff;
-  level_copy(level, &work->defect, saved_defect, 1);
+  level_copy(level, &work->defect, &porous->saved_defect, 1);
   for (int axis = 0; axis < AXES; axis++)
     solve_viscous(finest, axis, work->residual[axis], work->change[axis], 1);
-  level_copy(level, saved_defect, &work->defect, 1);
+  if (porous->has_inertia) simplec_predict(finest, INERTIAL_HALF_SWEEPS);
+  level_copy(level, &porous->saved_defect, &work->defect, 1);
   level_copy(level, porous->mobility, work->d_coeff, AXES);
   simplec_finish_step(finest, PRESSURE_IN_PORES, !is_scaled);
   if (bulk_axis != NO_AXIS) scale_to_bulk_velocity(finest, bulk_axis);

@@ -8,7 +8,8 @@
 
 typedef struct {
   Simplec *finest;
-  Field mobility[AXES]; // single
+  bool has_inertia;
+  Field mobility[AXES], saved_defect; // single
 } Porous;
 
 // Takes the memory. Not collective.

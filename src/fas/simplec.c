@@ -256,7 +256,7 @@ void simplec_set_force_from_residual(Simplec *simplec) {
   subtract_restricted_su(simplec);
 }
 
-static void predict_velocity(Simplec *simplec) {
+void simplec_predict(Simplec *simplec, int half_sweeps) {
   const Level *level = simplec->level;
   const SimplecFields *work = &simplec->work;
   Field assembled[3 * AXES];
@@ -267,7 +267,7 @@ static void predict_velocity(Simplec *simplec) {
   }
   level_exchange(level, assembled, COUNT_OF(assembled), 1);
   if (simplec->viscosities) {
-    cut_simplec_relax(cut_level_of(simplec), CUT_HALF_SWEEPS);
+    cut_simplec_relax(cut_level_of(simplec), half_sweeps);
     return;
   }
   const SimplecRelax relax = {.work = *work,
@@ -275,7 +275,7 @@ static void predict_velocity(Simplec *simplec) {
                               .viscosity = simplec->flow->models.viscosity.molecular};
   const Sweep sweep =
       with_variant(simplec_sweep(simplec, PRECISION_SINGLE), simplec->ib ? WITH_IB : PLAIN);
-  for (int half = 0; half < MOMENTUM_HALF_SWEEPS; half++) {
+  for (int half = 0; half < half_sweeps; half++) {
     launch_simplec_relax(level->device, with_colour(sweep, (Colour)(half % 2)), &relax);
     level_exchange(level, work->change, AXES, 1);
   }
@@ -348,7 +348,7 @@ static void correct_velocity_and_pressure(Simplec *simplec) {
 // g is the driving acceleration, and -nu m is the rotational term of Timmermans et al. (1996).
 void simplec_step(Simplec *simplec, PressureMethod method, bool holds_bulk_velocity) {
   simplec_assemble(simplec);
-  predict_velocity(simplec);
+  simplec_predict(simplec, simplec->viscosities ? CUT_HALF_SWEEPS : MOMENTUM_HALF_SWEEPS);
   simplec_finish_step(simplec, method, holds_bulk_velocity);
 }
 

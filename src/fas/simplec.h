@@ -89,6 +89,9 @@ typedef enum {
 // With `holds_bulk_velocity`, the step also adjusts the driving acceleration.
 void simplec_step(Simplec *simplec, PressureMethod method, bool holds_bulk_velocity);
 
+// Improves du by red-black half-sweeps, once the level is assembled.
+void simplec_predict(Simplec *simplec, int half_sweeps);
+
 // The part of a step that follows the prediction. `work` must hold du, d and div(u), with current
 // halos.
 void simplec_finish_step(Simplec *simplec, PressureMethod method, bool holds_bulk_velocity);

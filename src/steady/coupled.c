@@ -11,7 +11,8 @@ Status coupled_create(CoupledSolver *solver, Fas *fas, FieldPool *pool, Storage 
   *solver = (CoupledSolver){.flow = fas->flow,
                             .fas = fas,
                             .monitor.has_variable_viscosity = fas->viscous.count > 0,
-                            .monitor.begins_porous = fas->tuning.tries_porous_step};
+                            .monitor.begins_porous = fas->tuning.tries_porous_step,
+                            .monitor.has_inertia = fas->porous.has_inertia};
   TRY(estimator_create(&solver->estimator, fas, &solver->monitor, storage, error));
   TRY(iteration_create(&solver->iteration, &solver->estimator, pool, storage, error));
   TRY(pseudo_time_create(&solver->pseudo_time, &solver->iteration, storage, error));
