@@ -25,9 +25,9 @@ static bool has_image_suffix(Span file) {
 bool section_is_image(const Section *section) {
   if (section->kind != SECTION_SOLID) return false;
   const Entry *shape = section_entry(section, "shape"), *file = section_entry(section, "file");
+  if (section_entry(section, "voxel_size") || section_entry(section, "voxels")) return true;
   if (shape) return span_is_word(unquoted(shape->value), shape_name(SHAPE_VOXELS));
-  return file && (section_entry(section, "voxel_size") || section_entry(section, "voxels") ||
-                  has_image_suffix(unquoted(file->value)));
+  return file && has_image_suffix(unquoted(file->value));
 }
 
 bool reader_has_image(const Reader *reader) {

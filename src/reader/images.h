@@ -3,7 +3,7 @@
 
 #include "reader/reader.h"
 
-// Whether a [solid] section is an image, by its shape or else by its file's name or its other keys.
+// Whether a [solid] section is meant as an image, by its keys, its shape or its file's name.
 bool section_is_image(const Section *section);
 
 // Whether any section is. It may be called before the solids are read.

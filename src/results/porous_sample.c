@@ -52,10 +52,14 @@ static End measure_end(const Flow *flow, Darcy args, Box cells, int side) {
                is_outlet ? axis_node(along, face) : axis_centre(along, face - side)};
 }
 
-static double pressure_gradient(const Flow *flow, Darcy args, Box cells, int axis) {
+static double pressure_gradient(const Flow *flow, Darcy args, Box cells, int axis,
+                                const FlowMeans *force) {
   const GridAxis *along = &flow->config->grid.axis[axis];
   if (along->periodic && box_extent(cells, axis) == along->cells) return 0;
   args.axis = axis;
+  for (int across = 0; across < AXES; across++)
+    if (across != axis && !flow->config->grid.axis[across].periodic)
+      args.weight[across] = force->mean[across];
   const End low = measure_end(flow, args, cells, SIDE_LOW);
   const End high = measure_end(flow, args, cells, SIDE_HIGH);
   return (high.pressure - low.pressure) / (high.position - low.position);
@@ -89,7 +93,7 @@ static double find_permeability(const Flow *flow, Darcy args, Box cells,
   for (int axis = 0; axis < AXES; axis++) {
     const double acceleration = force.mean[axis] + flow->solution.driving_acceleration[axis];
     if (config->grid.axis[axis].periodic ? acceleration != 0 : axis == open_axis(config, velocity))
-      drive[axis] = acceleration - pressure_gradient(flow, args, cells, axis);
+      drive[axis] = acceleration - pressure_gradient(flow, args, cells, axis, &force);
   }
   return config->fluid.viscosity * dot(velocity, drive) / dot(drive, drive);
 }

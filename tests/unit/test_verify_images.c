@@ -251,6 +251,15 @@ static void a_sample_whose_ends_differ_is_mirrored(void **state) {
   assert_same_bits(sample_of(mirrored).permeability, sample_of(prepared).permeability);
 }
 
+static void gravity_across_the_flow_does_not_change_the_permeability(void **state) {
+  const Path size = write_raw((Picture){{12, 11, 5}, ramp}, 1, false);
+  const double plain =
+      sample_of(solve_simulation(*state, PRESSURES ROCK "%s", file, size.text)).permeability;
+  const Simulation *heavy = solve_simulation(
+      *state, PRESSURES ROCK "%s" SET("fluid.acceleration = 0 -1e-4 0"), file, size.text);
+  assert_close(sample_of(heavy).permeability, plain, 1e-3 * plain);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(raw_files_of_either_depth_and_order_are_read),
@@ -259,6 +268,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_duct_has_its_permeability_however_it_is_driven),
       cmocka_unit_test(voxels_give_the_flow_of_the_boxes_that_they_form),
       cmocka_unit_test(only_pores_that_lead_through_are_connected),
+      cmocka_unit_test(gravity_across_the_flow_does_not_change_the_permeability),
       cmocka_unit_test(a_sample_whose_ends_differ_is_mirrored)};
   const int descriptor = mkstemp(file);
   if (descriptor < 0 || close(descriptor) != 0) return 1;
