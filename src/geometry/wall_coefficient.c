@@ -174,3 +174,32 @@ WallContact wall_contact(const CutCells *cut_cells, const WallFace *face, const 
       area += contact_term(cut_cells, face, wall, axis, side, own);
   return (WallContact){fmax(area, 0), fmax(own, least_ramp(grid, face, wall) / face->aperture)};
 }
+
+static double aperture_beside(const CutCells *cut_cells, const WallFace *face, int axis, int side) {
+  if (neighbour_coeff(&cut_cells->config->grid, face, axis, side) == 0) return 1;
+  return cut_cells_aperture(cut_cells, index_beside(face->at, axis, outward(side)).at, face->axis);
+}
+
+bool wall_is_stepped(const CutCells *cut_cells, const WallFace *face) {
+  const Case *config = cut_cells->config;
+  bool is_stepped = face->aperture == 1 && case_has_variable_viscosity(config) &&
+                    !config->solids_are_open && case_image(config);
+  for (int n = 0; n < AXES * SIDES && is_stepped; n++) {
+    const double aperture = aperture_beside(cut_cells, face, n / SIDES, n % SIDES);
+    is_stepped = aperture == 0 || aperture == 1;
+  }
+  return is_stepped;
+}
+
+double wall_add_steps(const CutCells *cut_cells, WallFace *face) {
+  const Grid *grid = &cut_cells->config->grid;
+  double sum = 0;
+  for (int n = 0; n < AXES * SIDES; n++) {
+    const int axis = n / SIDES, side = n % SIDES;
+    if (aperture_beside(cut_cells, face, axis, side) > 0) continue;
+    sum += neighbour_coeff(grid, face, axis, side);
+    face->area +=
+        1 / (axis == face->axis ? axis_gap : axis_width)(&grid->axis[axis], face->at[axis]);
+  }
+  return sum;
+}

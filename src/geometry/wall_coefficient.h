@@ -27,3 +27,12 @@ typedef struct {
 } WallContact;
 
 WallContact wall_contact(const CutCells *cut_cells, const WallFace *face, const WallPlane *wall);
+
+// Among an image's steps, a face may have closed neighbours on both sides, or one that no ray
+// meets, and wall_contact would give it too little drag. If the face is fully open, and each
+// neighbour is either that or closed, it takes the laminar form's drag instead: its lambda, plus
+// the Laplacian's coefficients to the closed neighbours.
+bool wall_is_stepped(const CutCells *cut_cells, const WallFace *face);
+
+// Adds those neighbours to the face's area, and returns the sum of their coefficients.
+double wall_add_steps(const CutCells *cut_cells, WallFace *face);

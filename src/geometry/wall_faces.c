@@ -25,7 +25,7 @@ static void find_viewpoint(SolidSet *solid_set, const WallFace *face, double poi
 
 // Returns a wall's coefficient. In the cut-cell form, it also adds half of its area to the face.
 static double coeff_of_wall(const CutCells *cut_cells, WallFace *face, const WallPlane *wall) {
-  if (!case_has_variable_viscosity(cut_cells->config))
+  if (!case_has_variable_viscosity(cut_cells->config) || wall_is_stepped(cut_cells, face))
     return wall_coefficient(cut_cells, face, wall);
   const WallContact contact = wall_contact(cut_cells, face, wall);
   face->area += 0.5 * contact.area;
@@ -121,6 +121,7 @@ static void look_at_walls(CutCells *cut_cells, WallFace *face) {
     face->surface = wall_surface(cut_cells->config, &near.walls[0]);
     point_to_wall(&cut_cells->config->grid, face, &near.walls[0], middle);
   }
+  if (wall_is_stepped(cut_cells, face)) sum += 2 * wall_add_steps(cut_cells, face);
   face->wall_coeff = (float)(0.5 * sum); // The solvers store it in single precision.
 }
 

@@ -260,6 +260,17 @@ static void gravity_across_the_flow_does_not_change_the_permeability(void **stat
   assert_close(sample_of(heavy).permeability, plain, 1e-3 * plain);
 }
 
+static void the_cut_cell_form_has_the_same_drag_in_gaps_of_one_voxel(void **state) {
+  const Path size = write_raw((Picture){{7, 7, 7}, speckle}, 1, false);
+  Simulation *laminar = solve_simulation(*state, ALONG_X ROCK "%s", file, size.text);
+  Simulation *cut = solve_simulation(
+      *state,
+      ALONG_X ROCK "%s" SET("fluid.kinematic_viscosity =") SET("fluid.viscosity_model = power_law")
+          SET("fluid.density = 1") SET("fluid.consistency = 1") SET("fluid.flow_index = 1"),
+      file, size.text);
+  assert_below(max_velocity_difference(laminar, cut), 1e-4 * max_velocity(laminar));
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(raw_files_of_either_depth_and_order_are_read),
@@ -269,6 +280,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(voxels_give_the_flow_of_the_boxes_that_they_form),
       cmocka_unit_test(only_pores_that_lead_through_are_connected),
       cmocka_unit_test(gravity_across_the_flow_does_not_change_the_permeability),
+      cmocka_unit_test(the_cut_cell_form_has_the_same_drag_in_gaps_of_one_voxel),
       cmocka_unit_test(a_sample_whose_ends_differ_is_mirrored)};
   const int descriptor = mkstemp(file);
   if (descriptor < 0 || close(descriptor) != 0) return 1;
