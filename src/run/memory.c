@@ -13,7 +13,8 @@ static const struct {
     [PRECISION_SINGLE] = {.steady = 205, .transient = 56, .scalar = 28}};
 
 // The cut-cell geometry takes this much host memory for each cell, but only until the run starts.
-enum { CUT_CELL_BYTES = 28 };
+// An image adds its wall coefficients and windings, and about as much in lists.
+enum { CUT_CELL_BYTES = 28, IMAGE_BYTES = 40 };
 
 // Halos and coarse levels multiply the lower bound by less than this, even on a thin or strongly
 // stretched grid.
@@ -39,7 +40,9 @@ MemoryNeed memory_bound(const Case *config, const World *world, bool is_upper) {
 MemoryNeed memory_of_plan(const Case *config, const World *world, const Device *plan,
                           bool has_cut_cells) {
   const double cells = cells_per_rank(config, world),
-               cut_cells = config->solids.count > 0 ? CUT_CELL_BYTES * cells : 0;
+               cut_cells = config->solids.count > 0
+                               ? (CUT_CELL_BYTES + (case_image(config) ? IMAGE_BYTES : 0)) * cells
+                               : 0;
   const double slab = fmin(SLAB_BYTES, AXES * sizeof(double) * cells);
   const double writing =
       world->ranks > 1 ? 3 * slab + PARALLEL_LIBRARY_BYTES : slab + LIBRARY_BYTES;
