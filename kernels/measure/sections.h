@@ -75,6 +75,7 @@ typedef struct {
   double about; // the value that the squares are counted from
   // For a wall with a flux:
   double diffusivity, viscosity, buoyancy[AXES];
+  double transfer; // with GIVEN_AMBIENT
   const LayerCell *layer_cells;
   const WallState *layer_states;
 } SectionMoments;
@@ -113,15 +114,39 @@ INLINE double turbulent_wall_value(const SectionMoments *args, int64_t layer_cel
   return own + (flux > 0 ? fmin(excess, most) : fmax(excess, -most));
 }
 
+INLINE double wall_value(const SectionMoments *args, const SectionElement *element, double own,
+                         double flux) {
+  return element->layer_cell >= 0 ? turbulent_wall_value(args, element->layer_cell, own, flux)
+                                  : own + flux * element->distance / args->diffusivity;
+}
+
+// Solves wall = wall_value(transfer (ambient - wall)) by bisection.
+INLINE double transfer_wall_value(const SectionMoments *args, const SectionElement *element,
+                                  double own, double ambient) {
+  if (element->layer_cell < 0) {
+    const double biot = fmax(args->transfer * element->distance / args->diffusivity, -0.75);
+    return own + biot / (1 + biot) * (ambient - own);
+  }
+  const double insulated = wall_value(args, element, own, 0);
+  double low = fmin(insulated, ambient), high = fmax(insulated, ambient);
+  for (int round = 0; round < 30; round++) {
+    const double middle = 0.5 * (low + high);
+    if (wall_value(args, element, own, args->transfer * (ambient - middle)) > middle)
+      low = middle;
+    else
+      high = middle;
+  }
+  return 0.5 * (low + high);
+}
+
 INLINE double element_scalar(const SectionMoments *args, Cell entry, Cell cell) {
   const SectionElement *element = &args->fields.list[entry.index];
   if (args->kind == GIVEN_VALUE) return args->given[entry.index];
   if (args->kind == GIVEN_IN_GHOST) return load(args->value, cell_beyond(element, cell));
   const double own = load(args->value, cell);
-  if (args->kind == GIVEN_FLUX)
-    return element->layer_cell >= 0
-               ? turbulent_wall_value(args, element->layer_cell, own, args->given[entry.index])
-               : own + args->given[entry.index] * element->distance / args->diffusivity;
+  if (args->kind == GIVEN_FLUX) return wall_value(args, element, own, args->given[entry.index]);
+  if (args->kind == GIVEN_AMBIENT)
+    return transfer_wall_value(args, element, own, args->given[entry.index]);
   if (element->beyond == BEYOND_SOLID) return own;
   if (element->beyond != BEYOND_FLUID) {
     const Cell face = moved(cell, element->axis, element->side);

@@ -45,7 +45,14 @@ typedef struct {
 } SectionElement;
 
 // What a surface prescribes. From GIVEN_VALUE on, each element has a number.
-typedef enum { GIVEN_NOTHING, GIVEN_IN_GHOST, GIVEN_VALUE, GIVEN_FLUX, GIVEN_SPEED_SQUARED } Given;
+typedef enum {
+  GIVEN_NOTHING,
+  GIVEN_IN_GHOST,
+  GIVEN_VALUE,
+  GIVEN_FLUX,
+  GIVEN_AMBIENT,
+  GIVEN_SPEED_SQUARED
+} Given;
 
 // The products are uu, vv, ww, uv, uw and vw.
 enum { PRODUCTS = 6 };

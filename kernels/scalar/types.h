@@ -42,11 +42,13 @@ typedef struct {
 //   (the convective flux) + coeff (phi - value) - flux
 typedef struct {
   int32_t at[AXES];
-  int8_t axis, side;  // of a permeable face on the domain's boundary; or else NO_AXIS
-  bool is_given;      // whether inflow has the Dirichlet value
-  bool is_permeable;  // whether the cell's divergence is a flow through a solid's surface
-  bool of_small_cell; // whether `coeff` applies only while this small cell is not merged
-  int64_t master;     // the element of that cell's master
+  int8_t axis, side;   // of a permeable face on the domain's boundary; or else NO_AXIS
+  bool is_given;       // whether inflow has the Dirichlet value
+  bool is_permeable;   // whether the cell's divergence is a flow through a solid's surface
+  bool of_small_cell;  // whether `coeff` applies only while this small cell is not merged
+  bool is_conjugate;   // whether `value` is that of a conducting solid
+  int8_t crossed_face; // that leads to that solid: axis * SIDES + side, or -1 within the cell
+  int64_t master;      // the element of that cell's master
   double coeff, value, flux;
   double outflow; // through a solid, besides any divergence; it divides that among a cell's patches
 } ScalarBoundaryFace;

@@ -128,6 +128,27 @@ INLINE double least_transfer(const WallTransfer *args, const WallLink *link, Cel
   return natural_transfer(sqrt(squared), args->viscosity, args->diffusivity.molecular);
 }
 
+INLINE double fluid_coeff(const WallTransfer *args, const WallLink *link, Cell cell) {
+  return fmax(link->area / wall_resistance(args, link, cell),
+              link->area * least_transfer(args, link, cell));
+}
+
+// Behind a resistance the wall's own value is unknown, and the fluid's coefficient depends on it.
+// It does so weakly, so a few substitutions find both.
+INLINE double series_coeff(const WallTransfer *args, const WallLink *link, Cell cell) {
+  ScalarBoundaryFace *contact = &args->contacts[link->contact];
+  const double given = contact->value, own = load(args->value, cell);
+  double coeff = 0;
+  for (int round = 0; round < 4; round++) {
+    const double of_fluid = fluid_coeff(args, link, cell);
+    const double share = 1 / (1 + of_fluid * link->resistance);
+    coeff = share * of_fluid;
+    contact->value = own + share * (given - own);
+  }
+  contact->value = given;
+  return coeff;
+}
+
 // The cell's wall coefficient is stored in single precision. The links' coefficients are scaled to
 // add up to exactly that value, so that the flows through the surfaces balance.
 INLINE void wall_transfer_cell(const WallTransfer *args, Cell place, int variant) {
@@ -140,15 +161,15 @@ INLINE void wall_transfer_cell(const WallTransfer *args, Cell place, int variant
   for (const WallLink *link = first; link < end; link++) {
     ScalarBoundaryFace *contact = &args->contacts[link->contact];
     if (link->area > 0)
-      contact->coeff = fmax(link->area / wall_resistance(args, link, cell),
-                            link->area * least_transfer(args, link, cell));
+      contact->coeff =
+          link->resistance > 0 ? series_coeff(args, link, cell) : fluid_coeff(args, link, cell);
     *(link->area > 0 ? &diffusive : &blown) += contact->coeff;
   }
   const double wall_coeff = (double)(float)((diffusive + blown) / volume);
   for (const WallLink *link = first; link < end; link++) {
     ScalarBoundaryFace *contact = &args->contacts[link->contact];
     if (link->area > 0) contact->coeff *= (wall_coeff * volume - blown) / diffusive;
-    source += contact->coeff * contact->value;
+    if (!contact->is_conjugate) source += contact->coeff * contact->value;
   }
   args->wall_coeffs[place.index] = wall_coeff;
   args->wall_sources[place.index] =

@@ -36,4 +36,5 @@ typedef struct {
   double area;        // 0 if the contact only blows fluid in
   double distance;    // of the cell from the surface, or 0 for its wall distance
   double roughness;
+  double resistance; // in series with the fluid's, as in ScalarBCFace
 } WallLink;

@@ -120,10 +120,8 @@ static int64_t sample_inlets(const Subcritical *subcritical, Quantity quantity,
 static bool is_insulated(const Case *config, int scalar) {
   for (int n = 0; n < config->surfaces.count; n++) {
     const Surface *surface = &config->surfaces.items[n];
-    const ScalarConditions given =
-        surface->solid ? surface->solid->scalars : surface->boundary->scalars;
     const bool is_open = boundary_is_permeable(surface->boundary);
-    if (!is_open && (given.values[scalar] || given.fluxes[scalar])) return false;
+    if (!is_open && condition_passes(case_condition(config, scalar, n))) return false;
   }
   return true;
 }

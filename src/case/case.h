@@ -188,12 +188,32 @@ typedef struct {
   Schedule schedule;
 } Slice;
 
-// What a surface prescribes for a transported scalar. At most one of the two is not NULL. With
-// neither, the scalar has a zero gradient there.
+// What a surface prescribes for a transported scalar. At most one of the first three is not NULL.
 typedef struct {
-  Formula *value; // a Dirichlet condition
-  Formula *flux;  // a Neumann condition: the flux into the fluid
+  Formula *value;   // a Dirichlet condition
+  Formula *flux;    // a Neumann condition: the flux into the fluid
+  Formula *ambient; // a Robin condition: the flux is transfer (ambient - value)
+  double transfer;
+  bool conducts;  // whether the scalar passes into the solid behind it
+  Formula *power; // of a solid. If that does not conduct, this is its `flux` too
+  double area;    // that the fluid wets, if there is a power; the solver's set-up finds it
 } ScalarCondition;
+
+INLINE Formula *condition_formula(const ScalarCondition *condition) {
+  return condition->value  ? condition->value
+         : condition->flux ? condition->flux
+                           : condition->ambient;
+}
+
+// Otherwise the scalar has a zero gradient there.
+INLINE bool condition_passes(const ScalarCondition *condition) {
+  return condition_formula(condition) || condition->conducts;
+}
+
+// What a `flux` formula is divided by, to give a flux.
+INLINE double condition_flux_area(const ScalarCondition *condition) {
+  return condition->power ? condition->area : 1;
+}
 
 // The convection-diffusion equation of a scalar, which a [scalar] section or a model declares.
 typedef struct {
@@ -204,6 +224,8 @@ typedef struct {
   Formula *source;             // or NULL; a model adds the sources that depend on the solution
   double offset;               // that the stored values are counted from, as for the pressure
   ScalarCondition *conditions; // for each surface
+  bool is_conjugate;           // whether any solid conducts it
+  bool has_transfer;           // whether any surface has a Robin condition
   bool always_merges;          // whether small cut cells are merged even in steps that are stable
   bool mixes_backflow;         // in a steady run; see scalar/backflow.h
 } TransportEquation;
@@ -321,6 +343,11 @@ INLINE bool case_zone_power_varies(const Case *config, int equation) {
   return false;
 }
 
+// Whether the scalars have wall functions, and the eddy diffusivity in their conductances.
+INLINE bool scalars_are_turbulent(const Case *config) {
+  return case_has_variable_viscosity(config) && (case_is_rans(config) || case_is_les(config));
+}
+
 INLINE const Surface *boundary_surface(const Case *config, const Boundary *boundary) {
   return &config->surfaces.items[boundary->surface];
 }
@@ -364,6 +391,12 @@ INLINE const ScalarCondition *case_condition(const Case *config, int equation, i
 // What a unit of an equation's scalar holds per volume of fluid; see ScalarSettings.
 INLINE double case_capacity(const Case *config, int equation) {
   return equation < config->scalars.count ? config->scalars.items[equation].capacity : 1;
+}
+
+// What a surface's `flux` formula is divided by, to give the flux of the equation.
+INLINE double case_flux_unit(const Case *config, int equation, int surface) {
+  return case_capacity(config, equation) *
+         condition_flux_area(case_condition(config, equation, surface));
 }
 
 // The Boussinesq acceleration along an axis, -g beta, per unit of a scalar's excess over its

@@ -212,6 +212,9 @@ static const Key SCALAR_KEYS[] = {
 #define SCALAR_KEY(name, Type, member, text)                                                       \
   { name, VALUE_FORMULA, offsetof(Type, scalars.member), .is_per_scalar = true, .meaning = (text) }
 
+#define SCALAR_NUMBER(name, Type, member)                                                          \
+  name, VALUE_NUMBER, offsetof(Type, scalars.member), .is_per_scalar = true
+
 static const Key BOUNDARY_KEYS[] = {
     {"face", VALUE_SET, offsetof(Boundary, faces), .words = FACES,
      .meaning = "the faces of the box that it covers"},
@@ -253,6 +256,10 @@ static const Key BOUNDARY_KEYS[] = {
                "of a scalar; an inlet needs it, and at an outlet only backflow carries it"),
     SCALAR_KEY("flux.NAME", Boundary, fluxes,
                "or its diffusive flux into the fluid, which is otherwise 0"),
+    {SCALAR_NUMBER("transfer.NAME", Boundary, transfers), .range = &NOT_NEGATIVE,
+     EITHER(BOUNDARY_WALL, BOUNDARY_SLIP),
+     .meaning = "or a coefficient, for a flux of transfer (ambient - value)"},
+    SCALAR_KEY("ambient.NAME", Boundary, ambients, "the value beyond the wall; transfer needs it"),
 };
 
 // Zones share these rows. A Zone begins with a Solid, so their offsets hold for both.
@@ -328,6 +335,22 @@ static const Key SOLID_KEYS[] = {
     SCALAR_KEY("value.NAME", Solid, values, "of a scalar, on its surface"),
     SCALAR_KEY("flux.NAME", Solid, fluxes,
                "or its diffusive flux into the fluid, which is otherwise 0"),
+    {SCALAR_NUMBER("transfer.NAME", Solid, transfers), .range = &NOT_NEGATIVE,
+     .meaning = "or a coefficient, for a flux of transfer (ambient - value)"},
+    SCALAR_KEY("ambient.NAME", Solid, ambients, "the value that transfer needs"),
+    {"power.NAME", VALUE_FORMULA, offsetof(Solid, scalars.powers), .is_per_scalar = true,
+     .no_space = true,
+     .meaning =
+         "or what it gives off in all: in its volume if it conducts, else at its wetted area"},
+    {SCALAR_NUMBER("conductivity.NAME", Solid, conductivities), .is_vector = true,
+     .allows_one = true, .range = &POSITIVE,
+     .meaning = "makes it conduct; one number, or three along x, y and z"},
+    {"density", VALUE_NUMBER, offsetof(Solid, density), .range = &POSITIVE,
+     .meaning = "of a solid that conducts; a transient run needs it"},
+    {SCALAR_NUMBER("heat_capacity.NAME", Solid, heat_capacities), .range = &POSITIVE,
+     .meaning = "likewise, per unit mass"},
+    {SCALAR_NUMBER("contact_resistance.NAME", Solid, contact_resistances), .range = &NOT_NEGATIVE,
+     .meaning = "per area, against other solids; those of two solids add up"},
 };
 
 static const char *const ZONE_SHAPES[] = {

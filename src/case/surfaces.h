@@ -8,10 +8,14 @@
 typedef enum { ANSWER_NO, ANSWER_YES } Answer;
 typedef enum { PROFILE_GIVEN, PROFILE_DEVELOPED } InletProfile;
 
-// The `value.NAME` and `flux.NAME` keys of a section, for each [scalar], or NULL where not given.
-// The solver reads them from the TransportEquation.
+// The KEY.NAME keys of a section, for each [scalar], or NULL or 0 where not given. The solver reads
+// a surface's conditions from the TransportEquation.
 typedef struct {
-  Formula **values, **fluxes;
+  Formula **values, **fluxes, **ambients;
+  double *transfers;
+  // Only a solid has these:
+  Formula **powers;
+  double (*conductivities)[AXES], *heat_capacities, *contact_resistances;
 } ScalarConditions;
 
 // The velocity keys of a section, as they are parsed. The solver reads them from the Surface.
@@ -96,13 +100,18 @@ typedef struct {
   Shape shape;
   Answer invert, wrap;
   const char *turns_with; // the name of a zone, or NULL
-  double roughness;
+  double roughness, density;
   VelocityKeys keys;
   ScalarConditions scalars;
 
   int surface;    // its index in the case's surfaces
   int first_part; // see case/parts.h
 } Solid;
+
+// `scalar` is an index among the [scalar] sections.
+INLINE bool solid_conducts(const Solid *solid, int scalar) {
+  return solid->scalars.conductivities[scalar][0] > 0;
+}
 
 // A boundary patch or the surface of a solid, with its velocity condition.
 typedef struct {

@@ -20,6 +20,7 @@ typedef struct {
   Box needed;              // The rank reads this box of the stored points.
   double *values;
   double *solid_fractions; // This is NULL unless solid points are to be left out.
+  bool is_in_solids;       // whether solids have values too
   bool is_logarithmic;     // `values` then has the logarithms, so that the result is positive.
 } FieldMap;
 
@@ -64,7 +65,8 @@ static void read_solid_fractions(H5File *h5, const FieldMap *map) {
 
 // Returns false after a failure.
 static bool prepare(H5File *h5, FieldMap *map, const CheckpointHeader *header, Arena *arena) {
-  const bool skips_solids = map->staggered == NO_AXIS && checkpoint_has_solids(header);
+  const bool skips_solids =
+      map->staggered == NO_AXIS && !map->is_in_solids && checkpoint_has_solids(header);
   const Status planned = find_stencils(map, skips_solids, arena, h5->error);
   if (!h5_agree(h5, planned) || planned != STATUS_OK) return false;
   if (skips_solids) read_solid_fractions(h5, map);
@@ -113,9 +115,12 @@ static Status evaluate(const void *context, const int64_t at[AXES], double *valu
 static void map_entry(H5File *h5, const CheckpointHeader *header, const Level *level,
                       const StateField *entry) {
   Arena arena = {0};
-  FieldMap map = {level, &header->grid, entry->staggered,
+  FieldMap map = {level,
+                  &header->grid,
+                  entry->staggered,
                   checkpoint_offset(h5, entry->name) - entry->offset,
-                  .is_logarithmic = checkpoint_is_turbulence(entry->name)};
+                  .is_logarithmic = checkpoint_is_turbulence(entry->name),
+                  .is_in_solids = strstr(entry->name, "." CONDUCTOR_STATE) != NULL};
   if (prepare(h5, &map, header, &arena)) {
     h5_read_box(h5, path_of("state/%s", entry->name).text, grid_points(map.stored, map.staggered),
                 map.needed, map.values);

@@ -67,7 +67,8 @@ double scales_min_speed(const ReferenceScales *scales) {
 // Dirichlet data, and has a floor in proportion to the present or the initial magnitude.
 double scales_scalar_range(const ReferenceScales *scales, int scalar) {
   const Scalar *own = &scales->flow->scalars.items[scalar];
-  const Interval values = interval_hull(own->range, own->extrema.values);
+  Interval values = interval_hull(own->range, own->extrema.values);
+  if (own->conjugate) values = interval_hull(values, own->conjugate->range);
   const double magnitude = fmax(interval_magnitude(values), scales->initial_magnitudes[scalar]);
   return fmax(fmax(values.highest - values.lowest, MIN_RANGE[own->value.precision] * magnitude),
               1e-30);

@@ -4,6 +4,7 @@
 #include "kernels/scalar/table.h"
 #include "models/buoyancy.h"
 #include "scalar/backflow.h"
+#include "scalar/conjugate_steps.h"
 
 enum { SWEEPS = 2 };
 
@@ -47,6 +48,8 @@ Status scalar_fas_create(ScalarFas *scalar_fas, Scalars *scalars, const Field ve
   for (int n = 0; n < scalars->count; n++) {
     scalar_fas->values[0][n] = scalars->items[n].value;
     scalar_mg_create(&scalar_fas->coeffs[n], hierarchy, &scalars->items[n].bc.coeffs);
+    if (scalars->items[n].conjugate)
+      TRY(conjugate_create_solver(scalars->items[n].conjugate, hierarchy, arena, error));
   }
   for (int n = 0; n < hierarchy->count && scalars->count > 0; n++) {
     scalar_fas->work[n] = linear_fields(hierarchy->levels[n], PRECISION_SINGLE);
@@ -85,6 +88,7 @@ static void update_source(ScalarFas *scalar_fas, int scalar) {
                                 .solid_fraction = scalars->solid_fraction,
                                 .to = source,
                                 .constant = own->uniform_source});
+  if (own->conjugate) conjugate_add_fluid_source(own->conjugate, own->value, source);
 }
 
 // Backflow with the mean of a buoyant scalar would upset a stratified outlet, so it needs a flow
@@ -121,6 +125,7 @@ void scalar_fas_update_coefficients(ScalarFas *scalar_fas, int scalar) {
   update_backflow(scalar_fas, scalar);
   const Scalar *own = &scalar_fas->scalars->items[scalar];
   if (own->sources.depend_on_solution) update_source(scalar_fas, scalar);
+  if (own->conjugate) scalar_nullspace_balance(&scalar_fas->nullspace, scalar);
   if (!own->sources.has_renewed_sink) return;
   const SourceInput input = source_input(scalar_fas);
   scalar_update_sink(own, &input);
@@ -142,6 +147,9 @@ void scalar_fas_clear(ScalarFas *scalar_fas) {
   const int count = scalar_fas->scalars->count;
   if (count == 0) return;
   linear_clear(scalar_fas->hierarchy, scalar_fas->work);
+  for (int n = 0; n < count; n++)
+    if (scalar_fas->scalars->items[n].conjugate)
+      conjugate_mg_clear(&scalar_fas->scalars->items[n].conjugate->solver);
   for (int n = 1; n < scalar_fas->level_count; n++) {
     level_fill(scalar_fas->hierarchy->levels[n], scalar_fas->values[n], count, 0);
     level_fill(scalar_fas->hierarchy->levels[n], scalar_fas->sources[n], count, 0);
@@ -296,6 +304,47 @@ void scalar_fas_prolong_correction(ScalarFas *scalar_fas, int level, int scalar,
   fill_ghosts(scalar_fas, level, scalar);
 }
 
+// Returns the scalar whose mixing was under way, or NO_SCALAR.
+static int linearise_conjugate(ScalarFas *scalar_fas, int scalar, SteadyConjugate *steady) {
+  const int mixed = scalar_fas->mixed_scalar;
+  if (mixed != scalar) {
+    scalar_fas_set_velocity(scalar_fas, 0, scalar_fas->velocity, SCALAR_BY_CYCLE);
+    scalar_fas_begin_mixing(scalar_fas, 0, scalar);
+  }
+  find_residual(scalar_fas, 0, scalar, 1);
+  *steady = (SteadyConjugate){.fluid = scalar_fas->values[0][scalar],
+                              .residual = scalar_fas->work[0].rhs,
+                              .levels = active_coeffs(scalar_fas, scalar),
+                              .velocity = (const Field(*)[AXES])scalar_fas->single_flux};
+  return mixed;
+}
+
+void scalar_fas_correct_conjugate(ScalarFas *scalar_fas, int scalar) {
+  Conjugate *conjugate = scalar_fas->scalars->items[scalar].conjugate;
+  if (!conjugate) return;
+  fill_ghosts(scalar_fas, 0, scalar);
+  update_source(scalar_fas, scalar);
+  scalar_nullspace_balance(&scalar_fas->nullspace, scalar);
+  SteadyConjugate steady;
+  const int mixed = linearise_conjugate(scalar_fas, scalar, &steady);
+  if (is_buoyant(scalar_fas->scalars->config, scalar)) steady.damping = scalar_fas->buoyant_damping;
+  conjugate_correct(conjugate, &steady, scalar_fas->relaxation);
+  scalar_fas->mixed_scalar = mixed;
+}
+
+// A good conductor's residuals say little of its error, so that is estimated by a cycle.
+static ScalarResiduals with_conjugate(ScalarFas *scalar_fas, int scalar, ScalarResiduals of_fluid) {
+  const Scalar *own = &scalar_fas->scalars->items[scalar];
+  if (!own->conjugate) return of_fluid;
+  SteadyConjugate steady;
+  const int mixed = linearise_conjugate(scalar_fas, scalar, &steady);
+  const double error = conjugate_error(own->conjugate, &steady);
+  scalar_fas->mixed_scalar = mixed;
+  const double length = grid_longest_side(&scalar_fas->scalars->level->shape.grid);
+  return (ScalarResiduals){of_fluid.rms + error * own->equation->diffusivity / (length * length),
+                           fmax(of_fluid.jacobi_step, error)};
+}
+
 ScalarResiduals scalar_fas_residuals(ScalarFas *scalar_fas, int scalar) {
   const Level *level = scalar_fas->scalars->level;
   const ScalarMg solver = solver_of(scalar_fas, scalar);
@@ -303,8 +352,10 @@ ScalarResiduals scalar_fas_residuals(ScalarFas *scalar_fas, int scalar) {
   find_residual(scalar_fas, 0, scalar, 1);
   const Reduction norms = level_combine(
       level, reduce_system_norms(level->device, level_sweep(level, PRECISION_SINGLE), &system));
-  return (ScalarResiduals){.rms = sqrt(reduction_sum(&norms, 0) / grid_volume(&level->shape.grid)),
-                           .jacobi_step = reduction_maximum(&norms, 0)};
+  return with_conjugate(
+      scalar_fas, scalar,
+      (ScalarResiduals){.rms = sqrt(reduction_sum(&norms, 0) / grid_volume(&level->shape.grid)),
+                        .jacobi_step = reduction_maximum(&norms, 0)});
 }
 
 // The added term 0.1 diffusivity x / L^2, for the longest side L, gives the equation a solution in

@@ -87,6 +87,11 @@ void scalar_fas_restrict(ScalarFas *scalar_fas, int level, int scalar);
 // Adds `weight` times the next coarser level's correction.
 void scalar_fas_prolong_correction(ScalarFas *scalar_fas, int level, int scalar, double weight);
 
+// FAS holds the values in conducting solids fixed. This corrects them together with the fluid's,
+// and does nothing for a scalar without any. The halo of the finest level's velocity must be
+// current.
+void scalar_fas_correct_conjugate(ScalarFas *scalar_fas, int scalar);
+
 typedef struct {
   double rms;         // the root mean square of the residual
   double jacobi_step; // the largest residual over its diagonal coefficient

@@ -2,6 +2,7 @@
 
 #include "kernels/scalar/table.h"
 #include "scalar/backflow.h"
+#include "scalar/conjugate_steps.h"
 
 // Discretisation error can explain an imbalance of this fraction of the sources and fluxes.
 static const double MAX_IMBALANCE = 0.01;
@@ -96,8 +97,9 @@ static void find_fixings(ScalarNullspace *nullspace) {
   const Scalars *scalars = nullspace->scalars;
   for (int n = 0; n < scalars->count; n++) {
     // A source that depends on the solution fixes the level, as a Dirichlet condition does.
-    for (int region = 0;
-         scalars->items[n].sources.depend_on_solution && region < nullspace->regions; region++)
+    const bool has_sink =
+        scalars->items[n].sources.depend_on_solution && !scalars->items[n].conjugate;
+    for (int region = 0; has_sink && region < nullspace->regions; region++)
       nullspace->fixings[n * nullspace->regions + region] = LEVEL_BY_DIRICHLET;
     const ScalarBCFaces *bc_faces = &scalars->items[n].bc.bc_faces;
     for (const ScalarBCFace *bc_face = bc_faces->items; bc_face < bc_faces->items + bc_faces->count;
@@ -121,6 +123,10 @@ void scalar_nullspace_balance(const ScalarNullspace *nullspace, int scalar) {
 // A source and a flux may cancel within each cell, and leave only rounding error as the gross
 // input.
 Status scalar_nullspace_start(ScalarNullspace *nullspace, Error *error) {
+  for (int n = 0; n < nullspace->scalars->count; n++)
+    if (nullspace->scalars->items[n].conjugate)
+      TRY(conjugate_check_levels(nullspace->scalars->items[n].conjugate, nullspace->regions,
+                                 error));
   find_fixings(nullspace);
   for (int entry = 0; entry < nullspace->count; entry++) {
     if (nullspace->fixings[entry] == LEVEL_BY_DIRICHLET) continue;
@@ -193,8 +199,10 @@ void scalar_nullspace_clip(ScalarNullspace *nullspace) {
   const Scalars *scalars = nullspace->scalars;
   for (int n = 0; n < scalars->count; n++) {
     const Interval dirichlet = scalars->items[n].extrema.values;
-    if (dirichlet.lowest <= dirichlet.highest)
-      shift(nullspace, &(ScalarRegion){.value = scalars->items[n].value,
+    const Conjugate *conjugate = scalars->items[n].conjugate;
+    for (int medium = 0; medium <= (conjugate != NULL) && dirichlet.lowest <= dirichlet.highest;
+         medium++)
+      shift(nullspace, &(ScalarRegion){.value = medium ? conjugate->value : scalars->items[n].value,
                                        .source = nullspace->sources[n],
                                        .solid_fraction = scalars->solid_fraction,
                                        .lowest = dirichlet.lowest,

@@ -50,6 +50,7 @@ typedef struct {
   FlowBC bc;
   Forcing forcing;
   Models models;
+  SolidNetwork *networks; // for each equation
   Scalars scalars;
   FailureSite failure; // where the solution blew up, if it did
 } Flow;

@@ -37,7 +37,9 @@ Status flow_find_cut_cells(Flow *flow, const Case *config, World *world, const i
   *flow = (Flow){.config = config};
   LevelShape shape;
   TRY(world_agree(world, choose_shape(flow, &shape, parts, storage, error), error));
-  return domain_find_cut_cells(&flow->domain, config, &shape, world, warnings, error);
+  TRY(domain_find_cut_cells(&flow->domain, config, &shape, world, warnings, error));
+  return scalars_find_networks(&flow->networks, &flow->domain.cut_cells, world, &storage->arena,
+                               error);
 }
 
 static Status create_variables(Flow *flow, Storage *storage, Error *error) {
@@ -46,12 +48,18 @@ static Status create_variables(Flow *flow, Storage *storage, Error *error) {
   level_fields(&flow->domain.level, config->solver.precision, flow->solution.variables,
                FLOW_VARIABLES);
   TRY(scalars_create(&flow->scalars, flow->solution.variables + FLOW_VARIABLES, &flow->domain,
-                     &flow->bc.inlets, &storage->arena, error));
+                     flow->networks, &flow->bc.inlets, &storage->arena, error));
 
   for (int variable = 0; variable < variable_count(config); variable++)
     state_add_variable(&storage->state, variable_entry(config, variable, NULL).text,
                        flow->solution.variables[variable], staggering_of(variable),
                        variable_offset(config, variable));
+  for (int n = 0; n < flow->scalars.count; n++)
+    if (flow->scalars.items[n].conjugate)
+      state_add_variable(&storage->state,
+                         variable_entry(config, FLOW_VARIABLES + n, CONDUCTOR_STATE).text,
+                         flow->scalars.items[n].conjugate->value, NO_AXIS,
+                         variable_offset(config, FLOW_VARIABLES + n));
   // A run that starts from the checkpoint with other solids needs to know which cells were fluid.
   if (config->solids.count > 0)
     state_add_field(&storage->state, SOLID_STATE, STATE_OPTIONAL, flow->domain.solid_fraction,
@@ -143,6 +151,8 @@ void flow_release(Flow *flow) {
   if (flow->models.viscosity.variable) variable_viscosity_release(flow->models.viscosity.variable);
   flow_bc_release(&flow->bc);
   scalars_release(&flow->scalars);
+  for (int n = 0; flow->networks && n < flow->config->equations.count; n++)
+    network_release(&flow->networks[n]);
   momentum_sources_release(&flow->models.sources);
   domain_release(&flow->domain);
 }

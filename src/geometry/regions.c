@@ -235,8 +235,7 @@ static bool is_forced_along(const Case *config, int axis) {
 
 static bool has_scalar_condition(const Case *config, int surface) {
   for (int n = 0; n < config->equations.count; n++)
-    if (case_condition(config, n, surface)->value || case_condition(config, n, surface)->flux)
-      return true;
+    if (condition_passes(case_condition(config, n, surface))) return true;
   return false;
 }
 

@@ -15,6 +15,7 @@ enum { STATE_NAME_BYTES = 128 };
 
 // A scalar's entries are named "scalars/NAME" or "scalars/NAME.SUFFIX".
 #define SCALAR_STATE "scalars/"
+#define CONDUCTOR_STATE "in_solids"    // the SUFFIX of its values in the solids that conduct it
 #define TURBULENCE_STATE "turbulence_" // begins the name of each variable of a RANS model
 #define SOLID_STATE "solid_share"
 

@@ -6,7 +6,8 @@
 typedef struct {
   const int64_t *elements; // on the device
   double *weights;
-  double *offsets; // for each point, the weighted mean of its corners' offsets
+  double *offsets;   // for each point, the weighted mean of its corners' offsets
+  bool *is_in_solid; // for each point, if solids conduct the variable
 } Stencils;
 
 // The rank that owns a point's cell computes its whole value, so the result does not depend on the
@@ -45,7 +46,8 @@ static Bracket variable_bracket(const Case *config, int variable, int axis, doub
       axis_width(along, neighbour) > 0 ? NULL : case_boundary_at(config, axis, side, at);
   if (variable == axis || variable == PRESSURE || !boundary ||
       (variable >= FLOW_VARIABLES &&
-       case_condition(config, variable - FLOW_VARIABLES, boundary->surface)->flux))
+       (case_condition(config, variable - FLOW_VARIABLES, boundary->surface)->flux ||
+        case_condition(config, variable - FLOW_VARIABLES, boundary->surface)->ambient)))
     return axis_bracket(along, position, variable == axis);
   if (!has_ghost_value(config, boundary, variable)) return (Bracket){{cell, cell}, 0};
   return (Bracket){{cell, neighbour},
@@ -112,6 +114,56 @@ static double find_stencil(const Flow *flow, int variable, const double position
   return total > 0 ? variable_offset(flow->config, variable) * (1 - without_offset / total) : 0;
 }
 
+// Returns false unless the point is in a solid that conducts the scalar. The corners whose centres
+// are in that solid count or, if there is none, the point's own cell.
+static bool find_stencil_in_solid(const Flow *flow, int scalar, const double position[AXES],
+                                  int64_t elements[CORNERS], double weights[CORNERS]) {
+  const Grid *grid = &flow->config->grid;
+  SolidSet *solid_set = &flow->scalars.cut_cells->solid_set;
+  const int solid = solid_set->bodies ? solid_set_solid_at(solid_set, position) : NO_SOLID;
+  if (solid == NO_SOLID || !solid_conducts(&flow->config->solids.items[solid], scalar))
+    return false;
+  Bracket brackets[AXES];
+  for (int axis = 0; axis < AXES; axis++)
+    brackets[axis] = axis_bracket(&grid->axis[axis], position[axis], false);
+  double total = 0;
+  for (int corner = 0; corner < CORNERS; corner++) {
+    int64_t at[AXES];
+    double centre[AXES];
+    weights[corner] = brackets_corner(brackets, corner, at);
+    grid_position(grid, at, NO_AXIS, centre);
+    if (solid_set_solid_at(solid_set, centre) != solid) weights[corner] = 0;
+    elements[corner] = layout_index(&flow->domain.level.layout, at);
+    total += weights[corner];
+  }
+  for (int corner = 0; corner < CORNERS; corner++)
+    weights[corner] = total > 0.1 ? weights[corner] / total : corner == 0;
+  return true;
+}
+
+static Status find_stencils(Interpolator *interpolator, int variable, const double *positions,
+                            int64_t *elements, Arena *arena, Error *error) {
+  const Flow *flow = interpolator->flow;
+  const int scalar = variable - FLOW_VARIABLES;
+  Stencils *stencils = &interpolator->stencils[variable];
+  TRY_ALLOC(arena, stencils->weights, interpolator->own_count * CORNERS, error);
+  TRY_ALLOC(arena, stencils->offsets, interpolator->own_count, error);
+  if (scalar >= 0 && flow->scalars.items[scalar].conjugate)
+    TRY_ALLOC(arena, stencils->is_in_solid, interpolator->own_count, error);
+  for (int64_t own = 0; own < interpolator->own_count; own++) {
+    const double *position = positions + interpolator->own_points[own] * AXES;
+    double *weights = stencils->weights + own * CORNERS;
+    stencils->offsets[own] =
+        find_stencil(flow, variable, position, elements + own * CORNERS, weights);
+    if (!stencils->is_in_solid ||
+        !find_stencil_in_solid(flow, scalar, position, elements + own * CORNERS, weights))
+      continue;
+    stencils->is_in_solid[own] = true;
+    stencils->offsets[own] = variable_offset(flow->config, variable);
+  }
+  return STATUS_OK;
+}
+
 static void find_own_points(Interpolator *interpolator, const double *positions) {
   const Level *level = &interpolator->flow->domain.level;
   for (int64_t point = 0; point < interpolator->count; point++) {
@@ -141,14 +193,9 @@ Status interpolator_create(Interpolator **created, const Flow *flow, const doubl
       arena_alloc(arena, corners, precision_bytes(flow->solution.variables->precision), error);
   if (!interpolator->corners) return STATUS_SYSTEM;
   for (int variable = 0; variable < interpolator->variables; variable++) {
-    Stencils *stencils = &interpolator->stencils[variable];
-    TRY_ALLOC(arena, stencils->weights, corners, error);
-    TRY_ALLOC(arena, stencils->offsets, interpolator->own_count, error);
-    for (int64_t own = 0; own < interpolator->own_count; own++)
-      stencils->offsets[own] =
-          find_stencil(flow, variable, positions + interpolator->own_points[own] * AXES,
-                       elements + own * CORNERS, stencils->weights + own * CORNERS);
-    stencils->elements = device_clone(device, elements, corners * (int64_t)sizeof(int64_t));
+    TRY(find_stencils(interpolator, variable, positions, elements, arena, error));
+    interpolator->stencils[variable].elements =
+        device_clone(device, elements, corners * (int64_t)sizeof(int64_t));
   }
   interpolator->buffer = device_field(device, corners, flow->solution.variables->precision);
   return STATUS_OK;
@@ -160,7 +207,8 @@ static double corner_value(const Interpolator *interpolator, int64_t corner) {
              : ((const float *)interpolator->corners)[corner];
 }
 
-static void read_own_points(Interpolator *interpolator, Field field, int variable) {
+static void read_own_points(Interpolator *interpolator, Field field, int variable, bool in_solids) {
+  const bool *is_in_solid = interpolator->stencils[variable].is_in_solid;
   const Flow *flow = interpolator->flow;
   const Field buffer = interpolator->buffer;
   const CopyListed pack = {
@@ -170,6 +218,7 @@ static void read_own_points(Interpolator *interpolator, Field field, int variabl
   device_download(flow->domain.level.device, interpolator->corners, buffer.data,
                   buffer.count * precision_bytes(buffer.precision));
   for (int64_t own = 0; own < interpolator->own_count; own++) {
+    if (in_solids && !is_in_solid[own]) continue;
     double value = 0;
     for (int64_t corner = own * CORNERS; corner < (own + 1) * CORNERS; corner++)
       value +=
@@ -186,7 +235,13 @@ const double *interpolator_read(Interpolator *interpolator, const Field *variabl
   const int64_t count = interpolator->count * interpolator->variables;
   memset(interpolator->bits, 0, (size_t)count * sizeof *interpolator->bits);
   for (int variable = 0; variable < interpolator->variables; variable++)
-    read_own_points(interpolator, variables[variable], variable);
+    read_own_points(interpolator, variables[variable], variable, false);
+  // Time averages have the solids' values only in cells without fluid.
+  const Flow *flow = interpolator->flow;
+  for (int n = 0; n < flow->scalars.count && variables == flow->solution.variables; n++)
+    if (flow->scalars.items[n].conjugate)
+      read_own_points(interpolator, flow->scalars.items[n].conjugate->value, FLOW_VARIABLES + n,
+                      true);
   // Each value has one owner, and all other ranks add zero to its bits.
   world_sum(interpolator->flow->domain.level.world, interpolator->bits, count);
   memcpy(interpolator->values, interpolator->bits, (size_t)count * sizeof *interpolator->values);

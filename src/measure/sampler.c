@@ -13,10 +13,11 @@ enum { MAX_IMAGES = 3 };
 static const double CLEARANCE = 1.5;
 
 typedef struct {
-  int64_t first;                    // the first image point, among the interpolator's points
-  int count;                        // of image points, or 0 in a solid
-  const Surface *surface;           // of a solid, or NULL if the sample is interpolated directly
-  double distance;                  // of the sample from the wall
+  int64_t first;          // the first image point, among the interpolator's points
+  int count;              // of image points
+  const Solid *solid;     // that holds the sample, or NULL; only what it conducts has values
+  const Surface *surface; // of a solid, or NULL if the sample is interpolated directly
+  double distance;        // of the sample from the wall
   double distances[1 + MAX_IMAGES]; // 0 for the wall itself, and then those of the image points
   double foot[AXES];                // the nearest point of the wall
 } Sample;
@@ -94,10 +95,11 @@ static Sample plan_sample(CutCells *cut_cells, const double point[AXES], Points 
   const double *tolerance = solid_set->tolerance;
   const bool is_on_wall =
       is_near && fabs(wall_distance(&wall, point)) <= sqrt(dot(tolerance, tolerance));
-  if (cut_cells_has_solids(cut_cells) && !is_on_wall &&
-      solid_set_solid_at(solid_set, point) != NO_SOLID)
-    sample.count = 0;
-  else if (!is_near || !plan_near_wall(&sample, solid_set, &wall, point, points))
+  const int solid = cut_cells_has_solids(cut_cells) && !is_on_wall
+                        ? solid_set_solid_at(solid_set, point)
+                        : NO_SOLID;
+  if (solid != NO_SOLID) sample.solid = &cut_cells->config->solids.items[solid];
+  if (sample.solid || !is_near || !plan_near_wall(&sample, solid_set, &wall, point, points))
     LIST_ADD(points, (Vertex){{point[0], point[1], point[2]}});
   return sample;
 }
@@ -169,17 +171,24 @@ static double value_near_wall(const Case *config, double time, const Sample *sam
   const ScalarCondition *condition = case_condition(config, scalar, surface);
   Formula *value = condition->value, *flux = condition->flux;
   if (diffusivity == 0) return images[0];
-  if (scalars_are_turbulent(config) && (value || flux)) return extrapolated(sample, images);
+  if (condition->conducts || condition->ambient ||
+      (scalars_are_turbulent(config) && (value || flux)))
+    return extrapolated(sample, images);
   if (evaluate_at_foot(config, time, sample, value, &prescribed))
     return with_wall_value(sample, images, prescribed);
   if ((!value && !flux) || evaluate_at_foot(config, time, sample, flux, &prescribed))
     return with_wall_slope(sample, images,
-                           -prescribed / (diffusivity * case_capacity(config, scalar)));
+                           -prescribed / (diffusivity * case_flux_unit(config, scalar, surface)));
   return extrapolated(sample, images);
 }
 
 static double sample_value(const Case *config, double time, const Sample *sample,
                            const double *points, int variable) {
+  if (sample->solid)
+    return variable >= FLOW_VARIABLES && variable - FLOW_VARIABLES < config->scalars.count &&
+                   solid_conducts(sample->solid, variable - FLOW_VARIABLES)
+               ? points[variable]
+               : ABSENT;
   double images[MAX_IMAGES] = {ABSENT};
   for (int n = 0; n < sample->count; n++, points += variable_count(config)) {
     if (is_absent(points[PRESSURE]) || is_absent(points[variable])) return ABSENT;

@@ -145,9 +145,10 @@ static double value_by_law(const Case *config, const WallProfile *profile, int s
   const double to_edge = thermal_law(per_length * profile->thickness, rough, prandtl);
   const double to_sample =
       profile->distance > 0 ? thermal_law(per_length * profile->distance, rough, prandtl) : 0;
-  const double drop = condition->value ? at_foot(config, profile, condition->value, time) - at_edge
-                                       : at_foot(config, profile, condition->flux, time) /
-                                             case_capacity(config, scalar) * to_edge / scale;
+  const double drop = condition->value
+                          ? at_foot(config, profile, condition->value, time) - at_edge
+                          : at_foot(config, profile, condition->flux, time) /
+                                case_flux_unit(config, scalar, profile->surface) * to_edge / scale;
   return at_edge + drop * (1 - to_sample / to_edge);
 }
 

@@ -12,6 +12,21 @@ static double diffusivity_of(const Case *config, const ScalarSettings *settings)
   return LEAST_DIFFUSIVITY * config->fluid.viscosity;
 }
 
+// A transfer coefficient of 0 insulates.
+static ScalarCondition condition_of(const Surface *surface, int scalar) {
+  const ScalarConditions *typed = surface_scalars(surface);
+  ScalarCondition condition = {.value = typed->values[scalar],
+                               .flux = typed->fluxes[scalar],
+                               .transfer = typed->transfers[scalar],
+                               .conducts = surface->solid &&
+                                           solid_conducts(surface->solid, scalar) &&
+                                           !boundary_is_permeable(surface->boundary),
+                               .power = surface->boundary ? NULL : typed->powers[scalar]};
+  if (condition.transfer > 0) condition.ambient = typed->ambients[scalar];
+  if (condition.power && !condition.conducts) condition.flux = condition.power;
+  return condition;
+}
+
 static Status declare_scalar(Case *config, int scalar, Error *error) {
   const ScalarSettings *settings = &config->scalars.items[scalar];
   TransportEquation *equation;
@@ -27,9 +42,9 @@ static Status declare_scalar(Case *config, int scalar, Error *error) {
                                             .offset = settings->offset},
                         &equation, error));
   for (int n = 0; n < config->surfaces.count; n++) {
-    const ScalarConditions *typed = surface_scalars(&config->surfaces.items[n]);
-    equation->conditions[n] =
-        (ScalarCondition){.value = typed->values[scalar], .flux = typed->fluxes[scalar]};
+    equation->conditions[n] = condition_of(&config->surfaces.items[n], scalar);
+    equation->is_conjugate |= equation->conditions[n].conducts;
+    equation->has_transfer |= equation->conditions[n].ambient != NULL;
   }
   return STATUS_OK;
 }

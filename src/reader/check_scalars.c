@@ -67,12 +67,86 @@ static void check_scalar(Reader *reader, ScalarSettings *scalar) {
                 section->title);
 }
 
+static bool has_key(const Section *section, const char *key, const char *scalar) {
+  return section_entry(section, path_of("%s.%s", key, scalar).text);
+}
+
+static void require_with(Reader *reader, const Section *section, const char *key,
+                         const char *needed, const char *scalar) {
+  if (has_key(section, key, scalar) && !has_key(section, needed, scalar))
+    reader_error(reader, section, path_of("%s.%s", key, scalar).text, "this needs %s.%s too",
+                 needed, scalar);
+}
+
+// A surface has one condition. A solid that conducts may have a power and a transfer coefficient.
+static void check_kinds(Reader *reader, const Section *section, const char *scalar) {
+  static const char *const KINDS[] = {"value", "flux", "transfer", "power"};
+  const int count = has_key(section, "conductivity", scalar) ? 2 : COUNT_OF(KINDS);
+  for (int second = 1; second < count; second++)
+    for (int first = 0; first < second; first++)
+      reader_refuse_both(reader, section, path_of("%s.%s", KINDS[first], scalar).text,
+                         path_of("%s.%s", KINDS[second], scalar).text);
+  require_with(reader, section, "transfer", "ambient", scalar);
+  require_with(reader, section, "ambient", "transfer", scalar);
+}
+
+static void refuse_on_conductor(Reader *reader, const Section *section, const char *scalar) {
+  static const char *const KINDS[] = {"value", "flux"};
+  for (int n = 0; n < COUNT_OF(KINDS); n++)
+    if (has_key(section, KINDS[n], scalar))
+      reader_error(
+          reader, section, path_of("%s.%s", KINDS[n], scalar).text,
+          "the surface of a solid that conducts finds its own %s. Give the solid power.%s, "
+          "or let it touch a wall or another solid that has this key",
+          KINDS[n], scalar);
+}
+
+static void check_conductor(Reader *reader, const Section *section, const Solid *solid,
+                            int scalar) {
+  const Case *config = reader->config;
+  const char *name = config->scalars.items[scalar].name;
+  const Path key = path_of("conductivity.%s", name);
+  refuse_on_conductor(reader, section, name);
+  if (config->scalars.items[scalar].conductivity == 0)
+    reader_error(reader, section, key.text,
+                 "[scalar %s] needs conductivity and heat_capacity too, in place of diffusivity",
+                 name);
+  if (!case_is_steady(config) &&
+      !(section_entry(section, "density") && has_key(section, "heat_capacity", name)))
+    reader_error(reader, section, key.text,
+                 "a transient run needs the solid's density and heat_capacity.%s too", name);
+  if (reader->is_valid[SECTION_SOLID] && !formulas_are_zero(solid->keys.velocity))
+    reader_error(
+        reader, section, key.text,
+        "a solid with a velocity cannot conduct, since its motion would not carry its heat");
+  for (int n = 0; n < config->boundaries.count; n++) {
+    const Boundary *patch = &config->boundaries.items[n];
+    if (patch->on && strcmp(patch->on, solid->name) == 0 && !boundary_is_permeable(patch))
+      refuse_on_conductor(reader, reader_section(reader, SECTION_BOUNDARY, patch->name), name);
+  }
+}
+
+static void check_material(Reader *reader, const Section *section, const Solid *solid) {
+  bool conducts = false;
+  for (int n = 0; n < reader->config->scalars.count; n++) {
+    const char *name = reader->config->scalars.items[n].name;
+    require_with(reader, section, "heat_capacity", "conductivity", name);
+    if (!has_key(section, "value", name))
+      require_with(reader, section, "contact_resistance", "conductivity", name);
+    if (!has_key(section, "conductivity", name)) continue;
+    conducts = true;
+    check_conductor(reader, section, solid, n);
+  }
+  if (!conducts && section_entry(section, "density"))
+    reader_error(reader, section, "density", "only a solid with conductivity.NAME uses this");
+}
+
 // `boundary` is NULL for a solid.
 static void check_conditions(Reader *reader, const Section *section, const Boundary *boundary) {
   for (int n = 0; n < reader->config->scalars.count; n++) {
     const char *name = reader->config->scalars.items[n].name;
     const Path value = path_of("value.%s", name);
-    reader_refuse_both(reader, section, value.text, path_of("flux.%s", name).text);
+    check_kinds(reader, section, name);
     if ((!boundary || boundary_is_wall(boundary)) && section_entry(section, value.text) &&
         reader->config->scalars.items[n].diffusivity == 0)
       text_append(&reader->config->warnings,
@@ -98,9 +172,11 @@ void reader_check_scalars(Reader *reader) {
     check_conditions(reader,
                      reader_section(reader, SECTION_BOUNDARY, config->boundaries.items[n].name),
                      &config->boundaries.items[n]);
-  for (int n = 0; n < config->solids.count; n++)
-    check_conditions(reader, reader_section(reader, SECTION_SOLID, config->solids.items[n].name),
-                     NULL);
+  for (int n = 0; n < config->solids.count; n++) {
+    const Section *section = reader_section(reader, SECTION_SOLID, config->solids.items[n].name);
+    check_conditions(reader, section, NULL);
+    check_material(reader, section, &config->solids.items[n]);
+  }
   // The scalars' order decides the order of the columns, and the digest.
   if (config->scalars.count > 0) reader_record_order(reader, SECTION_SCALAR);
 }

@@ -25,10 +25,13 @@ static void include_formula(Interval *hull, Formula *formula, const GridSettings
 // a value.
 static double scalar_offset(const Case *config, int scalar) {
   Interval hull = interval_empty();
-  for (int n = 0; n < config->boundaries.count; n++)
-    include_formula(&hull, config->boundaries.items[n].scalars.values[scalar], &config->box);
-  for (int n = 0; n < config->solids.count; n++)
-    include_formula(&hull, config->solids.items[n].scalars.values[scalar], &config->box);
+  for (int n = 0; n < config->boundaries.count + config->solids.count; n++) {
+    const ScalarConditions *given =
+        n < config->boundaries.count ? &config->boundaries.items[n].scalars
+                                     : &config->solids.items[n - config->boundaries.count].scalars;
+    include_formula(&hull, given->values[scalar], &config->box);
+    include_formula(&hull, given->ambients[scalar], &config->box);
+  }
   if (isinf(hull.lowest) || (!case_is_steady(config) && !config->initial.from))
     include_formula(&hull, config->scalars.items[scalar].initial, &config->box);
   const double range = hull.highest - hull.lowest;

@@ -226,20 +226,21 @@ static Status read_value(Reader *reader, const Section *section, const Key *key,
   return status == STATUS_BAD_INPUT ? STATUS_OK : status;
 }
 
-// Without a section, the formulas are all NULL.
+// Without a section, the formulas are all NULL, and the numbers 0.
 static Status read_for_each_scalar(Reader *reader, const Section *section, const Key *key,
                                    void *settings) {
   Case *config = reader->config;
-  Formula **formulas = (Formula **)arena_alloc(&config->arena, config->scalars.count,
-                                               sizeof(Formula *), reader->error);
-  if (!formulas) return STATUS_SYSTEM;
-  *(Formula ***)((char *)settings + key->offset) = formulas;
+  const int64_t bytes = (key->is_vector ? AXES : 1) *
+                        (int64_t)(key->type == VALUE_NUMBER ? sizeof(double) : sizeof(Formula *));
+  char *values = arena_alloc(&config->arena, config->scalars.count, bytes, reader->error);
+  if (!values) return STATUS_SYSTEM;
+  memcpy((char *)settings + key->offset, (const void *)&values, sizeof values);
   for (int n = 0; section && n < config->scalars.count; n++) {
     const Path name =
         path_of("%.*s.%s", QUOTED(before_dot(span_of(key->name))), config->scalars.items[n].name);
     Key own = *key;
     own.name = name.text;
-    TRY(read_value(reader, section, &own, settings, (void *)&formulas[n]));
+    TRY(read_value(reader, section, &own, settings, values + n * bytes));
   }
   return STATUS_OK;
 }

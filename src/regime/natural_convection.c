@@ -24,6 +24,13 @@ static const ScalarConditions *conditions_of(const Part *part) {
   return surface_scalars(part->surface);
 }
 
+// A wall with a transfer coefficient comes at most to its ambient value.
+static Formula *value_of(const Convecting *own, const Part *part) {
+  const ScalarConditions *given = conditions_of(part);
+  return given->transfers[own->scalar] > 0 ? given->ambients[own->scalar]
+                                           : given->values[own->scalar];
+}
+
 static void add_parcels(Convecting *own, Formula *value, const SamplePoints *points, int64_t count,
                         const Part *part) {
   for (const SamplePoint *point = points->items; count-- > 0; point++) {
@@ -46,7 +53,7 @@ static bool is_level(const Convecting *own, const Part *part) {
 // Whether a wall with a given value is neither a floor nor a ceiling.
 static bool has_heated_side(const Convecting *own) {
   FOR_EACH_PART(part, own->survey) {
-    const Formula *value = conditions_of(part)->values[own->scalar];
+    const Formula *value = value_of(own, part);
     if (value && surface_is_wall(part->surface) && !is_level(own, part) &&
         !formula_varies_in_space(value))
       return true;
@@ -74,7 +81,7 @@ static void list_parcels(Convecting *own) {
   const Survey *survey = own->survey;
   const bool has_side = has_heated_side(own);
   FOR_EACH_PART(part, survey) {
-    Formula *value = conditions_of(part)->values[own->scalar];
+    Formula *value = value_of(own, part);
     if (has_side) add_ambient(own, part);
     if (value) add_parcels(own, value, &part->points, part->points.count, part);
   }
@@ -154,6 +161,9 @@ static Estimate estimate_fluxes(const Convecting *own) {
   double area = total > 0 ? survey->volume / own->height : 0;
   FOR_EACH_PART(part, survey) {
     Formula *given = conditions_of(part)->fluxes[own->scalar];
+    Formula *power = part->surface->boundary ? NULL : conditions_of(part)->powers[own->scalar];
+    if (power) total += fabs(own->lift * sample_value(power, (double[AXES]){0}, own->time));
+    if (power) area += part->area;
     const double flux = given ? own->lift * sample_mean(given, &part->points, own->time) : 0;
     if (flux == 0 || (is_level(own, part) && flux * outward(part->side) * own->up[part->axis] > 0))
       continue;

@@ -16,9 +16,10 @@ enum { WIDTH_SAMPLES = 63 };
 
 static bool conditions_vary(const Case *config, const ScalarConditions *conditions) {
   for (int n = 0; n < config->scalars.count; n++) {
-    const Formula *given = conditions->values[n] ? conditions->values[n] : conditions->fluxes[n];
-    if (given && config->scalars.items[n].expansion != 0 && formula_varies_in_time(given))
-      return true;
+    const Formula *given[] = {conditions->values[n], conditions->fluxes[n], conditions->ambients[n],
+                              conditions->powers ? conditions->powers[n] : NULL};
+    for (int k = 0; k < COUNT_OF(given) && config->scalars.items[n].expansion != 0; k++)
+      if (given[k] && formula_varies_in_time(given[k])) return true;
   }
   return false;
 }

@@ -205,7 +205,12 @@ static double from_distribution(Gauges *gauges, const ResultQuantity *quantity,
   const int variable =
       measure == MEASURE_TOTAL_PRESSURE ? PRESSURE : FLOW_VARIABLES + quantity->component;
   VariableReading *reading = &gauge->readings[variable];
-  if (!reading->is_current) {
+  const Surface *surface = surface_of(gauges->flow->config, quantity);
+  if (!reading->is_current && quantity->kind == OF_SURFACE && variable != PRESSURE &&
+      !surface->boundary && quantity->component < gauges->flow->config->scalars.count &&
+      solid_conducts(surface->solid, quantity->component)) {
+    reading->distribution = solid_distribution(gauges->flow, quantity->component, surface->solid);
+  } else if (!reading->is_current) {
     const FlowState state = state_of(gauges, variables);
     reading->distribution =
         is_of_volume(quantity)

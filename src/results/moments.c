@@ -29,6 +29,10 @@ static SectionMoments moments_arguments(const FlowState *state, const FlowSectio
   args.value = state->variables[variable];
   args.diffusivity = scalar->equation->diffusivity;
   args.viscosity = flow->config->fluid.viscosity;
+  if (given.kind == GIVEN_AMBIENT)
+    args.transfer =
+        scalar->equation->conditions[section->surface - flow->config->surfaces.items].transfer /
+        case_capacity(flow->config, variable - FLOW_VARIABLES);
   for (int axis = 0; axis < AXES; axis++) {
     args.conductance[axis] = scalar->bc.coeffs.conductance[axis];
     args.buoyancy[axis] = buoyancy_coeff(flow->config, variable - FLOW_VARIABLES, axis);
@@ -106,6 +110,14 @@ Distribution fluid_distribution(const FlowState *state, FluidVolume volume, int 
                        with_deviation ? ratio_of(&sums, MOMENT_AREA_SQUARE, MOMENT_AREA) : 0);
 }
 
+Distribution solid_distribution(const Flow *flow, int scalar, const Solid *solid) {
+  const SolidMoments moments = conjugate_moments(flow->scalars.items[scalar].conjugate,
+                                                 (int)(solid - flow->config->solids.items));
+  const double offset = flow->config->equations.items[scalar].offset;
+  return (Distribution){offset + moments.mean, sqrt(moments.variance),
+                        offset + moments.range.lowest, offset + moments.range.highest};
+}
+
 Load slice_load(const FlowState *state, const FlowSection *slice, double area,
                 bool with_viscosity) {
   const Flow *flow = state->flow;
@@ -128,8 +140,9 @@ Load slice_load(const FlowState *state, const FlowSection *slice, double area,
 static bool lacks_wall_flux(const Case *config, const BoxFace *face, int scalar) {
   for (int n = 0; n < face->patch_count; n++) {
     const ScalarCondition *condition = case_condition(config, scalar, face->patches[n]->surface);
-    if (condition->flux || (condition->value && scalars_are_turbulent(config) &&
-                            !boundary_is_permeable(face->patches[n])))
+    if (condition->flux || condition->ambient ||
+        (condition->value && scalars_are_turbulent(config) &&
+         !boundary_is_permeable(face->patches[n])))
       return true;
   }
   return false;

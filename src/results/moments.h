@@ -34,6 +34,9 @@ typedef struct {
 Distribution fluid_distribution(const FlowState *state, FluidVolume volume, int variable,
                                 bool with_deviation);
 
+// And in a solid that conducts it.
+Distribution solid_distribution(const Flow *flow, int scalar, const Solid *solid);
+
 // The load is that of the fluid on the slice's low side upon the fluid on its high side, and flows
 // count along its normal.
 Load slice_load(const FlowState *state, const FlowSection *slice, double area, bool with_viscosity);

@@ -182,12 +182,12 @@ static Given kind_of_given(const FlowSection *section, int variable) {
   if (condition->value) return surface->solid ? GIVEN_VALUE : GIVEN_IN_GHOST;
   const double diffusivity =
       section->flow->config->equations.items[variable - FLOW_VARIABLES].diffusivity;
+  if (condition->ambient && !condition->conducts && diffusivity > 0) return GIVEN_AMBIENT;
   return condition->flux && diffusivity > 0 ? GIVEN_FLUX : GIVEN_NOTHING;
 }
 
 static Formula *scalar_formula(const FlowSection *section, int variable) {
-  const ScalarCondition *condition = condition_of(section, variable);
-  return condition->value ? condition->value : condition->flux;
+  return condition_formula(condition_of(section, variable));
 }
 
 static void evaluate_given(const FlowSection *section, int variable) {
@@ -202,10 +202,12 @@ static void evaluate_given(const FlowSection *section, int variable) {
                  ? 0
                  : evaluator_surface_value(&evaluator, surface, scalar_formula(section, variable),
                                            point, false);
-    if (section->given[variable].kind == GIVEN_VALUE)
+    if (section->given[variable].kind == GIVEN_VALUE ||
+        section->given[variable].kind == GIVEN_AMBIENT)
       *value -= variable_offset(flow->config, variable);
     if (section->given[variable].kind == GIVEN_FLUX)
-      *value /= case_capacity(flow->config, variable - FLOW_VARIABLES);
+      *value /= case_flux_unit(flow->config, variable - FLOW_VARIABLES,
+                               (int)(surface - flow->config->surfaces.items));
     for (int axis = 0; axis < AXES && variable == PRESSURE; axis++) {
       const double speed =
           evaluator_surface_value(&evaluator, surface, surface->velocity[axis], point, false);

@@ -4,6 +4,7 @@
 #include "kernels/scalar/table.h"
 #include "rk3/tolerances.h"
 #include "rk3/wray.h"
+#include "scalar/conjugate_steps.h"
 #include "scalar/scalar_formulas.h"
 
 // Implicit diffusion acts on theta phi_k+1 + (1 - theta) phi_0. That is second order if
@@ -36,6 +37,8 @@ Status scalar_rk3_create(ScalarRk3 *rk3, Scalars *scalars, Field eddy_viscosity,
   for (int n = 0; n < scalars->count; n++) {
     scalar_mg_create(&rk3->levels[n], hierarchy, &scalars->items[n].bc.coeffs);
     rk3->current[n] = scalars->items[n].value;
+    if (scalars->items[n].conjugate)
+      TRY(conjugate_create_solver(scalars->items[n].conjugate, hierarchy, arena, error));
   }
   return merging_create(&rk3->merging, scalars, arena, error);
 }
@@ -59,9 +62,10 @@ static void update_eddy_diffusion(ScalarRk3 *rk3) {
   for (int n = 0; n < scalars->count; n++) {
     const double diffusivity = scalars->items[n].equation->diffusivity;
     const double nu_dt = (diffusivity + largest_eddy_diffusivity(rk3, n)) * rk3->step.dt;
-    if (linear_diffusion_bottom(rk3->levels[n].hierarchy, nu_dt) == 0) continue;
+    const bool is_conjugate = scalars->items[n].conjugate;
+    if (linear_diffusion_bottom(rk3->levels[n].hierarchy, nu_dt) == 0 && !is_conjugate) continue;
     scalar_mg_update_conductances(&rk3->levels[n]);
-    scalar_mg_update_coefficients(&rk3->levels[n], scratch, diffusivity);
+    if (!is_conjugate) scalar_mg_update_coefficients(&rk3->levels[n], scratch, diffusivity);
   }
   linear_return(rk3->workspace, __func__);
 }
@@ -77,8 +81,9 @@ void scalar_rk3_begin_step(ScalarRk3 *rk3, Step step) {
                                         equation->diffusivity + largest_eddy_diffusivity(rk3, n),
                                         equation->convection);
     // Only the implicit solver applies a sink in every cell.
-    const bool is_implicit =
-        theta > 0 || scalars->items[n].sources.has_renewed_sink || rk3->implicit_eddies.count;
+    const bool is_implicit = theta > 0 || scalars->items[n].sources.has_renewed_sink ||
+                             rk3->implicit_eddies.count || equation->is_conjugate ||
+                             equation->has_transfer;
     rk3->theta[n] = is_implicit ? fmax(theta, SECOND_ORDER_THETA) : 0;
   }
   for (int n = 0; n < flow_count(scalars); n++) rk3->flow_sums[n] = (Reduction){.sum_count = 1};
@@ -126,8 +131,9 @@ static void add_surface_flows(const ScalarStageJob *job, Field value, FlowWeight
   if (!is_within_statistics(job->rk3)) return;
   for (int surface = 0; surface < scalars->config->surfaces.count; surface++) {
     const Surface *which = &scalars->config->surfaces.items[surface];
-    const bool is_solid =
-        which->solid || (scalars->wall_functions && !boundary_is_permeable(which->boundary));
+    const bool is_solid = which->solid ||
+                          case_condition(scalars->config, job->n, surface)->ambient ||
+                          (scalars->wall_functions && !boundary_is_permeable(which->boundary));
     scalar_bc_add_flow(
         &job->scalar->bc, surface,
         (ScalarBoundary){.value = value,
@@ -136,6 +142,11 @@ static void add_surface_flows(const ScalarStageJob *job, Field value, FlowWeight
                          .wall_weight = is_solid ? weights.solid_links : weights.box_links,
                          .small_cell_weight = is_solid ? weights.sliver_links : 0},
         &job->rk3->flow_sums[surface * scalars->count + job->n]);
+    if (job->scalar->conjugate)
+      conjugate_add_flow(
+          job->scalar->conjugate, surface,
+          (ScalarBoundary){.weight = weights.explicit, .wall_weight = weights.solid_links},
+          &job->rk3->flow_sums[surface * scalars->count + job->n]);
   }
   for (int part = 0; part < case_part_count(scalars->config); part++)
     part_flows_add(&job->scalar->part_flows, &job->scalar->bc, part,
@@ -204,6 +215,18 @@ static void add_implicit_sources(const ScalarStageJob *job, Field rhs) {
                                 scalar->equation->diffusivity);
 }
 
+static ConjugateStage conjugate_stage(const ScalarStageJob *job) {
+  return (ConjugateStage){.number = job->stage,
+                          .kappa = WRAY[job->stage].kappa,
+                          .gamma_dt = job->gamma_dt,
+                          .theta = job->theta,
+                          .eddy_nu_dt = job->theta * job->gamma_dt *
+                                        largest_eddy_diffusivity(job->rk3, job->n),
+                          .reduction = tolerance_of_scalar_diffusion(job->rk3->scalars->config),
+                          .magnitude = interval_magnitude(job->scalar->range),
+                          .levels = &job->rk3->levels[job->n]};
+}
+
 // With the fluid fraction f and the diffusion operator L, this solves
 //
 //   f (next - rhs) = gamma dt (theta L(next) + (1 - theta) L(phi_0) - sink next)
@@ -219,8 +242,14 @@ static bool diffuse_implicitly(const ScalarStageJob *job, Field rhs, Field next)
                                                    .rhs = rhs,
                                                    .coeffs = scalar->bc.coeffs,
                                                    .nu_dt = (1 - job->theta) * nu_dt});
+  if (scalar->conjugate)
+    conjugate_add_explicit_shifts(scalar->conjugate, scalar->value, (1 - job->theta) * nu_dt, rhs);
   level_copy(level, &job->rk3->current[job->n], &next, 1);
   point_list_set(&scalar->bc.ghosts, level, next, 1);
+  if (scalar->conjugate) {
+    const ConjugateStage stage = conjugate_stage(job);
+    return conjugate_end_stage(scalar->conjugate, &stage, rhs, next);
+  }
   const ScalarMg solver = {&job->rk3->levels[job->n], job->mg_scratch,
                            .weights = {.inertia = 1,
                                        .nu_dt = job->theta * nu_dt,
@@ -262,6 +291,10 @@ static Status advance_scalar(const ScalarStageJob *job, Error *error) {
   const Field next = results[job->stage], rhs = job->theta > 0 ? job->implicit_rhs : next;
   prepare_stage(job);
   apply_explicit_terms(job, rhs);
+  if (job->scalar->conjugate) {
+    const ConjugateStage stage = conjugate_stage(job);
+    conjugate_begin_stage(job->scalar->conjugate, &stage);
+  }
   TRY(scalar_update_forcing(scalars, job->scalar, job->end_time, error));
   add_implicit_sources(job, rhs);
   // The last stage overwrites phi_0, so the first stage must find out whether phi_0 was finite.
@@ -274,6 +307,7 @@ static Status advance_scalar(const ScalarStageJob *job, Error *error) {
   }
   finish_cut_cells(job, next);
   scalar_fill_ghosts(scalars, job->scalar, next);
+  if (job->scalar->conjugate) conjugate_synchronise(job->scalar->conjugate, next);
   rk3->current[job->n] = next;
   return STATUS_OK;
 }

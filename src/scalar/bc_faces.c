@@ -92,6 +92,46 @@ static void add_turbulent_face(Finder *finder, const ScalarBCFace *ghost, double
   LIST_ADD(finder->bc_faces, bc_face);
 }
 
+// A wall that acts through its area, at a distance from the cell's value. A wall function takes the
+// place of that distance.
+static ScalarBCFace wall_by_area(const Finder *finder, int surface, const int64_t at[AXES],
+                                 double area, double distance) {
+  const ScalarCondition *condition = condition_on(finder, surface);
+  Formula *ambient = condition->conducts ? NULL : condition->ambient;
+  ScalarBCFace bc_face = bc_face_of(finder, BC_DIRICHLET_IMMERSED, surface, ambient, at);
+  bc_face.size = scalars_are_turbulent(finder->config) ? 0 : area / distance;
+  bc_face.turbulent_area = area;
+  if (ambient)
+    bc_face.resistance =
+        case_capacity(finder->config, finder->scalar) / (condition->transfer * area);
+  return bc_face;
+}
+
+static void add_interface(Finder *finder, const SolidNetwork *network, const Interface *link) {
+  const double gap = scalars_are_turbulent(finder->config) ? 0 : link->gap;
+  ScalarBCFace bc_face =
+      wall_by_area(finder, link->surface, link->at, link->area, link->distance + gap);
+  memcpy(bc_face.position, link->point, sizeof bc_face.position);
+  bc_face.resistance =
+      link->resistance / (finder->config->equations.items[finder->scalar].diffusivity * link->area);
+  bc_face.contact.is_conjugate = true;
+  bc_face.contact.crossed_face = (int8_t)link->crossed_face;
+  bc_face.body = (int)groups_number(&network->groups[GROUP_BODIES], finder->cut_cells,
+                                    interface_solid_cell(link).at);
+  LIST_ADD(finder->bc_faces, bc_face);
+}
+
+static void add_transfer_face(Finder *finder, const int64_t face[AXES], int axis, int side,
+                              int surface, double area) {
+  const Grid *grid = &finder->config->grid;
+  const double gap = axis_gap(&grid->axis[axis], face[axis]);
+  ScalarBCFace bc_face =
+      wall_by_area(finder, surface, index_beside(face, axis, -side).at, area, gap);
+  grid_position(grid, face, axis, bc_face.position);
+  bc_face.distance = gap;
+  LIST_ADD(finder->bc_faces, bc_face);
+}
+
 static void add_box_face(Finder *finder, const int64_t face[AXES], int axis, int side) {
   const Grid *grid = &finder->config->grid;
   const Boundary *boundary = cut_cells_boundary_of(finder->cut_cells, face, axis);
@@ -103,6 +143,8 @@ static void add_box_face(Finder *finder, const int64_t face[AXES], int axis, int
   const bool is_turbulent = value && !lets_through && scalars_are_turbulent(finder->config);
   const double conductance = is_turbulent ? 0 : (float)box_conductance(finder, face, axis, side);
   set_conductance(finder, face, axis, conductance);
+  if (aperture > 0 && condition_on(finder, boundary->surface)->ambient)
+    add_transfer_face(finder, face, axis, side, boundary->surface, area);
   if (aperture == 0 || !(value || flux || lets_through)) return;
   ScalarBCFace bc_face =
       bc_face_of(finder,
@@ -184,6 +226,27 @@ static void add_turbulent_cell(Finder *finder, const CutCell *cell) {
   move_onto_wall(finder, bc_face.position);
   bc_face.turbulent_area = wall_area(finder, cell);
   if (bc_face.turbulent_area > 0) LIST_ADD(finder->bc_faces, bc_face);
+}
+
+// As beside a given flux, a cell's value is that of the profile at its centre. Where the centre
+// lies in the solid, the profile goes on beyond the wall, and takes up some of the resistance.
+static void add_transfer_cell(Finder *finder, const CutCell *cell) {
+  const ScalarCondition *condition = condition_on(finder, cell->surface);
+  const double area = condition->ambient && !condition->conducts ? wall_area(finder, cell) : 0;
+  const double diffusivity = finder->config->equations.items[finder->scalar].diffusivity;
+  if (area == 0 || diffusivity == 0) return;
+  const double depth = grid_control_volume(&finder->config->grid, cell->at, NO_AXIS) / area;
+  double centre[AXES];
+  grid_position(&finder->config->grid, cell->at, NO_AXIS, centre);
+  const WallPlanes near = solid_set_walls_near(&finder->cut_cells->solid_set, centre);
+  const double distance = near.count > 0 ? wall_distance(near.walls, centre) : 0;
+  ScalarBCFace bc_face =
+      wall_by_area(finder, cell->surface, cell->at, area, fmax(distance, 1e-9 * depth));
+  move_onto_wall(finder, bc_face.position);
+  if (distance < 0 && !scalars_are_turbulent(finder->config))
+    bc_face.resistance =
+        fmax(bc_face.resistance + distance / (diffusivity * area), 0.25 * bc_face.resistance);
+  LIST_ADD(finder->bc_faces, bc_face);
 }
 
 // The fluid of a cell whose centre lies in the solid is a thin layer on its surface. It takes the
@@ -271,6 +334,8 @@ static int compare_bc_faces(const void *one, const void *other) {
   return a->surface != b->surface ? ORDER_OF(a->surface, b->surface) : ORDER_OF(a->order, b->order);
 }
 
+void bc_faces_sort(ScalarBCFaces *bc_faces) { LIST_SORT(bc_faces, compare_bc_faces); }
+
 static Status check_outlets(const CutCells *cut_cells, int scalar, Error *error) {
   for (int64_t n = 0; n < cut_cells->openings.count; n++) {
     const int surface = cut_cells->openings.items[n].surface;
@@ -287,21 +352,25 @@ static Status check_outlets(const CutCells *cut_cells, int scalar, Error *error)
 
 Status bc_faces_find(ScalarBCFaces *bc_faces, const Field conductance[AXES], int scalar,
                      const Level *level, CutCells *cut_cells, const WallCells *wall_cells,
-                     Arena *arena, Error *error) {
+                     const SolidNetwork *network, Arena *arena, Error *error) {
   Finder finder = {bc_faces, scalar, level, cut_cells, cut_cells->config, wall_cells};
   TRY(check_outlets(cut_cells, scalar, error));
+  for (int64_t n = 0; n < network->interfaces.count; n++)
+    add_interface(&finder, network, &network->interfaces.items[n]);
   for (int face = 0; face < AXES * SIDES; face++) {
     const Box layer = level_boundary_faces(level, face / SIDES, face % SIDES);
     FOR_EACH_CELL(at, layer) add_box_face(&finder, at, face / SIDES, face % SIDES);
   }
-  for (int64_t n = 0; n < cut_cells->cells.count; n++)
+  for (int64_t n = 0; n < cut_cells->cells.count; n++) {
     add_cut_cell(&finder, &cut_cells->cells.items[n]);
+    add_transfer_cell(&finder, &cut_cells->cells.items[n]);
+  }
   const bool is_turbulent = scalars_are_turbulent(finder.config);
   for (int64_t n = 0; is_turbulent && n < cut_cells->cells.count; n++)
     add_turbulent_cell(&finder, &cut_cells->cells.items[n]);
   for (int64_t n = 0; !is_turbulent && n < wall_cells->cells.count; n++)
     add_wall_cell(&finder, &wall_cells->cells.items[n]);
-  LIST_SORT(bc_faces, compare_bc_faces);
+  bc_faces_sort(bc_faces);
   Status status = LIST_CHECK(bc_faces, error);
   for (int axis = 0; axis < AXES; axis++) {
     if (status == STATUS_OK)

@@ -11,16 +11,15 @@
 //
 // In turbulent flow every conductance starts as the aperture, and a value acts on each cell through
 // the surface's area in it. turbulence/eddy_diffusion.h then renews both with the flow.
+//
+// A transfer coefficient, and a solid that conducts, always act through the surface's area, with a
+// resistance in series.
 #pragma once
 
+#include "conduction/network.h"
 #include "geometry/wall_cells.h"
 #include "grid/point_list.h"
 #include "kernels/scalar/types.h"
-
-// Whether the scalars have wall functions, and the eddy diffusivity in their conductances.
-INLINE bool scalars_are_turbulent(const Case *config) {
-  return case_has_variable_viscosity(config) && (case_is_rans(config) || case_is_les(config));
-}
 
 typedef enum {
   BC_OPEN,                 // zero gradient, where fluid may cross
@@ -42,18 +41,23 @@ typedef struct {
   ScalarBoundaryFace contact;
   double turbulent_area; // in place of `size`, for a value in turbulent flow
   double distance;       // of the cell's centre from that area, if it is a face of the box
+  double resistance;     // (value - the surface's own value) / the flow through it
 
-  int region;
+  int region, body;              // the second is that of a conducting solid
   double volume, fluid_fraction; // of the cell
   int64_t order, entry; // its index as it was found, and its index in the PointList of its kind
 } ScalarBCFace;
 
 typedef LIST_OF(ScalarBCFace) ScalarBCFaces;
 
-// The faces come sorted by surface. `conductance` must hold zeros, and its halos are left stale.
+// The faces come sorted by surface. The `order` of one at a conducting solid is the index of its
+// interface. `conductance` must hold zeros, and its halos are left stale.
 Status bc_faces_find(ScalarBCFaces *bc_faces, const Field conductance[AXES], int scalar,
                      const Level *level, CutCells *cut_cells, const WallCells *wall_cells,
-                     Arena *arena, Error *error);
+                     const SolidNetwork *network, Arena *arena, Error *error);
+
+// Sorts faces by their surfaces, and then by `order`.
+void bc_faces_sort(ScalarBCFaces *bc_faces);
 
 // The conductance of a wholly open face of the box.
 double boundary_conductance(const Case *config, const Boundary *boundary, int scalar);

@@ -6,10 +6,11 @@ static bool depend_on_time(const Case *config, int scalar) {
   bool depend = false;
   for (int n = 0; n < config->surfaces.count; n++) {
     const Surface *surface = &config->surfaces.items[n];
-    const Formula *value = case_condition(config, scalar, n)->value,
-                  *flux = case_condition(config, scalar, n)->flux;
-    depend |= (value && formula_varies_in_time(value)) || (flux && formula_varies_in_time(flux)) ||
-              (value && surface->solid && formulas_vary_in_time(surface->velocity));
+    const ScalarCondition *condition = case_condition(config, scalar, n);
+    const Formula *given = condition_formula(condition), *power = condition->power;
+    depend |= (given && formula_varies_in_time(given)) ||
+              (power && formula_varies_in_time(power)) ||
+              (condition->value && surface->solid && formulas_vary_in_time(surface->velocity));
     depend |= config->solids_are_open && (surface_velocity_varies_in_time(surface) ||
                                           inlet_has_eddies(config, surface->boundary));
   }
@@ -89,8 +90,8 @@ static Status list_contacts(ScalarBC *bc, Arena *arena, Error *error) {
 }
 
 Status scalar_bc_create(ScalarBC *bc, int scalar, const Level *level, CutCells *cut_cells,
-                        const WallCells *wall_cells, Field solid_fraction, Arena *arena,
-                        Error *error) {
+                        const WallCells *wall_cells, const SolidNetwork *network,
+                        Field solid_fraction, Arena *arena, Error *error) {
   const Case *config = cut_cells->config;
   *bc = (ScalarBC){level,
                    config,
@@ -102,7 +103,11 @@ Status scalar_bc_create(ScalarBC *bc, int scalar, const Level *level, CutCells *
   level_cleared_fields(level, PRECISION_SINGLE, &bc->coeffs.wall_coeff, 1);
   for (int axis = 0; axis < AXES; axis++) TRY(create_node_conductance(bc, axis, arena, error));
   TRY(bc_faces_find(&bc->bc_faces, bc->coeffs.conductance, scalar, level, cut_cells, wall_cells,
-                    arena, error));
+                    network, arena, error));
+  return scalar_bc_list_faces(bc, arena, error);
+}
+
+Status scalar_bc_list_faces(ScalarBC *bc, Arena *arena, Error *error) {
   TRY(list_cells(bc, BC_DIRICHLET_GHOST, &bc->ghosts, arena, error));
   TRY(list_cells(bc, BC_NEUMANN, &bc->fluxes, arena, error));
   TRY(list_cells(bc, BC_DIRICHLET_IMMERSED, &bc->wall_coeffs, arena, error));
@@ -149,6 +154,11 @@ static double blowing_rate(const ScalarBC *bc, const ScalarBCFace *bc_face,
   return fmax(-outflow, 0);
 }
 
+static double diffusive_coeff(const ScalarBC *bc, const ScalarBCFace *bc_face) {
+  const double coeff = bc->config->equations.items[bc->scalar].diffusivity * bc_face->size;
+  return coeff / (1 + coeff * bc_face->resistance);
+}
+
 static void evaluate_bc_face(const ScalarBC *bc, const ScalarBCFace *bc_face,
                              const InletFluxes *inlets, BCEvaluator *evaluator,
                              BCExtrema *extrema) {
@@ -156,7 +166,7 @@ static void evaluate_bc_face(const ScalarBC *bc, const ScalarBCFace *bc_face,
   const TransportEquation *scalar = &bc->config->equations.items[bc->scalar];
   const double given = evaluate_on(bc, bc_face, bc_face->formula, evaluator);
   const double prescribed = bc_face->kind == BC_NEUMANN
-                                ? given / case_capacity(bc->config, bc->scalar)
+                                ? given / case_flux_unit(bc->config, bc->scalar, bc_face->surface)
                                 : given - scalar->offset;
   const bool changes = formula_varies_in_time(bc_face->formula);
   if (bc_face->kind == BC_NEUMANN) {
@@ -168,8 +178,7 @@ static void evaluate_bc_face(const ScalarBC *bc, const ScalarBCFace *bc_face,
     return;
   }
   contact->value = prescribed;
-  contact->coeff =
-      scalar->diffusivity * bc_face->size + blowing_rate(bc, bc_face, inlets, evaluator);
+  contact->coeff = diffusive_coeff(bc, bc_face) + blowing_rate(bc, bc_face, inlets, evaluator);
   extrema->values = interval_hull(extrema->values, (Interval){prescribed, prescribed});
   if (changes)
     extrema->changing_values =
@@ -200,6 +209,7 @@ static void add_wall_source(const ScalarBC *bc, const ScalarBCFace *bc_face,
   const double wall_coeff = bc->wall_coeffs.values[bc_face->entry];
   const double rounding = (float)wall_coeff > 0 ? (float)wall_coeff / wall_coeff : 1;
   contact->coeff *= rounding;
+  if (contact->is_conjugate) return;
   contact->value +=
       (1 / rounding - 1) * (contact->value - value_at_centre(bc, bc_face, contact->value, time));
   bc->wall_sources.values[bc_face->entry] +=
@@ -217,6 +227,9 @@ BCExtrema scalar_bc_evaluate(const ScalarBC *bc, const InletFluxes *inlets,
   for (int64_t n = 0; n < count; n++) {
     if (bc_faces[n].opening) bc->contacts[n].outflow = given_outflow(inlets, bc_faces[n].opening);
     if (bc_faces[n].formula) evaluate_bc_face(bc, &bc_faces[n], inlets, evaluator, &extrema);
+    if (!bc_faces[n].contact.is_conjugate) continue;
+    bc->contacts[n].coeff = diffusive_coeff(bc, &bc_faces[n]);
+    bc->wall_coeffs.values[bc_faces[n].entry] += bc->contacts[n].coeff / bc_faces[n].volume;
   }
   for (int64_t n = 0; n < count; n++)
     if (bc_faces[n].kind == BC_DIRICHLET_IMMERSED)
@@ -248,7 +261,7 @@ BCExtrema bc_extrema_combine(BCExtrema own, const World *world) {
 bool scalar_bc_pass(const ScalarBC *bc, int surface) {
   const Surface *which = &bc->config->surfaces.items[surface];
   const ScalarCondition *condition = case_condition(bc->config, bc->scalar, surface);
-  return condition->value || condition->flux || boundary_is_permeable(which->boundary) ||
+  return condition_passes(condition) || boundary_is_permeable(which->boundary) ||
          (which->solid && bc->config->walls_move);
 }
 

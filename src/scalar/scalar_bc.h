@@ -27,9 +27,12 @@ typedef struct {
 
 // Call scalar_bc_release afterwards, whatever the status. The conductance's halo is left stale.
 Status scalar_bc_create(ScalarBC *bc, int scalar, const Level *level, CutCells *cut_cells,
-                        const WallCells *wall_cells, Field solid_fraction, Arena *arena,
-                        Error *error);
+                        const WallCells *wall_cells, const SolidNetwork *network,
+                        Field solid_fraction, Arena *arena, Error *error);
 void scalar_bc_release(ScalarBC *bc);
+
+// The last part of scalar_bc_create, for a caller that has its own `bc_faces`.
+Status scalar_bc_list_faces(ScalarBC *bc, Arena *arena, Error *error);
 
 // The extremes of a scalar's boundary data.
 typedef struct {

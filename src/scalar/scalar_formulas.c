@@ -96,11 +96,13 @@ static Status evaluate_bc(const Scalars *scalars, Scalar *scalar, Error *error) 
   const Level *level = scalars->level;
   BCEvaluator evaluator = {scalars->config, scalar->time, .error = error};
   if (scalars->config->solids_are_open) TRY(inlets_evaluate(scalars->inlets, &evaluator));
-  const BCExtrema own = scalar_bc_evaluate(&scalar->bc, scalars->inlets, &evaluator);
+  BCExtrema own = scalar_bc_evaluate(&scalar->bc, scalars->inlets, &evaluator);
+  if (scalar->conjugate) conjugate_evaluate(scalar->conjugate, &evaluator, &own);
   TRY(world_agree(level->world, evaluator.status, error));
   scalar->extrema = bc_extrema_combine(own, level->world);
   // A sink that depends on the solution is renewed by the solver, which has that solution.
   if (!scalar->sources.has_renewed_sink) scalar_update_sink(scalar, NULL);
+  if (scalar->conjugate) conjugate_synchronise(scalar->conjugate, scalar->value);
   return STATUS_OK;
 }
 
@@ -125,6 +127,7 @@ static Status set_initial(const Scalars *scalars, int n, Error *error) {
       formula_field_compute(&formula_field, scalar->value, evaluate_initial,
                             &(Evaluation){scalars, &formula_field, fractions, n}, error);
   arena_release(&scratch);
+  if (scalar->conjugate) level_copy(level, &scalar->value, &scalar->conjugate->value, 1);
   return status;
 }
 

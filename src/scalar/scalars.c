@@ -53,7 +53,9 @@ static Status add_prescribed_sources(Scalar *scalar, const Case *config, Error *
   if (scalar->source.count)
     TRY(scalar_sources_add(sources, (ScalarSource){scalar, .add_su = add_volume_source}, error));
   TRY(scalar_sources_add(sources, (ScalarSource){&scalar->bc, .add_su = add_boundary_flux}, error));
-  if (config->solids.count == 0 && !scalars_are_turbulent(config)) return STATUS_OK;
+  if (config->solids.count == 0 && !scalars_are_turbulent(config) &&
+      !scalar->equation->has_transfer)
+    return STATUS_OK;
   return scalar_sources_add(
       sources, (ScalarSource){&scalar->bc, .add_su = add_immersed_su, .add_sp = add_immersed_sp},
       error);
@@ -70,13 +72,53 @@ bool scalar_depends_on_time(const Scalar *scalar) {
 
 void scalar_update_sink(const Scalar *scalar, const SourceInput *input) {
   scalar_sources_find_sink(&scalar->sources, input, scalar->bc.level, scalar->bc.coeffs.wall_coeff);
+  if (scalar->conjugate) conjugate_update_links(scalar->conjugate);
 }
 
 #define CLONED(device, list)                                                                       \
   device_clone((device), (list).items, (list).count *(int64_t)sizeof *(list).items)
 
-Status scalars_create(Scalars *scalars, Field *values, Domain *domain, InletFluxes *inlets,
-                      Arena *arena, Error *error) {
+static Status find_wetted_area(const CutCells *cut_cells, int scalar, int surface, Error *error) {
+  const Case *config = cut_cells->config;
+  ScalarCondition *condition = &config->equations.items[scalar].conditions[surface];
+  Reduction area = {.sum_count = 1};
+  for (int64_t n = 0; n < cut_cells->cells.count; n++)
+    if (cut_cells->cells.items[n].surface == surface)
+      reduction_add(&area, 0, cut_cells->cells.items[n].area);
+  area = level_combine(&cut_cells->level, area);
+  condition->area = reduction_sum(&area, 0);
+  if (condition->area > 0 || condition->conducts) return STATUS_OK;
+  return FAIL(error, STATUS_BAD_INPUT,
+              "%s: this has nowhere to go, since no fluid wets the solid. Give it conductivity.%s",
+              formula_origin(condition->power), config->equations.items[scalar].name);
+}
+
+Status scalars_find_networks(SolidNetwork **networks, CutCells *cut_cells, World *world,
+                             Arena *arena, Error *error) {
+  const Case *config = cut_cells->config;
+  *networks = arena_alloc(arena, config->equations.count, sizeof **networks, error);
+  if (config->equations.count == 0) return STATUS_OK;
+  TRY(world_agree(world, *networks ? STATUS_OK : STATUS_SYSTEM, error));
+  for (int n = 0; n < config->equations.count && cut_cells_has_solids(cut_cells); n++) {
+    for (int surface = 0; surface < config->surfaces.count; surface++)
+      if (case_condition(config, n, surface)->power)
+        TRY(find_wetted_area(cut_cells, n, surface, error));
+    if (config->equations.items[n].is_conjugate)
+      TRY(network_find(*networks + n, cut_cells, n, error));
+  }
+  return STATUS_OK;
+}
+
+static Status add_conductors(Scalar *scalar, const SolidNetwork *network, const Domain *domain,
+                             Arena *arena, Error *error) {
+  if (!scalar->equation->is_conjugate) return STATUS_OK;
+  scalar->sources.depend_on_solution = true;
+  TRY_ALLOC(arena, scalar->conjugate, 1, error);
+  return conjugate_create(scalar->conjugate, network, &scalar->bc, domain, arena, error);
+}
+
+Status scalars_create(Scalars *scalars, Field *values, Domain *domain, const SolidNetwork *networks,
+                      InletFluxes *inlets, Arena *arena, Error *error) {
   const Case *config = domain->config;
   const Level *level = &domain->level;
   CutCells *cut_cells = &domain->cut_cells;
@@ -105,8 +147,9 @@ Status scalars_create(Scalars *scalars, Field *values, Domain *domain, InletFlux
     Formula *source = scalar->equation->source;
     if (source && formula_varies_in_space(source))
       level_cleared_fields(level, config->solver.precision, &scalar->source, 1);
-    TRY(scalar_bc_create(&scalar->bc, n, level, cut_cells, wall_cells, scalars->solid_fraction,
-                         arena, error));
+    TRY(scalar_bc_create(&scalar->bc, n, level, cut_cells, wall_cells, &networks[n],
+                         scalars->solid_fraction, arena, error));
+    TRY(add_conductors(scalar, &networks[n], domain, arena, error));
     TRY(part_flows_create(&scalar->part_flows, &scalar->bc, cut_cells, arena, error));
     TRY(add_prescribed_sources(scalar, config, error));
     scalars->depend_on_time |= scalar_depends_on_time(scalar);
@@ -118,6 +161,7 @@ void scalars_release(Scalars *scalars) {
   advecting_flux_release(&scalars->advecting);
   for (int n = 0; n < scalars->count; n++) {
     scalar_bc_release(&scalars->items[n].bc);
+    if (scalars->items[n].conjugate) conjugate_release(scalars->items[n].conjugate);
     scalar_sources_release(&scalars->items[n].sources);
   }
 }
@@ -151,23 +195,31 @@ double scalar_mean(const Scalars *scalars, const Scalar *scalar) {
   return reduction_sum(&totals, SCALAR_CONTENT) / reduction_sum(&totals, SCALAR_VOLUME);
 }
 
-void scalars_measure(const Scalars *scalars) {
+static Interval range_of(const Scalars *scalars, Field value, bool skips_solids) {
   const Level *level = scalars->level;
+  const Sweep sweep =
+      with_variant(level_sweep(level, value.precision), skips_solids ? WITH_SOLIDS : PLAIN);
+  const Reduction reduced = level_combine(
+      level, reduce_scalar_range(
+                 level->device, sweep,
+                 &(ScalarRange){.value = value, .solid_fraction = scalars->solid_fraction}));
+  return (Interval){0 - value_of_key(reduction_maximum(&reduced, 1)),
+                    value_of_key(reduction_maximum(&reduced, 0))};
+}
+
+void scalars_measure(const Scalars *scalars) {
   for (Scalar *scalar = scalars->items; scalar < scalars->items + scalars->count; scalar++) {
-    const Sweep sweep = with_variant(level_sweep(level, scalar->value.precision),
-                                     scalars->config->solids.count > 0 ? WITH_SOLIDS : PLAIN);
-    const Reduction reduced = level_combine(
-        level, reduce_scalar_range(level->device, sweep,
-                                   &(ScalarRange){.value = scalar->value,
-                                                  .solid_fraction = scalars->solid_fraction}));
-    scalar->range = (Interval){0 - value_of_key(reduction_maximum(&reduced, 1)),
-                               value_of_key(reduction_maximum(&reduced, 0))};
+    scalar->range = range_of(scalars, scalar->value, scalars->config->solids.count > 0);
+    if (scalar->conjugate)
+      scalar->conjugate->range = range_of(scalars, scalar->conjugate->value, false);
   }
 }
 
 void scalars_after_restart(const Scalars *scalars) {
-  for (const Scalar *scalar = scalars->items; scalar < scalars->items + scalars->count; scalar++)
+  for (const Scalar *scalar = scalars->items; scalar < scalars->items + scalars->count; scalar++) {
     scalar_fill_ghosts(scalars, scalar, scalar->value);
+    if (scalar->conjugate) conjugate_synchronise(scalar->conjugate, scalar->value);
+  }
   scalars_measure(scalars);
 }
 
@@ -199,6 +251,7 @@ double scalar_flow_through(const Scalars *scalars, int scalar, int row, const Fi
     scalar_bc_add_flow(&own->bc, row, args, &reduced);
   else
     part_flows_add(&own->part_flows, &own->bc, part, args, &reduced);
+  if (part < 0 && own->conjugate) conjugate_add_flow(own->conjugate, row, args, &reduced);
   reduced = level_combine(scalars->level, reduced);
   return case_capacity(scalars->config, scalar) * reduction_sum(&reduced, 0);
 }

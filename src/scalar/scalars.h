@@ -6,6 +6,7 @@
 #include "geometry/domain.h"
 #include "kernels/scheme.h"
 #include "scalar/advecting_flux.h"
+#include "scalar/conjugate.h"
 #include "scalar/part_flows.h"
 #include "scalar/sources.h"
 
@@ -16,6 +17,7 @@ typedef struct {
   const TransportEquation *equation;
   Field value; // its halo is current between steps
   ScalarBC bc;
+  Conjugate *conjugate; // or NULL if no solid conducts it
   PartFlows part_flows;
   ScalarSources sources;
   Field source;          // the source formula, if it varies in space; zero in solids
@@ -75,10 +77,15 @@ double central_fraction_of(Convection convection);
 // The number of halo layers that the scalars need.
 int scalars_halo_depth(const Case *config);
 
+// Finds the solids' network for each equation, which is empty if none conducts, and the wetted
+// areas of solids with a power. Collective, and all ranks get the same status.
+Status scalars_find_networks(SolidNetwork **networks, CutCells *cut_cells, World *world,
+                             Arena *arena, Error *error);
+
 // Takes the memory, and puts each scalar's field in `values`.
 // Not collective. Call scalars_release afterwards, whatever the status.
-Status scalars_create(Scalars *scalars, Field *values, Domain *domain, InletFluxes *inlets,
-                      Arena *arena, Error *error);
+Status scalars_create(Scalars *scalars, Field *values, Domain *domain, const SolidNetwork *networks,
+                      InletFluxes *inlets, Arena *arena, Error *error);
 void scalars_release(Scalars *scalars);
 
 // The kernels' arguments for convection and diffusion of the field `value`. Not collective.

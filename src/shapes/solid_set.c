@@ -106,7 +106,7 @@ static void gather_hits(SolidSet *solid_set, Ray ray) {
 
 // The last ordinary solid that holds the point owns it. Outside all inverted shapes, the last
 // inverted solid does.
-static int current_solid(const SolidSet *solid_set) {
+static int current_owner(const SolidSet *solid_set) {
   int outer = solid_set->last_inverted;
   for (int n = solid_set->config->solids.count - 1; n >= 0; n--) {
     if (solid_set->depths[n] <= 0) continue;
@@ -114,6 +114,13 @@ static int current_solid(const SolidSet *solid_set) {
     outer = NO_SOLID;
   }
   return outer;
+}
+
+static int current_solid(const SolidSet *solid_set) {
+  const int owner = current_owner(solid_set);
+  if (!solid_set->isolated) return owner;
+  const int isolated = (int)(solid_set->isolated - solid_set->config->solids.items);
+  return owner == isolated ? NO_SOLID : isolated;
 }
 
 static bool ends_in_solid(const Trace *trace) {

@@ -30,6 +30,8 @@ typedef struct {
   Body *bodies; // for each solid
   Bounds box;
   double tolerance[AXES]; // a surface within this distance of a grid plane lies on it
+  const Solid
+      *isolated; // while it is set, what this solid owns counts as fluid, and all else as solid
   Status status;
   Error error;
 

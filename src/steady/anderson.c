@@ -20,7 +20,7 @@ enum { LARGE_GRID = 5000000, SHALLOW_DEPTH = 2 };
 typedef struct {
   int variant;
   int first_variable, count; // `first_variable` counts the turbulence's apart
-  bool is_turbulence;
+  bool is_turbulence, is_in_solids;
   int measured;    // how many of them enter the norm |f|; the pressure and turbulence do not
   int first_field; // the group's first among the pool fields of one iteration
 } Group;
@@ -28,16 +28,29 @@ typedef struct {
 enum { FIELDS_OF_FLOW = FLOW_VARIABLES + AXES, FIELDS_OF_SCALAR = 2, FIELDS_OF_TURBULENCE = 1 };
 
 static int count_groups(VariableSet variables) {
-  return variables.has_flow + variables.scalar_count + variables.turbulence_count;
+  return variables.has_flow + variables.scalar_count + variables.conjugate_count +
+         variables.turbulence_count;
 }
 
-static Group group_of(VariableSet variables, int number) {
-  const int scalar = number - variables.has_flow, turbulent = scalar - variables.scalar_count;
+// The scalar of one of the set's groups in conducting solids.
+static int conjugate_scalar(const Anderson *anderson, int number) {
+  const int *scalar = anderson->variables.scalars;
+  while (!anderson->flow->scalars.items[*scalar].conjugate || number-- > 0) scalar++;
+  return *scalar;
+}
+
+static Group group_of(const Anderson *anderson, int number) {
+  const VariableSet variables = anderson->variables;
+  const int scalar = number - variables.has_flow, conjugate = scalar - variables.scalar_count;
+  const int turbulent = conjugate - variables.conjugate_count;
   if (scalar < 0) return (Group){.variant = PLAIN, .count = FLOW_VARIABLES, .measured = AXES};
   const int of_flow = variables.has_flow * FIELDS_OF_FLOW;
   if (turbulent < 0)
     return (Group){.variant = FOR_SCALAR | WITH_NORM,
-                   .first_variable = FLOW_VARIABLES + variables.scalars[scalar],
+                   .first_variable =
+                       FLOW_VARIABLES + (conjugate < 0 ? variables.scalars[scalar]
+                                                       : conjugate_scalar(anderson, conjugate)),
+                   .is_in_solids = conjugate >= 0,
                    .count = 1,
                    .measured = 1,
                    .first_field = of_flow + scalar * FIELDS_OF_SCALAR};
@@ -45,12 +58,13 @@ static Group group_of(VariableSet variables, int number) {
                  .first_variable = turbulent,
                  .is_turbulence = true,
                  .count = 1,
-                 .first_field = of_flow + variables.scalar_count * FIELDS_OF_SCALAR +
+                 .first_field = of_flow + (scalar - turbulent) * FIELDS_OF_SCALAR +
                                 turbulent * FIELDS_OF_TURBULENCE};
 }
 
 static int fields_per_iteration(VariableSet variables) {
-  return variables.has_flow * FIELDS_OF_FLOW + variables.scalar_count * FIELDS_OF_SCALAR +
+  return variables.has_flow * FIELDS_OF_FLOW +
+         (variables.scalar_count + variables.conjugate_count) * FIELDS_OF_SCALAR +
          variables.turbulence_count * FIELDS_OF_TURBULENCE;
 }
 
@@ -64,12 +78,15 @@ int anderson_window_fields(const Flow *flow, VariableSet variables) {
 }
 
 static const Field *present_of(const Anderson *anderson, Group group) {
+  if (group.is_in_solids)
+    return &anderson->flow->scalars.items[group.first_variable - FLOW_VARIABLES].conjugate->value;
   return (group.is_turbulence ? anderson->variables.turbulence
                               : anderson->flow->solution.variables) +
          group.first_variable;
 }
 
 static const Field *saved_of(const Anderson *anderson, Group group) {
+  if (group.is_in_solids) return &anderson->saved_in_solids[group.first_variable - FLOW_VARIABLES];
   return (group.is_turbulence ? anderson->saved_turbulence : anderson->saved) +
          group.first_variable;
 }
@@ -98,6 +115,7 @@ static void register_fields(const Flow *flow, Path kind, Group group, const Fiel
                     STATE_SOLVER, fields[0], NO_AXIS);
     return;
   }
+  if (group.is_in_solids) kind = path_of("%s_" CONDUCTOR_STATE, kind.text);
   const int staggered = level_is_open(&flow->domain.level) && first == 0 ? WITH_BOUNDARY : NO_AXIS;
   for (int n = 0; n < count; n++)
     state_add_field(&storage->state, variable_entry(flow->config, first + n, kind.text).text,
@@ -108,7 +126,7 @@ static void register_window(Anderson *anderson, Storage *storage) {
   const Flow *flow = anderson->flow;
   for (int slot = 0; slot < anderson->depth; slot++) {
     for (int n = 0; n < count_groups(anderson->variables); n++) {
-      const Group group = group_of(anderson->variables, n);
+      const Group group = group_of(anderson, n);
       Field image[ANDERSON_VARIABLES], step[AXES];
       find_differences(anderson, group, slot, image, step);
       register_fields(flow, path_of("anderson_image%d", slot), group, image, group.count, storage);
@@ -135,6 +153,10 @@ Status anderson_create(Anderson *anderson, Flow *flow, VariableSet variables, Fi
       anderson->saved[n] = level_field(&flow->domain.level, flow->solution.variables->precision);
   level_fields(&flow->domain.level, flow->solution.variables->precision, anderson->saved_turbulence,
                variables.turbulence_count);
+  TRY_ALLOC(&storage->arena, anderson->saved_in_solids, flow->scalars.count, error);
+  for (int n = 0; n < flow->scalars.count; n++)
+    level_fields(&flow->domain.level, flow->solution.variables->precision,
+                 &anderson->saved_in_solids[n], flow->scalars.items[n].conjugate != NULL);
   register_window(anderson, storage);
   return STATUS_OK;
 }
@@ -142,7 +164,7 @@ Status anderson_create(Anderson *anderson, Flow *flow, VariableSet variables, Fi
 void anderson_restart(Anderson *anderson) {
   anderson->iterations = 0;
   for (int n = 0; n < count_groups(anderson->variables); n++) {
-    const Group group = group_of(anderson->variables, n);
+    const Group group = group_of(anderson, n);
     Field image[ANDERSON_VARIABLES], step[AXES];
     find_differences(anderson, group, 0, image, step);
     level_fill(&anderson->flow->domain.level, image, group.count, 0);
@@ -162,7 +184,7 @@ void anderson_restart_deep(Anderson *anderson) {
 
 static void copy_variables(const Anderson *anderson, bool is_saving) {
   for (int n = 0; n < count_groups(anderson->variables); n++) {
-    const Group group = group_of(anderson->variables, n);
+    const Group group = group_of(anderson, n);
     const Field *present = present_of(anderson, group), *saved = saved_of(anderson, group);
     level_copy(&anderson->flow->domain.level, is_saving ? present : saved,
                is_saving ? saved : present, group.count);
@@ -225,7 +247,7 @@ static Reduction multiply_batch(const Anderson *anderson, int first_age, const d
   const Level *level = &anderson->flow->domain.level;
   Reduction products = {.sum_count = first_age == 0 ? ANDERSON_SUMS : ANDERSON_BATCH};
   for (int n = 0; n < count_groups(anderson->variables); n++) {
-    const Group group = group_of(anderson->variables, n);
+    const Group group = group_of(anderson, n);
     AndersonFields fields = fields_of(anderson, group, scales);
     memcpy(fields.next_step_change, fields.step_change[0], sizeof fields.next_step_change);
     for (int place = 0; place < ANDERSON_BATCH && first_age + place < count_differences(anderson);
@@ -332,7 +354,7 @@ double anderson_mix(Anderson *anderson, const double *scales) {
   find_weights(anderson, weights);
   if (anderson->variables.has_flow) mix_driving_acceleration(anderson, weights);
   for (int n = 0; n < count_groups(anderson->variables); n++)
-    change = fmax(change, mix_group(anderson, group_of(anderson->variables, n), weights, scales));
+    change = fmax(change, mix_group(anderson, group_of(anderson, n), weights, scales));
   anderson->iterations++;
   return change;
 }

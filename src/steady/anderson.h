@@ -17,6 +17,7 @@ typedef struct {
   bool has_flow; // the velocity, the pressure and the driving acceleration
   const int *scalars;
   int scalar_count;
+  int conjugate_count;     // how many of those also have values in conducting solids
   const Field *turbulence; // the logarithms of a RANS model's variables
   int turbulence_count;
 } VariableSet;
@@ -28,6 +29,7 @@ typedef struct {
   // x, as it was before the iteration. There is a field for each of the flow's variables, but the
   // user must supply the pressure's from anderson_save until x is no longer needed.
   Field *saved;
+  Field *saved_in_solids; // for each scalar
   Field saved_turbulence[MOST_RANS_VARIABLES];
   double saved_acceleration[AXES];
 

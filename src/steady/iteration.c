@@ -14,9 +14,13 @@ static const double TURBULENCE_SCALE = 0.01;
 static VariableSet coupled_variables(const Fas *fas) {
   const ScalarSet buoyant = fas->scalar_fas.buoyant;
   const Rans *rans = fas->rans.rans;
+  int conjugate_count = 0;
+  for (int n = 0; n < buoyant.count; n++)
+    conjugate_count += fas->flow->scalars.items[buoyant.items[n]].conjugate != NULL;
   return (VariableSet){.has_flow = true,
                        .scalars = buoyant.items,
                        .scalar_count = buoyant.count,
+                       .conjugate_count = conjugate_count,
                        .turbulence = rans ? rans->values : NULL,
                        .turbulence_count = rans ? rans->model->count : 0};
 }
@@ -121,7 +125,8 @@ static double accelerate(Iteration *iteration) {
 //   1. Save x.
 //   2. Renew the coefficients that depend on x. They stay fixed during the cycle.
 //   3. In a periodic channel, correct the mean velocity profile (Settari & Aziz 1973).
-//   4. Take one FAS cycle (Brandt 1977), smoothed by SIMPLEC (Van Doormaal & Raithby 1984).
+//   4. Take one FAS cycle (Brandt 1977), smoothed by SIMPLEC (Van Doormaal & Raithby 1984). Then
+//      correct the buoyant scalars in conducting solids, together with the fluid's.
 //   5. Advance the turbulence in the new velocity, on the finest level (turbulence/rans_solver.h).
 //   6. Restore the means that the equations leave free. The result is g(x).
 //   7. Combine g with the last iterations' results (Anderson 1965; Walker & Ni 2011).
@@ -134,6 +139,9 @@ double iteration_run(Iteration *iteration) {
     porous_step(&iteration->fas->porous);
   else
     fas_cycle(iteration->fas, 0);
+  const ScalarSet buoyant = iteration->fas->scalar_fas.buoyant;
+  for (int n = 0; n < buoyant.count; n++)
+    scalar_fas_correct_conjugate(&iteration->fas->scalar_fas, buoyant.items[n]);
   advance_turbulence(iteration->fas, settings_of(iteration).turbulence_steps);
   restore_means(iteration->fas);
   return accelerate(iteration);

@@ -64,6 +64,7 @@ static double iterate(PassiveScalars *passive, int scalar) {
   anderson_save(&passive->anderson);
   scalar_fas_update_coefficients(&fas->scalar_fas, scalar);
   scalar_cycle(fas, scalar, &LADDER[passive->rung]);
+  scalar_fas_correct_conjugate(&fas->scalar_fas, scalar);
   if (passive->has_false_extrema) remove_false_extrema(fas, scalar);
   scalar_nullspace_restore_means(&fas->scalar_fas.nullspace, scalar);
   const double change = anderson_mix(&passive->anderson, NULL);
@@ -89,14 +90,16 @@ static double target_change(double first, double range, double flow_change) {
 // Returns the largest change over the range, or NaN if the last iteration diverged.
 static double try_iterations(PassiveScalars *passive, int scalar, double flow_change) {
   ScalarFas *scalar_fas = &passive->fas->scalar_fas;
-  const double residual = rms_residual(scalar_fas, scalar);
+  // A fluid may begin without a residual, and get one when the solids warm up.
+  const bool is_conjugate = scalar_fas->scalars->items[scalar].conjugate;
+  const double residual = is_conjugate ? 0 : rms_residual(scalar_fas, scalar);
   anderson_restart_deep(&passive->anderson);
   const double first = iterate(passive, scalar);
   scalars_measure(scalar_fas->scalars);
   const double range = scales_scalar_range(&passive->estimator->scales, scalar);
   const double rounding = rounding_of(&scalar_fas->scalars->items[scalar], range);
-  if (isinf(first) ||
-      (first > rounding && !(rms_residual(scalar_fas, scalar) <= DIVERGENCE_FACTOR * residual)))
+  if (isinf(first) || (!is_conjugate && first > rounding &&
+                       !(rms_residual(scalar_fas, scalar) <= DIVERGENCE_FACTOR * residual)))
     return NAN;
   const double target = fmax(target_change(first, range, flow_change), rounding);
   double largest = first;
@@ -116,7 +119,10 @@ static double try_iterations(PassiveScalars *passive, int scalar, double flow_ch
 // if every method diverges.
 static double advance_scalar(PassiveScalars *passive, const int *scalar, double flow_change) {
   ScalarFas *scalar_fas = &passive->fas->scalar_fas;
-  passive->anderson.variables = (VariableSet){.scalars = scalar, .scalar_count = 1};
+  passive->anderson.variables =
+      (VariableSet){.scalars = scalar,
+                    .scalar_count = 1,
+                    .conjugate_count = scalar_fas->scalars->items[*scalar].conjugate != NULL};
   for (;; passive->rung++) {
     const double change = try_iterations(passive, *scalar, flow_change);
     if (!isnan(change)) return change;

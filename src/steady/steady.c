@@ -23,7 +23,11 @@ struct Steady {
 // The coupled variables' window grows over the rest of the pool only in a step in pseudo time.
 static Status create_solvers(Steady *steady, Storage *storage, Error *error) {
   const int window = iteration_window_fields(&steady->fas);
-  const int reserved = window + (steady->fas.scalar_fas.passive.count > 0 ? PASSIVE_FIELDS : 0);
+  const ScalarSet passive = steady->fas.scalar_fas.passive;
+  int reserved = window + (passive.count > 0 ? PASSIVE_FIELDS : 0);
+  for (int n = 0; n < passive.count; n++)
+    if (steady->flow->scalars.items[passive.items[n]].conjugate)
+      reserved = window + MEDIA * PASSIVE_FIELDS;
   TRY(field_pool_create(&steady->pool, &steady->flow->domain.level, reserved, &storage->arena,
                         error));
   TRY(coupled_create(&steady->coupled, &steady->fas, &steady->pool, storage, error));

@@ -177,16 +177,22 @@ static bool blows_or_sucks(const Job *job) {
   return boundary_is_permeable(surface->boundary) || across > 0.05 * speed;
 }
 
+static void evaluate_flux(const Job *job, double *field) {
+  evaluate_at_points(job, condition_of(job)->flux, field);
+  for (int64_t n = 0; n < job->fields->mesh.points.count; n++)
+    field[n] /= condition_flux_area(condition_of(job));
+}
+
 // A flux that is given is taken as it is, unless fluid carries more through the surface.
 static Status find_flux(Job *job) {
   const SurfaceMesh *mesh = &job->fields->mesh;
   double *flux = job->fields->fluxes + job->scalar * mesh->points.count;
-  if (condition_of(job)->value || blows_or_sucks(job)) {
+  if ((condition_passes(condition_of(job)) && !condition_of(job)->flux) || blows_or_sucks(job)) {
     Placed flows;
     TRY(remap_place(&job->remap, &job->others, &flows));
     TRY(remap_spread(&job->remap, &flows, 1, flux));
   } else if (condition_of(job)->flux) {
-    evaluate_at_points(job, condition_of(job)->flux, flux);
+    evaluate_flux(job, flux);
   }
   if (has_all_loads(job)) balance_flow(mesh, -job->reported.scalar_flows[job->scalar], flux);
   return STATUS_OK;
@@ -204,8 +210,13 @@ static Status find_scalar(Job *job) {
   }
   Placed cells;
   TRY(remap_place(&job->remap, &job->others, &cells));
-  if (condition_of(job)->flux) evaluate_at_points(job, condition_of(job)->flux, field);
-  for (int64_t n = 0; n < job->others.count && condition_of(job)->flux && diffusivity > 0; n++) {
+  const bool has_flux = condition_passes(condition_of(job)) && !condition_of(job)->value;
+  if (condition_of(job)->flux)
+    evaluate_flux(job, field);
+  else if (has_flux)
+    memcpy(field, job->fields->fluxes + first,
+           (size_t)job->fields->mesh.points.count * sizeof *field);
+  for (int64_t n = 0; n < job->others.count && has_flux && diffusivity > 0; n++) {
     double *values = job->others.items[n].value;
     if (cells.anchors[n].point == NO_ANCHOR) continue;
     values[SAMPLED_SCALAR] +=

@@ -134,7 +134,9 @@ static void read_flow(Reader *reader, int surface, const Scalar *scalar) {
     WallSample *sample = &reader->samples->items[n];
     const ScalarBCFace *face = &scalar->bc.bc_faces.items[first + n];
     sample->value[0] *= case_capacity(flow->config, scalar->bc.scalar);
-    if (scalars_are_turbulent(flow->config) || face->kind != BC_DIRICHLET_IMMERSED) continue;
+    if (scalars_are_turbulent(flow->config) || face->turbulent_area > 0 ||
+        face->kind != BC_DIRICHLET_IMMERSED)
+      continue;
     const int32_t *at = face->contact.at;
     grid_position(&flow->config->grid, (int64_t[]){at[0], at[1], at[2]}, NO_AXIS, sample->normal);
     for (int axis = 0; axis < AXES; axis++) sample->normal[axis] -= face->position[axis];

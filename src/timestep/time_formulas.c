@@ -18,8 +18,9 @@ static void list_surface(FormulaList *list, const Case *config, int number) {
   add_if_unsteady(list, surface->flow_rate, NO_SCALAR, true);
   if (boundary) add_if_unsteady(list, boundary->pressure, NO_SCALAR, true);
   for (int n = 0; n < config->equations.count; n++) {
-    add_if_unsteady(list, case_condition(config, n, number)->value, n, true);
-    add_if_unsteady(list, case_condition(config, n, number)->flux, n, true);
+    const ScalarCondition *condition = case_condition(config, n, number);
+    add_if_unsteady(list, condition_formula(condition), n, true);
+    if (condition->conducts) add_if_unsteady(list, condition->power, n, true);
   }
 }
 

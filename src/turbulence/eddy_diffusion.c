@@ -10,7 +10,8 @@ static WallLink link_of(const ScalarBC *bc, int64_t contact, const WallLayer *la
                     .layer_cell = is_wall ? wall_layer_find(layer, bc_face->contact.at) : -1,
                     .area = bc_face->turbulent_area,
                     .distance = bc_face->distance,
-                    .roughness = surface_roughness(surface)};
+                    .roughness = surface_roughness(surface),
+                    .resistance = bc_face->resistance};
 }
 
 // Sorts the links by their cells, by counting.
@@ -46,7 +47,7 @@ static Status find_centroid_shifts(ScalarWalls *walls, const Domain *domain, int
     const ScalarCondition *condition = case_condition(config, scalar, (int)facet->surface);
     double centre[AXES];
     grid_position(&config->grid, cell->at, NO_AXIS, centre);
-    if (condition->value || condition->flux)
+    if (condition_passes(condition))
       shifts[layout_index(layout, cell->at)] =
           (float)(dot(facet->normal, facet->centroid) - dot(facet->normal, centre));
   }
@@ -79,6 +80,7 @@ static void update_walls(const void *self, int scalar) {
   const Scalar *own = &scalars->items[scalar];
   const ScalarBC *bc = &own->bc;
   const Precision precision = own->value.precision;
+  if (own->conjugate) conjugate_synchronise(own->conjugate, own->value);
   launch_wall_transfer(scalars->level->device, sweep_over_list(bc->wall_coeffs.count, precision),
                        &(WallTransfer){.grid = level_sweep(scalars->level, precision),
                                        .firsts = diffusion->walls[scalar].firsts,

@@ -31,6 +31,7 @@ LAYERS = [
     "turbulence",
     "viscous",
     "scalar",
+    "conduction",
     "boundary",
     "inflow",
     "multigrid",
