@@ -3,7 +3,7 @@
 #include "kernels/conduction/table.h"
 #include "kernels/fields/table.h"
 
-enum { SWEEPS = 1, BOTTOM_ROUNDS = 3, MAX_ITERATIONS = 40 };
+enum { BOTTOM_ROUNDS = 3, MAX_ITERATIONS = 40 };
 
 static Precision precision_of(const ConjugateEquations *equations) {
   return equations->coeffs.capacity.precision;
@@ -217,10 +217,10 @@ static void cycle(const ConjugateMg *solver, const ConjugateProblem *problem) {
   for (int n = 0; n <= problem->bottom; n++) {
     Stage stage = stage_of(solver, problem, n);
     level_fill(stage.level, solver->solution[n].of, MEDIA, 0);
-    smooth(&stage, SWEEPS);
+    smooth(&stage, CYCLE_SWEEPS);
     for (int round = 0; round < BOTTOM_ROUNDS && is_whole && n == problem->bottom; round++) {
       balance_media(&stage);
-      smooth(&stage, SWEEPS);
+      smooth(&stage, CYCLE_SWEEPS);
     }
     if (n == problem->bottom) break;
     launch_conjugate_residual(stage.level->device, stage.sweep, &stage.system);
@@ -235,7 +235,7 @@ static void cycle(const ConjugateMg *solver, const ConjugateProblem *problem) {
     args.to = solver->solution[n];
     launch_conjugate_prolong(stage.level->device, stage.plain, &args);
     level_exchange(stage.level, args.to.of, MEDIA, 1);
-    smooth(&stage, SWEEPS);
+    smooth(&stage, CYCLE_SWEEPS);
     for (int kind = 0; kind < COUNT_OF(solver->equations->groups) && n == 0; kind++)
       balance_groups(&stage, &solver->equations->groups[kind], solver->group_shifts);
   }

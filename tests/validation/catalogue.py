@@ -218,6 +218,18 @@ CASES = (
         " Angles are from an axis of the grid.",
     ),
     Case(
+        "conducting_block",
+        "Conducting block in a heated cavity",
+        "Air at Ra 1e5 around a block of half the cavity's side, for three ratios of the block's"
+        " conductivity to the air's.",
+    ),
+    Case(
+        "heat_sink",
+        "Plate-fin heat sink",
+        "`inputs/heat_sink.ini`. The resistance is from the base's mean temperature to the inlet's."
+        " The correlation is taken with the fins' efficiency, and with the base between them.",
+    ),
+    Case(
         "non_newtonian[channel]", "Non-Newtonian channel", f"Between the box's walls. {RHEOLOGIES}"
     ),
     Case("non_newtonian[pipe]", "Non-Newtonian pipe", f"In an inverted cylinder. {RHEOLOGIES}"),

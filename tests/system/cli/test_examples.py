@@ -22,6 +22,7 @@ SMALL_GRIDS = {
     "channel_les": "grid.cells=18 16 16",
     "cylinder": "constants.n=10",
     "duct": "grid.cells=1 16 16",
+    "heat_sink": "constants.n=5;solver.tolerance=0.05",
     "heated_cavity": "grid.cells=32 32 1",
     "heated_cylinder": "constants.n=8",
     "orifice": "grid.cells=24 18 18;solver.tolerance=0.05",

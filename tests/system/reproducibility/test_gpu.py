@@ -8,6 +8,7 @@ import pytest
 
 from backflow_cases import BUOYANT, RODS, STEP, TWO_PRESSURES
 from cases import AWKWARD, UNSTEADY, cavity
+from conjugate_cases import CONJUGATE
 from failures import FAILURES
 from harness import Flowsolve
 from images import PRESSURES, random_pack, rock
@@ -67,6 +68,12 @@ def test_zones_on_a_gpu(flowsolve, name):
     write_curve(flowsolve)
     on_gpu = flowsolve.run(ZONED[name], "--device", "gpu", output="gpu")
     assert everything(on_gpu) == everything(flowsolve.run(ZONED[name]))
+
+
+@pytest.mark.parametrize("name", CONJUGATE)
+def test_solids_that_conduct(flowsolve, name):
+    on_gpu = flowsolve.run(CONJUGATE[name], "--device", "gpu", output="gpu")
+    assert everything(on_gpu) == everything(flowsolve.run(CONJUGATE[name]))
 
 
 def test_the_loads_and_flows_of_named_parts(flowsolve):

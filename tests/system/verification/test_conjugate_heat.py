@@ -1,0 +1,57 @@
+"""Solids that conduct: their results, their bits, and the input that is refused.
+
+tests/unit/test_verify_conjugate.c has the exact solutions.
+"""
+
+import pytest
+
+from conjugate_cases import CONJUGATE, HOUSE_NUSSELT, cooled_parts, house
+from killing import interrupted
+from messages import mentions
+from results import everything
+
+
+def test_the_block_of_house_has_its_nusselt_number(flowsolve):
+    results = flowsolve.run(house(5, 64)).summary["results"]
+    assert results["nusselt"] == pytest.approx(HOUSE_NUSSELT[5], rel=0.01)
+
+
+def test_the_power_leaves_and_a_probe_reads_the_solid(flowsolve):
+    results = flowsolve.run(cooled_parts(0.02)).summary["results"]
+    assert results["loss"] == pytest.approx(0.1, rel=1e-5)
+    assert results["core"] - 300 == pytest.approx(results["peak"] - 300, rel=1e-3)
+
+
+@pytest.mark.parametrize("name", CONJUGATE)
+def test_ranks_and_a_restart_change_no_bit(flowsolve, name):
+    interrupted(flowsolve, CONJUGATE[name], 2, ranks=3)
+    whole = flowsolve.run(CONJUGATE[name], output="whole")
+    assert everything(flowsolve.run(CONJUGATE[name])) == everything(whole)
+
+
+def without(case, *endings):
+    return {key: value for key, value in case.items() if not key.endswith(endings)}
+
+
+BLOCK = house(5, 8)
+INSULATED = without(BLOCK, "value.T")
+REFUSED = {
+    "negative": (BLOCK | {"solid.block.conductivity.T": -1}, ["conductivity.T", "above 0"]),
+    "no way out": (INSULATED | {"solid.block.power.T": 1}, ["block", "nowhere to go"]),
+    "outside": (
+        BLOCK | {"solid.block.min": "2 2 -1", "solid.block.max": "3 3 2"},
+        ["block", "no volume"],
+    ),
+    "several": (
+        without(BLOCK, "T.conductivity", "T.heat_capacity")
+        | {"scalar.T.diffusivity": 1, "solver.mode": "transient", "solver.end_time": 1}
+        | {"solid.block.value.T": 1, "boundary.hot.transfer.T": 1},
+        ["in place of diffusivity", "density and heat_capacity.T", "its own value", "ambient.T"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_impossible_input_is_refused(flowsolve, name):
+    case, causes = REFUSED[name]
+    assert mentions(flowsolve.run(case, status=2).stderr, *causes)
