@@ -115,7 +115,9 @@ static void check_conductor(Reader *reader, const Section *section, const Solid 
       !(section_entry(section, "density") && has_key(section, "heat_capacity", name)))
     reader_error(reader, section, key.text,
                  "a transient run needs the solid's density and heat_capacity.%s too", name);
-  if (reader->is_valid[SECTION_SOLID] && !formulas_are_zero(solid->keys.velocity))
+  // One that turns with a zone is at rest in its frame.
+  if (reader->is_valid[SECTION_SOLID] && !solid->turns_with &&
+      !formulas_are_zero(solid->keys.velocity))
     reader_error(
         reader, section, key.text,
         "a solid with a velocity cannot conduct, since its motion would not carry its heat");

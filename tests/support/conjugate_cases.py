@@ -15,9 +15,9 @@ def house(ratio: float, cells: int) -> Case:
     case |= section("scalar.T", conductivity=1, heat_capacity=1, expansion=1, reference=0.5)
     case |= {"boundary.hot.face": "xmin", "boundary.hot.value.T": 1}
     case |= {"boundary.cold.face": "xmax", "boundary.cold.value.T": 0}
-    return case | block("block", "0.25 0.25 -1", "0.75 0.75 2") | {
-        "solid.block.conductivity.T": ratio
-    }
+    return (
+        case | block("block", "0.25 0.25 -1", "0.75 0.75 2") | {"solid.block.conductivity.T": ratio}
+    )
 
 
 def cooled_parts(viscosity: float) -> Case:

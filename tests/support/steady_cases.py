@@ -271,12 +271,35 @@ def add_zones(sketch: Sketch, seed: int) -> None:
         sketch.case[f"zone.{name}.power.dye"] = sketch.on_log_scale(1e-3, 1)
 
 
+CONJUGATE_SEEDS = range(30_000, 40_000)
+
+
+def add_conductors(sketch: Sketch, seed: int) -> None:
+    """Every solid conducts, and the first one is heated."""
+    while not any(key.startswith("solid.") for key in sketch.case):
+        sketch.case.clear()
+        [duct, narrowing, gaps, periodic_channel, buoyancy][seed % 5](sketch)
+    solids = sorted({key.rsplit(".", 1)[0] for key in sketch.case if key.endswith(".shape")})
+    sketch.case.pop(f"{sketch.hot}.value.T", None)
+    sketch.case.pop("scalar.T.diffusivity", None)
+    conductivity = 1 / (sketch.reynolds * sketch.draw.choice([0.71, 0.71, 7]))
+    sketch.case |= section("scalar.T", conductivity=f"{conductivity:.4g}", heat_capacity=1)
+    sketch.case[f"{sketch.cold}.value.T"] = 0
+    for solid in solids:
+        ratio = sketch.on_log_scale(0.1, 1e4)
+        along = [ratio] if sketch.draw.random() < 0.7 else [ratio, ratio / 10, ratio]
+        sketch.case[f"{solid}.conductivity.T"] = " ".join(f"{k * conductivity:.4g}" for k in along)
+        if sketch.draw.random() < 0.2:
+            sketch.case |= {f"{solid}.transfer.T": conductivity, f"{solid}.ambient.T": 0}
+    sketch.case[f"{solids[0]}.power.T"] = f"{conductivity:.4g}"
+
+
 def steady_case(seed: int) -> Case:
     draw = random.Random(seed)
     sketch = Sketch(draw, 1, is_flat=draw.random() < 0.6, sign=draw.choice([1, 1, -1]))
     sketch.reynolds = sketch.on_log_scale(*draw.choice([(0.01, 10), (10, 300), (10, 300)]))
-    if seed in ZONE_SEEDS:
-        add_zones(sketch, seed)
+    if seed in ZONE_SEEDS or seed in CONJUGATE_SEEDS:
+        (add_zones if seed in ZONE_SEEDS else add_conductors)(sketch, seed)
         return sketch.case | {"fluid.kinematic_viscosity": f"1/{sketch.reynolds:.4g}"}
     FAMILIES[seed % len(FAMILIES)](sketch)
     if draw.random() < 0.5:
