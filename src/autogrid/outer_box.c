@@ -59,13 +59,22 @@ static double room_around(const Scene *scene, const bool spans[AXES]) {
   return factor * size * (is_3d ? ROOM_IN_3D : ROOM_IN_2D);
 }
 
-// A floor is a wall beside the stream, whose opposite face is none. A face that no section names is
-// a wall only if the opposite one is named otherwise.
-static bool is_floor(const Scene *scene, int axis, int side) {
-  const Boundary *own = scene_face_owner(scene, axis, side);
+// Whether a section names the face as a wall beside the stream, and the opposite face is none.
+static bool is_named_floor(const Scene *scene, int axis, int side) {
   const Boundary *opposite = scene_face_owner(scene, axis, !side);
-  if (axis == scene->stream.axis || (own && !boundary_is_wall(own))) return false;
-  return opposite ? !boundary_is_wall(opposite) : own && scene->stream.axis != NO_AXIS;
+  if (axis == scene->stream.axis || !boundary_is_wall(scene_face_owner(scene, axis, side)))
+    return false;
+  return opposite ? !boundary_is_wall(opposite) : scene->stream.axis != NO_AXIS;
+}
+
+// Without a named floor, a low face that no section names is one, if the sky above it is named. A
+// high face is not, since the slip face opposite it is most likely a plane of symmetry.
+static bool is_floor(const Scene *scene, int axis, int side) {
+  for (int face = 0; face < AXES * SIDES; face++)
+    if (is_named_floor(scene, face / SIDES, face % SIDES)) return is_named_floor(scene, axis, side);
+  const Boundary *sky = scene_face_owner(scene, axis, SIDE_HIGH);
+  return side == SIDE_LOW && axis != scene->stream.axis && !scene_face_owner(scene, axis, side) &&
+         sky && !boundary_is_wall(sky);
 }
 
 // The floor lies at 0 if the bodies are above that by less than their length. Otherwise they stand

@@ -61,6 +61,14 @@ def test_a_body_stands_on_its_floor(flowsolve):
         assert mentions(result.stdout, "fixed wall on zmin")
 
 
+def test_the_face_opposite_a_plane_of_symmetry_is_far_away(flowsolve):
+    case = section("grid", cell_size=0.25, origin="auto 0 auto") | STREAM
+    case |= section("boundary.middle", face="ymin", type="slip") | {"boundary.road.face": "zmin"}
+    (_, y, z), result = grid_of(flowsolve, case | block("van", "0 -0.5 0.3", "2 0.5 1.3"))
+    assert y[0] == z[0] == 0 and y[-1] > 10
+    assert mentions(result.stdout, "slip on ymax zmax")
+
+
 def test_lines_fall_on_the_faces_of_meshes_and_the_edges_of_patches(flowsolve):
     triangles = [cube_triangles([0.33, 0.21, 0.4], [0.71, 0.48, 0.57])]
     triangles.append(cube_triangles([0.45, 0.3, 0.5], [0.58, 0.67, 0.83]))

@@ -21,6 +21,7 @@ SMALL_GRIDS = {
     "channel": "constants.fineness=1/8",
     "channel_les": "grid.cells=18 16 16",
     "cylinder": "constants.n=10",
+    "drag": "grid.cell_size=0.1;solver.tolerance=0.05",
     "duct": "grid.cells=1 16 16",
     "heated_cavity": "grid.cells=32 32 1",
     "heated_cylinder": "constants.n=8",
@@ -37,7 +38,7 @@ SMALL_GRIDS = {
     "taylor_green": "constants.N=16",
     "ventilation": "constants.n=20",
 }
-STL_SCRIPTS = {"car": "make_ahmed.py", "pod": "make_pod.py"}
+STL_SCRIPTS = {"car": "make_ahmed.py", "drag": "make_ahmed.py", "pod": "make_pod.py"}
 
 
 def shipped(name):
