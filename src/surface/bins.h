@@ -39,7 +39,7 @@ void spots_sort(const Grid *grid, Spot *spots, int64_t count);
 Status bins_create(Bins *bins, const Grid *grid, Spot *spots, int64_t count, Arena *arena,
                    Error *error);
 
-// Searches are fastest in the order of spots_sort.
+// Searches are fastest in the order of spots_sort. Each thread needs its own copy of the Bins.
 void bins_search(Bins *bins, Vertex place);
 
 // Runs its statement for the spots that the last search found, and for some that are further away.

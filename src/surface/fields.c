@@ -14,6 +14,7 @@ typedef struct {
   Reported reported;
   WallSamples cells, others; // the samples of the pressure, and those of the present stage
   Remap remap;
+  Arena scratch; // for the present stage
   Error *error;
 } Job;
 
@@ -73,8 +74,8 @@ static Status drop_dry_triangles(Job *job, Arena *scratch) {
   bool *is_wet;
   TRY_ALLOC(scratch, votes, mesh->points.count, job->error);
   TRY_ALLOC(scratch, is_wet, mesh->points.count, job->error);
-  TRY(remap_create(&remap, grid, mesh, scratch, job->error));
-  TRY(remap_place(&remap, &job->cells, &placed));
+  TRY(remap_create(&remap, &job->flow->domain.level, mesh, scratch, job->error));
+  TRY(remap_place(&remap, &job->cells, &placed, scratch));
   for (int64_t n = 0; n < job->cells.count; n++)
     if (placed.anchors[n].point != NO_ANCHOR) votes[mesh_shell_of(mesh, placed.anchors[n].point)]++;
   for (int64_t n = 0; n < mesh->points.count; n++)
@@ -91,17 +92,15 @@ static Status find_mesh(Job *job) {
   SurfaceFields *fields = job->fields;
   const Case *config = job->flow->config;
   TRY(triangulate(job));
-  Arena scratch = {0};
-  const Status status = drop_dry_triangles(job, &scratch);
-  arena_release(&scratch);
-  TRY(status);
+  TRY(drop_dry_triangles(job, &job->scratch));
   const int64_t count = fields->mesh.points.count;
   TRY_ALLOC(&fields->arena, fields->pressure, count, job->error);
   TRY_ALLOC(&fields->arena, fields->shear, count, job->error);
   TRY_ALLOC(&fields->arena, fields->scalars, count * config->scalars.count, job->error);
   TRY_ALLOC(&fields->arena, fields->fluxes, count * config->scalars.count, job->error);
   if (surface_has_y_plus(config)) TRY_ALLOC(&fields->arena, fields->y_plus, count, job->error);
-  return remap_create(&job->remap, &config->grid, &fields->mesh, &fields->arena, job->error);
+  return remap_create(&job->remap, &job->flow->domain.level, &fields->mesh, &fields->arena,
+                      job->error);
 }
 
 // y+ = sqrt(tau / rho) y / nu, half a cell from the wall
@@ -123,8 +122,8 @@ static Status find_stresses(Job *job) {
   SurfaceFields *fields = job->fields;
   const Case *config = job->flow->config;
   Placed cells, forces;
-  TRY(remap_place(&job->remap, &job->cells, &cells));
-  TRY(remap_place(&job->remap, &job->others, &forces));
+  TRY(remap_place(&job->remap, &job->cells, &cells, &job->scratch));
+  TRY(remap_place(&job->remap, &job->others, &forces, &job->scratch));
   remap_fit(&job->remap, &cells, SAMPLED_PRESSURE, fields->pressure);
   TRY(remap_spread(&job->remap, &forces, AXES, (double *)fields->shear));
   for (int64_t n = 0; n < fields->mesh.points.count; n++) {
@@ -183,7 +182,7 @@ static Status find_flux(Job *job) {
   double *flux = job->fields->fluxes + job->scalar * mesh->points.count;
   if (condition_of(job)->value || blows_or_sucks(job)) {
     Placed flows;
-    TRY(remap_place(&job->remap, &job->others, &flows));
+    TRY(remap_place(&job->remap, &job->others, &flows, &job->scratch));
     TRY(remap_spread(&job->remap, &flows, 1, flux));
   } else if (condition_of(job)->flux) {
     evaluate_at_points(job, condition_of(job)->flux, flux);
@@ -203,7 +202,7 @@ static Status find_scalar(Job *job) {
     return STATUS_OK;
   }
   Placed cells;
-  TRY(remap_place(&job->remap, &job->others, &cells));
+  TRY(remap_place(&job->remap, &job->others, &cells, &job->scratch));
   if (condition_of(job)->flux) evaluate_at_points(job, condition_of(job)->flux, field);
   for (int64_t n = 0; n < job->others.count && condition_of(job)->flux && diffusivity > 0; n++) {
     double *values = job->others.items[n].value;
@@ -223,7 +222,9 @@ static Status run_stage(Job *job, SampleKind kind, Status (*work)(Job *)) {
   WallSamples *samples = kind == SAMPLE_PRESSURE ? &job->cells : &job->others;
   free(samples->items);
   TRY(wall_samples_gather(samples, job->sampler, request, job->error));
-  return ON_FIRST_RANK(job->flow->domain.level.world, work(job), job->error);
+  const Status status = ON_FIRST_RANK(job->flow->domain.level.world, work(job), job->error);
+  arena_release(&job->scratch);
+  return status;
 }
 
 static Status run_stages(Job *job) {

@@ -12,86 +12,102 @@ static const double OPPOSED_COSINE = -0.3;
 
 enum { SCALING_PASSES = 3 };
 
-static double squared_distance(const Spot *one, const Spot *other) {
-  const Vertex gap = minus(one->place, other->place);
-  return inner(gap, gap);
+INLINE double squared_distance(const Spot *one, const Spot *other) {
+  const double x = one->place.at[0] - other->place.at[0], y = one->place.at[1] - other->place.at[1],
+               z = one->place.at[2] - other->place.at[2];
+  return x * x + y * y + z * z;
 }
 
 // (1 - d^2 / R^2)^3
-static double bump(double squared, double radius) {
-  const double rest = fmax(1 - squared * (1 / (radius * radius)), 0);
-  return rest * rest * rest;
+INLINE double bump(double squared, double radius) {
+  const double rest = 1 - squared * (1 / (radius * radius));
+  return rest > 0 ? rest * rest * rest : 0;
 }
 
 // Faces that meet at a right angle share almost nothing, and opposite faces nothing to speak of.
-static double facing(const Spot *one, const Spot *other) {
-  const double cosine = inner(one->normal, other->normal);
+INLINE double facing(const Spot *one, const Spot *other) {
+  const double cosine = dot(one->normal.at, other->normal.at);
   return cosine > 0.1 ? cosine * cosine * cosine : cosine > OPPOSED_COSINE ? 1e-3 : 1e-18;
 }
 
-static double spread_weight(const Spot *one, const Spot *other) {
+INLINE double spread_weight(const Spot *one, const Spot *other) {
   const double squared = squared_distance(one, other);
   return squared < SPREAD_RADIUS * SPREAD_RADIUS ? bump(squared, SPREAD_RADIUS) * facing(one, other)
                                                  : 0;
 }
 
-// The integral of w b over the surface around a spot.
-static double weighted_area(Remap *remap, const Spot *spot) {
+// The integral of w b over the surface around a spot. `nodes` is the thread's own copy.
+static double weighted_area(const Remap *remap, Bins *nodes, const Spot *spot) {
   double sum = 0;
-  bins_search(&remap->nodes, spot->place);
-  FOR_EACH_NEAR(node, &remap->nodes) {
+  bins_search(nodes, spot->place);
+  FOR_EACH_NEAR(node, nodes) {
     const double weight = spread_weight(spot, node);
-    if (weight > 0) sum += weight * remap->scales[node->index] * remap->areas[node->index];
+    if (weight > 0) sum += weight * remap->weights[node->index];
   }
   return sum;
 }
 
-// A triangle's centroid has three quarters of its area, and its corners the rest. That is exact for
-// quadratic functions, so the triangles' uneven sizes leave no pattern in a density.
+// The nodes of the quadrature are the points, and then the triangles' centroids.
 static Status find_nodes(Remap *remap) {
   const SurfaceMesh *mesh = remap->mesh;
   const int64_t points = mesh->points.count, count = points + mesh->triangles.count;
   Spot *nodes;
   TRY_ALLOC(remap->arena, nodes, count, remap->error);
-  TRY_ALLOC(remap->arena, remap->areas, count, remap->error);
+  TRY_ALLOC(remap->arena, remap->weights, count, remap->error);
   memcpy(nodes, remap->points.spots, (size_t)points * sizeof *nodes);
-  for (int64_t n = 0; n < points; n++) remap->areas[n] = 0.25 * mesh->areas[n];
   for (int64_t n = 0; n < mesh->triangles.count; n++) {
     const MeshTriangle triangle = mesh->triangles.items[n];
-    const Vertex area_vector = mesh_area_vector(mesh, triangle);
     Vertex centroid = {{0}};
     for (int corner = 0; corner < 3; corner++)
       centroid = plus(centroid, 1. / 3, mesh->points.items[triangle.corners[corner]]);
-    nodes[points + n] = (Spot){place_of(remap->grid, centroid), unit(area_vector), points + n};
-    remap->areas[points + n] = 0.75 * norm(area_vector);
+    nodes[points + n] =
+        (Spot){place_of(remap->grid, centroid), unit(mesh_area_vector(mesh, triangle)), points + n};
   }
   return bins_create(&remap->nodes, remap->grid, nodes, count, remap->arena, remap->error);
+}
+
+// A triangle's centroid has three quarters of its area, and its corners the rest. That is exact for
+// quadratic functions, so the triangles' uneven sizes leave no pattern in a density.
+static void find_weights(const Remap *remap) {
+  const SurfaceMesh *mesh = remap->mesh;
+  const double *scales = remap->scales;
+  for (int64_t n = 0; n < mesh->points.count; n++)
+    remap->weights[n] = 0.25 * mesh->areas[n] * scales[n];
+  for (int64_t n = 0; n < mesh->triangles.count; n++) {
+    const int64_t *corners = mesh->triangles.items[n].corners;
+    remap->weights[mesh->points.count + n] =
+        0.25 * norm(mesh_area_vector(mesh, mesh->triangles.items[n])) *
+        (scales[corners[0]] + scales[corners[1]] + scales[corners[2]]);
+  }
 }
 
 // Finds the scales b for which b times the weighted area is 1 (Sinkhorn & Knopp 1967). Without
 // them, a uniform density would fall by a third towards an edge of the surface.
 static Status find_scales(Remap *remap) {
   TRY(find_nodes(remap));
-  const int64_t count = remap->nodes.count;
-  double *next;
-  TRY_ALLOC(remap->arena, remap->scales, count, remap->error);
-  TRY_ALLOC(remap->arena, next, count, remap->error);
-  for (int64_t n = 0; n < count; n++) remap->scales[n] = 1;
+  TRY_ALLOC(remap->arena, remap->scales, remap->points.count, remap->error);
+  for (int64_t n = 0; n < remap->points.count; n++) remap->scales[n] = 1;
+  find_weights(remap);
+  Bins nodes = remap->nodes;
   for (int pass = 0; pass < SCALING_PASSES; pass++) {
-    for (const Spot *node = remap->nodes.spots; node < remap->nodes.spots + count; node++)
-      next[node->index] = sqrt(remap->scales[node->index] / weighted_area(remap, node));
-    memcpy(remap->scales, next, (size_t)count * sizeof *next);
+#pragma omp parallel for firstprivate(nodes) num_threads(remap->threads)
+    for (int64_t n = 0; n < remap->points.count; n++) {
+      double *scale = &remap->scales[remap->points.spots[n].index];
+      *scale = sqrt(*scale / weighted_area(remap, &nodes, &remap->points.spots[n]));
+    }
+    find_weights(remap);
   }
   return STATUS_OK;
 }
 
-Status remap_create(Remap *remap, const Grid *grid, const SurfaceMesh *mesh, Arena *arena,
+Status remap_create(Remap *remap, const Level *level, const SurfaceMesh *mesh, Arena *arena,
                     Error *error) {
+  const Grid *grid = &level->shape.grid;
   Spot *spots;
   TRY_ALLOC(arena, spots, mesh->points.count, error);
   for (int64_t n = 0; n < mesh->points.count; n++)
     spots[n] = (Spot){place_of(grid, mesh->points.items[n]), mesh_normal(mesh, n), n};
-  *remap = (Remap){grid, mesh, .arena = arena, .error = error};
+  *remap = (Remap){grid, mesh, level->world->threads, .arena = arena, .error = error};
   return bins_create(&remap->points, grid, spots, mesh->points.count, arena, error);
 }
 
@@ -109,12 +125,12 @@ static double height_above(const Spot *spot, Vertex widths, const Spot *point) {
   return inner(gap, point->normal);
 }
 
-static const Spot *find_anchor(Remap *remap, const Spot *spot, Vertex widths) {
+static const Spot *find_anchor(Bins *points, const Spot *spot, Vertex widths) {
   const Spot *anchor = NULL;
   const bool has_normal = norm(spot->normal) > 0;
   double least = BIN_CELLS * BIN_CELLS;
-  bins_search(&remap->points, spot->place);
-  FOR_EACH_NEAR(point, &remap->points) {
+  bins_search(points, spot->place);
+  FOR_EACH_NEAR(point, points) {
     double squared = squared_distance(spot, point);
     if (squared >= least) continue;
     if (has_normal && inner(spot->normal, point->normal) <= 0) squared += 4 * WRONG_SIDE;
@@ -126,29 +142,35 @@ static const Spot *find_anchor(Remap *remap, const Spot *spot, Vertex widths) {
   return anchor;
 }
 
-Status remap_place(Remap *remap, const WallSamples *samples, Placed *placed) {
+static Anchor move_onto_surface(const Grid *grid, Bins *points, Spot *spot, bool keeps_normal) {
+  const Vertex widths = widths_at(grid, spot->place);
+  const Spot *point = find_anchor(points, spot, widths);
+  if (!point) return (Anchor){NO_ANCHOR};
+  const Anchor anchor = {point->index, height_above(spot, widths, point)};
+  const Vertex normal = normal_in_cells(grid, point);
+  spot->place = plus(spot->place, -inner(minus(spot->place, point->place), normal), normal);
+  if (!keeps_normal) spot->normal = point->normal;
+  return anchor;
+}
+
+Status remap_place(const Remap *remap, const WallSamples *samples, Placed *placed, Arena *arena) {
   Spot *spots;
-  TRY_ALLOC(remap->arena, spots, samples->count, remap->error);
-  TRY_ALLOC(remap->arena, placed->anchors, samples->count, remap->error);
+  *placed = (Placed){samples, .arena = arena};
+  TRY_ALLOC(arena, spots, samples->count, remap->error);
+  TRY_ALLOC(arena, placed->anchors, samples->count, remap->error);
   for (int64_t n = 0; n < samples->count; n++)
     spots[n] = (Spot){place_of(remap->grid, vertex_of(samples->items[n].position)),
                       unit(vertex_of(samples->items[n].normal)), n};
   spots_sort(remap->grid, spots, samples->count);
+  Bins points = remap->points;
+#pragma omp parallel for firstprivate(points) num_threads(remap->threads)
+  for (int64_t n = 0; n < samples->count; n++)
+    placed->anchors[spots[n].index] =
+        move_onto_surface(remap->grid, &points, &spots[n], samples->items[spots[n].index].area > 0);
   int64_t count = 0;
-  for (int64_t n = 0; n < samples->count; n++) {
-    Spot spot = spots[n];
-    const Vertex widths = widths_at(remap->grid, spot.place);
-    const Spot *anchor = find_anchor(remap, &spot, widths);
-    placed->anchors[spot.index] = (Anchor){NO_ANCHOR};
-    if (!anchor) continue;
-    placed->anchors[spot.index] = (Anchor){anchor->index, height_above(&spot, widths, anchor)};
-    const Vertex normal = normal_in_cells(remap->grid, anchor);
-    spot.place = plus(spot.place, -inner(minus(spot.place, anchor->place), normal), normal);
-    if (samples->items[spot.index].area == 0) spot.normal = anchor->normal;
-    spots[count++] = spot;
-  }
-  placed->samples = samples;
-  return bins_create(&placed->feet, remap->grid, spots, count, remap->arena, remap->error);
+  for (int64_t n = 0; n < samples->count; n++)
+    if (placed->anchors[spots[n].index].point != NO_ANCHOR) spots[count++] = spots[n];
+  return bins_create(&placed->feet, remap->grid, spots, count, arena, remap->error);
 }
 
 // The walls of a slit cancel in its cells' area vectors, so such a cell wets both.
@@ -192,25 +214,34 @@ static double fit_at(const Remap *remap, Placed *placed, int value, const Spot *
   return solution[0];
 }
 
-void remap_fit(const Remap *remap, Placed *placed, int value, double *field) {
+void remap_fit(const Remap *remap, const Placed *placed, int value, double *field) {
+  Placed own = *placed;
+#pragma omp parallel for firstprivate(own) num_threads(remap->threads)
   for (int64_t n = 0; n < remap->points.count; n++)
-    field[remap->points.spots[n].index] = fit_at(remap, placed, value, &remap->points.spots[n]);
+    field[remap->points.spots[n].index] = fit_at(remap, &own, value, &remap->points.spots[n]);
 }
 
 // An amount f gives each point the density f w b / integral(w b).
 Status remap_spread(Remap *remap, const Placed *placed, int components, double *field) {
-  const Bins *feet = &placed->feet;
-  if (feet->count > 0 && !remap->scales) TRY(find_scales(remap));
-  for (const Spot *foot = feet->spots; foot < feet->spots + feet->count; foot++) {
-    const double *amounts = placed->samples->items[foot->index].value;
-    const double area = dot(amounts, amounts) == 0 ? 0 : weighted_area(remap, foot);
-    if (area == 0) continue;
-    bins_search(&remap->points, foot->place);
-    FOR_EACH_NEAR(point, &remap->points) {
-      const double weight = spread_weight(foot, point);
-      for (int n = 0; n < components && weight > 0; n++)
-        field[point->index * components + n] +=
-            amounts[n] * weight * remap->scales[point->index] / area;
+  if (placed->feet.count == 0) return STATUS_OK;
+  if (!remap->scales) TRY(find_scales(remap));
+  Bins nodes = remap->nodes, feet = placed->feet;
+  double *shares;
+  TRY_ALLOC(placed->arena, shares, placed->samples->count, remap->error);
+#pragma omp parallel for firstprivate(nodes) num_threads(remap->threads)
+  for (int64_t n = 0; n < feet.count; n++) {
+    const double area = weighted_area(remap, &nodes, &feet.spots[n]);
+    shares[feet.spots[n].index] = area > 0 ? 1 / area : 0;
+  }
+#pragma omp parallel for firstprivate(feet) num_threads(remap->threads)
+  for (int64_t n = 0; n < remap->points.count; n++) {
+    const Spot *point = &remap->points.spots[n];
+    bins_search(&feet, point->place);
+    FOR_EACH_NEAR(foot, &feet) {
+      const double weight = spread_weight(foot, point) * remap->scales[point->index];
+      for (int k = 0; k < components && weight > 0; k++)
+        field[point->index * components + k] +=
+            weight * shares[foot->index] * placed->samples->items[foot->index].value[k];
     }
   }
   return STATUS_OK;

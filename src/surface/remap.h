@@ -10,16 +10,18 @@
 typedef struct {
   const Grid *grid;
   const SurfaceMesh *mesh;
+  int threads;
   Bins points;
-  // Once anything has been spread: the nodes of a quadrature, of which the points are the first.
+  // Once anything has been spread: the nodes of a quadrature with their weights, and the points'
+  // scales.
   Bins nodes;
-  double *areas, *scales;
+  double *weights, *scales;
   Arena *arena;
   Error *error;
 } Remap;
 
 // The mesh must be measured.
-Status remap_create(Remap *remap, const Grid *grid, const SurfaceMesh *mesh, Arena *arena,
+Status remap_create(Remap *remap, const Level *level, const SurfaceMesh *mesh, Arena *arena,
                     Error *error);
 
 enum { NO_ANCHOR = -1 };
@@ -34,15 +36,16 @@ typedef struct {
   const WallSamples *samples;
   Bins feet;
   Anchor *anchors; // for each sample
+  Arena *arena;
 } Placed;
 
-Status remap_place(Remap *remap, const WallSamples *samples, Placed *placed);
+Status remap_place(const Remap *remap, const WallSamples *samples, Placed *placed, Arena *arena);
 
 // Whether a point has a sample close by, on its own side.
 bool remap_reaches(Placed *placed, const Spot *point);
 
 // Interpolates one of the values of cells' samples, which must reach all points.
-void remap_fit(const Remap *remap, Placed *placed, int value, double *field);
+void remap_fit(const Remap *remap, const Placed *placed, int value, double *field);
 
 // Turns the first `components` values, which are amounts, into densities with the same integral,
 // and adds these to `field`.

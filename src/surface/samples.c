@@ -141,6 +141,15 @@ static void read_flow(Reader *reader, int surface, const Scalar *scalar) {
   }
 }
 
+static void drop_zeros(WallSamples *samples) {
+  int64_t kept = 0;
+  for (int64_t n = 0; n < samples->count; n++) {
+    const double *value = samples->items[n].value;
+    if (value[0] != 0 || value[1] != 0 || value[2] != 0) samples->items[kept++] = samples->items[n];
+  }
+  samples->count = kept;
+}
+
 static Status make_room(WallSamples *samples, int64_t count, Error *error) {
   while (samples->count < count && !samples->out_of_memory)
     LIST_ADD(samples, (WallSample){.area = 0});
@@ -191,6 +200,7 @@ Status wall_samples_gather(WallSamples *samples, const WallSampler *sampler, Sam
     break;
   case SAMPLE_FLOW: read_flow(&reader, request.surface, &flow->scalars.items[request.scalar]);
   }
+  if (request.kind == SAMPLE_FORCE || request.kind == SAMPLE_FLOW) drop_zeros(samples);
   Arena scratch = {0};
   int64_t *counts = arena_alloc(&scratch, world->ranks, sizeof *counts, error);
   Status status = flow_agree(flow, counts ? LIST_CHECK(samples, error) : STATUS_SYSTEM, error);
