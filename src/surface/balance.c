@@ -3,8 +3,8 @@
 // Neither the pressure nor the shear takes a smaller share of a change than this.
 static const double LEAST_SHARE = 1e-3;
 
-// A mean pressure counts as a level of its own beyond this many deviations.
-static const double MOST_DEVIATIONS = 3;
+// This share of the force may be left to a difference in area.
+static const double MOST_LEFT = 0.003;
 
 typedef struct {
   double area, size; // the size is the root of the area
@@ -45,21 +45,34 @@ static void subtract(Wrench *wrench, const Survey *survey, Vertex point, Vertex 
   wrench->torque = minus(wrench->torque, outer(arm_of(survey, point), force));
 }
 
-// A large uniform pressure would turn the least difference in area into a large change. So the
-// cells and the triangles are each left with their own load of that level.
-static Wrench find_lack(const SurfaceMesh *mesh, const Survey *survey, const WallSamples *cells,
-                        const Load *load, const double *pressure, const Vertex *shear) {
-  const double reach = MOST_DEVIATIONS * survey->pressure_deviation;
-  const double level = load->mean_pressure - clamp_coordinate(load->mean_pressure, -reach, reach);
+static Wrench find_lack(const SurfaceMesh *mesh, const Survey *survey, const Load *load,
+                        const double *pressure, const Vertex *shear) {
   const Vertex force = vertex_of(load->force);
   Wrench lack = {
       force, times(1 / survey->size, minus(vertex_of(load->torque), outer(survey->centre, force)))};
-  for (const WallSample *cell = cells->items; cell < cells->items + cells->count; cell++)
-    subtract(&lack, survey, vertex_of(cell->position), times(-level, vertex_of(cell->normal)));
   for (int64_t n = 0; n < mesh->points.count; n++)
     subtract(&lack, survey, mesh->points.items[n],
-             plus(times(mesh->areas[n], shear[n]), level - pressure[n], mesh->area_vectors[n]));
+             plus(times(mesh->areas[n], shear[n]), -pressure[n], mesh->area_vectors[n]));
   return lack;
+}
+
+// A large uniform pressure would turn the least difference in area between the cells and the
+// triangles into a large change. So that difference is left for the ambient pressure, and for as
+// much of the mean above it as hardly alters the force.
+static Wrench less_uniform_part(Wrench lack, const SurfaceMesh *mesh, const Survey *survey,
+                                const WallSamples *cells, const Load *load, double ambient) {
+  Wrench per_pressure = {{{0}}, {{0}}};
+  for (const WallSample *cell = cells->items; cell < cells->items + cells->count; cell++)
+    subtract(&per_pressure, survey, vertex_of(cell->position), vertex_of(cell->normal));
+  for (int64_t n = 0; n < mesh->points.count; n++)
+    subtract(&per_pressure, survey, mesh->points.items[n], times(-1, mesh->area_vectors[n]));
+  if (fabs(load->mean_pressure) < fabs(load->mean_pressure - ambient)) ambient = 0; // No outlet.
+  const double gauge = load->mean_pressure - ambient;
+  const double left = fabs(gauge) * (norm(per_pressure.force) + norm(per_pressure.torque));
+  const double allowed = MOST_LEFT * norm(vertex_of(load->force));
+  const double level = ambient + gauge * (left > allowed ? allowed / left : 1);
+  return (Wrench){plus(lack.force, -level, per_pressure.force),
+                  plus(lack.torque, -level, per_pressure.torque)};
 }
 
 // The stresses that the change adds for a displacement d: -P d . n to the pressure, and T times the
@@ -103,14 +116,15 @@ static void find_motion(const SurfaceMesh *mesh, const Survey *survey, Wrench la
 }
 
 double balance_loads(const SurfaceMesh *mesh, const WallSamples *cells, const Load *load,
-                     double *pressure, Vertex *shear) {
+                     double ambient, double *pressure, Vertex *shear) {
   const Survey survey = survey_of(mesh, pressure, shear);
   const double scale = norm((Vertex){{survey.pressure_deviation, survey.shear}});
   if (!(scale > 0) || !isfinite(scale)) return 0;
   for (int64_t n = 0; n < mesh->points.count; n++)
     pressure[n] += load->mean_pressure - survey.mean_pressure;
   double motion[2 * AXES], squares = 0;
-  find_motion(mesh, &survey, find_lack(mesh, &survey, cells, load, pressure, shear), motion);
+  const Wrench lack = find_lack(mesh, &survey, load, pressure, shear);
+  find_motion(mesh, &survey, less_uniform_part(lack, mesh, &survey, cells, load, ambient), motion);
   for (int64_t n = 0; n < mesh->points.count; n++) {
     const Change change =
         change_for(&survey, mesh_normal(mesh, n),

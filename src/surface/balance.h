@@ -5,10 +5,10 @@
 #include "surface/mesh.h"
 #include "surface/samples.h"
 
-// `cells` are the samples of the pressure. Returns the root mean square of the change in the
-// stress, over that of the stress less the mean pressure.
+// `cells` are the samples of the pressure, and `ambient` is its offset. Returns the root mean
+// square of the change in the stress, over that of the stress less the mean pressure.
 double balance_loads(const SurfaceMesh *mesh, const WallSamples *cells, const Load *load,
-                     double *pressure, Vertex *shear);
+                     double ambient, double *pressure, Vertex *shear);
 
 // Changes each flux in proportion to its magnitude.
 void balance_flow(const SurfaceMesh *mesh, double flow, double *flux);

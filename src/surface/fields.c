@@ -5,6 +5,8 @@
 
 static const double LEAST_CELLS_A_POINT = 0.03;
 
+enum { MOST_FINE_CUBES = 100000 };
+
 typedef struct {
   SurfaceFields *fields;
   const WallSampler *sampler;
@@ -35,13 +37,25 @@ static bool has_all_loads(const Job *job) {
   return true;
 }
 
+// A grain that fits between the lattice's edges is sought with finer ones.
+static Status find_contour(Job *job) {
+  SurfaceMesh *mesh = &job->fields->mesh;
+  for (int divisions = 1; mesh->triangles.count == 0; divisions *= 3) {
+    const int64_t cubes = job->cells.count * divisions * divisions * divisions;
+    if (divisions > 1 && (cubes == 0 || cubes > MOST_FINE_CUBES)) break;
+    EdgeLattice lattice = edge_lattice_create(job->solid_set, divisions);
+    mesh_release(mesh);
+    const Status status = contour_surface(mesh, &lattice, job->surface, job->cells.items,
+                                          job->cells.count, job->error);
+    edge_lattice_release(&lattice);
+    TRY(status);
+  }
+  return STATUS_OK;
+}
+
 static Status triangulate(Job *job) {
   SurfaceFields *fields = job->fields;
-  EdgeLattice lattice = edge_lattice_create(job->solid_set, 1);
-  const Status status = contour_surface(&fields->mesh, &lattice, job->surface, job->cells.items,
-                                        job->cells.count, job->error);
-  edge_lattice_release(&lattice);
-  TRY(status);
+  TRY(find_contour(job));
   for (int64_t n = 0; n < fields->mesh.points.count; n++) {
     double *at = fields->mesh.points.items[n].at;
     for (int axis = 0; axis < AXES; axis++)
@@ -78,8 +92,11 @@ static Status drop_dry_triangles(Job *job, Arena *scratch) {
   TRY(remap_place(&remap, &job->cells, &placed, scratch));
   for (int64_t n = 0; n < job->cells.count; n++)
     if (placed.anchors[n].point != NO_ANCHOR) votes[mesh_shell_of(mesh, placed.anchors[n].point)]++;
-  for (int64_t n = 0; n < mesh->points.count; n++)
-    votes[mesh_shell_of(mesh, n)] -= LEAST_CELLS_A_POINT;
+  for (int64_t n = 0; n < mesh->points.count; n++) {
+    const Spot *point = &remap.points.spots[n];
+    votes[mesh_shell_of(mesh, point->index)] -=
+        is_periodic_copy(grid, point) ? 1 : LEAST_CELLS_A_POINT;
+  }
   for (int64_t n = 0; n < mesh->points.count; n++) {
     const Spot *point = &remap.points.spots[n];
     is_wet[point->index] = votes[mesh_shell_of(mesh, point->index)] > 0 &&
@@ -134,6 +151,7 @@ static Status find_stresses(Job *job) {
   }
   if (has_all_loads(job))
     fields->adjustment = balance_loads(&fields->mesh, &job->cells, job->reported.load,
+                                       config->pressure_offset * config->fluid.density,
                                        fields->pressure, fields->shear);
   if (!fields->y_plus) return STATUS_OK;
   if (!samples_have_y_plus(config)) {
