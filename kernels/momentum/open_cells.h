@@ -33,12 +33,21 @@ INLINE void outlet_cell_values_cell(const OpenCells *args, Cell entry, int varia
   store(args->mass_source, cell, divergence(args->velocity, cell));
 }
 
-// The sums are those of outlet_flows.
+// The sums are those of outlet_flows. A small cell's own balance may have either sign, so the flows
+// come from its velocity.
 INLINE void outlet_cell_flows_cell(const OpenCells *args, Cell entry, int variant, Terms *terms) {
   (void)variant;
   const OpenCell *open = &args->cells[entry.index];
   const Cell cell = sweep_cell_at(&args->grid, open->at);
-  set_outlet_flows(terms, open_cell_outflow(args, open, cell), open_cell_speed(args, open, cell));
+  const double speed = open_cell_speed(args, open, cell);
+  set_outlet_flows(terms, open->area * speed, speed);
+}
+
+INLINE void outlet_cell_net_flow_cell(const OpenCells *args, Cell entry, int variant,
+                                      Terms *terms) {
+  (void)variant;
+  const OpenCell *open = &args->cells[entry.index];
+  terms->sums[0] = open_cell_outflow(args, open, sweep_cell_at(&args->grid, open->at));
 }
 
 // The integral of `scalar` over the patch.

@@ -53,6 +53,7 @@ SWEEP(outlet_pressure, Outlet, COLD, PLAIN);
 REDUCTION(outlet_flows, Outlet, COLD, OUTLET_SUMS, 0, PLAIN);
 SWEEP(outlet_cell_values, OpenCells, COLD, PLAIN);
 REDUCTION(outlet_cell_flows, OpenCells, COLD, OUTLET_SUMS, 0, PLAIN);
+REDUCTION(outlet_cell_net_flow, OpenCells, COLD, 1, 0, PLAIN);
 REDUCTION(open_cell_integral, OpenCells, COLD, 1, 0, PLAIN);
 SWEEP(clear_outlet_cells, OutletCellMask, HOT, PLAIN);
 

@@ -60,8 +60,14 @@ typedef struct {
   int32_t at[AXES];
   float normal[AXES];
   float wall_coeff; // the viscous conductance to an inlet, over the viscosity
+  int32_t opening;
   bool is_inlet;
 } OpenMomentumFace;
+
+// What enters an opening of an outlet.
+typedef struct {
+  double weight, speed; // of the given profile, and its mean
+} OutletInflow;
 
 // One surface's part in the drag of a face.
 typedef struct {

@@ -1,5 +1,6 @@
 #include "boundary/open_cells.h"
 
+#include "geometry/patch_openings.h"
 #include "kernels/momentum/table.h"
 
 // The inner cell's centre should lie this many cells from the patch.
@@ -71,25 +72,37 @@ static void add_cell(const OpenCellLists *lists, const CutCell *cut, int64_t num
   find_inner(lists->cut_cells, open, &lists->places[number]);
 }
 
-static bool is_open(const Case *config, const CutCell *cut) {
-  return boundary_is_permeable(cut_cell_surface(config, cut)->boundary);
+// Returns -1 for a wall.
+static int64_t opening_of(const CutCells *cut_cells, const CutCell *cut) {
+  if (!boundary_is_permeable(cut_cell_surface(cut_cells->config, cut)->boundary)) return -1;
+  return patch_opening_near(cut_cells, cut->surface, cut->centroid);
 }
 
-// Sorts the cells by their surfaces, by counting.
+// Sorts the cells by their openings, by counting. The openings are in the order of their surfaces.
 Status open_cells_create(OpenCellLists *lists, const Level *level, const CutCells *cut_cells,
                          const IBFields *ib, Arena *arena, Error *error) {
   const Case *config = cut_cells->config;
   const CutCell *cuts = cut_cells->cells.items;
-  const int64_t count = config->solids_are_open ? cut_cells->cells.count : 0;
+  const int64_t openings = cut_cells->openings.count;
+  const int64_t count = openings > 0 ? cut_cells->cells.count : 0;
   *lists = (OpenCellLists){level, cut_cells, ib};
   TRY_ALLOC(arena, lists->firsts, config->surfaces.count + 1, error);
-  for (int64_t n = 0; n < count; n++) lists->firsts[cuts[n].surface] += is_open(config, &cuts[n]);
+  TRY_ALLOC(arena, lists->opening_firsts, openings + 1, error);
+  for (int64_t n = 0; n < count; n++) {
+    const int64_t opening = opening_of(cut_cells, &cuts[n]);
+    if (opening < 0) continue;
+    lists->opening_firsts[opening]++;
+    lists->firsts[cuts[n].surface + 1]++;
+  }
   for (int n = 0; n < config->surfaces.count; n++) lists->firsts[n + 1] += lists->firsts[n];
-  lists->count = lists->firsts[config->surfaces.count];
+  for (int64_t n = 0; n < openings; n++) lists->opening_firsts[n + 1] += lists->opening_firsts[n];
+  lists->count = lists->opening_firsts[openings];
   TRY_ALLOC(arena, lists->cells, lists->count, error);
   TRY_ALLOC(arena, lists->places, lists->count, error);
-  for (int64_t n = count - 1; n >= 0; n--)
-    if (is_open(config, &cuts[n])) add_cell(lists, &cuts[n], --lists->firsts[cuts[n].surface]);
+  for (int64_t n = count - 1; n >= 0; n--) {
+    const int64_t opening = opening_of(cut_cells, &cuts[n]);
+    if (opening >= 0) add_cell(lists, &cuts[n], --lists->opening_firsts[opening]);
+  }
   lists->uploaded =
       device_clone(level->device, lists->cells, lists->count * (int64_t)sizeof(OpenCell));
   return STATUS_OK;
@@ -110,6 +123,22 @@ OpenCells open_cells_arguments(const OpenCellLists *lists, int surface, const Fi
 
 Sweep open_cells_sweep(const OpenCellLists *lists, int surface, Precision precision) {
   return sweep_over_list(lists->firsts[surface + 1] - lists->firsts[surface], precision);
+}
+
+OpeningFlows open_cells_opening_flows(const OpenCellLists *lists, int64_t opening,
+                                      const Field velocity[AXES]) {
+  const int64_t *firsts = &lists->opening_firsts[opening];
+  OpenCells args = open_cells_arguments(lists, lists->cut_cells->openings.items[opening].surface,
+                                        velocity, (Field){0});
+  if (lists->count > 0) args.cells = lists->uploaded + firsts[0];
+  const Sweep sweep = sweep_over_list(firsts[1] - firsts[0], velocity->precision);
+  const Level *level = lists->level;
+  const Reduction gross =
+      level_combine(level, reduce_outlet_cell_flows(level->device, sweep, &args));
+  const Reduction net =
+      level_combine(level, reduce_outlet_cell_net_flow(level->device, sweep, &args));
+  return (OpeningFlows){reduction_sum(&gross, OUTLET_INFLOW), reduction_sum(&gross, OUTLET_OUTFLOW),
+                        reduction_sum(&net, 0)};
 }
 
 void open_cells_clear_outlets(const Level *level, const IBFields *ib, Field field) {

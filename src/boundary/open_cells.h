@@ -21,7 +21,8 @@ typedef struct {
   const CutCells *cut_cells;
   const IBFields *ib;
   int64_t count;
-  int64_t *firsts; // the index of each surface's first cell, and then the count
+  // The index of the first cell of each surface, and of each opening; and then the count.
+  int64_t *firsts, *opening_firsts;
   OpenCell *cells;
   const OpenCell *uploaded;
   OpenCellPlace *places;
@@ -35,6 +36,15 @@ Status open_cells_create(OpenCellLists *lists, const Level *level, const CutCell
 OpenCells open_cells_arguments(const OpenCellLists *lists, int surface, const Field velocity[AXES],
                                Field pressure);
 Sweep open_cells_sweep(const OpenCellLists *lists, int surface, Precision precision);
+
+// The flows through an opening of an outlet. Only the net one is exact.
+typedef struct {
+  double in, out, net_out;
+} OpeningFlows;
+
+// Collective.
+OpeningFlows open_cells_opening_flows(const OpenCellLists *lists, int64_t opening,
+                                      const Field velocity[AXES]);
 
 // Sets a field to zero in the outlets' cells of any level, if there are any. Not collective.
 void open_cells_clear_outlets(const Level *level, const IBFields *ib, Field field);

@@ -11,7 +11,8 @@ typedef struct {
   double margin; // of the outer ones, as a fraction of that side
 } RayPattern;
 
-static const RayPattern SCOUTING = {3, 0.02}, MEASURING = {8, 1. / 16};
+static const RayPattern SCOUTING = {3, 0.02}, MEASURING = {8, 1. / 16},
+                        MEASURING_2D = {64, 1. / 128};
 
 // One surface's share of a solid's wall in a cell.
 typedef struct {
@@ -83,7 +84,10 @@ static Pieces cast_rays(CutCells *cut_cells, const CutCell *cell, RayPattern pat
 static Pieces find_pieces(CutCells *cut_cells, const CutCell *cell) {
   Pieces seen = cast_rays(cut_cells, cell, SCOUTING);
   if (seen.count == 1 && surface_is_wall(seen.items->surface)) return seen;
-  const Pieces measured = cast_rays(cut_cells, cell, MEASURING);
+  bool is_2d = false;
+  for (int axis = 0; axis < AXES; axis++)
+    is_2d |= axis_is_flat(&cut_cells->config->grid.axis[axis]);
+  const Pieces measured = cast_rays(cut_cells, cell, is_2d ? MEASURING_2D : MEASURING);
   if (measured.count > 0) return measured;
   if (seen.count == 0) {
     const Surface *nearest = cut_cells_surface_of(cut_cells, cell->at, NO_AXIS);

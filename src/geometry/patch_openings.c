@@ -5,6 +5,9 @@
 #include "base/union_find.h"
 #include "grid/periodic.h"
 
+// A piece counts with at least this fraction of a face, so that every opening has an area.
+static const double LEAST_AREA = 1e-12;
+
 // An entry of the cut cells. All members have eight bytes, since ranks share them as words.
 typedef struct {
   int64_t surface, cell; // the cell's position in the grid
@@ -25,9 +28,9 @@ static int64_t list_own(const CutCells *cut_cells, Piece *pieces) {
   int64_t count = 0;
   for (int64_t n = 0; n < cut_cells->cells.count; n++) {
     const CutCell *cell = &cut_cells->cells.items[n];
-    if (!boundary_is_permeable(cut_cell_surface(config, cell)->boundary) || cell->area == 0)
-      continue;
-    Piece piece = {cell->surface, box_position(grid_box(&config->grid), cell->at), cell->area};
+    if (!boundary_is_permeable(cut_cell_surface(config, cell)->boundary)) continue;
+    Piece piece = {cell->surface, box_position(grid_box(&config->grid), cell->at),
+                   fmax(cell->area, LEAST_AREA * grid_face_area(&config->grid, cell->at, 0))};
     memcpy(piece.normal, cell->normal, sizeof piece.normal);
     memcpy(piece.centroid, cell->centroid, sizeof piece.centroid);
     if (pieces) pieces[count] = piece;

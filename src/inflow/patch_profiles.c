@@ -15,6 +15,7 @@ typedef struct {
   const PatchProfile *profile;
   SolidSet *solid_set;
   Trace trace;
+  int64_t rims, walled_rims; // counts of the crossings so far
 } Tracer;
 
 static int dominant_axis(const double vector[AXES]) {
@@ -105,7 +106,10 @@ static const Trace *trace_plane(void *self, Ray ray) {
       *at = 0.5 * (ends[SIDE_LOW] + ends[SIDE_HIGH]);
       ends[is_in_opening(tracer, ray.through) != was_inside] = *at;
     }
-    LIST_ADD(&tracer->trace.crossings, rim_at(tracer, ray.through, ray.axis, was_inside));
+    const Crossing rim = rim_at(tracer, ray.through, ray.axis, was_inside);
+    LIST_ADD(&tracer->trace.crossings, rim);
+    tracer->rims++;
+    tracer->walled_rims += dot(rim.normal, rim.normal) > 0;
     was_inside = !was_inside;
   }
   return &tracer->trace;
@@ -171,11 +175,13 @@ static Status make_even_axis(PatchProfile *profile, int direction, Arena *arena,
 
 static Status map_opening(PatchProfile *profile, SolidSet *solid_set, Arena *arena, Error *error) {
   profile->plane = *solid_set->config;
+  profile->mapped = *profile->patch;
+  profile->mapped.profile = PROFILE_DEVELOPED;
   choose_frame(profile);
   for (int direction = 0; direction < AXES; direction++) {
     const int axis = dominant_axis(profile->frame[direction]);
     for (int side = 0; side < SIDES; side++)
-      profile->plane.faces[direction][side] = (BoxFace){.whole = profile->patch};
+      profile->plane.faces[direction][side] = (BoxFace){.whole = &profile->mapped};
     if (direction > 0 && profile->frame[direction][axis] > 1 - 1e-12)
       take_grid_axis(profile, solid_set->config, direction, axis);
     else
@@ -185,6 +191,7 @@ static Status map_opening(PatchProfile *profile, SolidSet *solid_set, Arena *are
   const Status status = opening_map_create(
       &profile->map, &profile->plane, (MapTracer){trace_plane, &tracer}, 0, SIDE_LOW, arena, error);
   free(tracer.trace.crossings.items);
+  profile->ends_duct = 2 * tracer.walled_rims > tracer.rims;
   TRY(status);
   return LIST_CHECK(&tracer.trace.crossings, error);
 }
@@ -196,10 +203,11 @@ static double value_at(Formula *formula, const double position[AXES]) {
   return formula_evaluate(formula, position, 0, &value, &ignored) == STATUS_OK ? value : 0;
 }
 
-// The mean speed of an opening, or the flow's if it varies in time.
+// The mean speed of an opening, or the flow's if it is unknown or varies in time.
 static double mean_speed(const CutCells *cut_cells, const PatchOpening *opening) {
   const Surface *surface = &cut_cells->config->surfaces.items[opening->surface];
-  if (surface_velocity_varies_in_time(surface)) return cut_cells->config->scales.speed;
+  if (boundary_is_outlet(surface->boundary) || surface_velocity_varies_in_time(surface))
+    return cut_cells->config->scales.speed;
   double area = 0, velocity[AXES];
   for (int64_t n = 0; n < cut_cells->openings.count; n++)
     if (cut_cells->openings.items[n].surface == opening->surface)
@@ -231,6 +239,13 @@ static Status develop(PatchProfile *profile, double speed, Arena *arena, Error *
   return developed_flow_create(&profile->developed, &profile->map, speeds, arena, error);
 }
 
+bool patch_profile_holds_backflow(const PatchProfile *profile) {
+  const PatchOpening *opening = profile->opening;
+  const double along = opening->normal[dominant_axis(opening->normal)];
+  return boundary_has_backflow_values(profile->patch) &&
+         opening->projected_area >= FLAT * opening->area && 1 - along * along > ALIGNED * ALIGNED;
+}
+
 // An opening of less than a few cells has no profile to speak of, and nor has a bent outlet.
 static Status create_profile(PatchProfile *profile, CutCells *cut_cells, Arena *arena,
                              Error *error) {
@@ -244,12 +259,16 @@ static Status create_profile(PatchProfile *profile, CutCells *cut_cells, Arena *
                 "around (%g, %g, %g) is bent. Pick only the end of the duct, or leave out profile",
                 config->path, patch->name, opening->centre[0], opening->centre[1],
                 opening->centre[2]);
-  if (is_flat && (inlet_is_developed(patch) || case_is_rans(config) || case_is_les(config)))
+  const bool may_develop = inlet_is_developed(patch) || patch_profile_holds_backflow(profile);
+  if (is_flat && (may_develop || case_is_rans(config) || case_is_les(config)))
     TRY(map_opening(profile, &cut_cells->solid_set, arena, error));
   const double speed = mean_speed(cut_cells, opening);
   if (inlet_has_eddies(config, patch)) add_eddies(profile, config, speed);
-  if (profile->map.openings.count == 0 || !inlet_is_developed(patch)) return STATUS_OK;
-  return develop(profile, speed, arena, error);
+  const bool develops =
+      inlet_is_developed(patch) ||
+      (may_develop && profile->ends_duct && !patch_profile_is_free_stream(profile, config));
+  return develops && profile->map.openings.count > 0 ? develop(profile, speed, arena, error)
+                                                     : STATUS_OK;
 }
 
 Status patch_profiles_create(PatchProfiles *profiles, CutCells *cut_cells, Arena *arena,
@@ -273,7 +292,7 @@ MapPoint patch_profile_locate(const PatchProfile *profile, const double position
   if (profile->map.count == 0) return (MapPoint){.node = CLOSED_NODE, .distance = INFINITY};
   const double on_map[AXES] = {0, dot(profile->frame[1], position),
                                dot(profile->frame[2], position)};
-  return opening_map_locate(&profile->map, profile->patch, on_map);
+  return opening_map_locate(&profile->map, &profile->mapped, on_map);
 }
 
 double patch_profile_shape(const PatchProfile *profile, const double position[AXES]) {

@@ -11,7 +11,9 @@ typedef struct {
   const Boundary *patch;
   double frame[AXES][AXES]; // the small box's axes; the first is the opening's normal
   Case plane;               // the case with that box, of which it owns nothing
+  Boundary mapped;          // the patch on that box's faces, which counts as developed
   OpeningMap map;           // zeroed if the opening needs none, or is not flat
+  bool ends_duct;           // whether walls leave most of its rim
   DevelopedFlow developed;
   SyntheticEddies eddies;
 } PatchProfile;
@@ -33,6 +35,10 @@ MapPoint patch_profile_locate(const PatchProfile *profile, const double position
 INLINE bool patch_profile_is_developed(const PatchProfile *profile) {
   return profile->developed.map;
 }
+
+// Whether it is a flat opening of an outlet that does not follow the grid. Fluid that enters there
+// needs a given profile, which is developed at the end of a duct.
+bool patch_profile_holds_backflow(const PatchProfile *profile);
 
 // The factor on the patch's velocity at a point. It is 1 unless the profile is developed.
 double patch_profile_shape(const PatchProfile *profile, const double position[AXES]);

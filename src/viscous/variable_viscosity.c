@@ -135,9 +135,7 @@ static void update_drag(const VariableViscosity *viscosity) {
                                  .wall_coeff = viscosity->bc->ib.wall_coeff[axis],
                                  .molecular = molecular_of(viscosity)});
   }
-  if (!viscosity->open.exists) return;
   const Momentum common = {.viscosity = molecular_of(viscosity), .ib = viscosity->bc->ib};
-  level_exchange(level, &common.ib.mass_source, 1, 1);
   open_momentum_add_drag(&viscosity->open, variable_viscosity_equation(viscosity, common),
                          viscosity->centred);
 }
