@@ -101,3 +101,31 @@ def busy_pipe(folder: Path, kind: str) -> Case:
 
 
 BUSY_KINDS = ("steady", "pulsing", "eddies")
+
+
+NOZZLE_FLOWS = {500: 5.20624e-6, 6500: 6.76811e-5}
+
+
+def fda_nozzle(reynolds: int, cells: int) -> Case:
+    """A quarter of it, with its sudden expansion at x = 0 and `cells` across the throat. Both ends
+    lie inside the box."""
+    throat = "sqrt(y^2 + z^2) - min(max(0.002 - 0.004*(x + 0.04)/0.022685, 0.002), 0.006)"
+    level = f"max(min({throat}, max(sqrt(y^2 + z^2) - 0.006, -x)), -0.12 - x, x - 0.24)"
+    return (
+        section(
+            "grid",
+            cells=f"{12 * cells} {cells} {cells}",
+            size="0.37 0.0062 0.0062",
+            origin="-0.125 0 0",
+            spacing_x=f"focus -0.065 0.06 {8 * cells}",
+            spacing_y=f"focus 0 0.0025 {5 * cells // 8}",
+            spacing_z=f"focus 0 0.0025 {5 * cells // 8}",
+        )
+        | section("fluid", density=1056, dynamic_viscosity=0.0035)
+        | section("solid.nozzle", shape="formula", level=level, invert="yes")
+        | section("boundary.mirror", face="ymin zmin", type="slip")
+        | patch("in", "nozzle", where="x < -0.11999", type="inlet", profile="developed")
+        | {"boundary.in.flow_rate": NOZZLE_FLOWS[reynolds] / 4}
+        | patch("out", "nozzle", where="x > 0.23999", type="outlet")
+        | section("line.axis", **{"from": "-0.1 0 0"}, to="0.1 0 0", points=201)
+    )
