@@ -3,6 +3,7 @@
 
 #include "kernels/gradients.h"
 #include "kernels/measure/types.h"
+#include "kernels/momentum/open_flow.h"
 
 INLINE Real vorticity(const Field velocity[AXES], int component, Cell cell) {
   const int next = (component + 1) % AXES, last = (component + 2) % AXES;
@@ -55,5 +56,31 @@ INLINE void copy_centred_cell(const CopyCentred *args, Cell cell, int variant) {
       ((double *)args->dense.data)[element] = args->scale * value;
     else
       ((float *)args->dense.data)[element] = (float)(args->scale * value);
+  }
+}
+
+typedef struct {
+  Sweep grid;
+  const OpenCell *cells;
+  CopyCentred copy; // of the velocity
+} OpenVelocity;
+
+// A cell's mean velocity is the sum of its outflows times their offsets from its centre, over its
+// volume. This kernel follows copy_centred, and adds the term of an inlet or an outlet of a solid.
+INLINE void add_open_velocity_cell(const OpenVelocity *args, Cell entry, int variant) {
+  (void)variant;
+  const OpenCell *open = &args->cells[entry.index];
+  const CopyCentred *copy = &args->copy;
+  const int64_t at[AXES] = {open->at[0], open->at[1], open->at[2]};
+  if (!open->is_main || !box_contains(copy->box, at)) return;
+  const double speed = -copy->scale * open->distance *
+                       (double)divergence(copy->fields, sweep_cell_at(&args->grid, open->at));
+  FOR_EACH_AXIS(axis) {
+    const int64_t element = checked_element(copy->dense, box_position(copy->box, at) * AXES + axis,
+                                            copy->dense.precision);
+    if (copy->dense.precision == PRECISION_DOUBLE)
+      ((double *)copy->dense.data)[element] += speed * open->normal[axis];
+    else
+      ((float *)copy->dense.data)[element] += (float)(speed * open->normal[axis]);
   }
 }

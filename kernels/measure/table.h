@@ -9,6 +9,7 @@
 #include "kernels/table.h"
 
 SWEEP(copy_centred, CopyCentred, COLD, PLAIN);
+SWEEP(add_open_velocity, OpenVelocity, COLD, PLAIN);
 
 REDUCTION(box_loads, SurfaceLoads, COLD, LOAD_SUMS, 0, PLAIN);
 REDUCTION(face_loads, SurfaceLoads, COLD, LOAD_SUMS, 0, PLAIN);

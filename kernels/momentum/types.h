@@ -77,9 +77,10 @@ typedef struct {
 } Outlet;
 
 // The piece of an inlet or an outlet of a solid that lies in one cell.
-typedef struct {
+typedef struct OpenCell {
   int32_t at[AXES], inner[AXES];
-  double reach; // the distance of its centre from the patch, over that of the inner cell's
+  double distance; // of its centre from the patch; positive in the fluid
+  double reach;    // the distance of its centre from the patch, over that of the inner cell's
   double area, normal[AXES]; // the unit normal points out of the fluid
   bool is_main;              // whether it stands for the cell
 } OpenCell;

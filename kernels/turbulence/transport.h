@@ -71,17 +71,19 @@ typedef struct {
   RansTerms terms;
 } RansInflow;
 
+INLINE void add_to_single_element(Field field, int64_t element, float term) {
+  ((float *)field.data)[checked_element(field, element, PRECISION_SINGLE)] += term;
+}
+
 // Fluid that enters through a solid at the rate q per volume adds q (phi_in - phi). This kernel
 // runs over a list of such cells.
 INLINE void rans_inflow_cell(const RansInflow *args, Cell entry, int variant) {
   (void)variant;
   const int64_t element = args->elements[entry.index];
   const float inflow = (float)larger(load_element(args->mass_source, element), 0);
-  store_element(args->terms.source, element,
-                load_element(args->terms.source, element) +
-                    (Real)((double)inflow * args->values[entry.index]));
-  ((float *)args->terms.sink.data)[checked_element(args->terms.sink, element, PRECISION_SINGLE)] =
-      load_single_element(args->terms.sink, element) + inflow;
+  add_to_single_element(args->terms.source, element,
+                        (float)((double)inflow * args->values[entry.index]));
+  add_to_single_element(args->terms.sink, element, inflow);
 }
 
 // A cell of the wall layer's list.

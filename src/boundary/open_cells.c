@@ -33,7 +33,7 @@ static bool may_be_inner(const CutCells *cut_cells, const CutCell *cut, const in
 static void find_inner(const CutCells *cut_cells, OpenCell *open, OpenCellPlace *place) {
   const Grid *grid = &cut_cells->config->grid;
   const CutCell *cut = place->cut;
-  const double own = find_foot(grid, open, cut, cut->at, place->feet[0]);
+  const double own = open->distance = find_foot(grid, open, cut, cut->at, place->feet[0]);
   double spans[AXES], least = INFINITY;
   Box around;
   for (int axis = 0; axis < AXES; axis++) {

@@ -92,6 +92,11 @@ CentredView flow_view(const Flow *flow, const Field *variables, int variable) {
   return view;
 }
 
+CentredView flow_velocity_view(const Flow *flow, const Field velocity[AXES]) {
+  return (CentredView){CENTRED_VELOCITY, velocity, 1, .open_cells = flow->bc.open_cells.uploaded,
+                       .open_count = flow->bc.open_cells.count};
+}
+
 double flow_least_divergence(const Flow *flow, const Field velocity[AXES]) {
   const Level *level = &flow->domain.level;
   if (velocity->precision == PRECISION_DOUBLE) return 0;

@@ -94,6 +94,9 @@ FlowMeans flow_means(const Flow *flow, const Field vector[AXES]);
 // The pressure or a scalar among `variables`, in the user's units. Not collective.
 CentredView flow_view(const Flow *flow, const Field *variables, int variable);
 
+// Likewise, for a velocity at the cells' centres.
+CentredView flow_velocity_view(const Flow *flow, const Field velocity[AXES]);
+
 // The round-off error of a divergence in single precision, relative to sum(|u| / h).
 #define SINGLE_DIVERGENCE 2.5e-7
 

@@ -10,7 +10,10 @@ static RegisteredField of_variable(const Flow *flow, int variable) {
                            .is_fluid_only = true};
 }
 
-static RegisteredField velocity(const Flow *flow) { return of_velocity(flow, CENTRED_VELOCITY); }
+static RegisteredField velocity(const Flow *flow) {
+  return (RegisteredField){.view = flow_velocity_view(flow, flow->solution.variables)};
+}
+
 static RegisteredField pressure(const Flow *flow) { return of_variable(flow, PRESSURE); }
 static RegisteredField vorticity(const Flow *flow) { return of_velocity(flow, CENTRED_VORTICITY); }
 static RegisteredField q_criterion(const Flow *flow) { return of_velocity(flow, CENTRED_Q); }

@@ -4,14 +4,14 @@
 
 enum { MOST_PIECES = 8 };
 
-// A few rays along each axis, of which the outer ones graze the cell's edges, show which surfaces
-// it has. More rays measure them, by the midpoint rule.
+// A few rays along each axis, in and around a cell, show whether it may have several surfaces.
+// More rays measure them, by the midpoint rule.
 typedef struct {
   int count;     // along each side of the cell
-  double margin; // of the outer ones, as a fraction of that side
+  double margin; // of the outer ones, as a fraction of that side; negative if they pass outside
 } RayPattern;
 
-static const RayPattern SCOUTING = {3, 0.02}, MEASURING = {8, 1. / 16},
+static const RayPattern SCOUTING = {4, -0.25}, MEASURING = {8, 1. / 16},
                         MEASURING_2D = {64, 1. / 128};
 
 // One surface's share of a solid's wall in a cell.
@@ -71,9 +71,11 @@ static Pieces cast_rays(CutCells *cut_cells, const CutCell *cell, RayPattern pat
         point[n] = axis_node(&grid->axis[n], cell->at[n]) +
                    axis_width(&grid->axis[n], cell->at[n]) *
                        (rays.hi[n] > 1 ? pattern.margin + step * (double)place[n] : 0.5);
+      const double beyond =
+          fmax(-pattern.margin, 0) * axis_width(&grid->axis[axis], cell->at[axis]);
       cast_ray(&pieces, cut_cells, cell,
-               ray_through(point, axis, axis_node(&grid->axis[axis], cell->at[axis]),
-                           axis_node(&grid->axis[axis], cell->at[axis] + 1)),
+               ray_through(point, axis, axis_node(&grid->axis[axis], cell->at[axis]) - beyond,
+                           axis_node(&grid->axis[axis], cell->at[axis] + 1) + beyond),
                grid_face_area(grid, cell->at, axis) / (double)box_cells(rays));
     }
   }
@@ -82,25 +84,26 @@ static Pieces cast_rays(CutCells *cut_cells, const CutCell *cell, RayPattern pat
 
 // Returns a single piece if the surface is too small for the measuring rays.
 static Pieces find_pieces(CutCells *cut_cells, const CutCell *cell) {
-  Pieces seen = cast_rays(cut_cells, cell, SCOUTING);
+  const Pieces seen = cast_rays(cut_cells, cell, SCOUTING);
   if (seen.count == 1 && surface_is_wall(seen.items->surface)) return seen;
   bool is_2d = false;
   for (int axis = 0; axis < AXES; axis++)
     is_2d |= axis_is_flat(&cut_cells->config->grid.axis[axis]);
   const Pieces measured = cast_rays(cut_cells, cell, is_2d ? MEASURING_2D : MEASURING);
   if (measured.count > 0) return measured;
-  if (seen.count == 0) {
-    const Surface *nearest = cut_cells_surface_of(cut_cells, cell->at, NO_AXIS);
-    const Surface *own = solid_surface(cut_cells->config, cell->solid);
-    seen.items[0] = (Piece){nearest->solid == own->solid ? nearest : own};
-  }
-  seen.count = 1;
-  return seen;
+  const Surface *nearest = cut_cells_surface_of(cut_cells, cell->at, NO_AXIS);
+  const Surface *own = solid_surface(cut_cells->config, cell->solid);
+  return (Pieces){{{nearest->solid == own->solid ? nearest : own}}, 1};
 }
 
-static CutCell entry_of(const CutCells *cut_cells, CutCell cell, const Piece *piece) {
+static CutCell entry_of(CutCells *cut_cells, CutCell cell, const Piece *piece) {
   cell.surface = (int)(piece->surface - cut_cells->config->surfaces.items);
   grid_position(&cut_cells->config->grid, cell.at, NO_AXIS, cell.centroid);
+  WallPlane wall;
+  if (piece->area == 0 && solid_set_nearest_wall(&cut_cells->solid_set, cell.centroid, &wall)) {
+    const double distance = wall_distance(&wall, cell.centroid);
+    for (int axis = 0; axis < AXES; axis++) cell.centroid[axis] -= distance * wall.normal[axis];
+  }
   for (int axis = 0; axis < AXES && piece->area > 0; axis++)
     cell.centroid[axis] = piece->moment[axis] / piece->area;
   return cell;

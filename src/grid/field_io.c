@@ -69,6 +69,11 @@ void field_download_centred(const Level *level, CentredView view, Box box, Preci
   while (next_piece(&pieces)) {
     copy.box = pieces.piece;
     launch_copy_centred(level->device, piece_sweep(level, *view.fields, &pieces), &copy);
+    launch_add_open_velocity(level->device,
+                             sweep_over_list(view.open_count, view.fields->precision),
+                             &(OpenVelocity){.grid = level_sweep(level, view.fields->precision),
+                                             .cells = view.open_cells,
+                                             .copy = copy});
     device_download(level->device, (char *)host + pieces.byte_offset, copy.dense.data,
                     pieces.bytes);
   }

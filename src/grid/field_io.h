@@ -14,6 +14,9 @@ typedef struct {
   const Field *fields; // one field, or the three velocity components
   double scale;
   Offset offset; // added to a scalar field before it is scaled
+  // On the device: the cells whose velocity includes a flow through a solid's surface.
+  const struct OpenCell *open_cells;
+  int64_t open_count;
 } CentredView;
 
 // Downloads cell-centre values, with the components of a cell side by side.

@@ -54,7 +54,7 @@ static Status list_quantities(Averages *averages, Error *error) {
 // scalar lacks its offset.
 static CentredView view_of(const Averages *averages, const Quantity *quantity, bool is_final) {
   const Statistics *statistics = averages->statistics;
-  if (quantity->variable == 0) return (CentredView){CENTRED_VELOCITY, averages->means, 1};
+  if (quantity->variable == 0) return flow_velocity_view(statistics->flow, averages->means);
   if (quantity->variable > 0) {
     CentredView view = flow_view(statistics->flow, averages->means, quantity->variable);
     if (quantity->variable > PRESSURE && !is_final) view.offset.value = 0;

@@ -97,11 +97,12 @@ static void find_terms(const RansSolver *solver, const RansVariable *variable) {
 
 static void add_inflow(const RansSolver *solver, int variable) {
   const PointList *inflow = &solver->rans->solid_inflow[variable];
+  const Field mass_source = solver->rans->viscosity->bc->ib.mass_source;
   launch_rans_inflow(level_of(solver)->device,
-                     sweep_over_list(inflow->count, solver->terms.source.precision),
+                     sweep_over_list(inflow->count, mass_source.precision),
                      &(RansInflow){.elements = inflow->elements,
                                    .values = inflow->uploaded.data,
-                                   .mass_source = solver->rans->viscosity->bc->ib.mass_source,
+                                   .mass_source = mass_source,
                                    .terms = solver->terms});
 }
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from harness import Array, Case
+from harness import Array, Case, Result
+from results import fingerprints
 from sections import box_of, section, transient
 from stl_files import obj_file
 
@@ -67,7 +68,7 @@ def channel(cells: int, viscosity: float, length: float = 3) -> Case:
             f"{round(size[0] * cells)} {round(size[1] * cells)} 1",
             f"{size[0]} {size[1]} 1",
             viscosity,
-            origin="-0.51 -0.62 0",
+            origin="-0.5137 -0.6071 0",
             periodic="z",
         )
         | section(
@@ -97,10 +98,19 @@ def busy_pipe(folder: Path, kind: str) -> Case:
     case |= transient(max_steps=5) | {"statistics.start": 0}
     if kind == "eddies":
         return case | {"fluid.turbulence": "wale", "boundary.in.turbulence_intensity": 0.1}
-    return case | {"boundary.in.flow_rate": "0.8*cos(9*t)", "boundary.out.pressure": "sin(t) + y"}
+    return case | {
+        "boundary.in.flow_rate": "0.8*cos(t/0.02)",
+        "boundary.out.pressure": "sin(t) + y",
+    }
 
 
 BUSY_KINDS = ("steady", "pulsing", "eddies")
+
+
+def measured(result: Result) -> dict[str, object]:
+    """All of such a case that must not depend on ranks, device or restarts."""
+    figures = ("digest", "steps", "surfaces", "probes", "results")
+    return fingerprints(result.folder) | {name: result.summary[name] for name in figures}
 
 
 NOZZLE_FLOWS = {500: 5.20624e-6, 6500: 6.76811e-5}

@@ -15,6 +15,7 @@ NAMES = sorted(path.stem for path in INPUTS.glob("*.ini"))
 TRANSIENT_STEPS = 20
 
 SMALL_GRIDS = {
+    "branch": "constants.n=8",
     "buildings": "constants.n=1",
     "car": "constants.n=8;solver.tolerance=0.05",
     "cavity": "grid.cells=16 16 16",

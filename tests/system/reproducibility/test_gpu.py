@@ -14,6 +14,7 @@ from inflow_cases import eddy_stream
 from killing import interrupted
 from messages import gigabytes_in, mentions
 from non_newtonian_cases import YIELDING
+from patch_cases import BUSY_KINDS, busy_pipe, measured
 from result_cases import MEASURED
 from results import everything, outcome, unsteady_outcome
 from scalar_cases import CARRYING
@@ -61,6 +62,13 @@ def test_the_loads_and_flows_of_named_parts(flowsolve):
     case |= {"solid.cube.file": "cube.obj", "solid.cube.flux.T": 1}
     on_gpu = flowsolve.run(case, "--device", "gpu", output="gpu")
     assert everything(on_gpu) == everything(flowsolve.run(case))
+
+
+@pytest.mark.parametrize("kind", BUSY_KINDS)
+def test_inlets_and_outlets_on_a_solid(flowsolve, kind):
+    case = busy_pipe(flowsolve.directory, kind)
+    on_gpu = flowsolve.run(case, "--device", "gpu", output="gpu", status=None)
+    assert measured(on_gpu) == measured(flowsolve.run(case, status=on_gpu.status))
 
 
 @pytest.mark.parametrize("name", ["primes", "odd_periodic", "shared_levels"])
