@@ -175,7 +175,7 @@ def _lay_out(window: Window) -> tuple[Figure, Axes, Axes]:
     """The figure, the plot and the colour bar. Fixed margins keep an animation still."""
     width, height = _plot_inches(window)
     room_x, room_y = max(width, 2.5), max(height, 1.5)
-    figure = Figure(figsize=(room_x + 2.3, room_y + 1.0))
+    figure = Figure(figsize=(room_x + 2.5, room_y + 1.0))
 
     def add(left: float, bottom: float, across: float, upward: float) -> Axes:
         total_x, total_y = figure.get_size_inches()
@@ -183,7 +183,7 @@ def _lay_out(window: Window) -> tuple[Figure, Axes, Axes]:
             (left / total_x, bottom / total_y, across / total_x, upward / total_y)
         )
 
-    return figure, add(0.9, 0.55, room_x, room_y), add(room_x + 1.1, 0.55, 0.16, room_y)
+    return figure, add(1.0, 0.55, room_x, room_y), add(room_x + 1.2, 0.55, 0.16, room_y)
 
 
 def _title(state: xr.Dataset, view: View, case: Case | None) -> str:

@@ -25,7 +25,7 @@ DEFAULT_EYES = ((-130.0, 25.0), (50.0, 25.0))
 WIDTH_INCHES, TALLEST_INCHES = 8.4, 4.6
 # To the right, upward and towards the viewer.
 LIGHT = np.array([-0.35, 0.5, 0.79])
-AMBIENT = 0.55
+AMBIENT = 0.35
 # The extremes on a body matter, so only those of an edge or a corner may be off the scale.
 OUTLIER_PERCENT = 0.5
 NO_VALUE = (0.6, 0.6, 0.6, 1.0)
@@ -114,7 +114,7 @@ def _draw_views(
 
 
 def _lit(paint: Array, normals: Array) -> Array:
-    brightness = AMBIENT + (1 - AMBIENT) * np.sqrt((normals @ LIGHT).clip(0, 1))
+    brightness = AMBIENT + (1 - AMBIENT) * (1 - (1 - normals @ LIGHT).clip(0, 1.4) ** 2 / 1.4**2)
     return np.column_stack([paint[:, :3] * brightness[:, None], paint[:, 3]])
 
 
