@@ -118,7 +118,8 @@ NOZZLE_FLOWS = {500: 5.20624e-6, 6500: 6.76811e-5}
 
 def fda_nozzle(reynolds: int, cells: int) -> Case:
     """A quarter of it, with its sudden expansion at x = 0 and `cells` across the throat. Both ends
-    lie inside the box."""
+    lie inside the box. The pipe before it is laminar, at a third of the Reynolds number."""
+    parabola = "max(1 - (y^2 + z^2)/0.006^2, 0), 0, 0"
     throat = "sqrt(y^2 + z^2) - min(max(0.002 - 0.004*(x + 0.04)/0.022685, 0.002), 0.006)"
     level = f"max(min({throat}, max(sqrt(y^2 + z^2) - 0.006, -x)), -0.12 - x, x - 0.24)"
     return (
@@ -134,8 +135,8 @@ def fda_nozzle(reynolds: int, cells: int) -> Case:
         | section("fluid", density=1056, dynamic_viscosity=0.0035)
         | section("solid.nozzle", shape="formula", level=level, invert="yes")
         | section("boundary.mirror", face="ymin zmin", type="slip")
-        | patch("in", "nozzle", where="x < -0.11999", type="inlet", profile="developed")
-        | {"boundary.in.flow_rate": NOZZLE_FLOWS[reynolds] / 4}
+        | patch("in", "nozzle", where="x < -0.11999", type="inlet")
+        | section("boundary.in", flow_rate=NOZZLE_FLOWS[reynolds] / 4, velocity=parabola)
         | patch("out", "nozzle", where="x > 0.23999", type="outlet")
         | section("line.axis", **{"from": "-0.1 0 0"}, to="0.1 0 0", points=201)
     )

@@ -63,9 +63,9 @@ def test_pressures_drive_a_slanted_channel(flowsolve, viscosity):
 
 
 def test_a_pressure_accelerates_a_plug_between_slip_patches(flowsolve):
-    case = channel(10, 0.01) | DRAINED | section("boundary.in", type="outlet", pressure="6*t")
+    case = channel(20, 0.01) | DRAINED | section("boundary.in", type="outlet", pressure="6*t")
     case |= patch("sides", "duct", where=f"abs({ACROSS}) > 0.49999", type="slip")
-    result = flowsolve.run(case | transient(end_time=1, dt=0.05))
+    result = flowsolve.run(case | transient(end_time=1, dt=0.02))
     assert of(result, "out") == pytest.approx(1, rel=0.01)
     assert mentions(result.stdout, "sides: slip")
 
