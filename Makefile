@@ -107,7 +107,7 @@ compile_cuda = @mkdir -p $(@D) && echo "nvcc $(1)" && \
 
 # In src/, only the geometry gains from -O3, and some folders have no long loops at all.
 objects_in = $(foreach folder,$(1),$(filter $(BUILD)/src/$(folder)/%,$(OBJECTS)))
-O3_OBJECTS := $(call objects_in,geometry shapes)
+O3_OBJECTS := $(call objects_in,geometry thin shapes)
 O1_OBJECTS := $(call objects_in,app fas flow ini models multigrid reader run timestep transient)
 O2_OBJECTS := $(filter-out $(O3_OBJECTS) $(O1_OBJECTS),$(filter $(BUILD)/src/%,$(OBJECTS)))
 $(O1_OBJECTS): private OPTIMISE := $(patsubst -O3,-O1,$(OPTIMISE))

@@ -7,6 +7,7 @@
 #include "kernels/momentum/outlets.h"
 #include "kernels/momentum/rk3.h"
 #include "kernels/momentum/simplec.h"
+#include "kernels/momentum/thin_parts.h"
 #include "kernels/momentum/totals.h"
 #include "kernels/table.h"
 
@@ -63,6 +64,11 @@ SWEEP(add_by_aperture, ByAperture, HOT, PLAIN);
 SWEEP(scale_by_aperture, ByAperture, COLD, PLAIN);
 REDUCTION(region_means, RegionPressure, PADDED, REGION_SUMS, 0, PLAIN, WITH_PRESSURE_RATE);
 SWEEP(region_shift, RegionPressure, HOT, PLAIN, WITH_PRESSURE_RATE);
+
+SWEEP(part_stage, PartedLinks, COLD, PLAIN);
+SWEEP(part_residual, PartedLinks, COLD, PLAIN);
+SWEEP(renew_drag, RenewedDrags, COLD, PLAIN);
+REDUCTION(renewed_loads, RenewedDrags, COLD, 2 * AXES, 0, PLAIN);
 
 REDUCTION(flow_means, FlowFields, PADDED, AXES + 1, AXES + 1, PLAIN);
 REDUCTION(flow_totals, FlowFields, PADDED, TOTAL_SUMS, 1, PLAIN, WITH_SOLIDS,

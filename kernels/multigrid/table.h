@@ -4,6 +4,7 @@
 #include "kernels/multigrid/coarse_ib.h"
 #include "kernels/multigrid/coarse_scalar.h"
 #include "kernels/multigrid/pressure.h"
+#include "kernels/multigrid/sheets.h"
 #include "kernels/multigrid/transfer.h"
 #include "kernels/table.h"
 
@@ -29,6 +30,13 @@ SWEEP(widen_outlet, WidenOutlet, COLD, SINGLE_ONLY);
 SWEEP(find_thin_walls, ThinWalls, COLD, SINGLE_ONLY);
 SWEEP(thicken_thin_walls, ThinWalls, COLD, SINGLE_ONLY);
 SWEEP(fit_wall_coeff, FitWallCoeff, COLD, SINGLE_ONLY);
+
+SWEEP(find_members, SheetCoarsening, COLD, SINGLE_ONLY);
+SWEEP(find_owners, SheetCoarsening, COLD, SINGLE_ONLY);
+SWEEP(move_conductance, SheetCoarsening, COLD, SINGLE_ONLY);
+SWEEP(adopt_residuals, SheetCoarsening, COLD, PLAIN);
+SWEEP(clear_orphans, SheetCoarsening, HOT, PLAIN);
+SWEEP(prolong_visible, Transfer, COLD, PLAIN);
 
 SWEEP(mark_fluid, ScalarCoarsening, COLD, SINGLE_ONLY);
 SWEEP(mark_dirichlet, MarkDirichlet, COLD, SINGLE_ONLY);

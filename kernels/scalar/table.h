@@ -8,6 +8,7 @@
 #include "kernels/scalar/extrema.h"
 #include "kernels/scalar/linear_system.h"
 #include "kernels/scalar/transport.h"
+#include "kernels/scalar/wires.h"
 #include "kernels/table.h"
 
 SWEEP(scalar_stage, ScalarStage, TUNED, EACH_SCHEME(PLAIN), EACH_SCHEME(WITH_FACE_COEFFS),
@@ -20,6 +21,8 @@ REDUCTION(scalar_totals, ScalarRegion, PADDED, SCALAR_SUMS, 0, PLAIN);
 REDUCTION(scalar_range, ScalarRange, PADDED, 0, 2, PLAIN, WITH_SOLIDS);
 REDUCTION(scalar_dissipation, Dissipation, COLD, DISSIPATION_SUMS, 0, PLAIN);
 SWEEP(fill_depressions, DepressionFilling, HOT, PLAIN);
+
+SWEEP(wire_transfer, WireTransfer, COLD, PLAIN);
 
 SWEEP(mask_solids, ByFluid, HOT, PLAIN);
 SWEEP(times_fluid, ByFluid, HOT, PLAIN);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "boundary/outlets.h"
-#include "boundary/wall_friction.h"
+#include "boundary/thin_parts.h"
 #include "geometry/domain.h"
 #include "kernels/momentum/types.h"
 
@@ -14,6 +14,7 @@ typedef struct {
   VelocityDirichlet dirichlet[AXES];
   WallFriction friction[AXES];
   OpenCellLists open_cells;
+  ThinParts thin;
   Outlets outlets;
   bool has_ib; // whether `ib` has fields; they select the kernels' WITH_IB variants
   IBFields ib;

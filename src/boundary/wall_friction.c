@@ -1,5 +1,6 @@
 #include "boundary/wall_friction.h"
 
+#include "base/elementary.h"
 #include "kernels/momentum/table.h"
 
 static int compare_terms(const void *one, const void *other) {
@@ -24,6 +25,19 @@ static void add_solid_term(WallFriction *friction, const WallFace *face) {
                           .surface = face->surface,
                           .face = face,
                           .accelerating_fraction = accelerates ? 1 - face->aperture : 0});
+}
+
+// This is the coefficient in slow flow. boundary/thin_parts.h renews it.
+static void add_wire_term(WallFriction *friction, const Case *config, const WireContact *contact) {
+  const double lengthwise = contact->wire->direction[friction->axis];
+  const double conductance = 2 * M_PI * (2 - lengthwise * lengthwise) * contact->length /
+                             logarithm(contact->grid_radius / contact->wire->radius);
+  add_term(friction, (FrictionTerm){.at = {contact->at[0], contact->at[1], contact->at[2]},
+                                    .wall_coeff = conductance / grid_control_volume(&config->grid,
+                                                                                    contact->at,
+                                                                                    friction->axis),
+                                    .surface = solid_surface(config, (int)contact->wire->solid),
+                                    .wire = contact});
 }
 
 // A wall half a cell away has the coefficient 2 / width^2, here times the no-slip fraction. The
@@ -97,6 +111,9 @@ Status wall_friction_create(WallFriction *friction, int axis, const Level *level
     if (face->axis == axis && face->aperture > 0 && surface_is_wall(face->surface))
       add_solid_term(friction, face);
   }
+  for (int64_t n = 0; n < cut_cells->wire_contacts.count; n++)
+    if (cut_cells->wire_contacts.items[n].staggered == axis)
+      add_wire_term(friction, cut_cells->config, &cut_cells->wire_contacts.items[n]);
   for (int n = 0; n < AXES * SIDES; n++) {
     const BoxFace *face = &cut_cells->config->faces[n / SIDES][n % SIDES];
     const bool is_in_metrics =
@@ -140,7 +157,7 @@ static void evaluate_on_walls(const WallFriction *friction, const Level *level,
   for (int64_t n = 0; n < friction->terms.count; n++) {
     const FrictionTerm *term = &friction->terms.items[n];
     const Surface *surface = term->surface;
-    if (!surface || !surface->moves || term->wall_coeff == 0) continue;
+    if (!term->face || !surface->moves || term->wall_coeff == 0) continue;
     const double distance = term->area / term->wall_coeff;
     double foot[AXES];
     grid_position(&evaluator->config->grid, term->at, component, foot);

@@ -16,9 +16,15 @@ typedef struct {
   double area, to_wall[AXES];   // as in WallFace
   const Surface *surface;       // of a solid, or NULL for the patches of a face of the box
   const WallFace *face;         // of that solid
+  const WireContact *wire;      // in its place, for a wire
   int box_axis, box_side;       // the face of the box, if `surface` is NULL
   double accelerating_fraction; // of the face's area: the part in a solid whose velocity varies
 } FrictionTerm;
+
+// Returns the named part that a term belongs to, or NO_PART.
+INLINE int friction_term_part(const Case *config, const FrictionTerm *term) {
+  return term->wire ? wire_part(config, term->wire->wire) : term->face ? term->face->part : NO_PART;
+}
 
 typedef struct {
   int axis;

@@ -35,6 +35,8 @@ static const char *const FILLS[] = {[FILL_AUTO] = "auto",
 static const char *const OVERLAPS[] = {
     [OVERLAP_AUTO] = "auto", [OVERLAP_SOLID] = "solid", [OVERLAP_FLUID] = "fluid", NULL};
 static const char *const ANSWERS[] = {[ANSWER_NO] = "no", [ANSWER_YES] = "yes", NULL};
+static const char *const THIN_PARTS[] = {
+    [THIN_PARTS_MODELLED] = "modelled", [THIN_PARTS_FILLED] = "filled", NULL};
 static const char *const PROFILES[] = {
     [PROFILE_GIVEN] = "given", [PROFILE_DEVELOPED] = "developed", NULL};
 static const char *const BACKFLOWS[] = {
@@ -283,6 +285,9 @@ static const Key SOLID_KEYS[] = {
      .meaning = "whether the shape is the fluid"},
     {"wrap", VALUE_CHOICE, offsetof(Solid, wrap), .words = ANSWERS, .fallback = "no",
      .meaning = "whether its periodic images are added"},
+    {"thin_parts", VALUE_CHOICE, offsetof(Solid, thin_parts), .words = THIN_PARTS,
+     .fallback = "modelled", .formerly = "filled",
+     .meaning = "whether sheets, wires and slits have their own models, or fill whole cells"},
     {"velocity", VALUE_FORMULA, offsetof(Solid, keys.velocity), .is_vector = true,
      .fallback = "0 0 0", .meaning = "of its surface, which stays in place"},
     {"roughness", VALUE_NUMBER, offsetof(Solid, roughness), .range = &NOT_NEGATIVE, .fallback = "0",

@@ -90,11 +90,14 @@ static inline bool boundary_has_backflow_values(const Boundary *boundary) {
   return boundary_traits(boundary).scalar_rule == SCALAR_VALUE_ON_BACKFLOW;
 }
 
+typedef enum { THIN_PARTS_MODELLED, THIN_PARTS_FILLED } ThinPartsChoice;
+
 // A [solid] section.
 typedef struct {
   const char *name;
   Shape shape;
   Answer invert, wrap;
+  ThinPartsChoice thin_parts;
   double roughness;
   VelocityKeys keys;
   ScalarConditions scalars;
@@ -102,6 +105,10 @@ typedef struct {
   int surface;    // its index in the case's surfaces
   int first_part; // see case/parts.h
 } Solid;
+
+static inline bool solid_models_thin_parts(const Solid *solid) {
+  return solid->thin_parts == THIN_PARTS_MODELLED;
+}
 
 // A boundary patch or the surface of a solid, with its velocity condition.
 typedef struct {

@@ -63,7 +63,7 @@ Status fas_create(Fas *fas, Flow *flow, Storage *storage, Error *error) {
   const Precision precision = flow->solution.variables->precision;
   const Hierarchy *hierarchy = &fas->grids.hierarchy;
   TRY(workspace_allocate(fas->workspace, SCRATCH_FIELD, finest, precision, 1, arena, error));
-  TRY(coarse_grids_create(&fas->grids, finest, flow->bc.has_ib ? &flow->bc.ib : NULL, arena,
+  TRY(coarse_grids_create(&fas->grids, finest, flow->bc.has_ib ? &flow->bc.ib : NULL, false, arena,
                           error));
   pressure_solver_create(&fas->pressure, hierarchy, fas->grids.ib_levels, PRECISION_SINGLE, true,
                          NULL);
@@ -132,11 +132,12 @@ void fas_update_momentum_coefficients(Fas *fas) {
   for (int n = 0; n < fas->count; n++) fas->levels[n].is_assembled = false;
 }
 
-// The momentum equation's coefficients change only with a variable viscosity, and are current while
-// the finest level is assembled. Its sources that depend on the solution, such as buoyancy, are
-// evaluated by simplec_assemble on every level.
+// The momentum equation's coefficients change only with a variable viscosity or drag, and are
+// current while the finest level is assembled. Its sources that depend on the solution, such as
+// buoyancy, are evaluated by simplec_assemble on every level.
 void fas_update_coefficients(Fas *fas) {
-  if (fas->viscous.count > 0 && !fas->levels[0].is_assembled) {
+  if ((fas->viscous.count > 0 || fas->flow->bc.thin.has_renewed_drag) &&
+      !fas->levels[0].is_assembled) {
     flow_update_viscosity(fas->flow);
     fas_update_momentum_coefficients(fas);
     scalar_fas_update_diffusion(&fas->scalar_fas);
@@ -156,6 +157,14 @@ void fas_clear(Fas *fas) {
   restrict_boundary_velocity(fas);
 }
 
+// The length of a flow may be a wire's or a slit's. What the grid holds of it is far larger.
+static double length_on_grid(const Flow *flow) {
+  enum { LEAST_CELLS = 16 };
+  const Case *config = flow->config;
+  if (!flow->domain.cut_cells.solid_set.has_thin_parts) return config->scales.length;
+  return fmax(config->scales.length, LEAST_CELLS / sqrt(grid_stiffness(&config->grid)));
+}
+
 // The corrections are damped as by a time step tau, whose inverse is the sum of four rates:
 // - a floor, too small to slow anything, which keeps the diagonal of an isolated face above zero;
 // - the inverse of the step in pseudo time, if one is under way;
@@ -171,7 +180,7 @@ void fas_configure(Fas *fas, const CycleSettings *settings, bool damps_buoyancy)
   const double min_rate = 1e-3 * config->fluid.viscosity / (longest * longest);
   const double inverse_step = fas->levels[0].inverse_step + settings->stagnation_damping *
                                                                 config->scales.speed /
-                                                                config->scales.length;
+                                                                length_on_grid(fas->flow);
   const double buoyant_rate =
       damps_buoyancy ? buoyancy_viscous_rate(&fas->flow->scalars, shortest) : 0;
   const Damping damping = {.excess = 1 / settings->relaxation - 1,

@@ -206,6 +206,11 @@ static void add_pseudo_time_term(Simplec *simplec) {
   launch_simplec_inertia(simplec->level->device, flow_sweep(simplec), &args);
 }
 
+static void part_links(const Simplec *simplec) {
+  const Momentum equation = equation_of(simplec);
+  thin_parts_part_residual(&simplec->flow->bc.thin, &equation, &simplec->work, simplec->damping);
+}
+
 void simplec_assemble(Simplec *simplec) {
   if (simplec->is_assembled) return;
   update_force(simplec);
@@ -216,6 +221,7 @@ void simplec_assemble(Simplec *simplec) {
                          &(SimplecStart){.equation = equation_of(simplec),
                                          .work = simplec->work,
                                          .damping = simplec->damping});
+  if (simplec->depth == 0) part_links(simplec);
   if (simplec->inverse_step > 0) add_pseudo_time_term(simplec);
   simplec->is_assembled = true;
 }

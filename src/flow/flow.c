@@ -34,8 +34,15 @@ void flow_update_outlets(const Flow *flow) {
                        flow->solution.variables[PRESSURE]);
 }
 
+void flow_renew_drag(const Flow *flow) {
+  if (flow->models.viscosity.variable) return;
+  const Momentum equation = flow_equation(flow);
+  thin_parts_renew_drag(&flow->bc.thin, &equation, NULL, NULL);
+}
+
 void flow_update_viscosity(const Flow *flow) {
   const Viscosity *viscosity = &flow->models.viscosity;
+  flow_renew_drag(flow);
   if (viscosity->rans) rans_fill_all_ghosts(viscosity->rans);
   if (viscosity->variable) variable_viscosity_update(viscosity->variable, flow->solution.variables);
   if (viscosity->eddy_diffusion) eddy_diffusion_update(viscosity->eddy_diffusion);

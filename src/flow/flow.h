@@ -74,6 +74,9 @@ void flow_update_outlets(const Flow *flow);
 // velocity's halos must be current. Collective.
 void flow_update_viscosity(const Flow *flow);
 
+// Renews the drags that depend on the speed, as flow_update_viscosity does too. Not collective.
+void flow_renew_drag(const Flow *flow);
+
 // The momentum equation on the finest level, for the kernels.
 Momentum flow_equation(const Flow *flow);
 

@@ -1,9 +1,20 @@
 #include "geometry/cell_flags.h"
 
+#include <assert.h>
+
 #include "grid/periodic.h"
 
 // Two surfaces are the sides of a plate if the cosine between their normals is below this.
 static const double OPPOSED_COSINE = -0.5;
+
+// A wall that meets a face of the box at a smaller cosine than this makes a corner, and no gap.
+static const double PARALLEL_COSINE = 0.999;
+
+// The walls of a slit are parallel within this cosine.
+static const double SLIT_COSINE = 0.9999;
+
+// Beside a slanted sheet a slit has whole cells, which may not touch unless it is so many wide.
+static const double LEAST_STEPPED_SLIT = 1;
 
 // Rounding must not make a plate of exactly one cell count as thinner than a cell.
 static const double ALMOST_ONE = 0.999;
@@ -61,8 +72,66 @@ static void record_last_cell(int64_t *last, const Grid *grid, Index3 cell) {
   *last = max_int(*last, 1 + box_position(grid_box(grid), cell.at));
 }
 
-// Handles two successive crossings that are the sides of a thin plate or a narrow gap. A plate is
-// made watertight by filling each cell in which a ray through the centres meets its mid-surface.
+static bool is_finer(FineSlit one, FineSlit other) {
+  if (one.margin != other.margin) return one.margin < other.margin;
+  if (one.width != other.width) return one.width < other.width;
+  return one.needed_cell != other.needed_cell ? one.needed_cell < other.needed_cell
+                                              : one.cell < other.cell;
+}
+
+// Whether the solid on either side of a gap ends within a distance along the ray.
+static bool has_thin_side(const Trace *trace, const Crossing pair[2], double distance) {
+  for (int64_t n = 0; n + 1 < trace->crossings.count; n++) {
+    const Crossing *plate = &trace->crossings.items[n];
+    if (plate->enters && plate[1].at - plate[0].at < distance &&
+        (plate[1].at == pair[0].at || plate[0].at == pair[1].at))
+      return true;
+  }
+  return false;
+}
+
+// Walls that only touch each other are no slit. `cell_size` is along the normal.
+static void record_slit(const Row *row, const Crossing pair[2], Index3 cell, double cell_size) {
+  const double cosine = fabs(pair->normal[row->axis]), width = (pair[1].at - pair[0].at) * cosine;
+  if (dot(pair[0].normal, pair[1].normal) > -SLIT_COSINE ||
+      width <= 10 * row->solid_set->tolerance[row->axis])
+    return;
+  const bool is_in_steps =
+      cosine < 1 - 1e-9 && has_thin_side(&row->solid_set->trace, pair, cell_size / cosine);
+  FineSlit slit = {width / cell_size / (is_in_steps ? LEAST_STEPPED_SLIT : LEAST_SLIT), width,
+                   width * (is_in_steps ? 0.25 : 10)};
+  record_last_cell(&slit.cell, &row->solid_set->config->grid, cell);
+  slit.cell--;
+  if (is_finer(slit, row->flags->finest_slit)) row->flags->finest_slit = slit;
+}
+
+// The bits of positive numbers have their order. Each member is compared among the ranks that are
+// still in the running.
+void cell_flags_combine_slits(CellFlags *flags, const World *world) {
+  int64_t words[4];
+  static_assert(sizeof words == sizeof(FineSlit), "a slit has four words");
+  memcpy(words, &flags->finest_slit, sizeof words);
+  bool is_finest = true;
+  for (int n = 0; n < COUNT_OF(words); n++) {
+    int64_t negated = is_finest ? -words[n] : INT64_MIN;
+    world_max(world, &negated, 1);
+    is_finest &= words[n] == -negated;
+    words[n] = -negated;
+  }
+  memcpy(&flags->finest_slit, words, sizeof words);
+}
+
+static void flag_sheet(const Row *row, const Crossing pair[2]) {
+  const GridAxis *along = &row->solid_set->config->grid.axis[row->axis];
+  const double slack = 8 * row->solid_set->tolerance[row->axis];
+  const int64_t last = axis_cell_at(along, pair[1].at + slack);
+  for (int64_t index = axis_cell_at(along, pair[0].at - slack); index <= last; index++)
+    flag_cells(row, index, CELL_THIN | CELL_CUT);
+}
+
+// Handles two successive crossings that are the sides of a thin plate or a narrow gap. A plate that
+// is no sheet is made watertight by filling each cell in which a ray through the centres meets its
+// mid-surface.
 static void flag_thin_feature(const Row *row, const Crossing pair[2]) {
   const Grid *grid = &row->solid_set->config->grid;
   const GridAxis *along = &grid->axis[row->axis];
@@ -79,7 +148,30 @@ static void flag_thin_feature(const Row *row, const Crossing pair[2]) {
   if (!(thickness < ALMOST_ONE * sqrt(dot(extents, extents)))) return;
   record_last_cell(&(pair->enters ? row->flags->thin : row->flags->narrow)[pair->solid], grid,
                    cell);
-  if (!row->is_edge && pair->enters) flag_cells(row, cell.at[row->axis], CELL_FILLED | CELL_CUT);
+  const bool is_modelled =
+      solid_models_thin_parts(&row->solid_set->config->solids.items[pair->solid]);
+  if (!pair->enters && is_modelled) record_slit(row, pair, cell, 0.5 * sqrt(dot(extents, extents)));
+  if (!pair->enters) return;
+  if (is_modelled)
+    flag_sheet(row, pair);
+  else if (!row->is_edge)
+    flag_cells(row, cell.at[row->axis], CELL_FILLED | CELL_CUT);
+}
+
+// A gap may also lie between a solid and a face of the box that no fluid crosses.
+static void flag_gap_at_box(const Row *row, const Trace *trace, int side) {
+  const SolidSet *solid_set = row->solid_set;
+  const int64_t count = trace->crossings.count;
+  if (count == 0 || solid_set->config->grid.axis[row->axis].periodic ||
+      boundary_is_permeable(case_boundary_at(solid_set->config, row->axis, side, row->at)))
+    return;
+  Crossing pair[2];
+  pair[1 - side] = trace->crossings.items[side == SIDE_LOW ? 0 : count - 1];
+  if (pair[1 - side].enters != (side == SIDE_LOW)) return;
+  pair[side] = (Crossing){(side == SIDE_LOW ? solid_set->box.lo : solid_set->box.hi)[row->axis],
+                          .solid = pair[1 - side].solid};
+  pair[side].normal[row->axis] = -outward(side);
+  if (fabs(pair[1 - side].normal[row->axis]) > PARALLEL_COSINE) flag_thin_feature(row, pair);
 }
 
 static void flag_centres(const Row *row, const Trace *trace) {
@@ -112,6 +204,7 @@ static void trace_row(const Row *row, bool flags_centres) {
     if (is_in_box(row, crossing->at)) flag_crossing(row, crossing->at);
     if (n + 1 < trace->crossings.count) flag_thin_feature(row, crossing);
   }
+  for (int side = 0; side < SIDES; side++) flag_gap_at_box(row, trace, side);
 }
 
 static void trace_rows(CellFlags *flags, SolidSet *solid_set, int axis, bool is_edge,
@@ -189,7 +282,9 @@ static void find_missed_parts(CellFlags *flags, const SolidSet *solid_set, int s
                    centre[axis] < solid_set->box.hi[axis] - solid_set->tolerance[axis] &&
                    !axis_is_flat(&grid->axis[axis]);
     }
-    if (!is_missed || !box_contains(owned, cell.at) || cell_flags_at(flags, cell.at)) continue;
+    if (!is_missed || !box_contains(owned, cell.at) || cell_flags_at(flags, cell.at) ||
+        wire_set_at(&solid_set->wires, grid, centre))
+      continue;
     FOR_EACH_CELL(at, around) is_missed &= !cell_flags_at(flags, at);
     if (is_missed) record_last_cell(&flags->missed[solid], grid, cell);
   }
@@ -199,7 +294,7 @@ Status cell_flags_find(CellFlags *flags, SolidSet *solid_set, const Level *level
                        Error *error) {
   const Case *config = solid_set->config;
   const Box owned = level->owned;
-  *flags = (CellFlags){.box = owned};
+  *flags = (CellFlags){.box = owned, .finest_slit = {INFINITY}};
   int first_axis = 0;
   for (int axis = AXES - 1; axis >= 0; axis--) {
     const GridAxis *along = &config->grid.axis[axis];
@@ -219,7 +314,8 @@ Status cell_flags_find(CellFlags *flags, SolidSet *solid_set, const Level *level
   }
   FOR_EACH_CELL(at, flags->box) {
     uint16_t *bits = &flags->bits[box_position(flags->box, at)];
-    if (*bits & CELL_SOLID && *bits & CELL_CUT && has_two_sides(solid_set, at))
+    if (*bits & CELL_SOLID && *bits & CELL_CUT && !(*bits & CELL_THIN) &&
+        has_two_sides(solid_set, at))
       *bits |= CELL_FILLED;
   }
   for (int n = 0; n < config->solids.count; n++)

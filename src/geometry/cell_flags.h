@@ -3,15 +3,24 @@
 #pragma once
 
 #include "grid/level.h"
-#include "shapes/solid_set.h"
+#include "thin/passage.h"
 
 enum {
   CELL_SOLID = 1,   // its centre is in a solid
   CELL_CUT = 2,     // a surface passes through it
-  CELL_FILLED = 4,  // it holds a feature thinner than a cell, and counts as solid
+  CELL_FILLED = 4,  // it holds both sides of a plate that is not a sheet, and counts as solid
   CELL_REGULAR = 8, // no surface, and no edge of the flags' box, is within a stencil's reach
-  CELL_FLUSH = 16,  // shifted left by the axis: a surface may lie in its low face
+  CELL_THIN = 16,   // it holds a sheet, or a plate that is thinner than the cell
+  CELL_FLUSH = 32,  // shifted left by the axis: a surface may lie in its low face
 };
+
+// A gap between parallel walls.
+typedef struct {
+  double margin; // its width over the least that can be modelled; infinite if there is none
+  double width;
+  double needed_cell; // a size of cell that would be enough
+  int64_t cell;       // its global index
+} FineSlit;
 
 typedef struct {
   Box box;
@@ -19,11 +28,15 @@ typedef struct {
   // For each solid, 1 + the global index of the last cell with a feature that is thinner than the
   // cell, with one that no ray has hit, and with a gap that is narrower than the cell; 0 for none.
   int64_t *thin, *missed, *narrow;
+  FineSlit finest_slit; // the one with the least margin
 } CellFlags;
 
 // Flags the rank's own cells and one layer around them. Not collective.
 Status cell_flags_find(CellFlags *flags, SolidSet *solid_set, const Level *level, Arena *arena,
                        Error *error);
+
+// Gives all ranks the finest slit of any. Collective.
+void cell_flags_combine_slits(CellFlags *flags, const World *world);
 
 // Cells outside the flags' box have no flags.
 INLINE unsigned cell_flags_at(const CellFlags *flags, const int64_t at[AXES]) {

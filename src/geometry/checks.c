@@ -76,7 +76,35 @@ static void report_thin(const CutCells *cut_cells, int solid, int64_t last_cell,
   text_append(warnings, "[solid %s] %s than a cell, at ",
               cut_cells->config->solids.items[solid].name, what);
   grid_append_cell(&cut_cells->config->grid, last_cell - 1, warnings);
-  text_append(warnings, ". %s; use finer cells there\n", outcome);
+  text_append(warnings, ". %s\n", outcome);
+}
+
+static int64_t last_cell_with_wire(const CutCells *cut_cells, int solid) {
+  const WireSet *wires = &cut_cells->solid_set.wires;
+  for (int64_t n = wires->cells.count - 1; n >= 0; n--)
+    if (wires->items[wires->cells.items[n].wire].solid == solid)
+      return 1 + wires->cells.items[n].cell;
+  return 0;
+}
+
+static void report_thin_parts(const CutCells *cut_cells, const CellFlags *flags, int solid,
+                              Text *warnings) {
+  static const char THIN[] = "has a part that is thinner";
+  const bool is_modelled = solid_models_thin_parts(&cut_cells->config->solids.items[solid]);
+  const int64_t wire = last_cell_with_wire(cut_cells, solid);
+  report_thin(cut_cells, solid, wire > 0 ? wire : flags->thin[solid], THIN,
+              !is_modelled ? "Where it passes between the centres of cells, it fills a whole cell"
+              : wire > 0   ? "It is modelled as a wire, within 30%"
+                           : "It is modelled as a sheet",
+              warnings);
+  report_thin(cut_cells, solid, flags->missed[solid], THIN,
+              "It lies between the grid's lines, and has vanished; use finer cells there",
+              warnings);
+  if (flags->finest_slit.margin < 1) return;
+  report_thin(cut_cells, solid, flags->narrow[solid], "borders on a gap that is narrower",
+              is_modelled ? "It is modelled as a slit, within 30%"
+                          : "The flow through it is only a guess",
+              warnings);
 }
 
 // Counts the wetted cells of each surface, on all ranks.
@@ -106,12 +134,7 @@ static void report_all(const CutCells *cut_cells, const CellFlags *flags, const 
       report_unwetted(cut_cells, solid, body, warnings);
       continue;
     }
-    report_thin(cut_cells, n, flags->thin[n], "has a part that is thinner",
-                "Where it passes between the centres of cells, it fills a whole cell", warnings);
-    report_thin(cut_cells, n, flags->missed[n], "has a part that is thinner",
-                "It lies between the grid's lines, and has vanished", warnings);
-    report_thin(cut_cells, n, flags->narrow[n], "borders on a gap that is narrower",
-                "The flow through it is only a guess", warnings);
+    report_thin_parts(cut_cells, flags, n, warnings);
   }
   for (int n = 0; n < config->boundaries.count && cut_cells->regions.count > 0; n++) {
     const Boundary *boundary = &config->boundaries.items[n];
@@ -142,8 +165,9 @@ static Status check_openings(const CutCells *cut_cells, const int64_t *wetted, E
   return STATUS_OK;
 }
 
-// Fails if a whole plane of faces across the axis is closed.
-static Status check_passage(const CutCells *cut_cells, int axis, Arena *scratch, Error *error) {
+// Finds the first plane of faces across the axis that is wholly closed, or else -1.
+static Status find_closed_plane(const CutCells *cut_cells, int axis, int64_t *closed,
+                                Arena *scratch, Error *error) {
   const Level *level = &cut_cells->level;
   const int64_t planes = cut_cells->config->grid.axis[axis].cells;
   int64_t *is_open = arena_alloc(scratch, planes, sizeof *is_open, error);
@@ -151,14 +175,74 @@ static Status check_passage(const CutCells *cut_cells, int axis, Arena *scratch,
   assert(is_open);
   FOR_EACH_CELL(at, level->owned) is_open[at[axis]] |= cut_cells_aperture(cut_cells, at, axis) > 0;
   world_max(level->world, is_open, planes);
-  for (int64_t plane = 0; plane < planes; plane++)
-    if (!is_open[plane])
-      return FAIL(
-          error, STATUS_BAD_INPUT,
-          "%s: bulk_velocity_%c cannot be held, since the solids leave no way along %c, at %g",
-          cut_cells->config->path, AXIS_NAMES[axis], AXIS_NAMES[axis],
-          axis_node(&cut_cells->config->grid.axis[axis], plane));
+  *closed = -1;
+  for (int64_t plane = planes - 1; plane >= 0; plane--)
+    if (!is_open[plane]) *closed = plane;
   return STATUS_OK;
+}
+
+static Status check_passage(const CutCells *cut_cells, int axis, Arena *scratch, Error *error) {
+  int64_t plane;
+  TRY(find_closed_plane(cut_cells, axis, &plane, scratch, error));
+  if (plane < 0) return STATUS_OK;
+  return FAIL(error, STATUS_BAD_INPUT,
+              "%s: bulk_velocity_%c cannot be held, since the solids leave no way along %c, at %g",
+              cut_cells->config->path, AXIS_NAMES[axis], AXIS_NAMES[axis],
+              axis_node(&cut_cells->config->grid.axis[axis], plane));
+}
+
+// Finds whether a region has an inlet or an outlet, and no other opening. For each region, the
+// table has the last and the first of its openings, counted from either end of the surfaces.
+static Status find_dead_end(const CutCells *cut_cells, bool *is_found, Arena *scratch,
+                            Error *error) {
+  const int64_t count = 2 * cut_cells->regions.count, surfaces = cut_cells->config->surfaces.count;
+  int64_t *table = arena_alloc(scratch, count, sizeof *table, error);
+  TRY(world_agree(cut_cells->level.world, table ? STATUS_OK : STATUS_SYSTEM, error));
+  assert(table);
+  for (int face = 0; face < AXES * SIDES; face++) {
+    const int axis = face / SIDES, side = face % SIDES;
+    const Box layer = level_boundary_faces(&cut_cells->level, axis, side);
+    FOR_EACH_CELL(at, layer) {
+      const Boundary *boundary = cut_cells_boundary_of(cut_cells, at, axis);
+      if (!boundary_is_permeable(boundary) || cut_cells_aperture(cut_cells, at, axis) == 0)
+        continue;
+      int64_t *ends =
+          &table[2 * (int64_t)cut_cells_region(cut_cells, index_beside(at, axis, -side).at)];
+      ends[0] = max_int(ends[0], 1 + boundary->surface);
+      ends[1] = max_int(ends[1], surfaces - boundary->surface);
+    }
+  }
+  world_max(cut_cells->level.world, table, count);
+  for (int64_t n = 0; n < count; n += 2) *is_found |= table[n] + table[n + 1] == surfaces + 1;
+  return STATUS_OK;
+}
+
+// A slit that had to be closed is refused if the flow has no other way.
+static Status check_closed_slit(const CutCells *cut_cells, FineSlit slit, Text *warnings,
+                                Arena *scratch, Error *error) {
+  const Case *config = cut_cells->config;
+  bool is_needed = false;
+  if (cut_cells->regions.count > 1) TRY(find_dead_end(cut_cells, &is_needed, scratch, error));
+  for (int axis = 0; axis < AXES; axis++) {
+    int64_t plane = -1;
+    if (config->grid.axis[axis].periodic && (config->fluid.has_bulk_velocity[axis] ||
+                                             !formula_is_zero(config->fluid.acceleration[axis])))
+      TRY(find_closed_plane(cut_cells, axis, &plane, scratch, error));
+    is_needed |= plane >= 0;
+  }
+  Text text = {0};
+  text_append(&text, "the slit of width %.3g at ", slit.width);
+  grid_append_cell(&config->grid, slit.cell, &text);
+  text_append(
+      &text,
+      " is too narrow for these cells, and passes no flow%s. Cells of %.2g across it would do",
+      is_needed ? ", though there is no other way" : "", slit.needed_cell);
+  if (is_needed)
+    error_describe(error, "%s: %s", config->path, text_string(&text));
+  else
+    text_append(warnings, "%s\n", text_string(&text));
+  text_release(&text);
+  return is_needed ? STATUS_BAD_INPUT : STATUS_OK;
 }
 
 Status geometry_check(const CutCells *cut_cells, const CellFlags *flags, Text *warnings,
@@ -171,12 +255,12 @@ Status geometry_check(const CutCells *cut_cells, const CellFlags *flags, Text *w
   if (status == STATUS_OK) {
     assert(wetted);
     count_wetted(cut_cells, wetted);
-    world_max(world, flags->thin, config->solids.count);
-    world_max(world, flags->narrow, config->solids.count);
     world_max(world, flags->missed, config->solids.count);
     report_all(cut_cells, flags, wetted, warnings);
     status = check_openings(cut_cells, wetted, error);
   }
+  if (status == STATUS_OK && flags->finest_slit.margin < 1)
+    status = check_closed_slit(cut_cells, flags->finest_slit, warnings, &scratch, error);
   for (int axis = 0; axis < AXES && status == STATUS_OK && cut_cells->regions.count > 0; axis++)
     if (config->fluid.has_bulk_velocity[axis])
       status = check_passage(cut_cells, axis, &scratch, error);

@@ -71,6 +71,9 @@ const Surface *cut_cells_surface_of(CutCells *cut_cells, const int64_t at[AXES],
 void cut_cells_drop_fields(CutCells *cut_cells) {
   device_close(&cut_cells->host);
   memset(cut_cells->aperture, 0, sizeof cut_cells->aperture);
+  memset(cut_cells->sheet_margin, 0, sizeof cut_cells->sheet_margin);
+  memset(cut_cells->sheet_cover, 0, sizeof cut_cells->sheet_cover);
+  cut_cells->sheet_cells = (Field){0};
   cut_cells->solid_fraction = cut_cells->region = cut_cells->outlet_cells = (Field){0};
 }
 
@@ -82,6 +85,8 @@ void cut_cells_release(CutCells *cut_cells) {
   free(cut_cells->openings.items);
   free(cut_cells->cells.items);
   free(cut_cells->pieces.items);
+  for (int axis = 0; axis < AXES; axis++) free(cut_cells->parted_faces[axis].items);
+  free(cut_cells->wire_contacts.items);
   free(cut_cells->regions.items);
   arena_release(&cut_cells->arena);
   *cut_cells = (CutCells){0};

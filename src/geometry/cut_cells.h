@@ -5,10 +5,12 @@
 
 #include "case/parts.h"
 #include "grid/level.h"
+#include "kernels/momentum/thin_types.h"
 #include "shapes/solid_set.h"
+#include "thin/wires.h"
 
-// A velocity face at an immersed wall. It is cut, or its stencil reaches across the wall from the
-// fluid or the solid side. Wall friction and the loads on solids both come from this list.
+// A velocity face at an immersed wall. It is cut, or its stencil reaches across the wall from
+// the fluid or the solid side. Wall friction and the loads on solids both come from this list.
 typedef struct {
   int64_t at[AXES];
   int axis;
@@ -17,6 +19,8 @@ typedef struct {
   double aperture;
   double wall_coeff;    // lambda of geometry/wall_coefficient.h, in 1 / length^2
   double covered_coeff; // the Laplacian's coefficient to the box's walls, where a solid covers them
+  double parted_coeff;  // the like for the links that a sheet cuts; it counts only in the loads
+  double loss_coeff;    // at a sharp edge, a further force per volume is this times |u| u
   // For the cut-cell form of momentum, in which wall_coeff is the area over the wall distance:
   double area;          // of the wall, per unit of the control volume
   double to_wall[AXES]; // from the face's centre to the nearest wall
@@ -27,7 +31,7 @@ typedef struct {
 // The wall shear force on a face's control volume, per unit of volume, of dynamic viscosity and of
 // slip velocity. It plays the part of wall area / (wall distance * volume).
 INLINE double wall_face_shear_coeff(const WallFace *face) {
-  return face->aperture * face->wall_coeff + face->covered_coeff;
+  return face->aperture * face->wall_coeff + face->covered_coeff + face->parted_coeff;
 }
 
 // An open face near an inlet or an outlet of a solid.
@@ -57,6 +61,7 @@ typedef struct {
   double area;
   double normal[AXES]; // the wall's area vector, which points out of the fluid
   int surface;
+  const Wire *wire; // if it is the surface of one, and then it has no area vector
   // These are set only on a solid with patches.
   bool is_shared;       // whether this wall shares the cell with a patch that is no wall
   bool is_main_opening; // whether it stands for the cell among its inlets and outlets
@@ -65,6 +70,12 @@ typedef struct {
 
 INLINE const Surface *cut_cell_surface(const Case *config, const CutCell *cell) {
   return &config->surfaces.items[cell->surface];
+}
+
+// Returns the named part that a wire belongs to, or NO_PART.
+INLINE int wire_part(const Case *config, const Wire *wire) {
+  const Surface *surface = solid_surface(config, (int)wire->solid);
+  return surface_part_count(surface) ? surface->solid->first_part + (int)wire->part : NO_PART;
 }
 
 // What one named part has of a CutCell's wall. The shares of a wall's pieces add up to 1.
@@ -93,11 +104,19 @@ typedef struct {
   // Single precision, with halos. Outside the box, faces are closed and cells are solid.
   Field aperture[AXES], solid_fraction, region;
   Field outlet_cells; // only if a solid has an outlet: -1 in its cells, and else 0
+  // Only in a case with sheets: the fraction of a face that they block, and the aperture that it
+  // would have in addition without their margin. See geometry/sheets.h.
+  Field sheet_cover[AXES], sheet_margin[AXES];
+  Field sheet_cells; // likewise; 1 in the cells that a sheet passes through
   LIST_OF(WallFace) wall_faces;
   LIST_OF(PatchFace) patch_faces;
   LIST_OF(PatchOpening) openings; // of all ranks
   LIST_OF(CutCell) cells;
   LIST_OF(PartPiece) pieces; // see geometry/part_pieces.h
+  LIST_OF(PartedFace) parted_faces[AXES];
+  WireContacts wire_contacts;
+  bool has_sheets;       // on any rank
+  bool has_renewed_drag; // whether any rank has a wire, or a face with a `loss_coeff`
   LIST_OF(Region) regions;
   double fluid_volume; // summed over all ranks
   Arena arena;

@@ -7,8 +7,10 @@
 #include "geometry/patch_cells.h"
 #include "geometry/patch_openings.h"
 #include "geometry/regions.h"
+#include "geometry/sheets.h"
 #include "geometry/wall_faces.h"
 #include "shapes/fractions.h"
+#include "thin/slab.h"
 
 // A face with less than the least aperture is closed. It would carry almost no flux, because the
 // fluid is at rest at the wall, and the pressure behind it would be ill-conditioned.
@@ -23,7 +25,7 @@ static const double LEAST_SLIPPING_APERTURE = 1e-4, LEAST_OPENING_OF_A_CELL = 0.
 // evaluated one tolerance inside, where a round surface that only touches the box has opened a
 // chord. That chord is twice as long at four times the depth, which extrapolates it away.
 static double find_aperture(SolidSet *solid_set, const CellFlags *flags, const int64_t at[AXES],
-                            int axis) {
+                            int axis, double least) {
   const unsigned own = cell_flags_at(flags, at);
   const unsigned both = own | cell_flags_at(flags, index_beside(at, axis, -1).at);
   if (both & CELL_FILLED) return 0;
@@ -36,8 +38,6 @@ static double find_aperture(SolidSet *solid_set, const CellFlags *flags, const i
     aperture +=
         aperture -
         fraction_of(solid_set, at, axis, (at[axis] ? -4 : 4) * solid_set->tolerance[axis]).fluid;
-  const double least =
-      case_has_variable_viscosity(solid_set->config) ? LEAST_SLIPPING_APERTURE : LEAST_APERTURE;
   return aperture < least ? 0 : aperture > NEARLY_OPEN ? 1 : aperture;
 }
 
@@ -45,33 +45,37 @@ static void exchange_fields(const CutCells *cut_cells, const Field *fields, int 
   level_exchange(&cut_cells->level, fields, count, cut_cells->level.shape.halo_depth);
 }
 
-static void find_apertures(CutCells *cut_cells, const CellFlags *flags) {
+static void find_apertures(CutCells *cut_cells, const CellFlags *flags, double least) {
   for (int axis = 0; axis < AXES; axis++) {
     const Box faces = level_points(&cut_cells->level, axis);
     FOR_EACH_CELL(at, faces)
       *cut_cells_entry(cut_cells, cut_cells->aperture[axis], at) =
-          (float)find_aperture(&cut_cells->solid_set, flags, at, axis);
+          (float)find_aperture(&cut_cells->solid_set, flags, at, axis, least);
+  }
+  if (cut_cells->sheet_cover->data) {
+    sheets_cover_faces(cut_cells, flags, least);
+    exchange_fields(cut_cells, cut_cells->sheet_cover, AXES);
+    exchange_fields(cut_cells, cut_cells->sheet_margin, AXES);
   }
   exchange_fields(cut_cells, cut_cells->aperture, AXES);
 }
 
-static bool is_sliver(const CutCells *cut_cells, const int64_t at[AXES]) {
+static bool is_sliver(const CutCells *cut_cells, const int64_t at[AXES], double least) {
   for (int face = 0; face < AXES * SIDES; face++) {
     const int axis = face / SIDES;
     if (!axis_is_flat(&cut_cells->config->grid.axis[axis]) &&
-        cut_cells_aperture(cut_cells, index_beside(at, axis, face % SIDES).at, axis) >=
-            LEAST_OPENING_OF_A_CELL)
+        cut_cells_aperture(cut_cells, index_beside(at, axis, face % SIDES).at, axis) >= least)
       return false;
   }
   return true;
 }
 
 // The solid fraction is not yet known, so its field marks the slivers.
-static void close_slivers(CutCells *cut_cells) {
+static void close_slivers(CutCells *cut_cells, double least) {
   const Field marks = cut_cells->solid_fraction;
   level_fill(&cut_cells->level, &marks, 1, 0);
   FOR_EACH_CELL(at, cut_cells->level.owned)
-    *cut_cells_entry(cut_cells, marks, at) = is_sliver(cut_cells, at);
+    *cut_cells_entry(cut_cells, marks, at) = is_sliver(cut_cells, at, least);
   exchange_fields(cut_cells, &marks, 1);
   for (int axis = 0; axis < AXES; axis++) {
     const Box faces = level_points(&cut_cells->level, axis);
@@ -105,6 +109,7 @@ static void add_wall(CutCells *cut_cells, CutCell cell, bool is_slanted) {
   cell.area =
       is_slanted ? sqrt(dot(normal, normal)) : fabs(normal[0]) + fabs(normal[1]) + fabs(normal[2]);
   cell.surface = cut_cells->config->solids.items[cell.solid].surface;
+  if (!cell.is_secondary) sheet_project_area(cut_cells, &cell);
   LIST_ADD(&cut_cells->cells, cell);
 }
 
@@ -130,7 +135,13 @@ static void add_secondary_cells(CutCells *cut_cells, CutCell *host, const Fracti
 // Returns the cell's fluid fraction. The walls and the open parts of the faces enclose the fluid,
 // so by the divergence theorem the wall's area vector is minus the sum of the faces' area vectors.
 static double add_cut_cell(CutCells *cut_cells, const int64_t at[AXES]) {
-  const Fraction fraction = fraction_of(&cut_cells->solid_set, at, NO_AXIS, 0);
+  Fraction fraction = fraction_of(&cut_cells->solid_set, at, NO_AXIS, 0);
+  double outside;
+  if (sheets_are_slabs(cut_cells) &&
+      slab_open_fraction(&cut_cells->solid_set, at, NO_AXIS, &outside)) {
+    fraction.fluid = fmin(fraction.fluid, outside);
+    fraction.is_slanted = true;
+  }
   CutCell cell = {{at[0], at[1], at[2]},
                   fraction.solid == NO_SOLID ? cut_cells_solid_of(cut_cells, at, NO_AXIS)
                                              : fraction.solid};
@@ -163,6 +174,36 @@ static void find_fractions(CutCells *cut_cells, const CellFlags *flags) {
   cut_cells->fluid_volume = reduction_sum(&volume, 0);
 }
 
+static bool is_in_fluid(const CutCells *cut_cells, const WireContact *contact) {
+  const int64_t *at = contact->at;
+  if (contact->staggered == NO_AXIS) return cut_cells_region(cut_cells, at) != NO_REGION;
+  return cut_cells_aperture(cut_cells, at, contact->staggered) > 0 &&
+         !boundary_fixes_normal_velocity(cut_cells_boundary_of(cut_cells, at, contact->staggered));
+}
+
+// Lists the wires' contacts with the fluid, and adds their surfaces to the cut cells.
+static Status add_wires(CutCells *cut_cells, Error *error) {
+  WireContacts *contacts = &cut_cells->wire_contacts;
+  wires_list_contacts(&cut_cells->solid_set.wires, &cut_cells->level, contacts);
+  TRY(LIST_CHECK(contacts, error));
+  int64_t kept = 0;
+  for (int64_t n = 0; n < contacts->count; n++) {
+    const WireContact contact = contacts->items[n];
+    if (!is_in_fluid(cut_cells, &contact)) continue;
+    contacts->items[kept++] = contact;
+    if (contact.staggered != NO_AXIS) continue;
+    LIST_ADD(&cut_cells->cells,
+             (CutCell){.at = {contact.at[0], contact.at[1], contact.at[2]},
+                       .solid = (int)contact.wire->solid,
+                       .is_secondary = true,
+                       .area = 2 * M_PI * contact.wire->radius * contact.length,
+                       .surface = cut_cells->config->solids.items[contact.wire->solid].surface,
+                       .wire = contact.wire});
+  }
+  contacts->count = kept;
+  return LIST_CHECK(&cut_cells->cells, error);
+}
+
 static Status find_fractions_and_walls(CutCells *cut_cells, const CellFlags *flags, Error *error) {
   find_fractions(cut_cells, flags);
   TRY(LIST_CHECK(&cut_cells->cells, error));
@@ -173,7 +214,8 @@ static Status find_fractions_and_walls(CutCells *cut_cells, const CellFlags *fla
 static Status divide_walls(CutCells *cut_cells, Error *error) {
   TRY(patch_cells_find(cut_cells, error));
   TRY(patch_openings_find(cut_cells, error));
-  Status status = part_pieces_find(cut_cells, error);
+  Status status = add_wires(cut_cells, error);
+  if (status == STATUS_OK) status = part_pieces_find(cut_cells, error);
   if (status == STATUS_OK) status = solid_set_status(&cut_cells->solid_set, error);
   return world_agree(cut_cells->level.world, status, error);
 }
@@ -188,15 +230,70 @@ static Status allocate(CutCells *cut_cells, const LevelShape *shape, World *worl
   return device_status(&cut_cells->host, error);
 }
 
+// Only the solids whose thin parts are modelled count.
+static bool has_any(const CutCells *cut_cells, const int64_t *last_cells) {
+  for (int n = 0; n < cut_cells->config->solids.count; n++)
+    if (last_cells[n] > 0 && solid_models_thin_parts(&cut_cells->config->solids.items[n]))
+      return true;
+  return false;
+}
+
+static Status find_flags(CutCells *cut_cells, CellFlags *flags, Arena *scratch, Error *error) {
+  const World *world = cut_cells->level.world;
+  const Status status =
+      cell_flags_find(flags, &cut_cells->solid_set, &cut_cells->level, scratch, error);
+  TRY(world_agree(world, status, error));
+  assert(status == STATUS_OK);
+  world_max(world, flags->thin, cut_cells->config->solids.count);
+  world_max(world, flags->narrow, cut_cells->config->solids.count);
+  cell_flags_combine_slits(flags, world);
+  return STATUS_OK;
+}
+
+// Rays seek thin parts until it is known that there are none.
+static Status classify_cells(CutCells *cut_cells, CellFlags *flags, Arena *scratch, Error *error) {
+  SolidSet *solid_set = &cut_cells->solid_set;
+  for (int n = 0; n < cut_cells->config->solids.count; n++)
+    solid_set->has_thin_parts |= solid_models_thin_parts(&cut_cells->config->solids.items[n]);
+  TRY(wires_find(solid_set, &cut_cells->level, error));
+  TRY(find_flags(cut_cells, flags, scratch, error));
+  cut_cells->has_sheets = has_any(cut_cells, flags->thin);
+  solid_set->has_thin_parts =
+      cut_cells->has_sheets || solid_set->wires.count > 0 || has_any(cut_cells, flags->narrow);
+  if (!cut_cells->has_sheets) return STATUS_OK;
+  level_cleared_fields(&cut_cells->level, PRECISION_SINGLE, cut_cells->sheet_cover, AXES);
+  level_cleared_fields(&cut_cells->level, PRECISION_SINGLE, cut_cells->sheet_margin, AXES);
+  level_fields(&cut_cells->level, PRECISION_SINGLE, &cut_cells->sheet_cells, 1);
+  return world_agree(cut_cells->level.world, device_status(&cut_cells->host, error), error);
+}
+
+static void find_renewed_drag(CutCells *cut_cells) {
+  int64_t is_found = cut_cells->solid_set.wires.count > 0;
+  for (int64_t n = 0; n < cut_cells->wall_faces.count; n++)
+    is_found |= cut_cells->wall_faces.items[n].loss_coeff > 0;
+  world_max(cut_cells->level.world, &is_found, 1);
+  cut_cells->has_renewed_drag = is_found && cut_cells->config->fluid.viscosity > 0;
+}
+
+// A slit must not lose some of its faces and keep others. So a fine one keeps far smaller faces
+// than usual, and one that is too fine loses all.
+static double least_opening(const CellFlags *flags, double usual) {
+  const double margin = flags->finest_slit.margin;
+  return margin < 1 ? LEAST_SLIT : margin * LEAST_SLIT < 20 * usual ? 0.1 * usual : usual;
+}
+
 static Status build_from_flags(CutCells *cut_cells, const CellFlags *flags, Text *warnings,
                                Error *error) {
-  find_apertures(cut_cells, flags);
-  if (case_has_variable_viscosity(cut_cells->config)) close_slivers(cut_cells);
+  const bool is_cut_form = case_has_variable_viscosity(cut_cells->config);
+  find_apertures(cut_cells, flags,
+                 is_cut_form ? LEAST_SLIPPING_APERTURE : least_opening(flags, LEAST_APERTURE));
+  if (is_cut_form) close_slivers(cut_cells, least_opening(flags, LEAST_OPENING_OF_A_CELL));
   TRY(regions_find(cut_cells, warnings, error));
   close_dead_cells(cut_cells);
   TRY(world_agree(cut_cells->level.world, find_fractions_and_walls(cut_cells, flags, error),
                   error));
   TRY(divide_walls(cut_cells, error));
+  find_renewed_drag(cut_cells);
   return geometry_check(cut_cells, flags, warnings, error);
 }
 
@@ -214,12 +311,9 @@ Status cut_cells_create(CutCells *cut_cells, const Case *config, const LevelShap
   *cut_cells = (CutCells){.config = config};
   Arena scratch = {0};
   CellFlags flags;
-  Status status = allocate(cut_cells, shape, world, error);
-  if (status == STATUS_OK)
-    status = cell_flags_find(&flags, &cut_cells->solid_set, &cut_cells->level, &scratch, error);
-  Status agreed = world_agree(world, status, error);
-  assert(status == STATUS_OK || agreed != STATUS_OK);
-  if (agreed == STATUS_OK) agreed = build_from_flags(cut_cells, &flags, warnings, error);
+  TRY(world_agree(world, allocate(cut_cells, shape, world, error), error));
+  Status status = classify_cells(cut_cells, &flags, &scratch, error);
+  if (status == STATUS_OK) status = build_from_flags(cut_cells, &flags, warnings, error);
   arena_release(&scratch);
-  return agreed;
+  return status;
 }

@@ -45,7 +45,8 @@ static void add_whole_cell(CutCells *cut_cells, PartPiece piece) {
   const CutCell *cell = &cut_cells->cells.items[piece.cell];
   double centre[AXES];
   grid_position(&cut_cells->config->grid, cell->at, NO_AXIS, centre);
-  piece.part = part_near(cut_cells, piece.surface, centre);
+  piece.part = cell->wire ? wire_part(cut_cells->config, cell->wire)
+                          : part_near(cut_cells, piece.surface, centre);
   piece.share = 1;
   for (int axis = 0; axis < AXES; axis++) {
     piece.normal[axis] = cell->normal[axis];
@@ -86,8 +87,9 @@ static void divide_cell(CutCells *cut_cells, int64_t index) {
                            .surface = cut_cell_surface(cut_cells->config, cell)};
   const int count = surface_part_count(piece.surface);
   if (count == 0) return;
-  const PartWalls walls = count > 1 ? part_walls_of(&cut_cells->solid_set, cell->at, cell->solid)
-                                    : (PartWalls){.count = 0};
+  const PartWalls walls = count > 1 && !cell->wire
+                              ? part_walls_of(&cut_cells->solid_set, cell->at, cell->solid)
+                              : (PartWalls){.count = 0};
   if (walls.count > 0)
     add_pieces(cut_cells, piece, &walls);
   else

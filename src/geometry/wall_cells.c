@@ -86,6 +86,22 @@ static WallIntercept find_intercept(CutCells *cut_cells, const WallCell *cell, i
   return intercept;
 }
 
+// At a sheet's edge, the wall acts on the part of the face that it covers.
+static WallIntercept find_partial_intercept(CutCells *cut_cells, const WallCell *cell, int axis,
+                                            int side) {
+  WallIntercept intercept = find_intercept(cut_cells, cell, axis, side);
+  if (!cut_cells->sheet_cover->data || cell->surface != NO_SOLID) return intercept;
+  const Index3 face = index_beside(cell->at, axis, side);
+  const double cover = *cut_cells_entry(cut_cells, cut_cells->sheet_cover[axis], face.at);
+  if (cover == 0 || cover == 1 || intercept.surface_beyond != NO_SOLID) return intercept;
+  if (intercept.surface == NO_SOLID)
+    intercept =
+        (WallIntercept){number_of(cut_cells, cut_cells_surface_of(cut_cells, face.at, axis)),
+                        0.5 * intercept.distance, NO_SOLID};
+  intercept.open = 1 - cover;
+  return intercept;
+}
+
 static double mean_aperture_of(const CutCells *cut_cells, const int64_t at[AXES]) {
   double sum = 0, faces = 0;
   for (int face = 0; face < AXES * SIDES; face++) {
@@ -147,7 +163,7 @@ static void add_cell(Builder *builder, const int64_t at[AXES]) {
     cell.intercepts[face / SIDES][face % SIDES] =
         is_flat(cut_cells, face / SIDES)
             ? (WallIntercept){NO_SOLID, 0, NO_SOLID}
-            : find_intercept(cut_cells, &cell, face / SIDES, face % SIDES);
+            : find_partial_intercept(cut_cells, &cell, face / SIDES, face % SIDES);
   cell.has_master = code_of(at, cell.master.at) != 0;
   *cut_cells_entry(cut_cells, builder->code, at) = (float)code_of(at, cell.master.at);
   *cut_cells_entry(cut_cells, builder->mean_aperture, at) = (float)mean_aperture_of(cut_cells, at);

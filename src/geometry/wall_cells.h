@@ -13,6 +13,7 @@ typedef struct {
   int surface;        // the first of a solid on the line, or NO_SOLID
   double distance;    // to that surface, or the whole length of the line
   int surface_beyond; // that covers the neighbour's centre, or NO_SOLID
+  double open;        // the fraction of the face between them that lies beyond a sheet's edge
 } WallIntercept;
 
 typedef struct {

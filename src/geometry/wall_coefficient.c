@@ -40,16 +40,6 @@ static double ramp_of(const Grid *grid, const WallPlane *wall, const int64_t at[
   return mean_ramp(sign * face.centre, face.larger, face.smaller);
 }
 
-// The Laplacian's coefficient for a neighbour inside the box, or else 0.
-static double neighbour_coeff(const Grid *grid, const WallFace *face, int axis, int side) {
-  const GridAxis *along = &grid->axis[axis];
-  const int64_t index = face->at[axis], other = index + outward(side);
-  if (axis_is_flat(along)) return 0;
-  if (!along->periodic && (other < 0 || other >= along->cells + (axis == face->axis))) return 0;
-  if (axis == face->axis) return 1 / (axis_width(along, index - 1 + side) * axis_gap(along, index));
-  return 1 / (axis_gap(along, index + side) * axis_width(along, index));
-}
-
 double wall_covered_coeff(const CutCells *cut_cells, const WallFace *face, int axis, int side) {
   const double covered = 1 - cut_cells_wetted_beside(cut_cells, face->at, face->axis, axis, side);
   if (covered == 0 ||
@@ -67,8 +57,8 @@ static double at_covered_face(const CutCells *cut_cells, const WallFace *face,
   const double covered = 1 - cut_cells_wetted_beside(cut_cells, face->at, face->axis, axis, side);
   if (covered == 0) return 0;
   const double gap = axis_gap(&grid->axis[axis], face->at[axis] + 1 - side);
-  return -covered * neighbour_coeff(grid, face, axis, 1 - side) * outward(side) *
-             wall->normal[axis] * gap -
+  return -covered * grid_neighbour_coeff(grid, face->at, face->axis, axis, 1 - side) *
+             outward(side) * wall->normal[axis] * gap -
          wall_covered_coeff(cut_cells, face, axis, side) *
              ramp_of(grid, wall, face->at, face->axis, 1);
 }
@@ -85,7 +75,7 @@ static double laplacian_of_ramp(const CutCells *cut_cells, const WallFace *face,
     double along = 0;
     for (int side = 0; side < SIDES; side++) {
       const Index3 other = index_beside(face->at, axis, outward(side));
-      const double a_nb = neighbour_coeff(grid, face, axis, side);
+      const double a_nb = grid_neighbour_coeff(grid, face->at, face->axis, axis, side);
       if (a_nb == 0) {
         along += at_covered_face(cut_cells, face, wall, axis, side);
         continue;
@@ -141,7 +131,7 @@ static double open_distance(const Grid *grid, const WallPlane *wall, const int64
 static double contact_term(const CutCells *cut_cells, const WallFace *face, const WallPlane *wall,
                            int axis, int side, double own) {
   const Grid *grid = &cut_cells->config->grid;
-  const double a_nb = neighbour_coeff(grid, face, axis, side);
+  const double a_nb = grid_neighbour_coeff(grid, face->at, face->axis, axis, side);
   const Index3 other = index_beside(face->at, axis, outward(side));
   if (a_nb > 0)
     return cut_cells_aperture(cut_cells, other.at, face->axis) > 0
@@ -151,14 +141,16 @@ static double contact_term(const CutCells *cut_cells, const WallFace *face, cons
                                         : axis_gap(&grid->axis[axis], face->at[axis] + 1 - side);
   const double beyond =
       open_distance(grid, wall, face->at, face->axis, outward(side) * wall->normal[axis] * gap);
-  return beyond > 0 ? neighbour_coeff(grid, face, axis, 1 - side) * (beyond - own) : 0;
+  return beyond > 0
+             ? grid_neighbour_coeff(grid, face->at, face->axis, axis, 1 - side) * (beyond - own)
+             : 0;
 }
 
 // Whether the face and its neighbours along an axis are all fully open, so that no wall is there.
 static bool is_open_along(const CutCells *cut_cells, const WallFace *face, int axis) {
   bool is_open = face->aperture == 1;
   for (int side = 0; side < SIDES; side++)
-    is_open &= neighbour_coeff(&cut_cells->config->grid, face, axis, side) > 0
+    is_open &= grid_neighbour_coeff(&cut_cells->config->grid, face->at, face->axis, axis, side) > 0
                    ? cut_cells_aperture(cut_cells, index_beside(face->at, axis, outward(side)).at,
                                         face->axis) == 1
                    : cut_cells_wetted_beside(cut_cells, face->at, face->axis, axis, side) == 1;

@@ -36,25 +36,11 @@ static double second_difference(Stencil stencil, const double tangent[AXES]) {
   return fmin(fmax(bend, -1 / LEAST_RADIUS), 1 / LEAST_RADIUS) / stencil.step;
 }
 
-// The first tangent is the axis that is nearest to the wall's plane, projected onto it.
-static void find_tangents(const double normal[AXES], double tangents[2][AXES]) {
-  int least = 0;
-  for (int axis = 1; axis < AXES; axis++)
-    if (fabs(normal[axis]) <= fabs(normal[least])) least = axis;
-  const double length = sqrt(1 - normal[least] * normal[least]);
-  for (int axis = 0; axis < AXES; axis++)
-    tangents[0][axis] = ((axis == least) - normal[least] * normal[axis]) / length;
-  for (int axis = 0; axis < AXES; axis++) {
-    const int next = (axis + 1) % AXES, last = (axis + 2) % AXES;
-    tangents[1][axis] = normal[next] * tangents[0][last] - normal[last] * tangents[0][next];
-  }
-}
-
 void wall_curvature(const WallSearch *search, const NearestWall *wall, double step,
                     float curvature[AXES][AXES]) {
   Stencil stencil = {.search = search, .step = step};
   double tangents[2][AXES], diagonal[AXES];
-  find_tangents(wall->normal, tangents);
+  find_normal_plane(wall->normal, tangents);
   for (int axis = 0; axis < AXES; axis++) {
     stencil.centre[axis] = wall->foot[axis] + step * wall->normal[axis];
     diagonal[axis] = (tangents[0][axis] + tangents[1][axis]) / sqrt(2);

@@ -1,7 +1,10 @@
 #include "geometry/wall_faces.h"
 
+#include "geometry/sheets.h"
 #include "geometry/wall_coefficient.h"
 #include "shapes/fractions.h"
+#include "thin/slab.h"
+#include "thin/slits.h"
 
 // Two tangent planes belong to one smooth wall if the cosine between their normals exceeds this.
 static const double SAME_WALL_COSINE = 0.75;
@@ -44,10 +47,19 @@ static void point_to_wall(const Grid *grid, WallFace *face, const WallPlane *wal
 }
 
 // In a corner or a narrow gap, the coefficients of the distinct walls add up.
-static double sum_over_walls(const CutCells *cut_cells, WallFace *face, const WallPlanes *near) {
+static double sum_over_walls(CutCells *cut_cells, WallFace *face, const double point[AXES],
+                             const WallPlanes *near) {
+  const SlitFace place = {face->at, face->axis, face->aperture};
+  const Slits slits = slits_around(&cut_cells->solid_set, &place, point, near);
   double sum = 0;
+  for (int n = 0; n < slits.count; n++) {
+    const SlitDrag drag = slit_drag(&cut_cells->solid_set, &place, point, &slits.items[n]);
+    sum += drag.wall_coeff;
+    face->area += 0.5 * drag.area;
+    face->loss_coeff += 0.5 * drag.loss_coeff / slits.count;
+  }
   for (const WallPlane *wall = near->walls; wall < near->walls + near->count; wall++) {
-    bool is_distinct = true;
+    bool is_distinct = !slits_have_wall(&slits, wall);
     for (const WallPlane *nearer = near->walls; nearer < wall; nearer++)
       is_distinct &= dot(wall->normal, nearer->normal) < SAME_WALL_COSINE;
     if (is_distinct) sum += coeff_of_wall(cut_cells, face, wall);
@@ -116,12 +128,20 @@ static void look_at_walls(CutCells *cut_cells, WallFace *face) {
     const WallPlane open = take_open_planes(&cut_cells->config->grid, face, &near);
     if (open.patch && !is_listed) add_patch_face(cut_cells, face, &open, middle);
     is_listed |= open.patch != NULL;
-    sum += sum_over_walls(cut_cells, face, &near);
+    if (sheets_are_slabs(cut_cells)) slab_move_walls(&cut_cells->solid_set, point, &near);
+    sum += sum_over_walls(cut_cells, face, point, &near);
     if (near.count == 0) continue;
     face->surface = wall_surface(cut_cells->config, &near.walls[0]);
     point_to_wall(&cut_cells->config->grid, face, &near.walls[0], middle);
   }
   face->wall_coeff = (float)(0.5 * sum); // The solvers store it in single precision.
+}
+
+// This replaces the terms of look_at_walls, which may have listed the face for a patch.
+static void look_at_sheets(CutCells *cut_cells, WallFace *face) {
+  face->wall_coeff = face->area = face->loss_coeff = 0;
+  sheet_find_drag(cut_cells, face);
+  sheet_list_parted_links(cut_cells, face);
 }
 
 // Whether an open face has a neighbour that is not fully open, or a closed face has one within the
@@ -150,10 +170,13 @@ static void add_if_at_wall(CutCells *cut_cells, const int64_t at[AXES], int axis
   const bool is_closed = face.aperture == 0;
   for (int n = 0; n < AXES * SIDES && !is_closed; n++)
     face.covered_coeff += wall_covered_coeff(cut_cells, &face, n / SIDES, n % SIDES);
-  if (face.covered_coeff == 0 && !stencil_crosses_wall(cut_cells, &face)) return;
+  const bool is_at_sheet = !is_closed && sheet_is_beside(cut_cells, &face);
+  if (face.covered_coeff == 0 && !is_at_sheet && !stencil_crosses_wall(cut_cells, &face)) return;
   if (boundary_fixes_normal_velocity(cut_cells_boundary_of(cut_cells, at, axis))) return;
-  if (!is_closed) look_at_walls(cut_cells, &face);
-  if (face.aperture == 1 && face.wall_coeff == 0 && face.covered_coeff == 0) return;
+  if (!is_closed && (!is_at_sheet || cut_cells->config->solids_have_patches))
+    look_at_walls(cut_cells, &face);
+  if (is_at_sheet) look_at_sheets(cut_cells, &face);
+  if (face.aperture == 1 && wall_face_shear_coeff(&face) == 0) return;
   if (!face.surface) face.surface = cut_cells_surface_of(cut_cells, at, axis);
   LIST_ADD(&cut_cells->wall_faces, face);
 }
@@ -164,6 +187,7 @@ Status wall_faces_find(CutCells *cut_cells, const CellFlags *flags, Error *error
     FOR_EACH_CELL(at, faces) {
       if (!(cell_flags_at(flags, at) & CELL_REGULAR)) add_if_at_wall(cut_cells, at, axis);
     }
+    TRY(LIST_CHECK(&cut_cells->parted_faces[axis], error));
   }
   TRY(LIST_CHECK(&cut_cells->patch_faces, error));
   return LIST_CHECK(&cut_cells->wall_faces, error);

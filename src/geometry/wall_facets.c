@@ -1,5 +1,7 @@
 #include "geometry/wall_facets.h"
 
+#include "shapes/fractions.h"
+
 typedef LIST_OF(WallFacet) FacetList;
 
 // A cell with more fluid than this is not cut: its walls are its closed faces.
@@ -26,24 +28,6 @@ static void add_face(FacetList *list, const Grid *grid, const int64_t at[AXES], 
   facet.normal[axis] = -outward(side);
   facet.offset = facet.normal[axis] * facet.lo[axis];
   LIST_ADD(list, facet);
-}
-
-// A linear function is `middle` at a cell's centre, and changes by `rises` along its edges. This
-// returns the fraction of the cell in which it is positive, for order 3, or the cell's mean of its
-// positive part, for order 4 (Scardovelli & Zaleski 2000).
-static double positive_moment(double middle, const double rises[AXES], int order) {
-  double sum = 0;
-  for (int corner = 0; corner < CORNERS; corner++) {
-    double value = middle, term = 1;
-    for (int axis = 0; axis < AXES; axis++) {
-      const int sign = corner >> axis & 1 ? 1 : -1;
-      value += 0.5 * sign * rises[axis];
-      term *= sign;
-    }
-    for (int n = 1; n <= order; n++) term *= fmax(value, 0) / n;
-    sum += term;
-  }
-  return sum / (rises[0] * rises[1] * rises[2]);
 }
 
 // Places the plane so that it leaves the cell's fluid fraction, as volume-of-fluid methods do

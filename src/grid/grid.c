@@ -64,6 +64,16 @@ double grid_control_volume(const Grid *grid, const int64_t at[AXES], int stagger
   return grid_face_area(grid, at, staggered) * axis_gap(&grid->axis[staggered], at[staggered]);
 }
 
+double grid_neighbour_coeff(const Grid *grid, const int64_t at[AXES], int staggered, int axis,
+                            int side) {
+  const GridAxis *along = &grid->axis[axis];
+  const int64_t index = at[axis], other = index + outward(side);
+  if (axis_is_flat(along)) return 0;
+  if (!along->periodic && (other < 0 || other >= along->cells + (axis == staggered))) return 0;
+  if (axis == staggered) return 1 / (axis_width(along, index - 1 + side) * axis_gap(along, index));
+  return 1 / (axis_gap(along, index + side) * axis_width(along, index));
+}
+
 double axis_length(const GridAxis *axis) { return axis->nodes[axis->cells] - axis->nodes[0]; }
 
 double axis_thinnest(const GridAxis *axis) {

@@ -42,6 +42,10 @@ void grid_append_cell(const Grid *grid, int64_t position, Text *text);
 // The area of a cell's faces that are normal to an axis.
 double grid_face_area(const Grid *grid, const int64_t at[AXES], int axis);
 
+// The Laplacian's coefficient from a face to its neighbour inside the box, or else 0.
+double grid_neighbour_coeff(const Grid *grid, const int64_t at[AXES], int staggered, int axis,
+                            int side);
+
 double axis_length(const GridAxis *axis);
 
 double axis_thinnest(const GridAxis *axis);

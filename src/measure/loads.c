@@ -85,6 +85,7 @@ static void add_shear(Reduction *sums, const Loads *loads, int row, SurfaceLoads
     reduction_merge(sums, &drag);
   } else {
     add_list(sums, &loads->flow->domain.level, reduce_face_loads, loads->elements[row].faces, args);
+    thin_parts_add_loads(&loads->flow->bc.thin, &args.equation, row, sums);
   }
 }
 

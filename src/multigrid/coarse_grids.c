@@ -1,7 +1,7 @@
 #include "multigrid/coarse_grids.h"
 
 Status coarse_grids_create(CoarseGrids *grids, const Level *finest, const IBFields *ib,
-                           Arena *arena, Error *error) {
+                           bool has_sheets, Arena *arena, Error *error) {
   grids->ib_levels = NULL;
   TRY(hierarchy_create(&grids->hierarchy, finest, arena, error));
   if (!ib) return STATUS_OK;
@@ -9,6 +9,12 @@ Status coarse_grids_create(CoarseGrids *grids, const Level *finest, const IBFiel
   TRY_ALLOC(arena, ib_levels, 1, error);
   ib_hierarchy_create(ib_levels, &grids->hierarchy, ib);
   grids->ib_levels = ib_levels;
+  if (!has_sheets) return STATUS_OK;
+  SheetTransfer *sheets;
+  TRY_ALLOC(arena, sheets, grids->hierarchy.count, error);
+  for (int n = 0; n + 1 < grids->hierarchy.count; n++)
+    TRY(sheet_transfer_create(&sheets[n], grids->hierarchy.transfers[n], error));
+  ib_levels->sheets = sheets;
   return STATUS_OK;
 }
 

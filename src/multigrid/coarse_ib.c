@@ -119,10 +119,10 @@ static void fit_wall_coeff(const IBHierarchy *ib_levels, int n, int axis,
                                         .axis = axis});
 }
 
-// Restricts the conductance as a flux. Plain restriction would lose thin walls and throttle small
+// Restricts the conductance as a flux. Plain restriction would lose thin walls, and throttle small
 // outlets; kernels/multigrid/coarse_ib.h has the two corrections.
-static void coarsen_conductance(const IBHierarchy *ib_levels, int n, int axis,
-                                const LinearFields *scratch) {
+static void restrict_conductance(const IBHierarchy *ib_levels, int n, int axis,
+                                 const LinearFields *scratch) {
   const GridTransfer *transfer = ib_levels->hierarchy->transfers[n];
   const Level *fine = transfer->fine;
   const Field *from = &ib_levels->conductance[n][axis], *to = &ib_levels->conductance[n + 1][axis];
@@ -138,13 +138,19 @@ static void coarsen_conductance(const IBHierarchy *ib_levels, int n, int axis,
   launch_thicken_thin_walls(fine->device, sweep_over(fine, fine->owned), &walls);
   level_exchange(fine, &walls.to, 1, 1);
   transfer_restrict_flux(transfer, walls.to, *to, axis);
+}
+
+static void finish_conductance(const IBHierarchy *ib_levels, int n, int axis) {
+  const GridTransfer *transfer = ib_levels->hierarchy->transfers[n];
+  const Field *to = &ib_levels->conductance[n + 1][axis];
   level_gather(transfer->coarse, to, 1);
   for (int side = 0; side < SIDES; side++)
     if (transfer->coarse->shape.ends[axis].is_open[side])
       launch_widen_outlet(
           transfer->coarse->device,
           sweep_over(transfer->coarse, level_boundary_faces(transfer->coarse, axis, side)),
-          &(WidenOutlet){.aperture = ib_levels->levels[n + 1].aperture[axis],
+          &(WidenOutlet){.aperture =
+                             ib_levels->sheets ? *to : ib_levels->levels[n + 1].aperture[axis],
                          .conductance = *to,
                          .axis = axis,
                          .side = side});
@@ -166,7 +172,13 @@ void ib_hierarchy_coarsen_geometry(const IBHierarchy *ib_levels, const LinearFie
     if (fine->outlet_cells.count)
       coarsen_outlet_cells(hierarchy->transfers[n], fine->outlet_cells, coarse->outlet_cells);
     find_pressure_weights(ib_levels, n, scratch[n + 1].solution);
-    for (int axis = 0; axis < AXES; axis++) coarsen_conductance(ib_levels, n, axis, scratch);
+    if (ib_levels->sheets)
+      sheet_transfer_coarsen(&ib_levels->sheets[n], ib_levels->conductance[n],
+                             ib_levels->conductance[n + 1], &scratch[n]);
+    for (int axis = 0; axis < AXES; axis++) {
+      if (!ib_levels->sheets) restrict_conductance(ib_levels, n, axis, scratch);
+      finish_conductance(ib_levels, n, axis);
+    }
   }
 }
 

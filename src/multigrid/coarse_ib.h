@@ -4,7 +4,7 @@
 #pragma once
 
 #include "kernels/momentum/types.h"
-#include "multigrid/level_fields.h"
+#include "multigrid/sheet_transfer.h"
 
 typedef struct {
   const Hierarchy *hierarchy;
@@ -13,6 +13,7 @@ typedef struct {
   Field conductance[MAX_LEVELS][AXES];
   Field pressure_weights[MAX_LEVELS]; // see prolongation_weights_create
   Field sinks[MAX_LEVELS];            // of a pressure equation whose finest level has outlet cells
+  const SheetTransfer *sheets; // for each level but the last, in place of those weights; or NULL
 } IBHierarchy;
 
 // Allocates the coarse levels, with a mass source if the finest has one. Not collective.

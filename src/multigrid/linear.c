@@ -23,6 +23,11 @@ Phase linear_enter(const Hierarchy *hierarchy, int level) {
   return device_enter(hierarchy->levels[0]->device, level == 0 ? PHASE_FINEST : PHASE_COARSER);
 }
 
+static bool is_pressure_among_sheets(const Linear *linear) {
+  return linear->ib_levels && linear->ib_levels->sheets && linear->staggered == NO_AXIS &&
+         !linear->scalar_weights;
+}
+
 void linear_descend(const Linear *linear, int level, bool from_zero) {
   const GridTransfer *transfer = linear->hierarchy->transfers[level];
   const LinearFields *fine = &linear->fields[level], *coarse = fine + 1;
@@ -30,7 +35,10 @@ void linear_descend(const Linear *linear, int level, bool from_zero) {
   // A guess other than zero has just been post-smoothed. More sweeps help only if there are solids.
   if (from_zero || linear->ib_levels) linear_smooth(linear, level, CYCLE_SWEEPS, from_zero);
   linear->find_residual(linear, level);
-  transfer_restrict(transfer, fine->residual, coarse->rhs, linear->staggered);
+  if (is_pressure_among_sheets(linear))
+    sheet_transfer_restrict(&linear->ib_levels->sheets[level], fine->residual, coarse->rhs);
+  else
+    transfer_restrict(transfer, fine->residual, coarse->rhs, linear->staggered);
   device_leave(transfer->fine->device, outer);
 }
 
@@ -41,6 +49,9 @@ void linear_ascend(const Linear *linear, int level) {
   if (linear->scalar_weights)
     transfer_add_scalar(transfer, coarse->solution, fine->solution, 1,
                         &linear->scalar_weights[level]);
+  else if (is_pressure_among_sheets(linear))
+    sheet_transfer_add_correction(&linear->ib_levels->sheets[level], coarse->solution,
+                                  fine->solution);
   else
     transfer_add_correction(transfer, coarse->solution, fine->solution, linear->staggered, 1,
                             ib_hierarchy_weight(linear->ib_levels, level, linear->staggered));

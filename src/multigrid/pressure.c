@@ -27,7 +27,8 @@ static void describe_small_levels(PressureSolver *solver, Precision precision) {
   Device *device = hierarchy->levels[0]->device;
   solver->first_small = hierarchy->count;
   if (device->kind != DEVICE_GPU || precision != PRECISION_SINGLE ||
-      hierarchy->levels[0]->shape.has_outlet_cells)
+      hierarchy->levels[0]->shape.has_outlet_cells ||
+      (solver->ib_levels && solver->ib_levels->sheets))
     return;
   while (hierarchy->levels[solver->first_small - 1]->shape.replicated &&
          hierarchy->count - solver->first_small < MOST_SMALL_LEVELS)

@@ -247,6 +247,13 @@ void transfer_add_correction(const GridTransfer *transfer, Field coarse, Field f
                 staggered == NO_AXIS ? PROLONG_PRESSURE : PROLONG_TANGENTIAL, weight);
 }
 
+void transfer_add_visible(const GridTransfer *transfer, Field coarse, Field fine, Field codes) {
+  const TransferSweep planned =
+      plan_transfer(transfer, (Transfer){.from = coarse, .to = fine, .weight = codes}, NO_AXIS,
+                    PROLONG_PRESSURE, PROLONG_PRESSURE, PLAIN);
+  launch_prolong_visible(transfer->fine->device, planned.sweep, &planned.args);
+}
+
 void transfer_correct_into(const GridTransfer *transfer, Field coarse, Field fine,
                            Field corrected) {
   add_prolonged(transfer, (Transfer){.from = coarse, .to = corrected, .scale = 1, .base = fine},

@@ -60,6 +60,9 @@ void transfer_prolong(const GridTransfer *transfer, Field coarse, Field fine, in
 void transfer_add_correction(const GridTransfer *transfer, Field coarse, Field fine, int staggered,
                              double scale, const Field *weight);
 
+// fine += P coarse, for the pressure in the cells that sheets hide some taps from
+void transfer_add_visible(const GridTransfer *transfer, Field coarse, Field fine, Field codes);
+
 // corrected = fine + P coarse, for the pressure
 void transfer_correct_into(const GridTransfer *transfer, Field coarse, Field fine, Field corrected);
 

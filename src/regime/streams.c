@@ -11,6 +11,9 @@ static const double NARROW = 0.5;
 // A passage of any length is a wind tunnel if its bodies block less than this share of it.
 static const double TUNNEL_BLOCKAGE = 0.1;
 
+// A sheet lies along the stream if its frontal area is less than this share of its wetted area.
+static const double EDGE_ON = 0.02;
+
 // A flow mainly along one axis, with its mean speed in the fluid.
 typedef struct {
   int axis;
@@ -29,8 +32,37 @@ static bool is_body(const Survey *survey, const Part *part, int axis) {
   return along->periodic ? planes != every : (planes & ends) == 0;
 }
 
+// Whether all of a body's chords along some axis are shorter than a cell.
+static bool is_sheet(const Survey *survey, const Part *body) {
+  bool is_thin = false;
+  for (int axis = 0; axis < AXES; axis++) {
+    const GridAxis *along = &survey->config->grid.axis[axis];
+    is_thin |= along->cells > 1 && body->thickness[axis] < axis_thinnest(along);
+  }
+  return is_thin && body->area > 0 && solid_models_thin_parts(body->surface->solid);
+}
+
+static double extent_of(const Survey *survey, const Part *body, int axis) {
+  const GridAxis *along = &survey->config->grid.axis[axis];
+  return along->cells > 1 ? body->bounds.hi[axis] - body->bounds.lo[axis] : axis_length(along);
+}
+
+// A sheet is as thick as its outline is wide. One that lies along the stream is only a plate.
+static double outline_width(const Survey *survey, const Part *body, int axis) {
+  if (body->frontal_area[axis] < EDGE_ON * body->area) return 0;
+  double longest = 0;
+  for (int across = 0; across < AXES; across++) {
+    if (across == axis) continue;
+    if (survey->config->grid.axis[across].cells == 1)
+      return body->frontal_area[axis] / extent_of(survey, body, across);
+    longest = fmax(longest, extent_of(survey, body, across));
+  }
+  return longest > 0 ? body->frontal_area[axis] / longest : 0;
+}
+
 // The lesser of a body's two thicknesses across the stream.
 static double thickness_of(const Survey *survey, const Part *body, int axis) {
+  if (is_sheet(survey, body)) return outline_width(survey, body, axis);
   double thickness = INFINITY;
   for (int across = 0; across < AXES; across++)
     if (across != axis && survey->config->grid.axis[across].cells > 1)
@@ -58,7 +90,9 @@ static Passage passage_along(const Survey *survey, int axis) {
       continue;
     }
     passage.frontal_area += part->frontal_area[axis];
-    passage.longest_body = fmax(passage.longest_body, part->thickness[axis]);
+    passage.longest_body =
+        fmax(passage.longest_body,
+             is_sheet(survey, part) ? extent_of(survey, part, axis) : part->thickness[axis]);
     if (!(thickness_of(survey, part, axis) > passage.thickness)) continue;
     passage.thickest = part;
     passage.thickness = thickness_of(survey, part, axis);

@@ -53,6 +53,8 @@ void predictor_run(Flow *flow, const PredictorJob *job) {
   const Sweep sweep = with_variant(level_sweep(level, variables->precision),
                                    kernel_variant(&flow->models, args.equation.central));
   launch_stage_predict(level->device, with_box(sweep, level_unknowns(level, WITH_BOUNDARY)), &args);
+  thin_parts_part_stage(&flow->bc.thin, &args.equation, job->gamma_dt, job->predicted,
+                        job->stores_rate ? job->previous_rate : NULL);
   device_leave(level->device, outer);
 }
 

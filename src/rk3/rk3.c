@@ -18,7 +18,7 @@ Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error) {
   const Level *level = &flow->domain.level;
   *rk3 = (Rk3){.flow = flow, .workspace = &storage->workspace, .tuning = transient_tuning(flow)};
   TRY(coarse_grids_create(&rk3->grids, level, flow->bc.has_ib ? &flow->bc.ib : NULL,
-                          &storage->arena, error));
+                          flow->domain.cut_cells.has_sheets, &storage->arena, error));
   TRY(allocate_scratch(flow, SCRATCH_VELOCITY, storage, error));
   TRY(allocate_scratch(flow, SCRATCH_VECTOR, storage, error));
   level_cleared_fields(level, PRECISION_SINGLE, &rk3->pressure_rate, 1);
@@ -56,6 +56,7 @@ FlowMeasures rk3_measure(Rk3 *rk3) {
       with_variant(level_sweep(level, velocity->precision), flow_fields(flow, &args.flow));
   const Reduction totals = level_combine(level, reduce_stage_rates(level->device, sweep, &args));
   const double eddy_stiffness = viscosity_update(&flow->models.viscosity, velocity);
+  flow_renew_drag(flow);
   Rates rates = {.convection = reduction_maximum(&totals, RATE_CONVECTION),
                  .explicit = reduction_maximum(&totals, RATE_EXPLICIT),
                  .eddy_diffusion = timestep_eddy_weight(config) * eddy_stiffness};

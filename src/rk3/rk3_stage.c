@@ -61,7 +61,8 @@ Status stage_advance_scalars(Stage *stage, Error *error) {
   return status;
 }
 
-// predicted += (1 - theta) tau nu lap(u_k), with the boundary values of the stage's start
+// predicted += (1 - theta) tau nu lap(u_k), with the boundary values of the stage's start. The
+// whole coupling across sheets is taken back here.
 static void add_explicit_part_of_diffusion(const Stage *stage) {
   const Level *level = &stage->rk3->flow->domain.level;
   const Field *velocity = stage->rk3->flow->solution.variables;
@@ -73,6 +74,8 @@ static void add_explicit_part_of_diffusion(const Stage *stage) {
                                       .rhs = stage->predicted[axis],
                                       .nu_dt = (1 - stage->step.theta) * nu_dt});
   }
+  const Momentum equation = flow_equation(stage->rk3->flow);
+  thin_parts_part_stage(&stage->rk3->flow->bc.thin, &equation, stage->tau, stage->predicted, NULL);
 }
 
 // Borrows the fields for the result.

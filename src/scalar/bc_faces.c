@@ -1,5 +1,6 @@
 #include "scalar/bc_faces.h"
 
+#include "base/elementary.h"
 #include "shapes/fractions.h"
 
 // A centre that is nearer to a surface than this fraction of a cell is taken to be that far away.
@@ -157,6 +158,8 @@ static void add_cut_cell(Finder *finder, const CutCell *cell) {
                                     cell->surface, flux ? flux : blown, cell->at);
   if (is_open)
     memcpy(bc_face.position, cell->centroid, sizeof bc_face.position);
+  else if (cell->wire)
+    memcpy(bc_face.position, cell->wire->centre, sizeof bc_face.position);
   else if (bc_face.formula)
     move_onto_wall(finder, bc_face.position);
   bc_face.size = flux ? cell->area : 0;
@@ -179,11 +182,26 @@ static double wall_area(const Finder *finder, const CutCell *cell) {
 
 static void add_turbulent_cell(Finder *finder, const CutCell *cell) {
   Formula *value = dirichlet_value(finder, cell->surface);
-  if (!value || boundary_is_permeable(cut_cell_surface(finder->config, cell)->boundary)) return;
+  if (!value || cell->wire ||
+      boundary_is_permeable(cut_cell_surface(finder->config, cell)->boundary))
+    return;
   ScalarBCFace bc_face = bc_face_of(finder, BC_DIRICHLET_IMMERSED, cell->surface, value, cell->at);
   move_onto_wall(finder, bc_face.position);
   bc_face.turbulent_area = wall_area(finder, cell);
   if (bc_face.turbulent_area > 0) LIST_ADD(finder->bc_faces, bc_face);
+}
+
+static void add_wire(Finder *finder, const WireContact *contact) {
+  const Wire *wire = contact->wire;
+  Formula *value = dirichlet_value(finder, finder->config->solids.items[wire->solid].surface);
+  if (!value || contact->staggered != NO_AXIS) return;
+  ScalarBCFace bc_face =
+      bc_face_of(finder, BC_DIRICHLET_IMMERSED, finder->config->solids.items[wire->solid].surface,
+                 value, contact->at);
+  memcpy(bc_face.position, wire->centre, sizeof bc_face.position);
+  bc_face.size = 2 * M_PI * contact->length / logarithm(contact->grid_radius / wire->radius);
+  bc_face.wire = contact;
+  LIST_ADD(finder->bc_faces, bc_face);
 }
 
 // The fluid of a cell whose centre lies in the solid is a thin layer on its surface. It takes the
@@ -219,7 +237,7 @@ static void add_wall_intercept(Finder *finder, const WallCell *cell, int axis, i
   bc_face.position[axis] = centre + outward(side) * distance;
   if (distance > intercept->distance && !has_value(&bc_face))
     bc_face.position[axis] = centre + outward(side) * intercept->distance;
-  bc_face.size = grid_face_area(grid, cell->at, axis) / distance;
+  bc_face.size = (1 - intercept->open) * grid_face_area(grid, cell->at, axis) / distance;
   LIST_ADD(finder->bc_faces, bc_face);
 }
 
@@ -232,7 +250,7 @@ static double inner_conductance(const Finder *finder, const WallCell *cell, int 
                    dirichlet_value(finder, intercept->surface_beyond)
                ? 0
                : aperture;
-  if (dirichlet_value(finder, intercept->surface)) return 0;
+  if (dirichlet_value(finder, intercept->surface)) return intercept->open;
   if (cell->surface != NO_SOLID || intercept->surface != NO_SOLID || aperture == 1) return aperture;
   return value_near(finder, cell->at, axis) ? 1 : aperture;
 }
@@ -301,6 +319,8 @@ Status bc_faces_find(ScalarBCFaces *bc_faces, const Field conductance[AXES], int
     add_turbulent_cell(&finder, &cut_cells->cells.items[n]);
   for (int64_t n = 0; !is_turbulent && n < wall_cells->cells.count; n++)
     add_wall_cell(&finder, &wall_cells->cells.items[n]);
+  for (int64_t n = 0; n < cut_cells->wire_contacts.count; n++)
+    add_wire(&finder, &cut_cells->wire_contacts.items[n]);
   LIST_SORT(bc_faces, compare_bc_faces);
   Status status = LIST_CHECK(bc_faces, error);
   for (int axis = 0; axis < AXES; axis++) {

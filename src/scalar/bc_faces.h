@@ -40,8 +40,9 @@ typedef struct {
   double normal[AXES];    // the area vector, out of the fluid, of a solid that may blow fluid in
   const CutCell *opening; // of an inlet or an outlet on a solid, or NULL
   ScalarBoundaryFace contact;
-  double turbulent_area; // in place of `size`, for a value in turbulent flow
-  double distance;       // of the cell's centre from that area, if it is a face of the box
+  double turbulent_area;   // in place of `size`, for a value in turbulent flow
+  double distance;         // of the cell's centre from that area, if it is a face of the box
+  const WireContact *wire; // for a value on a wire, whose `size` is that of slow flow
 
   int region;
   double volume, fluid_fraction; // of the cell

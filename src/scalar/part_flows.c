@@ -16,6 +16,10 @@ static void add_shares(PartShares *shares, const ScalarBC *bc, CutCells *cut_cel
   const ScalarBCFace *face = &bc->bc_faces.items[index];
   const Surface *surface = &bc->config->surfaces.items[face->surface];
   if (surface_part_count(surface) == 0) return;
+  if (face->wire) {
+    LIST_ADD(shares, (PartShare){wire_part(bc->config, face->wire->wire), {index, 1}});
+    return;
+  }
   const int64_t at[AXES] = {face->contact.at[0], face->contact.at[1], face->contact.at[2]};
   const PartPieces pieces = part_pieces_in(cut_cells, at, surface);
   if (pieces.first == pieces.end || (face->kind != BC_NEUMANN && face->turbulent_area == 0)) {

@@ -107,6 +107,9 @@ Status scalar_bc_create(ScalarBC *bc, int scalar, const Level *level, CutCells *
   TRY(list_cells(bc, BC_NEUMANN, &bc->fluxes, arena, error));
   TRY(list_cells(bc, BC_DIRICHLET_IMMERSED, &bc->wall_coeffs, arena, error));
   TRY(list_cells(bc, BC_DIRICHLET_IMMERSED, &bc->wall_sources, arena, error));
+  bc->has_wires = wires_have_value(cut_cells, scalar);
+  if (bc->has_wires)
+    TRY(wire_cells_create(&bc->wires, &bc->bc_faces, bc->wall_coeffs.count, level->device, error));
   return list_contacts(bc, arena, error);
 }
 
@@ -226,6 +229,22 @@ BCExtrema scalar_bc_evaluate(const ScalarBC *bc, const InletFluxes *inlets,
                 count * (int64_t)sizeof(ScalarBoundaryFace));
 
   return extrema;
+}
+
+void scalar_bc_renew_wires(const ScalarBC *bc, const Field velocity[AXES]) {
+  if (bc->wires.count == 0) return;
+  launch_wire_transfer(
+      bc->level->device, sweep_over_list(bc->wires.count, velocity->precision),
+      &(WireTransfer){.grid = level_sweep(bc->level, velocity->precision),
+                      .firsts = bc->wires.firsts,
+                      .links = bc->wires.links,
+                      .contacts = bc->uploaded,
+                      .velocity = {velocity[0], velocity[1], velocity[2]},
+                      .solid_fraction = bc->coeffs.solid_fraction,
+                      .viscosity = bc->config->fluid.viscosity,
+                      .diffusivity = bc->config->equations.items[bc->scalar].diffusivity,
+                      .wall_coeffs = bc->wall_coeffs.uploaded.data,
+                      .wall_sources = bc->wall_sources.uploaded.data});
 }
 
 BCExtrema bc_extrema_combine(BCExtrema own, const World *world) {

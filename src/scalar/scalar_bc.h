@@ -4,7 +4,7 @@
 
 #include "base/interval.h"
 #include "boundary/inlets.h"
-#include "scalar/bc_faces.h"
+#include "scalar/wire_transfer.h"
 
 typedef struct {
   const Level *level;
@@ -23,6 +23,8 @@ typedef struct {
   PointList ghosts;                    // the Dirichlet values on the faces of the box
   PointList fluxes;                    // Su of the Neumann faces
   PointList wall_sources, wall_coeffs; // Su and -(fluid fraction) Sp of the Dirichlet solids
+  bool has_wires;                      // whether any rank has a value on a wire
+  WireCells wires;
 } ScalarBC;
 
 // Call scalar_bc_release afterwards, whatever the status. The conductance's halo is left stale.
@@ -59,3 +61,7 @@ void scalar_bc_leak(const ScalarBC *bc, ScalarBoundary args);
 // Lets the solids' Dirichlet values act, for a time, on the small cells that are not merged. Call
 // it straight after merging_end_stage.
 void scalar_bc_apply_to_small_cells(const ScalarBC *bc, Field value, double time);
+
+// Renews the conductances of wires, in the contacts and the cells' lists on the device. Not
+// collective.
+void scalar_bc_renew_wires(const ScalarBC *bc, const Field velocity[AXES]);

@@ -36,14 +36,14 @@ static void add_boundary_flux(const void *self, const SourceInput *input, double
 
 // A Dirichlet condition on a solid is the source a (value - phi), for the wall coefficient a.
 static void add_immersed_su(const void *self, const SourceInput *input, double weight, Field su) {
-  (void)input;
   const ScalarBC *bc = self;
+  if (bc->has_wires) scalar_bc_renew_wires(bc, input->velocity);
   point_list_add_to(&bc->wall_sources, bc->level, su, weight);
 }
 
 static void add_immersed_sp(const void *self, const SourceInput *input, Field sink) {
-  (void)input;
   const ScalarBC *bc = self;
+  if (bc->has_wires) scalar_bc_renew_wires(bc, input->velocity);
   point_list_add_to(&bc->wall_coeffs, bc->level, sink, 1);
 }
 
@@ -54,9 +54,10 @@ static Status add_prescribed_sources(Scalar *scalar, const Case *config, Error *
     TRY(scalar_sources_add(sources, (ScalarSource){scalar, .add_su = add_volume_source}, error));
   TRY(scalar_sources_add(sources, (ScalarSource){&scalar->bc, .add_su = add_boundary_flux}, error));
   if (config->solids.count == 0 && !scalars_are_turbulent(config)) return STATUS_OK;
-  return scalar_sources_add(
-      sources, (ScalarSource){&scalar->bc, .add_su = add_immersed_su, .add_sp = add_immersed_sp},
-      error);
+  return scalar_sources_add(sources,
+                            (ScalarSource){&scalar->bc, scalar->bc.has_wires,
+                                           .add_su = add_immersed_su, .add_sp = add_immersed_sp},
+                            error);
 }
 
 bool scalar_has_unsteady_source(const Scalar *scalar) {

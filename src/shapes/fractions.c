@@ -181,3 +181,18 @@ Fraction fraction_of(SolidSet *solid_set, const int64_t at[AXES], int staggered,
         integral.best_weight > 0 ? integral.first_moment[axis] / fraction.fluid : middle[axis];
   return fraction;
 }
+
+double positive_moment(double middle, const double rises[AXES], int order) {
+  double sum = 0;
+  for (int corner = 0; corner < CORNERS; corner++) {
+    double value = middle, term = 1;
+    for (int axis = 0; axis < AXES; axis++) {
+      const int sign = corner >> axis & 1 ? 1 : -1;
+      value += 0.5 * sign * rises[axis];
+      term *= sign;
+    }
+    for (int n = 1; n <= order; n++) term *= fmax(value, 0) / n;
+    sum += term;
+  }
+  return sum / (rises[0] * rises[1] * rises[2]);
+}

@@ -32,3 +32,8 @@ typedef struct {
 } PartWalls;
 
 PartWalls part_walls_of(SolidSet *solid_set, const int64_t at[AXES], int solid);
+
+// A linear function is `middle` at a cell's centre, and changes by `rises` along its edges. This
+// returns the fraction of the cell in which it is positive, for order 3, or the cell's mean of its
+// positive part, for order 4 (Scardovelli & Zaleski 2000).
+double positive_moment(double middle, const double rises[AXES], int order);

@@ -2,8 +2,8 @@
 
 enum { ROOT_STEPS = 60, MINIMUM_STEPS = 30 };
 
-// Both are fractions of the distance between two samples.
-static const double ROOT_ACCURACY = 1e-7, DIFFERENCE_STEP = 1e-6;
+// These are fractions of the distance between two samples.
+static const double ROOT_ACCURACY = 1e-7, DIFFERENCE_STEP = 1e-6, END_INSET = 1e-4;
 
 typedef struct {
   Formula *level;
@@ -63,13 +63,13 @@ static void add_hit(Search *search, Sample low, Sample high) {
   LIST_ADD(search->hits, hit);
 }
 
-// Whether three samples of one sign have a minimum of |formula| that is deep enough to hide roots.
-static bool may_hide_roots(const Sample three[3]) {
+// Whether three samples of one sign have a minimum of |formula| that may hide roots.
+static bool may_hide_roots(const Sample three[3], bool is_any_dip) {
   if (is_inside(three[0]) != is_inside(three[1]) || is_inside(three[1]) != is_inside(three[2]))
     return false;
   const double before = fabs(three[0].value), least = fabs(three[1].value),
                after = fabs(three[2].value);
-  return least < before && least <= after && 2 * least < fmax(before, after);
+  return least < before && least <= after && (is_any_dip || 2 * least < fmax(before, after));
 }
 
 // A golden-section search for a point of the opposite sign, which brackets two roots.
@@ -89,10 +89,53 @@ static void search_minimum(Search *search, const Sample three[3]) {
   }
 }
 
+static void find_gradient(Search *search, Sample sample, double step, double gradient[AXES]) {
+  for (int n = 0; n < AXES; n++) {
+    Ray beside = search->ray;
+    beside.through[beside.axis] = sample.at;
+    beside.through[n] += step;
+    gradient[n] = value_at(search, beside.through) - sample.value;
+  }
+}
+
+// The gradients on the two sides of a sheet are opposed, so bisection finds it between two samples.
+static void search_fold(Search *search, const Sample ends[2]) {
+  Sample low = ends[0], high = ends[1];
+  const double step = ROOT_ACCURACY * (high.at - low.at);
+  double first[AXES], other[AXES];
+  find_gradient(search, low, step, first);
+  find_gradient(search, high, step, other);
+  if (!(dot(first, other) < 0)) return;
+  for (int n = 0; n < MINIMUM_STEPS; n++) {
+    const Sample middle = sample_at(search, 0.5 * (low.at + high.at));
+    if (is_inside(middle) != is_inside(low)) {
+      add_hit(search, low, middle);
+      add_hit(search, middle, high);
+      return;
+    }
+    find_gradient(search, middle, step, other);
+    *(dot(first, other) < 0 ? &high : &low) = middle;
+  }
+}
+
+static void add_sample(Search *search, Sample last[3], double at) {
+  last[0] = last[1];
+  last[1] = last[2];
+  last[2] = sample_at(search, at);
+  if (is_inside(last[1]) != is_inside(last[2]))
+    add_hit(search, last[1], last[2]);
+  else if (search->ray.is_exacting)
+    search_fold(search, &last[1]);
+  else if (may_hide_roots(last, search->ray.seeks_thin_parts))
+    search_minimum(search, last);
+}
+
+// A dip shows only between three samples, so one near an end needs a sample just inside that end.
 Status level_set_intersect(Formula *level, const Grid *grid, Ray ray, double shift, RayHits *hits,
                            Error *error) {
   Search search = {level, ray, hits, STATUS_OK, error};
   const GridAxis *axis = &grid->axis[ray.axis];
+  const bool has_insets = ray.seeks_thin_parts && !ray.is_exacting;
   const Sample start = sample_at(&search, ray.from);
   Sample last[3] = {start, start, start};
   if (is_inside(start)) LIST_ADD(hits, (RayHit){-INFINITY, .change = 1});
@@ -100,11 +143,10 @@ Status level_set_intersect(Formula *level, const Grid *grid, Ray ray, double shi
     const double at =
         half > 2 * axis->cells ? ray.to : axis_position(axis, half / 2, half % 2 == 0) - shift;
     if (at <= ray.from) continue;
-    last[0] = last[1];
-    last[1] = last[2];
-    last[2] = sample_at(&search, fmin(at, ray.to));
-    if (is_inside(last[1]) != is_inside(last[2])) add_hit(&search, last[1], last[2]);
-    if (may_hide_roots(last)) search_minimum(&search, last);
+    const double next = fmin(at, ray.to), inset = END_INSET * (next - last[2].at);
+    if (has_insets && last[2].at == ray.from) add_sample(&search, last, ray.from + inset);
+    if (has_insets && next == ray.to) add_sample(&search, last, next - inset);
+    add_sample(&search, last, next);
   }
   return search.status;
 }

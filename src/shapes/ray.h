@@ -16,7 +16,9 @@ typedef struct {
   double through[AXES];
   int axis;
   double from, to;
-  bool skips_normals; // the caller does not need the hits' normals
+  bool skips_normals;    // the caller does not need the hits' normals
+  bool seeks_thin_parts; // in a formula, at some cost; also near the ray's ends
+  bool is_exacting;      // it finds a sheet of a formula even where it grazes it, at a higher cost
 } Ray;
 
 INLINE Ray ray_through(const double point[AXES], int axis, double from, double to) {
@@ -46,6 +48,21 @@ INLINE void triangle_normal(const double a[AXES], const double b[AXES], const do
   for (int n = 0; n < AXES; n++) {
     const int u = (n + 1) % AXES, v = (n + 2) % AXES;
     normal[n] = (b[u] - a[u]) * (c[v] - a[v]) - (b[v] - a[v]) * (c[u] - a[u]);
+  }
+}
+
+// Finds two unit vectors that are normal to a unit vector and to each other. The first is the axis
+// that is nearest to their plane, projected onto it.
+INLINE void find_normal_plane(const double direction[AXES], double across[2][AXES]) {
+  int least = 0;
+  for (int axis = 1; axis < AXES; axis++)
+    if (fabs(direction[axis]) <= fabs(direction[least])) least = axis;
+  const double length = sqrt(1 - direction[least] * direction[least]);
+  for (int axis = 0; axis < AXES; axis++)
+    across[0][axis] = ((axis == least) - direction[least] * direction[axis]) / length;
+  for (int axis = 0; axis < AXES; axis++) {
+    const int next = (axis + 1) % AXES, last = (axis + 2) % AXES;
+    across[1][axis] = direction[next] * across[0][last] - direction[last] * across[0][next];
   }
 }
 

@@ -9,6 +9,9 @@ static const double TOLERANCE_OF_BOX = 1e-6, TOLERANCE_OF_CELL = 2e-3;
 // A plane that cuts a point's stencil is hit within this many cells along at least one axis.
 static const double SEARCH_CELLS = 2.5;
 
+// A surface lies across a wire if the cosine between its normal and the wire exceeds this.
+static const double ACROSS_WIRE_COSINE = 0.5;
+
 static Status create_body(SolidSet *solid_set, int index, Error *error) {
   const Case *config = solid_set->config;
   const Solid *solid = &config->solids.items[index];
@@ -42,6 +45,8 @@ void solid_set_release(SolidSet *solid_set) {
     body_release(&solid_set->bodies[n]);
   free(solid_set->hits.items);
   free(solid_set->trace.crossings.items);
+  free(solid_set->spare.crossings.items);
+  wire_set_release(&solid_set->wires);
   arena_release(&solid_set->arena);
   *solid_set = (SolidSet){0};
 }
@@ -50,6 +55,7 @@ Status solid_set_status(const SolidSet *solid_set, Error *error) {
   if (solid_set->status != STATUS_OK) *error = solid_set->error;
   TRY(solid_set->status);
   TRY(LIST_CHECK(&solid_set->hits, error));
+  TRY(LIST_CHECK(&solid_set->spare.crossings, error));
   return LIST_CHECK(&solid_set->trace.crossings, error);
 }
 
@@ -149,11 +155,16 @@ static double clamped_to_box(const SolidSet *solid_set, int axis, double coordin
                           hi - solid_set->tolerance[axis]);
 }
 
+static double width_at(const GridAxis *along, double at) {
+  return axis_width(along, axis_cell_at(along, wrapped_coordinate(along, at)));
+}
+
 // Continues the trace through the periodic image of the box that lies `offset` along the ray.
 static void trace_image(SolidSet *solid_set, Ray ray, double offset, bool is_first) {
   const int axis = ray.axis;
   ray.from = clamped_to_box(solid_set, axis, ray.from - offset);
   ray.to = clamped_to_box(solid_set, axis, ray.to - offset);
+  ray.seeks_thin_parts = solid_set->has_thin_parts;
   gather_hits(solid_set, ray);
   const RayHit *hit = solid_set->hits.items, *end = hit + solid_set->hits.count;
   for (; hit < end && hit->at <= ray.from; hit++) solid_set->depths[hit->owner] += hit->change;
@@ -189,6 +200,55 @@ static void find_patches(SolidSet *solid_set, Ray ray) {
   }
 }
 
+// Whether a piece of the ray is in a wire. A sheet that a wire pierces is no part of it.
+static bool is_in_wire(const SolidSet *solid_set, Ray piece, const Crossing ends[SIDES]) {
+  piece.through[piece.axis] = clamped_to_box(
+      solid_set, piece.axis,
+      wrapped_coordinate(&solid_set->config->grid.axis[piece.axis], 0.5 * (piece.from + piece.to)));
+  const Wire *wire = wire_set_at(&solid_set->wires, &solid_set->config->grid, piece.through);
+  return wire && wire->solid == ends[SIDE_LOW].solid &&
+         !(fabs(dot(ends[SIDE_LOW].normal, wire->direction)) > ACROSS_WIRE_COSINE &&
+           dot(ends[SIDE_LOW].normal, ends[SIDE_HIGH].normal) < -ACROSS_WIRE_COSINE &&
+           ends[SIDE_HIGH].at - ends[SIDE_LOW].at < wire->spacing);
+}
+
+// Copies a stretch of solid to the spare trace, a cell at a time, without what is in wires. An end
+// at the ray's own end has no normal.
+static void copy_without_wires(SolidSet *solid_set, Ray piece, const Crossing ends[SIDES]) {
+  Trace *kept = &solid_set->spare;
+  const Crossing *low = &ends[SIDE_LOW], *high = &ends[SIDE_HIGH];
+  bool was_solid = false;
+  piece.to = low->at;
+  do {
+    piece.from = piece.to;
+    piece.to = fmin(piece.from + width_at(&solid_set->config->grid.axis[piece.axis], piece.from),
+                    high->at);
+    const bool is_solid = !is_in_wire(solid_set, piece, ends), is_first = piece.from == low->at;
+    Crossing cut = {piece.from, .solid = low->solid, .part = low->part, .enters = is_solid};
+    cut.normal[piece.axis] = is_solid ? -1 : 1;
+    if (is_solid && is_first && dot(low->normal, low->normal) == 0)
+      kept->solid = low->solid;
+    else if (is_solid != was_solid)
+      LIST_ADD(&kept->crossings, is_first ? *low : cut);
+    was_solid = is_solid;
+  } while (piece.to < high->at);
+  if (was_solid && dot(high->normal, high->normal) > 0) LIST_ADD(&kept->crossings, *high);
+}
+
+static void hide_wires(SolidSet *solid_set, Ray ray) {
+  const Trace trace = solid_set->trace;
+  solid_set->spare.solid = NO_SOLID;
+  solid_set->spare.crossings.count = 0;
+  for (int64_t n = trace.solid == NO_SOLID ? 0 : -1; n < trace.crossings.count; n += 2) {
+    const Crossing ends[SIDES] = {
+        n < 0 ? (Crossing){ray.from, .solid = trace.solid} : trace.crossings.items[n],
+        n + 1 < trace.crossings.count ? trace.crossings.items[n + 1] : (Crossing){ray.to}};
+    copy_without_wires(solid_set, ray, ends);
+  }
+  solid_set->trace = solid_set->spare;
+  solid_set->spare = trace;
+}
+
 const Trace *solid_set_trace(SolidSet *solid_set, Ray ray) {
   const Grid *grid = &solid_set->config->grid;
   const GridAxis *along = &grid->axis[ray.axis];
@@ -201,6 +261,7 @@ const Trace *solid_set_trace(SolidSet *solid_set, Ray ray) {
   const int64_t last = (int64_t)periods_before(along, ray.to);
   for (int64_t image = first; image <= last; image++)
     trace_image(solid_set, ray, (double)image * axis_length(along), image == first);
+  if (solid_set->wires.count > 0) hide_wires(solid_set, ray);
   if (solid_set->config->solids_have_patches) find_patches(solid_set, ray);
   return &solid_set->trace;
 }

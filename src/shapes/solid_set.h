@@ -7,6 +7,7 @@
 
 #include "case/case.h"
 #include "shapes/body.h"
+#include "shapes/wire_set.h"
 
 enum { NO_SOLID = -1 };
 
@@ -30,6 +31,8 @@ typedef struct {
   Body *bodies; // for each solid
   Bounds box;
   double tolerance[AXES]; // a surface within this distance of a grid plane lies on it
+  WireSet wires;          // which rays pass through
+  bool has_thin_parts;    // whether rays seek them in formulas
   Status status;
   Error error;
 
@@ -37,7 +40,7 @@ typedef struct {
   int *depths;       // for each solid, how many of its shapes hold the present point of the ray
   double last_sheet; // where the ray last met a sheet
   RayHits hits;
-  Trace trace;
+  Trace trace, spare;
   Arena arena;
 } SolidSet;
 

@@ -135,6 +135,11 @@ static void update_drag(const VariableViscosity *viscosity) {
                                  .wall_coeff = viscosity->bc->ib.wall_coeff[axis],
                                  .molecular = molecular_of(viscosity)});
   }
+  Momentum equation = {.viscosity = molecular_of(viscosity), .ib = viscosity->bc->ib};
+  memcpy(equation.velocity, viscosity->fluid_velocity, sizeof equation.velocity);
+  thin_parts_renew_drag(&viscosity->bc->thin, &equation,
+                        viscosity->law.is_laminar ? &viscosity->viscosities.centres : NULL,
+                        viscosity->drag.friction);
   const Momentum common = {.viscosity = molecular_of(viscosity), .ib = viscosity->bc->ib};
   open_momentum_add_drag(&viscosity->open, variable_viscosity_equation(viscosity, common),
                          viscosity->centred);

@@ -8,16 +8,19 @@ typedef struct {
 
 typedef LIST_OF(SurfaceShare) SurfaceShares;
 
-// The walls of one face act as one, with their total area and its harmonic mean distance.
+// The walls of one face act as one, with their total area and its harmonic mean distance. Wires
+// have no part in that.
 static Status list_dragged(FaceList *list, const WallFriction *friction, const Level *level,
                            Arena *scratch, Error *error) {
   DraggedFace *faces;
   list->count = friction->wall_velocity.count;
   TRY_ALLOC(scratch, faces, list->count, error);
+  double total = 0;
   for (int64_t n = 0; n < friction->terms.count; n++) {
     const FrictionTerm *term = &friction->terms.items[n];
     const double area = (double)faces[term->entry].area + term->area;
-    const double total = friction->total_coeffs[term->entry];
+    if (n > 0 && term->entry != term[-1].entry) total = 0;
+    if (!term->wire) total += term->wall_coeff;
     faces[term->entry] =
         (DraggedFace){NARROWED(term->at), (float)area, total > 0 ? (float)(area / total) : 1};
   }
@@ -59,8 +62,9 @@ static void add_shares(SurfaceShares *shares, const Case *config, const WallFric
   for (int axis = 0; axis < AXES; axis++) share.foot[axis] += term->to_wall[axis];
   if (term->surface) {
     add_share(shares, config, term->surface, share);
-    if (term->face->part == NO_PART) return;
-    const SurfaceShare of_part = {part_row(config, term->face->part), shares->count, share};
+    const int part = friction_term_part(config, term);
+    if (part == NO_PART) return;
+    const SurfaceShare of_part = {part_row(config, part), shares->count, share};
     LIST_ADD(shares, of_part);
     return;
   }

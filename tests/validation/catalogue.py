@@ -61,6 +61,12 @@ CASES = (
         "The sphere's case with only a `cell_size` in `[grid]`: a 20th and a 24th of the diameter.",
     ),
     Case(
+        "sheets",
+        "Sheets",
+        "A plate of no thickness in a stream between slip walls, at several angles, with 20 cells"
+        " along it. The reference has 60.",
+    ),
+    Case(
         "backward_facing_step",
         "Backward-facing step, Re 800",
         "`inputs/step.ini` on four grids. Lengths are in heights of the channel.",

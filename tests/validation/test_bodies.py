@@ -1,11 +1,14 @@
 """Flows past bodies and over a step against published figures, on the GPU if there is one."""
 
+import itertools
+
 import numpy as np
 
 from harness import ROOT
 from results import force_on
 from sections import box_of, cylinder, inlet, outlet, section, sphere
 from stl_files import ball_triangles, binary_stl
+from thin_cases import plate_in_a_stream
 from validation.plots import Curve, Levels, Panel, settling
 from validation.recorder import NO_FILES
 
@@ -111,6 +114,18 @@ def test_sphere(recording, tmp_path):
         built_in = scale * force_on(result, "ball")[0]
         meshed = scale * force_on(solve(recorder, "sphere.ini", fine | from_file), "ball")[0]
         recorder.compare("drag of an STL file", meshed, built_in, 0.003, "our first run")
+
+
+def test_sheets(recording, tmp_path):
+    with recording as recorder:
+        for reynolds, degrees in itertools.product((20, 100), (0, 30, 45, 90)):
+            drags = []
+            for cells in (20, 60):
+                case = plate_in_a_stream(tmp_path, cells, degrees, 1 / reynolds)
+                result = solve(recorder, case | {"solver.tolerance": 1e-3})
+                drags.append(2 * force_on(result, "plate")[0])
+            name = f"drag coefficient, Re {reynolds}, {degrees}°"
+            recorder.compare(name, drags[0], drags[1], 0.04, "our finer run")
 
 
 def test_automatic_grid(recording):

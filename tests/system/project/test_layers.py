@@ -34,6 +34,7 @@ LAYERS = [
     "inflow",
     "multigrid",
     "geometry",
+    "thin",
     "reader",
     "meshfile",
     "autogrid",

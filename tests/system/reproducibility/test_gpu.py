@@ -23,6 +23,7 @@ from single_cases import SINGLE, SINGLES
 from solid_cases import OBSTRUCTED
 from steady_cases import steady_case
 from stl_files import cube_triangles, obj_file
+from thin_cases import THIN
 from turbulent_cases import turbulent_case
 from turbulent_heat import TURBULENT_CARRYING
 from unsteady_turbulence_cases import MODELLED_IN_TIME
@@ -146,6 +147,12 @@ def test_compute_sanitizer_finds_nothing(flowsolve, tool, name, ranks):
     case = AWKWARD[name] | {"solver.max_steps": 1}
     result = flowsolve.run(case, "--device", "gpu", ranks=ranks, status=4)
     assert "SUMMARY: 0 " in result.stdout
+
+
+@pytest.mark.parametrize("name", THIN)
+def test_sheets_wires_and_slits_are_the_same_on_both(flowsolve, name):
+    on_gpu = flowsolve.run(THIN[name], "--device", "gpu", output="gpu")
+    assert everything(on_gpu) == everything(flowsolve.run(THIN[name]))
 
 
 @pytest.mark.parametrize("name", MODELLED_IN_TIME)

@@ -19,6 +19,7 @@ FORMER = {
     "boundary.out.hydrostatic": "no",
     "scalar.T.always_merge": "yes",
     "scalar.T.backflow": "nearest",
+    "solid.heater.thin_parts": "filled",
 }
 
 

@@ -22,7 +22,9 @@ def test_a_stored_checkpoint_is_continued(flowsolve, path):
     opened = flowsolve.run(case, f"--set=solver.max_steps={step}", ranks=2, status=None)
     assert opened.digest == digest and "warning" not in opened.stderr
     further = ["--set=solver.max_steps=40"]
-    resumed, whole = flowsolve.run(case, *further), flowsolve.run(case, *further, output="whole")
+    resumed = flowsolve.run(case, *further)
+    # The gaps beside its post are narrow enough to be slits today.
+    whole = flowsolve.run(case, *further, "--set=solid.post.thin_parts=filled", output="whole")
     assert resumed_at(resumed) == step
     assert list(resumed.table("history.csv")["kinetic_energy"][: len(energies)]) == energies
     assert np.abs(resumed.state("u") - whole.state("u")).max() < 1e-5

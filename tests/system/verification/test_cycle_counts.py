@@ -22,7 +22,7 @@ STEADY = {
     "scalar with only Neumann conditions": (CARRYING["floating"], 7),
     "buoyant duct with solids": (CARRYING["steady duct"], 7),
     "single precision": (SINGLES["single steady duct"], 7),
-    "patches and solids": (OBSTRUCTED["steady"], 8),
+    "patches and solids": (OBSTRUCTED["steady"], 9),
     "periodic array of spheres": (OBSTRUCTED["steady_wrapped"], 7),
     "duct with bodies": (steady_case(0), 7),
     "narrowing with dye": (steady_case(8), 6),
