@@ -52,7 +52,7 @@ INLINE void part_residual_cell(const PartedLinks *args, Cell place, int variant)
                (float)args->jacobi_fraction * load_single(args->d_coeff, cell) * residual);
 }
 
-typedef struct {
+typedef struct RenewedDrags {
   Sweep grid;
   const RenewedFace *faces;
   const RenewedDrag *drags;

@@ -4,6 +4,7 @@
 
 #include "kernels/measure/derived_fields.h"
 #include "kernels/measure/surface_loads.h"
+#include "kernels/momentum/thin_parts.h"
 #include "kernels/scalar/boundaries.h"
 #include "kernels/surface/types.h"
 #include "kernels/turbulence/eddy_diffusion.h"
@@ -54,6 +55,20 @@ INLINE void sample_drag_cell(const SampleDrag *args, Cell place, int variant) {
       blank_sample(args->stretch, place, sweep_cell_at(&args->drag.grid, share.at), share.axis);
   Terms terms;
   drag_loads_cell(&args->drag, entry, variant, &terms);
+  FOR_EACH_AXIS(axis) sample->value[axis] = terms.sums[axis];
+}
+
+typedef struct {
+  Stretch stretch;
+  RenewedDrags drags;
+} SampleRenewed;
+
+INLINE void sample_renewed_cell(const SampleRenewed *args, Cell place, int variant) {
+  const Cell entry = entry_of(args->stretch, place);
+  const Cell cell = sweep_cell_at(&args->drags.grid, args->drags.faces[entry.index].at);
+  WallSample *sample = blank_sample(args->stretch, place, cell, args->drags.axis);
+  Terms terms;
+  renewed_loads_cell(&args->drags, entry, variant, &terms);
   FOR_EACH_AXIS(axis) sample->value[axis] = terms.sums[axis];
 }
 
@@ -120,6 +135,16 @@ INLINE void sample_pressure_cell(const SampleCells *args, Cell place, int varian
   sample->value[SAMPLED_Y_PLUS] = args->transfer.states[index].friction_velocity *
                                   (double)args->transfer.cells[index].half_cell /
                                   args->transfer.viscosity;
+}
+
+INLINE void sample_velocity_cell(const SampleCells *args, Cell place, int variant) {
+  (void)variant;
+  const WallElement element =
+      ((const WallElement *)args->loads.list)[entry_of(args->stretch, place).index];
+  const Cell cell = sweep_cell_at(&args->loads.grid, element.at);
+  WallSample *sample = cell_sample(args, place, element);
+  FOR_EACH_AXIS(axis)
+    sample->value[axis] = centred_velocity(args->loads.equation.velocity, axis, cell);
 }
 
 INLINE void sample_scalar_cell(const SampleCells *args, Cell place, int variant) {

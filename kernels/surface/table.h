@@ -6,6 +6,8 @@
 
 SWEEP(sample_faces, SampleFaces, COLD, PLAIN);
 SWEEP(sample_drag, SampleDrag, COLD, PLAIN);
+SWEEP(sample_renewed, SampleRenewed, COLD, PLAIN);
 SWEEP(sample_flows, SampleFlows, COLD, PLAIN);
 SWEEP(sample_pressure, SampleCells, COLD, PLAIN);
+SWEEP(sample_velocity, SampleCells, COLD, PLAIN);
 SWEEP(sample_scalar, SampleCells, COLD, PLAIN);

@@ -11,5 +11,6 @@ typedef struct {
   double value[AXES];
 } WallSample;
 
-// The values of a cell's sample. The resistance is (phi_wall - phi) / flux, in turbulent flow.
+// The values of a cell's sample. The resistance is (phi_wall - phi) / flux, in turbulent flow
+// or at a wire.
 enum { SAMPLED_PRESSURE = 0, SAMPLED_Y_PLUS, SAMPLED_SCALAR = 0, SAMPLED_RESISTANCE };

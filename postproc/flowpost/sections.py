@@ -10,6 +10,8 @@ from flowpost.surfaces import Surface
 
 # Ends that are nearer than this share of the box count as one.
 TOLERANCE = 1e-9
+# An end that is nearer than this share to the rim of the box lies on it.
+ON_RIM = 1e-4
 
 
 def section_segments(surface: Surface, normal: int, at: float, values: Array) -> Array:
@@ -40,14 +42,29 @@ def solid_outlines(surfaces: list[Surface], plane: Plane, box: Array) -> list[Ar
         for of in surfaces
     ]
     segments = np.concatenate(parts) if parts else np.empty((0, 2, 2))
-    curves = _chains(segments[:, ::-1] if plane.normal == "y" else segments)
+    segments = segments[:, ::-1] if plane.normal == "y" else segments
+    curves = _chains(np.concatenate([segments, _bridges(segments)]))
     loops = [curve for curve in curves if np.abs(curve[0] - curve[-1]).max() <= TOLERANCE]
     arcs = [curve for curve in curves if np.abs(curve[0] - curve[-1]).max() > TOLERANCE]
-    if not curves or any(_gap_to_rim(arc[end]) > 1e-4 for arc in arcs for end in (0, -1)):
+    if not curves or any(_gap_to_rim(arc[end]) > ON_RIM for arc in arcs for end in (0, -1)):
         return None
     if not arcs and sum(map(_signed_area, loops)) < 0:
         loops.append(np.array([_on_rim(corner) for corner in range(5)]))
     return [box[0] + loop * (box[1] - box[0]) for loop in loops + _closed_along_rim(arcs)]
+
+
+def _bridges(segments: Array) -> Array:
+    """Segments across the gaps that are no longer than the others, as at the ends of a wire."""
+    arcs = [curve for curve in _chains(segments) if np.abs(curve[0] - curve[-1]).max() > TOLERANCE]
+    starts = np.array([arc[0] for arc in arcs if _gap_to_rim(arc[0]) > ON_RIM]).reshape(-1, 2)
+    longest = np.abs(np.diff(segments, axis=1)).max(initial=0)
+    bridges = []
+    for end in (arc[-1] for arc in arcs if _gap_to_rim(arc[-1]) > ON_RIM):
+        gaps = np.abs(starts - end).max(axis=1)
+        if gaps.min(initial=np.inf) <= longest:
+            bridges.append([end, starts[gaps.argmin()].copy()])
+            starts[gaps.argmin()] = np.inf
+    return np.array(bridges).reshape(-1, 2, 2)
 
 
 def _chains(segments: Array) -> list[Array]:

@@ -28,6 +28,7 @@ from flowpost.solids import find_solids
 from flowpost.surfaces import Surface
 
 SOLID_COLOUR = "#9a9a9a"
+OUTLINE_COLOUR = "#404040"
 LONGEST_SIDE_INCHES = 8.0
 TALLEST_INCHES = 5.5
 STREAMLINE_SAMPLES = 400
@@ -122,7 +123,14 @@ class SlicePicture:
                 *(Curves(loop, closed=True) for loop in self.outlines)
             )
             self.axes.add_artist(
-                PathPatch(curves, color=SOLID_COLOUR, linewidth=0.5, joinstyle="miter", zorder=3)
+                PathPatch(
+                    curves,
+                    facecolor=SOLID_COLOUR,
+                    edgecolor=OUTLINE_COLOUR,
+                    linewidth=0.9,
+                    joinstyle="miter",
+                    zorder=3.5,
+                )
             )
         parts = self.section.polygons
         self.axes.add_collection(
@@ -175,7 +183,7 @@ def _lay_out(window: Window) -> tuple[Figure, Axes, Axes]:
     """The figure, the plot and the colour bar. Fixed margins keep an animation still."""
     width, height = _plot_inches(window)
     room_x, room_y = max(width, 2.5), max(height, 1.5)
-    figure = Figure(figsize=(room_x + 2.5, room_y + 1.0))
+    figure = Figure(figsize=(room_x + 2.65, room_y + 1.0))
 
     def add(left: float, bottom: float, across: float, upward: float) -> Axes:
         total_x, total_y = figure.get_size_inches()

@@ -96,7 +96,7 @@ void thin_parts_part_residual(const ThinParts *thin, const Momentum *equation,
   }
 }
 
-static RenewedDrags drags_of(const ThinParts *thin, const Momentum *equation, int axis) {
+RenewedDrags thin_parts_drags(const ThinParts *thin, const Momentum *equation, int axis) {
   const ThinFaces *faces = &thin->faces[axis];
   return (RenewedDrags){
       .grid = level_sweep(thin->level, equation->velocity->precision),
@@ -114,7 +114,7 @@ void thin_parts_renew_drag(const ThinParts *thin, const Momentum *equation,
                            const Field *viscosities, float *const friction[AXES]) {
   for (int axis = 0; axis < AXES; axis++) {
     if (thin->faces[axis].renewed_count == 0) continue;
-    RenewedDrags args = drags_of(thin, equation, axis);
+    RenewedDrags args = thin_parts_drags(thin, equation, axis);
     if (viscosities) args.viscosities = *viscosities;
     if (friction) args.friction = friction[axis];
     launch_renew_drag(thin->level->device,
@@ -126,7 +126,7 @@ void thin_parts_add_loads(const ThinParts *thin, const Momentum *equation, int r
                           Reduction *sums) {
   for (int axis = 0; axis < AXES; axis++) {
     if (thin->faces[axis].renewed_count == 0) continue;
-    RenewedDrags args = drags_of(thin, equation, axis);
+    RenewedDrags args = thin_parts_drags(thin, equation, axis);
     args.row = row;
     const Reduction part = reduce_renewed_loads(
         thin->level->device, sweep_over_list(thin->faces[axis].renewed_count, args.grid.precision),

@@ -32,6 +32,9 @@ void thin_parts_part_stage(const ThinParts *thin, const Momentum *equation, doub
 void thin_parts_part_residual(const ThinParts *thin, const Momentum *equation,
                               const SimplecFields *work, Damping damping);
 
+// The arguments of the kernels over one component's renewed faces.
+struct RenewedDrags thin_parts_drags(const ThinParts *thin, const Momentum *equation, int axis);
+
 // Renews the wall coefficients from the equation's velocity, whose halo must be current. The last
 // two arguments are those of RenewedDrags, for the cut-cell form, or else NULL.
 void thin_parts_renew_drag(const ThinParts *thin, const Momentum *equation,

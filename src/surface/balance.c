@@ -3,7 +3,7 @@
 // Neither the pressure nor the shear takes a smaller share of a change than this.
 static const double LEAST_SHARE = 1e-3;
 
-// This share of the force may be left to a difference in area.
+// This share of a force's component may be left to a difference in area.
 static const double MOST_LEFT = 0.003;
 
 typedef struct {
@@ -68,9 +68,15 @@ static Wrench less_uniform_part(Wrench lack, const SurfaceMesh *mesh, const Surv
     subtract(&per_pressure, survey, mesh->points.items[n], times(-1, mesh->area_vectors[n]));
   if (fabs(load->mean_pressure) < fabs(load->mean_pressure - ambient)) ambient = 0; // No outlet.
   const double gauge = load->mean_pressure - ambient;
-  const double left = fabs(gauge) * (norm(per_pressure.force) + norm(per_pressure.torque));
-  const double allowed = MOST_LEFT * norm(vertex_of(load->force));
-  const double level = ambient + gauge * (left > allowed ? allowed / left : 1);
+  const double least = 0.1 * norm(vertex_of(load->force));
+  double share = 1;
+  for (int axis = 0; axis < AXES; axis++) {
+    const double left =
+        fabs(gauge) * (fabs(per_pressure.force.at[axis]) + norm(per_pressure.torque));
+    const double allowed = MOST_LEFT * fmax(fabs(load->force[axis]), least);
+    if (left > allowed) share = fmin(share, allowed / left);
+  }
+  const double level = ambient + share * gauge;
   return (Wrench){plus(lack.force, -level, per_pressure.force),
                   plus(lack.torque, -level, per_pressure.torque)};
 }
@@ -93,6 +99,14 @@ static Vertex displacement_at(Vertex arm, const double motion[2 * AXES]) {
   return plus(vertex_of(motion), 1, outer(vertex_of(motion + AXES), arm));
 }
 
+// The grid feels a wire's force beside it. That is a torque about its own axis, which only a huge
+// shear could give.
+static void spare_axial_torque(SmallSystem *system) {
+  double trace = 0;
+  for (int mode = AXES; mode < 2 * AXES; mode++) trace += system->matrix[mode][mode];
+  for (int mode = AXES; mode < 2 * AXES; mode++) system->matrix[mode][mode] += 0.05 * trace;
+}
+
 // The least change that adds a force and a torque is that for a rigid displacement, whose six
 // numbers are the constraints' Lagrange multipliers.
 static void find_motion(const SurfaceMesh *mesh, const Survey *survey, Wrench lack,
@@ -112,6 +126,7 @@ static void find_motion(const SurfaceMesh *mesh, const Survey *survey, Wrench la
     }
     memcpy(system.matrix[mode], &response, sizeof response);
   }
+  if (mesh->wire_points == mesh->points.count) spare_axial_torque(&system);
   system_solve(system, motion);
 }
 

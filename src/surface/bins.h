@@ -11,8 +11,8 @@ enum { BIN_CELLS = 3 };
 
 // A point of a surface, or what belongs to one.
 typedef struct {
-  Vertex place, normal;
-  int64_t index; // the caller's
+  Vertex place, normal; // the normal is zero on a wire, whose sides the grid cannot tell apart
+  int64_t index;        // the caller's
   int64_t bin;
 } Spot;
 

@@ -2,6 +2,7 @@
 
 #include "surface/balance.h"
 #include "surface/contour.h"
+#include "surface/tubes.h"
 
 static const double LEAST_CELLS_A_POINT = 0.03;
 
@@ -42,7 +43,9 @@ static Status find_contour(Job *job) {
   SurfaceMesh *mesh = &job->fields->mesh;
   for (int divisions = 1; mesh->triangles.count == 0; divisions *= 3) {
     const int64_t cubes = job->cells.count * divisions * divisions * divisions;
-    if (divisions > 1 && (cubes == 0 || cubes > MOST_FINE_CUBES)) break;
+    if (divisions > 1 &&
+        (cubes == 0 || cubes > MOST_FINE_CUBES || surface_has_wires(job->solid_set, job->surface)))
+      break;
     EdgeLattice lattice = edge_lattice_create(job->solid_set, divisions);
     mesh_release(mesh);
     const Status status = contour_surface(mesh, &lattice, job->surface, job->cells.items,
@@ -62,6 +65,8 @@ static Status triangulate(Job *job) {
       at[axis] =
           clamp_coordinate(at[axis], job->solid_set->box.lo[axis], job->solid_set->box.hi[axis]);
   }
+  tubes_add(&fields->mesh, job->solid_set, job->surface);
+  TRY(mesh_check(&fields->mesh, job->error));
   return mesh_measure(&fields->mesh, NULL, &fields->arena, job->error);
 }
 
@@ -99,8 +104,9 @@ static Status drop_dry_triangles(Job *job, Arena *scratch) {
   }
   for (int64_t n = 0; n < mesh->points.count; n++) {
     const Spot *point = &remap.points.spots[n];
-    is_wet[point->index] = votes[mesh_shell_of(mesh, point->index)] > 0 &&
-                           remap_reaches(&placed, point) && !is_periodic_copy(grid, point);
+    is_wet[point->index] =
+        (votes[mesh_shell_of(mesh, point->index)] > 0 || mesh_is_wire(mesh, point->index)) &&
+        remap_reaches(&placed, point) && !is_periodic_copy(grid, point);
   }
   return mesh_measure(mesh, is_wet, &job->fields->arena, job->error);
 }
@@ -120,13 +126,16 @@ static Status find_mesh(Job *job) {
                       job->error);
 }
 
-// y+ = sqrt(tau / rho) y / nu, half a cell from the wall
-static void find_laminar_y_plus(const Job *job) {
+// y+ = sqrt(tau / rho) y / nu, half a cell from a wall that has no law of the wall
+static void find_y_plus_from_shear(const Job *job) {
   const Case *config = job->flow->config;
+  const SurfaceMesh *mesh = &job->fields->mesh;
   for (int64_t n = 0; n < job->remap.points.count; n++) {
     const Spot *point = &job->remap.points.spots[n];
+    if (samples_have_y_plus(config) && !mesh_is_wire(mesh, point->index)) continue;
+    const Vertex normal = mesh_normal(mesh, point->index);
     Vertex extents = widths_at(&config->grid, point->place);
-    for (int axis = 0; axis < AXES; axis++) extents.at[axis] *= point->normal.at[axis];
+    for (int axis = 0; axis < AXES; axis++) extents.at[axis] *= normal.at[axis];
     job->fields->y_plus[point->index] =
         sqrt(norm(job->fields->shear[point->index]) / config->fluid.density) * 0.5 * norm(extents) /
         config->fluid.viscosity;
@@ -154,11 +163,8 @@ static Status find_stresses(Job *job) {
                                        config->pressure_offset * config->fluid.density,
                                        fields->pressure, fields->shear);
   if (!fields->y_plus) return STATUS_OK;
-  if (!samples_have_y_plus(config)) {
-    find_laminar_y_plus(job);
-    return STATUS_OK;
-  }
-  remap_fit(&job->remap, &cells, SAMPLED_Y_PLUS, fields->y_plus);
+  if (samples_have_y_plus(config)) remap_fit(&job->remap, &cells, SAMPLED_Y_PLUS, fields->y_plus);
+  find_y_plus_from_shear(job);
   for (int64_t n = 0; n < fields->mesh.points.count; n++)
     fields->y_plus[n] = fmax(fields->y_plus[n], 0);
   return STATUS_OK;
@@ -209,7 +215,8 @@ static Status find_flux(Job *job) {
   return STATUS_OK;
 }
 
-// phi_wall = phi + flux resistance. In laminar flow the resistance is distance / diffusivity.
+// phi_wall = phi + flux resistance. At a wall in laminar flow, the resistance is distance /
+// diffusivity.
 static Status find_scalar(Job *job) {
   const Case *config = job->flow->config;
   const int64_t first = job->scalar * job->fields->mesh.points.count;
@@ -225,10 +232,9 @@ static Status find_scalar(Job *job) {
   for (int64_t n = 0; n < job->others.count && condition_of(job)->flux && diffusivity > 0; n++) {
     double *values = job->others.items[n].value;
     if (cells.anchors[n].point == NO_ANCHOR) continue;
+    const double height = scalars_are_turbulent(config) ? 0 : cells.anchors[n].height;
     values[SAMPLED_SCALAR] +=
-        field[cells.anchors[n].point] * (scalars_are_turbulent(config)
-                                             ? values[SAMPLED_RESISTANCE]
-                                             : cells.anchors[n].height / diffusivity);
+        field[cells.anchors[n].point] * (values[SAMPLED_RESISTANCE] + height / diffusivity);
   }
   remap_fit(&job->remap, &cells, SAMPLED_SCALAR, field);
   return STATUS_OK;

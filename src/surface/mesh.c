@@ -46,7 +46,7 @@ static void drop_triangles(SurfaceMesh *mesh, const bool *is_wanted, int64_t *nu
 
 // Leaves the points' new indices in `numbers`. `firsts` has a zero for each point.
 static void drop_points(SurfaceMesh *mesh, int64_t *numbers, int64_t *firsts) {
-  int64_t kept = 0;
+  int64_t kept = 0, of_wires = 0;
   for (int64_t n = 0; n < mesh->points.count; n++) mesh->shells.items[n] = mesh_shell_of(mesh, n);
   for (int64_t n = 0; n < mesh->points.count; n++) {
     if (!numbers[n]) continue;
@@ -55,7 +55,9 @@ static void drop_points(SurfaceMesh *mesh, int64_t *numbers, int64_t *firsts) {
     mesh->points.items[kept] = mesh->points.items[n];
     mesh->shells.items[kept] = *first - 1;
     numbers[n] = kept++;
+    of_wires += mesh_is_wire(mesh, n);
   }
+  mesh->wire_points = of_wires;
   mesh->points.count = mesh->shells.count = kept;
 }
 

@@ -14,6 +14,7 @@ typedef struct {
   LIST_OF(Vertex) points;
   LIST_OF(int64_t) shells; // for each point, as a forest of base/union_find.h
   LIST_OF(MeshTriangle) triangles;
+  int64_t wire_points; // the last ones
   // From mesh_measure: for each point, a third of the areas and area vectors of its triangles.
   double *areas;
   Vertex *area_vectors;
@@ -34,6 +35,10 @@ Vertex mesh_area_vector(const SurfaceMesh *mesh, MeshTriangle triangle);
 
 INLINE Vertex mesh_normal(const SurfaceMesh *mesh, int64_t point) {
   return unit(mesh->area_vectors[point]);
+}
+
+INLINE bool mesh_is_wire(const SurfaceMesh *mesh, int64_t point) {
+  return point >= mesh->points.count - mesh->wire_points;
 }
 
 void mesh_release(SurfaceMesh *mesh);

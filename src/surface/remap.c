@@ -10,6 +10,8 @@ static const double WRONG_SIDE = 0.6;
 
 static const double OPPOSED_COSINE = -0.3;
 
+static const Vertex NO_NORMAL = {{0}};
+
 enum { SCALING_PASSES = 3 };
 
 INLINE double squared_distance(const Spot *one, const Spot *other) {
@@ -24,9 +26,13 @@ INLINE double bump(double squared, double radius) {
   return rest > 0 ? rest * rest * rest : 0;
 }
 
-// Faces that meet at a right angle share almost nothing, and opposite faces nothing to speak of.
+INLINE bool is_on_wire(const Spot *spot) { return dot(spot->normal.at, spot->normal.at) == 0; }
+
+// Faces that meet at a right angle share almost nothing, and opposite faces nothing to speak of. A
+// wire gets the same force per area all round, as a cylinder does in Stokes flow.
 INLINE double facing(const Spot *one, const Spot *other) {
   const double cosine = dot(one->normal.at, other->normal.at);
+  if (cosine == 0 && is_on_wire(one) && is_on_wire(other)) return 1;
   return cosine > 0.1 ? cosine * cosine * cosine : cosine > OPPOSED_COSINE ? 1e-3 : 1e-18;
 }
 
@@ -61,7 +67,10 @@ static Status find_nodes(Remap *remap) {
     for (int corner = 0; corner < 3; corner++)
       centroid = plus(centroid, 1. / 3, mesh->points.items[triangle.corners[corner]]);
     nodes[points + n] =
-        (Spot){place_of(remap->grid, centroid), unit(mesh_area_vector(mesh, triangle)), points + n};
+        (Spot){place_of(remap->grid, centroid),
+               mesh_is_wire(mesh, triangle.corners[0]) ? NO_NORMAL
+                                                       : unit(mesh_area_vector(mesh, triangle)),
+               points + n};
   }
   return bins_create(&remap->nodes, remap->grid, nodes, count, remap->arena, remap->error);
 }
@@ -106,7 +115,8 @@ Status remap_create(Remap *remap, const Level *level, const SurfaceMesh *mesh, A
   Spot *spots;
   TRY_ALLOC(arena, spots, mesh->points.count, error);
   for (int64_t n = 0; n < mesh->points.count; n++)
-    spots[n] = (Spot){place_of(grid, mesh->points.items[n]), mesh_normal(mesh, n), n};
+    spots[n] = (Spot){place_of(grid, mesh->points.items[n]),
+                      mesh_is_wire(mesh, n) ? NO_NORMAL : mesh_normal(mesh, n), n};
   *remap = (Remap){grid, mesh, level->world->threads, .arena = arena, .error = error};
   return bins_create(&remap->points, grid, spots, mesh->points.count, arena, error);
 }
@@ -134,7 +144,7 @@ static const Spot *find_anchor(Bins *points, const Spot *spot, Vertex widths) {
     double squared = squared_distance(spot, point);
     if (squared >= least) continue;
     if (has_normal && inner(spot->normal, point->normal) <= 0) squared += 4 * WRONG_SIDE;
-    if (!has_normal && height_above(spot, widths, point) <= 0) squared += WRONG_SIDE;
+    if (!has_normal && height_above(spot, widths, point) < 0) squared += WRONG_SIDE;
     if (squared >= least) continue;
     least = squared;
     anchor = point;
@@ -179,6 +189,7 @@ bool remap_reaches(Placed *placed, const Spot *point) {
   FOR_EACH_NEAR(foot, &placed->feet) {
     const double squared = squared_distance(foot, point);
     if (squared >= WETTED_RADIUS * WETTED_RADIUS) continue;
+    if (is_on_wire(point) && is_on_wire(foot)) return true;
     const double cosine = inner(foot->normal, point->normal);
     if (cosine > -OPPOSED_COSINE ||
         (squared < 1.5 &&

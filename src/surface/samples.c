@@ -3,6 +3,7 @@
 #include "case/output_fields.h"
 #include "kernels/surface/table.h"
 #include "measure/wall_motion_loads.h"
+#include "surface/tubes.h"
 
 // A longer list passes through the device's buffer in stretches.
 enum { MOST_BUFFERED = 4096 };
@@ -77,6 +78,33 @@ static void read_pressure(Reader *reader, int surface) {
     launch_sample_pressure(domain->level.device, reader->sweep, &args);
 }
 
+// The samples follow the surface's cut cells, and those of wires follow their cells' contacts.
+static void set_wire_resistances(Reader *reader, int surface, double diffusivity) {
+  const CutCells *cut_cells = &reader->flow->domain.cut_cells;
+  const double viscosity = cut_cells->config->fluid.viscosity;
+  WallSamples *samples = reader->samples;
+  const int64_t count = samples->count;
+  SampleCells args = cell_arguments(reader, surface, false);
+  while (next_stretch(reader, &args.stretch))
+    launch_sample_velocity(reader->flow->domain.level.device, reader->sweep, &args);
+  if (samples->out_of_memory) return;
+  const WireContact *next = cut_cells->wire_contacts.items;
+  for (int64_t n = 0, own = 0; n < cut_cells->cells.count; n++) {
+    const CutCell *cell = &cut_cells->cells.items[n];
+    while (cell->wire && next->staggered != NO_AXIS) next++;
+    const WireLink link = cell->wire ? wire_link_of(next++) : (WireLink){0};
+    if (cell->surface != surface) continue;
+    if (cell->wire) {
+      const double reynolds =
+          wire_flow(&link, samples->items[count + own].value, viscosity).reynolds;
+      samples->items[own].value[SAMPLED_RESISTANCE] =
+          link.radius / (diffusivity * wire_conductance(&link, reynolds, viscosity / diffusivity));
+    }
+    own++;
+  }
+  samples->count = count;
+}
+
 static void read_scalar(Reader *reader, int surface, const Scalar *scalar) {
   const TransportEquation *equation = scalar->equation;
   SampleCells args = cell_arguments(
@@ -87,6 +115,9 @@ static void read_scalar(Reader *reader, int surface, const Scalar *scalar) {
   args.transfer.diffusivity.inverse_prandtl = 1 / equation->turbulent_prandtl;
   while (next_stretch(reader, &args.stretch))
     launch_sample_scalar(reader->flow->domain.level.device, reader->sweep, &args);
+  if (surface_has_wires(&reader->flow->domain.cut_cells.solid_set, surface) &&
+      equation->diffusivity > 0 && reader->flow->config->fluid.viscosity > 0)
+    set_wire_resistances(reader, surface, equation->diffusivity);
 }
 
 static void add_motion(void *samples, const double position[AXES], const double force[AXES]) {
@@ -109,6 +140,12 @@ static void read_force(Reader *reader, int surface) {
   faces.loads.list = reader->sampler->loads->elements[surface].faces.list;
   begin_list(reader, reader->sampler->loads->elements[surface].faces.count);
   while (next_stretch(reader, &faces.stretch)) launch_sample_faces(device, reader->sweep, &faces);
+  for (int axis = 0; axis < AXES && flow->bc.thin.has_renewed_drag; axis++) {
+    SampleRenewed args = {.drags = thin_parts_drags(&flow->bc.thin, &faces.loads.equation, axis)};
+    args.drags.row = surface;
+    begin_list(reader, flow->bc.thin.faces[axis].renewed_count);
+    while (next_stretch(reader, &args.stretch)) launch_sample_renewed(device, reader->sweep, &args);
+  }
   wall_motion_forces(flow, &flow->config->surfaces.items[surface], add_motion, reader->samples);
 }
 
@@ -133,7 +170,8 @@ static void read_flow(Reader *reader, int surface, const Scalar *scalar) {
   for (int64_t n = 0; n < reader->samples->count; n++) {
     WallSample *sample = &reader->samples->items[n];
     const ScalarBCFace *face = &scalar->bc.bc_faces.items[first + n];
-    if (scalars_are_turbulent(flow->config) || face->kind != BC_DIRICHLET_IMMERSED) continue;
+    if (scalars_are_turbulent(flow->config) || face->kind != BC_DIRICHLET_IMMERSED || face->wire)
+      continue;
     const int32_t *at = face->contact.at;
     grid_position(&flow->config->grid, (int64_t[]){at[0], at[1], at[2]}, NO_AXIS, sample->normal);
     for (int axis = 0; axis < AXES; axis++) sample->normal[axis] -= face->position[axis];

@@ -123,6 +123,37 @@ def test_a_heated_wall_in_turbulent_flow_has_the_temperature_of_a_probe_on_it(fl
     assert found == pytest.approx(result.summary["probes"]["on"]["T"], rel=0.01)
 
 
+def write_sheet(flowsolve):
+    square = cube_triangles([0, -0.25, -0.2], [0, 0.25, 0.2])[:2]
+    (flowsolve.directory / "sheet.stl").write_bytes(binary_stl(square))
+
+
+@pytest.mark.parametrize("model", [{}, TURBULENT], ids=["laminar", "turbulent"])
+def test_a_sheet_has_two_sides(flowsolve, model):
+    write_sheet(flowsolve)
+    case = STREAM | BRIEF | HEAT | model | {"solid.body.value.T": 301}
+    result = flowsolve.run(
+        case | stl("body", "sheet.stl", rotate="10 0 25", translate="0.7 0.5 0.5")
+    )
+    surface = assert_integrals_match(result, "body")
+    is_front = surface.area_vectors[:, 0] < 0
+    sides = areas_of(surface)[is_front].sum(), areas_of(surface)[~is_front].sum()
+    assert sides == pytest.approx((0.2, 0.2), rel=0.04)
+    pressure = surface.fields["pressure"][surface.triangles].mean(axis=1)
+    assert np.percentile(pressure[is_front], 25) > np.percentile(pressure[~is_front], 75)
+
+
+def test_a_wire_is_a_tube_that_is_as_warm_as_its_flux_makes_it(flowsolve):
+    case = STREAM | HEAT | ROUGHLY | cylinder("body", "0.7 0.52 0.5", 0.004)
+    held = flowsolve.run(case | {"solid.body.value.T": 301}, output="held")
+    surface = assert_integrals_match(held, "body")
+    assert areas_of(surface).sum() == pytest.approx(0.008 * np.pi, rel=1e-3)
+    assert adjustment(held, "body") < 0.1
+    flux = -surfaces(held)["body"]["scalar_flow"]["T"] / (0.008 * np.pi)
+    heated = flowpost.surface(flowsolve.run(case | {"solid.body.flux.T": flux}).folder, "body")
+    assert np.mean(heated.fields["T"]) == pytest.approx(301, abs=0.05)
+
+
 def test_each_patch_of_a_solid_has_its_own_surface(flowsolve):
     case = box_of("24 12 12", "2 1 1", 0.1) | section("scalar.T", diffusivity=0.1) | ROUGHLY
     case |= cylinder("pipe", "1 0.5 0.5", 0.4, "x", length=1.7, invert="yes")

@@ -49,7 +49,9 @@ def test_the_fields_on_a_surface(flowsolve, model):
     case = box_of("20 16 16", "1 1 1", 1e-3) | inlet("1 0 0") | outlet() | transient(max_steps=3)
     case |= sphere("hot", "0.3 0.5 0.5", 0.2) | sphere("heater", "0.7 0.5 0.5", 0.15)
     case |= {"scalar.T.diffusivity": 1e-3, "boundary.in.value.T": 0, "fluid.turbulence": model}
-    case |= {"solid.hot.value.T": 1, "solid.heater.flux.T": 1}
+    case |= {"solid.hot.value.T": 1, "solid.heater.flux.T": 1, "solid.wire.flux.T": 1}
+    case |= {"solid.wire.shape": "cylinder", "solid.wire.axis": "z", "solid.wire.radius": 0.004}
+    case |= {"solid.wire.center": "0.6 0.12 0.5"}
     on_gpu = flowsolve.run(case, "--device", "gpu", output="gpu")
     assert on_gpu.steps_in("surfaces/hot") == [3]
     assert everything(on_gpu) == everything(flowsolve.run(case))
