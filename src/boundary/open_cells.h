@@ -2,8 +2,8 @@
 //
 // An inlet's cells have a mass source. An outlet's cells have a given pressure instead, and no
 // equation of continuity. Their centres lie up to a cell from the patch, so the pressure is
-// interpolated between the patch and an inner cell, as in a ghost-cell method (Tseng & Ferziger
-// 2003). With the distances s of the two centres from the patch:
+// interpolated between the patch and an inner cell, as in a ghost-cell method.
+// With the distances s of the two centres from the patch:
 //
 //   p = p_outlet + (s / s_inner) (p_inner - p_outlet)
 #pragma once

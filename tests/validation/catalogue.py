@@ -26,6 +26,12 @@ RHEOLOGIES = (
     "The fluids are power laws with n = 0.5 and 1.5, Carreau's law for blood, a Bingham fluid whose"
     " plug fills half the width, and a Herschel-Bulkley fluid with n = 0.6 and a plug of 30%."
 )
+NOZZLE = (
+    "The FDA's nozzle, towards its sudden expansion at x = 0: a quarter of it, with a parabolic"
+    " inflow and both ends inside the box. The figures are for 24 cells across the throat. Each"
+    " tolerance is two standard deviations of three to five measurements by different laboratories."
+    " It needs `FLOWSOLVE_REFERENCE`."
+)
 VORTEX = "A periodic box at Re 1600"
 MODELS = {"sst": "SST", "spalart_allmaras": "Spalart-Allmaras", "k_epsilon": "k-epsilon"}
 
@@ -70,6 +76,26 @@ CASES = (
         "backward_facing_step",
         "Backward-facing step, Re 800",
         "`inputs/step.ini` on four grids. Lengths are in heights of the channel.",
+    ),
+    Case(
+        "slanted_pipe",
+        "Slanted pipe, Re 100",
+        "A pipe of four diameters from an OBJ file, with 20 cells across. Its inlet and its outlet"
+        " are parts of that file, and lie inside the box.",
+    ),
+    Case(
+        "fda_nozzle[500]",
+        "FDA nozzle, Re 500",
+        f"{NOZZLE} Two stations lie outside that scatter. At -64 mm the measured speed is 4.6% below"
+        " that of Poiseuille's flow at the nominal rate, and -42 mm is in the cone, where the speed"
+        " changes by a tenth in a millimetre.",
+    ),
+    Case(
+        "fda_nozzle[6500]",
+        "FDA nozzle, Re 6500",
+        f"{NOZZLE} SST lies outside that scatter from the end of the cone to 60 mm. It has no"
+        " transition, so its throat is turbulent, with a speed on the axis that is 8 to 12% low. Its"
+        " jet then decays about 10 mm too early. The other two RANS models are further off.",
     ),
     Case(
         "vortex_against_spectral",
