@@ -50,7 +50,8 @@ void variable_viscosity_evaluate(const VariableViscosity *viscosity, BCEvaluator
 
 void variable_viscosity_set_velocity(VariableViscosity *viscosity, const Field velocity[AXES]) {
   const Level *level = level_of(viscosity);
-  viscosity->flux = advecting_flux_of(&viscosity->advecting, velocity);
+  memcpy(viscosity->flux, advecting_flux_of(&viscosity->advecting, velocity),
+         sizeof viscosity->flux);
   FluidVelocity args = {.grid = level_sweep(level, velocity->precision)};
   memcpy(args.flux, viscosity->flux, sizeof args.flux);
   memcpy(args.aperture, viscosity->bc->ib.aperture, sizeof args.aperture);
@@ -181,7 +182,8 @@ LawFields variable_viscosity_law_fields(const VariableViscosity *viscosity) {
 CutMomentum variable_viscosity_equation(const VariableViscosity *viscosity, Momentum common) {
   CutMomentum equation = {
       .common = common, .viscosities = viscosity->viscosities, .has_closed_values = true};
-  if (viscosity->flux) memcpy(equation.common.velocity, viscosity->flux, sizeof common.velocity);
+  if (viscosity->flux->count)
+    memcpy(equation.common.velocity, viscosity->flux, sizeof common.velocity);
   memcpy(equation.fluid_velocity, viscosity->fluid_velocity, sizeof equation.fluid_velocity);
   return equation;
 }

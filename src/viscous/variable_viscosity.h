@@ -33,7 +33,7 @@ typedef struct {
   OpenMomentumLists open;
   AdvectingFlux advecting;
 
-  const Field *flux;                // the fluid's volume flux per whole area, as last set
+  Field flux[AXES];                 // the fluid's volume flux per whole area, as last set
   Field fluid_velocity[AXES];       // that flux over the aperture
   Field strain_rate, centred[AXES]; // in single precision
   Field eddy;                       // the viscosity less the molecular one

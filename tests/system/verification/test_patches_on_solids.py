@@ -105,6 +105,13 @@ def test_a_wall_patch_has_its_own_roughness(flowsolve):
         assert force_on(patched, name)[0] == pytest.approx(force_on(apart, name)[0], rel=1e-4)
 
 
+def test_a_power_law_fluid_between_two_pressures(flowsolve):
+    case = channel(20, 1) | DRAINED | section("boundary.in", type="outlet", pressure=6 * 8**0.5)
+    del case["fluid.kinematic_viscosity"]
+    case |= section("fluid", density=1, viscosity_model="power_law", consistency=1, flow_index=0.5)
+    assert of(flowsolve.run(case), "out") == pytest.approx(1, rel=0.03)
+
+
 def test_a_turbulent_channel_enters_developed(flowsolve):
     result = flowsolve.run(channel(20, 1e-5, length=6) | UNIT_FLOW | DRAINED)
     assert result.summary["turbulence"] == "sst"
