@@ -121,13 +121,16 @@ typedef struct {
 // The fluid between a coarse cell's centre and the finer level's sink s resists in series. If the
 // finer level has the outlet's cells themselves, they fill the fraction f of the coarse one:
 //
-//   1 / sink = 1 / s + 1 / (2 a_P),   or   sink = 2 f a_P
+//   1 / sink = 1 / s + 1 / (4 a_P),   or   sink = 4 f a_P
+//
+// With half of that factor, corrections overshoot and a projection needs up to three times the
+// cycles.
 INLINE void coarsen_sink_cell(const CoarseSink *args, Cell cell, int variant) {
   (void)variant;
-  const Real twice = 2 * sum_of_coeffs(pressure_coeffs(&args->equation, cell, WITH_FACE_COEFFS));
+  const Real most = 4 * sum_of_coeffs(pressure_coeffs(&args->equation, cell, WITH_FACE_COEFFS));
   const Real finer = load(args->equation.sink, cell);
-  const Real share = finer > 0 ? finer / (finer > 0 ? finer + twice : 1) : -finer;
-  store(args->equation.sink, cell, share * twice);
+  const Real share = finer > 0 ? finer / (finer > 0 ? finer + most : 1) : -finer;
+  store(args->equation.sink, cell, share * most);
 }
 
 // A coarse cell is an outlet's if any of its children is.

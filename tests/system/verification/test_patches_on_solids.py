@@ -68,6 +68,7 @@ def test_a_pressure_accelerates_a_plug_between_slip_patches(flowsolve):
     result = flowsolve.run(case | transient(end_time=1, dt=0.02))
     assert of(result, "out") == pytest.approx(1, rel=0.01)
     assert mentions(result.stdout, "sides: slip")
+    assert result.summary["pressure_cycles_per_step"] < 9
 
 
 def test_a_measured_waveform_passes_exactly(flowsolve):
