@@ -73,12 +73,17 @@ def test_a_pressure_accelerates_a_plug_between_slip_patches(flowsolve):
 
 def test_a_measured_waveform_passes_exactly(flowsolve):
     (flowsolve.directory / "pulse.csv").write_text("time;flow\r\n0;0\r\n0,2;1\r\n0,6;-0,5\r\n")
-    case = channel(10, 0.05) | UNIT_FLOW | DRAINED | transient(end_time=0.55)
+    case = (
+        channel(10, 0.05)
+        | UNIT_FLOW
+        | DRAINED
+        | transient(end_time=0.55, divergence_tolerance=1e-10)
+    )
     case |= {"table.pulse.file": "pulse.csv", "boundary.in.flow_rate": "table(pulse, t)"}
     result = flowsolve.run(case | {"result.out.value": "out.flow_rate", "output.history_every": 1})
     rows = result.table("results.csv")
     assert rows["out"] == pytest.approx(
-        np.interp(rows["time"], [0, 0.2, 0.6], [0, 1, -0.5]), abs=1e-5
+        np.interp(rows["time"], [0, 0.2, 0.6], [0, 1, -0.5]), abs=1e-7
     )
 
 
