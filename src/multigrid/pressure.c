@@ -72,7 +72,7 @@ Status pressure_solver_add_fused_smoothers(PressureSolver *solver, Arena *arena,
 }
 
 static bool has_outlet_cells(const PressureSolver *solver) {
-  return solver->hierarchy->levels[0]->shape.has_outlet_cells;
+  return solver->ib_levels && solver->hierarchy->levels[0]->shape.has_outlet_cells;
 }
 
 static Field sink_of(const PressureSolver *solver, int level) {

@@ -86,16 +86,16 @@ CASES = (
     Case(
         "fda_nozzle[500]",
         "FDA nozzle, Re 500",
-        f"{NOZZLE} Two stations lie outside that scatter. At -64 mm the measured speed is 4.6% below"
-        " that of Poiseuille's flow at the nominal rate, and -42 mm is in the cone, where the speed"
-        " changes by a tenth in a millimetre.",
+        f"{NOZZLE} Two stations lie outside that scatter. At -64 mm the measured speed is 4.6%"
+        " below that of Poiseuille's flow at the nominal rate, and -42 mm is in the cone, where the"
+        " speed changes by more than a tenth in a millimetre.",
     ),
     Case(
         "fda_nozzle[6500]",
         "FDA nozzle, Re 6500",
         f"{NOZZLE} SST lies outside that scatter from the end of the cone to 60 mm. It has no"
-        " transition, so its throat is turbulent, with a speed on the axis that is 8 to 12% low. Its"
-        " jet then decays about 10 mm too early. The other two RANS models are further off.",
+        " transition, so its throat is turbulent, with a speed on the axis that is 8 to 12% low."
+        " Its jet then decays about 10 mm too early, and that of the other RANS models sooner.",
     ),
     Case(
         "vortex_against_spectral",
