@@ -54,7 +54,7 @@ void sheets_cover_faces(CutCells *cut_cells, const CellFlags *flags, double leas
   const Field marks = cut_cells->sheet_cells;
   level_fill(level, &marks, 1, 0);
   FOR_EACH_CELL(at, level->owned)
-    *cut_cells_entry(cut_cells, marks, at) = (cell_flags_at(flags, at) & CELL_THIN) != 0;
+    *cut_cells_entry(cut_cells, marks, at) = cell_flags_at(flags, at) & CELL_THIN ? 1.F : 0.F;
   level_exchange(level, &marks, 1, 1);
   for (int axis = 0; axis < AXES; axis++) {
     if (axis_is_flat(&cut_cells->config->grid.axis[axis])) continue;

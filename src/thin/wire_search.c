@@ -245,7 +245,11 @@ static int compare_wires(const void *one, const void *other) {
   if (a->axis != b->axis) return ORDER_OF(a->axis, b->axis);
   if (a->plane != b->plane) return ORDER_OF(a->plane, b->plane);
   if (a->centre[across] != b->centre[across]) return ORDER_OF(a->centre[across], b->centre[across]);
-  return memcmp(a, b, sizeof *a); // NOLINT(bugprone-suspicious-memory-comparison): any fixed order
+  for (int n = 0; n < AXES; n++) {
+    if (a->centre[n] != b->centre[n]) return ORDER_OF(a->centre[n], b->centre[n]);
+    if (a->direction[n] != b->direction[n]) return ORDER_OF(a->direction[n], b->direction[n]);
+  }
+  return a->radius != b->radius ? ORDER_OF(a->radius, b->radius) : ORDER_OF(a->reach, b->reach);
 }
 
 int64_t wires_drop_repeated(Wire *wires, int64_t count) {

@@ -138,8 +138,11 @@ static bool find_rim(Section *section, double chord) {
   const double widest = fmax(width_at(section->solid_set, section->centre, section->across[0]),
                              width_at(section->solid_set, section->centre, section->across[1]));
   int mirror;
-  for (section->half_side = 0.7 * chord; !is_island(section, &mirror); section->half_side *= 1.6)
+  section->half_side = 0.7 * chord;
+  while (!is_island(section, &mirror)) {
     if (section->half_side > widest) return false;
+    section->half_side *= 1.6;
+  }
   trace_rim(section);
   if (mirror >= 0) mirror_rim(section, section->across[mirror / SIDES], mirror % SIDES);
   return section->count > 0;
