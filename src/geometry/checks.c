@@ -165,6 +165,25 @@ static Status check_openings(const CutCells *cut_cells, const int64_t *wetted, E
   return STATUS_OK;
 }
 
+// Every rank has all wires.
+static Status check_wires(const CutCells *cut_cells, Error *error) {
+  const Case *config = cut_cells->config;
+  const WireSet *wires = &cut_cells->solid_set.wires;
+  for (int64_t n = 0; n < wires->count && config->solids_have_patches; n++) {
+    const Wire *wire = &wires->items[n];
+    const Boundary *patch;
+    TRY(case_patch_on(config, (int)wire->solid, (int)wire->part, wire->centre, &patch, error));
+    if (!patch) continue;
+    return FAIL(error, STATUS_BAD_INPUT,
+                "%s: [boundary %s] lies on a wire of [solid %s], at (%g, %g, %g). A wire is too "
+                "thin for these cells, and takes no patch. Make it a solid of its own, leave it "
+                "out with `where`, or use finer cells",
+                config->path, patch->name, patch->on, wire->centre[0], wire->centre[1],
+                wire->centre[2]);
+  }
+  return STATUS_OK;
+}
+
 // Finds the first plane of faces across the axis that is wholly closed, or else -1.
 static Status find_closed_plane(const CutCells *cut_cells, int axis, int64_t *closed,
                                 Arena *scratch, Error *error) {
@@ -257,8 +276,9 @@ Status geometry_check(const CutCells *cut_cells, const CellFlags *flags, Text *w
     count_wetted(cut_cells, wetted);
     world_max(world, flags->missed, config->solids.count);
     report_all(cut_cells, flags, wetted, warnings);
-    status = check_openings(cut_cells, wetted, error);
+    status = check_wires(cut_cells, error);
   }
+  if (status == STATUS_OK) status = check_openings(cut_cells, wetted, error);
   if (status == STATUS_OK && flags->finest_slit.margin < 1)
     status = check_closed_slit(cut_cells, flags->finest_slit, warnings, &scratch, error);
   for (int axis = 0; axis < AXES && status == STATUS_OK && cut_cells->regions.count > 0; axis++)

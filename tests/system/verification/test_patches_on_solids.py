@@ -190,6 +190,10 @@ REFUSED = {
     "part on the box": (ROUND | outlet(part="a"), ["part", "on"]),
     "no parts": (BLOWING | {"boundary.a.part": "top"}, ["part", "rod", "where"]),
     "nothing picked": (BLOWING | {"boundary.a.where": "x > 0.6"}, ["[boundary a]", "rod", "where"]),
+    "on a wire": (
+        ROUND | cylinder("wire", "0.8 0.8 0", 0.01) | patch("a", "wire", type="slip"),
+        ["[boundary a]", "[solid wire]", "finer"],
+    ),
     "bent": (BLOWING | {"boundary.a.profile": "developed"}, ["profile", "flat"]),
     "no way out": (ROUND | patch("a", "rod", type="inlet", flow_rate=1), ["no way out"]),
     "rate and pressure": (ROUND | outlet(flow_rate=1, pressure=2), ["flow_rate", "pressure"]),
