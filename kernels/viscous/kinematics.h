@@ -24,22 +24,35 @@ INLINE void fluid_velocity_cell(const FluidVelocity *args, Cell cell, int varian
 }
 
 // Along a slanted wall, fluid crosses the control volumes of closed faces too. Such a face takes
-// the mean velocity of what enters, so that it passes the momentum on.
+// the mean velocity of what enters, so that it passes the momentum on. What comes from another
+// closed face has the velocity of the open face across the cell. It must not have that of a face
+// downstream, or the fluid would turn round an edge with no force.
 INLINE void closed_velocity_cell(const FluidVelocity *args, Cell place, int variant) {
   (void)variant;
   const Cell cell = sweep_cell_at(&args->grid, args->closed[place.index].at);
   const int component = args->axis;
-  Real inflow = 0, momentum = 0;
+  Real inflow = 0, momentum = 0, from_closed = 0, aperture_across = 0, flux_across = 0;
   for (int n = 0; n < AXES * SIDES; n++) {
-    const Cell beside = moved(cell, n / SIDES, outward(n % SIDES));
+    const int axis = n / SIDES, side = n % SIDES;
+    const Cell beside = moved(cell, axis, outward(side));
     const Real aperture = load_single(args->aperture[component], beside);
-    if (aperture == 0) continue;
-    // A trace of every open neighbour defines the mean if fluid comes only from closed faces.
+    const Real entering = upwind_coeff(component, args->flux, cell, axis, side, 0);
+    if (aperture == 0) {
+      from_closed += entering;
+      continue;
+    }
+    // A trace of every open neighbour defines the mean where nothing else does.
     const Real flux = load(args->flux[component], beside);
-    const Real weight = upwind_coeff(component, args->flux, cell, n / SIDES, n % SIDES, 0) +
-                        (Real)1e-3 * magnitude(flux) * inverse_extent(component, cell, n / SIDES);
+    const Real weight =
+        entering + (Real)1e-3 * magnitude(flux) * inverse_extent(component, cell, axis);
     inflow += weight;
     momentum += weight * flux / aperture;
+    aperture_across += axis == component ? aperture : 0;
+    flux_across += axis == component ? flux : 0;
+  }
+  if (aperture_across > 0) {
+    inflow += from_closed;
+    momentum += from_closed * flux_across / aperture_across;
   }
   store(args->fluid_velocity[component], cell, inflow > 0 ? momentum / inflow : 0);
 }
