@@ -32,6 +32,7 @@ STREAM = box_of("16 8 4", "2 1 0.5", 0.1) | inlet("1 0 0") | outlet() | transien
 def folder(tmp_path_factory):
     case = STREAM | DIAMOND | block("step", "1.43 -1 -1", "3 0.31 0.29")
     case |= {"result.drag.value": "post.force_x", "output.surfaces": "post step"}
+    case |= {"output.fields": "pressure"}
     return Flowsolve(tmp_path_factory.mktemp("run")).run(case | {"output.every_steps": 1}).folder
 
 

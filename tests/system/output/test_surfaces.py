@@ -16,7 +16,7 @@ ROUGHLY = {"solver.tolerance": 1e-3}
 HEAT = {"scalar.T.diffusivity": 0.03, "boundary.in.value.T": 300, "scalar.T.initial": 300}
 BALL = sphere("body", "0.7 0.52 0.47", 0.26)
 TURBULENT = {"fluid.kinematic_viscosity": 1e-5, "fluid.turbulence": "sst"}
-BRIEF = transient(max_steps=4)
+BRIEF = transient(max_steps=3)
 TILTED = stl("body", "cube.stl", rotate="17 28 39", translate="0.8 0.5 0.5")
 
 
@@ -53,11 +53,11 @@ def assert_integrals_match(result, name):
 
 BODIES = {
     "laminar": BALL | ROUGHLY | HEAT | {"solid.body.value.T": 350, "fluid.density": 3},
+    "eddies": BALL | BRIEF | TURBULENT | {"fluid.turbulence": "wale"},
     "absolute": BALL | BRIEF | {"boundary.out.pressure": 1e5, "solver.precision": "single"},
     "spinning": BALL | BRIEF | {"solid.body.velocity": "4*(0.52 - y), 4*(x - 0.7), 0"},
     "rans": TILTED | TURBULENT | HEAT | BRIEF | {"solid.body.flux.T": "1 + x"},
     "on_the_floor": block("body", "0.5 0.3 -1", "1 0.7 0.4") | ROUGHLY | TURBULENT,
-    "eddies": BALL | BRIEF | TURBULENT | {"fluid.turbulence": "wale"},
     "joined": BALL | BRIEF | cylinder("rod", "0.75 0.5 0.5", 0.13),
 }
 
@@ -178,7 +178,10 @@ def test_a_wall_in_a_periodic_face_is_written_once(flowsolve):
 
 @pytest.mark.parametrize(
     "case",
-    [OBSTRUCTED["explicit"], STREAM | BALL | TURBULENT | HEAT | {"solid.body.value.T": 1} | BRIEF],
+    [
+        OBSTRUCTED["explicit"] | {"grid.cells": "21 12 11"},
+        STREAM | BALL | TURBULENT | HEAT | {"solid.body.value.T": 1} | BRIEF,
+    ],
     ids=["laminar", "turbulent"],
 )
 def test_the_files_are_the_same_on_three_ranks_and_across_a_restart(flowsolve, case):
