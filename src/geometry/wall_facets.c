@@ -7,6 +7,9 @@ typedef LIST_OF(WallFacet) FacetList;
 // A cell with more fluid than this is not cut: its walls are its closed faces.
 static const double FULL = 1 - 1e-5;
 
+// A face with at least this aperture has no wall on it.
+static const double OPEN = 0.99;
+
 // A plane is tilted by at least this against each axis, so that one formula serves all planes.
 static const double LEAST_TILT = 1e-4;
 
@@ -94,6 +97,15 @@ static double fluid_before_plane(const WallFacet *facet, const double point[AXES
   return clamp_coordinate(positive_moment(middle, rises, 3), 1e-3, 1);
 }
 
+// Whether a wall meets a full cell only at an edge or a corner, and so has no direction in it.
+static bool is_only_touched(const CutCells *cut_cells, const CutCell *cell) {
+  for (int face = 0; face < AXES * SIDES; face++) {
+    const Index3 at = index_beside(cell->at, face / SIDES, face % SIDES);
+    if (cut_cells_aperture(cut_cells, at.at, face / SIDES) < OPEN) return false;
+  }
+  return !cell->is_shared;
+}
+
 // The normal follows from the apertures. Walls whose area vectors cancel, as in a slit, count as
 // one across the cell's first axis.
 static void add_cut_cell(FacetList *list, const CutCells *cut_cells, const CutCell *cell) {
@@ -101,6 +113,7 @@ static void add_cut_cell(FacetList *list, const CutCells *cut_cells, const CutCe
   double fluid = cut_cells_fluid_fraction(cut_cells, cell->at);
   if (!surface_is_wall(cut_cell_surface(cut_cells->config, cell))) return;
   if (fluid > FULL && add_closed_faces(list, cut_cells, cell) > 0) return;
+  if (fluid > FULL && is_only_touched(cut_cells, cell)) return;
   WallFacet facet = facet_of_cell(grid, cell->at, CUT_FACET, cell->surface);
   for (int axis = 0; axis < AXES; axis++)
     facet.normal[axis] = grid_face_area(grid, cell->at, axis) *

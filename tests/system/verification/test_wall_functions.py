@@ -9,7 +9,7 @@ from killing import interrupted
 from messages import mentions
 from rans_cases import CHANNELS, channel, colebrook, pipe, sloping_channel
 from results import everything, force_on, surfaces
-from sections import block, box_of, cylinder
+from sections import block, box_of, cylinder, inlet, outlet, section
 from turbulent_cases import turbulent_case
 
 
@@ -36,6 +36,27 @@ def test_a_slanted_wall_has_no_form_drag_and_a_smooth_stress(flowsolve):
     stress = summary["wall_shear_stress"]["wall"]
     assert stress["mean"] == pytest.approx(CHANNELS[5200][1] / 2, rel=0.06)
     assert stress["std"] < 0.03 * stress["mean"]
+
+
+def test_a_wall_through_the_grids_nodes_has_the_drag_of_one_beside_them(flowsolve):
+    case = box_of("40 60 1", "2 3 1", 1e-5, periodic="z") | inlet("0.8 0.6 0") | outlet()
+    case |= section("solid.wall", shape="formula", level="0.5 - abs(0.8*y - 0.6*x)")
+    case |= {"fluid.turbulence": "sst", "solver.tolerance": 1e-3}
+    through, beside = (
+        force_on(flowsolve.run(case | {"grid.origin": f"-0.51 {y} 0"}, "--fresh"), "wall")[0]
+        for y in (-1.22, -1.217)
+    )
+    assert through == pytest.approx(beside, rel=0.05)
+
+
+def test_the_flow_behind_a_roofs_edge_needs_no_fallback(flowsolve):
+    """The wind hardly rises or falls just ahead of the edge."""
+    case = section("grid", cell_size=6, size="300 100 100", origin="-100 0 0", around="tower")
+    case |= {"fluid.kinematic_viscosity": 1.5e-5} | block("tower", "0 -10 0", "20 10 39")
+    case |= inlet("0.86*log(1 + z/0.03), 0, 0") | outlet()
+    case |= section("boundary.sky", face="ymin ymax zmax", type="slip")
+    result = flowsolve.run(case | {"solver.tolerance": 1e-4})
+    assert not mentions(result.stdout, "going on with")
 
 
 def test_the_torque_passes_from_a_turning_cylinder_to_the_one_around_it(flowsolve):
