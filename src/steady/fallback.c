@@ -27,15 +27,21 @@ static bool delays_acceleration(const CoupledSolver *solver) {
                                                 : solver->fas->tuning.delays_acceleration;
 }
 
+// A swing may grow far beyond the residual that acceleration reached, and is no divergence.
+static bool has_grown(const CoupledSolver *solver, const Residuals *residuals) {
+  const double residual = residuals_combined(residuals);
+  if (coupled_is_swinging(solver)) return !isfinite(residual);
+  return monitor_is_diverging(&solver->monitor, residual) &&
+         !estimator_is_rounding(&solver->estimator, residuals);
+}
+
 // If the iteration diverges, this undoes it and returns false.
 static bool try_iteration(CoupledSolver *solver) {
   Iteration *iteration = &solver->iteration;
   if (delays_acceleration(solver)) anderson_restart(&iteration->anderson);
   const double change = iteration_run(iteration);
   const Residuals residuals = estimator_measure(&solver->estimator);
-  const bool has_grown = monitor_is_diverging(&solver->monitor, residuals_combined(&residuals)) &&
-                         !estimator_is_rounding(&solver->estimator, &residuals);
-  if (has_grown || residuals.speed > coupled_speed_limit(solver)) {
+  if (has_grown(solver, &residuals) || residuals.speed > coupled_speed_limit(solver)) {
     iteration_undo(iteration);
     return false;
   }

@@ -186,7 +186,7 @@ def test_ahmed_body(recording, flowsolve, slant):
     with recording as recorder:
         drags, curves = [], []
         for cells in (64, 96):
-            changes = NO_FILES | {"constants.n": cells, "solver.max_steps": rans.CAR_CYCLES}
+            changes = NO_FILES | {"constants.n": cells}
             result = recorder.run(rans.example("car"), changes)
             status = result.summary["status"]
             assert status in ("converged", "stationary"), f"n = {cells} ended as {status}"
