@@ -94,11 +94,14 @@ static inline bool boundary_has_backflow_values(const Boundary *boundary) {
   return boundary_traits(boundary).scalar_rule == SCALAR_VALUE_ON_BACKFLOW;
 }
 
+typedef enum { THIN_PARTS_MODELLED, THIN_PARTS_FILLED } ThinPartsChoice;
+
 // A [solid] section.
 typedef struct {
   const char *name;
   Shape shape;
   Answer invert, wrap;
+  ThinPartsChoice thin_parts;
   const char *turns_with; // the name of a zone, or NULL
   double roughness, density;
   VelocityKeys keys;
@@ -111,6 +114,10 @@ typedef struct {
 // `scalar` is an index among the [scalar] sections.
 INLINE bool solid_conducts(const Solid *solid, int scalar) {
   return solid->scalars.conductivities[scalar][0] > 0;
+}
+
+static inline bool solid_models_thin_parts(const Solid *solid) {
+  return solid->thin_parts == THIN_PARTS_MODELLED;
 }
 
 // A boundary patch or the surface of a solid, with its velocity condition.

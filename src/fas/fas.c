@@ -60,7 +60,7 @@ static Status create_grids(Fas *fas, Arena *arena, Error *error) {
   IBFields ib = flow->bc.ib;
   if (case_has_zone(flow->config, zone_has_force))
     level_cleared_fields(finest, PRECISION_SINGLE, ib.wall_coeff, AXES);
-  TRY(coarse_grids_create(&fas->grids, finest, flow->bc.has_ib ? &ib : NULL, arena, error));
+  TRY(coarse_grids_create(&fas->grids, finest, flow->bc.has_ib ? &ib : NULL, false, arena, error));
   pressure_solver_create(&fas->pressure, &fas->grids.hierarchy, fas->grids.ib_levels,
                          PRECISION_SINGLE, true, NULL);
   if (!case_has_zone(flow->config, zone_is_porous)) return STATUS_OK;
@@ -168,11 +168,12 @@ static void update_momentum(Fas *fas, bool is_stiffness_new) {
 
 void fas_update_momentum_coefficients(Fas *fas) { update_momentum(fas, true); }
 
-// The momentum equation's coefficients change only with a variable viscosity or with zones, and are
-// current while the finest level is assembled. Its sources that depend on the solution, such as
+// The momentum equation's coefficients change only with a variable viscosity, drag or zones, and
+// are current while the finest level is assembled. Its sources that depend on the solution, such as
 // buoyancy, are evaluated by simplec_assemble on every level.
 void fas_update_coefficients(Fas *fas) {
-  if (fas->viscous.count > 0 && !fas->levels[0].is_assembled) {
+  if ((fas->viscous.count > 0 || fas->flow->bc.thin.has_renewed_drag) &&
+      !fas->levels[0].is_assembled) {
     flow_update_viscosity(fas->flow);
     fas_update_momentum_coefficients(fas);
     scalar_fas_update_diffusion(&fas->scalar_fas);
@@ -194,6 +195,14 @@ void fas_clear(Fas *fas) {
   restrict_boundary_velocity(fas);
 }
 
+// The length of a flow may be a wire's or a slit's. What the grid holds of it is far larger.
+static double length_on_grid(const Flow *flow) {
+  enum { LEAST_CELLS = 16 };
+  const Case *config = flow->config;
+  if (!flow->domain.cut_cells.solid_set.has_thin_parts) return config->scales.length;
+  return fmax(config->scales.length, LEAST_CELLS / sqrt(grid_stiffness(&config->grid)));
+}
+
 // The corrections are damped as by a time step tau, whose inverse is the sum of four rates:
 // - a floor, too small to slow anything, which keeps the diagonal of an isolated face above zero;
 // - the inverse of the step in pseudo time, if one is under way;
@@ -209,7 +218,7 @@ void fas_configure(Fas *fas, const CycleSettings *settings, bool damps_buoyancy)
   const double min_rate = 1e-3 * config->fluid.viscosity / (longest * longest);
   const double inverse_step = fas->levels[0].inverse_step + settings->stagnation_damping *
                                                                 config->scales.speed /
-                                                                config->scales.length;
+                                                                length_on_grid(fas->flow);
   const double buoyant_rate =
       damps_buoyancy ? buoyancy_viscous_rate(&fas->flow->scalars, shortest) : 0;
   const Damping damping = {.excess = 1 / settings->relaxation - 1,

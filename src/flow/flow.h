@@ -83,6 +83,9 @@ void flow_update_outlets(const Flow *flow);
 // velocity's halos must be current. Collective.
 void flow_update_viscosity(const Flow *flow);
 
+// Renews the drags that depend on the speed, as flow_update_viscosity does too. Not collective.
+void flow_renew_drag(const Flow *flow);
+
 // The momentum equation on the finest level, for the kernels.
 Momentum flow_equation(const Flow *flow);
 
@@ -102,6 +105,9 @@ FlowMeans flow_means(const Flow *flow, const Field vector[AXES]);
 
 // The pressure or a scalar among `variables`, in the user's units. Not collective.
 CentredView flow_view(const Flow *flow, const Field *variables, int variable);
+
+// Likewise, for a velocity at the cells' centres.
+CentredView flow_velocity_view(const Flow *flow, const Field velocity[AXES]);
 
 // The round-off error of a divergence in single precision, relative to sum(|u| / h).
 #define SINGLE_DIVERGENCE 2.5e-7

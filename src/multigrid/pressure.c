@@ -27,7 +27,8 @@ static void describe_small_levels(PressureSolver *solver, Precision precision) {
   Device *device = hierarchy->levels[0]->device;
   solver->first_small = hierarchy->count;
   if (device->kind != DEVICE_GPU || precision != PRECISION_SINGLE ||
-      hierarchy->levels[0]->shape.has_outlet_cells)
+      hierarchy->levels[0]->shape.has_outlet_cells ||
+      (solver->ib_levels && solver->ib_levels->sheets))
     return;
   while (hierarchy->levels[solver->first_small - 1]->shape.replicated &&
          hierarchy->count - solver->first_small < MOST_SMALL_LEVELS)
@@ -86,7 +87,7 @@ void pressure_solver_start_jumps(const PressureSolver *solver) {
 }
 
 static bool has_outlet_cells(const PressureSolver *solver) {
-  return solver->hierarchy->levels[0]->shape.has_outlet_cells;
+  return solver->ib_levels && solver->hierarchy->levels[0]->shape.has_outlet_cells;
 }
 
 static Field sink_of(const PressureSolver *solver, int level) {

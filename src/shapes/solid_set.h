@@ -7,6 +7,7 @@
 
 #include "case/case.h"
 #include "shapes/body.h"
+#include "shapes/wire_set.h"
 
 enum { NO_SOLID = -1 };
 
@@ -30,8 +31,10 @@ typedef struct {
   Body *bodies; // for each solid
   Bounds box;
   double tolerance[AXES]; // a surface within this distance of a grid plane lies on it
-  const Solid
-      *isolated; // while it is set, what this solid owns counts as fluid, and all else as solid
+  WireSet wires;          // which rays pass through
+  bool has_thin_parts;    // whether rays seek them in formulas
+  // While it is set, what this solid owns counts as fluid, and all else as solid.
+  const Solid *isolated;
   Status status;
   Error error;
 
@@ -39,7 +42,7 @@ typedef struct {
   int *depths;       // for each solid, how many of its shapes hold the present point of the ray
   double last_sheet; // where the ray last met a sheet
   RayHits hits;
-  Trace trace;
+  Trace trace, spare;
   Arena arena;
 } SolidSet;
 

@@ -11,8 +11,8 @@ enum { BIN_CELLS = 3 };
 
 // A point of a surface, or what belongs to one.
 typedef struct {
-  Vertex place, normal;
-  int64_t index; // the caller's
+  Vertex place, normal; // the normal is zero on a wire, whose sides the grid cannot tell apart
+  int64_t index;        // the caller's
   int64_t bin;
 } Spot;
 
@@ -39,7 +39,7 @@ void spots_sort(const Grid *grid, Spot *spots, int64_t count);
 Status bins_create(Bins *bins, const Grid *grid, Spot *spots, int64_t count, Arena *arena,
                    Error *error);
 
-// Searches are fastest in the order of spots_sort.
+// Searches are fastest in the order of spots_sort. Each thread needs its own copy of the Bins.
 void bins_search(Bins *bins, Vertex place);
 
 // Runs its statement for the spots that the last search found, and for some that are further away.

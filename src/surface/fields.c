@@ -2,8 +2,11 @@
 
 #include "surface/balance.h"
 #include "surface/contour.h"
+#include "surface/tubes.h"
 
 static const double LEAST_CELLS_A_POINT = 0.03;
+
+enum { MOST_FINE_CUBES = 100000 };
 
 typedef struct {
   SurfaceFields *fields;
@@ -14,6 +17,7 @@ typedef struct {
   Reported reported;
   WallSamples cells, others; // the samples of the pressure, and those of the present stage
   Remap remap;
+  Arena scratch; // for the present stage
   Error *error;
 } Job;
 
@@ -34,19 +38,35 @@ static bool has_all_loads(const Job *job) {
   return true;
 }
 
+// A grain that fits between the lattice's edges is sought with finer ones.
+static Status find_contour(Job *job) {
+  SurfaceMesh *mesh = &job->fields->mesh;
+  for (int divisions = 1; mesh->triangles.count == 0; divisions *= 3) {
+    const int64_t cubes = job->cells.count * divisions * divisions * divisions;
+    if (divisions > 1 &&
+        (cubes == 0 || cubes > MOST_FINE_CUBES || surface_has_wires(job->solid_set, job->surface)))
+      break;
+    EdgeLattice lattice = edge_lattice_create(job->solid_set, divisions);
+    mesh_release(mesh);
+    const Status status = contour_surface(mesh, &lattice, job->surface, job->cells.items,
+                                          job->cells.count, job->error);
+    edge_lattice_release(&lattice);
+    TRY(status);
+  }
+  return STATUS_OK;
+}
+
 static Status triangulate(Job *job) {
   SurfaceFields *fields = job->fields;
-  EdgeLattice lattice = edge_lattice_create(job->solid_set, 1);
-  const Status status = contour_surface(&fields->mesh, &lattice, job->surface, job->cells.items,
-                                        job->cells.count, job->error);
-  edge_lattice_release(&lattice);
-  TRY(status);
+  TRY(find_contour(job));
   for (int64_t n = 0; n < fields->mesh.points.count; n++) {
     double *at = fields->mesh.points.items[n].at;
     for (int axis = 0; axis < AXES; axis++)
       at[axis] =
           clamp_coordinate(at[axis], job->solid_set->box.lo[axis], job->solid_set->box.hi[axis]);
   }
+  tubes_add(&fields->mesh, job->solid_set, job->surface);
+  TRY(mesh_check(&fields->mesh, job->error));
   return mesh_measure(&fields->mesh, NULL, &fields->arena, job->error);
 }
 
@@ -73,16 +93,20 @@ static Status drop_dry_triangles(Job *job, Arena *scratch) {
   bool *is_wet;
   TRY_ALLOC(scratch, votes, mesh->points.count, job->error);
   TRY_ALLOC(scratch, is_wet, mesh->points.count, job->error);
-  TRY(remap_create(&remap, grid, mesh, scratch, job->error));
-  TRY(remap_place(&remap, &job->cells, &placed));
+  TRY(remap_create(&remap, &job->flow->domain.level, mesh, scratch, job->error));
+  TRY(remap_place(&remap, &job->cells, &placed, scratch));
   for (int64_t n = 0; n < job->cells.count; n++)
     if (placed.anchors[n].point != NO_ANCHOR) votes[mesh_shell_of(mesh, placed.anchors[n].point)]++;
-  for (int64_t n = 0; n < mesh->points.count; n++)
-    votes[mesh_shell_of(mesh, n)] -= LEAST_CELLS_A_POINT;
   for (int64_t n = 0; n < mesh->points.count; n++) {
     const Spot *point = &remap.points.spots[n];
-    is_wet[point->index] = votes[mesh_shell_of(mesh, point->index)] > 0 &&
-                           remap_reaches(&placed, point) && !is_periodic_copy(grid, point);
+    votes[mesh_shell_of(mesh, point->index)] -=
+        is_periodic_copy(grid, point) ? 1 : LEAST_CELLS_A_POINT;
+  }
+  for (int64_t n = 0; n < mesh->points.count; n++) {
+    const Spot *point = &remap.points.spots[n];
+    is_wet[point->index] =
+        (votes[mesh_shell_of(mesh, point->index)] > 0 || mesh_is_wire(mesh, point->index)) &&
+        remap_reaches(&placed, point) && !is_periodic_copy(grid, point);
   }
   return mesh_measure(mesh, is_wet, &job->fields->arena, job->error);
 }
@@ -91,26 +115,27 @@ static Status find_mesh(Job *job) {
   SurfaceFields *fields = job->fields;
   const Case *config = job->flow->config;
   TRY(triangulate(job));
-  Arena scratch = {0};
-  const Status status = drop_dry_triangles(job, &scratch);
-  arena_release(&scratch);
-  TRY(status);
+  TRY(drop_dry_triangles(job, &job->scratch));
   const int64_t count = fields->mesh.points.count;
   TRY_ALLOC(&fields->arena, fields->pressure, count, job->error);
   TRY_ALLOC(&fields->arena, fields->shear, count, job->error);
   TRY_ALLOC(&fields->arena, fields->scalars, count * config->scalars.count, job->error);
   TRY_ALLOC(&fields->arena, fields->fluxes, count * config->scalars.count, job->error);
   if (surface_has_y_plus(config)) TRY_ALLOC(&fields->arena, fields->y_plus, count, job->error);
-  return remap_create(&job->remap, &config->grid, &fields->mesh, &fields->arena, job->error);
+  return remap_create(&job->remap, &job->flow->domain.level, &fields->mesh, &fields->arena,
+                      job->error);
 }
 
-// y+ = sqrt(tau / rho) y / nu, half a cell from the wall
-static void find_laminar_y_plus(const Job *job) {
+// y+ = sqrt(tau / rho) y / nu, half a cell from a wall that has no law of the wall
+static void find_y_plus_from_shear(const Job *job) {
   const Case *config = job->flow->config;
+  const SurfaceMesh *mesh = &job->fields->mesh;
   for (int64_t n = 0; n < job->remap.points.count; n++) {
     const Spot *point = &job->remap.points.spots[n];
+    if (samples_have_y_plus(config) && !mesh_is_wire(mesh, point->index)) continue;
+    const Vertex normal = mesh_normal(mesh, point->index);
     Vertex extents = widths_at(&config->grid, point->place);
-    for (int axis = 0; axis < AXES; axis++) extents.at[axis] *= point->normal.at[axis];
+    for (int axis = 0; axis < AXES; axis++) extents.at[axis] *= normal.at[axis];
     job->fields->y_plus[point->index] =
         sqrt(norm(job->fields->shear[point->index]) / config->fluid.density) * 0.5 * norm(extents) /
         config->fluid.viscosity;
@@ -123,8 +148,8 @@ static Status find_stresses(Job *job) {
   SurfaceFields *fields = job->fields;
   const Case *config = job->flow->config;
   Placed cells, forces;
-  TRY(remap_place(&job->remap, &job->cells, &cells));
-  TRY(remap_place(&job->remap, &job->others, &forces));
+  TRY(remap_place(&job->remap, &job->cells, &cells, &job->scratch));
+  TRY(remap_place(&job->remap, &job->others, &forces, &job->scratch));
   remap_fit(&job->remap, &cells, SAMPLED_PRESSURE, fields->pressure);
   TRY(remap_spread(&job->remap, &forces, AXES, (double *)fields->shear));
   for (int64_t n = 0; n < fields->mesh.points.count; n++) {
@@ -135,13 +160,11 @@ static Status find_stresses(Job *job) {
   }
   if (has_all_loads(job))
     fields->adjustment = balance_loads(&fields->mesh, &job->cells, job->reported.load,
+                                       config->pressure_offset * config->fluid.density,
                                        fields->pressure, fields->shear);
   if (!fields->y_plus) return STATUS_OK;
-  if (!samples_have_y_plus(config)) {
-    find_laminar_y_plus(job);
-    return STATUS_OK;
-  }
-  remap_fit(&job->remap, &cells, SAMPLED_Y_PLUS, fields->y_plus);
+  if (samples_have_y_plus(config)) remap_fit(&job->remap, &cells, SAMPLED_Y_PLUS, fields->y_plus);
+  find_y_plus_from_shear(job);
   for (int64_t n = 0; n < fields->mesh.points.count; n++)
     fields->y_plus[n] = fmax(fields->y_plus[n], 0);
   return STATUS_OK;
@@ -189,7 +212,7 @@ static Status find_flux(Job *job) {
   double *flux = job->fields->fluxes + job->scalar * mesh->points.count;
   if ((condition_passes(condition_of(job)) && !condition_of(job)->flux) || blows_or_sucks(job)) {
     Placed flows;
-    TRY(remap_place(&job->remap, &job->others, &flows));
+    TRY(remap_place(&job->remap, &job->others, &flows, &job->scratch));
     TRY(remap_spread(&job->remap, &flows, 1, flux));
   } else if (condition_of(job)->flux) {
     evaluate_flux(job, flux);
@@ -198,7 +221,8 @@ static Status find_flux(Job *job) {
   return STATUS_OK;
 }
 
-// phi_wall = phi + flux resistance. In laminar flow the resistance is distance / diffusivity.
+// phi_wall = phi + flux resistance. At a wall in laminar flow, the resistance is distance /
+// diffusivity.
 static Status find_scalar(Job *job) {
   const Case *config = job->flow->config;
   const int64_t first = job->scalar * job->fields->mesh.points.count;
@@ -209,7 +233,7 @@ static Status find_scalar(Job *job) {
     return STATUS_OK;
   }
   Placed cells;
-  TRY(remap_place(&job->remap, &job->others, &cells));
+  TRY(remap_place(&job->remap, &job->others, &cells, &job->scratch));
   const bool has_flux = condition_passes(condition_of(job)) && !condition_of(job)->value;
   if (condition_of(job)->flux)
     evaluate_flux(job, field);
@@ -219,10 +243,9 @@ static Status find_scalar(Job *job) {
   for (int64_t n = 0; n < job->others.count && has_flux && diffusivity > 0; n++) {
     double *values = job->others.items[n].value;
     if (cells.anchors[n].point == NO_ANCHOR) continue;
-    values[SAMPLED_SCALAR] +=
-        field[cells.anchors[n].point] / case_capacity(config, job->scalar) *
-        (scalars_are_turbulent(config) ? values[SAMPLED_RESISTANCE]
-                                       : cells.anchors[n].height / diffusivity);
+    const double height = scalars_are_turbulent(config) ? 0 : cells.anchors[n].height;
+    values[SAMPLED_SCALAR] += field[cells.anchors[n].point] / case_capacity(config, job->scalar) *
+                              (values[SAMPLED_RESISTANCE] + height / diffusivity);
   }
   remap_fit(&job->remap, &cells, SAMPLED_SCALAR, field);
   return STATUS_OK;
@@ -234,7 +257,9 @@ static Status run_stage(Job *job, SampleKind kind, Status (*work)(Job *)) {
   WallSamples *samples = kind == SAMPLE_PRESSURE ? &job->cells : &job->others;
   free(samples->items);
   TRY(wall_samples_gather(samples, job->sampler, request, job->error));
-  return ON_FIRST_RANK(job->flow->domain.level.world, work(job), job->error);
+  const Status status = ON_FIRST_RANK(job->flow->domain.level.world, work(job), job->error);
+  arena_release(&job->scratch);
+  return status;
 }
 
 static Status run_stages(Job *job) {

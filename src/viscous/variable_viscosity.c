@@ -59,7 +59,8 @@ void add_frame_velocity(const Level *level, const Field frame[AXES], const Field
 
 void variable_viscosity_set_velocity(VariableViscosity *viscosity, const Field velocity[AXES]) {
   const Level *level = level_of(viscosity);
-  viscosity->flux = advecting_flux_of(&viscosity->advecting, velocity);
+  memcpy(viscosity->flux, advecting_flux_of(&viscosity->advecting, velocity),
+         sizeof viscosity->flux);
   FluidVelocity args = {.grid = level_sweep(level, velocity->precision)};
   memcpy(args.flux, viscosity->flux, sizeof args.flux);
   memcpy(args.aperture, viscosity->bc->ib.aperture, sizeof args.aperture);
@@ -150,9 +151,12 @@ static void update_drag(const VariableViscosity *viscosity) {
                                  .wall_coeff = viscosity->bc->ib.wall_coeff[axis],
                                  .molecular = molecular_of(viscosity)});
   }
-  if (!viscosity->open.exists) return;
+  Momentum equation = {.viscosity = molecular_of(viscosity), .ib = viscosity->bc->ib};
+  memcpy(equation.velocity, viscosity->fluid_velocity, sizeof equation.velocity);
+  thin_parts_renew_drag(&viscosity->bc->thin, &equation,
+                        viscosity->law.is_laminar ? &viscosity->viscosities.centres : NULL,
+                        viscosity->drag.friction);
   const Momentum common = {.viscosity = molecular_of(viscosity), .ib = viscosity->bc->ib};
-  level_exchange(level, &common.ib.mass_source, 1, 1);
   open_momentum_add_drag(&viscosity->open, variable_viscosity_equation(viscosity, common),
                          viscosity->centred);
 }
@@ -193,7 +197,8 @@ LawFields variable_viscosity_law_fields(const VariableViscosity *viscosity) {
 CutMomentum variable_viscosity_equation(const VariableViscosity *viscosity, Momentum common) {
   CutMomentum equation = {
       .common = common, .viscosities = viscosity->viscosities, .has_closed_values = true};
-  if (viscosity->flux) memcpy(equation.common.velocity, viscosity->flux, sizeof common.velocity);
+  if (viscosity->flux->count)
+    memcpy(equation.common.velocity, viscosity->flux, sizeof common.velocity);
   memcpy(equation.fluid_velocity, viscosity->fluid_velocity, sizeof equation.fluid_velocity);
   return equation;
 }

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from harness import Array, Case
+from harness import Array, Case, Result
+from results import fingerprints
 from sections import box_of, section, transient
 from stl_files import obj_file
 
@@ -67,7 +68,7 @@ def channel(cells: int, viscosity: float, length: float = 3) -> Case:
             f"{round(size[0] * cells)} {round(size[1] * cells)} 1",
             f"{size[0]} {size[1]} 1",
             viscosity,
-            origin="-0.51 -0.62 0",
+            origin="-0.5137 -0.6071 0",
             periodic="z",
         )
         | section(
@@ -97,7 +98,45 @@ def busy_pipe(folder: Path, kind: str) -> Case:
     case |= transient(max_steps=5) | {"statistics.start": 0}
     if kind == "eddies":
         return case | {"fluid.turbulence": "wale", "boundary.in.turbulence_intensity": 0.1}
-    return case | {"boundary.in.flow_rate": "0.8*cos(9*t)", "boundary.out.pressure": "sin(t) + y"}
+    return case | {
+        "boundary.in.flow_rate": "0.8*cos(t/0.02)",
+        "boundary.out.pressure": "sin(t) + y",
+    }
 
 
 BUSY_KINDS = ("steady", "pulsing", "eddies")
+
+
+def measured(result: Result) -> dict[str, object]:
+    """All of such a case that must not depend on ranks, device or restarts."""
+    figures = ("digest", "steps", "surfaces", "probes", "results")
+    return fingerprints(result.folder) | {name: result.summary[name] for name in figures}
+
+
+NOZZLE_FLOWS = {500: 5.20624e-6, 6500: 6.76811e-5}
+
+
+def fda_nozzle(reynolds: int, cells: int) -> Case:
+    """A quarter of it, with its sudden expansion at x = 0 and `cells` across the throat. Both ends
+    lie inside the box. The pipe before it is laminar, at a third of the Reynolds number."""
+    parabola = "max(1 - (y^2 + z^2)/0.006^2, 0), 0, 0"
+    throat = "sqrt(y^2 + z^2) - min(max(0.002 - 0.004*(x + 0.04)/0.022685, 0.002), 0.006)"
+    level = f"max(min({throat}, max(sqrt(y^2 + z^2) - 0.006, -x)), -0.12 - x, x - 0.24)"
+    return (
+        section(
+            "grid",
+            cells=f"{12 * cells} {cells} {cells}",
+            size="0.37 0.0062 0.0062",
+            origin="-0.125 0 0",
+            spacing_x=f"focus -0.065 0.06 {8 * cells}",
+            spacing_y=f"focus 0 0.0025 {5 * cells // 8}",
+            spacing_z=f"focus 0 0.0025 {5 * cells // 8}",
+        )
+        | section("fluid", density=1056, dynamic_viscosity=0.0035)
+        | section("solid.nozzle", shape="formula", level=level, invert="yes")
+        | section("boundary.mirror", face="ymin zmin", type="slip")
+        | patch("in", "nozzle", where="x < -0.11999", type="inlet")
+        | section("boundary.in", flow_rate=NOZZLE_FLOWS[reynolds] / 4, velocity=parabola)
+        | patch("out", "nozzle", where="x > 0.23999", type="outlet")
+        | section("line.axis", **{"from": "-0.1 0 0"}, to="0.1 0 0", points=201)
+    )

@@ -15,12 +15,14 @@ NAMES = sorted(path.stem for path in INPUTS.glob("*.ini"))
 TRANSIENT_STEPS = 20
 
 SMALL_GRIDS = {
+    "branch": "constants.n=8",
     "buildings": "constants.n=1",
     "car": "constants.n=8;solver.tolerance=0.05",
     "cavity": "grid.cells=16 16 16",
     "channel": "constants.fineness=1/8",
     "channel_les": "grid.cells=18 16 16",
     "cylinder": "constants.n=10",
+    "drag": "grid.cell_size=0.1;solver.tolerance=0.05",
     "duct": "grid.cells=1 16 16",
     "heat_sink": "constants.n=5;solver.tolerance=0.05",
     "heated_cavity": "grid.cells=32 32 1",
@@ -38,7 +40,7 @@ SMALL_GRIDS = {
     "taylor_green": "constants.N=16",
     "ventilation": "constants.n=20",
 }
-STL_SCRIPTS = {"car": "make_ahmed.py", "pod": "make_pod.py"}
+STL_SCRIPTS = {"car": "make_ahmed.py", "drag": "make_ahmed.py", "pod": "make_pod.py"}
 
 
 def shipped(name):

@@ -16,7 +16,7 @@ ROUGHLY = {"solver.tolerance": 1e-3}
 HEAT = {"scalar.T.diffusivity": 0.03, "boundary.in.value.T": 300, "scalar.T.initial": 300}
 BALL = sphere("body", "0.7 0.52 0.47", 0.26)
 TURBULENT = {"fluid.kinematic_viscosity": 1e-5, "fluid.turbulence": "sst"}
-BRIEF = transient(max_steps=4)
+BRIEF = transient(max_steps=3)
 TILTED = stl("body", "cube.stl", rotate="17 28 39", translate="0.8 0.5 0.5")
 
 
@@ -53,11 +53,11 @@ def assert_integrals_match(result, name):
 
 BODIES = {
     "laminar": BALL | ROUGHLY | HEAT | {"solid.body.value.T": 350, "fluid.density": 3},
+    "eddies": BALL | BRIEF | TURBULENT | {"fluid.turbulence": "wale"},
     "absolute": BALL | BRIEF | {"boundary.out.pressure": 1e5, "solver.precision": "single"},
     "spinning": BALL | BRIEF | {"solid.body.velocity": "4*(0.52 - y), 4*(x - 0.7), 0"},
     "rans": TILTED | TURBULENT | HEAT | BRIEF | {"solid.body.flux.T": "1 + x"},
     "on_the_floor": block("body", "0.5 0.3 -1", "1 0.7 0.4") | ROUGHLY | TURBULENT,
-    "eddies": BALL | BRIEF | TURBULENT | {"fluid.turbulence": "wale"},
     "joined": BALL | BRIEF | cylinder("rod", "0.75 0.5 0.5", 0.13),
 }
 
@@ -123,6 +123,37 @@ def test_a_heated_wall_in_turbulent_flow_has_the_temperature_of_a_probe_on_it(fl
     assert found == pytest.approx(result.summary["probes"]["on"]["T"], rel=0.01)
 
 
+def write_sheet(flowsolve):
+    square = cube_triangles([0, -0.25, -0.2], [0, 0.25, 0.2])[:2]
+    (flowsolve.directory / "sheet.stl").write_bytes(binary_stl(square))
+
+
+@pytest.mark.parametrize("model", [{}, TURBULENT], ids=["laminar", "turbulent"])
+def test_a_sheet_has_two_sides(flowsolve, model):
+    write_sheet(flowsolve)
+    case = STREAM | BRIEF | HEAT | model | {"solid.body.value.T": 301}
+    result = flowsolve.run(
+        case | stl("body", "sheet.stl", rotate="10 0 25", translate="0.7 0.5 0.5")
+    )
+    surface = assert_integrals_match(result, "body")
+    is_front = surface.area_vectors[:, 0] < 0
+    sides = areas_of(surface)[is_front].sum(), areas_of(surface)[~is_front].sum()
+    assert sides == pytest.approx((0.2, 0.2), rel=0.04)
+    pressure = surface.fields["pressure"][surface.triangles].mean(axis=1)
+    assert np.percentile(pressure[is_front], 25) > np.percentile(pressure[~is_front], 75)
+
+
+def test_a_wire_is_a_tube_that_is_as_warm_as_its_flux_makes_it(flowsolve):
+    case = STREAM | HEAT | ROUGHLY | cylinder("body", "0.7 0.52 0.5", 0.004)
+    held = flowsolve.run(case | {"solid.body.value.T": 301}, output="held")
+    surface = assert_integrals_match(held, "body")
+    assert areas_of(surface).sum() == pytest.approx(0.008 * np.pi, rel=1e-3)
+    assert adjustment(held, "body") < 0.1
+    flux = -surfaces(held)["body"]["scalar_flow"]["T"] / (0.008 * np.pi)
+    heated = flowpost.surface(flowsolve.run(case | {"solid.body.flux.T": flux}).folder, "body")
+    assert np.mean(heated.fields["T"]) == pytest.approx(301, abs=0.05)
+
+
 def test_each_patch_of_a_solid_has_its_own_surface(flowsolve):
     case = box_of("24 12 12", "2 1 1", 0.1) | section("scalar.T", diffusivity=0.1) | ROUGHLY
     case |= cylinder("pipe", "1 0.5 0.5", 0.4, "x", length=1.7, invert="yes")
@@ -147,7 +178,10 @@ def test_a_wall_in_a_periodic_face_is_written_once(flowsolve):
 
 @pytest.mark.parametrize(
     "case",
-    [OBSTRUCTED["explicit"], STREAM | BALL | TURBULENT | HEAT | {"solid.body.value.T": 1} | BRIEF],
+    [
+        OBSTRUCTED["explicit"] | {"grid.cells": "21 12 11"},
+        STREAM | BALL | TURBULENT | HEAT | {"solid.body.value.T": 1} | BRIEF,
+    ],
     ids=["laminar", "turbulent"],
 )
 def test_the_files_are_the_same_on_three_ranks_and_across_a_restart(flowsolve, case):

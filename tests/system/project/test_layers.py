@@ -36,6 +36,7 @@ LAYERS = [
     "inflow",
     "multigrid",
     "geometry",
+    "thin",
     "reader",
     "meshfile",
     "image",

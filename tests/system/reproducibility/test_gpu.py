@@ -16,6 +16,7 @@ from inflow_cases import eddy_stream
 from killing import interrupted
 from messages import gigabytes_in, mentions
 from non_newtonian_cases import YIELDING
+from patch_cases import BUSY_KINDS, busy_pipe, measured
 from result_cases import MEASURED
 from results import everything, outcome, unsteady_outcome
 from scalar_cases import CARRYING
@@ -24,6 +25,7 @@ from single_cases import SINGLE, SINGLES
 from solid_cases import OBSTRUCTED
 from steady_cases import steady_case
 from stl_files import cube_triangles, obj_file
+from thin_cases import THIN
 from turbulent_cases import turbulent_case
 from turbulent_heat import TURBULENT_CARRYING
 from unsteady_turbulence_cases import MODELLED_IN_TIME
@@ -50,7 +52,9 @@ def test_the_fields_on_a_surface(flowsolve, model):
     case = box_of("20 16 16", "1 1 1", 1e-3) | inlet("1 0 0") | outlet() | transient(max_steps=3)
     case |= sphere("hot", "0.3 0.5 0.5", 0.2) | sphere("heater", "0.7 0.5 0.5", 0.15)
     case |= {"scalar.T.diffusivity": 1e-3, "boundary.in.value.T": 0, "fluid.turbulence": model}
-    case |= {"solid.hot.value.T": 1, "solid.heater.flux.T": 1}
+    case |= {"solid.hot.value.T": 1, "solid.heater.flux.T": 1, "solid.wire.flux.T": 1}
+    case |= {"solid.wire.shape": "cylinder", "solid.wire.axis": "z", "solid.wire.radius": 0.004}
+    case |= {"solid.wire.center": "0.6 0.12 0.5"}
     on_gpu = flowsolve.run(case, "--device", "gpu", output="gpu")
     assert on_gpu.steps_in("surfaces/hot") == [3]
     assert everything(on_gpu) == everything(flowsolve.run(case))
@@ -84,6 +88,13 @@ def test_the_loads_and_flows_of_named_parts(flowsolve):
     case |= {"solid.cube.file": "cube.obj", "solid.cube.flux.T": 1}
     on_gpu = flowsolve.run(case, "--device", "gpu", output="gpu")
     assert everything(on_gpu) == everything(flowsolve.run(case))
+
+
+@pytest.mark.parametrize("kind", BUSY_KINDS)
+def test_inlets_and_outlets_on_a_solid(flowsolve, kind):
+    case = busy_pipe(flowsolve.directory, kind)
+    on_gpu = flowsolve.run(case, "--device", "gpu", output="gpu", status=None)
+    assert measured(on_gpu) == measured(flowsolve.run(case, status=on_gpu.status))
 
 
 @pytest.mark.parametrize("name", ["primes", "odd_periodic", "shared_levels"])
@@ -161,6 +172,12 @@ def test_compute_sanitizer_finds_nothing(flowsolve, tool, name, ranks):
     case = AWKWARD[name] | {"solver.max_steps": 1}
     result = flowsolve.run(case, "--device", "gpu", ranks=ranks, status=4)
     assert "SUMMARY: 0 " in result.stdout
+
+
+@pytest.mark.parametrize("name", THIN)
+def test_sheets_wires_and_slits_are_the_same_on_both(flowsolve, name):
+    on_gpu = flowsolve.run(THIN[name], "--device", "gpu", output="gpu")
+    assert everything(on_gpu) == everything(flowsolve.run(THIN[name]))
 
 
 @pytest.mark.parametrize("name", MODELLED_IN_TIME)
