@@ -217,7 +217,8 @@ static void add_cell(Interfaces *interfaces, WettedCell *cell) {
 
 Status interfaces_find(Interfaces *interfaces, const Materials *materials, Error *error) {
   const CutCells *cut_cells = materials->cut_cells;
-  for (int64_t n = 0; n < cut_cells->cells.count; n++) {
+  // The entries of wires come last.
+  for (int64_t n = 0; n < cut_cells->cells.count && !cut_cells->cells.items[n].wire; n++) {
     WettedCell cell = {materials, &cut_cells->cells.items[n]};
     while (cut_cells->cells.items[n].is_secondary) n++;
     cell.last = &cut_cells->cells.items[n];

@@ -165,12 +165,37 @@ static Status check_openings(const CutCells *cut_cells, const int64_t *wetted, E
   return STATUS_OK;
 }
 
+static bool has_conductor(const Case *config, int scalar) {
+  for (int n = 0; n < config->solids.count; n++)
+    if (solid_conducts(&config->solids.items[n], scalar)) return true;
+  return false;
+}
+
+// A wire's conductance follows the flow. It is not put in series with a transfer coefficient, nor
+// into the system of the conducting solids.
+static Status check_wire_scalars(const Case *config, const Wire *wire, Error *error) {
+  const Solid *solid = &config->solids.items[wire->solid];
+  for (int n = 0; n < config->scalars.count; n++) {
+    const ScalarCondition *condition = case_condition(config, n, solid->surface);
+    if (!condition->ambient && !(condition->value && has_conductor(config, n))) continue;
+    return FAIL(error, STATUS_BAD_INPUT,
+                "%s: [solid %s] has a wire at (%g, %g, %g), which is too thin for these cells to "
+                "take %s.%s%s. Give it a flux or a power, or use finer cells",
+                config->path, solid->name, wire->centre[0], wire->centre[1], wire->centre[2],
+                condition->ambient ? "transfer" : "value", config->scalars.items[n].name,
+                condition->ambient ? "" : " in a case with a solid that conducts");
+  }
+  return STATUS_OK;
+}
+
 // Every rank has all wires.
 static Status check_wires(const CutCells *cut_cells, Error *error) {
   const Case *config = cut_cells->config;
   const WireSet *wires = &cut_cells->solid_set.wires;
-  for (int64_t n = 0; n < wires->count && config->solids_have_patches; n++) {
+  for (int64_t n = 0; n < wires->count; n++) {
     const Wire *wire = &wires->items[n];
+    TRY(check_wire_scalars(config, wire, error));
+    if (!config->solids_have_patches) continue;
     const Boundary *patch;
     TRY(case_patch_on(config, (int)wire->solid, (int)wire->part, wire->centre, &patch, error));
     if (!patch) continue;

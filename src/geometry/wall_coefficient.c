@@ -168,7 +168,8 @@ WallContact wall_contact(const CutCells *cut_cells, const WallFace *face, const 
 }
 
 static double aperture_beside(const CutCells *cut_cells, const WallFace *face, int axis, int side) {
-  if (neighbour_coeff(&cut_cells->config->grid, face, axis, side) == 0) return 1;
+  if (grid_neighbour_coeff(&cut_cells->config->grid, face->at, face->axis, axis, side) == 0)
+    return 1;
   return cut_cells_aperture(cut_cells, index_beside(face->at, axis, outward(side)).at, face->axis);
 }
 

@@ -83,10 +83,20 @@ static void check_solid(Reader *reader, const Section *section, Solid *solid) {
                       section->title);
 }
 
+// Sheets and wires have no volume to conduct in, and cannot turn with a frame. An image's smallest
+// parts are its voxels.
+static bool takes_thin_models(const Case *config, SectionKind kind, const Solid *solid) {
+  if (kind == SECTION_ZONE || solid->turns_with || solid->shape.kind == SHAPE_VOXELS) return false;
+  for (int n = 0; n < config->scalars.count; n++)
+    if (solid_conducts(solid, n)) return false;
+  return true;
+}
+
 // A zone's shape is loaded as a solid's is. Collective.
 static Status load_shape(Reader *reader, SectionKind kind, Solid *solid) {
   const Section *section = reader_section(reader, kind, solid->name);
   check_solid(reader, section, solid);
+  if (!takes_thin_models(reader->config, kind, solid)) solid->thin_parts = THIN_PARTS_FILLED;
   Text contents = {0};
   const Status status = solid->shape.file ? load_file(reader, kind, solid, &contents) : STATUS_OK;
   text_release(&contents);

@@ -60,6 +60,24 @@ static Status check_box(const Coverage *coverage, const int64_t at[AXES], Error 
   return STATUS_OK;
 }
 
+// The faces that a sheet closes would turn with the frame, and a wire has no normal to check.
+static Status check_thin_part(const Coverage *coverage, const CutCell *cell, Error *error) {
+  const CutCells *cut_cells = coverage->cut_cells;
+  const Case *config = cut_cells->config;
+  const Solid *solid = &config->solids.items[cell->solid];
+  const bool is_sheet = cut_cells->has_sheets && solid_models_thin_parts(solid) &&
+                        *cut_cells_entry(cut_cells, cut_cells->sheet_cells, cell->at) > 0;
+  if (!(is_sheet || cell->wire) || !(cell_flags_at(&coverage->flags, cell->at) & CELL_SOLID))
+    return STATUS_OK;
+  double centre[AXES];
+  grid_position(&config->grid, cell->at, NO_AXIS, centre);
+  return FAIL(error, STATUS_BAD_INPUT,
+              "%s: [zone %s] turns, but holds a fixed %s of [solid %s] near (%.4g, %.4g, %.4g). "
+              "Give the solid turns_with, end the zone before it, or use cells that resolve it",
+              config->path, coverage->zone->region.name, cell->wire ? "wire" : "sheet", solid->name,
+              centre[0], centre[1], centre[2]);
+}
+
 // A sliver of wall has no reliable normal.
 static Status check_wall(Coverage *coverage, const CutCell *cell, Error *error) {
   const Case *config = coverage->cut_cells->config;
@@ -92,7 +110,9 @@ Status roundness_check(Coverage *coverage, Error *error) {
     if (cell->cover > 0) TRY(check_edge(coverage, at, error));
     if (cell->cover == 1) TRY(check_box(coverage, at, error));
   }
-  for (int64_t n = 0; n < cut_cells->cells.count; n++)
+  for (int64_t n = 0; n < cut_cells->cells.count; n++) {
+    TRY(check_thin_part(coverage, &cut_cells->cells.items[n], error));
     TRY(check_wall(coverage, &cut_cells->cells.items[n], error));
+  }
   return STATUS_OK;
 }

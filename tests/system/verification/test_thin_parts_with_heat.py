@@ -1,0 +1,45 @@
+"""Where sheets and wires meet conducting solids and zones."""
+
+import pytest
+
+from conjugate_cases import cooled_parts
+from messages import mentions
+from sections import block, cylinder, section
+from thin_cases import ALL_THREE
+from zone_cases import PADDLE, zone
+
+WIRE = cylinder("wire", "1.53 0.31 0", 0.01)
+SHEET = block("sheet", "0.6 0.73 -1", "1.2 0.7301 1")
+
+
+def test_the_power_of_a_conductor_and_a_wire_leaves_past_a_sheet(flowsolve):
+    result = flowsolve.run(cooled_parts(0.02) | SHEET | WIRE | {"solid.wire.power.T": 0.05})
+    assert mentions(result.stderr, "as a wire", "as a sheet")
+    assert result.summary["results"]["loss"] == pytest.approx(0.15, rel=1e-4)
+
+
+def test_a_thin_conductor_fills_cells(flowsolve):
+    case = cooled_parts(0.02) | block("fin", "0.6 0.2 -1", "0.61 0.9 1")
+    result = flowsolve.run(case | {"solid.fin.conductivity.T": 10}, "--check")
+    assert mentions(result.stderr, "fin", "fills a whole cell")
+
+
+def test_a_porous_zone_converges_among_thin_parts(flowsolve):
+    case = ALL_THREE | zone("filter", "0.8 -1 -1", "1.1 2 2", permeability=1e-5)
+    assert flowsolve.run(case).summary["steps"] <= 40
+
+
+REFUSED = {
+    "value": (cooled_parts(0.02) | WIRE | {"solid.wire.value.T": 1}, ["value.T", "conducts"]),
+    "transfer": (
+        cooled_parts(0.02) | WIRE | section("solid.wire", **{"transfer.T": 1, "ambient.T": 0}),
+        ["wire", "transfer.T"],
+    ),
+    "turning": (PADDLE | cylinder("rod", "0.01 0.21 0", 0.005), ["rotor", "fixed wire", "rod"]),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_what_a_wire_cannot_do_is_refused(flowsolve, name):
+    case, causes = REFUSED[name]
+    assert mentions(flowsolve.run(case, status=2).stderr, *causes)
