@@ -308,8 +308,18 @@ static void find_mass_defect(Simplec *simplec) {
   open_cells_clear_outlets(simplec->level, simplec->ib, simplec->work.defect);
 }
 
+// In the cut-cell form, coarse levels get the mass source of moving walls as a difference, whose
+// rounding does not add up to zero.
+static bool has_rounded_mass_source(const Simplec *simplec) {
+  const Case *config = simplec->flow->config;
+  return simplec->viscosities && config->solver.precision == PRECISION_SINGLE &&
+         (config->walls_move || config->has_frames) && !level_is_open(simplec->level);
+}
+
 // The step no longer needs the momentum residuals, so conjugate gradients work in their fields.
 static void solve_pressure_correction(Simplec *simplec, PressureMethod method) {
+  if (method == PRESSURE_BY_PCG && has_rounded_mass_source(simplec))
+    pcg_remove_net_defect(simplec->pressure, simplec->depth, simplec->work.residual[0]);
   if (method == PRESSURE_BY_SWEEPS)
     pressure_relax(simplec->pressure, simplec->depth, PRESSURE_SWEEPS);
   else if (method == PRESSURE_BY_CYCLE)

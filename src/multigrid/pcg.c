@@ -33,6 +33,21 @@ double pcg_advance(Pcg *pcg) {
   return pcg->curvature == 0 ? 0 : reduction_sum(&with_d, PRODUCT_DEFECT) / pcg->curvature;
 }
 
+void pcg_remove_net_defect(const PressureSolver *solver, int depth, Field scratch) {
+  const Level *level = solver->hierarchy->levels[depth];
+  const Sweep sweep = level_sweep(level, PRECISION_SINGLE);
+  const Field defect = solver->fields[depth].rhs;
+  ActiveCells active = {.to = scratch};
+  memcpy(active.aperture, solver->d_coeff[depth], sizeof active.aperture);
+  launch_mark_active(level->device, sweep, &active);
+  const Reduction sums =
+      products_with(&(Pcg){.solver = solver, .direction = scratch, .depth = depth}, scratch);
+  const double volume = reduction_sum(&sums, PRODUCT_ONE);
+  const double mean = volume > 0 ? reduction_sum(&sums, PRODUCT_DEFECT) / volume : 0;
+  launch_blend(level->device, sweep,
+               &(Blend){.from = {defect, scratch}, .weights = {1, -mean}, .to = defect});
+}
+
 // A step lowers the squared energy norm of the error by step^2 |(d, A d)|. The last step's gain
 // estimates the error that is left, and the sum of all gains estimates the initial error.
 void pcg_solve(const PressureSolver *solver, int depth, const Field scratch[PCG_SCRATCH],

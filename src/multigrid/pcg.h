@@ -28,3 +28,7 @@ enum { PCG_SCRATCH = 3 };
 // about the factor `reduction`. The scratch fields belong to level `depth`. Collective.
 void pcg_solve(const PressureSolver *solver, int depth, const Field scratch[PCG_SCRATCH],
                double reduction, int most_iterations);
+
+// A closed domain's equation has a solution only if its defect adds up to zero, and conjugate
+// gradients run away on one that has none. This takes the mean out of a defect in single precision.
+void pcg_remove_net_defect(const PressureSolver *solver, int depth, Field scratch);

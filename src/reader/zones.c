@@ -6,6 +6,12 @@
 // Darcy's drag must stay well within single precision.
 static const double LEAST_PERMEABILITY = 1e-24;
 
+// The Runge-Kutta scheme is stable up to this rate of decay times the step.
+static const double STABLE_DECAY = 2.5;
+
+// A run is warned if Darcy's drag makes its steps so many times shorter than the flow does.
+static const double SLOWDOWN = 100;
+
 static void check_name(Reader *reader, const Section *section, const char *name) {
   if (reader_section(reader, SECTION_SOLID, name) || strcmp(name, "fluid") == 0)
     diagnostics_add(&reader->diagnostics, section->line,
@@ -62,6 +68,20 @@ static void check_fan(Reader *reader, const Section *section, Zone *zone) {
   for (int axis = 0; axis < AXES && length > 0; axis++) zone->direction[axis] /= length;
 }
 
+// These limits are those of the cut-cell form of momentum.
+static void check_fluid_of_frame(Reader *reader, const Section *section) {
+  const Case *config = reader->config;
+  const FluidSettings *fluid = &config->fluid;
+  if (!reader->is_valid[SECTION_FLUID] || case_is_non_newtonian(config)) return;
+  if (fluid->viscosity == 0 && fluid->dynamic_viscosity == 0)
+    reader_error(reader, section, "rotation", "a turning frame needs a viscosity above 0");
+  if (fluid->wall_model == WALL_MODEL_NO && !case_is_steady(config) &&
+      section_entry(reader_section(reader, SECTION_FLUID, ""), "wall_model"))
+    reader_error(reader, section, "rotation",
+                 "a turning frame cannot be used with wall_model = no. Leave that key out: the "
+                 "wall model becomes no slip where the cells resolve the wall");
+}
+
 static void check_frame(Reader *reader, const Section *section, Zone *zone) {
   const GridSettings *box = &reader->config->box;
   if (!section_entry(section, "pivot"))
@@ -70,6 +90,7 @@ static void check_frame(Reader *reader, const Section *section, Zone *zone) {
     reader_error(reader, section, "pivot", "this is a turning frame's, so it needs rotation");
   if (!zone_turns(zone)) return;
   reader->config->has_frames = true;
+  check_fluid_of_frame(reader, section);
   if (!section_entry(section, "pivot") && !shape_has_bounds(&zone->region.shape))
     reader_error(reader, section, "pivot", "a formula has no middle, so give a point of the axis");
   for (int axis = 0; axis < AXES; axis++)
@@ -156,4 +177,26 @@ Status reader_complete_zones(Reader *reader) {
   for (int n = 0; n < config->solids.count && reader->is_valid[SECTION_SOLID]; n++)
     if (config->solids.items[n].turns_with) TRY(turn_solid(reader, &config->solids.items[n]));
   return STATUS_OK;
+}
+
+void reader_check_zone_steps(Reader *reader) {
+  Case *config = reader->config;
+  const double dt = config->solver.dt;
+  const double convection = config->scales.speed * sqrt(grid_stiffness(&config->grid));
+  for (int n = 0; n < config->zones.count && !case_is_steady(config); n++) {
+    const Zone *zone = &config->zones.items[n];
+    double rate = 0;
+    for (int axis = 0; axis < AXES; axis++)
+      rate = fmax(rate, zone_darcy_rate(zone, config->fluid.viscosity, axis));
+    if (rate * dt > STABLE_DECAY)
+      reader_error(reader, reader_section(reader, SECTION_SOLVER, ""), "dt",
+                   "the permeability of [zone %s] needs a step below %.3g. Lower dt, or leave it "
+                   "out to have it chosen",
+                   zone->region.name, STABLE_DECAY / rate);
+    else if (dt == 0 && rate > SLOWDOWN * convection && rate * config->solver.end_time > 1e4)
+      text_append(&config->warnings,
+                  "the permeability of [zone %s] limits the time step to %.3g. A steady run has no "
+                  "such limit\n",
+                  zone->region.name, 1 / rate);
+  }
 }

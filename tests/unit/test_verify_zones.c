@@ -122,6 +122,12 @@ static void couette_flow_has_its_torque_wherever_the_zone_ends(void **state) {
   }
 }
 
+static void a_frame_converges_in_single_precision(void **state) {
+  const Simulation *simulation = solve_simulation(
+      *state, COUETTE SET("solver.precision = single") SET("solver.tolerance = 1e-4"), 0.75);
+  assert_in_range(simulation->flow.solution.step, 1, 10);
+}
+
 // In a round tank the flow is steady in the paddle's frame, so a zone that fills it is exact.
 static void a_paddles_torque_and_heat_reach_the_tank(void **state) {
   Simulation *simulation = solve_simulation(
@@ -142,6 +148,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(inertial_resistance_follows_the_exact_start),
       cmocka_unit_test(a_zone_adds_its_power),
       cmocka_unit_test(couette_flow_has_its_torque_wherever_the_zone_ends),
+      cmocka_unit_test(a_frame_converges_in_single_precision),
       cmocka_unit_test(a_paddles_torque_and_heat_reach_the_tank),
   };
   return run_on_device(argc, argv, tests, COUNT_OF(tests));
