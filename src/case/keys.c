@@ -265,33 +265,36 @@ static const Key BOUNDARY_KEYS[] = {
 // Zones share these rows. A Zone begins with a Solid, so their offsets hold for both.
 // clang-format off
 #define SHAPE_SIZE_KEYS \
-    {"center", VALUE_NUMBER, offsetof(Solid, shape.center), .is_vector = true, .range = &COORDINATE, \
-     .is_required = true, EITHER(SHAPE_SPHERE, SHAPE_CYLINDER), \
+    {"center", VALUE_NUMBER, offsetof(Solid, shape.center), .is_vector = true, \
+     .range = &COORDINATE, .is_required = true, EITHER(SHAPE_SPHERE, SHAPE_CYLINDER), \
      .meaning = "of a sphere or cylinder"}, \
     {"radius", VALUE_NUMBER, offsetof(Solid, shape.radius), .range = &LENGTH, .is_required = true, \
      EITHER(SHAPE_SPHERE, SHAPE_CYLINDER), .meaning = "of a sphere or cylinder"}, \
     {"axis", VALUE_CHOICE, offsetof(Solid, shape.axis), .words = AXIS_WORDS, .is_required = true, \
      ONLY(SHAPE_CYLINDER), .meaning = "of a cylinder"}, \
-    {"length", VALUE_NUMBER, offsetof(Solid, shape.length), .range = &LENGTH, ONLY(SHAPE_CYLINDER), \
+    {"length", VALUE_NUMBER, offsetof(Solid, shape.length), .range = &LENGTH, \
+     ONLY(SHAPE_CYLINDER), \
      .meaning = "of a cylinder, half to each side of its center; endless if not given"}, \
     {"min", VALUE_NUMBER, offsetof(Solid, shape.min), .is_vector = true, .range = &COORDINATE, \
      .is_required = true, ONLY(SHAPE_BOX), .meaning = "a box's lowest corner"}, \
     {"max", VALUE_NUMBER, offsetof(Solid, shape.max), .is_vector = true, .range = &COORDINATE, \
      .is_required = true, ONLY(SHAPE_BOX), .meaning = "and its highest"}, \
-    {"level", VALUE_FORMULA, offsetof(Solid, shape.level_set), .no_time = true, .is_required = true, \
-     ONLY(SHAPE_FORMULA), .meaning = "for shape = formula: negative inside, and positive outside"}
+    {"level", VALUE_FORMULA, offsetof(Solid, shape.level_set), .no_time = true, \
+     .is_required = true, ONLY(SHAPE_FORMULA), \
+     .meaning = "for shape = formula: negative inside, and positive outside"}
 #define MESH_TURN_KEYS \
     {"scale", VALUE_NUMBER, offsetof(Solid, shape.scale), .range = &LENGTH, .fallback = "1", \
      ONLY(SHAPE_STL), .meaning = "first multiplies its coordinates"}, \
-    {"rotate", VALUE_NUMBER, offsetof(Solid, shape.rotate), .is_vector = true, .fallback = "0 0 0", \
-     ONLY(SHAPE_STL), .meaning = "then turns it by right-handed degrees about x, y and z in turn"}
+    {"rotate", VALUE_NUMBER, offsetof(Solid, shape.rotate), .is_vector = true, \
+     .fallback = "0 0 0", ONLY(SHAPE_STL), \
+     .meaning = "then turns it by right-handed degrees about x, y and z in turn"}
 #define MESH_SHELL_KEYS \
     {"fill", VALUE_CHOICE, offsetof(Solid, shape.fill), .words = FILLS, .fallback = "auto", \
      .formerly = "cap", ONLY(SHAPE_STL), \
-     .meaning = "the face on whose side of an open sheet all is solid; none keeps each open shell " \
-                "a sheet, and cap closes it"}, \
-    {"overlap", VALUE_CHOICE, offsetof(Solid, shape.overlap), .words = OVERLAPS, .fallback = "auto", \
-     .formerly = "fluid", ONLY(SHAPE_STL), \
+     .meaning = "the face on whose side of an open sheet all is solid; none keeps each open " \
+                "shell a sheet, and cap closes it"}, \
+    {"overlap", VALUE_CHOICE, offsetof(Solid, shape.overlap), .words = OVERLAPS, \
+     .fallback = "auto", .formerly = "fluid", ONLY(SHAPE_STL), \
      .meaning = \
          "in an inverted file, what a shell is that passes through the wall of a larger one"}
 // clang-format on

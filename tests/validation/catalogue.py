@@ -258,6 +258,13 @@ CASES = (
         needs_gpu=True,
     ),
     Case(
+        "rushton_turbine",
+        "Rushton turbine, Re 50,000",
+        "`inputs/rushton.ini` with 60 cells across the turbine, in a turning frame. The reference"
+        " is the textbook value for a fully baffled tank; measurements lie between 5.0 and 5.5.",
+        needs_gpu=True,
+    ),
+    Case(
         "turbulent_heated_pipe",
         "Turbulent heated pipe",
         "Developed flow with SST, in an inverted cylinder of 24 cells across. The wall has a value,"

@@ -9,7 +9,7 @@ import pytest
 
 from harness import Flowsolve
 from sections import transient
-from steady_cases import solve, steady_case
+from steady_cases import ZONE_SEEDS, solve, steady_case
 
 
 def keeps_swinging(flowsolve, seed):
@@ -38,3 +38,9 @@ def test_they_converge_quickly_and_to_their_tolerance(flowsolve, tolerance):
     assert len(converged) >= 297 and median(cycles) <= 15 and furthest <= 10
     for outcome in outcomes:
         assert outcome.status == "converged" or keeps_swinging(flowsolve, outcome.seed), outcome
+
+
+def test_cases_with_zones_converge_to_their_tolerance(flowsolve):
+    outcomes = [solve(flowsolve, seed) for seed in ZONE_SEEDS[:60]]
+    assert [outcome for outcome in outcomes if not outcome.tolerances <= 10] == []
+    assert median(outcome.cycles for outcome in outcomes) <= 15

@@ -31,6 +31,7 @@ SMALL_GRIDS = {
     "pod": "constants.n=16",
     "rayleigh_benard": "constants.n=8",
     "room": "grid.cell_size=0.2",
+    "rushton": "constants.n=6;constants.s=D/4;solver.tolerance=0.3",
     "shedding": "constants.n=8",
     "sphere": "constants.n=4",
     "square_cavity": "grid.cells=32 32 1",
@@ -70,6 +71,8 @@ def test_an_example_runs_on_a_small_grid(flowsolve, name):
 def test_an_example_warns_only_of_what_its_top_explains(flowsolve, name):
     write_any_stl(flowsolve, name)
     smaller = ["--set", "constants.fineness=0.5"] if name == "channel" else []
+    if name == "rushton":
+        smaller = ["--set=constants.n=6", "--set=constants.s=D/4", "--set=solid.shaft.radius=D/5"]
     warnings = flowsolve.run(shipped(name), "--check", *smaller).stderr.splitlines()
     expected = [True] if name in ("orifice", "pod") else []
     assert [mentions(line, "thinner") for line in warnings] == expected
