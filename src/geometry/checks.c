@@ -37,10 +37,21 @@ static bool coincides_with_box(const SolidSet *solid_set, const Body *body) {
   return true;
 }
 
+// A solid that conducts, or that gives a value to one that does, acts without touching the fluid.
+static bool acts_when_dry(const Case *config, const Solid *solid) {
+  for (int n = 0; n < config->equations.count; n++) {
+    const ScalarCondition *condition = case_condition(config, n, solid->surface);
+    if (condition->conducts || (condition->value && config->equations.items[n].is_conjugate))
+      return true;
+  }
+  return false;
+}
+
 static void report_unwetted(const CutCells *cut_cells, const Solid *solid, const Body *body,
                             Text *warnings) {
   const SolidSet *solid_set = &cut_cells->solid_set;
   if (solid->invert && coincides_with_box(solid_set, body)) return;
+  if (acts_when_dry(cut_cells->config, solid) && !misses_box(solid_set, solid, body)) return;
   text_append(warnings, "[solid %s] %s", solid->name,
               misses_box(solid_set, solid, body) ? "misses the domain"
               : cut_cells->regions.count == 0
