@@ -39,7 +39,9 @@ def cooled_parts(viscosity: float) -> Case:
 
 CONJUGATE = {
     "buoyant": house(5, 22),
-    "turbulent": cooled_parts(1e-4) | {"fluid.turbulence": "sst", "solver.tolerance": 1e-2},
+    "turbulent": cooled_parts(1e-4)
+    | {"grid.cells": "26 10 7", "grid.size": "4 1 0.7"}
+    | {"fluid.turbulence": "sst", "solver.tolerance": 1e-2},
     "transient": cooled_parts(0.02)
     | transient(max_steps=4)
     | {"solid.ball.power.T": "0.1*(1+t)", "statistics.start": 0},
