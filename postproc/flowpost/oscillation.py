@@ -14,6 +14,8 @@ FEWEST_PERIODS = 2
 PADDING = 16
 # Of the largest gauge force on the same surface; a smaller amplitude is the solver's noise.
 NOISE_SHARE = 1e-6
+# Of a sum of time steps.
+ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,8 @@ class Oscillation:
 def default_start(run: Run, forces: pd.DataFrame) -> float:
     """That of the run's statistics, or else the middle of the history."""
     if "mean" in run.summary and run.status != "running":
-        return float(run.summary["time"] - run.summary["mean"]["duration"])
+        start = float(run.summary["time"] - run.summary["mean"]["duration"])
+        return start if abs(start) > ROUNDING * run.summary["time"] else 0.0
     return float(forces["time"].iloc[0] + forces["time"].iloc[-1]) / 2
 
 

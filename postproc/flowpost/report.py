@@ -18,6 +18,8 @@ from flowpost.surfaces import last_surfaces, without_openings
 
 RESULTS = ("Results", "Surfaces", "Flow", "Forces", "Flow rates", "Probes", "Lines and profiles")
 
+FACES = [axis + side for axis in AXES for side in ("min", "max")]
+
 Row = list[str | float | None]
 
 
@@ -129,16 +131,22 @@ def _forces(
         yield from _oscillations(
             run, without_noise(chart), default_start(run, chart.table) if start is None else start
         )
-    if surfaces := results.get("surfaces"):
+    if surfaces := _wetted(results.get("surfaces", {})):
         moment, _ = next(_moments(results))
         yield element("p", f"The fluid's force, and its torque about the origin, {moment}:")
         header = [f"{load} {axis}" for load in ("force", "torque") for axis in AXES]
         yield table(["surface", *header], _load_rows(surfaces))
         if "spread" in results:
             yield element("p", "Their standard deviations:")
-            yield table(["surface", *header], _load_rows(results["spread"]["surfaces"]))
+            spreads = {name: results["spread"]["surfaces"][name] for name in surfaces}
+            yield table(["surface", *header], _load_rows(spreads))
     if chart:
         yield picture(draw_chart(chart, mark=run.mark), "the history of the forces")
+
+
+def _wetted(surfaces: dict[str, Any]) -> dict[str, Any]:
+    """Without the faces of the box that a vessel keeps dry."""
+    return {name: of for name, of in surfaces.items() if name not in FACES or of["area"]}
 
 
 def _load_rows(surfaces: dict[str, Any], prefix: str = "") -> Iterator[Row]:
@@ -180,7 +188,7 @@ def _moments(results: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def _flow_rates(results: dict[str, Any]) -> Iterator[Html]:
     for moment, figures in _moments(results):
-        if not (surfaces := figures.get("surfaces")):
+        if not (surfaces := _wetted(figures.get("surfaces", {}))):
             continue
         flows = [[of["flow_rate"], *of["scalar_flow"].values()] for of in surfaces.values()]
         columns = [

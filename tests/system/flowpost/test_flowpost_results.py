@@ -251,3 +251,14 @@ def test_the_results_of_an_unconverged_run_are_marked(flowsolve, command):
     ):
         with open(command(*words).out.strip()) as picture:
             assert "(not converged)" in picture.read()
+
+
+def test_a_report_has_no_dry_faces_and_no_rounding_in_its_times(flowsolve, command):
+    channel = {"solid.duct.level": "abs(y - 0.5) - 0.3", "solid.duct.shape": "formula"}
+    timing = {"solver.mode": "transient", "solver.dt": 0.01, "solver.end_time": 0.1}
+    case = DUCT | channel | timing | {"solid.duct.invert": "yes", "statistics.start": 0}
+    folder = flowsolve.run(case).folder
+    command("report", folder)
+    tables = (folder / "report.html").read_text().split("<h2>Case")[0]
+    assert ">duct<" in tables and ">ymin<" not in tables
+    assert "From t = 0 to" in tables
