@@ -7,6 +7,9 @@
 static const double ROOM_IN_3D = 10, ROOM_IN_2D = 50;
 static const double SLOW_REYNOLDS = 10, SLOW_ROOM = 3, CREEPING_REYNOLDS = 1, CREEPING_ROOM = 10;
 
+// A half's cut may miss the coordinate 0 by this part of its width.
+static const double CUT_TOLERANCE = 1e-3;
+
 static bool is_named(const Case *config, int axis, int side) {
   for (int n = 0; n < config->boundaries.count; n++)
     if (config->boundaries.items[n].faces[axis * SIDES + side]) return true;
@@ -67,6 +70,16 @@ static bool is_named_floor(const Scene *scene, int axis, int side) {
   return opposite ? !boundary_is_wall(opposite) : scene->stream.axis != NO_AXIS;
 }
 
+// Whether the bodies are halves, cut by a plane of symmetry: a slip face beside the stream, whose
+// opposite is not named, on the side where they end at the coordinate 0.
+static bool is_cut_at(const Scene *scene, int axis, int side) {
+  const Boundary *owner = scene_face_owner(scene, axis, side);
+  Bounds bodies = scene->bodies;
+  return axis != scene->stream.axis && owner && owner->type == BOUNDARY_SLIP &&
+         !is_named(scene->config, axis, !side) &&
+         fabs(*bounds_side(&bodies, axis, side)) < CUT_TOLERANCE * bounds_length(&bodies, axis);
+}
+
 // Without a named floor, a low face that no section names is one, if the sky above it is named. A
 // high face is not, since the slip face opposite it is most likely a plane of symmetry.
 static bool is_floor(const Scene *scene, int axis, int side) {
@@ -74,7 +87,7 @@ static bool is_floor(const Scene *scene, int axis, int side) {
     if (is_named_floor(scene, face / SIDES, face % SIDES)) return is_named_floor(scene, axis, side);
   const Boundary *sky = scene_face_owner(scene, axis, SIDE_HIGH);
   return side == SIDE_LOW && axis != scene->stream.axis && !scene_face_owner(scene, axis, side) &&
-         sky && !boundary_is_wall(sky);
+         sky && !boundary_is_wall(sky) && !is_cut_at(scene, axis, SIDE_HIGH);
 }
 
 // The floor lies at 0 if the bodies are above that by less than their length. Otherwise they stand
@@ -138,6 +151,7 @@ static Status leave_room(const Scene *scene, int axis, double room, Error *error
   Bounds wanted = scene->bodies, core = scene->bodies;
   for (int side = 0; side < SIDES; side++) {
     double *face = bounds_side(&wanted, axis, side);
+    if (is_cut_at(scene, axis, side)) continue;
     if (!box->periodic[axis] && is_floor(scene, axis, side)) {
       *face = *bounds_side(&core, axis, side) = floor_under(scene->bodies, axis, side);
       continue;

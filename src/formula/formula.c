@@ -138,7 +138,9 @@ static Status emit_name(Tokenizer *tokenizer, Span name) {
     return FAIL(tokenizer->error, STATUS_BAD_INPUT, "this may use %s, but not %.*s",
                 variable == TIME ? "x, y and z" : "t", QUOTED(name));
   if (variable == TIME && tokenizer->scope->is_steady)
-    return FAIL(tokenizer->error, STATUS_BAD_INPUT, "t cannot be used in a steady run");
+    return FAIL(
+        tokenizer->error, STATUS_BAD_INPUT,
+        "t cannot be used in a steady run. For a run in time, set [solver] mode = transient");
   if (variable >= 0) tokenizer->formula->uses[variable] = true;
   if (formula_is_built_in(name)) {
     text_append_bytes(&tokenizer->canonical, name.start, name.length);

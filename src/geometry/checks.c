@@ -17,7 +17,8 @@ static void append_extents(const SolidSet *solid_set, const Body *body, Text *te
   }
   text_append(text, "%s box runs from ", shape_has_bounds(body->shape) ? ", and the" : ". The");
   append_bounds(&solid_set->box, text);
-  text_append(text, "%s\n", body->shape->file ? ". " STL_SCALE_HINT : "");
+  text_append(text, "%s\n",
+              body->shape->file && body->shape->scale == 1 ? ". " STL_SCALE_HINT : "");
 }
 
 static bool misses_box(const SolidSet *solid_set, const Solid *solid, const Body *body) {

@@ -69,6 +69,18 @@ def test_the_face_opposite_a_plane_of_symmetry_is_far_away(flowsolve):
     assert mentions(result.stdout, "slip on ymax zmax")
 
 
+@pytest.mark.parametrize(("face", "side"), [("ymin", 1), ("ymax", -1)])
+def test_the_box_ends_where_half_of_a_body_is_cut(flowsolve, face, side):
+    low, high = sorted([1e-5 * side, 0.5 * side])
+    (flowsolve.directory / "half.stl").write_bytes(
+        binary_stl(cube_triangles([0, low, 0], [2, high, 1]))
+    )
+    case = {"grid.cell_size": 0.25} | STREAM | section("boundary.middle", face=face, type="slip")
+    (_, y, _), result = grid_of(flowsolve, case | stl("van", "half.stl"))
+    assert sorted(side * y[[0, -1]]) == pytest.approx([1e-5, 10.5])
+    assert "fixed wall" not in result.stdout
+
+
 def test_lines_fall_on_the_faces_of_meshes_and_the_edges_of_patches(flowsolve):
     triangles = [cube_triangles([0.33, 0.21, 0.4], [0.71, 0.48, 0.57])]
     triangles.append(cube_triangles([0.45, 0.3, 0.5], [0.58, 0.67, 0.83]))
