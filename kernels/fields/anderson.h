@@ -31,7 +31,7 @@ INLINE int anderson_variables(int variant) { return variant & FOR_SCALAR ? 1 : A
 
 // This many of them enter the norm. A scalar does so only WITH_NORM.
 INLINE int anderson_measured(int variant) {
-  return variant & FOR_SCALAR ? (variant & WITH_NORM) != 0 : AXES;
+  return variant & FOR_SCALAR ? (variant & WITH_NORM) != 0 : (int)AXES;
 }
 
 // The sums are df_0 . df_n for each n, and then df_0 . f.

@@ -35,11 +35,10 @@ static void create_turbulence(Fas *fas) {
   RansLevelFields lent[MAX_LEVELS];
   for (int n = 0; n < fas->count; n++) {
     const SimplecFields *work = &fas->levels[n].work;
-    lent[n] = (RansLevelFields){.weight = work->d_coeff[0],
-                                .terms = {.diffusivity = work->residual[0],
+    lent[n] = (RansLevelFields){.terms = {.diffusivity = work->residual[0],
                                           .source = work->residual[1],
                                           .sink = work->residual[2]}};
-    memcpy(lent[n].flux, work->frozen, sizeof work->frozen);
+    memcpy(lent[n].flux, work->d_coeff, sizeof work->d_coeff);
     memcpy(lent[n].conductance, work->change, sizeof work->change);
   }
   rans_solver_create(&fas->rans, rans, &fas->grids.hierarchy, fas->pressure.fields, lent,
@@ -47,10 +46,7 @@ static void create_turbulence(Fas *fas) {
 }
 
 void fas_reclaim_work_fields(Fas *fas) {
-  for (int n = 0; n < fas->count; n++) {
-    simplec_clear_work(&fas->levels[n]);
-    simplec_copy_boundary_velocity(&fas->levels[n]);
-  }
+  for (int n = 0; n < fas->count; n++) simplec_clear_work(&fas->levels[n]);
 }
 
 Status fas_create(Fas *fas, Flow *flow, Storage *storage, Error *error) {

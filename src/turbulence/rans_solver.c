@@ -24,10 +24,9 @@ static RansLevelFields create_fields(const Level *level, bool is_finest) {
   RansLevelFields fields = {0};
   level_cleared_fields(level, PRECISION_SINGLE, fields.flux, AXES);
   level_cleared_fields(level, PRECISION_SINGLE, fields.conductance, AXES);
-  level_cleared_fields(level, PRECISION_SINGLE, &fields.weight, 1);
   level_cleared_fields(level, PRECISION_SINGLE, &fields.terms.sink, 1);
   level_cleared_fields(level, PRECISION_SINGLE, &fields.terms.diffusivity, is_finest);
-  level_cleared_fields(level, PRECISION_SINGLE, &fields.terms.source, is_finest);
+  level_cleared_fields(level, PRECISION_SINGLE, &fields.terms.source, 1);
   return fields;
 }
 
@@ -42,7 +41,7 @@ void rans_solver_create(RansSolver *solver, const Rans *rans, const Hierarchy *h
                                    .solid_fraction = rans->solid_fraction};
     memcpy(coeffs->conductance, fields.conductance, sizeof fields.conductance);
     memcpy(solver->flux[n], fields.flux, sizeof fields.flux);
-    solver->levels.weights[n] = fields.weight;
+    solver->levels.weights[n] = fields.terms.source; // They are found after the residual.
     if (n == 0)
       solver->terms = fields.terms;
     else

@@ -21,8 +21,8 @@ typedef struct {
 // The single-precision fields of one level. They carry nothing from the last step in one velocity
 // to the first in the next, so another solver may use them in between.
 typedef struct {
-  Field flux[AXES], conductance[AXES], weight;
-  RansTerms terms; // a coarse level has only the sink
+  Field flux[AXES], conductance[AXES];
+  RansTerms terms; // a coarse level needs no diffusivity
 } RansLevelFields;
 
 // `work` is single-precision fields on every level, which the solver may overwrite at any time. It

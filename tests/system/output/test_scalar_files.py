@@ -74,7 +74,8 @@ WALL = {"solid.wall.shape": "box", "solid.wall.min": "0.9 -1 -1", "solid.wall.ma
             [1.1875],
         ),
         (
-            {"scalar.T.source": 1} | disc("wire", "1 0.5", 0.01, value_T=0, thin_parts="filled"),
+            {"scalar.T.source": 1, "solid.wire.thin_parts": "filled"}
+            | disc("wire", "1 0.5", 0.01, value_T=0),
             ["wire", "no cell"],
         ),
     ],
