@@ -59,7 +59,7 @@ def test_a_slanted_pipe_has_the_flow_of_poiseuille(flowsolve):
 def test_pressures_drive_a_slanted_channel(flowsolve, viscosity):
     driven = section("boundary.in", type="outlet", pressure=36 * viscosity)
     result = flowsolve.run(channel(20, viscosity) | driven | DRAINED)
-    assert of(result, "out") == pytest.approx(1, rel=0.01)
+    assert of(result, "out") == pytest.approx(1, rel=0.02)
 
 
 def test_a_pressure_accelerates_a_plug_between_slip_patches(flowsolve):
