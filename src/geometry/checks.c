@@ -177,19 +177,14 @@ static Status check_openings(const CutCells *cut_cells, const int64_t *wetted, E
   return STATUS_OK;
 }
 
-static bool has_conductor(const Case *config, int scalar) {
-  for (int n = 0; n < config->solids.count; n++)
-    if (solid_conducts(&config->solids.items[n], scalar)) return true;
-  return false;
-}
-
 // A wire's conductance follows the flow. It is not put in series with a transfer coefficient, nor
 // into the system of the conducting solids.
 static Status check_wire_scalars(const Case *config, const Wire *wire, Error *error) {
   const Solid *solid = &config->solids.items[wire->solid];
   for (int n = 0; n < config->scalars.count; n++) {
     const ScalarCondition *condition = case_condition(config, n, solid->surface);
-    if (!condition->ambient && !(condition->value && has_conductor(config, n))) continue;
+    if (!condition->ambient && !(condition->value && config->equations.items[n].is_conjugate))
+      continue;
     return FAIL(error, STATUS_BAD_INPUT,
                 "%s: [solid %s] has a wire at (%g, %g, %g), which is too thin for these cells to "
                 "take %s.%s%s. Give it a flux or a power, or use finer cells",

@@ -190,7 +190,7 @@ double wall_add_steps(const CutCells *cut_cells, WallFace *face) {
   for (int n = 0; n < AXES * SIDES; n++) {
     const int axis = n / SIDES, side = n % SIDES;
     if (aperture_beside(cut_cells, face, axis, side) > 0) continue;
-    sum += neighbour_coeff(grid, face, axis, side);
+    sum += grid_neighbour_coeff(grid, face->at, face->axis, axis, side);
     face->area +=
         1 / (axis == face->axis ? axis_gap : axis_width)(&grid->axis[axis], face->at[axis]);
   }

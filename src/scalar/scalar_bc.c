@@ -104,7 +104,10 @@ Status scalar_bc_create(ScalarBC *bc, int scalar, const Level *level, CutCells *
   for (int axis = 0; axis < AXES; axis++) TRY(create_node_conductance(bc, axis, arena, error));
   TRY(bc_faces_find(&bc->bc_faces, bc->coeffs.conductance, scalar, level, cut_cells, wall_cells,
                     network, arena, error));
-  return scalar_bc_list_faces(bc, arena, error);
+  TRY(scalar_bc_list_faces(bc, arena, error));
+  bc->has_wires = wires_have_value(cut_cells, scalar);
+  if (!bc->has_wires) return STATUS_OK;
+  return wire_cells_create(&bc->wires, &bc->bc_faces, bc->wall_coeffs.count, level->device, error);
 }
 
 Status scalar_bc_list_faces(ScalarBC *bc, Arena *arena, Error *error) {
@@ -112,9 +115,6 @@ Status scalar_bc_list_faces(ScalarBC *bc, Arena *arena, Error *error) {
   TRY(list_cells(bc, BC_NEUMANN, &bc->fluxes, arena, error));
   TRY(list_cells(bc, BC_DIRICHLET_IMMERSED, &bc->wall_coeffs, arena, error));
   TRY(list_cells(bc, BC_DIRICHLET_IMMERSED, &bc->wall_sources, arena, error));
-  bc->has_wires = wires_have_value(cut_cells, scalar);
-  if (bc->has_wires)
-    TRY(wire_cells_create(&bc->wires, &bc->bc_faces, bc->wall_coeffs.count, level->device, error));
   return list_contacts(bc, arena, error);
 }
 
