@@ -5,17 +5,18 @@
 #include "kernels/conduction/system.h"
 #include "kernels/scalar/types.h"
 
-// The first two kernels run over the cells with links. Cell n has the contacts whose indices are in
-// `links`, from firsts[n] up to firsts[n + 1].
+// The first three kernels run over the cells with links. Cell n has the contacts whose indices are
+// in `links`, from firsts[n] up to firsts[n + 1].
 typedef struct {
   Sweep grid;
   const int64_t *firsts, *links;
+  const double *resistances; // for each link, from the wall to the solid's value
   ScalarBoundaryFace *contacts;
   ConjugateCoeffs coeffs;
   MediaFields values;
   Field along_wall;
   Field wall_coeff[MEDIA]; // single
-  Field source;
+  Field source, at_wall;
 } Coupling;
 
 INLINE void set_contact_values_cell(const Coupling *args, Cell entry, int variant) {
@@ -45,6 +46,21 @@ INLINE void gather_links_cell(const Coupling *args, Cell entry, int variant) {
       store(args->coeffs.cross[face / SIDES][face % SIDES], cell, link);
   }
   store(args->coeffs.link, cell, within);
+}
+
+// A cell with several walls gets their mean, weighted by the links' coefficients.
+INLINE void find_wall_values_cell(const Coupling *args, Cell entry, int variant) {
+  (void)variant;
+  const int64_t first = args->firsts[entry.index];
+  const Cell cell = sweep_cell_at(&args->grid, args->contacts[args->links[first]].at);
+  const double own = load(args->values.of[IN_FLUID], cell);
+  double excess = 0, coeffs = 0;
+  for (int64_t n = first; n < args->firsts[entry.index + 1]; n++) {
+    const ScalarBoundaryFace *contact = &args->contacts[args->links[n]];
+    excess += contact->coeff * (contact->value - own) * (1 - contact->coeff * args->resistances[n]);
+    coeffs += contact->coeff;
+  }
+  if (coeffs > 0) store(args->at_wall, cell, (Real)(own + excess / coeffs));
 }
 
 // The fluid's wall coefficient includes its links.

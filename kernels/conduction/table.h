@@ -21,6 +21,7 @@ SWEEP(add_shifts, AddShifts, HOT, PLAIN);
 
 SWEEP(set_contact_values, Coupling, COLD, PLAIN);
 SWEEP(gather_links, Coupling, COLD, PLAIN);
+SWEEP(find_wall_values, Coupling, COLD, PLAIN);
 SWEEP(find_sinks, Coupling, COLD, PLAIN);
 SWEEP(add_link_source, Coupling, HOT, PLAIN);
 SWEEP(fill_absent, Coupling, HOT, PLAIN);

@@ -37,7 +37,22 @@ Index3 interface_solid_cell(const Interface *interface) {
                              : index_beside(interface->at, face / SIDES, outward(face % SIDES));
 }
 
-// A thin part closes whole faces, but the link has only the area of its true surface.
+// A thin part closes whole faces, but a link has only the area of its true surface. Where that is
+// slanted, the faces form steps, whose projections on it add up to its area. Where it is not, a
+// face may have only an edge of the part behind it, of this `length` along the axis.
+static double wetted_share(const Materials *materials, const Portion *owner, int axis,
+                           double closed, double length, double width) {
+  if (owner->share == 1) return closed;
+  const WallPlanes near = solid_set_walls_near(&materials->cut_cells->solid_set, owner->centroid);
+  const double *normal = near.walls[0].normal;
+  if (near.count > 0 && fmax(fabs(normal[0]), fmax(fabs(normal[1]), fabs(normal[2]))) < 1 - 1e-6)
+    return closed * fabs(normal[axis]);
+  double share = 0;
+  for (const Portion *each = owner; each; each = materials_next(materials, each))
+    share += each->share;
+  return length > 0 ? fmin(closed, share * width / length) : closed;
+}
+
 static Interface cross_link(const Materials *materials, const int64_t at[AXES], int axis, int side,
                             ClosedFace closed) {
   const Case *config = materials->cut_cells->config;
@@ -51,13 +66,11 @@ static Interface cross_link(const Materials *materials, const int64_t at[AXES], 
     return link;
   const HalfLine near = materials_half_line(materials, next.at, axis, 1 - side, owner->centroid);
   const HalfLine far = materials_half_line(materials, next.at, axis, side, owner->centroid);
-  double volume = 0;
-  for (const Portion *each = owner; each; each = materials_next(materials, each))
-    volume += each->share * axis_width(along, next.at[axis]);
-  const double projected = near.length > 0 ? volume / (near.length + far.length) : 1;
   link.surface =
       config->solids.items[near.outermost == NO_SOLID ? owner->solid : near.outermost].surface;
-  link.area = fmin(closed.share, projected) * near.cosine * grid_face_area(&config->grid, at, axis);
+  link.area = wetted_share(materials, owner, axis, closed.share, near.length + far.length,
+                           axis_width(along, next.at[axis])) *
+              grid_face_area(&config->grid, at, axis);
   link.distance = 0.5 * axis_width(along, at[axis]);
   link.gap = near.gap * near.cosine;
   link.resistance =

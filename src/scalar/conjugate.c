@@ -46,8 +46,13 @@ static Status list_links(Conjugate *conjugate, Arena *scratch, Error *error) {
   int64_t *firsts, *links, cells = 0;
   TRY_ALLOC(scratch, firsts, interfaces->count + 1, error);
   TRY_ALLOC(scratch, links, interfaces->count, error);
-  for (int64_t n = 0; n < faces->count; n++)
-    if (faces->items[n].contact.is_conjugate) links[faces->items[n].order] = n;
+  double *resistances;
+  TRY_ALLOC(scratch, resistances, interfaces->count, error);
+  for (int64_t n = 0; n < faces->count; n++) {
+    if (!faces->items[n].contact.is_conjugate) continue;
+    links[faces->items[n].order] = n;
+    resistances[faces->items[n].order] = faces->items[n].resistance;
+  }
   for (int64_t n = 0; n < interfaces->count; n++)
     if (n == 0 || memcmp(interfaces->items[n].at, interfaces->items[n - 1].at, sizeof(Index3)) != 0)
       firsts[cells++] = n;
@@ -55,6 +60,8 @@ static Status list_links(Conjugate *conjugate, Arena *scratch, Error *error) {
   Device *device = conjugate->fluid_bc->level->device;
   conjugate->firsts = device_clone(device, firsts, (cells + 1) * (int64_t)sizeof *firsts);
   conjugate->links = device_clone(device, links, interfaces->count * (int64_t)sizeof *links);
+  conjugate->resistances =
+      device_clone(device, resistances, interfaces->count * (int64_t)sizeof *resistances);
   conjugate->linked_cells = cells;
   return STATUS_OK;
 }
@@ -174,6 +181,7 @@ static Coupling coupling_of(const Conjugate *conjugate, Field fluid) {
       .grid = level_sweep(conjugate->bc.level, conjugate->value.precision),
       .firsts = conjugate->firsts,
       .links = conjugate->links,
+      .resistances = conjugate->resistances,
       .contacts = conjugate->fluid_bc->uploaded,
       .coeffs = conjugate->equations.coeffs,
       .values = {{fluid, conjugate->value}},
@@ -199,6 +207,16 @@ void conjugate_synchronise(const Conjugate *conjugate, Field fluid) {
   conjugate_find_shifts(&conjugate->equations, args.values);
   launch_set_contact_values(level->device,
                             sweep_over_list(conjugate->linked_cells, args.grid.precision), &args);
+}
+
+Field conjugate_wall_values(const Conjugate *conjugate, Field fluid) {
+  const Level *level = conjugate->bc.level;
+  Coupling args = coupling_of(conjugate, fluid);
+  args.at_wall = conjugate->solver.residual[0].of[IN_FLUID];
+  level_copy(level, &fluid, &args.at_wall, 1);
+  launch_find_wall_values(level->device, sweep_over_list(conjugate->linked_cells, fluid.precision),
+                          &args);
+  return args.at_wall;
 }
 
 static SolidCells cells_of(const Conjugate *conjugate, int solid, Field field, double number) {

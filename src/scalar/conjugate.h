@@ -21,6 +21,7 @@ typedef struct {
 
   // On the device, as in Coupling:
   const int64_t *firsts, *links;
+  const double *resistances;
   int64_t linked_cells;
 
   // For each solid:
@@ -51,6 +52,10 @@ void conjugate_update_links(Conjugate *conjugate);
 // Renews what follows from the values: the halos, the shifts, the values of the fluid's contacts,
 // and the fluid's field in cells without fluid, which shows the solids' values.
 void conjugate_synchronise(const Conjugate *conjugate, Field fluid);
+
+// Returns a copy of `fluid` that has the wall's value in each cell with a link. It lasts until the
+// solver's next step. Not collective.
+Field conjugate_wall_values(const Conjugate *conjugate, Field fluid);
 
 // Adds `weight` times the solids' powers and given fluxes, per volume of a whole cell. Not
 // collective.

@@ -157,12 +157,22 @@ static double clamped_to_box(const SolidSet *solid_set, int axis, double coordin
                           hi - solid_set->tolerance[axis]);
 }
 
+// A level set finds a thin part only between samples, so a short ray must reach a cell further.
+static Ray lengthened(const SolidSet *solid_set, Ray ray) {
+  const GridAxis *along = &solid_set->config->grid.axis[ray.axis];
+  const double from = axis_node(along, axis_cell_at(along, ray.from) - 1);
+  const double to = axis_node(along, axis_cell_at(along, ray.to) + 2);
+  ray.from = clamped_to_box(solid_set, ray.axis, from);
+  ray.to = clamped_to_box(solid_set, ray.axis, to);
+  return ray;
+}
+
 // Continues the trace through the periodic image of the box that lies `offset` along the ray.
 static void trace_image(SolidSet *solid_set, Ray ray, double offset, bool is_first) {
   const int axis = ray.axis;
   ray.from = clamped_to_box(solid_set, axis, ray.from - offset);
   ray.to = clamped_to_box(solid_set, axis, ray.to - offset);
-  gather_hits(solid_set, ray);
+  gather_hits(solid_set, solid_set->isolated ? lengthened(solid_set, ray) : ray);
   const RayHit *hit = solid_set->hits.items, *end = hit + solid_set->hits.count;
   for (; hit < end && hit->at <= ray.from; hit++) solid_set->depths[hit->owner] += hit->change;
   const int solid = current_solid(solid_set);

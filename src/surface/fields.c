@@ -210,7 +210,8 @@ static Status find_scalar(Job *job) {
   }
   Placed cells;
   TRY(remap_place(&job->remap, &job->others, &cells));
-  const bool has_flux = condition_passes(condition_of(job)) && !condition_of(job)->value;
+  const bool has_flux =
+      condition_of(job)->flux || (condition_of(job)->ambient && !condition_of(job)->conducts);
   if (condition_of(job)->flux)
     evaluate_flux(job, field);
   else if (has_flux)

@@ -82,7 +82,9 @@ static void read_scalar(Reader *reader, int surface, const Scalar *scalar) {
   SampleCells args = cell_arguments(
       reader, surface, scalars_are_turbulent(reader->flow->config) && equation->diffusivity > 0);
   args.offset.value = equation->offset;
-  args.transfer.value = scalar->value;
+  args.transfer.value = equation->conditions[surface].conducts
+                            ? conjugate_wall_values(scalar->conjugate, scalar->value)
+                            : scalar->value;
   args.transfer.diffusivity.molecular = equation->diffusivity;
   args.transfer.diffusivity.inverse_prandtl = 1 / equation->turbulent_prandtl;
   while (next_stretch(reader, &args.stretch))

@@ -100,6 +100,17 @@ static void a_fin_has_its_efficiency_however_thin(void **state) {
   }
 }
 
+// It is a third of a cell thick, and rises by 30 degrees from one wall to the other.
+static void a_thin_slanted_fin_has_its_section_and_its_area(void **state) {
+  const Simulation *simulation = solve_simulation(
+      *state,
+      STILL_SQUARE "[boundary root]\nface = xmin\nvalue.T = 1\n"
+                   "[solid fin]\nshape = formula\nlevel = abs(sqrt(0.75)*(y - 0.2) - x/2) - 0.004\n"
+                   "conductivity.T = 1e7\ntransfer.T = 4e4\nambient.T = 0\n",
+      40, 40);
+  assert_within(-flow_through(simulation, "root"), 8e4 * tanh(1 / sqrt(0.75)), 0.02);
+}
+
 static void a_heated_rod_in_a_cooled_pipe_has_the_exact_peak(void **state) {
   const Simulation *simulation = solve_simulation(
       *state,
@@ -170,6 +181,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_rod_in_a_uniform_gradient_is_of_second_order_at_any_ratio),
       cmocka_unit_test(layers_add_their_resistances_wherever_they_lie),
       cmocka_unit_test(a_fin_has_its_efficiency_however_thin),
+      cmocka_unit_test(a_thin_slanted_fin_has_its_section_and_its_area),
       cmocka_unit_test(a_heated_rod_in_a_cooled_pipe_has_the_exact_peak),
       cmocka_unit_test(a_solid_with_a_value_cools_a_conductor_that_it_touches),
       cmocka_unit_test(a_power_and_a_source_leave_in_watts),

@@ -3,6 +3,8 @@
 tests/unit/test_verify_conjugate.c has the exact solutions.
 """
 
+import h5py
+import numpy as np
 import pytest
 
 from conjugate_cases import CONJUGATE, HOUSE_NUSSELT, cooled_parts, house
@@ -16,8 +18,12 @@ def test_the_block_of_house_has_its_nusselt_number(flowsolve):
     assert results["nusselt"] == pytest.approx(HOUSE_NUSSELT[5], rel=0.01)
 
 
-def test_the_power_leaves_and_a_probe_reads_the_solid(flowsolve):
-    results = flowsolve.run(cooled_parts(0.02)).summary["results"]
+def test_the_power_leaves_and_probes_and_surfaces_show_the_solid(flowsolve):
+    result = flowsolve.run(cooled_parts(0.02))
+    results = result.summary["results"]
+    with h5py.File(result.newest("surfaces/ball")) as surface:
+        # Where the ball meets the board, a cell shows the mean of both.
+        assert np.median(surface["T"]) - 300 == pytest.approx(results["peak"] - 300, rel=0.01)
     assert results["loss"] == pytest.approx(0.1, rel=1e-5)
     assert results["core"] - 300 == pytest.approx(results["peak"] - 300, rel=1e-3)
 
