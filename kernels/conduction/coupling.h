@@ -24,7 +24,7 @@ INLINE void set_contact_values_cell(const Coupling *args, Cell entry, int varian
   for (int64_t n = args->firsts[entry.index]; n < args->firsts[entry.index + 1]; n++) {
     ScalarBoundaryFace *contact = &args->contacts[args->links[n]];
     const Cell cell = sweep_cell_at(&args->grid, contact->at);
-    const int face = contact->crossed_face;
+    const int face = (int)contact->crossed_face;
     contact->value = face < 0 ? load(args->values.of[IN_SOLID], cell) + load(args->along_wall, cell)
                               : load(args->values.of[IN_SOLID],
                                      moved(cell, face / SIDES, outward(face % SIDES)));
@@ -39,7 +39,7 @@ INLINE void gather_links_cell(const Coupling *args, Cell entry, int variant) {
   for (int64_t n = first; n < args->firsts[entry.index + 1]; n++) {
     const ScalarBoundaryFace *contact = &args->contacts[args->links[n]];
     const Real link = (Real)contact->coeff / control_volume(cell, NO_AXIS);
-    const int face = contact->crossed_face;
+    const int face = (int)contact->crossed_face;
     if (face < 0)
       within += link;
     else

@@ -126,7 +126,8 @@ Status materials_find(Materials *materials, CutCells *cut_cells, int scalar, Err
   const Case *config = cut_cells->config;
   *materials = (Materials){cut_cells, scalar,
                            box_grown(cut_cells->level.owned, cut_cells->level.layout.reach)};
-  materials->firsts = calloc((size_t)box_cells(materials->box), sizeof *materials->firsts);
+  materials->firsts =
+      calloc((size_t)max_int(box_cells(materials->box), 1), sizeof *materials->firsts);
   if (!materials->firsts) return FAIL(error, STATUS_SYSTEM, "out of memory for the solids' cells");
   for (int solid = 0; solid < config->solids.count; solid++)
     if (solid_conducts(&config->solids.items[solid], scalar))
