@@ -139,13 +139,8 @@ static void report_all(const CutCells *cut_cells, const CellFlags *flags, const 
   }
   for (int n = 0; n < config->boundaries.count && cut_cells->regions.count > 0; n++) {
     const Boundary *boundary = &config->boundaries.items[n];
-    if (wetted[boundary->surface] > 0 || boundary_is_permeable(boundary) == !!boundary->on)
-      continue;
-    text_append(warnings, "[boundary %s] covers no cell with fluid%s\n", boundary->name,
-                boundary->on || cut_cells->solid_set.last_inverted == NO_SOLID
-                    ? ""
-                    : ". If its duct ends inside the box, put it on that solid: replace `face` by "
-                      "`on`, and pick the end with `part` or `where`");
+    if (wetted[boundary->surface] == 0 && boundary->on && !boundary_is_permeable(boundary))
+      text_append(warnings, "[boundary %s] covers no cell with fluid\n", boundary->name);
   }
 }
 

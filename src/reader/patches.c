@@ -235,7 +235,7 @@ static void check_boundary(Reader *reader, Boundary *boundary) {
     if (boundary_is_wall(boundary) && !formulas_are_zero(boundary->keys.velocity))
       check_wall_in_time(reader, boundary, face / SIDES, face % SIDES);
   }
-  if (!covers && boundary->where && !boundary->on)
+  if (!covers && boundary->where && !boundary->on && !boundary_is_permeable(boundary))
     text_append(&config->warnings,
                 "[boundary %s] covers no cell: its `where` holds at the centre of no cell's face "
                 "that a later section leaves to it\n",

@@ -12,7 +12,9 @@ enum { WALL_CHECK_STEPS = 500 };
 
 Status simulation_load(Simulation *simulation, World *world, const CaseSource *source,
                        const int split[AXES], Error *error) {
-  *simulation = (Simulation){.world = world, .parts = {split[0], split[1], split[2]}};
+  *simulation = (Simulation){.world = world,
+                             .parts = {split[0], split[1], split[2]},
+                             .is_continued = source->stored && source->stored->is_continued};
   Case *config = &simulation->config;
   TRY(case_load(config, world, source, flow_name_fields, error));
   TRY(world_agree(world, models_declare(config, error), error));
@@ -51,6 +53,12 @@ static Status allocate(Simulation *simulation, Device *device, Error *error) {
   return state_check(&storage->state, error);
 }
 
+static Status start_loads(Simulation *simulation, Error *error) {
+  loads_start(&simulation->loads);
+  return check_dry_openings(&simulation->loads, simulation->is_continued, &simulation->warnings,
+                            error);
+}
+
 static void release_flow(Simulation *simulation) {
   result_set_release(&simulation->results);
   flow_release(&simulation->flow);
@@ -65,7 +73,8 @@ Status simulation_plan_memory(Simulation *simulation, bool with_solids, MemoryNe
   TRY(device_open(&counter, DEVICE_PLAN, 0, 1, error));
   TRY(world_agree(simulation->world, allocate(simulation, &counter, error), error));
   *need = memory_of_plan(&simulation->config, simulation->world, &counter, with_solids);
-  const Status status = with_solids ? flow_bc_start(&simulation->flow.bc, error) : STATUS_OK;
+  Status status = with_solids ? start_loads(simulation, error) : STATUS_OK;
+  if (with_solids && status == STATUS_OK) status = flow_bc_start(&simulation->flow.bc, error);
   release_flow(simulation);
   return status;
 }
@@ -90,9 +99,9 @@ Status simulation_build(Simulation *simulation, Error *error) {
   const Solver *solver = &simulation->solver;
   TRY(find_cut_cells(simulation, true, error));
   TRY(world_agree(simulation->world, allocate(simulation, &simulation->device, error), error));
+  TRY(start_loads(simulation, error));
   TRY(flow_start(&simulation->flow, error));
   simulation->inlet_mismatch = simulation->flow.bc.inlets.mismatch;
-  loads_start(&simulation->loads);
   TRY(result_set_start(&simulation->results, error));
   return solver->methods->start(solver->self, &simulation->storage, error);
 }

@@ -25,7 +25,8 @@
 typedef struct {
   World *world;
   Case config;
-  int parts[AXES]; // the number of ranks along each axis
+  int parts[AXES];   // the number of ranks along each axis
+  bool is_continued; // whether it goes on with a stored run
   Device device;
   Storage storage;
   Flow flow;

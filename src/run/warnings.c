@@ -59,3 +59,33 @@ void warn_of_numerical_diffusion(const Flow *flow, Text *warnings) {
                 speed * grid_widest_cell(&flow->config->grid) / scalar->equation->diffusivity);
   }
 }
+
+static const char *advice_for_dry(const Case *config, const Boundary *opening) {
+  bool has_cells = false, has_vessel = false;
+  for (int face = 0; face < AXES * SIDES; face++) {
+    const BoxFace *of_box = &config->faces[face / SIDES][face % SIDES];
+    for (int n = 0; n < of_box->patch_count; n++) has_cells |= of_box->patches[n] == opening;
+  }
+  for (int n = 0; n < config->solids.count; n++) has_vessel |= config->solids.items[n].invert;
+  if (!has_cells && !opening->where) return "Later sections take all of its faces";
+  if (!has_cells)
+    return "Its `where` holds at the centre of no cell's face that a later section leaves to it. "
+           "Widen it, or use finer cells";
+  return has_vessel ? "If its duct ends inside the box, put it on that solid: replace `face` by "
+                      "`on`, and pick the end with `part` or `where`"
+                    : "Solids cover it, or seal it off";
+}
+
+Status check_dry_openings(const Loads *loads, bool is_continued, Text *warnings, Error *error) {
+  const Case *config = loads->flow->config;
+  for (int n = 0; n < config->boundaries.count; n++) {
+    const Boundary *opening = &config->boundaries.items[n];
+    if (!boundary_is_permeable(opening) || loads->areas[opening->surface] > 0) continue;
+    const char *advice = advice_for_dry(config, opening);
+    if (!is_continued && !(opening->where && formula_is_zero(opening->where)))
+      return FAIL(error, STATUS_BAD_INPUT, "%s: [boundary %s] covers no cell with fluid. %s",
+                  config->path, opening->name, advice);
+    text_append(warnings, "[boundary %s] covers no cell with fluid. %s\n", opening->name, advice);
+  }
+  return STATUS_OK;
+}

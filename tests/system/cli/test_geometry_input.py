@@ -329,6 +329,30 @@ def test_a_patch_that_covers_no_cell_is_named(flowsolve):
     assert mentions(flowsolve.run(case).stderr, "[boundary slot]", "no cell")
 
 
+DRY_OUTLETS = {
+    "its `where`": {"boundary.side.where": "abs(x - 0.5) < 0.001"},
+    "later sections": section("boundary.lid", face="ymax"),
+    "solids cover": block("plug", "-1 0.8 -1", "2 2 2"),
+    "`on`": block("duct", "-1 -1 -1", "2 0.8 2", invert="yes"),
+}
+
+
+@pytest.mark.parametrize("cause", DRY_OUTLETS)
+@pytest.mark.parametrize("options", [[], ["--check"]])
+def test_an_outlet_that_covers_no_fluid_is_refused(flowsolve, cause, options):
+    case = box_of("8 8 1", "1 1 1", 1, periodic="z") | inlet("1 0 0") | outlet()
+    case |= outlet("ymax", "side") | DRY_OUTLETS[cause]
+    error = flowsolve.run(case, *options, status=2).stderr
+    assert mentions(error, "[boundary side]", "no cell")
+    assert cause in error.lower()
+
+
+def test_a_constant_turns_an_outlet_off(flowsolve):
+    case = box_of("8 8 1", "1 1 1", 1, periodic="z") | inlet("1 0 0") | outlet()
+    case |= outlet("ymax", "side", where="vents > 0") | {"constants.vents": 0}
+    assert mentions(flowsolve.run(case).stderr, "[boundary side]", "no cell")
+
+
 def plate(thickness, slope=0.0):
     level = f"abs(y - 0.41 - {slope}*(x - 0.5) - {slope / 2}*(z - 0.5)) - {thickness / 2}"
     return section("solid.plate", shape="formula", level=level)
