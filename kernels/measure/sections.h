@@ -7,6 +7,7 @@
 #include "kernels/scalar/transport.h"
 #include "kernels/turbulence/thermal_law.h"
 #include "kernels/viscous/types.h"
+#include "kernels/wires/law.h"
 
 typedef struct {
   Sweep grid;
@@ -77,6 +78,7 @@ typedef struct {
   double diffusivity, viscosity, buoyancy[AXES];
   const LayerCell *layer_cells;
   const WallState *layer_states;
+  const WireLink *wires; // NULL, or one for each element, of no length where it is no wire's
 } SectionMoments;
 
 // Natural convection passes the flux C excess^(4/3), as in least_transfer of
@@ -113,11 +115,22 @@ INLINE double turbulent_wall_value(const SectionMoments *args, int64_t layer_cel
   return own + (flux > 0 ? fmin(excess, most) : fmax(excess, -most));
 }
 
+// The excess of a wire over its cell that passes a unit flux, by the law of kernels/wires/law.h.
+INLINE double wire_resistance(const SectionMoments *args, const WireLink *link, Cell cell) {
+  double velocity[AXES];
+  FOR_EACH_AXIS(axis) velocity[axis] = centred_velocity(args->fields.flux, axis, cell);
+  const double reynolds = wire_flow(link, velocity, args->viscosity).reynolds;
+  return link->radius / (args->diffusivity *
+                         wire_conductance(link, reynolds, args->viscosity / args->diffusivity));
+}
+
 INLINE double element_scalar(const SectionMoments *args, Cell entry, Cell cell) {
   const SectionElement *element = &args->fields.list[entry.index];
   if (args->kind == GIVEN_VALUE) return args->given[entry.index];
   if (args->kind == GIVEN_IN_GHOST) return load(args->value, cell_beyond(element, cell));
   const double own = load(args->value, cell);
+  if (args->kind == GIVEN_FLUX && args->wires && args->wires[entry.index].length > 0)
+    return own + args->given[entry.index] * wire_resistance(args, &args->wires[entry.index], cell);
   if (args->kind == GIVEN_FLUX)
     return element->layer_cell >= 0
                ? turbulent_wall_value(args, element->layer_cell, own, args->given[entry.index])

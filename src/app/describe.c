@@ -159,6 +159,19 @@ static void describe_walls(const Run *run) {
                  lowest, highest);
 }
 
+static void describe_force(const Run *run, const Solid *solid) {
+  const Case *config = &run->simulation.config;
+  double force[AXES] = {0};
+  for (int n = 0; n < config->surfaces.count; n++) {
+    if (!surface_counts_for(&config->surfaces.items[n], &config->surfaces.items[solid->surface]))
+      continue;
+    for (int axis = 0; axis < AXES; axis++) force[axis] += run->summary.last.loads[n].force[axis];
+  }
+  const bool is_unconverged = case_is_steady(config) && !outcome_is_answer(run->summary.outcome);
+  display_line(run->display, "force", "on %s: %.6g %.6g %.6g%s", solid->name, force[0], force[1],
+               force[2], is_unconverged ? " (not converged)" : "");
+}
+
 void describe_end(const Run *run) {
   const Case *config = &run->simulation.config;
   const Solution *solution = &run->simulation.flow.solution;
@@ -176,12 +189,8 @@ void describe_end(const Run *run) {
                ENDINGS[summary->outcome], cause, solution->step, step_word(config),
                plural(solution->step), summary->seconds.solve, summary->digest);
   describe_results(run);
-  const bool is_unconverged = case_is_steady(config) && !outcome_is_answer(summary->outcome);
-  for (int n = 0; n < config->solids.count && n < SOLIDS_SHOWN; n++) {
-    const double *force = summary->last.loads[config->solids.items[n].surface].force;
-    display_line(run->display, "force", "on %s: %.6g %.6g %.6g%s", config->solids.items[n].name,
-                 force[0], force[1], force[2], is_unconverged ? " (not converged)" : "");
-  }
+  for (int n = 0; n < config->solids.count && n < SOLIDS_SHOWN; n++)
+    describe_force(run, &config->solids.items[n]);
   if (summary->outcome == OUTCOME_STATIONARY)
     display_line(run->display, "note",
                  "the cycles swing about a mean. Forces and probes are that mean, with its spread "

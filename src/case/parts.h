@@ -1,5 +1,5 @@
 // The named parts of all solids' files are numbered together, in the order of the solids. Their
-// loads and flows divide those of their solid's surface.
+// loads and flows divide those of their solid's hull: all its surface but inlets and outlets.
 #pragma once
 
 #include "case/case.h"
@@ -12,9 +12,24 @@ INLINE int case_part_count(const Case *config) {
   return last->first_part + last->shape.parts.count;
 }
 
+INLINE bool surface_is_on_hull(const Surface *surface) {
+  return surface->solid && !boundary_is_permeable(surface->boundary);
+}
+
+// Whether a surface counts towards `whole`. A solid has its hull, and a patch has only itself.
+INLINE bool surface_counts_for(const Surface *surface, const Surface *whole) {
+  return whole->boundary ? surface == whole
+                         : surface->solid == whole->solid && surface_is_on_hull(surface);
+}
+
 // The number of parts into which a surface is divided.
 INLINE int surface_part_count(const Surface *surface) {
-  return surface->boundary ? 0 : surface->solid->shape.parts.count;
+  return surface_is_on_hull(surface) ? surface->solid->shape.parts.count : 0;
+}
+
+// Whether a patch on a solid may cover some of a part of its file. NULL may cover any.
+INLINE bool patch_picks(const Boundary *patch, int part_of_file) {
+  return !patch || !patch->has_parts || patch->has_parts[part_of_file];
 }
 
 // Some lists have a row for each surface, and then one for each part.

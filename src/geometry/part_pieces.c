@@ -5,14 +5,14 @@
 // Where no ray from a point meets the solid, rays start up to so many half cells away.
 enum { MOST_HALF_CELLS = 4 };
 
-// Keeps the wall of the solid that is nearest to `point`, of those that rays from `origin` meet.
-static void look_from(SolidSet *solid_set, int solid, const double origin[AXES],
+// Keeps the wall of the surface that is nearest to `point`, of those that rays from `origin` meet.
+static void look_from(SolidSet *solid_set, const Surface *surface, const double origin[AXES],
                       const double point[AXES], WallPlane *nearest, double *least) {
   const WallPlanes near = solid_set_walls_near(solid_set, origin);
   for (const WallPlane *wall = near.walls; wall < near.walls + near.count; wall++) {
     double way[AXES];
     for (int axis = 0; axis < AXES; axis++) way[axis] = wall->point[axis] - point[axis];
-    if (wall->solid != solid || wall->patch || !(dot(way, way) < *least)) continue;
+    if (wall_surface(solid_set->config, wall) != surface || !(dot(way, way) < *least)) continue;
     *least = dot(way, way);
     *nearest = *wall;
   }
@@ -22,8 +22,8 @@ int part_near(CutCells *cut_cells, const Surface *surface, const double point[AX
   if (surface_part_count(surface) < 2)
     return surface_part_count(surface) ? surface->solid->first_part : NO_PART;
   const Case *config = cut_cells->config;
-  const int solid = (int)(surface->solid - config->solids.items);
   WallPlane nearest = {.part = 0};
+  while (!patch_picks(surface->boundary, nearest.part)) nearest.part++;
   double least = INFINITY;
   for (int reach = 0; reach <= MOST_HALF_CELLS && isinf(least); reach++) {
     const Box around =
@@ -35,7 +35,7 @@ int part_near(CutCells *cut_cells, const Surface *surface, const double point[AX
         origin[axis] = point[axis] + 0.5 * (double)(reach * step[axis]) *
                                          axis_width(along, axis_cell_at(along, point[axis]));
       }
-      look_from(&cut_cells->solid_set, solid, origin, point, &nearest, &least);
+      look_from(&cut_cells->solid_set, surface, origin, point, &nearest, &least);
     }
   }
   return surface->solid->first_part + nearest.part;
@@ -87,9 +87,10 @@ static void divide_cell(CutCells *cut_cells, int64_t index) {
                            .surface = cut_cell_surface(cut_cells->config, cell)};
   const int count = surface_part_count(piece.surface);
   if (count == 0) return;
-  const PartWalls walls = count > 1 && !cell->wire
-                              ? part_walls_of(&cut_cells->solid_set, cell->at, cell->solid)
-                              : (PartWalls){.count = 0};
+  const PartWalls walls =
+      count > 1 && !cell->wire
+          ? part_walls_of(&cut_cells->solid_set, cell->at, cell->solid, piece.surface->boundary)
+          : (PartWalls){.count = 0};
   if (walls.count > 0)
     add_pieces(cut_cells, piece, &walls);
   else

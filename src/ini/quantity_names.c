@@ -222,7 +222,7 @@ static Status refuse_part(const Solid *solid, Span rest, Error *error) {
 static Status refuse_measure(const Case *config, Span text, const Match *match, Error *error) {
   const Surface *surface =
       match->owner.kind == OF_SURFACE ? &config->surfaces.items[match->owner.owner] : NULL;
-  if (surface && surface_part_count(surface) > 0)
+  if (surface && !surface->boundary && surface_part_count(surface) > 0)
     TRY(refuse_part(surface->solid, span_between(text.start + match->owner_length, span_end(text)),
                     error));
   const Span owner = {text.start, match->owner_length - 1};
@@ -266,26 +266,41 @@ static bool is_constant(Span name, const Constant *constants) {
   return formula_is_built_in(name);
 }
 
-// A part that a patch takes whole has no surface of its own, so its figures would all be 0.
-static Status refuse_taken_part(const Case *config, ResultQuantity of, Error *error) {
-  const Solid *solid = solid_of_part(config, of.owner);
-  const Word *word = &WORDS[of.measure];
+// Returns the last patch that picks a part of the solid's file, or NULL. Unless `counts_where` is
+// set, patches with a `where` are passed over.
+static const Boundary *last_patch_on(const Case *config, const Solid *solid, int part,
+                                     bool counts_where) {
   for (int n = config->boundaries.count - 1; n >= 0; n--) {
     const Boundary *patch = &config->boundaries.items[n];
-    if (boundary_surface(config, patch)->solid != solid || patch->where ||
-        (patch->has_parts && !patch->has_parts[of.owner - solid->first_part]))
-      continue;
-    return FAIL(error, STATUS_BAD_INPUT,
-                "the part '%s' belongs to [boundary %s]; did you mean '%s.%s%s'?",
-                quantity_owner_name(config, of), patch->name, patch->name, word->stem,
-                suffix_name(config, word->suffix, of.component));
+    if (boundary_surface(config, patch)->solid == solid && patch_picks(patch, part) &&
+        (counts_where || !patch->where))
+      return patch;
   }
-  return STATUS_OK;
+  return NULL;
+}
+
+// A part that is all of a patch stands for that patch. Inlets and outlets are not divided.
+static Status follow_to_patch(const Case *config, ResultQuantity *of, Error *error) {
+  const Solid *solid = solid_of_part(config, of->owner);
+  const int part = of->owner - solid->first_part;
+  const Boundary *patch = last_patch_on(config, solid, part, false);
+  if (!patch) return STATUS_OK;
+  bool is_all = patch == last_patch_on(config, solid, part, true);
+  for (int other = 0; other < solid->shape.parts.count && is_all; other++)
+    is_all = other == part || patch != last_patch_on(config, solid, other, false);
+  if (is_all) of->kind = OF_SURFACE, of->owner = patch->surface;
+  if (is_all || !boundary_is_permeable(patch)) return STATUS_OK;
+  const Word *word = &WORDS[of->measure];
+  return FAIL(error, STATUS_BAD_INPUT,
+              "the part '%s' is an opening of [boundary %s], which is measured as a whole. Give "
+              "the part a [boundary] of its own, or did you mean '%s.%s%s'?",
+              quantity_owner_name(config, *of), patch->name, patch->name, word->stem,
+              suffix_name(config, word->suffix, of->component));
 }
 
 static Status add_quantity(Case *config, ResultQuantity quantity, Span name, size_t *length,
                            Error *error) {
-  if (quantity.kind == OF_PART) TRY(refuse_taken_part(config, quantity, error));
+  if (quantity.kind == OF_PART) TRY(follow_to_patch(config, &quantity, error));
   quantity.name = arena_string(&config->arena, name.start, name.length, error);
   if (!quantity.name) return STATUS_SYSTEM;
   LIST_ADD(&config->quantities, quantity);
@@ -343,25 +358,4 @@ Status quantity_read(void *config, Span text, const Constant *constants, size_t 
   if (is_known || *length > 0 || hyphenated.length == text.length || *span_end(hyphenated) != '.')
     return STATUS_OK;
   return refuse_owner(config, hyphenated, error);
-}
-
-static bool uses_surface(const Case *config, int surface) {
-  for (int64_t n = 0; n < config->quantities.count; n++)
-    if (config->quantities.items[n].kind == OF_SURFACE &&
-        config->quantities.items[n].owner == surface)
-      return true;
-  return false;
-}
-
-void quantities_warn_of_patches(Case *config) {
-  for (int n = 0; n < config->boundaries.count; n++) {
-    const Boundary *patch = &config->boundaries.items[n];
-    const Solid *solid = boundary_surface(config, patch)->solid;
-    if (solid && boundary_is_wall(patch) && uses_surface(config, solid->surface) &&
-        !uses_surface(config, patch->surface))
-      text_append(&config->warnings,
-                  "in results, %s is without its patch %s. For the whole body, add them, as in "
-                  "%s.force_x + %s.force_x\n",
-                  solid->name, patch->name, solid->name, patch->name);
-  }
 }

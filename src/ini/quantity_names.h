@@ -15,6 +15,3 @@ Status quantity_read(void *config, Span text, const Constant *constants, size_t 
 
 // The name of the surface, part, slice, probe or result that has the quantity, or "fluid".
 const char *quantity_owner_name(const Case *config, ResultQuantity quantity);
-
-// Adds a warning for each wall patch that no result uses although one uses its solid.
-void quantities_warn_of_patches(Case *config);

@@ -77,7 +77,7 @@ static json_t *encode_surface(const Case *config, int n, const double *areas,
   const Surface *which = &config->surfaces.items[n];
   json_t *surface =
       encode_loads(config, areas ? areas[n] : 0, &results->loads[n], results->scalar_flows, n);
-  if (surface_part_count(which) > 0 && results->part_loads)
+  if (!which->boundary && surface_part_count(which) > 0 && results->part_loads)
     json_put(&surface, "parts", encode_parts(config, which->solid, areas, results));
   return surface;
 }

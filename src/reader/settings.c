@@ -388,7 +388,6 @@ Status reader_fill_results(Reader *reader) {
   reader->read_operand = quantity_read;
   TRY(read_named_sections(reader, SECTION_RESULT));
   reader->read_operand = NULL;
-  quantities_warn_of_patches(reader->config);
   for (int n = 0; n < config->results.count; n++) {
     const char *name = config->results.items[n].name;
     if (strcmp(name, "step") == 0 || strcmp(name, "time") == 0)

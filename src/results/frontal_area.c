@@ -11,6 +11,9 @@ static const double TOLERANCE = 1e-6;
 // The outermost rays pass this fraction of the bounds inside them.
 static const double INSET = 1e-9;
 
+// What lies within so many radii of a wire's centre line is that wire itself.
+static const double WIRE_CLEARANCE = 1.5;
+
 typedef struct {
   SolidSet *solid_set;
   Silhouette silhouette;
@@ -27,28 +30,58 @@ static double coordinate_at(const Shadow *shadow, int axis, double sample) {
   return shadow->silhouette.bounds.lo[axis] + fraction * extent_along(shadow, axis);
 }
 
-// The positions are counted in samples.
-static bool is_shaded(const Shadow *shadow, double across, double along) {
+static bool has(const Shadow *shadow, const Surface *surface, int part) {
   const Silhouette *of = &shadow->silhouette;
+  return surface_counts_for(surface, of->surface) && (of->part == EVERY_PART || part == of->part);
+}
+
+// The ray through a point that spans the silhouette's bounds.
+static Ray ray_across(const Shadow *shadow, const double point[AXES]) {
   const int axis = shadow->axis;
-  const Bounds *box = &shadow->solid_set->box;
+  const Bounds *box = &shadow->solid_set->box, *own = &shadow->silhouette.bounds;
   const double margin = 2 * shadow->solid_set->tolerance[axis];
-  Ray ray = {.axis = axis,
-             .from = of->bounds.lo[axis] - margin,
-             .to = of->bounds.hi[axis] + margin,
-             .skips_normals = true};
+  Ray ray = ray_through(point, axis, own->lo[axis] - margin, own->hi[axis] + margin);
+  ray.skips_normals = shadow->solid_set->wires.count == 0;
   if (!shadow->solid_set->config->grid.axis[axis].periodic)
     ray.from = fmax(ray.from, box->lo[axis]), ray.to = fmin(ray.to, box->hi[axis]);
-  ray.through[shadow->across] = coordinate_at(shadow, shadow->across, across);
-  ray.through[shadow->along] = coordinate_at(shadow, shadow->along, along);
+  return ray;
+}
+
+static bool meets_surface(const Shadow *shadow, Ray ray) {
   const Trace *trace = solid_set_trace(shadow->solid_set, ray);
   for (int64_t n = 0; n < trace->crossings.count; n++) {
     const Crossing *crossing = &trace->crossings.items[n];
-    if (crossing->solid == of->solid && crossing->patch == of->patch &&
-        (of->part == EVERY_PART || crossing->part == of->part))
+    if (has(shadow, patched_surface(shadow->solid_set->config, crossing->solid, crossing->patch),
+            crossing->part))
       return true;
   }
   return false;
+}
+
+// The positions are counted in samples.
+static bool is_shaded(const Shadow *shadow, double across, double along) {
+  double point[AXES] = {0};
+  point[shadow->across] = coordinate_at(shadow, shadow->across, across);
+  point[shadow->along] = coordinate_at(shadow, shadow->along, along);
+  return meets_surface(shadow, ray_across(shadow, point));
+}
+
+// Rays pass through wires. So an element of one adds its own shadow, unless its centre is in that
+// of a wall, or of a wire before it.
+static double wire_shadow(const Shadow *shadow, const Wire *wire) {
+  SolidSet *solid_set = shadow->solid_set;
+  const double cosine = wire->direction[shadow->axis], sine = sqrt(fmax(1 - cosine * cosine, 0));
+  Ray ray = ray_across(shadow, wire->centre);
+  if (sine == 0 ||
+      !has(shadow, solid_surface(solid_set->config, (int)wire->solid), (int)wire->part) ||
+      meets_surface(shadow, ray))
+    return 0;
+  ray.to = wire->centre[shadow->axis] - WIRE_CLEARANCE * wire->reach / sine;
+  const WireSet wires = solid_set->wires;
+  solid_set->wires = (WireSet){0};
+  const bool is_hidden = ray.to > ray.from && meets_surface(shadow, ray);
+  solid_set->wires = wires;
+  return is_hidden ? 0 : 2 * wire->radius * wire->length * sine;
 }
 
 // Returns the shaded fraction of a line.
@@ -96,7 +129,8 @@ static void add_strip(const Shadow *shadow, int64_t strip, Reduction *sum) {
 // Joins the ranks' bounds, and cuts them down to the shape's own if it has no periodic images.
 static Bounds find_bounds(const Domain *domain, const Silhouette *of) {
   const SolidSet *solid_set = &domain->cut_cells.solid_set;
-  const Bounds *own = &solid_set->bodies[of->solid].bounds, *box = &solid_set->box;
+  const Bounds *own = &solid_set->bodies[of->surface->solid - domain->config->solids.items].bounds,
+               *box = &solid_set->box;
   Bounds bounds;
   for (int axis = 0; axis < AXES; axis++) {
     const GridAxis *along = &domain->config->grid.axis[axis];
@@ -143,10 +177,13 @@ Status frontal_area_find(Domain *domain, Silhouette silhouette, int axis, double
   if (!(rectangle > 0)) return STATUS_OK;
   shadow.samples[shadow.across] = count_samples(&shadow, shadow.across);
   shadow.samples[shadow.along] = count_samples(&shadow, shadow.along);
-  Reduction sum = {.sum_count = 1};
+  Reduction sum = {.sum_count = 2};
   for (int64_t strip = world->rank; strip < shadow.samples[shadow.across]; strip += world->ranks)
     add_strip(&shadow, strip, &sum);
+  const WireSet *wires = &shadow.solid_set->wires;
+  for (int64_t n = world->rank; n < wires->count; n += world->ranks)
+    reduction_add(&sum, 1, wire_shadow(&shadow, &wires->items[n]));
   sum = level_combine(&domain->level, sum);
-  *area = rectangle * reduction_sum(&sum, 0);
+  *area = rectangle * reduction_sum(&sum, 0) + reduction_sum(&sum, 1);
   return world_agree(world, solid_set_status(shadow.solid_set, error), error);
 }

@@ -7,10 +7,10 @@
 enum { EVERY_PART = -1 };
 
 typedef struct {
-  int solid, part;       // the part may be EVERY_PART
-  Bounds bounds;         // of the cells that the surface wets on this rank
-  double area;           // of the wetted surface, over all ranks
-  const Boundary *patch; // on the solid, or NULL for what its patches leave
+  const Surface *surface; // a patch on a solid, or a solid, which stands for its hull
+  int part;               // of the solid's file, or EVERY_PART
+  Bounds bounds;          // of the cells that the surface wets on this rank
+  double area;            // of the wetted surface, over all ranks
 } Silhouette;
 
 // Collective, and all ranks get the same status.

@@ -10,8 +10,11 @@ typedef struct {
 } VariableReading;
 
 typedef struct Gauge {
-  FlowSection section; // if has_section
-  bool has_section, needs_frontal_area[AXES];
+  int *rows, row_count;  // of the loads and flows that add up to its own; see case/parts.h
+  FlowSection *sections; // one for each surface that it lies on, or for a slice; NULL if not needed
+  int section_count;
+  bool needs_frontal_area[AXES];
+  const Surface *surface; // or NULL
   double area, frontal_area[AXES];
   Load loads[2]; // of the pressure alone, and of all stresses
   bool is_load_current[2];
@@ -58,6 +61,43 @@ static bool needs_flux(const ResultQuantity *quantity) {
          is_of_distribution(quantity->measure);
 }
 
+static Status list_rows(Gauge *gauge, const Case *config, const ResultQuantity *quantity,
+                        Arena *arena, Error *error) {
+  gauge->surface = surface_of(config, quantity);
+  if (!gauge->surface) return STATUS_OK;
+  const bool is_solid = quantity->kind == OF_SURFACE && !gauge->surface->boundary;
+  TRY_ALLOC(arena, gauge->rows, is_solid ? config->surfaces.count : 1, error);
+  if (!is_solid) gauge->rows[gauge->row_count++] = row_of(config, quantity);
+  for (int n = 0; n < config->surfaces.count && is_solid; n++)
+    if (surface_counts_for(&config->surfaces.items[n], gauge->surface))
+      gauge->rows[gauge->row_count++] = n;
+  return STATUS_OK;
+}
+
+static bool lies_on(const Case *config, const ResultQuantity *quantity, const Surface *surface) {
+  return surface_counts_for(surface, surface_of(config, quantity)) &&
+         (quantity->kind != OF_PART ||
+          patch_picks(surface->boundary, quantity->owner - surface->solid->first_part));
+}
+
+static Status list_sections(Gauge *gauge, Flow *flow, const ResultQuantity *quantity, Arena *arena,
+                            Error *error) {
+  const Case *config = flow->config;
+  const Surface *first = config->surfaces.items, *end = first + config->surfaces.count;
+  gauge->section_count = quantity->kind == OF_SLICE;
+  for (const Surface *surface = first; gauge->surface && surface < end; surface++)
+    gauge->section_count += lies_on(config, quantity, surface);
+  TRY_ALLOC(arena, gauge->sections, gauge->section_count, error);
+  FlowSection *section = gauge->sections;
+  if (quantity->kind == OF_SLICE)
+    return section_of_slice(section, flow, &config->slices.items[quantity->owner], arena, error);
+  const int part = quantity->kind == OF_PART ? quantity->owner : NO_PART;
+  for (const Surface *surface = first; surface < end; surface++)
+    if (lies_on(config, quantity, surface))
+      TRY(section_of_surface(section++, flow, surface, part, arena, error));
+  return STATUS_OK;
+}
+
 static Status prepare(Gauges *gauges, const ResultQuantity *quantity, Arena *arena, Error *error) {
   Flow *flow = gauges->flow;
   const Case *config = flow->config;
@@ -66,6 +106,7 @@ static Status prepare(Gauges *gauges, const ResultQuantity *quantity, Arena *are
   if (!*place) {
     TRY_ALLOC(arena, *place, 1, error);
     TRY_ALLOC(arena, (*place)->readings, variable_count(config), error);
+    TRY(list_rows(*place, config, quantity, arena, error));
   }
   Gauge *gauge = *place;
   if (quantity->measure == MEASURE_STD)
@@ -75,14 +116,8 @@ static Status prepare(Gauges *gauges, const ResultQuantity *quantity, Arena *are
   if (needs_flux(quantity) && flow->scalars.count == 0 && !gauges->advecting.level)
     TRY(advecting_flux_create(&gauges->advecting, &flow->domain.level, &flow->domain.cut_cells,
                               arena, error));
-  if (gauge->has_section || !needs_section(quantity)) return STATUS_OK;
-  gauge->has_section = true;
-  return quantity->kind == OF_SLICE
-             ? section_of_slice(&gauge->section, flow, &config->slices.items[quantity->owner],
-                                arena, error)
-             : section_of_surface(&gauge->section, flow, surface_of(config, quantity),
-                                  quantity->kind == OF_PART ? quantity->owner : NO_PART, arena,
-                                  error);
+  if (gauge->sections || !needs_section(quantity)) return STATUS_OK;
+  return list_sections(gauge, flow, quantity, arena, error);
 }
 
 Status gauges_create(Gauges *gauges, Flow *flow, const Loads *loads, Sampler *probes, Arena *arena,
@@ -101,21 +136,24 @@ void gauges_release(Gauges *gauges) { advecting_flux_release(&gauges->advecting)
 // A patch on two opposite faces of the box counts once.
 static Status find_frontal_areas(Gauge *gauge, Flow *flow, int row, Error *error) {
   const Case *config = flow->config;
-  const FlowSection *section = &gauge->section;
+  const Solid *solid = gauge->surface->solid;
+  const int part =
+      row < config->surfaces.count ? EVERY_PART : row - part_row(config, solid->first_part);
+  Silhouette silhouette = {gauge->surface, part, bounds_empty(), gauge->area};
+  Reduction own_facing = {.sum_count = AXES * SIDES};
+  for (const FlowSection *section = gauge->sections;
+       section < gauge->sections + gauge->section_count; section++) {
+    reduction_merge(&own_facing, &section->facing);
+    if (section->count == 0) continue;
+    bounds_include(&silhouette.bounds, section->bounds.lo);
+    bounds_include(&silhouette.bounds, section->bounds.hi);
+  }
   for (int axis = 0; axis < AXES; axis++) {
     if (!gauge->needs_frontal_area[axis]) continue;
-    const Solid *solid = section->surface->solid;
-    if (solid) {
-      const int part =
-          row < config->surfaces.count ? EVERY_PART : row - part_row(config, solid->first_part);
-      const Silhouette silhouette = {(int)(solid - config->solids.items), part, section->bounds,
-                                     gauge->area, section->surface->boundary};
-      TRY(frontal_area_find(&flow->domain, silhouette, axis, &gauge->frontal_area[axis], error));
-    }
-    const Reduction facing = level_combine(&flow->domain.level, section->facing);
-    const double on_box =
-        fmax(reduction_sum(&facing, axis * SIDES), reduction_sum(&facing, axis * SIDES + 1));
-    gauge->frontal_area[axis] = on_box + (solid ? gauge->frontal_area[axis] : 0);
+    double *area = &gauge->frontal_area[axis];
+    if (solid) TRY(frontal_area_find(&flow->domain, silhouette, axis, area, error));
+    const Reduction facing = level_combine(&flow->domain.level, own_facing);
+    *area += fmax(reduction_sum(&facing, axis * SIDES), reduction_sum(&facing, axis * SIDES + 1));
   }
   return STATUS_OK;
 }
@@ -131,14 +169,15 @@ Status gauges_start(Gauges *gauges, Error *error) {
   Flow *flow = gauges->flow;
   const Case *config = flow->config;
   for (int n = 0; n < case_surfaces_and_parts(config); n++) {
-    if (!gauges->gauges[n]) continue;
-    gauges->gauges[n]->area = gauges->loads->areas[n];
-    TRY(find_frontal_areas(gauges->gauges[n], flow, n, error));
+    Gauge *gauge = gauges->gauges[n];
+    if (!gauge) continue;
+    for (int k = 0; k < gauge->row_count; k++) gauge->area += gauges->loads->areas[gauge->rows[k]];
+    if (gauge->sections) TRY(find_frontal_areas(gauge, flow, n, error));
   }
   for (int n = 0; n < config->slices.count; n++) {
     Gauge *gauge = gauges->gauges[slice_row(config, n)];
     if (!gauge) continue;
-    const Reduction area = level_combine(&flow->domain.level, gauge->section.area);
+    const Reduction area = level_combine(&flow->domain.level, gauge->sections->area);
     gauge->area = gauge->frontal_area[config->slices.items[n].normal] = reduction_sum(&area, 0);
   }
   evaluate_solid_motion(gauges);
@@ -154,6 +193,22 @@ static FlowState state_of(Gauges *gauges, const Field *variables) {
   return (FlowState){flow, variables, gauges->flux};
 }
 
+static Load load_on_surfaces(const Loads *loads, const Gauge *gauge, const Field *variables,
+                             bool is_whole) {
+  Load sum = {.flow_rate = 0};
+  for (const int *row = gauge->rows; row < gauge->rows + gauge->row_count; row++) {
+    const Load load = is_whole ? *loads_measure(loads, *row, variables)
+                               : loads_of_pressure(loads, *row, variables);
+    for (int axis = 0; axis < AXES; axis++) {
+      sum.force[axis] += load.force[axis];
+      sum.torque[axis] += load.torque[axis];
+    }
+    sum.flow_rate += load.flow_rate;
+    if (gauge->area > 0) sum.mean_pressure += loads->areas[*row] / gauge->area * load.mean_pressure;
+  }
+  return sum;
+}
+
 static const Load *load_of(Gauges *gauges, const ResultQuantity *quantity, const Field *variables) {
   Gauge *gauge = gauge_of(gauges, quantity);
   const bool is_whole = quantity->measure != MEASURE_PRESSURE_FORCE;
@@ -162,15 +217,14 @@ static const Load *load_of(Gauges *gauges, const ResultQuantity *quantity, const
   gauge->is_load_current[is_whole] = true;
   if (quantity->kind == OF_SLICE) {
     const FlowState state = state_of(gauges, variables);
-    *load = slice_load(&state, &gauge->section, gauge->area, is_whole);
+    *load = slice_load(&state, gauge->sections, gauge->area, is_whole);
   } else if (quantity->kind == OF_PART) {
     if (!gauges->part_loads) gauges->part_loads = loads_measure_parts(gauges->loads, variables);
     const PartLoad *own = &gauges->part_loads[quantity->owner];
     *load = own->load;
     if (!is_whole) memcpy(load->force, own->pressure_force, sizeof load->force);
   } else {
-    *load = is_whole ? *loads_measure(gauges->loads, quantity->owner, variables)
-                     : loads_of_pressure(gauges->loads, quantity->owner, variables);
+    *load = load_on_surfaces(gauges->loads, gauge, variables, is_whole);
   }
   return load;
 }
@@ -187,7 +241,8 @@ static double from_distribution(Gauges *gauges, const ResultQuantity *quantity,
     reading->distribution =
         quantity->kind == OF_FLUID
             ? fluid_distribution(&state, variable, reading->needs_deviation)
-            : section_distribution(&state, &gauge->section, variable, reading->needs_deviation);
+            : section_distribution(&state, gauge->sections, gauge->section_count, variable,
+                                   reading->needs_deviation);
   }
   reading->is_current = true;
   return measure == MEASURE_STD   ? reading->distribution.deviation
@@ -208,10 +263,14 @@ static const FluidMotion *motion_of(Gauges *gauges, const ResultQuantity *quanti
 static double scalar_flow_of(Gauges *gauges, const ResultQuantity *quantity,
                              const Field *variables) {
   const FlowState state = state_of(gauges, variables);
-  return quantity->kind == OF_SLICE
-             ? slice_scalar_flow(&state, &gauge_of(gauges, quantity)->section, quantity->component)
-             : scalar_flow_through(&state.flow->scalars, quantity->component,
-                                   row_of(state.flow->config, quantity), state.flux);
+  const Gauge *gauge = gauge_of(gauges, quantity);
+  if (quantity->kind == OF_SLICE)
+    return slice_scalar_flow(&state, gauge->sections, quantity->component);
+  double sum = 0;
+  for (int n = 0; n < gauge->row_count; n++)
+    sum +=
+        scalar_flow_through(&state.flow->scalars, quantity->component, gauge->rows[n], state.flux);
+  return sum;
 }
 
 static double at_probe(Gauges *gauges, const ResultQuantity *quantity, const Field *variables) {
@@ -220,9 +279,11 @@ static double at_probe(Gauges *gauges, const ResultQuantity *quantity, const Fie
       ->probe_values[quantity->owner * variable_count(gauges->flow->config) + quantity->component];
 }
 
-static bool is_wall_at_rest(const Case *config, const ResultQuantity *quantity) {
-  const Surface *surface = surface_of(config, quantity);
-  return surface && surface_is_wall(surface) && !surface->moves;
+static bool is_wall_at_rest(const Gauge *gauge) {
+  for (int n = 0; n < gauge->section_count && gauge->surface; n++)
+    if (!surface_is_wall(gauge->sections[n].surface) || gauge->sections[n].surface->moves)
+      return false;
+  return gauge->surface;
 }
 
 static double measure(Gauges *gauges, const ResultQuantity *quantity, const Field *variables) {
@@ -230,8 +291,7 @@ static double measure(Gauges *gauges, const ResultQuantity *quantity, const Fiel
   const Flow *flow = gauges->flow;
   const Gauge *gauge = gauge_of(gauges, quantity);
   const int axis = quantity->component;
-  const bool is_static =
-      quantity->measure == MEASURE_TOTAL_PRESSURE && is_wall_at_rest(flow->config, quantity);
+  const bool is_static = quantity->measure == MEASURE_TOTAL_PRESSURE && is_wall_at_rest(gauge);
   switch (is_static ? MEASURE_MEAN_PRESSURE : quantity->measure) {
   case MEASURE_AREA: return gauge->area;
   case MEASURE_FRONTAL_AREA: return gauge->frontal_area[axis];

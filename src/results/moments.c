@@ -29,6 +29,7 @@ static SectionMoments moments_arguments(const FlowState *state, const FlowSectio
   args.value = state->variables[variable];
   args.diffusivity = scalar->equation->diffusivity;
   args.viscosity = flow->config->fluid.viscosity;
+  args.wires = section->wires;
   for (int axis = 0; axis < AXES; axis++) {
     args.conductance[axis] = scalar->bc.coeffs.conductance[axis];
     args.buoyancy[axis] = buoyancy_coeff(flow->config, variable - FLOW_VARIABLES, axis);
@@ -67,29 +68,38 @@ static Distribution in_case_units(const Case *config, int variable, const Reduct
       .most = scale * (offset + value_of_key(reduction_maximum(sums, EXTREME_HIGH)))};
 }
 
+static Reduction sum_moments(const FlowState *state, const FlowSection *sections, int count,
+                             int variable, double about) {
+  const Level *level = &state->flow->domain.level;
+  Reduction sums = {.sum_count = MOMENT_SUMS, .maximum_count = EXTREMES};
+  for (const FlowSection *section = sections; section < sections + count; section++) {
+    SectionMoments args = moments_arguments(state, section, variable);
+    args.about = about;
+    const Reduction own = reduce_section_moments(level->device, sweep_of(state, section), &args);
+    reduction_merge(&sums, &own);
+  }
+  return level_combine(level, sums);
+}
+
 // With the volume flow F through each element, the mean is the mixing-cup value, which the
 // conservation laws use. Backflow counts against it, but adds to the variance:
 //
 //   mean = sum(F phi) / sum(F),   variance = sum(|F| (phi - mean)^2) / sum(|F|)
-Distribution section_distribution(const FlowState *state, const FlowSection *section, int variable,
-                                  bool with_deviation) {
-  const Level *level = &state->flow->domain.level;
-  SectionMoments args = moments_arguments(state, section, variable);
+Distribution section_distribution(const FlowState *state, const FlowSection *sections, int count,
+                                  int variable, bool with_deviation) {
   if (variable == PRESSURE && state->flow->config->solids_are_open)
-    level_exchange(level, &state->variables[PRESSURE], 1, MAX_HALO_DEPTH);
-  Reduction sums =
-      level_combine(level, reduce_section_moments(level->device, sweep_of(state, section), &args));
-  const bool is_by_flow = has_net_flow(section, &sums);
-  args.about = is_by_flow ? ratio_of(&sums, MOMENT_FLOW_VALUE, MOMENT_FLOW)
-                          : ratio_of(&sums, MOMENT_AREA_VALUE, MOMENT_AREA);
+    level_exchange(&state->flow->domain.level, &state->variables[PRESSURE], 1, MAX_HALO_DEPTH);
+  Reduction sums = sum_moments(state, sections, count, variable, 0);
+  const bool is_by_flow = has_net_flow(sections, &sums);
+  const double mean = is_by_flow ? ratio_of(&sums, MOMENT_FLOW_VALUE, MOMENT_FLOW)
+                                 : ratio_of(&sums, MOMENT_AREA_VALUE, MOMENT_AREA);
   double variance = 0;
   if (with_deviation) {
-    sums = level_combine(level,
-                         reduce_section_moments(level->device, sweep_of(state, section), &args));
+    sums = sum_moments(state, sections, count, variable, mean);
     variance = is_by_flow ? ratio_of(&sums, MOMENT_GROSS_SQUARE, MOMENT_GROSS_FLOW)
                           : ratio_of(&sums, MOMENT_AREA_SQUARE, MOMENT_AREA);
   }
-  return in_case_units(state->flow->config, variable, &sums, args.about, variance);
+  return in_case_units(state->flow->config, variable, &sums, mean, variance);
 }
 
 Distribution fluid_distribution(const FlowState *state, int variable, bool with_deviation) {

@@ -17,11 +17,11 @@ typedef struct {
   double mean, deviation, least, most;
 } Distribution;
 
-// Gives that of a scalar or, for PRESSURE, of the total pressure. The mean is weighted by the
-// volume flow if there is a net flow, and else by the area. The deviation takes a second pass, and
-// is 0 unless it is asked for.
-Distribution section_distribution(const FlowState *state, const FlowSection *section, int variable,
-                                  bool with_deviation);
+// Gives that of a scalar or, for PRESSURE, of the total pressure, over the sections together. The
+// mean is weighted by the volume flow if there is a net flow, and else by the area. The deviation
+// takes a second pass, and is 0 unless it is asked for.
+Distribution section_distribution(const FlowState *state, const FlowSection *sections, int count,
+                                  int variable, bool with_deviation);
 
 // The same for a scalar in all of the fluid, by volume.
 Distribution fluid_distribution(const FlowState *state, int variable, bool with_deviation);

@@ -11,6 +11,7 @@ typedef struct {
   const WallLayer *layer; // NULL unless the scalars have wall functions
   LIST_OF(SectionElement) elements;
   Positions points;
+  LIST_OF(WireLink) wires; // empty, or one for each element
 } Lister;
 
 static void find_open(const CutCells *cut_cells, const int64_t at[AXES], float open[AXES]) {
@@ -122,6 +123,29 @@ static void add_cut_cell(Lister *lister, const CutCell *cell, double share) {
   add_element(lister, element, cell->at, foot);
 }
 
+// A wire's elements come last.
+static void list_wires(Lister *lister, int part) {
+  const Case *config = lister->cut_cells->config;
+  const WireContacts *contacts = &lister->cut_cells->wire_contacts;
+  const int64_t walls = lister->elements.count;
+  for (const WireContact *contact = contacts->items; contact < contacts->items + contacts->count;
+       contact++) {
+    const Wire *wire = contact->wire;
+    if (contact->staggered != NO_AXIS ||
+        solid_surface(config, (int)wire->solid) != lister->section->surface ||
+        (part != NO_PART && wire_part(config, wire) != part))
+      continue;
+    for (int64_t n = lister->wires.count; n < walls; n++) LIST_ADD(&lister->wires, (WireLink){0});
+    LIST_ADD(&lister->wires, wire_link_of(contact));
+    const SectionElement element = {.at = NARROWED(contact->at),
+                                    .axis = NO_AXIS,
+                                    .beyond = BEYOND_SOLID,
+                                    .area = 2 * M_PI * wire->radius * contact->length};
+    add_element(lister, element, contact->at,
+                (Position){{wire->centre[0], wire->centre[1], wire->centre[2]}});
+  }
+}
+
 static void list_opening(Lister *lister, int surface) {
   const OpenCellLists *lists = &lister->section->flow->bc.open_cells;
   for (int64_t n = lists->firsts[surface]; n < lists->firsts[surface + 1]; n++) {
@@ -151,7 +175,7 @@ static void list_surface(Lister *lister, const Level *level) {
   }
   for (int64_t n = 0; n < cut_cells->cells.count; n++) {
     const CutCell *cell = &cut_cells->cells.items[n];
-    if (cell->area > 0 && cut_cell_surface(cut_cells->config, cell) == surface)
+    if (cell->area > 0 && !cell->wire && cut_cell_surface(cut_cells->config, cell) == surface)
       add_cut_cell(lister, cell, 1);
   }
 }
@@ -161,7 +185,8 @@ static void list_part(Lister *lister, int part) {
   for (int64_t n = 0; n < cut_cells->pieces.count; n++) {
     const PartPiece *piece = &cut_cells->pieces.items[n];
     const CutCell *cell = &cut_cells->cells.items[piece->cell];
-    if (piece->part == part && piece->share * cell->area > 0)
+    if (piece->part == part && piece->surface == lister->section->surface && !cell->wire &&
+        piece->share * cell->area > 0)
       add_cut_cell(lister, cell, piece->share);
   }
 }
@@ -230,10 +255,14 @@ static Status keep_lists(const Lister *lister, Arena *arena, Error *error) {
   Device *device = section->flow->domain.level.device;
   TRY(LIST_CHECK(&lister->elements, error));
   TRY(LIST_CHECK(&lister->points, error));
+  TRY(LIST_CHECK(&lister->wires, error));
   TRY(solid_set_status(&lister->cut_cells->solid_set, error));
   section->count = lister->elements.count;
   section->elements = device_clone(device, lister->elements.items,
                                    section->count * (int64_t)sizeof(SectionElement));
+  if (lister->wires.count > 0 && config->fluid.viscosity > 0)
+    section->wires =
+        device_clone(device, lister->wires.items, section->count * (int64_t)sizeof(WireLink));
   const int64_t points = section->surface ? section->count : 0;
   TRY_ALLOC(arena, section->points, points, error);
   TRY_ALLOC(arena, section->scratch, points, error);
@@ -265,6 +294,7 @@ static Status finish_lists(Lister *lister, Arena *arena, Error *error) {
   const Status status = keep_lists(lister, arena, error);
   free(lister->elements.items);
   free(lister->points.items);
+  free(lister->wires.items);
   return status;
 }
 
@@ -275,6 +305,7 @@ Status section_of_surface(FlowSection *section, Flow *flow, const Surface *surfa
     list_surface(&lister, &flow->domain.level);
   else
     list_part(&lister, part);
+  list_wires(&lister, part);
   return finish_lists(&lister, arena, error);
 }
 

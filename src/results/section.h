@@ -5,6 +5,7 @@
 
 #include "flow/flow.h"
 #include "kernels/measure/types.h"
+#include "kernels/wires/types.h"
 
 // What a surface prescribes for one variable, at each element.
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
   const Surface *surface;         // NULL for a slice
   int normal;                     // of a slice, or else NO_AXIS
   const SectionElement *elements; // on the device
+  const WireLink *wires;          // likewise, for each element; NULL if none is on a wire
   int64_t count;
   Reduction area;
   Reduction facing;   // the area on each face of the box, in the order of Boundary.faces
@@ -26,8 +28,8 @@ typedef struct {
   GivenValues *given; // for each variable; the pressure's is the square of the wall's speed
 } FlowSection;
 
-// `part` is one of the surface's, or NO_PART for all of it. Call these before flow_start. The
-// section lasts as long as the arena and the device.
+// It has what `part` has of the surface, or all of it for NO_PART. Call these before flow_start.
+// The section lasts as long as the arena and the device.
 Status section_of_surface(FlowSection *section, Flow *flow, const Surface *surface, int part,
                           Arena *arena, Error *error);
 Status section_of_slice(FlowSection *section, Flow *flow, const Slice *slice, Arena *arena,

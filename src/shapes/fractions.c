@@ -9,8 +9,9 @@ static const double GAUSS_POINT = 0.21132486540518713; // (1 - 1 / sqrt(3)) / 2
 typedef struct Integral {
   SolidSet *solid_set;
   void (*add_line)(struct Integral *, double weight);
-  int solid;        // whose wall area is measured
-  PartWalls *parts; // or NULL; it gets that area by parts
+  int solid;             // whose wall area is measured
+  PartWalls *parts;      // or NULL; it gets that area by parts
+  const Boundary *patch; // on which those parts count
   Bounds bounds;
   int axes[AXES], count; // the axes of integration; rays run along the first
   double point[AXES];
@@ -117,7 +118,8 @@ static void add_wall_crossings(Integral *integral, double weight) {
         !(crossing->enters ? crossing->at > lo + slack : crossing->at < hi - slack))
       continue;
     integral->fraction.fluid += crossing->enters ? weight : -weight;
-    if (integral->parts && !crossing->patch) add_to_part(integral->parts, crossing, axis, weight);
+    if (integral->parts && crossing->patch == integral->patch)
+      add_to_part(integral->parts, crossing, axis, weight);
   }
 }
 
@@ -149,12 +151,16 @@ void wall_area_vector(SolidSet *solid_set, const int64_t at[AXES], int solid, do
   }
 }
 
-PartWalls part_walls_of(SolidSet *solid_set, const int64_t at[AXES], int solid) {
+PartWalls part_walls_of(SolidSet *solid_set, const int64_t at[AXES], int solid,
+                        const Boundary *patch) {
   const Grid *grid = &solid_set->config->grid;
   PartWalls walls = {.count = 0};
   for (int axis = 0; axis < AXES; axis++) {
-    Integral integral = {
-        .solid_set = solid_set, .add_line = add_wall_crossings, .solid = solid, .parts = &walls};
+    Integral integral = {.solid_set = solid_set,
+                         .add_line = add_wall_crossings,
+                         .solid = solid,
+                         .parts = &walls,
+                         .patch = patch};
     grid_position(grid, at, NO_AXIS, integral.point);
     if (!axis_is_flat(&grid->axis[axis])) integrate_all(&integral, at, NO_AXIS, axis);
     for (PartWall *wall = walls.items; wall < walls.items + walls.count; wall++) {

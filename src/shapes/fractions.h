@@ -31,7 +31,9 @@ typedef struct {
   int count;
 } PartWalls;
 
-PartWalls part_walls_of(SolidSet *solid_set, const int64_t at[AXES], int solid);
+// Gives those on one patch of a solid or, for NULL, on what its patches leave.
+PartWalls part_walls_of(SolidSet *solid_set, const int64_t at[AXES], int solid,
+                        const Boundary *patch);
 
 // A linear function is `middle` at a cell's centre, and changes by `rises` along its edges. This
 // returns the fraction of the cell in which it is positive, for order 3, or the cell's mean of its

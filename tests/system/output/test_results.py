@@ -67,11 +67,6 @@ def test_names_may_hold_what_looks_like_arithmetic(flowsolve):
     assert flowsolve.run(resolved, output="again").summary["results"] == summary["results"]
     mistyped = flowsolve.run(case | results(one='car."left whel; #1".force_x'), "--check", status=2)
     assert mentions(mistyped.stderr, "part", "did you mean", first)
-    patched = case | section("boundary.wheels", on="car", part="left*")
-    taken = flowsolve.run(patched, "--check", "--fresh", status=2)
-    assert mentions(taken.stderr, suggestion("wheels.force_x"))
-    whole = flowsolve.run(patched | results(one="car.force_x"), "--check", "--fresh")
-    assert mentions(whole.stderr, "car.force_x + wheels.force_x")
 
 
 MISTAKES = {

@@ -153,8 +153,11 @@ def test_compute_sanitizer_finds_nothing(flowsolve, tool, name, ranks):
 
 @pytest.mark.parametrize("name", THIN)
 def test_sheets_wires_and_slits_are_the_same_on_both(flowsolve, name):
-    on_gpu = flowsolve.run(THIN[name], "--device", "gpu", output="gpu")
-    assert everything(on_gpu) == everything(flowsolve.run(THIN[name]))
+    case = THIN[name] | {"solid.heater.shape": "cylinder", "solid.heater.axis": "z"}
+    case |= {"solid.heater.center": "0.33 0.72 0", "solid.heater.radius": 0.01}
+    case |= {"solid.heater.flux.T": 1, "result.warmth.value": "heater.mean.T"}
+    on_gpu = flowsolve.run(case, "--device", "gpu", output="gpu")
+    assert everything(on_gpu) == everything(flowsolve.run(case))
 
 
 @pytest.mark.parametrize("name", MODELLED_IN_TIME)
