@@ -19,8 +19,9 @@ def patch(name: str, on: str, **keys: object) -> Case:
     return section(f"boundary.{name}", on=on, **keys)
 
 
-def unit(vector: Sequence[float]) -> Array:
-    return np.array(vector, dtype=float) / np.linalg.norm(vector)
+def unit(vector: Sequence[float] | Array) -> Array:
+    scaled: Array = np.array(vector, dtype=float) / np.linalg.norm(vector)
+    return scaled
 
 
 def tube_parts(direction: Sequence[float], length: float, sides: int = 96) -> dict[bytes, Array]:
