@@ -59,8 +59,8 @@ Status fas_create(Fas *fas, Flow *flow, Storage *storage, Error *error) {
   const Precision precision = flow->solution.variables->precision;
   const Hierarchy *hierarchy = &fas->grids.hierarchy;
   TRY(workspace_allocate(fas->workspace, SCRATCH_FIELD, finest, precision, 1, arena, error));
-  TRY(coarse_grids_create(&fas->grids, finest, flow->bc.has_ib ? &flow->bc.ib : NULL, false, arena,
-                          error));
+  TRY(coarse_grids_create(&fas->grids, finest, flow->bc.has_ib ? &flow->bc.ib : NULL, NULL, false,
+                          arena, error));
   pressure_solver_create(&fas->pressure, hierarchy, fas->grids.ib_levels, PRECISION_SINGLE, true,
                          NULL);
   while (fas->count < hierarchy->count && can_carry_flow(hierarchy->transfers[fas->count - 1]))

@@ -21,6 +21,7 @@ typedef struct {
   double covered_coeff; // the Laplacian's coefficient to the box's walls, where a solid covers them
   double parted_coeff;  // the like for the links that a sheet cuts; it counts only in the loads
   double loss_coeff;    // at a sharp edge, a further force per volume is this times |u| u
+  double slit_damping;  // in a slit, the rate at which friction damps the flow, over nu; else 0
   // For the cut-cell form of momentum, in which wall_coeff is the area over the wall distance:
   double area;          // of the wall, per unit of the control volume
   double to_wall[AXES]; // from the face's centre to the nearest wall
@@ -32,6 +33,14 @@ typedef struct {
 // slip velocity. It plays the part of wall area / (wall distance * volume).
 INLINE double wall_face_shear_coeff(const WallFace *face) {
   return face->aperture * face->wall_coeff + face->covered_coeff + face->parted_coeff;
+}
+
+// Marks a face as one of a slit, once its coefficient is known. The friction of a non-Newtonian
+// fluid may be far below that at its nominal viscosity.
+INLINE void wall_face_mark_slit(WallFace *face, const Case *config) {
+  if (case_is_non_newtonian(config) || config->fluid.viscosity == 0) return;
+  face->slit_damping = case_has_variable_viscosity(config) ? face->wall_coeff / face->aperture
+                                                           : face->wall_coeff * face->aperture;
 }
 
 // An open face near an inlet or an outlet of a solid.
@@ -115,8 +124,9 @@ typedef struct {
   LIST_OF(PartPiece) pieces; // see geometry/part_pieces.h
   LIST_OF(PartedFace) parted_faces[AXES];
   WireContacts wire_contacts;
-  bool has_sheets;       // on any rank
-  bool has_renewed_drag; // whether any rank has a wire, or a face with a `loss_coeff`
+  bool has_sheets;          // on any rank
+  bool has_renewed_drag;    // whether any rank has a wire, or a face with a `loss_coeff`
+  double most_slit_damping; // of any rank's faces
   LIST_OF(Region) regions;
   double fluid_volume; // summed over all ranks
   Arena arena;

@@ -275,6 +275,18 @@ static void find_renewed_drag(CutCells *cut_cells) {
   cut_cells->has_renewed_drag = is_found && cut_cells->config->fluid.viscosity > 0;
 }
 
+// The bits of positive numbers have their order.
+static void find_most_slit_damping(CutCells *cut_cells) {
+  double most = 0;
+  for (int64_t n = 0; n < cut_cells->wall_faces.count; n++)
+    if (cut_cells->wall_faces.items[n].slit_damping > most)
+      most = cut_cells->wall_faces.items[n].slit_damping;
+  int64_t bits;
+  memcpy(&bits, &most, sizeof bits);
+  world_max(cut_cells->level.world, &bits, 1);
+  memcpy(&cut_cells->most_slit_damping, &bits, sizeof bits);
+}
+
 // A slit must not lose some of its faces and keep others. So a fine one keeps far smaller faces
 // than usual, and one that is too fine loses all.
 static double least_opening(const CellFlags *flags, double usual) {
@@ -294,6 +306,7 @@ static Status build_from_flags(CutCells *cut_cells, const CellFlags *flags, Text
                   error));
   TRY(divide_walls(cut_cells, error));
   find_renewed_drag(cut_cells);
+  find_most_slit_damping(cut_cells);
   return geometry_check(cut_cells, flags, warnings, error);
 }
 

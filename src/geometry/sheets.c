@@ -197,10 +197,11 @@ static void add_edge(CutCells *cut_cells, WallFace *face) {
   if (case_has_variable_viscosity(cut_cells->config)) {
     face->wall_coeff += resistance * open / (width * gap);
     face->area += cover / gap;
-    return;
+  } else {
+    face->wall_coeff += resistance / (open * width * gap);
+    face->loss_coeff += 0.5 * cover * cover / (open * open * gap);
   }
-  face->wall_coeff += resistance / (open * width * gap);
-  face->loss_coeff += 0.5 * cover * cover / (open * open * gap);
+  if (isfinite(opening.width)) wall_face_mark_slit(face, cut_cells->config);
 }
 
 static void point_to_wall(const Case *config, WallFace *face, const Meeting *meeting, int axis,
@@ -238,6 +239,7 @@ static void find_slit_drag(CutCells *cut_cells, WallFace *face) {
   face->wall_coeff = drag.wall_coeff;
   face->area = drag.area;
   face->surface = wall_surface(cut_cells->config, &slits.items->wall);
+  wall_face_mark_slit(face, cut_cells->config);
 }
 
 // The Laplacian of the other form already has the term a_nb (0 - u) for a neighbour in a wall.

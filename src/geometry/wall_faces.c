@@ -48,9 +48,10 @@ static void point_to_wall(const Grid *grid, WallFace *face, const WallPlane *wal
 
 // In a corner or a narrow gap, the coefficients of the distinct walls add up.
 static double sum_over_walls(CutCells *cut_cells, WallFace *face, const double point[AXES],
-                             const WallPlanes *near) {
+                             const WallPlanes *near, bool *is_in_slit) {
   const SlitFace place = {face->at, face->axis, face->aperture};
   const Slits slits = slits_around(&cut_cells->solid_set, &place, point, near);
+  *is_in_slit |= slits.count > 0;
   double sum = 0;
   for (int n = 0; n < slits.count; n++) {
     const SlitDrag drag = slit_drag(&cut_cells->solid_set, &place, point, &slits.items[n]);
@@ -118,7 +119,7 @@ static WallPlane take_open_planes(const Grid *grid, const WallFace *face, WallPl
 // is the mean over two origins of the rays, which lie a few tolerances apart.
 static void look_at_walls(CutCells *cut_cells, WallFace *face) {
   double middle[AXES], sum = 0;
-  bool is_listed = false;
+  bool is_listed = false, is_in_slit = false;
   find_viewpoint(&cut_cells->solid_set, face, middle);
   for (int side = 0; side < SIDES; side++) {
     double point[AXES];
@@ -129,17 +130,18 @@ static void look_at_walls(CutCells *cut_cells, WallFace *face) {
     if (open.patch && !is_listed) add_patch_face(cut_cells, face, &open, middle);
     is_listed |= open.patch != NULL;
     if (sheets_are_slabs(cut_cells)) slab_move_walls(&cut_cells->solid_set, point, &near);
-    sum += sum_over_walls(cut_cells, face, point, &near);
+    sum += sum_over_walls(cut_cells, face, point, &near, &is_in_slit);
     if (near.count == 0) continue;
     face->surface = wall_surface(cut_cells->config, &near.walls[0]);
     point_to_wall(&cut_cells->config->grid, face, &near.walls[0], middle);
   }
   face->wall_coeff = (float)(0.5 * sum); // The solvers store it in single precision.
+  if (is_in_slit) wall_face_mark_slit(face, cut_cells->config);
 }
 
 // This replaces the terms of look_at_walls, which may have listed the face for a patch.
 static void look_at_sheets(CutCells *cut_cells, WallFace *face) {
-  face->wall_coeff = face->area = face->loss_coeff = 0;
+  face->wall_coeff = face->area = face->loss_coeff = face->slit_damping = 0;
   sheet_find_drag(cut_cells, face);
   sheet_list_parted_links(cut_cells, face);
 }
@@ -178,6 +180,7 @@ static void add_if_at_wall(CutCells *cut_cells, const int64_t at[AXES], int axis
   if (is_at_sheet) look_at_sheets(cut_cells, &face);
   if (face.aperture == 1 && wall_face_shear_coeff(&face) == 0) return;
   if (!face.surface) face.surface = cut_cells_surface_of(cut_cells, at, axis);
+  if (!surface_is_wall(face.surface)) face.slit_damping = 0;
   LIST_ADD(&cut_cells->wall_faces, face);
 }
 

@@ -1,13 +1,14 @@
 #include "multigrid/coarse_grids.h"
 
 Status coarse_grids_create(CoarseGrids *grids, const Level *finest, const IBFields *ib,
-                           bool has_sheets, Arena *arena, Error *error) {
+                           const Field *conductance, bool has_sheets, Arena *arena, Error *error) {
   grids->ib_levels = NULL;
   TRY(hierarchy_create(&grids->hierarchy, finest, arena, error));
   if (!ib) return STATUS_OK;
   IBHierarchy *ib_levels;
   TRY_ALLOC(arena, ib_levels, 1, error);
   ib_hierarchy_create(ib_levels, &grids->hierarchy, ib);
+  if (conductance) memcpy(ib_levels->conductance[0], conductance, AXES * sizeof *conductance);
   grids->ib_levels = ib_levels;
   if (!has_sheets) return STATUS_OK;
   SheetTransfer *sheets;

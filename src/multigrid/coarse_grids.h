@@ -11,10 +11,11 @@ typedef struct {
 
 // Allocates the levels. `ib` is the immersed boundary of the finest level, or NULL. The CoarseGrids
 // must not be moved afterwards. Not collective.
+// The pressure equation has the three `conductance` fields, or the apertures if that is NULL.
 // `has_sheets` chooses the transfers of multigrid/sheet_transfer.h, for a pressure equation whose
 // coefficients are the apertures.
 Status coarse_grids_create(CoarseGrids *grids, const Level *finest, const IBFields *ib,
-                           bool has_sheets, Arena *arena, Error *error);
+                           const Field *conductance, bool has_sheets, Arena *arena, Error *error);
 
 // Fills the coarse levels once the finest level's immersed boundary is known. `scratch` is as for
 // ib_hierarchy_coarsen. Collective.

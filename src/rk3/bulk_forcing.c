@@ -23,14 +23,14 @@ void bulk_forcing_create(BulkForcing *bulk_forcing, const Flow *flow) {
   }
 }
 
-static void add_to_open_faces(const Flow *flow, const Field velocity[AXES],
+static void add_to_open_faces(const BulkForcing *bulk_forcing, const Field velocity[AXES],
                               const double increment[AXES]) {
-  const Level *level = &flow->domain.level;
+  const Level *level = &bulk_forcing->flow->domain.level;
   for (int axis = 0; axis < AXES; axis++)
     if (increment[axis] != 0)
       launch_add_by_aperture(level->device, level_sweep(level, velocity->precision),
                              &(ByAperture){.velocity = velocity[axis],
-                                           .aperture = flow->bc.ib.aperture[axis],
+                                           .aperture = bulk_forcing->conductance[axis],
                                            .shift = increment[axis]});
   level_exchange(level, velocity, AXES, 1);
 }
@@ -43,11 +43,12 @@ static void find_response(BulkForcing *bulk_forcing, Projection *projection, int
   double increment[AXES] = {0};
   increment[axis] = 1;
   level_fill(&flow->domain.level, velocity, AXES, 0);
-  add_to_open_faces(flow, velocity, increment);
+  level_fill(&flow->domain.level, &bulk_forcing->potentials[axis], 1, 0);
+  add_to_open_faces(bulk_forcing, velocity, increment);
   const ProjectionJob job = {.from = velocity,
                              .to = velocity,
                              .scratch = workspace_borrow(workspace, SCRATCH_VECTOR, __func__),
-                             .update = &(PressureUpdate){.p_from_potential = 1},
+                             .update = &(PressureUpdate){.p_from_potential = 1, .rate_kept = 1},
                              .target = ROUNDING[velocity->precision] *
                                        sqrt(grid_stiffness(&flow->config->grid)),
                              .is_increment = true,
@@ -62,6 +63,7 @@ static void find_response(BulkForcing *bulk_forcing, Projection *projection, int
 
 Status bulk_forcing_start(BulkForcing *bulk_forcing, Projection *projection, Error *error) {
   const Flow *flow = bulk_forcing->flow;
+  bulk_forcing->conductance = projection->mg.d_coeff[0];
   for (int axis = 0; axis < AXES && is_among_solids(flow); axis++) {
     if (!flow->forcing.holds_mean[axis]) continue;
     find_response(bulk_forcing, projection, axis);
@@ -69,25 +71,36 @@ Status bulk_forcing_start(BulkForcing *bulk_forcing, Projection *projection, Err
       return FAIL(error, STATUS_BAD_INPUT,
                   "%s: bulk_velocity_%c cannot be held, since the solids leave no way along %c",
                   flow->config->path, AXIS_NAMES[axis], AXIS_NAMES[axis]);
+    bulk_forcing->blocked[axis] =
+        BLOCKED[flow->solution.variables->precision] / bulk_forcing->response[axis][axis];
   }
   return STATUS_OK;
+}
+
+// A restart renews them once more than a whole run does, so their cycles are not counted.
+void bulk_forcing_renew(BulkForcing *bulk_forcing, Projection *projection) {
+  const Flow *flow = bulk_forcing->flow;
+  const int64_t cycles = projection->cycles;
+  for (int axis = 0; axis < AXES; axis++)
+    if (flow->forcing.holds_mean[axis]) find_response(bulk_forcing, projection, axis);
+  projection->cycles = cycles;
 }
 
 // Solves R dg = rhs in place, by Gauss-Jordan elimination. R is singular if the only passage runs
 // obliquely across two held axes; the later axis then gets no increment.
 static void solve_for_increment(const BulkForcing *bulk_forcing, double increment[AXES]) {
-  const double blocked = BLOCKED[bulk_forcing->flow->solution.variables->precision];
-  double matrix[AXES][AXES];
+  double matrix[AXES][AXES], blocked[AXES];
   memcpy(matrix, bulk_forcing->response, sizeof matrix);
   for (int pivot = 0; pivot < AXES; pivot++) {
-    for (int row = 0; row < AXES && matrix[pivot][pivot] > blocked; row++) {
+    blocked[pivot] = bulk_forcing->blocked[pivot] * bulk_forcing->response[pivot][pivot];
+    for (int row = 0; row < AXES && matrix[pivot][pivot] > blocked[pivot]; row++) {
       const double factor = row == pivot ? 0 : matrix[row][pivot] / matrix[pivot][pivot];
       for (int n = 0; n < AXES; n++) matrix[row][n] -= factor * matrix[pivot][n];
       increment[row] -= factor * increment[pivot];
     }
   }
   for (int axis = 0; axis < AXES; axis++)
-    increment[axis] = matrix[axis][axis] > blocked ? increment[axis] / matrix[axis][axis] : 0;
+    increment[axis] = matrix[axis][axis] > blocked[axis] ? increment[axis] / matrix[axis][axis] : 0;
 }
 
 static double mean_of(const Level *level, const Field velocity[AXES], int axis) {
@@ -125,5 +138,5 @@ void bulk_forcing_apply(const BulkForcing *bulk_forcing, ProjectionJob *job,
     if (flow->forcing.holds_mean[axis])
       increment[axis] -= reduction_sum(&overlaps, axis) / grid_volume(&level->shape.grid);
   solve_for_increment(bulk_forcing, increment);
-  add_to_open_faces(flow, velocity, increment);
+  add_to_open_faces(bulk_forcing, velocity, increment);
 }

@@ -14,6 +14,8 @@ typedef struct {
   const Flow *flow;
   Field potentials[AXES];      // X, among solids; any finite field for an axis that is not held
   double response[AXES][AXES]; // R
+  const Field *conductance;    // of the projection, by which the faces take an increment
+  double blocked[AXES];        // the least R_ii of an axis that has a way, over its present one
 } BulkForcing;
 
 // Allocates the potentials. Not collective.
@@ -21,6 +23,9 @@ void bulk_forcing_create(BulkForcing *bulk_forcing, const Flow *flow);
 
 // Computes X and R. It is bad input if the solids block a held axis. Collective.
 Status bulk_forcing_start(BulkForcing *bulk_forcing, Projection *projection, Error *error);
+
+// Computes X and R anew, after projection_renew. Collective.
+void bulk_forcing_renew(BulkForcing *bulk_forcing, Projection *projection);
 
 // Finds the dg that gives the job's result the bulk velocity, or a mean of zero if the job projects
 // an increment. Among solids it adds dg to job->from, and else it sets job->shift. Collective.

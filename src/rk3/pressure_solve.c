@@ -18,6 +18,7 @@ void pressure_project(Rk3 *rk3, const Field velocity[AXES], double target) {
 
 void pressure_project_jump(Rk3 *rk3, double target, const Field impulse[2]) {
   Flow *flow = rk3->flow;
+  rk3_fit_projection(rk3, 0);
   level_fill(&flow->domain.level, impulse, 2, 0);
   ProjectionJob job = {.from = flow->solution.variables,
                        .to = flow->solution.variables,
@@ -92,6 +93,7 @@ static void project_increment(Rk3 *rk3, PressureSolve solve, const Field increme
 
 Status pressure_solve_poisson(Rk3 *rk3, PressureSolve solve, Error *error) {
   Flow *flow = rk3->flow;
+  rk3_fit_projection(rk3, solve.viscosity > 0 ? solve.dt : 0);
   pressure_reset_rate(rk3);
   const Field *increment = workspace_borrow(rk3->workspace, SCRATCH_VELOCITY, __func__);
   const Status status = find_euler_increment(rk3, solve, increment, error);

@@ -40,6 +40,15 @@ Status projection_start(Projection *projection, Error *error) {
   return status;
 }
 
+void projection_renew(Projection *projection) {
+  const LinearFields *scratch = linear_borrow(projection->workspace, __func__);
+  ib_hierarchy_coarsen_geometry(projection->mg.ib_levels, scratch);
+  linear_clear(projection->mg.hierarchy, scratch);
+  linear_return(projection->workspace, __func__);
+  pressure_solver_find_regular_rows(&projection->mg);
+  pressure_coarsen_outlets(&projection->mg, 0);
+}
+
 static Sweep sweep_of(const Projection *projection, int variant) {
   const Flow *flow = projection->flow;
   return with_variant(level_sweep(&flow->domain.level, flow->solution.variables->precision),
@@ -121,7 +130,7 @@ static void correct(Projection *projection, const ProjectionJob *job, Field pote
   memcpy(args.from, job->from, sizeof args.from);
   memcpy(args.to, job->to, sizeof args.to);
   memcpy(args.shift, job->shift, sizeof args.shift);
-  memcpy(args.aperture, flow->bc.ib.aperture, sizeof args.aperture);
+  memcpy(args.aperture, projection->mg.d_coeff[0], sizeof args.aperture);
   if (job->update) args.update = *job->update;
   if (job->update && variant == UPDATE_VELOCITY && flow->config->solids.count == 0 &&
       !level_is_open(level))

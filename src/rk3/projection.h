@@ -2,6 +2,8 @@
 //
 //   div(a grad(phi)) = div(u*),   u = u* - a grad(phi),   where a is a face's open fraction.
 //
+// In a slit, a is the mobility of slit_mobility.h.
+//
 // Multigrid V-cycles in single precision nearly always suffice. Where they stall, at their rounding
 // error or on a hard grid, preconditioned conjugate gradients (PCG) in the flow's precision take
 // over. All functions but projection_create are collective.
@@ -29,6 +31,9 @@ Status projection_create(Projection *projection, Flow *flow, const CoarseGrids *
 
 // Tunes the multigrid. Call it once after coarse_grids_start.
 Status projection_start(Projection *projection, Error *error);
+
+// Renews the coarse levels after the finest level's conductance has changed.
+void projection_renew(Projection *projection);
 
 typedef struct {
   const Field *from, *to;       // u* and u, which may be the same fields

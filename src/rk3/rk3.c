@@ -17,7 +17,9 @@ static Status create_cut_stages(Rk3 *rk3, Arena *arena, Error *error) {
 Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error) {
   const Level *level = &flow->domain.level;
   *rk3 = (Rk3){.flow = flow, .workspace = &storage->workspace, .tuning = transient_tuning(flow)};
+  TRY(slit_mobility_create(&rk3->mobility, flow, &storage->arena, error));
   TRY(coarse_grids_create(&rk3->grids, level, flow->bc.has_ib ? &flow->bc.ib : NULL,
+                          rk3->mobility.fields->count ? rk3->mobility.fields : NULL,
                           flow->domain.cut_cells.has_sheets, &storage->arena, error));
   TRY(allocate_scratch(flow, SCRATCH_VELOCITY, storage, error));
   TRY(allocate_scratch(flow, SCRATCH_VECTOR, storage, error));
@@ -36,12 +38,19 @@ Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error) {
 }
 
 Status rk3_start(Rk3 *rk3, Error *error) {
+  slit_mobility_start(&rk3->mobility);
   coarse_grids_start(&rk3->grids, linear_borrow(rk3->workspace, __func__));
   linear_return(rk3->workspace, __func__);
   if (rk3->cut) cut_stages_start(rk3->cut);
   TRY(projection_start(&rk3->projection, error));
   scalar_rk3_start(&rk3->scalars);
   return bulk_forcing_start(&rk3->bulk_forcing, &rk3->projection, error);
+}
+
+void rk3_fit_projection(Rk3 *rk3, double tau) {
+  if (!slit_mobility_update(&rk3->mobility, rk3->flow->models.viscosity.molecular * tau)) return;
+  projection_renew(&rk3->projection);
+  bulk_forcing_renew(&rk3->bulk_forcing, &rk3->projection);
 }
 
 FlowMeasures rk3_measure(Rk3 *rk3) {

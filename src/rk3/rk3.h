@@ -7,11 +7,13 @@
 #include "rk3/cut_stage.h"
 #include "rk3/pressure_coupling.h"
 #include "rk3/scalar_rk3.h"
+#include "rk3/slit_mobility.h"
 
 typedef struct {
   Flow *flow;
   Workspace *workspace;
   TransientTuning tuning;
+  SlitMobility mobility;
   CoarseGrids grids;
   Projection projection;
   BulkForcing bulk_forcing;
@@ -32,6 +34,10 @@ Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error);
 // Computes the coefficients. Call it once after flow_start. Collective, and all ranks get the same
 // status.
 Status rk3_start(Rk3 *rk3, Error *error);
+
+// Fits the projections that follow to a wall friction that is implicit over the time `tau`; see
+// slit_mobility.h. No scratch fields may be borrowed. Collective.
+void rk3_fit_projection(Rk3 *rk3, double tau);
 
 // The global figures that the choice and the checks of a time step need.
 typedef struct {

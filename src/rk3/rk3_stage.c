@@ -18,6 +18,7 @@ static double viscosity_of(const Stage *stage) {
 }
 
 Stage stages_begin(Rk3 *rk3, Step step) {
+  rk3_fit_projection(rk3, (WRAY[RK3_STAGES - 1].gamma + WRAY[RK3_STAGES - 1].zeta) * step.dt);
   if (rk3->cut) cut_stages_begin_step(rk3->cut, step);
   scalar_rk3_begin_step(&rk3->scalars, step);
   return (Stage){.rk3 = rk3,

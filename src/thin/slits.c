@@ -1,5 +1,7 @@
 #include "thin/slits.h"
 
+#include "thin/passage.h"
+
 // The walls of a slit are less than this many cells apart, and the cosine between their normals is
 // below the second number.
 static const double WIDEST = 2 * 0.999, FACING_COSINE = -0.8;
@@ -18,9 +20,6 @@ static const double END_LENGTH = 4 / (3 * M_PI);
 // Fast flow loses 0.5 dynamic pressures at a sharp entrance and 1 at the exit (Idelchik 1966). The
 // direction is not known in advance, so each end has the mean.
 static const double END_LOSS = 0.75;
-
-// Where walls touch, the gap is taken to be this fraction of the face's own.
-static const double NARROWEST = 0.02;
 
 enum { STATIONS = 8 }; // at which the width is measured, in half a cell
 
@@ -142,7 +141,8 @@ static Profile profile_of(const Grid *grid, const Slit *slit, const int64_t at[A
 }
 
 // The slit's width at a distance along the face's axis, as a multiple of that at the face. It is
-// infinite beyond the slit's end, and 1 in a dead end.
+// infinite beyond the slit's end, and 1 in a dead end. Where walls touch, the gap narrows only to
+// that of the finest slit.
 static double relative_width(SolidSet *solid_set, const SlitFace *face, const double start[AXES],
                              const Slit *slit, double distance) {
   const double *normal = slit->wall.normal;
@@ -152,7 +152,8 @@ static double relative_width(SolidSet *solid_set, const SlitFace *face, const do
   double point[AXES] = {start[0], start[1], start[2]};
   point[face->axis] += distance;
   const double middle = point[axis] - distance * normal[face->axis] / normal[axis];
-  const double reach = (WIDEST + 1) * cell_along(&solid_set->config->grid, face->at, normal);
+  const double cell = cell_along(&solid_set->config->grid, face->at, normal);
+  const double reach = (WIDEST + 1) * cell;
   Ray ray = ray_through(point, axis, middle - reach, middle + reach);
   ray.skips_normals = true;
   const Trace *trace = solid_set_trace(solid_set, ray);
@@ -167,7 +168,7 @@ static double relative_width(SolidSet *solid_set, const SlitFace *face, const do
     nearest = away;
     width = to - from > reach ? INFINITY : (to - from) * fabs(normal[axis]);
   }
-  return fmax(width / slit->open_width, NARROWEST);
+  return fmax(width / slit->open_width, fmin(LEAST_SLIT * cell / slit->width, 1));
 }
 
 // The resistance of the slit's stretch that belongs to a face, and the number of its ends there.

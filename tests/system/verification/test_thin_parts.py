@@ -214,6 +214,38 @@ def test_a_slit_that_is_too_fine_is_refused_if_it_is_the_only_way(flowsolve):
     assert not mentions(beside, "no other way")
 
 
+CHANNEL = box_of("32 16 1", "2 1 1", 0.05, periodic="z") | inlet("1 0 0") | outlet()
+
+
+def test_a_ring_that_touches_the_floor_starts_smoothly(flowsolve):
+    case = box_of("15 12 9", "2 1 1", 0.05, spacing_x="tanh 1.2") | inlet("1 0 0") | outlet()
+    case |= formula("(sqrt((x-1.456)^2+(y-0.8)^2)-0.25)^2+(z-0.1)^2-0.01")
+    drag = flowsolve.run(case | transient(max_steps=8)).table("forces.csv")["part_fx"]
+    assert np.all(np.diff(drag[1:]) < 0)
+    assert drag[1] < 3 * drag[-1]
+
+
+@pytest.mark.parametrize("gap", [0, 0.04, 0.15])
+@pytest.mark.parametrize("diffusion", ["explicit", "implicit"])
+def test_the_pressure_does_not_swing_in_the_gap_below_a_roller(flowsolve, gap, diffusion):
+    case = CHANNEL | cylinder("roller", f"0.77 {0.2 + gap * H} 0", 0.2)
+    result = flowsolve.run(case | transient(max_steps=30, diffusion=diffusion))
+    lift = result.table("forces.csv")["roller_fy"][2:]
+    assert lift == pytest.approx(lift[-1], rel=0.35)
+
+
+def test_a_bulk_velocity_is_held_through_a_slit_also_across_a_restart(flowsolve):
+    solids, resistance = slit("between blocks", 0.3 * H)
+    case = box_of("36 16 1", "2.25 1 1", 1, periodic="x z") | solids | transient(max_steps=12)
+    case |= {"fluid.bulk_velocity_x": 1e-3}
+    whole = flowsolve.run(case, output="whole")
+    drive = whole.table("history.csv")["acceleration_x"]
+    flow_rate = whole.summary["mean_velocity"][0]
+    assert 2.25 * drive[-4:] == pytest.approx(flow_rate * resistance, rel=0.08)
+    interrupted(flowsolve, case, 5, "--split", "1,3,1", ranks=3)
+    assert everything(flowsolve.run(case, "--split", "3,1,1", ranks=3)) == everything(whole)
+
+
 @pytest.mark.parametrize("name", THIN)
 def test_ranks_and_restarts_change_no_bit(flowsolve, name):
     whole = flowsolve.run(THIN[name], output="whole")
