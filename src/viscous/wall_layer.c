@@ -1,8 +1,8 @@
 #include "viscous/wall_layer.h"
 
 #include "base/elementary.h"
-#include "geometry/wall_curvature.h"
 #include "grid/periodic.h"
+#include "viscous/wall_curvature.h"
 
 // A cell gives way to others in a sample if it lies between these fractions of the layer's
 // thickness from the wall, or nearer.

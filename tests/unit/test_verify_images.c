@@ -191,7 +191,8 @@ static int two_blocks(int x, int y, int z) {
          (x >= 4 && x < 9 && y >= 4 && y < 7 && z >= 3);
 }
 
-// A second solid outside the box makes the image take the way of all other shapes.
+// A second solid outside the box makes the image take the way of all other shapes. The boxes leave
+// a gap of one cell, which an image does not take for a slit.
 static void voxels_give_the_flow_of_the_boxes_that_they_form(void **state) {
 #define STRETCHED                                                                                  \
   "[grid]\ncells = 24 8 6\nsize = 12 8 6\nperiodic = z\n" PRESSURES "[solver]\ntolerance = 1e-9\n"
@@ -202,7 +203,9 @@ static void voxels_give_the_flow_of_the_boxes_that_they_form(void **state) {
       size.text);
   Simulation *boxes =
       solve_simulation(*state, STRETCHED "[solid a]\nshape = box\nmin = 2 0 1\nmax = 5 5 4\n"
-                                         "[solid b]\nshape = box\nmin = 4 4 3\nmax = 9 7 6\n");
+                                         "thin_parts = filled\n"
+                                         "[solid b]\nshape = box\nmin = 4 4 3\nmax = 9 7 6\n"
+                                         "thin_parts = filled\n");
   assert_true(cut_cells_are_whole(&whole->flow.domain.cut_cells));
   assert_false(cut_cells_are_whole(&traced->flow.domain.cut_cells));
   assert_below(max_velocity_difference(whole, traced), 1e-7 * max_velocity(whole));

@@ -2,8 +2,8 @@
 #include "simulations.h"
 
 #include "flow/setup.h"
-#include "geometry/wall_curvature.h"
 #include "kernels/viscous/wall_law.h"
+#include "viscous/wall_curvature.h"
 
 #define BOX_OF(cells, periodic)                                                                    \
   "[grid]\ncells = " cells "\nsize = 1 1 1\nperiodic = " periodic "\n"                             \

@@ -1,4 +1,4 @@
-#include "geometry/wall_curvature.h"
+#include "viscous/wall_curvature.h"
 
 // A bend is an edge if one side of the stencil has less than this fraction of the other's part.
 static const double LEAST_BALANCE = 0.1;

@@ -1,4 +1,4 @@
-#include "shapes/file_report.h"
+#include "run/file_report.h"
 
 #include <inttypes.h>
 
