@@ -319,8 +319,9 @@ static Status build_from_voxels(CutCells *cut_cells, Text *warnings, Error *erro
   close_dead_cells(cut_cells);
   TRY(world_agree(cut_cells->level.world, whole_cells_find_walls(cut_cells, error), error));
   int64_t none = 0;
-  return geometry_check(cut_cells, &(CellFlags){.thin = &none, .missed = &none, .narrow = &none},
-                        warnings, error);
+  const CellFlags flags = {
+      .thin = &none, .missed = &none, .narrow = &none, .finest_slit = {.margin = INFINITY}};
+  return geometry_check(cut_cells, &flags, warnings, error);
 }
 
 Status cut_cells_open_box(CutCells *cut_cells, const Case *config, Error *error) {
