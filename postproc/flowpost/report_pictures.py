@@ -69,7 +69,7 @@ def field_pictures(run: Run, state: xr.Dataset | None, surfaces: list[Surface]) 
         return
     states, outlines = with_solid_field([state], run), outline_surfaces(run)
     body = _bodies(run, surfaces)
-    for view in _views(state, _main_plane(state, body)):
+    for view in _views(state, body):
         close_up = replace(view, window=_close_up(state, view.plane, body))
         for shown in dict.fromkeys([view, close_up] if view.streamlines else [close_up]):
             drawn = SlicePicture(states, shown, run.case, run.mark, outlines)
@@ -80,14 +80,14 @@ def field_pictures(run: Run, state: xr.Dataset | None, surfaces: list[Surface]) 
                 yield element("p", f"The {description} is {drawn.colours.uniform:.6g} throughout.")
 
 
-def _main_plane(state: xr.Dataset, body: list[Surface]) -> Plane:
-    """It keeps to the default, unless that misses the body."""
-    plane = choose_plane(state)
+def _plane_through(state: xr.Dataset, body: list[Surface], normal: str | None = None) -> Plane:
+    """It keeps to the default, unless that misses the middle half of the body."""
+    plane = choose_plane(state, normal)
     if not body:
         return plane
     heights = joined(body).points[:, AXES.index(plane.normal)]
-    low, high = heights.min(), heights.max()
-    return plane if low < plane.at < high else Plane(plane.normal, float(low + high) / 2)
+    middle = float(heights.min() + heights.max()) / 2
+    return plane if abs(plane.at - middle) < np.ptp(heights) / 4 else Plane(plane.normal, middle)
 
 
 def _close_up(state: xr.Dataset, plane: Plane, body: list[Surface]) -> Window | None:
@@ -104,12 +104,13 @@ def _close_up(state: xr.Dataset, plane: Plane, body: list[Surface]) -> Window | 
     return left, right, bottom, top
 
 
-def _views(state: xr.Dataset, plane: Plane) -> Iterator[View]:
+def _views(state: xr.Dataset, body: list[Surface]) -> Iterator[View]:
     """Each field in the main plane, and in 3D the first one and the scalars in all three."""
+    plane = _plane_through(state, body)
     in_plane = [f"vorticity_{axis}" for axis in plane.axes if "vorticity" in field_names(state)]
     names = [name for name in field_names(state) if name not in (*NOT_PICTURED, *in_plane)]
     is_3d = all(state.sizes[axis] > 1 for axis in AXES)
     for name in names:
         yield View(name, plane, streamlines=name == speed_name(state))
         if is_3d and (name == names[0] or name not in IN_ONE_PLANE):
-            yield from (View(name, choose_plane(state, axis)) for axis in plane.axes)
+            yield from (View(name, _plane_through(state, body, axis)) for axis in plane.axes)

@@ -12,12 +12,15 @@ import flowpost
 from cases import cavity
 from flowpost.chart_figure import draw_chart
 from flowpost.charts import make_charts
+from flowpost.datasets import last_state
 from flowpost.grid_study import study_grids
 from flowpost.outlines import section_of
 from flowpost.planes import Plane, choose_field, choose_plane, cut
+from flowpost.report_pictures import _views
 from flowpost.run import Run
 from flowpost.slice_figure import SlicePicture, View
 from flowpost.solids import with_solid_field
+from flowpost.surfaces import last_surfaces
 
 DUCT = {
     "grid.cells": "16 8 1",
@@ -262,3 +265,13 @@ def test_a_report_has_no_dry_faces_and_no_rounding_in_its_times(flowsolve, comma
     tables = (folder / "report.html").read_text().split("<h2>Case")[0]
     assert ">duct<" in tables and ">ymin<" not in tables
     assert "From t = 0 to" in tables
+
+
+def test_the_planes_of_a_report_cut_the_body(flowsolve):
+    box = {"grid.cells": "8 8 8", "grid.size": "1 1 1", "fluid.kinematic_viscosity": 1}
+    lid = {"boundary.lid.face": "zmax", "boundary.lid.velocity": "1 0 0", "solver.tolerance": 0.1}
+    ball = {"solid.b.shape": "sphere", "solid.b.center": "0.25 0.25 0.36", "solid.b.radius": 0.2}
+    run = Run(flowsolve.run(box | lid | ball).folder)
+    state = last_state(flowpost.open(run.folder))
+    planes = {view.plane.normal: view.plane.at for view in _views(state, last_surfaces(run))}
+    assert planes == pytest.approx({"x": 0.25, "y": 0.25, "z": 0.36}, abs=0.02)
