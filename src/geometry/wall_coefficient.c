@@ -175,8 +175,8 @@ static double aperture_beside(const CutCells *cut_cells, const WallFace *face, i
 
 bool wall_is_stepped(const CutCells *cut_cells, const WallFace *face) {
   const Case *config = cut_cells->config;
-  bool is_stepped = face->aperture == 1 && case_has_variable_viscosity(config) &&
-                    !config->solids_are_open && case_image(config);
+  bool is_stepped =
+      face->aperture == 1 && case_has_variable_viscosity(config) && case_image(config);
   for (int n = 0; n < AXES * SIDES && is_stepped; n++) {
     const double aperture = aperture_beside(cut_cells, face, n / SIDES, n % SIDES);
     is_stepped = aperture == 0 || aperture == 1;

@@ -82,6 +82,11 @@ static bool find_solid(Reader *reader, const Section *section, Boundary *patch) 
 static void check_open_patch(Reader *reader, const Section *section) {
   const Case *config = reader->config;
   if (!reader->is_valid[SECTION_FLUID] || config->solids_are_open) return;
+  if (case_image(config))
+    reader_error(reader, section, "on",
+                 "only a wall may lie on a solid in a case with an image, such as [solid %s]. Put "
+                 "the opening on a face of the box",
+                 case_image(config)->name);
   if (config->fluid.viscosity == 0 && !case_is_non_newtonian(config))
     reader_error(reader, section, "on", "only a wall may lie on a solid if the viscosity is 0");
   if (config->fluid.wall_model == WALL_MODEL_NO && !case_is_steady(config) &&

@@ -1,8 +1,9 @@
-"""Where sheets and wires meet conducting solids and zones."""
+"""Where sheets and wires meet conducting solids and zones, and patches meet images."""
 
 import pytest
 
 from conjugate_cases import cooled_parts
+from images import PRESSURES, random_pack, rock
 from messages import mentions
 from sections import block, cylinder, section
 from thin_cases import ALL_THREE
@@ -43,3 +44,9 @@ REFUSED = {
 def test_what_a_wire_cannot_do_is_refused(flowsolve, name):
     case, causes = REFUSED[name]
     assert mentions(flowsolve.run(case, status=2).stderr, *causes)
+
+
+def test_an_outlet_on_an_image_is_refused(flowsolve):
+    case = rock(flowsolve.directory, random_pack(10, 0.5, 2)) | PRESSURES
+    case |= section("boundary.tap", on="rock", where="x > 8", type="outlet")
+    assert mentions(flowsolve.run(case, status=2).stderr, "image", "rock", "face of the box")
