@@ -1,5 +1,6 @@
 #include "boundary/inlets.h"
 
+#include "boundary/junctions.h"
 #include "shapes/fractions.h"
 
 // The prescribed fluxes may be out of balance by this fraction, which discretisation error
@@ -28,28 +29,20 @@ static void add_inlet_faces(InletFluxes *inlets, CutCells *cut_cells, int axis, 
   }
 }
 
-// A wall's velocity jumps at the edge of a patch, and each face takes that of its own side.
-static const Surface *surface_at_face(CutCells *cut_cells, const Surface *surface,
-                                      const int64_t face[AXES], int axis) {
-  if (!cut_cells->config->solids_have_patches || !cut_cells->config->walls_move) return surface;
-  const Surface *nearest = cut_cells_surface_of(cut_cells, face, axis);
-  return nearest->solid == surface->solid ? nearest : surface;
-}
-
 static void add_moving_cell(InletFluxes *inlets, CutCells *cut_cells, const CutCell *cut,
-                            bool has_inlet, const Surface *outlet) {
+                            bool has_inlet, const Surface *outlet, const Junction *junction) {
   MovingCell cell = {.at = {cut->at[0], cut->at[1], cut->at[2]},
                      .region = cut_cells_region(cut_cells, cut->at),
                      .surface = cut_cell_surface(cut_cells->config, cut),
+                     .junction = junction,
                      .outlet = outlet,
                      .solid_fraction = 1 - cut_cells_fluid_fraction(cut_cells, cut->at),
                      .area = cut->area};
-  bool moves = cell.surface->moves || has_inlet;
+  bool moves = cell.surface->moves || has_inlet || junction;
   for (int n = 0; n < AXES * SIDES; n++) {
     const int axis = n / SIDES, side = n % SIDES;
     const Index3 face = index_beside(cut->at, axis, side);
     cell.face_surfaces[axis][side] = moving_surface_of(cut_cells, face.at, axis);
-    cell.own_surfaces[axis][side] = surface_at_face(cut_cells, cell.surface, face.at, axis);
     cell.closed[axis][side] = 1 - cut_cells_aperture(cut_cells, face.at, axis);
     moves |= cell.face_surfaces[axis][side] != NULL;
   }
@@ -82,6 +75,7 @@ static Status add_piece(InletFluxes *inlets, const CutCells *cut_cells, int64_t 
 // The entries of a cell follow each other, and end with the one that is not secondary.
 static Status add_cut_cells(InletFluxes *inlets, CutCells *cut_cells, Arena *arena, Error *error) {
   const Surface *outlet = NULL;
+  const CutCell *first = cut_cells->cells.items;
   int64_t faces_before = inlets->faces.count;
   for (int64_t n = 0; n < cut_cells->cells.count; n++) {
     const CutCell *cut = &cut_cells->cells.items[n];
@@ -90,7 +84,10 @@ static Status add_cut_cells(InletFluxes *inlets, CutCells *cut_cells, Arena *are
       TRY(add_piece(inlets, cut_cells, n, arena, error));
     if (cut->is_main_opening && boundary_is_outlet(surface->boundary)) outlet = surface;
     if (cut->is_secondary) continue;
-    add_moving_cell(inlets, cut_cells, cut, inlets->faces.count > faces_before, outlet);
+    const Junction *junction;
+    TRY(junction_find(&junction, cut_cells, first, cut, arena, error));
+    add_moving_cell(inlets, cut_cells, cut, inlets->faces.count > faces_before, outlet, junction);
+    first = cut + 1;
     faces_before = inlets->faces.count;
     outlet = NULL;
   }
@@ -137,19 +134,20 @@ static double evaluate_cell(MovingCell *cell, BCEvaluator *evaluator) {
     if (axis_is_flat(&grid->axis[axis])) continue;
     const Index3 face = index_beside(cell->at, axis, side);
     const double area = outward(side) * grid_face_area(grid, cell->at, axis);
-    const Surface *own_surface = cell->own_surfaces[axis][side];
-    const double own = evaluator_wall_velocity(evaluator, own_surface, face.at, axis, true);
+    const double own = evaluator_wall_velocity(evaluator, cell->surface, face.at, axis, true);
     const Surface *surface = cell->face_surfaces[axis][side];
     through_all += area * own;
-    through_closed +=
-        area * cell->closed[axis][side] *
-        (surface == own_surface ? own
-                                : evaluator_wall_velocity(evaluator, surface, face.at, axis, true));
+    through_closed += area * cell->closed[axis][side] *
+                      (surface == cell->surface
+                           ? own
+                           : evaluator_wall_velocity(evaluator, surface, face.at, axis, true));
     speed = fmax(speed, fabs(own));
   }
-  cell->flow = through_closed - cell->solid_fraction * through_all;
+  const double source = cell->junction ? junction_source(cell->junction, evaluator)
+                                       : cell->solid_fraction * through_all;
+  cell->flow = through_closed - source;
   cell->flow_scale = cell->area * speed;
-  return cell->solid_fraction * through_all / grid_control_volume(grid, cell->at, NO_AXIS);
+  return source / grid_control_volume(grid, cell->at, NO_AXIS);
 }
 
 // Applies the shape of a developed profile, and scales the result to the inlet's flow rate. Without

@@ -28,7 +28,7 @@ typedef struct {
   int region;
   const Surface *surface;
   const Surface *face_surfaces[AXES][SIDES]; // as moving_surface_of gives them
-  const Surface *own_surfaces[AXES][SIDES];  // `surface`, or the patch of its solid at each face
+  const struct Junction *junction;           // or NULL; see boundary/junctions.h
   const Surface *outlet;                     // that takes what this cell gains, or NULL
   double closed[AXES][SIDES], solid_fraction, area;
   double flow;       // the volume flux out of the fluid, through the wall

@@ -165,6 +165,15 @@ static bool stencil_crosses_wall(const CutCells *cut_cells, const WallFace *face
   return false;
 }
 
+// The closed part of a face carries the velocity of the wall that is nearest to its centre. If the
+// friction drew the whole face towards another wall's, the difference would pass as fluid.
+static void follow_closed_part(CutCells *cut_cells, WallFace *face) {
+  if (!cut_cells->config->walls_move || face->aperture == 1 || !surface_is_wall(face->surface))
+    return;
+  const Surface *closed = cut_cells_surface_of(cut_cells, face->at, face->axis);
+  if (surface_is_wall(closed) && (closed->moves || face->surface->moves)) face->surface = closed;
+}
+
 static void add_if_at_wall(CutCells *cut_cells, const int64_t at[AXES], int axis) {
   WallFace face = {.at = {at[0], at[1], at[2]},
                    .axis = axis,
@@ -181,6 +190,7 @@ static void add_if_at_wall(CutCells *cut_cells, const int64_t at[AXES], int axis
   if (face.aperture == 1 && wall_face_shear_coeff(&face) == 0) return;
   if (!face.surface) face.surface = cut_cells_surface_of(cut_cells, at, axis);
   if (!surface_is_wall(face.surface)) face.slit_damping = 0;
+  follow_closed_part(cut_cells, &face);
   LIST_ADD(&cut_cells->wall_faces, face);
 }
 

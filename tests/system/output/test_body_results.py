@@ -90,3 +90,15 @@ def test_a_wire_with_the_flux_of_a_warm_one_is_as_warm(flowsolve, diffusivity):
     flux = -warm["wire_flow_T"] / (2 * math.pi * 0.01)
     heated = flowsolve.run(case | {"solid.wire.flux.T": flux}).summary["results"]
     assert np.array([warm["wire_mean_T"], heated["wire_mean_T"]]) == pytest.approx(1, rel=0.05)
+
+
+@pytest.mark.parametrize("cells", ["48 32 1", "96 64 1"])
+def test_a_wheel_that_is_sunk_into_a_still_road_makes_no_fluid(flowsolve, cells):
+    """The second grid leaves a sliver of a cell in the wedge between the two."""
+    case = STREAM | {"grid.cells": cells} | block("road", "-1 -1 -1", "4 0.3 2")
+    case |= cylinder("wheel", "1.2 0.55 0", 0.3, velocity="-3*(y - 0.55), 3*(x - 1.2), 0")
+    case |= section("slice.cut", normal="x", at=1.1)
+    case |= quantities("cut.flow_rate", "out.flow_rate", "road.force_y", "wheel.force_y")
+    results = flowsolve.run(case).summary["results"]
+    assert [results["cut_flow_rate"], results["out_flow_rate"]] == pytest.approx([1.7, 1.7], 1e-5)
+    assert max(abs(results["road_force_y"]), abs(results["wheel_force_y"])) < 10
