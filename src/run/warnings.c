@@ -61,19 +61,24 @@ void warn_of_numerical_diffusion(const Flow *flow, Text *warnings) {
 }
 
 static const char *advice_for_dry(const Case *config, const Boundary *opening) {
-  bool has_cells = false, has_vessel = false;
+  bool has_cells = false, has_vessel = false, has_file = false;
   for (int face = 0; face < AXES * SIDES; face++) {
     const BoxFace *of_box = &config->faces[face / SIDES][face % SIDES];
     for (int n = 0; n < of_box->patch_count; n++) has_cells |= of_box->patches[n] == opening;
   }
-  for (int n = 0; n < config->solids.count; n++) has_vessel |= config->solids.items[n].invert;
+  for (int n = 0; n < config->solids.count; n++) {
+    has_vessel |= config->solids.items[n].invert;
+    has_file |= config->solids.items[n].shape.file != NULL;
+  }
   if (!has_cells && !opening->where) return "Later sections take all of its faces";
   if (!has_cells)
     return "Its `where` holds at the centre of no cell's face that a later section leaves to it. "
            "Widen it, or use finer cells";
-  return has_vessel ? "If its duct ends inside the box, put it on that solid: replace `face` by "
-                      "`on`, and pick the end with `part` or `where`"
-                    : "Solids cover it, or seal it off";
+  if (has_vessel)
+    return "If its duct ends inside the box, put it on that solid: replace `face` by `on`, and "
+           "pick the end with `part` or `where`";
+  return has_file ? "Solids cover it, or seal it off. " STL_SCALE_HINT
+                  : "Solids cover it, or seal it off";
 }
 
 Status check_dry_openings(const Loads *loads, bool is_continued, Text *warnings, Error *error) {

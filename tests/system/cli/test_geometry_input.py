@@ -480,4 +480,4 @@ def test_a_file_in_millimetres_that_blocks_the_way_is_named_as_such(flowsolve):
         binary_stl(cube_triangles((0.5, -100, -100), (200, 100, 100)))
     )
     result = flowsolve.run(TUNNEL | stl("part", "part.stl"), status=2)
-    assert mentions(result.stderr, "net flow", "outlet", "scale = 0.001")
+    assert mentions(result.stderr, "[boundary out]", "no cell", "scale = 0.001")
