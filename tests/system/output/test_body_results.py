@@ -102,3 +102,11 @@ def test_a_wheel_that_is_sunk_into_a_still_road_makes_no_fluid(flowsolve, cells)
     results = flowsolve.run(case).summary["results"]
     assert [results["cut_flow_rate"], results["out_flow_rate"]] == pytest.approx([1.7, 1.7], 1e-5)
     assert max(abs(results["road_force_y"]), abs(results["wheel_force_y"])) < 10
+
+
+def test_a_piston_in_a_still_pipe_moves_the_fluid_that_it_displaces(flowsolve):
+    case = box_of("12 16 16", "0.75 1 1", 0.1) | outlet() | quantities("out.flow_rate")
+    case |= cylinder("pipe", "0 0.51 0.49", 0.4, axis="x", invert="yes")
+    case |= block("piston", "-1 -1 -1", "0.33 2 2", velocity="1 0 0")
+    flow = flowsolve.run(case).summary["results"]["out_flow_rate"]
+    assert flow == pytest.approx(math.pi * 0.4**2, rel=1e-3)
