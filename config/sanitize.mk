@@ -5,8 +5,8 @@ NVCC :=
 # Leaks are looked for only in the tests that do not start MPI, which has many of its own.
 TEST_ENVIRONMENT := ASAN_OPTIONS=detect_leaks=0
 
-# The tables of kernels take most of the time to build, and the checked build guards them too.
-ifdef PLAIN_KERNELS
-DEFINES := -DPLAIN_KERNELS
+# With sanitizers the tables of kernels are slow to build, so the checked build's guards can stand in.
+ifdef CHECKED_KERNELS
+DEFINES := -DFLOWSOLVE_CHECKED=1
 %/cpu-double.o %/cpu-single.o: private ALL_CFLAGS += -fno-sanitize=all
 endif

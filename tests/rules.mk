@@ -9,7 +9,9 @@ ON_THE_BUILD = env $(MPI_ENVIRONMENT) $(TEST_ENVIRONMENT) FLOWSOLVE=$(abspath $(
 SHARING := OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none \
            OMPI_MCA_pml=ob1 OMP_WAIT_POLICY=passive
 PYTEST = $(PYTHON) -m pytest -q -p no:cacheprovider
-CTEST = $(SHARING) ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j$(JOBS)
+# Starting MPI is mostly waiting, so half as many tests again as there are cores run at once.
+CTEST = $(SHARING) ctest --test-dir $(BUILD) --output-on-failure --no-tests=error \
+        -j$(shell echo $$((3 * $(JOBS) / 2)))
 
 .PHONY: test test-gpu test-programs validate validation-page bench lint format \
         $(BUILD)/CTestTestfile.cmake
@@ -24,7 +26,7 @@ $(BUILD)/tests/unit/test_device_models: private LDFLAGS += -Wl,--wrap=models_dec
 
 # $(call register,name,labels,command)
 register = echo 'add_test($(1) $(3))'; \
-           echo 'set_tests_properties($(1) PROPERTIES LABELS "$(2)" SKIP_RETURN_CODE 77 TIMEOUT 400 \
+           echo 'set_tests_properties($(1) PROPERTIES LABELS "$(2)" SKIP_RETURN_CODE 77 TIMEOUT 600 \
                  WORKING_DIRECTORY $(CURDIR))';
 
 # A test_device_* runs on several numbers of ranks, on the CPU and on the GPU. A test_verify_* runs
