@@ -87,6 +87,9 @@ Status reader_load_solids(Reader *reader) {
        solid++) {
     const Section *section = reader_section(reader, SECTION_SOLID, solid->name);
     check_solid(reader, section, solid);
+    // The projection would not know the friction of such a fluid in a slit, and would swing.
+    if (case_is_non_newtonian(reader->config) && !case_is_steady(reader->config))
+      solid->thin_parts = THIN_PARTS_FILLED;
     Text contents = {0};
     const Status status = solid->shape.file ? load_file(reader, solid, &contents) : STATUS_OK;
     text_release(&contents);
