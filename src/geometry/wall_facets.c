@@ -33,15 +33,22 @@ static void add_face(FacetList *list, const Grid *grid, const int64_t at[AXES], 
   LIST_ADD(list, facet);
 }
 
-// Places the plane so that it leaves the cell's fluid fraction, as volume-of-fluid methods do
-// (Youngs 1982), and moves the centroid to the fluid's mean distance from it.
-static void place_plane(WallFacet *facet, double fluid) {
-  double rises[AXES], extent = 0;
+// Returns the cell's extent along the facet's normal. `rises` gets each edge's share of it.
+static double find_rises(const WallFacet *facet, double rises[AXES]) {
+  double extent = 0;
   for (int axis = 0; axis < AXES; axis++) {
     rises[axis] = fabs(facet->normal[axis]) * (facet->hi[axis] - facet->lo[axis]);
     extent += rises[axis];
   }
   for (int axis = 0; axis < AXES; axis++) rises[axis] = fmax(rises[axis] / extent, LEAST_TILT);
+  return extent;
+}
+
+// Places the plane so that it leaves the cell's fluid fraction, as volume-of-fluid methods do
+// (Youngs 1982), and moves the centroid to the fluid's mean distance from it.
+static void place_plane(WallFacet *facet, double fluid) {
+  double rises[AXES];
+  const double extent = find_rises(facet, rises);
   double low = -0.5, high = 0.5;
   while (high - low > 1e-7)
     *(positive_moment(0.5 * (low + high), rises, 3) < fluid ? &low : &high) = 0.5 * (low + high);
@@ -87,12 +94,8 @@ static int add_closed_faces(FacetList *list, const CutCells *cut_cells, const Cu
 
 // The fluid that a cell would hold if its only surface were the facet's plane through a point.
 static double fluid_before_plane(const WallFacet *facet, const double point[AXES]) {
-  double rises[AXES], extent = 0;
-  for (int axis = 0; axis < AXES; axis++) {
-    rises[axis] = fabs(facet->normal[axis]) * (facet->hi[axis] - facet->lo[axis]);
-    extent += rises[axis];
-  }
-  for (int axis = 0; axis < AXES; axis++) rises[axis] = fmax(rises[axis] / extent, LEAST_TILT);
+  double rises[AXES];
+  const double extent = find_rises(facet, rises);
   const double middle = (dot(facet->normal, facet->centroid) - dot(facet->normal, point)) / extent;
   return clamp_coordinate(positive_moment(middle, rises, 3), 1e-3, 1);
 }
