@@ -24,7 +24,7 @@ INLINE WallSample *blank_sample(Stretch stretch, Cell place, Cell cell, int stag
   WallSample *sample = &stretch.samples[place.index];
   cell_position(cell, staggered, sample->position);
   FOR_EACH_AXIS(axis) sample->normal[axis] = sample->value[axis] = 0;
-  sample->area = 0;
+  sample->area = sample->of_wire = 0;
   return sample;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
   double normal[AXES]; // into the fluid; a cell's area vector, or else of any length, or zero
   double area;         // of the wall, if the sample is a cell's
   double value[AXES];
+  double of_wire; // 1 if it belongs to a wire, and else 0; the host sets it
 } WallSample;
 
 // The values of a cell's sample. The resistance is (phi_wall - phi) / flux, in turbulent flow

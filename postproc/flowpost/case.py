@@ -51,10 +51,14 @@ class Case:
         return {name: keys for name, keys in self.named("boundary").items() if "on" in keys}
 
     @property
+    def openings(self) -> list[str]:
+        """The inlets and outlets that lie on solids."""
+        return [name for name, keys in self.patches.items() if keys["type"] in ("inlet", "outlet")]
+
+    @property
     def enclosing_surfaces(self) -> set[str]:
-        """The inverted solids, and the patches on them."""
-        solids = {name for name, keys in self.named("solid").items() if keys.get("invert") == "yes"}
-        return solids | {name for name, keys in self.patches.items() if keys["on"] in solids}
+        """The inverted solids."""
+        return {name for name, keys in self.named("solid").items() if keys.get("invert") == "yes"}
 
     @property
     def scalars(self) -> list[str]:

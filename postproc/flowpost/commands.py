@@ -26,7 +26,7 @@ from flowpost.surfaces import (
     open_surface,
     outline_surfaces,
     why_none,
-    without_openings,
+    without_patches,
 )
 from flowpost.viewer import view_in_paraview
 
@@ -75,7 +75,7 @@ def slice_(arguments: Namespace) -> int:
 def surface(arguments: Namespace) -> int:
     run = open_run(arguments.folder)
     names = list(dict.fromkeys(arguments.solids))
-    surfaces = [] if names else without_openings(run, last_surfaces(run))
+    surfaces = [] if names else without_patches(run, last_surfaces(run))
     if arguments.step is not None or arguments.time is not None:
         names, surfaces = names or [surface.name for surface in surfaces], []
     surfaces += [open_surface(run.folder, name, arguments.step, arguments.time) for name in names]

@@ -14,7 +14,7 @@ from flowpost.noise import OF_KIND, largest, without_noise, zeroed
 from flowpost.oscillation import default_start, force_oscillations
 from flowpost.report_pictures import body_picture, field_pictures, surface_pictures
 from flowpost.run import Run
-from flowpost.surfaces import last_surfaces, without_openings
+from flowpost.surfaces import last_surfaces, without_patches
 
 RESULTS = ("Results", "Surfaces", "Flow", "Forces", "Flow rates", "Probes", "Lines and profiles")
 
@@ -30,7 +30,7 @@ def make_report(run: Run, start: float | None = None) -> str:
     state = last_state(open_result(run.folder)) if run.snapshots or run.checkpoints else None
     # While a run goes on, its summary is that of the launch.
     results = {} if run.status == "running" else run.summary
-    surfaces = without_openings(run, last_surfaces(run)) if results else []
+    surfaces = without_patches(run, last_surfaces(run)) if results else []
     samples = [name for name in charts if name.startswith(("lines/", "profiles"))]
     counts_cycles = "history" in tables and is_steady(tables["history"])
     cells = run.summary.get("cells") if state is None else describe_cells(state)

@@ -26,8 +26,6 @@ WIDTH_INCHES, TALLEST_INCHES = 8.4, 4.6
 # To the right, upward and towards the viewer.
 LIGHT = np.array([-0.35, 0.5, 0.79])
 AMBIENT = 0.35
-# The extremes on a body matter, so only those of an edge or a corner may be off the scale.
-OUTLIER_PERCENT = 0.5
 NO_VALUE = (0.6, 0.6, 0.6, 1.0)
 
 
@@ -48,12 +46,10 @@ def draw_surfaces(
     field = body.field_called(view.field)
     values = body.values(field)
     noise = surface_noise(body, field)
-    finite = values[np.isfinite(values)]
+    finite, areas = values[np.isfinite(values)], body.areas[np.isfinite(values)]
     # On a scale from zero, the ripple of an even shear or flux looks as small as it is.
-    from_zero = [np.zeros(1)] if field.startswith((SHEAR, "y_plus", "flux.")) else []
-    colours = choose_colours(
-        [finite, *from_zero], view.colour_range, view.colormap, noise, OUTLIER_PERCENT
-    )
+    from_zero = field.startswith((SHEAR, "y_plus", "flux."))
+    colours = choose_colours([finite], view.colour_range, view.colormap, noise, areas, from_zero)
     values = colours.without_noise(values)
     if case and len(case.flat_axes) == 1:
         figure, bar = _draw_outline(body, field, values, colours, case.flat_axes[0])

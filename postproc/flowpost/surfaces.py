@@ -36,6 +36,12 @@ class Surface:
         return np.cross(second - first, third - first) / 2
 
     @property
+    def areas(self) -> Array:
+        """Of each point."""
+        thirds = np.repeat(np.linalg.norm(self.area_vectors, axis=1) / 3, 3)
+        return np.asarray(np.bincount(self.triangles.ravel(), thirds, len(self.points)), float)
+
+    @property
     def normals(self) -> Array:
         """Of each point, into the fluid."""
         corners, vectors = self.triangles.ravel(), np.repeat(self.area_vectors, 3, axis=0)
@@ -100,11 +106,10 @@ def last_surfaces(run: Run) -> list[Surface]:
     return [read_surface(path) for path in files if path.stem == newest]
 
 
-def without_openings(run: Run, surfaces: list[Surface]) -> list[Surface]:
-    """An inlet or an outlet would hide the inside of its duct."""
+def without_patches(run: Run, surfaces: list[Surface]) -> list[Surface]:
+    """A solid includes its walls, and an inlet or an outlet would hide the inside of its duct."""
     patches = run.case.patches if run.case else {}
-    openings = {name for name, keys in patches.items() if keys["type"] in ("inlet", "outlet")}
-    return [surface for surface in surfaces if surface.name not in openings]
+    return [surface for surface in surfaces if surface.name not in patches]
 
 
 def outline_surfaces(run: Run | None) -> list[Surface]:
@@ -112,10 +117,14 @@ def outline_surfaces(run: Run | None) -> list[Surface]:
     if not run or not run.case:
         return []
     names, figures = surface_names(run), run.summary.get("surfaces", {})
-    wetted = [name for name in run.case.named("solid") if figures.get(name, {}).get("area") != 0]
+    wetted = [
+        name
+        for name in run.case.named("solid")
+        if name in names or figures.get(name, {}).get("area") != 0
+    ]
     if not set(wetted) <= set(names):
         return []
-    wetted += [name for name in run.case.patches if name in names]
+    wetted += [name for name in run.case.openings if name in names]
     try:
         return [read_surface(step_files(run.folder / "surfaces" / name)[-1]) for name in wetted]
     except FlowpostError as error:

@@ -3,6 +3,9 @@
 // Neither the pressure nor the shear takes a smaller share of a change than this.
 static const double LEAST_SHARE = 1e-3;
 
+// A surface counts as flat if its flatness exceeds this.
+static const double FLAT = 0.8;
+
 // This share of a force's component may be left to a difference in area.
 static const double MOST_LEFT = 0.003;
 
@@ -10,6 +13,7 @@ typedef struct {
   double area, size; // the size is the root of the area
   Vertex centre;
   double mean_pressure, pressure_deviation, shear; // the last two are root mean squares
+  double least_share;                              // of the shear in a change
 } Survey;
 
 // A force, and its torque about the centre over the size.
@@ -17,12 +21,24 @@ typedef struct {
   Vertex force, torque;
 } Wrench;
 
+// The squared norm of the mean of n n^T: 1 for a plane, 1/2 for a cylinder and 1/3 for a sphere.
+static double flatness_of(const SurfaceMesh *mesh, double area) {
+  Vertex rows[AXES] = {{{0}}};
+  for (int64_t n = 0; n < mesh->points.count; n++) {
+    const Vertex normal = mesh_normal(mesh, n);
+    for (int axis = 0; axis < AXES; axis++)
+      rows[axis] = plus(rows[axis], mesh->areas[n] / area * normal.at[axis], normal);
+  }
+  return inner(rows[0], rows[0]) + inner(rows[1], rows[1]) + inner(rows[2], rows[2]);
+}
+
+// A force along a flat sheet is left to the shear, since it would take a huge pressure on its rim.
 static Survey survey_of(const SurfaceMesh *mesh, const double *pressure, const Vertex *shear) {
   Survey survey = {0};
   for (int64_t n = 0; n < mesh->points.count; n++) survey.area += mesh->areas[n];
   for (int64_t n = 0; n < mesh->points.count; n++) {
     const double share = mesh->areas[n] / survey.area;
-    survey.centre = plus(survey.centre, share, mesh->points.items[n]);
+    survey.centre = plus(survey.centre, share, mesh->centres[n]);
     survey.mean_pressure += share * pressure[n];
     survey.shear += share * inner(shear[n], shear[n]);
   }
@@ -30,6 +46,7 @@ static Survey survey_of(const SurfaceMesh *mesh, const double *pressure, const V
     const double excess = pressure[n] - survey.mean_pressure;
     survey.pressure_deviation += mesh->areas[n] / survey.area * excess * excess;
   }
+  survey.least_share = fmax(LEAST_SHARE, flatness_of(mesh, survey.area) - FLAT);
   survey.size = sqrt(survey.area);
   survey.shear = sqrt(survey.shear);
   survey.pressure_deviation = sqrt(survey.pressure_deviation);
@@ -51,7 +68,7 @@ static Wrench find_lack(const SurfaceMesh *mesh, const Survey *survey, const Loa
   Wrench lack = {
       force, times(1 / survey->size, minus(vertex_of(load->torque), outer(survey->centre, force)))};
   for (int64_t n = 0; n < mesh->points.count; n++)
-    subtract(&lack, survey, mesh->points.items[n],
+    subtract(&lack, survey, mesh->centres[n],
              plus(times(mesh->areas[n], shear[n]), -pressure[n], mesh->area_vectors[n]));
   return lack;
 }
@@ -65,7 +82,7 @@ static Wrench less_uniform_part(Wrench lack, const SurfaceMesh *mesh, const Surv
   for (const WallSample *cell = cells->items; cell < cells->items + cells->count; cell++)
     subtract(&per_pressure, survey, vertex_of(cell->position), vertex_of(cell->normal));
   for (int64_t n = 0; n < mesh->points.count; n++)
-    subtract(&per_pressure, survey, mesh->points.items[n], times(-1, mesh->area_vectors[n]));
+    subtract(&per_pressure, survey, mesh->centres[n], times(-1, mesh->area_vectors[n]));
   if (fabs(load->mean_pressure) < fabs(load->mean_pressure - ambient)) ambient = 0; // No outlet.
   const double gauge = load->mean_pressure - ambient;
   const double least = 0.1 * norm(vertex_of(load->force));
@@ -92,7 +109,7 @@ static Change change_for(const Survey *survey, Vertex normal, Vertex displacemen
   const double share = survey->shear / (survey->shear + survey->pressure_deviation);
   const double across = inner(displacement, normal);
   return (Change){-fmax(1 - share, LEAST_SHARE) * across,
-                  times(fmax(share, LEAST_SHARE), plus(displacement, -across, normal))};
+                  times(fmax(share, survey->least_share), plus(displacement, -across, normal))};
 }
 
 static Vertex displacement_at(Vertex arm, const double motion[2 * AXES]) {
@@ -118,7 +135,7 @@ static void find_motion(const SurfaceMesh *mesh, const Survey *survey, Wrench la
     Wrench response = {{{0}}, {{0}}};
     trial[mode] = -1;
     for (int64_t n = 0; n < mesh->points.count; n++) {
-      const Vertex point = mesh->points.items[n];
+      const Vertex point = mesh->centres[n];
       const Change change =
           change_for(survey, mesh_normal(mesh, n), displacement_at(arm_of(survey, point), trial));
       subtract(&response, survey, point,
@@ -141,9 +158,8 @@ double balance_loads(const SurfaceMesh *mesh, const WallSamples *cells, const Lo
   const Wrench lack = find_lack(mesh, &survey, load, pressure, shear);
   find_motion(mesh, &survey, less_uniform_part(lack, mesh, &survey, cells, load, ambient), motion);
   for (int64_t n = 0; n < mesh->points.count; n++) {
-    const Change change =
-        change_for(&survey, mesh_normal(mesh, n),
-                   displacement_at(arm_of(&survey, mesh->points.items[n]), motion));
+    const Change change = change_for(&survey, mesh_normal(mesh, n),
+                                     displacement_at(arm_of(&survey, mesh->centres[n]), motion));
     const double rise = change.pressure + load->mean_pressure - survey.mean_pressure;
     pressure[n] += change.pressure;
     shear[n] = plus(shear[n], 1, change.shear);

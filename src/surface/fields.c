@@ -1,7 +1,9 @@
 #include "surface/fields.h"
 
+#include "geometry/sheets.h"
 #include "surface/balance.h"
 #include "surface/contour.h"
+#include "surface/sheet_forces.h"
 #include "surface/tubes.h"
 
 static const double LEAST_CELLS_A_POINT = 0.03;
@@ -82,6 +84,11 @@ static bool is_periodic_copy(const Grid *grid, const Spot *point) {
   return false;
 }
 
+// Where a part just reaches into a cube, its two triangles lie back to back, and have no normal.
+static bool is_on_flap(const SurfaceMesh *mesh, int64_t point) {
+  return norm(mesh->area_vectors[point]) < 1e-6 * mesh->areas[point];
+}
+
 // A surface is dry if it bounds a sealed cavity, or lies deep in a crack that the grid has closed.
 // A wetted shell has about as many cells as points, and a cavity behind a thin wall next to none.
 static Status drop_dry_triangles(Job *job, Arena *scratch) {
@@ -106,7 +113,8 @@ static Status drop_dry_triangles(Job *job, Arena *scratch) {
     const Spot *point = &remap.points.spots[n];
     is_wet[point->index] =
         (votes[mesh_shell_of(mesh, point->index)] > 0 || mesh_is_wire(mesh, point->index)) &&
-        remap_reaches(&placed, point) && !is_periodic_copy(grid, point);
+        remap_reaches(&placed, point) && !is_periodic_copy(grid, point) &&
+        !is_on_flap(mesh, point->index);
   }
   return mesh_measure(mesh, is_wet, &job->fields->arena, job->error);
 }
@@ -151,7 +159,12 @@ static Status find_stresses(Job *job) {
   TRY(remap_place(&job->remap, &job->cells, &cells, &job->scratch));
   TRY(remap_place(&job->remap, &job->others, &forces, &job->scratch));
   remap_fit(&job->remap, &cells, SAMPLED_PRESSURE, fields->pressure);
+  if (job->flow->domain.cut_cells.has_sheets)
+    TRY(sheet_forces_spread(&job->remap, &cells, &forces, fields->pressure,
+                            sheets_are_slabs(&job->flow->domain.cut_cells), fields->shear));
   TRY(remap_spread(&job->remap, &forces, AXES, (double *)fields->shear));
+  TRY(tubes_divide_drag(&fields->mesh, config->fluid.viscosity, samples_have_y_plus(config),
+                        fields->shear, &job->scratch, job->error));
   for (int64_t n = 0; n < fields->mesh.points.count; n++) {
     const Vertex normal = mesh_normal(&fields->mesh, n);
     const double across = inner(fields->shear[n], normal);
@@ -282,6 +295,44 @@ Status surface_fields_find(SurfaceFields *fields, const WallSampler *sampler, So
   free(job.cells.items);
   free(job.others.items);
   return status;
+}
+
+// Each of the rows of `*own` is followed by that of `added`.
+static Status append_rows(SurfaceFields *whole, const SurfaceFields *patch, double **own,
+                          const double *added, int rows, int columns, Error *error) {
+  const int64_t first = columns * whole->mesh.points.count,
+                second = columns * patch->mesh.points.count;
+  double *both;
+  TRY_ALLOC(&whole->arena, both, rows * (first + second), error);
+  for (int64_t row = 0; row < rows; row++) {
+    memcpy(both + row * (first + second), *own + row * first, (size_t)first * sizeof *both);
+    memcpy(both + row * (first + second) + first, added + row * second,
+           (size_t)second * sizeof *both);
+  }
+  *own = both;
+  return STATUS_OK;
+}
+
+Status surface_fields_append(SurfaceFields *whole, const SurfaceFields *patch, int scalars,
+                             Error *error) {
+  const int64_t first = whole->mesh.points.count, added = patch->mesh.points.count;
+  if (added == 0) return STATUS_OK;
+  double *shear = (double *)whole->shear;
+  TRY(append_rows(whole, patch, &whole->pressure, patch->pressure, 1, 1, error));
+  TRY(append_rows(whole, patch, &shear, (const double *)patch->shear, 1, AXES, error));
+  TRY(append_rows(whole, patch, &whole->y_plus, patch->y_plus, patch->y_plus != NULL, 1, error));
+  TRY(append_rows(whole, patch, &whole->scalars, patch->scalars, scalars, 1, error));
+  TRY(append_rows(whole, patch, &whole->fluxes, patch->fluxes, scalars, 1, error));
+  whole->shear = (Vertex *)shear;
+  whole->adjustment +=
+      (patch->adjustment - whole->adjustment) * (double)added / (double)(first + added);
+  for (int64_t n = 0; n < added; n++) mesh_add_point(&whole->mesh, patch->mesh.points.items[n]);
+  for (int64_t n = 0; n < patch->mesh.triangles.count; n++) {
+    MeshTriangle triangle = patch->mesh.triangles.items[n];
+    for (int corner = 0; corner < 3; corner++) triangle.corners[corner] += first;
+    LIST_ADD(&whole->mesh.triangles, triangle);
+  }
+  return mesh_check(&whole->mesh, error);
 }
 
 void surface_fields_release(SurfaceFields *fields) {

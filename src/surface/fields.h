@@ -26,4 +26,9 @@ bool surface_has_y_plus(const Case *config);
 // Call surface_fields_release afterwards, whatever the status. Collective.
 Status surface_fields_find(SurfaceFields *fields, const WallSampler *sampler, SolidSet *solid_set,
                            int surface, Reported reported, Error *error);
+
+// Adds a patch's triangles and values. The mesh is then no longer measured. Only for rank 0.
+Status surface_fields_append(SurfaceFields *whole, const SurfaceFields *patch, int scalars,
+                             Error *error);
+
 void surface_fields_release(SurfaceFields *fields);

@@ -91,7 +91,7 @@ static Status write_frame(Series *series, SurfaceFields *fields, Error *error) {
   world_broadcast(world, counts, sizeof counts);
   world_broadcast(world, &fields->adjustment, sizeof fields->adjustment);
   const XdmfMesh mesh = {.points = counts[0], .triangles = counts[1]};
-  if (mesh.triangles == 0) return STATUS_OK;
+  if (mesh.triangles == 0 || series_is_current(series)) return STATUS_OK;
   H5File h5;
   TRY(series_begin_frame(series, &h5, error));
   write_fields(&h5, flow->config, fields, mesh);
@@ -99,18 +99,59 @@ static Status write_frame(Series *series, SurfaceFields *fields, Error *error) {
   return series_end_frame(series, &h5, error);
 }
 
+// What the run reports of all surfaces, and where they go.
+typedef struct {
+  SurfaceFiles *files;
+  const Flow *flow;
+  const Load *loads;
+  const double *scalar_flows;
+  Error *error;
+} Writer;
+
+static Status find_fields(const Writer *writer, int surface, SurfaceFields *fields) {
+  const Reported reported = {&writer->loads[surface],
+                             writer->scalar_flows + (int64_t)surface * writer->flow->scalars.count};
+  return surface_fields_find(fields, writer->files->sampler, writer->files->solid_set, surface,
+                             reported, writer->error);
+}
+
+static Status write_patch(const Writer *writer, int surface, SurfaceFields *patch,
+                          SurfaceFields *whole) {
+  const Flow *flow = writer->flow;
+  TRY(find_fields(writer, surface, patch));
+  TRY(write_frame(&writer->files->series[surface], patch, writer->error));
+  if (boundary_is_permeable(flow->config->surfaces.items[surface].boundary)) return STATUS_OK;
+  return ON_FIRST_RANK(
+      flow->domain.level.world,
+      surface_fields_append(whole, patch, flow->config->scalars.count, writer->error),
+      writer->error);
+}
+
+static Status write_solid(const Writer *writer, int surface, SurfaceFields *whole) {
+  const Case *config = writer->flow->config;
+  TRY(find_fields(writer, surface, whole));
+  for (int n = 0; n < config->surfaces.count; n++) {
+    if (n == surface || config->surfaces.items[n].solid != config->surfaces.items[surface].solid)
+      continue;
+    SurfaceFields patch;
+    const Status status = write_patch(writer, n, &patch, whole);
+    surface_fields_release(&patch);
+    TRY(status);
+  }
+  return write_frame(&writer->files->series[surface], whole, writer->error);
+}
+
 Status surface_files_write(SurfaceFiles *files, const Load *loads, const double *scalar_flows,
                            Error *error) {
-  const Flow *flow = files->sampler->loads->flow;
-  const Case *config = flow->config;
+  const Writer writer = {files, files->sampler->loads->flow, loads, scalar_flows, error};
+  const Case *config = writer.flow->config;
   for (int n = 0; n < config->surfaces.count; n++) {
-    if (!case_writes_surface(config, n) || series_is_current(&files->series[n])) continue;
-    const Reported reported = {&loads[n], scalar_flows + (int64_t)n * flow->scalars.count};
-    SurfaceFields fields;
-    Status status =
-        surface_fields_find(&fields, files->sampler, files->solid_set, n, reported, error);
-    if (status == STATUS_OK) status = write_frame(&files->series[n], &fields, error);
-    surface_fields_release(&fields);
+    if (!case_writes_surface(config, n) || config->surfaces.items[n].boundary ||
+        series_is_current(&files->series[n]))
+      continue;
+    SurfaceFields whole;
+    const Status status = write_solid(&writer, n, &whole);
+    surface_fields_release(&whole);
     TRY(status);
   }
   return STATUS_OK;

@@ -1,4 +1,5 @@
 // Writes surfaces/NAME.xmf and its frames, for the solids of [output] surfaces and their patches.
+// A solid's file includes its patches, but for inlets and outlets.
 // The functions that can fail are collective.
 #pragma once
 

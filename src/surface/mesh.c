@@ -61,6 +61,20 @@ static void drop_points(SurfaceMesh *mesh, int64_t *numbers, int64_t *firsts) {
   mesh->points.count = mesh->shells.count = kept;
 }
 
+static void find_centres(const SurfaceMesh *mesh) {
+  const Vertex *points = mesh->points.items;
+  for (int64_t n = 0; n < mesh->points.count; n++) mesh->centres[n] = points[n];
+  for (int64_t n = 0; n < mesh->triangles.count; n++) {
+    const int64_t *corners = mesh->triangles.items[n].corners;
+    const double area = norm(mesh_area_vector(mesh, mesh->triangles.items[n]));
+    for (int pair = 0; pair < 3 * 3; pair++) {
+      const int64_t own = corners[pair / 3], other = corners[pair % 3];
+      mesh->centres[own] =
+          plus(mesh->centres[own], area / 12 / mesh->areas[own], minus(points[other], points[own]));
+    }
+  }
+}
+
 Status mesh_measure(SurfaceMesh *mesh, const bool *is_wanted, Arena *arena, Error *error) {
   int64_t *numbers, *firsts;
   TRY_ALLOC(arena, numbers, mesh->points.count, error);
@@ -78,6 +92,8 @@ Status mesh_measure(SurfaceMesh *mesh, const bool *is_wanted, Arena *arena, Erro
       mesh->area_vectors[corners[corner]] = plus(mesh->area_vectors[corners[corner]], 1, third);
     }
   }
+  TRY_ALLOC(arena, mesh->centres, mesh->points.count, error);
+  find_centres(mesh);
   return STATUS_OK;
 }
 

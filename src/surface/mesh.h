@@ -15,9 +15,10 @@ typedef struct {
   LIST_OF(int64_t) shells; // for each point, as a forest of base/union_find.h
   LIST_OF(MeshTriangle) triangles;
   int64_t wire_points; // the last ones
-  // From mesh_measure: for each point, a third of the areas and area vectors of its triangles.
+  // From mesh_measure: for each point, a third of the areas and area vectors of its triangles,
+  // and the centre at which its value acts if values are linear on them.
   double *areas;
-  Vertex *area_vectors;
+  Vertex *area_vectors, *centres;
 } SurfaceMesh;
 
 int64_t mesh_add_point(SurfaceMesh *mesh, Vertex point);

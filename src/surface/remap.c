@@ -1,40 +1,20 @@
 #include "surface/remap.h"
 
-// The radii of the weights, in cells. The terms of a sum vary from cell to cell with the wall's
-// position, and need the larger one.
-static const double FIT_RADIUS = 1.7, SPREAD_RADIUS = 3.0, WETTED_RADIUS = 2.2;
+#include "surface/weights.h"
+
+// In cells.
+static const double WETTED_RADIUS = 2.2;
 
 // A point that has the sample behind it, or faces the other way, counts as further away by this
 // many cells, squared.
 static const double WRONG_SIDE = 0.6;
 
-static const double OPPOSED_COSINE = -0.3;
+// A point is a splinter's if it has less than this share of the largest area around it.
+static const double SPLINTER_SHARE = 0.15;
 
 static const Vertex NO_NORMAL = {{0}};
 
 enum { SCALING_PASSES = 3 };
-
-INLINE double squared_distance(const Spot *one, const Spot *other) {
-  const double x = one->place.at[0] - other->place.at[0], y = one->place.at[1] - other->place.at[1],
-               z = one->place.at[2] - other->place.at[2];
-  return x * x + y * y + z * z;
-}
-
-// (1 - d^2 / R^2)^3
-INLINE double bump(double squared, double radius) {
-  const double rest = 1 - squared * (1 / (radius * radius));
-  return rest > 0 ? rest * rest * rest : 0;
-}
-
-INLINE bool is_on_wire(const Spot *spot) { return dot(spot->normal.at, spot->normal.at) == 0; }
-
-// Faces that meet at a right angle share almost nothing, and opposite faces nothing to speak of. A
-// wire gets the same force per area all round, as a cylinder does in Stokes flow.
-INLINE double facing(const Spot *one, const Spot *other) {
-  const double cosine = dot(one->normal.at, other->normal.at);
-  if (cosine == 0 && is_on_wire(one) && is_on_wire(other)) return 1;
-  return cosine > 0.1 ? cosine * cosine * cosine : cosine > OPPOSED_COSINE ? 1e-3 : 1e-18;
-}
 
 INLINE double spread_weight(const Spot *one, const Spot *other) {
   const double squared = squared_distance(one, other);
@@ -128,21 +108,29 @@ static Vertex normal_in_cells(const Grid *grid, const Spot *point) {
   return unit(normal);
 }
 
-// The distance of a spot from a point's tangent plane, in the case's units.
-static double height_above(const Spot *spot, Vertex widths, const Spot *point) {
-  Vertex gap = minus(spot->place, point->place);
-  for (int axis = 0; axis < AXES; axis++) gap.at[axis] *= widths.at[axis];
-  return inner(gap, point->normal);
+// A whole face's force would be a spike on a splinter that faces its own way.
+static double least_area_for(const Remap *remap, const Bins *points, const Spot *spot,
+                             const WallSample *sample) {
+  if (sample->area > 0 || sample->of_wire != 0) return 0;
+  double largest = 0;
+  FOR_EACH_NEAR(point, points) {
+    if (squared_distance(spot, point) < FIT_RADIUS * FIT_RADIUS)
+      largest = fmax(largest, remap->mesh->areas[point->index]);
+  }
+  return SPLINTER_SHARE * largest;
 }
 
-static const Spot *find_anchor(Bins *points, const Spot *spot, Vertex widths) {
+static const Spot *find_anchor(const Remap *remap, Bins *points, const Spot *spot, Vertex widths,
+                               const WallSample *sample) {
   const Spot *anchor = NULL;
   const bool has_normal = norm(spot->normal) > 0;
   double least = BIN_CELLS * BIN_CELLS;
   bins_search(points, spot->place);
+  const double least_area = least_area_for(remap, points, spot, sample);
   FOR_EACH_NEAR(point, points) {
     double squared = squared_distance(spot, point);
-    if (squared >= least) continue;
+    if (squared >= least || is_on_wire(point) != (sample->of_wire != 0)) continue;
+    if (remap->mesh->areas[point->index] < least_area) squared += 2 * WRONG_SIDE;
     if (has_normal && inner(spot->normal, point->normal) <= 0) squared += 4 * WRONG_SIDE;
     if (!has_normal && height_above(spot, widths, point) < 0) squared += WRONG_SIDE;
     if (squared >= least) continue;
@@ -152,14 +140,16 @@ static const Spot *find_anchor(Bins *points, const Spot *spot, Vertex widths) {
   return anchor;
 }
 
-static Anchor move_onto_surface(const Grid *grid, Bins *points, Spot *spot, bool keeps_normal) {
+static Anchor move_onto_surface(const Remap *remap, Bins *points, Spot *spot,
+                                const WallSample *sample) {
+  const Grid *grid = remap->grid;
   const Vertex widths = widths_at(grid, spot->place);
-  const Spot *point = find_anchor(points, spot, widths);
+  const Spot *point = find_anchor(remap, points, spot, widths, sample);
   if (!point) return (Anchor){NO_ANCHOR};
   const Anchor anchor = {point->index, height_above(spot, widths, point)};
   const Vertex normal = normal_in_cells(grid, point);
   spot->place = plus(spot->place, -inner(minus(spot->place, point->place), normal), normal);
-  if (!keeps_normal) spot->normal = point->normal;
+  if (sample->area == 0 || is_on_wire(spot)) spot->normal = point->normal;
   return anchor;
 }
 
@@ -176,7 +166,7 @@ Status remap_place(const Remap *remap, const WallSamples *samples, Placed *place
 #pragma omp parallel for firstprivate(points) num_threads(remap->threads)
   for (int64_t n = 0; n < samples->count; n++)
     placed->anchors[spots[n].index] =
-        move_onto_surface(remap->grid, &points, &spots[n], samples->items[spots[n].index].area > 0);
+        move_onto_surface(remap, &points, &spots[n], &samples->items[spots[n].index]);
   int64_t count = 0;
   for (int64_t n = 0; n < samples->count; n++)
     if (placed->anchors[spots[n].index].point != NO_ANCHOR) spots[count++] = spots[n];
@@ -200,19 +190,15 @@ bool remap_reaches(Placed *placed, const Spot *point) {
 }
 
 // Fits a linear function of the tangent plane by moving least squares (Lancaster & Salkauskas
-// 1981). Its slope is damped, since the samples may all lie on one side, or on one line. A faint,
-// wide weight reaches the points whose own cells are closed.
+// 1981). Its slope is damped, since the samples may all lie on one side, or on one line.
 static double fit_at(const Remap *remap, Placed *placed, int value, const Spot *point) {
   const Vertex normal = normal_in_cells(remap->grid, point);
-  const double least_area = 1e-9 * remap->mesh->areas[point->index];
   SmallSystem system = {1 + AXES};
   bins_search(&placed->feet, point->place);
   FOR_EACH_NEAR(foot, &placed->feet) {
-    const double squared = squared_distance(foot, point);
-    if (squared >= BIN_CELLS * BIN_CELLS) continue;
+    const double weight = fit_weight(remap->mesh, placed->samples, foot, point);
+    if (weight == 0) continue;
     const WallSample *sample = &placed->samples->items[foot->index];
-    const double weight = (bump(squared, FIT_RADIUS) + 1e-3 * bump(squared, BIN_CELLS)) *
-                          facing(foot, point) * (sample->area + least_area);
     const Vertex gap = minus(foot->place, point->place);
     const Vertex along = plus(gap, -inner(gap, normal), normal);
     system_add_row(&system, (double[]){1, along.at[0], along.at[1], along.at[2]},

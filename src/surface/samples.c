@@ -3,6 +3,8 @@
 #include "case/output_fields.h"
 #include "kernels/surface/table.h"
 #include "measure/wall_motion_loads.h"
+#include "surface/bins.h"
+#include "surface/index_map.h"
 #include "surface/tubes.h"
 
 // A longer list passes through the device's buffer in stretches.
@@ -68,6 +70,14 @@ static SampleCells cell_arguments(Reader *reader, int surface, bool with_layer) 
   return args;
 }
 
+// The samples follow the surface's cut cells.
+static void mark_cells_of_wires(const Reader *reader, int surface) {
+  const CutCells *cut_cells = &reader->flow->domain.cut_cells;
+  for (int64_t n = 0, own = 0; n < cut_cells->cells.count && own < reader->samples->count; n++)
+    if (cut_cells->cells.items[n].surface == surface)
+      reader->samples->items[own++].of_wire = cut_cells->cells.items[n].wire != NULL;
+}
+
 static void read_pressure(Reader *reader, int surface) {
   const Domain *domain = &reader->flow->domain;
   SampleCells args = cell_arguments(reader, surface, samples_have_y_plus(domain->config));
@@ -76,6 +86,7 @@ static void read_pressure(Reader *reader, int surface) {
                          .has_offset = domain->has_outlet};
   while (next_stretch(reader, &args.stretch))
     launch_sample_pressure(domain->level.device, reader->sweep, &args);
+  mark_cells_of_wires(reader, surface);
 }
 
 // The samples follow the surface's cut cells, and those of wires follow their cells' contacts.
@@ -117,6 +128,7 @@ static void read_scalar(Reader *reader, int surface, const Scalar *scalar) {
   args.transfer.diffusivity.inverse_prandtl = 1 / equation->turbulent_prandtl;
   while (next_stretch(reader, &args.stretch))
     launch_sample_scalar(reader->flow->domain.level.device, reader->sweep, &args);
+  mark_cells_of_wires(reader, surface);
   if (surface_has_wires(&reader->flow->domain.cut_cells.solid_set, surface) &&
       equation->diffusivity > 0 && reader->flow->config->fluid.viscosity > 0)
     set_wire_resistances(reader, surface, equation->diffusivity);
@@ -125,6 +137,34 @@ static void read_scalar(Reader *reader, int surface, const Scalar *scalar) {
 static void add_motion(void *samples, const double position[AXES], const double force[AXES]) {
   LIST_ADD((WallSamples *)samples, (WallSample){.position = {position[0], position[1], position[2]},
                                                 .value = {force[0], force[1], force[2]}});
+}
+
+static int64_t key_of_face(const Grid *grid, const int64_t at[AXES], int axis) {
+  return AXES * box_position(box_grown(grid_box(grid), (int64_t[]){1, 1, 1}), at) + axis;
+}
+
+// Gives the forces from `first` on to the wires, if a wire drags their face. The cut-cell form does
+// not keep a wall's friction at such a face apart, but the wire's drag is far larger.
+static void mark_faces_of_wires(const Reader *reader, int64_t first) {
+  const Grid *grid = &reader->flow->config->grid;
+  const WireContacts *contacts = &reader->flow->domain.cut_cells.wire_contacts;
+  WallSamples *samples = reader->samples;
+  IndexMap faces = {0};
+  for (int64_t n = 0; n < contacts->count; n++) {
+    if (contacts->items[n].staggered == NO_AXIS) continue;
+    const int64_t key = key_of_face(grid, contacts->items[n].at, contacts->items[n].staggered);
+    if (index_map_find(&faces, key) == NO_INDEX) index_map_add(&faces, key, n);
+  }
+  for (int64_t n = first; n < samples->count && contacts->count > 0; n++) {
+    WallSample *sample = &samples->items[n];
+    const Vertex place = place_of(grid, vertex_of(sample->position));
+    int64_t at[AXES];
+    for (int axis = 0; axis < AXES; axis++) at[axis] = (int64_t)(place.at[axis] + 0.25);
+    const int axis = sample->value[2] != 0 ? 2 : sample->value[1] != 0;
+    sample->of_wire = index_map_find(&faces, key_of_face(grid, at, axis)) != NO_INDEX;
+  }
+  samples->out_of_memory |= faces.out_of_memory;
+  free(faces.slots);
 }
 
 static void read_force(Reader *reader, int surface) {
@@ -137,17 +177,20 @@ static void read_force(Reader *reader, int surface) {
     begin_list(reader, variable_viscosity_drag_arguments(viscosity, faces.loads.equation, surface,
                                                          &args.drag));
     while (next_stretch(reader, &args.stretch)) launch_sample_drag(device, reader->sweep, &args);
+    mark_faces_of_wires(reader, 0);
     return;
   }
   faces.loads.list = reader->sampler->loads->elements[surface].faces.list;
   begin_list(reader, reader->sampler->loads->elements[surface].faces.count);
   while (next_stretch(reader, &faces.stretch)) launch_sample_faces(device, reader->sweep, &faces);
+  const int64_t first_renewed = reader->samples->count;
   for (int axis = 0; axis < AXES && flow->bc.thin.has_renewed_drag; axis++) {
     SampleRenewed args = {.drags = thin_parts_drags(&flow->bc.thin, &faces.loads.equation, axis)};
     args.drags.row = surface;
     begin_list(reader, flow->bc.thin.faces[axis].renewed_count);
     while (next_stretch(reader, &args.stretch)) launch_sample_renewed(device, reader->sweep, &args);
   }
+  mark_faces_of_wires(reader, first_renewed);
   wall_motion_forces(flow, &flow->config->surfaces.items[surface], add_motion, reader->samples);
 }
 
@@ -173,6 +216,7 @@ static void read_flow(Reader *reader, int surface, const Scalar *scalar) {
     WallSample *sample = &reader->samples->items[n];
     const ScalarBCFace *face = &scalar->bc.bc_faces.items[first + n];
     sample->value[0] *= case_capacity(flow->config, scalar->bc.scalar);
+    sample->of_wire = face->wire != NULL;
     if (scalars_are_turbulent(flow->config) || face->turbulent_area > 0 ||
         face->kind != BC_DIRICHLET_IMMERSED || face->wire)
       continue;

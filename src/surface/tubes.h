@@ -9,3 +9,9 @@ bool surface_has_wires(const SolidSet *solid_set, int surface);
 // Appends an open prism for each element of a surface's wires, with that element's area. They must
 // be the mesh's last points.
 void tubes_add(SurfaceMesh *mesh, const SolidSet *solid_set, int surface);
+
+// Changes the even `stress` on the tubes, per unit density, into one with the same force. Its shear
+// and its pressure then have the shares that they have on a cylinder. With wall functions, the
+// form drag that a slanted wire has along itself is left out, since it would dwarf all friction.
+Status tubes_divide_drag(const SurfaceMesh *mesh, double viscosity, bool has_wall_functions,
+                         Vertex *stress, Arena *scratch, Error *error);

@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -58,6 +59,13 @@ def test_the_nearer_surface_hides_the_further_and_a_back_is_not_drawn(order):
         pixel = np.asarray(canvas.buffer_rgba())[::-1][y, x, :3]
         assert pixel / pixel.max() == pytest.approx(to_rgb(colour), abs=0.02)
         assert any(r"a \$b\$ c" in text.get_text() for text in figure.findobj(Text))
+
+
+def test_many_small_triangles_with_extreme_values_leave_the_colours_alone():
+    specks = [replace(square(1, 1e3), points=1e-3 * square(1, 0).points)] * 5
+    figure = draw_surfaces([square(0, 1.0), square(0.1, 2.0), *specks], SurfaceView("T"), None)
+    low, high = figure.axes[-1].get_ylim()
+    assert low == 1 and 2 <= high < 3
 
 
 def test_surface_draws_what_is_asked_for_or_says_what_there_is(folder, command):

@@ -10,6 +10,7 @@ from results import fingerprints, surfaces
 from sections import block, box_of, cylinder, inlet, outlet, section, sphere, stl, transient
 from solid_cases import OBSTRUCTED
 from stl_files import binary_stl, cube_triangles
+from thin_cases import THIN
 
 STREAM = box_of("24 14 14", "2 1 1", 0.02) | inlet("1 0 0") | outlet()
 ROUGHLY = {"solver.tolerance": 1e-3}
@@ -38,15 +39,18 @@ def write_cube(flowsolve, *halves):
     (flowsolve.directory / "cube.stl").write_bytes(binary_stl(np.concatenate(shells)))
 
 
-def assert_integrals_match(result, name):
-    surface, reported = flowpost.surface(result.folder, name), surfaces(result)[name]
+def assert_integrals_match(result, name, *patches):
+    surface = flowpost.surface(result.folder, name)
+    reported = [surfaces(result)[part] for part in (name, *patches)]
     at_centroids = {key: of[surface.triangles].mean(axis=1) for key, of in surface.fields.items()}
     forces = at_centroids["wall_shear_stress"] * areas_of(surface)[:, None]
     forces -= at_centroids["pressure"][:, None] * surface.area_vectors
     torque = np.cross(surface.points[surface.triangles].mean(axis=1), forces).sum(axis=0)
-    for found, wanted in ((forces.sum(axis=0), reported["force"]), (torque, reported["torque"])):
+    for found, load in ((forces.sum(axis=0), "force"), (torque, "torque")):
+        wanted = np.sum([part[load] for part in reported], axis=0)
         assert np.linalg.norm(found - wanted) < 0.01 * np.linalg.norm(wanted)
-    for scalar, flow in reported["scalar_flow"].items():
+    for scalar in reported[0]["scalar_flow"]:
+        flow = sum(part["scalar_flow"][scalar] for part in reported)
         assert integral(surface, surface.fields[f"flux.{scalar}"]) == pytest.approx(-flow)
     return surface
 
@@ -128,14 +132,16 @@ def write_sheet(flowsolve):
     (flowsolve.directory / "sheet.stl").write_bytes(binary_stl(square))
 
 
-@pytest.mark.parametrize("model", [{}, TURBULENT], ids=["laminar", "turbulent"])
-def test_a_sheet_has_two_sides(flowsolve, model):
+@pytest.mark.parametrize(
+    ("model", "rotate", "most"),
+    [({}, "10 0 25", 0.05), (TURBULENT, "10 0 25", 0.1), (TURBULENT, "0 0 0", 0.05)],
+)
+def test_a_sheet_has_two_sides_that_bear_the_force_on_its_edges(flowsolve, model, rotate, most):
     write_sheet(flowsolve)
     case = STREAM | BRIEF | HEAT | model | {"solid.body.value.T": 301}
-    result = flowsolve.run(
-        case | stl("body", "sheet.stl", rotate="10 0 25", translate="0.7 0.5 0.5")
-    )
+    result = flowsolve.run(case | stl("body", "sheet.stl", rotate=rotate, translate="0.7 0.5 0.5"))
     surface = assert_integrals_match(result, "body")
+    assert adjustment(result, "body") < most
     is_front = surface.area_vectors[:, 0] < 0
     sides = areas_of(surface)[is_front].sum(), areas_of(surface)[~is_front].sum()
     assert sides == pytest.approx((0.2, 0.2), rel=0.04)
@@ -154,19 +160,31 @@ def test_a_wire_is_a_tube_that_is_as_warm_as_its_flux_makes_it(flowsolve):
     assert np.mean(heated.fields["T"]) == pytest.approx(301, abs=0.05)
 
 
-def test_each_patch_of_a_solid_has_its_own_surface(flowsolve):
+def test_the_form_drag_of_a_strut_is_no_shear_on_it_or_on_its_body(flowsolve):
+    across = "(x - 0.7)^2 + (y - 0.52)^2"
+    level = f"min(sqrt({across} + (z - 0.47)^2) - 0.26, sqrt({across}) - 0.02)"
+    case = STREAM | TURBULENT | BRIEF | section("solid.body", shape="formula", level=level)
+    result = flowsolve.run(case)
+    assert mentions(result.stderr, "wire")
+    surface = assert_integrals_match(result, "body")
+    shear = surface.values("wall_shear_stress")
+    is_ball = np.linalg.norm(surface.points - [0.7, 0.52, 0.47], axis=1) < 0.262
+    assert shear.max() < 4 * np.median(shear[is_ball])
+
+
+def test_each_patch_has_its_own_surface_and_a_solid_includes_its_walls(flowsolve):
     case = box_of("24 12 12", "2 1 1", 0.1) | section("scalar.T", diffusivity=0.1) | ROUGHLY
     case |= cylinder("pipe", "1 0.5 0.5", 0.4, "x", length=1.7, invert="yes")
     case |= section("boundary.in", on="pipe", where="x < 0.1501", type="inlet", flow_rate=0.5)
     case |= section("boundary.out", on="pipe", where="x > 1.8499", type="outlet")
     case |= section("boundary.band", on="pipe", where="abs(x - 1) < 0.31")
     result = flowsolve.run(case | {"boundary.in.value.T": 0, "boundary.band.value.T": 1})
-    areas = {"pipe": 0.8 * 1.08, "band": 0.8 * 0.62, "in": 0.16, "out": 0.16}
+    areas = {"pipe": 0.8 * 1.7, "band": 0.8 * 0.62, "in": 0.16, "out": 0.16}
     for name, area in areas.items():
         found = areas_of(flowpost.surface(result.folder, name)).sum()
         assert found == pytest.approx(np.pi * area, rel=0.01)
-    for name in ("pipe", "band", "in"):
-        assert_integrals_match(result, name)
+    for name, *patches in (("pipe", "band"), ("band",), ("in",)):
+        assert_integrals_match(result, name, *patches)
         assert adjustment(result, name) < 0.25
 
 
@@ -181,8 +199,9 @@ def test_a_wall_in_a_periodic_face_is_written_once(flowsolve):
     [
         OBSTRUCTED["explicit"] | {"grid.cells": "21 12 11"},
         STREAM | BALL | TURBULENT | HEAT | {"solid.body.value.T": 1} | BRIEF,
+        THIN["turbulent"],
     ],
-    ids=["laminar", "turbulent"],
+    ids=["laminar", "turbulent", "thin"],
 )
 def test_the_files_are_the_same_on_three_ranks_and_across_a_restart(flowsolve, case):
     solids = " ".join({key.split(".")[1] for key in case if key.startswith("solid.")})
