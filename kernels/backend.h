@@ -34,6 +34,10 @@ typedef struct Backend {
   void (*await_mark)(Device *device);
 
   void (*show_range)(const char *name); // begins one for a profiler, or with NULL ends it
+
+  // See kernels/measure/deferred_sums.h; `into` is NULL to collect. A processor that is the host
+  // has none.
+  void (*defer_sums)(Device *device, Reduction *into);
 } Backend;
 
 const Backend *cpu_backend(void);

@@ -44,7 +44,7 @@ void open_gpu(Device *device, int gpu) {
   if (!state) return device_fail(device, "out of memory");
   state->multiprocessors = properties.multiProcessorCount;
   if (succeeded(device, cudaMalloc(&state->reduction, sizeof(Reduction)), "being opened") &&
-      succeeded(device, cudaMallocHost(&state->pinned_reduction, sizeof(Reduction)),
+      succeeded(device, cudaMallocHost(&state->pinned_reduction, MOST_DEFERRED * sizeof(Reduction)),
                 "being opened") &&
       succeeded(device, cudaEventCreateWithFlags(&state->mark, cudaEventDisableTiming),
                 "being opened"))
@@ -107,6 +107,29 @@ __global__ void hand_over(int64_t *reduction, int64_t *pinned, int words) {
   }
 }
 
+void collect_deferred(Device *device) {
+  GpuState *state = state_of(device);
+  if (state->deferred_count > 0) wait(device);
+  for (int n = 0; n < state->deferred_count && device_is_working(device); n++)
+    reduction_merge(state->deferred_into[n], &state->pinned_reduction[n]);
+  state->deferred_count = 0;
+}
+
+void defer_sums(Device *device, Reduction *into) {
+  state_of(device)->deferring_into = into;
+  if (!into) collect_deferred(device);
+}
+
+void defer(Device *device) {
+  GpuState *state = state_of(device);
+  const int words = REDUCTION_MAXIMA + REDUCTION_SUMS * SUM_WORDS;
+  queue_kernel(hand_over, 1, SUM_THREADS, &state->reduction->maxima[0],
+               &state->pinned_reduction[state->deferred_count].maxima[0], words);
+  if (!succeeded(device, cudaGetLastError(), "starting a kernel")) return;
+  state->deferred_into[state->deferred_count++] = state->deferring_into;
+  if (state->deferred_count == MOST_DEFERRED) collect_deferred(device);
+}
+
 void collect(Device *device, Reduction *reduction) {
   const GpuState *state = state_of(device);
   const int words = REDUCTION_MAXIMA + reduction->sum_count * SUM_WORDS;
@@ -126,7 +149,7 @@ bool run(Device *device, KernelRunner *runner, const Sweep *sweep, const void *a
   }
   const bool exists = runner(device, sweep, arguments, reduction);
   if (exists && succeeded(device, cudaGetLastError(), "starting a kernel") && reduction)
-    collect(device, reduction);
+    state_of(device)->deferring_into ? defer(device) : collect(device, reduction);
   return exists;
 }
 
@@ -196,6 +219,6 @@ int gpu_count(Error *why_none) {
 const Backend *gpu_backend(void) {
   static const Backend backend = {open_gpu,   close_gpu, allocate,   release,    set_bytes,
                                   copy,       wait,      run,        take_stamp, seconds_after,
-                                  free_bytes, mark,      await_mark, show_range};
+                                  free_bytes, mark,      await_mark, show_range, defer_sums};
   return &backend;
 }

@@ -8,10 +8,15 @@
 // All work goes to this stream, in order. Unlike the default one, it holds up none of MPI's.
 #define STREAM cudaStreamPerThread
 
+constexpr int MOST_DEFERRED = 64;
+
 struct GpuState {
   int multiprocessors;
   Reduction *reduction;        // on the GPU, where reductions add to it; zero between them
-  Reduction *pinned_reduction; // on the host
+  Reduction *pinned_reduction; // on the host: one for each deferred reduction, or else the first
+  Reduction *deferring_into;   // or NULL
+  Reduction *deferred_into[MOST_DEFERRED];
+  int deferred_count;
   cudaEvent_t mark, stamps[MOST_STAMPS];
 };
 

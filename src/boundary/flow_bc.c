@@ -111,6 +111,7 @@ Status flow_bc_start(FlowBC *bc, Error *error) {
 Status flow_bc_evaluate(FlowBC *bc, double time, double largest[AXES], Error *error) {
   InletFluxes *inlets = &bc->inlets;
   BCEvaluator evaluator = {bc->cut_cells->config, time, .error = error};
+  bc->evaluations++;
   TRY(inlets_evaluate(inlets, &evaluator));
   point_list_upload(&inlets->mass_source, bc->level);
   for (int axis = 0; axis < AXES; axis++) {

@@ -19,6 +19,7 @@ typedef struct {
   bool has_ib; // whether `ib` has fields; they select the kernels' WITH_IB variants
   IBFields ib;
   bool depend_on_time;
+  int64_t evaluations; // so far, for what is derived from the values to know when it is stale
 } FlowBC;
 
 // Not collective. Call flow_bc_release afterwards, whatever the status.

@@ -13,21 +13,25 @@ const Boundary *case_boundary_at(const Case *config, int axis, int side, const i
 
 Status case_patch_on(const Case *config, int solid, int part, const double point[AXES],
                      const Boundary **patch, Error *error) {
-  *patch = NULL;
-  for (int n = config->boundaries.count - 1; n >= 0 && !*patch; n--) {
-    const Boundary *boundary = &config->boundaries.items[n];
-    if (!boundary->on || boundary->solid != solid) continue;
-    double holds = !boundary->has_parts || boundary->has_parts[part];
-    if (holds != 0 && boundary->where)
-      TRY(formula_evaluate(boundary->where, point, 0, &holds, error));
+  const PatchIndex *index = &config->solids.items[solid].patches;
+  *patch = index->of_part ? index->of_part[part] : NULL;
+  Bounds query = {{point[0], point[1], point[2]}, {point[0], point[1], point[2]}};
+  if (!bounds_meet(&query, &index->domain)) query = index->domain;
+  int64_t cursor = 0;
+  for (const BoundsNode *leaf; (leaf = bounds_tree_next(&index->placed, &query, &cursor));) {
+    const Boundary *boundary = &config->boundaries.items[leaf->item];
+    if ((*patch && *patch > boundary) || (boundary->has_parts && !boundary->has_parts[part]))
+      continue;
+    double holds;
+    TRY(formula_evaluate(boundary->where, point, 0, &holds, error));
     if (holds != 0) *patch = boundary;
   }
   return STATUS_OK;
 }
 
 bool case_has_patch_on_solid(const Case *config, BoundaryTest *test) {
-  for (int n = 0; config->solids_have_patches && n < config->boundaries.count; n++)
-    if (config->boundaries.items[n].on && test(&config->boundaries.items[n])) return true;
+  for (int type = 0; config->solids_have_patches && type < BOUNDARY_TYPES; type++)
+    if (test(config->on_solids[type])) return true;
   return false;
 }
 

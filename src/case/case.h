@@ -258,6 +258,7 @@ typedef struct {
 
   Grid grid;
   BoxFace faces[AXES][SIDES];
+  const Boundary *on_solids[BOUNDARY_TYPES]; // one patch on a solid of each type, or NULL
   bool solids_move;             // whether any solid's surface moves, or lets fluid through
   bool walls_move;              // whether any of them is a wall that moves
   bool solids_have_patches;     // whether any [boundary] is on a solid

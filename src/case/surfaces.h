@@ -3,6 +3,7 @@
 
 #include "case/boundary_types.h"
 #include "case/shape.h"
+#include "grid/bounds_tree.h"
 #include "grid/grid.h"
 
 typedef enum { ANSWER_NO, ANSWER_YES } Answer;
@@ -39,9 +40,10 @@ typedef struct {
   Formula *turbulence_intensity, *turbulence_length;
   ScalarConditions scalars;
 
-  int surface;           // its index in the case's surfaces
-  int solid;             // with `on`, that solid's index
-  const bool *has_parts; // with `part`, whether it picks each part of that solid's file
+  int surface;             // its index in the case's surfaces
+  int solid;               // with `on`, that solid's index
+  const bool *has_parts;   // with `part`, whether it picks each part of that solid's file
+  Box cells[AXES * SIDES]; // holds its part of box_face_cells on each face; empty if it has none
 } Boundary;
 
 // NULL, which stands for a face inside the box or on a solid, has no traits.
@@ -96,6 +98,13 @@ static inline bool boundary_has_backflow_values(const Boundary *boundary) {
 
 typedef enum { THIN_PARTS_MODELLED, THIN_PARTS_FILLED } ThinPartsChoice;
 
+// The patches on a solid, arranged for case_patch_on.
+typedef struct {
+  const Boundary **of_part; // the last one without a `where` that covers each part, or NULL
+  BoundsTree placed;        // where those with a `where` may lie; the items index the boundaries
+  Bounds domain;            // the tree knows nothing of points outside this
+} PatchIndex;
+
 // A [solid] section.
 typedef struct {
   const char *name;
@@ -107,8 +116,9 @@ typedef struct {
   VelocityKeys keys;
   ScalarConditions scalars;
 
-  int surface;    // its index in the case's surfaces
-  int first_part; // see case/parts.h
+  int surface;        // its index in the case's surfaces
+  int first_part;     // see case/parts.h
+  PatchIndex patches; // zero if it has none
 } Solid;
 
 // `scalar` is an index among the [scalar] sections.
@@ -157,19 +167,20 @@ typedef struct {
   const Boundary **cells;   // or else the patch of each cell face, in the order of box_position
   const Boundary **patches; // each patch on the face, once; none on a periodic axis
   int patch_count;
+  const Boundary *of_type[BOUNDARY_TYPES]; // one of its patches of each type, or NULL
 } BoxFace;
 
 // Whether any patch on the face passes the test.
 INLINE bool face_has(const BoxFace *face, BoundaryTest *test) {
-  for (int n = 0; n < face->patch_count; n++)
-    if (test(face->patches[n])) return true;
+  for (int type = 0; type < BOUNDARY_TYPES; type++)
+    if (test(face->of_type[type])) return true;
   return false;
 }
 
 // Whether the face has patches, and all are no-slip.
 INLINE bool face_is_no_slip(const BoxFace *face) {
-  for (int n = 0; n < face->patch_count; n++)
-    if (!boundary_is_no_slip(face->patches[n])) return false;
+  for (int type = 0; type < BOUNDARY_TYPES; type++)
+    if (face->of_type[type] && !boundary_is_no_slip(face->of_type[type])) return false;
   return face->patch_count > 0;
 }
 

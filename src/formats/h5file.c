@@ -66,9 +66,10 @@ static void reserve_space(H5File *h5, int64_t bytes) {
 static bool release(hid_t handle) { return handle >= 0 && H5Idec_ref(handle) >= 0; }
 
 // Objects get no time stamps, so that equal contents give equal files. A group's links stay in its
-// object header, which a checksum covers in full.
+// object header, which a checksum covers in full. That list is searched from end to end, so a
+// large group gets a B-tree instead.
 static hid_t creation_properties(hid_t class) {
-  enum { MAX_LINKS = 65535 };
+  enum { MAX_LINKS = 256 };
   const hid_t properties = H5Pcreate(class);
   if (H5Pset_obj_track_times(properties, false) >= 0 &&
       (class == H5P_DATASET_CREATE || H5Pset_link_phase_change(properties, MAX_LINKS, 0) >= 0))

@@ -155,29 +155,82 @@ Status expression_create(Expression *expression, const Formula *formula, Arena *
   return STATUS_OK;
 }
 
+// Returns the new end of the stack.
+static Enclosure *execute(const Instruction *next, Enclosure *top, const Extent *region,
+                          Interval time) {
+  if (next->operation) {
+    top -= next->operation->operands;
+    *top = next->operation->apply(top);
+  } else if (next->table) {
+    top--;
+    *top = enclosure_of_table(next->table, top);
+  } else if (next->variable == TIME) {
+    *top = (Enclosure){time, interval_of(1)};
+  } else {
+    *top = enclosure_of_constant(next->variable < AXES ? region->along[next->variable]
+                                                       : interval_of(next->number));
+  }
+  return top + 1;
+}
+
 // Runs the first `count` instructions, and returns the last one's result.
 static Enclosure run(const Expression *expression, int count, const Extent *region, Interval time) {
   Enclosure *top = expression->stack;
-  for (int n = 0; n < count; n++, top++) {
-    const Instruction *next = &expression->instructions[n];
-    if (next->operation) {
-      top -= next->operation->operands;
-      *top = next->operation->apply(top);
-    } else if (next->table) {
-      top--;
-      *top = enclosure_of_table(next->table, top);
-    } else if (next->variable == TIME) {
-      *top = (Enclosure){time, interval_of(1)};
-    } else {
-      *top = enclosure_of_constant(next->variable < AXES ? region->along[next->variable]
-                                                         : interval_of(next->number));
-    }
-  }
+  for (int n = 0; n < count; n++) top = execute(&expression->instructions[n], top, region, time);
   return top[-1];
 }
 
 Enclosure expression_bounds(const Expression *expression, const Extent *region, Interval time) {
   return run(expression, expression->count, region, time);
+}
+
+// Bounds ignore where a function is not defined, although a comparison with NaN can hold. A pole
+// shows as an infinite bound instead.
+static bool may_be_undefined(const Operation *operation, const Enclosure *operands) {
+  const Span name = span_of(operation->name);
+  const Interval first = operands->value;
+  if (span_equals(name, "^") || span_equals(name, "pow"))
+    return first.lowest < 0 && operands[1].value.highest != floor(operands[1].value.lowest);
+  if (span_equals(name, "/")) return interval_has_zero(operands[1].value);
+  if (span_equals(name, "acosh")) return first.lowest < 1;
+  if (span_equals(name, "asin") || span_equals(name, "acos") || span_equals(name, "atanh"))
+    return interval_magnitude(first) > 1;
+  return first.lowest < 0 && (name.start[0] == 'l' || span_equals(name, "sqrt")); // or a logarithm
+}
+
+static bool is_surely_zero(const Expression *expression, Bounds box) {
+  Extent region;
+  for (int axis = 0; axis < AXES; axis++)
+    region.along[axis] = (Interval){box.lo[axis], box.hi[axis]};
+  Enclosure *top = expression->stack;
+  for (int n = 0; n < expression->count; n++) {
+    const Operation *operation = expression->instructions[n].operation;
+    if (operation && may_be_undefined(operation, top - operation->operands)) return false;
+    top = execute(&expression->instructions[n], top, &region, interval_of(0));
+    if (!isfinite(interval_width(top[-1].value))) return false;
+  }
+  return interval_is_zero(top[-1].value);
+}
+
+// Each face of the box moves inwards by bisection ("shaving"). It then goes back by the last step,
+// which covers the rounding of the bounds.
+Bounds expression_support(const Expression *expression, Bounds box) {
+  enum { BISECTIONS = 16 };
+  for (int face = 0; face < AXES * SIDES; face++) {
+    const int axis = face / SIDES, side = face % SIDES;
+    if (!expression->uses_axis[axis]) continue;
+    Bounds slab = box;
+    double *outer = side == SIDE_LOW ? &box.lo[axis] : &box.hi[axis];
+    double *inner = side == SIDE_LOW ? &slab.hi[axis] : &slab.lo[axis];
+    double step = *inner - *outer, cut = 0;
+    for (int n = 0; n < BISECTIONS; n++) {
+      step /= 2;
+      *inner = *outer + cut + step;
+      if (is_surely_zero(expression, slab)) cut += step;
+    }
+    if (cut != 0) *outer += cut - step;
+  }
+  return box;
 }
 
 // An argument does not depend on the position if its bounds are the same at a point and everywhere.

@@ -5,6 +5,7 @@
 
 #include "formula/enclosure.h"
 #include "formula/formula.h"
+#include "grid/bounds_tree.h"
 
 typedef struct {
   Interval along[AXES];
@@ -28,6 +29,9 @@ Status expression_create(Expression *expression, const Formula *formula, Arena *
 
 // It uses the expression's stack, so it is not thread-safe.
 Enclosure expression_bounds(const Expression *expression, const Extent *region, Interval time);
+
+// Narrows a finite box, so that the formula is sure to be 0 at time 0 in what is cut off.
+Bounds expression_support(const Expression *expression, Bounds box);
 
 typedef struct {
   const Table *table; // or NULL

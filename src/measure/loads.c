@@ -1,5 +1,6 @@
 #include "measure/loads.h"
 
+#include "kernels/measure/deferred_sums.h"
 #include "kernels/measure/table.h"
 #include "measure/wall_motion_loads.h"
 
@@ -12,12 +13,11 @@ Status loads_create(Loads *loads, const Flow *flow, Storage *storage, Error *err
   TRY_ALLOC(&storage->arena, loads->pressure_responses, rows, error);
   TRY_ALLOC(&storage->arena, loads->walls, config->surfaces.count, error);
   TRY_ALLOC(&storage->arena, loads->loads, config->surfaces.count, error);
-  for (int n = 0; n < config->surfaces.count; n++)
-    TRY(surface_elements_create(&loads->elements[n], &flow->domain, &config->surfaces.items[n],
-                                error));
+  TRY_ALLOC(&storage->arena, loads->of_motion, config->surfaces.count, error);
+  TRY_ALLOC(&storage->arena, loads->sums, config->surfaces.count, error);
   TRY_ALLOC(&storage->arena, loads->of_parts, parts, error);
   TRY_ALLOC(&storage->arena, loads->part_sums, parts, error);
-  return part_elements_create(&loads->elements[part_row(config, 0)], &flow->domain, error);
+  return surface_elements_create(loads->elements, &flow->domain, error);
 }
 
 Load load_from_sums(const Reduction *sums, double density, double area) {
@@ -44,18 +44,27 @@ typedef Reduction LoadKernel(Device *, Sweep, const SurfaceLoads *);
 
 static void add_list(Reduction *sums, const Level *level, LoadKernel *reduce, ElementList list,
                      SurfaceLoads args) {
+  if (list.count == 0) return;
   args.list = list.list;
   const Reduction part =
       reduce(level->device, sweep_over_list(list.count, args.grid.precision), &args);
   reduction_merge(sums, &part);
 }
 
+static bool is_opening_of_solid(const Surface *surface) {
+  return surface->solid && boundary_is_permeable(surface->boundary);
+}
+
+// Such openings need a deeper halo.
+static void exchange_pressure(const Flow *flow, const Field variables[FLOW_VARIABLES]) {
+  level_exchange(&flow->domain.level, &variables[PRESSURE], 1, MAX_HALO_DEPTH);
+}
+
 static void add_open_cells(Reduction *sums, const Flow *flow, int surface,
                            const Field variables[FLOW_VARIABLES]) {
   const Surface *patch = &flow->config->surfaces.items[surface];
   const OpenCellLists *lists = &flow->bc.open_cells;
-  if (!patch->solid || !boundary_is_permeable(patch->boundary)) return;
-  level_exchange(lists->level, &variables[PRESSURE], 1, MAX_HALO_DEPTH);
+  if (!is_opening_of_solid(patch)) return;
   const OpenCells args = open_cells_arguments(lists, surface, variables, variables[PRESSURE]);
   const Reduction part = reduce_open_cell_loads(
       lists->level->device, open_cells_sweep(lists, surface, variables->precision), &args);
@@ -89,21 +98,71 @@ static void add_shear(Reduction *sums, const Loads *loads, int row, SurfaceLoads
   }
 }
 
-const Load *loads_measure(const Loads *loads, int surface, const Field variables[FLOW_VARIABLES]) {
+// As level_combine, with one all-reduce for all. The counts are summed with the rest, and set
+// again.
+static void combine_all(const Level *level, Reduction *sums, int64_t count) {
+  if (level->world->ranks == 1) return;
+  for (int64_t n = 0; n < count; n++) reduction_carry(&sums[n]);
+  world_sum(level->world, (int64_t *)sums, count * (int64_t)(sizeof *sums / sizeof(int64_t)));
+  for (int64_t n = 0; n < count; n++) sums[n].sum_count = LOAD_SUMS;
+}
+
+static const Reduction *motion_sums(const Loads *loads, int surface) {
+  const Flow *flow = loads->flow;
+  MotionLoad *motion = &loads->of_motion[surface];
+  if (motion->evaluation != flow->bc.evaluations) {
+    *motion = (MotionLoad){.sums.sum_count = LOAD_SUMS, .evaluation = flow->bc.evaluations};
+    wall_motion_loads_add(&motion->sums, flow, &flow->config->surfaces.items[surface]);
+  }
+  return &motion->sums;
+}
+
+// This rank's part of the sums is complete after device_collect_sums.
+static void queue_sums(Reduction *sums, const Loads *loads, int surface,
+                       const Field variables[FLOW_VARIABLES]) {
   const Flow *flow = loads->flow;
   const Level *level = &flow->domain.level;
   const SurfaceElements *elements = &loads->elements[surface];
   SurfaceLoads args = loads_arguments(flow, variables);
-  Reduction sums = elements->offset_load;
-  add_shear(&sums, loads, surface, args);
+  *sums = elements->offset_load;
+  device_defer_sums(level->device, sums);
+  add_shear(sums, loads, surface, args);
   if (flow->models.viscosity.variable) args.equation.viscosity = 0;
-  add_list(&sums, level, reduce_box_loads, elements->box, args);
-  add_list(&sums, level, reduce_cell_loads, elements->cells, args);
-  add_open_cells(&sums, flow, surface, variables);
-  wall_motion_loads_add(&sums, flow, &flow->config->surfaces.items[surface]);
-  sums = level_combine(level, sums);
-  loads->loads[surface] = load_from_sums(&sums, flow->config->fluid.density, loads->areas[surface]);
+  add_list(sums, level, reduce_box_loads, elements->box, args);
+  add_list(sums, level, reduce_cell_loads, elements->cells, args);
+  add_open_cells(sums, flow, surface, variables);
+  reduction_merge(sums, motion_sums(loads, surface));
+}
+
+// Measures the surfaces from `first` to before `end` that pass the test, or all if it is NULL.
+static void measure_range(const Loads *loads, int first, int end, SurfaceTest *test,
+                          const Field variables[FLOW_VARIABLES]) {
+  const Flow *flow = loads->flow;
+  const Surface *surfaces = flow->config->surfaces.items;
+  bool has_opening = false;
+  for (int n = first; n < end; n++)
+    has_opening |= (!test || test(&surfaces[n])) && is_opening_of_solid(&surfaces[n]);
+  if (has_opening) exchange_pressure(flow, variables);
+  Reduction *sums = loads->sums;
+  for (int n = first; n < end; n++)
+    if (!test || test(&surfaces[n])) queue_sums(sums++, loads, n, variables);
+  device_collect_sums(flow->domain.level.device);
+  combine_all(&flow->domain.level, loads->sums, sums - loads->sums);
+  sums = loads->sums;
+  for (int n = first; n < end; n++)
+    if (!test || test(&surfaces[n]))
+      loads->loads[n] = load_from_sums(sums++, flow->config->fluid.density, loads->areas[n]);
+}
+
+const Load *loads_measure(const Loads *loads, int surface, const Field variables[FLOW_VARIABLES]) {
+  measure_range(loads, surface, surface + 1, NULL, variables);
   return &loads->loads[surface];
+}
+
+const Load *loads_measure_some(const Loads *loads, SurfaceTest *test,
+                               const Field variables[FLOW_VARIABLES]) {
+  measure_range(loads, 0, loads->flow->config->surfaces.count, test, variables);
+  return loads->loads;
 }
 
 Load loads_of_pressure(const Loads *loads, int surface, const Field variables[FLOW_VARIABLES]) {
@@ -112,6 +171,8 @@ Load loads_of_pressure(const Loads *loads, int surface, const Field variables[FL
   const SurfaceElements *elements = &loads->elements[surface];
   SurfaceLoads args = loads_arguments(flow, variables);
   args.equation.viscosity = 0;
+  if (is_opening_of_solid(&flow->config->surfaces.items[surface]))
+    exchange_pressure(flow, variables);
   Reduction sums = elements->offset_load;
   add_list(&sums, level, reduce_box_loads, elements->box, args);
   add_list(&sums, level, reduce_cell_loads, elements->cells, args);
@@ -121,8 +182,7 @@ Load loads_of_pressure(const Loads *loads, int surface, const Field variables[FL
 }
 
 const Load *loads_measure_all(const Loads *loads, const Field variables[FLOW_VARIABLES]) {
-  for (int n = 0; n < loads->flow->config->surfaces.count; n++) loads_measure(loads, n, variables);
-  return loads->loads;
+  return loads_measure_some(loads, NULL, variables);
 }
 
 const PartLoad *loads_measure_parts(const Loads *loads, const Field variables[FLOW_VARIABLES]) {

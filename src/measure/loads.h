@@ -19,6 +19,12 @@ typedef struct {
 
 enum { PART_LOAD_NUMBERS = sizeof(PartLoad) / sizeof(double) };
 
+// The sums of measure/wall_motion_loads.h, which change only with the boundary conditions.
+typedef struct {
+  Reduction sums;
+  int64_t evaluation; // of the FlowBC, or 0
+} MotionLoad;
+
 // Each array has an entry for each of the case's surfaces. The first three then have one for each
 // named part, at its part_row.
 typedef struct {
@@ -29,7 +35,8 @@ typedef struct {
   Load *loads;              // as last measured
   WallUnits *walls;         // likewise
   PartLoad *of_parts;       // likewise, but only for each part
-  Reduction *part_sums;     // scratch
+  MotionLoad *of_motion;
+  Reduction *sums, *part_sums; // scratch
 } Loads;
 
 // Call it before flow_start. The loads last as long as the storage. Not collective: agree on the
@@ -55,6 +62,11 @@ void loads_start(Loads *loads);
 // their halos must be current.
 const Load *loads_measure(const Loads *loads, int surface, const Field variables[FLOW_VARIABLES]);
 const Load *loads_measure_all(const Loads *loads, const Field variables[FLOW_VARIABLES]);
+
+// Measures the surfaces that pass the test, with one wait for the device and one all-reduce.
+typedef bool SurfaceTest(const Surface *surface);
+const Load *loads_measure_some(const Loads *loads, SurfaceTest *test,
+                               const Field variables[FLOW_VARIABLES]);
 
 // Measures all the parts of case/parts.h. Their loads add up to those of their solids.
 const PartLoad *loads_measure_parts(const Loads *loads, const Field variables[FLOW_VARIABLES]);

@@ -3,6 +3,13 @@
 #include "geometry/whole_cells.h"
 #include "kernels/measure/surface_loads.h"
 
+// The lists of one surface or part, before they go to the device.
+typedef struct {
+  LIST_OF(BoundaryElement) box;
+  LIST_OF(ImmersedFace) faces;
+  LIST_OF(WallElement) cells;
+} HostLists;
+
 // Copies the items to the device, and frees them.
 static Status upload_list(ElementList *list, const Level *level, void *items, int64_t count,
                           int64_t item_bytes, Status status) {
@@ -52,28 +59,22 @@ static void add_uniform_pressure(SurfaceElements *elements, const CutCells *cut_
     reduction_add(&elements->offset_load, n, offset * terms.sums[n]);
 }
 
-static Status list_boundary(SurfaceElements *elements, const Domain *domain,
-                            const Boundary *boundary, Error *error) {
+static void list_box_face(SurfaceElements *elements, HostLists *lists, const Domain *domain,
+                          int axis, int side) {
   const CutCells *cut_cells = &domain->cut_cells;
-  LIST_OF(BoundaryElement) list = {0};
-  for (int face = 0; face < AXES * SIDES; face++) {
-    const int axis = face / SIDES, side = face % SIDES;
-    const Box layer = level_boundary_faces(&domain->level, axis, side);
-    if (!boundary->faces[face]) continue;
-    FOR_EACH_CELL(at, layer) {
-      if (cut_cells_boundary_of(cut_cells, at, axis) != boundary ||
-          cut_cells_region(cut_cells, index_beside(at, axis, -side).at) == NO_REGION)
-        continue;
-      LIST_ADD(&list, box_contact(cut_cells, boundary, at, axis, side));
-      WallPiece piece = {.area = cut_cells_aperture(cut_cells, at, axis) *
-                                 grid_face_area(&domain->config->grid, at, axis)};
-      piece.normal[axis] = outward(side) * piece.area;
-      grid_position(&domain->config->grid, at, axis, piece.position);
-      reduction_add(&elements->area, 0, piece.area);
-      add_uniform_pressure(elements, cut_cells, index_beside(at, axis, -side).at, piece);
-    }
+  const Box layer = level_boundary_faces(&domain->level, axis, side);
+  FOR_EACH_CELL(at, layer) {
+    const Boundary *boundary = cut_cells_boundary_of(cut_cells, at, axis);
+    const Index3 cell = index_beside(at, axis, -side);
+    if (!boundary || cut_cells_region(cut_cells, cell.at) == NO_REGION) continue;
+    LIST_ADD(&lists[boundary->surface].box, box_contact(cut_cells, boundary, at, axis, side));
+    WallPiece piece = {.area = cut_cells_aperture(cut_cells, at, axis) *
+                               grid_face_area(&domain->config->grid, at, axis)};
+    piece.normal[axis] = outward(side) * piece.area;
+    grid_position(&domain->config->grid, at, axis, piece.position);
+    reduction_add(&elements[boundary->surface].area, 0, piece.area);
+    add_uniform_pressure(&elements[boundary->surface], cut_cells, cell.at, piece);
   }
-  return UPLOAD_LIST(&elements->box, &domain->level, list, error);
 }
 
 static ImmersedFace immersed_face(const Grid *grid, const WallFace *face) {
@@ -84,15 +85,15 @@ static ImmersedFace immersed_face(const Grid *grid, const WallFace *face) {
                         .friction = wall_face_shear_coeff(face) * volume};
 }
 
-static Status list_wall_faces(SurfaceElements *elements, const Domain *domain,
-                              const Surface *surface, Error *error) {
-  const CutCells *cut_cells = &domain->cut_cells;
-  LIST_OF(ImmersedFace) list = {0};
-  for (const WallFace *face = cut_cells->wall_faces.items;
-       face < cut_cells->wall_faces.items + cut_cells->wall_faces.count; face++) {
-    if (face->surface == surface) LIST_ADD(&list, immersed_face(&domain->config->grid, face));
+static void list_wall_faces(HostLists *lists, const CutCells *cut_cells) {
+  const Case *config = cut_cells->config;
+  for (int64_t n = 0; n < cut_cells->wall_faces.count; n++) {
+    const WallFace *face = &cut_cells->wall_faces.items[n];
+    const ImmersedFace element = immersed_face(&config->grid, face);
+    if (face->surface && face->surface->solid)
+      LIST_ADD(&lists[face->surface - config->surfaces.items].faces, element);
+    if (face->part != NO_PART) LIST_ADD(&lists[part_row(config, face->part)].faces, element);
   }
-  return UPLOAD_LIST(&elements->faces, &domain->level, list, error);
 }
 
 // Counts the faces at walls in one plane, and stores them unless `list` is NULL.
@@ -161,73 +162,60 @@ static void add_wall(SurfaceElements *elements, const CutCells *cut_cells, const
   add_uniform_pressure(elements, cut_cells, at, piece);
 }
 
-static Status list_cut_cells(SurfaceElements *elements, const Domain *domain,
-                             const Surface *surface, Error *error) {
-  const CutCells *cut_cells = &domain->cut_cells;
-  LIST_OF(WallElement) list = {0};
-  for (const CutCell *cell = cut_cells->cells.items;
-       cell < cut_cells->cells.items + cut_cells->cells.count; cell++) {
-    if (cut_cell_surface(domain->config, cell) != surface) continue;
+static void list_cut_cells(SurfaceElements *elements, HostLists *lists, const CutCells *cut_cells) {
+  const Case *config = cut_cells->config;
+  for (int64_t n = 0; n < cut_cells->cells.count; n++) {
+    const CutCell *cell = &cut_cells->cells.items[n];
+    const int64_t row = cut_cell_surface(config, cell) - config->surfaces.items;
     const WallElement contact = wall_element(cut_cells, cell);
-    LIST_ADD(&list, contact);
-    add_wall(elements, cut_cells, cell->at, &contact);
+    LIST_ADD(&lists[row].cells, contact);
+    add_wall(&elements[row], cut_cells, cell->at, &contact);
   }
-  return UPLOAD_LIST(&elements->cells, &domain->level, list, error);
 }
 
-static void clear(SurfaceElements *elements) {
-  *elements = (SurfaceElements){
-      .area.sum_count = 1, .offset_load.sum_count = LOAD_SUMS, .unit_load.sum_count = LOAD_SUMS};
-}
-
-Status surface_elements_create(SurfaceElements *elements, const Domain *domain,
-                               const Surface *surface, Error *error) {
-  clear(elements);
-  if (surface->boundary) TRY(list_boundary(elements, domain, surface->boundary, error));
-  if (!surface->solid) return STATUS_OK;
-  TRY(cut_cells_are_whole(&domain->cut_cells) ? list_faces_of_whole_cells(elements, domain, error)
-                                              : list_wall_faces(elements, domain, surface, error));
-  return list_cut_cells(elements, domain, surface, error);
-}
-
-typedef struct {
-  LIST_OF(ImmersedFace) faces;
-  LIST_OF(WallElement) cells;
-} PartLists;
-
-static void list_parts(SurfaceElements *elements, PartLists *lists, const CutCells *cut_cells) {
-  for (int64_t n = 0; n < cut_cells->wall_faces.count; n++) {
-    const WallFace *face = &cut_cells->wall_faces.items[n];
-    if (face->part != NO_PART)
-      LIST_ADD(&lists[face->part].faces, immersed_face(&cut_cells->config->grid, face));
-  }
+static void list_pieces(SurfaceElements *elements, HostLists *lists, const CutCells *cut_cells) {
   for (int64_t n = 0; n < cut_cells->pieces.count; n++) {
     const PartPiece *piece = &cut_cells->pieces.items[n];
     const CutCell *cell = &cut_cells->cells.items[piece->cell];
+    const int row = part_row(cut_cells->config, piece->part);
     WallElement contact = wall_element(cut_cells, cell);
     contact.area *= piece->share;
     for (int axis = 0; axis < AXES; axis++) {
       contact.normal[axis] = piece->normal[axis];
       contact.volume_defect[axis] *= piece->share_across[axis];
     }
-    LIST_ADD(&lists[piece->part].cells, contact);
-    add_wall(&elements[piece->part], cut_cells, cell->at, &contact);
+    LIST_ADD(&lists[row].cells, contact);
+    add_wall(&elements[row], cut_cells, cell->at, &contact);
   }
 }
 
-Status part_elements_create(SurfaceElements *elements, const Domain *domain, Error *error) {
-  const int count = case_part_count(domain->config);
+static bool upload_lists(SurfaceElements *elements, const Level *level, HostLists *lists,
+                         Error *error) {
+  const Status of_box = UPLOAD_LIST(&elements->box, level, lists->box, error);
+  const Status of_faces = UPLOAD_LIST(&elements->faces, level, lists->faces, error);
+  const Status of_cells = UPLOAD_LIST(&elements->cells, level, lists->cells, error);
+  return of_box == STATUS_OK && of_faces == STATUS_OK && of_cells == STATUS_OK;
+}
+
+Status surface_elements_create(SurfaceElements *elements, const Domain *domain, Error *error) {
+  const Case *config = domain->config;
+  const CutCells *cut_cells = &domain->cut_cells;
+  const int rows = case_surfaces_and_parts(config);
   Arena scratch = {0};
-  PartLists *lists;
-  TRY_ALLOC(&scratch, lists, count, error);
-  for (int n = 0; n < count; n++) clear(&elements[n]);
-  list_parts(elements, lists, &domain->cut_cells);
+  HostLists *lists;
+  TRY_ALLOC(&scratch, lists, rows, error);
+  for (int n = 0; n < rows; n++)
+    elements[n] = (SurfaceElements){
+        .area.sum_count = 1, .offset_load.sum_count = LOAD_SUMS, .unit_load.sum_count = LOAD_SUMS};
+  for (int face = 0; face < AXES * SIDES; face++)
+    list_box_face(elements, lists, domain, face / SIDES, face % SIDES);
+  if (!cut_cells_are_whole(cut_cells)) list_wall_faces(lists, cut_cells);
+  list_cut_cells(elements, lists, cut_cells);
+  list_pieces(elements, lists, cut_cells);
   Status status = STATUS_OK;
-  for (int n = 0; n < count; n++) {
-    const Status of_faces = UPLOAD_LIST(&elements[n].faces, &domain->level, lists[n].faces, error);
-    const Status of_cells = UPLOAD_LIST(&elements[n].cells, &domain->level, lists[n].cells, error);
-    if (of_faces != STATUS_OK || of_cells != STATUS_OK) status = STATUS_SYSTEM;
-  }
+  for (int n = 0; n < rows; n++)
+    if (!upload_lists(&elements[n], &domain->level, &lists[n], error)) status = STATUS_SYSTEM;
   arena_release(&scratch);
-  return status;
+  if (status != STATUS_OK || !cut_cells_are_whole(cut_cells)) return status;
+  return list_faces_of_whole_cells(&elements[config->solids.items->surface], domain, error);
 }

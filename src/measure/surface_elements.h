@@ -17,9 +17,6 @@ typedef struct {
   Reduction offset_load; // the loads of the pressure offset, which the pressure field leaves out
 } SurfaceElements;
 
-// Call it before domain_drop_setup. Not collective: agree on the status.
-Status surface_elements_create(SurfaceElements *elements, const Domain *domain,
-                               const Surface *surface, Error *error);
-
-// Likewise, for all the parts of case/parts.h.
-Status part_elements_create(SurfaceElements *elements, const Domain *domain, Error *error);
+// Fills an entry for each surface, and then one for each part of case/parts.h. Call it before
+// domain_drop_setup. Not collective: agree on the status.
+Status surface_elements_create(SurfaceElements *elements, const Domain *domain, Error *error);

@@ -22,9 +22,10 @@ void forces_read_row(const Loads *loads, double *row) {
   const Flow *flow = loads->flow;
   *row++ = (double)flow->solution.step;
   *row++ = flow->solution.time;
+  const Load *measured = loads_measure_some(loads, has_force_columns, flow->solution.variables);
   for (int n = 0; n < flow->config->surfaces.count; n++) {
     if (!has_force_columns(&flow->config->surfaces.items[n])) continue;
-    memcpy(row, loads_measure(loads, n, flow->solution.variables)->force, AXES * sizeof *row);
+    memcpy(row, measured[n].force, AXES * sizeof *row);
     row += AXES;
   }
 }

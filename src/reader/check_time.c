@@ -36,6 +36,12 @@ static void check_limits(Reader *reader) {
   if (case_is_steady(reader->config) || !reader->is_valid[SECTION_SOLVER]) return;
   if (!has_steps && isinf(solver->end_time))
     reader_error(reader, section, "end_time", "a transient run needs this key, or max_steps");
+  else if (!has_steps && solver->max_minutes == 0 && solver->dt > 0 &&
+           solver->end_time / solver->dt > UNLIMITED_STEPS)
+    reader_error(reader, section, "end_time",
+                 "with dt = %g this needs %.3g steps, but a run can take only %d. Shorten it, "
+                 "lengthen dt, or give max_steps",
+                 solver->dt, solver->end_time / solver->dt, UNLIMITED_STEPS);
   reader_refuse_both(reader, section, "dt", "cfl");
   choose_cfl(reader->config);
 }

@@ -63,7 +63,16 @@ static Status assign_cap(Reader *reader, Caps *caps, Boundary *boundary, int axi
 static Status assign_cells(Reader *reader, BoxFace *face, const Boundary *boundary, Box cells) {
   TRY(divide_face(reader, face, boundary, cells));
   if (!face->cells) return STATUS_OK;
-  FOR_EACH_CELL(at, cells) {
+  Bounds support;
+  TRY(reader_find_support(reader, boundary, &support));
+  Box near = cells;
+  for (int axis = 0; axis < AXES; axis++) {
+    const GridAxis *along = &reader->config->grid.axis[axis];
+    if (box_extent(cells, axis) > 1)
+      near = box_with_range(near, axis, axis_cell_at(along, support.lo[axis]),
+                            axis_cell_at(along, support.hi[axis]) + 1);
+  }
+  FOR_EACH_CELL(at, near) {
     double holds;
     if (!evaluate_on_cell(reader, boundary, "where", boundary->where, at, 0, &holds))
       return STATUS_OK;
@@ -119,18 +128,24 @@ static Status add_default_wall(Reader *reader, int axis, int side) {
   return STATUS_OK;
 }
 
-static bool is_on_face(const BoxFace *face, const Boundary *patch) {
-  for (int n = 0; n < face->patch_count; n++)
-    if (face->patches[n] == patch) return true;
-  return false;
+// The case owns the patch, which its faces only point to.
+static void add_to_face(BoxFace *face, int number, const Boundary *patch, Box cells) {
+  Box *own = &((Boundary *)patch)->cells[number];
+  if (box_cells(*own) == 0) {
+    face->patches[face->patch_count++] = face->of_type[patch->type] = patch;
+    *own = cells;
+  }
+  for (int axis = 0; axis < AXES; axis++)
+    *own = box_with_range(*own, axis, min_int(own->lo[axis], cells.lo[axis]),
+                          max_int(own->hi[axis], cells.hi[axis]));
 }
 
 // Cells that no `where` has selected go to the last section that named the whole face, or else to a
 // default wall.
 static Status complete_face(Reader *reader, int axis, int side) {
   BoxFace *face = &reader->config->faces[axis][side];
-  const int64_t count =
-      face->cells ? box_cells(box_face_cells(&reader->config->grid, axis, side)) : 1;
+  const Box all = box_face_cells(&reader->config->grid, axis, side);
+  const int64_t count = face->cells ? box_cells(all) : 1;
   face->patches =
       (const Boundary **)arena_alloc(&reader->config->arena, reader->config->boundaries.count + 1,
                                      sizeof(Boundary *), reader->error);
@@ -139,7 +154,10 @@ static Status complete_face(Reader *reader, int axis, int side) {
     const Boundary *patch = face->cells ? face->cells[n] : NULL;
     if (!patch && !face->whole) TRY(add_default_wall(reader, axis, side));
     if (!patch) patch = face->whole;
-    if (!is_on_face(face, patch)) face->patches[face->patch_count++] = patch;
+    int64_t at[AXES];
+    box_cell(all, n, at);
+    const Box cell = {{at[0], at[1], at[2]}, {at[0] + 1, at[1] + 1, at[2] + 1}};
+    add_to_face(face, axis * SIDES + side, patch, face->cells ? cell : all);
     if (face->cells) face->cells[n] = patch;
   }
   face->whole = face->patch_count == 1 ? face->patches[0] : NULL;
@@ -170,7 +188,7 @@ static Status assign_face(Reader *reader, Caps *caps, int axis, int side) {
 // never reach a time after 0, so a formula may fail then.
 static bool check_wall(Reader *reader, const Boundary *wall, int axis, int side, double time) {
   const Case *config = reader->config;
-  const Box cells = box_face_cells(&config->grid, axis, side);
+  const Box cells = wall->cells[axis * SIDES + side];
   double speeds[AXES] = {0}, scale = config->fluid.viscosity / grid_longest_side(&config->grid);
   for (int64_t position = 0; position < box_cells(cells);
        position += box_cells(cells) / MAX_SAMPLED_CELLS | 1) {
@@ -230,7 +248,7 @@ static void check_boundary(Reader *reader, Boundary *boundary) {
     reader_error(reader, section, "where", "this must be a comparison, such as y > 0.5");
   bool covers = false;
   for (int face = 0; face < AXES * SIDES; face++) {
-    if (!is_on_face(&config->faces[face / SIDES][face % SIDES], boundary)) continue;
+    if (box_cells(boundary->cells[face]) == 0) continue;
     covers = true;
     if (boundary_is_wall(boundary) && !formulas_are_zero(boundary->keys.velocity))
       check_wall_in_time(reader, boundary, face / SIDES, face % SIDES);
@@ -273,6 +291,7 @@ Status reader_assign_faces(Reader *reader) {
     if (boundary_is_outlet(boundary) && boundary->keys.flow_rate) meter_outlet(reader, boundary);
     TRY(reader_place_boundary(reader, boundary));
   }
+  TRY(reader_index_patches(reader));
   TRY_ALLOC(&config->arena, config->surfaces.items,
             config->boundaries.count + AXES * SIDES + config->solids.count, reader->error);
   for (int n = 0; n < config->boundaries.count; n++)

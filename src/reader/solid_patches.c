@@ -1,5 +1,6 @@
 #include "reader/solid_patches.h"
 
+#include "formula/expression.h"
 #include "grid/periodic.h"
 #include "ini/typos.h"
 
@@ -68,11 +69,11 @@ static Status find_parts(Reader *reader, const Section *section, Boundary *patch
 // Returns false after a diagnostic.
 static bool find_solid(Reader *reader, const Section *section, Boundary *patch) {
   const Case *config = reader->config;
-  Suggestion suggestion = {.typed = span_of(patch->on)};
-  for (patch->solid = 0; patch->solid < config->solids.count; patch->solid++) {
+  for (patch->solid = 0; patch->solid < config->solids.count; patch->solid++)
     if (strcmp(config->solids.items[patch->solid].name, patch->on) == 0) return true;
-    suggestion_offer(&suggestion, config->solids.items[patch->solid].name);
-  }
+  Suggestion suggestion = {.typed = span_of(patch->on)};
+  for (int n = 0; n < config->solids.count; n++)
+    suggestion_offer(&suggestion, config->solids.items[n].name);
   reader_error(reader, section, "on", "there is no section [solid %s]", patch->on);
   diagnostics_suggest(&reader->diagnostics, &suggestion);
   return false;
@@ -113,8 +114,72 @@ Status reader_place_boundary(Reader *reader, Boundary *boundary) {
   }
   if (!boundary_is_wall(boundary)) check_open_patch(reader, section);
   config->solids_have_patches = true;
+  config->on_solids[boundary->type] = boundary;
   config->solids_are_open |= !boundary_is_wall(boundary);
   return boundary->part ? find_parts(reader, section, boundary) : STATUS_OK;
+}
+
+// The box, and a margin for the rounding of points on its faces.
+static Bounds domain_of(const Grid *grid) {
+  Bounds domain;
+  for (int axis = 0; axis < AXES; axis++) {
+    const GridAxis *along = &grid->axis[axis];
+    domain.lo[axis] = along->nodes[0] - 1e-3 * axis_length(along);
+    domain.hi[axis] = along->nodes[along->cells] + 1e-3 * axis_length(along);
+  }
+  return domain;
+}
+
+Status reader_find_support(Reader *reader, const Boundary *patch, Bounds *support) {
+  *support = domain_of(&reader->config->grid);
+  Arena scratch = {0};
+  Expression expression;
+  const Status status = expression_create(&expression, patch->where, &scratch, reader->error);
+  if (status == STATUS_OK) *support = expression_support(&expression, *support);
+  arena_release(&scratch);
+  return status == STATUS_SYSTEM ? status : STATUS_OK;
+}
+
+typedef LIST_OF(BoundsNode) Leaves;
+
+static Status index_patch(Reader *reader, int number, Leaves *leaves) {
+  Case *config = reader->config;
+  const Boundary *patch = &config->boundaries.items[number];
+  if (patch->where) {
+    BoundsNode leaf = {.item = number};
+    TRY(reader_find_support(reader, patch, &leaf.bounds));
+    LIST_ADD(leaves, leaf);
+    return LIST_CHECK(leaves, reader->error);
+  }
+  Solid *solid = &config->solids.items[patch->solid];
+  const int64_t parts = max_int(solid->shape.parts.count, 1);
+  if (!solid->patches.of_part)
+    solid->patches.of_part =
+        (const Boundary **)arena_alloc(&config->arena, parts, sizeof(Boundary *), reader->error);
+  if (!solid->patches.of_part) return STATUS_SYSTEM;
+  for (int64_t part = 0; part < parts; part++)
+    if (!patch->has_parts || patch->has_parts[part]) solid->patches.of_part[part] = patch;
+  return STATUS_OK;
+}
+
+Status reader_index_patches(Reader *reader) {
+  Case *config = reader->config;
+  if (!config->solids_have_patches) return STATUS_OK;
+  Leaves *leaves;
+  TRY_ALLOC(&reader->arena, leaves, config->solids.count, reader->error);
+  Status status = STATUS_OK;
+  for (int n = 0; n < config->boundaries.count && status == STATUS_OK; n++)
+    if (config->boundaries.items[n].on)
+      status = index_patch(reader, n, &leaves[config->boundaries.items[n].solid]);
+  for (int n = 0; n < config->solids.count; n++) {
+    PatchIndex *index = &config->solids.items[n].patches;
+    index->domain = domain_of(&config->grid);
+    if (status == STATUS_OK)
+      status = bounds_tree_create(&index->placed, leaves[n].items, leaves[n].count, &config->arena,
+                                  reader->error);
+    free(leaves[n].items);
+  }
+  return status;
 }
 
 Status caps_create(Caps *caps, Reader *reader) {

@@ -8,6 +8,12 @@
 // a diagnostic, the section covers nothing.
 Status reader_place_boundary(Reader *reader, Boundary *boundary);
 
+// Finds a box outside which the patch's `where` holds nowhere in the domain.
+Status reader_find_support(Reader *reader, const Boundary *patch, Bounds *support);
+
+// Fills each solid's PatchIndex, once all boundaries are placed.
+Status reader_index_patches(Reader *reader);
+
 // A cap is a piece of an inverted solid's surface that lies in a face of the box. Rays inside the
 // box never meet it, so a patch takes the cell faces of the box that its caps cover.
 typedef struct {

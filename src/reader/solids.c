@@ -65,7 +65,6 @@ static void find_middle(Shape *shape) {
 }
 
 static void check_solid(Reader *reader, const Section *section, Solid *solid) {
-  Case *config = reader->config;
   const Shape *shape = &solid->shape;
   for (int axis = 0; axis < AXES && shape->kind == SHAPE_BOX; axis++)
     if (!(shape->max[axis] > shape->min[axis]))
@@ -76,11 +75,10 @@ static void check_solid(Reader *reader, const Section *section, Solid *solid) {
                  "a comparison cannot say how far away the surface is. Write a difference that "
                  "is negative inside: x^2 + y^2 - 1 for x^2 + y^2 < 1, with max for && and min "
                  "for ||");
-  for (int n = 0; n < config->boundaries.count; n++)
-    if (strcmp(config->boundaries.items[n].name, solid->name) == 0)
-      diagnostics_add(&reader->diagnostics, section->line,
-                      "[%s] has the name of a boundary, so the results could not tell them apart",
-                      section->title);
+  if (reader_section(reader, SECTION_BOUNDARY, solid->name))
+    diagnostics_add(&reader->diagnostics, section->line,
+                    "[%s] has the name of a boundary, so the results could not tell them apart",
+                    section->title);
 }
 
 // Sheets and wires have no volume to conduct in, and cannot turn with a frame. An image's smallest

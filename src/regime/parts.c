@@ -71,9 +71,24 @@ static void add_edge(Row *row, const Chord *chord, int64_t cell, int side) {
   }
 }
 
-static void add_chord(Row *row, const Chord *chord) {
-  const int64_t last = axis_cell_at(row->along, chord->ends[SIDE_HIGH]);
-  for (int64_t cell = axis_cell_at(row->along, chord->ends[SIDE_LOW]); cell <= last; cell++) {
+// The lattice's cells that may hold the patch.
+static Box cells_near(const Part *part, const Case *config, const Grid *lattice) {
+  Box cells = part->surface->boundary->cells[part->axis * SIDES + part->side];
+  for (int axis = 0; axis < AXES; axis++) {
+    if (axis == part->axis) continue;
+    const GridAxis *fine = &config->grid.axis[axis], *coarse = &lattice->axis[axis];
+    cells = box_with_range(cells, axis, axis_cell_at(coarse, axis_centre(fine, cells.lo[axis])),
+                           axis_cell_at(coarse, axis_centre(fine, cells.hi[axis] - 1)) + 1);
+  }
+  return cells;
+}
+
+static void add_chord(Row *row, const Chord *chord, Box near) {
+  const int64_t first =
+      max_int(axis_cell_at(row->along, chord->ends[SIDE_LOW]), near.lo[row->axis]);
+  const int64_t end =
+      min_int(axis_cell_at(row->along, chord->ends[SIDE_HIGH]) + 1, near.hi[row->axis]);
+  for (int64_t cell = first; cell < end; cell++) {
     const double low = fmax(chord->ends[SIDE_LOW], row->along->nodes[cell]);
     const double high = fmin(chord->ends[SIDE_HIGH], row->along->nodes[cell + 1]);
     if (!(high > low) || patch_in_cell(row, cell) != row->part->surface->boundary) continue;
@@ -91,13 +106,14 @@ static void add_chord(Row *row, const Chord *chord) {
 // one that is not periodic, if there is any.
 void part_survey_patch(Part *part, const Case *config, const Grid *lattice, SolidSet *solid_set) {
   const GridAxis *normal = &lattice->axis[part->axis];
+  const Box near = cells_near(part, config, lattice);
   int first = (part->axis + 1) % AXES;
   if (lattice->axis[first].periodic && !axis_is_flat(&lattice->axis[AXES - first - part->axis]))
     first = AXES - first - part->axis;
   for (int axis = 0; axis < AXES; axis++) {
     if (axis == part->axis) continue;
     const int across = AXES - axis - part->axis;
-    for (int64_t cell = 0; cell < lattice->axis[across].cells; cell++) {
+    for (int64_t cell = near.lo[across]; cell < near.hi[across]; cell++) {
       Row row = {.part = part,
                  .config = config,
                  .along = &lattice->axis[axis],
@@ -109,7 +125,7 @@ void part_survey_patch(Part *part, const Case *config, const Grid *lattice, Soli
       const Trace *trace = lattice_trace(solid_set, row.point, axis);
       for (int64_t n = 0; n <= trace->crossings.count; n++) {
         const Chord chord = chord_of(trace, row.along, n);
-        if (chord.solid == NO_SOLID) add_chord(&row, &chord);
+        if (chord.solid == NO_SOLID) add_chord(&row, &chord, near);
       }
     }
   }

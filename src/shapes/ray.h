@@ -3,13 +3,8 @@
 
 #include <math.h>
 
-#include "base/box.h"
 #include "base/list.h"
-
-// An axis-aligned bounding box.
-typedef struct {
-  double lo[AXES], hi[AXES];
-} Bounds;
+#include "grid/bounds_tree.h"
 
 // The segment from `from` to `to` of the line along `axis` through a point.
 typedef struct {

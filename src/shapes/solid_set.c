@@ -23,43 +23,6 @@ static Status create_body(SolidSet *solid_set, int index, Error *error) {
               config->solids_are_zones ? "zone" : "solid", solid->name, error->message);
 }
 
-Status solid_set_create(SolidSet *solid_set, const Case *config, Error *error) {
-  *solid_set = (SolidSet){.config = config, .last_inverted = NO_SOLID};
-  for (int axis = 0; axis < AXES; axis++) {
-    const GridAxis *along = &config->grid.axis[axis];
-    solid_set->box.lo[axis] = along->nodes[0];
-    solid_set->box.hi[axis] = along->nodes[along->cells];
-    solid_set->tolerance[axis] = fmin(TOLERANCE_OF_BOX * grid_longest_side(&config->grid),
-                                      TOLERANCE_OF_CELL * axis_thinnest(along));
-  }
-  TRY_ALLOC(&solid_set->arena, solid_set->depths, config->solids.count, error);
-  TRY_ALLOC(&solid_set->arena, solid_set->bodies, config->solids.count, error);
-  for (int n = 0; n < config->solids.count; n++) {
-    TRY(create_body(solid_set, n, error));
-    if (config->solids.items[n].invert) solid_set->last_inverted = n;
-  }
-  return STATUS_OK;
-}
-
-void solid_set_release(SolidSet *solid_set) {
-  for (int n = 0; solid_set->bodies && n < solid_set->config->solids.count; n++)
-    body_release(&solid_set->bodies[n]);
-  free(solid_set->hits.items);
-  free(solid_set->trace.crossings.items);
-  free(solid_set->spare.crossings.items);
-  wire_set_release(&solid_set->wires);
-  arena_release(&solid_set->arena);
-  *solid_set = (SolidSet){0};
-}
-
-Status solid_set_status(const SolidSet *solid_set, Error *error) {
-  if (solid_set->status != STATUS_OK) *error = solid_set->error;
-  TRY(solid_set->status);
-  TRY(LIST_CHECK(&solid_set->hits, error));
-  TRY(LIST_CHECK(&solid_set->spare.crossings, error));
-  return LIST_CHECK(&solid_set->trace.crossings, error);
-}
-
 // Returns the range of periodic images that reach into the box. A level set has no bounds, and gets
 // one image on each side. An infinite cylinder needs none along its axis.
 static Box images_of(const SolidSet *solid_set, int solid) {
@@ -78,48 +41,138 @@ static Box images_of(const SolidSet *solid_set, int solid) {
   return images;
 }
 
+static Status list_images(SolidSet *solid_set, Error *error) {
+  for (int solid = 0; solid < solid_set->config->solids.count; solid++) {
+    const Box periods = images_of(solid_set, solid);
+    FOR_EACH_CELL(period, periods) {
+      SolidImage image = {solid};
+      for (int n = 0; n < AXES; n++)
+        image.shift[n] = (double)period[n] * axis_length(&solid_set->config->grid.axis[n]);
+      LIST_ADD(&solid_set->images, image);
+    }
+  }
+  return LIST_CHECK(&solid_set->images, error);
+}
+
+// The tolerance covers the rounding of the shift.
+static Status create_tree(SolidSet *solid_set, Error *error) {
+  BoundsNode *leaves;
+  TRY_ALLOC(&solid_set->arena, leaves, solid_set->images.count, error);
+  for (int64_t n = 0; n < solid_set->images.count; n++) {
+    const SolidImage *image = &solid_set->images.items[n];
+    leaves[n] = (BoundsNode){.bounds = solid_set->bodies[image->solid].bounds, .item = n};
+    for (int axis = 0; axis < AXES; axis++) {
+      leaves[n].bounds.lo[axis] += image->shift[axis] - solid_set->tolerance[axis];
+      leaves[n].bounds.hi[axis] += image->shift[axis] + solid_set->tolerance[axis];
+    }
+  }
+  return bounds_tree_create(&solid_set->tree, leaves, solid_set->images.count, &solid_set->arena,
+                            error);
+}
+
+Status solid_set_create(SolidSet *solid_set, const Case *config, Error *error) {
+  *solid_set = (SolidSet){.config = config, .last_inverted = NO_SOLID};
+  for (int axis = 0; axis < AXES; axis++) {
+    const GridAxis *along = &config->grid.axis[axis];
+    solid_set->box.lo[axis] = along->nodes[0];
+    solid_set->box.hi[axis] = along->nodes[along->cells];
+    solid_set->tolerance[axis] = fmin(TOLERANCE_OF_BOX * grid_longest_side(&config->grid),
+                                      TOLERANCE_OF_CELL * axis_thinnest(along));
+  }
+  TRY_ALLOC(&solid_set->arena, solid_set->depths, config->solids.count, error);
+  TRY_ALLOC(&solid_set->arena, solid_set->bodies, config->solids.count, error);
+  for (int n = 0; n < config->solids.count; n++) {
+    TRY(create_body(solid_set, n, error));
+    if (config->solids.items[n].invert) solid_set->last_inverted = n;
+  }
+  TRY(list_images(solid_set, error));
+  return create_tree(solid_set, error);
+}
+
+void solid_set_release(SolidSet *solid_set) {
+  for (int n = 0; solid_set->bodies && n < solid_set->config->solids.count; n++)
+    body_release(&solid_set->bodies[n]);
+  free(solid_set->images.items);
+  free(solid_set->holders.items);
+  free(solid_set->hits.items);
+  free(solid_set->trace.crossings.items);
+  free(solid_set->spare.crossings.items);
+  wire_set_release(&solid_set->wires);
+  arena_release(&solid_set->arena);
+  *solid_set = (SolidSet){0};
+}
+
+Status solid_set_status(const SolidSet *solid_set, Error *error) {
+  if (solid_set->status != STATUS_OK) *error = solid_set->error;
+  TRY(solid_set->status);
+  TRY(LIST_CHECK(&solid_set->hits, error));
+  TRY(LIST_CHECK(&solid_set->holders, error));
+  TRY(LIST_CHECK(&solid_set->spare.crossings, error));
+  return LIST_CHECK(&solid_set->trace.crossings, error);
+}
+
 // Where hits coincide, entries come before exits, so that bodies that touch have no gap.
 static bool comes_before(const RayHit *one, const RayHit *other) {
-  return one->at < other->at || (one->at == other->at && one->change > other->change);
+  if (one->at != other->at) return one->at < other->at;
+  return one->change != other->change ? one->change > other->change : one->owner < other->owner;
+}
+
+// Sorts the image's hits in among the earlier ones. Their owner is the image's number.
+static void add_hits(SolidSet *solid_set, Ray ray, int64_t number) {
+  const SolidImage *image = &solid_set->images.items[number];
+  RayHits *hits = &solid_set->hits;
+  const int64_t before = hits->count;
+  solid_set->status = body_intersect(&solid_set->bodies[image->solid], &solid_set->config->grid,
+                                     ray, image->shift, hits, &solid_set->error);
+  for (int64_t n = before; n < hits->count; n++) {
+    RayHit hit = hits->items[n];
+    hit.owner = number;
+    int64_t place = n;
+    for (; place > 0 && comes_before(&hit, &hits->items[place - 1]); place--)
+      hits->items[place] = hits->items[place - 1];
+    hits->items[place] = hit;
+  }
 }
 
 // Collects the hits of all solids and their images, sorted along the ray.
 static void gather_hits(SolidSet *solid_set, Ray ray) {
-  const Grid *grid = &solid_set->config->grid;
   RayHits *hits = &solid_set->hits;
-  hits->count = 0;
-  for (int solid = 0; solid < solid_set->config->solids.count; solid++) {
-    const int64_t before = hits->count;
-    const Box images = images_of(solid_set, solid);
-    FOR_EACH_CELL(image, images) {
-      double shift[AXES];
-      for (int n = 0; n < AXES; n++) shift[n] = (double)image[n] * axis_length(&grid->axis[n]);
-      if (solid_set->status == STATUS_OK)
-        solid_set->status =
-            body_intersect(&solid_set->bodies[solid], grid, ray, shift, hits, &solid_set->error);
-    }
-    for (int64_t n = before; n < hits->count; n++) {
-      RayHit hit = hits->items[n];
-      hit.owner = solid;
-      int64_t place = n;
-      for (; place > 0 && comes_before(&hit, &hits->items[place - 1]); place--)
-        hits->items[place] = hits->items[place - 1];
-      hits->items[place] = hit;
-    }
-    solid_set->depths[solid] = 0;
+  hits->count = solid_set->holders.count = 0;
+  Bounds segment;
+  for (int n = 0; n < AXES; n++) {
+    segment.lo[n] = n == ray.axis ? ray.from : ray.through[n];
+    segment.hi[n] = n == ray.axis ? ray.to : ray.through[n];
   }
+  int64_t cursor = 0;
+  for (const BoundsNode *leaf; solid_set->status == STATUS_OK &&
+                               (leaf = bounds_tree_next(&solid_set->tree, &segment, &cursor));)
+    add_hits(solid_set, ray, leaf->item);
+  for (RayHit *hit = hits->items; hit < hits->items + hits->count; hit++) {
+    hit->owner = solid_set->images.items[hit->owner].solid;
+    solid_set->depths[hit->owner] = 0;
+  }
+}
+
+static void pass_hit(SolidSet *solid_set, const RayHit *hit) {
+  const int solid = (int)hit->owner;
+  const bool held = solid_set->depths[solid] > 0;
+  solid_set->depths[solid] += hit->change;
+  const bool holds = solid_set->depths[solid] > 0;
+  if (holds && !held) LIST_ADD(&solid_set->holders, solid);
+  for (int64_t n = 0; held && !holds && n < solid_set->holders.count; n++)
+    if (solid_set->holders.items[n] == solid)
+      solid_set->holders.items[n] = solid_set->holders.items[--solid_set->holders.count];
 }
 
 // The last ordinary solid that holds the point owns it. Outside all inverted shapes, the last
 // inverted solid does.
 static int current_owner(const SolidSet *solid_set) {
-  int outer = solid_set->last_inverted;
-  for (int n = solid_set->config->solids.count - 1; n >= 0; n--) {
-    if (solid_set->depths[n] <= 0) continue;
-    if (!solid_set->config->solids.items[n].invert) return n;
-    outer = NO_SOLID;
+  int owner = solid_set->holders.count > 0 ? NO_SOLID : solid_set->last_inverted;
+  for (int64_t n = 0; n < solid_set->holders.count; n++) {
+    const int solid = solid_set->holders.items[n];
+    if (solid > owner && !solid_set->config->solids.items[solid].invert) owner = solid;
   }
-  return outer;
+  return owner;
 }
 
 static int current_solid(const SolidSet *solid_set) {
@@ -185,7 +238,7 @@ static void trace_image(SolidSet *solid_set, Ray ray, double offset, bool is_fir
   ray.seeks_thin_parts = solid_set->has_thin_parts;
   gather_hits(solid_set, solid_set->isolated ? lengthened(solid_set, ray) : ray);
   const RayHit *hit = solid_set->hits.items, *end = hit + solid_set->hits.count;
-  for (; hit < end && hit->at <= ray.from; hit++) solid_set->depths[hit->owner] += hit->change;
+  for (; hit < end && hit->at <= ray.from; hit++) pass_hit(solid_set, hit);
   const int solid = current_solid(solid_set);
   Trace *trace = &solid_set->trace;
   if (is_first) trace->solid = solid;
@@ -200,7 +253,7 @@ static void trace_image(SolidSet *solid_set, Ray ray, double offset, bool is_fir
   for (; hit < end && hit->at < ray.to; hit++) {
     RayHit moved = *hit;
     moved.at += offset;
-    solid_set->depths[hit->owner] += hit->change;
+    pass_hit(solid_set, hit);
     if (hit->change == 0) solid_set->last_sheet = moved.at;
     if (hit->change == 0 && !ends_in_solid(trace)) add_crossing(solid_set, &moved, axis);
     if ((current_solid(solid_set) != NO_SOLID) != ends_in_solid(trace))

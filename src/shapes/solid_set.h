@@ -26,9 +26,17 @@ typedef struct {
   LIST_OF(Crossing) crossings;
 } Trace;
 
+// A solid's shape, or one of its periodic images.
+typedef struct {
+  int solid;
+  double shift[AXES];
+} SolidImage;
+
 typedef struct {
   const Case *config;
-  Body *bodies; // for each solid
+  Body *bodies;               // for each solid
+  LIST_OF(SolidImage) images; // in the order of the solids
+  BoundsTree tree;            // of the images
   Bounds box;
   double tolerance[AXES]; // a surface within this distance of a grid plane lies on it
   WireSet wires;          // which rays pass through
@@ -38,9 +46,10 @@ typedef struct {
   Status status;
   Error error;
 
-  int last_inverted; // or NO_SOLID
-  int *depths;       // for each solid, how many of its shapes hold the present point of the ray
-  double last_sheet; // where the ray last met a sheet
+  int last_inverted;    // or NO_SOLID
+  int *depths;          // for each solid, how many of its shapes hold the present point of the ray
+  LIST_OF(int) holders; // the solids whose depth is above 0
+  double last_sheet;    // where the ray last met a sheet
   RayHits hits;
   Trace trace, spare;
   Arena arena;

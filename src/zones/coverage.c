@@ -143,15 +143,40 @@ static double find_thickness(Coverage *coverage) {
   return longest * fabs(coverage->zone->direction[axis]);
 }
 
+// The rank's cells that are near the zone. Its flags reach round the ends of a periodic axis.
+static Box cells_near(const Coverage *coverage) {
+  enum { MARGIN = 3 };
+  const Solid *region = &coverage->zone->region;
+  const Bounds *bounds = &coverage->shape.set.bodies->bounds;
+  Box near = coverage->level->owned;
+  for (int axis = 0; axis < AXES && !region->invert; axis++) {
+    const GridAxis *along = &grid_of(coverage)->axis[axis];
+    const int64_t lo = axis_cell_at(along, bounds->lo[axis]) - MARGIN;
+    const int64_t hi = axis_cell_at(along, bounds->hi[axis]) + 1 + MARGIN;
+    if (along->periodic && (lo < 0 || hi > along->cells)) continue;
+    near = box_with_range(near, axis, max_int(near.lo[axis], lo), min_int(near.hi[axis], hi));
+  }
+  return near;
+}
+
+static Status cover_cells(Coverage *coverage, Error *error) {
+  const Level *level = coverage->level;
+  Level near = *level;
+  near.owned = cells_near(coverage);
+  if (box_cells(near.owned) == 0) return STATUS_OK;
+  TRY(cell_flags_find(&coverage->flags, &coverage->shape.set, &near, &coverage->arena, error));
+  const Box all = level_all_faces(&near);
+  const Box faces[AXES] = {level_points(level, 0), level_points(level, 1), level_points(level, 2)};
+  FOR_EACH_CELL(at, all) add_cell(coverage, at, faces);
+  return STATUS_OK;
+}
+
 Status coverage_find(Coverage *coverage, Domain *domain, const Zone *zone, Error *error) {
   const Level *level = &domain->level;
   *coverage = (Coverage){
       .zone = zone, .level = level, .cut_cells = &domain->cut_cells, .volume = {.sum_count = 1}};
   TRY(zone_shape_create(&coverage->shape, domain->config, zone, error));
-  TRY(cell_flags_find(&coverage->flags, &coverage->shape.set, level, &coverage->arena, error));
-  const Box all = level_all_faces(level);
-  const Box faces[AXES] = {level_points(level, 0), level_points(level, 1), level_points(level, 2)};
-  FOR_EACH_CELL(at, all) add_cell(coverage, at, faces);
+  TRY(cover_cells(coverage, error));
   if (zone->fan) coverage->thickness = find_thickness(coverage);
   TRY(LIST_CHECK(&coverage->cells, error));
   TRY(LIST_CHECK(&coverage->frame, error));
