@@ -1,12 +1,6 @@
 #include "viscous/wall_drag.h"
 
-typedef struct {
-  int surface;
-  int64_t order;
-  DragShare share;
-} SurfaceShare;
-
-typedef LIST_OF(SurfaceShare) SurfaceShares;
+#include "grid/row_list.h"
 
 // The walls of one face act as one, with their total area and its harmonic mean distance. Wires
 // have no part in that.
@@ -43,14 +37,8 @@ static Status list_closed(FaceList *list, const FlowBC *bc, int axis, Arena *scr
   return STATUS_OK;
 }
 
-static void add_share(SurfaceShares *shares, const Case *config, const Surface *surface,
-                      DragShare share) {
-  const SurfaceShare entry = {(int)(surface - config->surfaces.items), shares->count, share};
-  LIST_ADD(shares, entry);
-}
-
 // A face on the box's boundary may straddle two patches.
-static void add_shares(SurfaceShares *shares, const Case *config, const WallFriction *friction,
+static void add_shares(RowList *shares, const Case *config, const WallFriction *friction,
                        const FrictionTerm *term) {
   if (term->wall_coeff == 0) return;
   DragShare share = {.at = NARROWED(term->at),
@@ -61,11 +49,9 @@ static void add_shares(SurfaceShares *shares, const Case *config, const WallFric
   grid_position(&config->grid, term->at, friction->axis, share.foot);
   for (int axis = 0; axis < AXES; axis++) share.foot[axis] += term->to_wall[axis];
   if (term->surface) {
-    add_share(shares, config, term->surface, share);
+    row_list_add(shares, (int)(term->surface - config->surfaces.items), &share);
     const int part = friction_term_part(config, term);
-    if (part == NO_PART) return;
-    const SurfaceShare of_part = {part_row(config, part), shares->count, share};
-    LIST_ADD(shares, of_part);
+    if (part != NO_PART) row_list_add(shares, part_row(config, part), &share);
     return;
   }
   const GhostPatches patches =
@@ -73,53 +59,39 @@ static void add_shares(SurfaceShares *shares, const Case *config, const WallFric
   const double whole = share.volume / (patches.fractions[0] + patches.fractions[1]);
   for (int half = 0; half < SIDES; half++) {
     share.volume = whole * patches.fractions[half];
-    if (patches.surfaces[half]) add_share(shares, config, patches.surfaces[half], share);
+    if (patches.surfaces[half])
+      row_list_add(shares, patches.surfaces[half]->boundary->surface, &share);
   }
 }
 
-static int compare_shares(const void *one, const void *other) {
-  const SurfaceShare *a = one, *b = other;
-  return a->surface != b->surface ? ORDER_OF(a->surface, b->surface) : ORDER_OF(a->order, b->order);
-}
-
-static Status list_shares(WallDragLists *lists, SurfaceShares *shares, const FlowBC *bc,
-                          Arena *scratch, Error *error) {
+static Status list_shares(WallDragLists *lists, const FlowBC *bc, Arena *arena, Error *error) {
   const Case *config = bc->domain->config;
+  RowList shares = {sizeof *lists->shares};
   for (const WallFriction *friction = bc->friction; friction < bc->friction + AXES; friction++)
     for (int64_t n = 0; n < friction->terms.count; n++)
-      add_shares(shares, config, friction, &friction->terms.items[n]);
-  TRY(LIST_CHECK(shares, error));
-  LIST_SORT(shares, compare_shares);
-  DragShare *sorted;
-  TRY_ALLOC(scratch, sorted, shares->count, error);
-  for (int64_t n = 0; n < shares->count; n++) {
-    sorted[n] = shares->items[n].share;
-    lists->firsts[shares->items[n].surface + 1]++;
-  }
-  for (int n = 0; n < case_surfaces_and_parts(config); n++)
-    lists->firsts[n + 1] += lists->firsts[n];
-  lists->shares = device_clone(bc->level->device, sorted, shares->count * (int64_t)sizeof *sorted);
+      add_shares(&shares, config, friction, &friction->terms.items[n]);
+  SortedRows sorted;
+  TRY(row_list_upload(&shares, case_surfaces_and_parts(config), bc->level->device, &sorted, arena,
+                      error));
+  lists->shares = sorted.items;
+  lists->firsts = sorted.firsts;
   return STATUS_OK;
 }
 
-static Status list_all(WallDragLists *lists, SurfaceShares *shares, const FlowBC *bc,
-                       Arena *scratch, Error *error) {
+static Status list_faces(WallDragLists *lists, const FlowBC *bc, Arena *scratch, Error *error) {
   for (int axis = 0; axis < AXES; axis++) {
     TRY(list_dragged(&lists->dragged[axis], &bc->friction[axis], bc->level, scratch, error));
     lists->friction[axis] =
         device_allocate(bc->level->device, lists->dragged[axis].count * (int64_t)sizeof(float));
     TRY(list_closed(&lists->closed[axis], bc, axis, scratch, error));
   }
-  return list_shares(lists, shares, bc, scratch, error);
+  return STATUS_OK;
 }
 
 Status wall_drag_create(WallDragLists *lists, const FlowBC *bc, Arena *arena, Error *error) {
   *lists = (WallDragLists){0};
-  TRY_ALLOC(arena, lists->firsts, case_surfaces_and_parts(bc->domain->config) + 1, error);
   Arena scratch = {0};
-  SurfaceShares shares = {0};
-  const Status status = list_all(lists, &shares, bc, &scratch, error);
-  free(shares.items);
+  const Status status = list_faces(lists, bc, &scratch, error);
   arena_release(&scratch);
-  return status;
+  return status == STATUS_OK ? list_shares(lists, bc, arena, error) : status;
 }
