@@ -110,8 +110,26 @@ static Status add_solid(Planner *planner, int index, bool is_fine, bool *is_insi
   return STATUS_OK;
 }
 
+static Status add_patch_on_solid(Planner *planner, const Boundary *patch) {
+  const Case *config = planner->scene.config;
+  const Solid *solid = &config->solids.items[patch->solid];
+  const Bounds within = bounds_overlap(&planner->scene.solids[patch->solid], &planner->box);
+  Bounds bounds = within;
+  if (!bounds_are_empty(&within))
+    TRY(extent_on_solid(&bounds, patch, &solid->shape, &within, 0.5 * config->box.cell_size,
+                        planner->error));
+  if (bounds_are_empty(&bounds)) {
+    *planner->key = "around";
+    return FAIL(planner->error, STATUS_BAD_INPUT,
+                "[boundary %s] covers no part of [solid %s] in the box", patch->name, patch->on);
+  }
+  add_zone(planner, bounds, !solid->invert || boundary_is_inlet(patch));
+  return STATUS_OK;
+}
+
 static Status add_boundary(Planner *planner, const Boundary *boundary) {
   const bool is_fine = scene_is_around(&planner->scene, boundary->name);
+  if (is_fine && boundary->on) return add_patch_on_solid(planner, boundary);
   bool is_inside = false;
   for (int face = 0; face < AXES * SIDES; face++) {
     if (!boundary->faces[face]) continue;
@@ -127,9 +145,6 @@ static Status add_boundary(Planner *planner, const Boundary *boundary) {
   }
   if (is_inside || !is_fine) return STATUS_OK;
   *planner->key = "around";
-  if (boundary->on)
-    return FAIL(planner->error, STATUS_BAD_INPUT, "[boundary %s] lies on a solid, so name that: %s",
-                boundary->name, boundary->on);
   return FAIL(planner->error, STATUS_BAD_INPUT, "[boundary %s] covers no part of the box's faces",
               boundary->name);
 }
@@ -140,6 +155,9 @@ static Status add_zones_and_lines(Planner *planner) {
   bool names_solid = false;
   for (int n = 0; n < config->solids.count; n++)
     names_solid |= scene_is_around(&planner->scene, config->solids.items[n].name);
+  for (int n = 0; n < config->boundaries.count; n++)
+    names_solid |= config->boundaries.items[n].on &&
+                   scene_is_around(&planner->scene, config->boundaries.items[n].name);
   for (int n = 0; n < config->solids.count; n++) {
     const char *name = config->solids.items[n].name;
     const bool is_listed = scene_is_around(&planner->scene, name);

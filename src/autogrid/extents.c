@@ -1,5 +1,6 @@
 #include "autogrid/extents.h"
 
+#include "case/parts.h"
 #include "formula/expression.h"
 
 // A formula that may still hold this far away is taken to be endless.
@@ -126,6 +127,60 @@ Status extent_of_patch(Bounds *bounds, const Boundary *boundary, Bounds box, int
   *bounds = box;
   return boundary->where ? extent_of_formula(bounds, boundary->where, true, &box, error)
                          : STATUS_OK;
+}
+
+typedef struct {
+  const Region *region; // or NULL for everywhere
+  const Bounds *within;
+  double resolution;
+  Bounds found;
+} PatchSearch;
+
+// Halves the triangle's longest edge, until it is ruled out, adds nothing or is small.
+// NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the triangle's size in cells.
+static void search_triangle(PatchSearch *search, Triangle triangle) {
+  const Bounds whole = bounds_of_triangle(&triangle), box = bounds_overlap(&whole, search->within);
+  bool is_new = false;
+  for (int axis = 0; axis < AXES; axis++)
+    is_new |= box.lo[axis] < search->found.lo[axis] || box.hi[axis] > search->found.hi[axis];
+  if (bounds_are_empty(&box) || !is_new || (search->region && !may_reach(search->region, box, 0)))
+    return;
+  if (!search->region || bounds_longest_side(&whole) <= search->resolution) {
+    bounds_join(&search->found, &box);
+    return;
+  }
+  int longest = 0;
+  double squares[3] = {0};
+  for (int n = 0; n < 3 * AXES; n++) {
+    const double way =
+        triangle.corner[(n / AXES + 1) % 3][n % AXES] - triangle.corner[n / AXES][n % AXES];
+    squares[n / AXES] += way * way;
+    if (squares[n / AXES] > squares[longest]) longest = n / AXES;
+  }
+  for (int side = 0; side < SIDES; side++) {
+    Triangle half = triangle;
+    for (int axis = 0; axis < AXES; axis++)
+      half.corner[(longest + side) % 3][axis] =
+          0.5 * (triangle.corner[longest][axis] + triangle.corner[(longest + 1) % 3][axis]);
+    search_triangle(search, half);
+  }
+}
+
+Status extent_on_solid(Bounds *bounds, const Boundary *patch, const Shape *shape,
+                       const Bounds *within, double resolution, Error *error) {
+  *bounds = *within;
+  if (!shape->triangles)
+    return patch->where ? extent_of_formula(bounds, patch->where, true, within, error) : STATUS_OK;
+  Arena arena = {0};
+  Region region = {.is_condition = true};
+  PatchSearch search = {patch->where ? &region : NULL, within, resolution, bounds_empty()};
+  const Status status =
+      patch->where ? expression_create(&region.expression, patch->where, &arena, error) : STATUS_OK;
+  for (int64_t n = 0; n < shape->triangle_count && status == STATUS_OK; n++)
+    if (patch_picks(patch, shape->triangles[n].part)) search_triangle(&search, shape->triangles[n]);
+  arena_release(&arena);
+  *bounds = search.found;
+  return status;
 }
 
 // Each triangle that reaches into the range must cross all of it, parallel to the axis.

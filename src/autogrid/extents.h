@@ -27,5 +27,10 @@ Status extent_of_shape(Bounds *bounds, const Shape *shape, const Bounds *within,
 Status extent_of_patch(Bounds *bounds, const Boundary *boundary, Bounds box, int axis, int side,
                        Error *error);
 
+// The bounds of a patch on a solid, to about `resolution`. `within` are those of the solid in the
+// box. On a shape that is no mesh, they are those of all that `where` picks within these.
+Status extent_on_solid(Bounds *bounds, const Boundary *patch, const Shape *shape,
+                       const Bounds *within, double resolution, Error *error);
+
 // Whether the shape has the same section everywhere in a range along an axis.
 bool shape_is_prism(const Shape *shape, int axis, double from, double to);

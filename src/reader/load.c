@@ -6,6 +6,7 @@
 #include "reader/precision.h"
 #include "reader/reader.h"
 #include "reader/settings.h"
+#include "reader/solid_patches.h"
 #include "reader/solids.h"
 #include "reader/tables.h"
 #include "reader/turbulence.h"
@@ -47,6 +48,7 @@ static Status load_text(Reader *reader, const char *text, const CaseSource *sour
   TRY(world_agree(reader->world, reader_fill_settings(reader), reader->error));
   TRY(reader_load_solids(reader));
   TRY(world_agree(reader->world, reader_complete_zones(reader), reader->error));
+  TRY(world_agree(reader->world, reader_place_boundaries(reader), reader->error));
   TRY(reader_build_grid(reader));
   return world_agree(reader->world, check_and_complete(reader), reader->error);
 }

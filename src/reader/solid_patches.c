@@ -97,7 +97,7 @@ static void check_open_patch(Reader *reader, const Section *section) {
                  "wall model becomes no slip where the cells resolve the wall");
 }
 
-Status reader_place_boundary(Reader *reader, Boundary *boundary) {
+static Status place_boundary(Reader *reader, Boundary *boundary) {
   Case *config = reader->config;
   const Section *section = reader_section(reader, SECTION_BOUNDARY, boundary->name);
   reader_refuse_both(reader, section, "face", "on");
@@ -180,6 +180,12 @@ Status reader_index_patches(Reader *reader) {
     free(leaves[n].items);
   }
   return status;
+}
+
+Status reader_place_boundaries(Reader *reader) {
+  for (int n = 0; n < reader->config->boundaries.count && reader->is_valid[SECTION_BOUNDARY]; n++)
+    TRY(place_boundary(reader, &reader->config->boundaries.items[n]));
+  return STATUS_OK;
 }
 
 Status caps_create(Caps *caps, Reader *reader) {

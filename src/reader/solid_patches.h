@@ -4,9 +4,9 @@
 #include "reader/reader.h"
 #include "shapes/solid_set.h"
 
-// Checks that a section has `face` or `on`, and finds the solid and the parts that it names. After
-// a diagnostic, the section covers nothing.
-Status reader_place_boundary(Reader *reader, Boundary *boundary);
+// Checks that each section has `face` or `on`, and finds the solid and the parts that it names.
+// After a diagnostic, the section covers nothing.
+Status reader_place_boundaries(Reader *reader);
 
 // Finds a box outside which the patch's `where` holds nowhere in the domain.
 Status reader_find_support(Reader *reader, const Boundary *patch, Bounds *support);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "run/flat_ends.h"
 #include "shapes/voxels.h"
 
 // In metres, few things but buildings and terrain are this large, and in millimetres most are.
@@ -56,6 +57,7 @@ static void append_solid(const Case *config, const Solid *solid, Text *text) {
     text_append(text, "#   part %s", shape->parts.items[n].name);
     append_extent(&parts[n], text);
   }
+  if (shape->parts.count <= 1) flat_ends_append(config, solid, text);
   append_unit_hint(config, shape, whole.bounds, text);
   free(parts);
 }

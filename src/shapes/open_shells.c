@@ -302,7 +302,7 @@ static void close_shell(Closer *closer, const Shell *shell) {
     if (shell->role == ROLE_FILLED && rim == shell->widest)
       rim_add_skirt(mesh, rim, closer->placement, shell->face, &shell->surface.bounds);
     else
-      rim_add_cap(mesh, rim);
+      rim_add_cap(mesh, rim, closer->placement);
 }
 
 static Status close_all(Closer *closer) {

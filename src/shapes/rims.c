@@ -119,10 +119,24 @@ static void add_facet(TriMesh *mesh, const Edge *edge, int64_t a, int64_t b, int
            (Facet){{a, b, c}, .shell = edge->shell, .part = edge->part, .kind = FACET_CAP});
 }
 
-void rim_add_cap(TriMesh *mesh, const Rim *rim) {
+// An opening is meant if an inlet or an outlet lies on it, if a vessel leaves the box there, or if
+// a wall of the box covers it. A body that is open to a face where fluid crosses may be a sheet.
+static bool is_meant(const TriMesh *mesh, const Rim *rim, const Placement *placement) {
+  if (placement_is_opening(placement, rim->edges->part, rim->centre)) return true;
+  bool is_covered = placement->is_inverted;
+  for (int face = 0; face < AXES * SIDES; face++) {
+    const int axis = face / SIDES, side = face % SIDES;
+    const double limit = (side == SIDE_LOW ? placement->inside.lo : placement->inside.hi)[axis];
+    is_covered |= !placement->is_open[face] && outward(side) * (rim->centre[axis] - limit) >= 0;
+  }
+  return is_covered && !rim_cap_meets_box(mesh, rim, placement);
+}
+
+void rim_add_cap(TriMesh *mesh, const Rim *rim, const Placement *placement) {
   const double *at = rim->centre;
   const int64_t centre = add_vertex(mesh, (Vertex){{at[0], at[1], at[2]}});
-  LIST_ADD(&mesh->holes, (Hole){{at[0], at[1], at[2]}, rim->count});
+  if (!is_meant(mesh, rim, placement))
+    LIST_ADD(&mesh->holes, (Hole){{at[0], at[1], at[2]}, rim->count});
   for (const Edge *edge = rim->edges; edge < rim->edges + rim->count; edge++)
     add_facet(mesh, edge, edge->ends[0], edge->ends[1], centre);
 }

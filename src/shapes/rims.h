@@ -28,8 +28,9 @@ bool rim_cap_meets_box(const TriMesh *mesh, const Rim *rim, const Placement *pla
 
 // After the next two, call trimesh_finish.
 
-// Closes the rim with a fan of facets from its centre, and adds it to the mesh's holes.
-void rim_add_cap(TriMesh *mesh, const Rim *rim);
+// Closes the rim with a fan of facets from its centre, and adds it to the mesh's holes unless it is
+// meant to be open.
+void rim_add_cap(TriMesh *mesh, const Rim *rim, const Placement *placement);
 
 // Closes the rim with a prism that reaches beyond a face of the box, and beyond `bounds`.
 void rim_add_skirt(TriMesh *mesh, const Rim *rim, const Placement *placement, int face,

@@ -148,6 +148,16 @@ def test_cells_are_fine_at_a_named_patch(flowsolve):
     assert len(x) * len(y) < 4000
 
 
+def test_cells_are_fine_at_a_patch_on_a_solid(flowsolve):
+    (flowsolve.directory / "bar").write_bytes(binary_stl(cube_triangles((0, 0, -1), (3, 0.4, 2))))
+    case = section("grid", cell_size=0.01, size="5 2 1", origin="-1 -1 0", periodic="z") | STREAM
+    case |= stl("bar", "bar") | {"grid.around": "hot"}
+    case |= section("boundary.hot", on="bar", where="abs(x - 2) < 0.05 && y > 0.3")
+    (x, y, _), _ = grid_of(flowsolve, case)
+    assert max(widest(x, 1.95, 2.05), widest(y, 0.39, 0.41)) < 0.0102
+    assert min(widest(x, 1, 1.1), widest(y, 0, 0.05)) > 0.03
+
+
 def test_a_smaller_cell_size_refines_the_whole_grid_in_the_same_box(flowsolve):
     coarse, fine = (grid_of(flowsolve, POST | {"grid.cell_size": h})[0] for h in (0.04, 0.02))
     for one, other in zip(coarse[:2], fine[:2], strict=True):

@@ -222,6 +222,12 @@ def test_files_from_cad_programs(flowsolve, name):
         assert flowsolve.run(probed, "--fresh").summary["probes"]["p"]["u"] is None
 
 
+def test_a_hole_that_a_wall_of_the_box_covers_gets_no_warning(flowsolve):
+    result = with_file(flowsolve, binary_stl(CUBE[2:] - [0.25, 0, 0]))
+    assert "hole" not in result.stderr
+    assert solid_volume(result) == pytest.approx(CUBE_VOLUME)
+
+
 def test_a_hole_is_located_and_capped(flowsolve):
     result = with_file(flowsolve, binary_stl(CUBE[2:]))
     assert mentions(result.stderr, "[solid part]", "1 hole", (4, 0.25, 0.5, 0.4375))
