@@ -43,9 +43,8 @@ static Status close_dirichlet_faces(const FlowBC *bc, int axis, Arena *arena, Er
   return status;
 }
 
-static Status create_ib_fields(FlowBC *bc, Arena *arena, Error *error) {
+static Status create_ib_fields(FlowBC *bc, CutCells *cut_cells, Arena *arena, Error *error) {
   const Level *level = bc->level;
-  const CutCells *cut_cells = bc->cut_cells;
   const Case *config = cut_cells->config;
   IBFields *ib = &bc->ib;
   for (int axis = 0; axis < AXES; axis++) {
@@ -77,7 +76,7 @@ Status flow_bc_create(FlowBC *bc, Domain *domain, Arena *arena, Error *error) {
     TRY(dirichlet_create(&bc->dirichlet[axis], axis, &bc->inlets, cut_cells, arena, error));
   TRY(open_cells_create(&bc->open_cells, level, cut_cells, &bc->ib, arena, error));
   TRY(outlets_create(&bc->outlets, &bc->inlets, &bc->open_cells, arena, error));
-  if (bc->has_ib) TRY(create_ib_fields(bc, arena, error));
+  if (bc->has_ib) TRY(create_ib_fields(bc, cut_cells, arena, error));
 
   return solid_set_status(&cut_cells->solid_set, error);
 }

@@ -38,6 +38,9 @@ static void add_moving_cell(InletFluxes *inlets, CutCells *cut_cells, const CutC
                      .outlet = outlet,
                      .solid_fraction = 1 - cut_cells_fluid_fraction(cut_cells, cut->at),
                      .area = cut->area};
+  if (junction && junction_moving_wall(junction)) cell.surface = junction_moving_wall(junction);
+  if (junction && junction_fade(junction) < 1)
+    inlets->has_wedge[cell.surface - cut_cells->config->surfaces.items] = true;
   bool moves = cell.surface->moves || has_inlet || junction;
   for (int n = 0; n < AXES * SIDES; n++) {
     const int axis = n / SIDES, side = n % SIDES;
@@ -99,6 +102,7 @@ Status inlets_create(InletFluxes *inlets, const Level *level, CutCells *cut_cell
   const Case *config = cut_cells->config;
   *inlets = (InletFluxes){level, cut_cells};
   TRY_ALLOC(arena, inlets->scales, config->surfaces.count, error);
+  TRY_ALLOC(arena, inlets->has_wedge, config->surfaces.count, error);
   for (int n = 0; n < config->surfaces.count; n++) inlets->scales[n] = 1;
   TRY(inflow_profiles_create(&inlets->profiles, config,
                              cut_cells_has_solids(cut_cells) ? &cut_cells->solid_set : NULL, arena,
@@ -143,8 +147,11 @@ static double evaluate_cell(MovingCell *cell, BCEvaluator *evaluator) {
                            : evaluator_wall_velocity(evaluator, surface, face.at, axis, true));
     speed = fmax(speed, fabs(own));
   }
-  const double source = cell->junction ? junction_source(cell->junction, evaluator)
-                                       : cell->solid_fraction * through_all;
+  const Junction *junction = cell->junction;
+  const double source = junction ? through_closed - junction_flow(junction, NULL, evaluator)
+                                 : cell->solid_fraction * through_all;
+  if (junction && junction_fade(junction) < 1)
+    cell->withheld = (1 - junction_fade(junction)) * junction_wall_flow(junction, NULL, evaluator);
   cell->flow = through_closed - source;
   cell->flow_scale = cell->area * speed;
   return source / grid_control_volume(grid, cell->at, NO_AXIS);
@@ -371,6 +378,45 @@ static Status balance_region(InletFluxes *inlets, int region, const BCEvaluator 
   return STATUS_OK;
 }
 
+static double passing_flow(const MovingCell *cell) {
+  return (cell->junction ? junction_fade(cell->junction) : 1) * cell->flow;
+}
+
+// What a wall blows into a wedge would need a pressure without bound to get out. So the wall's
+// other cells that blow pass it, in proportion to their own flows. The same goes for suction.
+static void relieve_wedges(InletFluxes *inlets, const Surface *wall, int region) {
+  enum { WITHHELD = 0, PASSING = SIDES, SUMS = 2 * SIDES };
+  Reduction sums = {.sum_count = SUMS};
+  const MovingCell *first = inlets->cells.items, *end = first + inlets->cells.count;
+  for (const MovingCell *cell = first; cell < end; cell++) {
+    if (cell->surface != wall || cell->region != region) continue;
+    reduction_add(&sums, WITHHELD + (cell->withheld > 0), cell->withheld);
+    reduction_add(&sums, PASSING + (cell->flow > 0), passing_flow(cell));
+  }
+  sums = level_combine(inlets->level, sums);
+  double ratios[SIDES];
+  for (int sign = 0; sign < SIDES; sign++) {
+    const double passing = reduction_sum(&sums, PASSING + sign);
+    ratios[sign] = passing != 0 ? reduction_sum(&sums, WITHHELD + sign) / passing : 0;
+  }
+  for (const MovingCell *cell = first; cell < end; cell++) {
+    if (cell->surface != wall || cell->region != region) continue;
+    const double withheld = ratios[cell->withheld > 0] != 0 ? cell->withheld : 0;
+    inlets->mass_source.values[cell - first] +=
+        (withheld - ratios[cell->flow > 0] * passing_flow(cell)) /
+        grid_control_volume(&inlets->cut_cells->config->grid, cell->at, NO_AXIS);
+  }
+}
+
+static void relieve_all_wedges(InletFluxes *inlets) {
+  const Case *config = inlets->cut_cells->config;
+  world_max(inlets->level->world, inlets->has_wedge, config->surfaces.count);
+  for (int n = 0; n < config->surfaces.count; n++)
+    for (int region = 0; inlets->has_wedge[n] && region < inlets->cut_cells->regions.count;
+         region++)
+      relieve_wedges(inlets, &config->surfaces.items[n], region);
+}
+
 // The flow before it is shaped and scaled.
 static double given_flow(const InletFace *face, BCEvaluator *evaluator) {
   if (face->point) {
@@ -405,6 +451,7 @@ Status inlets_evaluate(InletFluxes *inlets, BCEvaluator *evaluator) {
   for (int64_t n = 0; n < inlets->cells.count; n++)
     inlets->mass_source.values[n] = evaluate_cell(&inlets->cells.items[n], evaluator);
   TRY(world_agree(inlets->level->world, evaluator->status, evaluator->error));
+  if (config->walls_move) relieve_all_wedges(inlets);
   for (int n = 0; n < config->boundaries.count; n++) {
     const Boundary *patch = &config->boundaries.items[n];
     const Surface *inlet = boundary_surface(config, patch);

@@ -26,13 +26,14 @@ typedef struct {
 typedef struct {
   int64_t at[AXES];
   int region;
-  const Surface *surface;
+  const Surface *surface;                    // in a junction, one that moves
   const Surface *face_surfaces[AXES][SIDES]; // as moving_surface_of gives them
   const struct Junction *junction;           // or NULL; see boundary/junctions.h
   const Surface *outlet;                     // that takes what this cell gains, or NULL
   double closed[AXES][SIDES], solid_fraction, area;
   double flow;       // the volume flux out of the fluid, through the wall
   double flow_scale; // the wall's area times its speed
+  double withheld;   // in a wedge, the part of `flow` that other cells pass in its place
 } MovingCell;
 
 typedef struct {
@@ -45,6 +46,7 @@ typedef struct {
   LIST_OF(MovingCell) cells;
   PointList mass_source; // for each of `cells`
   double *scales;        // for each surface, the factor that gives its velocity its flow rate
+  int64_t *has_wedge;    // for each surface
   double mismatch;       // the inlets' relative imbalance at the last evaluation
   bool has_imbalance;    // whether the last evaluation failed for a mass imbalance
   double peak_flow;      // the largest total flux so far, as a scale for rounding errors

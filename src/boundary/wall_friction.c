@@ -1,7 +1,11 @@
 #include "boundary/wall_friction.h"
 
 #include "base/elementary.h"
+#include "geometry/part_pieces.h"
+#include "geometry/sheets.h"
 #include "kernels/momentum/table.h"
+#include "thin/moving_gaps.h"
+#include "thin/passage.h"
 
 static int compare_terms(const void *one, const void *other) {
   const FrictionTerm *a = one, *b = other;
@@ -15,7 +19,46 @@ static void add_term(WallFriction *friction, FrictionTerm term) {
   LIST_ADD(&friction->terms, term);
 }
 
-static void add_solid_term(WallFriction *friction, const WallFace *face) {
+static void find_centroid(const Grid *grid, const WallFace *face, double centroid[AXES]) {
+  grid_position(grid, face->at, face->axis, centroid);
+  for (int axis = 0; axis < AXES; axis++) centroid[axis] += face->to_centroid[axis];
+}
+
+// Beside a sheet, a gap has whole cells, which pass its flow at a lower speed.
+static MovingGap gap_beside_sheet(CutCells *cut_cells, const WallFace *face) {
+  double anchors[SIDES][AXES], point[AXES];
+  for (int side = 0; side < SIDES; side++)
+    if (!passage_anchor(&cut_cells->solid_set, index_beside(face->at, face->axis, side - 1).at,
+                        anchors[side]))
+      return (MovingGap){.fade = 1};
+  for (int n = 0; n < AXES; n++) point[n] = 0.5 * (anchors[SIDE_LOW][n] + anchors[SIDE_HIGH][n]);
+  MovingGap gap = moving_gap_at(&cut_cells->solid_set, point);
+  gap.fade *= fmin(gap.cells / face->aperture, 1);
+  return gap;
+}
+
+// A gap of two cells has faces for each wall, so the facing wall's share falls to nothing there.
+// That share of the Couette stress nu slip / g passes from wall to wall and not through the face.
+// The laminar form has a path of its own, through the closed faces, over g and one more cell.
+static GapBlend blend_of(CutCells *cut_cells, const WallFace *face) {
+  double centroid[AXES];
+  find_centroid(&cut_cells->config->grid, face, centroid);
+  const MovingGap gap = sheet_is_beside(cut_cells, face)
+                            ? gap_beside_sheet(cut_cells, face)
+                            : moving_gap_at(&cut_cells->solid_set, centroid);
+  if (!gap.walls[SIDE_LOW]) return (GapBlend){NULL};
+  const Case *config = cut_cells->config;
+  const Surface *facing = gap.walls[walls_move_alike(face->surface, gap.walls[SIDE_LOW])];
+  const double share = 0.5 * fmin(2 - gap.cells, 1);
+  const double missing = case_is_non_newtonian(config)         ? 0
+                         : case_has_variable_viscosity(config) ? 2 * share
+                                                               : 2 * share / (1 + gap.cells);
+  return (GapBlend){facing, gap.fade * (1 - share), gap.fade * share,
+                    part_near(cut_cells, facing, centroid),
+                    gap.fade * missing * face->aperture / (gap.width * gap.width)};
+}
+
+static void add_solid_term(WallFriction *friction, const WallFace *face, GapBlend gap) {
   const bool accelerates = formula_varies_in_time(face->surface->velocity[face->axis]);
   add_term(friction,
            (FrictionTerm){.at = {face->at[0], face->at[1], face->at[2]},
@@ -24,7 +67,8 @@ static void add_solid_term(WallFriction *friction, const WallFace *face) {
                           .to_wall = {face->to_wall[0], face->to_wall[1], face->to_wall[2]},
                           .surface = face->surface,
                           .face = face,
-                          .accelerating_fraction = accelerates ? 1 - face->aperture : 0});
+                          .accelerating_fraction = accelerates ? 1 - face->aperture : 0,
+                          .gap = gap});
 }
 
 // This is the coefficient in slow flow. boundary/thin_parts.h renews it.
@@ -36,7 +80,7 @@ static void add_wire_term(WallFriction *friction, const Case *config, const Wire
                                     .wall_coeff = conductance / grid_control_volume(&config->grid,
                                                                                     contact->at,
                                                                                     friction->axis),
-                                    .surface = solid_surface(config, (int)contact->wire->solid),
+                                    .surface = &config->surfaces.items[contact->wire->surface],
                                     .wire = contact});
 }
 
@@ -83,9 +127,11 @@ static Status merge_terms(WallFriction *friction, const Level *level, Arena *are
     term->entry =
         is_new ? point_list_append(&friction->wall_velocity, level, term->at) : term[-1].entry;
     friction->total_coeffs[term->entry] += term->wall_coeff;
+    if (term->gap.facing) LIST_ADD(&friction->gap_terms, term);
     if (term->accelerating_fraction > 0)
       point_list_append(&friction->closed_parts, level, term->at);
   }
+  TRY(LIST_CHECK(&friction->gap_terms, error));
   TRY(point_list_finish(&friction->closed_parts, level, true, arena, error));
   return point_list_finish(&friction->wall_velocity, level, true, arena, error);
 }
@@ -102,13 +148,15 @@ static Status list_unsheared(WallFriction *friction, const Level *level, const C
 }
 
 Status wall_friction_create(WallFriction *friction, int axis, const Level *level,
-                            const CutCells *cut_cells, Field wall_coeff, Arena *arena,
-                            Error *error) {
+                            CutCells *cut_cells, Field wall_coeff, Arena *arena, Error *error) {
   *friction = (WallFriction){.axis = axis, .wall_coeff = wall_coeff};
+  bool any_moves = false;
+  for (int n = 0; n < cut_cells->config->surfaces.count; n++)
+    any_moves |= is_moving_wall(&cut_cells->config->surfaces.items[n]);
   for (int64_t n = 0; n < cut_cells->wall_faces.count; n++) {
     const WallFace *face = &cut_cells->wall_faces.items[n];
     if (face->axis == axis && face->aperture > 0 && surface_is_wall(face->surface))
-      add_solid_term(friction, face);
+      add_solid_term(friction, face, any_moves ? blend_of(cut_cells, face) : (GapBlend){NULL});
   }
   for (int64_t n = 0; n < cut_cells->wire_contacts.count; n++)
     if (cut_cells->wire_contacts.items[n].staggered == axis)
@@ -134,6 +182,7 @@ Status wall_friction_create(WallFriction *friction, int axis, const Level *level
 
 void wall_friction_release(WallFriction *friction) {
   free(friction->terms.items);
+  free(friction->gap_terms.items);
   point_list_release(&friction->wall_velocity);
   point_list_release(&friction->closed_parts);
   point_list_release(&friction->unsheared_velocity);
@@ -145,6 +194,45 @@ static double velocity_of(const FrictionTerm *term, int axis, const InletFluxes 
   const GhostPatches patches =
       ghost_patches_at(evaluator->config, term->at, axis, term->box_axis, term->box_side);
   return ghost_patches_velocity(&patches, axis, inlets, evaluator, false);
+}
+
+static double velocity_at(BCEvaluator *evaluator, const Surface *wall, int axis,
+                          const double point[AXES]) {
+  return wall->moves ? evaluator_surface_value(evaluator, wall, wall->velocity[axis], point, false)
+                     : 0;
+}
+
+// The laminar form's velocity is the mean over the whole face, of which only the open part drifts.
+double friction_term_drift(const FrictionTerm *term, BCEvaluator *evaluator) {
+  const Surface *own = term->surface, *facing = term->gap.facing;
+  const int axis = term->face->axis;
+  const bool is_cut_form = case_has_variable_viscosity(evaluator->config);
+  double centroid[AXES];
+  find_centroid(&evaluator->config->grid, term->face, centroid);
+  const double of_own = is_cut_form ? evaluator_wall_velocity(evaluator, own, term->at, axis, false)
+                                    : velocity_at(evaluator, own, axis, centroid);
+  const double of_facing = velocity_at(evaluator, facing, axis, centroid);
+  return (is_cut_form ? 1 : term->face->aperture) *
+         ((term->gap.own_weight - 1) * of_own + term->gap.facing_weight * of_facing);
+}
+
+double friction_term_slip(const FrictionTerm *term, BCEvaluator *evaluator) {
+  double centroid[AXES];
+  find_centroid(&evaluator->config->grid, term->face, centroid);
+  return velocity_at(evaluator, term->gap.facing, term->face->axis, centroid) -
+         velocity_at(evaluator, term->surface, term->face->axis, centroid);
+}
+
+// A face's first term is its solid's. In a gap, the term of the box's wall follows that one.
+static double blended_velocity(const FrictionTerm *term, const FrictionTerm *first, int axis,
+                               const InletFluxes *inlets, BCEvaluator *evaluator) {
+  const double own = velocity_of(term, axis, inlets, evaluator);
+  if (!first->gap.facing || term->wire) return own;
+  const double blend =
+      velocity_of(first, axis, inlets, evaluator) + friction_term_drift(first, evaluator);
+  const double fade = first->gap.own_weight + first->gap.facing_weight;
+  const double share = 2 * first->gap.facing_weight / fade;
+  return term == first ? blend : share * blend + (1 - share) * fade * own;
 }
 
 // Moves the velocity of each solid's term from the face's centre to the wall below its fluid.
@@ -167,7 +255,8 @@ static void evaluate_on_walls(const WallFriction *friction, const Level *level,
         evaluator_wall_velocity(evaluator, surface, term->at, component, false);
     const double turning =
         evaluator_turning(evaluator, surface, foot, term->face->normal, distance, component);
-    const double weight = term->wall_coeff / friction->total_coeffs[term->entry];
+    const double weight = (term->gap.facing ? term->gap.own_weight : 1) * term->wall_coeff /
+                          friction->total_coeffs[term->entry];
     means[term->entry] += weight * shift;
     unsheared[term->entry] += weight * (shift + turning);
   }
@@ -178,12 +267,17 @@ void wall_friction_evaluate(const WallFriction *friction, const InletFluxes *inl
                             BCEvaluator *evaluator) {
   double *means = friction->wall_velocity.values, *closed_part = friction->closed_parts.values;
   memset(means, 0, (size_t)friction->wall_velocity.count * sizeof *means);
+  const FrictionTerm *first = friction->terms.items;
   for (int64_t n = 0; n < friction->terms.count; n++) {
     const FrictionTerm *term = &friction->terms.items[n];
-    const double velocity = velocity_of(term, friction->axis, inlets, evaluator);
+    if (term->entry != first->entry) first = term;
+    const double velocity = blended_velocity(term, first, friction->axis, inlets, evaluator);
     if (term->wall_coeff > 0)
       means[term->entry] += term->wall_coeff / friction->total_coeffs[term->entry] * velocity;
-    if (term->accelerating_fraction > 0) *closed_part++ = term->accelerating_fraction * velocity;
+    if (term->accelerating_fraction > 0)
+      *closed_part++ =
+          term->accelerating_fraction *
+          (term->gap.facing ? velocity_of(term, friction->axis, inlets, evaluator) : velocity);
   }
   if (friction->unsheared_velocity.count > 0) evaluate_on_walls(friction, inlets->level, evaluator);
   point_list_upload(&friction->closed_parts, inlets->level);

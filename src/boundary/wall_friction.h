@@ -7,6 +7,14 @@
 
 #include "boundary/dirichlet.h"
 
+// In a gap of thin/moving_gaps.h, a term draws the fluid to this blend of two walls' velocities.
+typedef struct {
+  const Surface *facing; // NULL outside such a gap
+  double own_weight, facing_weight;
+  int facing_part;    // or NO_PART
+  double shear_coeff; // the walls' force on each other per volume, over nu times their slip
+} GapBlend;
+
 // One wall's contribution to the friction of one face.
 typedef struct {
   int64_t at[AXES];
@@ -19,6 +27,7 @@ typedef struct {
   const WireContact *wire;      // in its place, for a wire
   int box_axis, box_side;       // the face of the box, if `surface` is NULL
   double accelerating_fraction; // of the face's area: the part in a solid whose velocity varies
+  GapBlend gap;
 } FrictionTerm;
 
 // Returns the named part that a term belongs to, or NO_PART.
@@ -28,8 +37,9 @@ INLINE int friction_term_part(const Case *config, const FrictionTerm *term) {
 
 typedef struct {
   int axis;
-  LIST_OF(FrictionTerm) terms; // sorted by face
-  PointList wall_velocity;     // of each face: the mean over its terms, weighted by wall_coeff
+  LIST_OF(FrictionTerm) terms;             // sorted by face
+  LIST_OF(const FrictionTerm *) gap_terms; // those in a gap
+  PointList wall_velocity; // of each face: the mean over its terms, weighted by wall_coeff
   // Only if a laminar flow in the cut-cell form has moving solids. `wall_velocity` is then taken on
   // the wall, and this includes evaluator_turning. The shear stress is the drag against this
   // velocity.
@@ -42,9 +52,13 @@ typedef struct {
 // Also stores the coefficients in `wall_coeff`. Call wall_friction_release afterwards, whatever the
 // status.
 Status wall_friction_create(WallFriction *friction, int axis, const Level *level,
-                            const CutCells *cut_cells, Field wall_coeff, Arena *arena,
-                            Error *error);
+                            CutCells *cut_cells, Field wall_coeff, Arena *arena, Error *error);
 void wall_friction_release(WallFriction *friction);
+
+// For a term in a gap, these return what that adds to its wall's velocity, and the facing wall's
+// velocity relative to its own wall's.
+double friction_term_drift(const FrictionTerm *term, BCEvaluator *evaluator);
+double friction_term_slip(const FrictionTerm *term, BCEvaluator *evaluator);
 
 // Evaluates and uploads `wall_velocity` and `closed_parts`.
 void wall_friction_evaluate(const WallFriction *friction, const InletFluxes *inlets,

@@ -111,6 +111,7 @@ typedef struct {
   Shape shape;
   Answer invert, wrap;
   ThinPartsChoice thin_parts;
+  bool has_gap_model;     // of thin/moving_gaps.h; only the user's own `filled` turns it off
   const char *turns_with; // the name of a zone, or NULL
   double roughness, density;
   VelocityKeys keys;

@@ -177,7 +177,7 @@ static Status check_openings(const CutCells *cut_cells, const int64_t *wetted, E
 static Status check_wire_scalars(const Case *config, const Wire *wire, Error *error) {
   const Solid *solid = &config->solids.items[wire->solid];
   for (int n = 0; n < config->scalars.count; n++) {
-    const ScalarCondition *condition = case_condition(config, n, solid->surface);
+    const ScalarCondition *condition = case_condition(config, n, (int)wire->surface);
     if (!condition->ambient && !(condition->value && config->equations.items[n].is_conjugate))
       continue;
     return FAIL(error, STATUS_BAD_INPUT,
@@ -190,23 +190,29 @@ static Status check_wire_scalars(const Case *config, const Wire *wire, Error *er
   return STATUS_OK;
 }
 
+static Status refuse_patch_on_wire(const Case *config, const Wire *wire, const Boundary *patch,
+                                   Error *error) {
+  const Shape *shape = &config->solids.items[wire->solid].shape;
+  const bool has_parts = shape->parts.count > 0;
+  return FAIL(error, STATUS_BAD_INPUT,
+              "%s: [boundary %s] lies on a wire of [solid %s]%s%s, at (%g, %g, %g). A wire is too "
+              "thin for these cells to be anything but a wall. Leave it out with %s`where`, or use "
+              "finer cells",
+              config->path, patch->name, patch->on, has_parts ? ", in its part " : "",
+              has_parts ? shape->parts.items[wire->part].name : "", wire->centre[0],
+              wire->centre[1], wire->centre[2], has_parts ? "`part` or " : "");
+}
+
 // Every rank has all wires.
 static Status check_wires(const CutCells *cut_cells, Error *error) {
   const Case *config = cut_cells->config;
   const WireSet *wires = &cut_cells->solid_set.wires;
   for (int64_t n = 0; n < wires->count; n++) {
     const Wire *wire = &wires->items[n];
+    const Surface *surface = &config->surfaces.items[wire->surface];
+    if (!surface_is_wall(surface))
+      return refuse_patch_on_wire(config, wire, surface->boundary, error);
     TRY(check_wire_scalars(config, wire, error));
-    if (!config->solids_have_patches) continue;
-    const Boundary *patch;
-    TRY(case_patch_on(config, (int)wire->solid, (int)wire->part, wire->centre, &patch, error));
-    if (!patch) continue;
-    return FAIL(error, STATUS_BAD_INPUT,
-                "%s: [boundary %s] lies on a wire of [solid %s], at (%g, %g, %g). A wire is too "
-                "thin for these cells, and takes no patch. Make it a solid of its own, leave it "
-                "out with `where`, or use finer cells",
-                config->path, patch->name, patch->on, wire->centre[0], wire->centre[1],
-                wire->centre[2]);
   }
   return STATUS_OK;
 }

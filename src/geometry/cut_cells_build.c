@@ -193,13 +193,12 @@ static Status add_wires(CutCells *cut_cells, Error *error) {
     if (!is_in_fluid(cut_cells, &contact)) continue;
     contacts->items[kept++] = contact;
     if (contact.staggered != NO_AXIS) continue;
-    LIST_ADD(&cut_cells->cells,
-             (CutCell){.at = {contact.at[0], contact.at[1], contact.at[2]},
-                       .solid = (int)contact.wire->solid,
-                       .is_secondary = true,
-                       .area = 2 * M_PI * contact.wire->radius * contact.length,
-                       .surface = cut_cells->config->solids.items[contact.wire->solid].surface,
-                       .wire = contact.wire});
+    LIST_ADD(&cut_cells->cells, (CutCell){.at = {contact.at[0], contact.at[1], contact.at[2]},
+                                          .solid = (int)contact.wire->solid,
+                                          .is_secondary = true,
+                                          .area = 2 * M_PI * contact.wire->radius * contact.length,
+                                          .surface = (int)contact.wire->surface,
+                                          .wire = contact.wire});
   }
   contacts->count = kept;
   return LIST_CHECK(&cut_cells->cells, error);

@@ -3,6 +3,7 @@
 // viscous stress of its strain.
 #include "measure/wall_motion_loads.h"
 
+#include "boundary/junctions.h"
 #include "geometry/part_pieces.h"
 #include "kernels/measure/surface_loads.h"
 
@@ -73,12 +74,51 @@ static void add_strain(ForceSink *add, void *sink, const Flow *flow, BCEvaluator
   add(sink, position, force);
 }
 
+// The two walls of a gap shear each other. In the laminar form, the term's own wall also has
+//
+//   F = -V aperture lambda nu drift
+static void add_gap(ForceSink *add, void *sink, const Flow *flow, BCEvaluator *evaluator,
+                    const FrictionTerm *term, bool is_own) {
+  const WallFace *face = term->face;
+  double position[AXES], force[AXES] = {0};
+  grid_position(&flow->config->grid, face->at, face->axis, position);
+  double rate = (is_own ? 1 : -1) * term->gap.shear_coeff * friction_term_slip(term, evaluator);
+  if (is_own && !flow->models.viscosity.variable)
+    rate -= face->aperture * face->wall_coeff * friction_term_drift(term, evaluator);
+  force[face->axis] = grid_control_volume(&flow->config->grid, face->at, face->axis) *
+                      flow->models.viscosity.molecular * rate;
+  add(sink, position, force);
+}
+
+static void add_gaps(ForceSink *add, void *sink, const Flow *flow, BCEvaluator *evaluator,
+                     const Surface *surface) {
+  for (int axis = 0; axis < AXES; axis++) {
+    for (int64_t n = 0; n < flow->bc.friction[axis].gap_terms.count; n++) {
+      const FrictionTerm *term = flow->bc.friction[axis].gap_terms.items[n];
+      if (term->surface == surface) add_gap(add, sink, flow, evaluator, term, true);
+      if (term->gap.facing == surface) add_gap(add, sink, flow, evaluator, term, false);
+    }
+  }
+}
+
+static void add_gaps_to_parts(Reduction *sums, const Flow *flow, BCEvaluator *evaluator) {
+  for (int axis = 0; axis < AXES; axis++) {
+    for (int64_t n = 0; n < flow->bc.friction[axis].gap_terms.count; n++) {
+      const FrictionTerm *term = flow->bc.friction[axis].gap_terms.items[n];
+      const int own = term->face->part, facing = term->gap.facing_part;
+      if (own != NO_PART) add_gap(add_force, &sums[own], flow, evaluator, term, true);
+      if (facing != NO_PART) add_gap(add_force, &sums[facing], flow, evaluator, term, false);
+    }
+  }
+}
+
 void wall_motion_forces(const Flow *flow, const Surface *surface, ForceSink *add, void *sink) {
   const CutCells *cut_cells = &flow->domain.cut_cells;
-  if (!surface->moves || flow->models.viscosity.variable) return;
   Error ignored;
   BCEvaluator evaluator = {
       .config = flow->config, .time = flow->forcing.formula_time, .error = &ignored};
+  add_gaps(add, sink, flow, &evaluator, surface);
+  if (!surface->moves || flow->models.viscosity.variable) return;
   for (int64_t n = 0; n < cut_cells->wall_faces.count; n++)
     if (cut_cells->wall_faces.items[n].surface == surface)
       add_face(add, sink, flow, &evaluator, &cut_cells->wall_faces.items[n]);
@@ -87,11 +127,21 @@ void wall_motion_forces(const Flow *flow, const Surface *surface, ForceSink *add
       add_strain(add, sink, flow, &evaluator, &cut_cells->cells.items[n]);
 }
 
-static void add_solid(Reduction *sums, const Flow *flow, const Surface *surface) {
+// A junction's flow is divided among the walls that move there.
+static double flow_through(const MovingCell *cell, const Surface *surface, BCEvaluator *evaluator) {
+  if (!cell->junction) return cell->surface == surface ? cell->flow : 0;
+  const double own = surface->moves ? junction_flow(cell->junction, surface, evaluator) : 0;
+  if (cell->surface != surface) return own;
+  return own + (cell->flow - junction_flow(cell->junction, NULL, evaluator));
+}
+
+static void add_solid(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
+                      const Surface *surface) {
   const InletFluxes *inlets = &flow->bc.inlets;
   for (int64_t n = 0; n < inlets->cells.count; n++) {
     const MovingCell *cell = &inlets->cells.items[n];
-    if (cell->surface == surface) reduction_add(sums, LOAD_FLOW, cell->flow);
+    if (cell->surface == surface || cell->junction)
+      reduction_add(sums, LOAD_FLOW, flow_through(cell, surface, evaluator));
     if (cell->outlet == surface) // It also takes the mass source that its cell was to have.
       reduction_add(sums, LOAD_FLOW,
                     inlets->mass_source.values[n] *
@@ -127,25 +177,37 @@ void wall_motion_loads_add(Reduction *sums, const Flow *flow, const Surface *sur
   Error ignored;
   BCEvaluator evaluator = {
       .config = flow->config, .time = flow->forcing.formula_time, .error = &ignored};
-  if (surface->solid) add_solid(sums, flow, surface);
+  if (surface->solid)
+    add_solid(sums, flow, &evaluator, surface);
+  else
+    add_gaps(add_force, sums, flow, &evaluator, surface);
   if (boundary_is_outlet(surface->boundary)) add_outlet(sums, flow, &evaluator, surface->boundary);
   for (int64_t n = 0; n < inlets->faces.count; n++)
     if (inlets->faces.items[n].inlet == surface)
       reduction_add(sums, LOAD_FLOW, inlets->faces.items[n].flow);
 }
 
+static void add_flow_to_parts(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
+                              const MovingCell *cell, const Surface *surface) {
+  const PartPieces pieces = part_pieces_in(&flow->domain.cut_cells, cell->at, surface);
+  for (const PartPiece *piece = pieces.first; piece < pieces.end; piece++)
+    reduction_add(&sums[piece->part], LOAD_FLOW,
+                  piece->share * flow_through(cell, surface, evaluator));
+}
+
 void wall_motion_loads_add_parts(Reduction *sums, const Flow *flow) {
   const CutCells *cut_cells = &flow->domain.cut_cells;
+  const Case *config = flow->config;
+  Error ignored;
+  BCEvaluator evaluator = {.config = config, .time = flow->forcing.formula_time, .error = &ignored};
   for (int64_t n = 0; n < flow->bc.inlets.cells.count; n++) {
     const MovingCell *cell = &flow->bc.inlets.cells.items[n];
-    const PartPieces pieces = part_pieces_in(cut_cells, cell->at, cell->surface);
-    for (const PartPiece *piece = pieces.first; piece < pieces.end; piece++)
-      reduction_add(&sums[piece->part], LOAD_FLOW, piece->share * cell->flow);
+    if (!cell->junction) add_flow_to_parts(sums, flow, &evaluator, cell, cell->surface);
+    for (int k = 0; cell->junction && k < config->surfaces.count; k++)
+      add_flow_to_parts(sums, flow, &evaluator, cell, &config->surfaces.items[k]);
   }
-  if (!flow->config->solids_move || flow->models.viscosity.variable) return;
-  Error ignored;
-  BCEvaluator evaluator = {
-      .config = flow->config, .time = flow->forcing.formula_time, .error = &ignored};
+  add_gaps_to_parts(sums, flow, &evaluator);
+  if (!config->solids_move || flow->models.viscosity.variable) return;
   for (int64_t n = 0; n < cut_cells->wall_faces.count; n++) {
     const WallFace *face = &cut_cells->wall_faces.items[n];
     if (face->part != NO_PART && face->surface->moves)

@@ -96,6 +96,7 @@ static bool takes_thin_models(const Case *config, SectionKind kind, const Solid 
 static Status load_shape(Reader *reader, SectionKind kind, Solid *solid) {
   const Section *section = reader_section(reader, kind, solid->name);
   check_solid(reader, section, solid);
+  solid->has_gap_model = solid_models_thin_parts(solid);
   if (!takes_thin_models(reader->config, kind, solid)) solid->thin_parts = THIN_PARTS_FILLED;
   Text contents = {0};
   const Status status = solid->shape.file ? load_file(reader, kind, solid, &contents) : STATUS_OK;

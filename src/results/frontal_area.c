@@ -73,7 +73,7 @@ static double wire_shadow(const Shadow *shadow, const Wire *wire) {
   const double cosine = wire->direction[shadow->axis], sine = sqrt(fmax(1 - cosine * cosine, 0));
   Ray ray = ray_across(shadow, wire->centre);
   if (sine == 0 ||
-      !has(shadow, solid_surface(solid_set->config, (int)wire->solid), (int)wire->part) ||
+      !has(shadow, &solid_set->config->surfaces.items[wire->surface], (int)wire->part) ||
       meets_surface(shadow, ray))
     return 0;
   ray.to = wire->centre[shadow->axis] - WIRE_CLEARANCE * wire->reach / sine;

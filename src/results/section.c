@@ -132,7 +132,7 @@ static void list_wires(Lister *lister, int part) {
        contact++) {
     const Wire *wire = contact->wire;
     if (contact->staggered != NO_AXIS ||
-        solid_surface(config, (int)wire->solid) != lister->section->surface ||
+        &config->surfaces.items[wire->surface] != lister->section->surface ||
         (part != NO_PART && wire_part(config, wire) != part))
       continue;
     for (int64_t n = lister->wires.count; n < walls; n++) LIST_ADD(&lister->wires, (WireLink){0});

@@ -256,11 +256,10 @@ static void add_transfer_cell(Finder *finder, const CutCell *cell) {
 
 static void add_wire(Finder *finder, const WireContact *contact) {
   const Wire *wire = contact->wire;
-  Formula *value = dirichlet_value(finder, finder->config->solids.items[wire->solid].surface);
+  Formula *value = dirichlet_value(finder, (int)wire->surface);
   if (!value || contact->staggered != NO_AXIS) return;
   ScalarBCFace bc_face =
-      bc_face_of(finder, BC_DIRICHLET_IMMERSED, finder->config->solids.items[wire->solid].surface,
-                 value, contact->at);
+      bc_face_of(finder, BC_DIRICHLET_IMMERSED, (int)wire->surface, value, contact->at);
   memcpy(bc_face.position, wire->centre, sizeof bc_face.position);
   bc_face.size = 2 * M_PI * contact->length / logarithm(contact->grid_radius / wire->radius);
   bc_face.wire = contact;

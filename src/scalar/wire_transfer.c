@@ -48,7 +48,6 @@ bool wires_have_value(const CutCells *cut_cells, int scalar) {
   if (config->equations.items[scalar].diffusivity == 0 || config->fluid.viscosity == 0)
     return false;
   for (int64_t n = 0; n < wires->count; n++)
-    if (case_condition(config, scalar, config->solids.items[wires->items[n].solid].surface)->value)
-      return true;
+    if (case_condition(config, scalar, (int)wires->items[n].surface)->value) return true;
   return false;
 }

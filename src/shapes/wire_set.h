@@ -9,6 +9,7 @@
 // have eight bytes, so that ranks can exchange it as words.
 typedef struct {
   int64_t solid, part;
+  int64_t surface;     // of that solid, or of the patch that holds its centre
   int64_t axis, plane; // the plane's normal, and its cells' index along that axis
   int64_t mirror;      // the axis of a plane of symmetry that halves it, or NO_AXIS
   double centre[AXES], direction[AXES];

@@ -178,6 +178,7 @@ static void read_force(Reader *reader, int surface) {
                                                          &args.drag));
     while (next_stretch(reader, &args.stretch)) launch_sample_drag(device, reader->sweep, &args);
     mark_faces_of_wires(reader, 0);
+    wall_motion_forces(flow, &flow->config->surfaces.items[surface], add_motion, reader->samples);
     return;
   }
   faces.loads.list = reader->sampler->loads->elements[surface].faces.list;

@@ -6,13 +6,9 @@ enum { SIDES_OF_TUBE = 6 };
 // 1929).
 static const double FAST_DRAG = 1.1, FAST_FRICTION = 4;
 
-static bool belongs_to(const SolidSet *solid_set, const Wire *wire, int surface) {
-  return solid_set->config->solids.items[wire->solid].surface == surface;
-}
-
 bool surface_has_wires(const SolidSet *solid_set, int surface) {
   for (int64_t n = 0; n < solid_set->wires.count; n++)
-    if (belongs_to(solid_set, &solid_set->wires.items[n], surface)) return true;
+    if (solid_set->wires.items[n].surface == surface) return true;
   return false;
 }
 
@@ -38,8 +34,7 @@ static void add_tube(SurfaceMesh *mesh, const Wire *wire) {
 
 void tubes_add(SurfaceMesh *mesh, const SolidSet *solid_set, int surface) {
   for (int64_t n = 0; n < solid_set->wires.count; n++)
-    if (belongs_to(solid_set, &solid_set->wires.items[n], surface))
-      add_tube(mesh, &solid_set->wires.items[n]);
+    if (solid_set->wires.items[n].surface == surface) add_tube(mesh, &solid_set->wires.items[n]);
 }
 
 // Friction has half of a cylinder's drag in creeping flow. The Reynolds number follows from the

@@ -213,6 +213,15 @@ static bool goes_on(SolidSet *solid_set, const double inside[AXES], const Wire *
   return false;
 }
 
+static int surface_of(SolidSet *solid_set, const Wire *wire) {
+  const Case *config = solid_set->config;
+  const Boundary *patch = NULL;
+  if (solid_set->status == STATUS_OK)
+    solid_set->status = case_patch_on(config, (int)wire->solid, (int)wire->part, wire->centre,
+                                      &patch, &solid_set->error);
+  return patch ? patch->surface : config->solids.items[wire->solid].surface;
+}
+
 bool wire_measure(SolidSet *solid_set, const double seed[AXES], int axis, Wire *wire) {
   Section section = {solid_set, {(axis + 1) % AXES, (axis + 2) % AXES}, .mirror = NO_AXIS};
   memcpy(section.centre, seed, sizeof section.centre);
@@ -234,6 +243,7 @@ bool wire_measure(SolidSet *solid_set, const double seed[AXES], int axis, Wire *
   wire->solid = section.solid;
   wire->mirror = section.mirror;
   wire->part = section.part;
+  wire->surface = surface_of(solid_set, wire);
   wire->plane = axis_cell_at(&grid->axis[axis], wire->centre[axis]);
   wire->spacing = axis_width(&grid->axis[axis], wire->plane) / fabs(wire->direction[axis]);
   wire->length = (section.mirror == NO_AXIS ? 1 : 0.5) * share * wire->spacing;

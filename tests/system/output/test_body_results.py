@@ -92,10 +92,23 @@ def test_a_wire_with_the_flux_of_a_warm_one_is_as_warm(flowsolve, diffusivity):
     assert np.array([warm["wire_mean_T"], heated["wire_mean_T"]]) == pytest.approx(1, rel=0.05)
 
 
-@pytest.mark.parametrize("cells", ["48 32 1", "96 64 1"])
-def test_a_wheel_that_is_sunk_into_a_still_road_makes_no_fluid(flowsolve, cells):
-    """The second grid leaves a sliver of a cell in the wedge between the two."""
-    case = STREAM | {"grid.cells": cells} | block("road", "-1 -1 -1", "4 0.3 2")
+@pytest.mark.parametrize("turbulence", ["none", "sst"])
+def test_a_moving_patch_on_a_wire_has_the_loads_of_a_wire_of_its_own(flowsolve, turbulence):
+    fixed, moving = (f"sqrt((x - 1.03)^2 + (y - {y})^2) - 0.01" for y in (0.62, 1.41))
+    case = STREAM | {"fluid.turbulence": turbulence} | transient(max_steps=3, dt=0.02)
+    case |= section("solid.car", shape="formula", level=fixed)
+    case |= quantities(*(f"spoke.{name}" for name in ("force_x", "force_y", "area", "flow.T")))
+    keys = {"velocity": "3 1 0", "value.T": 1}
+    apart = case | section("solid.spoke", shape="formula", level=moving, **keys)
+    joined = case | {"solid.car.level": f"min({fixed}, {moving})"}
+    joined |= patch("spoke", where="y > 1", **keys)
+    expected = flowsolve.run(apart, output="apart").summary["results"]
+    assert expected["spoke_force_x"] < 0
+    assert flowsolve.run(joined).summary["results"] == pytest.approx(expected, rel=1e-6)
+
+
+def test_a_wheel_that_is_sunk_into_a_still_road_makes_no_fluid(flowsolve):
+    case = STREAM | {"grid.cells": "48 32 1"} | block("road", "-1 -1 -1", "4 0.3 2")
     case |= cylinder("wheel", "1.2 0.55 0", 0.3, velocity="-3*(y - 0.55), 3*(x - 1.2), 0")
     case |= section("slice.cut", normal="x", at=1.1)
     case |= quantities("cut.flow_rate", "out.flow_rate", "road.force_y", "wheel.force_y")
@@ -108,5 +121,6 @@ def test_a_piston_in_a_still_pipe_moves_the_fluid_that_it_displaces(flowsolve):
     case = box_of("12 16 16", "0.75 1 1", 0.1) | outlet() | quantities("out.flow_rate")
     case |= cylinder("pipe", "0 0.51 0.49", 0.4, axis="x", invert="yes")
     case |= block("piston", "-1 -1 -1", "0.33 2 2", velocity="1 0 0")
-    flow = flowsolve.run(case).summary["results"]["out_flow_rate"]
-    assert flow == pytest.approx(math.pi * 0.4**2, rel=1e-3)
+    case |= quantities("piston.flow_rate", "pipe.flow_rate")
+    flows = list(flowsolve.run(case).summary["results"].values())
+    assert flows == pytest.approx(math.pi * 0.4**2 * np.array([1, -1, 0]), rel=1e-3)

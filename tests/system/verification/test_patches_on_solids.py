@@ -1,6 +1,7 @@
 """Inlets, outlets, slip patches and walls that lie on solids, and outlets with a flow rate."""
 
 import math
+import re
 
 import h5py
 import numpy as np
@@ -24,7 +25,7 @@ from patch_cases import (
 )
 from results import force_on, net_flow, surfaces
 from sections import block, box_of, cylinder, inlet, outlet, section, transient
-from stl_files import obj_file
+from stl_files import cube_triangles, obj_file
 
 UNIT_FLOW = FED | {"boundary.in.flow_rate": 1}
 
@@ -181,6 +182,24 @@ def test_the_bits_are_the_same_on_three_ranks_and_after_a_restart(flowsolve, kin
     assert measured(flowsolve.run(case, status=status)) == measured(whole)
 
 
+def test_the_listed_ends_of_an_open_tube_take_patches_and_are_then_no_holes(flowsolve):
+    case = pipe(flowsolve.directory, 6, 6, 0.1, (4, 1, 0))
+    case = {key: value for key, value in case.items() if not key.startswith("boundary")}
+    parts = tube_parts((4, 1, 0), 6)
+    del parts[b"drain end"]
+    (flowsolve.directory / "tube.obj").write_bytes(re.sub(rb"(?m)^g .*", b"", obj_file(parts)))
+    listed = flowsolve.run(case, "--check")
+    assert mentions(listed.stderr, "1 hole")
+    ends = dict(re.findall(r"(\w+) end of area 0.785.*\n#\s+where = (.*)", listed.stdout))
+    assert listed.stdout.count("end of area") == 2
+    case |= patch("in", "tube", where=ends["flat"], type="inlet", flow_rate=1)
+    case |= patch("out", "tube", where=ends["open"], type="outlet")
+    result = flowsolve.run(case | transient(max_steps=0))
+    areas = [surfaces(result)[name]["area"] for name in ("in", "out")]
+    assert areas == pytest.approx([math.pi / 4] * 2, rel=0.03)
+    assert "hole" not in result.stderr
+
+
 ROUND = box_of("8 8 1", "2 2 1", 1, origin="-1 -1 0", periodic="z") | cylinder("rod", "0 0 0", 0.5)
 BLOWING = ROUND | outlet() | patch("a", "rod", type="inlet", flow_rate=1)
 REFUSED = {
@@ -209,6 +228,17 @@ REFUSED = {
         ["value.T", "backflow"],
     ),
 }
+
+
+def test_an_inlet_on_a_wire_is_refused_by_the_name_of_its_part(flowsolve):
+    parts = {
+        b"hub": cube_triangles((-0.5, -0.5, -1), (0, 0, 2)),
+        b"spoke": cube_triangles((0.6, 0.6, -1), (0.62, 0.62, 2)),
+    }
+    (flowsolve.directory / "rod.obj").write_bytes(obj_file(parts))
+    case = {key: value for key, value in BLOWING.items() if not key.startswith("solid")}
+    result = flowsolve.run(case | {"solid.rod.file": "rod.obj"}, "--check", status=2)
+    assert mentions(result.stderr, "[boundary a]", "wire", "spoke")
 
 
 @pytest.mark.parametrize("name", REFUSED)
