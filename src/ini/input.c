@@ -73,6 +73,8 @@ Status input_read(const World *world, const char *path, Text *text, Error *error
   return world_broadcast_text(world, text, error);
 }
 
+enum { LANDMARK_BYTES = 256 };
+
 // Moves past a character, and returns its plain form, which is never longer.
 static Span take_character(const char **typed) {
   const char *at = *typed;
@@ -93,8 +95,12 @@ Status input_add(const Input **inputs, const char *typed, Arena *arena, Error *e
   TRY_ALLOC(arena, plain, (int64_t)strlen(typed) + 1, error);
   *input = (Input){*inputs, arena_string(arena, typed, strlen(typed), error), {plain, 0}};
   if (!input->typed) return STATUS_SYSTEM;
-  while (*typed) {
+  TRY_ALLOC(arena, input->landmarks, (int64_t)strlen(typed) / LANDMARK_BYTES + 1, error);
+  size_t count = 0;
+  for (typed = input->typed; *typed;) {
+    const Landmark here = {typed, input->plain.length};
     const Span character = take_character(&typed);
+    if (here.plain + character.length > count * LANDMARK_BYTES) input->landmarks[count++] = here;
     memcpy(plain + input->plain.length, character.start, character.length);
     input->plain.length += character.length;
   }
@@ -106,8 +112,10 @@ Span input_as_typed(const Input *inputs, Span plain) {
   for (const Input *input = inputs; input; input = input->earlier) {
     const size_t first = (uintptr_t)plain.start - (uintptr_t)input->plain.start;
     if (first >= input->plain.length) continue;
-    const char *start = input->typed, *end = input->typed;
-    for (size_t passed = 0; passed < first + plain.length; passed += take_character(&end).length)
+    const Landmark landmark = input->landmarks[first / LANDMARK_BYTES];
+    const char *start = landmark.typed, *end = landmark.typed;
+    for (size_t passed = landmark.plain; passed < first + plain.length;
+         passed += take_character(&end).length)
       if (passed <= first) start = end;
     return span_between(start, end);
   }

@@ -17,11 +17,18 @@ bool input_is_utf16(const Text *raw);
 // Turns such a text into UTF-8, and leaves any other as it is. `path` is only for messages.
 Status input_convert_utf16(Text *text, const char *path, Error *error);
 
+// Where one character lies in both forms of a text.
+typedef struct {
+  const char *typed;
+  size_t plain;
+} Landmark;
+
 // The text of a file or of a --set option, as typed and normalised.
 typedef struct Input {
   const struct Input *earlier;
   const char *typed;
   Span plain; // without a byte-order mark, and with plain line ends, spaces, minus signs and quotes
+  Landmark *landmarks; // at even distances in the plain text
 } Input;
 
 // Puts a copy of `typed` at the head of the list.

@@ -328,12 +328,12 @@ static Status add_quantity(Case *config, ResultQuantity quantity, Span name, siz
 
 // A name that is near neither an owner's nor a result's is left to the formula's own message.
 static Status read_plain_name(Case *config, Span name, size_t *length, Error *error) {
-  Suggestion suggestion = {.typed = name};
-  for (int n = 0; n + 1 < config->results.count; n++) {
+  for (int n = config->results.count - 2; n >= 0; n--)
     if (span_equals(name, config->results.items[n].name))
       return add_quantity(config, (ResultQuantity){OF_RESULT, n}, name, length, error);
+  Suggestion suggestion = {.typed = name};
+  for (int n = 0; n + 1 < config->results.count; n++)
     suggestion_offer(&suggestion, config->results.items[n].name);
-  }
   FOR_EACH_OWNER(of, config) {
     if (!span_equals(name, quantity_owner_name(config, of))) continue;
     return FAIL(error, STATUS_BAD_INPUT, "say which quantity of %.*s, as in %.*s.%s", QUOTED(name),

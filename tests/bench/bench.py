@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from extras import measure_models, measure_solids
+from growth import measure_growth
 from machine import measure_kernels, measure_scaling
 from rans import measure_rans
 from steady import measure_steady
@@ -17,7 +18,17 @@ from writes import measure_writes
 
 from harness import Flowsolve
 
-TABLES = ("transient", "steady", "rans", "kernels", "scaling", "solids", "models", "writes")
+TABLES = (
+    "transient",
+    "steady",
+    "rans",
+    "kernels",
+    "scaling",
+    "solids",
+    "models",
+    "writes",
+    "growth",
+)
 
 
 def processor_name() -> str:
@@ -44,6 +55,7 @@ def tables_for(flowsolve: Flowsolve, peers: argparse.Namespace) -> dict[str, Cal
     if not on_gpu:
         tables["transient"] = lambda: measure_on_cpu(flowsolve, peers.cans)
         tables["steady"] = lambda: measure_steady(flowsolve, [32, 64], peers.simplefoam)
+        tables["growth"] = lambda: measure_growth(flowsolve)
         tables["scaling"] = lambda: measure_scaling(flowsolve, len(os.sched_getaffinity(0)))
     return tables
 

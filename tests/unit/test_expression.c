@@ -91,9 +91,40 @@ static void bounds_hold_the_values_and_their_derivatives(void **state) {
   arena_release(&arena);
 }
 
+static void a_support_holds_all_that_a_condition_picks(void **state) {
+  (void)state;
+  static const struct {
+    const char *text;
+    double lowest, highest; // along x, in a box from -1 to 1
+  } CONDITIONS[] = {{"sqrt((x - 0.3)^2 + y^2) <= 0.1", 0.2, 0.4},
+                    {"x > -0.5 && x < 0 && z > 0 || abs(x - 0.5) < 0.1", -0.5, 0.6},
+                    {"y > 0", -1, 1},
+                    {"(sqrt(x) >= 0) == 0", -1, 0}, // These hold where the value is NaN.
+                    {"1 - (log(x) < 5)", -1, 0},
+                    {"(x^0.5 >= 0) == 0", -1, 0}};
+  Arena arena = {0};
+  Formula *owned = NULL, *formula;
+  const FormulaScope scope = {NULL, true, true, false, &arena, &owned};
+  for (int n = 0; n < COUNT_OF(CONDITIONS); n++) {
+    Expression expression;
+    Error error;
+    if (formula_compile(&formula, span_of(CONDITIONS[n].text), "here", &scope, &error) !=
+            STATUS_OK ||
+        expression_create(&expression, formula, &arena, &error) != STATUS_OK)
+      fail_msg("%s", error.message);
+    const Bounds support = expression_support(&expression, (Bounds){{-1, -1, -1}, {1, 1, 1}});
+    const double lowest = CONDITIONS[n].lowest, highest = CONDITIONS[n].highest;
+    assert_within((Interval){lowest - 1e-3, lowest}, support.lo[0], 0, formula);
+    assert_within((Interval){highest, highest + 1e-3}, support.hi[0], 0, formula);
+  }
+  formulas_release(owned);
+  arena_release(&arena);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(bounds_hold_the_values_and_their_derivatives),
+      cmocka_unit_test(a_support_holds_all_that_a_condition_picks),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -119,6 +119,7 @@ def test_other_failures_name_their_cause(flowsolve, settings, cause):
     ("settings", "cause"),
     [
         ({}, ["end_time", "max_steps"]),
+        ({"solver.end_time": 1e9, "solver.dt": 0.1}, ["end_time", "steps", 999999999]),
         ({"solver.end_time": 1, "solver.dt": 0.1, "solver.cfl": 1}, ["dt", "cfl"]),
         ({"solver.end_time": 1, "solver.tolerance": 1e-3}, ["tolerance", "mode = transient"]),
         ({"solver.mode": "steady", "output.every": 1}, ["every", "mode = steady"]),
