@@ -9,7 +9,7 @@
 
 // Each rank has its own clock and signals, so the ranks vote, and one vote suffices. All votes from
 // VOTE_STOP_FILE on end the run.
-enum { VOTE_CHECKPOINT, VOTE_STOP_FILE, VOTE_SIGNAL, VOTE_OUT_OF_TIME, VOTES };
+enum { VOTE_CHECKPOINT, VOTE_WRITE_FAILED, VOTE_STOP_FILE, VOTE_SIGNAL, VOTE_OUT_OF_TIME, VOTES };
 
 // A cluster's file system is slow to say that a file is missing, so the loop looks only this often.
 static const double STOP_FILE_SECONDS = 0.1;
@@ -23,7 +23,7 @@ typedef struct {
   double longest_step, checkpoint_cost;         // in seconds
   double final_output_cost;                     // an estimate, in seconds
   CommStats comm_stats; // the counters before the first step, and at the end their increase
-  bool has_noted_unstable_steps;
+  bool has_noted_unstable_steps, has_write_failed;
 } Loop;
 
 static int64_t present_step(const Run *run) { return run->simulation.flow.solution.step; }
@@ -54,16 +54,20 @@ static bool take_votes(Loop *loop) {
   const double now = world_clock(), limit = 60 * config->solver.max_minutes;
   const int64_t every_steps = config->checkpoint.every_steps;
   const bool has_stepped = present_step(run) > run->first_step;
+  const JobProgress disk = job_queue_progress(&run->recorder.disk);
+  // The end waits for the disk too: for a file under way, the checkpoint and the snapshot.
+  const double ending_cost = loop->final_output_cost + 3 * disk.longest_seconds;
   int64_t votes[VOTES] = {
+      [VOTE_WRITE_FAILED] = disk.has_failed,
       [VOTE_CHECKPOINT] = now - loop->last_checkpoint >=
                           checkpoint_interval(&config->checkpoint, loop->checkpoint_cost),
       [VOTE_STOP_FILE] = sees_stop_file(loop),
       [VOTE_SIGNAL] =
           stop_request_have_termination() || (has_stepped && stop_request_have_warning()),
-      [VOTE_OUT_OF_TIME] =
-          has_stepped && limit > 0 &&
-          now - run->launched + loop->longest_step + loop->final_output_cost > limit};
+      [VOTE_OUT_OF_TIME] = has_stepped && limit > 0 &&
+                           now - run->launched + loop->longest_step + ending_cost > limit};
   world_max(run->world, votes, VOTES);
+  loop->has_write_failed = votes[VOTE_WRITE_FAILED];
   for (int vote = VOTE_STOP_FILE; vote < VOTES; vote++)
     if (votes[vote] && !has_ended(run)) set_ending(run, (Ending){OUTCOME_STOPPED, REASONS[vote]});
   return has_stepped && !run->simulation.report.skip_checkpoint &&
@@ -99,18 +103,21 @@ static Status write_checkpoint(Loop *loop, Error *error) {
   return STATUS_OK;
 }
 
-// A run that was stopped may be killed soon, so it writes its checkpoint before its final results.
+// The checkpoint goes to the disk while the final results are computed and written. But a run that
+// was stopped may be killed soon, so it gives its checkpoint the disk to itself.
 static Status write_output(Loop *loop, bool with_checkpoint, Error *error) {
   Run *run = loop->run;
   const double began = world_clock();
-  const bool is_stopped = run->summary.outcome == OUTCOME_STOPPED;
   TRY(recorder_record(&run->recorder, has_ended(run), error));
-  if (has_ended(run) && !is_stopped) TRY(recorder_record_end(&run->recorder, error));
   if (with_checkpoint) {
     TRY(write_checkpoint(loop, error));
     loop->final_output_cost = 2 * (loop->last_checkpoint - began); // The end adds a snapshot.
   }
-  if (is_stopped) TRY(recorder_record_end(&run->recorder, error));
+  if (run->summary.outcome == OUTCOME_STOPPED) TRY(recorder_wait(&run->recorder, error));
+  if (has_ended(run)) {
+    TRY(recorder_record_end(&run->recorder, error));
+    TRY(recorder_wait(&run->recorder, error));
+  }
   run->summary.seconds.output += world_clock() - began;
   return STATUS_OK;
 }
@@ -153,6 +160,7 @@ static Status step_and_write(Loop *loop, Error *error) {
   for (;;) {
     set_ending(run, simulation_ending(&run->simulation));
     const bool is_checkpoint_due = take_votes(loop);
+    if (loop->has_write_failed) return recorder_wait(&run->recorder, error);
     if (has_ended(run)) break;
     show_progress_and_warnings(loop);
     TRY(write_output(loop, is_checkpoint_due, error));

@@ -125,11 +125,19 @@ static void write_history(H5File *h5, const History *history) {
   arena_release(&scratch);
 }
 
-static Status write_xdmf(const char *folder, const Flow *flow, Error *error) {
-  const Case *config = flow->config;
-  const Path data = folder_step_file(folder, flow->solution.step, ".h5");
+typedef struct {
+  Path data, xdmf;
+  const Case *config;
+  double time;
+} Files;
+
+static Status write_xdmf(void *arguments, Status so_far, Error *error) {
+  TRY(so_far);
+  const Files *files = arguments;
+  const Case *config = files->config;
+  const Path data = files->data;
   Text text = {0};
-  xdmf_begin_frame(&text, grid_box(&config->grid), path_file_name(data.text), flow->solution.time);
+  xdmf_begin_frame(&text, grid_box(&config->grid), path_file_name(data.text), files->time);
   for (int variable = PRESSURE; variable < variable_count(config); variable++) {
     const char *name = variable > PRESSURE          ? variable_name(config, variable)
                        : config->fluid.density == 1 ? "pressure"
@@ -141,10 +149,16 @@ static Status write_xdmf(const char *folder, const Flow *flow, Error *error) {
                        config->solver.precision);
   }
   xdmf_end_frame(&text);
-  const Status status =
-      xdmf_write(folder_step_file(folder, flow->solution.step, ".xmf").text, &text, error);
+  const Status status = xdmf_write(files->xdmf.text, &text, error);
   text_release(&text);
   return status;
+}
+
+// The first failure is the one to report.
+static Status remove_lone_xdmf(void *arguments, Status so_far, Error *error) {
+  const Files *files = arguments;
+  if (!path_exists(files->data.text)) (void)file_remove(files->xdmf.text, error);
+  return so_far;
 }
 
 static Status prepare_folder(const char *folder, int64_t step, Error *error) {
@@ -153,8 +167,9 @@ static Status prepare_folder(const char *folder, int64_t step, Error *error) {
   return folder_create(folder, error);
 }
 
-Status checkpoint_write(const char *folder, const Flow *flow, const History *history,
-                        HaloTraffic earlier, uint64_t seed, const State *state, Error *error) {
+Status checkpoint_write(JobQueue *queue, const char *folder, const Flow *flow,
+                        const History *history, HaloTraffic earlier, uint64_t seed,
+                        const State *state, Error *error) {
   const World *world = flow->domain.level.world;
   int64_t bytes = world->halo_bytes;
   world_sum(world, &bytes, 1);
@@ -167,10 +182,14 @@ Status checkpoint_write(const char *folder, const Flow *flow, const History *his
                   .bytes = earlier.bytes + bytes},
       .seed = seed};
   TRY(ON_FIRST_RANK(world, prepare_folder(folder, flow->solution.step, error), error));
+  Files files = {.data = folder_step_file(folder, header.step, ".h5"),
+                 .xdmf = folder_step_file(folder, header.step, ".xmf"),
+                 .config = flow->config,
+                 .time = header.time};
   // The XDMF file comes first, so that a kill leaves no checkpoint without one.
-  TRY(ON_FIRST_RANK(world, write_xdmf(folder, flow, error), error));
+  if (world->rank == 0) job_queue_add(queue, write_xdmf, &files, sizeof files);
   H5File h5;
-  h5_create(&h5, world, folder_step_file(folder, flow->solution.step, ".h5").text, error);
+  h5_create_queued(&h5, world, files.data.text, queue, error);
   write_header(&h5, flow, &header);
   write_run(&h5, &flow->domain.level, &header);
   write_history(&h5, history);
@@ -178,8 +197,6 @@ Status checkpoint_write(const char *folder, const Flow *flow, const History *his
   write_regions(&h5, flow);
   if (h5.status == STATUS_OK) h5_agree(&h5, device_status(flow->domain.level.device, error));
   const Status status = h5_close(&h5);
-  if (status != STATUS_OK && world->rank == 0 && !path_exists(h5.path.text))
-    (void)file_remove(folder_step_file(folder, flow->solution.step, ".xmf").text,
-                      &(Error){0}); // The first failure is the one to report.
+  if (world->rank == 0) job_queue_add(queue, remove_lone_xdmf, &files, sizeof files);
   return status;
 }

@@ -82,12 +82,16 @@ void csv_table_add(CsvTable *csv, const double *values) {
   }
 }
 
-Status csv_table_flush(CsvTable *csv, bool sync_to_disk, Error *error) {
+Status csv_table_flush(CsvTable *csv, Error *error) {
   if (csv->columns == 0) return STATUS_OK;
   TRY((csv->has_been_flushed ? file_append : file_replace)(csv->path.text, &csv->pending, error));
   csv->has_been_flushed = true;
   text_release(&csv->pending);
-  return sync_to_disk ? file_sync(csv->path.text, error) : STATUS_OK;
+  return STATUS_OK;
+}
+
+Status csv_table_sync(const CsvTable *csv, Error *error) {
+  return csv->columns > 0 ? file_sync(csv->path.text, error) : STATUS_OK;
 }
 
 void csv_table_release(CsvTable *csv) {

@@ -74,6 +74,21 @@ static void finish_dataset(H5File *h5, H5Dataset dataset, const Level *level) {
   if (h5->status == STATUS_OK) h5_agree(h5, device_status(level->device, h5->error));
 }
 
+// One slab is fetched while the one before is written. With one rank, the slabs follow each other
+// in the file.
+static void write_overlapped(H5File *h5, H5Dataset dataset, const RowAggregator *rows,
+                             const Slabs *slabs, Arena *scratch) {
+  char *spare = arena_alloc(scratch, box_cells(slab_at(slabs, 0)), rows->cell_bytes, h5->error);
+  h5_agree(h5, spare ? STATUS_OK : STATUS_SYSTEM);
+  for (int64_t n = 0, first = 0; n < slabs->count && h5->status == STATUS_OK; n++) {
+    char *values = n % 2 ? spare : rows->values;
+    const int64_t bytes = box_cells(slab_at(slabs, n)) * rows->cell_bytes;
+    download(rows->context, slab_at(slabs, n), values);
+    h5_queue_write(h5, dataset, first, values, bytes);
+    first += bytes;
+  }
+}
+
 static void write_source(H5File *h5, const char *name, const FieldSource *source) {
   if (h5->status != STATUS_OK) return;
   const Level *level = source->level;
@@ -92,9 +107,12 @@ static void write_source(H5File *h5, const char *name, const FieldSource *source
   h5_agree(h5, row_aggregator_prepare(&rows, slab_at(&slabs, 0), &scratch, h5->error));
   const H5Dataset dataset =
       h5_create_dataset(h5, name, stored_type(source->precision), shape_of(whole, components));
-  for (int64_t n = 0; n < slabs.count && h5->status == STATUS_OK; n++)
-    transfer_box(h5, dataset, whole, row_aggregator_gather(&rows, slab_at(&slabs, n)), components,
-                 rows.values);
+  if (level->world->ranks == 1 && slabs.count > 1)
+    write_overlapped(h5, dataset, &rows, &slabs, &scratch);
+  else
+    for (int64_t n = 0; n < slabs.count && h5->status == STATUS_OK; n++)
+      transfer_box(h5, dataset, whole, row_aggregator_gather(&rows, slab_at(&slabs, n)), components,
+                   rows.values);
   finish_dataset(h5, dataset, level);
   arena_release(&scratch);
 }

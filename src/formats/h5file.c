@@ -104,16 +104,22 @@ static void open_file(H5File *h5, const char *path) {
   check(h5, release(access) + release(creation) == 2 && h5->file >= 0, "its header");
 }
 
-void h5_create(H5File *h5, const World *world, const char *path, Error *error) {
+void h5_create_queued(H5File *h5, const World *world, const char *path, JobQueue *queue,
+                      Error *error) {
   *h5 = (H5File){world, path_of("%s", path), .is_writing = true, .error = error};
   const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path);
   // MPI hides the reason why a file cannot be made.
-  h5_agree(h5, world->rank == 0 ? file_append(temporary.text, &(Text){0}, error) : STATUS_OK);
+  h5_agree(h5,
+           world->rank == 0 ? partial_file_create(&h5->partial, path, queue, error) : STATUS_OK);
   reserve_space(h5, 0);
   open_file(h5, temporary.text);
   h5->reserved = 0; // HDF5 has emptied the file.
   reserve_space(h5, 0);
   h5_write_string_attribute(h5, "/", H5_SIGNATURE_NAME, H5_SIGNATURE_VALUE);
+}
+
+void h5_create(H5File *h5, const World *world, const char *path, Error *error) {
+  h5_create_queued(h5, world, path, &h5->own_queue, error);
 }
 
 void h5_open(H5File *h5, const World *world, const char *path, Error *error) {
@@ -122,20 +128,19 @@ void h5_open(H5File *h5, const World *world, const char *path, Error *error) {
   open_file(h5, path);
 }
 
+// With several ranks, HDF5's flush waits until each has synced its part. On one machine, rank 0 can
+// do that for all of them later.
 Status h5_close(H5File *h5) {
   const World *world = h5->world;
-  if (h5->status == STATUS_OK && h5->is_writing)
+  if (h5->status == STATUS_OK && h5->is_writing &&
+      (world->ranks == 1 || world->host_ranks < world->ranks))
     check(h5, H5Fflush(h5->file, H5F_SCOPE_GLOBAL) >= 0, "its end");
   check(h5, release(h5->transfer) + release(h5->file) == 2, "its end");
   if (!h5->is_writing) return h5->status;
-  errno = early_sync_end(&h5->early_sync);
-  check(h5, errno == 0, "its data");
-  if (h5->status == STATUS_OK)
-    h5->status = ON_FIRST_RANK(world, file_publish(h5->path.text, h5->error), h5->error);
-  if (h5->status != STATUS_OK && world->rank == 0) {
-    const Path temporary = path_of("%s" TEMPORARY_SUFFIX, h5->path.text);
-    (void)file_remove(temporary.text, &(Error){0}); // The first failure is the one to report.
-  }
+  if (world->rank == 0) partial_file_finish(&h5->partial, h5->status == STATUS_OK);
+  Error ignored; // The first failure is the one to report.
+  (void)job_queue_close(&h5->writer, &ignored);
+  h5_agree(h5, job_queue_close(&h5->own_queue, h5->status == STATUS_OK ? h5->error : &ignored));
   return h5->status;
 }
 
@@ -212,7 +217,8 @@ static hid_t create_dataset(H5File *h5, const char *name, hid_t type, H5Shape sh
   const hid_t creation = creation_properties(H5P_DATASET_CREATE);
   const hid_t space = H5Screate_simple(shape.dimensions, shape.extent, NULL);
   const hid_t dataset =
-      H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER) < 0
+      H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER) < 0 ||
+              H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY) < 0
           ? H5I_INVALID_HID
           : H5Dcreate2(h5->file, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
   check(h5, release(space) + release(creation) == 2 && dataset >= 0, name);
@@ -281,6 +287,11 @@ H5Dataset h5_open_dataset(H5File *h5, const char *name, H5Type type, H5Shape sha
   return (H5Dataset){dataset, name, type};
 }
 
+static void sync_early(H5File *h5) {
+  if (h5->is_writing && h5->world->rank == 0 && h5->needed >= EARLY_SYNC_BYTES)
+    partial_file_sync_early(&h5->partial);
+}
+
 void h5_transfer_hyperslab(H5File *h5, H5Dataset dataset, const hsize_t *start, H5Shape block,
                            void *values) {
   if (h5->status != STATUS_OK) return;
@@ -295,10 +306,26 @@ void h5_transfer_hyperslab(H5File *h5, H5Dataset dataset, const hsize_t *start, 
       (h5->is_writing ? H5Dwrite(dataset.id, type, in_memory, in_file, h5->transfer, values)
                       : H5Dread(dataset.id, type, in_memory, in_file, h5->transfer, values)) >= 0;
   check(h5, release(in_memory) + release(in_file) == 2 && moved, dataset.name);
-  if (h5->is_writing && h5->world->rank == 0 && h5->needed >= EARLY_SYNC_BYTES)
-    early_sync_request(&h5->early_sync, path_of("%s" TEMPORARY_SUFFIX, h5->path.text).text);
+  sync_early(h5);
+}
+
+static void await_writes(H5File *h5, int64_t count) {
+  Error ignored;
+  h5_agree(h5, job_queue_wait(&h5->writer, count, h5->status == STATUS_OK ? h5->error : &ignored));
+}
+
+void h5_queue_write(H5File *h5, H5Dataset dataset, int64_t first, const void *bytes,
+                    int64_t count) {
+  if (h5->status != STATUS_OK) return;
+  const haddr_t start = H5Dget_offset(dataset.id);
+  if (!check(h5, start != HADDR_UNDEF, dataset.name)) return;
+  const int64_t earlier = h5->writer.added;
+  partial_file_write(&h5->partial, &h5->writer, (int64_t)start + first, bytes, count);
+  await_writes(h5, earlier);
+  sync_early(h5);
 }
 
 void h5_close_dataset(H5File *h5, H5Dataset dataset) {
+  if (h5->writer.added > 0) await_writes(h5, h5->writer.added);
   check(h5, release(dataset.id), dataset.name);
 }

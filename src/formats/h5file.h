@@ -8,8 +8,7 @@
 #include <hdf5.h>
 
 #include "base/arena.h"
-#include "base/early_sync.h"
-#include "base/files.h"
+#include "formats/partial_file.h"
 #include "parallel/world.h"
 
 // Every file gets a root attribute with this name and value, which marks it as flowsolve's.
@@ -21,8 +20,9 @@ typedef struct {
   Path path;
   bool is_writing;
   hid_t file, transfer;
-  int64_t needed, reserved; // A new file needs, and has on the disk, this many bytes.
-  EarlySync early_sync;     // Only rank 0 syncs the file while it is written.
+  int64_t needed, reserved;   // A new file needs, and has on the disk, this many bytes.
+  PartialFile partial;        // on rank 0
+  JobQueue own_queue, writer; // for h5_create, and for h5_queue_write
   Status status;
   Error *error;
 } H5File;
@@ -45,6 +45,11 @@ Status h5_start(Error *error);
 void h5_create(H5File *h5, const World *world, const char *path, Error *error);
 void h5_open(H5File *h5, const World *world, const char *path, Error *error);
 Status h5_close(H5File *h5);
+
+// As h5_create, but h5_close does not wait for the disk. Rank 0's queue gives the file its name
+// later, or records the failure.
+void h5_create_queued(H5File *h5, const World *world, const char *path, JobQueue *queue,
+                      Error *error);
 
 // Combines the statuses of all ranks, and returns true if nothing has failed so far. A rank that
 // passes a failure must have put its message in h5->error.
@@ -82,4 +87,9 @@ H5Dataset h5_create_dataset(H5File *h5, const char *name, H5Type type, H5Shape s
 H5Dataset h5_open_dataset(H5File *h5, const char *name, H5Type type, H5Shape shape);
 void h5_transfer_hyperslab(H5File *h5, H5Dataset dataset, const hsize_t *start, H5Shape block,
                            void *values);
+
+// With one rank, a background thread can write a dataset's bytes from `first` on. This returns once
+// the write before is done, and h5_close_dataset waits for the last.
+void h5_queue_write(H5File *h5, H5Dataset dataset, int64_t first, const void *bytes, int64_t count);
+
 void h5_close_dataset(H5File *h5, H5Dataset dataset);

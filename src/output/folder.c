@@ -60,6 +60,15 @@ static Status pick_steps(StepList *list, const Text *names, Arena *arena, Error 
   return STATUS_OK;
 }
 
+Status folder_find_steps(StepList *list, const char *folder, Arena *arena, Error *error) {
+  *list = (StepList){0};
+  Text names = {0};
+  Status status = folder_list(folder, &names, error);
+  if (status == STATUS_OK) status = pick_steps(list, &names, arena, error);
+  text_release(&names);
+  return status;
+}
+
 Status folder_list_steps(StepList *list, const World *world, const char *folder, Arena *arena,
                          Error *error) {
   *list = (StepList){0};

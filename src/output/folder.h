@@ -17,7 +17,8 @@ typedef struct {
   int64_t count;
 } StepList;
 
-// Lists the steps of the files STEP.h5 that rank 0 sees, on all ranks.
+// These list the steps of the files STEP.h5. The second gives all ranks those that rank 0 sees.
+Status folder_find_steps(StepList *list, const char *folder, Arena *arena, Error *error);
 Status folder_list_steps(StepList *list, const World *world, const char *folder, Arena *arena,
                          Error *error);
 

@@ -5,9 +5,9 @@
 #include "output/folder.h"
 #include "output/ownership.h"
 
-Series series_create(const Flow *flow, const char *output, const char *subfolder,
+Series series_create(const Flow *flow, JobQueue *queue, const char *output, const char *subfolder,
                      const char *name) {
-  return (Series){flow, output, subfolder, name, .last_step = -1};
+  return (Series){flow, output, subfolder, name, queue, .last_step = -1};
 }
 
 static Path data_folder(const Series *series) {
@@ -86,6 +86,8 @@ Status series_open(Series *series, int64_t last_step, FrameDescriber *describe, 
   if (status == STATUS_OK)
     status = ON_FIRST_RANK(world, remove_frames(series, &list, last_step + 1, error), error);
   arena_release(&scratch);
+  series->published = series->index;
+  series->index = (Text){0};
   return status;
 }
 
@@ -100,19 +102,40 @@ Status series_begin_frame(Series *series, H5File *h5, Error *error) {
   TRY(ON_FIRST_RANK(world, folder_create(folder.text, error), error));
   const Path path = folder_step_file(folder.text, flow->solution.step, ".h5");
   TRY(ON_FIRST_RANK(world, ownership_check(path.text, error), error));
-  h5_create(h5, world, path.text, error);
+  h5_create_queued(h5, world, path.text, series->queue, error);
   h5_write_attribute(h5, "/", "step", H5_TYPE_INTEGER, &flow->solution.step, 1);
   h5_write_attribute(h5, "/", "time", H5_TYPE_DOUBLE, &flow->solution.time, 1);
-  series->indexed = series->index.length;
   return STATUS_OK;
 }
 
-Status series_end_frame(Series *series, H5File *h5, Error *error) {
-  TRY(h5_close(h5));
-  series->last_step = series->flow->solution.step;
-  return ON_FIRST_RANK(series->flow->domain.level.world,
-                       xdmf_extend(index_file(series).text, &series->index, series->indexed, error),
-                       error);
+typedef struct {
+  Path path;
+  Text entry, *published;
+} Extension;
+
+static Status extend_index(void *arguments, Status status, Error *error) {
+  Extension *extension = arguments;
+  const size_t written = extension->published->length;
+  text_append_bytes(extension->published, text_string(&extension->entry), extension->entry.length);
+  text_release(&extension->entry);
+  TRY(status);
+  return xdmf_extend(extension->path.text, extension->published, written, error);
 }
 
-void series_release(Series *series) { text_release(&series->index); }
+Status series_end_frame(Series *series, H5File *h5, Error *error) {
+  h5_agree(h5, h5->status == STATUS_OK ? text_check(&series->index, error) : STATUS_OK);
+  TRY(h5_close(h5));
+  series->last_step = series->flow->solution.step;
+  Extension extension = {index_file(series), series->index, &series->published};
+  series->index = (Text){0};
+  if (h5->world->rank == 0)
+    job_queue_add(series->queue, extend_index, &extension, sizeof extension);
+  else
+    text_release(&extension.entry);
+  return STATUS_OK;
+}
+
+void series_release(Series *series) {
+  text_release(&series->index);
+  text_release(&series->published);
+}

@@ -8,13 +8,15 @@
 typedef struct {
   const Flow *flow;
   const char *output, *subfolder, *name;
-  Text index;        // the XDMF entries of the frames so far
-  size_t indexed;    // its length before the frame that is being written
+  JobQueue *queue;   // brings the frames and the index to the disk, on rank 0
+  Text index;        // the XDMF entries that have yet to go to the queue
+  Text published;    // those in the XDMF file; after series_open, only the queue uses it
   int64_t last_step; // of the newest frame, or -1
 } Series;
 
 // The frames lie in OUTPUT/SUBFOLDER/NAME or, if the name is NULL, in OUTPUT/SUBFOLDER.
-Series series_create(const Flow *flow, const char *output, const char *subfolder, const char *name);
+Series series_create(const Flow *flow, JobQueue *queue, const char *output, const char *subfolder,
+                     const char *name);
 
 // A frame, as the index has it. In a steady run its time is the step.
 typedef struct {
@@ -39,4 +41,5 @@ Status series_begin_frame(Series *series, H5File *h5, Error *error);
 Status series_end_frame(Series *series, H5File *h5, Error *error);
 SeriesFrame series_present_frame(const Series *series);
 
+// Call it once the queue is closed.
 void series_release(Series *series);

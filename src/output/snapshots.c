@@ -37,14 +37,15 @@ static bool describe_stored(const void *self, Text *index, SeriesFrame frame, H5
   return !snapshots->slice || normal == snapshots->slice->normal;
 }
 
-Status snapshots_open(Snapshots *snapshots, const char *output, const Flow *flow,
+Status snapshots_open(Snapshots *snapshots, JobQueue *queue, const char *output, const Flow *flow,
                       const FieldRegistry *registry, const Slice *slice, int64_t last_step,
                       Error *error) {
-  *snapshots = (Snapshots){.flow = flow,
-                           .registry = registry,
-                           .slice = slice,
-                           .series = slice ? series_create(flow, output, SLICE_FOLDER, slice->name)
-                                           : series_create(flow, output, SNAPSHOT_FOLDER, NULL)};
+  *snapshots =
+      (Snapshots){.flow = flow,
+                  .registry = registry,
+                  .slice = slice,
+                  .series = slice ? series_create(flow, queue, output, SLICE_FOLDER, slice->name)
+                                  : series_create(flow, queue, output, SNAPSHOT_FOLDER, NULL)};
   return series_open(&snapshots->series, last_step, describe_stored, snapshots, error);
 }
 

@@ -12,7 +12,7 @@ typedef struct {
 } Snapshots;
 
 // Keeps the frames that series_open keeps.
-Status snapshots_open(Snapshots *snapshots, const char *output, const Flow *flow,
+Status snapshots_open(Snapshots *snapshots, JobQueue *queue, const char *output, const Flow *flow,
                       const FieldRegistry *registry, const Slice *slice, int64_t last_step,
                       Error *error);
 

@@ -4,7 +4,15 @@
 #include "formats/xdmf.h"
 #include "output/folder.h"
 
-static Status write_xdmf(const char *output, const Grid *grid, Error *error) {
+typedef struct {
+  const char *output;
+  const Grid *grid;
+} SolidIndex;
+
+static Status write_xdmf(void *arguments, Status so_far, Error *error) {
+  TRY(so_far);
+  const char *output = ((const SolidIndex *)arguments)->output;
+  const Grid *grid = ((const SolidIndex *)arguments)->grid;
   const char *name = SOLID_FRACTION_FIELD;
   Text frame = {0};
   xdmf_begin_frame(&frame, grid_box(grid), SOLID_DATA, 0);
@@ -15,15 +23,18 @@ static Status write_xdmf(const char *output, const Grid *grid, Error *error) {
   return status;
 }
 
-Status solid_fraction_write(const char *output, const Flow *flow, Error *error) {
+Status solid_fraction_write(JobQueue *queue, const char *output, const Flow *flow, Error *error) {
   if (flow->config->solids.count == 0) return STATUS_OK;
   const World *world = flow->domain.level.world;
   H5File h5;
-  h5_create(&h5, world, path_of("%s/" SOLID_DATA, output).text, error);
+  h5_create_queued(&h5, world, path_of("%s/" SOLID_DATA, output).text, queue, error);
   h5_write_attribute(&h5, "/", "time", H5_TYPE_DOUBLE, &(double){0}, 1);
   h5_write_grid(&h5, &flow->config->grid);
   h5_transfer_field(&h5, SOLID_FRACTION_FIELD, &flow->domain.level, flow->domain.solid_fraction,
                     NO_AXIS);
   TRY(h5_close(&h5));
-  return ON_FIRST_RANK(world, write_xdmf(output, &flow->config->grid, error), error);
+  if (world->rank == 0)
+    job_queue_add(queue, write_xdmf, &(SolidIndex){output, &flow->config->grid},
+                  sizeof(SolidIndex));
+  return STATUS_OK;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "flow/flow.h"
+#include "formats/job_queue.h"
 
 // A case without solids gets no files. This function is collective.
-Status solid_fraction_write(const char *output, const Flow *flow, Error *error);
+Status solid_fraction_write(JobQueue *queue, const char *output, const Flow *flow, Error *error);

@@ -57,11 +57,20 @@ static Status open_table(Recorder *recorder, CsvTable *csv, const char *file, Te
   return status;
 }
 
-static Status flush_tables(Recorder *recorder, bool sync_to_disk, Error *error) {
-  TRY(csv_table_flush(&recorder->history_file, sync_to_disk, error));
-  TRY(csv_table_flush(&recorder->forces_file, sync_to_disk, error));
-  TRY(csv_table_flush(&recorder->results_file, sync_to_disk, error));
-  return csv_table_flush(&recorder->probes_file, sync_to_disk, error);
+static Status flush_tables(Recorder *recorder, Error *error) {
+  TRY(csv_table_flush(&recorder->history_file, error));
+  TRY(csv_table_flush(&recorder->forces_file, error));
+  TRY(csv_table_flush(&recorder->results_file, error));
+  return csv_table_flush(&recorder->probes_file, error);
+}
+
+static Status sync_tables(void *arguments, Status so_far, Error *error) {
+  const Recorder *recorder = *(Recorder **)arguments;
+  TRY(so_far);
+  TRY(csv_table_sync(&recorder->history_file, error));
+  TRY(csv_table_sync(&recorder->forces_file, error));
+  TRY(csv_table_sync(&recorder->results_file, error));
+  return csv_table_sync(&recorder->probes_file, error);
 }
 
 static Status open_results(Recorder *recorder, Error *error) {
@@ -98,7 +107,7 @@ static Status open_tables(Recorder *recorder, Error *error) {
                    error));
   }
   TRY(open_results(recorder, error));
-  return flush_tables(recorder, false, error);
+  return flush_tables(recorder, error);
 }
 
 Status recorder_open(Recorder *recorder, const char *stored, Summary *summary, Error *error) {
@@ -118,18 +127,18 @@ Status recorder_open(Recorder *recorder, const char *stored, Summary *summary, E
   TRY(ON_FIRST_RANK(world, open_tables(recorder, error), error));
   for (int n = 0; n < recorder->flow->config->results.count; n++)
     recorder->has_result_rows[n] = true;
-  TRY(solid_fraction_write(recorder->output, recorder->flow, error));
+  TRY(solid_fraction_write(&recorder->disk, recorder->output, recorder->flow, error));
   const Flow *flow = recorder->flow;
   const FieldRegistry *registry = &recorder->simulation->storage.fields;
   for (int n = 0; n < flow->config->slices.count; n++) // The present step's frame is written anew.
-    TRY(snapshots_open(&recorder->slices[n], recorder->output, flow, registry,
+    TRY(snapshots_open(&recorder->slices[n], &recorder->disk, recorder->output, flow, registry,
                        &flow->config->slices.items[n], flow->solution.step - 1, error));
   Simulation *simulation = recorder->simulation;
-  TRY(surface_files_open(&recorder->surfaces, recorder->output, &simulation->wall_sampler,
-                         &simulation->flow.domain.cut_cells.solid_set, &simulation->storage.arena,
-                         error));
-  return snapshots_open(&recorder->snapshots, recorder->output, flow, registry, NULL,
-                        recorder->last_snapshot, error);
+  TRY(surface_files_open(&recorder->surfaces, &recorder->disk, recorder->output,
+                         &simulation->wall_sampler, &simulation->flow.domain.cut_cells.solid_set,
+                         &simulation->storage.arena, error));
+  return snapshots_open(&recorder->snapshots, &recorder->disk, recorder->output, flow, registry,
+                        NULL, recorder->last_snapshot, error);
 }
 
 static const double *read_result_row(const Recorder *recorder) {
@@ -157,7 +166,7 @@ static Status write_rows(Recorder *recorder, Error *error) {
   csv_table_add(&recorder->probes_file, probes);
   csv_table_add(&recorder->results_file, results);
   csv_table_add(&recorder->forces_file, recorder->force_row);
-  return ON_FIRST_RANK(flow->domain.level.world, flush_tables(recorder, false, error), error);
+  return ON_FIRST_RANK(flow->domain.level.world, flush_tables(recorder, error), error);
 }
 
 // With an interval in time, the first step at or after each multiple is due, within rounding.
@@ -222,29 +231,37 @@ Status recorder_record_end(Recorder *recorder, Error *error) {
   return samples_write_lines(&recorder->simulation->samples, recorder->output, error);
 }
 
+// What remains to be done once a checkpoint is on the disk.
+typedef struct {
+  const char *output;
+  int64_t step, keep;
+  bool is_first;
+  int64_t *count; // the recorder's checkpoint_count
+} Sequel;
+
 // A checkpoint of a later step than the present one is a damaged one that the restart skipped, and
 // is removed too.
-static Status remove_old_checkpoints(const char *folder, const StepList *list, const Flow *flow,
-                                     int64_t keep, Error *error) {
+static Status remove_old_checkpoints(const char *folder, const StepList *list, const Sequel *sequel,
+                                     Error *error) {
   int64_t sound = 0;
-  while (sound < list->count && list->steps[sound] <= flow->solution.step) sound++;
+  while (sound < list->count && list->steps[sound] <= sequel->step) sound++;
   if (sound > 0)
-    TRY(folder_remove_steps(folder, 0, list->steps[max_int(sound - keep, 0)] - 1, error));
-  return folder_remove_steps(folder, flow->solution.step + 1, INT64_MAX, error);
+    TRY(folder_remove_steps(folder, 0, list->steps[max_int(sound - sequel->keep, 0)] - 1, error));
+  return folder_remove_steps(folder, sequel->step + 1, INT64_MAX, error);
 }
 
 // The folder is listed only if it may hold too many.
-static Status limit_checkpoints(Recorder *recorder, const char *folder, int64_t keep,
-                                Error *error) {
-  const Flow *flow = recorder->flow;
-  if (recorder->checkpoint_count > 0 && ++recorder->checkpoint_count <= keep) return STATUS_OK;
+static Status follow_checkpoint(void *arguments, Status so_far, Error *error) {
+  const Sequel *sequel = arguments;
+  TRY(so_far);
+  if (sequel->is_first) TRY(summary_set_checkpointed(sequel->output, error));
+  if (*sequel->count > 0 && ++*sequel->count <= sequel->keep) return STATUS_OK;
+  const Path folder = path_of("%s/" CHECKPOINT_FOLDER, sequel->output);
   Arena scratch = {0};
   StepList list;
-  Status status = folder_list_steps(&list, flow->domain.level.world, folder, &scratch, error);
-  if (status == STATUS_OK)
-    status = ON_FIRST_RANK(flow->domain.level.world,
-                           remove_old_checkpoints(folder, &list, flow, keep, error), error);
-  recorder->checkpoint_count = min_int(list.count, keep);
+  Status status = folder_find_steps(&list, folder.text, &scratch, error);
+  if (status == STATUS_OK) status = remove_old_checkpoints(folder.text, &list, sequel, error);
+  *sequel->count = min_int(list.count, sequel->keep);
   arena_release(&scratch);
   return status;
 }
@@ -263,16 +280,28 @@ Status recorder_checkpoint(Recorder *recorder, bool is_last, Error *error) {
   const World *world = flow->domain.level.world;
   if (flow->config->checkpoint.keep == 0) return STATUS_OK;
   const Path folder = path_of("%s/" CHECKPOINT_FOLDER, recorder->output);
-  TRY(ON_FIRST_RANK(world, flush_tables(recorder, true, error), error));
+  JobQueue *disk = &recorder->disk;
+  // The clean-up after the last checkpoint would remove this one's temporary file.
+  TRY(ON_FIRST_RANK(world, job_queue_wait(disk, recorder->checkpoint_jobs, error), error));
+  if (world->rank == 0) job_queue_add(disk, sync_tables, (void *)&recorder, sizeof(Recorder *));
   const History history = history_to_store(recorder, is_last);
-  TRY(checkpoint_write(folder.text, flow, &history, recorder->earlier_traffic, recorder->seed,
+  TRY(checkpoint_write(disk, folder.text, flow, &history, recorder->earlier_traffic, recorder->seed,
                        &recorder->simulation->storage.state, error));
-  if (!recorder->has_checkpoint)
-    TRY(ON_FIRST_RANK(world, summary_set_checkpointed(recorder->output, error), error));
-  recorder->has_checkpoint = true;
   const bool is_unproven = recorder->simulation->report.skip_checkpoint;
-  return limit_checkpoints(recorder, folder.text, flow->config->checkpoint.keep + is_unproven,
-                           error);
+  Sequel sequel = {.output = recorder->output,
+                   .step = flow->solution.step,
+                   .keep = flow->config->checkpoint.keep + is_unproven,
+                   .is_first = !recorder->has_checkpoint,
+                   .count = &recorder->checkpoint_count};
+  if (world->rank == 0) job_queue_add(disk, follow_checkpoint, &sequel, sizeof sequel);
+  recorder->checkpoint_jobs = disk->added;
+  recorder->has_checkpoint = true;
+  return STATUS_OK;
+}
+
+Status recorder_wait(Recorder *recorder, Error *error) {
+  return ON_FIRST_RANK(recorder->flow->domain.level.world,
+                       job_queue_wait(&recorder->disk, recorder->disk.added, error), error);
 }
 
 static Status write_means(Recorder *recorder, Summary *summary, Field scratch, Error *error) {
@@ -349,6 +378,7 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
 }
 
 void recorder_release(Recorder *recorder) {
+  (void)job_queue_close(&recorder->disk, &(Error){0}); // It has jobs left only after a failure.
   history_release(&recorder->history);
   probe_columns_release(&recorder->probe_columns);
   snapshots_release(&recorder->snapshots);

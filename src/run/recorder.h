@@ -1,5 +1,8 @@
 // Writes a simulation's results into its output folder, each at the steps at which it is due. All
 // functions but recorder_create and recorder_release are collective.
+//
+// HDF5 files are flushed to the disk, named and indexed in the background, in the order in which
+// they were written. After a failure there, no later file gets its name.
 #pragma once
 
 #include "checkpoint/checkpoint.h"
@@ -13,7 +16,9 @@
 typedef struct {
   const char *output;
   Simulation *simulation;
-  const Flow *flow; // the simulation's
+  const Flow *flow;        // the simulation's
+  JobQueue disk;           // on rank 0
+  int64_t checkpoint_jobs; // how many of its jobs complete the last checkpoint
   History history;
   Snapshots snapshots, *slices;
   SurfaceFiles surfaces;
@@ -24,7 +29,7 @@ typedef struct {
   double *part_flows, *mean_part_flows;
   CsvTable history_file, probes_file, forces_file, results_file; // on rank 0
   ProbeColumns probe_columns;                                    // on rank 0
-  int64_t checkpoint_count;    // an upper bound, or 0 before this launch's first checkpoint
+  int64_t checkpoint_count;    // for the queue: an upper bound, or 0 before its first checkpoint
   HaloTraffic earlier_traffic; // of the earlier launches of this run
   uint64_t seed;               // as in a checkpoint's header
   bool has_checkpoint;         // whether the run has ever written one into this folder
@@ -56,8 +61,11 @@ Status recorder_record_end(Recorder *recorder, Error *error);
 // number. A checkpoint of a solution that may be blowing up does not count towards it.
 Status recorder_checkpoint(Recorder *recorder, bool is_last, Error *error);
 
-// Fills in the flow's results, and writes the summary. If the run has ended without diverging, it
-// writes the time averages too.
+// Waits until all files are on the disk, or fails with the cause of a failure in the background.
+Status recorder_wait(Recorder *recorder, Error *error);
+
+// Call it after recorder_wait. Fills in the flow's results, and writes the summary. If the run has
+// ended without diverging, it writes the time averages too.
 Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error);
 
 void recorder_release(Recorder *recorder);

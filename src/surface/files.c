@@ -38,8 +38,9 @@ static bool describe_stored(const void *config, Text *text, SeriesFrame frame, H
   return true;
 }
 
-Status surface_files_open(SurfaceFiles *files, const char *output, const WallSampler *sampler,
-                          SolidSet *solid_set, Arena *arena, Error *error) {
+Status surface_files_open(SurfaceFiles *files, JobQueue *queue, const char *output,
+                          const WallSampler *sampler, SolidSet *solid_set, Arena *arena,
+                          Error *error) {
   const Flow *flow = sampler->loads->flow;
   const Case *config = flow->config;
   *files = (SurfaceFiles){sampler, solid_set};
@@ -47,7 +48,8 @@ Status surface_files_open(SurfaceFiles *files, const char *output, const WallSam
   TRY(world_agree(flow->domain.level.world, files->series ? STATUS_OK : STATUS_SYSTEM, error));
   for (int n = 0; files->series && n < config->surfaces.count; n++) {
     if (!case_writes_surface(config, n)) continue;
-    files->series[n] = series_create(flow, output, SURFACE_FOLDER, config->surfaces.items[n].name);
+    files->series[n] =
+        series_create(flow, queue, output, SURFACE_FOLDER, config->surfaces.items[n].name);
     TRY(series_open(&files->series[n], flow->solution.step - 1, describe_stored, config, error));
   }
   return STATUS_OK;

@@ -14,8 +14,9 @@ typedef struct {
 
 // Removes the frames from the present step on, as series_open does. Call surface_files_release
 // afterwards, whatever the status.
-Status surface_files_open(SurfaceFiles *files, const char *output, const WallSampler *sampler,
-                          SolidSet *solid_set, Arena *arena, Error *error);
+Status surface_files_open(SurfaceFiles *files, JobQueue *queue, const char *output,
+                          const WallSampler *sampler, SolidSet *solid_set, Arena *arena,
+                          Error *error);
 
 // Writes a frame for each of them that touches the fluid, and none of the present
 // step yet. The loads and the scalars' flows are indexed as in the summary.
