@@ -8,6 +8,9 @@
 // tolerances.
 static const double RESIDUAL_ALLOWANCE = 100;
 
+// That of [solver] tolerance. Results depend on it, so it must stay if that default changes.
+static const double DEFAULT_TOLERANCE = 1e-6;
+
 // The manual promises an error of at most ten tolerances. The error bound may use this many.
 static const double BOUND_ALLOWANCE = 4;
 
@@ -125,7 +128,11 @@ StepReport estimator_report(ErrorEstimator *estimator, const Residuals *residual
                       fmax(residuals->scalar_step, worst / RESIDUAL_ALLOWANCE));
   if (is_balanced) report.error = fmin(report.error, monitor->changes[0] / speed);
   if (!isfinite(residuals_combined(residuals))) report.error = 1;
-  if (report.error <= tolerance) report.error = fmax(report.error, bound_of_flow(estimator, speed));
+  const bool may_meet_default = report.error <= DEFAULT_TOLERANCE && estimator->seeks_default;
+  const double bound =
+      report.error <= tolerance || may_meet_default ? bound_of_flow(estimator, speed) : 0;
+  estimator->meets_default = may_meet_default && bound <= DEFAULT_TOLERANCE;
+  if (report.error <= tolerance) report.error = fmax(report.error, bound);
   if (monitor_uses_pseudo_time(monitor) && report.error > MARGIN_THRESHOLD)
     report.error *= UNSTABLE_MARGIN;
   if (flow->config->fluid.rheology.yield_stress > 0)

@@ -11,6 +11,10 @@ typedef struct {
   const ConvergenceMonitor *monitor;
   ReferenceScales scales;
   double *scalar_residuals; // each scalar's scaled residual, as last measured
+  // While the first is set, a report finds whether it meets the default tolerance, whatever the
+  // case's own is.
+  int64_t seeks_default;
+  bool meets_default;
 } ErrorEstimator;
 
 // Takes the memory, and registers the checkpoint state. Not collective, as the other functions are.

@@ -68,8 +68,12 @@ static int fields_per_iteration(VariableSet variables) {
          variables.turbulence_count * FIELDS_OF_TURBULENCE;
 }
 
+bool anderson_is_large(const Flow *flow) {
+  return box_cells(grid_box(&flow->config->grid)) > LARGE_GRID;
+}
+
 static int depth_for(const Flow *flow, VariableSet variables) {
-  const bool is_large = box_cells(grid_box(&flow->config->grid)) > LARGE_GRID;
+  const bool is_large = anderson_is_large(flow);
   return is_large && variables.turbulence_count > 0 ? SHALLOW_DEPTH : ANDERSON_BATCH;
 }
 
@@ -173,6 +177,14 @@ void anderson_restart(Anderson *anderson) {
   memset(anderson->acceleration_change, 0, sizeof anderson->acceleration_change);
   memset(anderson->products, 0, sizeof anderson->products);
   memset(anderson->projections, 0, sizeof anderson->projections);
+}
+
+void anderson_clear(Anderson *anderson) {
+  for (int n = 0; n < anderson_window_fields(anderson->flow, anderson->variables); n++) {
+    const Field field = field_pool_get(anderson->pool, anderson->first_field + n);
+    level_fill(&anderson->flow->domain.level, &field, 1, 0);
+  }
+  anderson_restart(anderson);
 }
 
 void anderson_restart_deep(Anderson *anderson) {

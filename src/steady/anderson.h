@@ -55,6 +55,12 @@ Status anderson_create(Anderson *anderson, Flow *flow, VariableSet variables, Fi
 // Empties the window.
 void anderson_restart(Anderson *anderson);
 
+// Empties the window, and sets all its fields to zero.
+void anderson_clear(Anderson *anderson);
+
+// Whether the grid is so large that the window's bytes matter. Not collective.
+bool anderson_is_large(const Flow *flow);
+
 // Empties the window, and makes it as deep as the pool has room for. Checkpoints do not hold such a
 // window, so it must not outlast a cycle. The variables must not include turbulence.
 void anderson_restart_deep(Anderson *anderson);

@@ -43,6 +43,11 @@ Status steady_create(Steady **created, Flow *flow, Storage *storage, Error *erro
   TRY(fas_create(&steady->fas, flow, storage, error));
   TRY(create_solvers(steady, storage, error));
   TRY(deferred_backflow_create(&steady->backflow, &steady->fas.scalar_fas, storage, error));
+  ErrorEstimator *estimator = &steady->coupled.estimator;
+  estimator->seeks_default = anderson_is_large(flow);
+  if (estimator->seeks_default)
+    state_add_integers(&storage->state, "seeks_default_tolerance", STATE_OPTIONAL,
+                       &estimator->seeks_default, 1);
   const ScalarNullspace *nullspace = &steady->fas.scalar_fas.nullspace;
   if (flow->scalars.count > 0)
     state_add_reals(&storage->state, "held_means", STATE_SOLVER, nullspace->held_means,
@@ -95,6 +100,15 @@ static Status advance_flow(Steady *steady, Error *error) {
     return fallback_advance(coupled, is_first && !may_be_exact, error);
   monitor_record(&coupled->monitor, 0, residuals_combined(&coupled->residuals), 1);
   return STATUS_OK;
+}
+
+// Anderson's window is three quarters of a checkpoint, and zeros need not be written. So a large
+// run clears it in the cycle in which most runs end. It does so whatever its own tolerance is,
+// since a run that goes on to a tighter one must have the bits of an unbroken run.
+static void clear_window_once(CoupledSolver *coupled) {
+  if (!coupled->estimator.meets_default || monitor_uses_pseudo_time(&coupled->monitor)) return;
+  anderson_clear(&coupled->iteration.anderson);
+  coupled->estimator.seeks_default = false;
 }
 
 static void advance_passive_scalars(Steady *steady) {
@@ -151,6 +165,7 @@ Status steady_cycle(Steady *steady, StepReport *report, Error *error) {
   steady->flow->solution.step++;
   *report = convergence_test_measure(&steady->test);
   if (revise_outlets(steady, report)) *report = measure_revised_problem(steady);
+  clear_window_once(&steady->coupled);
   return convergence_test_conclude_cycle(&steady->test, report, error);
 }
 
