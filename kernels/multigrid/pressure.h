@@ -116,6 +116,8 @@ INLINE void pressure_max_residual_cell(const PressureEquation *args, Cell cell, 
 
 typedef struct {
   PressureEquation equation; // its sink holds the restriction of the finer level's
+  double factor;             // the 4 below
+  Field passed; // if it has data, it takes the part of a correction that the sink lets a cell have
 } CoarseSink;
 
 // The fluid between a coarse cell's centre and the finer level's sink s resists in series. If the
@@ -127,10 +129,13 @@ typedef struct {
 // cycles.
 INLINE void coarsen_sink_cell(const CoarseSink *args, Cell cell, int variant) {
   (void)variant;
-  const Real most = 4 * sum_of_coeffs(pressure_coeffs(&args->equation, cell, WITH_FACE_COEFFS));
+  const Real most =
+      (Real)args->factor * sum_of_coeffs(pressure_coeffs(&args->equation, cell, WITH_FACE_COEFFS));
   const Real finer = load(args->equation.sink, cell);
   const Real share = finer > 0 ? finer / (finer > 0 ? finer + most : 1) : -finer;
   store(args->equation.sink, cell, share * most);
+  if (args->passed.data)
+    store(args->passed, cell, most > 0 && finer >= 0 ? most / (finer + most) : 0);
 }
 
 // A coarse cell is an outlet's if any of its children is.

@@ -112,7 +112,7 @@ typedef struct {
   Sweep coarse;
   const int32_t *parents[AXES];
   Field shares[AXES];
-  Field is_active, is_fine_active; // of the coarse cells, and of the fine ones
+  Field is_active, fine_weights; // of the coarse cells, and of the fine ones
   Field from, to;
   double scale;
 } JumpProlong;
@@ -121,7 +121,8 @@ typedef struct {
 // differences from the weightiest one, so a large constant passes without rounding.
 INLINE void jump_prolong_cell(const JumpProlong *args, Cell cell, int variant) {
   (void)variant;
-  if (load_single(args->is_fine_active, cell) == 0) return;
+  const Real scale = (Real)args->scale * (Real)load_single(args->fine_weights, cell);
+  if (scale == 0) return;
   int32_t at[AXES];
   int step[AXES];
   Real share[AXES];
@@ -148,6 +149,5 @@ INLINE void jump_prolong_cell(const JumpProlong *args, Cell cell, int variant) {
     sum += weight * (load(args->from, other) - base);
     weights += weight;
   }
-  if (weights > 0)
-    store(args->to, cell, load(args->to, cell) + (Real)args->scale * (base + sum / weights));
+  if (weights > 0) store(args->to, cell, load(args->to, cell) + scale * (base + sum / weights));
 }

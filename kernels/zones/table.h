@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/table.h"
+#include "kernels/zones/implicit_drag.h"
 #include "kernels/zones/jumps.h"
 #include "kernels/zones/resistance.h"
 #include "kernels/zones/zone_cells.h"
@@ -20,6 +21,10 @@ SWEEP(coarse_stiffness, Resistance, COLD, SINGLE_ONLY);
 SWEEP(divide_by_openness, Resistance, HOT, SINGLE_ONLY);
 SWEEP(add_stiffness, Resistance, COLD, SINGLE_ONLY);
 SWEEP(return_held_drag, HeldDrag, COLD, PLAIN);
+
+SWEEP(fit_drag, FitDrag, COLD, SINGLE_ONLY);
+SWEEP(hold_drag, HoldDrag, COLD, PLAIN);
+SWEEP(damp_change, DampChange, COLD, PLAIN);
 
 SWEEP(inner_portion, JumpAxis, COLD, SINGLE_ONLY);
 SWEEP(series_coeff, JumpAxis, COLD, SINGLE_ONLY);

@@ -12,9 +12,10 @@ static bool any_velocity_varies_in_time(const Case *config) {
 
 // A level's metric tables can describe a face of the box that has one kind of condition. Mixed
 // faces need the immersed-boundary fields. So do permeable faces on the steady solver's coarse
-// levels, its porous zones and fans, and the cut-cell form of momentum.
+// levels, its porous zones and fans, stiff zones, and the cut-cell form of momentum.
 static bool needs_ib(const Case *config) {
   bool needs = config->solids.count > 0 || case_has_variable_viscosity(config) ||
+               config->has_stiff_zones ||
                (case_is_steady(config) && case_has_zone(config, zone_has_force));
   for (int n = 0; n < AXES * SIDES; n++) {
     const BoxFace *face = &config->faces[n / SIDES][n % SIDES];

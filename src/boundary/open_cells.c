@@ -2,6 +2,7 @@
 
 #include "geometry/patch_openings.h"
 #include "kernels/momentum/table.h"
+#include "shapes/zone_shape.h"
 
 // The inner cell's centre should lie this many cells from the patch.
 static const double INNER_DISTANCE = 1.5;
@@ -11,6 +12,9 @@ static const double INNER_DISTANCE = 1.5;
 static const double MOST_REACH = 0.5;
 
 static const double LEAST_INNER_FLUID = 0.3;
+
+// A zone that ends on the patch holds at least this fraction of a path to it.
+static const double MOST_OF_A_PATH = 0.999;
 
 // Finds the point of the patch's plane that is nearest to a cell's centre. Returns the distance,
 // which is positive in the fluid.
@@ -72,6 +76,56 @@ static void add_cell(const OpenCellLists *lists, const CutCell *cut, int64_t num
   find_inner(lists->cut_cells, open, &lists->places[number]);
 }
 
+// The fraction that a zone holds of a path along the axes from the inner cell's centre to the
+// patch.
+static double share_of_path(ZoneShape *shape, const OpenCell *open, const CutCell *cut) {
+  double point[AXES], length = 0, inside = 0;
+  grid_position(&shape->config.grid, (int64_t[]){open->inner[0], open->inner[1], open->inner[2]},
+                NO_AXIS, point);
+  for (int axis = 0; axis < AXES; axis++) {
+    const double lo = fmin(point[axis], cut->centroid[axis]);
+    const double hi = fmax(point[axis], cut->centroid[axis]);
+    if (hi > lo) inside += zone_shape_chord(shape, ray_through(point, axis, lo, hi));
+    length += hi - lo;
+    point[axis] = cut->centroid[axis];
+  }
+  return length > 0 ? inside / length : 0;
+}
+
+static void drop_inner(OpenCell *open, OpenCellPlace *place) {
+  open->reach = 0;
+  memcpy(open->inner, open->at, sizeof open->inner);
+  memcpy(place->feet[1], place->feet[0], sizeof place->feet[0]);
+}
+
+// The pressure has a kink at the edge of a porous zone or a fan, so no line may be laid across it.
+static Status stop_at_zone(const OpenCellLists *lists, const Zone *zone, Error *error) {
+  ZoneShape shape;
+  Status status = zone_shape_create(&shape, lists->cut_cells->config, zone, error);
+  for (int64_t n = 0; n < lists->count && status == STATUS_OK; n++) {
+    OpenCellPlace *place = &lists->places[n];
+    const double share = share_of_path(&shape, &lists->cells[n], place->cut);
+    if (share >= MOST_OF_A_PATH)
+      place->is_in_zone = true;
+    else if (share > 0)
+      drop_inner(&lists->cells[n], place);
+  }
+  if (status == STATUS_OK) status = solid_set_status(&shape.set, error);
+  zone_shape_release(&shape);
+  return status;
+}
+
+// Stiff zones bear such pressures that the inner cell's lag would upset the free fluid.
+static Status stop_at_zones(const OpenCellLists *lists, Error *error) {
+  const Case *config = lists->cut_cells->config;
+  for (int n = 0; n < config->zones.count && lists->count > 0; n++)
+    if (zone_has_force(&config->zones.items[n]))
+      TRY(stop_at_zone(lists, &config->zones.items[n], error));
+  for (int64_t n = 0; n < lists->count && config->has_stiff_zones; n++)
+    if (!lists->places[n].is_in_zone) drop_inner(&lists->cells[n], &lists->places[n]);
+  return STATUS_OK;
+}
+
 // Returns -1 for a wall.
 static int64_t opening_of(const CutCells *cut_cells, const CutCell *cut) {
   if (!boundary_is_permeable(cut_cell_surface(cut_cells->config, cut)->boundary)) return -1;
@@ -103,6 +157,7 @@ Status open_cells_create(OpenCellLists *lists, const Level *level, const CutCell
     const int64_t opening = opening_of(cut_cells, &cuts[n]);
     if (opening >= 0) add_cell(lists, &cuts[n], --lists->opening_firsts[opening]);
   }
+  TRY(stop_at_zones(lists, error));
   lists->uploaded =
       device_clone(level->device, lists->cells, lists->count * (int64_t)sizeof(OpenCell));
   return STATUS_OK;

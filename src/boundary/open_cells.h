@@ -14,6 +14,7 @@
 typedef struct {
   const CutCell *cut;
   double feet[2][AXES]; // of the cell's centre and of the inner one's, on the patch
+  bool is_in_zone;      // whether a porous zone or a fan reaches from the inner cell to the patch
 } OpenCellPlace;
 
 typedef struct {

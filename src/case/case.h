@@ -265,6 +265,7 @@ typedef struct {
   bool solids_are_open;         // whether any of those is not a wall
   bool solids_are_zones;        // only in the stand-in of shapes/zone_shape.h
   bool has_frames;              // whether any zone turns
+  bool has_stiff_zones;         // whether time steps take the zones' force implicitly
   NAMED_LIST(Surface) surfaces; // named boundaries, the walls of the other faces, and solids
   // What the solvers transport. models_declare fills it, beginning with the [scalar] sections.
   NAMED_LIST(TransportEquation) equations;

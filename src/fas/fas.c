@@ -7,6 +7,9 @@ enum { MIN_CELLS = 3 }; // along the longest axis of a level that carries the fl
 // takes hundreds of free-fall times to form, and the full damping would follow it through them.
 static const double TURBULENT_SCALAR_DAMPING = 0.2;
 
+// With turning frames, the damping has this part of their angular speed.
+static const double FRAME_DAMPING = 0.5;
+
 static bool can_carry_flow(const GridTransfer *transfer) {
   int64_t most = 0;
   for (int axis = 0; axis < AXES; axis++) {
@@ -200,11 +203,12 @@ static double length_on_grid(const Flow *flow) {
   return fmax(config->scales.length, LEAST_CELLS / sqrt(grid_stiffness(&config->grid)));
 }
 
-// The corrections are damped as by a time step tau, whose inverse is the sum of four rates:
+// The corrections are damped as by a time step tau, whose inverse is the sum of five rates:
 // - a floor, too small to slow anything, which keeps the diagonal of an isolated face above zero;
 // - the inverse of the step in pseudo time, if one is under way;
 // - with a variable viscosity, a rate for stagnant fluid, which neither convection nor its small
 //   viscosity would damp;
+// - a rate for turning frames, whose Coriolis force is explicit and would grow in longer steps;
 // - the buoyancy's rate. The flow and a buoyant scalar are solved for in turn, so each may only
 //   advance by about the other's response time. Otherwise a cycle can diverge, or stand still on a
 //   wrong answer.
@@ -218,8 +222,9 @@ void fas_configure(Fas *fas, const CycleSettings *settings, bool damps_buoyancy)
                                                                 length_on_grid(fas->flow);
   const double buoyant_rate =
       damps_buoyancy ? buoyancy_viscous_rate(&fas->flow->scalars, shortest) : 0;
+  const double frame_rate = FRAME_DAMPING * fas->flow->models.zones.largest_spin;
   const Damping damping = {.excess = 1 / settings->relaxation - 1,
-                           .inverse_time = min_rate + inverse_step + buoyant_rate};
+                           .inverse_time = min_rate + inverse_step + buoyant_rate + frame_rate};
   const double coarse_central = fmin(settings->coarse_central, fas->tuning.max_coarse_central);
   for (int n = 0; n < fas->count; n++) {
     simplec_set_damping(&fas->levels[n], damping);

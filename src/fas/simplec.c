@@ -377,7 +377,7 @@ void simplec_finish_step(Simplec *simplec, PressureMethod method, bool holds_bul
 
 // With u = 0, nu = 0, alpha = 1 and tau = 1, the equations of simplec_step have a_nb = 0 and d = 1.
 // The source is the body force alone, without the moving walls' shear.
-void simplec_assemble_at_rest(Simplec *simplec, Field zeros) {
+void simplec_assemble_at_rest(Simplec *simplec, Field zeros, const ZoneLevels *zones) {
   const Field *body_force = simplec->flow->models.sources.total;
   SimplecStart args = {.equation = equation_of(simplec),
                        .work = simplec->work,
@@ -389,6 +389,10 @@ void simplec_assemble_at_rest(Simplec *simplec, Field zeros) {
     args.equation.source[axis] = body_force->count > 0 ? body_force[axis] : zeros;
   }
   launch_simplec_start(simplec->level->device, assembly_sweep(simplec, SCHEME_BLENDED), &args);
+  if (zones) {
+    zone_levels_weigh_residual(zones, simplec->work.change, simplec->work.change);
+    zone_levels_weigh_residual(zones, simplec->work.d_coeff, simplec->work.d_coeff);
+  }
   level_exchange(simplec->level, simplec->work.change, AXES, 1);
   level_exchange(simplec->level, simplec->work.d_coeff, AXES, 1);
   find_mass_defect(simplec);

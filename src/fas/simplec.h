@@ -75,8 +75,8 @@ void simplec_assemble(Simplec *simplec);
 
 // Assembles the pressure equation of a fluid at rest on the finest level. The residual and du are
 // then the unbalanced force f - grad(p), d is 1, and the defect is div(f - grad(p)). `zeros` is a
-// field of zeros in the flow's precision.
-void simplec_assemble_at_rest(Simplec *simplec, Field zeros);
+// field of zeros in the flow's precision. With porous `zones`, du and d are times their openness.
+void simplec_assemble_at_rest(Simplec *simplec, Field zeros, const ZoneLevels *zones);
 
 // How a step solves for its pressure correction.
 typedef enum {

@@ -37,7 +37,7 @@ Status jump_transfer_create(JumpTransfer *jumps, const GridTransfer *transfer, A
   level_cleared_fields(transfer->fine, PRECISION_SINGLE, jumps->portions, AXES);
   level_cleared_fields(transfer->fine, PRECISION_SINGLE, jumps->series, AXES);
   level_cleared_fields(transfer->fine, PRECISION_SINGLE, jumps->shares, AXES);
-  level_cleared_fields(transfer->fine, PRECISION_SINGLE, &jumps->is_fine_active, 1);
+  level_cleared_fields(transfer->fine, PRECISION_SINGLE, &jumps->fine_weights, 1);
   level_cleared_fields(transfer->coarse, PRECISION_SINGLE, &jumps->is_active, 1);
   for (int axis = 0; axis < AXES; axis++) TRY(create_tables(jumps, axis, arena, error));
   return STATUS_OK;
@@ -54,7 +54,7 @@ static void mark_active(const Level *level, const Field aperture[AXES], Field to
 
 void jump_transfer_start(const JumpTransfer *jumps, const Field fine_aperture[AXES],
                          const Field coarse_aperture[AXES]) {
-  mark_active(jumps->transfer->fine, fine_aperture, jumps->is_fine_active);
+  mark_active(jumps->transfer->fine, fine_aperture, jumps->fine_weights);
   mark_active(jumps->transfer->coarse, coarse_aperture, jumps->is_active);
 }
 
@@ -90,6 +90,9 @@ void jump_transfer_update(const JumpTransfer *jumps, const Field coeff[AXES]) {
 
 void jump_transfer_restrict(const JumpTransfer *jumps, Field fine, Field scratch, Field coarse) {
   const GridTransfer *transfer = jumps->transfer;
+  if (transfer->fine->shape.has_outlet_cells)
+    launch_face_product(transfer->fine->device, sweep_of(transfer->fine, NO_AXIS),
+                        &(Resistance){.openness = jumps->fine_weights, .from = fine, .to = fine});
   for (int axis = 0; axis < AXES; axis++) {
     if (transfer->fine->shape.grid.axis[axis].cells ==
         transfer->coarse->shape.grid.axis[axis].cells)
@@ -121,7 +124,7 @@ void jump_transfer_add(const JumpTransfer *jumps, Field coarse, Field fine, doub
   const Level *level = jumps->transfer->fine;
   JumpProlong args = {.coarse = level_sweep(jumps->transfer->coarse, coarse.precision),
                       .is_active = jumps->is_active,
-                      .is_fine_active = jumps->is_fine_active,
+                      .fine_weights = jumps->fine_weights,
                       .from = coarse,
                       .to = fine,
                       .scale = scale};

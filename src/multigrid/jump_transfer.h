@@ -10,7 +10,8 @@ typedef struct {
   const int32_t *parents[AXES]; // on the device, as are the lengths
   const float *lengths[AXES];
   Field portions[AXES], series[AXES], shares[AXES]; // on the fine level
-  Field is_active, is_fine_active;                  // on the coarse level, and on the fine one
+  Field is_active;                                  // on the coarse level
+  Field fine_weights; // of both transfers: 1 in active cells, or less beside an outlet on a solid
 } JumpTransfer;
 
 Status jump_transfer_create(JumpTransfer *jumps, const GridTransfer *transfer, Arena *arena,

@@ -171,17 +171,33 @@ static void restrict_d_coeff(const PressureSolver *solver, int n) {
   level_exchange(transfer->coarse, coarse, AXES, 1);
 }
 
+void pressure_coarsen_coefficients(const PressureSolver *solver, int level) {
+  for (int n = level; n + 1 < solver->hierarchy->count; n++) restrict_d_coeff(solver, n);
+}
+
+static void add_series_resistance(const PressureSolver *solver, int n, Field sink) {
+  const Level *level = solver->hierarchy->levels[n];
+  CoarseSink args = {.equation = pressure_equation(solver, n), .factor = solver->jumps ? 2 : 4};
+  if (solver->jumps) args.passed = solver->jumps[n].fine_weights;
+  args.equation.sink = sink;
+  launch_coarsen_sink(level->device, level_sweep(level, PRECISION_SINGLE), &args);
+}
+
+// With jumps, a coarse cell's faces may all lie in a barrier that its outlet is before. So the
+// finer level's faces give the resistance, and the transfers follow it.
 void pressure_coarsen_outlets(const PressureSolver *solver, int level) {
   if (!has_outlet_cells(solver)) return;
   const Field *sinks = solver->ib_levels->sinks;
   for (int n = level; n + 1 < solver->hierarchy->count; n++) {
     const GridTransfer *transfer = solver->hierarchy->transfers[n];
-    CoarseSink args = {.equation = pressure_equation(solver, n + 1)};
-    args.equation.sink = sinks[n + 1];
-    transfer_restrict_cells(
-        transfer, n == level ? solver->ib_levels->levels[n].outlet_cells : sinks[n], sinks[n + 1]);
-    launch_coarsen_sink(transfer->coarse->device, level_sweep(transfer->coarse, PRECISION_SINGLE),
-                        &args);
+    Field finer = n == level ? solver->ib_levels->levels[n].outlet_cells : sinks[n];
+    if (solver->jumps) {
+      level_copy(transfer->fine, &finer, solver->jumps[n].series, 1);
+      finer = solver->jumps[n].series[0];
+      add_series_resistance(solver, n, finer);
+    }
+    transfer_restrict_cells(transfer, finer, sinks[n + 1]);
+    if (!solver->jumps) add_series_resistance(solver, n + 1, sinks[n + 1]);
   }
 }
 
@@ -275,8 +291,7 @@ static double run_cycle(const PressureSolver *solver, int first, bool from_zero)
 }
 
 void pressure_cycle(const PressureSolver *solver, int level) {
-  for (int n = level; solver->has_d_coeff && n + 1 < solver->hierarchy->count; n++)
-    restrict_d_coeff(solver, n);
+  if (solver->has_d_coeff) pressure_coarsen_coefficients(solver, level);
   if (solver->has_d_coeff) pressure_coarsen_outlets(solver, level);
   run_cycle(solver, level, true);
 }

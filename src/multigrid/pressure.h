@@ -39,7 +39,7 @@ Status pressure_solver_add_fused_smoothers(PressureSolver *solver, Arena *arena,
 // Not collective.
 void pressure_solver_find_regular_rows(PressureSolver *solver);
 
-// Gives a solver with an immersed boundary and its own d the transfers of jump_transfer.h. Not
+// Gives a solver with an immersed boundary the transfers of jump_transfer.h. Not
 // collective. Once the geometry is coarsened, call pressure_solver_start_jumps, which is.
 Status pressure_solver_add_jumps(PressureSolver *solver, Arena *arena, Error *error);
 void pressure_solver_start_jumps(const PressureSolver *solver);
@@ -49,6 +49,9 @@ Sweep pressure_sweep(const PressureSolver *solver, int level);
 
 // The functions below are collective. They need a current halo of d, and leave the halo of p
 // current.
+
+// Derives d on the levels below one. pressure_cycle does so itself for SIMPLEC's.
+void pressure_coarsen_coefficients(const PressureSolver *solver, int level);
 
 // Derives the sinks of the levels below one that has outlet cells, if it has any. Call it whenever
 // the caller's d is not SIMPLEC's; pressure_cycle does so itself for that.

@@ -28,7 +28,7 @@ static Status check_and_complete(Reader *reader) {
   const Case *config = reader->config;
   TRY(reader_cross_check(reader));
   if (reader->diagnostics.count == 0) TRY(reader_choose_turbulence(reader));
-  if (reader->diagnostics.count == 0) reader_check_zone_steps(reader);
+  if (reader->diagnostics.count == 0) reader_find_stiff_zones(reader->config);
   if (reader->diagnostics.count == 0) TRY(reader_fill_results(reader));
   TRY(diagnostics_status(&reader->diagnostics, reader->error));
   TRY(reader_check_table_ranges(reader));

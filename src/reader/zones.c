@@ -6,11 +6,9 @@
 // Darcy's drag must stay well within single precision.
 static const double LEAST_PERMEABILITY = 1e-24;
 
-// The Runge-Kutta scheme is stable up to this rate of decay times the step.
-static const double STABLE_DECAY = 2.5;
-
-// A run is warned if Darcy's drag makes its steps so many times shorter than the flow does.
-static const double SLOWDOWN = 100;
+// Explicit drag is cheaper and of third order, so it is kept while its rate is within this multiple
+// of convection's.
+static const double MOST_EXPLICIT_DRAG = 2;
 
 static void check_name(Reader *reader, const Section *section, const char *name) {
   if (reader_section(reader, SECTION_SOLID, name) || strcmp(name, "fluid") == 0)
@@ -179,24 +177,19 @@ Status reader_complete_zones(Reader *reader) {
   return STATUS_OK;
 }
 
-void reader_check_zone_steps(Reader *reader) {
-  Case *config = reader->config;
-  const double dt = config->solver.dt;
-  const double convection = config->scales.speed * sqrt(grid_stiffness(&config->grid));
-  for (int n = 0; n < config->zones.count && !case_is_steady(config); n++) {
-    const Zone *zone = &config->zones.items[n];
-    double rate = 0;
+// The drag of zones that overlap adds up.
+void reader_find_stiff_zones(Case *config) {
+  const double speed = config->scales.speed, dt = config->solver.dt;
+  double rate = 0;
+  for (const Zone *zone = config->zones.items; zone < config->zones.items + config->zones.count;
+       zone++) {
+    double largest = 0;
     for (int axis = 0; axis < AXES; axis++)
-      rate = fmax(rate, zone_darcy_rate(zone, config->fluid.viscosity, axis));
-    if (rate * dt > STABLE_DECAY)
-      reader_error(reader, reader_section(reader, SECTION_SOLVER, ""), "dt",
-                   "the permeability of [zone %s] needs a step below %.3g. Lower dt, or leave it "
-                   "out to have it chosen",
-                   zone->region.name, STABLE_DECAY / rate);
-    else if (dt == 0 && rate > SLOWDOWN * convection && rate * config->solver.end_time > 1e4)
-      text_append(&config->warnings,
-                  "the permeability of [zone %s] limits the time step to %.3g. A steady run has no "
-                  "such limit\n",
-                  zone->region.name, 1 / rate);
+      largest = fmax(largest, zone_darcy_rate(zone, config->fluid.viscosity, axis) +
+                                  zone->inertial_resistance[axis] * speed);
+    rate += largest;
   }
+  const double most =
+      dt > 0 ? 0.5 / dt : MOST_EXPLICIT_DRAG * speed * sqrt(grid_stiffness(&config->grid));
+  config->has_stiff_zones = !case_is_steady(config) && rate > most;
 }

@@ -6,5 +6,5 @@
 // Call it once the shapes are loaded, and before the surfaces are listed.
 Status reader_complete_zones(Reader *reader);
 
-// Compares the time step with the zones' drag. Call it once the flow's scales are known.
-void reader_check_zone_steps(Reader *reader);
+// Sets has_stiff_zones. Call it once the flow's scales are known.
+void reader_find_stiff_zones(Case *config);

@@ -10,7 +10,8 @@ static const double BLOCKED[PRECISIONS] = {1e-8, 1e-5};
 static const double ROUNDING[PRECISIONS] = {1e-13, 1e-8};
 
 static bool is_among_solids(const Flow *flow) {
-  return flow->config->solids.count > 0 && flow_holds_any_mean(flow);
+  return (flow->config->solids.count > 0 || flow->config->has_stiff_zones) &&
+         flow_holds_any_mean(flow);
 }
 
 void bulk_forcing_create(BulkForcing *bulk_forcing, const Flow *flow) {
@@ -21,6 +22,9 @@ void bulk_forcing_create(BulkForcing *bulk_forcing, const Flow *flow) {
       level_cleared_fields(&flow->domain.level, flow->solution.variables->precision,
                            &bulk_forcing->potentials[axis], 1);
   }
+  if (flow->config->has_stiff_zones && flow_holds_any_mean(flow))
+    level_cleared_fields(&flow->domain.level, flow->solution.variables->precision,
+                         bulk_forcing->scratch, AXES);
 }
 
 static void add_to_open_faces(const BulkForcing *bulk_forcing, const Field velocity[AXES],
@@ -45,19 +49,21 @@ static void find_response(BulkForcing *bulk_forcing, Projection *projection, int
   level_fill(&flow->domain.level, velocity, AXES, 0);
   level_fill(&flow->domain.level, &bulk_forcing->potentials[axis], 1, 0);
   add_to_open_faces(bulk_forcing, velocity, increment);
-  const ProjectionJob job = {.from = velocity,
-                             .to = velocity,
-                             .scratch = workspace_borrow(workspace, SCRATCH_VECTOR, __func__),
-                             .update = &(PressureUpdate){.p_from_potential = 1, .rate_kept = 1},
-                             .target = ROUNDING[velocity->precision] *
-                                       sqrt(grid_stiffness(&flow->config->grid)),
-                             .is_increment = true,
-                             .pressure = &bulk_forcing->potentials[axis]};
+  const bool borrows = !bulk_forcing->scratch->count;
+  const ProjectionJob job = {
+      .from = velocity,
+      .to = velocity,
+      .scratch =
+          borrows ? workspace_borrow(workspace, SCRATCH_VECTOR, __func__) : bulk_forcing->scratch,
+      .update = &(PressureUpdate){.p_from_potential = 1, .rate_kept = 1},
+      .target = ROUNDING[velocity->precision] * sqrt(grid_stiffness(&flow->config->grid)),
+      .is_increment = true,
+      .pressure = &bulk_forcing->potentials[axis]};
   projection_run(projection, &job);
   projection_refine(projection, &job);
   const FlowMeans means = flow_means(flow, velocity);
   for (int n = 0; n < AXES; n++) bulk_forcing->response[n][axis] = means.mean[n];
-  workspace_return(workspace, SCRATCH_VECTOR, __func__);
+  if (borrows) workspace_return(workspace, SCRATCH_VECTOR, __func__);
   workspace_return(workspace, SCRATCH_VELOCITY, __func__);
 }
 

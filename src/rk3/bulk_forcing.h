@@ -1,9 +1,10 @@
 // Holds the bulk velocity along periodic axes, by adding a uniform increment dg to the velocity
 // before each projection. Without solids, dg = U_bulk - mean(u*).
 //
-// Among solids a uniform increment has a divergence, and the projection changes the mean. Let X_j
-// be the potential that projects a unit increment along axis j, and R_ij the mean along axis i of
-// that projected increment. A projection adds mean(X_i div(u*)) to the mean along i, so dg solves
+// Among solids or stiff zones an increment has a divergence, and the projection changes the mean.
+// Let X_j be the potential that projects a unit increment along axis j, and R_ij the mean along
+// axis i of that projected increment. A projection adds mean(X_i div(u*)) to the mean along i, so
+// dg solves
 //
 //   sum_j R_ij dg_j = U_bulk,i - mean(u*_i) - mean(X_i div(u*))
 #pragma once
@@ -16,6 +17,7 @@ typedef struct {
   double response[AXES][AXES]; // R
   const Field *conductance;    // of the projection, by which the faces take an increment
   double blocked[AXES];        // the least R_ii of an axis that has a way, over its present one
+  Field scratch[AXES];         // only with stiff zones, which renew X within a step
 } BulkForcing;
 
 // Allocates the potentials. Not collective.

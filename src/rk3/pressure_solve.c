@@ -24,7 +24,7 @@ void pressure_project(Rk3 *rk3, const Field velocity[AXES], double target) {
 
 void pressure_project_jump(Rk3 *rk3, double target, const Field impulse[2]) {
   Flow *flow = rk3->flow;
-  rk3_fit_projection(rk3, 0);
+  rk3_fit_projection(rk3, (ImplicitTimes){0});
   level_fill(&flow->domain.level, impulse, 2, 0);
   ProjectionJob job = {.from = flow->solution.variables,
                        .to = flow->solution.variables,
@@ -76,6 +76,8 @@ static Status find_euler_increment(Rk3 *rk3, PressureSolve solve, const Field in
     predictor_run(flow, &job);
     predictor_apply_ib_forcing(flow, increment, PREDICTED_INCREMENT, solve.viscosity * solve.dt);
   }
+  if (!rk3->cut || solve.viscosity == 0) // Else the drag was among the walls'.
+    implicit_drag_damp(&rk3->drag, solve.viscosity * solve.dt, NULL, increment);
   if (!has_boundary_rates(flow, solve)) return STATUS_OK;
   return boundary_rates_impose(flow, solve.smooth_span, solve.dt, increment, error);
 }
@@ -100,7 +102,8 @@ static void project_increment(Rk3 *rk3, PressureSolve solve, const Field increme
 
 Status pressure_solve_poisson(Rk3 *rk3, PressureSolve solve, Error *error) {
   Flow *flow = rk3->flow;
-  rk3_fit_projection(rk3, solve.viscosity > 0 ? solve.dt : 0);
+  rk3_fit_projection(
+      rk3, (ImplicitTimes){.friction = solve.viscosity > 0 ? solve.dt : 0, .drag = solve.dt});
   pressure_reset_rate(rk3);
   const Field *increment = workspace_borrow(rk3->workspace, SCRATCH_VELOCITY, __func__);
   const Status status = find_euler_increment(rk3, solve, increment, error);

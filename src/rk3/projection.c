@@ -25,11 +25,18 @@ Status projection_create(Projection *projection, Flow *flow, const CoarseGrids *
     TRY(level_plan_exchange(&flow->domain.level, &projection->high_faces[axis], layers,
                             sizeof(double), &storage->arena, error));
   }
+  if (flow->config->has_stiff_zones) {
+    TRY(pressure_solver_add_jumps(&projection->mg, &storage->arena, error));
+    projection->pcg_solver.jumps = projection->mg.jumps;
+    projection->pcg_solver.first_small = projection->mg.first_small;
+  }
   return pressure_solver_add_fused_smoothers(&projection->mg, &storage->arena, error);
 }
 
 Status projection_start(Projection *projection, Error *error) {
   if (!projection->mg.ib_levels) return STATUS_OK;
+  pressure_solver_start_jumps(&projection->mg);
+  if (projection->mg.jumps) pressure_coarsen_coefficients(&projection->mg, 0);
   pressure_solver_find_regular_rows(&projection->mg);
   pressure_coarsen_outlets(&projection->mg, 0);
   linear_borrow(projection->workspace, __func__);
@@ -41,10 +48,14 @@ Status projection_start(Projection *projection, Error *error) {
 }
 
 void projection_renew(Projection *projection) {
-  const LinearFields *scratch = linear_borrow(projection->workspace, __func__);
-  ib_hierarchy_coarsen_geometry(projection->mg.ib_levels, scratch);
-  linear_clear(projection->mg.hierarchy, scratch);
-  linear_return(projection->workspace, __func__);
+  if (projection->mg.jumps) {
+    pressure_coarsen_coefficients(&projection->mg, 0);
+  } else {
+    const LinearFields *scratch = linear_borrow(projection->workspace, __func__);
+    ib_hierarchy_coarsen_geometry(projection->mg.ib_levels, scratch);
+    linear_clear(projection->mg.hierarchy, scratch);
+    linear_return(projection->workspace, __func__);
+  }
   pressure_solver_find_regular_rows(&projection->mg);
   pressure_coarsen_outlets(&projection->mg, 0);
 }

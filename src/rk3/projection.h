@@ -2,7 +2,7 @@
 //
 //   div(a grad(phi)) = div(u*),   u = u* - a grad(phi),   where a is a face's open fraction.
 //
-// In a slit, a is the mobility of slit_mobility.h.
+// In a slit or a stiff zone, a is the mobility of slit_mobility.h or zones/implicit_drag.h.
 //
 // Multigrid V-cycles in single precision nearly always suffice. Where they stall, at their rounding
 // error or on a hard grid, preconditioned conjugate gradients (PCG) in the flow's precision take

@@ -14,13 +14,27 @@ static Status create_cut_stages(Rk3 *rk3, Arena *arena, Error *error) {
   return STATUS_OK;
 }
 
+// Stiff zones add their drag to a copy of the walls' coefficients, from which the loads still come.
+static Status create_grids(Rk3 *rk3, Arena *arena, Error *error) {
+  const Flow *flow = rk3->flow;
+  IBFields ib = flow->bc.ib;
+  implicit_drag_create(&rk3->drag, &flow->models.zones, &flow->bc.ib);
+  const Field *mobility = rk3->drag.mobility;
+  if (rk3->drag.zones) {
+    memcpy(ib.wall_coeff, rk3->drag.wall_coeff, sizeof ib.wall_coeff);
+  } else {
+    TRY(slit_mobility_create(&rk3->mobility, flow, arena, error));
+    mobility = rk3->mobility.fields->count ? rk3->mobility.fields : NULL;
+  }
+  return coarse_grids_create(&rk3->grids, &flow->domain.level, flow->bc.has_ib ? &ib : NULL,
+                             mobility, flow->domain.cut_cells.has_sheets && !rk3->drag.zones, arena,
+                             error);
+}
+
 Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error) {
   const Level *level = &flow->domain.level;
   *rk3 = (Rk3){.flow = flow, .workspace = &storage->workspace, .tuning = transient_tuning(flow)};
-  TRY(slit_mobility_create(&rk3->mobility, flow, &storage->arena, error));
-  TRY(coarse_grids_create(&rk3->grids, level, flow->bc.has_ib ? &flow->bc.ib : NULL,
-                          rk3->mobility.fields->count ? rk3->mobility.fields : NULL,
-                          flow->domain.cut_cells.has_sheets, &storage->arena, error));
+  TRY(create_grids(rk3, &storage->arena, error));
   TRY(allocate_scratch(flow, SCRATCH_VELOCITY, storage, error));
   TRY(allocate_scratch(flow, SCRATCH_VECTOR, storage, error));
   level_cleared_fields(level, PRECISION_SINGLE, &rk3->pressure_rate, 1);
@@ -39,6 +53,7 @@ Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error) {
 
 Status rk3_start(Rk3 *rk3, Error *error) {
   slit_mobility_start(&rk3->mobility);
+  implicit_drag_fit(&rk3->drag, (ImplicitTimes){0});
   coarse_grids_start(&rk3->grids, linear_borrow(rk3->workspace, __func__));
   linear_return(rk3->workspace, __func__);
   if (rk3->cut) cut_stages_start(rk3->cut);
@@ -47,16 +62,19 @@ Status rk3_start(Rk3 *rk3, Error *error) {
   return bulk_forcing_start(&rk3->bulk_forcing, &rk3->projection, error);
 }
 
-void rk3_fit_projection(Rk3 *rk3, double tau) {
-  if (!slit_mobility_update(&rk3->mobility, rk3->flow->models.viscosity.molecular * tau)) return;
+void rk3_fit_projection(Rk3 *rk3, ImplicitTimes times) {
+  const double nu_tau = rk3->flow->models.viscosity.molecular * times.friction;
+  if (!slit_mobility_update(&rk3->mobility, nu_tau) && !rk3->drag.zones) return;
+  implicit_drag_fit(&rk3->drag, times);
   projection_renew(&rk3->projection);
   bulk_forcing_renew(&rk3->bulk_forcing, &rk3->projection);
 }
 
-// The zones' forces are explicit. In a turning frame, it is the relative flux that convects.
+// In a turning frame, it is the relative flux that convects.
 static void raise_rates_of_zones(const Flow *flow, Rates *rates) {
   const Zones *zones = &flow->models.zones;
-  rates->zones = zones_largest_stiffness(zones) + zones->largest_spin;
+  rates->zones =
+      (flow->config->has_stiff_zones ? 0 : zones_largest_stiffness(zones)) + zones->largest_spin;
   if (!flow->config->has_frames) return;
   const Level *level = &flow->domain.level;
   StageRates args = {.convection_weight = 0};

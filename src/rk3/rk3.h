@@ -8,12 +8,14 @@
 #include "rk3/pressure_coupling.h"
 #include "rk3/scalar_rk3.h"
 #include "rk3/slit_mobility.h"
+#include "zones/implicit_drag.h"
 
 typedef struct {
   Flow *flow;
   Workspace *workspace;
   TransientTuning tuning;
   SlitMobility mobility;
+  ImplicitDrag drag;
   CoarseGrids grids;
   Projection projection;
   BulkForcing bulk_forcing;
@@ -35,9 +37,10 @@ Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error);
 // status.
 Status rk3_start(Rk3 *rk3, Error *error);
 
-// Fits the projections that follow to a wall friction that is implicit over the time `tau`; see
-// slit_mobility.h. No scratch fields may be borrowed. Collective.
-void rk3_fit_projection(Rk3 *rk3, double tau);
+// Fits the projections that follow to a wall friction and a zones' drag that are implicit over
+// these times; see slit_mobility.h and zones/implicit_drag.h. No scratch fields may be borrowed
+// but, with stiff zones, SCRATCH_VECTOR. Collective.
+void rk3_fit_projection(Rk3 *rk3, ImplicitTimes times);
 
 // The global figures that the choice and the checks of a time step need.
 typedef struct {

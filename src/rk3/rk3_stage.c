@@ -18,7 +18,8 @@ static double viscosity_of(const Stage *stage) {
 }
 
 Stage stages_begin(Rk3 *rk3, Step step) {
-  rk3_fit_projection(rk3, (WRAY[RK3_STAGES - 1].gamma + WRAY[RK3_STAGES - 1].zeta) * step.dt);
+  const double last_tau = (WRAY[RK3_STAGES - 1].gamma + WRAY[RK3_STAGES - 1].zeta) * step.dt;
+  if (!rk3->drag.zones) rk3_fit_projection(rk3, (ImplicitTimes){.friction = last_tau});
   if (rk3->cut) cut_stages_begin_step(rk3->cut, step);
   scalar_rk3_begin_step(&rk3->scalars, step);
   return (Stage){.rk3 = rk3,
@@ -79,10 +80,30 @@ static void add_explicit_part_of_diffusion(const Stage *stage) {
   thin_parts_part_stage(&stage->rk3->flow->bc.thin, &equation, stage->tau, stage->predicted, NULL);
 }
 
+// The damping of stiff zones differs from stage to stage.
+static void fit_zones(const Stage *stage) {
+  Rk3 *rk3 = stage->rk3;
+  rk3_fit_projection(rk3,
+                     (ImplicitTimes){.friction = stage->tau, .drag = stage->tau, .is_stage = true});
+  if (!stage->step.is_implicit) return;
+  if (rk3->cut) {
+    viscous_levels_update(&rk3->cut->levels);
+    return;
+  }
+  ib_hierarchy_update_coefficients(rk3->grids.ib_levels, linear_borrow(rk3->workspace, __func__));
+  linear_return(rk3->workspace, __func__);
+}
+
+static void hold_force_of_zones(const Stage *stage, const PredictorJob *job) {
+  implicit_drag_hold_force(&stage->rk3->drag, job->zeta_dt, job->predicted,
+                           job->stores_rate ? job->previous_rate : NULL);
+}
+
 // Borrows the fields for the result.
 static PredictorJob begin_prediction(Stage *stage) {
   Rk3 *rk3 = stage->rk3;
   const Step *step = &stage->step;
+  if (rk3->drag.zones) fit_zones(stage);
   stage->predicted = workspace_borrow(rk3->workspace, SCRATCH_VELOCITY, BORROWER);
   return (PredictorJob){.gamma_dt = WRAY[stage->index].gamma * step->dt,
                         .zeta_dt = WRAY[stage->index].zeta * step->dt,
@@ -98,6 +119,7 @@ static PredictorJob begin_prediction(Stage *stage) {
 void stage_predict(Stage *stage) {
   const PredictorJob job = begin_prediction(stage);
   predictor_run(stage->rk3->flow, &job);
+  hold_force_of_zones(stage, &job);
   if (stage->step.is_implicit) add_explicit_part_of_diffusion(stage);
 }
 
@@ -106,9 +128,13 @@ Status stage_update_boundaries(Stage *stage, Error *error) {
 }
 
 void stage_apply_ib_forcing(Stage *stage) {
-  predictor_apply_ib_forcing(stage->rk3->flow, stage->predicted,
-                             stage->step.is_implicit ? PREDICTED_RHS : PREDICTED_VELOCITY,
-                             viscosity_of(stage) * stage->tau);
+  const Rk3 *rk3 = stage->rk3;
+  const bool is_implicit = stage->step.is_implicit;
+  const double nu_dt = viscosity_of(stage) * stage->tau;
+  predictor_apply_ib_forcing(rk3->flow, stage->predicted,
+                             is_implicit ? PREDICTED_RHS : PREDICTED_VELOCITY, nu_dt);
+  (is_implicit ? implicit_drag_add_to_rhs : implicit_drag_damp)(
+      &rk3->drag, nu_dt, rk3->flow->solution.variables, stage->predicted);
 }
 
 // The caller sets the component and the scratch fields.
@@ -172,9 +198,10 @@ Status stage_diffuse_implicitly(Stage *stage) {
 
 Status stage_advance_cut_momentum(Stage *stage, Error *error) {
   Rk3 *rk3 = stage->rk3;
-  const PredictorJob job = begin_prediction(stage);
   if (stage->index > 0) cut_stage_renew_viscosity(rk3->cut, stage->step);
+  const PredictorJob job = begin_prediction(stage);
   cut_stage_predict(rk3->cut, &job, stage->step.is_implicit);
+  hold_force_of_zones(stage, &job);
   TRY(boundary_rates_advance(rk3->flow, stage->end_time, NULL, error));
   cut_stage_add_wall_motion(rk3->cut, stage->predicted, viscosity_of(stage) * stage->tau);
   stage->viscous = cut_stage_solver(rk3->cut, stage->tau);

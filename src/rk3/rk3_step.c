@@ -22,6 +22,7 @@
 // Fluids 22, 1996). P belongs to 5/6 of the step; pressure_extrapolation.h takes it to the end.
 // In a very viscous step, the last stage iterates steps 5 to 8 together (pressure_coupling.h).
 // With a variable viscosity, steps 2, 4 and 5 are those of cut_stage.h.
+// Stiff zones change steps 2 to 7 as zones/implicit_drag.h says.
 #include "rk3/rk3_step.h"
 
 #include "rk3/pressure_solve.h"

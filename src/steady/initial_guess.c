@@ -55,6 +55,7 @@ void initial_guess_compute(CoupledSolver *solver) {
   }
   if (fas->tuning.projects_initial_velocity) fas_project_velocity(fas);
   fas_balance_body_force(fas);
+  if (fas->zones.is_porous) fas_balance_porous_zones(fas);
   if (monitor_uses_pseudo_time(&solver->monitor))
     coupled_measure(solver);
   else if (case_is_non_newtonian(solver->flow->config))

@@ -33,8 +33,12 @@ double forcing_limit_rate(const Flow *flow) {
   double width = grid_shortest_side(grid);
   for (const GridAxis *axis = grid->axis; axis < grid->axis + AXES; axis++)
     if (!axis_is_flat(axis)) width = fmin(width, axis_length(axis) / (double)axis->cells);
-  return timestep_forcing_rate(flow->config, flow->forcing.present.wall_speed,
-                               flow->forcing.present.acceleration) +
+  // Against stiff zones, a force does not accelerate the fluid freely across a cell.
+  const double speed = flow->config->has_stiff_zones ? flow->config->scales.speed : INFINITY;
+  double acceleration[AXES];
+  for (int axis = 0; axis < AXES; axis++)
+    acceleration[axis] = fmin(flow->forcing.present.acceleration[axis], speed * speed / width);
+  return timestep_forcing_rate(flow->config, flow->forcing.present.wall_speed, acceleration) +
          buoyancy_rate(&flow->scalars, width);
 }
 

@@ -53,8 +53,9 @@ Status startup_prepare_flow(Rk3 *rk3, const ForcingLimiter *limiter, SolutionBou
   if (start_mode == START_INITIAL && flow->config->initial.noise > 0) noise_add(rk3);
   const FlowMeasures initial = rk3_measure(rk3);
   TRY(blowup_check_initial_speed(flow, &initial, error));
-  // A slit that friction all but closes within a step gets no flow from the start either.
-  rk3_fit_projection(rk3, initial.rates.explicit > 0 ? 1 / initial.rates.explicit : 0);
+  // A slit or a zone that all but closes within a step gets no flow from the start either.
+  const double dt = initial.rates.explicit > 0 ? 1 / initial.rates.explicit : 0;
+  rk3_fit_projection(rk3, (ImplicitTimes){.friction = dt, .drag = dt});
   pressure_project(rk3, flow->solution.variables,
                    tolerance_of_projection(flow->config, &rk3->tuning) * initial.rates.convection);
   flow_update_outlets(flow);

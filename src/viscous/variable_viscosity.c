@@ -152,7 +152,9 @@ static void update_drag(const VariableViscosity *viscosity) {
                                  .molecular = molecular_of(viscosity)});
   }
   Momentum equation = {.viscosity = molecular_of(viscosity), .ib = viscosity->bc->ib};
-  memcpy(equation.velocity, viscosity->fluid_velocity, sizeof equation.velocity);
+  // A wire that turns feels the velocity in its frame.
+  memcpy(equation.velocity, viscosity->frame_velocity ? viscosity->flux : viscosity->fluid_velocity,
+         sizeof equation.velocity);
   thin_parts_renew_drag(&viscosity->bc->thin, &equation,
                         viscosity->law.is_laminar ? &viscosity->viscosities.centres : NULL,
                         viscosity->drag.friction);

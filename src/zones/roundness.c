@@ -60,14 +60,19 @@ static Status check_box(const Coverage *coverage, const int64_t at[AXES], Error 
   return STATUS_OK;
 }
 
-// The faces that a sheet closes would turn with the frame, and a wire has no normal to check.
+static bool turns_with_zone(const Coverage *coverage, const Solid *solid) {
+  return solid->turns_with && strcmp(solid->turns_with, coverage->zone->region.name) == 0;
+}
+
+// The faces that a fixed sheet closes would turn with the frame, and a wire has no normal to check.
 static Status check_thin_part(const Coverage *coverage, const CutCell *cell, Error *error) {
   const CutCells *cut_cells = coverage->cut_cells;
   const Case *config = cut_cells->config;
   const Solid *solid = &config->solids.items[cell->solid];
   const bool is_sheet = cut_cells->has_sheets && solid_models_thin_parts(solid) &&
                         *cut_cells_entry(cut_cells, cut_cells->sheet_cells, cell->at) > 0;
-  if (!(is_sheet || cell->wire) || !(cell_flags_at(&coverage->flags, cell->at) & CELL_SOLID))
+  if (turns_with_zone(coverage, solid) || !(is_sheet || cell->wire) ||
+      !(cell_flags_at(&coverage->flags, cell->at) & CELL_SOLID))
     return STATUS_OK;
   double centre[AXES];
   grid_position(&config->grid, cell->at, NO_AXIS, centre);
@@ -89,8 +94,7 @@ static Status check_wall(Coverage *coverage, const CutCell *cell, Error *error) 
     normal[axis] = area > 0 ? cell->normal[axis] / area : 0;
     section += fabs(normal[axis]) * grid_face_area(&config->grid, cell->at, axis);
   }
-  const char *own = coverage->zone->region.name;
-  const bool turns = solid->turns_with && strcmp(solid->turns_with, own) == 0;
+  const bool turns = turns_with_zone(coverage, solid);
   const bool is_inside = cell_flags_at(&coverage->flags, cell->at) & CELL_SOLID;
   if (turns == is_inside || area < 0.25 * section || !crosses(coverage, cell->at, centre, normal))
     return STATUS_OK;

@@ -37,6 +37,9 @@ PADDLE = (
 
 ZONED: dict[str, Case] = {
     "fan_and_filter": FAN_AND_FILTER | {"solver.tolerance": 0.02},
+    "tight_filter_in_time": FAN_AND_FILTER
+    | {"zone.filter.permeability": 1e-7}
+    | transient(max_steps=4),
     "paddle": PADDLE | {"solver.tolerance": 0.2},
     "paddle_in_time": PADDLE
     | zone("screen", "0.4 -1 -1", "0.45 1 1", inertial_resistance=30)

@@ -77,6 +77,58 @@ static void inertial_resistance_follows_the_exact_start(void **state) {
   assert_below(error_norms(simulation, "u", "0.5*tanh(1)").max, 2e-6);
 }
 
+#define IN_TIME SET("solver.mode = transient")
+
+// The drag is 2e8 times as fast as the flow through the duct, in either form of momentum.
+static void a_tight_plug_does_not_limit_the_step(void **state) {
+  static const char *const SOLVERS[] = {"solver.diffusion = explicit",
+                                        "solver.diffusion = implicit", "fluid.turbulence = sst"};
+  for (int n = 0; n < COUNT_OF(SOLVERS); n++) {
+    Simulation *simulation =
+        solve_simulation(*state,
+                         DUCT SLIP IN_TIME SET("zone.plug.permeability = 1e-10")
+                             SET("solver.end_time = 0.2") SET("%s"),
+                         SOLVERS[n]);
+    assert_in_range(simulation->flow.solution.step, 1, 40);
+    assert_below(fabs(result_of(simulation, 0) / (0.83 * 0.04 * 1.5 / 1e-10) - 1), 1e-4);
+  }
+}
+
+// du/dt = k (sin(t) - u). At the highest rates, the velocity lags by a sixth of a step.
+static void stiff_drag_follows_a_force_at_any_rate(void **state) {
+  static const double RATES[] = {30, 1e3, 1e9};
+  for (int n = 0; n < COUNT_OF(RATES); n++) {
+    const double k = RATES[n];
+    Simulation *simulation =
+        solve_simulation(*state,
+                         FILLED_BOX("4 4 1", "x y z") IN_TIME SET("zone.all.permeability = %.17g")
+                             SET("fluid.acceleration = %g*sin(t), 0, 0") SET("solver.end_time = 1")
+                                 SET("solver.dt = 0.02") SET("result.u.value = fluid.mean_u"),
+                         0.5 / k, k);
+    assert_below(fabs(result_of(simulation, 0) - k * (k * sin(1) - cos(1)) / (k * k + 1)),
+                 0.02 / 6 * cos(1) * 1.05);
+  }
+}
+
+// The plug may end far from the outlet, just before it or beyond it.
+static void a_tight_plug_converges_between_outlets_on_a_solid(void **state) {
+  static const double ENDS[] = {2.1, 3.6, 3.7, 3.77};
+  for (int n = 0; n < COUNT_OF(ENDS); n++) {
+    Simulation *simulation = solve_simulation(
+        *state,
+        "[grid]\ncells = 64 12 1\nsize = 4 1.5 1\nperiodic = z\n"
+        "[fluid]\nkinematic_viscosity = 0.02\n"
+        "[solid pipe]\nshape = box\nmin = 0.21 0.25 -1\nmax = 3.77 1.25 2\ninvert = yes\n"
+        "[boundary in]\non = pipe\nwhere = x < 0.22\ntype = outlet\npressure = 1e8\n"
+        "[boundary out]\non = pipe\nwhere = x > 3.76\ntype = outlet\n"
+        "[zone plug]\nshape = box\nmin = 1.5 -1 -1\nmax = %g 3 2\npermeability = 1e-10\n"
+        "[result flow]\nvalue = out.flow_rate\n",
+        ENDS[n]);
+    assert_in_range(simulation->flow.solution.step, 1, 16);
+    assert_below(fabs(result_of(simulation, 0) * (ENDS[n] - 1.5) / 0.5 - 1), 0.005);
+  }
+}
+
 // The zone is a disc, of which a solid takes a part.
 #define HEATER                                                                                     \
   "[scalar T]\nconductivity = 0.1\nheat_capacity = 4\n"                                            \
@@ -139,6 +191,18 @@ static void a_paddles_torque_and_heat_reach_the_tank(void **state) {
   assert_below(fabs(result_of(simulation, 2) / 3 - 1), 1e-3);
 }
 
+// The blades are a twentieth of a cell thick, and aslant. 124 cells across give them 0.0250.
+static void thin_blades_have_their_torque(void **state) {
+  Simulation *simulation =
+      solve_simulation(*state,
+                       TANK "shape = formula\nlevel = max(abs(0.94*y - 0.342*(x - 2)) - 0.001, "
+                            "abs(abs(0.94*(x - 2) + 0.342*y) - 0.375) - 0.125)\n" SET(
+                                "fluid.kinematic_viscosity = 0.01") SET("solver.tolerance = 1e-3"),
+                       0.7);
+  assert_below(fabs(result_of(simulation, 0) / 0.025 - 1), 0.04);
+  assert_below(fabs(result_of(simulation, 1) / result_of(simulation, 0) + 1), 0.02);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_plug_has_the_exact_loss),
@@ -146,10 +210,14 @@ int main(int argc, char **argv) {
       cmocka_unit_test(brinkmans_channel_has_its_profile),
       cmocka_unit_test(each_axis_has_its_own_permeability),
       cmocka_unit_test(inertial_resistance_follows_the_exact_start),
+      cmocka_unit_test(a_tight_plug_does_not_limit_the_step),
+      cmocka_unit_test(stiff_drag_follows_a_force_at_any_rate),
+      cmocka_unit_test(a_tight_plug_converges_between_outlets_on_a_solid),
       cmocka_unit_test(a_zone_adds_its_power),
       cmocka_unit_test(couette_flow_has_its_torque_wherever_the_zone_ends),
       cmocka_unit_test(a_frame_converges_in_single_precision),
       cmocka_unit_test(a_paddles_torque_and_heat_reach_the_tank),
+      cmocka_unit_test(thin_blades_have_their_torque),
   };
   return run_on_device(argc, argv, tests, COUNT_OF(tests));
 }

@@ -61,10 +61,6 @@ def test_faulty_keys_are_all_named(flowsolve):
     ("change", "terms"),
     [
         (zone("lost", "-0.1 -0.03 -0.03", "0.1 0.03 0.03"), ("lost", "no fluid")),
-        (
-            {"zone.rotor.permeability": 1e-6} | transient(dt=0.01, end_time=1),
-            ("dt", "rotor", 0.0025),
-        ),
         ({"zone.rotor.pivot": "0.2 0 0"}, ("rotor", "edge", "round")),
         (block("baffle", "-0.05 0.25 -1", "0.05 1 1"), ("baffle", "round", "turns_with")),
     ],
