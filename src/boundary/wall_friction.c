@@ -127,7 +127,7 @@ static Status merge_terms(WallFriction *friction, const Level *level, Arena *are
     term->entry =
         is_new ? point_list_append(&friction->wall_velocity, level, term->at) : term[-1].entry;
     friction->total_coeffs[term->entry] += term->wall_coeff;
-    if (term->gap.facing) LIST_ADD(&friction->gap_terms, term);
+    if (term->gap.facing) LIST_ADD(&friction->gap_terms, term - first);
     if (term->accelerating_fraction > 0)
       point_list_append(&friction->closed_parts, level, term->at);
   }

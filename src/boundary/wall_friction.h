@@ -37,9 +37,9 @@ INLINE int friction_term_part(const Case *config, const FrictionTerm *term) {
 
 typedef struct {
   int axis;
-  LIST_OF(FrictionTerm) terms;             // sorted by face
-  LIST_OF(const FrictionTerm *) gap_terms; // those in a gap
-  PointList wall_velocity; // of each face: the mean over its terms, weighted by wall_coeff
+  LIST_OF(FrictionTerm) terms; // sorted by face
+  LIST_OF(int64_t) gap_terms;  // the indices of those in a gap
+  PointList wall_velocity;     // of each face: the mean over its terms, weighted by wall_coeff
   // Only if a laminar flow in the cut-cell form has moving solids. `wall_velocity` is then taken on
   // the wall, and this includes evaluator_turning. The shear stress is the drag against this
   // velocity.

@@ -93,8 +93,9 @@ static void add_gap(ForceSink *add, void *sink, const Flow *flow, BCEvaluator *e
 static void add_gaps(ForceSink *add, void *sink, const Flow *flow, BCEvaluator *evaluator,
                      const Surface *surface) {
   for (int axis = 0; axis < AXES; axis++) {
-    for (int64_t n = 0; n < flow->bc.friction[axis].gap_terms.count; n++) {
-      const FrictionTerm *term = flow->bc.friction[axis].gap_terms.items[n];
+    const WallFriction *friction = &flow->bc.friction[axis];
+    for (int64_t n = 0; n < friction->gap_terms.count; n++) {
+      const FrictionTerm *term = &friction->terms.items[friction->gap_terms.items[n]];
       if (term->surface == surface) add_gap(add, sink, flow, evaluator, term, true);
       if (term->gap.facing == surface) add_gap(add, sink, flow, evaluator, term, false);
     }
@@ -103,8 +104,9 @@ static void add_gaps(ForceSink *add, void *sink, const Flow *flow, BCEvaluator *
 
 static void add_gaps_to_parts(Reduction *sums, const Flow *flow, BCEvaluator *evaluator) {
   for (int axis = 0; axis < AXES; axis++) {
-    for (int64_t n = 0; n < flow->bc.friction[axis].gap_terms.count; n++) {
-      const FrictionTerm *term = flow->bc.friction[axis].gap_terms.items[n];
+    const WallFriction *friction = &flow->bc.friction[axis];
+    for (int64_t n = 0; n < friction->gap_terms.count; n++) {
+      const FrictionTerm *term = &friction->terms.items[friction->gap_terms.items[n]];
       const int own = term->face->part, facing = term->gap.facing_part;
       if (own != NO_PART) add_gap(add_force, &sums[own], flow, evaluator, term, true);
       if (facing != NO_PART) add_gap(add_force, &sums[facing], flow, evaluator, term, false);

@@ -47,7 +47,7 @@ static Crossing end_of(const SolidSet *solid_set, Ray ray, int64_t n, int side) 
   const Grid *grid = &solid_set->config->grid;
   Crossing end = {(side == SIDE_LOW ? solid_set->box.lo : solid_set->box.hi)[ray.axis]};
   if (grid->axis[ray.axis].periodic || end.at < ray.from || end.at > ray.to)
-    return (Crossing){outward(side) * INFINITY};
+    return (Crossing){outward(side) * (double)INFINITY};
   int64_t at[AXES];
   for (int axis = 0; axis < AXES; axis++) at[axis] = cell_of(&grid->axis[axis], ray.through[axis]);
   end.normal[ray.axis] = -outward(side);
