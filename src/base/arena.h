@@ -18,6 +18,9 @@ char *arena_string(Arena *arena, const char *bytes, size_t length, Error *error)
 
 void arena_release(Arena *arena);
 
+// Asks for huge pages in a large allocation, which then takes far fewer page faults to fill.
+void prefer_huge_pages(void *memory, size_t bytes);
+
 // Points `pointer` at `count` zeroed items, or returns from the calling function.
 #define TRY_ALLOC(arena, pointer, count, error)                                                    \
   do {                                                                                             \

@@ -14,8 +14,13 @@
     bool out_of_memory;                                                                            \
   }
 
-// Grows a full array if memory allows, and returns its address.
-void *list_with_room(void *items, int64_t count, int64_t *capacity, size_t item_bytes);
+// Gives an array another capacity if memory allows, and returns its address.
+void *list_resized(void *items, int64_t wanted, int64_t *capacity, size_t item_bytes);
+
+// Likewise grows it, if it is full.
+INLINE void *list_with_room(void *items, int64_t count, int64_t *capacity, size_t item_bytes) {
+  return count < *capacity ? items : list_resized(items, 2 * *capacity + 16, capacity, item_bytes);
+}
 
 #define LIST_ADD(list, ...)                                                                        \
   do {                                                                                             \
@@ -28,11 +33,13 @@ void *list_with_room(void *items, int64_t count, int64_t *capacity, size_t item_
 #define LIST_CHECK(list, error)                                                                    \
   ((list)->out_of_memory ? FAIL((error), STATUS_SYSTEM, "out of memory for a list") : STATUS_OK)
 
+typedef int Comparison(const void *one, const void *other);
+
+// As qsort, with all of the rank's threads. Items that are in order already cost one pass.
+void sort_items(void *items, int64_t count, size_t item_bytes, Comparison *compare);
+
 #define LIST_SORT(list, compare)                                                                   \
-  do {                                                                                             \
-    if ((list)->count > 1)                                                                         \
-      qsort((list)->items, (size_t)(list)->count, sizeof *(list)->items, (compare));               \
-  } while (0)
+  sort_items((list)->items, (list)->count, sizeof *(list)->items, (compare))
 
 // For comparison functions: -1, 0 or 1.
 #define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))

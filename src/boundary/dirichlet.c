@@ -66,19 +66,45 @@ static void add_face(VelocityDirichlet *dirichlet, const Level *level, Dirichlet
   LIST_ADD(&dirichlet->faces, face);
 }
 
-static void add_faces_of(VelocityDirichlet *dirichlet, const Level *level, CutCells *cut_cells,
-                         Box faces, bool on_box) {
+typedef struct {
+  const Level *level;
+  SolidSet *solid_set;
+  CutCells cut_cells; // a copy, since a failure may change the solid set
+  Box faces;
+  bool on_box;
+} FaceSearch;
+
+static void add_faces_in(void *worker, void *context, Batch batch) {
+  VelocityDirichlet *dirichlet = worker;
+  const FaceSearch *search = context;
+  const Level *level = search->level;
   const int axis = dirichlet->axis;
-  FOR_EACH_CELL(at, faces) {
-    const Boundary *boundary = cut_cells_boundary_of(cut_cells, at, axis);
+  CutCells own = search->cut_cells, *cut_cells = &own;
+  own.solid_set = solid_set_fork(search->solid_set);
+  FOR_EACH_CELL_OF_BATCH(at, search->faces, batch) {
     const bool is_closed = cut_cells_aperture(cut_cells, at, axis) == 0;
+    if (!search->on_box && !is_closed) continue;
+    const Boundary *boundary = cut_cells_boundary_of(cut_cells, at, axis);
     const bool is_permeable = !boundary || boundary_is_permeable(boundary);
-    if (on_box != !!boundary || (is_permeable && !is_closed)) continue;
+    if (search->on_box != !!boundary || (is_permeable && !is_closed)) continue;
     const DirichletFace face = dirichlet_face_at(cut_cells, at, axis);
     // The kernels never write to a face of the box that has no outlet, so it stays zero by itself.
     if (!boundary || face.moving_wall || level->shape.ends[axis].is_open[at[axis] > 0])
       add_face(dirichlet, level, face);
   }
+  solid_set_join(search->solid_set, &own.solid_set, batch.first);
+}
+
+static void add_faces_of(VelocityDirichlet *dirichlet, const Level *level, CutCells *cut_cells,
+                         Box faces, bool on_box) {
+  const Tasks tasks = {
+      add_faces_in, &(FaceSearch){level, &cut_cells->solid_set, *cut_cells, faces, on_box},
+      .worker = dirichlet, .worker_bytes = sizeof *dirichlet,
+      .lists = {TASK_LIST(&dirichlet->zeros.listed), TASK_LIST(&dirichlet->face_values.listed),
+                TASK_LIST(&dirichlet->faces)}};
+  tasks_run(tasks_over_rows(faces, tasks));
+  dirichlet->zeros.count = dirichlet->zeros.listed.count;
+  dirichlet->face_values.count = dirichlet->face_values.listed.count;
 }
 
 static bool is_at_outlet(const CutCells *cut_cells, const int64_t at[AXES], int component, int axis,
@@ -91,6 +117,10 @@ static bool is_at_outlet(const CutCells *cut_cells, const int64_t at[AXES], int 
       return true;
   }
   return false;
+}
+
+static bool patch_moves(const Case *config, const Surface *patch, int component) {
+  return !formula_is_zero(patch->velocity[component]) || inlet_has_eddies(config, patch->boundary);
 }
 
 // A ghost at an edge of the box belongs to the later axis, and takes the value of the nearest cell.
@@ -116,8 +146,7 @@ static void add_ghost(VelocityDirichlet *dirichlet, const Level *level, CutCells
   bool moves = ghost.inner.moving_wall;
   for (int half = 0; half < SIDES; half++) {
     const Surface *patch = ghost.patches.surfaces[half];
-    moves |= patch && (!formula_is_zero(patch->velocity[component]) ||
-                       inlet_has_eddies(config, patch->boundary));
+    moves |= patch && patch_moves(config, patch, component);
   }
   if (!moves) return;
   point_list_append(&dirichlet->ghost_values, level, at);
@@ -126,6 +155,12 @@ static void add_ghost(VelocityDirichlet *dirichlet, const Level *level, CutCells
 
 static void add_ghosts(VelocityDirichlet *dirichlet, const Level *level, CutCells *cut_cells,
                        int axis, int side) {
+  const Case *config = cut_cells->config;
+  const BoxFace *face = &config->faces[axis][side];
+  bool may_move = config->walls_move;
+  for (int n = 0; n < face->patch_count; n++)
+    may_move |= patch_moves(config, boundary_surface(config, face->patches[n]), dirichlet->axis);
+  if (!may_move) return;
   const Box faces = level_boundary_faces(level, axis, side);
   const Box ghosts = box_with_range(level_points(level, WITH_BOUNDARY), axis,
                                     faces.lo[axis] + side - 1, faces.hi[axis] + side - 1);

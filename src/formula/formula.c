@@ -7,6 +7,7 @@
 #include <float.h>
 #include <math.h>
 #include <muParserDLL.h>
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -24,9 +25,28 @@ static const char *const FUNCTIONS[] = {"sin",  "cos",  "tan",   "asin",  "acos"
 
 #define OPERAND_VARIABLE "operand%d"
 
+// On a grid, a function of one coordinate meets the same few arguments again and again. So the
+// threads' copies of a formula remember the results of the slow functions.
+static const struct {
+  const char *name;
+  double (*function)(double);
+} SLOW_FUNCTIONS[] = {{"sin", sin}, {"cos", cos}, {"exp", exp}, {"tanh", tanh}};
+
+enum { MEMO_BITS = 12, MOST_THREADS = 1024 };
+
+typedef struct {
+  double (*function)(double);
+  struct {
+    int64_t argument; // its bits
+    double result;
+  } slots[1 << MEMO_BITS];
+} Memo;
+
 struct Formula {
-  Formula *next, *copy;
-  muParserHandle_t parser; // NULL if the value is always the same
+  Formula *next;
+  Formula **_Atomic copies;              // for each thread that has evaluated it; or NULL
+  Memo *memos[COUNT_OF(SLOW_FUNCTIONS)]; // only in a copy
+  muParserHandle_t parser;               // NULL if the value is always the same
   double value;
   bool is_single; // whether its values must fit single precision
   double variables[VARIABLES];
@@ -312,6 +332,17 @@ static Status set_expression(Formula *formula, const char *text, Error *error) {
   return status;
 }
 
+static double recall(void *context, double argument) {
+  Memo *memo = context;
+  const int64_t bits = bits_of(argument);
+  const uint64_t slot = (uint64_t)bits * UINT64_C(0x9e3779b97f4a7c15) >> (64 - MEMO_BITS);
+  if (memo->slots[slot].argument != bits) {
+    memo->slots[slot].argument = bits;
+    memo->slots[slot].result = memo->function(argument);
+  }
+  return memo->slots[slot].result;
+}
+
 static Status parse(Formula *formula, const char *text, Error *error) {
   muParserHandle_t parser = formula->parser = mupCreate(muBASETYPE_FLOAT);
   if (!parser) return FAIL(error, STATUS_SYSTEM, "out of memory for a formula");
@@ -320,6 +351,9 @@ static Status parse(Formula *formula, const char *text, Error *error) {
   mupDefineFun1(parser, "ceil", ceil, true);
   mupDefineFun1(parser, "erf", erf, true);
   mupDefineFun2(parser, "pow", pow, true);
+  for (int n = 0; n < COUNT_OF(SLOW_FUNCTIONS); n++)
+    if (formula->memos[n])
+      mupDefineFunUserData1(parser, SLOW_FUNCTIONS[n].name, recall, formula->memos[n], true);
   for (int variable = 0; variable < VARIABLES; variable++)
     mupDefineVar(parser, VARIABLE_NAMES[variable], &formula->variables[variable]);
   for (int n = 0; n < formula->operand_count; n++) {
@@ -395,41 +429,92 @@ Status formula_compile(Formula **compiled, Span source, const char *origin,
   return status;
 }
 
+static void release_copy(Formula *copy) {
+  if (!copy) return;
+  if (copy->parser) mupRelease(copy->parser);
+  for (int n = 0; n < COUNT_OF(copy->memos); n++) free(copy->memos[n]);
+  free(copy);
+}
+
 void formulas_release(Formula *owned) {
-  for (; owned; owned = owned->next)
-    for (Formula *formula = owned, *copy; formula; formula = copy) {
-      copy = formula->copy;
-      if (formula->parser) mupRelease(formula->parser);
-      if (formula != owned) free(formula);
-    }
+  for (; owned; owned = owned->next) {
+    if (owned->parser) mupRelease(owned->parser);
+    Formula **copies = owned->copies;
+    for (int thread = 0; copies && thread < MOST_THREADS; thread++) release_copy(copies[thread]);
+    free((void *)copies);
+  }
 }
 
 const Formula *formula_next_owned(const Formula *formula) { return formula->next; }
 
-Status formula_make_thread_copies(Formula *formula, int count, Error *error) {
-  for (int made = 1; made < count; made++, formula = formula->copy) {
-    if (formula->copy) continue;
-    Formula *copy = malloc(sizeof *copy);
-    if (!copy) return FAIL(error, STATUS_SYSTEM, "out of memory for a formula");
-    *copy = *formula;
-    formula->copy = copy;
-    if (formula->parser) TRY(parse(copy, formula->text, error));
+// An argument of 0 has the first slot, so the other slots start empty.
+static Formula *copy_of(const Formula *formula) {
+  Formula *copy = malloc(sizeof *copy);
+  if (!copy) return NULL;
+  *copy = (Formula){.tables = formula->tables, .table_count = formula->table_count};
+  for (int n = 0; n < COUNT_OF(SLOW_FUNCTIONS); n++) {
+    if (!strstr(formula->text, SLOW_FUNCTIONS[n].name)) continue;
+    Memo *memo = copy->memos[n] = calloc(1, sizeof *memo);
+    if (!memo) continue;
+    memo->function = SLOW_FUNCTIONS[n].function;
+    memo->slots[0].result = memo->function(0);
   }
-  return STATUS_OK;
+  Error ignored;
+  if (parse(copy, formula->text, &ignored) == STATUS_OK) return copy;
+  release_copy(copy);
+  return NULL;
 }
 
-Formula *formula_thread_copy(Formula *formula, int number) {
-  for (; number > 0; number--) formula = formula->copy;
-  return formula;
+// Returns the calling thread's copy, or NULL if there is no memory for it.
+static Formula *own_copy(Formula *formula) {
+  const int thread = omp_get_thread_num();
+  if (thread >= MOST_THREADS) return NULL;
+  if (formula->copies && formula->copies[thread]) return formula->copies[thread];
+#pragma omp critical(formulas)
+  {
+    if (!formula->copies) formula->copies = (Formula **)calloc(MOST_THREADS, sizeof(Formula *));
+    if (formula->copies) formula->copies[thread] = copy_of(formula);
+  }
+  return formula->copies ? formula->copies[thread] : NULL;
+}
+
+static void log_position(const Formula *formula, double x, const double through[AXES]) {
+#pragma omp critical(formulas)
+  LIST_ADD(formula->log, (Position){{x, through[1], through[2]}});
+}
+
+static bool fits(const Formula *formula, double value) {
+  return fabs(value) <= (formula->is_single ? FLT_MAX : DBL_MAX);
+}
+
+static double value_at(Formula *formula, double x, const double through[AXES], double time) {
+  if (!formula->parser) return formula->value;
+  formula->variables[0] = x;
+  formula->variables[1] = through[1];
+  formula->variables[2] = through[2];
+  formula->variables[TIME] = time;
+  return mupEval(formula->parser);
+}
+
+void formula_evaluate_row(Formula *formula, const double through[AXES], double time,
+                          const double *xs, int64_t count, double *values) {
+  Formula *own = formula->parser ? own_copy(formula) : formula;
+  for (int64_t n = 0; n < count; n++) {
+    if (formula->log) log_position(formula, xs[n], through);
+    const double value = !own                         ? NAN
+                         : n > 0 && !formula->uses[0] ? values[0]
+                                                      : value_at(own, xs[n], through, time);
+    values[n] = fits(formula, value) ? value : NAN;
+  }
 }
 
 Status formula_evaluate(Formula *formula, const double position[AXES], double time, double *value,
                         Error *error) {
-  memcpy(formula->variables, position, AXES * sizeof *position);
-  formula->variables[TIME] = time;
-  if (formula->log) LIST_ADD(formula->log, (Position){{position[0], position[1], position[2]}});
-  *value = formula->parser ? mupEval(formula->parser) : formula->value;
-  if (fabs(*value) <= (formula->is_single ? FLT_MAX : DBL_MAX)) return STATUS_OK;
+  Formula *own = formula->parser && omp_in_parallel() ? own_copy(formula) : formula;
+  if (formula->log) log_position(formula, position[0], position);
+  *value = own ? value_at(own, position[0], position, time) : NAN;
+  if (!own) return FAIL(error, STATUS_SYSTEM, "out of memory for a formula");
+  if (fits(formula, *value)) return STATUS_OK;
   const char *fault = isnan(*value)   ? "not a number"
                       : isinf(*value) ? "infinite"
                                       : "too large for single precision";

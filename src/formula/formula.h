@@ -61,9 +61,14 @@ size_t formula_number_length(Span text);
 const char *formula_name_objection(Span name);
 
 // Fails as bad input, naming the formula's origin and the position, if the value is not finite.
-// It is not thread-safe: see formula_thread_copy.
+// The threads of an OpenMP team may call it at once.
 Status formula_evaluate(Formula *formula, const double position[AXES], double time, double *value,
                         Error *error);
+
+// Likewise at the points of a row along x, which has the y and z of `through`. A value is NaN where
+// formula_evaluate would fail.
+void formula_evaluate_row(Formula *formula, const double through[AXES], double time,
+                          const double *xs, int64_t count, double *values);
 
 // `operands` has a value for each operand, in the order in which they were read. The result need
 // not be finite.
@@ -78,10 +83,6 @@ typedef LIST_OF(Position) Positions;
 
 // From now on, each evaluation appends its position to `log`. NULL stops the logging.
 void formula_log_positions(Formula *formula, Positions *log);
-
-// Each thread that evaluates a formula needs its own copy. Copy 0 is the formula itself.
-Status formula_make_thread_copies(Formula *formula, int count, Error *error);
-Formula *formula_thread_copy(Formula *formula, int number);
 
 bool formula_varies_in_space(const Formula *formula);
 bool formula_varies_along(const Formula *formula, int axis);

@@ -1,9 +1,15 @@
-// Evaluates a formula at the points of a box, one z plane at a time, with all of the rank's
-// threads.
+// Sets a field from a formula, with all of the rank's threads.
 #pragma once
 
 #include "formula/formula.h"
 #include "grid/field_io.h"
+
+// Replaces the values in a row along x to which the formula does not apply. Threads call it at
+// once.
+typedef void RowOverride(const void *context, Box row, double *values);
+
+// Whether the formula need not be finite at a point. It then counts as 0 there.
+typedef bool PointExcuse(const void *context, const int64_t at[AXES]);
 
 typedef struct {
   Formula *formula;
@@ -11,16 +17,13 @@ typedef struct {
   const Level *level;
   Box box;
   int staggered;
-  // The rest is set by formula_field_compute.
-  int threads;
-  Box plane;
-  double *values; // in the current plane; NaN where the formula fails
+  double offset;         // is subtracted from the values
+  RowOverride *override; // or NULL
+  PointExcuse *is_excused;
+  const void *context;
 } FormulaField;
 
-// Runs field_compute with a `function` that calls formula_field_evaluate.
-Status formula_field_compute(FormulaField *sampler, Field field, PointFunction *function,
-                             const void *context, Error *error);
-
-// Gives the formula's value at a point of the box, and fails as formula_evaluate does.
-Status formula_field_evaluate(FormulaField *sampler, const int64_t at[AXES], double *value,
-                              Error *error);
+// Fails as formula_evaluate does, at the first point that has no excuse. `largest` gets the largest
+// magnitude. Not collective.
+Status formula_field_compute(const FormulaField *sampler, Field field, double *largest,
+                             Error *error);

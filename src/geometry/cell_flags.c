@@ -19,7 +19,11 @@ static const double LEAST_STEPPED_SLIT = 1;
 // Rounding must not make a plate of exactly one cell count as thinner than a cell.
 static const double ALMOST_ONE = 0.999;
 
-enum { REGULAR_MARGIN = MAX_HALO_DEPTH + 1, REGULAR_BLOCK = 8 };
+enum { REGULAR_MARGIN = MAX_HALO_DEPTH + 1 };
+
+// Shifted left by an axis, this flag marks the cells that have a cut one within the margin, along
+// that axis and those before it. It is cleared once the regular cells are known.
+enum { CELL_NEAR = CELL_FLUSH << AXES };
 
 typedef struct {
   CellFlags *flags;
@@ -41,8 +45,10 @@ static void flag_cells(const Row *row, int64_t index, unsigned bits) {
   FOR_EACH_CELL(image, cells) {
     Index3 cell = index_beside(image, row->axis, 0);
     cell.at[row->axis] = axis_wrap(along, index) + image[row->axis] * along->cells;
-    if (box_contains(row->flags->box, cell.at))
-      row->flags->bits[box_position(row->flags->box, cell.at)] |= (uint16_t)bits;
+    if (!box_contains(row->flags->box, cell.at)) continue;
+    uint16_t *flags = &row->flags->bits[box_position(row->flags->box, cell.at)];
+#pragma omp atomic
+    *flags |= (uint16_t)bits;
   }
 }
 
@@ -69,6 +75,7 @@ static void flag_crossing(const Row *row, double at) {
 static void record_last_cell(int64_t *last, const Grid *grid, Index3 cell) {
   for (int n = 0; n < AXES; n++)
     cell.at[n] = min_int(axis_wrap(&grid->axis[n], cell.at[n]), grid->axis[n].cells - 1);
+#pragma omp critical
   *last = max_int(*last, 1 + box_position(grid_box(grid), cell.at));
 }
 
@@ -102,6 +109,7 @@ static void record_slit(const Row *row, const Crossing pair[2], Index3 cell, dou
                    width * (is_in_steps ? 0.25 : 10)};
   record_last_cell(&slit.cell, &row->solid_set->config->grid, cell);
   slit.cell--;
+#pragma omp critical
   if (is_finer(slit, row->flags->finest_slit)) row->flags->finest_slit = slit;
 }
 
@@ -207,14 +215,33 @@ static void trace_row(const Row *row, bool flags_centres) {
   for (int side = 0; side < SIDES; side++) flag_gap_at_box(row, trace, side);
 }
 
-static void trace_rows(CellFlags *flags, SolidSet *solid_set, int axis, bool is_edge,
-                       bool flags_centres) {
-  Box rows = flags->box;
+// The context of this file's tasks.
+typedef struct {
+  CellFlags *flags;
+  SolidSet *solid_set;
+  Box box; // where the rays begin, or else the rank's own cells
+  int axis, solid;
+  bool is_edge, flags_centres;
+} Flagging;
+
+static void trace_rows_in(void *worker, void *context, Batch batch) {
+  (void)worker;
+  const Flagging *job = context;
+  SolidSet own = solid_set_fork(job->solid_set);
+  for (int64_t n = batch.first; n < batch.end; n++) {
+    Row row = {job->flags, &own, job->axis, .is_edge = job->is_edge};
+    box_cell(job->box, n, row.at);
+    trace_row(&row, job->flags_centres);
+  }
+  solid_set_join(job->solid_set, &own, batch.first);
+}
+
+static void trace_rows(Flagging job) {
+  Box rows = job.flags->box;
   for (int n = 0; n < AXES; n++)
-    rows.hi[n] += is_edge && !axis_is_flat(&solid_set->config->grid.axis[n]);
-  rows = box_with_range(rows, axis, 0, 1);
-  FOR_EACH_CELL(at, rows)
-    trace_row(&(Row){flags, solid_set, axis, {at[0], at[1], at[2]}, is_edge}, flags_centres);
+    rows.hi[n] += job.is_edge && !axis_is_flat(&job.solid_set->config->grid.axis[n]);
+  job.box = box_with_range(rows, job.axis, 0, 1);
+  tasks_run((Tasks){trace_rows_in, &job, box_cells(job.box), RAY_BATCH});
 }
 
 // A slanted plate that is a little thicker than a cell may leave fluid in two opposite corners.
@@ -235,40 +262,65 @@ static bool has_two_sides(SolidSet *solid_set, const int64_t at[AXES]) {
   return false;
 }
 
-static void flag_regular_block(CellFlags *flags, const Layout *layout, Box block) {
-  const int64_t *reach = layout->reach;
-  const Box around =
-      box_grown(block, (int64_t[]){REGULAR_MARGIN * reach[0], REGULAR_MARGIN * reach[1],
-                                   REGULAR_MARGIN * reach[2]});
+static void fill_two_sided(void *worker, void *context, Batch batch) {
+  (void)worker;
+  const Flagging *job = context;
+  const Box box = job->flags->box;
+  SolidSet own = solid_set_fork(job->solid_set);
+  FOR_EACH_CELL_OF_BATCH(at, box, batch) {
+    uint16_t *bits = &job->flags->bits[box_position(box, at)];
+    if ((*bits & (CELL_SOLID | CELL_CUT | CELL_THIN)) == (CELL_SOLID | CELL_CUT) &&
+        has_two_sides(&own, at))
+      *bits |= CELL_FILLED;
+  }
+  solid_set_join(job->solid_set, &own, batch.first);
+}
 
-  unsigned all = 0;
-  FOR_EACH_CELL(at, around) all |= flags->bits[box_position(flags->box, at)];
-  if (all & CELL_CUT) return;
-  FOR_EACH_CELL(at, block) flags->bits[box_position(flags->box, at)] |= CELL_REGULAR;
+// Spreads the nearness to cut cells along an axis, within a box that is whole along it.
+static void spread_nearness(const CellFlags *flags, Box cells, int axis) {
+  const unsigned from = axis == 0 ? CELL_CUT : CELL_NEAR << (axis - 1), to = CELL_NEAR << axis;
+  const int64_t step = box_position(flags->box, index_beside(flags->box.lo, axis, 1).at);
+  FOR_EACH_CELL(at, cells) {
+    uint16_t *bits = &flags->bits[box_position(flags->box, at)];
+    if (!(*bits & from)) continue;
+    const int64_t last = min_int(REGULAR_MARGIN, cells.hi[axis] - 1 - at[axis]);
+    for (int64_t by = max_int(-REGULAR_MARGIN, cells.lo[axis] - at[axis]); by <= last; by++)
+      bits[by * step] |= (uint16_t)to;
+  }
 }
 
 // CELL_REGULAR only lets later stages skip work, so it may depend on the partition.
-static void flag_regular(CellFlags *flags, const Layout *layout) {
-  Box blocks = {{0}, {0}};
-  for (int axis = 0; axis < AXES; axis++)
-    blocks.hi[axis] = divide_up(box_extent(flags->box, axis), REGULAR_BLOCK);
-  FOR_EACH_CELL(at, blocks) {
-    Box block;
-    for (int axis = 0; axis < AXES; axis++) {
-      block.lo[axis] =
-          flags->box.lo[axis] + REGULAR_MARGIN * layout->reach[axis] + REGULAR_BLOCK * at[axis];
-      block.hi[axis] = min_int(block.lo[axis] + REGULAR_BLOCK,
-                               flags->box.hi[axis] - REGULAR_MARGIN * layout->reach[axis]);
-    }
-    if (box_cells(block) > 0) flag_regular_block(flags, layout, block);
+static void flag_regular(const CellFlags *flags, const Grid *grid) {
+  const Box box = flags->box;
+  Box known = box; // the cells whose margin holds no cell of the grid without flags
+  for (int axis = 0; axis < AXES; axis++) {
+    const GridAxis *along = &grid->axis[axis];
+    if (axis_is_flat(along)) continue;
+    if (along->periodic || box.lo[axis] > 0) known.lo[axis] += REGULAR_MARGIN;
+    if (along->periodic || box.hi[axis] < along->cells) known.hi[axis] -= REGULAR_MARGIN;
+  }
+  for (int axis = 0; axis < AXES; axis++) {
+    const int shared = axis == 2 ? 1 : 2;
+#pragma omp parallel for
+    for (int64_t n = box.lo[shared]; n < box.hi[shared]; n++)
+      spread_nearness(flags, box_with_range(box, shared, n, n + 1), axis);
+  }
+  FOR_EACH_CELL_IN_THREADS(at, box) {
+    uint16_t *bits = &flags->bits[box_position(box, at)];
+    const bool is_regular = !(*bits & CELL_NEAR << (AXES - 1)) && box_contains(known, at);
+    *bits = (uint16_t)((*bits & (CELL_NEAR - 1)) | (is_regular ? CELL_REGULAR : 0));
   }
 }
 
 // A facet in open fluid with no flagged cell around it belongs to a feature that lies between rays.
-static void find_missed_parts(CellFlags *flags, const SolidSet *solid_set, int solid, Box owned) {
+static void find_missed_parts(void *worker, void *context, Batch batch) {
+  (void)worker;
+  const Flagging *job = context;
+  const CellFlags *flags = job->flags;
+  const SolidSet *solid_set = job->solid_set;
   const Grid *grid = &solid_set->config->grid;
-  const TriMesh *mesh = &solid_set->bodies[solid].mesh;
-  for (int64_t n = 0; n < mesh->facets.count; n++) {
+  const TriMesh *mesh = &solid_set->bodies[job->solid].mesh;
+  for (int64_t n = batch.first; n < batch.end; n++) {
     double centre[AXES];
     trimesh_facet_centre(mesh, &mesh->facets.items[n], centre);
     Index3 cell;
@@ -282,11 +334,11 @@ static void find_missed_parts(CellFlags *flags, const SolidSet *solid_set, int s
                    centre[axis] < solid_set->box.hi[axis] - solid_set->tolerance[axis] &&
                    !axis_is_flat(&grid->axis[axis]);
     }
-    if (!is_missed || !box_contains(owned, cell.at) || cell_flags_at(flags, cell.at) ||
+    if (!is_missed || !box_contains(job->box, cell.at) || cell_flags_at(flags, cell.at) ||
         wire_set_at(&solid_set->wires, grid, centre))
       continue;
     FOR_EACH_CELL(at, around) is_missed &= !cell_flags_at(flags, at);
-    if (is_missed) record_last_cell(&flags->missed[solid], grid, cell);
+    if (is_missed) record_last_cell(&flags->missed[job->solid], grid, cell);
   }
 }
 
@@ -309,17 +361,14 @@ Status cell_flags_find(CellFlags *flags, SolidSet *solid_set, const Level *level
   TRY_ALLOC(arena, flags->missed, config->solids.count, error);
   for (int axis = first_axis; axis < AXES; axis++) {
     if (axis > first_axis && axis_is_flat(&config->grid.axis[axis])) continue;
-    trace_rows(flags, solid_set, axis, false, axis == first_axis);
-    trace_rows(flags, solid_set, axis, true, false);
+    trace_rows((Flagging){flags, solid_set, .axis = axis, .flags_centres = axis == first_axis});
+    trace_rows((Flagging){flags, solid_set, .axis = axis, .is_edge = true});
   }
-  FOR_EACH_CELL(at, flags->box) {
-    uint16_t *bits = &flags->bits[box_position(flags->box, at)];
-    if (*bits & CELL_SOLID && *bits & CELL_CUT && !(*bits & CELL_THIN) &&
-        has_two_sides(solid_set, at))
-      *bits |= CELL_FILLED;
-  }
+  tasks_run(tasks_over_rows(flags->box, (Tasks){fill_two_sided, &(Flagging){flags, solid_set}}));
   for (int n = 0; n < config->solids.count; n++)
-    if (!config->solids.items[n].invert) find_missed_parts(flags, solid_set, n, owned);
-  flag_regular(flags, &level->layout);
+    if (!config->solids.items[n].invert)
+      tasks_run((Tasks){find_missed_parts, &(Flagging){flags, solid_set, owned, .solid = n},
+                        solid_set->bodies[n].mesh.facets.count, RAY_BATCH});
+  flag_regular(flags, &config->grid);
   return solid_set_status(solid_set, error);
 }

@@ -9,7 +9,7 @@ enum {
   CELL_SOLID = 1,   // its centre is in a solid
   CELL_CUT = 2,     // a surface passes through it
   CELL_FILLED = 4,  // it holds both sides of a plate that is not a sheet, and counts as solid
-  CELL_REGULAR = 8, // no surface, and no edge of the flags' box, is within a stencil's reach
+  CELL_REGULAR = 8, // no surface, and no cell beyond the flags' box, is within a stencil's reach
   CELL_THIN = 16,   // it holds a sheet, or a plate that is thinner than the cell
   CELL_FLUSH = 32,  // shifted left by the axis: a surface may lie in its low face
 };
@@ -30,6 +30,13 @@ typedef struct {
   int64_t *thin, *missed, *narrow;
   FineSlit finest_slit; // the one with the least margin
 } CellFlags;
+
+// The context of a task that visits a rank's faces that are normal to an axis.
+typedef struct {
+  const CellFlags *flags;
+  int axis;
+  double least; // aperture
+} FlaggedFaces;
 
 // Flags the rank's own cells and one layer around them. Not collective.
 Status cell_flags_find(CellFlags *flags, SolidSet *solid_set, const Level *level, Arena *arena,

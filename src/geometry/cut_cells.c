@@ -68,6 +68,23 @@ const Surface *cut_cells_surface_of(CutCells *cut_cells, const int64_t at[AXES],
   return solid_surface(config, cut_cells_solid_of(cut_cells, at, staggered));
 }
 
+static void run_with_fork(void *worker, void *context, Batch batch) {
+  const Tasks *tasks = context;
+  CutCells *own = worker, *shared = tasks->worker;
+  own->solid_set = solid_set_fork(&shared->solid_set);
+  tasks->task(own, tasks->context, batch);
+  solid_set_join(&shared->solid_set, &own->solid_set, batch.first);
+}
+
+void cut_cells_run_tasks(CutCells *cut_cells, Tasks tasks) {
+  tasks.worker = cut_cells;
+  tasks.worker_bytes = sizeof *cut_cells;
+  Tasks forking = tasks;
+  forking.task = run_with_fork;
+  forking.context = &tasks;
+  tasks_run(forking);
+}
+
 void cut_cells_drop_fields(CutCells *cut_cells) {
   device_close(&cut_cells->host);
   memset(cut_cells->aperture, 0, sizeof cut_cells->aperture);

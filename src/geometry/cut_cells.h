@@ -135,13 +135,8 @@ typedef struct {
   Arena arena;
 } CutCells;
 
-#define OPENMP(directive) _Pragma(#directive)
-
-// As FOR_EACH_CELL, for a statement that changes only its own cell. The threads share the planes.
-#define FOR_EACH_CELL_IN_THREADS(at, box, threads)                                                 \
-  OPENMP(omp parallel for schedule(dynamic) num_threads(threads))                                  \
-  for (int64_t plane = (box).lo[2]; plane < (box).hi[2]; plane++)                                  \
-    FOR_EACH_CELL(at, box_with_range((box), 2, plane, plane + 1))
+// Runs tasks whose worker is a copy of the cut cells, with a fork of their solid set.
+void cut_cells_run_tasks(CutCells *cut_cells, Tasks tasks);
 
 // Frees the fields, and keeps the lists.
 void cut_cells_drop_fields(CutCells *cut_cells);

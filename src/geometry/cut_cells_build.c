@@ -46,13 +46,24 @@ static void exchange_fields(const CutCells *cut_cells, const Field *fields, int 
   level_exchange(&cut_cells->level, fields, count, cut_cells->level.shape.halo_depth);
 }
 
-static void find_apertures(CutCells *cut_cells, const CellFlags *flags, double least) {
-  for (int axis = 0; axis < AXES; axis++) {
-    const Box faces = level_points(&cut_cells->level, axis);
-    FOR_EACH_CELL(at, faces)
-      *cut_cells_entry(cut_cells, cut_cells->aperture[axis], at) =
-          (float)find_aperture(&cut_cells->solid_set, flags, at, axis, least);
+static void find_apertures_in(void *worker, void *context, Batch batch) {
+  CutCells *cut_cells = worker;
+  const FlaggedFaces job = *(FlaggedFaces *)context;
+  const Box faces = level_points(&cut_cells->level, job.axis);
+  FOR_EACH_CELL_OF_BATCH(at, faces, batch) {
+    const unsigned own = cell_flags_at(job.flags, at);
+    *cut_cells_entry(cut_cells, cut_cells->aperture[job.axis], at) =
+        own & CELL_REGULAR
+            ? (float)!(own & CELL_SOLID)
+            : (float)find_aperture(&cut_cells->solid_set, job.flags, at, job.axis, job.least);
   }
+}
+
+static void find_apertures(CutCells *cut_cells, const CellFlags *flags, double least) {
+  for (int axis = 0; axis < AXES; axis++)
+    cut_cells_run_tasks(cut_cells, tasks_over_rows(level_points(&cut_cells->level, axis),
+                                                   (Tasks){find_apertures_in,
+                                                           &(FlaggedFaces){flags, axis, least}}));
   if (cut_cells->sheet_cover->data) {
     sheets_cover_faces(cut_cells, flags, least);
     exchange_fields(cut_cells, cut_cells->sheet_cover, AXES);
@@ -75,12 +86,12 @@ static bool is_sliver(const CutCells *cut_cells, const int64_t at[AXES], double 
 static void close_slivers(CutCells *cut_cells, double least) {
   const Field marks = cut_cells->solid_fraction;
   level_fill(&cut_cells->level, &marks, 1, 0);
-  FOR_EACH_CELL(at, cut_cells->level.owned)
+  FOR_EACH_CELL_IN_THREADS(at, cut_cells->level.owned)
     *cut_cells_entry(cut_cells, marks, at) = is_sliver(cut_cells, at, least);
   exchange_fields(cut_cells, &marks, 1);
   for (int axis = 0; axis < AXES; axis++) {
     const Box faces = level_points(&cut_cells->level, axis);
-    FOR_EACH_CELL(at, faces) {
+    FOR_EACH_CELL_IN_THREADS(at, faces) {
       if (*cut_cells_entry(cut_cells, marks, at) > 0 ||
           *cut_cells_entry(cut_cells, marks, index_beside(at, axis, -1).at) > 0)
         *cut_cells_entry(cut_cells, cut_cells->aperture[axis], at) = 0;
@@ -94,7 +105,7 @@ static void close_dead_cells(CutCells *cut_cells) {
   for (int axis = 0; axis < AXES; axis++) {
     const Box faces = level_points(&cut_cells->level, axis);
     const GridAxis *along = &cut_cells->config->grid.axis[axis];
-    FOR_EACH_CELL_IN_THREADS(at, faces, cut_cells->level.world->threads) {
+    FOR_EACH_CELL_IN_THREADS(at, faces) {
       const bool is_last = !along->periodic && at[axis] == along->cells;
       if (cut_cells_region(cut_cells, index_beside(at, axis, -is_last).at) == NO_REGION)
         *cut_cells_entry(cut_cells, cut_cells->aperture[axis], at) = 0;
@@ -155,23 +166,40 @@ static double add_cut_cell(CutCells *cut_cells, const int64_t at[AXES]) {
   return fmin(fmax(fraction.fluid, 1e-6), 1);
 }
 
-static void find_fractions(CutCells *cut_cells, const CellFlags *flags) {
-  const Level *level = &cut_cells->level;
+typedef struct {
+  const CellFlags *flags;
+  Reduction volume;
+} FractionJob;
+
+static void find_fractions_in(void *worker, void *context, Batch batch) {
+  CutCells *cut_cells = worker;
+  FractionJob *job = context;
+  const Box owned = cut_cells->level.owned;
   Reduction volume = {.sum_count = 1};
-  level_fill(level, &cut_cells->solid_fraction, 1, 1);
-  FOR_EACH_CELL(at, level->owned) {
+  FOR_EACH_CELL_OF_BATCH(at, owned, batch) {
     if (cut_cells_region(cut_cells, at) == NO_REGION) continue;
     const double fluid =
-        !(cell_flags_at(flags, at) & CELL_REGULAR) && cut_cells_is_cut(cut_cells, at)
+        !(cell_flags_at(job->flags, at) & CELL_REGULAR) && cut_cells_is_cut(cut_cells, at)
             ? add_cut_cell(cut_cells, at)
             : 1;
     *cut_cells_entry(cut_cells, cut_cells->solid_fraction, at) = (float)(1 - fluid);
     reduction_add(&volume, 0,
                   cut_cells_fluid_fraction(cut_cells, at) *
-                      grid_control_volume(&level->shape.grid, at, NO_AXIS));
+                      grid_control_volume(&cut_cells->config->grid, at, NO_AXIS));
   }
+#pragma omp critical
+  reduction_merge(&job->volume, &volume);
+}
+
+static void find_fractions(CutCells *cut_cells, const CellFlags *flags) {
+  const Level *level = &cut_cells->level;
+  FractionJob job = {flags, {.sum_count = 1}};
+  level_fill(level, &cut_cells->solid_fraction, 1, 1);
+  cut_cells_run_tasks(
+      cut_cells, tasks_over_rows(level->owned, (Tasks){find_fractions_in, &job,
+                                                       .lists = {TASK_LIST(&cut_cells->cells)}}));
   exchange_fields(cut_cells, &cut_cells->solid_fraction, 1);
-  volume = level_combine(level, volume);
+  const Reduction volume = level_combine(level, job.volume);
   cut_cells->fluid_volume = reduction_sum(&volume, 0);
 }
 

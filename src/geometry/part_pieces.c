@@ -110,16 +110,29 @@ static int compare_pieces(const void *one, const void *other) {
                               : ORDER_OF(a->part, b->part);
 }
 
-Status part_pieces_find(CutCells *cut_cells, Error *error) {
-  for (int64_t n = 0; n < cut_cells->cells.count; n++) divide_cell(cut_cells, n);
-  LIST_SORT(&cut_cells->pieces, compare_pieces);
-  for (int64_t n = 0; n < cut_cells->wall_faces.count; n++) {
+static void divide_cells(void *worker, void *context, Batch batch) {
+  (void)context;
+  for (int64_t n = batch.first; n < batch.end; n++) divide_cell(worker, n);
+}
+
+static void find_parts_of_faces(void *worker, void *context, Batch batch) {
+  (void)context;
+  CutCells *cut_cells = worker;
+  for (int64_t n = batch.first; n < batch.end; n++) {
     WallFace *face = &cut_cells->wall_faces.items[n];
     double foot[AXES];
     grid_position(&cut_cells->config->grid, face->at, face->axis, foot);
     for (int axis = 0; axis < AXES; axis++) foot[axis] += face->to_wall[axis];
     face->part = part_near(cut_cells, face->surface, foot);
   }
+}
+
+Status part_pieces_find(CutCells *cut_cells, Error *error) {
+  cut_cells_run_tasks(cut_cells, (Tasks){divide_cells, NULL, cut_cells->cells.count, RAY_BATCH,
+                                         .lists = {TASK_LIST(&cut_cells->pieces)}});
+  LIST_SORT(&cut_cells->pieces, compare_pieces);
+  cut_cells_run_tasks(cut_cells,
+                      (Tasks){find_parts_of_faces, NULL, cut_cells->wall_faces.count, RAY_BATCH});
   return LIST_CHECK(&cut_cells->pieces, error);
 }
 

@@ -25,8 +25,6 @@ typedef struct {
   int count;
 } Pieces;
 
-typedef LIST_OF(CutCell) CutCellList;
-
 static void add_crossing(Pieces *pieces, const Surface *surface, const Crossing *crossing, Ray ray,
                          double projected) {
   Piece *piece = pieces->items;
@@ -117,7 +115,7 @@ static bool outranks(const Piece *one, const Piece *other) {
 
 // The largest wall keeps the entry and what the others leave of its area vector, so the vectors
 // still close the cell.
-static void split_entry(CutCellList *list, CutCells *cut_cells, const CutCell *cell) {
+static void split_entry(CutCells *cut_cells, const CutCell *cell) {
   const Pieces pieces = find_pieces(cut_cells, cell);
   const Piece *kept = pieces.items, *end = pieces.items + pieces.count;
   for (const Piece *piece = pieces.items; piece < end; piece++)
@@ -131,13 +129,13 @@ static void split_entry(CutCellList *list, CutCells *cut_cells, const CutCell *c
     memcpy(entry.normal, piece->normal, sizeof entry.normal);
     for (int axis = 0; axis < AXES; axis++) rest.normal[axis] -= piece->normal[axis];
     rest.is_shared |= !surface_is_wall(piece->surface);
-    LIST_ADD(list, entry);
+    LIST_ADD(&cut_cells->cells, entry);
   }
   const double flat = sqrt(dot(kept->normal, kept->normal));
   if (pieces.count > 1)
     rest.area = flat > 0.5 * kept->area ? kept->area * sqrt(dot(rest.normal, rest.normal)) / flat
                                         : kept->area;
-  LIST_ADD(list, rest);
+  LIST_ADD(&cut_cells->cells, rest);
 }
 
 static bool has_patches(const Case *config, int solid) {
@@ -146,17 +144,24 @@ static bool has_patches(const Case *config, int solid) {
   return false;
 }
 
-static Status split_entries(CutCells *cut_cells, Error *error) {
-  CutCellList list = {0};
-  for (int64_t n = 0; n < cut_cells->cells.count; n++) {
-    if (has_patches(cut_cells->config, cut_cells->cells.items[n].solid))
-      split_entry(&list, cut_cells, &cut_cells->cells.items[n]);
+static void split_entries_in(void *worker, void *context, Batch batch) {
+  CutCells *cut_cells = worker;
+  const CutCell *whole = context;
+  for (int64_t n = batch.first; n < batch.end; n++) {
+    if (has_patches(cut_cells->config, whole[n].solid))
+      split_entry(cut_cells, &whole[n]);
     else
-      LIST_ADD(&list, cut_cells->cells.items[n]);
+      LIST_ADD(&cut_cells->cells, whole[n]);
   }
-  free(cut_cells->cells.items);
-  memcpy(&cut_cells->cells, &list, sizeof list);
-  TRY(LIST_CHECK(&list, error));
+}
+
+static Status split_entries(CutCells *cut_cells, Error *error) {
+  const Tasks tasks = {split_entries_in, cut_cells->cells.items, cut_cells->cells.count, RAY_BATCH,
+                       .lists = {TASK_LIST(&cut_cells->cells)}};
+  memset(&cut_cells->cells, 0, sizeof cut_cells->cells);
+  cut_cells_run_tasks(cut_cells, tasks);
+  free(tasks.context);
+  TRY(LIST_CHECK(&cut_cells->cells, error));
   return solid_set_status(&cut_cells->solid_set, error);
 }
 

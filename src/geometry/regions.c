@@ -36,7 +36,8 @@ typedef struct {
   // Only with an image: by how many periods a cell must be moved to join its label's cell. A region
   // leads round a periodic axis if two ways to a cell disagree on that.
   Field windings;
-  int64_t *parents;           // the union-find forest of the rank's own cells
+  int64_t *parents; // the union-find forest of the rank's own cells
+  LIST_OF(int64_t) own_labels;
   int64_t count, *all_labels; // the labels of all ranks, in rising order
   RegionCounts *counts;
   OpeningRange *openings;
@@ -52,21 +53,27 @@ static double *label_at(const Labelling *labelling, const int64_t at[AXES]) {
   return entry_of(labelling, labelling->labels, at);
 }
 
-// Each cell's parent must be its root.
+// It changes no parent, so threads may call it at once.
+static int64_t root_position(const Labelling *labelling, int64_t position) {
+  while (labelling->parents[position] != position) position = labelling->parents[position];
+  return position;
+}
+
 static Index3 root_of(const Labelling *labelling, const int64_t at[AXES]) {
-  const int64_t position = box_position(labelling->owned, at);
-  Index3 root = index_beside(at, 0, 0);
-  if (labelling->parents[position] != position)
-    box_cell(labelling->owned, labelling->parents[position], root.at);
+  Index3 root;
+  box_cell(labelling->owned, root_position(labelling, box_position(labelling->owned, at)), root.at);
   return root;
 }
 
-// Joins a cell with those below it that lie within a box.
-static void join_below(const Labelling *labelling, const int64_t at[AXES], const Box *within) {
-  for (int axis = 0; axis < AXES; axis++)
-    if (at[axis] > within->lo[axis] && cut_cells_aperture(labelling->cut_cells, at, axis) > 0)
-      union_find_join(labelling->parents, box_position(labelling->owned, at),
-                      box_position(labelling->owned, index_beside(at, axis, -1).at));
+// Joins a cell with the one below it, if that lies within a box. Most have one parent already.
+INLINE void join_below(const Labelling *labelling, const int64_t at[AXES], int axis,
+                       const Box *within) {
+  if (at[axis] <= within->lo[axis] || cut_cells_aperture(labelling->cut_cells, at, axis) == 0)
+    return;
+  int64_t *parents = labelling->parents;
+  const int64_t own = box_position(labelling->owned, at),
+                below = box_position(labelling->owned, index_beside(at, axis, -1).at);
+  if (parents[own] != parents[below]) union_find_join(parents, own, below);
 }
 
 static Box slab_of(const Labelling *labelling, int thread) {
@@ -75,18 +82,24 @@ static Box slab_of(const Labelling *labelling, int thread) {
                         owned.lo[2] + box_extent(owned, 2) * (thread + 1) / labelling->threads);
 }
 
+// A parent comes before its children, so one pass makes each parent a root.
 static void label_slab(const Labelling *labelling, Box slab) {
   const Box whole = grid_box(&labelling->cut_cells->config->grid);
+  int64_t *parents = labelling->parents;
   FOR_EACH_CELL(at, slab) {
     const int64_t position = box_position(labelling->owned, at);
-    labelling->parents[position] = position;
-    if (cut_cells_is_closed(labelling->cut_cells, at)) continue;
+    const bool continues_row =
+        at[0] > slab.lo[0] && cut_cells_aperture(labelling->cut_cells, at, 0) > 0;
+    parents[position] = continues_row ? parents[position - 1] : position;
+    if (!continues_row && cut_cells_is_closed(labelling->cut_cells, at)) continue;
     *label_at(labelling, at) = (double)box_position(whole, at);
-    join_below(labelling, at, &slab);
+    join_below(labelling, at, 1, &slab);
+    join_below(labelling, at, 2, &slab);
   }
+  const int64_t first = box_position(labelling->owned, slab.lo), end = first + box_cells(slab);
+  for (int64_t n = first; n < end; n++) parents[n] = parents[parents[n]];
 }
 
-// A parent comes before its children, so one pass makes each parent a root.
 static Status label_own_cells(Labelling *labelling, Error *error) {
   const Level *level = &labelling->cut_cells->level;
   const Box owned = labelling->owned;
@@ -102,10 +115,8 @@ static Status label_own_cells(Labelling *labelling, Error *error) {
   for (int thread = 1; thread < labelling->threads; thread++) {
     const Box slab = slab_of(labelling, thread);
     const Box layer = box_with_range(slab, 2, slab.lo[2], min_int(slab.lo[2] + 1, slab.hi[2]));
-    FOR_EACH_CELL(at, layer) join_below(labelling, at, &owned);
+    FOR_EACH_CELL(at, layer) join_below(labelling, at, 2, &owned);
   }
-  int64_t *parents = labelling->parents;
-  for (int64_t n = 0, count = box_cells(owned); n < count; n++) parents[n] = parents[parents[n]];
   return STATUS_OK;
 }
 
@@ -153,12 +164,31 @@ static bool merge_from_halo(const Labelling *labelling, int axis, int side) {
   return has_changed;
 }
 
-static void copy_from_roots(const Labelling *labelling, Field field, Box cells) {
-  FOR_EACH_CELL_IN_THREADS(at, cells, labelling->threads) {
-    const int64_t position = box_position(labelling->owned, at);
-    if (labelling->parents[position] != position)
-      *entry_of(labelling, field, at) = *entry_of(labelling, field, root_of(labelling, at).at);
+typedef struct {
+  const Labelling *labelling;
+  Field field;
+  Box cells;
+} RootCopy;
+
+static void copy_from_roots_in(void *worker, void *context, Batch batch) {
+  (void)worker;
+  const RootCopy job = *(RootCopy *)context;
+  const Labelling *labelling = job.labelling;
+  int64_t last_parent = -1;
+  double value = 0;
+  FOR_EACH_CELL_OF_BATCH(at, job.cells, batch) {
+    const int64_t position = box_position(labelling->owned, at),
+                  parent = labelling->parents[position];
+    if (parent == position) continue;
+    if (parent != last_parent) value = *entry_of(labelling, job.field, root_of(labelling, at).at);
+    last_parent = parent;
+    *entry_of(labelling, job.field, at) = value;
   }
+}
+
+static void copy_from_roots(const Labelling *labelling, Field field, Box cells) {
+  tasks_run(
+      tasks_over_rows(cells, (Tasks){copy_from_roots_in, &(RootCopy){labelling, field, cells}}));
 }
 
 static void spread_labels(const Labelling *labelling) {
@@ -182,20 +212,18 @@ static int compare_labels(const void *one, const void *other) {
   return ORDER_OF(*(const int64_t *)one, *(const int64_t *)other);
 }
 
-// Counts the regions whose first cell this rank owns, and stores their labels unless `labels` is
-// NULL.
-static int64_t list_own_labels(const Labelling *labelling, int64_t *labels) {
-  const Box whole = grid_box(&labelling->cut_cells->config->grid);
-  int64_t count = 0;
-  FOR_EACH_CELL(at, labelling->owned) {
-    if (*label_at(labelling, at) != (double)box_position(whole, at)) continue;
-    if (labels) labels[count] = box_position(whole, at);
-    count++;
-  }
-  return count;
+// Lists the labels of the regions whose first cell this rank owns.
+static void list_own_labels(void *worker, void *context, Batch batch) {
+  (void)context;
+  Labelling *labelling = worker;
+  const Box whole = grid_box(&labelling->cut_cells->config->grid), owned = labelling->owned;
+  FOR_EACH_CELL_OF_BATCH(at, owned, batch)
+    if (*label_at(labelling, at) == (double)box_position(whole, at))
+      LIST_ADD(&labelling->own_labels, box_position(whole, at));
 }
 
 static Status allocate_tables(Labelling *labelling, Error *error) {
+  TRY(LIST_CHECK(&labelling->own_labels, error));
   TRY_ALLOC(&labelling->arena, labelling->all_labels, labelling->count, error);
   TRY_ALLOC(&labelling->arena, labelling->counts, labelling->count, error);
   TRY_ALLOC(&labelling->arena, labelling->openings, labelling->count, error);
@@ -205,16 +233,21 @@ static Status allocate_tables(Labelling *labelling, Error *error) {
 
 static Status gather_labels(Labelling *labelling, Error *error) {
   const World *world = labelling->cut_cells->level.world;
-  labelling->count = list_own_labels(labelling, NULL);
+  tasks_run(
+      tasks_over_rows(labelling->owned, (Tasks){list_own_labels, .worker = labelling,
+                                                .worker_bytes = sizeof *labelling,
+                                                .lists = {TASK_LIST(&labelling->own_labels)}}));
+  labelling->count = labelling->own_labels.count;
   const int64_t before = world_exclusive_sum(world, labelling->count);
   world_sum(world, &labelling->count, 1);
   const Status status = allocate_tables(labelling, error);
   TRY(world_agree(world, status, error));
   assert(status == STATUS_OK);
-  list_own_labels(labelling, labelling->all_labels + before);
+  for (int64_t n = 0; n < labelling->own_labels.count; n++)
+    labelling->all_labels[before + n] = labelling->own_labels.items[n];
   world_sum(world, labelling->all_labels, labelling->count);
-  qsort(labelling->all_labels, (size_t)labelling->count, sizeof *labelling->all_labels,
-        compare_labels);
+  sort_items(labelling->all_labels, labelling->count, sizeof *labelling->all_labels,
+             compare_labels);
   return STATUS_OK;
 }
 
@@ -239,29 +272,33 @@ static bool has_scalar_condition(const Case *config, int surface) {
   return false;
 }
 
+// What successive cells of one region add to its counts.
+typedef struct {
+  int64_t index; // of its label
+  RegionCounts counts;
+  OpeningRange openings;
+} Tally;
+
 // A boundary has an opening on each of its faces of the box, or one on a solid.
-static void count_surface(const Labelling *labelling, int64_t index, int surface, int face) {
-  const Case *config = labelling->cut_cells->config;
+static void count_surface(const Case *config, Tally *tally, int surface, int face) {
   const Surface *own = &config->surfaces.items[surface];
   const bool is_opening = boundary_is_permeable(own->boundary);
-  labelling->counts[index].driven +=
-      own->moves || is_opening || has_scalar_condition(config, surface);
-  labelling->counts[index].stirred += own->moves && !is_opening;
+  tally->counts.driven += own->moves || is_opening || has_scalar_condition(config, surface);
+  tally->counts.stirred += own->moves && !is_opening;
   if (!is_opening) return;
-  OpeningRange *range = &labelling->openings[index];
+  OpeningRange *range = &tally->openings;
   const int64_t number = 1 + (int64_t)surface * AXES * SIDES + face;
   range->highest = max_int(range->highest, number);
   range->below_limit = max_int(range->below_limit, INT32_MAX - number);
 }
 
-static void count_cell(const Labelling *labelling, const int64_t at[AXES], int64_t index) {
-  CutCells *cut_cells = labelling->cut_cells;
+static void count_cell(CutCells *cut_cells, const int64_t at[AXES], Tally *tally) {
   const Case *config = cut_cells->config;
-  RegionCounts *counts = &labelling->counts[index];
+  RegionCounts *counts = &tally->counts;
   counts->cells++;
   if ((config->solids_move || config->equations.count > 0) && cut_cells_is_cut(cut_cells, at)) {
     const Surface *surface = cut_cells_surface_of(cut_cells, at, NO_AXIS);
-    count_surface(labelling, index, (int)(surface - config->surfaces.items), 0);
+    count_surface(config, tally, (int)(surface - config->surfaces.items), 0);
   }
   for (int face = 0; face < AXES * SIDES; face++) {
     const int axis = face / SIDES, side = face % SIDES;
@@ -274,7 +311,7 @@ static void count_cell(const Labelling *labelling, const int64_t at[AXES], int64
     const Boundary *boundary = case_boundary_at(config, axis, side, at);
     if (!boundary) continue;
     counts->at_outlets += boundary_is_outlet(boundary);
-    count_surface(labelling, index, boundary->surface, face);
+    count_surface(config, tally, boundary->surface, face);
   }
 }
 
@@ -287,15 +324,42 @@ static void count_windings(const Labelling *labelling, int axis) {
       labelling->counts[index_of(labelling, at)].winding++;
 }
 
-static void count_cells(Labelling *labelling) {
-  int64_t index = NO_REGION;
-  FOR_EACH_CELL(at, labelling->owned) {
+static void add_tally(const Labelling *labelling, const Tally *tally) {
+  if (tally->index == NO_REGION) return;
+  RegionCounts *counts = &labelling->counts[tally->index];
+  OpeningRange *range = &labelling->openings[tally->index];
+#pragma omp critical
+  {
+    counts->cells += tally->counts.cells;
+    counts->at_outlets += tally->counts.at_outlets;
+    counts->driven += tally->counts.driven;
+    counts->stirred += tally->counts.stirred;
+    counts->at_box += tally->counts.at_box;
+    counts->winding += tally->counts.winding;
+    range->highest = max_int(range->highest, tally->openings.highest);
+    range->below_limit = max_int(range->below_limit, tally->openings.below_limit);
+  }
+}
+
+static void count_cells_in(void *worker, void *context, Batch batch) {
+  const Labelling *labelling = context;
+  const Box owned = labelling->owned;
+  Tally tally = {NO_REGION};
+  FOR_EACH_CELL_OF_BATCH(at, owned, batch) {
     const double label = *label_at(labelling, at);
     if (label < 0) continue;
-    if (index == NO_REGION || label != (double)labelling->all_labels[index])
-      index = index_of(labelling, at);
-    count_cell(labelling, at, index);
+    if (tally.index == NO_REGION || label != (double)labelling->all_labels[tally.index]) {
+      add_tally(labelling, &tally);
+      tally = (Tally){index_of(labelling, at)};
+    }
+    count_cell(worker, at, &tally);
   }
+  add_tally(labelling, &tally);
+}
+
+static void count_cells(Labelling *labelling) {
+  cut_cells_run_tasks(labelling->cut_cells,
+                      tasks_over_rows(labelling->owned, (Tasks){count_cells_in, labelling}));
   for (int axis = 0; axis < AXES && labelling->windings.data; axis++)
     count_windings(labelling, axis);
   world_max(labelling->cut_cells->level.world, (int64_t *)labelling->openings,
@@ -401,7 +465,7 @@ static Status label_regions(Labelling *labelling, Text *warnings, Error *error) 
   TRY(world_agree(level->world, choose_regions(labelling, error), error));
   if (!case_image(cut_cells->config)) report_pockets(labelling, warnings);
   level_fill(level, &cut_cells->region, 1, NO_REGION);
-  FOR_EACH_CELL_IN_THREADS(at, labelling->owned, labelling->threads) {
+  FOR_EACH_CELL_IN_THREADS(at, labelling->owned) {
     const int64_t index = index_of(labelling, at);
     if (index != NO_REGION)
       *cut_cells_entry(cut_cells, cut_cells->region, at) = (float)labelling->numbers[index];
@@ -413,6 +477,7 @@ static Status label_regions(Labelling *labelling, Text *warnings, Error *error) 
 Status regions_find(CutCells *cut_cells, Text *warnings, Error *error) {
   Labelling labelling = {cut_cells, cut_cells->level.owned, cut_cells->level.world->threads};
   const Status status = label_regions(&labelling, warnings, error);
+  free(labelling.own_labels.items);
   arena_release(&labelling.arena);
   return status;
 }

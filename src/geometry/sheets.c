@@ -49,20 +49,29 @@ static void cover_face(CutCells *cut_cells, const int64_t at[AXES], int axis, do
   *aperture = (float)left;
 }
 
+static void cover_faces_in(void *worker, void *context, Batch batch) {
+  CutCells *cut_cells = worker;
+  const FlaggedFaces job = *(FlaggedFaces *)context;
+  const Box faces = level_points(&cut_cells->level, job.axis);
+  FOR_EACH_CELL_OF_BATCH(at, faces, batch) {
+    if (!(cell_flags_at(job.flags, at) & CELL_REGULAR) &&
+        is_near_sheet(cut_cells, cut_cells->sheet_cells, at, job.axis))
+      cover_face(cut_cells, at, job.axis, job.least);
+  }
+}
+
 void sheets_cover_faces(CutCells *cut_cells, const CellFlags *flags, double least) {
   const Level *level = &cut_cells->level;
   const Field marks = cut_cells->sheet_cells;
   level_fill(level, &marks, 1, 0);
-  FOR_EACH_CELL(at, level->owned)
+  FOR_EACH_CELL_IN_THREADS(at, level->owned)
     *cut_cells_entry(cut_cells, marks, at) = cell_flags_at(flags, at) & CELL_THIN ? 1.F : 0.F;
   level_exchange(level, &marks, 1, 1);
   for (int axis = 0; axis < AXES; axis++) {
     if (axis_is_flat(&cut_cells->config->grid.axis[axis])) continue;
-    const Box faces = level_points(level, axis);
-    FOR_EACH_CELL(at, faces) {
-      if (!(cell_flags_at(flags, at) & CELL_REGULAR) && is_near_sheet(cut_cells, marks, at, axis))
-        cover_face(cut_cells, at, axis, least);
-    }
+    cut_cells_run_tasks(
+        cut_cells, tasks_over_rows(level_points(level, axis),
+                                   (Tasks){cover_faces_in, &(FlaggedFaces){flags, axis, least}}));
   }
 }
 

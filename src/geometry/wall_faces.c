@@ -195,12 +195,21 @@ static void add_if_at_wall(CutCells *cut_cells, const int64_t at[AXES], int axis
   LIST_ADD(&cut_cells->wall_faces, face);
 }
 
+static void find_wall_faces_in(void *worker, void *context, Batch batch) {
+  CutCells *cut_cells = worker;
+  const FlaggedFaces job = *(FlaggedFaces *)context;
+  const Box faces = level_points(&cut_cells->level, job.axis);
+  FOR_EACH_CELL_OF_BATCH(at, faces, batch)
+    if (!(cell_flags_at(job.flags, at) & CELL_REGULAR)) add_if_at_wall(cut_cells, at, job.axis);
+}
+
 Status wall_faces_find(CutCells *cut_cells, const CellFlags *flags, Error *error) {
   for (int axis = 0; axis < AXES; axis++) {
-    const Box faces = level_points(&cut_cells->level, axis);
-    FOR_EACH_CELL(at, faces) {
-      if (!(cell_flags_at(flags, at) & CELL_REGULAR)) add_if_at_wall(cut_cells, at, axis);
-    }
+    const Tasks tasks = {find_wall_faces_in, &(FlaggedFaces){flags, axis},
+                         .lists = {TASK_LIST(&cut_cells->wall_faces),
+                                   TASK_LIST(&cut_cells->patch_faces),
+                                   TASK_LIST(&cut_cells->parted_faces[axis])}};
+    cut_cells_run_tasks(cut_cells, tasks_over_rows(level_points(&cut_cells->level, axis), tasks));
     TRY(LIST_CHECK(&cut_cells->parted_faces[axis], error));
   }
   TRY(LIST_CHECK(&cut_cells->patch_faces, error));

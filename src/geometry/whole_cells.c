@@ -61,7 +61,7 @@ INLINE int solids_at(const CutCells *cut_cells, const int64_t at[AXES], int axis
 void whole_cells_find_apertures(CutCells *cut_cells) {
   for (int axis = 0; axis < AXES; axis++) {
     const Box faces = level_points(&cut_cells->level, axis);
-    FOR_EACH_CELL_IN_THREADS(at, faces, cut_cells->level.world->threads)
+    FOR_EACH_CELL_IN_THREADS(at, faces)
       if (solids_at(cut_cells, at, axis) == 0)
         *cut_cells_entry(cut_cells, cut_cells->aperture[axis], at) = 1;
   }
@@ -87,7 +87,7 @@ static double wall_coeff_at(const CutCells *cut_cells, const int64_t at[AXES], i
 
 static void find_wall_coeffs(CutCells *cut_cells, int axis) {
   const Box faces = level_points(&cut_cells->level, axis);
-  FOR_EACH_CELL_IN_THREADS(at, faces, cut_cells->level.world->threads)
+  FOR_EACH_CELL_IN_THREADS(at, faces)
     if (cut_cells_aperture(cut_cells, at, axis) > 0 &&
         !boundary_fixes_normal_velocity(cut_cells_boundary_of(cut_cells, at, axis)))
       *cut_cells_entry(cut_cells, cut_cells->wall_coeff[axis], at) =

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-Box grid_box(const Grid *grid) { return grid_points(grid, NO_AXIS); }
-
 double grid_volume(const Grid *grid) {
   return axis_length(&grid->axis[0]) * axis_length(&grid->axis[1]) * axis_length(&grid->axis[2]);
 }
@@ -74,8 +72,6 @@ double grid_neighbour_coeff(const Grid *grid, const int64_t at[AXES], int stagge
   return 1 / (axis_gap(along, index + side) * axis_width(along, index));
 }
 
-double axis_length(const GridAxis *axis) { return axis->nodes[axis->cells] - axis->nodes[0]; }
-
 double axis_thinnest(const GridAxis *axis) {
   double thinnest = axis_length(axis);
   for (int64_t cell = 0; cell < axis->cells; cell++)
@@ -83,46 +79,16 @@ double axis_thinnest(const GridAxis *axis) {
   return thinnest;
 }
 
-bool axis_is_flat(const GridAxis *axis) { return axis->periodic && axis->cells == 1; }
-
-int64_t axis_wrap(const GridAxis *axis, int64_t index) {
-  return axis->periodic ? wrap_int(index, axis->cells) : index;
-}
-
-double axis_width(const GridAxis *axis, int64_t cell) {
-  const int64_t inside = axis_wrap(axis, cell);
-  return inside < 0 || inside >= axis->cells ? 0 : axis->nodes[inside + 1] - axis->nodes[inside];
-}
-
-double axis_node(const GridAxis *axis, int64_t node) {
-  if (!axis->periodic || node == axis->cells)
-    return axis->nodes[min_int(max_int(node, 0), axis->cells)];
+double periodic_node(const GridAxis *axis, int64_t node) {
   const int64_t inside = axis_wrap(axis, node);
   const int64_t periods = (node - inside) / axis->cells;
   return axis->nodes[inside] + (double)periods * axis_length(axis);
 }
 
-double axis_centre(const GridAxis *axis, int64_t cell) {
-  return 0.5 * (axis_node(axis, cell) + axis_node(axis, cell + 1));
-}
-
-double axis_position(const GridAxis *axis, int64_t index, bool staggered) {
-  return staggered ? axis_node(axis, index) : axis_centre(axis, index);
-}
-
-double axis_gap(const GridAxis *axis, int64_t node) {
-  return 0.5 * (axis_width(axis, node - 1) + axis_width(axis, node));
-}
-
 int64_t axis_cell_at(const GridAxis *axis, double position) {
-  int64_t low = 0, high = axis->cells - 1;
-  while (low < high) {
-    const int64_t middle = (low + high + 1) / 2;
-    if (axis->nodes[middle] <= position)
-      low = middle;
-    else
-      high = middle - 1;
-  }
+  int64_t low = 0;
+  for (int64_t count = axis->cells; count > 1; count -= count / 2)
+    low += axis->nodes[low + count / 2] <= position ? count / 2 : 0;
   return low;
 }
 

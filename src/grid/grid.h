@@ -15,7 +15,11 @@ typedef struct {
   GridAxis axis[AXES];
 } Grid;
 
-Box grid_box(const Grid *grid);
+INLINE Box grid_box(const Grid *grid) {
+  const Box box = {{0, 0, 0}, {grid->axis[0].cells, grid->axis[1].cells, grid->axis[2].cells}};
+  return box;
+}
+
 double grid_volume(const Grid *grid);
 
 // The shortest and the longest side, leaving out flat axes unless all are flat.
@@ -46,30 +50,52 @@ double grid_face_area(const Grid *grid, const int64_t at[AXES], int axis);
 double grid_neighbour_coeff(const Grid *grid, const int64_t at[AXES], int staggered, int axis,
                             int side);
 
-double axis_length(const GridAxis *axis);
+INLINE double axis_length(const GridAxis *axis) {
+  return axis->nodes[axis->cells] - axis->nodes[0];
+}
 
 double axis_thinnest(const GridAxis *axis);
 
 // A flat axis has one periodic cell, as in a 2D case. Nothing varies along it, so it needs no halo.
-bool axis_is_flat(const GridAxis *axis);
+INLINE bool axis_is_flat(const GridAxis *axis) { return axis->periodic && axis->cells == 1; }
 
 // Wraps an index into the range of a periodic axis. On other axes the index is unchanged.
-int64_t axis_wrap(const GridAxis *axis, int64_t index);
+INLINE int64_t axis_wrap(const GridAxis *axis, int64_t index) {
+  return axis->periodic && (index < 0 || index >= axis->cells) ? wrap_int(index, axis->cells)
+                                                               : index;
+}
 
 // The cell that holds a coordinate, or the nearest one.
 int64_t axis_cell_at(const GridAxis *axis, double position);
 
+// A node of a periodic axis, with any index.
+double periodic_node(const GridAxis *axis, int64_t node);
+
 // The next three functions accept any index. A periodic axis repeats. Otherwise the ghost cells
 // have zero width, so their centres lie on the boundary.
-double axis_width(const GridAxis *axis, int64_t cell);
-double axis_node(const GridAxis *axis, int64_t node);
-double axis_centre(const GridAxis *axis, int64_t cell);
+static inline double axis_width(const GridAxis *axis, int64_t cell) {
+  const int64_t inside = axis_wrap(axis, cell);
+  return inside < 0 || inside >= axis->cells ? 0 : axis->nodes[inside + 1] - axis->nodes[inside];
+}
+
+static inline double axis_node(const GridAxis *axis, int64_t node) {
+  if (axis->periodic && node != axis->cells) return periodic_node(axis, node);
+  return axis->nodes[min_int(max_int(node, 0), axis->cells)];
+}
+
+static inline double axis_centre(const GridAxis *axis, int64_t cell) {
+  return 0.5 * (axis_node(axis, cell) + axis_node(axis, cell + 1));
+}
 
 // Where a variable is stored along the axis: on the node if it is staggered, or at the centre.
-double axis_position(const GridAxis *axis, int64_t index, bool staggered);
+static inline double axis_position(const GridAxis *axis, int64_t index, bool staggered) {
+  return staggered ? axis_node(axis, index) : axis_centre(axis, index);
+}
 
 // The distance between the cell centres on the two sides of a node.
-double axis_gap(const GridAxis *axis, int64_t node);
+static inline double axis_gap(const GridAxis *axis, int64_t node) {
+  return 0.5 * (axis_width(axis, node - 1) + axis_width(axis, node));
+}
 
 // The two points of a linear interpolation along one axis. at[0] belongs to the cell that contains
 // the coordinate, and `fraction` is the weight of at[1].

@@ -1,6 +1,7 @@
 #include "parallel/world.h"
 
 #include <limits.h>
+#include <omp.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -80,6 +81,7 @@ Status world_start(World *world, int *argc, char ***argv, Error *error) {
   MPI_REQUIRE(MPI_Comm_size(handles->host, &world->host_ranks));
   MPI_REQUIRE(MPI_Op_create(max_and_sum, true, &handles->max_and_sum));
   world->threads = choose_threads(world);
+  omp_set_num_threads(world->threads);
   world->is_gpu_aware = world->ranks > 1 && mpi_is_gpu_aware();
   return STATUS_OK;
 }

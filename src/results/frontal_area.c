@@ -126,6 +126,33 @@ static void add_strip(const Shadow *shadow, int64_t strip, Reduction *sum) {
   }
 }
 
+typedef struct {
+  const Shadow *shadow;
+  const World *world;
+  Reduction sum; // of the strips, and of the wires
+} ShadowSum;
+
+// The ranks take the strips in turn, and then the wires.
+static void add_shadows(void *worker, void *context, Batch batch) {
+  (void)worker;
+  ShadowSum *total = context;
+  Shadow shadow = *total->shadow;
+  SolidSet own = solid_set_fork(shadow.solid_set);
+  shadow.solid_set = &own;
+  Reduction sum = {.sum_count = 2};
+  const int64_t strips = shadow.samples[shadow.across];
+  for (int64_t n = batch.first; n < batch.end; n++) {
+    const int64_t item = total->world->rank + n * total->world->ranks;
+    if (item < strips)
+      add_strip(&shadow, item, &sum);
+    else if (item - strips < own.wires.count)
+      reduction_add(&sum, 1, wire_shadow(&shadow, &own.wires.items[item - strips]));
+  }
+  solid_set_join(total->shadow->solid_set, &own, batch.first);
+#pragma omp critical
+  reduction_merge(&total->sum, &sum);
+}
+
 // Joins the ranks' bounds, and cuts them down to the shape's own if it has no periodic images.
 static Bounds find_bounds(const Domain *domain, const Silhouette *of) {
   const SolidSet *solid_set = &domain->cut_cells.solid_set;
@@ -177,13 +204,10 @@ Status frontal_area_find(Domain *domain, Silhouette silhouette, int axis, double
   if (!(rectangle > 0)) return STATUS_OK;
   shadow.samples[shadow.across] = count_samples(&shadow, shadow.across);
   shadow.samples[shadow.along] = count_samples(&shadow, shadow.along);
-  Reduction sum = {.sum_count = 2};
-  for (int64_t strip = world->rank; strip < shadow.samples[shadow.across]; strip += world->ranks)
-    add_strip(&shadow, strip, &sum);
-  const WireSet *wires = &shadow.solid_set->wires;
-  for (int64_t n = world->rank; n < wires->count; n += world->ranks)
-    reduction_add(&sum, 1, wire_shadow(&shadow, &wires->items[n]));
-  sum = level_combine(&domain->level, sum);
+  ShadowSum total = {&shadow, world, {.sum_count = 2}};
+  const int64_t items = shadow.samples[shadow.across] + shadow.solid_set->wires.count;
+  tasks_run((Tasks){add_shadows, &total, divide_up(items, world->ranks), 1});
+  const Reduction sum = level_combine(&domain->level, total.sum);
   *area = rectangle * reduction_sum(&sum, 0) + reduction_sum(&sum, 1);
   return world_agree(world, solid_set_status(shadow.solid_set, error), error);
 }

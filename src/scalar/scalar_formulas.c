@@ -6,63 +6,57 @@
 
 typedef struct {
   const Scalars *scalars;
-  FormulaField *formula_field;
-  const float *solid_fractions; // of the rank's cells, or NULL to ignore the solids' values
+  const float *solid_fractions; // of the rank's cells
   int scalar;                   // the number of its equation
 } Evaluation;
 
 // A solid with a Dirichlet value that is constant in time has that value inside too.
-static bool evaluate_in_solid(const Evaluation *evaluation, const int64_t at[AXES], double *value) {
-  CutCells *cut_cells = evaluation->scalars->cut_cells;
-  const Case *config = cut_cells->config;
-  if (!evaluation->solid_fractions ||
-      evaluation->solid_fractions[box_position(evaluation->scalars->level->owned, at)] < 1)
-    return false;
+static void evaluate_in_solid(const Evaluation *evaluation, SolidSet *solid_set,
+                              const int64_t at[AXES], double *value) {
+  const Case *config = solid_set->config;
   double position[AXES];
   grid_position(&config->grid, at, NO_AXIS, position);
-  const int owner =
-      config->solids.count > 1 ? solid_set_solid_at(&cut_cells->solid_set, position) : 0;
+  const int owner = config->solids.count > 1 ? solid_set_solid_at(solid_set, position) : 0;
   const Solid *solid = &config->solids.items[owner == NO_SOLID ? 0 : owner];
   Formula *formula =
       owner == NO_SOLID ? NULL : case_condition(config, evaluation->scalar, solid->surface)->value;
-  if (!formula || formula_varies_in_time(formula)) return false;
+  if (!formula || formula_varies_in_time(formula)) return;
   Error ignored;
   BCEvaluator evaluator = {config, .error = &ignored};
-  *value = evaluator_surface_value(&evaluator, &config->surfaces.items[solid->surface], formula,
-                                   position, true);
-  return evaluator.status == STATUS_OK;
+  const double found = evaluator_surface_value(&evaluator, &config->surfaces.items[solid->surface],
+                                               formula, position, true);
+  if (evaluator.status == STATUS_OK) *value = found;
+}
+
+static void evaluate_in_solids(const void *context, Box row, double *values) {
+  const Evaluation *evaluation = context;
+  const Box owned = evaluation->scalars->level->owned;
+  SolidSet *shared = &evaluation->scalars->cut_cells->solid_set, own = solid_set_fork(shared);
+  FOR_EACH_CELL(at, row)
+    if (evaluation->solid_fractions[box_position(owned, at)] >= 1)
+      evaluate_in_solid(evaluation, &own, at, &values[at[0] - row.lo[0]]);
+  solid_set_join(shared, &own, box_position(owned, row.lo));
 }
 
 // In a solid a formula need not be finite.
-static Status evaluate_at(const void *context, const int64_t at[AXES], double *value,
-                          Error *error) {
-  const Evaluation *evaluation = context;
-  if (evaluate_in_solid(evaluation, at, value)) return STATUS_OK;
-  const Status status = formula_field_evaluate(evaluation->formula_field, at, value, error);
-  if (status == STATUS_OK) return STATUS_OK;
-  *value = 0;
-  return field_single_at(evaluation->scalars->level, evaluation->scalars->solid_fraction, at) == 1
-             ? STATUS_OK
-             : status;
-}
-
-static Status evaluate_initial(const void *context, const int64_t at[AXES], double *value,
-                               Error *error) {
-  const Evaluation *evaluation = context;
-  TRY(evaluate_at(context, at, value, error));
-  *value -= evaluation->scalars->items[evaluation->scalar].equation->offset;
-  return STATUS_OK;
+static bool is_solid(const void *context, const int64_t at[AXES]) {
+  const Scalars *scalars = ((const Evaluation *)context)->scalars;
+  return field_single_at(scalars->level, scalars->solid_fraction, at) == 1;
 }
 
 static Status evaluate_source(const Scalars *scalars, Scalar *scalar, Error *error) {
   if (!scalar->equation->source) return STATUS_OK;
   const Level *level = scalars->level;
-  FormulaField formula_field = {scalar->equation->source, scalar->time, level, level->owned,
-                                NO_AXIS};
+  const FormulaField formula_field = {scalar->equation->source,
+                                      scalar->time,
+                                      level,
+                                      level->owned,
+                                      NO_AXIS,
+                                      .is_excused = is_solid,
+                                      .context = &(Evaluation){scalars}};
   Status status;
   if (scalar->source.count)
-    status = formula_field_compute(&formula_field, scalar->source, evaluate_at,
-                                   &(Evaluation){scalars, &formula_field}, error);
+    status = formula_field_compute(&formula_field, scalar->source, &(double){0}, error);
   else
     status = formula_evaluate(formula_field.formula, (double[AXES]){0}, formula_field.time,
                               &scalar->uniform_source, error);
@@ -122,10 +116,15 @@ static Status set_initial(const Scalars *scalars, int n, Error *error) {
     field_download(level, scalars->solid_fraction, level->owned, fractions);
   }
   level_fill(level, &scalar->value, 1, 0);
-  FormulaField formula_field = {scalar->equation->initial, 0, level, level->owned, NO_AXIS};
-  const Status status =
-      formula_field_compute(&formula_field, scalar->value, evaluate_initial,
-                            &(Evaluation){scalars, &formula_field, fractions, n}, error);
+  const FormulaField formula_field = {.formula = scalar->equation->initial,
+                                      .level = level,
+                                      .box = level->owned,
+                                      .staggered = NO_AXIS,
+                                      .offset = scalar->equation->offset,
+                                      .override = fractions ? evaluate_in_solids : NULL,
+                                      .is_excused = is_solid,
+                                      .context = &(Evaluation){scalars, fractions, n}};
+  const Status status = formula_field_compute(&formula_field, scalar->value, &(double){0}, error);
   arena_release(&scratch);
   if (scalar->conjugate) level_copy(level, &scalar->value, &scalar->conjugate->value, 1);
   return status;

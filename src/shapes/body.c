@@ -112,7 +112,7 @@ static Status stl_prepare(Body *body, const Placement *placement, Arena *arena, 
 static Bounds stl_bounds(const Body *body) { return body->mesh.bounds; }
 
 static Status stl_intersect(const Query *query) {
-  trimesh_rays_intersect(&query->body->caster, query->ray.through, query->ray.axis, query->hits);
+  trimesh_rays_intersect(&query->body->caster, &query->ray, query->hits);
   return STATUS_OK;
 }
 

@@ -18,7 +18,7 @@ Status body_create(Body *body, const Shape *shape, const Placement *placement, A
                    Error *error);
 void body_release(Body *body);
 
-// Intersects a ray with the shape, moved by `shift`. Appends at least all hits up to the ray's end,
-// including those before its start that decide whether it starts inside.
+// Intersects a ray with the shape, moved by `shift`. Appends at least the hits between the ray's
+// ends, and enough before its start to decide whether it starts inside.
 Status body_intersect(const Body *body, const Grid *grid, Ray ray, const double shift[AXES],
                       RayHits *hits, Error *error);

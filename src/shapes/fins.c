@@ -86,7 +86,7 @@ static Status find_patches(Finder *finder, Arena *scratch) {
     for (int side = 0; side < 3 && !is_second_twin(mesh, n); side++)
       uses[count++] = (EdgeUse){{corner[side == 2], corner[side == 0 ? 1 : 2]}, n};
   }
-  qsort(uses, (size_t)count, sizeof *uses, compare_edges);
+  sort_items(uses, count, sizeof *uses, compare_edges);
   for (int64_t first = 0, end = 0; first < count; first = end) {
     while (end < count && memcmp(uses[end].ends, uses[first].ends, sizeof uses->ends) == 0) end++;
     add_seam(finder, uses + first, end - first);

@@ -89,14 +89,18 @@ Status solid_set_create(SolidSet *solid_set, const Case *config, Error *error) {
   return create_tree(solid_set, error);
 }
 
-void solid_set_release(SolidSet *solid_set) {
-  for (int n = 0; solid_set->bodies && n < solid_set->config->solids.count; n++)
-    body_release(&solid_set->bodies[n]);
-  free(solid_set->images.items);
+static void free_lists(const SolidSet *solid_set) {
   free(solid_set->holders.items);
   free(solid_set->hits.items);
   free(solid_set->trace.crossings.items);
   free(solid_set->spare.crossings.items);
+}
+
+void solid_set_release(SolidSet *solid_set) {
+  for (int n = 0; solid_set->bodies && n < solid_set->config->solids.count; n++)
+    body_release(&solid_set->bodies[n]);
+  free(solid_set->images.items);
+  free_lists(solid_set);
   wire_set_release(&solid_set->wires);
   arena_release(&solid_set->arena);
   *solid_set = (SolidSet){0};
@@ -109,6 +113,29 @@ Status solid_set_status(const SolidSet *solid_set, Error *error) {
   TRY(LIST_CHECK(&solid_set->holders, error));
   TRY(LIST_CHECK(&solid_set->spare.crossings, error));
   return LIST_CHECK(&solid_set->trace.crossings, error);
+}
+
+SolidSet solid_set_fork(const SolidSet *solid_set) {
+  SolidSet fork = {0};
+  memcpy(&fork, solid_set, offsetof(SolidSet, status));
+  if (!fork.config) return fork;
+  fork.depths = arena_alloc(&fork.arena, fork.config->solids.count, sizeof(int), &fork.error);
+  if (!fork.depths) fork.status = STATUS_SYSTEM;
+  return fork;
+}
+
+void solid_set_join(SolidSet *solid_set, SolidSet *fork, int64_t order) {
+  Error error;
+  const Status status = solid_set_status(fork, &error);
+  free_lists(fork);
+  arena_release(&fork->arena);
+  if (status == STATUS_OK) return;
+#pragma omp critical(solid_sets)
+  if (solid_set->status == STATUS_OK || order < solid_set->failed_at) {
+    solid_set->status = status;
+    solid_set->error = error;
+    solid_set->failed_at = order;
+  }
 }
 
 // Where hits coincide, entries come before exits, so that bodies that touch have no gap.
@@ -332,7 +359,9 @@ const Trace *solid_set_trace(SolidSet *solid_set, Ray ray) {
   const int64_t last = (int64_t)periods_before(along, ray.to);
   for (int64_t image = first; image <= last; image++)
     trace_image(solid_set, ray, (double)image * axis_length(along), image == first);
-  if (solid_set->wires.count > 0) hide_wires(solid_set, ray);
+  if ((solid_set->trace.solid != NO_SOLID || solid_set->trace.crossings.count > 0) &&
+      wire_set_may_meet(&solid_set->wires, grid, &ray))
+    hide_wires(solid_set, ray);
   if (solid_set->config->solids_have_patches) find_patches(solid_set, ray);
   return &solid_set->trace;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "case/case.h"
+#include "parallel/tasks.h"
 #include "shapes/body.h"
 #include "shapes/wire_set.h"
 
@@ -43,10 +44,12 @@ typedef struct {
   bool has_thin_parts;    // whether rays seek them in formulas
   // While it is set, what this solid owns counts as fluid, and all else as solid.
   const Solid *isolated;
+  int last_inverted; // or NO_SOLID
+
+  // A fork shares the members above, and has its own of those below.
   Status status;
   Error error;
-
-  int last_inverted;    // or NO_SOLID
+  int64_t failed_at;    // the `order` of the fork that has failed
   int *depths;          // for each solid, how many of its shapes hold the present point of the ray
   LIST_OF(int) holders; // the solids whose depth is above 0
   double last_sheet;    // where the ray last met a sheet
@@ -60,6 +63,14 @@ Status solid_set_create(SolidSet *solid_set, const Case *config, Error *error);
 void solid_set_release(SolidSet *solid_set);
 
 Status solid_set_status(const SolidSet *solid_set, Error *error);
+
+// The size of a batch of items that each cast some rays.
+enum { RAY_BATCH = 256 };
+
+// Threads cannot query one solid set at once, so each batch of their work queries a fork of it.
+// solid_set_join releases the fork. Of the forks' failures it keeps that with the lowest `order`.
+SolidSet solid_set_fork(const SolidSet *solid_set);
+void solid_set_join(SolidSet *solid_set, SolidSet *fork, int64_t order);
 
 // Casts a ray. The result is valid until the next query of the solid set.
 const Trace *solid_set_trace(SolidSet *solid_set, Ray ray);

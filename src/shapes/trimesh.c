@@ -63,7 +63,7 @@ static Status number_vertices(TriMesh *mesh, const Triangle *triangles, int64_t 
     if (n % 3 == 0) LIST_ADD(&mesh->facets, (Facet){.part = triangles[n / 3].part});
   }
   TRY(LIST_CHECK(&mesh->facets, error));
-  qsort(corners, (size_t)(3 * count), sizeof *corners, compare_keyed);
+  sort_items(corners, 3 * count, sizeof *corners, compare_keyed);
   for (const Keyed *corner = corners; corner < corners + 3 * count; corner++) {
     if (corner == corners || compare_keyed(corner - 1, corner) != 0)
       LIST_ADD(&mesh->vertices, (Vertex){{corner->key[0], corner->key[1], corner->key[2]}});
@@ -145,7 +145,7 @@ static Status weld(TriMesh *mesh, const Edges *open, Arena *scratch, Error *erro
     const int64_t vertex = open->items[n / 2].ends[n % 2];
     ends[n] = (Keyed){{dot(skew, vertices[vertex].at)}, vertex};
   }
-  qsort(ends, (size_t)count, sizeof *ends, compare_keyed);
+  sort_items(ends, count, sizeof *ends, compare_keyed);
   for (const Keyed *end = ends; end < ends + count; end++)
     for (const Keyed *next = end + 1; next < ends + count && *next->key <= *end->key + reach;
          next++)

@@ -7,13 +7,15 @@
 typedef struct {
   uint32_t facet;
   uint8_t first[2], last[2];
+  uint16_t layers[SIDES]; // the first and the last that it reaches, along the rays
 } BinEntry;
 
 // The facets, projected along one axis and sorted into a square array of bins.
 typedef struct {
-  int64_t size;    // the number of bins along each of the two other axes
-  double scale[2]; // sub-bins per unit length
-  int64_t *first;  // for each bin, its first entry
+  int64_t size;       // the number of bins along each of the two other axes
+  double scale[2];    // sub-bins per unit length
+  double layer_scale; // layers per unit length
+  int64_t *first;     // for each bin, its first entry
   BinEntry *entries;
 } TriangleBins;
 
@@ -33,6 +35,6 @@ Status trimesh_rays_create(TriMeshRays *caster, const TriMesh *mesh, Arena *aren
 void trimesh_rays_pairs(const TriMeshRays *caster, const double through[AXES], int axis,
                         RayHits *hits);
 
-// Appends those hits with their `change`, and those with sheets.
-void trimesh_rays_intersect(const TriMeshRays *caster, const double through[AXES], int axis,
-                            RayHits *hits);
+// Appends those hits with their `change`, and those with sheets, as far as they are near the ray's
+// segment. A hit at infinity stands for all those of a shell that lie further out on one side.
+void trimesh_rays_intersect(const TriMeshRays *caster, const Ray *ray, RayHits *hits);

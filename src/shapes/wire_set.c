@@ -20,6 +20,24 @@ static int compare_cells(const void *one, const void *other) {
   return a->cell != b->cell ? ORDER_OF(a->cell, b->cell) : ORDER_OF(a->wire, b->wire);
 }
 
+static int64_t row_of(const Grid *grid, const int64_t at[AXES], int axis) {
+  const int next = (axis + 1) % AXES, last = (axis + 2) % AXES;
+  return at[last] * grid->axis[next].cells + at[next];
+}
+
+static Status mark_rows(WireSet *set, const Grid *grid, Error *error) {
+  for (int axis = 0; axis < AXES; axis++) {
+    set->rows[axis] = calloc((size_t)(box_cells(grid_box(grid)) / grid->axis[axis].cells), 1);
+    if (!set->rows[axis]) return FAIL(error, STATUS_SYSTEM, "out of memory for the wires");
+    for (int64_t n = 0; n < set->cells.count; n++) {
+      int64_t at[AXES];
+      box_cell(grid_box(grid), set->cells.items[n].cell, at);
+      set->rows[axis][row_of(grid, at, axis)] = true;
+    }
+  }
+  return STATUS_OK;
+}
+
 Status wire_set_create(WireSet *set, const Wire *wires, int64_t count, const Grid *grid,
                        Error *error) {
   *set = (WireSet){wires, count};
@@ -36,11 +54,13 @@ Status wire_set_create(WireSet *set, const Wire *wires, int64_t count, const Gri
                                          wire - wires});
   }
   LIST_SORT(&set->cells, compare_cells);
-  return LIST_CHECK(&set->cells, error);
+  TRY(LIST_CHECK(&set->cells, error));
+  return mark_rows(set, grid, error);
 }
 
 void wire_set_release(WireSet *set) {
   free(set->cells.items);
+  for (int axis = 0; axis < AXES; axis++) free(set->rows[axis]);
   *set = (WireSet){0};
 }
 
@@ -54,6 +74,15 @@ static bool sleeve_holds(const Wire *wire, const Grid *grid, const double point[
   const double lengthwise = dot(offset, wire->direction), radius = sleeve_radius(wire);
   return fabs(lengthwise) <= wire->spacing &&
          dot(offset, offset) - lengthwise * lengthwise <= radius * radius;
+}
+
+bool wire_set_may_meet(const WireSet *set, const Grid *grid, const Ray *ray) {
+  if (set->count == 0) return false;
+  int64_t at[AXES] = {0};
+  for (int n = 0; n < AXES; n++)
+    if (n != ray->axis)
+      at[n] = axis_cell_at(&grid->axis[n], wrapped_coordinate(&grid->axis[n], ray->through[n]));
+  return set->rows[ray->axis][row_of(grid, at, ray->axis)];
 }
 
 const Wire *wire_set_at(const WireSet *set, const Grid *grid, const double point[AXES]) {

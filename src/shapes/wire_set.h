@@ -28,12 +28,16 @@ typedef struct {
   const Wire *items;
   int64_t count;
   LIST_OF(WireInCell) cells; // each cell that an element may touch, in rising order
+  bool *rows[AXES];          // for each row of cells along an axis, whether it has one of those
 } WireSet;
 
 // The set does not own `wires`. Call wire_set_release afterwards, whatever the status.
 Status wire_set_create(WireSet *set, const Wire *wires, int64_t count, const Grid *grid,
                        Error *error);
 void wire_set_release(WireSet *set);
+
+// Whether the line of a ray may pass through a sleeve.
+bool wire_set_may_meet(const WireSet *set, const Grid *grid, const Ray *ray);
 
 // Returns an element whose sleeve holds the point, or NULL. A sleeve is a little wider than the
 // wire, and overlaps with those of its neighbours.

@@ -6,6 +6,9 @@
 // The search for a formula's minimum halves its step, from half a cell, at most this many times.
 enum { MOST_HALVINGS = 14, MOST_MOVES = 60 };
 
+// A facet may span many planes, so its batches are short.
+enum { FACET_BATCH = 32 };
+
 typedef struct {
   int64_t key, order; // the cell and the axis, and the order in which the seeds were found
   double at[AXES];
@@ -15,8 +18,32 @@ typedef struct {
   SolidSet *solid_set;
   const Grid *grid;
   Box cells;
+  int axis; // normal to the planes that are being seeded
   LIST_OF(Seed) seeds;
+  WireList wires;
 } Search;
+
+// What a task of the search does for one item.
+typedef struct {
+  void (*visit)(Search *search, const void *subject, int64_t item);
+  const void *subject;
+} Visitor;
+
+static void visit_batch(void *worker, void *context, Batch batch) {
+  Search *search = worker;
+  const Visitor *visitor = context;
+  SolidSet *shared = search->solid_set, own = solid_set_fork(shared);
+  search->solid_set = &own;
+  for (int64_t n = batch.first; n < batch.end; n++) visitor->visit(search, visitor->subject, n);
+  search->solid_set = shared;
+  solid_set_join(shared, &own, batch.first);
+}
+
+// The visitor may add to `list`, which is one of the search's.
+static void visit_all(Search *search, Visitor visitor, int64_t count, int64_t batch_size,
+                      TaskList list) {
+  tasks_run((Tasks){visit_batch, &visitor, count, batch_size, search, sizeof *search, {list}});
+}
 
 // A section needs a plane in which the grid has two dimensions.
 static bool has_sections(const Grid *grid, int axis) {
@@ -26,9 +53,9 @@ static bool has_sections(const Grid *grid, int axis) {
 
 static void add_seed_of(Search *search, const int64_t cell[AXES], int axis,
                         const double point[AXES]) {
-  LIST_ADD(&search->seeds, (Seed){AXES * box_position(search->cells, cell) + axis,
-                                  search->seeds.count,
-                                  {point[0], point[1], point[2]}});
+  LIST_ADD(
+      &search->seeds,
+      (Seed){AXES * box_position(search->cells, cell) + axis, 0, {point[0], point[1], point[2]}});
 }
 
 // Finds the cell that holds a point, and says whether it is one of those that are searched.
@@ -78,20 +105,19 @@ static void seed_facet_section(Search *search, const double *const corners[3], i
     add_seed_of(search, cell, axis, point);
 }
 
-static void seed_mesh(Search *search, const TriMesh *mesh, int axis) {
+static void seed_facet(Search *search, const void *subject, int64_t item) {
+  const TriMesh *mesh = subject;
+  const int axis = search->axis;
   const GridAxis *along = &search->grid->axis[axis];
-  for (const Facet *facet = mesh->facets.items; facet < mesh->facets.items + mesh->facets.count;
-       facet++) {
-    const double *const corners[3] = {trimesh_corner(mesh, facet, 0),
-                                      trimesh_corner(mesh, facet, 1),
-                                      trimesh_corner(mesh, facet, 2)};
-    const double lo = fmin(corners[0][axis], fmin(corners[1][axis], corners[2][axis]));
-    const double hi = fmax(corners[0][axis], fmax(corners[1][axis], corners[2][axis]));
-    for (int64_t plane = max_int(axis_cell_at(along, lo), search->cells.lo[axis]);
-         plane < search->cells.hi[axis] && axis_centre(along, plane) < hi; plane++)
-      if (axis_centre(along, plane) >= lo)
-        seed_facet_section(search, corners, axis, axis_centre(along, plane));
-  }
+  const Facet *facet = &mesh->facets.items[item];
+  const double *const corners[3] = {trimesh_corner(mesh, facet, 0), trimesh_corner(mesh, facet, 1),
+                                    trimesh_corner(mesh, facet, 2)};
+  const double lo = fmin(corners[0][axis], fmin(corners[1][axis], corners[2][axis]));
+  const double hi = fmax(corners[0][axis], fmax(corners[1][axis], corners[2][axis]));
+  for (int64_t plane = max_int(axis_cell_at(along, lo), search->cells.lo[axis]);
+       plane < search->cells.hi[axis] && axis_centre(along, plane) < hi; plane++)
+    if (axis_centre(along, plane) >= lo)
+      seed_facet_section(search, corners, axis, axis_centre(along, plane));
 }
 
 // A formula's values at the cell centres, with the sign that makes its solid negative.
@@ -155,6 +181,13 @@ static bool descend(const Levels *levels, const int64_t at[AXES], int axis, doub
   return best < 0;
 }
 
+static void seed_row(Search *search, const void *levels, int64_t row) {
+  double point[AXES];
+  FOR_EACH_CELL_OF_BATCH(at, search->cells, ((Batch){row, row + 1}))
+    if (is_pit(levels, at, search->axis) && descend(levels, at, search->axis, point))
+      add_seed_of(search, at, search->axis, point);
+}
+
 static Status seed_formula(Search *search, const Solid *solid, Arena *scratch, Error *error) {
   const Grid *grid = search->grid;
   Levels levels = {grid, solid,
@@ -162,20 +195,18 @@ static Status seed_formula(Search *search, const Solid *solid, Arena *scratch, E
                                                         !axis_is_flat(&grid->axis[1]),
                                                         !axis_is_flat(&grid->axis[2])})};
   TRY_ALLOC(scratch, levels.values, box_cells(levels.box), error);
-  double point[AXES];
-  FOR_EACH_CELL(at, levels.box) {
+  FOR_EACH_CELL_IN_THREADS(at, levels.box) {
+    double point[AXES];
     const Index3 cell = wrapped_index(grid, at);
     grid_position(grid, cell.at, NO_AXIS, point);
     levels.values[box_position(levels.box, at)] =
         box_contains(grid_box(grid), cell.at) ? (float)level_at(&levels, point) : INFINITY;
   }
-  for (int axis = 0; axis < AXES; axis++) {
-    if (!has_sections(grid, axis)) continue;
-    FOR_EACH_CELL(at, search->cells) {
-      if (is_pit(&levels, at, axis) && descend(&levels, at, axis, point))
-        add_seed_of(search, at, axis, point);
-    }
-  }
+  const Tasks rows = tasks_over_rows(search->cells, (Tasks){0});
+  for (search->axis = 0; search->axis < AXES; search->axis++)
+    if (has_sections(grid, search->axis))
+      visit_all(search, (Visitor){seed_row, &levels}, rows.count, rows.batch_size,
+                (TaskList)TASK_LIST(&search->seeds));
   return STATUS_OK;
 }
 
@@ -191,8 +222,10 @@ static Status seed_solid(Search *search, int n, Error *error) {
   }
   for (int axis = 0; axis < AXES; axis++) {
     if (!has_sections(search->grid, axis)) continue;
+    search->axis = axis;
     if (body->mesh.facets.count > 0)
-      seed_mesh(search, &body->mesh, axis);
+      visit_all(search, (Visitor){seed_facet, &body->mesh}, body->mesh.facets.count, FACET_BATCH,
+                (TaskList)TASK_LIST(&search->seeds));
     else if (!solid->invert)
       seed_primitive(search, &body->bounds, axis);
   }
@@ -212,27 +245,37 @@ static bool is_in_section(const Wire *wire, const double point[AXES]) {
   return dot(offset, offset) - lengthwise * lengthwise <= wire->reach * wire->reach;
 }
 
-static void measure_seeds(Search *search, WireList *wires) {
-  LIST_SORT(&search->seeds, compare_seeds);
-  int64_t first_of_cell = 0;
-  for (int64_t n = 0; n < search->seeds.count; n++) {
-    const Seed *seed = &search->seeds.items[n];
-    if (n == 0 || seed->key != seed[-1].key) first_of_cell = wires->count;
+// The first seed of each cell and axis measures them all.
+static void measure_cell(Search *search, const void *subject, int64_t first) {
+  (void)subject;
+  const Seed *seeds = search->seeds.items;
+  WireList *wires = &search->wires;
+  if (first > 0 && seeds[first].key == seeds[first - 1].key) return;
+  const int64_t first_of_cell = wires->count;
+  for (int64_t n = first; n < search->seeds.count && seeds[n].key == seeds[first].key; n++) {
     bool is_new = true;
     for (int64_t k = first_of_cell; k < wires->count; k++)
-      is_new &= !is_in_section(&wires->items[k], seed->at);
+      is_new &= !is_in_section(&wires->items[k], seeds[n].at);
     Wire wire;
-    if (is_new && wire_measure(search->solid_set, seed->at, (int)(seed->key % AXES), &wire))
+    if (is_new && wire_measure(search->solid_set, seeds[n].at, (int)(seeds[n].key % AXES), &wire))
       LIST_ADD(wires, wire);
   }
 }
 
+static void measure_seeds(Search *search) {
+  for (int64_t n = 0; n < search->seeds.count; n++) search->seeds.items[n].order = n;
+  LIST_SORT(&search->seeds, compare_seeds);
+  visit_all(search, (Visitor){measure_cell}, search->seeds.count, RAY_BATCH,
+            (TaskList)TASK_LIST(&search->wires));
+}
+
 Status wire_search(SolidSet *solid_set, Box cells, WireList *wires, Error *error) {
-  Search search = {solid_set, &solid_set->config->grid, cells};
+  Search search = {solid_set, &solid_set->config->grid, cells, .wires = *wires};
   Status status = STATUS_OK;
   for (int n = 0; n < solid_set->config->solids.count && status == STATUS_OK; n++)
     status = seed_solid(&search, n, error);
-  measure_seeds(&search, wires);
+  measure_seeds(&search);
+  *wires = search.wires;
   free(search.seeds.items);
   TRY(status);
   TRY(LIST_CHECK(&search.seeds, error));
@@ -253,7 +296,7 @@ static int compare_wires(const void *one, const void *other) {
 }
 
 int64_t wires_drop_repeated(Wire *wires, int64_t count) {
-  if (count > 1) qsort(wires, (size_t)count, sizeof *wires, compare_wires);
+  sort_items(wires, count, sizeof *wires, compare_wires);
   int64_t kept = 0;
   for (const Wire *wire = wires; wire < wires + count; wire++) {
     const int across = (int)(wire->axis + 1) % AXES;

@@ -16,7 +16,7 @@ typedef struct {
   const Level *level;
   const CutCells *cut_cells;
   const WallSearch *search;
-  float *distance, *depth, *roughness;
+  float *distance, *depth, *roughness; // the last may be NULL
 } Builder;
 
 static int64_t element_of(const Builder *builder, const int64_t at[AXES]) {
@@ -43,20 +43,20 @@ static float distance_of(const Builder *builder, const int64_t at[AXES], float *
   if (fluid == 0) return 0;
   const NearestWall wall = wall_search_nearest(builder->search, cell.at, fluid < 1);
   if (isinf(wall.distance)) return (float)(1e3 * grid_longest_side(grid));
-  *roughness = (float)surface_roughness(&builder->cut_cells->config->surfaces.items[wall.surface]);
+  if (roughness)
+    *roughness =
+        (float)surface_roughness(&builder->cut_cells->config->surfaces.items[wall.surface]);
   return (float)fmax(wall.distance, LEAST_DISTANCE * least_width(grid, cell.at));
 }
 
-static void find_distances(const Builder *builder) {
+static void find_distances(void *worker, void *context, Batch batch) {
+  (void)worker;
+  const Builder *builder = context;
   const Box stored = builder->level->layout.stored;
-  const int64_t rows = box_extent(stored, 1) * box_extent(stored, 2);
-#pragma omp parallel for schedule(dynamic, 4) num_threads(builder->level->world->threads)
-  for (int64_t row = 0; row < rows; row++) {
-    int64_t at[AXES];
-    for (box_cell(stored, row * box_extent(stored, 0), at); at[0] < stored.hi[0]; at[0]++) {
-      const int64_t element = layout_index(&builder->level->layout, at);
-      builder->distance[element] = distance_of(builder, at, &builder->roughness[element]);
-    }
+  FOR_EACH_CELL_OF_BATCH(at, stored, batch) {
+    const int64_t element = layout_index(&builder->level->layout, at);
+    builder->distance[element] =
+        distance_of(builder, at, builder->roughness ? &builder->roughness[element] : NULL);
   }
 }
 
@@ -180,18 +180,28 @@ static void add_if_near(WallLayer *layer, const Builder *builder, const int64_t 
   LIST_ADD(&layer->feet, (Vertex){{wall.foot[0], wall.foot[1], wall.foot[2]}});
 }
 
+static void add_near_cells(void *worker, void *context, Batch batch) {
+  const Builder *builder = context;
+  const Box owned = builder->level->owned;
+  FOR_EACH_CELL_OF_BATCH(at, owned, batch)
+    if (may_be_near(builder, at)) add_if_near(worker, builder, at);
+}
+
 static Status find_cells(WallLayer *layer, Arena *scratch, Error *error) {
   const Domain *domain = layer->domain;
   const Level *level = &domain->level;
   Builder builder = {level, &domain->cut_cells, &domain->walls};
   TRY_ALLOC(scratch, builder.distance, level->layout.count, error);
   TRY_ALLOC(scratch, builder.depth, level->layout.count, error);
-  TRY_ALLOC(scratch, builder.roughness, level->layout.count, error);
+  if (layer->fields.roughness.count)
+    TRY_ALLOC(scratch, builder.roughness, level->layout.count, error);
+#pragma omp parallel for
   for (int64_t n = 0; n < level->layout.count; n++) builder.depth[n] = (float)-LAYER_CELLS;
-  find_distances(&builder);
-  FOR_EACH_CELL(at, level->owned) {
-    if (may_be_near(&builder, at)) add_if_near(layer, &builder, at);
-  }
+  tasks_run(tasks_over_rows(level->layout.stored, (Tasks){find_distances, &builder}));
+  tasks_run(tasks_over_rows(level->owned,
+                            (Tasks){add_near_cells, &builder, .worker = layer,
+                                    .worker_bytes = sizeof *layer,
+                                    .lists = {TASK_LIST(&layer->cells), TASK_LIST(&layer->feet)}}));
   const int64_t bytes = level->layout.count * (int64_t)sizeof(float);
   device_upload(level->device, layer->fields.distance.data, builder.distance, bytes);
   device_upload(level->device, layer->fields.depth.data, builder.depth, bytes);

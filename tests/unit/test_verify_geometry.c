@@ -178,7 +178,8 @@ static void mesh_release(Mesh *mesh) {
 static int depth_at(Mesh *mesh, const double point[AXES], int axis) {
   int depth = 0;
   mesh->hits.count = 0;
-  trimesh_rays_intersect(&mesh->body.caster, point, axis, &mesh->hits);
+  const Ray ray = ray_through(point, axis, point[axis], point[axis]);
+  trimesh_rays_intersect(&mesh->body.caster, &ray, &mesh->hits);
   for (int64_t n = 0; n < mesh->hits.count; n++)
     if (mesh->hits.items[n].at < point[axis]) depth += mesh->hits.items[n].change;
   return depth;

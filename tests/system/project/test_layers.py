@@ -57,7 +57,7 @@ LIBRARIES = {
     "parallel/communicators.h": ["src/parallel/", "src/formats/h5file.c"],
     "hdf5.h": ["src/formats/"],
     "cuda_runtime.h": ["kernels/cuda/"],
-    "omp.h": ["kernels/cpu/"],
+    "omp.h": ["kernels/cpu/", "src/parallel/", "src/formula/", "src/base/list.c"],
     "jansson.h": ["src/formats/json.h"],
     "zlib.h": ["src/meshfile/mesh_file.c"],
     "tiffio.h": ["src/image/tiff_stack.c"],
