@@ -2,51 +2,104 @@
 
 #include "grid/periodic.h"
 
-enum { LEAF_FACETS = 4 };
+enum { FACETS_WORTH_A_TASK = 2048 };
 
-// A node is skipped unless its squared distance is below this fraction of the least one so far. Far
-// from a curved wall, very many facets are almost equally near.
-static const double WORTH_A_VISIT = 0.98;
+// A facet, and twice its middle along the axis at which its node is split.
+typedef struct {
+  double place;
+  int64_t facet;
+} Placed;
 
-static int compare_along(const void *one, const void *other, void *axis) {
-  const WallFacet *a = *(const WallFacet *const *)one, *b = *(const WallFacet *const *)other;
-  const int along = *(const int *)axis;
-  const int order = ORDER_OF(a->lo[along] + a->hi[along], b->lo[along] + b->hi[along]);
-  return order != 0 ? order : ORDER_OF(a->key, b->key);
+typedef struct {
+  const WallSearch *search;
+  Placed *placed;
+  FacetBounds *nodes;
+} TreeBuilder;
+
+static bool precedes(Placed one, Placed other) {
+  return one.place != other.place ? one.place < other.place : one.facet < other.facet;
 }
 
-// Splits a node's facets at the median along the longest side of its bounds.
-// NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the count.
-static void build(WallSearch *search, int64_t node, int64_t first, int64_t count) {
+// Moves the items that precede number `rank` of their order before it, and the rest behind it
+// (Hoare 1961). The pivots are pseudo-random, since facets come in regular patterns.
+static void select_rank(Placed *items, int64_t count, int64_t rank) {
+  uint64_t random = 1;
+  for (int64_t first = 0, last = count - 1; first < last;) {
+    random = random * UINT64_C(6364136223846793005) + 1;
+    const Placed pivot = items[first + (int64_t)(random >> 24) % (last - first + 1)];
+    int64_t low = first, high = last;
+    while (low <= high) {
+      while (precedes(items[low], pivot)) low++;
+      while (precedes(pivot, items[high])) high--;
+      if (low > high) break;
+      const Placed swapped = items[low];
+      items[low++] = items[high];
+      items[high--] = swapped;
+    }
+    if (rank > high) first = low;
+    if (rank < low) last = high;
+  }
+}
+
+static FacetBounds bounds_of(const WallFacet *facets, const Placed *placed, int64_t count) {
   FacetBounds bounds = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+  for (int64_t n = 0; n < count; n++) {
+    const WallFacet *facet = &facets[placed[n].facet];
+    for (int axis = 0; axis < AXES; axis++) {
+      bounds.lo[axis] = facet->lo[axis] < bounds.lo[axis] ? facet->lo[axis] : bounds.lo[axis];
+      bounds.hi[axis] = facet->hi[axis] > bounds.hi[axis] ? facet->hi[axis] : bounds.hi[axis];
+    }
+  }
+  return bounds;
+}
+
+// Splits a node's facets at the median along the longest side of its bounds. Those of a leaf are in
+// their order along that side.
+// NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the count.
+static void build(const TreeBuilder *builder, int64_t node, Placed *placed, int64_t count) {
+  const WallFacet *facets = builder->search->facets.items;
+  const FacetBounds bounds = builder->nodes[node] = bounds_of(facets, placed, count);
+  if (count <= LEAF_FACETS) {
+    for (int64_t n = 0; n + 1 < count; n++) select_rank(placed + n, count - n, 0);
+    return;
+  }
   int longest = 0;
   double longest_side = 0;
   for (int axis = 0; axis < AXES; axis++) {
-    for (int64_t n = first; n < first + count; n++) {
-      bounds.lo[axis] = fmin(bounds.lo[axis], search->order[n]->lo[axis]);
-      bounds.hi[axis] = fmax(bounds.hi[axis], search->order[n]->hi[axis]);
-    }
-    if (axis_is_flat(&search->grid->axis[axis]) || bounds.hi[axis] - bounds.lo[axis] < longest_side)
-      continue;
+    const double side = bounds.hi[axis] - bounds.lo[axis];
+    if (axis_is_flat(&builder->search->grid->axis[axis]) || side < longest_side) continue;
     longest = axis;
-    longest_side = bounds.hi[axis] - bounds.lo[axis];
+    longest_side = side;
   }
-  search->nodes[node] = bounds;
-  if (count <= LEAF_FACETS) return;
-  qsort_r(search->order + first, (size_t)count, sizeof(const WallFacet *), compare_along, &longest);
-  build(search, 2 * node + 1, first, count / 2);
-  build(search, 2 * node + 2, first + count / 2, count - count / 2);
+  for (int64_t n = 0; n < count; n++)
+    placed[n].place = facets[placed[n].facet].lo[longest] + facets[placed[n].facet].hi[longest];
+  select_rank(placed, count, count / 2);
+#pragma omp task if (count > FACETS_WORTH_A_TASK)
+  build(builder, 2 * node + 1, placed, count / 2);
+  build(builder, 2 * node + 2, placed + count / 2, count - count / 2);
 }
 
-static Status build_tree(WallSearch *search, Error *error) {
+static Status build_tree(WallSearch *search, Arena *scratch, Error *error) {
   const int64_t count = search->facets.count;
-  int64_t nodes = 1;
-  for (int64_t most = count; most > LEAF_FACETS; most -= most / 2) nodes = 2 * nodes + 1;
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers.
-  TRY_ALLOC(&search->arena, search->order, count, error);
-  TRY_ALLOC(&search->arena, search->nodes, nodes, error);
-  for (int64_t n = 0; n < count; n++) search->order[n] = &search->facets.items[n];
-  build(search, 0, 0, count);
+  search->node_count = 1;
+  for (int64_t most = count; most > LEAF_FACETS; most -= most / 2)
+    search->node_count = 2 * search->node_count + 1;
+  TreeBuilder builder = {search};
+  int64_t *order;
+  TRY_ALLOC(&search->arena, order, count, error);
+  TRY_ALLOC(&search->arena, builder.nodes, search->node_count, error);
+  TRY_ALLOC(scratch, builder.placed, count, error);
+  for (int64_t n = 0; n < count; n++) builder.placed[n].facet = n;
+#pragma omp parallel if (count > FACETS_WORTH_A_TASK)
+#pragma omp single
+  build(&builder, 0, builder.placed, count);
+  for (int64_t n = 0; n < count; n++) order[n] = builder.placed[n].facet;
+  search->tree = (WallTree){search->facets.items, count, order, builder.nodes};
+  for (int axis = 0; axis < AXES; axis++) {
+    const GridAxis *along = &search->grid->axis[axis];
+    search->tree.origin[axis] = along->nodes[0];
+    search->tree.period[axis] = along->periodic && !axis_is_flat(along) ? axis_length(along) : 0;
+  }
   return STATUS_OK;
 }
 
@@ -54,7 +107,10 @@ Status wall_search_create(WallSearch *search, const CutCells *cut_cells, Box own
                           const World *world, Error *error) {
   *search = (WallSearch){.grid = &cut_cells->config->grid};
   TRY(wall_facets_gather(&search->facets, cut_cells, owned, world, &search->arena, error));
-  return world_agree(world, build_tree(search, error), error);
+  Arena scratch = {0};
+  const Status status = build_tree(search, &scratch, error);
+  arena_release(&scratch);
+  return world_agree(world, status, error);
 }
 
 void wall_search_release(WallSearch *search) {
@@ -62,69 +118,13 @@ void wall_search_release(WallSearch *search) {
   *search = (WallSearch){0};
 }
 
-typedef struct {
-  const WallSearch *search;
-  double point[AXES];
-  double least;        // the squared distance of the nearest facet so far
-  double offset[AXES]; // from that facet's nearest point
-  const WallFacet *facet;
-  double worth_a_visit;
-} Query;
-
-static double squared_gap(const double lo[AXES], const double hi[AXES], const double point[AXES]) {
-  double sum = 0;
-  for (int axis = 0; axis < AXES; axis++) {
-    const double under = lo[axis] - point[axis], over = point[axis] - hi[axis];
-    const double gap = under > 0 ? under : over > 0 ? over : 0;
-    sum += gap * gap;
-  }
-  return sum;
-}
-
-static void try_facet(Query *query, const WallFacet *facet) {
-  if (squared_gap(facet->lo, facet->hi, query->point) >= query->least) return;
-  double offset[AXES];
-  wall_facet_nearest(facet, query->point, offset);
-  for (int axis = 0; axis < AXES; axis++) offset[axis] = query->point[axis] - offset[axis];
-  if (dot(offset, offset) >= query->least) return;
-  query->least = dot(offset, offset);
-  query->facet = facet;
-  memcpy(query->offset, offset, sizeof offset);
-}
-
-static double gap_to(const Query *query, int64_t node) {
-  const FacetBounds *bounds = &query->search->nodes[node];
-  return squared_gap(bounds->lo, bounds->hi, query->point);
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the count.
-static void visit(Query *query, int64_t node, int64_t first, int64_t count) {
-  if (count <= LEAF_FACETS) {
-    for (int64_t n = first; n < first + count; n++) try_facet(query, query->search->order[n]);
-    return;
-  }
-  const double gaps[2] = {gap_to(query, 2 * node + 1), gap_to(query, 2 * node + 2)};
-  for (int turn = 0; turn < 2; turn++) {
-    const int child = turn ^ (gaps[1] < gaps[0]);
-    if (gaps[child] < query->worth_a_visit * query->least)
-      visit(query, 2 * node + 1 + child, first + child * (count / 2), (count + child) / 2);
-  }
-}
-
-// Along each periodic axis, only the image beyond the nearer face can be nearer than the original.
-static void visit_images(Query *query, const double point[AXES]) {
-  for (int image = 0; image < CORNERS; image++) {
-    bool exists = true;
-    for (int axis = 0; axis < AXES; axis++) {
-      const GridAxis *along = &query->search->grid->axis[axis];
-      query->point[axis] = point[axis];
-      if (!(image >> axis & 1)) continue;
-      const double length = axis_length(along);
-      exists &= along->periodic && !axis_is_flat(along);
-      query->point[axis] += point[axis] - along->nodes[0] < 0.5 * length ? length : -length;
-    }
-    if (exists && gap_to(query, 0) < query->least) visit(query, 0, 0, query->search->facets.count);
-  }
+WallTree wall_search_tree_on(const WallSearch *search, Device *device) {
+  WallTree tree = search->tree;
+  if (device->kind != DEVICE_GPU) return tree;
+  tree.facets = device_clone(device, tree.facets, tree.count * (int64_t)sizeof *tree.facets);
+  tree.order = device_clone(device, tree.order, tree.count * (int64_t)sizeof *tree.order);
+  tree.nodes = device_clone(device, tree.nodes, search->node_count * (int64_t)sizeof *tree.nodes);
+  return tree;
 }
 
 // Within a cut cell, its facet's normal is smoother than the direction to the nearest point.
@@ -134,13 +134,12 @@ NearestWall wall_search_nearest(const WallSearch *search, const int64_t at[AXES]
   double point[AXES];
   grid_position(search->grid, at, NO_AXIS, point);
   if (own) memcpy(point, own->centroid, sizeof point);
-  Query query = {.search = search, .least = INFINITY, .worth_a_visit = WORTH_A_VISIT};
-  visit_images(&query, point);
-  NearestWall wall = {.distance = sqrt(query.least), .surface = (int)query.facet->surface};
+  const FacetFound found = nearest_facet(&search->tree, point, WORTH_A_VISIT);
+  NearestWall wall = {.distance = sqrt(found.least), .surface = (int)found.facet->surface};
   for (int axis = 0; axis < AXES; axis++) {
-    wall.foot[axis] = point[axis] - query.offset[axis];
+    wall.foot[axis] = point[axis] - found.offset[axis];
     wall.normal[axis] =
-        own || wall.distance == 0 ? query.facet->normal[axis] : query.offset[axis] / wall.distance;
+        own || wall.distance == 0 ? found.facet->normal[axis] : found.offset[axis] / wall.distance;
   }
   return wall;
 }
@@ -149,7 +148,5 @@ double wall_search_distance(const WallSearch *search, const double point[AXES]) 
   double wrapped[AXES];
   for (int axis = 0; axis < AXES; axis++)
     wrapped[axis] = wrapped_coordinate(&search->grid->axis[axis], point[axis]);
-  Query query = {.search = search, .least = INFINITY, .worth_a_visit = 1};
-  visit_images(&query, wrapped);
-  return sqrt(query.least);
+  return sqrt(nearest_facet(&search->tree, wrapped, 1).least);
 }

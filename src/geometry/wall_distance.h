@@ -5,16 +5,12 @@
 
 #include "geometry/wall_facets.h"
 
-typedef struct {
-  double lo[AXES], hi[AXES];
-} FacetBounds;
-
 // A zeroed search has no walls.
 typedef struct {
   const Grid *grid;
   WallFacets facets;
-  const WallFacet **order; // each node holds a stretch of it, and its children hold the two halves
-  FacetBounds *nodes;      // the children of node n are 2 n + 1 and 2 n + 2
+  WallTree tree;
+  int64_t node_count;
   Arena arena;
 } WallSearch;
 
@@ -23,6 +19,9 @@ typedef struct {
 Status wall_search_create(WallSearch *search, const CutCells *cut_cells, Box owned,
                           const World *world, Error *error);
 void wall_search_release(WallSearch *search);
+
+// Returns the tree for a kernel. A GPU gets a copy, and a CPU reads the search's own.
+WallTree wall_search_tree_on(const WallSearch *search, Device *device);
 
 typedef struct {
   double distance;     // infinite without walls, and the rest is then zero

@@ -140,6 +140,13 @@ static void add_cut_cell(FacetList *list, const CutCells *cut_cells, const CutCe
   LIST_ADD(list, facet);
 }
 
+static void add_cut_cells(void *list, void *context, Batch batch) {
+  const CutCells *cut_cells = context;
+  for (int64_t n = batch.first; n < batch.end; n++)
+    if (!cut_cells->cells.items[n].is_secondary)
+      add_cut_cell(list, cut_cells, &cut_cells->cells.items[n]);
+}
+
 static void add_box_walls(FacetList *list, const CutCells *cut_cells, Box owned, int axis,
                           int side) {
   const Case *config = cut_cells->config;
@@ -184,18 +191,15 @@ Status wall_facets_gather(WallFacets *facets, const CutCells *cut_cells, Box own
   FacetList own = {0};
   for (int face = 0; face < AXES * SIDES; face++)
     add_box_walls(&own, cut_cells, owned, face / SIDES, face % SIDES);
-  for (int64_t n = 0; n < cut_cells->cells.count; n++)
-    if (!cut_cells->cells.items[n].is_secondary)
-      add_cut_cell(&own, cut_cells, &cut_cells->cells.items[n]);
+  tasks_run((Tasks){add_cut_cells, (void *)cut_cells, cut_cells->cells.count, RAY_BATCH, &own,
+                    sizeof own, {TASK_LIST(&own)}});
   const Status status = share(facets, &own, world, arena, error);
   free(own.items);
   return status;
 }
 
 static const WallFacet *find_facet(const WallFacets *facets, int64_t key) {
-  const WallFacet wanted = {.key = key};
-  if (facets->count == 0) return NULL;
-  return bsearch(&wanted, facets->items, (size_t)facets->count, sizeof wanted, compare_keys);
+  return wall_facet_with(facets->items, facets->count, key);
 }
 
 const WallFacet *wall_facet_in(const WallFacets *facets, const Grid *grid, const int64_t at[AXES]) {
@@ -210,38 +214,4 @@ double wall_facets_area(const WallFacets *facets, const Grid *grid, const int64_
     if (facet && facet->surface == surface) area += facet->area;
   }
   return area;
-}
-
-// Clips point - shift normal to the bounds, and returns the result's distance from the plane.
-static double clip_shifted(const WallFacet *facet, const double point[AXES], double shift,
-                           double clipped[AXES]) {
-  for (int axis = 0; axis < AXES; axis++) {
-    const double moved = point[axis] - shift * facet->normal[axis];
-    clipped[axis] = moved < facet->lo[axis]   ? facet->lo[axis]
-                    : moved > facet->hi[axis] ? facet->hi[axis]
-                                              : moved;
-  }
-  return dot(facet->normal, clipped) - facet->offset;
-}
-
-// The nearest point is clip(point - shift normal), for the shift that puts it on the plane. Its
-// distance from the plane falls with the shift, and is linear between the shifts that reach a
-// bound.
-void wall_facet_nearest(const WallFacet *facet, const double point[AXES], double nearest[AXES]) {
-  double shifts[SIDES] = {-INFINITY, INFINITY}, distances[SIDES] = {0, 0};
-  for (int n = 0; n < AXES * SIDES; n++) {
-    const int axis = n / SIDES;
-    if (facet->normal[axis] == 0) continue;
-    const double shift =
-        (point[axis] - (n % SIDES ? facet->hi : facet->lo)[axis]) / facet->normal[axis];
-    if (shift <= shifts[SIDE_LOW] || shift >= shifts[SIDE_HIGH]) continue;
-    const double distance = clip_shifted(facet, point, shift, nearest);
-    shifts[distance <= 0] = shift;
-    distances[distance <= 0] = distance;
-  }
-  double shift = isinf(shifts[SIDE_LOW]) ? shifts[SIDE_HIGH] : shifts[SIDE_LOW];
-  if (isfinite(shifts[SIDE_LOW]) && isfinite(shifts[SIDE_HIGH]))
-    shift += (shifts[SIDE_HIGH] - shift) * distances[SIDE_LOW] /
-             (distances[SIDE_LOW] - distances[SIDE_HIGH]);
-  clip_shifted(facet, point, shift, nearest);
 }

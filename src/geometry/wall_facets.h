@@ -3,19 +3,7 @@
 #pragma once
 
 #include "geometry/cut_cells.h"
-
-// The part of the plane normal . x = offset that lies between two corners.
-typedef struct {
-  int64_t key;         // see wall_facet_key
-  int64_t surface;     // its index in the case's surfaces
-  double normal[AXES]; // a unit vector, into the fluid
-  double offset, area;
-  double lo[AXES], hi[AXES];
-  double centroid[AXES]; // of the cell's fluid
-} WallFacet;
-
-// A cell has a slot for each of its six faces, and then one for the wall that cuts it.
-enum { CUT_FACET = AXES * SIDES, FACET_SLOTS };
+#include "kernels/models/wall_tree.h"
 
 INLINE int64_t wall_facet_key(const Grid *grid, const int64_t at[AXES], int slot) {
   return FACET_SLOTS * box_position(grid_box(grid), at) + slot;
@@ -37,6 +25,3 @@ const WallFacet *wall_facet_in(const WallFacets *facets, const Grid *grid, const
 // Returns the area of a surface's facets in a cell.
 double wall_facets_area(const WallFacets *facets, const Grid *grid, const int64_t at[AXES],
                         int surface);
-
-// Finds the facet's point that is nearest to `point`.
-void wall_facet_nearest(const WallFacet *facet, const double point[AXES], double nearest[AXES]);

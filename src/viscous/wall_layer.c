@@ -2,6 +2,7 @@
 
 #include "base/elementary.h"
 #include "grid/periodic.h"
+#include "kernels/models/table.h"
 #include "viscous/wall_curvature.h"
 
 // A cell gives way to others in a sample if it lies between these fractions of the layer's
@@ -16,7 +17,7 @@ typedef struct {
   const Level *level;
   const CutCells *cut_cells;
   const WallSearch *search;
-  float *distance, *depth, *roughness; // the last may be NULL
+  float *distance, *depth;
 } Builder;
 
 static int64_t element_of(const Builder *builder, const int64_t at[AXES]) {
@@ -34,30 +35,45 @@ static double least_width(const Grid *grid, const int64_t at[AXES]) {
   return least;
 }
 
-// It is 0 in solids and outside the box. Without walls, it is far larger than the box.
-static float distance_of(const Builder *builder, const int64_t at[AXES], float *roughness) {
-  const Grid *grid = &builder->level->shape.grid;
-  const Index3 cell = wrapped_index(grid, at);
-  if (!box_contains(grid_box(grid), cell.at)) return 0;
-  const double fluid = cut_cells_fluid_fraction(builder->cut_cells, at);
-  if (fluid == 0) return 0;
-  const NearestWall wall = wall_search_nearest(builder->search, cell.at, fluid < 1);
-  if (isinf(wall.distance)) return (float)(1e3 * grid_longest_side(grid));
-  if (roughness)
-    *roughness =
-        (float)surface_roughness(&builder->cut_cells->config->surfaces.items[wall.surface]);
-  return (float)fmax(wall.distance, LEAST_DISTANCE * least_width(grid, cell.at));
+static Status list_entries(const Level *level, int axis, const WallDistanceEntry **uploaded,
+                           Arena *scratch, Error *error) {
+  const Grid *grid = &level->shape.grid;
+  const GridAxis *along = &grid->axis[axis];
+  const int64_t count = box_extent(level->layout.stored, axis);
+  WallDistanceEntry *entries;
+  TRY_ALLOC(scratch, entries, count, error);
+  for (int64_t n = 0; n < count; n++) {
+    int64_t at[AXES] = {0};
+    const int64_t cell = at[axis] = axis_wrap(along, level->layout.stored.lo[axis] + n);
+    entries[n] = (WallDistanceEntry){
+        cell >= 0 && cell < along->cells ? wall_facet_key(grid, at, 0) : -1, axis_centre(along, cell),
+        axis_is_flat(along) ? INFINITY : LEAST_DISTANCE * axis_width(along, cell)};
+  }
+  *uploaded = device_clone(level->device, entries, count * (int64_t)sizeof *entries);
+  return STATUS_OK;
 }
 
-static void find_distances(void *worker, void *context, Batch batch) {
-  (void)worker;
-  const Builder *builder = context;
-  const Box stored = builder->level->layout.stored;
-  FOR_EACH_CELL_OF_BATCH(at, stored, batch) {
-    const int64_t element = layout_index(&builder->level->layout, at);
-    builder->distance[element] =
-        distance_of(builder, at, builder->roughness ? &builder->roughness[element] : NULL);
-  }
+// Without walls, the distance is far larger than the box.
+static Status find_distances(const WallLayer *layer, Arena *scratch, Error *error) {
+  const Domain *domain = layer->domain;
+  const Level *level = &domain->level;
+  const int surfaces = domain->config->surfaces.count;
+  float *roughness;
+  TRY_ALLOC(scratch, roughness, surfaces, error);
+  for (int n = 0; n < surfaces; n++)
+    roughness[n] = (float)surface_roughness(&domain->config->surfaces.items[n]);
+  WallDistances args = {
+      .tree = wall_search_tree_on(&domain->walls, level->device),
+      .roughness_of_surface = device_clone(level->device, roughness, surfaces * (int64_t)sizeof(float)),
+      .without_walls = (float)(1e3 * grid_longest_side(&level->shape.grid)),
+      .solid_fraction = domain->solid_fraction,
+      .roughness = layer->fields.roughness,
+      .distance = layer->fields.distance};
+  for (int axis = 0; axis < AXES; axis++)
+    TRY(list_entries(level, axis, &args.entries[axis], scratch, error));
+  launch_wall_distances(level->device,
+                        with_box(level_sweep(level, PRECISION_SINGLE), level->layout.stored), &args);
+  return STATUS_OK;
 }
 
 // The extent along the normal of the cell that lies at a distance from the wall.
@@ -193,20 +209,16 @@ static Status find_cells(WallLayer *layer, Arena *scratch, Error *error) {
   Builder builder = {level, &domain->cut_cells, &domain->walls};
   TRY_ALLOC(scratch, builder.distance, level->layout.count, error);
   TRY_ALLOC(scratch, builder.depth, level->layout.count, error);
-  if (layer->fields.roughness.count)
-    TRY_ALLOC(scratch, builder.roughness, level->layout.count, error);
+  TRY(find_distances(layer, scratch, error));
 #pragma omp parallel for
   for (int64_t n = 0; n < level->layout.count; n++) builder.depth[n] = (float)-LAYER_CELLS;
-  tasks_run(tasks_over_rows(level->layout.stored, (Tasks){find_distances, &builder}));
+  const int64_t bytes = level->layout.count * (int64_t)sizeof(float);
+  device_download(level->device, builder.distance, layer->fields.distance.data, bytes);
   tasks_run(tasks_over_rows(level->owned,
                             (Tasks){add_near_cells, &builder, .worker = layer,
                                     .worker_bytes = sizeof *layer,
                                     .lists = {TASK_LIST(&layer->cells), TASK_LIST(&layer->feet)}}));
-  const int64_t bytes = level->layout.count * (int64_t)sizeof(float);
-  device_upload(level->device, layer->fields.distance.data, builder.distance, bytes);
   device_upload(level->device, layer->fields.depth.data, builder.depth, bytes);
-  if (layer->fields.roughness.count)
-    device_upload(level->device, layer->fields.roughness.data, builder.roughness, bytes);
   TRY(LIST_CHECK(&layer->feet, error));
   return LIST_CHECK(&layer->cells, error);
 }
