@@ -289,6 +289,7 @@ Status reader_assign_faces(Reader *reader) {
   for (int n = 0; n < config->boundaries.count; n++) {
     Boundary *boundary = &config->boundaries.items[n];
     if (boundary_is_outlet(boundary) && boundary->keys.flow_rate) meter_outlet(reader, boundary);
+    if (boundary->on) reader_admit_patch(reader, boundary);
   }
   TRY(reader_index_patches(reader));
   TRY_ALLOC(&config->arena, config->surfaces.items,

@@ -97,8 +97,16 @@ static void check_open_patch(Reader *reader, const Section *section) {
                  "wall model becomes no slip where the cells resolve the wall");
 }
 
-static Status place_boundary(Reader *reader, Boundary *boundary) {
+void reader_admit_patch(Reader *reader, const Boundary *patch) {
   Case *config = reader->config;
+  if (!boundary_is_wall(patch))
+    check_open_patch(reader, reader_section(reader, SECTION_BOUNDARY, patch->name));
+  config->solids_have_patches = true;
+  config->on_solids[patch->type] = patch;
+  config->solids_are_open |= !boundary_is_wall(patch);
+}
+
+static Status place_boundary(Reader *reader, Boundary *boundary) {
   const Section *section = reader_section(reader, SECTION_BOUNDARY, boundary->name);
   reader_refuse_both(reader, section, "face", "on");
   if (!boundary->on && !section_entry(section, "face"))
@@ -112,10 +120,6 @@ static Status place_boundary(Reader *reader, Boundary *boundary) {
     boundary->on = NULL;
     return STATUS_OK;
   }
-  if (!boundary_is_wall(boundary)) check_open_patch(reader, section);
-  config->solids_have_patches = true;
-  config->on_solids[boundary->type] = boundary;
-  config->solids_are_open |= !boundary_is_wall(boundary);
   return boundary->part ? find_parts(reader, section, boundary) : STATUS_OK;
 }
 

@@ -8,6 +8,10 @@
 // After a diagnostic, the section covers nothing.
 Status reader_place_boundaries(Reader *reader);
 
+// Checks a patch on a solid against the fluid, and notes it in the case. Its type and the viscosity
+// must be final.
+void reader_admit_patch(Reader *reader, const Boundary *patch);
+
 // Finds a box outside which the patch's `where` holds nowhere in the domain.
 Status reader_find_support(Reader *reader, const Boundary *patch, Bounds *support);
 

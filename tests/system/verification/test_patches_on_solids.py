@@ -192,6 +192,8 @@ def test_the_listed_ends_of_an_open_tube_take_patches_and_are_then_no_holes(flow
     assert mentions(listed.stderr, "1 hole")
     ends = dict(re.findall(r"(\w+) end of area 0.785.*\n#\s+where = (.*)", listed.stdout))
     assert listed.stdout.count("end of area") == 2
+    case["fluid.dynamic_viscosity"] = case.pop("fluid.kinematic_viscosity")
+    case["fluid.density"] = 2
     case |= patch("in", "tube", where=ends["flat"], type="inlet", flow_rate=1)
     case |= patch("out", "tube", where=ends["open"], type="outlet")
     result = flowsolve.run(case | transient(max_steps=0))
