@@ -3,7 +3,7 @@ OPTIMISE := -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-
 NVCC :=
 
 # Leaks are looked for only in the tests that do not start MPI, which has many of its own.
-TEST_ENVIRONMENT := ASAN_OPTIONS=detect_leaks=0
+TEST_ENVIRONMENT := ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0
 
 # With sanitizers the tables of kernels are slow to build, so the checked build's guards can stand in.
 ifdef CHECKED_KERNELS

@@ -8,6 +8,8 @@ ON_THE_BUILD = env $(MPI_ENVIRONMENT) $(TEST_ENVIRONMENT) FLOWSOLVE=$(abspath $(
 # Tests share few cores, so a rank that waits must give way.
 SHARING := OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none \
            OMPI_MCA_pml=ob1 OMP_WAIT_POLICY=passive
+GIVE_WAY := $(BUILD)/tests/give_way.so
+AMONG_OTHERS = $(ON_THE_BUILD) LD_PRELOAD=$(abspath $(GIVE_WAY))
 PYTEST = $(PYTHON) -m pytest -q -p no:cacheprovider
 # Starting MPI is mostly waiting, so half as many tests again as there are cores run at once.
 CTEST = $(SHARING) ctest --test-dir $(BUILD) --output-on-failure --no-tests=error \
@@ -22,6 +24,9 @@ TEST_SUPPORT := $(patsubst %,$(BUILD)/%.o,$(filter-out $(UNIT_SOURCES),$(wildcar
 $(UNIT_TESTS) $(KERNEL_BENCH): $(BUILD)/%: $(BUILD)/%.c.o $(TEST_SUPPORT) $(OBJECTS)
 	@$(LINK) -lcmocka
 
+$(GIVE_WAY): tests/support/give_way.c
+	@mkdir -p $(@D) && $(CC) -shared -fPIC $< -o $@
+
 $(BUILD)/tests/unit/test_device_models: private LDFLAGS += -Wl,--wrap=models_declare,--wrap=models_create
 
 # $(call register,name,labels,command)
@@ -32,7 +37,7 @@ register = echo 'add_test($(1) $(3))'; \
 # A test_device_* runs on several numbers of ranks, on the CPU and on the GPU. A test_verify_* runs
 # on one core, and its name keeps it out of the slow builds of .ci/run.
 name_of = $(patsubst test_%,%,$(basename $(notdir $(1))))
-on_ranks = $(call register,$(call name_of,$(1)).$(2).$(3),unit;$(2),$(ON_THE_BUILD) \
+on_ranks = $(call register,$(call name_of,$(1)).$(2).$(3),unit;$(2),$(AMONG_OTHERS) \
              $(MPIRUN) -n $(3) $(abspath $(1)) $(2))
 register_unit = $(if $(findstring /test_device_,$(1)), \
                   $(foreach ranks,1 3 4,$(call on_ranks,$(1),cpu,$(ranks))) \
@@ -41,13 +46,13 @@ register_unit = $(if $(findstring /test_device_,$(1)), \
                     $(call register,$(call name_of,$(1)),unit;cpu,$(ON_THE_BUILD) OMP_NUM_THREADS=1 $(abspath $(1))), \
                     $(call register,unit.$(call name_of,$(1)),unit;cpu,$(abspath $(1)))))
 register_system = $(call register,$(call name_of,$(1)),system;$(if $(findstring gpu,$(1)),gpu,cpu), \
-                    $(ON_THE_BUILD) $(PYTEST) $(1))
+                    $(AMONG_OTHERS) $(PYTEST) $(1))
 
 $(BUILD)/CTestTestfile.cmake: | $(READY)
 	@{ $(foreach test,$(SYSTEM_TESTS),$(call register_system,$(test))) \
 	   $(foreach test,$(UNIT_TESTS),$(call register_unit,$(test))) } > $@
 
-test-programs: $(PROGRAM) $(UNIT_TESTS) $(BUILD)/CTestTestfile.cmake
+test-programs: $(PROGRAM) $(GIVE_WAY) $(UNIT_TESTS) $(BUILD)/CTestTestfile.cmake
 
 test: test-programs
 	@$(CTEST) $(if $(value ONLY),-R '$(value ONLY)')
