@@ -35,4 +35,5 @@ REDUCTION(anderson_record, AndersonFields, HOT, ANDERSON_SUMS, 0, PLAIN, FOR_SCA
 REDUCTION(anderson_products, AndersonFields, PADDED, ANDERSON_BATCH, 0, PLAIN,
           FOR_SCALAR | WITH_NORM);
 REDUCTION(anderson_mix, AndersonFields, HOT, 0, AXES, PLAIN, FOR_SCALAR, FOR_SCALAR | WITH_NORM);
-SWEEP(anderson_fold, AndersonFields, HOT, SINGLE_ONLY, SINGLE_ONLY | FOR_SCALAR | WITH_NORM);
+SWEEP(anderson_fold, AndersonFields, HOT, SINGLE_ONLY, SINGLE_ONLY | FOR_SCALAR,
+      SINGLE_ONLY | FOR_SCALAR | WITH_NORM);

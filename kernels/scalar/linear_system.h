@@ -54,7 +54,8 @@ INLINE Real system_residual_at(const ScalarSystem *args, Cell cell, NeighbourSum
 
 // Returns the Jacobi change of x that removes a residual.
 INLINE Real system_change(const ScalarSystem *args, Cell cell, NeighbourSums a_nb, Real residual) {
-  const Real diagonal = system_own_coeff(args, cell, a_nb) + a_nb.a_nb;
+  const Real diagonal =
+      system_own_coeff(args, cell, a_nb) + a_nb.a_nb + (Real)args->sweep_damping * a_nb.inflow;
   return (diagonal > 0 ? residual : 0) / (diagonal > 0 ? diagonal : 1);
 }
 

@@ -34,7 +34,8 @@ typedef struct {
   Field region; // single; for system_region_sums and system_shift, if it has data
   float number;
   double shift;
-  double excess; // under-relaxation: this times the convective a_nb is added to the diagonal
+  double excess;        // under-relaxation: this times the convective a_nb is added to the diagonal
+  double sweep_damping; // the same in the sweeps alone, so that the equation stays as it is
 } ScalarSystem;
 
 // This is the part of a surface that touches one cell. The flux out of the fluid is

@@ -130,3 +130,41 @@ INLINE void coarsen_drag_cell(const CoarseDrag *args, Cell cell, int variant) {
     store(args->wall_coeff[axis], cell, coeff / (1 + coeff * added * ratio));
   }
 }
+
+typedef struct {
+  Field strain_rate, aperture[AXES], wall_coeff[AXES];
+  double molecular;
+} EdgeDamping;
+
+// Whether no face beside this one is narrower. Along a wall that goes on, one is.
+INLINE bool is_clear_of_walls(Field aperture, int component, Cell cell) {
+  bool is_clear = metric(INSIDE, cell, component) > 0;
+  FOR_EACH_AXIS(axis) {
+    UNROLLED for (int side = 0; side < SIDES; side++) {
+      is_clear &= (axis == component) | (metric(INSIDE, moved(cell, axis, side), axis) == 0) |
+                  (load(aperture, moved(cell, axis, outward(side))) >= load(aperture, cell));
+    }
+  }
+  return is_clear;
+}
+
+// Behind an edge, a coarse face averages a jet with dead water. The coarse equation takes that for
+// a diffuser, which is unstable, and its corrections then overshoot or have the wrong sign. This
+// drag on the correction offsets the growth. For the strain rate S, and the aperture a of the face
+// and a_nb of the narrower open one before or behind it:
+//
+//   K += S max(a - a_nb, 0)
+INLINE void damp_edges_cell(const EdgeDamping *args, Cell cell, int variant) {
+  (void)variant;
+  FOR_EACH_AXIS(axis) {
+    const Field aperture = args->aperture[axis];
+    const Real own = load(aperture, cell);
+    const Real low = load(aperture, below(cell, axis)), high = load(aperture, above(cell, axis));
+    const Real widening = larger(larger(low > 0 ? own - low : 0, high > 0 ? own - high : 0), 0);
+    const Real rate =
+        larger(load(args->strain_rate, cell), load(args->strain_rate, below(cell, axis)));
+    const Real drag =
+        is_clear_of_walls(aperture, axis, cell) ? widening * rate / (Real)args->molecular : 0;
+    store(args->wall_coeff[axis], cell, load(args->wall_coeff[axis], cell) + drag);
+  }
+}

@@ -24,6 +24,7 @@ SWEEP(face_viscosities, FaceViscosities, HOT, EACH_AXIS(SINGLE_ONLY));
 SWEEP(wall_drag, WallDrag, COLD, SINGLE_ONLY);
 SWEEP(least_widths, CoarseDrag, COLD, SINGLE_ONLY);
 SWEEP(coarsen_drag, CoarseDrag, HOT, SINGLE_ONLY);
+SWEEP(damp_edges, EdgeDamping, COLD, SINGLE_ONLY);
 
 SWEEP(cut_simplec_start, CutSimplec, TUNED, EACH_SCHEME(ON_AXIS(0)), EACH_SCHEME(ON_AXIS(1)),
       EACH_SCHEME(ON_AXIS(2)));

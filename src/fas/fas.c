@@ -26,9 +26,11 @@ static bool can_carry_flow(const GridTransfer *transfer) {
 
 static void create_viscosity(Fas *fas) {
   const Viscosity *viscosity = &fas->flow->models.viscosity;
-  if (viscosity->variable)
-    viscous_levels_create(&fas->viscous, fas->grids.ib_levels, fas->count,
-                          &viscosity->variable->viscosities, viscosity->molecular);
+  if (!viscosity->variable) return;
+  viscous_levels_create(&fas->viscous, fas->grids.ib_levels, fas->count,
+                        &viscosity->variable->viscosities, viscosity->molecular);
+  if (case_is_rans(fas->flow->config))
+    viscous_levels_add_edge_damping(&fas->viscous, viscosity->variable->strain_rate);
 }
 
 // The turbulence advances between the flow's cycles, so it works in SIMPLEC's fields.

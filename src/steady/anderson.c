@@ -12,9 +12,9 @@ static const double MIN_PIVOT = 1e-6;
 // would otherwise be amplified by many decades.
 static const float MOST_LOG_SHIFT = 0.3F;
 
-// Memory limits the size of a RANS run, so on a large grid it keeps a shallower window. That saves
-// an eighth of its memory, and costs 5 to 20% more cycles.
-enum { LARGE_GRID = 5000000, SHALLOW_DEPTH = 2 };
+// Memory limits the size of a RANS run, so its window is the shallower the larger its grid. Each
+// halving costs 5 to 20% more cycles.
+enum { SMALL_GRID = 1000000, DEEP_WINDOW = 8, LARGE_GRID = 5000000, SHALLOW_WINDOW = 2 };
 
 // The variables that one kernel launch takes: the velocity with the pressure, or one other.
 typedef struct {
@@ -73,8 +73,9 @@ bool anderson_is_large(const Flow *flow) {
 }
 
 static int depth_for(const Flow *flow, VariableSet variables) {
-  const bool is_large = anderson_is_large(flow);
-  return is_large && variables.turbulence_count > 0 ? SHALLOW_DEPTH : ANDERSON_BATCH;
+  if (variables.turbulence_count == 0) return ANDERSON_BATCH;
+  if (anderson_is_large(flow)) return SHALLOW_WINDOW;
+  return box_cells(grid_box(&flow->config->grid)) <= SMALL_GRID ? DEEP_WINDOW : ANDERSON_BATCH;
 }
 
 int anderson_window_fields(const Flow *flow, VariableSet variables) {
@@ -128,6 +129,7 @@ static void register_fields(const Flow *flow, Path kind, Group group, const Fiel
 
 static void register_window(Anderson *anderson, Storage *storage) {
   const Flow *flow = anderson->flow;
+  const int width = (int)max_int(anderson->depth, ANDERSON_BATCH);
   for (int slot = 0; slot < anderson->depth; slot++) {
     for (int n = 0; n < count_groups(anderson->variables); n++) {
       const Group group = group_of(anderson, n);
@@ -137,12 +139,12 @@ static void register_window(Anderson *anderson, Storage *storage) {
       register_fields(flow, path_of("anderson_step%d", slot), group, step, group.measured, storage);
     }
     state_add_reals(&storage->state, path_of("anderson_products%d", slot).text, STATE_OPTIONAL,
-                    anderson->products[slot], ANDERSON_BATCH);
+                    anderson->products[slot], width);
   }
   state_add_reals(&storage->state, "anderson_drive", STATE_SOLVER,
-                  (double *)anderson->acceleration_change, ANDERSON_BATCH * AXES);
+                  (double *)anderson->acceleration_change, width * AXES);
   state_add_reals(&storage->state, "anderson_projections", STATE_SOLVER, anderson->projections,
-                  ANDERSON_BATCH);
+                  width);
   state_add_integers(&storage->state, "anderson_iterations", STATE_OPTIONAL, &anderson->iterations,
                      1);
 }
@@ -260,6 +262,7 @@ static Reduction multiply_batch(const Anderson *anderson, int first_age, const d
   Reduction products = {.sum_count = first_age == 0 ? ANDERSON_SUMS : ANDERSON_BATCH};
   for (int n = 0; n < count_groups(anderson->variables); n++) {
     const Group group = group_of(anderson, n);
+    if (first_age > 0 && group.measured == 0) continue;
     AndersonFields fields = fields_of(anderson, group, scales);
     memcpy(fields.next_step_change, fields.step_change[0], sizeof fields.next_step_change);
     for (int place = 0; place < ANDERSON_BATCH && first_age + place < count_differences(anderson);

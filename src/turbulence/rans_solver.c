@@ -12,6 +12,10 @@ static const double COARSE_STIFFNESS = 2, FINE_STIFFNESS = 1e12;
 // edge of a shear layer must not lose their diffusion.
 static const double LEAST_CONDUCTANCE = 0.75;
 
+// In a free stream, plain Gauss-Seidel only shifts an error downstream, and the V-cycle makes it
+// grow on the way. So the sweeps under-relax convection.
+static const double SWEEP_DAMPING = 0.2;
+
 static const Level *level_of(const RansSolver *solver) {
   return solver->levels.hierarchy->levels[0];
 }
@@ -171,7 +175,8 @@ static void solve_correction(const RansSolver *solver, bool is_fixed, RansDampin
                            .velocity = (const Field(*)[AXES])solver->flux,
                            .weights = {.inertia = damping.inverse_time,
                                        .nu_dt = molecular_of(solver),
-                                       .wall_coeff_weight = 1}};
+                                       .wall_coeff_weight = 1,
+                                       .sweep_damping = SWEEP_DAMPING}};
   const Linear linear = scalar_mg_linear(&system);
   if (is_fixed) fix_wall_layer(solver, COARSE_STIFFNESS);
   coarsen(solver);
