@@ -138,6 +138,7 @@ static void put_result_means(json_t **root, json_t **mean, const Case *config,
 
 static json_t *encode_spread(const Case *config, const Summary *summary) {
   json_t *spread = json_object(), *surfaces = json_object();
+  json_put(&spread, "cycles", json_integer(summary->spread_cycles));
   json_put(&spread, "results", encode_result_values(config, summary->spread.results));
   put_vector(&spread, "driving_acceleration", summary->spread.driving_acceleration);
   json_put(&spread, "probes", encode_probes(config, summary->spread.probe_values));

@@ -55,6 +55,7 @@ typedef struct {
   PorousSample sample; // This is set only in a case with an image.
   SummaryValues last, mean;
   SummaryValues spread;   // These are the standard deviations of `last`, if the run is stationary.
+  int64_t spread_cycles;  // the number of cycles that those are of
   const WallUnits *walls; // These are indexed by surface, or NULL without a wall treatment.
   const ProbeList *probe_columns;
   const double *areas; // These and the next have a row for each surface and part.

@@ -369,8 +369,10 @@ Status recorder_summarise(Recorder *recorder, Summary *summary, Error *error) {
   summary->last.part_flows = recorder->part_flows;
   summary->last.probe_values =
       sampler_read(recorder->simulation->samples.probes, flow->solution.variables);
-  if (summary->outcome == OUTCOME_STATIONARY)
+  if (summary->outcome == OUTCOME_STATIONARY) {
     swing_summarise(&recorder->simulation->swing, &summary->last, &summary->spread);
+    summary->spread_cycles = swing_cycles(&recorder->simulation->swing);
+  }
   result_report_summarise(recorder->simulation, summary);
   summary->walls = loads_measure_walls(&recorder->simulation->loads);
   TRY(flow_agree(flow, STATUS_OK, error));

@@ -199,8 +199,12 @@ static bool has_all_settled(const Swing *swing) {
   return is_settled;
 }
 
-static void forget(const SwingSeries *series) {
-  memset(series->batches, 0, (size_t)series->count * sizeof *series->batches);
+static void forget(const Swing *swing) {
+  const SwingSeries all[] = {swing->surfaces,   swing->scalar_flows, swing->acceleration,
+                             swing->probes,     swing->results,      swing->parts,
+                             swing->part_flows, swing->scalar_means, swing->excess_flows};
+  for (const SwingSeries *series = all; series < all + COUNT_OF(all); series++)
+    memset(series->batches, 0, (size_t)series->count * sizeof *series->batches);
 }
 
 // Each series' `means` serves as scratch here.
@@ -252,15 +256,7 @@ void swing_record(Swing *swing, const StepReport *report) {
   const Field *variables = flow->solution.variables;
   swing->is_stationary = false;
   if (!report->is_swinging) {
-    forget(&swing->surfaces);
-    forget(&swing->scalar_flows);
-    forget(&swing->scalar_means);
-    forget(&swing->excess_flows);
-    forget(&swing->acceleration);
-    forget(&swing->probes);
-    forget(&swing->parts);
-    forget(&swing->part_flows);
-    forget(&swing->results);
+    forget(swing);
     return;
   }
   const Moments *counted = swing->acceleration.batches[0];
@@ -282,6 +278,11 @@ bool swing_is_stationary(const Swing *swing) {
     if (batches[EARLIER].count + batches[PRESENT].count < 2 * SHORTEST_BATCH) return false;
   }
   return swing->is_stationary;
+}
+
+int64_t swing_cycles(const Swing *swing) {
+  const Moments *counted = swing->acceleration.batches[0];
+  return (int64_t)(counted[EARLIER].count + counted[PRESENT].count);
 }
 
 void swing_summarise_results(const Swing *swing, SummaryValues *values, SummaryValues *spread) {

@@ -45,6 +45,9 @@ void swing_record(Swing *swing, const StepReport *report);
 // collective.
 bool swing_is_stationary(const Swing *swing);
 
+// The number of cycles in both batches. Not collective.
+int64_t swing_cycles(const Swing *swing);
+
 // Replaces the loads, probes, scalar flows and driving acceleration by their means, and gives their
 // standard deviations. A probe that was added too late keeps its value. Not collective.
 void swing_summarise(const Swing *swing, SummaryValues *values, SummaryValues *spread);

@@ -98,7 +98,8 @@ def test_loads_that_only_swing_are_reported_as_their_mean_and_spread(flowsolve):
     whole = flowsolve.run(case, output="whole")
     summary = whole.summary
     assert summary["status"] == "stationary"
-    history = whole.table("probes.csv")["middle_u"][-50:]
+    history = whole.table("probes.csv")["middle_u"][-summary["spread"]["cycles"] :]
+    assert len(history) >= 50
     assert summary["probes"]["middle"]["u"] == pytest.approx(history.mean(), rel=1e-9)
     assert summary["spread"]["probes"]["middle"]["u"] == pytest.approx(history.std(), rel=1e-6)
     assert summary["spread"]["surfaces"]["body0"]["force"][0] > 0
