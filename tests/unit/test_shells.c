@@ -141,6 +141,8 @@ static void a_stub_with_an_outlet_at_its_end_is_fluid(void **state) {
   scene->triangles[22].part = scene->triangles[23].part = 1;
   bool has_parts[] = {false, true};
   scene->outlet = (Boundary){.type = BOUNDARY_OUTLET, .on = "s", .has_parts = has_parts};
+  const Boundary *of_part[] = {NULL, &scene->outlet};
+  scene->solid.patches.of_part = of_part;
   scene->config.solids_have_patches = true;
   assert_false(is_solid(scene, 1.2, 0.45, 0.8) || is_solid(scene, 1.2, 0.45, 1.05));
 }
