@@ -98,19 +98,26 @@ INLINE void box_loads_cell(const SurfaceLoads *args, Cell entry, int variant, Te
 }
 
 // The solid takes the convection and diffusion of the face's closed part, and the wall friction.
+INLINE double face_force(const SurfaceLoads *args, ImmersedFace element, Cell cell, int axis) {
+  const Momentum *equation = &args->equation;
+  const Field field = equation->velocity[axis];
+  const double friction = element.friction * equation->viscosity * (double)load(field, cell);
+  if (element.closed == 0) return friction;
+  double transport = transport_rate(field, axis, equation->velocity, cell,
+                                    (Real)equation->viscosity, args->scheme, equation->central);
+  if (args->eddy_viscosity.data)
+    transport += (double)eddy_stress(equation->velocity, args->eddy_viscosity, axis, cell);
+  return element.closed * transport + friction;
+}
+
+// With the axis as a constant, the stencil's offsets are known and its branches go.
 INLINE void face_loads_cell(const SurfaceLoads *args, Cell entry, int variant, Terms *terms) {
   (void)variant;
   const ImmersedFace element = ((const ImmersedFace *)args->list)[entry.index];
-  const Momentum *equation = &args->equation;
   const Cell cell = sweep_cell_at(&args->grid, element.at);
-  const Field field = equation->velocity[element.axis];
-  double transport = transport_rate(field, element.axis, equation->velocity, cell,
-                                    (Real)equation->viscosity, args->scheme, equation->central);
-  if (args->eddy_viscosity.data)
-    transport += (double)eddy_stress(equation->velocity, args->eddy_viscosity, element.axis, cell);
-  double position[AXES], force[AXES] = {0, 0, 0};
-  force[element.axis] = element.closed * transport +
-                        element.friction * equation->viscosity * (double)load(field, cell);
+  double position[AXES], force[AXES];
+  FOR_EACH_AXIS(axis)
+    force[axis] = axis == element.axis ? face_force(args, element, cell, axis) : 0;
   cell_position(cell, element.axis, position);
   set_load(terms, position, force);
 }

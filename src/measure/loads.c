@@ -13,7 +13,9 @@ Status loads_create(Loads *loads, const Flow *flow, Storage *storage, Error *err
   TRY_ALLOC(&storage->arena, loads->pressure_responses, rows, error);
   TRY_ALLOC(&storage->arena, loads->walls, config->surfaces.count, error);
   TRY_ALLOC(&storage->arena, loads->loads, config->surfaces.count, error);
-  TRY_ALLOC(&storage->arena, loads->of_motion, config->surfaces.count, error);
+  TRY_ALLOC(&storage->arena, loads->motion, 1, error);
+  TRY_ALLOC(&storage->arena, loads->motion->constant, config->surfaces.count, error);
+  TRY_ALLOC(&storage->arena, loads->motion->present, config->surfaces.count, error);
   TRY_ALLOC(&storage->arena, loads->sums, config->surfaces.count, error);
   TRY_ALLOC(&storage->arena, loads->of_parts, parts, error);
   TRY_ALLOC(&storage->arena, loads->part_sums, parts, error);
@@ -107,14 +109,13 @@ static void combine_all(const Level *level, Reduction *sums, int64_t count) {
   for (int64_t n = 0; n < count; n++) sums[n].sum_count = LOAD_SUMS;
 }
 
-static const Reduction *motion_sums(const Loads *loads, int surface) {
-  const Flow *flow = loads->flow;
-  MotionLoad *motion = &loads->of_motion[surface];
-  if (motion->evaluation != flow->bc.evaluations) {
-    *motion = (MotionLoad){.sums.sum_count = LOAD_SUMS, .evaluation = flow->bc.evaluations};
-    wall_motion_loads_add(&motion->sums, flow, &flow->config->surfaces.items[surface]);
-  }
-  return &motion->sums;
+static void renew_motion_loads(MotionLoads *motion, const Flow *flow) {
+  if (motion->evaluation == flow->bc.evaluations) return;
+  if (motion->evaluation == 0) wall_motion_loads_add_constant(motion->constant, flow);
+  memcpy(motion->present, motion->constant,
+         (size_t)flow->config->surfaces.count * sizeof(Reduction));
+  wall_motion_loads_add_present(motion->present, flow);
+  motion->evaluation = flow->bc.evaluations;
 }
 
 // This rank's part of the sums is complete after device_collect_sums.
@@ -131,7 +132,7 @@ static void queue_sums(Reduction *sums, const Loads *loads, int surface,
   add_list(sums, level, reduce_box_loads, elements->box, args);
   add_list(sums, level, reduce_cell_loads, elements->cells, args);
   add_open_cells(sums, flow, surface, variables);
-  reduction_merge(sums, motion_sums(loads, surface));
+  reduction_merge(sums, &loads->motion->present[surface]);
 }
 
 // Measures the surfaces from `first` to before `end` that pass the test, or all if it is NULL.
@@ -139,6 +140,7 @@ static void measure_range(const Loads *loads, int first, int end, SurfaceTest *t
                           const Field variables[FLOW_VARIABLES]) {
   const Flow *flow = loads->flow;
   const Surface *surfaces = flow->config->surfaces.items;
+  renew_motion_loads(loads->motion, flow);
   bool has_opening = false;
   for (int n = first; n < end; n++)
     has_opening |= (!test || test(&surfaces[n])) && is_opening_of_solid(&surfaces[n]);

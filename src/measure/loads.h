@@ -19,11 +19,12 @@ typedef struct {
 
 enum { PART_LOAD_NUMBERS = sizeof(PartLoad) / sizeof(double) };
 
-// The sums of measure/wall_motion_loads.h, which change only with the boundary conditions.
+// The sums of measure/wall_motion_loads.h for each surface, which change only with the boundary
+// conditions.
 typedef struct {
-  Reduction sums;
-  int64_t evaluation; // of the FlowBC, or 0
-} MotionLoad;
+  Reduction *constant, *present;
+  int64_t evaluation; // of the FlowBC, to which `present` belongs; 0 before the first
+} MotionLoads;
 
 // Each array has an entry for each of the case's surfaces. The first three then have one for each
 // named part, at its part_row.
@@ -35,7 +36,7 @@ typedef struct {
   Load *loads;              // as last measured
   WallUnits *walls;         // likewise
   PartLoad *of_parts;       // likewise, but only for each part
-  MotionLoad *of_motion;
+  MotionLoads *motion;
   Reduction *sums, *part_sums; // scratch
 } Loads;
 

@@ -137,56 +137,99 @@ static double flow_through(const MovingCell *cell, const Surface *surface, BCEva
   return own + (cell->flow - junction_flow(cell->junction, NULL, evaluator));
 }
 
-static void add_solid(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
-                      const Surface *surface) {
-  const InletFluxes *inlets = &flow->bc.inlets;
-  for (int64_t n = 0; n < inlets->cells.count; n++) {
-    const MovingCell *cell = &inlets->cells.items[n];
-    if (cell->surface == surface || cell->junction)
-      reduction_add(sums, LOAD_FLOW, flow_through(cell, surface, evaluator));
-    if (cell->outlet == surface) // It also takes the mass source that its cell was to have.
-      reduction_add(sums, LOAD_FLOW,
-                    inlets->mass_source.values[n] *
-                        grid_control_volume(&flow->config->grid, cell->at, NO_AXIS));
-  }
-  wall_motion_forces(flow, surface, add_force, sums);
+static Reduction *sums_of(Reduction *sums, const Flow *flow, const Surface *surface) {
+  return &sums[surface - flow->config->surfaces.items];
 }
 
-// Where a moving solid covers part of an outlet's face, the flux through that part is the solid's
-// own motion, and is subtracted.
-static void add_outlet(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
-                       const Boundary *outlet) {
-  const InletFluxes *inlets = &flow->bc.inlets;
-  for (const MovingCell *cell = inlets->cells.items;
-       cell < inlets->cells.items + inlets->cells.count; cell++) {
-    for (int n = 0; n < AXES * SIDES; n++) {
-      const int axis = n / SIDES, side = n % SIDES;
-      const Index3 face = index_beside(cell->at, axis, side);
-      if (cut_cells_boundary_of(&flow->domain.cut_cells, face.at, axis) != outlet ||
-          cell->closed[axis][side] == 1)
-        continue;
-      reduction_add(sums, LOAD_FLOW,
-                    -outward(side) * cell->closed[axis][side] *
-                        grid_face_area(&flow->config->grid, face.at, axis) *
-                        evaluator_wall_velocity(evaluator, cell->face_surfaces[axis][side], face.at,
-                                                axis, false));
+static bool is_moving_solid(const Surface *surface, bool in_time) {
+  return surface && surface->solid && surface->moves &&
+         surface_velocity_varies_in_time(surface) == in_time;
+}
+
+// `in_time` picks the solids whose velocity depends on time, or else the others.
+static void add_moving_solids(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
+                              bool in_time) {
+  const CutCells *cut_cells = &flow->domain.cut_cells;
+  if (!flow->config->solids_move || flow->models.viscosity.variable) return;
+  for (int64_t n = 0; n < cut_cells->wall_faces.count; n++) {
+    const WallFace *face = &cut_cells->wall_faces.items[n];
+    if (is_moving_solid(face->surface, in_time))
+      add_face(add_force, sums_of(sums, flow, face->surface), flow, evaluator, face);
+  }
+  for (int64_t n = 0; n < cut_cells->cells.count; n++) {
+    const CutCell *cell = &cut_cells->cells.items[n];
+    const Surface *surface = cut_cell_surface(flow->config, cell);
+    if (is_moving_solid(surface, in_time))
+      add_strain(add_force, sums_of(sums, flow, surface), flow, evaluator, cell);
+  }
+}
+
+static void add_all_gaps(Reduction *sums, const Flow *flow, BCEvaluator *evaluator) {
+  for (int axis = 0; axis < AXES; axis++) {
+    const WallFriction *friction = &flow->bc.friction[axis];
+    for (int64_t n = 0; n < friction->gap_terms.count; n++) {
+      const FrictionTerm *term = &friction->terms.items[friction->gap_terms.items[n]];
+      const Surface *own = term->surface, *facing = term->gap.facing;
+      if (own) add_gap(add_force, sums_of(sums, flow, own), flow, evaluator, term, true);
+      if (facing) add_gap(add_force, sums_of(sums, flow, facing), flow, evaluator, term, false);
     }
   }
 }
 
-void wall_motion_loads_add(Reduction *sums, const Flow *flow, const Surface *surface) {
+static void add_flow(Reduction *sums, const Flow *flow, const Surface *surface, double rate) {
+  reduction_add(sums_of(sums, flow, surface), LOAD_FLOW, rate);
+}
+
+static void add_cell_flows(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
+                           const MovingCell *cell) {
+  const Case *config = flow->config;
+  if (!cell->junction) add_flow(sums, flow, cell->surface, cell->flow);
+  for (int n = 0; cell->junction && n < config->surfaces.count; n++) {
+    const Surface *surface = &config->surfaces.items[n];
+    if (surface->solid) add_flow(sums, flow, surface, flow_through(cell, surface, evaluator));
+  }
+}
+
+// Where a moving solid covers part of an outlet's face, the flux through that part is the solid's
+// own motion, and is subtracted.
+static void add_covered_outlets(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
+                                const MovingCell *cell) {
+  for (int n = 0; n < AXES * SIDES; n++) {
+    const int axis = n / SIDES, side = n % SIDES;
+    const Index3 face = index_beside(cell->at, axis, side);
+    const Boundary *outlet = cut_cells_boundary_of(&flow->domain.cut_cells, face.at, axis);
+    if (!boundary_is_outlet(outlet) || cell->closed[axis][side] == 1) continue;
+    add_flow(sums, flow, boundary_surface(flow->config, outlet),
+             -outward(side) * cell->closed[axis][side] *
+                 grid_face_area(&flow->config->grid, face.at, axis) *
+                 evaluator_wall_velocity(evaluator, cell->face_surfaces[axis][side], face.at, axis,
+                                         false));
+  }
+}
+
+void wall_motion_loads_add_constant(Reduction *sums, const Flow *flow) {
+  Error ignored;
+  add_moving_solids(sums, flow, &(BCEvaluator){.config = flow->config, .error = &ignored}, false);
+}
+
+void wall_motion_loads_add_present(Reduction *sums, const Flow *flow) {
   const InletFluxes *inlets = &flow->bc.inlets;
   Error ignored;
   BCEvaluator evaluator = {
       .config = flow->config, .time = flow->forcing.formula_time, .error = &ignored};
-  if (surface->solid)
-    add_solid(sums, flow, &evaluator, surface);
-  else
-    add_gaps(add_force, sums, flow, &evaluator, surface);
-  if (boundary_is_outlet(surface->boundary)) add_outlet(sums, flow, &evaluator, surface->boundary);
+  if (flow->bc.depend_on_time) add_moving_solids(sums, flow, &evaluator, true);
+  add_all_gaps(sums, flow, &evaluator);
+  for (int64_t n = 0; n < inlets->cells.count; n++) {
+    const MovingCell *cell = &inlets->cells.items[n];
+    add_cell_flows(sums, flow, &evaluator, cell);
+    add_covered_outlets(sums, flow, &evaluator, cell);
+    if (cell->outlet) // It also takes the mass source that its cell was to have.
+      add_flow(sums, flow, cell->outlet,
+               inlets->mass_source.values[n] *
+                   grid_control_volume(&flow->config->grid, cell->at, NO_AXIS));
+  }
   for (int64_t n = 0; n < inlets->faces.count; n++)
-    if (inlets->faces.items[n].inlet == surface)
-      reduction_add(sums, LOAD_FLOW, inlets->faces.items[n].flow);
+    add_flow(sums, flow, inlets->faces.items[n].inlet, inlets->faces.items[n].flow);
 }
 
 static void add_flow_to_parts(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,

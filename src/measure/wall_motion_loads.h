@@ -3,11 +3,13 @@
 
 #include "flow/flow.h"
 
-// Adds this rank's part, at the present time, to the sums of kernels/measure/surface_loads.h. Not
+// These add this rank's part to the sums of kernels/measure/surface_loads.h, for each surface. The
+// first adds the costly terms that never change, and the second the rest, at the present time. Not
 // collective.
-void wall_motion_loads_add(Reduction *sums, const Flow *flow, const Surface *surface);
+void wall_motion_loads_add_constant(Reduction *sums, const Flow *flow);
+void wall_motion_loads_add_present(Reduction *sums, const Flow *flow);
 
-// Likewise, for all the parts of case/parts.h.
+// Adds both, for all the parts of case/parts.h.
 void wall_motion_loads_add_parts(Reduction *sums, const Flow *flow);
 
 // Passes the forces among those terms to `add`, one by one, for a solid. Not collective.
