@@ -16,10 +16,13 @@ from flowpost.noise import without_noise
 from flowpost.references import Reference
 
 MARKERS = "os^Dv"
-# About what is left of a panel inside its labels.
-PANEL_INCHES = (4.2, 2.0)
+# About what a panel's labels take of its width, and what they leave of its height.
+LABEL_INCHES, PLOT_INCHES = 1.0, 2.0
+WIDTH_INCHES, SINGLE_INCHES = 10.4, 7.0
+MOST_NAMES_ABOVE = 8
 FEW_ROWS = 30
 # An impulsive start gives forces and pressures that dwarf all later ones.
+WITH_START_UP = ("forces", "probes", "results")
 START_UP_SHARE = 0.02
 START_UP_STRETCH = 5
 
@@ -33,21 +36,45 @@ def draw_chart(
     chart = without_noise(chart, density)
     tables = [(reference.path.stem, reference.table_for(chart)) for reference in references]
     panels = _panels_with_content(chart, tables)
+    # The first of an odd number, such as the residuals, has its row to itself.
+    is_first_wide = len(panels) % 2 == 1
     columns = min(len(panels), 2)
+    width = WIDTH_INCHES if columns > 1 else SINGLE_INCHES
     rows = math.ceil(len(panels) / columns)
-    figure = Figure(figsize=(max(5.2 * columns, 7), 2.9 * rows + 0.6), layout="constrained")
+    figure = Figure(figsize=(width, 2.9 * rows + 0.6), layout="constrained")
     figure.suptitle(literal(chart.name) + mark)
     for place, panel in enumerate(panels, 1):
-        axes = figure.add_subplot(rows, columns, place)
+        is_wide = is_first_wide and place == 1
+        axes = figure.add_subplot(rows, columns, (1, columns) if is_wide else place + is_first_wide)
+        inches = (width / (1 if is_wide else columns) - LABEL_INCHES, PLOT_INCHES)
         has_reference = _draw_curves(axes, chart, panel, tables)
         axes.grid(alpha=0.3)
         if has_reference or panel.columns != [panel.label]:
-            # The search for the best place is slow among many points.
-            axes.legend(fontsize="small", loc="best" if len(chart.table) < 5000 else "upper right")
-        if chart.abscissa == "time" and chart.name in ("forces", "probes") and not has_reference:
+            _add_legend(axes, inches[0])
+        if chart.abscissa == "time" and chart.name in WITH_START_UP and not has_reference:
             _look_past_start_up(axes, chart, panel)
-        label_axes(axes, [chart.abscissa_label, panel.label], PANEL_INCHES)
+        label_axes(axes, [chart.abscissa_label, panel.label], inches)
     return figure
+
+
+def _add_legend(axes: Axes, inches: float) -> None:
+    """Above the plot it hides nothing, but a long one would leave no room for the plot."""
+    names = axes.get_legend_handles_labels()[1]
+    if len(names) > MOST_NAMES_ABOVE:
+        axes.legend(fontsize="x-small", loc="upper right")
+        return
+    columns = max(1, int(inches / (0.07 * max(map(len, names)) + 0.3)))
+    axes.legend(
+        fontsize="small",
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=columns,
+        frameon=False,
+        borderaxespad=0,
+        handlelength=1,
+        handletextpad=0.4,
+        columnspacing=1,
+    )
 
 
 def _panels_with_content(chart: Chart, references: NamedTables) -> list[Panel]:
@@ -92,4 +119,5 @@ def _look_past_start_up(axes: Axes, chart: Chart, panel: Panel) -> None:
     span = np.ptp(later)
     if 0 < START_UP_STRETCH * span < np.ptp(values.compressed()):
         axes.set_ylim(later.min() - span / 4, later.max() + span / 4)
-        axes.set_title("the start is off the scale", loc="right", fontsize="small")
+        note = "the start is off the scale"
+        axes.text(0.98, 0.97, note, transform=axes.transAxes, ha="right", va="top", size="small")

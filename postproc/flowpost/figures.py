@@ -18,8 +18,9 @@ DOTS_PER_INCH = 120
 # The room for a character of a tick label, for the gap between two labels, and for a line.
 CHARACTER_INCHES, GAP_INCHES, LINE_INCHES = 0.092, 0.25, 0.28
 MOST_INTERVALS = 10
-# Labels that would have more digits leave out an offset, if that is this many times their range.
-MOST_DIGITS, LEAST_OFFSET = 6, 30
+# Labels leave out a power of ten if they would have more digits, and an offset that is this many
+# times their range.
+MOST_DIGITS, LEAST_OFFSET = 6, 2000
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 MINUS = "\N{MINUS SIGN}"
 FORMATS = ("png", "svg", "pdf", "jpg")
@@ -52,8 +53,7 @@ def _label_axis(axis: Axis, name: str, inches: float) -> None:
     low, high = sorted(axis.get_view_interval())
     offset = 0.0
     reach = max(-low, high)
-    length = len(f"{reach:.0f}") + max(0, -math.floor(math.log10((high - low) / 5)))
-    if length > MOST_DIGITS and reach > LEAST_OFFSET * (high - low):
+    if reach > LEAST_OFFSET * (high - low):
         offset = round((low + high) / 2, -math.ceil(math.log10(high - low)))
         sign = MINUS if offset > 0 else "+"
         name = f"{name} {sign} {abs(offset):.15g}"

@@ -11,6 +11,9 @@ from matplotlib.figure import Figure
 
 from flowpost.figures import DOTS_PER_INCH
 
+# On the page. The widest picture then fits it, and all have letters of one size.
+PIXELS_PER_INCH = 90
+
 
 @dataclass(frozen=True)
 class Html:
@@ -43,7 +46,9 @@ def picture(figure: Figure, description: str) -> Html:
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=DOTS_PER_INCH)
     data = base64.b64encode(image.getvalue()).decode()
-    return Html(f'<img alt="{html.escape(description)}" src="data:image/png;base64,{data}">\n')
+    width = round(PIXELS_PER_INCH * figure.get_figwidth())
+    source = f"data:image/png;base64,{data}"
+    return Html(f'<img alt="{html.escape(description)}" src="{source}" width="{width}">\n')
 
 
 def page(title: str, *body: Html) -> str:

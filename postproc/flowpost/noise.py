@@ -8,13 +8,15 @@ import pandas as pd
 import xarray as xr
 
 from flowpost.charts import COVARIANCES, Chart
-from flowpost.grid import VELOCITY, Array, nodes_of
-from flowpost.planes import Plane, cut
+from flowpost.grid import AXES, VELOCITY, Array, nodes_of
+from flowpost.planes import Plane, choose_plane, cut
 from flowpost.surfaces import SHEAR, Surface
 
 # The solvers make their corrections in single precision, so a value below this share of the largest
 # of its kind is zero. A value's own digits reach much further.
 OF_KIND, OF_ITSELF = 1e-6, 1e-12
+# On a line, nothing shows a scalar's range. The iterations leave it about this share of its value.
+OF_SCALAR = 1e-7
 # The error of a surface's normals turns this share of the shear into other directions.
 OF_SHEAR = 1e-3
 
@@ -31,10 +33,19 @@ def zeroed(values: Sequence[float | None], scale: float = 0) -> list[float | Non
     return [0.0 if value is not None and abs(value) <= noise else value for value in values]
 
 
+def _range_in_fluid(values: Array) -> float:
+    """Solids hold exact zeros, which may be far from the fluid's values."""
+    fluid = values[np.isfinite(values) & (values != 0)]
+    return float(np.ptp(fluid)) if fluid.size else 0
+
+
 def slice_noise(state: xr.Dataset, field: str, plane: Plane, density: float) -> float:
-    """The range below which a field in a plane is uniform."""
+    """The range below which a field in a plane is uniform, as in a plane of symmetry."""
     is_single = field in state and state[field].dtype == np.float32
     own = (OF_KIND if is_single else OF_ITSELF) * largest(cut(state, field, plane))
+    if all(state.sizes[axis] > 1 for axis in AXES):
+        crossing = [cut(state, field, choose_plane(state, axis)) for axis in plane.axes]
+        own = max(own, *(OF_KIND * _range_in_fluid(values) for values in crossing))
     if not all(name in state for name in VELOCITY):
         return own
     speed = largest(cut(state, "velocity", plane))
@@ -56,12 +67,16 @@ def surface_noise(surface: Surface, field: str) -> float:
 
 
 def without_noise(chart: Chart, density: float = 1) -> Chart:
-    """A curve that only rounding moves becomes flat, and zero if it is about zero."""
+    """A curve that only rounding moves becomes flat, and zero if it is about zero.
+
+    So does one whose cycles end at zero.
+    """
     flat = {}
     for name, noise in _curve_noises(chart, density).items():
         values = chart.table[name].to_numpy(float)
         finite = values[np.isfinite(values)]
-        if finite.size and largest(finite) <= noise:
+        ends_at_zero = chart.is_over_cycles and chart.name != "residuals" and noise > 0
+        if finite.size and largest(finite[-2:] if ends_at_zero else finite) <= noise:
             flat[name] = np.where(np.isfinite(values), 0, values)
         elif finite.size and np.ptp(finite) <= max(noise, OF_ITSELF * largest(finite)):
             flat[name] = np.where(np.isfinite(values), finite[-1], values)
@@ -88,6 +103,8 @@ def _curve_noises(chart: Chart, density: float) -> dict[str, float]:
         if panel in moving or panel.label == "p":
             scale = speed if panel in moving else density * speed**2
             noises |= dict.fromkeys(panel.columns, OF_KIND * scale)
+        elif panel.label != "covariance" and chart.name.startswith("lines/"):
+            noises |= {name: OF_SCALAR * largest(table[[name]]) for name in panel.columns}
     return noises | {name: OF_ITSELF * speed**2 for name in COVARIANCES if name in noises}
 
 

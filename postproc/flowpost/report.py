@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from flowpost.chart_figure import draw_chart
@@ -12,8 +13,8 @@ from flowpost.histories import is_steady, open_tables
 from flowpost.markup import Html, element, facts, page, picture, table
 from flowpost.noise import OF_KIND, largest, without_noise, zeroed
 from flowpost.oscillation import default_start, force_oscillations
-from flowpost.report_pictures import body_picture, field_pictures, surface_pictures
-from flowpost.run import Run
+from flowpost.report_pictures import body_picture, field_pictures, mean_picture, surface_pictures
+from flowpost.run import Result, Run
 from flowpost.surfaces import last_surfaces, without_patches
 
 RESULTS = ("Results", "Surfaces", "Flow", "Forces", "Flow rates", "Probes", "Lines and profiles")
@@ -26,7 +27,7 @@ Row = list[str | float | None]
 def make_report(run: Run, start: float | None = None) -> str:
     """`start` is the time from which the forces of a transient run are analysed."""
     tables = open_tables(run.folder)
-    charts = make_charts(tables)
+    charts = {name: _without_first_guess(chart) for name, chart in make_charts(tables).items()}
     state = last_state(open_result(run.folder)) if run.snapshots or run.checkpoints else None
     # While a run goes on, its summary is that of the launch.
     results = {} if run.status == "running" else run.summary
@@ -37,7 +38,7 @@ def make_report(run: Run, start: float | None = None) -> str:
     sections = {
         "Results": [*(_results(run) or _body_forces(run, results)), *body_picture(run, surfaces)],
         "Surfaces": surface_pictures(run, surfaces),
-        "Flow": field_pictures(run, state, surfaces),
+        "Flow": [*field_pictures(run, state, surfaces), *mean_picture(run, surfaces)],
         "Forces": _forces(run, results, charts.get("forces"), start),
         "Flow rates": _flow_rates(results),
         "Probes": [*_probes(results), *_chart_pictures(run, charts, ["probes"])],
@@ -58,12 +59,33 @@ def make_report(run: Run, start: float | None = None) -> str:
     return page(run.name, *([caveat] if run.caveat else []), *filled)
 
 
+def _without_first_guess(chart: Chart) -> Chart:
+    """A steady run's initial values would set the scale of its histories, as would a dt of 0."""
+    if not (chart.is_over_cycles or chart.name == "residuals") or len(chart.table) < 3:
+        return chart
+    return replace(chart, table=chart.table[chart.table["step"] > 0])
+
+
+def _result_text(result: Result) -> str:
+    """A value has only the digits that its uncertainty has."""
+    scatter = result.scatter
+    if not (scatter and result.best and math.isfinite(result.best * scatter)):
+        return str(result).replace("+/-", "±")
+    digits = math.floor(math.log10(abs(result.best))) - math.floor(math.log10(scatter)) + 2
+    value = f"{result.best:#.{min(max(digits, 1), 6)}g}".replace(".e", "e").removesuffix(".")
+    return f"{value} ± {scatter:.2g}"
+
+
+def _three_digits(value: float | None) -> float | None:
+    return float(f"{value:.3g}") if value else None
+
+
 def _results(run: Run) -> list[Html]:
     if not (results := run.results):
         return []
     formulas = run.case.named("result") if run.case else {}
     rows: list[Row] = [
-        [name, str(result).replace("+/-", "±"), formulas.get(name, {}).get("value")]
+        [name, _result_text(result), formulas.get(name, {}).get("value")]
         for name, result in results.items()
     ]
     notes = []
@@ -107,7 +129,7 @@ def _overview(run: Run, results: dict[str, Any], cells: str | None, counts_cycle
             "turbulence model": launch.get("turbulence"),
             "cycles" if counts_cycles else "steps": results.get("steps"),
             "time": results.get("time") or None,
-            "seconds of the last launch": results.get("seconds", {}).get("total"),
+            "seconds of the last launch": _three_digits(results.get("seconds", {}).get("total")),
             "ran on": hardware,
             "flowsolve": launch.get("version"),
             "digest": results.get("digest"),
@@ -120,7 +142,7 @@ def _convergence(chart: Chart | None) -> Iterator[Html]:
         return
     last = without_noise(chart).table.iloc[-1]
     count = {"cycle" if chart.is_over_cycles else "step": int(last["step"])}
-    yield facts({**count, **{name: last[name] or None for name in chart.curves}})
+    yield facts({**count, **{name: _three_digits(last[name]) for name in chart.curves}})
     yield picture(draw_chart(chart), "the history of the run")
 
 
@@ -131,8 +153,11 @@ def _forces(
         yield from _oscillations(
             run, without_noise(chart), default_start(run, chart.table) if start is None else start
         )
-    if surfaces := _wetted(results.get("surfaces", {})):
-        moment, _ = next(_moments(results))
+    solids = run.case.named("solid") if run.case else {}
+    for moment, figures in _moments(results):
+        wetted = _wetted(figures.get("surfaces", {}))
+        if not (surfaces := {name: wetted[name] for name in solids if name in wetted} | wetted):
+            continue
         yield element("p", f"The fluid's force, and its torque about the origin, {moment}:")
         header = [f"{load} {axis}" for load in ("force", "torque") for axis in AXES]
         yield table(["surface", *header], _load_rows(surfaces))

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import xarray as xr
 
-from flowpost.grid import AXES, VELOCITY, nodes_of
+from flowpost.datasets import open_result
+from flowpost.grid import AXES, VELOCITY, cell_counts, nodes_of
 from flowpost.markup import Html, element, picture
 from flowpost.noise import surface_noise
 from flowpost.planes import Plane, choose_plane, field_names, speed_name
@@ -19,7 +20,8 @@ from flowpost.surfaces import SHEAR, Surface, joined, outline_surfaces
 NOT_PICTURED = (*VELOCITY, "solid", "vorticity")
 IN_ONE_PLANE = ("pressure", "vorticity_z", "q_criterion", "eddy_viscosity")
 # A close-up reaches this many times a body's size beyond it, and must magnify by at least as much.
-CLOSE_UP = 1.5
+# It reaches further along the wake.
+CLOSE_UP, WAKE = 1.5, 5.0
 
 
 def body_picture(run: Run, surfaces: list[Surface]) -> Iterator[Html]:
@@ -70,7 +72,7 @@ def field_pictures(run: Run, state: xr.Dataset | None, surfaces: list[Surface]) 
     states, outlines = with_solid_field([state], run), outline_surfaces(run)
     body = _bodies(run, surfaces)
     for view in _views(state, body):
-        close_up = replace(view, window=_close_up(state, view.plane, body))
+        close_up = replace(view, window=_close_up(run, state, view.plane, body))
         for shown in dict.fromkeys([view, close_up] if view.streamlines else [close_up]):
             drawn = SlicePicture(states, shown, run.case, run.mark, outlines)
             description = f"{view.field} across {view.plane.normal}"
@@ -78,6 +80,20 @@ def field_pictures(run: Run, state: xr.Dataset | None, surfaces: list[Surface]) 
                 yield picture(drawn.figure, description)
             else:
                 yield element("p", f"The {description} is {drawn.colours.uniform:.6g} throughout.")
+
+
+def mean_picture(run: Run, surfaces: list[Surface]) -> Iterator[Html]:
+    """Of the speed, unless the statistics are also means along an axis of the picture."""
+    if not (path := run.folder / "statistics.h5").exists():
+        return
+    mean, body = open_result(path), _bodies(run, surfaces)
+    is_whole = np.prod(cell_counts(mean)) == run.summary.get("cells")
+    plane = _plane_through(mean, body) if is_whole else choose_plane(mean)
+    if all(mean.sizes[axis] > 1 for axis in plane.axes):
+        view = View(speed_name(mean), plane, True, window=_close_up(run, mean, plane, body))
+        outlines = outline_surfaces(run) if is_whole else []
+        drawn = SlicePicture(with_solid_field([mean], run), view, run.case, run.mark, outlines)
+        yield picture(drawn.figure, "the mean flow")
 
 
 def _plane_through(state: xr.Dataset, body: list[Surface], normal: str | None = None) -> Plane:
@@ -90,15 +106,20 @@ def _plane_through(state: xr.Dataset, body: list[Surface], normal: str | None = 
     return plane if abs(plane.at - middle) < np.ptp(heights) / 4 else Plane(plane.normal, middle)
 
 
-def _close_up(state: xr.Dataset, plane: Plane, body: list[Surface]) -> Window | None:
+def _close_up(run: Run, state: xr.Dataset, plane: Plane, body: list[Surface]) -> Window | None:
     if not body:
         return None
-    points = joined(body).points[:, [AXES.index(axis) for axis in plane.axes]]
-    reach = CLOSE_UP * np.ptp(points, axis=0).max()
+    within = [AXES.index(axis) for axis in plane.axes]
+    points = joined(body).points[:, within]
+    extent = np.ptp(points, axis=0)
+    size = max(np.sqrt(extent.prod()), extent.max() / 2)
+    stream = np.nan_to_num(np.array(run.summary.get("mean_velocity", [0, 0, 0]), float))
+    is_wake = np.outer(stream[within], [-1, 1]) > np.linalg.norm(stream) / 2
     box = np.array([nodes_of(state, axis)[[0, -1]] for axis in plane.axes])
-    window = np.stack([points.min(axis=0) - reach, points.max(axis=0) + reach], axis=1)
+    window = np.stack([points.min(axis=0), points.max(axis=0)], axis=1)
+    window += size * np.where(is_wake, WAKE, CLOSE_UP) * [-1, 1]
     window = window.clip(box[:, :1], box[:, 1:])
-    if reach == 0 or CLOSE_UP * np.ptp(window, axis=1).max() > np.ptp(box, axis=1).max():
+    if size == 0 or CLOSE_UP * np.ptp(window, axis=1).max() > np.ptp(box, axis=1).max():
         return None
     left, right, bottom, top = window.ravel()
     return left, right, bottom, top

@@ -242,7 +242,9 @@ def test_a_sine_at_uneven_times_gives_its_mean_amplitude_and_frequency():
 def read_report(path):
     """As XML, which fails on any text that was not escaped."""
     body = re.search("<body>.*</body>", path.read_text(), re.DOTALL)[0]
-    return ElementTree.fromstring(re.sub('(<img alt="[^"]*" src="[^"]*")>', r"\1/>", body))
+    return ElementTree.fromstring(
+        re.sub('(<img alt="[^"]*" src="[^"]*" width="[0-9]*")>', r"\1/>", body)
+    )
 
 
 def rows_of(page, title):

@@ -15,10 +15,12 @@ from matplotlib.text import Text
 import flowpost
 from flowpost.chart_figure import draw_chart
 from flowpost.charts import make_charts
+from flowpost.datasets import last_state, open_result
 from flowpost.planes import Plane
 from flowpost.run import Run
 from flowpost.sections import solid_outlines
 from flowpost.slice_figure import SlicePicture, View
+from flowpost.solids import with_solid_field
 from flowpost.surface_figure import SurfaceView, draw_surfaces
 from flowpost.surfaces import Surface, outline_surfaces
 from harness import Flowsolve
@@ -129,6 +131,39 @@ def test_ticks_are_apart_and_say_where_they_are(low, high):
         read = [float(label.get_text().translate(plain)) for label in axis.get_ticklabels()]
         places = offset + np.array(read) * 10.0 ** int(power or 0)
         assert places == pytest.approx(axis.get_ticklocs(), abs=1e-6 * (high - low), rel=0)
+
+
+def test_a_legend_hides_no_curve_and_what_converges_to_zero_is_left_out():
+    steps = np.arange(8)
+    history = pd.DataFrame(
+        {"step": steps, "time": 0.0, "dt": 0.0, "residual_continuity": 0.1**steps}
+    )
+    forces = history[["step", "time"]].assign(a_fx=1 + 0.1**steps, a_fy=0.01**steps, a_fz=0.0)
+    figure = draw_chart(make_charts({"history": history, "forces": forces})["forces"])
+    FigureCanvasAgg(figure).draw()
+    (axes,) = figure.axes
+    assert axes.get_legend().get_window_extent().y0 >= axes.bbox.y1 - 1
+
+
+def test_a_scalar_is_uniform_in_its_plane_of_symmetry(folder):
+    (state,) = with_solid_field([last_state(open_result(folder))], Run(folder))
+    dye = 0.5 + (state.y - 0.5) + 1e-9 * np.sin(9 * state.x) + 0 * state.z
+    state = state.assign(dye=dye.transpose("z", "y", "x"))
+    drawn = SlicePicture([state], View("dye", Plane("y", 0.5)), Run(folder).case)
+    assert drawn.colours.uniform == pytest.approx(0.5)
+
+
+def test_a_report_has_the_mean_flow_and_only_the_digits_that_a_mean_has(flowsolve, command):
+    case = box_of("16 8 1", "2 1 1", 0.1, periodic="z") | inlet("1 0 0") | outlet() | DIAMOND
+    case |= transient(max_steps=4) | {"statistics.start": 0, "result.drag.value": "post.force_x"}
+    result = flowsolve.run(case | {"output.fields": "pressure", "output.surfaces": "none"})
+    summary = result.summary
+    summary["mean"]["results"]["drag"] = -0.0395119
+    summary["sampling"]["drag"]["error"] = 0.0153
+    (result.folder / "summary.json").write_text(json.dumps(summary))
+    command("report", result.folder)
+    page = (result.folder / "report.html").read_text()
+    assert "-0.040 ± 0.015" in page and 'alt="the mean flow"' in page
 
 
 def test_a_report_leads_with_the_results_and_the_body_and_names_stay_text(folder, command):
