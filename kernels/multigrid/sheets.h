@@ -112,7 +112,8 @@ INLINE void find_owners_cell(const SheetCoarsening *args, Cell cell, int variant
 INLINE int owner_in(float code) { return (int)code % PARTLY_HIDDEN / OWNER; }
 
 // A face belongs to the coarse face between the owners of its two cells. If those lie diagonally,
-// it is left out. `values` gets all that belongs where this face lies.
+// it goes to the row that an orphan has joined, since a passage along a slanted sheet would
+// otherwise be throttled. `values` gets all that belongs where this face lies.
 INLINE void move_conductance_cell(const SheetCoarsening *args, Cell cell, int variant) {
   (void)variant;
   const int axis = args->axis, one = (axis + 1) % AXES, other = (axis + 2) % AXES;
@@ -122,12 +123,30 @@ INLINE void move_conductance_cell(const SheetCoarsening *args, Cell cell, int va
     if (corner >> axis & 1 || !find_corner(args, cell, corner, 1, &face)) continue;
     const float high = load_single(args->codes, face),
                 low = load_single(args->codes, below(face, axis));
-    if ((high < 0 || owner_in(high) == corner) && (low < 0 || owner_in(low) == corner))
+    if (((high < 0 ? 0 : owner_in(high)) | (low < 0 ? 0 : owner_in(low))) == corner)
       sum += load_single(args->conductance[axis], face) *
              (float)(metric(WIDTH, face, one) / metric(WIDTH, cell, one)) *
              (float)(metric(WIDTH, face, other) / metric(WIDTH, cell, other));
   }
   store_single(args->values, cell, sum);
+}
+
+// An opening in a sheet is as short on the coarse level as on the fine one. So the restricted
+// conductance c holds for half of the way between two coarse cells, in series with the mean
+// conductance n of the faces before and behind it. Otherwise the correction would overshoot.
+//
+//   2 / to = 1 / c + 1 / max(c, n)
+typedef struct {
+  Field restricted, to;
+  int axis;
+} WidenOpenings;
+
+INLINE void widen_openings_cell(const WidenOpenings *args, Cell cell, int variant) {
+  (void)variant;
+  const Real own = load(args->restricted, cell);
+  const Real around = HALF * (load(args->restricted, below(cell, args->axis)) +
+                              load(args->restricted, above(cell, args->axis)));
+  if (around > own) store(args->to, cell, 2 * own * around / (own + around));
 }
 
 // This kernel writes only members, and reads only orphans besides.

@@ -34,6 +34,7 @@ SWEEP(fit_wall_coeff, FitWallCoeff, COLD, SINGLE_ONLY);
 SWEEP(find_members, SheetCoarsening, COLD, SINGLE_ONLY);
 SWEEP(find_owners, SheetCoarsening, COLD, SINGLE_ONLY);
 SWEEP(move_conductance, SheetCoarsening, COLD, SINGLE_ONLY);
+SWEEP(widen_openings, WidenOpenings, COLD, SINGLE_ONLY);
 SWEEP(adopt_residuals, SheetCoarsening, COLD, PLAIN);
 SWEEP(clear_orphans, SheetCoarsening, HOT, PLAIN);
 SWEEP(prolong_visible, Transfer, COLD, PLAIN);

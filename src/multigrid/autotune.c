@@ -4,10 +4,13 @@
 
 #include "grid/field_io.h"
 
-enum { TRIAL_CYCLES = 6, MAX_BOTTOM_SWEEPS = 200 };
+enum { TRIAL_CYCLES = 6, MAX_BOTTOM_SWEEPS = 200, MAX_BOTTOM_CELLS = 512 };
 
 // A convergence factor that needs no tuning, and the ratio by which a trial must improve on it.
 static const double GOOD_FACTOR = 0.3, LEAST_GAIN = 0.95;
+
+// Above this factor, a costlier bottom level is worth a trial.
+static const double POOR_FACTOR = 0.45;
 
 // In a closed domain the error tends to a constant. Its rounding hides a residual that has fallen
 // by more than this factor.
@@ -46,6 +49,25 @@ static Status measure_factor(const PressureSolver *solver, double *factor, Error
   return STATUS_OK;
 }
 
+// A level with fewer cells across than there are passages between sheets loses some of them, and
+// its correction overshoots. The cycles may then do better to end on a finer level.
+static Status try_finer_bottoms(PressureSolver *solver, double *factor, Error *error) {
+  const Hierarchy *hierarchy = solver->hierarchy;
+  PressureSolver trial = *solver;
+  for (int bottom = hierarchy->count - 2;
+       bottom > 0 && hierarchy_cells(hierarchy, bottom) <= MAX_BOTTOM_CELLS; bottom--) {
+    trial.unused_levels = hierarchy->count - 1 - bottom;
+    for (trial.bottom_sweeps = MAX_BOTTOM_SWEEPS / 16;
+         *factor > POOR_FACTOR && trial.bottom_sweeps <= MAX_BOTTOM_SWEEPS;
+         trial.bottom_sweeps *= 4) {
+      double trial_factor;
+      TRY(measure_factor(&trial, &trial_factor, error));
+      if (trial_factor < LEAST_GAIN * *factor) *factor = trial_factor, *solver = trial;
+    }
+  }
+  return STATUS_OK;
+}
+
 // Behind a small outlet or opening, the pressure level is so weakly coupled that a few sweeps leave
 // most of its error. Too many sweeps overshoot, so each doubling is measured.
 Status autotune_pressure_solver(PressureSolver *solver, double *factor, Error *error) {
@@ -58,5 +80,6 @@ Status autotune_pressure_solver(PressureSolver *solver, double *factor, Error *e
     if (trial_factor < LEAST_GAIN * *factor)
       *factor = trial_factor, solver->bottom_sweeps = trial.bottom_sweeps;
   }
-  return STATUS_OK;
+  const bool has_sheets = solver->ib_levels && solver->ib_levels->sheets;
+  return has_sheets ? try_finer_bottoms(solver, factor, error) : STATUS_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "multigrid/pressure.h"
 
-// Chooses the number of sweeps on the coarsest level, and returns in `factor` the convergence
+// Chooses the bottom level and the number of sweeps on it, and returns in `factor` the convergence
 // factor of a cycle for a smooth error. The solver's fields must be zero, and are left zero.
 // Collective.
 Status autotune_pressure_solver(PressureSolver *solver, double *factor, Error *error);

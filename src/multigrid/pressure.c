@@ -146,7 +146,7 @@ static Linear linear_of(const PressureSolver *solver) {
   return (Linear){.hierarchy = solver->hierarchy,
                   .fields = solver->fields,
                   .staggered = NO_AXIS,
-                  .bottom = solver->hierarchy->count - 1,
+                  .bottom = solver->hierarchy->count - 1 - solver->unused_levels,
                   .relax = relax,
                   .find_residual = find_residual,
                   .coefficients = solver,

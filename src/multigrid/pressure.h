@@ -22,6 +22,7 @@ typedef struct {
   const SmallLevel *small_levels;
   int first_small;
   int bottom_sweeps;
+  int unused_levels;              // the coarsest ones, which a cycle among sheets may leave out
   const FusedSmoother *smoothers; // one for each level, or NULL
   JumpTransfer *jumps;            // one for each level but the last, or NULL
 } PressureSolver;

@@ -37,6 +37,14 @@ static SheetCoarsening arguments_of(const SheetTransfer *sheets, Field values) {
       .values = values};
 }
 
+static void widen_openings(const Level *coarse, Field conductance, Field scratch, int axis) {
+  level_gather(coarse, &conductance, 1);
+  level_exchange(coarse, &conductance, 1, 1);
+  level_copy(coarse, &conductance, &scratch, 1);
+  launch_widen_openings(coarse->device, level_sweep(coarse, PRECISION_SINGLE),
+                        &(WidenOpenings){.restricted = scratch, .to = conductance, .axis = axis});
+}
+
 void sheet_transfer_coarsen(const SheetTransfer *sheets, const Field fine[AXES],
                             const Field coarse[AXES], const LinearFields *scratch) {
   const Level *level = sheets->transfer->fine;
@@ -59,6 +67,7 @@ void sheet_transfer_coarsen(const SheetTransfer *sheets, const Field fine[AXES],
     launch_move_conductance(level->device, with_box(sweep, level_points(level, args.axis)), &args);
     level_exchange(level, &args.values, 1, 1);
     transfer_restrict_flux(sheets->transfer, args.values, coarse[args.axis], args.axis);
+    widen_openings(sheets->transfer->coarse, coarse[args.axis], scratch[1].rhs, args.axis);
   }
 }
 

@@ -16,7 +16,7 @@ Status sheet_transfer_create(SheetTransfer *sheets, const GridTransfer *transfer
 // The functions below are collective.
 
 // Decides what belongs to each coarse cell, and finds the coarse conductances, whose halos it
-// leaves stale. `scratch` is the fine level's, in single precision.
+// leaves stale. `scratch` is the fine level's and then the coarse one's, in single precision.
 void sheet_transfer_coarsen(const SheetTransfer *sheets, const Field fine[AXES],
                             const Field coarse[AXES], const LinearFields *scratch);
 

@@ -44,6 +44,7 @@ Status projection_start(Projection *projection, Error *error) {
       autotune_pressure_solver(&projection->mg, &projection->convergence_factor, error);
   linear_return(projection->workspace, __func__);
   projection->pcg_solver.bottom_sweeps = projection->mg.bottom_sweeps;
+  projection->pcg_solver.unused_levels = projection->mg.unused_levels;
   return status;
 }
 
