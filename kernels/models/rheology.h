@@ -21,6 +21,29 @@ typedef struct {
   Field dynamic_viscosity; // for the outputs
 } ShearViscosity;
 
+// No gradient on the grid shows the shear in a slit. A cell beside a slit's face has at least the
+// rate at the walls of a parabolic profile, as in Metzner & Reed's (1955) apparent viscosity.
+typedef struct {
+  Field fluid_velocity[AXES];
+  Field per_speed[AXES], strain_rate; // single; the first is that rate over a face's speed, or 0
+} SlitShearRate;
+
+INLINE void slit_shear_rate_cell(const SlitShearRate *args, Cell cell, int variant) {
+  (void)variant;
+  Real squares = 0;
+  FOR_EACH_AXIS(axis) {
+    Real rate = 0;
+    UNROLLED for (int side = 0; side < SIDES; side++) {
+      const Cell face = moved(cell, axis, side);
+      rate = larger(rate, (Real)load_single(args->per_speed[axis], face) *
+                              magnitude(load(args->fluid_velocity[axis], face)));
+    }
+    squares += rate * rate;
+  }
+  const Real own = load_single(args->strain_rate, cell);
+  store_single(args->strain_rate, cell, (float)larger(own, square_root(squares)));
+}
+
 // The parts of the shear rate are scaled to add up to the stored one, which may be the layer's.
 INLINE void centre_shear_viscosity_cell(const ShearViscosity *args, Cell cell, int variant) {
   (void)variant;

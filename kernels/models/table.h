@@ -16,5 +16,6 @@ SWEEP(wall_modelled_vreman, WallModelledEddies, HOT, PLAIN);
 SWEEP(wall_distances, WallDistances, COLD, PLAIN);
 SWEEP(add_buoyancy, AddBuoyancy, HOT, EACH_AXIS(PLAIN), EACH_AXIS(WITH_SOURCE));
 
+SWEEP(slit_shear_rate, SlitShearRate, COLD, PLAIN);
 SWEEP(centre_shear_viscosity, ShearViscosity, HOT, PLAIN);
 SWEEP(edge_shear_viscosity, ShearViscosity, HOT, EACH_AXIS(PLAIN));

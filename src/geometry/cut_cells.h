@@ -35,10 +35,9 @@ INLINE double wall_face_shear_coeff(const WallFace *face) {
   return face->aperture * face->wall_coeff + face->covered_coeff + face->parted_coeff;
 }
 
-// Marks a face as one of a slit, once its coefficient is known. The friction of a non-Newtonian
-// fluid may be far below that at its nominal viscosity.
+// Marks a face as one of a slit, once its coefficient is known.
 INLINE void wall_face_mark_slit(WallFace *face, const Case *config) {
-  if (case_is_non_newtonian(config) || config->fluid.viscosity == 0) return;
+  if (config->fluid.viscosity == 0) return;
   face->slit_damping = case_has_variable_viscosity(config) ? face->wall_coeff / face->aperture
                                                            : face->wall_coeff * face->aperture;
 }

@@ -1,6 +1,7 @@
 // A laminar fluid whose viscosity depends on the shear rate; kernels/models/rheology.h has the
 // method. The viscosity follows from the velocity alone, so checkpoints do not hold it.
 #include "case/rheology.h"
+#include "grid/point_list.h"
 #include "kernels/models/table.h"
 #include "models/model.h"
 
@@ -9,6 +10,7 @@ static const char VISCOSITY[] = "viscosity";
 typedef struct {
   const VariableViscosity *viscosity;
   Field other_rates[AXES], dynamic_viscosity;
+  Field slit_rates[AXES]; // `per_speed` of SlitShearRate; no cells if the case has no slits
 } NonNewtonian;
 
 static ShearViscosity arguments_of(const NonNewtonian *model) {
@@ -24,9 +26,19 @@ static ShearViscosity arguments_of(const NonNewtonian *model) {
   return args;
 }
 
+static void raise_rates_in_slits(const NonNewtonian *model) {
+  const Level *level = &model->viscosity->domain->level;
+  SlitShearRate args = {.strain_rate = model->viscosity->strain_rate};
+  memcpy(args.fluid_velocity, model->viscosity->fluid_velocity, sizeof args.fluid_velocity);
+  memcpy(args.per_speed, model->slit_rates, sizeof args.per_speed);
+  level_exchange(level, model->slit_rates, AXES, 1);
+  launch_slit_shear_rate(level->device, level_sweep(level, args.fluid_velocity->precision), &args);
+}
+
 static void update_centres(const void *self) {
   const NonNewtonian *model = self;
   const Level *level = &model->viscosity->domain->level;
+  if (model->slit_rates->count) raise_rates_in_slits(model);
   const ShearViscosity args = arguments_of(model);
   launch_centre_shear_viscosity(level->device, level_sweep(level, args.fluid_velocity->precision),
                                 &args);
@@ -55,6 +67,27 @@ static void name_fields(const Case *config, Text *names) {
   if (case_is_non_newtonian(config)) names_add(names, VISCOSITY);
 }
 
+static bool is_of_slit(const WallFace *face, int axis) {
+  return face->axis == axis && face->slit_damping > 0 && face->area > 0;
+}
+
+static Status find_slit_rates(const Domain *domain, int axis, Field rates, Arena *arena,
+                              Error *error) {
+  const WallFace *faces = domain->cut_cells.wall_faces.items;
+  const int64_t count = domain->cut_cells.wall_faces.count;
+  PointList list = {0};
+  for (int64_t n = 0; n < count; n++)
+    if (is_of_slit(&faces[n], axis)) point_list_append(&list, &domain->level, faces[n].at);
+  const Status status = point_list_finish(&list, &domain->level, true, arena, error);
+  point_list_release(&list);
+  TRY(status);
+  for (int64_t n = 0, own = 0; n < count; n++)
+    if (is_of_slit(&faces[n], axis)) list.values[own++] = faces[n].wall_coeff / faces[n].area;
+  point_list_upload(&list, &domain->level);
+  point_list_set(&list, &domain->level, rates, 1);
+  return STATUS_OK;
+}
+
 static Status create(const ModelSetup *setup, Error *error) {
   if (!case_is_non_newtonian(setup->config)) return STATUS_OK;
   VariableViscosity *viscosity = setup->viscosity->variable;
@@ -70,6 +103,11 @@ static Status create(const ModelSetup *setup, Error *error) {
                                        .is_fluid_only = true});
   viscosity->law = (ViscosityLaw){
       .self = model, .update = update_centres, .update_edges = update_edges, .is_laminar = true};
+  if (setup->domain->cut_cells.most_slit_damping == 0) return STATUS_OK;
+  level_cleared_fields(&setup->domain->level, PRECISION_SINGLE, model->slit_rates, AXES);
+  for (int axis = 0; axis < AXES; axis++)
+    TRY(find_slit_rates(setup->domain, axis, model->slit_rates[axis], &setup->storage->arena,
+                        error));
   return STATUS_OK;
 }
 

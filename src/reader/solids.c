@@ -81,10 +81,8 @@ static void check_solid(Reader *reader, const Section *section, Solid *solid) {
                     section->title);
 }
 
-// Sheets and wires have no volume to conduct in. An image's smallest parts are its voxels. The
-// projection would not know the friction of a non-Newtonian fluid in a slit, and would swing.
+// Sheets and wires have no volume to conduct in. An image's smallest parts are its voxels.
 static bool takes_thin_models(const Case *config, SectionKind kind, const Solid *solid) {
-  if (case_is_non_newtonian(config) && !case_is_steady(config)) return false;
   if (kind == SECTION_ZONE || solid->shape.kind == SHAPE_VOXELS) return false;
   for (int n = 0; n < config->scalars.count; n++)
     if (solid_conducts(solid, n)) return false;

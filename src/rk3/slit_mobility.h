@@ -5,7 +5,8 @@
 //   m = a / (1 + nu tau s)
 //
 // in place of the open fraction a. Here nu s is the rate at which friction damps the face's flow,
-// and tau is the time over which it is implicit. Steady states do not depend on m.
+// and tau is the time over which it is implicit. Steady states do not depend on m. In a
+// non-Newtonian fluid, each face has the friction of its present viscosity.
 #pragma once
 
 #include "flow/flow.h"
@@ -14,7 +15,10 @@ typedef struct {
   const Flow *flow;
   Field fields[AXES]; // m, in single precision; no cells if the case has no slits
   PointList faces[AXES];
-  double nu_tau; // that the fields hold
+  double nu_tau; // that the fields hold, in a Newtonian fluid
+  // Otherwise, there is room for the wall coefficients of one component's faces.
+  Field gathered;
+  float *on_host;
 } SlitMobility;
 
 // Not collective.
@@ -23,6 +27,6 @@ Status slit_mobility_create(SlitMobility *mobility, const Flow *flow, Arena *are
 // Sets m = a. Call it once after flow_start. Not collective.
 void slit_mobility_start(const SlitMobility *mobility);
 
-// Returns whether the fields have changed. They depend only on this `nu_tau`, which is rounded so
-// that they seldom do. Collective.
+// Returns whether the fields have changed. They depend only on this `nu_tau` and the present
+// friction, whose product is rounded so that they seldom do. Collective.
 bool slit_mobility_update(SlitMobility *mobility, double nu_tau);

@@ -23,12 +23,20 @@ ALL_THREE = (
     | block("sill", "1.2 0.04 -1", "1.7 0.3 2")
 )
 
+
+def thinning(case: Case) -> Case:
+    fluid = section("fluid", viscosity_model="power_law", consistency=0.05, flow_index=0.4)
+    kept = {key: value for key, value in case.items() if key != "fluid.kinematic_viscosity"}
+    return kept | fluid | {"fluid.density": 1}
+
+
 THIN = {
     "steady": ALL_THREE | {"solver.tolerance": 1e-3},
     "transient": ALL_THREE | transient(max_steps=6),
     "turbulent": ALL_THREE
     | transient(max_steps=6)
     | {"fluid.turbulence": "sst", "fluid.kinematic_viscosity": 1e-5},
+    "thinning": thinning(ALL_THREE) | transient(max_steps=6),
 }
 
 

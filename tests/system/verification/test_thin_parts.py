@@ -10,7 +10,7 @@ from messages import mentions
 from results import everything, force_on, surfaces
 from sections import block, box_of, cylinder, inlet, outlet, section, stl, transient
 from stl_files import binary_stl, cube_triangles
-from thin_cases import SLIP_SIDES, THIN, plate_in_a_stream
+from thin_cases import SLIP_SIDES, THIN, plate_in_a_stream, thinning
 
 H = 1 / 16
 LATTICE = box_of("16 16 1", "1 1 1", 1, periodic="x y z")
@@ -87,6 +87,20 @@ def test_a_slanted_sheet_is_a_smooth_wall_in_turbulent_flow(flowsolve):
 def test_a_sheet_costs_few_pressure_cycles(flowsolve, degrees):
     case = plate_in_a_stream(flowsolve.directory, 12, degrees, 0.01) | transient(max_steps=60)
     assert flowsolve.run(case).summary["pressure_cycles_per_step"] <= 6
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        block("weir", "1.51 -1 -1", "1.510001 0.7 2"),
+        block("splitter", "0.5 0.43 -1", "3.3 0.430001 2"),
+        formula("abs(y - 0.3 - 0.1*x) - 1e-5"),
+    ],
+    ids=["across", "along", "dividing"],
+)
+def test_a_sheet_in_a_duct_costs_few_pressure_cycles(flowsolve, sheet):
+    case = box_of("128 32 1", "4 1 1", 0.02, periodic="z") | inlet("1 0 0") | outlet() | sheet
+    assert flowsolve.run(case | transient(max_steps=60)).summary["pressure_cycles_per_step"] <= 6
 
 
 def test_a_plate_across_a_fast_stream_is_a_turbulent_flow(flowsolve):
@@ -203,6 +217,16 @@ def test_a_slit_has_its_pressure_drop(flowsolve, kind, model):
     solids, resistance = slit(kind, 0.3 * H)
     result = flowsolve.run(DUCT | solids | model)
     assert surfaces(result)["in"]["mean_pressure"] == pytest.approx(1e-3 * resistance, rel=0.08)
+
+
+def test_a_slit_has_the_pressure_drop_of_a_power_law_at_every_step(flowsolve):
+    width = 0.3 * H
+    case = thinning(DUCT) | inlet("0.02 0 0") | slit("between blocks", width)[0]
+    result = flowsolve.run(case | transient(max_steps=20))
+    stress = 0.05 * ((2 + 1 / 0.4) * 2 * 0.02 / width**2) ** 0.4
+    assert surfaces(result)["in"]["mean_pressure"] == pytest.approx(2 * stress / width, rel=0.2)
+    force = result.table("forces.csv")["top_fx"][1:]
+    assert force == pytest.approx(force[-1], rel=0.05)
 
 
 def test_a_slit_that_is_too_fine_is_refused_if_it_is_the_only_way(flowsolve):
