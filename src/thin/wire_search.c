@@ -213,7 +213,7 @@ static Status seed_formula(Search *search, const Solid *solid, Arena *scratch, E
 static Status seed_solid(Search *search, int n, Error *error) {
   const Solid *solid = &search->solid_set->config->solids.items[n];
   const Body *body = &search->solid_set->bodies[n];
-  if (!solid_models_thin_parts(solid)) return STATUS_OK;
+  if (!wires_are_sought(search->solid_set->config, solid)) return STATUS_OK;
   if (solid->shape.level_set) {
     Arena scratch = {0};
     const Status status = seed_formula(search, solid, &scratch, error);

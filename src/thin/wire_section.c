@@ -5,6 +5,9 @@
 // A wire is thinner than this many cells. The immersed boundary represents thicker ones.
 static const double THICKEST = 1.3;
 
+// A pin that conducts needs more cells for its section and its area.
+static const double THICKEST_CONDUCTOR = 1.8;
+
 // Its section is sought within this many cells of its centre.
 static const double WIDEST_SECTION = 2.5;
 
@@ -196,11 +199,20 @@ static double share_of_plane(const SolidSet *solid_set, const Wire *wire) {
   return weights[wire->axis] / (weights[0] + weights[1] + weights[2]);
 }
 
+bool wires_are_sought(const Case *config, const Solid *solid) {
+  const bool has_models = solid->has_gap_model; // as all solids do, unless the user says filled
+  for (int n = 0; n < config->scalars.count && has_models; n++)
+    if (solid_conducts(solid, n)) return true;
+  return solid_models_thin_parts(solid);
+}
+
 static bool is_thin(const Section *section, const Wire *wire) {
   const double area = width_at(section->solid_set, wire->centre, section->across[0]) *
                       width_at(section->solid_set, wire->centre, section->across[1]);
-  return 2 * wire->radius < THICKEST * sqrt(area) &&
-         solid_models_thin_parts(&section->solid_set->config->solids.items[section->solid]);
+  const Case *config = section->solid_set->config;
+  const Solid *solid = &config->solids.items[section->solid];
+  const double thickest = solid_models_thin_parts(solid) ? THICKEST : THICKEST_CONDUCTOR;
+  return 2 * wire->radius < thickest * sqrt(area) && wires_are_sought(config, solid);
 }
 
 static bool goes_on(SolidSet *solid_set, const double inside[AXES], const Wire *wire) {

@@ -4,6 +4,10 @@
 
 #include "shapes/solid_set.h"
 
+// Wires are sought where they are modelled. In a solid that conducts they are sought to be refused,
+// unless the user has turned its models off.
+bool wires_are_sought(const Case *config, const Solid *solid);
+
 // Whether the solid at a point is short along an axis. The point may lie on its surface. If so,
 // moves the point to the middle of that chord, and returns the chord's length. Returns 0 if not.
 double wire_centre_on_chord(SolidSet *solid_set, double point[AXES], int axis);

@@ -32,13 +32,31 @@ static Status share(SolidSet *solid_set, const World *world, const WireList *own
       error);
 }
 
+// The cells of a conductor would give so thin a pin as little as half of its heat.
+static Status refuse_conducting_wires(const SolidSet *solid_set, Error *error) {
+  const Case *config = solid_set->config;
+  for (int64_t n = 0; n < solid_set->wires.count; n++) {
+    const Wire *wire = &solid_set->wires.items[n];
+    const Solid *solid = &config->solids.items[wire->solid];
+    if (solid_models_thin_parts(solid)) continue;
+    return FAIL(
+        error, STATUS_BAD_INPUT,
+        "%s: [solid %s] conducts, and has a pin near (%.4g, %.4g, %.4g) that is too thin "
+        "for the grid. Use cells of at most %.2g there or, if its heat does not matter, set "
+        "thin_parts = filled",
+        config->path, solid->name, wire->centre[0], wire->centre[1], wire->centre[2],
+        2 * wire->radius / 3);
+  }
+  return STATUS_OK;
+}
+
 Status wires_find(SolidSet *solid_set, const Level *level, Error *error) {
   WireList own = {0};
   Status status =
       world_agree(level->world, wire_search(solid_set, level->owned, &own, error), error);
   if (status == STATUS_OK) status = share(solid_set, level->world, &own, error);
   free(own.items);
-  return status;
+  return status == STATUS_OK ? refuse_conducting_wires(solid_set, error) : status;
 }
 
 // The points of one variable that share a wire's element, in one plane. Their indices go on beyond

@@ -9,7 +9,7 @@ import pytest
 
 from harness import Flowsolve
 from sections import transient
-from steady_cases import ZONE_SEEDS, solve, steady_case
+from steady_cases import CONJUGATE_SEEDS, ZONE_SEEDS, solve, steady_case
 
 
 def keeps_swinging(flowsolve, seed):
@@ -40,7 +40,8 @@ def test_they_converge_quickly_and_to_their_tolerance(flowsolve, tolerance):
         assert outcome.status == "converged" or keeps_swinging(flowsolve, outcome.seed), outcome
 
 
-def test_cases_with_zones_converge_to_their_tolerance(flowsolve):
-    outcomes = [solve(flowsolve, seed) for seed in ZONE_SEEDS[:60]]
+@pytest.mark.parametrize("seeds", [ZONE_SEEDS, CONJUGATE_SEEDS], ids=["zones", "conductors"])
+def test_cases_with_zones_or_conductors_converge_to_their_tolerance(flowsolve, seeds):
+    outcomes = [solve(flowsolve, seed) for seed in seeds[:60]]
     assert [outcome for outcome in outcomes if not outcome.tolerances <= 10] == []
     assert median(outcome.cycles for outcome in outcomes) <= 15

@@ -36,6 +36,7 @@ REFUSED = {
         cooled_parts(0.02) | WIRE | section("solid.wire", **{"transfer.T": 1, "ambient.T": 0}),
         ["wire", "transfer.T"],
     ),
+    "pin": (cooled_parts(0.02) | WIRE | {"solid.wire.conductivity.T": 9}, ["wire", "pin", 0.0067]),
     "turning": (PADDLE | cylinder("rod", "0.01 0.21 0", 0.005), ["rotor", "fixed wire", "rod"]),
 }
 
