@@ -45,8 +45,9 @@ Tasks tasks_over_rows(Box box, Tasks tasks);
 // As FOR_EACH_CELL, for the rows of one batch of tasks_over_rows.
 #define FOR_EACH_CELL_OF_BATCH(at, box, batch)                                                     \
   for (int64_t row_of_batch = (batch).first; row_of_batch < (batch).end; row_of_batch++)           \
-    for (int64_t at[AXES] = {(box).lo[0], (box).lo[1] + row_of_batch % box_extent((box), 1),       \
-                             (box).lo[2] + row_of_batch / box_extent((box), 1)};                   \
+    for (int64_t at[AXES] = {(box).lo[0],                                                          \
+                             (box).lo[1] + row_of_batch % max_int(box_extent((box), 1), 1),        \
+                             (box).lo[2] + row_of_batch / max_int(box_extent((box), 1), 1)};       \
          (at)[0] < (box).hi[0]; (at)[0]++)
 
 #define OPENMP(directive) _Pragma(#directive)
