@@ -34,7 +34,7 @@ typedef struct {
   float *values[VALUE_PLANES], *defects[DEFECT_PLANES]; // by how far they are behind
   AxisCell planes[VALUE_PLANES];
   bool has_alike_planes; // whether all four half-sweeps have work, with the same a_nb along z
-  float *weights;        // a plane of them, in which rows with the same a_nb share a row
+  float *weights;        // a plane of 1 / a_P, in which rows with the same a_nb share a row
   float weighed_for[MOST_ROWS][2]; // the sum of a_nb along y and z that each half row is for
   int32_t largest;                 // the bits of the largest residual
   _Alignas(64) float a_nb[SIDES][2][MOST_PLACES], fractions[2][MOST_PLACES];
@@ -180,10 +180,9 @@ INLINE const float *weights_of(Tile *tile, Strip strip) {
   float *weighed_for = &tile->weighed_for[strip.weights_row][strip.half];
   if (sum_of_coeffs(across) == *weighed_for) return weights;
   *weighed_for = sum_of_coeffs(across);
-  const float over_relaxation = (float)tile->args->over_relaxation;
   const int64_t places = places_of(tile);
-  INDEPENDENT for (int64_t place = 0; place < places; place++) weights[place] = relaxation_weight(
-      coeffs_at(tile, strip, place), over_relaxation * tile->fractions[strip.half][place]);
+  INDEPENDENT for (int64_t place = 0; place < places; place++) weights[place] =
+      relaxation_weight(coeffs_at(tile, strip, place), tile->fractions[strip.half][place]);
   return weights;
 }
 
@@ -198,6 +197,7 @@ INLINE void work_on(Tile *tile, Strip strip, Work work) {
               *upper = tile->values[strip.behind - 1] + start;
   const float *defects = tile->defects[strip.behind] + start;
   const float *weights = work == FIND_RESIDUALS ? NULL : weights_of(tile, strip);
+  const float factor = work == FIND_RESIDUALS ? 0 : tile->args->factors.of[strip.behind - 1];
   FaceValues a_nb = coeffs_at(tile, strip, 0);
   INDEPENDENT for (int64_t place = 0; place < places; place++) {
     for (int side = 0; side < SIDES; side++)
@@ -206,8 +206,8 @@ INLINE void work_on(Tile *tile, Strip strip, Work work) {
                                     {own[place - 2 * places], own[place + 2 * places]},
                                     {lower[place], upper[place]}}};
     const float imbalance = stencil_residual(a_nb, neighbours, own[place], defects[place]);
-    if (work == RELAX_FROM_ZERO) own[place] = relaxed(0, weights[place], defects[place]);
-    if (work == RELAX) own[place] = relaxed(own[place], weights[place], imbalance);
+    if (work == RELAX_FROM_ZERO) own[place] = relaxed(0, factor * weights[place], defects[place]);
+    if (work == RELAX) own[place] = relaxed(own[place], factor * weights[place], imbalance);
     if (work == FIND_RESIDUALS) tile->residuals[place] = imbalance;
   }
 }
@@ -219,6 +219,7 @@ INLINE void relax_all_planes(Tile *tile, Strip strip, int variant) {
   const int64_t before = strip.half ? -places : places - 1;
   const float *weights = weights_of(tile, strip);
   FaceValues a_nb = coeffs_at(tile, strip, 0);
+  const Factors factors = tile->args->factors;
   float *values[FINISHED + 1];
   const float *defects[FINISHED];
   UNROLLED for (int n = 0; n <= FINISHED; n++) values[n] = tile->values[n] + start;
@@ -235,7 +236,7 @@ INLINE void relax_all_planes(Tile *tile, Strip strip, int variant) {
       const FaceValues neighbours = {{{own[before], own[before + 1]},
                                       {own[-2 * places], own[2 * places]},
                                       {column[n + 1], column[n - 1]}}};
-      column[n] = relaxed(column[n], weight,
+      column[n] = relaxed(column[n], factors.of[n - 1] * weight,
                           n == 1 && variant == SMOOTH_FROM_ZERO
                               ? defects[n][place]
                               : stencil_residual(a_nb, neighbours, column[n], defects[n][place]));

@@ -143,7 +143,7 @@ template <int ROWS, int VARIANT, bool HAS_DEEP_HALO> struct Marcher {
     for (int behind = 1; behind <= HALF_SWEEPS; behind++) {
       float &own = column.values[behind];
       neighbours = neighbours_of(column, beside, behind);
-      own = relaxed(own, column.weights[behind],
+      own = relaxed(own, args.factors.of[behind - 1] * column.weights[behind],
                     VARIANT == SMOOTH_FROM_ZERO && behind == 1
                         ? column.defects[behind]
                         : stencil_residual(coeffs_of(column, z - behind), neighbours, own,
@@ -164,7 +164,7 @@ template <int ROWS, int VARIANT, bool HAS_DEEP_HALO> struct Marcher {
   }
 
   // Opens the column of the pair that has its first step in plane z. Its `fraction` along x
-  // includes that along y, and the over-relaxation.
+  // includes that along y.
   __device__ __forceinline__ Column open_column(int z) const {
     const int row = threadIdx.y;
     const int y = blockIdx.y * (ROWS - 2 * MARGIN) + row - MARGIN;
@@ -179,7 +179,7 @@ template <int ROWS, int VARIANT, bool HAS_DEEP_HALO> struct Marcher {
                             y < args.deep_halo.owned[1];
     Column column = {smoothing_cell(&args, 0, x), smoothing_cell(&args, 1, y), pair,
                      kept(pair + half - 1), kept(is_of_tile ? static_cast<unsigned>(planes) : 0U)};
-    column.along_x.fraction *= column.along_y.fraction * static_cast<float>(args.over_relaxation);
+    column.along_x.fraction *= column.along_y.fraction;
     const int64_t at[AXES] = {sweep.box.lo[0] + column.along_x.home,
                               sweep.box.lo[1] + column.along_y.home, sweep.box.lo[2]};
     column.element = kept(static_cast<Index>(layout_index(&sweep.layout, at)));

@@ -42,7 +42,7 @@ struct Relaxer {
   }
 
   __device__ __forceinline__ void take(bool from_zero) {
-    const PressureEquation &whole = level.relax.equation;
+    const PressureEquation &whole = level.equation;
     for_each_place([&](int n, int place) {
       const Cell cell = cell_at(place);
       Equation &equation = equations[n];
@@ -58,10 +58,8 @@ struct Relaxer {
       }
       values[place] = from_zero ? 0 : load(whole.correction, cell);
     });
-    for_each_place([&](int n, int) {
-      equations[n].weight =
-          relaxation_weight(equations[n].a_nb, static_cast<float>(level.relax.over_relaxation));
-    });
+    for_each_place(
+        [&](int n, int) { equations[n].weight = relaxation_weight(equations[n].a_nb, 1); });
     __syncthreads();
   }
 
@@ -83,13 +81,15 @@ struct Relaxer {
   }
 
   // Around an odd periodic axis two cells of one colour meet, so all read before any writes.
-  __device__ __forceinline__ void relax(bool from_zero, int sweeps) {
+  __device__ __forceinline__ void relax(bool from_zero, int half_sweeps, const Factors &factors) {
     take(from_zero);
-    for (int half = 0; half < 2 * sweeps; half++) {
+    for (int half = 0; half < half_sweeps; half++) {
+      const float factor = factors.of[half % HALF_SWEEPS];
       float next[CELLS_A_THREAD];
       const auto has_turn = [&](int n) { return (equations[n].traits >= IS_BLACK) == half % 2; };
       for_each_place([&](int n, int place) {
-        if (has_turn(n)) next[n] = relaxed(values[place], equations[n].weight, imbalance(n, place));
+        if (has_turn(n))
+          next[n] = relaxed(values[place], factor * equations[n].weight, imbalance(n, place));
       });
       __syncthreads();
       for_each_place([&](int n, int place) {
@@ -103,7 +103,7 @@ struct Relaxer {
     for_each_place([&](int n, int place) {
       const Cell cell = cell_at(place);
       if (with_residual) store(level.residual, cell, imbalance(n, place));
-      store(level.relax.equation.correction, cell, values[place]);
+      store(level.equation.correction, cell, values[place]);
     });
     __syncthreads();
   }
@@ -119,7 +119,8 @@ __device__ __forceinline__ void transfer(const TransferSweep &job, int variant) 
   __syncthreads();
 }
 
-__global__ void __launch_bounds__(THREADS, 1) cycle_small(const SmallCycle cycle) {
+__global__ void __launch_bounds__(THREADS, 1)
+    cycle_small(const __grid_constant__ SmallCycle cycle) {
   const int count = cycle.count;
   __shared__ SmallLevel levels[MOST_SMALL_LEVELS];
   __shared__ float values[SMALL_CELLS + 1];
@@ -136,7 +137,10 @@ __global__ void __launch_bounds__(THREADS, 1) cycle_small(const SmallCycle cycle
     if (visit >= count && level.up.sweep.variant != ACCUMULATE)
       transfer(level.up, ACCUMULATE | WEIGHTED);
     Relaxer relaxer = {level, values};
-    relaxer.relax(visit < count, visit + 1 == count ? cycle.bottom_sweeps : cycle.sweeps);
+    relaxer.relax(visit < count, visit + 1 == count ? 2 * cycle.bottom_sweeps : HALF_SWEEPS,
+                  visit + 1 == count ? cycle.bottom
+                  : visit < count    ? cycle.before
+                                     : cycle.after);
     relaxer.give(visit + 1 < count);
     if (visit + 1 < count) transfer(level.down, PLAIN);
   }

@@ -30,7 +30,8 @@ Reduction run_pressure_smooth(Device *device, Sweep sweep, const Smoothing *argu
 typedef struct {
   const SmallLevel *levels; // on the device
   int count;
-  int sweeps, bottom_sweeps; // on each visit to a level, and on the last
+  Factors before, after, bottom; // before and after a coarse correction, and on the last level
+  int bottom_sweeps;
 } SmallCycle;
 
 // Runs a V-cycle from zero over levels that one rank has whole, and that are so small that

@@ -24,6 +24,11 @@ typedef struct {
   double over_relaxation;
 } PressureRelax;
 
+// The relaxation factor of each half-sweep in a pass of the smoother, which begins with red cells.
+typedef struct {
+  float of[HALF_SWEEPS];
+} Factors;
+
 enum { MAX_TAPS = 3 };
 
 // For each slot of the target along one axis, this holds the source's slots and their weights. Tap
@@ -65,14 +70,14 @@ typedef struct {
   Field from, from_deep_halo; // not for SMOOTH_FROM_ZERO
   Field to;
   Field residual; // only for SMOOTH_FROM_ZERO
-  double over_relaxation;
+  Factors factors;
 } Smoothing;
 
 enum { SMALL_CELLS = 4096, MOST_SMALL_LEVELS = 16 };
 
 typedef struct {
   Sweep sweep; // its variant says whether the level has face coefficients
-  PressureRelax relax;
+  PressureEquation equation;
   Field residual;
   bool periodic[AXES];
 

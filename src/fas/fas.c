@@ -61,8 +61,8 @@ static Status create_grids(Fas *fas, Arena *arena, Error *error) {
   IBFields ib = flow->bc.ib;
   if (case_has_zone(flow->config, zone_has_force))
     level_cleared_fields(finest, PRECISION_SINGLE, ib.wall_coeff, AXES);
-  TRY(coarse_grids_create(&fas->grids, finest, flow->bc.has_ib ? &ib : NULL, NULL, false, arena,
-                          error));
+  TRY(coarse_grids_create(&fas->grids, finest, COARSEN_BY_WIDTH, flow->bc.has_ib ? &ib : NULL, NULL,
+                          false, arena, error));
   pressure_solver_create(&fas->pressure, &fas->grids.hierarchy, fas->grids.ib_levels,
                          PRECISION_SINGLE, true, NULL);
   if (!case_has_zone(flow->config, zone_is_porous)) return STATUS_OK;

@@ -32,6 +32,7 @@ void workspace_adopt(Workspace *workspace, ScratchSet set, const Field *fields) 
 const Field *workspace_borrow(Workspace *workspace, ScratchSet set, const char *user) {
   require(workspace->fields[set] && !workspace->borrower[set], workspace, set, user, "borrows");
   workspace->borrower[set] = user;
+  workspace->loans[set]++;
   return workspace->fields[set];
 }
 

@@ -27,6 +27,7 @@ typedef enum {
 typedef struct {
   const Field *fields[SCRATCH_SETS];
   const char *borrower[SCRATCH_SETS]; // NULL while the set is free
+  int64_t loans[SCRATCH_SETS];        // so far; it tells a user whether another has come between
 } Workspace;
 
 // Creates a set of `count` fields of zeros.

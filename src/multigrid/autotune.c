@@ -41,7 +41,7 @@ static Status measure_factor(const PressureSolver *solver, double *factor, Error
         error));
   level_exchange(level, solution, 1, 1);
   double residuals[TRIAL_CYCLES];
-  for (int n = 0; n < TRIAL_CYCLES; n++) residuals[n] = pressure_improve(solver, false);
+  for (int n = 0; n < TRIAL_CYCLES; n++) residuals[n] = pressure_improve(solver, FROM_LAST_CYCLE);
   linear_clear(solver->hierarchy, solver->fields);
   const double last = residuals[TRIAL_CYCLES - 1];
   const bool has_converged = !(last > (level_is_open(level) ? 0 : ROUNDING_FLOOR * residuals[0]));

@@ -1,9 +1,10 @@
 #include "multigrid/coarse_grids.h"
 
-Status coarse_grids_create(CoarseGrids *grids, const Level *finest, const IBFields *ib,
-                           const Field *conductance, bool has_sheets, Arena *arena, Error *error) {
+Status coarse_grids_create(CoarseGrids *grids, const Level *finest, CoarseningRule rule,
+                           const IBFields *ib, const Field *conductance, bool has_sheets,
+                           Arena *arena, Error *error) {
   grids->ib_levels = NULL;
-  TRY(hierarchy_create(&grids->hierarchy, finest, arena, error));
+  TRY(hierarchy_create(&grids->hierarchy, finest, rule, arena, error));
   if (!ib) return STATUS_OK;
   IBHierarchy *ib_levels;
   TRY_ALLOC(arena, ib_levels, 1, error);

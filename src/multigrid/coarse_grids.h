@@ -14,8 +14,9 @@ typedef struct {
 // The pressure equation has the three `conductance` fields, or the apertures if that is NULL.
 // `has_sheets` chooses the transfers of multigrid/sheet_transfer.h, for a pressure equation whose
 // coefficients are the apertures.
-Status coarse_grids_create(CoarseGrids *grids, const Level *finest, const IBFields *ib,
-                           const Field *conductance, bool has_sheets, Arena *arena, Error *error);
+Status coarse_grids_create(CoarseGrids *grids, const Level *finest, CoarseningRule rule,
+                           const IBFields *ib, const Field *conductance, bool has_sheets,
+                           Arena *arena, Error *error);
 
 // Fills the coarse levels once the finest level's immersed boundary is known. `scratch` is as for
 // ib_hierarchy_coarsen. Collective.

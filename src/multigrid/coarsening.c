@@ -2,14 +2,11 @@
 
 #include <stdlib.h>
 
-// Widths that differ only by rounding count as equal.
-static const double SLACK = 1 + 1e-9;
-
 // Returns the end of the run of cells, from `first`, in which any two neighbours may be merged.
 static int64_t end_of_run(const GridAxis *fine, int64_t first, double max_width) {
   int64_t end = first + 1;
   while (end < fine->cells &&
-         axis_width(fine, end - 1) + axis_width(fine, end) <= max_width * SLACK)
+         axis_width(fine, end - 1) + axis_width(fine, end) <= max_width * WIDTH_SLACK)
     end++;
   return end;
 }
@@ -23,7 +20,8 @@ static int64_t unpaired_cell(const GridAxis *fine, int64_t first, int64_t end) {
   for (int64_t cell = first + 2; cell < end; cell += 2) {
     const double width = axis_width(fine, cell), best_width = axis_width(fine, best);
     const bool more_central = llabs(2 * cell + 1 - first - end) < llabs(2 * best + 1 - first - end);
-    if (width > best_width * SLACK || (width * SLACK >= best_width && more_central)) best = cell;
+    if (width > best_width * WIDTH_SLACK || (width * WIDTH_SLACK >= best_width && more_central))
+      best = cell;
   }
   return best;
 }

@@ -6,12 +6,14 @@
 //
 //   width(i) + width(i + 1) <= max_width
 //
-// The limit is common to all axes, and doubles from level to level. No cell count needs to be a
-// power of two.
+// hierarchy.h chooses the limit. No cell count needs to be a power of two.
 #pragma once
 
 #include "base/arena.h"
 #include "grid/grid.h"
+
+// Widths that differ only by rounding count as equal.
+#define WIDTH_SLACK (1 + 1e-9)
 
 typedef struct {
   GridAxis coarse;

@@ -38,15 +38,14 @@ static Status describe_axis(FusedSmoother *smoother, int axis, Error *error) {
   return STATUS_OK;
 }
 
-Status fused_smoother_create(FusedSmoother *smoother, const Level *level, double over_relaxation,
-                             Arena *arena, Error *error) {
+Status fused_smoother_create(FusedSmoother *smoother, const Level *level, Arena *arena,
+                             Error *error) {
   *smoother = (FusedSmoother){0};
   if ((level->shape.replicated && box_cells(level->owned) < MIN_CELLS) ||
       !can_be_tiled(&level->shape.grid))
     return STATUS_OK;
   smoother->level = level;
   Smoothing *args = &smoother->args;
-  args->over_relaxation = over_relaxation;
   RoutePlan layers = {.deep_halo = &args->deep_halo};
   for (int axis = 0; axis < AXES; axis++) {
     const int depth = level_is_unsplit(level, axis) ? 0 : DEEP_HALO_DEPTH;
@@ -61,9 +60,10 @@ Status fused_smoother_create(FusedSmoother *smoother, const Level *level, double
   return level_plan_exchange(level, &smoother->deep_halos, layers, sizeof(float), arena, error);
 }
 
-static Reduction smooth(const FusedSmoother *smoother, int variant, Field defect, Field from,
-                        Field to, Field residual) {
+static Reduction smooth(const FusedSmoother *smoother, int variant, Factors factors, Field defect,
+                        Field from, Field to, Field residual) {
   Smoothing args = smoother->args;
+  args.factors = factors;
   args.defect = defect, args.from = from, args.to = to, args.residual = residual;
   if (variant == SMOOTH_FROM_ZERO)
     exchange_run(smoother->deep_halos, &defect, &args.defect_deep_halo, 1);
@@ -74,16 +74,25 @@ static Reduction smooth(const FusedSmoother *smoother, int variant, Field defect
                              &args);
 }
 
-void fused_smoother_start(const FusedSmoother *smoother, Field defect, Field to, Field residual) {
-  smooth(smoother, SMOOTH_FROM_ZERO, defect, (Field){0}, to, residual);
+void fused_smoother_start(const FusedSmoother *smoother, Factors factors, Field defect, Field to,
+                          Field residual) {
+  smooth(smoother, SMOOTH_FROM_ZERO, factors, defect, (Field){0}, to, residual);
 }
 
-void fused_smoother_continue(const FusedSmoother *smoother, Field defect, Field from, Field to) {
-  smooth(smoother, SMOOTH_AGAIN, defect, from, to, (Field){0});
+void fused_smoother_start_from(const FusedSmoother *smoother, Factors factors, Field defect,
+                               Field from, Field to) {
+  exchange_run(smoother->deep_halos, &defect, &smoother->args.defect_deep_halo, 1);
+  fused_smoother_continue(smoother, factors, defect, from, to);
 }
 
-double fused_smoother_finish(const FusedSmoother *smoother, Field defect, Field from, Field to) {
+void fused_smoother_continue(const FusedSmoother *smoother, Factors factors, Field defect,
+                             Field from, Field to) {
+  smooth(smoother, SMOOTH_AGAIN, factors, defect, from, to, (Field){0});
+}
+
+double fused_smoother_finish(const FusedSmoother *smoother, Factors factors, Field defect,
+                             Field from, Field to) {
   const Reduction reduced = level_combine(
-      smoother->level, smooth(smoother, SMOOTH_AND_MEASURE, defect, from, to, (Field){0}));
+      smoother->level, smooth(smoother, SMOOTH_AND_MEASURE, factors, defect, from, to, (Field){0}));
   return reduction_maximum(&reduced, 0);
 }

@@ -12,16 +12,23 @@ typedef struct {
 } FusedSmoother;
 
 // Not collective.
-Status fused_smoother_create(FusedSmoother *smoother, const Level *level, double over_relaxation,
-                             Arena *arena, Error *error);
+Status fused_smoother_create(FusedSmoother *smoother, const Level *level, Arena *arena,
+                             Error *error);
 
-// The three passes below are collective. They do not read the fields' own halos, and leave the
+// The passes below are collective. They do not read the fields' own halos, and leave the
 // halos of their results stale.
 
 // Pre-smoothing: smooths from a zero guess into `to`, and stores the residual.
-void fused_smoother_start(const FusedSmoother *smoother, Field defect, Field to, Field residual);
+void fused_smoother_start(const FusedSmoother *smoother, Factors factors, Field defect, Field to,
+                          Field residual);
+
+// Pre-smoothing from a guess.
+void fused_smoother_start_from(const FusedSmoother *smoother, Factors factors, Field defect,
+                               Field from, Field to);
 
 // Post-smoothing. They reuse the defect's deep halo, so `defect` must be unchanged since
-// fused_smoother_start. fused_smoother_finish also returns max |residual|.
-void fused_smoother_continue(const FusedSmoother *smoother, Field defect, Field from, Field to);
-double fused_smoother_finish(const FusedSmoother *smoother, Field defect, Field from, Field to);
+// the pre-smoothing. fused_smoother_finish also returns max |residual|.
+void fused_smoother_continue(const FusedSmoother *smoother, Factors factors, Field defect,
+                             Field from, Field to);
+double fused_smoother_finish(const FusedSmoother *smoother, Factors factors, Field defect,
+                             Field from, Field to);

@@ -5,11 +5,19 @@
 // A level this small is replicated: computing it on every rank costs less than communicating.
 enum { REPLICATED_CELLS = SMALL_CELLS };
 
-// The width limit of the first coarse level (see coarsening.h), in units of the thinnest cell.
+// A level may keep at most the fraction `most_kept` of the finer level's cells. Otherwise its
+// limits grow, by the factor `growth`.
+static const struct {
+  double most_kept, growth;
+} RULES[] = {[COARSEN_BY_WIDTH] = {0.8, 2}, [COARSEN_BY_COUPLING] = {0.88, 1.2}};
+
+// The first limit of COARSEN_BY_WIDTH, in units of the thinnest cell.
 static const double FIRST_LIMIT = 4;
 
-// A level may keep at most this fraction of the finer level's cells; otherwise the limit doubles.
-static const double MAX_KEPT_FRACTION = 0.8;
+// The smoother must damp the waves that a coarse cell of width H cannot hold. Jacobi's method does
+// so at a rate that falls as 1 / (H^2 s), for the sum s of 1 / h^2 along the other two axes. This
+// is the largest H^2 s of COARSEN_BY_COUPLING; a grid of cubes has 8.
+static const double MOST_ANISOTROPY = 20;
 
 static double thinnest_cell(const Grid *grid) {
   double thinnest = INFINITY;
@@ -18,16 +26,41 @@ static double thinnest_cell(const Grid *grid) {
   return thinnest;
 }
 
-static Status coarsen_grid(AxisCoarsening coarsenings[AXES], const Grid *fine, double *max_width,
-                           Arena *arena, Error *error) {
+static bool has_cell_wider_than(const Grid *grid, double width) {
+  for (const GridAxis *axis = grid->axis; axis < grid->axis + AXES; axis++)
+    for (int64_t cell = 0; cell < axis->cells && axis->cells > 1; cell++)
+      if (axis_width(axis, cell) > width) return true;
+  return false;
+}
+
+// The largest 1 / h, for the distance h between two centres. A lone thin cell, as an odd count
+// leaves, thus counts for less than its width would.
+static double strongest_coupling(const GridAxis *axis) {
+  double least_gap = INFINITY;
+  for (int64_t node = 1; node < axis->cells; node++)
+    least_gap = fmin(least_gap, axis_gap(axis, node));
+  return 1 / least_gap;
+}
+
+static void limit_by_coupling(double limits[AXES], const Grid *fine) {
+  for (int axis = 0; axis < AXES; axis++) {
+    const GridAxis *next = &fine->axis[(axis + 1) % AXES], *last = &fine->axis[(axis + 2) % AXES];
+    const double across = hypot(strongest_coupling(next), strongest_coupling(last));
+    limits[axis] = across > 0 ? sqrt(MOST_ANISOTROPY) / across : INFINITY;
+  }
+}
+
+static Status coarsen_grid(AxisCoarsening coarsenings[AXES], const Grid *fine, CoarseningRule rule,
+                           double limits[AXES], Arena *arena, Error *error) {
+  if (rule == COARSEN_BY_COUPLING) limit_by_coupling(limits, fine);
   double kept = 1;
-  while (kept > MAX_KEPT_FRACTION) {
+  while (kept > RULES[rule].most_kept) {
     kept = 1;
     for (int axis = 0; axis < AXES; axis++) {
-      TRY(coarsen_axis(&coarsenings[axis], &fine->axis[axis], *max_width, arena, error));
+      TRY(coarsen_axis(&coarsenings[axis], &fine->axis[axis], limits[axis], arena, error));
       kept *= (double)coarsenings[axis].coarse.cells / (double)fine->axis[axis].cells;
+      limits[axis] *= RULES[rule].growth;
     }
-    *max_width *= 2;
   }
   return STATUS_OK;
 }
@@ -67,12 +100,15 @@ static Status add_level(Hierarchy *hierarchy, const AxisCoarsening coarsenings[A
   return STATUS_OK;
 }
 
-Status hierarchy_create(Hierarchy *hierarchy, const Level *finest, Arena *arena, Error *error) {
+Status hierarchy_create(Hierarchy *hierarchy, const Level *finest, CoarseningRule rule,
+                        Arena *arena, Error *error) {
   *hierarchy = (Hierarchy){.count = 1, .levels = {finest}};
-  double max_width = FIRST_LIMIT * thinnest_cell(&finest->shape.grid);
+  const double first = FIRST_LIMIT * thinnest_cell(&finest->shape.grid);
+  double limits[AXES] = {first, first, first};
+  if (!has_cell_wider_than(&finest->shape.grid, 0.5 * first * WIDTH_SLACK)) rule = COARSEN_BY_WIDTH;
   for (int n = 0; n + 1 < MAX_LEVELS && hierarchy_cells(hierarchy, n) > 1; n++) {
     AxisCoarsening next[AXES] = {0};
-    TRY(coarsen_grid(next, &hierarchy->levels[n]->shape.grid, &max_width, arena, error));
+    TRY(coarsen_grid(next, &hierarchy->levels[n]->shape.grid, rule, limits, arena, error));
     if (next[0].coarse.cells * next[1].coarse.cells * next[2].coarse.cells == 1) break;
     TRY(add_level(hierarchy, next, arena, error));
   }
@@ -81,4 +117,12 @@ Status hierarchy_create(Hierarchy *hierarchy, const Level *finest, Arena *arena,
 
 int64_t hierarchy_cells(const Hierarchy *hierarchy, int level) {
   return box_cells(grid_box(&hierarchy->levels[level]->shape.grid));
+}
+
+bool hierarchy_is_semi_coarsened(const Hierarchy *hierarchy) {
+  for (int axis = 0; axis < AXES && hierarchy->count > 1; axis++)
+    if (hierarchy->levels[1]->shape.grid.axis[axis].cells >
+        divide_up(hierarchy->levels[0]->shape.grid.axis[axis].cells, 2))
+      return true;
+  return false;
 }

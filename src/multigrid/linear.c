@@ -19,6 +19,13 @@ void linear_smooth(const Linear *linear, int level, int sweeps, bool from_zero) 
   }
 }
 
+static void smooth_in_cycle(const Linear *linear, int level, bool is_after, bool from_zero) {
+  if (linear->smooth)
+    linear->smooth(linear, level, is_after, from_zero);
+  else
+    linear_smooth(linear, level, CYCLE_SWEEPS, from_zero);
+}
+
 Phase linear_enter(const Hierarchy *hierarchy, int level) {
   return device_enter(hierarchy->levels[0]->device, level == 0 ? PHASE_FINEST : PHASE_COARSER);
 }
@@ -33,7 +40,7 @@ void linear_descend(const Linear *linear, int level, bool from_zero) {
   const LinearFields *fine = &linear->fields[level], *coarse = fine + 1;
   const Phase outer = linear_enter(linear->hierarchy, level);
   // A guess other than zero has just been post-smoothed. More sweeps help only if there are solids.
-  if (from_zero || linear->ib_levels) linear_smooth(linear, level, CYCLE_SWEEPS, from_zero);
+  if (from_zero || linear->ib_levels) smooth_in_cycle(linear, level, false, from_zero);
   linear->find_residual(linear, level);
   if (linear->jumps)
     jump_transfer_restrict(&linear->jumps[level], fine->residual, linear->jumps[level].series[0],
@@ -61,7 +68,7 @@ void linear_ascend(const Linear *linear, int level) {
     transfer_add_correction(transfer, coarse->solution, fine->solution, linear->staggered, 1,
                             ib_hierarchy_weight(linear->ib_levels, level, linear->staggered));
   level_exchange(transfer->fine, &fine->solution, 1, 1);
-  linear_smooth(linear, level, CYCLE_SWEEPS, false);
+  smooth_in_cycle(linear, level, true, false);
   device_leave(transfer->fine->device, outer);
 }
 

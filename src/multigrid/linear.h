@@ -24,6 +24,8 @@ typedef struct Linear {
   int bottom;                 // the coarsest level that is used
   // Relaxes the cells of one colour. COLOUR_BOTH asks for the red half-sweep from a zero guess.
   void (*relax)(const struct Linear *linear, int level, Colour colour);
+  // If not NULL, it runs in place of a cycle's sweeps before and after a coarse-grid correction.
+  void (*smooth)(const struct Linear *linear, int level, bool is_after, bool from_zero);
   void (*find_residual)(const struct Linear *linear, int level);
   const void *coefficients;     // the callbacks' context
   const IBHierarchy *ib_levels; // or NULL

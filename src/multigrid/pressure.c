@@ -6,14 +6,29 @@
 // Red-black Gauss-Seidel smooths better with a little over-relaxation (Yavneh 1996).
 static const double OVER_RELAXATION = 1.15;
 
+// A black half-sweep leaves the whole residual in the red cells. Coarsening of all axes averages
+// that pattern away, but semi-coarsening passes it on, and the correction is then wrong by a wave
+// that the smoother hardly damps. So a pass that a restriction follows ends under-relaxed, which
+// shares the residual between the colours. The earlier half-sweeps are over-relaxed, as anisotropy
+// asks (Yavneh 1996). The values minimise the residual after two to four cycles, over channels,
+// ducts, cavities and bodies on stretched grids, and are rounded; the minimum is broad.
+static const CycleFactors SEMI_COARSENED = {.before = {{1.2F, 1.3F, 1.0F, 0.7F}},
+                                            .after = {{1.4F, 1.4F, 1.55F, 1.15F}},
+                                            .finest_after = {{1.5F, 1.2F, 1.05F, 0.7F}}};
+
+static Factors same_factors(void) {
+  Factors factors;
+  for (int half = 0; half < HALF_SWEEPS; half++) factors.of[half] = (float)OVER_RELAXATION;
+  return factors;
+}
+
 static SmallLevel describe_small_level(const PressureSolver *solver, int n) {
   const Hierarchy *hierarchy = solver->hierarchy;
   const LinearFields *fields = &solver->fields[n];
   const bool is_bottom = n + 1 == hierarchy->count;
-  SmallLevel level = {
-      .sweep = pressure_sweep(solver, n),
-      .relax = {.equation = pressure_equation(solver, n), .over_relaxation = OVER_RELAXATION},
-      .residual = fields->residual};
+  SmallLevel level = {.sweep = pressure_sweep(solver, n),
+                      .equation = pressure_equation(solver, n),
+                      .residual = fields->residual};
   for (int axis = 0; axis < AXES; axis++)
     level.periodic[axis] = hierarchy->levels[n]->shape.grid.axis[axis].periodic;
   if (!is_bottom)
@@ -45,7 +60,8 @@ void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
   *solver = (PressureSolver){.hierarchy = hierarchy,
                              .ib_levels = ib_levels,
                              .has_d_coeff = has_d_coeff,
-                             .bottom_sweeps = BOTTOM_SWEEPS};
+                             .bottom_sweeps = BOTTOM_SWEEPS,
+                             .factors = {same_factors(), same_factors(), same_factors()}};
   for (int n = 0; n < hierarchy->count; n++) {
     const Level *level = hierarchy->levels[n];
     solver->fields[n] = n == 0 && finest ? *finest : linear_fields(level, precision);
@@ -57,13 +73,17 @@ void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
   describe_small_levels(solver, precision);
 }
 
+void pressure_solver_fit_factors(PressureSolver *solver) {
+  if (hierarchy_is_semi_coarsened(solver->hierarchy)) solver->factors = SEMI_COARSENED;
+}
+
 Status pressure_solver_add_fused_smoothers(PressureSolver *solver, Arena *arena, Error *error) {
   const Hierarchy *hierarchy = solver->hierarchy;
   if (solver->has_d_coeff || solver->ib_levels) return STATUS_OK;
   FusedSmoother *smoothers;
   TRY_ALLOC(arena, smoothers, hierarchy->count, error);
   for (int n = 0; n + 1 < hierarchy->count; n++)
-    TRY(fused_smoother_create(&smoothers[n], hierarchy->levels[n], OVER_RELAXATION, arena, error));
+    TRY(fused_smoother_create(&smoothers[n], hierarchy->levels[n], arena, error));
   solver->smoothers = smoothers;
   for (; solver->first_small < hierarchy->count && smoothers[solver->first_small].level;
        solver->first_small++)
@@ -126,13 +146,30 @@ void pressure_solver_find_regular_rows(PressureSolver *solver) {
   }
 }
 
-static void relax(const Linear *linear, int n, Colour colour) {
-  const PressureSolver *solver = linear->coefficients;
+static void relax_by(const PressureSolver *solver, int n, Colour colour, double factor) {
   Sweep sweep = with_colour(pressure_sweep(solver, n), colour);
   if (colour == COLOUR_BOTH) sweep.variant |= ZERO_GUESS;
-  launch_pressure_relax(solver->hierarchy->levels[n]->device, sweep,
-                        &(PressureRelax){.equation = pressure_equation(solver, n),
-                                         .over_relaxation = OVER_RELAXATION});
+  launch_pressure_relax(
+      solver->hierarchy->levels[n]->device, sweep,
+      &(PressureRelax){.equation = pressure_equation(solver, n), .over_relaxation = factor});
+}
+
+static void relax(const Linear *linear, int n, Colour colour) {
+  relax_by(linear->coefficients, n, colour, OVER_RELAXATION);
+}
+
+static Factors factors_after(const PressureSolver *solver, int n) {
+  return n == 0 ? solver->factors.finest_after : solver->factors.after;
+}
+
+static void smooth(const Linear *linear, int n, bool is_after, bool from_zero) {
+  const PressureSolver *solver = linear->coefficients;
+  const Factors factors = is_after ? factors_after(solver, n) : solver->factors.before;
+  for (int half = 0; half < HALF_SWEEPS; half++) {
+    relax_by(solver, n, half == 0 && from_zero ? COLOUR_BOTH : (Colour)(half % 2),
+             factors.of[half]);
+    level_exchange(solver->hierarchy->levels[n], &solver->fields[n].solution, 1, 1);
+  }
 }
 
 static void find_residual(const Linear *linear, int n) {
@@ -148,6 +185,7 @@ static Linear linear_of(const PressureSolver *solver) {
                   .staggered = NO_AXIS,
                   .bottom = solver->hierarchy->count - 1 - solver->unused_levels,
                   .relax = relax,
+                  .smooth = smooth,
                   .find_residual = find_residual,
                   .coefficients = solver,
                   .ib_levels = solver->ib_levels,
@@ -215,30 +253,54 @@ static bool has_fused_smoother(const PressureSolver *solver, int n) {
 
 // linear_descend with the fused smoother, which cannot work in place. Until ascend_fused, the
 // level's correction is therefore stored in `residual`, and its residual in `solution`.
-static void descend_fused(const PressureSolver *solver, int n) {
+static void descend_fused(const PressureSolver *solver, int n, bool from_zero) {
   const GridTransfer *transfer = solver->hierarchy->transfers[n];
   const LinearFields *fields = &solver->fields[n];
+  const FusedSmoother *smoother = &solver->smoothers[n];
+  const Field correction = fields->residual, residual = fields->solution;
   const Phase outer = linear_enter(solver->hierarchy, n);
-  fused_smoother_start(&solver->smoothers[n], fields->rhs, fields->residual, fields->solution);
-  transfer_restrict_cells(transfer, fields->solution, fields[1].rhs);
+  if (from_zero) {
+    fused_smoother_start(smoother, solver->factors.before, fields->rhs, correction, residual);
+  } else {
+    fused_smoother_start_from(smoother, solver->factors.before, fields->rhs, fields->solution,
+                              correction);
+    level_clear_open_ghosts(transfer->fine, correction);
+    level_exchange(transfer->fine, &correction, 1, 1);
+    PressureResidual args = {.equation = pressure_equation(solver, n), .residual = residual};
+    args.equation.correction = correction;
+    launch_pressure_residual(transfer->fine->device, pressure_sweep(solver, n), &args);
+  }
+  transfer_restrict_cells(transfer, residual, fields[1].rhs);
   device_leave(transfer->fine->device, outer);
+}
+
+// linear_descend takes a solution for smooth, unless there are solids.
+static void descend(const Linear *linear, int n, CycleStart start) {
+  const PressureSolver *solver = linear->coefficients;
+  if (has_fused_smoother(solver, n) && start != FROM_LAST_CYCLE) {
+    descend_fused(solver, n, start == FROM_ZERO);
+    return;
+  }
+  if (start == FROM_GUESS && !solver->ib_levels) smooth(linear, n, false, false);
+  linear_descend(linear, n, start == FROM_ZERO);
 }
 
 // linear_ascend with the fused smoother. It returns max |residual| on the finest level, and 0 on
 // the others. It exchanges the halo only if the prolongation to the next finer level needs it.
-static double ascend_fused(const PressureSolver *solver, int n, bool from_zero) {
+static double ascend_fused(const PressureSolver *solver, int n, bool descended_fused) {
   const GridTransfer *transfer = solver->hierarchy->transfers[n];
   const LinearFields *fields = &solver->fields[n];
   const Field correction = fields->residual;
   const Phase outer = linear_enter(solver->hierarchy, n);
-  transfer_correct_into(transfer, fields[1].solution, from_zero ? correction : fields->solution,
-                        correction);
+  transfer_correct_into(transfer, fields[1].solution,
+                        descended_fused ? correction : fields->solution, correction);
   double largest = 0;
   if (n == 0)
-    largest =
-        fused_smoother_finish(&solver->smoothers[n], fields->rhs, correction, fields->solution);
+    largest = fused_smoother_finish(&solver->smoothers[n], factors_after(solver, n), fields->rhs,
+                                    correction, fields->solution);
   else
-    fused_smoother_continue(&solver->smoothers[n], fields->rhs, correction, fields->solution);
+    fused_smoother_continue(&solver->smoothers[n], factors_after(solver, n), fields->rhs,
+                            correction, fields->solution);
   if (n > 0 && !(level_is_unsplit(transfer->fine, 0) && level_is_unsplit(transfer->fine, 1) &&
                  level_is_unsplit(transfer->fine, 2)))
     level_exchange(transfer->fine, &fields->solution, 1, 1);
@@ -254,14 +316,16 @@ static void cycle_small_levels(const PressureSolver *solver, int top, bool needs
   launch_small_cycle(device, pressure_sweep(solver, top),
                      &(SmallCycle){.levels = solver->small_levels + (top - solver->first_small),
                                    .count = hierarchy->count - top,
-                                   .sweeps = CYCLE_SWEEPS,
+                                   .before = solver->factors.before,
+                                   .after = solver->factors.after,
+                                   .bottom = same_factors(),
                                    .bottom_sweeps = solver->bottom_sweeps});
   if (needs_halo) level_exchange(hierarchy->levels[top], &solver->fields[top].solution, 1, 1);
   device_leave(device, outer);
 }
 
 // A V-cycle from level `first`. It returns the result of ascend_fused on that level, or 0.
-static double run_cycle(const PressureSolver *solver, int first, bool from_zero) {
+static double run_cycle(const PressureSolver *solver, int first, CycleStart start) {
   PressureSolver with_sinks;
   if (has_outlet_cells(solver)) {
     with_sinks = *solver;
@@ -270,20 +334,15 @@ static double run_cycle(const PressureSolver *solver, int first, bool from_zero)
   }
   const Linear linear = linear_of(solver);
   const int turn = (int)max_int(min_int(solver->first_small, linear.bottom), first);
-  for (int n = first; n < turn; n++) {
-    if (has_fused_smoother(solver, n) && (from_zero || n > first))
-      descend_fused(solver, n);
-    else
-      linear_descend(&linear, n, from_zero || n > first);
-  }
+  for (int n = first; n < turn; n++) descend(&linear, n, n > first ? FROM_ZERO : start);
   if (turn >= solver->first_small)
     cycle_small_levels(solver, turn, turn == first);
   else
-    linear_cycle(&linear, turn, from_zero || turn > first);
+    linear_cycle(&linear, turn, start == FROM_ZERO || turn > first);
   double largest = 0;
   for (int n = turn - 1; n >= first; n--) {
     if (has_fused_smoother(solver, n))
-      largest = ascend_fused(solver, n, from_zero || n > first);
+      largest = ascend_fused(solver, n, start != FROM_LAST_CYCLE || n > first);
     else
       linear_ascend(&linear, n);
   }
@@ -293,12 +352,12 @@ static double run_cycle(const PressureSolver *solver, int first, bool from_zero)
 void pressure_cycle(const PressureSolver *solver, int level) {
   if (solver->has_d_coeff) pressure_coarsen_coefficients(solver, level);
   if (solver->has_d_coeff) pressure_coarsen_outlets(solver, level);
-  run_cycle(solver, level, true);
+  run_cycle(solver, level, FROM_ZERO);
 }
 
-double pressure_improve(const PressureSolver *solver, bool from_zero) {
-  if (!from_zero) pressure_fill_ghosts(solver);
-  const double largest = run_cycle(solver, 0, from_zero);
+double pressure_improve(const PressureSolver *solver, CycleStart start) {
+  if (start == FROM_LAST_CYCLE) pressure_fill_ghosts(solver);
+  const double largest = run_cycle(solver, 0, start);
   return has_fused_smoother(solver, 0) ? largest : max_residual(solver);
 }
 

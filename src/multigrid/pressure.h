@@ -10,6 +10,11 @@
 #include "multigrid/fused_smoother.h"
 #include "multigrid/linear.h"
 
+// The relaxation factors of a V-cycle, before and after a coarse-grid correction.
+typedef struct {
+  Factors before, after, finest_after;
+} CycleFactors;
+
 typedef struct {
   const Hierarchy *hierarchy;
   LinearFields fields[MAX_LEVELS];
@@ -23,6 +28,7 @@ typedef struct {
   int first_small;
   int bottom_sweeps;
   int unused_levels;              // the coarsest ones, which a cycle among sheets may leave out
+  CycleFactors factors;
   const FusedSmoother *smoothers; // one for each level, or NULL
   JumpTransfer *jumps;            // one for each level but the last, or NULL
 } PressureSolver;
@@ -31,6 +37,9 @@ typedef struct {
 void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
                             const IBHierarchy *ib_levels, Precision precision, bool has_d_coeff,
                             const LinearFields *finest);
+
+// Gives a hierarchy of COARSEN_BY_COUPLING the factors that suit it. Not collective.
+void pressure_solver_fit_factors(PressureSolver *solver);
 
 // Makes the cycles use the fused smoother on all levels that allow it, if d = 1. The results are
 // bitwise unchanged. Not collective.
@@ -64,8 +73,13 @@ void pressure_relax(const PressureSolver *solver, int level, int sweeps);
 // One V-cycle from p = 0, which overwrites the equations of all coarser levels.
 void pressure_cycle(const PressureSolver *solver, int level);
 
-// One V-cycle from the finest level, which returns max |residual| there. Unless `from_zero` is set,
-// the defect must be unchanged since the previous call. It may leave the halo of p stale: call
-// pressure_fill_ghosts after the last cycle.
-double pressure_improve(const PressureSolver *solver, bool from_zero);
+typedef enum {
+  FROM_ZERO,
+  FROM_GUESS,      // the finest level's solution, with a current halo
+  FROM_LAST_CYCLE, // whose defect must be unchanged
+} CycleStart;
+
+// One V-cycle from the finest level, which returns max |residual| there. It may leave the halo of p
+// stale: call pressure_fill_ghosts after the last cycle.
+double pressure_improve(const PressureSolver *solver, CycleStart start);
 void pressure_fill_ghosts(const PressureSolver *solver);

@@ -185,7 +185,7 @@ void transfer_plan_small(const GridTransfer *transfer, Field coarse_rhs, Field c
                              NO_AXIS, RESTRICT_CELLS, RESTRICT_CELLS, PLAIN);
   fine->up = plan_transfer(transfer,
                            (Transfer){.from = coarse_solution,
-                                      .to = fine->relax.equation.correction,
+                                      .to = fine->equation.correction,
                                       .scale = 1,
                                       .weight = weight ? *weight : (Field){0}},
                            NO_AXIS, PROLONG_PRESSURE, PROLONG_PRESSURE,

@@ -63,7 +63,7 @@ void transfer_add_correction(const GridTransfer *transfer, Field coarse, Field f
 // fine += P coarse, for the pressure in the cells that sheets hide some taps from
 void transfer_add_visible(const GridTransfer *transfer, Field coarse, Field fine, Field codes);
 
-// corrected = fine + P coarse, for the pressure
+// corrected = fine + weight P coarse, for the pressure; `weight` may be NULL
 void transfer_correct_into(const GridTransfer *transfer, Field coarse, Field fine, Field corrected);
 
 // fine += scale weight P coarse, for a scalar. It reads the coarse ghost cells of all faces.

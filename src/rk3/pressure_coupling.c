@@ -68,7 +68,7 @@ static KrylovVector precondition(const PressureCoupling *coupling, const KrylovV
   const Level *level = &coupling->flow->domain.level;
   const PressureSolver *solver = &coupling->projection->mg;
   const Field potential = solver->fields->solution;
-  pressure_improve(solver, true);
+  pressure_improve(solver, FROM_ZERO);
   coupling->projection->cycles++;
   if (job->viscous.levels)
     viscous_add_pressure(&job->viscous, residual->field, 1, potential);

@@ -1,11 +1,17 @@
 #include "rk3/projection.h"
 
+#include "kernels/fields/table.h"
 #include "kernels/momentum/table.h"
 #include "multigrid/autotune.h"
 #include "multigrid/pcg.h"
 
 // V-cycles have stalled once a cycle leaves more than this fraction of the residual.
 static const double STALL_FACTOR = 0.5;
+
+// Rounding to single precision stalls the cycles some four to six digits below the residual that
+// the first one leaves. So once they have gained this factor, the velocity is corrected, and they
+// start again from its divergence (iterative refinement), unless the target is as near as NEAR.
+static const double PASS_REDUCTION = 3e-3, NEAR = 0.05;
 
 // PCG gives up after this many iterations in a row that fail to halve the best residual.
 enum { MAX_STALLED_ITERATIONS = 12 };
@@ -19,6 +25,8 @@ Status projection_create(Projection *projection, Flow *flow, const CoarseGrids *
   linear_share(projection->workspace, projection->mg.fields);
   pressure_solver_create(&projection->pcg_solver, &grids->hierarchy, grids->ib_levels,
                          flow->solution.variables->precision, false, &(LinearFields){0});
+  pressure_solver_fit_factors(&projection->mg);
+  pressure_solver_fit_factors(&projection->pcg_solver);
   for (int axis = 0; axis < AXES; axis++) {
     RoutePlan layers = {0};
     layers.depth[axis][SIDE_HIGH] = 1;
@@ -173,6 +181,7 @@ static ProjectionJob continuation_of(const ProjectionJob *job, PressureUpdate *u
   return (ProjectionJob){.from = job->to,
                          .to = job->to,
                          .scratch = job->scratch,
+                         .target = job->target,
                          .update = job->update ? update : NULL,
                          .is_increment = job->is_increment,
                          .pressure = job->pressure,
@@ -197,16 +206,44 @@ void projection_add_to_pressure(Projection *projection, Field potential, double 
           potential, scale, PLAIN);
 }
 
-static double project_by_multigrid(Projection *projection, const ProjectionJob *job,
-                                   const LinearFields *fields) {
-  projection_find_divergence(projection, job, fields->rhs);
-  double residual = INFINITY, before;
-  do {
-    before = residual;
-    residual = pressure_improve(&projection->mg, isinf(before));
+typedef struct {
+  double residual;
+  bool is_cut_short; // whether it ended for fear of rounding
+} Pass;
+
+// The latest potential serves as a guess if it is still there. A cycle from a guess costs more, so
+// it is taken only where one from zero is not expected to reach the target.
+static CycleStart prepare_guess(const Projection *projection, const ProjectionJob *job,
+                                Field potential) {
+  if (projection->potential_loan + 1 != projection->workspace->loans[SCRATCH_MULTIGRID] ||
+      !(job->guess * projection->first_residual > job->target))
+    return FROM_ZERO;
+  const Level *level = &projection->flow->domain.level;
+  launch_blend(
+      level->device, with_box(level_sweep(level, PRECISION_SINGLE), level->layout.stored),
+      &(Blend){.from = {potential, potential}, .weights = {job->guess, 0}, .to = potential});
+  return FROM_GUESS;
+}
+
+static Pass run_cycles(Projection *projection, CycleStart start, double target) {
+  const double first = projection->first_residual = pressure_improve(&projection->mg, start);
+  projection->cycles++;
+  Pass pass = {first, false};
+  for (double before = INFINITY; pass.residual > target && pass.residual < STALL_FACTOR * before;) {
+    pass.is_cut_short = pass.residual < PASS_REDUCTION * first && target < NEAR * pass.residual;
+    if (pass.is_cut_short) break;
+    before = pass.residual;
+    pass.residual = pressure_improve(&projection->mg, FROM_LAST_CYCLE);
     projection->cycles++;
-  } while (residual > job->target && residual < STALL_FACTOR * before);
-  if (!isfinite(residual)) return residual;
+  }
+  return pass;
+}
+
+static Pass run_pass(Projection *projection, const ProjectionJob *job, const LinearFields *fields) {
+  projection_find_divergence(projection, job, fields->rhs);
+  const Pass pass =
+      run_cycles(projection, prepare_guess(projection, job, fields->solution), job->target);
+  if (!isfinite(pass.residual)) return pass;
   pressure_fill_ghosts(&projection->mg);
   correct(projection, job, fields->solution, 1, UPDATE_VELOCITY);
   if (job->update && job->rotational > 0) {
@@ -215,7 +252,22 @@ static double project_by_multigrid(Projection *projection, const ProjectionJob *
     if (job->viscous) viscous_add_pressure(job->viscous, fields->rhs, 0, fields->rhs);
     correct(projection, &continuation, fields->rhs, job->viscous ? 1 : -job->rotational, PLAIN);
   }
-  return residual;
+  return pass;
+}
+
+// A pass gains nothing once the velocity's own rounding is all that is left.
+static double project_by_multigrid(Projection *projection, const ProjectionJob *job,
+                                   const LinearFields *fields) {
+  PressureUpdate update;
+  const ProjectionJob continuation = continuation_of(job, &update);
+  Pass pass = run_pass(projection, job, fields);
+  projection->potential_loan =
+      pass.is_cut_short ? 0 : projection->workspace->loans[SCRATCH_MULTIGRID];
+  for (double before = INFINITY; pass.is_cut_short && pass.residual < PASS_REDUCTION * before;) {
+    before = pass.residual;
+    pass = run_pass(projection, &continuation, fields);
+  }
+  return pass.residual;
 }
 
 // `mg_residual` is a scratch field in single precision.

@@ -4,9 +4,10 @@
 //
 // In a slit or a stiff zone, a is the mobility of slit_mobility.h or zones/implicit_drag.h.
 //
-// Multigrid V-cycles in single precision nearly always suffice. Where they stall, at their rounding
-// error or on a hard grid, preconditioned conjugate gradients (PCG) in the flow's precision take
-// over. All functions but projection_create are collective.
+// Multigrid V-cycles in single precision nearly always suffice. A tight target takes several passes
+// of them, each from the divergence that the last has left. Where they stall, preconditioned
+// conjugate gradients (PCG) in the flow's precision take over. All functions but projection_create
+// are collective.
 #pragma once
 
 #include "flow/flow.h"
@@ -23,6 +24,10 @@ typedef struct {
   Exchange *high_faces[AXES]; // of each component: the only halo layer that a divergence reads
   double convergence_factor;  // of a V-cycle on a smooth error; 0 without an immersed boundary
   int64_t cycles;             // so far
+  // Of the latest projection: its loan of SCRATCH_MULTIGRID, or 0 if its potential is not whole
+  // there, and the residual of its first cycle.
+  int64_t potential_loan;
+  double first_residual;
 } Projection;
 
 // The work fields of `mg` become the workspace's SCRATCH_MULTIGRID.
@@ -36,10 +41,11 @@ Status projection_start(Projection *projection, Error *error);
 void projection_renew(Projection *projection);
 
 typedef struct {
-  const Field *from, *to;       // u* and u, which may be the same fields
-  const Field *scratch;         // three finite fields, which may be `from` but not `to`
-  double shift[AXES];           // a uniform velocity that is added to u
-  double target;                // for the largest |div(u)|
+  const Field *from, *to; // u* and u, which may be the same fields
+  const Field *scratch;   // three finite fields, which may be `from` but not `to`
+  double shift[AXES];     // a uniform velocity that is added to u
+  double target;          // for the largest |div(u)|
+  double guess;           // phi is expected to be this multiple of the latest projection's; or 0
   const PressureUpdate *update; // or NULL, to leave the pressure unchanged
   const Field *pressure;        // that is updated, or NULL for the flow's
   double rotational;            // the pressure update uses phi - rotational div(u*)

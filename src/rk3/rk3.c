@@ -26,9 +26,9 @@ static Status create_grids(Rk3 *rk3, Arena *arena, Error *error) {
     TRY(slit_mobility_create(&rk3->mobility, flow, arena, error));
     mobility = rk3->mobility.fields->count ? rk3->mobility.fields : NULL;
   }
-  return coarse_grids_create(&rk3->grids, &flow->domain.level, flow->bc.has_ib ? &ib : NULL,
-                             mobility, flow->domain.cut_cells.has_sheets && !rk3->drag.zones, arena,
-                             error);
+  return coarse_grids_create(&rk3->grids, &flow->domain.level, COARSEN_BY_COUPLING,
+                             flow->bc.has_ib ? &ib : NULL, mobility,
+                             flow->domain.cut_cells.has_sheets && !rk3->drag.zones, arena, error);
 }
 
 Status rk3_create(Rk3 *rk3, Flow *flow, Storage *storage, Error *error) {

@@ -11,6 +11,10 @@
 
 static const char BORROWER[] = "the Runge-Kutta stages";
 
+// A stage's potential is the error of its extrapolated pressure. By Taylor's series in a constant
+// dt, the three obey phi_2 = 2 phi_1 - 1.75 phi_0 to leading order, and phi_0 is the least by far.
+static const double LAST_OVER_MIDDLE_POTENTIAL = 2;
+
 static bool is_last(const Stage *stage) { return stage->index == RK3_STAGES - 1; }
 
 static double viscosity_of(const Stage *stage) {
@@ -224,6 +228,7 @@ static ProjectionJob projection_job_of(Stage *stage) {
                          .update = is_last(stage) ? &stage->update : NULL,
                          .rotational =
                              step.is_implicit ? step.theta * viscosity_of(stage) * stage->tau : 0,
+                         .guess = is_last(stage) ? LAST_OVER_MIDDLE_POTENTIAL : 0,
                          .viscous = rk3->cut ? &stage->viscous : NULL,
                          .target = tolerance_of_stage(rk3->flow->config, step, is_last(stage),
                                                       rk3->projection.convergence_factor)};

@@ -110,8 +110,7 @@ typedef struct {
   double gamma_dt, end_time;
   const Field *flux; // that advects the scalar
   const SourceInput *source_input;
-  Field implicit_rhs;             // borrowed
-  const LinearFields *mg_scratch; // borrowed
+  Field implicit_rhs; // borrowed
   int n;
   Scalar *scalar;
   double theta;
@@ -211,8 +210,10 @@ static void add_implicit_sources(const ScalarStageJob *job, Field rhs) {
   scalar_sources_add_su(&scalar->sources, IMPLICIT_SOURCES, job->source_input, job->gamma_dt, rhs);
   if (!scalar->sources.has_renewed_sink) return;
   scalar_update_sink(scalar, job->source_input);
-  scalar_mg_update_coefficients(&job->rk3->levels[job->n], job->mg_scratch,
+  scalar_mg_update_coefficients(&job->rk3->levels[job->n],
+                                linear_borrow(job->rk3->workspace, __func__),
                                 scalar->equation->diffusivity);
+  linear_return(job->rk3->workspace, __func__);
 }
 
 static ConjugateStage conjugate_stage(const ScalarStageJob *job) {
@@ -250,14 +251,17 @@ static bool diffuse_implicitly(const ScalarStageJob *job, Field rhs, Field next)
     const ConjugateStage stage = conjugate_stage(job);
     return conjugate_end_stage(scalar->conjugate, &stage, rhs, next);
   }
-  const ScalarMg solver = {&job->rk3->levels[job->n], job->mg_scratch,
+  const ScalarMg solver = {&job->rk3->levels[job->n], linear_borrow(job->rk3->workspace, __func__),
                            .weights = {.inertia = 1,
                                        .nu_dt = job->theta * nu_dt,
                                        .wall_coeff_weight = job->gamma_dt,
                                        .region = scalars->region},
                            (int)scalars->cut_cells->regions.count,
                            job->theta * job->gamma_dt * largest_eddy_diffusivity(job->rk3, job->n)};
-  return scalar_mg_improve(&solver, next, rhs, tolerance_of_scalar_diffusion(scalars->config));
+  const bool is_finite =
+      scalar_mg_improve(&solver, next, rhs, tolerance_of_scalar_diffusion(scalars->config));
+  linear_return(job->rk3->workspace, __func__);
+  return is_finite;
 }
 
 // Merges the small cut cells of the stage's result, and applies the implicit wall terms that are
@@ -336,15 +340,13 @@ Status scalar_rk3_advance(ScalarRk3 *rk3, int stage, double end_time, const Fiel
       .end_time = end_time,
       .flux = advecting_flux_of(&scalars->advecting, velocity),
       .source_input = &(SourceInput){.velocity = velocity, .scalars = rk3->stage_start},
-      .implicit_rhs = workspace_borrow(rk3->workspace, SCRATCH_VELOCITY, BORROWER)[0],
-      .mg_scratch = linear_borrow(rk3->workspace, BORROWER)};
+      .implicit_rhs = workspace_borrow(rk3->workspace, SCRATCH_VELOCITY, BORROWER)[0]};
   Status status = STATUS_OK;
   for (job.n = 0; job.n < scalars->count && status == STATUS_OK; job.n++) {
     job.scalar = &scalars->items[job.n];
     job.theta = rk3->theta[job.n];
     status = advance_scalar(&job, error);
   }
-  linear_return(rk3->workspace, BORROWER);
   workspace_return(rk3->workspace, SCRATCH_VELOCITY, BORROWER);
   if (status != STATUS_OK || stage < RK3_STAGES - 1) return status;
   if (is_within_statistics(rk3)) combine_surface_flows(rk3);

@@ -23,7 +23,8 @@ static const LinearFields *spoiled_scratch(const Grids *grids) {
 
 static const Level *make_grids(Grids *grids, Rig *rig, LevelRecipe recipe) {
   const Level *level = make_level(rig, recipe);
-  assert_succeeds(hierarchy_create(&grids->hierarchy, level, &rig->arena, &rig->error));
+  assert_succeeds(
+      hierarchy_create(&grids->hierarchy, level, COARSEN_BY_WIDTH, &rig->arena, &rig->error));
   assert_true(grids->hierarchy.count > 2);
   for (int n = 0; n < grids->hierarchy.count; n++)
     grids->scratch[n] = linear_fields(grids->hierarchy.levels[n], PRECISION_SINGLE);

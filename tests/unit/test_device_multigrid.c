@@ -5,7 +5,8 @@
 
 static Hierarchy make_hierarchy(Rig *rig, LevelRecipe recipe) {
   Hierarchy hierarchy;
-  assert_succeeds(hierarchy_create(&hierarchy, make_level(rig, recipe), &rig->arena, &rig->error));
+  assert_succeeds(hierarchy_create(&hierarchy, make_level(rig, recipe), COARSEN_BY_WIDTH,
+                                   &rig->arena, &rig->error));
   assert_true(hierarchy.count > 2);
   return hierarchy;
 }

@@ -42,7 +42,7 @@ static int count_iterations(Rig *rig, LevelRecipe recipe, CellValue *right_hand_
   const Sweep sweep = level_sweep(level, PRECISION_DOUBLE);
   Hierarchy hierarchy;
   PressureSolver solver;
-  assert_succeeds(hierarchy_create(&hierarchy, level, &rig->arena, &rig->error));
+  assert_succeeds(hierarchy_create(&hierarchy, level, COARSEN_BY_WIDTH, &rig->arena, &rig->error));
   pressure_solver_create(&solver, &hierarchy, NULL, PRECISION_DOUBLE, false, NULL);
   Field fields[3];
   level_cleared_fields(level, PRECISION_DOUBLE, fields, COUNT_OF(fields));

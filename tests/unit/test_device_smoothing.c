@@ -20,20 +20,24 @@ static void compare_cycles(Rig *rig, LevelRecipe recipe) {
   const Level *level = make_level(rig, recipe);
   Hierarchy hierarchy;
   PressureSolver solvers[2];
-  assert_succeeds(hierarchy_create(&hierarchy, level, &rig->arena, &rig->error));
+  assert_succeeds(
+      hierarchy_create(&hierarchy, level, COARSEN_BY_COUPLING, &rig->arena, &rig->error));
   for (int n = 0; n < 2; n++) {
     pressure_solver_create(&solvers[n], &hierarchy, NULL, PRECISION_SINGLE, false, NULL);
+    pressure_solver_fit_factors(&solvers[n]);
     set_field(level, solvers[n].fields->rhs, level->owned, rough, &level->shape.grid);
   }
   assert_succeeds(pressure_solver_add_fused_smoothers(&solvers[1], &rig->arena, &rig->error));
   solvers[0].first_small = hierarchy.count;
   assert_non_null(solvers[1].smoothers->level);
-  for (int cycle = 0; cycle < 2; cycle++) {
-    const double residual = pressure_improve(&solvers[0], cycle == 0);
+  static const CycleStart STARTS[] = {FROM_ZERO, FROM_LAST_CYCLE, FROM_GUESS};
+  for (int cycle = 0; cycle < COUNT_OF(STARTS); cycle++) {
+    const double residual = pressure_improve(&solvers[0], STARTS[cycle]);
     assert_true(residual > 0 && residual < 1);
-    assert_same_bits(pressure_improve(&solvers[1], cycle == 0), residual);
+    assert_same_bits(pressure_improve(&solvers[1], STARTS[cycle]), residual);
     assert_int_equal(hash_of(level, solvers[1].fields->solution),
                      hash_of(level, solvers[0].fields->solution));
+    pressure_fill_ghosts(&solvers[1]);
   }
   assert_succeeds(device_status(&rig->device, &rig->error));
 }

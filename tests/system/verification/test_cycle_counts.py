@@ -55,3 +55,11 @@ def test_a_time_step_stays_within_its_pressure_cycles(flowsolve, name):
     case, most = TRANSIENT[name]
     summary = flowsolve.run(case | {"solver.max_steps": 8}).summary
     assert 0 < summary["pressure_cycles_per_step"] <= most
+
+
+def test_a_grid_stretched_on_two_axes_takes_at_most_half_as_many_cycles_again(flowsolve):
+    case = cavity("32 32 16", 1000) | {"solver.mode": "transient", "solver.end_time": 10}
+    case |= {"solver.max_steps": 6, "solver.divergence_tolerance": 1e-9, "grid.size": "1 1 0.5"}
+    walls = {"grid.spacing_x": "tanh 2.5", "grid.spacing_y": "tanh 2.5"}
+    plain = flowsolve.run(case, output="plain").summary["pressure_cycles_per_step"]
+    assert flowsolve.run(case | walls).summary["pressure_cycles_per_step"] <= 1.5 * plain
