@@ -144,19 +144,38 @@ INLINE void mark_outlet_cells_cell(const CoarseSink *args, Cell cell, int varian
   store(args->equation.sink, cell, load(args->equation.sink, cell) < 0 ? -1 : 0);
 }
 
-// Each maximum is REGULAR_ROWS_LIMIT minus one of the numbers of RegularRows.
-enum { REGULAR_ROWS_MAXIMA = (AXES - 1) * SIDES, REGULAR_ROWS_LIMIT = INT32_MAX };
+// Restriction leaves a coefficient of 1 a few roundings away from it.
+typedef struct {
+  Field coeff;
+} RoundToOne;
 
-INLINE void pressure_regular_rows_cell(const PressureEquation *args, Cell cell, int variant,
-                                       Terms *terms) {
+INLINE void round_to_one_cell(const RoundToOne *args, Cell cell, int variant) {
   (void)variant;
-  const FaceValues plain = pressure_coeffs(args, cell, PLAIN),
-                   a_nb = pressure_coeffs(args, cell, WITH_FACE_COEFFS);
+  const Real value = load(args->coeff, cell);
+  store(args->coeff, cell, magnitude(value - 1) < (Real)1e-5 ? 1 : value);
+}
+
+// A cell is irregular if d is not 1 on a face that couples it. For y and z, or with `of_x` for x
+// and z, the maxima are IRREGULAR_LIMIT minus the first index of such a cell, and the last plus 1.
+typedef struct {
+  PressureEquation equation;
+  bool of_x;
+} IrregularRange;
+
+enum { IRREGULAR_MAXIMA = 2 * SIDES, IRREGULAR_LIMIT = INT32_MAX };
+
+INLINE void irregular_range_cell(const IrregularRange *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
+  const FaceValues plain = pressure_coeffs(&args->equation, cell, PLAIN),
+                   a_nb = pressure_coeffs(&args->equation, cell, WITH_FACE_COEFFS);
   bool differs = false;
   UNROLLED for (int n = 0; n < AXES * SIDES; n++) differs |=
       a_nb.beyond[n / SIDES][n % SIDES] != plain.beyond[n / SIDES][n % SIDES];
-  UNROLLED for (int n = 0; n < REGULAR_ROWS_MAXIMA; n++) terms->maxima[n] =
-      differs ? (double)(REGULAR_ROWS_LIMIT - rows_from_end(cell, 1 + n / SIDES, n % SIDES)) : 0;
+  const int64_t at[2] = {args->of_x ? cell.at[0] : cell.at[1], cell.at[2]};
+  UNROLLED for (int n = 0; n < IRREGULAR_MAXIMA; n++) terms->maxima[n] =
+      differs
+          ? (double)(n % SIDES == SIDE_LOW ? IRREGULAR_LIMIT - at[n / SIDES] : at[n / SIDES] + 1)
+          : 0;
 }
 
 typedef struct {

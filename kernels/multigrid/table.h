@@ -19,7 +19,8 @@ REDUCTION(pressure_max_residual, PressureEquation, PADDED, 0, 1, PLAIN, WITH_FAC
           WITH_SINK);
 REDUCTION(pressure_products, PressureProducts, PADDED, PRODUCT_SUMS, 0, PLAIN, WITH_FACE_COEFFS,
           WITH_SINK);
-REDUCTION(pressure_regular_rows, PressureEquation, COLD, 0, REGULAR_ROWS_MAXIMA, SINGLE_ONLY);
+REDUCTION(irregular_range, IrregularRange, COLD, 0, IRREGULAR_MAXIMA, SINGLE_ONLY);
+SWEEP(round_to_one, RoundToOne, HOT, SINGLE_ONLY);
 
 SWEEP(coarsen_sink, CoarseSink, HOT, SINGLE_ONLY);
 SWEEP(mark_outlet_cells, CoarseSink, COLD, SINGLE_ONLY);

@@ -16,6 +16,9 @@ static const CycleFactors SEMI_COARSENED = {.before = {{1.2F, 1.3F, 1.0F, 0.7F}}
                                             .after = {{1.4F, 1.4F, 1.55F, 1.15F}},
                                             .finest_after = {{1.5F, 1.2F, 1.05F, 0.7F}}};
 
+// Among solids, a smaller level is quicker with plain sweeps alone, which take fewer launches.
+enum { LEAST_CELLS_TO_MEND = 200000 };
+
 static Factors same_factors(void) {
   Factors factors;
   for (int half = 0; half < HALF_SWEEPS; half++) factors.of[half] = (float)OVER_RELAXATION;
@@ -79,11 +82,15 @@ void pressure_solver_fit_factors(PressureSolver *solver) {
 
 Status pressure_solver_add_fused_smoothers(PressureSolver *solver, Arena *arena, Error *error) {
   const Hierarchy *hierarchy = solver->hierarchy;
-  if (solver->has_d_coeff || solver->ib_levels) return STATUS_OK;
+  const IBHierarchy *ib_levels = solver->ib_levels;
+  if (solver->has_d_coeff || solver->jumps ||
+      (ib_levels && (ib_levels->sheets || hierarchy->levels[0]->shape.has_outlet_cells)))
+    return STATUS_OK;
   FusedSmoother *smoothers;
   TRY_ALLOC(arena, smoothers, hierarchy->count, error);
   for (int n = 0; n + 1 < hierarchy->count; n++)
-    TRY(fused_smoother_create(&smoothers[n], hierarchy->levels[n], arena, error));
+    if (!ib_levels || hierarchy_cells(hierarchy, n) >= LEAST_CELLS_TO_MEND)
+      TRY(fused_smoother_create(&smoothers[n], hierarchy->levels[n], arena, error));
   solver->smoothers = smoothers;
   for (; solver->first_small < hierarchy->count && smoothers[solver->first_small].level;
        solver->first_small++)
@@ -134,16 +141,44 @@ Sweep pressure_sweep(const PressureSolver *solver, int level) {
                                                  : PLAIN);
 }
 
-void pressure_solver_find_regular_rows(PressureSolver *solver) {
-  for (int level = 0; level < solver->hierarchy->count && !has_outlet_cells(solver); level++) {
-    const PressureEquation equation = pressure_equation(solver, level);
-    const Reduction reduced =
-        reduce_pressure_regular_rows(solver->hierarchy->levels[level]->device,
-                                     with_variant(pressure_sweep(solver, level), PLAIN), &equation);
-    for (int n = 0; n < REGULAR_ROWS_MAXIMA; n++)
-      solver->regular_rows[level].rows[n / SIDES][n % SIDES] =
-          (int32_t)(REGULAR_ROWS_LIMIT - reduction_maximum(&reduced, n));
+static Reduction irregular_range(const PressureSolver *solver, int n, bool of_x) {
+  return reduce_irregular_range(
+      solver->hierarchy->levels[n]->device, with_variant(pressure_sweep(solver, n), PLAIN),
+      &(IrregularRange){.equation = pressure_equation(solver, n), .of_x = of_x});
+}
+
+// `pair` is 0 for the first axis of irregular_range, and 1 for z.
+static Box with_irregular_range(Box box, int axis, const Reduction *range, int pair) {
+  return box_with_range(
+      box, axis, IRREGULAR_LIMIT - (int64_t)reduction_maximum(range, pair * SIDES + SIDE_LOW),
+      (int64_t)reduction_maximum(range, pair * SIDES + SIDE_HIGH));
+}
+
+static void find_regular_cells(PressureSolver *solver, int n) {
+  const Level *level = solver->hierarchy->levels[n];
+  const Box stored = level->layout.stored;
+  for (int axis = 0; axis < AXES && n > 0; axis++)
+    launch_round_to_one(level->device, with_box(level_sweep(level, PRECISION_SINGLE), stored),
+                        &(RoundToOne){.coeff = solver->d_coeff[n][axis]});
+  Reduction rows = irregular_range(solver, n, false);
+  Box box = {{0}, {0}};
+  for (int axis = 1; axis < AXES; axis++) {
+    box = with_irregular_range(box, axis, &rows, axis - 1);
+    int32_t *regular = solver->regular_rows[n].rows[axis - 1];
+    regular[SIDE_LOW] = (int32_t)min_int(box.lo[axis] - stored.lo[axis], IRREGULAR_LIMIT);
+    regular[SIDE_HIGH] = (int32_t)(stored.hi[axis] - box.hi[axis]);
   }
+  if (!solver->smoothers || !solver->smoothers[n].level) return;
+  rows = level_combine(level, rows);
+  const Reduction columns = level_combine(level, irregular_range(solver, n, true));
+  box = with_irregular_range(with_irregular_range(box, 1, &rows, 0), 2, &rows, 1);
+  solver->smoothers[n].irregular = with_irregular_range(box, 0, &columns, 0);
+  solver->smoothers[n].equation = pressure_equation(solver, n);
+}
+
+void pressure_solver_find_regular_cells(PressureSolver *solver) {
+  for (int n = 0; n < solver->hierarchy->count && !has_outlet_cells(solver); n++)
+    find_regular_cells(solver, n);
 }
 
 static void relax_by(const PressureSolver *solver, int n, Colour colour, double factor) {
@@ -248,7 +283,7 @@ static double max_residual(const PressureSolver *solver) {
 }
 
 static bool has_fused_smoother(const PressureSolver *solver, int n) {
-  return solver->smoothers && solver->smoothers[n].level;
+  return solver->smoothers && fused_smoother_is_of_use(&solver->smoothers[n]);
 }
 
 // linear_descend with the fused smoother, which cannot work in place. Until ascend_fused, the
@@ -259,17 +294,10 @@ static void descend_fused(const PressureSolver *solver, int n, bool from_zero) {
   const FusedSmoother *smoother = &solver->smoothers[n];
   const Field correction = fields->residual, residual = fields->solution;
   const Phase outer = linear_enter(solver->hierarchy, n);
-  if (from_zero) {
+  if (from_zero)
     fused_smoother_start(smoother, solver->factors.before, fields->rhs, correction, residual);
-  } else {
-    fused_smoother_start_from(smoother, solver->factors.before, fields->rhs, fields->solution,
-                              correction);
-    level_clear_open_ghosts(transfer->fine, correction);
-    level_exchange(transfer->fine, &correction, 1, 1);
-    PressureResidual args = {.equation = pressure_equation(solver, n), .residual = residual};
-    args.equation.correction = correction;
-    launch_pressure_residual(transfer->fine->device, pressure_sweep(solver, n), &args);
-  }
+  else
+    fused_smoother_start_from(smoother, solver->factors.before, fields->rhs, residual, correction);
   transfer_restrict_cells(transfer, residual, fields[1].rhs);
   device_leave(transfer->fine->device, outer);
 }
@@ -293,7 +321,8 @@ static double ascend_fused(const PressureSolver *solver, int n, bool descended_f
   const Field correction = fields->residual;
   const Phase outer = linear_enter(solver->hierarchy, n);
   transfer_correct_into(transfer, fields[1].solution,
-                        descended_fused ? correction : fields->solution, correction);
+                        descended_fused ? correction : fields->solution, correction,
+                        ib_hierarchy_weight(solver->ib_levels, n, NO_AXIS));
   double largest = 0;
   if (n == 0)
     largest = fused_smoother_finish(&solver->smoothers[n], factors_after(solver, n), fields->rhs,
@@ -357,6 +386,7 @@ void pressure_cycle(const PressureSolver *solver, int level) {
 
 double pressure_improve(const PressureSolver *solver, CycleStart start) {
   if (start == FROM_LAST_CYCLE) pressure_fill_ghosts(solver);
+  if (start == FROM_LAST_CYCLE && solver->ib_levels) start = FROM_GUESS; // as in linear_descend
   const double largest = run_cycle(solver, 0, start);
   return has_fused_smoother(solver, 0) ? largest : max_residual(solver);
 }

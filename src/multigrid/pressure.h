@@ -29,8 +29,8 @@ typedef struct {
   int bottom_sweeps;
   int unused_levels;              // the coarsest ones, which a cycle among sheets may leave out
   CycleFactors factors;
-  const FusedSmoother *smoothers; // one for each level, or NULL
-  JumpTransfer *jumps;            // one for each level but the last, or NULL
+  FusedSmoother *smoothers; // one for each level, or NULL
+  JumpTransfer *jumps;      // one for each level but the last, or NULL
 } PressureSolver;
 
 // If `finest` is not NULL, the finest level borrows its fields, whose ghost cells must be finite.
@@ -41,13 +41,14 @@ void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
 // Gives a hierarchy of COARSEN_BY_COUPLING the factors that suit it. Not collective.
 void pressure_solver_fit_factors(PressureSolver *solver);
 
-// Makes the cycles use the fused smoother on all levels that allow it, if d = 1. The results are
-// bitwise unchanged. Not collective.
+// Makes the cycles use the fused smoother on all levels that allow it. The results are bitwise
+// unchanged. With an immersed boundary, pressure_solver_find_regular_cells must follow. Not
+// collective.
 Status pressure_solver_add_fused_smoothers(PressureSolver *solver, Arena *arena, Error *error);
 
-// Finds the rows of cells in which d = 1, where kernels need not load it. Call it once d is final.
-// Not collective.
-void pressure_solver_find_regular_rows(PressureSolver *solver);
+// Finds the cells in which d = 1, where kernels need not load it. On coarse levels it first sets d
+// to 1 where only rounding keeps it from that. Call it whenever d has changed. Collective.
+void pressure_solver_find_regular_cells(PressureSolver *solver);
 
 // Gives a solver with an immersed boundary the transfers of jump_transfer.h. Not
 // collective. Once the geometry is coarsened, call pressure_solver_start_jumps, which is.

@@ -254,10 +254,10 @@ void transfer_add_visible(const GridTransfer *transfer, Field coarse, Field fine
   launch_prolong_visible(transfer->fine->device, planned.sweep, &planned.args);
 }
 
-void transfer_correct_into(const GridTransfer *transfer, Field coarse, Field fine,
-                           Field corrected) {
+void transfer_correct_into(const GridTransfer *transfer, Field coarse, Field fine, Field corrected,
+                           const Field *weight) {
   add_prolonged(transfer, (Transfer){.from = coarse, .to = corrected, .scale = 1, .base = fine},
-                NO_AXIS, PROLONG_PRESSURE, NULL);
+                NO_AXIS, PROLONG_PRESSURE, weight);
 }
 
 void transfer_add_scalar(const GridTransfer *transfer, Field coarse, Field fine, double scale,

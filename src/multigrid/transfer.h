@@ -64,7 +64,8 @@ void transfer_add_correction(const GridTransfer *transfer, Field coarse, Field f
 void transfer_add_visible(const GridTransfer *transfer, Field coarse, Field fine, Field codes);
 
 // corrected = fine + weight P coarse, for the pressure; `weight` may be NULL
-void transfer_correct_into(const GridTransfer *transfer, Field coarse, Field fine, Field corrected);
+void transfer_correct_into(const GridTransfer *transfer, Field coarse, Field fine, Field corrected,
+                           const Field *weight);
 
 // fine += scale weight P coarse, for a scalar. It reads the coarse ghost cells of all faces.
 void transfer_add_scalar(const GridTransfer *transfer, Field coarse, Field fine, double scale,

@@ -45,7 +45,7 @@ Status projection_start(Projection *projection, Error *error) {
   if (!projection->mg.ib_levels) return STATUS_OK;
   pressure_solver_start_jumps(&projection->mg);
   if (projection->mg.jumps) pressure_coarsen_coefficients(&projection->mg, 0);
-  pressure_solver_find_regular_rows(&projection->mg);
+  pressure_solver_find_regular_cells(&projection->mg);
   pressure_coarsen_outlets(&projection->mg, 0);
   linear_borrow(projection->workspace, __func__);
   const Status status =
@@ -65,7 +65,7 @@ void projection_renew(Projection *projection) {
     linear_clear(projection->mg.hierarchy, scratch);
     linear_return(projection->workspace, __func__);
   }
-  pressure_solver_find_regular_rows(&projection->mg);
+  pressure_solver_find_regular_cells(&projection->mg);
   pressure_coarsen_outlets(&projection->mg, 0);
 }
 

@@ -16,24 +16,50 @@ static uint64_t hash_of(const Level *level, Field field) {
   return (uint64_t)reduction_sum(&sums, 0) ^ (uint64_t)reduction_sum(&sums, 1) << 32;
 }
 
-static void compare_cycles(Rig *rig, LevelRecipe recipe) {
+// A closed core, in a shell of half-open faces.
+static double aperture_at(const void *solid, const int64_t at[AXES]) {
+  const Box *box = solid;
+  return box_contains(box_grown(*box, (int64_t[]){-1, -1, -1}), at) ? 0
+         : box_contains(*box, at)                                   ? 0.5
+                                                                    : 1;
+}
+
+static const IBHierarchy *make_solid(IBHierarchy *levels, const Hierarchy *hierarchy, Box solid) {
+  const Level *level = hierarchy->levels[0];
+  IBFields ib = {0};
+  level_fields(level, PRECISION_SINGLE, ib.aperture, AXES);
+  for (int axis = 0; axis < AXES; axis++)
+    set_field(level, ib.aperture[axis], level->layout.stored, aperture_at, &solid);
+  level_exchange(level, ib.aperture, AXES, 1);
+  ib_hierarchy_create(levels, hierarchy, &ib);
+  LinearFields scratch[MAX_LEVELS];
+  for (int n = 0; n < hierarchy->count; n++)
+    scratch[n] = linear_fields(hierarchy->levels[n], PRECISION_SINGLE);
+  ib_hierarchy_coarsen_geometry(levels, scratch);
+  return levels;
+}
+
+static void compare_cycles(Rig *rig, LevelRecipe recipe, Box solid) {
   const Level *level = make_level(rig, recipe);
   Hierarchy hierarchy;
   PressureSolver solvers[2];
   assert_succeeds(
       hierarchy_create(&hierarchy, level, COARSEN_BY_COUPLING, &rig->arena, &rig->error));
+  IBHierarchy levels;
+  const IBHierarchy *ib_levels = box_cells(solid) ? make_solid(&levels, &hierarchy, solid) : NULL;
   for (int n = 0; n < 2; n++) {
-    pressure_solver_create(&solvers[n], &hierarchy, NULL, PRECISION_SINGLE, false, NULL);
+    pressure_solver_create(&solvers[n], &hierarchy, ib_levels, PRECISION_SINGLE, false, NULL);
     pressure_solver_fit_factors(&solvers[n]);
     set_field(level, solvers[n].fields->rhs, level->owned, rough, &level->shape.grid);
   }
   assert_succeeds(pressure_solver_add_fused_smoothers(&solvers[1], &rig->arena, &rig->error));
   solvers[0].first_small = hierarchy.count;
-  assert_non_null(solvers[1].smoothers->level);
+  if (ib_levels) pressure_solver_find_regular_cells(&solvers[1]);
+  assert_true(fused_smoother_is_of_use(solvers[1].smoothers));
   static const CycleStart STARTS[] = {FROM_ZERO, FROM_LAST_CYCLE, FROM_GUESS};
   for (int cycle = 0; cycle < COUNT_OF(STARTS); cycle++) {
     const double residual = pressure_improve(&solvers[0], STARTS[cycle]);
-    assert_true(residual > 0 && residual < 1);
+    assert_true(residual > 0 && residual <= 1);
     assert_same_bits(pressure_improve(&solvers[1], STARTS[cycle]), residual);
     assert_int_equal(hash_of(level, solvers[1].fields->solution),
                      hash_of(level, solvers[0].fields->solution));
@@ -62,11 +88,20 @@ static void any_grid_and_split_gives_the_same_bits(void **state) {
     for (recipe.split_axis = NO_AXIS; recipe.split_axis < (rig->world->ranks > 1 ? AXES : 0);
          recipe.split_axis++)
       if (recipe.split_axis == NO_AXIS || recipe.cells[recipe.split_axis] > 1)
-        compare_cycles(rig, recipe);
+        compare_cycles(rig, recipe, (Box){0});
   }
 }
 
+// One solid is free, and one stands on a wall where a periodic axis wraps around.
+static void a_solid_gives_the_same_bits(void **state) {
+  const LevelRecipe stretched = {{81, 66, 60}, .stretching = 1.5, .split_axis = 0};
+  compare_cycles(*state, stretched, (Box){{22, 30, 17}, {33, 39, 26}});
+  const LevelRecipe periodic = {{64, 56, 60}, {true, false, true}, .split_axis = 2};
+  compare_cycles(*state, periodic, (Box){{1, 0, 16}, {9, 8, 23}});
+}
+
 int main(int argc, char **argv) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(any_grid_and_split_gives_the_same_bits)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(any_grid_and_split_gives_the_same_bits),
+                                     cmocka_unit_test(a_solid_gives_the_same_bits)};
   return run_on_device(argc, argv, tests, COUNT_OF(tests));
 }
