@@ -10,7 +10,16 @@ namespace {
 template <> struct Tuning<struct stage_predict_kernel> : DefaultTuning {
   static constexpr int RUN_TIME_BITS = 0;
 
-  static constexpr __host__ __device__ LaunchShape shape(int) {
+  // The compiler would keep all metrics of a wide scheme for the next component and the next plane.
+  // In double precision they spill, and the threads' copies then flood the cache.
+  static constexpr __host__ __device__ bool takes_turns(int variant) {
+    return !IS_SINGLE && (variant & SCHEME_BITS) != BY_SCHEME(SCHEME_CENTRAL) &&
+           (variant & SCHEME_BITS) != BY_SCHEME(SCHEME_BLENDED);
+  }
+
+  static constexpr __host__ __device__ LaunchShape shape(int variant) {
+    if (takes_turns(variant) && (variant & SCHEME_BITS) != BY_SCHEME(SCHEME_VAN_LEER))
+      return {3, 16, 64};
     return {2, 16, IS_SINGLE ? 32 : 64};
   }
 
@@ -27,7 +36,20 @@ template <> struct Tuning<struct stage_predict_kernel> : DefaultTuning {
 
   // Only single precision has the registers to keep what the planes have in common.
   static constexpr __host__ __device__ bool runs_whole_column(int variant) {
-    return IS_SINGLE && (variant & SCHEME_BITS) == BY_SCHEME(SCHEME_CENTRAL);
+    return takes_turns(variant) ||
+           (IS_SINGLE && (variant & SCHEME_BITS) == BY_SCHEME(SCHEME_CENTRAL));
+  }
+
+  // Each component loads its metrics anew, since the compiler cannot tell that `zero` is zero.
+  template <int VARIANT>
+  static __device__ __forceinline__ void predict_in_turn(const StagePredict &args, Cell cell,
+                                                         int plane) {
+    FOR_EACH_AXIS(axis) {
+      const int zero = (plane + axis) >> 30;
+      Cell anew = cell;
+      anew.slot[0] += zero, anew.slot[1] += zero, anew.slot[2] += zero;
+      stage_keep(&args, cell, axis, stage_prediction(&args, anew, axis, VARIANT));
+    }
   }
 
   template <int VARIANT>
@@ -38,7 +60,10 @@ template <> struct Tuning<struct stage_predict_kernel> : DefaultTuning {
 #pragma unroll 1
       for (int plane = column.first; plane < column.end; plane++, cell = above(cell, 2)) {
         if (plane + 1 < column.end) prefetch_plane(args, above(cell, 2), VARIANT);
-        stage_predict_cell(&args, cell, VARIANT);
+        if constexpr (takes_turns(VARIANT))
+          predict_in_turn<VARIANT>(args, cell, plane);
+        else
+          stage_predict_cell(&args, cell, VARIANT);
       }
     }
     return runs_whole_column(VARIANT) ? column.end : column.first;
