@@ -92,6 +92,18 @@ def time_settled(
     return Pace(1e9 * seconds_of(after) / (after["cells"] * steps), (cycles[1] - cycles[0]) / steps)
 
 
+def time_sphere(flowsolve: Flowsolve, cells: int, wall_model: str) -> tuple[Pace, float]:
+    """Large eddies, with `cells` to a diameter. Returns the bytes of a cell too."""
+    settings = {**NO_FILES, "constants.n": cells, "fluid.kinematic_viscosity": "1/3700"}
+    settings |= {"fluid.turbulence": "wale", "fluid.wall_model": wall_model}
+    settings |= {"solver.mode": "transient", "solver.end_time": 1000, "solver.max_steps": 100}
+    summary = run_input(
+        flowsolve, "sphere", settings | {"initial.velocity": "1 0 0"}, "--fresh"
+    ).summary
+    nanoseconds = 1e9 * summary["seconds"]["solve"] / (summary["cells"] * summary["steps"])
+    return Pace(nanoseconds, summary["pressure_cycles_per_step"]), summary["bytes_per_cell"]
+
+
 def measure_on_gpu(flowsolve: Flowsolve, fft_step: str) -> None:
     print_heading(
         "Time steps",
@@ -119,6 +131,15 @@ def measure_on_gpu(flowsolve: Flowsolve, fft_step: str) -> None:
     flow = channel("384 192 240", 0.008)
     ours = time_settled(flowsolve, flow.name, flow.settle(flowsolve), 200)
     print_row("channel 384×192×240", f"{ours.nanoseconds:.3f}", "", f"{ours.cycles:.1f}", "")
+    for wall_model in ("no", "yes"):
+        ours, memory = time_sphere(flowsolve, 60, wall_model)
+        print_row(
+            f"sphere, WALE, wall_model = {wall_model}",
+            f"{ours.nanoseconds:.3f}",
+            "",
+            f"{ours.cycles:.1f}",
+            f"{memory:.0f}",
+        )
 
 
 def print_beside_cans(
