@@ -111,42 +111,48 @@ static void find_differences(const Anderson *anderson, Group group, int slot, Fi
     step_change[n] = field_pool_get(anderson->pool, number++);
 }
 
-static void register_fields(const Flow *flow, Path kind, Group group, const Field *fields,
-                            int count, Storage *storage) {
+static void register_fields(const Flow *flow, Path kind, StateRole role, Group group,
+                            const Field *fields, int count, Storage *storage) {
   const int first = group.first_variable;
   if (count == 0) return;
   if (group.is_turbulence) {
-    state_add_field(&storage->state, path_of("%s_turbulence%d", kind.text, first).text,
-                    STATE_SOLVER, fields[0], NO_AXIS);
+    state_add_field(&storage->state, path_of("%s_turbulence%d", kind.text, first).text, role,
+                    fields[0], NO_AXIS);
     return;
   }
   if (group.is_in_solids) kind = path_of("%s_" CONDUCTOR_STATE, kind.text);
   const int staggered = level_is_open(&flow->domain.level) && first == 0 ? WITH_BOUNDARY : NO_AXIS;
   for (int n = 0; n < count; n++)
-    state_add_field(&storage->state, variable_entry(flow->config, first + n, kind.text).text,
-                    STATE_SOLVER, fields[n], staggered);
+    state_add_field(&storage->state, variable_entry(flow->config, first + n, kind.text).text, role,
+                    fields[n], staggered);
 }
 
+// A deep window has names of its own, so it starts empty from a checkpoint with another.
 static void register_window(Anderson *anderson, Storage *storage) {
   const Flow *flow = anderson->flow;
+  const bool is_deep = anderson->depth > ANDERSON_BATCH;
+  const char *name = is_deep ? "deep_anderson" : "anderson";
+  const StateRole role = is_deep ? STATE_OPTIONAL : STATE_SOLVER;
   const int width = (int)max_int(anderson->depth, ANDERSON_BATCH);
   for (int slot = 0; slot < anderson->depth; slot++) {
     for (int n = 0; n < count_groups(anderson->variables); n++) {
       const Group group = group_of(anderson, n);
       Field image[ANDERSON_VARIABLES], step[AXES];
       find_differences(anderson, group, slot, image, step);
-      register_fields(flow, path_of("anderson_image%d", slot), group, image, group.count, storage);
-      register_fields(flow, path_of("anderson_step%d", slot), group, step, group.measured, storage);
+      register_fields(flow, path_of("%s_image%d", name, slot), role, group, image, group.count,
+                      storage);
+      register_fields(flow, path_of("%s_step%d", name, slot), role, group, step, group.measured,
+                      storage);
     }
-    state_add_reals(&storage->state, path_of("anderson_products%d", slot).text, STATE_OPTIONAL,
+    state_add_reals(&storage->state, path_of("%s_products%d", name, slot).text, STATE_OPTIONAL,
                     anderson->products[slot], width);
   }
-  state_add_reals(&storage->state, "anderson_drive", STATE_SOLVER,
+  state_add_reals(&storage->state, path_of("%s_drive", name).text, role,
                   (double *)anderson->acceleration_change, width * AXES);
-  state_add_reals(&storage->state, "anderson_projections", STATE_SOLVER, anderson->projections,
-                  width);
-  state_add_integers(&storage->state, "anderson_iterations", STATE_OPTIONAL, &anderson->iterations,
-                     1);
+  state_add_reals(&storage->state, path_of("%s_projections", name).text, role,
+                  anderson->projections, width);
+  state_add_integers(&storage->state, path_of("%s_iterations", name).text, STATE_OPTIONAL,
+                     &anderson->iterations, 1);
 }
 
 Status anderson_create(Anderson *anderson, Flow *flow, VariableSet variables, FieldPool *pool,
