@@ -279,7 +279,8 @@ INLINE void cut_wall_source_cell(const CutWallDrag *args, Cell place, int varian
 }
 
 // The sums are the force and then the torque, per unit density. The force is all that the fluid
-// loses. The drag that a wall's curvature adds is no stress on the wall, and has no torque.
+// loses. The drag that a wall's curvature adds is no stress on the wall, so it acts at the
+// surface's middle.
 INLINE void drag_loads_cell(const CutWallDrag *args, Cell place, int variant, Terms *terms) {
   (void)variant;
   const DragShare share = args->shares[place.index];
@@ -296,8 +297,8 @@ INLINE void drag_loads_cell(const CutWallDrag *args, Cell place, int variant, Te
   FOR_EACH_AXIS(axis) {
     const int next = (axis + 1) % AXES, last = (axis + 2) % AXES;
     terms->sums[axis] = axis == share.axis ? force : 0;
-    terms->sums[AXES + axis] = last == share.axis   ? share.foot[next] * shear
-                               : next == share.axis ? -share.foot[last] * shear
-                                                    : 0;
+    const int arm = last == share.axis ? next : last;
+    const double moment = share.foot[arm] * shear + share.middle[arm] * (force - shear);
+    terms->sums[AXES + axis] = last == share.axis ? moment : next == share.axis ? -moment : 0;
   }
 }

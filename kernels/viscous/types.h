@@ -73,9 +73,10 @@ typedef struct {
 typedef struct {
   int32_t at[AXES];
   int32_t axis;
-  int64_t entry;     // of the face among its component's DraggedFaces
-  double volume;     // the control volume, times this surface's share of the drag
-  double foot[AXES]; // where the force acts
+  int64_t entry;       // of the face among its component's DraggedFaces
+  double volume;       // the control volume, times this surface's share of the drag
+  double foot[AXES];   // where the shear acts
+  double middle[AXES]; // of the surface
 } DragShare;
 
 // The momentum equation of kernels/viscous/momentum.h. The `velocity` of `common` is the fluid's

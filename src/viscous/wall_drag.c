@@ -37,9 +37,37 @@ static Status list_closed(FaceList *list, const FlowBC *bc, int axis, Arena *scr
   return STATUS_OK;
 }
 
+// For each surface: minus the lowest index of its faces along each axis, and then the highest.
+typedef int64_t Extremes[SIDES][AXES];
+
+static void find_extremes(Extremes *extremes, const FlowBC *bc) {
+  const Case *config = bc->domain->config;
+  const int64_t count = (int64_t)config->surfaces.count * SIDES * AXES;
+  for (int64_t n = 0; n < count; n++) ((int64_t *)extremes)[n] = -INT32_MAX;
+  for (const WallFriction *friction = bc->friction; friction < bc->friction + AXES; friction++)
+    for (int64_t n = 0; n < friction->terms.count; n++) {
+      const FrictionTerm *term = &friction->terms.items[n];
+      if (!term->surface || term->wall_coeff == 0) continue;
+      int64_t(*own)[AXES] = extremes[term->surface - config->surfaces.items];
+      for (int axis = 0; axis < AXES; axis++) {
+        own[SIDE_LOW][axis] = max_int(own[SIDE_LOW][axis], -term->at[axis]);
+        own[SIDE_HIGH][axis] = max_int(own[SIDE_HIGH][axis], term->at[axis]);
+      }
+    }
+  world_max(bc->level->world, (int64_t *)extremes, count);
+}
+
+static void find_middle(const Grid *grid, Extremes extremes, double middle[AXES]) {
+  for (int axis = 0; axis < AXES; axis++) {
+    const GridAxis *along = &grid->axis[axis];
+    const int64_t end = min_int(extremes[SIDE_HIGH][axis] + 1, along->cells);
+    middle[axis] = 0.5 * (along->nodes[max_int(-extremes[SIDE_LOW][axis], 0)] + along->nodes[end]);
+  }
+}
+
 // A face on the box's boundary may straddle two patches.
 static void add_shares(RowList *shares, const Case *config, const WallFriction *friction,
-                       const FrictionTerm *term) {
+                       const FrictionTerm *term, Extremes *extremes) {
   if (term->wall_coeff == 0) return;
   DragShare share = {.at = NARROWED(term->at),
                      .axis = friction->axis,
@@ -48,8 +76,11 @@ static void add_shares(RowList *shares, const Case *config, const WallFriction *
                                term->wall_coeff / friction->total_coeffs[term->entry]};
   grid_position(&config->grid, term->at, friction->axis, share.foot);
   for (int axis = 0; axis < AXES; axis++) share.foot[axis] += term->to_wall[axis];
+  memcpy(share.middle, share.foot, sizeof share.middle);
   if (term->surface) {
-    row_list_add(shares, (int)(term->surface - config->surfaces.items), &share);
+    const int surface = (int)(term->surface - config->surfaces.items);
+    find_middle(&config->grid, extremes[surface], share.middle);
+    row_list_add(shares, surface, &share);
     const int part = friction_term_part(config, term);
     if (part != NO_PART) row_list_add(shares, part_row(config, part), &share);
     return;
@@ -66,10 +97,13 @@ static void add_shares(RowList *shares, const Case *config, const WallFriction *
 
 static Status list_shares(WallDragLists *lists, const FlowBC *bc, Arena *arena, Error *error) {
   const Case *config = bc->domain->config;
+  Extremes *extremes;
+  TRY_ALLOC(arena, extremes, config->surfaces.count, error);
+  find_extremes(extremes, bc);
   RowList shares = {sizeof *lists->shares};
   for (const WallFriction *friction = bc->friction; friction < bc->friction + AXES; friction++)
     for (int64_t n = 0; n < friction->terms.count; n++)
-      add_shares(&shares, config, friction, &friction->terms.items[n]);
+      add_shares(&shares, config, friction, &friction->terms.items[n], extremes);
   SortedRows sorted;
   TRY(row_list_upload(&shares, case_surfaces_and_parts(config), bc->level->device, &sorted, arena,
                       error));
@@ -91,7 +125,8 @@ static Status list_faces(WallDragLists *lists, const FlowBC *bc, Arena *scratch,
 Status wall_drag_create(WallDragLists *lists, const FlowBC *bc, Arena *arena, Error *error) {
   *lists = (WallDragLists){0};
   Arena scratch = {0};
-  const Status status = list_faces(lists, bc, &scratch, error);
+  const Status status =
+      world_agree(bc->level->world, list_faces(lists, bc, &scratch, error), error);
   arena_release(&scratch);
   return status == STATUS_OK ? list_shares(lists, bc, arena, error) : status;
 }

@@ -18,4 +18,5 @@ typedef struct {
   int64_t *firsts;         // on the host: the index of each one's first share, and then the count
 } WallDragLists;
 
+// Collective.
 Status wall_drag_create(WallDragLists *lists, const FlowBC *bc, Arena *arena, Error *error);

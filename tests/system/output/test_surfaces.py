@@ -168,8 +168,9 @@ def test_the_form_drag_of_a_strut_is_no_shear_on_it_or_on_its_body(flowsolve):
     assert mentions(result.stderr, "wire")
     surface = assert_integrals_match(result, "body")
     shear = surface.values("wall_shear_stress")
-    is_ball = np.linalg.norm(surface.points - [0.7, 0.52, 0.47], axis=1) < 0.262
-    assert shear.max() < 4 * np.median(shear[is_ball])
+    # A cylinder's laminar shear peaks at about 3 U^2 / sqrt(Re). Its drag, as shear, is 0.16 U^2.
+    assert shear.max() < 3 / np.sqrt(0.04 / 1e-5)
+    assert adjustment(result, "body") < 0.02
 
 
 def test_each_patch_has_its_own_surface_and_a_solid_includes_its_walls(flowsolve):

@@ -69,6 +69,17 @@ def test_the_torque_passes_from_a_turning_cylinder_to_the_one_around_it(flowsolv
     assert loads["drum"]["torque"][2] == pytest.approx(-loads["shaft"]["torque"][2], rel=0.05)
 
 
+def test_the_torque_about_a_body_does_not_depend_on_the_origin(flowsolve):
+    torques = []
+    for height in (0, 64):
+        case = box_of("48 24 1", "4 2 1", 1e-5, origin=f"-1 {height - 1} 0", periodic="z")
+        case |= inlet("1 0 0") | outlet() | {"fluid.turbulence": "sst", "solver.max_steps": 6}
+        case |= section("solid.pod", shape="formula", level=f"x^2 + 9*(y - {height})^2 - 0.3")
+        pod = surfaces(flowsolve.run(case, "--fresh", status=None))["pod"]
+        torques.append((pod["torque"][2] + height * pod["force"][0]) / pod["force"][0])
+    assert torques[1] == pytest.approx(torques[0], abs=1e-3)
+
+
 def test_the_walls_take_all_of_the_driving_force(flowsolve):
     """But for the transposed stress, which is left out next to walls."""
     case = (
