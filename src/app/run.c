@@ -32,7 +32,10 @@ Status run_find_restart_and_device(Run *run, Error *error) {
     TRY(old_results_check(&run->restart, &simulation->config, error));
     TRY(run_check_folder(run, error));
   }
-  return run_show_warnings(run, simulation_open_device(simulation, run->options->device, error));
+  const DeviceChoice device = run->options->device;
+  if (run->options->action == ACTION_RUN)
+    TRY(run_show_warnings(run, simulation_start_early(simulation, device, error)));
+  return run_show_warnings(run, simulation_open_device(simulation, device, error));
 }
 
 static StartMode start_mode_of(const Restart *restart) {

@@ -68,22 +68,24 @@ static void add_face(VelocityDirichlet *dirichlet, const Level *level, Dirichlet
 
 typedef struct {
   const Level *level;
-  SolidSet *solid_set;
-  CutCells cut_cells; // a copy, since a failure may change the solid set
   Box faces;
   bool on_box;
 } FaceSearch;
 
 static void add_faces_in(void *worker, void *context, Batch batch) {
   VelocityDirichlet *dirichlet = worker;
-  const FaceSearch *search = context;
+  const RayContext *rays = context;
+  const FaceSearch *search = rays->context;
   const Level *level = search->level;
   const int axis = dirichlet->axis;
-  CutCells own = search->cut_cells, *cut_cells = &own;
-  own.solid_set = solid_set_fork(search->solid_set);
+  CutCells *cut_cells = rays->cut_cells;
   FOR_EACH_CELL_OF_BATCH(at, search->faces, batch) {
     const bool is_closed = cut_cells_aperture(cut_cells, at, axis) == 0;
     if (!search->on_box && !is_closed) continue;
+    if (!search->on_box && at[axis] > 0 && !cut_cells->config->walls_move) {
+      point_list_append(&dirichlet->zeros, level, at);
+      continue;
+    }
     const Boundary *boundary = cut_cells_boundary_of(cut_cells, at, axis);
     const bool is_permeable = !boundary || boundary_is_permeable(boundary);
     if (search->on_box != !!boundary || (is_permeable && !is_closed)) continue;
@@ -92,17 +94,16 @@ static void add_faces_in(void *worker, void *context, Batch batch) {
     if (!boundary || face.moving_wall || level->shape.ends[axis].is_open[at[axis] > 0])
       add_face(dirichlet, level, face);
   }
-  solid_set_join(search->solid_set, &own.solid_set, batch.first);
 }
 
 static void add_faces_of(VelocityDirichlet *dirichlet, const Level *level, CutCells *cut_cells,
                          Box faces, bool on_box) {
-  const Tasks tasks = {
-      add_faces_in, &(FaceSearch){level, &cut_cells->solid_set, *cut_cells, faces, on_box},
-      .worker = dirichlet, .worker_bytes = sizeof *dirichlet,
-      .lists = {TASK_LIST(&dirichlet->zeros.listed), TASK_LIST(&dirichlet->face_values.listed),
-                TASK_LIST(&dirichlet->faces)}};
-  tasks_run(tasks_over_rows(faces, tasks));
+  const Tasks tasks = {add_faces_in, &(FaceSearch){level, faces, on_box}, .worker = dirichlet,
+                       .worker_bytes = sizeof *dirichlet,
+                       .lists = {TASK_LIST(&dirichlet->zeros.listed),
+                                 TASK_LIST(&dirichlet->face_values.listed),
+                                 TASK_LIST(&dirichlet->faces)}};
+  cut_cells_lend_to_tasks(cut_cells, tasks_over_rows(faces, tasks));
   dirichlet->zeros.count = dirichlet->zeros.listed.count;
   dirichlet->face_values.count = dirichlet->face_values.listed.count;
 }

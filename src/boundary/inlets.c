@@ -80,6 +80,9 @@ static Status add_cut_cells(InletFluxes *inlets, CutCells *cut_cells, Arena *are
   const Surface *outlet = NULL;
   const CutCell *first = cut_cells->cells.items;
   int64_t faces_before = inlets->faces.count;
+  bool *is_junction;
+  TRY_ALLOC(arena, is_junction, cut_cells->cells.count, error);
+  junctions_mark(cut_cells, is_junction);
   for (int64_t n = 0; n < cut_cells->cells.count; n++) {
     const CutCell *cut = &cut_cells->cells.items[n];
     const Surface *surface = cut_cell_surface(cut_cells->config, cut);
@@ -87,8 +90,8 @@ static Status add_cut_cells(InletFluxes *inlets, CutCells *cut_cells, Arena *are
       TRY(add_piece(inlets, cut_cells, n, arena, error));
     if (cut->is_main_opening && boundary_is_outlet(surface->boundary)) outlet = surface;
     if (cut->is_secondary) continue;
-    const Junction *junction;
-    TRY(junction_find(&junction, cut_cells, first, cut, arena, error));
+    const Junction *junction = NULL;
+    if (is_junction[n]) TRY(junction_create(&junction, cut_cells, first, cut, arena, error));
     add_moving_cell(inlets, cut_cells, cut, inlets->faces.count > faces_before, outlet, junction);
     first = cut + 1;
     faces_before = inlets->faces.count;

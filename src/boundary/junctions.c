@@ -136,13 +136,27 @@ static MovingGap gap_of(CutCells *cut_cells, const CutCell *cell, bool is_mixed)
   return moving_gap_at(&cut_cells->solid_set, is_in_fluid ? fluid.centroid : fluid.inside);
 }
 
-Status junction_find(const Junction **junction, CutCells *cut_cells, const CutCell *first,
-                     const CutCell *last, Arena *arena, Error *error) {
-  *junction = NULL;
-  if (!cut_cells->config->walls_move) return STATUS_OK;
-  const bool is_mixed = has_unlike_walls(cut_cells, first, last);
-  const MovingGap gap = gap_of(cut_cells, last, is_mixed);
-  if (!is_mixed && !gap.walls[SIDE_LOW]) return STATUS_OK;
+static void mark_junctions(void *worker, void *context, Batch batch) {
+  CutCells *cut_cells = worker;
+  bool *is_junction = context;
+  for (int64_t n = batch.first; n < batch.end; n++) {
+    const CutCell *last = &cut_cells->cells.items[n], *first = last;
+    if (last->is_secondary) continue;
+    while (first > cut_cells->cells.items && first[-1].is_secondary) first--;
+    is_junction[n] =
+        has_unlike_walls(cut_cells, first, last) || gap_of(cut_cells, last, false).walls[SIDE_LOW];
+  }
+}
+
+void junctions_mark(CutCells *cut_cells, bool *is_junction) {
+  if (cut_cells->config->walls_move)
+    cut_cells_run_tasks(cut_cells,
+                        (Tasks){mark_junctions, is_junction, cut_cells->cells.count, RAY_BATCH});
+}
+
+Status junction_create(const Junction **junction, CutCells *cut_cells, const CutCell *first,
+                       const CutCell *last, Arena *arena, Error *error) {
+  const MovingGap gap = gap_of(cut_cells, last, has_unlike_walls(cut_cells, first, last));
   Junction *found;
   TRY_ALLOC(arena, found, 1, error);
   TRY_ALLOC(arena, found->walls, AXES * (last - first + 1), error);

@@ -9,9 +9,12 @@
 
 typedef struct Junction Junction;
 
-// The cell's entries run from `first` to `last`. Gives NULL if the cell is no junction.
-Status junction_find(const Junction **junction, CutCells *cut_cells, const CutCell *first,
-                     const CutCell *last, Arena *arena, Error *error);
+// Sets `is_junction` for each entry of the cut cells that is the last of a junction's cell.
+void junctions_mark(CutCells *cut_cells, bool *is_junction);
+
+// The junction's entries run from `first` to `last`.
+Status junction_create(const Junction **junction, CutCells *cut_cells, const CutCell *first,
+                       const CutCell *last, Arena *arena, Error *error);
 
 // Returns one of the walls that move there, if any does.
 const Surface *junction_moving_wall(const Junction *junction);

@@ -15,7 +15,6 @@ static int compare_terms(const void *one, const void *other) {
 }
 
 static void add_term(WallFriction *friction, FrictionTerm term) {
-  term.order = friction->terms.count;
   LIST_ADD(&friction->terms, term);
 }
 
@@ -69,6 +68,52 @@ static void add_solid_term(WallFriction *friction, const WallFace *face, GapBlen
                           .face = face,
                           .accelerating_fraction = accelerates ? 1 - face->aperture : 0,
                           .gap = gap});
+}
+
+// Whether a moving wall of the box is within the reach of the rays that seek a face's gap.
+static bool is_near_moving_box(const Case *config, const bool moves[AXES * SIDES],
+                               const int64_t at[AXES]) {
+  for (int face = 0; face < AXES * SIDES; face++) {
+    const GridAxis *along = &config->grid.axis[face / SIDES];
+    const int64_t node = at[face / SIDES];
+    const double span = axis_node(along, node + 3) - axis_node(along, node - 2);
+    if (moves[face] &&
+        fabs(axis_node(along, node) - axis_node(along, face % SIDES * along->cells)) <= 4 * span)
+      return true;
+  }
+  return false;
+}
+
+static void add_solid_terms(void *worker, void *context, Batch batch) {
+  WallFriction *friction = worker;
+  const RayContext *rays = context;
+  CutCells *cut_cells = rays->cut_cells;
+  const Case *config = cut_cells->config;
+  for (int64_t n = batch.first; n < batch.end; n++) {
+    const WallFace *face = &cut_cells->wall_faces.items[n];
+    if (face->axis != friction->axis || face->aperture == 0 || !surface_is_wall(face->surface))
+      continue;
+    const bool may_be_in_gap =
+        config->walls_move || is_near_moving_box(config, rays->context, face->at);
+    add_solid_term(friction, face, may_be_in_gap ? blend_of(cut_cells, face) : (GapBlend){NULL});
+  }
+}
+
+static void list_solid_terms(WallFriction *friction, CutCells *cut_cells) {
+  const Case *config = cut_cells->config;
+  bool moves[AXES * SIDES] = {false};
+  for (int n = 0; n < AXES * SIDES; n++) {
+    const BoxFace *face = &config->faces[n / SIDES][n % SIDES];
+    for (int patch = 0; patch < face->patch_count; patch++)
+      moves[n] |= is_moving_wall(boundary_surface(config, face->patches[patch]));
+  }
+  cut_cells_lend_to_tasks(cut_cells, (Tasks){add_solid_terms,
+                                             moves,
+                                             cut_cells->wall_faces.count,
+                                             RAY_BATCH,
+                                             friction,
+                                             sizeof *friction,
+                                             {TASK_LIST(&friction->terms)}});
 }
 
 // This is the coefficient in slow flow. boundary/thin_parts.h renews it.
@@ -150,14 +195,7 @@ static Status list_unsheared(WallFriction *friction, const Level *level, const C
 Status wall_friction_create(WallFriction *friction, int axis, const Level *level,
                             CutCells *cut_cells, Field wall_coeff, Arena *arena, Error *error) {
   *friction = (WallFriction){.axis = axis, .wall_coeff = wall_coeff};
-  bool any_moves = false;
-  for (int n = 0; n < cut_cells->config->surfaces.count; n++)
-    any_moves |= is_moving_wall(&cut_cells->config->surfaces.items[n]);
-  for (int64_t n = 0; n < cut_cells->wall_faces.count; n++) {
-    const WallFace *face = &cut_cells->wall_faces.items[n];
-    if (face->axis == axis && face->aperture > 0 && surface_is_wall(face->surface))
-      add_solid_term(friction, face, any_moves ? blend_of(cut_cells, face) : (GapBlend){NULL});
-  }
+  list_solid_terms(friction, cut_cells);
   for (int64_t n = 0; n < cut_cells->wire_contacts.count; n++)
     if (cut_cells->wire_contacts.items[n].staggered == axis)
       add_wire_term(friction, cut_cells->config, &cut_cells->wire_contacts.items[n]);
@@ -169,6 +207,7 @@ Status wall_friction_create(WallFriction *friction, int axis, const Level *level
       add_patch_terms(friction, level, cut_cells, n / SIDES, n % SIDES);
   }
   TRY(LIST_CHECK(&friction->terms, error));
+  for (int64_t n = 0; n < friction->terms.count; n++) friction->terms.items[n].order = n;
   LIST_SORT(&friction->terms, compare_terms);
   TRY(merge_terms(friction, level, arena, error));
   TRY(list_unsheared(friction, level, cut_cells->config, arena, error));

@@ -49,6 +49,10 @@ bool case_is_buoyant(const Case *config, int axis) {
 }
 
 void case_release(Case *config) {
+  for (int n = 0; n < config->solids.count; n++) {
+    const BodyCache *cache = config->solids.items[n].shape.cache;
+    if (cache && cache->kept) cache->release(cache->kept);
+  }
   formulas_release(config->formulas);
   free(config->quantities.items);
   text_release(&config->resolved);

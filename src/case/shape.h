@@ -32,6 +32,12 @@ typedef struct {
   const char *name; // any printable UTF-8, and unique in its file
 } ShapePart;
 
+// What src/shapes/body.c keeps of a mesh that it has prepared, until the case is released.
+typedef struct {
+  struct KeptBody *kept; // or NULL
+  void (*release)(struct KeptBody *kept);
+} BodyCache;
+
 // The members of the other kinds are zero, or have their defaults.
 typedef struct {
   ShapeKind kind;
@@ -52,6 +58,7 @@ typedef struct {
 
   const Triangle *triangles; // of the file, after scaling, rotation and translation
   int64_t triangle_count;
+  BodyCache *cache; // only of a solid's file
   struct {
     const ShapePart *items;
     int count; // 0 if the file names nothing; else each triangle has a part

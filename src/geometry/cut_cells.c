@@ -26,7 +26,7 @@ double cut_cells_wetted_beside(const CutCells *cut_cells, const int64_t at[AXES]
 // The faces of flat axes count only if the grid is a single cell.
 bool cut_cells_is_closed(const CutCells *cut_cells, const int64_t at[AXES]) {
   const bool is_single_cell = box_cells(grid_box(&cut_cells->config->grid)) == 1;
-  for (int face = 0; face < AXES * SIDES; face++) {
+  UNROLLED for (int face = 0; face < AXES * SIDES; face++) {
     const int axis = face / SIDES;
     if (axis_is_flat(&cut_cells->config->grid.axis[axis]) && !is_single_cell) continue;
     if (cut_cells_aperture(cut_cells, index_beside(at, axis, face % SIDES).at, axis) > 0)
@@ -36,10 +36,11 @@ bool cut_cells_is_closed(const CutCells *cut_cells, const int64_t at[AXES]) {
 }
 
 bool cut_cells_is_cut(const CutCells *cut_cells, const int64_t at[AXES]) {
-  for (int face = 0; face < AXES * SIDES; face++)
-    if (cut_cells_aperture(cut_cells, index_beside(at, face / SIDES, face % SIDES).at,
-                           face / SIDES) < 1)
+  UNROLLED for (int face = 0; face < AXES * SIDES; face++) {
+    const int axis = face / SIDES;
+    if (cut_cells_aperture(cut_cells, index_beside(at, axis, face % SIDES).at, axis) < 1)
       return true;
+  }
   return false;
 }
 
@@ -83,6 +84,28 @@ void cut_cells_run_tasks(CutCells *cut_cells, Tasks tasks) {
   forking.task = run_with_fork;
   forking.context = &tasks;
   tasks_run(forking);
+}
+
+typedef struct {
+  const Tasks *tasks;
+  SolidSet *solid_set;
+  CutCells cut_cells; // a copy, since a failure changes the solid set while others read it
+} Loan;
+
+static void run_with_loan(void *worker, void *context, Batch batch) {
+  const Loan *loan = context;
+  CutCells own = loan->cut_cells;
+  own.solid_set = solid_set_fork(loan->solid_set);
+  loan->tasks->task(worker, &(RayContext){&own, loan->tasks->context}, batch);
+  solid_set_join(loan->solid_set, &own.solid_set, batch.first);
+}
+
+void cut_cells_lend_to_tasks(CutCells *cut_cells, Tasks tasks) {
+  Loan loan = {&tasks, &cut_cells->solid_set, *cut_cells};
+  Tasks lending = tasks;
+  lending.task = run_with_loan;
+  lending.context = &loan;
+  tasks_run(lending);
 }
 
 void cut_cells_drop_fields(CutCells *cut_cells) {

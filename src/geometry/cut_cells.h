@@ -137,6 +137,14 @@ typedef struct {
 // Runs tasks whose worker is a copy of the cut cells, with a fork of their solid set.
 void cut_cells_run_tasks(CutCells *cut_cells, Tasks tasks);
 
+// Runs tasks with a worker of their own. Their context is a RayContext.
+typedef struct {
+  CutCells *cut_cells; // a copy, with a fork of the solid set
+  void *context;       // that of the tasks
+} RayContext;
+
+void cut_cells_lend_to_tasks(CutCells *cut_cells, Tasks tasks);
+
 // Frees the fields, and keeps the lists.
 void cut_cells_drop_fields(CutCells *cut_cells);
 void cut_cells_release(CutCells *cut_cells);

@@ -117,49 +117,18 @@ static CutCell wall_of(const CutCells *cut_cells, const int64_t at[AXES]) {
   return cell;
 }
 
-// What one plane of the rank's cells adds to the volume and to the list of cells at walls.
-typedef struct {
-  Reduction volume;
-  int64_t count, first;
-} Plane;
-
-static void measure_plane(CutCells *cut_cells, Box cells, Plane *plane) {
-  plane->volume.sum_count = 1;
-  FOR_EACH_CELL(at, cells) {
+static void list_cells(void *worker, void *total, Batch batch) {
+  CutCells *cut_cells = worker;
+  const Box owned = cut_cells->level.owned;
+  Reduction volume = {.sum_count = 1};
+  FOR_EACH_CELL_OF_BATCH(at, owned, batch) {
     if (cut_cells_region(cut_cells, at) == NO_REGION) continue;
     *cut_cells_entry(cut_cells, cut_cells->solid_fraction, at) = 0;
-    reduction_add(&plane->volume, 0, grid_control_volume(&cut_cells->config->grid, at, NO_AXIS));
-    plane->count += cut_cells_is_cut(cut_cells, at);
+    reduction_add(&volume, 0, grid_control_volume(&cut_cells->config->grid, at, NO_AXIS));
+    if (cut_cells_is_cut(cut_cells, at)) LIST_ADD(&cut_cells->cells, wall_of(cut_cells, at));
   }
-}
-
-static void list_plane(const CutCells *cut_cells, Box cells, CutCell *list) {
-  FOR_EACH_CELL(at, cells)
-    if (cut_cells_region(cut_cells, at) != NO_REGION && cut_cells_is_cut(cut_cells, at))
-      *list++ = wall_of(cut_cells, at);
-}
-
-static Status list_cells(CutCells *cut_cells, Reduction *volume, Arena *scratch, Error *error) {
-  const Box owned = cut_cells->level.owned;
-  const int64_t count = box_extent(owned, 2), lo = owned.lo[2];
-  Plane *planes;
-  TRY_ALLOC(scratch, planes, count, error);
-#pragma omp parallel for schedule(dynamic) num_threads(cut_cells->level.world->threads)
-  for (int64_t n = 0; n < count; n++)
-    measure_plane(cut_cells, box_with_range(owned, 2, lo + n, lo + n + 1), &planes[n]);
-  int64_t total = 0;
-  for (int64_t n = 0; n < count; n++) {
-    reduction_merge(volume, &planes[n].volume);
-    planes[n].first = total;
-    total += planes[n].count;
-  }
-  CutCell *list = cut_cells->cells.items = calloc((size_t)total + 1, sizeof *list);
-  if (!list) return FAIL(error, STATUS_SYSTEM, "out of memory for a list");
-  cut_cells->cells.count = cut_cells->cells.capacity = total;
-#pragma omp parallel for schedule(dynamic) num_threads(cut_cells->level.world->threads)
-  for (int64_t n = 0; n < count; n++)
-    list_plane(cut_cells, box_with_range(owned, 2, lo + n, lo + n + 1), list + planes[n].first);
-  return STATUS_OK;
+#pragma omp critical
+  reduction_merge(total, &volume);
 }
 
 Status whole_cells_find_walls(CutCells *cut_cells, Error *error) {
@@ -167,11 +136,11 @@ Status whole_cells_find_walls(CutCells *cut_cells, Error *error) {
   for (int axis = 0; axis < AXES; axis++) find_wall_coeffs(cut_cells, axis);
   level_fill(level, &cut_cells->solid_fraction, 1, 1);
   Reduction volume = {.sum_count = 1};
-  Arena scratch = {0};
-  const Status status = list_cells(cut_cells, &volume, &scratch, error);
-  arena_release(&scratch);
+  cut_cells_run_tasks(
+      cut_cells, tasks_over_rows(level->owned, (Tasks){list_cells, &volume,
+                                                       .lists = {TASK_LIST(&cut_cells->cells)}}));
   level_exchange(level, &cut_cells->solid_fraction, 1, level->shape.halo_depth);
   volume = level_combine(level, volume);
   cut_cells->fluid_volume = reduction_sum(&volume, 0);
-  return status;
+  return LIST_CHECK(&cut_cells->cells, error);
 }

@@ -2,7 +2,13 @@
 
 void row_list_add(RowList *list, int row, const void *item) {
   LIST_ADD(&list->rows, row);
-  for (int64_t n = 0; n < list->item_bytes; n++) LIST_ADD(&list->bytes, ((const char *)item)[n]);
+  const int64_t count = list->bytes.count + list->item_bytes;
+  if (count > list->bytes.capacity)
+    list->bytes.items = list_resized(list->bytes.items, 2 * count, &list->bytes.capacity, 1);
+  list->bytes.out_of_memory |= count > list->bytes.capacity;
+  if (list->bytes.out_of_memory) return;
+  memcpy(list->bytes.items + list->bytes.count, item, (size_t)list->item_bytes);
+  list->bytes.count = count;
 }
 
 // This is a counting sort.

@@ -3,25 +3,17 @@
 #include "geometry/whole_cells.h"
 #include "kernels/measure/surface_loads.h"
 
-// The lists of one surface or part, before they go to the device.
+enum { NO_ROW = -1, ELEMENT_BATCH = 4096 };
+
+// Elements of one type. Each candidate belongs to the row of one surface or part, or to none.
 typedef struct {
-  LIST_OF(BoundaryElement) box;
-  LIST_OF(ImmersedFace) faces;
-  LIST_OF(WallElement) cells;
-} HostLists;
-
-// Copies the items to the device, and frees them.
-static Status upload_list(ElementList *list, const Level *level, void *items, int64_t count,
-                          int64_t item_bytes, Status status) {
-  *list =
-      (ElementList){.list = device_clone(level->device, items, count * item_bytes), .count = count};
-  free(items);
-  return status;
-}
-
-#define UPLOAD_LIST(to, level, list, error)                                                        \
-  upload_list((to), (level), (list).items, (list).count, sizeof *(list).items,                     \
-              LIST_CHECK(&(list), (error)))
+  int64_t (*count)(const Domain *domain); // of candidates
+  int (*row_of)(const Domain *domain, int64_t candidate);
+  // It also adds to the row's sums that do not depend on the flow.
+  void (*fill)(const Domain *domain, int64_t candidate, void *element, SurfaceElements *sums);
+  int64_t bytes;
+  size_t member; // the offset of their list in SurfaceElements
+} ElementKind;
 
 static BoundaryElement box_contact(const CutCells *cut_cells, const Boundary *boundary,
                                    const int64_t face[AXES], int axis, int side) {
@@ -59,22 +51,48 @@ static void add_uniform_pressure(SurfaceElements *elements, const CutCells *cut_
     reduction_add(&elements->offset_load, n, offset * terms.sums[n]);
 }
 
-static void list_box_face(SurfaceElements *elements, HostLists *lists, const Domain *domain,
-                          int axis, int side) {
-  const CutCells *cut_cells = &domain->cut_cells;
-  const Box layer = level_boundary_faces(&domain->level, axis, side);
-  FOR_EACH_CELL(at, layer) {
-    const Boundary *boundary = cut_cells_boundary_of(cut_cells, at, axis);
-    const Index3 cell = index_beside(at, axis, -side);
-    if (!boundary || cut_cells_region(cut_cells, cell.at) == NO_REGION) continue;
-    LIST_ADD(&lists[boundary->surface].box, box_contact(cut_cells, boundary, at, axis, side));
-    WallPiece piece = {.area = cut_cells_aperture(cut_cells, at, axis) *
-                               grid_face_area(&domain->config->grid, at, axis)};
-    piece.normal[axis] = outward(side) * piece.area;
-    grid_position(&domain->config->grid, at, axis, piece.position);
-    reduction_add(&elements[boundary->surface].area, 0, piece.area);
-    add_uniform_pressure(&elements[boundary->surface], cut_cells, cell.at, piece);
+// The rank's faces on the six sides of the box are numbered in turn.
+static int64_t count_box_faces(const Domain *domain) {
+  int64_t count = 0;
+  for (int face = 0; face < AXES * SIDES; face++)
+    count += box_cells(level_boundary_faces(&domain->level, face / SIDES, face % SIDES));
+  return count;
+}
+
+// Returns the side of the box.
+static int find_box_face(const Domain *domain, int64_t number, int64_t at[AXES]) {
+  for (int face = 0;; face++) {
+    const Box layer = level_boundary_faces(&domain->level, face / SIDES, face % SIDES);
+    if (number < box_cells(layer)) {
+      box_cell(layer, number, at);
+      return face;
+    }
+    number -= box_cells(layer);
   }
+}
+
+static int row_of_box_face(const Domain *domain, int64_t number) {
+  int64_t at[AXES];
+  const int face = find_box_face(domain, number, at), axis = face / SIDES;
+  const Boundary *boundary = cut_cells_boundary_of(&domain->cut_cells, at, axis);
+  const Index3 cell = index_beside(at, axis, -(face % SIDES));
+  return boundary && cut_cells_region(&domain->cut_cells, cell.at) != NO_REGION ? boundary->surface
+                                                                                : NO_ROW;
+}
+
+static void fill_box_face(const Domain *domain, int64_t number, void *element,
+                          SurfaceElements *sums) {
+  const CutCells *cut_cells = &domain->cut_cells;
+  int64_t at[AXES];
+  const int face = find_box_face(domain, number, at), axis = face / SIDES, side = face % SIDES;
+  *(BoundaryElement *)element =
+      box_contact(cut_cells, cut_cells_boundary_of(cut_cells, at, axis), at, axis, side);
+  WallPiece piece = {.area = cut_cells_aperture(cut_cells, at, axis) *
+                             grid_face_area(&domain->config->grid, at, axis)};
+  piece.normal[axis] = outward(side) * piece.area;
+  grid_position(&domain->config->grid, at, axis, piece.position);
+  reduction_add(&sums->area, 0, piece.area);
+  add_uniform_pressure(sums, cut_cells, index_beside(at, axis, -side).at, piece);
 }
 
 static ImmersedFace immersed_face(const Grid *grid, const WallFace *face) {
@@ -85,57 +103,61 @@ static ImmersedFace immersed_face(const Grid *grid, const WallFace *face) {
                         .friction = wall_face_shear_coeff(face) * volume};
 }
 
-static void list_wall_faces(HostLists *lists, const CutCells *cut_cells) {
-  const Case *config = cut_cells->config;
-  for (int64_t n = 0; n < cut_cells->wall_faces.count; n++) {
-    const WallFace *face = &cut_cells->wall_faces.items[n];
-    const ImmersedFace element = immersed_face(&config->grid, face);
-    if (face->surface && face->surface->solid)
-      LIST_ADD(&lists[face->surface - config->surfaces.items].faces, element);
-    if (face->part != NO_PART) LIST_ADD(&lists[part_row(config, face->part)].faces, element);
-  }
+// A wall face is a candidate for its surface and, if there are parts, then for its part.
+static int64_t count_wall_faces(const Domain *domain) {
+  return (1 + (case_part_count(domain->config) > 0)) * domain->cut_cells.wall_faces.count;
 }
 
-// Counts the faces at walls in one plane, and stores them unless `list` is NULL.
-static int64_t list_plane_of_faces(const CutCells *cut_cells, int64_t plane, ImmersedFace *list) {
-  int64_t count = 0;
+static const WallFace *wall_face_of(const Domain *domain, int64_t number) {
+  const int64_t count = domain->cut_cells.wall_faces.count;
+  return &domain->cut_cells.wall_faces.items[number < count ? number : number - count];
+}
+
+static int row_of_wall_face(const Domain *domain, int64_t number) {
+  const WallFace *face = wall_face_of(domain, number);
+  if (number >= domain->cut_cells.wall_faces.count)
+    return face->part != NO_PART ? part_row(domain->config, face->part) : NO_ROW;
+  return face->surface && face->surface->solid
+             ? (int)(face->surface - domain->config->surfaces.items)
+             : NO_ROW;
+}
+
+static void fill_wall_face(const Domain *domain, int64_t number, void *element,
+                           SurfaceElements *sums) {
+  (void)sums;
+  *(ImmersedFace *)element = immersed_face(&domain->config->grid, wall_face_of(domain, number));
+}
+
+typedef LIST_OF(ImmersedFace) ImmersedFaces;
+
+static void list_faces_in(void *list, void *context, Batch batch) {
+  const CutCells *cut_cells = context;
+  const Box points = level_points(&cut_cells->level, WITH_BOUNDARY);
   for (int axis = 0; axis < AXES; axis++) {
-    const Box all = level_points(&cut_cells->level, axis);
-    const Box faces = box_with_range(all, 2, plane, min_int(plane + 1, all.hi[2]));
-    FOR_EACH_CELL(at, faces) {
-      if (!whole_cells_face_is_at_wall(cut_cells, at, axis)) continue;
-      if (list)
-        list[count] = immersed_face(&cut_cells->config->grid,
-                                    &(WallFace){.at = {at[0], at[1], at[2]},
-                                                .axis = axis,
-                                                .aperture = cut_cells_aperture(cut_cells, at, axis),
-                                                .wall_coeff = *cut_cells_entry(
-                                                    cut_cells, cut_cells->wall_coeff[axis], at)});
-      count++;
+    const Box faces = level_points(&cut_cells->level, axis);
+    FOR_EACH_CELL_OF_BATCH(at, points, batch) {
+      if (!box_contains(faces, at) || !whole_cells_face_is_at_wall(cut_cells, at, axis)) continue;
+      const WallFace face = {.at = {at[0], at[1], at[2]},
+                             .axis = axis,
+                             .aperture = cut_cells_aperture(cut_cells, at, axis),
+                             .wall_coeff =
+                                 *cut_cells_entry(cut_cells, cut_cells->wall_coeff[axis], at)};
+      LIST_ADD((ImmersedFaces *)list, immersed_face(&cut_cells->config->grid, &face));
     }
   }
-  return count;
 }
 
 static Status list_faces_of_whole_cells(SurfaceElements *elements, const Domain *domain,
                                         Error *error) {
-  const CutCells *cut_cells = &domain->cut_cells;
-  const Box faces = level_points(&domain->level, 2);
-  const int64_t planes = box_extent(faces, 2);
-  int64_t *first = calloc((size_t)planes + 1, sizeof *first);
-  if (!first) return FAIL(error, STATUS_SYSTEM, "out of memory for a list");
-#pragma omp parallel for schedule(dynamic) num_threads(domain->level.world->threads)
-  for (int64_t n = 0; n < planes; n++)
-    first[n + 1] = list_plane_of_faces(cut_cells, faces.lo[2] + n, NULL);
-  for (int64_t n = 0; n < planes; n++) first[n + 1] += first[n];
-  const int64_t count = first[planes];
-  ImmersedFace *list = calloc((size_t)count + 1, sizeof *list);
-#pragma omp parallel for schedule(dynamic) num_threads(domain->level.world->threads)
-  for (int64_t n = 0; n < (list ? planes : 0); n++)
-    list_plane_of_faces(cut_cells, faces.lo[2] + n, list + first[n]);
-  free(first);
-  if (!list) return FAIL(error, STATUS_SYSTEM, "out of memory for a list");
-  return upload_list(&elements->faces, &domain->level, list, count, sizeof *list, STATUS_OK);
+  ImmersedFaces list = {0};
+  tasks_run(tasks_over_rows(level_points(&domain->level, WITH_BOUNDARY),
+                            (Tasks){list_faces_in, (void *)&domain->cut_cells, .worker = &list,
+                                    .worker_bytes = sizeof list, .lists = {TASK_LIST(&list)}}));
+  elements->faces = (ElementList){
+      device_clone(domain->level.device, list.items, list.count * (int64_t)sizeof *list.items),
+      list.count};
+  free(list.items);
+  return LIST_CHECK(&list, error);
 }
 
 static WallElement wall_element(const CutCells *cut_cells, const CutCell *cell) {
@@ -152,70 +174,120 @@ static WallElement wall_element(const CutCells *cut_cells, const CutCell *cell) 
   return contact;
 }
 
-// Adds a wall to the sums that do not depend on the flow.
-static void add_wall(SurfaceElements *elements, const CutCells *cut_cells, const int64_t at[AXES],
-                     const WallElement *wall) {
-  reduction_add(&elements->area, 0, wall->area);
-  WallPiece piece = {.normal = {wall->normal[0], wall->normal[1], wall->normal[2]},
-                     .area = wall->area};
-  grid_position(&cut_cells->config->grid, at, NO_AXIS, piece.position);
-  add_uniform_pressure(elements, cut_cells, at, piece);
+// The cut cells are candidates for their surfaces, and then their pieces for the parts.
+static int64_t count_walls(const Domain *domain) {
+  return domain->cut_cells.cells.count + domain->cut_cells.pieces.count;
 }
 
-static void list_cut_cells(SurfaceElements *elements, HostLists *lists, const CutCells *cut_cells) {
-  const Case *config = cut_cells->config;
-  for (int64_t n = 0; n < cut_cells->cells.count; n++) {
-    const CutCell *cell = &cut_cells->cells.items[n];
-    const int64_t row = cut_cell_surface(config, cell) - config->surfaces.items;
-    const WallElement contact = wall_element(cut_cells, cell);
-    LIST_ADD(&lists[row].cells, contact);
-    add_wall(&elements[row], cut_cells, cell->at, &contact);
+static const PartPiece *piece_of(const CutCells *cut_cells, int64_t number) {
+  return number < cut_cells->cells.count
+             ? NULL
+             : &cut_cells->pieces.items[number - cut_cells->cells.count];
+}
+
+static int row_of_wall(const Domain *domain, int64_t number) {
+  const PartPiece *piece = piece_of(&domain->cut_cells, number);
+  return piece ? part_row(domain->config, piece->part)
+               : domain->cut_cells.cells.items[number].surface;
+}
+
+static void fill_wall(const Domain *domain, int64_t number, void *element, SurfaceElements *sums) {
+  const CutCells *cut_cells = &domain->cut_cells;
+  const PartPiece *part = piece_of(cut_cells, number);
+  const CutCell *cell = &cut_cells->cells.items[part ? part->cell : number];
+  WallElement wall = wall_element(cut_cells, cell);
+  if (part) wall.area *= part->share;
+  for (int axis = 0; part && axis < AXES; axis++) {
+    wall.normal[axis] = part->normal[axis];
+    wall.volume_defect[axis] *= part->share_across[axis];
   }
+  *(WallElement *)element = wall;
+  reduction_add(&sums->area, 0, wall.area);
+  WallPiece piece = {.normal = {wall.normal[0], wall.normal[1], wall.normal[2]}, .area = wall.area};
+  grid_position(&cut_cells->config->grid, cell->at, NO_AXIS, piece.position);
+  add_uniform_pressure(sums, cut_cells, cell->at, piece);
 }
 
-static void list_pieces(SurfaceElements *elements, HostLists *lists, const CutCells *cut_cells) {
-  for (int64_t n = 0; n < cut_cells->pieces.count; n++) {
-    const PartPiece *piece = &cut_cells->pieces.items[n];
-    const CutCell *cell = &cut_cells->cells.items[piece->cell];
-    const int row = part_row(cut_cells->config, piece->part);
-    WallElement contact = wall_element(cut_cells, cell);
-    contact.area *= piece->share;
-    for (int axis = 0; axis < AXES; axis++) {
-      contact.normal[axis] = piece->normal[axis];
-      contact.volume_defect[axis] *= piece->share_across[axis];
+static const ElementKind KINDS[] = {
+    {count_box_faces, row_of_box_face, fill_box_face, sizeof(BoundaryElement),
+     offsetof(SurfaceElements, box)},
+    {count_wall_faces, row_of_wall_face, fill_wall_face, sizeof(ImmersedFace),
+     offsetof(SurfaceElements, faces)},
+    {count_walls, row_of_wall, fill_wall, sizeof(WallElement), offsetof(SurfaceElements, cells)}};
+
+static void clear(SurfaceElements *elements) {
+  *elements = (SurfaceElements){
+      .area.sum_count = 1, .offset_load.sum_count = LOAD_SUMS, .unit_load.sum_count = LOAD_SUMS};
+}
+
+typedef struct {
+  const Domain *domain;
+  const ElementKind *kind;
+  SurfaceElements *elements;
+  int *rows;           // of the candidates
+  int64_t *firsts;     // of each row's elements, and then their count
+  int64_t *candidates; // of the elements
+  char *items;
+} Listing;
+
+static void fill_elements(void *worker, void *context, Batch batch) {
+  (void)worker;
+  const Listing *listing = context;
+  for (int64_t n = batch.first; n < batch.end;) {
+    const int row = listing->rows[listing->candidates[n]];
+    SurfaceElements sums, *total = &listing->elements[row];
+    clear(&sums);
+    for (; n < min_int(batch.end, listing->firsts[row + 1]); n++)
+      listing->kind->fill(listing->domain, listing->candidates[n],
+                          listing->items + n * listing->kind->bytes, &sums);
+#pragma omp critical
+    {
+      reduction_merge(&total->area, &sums.area);
+      reduction_merge(&total->unit_load, &sums.unit_load);
+      reduction_merge(&total->offset_load, &sums.offset_load);
     }
-    LIST_ADD(&lists[row].cells, contact);
-    add_wall(&elements[row], cut_cells, cell->at, &contact);
   }
 }
 
-static bool upload_lists(SurfaceElements *elements, const Level *level, HostLists *lists,
-                         Error *error) {
-  const Status of_box = UPLOAD_LIST(&elements->box, level, lists->box, error);
-  const Status of_faces = UPLOAD_LIST(&elements->faces, level, lists->faces, error);
-  const Status of_cells = UPLOAD_LIST(&elements->cells, level, lists->cells, error);
-  return of_box == STATUS_OK && of_faces == STATUS_OK && of_cells == STATUS_OK;
+// A counting sort.
+static Status sort_by_rows(Listing *listing, int rows, Arena *scratch, Error *error) {
+  const int64_t count = listing->kind->count(listing->domain);
+  TRY_ALLOC(scratch, listing->rows, count, error);
+  TRY_ALLOC(scratch, listing->firsts, rows + 1, error);
+#pragma omp parallel for if (count > ELEMENT_BATCH)
+  for (int64_t n = 0; n < count; n++) listing->rows[n] = listing->kind->row_of(listing->domain, n);
+  for (int64_t n = 0; n < count; n++)
+    if (listing->rows[n] != NO_ROW) listing->firsts[listing->rows[n]]++;
+  for (int row = 0; row < rows; row++) listing->firsts[row + 1] += listing->firsts[row];
+  TRY_ALLOC(scratch, listing->candidates, listing->firsts[rows], error);
+  for (int64_t n = count - 1; n >= 0; n--)
+    if (listing->rows[n] != NO_ROW) listing->candidates[--listing->firsts[listing->rows[n]]] = n;
+  return STATUS_OK;
+}
+
+static Status list_elements(Listing listing, Arena *scratch, Error *error) {
+  const int rows = case_surfaces_and_parts(listing.domain->config);
+  TRY(sort_by_rows(&listing, rows, scratch, error));
+  const int64_t *firsts = listing.firsts, bytes = listing.kind->bytes;
+  TRY_ALLOC(scratch, listing.items, firsts[rows] * bytes, error);
+  tasks_run((Tasks){fill_elements, &listing, firsts[rows], ELEMENT_BATCH});
+  const char *uploaded =
+      device_clone(listing.domain->level.device, listing.items, firsts[rows] * bytes);
+  for (int row = 0; row < rows; row++)
+    *(ElementList *)((char *)&listing.elements[row] + listing.kind->member) = (ElementList){
+        uploaded ? uploaded + firsts[row] * bytes : NULL, firsts[row + 1] - firsts[row]};
+  return STATUS_OK;
 }
 
 Status surface_elements_create(SurfaceElements *elements, const Domain *domain, Error *error) {
   const Case *config = domain->config;
-  const CutCells *cut_cells = &domain->cut_cells;
-  const int rows = case_surfaces_and_parts(config);
-  Arena scratch = {0};
-  HostLists *lists;
-  TRY_ALLOC(&scratch, lists, rows, error);
-  for (int n = 0; n < rows; n++)
-    elements[n] = (SurfaceElements){
-        .area.sum_count = 1, .offset_load.sum_count = LOAD_SUMS, .unit_load.sum_count = LOAD_SUMS};
-  for (int face = 0; face < AXES * SIDES; face++)
-    list_box_face(elements, lists, domain, face / SIDES, face % SIDES);
-  if (!cut_cells_are_whole(cut_cells)) list_wall_faces(lists, cut_cells);
-  list_cut_cells(elements, lists, cut_cells);
-  list_pieces(elements, lists, cut_cells);
-  Status status = STATUS_OK;
-  for (int n = 0; n < rows; n++)
-    if (!upload_lists(&elements[n], &domain->level, &lists[n], error)) status = STATUS_SYSTEM;
-  arena_release(&scratch);
-  if (status != STATUS_OK || !cut_cells_are_whole(cut_cells)) return status;
+  for (int n = 0; n < case_surfaces_and_parts(config); n++) clear(&elements[n]);
+  for (int n = 0; n < COUNT_OF(KINDS); n++) {
+    Arena scratch = {0};
+    const Status status = list_elements((Listing){domain, &KINDS[n], elements}, &scratch, error);
+    arena_release(&scratch);
+    TRY(status);
+  }
+  if (!cut_cells_are_whole(&domain->cut_cells)) return STATUS_OK;
   return list_faces_of_whole_cells(&elements[config->solids.items->surface], domain, error);
 }

@@ -2,7 +2,7 @@
 
 #include <omp.h>
 
-enum { CELLS_OF_A_BATCH = 1024 };
+enum { CELLS_OF_A_BATCH = 2048 };
 
 typedef LIST_OF(char) AnyList;
 

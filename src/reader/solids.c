@@ -46,8 +46,12 @@ static Status load_file(Reader *reader, SectionKind kind, Solid *solid, Text *co
               section_type(kind)->name, solid->name,
               hash_bytes(0, text_string(contents), (int64_t)contents->length));
   Triangle *triangles = NULL;
-  const Status status = mesh_file_parse(contents, shape, &triangles, &config->arena, error);
+  Status status = mesh_file_parse(contents, shape, &triangles, &config->arena, error);
   if (status == STATUS_OK) transform_triangles(shape, triangles);
+  if (status == STATUS_OK && kind == SECTION_SOLID) {
+    shape->cache = arena_alloc(&config->arena, 1, sizeof *shape->cache, error);
+    if (!shape->cache) status = STATUS_SYSTEM;
+  }
   return world_agree(reader->world, status, error);
 }
 

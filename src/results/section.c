@@ -104,7 +104,29 @@ static void list_box_face(Lister *lister, const Level *level, int axis, int side
   }
 }
 
-static void add_cut_cell(Lister *lister, const CutCell *cell, double share) {
+typedef struct {
+  const CutCell *cell;
+  double share, distance;
+  Position foot; // of the cell's centre on the wall, which is that distance away
+} WallShare;
+
+typedef LIST_OF(WallShare) WallShares;
+
+static void find_feet(void *worker, void *context, Batch batch) {
+  CutCells *cut_cells = worker;
+  for (WallShare *own = (WallShare *)context + batch.first; own < (WallShare *)context + batch.end;
+       own++) {
+    WallPlane wall;
+    grid_position(&cut_cells->config->grid, own->cell->at, NO_AXIS, own->foot.at);
+    if (!solid_set_nearest_wall(&cut_cells->solid_set, own->foot.at, &wall)) continue;
+    own->distance = wall_distance(&wall, own->foot.at);
+    for (int axis = 0; axis < AXES; axis++) own->foot.at[axis] -= own->distance * wall.normal[axis];
+  }
+}
+
+static void add_cut_cell(Lister *lister, const WallShare *wall) {
+  const CutCell *cell = wall->cell;
+  const double share = wall->share;
   const Grid *grid = &lister->cut_cells->config->grid;
   const bool is_crossed = lister->section->surface->moves && !cell->is_secondary;
   SectionElement element = {
@@ -112,15 +134,17 @@ static void add_cut_cell(Lister *lister, const CutCell *cell, double share) {
       .axis = NO_AXIS,
       .beyond = BEYOND_SOLID,
       .area = share * cell->area,
+      .distance = wall->distance,
       .flow_factor = is_crossed ? share * grid_control_volume(grid, cell->at, NO_AXIS) : 0};
-  Position foot;
-  WallPlane wall;
-  grid_position(grid, cell->at, NO_AXIS, foot.at);
-  if (solid_set_nearest_wall(&lister->cut_cells->solid_set, foot.at, &wall)) {
-    element.distance = wall_distance(&wall, foot.at);
-    for (int axis = 0; axis < AXES; axis++) foot.at[axis] -= element.distance * wall.normal[axis];
-  }
-  add_element(lister, element, cell->at, foot);
+  add_element(lister, element, cell->at, wall->foot);
+}
+
+// Also frees the list.
+static void add_cut_cells(Lister *lister, const WallShares *walls) {
+  cut_cells_run_tasks(lister->cut_cells, (Tasks){find_feet, walls->items, walls->count, RAY_BATCH});
+  for (int64_t n = 0; n < walls->count; n++) add_cut_cell(lister, &walls->items[n]);
+  lister->elements.out_of_memory |= walls->out_of_memory;
+  free(walls->items);
 }
 
 // A wire's elements come last.
@@ -173,22 +197,26 @@ static void list_surface(Lister *lister, const Level *level) {
     list_opening(lister, surface->boundary->surface);
     return;
   }
+  WallShares walls = {0};
   for (int64_t n = 0; n < cut_cells->cells.count; n++) {
     const CutCell *cell = &cut_cells->cells.items[n];
     if (cell->area > 0 && !cell->wire && cut_cell_surface(cut_cells->config, cell) == surface)
-      add_cut_cell(lister, cell, 1);
+      LIST_ADD(&walls, (WallShare){cell, 1});
   }
+  add_cut_cells(lister, &walls);
 }
 
 static void list_part(Lister *lister, int part) {
   const CutCells *cut_cells = lister->cut_cells;
+  WallShares walls = {0};
   for (int64_t n = 0; n < cut_cells->pieces.count; n++) {
     const PartPiece *piece = &cut_cells->pieces.items[n];
     const CutCell *cell = &cut_cells->cells.items[piece->cell];
     if (piece->part == part && piece->surface == lister->section->surface && !cell->wire &&
         piece->share * cell->area > 0)
-      add_cut_cell(lister, cell, piece->share);
+      LIST_ADD(&walls, (WallShare){cell, piece->share});
   }
+  add_cut_cells(lister, &walls);
 }
 
 static const ScalarCondition *condition_of(const FlowSection *section, int variable) {

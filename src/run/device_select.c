@@ -1,5 +1,27 @@
 #include "run/device_select.h"
 
+// The driver keeps its context when the device is closed. device_select reports any failure.
+static void *start_driver(void *context) {
+  const World *world = context;
+  Error ignored;
+  const int gpus = device_count_gpus(&ignored);
+  if (gpus == 0) return NULL;
+  Device device;
+  (void)device_open(&device, DEVICE_GPU, world->host_rank % gpus, 1, &ignored);
+  device_close(&device);
+  return NULL;
+}
+
+DriverStart driver_start_begin(World *world) {
+  DriverStart start;
+  start.is_running = pthread_create(&start.thread, NULL, start_driver, world) == 0;
+  return start;
+}
+
+void driver_start_wait(DriverStart start) {
+  if (start.is_running) (void)pthread_join(start.thread, NULL);
+}
+
 // Under a scheduler each rank may see only its own GPU, as number 0, so the ranks compare UUIDs.
 static Status warn_of_shared_gpu(const Device *device, const World *world, Text *warnings,
                                  Error *error) {

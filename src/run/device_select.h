@@ -1,6 +1,8 @@
 // Chooses and opens the device of each rank.
 #pragma once
 
+#include <pthread.h>
+
 #include "kernels/device.h"
 #include "parallel/world.h"
 
@@ -10,3 +12,13 @@ typedef enum { CHOOSE_AUTO, CHOOSE_CPU, CHOOSE_GPU } DeviceChoice;
 // the reason; otherwise it is empty. Collective. Call device_close afterwards, whatever the status.
 Status device_select(Device *device, const World *world, DeviceChoice choice, Text *warnings,
                      Error *why_no_gpu, Error *error);
+
+// A GPU's driver takes some tenths of a second to start, which a thread can spend while the host
+// works. Not collective.
+typedef struct {
+  pthread_t thread;
+  bool is_running;
+} DriverStart;
+
+DriverStart driver_start_begin(World *world);
+void driver_start_wait(DriverStart start);

@@ -36,6 +36,22 @@ static Status find_cut_cells(Simulation *simulation, bool with_solids, Error *er
                              &simulation->storage, error);
 }
 
+// The memory is not checked yet. The cut cells take less than the least that a run on the CPU does.
+Status simulation_start_early(Simulation *simulation, DeviceChoice device, Error *error) {
+  const Case *config = &simulation->config;
+  World *world = simulation->world;
+  if (device == CHOOSE_CPU || config->solids.count == 0 ||
+      cells_per_rank(config, world) > LARGE_RANK_CELLS ||
+      memory_check(memory_bound(config, world, false), "", config, world,
+                   &(Device){.kind = DEVICE_CPU}, error) != STATUS_OK)
+    return STATUS_OK;
+  const DriverStart start = driver_start_begin(world);
+  const Status status = find_cut_cells(simulation, true, error);
+  driver_start_wait(start);
+  simulation->has_cut_cells = true;
+  return status;
+}
+
 // Not collective.
 static Status allocate(Simulation *simulation, Device *device, Error *error) {
   Flow *flow = &simulation->flow;
@@ -72,7 +88,8 @@ Status simulation_plan_memory(Simulation *simulation, bool with_solids, MemoryNe
   TRY(find_cut_cells(simulation, with_solids, error));
   TRY(device_open(&counter, DEVICE_PLAN, 0, 1, error));
   TRY(world_agree(simulation->world, allocate(simulation, &counter, error), error));
-  *need = memory_of_plan(&simulation->config, simulation->world, &counter, with_solids);
+  *need = memory_of_plan(&simulation->config, simulation->world, &counter,
+                         with_solids || simulation->has_cut_cells);
   Status status = with_solids ? start_loads(simulation, error) : STATUS_OK;
   if (with_solids && status == STATUS_OK) status = flow_bc_start(&simulation->flow.bc, error);
   release_flow(simulation);
@@ -91,13 +108,18 @@ Status simulation_check_memory(Simulation *simulation, Error *error) {
   if (cells_per_rank(config, world) > LARGE_RANK_CELLS)
     TRY(memory_check(memory_bound(config, world, false), "at least", config, world, device, error));
   MemoryNeed need;
-  TRY(simulation_plan_memory(simulation, false, &need, error));
+  Simulation plan = {
+      .world = simulation->world, .config = *config, .has_cut_cells = simulation->has_cut_cells};
+  memcpy(plan.parts, simulation->parts, sizeof plan.parts);
+  const Status status = simulation_plan_memory(&plan, false, &need, error);
+  release_flow(&plan);
+  TRY(status);
   return memory_check(need, "about", config, world, device, error);
 }
 
 Status simulation_build(Simulation *simulation, Error *error) {
   const Solver *solver = &simulation->solver;
-  TRY(find_cut_cells(simulation, true, error));
+  if (!simulation->has_cut_cells) TRY(find_cut_cells(simulation, true, error));
   TRY(world_agree(simulation->world, allocate(simulation, &simulation->device, error), error));
   TRY(start_loads(simulation, error));
   TRY(flow_start(&simulation->flow, error));

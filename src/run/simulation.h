@@ -43,6 +43,7 @@ typedef struct {
   Error why_no_gpu;      // see device_select
   Text warnings;         // one a line; the caller may remove those that it has shown
   bool has_warned_of_walls;
+  bool has_cut_cells; // whether they were found before simulation_build
 } Simulation;
 
 // Takes the simulation through all stages of the set-up, to the case's initial state. Call
@@ -86,6 +87,9 @@ void simulation_release(Simulation *simulation);
 // Call simulation_release afterwards, whatever the status.
 Status simulation_load(Simulation *simulation, World *world, const CaseSource *source,
                        const int split[AXES], Error *error);
+
+// This stage is optional. It finds the cut cells while a GPU's driver starts.
+Status simulation_start_early(Simulation *simulation, DeviceChoice device, Error *error);
 
 Status simulation_open_device(Simulation *simulation, DeviceChoice device, Error *error);
 

@@ -129,8 +129,8 @@ static const ShapeMethods METHODS[SHAPE_KINDS] = {
     [SHAPE_VOXELS] = {.bounds = box_bounds, .intersect = image_intersect},
 };
 
-Status body_create(Body *body, const Shape *shape, const Placement *placement, Arena *arena,
-                   Error *error) {
+static Status prepare(Body *body, const Shape *shape, const Placement *placement, Arena *arena,
+                      Error *error) {
   const ShapeMethods *methods = &METHODS[shape->kind];
   *body = (Body){.shape = shape};
   if (methods->prepare) TRY(methods->prepare(body, placement, arena, error));
@@ -138,7 +138,48 @@ Status body_create(Body *body, const Shape *shape, const Placement *placement, A
   return STATUS_OK;
 }
 
+struct KeptBody {
+  Placement placement;
+  Body body;
+  Arena arena;
+};
+
+static void release_kept(struct KeptBody *kept) {
+  body_release(&kept->body);
+  arena_release(&kept->arena);
+  free(kept);
+}
+
+static Status keep(const Shape *shape, const Placement *placement, Error *error) {
+  struct KeptBody *kept = calloc(1, sizeof *kept);
+  if (!kept) return FAIL(error, STATUS_SYSTEM, "out of memory for a solid");
+  kept->placement = *placement;
+  const Status status = prepare(&kept->body, shape, placement, &kept->arena, error);
+  if (status == STATUS_OK)
+    *shape->cache = (BodyCache){kept, release_kept};
+  else
+    release_kept(kept);
+  return status;
+}
+
+// The survey of a case and its cut cells share one body. Patches decide what some shells mean, and
+// are still being placed while the case is read, so with them each user prepares its own.
+Status body_create(Body *body, const Shape *shape, const Placement *placement, Arena *arena,
+                   Error *error) {
+  if (!shape->cache || placement->config) return prepare(body, shape, placement, arena, error);
+  *body = (Body){.shape = shape};
+  if (!shape->cache->kept) TRY(keep(shape, placement, error));
+  const struct KeptBody *kept = shape->cache->kept;
+  if (!placements_are_equal(&kept->placement, placement))
+    return prepare(body, shape, placement, arena, error);
+  *body = kept->body;
+  body->shape = shape;
+  body->is_borrowed = true;
+  return STATUS_OK;
+}
+
 void body_release(Body *body) {
+  if (body->is_borrowed) return;
   trimesh_release(&body->mesh);
   text_release(&body->notes);
 }

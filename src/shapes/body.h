@@ -10,6 +10,7 @@ typedef struct {
   TriMesh mesh;  // only a mesh has this, its ray caster and the notes
   TriMeshRays caster;
   Text notes; // a line for each choice that the user should know of, to follow the solid's name
+  bool is_borrowed; // from its shape's cache
 } Body;
 
 // Call body_release afterwards, whatever the status. A message about bad input is to follow the

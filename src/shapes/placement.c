@@ -38,6 +38,19 @@ Placement placement_of(const Case *config, const Solid *solid) {
   return placement;
 }
 
+// The other members follow from these.
+bool placements_are_equal(const Placement *one, const Placement *other) {
+  bool are_equal = one->floor == other->floor && one->is_inverted == other->is_inverted &&
+                   one->config == other->config && one->solid == other->solid &&
+                   memcmp(one->is_open, other->is_open, sizeof one->is_open) == 0;
+  for (int axis = 0; axis < AXES; axis++)
+    are_equal &= one->box.lo[axis] == other->box.lo[axis] &&
+                 one->box.hi[axis] == other->box.hi[axis] &&
+                 one->is_flat[axis] == other->is_flat[axis] &&
+                 one->is_periodic[axis] == other->is_periodic[axis];
+  return are_equal;
+}
+
 // A faulty formula is reported when the cells are cut.
 bool placement_is_opening(const Placement *placement, int part, const double point[AXES]) {
   const Boundary *patch;

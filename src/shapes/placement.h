@@ -21,6 +21,8 @@ typedef struct {
 
 Placement placement_of(const Case *config, const Solid *solid);
 
+bool placements_are_equal(const Placement *one, const Placement *other);
+
 // Whether a segment or a triangle has a point inside the box.
 bool placement_meets(const Placement *placement, const double *const corners[], int count);
 
