@@ -9,6 +9,7 @@ from pathlib import Path
 
 from extras import measure_models, measure_solids
 from growth import measure_growth
+from jobs import measure_jobs
 from machine import measure_kernels, measure_scaling
 from rans import measure_rans
 from steady import measure_steady
@@ -19,6 +20,7 @@ from writes import measure_writes
 from harness import Flowsolve
 
 TABLES = (
+    "jobs",
     "transient",
     "steady",
     "rans",
@@ -44,6 +46,7 @@ def tables_for(flowsolve: Flowsolve, peers: argparse.Namespace) -> dict[str, Cal
     on_gpu = flowsolve.device == "gpu"
     cells = 256 if on_gpu else 64
     tables: dict[str, Callable[[], None]] = {
+        "jobs": lambda: measure_jobs(flowsolve, peers.aorta, peers.motorbike, 1 if on_gpu else 4),
         "transient": lambda: measure_on_gpu(flowsolve, peers.fft_step),
         "steady": lambda: measure_steady(flowsolve, [64, 128, 256], ""),
         "rans": lambda: measure_rans(flowsolve, peers.simplefoam_step),
@@ -72,6 +75,8 @@ def main() -> None:
         ),
         ("simplefoam_step", "the same for the turbulent step, with no argument"),
         ("fft_step", "a command that takes CELLS STEPS DT, and prints 'ns_per_cell_step TIME'"),
+        ("aorta", "the path of OpenLB's aorta3d.stl"),
+        ("motorbike", "the path of OpenFOAM's motorBike.obj.gz"),
     ):
         parser.add_argument(
             f"--{peer.replace('_', '-')}", default=os.environ.get(peer.upper(), ""), help=text

@@ -25,6 +25,12 @@ def test_every_split_and_restart_gives_the_same_result(flowsolve, name):
     assert everything(flowsolve.run(case)) == expected
 
 
+def test_cells_may_be_cut_before_the_device_is_chosen(flowsolve):
+    early = flowsolve.run(OBSTRUCTED["steady"], "--device", "auto", output="early", status=None)
+    late = flowsolve.run(OBSTRUCTED["steady"], status=early.status)
+    assert (early.digest, early.stderr) == (late.digest, late.stderr)
+
+
 def test_a_rank_may_hold_the_last_cell_alone(flowsolve):
     for name in ("steady", "implicit"):
         case = OBSTRUCTED[name] | {"grid.cells": "7 40 40", "solver.convection": "quick"}
