@@ -182,7 +182,7 @@ static void count_hit(RayHits *hits, int64_t before, int64_t shell, int side) {
     memmove(hits->items + n, hits->items + n + 1, (size_t)(hits->count - n) * sizeof *hits->items);
     return;
   }
-  LIST_ADD(hits, (RayHit){outward(side) * INFINITY, .change = 1, .owner = shell});
+  LIST_ADD(hits, (RayHit){outward(side) * (double)INFINITY, .change = 1, .owner = shell});
 }
 
 // Keeps the entries that the line may meet, and that do not lie on its uncounted side.
@@ -278,7 +278,7 @@ static Line line_of(const TriMeshRays *caster, const Ray *ray) {
 // Gives each closed shell with an odd number of hits one more, on the uncounted side.
 static void complete_pairs(RayHits *hits, int64_t before, int counted_side) {
   for (int64_t first = before, end = before; first < hits->count; first = end) {
-    const RayHit added = {-outward(counted_side) * INFINITY, .change = 1,
+    const RayHit added = {-outward(counted_side) * (double)INFINITY, .change = 1,
                           .owner = hits->items[first].owner};
     bool is_odd = false;
     for (; end < hits->count && hits->items[end].owner == added.owner; end++)
