@@ -12,7 +12,7 @@ from sections import block, box_of, section, sphere, transient
 
 def patch(name: str, x: float, y: float, **keys: object) -> Case:
     where = f"max(abs(x - {x}), abs(y - {y})) < 0.3"
-    return section(f"boundary.{name}", where=where, velocity="0.1 0 0", **keys)
+    return section(f"boundary.{name}", where=where, **keys)
 
 
 def zone(name: str, x: float, y: float) -> Case:
