@@ -70,7 +70,8 @@ Status metrics_create(Metrics metrics[PRECISIONS], int axis, const GridAxis *nod
   Arena scratch = {0};
   double *table;
   TRY_ALLOC(&scratch, table, METRIC_ROWS * length, error);
-  for (int64_t at = layout->stored.lo[axis]; at < layout->stored.hi[axis]; at++) {
+  const bool has_values = device->kind != DEVICE_PLAN;
+  for (int64_t at = layout->stored.lo[axis]; has_values && at < layout->stored.hi[axis]; at++) {
     double entry[METRIC_ROWS];
     metrics_describe(nodes, ends, at, entry);
     for (int row = 0; row < METRIC_ROWS; row++)

@@ -109,7 +109,8 @@ static Status create_taps(GridTransfer *transfer, TransferRule rule, int axis, c
   double *weights;
   TRY_ALLOC(scratch, slots, count, error);
   TRY_ALLOC(scratch, weights, count, error);
-  for (int64_t target = targets.lo[axis]; target < targets.hi[axis]; target++) {
+  const bool has_values = transfer->fine->device->kind != DEVICE_PLAN;
+  for (int64_t target = targets.lo[axis]; has_values && target < targets.hi[axis]; target++) {
     const Stencil stencil = stencil_of(rule, pair, target);
     for (int tap = 0; tap < MAX_TAPS; tap++) {
       const int64_t entry = tap * length + layout_slot(to, axis, target);

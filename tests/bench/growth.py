@@ -2,6 +2,7 @@
 
 import math
 import resource
+import shutil
 from collections.abc import Callable
 
 from timing import print_heading, print_row
@@ -45,7 +46,7 @@ def case_with(kind: str, count: int) -> Case:
 
 def processor_seconds(flowsolve: Flowsolve, case: Case) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-    flowsolve.run(case, "--fresh", "--quiet")
+    shutil.rmtree(flowsolve.run(case, "--fresh", "--quiet").folder)
     return resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
 
 
