@@ -219,8 +219,15 @@ static CycleStart prepare_guess(const Projection *projection, const ProjectionJo
       !(job->guess * projection->first_residual > job->target))
     return FROM_ZERO;
   const Level *level = &projection->flow->domain.level;
+  Box box = level->layout.stored; // but for the ghost cells, where a value would grow without end
+  for (int axis = 0; axis < AXES; axis++) {
+    const GridAxis *along = &level->shape.grid.axis[axis];
+    if (!along->periodic)
+      box =
+          box_with_range(box, axis, max_int(box.lo[axis], 0), min_int(box.hi[axis], along->cells));
+  }
   launch_blend(
-      level->device, with_box(level_sweep(level, PRECISION_SINGLE), level->layout.stored),
+      level->device, with_box(level_sweep(level, PRECISION_SINGLE), box),
       &(Blend){.from = {potential, potential}, .weights = {job->guess, 0}, .to = potential});
   return FROM_GUESS;
 }
