@@ -32,6 +32,9 @@ void reader_check_scalar_names(Reader *reader) {
   }
 }
 
+// A heat capacity this large is in J / (kg K), and the default density of 1 is then an oversight.
+static const double REAL_HEAT_CAPACITY = 100;
+
 static void find_diffusivity(Reader *reader, const Section *section, ScalarSettings *scalar) {
   const bool is_heat = section_entry(section, "conductivity");
   scalar->capacity = 1;
@@ -46,6 +49,9 @@ static void find_diffusivity(Reader *reader, const Section *section, ScalarSetti
   } else if (!section_entry(section, "heat_capacity")) {
     reader_error(reader, section, "conductivity", "this needs the heat_capacity too");
   } else if (reader->is_valid[SECTION_FLUID]) {
+    if (scalar->heat_capacity >= REAL_HEAT_CAPACITY &&
+        !section_entry(reader_section(reader, SECTION_FLUID, ""), "density"))
+      reader_error(reader, section, "heat_capacity", "this is per mass, so give [fluid] density");
     scalar->capacity = reader->config->fluid.density * scalar->heat_capacity;
     scalar->diffusivity = scalar->conductivity / scalar->capacity;
     if (!isnormal(scalar->diffusivity))

@@ -33,6 +33,9 @@ static const double RANS_STEPS = 4;
 // An automatic step is at most this multiple of the step before.
 static const double MAX_GROWTH = 1.25;
 
+// The same for a step that is long for a solid that conducts.
+static const double CONDUCTOR_GROWTH = 1.05;
+
 // A last step within this relative distance of the nominal dt keeps the nominal dt.
 static const double ROUNDING = 1e-6;
 
@@ -128,6 +131,27 @@ double timestep_nominal_dt(const Case *config, Rates rates, double previous) {
                                    : solver->diffusion == DIFFUSION_IMPLICIT;
   if (previous == 0) return explicit;
   return fmin(may_be_implicit ? implicit : explicit, MAX_GROWTH * previous);
+}
+
+// The time L^2 / alpha of the quickest solid that conducts, for the shortest side L of the box.
+static double conduction_time(const Case *config) {
+  double diffusivity = 0;
+  for (const Solid *solid = config->solids.items;
+       solid < config->solids.items + config->solids.count; solid++)
+    for (int n = 0; n < config->scalars.count; n++)
+      for (int axis = 0; axis < AXES && solid_conducts(solid, n); axis++)
+        diffusivity = fmax(diffusivity, solid->scalars.conductivities[n][axis] /
+                                            (solid->density * solid->scalars.heat_capacities[n]));
+  const double length = grid_shortest_side(&config->grid);
+  return diffusivity > 0 ? length * length / diffusivity : (double)INFINITY;
+}
+
+// Solids take backward-Euler steps. These follow a decay of any rate to about 1% if they are a
+// small part of the time since it began. So steps start from a fiftieth of the conduction time, and
+// then grow slowly. A solid that is far quicker than the fluid's step settles within the first few.
+double timestep_limit_for_conductors(const Case *config, double dt, double previous) {
+  const double first = fmax(conduction_time(config) / 50, isinf(dt) ? 0 : dt / 10);
+  return fmin(dt, fmax(first, CONDUCTOR_GROWTH * previous));
 }
 
 double timestep_round_time(double time) {

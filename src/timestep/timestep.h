@@ -65,6 +65,10 @@ double timestep_forcing_rate(const Case *config, const double speed[AXES],
 // the step before, or 0 at the start.
 double timestep_nominal_dt(const Case *config, Rates rates, double previous);
 
+// Shortens an automatic step where the accuracy of solids that conduct needs it. `previous` is 0 at
+// the start and after a sudden change.
+double timestep_limit_for_conductors(const Case *config, double dt, double previous);
+
 // Rounds to 15 digits, so that seventeen steps of 0.1 end at 1.7.
 double timestep_round_time(double time);
 

@@ -55,6 +55,9 @@ static StepLimits present_limits(const StepControl *control, Rates rates) {
       config->solver.dt == 0)
     dt = fmin(dt, diffusion_limit /
                       timestep_diffusion_number(config, flow->models.viscosity.molecular, 1));
+  if (config->solver.dt == 0)
+    dt = timestep_limit_for_conductors(config, dt,
+                                       starting->is_present ? 0 : control->previous_nominal_dt);
   limits.nominal_dt = dt;
   return limits;
 }

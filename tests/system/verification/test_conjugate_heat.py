@@ -11,11 +11,26 @@ from conjugate_cases import CONJUGATE, HOUSE_NUSSELT, cooled_parts, house
 from killing import interrupted
 from messages import mentions
 from results import everything
+from sections import block
 
 
 def test_the_block_of_house_has_its_nusselt_number(flowsolve):
     results = flowsolve.run(house(5, 64)).summary["results"]
     assert results["nusselt"] == pytest.approx(HOUSE_NUSSELT[5], rel=0.01)
+
+
+def test_the_automatic_step_follows_copper_that_warms_up_in_still_water(flowsolve):
+    """The water takes up under 2% of the heat, so the slab is nearly insulated."""
+    case = {"grid.cells": "40 4 1", "grid.size": "0.4 0.04 0.01", "grid.periodic": "y z"}
+    case |= {"fluid.density": 1000, "fluid.kinematic_viscosity": 1e-6}
+    case |= {"scalar.T.conductivity": 0.6, "scalar.T.heat_capacity": 4180}
+    case |= {"boundary.hot.face": "xmin", "boundary.hot.value.T": 100}
+    case |= block("slab", "-1 -1 -1", "0.05 1 1") | {"solid.slab.conductivity.T": 400}
+    case |= {"solid.slab.density": 8900, "solid.slab.heat_capacity.T": 385}
+    case |= {"result.mean.value": "slab.mean.T", "solver.mode": "transient", "solver.end_time": 15}
+    fourier = 400 / (8900 * 385) * 15 / 0.05**2
+    exact = 100 * (1 - 8 / np.pi**2 * np.exp(-(np.pi**2) / 4 * fourier))
+    assert flowsolve.run(case).summary["results"]["mean"] == pytest.approx(exact, rel=0.025)
 
 
 def test_the_power_leaves_and_probes_and_surfaces_show_the_solid(flowsolve):
@@ -47,6 +62,10 @@ REFUSED = {
     "outside": (
         BLOCK | {"solid.block.min": "2 2 -1", "solid.block.max": "3 3 2"},
         ["block", "no volume"],
+    ),
+    "no density": (
+        without(BLOCK, "fluid.density") | {"scalar.T.heat_capacity": 4180},
+        ["heat_capacity", "density"],
     ),
     "several": (
         without(BLOCK, "T.conductivity", "T.heat_capacity")
