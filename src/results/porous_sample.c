@@ -86,7 +86,7 @@ static double find_permeability(const Flow *flow, Darcy args, Box cells,
                                 const double velocity[AXES]) {
   const Case *config = flow->config;
   if (config->fluid.turbulence != TURBULENCE_NONE || case_is_non_newtonian(config) ||
-      config->solids_move || case_is_buoyant(config, NO_AXIS))
+      config->solids_move || case_is_buoyant(config, NO_AXIS) || case_has_zone(config, zone_is_fan))
     return NAN;
   const FlowMeans force = mean_body_force(flow);
   double drive[AXES] = {0, 0, 0};
@@ -112,6 +112,8 @@ PorousSample porous_sample_measure(const Flow *flow, const Field variables[FLOW_
   double velocity[AXES];
   for (int axis = 0; axis < AXES; axis++) velocity[axis] = reduction_sum(&sums, axis) / volume;
   const double porosity = voxels_porosity(solid, &flow->domain.cut_cells.solid_set.box);
+  // Another solid, such as a sleeve around a core, would count as part of the sample.
+  if (flow->config->solids.count > 1) return (PorousSample){porosity, NAN, NAN};
   return (PorousSample){.porosity = porosity,
                         .connected_porosity =
                             fmin(reduction_sum(&sums, SAMPLE_FLUID) / volume, porosity),

@@ -263,6 +263,23 @@ static void gravity_across_the_flow_does_not_change_the_permeability(void **stat
   assert_close(sample_of(heavy).permeability, plain, 1e-3 * plain);
 }
 
+static void a_fan_or_another_solid_leaves_the_permeability_unknown(void **state) {
+  const Path size = write_raw((Picture){{12, 11, 5}, ramp}, 1, false);
+  const Path curve = path_of("%s.csv", file);
+  FILE *table = fopen(curve.text, "w");
+  assert_true(table && fputs("0,1e-3\n1,0\n", table) >= 0 && fclose(table) == 0);
+  const Path fan = path_of(
+      "[table curve]\nfile = %s\n[zone fan]\nfan_curve = curve\ndirection = 1 0 0", curve.text);
+  const char *const others[] = {fan.text, "[solid sleeve]"};
+  for (int n = 0; n < COUNT_OF(others); n++) {
+    const Simulation *run = solve_simulation(
+        *state, PRESSURES "%s\nshape = box\nmin = -99 -99 -99\nmax = 99 5 2\n" ROCK "%s", others[n],
+        file, size.text);
+    assert_true(isnan(sample_of(run).permeability));
+  }
+  assert_int_equal(remove(curve.text), 0);
+}
+
 static void the_cut_cell_form_has_the_same_drag_in_gaps_of_one_voxel(void **state) {
   const Path size = write_raw((Picture){{7, 7, 7}, speckle}, 1, false);
   Simulation *laminar = solve_simulation(*state, ALONG_X ROCK "%s", file, size.text);
@@ -283,6 +300,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(voxels_give_the_flow_of_the_boxes_that_they_form),
       cmocka_unit_test(only_pores_that_lead_through_are_connected),
       cmocka_unit_test(gravity_across_the_flow_does_not_change_the_permeability),
+      cmocka_unit_test(a_fan_or_another_solid_leaves_the_permeability_unknown),
       cmocka_unit_test(the_cut_cell_form_has_the_same_drag_in_gaps_of_one_voxel),
       cmocka_unit_test(a_sample_whose_ends_differ_is_mirrored)};
   const int descriptor = mkstemp(file);
