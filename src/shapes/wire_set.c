@@ -27,7 +27,8 @@ static int64_t row_of(const Grid *grid, const int64_t at[AXES], int axis) {
 
 static Status mark_rows(WireSet *set, const Grid *grid, Error *error) {
   for (int axis = 0; axis < AXES; axis++) {
-    set->rows[axis] = calloc((size_t)(box_cells(grid_box(grid)) / grid->axis[axis].cells), 1);
+    const int64_t rows = grid->axis[(axis + 1) % AXES].cells * grid->axis[(axis + 2) % AXES].cells;
+    set->rows[axis] = calloc((size_t)rows, sizeof(bool));
     if (!set->rows[axis]) return FAIL(error, STATUS_SYSTEM, "out of memory for the wires");
     for (int64_t n = 0; n < set->cells.count; n++) {
       int64_t at[AXES];
