@@ -29,8 +29,9 @@ static void create_viscosity(Fas *fas) {
   if (!viscosity->variable) return;
   viscous_levels_create(&fas->viscous, fas->grids.ib_levels, fas->count,
                         &viscosity->variable->viscosities, viscosity->molecular);
-  if (case_is_rans(fas->flow->config))
-    viscous_levels_add_edge_damping(&fas->viscous, viscosity->variable->strain_rate);
+  if (!case_is_rans(fas->flow->config)) return;
+  fas->viscous.strain_rate = viscosity->variable->strain_rate;
+  fas->viscous.scratch = fas->pressure.fields;
 }
 
 // The turbulence advances between the flow's cycles, so it works in SIMPLEC's fields.

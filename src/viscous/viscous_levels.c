@@ -32,13 +32,6 @@ void viscous_levels_create(ViscousLevels *viscous, const IBHierarchy *ib_levels,
   }
 }
 
-void viscous_levels_add_edge_damping(ViscousLevels *viscous, Field strain_rate) {
-  viscous->strain_rates[0] = strain_rate;
-  for (int n = 1; n < viscous->count; n++)
-    level_cleared_fields(viscous->ib_levels->hierarchy->levels[n], PRECISION_SINGLE,
-                         &viscous->strain_rates[n], 1);
-}
-
 void viscous_levels_start(const ViscousLevels *viscous, const LinearFields *scratch) {
   const Hierarchy *hierarchy = viscous->ib_levels->hierarchy;
   for (int n = 0; n + 1 < viscous->count; n++) {
@@ -65,12 +58,14 @@ static void coarsen_drag(const ViscousLevels *viscous, int n) {
 }
 
 static void damp_edges(const ViscousLevels *viscous, int n) {
+  const LinearFields *scratch = viscous->scratch;
   const GridTransfer *transfer = viscous->ib_levels->hierarchy->transfers[n];
   const IBFields *coarse = &viscous->ib_levels->levels[n + 1];
-  EdgeDamping args = {.strain_rate = viscous->strain_rates[n + 1], .molecular = viscous->molecular};
+  EdgeDamping args = {.strain_rate = scratch[n + 1].residual, .molecular = viscous->molecular};
   memcpy(args.aperture, coarse->aperture, sizeof args.aperture);
   memcpy(args.wall_coeff, coarse->wall_coeff, sizeof args.wall_coeff);
-  transfer_restrict_cells(transfer, viscous->strain_rates[n], args.strain_rate);
+  transfer_restrict_cells(transfer, n == 0 ? viscous->strain_rate : scratch[n].residual,
+                          args.strain_rate);
   level_exchange(transfer->coarse, &args.strain_rate, 1, 1);
   launch_damp_edges(transfer->coarse->device, level_sweep(transfer->coarse, PRECISION_SINGLE),
                     &args);
@@ -85,6 +80,6 @@ void viscous_levels_update(const ViscousLevels *viscous) {
     viscosities_update_faces(coarse, transfer->coarse, &viscous->ib_levels->levels[n + 1],
                              viscous->molecular);
     coarsen_drag(viscous, n);
-    if (viscous->strain_rates->count > 0) damp_edges(viscous, n);
+    if (viscous->scratch) damp_edges(viscous, n);
   }
 }

@@ -19,16 +19,14 @@ typedef struct {
   double molecular;
   Viscosities levels[MAX_LEVELS];
   Field thinnest[MAX_LEVELS]; // on a coarse level, the mean of its children's least width squared
-  Field strain_rates[MAX_LEVELS]; // only with a RANS model
+  // Only where corrections are damped behind edges, as a RANS flow's thin shear layers need:
+  Field strain_rate; // the finest level's
+  const LinearFields *scratch;
 } ViscousLevels;
 
 // Allocates the first `count` levels but the finest. Not collective.
 void viscous_levels_create(ViscousLevels *viscous, const IBHierarchy *ib_levels, int count,
                            const Viscosities *finest, double molecular);
-
-// Makes the coarse levels damp their corrections behind edges, which a RANS flow's thin shear
-// layers need. Not collective.
-void viscous_levels_add_edge_damping(ViscousLevels *viscous, Field strain_rate);
 
 // The last two are collective. `scratch` is single-precision fields on every level.
 void viscous_levels_start(const ViscousLevels *viscous, const LinearFields *scratch);
