@@ -349,8 +349,7 @@ static const Key SOLID_KEYS[] = {
     SCALAR_KEY("ambient.NAME", Solid, ambients, "the value that transfer needs"),
     {"power.NAME", VALUE_FORMULA, offsetof(Solid, scalars.powers), .is_per_scalar = true,
      .no_space = true,
-     .meaning =
-         "or what it gives off in all: in its volume if it conducts, else at its wetted area"},
+     .meaning = "or what it gives off in all: in its volume if it conducts, else at its surface"},
     {SCALAR_NUMBER("conductivity.NAME", Solid, conductivities), .is_vector = true,
      .allows_one = true, .range = &POSITIVE,
      .meaning = "makes it conduct; one number, or three along x, y and z"},

@@ -35,11 +35,17 @@ static double conductance_of(const Labeller *labeller, const int64_t at[AXES], i
                           index_beside(at, face / SIDES, face % SIDES).at);
 }
 
+// A scan may have a great many pores, and each cluster costs the solver a sum over the ranks.
+static const Portion *member_of(const Labeller *labeller, const int64_t at[AXES]) {
+  const Portion *owner = materials_owner(labeller->materials, at);
+  return owner && owner->solid == STILL_FLUID && labeller->kind == GROUP_CLUSTERS ? NULL : owner;
+}
+
 static bool is_joined(const Labeller *labeller, const int64_t at[AXES], int face) {
   const Materials *materials = labeller->materials;
   const double conductance = conductance_of(labeller, at, face);
-  const Portion *own = materials_owner(materials, at);
-  const Portion *other = materials_owner(materials, beyond(at, face).at);
+  const Portion *own = member_of(labeller, at);
+  const Portion *other = member_of(labeller, beyond(at, face).at);
   if (conductance == 0 || !own || !other) return false;
   return labeller->kind == GROUP_BODIES || own->solid == other->solid ||
          conductance >
@@ -72,7 +78,7 @@ static double own_label(const Labeller *labeller, const int64_t at[AXES]) {
 static void spread_labels(Labeller *labeller) {
   const Level *level = &labeller->materials->cut_cells->level;
   FOR_EACH_CELL(at, level->owned) {
-    if (materials_owner(labeller->materials, at) && *label_at(labeller, at) == 0)
+    if (member_of(labeller, at) && *label_at(labeller, at) == 0)
       flood(labeller, at, own_label(labeller, at));
   }
   for (int64_t has_changed = 1; has_changed; world_max(level->world, &has_changed, 1)) {

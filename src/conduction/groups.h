@@ -13,7 +13,7 @@ typedef struct {
 } Groups;
 
 // Any contact makes one body. A cluster is a part of a body that has about one conductivity, and no
-// contact resistance of note within it.
+// contact resistance of note within it. Still fluid is in no cluster.
 typedef enum { GROUP_BODIES, GROUP_CLUSTERS } GroupKind;
 
 // `conductance` has fields of the cut cells' level, with current halos. Collective, and all ranks

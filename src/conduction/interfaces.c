@@ -53,6 +53,13 @@ static double wetted_share(const Materials *materials, const Portion *owner, int
   return length > 0 ? fmin(closed, share * width / length) : closed;
 }
 
+// The solid that gives a link its surface, or NO_SOLID if the cell has only still fluid.
+static int wetted_solid(const Materials *materials, const Portion *owner, int outermost) {
+  if (outermost != NO_SOLID && outermost != STILL_FLUID) return outermost;
+  if (owner->solid == STILL_FLUID) owner = materials_next(materials, owner);
+  return owner ? owner->solid : NO_SOLID;
+}
+
 static Interface cross_link(const Materials *materials, const int64_t at[AXES], int axis, int side,
                             ClosedFace closed) {
   const Case *config = materials->cut_cells->config;
@@ -66,8 +73,9 @@ static Interface cross_link(const Materials *materials, const int64_t at[AXES], 
     return link;
   const HalfLine near = materials_half_line(materials, next.at, axis, 1 - side, owner->centroid);
   const HalfLine far = materials_half_line(materials, next.at, axis, side, owner->centroid);
-  link.surface =
-      config->solids.items[near.outermost == NO_SOLID ? owner->solid : near.outermost].surface;
+  const int solid = wetted_solid(materials, owner, near.outermost);
+  if (solid == NO_SOLID) return link;
+  link.surface = config->solids.items[solid].surface;
   link.area = wetted_share(materials, owner, axis, closed.share, near.length + far.length,
                            axis_width(along, next.at[axis])) *
               grid_face_area(&config->grid, at, axis);
@@ -198,13 +206,6 @@ static bool is_linked(const Materials *materials, const Interface *link) {
          case_condition(materials->cut_cells->config, materials->scalar, link->surface)->conducts;
 }
 
-static bool is_near_conductor(const Materials *materials, const int64_t at[AXES]) {
-  for (int face = 0; face < AXES * SIDES; face++)
-    if (materials_owner(materials, index_beside(at, face / SIDES, outward(face % SIDES)).at))
-      return true;
-  return materials_owner(materials, at);
-}
-
 static void add_cell(Interfaces *interfaces, WettedCell *cell) {
   const Materials *materials = cell->materials;
   const int64_t *at = cell->first->at;
@@ -235,7 +236,7 @@ Status interfaces_find(Interfaces *interfaces, const Materials *materials, Error
     WettedCell cell = {materials, &cut_cells->cells.items[n]};
     while (cut_cells->cells.items[n].is_secondary) n++;
     cell.last = &cut_cells->cells.items[n];
-    if (is_near_conductor(materials, cell.first->at)) add_cell(interfaces, &cell);
+    if (materials_are_near(materials, cell.first->at)) add_cell(interfaces, &cell);
   }
   return LIST_CHECK(interfaces, error);
 }

@@ -16,6 +16,7 @@ static double fluid_conductivity(const Materials *materials) {
 }
 
 double materials_conductivity(const Materials *materials, int solid, int axis) {
+  if (solid == STILL_FLUID) return 1;
   return keys_of(materials, solid)->conductivities[materials->scalar][axis] /
          fluid_conductivity(materials);
 }
@@ -26,7 +27,8 @@ static double own_contact(const Materials *materials, int solid) {
 }
 
 double materials_contact(const Materials *materials, int one, int other) {
-  return one == other ? 0 : own_contact(materials, one) + own_contact(materials, other);
+  if (one == other || one == STILL_FLUID || other == STILL_FLUID) return 0;
+  return own_contact(materials, one) + own_contact(materials, other);
 }
 
 const Portion *materials_owner(const Materials *materials, const int64_t at[AXES]) {
@@ -37,6 +39,13 @@ const Portion *materials_owner(const Materials *materials, const int64_t at[AXES
 
 const Portion *materials_next(const Materials *materials, const Portion *portion) {
   return portion->next ? &materials->portions.items[portion->next - 1] : NULL;
+}
+
+bool materials_are_near(const Materials *materials, const int64_t at[AXES]) {
+  for (int face = 0; face < AXES * SIDES; face++)
+    if (materials_owner(materials, index_beside(at, face / SIDES, outward(face % SIDES)).at))
+      return true;
+  return materials_owner(materials, at);
 }
 
 static double least_share(const Materials *materials, const int64_t at[AXES]) {
@@ -55,7 +64,8 @@ double materials_skin(const Materials *materials, const int64_t at[AXES], int ax
 // Follow it with isolate(materials, NO_SOLID).
 static SolidSet *isolate(const Materials *materials, int solid) {
   SolidSet *solid_set = &materials->cut_cells->solid_set;
-  solid_set->isolated = solid == NO_SOLID ? NULL : &config_of(materials)->solids.items[solid];
+  solid_set->isolated =
+      solid == NO_SOLID || solid == STILL_FLUID ? NULL : &config_of(materials)->solids.items[solid];
   return solid_set;
 }
 
@@ -69,13 +79,14 @@ static bool conducts_better(const Materials *materials, const Portion *one, cons
 
 static void add_portion(Materials *materials, int solid, const int64_t at[AXES], bool is_cut) {
   int64_t *first = &materials->firsts[box_position(materials->box, at)];
-  Portion portion = {solid, 1, .next = *first};
+  Portion portion = {solid, .share = 1, .next = *first};
   grid_position(&config_of(materials)->grid, at, NO_AXIS, portion.centroid);
   if (is_cut) {
     const Fraction fraction = fraction_of(&materials->cut_cells->solid_set, at, NO_AXIS, 0);
     if (fraction.fluid < least_share(materials, at)) return;
     if (fraction.fluid < 1 - 1e-9) {
       portion.share = fraction.fluid;
+      portion.is_slanted = fraction.is_slanted;
       memcpy(portion.centroid, fraction.centroid, sizeof portion.centroid);
     }
   }
@@ -91,8 +102,21 @@ static void add_portion(Materials *materials, int solid, const int64_t at[AXES],
   owner->next = materials->portions.count;
 }
 
-// The rank's cells within two of the solid's bounds.
-static Box cells_near(const Materials *materials, int solid) {
+bool materials_has_fluid(const Materials *materials, const int64_t at[AXES]) {
+  double rest = 1;
+  for (const Portion *each = materials_owner(materials, at); each;
+       each = materials_next(materials, each))
+    rest -= each->share;
+  const double least = least_share(materials, at);
+  return rest >= least &&
+         fraction_of(&materials->cut_cells->solid_set, at, NO_AXIS, 0).fluid >= least;
+}
+
+void materials_add_fluid(Materials *materials, const int64_t at[AXES]) {
+  add_portion(materials, STILL_FLUID, at, true);
+}
+
+Box materials_cells_near(const Materials *materials, int solid) {
   const Bounds *bounds = &materials->cut_cells->solid_set.bodies[solid].bounds;
   Box near = materials->cut_cells->level.owned;
   for (int axis = 0; axis < AXES && !config_of(materials)->solids.items[solid].invert; axis++) {
@@ -107,7 +131,7 @@ static Box cells_near(const Materials *materials, int solid) {
 
 static Status add_solid(Materials *materials, int solid, Error *error) {
   Level near = materials->cut_cells->level;
-  near.owned = cells_near(materials, solid);
+  near.owned = materials_cells_near(materials, solid);
   if (box_cells(near.owned) == 0) return STATUS_OK;
   Arena scratch = {0};
   CellFlags flags;
@@ -157,6 +181,25 @@ FaceShare materials_on_face(const Materials *materials, const Portion *portion,
   return covered;
 }
 
+FaceShare materials_on_plane(const Materials *materials, int solid, const int64_t at[AXES],
+                             int axis, double coordinate) {
+  const double offset = coordinate - axis_node(&config_of(materials)->grid.axis[axis], at[axis]);
+  const Fraction fraction = fraction_of(isolate(materials, solid), at, axis, offset);
+  isolate(materials, NO_SOLID);
+  FaceShare covered = {fraction.fluid};
+  memcpy(covered.point, fraction.inside, sizeof covered.point);
+  covered.point[axis] = coordinate;
+  return covered;
+}
+
+bool materials_first_crossing(const Materials *materials, int solid, Ray ray, Crossing *crossing) {
+  const Trace *trace = solid_set_trace(isolate(materials, solid), ray);
+  isolate(materials, NO_SOLID);
+  if (trace->crossings.count == 0) return false;
+  *crossing = trace->crossings.items[0];
+  return true;
+}
+
 // Adds one solid's stretches of a ray that ends at the cell's face on `side`. Returns their length.
 static double add_stretches(const Materials *materials, int solid, Ray ray, int side,
                             HalfLine *line) {
@@ -195,13 +238,20 @@ HalfLine materials_half_line(const Materials *materials, const int64_t at[AXES],
     line.length += length;
     if (portion == owner || length == 0) continue;
     line.excess += length * (1 / materials_conductivity(materials, portion->solid, axis) -
-                             1 / materials_conductivity(materials, owner->solid, axis)) +
-                   2 * own_contact(materials, portion->solid);
+                             1 / materials_conductivity(materials, owner->solid, axis));
+    if (portion->solid != STILL_FLUID && owner->solid != STILL_FLUID)
+      line.excess += 2 * own_contact(materials, portion->solid);
   }
   // The line enters the outermost solid, but does not leave it.
-  if (line.outermost != NO_SOLID && line.outermost != owner->solid)
+  if (line.outermost != NO_SOLID && materials_contact(materials, line.outermost, owner->solid) > 0)
     line.excess += own_contact(materials, owner->solid) - own_contact(materials, line.outermost);
   return line;
+}
+
+double materials_resistance(const Materials *materials, const Portion *owner, int axis,
+                            HalfLine line) {
+  const double plain = line.length / materials_conductivity(materials, owner->solid, axis);
+  return fmax(plain + line.excess, 0.1 * plain);
 }
 
 // The resistance between the centres of two cells, each taken as in its owner, along a line.

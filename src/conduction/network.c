@@ -1,5 +1,7 @@
 #include "conduction/network.h"
 
+#include "conduction/still_fluid.h"
+
 typedef struct {
   SolidNetwork *network;
   Materials materials;
@@ -14,8 +16,8 @@ static float *entry(const Builder *builder, Field field, const int64_t at[AXES])
 }
 
 static double capacity_of(const Builder *builder, int solid) {
+  if (case_is_steady(builder->config) || solid == STILL_FLUID) return 1;
   const Solid *own = &builder->config->solids.items[solid];
-  if (case_is_steady(builder->config)) return 1;
   return own->density * own->scalars.heat_capacities[builder->scalar] /
          case_capacity(builder->config, builder->scalar);
 }
@@ -38,7 +40,7 @@ static void add_cell(const Builder *builder, const int64_t at[AXES], const Porti
   double capacity = 0;
   for (const Portion *each = owner; each; each = materials_next(materials, each)) {
     capacity += each->share * capacity_of(builder, each->solid);
-    if (materials_contact(materials, each->solid, owner->solid) == 0)
+    if (each->solid != STILL_FLUID && materials_contact(materials, each->solid, owner->solid) == 0)
       LIST_ADD(&network->volumes[each->solid].cells,
                (SolidCell){NARROWED(at), each->share * grid_control_volume(grid, at, NO_AXIS)});
   }
@@ -59,12 +61,6 @@ static const ScalarCondition *condition_on(const Builder *builder, int surface) 
   return case_condition(builder->config, builder->scalar, surface);
 }
 
-static double resistance_of(const Builder *builder, const Portion *owner, int axis, HalfLine line) {
-  const double plain =
-      line.length / materials_conductivity(&builder->materials, owner->solid, axis);
-  return fmax(plain + line.excess, 0.1 * plain);
-}
-
 // Inlets and outlets concern only the fluid.
 static void add_box_walls(const Builder *builder, const int64_t at[AXES], int axis, int side,
                           const Boundary *boundary) {
@@ -80,39 +76,11 @@ static void add_box_walls(const Builder *builder, const int64_t at[AXES], int ax
     SolidWall wall = {{at[0], at[1], at[2]},
                       boundary->surface,
                       face.share * grid_face_area(&builder->config->grid, at, axis),
-                      resistance_of(builder, owner, axis, line)};
+                      materials_resistance(materials, owner, axis, line)};
     memcpy(wall.point, each->centroid, sizeof wall.point);
     wall.point[axis] = face.point[axis];
     LIST_ADD(&builder->network->walls, wall);
   }
-}
-
-// A solid with a value holds the conductors that touch it at that value.
-static void add_held_wall(const Builder *builder, const int64_t at[AXES], int axis, int side) {
-  const Materials *materials = &builder->materials;
-  const Grid *grid = &builder->config->grid;
-  const Portion *owner = materials_owner(materials, at);
-  const Portion *next = materials_owner(materials, index_beside(at, axis, outward(side)).at);
-  if (owner->share == 1 && next && next->share == 1) return;
-  const HalfLine line = materials_half_line(materials, at, axis, side, owner->centroid);
-  if (line.length == 0) return;
-  SolidWall wall = {{at[0], at[1], at[2]}};
-  memcpy(wall.point, owner->centroid, sizeof wall.point);
-  wall.point[axis] = axis_node(&grid->axis[axis], at[axis] + side) +
-                     outward(side) * (materials_skin(materials, at, axis) - line.gap);
-  const int solid = solid_set_solid_at(&builder->cut_cells->solid_set, wall.point);
-  if (solid == NO_SOLID) return;
-  wall.surface = builder->config->solids.items[solid].surface;
-  if (!condition_on(builder, wall.surface)->value) return;
-  double volume = 0;
-  for (const Portion *each = owner; each; each = materials_next(materials, each))
-    volume += each->share * grid_control_volume(grid, at, NO_AXIS);
-  const double length =
-      line.length + materials_half_line(materials, at, axis, 1 - side, owner->centroid).length;
-  wall.area = fmin(volume / length, grid_face_area(grid, at, axis)) * line.cosine;
-  wall.resistance = resistance_of(builder, owner, axis, line) * line.cosine +
-                    materials_contact(materials, line.outermost, solid);
-  LIST_ADD(&builder->network->walls, wall);
 }
 
 // A conductor's own transfer coefficient acts on its wetted surface.
@@ -127,12 +95,12 @@ static void add_wetted_wall(const Builder *builder, const Interface *link) {
 }
 
 static void add_walls(const Builder *builder, const int64_t at[AXES]) {
+  contacts_add(&builder->network->walls, &builder->materials, at);
   for (int face = 0; face < AXES * SIDES; face++) {
     const int axis = face / SIDES, side = face % SIDES;
     if (axis_is_flat(&builder->config->grid.axis[axis])) continue;
     const Boundary *boundary =
         cut_cells_boundary_of(builder->cut_cells, index_beside(at, axis, side).at, axis);
-    if (builder->config->solids.count > 1) add_held_wall(builder, at, axis, side);
     if (boundary) {
       add_box_walls(builder, at, axis, side, boundary);
       continue;
@@ -155,7 +123,6 @@ static Status find_cells(Builder *builder, Error *error) {
   for (int medium = 0; medium < MEDIA; medium++)
     level_cleared_fields(level, PRECISION_SINGLE, builder->media[medium].offsets, AXES);
   TRY(device_status(level->device, error));
-  TRY(materials_find(&builder->materials, builder->cut_cells, builder->scalar, error));
   TRY(interfaces_find(&network->interfaces, &builder->materials, error));
   FOR_EACH_CELL(at, level->owned) {
     const Portion *owner = materials_owner(&builder->materials, at);
@@ -226,6 +193,10 @@ static Status sum_volumes(const Builder *builder, Error *error) {
 static Status build(Builder *builder, Error *error) {
   const Level *level = &builder->cut_cells->level;
   SolidNetwork *network = builder->network;
+  TRY(world_agree(level->world,
+                  materials_find(&builder->materials, builder->cut_cells, builder->scalar, error),
+                  error));
+  TRY(still_fluid_add(&builder->materials, error));
   TRY(world_agree(level->world, find_cells(builder, error), error));
   TRY(sum_volumes(builder, error));
   level_exchange(level, network->conductance, AXES, MAX_HALO_DEPTH);

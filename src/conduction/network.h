@@ -3,17 +3,10 @@
 // None of it depends on the partition.
 #pragma once
 
+#include "conduction/contacts.h"
 #include "conduction/gradients.h"
 #include "conduction/groups.h"
 #include "conduction/interfaces.h"
-
-// Where a conducting solid meets a surface with a value, a flux or a transfer coefficient.
-typedef struct {
-  int64_t at[AXES];
-  int surface;
-  double area, resistance; // from the solid's value to the surface, as in Interface
-  double point[AXES];
-} SolidWall;
 
 // The cells over which a solid's power is spread, and its results are taken.
 typedef struct {
@@ -27,7 +20,7 @@ typedef struct {
   // In the flow's precision, and over the fluid's. In a steady run it is just the solids' share.
   Field capacity;
   Interfaces interfaces;
-  LIST_OF(SolidWall) walls;
+  SolidWalls walls;
   LIST_OF(ShiftedCell) shifted;
   ShiftTerms terms;
   bool has_shifts;      // on any rank

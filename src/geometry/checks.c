@@ -38,11 +38,13 @@ static bool coincides_with_box(const SolidSet *solid_set, const Body *body) {
   return true;
 }
 
-// A solid that conducts, or that gives a value to one that does, acts without touching the fluid.
+// A solid that conducts, or that gives a value or a power to one that does, acts without touching
+// the fluid.
 static bool acts_when_dry(const Case *config, const Solid *solid) {
   for (int n = 0; n < config->equations.count; n++) {
     const ScalarCondition *condition = case_condition(config, n, solid->surface);
-    if (condition->conducts || (condition->value && config->equations.items[n].is_conjugate))
+    if (condition->conducts ||
+        ((condition->value || condition->power) && config->equations.items[n].is_conjugate))
       return true;
   }
   return false;

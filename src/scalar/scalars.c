@@ -1,5 +1,7 @@
 #include "scalar/scalars.h"
 
+#include <assert.h>
+
 #include "kernels/fields/table.h"
 #include "kernels/scalar/table.h"
 
@@ -79,19 +81,32 @@ void scalar_update_sink(const Scalar *scalar, const SourceInput *input) {
 #define CLONED(device, list)                                                                       \
   device_clone((device), (list).items, (list).count *(int64_t)sizeof *(list).items)
 
-static Status find_wetted_area(const CutCells *cut_cells, int scalar, int surface, Error *error) {
+// A solid that does not conduct gives its power to the fluid that wets it, or to the conductors
+// that touch it. Between the two, only its own conductivity could divide the power.
+static Status find_heated_area(const CutCells *cut_cells, const SolidNetwork *network, int scalar,
+                               int surface, Error *error) {
   const Case *config = cut_cells->config;
+  const char *name = config->equations.items[scalar].name;
   ScalarCondition *condition = &config->equations.items[scalar].conditions[surface];
-  Reduction area = {.sum_count = 1};
+  Reduction areas = {.sum_count = 2};
   for (int64_t n = 0; n < cut_cells->cells.count; n++)
     if (cut_cells->cells.items[n].surface == surface)
-      reduction_add(&area, 0, cut_cells->cells.items[n].area);
-  area = level_combine(&cut_cells->level, area);
-  condition->area = reduction_sum(&area, 0);
+      reduction_add(&areas, 0, cut_cells->cells.items[n].area);
+  for (int64_t n = 0; n < network->walls.count && !condition->conducts; n++)
+    if (network->walls.items[n].surface == surface)
+      reduction_add(&areas, 1, network->walls.items[n].area);
+  areas = level_combine(&cut_cells->level, areas);
+  const double wetted = reduction_sum(&areas, 0), touching = reduction_sum(&areas, 1);
+  condition->area = wetted + touching;
+  if (wetted > 0 && touching > 0)
+    return FAIL(error, STATUS_BAD_INPUT,
+                "%s: the solid touches both the fluid and a solid that conducts, and how its power "
+                "divides between them depends on its own conductivity. Give it conductivity.%s",
+                formula_origin(condition->power), name);
   if (condition->area > 0 || condition->conducts) return STATUS_OK;
   return FAIL(error, STATUS_BAD_INPUT,
               "%s: this has nowhere to go, since no fluid wets the solid. Give it conductivity.%s",
-              formula_origin(condition->power), config->equations.items[scalar].name);
+              formula_origin(condition->power), name);
 }
 
 Status scalars_find_networks(SolidNetwork **networks, CutCells *cut_cells, World *world,
@@ -100,12 +115,13 @@ Status scalars_find_networks(SolidNetwork **networks, CutCells *cut_cells, World
   *networks = arena_alloc(arena, config->equations.count, sizeof **networks, error);
   if (config->equations.count == 0) return STATUS_OK;
   TRY(world_agree(world, *networks ? STATUS_OK : STATUS_SYSTEM, error));
+  assert(*networks);
   for (int n = 0; n < config->equations.count && cut_cells_has_solids(cut_cells); n++) {
-    for (int surface = 0; surface < config->surfaces.count; surface++)
-      if (case_condition(config, n, surface)->power)
-        TRY(find_wetted_area(cut_cells, n, surface, error));
     if (config->equations.items[n].is_conjugate)
       TRY(network_find(*networks + n, cut_cells, n, error));
+    for (int surface = 0; surface < config->surfaces.count; surface++)
+      if (case_condition(config, n, surface)->power)
+        TRY(find_heated_area(cut_cells, *networks + n, n, surface, error));
   }
   return STATUS_OK;
 }

@@ -77,7 +77,7 @@ double central_fraction_of(Convection convection);
 // The number of halo layers that the scalars need.
 int scalars_halo_depth(const Case *config);
 
-// Finds the solids' network for each equation, which is empty if none conducts, and the wetted
+// Finds the solids' network for each equation, which is empty if none conducts, and the heated
 // areas of solids with a power. Collective, and all ranks get the same status.
 Status scalars_find_networks(SolidNetwork **networks, CutCells *cut_cells, World *world,
                              Arena *arena, Error *error);

@@ -136,6 +136,79 @@ static void a_solid_with_a_value_cools_a_conductor_that_it_touches(void **state)
   assert_within(flow_through(simulation, "plate"), 3, 1e-6);
 }
 
+// The chip is dry. With a flux it covers only 0.27 of the slab, and an insulator has the rest.
+// That profile is not linear, so the grid leaves an error in its mean.
+static void a_solid_that_does_not_conduct_heats_a_conductor_that_it_touches(void **state) {
+  const struct {
+    const char *keys;
+    double flow;
+  } chips[] = {{"min = -1 -1 -1\nmax = 0.23 2 2\npower.T = 3", 3},
+               {"min = -1 -1 -1\nmax = 0.23 2 2\ntransfer.T = 2\nambient.T = 1.085", 1},
+               {"min = -1 -1 -1\nmax = 0.23 2 2\n[boundary top]\non = chip\nvalue.T = 0.585", 1},
+               {"min = -1 0.31 -1\nmax = 0.23 0.58 2\nflux.T = 3", 3 * 0.27}};
+  for (int n = 0; n < COUNT_OF(chips); n++) {
+    const Simulation *simulation = solve_simulation(
+        *state,
+        STILL_SQUARE
+        "[solver]\ntolerance = 1e-9\n[boundary cold]\nface = xmax\nvalue.T = 0\n"
+        "[solid slab]\nshape = box\nmin = 0.23 -1 -1\nmax = 0.6 2 2\nconductivity.T = 2\n"
+        "[solid board]\nshape = box\nmin = -1 -1 -1\nmax = 0.23 2 2\n"
+        "[solid chip]\nshape = box\n%s\n",
+        20, 4, chips[n].keys);
+    assert_within(flow_through(simulation, "cold"), chips[n].flow, 1e-5);
+    const double tolerance = strstr(chips[n].keys, "flux") ? 1e-3 : 1e-5;
+    assert_within(moments_of(simulation, 0).mean, chips[n].flow * (0.4 + 0.37 / 4), tolerance);
+  }
+}
+
+// A rod within a cooled sleeve.
+static void a_curved_contact_has_its_area_and_its_resistance(void **state) {
+  const char *const keys[] = {"flux.T = 1/(0.2*log(2.25))", "value.T = 1"};
+  for (int n = 0; n < COUNT_OF(keys); n++) {
+    const Simulation *simulation = solve_simulation(
+        *state,
+        STILL_SQUARE ROD(
+            "sleeve",
+            "0.45") "conductivity.T = 1\ntransfer.T = 1e9\nambient.T = 0\n" ROD("rod",
+                                                                                "0.2") "%s\n",
+        32, 32, keys[n]);
+    assert_within(-flow_through(simulation, "rod"), 2 * M_PI / log(2.25), 0.01);
+  }
+}
+
+// The rock's layer of fluid has too few cells for the flow to keep it.
+#define SEALED_LAYER                                                                               \
+  "[solid rock]\nshape = formula\nlevel = max(x - 0.8, min(x - %g, %g - x))\n"                     \
+  "conductivity.T = %g\ncontact_resistance.T = 7\n"
+
+// The last layer lies within a cell.
+static void a_sealed_layer_has_the_resistance_of_still_fluid(void **state) {
+  const double layers[][2] = {{0.3, 0.4}, {0.313, 0.387}, {0.31, 0.33}}, ratios[] = {0.2, 1, 50};
+  for (int n = 0; n < COUNT_OF(layers) * COUNT_OF(ratios); n++) {
+    const double *x = layers[n / COUNT_OF(ratios)], ratio = ratios[n % COUNT_OF(ratios)];
+    const Simulation *simulation =
+        solve_simulation(*state,
+                         STILL_SQUARE SEALED_LAYER "[solver]\ntolerance = 1e-9\n"
+                                                   "[boundary hot]\nface = xmin\nvalue.T = 1\n"
+                                                   "[boundary cold]\nface = xmax\nvalue.T = 0\n",
+                         20, 2, x[0], x[1], ratio);
+    assert_int_equal(simulation->flow.domain.cut_cells.regions.count, 1);
+    const double fluid = 0.2 + x[1] - x[0];
+    assert_within(flow_through(simulation, "cold"), 1 / (fluid + (1 - fluid) / ratio), 1e-5);
+  }
+}
+
+// All comes to the value at which the rock and both layers of fluid hold the energy.
+static void a_sealed_layer_stores_heat(void **state) {
+  const Simulation *simulation =
+      solve_simulation(*state,
+                       STILL_SQUARE SEALED_LAYER
+                       "density = 3\nheat_capacity.T = 2\npower.T = max(0, 1 - abs(t - 1))\n"
+                       "[solver]\nmode = transient\nend_time = 5\ndt = 0.1\n",
+                       20, 2, 0.313, 0.387, 50.0);
+  assert_within(moments_of(simulation, 0).mean, 1 / (6 * 0.726 + 2 * 0.274), 1e-4);
+}
+
 static void a_power_and_a_source_leave_in_watts(void **state) {
   const Simulation *simulation = solve_simulation(
       *state,
@@ -184,6 +257,10 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_thin_slanted_fin_has_its_section_and_its_area),
       cmocka_unit_test(a_heated_rod_in_a_cooled_pipe_has_the_exact_peak),
       cmocka_unit_test(a_solid_with_a_value_cools_a_conductor_that_it_touches),
+      cmocka_unit_test(a_solid_that_does_not_conduct_heats_a_conductor_that_it_touches),
+      cmocka_unit_test(a_curved_contact_has_its_area_and_its_resistance),
+      cmocka_unit_test(a_sealed_layer_has_the_resistance_of_still_fluid),
+      cmocka_unit_test(a_sealed_layer_stores_heat),
       cmocka_unit_test(a_power_and_a_source_leave_in_watts),
       cmocka_unit_test(an_insulated_box_keeps_the_energy_of_a_power),
       cmocka_unit_test(a_slab_cools_at_the_rate_of_its_diffusivity),

@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 from conjugate_cases import CONJUGATE, HOUSE_NUSSELT, cooled_parts, house
+from images import rock
 from killing import interrupted
 from messages import mentions
 from results import everything
-from sections import block
+from sections import block, outlet, section
 
 
 def test_the_block_of_house_has_its_nusselt_number(flowsolve):
@@ -50,6 +51,21 @@ def test_ranks_and_a_restart_change_no_bit(flowsolve, name):
     assert everything(flowsolve.run(CONJUGATE[name])) == everything(whole)
 
 
+def test_sealed_pores_conduct_as_the_fluid_does_on_any_ranks(flowsolve):
+    image = np.random.default_rng(1).random((12, 10, 8)) > 0.25
+    image[3, :, 4] = False
+    case = rock(flowsolve.directory, image) | {"solid.rock.conductivity.T": 1}
+    case |= outlet("ymin", "in", pressure=1e-9) | outlet("ymax")
+    case |= section("scalar.T", conductivity=1, heat_capacity=1)
+    case |= {"boundary.hot.face": "xmin", "boundary.hot.value.T": 1}
+    case |= {"boundary.cold.face": "xmax", "boundary.cold.value.T": 0}
+    result = flowsolve.run(case | {"result.q.value": "cold.flow.T"})
+    assert result.summary["connected_porosity"] < 0.5 * result.summary["porosity"]
+    assert result.summary["results"]["q"] == pytest.approx(12 * 10 / 8, rel=1e-5)
+    divided = flowsolve.run(case, ranks=3, output="divided")
+    assert divided.summary["digest"] == result.summary["digest"]
+
+
 def without(case, *endings):
     return {key: value for key, value in case.items() if not key.endswith(endings)}
 
@@ -59,6 +75,10 @@ INSULATED = without(BLOCK, "value.T")
 REFUSED = {
     "negative": (BLOCK | {"solid.block.conductivity.T": -1}, ["conductivity.T", "above 0"]),
     "no way out": (INSULATED | {"solid.block.power.T": 1}, ["block", "nowhere to go"]),
+    "power on a conductor": (
+        BLOCK | block("chip", "0.4 0.75 -1", "0.6 0.9 2") | {"solid.chip.power.T": 1},
+        ["chip", "Give it conductivity.T"],
+    ),
     "outside": (
         BLOCK | {"solid.block.min": "2 2 -1", "solid.block.max": "3 3 2"},
         ["block", "no volume"],
