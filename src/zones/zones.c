@@ -221,6 +221,14 @@ static double steepness_of(const Table *curve, double flow_rate) {
   return range > 0 ? fmax(fabs(fall) / (2 * step), mean) : 0;
 }
 
+// The stiffness slows every change of the flow within the fan, though only that of its rate Q needs
+// it. In a steady run the system's own resistance, about rise / Q, already provides that much.
+static double stiffness_of(const Case *config, const Table *curve, double flow_rate) {
+  const double steepness = steepness_of(curve, flow_rate), rise = table_value(curve, flow_rate);
+  const bool is_resisted = case_is_steady(config) && flow_rate > 0 && rise > 0;
+  return is_resisted ? fmax(steepness - rise / flow_rate, 0) : steepness;
+}
+
 // The rise in pressure is spread over the thickness L, so the fan's power is the rise times Q:
 //
 //   acceleration = direction rise(Q) / (density L)
@@ -228,10 +236,11 @@ static void add_fan(const Zones *zones, const ZonePart *part, ZoneForce *args) {
   const Zone *zone = part->zone;
   const double flow_rate = zones_flow_rate(zones, (int)(part - zones->parts), args->flux);
   const double mass = zones->domain->config->fluid.density * part->thickness; // per unit area
+  const double stiffness = stiffness_of(zones->domain->config, zone->fan, flow_rate);
   for (int axis = 0; axis < AXES; axis++) {
     args->push[axis] = zone->direction[axis] * table_value(zone->fan, flow_rate) / mass;
-    args->fan_rate[axis] = fabs(zone->direction[axis]) * steepness_of(zone->fan, flow_rate) *
-                           part->volume / (part->thickness * mass);
+    args->fan_rate[axis] =
+        fabs(zone->direction[axis]) * stiffness * part->volume / (part->thickness * mass);
   }
 }
 

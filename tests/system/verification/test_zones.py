@@ -29,6 +29,18 @@ def test_a_fan_finds_its_operating_point(flowsolve, solver):
     assert result.stderr == ""
 
 
+def test_a_fan_against_a_tight_filter_needs_no_fallback(flowsolve):
+    (flowsolve.directory / "curve.csv").write_text("0, 60\n0.025, 0\n")
+    case = box_of("50 10 1", "0.5 0.1 0.1", 1.5e-5, periodic="z") | outlet("xmin", "in") | outlet()
+    case |= {"table.curve.file": "curve.csv", "result.fan.value": "fan.flow_rate"}
+    case |= zone("fan", "0.1 -1 -1", "0.125 1 1", fan_curve="curve", direction="1 0 0")
+    case |= zone("filter", "0.3 -1 -1", "0.32 1 1", permeability=2e-11)
+    result = flowsolve.run(case)
+    resistance = 1.5e-5 * 0.02 / (2e-11 * 0.01)
+    assert result.summary["results"]["fan"] == pytest.approx(60 / (resistance + 2400), rel=2e-3)
+    assert not mentions(result.stdout, "going on with")
+
+
 def test_a_fan_says_when_it_runs_outside_its_curve(flowsolve):
     write_curve(flowsolve)
     result = flowsolve.run(FAN | {"boundary.out.pressure": 45})
