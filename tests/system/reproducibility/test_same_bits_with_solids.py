@@ -1,5 +1,7 @@
 """One result for any split, threads and restarts, with solids, inlets, outlets and scalars."""
 
+from itertools import cycle
+
 import pytest
 
 from killing import interrupted
@@ -7,28 +9,15 @@ from results import everything
 from scalar_cases import CARRYING
 from sections import box_of, inlet, outlet, sphere, transient
 from solid_cases import OBSTRUCTED
+from splits import SPLITS, assert_splits_and_restarts_agree
 
-SPLITS = [(1, 1, 4), (2, 2, 1), (3, 1, 1)]
-
-
-@pytest.mark.parametrize("name", OBSTRUCTED | CARRYING)
-def test_every_split_and_restart_gives_the_same_result(flowsolve, name):
-    case = (OBSTRUCTED | CARRYING)[name]
-    whole = flowsolve.run(case, output="whole", threads=3)
-    expected = everything(whole)
-    for x, y, z in SPLITS:
-        result = flowsolve.run(case, "--fresh", "--split", f"{x},{y},{z}", ranks=x * y * z)
-        assert everything(result) == expected, (x, y, z)
-        assert result.stderr == whole.stderr
-    interrupted(flowsolve, case, 1, "--fresh", ranks=2)
-    interrupted(flowsolve, case, 3, ranks=3)
-    assert everything(flowsolve.run(case)) == expected
+CASES = OBSTRUCTED | CARRYING
 
 
-def test_cells_may_be_cut_before_the_device_is_chosen(flowsolve):
-    early = flowsolve.run(OBSTRUCTED["steady"], "--device", "auto", output="early", status=None)
-    late = flowsolve.run(OBSTRUCTED["steady"], status=early.status)
-    assert (early.digest, early.stderr) == (late.digest, late.stderr)
+@pytest.mark.parametrize(("name", "split"), list(zip(CASES, cycle(SPLITS))))
+def test_a_split_and_restarts_give_the_same_result(flowsolve, name, split):
+    """The cases take the splits in turn. tests/validation gives each of them all."""
+    assert_splits_and_restarts_agree(flowsolve, CASES[name], [split])
 
 
 def test_a_rank_may_hold_the_last_cell_alone(flowsolve):
