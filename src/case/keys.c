@@ -334,7 +334,7 @@ static const Key SOLID_KEYS[] = {
     {"thin_parts", VALUE_CHOICE, offsetof(Solid, thin_parts), .words = THIN_PARTS,
      .fallback = "modelled", .formerly = "filled",
      .meaning = "whether sheets, wires and slits have their own models, or fill whole cells, "
-                "as they always do in an image and in a solid that conducts or turns"},
+                "as they always do in an image and in a solid that conducts"},
     {"velocity", VALUE_FORMULA, offsetof(Solid, keys.velocity), .is_vector = true,
      .fallback = "0 0 0", .meaning = "of its surface, which stays in place"},
     {"turns_with", VALUE_NAME, offsetof(Solid, turns_with),
