@@ -48,12 +48,10 @@ static Status find_contour(Job *job) {
     if (divisions > 1 &&
         (cubes == 0 || cubes > MOST_FINE_CUBES || surface_has_wires(job->solid_set, job->surface)))
       break;
-    EdgeLattice lattice = edge_lattice_create(job->solid_set, divisions);
+    const EdgeLattice lattice = edge_lattice_create(job->solid_set, divisions);
     mesh_release(mesh);
-    const Status status = contour_surface(mesh, &lattice, job->surface, job->cells.items,
-                                          job->cells.count, job->error);
-    edge_lattice_release(&lattice);
-    TRY(status);
+    TRY(contour_surface(mesh, &lattice, job->surface, job->cells.items, job->cells.count,
+                        job->error));
   }
   return STATUS_OK;
 }

@@ -19,19 +19,6 @@ EdgeLattice edge_lattice_create(SolidSet *solid_set, int divisions) {
   return lattice;
 }
 
-Status edge_lattice_status(const EdgeLattice *lattice, Error *error) {
-  TRY(LIST_CHECK(&lattice->nodes, error));
-  TRY(LIST_CHECK(&lattice->edges, error));
-  TRY(LIST_CHECK(&lattice->crossings, error));
-  return solid_set_status(lattice->solid_set, error);
-}
-
-void edge_lattice_release(EdgeLattice *lattice) {
-  free(lattice->nodes.slots);
-  free(lattice->edges.slots);
-  free(lattice->crossings.items);
-}
-
 int64_t edge_lattice_key(const EdgeLattice *lattice, const int64_t at[AXES], int slot) {
   return AXES * box_position(box_grown(lattice->cubes, (int64_t[]){1, 1, 1}), at) + slot;
 }
@@ -71,13 +58,12 @@ static Vertex node_point(const EdgeLattice *lattice, const int64_t at[AXES]) {
                    node_coordinate(lattice, 2, at[2])}};
 }
 
-static int solid_at_node(EdgeLattice *lattice, const int64_t at[AXES]) {
-  const int64_t key = edge_lattice_key(lattice, at, 0);
-  const int64_t known = index_map_find(&lattice->nodes, key);
-  if (known != NO_INDEX) return (int)known + NO_SOLID;
-  const int solid = solid_set_solid_at(lattice->solid_set, node_point(lattice, at).at);
-  index_map_add(&lattice->nodes, key, solid - NO_SOLID);
-  return solid;
+static int solid_at_node(BrickEdges *brick, const int64_t at[AXES]) {
+  const EdgeLattice *lattice = &brick->lattice;
+  int *entry = &brick->solids[brick_node(brick, at)];
+  if (*entry == 0)
+    *entry = 1 + solid_set_solid_at(lattice->solid_set, node_point(lattice, at).at) - NO_SOLID;
+  return *entry - 1 + NO_SOLID;
 }
 
 typedef struct {
@@ -99,13 +85,15 @@ static int solid_after(const Crossing *crossing) {
 }
 
 // The ray is longer than the edge, since a formula shows no thin plate close to a ray's ends.
-static Crossings trace_edge(EdgeLattice *lattice, const int64_t at[AXES], Ray ray) {
-  const int start = solid_at_node(lattice, at);
-  const int end = solid_at_node(lattice, index_beside(at, ray.axis, 1).at);
+static Crossings trace_edge(BrickEdges *brick, const int64_t at[AXES], Ray ray) {
+  const int start = solid_at_node(brick, at);
+  const int end = solid_at_node(brick, index_beside(at, ray.axis, 1).at);
   const double margin = 0.6 * (ray.to - ray.from);
-  const Trace *trace = solid_set_trace(
-      lattice->solid_set, ray_through(ray.through, ray.axis, ray.from - margin, ray.to + margin));
-  Crossings found = {.count = 0};
+  const Trace *trace =
+      solid_set_trace(brick->lattice.solid_set,
+                      ray_through(ray.through, ray.axis, ray.from - margin, ray.to + margin));
+  Crossings found;
+  found.count = 0;
   int present = trace->solid;
   int64_t n = 0;
   for (; n < trace->crossings.count && trace->crossings.items[n].at <= ray.from; n++)
@@ -125,11 +113,12 @@ static Crossings trace_edge(EdgeLattice *lattice, const int64_t at[AXES], Ray ra
   return found;
 }
 
-static void add_crossings(EdgeLattice *lattice, const int64_t at[AXES], int axis) {
+static void add_crossings(BrickEdges *brick, const int64_t at[AXES], int axis) {
+  const EdgeLattice *lattice = &brick->lattice;
   Vertex point = node_point(lattice, at);
   const Ray ray =
       ray_through(point.at, axis, point.at[axis], node_coordinate(lattice, axis, at[axis] + 1));
-  Crossings found = trace_edge(lattice, at, ray);
+  Crossings found = trace_edge(brick, at, ray);
   for (Crossing *crossing = found.items; crossing < found.items + found.count; crossing++) {
     if (crossing->enters && crossing + 1 < found.items + found.count) {
       const double lacking = LEAST_THICKNESS * (ray.to - ray.from) - crossing[1].at + crossing->at;
@@ -137,22 +126,23 @@ static void add_crossings(EdgeLattice *lattice, const int64_t at[AXES], int axis
       crossing[1].at += 0.5 * fmax(lacking, 0);
     }
     point.at[axis] = crossing->at;
-    LIST_ADD(&lattice->crossings, (EdgeCrossing){point, vertex_of(crossing->normal),
-                                                 crossing_surface(lattice->solid_set, crossing),
-                                                 crossing->enters, NO_INDEX});
+    const int64_t key =
+        edge_lattice_key(lattice, at, axis) * MOST_EDGE_CROSSINGS + (crossing - found.items);
+    LIST_ADD(&brick->crossings,
+             (EdgeCrossing){point, vertex_of(crossing->normal),
+                            crossing_surface(lattice->solid_set, crossing), crossing->enters, key});
   }
 }
 
-int edge_lattice_edge(EdgeLattice *lattice, const int64_t at[AXES], int axis, int64_t *first) {
-  const int64_t key = edge_lattice_key(lattice, at, axis), radix = MOST_EDGE_CROSSINGS + 1;
-  int64_t entry = index_map_find(&lattice->edges, key);
-  if (entry == NO_INDEX) {
-    const int64_t before = lattice->crossings.count;
-    if (!axis_is_flat(&lattice->solid_set->config->grid.axis[axis]))
-      add_crossings(lattice, at, axis);
-    entry = before * radix + lattice->crossings.count - before;
-    index_map_add(&lattice->edges, key, entry);
+int brick_edge(BrickEdges *brick, const int64_t at[AXES], int axis, int64_t *first) {
+  const int radix = MOST_EDGE_CROSSINGS + 1;
+  int *entry = &brick->edges[brick_node(brick, at)][axis];
+  if (*entry == 0) {
+    const int64_t before = brick->crossings.count;
+    if (!axis_is_flat(&brick->lattice.solid_set->config->grid.axis[axis]))
+      add_crossings(brick, at, axis);
+    *entry = (int)(1 + before * radix + brick->crossings.count - before);
   }
-  *first = entry / radix;
-  return (int)(entry % radix);
+  *first = (*entry - 1) / radix;
+  return (*entry - 1) % radix;
 }
