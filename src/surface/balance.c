@@ -130,6 +130,7 @@ static void find_motion(const SurfaceMesh *mesh, const Survey *survey, Wrench la
                         double motion[2 * AXES]) {
   SmallSystem system = {2 * AXES};
   memcpy(system.rhs, &lack, sizeof lack);
+#pragma omp parallel for if (mesh->points.count >= POINTS_WORTH_THREADS)
   for (int mode = 0; mode < 2 * AXES; mode++) {
     double trial[2 * AXES] = {0};
     Wrench response = {{{0}}, {{0}}};

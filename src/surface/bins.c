@@ -52,9 +52,10 @@ static int compare_spots(const void *one, const void *other) {
 
 void spots_sort(const Grid *grid, Spot *spots, int64_t count) {
   const Box box = box_of_bins(grid);
+#pragma omp parallel for if (count >= POINTS_WORTH_THREADS)
   for (int64_t n = 0; n < count; n++)
     spots[n].bin = box_position(box, bin_of(box, spots[n].place).at);
-  if (count > 1) qsort(spots, (size_t)count, sizeof *spots, compare_spots);
+  sort_items(spots, count, sizeof *spots, compare_spots);
 }
 
 // The numbers of periods by which a place can be moved, and stay within reach of the box.
@@ -72,9 +73,10 @@ static Box images_of(const Grid *grid, Vertex place) {
 Status bins_create(Bins *bins, const Grid *grid, Spot *spots, int64_t count, Arena *arena,
                    Error *error) {
   spots_sort(grid, spots, count);
-  *bins = (Bins){spots, count, box_of_bins(grid), spots, .last_bin = -1};
-  for (int64_t n = 0; n < count; n++)
-    bins->searched_count += box_cells(images_of(grid, spots[n].place));
+  int64_t searched_count = 0;
+#pragma omp parallel for reduction(+ : searched_count) if (count >= POINTS_WORTH_THREADS)
+  for (int64_t n = 0; n < count; n++) searched_count += box_cells(images_of(grid, spots[n].place));
+  *bins = (Bins){spots, count, box_of_bins(grid), spots, searched_count, .last_bin = -1};
   if (bins->searched_count == count) return STATUS_OK;
   TRY_ALLOC(arena, bins->searched, bins->searched_count, error);
   Spot *image = bins->searched;

@@ -9,6 +9,9 @@
 // A search finds all points within this many cells.
 enum { BIN_CELLS = 3 };
 
+// Threads take the searches in batches of this size, since their costs differ.
+enum { SEARCH_BATCH = 256 };
+
 // A point of a surface, or what belongs to one.
 typedef struct {
   Vertex place, normal; // the normal is zero on a wire, whose sides the grid cannot tell apart

@@ -2,8 +2,6 @@
 
 #include "surface/bricks.h"
 
-enum { SAMPLES_WORTH_THREADS = 2000 };
-
 typedef struct {
   SurfaceMesh *mesh;
   const EdgeLattice *lattice;
@@ -116,7 +114,7 @@ static void add_to_mesh(Contour *contour, Index3 cube) {
 static Status find_mesh(Contour *contour, const WallSample *samples, int64_t count) {
   const EdgeLattice *lattice = contour->lattice;
   const Grid *grid = &lattice->solid_set->config->grid;
-  const bool is_shared = count >= SAMPLES_WORTH_THREADS;
+  const bool is_shared = count >= POINTS_WORTH_THREADS;
   Index3 *cells;
   TRY_ALLOC(&contour->arena, cells, count, contour->error);
 #pragma omp parallel for if (is_shared)

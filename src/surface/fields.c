@@ -59,6 +59,7 @@ static Status find_contour(Job *job) {
 static Status triangulate(Job *job) {
   SurfaceFields *fields = job->fields;
   TRY(find_contour(job));
+#pragma omp parallel for if (fields->mesh.points.count >= POINTS_WORTH_THREADS)
   for (int64_t n = 0; n < fields->mesh.points.count; n++) {
     double *at = fields->mesh.points.items[n].at;
     for (int axis = 0; axis < AXES; axis++)
@@ -92,27 +93,27 @@ static bool is_on_flap(const SurfaceMesh *mesh, int64_t point) {
 static Status drop_dry_triangles(Job *job, Arena *scratch) {
   const Grid *grid = &job->flow->config->grid;
   SurfaceMesh *mesh = &job->fields->mesh;
+  const int64_t *shells = mesh->shells.items;
   Remap remap;
   Placed placed;
   double *votes;
   bool *is_wet;
   TRY_ALLOC(scratch, votes, mesh->points.count, job->error);
   TRY_ALLOC(scratch, is_wet, mesh->points.count, job->error);
-  TRY(remap_create(&remap, &job->flow->domain.level, mesh, scratch, job->error));
+  TRY(remap_create(&remap, grid, mesh, scratch, job->error));
   TRY(remap_place(&remap, &job->cells, &placed, scratch));
   for (int64_t n = 0; n < job->cells.count; n++)
-    if (placed.anchors[n].point != NO_ANCHOR) votes[mesh_shell_of(mesh, placed.anchors[n].point)]++;
+    if (placed.anchors[n].point != NO_ANCHOR) votes[shells[placed.anchors[n].point]]++;
   for (int64_t n = 0; n < mesh->points.count; n++) {
     const Spot *point = &remap.points.spots[n];
-    votes[mesh_shell_of(mesh, point->index)] -=
-        is_periodic_copy(grid, point) ? 1 : LEAST_CELLS_A_POINT;
+    votes[shells[point->index]] -= is_periodic_copy(grid, point) ? 1 : LEAST_CELLS_A_POINT;
   }
+#pragma omp parallel for firstprivate(placed) schedule(dynamic, SEARCH_BATCH)
   for (int64_t n = 0; n < mesh->points.count; n++) {
     const Spot *point = &remap.points.spots[n];
-    is_wet[point->index] =
-        (votes[mesh_shell_of(mesh, point->index)] > 0 || mesh_is_wire(mesh, point->index)) &&
-        remap_reaches(&placed, point) && !is_periodic_copy(grid, point) &&
-        !is_on_flap(mesh, point->index);
+    is_wet[point->index] = (votes[shells[point->index]] > 0 || mesh_is_wire(mesh, point->index)) &&
+                           remap_reaches(&placed, point) && !is_periodic_copy(grid, point) &&
+                           !is_on_flap(mesh, point->index);
   }
   return mesh_measure(mesh, is_wet, &job->fields->arena, job->error);
 }
@@ -122,20 +123,21 @@ static Status find_mesh(Job *job) {
   const Case *config = job->flow->config;
   TRY(triangulate(job));
   TRY(drop_dry_triangles(job, &job->scratch));
+  TRY(mesh_find_centres(&fields->mesh, &fields->arena, job->error));
   const int64_t count = fields->mesh.points.count;
   TRY_ALLOC(&fields->arena, fields->pressure, count, job->error);
   TRY_ALLOC(&fields->arena, fields->shear, count, job->error);
   TRY_ALLOC(&fields->arena, fields->scalars, count * config->scalars.count, job->error);
   TRY_ALLOC(&fields->arena, fields->fluxes, count * config->scalars.count, job->error);
   if (surface_has_y_plus(config)) TRY_ALLOC(&fields->arena, fields->y_plus, count, job->error);
-  return remap_create(&job->remap, &job->flow->domain.level, &fields->mesh, &fields->arena,
-                      job->error);
+  return remap_create(&job->remap, &config->grid, &fields->mesh, &fields->arena, job->error);
 }
 
 // y+ = sqrt(tau / rho) y / nu, half a cell from a wall that has no law of the wall
 static void find_y_plus_from_shear(const Job *job) {
   const Case *config = job->flow->config;
   const SurfaceMesh *mesh = &job->fields->mesh;
+#pragma omp parallel for if (job->remap.points.count >= POINTS_WORTH_THREADS)
   for (int64_t n = 0; n < job->remap.points.count; n++) {
     const Spot *point = &job->remap.points.spots[n];
     if (samples_have_y_plus(config) && !mesh_is_wire(mesh, point->index)) continue;
@@ -163,6 +165,7 @@ static Status find_stresses(Job *job) {
   TRY(remap_spread(&job->remap, &forces, AXES, (double *)fields->shear));
   TRY(tubes_divide_drag(&fields->mesh, config->fluid.viscosity, samples_have_y_plus(config),
                         fields->shear, &job->scratch, job->error));
+#pragma omp parallel for if (fields->mesh.points.count >= POINTS_WORTH_THREADS)
   for (int64_t n = 0; n < fields->mesh.points.count; n++) {
     const Vertex normal = mesh_normal(&fields->mesh, n);
     const double across = inner(fields->shear[n], normal);

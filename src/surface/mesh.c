@@ -1,6 +1,11 @@
 #include "surface/mesh.h"
 
+#include <omp.h>
+
 #include "base/union_find.h"
+#include "parallel/tasks.h"
+
+enum { DROPPED = -1 };
 
 int64_t mesh_add_point(SurfaceMesh *mesh, Vertex point) {
   const int64_t index = mesh->points.count;
@@ -15,10 +20,6 @@ Status mesh_check(const SurfaceMesh *mesh, Error *error) {
   return LIST_CHECK(&mesh->triangles, error);
 }
 
-int64_t mesh_shell_of(const SurfaceMesh *mesh, int64_t point) {
-  return union_find_root(mesh->shells.items, point);
-}
-
 void mesh_connect(SurfaceMesh *mesh, int64_t one, int64_t other) {
   if (max_int(one, other) < mesh->shells.count) union_find_join(mesh->shells.items, one, other);
 }
@@ -31,13 +32,18 @@ Vertex mesh_area_vector(const SurfaceMesh *mesh, MeshTriangle triangle) {
 
 // Leaves 1 in `numbers` for each point that is still used.
 static void drop_triangles(SurfaceMesh *mesh, const bool *is_wanted, int64_t *numbers) {
+#pragma omp parallel for if (mesh->triangles.count >= POINTS_WORTH_THREADS)
+  for (int64_t n = 0; n < mesh->triangles.count; n++) {
+    MeshTriangle *triangle = &mesh->triangles.items[n];
+    bool is_kept = norm(mesh_area_vector(mesh, *triangle)) > 0;
+    for (int corner = 0; corner < 3 && is_wanted; corner++)
+      is_kept &= is_wanted[triangle->corners[corner]];
+    if (!is_kept) triangle->corners[0] = DROPPED;
+  }
   int64_t kept = 0;
   for (int64_t n = 0; n < mesh->triangles.count; n++) {
     const MeshTriangle triangle = mesh->triangles.items[n];
-    bool is_kept = norm(mesh_area_vector(mesh, triangle)) > 0;
-    for (int corner = 0; corner < 3 && is_wanted; corner++)
-      is_kept &= is_wanted[triangle.corners[corner]];
-    if (!is_kept) continue;
+    if (triangle.corners[0] == DROPPED) continue;
     for (int corner = 0; corner < 3; corner++) numbers[triangle.corners[corner]] = 1;
     mesh->triangles.items[kept++] = triangle;
   }
@@ -47,7 +53,8 @@ static void drop_triangles(SurfaceMesh *mesh, const bool *is_wanted, int64_t *nu
 // Leaves the points' new indices in `numbers`. `firsts` has a zero for each point.
 static void drop_points(SurfaceMesh *mesh, int64_t *numbers, int64_t *firsts) {
   int64_t kept = 0, of_wires = 0;
-  for (int64_t n = 0; n < mesh->points.count; n++) mesh->shells.items[n] = mesh_shell_of(mesh, n);
+  for (int64_t n = 0; n < mesh->points.count; n++)
+    mesh->shells.items[n] = union_find_root(mesh->shells.items, n);
   for (int64_t n = 0; n < mesh->points.count; n++) {
     if (!numbers[n]) continue;
     int64_t *first = &firsts[mesh->shells.items[n]];
@@ -61,16 +68,49 @@ static void drop_points(SurfaceMesh *mesh, int64_t *numbers, int64_t *firsts) {
   mesh->points.count = mesh->shells.count = kept;
 }
 
-static void find_centres(const SurfaceMesh *mesh) {
-  const Vertex *points = mesh->points.items;
-  for (int64_t n = 0; n < mesh->points.count; n++) mesh->centres[n] = points[n];
+INLINE bool is_in(Batch points, int64_t point) {
+  return (uint64_t)(point - points.first) < (uint64_t)(points.end - points.first);
+}
+
+INLINE bool touches(Batch points, const int64_t corners[3]) {
+  return is_in(points, corners[0]) || is_in(points, corners[1]) || is_in(points, corners[2]);
+}
+
+// Each thread passes over all triangles and adds to its own points, so the sums keep their order.
+static void sum_at_points(SurfaceMesh *mesh, Task *task) {
+  const int64_t count = mesh->points.count, share = divide_up(count, omp_get_max_threads());
+  tasks_run((Tasks){task, mesh, count, max_int(share, POINTS_WORTH_THREADS)});
+}
+
+static void sum_areas(void *worker, void *context, Batch own) {
+  (void)worker;
+  const SurfaceMesh *mesh = context;
   for (int64_t n = 0; n < mesh->triangles.count; n++) {
     const int64_t *corners = mesh->triangles.items[n].corners;
+    if (!touches(own, corners)) continue;
+    const Vertex third = times(1. / 3, mesh_area_vector(mesh, mesh->triangles.items[n]));
+    for (int corner = 0; corner < 3; corner++) {
+      if (!is_in(own, corners[corner])) continue;
+      mesh->areas[corners[corner]] += norm(third);
+      mesh->area_vectors[corners[corner]] = plus(mesh->area_vectors[corners[corner]], 1, third);
+    }
+  }
+}
+
+static void sum_centres(void *worker, void *context, Batch own) {
+  (void)worker;
+  const SurfaceMesh *mesh = context;
+  const Vertex *points = mesh->points.items;
+  for (int64_t n = own.first; n < own.end; n++) mesh->centres[n] = points[n];
+  for (int64_t n = 0; n < mesh->triangles.count; n++) {
+    const int64_t *corners = mesh->triangles.items[n].corners;
+    if (!touches(own, corners)) continue;
     const double area = norm(mesh_area_vector(mesh, mesh->triangles.items[n]));
     for (int pair = 0; pair < 3 * 3; pair++) {
-      const int64_t own = corners[pair / 3], other = corners[pair % 3];
-      mesh->centres[own] =
-          plus(mesh->centres[own], area / 12 / mesh->areas[own], minus(points[other], points[own]));
+      const int64_t point = corners[pair / 3], other = corners[pair % 3];
+      if (is_in(own, point))
+        mesh->centres[point] = plus(mesh->centres[point], area / 12 / mesh->areas[point],
+                                    minus(points[other], points[point]));
     }
   }
 }
@@ -83,17 +123,18 @@ Status mesh_measure(SurfaceMesh *mesh, const bool *is_wanted, Arena *arena, Erro
   drop_points(mesh, numbers, firsts);
   TRY_ALLOC(arena, mesh->areas, mesh->points.count, error);
   TRY_ALLOC(arena, mesh->area_vectors, mesh->points.count, error);
+#pragma omp parallel for if (mesh->triangles.count >= POINTS_WORTH_THREADS)
   for (int64_t n = 0; n < mesh->triangles.count; n++) {
     int64_t *corners = mesh->triangles.items[n].corners;
     for (int corner = 0; corner < 3; corner++) corners[corner] = numbers[corners[corner]];
-    const Vertex third = times(1. / 3, mesh_area_vector(mesh, mesh->triangles.items[n]));
-    for (int corner = 0; corner < 3; corner++) {
-      mesh->areas[corners[corner]] += norm(third);
-      mesh->area_vectors[corners[corner]] = plus(mesh->area_vectors[corners[corner]], 1, third);
-    }
   }
+  sum_at_points(mesh, sum_areas);
+  return STATUS_OK;
+}
+
+Status mesh_find_centres(SurfaceMesh *mesh, Arena *arena, Error *error) {
   TRY_ALLOC(arena, mesh->centres, mesh->points.count, error);
-  find_centres(mesh);
+  sum_at_points(mesh, sum_centres);
   return STATUS_OK;
 }
 

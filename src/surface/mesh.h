@@ -15,8 +15,8 @@ typedef struct {
   LIST_OF(int64_t) shells; // for each point, as a forest of base/union_find.h
   LIST_OF(MeshTriangle) triangles;
   int64_t wire_points; // the last ones
-  // From mesh_measure: for each point, a third of the areas and area vectors of its triangles,
-  // and the centre at which its value acts if values are linear on them.
+  // For each point: a third of the areas and area vectors of its triangles, and the centre at which
+  // its value acts if values are linear on them.
   double *areas;
   Vertex *area_vectors, *centres;
 } SurfaceMesh;
@@ -24,13 +24,16 @@ typedef struct {
 int64_t mesh_add_point(SurfaceMesh *mesh, Vertex point);
 Status mesh_check(const SurfaceMesh *mesh, Error *error);
 
-// Says that two points belong to one connected surface, and returns the first point of a point's.
+// Says that two points belong to one connected surface.
 void mesh_connect(SurfaceMesh *mesh, int64_t one, int64_t other);
-int64_t mesh_shell_of(const SurfaceMesh *mesh, int64_t point);
 
 // Keeps the triangles that have an area and whose corners are all wanted, and their points. It
-// then finds the points' areas. `is_wanted` may be NULL for all.
+// then finds the points' areas, and leaves in `shells` the first point of each one's. `is_wanted`
+// may be NULL for all.
 Status mesh_measure(SurfaceMesh *mesh, const bool *is_wanted, Arena *arena, Error *error);
+
+// The mesh must be measured.
+Status mesh_find_centres(SurfaceMesh *mesh, Arena *arena, Error *error);
 
 Vertex mesh_area_vector(const SurfaceMesh *mesh, MeshTriangle triangle);
 

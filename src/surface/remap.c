@@ -14,7 +14,7 @@ static const double SPLINTER_SHARE = 0.15;
 
 static const Vertex NO_NORMAL = {{0}};
 
-enum { SCALING_PASSES = 3 };
+enum { SCALING_PASSES = 3, LANES = 4 };
 
 INLINE double spread_weight(const Spot *one, const Spot *other) {
   const double squared = squared_distance(one, other);
@@ -22,15 +22,66 @@ INLINE double spread_weight(const Spot *one, const Spot *other) {
                                                  : 0;
 }
 
-// The integral of w b over the surface around a spot. `nodes` is the thread's own copy.
-static double weighted_area(const Remap *remap, Bins *nodes, const Spot *spot) {
-  double sum = 0;
-  bins_search(nodes, spot->place);
-  FOR_EACH_NEAR(node, nodes) {
-    const double weight = spread_weight(spot, node);
-    if (weight > 0) sum += weight * remap->weights[node->index];
+// Spots of one bin, whose sums over the same nodes are found at once with vector instructions.
+typedef struct {
+  double place[AXES][LANES], normal[AXES][LANES], sums[LANES];
+} Lanes;
+
+// Adds spread_weight times `area`, where neither the node nor any spot is on a wire.
+INLINE void add_to_lanes(Lanes *lanes, const Spot *node, double area) {
+  const double *place = node->place.at, *normal = node->normal.at;
+#pragma omp simd
+  for (int n = 0; n < LANES; n++) {
+    const double x = lanes->place[0][n] - place[0], y = lanes->place[1][n] - place[1],
+                 z = lanes->place[2][n] - place[2];
+    const double cosine = lanes->normal[0][n] * normal[0] + lanes->normal[1][n] * normal[1] +
+                          lanes->normal[2][n] * normal[2];
+    const double weight = bump(x * x + y * y + z * z, SPREAD_RADIUS) * facing_of_walls(cosine);
+    lanes->sums[n] += weight > 0 ? weight * area : 0;
   }
-  return sum;
+}
+
+// For at most LANES spots of one bin. `nodes` is the thread's own copy.
+static void find_areas_in_bin(const Remap *remap, Bins *nodes, const Spot *spots, int count,
+                              double *areas) {
+  Lanes lanes = {0};
+  bool has_wire = false;
+  for (int n = 0; n < count; n++) {
+    has_wire |= is_on_wire(&spots[n]);
+    for (int axis = 0; axis < AXES; axis++) {
+      lanes.place[axis][n] = spots[n].place.at[axis];
+      lanes.normal[axis][n] = spots[n].normal.at[axis];
+    }
+  }
+  bins_search(nodes, spots->place);
+  FOR_EACH_NEAR(node, nodes) {
+    const double area = remap->weights[node->index];
+    if (!has_wire && !is_on_wire(node)) {
+      add_to_lanes(&lanes, node, area);
+      continue;
+    }
+    for (int n = 0; n < count; n++) {
+      const double weight = spread_weight(&spots[n], node);
+      if (weight > 0) lanes.sums[n] += weight * area;
+    }
+  }
+  for (int n = 0; n < count; n++) areas[spots[n].index] = lanes.sums[n];
+}
+
+// The integral of w b over the surface around each spot, by the spots' indices.
+static void find_weighted_areas(const Remap *remap, const Bins *around, double *areas) {
+  Bins nodes = remap->nodes;
+#pragma omp parallel for firstprivate(nodes) schedule(dynamic)
+  for (int64_t first = 0; first < around->count; first += SEARCH_BATCH) {
+    const Spot *spots = around->spots + first,
+               *end = around->spots + min_int(first + SEARCH_BATCH, around->count);
+    while (spots < end) {
+      int count = 1;
+      while (count < LANES && spots + count < end && spots[count].bin == spots->bin) count++;
+      find_areas_in_bin(remap, &nodes, spots, count, areas);
+      spots += count;
+    }
+  }
 }
 
 // The nodes of the quadrature are the points, and then the triangles' centroids.
@@ -40,7 +91,9 @@ static Status find_nodes(Remap *remap) {
   Spot *nodes;
   TRY_ALLOC(remap->arena, nodes, count, remap->error);
   TRY_ALLOC(remap->arena, remap->weights, count, remap->error);
-  memcpy(nodes, remap->points.spots, (size_t)points * sizeof *nodes);
+#pragma omp parallel for if (points >= POINTS_WORTH_THREADS)
+  for (int64_t n = 0; n < points; n++) nodes[n] = remap->points.spots[n];
+#pragma omp parallel for if (mesh->triangles.count >= POINTS_WORTH_THREADS)
   for (int64_t n = 0; n < mesh->triangles.count; n++) {
     const MeshTriangle triangle = mesh->triangles.items[n];
     Vertex centroid = {{0}};
@@ -60,8 +113,10 @@ static Status find_nodes(Remap *remap) {
 static void find_weights(const Remap *remap) {
   const SurfaceMesh *mesh = remap->mesh;
   const double *scales = remap->scales;
+#pragma omp parallel for if (mesh->points.count >= POINTS_WORTH_THREADS)
   for (int64_t n = 0; n < mesh->points.count; n++)
     remap->weights[n] = 0.25 * mesh->areas[n] * scales[n];
+#pragma omp parallel for if (mesh->triangles.count >= POINTS_WORTH_THREADS)
   for (int64_t n = 0; n < mesh->triangles.count; n++) {
     const int64_t *corners = mesh->triangles.items[n].corners;
     remap->weights[mesh->points.count + n] =
@@ -75,29 +130,28 @@ static void find_weights(const Remap *remap) {
 static Status find_scales(Remap *remap) {
   TRY(find_nodes(remap));
   TRY_ALLOC(remap->arena, remap->scales, remap->points.count, remap->error);
+  double *areas;
+  TRY_ALLOC(remap->arena, areas, remap->points.count, remap->error);
   for (int64_t n = 0; n < remap->points.count; n++) remap->scales[n] = 1;
   find_weights(remap);
-  Bins nodes = remap->nodes;
   for (int pass = 0; pass < SCALING_PASSES; pass++) {
-#pragma omp parallel for firstprivate(nodes) num_threads(remap->threads)
-    for (int64_t n = 0; n < remap->points.count; n++) {
-      double *scale = &remap->scales[remap->points.spots[n].index];
-      *scale = sqrt(*scale / weighted_area(remap, &nodes, &remap->points.spots[n]));
-    }
+    find_weighted_areas(remap, &remap->points, areas);
+    for (int64_t n = 0; n < remap->points.count; n++)
+      remap->scales[n] = sqrt(remap->scales[n] / areas[n]);
     find_weights(remap);
   }
   return STATUS_OK;
 }
 
-Status remap_create(Remap *remap, const Level *level, const SurfaceMesh *mesh, Arena *arena,
+Status remap_create(Remap *remap, const Grid *grid, const SurfaceMesh *mesh, Arena *arena,
                     Error *error) {
-  const Grid *grid = &level->shape.grid;
   Spot *spots;
   TRY_ALLOC(arena, spots, mesh->points.count, error);
+#pragma omp parallel for if (mesh->points.count >= POINTS_WORTH_THREADS)
   for (int64_t n = 0; n < mesh->points.count; n++)
     spots[n] = (Spot){place_of(grid, mesh->points.items[n]),
                       mesh_is_wire(mesh, n) ? NO_NORMAL : mesh_normal(mesh, n), n};
-  *remap = (Remap){grid, mesh, level->world->threads, .arena = arena, .error = error};
+  *remap = (Remap){grid, mesh, .arena = arena, .error = error};
   return bins_create(&remap->points, grid, spots, mesh->points.count, arena, error);
 }
 
@@ -114,8 +168,8 @@ static double least_area_for(const Remap *remap, const Bins *points, const Spot 
   if (sample->area > 0 || sample->of_wire != 0) return 0;
   double largest = 0;
   FOR_EACH_NEAR(point, points) {
-    if (squared_distance(spot, point) < FIT_RADIUS * FIT_RADIUS)
-      largest = fmax(largest, remap->mesh->areas[point->index]);
+    const double area = remap->mesh->areas[point->index];
+    if (area > largest && squared_distance(spot, point) < FIT_RADIUS * FIT_RADIUS) largest = area;
   }
   return SPLINTER_SHARE * largest;
 }
@@ -158,12 +212,13 @@ Status remap_place(const Remap *remap, const WallSamples *samples, Placed *place
   *placed = (Placed){samples, .arena = arena};
   TRY_ALLOC(arena, spots, samples->count, remap->error);
   TRY_ALLOC(arena, placed->anchors, samples->count, remap->error);
+#pragma omp parallel for if (samples->count >= POINTS_WORTH_THREADS)
   for (int64_t n = 0; n < samples->count; n++)
     spots[n] = (Spot){place_of(remap->grid, vertex_of(samples->items[n].position)),
                       unit(vertex_of(samples->items[n].normal)), n};
   spots_sort(remap->grid, spots, samples->count);
   Bins points = remap->points;
-#pragma omp parallel for firstprivate(points) num_threads(remap->threads)
+#pragma omp parallel for firstprivate(points) schedule(dynamic, SEARCH_BATCH)
   for (int64_t n = 0; n < samples->count; n++)
     placed->anchors[spots[n].index] =
         move_onto_surface(remap, &points, &spots[n], &samples->items[spots[n].index]);
@@ -213,7 +268,7 @@ static double fit_at(const Remap *remap, Placed *placed, int value, const Spot *
 
 void remap_fit(const Remap *remap, const Placed *placed, int value, double *field) {
   Placed own = *placed;
-#pragma omp parallel for firstprivate(own) num_threads(remap->threads)
+#pragma omp parallel for firstprivate(own) schedule(dynamic, SEARCH_BATCH)
   for (int64_t n = 0; n < remap->points.count; n++)
     field[remap->points.spots[n].index] = fit_at(remap, &own, value, &remap->points.spots[n]);
 }
@@ -222,15 +277,13 @@ void remap_fit(const Remap *remap, const Placed *placed, int value, double *fiel
 Status remap_spread(Remap *remap, const Placed *placed, int components, double *field) {
   if (placed->feet.count == 0) return STATUS_OK;
   if (!remap->scales) TRY(find_scales(remap));
-  Bins nodes = remap->nodes, feet = placed->feet;
+  Bins feet = placed->feet;
   double *shares;
   TRY_ALLOC(placed->arena, shares, placed->samples->count, remap->error);
-#pragma omp parallel for firstprivate(nodes) num_threads(remap->threads)
-  for (int64_t n = 0; n < feet.count; n++) {
-    const double area = weighted_area(remap, &nodes, &feet.spots[n]);
-    shares[feet.spots[n].index] = area > 0 ? 1 / area : 0;
-  }
-#pragma omp parallel for firstprivate(feet) num_threads(remap->threads)
+  find_weighted_areas(remap, &feet, shares);
+  for (int64_t n = 0; n < placed->samples->count; n++)
+    shares[n] = shares[n] > 0 ? 1 / shares[n] : 0;
+#pragma omp parallel for firstprivate(feet) schedule(dynamic, SEARCH_BATCH)
   for (int64_t n = 0; n < remap->points.count; n++) {
     const Spot *point = &remap->points.spots[n];
     bins_search(&feet, point->place);

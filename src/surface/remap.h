@@ -10,7 +10,6 @@
 typedef struct {
   const Grid *grid;
   const SurfaceMesh *mesh;
-  int threads;
   Bins points;
   // Once anything has been spread: the nodes of a quadrature with their weights, and the points'
   // scales.
@@ -21,7 +20,7 @@ typedef struct {
 } Remap;
 
 // The mesh must be measured.
-Status remap_create(Remap *remap, const Level *level, const SurfaceMesh *mesh, Arena *arena,
+Status remap_create(Remap *remap, const Grid *grid, const SurfaceMesh *mesh, Arena *arena,
                     Error *error);
 
 enum { NO_ANCHOR = -1 };
@@ -41,7 +40,8 @@ typedef struct {
 
 Status remap_place(const Remap *remap, const WallSamples *samples, Placed *placed, Arena *arena);
 
-// Whether a point has a sample close by, on its own side.
+// Whether a point has a sample close by, on its own side. Each thread needs its own copy of
+// `placed`.
 bool remap_reaches(Placed *placed, const Spot *point);
 
 // Interpolates one of the values of cells' samples, which must reach all points.

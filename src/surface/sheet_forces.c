@@ -40,12 +40,25 @@ static double mean_of_sides(const Remap *remap, Bins *points, const Spot *foot,
   return total > 0 ? sum / total : NAN;
 }
 
-// Gives a point's force to the cells of its fit. `means` is NAN for those that are not a sheet's.
-static void share_out(const SurfaceMesh *mesh, Placed *cells, const Spot *point, double pressure,
-                      const double *means, Vertex *forces) {
-  double total = 0;
+// The sum of the weights of a point's fit, or 0 if it has no cell of a sheet, whose `means` alone
+// are not NAN.
+static double total_weight(const SurfaceMesh *mesh, Placed *cells, const Spot *point,
+                           const double *means) {
+  bool has_sheet = false;
   bins_search(&cells->feet, point->place);
-  FOR_EACH_NEAR(foot, &cells->feet) total += fit_weight(mesh, cells->samples, foot, point);
+  FOR_EACH_NEAR(foot, &cells->feet) has_sheet |= !isnan(means[foot->index]);
+  if (!has_sheet) return 0;
+  double total = 0;
+  FOR_EACH_NEAR(foot, &cells->feet)
+  total += fit_weight(mesh, cells->samples, foot, point);
+  return total;
+}
+
+// Gives a point's force to the cells of its fit that are a sheet's.
+static void share_out(const SurfaceMesh *mesh, Placed *cells, const Spot *point, double pressure,
+                      double total, const double *means, Vertex *forces) {
+  if (total == 0) return;
+  bins_search(&cells->feet, point->place);
   FOR_EACH_NEAR(foot, &cells->feet) {
     const int64_t n = foot->index;
     const double weight = isnan(means[n]) ? 0 : fit_weight(mesh, cells->samples, foot, point);
@@ -74,25 +87,33 @@ static void spread_over_sides(const Remap *remap, Bins *points, Spot foot, Verte
   }
 }
 
-static void take_from_faces(const Remap *remap, const Placed *faces, Vertex *stress) {
+static Status take_from_faces(const Remap *remap, const Placed *faces, Vertex *stress) {
   Bins points = remap->points;
+  bool *are_on_sheet;
+  TRY_ALLOC(faces->arena, are_on_sheet, faces->feet.count, remap->error);
+#pragma omp parallel for firstprivate(points) schedule(dynamic, SEARCH_BATCH)
+  for (int64_t n = 0; n < faces->feet.count; n++)
+    are_on_sheet[n] = is_on_sheet(remap, &points, faces, n);
   for (int64_t n = 0; n < faces->feet.count; n++) {
-    if (!is_on_sheet(remap, &points, faces, n)) continue;
+    if (!are_on_sheet[n]) continue;
     const Spot foot = on_surface(remap, faces, n);
     double *force = faces->samples->items[foot.index].value;
     const Vertex across = times(dot(force, foot.normal.at), foot.normal);
     spread_over_sides(remap, &points, foot, across, false, stress);
     for (int axis = 0; axis < AXES; axis++) force[axis] -= across.at[axis];
   }
+  return STATUS_OK;
 }
 
 Status sheet_forces_spread(const Remap *remap, Placed *cells, const Placed *faces,
                            const double *pressure, bool are_slabs, Vertex *stress) {
   Bins points = remap->points;
-  double *means;
+  double *means, *totals;
   Vertex *forces;
   TRY_ALLOC(cells->arena, means, cells->samples->count, remap->error);
   TRY_ALLOC(cells->arena, forces, cells->samples->count, remap->error);
+  TRY_ALLOC(cells->arena, totals, points.count, remap->error);
+#pragma omp parallel for firstprivate(points) schedule(dynamic, SEARCH_BATCH)
   for (int64_t n = 0; n < cells->feet.count; n++) {
     const Spot *foot = &cells->feet.spots[n];
     const WallSample *cell = &cells->samples->items[foot->index];
@@ -101,13 +122,17 @@ Status sheet_forces_spread(const Remap *remap, Placed *cells, const Placed *face
     forces[foot->index] =
         times(means[foot->index] - cell->value[SAMPLED_PRESSURE], vertex_of(cell->normal));
   }
-  for (const Spot *point = points.spots; point < points.spots + points.count; point++)
-    share_out(remap->mesh, cells, point, pressure[point->index], means, forces);
+  Placed own = *cells;
+#pragma omp parallel for firstprivate(own) schedule(dynamic, SEARCH_BATCH)
+  for (int64_t n = 0; n < points.count; n++)
+    totals[n] = total_weight(remap->mesh, &own, &points.spots[n], means);
+  for (int64_t n = 0; n < points.count; n++)
+    share_out(remap->mesh, cells, &points.spots[n], pressure[points.spots[n].index], totals[n],
+              means, forces);
   for (int64_t n = 0; n < cells->feet.count; n++) {
     const Spot foot = on_surface(remap, cells, n);
     if (!isnan(means[foot.index]))
       spread_over_sides(remap, &points, foot, forces[foot.index], are_slabs, stress);
   }
-  take_from_faces(remap, faces, stress);
-  return STATUS_OK;
+  return take_from_faces(remap, faces, stress);
 }

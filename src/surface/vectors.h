@@ -3,6 +3,9 @@
 
 #include "shapes/trimesh.h"
 
+// A loop with little work for each point or triangle is shared among threads from this length on.
+enum { POINTS_WORTH_THREADS = 2000 };
+
 INLINE Vertex vertex_of(const double at[AXES]) { return (Vertex){{at[0], at[1], at[2]}}; }
 
 // a + factor b

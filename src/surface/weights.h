@@ -26,13 +26,17 @@ INLINE double bump(double squared, double radius) {
 
 INLINE bool is_on_wire(const Spot *spot) { return dot(spot->normal.at, spot->normal.at) == 0; }
 
-// Faces that meet at a right angle share almost nothing, and opposite faces nothing to speak of. A
-// wire gets the same amount per area all round, and shares nothing with a wall.
+// Faces that meet at a right angle share almost nothing, and opposite faces nothing to speak of.
+INLINE double facing_of_walls(double cosine) {
+  return cosine > 0.1 ? cosine * cosine * cosine : cosine > OPPOSED_COSINE ? 1e-3 : 1e-18;
+}
+
+// A wire gets the same amount per area all round, and shares nothing with a wall.
 INLINE double facing(const Spot *one, const Spot *other) {
   const double cosine = dot(one->normal.at, other->normal.at);
   if (cosine == 0 && (is_on_wire(one) || is_on_wire(other)))
     return is_on_wire(one) == is_on_wire(other) ? 1 : 1e-18;
-  return cosine > 0.1 ? cosine * cosine * cosine : cosine > OPPOSED_COSINE ? 1e-3 : 1e-18;
+  return facing_of_walls(cosine);
 }
 
 // A faint, wide weight reaches the points whose own cells are closed.
