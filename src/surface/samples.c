@@ -31,7 +31,15 @@ typedef struct {
   Sweep sweep;         // over its present stretch
 } Reader;
 
+// Makes room for `count` samples in all, without writing to it.
+static void reserve(WallSamples *samples, int64_t count) {
+  if (count > samples->capacity)
+    samples->items = list_resized(samples->items, count, &samples->capacity, sizeof(WallSample));
+  samples->out_of_memory |= count > samples->capacity;
+}
+
 static void begin_list(Reader *reader, int64_t count) {
+  reserve(reader->samples, reader->samples->count + count);
   reader->done = 0;
   reader->count = count;
   reader->sweep = sweep_over_list(0, PRECISION_DOUBLE);
@@ -41,8 +49,8 @@ static void begin_list(Reader *reader, int64_t count) {
 static bool next_stretch(Reader *reader, Stretch *stretch) {
   WallSamples *samples = reader->samples;
   const int64_t filled = box_cells(reader->sweep.box), before = samples->count;
-  for (int64_t n = 0; n < filled; n++) LIST_ADD(samples, (WallSample){.area = 0});
   if (samples->out_of_memory) return false;
+  samples->count += filled;
   if (filled > 0)
     device_download(reader->flow->domain.level.device, samples->items + before,
                     reader->sampler->buffer, filled * (int64_t)sizeof(WallSample));
@@ -238,8 +246,8 @@ static void drop_zeros(WallSamples *samples) {
 }
 
 static Status make_room(WallSamples *samples, int64_t count, Error *error) {
-  while (samples->count < count && !samples->out_of_memory)
-    LIST_ADD(samples, (WallSample){.area = 0});
+  reserve(samples, count);
+  if (!samples->out_of_memory) samples->count = count;
   return LIST_CHECK(samples, error);
 }
 
