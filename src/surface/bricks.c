@@ -213,7 +213,7 @@ static void visit_cube(Contour *contour, Index3 cube) {
     const Index3 node = index_beside(cube.at, axis, side);
     int64_t first;
     const int found = find_segments(contour, node.at, axis, &first);
-    for (int n = 0; n < found; n++) {
+    for (int n = 0; contour->segments.items && n < found; n++) {
       const Segment own =
           with_bend_points(contour, contour->segments.items[first + n],
                            edge_lattice_key(&contour->edges.lattice, node.at, axis), n);

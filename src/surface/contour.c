@@ -3,13 +3,20 @@
 #include "surface/bricks.h"
 
 typedef struct {
+  Index3 cube;
+  const Brick *brick;
+  const CutCube *cut;
+} TakenCube;
+
+typedef struct {
   SurfaceMesh *mesh;
   const EdgeLattice *lattice;
   int surface;
-  LIST_OF(Brick *) bricks, busy; // all, and those in which cubes wait
+  LIST_OF(Brick) bricks;
+  LIST_OF(int64_t) busy; // the bricks in which cubes wait
   IndexMap brick_numbers, point_numbers;
-  Brick *recent;
-  LIST_OF(Index3) stack; // of the cubes that are still to be added to the mesh
+  Brick *recent;            // the last one that was sought
+  LIST_OF(TakenCube) stack; // of those that are still to be added to the mesh
   Arena arena;
   Error *error;
 } Contour;
@@ -19,23 +26,24 @@ static Brick *brick_of(Contour *contour, Index3 cube) {
   if (contour->recent && brick_holds(contour->recent, cube)) return contour->recent;
   const int64_t key = edge_lattice_key(contour->lattice, brick_corner(cube).at, 0);
   const int64_t number = index_map_find(&contour->brick_numbers, key);
-  contour->recent = number == NO_INDEX ? NULL : contour->bricks.items[number];
+  contour->recent = number == NO_INDEX ? NULL : &contour->bricks.items[number];
   return contour->recent;
 }
 
+static Status add_brick(Contour *contour, Index3 corner) {
+  index_map_add(&contour->brick_numbers, edge_lattice_key(contour->lattice, corner.at, 0),
+                contour->bricks.count);
+  LIST_ADD(&contour->bricks, (Brick){corner});
+  contour->recent = NULL;
+  TRY(LIST_CHECK(&contour->brick_numbers, contour->error));
+  return LIST_CHECK(&contour->bricks, contour->error);
+}
+
 static Status want_cube(Contour *contour, Index3 cube) {
-  Brick *brick = brick_of(contour, cube);
-  if (!brick) {
-    TRY_ALLOC(&contour->arena, brick, 1, contour->error);
-    brick->corner = brick_corner(cube);
-    index_map_add(&contour->brick_numbers, edge_lattice_key(contour->lattice, brick->corner.at, 0),
-                  contour->bricks.count);
-    LIST_ADD(&contour->bricks, brick);
-    TRY(LIST_CHECK(&contour->brick_numbers, contour->error));
-    TRY(LIST_CHECK(&contour->bricks, contour->error));
-  }
+  Brick *brick;
+  while (!(brick = brick_of(contour, cube))) TRY(add_brick(contour, brick_corner(cube)));
   if (*brick_state(brick, cube) != CUBE_UNWANTED) return STATUS_OK;
-  if (brick->waiting.count == 0) LIST_ADD(&contour->busy, brick);
+  if (brick->waiting.count == 0) LIST_ADD(&contour->busy, brick - contour->bricks.items);
   brick_want(brick, cube);
   TRY(LIST_CHECK(&brick->waiting, contour->error));
   return LIST_CHECK(&contour->busy, contour->error);
@@ -48,7 +56,7 @@ static void triangulate_bricks(void *worker, void *context, Batch batch) {
   EdgeLattice lattice = *contour->lattice;
   lattice.solid_set = &own;
   for (int64_t n = batch.first; n < batch.end; n++)
-    brick_triangulate(contour->busy.items[n], lattice, contour->surface);
+    brick_triangulate(&contour->bricks.items[contour->busy.items[n]], lattice, contour->surface);
   solid_set_join(contour->lattice->solid_set, &own, batch.first);
 }
 
@@ -58,28 +66,26 @@ static Status follow_surface(Contour *contour, bool is_shared) {
   tasks_run((Tasks){triangulate_bricks, contour, done, is_shared ? 1 : done});
   TRY(solid_set_status(contour->lattice->solid_set, contour->error));
   for (int64_t n = 0; n < done; n++) {
-    Brick *brick = contour->busy.items[n];
-    TRY(LIST_CHECK(brick, contour->error));
-    while (brick->exits.count > 0)
-      TRY(want_cube(contour, brick->exits.items[--brick->exits.count]));
+    const int64_t own = contour->busy.items[n];
+    TRY(LIST_CHECK(&contour->bricks.items[own], contour->error));
+    const Index3 *exits = contour->bricks.items[own].exits.items;
+    while (contour->bricks.items[own].exits.count > 0)
+      TRY(want_cube(contour, exits[--contour->bricks.items[own].exits.count]));
   }
   contour->busy.count -= done;
   memmove(contour->busy.items, contour->busy.items + done,
-          (size_t)contour->busy.count * sizeof(Brick *));
+          (size_t)contour->busy.count * sizeof *contour->busy.items);
   return STATUS_OK;
-}
-
-static CutCube *cut_cube(Brick *brick, Index3 cube) {
-  const int state = *brick_state(brick, cube);
-  return state >= CUBE_CUT ? &brick->cubes.items[state - CUBE_CUT] : NULL;
 }
 
 static void push_cube(Contour *contour, Index3 cube) {
   if (!box_contains(contour->lattice->cubes, cube.at)) return;
-  CutCube *cut = cut_cube(brick_of(contour, cube), cube);
-  if (!cut || cut->is_taken) return;
+  Brick *brick = brick_of(contour, cube);
+  if (!brick || *brick_state(brick, cube) < CUBE_CUT) return;
+  CutCube *cut = &brick->cubes.items[*brick_state(brick, cube) - CUBE_CUT];
+  if (cut->is_taken) return;
   cut->is_taken = true;
-  LIST_ADD(&contour->stack, cube);
+  LIST_ADD(&contour->stack, (TakenCube){cube, brick, cut});
 }
 
 static int64_t number_of_point(Contour *contour, const CubePoint *point) {
@@ -92,9 +98,9 @@ static int64_t number_of_point(Contour *contour, const CubePoint *point) {
   return number;
 }
 
-static void add_to_mesh(Contour *contour, Index3 cube) {
-  Brick *brick = brick_of(contour, cube);
-  const CutCube *cut = cut_cube(brick, cube);
+static void add_to_mesh(Contour *contour, TakenCube taken) {
+  const Brick *brick = taken.brick;
+  const CutCube *cut = taken.cut;
   int64_t numbers[MOST_CUBE_POINTS];
   for (int n = 0; n < cut->points; n++)
     numbers[n] = number_of_point(contour, &brick->points.items[cut->first_point + n]);
@@ -107,7 +113,7 @@ static void add_to_mesh(Contour *contour, Index3 cube) {
   }
   for (int face = 0; face < AXES * SIDES; face++)
     if (cut->leads_on[face])
-      push_cube(contour, index_beside(cube.at, face / SIDES, outward(face % SIDES)));
+      push_cube(contour, index_beside(taken.cube.at, face / SIDES, outward(face % SIDES)));
 }
 
 // The threads triangulate the bricks. One depth-first search then numbers the points and triangles.
@@ -127,7 +133,7 @@ static Status find_mesh(Contour *contour, const WallSample *samples, int64_t cou
   }
   while (contour->busy.count > 0) TRY(follow_surface(contour, is_shared));
   int64_t left = 0;
-  for (int64_t n = 0; n < contour->bricks.count; n++) left += contour->bricks.items[n]->cubes.count;
+  for (int64_t n = 0; n < contour->bricks.count; n++) left += contour->bricks.items[n].cubes.count;
   for (int64_t n = 0; n < count && left > 0; n++) {
     const Box around = edge_lattice_around(lattice, cells[n].at);
     FOR_EACH_CELL(at, around) push_cube(contour, index_beside(at, 0, 0));
@@ -144,7 +150,7 @@ Status contour_surface(SurfaceMesh *mesh, const EdgeLattice *lattice, int surfac
   Contour contour = {mesh, lattice, surface, .error = error};
   *mesh = (SurfaceMesh){0};
   const Status status = find_mesh(&contour, samples, count);
-  for (int64_t n = 0; n < contour.bricks.count; n++) brick_release(contour.bricks.items[n]);
+  for (int64_t n = 0; n < contour.bricks.count; n++) brick_release(&contour.bricks.items[n]);
   free(contour.bricks.items);
   free(contour.busy.items);
   free(contour.brick_numbers.slots);

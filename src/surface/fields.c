@@ -31,6 +31,8 @@ static const Surface *surface_of(const Job *job) {
   return &job->flow->config->surfaces.items[job->surface];
 }
 
+static int threads_of(const Job *job) { return job->flow->domain.level.world->threads; }
+
 // The loads of a patch include any piece of it that lies in a face of the box, and has no
 // triangles.
 static bool has_all_loads(const Job *job) {
@@ -68,7 +70,7 @@ static Status triangulate(Job *job) {
   }
   tubes_add(&fields->mesh, job->solid_set, job->surface);
   TRY(mesh_check(&fields->mesh, job->error));
-  return mesh_measure(&fields->mesh, NULL, &fields->arena, job->error);
+  return mesh_measure(&fields->mesh, NULL, threads_of(job), &fields->arena, job->error);
 }
 
 // A wall that lies in a periodic face is found at both ends, and is kept at its solid's end.
@@ -115,7 +117,7 @@ static Status drop_dry_triangles(Job *job, Arena *scratch) {
                            remap_reaches(&placed, point) && !is_periodic_copy(grid, point) &&
                            !is_on_flap(mesh, point->index);
   }
-  return mesh_measure(mesh, is_wet, &job->fields->arena, job->error);
+  return mesh_measure(mesh, is_wet, threads_of(job), &job->fields->arena, job->error);
 }
 
 static Status find_mesh(Job *job) {
@@ -123,7 +125,7 @@ static Status find_mesh(Job *job) {
   const Case *config = job->flow->config;
   TRY(triangulate(job));
   TRY(drop_dry_triangles(job, &job->scratch));
-  TRY(mesh_find_centres(&fields->mesh, &fields->arena, job->error));
+  TRY(mesh_find_centres(&fields->mesh, threads_of(job), &fields->arena, job->error));
   const int64_t count = fields->mesh.points.count;
   TRY_ALLOC(&fields->arena, fields->pressure, count, job->error);
   TRY_ALLOC(&fields->arena, fields->shear, count, job->error);

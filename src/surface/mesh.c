@@ -1,7 +1,5 @@
 #include "surface/mesh.h"
 
-#include <omp.h>
-
 #include "base/union_find.h"
 #include "parallel/tasks.h"
 
@@ -77,8 +75,8 @@ INLINE bool touches(Batch points, const int64_t corners[3]) {
 }
 
 // Each thread passes over all triangles and adds to its own points, so the sums keep their order.
-static void sum_at_points(SurfaceMesh *mesh, Task *task) {
-  const int64_t count = mesh->points.count, share = divide_up(count, omp_get_max_threads());
+static void sum_at_points(SurfaceMesh *mesh, int threads, Task *task) {
+  const int64_t count = mesh->points.count, share = divide_up(count, threads);
   tasks_run((Tasks){task, mesh, count, max_int(share, POINTS_WORTH_THREADS)});
 }
 
@@ -115,7 +113,8 @@ static void sum_centres(void *worker, void *context, Batch own) {
   }
 }
 
-Status mesh_measure(SurfaceMesh *mesh, const bool *is_wanted, Arena *arena, Error *error) {
+Status mesh_measure(SurfaceMesh *mesh, const bool *is_wanted, int threads, Arena *arena,
+                    Error *error) {
   int64_t *numbers, *firsts;
   TRY_ALLOC(arena, numbers, mesh->points.count, error);
   TRY_ALLOC(arena, firsts, mesh->points.count, error);
@@ -128,13 +127,13 @@ Status mesh_measure(SurfaceMesh *mesh, const bool *is_wanted, Arena *arena, Erro
     int64_t *corners = mesh->triangles.items[n].corners;
     for (int corner = 0; corner < 3; corner++) corners[corner] = numbers[corners[corner]];
   }
-  sum_at_points(mesh, sum_areas);
+  sum_at_points(mesh, threads, sum_areas);
   return STATUS_OK;
 }
 
-Status mesh_find_centres(SurfaceMesh *mesh, Arena *arena, Error *error) {
+Status mesh_find_centres(SurfaceMesh *mesh, int threads, Arena *arena, Error *error) {
   TRY_ALLOC(arena, mesh->centres, mesh->points.count, error);
-  sum_at_points(mesh, sum_centres);
+  sum_at_points(mesh, threads, sum_centres);
   return STATUS_OK;
 }
 

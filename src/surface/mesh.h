@@ -30,10 +30,11 @@ void mesh_connect(SurfaceMesh *mesh, int64_t one, int64_t other);
 // Keeps the triangles that have an area and whose corners are all wanted, and their points. It
 // then finds the points' areas, and leaves in `shells` the first point of each one's. `is_wanted`
 // may be NULL for all.
-Status mesh_measure(SurfaceMesh *mesh, const bool *is_wanted, Arena *arena, Error *error);
+Status mesh_measure(SurfaceMesh *mesh, const bool *is_wanted, int threads, Arena *arena,
+                    Error *error);
 
 // The mesh must be measured.
-Status mesh_find_centres(SurfaceMesh *mesh, Arena *arena, Error *error);
+Status mesh_find_centres(SurfaceMesh *mesh, int threads, Arena *arena, Error *error);
 
 Vertex mesh_area_vector(const SurfaceMesh *mesh, MeshTriangle triangle);
 

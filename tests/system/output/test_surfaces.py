@@ -216,6 +216,14 @@ def test_the_files_are_the_same_on_three_ranks_and_across_a_restart(flowsolve, c
         assert_integrals_match(parts, name)
 
 
+def test_a_surface_that_threads_share_is_the_same_as_on_one(flowsolve):
+    case = STREAM | transient(max_steps=1) | {"grid.cells": "48 24 24"}
+    case |= cylinder("pipe", "1 0.5 0.5", 0.4, "x", invert="yes")
+    one, three = (flowsolve.run(case, threads=n, output=f"on_{n}") for n in (1, 3))
+    assert len(flowpost.surface(one.folder, "pipe").points) > 2000  # POINTS_WORTH_THREADS
+    assert fingerprints(three.folder / "surfaces") == fingerprints(one.folder / "surfaces")
+
+
 def test_the_key_chooses_the_solids_and_other_files_are_left_alone(flowsolve):
     case = STREAM | BALL | sphere("other", "1.5 0.5 0.5", 0.2) | sphere("away", "9 9 9", 1)
     case |= transient(max_steps=1) | {"output.every_steps": 1}
