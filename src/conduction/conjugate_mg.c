@@ -295,7 +295,10 @@ bool conjugate_mg_correct(ConjugateMg *solver, const ConjugateProblem *problem, 
   level_copy(level, result.of, solver->shadow.of, MEDIA);
   level_copy(level, result.of, solver->direction.of, MEDIA);
   Products present = products_of(solver, solver->shadow, error);
-  for (int count = 0; count < MAX_ITERATIONS && present.largest > target; count++) {
+  double milestone = first;
+  for (int count = 0, idle = 0; count < MAX_ITERATIONS && present.largest > target; count++) {
+    if (present.largest <= 0.5 * milestone) milestone = present.largest, idle = 0;
+    if (problem->patience > 0 && idle++ == problem->patience) break;
     apply(solver, problem, solver->direction);
     level_copy(level, result.of, solver->image.of, MEDIA);
     const double rho = present.mixed;

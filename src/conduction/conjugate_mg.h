@@ -61,6 +61,7 @@ typedef struct {
   const ScalarLevels *fluid;     // gives the fluid's conductances and fractions on all levels
   const Field (*velocity)[AXES]; // single, on all levels; or NULL
   int bottom;                    // the coarsest level to use
+  int patience; // if above 0, a solve gives up after so many iterations that do not halve its error
 } ConjugateProblem;
 
 // The next two functions take a residual from the finest `rhs`.

@@ -7,8 +7,11 @@ enum { NEIGHBOURS = 27 };
 static const double REGULARISATION = 0.03;
 enum { ITERATIONS = 3 };
 
-// A shifted value must keep a share of the cell's own, and take no more than this of the others.
-static const double LEAST_OWN_WEIGHT = 0.4, MOST_GROSS_WEIGHT = 3;
+// Limits on the sums of the neighbours' positive weights, and of all their magnitudes. With the
+// first below 1/2, a cell's own value outweighs all others in its shifted value. Otherwise the
+// equations can be indefinite, as in a thin curved wall, whose gradient across comes from its
+// curvature alone.
+static const double MOST_POSITIVE_WEIGHT = 0.45, MOST_GROSS_WEIGHT = 3;
 
 typedef struct {
   int count;
@@ -77,7 +80,7 @@ static void solve(const double matrix[AXES][AXES], const double rhs[AXES], doubl
 // The weights that give gradient . vector, for a vector in the cell's widths.
 static void find_weights(const Stencil *stencil, const double vector[AXES],
                          double weights[NEIGHBOURS]) {
-  double dual[AXES] = {0}, net = 0, gross = 0;
+  double dual[AXES] = {0}, positive = 0, gross = 0;
   for (int iteration = 0; iteration < ITERATIONS; iteration++) {
     double rhs[AXES];
     for (int axis = 0; axis < AXES; axis++) rhs[axis] = vector[axis] + REGULARISATION * dual[axis];
@@ -85,10 +88,10 @@ static void find_weights(const Stencil *stencil, const double vector[AXES],
   }
   for (int n = 1; n < stencil->count; n++) {
     weights[n] = dot(dual, stencil->steps[n]) / dot(stencil->steps[n], stencil->steps[n]);
-    net += weights[n];
+    positive += fmax(weights[n], 0);
     gross += fabs(weights[n]);
   }
-  const double excess = fmax(net / (1 - LEAST_OWN_WEIGHT), gross / MOST_GROSS_WEIGHT);
+  const double excess = fmax(positive / MOST_POSITIVE_WEIGHT, gross / MOST_GROSS_WEIGHT);
   for (int n = 1; n < stencil->count && excess > 1; n++) weights[n] /= excess;
 }
 

@@ -6,7 +6,9 @@
 #include "kernels/fields/table.h"
 
 // A steady correction is solved for until its error has fallen by this factor.
+// It may give up sooner, since the outer iteration measures what is left.
 static const double STEADY_REDUCTION = 0.05;
+enum { STEADY_PATIENCE = 6 };
 
 // This many times diffusivity / length^2 keeps every diagonal above zero, and slows nothing.
 static const double LEAST_INERTIA = 1e-9;
@@ -89,7 +91,7 @@ static ConjugateProblem pose(const Conjugate *conjugate, const SteadyConjugate *
   const MediaFields rhs = conjugate->solver.rhs[0];
   const Sweep sweep = level_sweep(level, conjugate->value.precision);
   ConjugateProblem problem = {steady_weights(conjugate), steady->levels, steady->velocity,
-                              conjugate->solver.hierarchy->count - 1};
+                              conjugate->solver.hierarchy->count - 1, STEADY_PATIENCE};
   level_fill(level, rhs.of, MEDIA, 0);
   conjugate_add_heating(conjugate, 1, rhs.of[IN_SOLID]);
   point_list_add_to(&conjugate->bc.wall_sources, level, rhs.of[IN_SOLID], 1);

@@ -21,6 +21,10 @@ enum { STALL_LIMIT = 5, LAST_STALL_LIMIT = 20 };
 static const double WEAKEST_REDUCTION = 0.03, STRONGEST_REDUCTION = 0.003;
 enum { MAX_ITERATIONS = 40 };
 
+// With conductors, each iteration has a solve of its own. So they end once this many have not
+// halved the change.
+enum { CONJUGATE_PATIENCE = 10 };
+
 // While the flow changes by more than this, a scalar need not be more exact than the flow, and
 // backing off lasts only for the present cycle.
 static const double ROUGH_FLOW = 1e-3;
@@ -104,10 +108,13 @@ static double try_iterations(PassiveScalars *passive, int scalar, double flow_ch
   const double target = fmax(target_change(first, range, flow_change), rounding);
   double largest = first;
   int count = 1;
+  Progress progress = {.reference = first};
   for (double change = first; count < MAX_ITERATIONS && change > target; count++) {
     change = iterate(passive, scalar);
     if (change > DIVERGENCE_FACTOR * first && change > 1e-3 * range) return NAN;
     largest = fmax(largest, change);
+    progress_record(&progress, change, 0.5, 1);
+    if (is_conjugate && progress.stalled_iterations == CONJUGATE_PATIENCE) break;
   }
   if (count < MANY_ITERATIONS) return largest / range;
   const double depth = remove_false_extrema(passive->fas, scalar);

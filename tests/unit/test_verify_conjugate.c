@@ -123,6 +123,28 @@ static void a_heated_rod_in_a_cooled_pipe_has_the_exact_peak(void **state) {
   assert_within(flow_through(simulation, "rod"), -2, 1e-6);
 }
 
+// Where the pipe nears the box, its wall is a third of a cell thick and curved. Shifts that
+// outweighed a cell's own value there would make the equations indefinite.
+static void a_thin_curved_wall_passes_its_power_on(void **state) {
+  const Simulation *simulation = solve_simulation(
+      *state,
+      STILL_SQUARE "[solid pipe]\nshape = formula\nlevel = 0.48 - sqrt((x-0.5)^2 + (y-0.5)^2)\n"
+                   "conductivity.T = 600\npower.T = 1\n" ROD("rod", "0.2") "value.T = 0\n",
+      18, 17);
+  const SolidNetwork *network = simulation->flow.scalars.items[0].conjugate->network;
+  for (int64_t n = 0; n < network->shifted.count * MEDIA; n++) {
+    const int64_t *firsts = network->shifted.items[n / MEDIA].firsts + n % MEDIA;
+    double own = 1, others = 0;
+    for (int64_t k = firsts[0]; k < firsts[1]; k++) {
+      own -= (double)network->terms.items[k].to_centre;
+      others += fabs((double)network->terms.items[k].to_centre);
+    }
+    assert_below(others, own);
+  }
+  assert_within(flow_through(simulation, "rod"), 1, 1e-6);
+  assert_within(moments_of(simulation, 0).mean, log(0.48 / 0.2) / (2 * M_PI), 0.02);
+}
+
 static void a_solid_with_a_value_cools_a_conductor_that_it_touches(void **state) {
   const Simulation *simulation = solve_simulation(
       *state,
@@ -256,6 +278,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_fin_has_its_efficiency_however_thin),
       cmocka_unit_test(a_thin_slanted_fin_has_its_section_and_its_area),
       cmocka_unit_test(a_heated_rod_in_a_cooled_pipe_has_the_exact_peak),
+      cmocka_unit_test(a_thin_curved_wall_passes_its_power_on),
       cmocka_unit_test(a_solid_with_a_value_cools_a_conductor_that_it_touches),
       cmocka_unit_test(a_solid_that_does_not_conduct_heats_a_conductor_that_it_touches),
       cmocka_unit_test(a_curved_contact_has_its_area_and_its_resistance),
