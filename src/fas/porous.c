@@ -52,17 +52,30 @@ static int sole_bulk_axis(const Flow *flow) {
   return case_has_boundary(config, boundary_is_permeable) ? NO_AXIS : found;
 }
 
-// Creeping flow is proportional to its driving acceleration.
-static void scale_to_bulk_velocity(Simplec *finest, int axis) {
+// Creeping flow is proportional to its driving acceleration. The variables before `first` stay.
+static void scale_to_bulk_velocity(Simplec *finest, int axis, int first) {
   Flow *flow = finest->flow;
   const double factor =
       flow->forcing.held_mean[axis] / flow_means(flow, finest->variables).mean[axis];
   if (!(factor > 0) || isinf(factor)) return;
-  for (const Field *field = finest->variables; field < finest->variables + FLOW_VARIABLES; field++)
+  for (const Field *field = finest->variables + first; field < finest->variables + FLOW_VARIABLES;
+       field++)
     launch_blend(finest->level->device, level_sweep(finest->level, field->precision),
                  &(Blend){.from = {*field, *field}, .weights = {factor, 0}, .to = *field});
   flow->solution.driving_acceleration[axis] *= factor;
   simplec_variables_changed(finest);
+}
+
+// A velocity that something else drives too is left for the next cycle.
+void porous_restore_bulk_velocity(Simplec *finest) {
+  const Flow *flow = finest->flow;
+  const bool *holds = flow->forcing.holds_mean;
+  if (holds[0] + holds[1] + holds[2] != 1 || case_has_boundary(flow->config, boundary_is_permeable))
+    return;
+  const int axis = holds[1] + 2 * holds[2];
+  const bool is_sole = sole_bulk_axis(flow) == axis && !flow->config->has_frames;
+  if (flow->solution.driving_acceleration[axis] * flow->forcing.held_mean[axis] > 0)
+    scale_to_bulk_velocity(finest, axis, is_sole ? 0 : PRESSURE);
 }
 
 // This is simplec_step without under-relaxation, for the viscous operator K = nu (wall_coeff -
@@ -92,5 +105,5 @@ void porous_step(Porous *porous) {
   level_copy(level, &porous->saved_defect, &work->defect, 1);
   level_copy(level, porous->mobility, work->d_coeff, AXES);
   simplec_finish_step(finest, PRESSURE_IN_PORES, !is_scaled);
-  if (bulk_axis != NO_AXIS) scale_to_bulk_velocity(finest, bulk_axis);
+  if (bulk_axis != NO_AXIS) scale_to_bulk_velocity(finest, bulk_axis, 0);
 }

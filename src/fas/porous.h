@@ -19,3 +19,8 @@ void porous_create(Porous *porous, Simplec *finest);
 void porous_start(Porous *porous);
 
 void porous_step(Porous *porous);
+
+// A FAS cycle changes the driving acceleration as if the pressure did not answer, which is far too
+// little across a tight zone. There the flow is nearly proportional to that acceleration, so this
+// scales the velocity, the pressure and the acceleration to the bulk velocity.
+void porous_restore_bulk_velocity(Simplec *finest);

@@ -139,6 +139,7 @@ double iteration_run(Iteration *iteration) {
     porous_step(&iteration->fas->porous);
   else
     fas_cycle(iteration->fas, 0);
+  if (iteration->fas->zones.is_porous) porous_restore_bulk_velocity(&iteration->fas->levels[0]);
   const ScalarSet buoyant = iteration->fas->scalar_fas.buoyant;
   for (int n = 0; n < buoyant.count; n++)
     scalar_fas_correct_conjugate(&iteration->fas->scalar_fas, buoyant.items[n]);

@@ -47,6 +47,26 @@ static void tighter_zones_take_no_more_cycles(void **state) {
   }
 }
 
+static void a_bulk_velocity_crosses_any_plug_in_as_few_cycles(void **state) {
+  static const double PERMEABILITIES[] = {1e-2, 1e-6, 1e-8, 1e-10}, LID_SPEEDS[] = {0, 1};
+  for (int n = 0; n < COUNT_OF(LID_SPEEDS); n++) {
+    for (int k = 0; k < COUNT_OF(PERMEABILITIES); k++) {
+      const Simulation *simulation =
+          solve_simulation(*state,
+                           "[grid]\ncells = 48 16 1\nsize = 3 1 1\nperiodic = x z\n"
+                           "[fluid]\nkinematic_viscosity = 0.005\nbulk_velocity_x = 1\n"
+                           "[boundary lid]\nface = ymax\nvelocity = %g 0 0\n"
+                           "[zone plug]\nshape = box\nmin = 1 -1 -1\nmax = 1.5 2 2\n"
+                           "permeability = %g\n",
+                           LID_SPEEDS[n], PERMEABILITIES[k]);
+      assert_in_range(simulation->flow.solution.step, 1, 15);
+      const double darcy = 0.005 / PERMEABILITIES[k] * 0.5 / 3;
+      if (k > 0)
+        assert_below(fabs(simulation->flow.solution.driving_acceleration[0] / darcy - 1), 1e-3);
+    }
+  }
+}
+
 #define FILLED_BOX(cells, periodic)                                                                \
   "[grid]\ncells = " cells "\nsize = 1 1 1\nperiodic = " periodic "\n"                             \
   "[fluid]\nkinematic_viscosity = 0.5\nacceleration = 1 0 0\n"                                     \
@@ -207,6 +227,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_plug_has_the_exact_loss),
       cmocka_unit_test(tighter_zones_take_no_more_cycles),
+      cmocka_unit_test(a_bulk_velocity_crosses_any_plug_in_as_few_cycles),
       cmocka_unit_test(brinkmans_channel_has_its_profile),
       cmocka_unit_test(each_axis_has_its_own_permeability),
       cmocka_unit_test(inertial_resistance_follows_the_exact_start),
