@@ -18,6 +18,10 @@ static const double LEAST_SQUARED_COSINE = 0.2;
 // A wire goes on for at least this many diameters. Anything shorter is a grain.
 static const double LEAST_LENGTH = 1.5;
 
+// A pin's radius changes along it with less than this slope, which is 7 degrees. A corner or a
+// cone's tip is thin on any grid, but its share of the heat vanishes.
+static const double MOST_TAPER = 0.125;
+
 enum { FAN_RAYS = 24, MOST_POINTS = 2 * 2 * SIDES * FAN_RAYS };
 
 typedef struct {
@@ -206,13 +210,48 @@ bool wires_are_sought(const Case *config, const Solid *solid) {
   return solid_models_thin_parts(solid);
 }
 
+// Finds the section around a point, and its wire's direction, centre and size.
+static bool find_section(Section *section, SolidSet *solid_set, const double seed[AXES], int axis,
+                         Wire *wire) {
+  *section = (Section){solid_set, {(axis + 1) % AXES, (axis + 2) % AXES}, .mirror = NO_AXIS};
+  memcpy(section->centre, seed, sizeof section->centre);
+  double chords[2];
+  for (int n = 0; n < 4; n++) {
+    chords[n % 2] = wire_centre_on_chord(solid_set, section->centre, section->across[n % 2]);
+    if (chords[n % 2] == 0) return false;
+  }
+  *wire = (Wire){.axis = axis};
+  if (!find_rim(section, fmax(chords[0], chords[1])) || !find_direction(section, wire->direction))
+    return false;
+  find_size(section, wire);
+  return true;
+}
+
+static bool is_pin(const Section *section, const Wire *wire) {
+  const int axis = (int)wire->axis;
+  const double step =
+      fmax(2 * wire->radius, 0.5 * width_at(section->solid_set, wire->centre, axis));
+  for (int side = 0; side < SIDES; side++) {
+    double point[AXES];
+    for (int n = 0; n < AXES; n++)
+      point[n] = section->centre[n] + outward(side) * step * wire->direction[n];
+    Section next;
+    Wire further;
+    if (find_section(&next, section->solid_set, point, axis, &further) &&
+        fabs(further.radius - wire->radius) < MOST_TAPER * step)
+      return true;
+  }
+  return false;
+}
+
 static bool is_thin(const Section *section, const Wire *wire) {
   const double area = width_at(section->solid_set, wire->centre, section->across[0]) *
                       width_at(section->solid_set, wire->centre, section->across[1]);
   const Case *config = section->solid_set->config;
   const Solid *solid = &config->solids.items[section->solid];
-  const double thickest = solid_models_thin_parts(solid) ? THICKEST : THICKEST_CONDUCTOR;
-  return 2 * wire->radius < thickest * sqrt(area) && wires_are_sought(config, solid);
+  if (solid_models_thin_parts(solid)) return 2 * wire->radius < THICKEST * sqrt(area);
+  return 2 * wire->radius < THICKEST_CONDUCTOR * sqrt(area) && wires_are_sought(config, solid) &&
+         is_pin(section, wire);
 }
 
 static bool goes_on(SolidSet *solid_set, const double inside[AXES], const Wire *wire) {
@@ -235,17 +274,8 @@ static int surface_of(SolidSet *solid_set, const Wire *wire) {
 }
 
 bool wire_measure(SolidSet *solid_set, const double seed[AXES], int axis, Wire *wire) {
-  Section section = {solid_set, {(axis + 1) % AXES, (axis + 2) % AXES}, .mirror = NO_AXIS};
-  memcpy(section.centre, seed, sizeof section.centre);
-  double chords[2];
-  for (int n = 0; n < 4; n++) {
-    chords[n % 2] = wire_centre_on_chord(solid_set, section.centre, section.across[n % 2]);
-    if (chords[n % 2] == 0) return false;
-  }
-  *wire = (Wire){.axis = axis};
-  if (!find_rim(&section, fmax(chords[0], chords[1])) || !find_direction(&section, wire->direction))
-    return false;
-  find_size(&section, wire);
+  Section section;
+  if (!find_section(&section, solid_set, seed, axis, wire)) return false;
   const double share = share_of_plane(solid_set, wire);
   if (share == 0 || !is_thin(&section, wire) || !goes_on(solid_set, section.centre, wire))
     return false;

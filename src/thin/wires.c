@@ -32,22 +32,23 @@ static Status share(SolidSet *solid_set, const World *world, const WireList *own
       error);
 }
 
-// The cells of a conductor would give so thin a pin as little as half of its heat.
+// The cells of a conductor would give so thin a pin as little as half of its heat. The message
+// names the thinnest, so that its cell size does for all.
 static Status refuse_conducting_wires(const SolidSet *solid_set, Error *error) {
   const Case *config = solid_set->config;
+  const Wire *pin = NULL;
   for (int64_t n = 0; n < solid_set->wires.count; n++) {
     const Wire *wire = &solid_set->wires.items[n];
-    const Solid *solid = &config->solids.items[wire->solid];
-    if (solid_models_thin_parts(solid)) continue;
-    return FAIL(
-        error, STATUS_BAD_INPUT,
-        "%s: [solid %s] conducts, and has a pin near (%.4g, %.4g, %.4g) that is too thin "
-        "for the grid. Use cells of at most %.2g there or, if its heat does not matter, set "
-        "thin_parts = filled",
-        config->path, solid->name, wire->centre[0], wire->centre[1], wire->centre[2],
-        2 * wire->radius / 3);
+    if (solid_models_thin_parts(&config->solids.items[wire->solid])) continue;
+    if (!pin || wire->radius < pin->radius) pin = wire;
   }
-  return STATUS_OK;
+  if (!pin) return STATUS_OK;
+  return FAIL(error, STATUS_BAD_INPUT,
+              "%s: [solid %s] conducts, and has a pin near (%.4g, %.4g, %.4g) that is too thin "
+              "for the grid. Use cells of at most %.2g there or, if its heat does not matter, set "
+              "thin_parts = filled",
+              config->path, config->solids.items[pin->solid].name, pin->centre[0], pin->centre[1],
+              pin->centre[2], 2 * pin->radius / 3);
 }
 
 Status wires_find(SolidSet *solid_set, const Level *level, Error *error) {

@@ -5,7 +5,7 @@ import pytest
 from conjugate_cases import cooled_parts
 from images import PRESSURES, random_pack, rock
 from messages import mentions
-from sections import block, cylinder, section
+from sections import block, box_of, cylinder, section, sphere
 from thin_cases import ALL_THREE
 from zone_cases import PADDLE, zone
 
@@ -45,6 +45,35 @@ REFUSED = {
 def test_what_a_wire_cannot_do_is_refused(flowsolve, name):
     case, causes = REFUSED[name]
     assert mentions(flowsolve.run(case, status=2).stderr, *causes)
+
+
+STILL = (
+    box_of("16 16 16", "16 16 16", 1, origin="-8 -8 -8")
+    | section("scalar.T", conductivity=1, heat_capacity=1)
+    | {"boundary.cold.face": "xmin", "boundary.cold.value.T": 0}
+)
+
+
+def conducting(case):
+    return (
+        STILL
+        | case
+        | {key.replace("shape", "conductivity.T"): 9 for key in case if key.endswith(".shape")}
+    )
+
+
+def test_the_cells_that_are_named_for_a_pin_do_for_all_pins(flowsolve):
+    case = conducting(cylinder("thick", "-3 -3 0", 0.85) | cylinder("thin", "3.2 0.3 0", 0.6))
+    assert mentions(flowsolve.run(case, "--check", status=2).stderr, "[solid thin]", 0.4)
+    flowsolve.run(case | {"grid.cells": "40 40 16"}, "--check")
+
+
+def test_corners_tips_and_spheres_are_no_pins(flowsolve):
+    crystal = "abs(x-3.1)/2 + abs(y-3.3)/2 + abs(z-0.2)/6 - 1"
+    cone = "max(sqrt((x+3.9)^2 + (y+3.2)^2) + (z-7)/5, -7-z)"
+    case = section("solid.crystal", shape="formula", level=crystal)
+    case |= section("solid.cone", shape="formula", level=cone) | sphere("ball", "4 -4 0.3", 1.8)
+    flowsolve.run(conducting(case), "--check")
 
 
 def test_an_outlet_on_an_image_is_refused(flowsolve):
