@@ -50,9 +50,9 @@ INLINE void eddy_conductance_cell(const EddyConductance *args, Cell cell, int va
     const Real inside = (Real)load_single(args->aperture[axis], cell) * at_face *
                         centroid_factor(args, cell, before) * (Real)(1 / diffusivity->molecular);
     const Real kept = load_single(args->conductance[axis], cell);
-    const Real is_inside = metric(INSIDE, cell, axis);
+    // A blend by weights would keep the NaN of a cycle that was undone.
     store_single(args->conductance[axis], cell,
-                 (float)(is_inside * inside + (1 - is_inside) * kept));
+                 (float)(metric(INSIDE, cell, axis) > 0 ? inside : kept));
   }
 }
 

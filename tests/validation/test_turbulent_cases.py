@@ -1,12 +1,19 @@
-"""A hundred ordinary turbulent cases, under the default settings."""
+"""Ordinary turbulent cases, under the default settings."""
 
 import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
+import pytest
+
 from harness import Flowsolve
+from steady_cases import CONJUGATE_SEEDS, FAN_CURVE, ZONE_SEEDS
 from turbulent_cases import turbulent_case
+
+SMALL_SEEDS = [ZONE_SEEDS[n] for n in (0, 1, 3, 8, 11, 12, 15, 16, 18, 19)] + [
+    CONJUGATE_SEEDS[n] for n in (0, 2, 3, 8, 11, 12, 15, 18)
+]
 
 
 def test_ordinary_turbulent_cases_settle(flowsolve):
@@ -21,3 +28,10 @@ def test_ordinary_turbulent_cases_settle(flowsolve):
     print(f"\n{dict(endings)}, in a median of {median(s['steps'] for s in summaries)} cycles")
     assert endings["diverged"] == 0
     assert endings["converged"] + endings["stationary"] >= 95
+
+
+@pytest.mark.parametrize("seed", SMALL_SEEDS)
+def test_small_cases_with_zones_or_conductors_settle(flowsolve, seed):
+    (flowsolve.directory / "curve.csv").write_text(FAN_CURVE)
+    case = turbulent_case(seed) | {"output.fields": "none", "checkpoint.keep": 0}
+    assert flowsolve.run(case).summary["status"] in ("converged", "stationary")

@@ -13,6 +13,7 @@ from killing import interrupted
 from messages import mentions
 from results import everything
 from sections import block, outlet, section
+from turbulent_cases import turbulent_case
 
 
 def test_the_block_of_house_has_its_nusselt_number(flowsolve):
@@ -64,6 +65,12 @@ def test_sealed_pores_conduct_as_the_fluid_does_on_any_ranks(flowsolve):
     assert result.summary["results"]["q"] == pytest.approx(12 * 10 / 8, rel=1e-5)
     divided = flowsolve.run(case, ranks=3, output="divided")
     assert divided.summary["digest"] == result.summary["digest"]
+
+
+def test_a_cycle_that_is_undone_leaves_the_eddy_diffusion_sound(flowsolve):
+    result = flowsolve.run(turbulent_case(30002) | {"solver.max_steps": 2}, status=None)
+    assert mentions(result.stdout, "ran away")
+    assert result.summary["status"] == "not_converged"
 
 
 def without(case, *endings):
