@@ -79,9 +79,11 @@ static void add_zone(Planner *planner, Bounds bounds, bool has_wake) {
   }
 }
 
-static Status refuse_absent(Planner *planner, const char *name) {
+static Status refuse_absent(Planner *planner, const Solid *solid) {
+  const bool is_unscaled = solid->shape.kind == SHAPE_STL && solid->shape.scale == 1;
   *planner->key = "around";
-  return FAIL(planner->error, STATUS_BAD_INPUT, "no part of [solid %s] lies in the box", name);
+  return FAIL(planner->error, STATUS_BAD_INPUT, "no part of [solid %s] lies in the box%s",
+              solid->name, is_unscaled ? ". " STL_SCALE_HINT : "");
 }
 
 // Adds the zone and the lines of a solid, moved by whole periods if it wraps.
@@ -163,7 +165,7 @@ static Status add_zones_and_lines(Planner *planner) {
     const bool is_listed = scene_is_around(&planner->scene, name);
     bool is_inside;
     TRY(add_solid(planner, n, is_listed || (planner->has_room && !names_solid), &is_inside));
-    if (is_listed && !is_inside) return refuse_absent(planner, name);
+    if (is_listed && !is_inside) return refuse_absent(planner, &config->solids.items[n]);
   }
   for (int n = 0; n < config->boundaries.count; n++)
     TRY(add_boundary(planner, &config->boundaries.items[n]));
