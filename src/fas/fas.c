@@ -31,6 +31,7 @@ static void create_viscosity(Fas *fas) {
                         &viscosity->variable->viscosities, viscosity->molecular);
   if (!case_is_rans(fas->flow->config)) return;
   fas->viscous.strain_rate = viscosity->variable->strain_rate;
+  fas->viscous.speed = fas->flow->config->scales.speed;
   fas->viscous.scratch = fas->pressure.fields;
 }
 

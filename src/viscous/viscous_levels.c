@@ -1,6 +1,11 @@
 #include "viscous/viscous_levels.h"
 
+#include "kernels/fields/table.h"
+#include "kernels/multigrid/table.h"
 #include "kernels/viscous/table.h"
+
+// With 2 or with 12, a stirrer's cycles are stable too, but slower.
+static const double THIN_WALL_DRAG = 5;
 
 Viscosities viscosities_create(const Level *level) {
   Viscosities viscosities;
@@ -71,6 +76,32 @@ static void damp_edges(const ViscousLevels *viscous, int n) {
                     &args);
 }
 
+// A wall that closes a single face can lie inside a coarse cell, whose corrections would then pass
+// through it. So the coarse faces on either side get a drag, for the flow's speed U, their width H
+// and the restricted part of the aperture that the wall takes, which is then a quarter:
+//
+//   K += THIN_WALL_DRAG deficit U / H
+static void resist_thin_walls(const ViscousLevels *viscous, int n, int axis) {
+  const GridTransfer *transfer = viscous->ib_levels->hierarchy->transfers[n];
+  const Level *fine = transfer->fine, *coarse = transfer->coarse;
+  const IBFields *ib = &viscous->ib_levels->levels[n];
+  const Field deficit = viscous->scratch[n].solution, restricted = viscous->scratch[n + 1].solution;
+  const Field coeff = ib[1].wall_coeff[axis];
+  const double rate = THIN_WALL_DRAG * viscous->speed * sqrt(grid_stiffness(&coarse->shape.grid));
+  level_fill(fine, &deficit, 1, 0);
+  launch_find_thin_walls(
+      fine->device, level_sweep(fine, PRECISION_SINGLE),
+      &(ThinWalls){.conductance = ib->aperture[axis], .deficit = deficit, .axis = axis});
+  level_exchange(fine, &deficit, 1, 1);
+  level_fill(coarse, &restricted, 1, 0);
+  transfer_restrict_density(transfer, deficit, restricted, axis);
+  level_gather(coarse, &restricted, 1);
+  launch_blend(coarse->device, level_sweep(coarse, PRECISION_SINGLE),
+               &(Blend){.from = {coeff, restricted},
+                        .weights = {1, rate / viscous->molecular},
+                        .to = coeff});
+}
+
 void viscous_levels_update(const ViscousLevels *viscous) {
   for (int n = 0; n + 1 < viscous->count; n++) {
     const GridTransfer *transfer = viscous->ib_levels->hierarchy->transfers[n];
@@ -80,6 +111,8 @@ void viscous_levels_update(const ViscousLevels *viscous) {
     viscosities_update_faces(coarse, transfer->coarse, &viscous->ib_levels->levels[n + 1],
                              viscous->molecular);
     coarsen_drag(viscous, n);
-    if (viscous->scratch) damp_edges(viscous, n);
+    if (!viscous->scratch) continue;
+    damp_edges(viscous, n);
+    for (int axis = 0; axis < AXES; axis++) resist_thin_walls(viscous, n, axis);
   }
 }

@@ -19,8 +19,9 @@ typedef struct {
   double molecular;
   Viscosities levels[MAX_LEVELS];
   Field thinnest[MAX_LEVELS]; // on a coarse level, the mean of its children's least width squared
-  // Only where corrections are damped behind edges, as a RANS flow's thin shear layers need:
+  // Only a RANS flow has these, to damp its corrections behind edges and across thin walls.
   Field strain_rate; // the finest level's
+  double speed;
   const LinearFields *scratch;
 } ViscousLevels;
 

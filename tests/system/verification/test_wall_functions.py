@@ -59,6 +59,13 @@ def test_the_flow_behind_a_roofs_edge_needs_no_fallback(flowsolve):
     assert not mentions(result.stdout, "going on with")
 
 
+def test_the_flow_between_baffles_of_one_cell_converges(flowsolve):
+    """Each baffle lies inside the cells of the coarse levels."""
+    case = box_of("96 32 1", "3 1 1", 1e-5, periodic="z") | inlet("1 0 0") | outlet()
+    case |= block("low", "0.52 -1 -1", "0.545 0.7 2") | block("high", "1.02 0.3 -1", "1.045 2 2")
+    assert flowsolve.run(case | {"solver.max_steps": 150}).summary["status"] == "converged"
+
+
 def test_the_torque_passes_from_a_turning_cylinder_to_the_one_around_it(flowsolve):
     case = (
         box_of("80 80 1", "4.2 4.2 1", 1e-6, origin="-2.1 -2.1 0", periodic="z")
