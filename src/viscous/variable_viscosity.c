@@ -229,7 +229,8 @@ void variable_viscosity_add_wall_source(const VariableViscosity *viscosity, Mome
 
 int64_t variable_viscosity_drag_arguments(const VariableViscosity *viscosity, Momentum common,
                                           int surface, CutWallDrag *args) {
-  const int64_t *firsts = &viscosity->drag.firsts[surface];
+  const int64_t *firsts =
+      &viscosity->drag.firsts[wall_drag_row(viscosity->domain->config, surface)];
   if (firsts[1] == firsts[0]) return 0;
   *args = drag_arguments(viscosity, common);
   for (int axis = 0; axis < AXES; axis++) {

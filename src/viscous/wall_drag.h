@@ -20,3 +20,7 @@ typedef struct {
 
 // Collective.
 Status wall_drag_create(WallDragLists *lists, const FlowBC *bc, Arena *arena, Error *error);
+
+// The row that has the shares of a surface or a part_row. A part that is all of its solid has no
+// copy. Not collective.
+int wall_drag_row(const Case *config, int row);
