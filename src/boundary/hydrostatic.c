@@ -184,6 +184,7 @@ static void average_acceleration(const HydrostaticHead *head, int axis, double t
 // Integrates the acceleration at the nodes, from the low face of the box, into the head in the cell
 // above each node. The acceleration is interpolated across any gap in the opening.
 static void integrate_nodes(const GridAxis *along, const double *areas, double *values) {
+  if (along->cells < 1) return; // No axis is empty, which the static analyser cannot know.
   for (int64_t node = 0, last = -1; node <= along->cells; node++) {
     if (areas[node] == 0) continue;
     for (int64_t between = last + 1; last >= 0 && between < node; between++)

@@ -47,8 +47,10 @@ static void half_sweep(const Bench *bench) { relax_red(bench, PLAIN); }
 
 static void half_sweep_by_face(const Bench *bench) { relax_red(bench, WITH_FACE_COEFFS); }
 
+static const Factors UNRELAXED = {{1, 1, 1, 1}};
+
 static void two_sweeps(const Bench *bench) {
-  fused_smoother_continue(&bench->smoother, bench->singles[0], bench->singles[1],
+  fused_smoother_continue(&bench->smoother, UNRELAXED, bench->singles[0], bench->singles[1],
                           bench->singles[2]);
 }
 
@@ -118,8 +120,9 @@ static Status time_all(Rig *rig, DeviceKind kind, int64_t cells) {
   level_fill(bench.level, bench.d_coeff, AXES, 1);
   add_noise(bench.level, bench.doubles);
   add_noise(bench.level, bench.singles);
-  TRY(fused_smoother_create(&bench.smoother, bench.level, 1, &rig->arena, &rig->error));
-  fused_smoother_start(&bench.smoother, bench.singles[0], bench.singles[1], bench.singles[2]);
+  TRY(fused_smoother_create(&bench.smoother, bench.level, &rig->arena, &rig->error));
+  fused_smoother_start(&bench.smoother, UNRELAXED, bench.singles[0], bench.singles[1],
+                       bench.singles[2]);
   for (int n = 0; n < COUNT_OF(KERNELS); n++) TRY(time_kernel(rig, &bench, &KERNELS[n]));
   return STATUS_OK;
 }
