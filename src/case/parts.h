@@ -27,6 +27,11 @@ INLINE int surface_part_count(const Surface *surface) {
   return surface_is_on_hull(surface) ? surface->solid->shape.parts.count : 0;
 }
 
+// Whether a solid's only part is all of it. That part then needs no lists of its own.
+INLINE bool solid_is_one_part(const Solid *solid) {
+  return solid->shape.parts.count == 1 && !solid->patches.of_part;
+}
+
 // Whether a patch on a solid may cover some of a part of its file. NULL may cover any.
 INLINE bool patch_picks(const Boundary *patch, int part_of_file) {
   return !patch || !patch->has_parts || patch->has_parts[part_of_file];

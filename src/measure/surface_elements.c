@@ -116,7 +116,9 @@ static const WallFace *wall_face_of(const Domain *domain, int64_t number) {
 static int row_of_wall_face(const Domain *domain, int64_t number) {
   const WallFace *face = wall_face_of(domain, number);
   if (number >= domain->cut_cells.wall_faces.count)
-    return face->part != NO_PART ? part_row(domain->config, face->part) : NO_ROW;
+    return face->part != NO_PART && !solid_is_one_part(face->surface->solid)
+               ? part_row(domain->config, face->part)
+               : NO_ROW;
   return face->surface && face->surface->solid
              ? (int)(face->surface - domain->config->surfaces.items)
              : NO_ROW;
@@ -187,8 +189,11 @@ static const PartPiece *piece_of(const CutCells *cut_cells, int64_t number) {
 
 static int row_of_wall(const Domain *domain, int64_t number) {
   const PartPiece *piece = piece_of(&domain->cut_cells, number);
-  return piece ? part_row(domain->config, piece->part)
-               : domain->cut_cells.cells.items[number].surface;
+  const int surface = domain->cut_cells.cells.items[piece ? piece->cell : number].surface;
+  if (!piece) return surface;
+  return solid_is_one_part(domain->config->surfaces.items[surface].solid)
+             ? NO_ROW
+             : part_row(domain->config, piece->part);
 }
 
 static void fill_wall(const Domain *domain, int64_t number, void *element, SurfaceElements *sums) {
@@ -287,6 +292,11 @@ Status surface_elements_create(SurfaceElements *elements, const Domain *domain, 
     const Status status = list_elements((Listing){domain, &KINDS[n], elements}, &scratch, error);
     arena_release(&scratch);
     TRY(status);
+  }
+  for (int n = 0; n < config->solids.count; n++) {
+    const Solid *solid = &config->solids.items[n];
+    if (solid_is_one_part(solid))
+      elements[part_row(config, solid->first_part)] = elements[solid->surface];
   }
   if (!cut_cells_are_whole(&domain->cut_cells)) return STATUS_OK;
   return list_faces_of_whole_cells(&elements[config->solids.items->surface], domain, error);

@@ -65,14 +65,10 @@ static void find_middle(const Grid *grid, Extremes extremes, double middle[AXES]
   }
 }
 
-static bool is_its_own_part(const Solid *solid) {
-  return solid->shape.parts.count == 1 && !solid->patches.of_part;
-}
-
 int wall_drag_row(const Case *config, int row) {
   if (row < part_row(config, 0)) return row;
   const Solid *solid = solid_of_part(config, row - part_row(config, 0));
-  return is_its_own_part(solid) ? solid->surface : row;
+  return solid_is_one_part(solid) ? solid->surface : row;
 }
 
 // A face on the box's boundary may straddle two patches.
@@ -92,7 +88,7 @@ static void add_shares(RowList *shares, const Case *config, const WallFriction *
     find_middle(&config->grid, extremes[surface], share.middle);
     row_list_add(shares, surface, &share);
     const int part = friction_term_part(config, term);
-    if (part != NO_PART && !is_its_own_part(term->surface->solid))
+    if (part != NO_PART && !solid_is_one_part(term->surface->solid))
       row_list_add(shares, part_row(config, part), &share);
     return;
   }
