@@ -56,7 +56,8 @@ INLINE double clip_to_facet(const WallFacet *facet, const double point[AXES], do
 // The nearest point is clip(point - shift normal), for the shift that puts it on the plane. Its
 // distance from the plane falls with the shift, and is linear between the shifts that reach a
 // bound.
-INLINE void nearest_on_facet(const WallFacet *facet, const double point[AXES], double nearest[AXES]) {
+INLINE void nearest_on_facet(const WallFacet *facet, const double point[AXES],
+                             double nearest[AXES]) {
   double low = -INFINITY, high = INFINITY, at_low = 0, at_high = 0;
   for (int n = 0; n < AXES * SIDES; n++) {
     const int axis = n / SIDES;

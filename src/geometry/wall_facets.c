@@ -191,8 +191,13 @@ Status wall_facets_gather(WallFacets *facets, const CutCells *cut_cells, Box own
   FacetList own = {0};
   for (int face = 0; face < AXES * SIDES; face++)
     add_box_walls(&own, cut_cells, owned, face / SIDES, face % SIDES);
-  tasks_run((Tasks){add_cut_cells, (void *)cut_cells, cut_cells->cells.count, RAY_BATCH, &own,
-                    sizeof own, {TASK_LIST(&own)}});
+  tasks_run((Tasks){add_cut_cells,
+                    (void *)cut_cells,
+                    cut_cells->cells.count,
+                    RAY_BATCH,
+                    &own,
+                    sizeof own,
+                    {TASK_LIST(&own)}});
   const Status status = share(facets, &own, world, arena, error);
   free(own.items);
   return status;

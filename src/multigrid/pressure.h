@@ -27,7 +27,7 @@ typedef struct {
   const SmallLevel *small_levels;
   int first_small;
   int bottom_sweeps;
-  int unused_levels;              // the coarsest ones, which a cycle among sheets may leave out
+  int unused_levels; // the coarsest ones, which a cycle among sheets may leave out
   CycleFactors factors;
   FusedSmoother *smoothers; // one for each level, or NULL
   JumpTransfer *jumps;      // one for each level but the last, or NULL

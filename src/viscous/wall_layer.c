@@ -46,7 +46,8 @@ static Status list_entries(const Level *level, int axis, const WallDistanceEntry
     int64_t at[AXES] = {0};
     const int64_t cell = at[axis] = axis_wrap(along, level->layout.stored.lo[axis] + n);
     entries[n] = (WallDistanceEntry){
-        cell >= 0 && cell < along->cells ? wall_facet_key(grid, at, 0) : -1, axis_centre(along, cell),
+        cell >= 0 && cell < along->cells ? wall_facet_key(grid, at, 0) : -1,
+        axis_centre(along, cell),
         axis_is_flat(along) ? INFINITY : LEAST_DISTANCE * axis_width(along, cell)};
   }
   *uploaded = device_clone(level->device, entries, count * (int64_t)sizeof *entries);
@@ -62,17 +63,17 @@ static Status find_distances(const WallLayer *layer, Arena *scratch, Error *erro
   TRY_ALLOC(scratch, roughness, surfaces, error);
   for (int n = 0; n < surfaces; n++)
     roughness[n] = (float)surface_roughness(&domain->config->surfaces.items[n]);
-  WallDistances args = {
-      .tree = wall_search_tree_on(&domain->walls, level->device),
-      .roughness_of_surface = device_clone(level->device, roughness, surfaces * (int64_t)sizeof(float)),
-      .without_walls = (float)(1e3 * grid_longest_side(&level->shape.grid)),
-      .solid_fraction = domain->solid_fraction,
-      .roughness = layer->fields.roughness,
-      .distance = layer->fields.distance};
+  WallDistances args = {.tree = wall_search_tree_on(&domain->walls, level->device),
+                        .roughness_of_surface = device_clone(level->device, roughness,
+                                                             surfaces * (int64_t)sizeof(float)),
+                        .without_walls = (float)(1e3 * grid_longest_side(&level->shape.grid)),
+                        .solid_fraction = domain->solid_fraction,
+                        .roughness = layer->fields.roughness,
+                        .distance = layer->fields.distance};
   for (int axis = 0; axis < AXES; axis++)
     TRY(list_entries(level, axis, &args.entries[axis], scratch, error));
-  launch_wall_distances(level->device,
-                        with_box(level_sweep(level, PRECISION_SINGLE), level->layout.stored), &args);
+  launch_wall_distances(
+      level->device, with_box(level_sweep(level, PRECISION_SINGLE), level->layout.stored), &args);
   return STATUS_OK;
 }
 

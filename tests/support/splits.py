@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from harness import Flowsolve, Settings
+from harness import Case, Flowsolve
 from killing import interrupted
 from results import everything
 
@@ -10,7 +10,7 @@ SPLITS = [(1, 1, 4), (2, 2, 1), (3, 1, 1)]
 
 
 def assert_splits_and_restarts_agree(
-    flowsolve: Flowsolve, case: Settings, splits: Sequence[tuple[int, int, int]]
+    flowsolve: Flowsolve, case: Case, splits: Sequence[tuple[int, int, int]]
 ) -> None:
     whole = flowsolve.run(case, output="whole", threads=3)
     expected = everything(whole)
