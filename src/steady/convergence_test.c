@@ -39,6 +39,14 @@ static bool has_runaway_eddies(const Flow *flow, double speed) {
                  config->fluid.viscosity;
 }
 
+// Coarse levels that pass fluid through a thin wall make the cycles swing too, but about a wrong
+// mean. The mass residual then shows it. Times the speed, it is 0.3 of the momentum's in a stirred
+// tank with that fault, and below 0.1 in a flow's own swing.
+static bool conserves_mass(const Residuals *residuals) {
+  const double momentum = fmax(residuals->rms[0], fmax(residuals->rms[1], residuals->rms[2]));
+  return residuals->rms[NORM_CONTINUITY] * residuals->speed <= 0.15 * momentum;
+}
+
 void convergence_test_decide(const ConvergenceTest *test, StepReport *report) {
   const SolverSettings *settings = &test->coupled->flow->config->solver;
   report->is_done = report->error <= settings->tolerance;
@@ -50,7 +58,8 @@ void convergence_test_decide(const ConvergenceTest *test, StepReport *report) {
                              : "what is left of the error is rounding";
   }
   const Flow *flow = test->coupled->flow;
-  report->is_swinging = coupled_is_swinging(test->coupled);
+  report->is_swinging =
+      coupled_is_swinging(test->coupled) && conserves_mass(&test->coupled->residuals);
   report->is_stalled = passive_is_stalled(test->passive) || coupled_has_given_up(test->coupled);
   report->has_runaway_eddies = (report->is_done || report->is_swinging || report->is_stalled) &&
                                has_runaway_eddies(flow, test->coupled->residuals.speed);
