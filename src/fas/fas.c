@@ -63,8 +63,10 @@ static Status create_grids(Fas *fas, Arena *arena, Error *error) {
   IBFields ib = flow->bc.ib;
   if (case_has_zone(flow->config, zone_has_force))
     level_cleared_fields(finest, PRECISION_SINGLE, ib.wall_coeff, AXES);
-  TRY(coarse_grids_create(&fas->grids, finest, COARSEN_BY_WIDTH, flow->bc.has_ib ? &ib : NULL, NULL,
-                          false, arena, error));
+  const CoarseningRule rule =
+      case_has_variable_viscosity(flow->config) ? COARSEN_BY_WIDTH : COARSEN_QUICKLY;
+  TRY(coarse_grids_create(&fas->grids, finest, rule, flow->bc.has_ib ? &ib : NULL, NULL, false,
+                          arena, error));
   pressure_solver_create(&fas->pressure, &fas->grids.hierarchy, fas->grids.ib_levels,
                          PRECISION_SINGLE, true, NULL);
   if (!case_has_zone(flow->config, zone_is_porous)) return STATUS_OK;

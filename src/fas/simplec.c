@@ -14,6 +14,31 @@ enum { CUT_HALF_SWEEPS = 6 };
 static const double PCG_REDUCTION = 0.1;
 enum { PCG_ITERATIONS = 20, PORE_ITERATIONS = 60 }; // at most
 
+// Whether a wall or an inlet may drag the fluid along an axis.
+static bool has_wall_motion(const Case *config, int axis) {
+  for (int n = 0; n < config->surfaces.count; n++) {
+    const Surface *surface = &config->surfaces.items[n];
+    if (surface->solid || formula_is_zero(surface->velocity[axis])) continue;
+    for (int face = 0; face < AXES * SIDES; face++)
+      if (surface->boundary->faces[face] && face / SIDES != axis) return true;
+  }
+  return config->solids_move;
+}
+
+// Most flows past solids have no such source. Their components then share the field of the mass
+// source, which holds only zeros unless solids move.
+static void create_finest_source(Simplec *simplec, Precision precision) {
+  const Flow *flow = simplec->flow;
+  const bool has_force =
+      flow->models.sources.prescribed.field->count > 0 || flow->config->zones.count > 0;
+  for (int axis = 0; axis < AXES; axis++) {
+    if (has_force || has_wall_motion(flow->config, axis))
+      level_cleared_fields(simplec->level, precision, &simplec->source[axis], 1);
+    else
+      simplec->source[axis] = simplec->ib->mass_source;
+  }
+}
+
 void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure,
                     const Field *scalars, const Viscosities *viscosities, int depth) {
   const Level *level = pressure->hierarchy->levels[depth];
@@ -29,7 +54,7 @@ void simplec_create(Simplec *simplec, Flow *flow, const PressureSolver *pressure
   if (depth == 0) {
     memcpy(simplec->variables, flow->solution.variables, sizeof simplec->variables);
     memcpy(simplec->source, sources->prescribed.field, sizeof simplec->source);
-    if (simplec->ib) level_cleared_fields(level, precision, simplec->source, AXES);
+    if (simplec->ib) create_finest_source(simplec, precision);
     simplec->has_source = sources->total->count > 0;
     simplec->scheme = flow->models.scheme;
     simplec->central = flow->models.central;
@@ -58,10 +83,10 @@ void simplec_update_source(Simplec *simplec) {
   const Field *prescribed = flow->models.sources.prescribed.field;
   simplec->is_assembled = false;
   if (!simplec->ib) return;
-  if (prescribed->count > 0)
-    level_copy(simplec->level, prescribed, simplec->source, AXES);
-  else
-    level_fill(simplec->level, simplec->source, AXES, 0);
+  if (prescribed->count > 0) level_copy(simplec->level, prescribed, simplec->source, AXES);
+  for (int axis = 0; axis < AXES && prescribed->count == 0; axis++)
+    if (simplec->source[axis].data != simplec->ib->mass_source.data)
+      level_fill(simplec->level, &simplec->source[axis], 1, 0);
   if (simplec->viscosities) {
     Momentum equation = flow_equation(flow);
     memcpy(equation.source, simplec->source, sizeof equation.source);

@@ -9,7 +9,9 @@ enum { REPLICATED_CELLS = SMALL_CELLS };
 // limits grow, by the factor `growth`.
 static const struct {
   double most_kept, growth;
-} RULES[] = {[COARSEN_BY_WIDTH] = {0.8, 2}, [COARSEN_BY_COUPLING] = {0.88, 1.2}};
+} RULES[] = {[COARSEN_BY_WIDTH] = {0.8, 2},
+             [COARSEN_QUICKLY] = {0.6, 2},
+             [COARSEN_BY_COUPLING] = {0.88, 1.2}};
 
 // The first limit of COARSEN_BY_WIDTH, in units of the thinnest cell.
 static const double FIRST_LIMIT = 4;
@@ -53,6 +55,8 @@ static void limit_by_coupling(double limits[AXES], const Grid *fine) {
 static Status coarsen_grid(AxisCoarsening coarsenings[AXES], const Grid *fine, CoarseningRule rule,
                            double limits[AXES], Arena *arena, Error *error) {
   if (rule == COARSEN_BY_COUPLING) limit_by_coupling(limits, fine);
+  // A small level costs little, and may be unable to lose more: three cells become two.
+  if (rule == COARSEN_QUICKLY && box_cells(grid_box(fine)) <= SMALL_CELLS) rule = COARSEN_BY_WIDTH;
   double kept = 1;
   while (kept > RULES[rule].most_kept) {
     kept = 1;

@@ -16,6 +16,9 @@ typedef struct {
 typedef enum {
   // One limit for all axes, which doubles from level to level. It gives few and small levels.
   COARSEN_BY_WIDTH,
+  // The same, without the levels that would keep most of the finer one's cells. A laminar FAS cycle
+  // converges as fast without them, but a turbulent one does not.
+  COARSEN_QUICKLY,
   // Each axis is limited by the coupling along the other two. A linear V-cycle then converges as
   // fast on a stretched grid as on a uniform one. A grid that the first rule halves along all axes
   // gets that rule, whose cycles are cheaper.

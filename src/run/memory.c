@@ -9,8 +9,8 @@
 static const struct {
   int steady, transient, scalar;
 } MIN_BYTES_PER_CELL[PRECISIONS] = {
-    [PRECISION_DOUBLE] = {.steady = 240, .transient = 95, .scalar = 40},
-    [PRECISION_SINGLE] = {.steady = 205, .transient = 56, .scalar = 28}};
+    [PRECISION_DOUBLE] = {.steady = 180, .transient = 95, .scalar = 40},
+    [PRECISION_SINGLE] = {.steady = 145, .transient = 56, .scalar = 28}};
 
 // The cut-cell geometry takes this much host memory for each cell, but only until the run starts.
 // An image adds its wall coefficients and windings, and about as much in lists.
@@ -18,7 +18,7 @@ enum { CUT_CELL_BYTES = 28, IMAGE_BYTES = 40 };
 
 // Halos and coarse levels multiply the lower bound by less than this, even on a thin or strongly
 // stretched grid.
-static const double MAX_OVER_MIN = 30;
+static const double MAX_OVER_MIN = 40;
 
 // MPI and HDF5 allocate about this much once they write.
 static const double LIBRARY_BYTES = 4e6, PARALLEL_LIBRARY_BYTES = 8e6;

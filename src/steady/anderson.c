@@ -12,8 +12,8 @@ static const double MIN_PIVOT = 1e-6;
 // would otherwise be amplified by many decades.
 static const float MOST_LOG_SHIFT = 0.3F;
 
-// Memory limits the size of a RANS run, so its window is the shallower the larger its grid. Each
-// halving costs 5 to 20% more cycles.
+// Memory limits the size of a run, so its window is the shallower the larger its grid. Each halving
+// costs a RANS run 5 to 20% more cycles, and a laminar one 3%.
 enum { SMALL_GRID = 1000000, DEEP_WINDOW = 8, LARGE_GRID = 5000000, SHALLOW_WINDOW = 2 };
 
 // The variables that one kernel launch takes: the velocity with the pressure, or one other.
@@ -73,9 +73,10 @@ bool anderson_is_large(const Flow *flow) {
 }
 
 static int depth_for(const Flow *flow, VariableSet variables) {
-  if (variables.turbulence_count == 0) return ANDERSON_BATCH;
+  const bool is_small = box_cells(grid_box(&flow->config->grid)) <= SMALL_GRID;
+  if (variables.turbulence_count == 0) return is_small ? ANDERSON_BATCH : SHALLOW_WINDOW;
   if (anderson_is_large(flow)) return SHALLOW_WINDOW;
-  return box_cells(grid_box(&flow->config->grid)) <= SMALL_GRID ? DEEP_WINDOW : ANDERSON_BATCH;
+  return is_small ? DEEP_WINDOW : ANDERSON_BATCH;
 }
 
 int anderson_window_fields(const Flow *flow, VariableSet variables) {
@@ -127,12 +128,13 @@ static void register_fields(const Flow *flow, Path kind, StateRole role, Group g
                     fields[n], staggered);
 }
 
-// A deep window has names of its own, so it starts empty from a checkpoint with another.
+// Each depth has names of its own, so a window starts empty from a checkpoint with another.
 static void register_window(Anderson *anderson, Storage *storage) {
   const Flow *flow = anderson->flow;
-  const bool is_deep = anderson->depth > ANDERSON_BATCH;
-  const char *name = is_deep ? "deep_anderson" : "anderson";
-  const StateRole role = is_deep ? STATE_OPTIONAL : STATE_SOLVER;
+  const char *name = anderson->depth > ANDERSON_BATCH   ? "deep_anderson"
+                     : anderson->depth < ANDERSON_BATCH ? "shallow_anderson"
+                                                        : "anderson";
+  const StateRole role = anderson->depth == ANDERSON_BATCH ? STATE_SOLVER : STATE_OPTIONAL;
   const int width = (int)max_int(anderson->depth, ANDERSON_BATCH);
   for (int slot = 0; slot < anderson->depth; slot++) {
     for (int n = 0; n < count_groups(anderson->variables); n++) {

@@ -47,8 +47,7 @@ typedef struct {
 // How many of the pool's fields the window of anderson_create takes.
 int anderson_window_fields(const Flow *flow, VariableSet variables);
 
-// Takes the memory, and registers a window of up to ANDERSON_BATCH iterations as checkpoint state.
-// That window has the pool's first fields.
+// Takes the memory, and registers the window as checkpoint state. It has the pool's first fields.
 Status anderson_create(Anderson *anderson, Flow *flow, VariableSet variables, FieldPool *pool,
                        Storage *storage, Error *error);
 

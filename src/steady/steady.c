@@ -102,7 +102,7 @@ static Status advance_flow(Steady *steady, Error *error) {
   return STATUS_OK;
 }
 
-// Anderson's window is three quarters of a checkpoint, and zeros need not be written. So a large
+// Anderson's window is over half of a checkpoint, and zeros need not be written. So a large
 // run clears it in the cycle in which most runs end. It does so whatever its own tolerance is,
 // since a run that goes on to a tighter one must have the bits of an unbroken run.
 static void clear_window_once(CoupledSolver *coupled) {
