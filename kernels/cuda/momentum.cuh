@@ -7,6 +7,13 @@
 
 namespace {
 
+// The same cell, whose metrics are loaded anew, since the compiler cannot tell that `zero` is zero.
+__device__ __forceinline__ Cell with_new_metrics(Cell cell, int small) {
+  const int zero = small >> 30;
+  cell.slot[0] += zero, cell.slot[1] += zero, cell.slot[2] += zero;
+  return cell;
+}
+
 template <> struct Tuning<struct stage_predict_kernel> : DefaultTuning {
   static constexpr int RUN_TIME_BITS = 0;
 
@@ -40,14 +47,11 @@ template <> struct Tuning<struct stage_predict_kernel> : DefaultTuning {
            (IS_SINGLE && (variant & SCHEME_BITS) == BY_SCHEME(SCHEME_CENTRAL));
   }
 
-  // Each component loads its metrics anew, since the compiler cannot tell that `zero` is zero.
   template <int VARIANT>
   static __device__ __forceinline__ void predict_in_turn(const StagePredict &args, Cell cell,
                                                          int plane) {
     FOR_EACH_AXIS(axis) {
-      const int zero = (plane + axis) >> 30;
-      Cell anew = cell;
-      anew.slot[0] += zero, anew.slot[1] += zero, anew.slot[2] += zero;
+      const Cell anew = with_new_metrics(cell, plane + axis);
       stage_keep(&args, cell, axis, stage_prediction(&args, anew, axis, VARIANT));
     }
   }
@@ -88,10 +92,48 @@ template <> struct Tuning<struct stage_means_kernel> : DefaultTuning {
   static constexpr int CELLS_SUMMED_TOGETHER = 2;
 };
 
-template <> struct Tuning<struct simplec_start_kernel> : HeavyTuning {
-  static __device__ __forceinline__ void prefetch_plane(const SimplecStart &args, Cell next, int) {
+// The components of a wide scheme take turns, as in stage_predict.
+template <> struct Tuning<struct simplec_start_kernel> : DefaultTuning {
+  static constexpr __host__ __device__ bool runs_whole_column(int variant) {
+    return Tuning<stage_predict_kernel>::takes_turns(variant);
+  }
+
+  static constexpr __host__ __device__ LaunchShape shape(int variant) {
+    return runs_whole_column(variant) ? Tuning<stage_predict_kernel>::shape(variant)
+                                      : HeavyTuning::shape(variant);
+  }
+
+  static __device__ __forceinline__ void prefetch_plane(const SimplecStart &args, Cell next,
+                                                        int variant) {
     prefetch_above(args.equation.velocity, next);
     prefetch(args.equation.pressure, next);
+    if (!(variant & WITH_IB)) return;
+    FOR_EACH_AXIS(axis) {
+      prefetch(args.equation.source[axis], next);
+      prefetch<float>(args.equation.ib.aperture[axis], next);
+      prefetch<float>(args.equation.ib.wall_coeff[axis], next);
+    }
+  }
+
+  template <int VARIANT>
+  static __device__ __forceinline__ int run_column(const SimplecStart &args, Column column) {
+    if constexpr (runs_whole_column(VARIANT)) {
+      Cell cell;
+      if (!column.find(column.first, &cell)) return column.end;
+      const int variant = full_variant<simplec_start_kernel, VARIANT>(cell);
+#pragma unroll 1
+      for (int plane = column.first; plane < column.end; plane++, cell = above(cell, 2)) {
+        if (plane + 1 < column.end) prefetch_plane(args, above(cell, 2), variant);
+        FOR_EACH_AXIS(axis) {
+          const Cell anew = with_new_metrics(cell, plane + axis);
+          simplec_keep(&args, axis, cell, simplec_terms(&args.equation, axis, anew, variant),
+                       variant);
+        }
+        store_single(args.work.defect, cell,
+                     simplec_first_defect(&args.equation, with_new_metrics(cell, plane), variant));
+      }
+    }
+    return runs_whole_column(VARIANT) ? column.end : column.first;
   }
 };
 

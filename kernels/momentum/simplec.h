@@ -17,39 +17,49 @@ typedef struct {
   Damping damping;
 } SimplecStart;
 
-// Computes the residuals, the coefficient d, and a Jacobi step for du.
-INLINE void simplec_start_cell(const SimplecStart *args, Cell cell, int variant) {
-  const Momentum *equation = &args->equation;
-  float residual[AXES], a_nb[AXES], frozen[AXES], is_free[AXES], wall_coeff[AXES];
-  FOR_EACH_AXIS(component) {
-    Real sum = 0;
-    FOR_EACH_AXIS(axis) {
-      const Real viscosity = (Real)equation->viscosity;
-      sum += upwind_coeff(component, equation->velocity, cell, axis, SIDE_LOW, viscosity) +
-             upwind_coeff(component, equation->velocity, cell, axis, SIDE_HIGH, viscosity);
-    }
-    a_nb[component] = (float)sum;
-    residual[component] = (float)momentum_residual(equation, component, cell, variant);
-    frozen[component] = (float)load(equation->velocity[component], cell);
-    is_free[component] = (float)momentum_mask(equation, component, cell, variant);
-    if (variant & WITH_IB)
-      wall_coeff[component] = (float)momentum_wall_coeff(equation, component, cell);
-  }
-  Real defect = divergence(equation->velocity, cell);
-  if (variant & WITH_IB) { // The sweep includes the layer of a high outlet's faces.
-    const Real mass_source = load(equation->ib.mass_source, cell);
-    defect = control_volume(cell, NO_AXIS) > 0 ? defect - mass_source : 0;
-  }
-  // The stores come last, so that the compiler can share loads among the components.
-  store_single(args->work.defect, cell, (float)defect);
+typedef struct {
+  float residual, a_nb, frozen, is_free, wall_coeff;
+} SimplecTerms;
+
+INLINE SimplecTerms simplec_terms(const Momentum *equation, int component, Cell cell, int variant) {
+  Real sum = 0;
   FOR_EACH_AXIS(axis) {
-    float surplus = a_nb[axis] * (float)args->damping.excess + (float)args->damping.inverse_time;
-    if (variant & WITH_IB) surplus += wall_coeff[axis];
-    store_single(args->work.frozen[axis], cell, frozen[axis]);
-    store_single(args->work.residual[axis], cell, residual[axis]);
-    store_single(args->work.change[axis], cell, residual[axis] / (a_nb[axis] + surplus));
-    store_single(args->work.d_coeff[axis], cell, is_free[axis] / surplus);
+    const Real viscosity = (Real)equation->viscosity;
+    sum += upwind_coeff(component, equation->velocity, cell, axis, SIDE_LOW, viscosity) +
+           upwind_coeff(component, equation->velocity, cell, axis, SIDE_HIGH, viscosity);
   }
+  const SimplecTerms terms = {
+      (float)momentum_residual(equation, component, cell, variant), (float)sum,
+      (float)load(equation->velocity[component], cell),
+      (float)momentum_mask(equation, component, cell, variant),
+      variant & WITH_IB ? (float)momentum_wall_coeff(equation, component, cell) : 0};
+  return terms;
+}
+
+// Stores the residual, the coefficient d, and a Jacobi step for du.
+INLINE void simplec_keep(const SimplecStart *args, int axis, Cell cell, SimplecTerms terms,
+                         int variant) {
+  float surplus = terms.a_nb * (float)args->damping.excess + (float)args->damping.inverse_time;
+  if (variant & WITH_IB) surplus += terms.wall_coeff;
+  store_single(args->work.frozen[axis], cell, terms.frozen);
+  store_single(args->work.residual[axis], cell, terms.residual);
+  store_single(args->work.change[axis], cell, terms.residual / (terms.a_nb + surplus));
+  store_single(args->work.d_coeff[axis], cell, terms.is_free / surplus);
+}
+
+// WITH_IB, the sweep includes the layer of a high outlet's faces.
+INLINE float simplec_first_defect(const Momentum *equation, Cell cell, int variant) {
+  const Real defect =
+      mass_defect(equation->velocity, equation->ib.mass_source, cell, (variant & WITH_IB) != 0);
+  return !(variant & WITH_IB) || control_volume(cell, NO_AXIS) > 0 ? (float)defect : 0;
+}
+
+// The stores come last, so that the compiler can share loads among the components.
+INLINE void simplec_start_cell(const SimplecStart *args, Cell cell, int variant) {
+  SimplecTerms terms[AXES];
+  FOR_EACH_AXIS(axis) terms[axis] = simplec_terms(&args->equation, axis, cell, variant);
+  store_single(args->work.defect, cell, simplec_first_defect(&args->equation, cell, variant));
+  FOR_EACH_AXIS(axis) simplec_keep(args, axis, cell, terms[axis], variant);
 }
 
 // This kernel follows simplec_start in an implicit step in pseudo time: r += (u_old - u) / step. It
