@@ -45,6 +45,21 @@ const Backend *gpu_backend(void); // NULL in a build without CUDA
 
 int gpu_count(Error *why_none);
 
+// The GPUs that a process can see have other numbers in another process, but the same UUIDs.
+enum { MOST_VISIBLE_GPUS = 64 };
+
+typedef struct {
+  unsigned char uuid[DEVICE_UUID_BYTES];
+} GpuId;
+
+typedef struct {
+  int count;
+  GpuId items[MOST_VISIBLE_GPUS];
+} VisibleGpus;
+
+// It opens none of them, and leaves out any that fails to describe itself.
+void gpu_list_visible(VisibleGpus *visible);
+
 #ifdef __cplusplus
 }
 #endif

@@ -8,7 +8,7 @@ _flowsolve_offer() {
 _flowsolve() {
   local typed=$2 previous=$3
   local options='--set --device --split --output --fresh --restart --check --quiet --timings
-                 --example --keys --help --version'
+                 --signal-file --example --keys --help --version'
   # Bash splits --device=cpu into three words.
   if [[ $previous == = ]]; then previous=${COMP_WORDS[COMP_CWORD - 2]}; fi
 
@@ -18,6 +18,7 @@ _flowsolve() {
   --device) _flowsolve_offer -W 'auto cpu gpu' -- "$typed" ;;
   --example) _flowsolve_offer -W '@EXAMPLES@' -- "$typed" ;;
   --output) _flowsolve_offer -d -- "$typed" ;;
+  --signal-file) _flowsolve_offer -f -- "$typed" ;;
   --restart) _flowsolve_offer -o plusdirs -f -X '!*.h5' -- "$typed" ;;
   *)
     if [[ $typed == -* ]]; then

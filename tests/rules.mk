@@ -77,7 +77,8 @@ FUZZED := $(filter-out %/formula_field.c,$(wildcard src/formula/*.c)) \
           $(wildcard src/base/*.c src/case/*.c src/ini/*.c \
                      src/reader/*.c src/autogrid/*.c src/regime/*.c src/meshfile/*.c src/image/*.c \
                      src/shapes/*.c) \
-          src/grid/grid.c src/grid/spacing.c $(addprefix src/parallel/,world.c communicators.c gpu_aware.c)
+          src/grid/grid.c src/grid/spacing.c $(addprefix src/parallel/,world.c communicators.c shared_limits.c) \
+          $(addprefix src/launch/,process.c launcher.c threads.c)
 FUZZ_TARGETS := fuzz-case fuzz-grid fuzz-spacing fuzz-table fuzz-stl fuzz-obj fuzz-tiff fuzz-raw
 .PHONY: fuzz $(FUZZ_TARGETS)
 

@@ -6,4 +6,6 @@ int gpu_count(Error *why_none) {
   return 0;
 }
 
+void gpu_list_visible(VisibleGpus *visible) { visible->count = 0; }
+
 const Backend *gpu_backend(void) { return NULL; }

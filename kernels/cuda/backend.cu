@@ -216,6 +216,19 @@ int gpu_count(Error *why_none) {
   return result == cudaSuccess ? count : 0;
 }
 
+void gpu_list_visible(VisibleGpus *visible) {
+  Error ignored;
+  const int count = gpu_count(&ignored);
+  visible->count = 0;
+  cudaDeviceProp properties;
+  for (int gpu = 0; gpu < count && visible->count < MOST_VISIBLE_GPUS; gpu++) {
+    if (cudaGetDeviceProperties(&properties, gpu) == cudaSuccess)
+      memcpy(visible->items[visible->count++].uuid, properties.uuid.bytes, DEVICE_UUID_BYTES);
+    else
+      cudaGetLastError(); // The next launch must not take this failure for its own.
+  }
+}
+
 const Backend *gpu_backend(void) {
   static const Backend backend = {open_gpu,   close_gpu, allocate,   release,    set_bytes,
                                   copy,       wait,      run,        take_stamp, seconds_after,

@@ -35,12 +35,11 @@ static void set_ending(Run *run, Ending ending) {
   run->summary.reason = ending.reason;
 }
 
-static bool sees_stop_file(Loop *loop) {
-  const Run *run = loop->run;
-  if (run->world->rank != 0 || world_clock() - loop->last_stop_file_check < STOP_FILE_SECONDS)
+static bool is_time_to_look_for_files(Loop *loop) {
+  if (loop->run->world->rank != 0 || world_clock() - loop->last_stop_file_check < STOP_FILE_SECONDS)
     return false;
   loop->last_stop_file_check = world_clock();
-  return stop_request_have_file(run->options->output.text);
+  return true;
 }
 
 // Ends the run if the user asks for that, or if another step would pass the time limit. Returns
@@ -54,6 +53,8 @@ static bool take_votes(Loop *loop) {
   const double now = world_clock(), limit = 60 * config->solver.max_minutes;
   const int64_t every_steps = config->checkpoint.every_steps;
   const bool has_stepped = present_step(run) > run->first_step;
+  const bool looks = is_time_to_look_for_files(loop);
+  const bool is_warned = stop_request_have_warning(looks ? run->options->signal_file : NULL);
   const JobProgress disk = job_queue_progress(&run->recorder.disk);
   // The end waits for the disk too: for a file under way, the checkpoint and the snapshot.
   const double ending_cost = loop->final_output_cost + 3 * disk.longest_seconds;
@@ -61,9 +62,8 @@ static bool take_votes(Loop *loop) {
       [VOTE_WRITE_FAILED] = disk.has_failed,
       [VOTE_CHECKPOINT] = now - loop->last_checkpoint >=
                           checkpoint_interval(&config->checkpoint, loop->checkpoint_cost),
-      [VOTE_STOP_FILE] = sees_stop_file(loop),
-      [VOTE_SIGNAL] =
-          stop_request_have_termination() || (has_stepped && stop_request_have_warning()),
+      [VOTE_STOP_FILE] = looks && stop_request_have_file(run->options->output.text),
+      [VOTE_SIGNAL] = stop_request_have_termination() || (has_stepped && is_warned),
       [VOTE_OUT_OF_TIME] = has_stepped && limit > 0 &&
                            now - run->launched + loop->longest_step + ending_cost > limit};
   world_max(run->world, votes, VOTES);
@@ -135,6 +135,7 @@ static Status take_step(Loop *loop, Error *error) {
 }
 
 static Status write_summary(Run *run, Error *error) {
+  run->summary.job = run->job;
   run->summary.pressure_cycles = run->simulation.report.pressure_cycles;
   run->summary.seconds.total = world_clock() - run->launched;
   TRY(recorder_summarise(&run->recorder, &run->summary, error));
@@ -186,7 +187,7 @@ static Loop start_loop(Run *run) {
 Status loop_to_end(Run *run, Error *error) {
   const bool is_continued = run->restart.kind == RESTART_OWN_CHECKPOINT;
   TRY(recorder_open(&run->recorder, is_continued ? run->restart.header.resolved : "",
-                    &(Summary){.outcome = OUTCOME_RUNNING}, error));
+                    &(Summary){.outcome = OUTCOME_RUNNING, .job = run->job}, error));
   display_warnings(run->display, text_string(&run->recorder.probe_columns.warnings));
   run->summary.seconds.setup = world_clock() - run->launched;
   const Phase outer = device_enter(&run->simulation.device, PHASE_OUTPUT);

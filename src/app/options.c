@@ -11,6 +11,7 @@ typedef enum {
   OPTION_SPLIT,
   OPTION_OUTPUT,
   OPTION_RESTART,
+  OPTION_SIGNAL_FILE,
   OPTION_FRESH,
   OPTION_QUIET,
   OPTION_TIMINGS,
@@ -32,6 +33,7 @@ static const struct {
     [OPTION_SPLIT] = {"--split", .needs_value = true},
     [OPTION_OUTPUT] = {"--output", .needs_value = true},
     [OPTION_RESTART] = {"--restart", .needs_value = true},
+    [OPTION_SIGNAL_FILE] = {"--signal-file", .needs_value = true},
     [OPTION_FRESH] = {"--fresh"},
     [OPTION_QUIET] = {"--quiet"},
     [OPTION_TIMINGS] = {"--timings"},
@@ -57,6 +59,7 @@ const char *options_help(void) {
          "  --fresh                  start again, removing what flowsolve wrote in that folder\n"
          "  --restart PATH           seed an empty output folder from a checkpoint, or from a\n"
          "                           folder's newest\n"
+         "  --signal-file PATH       stop as after SIGUSR1 once this file exists\n"
          "  --check                  print the case as understood and its memory; try its set-up\n"
          "  --quiet                  print only warnings and errors\n"
          "  --timings                print where the time went\n"
@@ -99,6 +102,7 @@ static Status apply(Options *options, Option option, const char *value, Error *e
   case OPTION_SPLIT: return parse_split(options, value, error);
   case OPTION_OUTPUT: options->output = path_of("%s", value); break;
   case OPTION_RESTART: options->restart = value; break;
+  case OPTION_SIGNAL_FILE: options->signal_file = value; break;
   case OPTION_FRESH: options->fresh = true; break;
   case OPTION_QUIET: options->quiet = true; break;
   case OPTION_TIMINGS: options->timings = true; break;

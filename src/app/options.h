@@ -24,8 +24,9 @@ typedef struct {
   DeviceChoice device;
   int split[AXES]; // all zero if it is not given
   Path output;
-  const char *restart; // or NULL
-  const char *example; // NULL asks for the list
+  const char *restart;     // or NULL
+  const char *signal_file; // or NULL
+  const char *example;     // NULL asks for the list
   bool fresh, quiet, timings;
 } Options;
 

@@ -192,6 +192,8 @@ static void describe_machine(Display *display, const Simulation *simulation) {
   if (simulation->device.kind == DEVICE_CPU)
     text_append(&text, " with %d thread%s%s", world->threads, plural(world->threads),
                 world->ranks > 1 ? " each" : "");
+  if (simulation->device.kind == DEVICE_CPU && world->threads > fmax(ceil(world->cores), 1))
+    text_append(&text, ", which is more than there are cores for");
   display_take_line(display, "runs on", &text);
   if (simulation->why_no_gpu.message[0])
     display_line(display, "", "no GPU: %s", simulation->why_no_gpu.message);

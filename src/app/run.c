@@ -35,6 +35,7 @@ Status run_find_restart_and_device(Run *run, Error *error) {
   const DeviceChoice device = run->options->device;
   if (run->options->action == ACTION_RUN)
     TRY(run_show_warnings(run, simulation_start_early(simulation, device, error)));
+  driver_start_wait(&run->driver);
   return run_show_warnings(run, simulation_open_device(simulation, device, error));
 }
 
@@ -73,6 +74,7 @@ Status run_find_if_complete(const Run *run, bool *is_complete, Error *error) {
 }
 
 void run_release(Run *run) {
+  driver_start_wait(&run->driver);
   recorder_release(&run->recorder);
   folder_lock_release(&run->lock);
   simulation_release(&run->simulation);

@@ -7,12 +7,14 @@
 #include "output/lock.h"
 #include "run/recorder.h"
 
-// The caller sets the first four members, and zeroes the rest.
+// The caller sets the first six members, and zeroes the rest.
 typedef struct {
   const Options *options;
   World *world;
   Display *display;
   double launched; // on world_clock
+  BatchJob job;    // on rank 0: the one that began the run
+  DriverStart driver;
 
   Simulation simulation;
   FolderLock lock; // on rank 0

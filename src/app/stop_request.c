@@ -89,7 +89,9 @@ static bool is_pending(int number) {
   return sigpending(&pending) == 0 && sigismember(&pending, number) == 1;
 }
 
-bool stop_request_have_warning(void) { return is_pending(SIGUSR1); }
+bool stop_request_have_warning(const char *signal_file) {
+  return is_pending(SIGUSR1) || (signal_file && path_exists(signal_file));
+}
 
 bool stop_request_have_termination(void) { return is_pending(SIGTERM) || is_pending(SIGHUP); }
 

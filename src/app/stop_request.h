@@ -14,8 +14,9 @@ Status stop_request_listen(Error *error);
 Status stop_request_guard_run(Error *error);
 Status stop_request_let_through(Error *error);
 
-// Says whether SIGUSR1 has come, which warns that the time will soon be up.
-bool stop_request_have_warning(void);
+// Says whether SIGUSR1 has come, which warns that the time will soon be up. A file that exists
+// stands in for it, unless its path is NULL.
+bool stop_request_have_warning(const char *signal_file);
 
 // Says whether SIGTERM, SIGINT or SIGHUP has come, after which the program may be killed at any
 // moment.

@@ -1,6 +1,7 @@
 #include "output/summary.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/hash.h"
 #include "base/version.h"
@@ -235,6 +236,13 @@ static void put_run(json_t **root, const Flow *flow, const Summary *summary) {
   json_put(root, "device", json_string(level->device->kind == DEVICE_GPU ? "gpu" : "cpu"));
 }
 
+static json_t *encode_job(const BatchJob *job) {
+  json_t *object = json_object();
+  json_put(&object, "id", json_string_from_bytes(job->id));
+  json_put(&object, "restarts", json_integer(job->restarts));
+  return object;
+}
+
 static void put_costs(json_t **root, const Summary *summary) {
   enum { MICROSECONDS = 6 };
   json_t *seconds = json_object();
@@ -250,6 +258,7 @@ static void put_costs(json_t **root, const Summary *summary) {
 Status summary_write(const char *output, const Flow *flow, const Summary *summary, Error *error) {
   json_t *root = json_object();
   put_run(&root, flow, summary);
+  if (summary->job.id[0]) json_put(&root, "slurm_job", encode_job(&summary->job));
   if (summary->message)
     json_put(&root, "trouble", encode_failure(&flow->failure, summary->message));
   put_results(&root, flow->config, summary);
@@ -303,6 +312,17 @@ Status summary_read_previous_run(const char *output, const Case *config, Previou
       .was_killed_early = has_string(root, "status", OUTCOME_NAMES[OUTCOME_RUNNING]) &&
                           json_is_false(json_object_get(root, "checkpointed")),
       .is_same_problem = has_string(root, "problem", problem_hash(config).text)};
+  json_decref(root);
+  return status;
+}
+
+Status summary_read_job(const char *output, BatchJob *job, Error *error) {
+  json_t *root;
+  const Status status = read_summary(output, &root, error);
+  const json_t *stored = json_object_get(root, "slurm_job");
+  const char *id = json_string_value(json_object_get(stored, "id"));
+  snprintf(job->id, sizeof job->id, "%s", id ? id : "");
+  job->restarts = json_integer_value(json_object_get(stored, "restarts"));
   json_decref(root);
   return status;
 }

@@ -32,6 +32,12 @@ typedef struct {
   double total, setup, solve, output;
 } WallTimes;
 
+// A job of Slurm's, and how often it has been requeued. Outside one, the id is empty.
+typedef struct {
+  char id[32];
+  int64_t restarts;
+} BatchJob;
+
 typedef LIST_OF(Probe) ProbeList;
 
 // A summary gives these values both for the last state and for the time average.
@@ -62,6 +68,7 @@ typedef struct {
   const Load *pressure_responses;
   double averaged_time; // This is 0 if there is no time average.
   const MeanEstimate *result_means;
+  BatchJob job; // This one began the run.
   WallTimes seconds;
   double pressure_cycles, bytes_per_cell;
 } Summary;
@@ -83,6 +90,8 @@ typedef struct {
 
 Status summary_read_previous_run(const char *output, const Case *config, PreviousRun *previous,
                                  Error *error);
+
+Status summary_read_job(const char *output, BatchJob *job, Error *error);
 
 // Appends the names of the summary's lines to a list of names.
 Status summary_read_lines(const char *output, Text *names, Error *error);

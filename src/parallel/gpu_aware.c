@@ -33,8 +33,35 @@ static bool is_switched_off(void) {
   return exists && value == 0;
 }
 
-bool mpi_is_gpu_aware(void) {
-  const char *override = getenv("FLOWSOLVE_GPU_AWARE_MPI");
-  if (override && *override) return strcmp(override, "0") != 0;
-  return is_built_for_gpus() && !is_switched_off();
+bool mpi_is_gpu_aware(void) { return is_built_for_gpus() && !is_switched_off(); }
+
+static bool sees(const VisibleGpus *visible, const GpuId *gpu) {
+  for (int n = 0; n < visible->count; n++)
+    if (memcmp(&visible->items[n], gpu, sizeof *gpu) == 0) return true;
+  return false;
+}
+
+bool gpus_see_each_other(const GpuView *views, int ranks) {
+  for (int rank = 0; rank < ranks; rank++)
+    for (int other = 0; other < ranks; other++)
+      if (!sees(&views[rank].visible, &views[other].own)) return false;
+  return true;
+}
+
+bool halos_may_skip_host(const char *setting, bool had_gpu_before_mpi, bool see_each_other,
+                         bool (*ask_mpi)(void)) {
+  if (setting && *setting) return strcmp(setting, "0") != 0;
+  return had_gpu_before_mpi && see_each_other && ask_mpi();
+}
+
+Status gpu_aware_decide(World *world, const GpuView *view, Error *error) {
+  void *views;
+  TRY(world_gather_on_host(world, view, sizeof *view, &views, error));
+  int64_t needs_host =
+      !halos_may_skip_host(getenv("FLOWSOLVE_GPU_AWARE_MPI"), world->had_gpu_before_mpi,
+                           gpus_see_each_other(views, world->host_ranks), mpi_is_gpu_aware);
+  free(views);
+  world_max(world, &needs_host, 1);
+  world->is_gpu_aware = !needs_host;
+  return STATUS_OK;
 }

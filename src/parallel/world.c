@@ -1,52 +1,10 @@
 #include "parallel/world.h"
 
 #include <limits.h>
-#include <omp.h>
-#include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "parallel/communicators.h"
-#include "parallel/gpu_aware.h"
-
-static bool has_launcher(void) {
-  return getenv("OMPI_COMM_WORLD_RANK") || getenv("PMIX_RANK") || getenv("PMI_RANK") ||
-         getenv("SLURM_STEP_ID");
-}
-
-// Open MPI before 4.1.7 and 5.0.6 can silently corrupt collective writes through data sieving.
-// A run without mpirun needs neither a daemon nor a session folder, which concurrent runs would
-// share and delete under each other. The user's own settings take precedence.
-static Status configure_open_mpi(Error *error) {
-  if (setenv("OMPI_MCA_ess_singleton_isolated", "1", 0) != 0 ||
-      (!has_launcher() && setenv("OMPI_MCA_orte_create_session_dirs", "0", 0) != 0) ||
-      setenv("OMPI_MCA_fbtl_posix_write_datasieving", "0", 0) != 0 ||
-      setenv("OMPI_MCA_fbtl_posix_read_datasieving", "0", 0) != 0)
-    return FAIL(error, STATUS_SYSTEM, "out of memory for the environment");
-  return STATUS_OK;
-}
-
-// Each core that this rank may use counts as 1 / the number of ranks that may use it.
-static int cores_per_rank(const World *world) {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) CPU_ZERO(&allowed);
-  int users[CPU_SETSIZE];
-  for (int core = 0; core < CPU_SETSIZE; core++) users[core] = CPU_ISSET(core, &allowed) ? 1 : 0;
-  MPI_REQUIRE(MPI_Allreduce(MPI_IN_PLACE, users, CPU_SETSIZE, MPI_INT, MPI_SUM,
-                            world->communicators->host));
-  double cores = 1e-6;
-  for (int core = 0; core < CPU_SETSIZE; core++)
-    if (CPU_ISSET(core, &allowed)) cores += 1.0 / users[core];
-  return cores < 1 ? 1 : (int)cores;
-}
-
-static int choose_threads(const World *world) {
-  const int cores = cores_per_rank(world);
-  const char *asked = getenv("OMP_NUM_THREADS");
-  const long threads = asked ? strtol(asked, NULL, 10) : 0;
-  return threads >= 1 && threads <= CPU_SETSIZE ? (int)threads : cores;
-}
 
 // The MPI item of world_max_and_sum is a whole list: its length, its number of maxima, and its
 // values.
@@ -61,18 +19,11 @@ static void max_and_sum(void *others, void *own, int *items, MPI_Datatype *type)
     to[n] = n < LIST_VALUES + from[LIST_MAXIMA] ? max_int(to[n], from[n]) : to[n] + from[n];
 }
 
-Status world_start(World *world, int *argc, char ***argv, Error *error) {
-  *world = (World){0};
-  TRY(configure_open_mpi(error));
+Status world_create(World *world, int communicator, Error *error) {
   struct Communicators *handles = calloc(1, sizeof *handles);
-  int support;
-  if (!handles || MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &support) != MPI_SUCCESS) {
-    free(handles);
-    return FAIL(error, STATUS_SYSTEM, "MPI could not be started");
-  }
-  world->communicators = handles;
-  MPI_REQUIRE(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
-  MPI_REQUIRE(MPI_Comm_dup(MPI_COMM_WORLD, &handles->all));
+  *world = (World){.communicators = handles, .threads = 1, .cores = 1};
+  if (!handles) return FAIL(error, STATUS_SYSTEM, "out of memory");
+  MPI_REQUIRE(MPI_Comm_dup(MPI_Comm_f2c(communicator), &handles->all));
   MPI_REQUIRE(MPI_Comm_rank(handles->all, &world->rank));
   MPI_REQUIRE(MPI_Comm_size(handles->all, &world->ranks));
   MPI_REQUIRE(MPI_Comm_split_type(handles->all, MPI_COMM_TYPE_SHARED, world->rank, MPI_INFO_NULL,
@@ -80,20 +31,17 @@ Status world_start(World *world, int *argc, char ***argv, Error *error) {
   MPI_REQUIRE(MPI_Comm_rank(handles->host, &world->host_rank));
   MPI_REQUIRE(MPI_Comm_size(handles->host, &world->host_ranks));
   MPI_REQUIRE(MPI_Op_create(max_and_sum, true, &handles->max_and_sum));
-  world->threads = choose_threads(world);
-  omp_set_num_threads(world->threads);
-  world->is_gpu_aware = world->ranks > 1 && mpi_is_gpu_aware();
+  world->gpu_rank = world->host_rank;
   return STATUS_OK;
 }
 
-void world_finish(World *world) {
+void world_release(World *world) {
   if (!world->communicators) return;
   MPI_REQUIRE(MPI_Op_free(&world->communicators->max_and_sum));
   MPI_REQUIRE(MPI_Comm_free(&world->communicators->host));
   MPI_REQUIRE(MPI_Comm_free(&world->communicators->all));
   free(world->communicators);
   world->communicators = NULL;
-  MPI_REQUIRE(MPI_Finalize());
 }
 
 Status world_agree(const World *world, Status status, Error *error) {
@@ -189,20 +137,34 @@ double world_sum_on_host(const World *world, double bytes) {
   return bytes;
 }
 
+void world_count_on_host(const World *world, int *counts, int count) {
+  MPI_REQUIRE(
+      MPI_Allreduce(MPI_IN_PLACE, counts, count, MPI_INT, MPI_SUM, world->communicators->host));
+}
+
+Status world_gather_on_host(const World *world, const void *bytes, int count, void **all,
+                            Error *error) {
+  *all = malloc((size_t)count * (size_t)world->host_ranks);
+  if (world_agree(world, *all ? STATUS_OK : FAIL(error, STATUS_SYSTEM, "out of memory"), error) !=
+          STATUS_OK ||
+      !*all) {
+    free(*all);
+    return STATUS_SYSTEM;
+  }
+  MPI_REQUIRE(
+      MPI_Allgather(bytes, count, MPI_BYTE, *all, count, MPI_BYTE, world->communicators->host));
+  return STATUS_OK;
+}
+
 Status world_count_equal(const World *world, const void *bytes, int count, int *equal,
                          Error *error) {
-  char *all = malloc((size_t)count * (size_t)world->host_ranks);
-  const Status status =
-      world_agree(world, all ? STATUS_OK : FAIL(error, STATUS_SYSTEM, "out of memory"), error);
+  void *all;
   *equal = 0;
-  if (all && status == STATUS_OK) {
-    MPI_REQUIRE(
-        MPI_Allgather(bytes, count, MPI_BYTE, all, count, MPI_BYTE, world->communicators->host));
-    for (size_t rank = 0; rank < (size_t)world->host_ranks; rank++)
-      *equal += memcmp(all + rank * (size_t)count, bytes, (size_t)count) == 0;
-  }
+  TRY(world_gather_on_host(world, bytes, count, &all, error));
+  for (size_t rank = 0; rank < (size_t)world->host_ranks; rank++)
+    *equal += memcmp((char *)all + rank * (size_t)count, bytes, (size_t)count) == 0;
   free(all);
-  return status;
+  return STATUS_OK;
 }
 
 double world_clock(void) {

@@ -12,15 +12,18 @@ typedef struct {
   int rank, ranks;
   int host_rank, host_ranks;         // among the ranks on this machine
   int threads;                       // OpenMP threads of this rank
+  double cores;                      // its share of those that it is allowed
   int64_t halo_exchanges;            // since the program started; the same on every rank
   int64_t halo_messages, halo_bytes; // sent by this rank since the program started
-  bool is_gpu_aware;                 // whether MPI takes messages straight from a GPU's memory
+  int gpu_rank;            // The rank takes the GPU of this number, modulo those that it sees.
+  bool had_gpu_before_mpi; // whether all ranks had opened theirs when MPI started
+  bool is_gpu_aware;       // whether MPI takes messages straight from a GPU's memory
 } World;
 
-// Starts MPI, and chooses the thread count from OMP_NUM_THREADS or else from the cores that this
-// rank may use and the ranks that share them.
-Status world_start(World *world, int *argc, char ***argv, Error *error);
-void world_finish(World *world);
+// MPI must have been started. `communicator` is the handle that MPI_Comm_c2f gives. The world has
+// one thread a rank.
+Status world_create(World *world, int communicator, Error *error);
+void world_release(World *world);
 
 // Ends a phase that can fail on some ranks only: all get the status and the message of the lowest
 // rank that failed.
@@ -60,6 +63,13 @@ int64_t world_exclusive_sum(const World *world, int64_t value);
 // The sum over the ranks on this machine. Its rounding depends on them, so use it only for
 // estimates.
 double world_sum_on_host(const World *world, double bytes);
+
+// Adds up each count over the ranks on this machine, in place.
+void world_count_on_host(const World *world, int *counts, int count);
+
+// Gives the bytes of all ranks on this machine, in their order. After success, free `all`.
+Status world_gather_on_host(const World *world, const void *bytes, int count, void **all,
+                            Error *error);
 
 // How many ranks on this machine, this one included, pass the same bytes.
 Status world_count_equal(const World *world, const void *bytes, int count, int *equal,

@@ -1,25 +1,31 @@
 #include "run/device_select.h"
 
-// The driver keeps its context when the device is closed. device_select reports any failure.
-static void *start_driver(void *context) {
-  const World *world = context;
+#include "parallel/gpu_aware.h"
+
+// The driver keeps its context when the device is closed.
+bool driver_start(int gpu_rank) {
   Error ignored;
   const int gpus = device_count_gpus(&ignored);
-  if (gpus == 0) return NULL;
+  if (gpus == 0) return false;
   Device device;
-  (void)device_open(&device, DEVICE_GPU, world->host_rank % gpus, 1, &ignored);
+  const Status status = device_open(&device, DEVICE_GPU, gpu_rank % gpus, 1, &ignored);
   device_close(&device);
+  return status == STATUS_OK;
+}
+
+static void *start_in_thread(void *start) {
+  (void)driver_start(((const DriverStart *)start)->gpu_rank);
   return NULL;
 }
 
-DriverStart driver_start_begin(World *world) {
-  DriverStart start;
-  start.is_running = pthread_create(&start.thread, NULL, start_driver, world) == 0;
-  return start;
+void driver_start_begin(DriverStart *start, int gpu_rank) {
+  start->gpu_rank = gpu_rank;
+  start->is_running = pthread_create(&start->thread, NULL, start_in_thread, start) == 0;
 }
 
-void driver_start_wait(DriverStart start) {
-  if (start.is_running) (void)pthread_join(start.thread, NULL);
+void driver_start_wait(DriverStart *start) {
+  if (start->is_running) (void)pthread_join(start->thread, NULL);
+  start->is_running = false;
 }
 
 // Under a scheduler each rank may see only its own GPU, as number 0, so the ranks compare UUIDs.
@@ -36,7 +42,14 @@ static Status warn_of_shared_gpu(const Device *device, const World *world, Text 
   return STATUS_OK;
 }
 
-Status device_select(Device *device, const World *world, DeviceChoice choice, Text *warnings,
+static Status choose_path_of_halos(const Device *device, World *world, Error *error) {
+  GpuView view = {0};
+  gpu_list_visible(&view.visible);
+  memcpy(view.own.uuid, device->uuid, sizeof view.own.uuid);
+  return gpu_aware_decide(world, &view, error);
+}
+
+Status device_select(Device *device, World *world, DeviceChoice choice, Text *warnings,
                      Error *why_no_gpu, Error *error) {
   why_no_gpu->message[0] = '\0';
   const int gpus = choice == CHOOSE_CPU ? 0 : device_count_gpus(why_no_gpu);
@@ -46,7 +59,9 @@ Status device_select(Device *device, const World *world, DeviceChoice choice, Te
     return FAIL(error, STATUS_SYSTEM, "--device gpu, but no GPU can be used: %s",
                 why_no_gpu->message);
   const Status status = device_open(device, all_have_gpus ? DEVICE_GPU : DEVICE_CPU,
-                                    gpus > 0 ? world->host_rank % gpus : 0, world->threads, error);
+                                    gpus > 0 ? world->gpu_rank % gpus : 0, world->threads, error);
   TRY(world_agree(world, status, error));
-  return all_have_gpus ? warn_of_shared_gpu(device, world, warnings, error) : STATUS_OK;
+  if (!all_have_gpus || world->ranks == 1) return STATUS_OK;
+  TRY(choose_path_of_halos(device, world, error));
+  return warn_of_shared_gpu(device, world, warnings, error);
 }

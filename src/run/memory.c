@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "base/machine.h"
 #include "formats/h5fields.h"
+#include "parallel/shared_limits.h"
 
 // These are lower bounds, for each precision. `scalar` is added for each transport equation.
 static const struct {
@@ -62,18 +62,42 @@ static Status check_fits(double need, double available, const char *qualifier, c
               strstr(where, "GPU") ? "GPUs" : "memory or machines");
 }
 
-// The need includes the memory that is in use already, so that memory counts as available too.
+typedef struct {
+  double need, available;
+  bool is_of_group;
+} Budget;
+
+// Finds the limit of the machine or of a control group that leaves the least to spare. The need
+// includes the memory that is in use already, so that memory counts as available too.
+static Status find_tightest(const World *world, double need, double in_use, Budget *tightest,
+                            Error *error) {
+  const Limits limits = machine_memory_limits("");
+  double needs[MOST_LIMITS], uses[MOST_LIMITS];
+  TRY(shared_limits_sum(world, &limits, need, needs, error));
+  TRY(shared_limits_sum(world, &limits, in_use, uses, error));
+  *tightest = (Budget){.available = INFINITY};
+  for (int n = 0; n < limits.count; n++) {
+    const Limit *limit = &limits.items[n];
+    const Budget budget = {needs[n], limit->amount + uses[n], limit->group != WHOLE_MACHINE};
+    if (budget.available - budget.need < tightest->available - tightest->need) *tightest = budget;
+  }
+  return STATUS_OK;
+}
+
 Status memory_check(MemoryNeed need, const char *qualifier, const Case *config, const World *world,
                     Device *device, Error *error) {
   const bool is_gpu = device->kind == DEVICE_GPU;
   const double on_host = (is_gpu ? 0 : need.device) + need.host,
                in_use = (double)process_used_bytes();
-  const double host_need = world_sum_on_host(world, on_host),
-               host_in_use = world_sum_on_host(world, in_use);
+  Budget host;
+  TRY(find_tightest(world, on_host, in_use, &host, error));
   int ranks_on_gpu;
   TRY(world_count_equal(world, device->uuid, sizeof device->uuid, &ranks_on_gpu, error));
-  Status status = check_fits(host_need, (double)machine_free_bytes() + host_in_use, qualifier,
-                             "on one machine", config, error);
+  Status status =
+      check_fits(host.need, host.available, qualifier,
+                 host.is_of_group ? "on one machine, within the limit of the job or container"
+                                  : "on one machine",
+                 config, error);
   if (status == STATUS_OK)
     status = check_fits(on_host, (double)process_free_bytes() + in_use, qualifier,
                         "in one process, under its ulimit -v", config, error);

@@ -45,9 +45,7 @@ Status simulation_start_early(Simulation *simulation, DeviceChoice device, Error
       memory_check(memory_bound(config, world, false), "", config, world,
                    &(Device){.kind = DEVICE_CPU}, error) != STATUS_OK)
     return STATUS_OK;
-  const DriverStart start = driver_start_begin(world);
   const Status status = find_cut_cells(simulation, true, error);
-  driver_start_wait(start);
   simulation->has_cut_cells = true;
   return status;
 }

@@ -88,7 +88,7 @@ void simulation_release(Simulation *simulation);
 Status simulation_load(Simulation *simulation, World *world, const CaseSource *source,
                        const int split[AXES], Error *error);
 
-// This stage is optional. It finds the cut cells while a GPU's driver starts.
+// This stage is optional. It finds the cut cells, while a thread may be starting a GPU's driver.
 Status simulation_start_early(Simulation *simulation, DeviceChoice device, Error *error);
 
 Status simulation_open_device(Simulation *simulation, DeviceChoice device, Error *error);

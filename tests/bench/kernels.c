@@ -5,6 +5,7 @@
 #include "kernels/fields/table.h"
 #include "kernels/momentum/table.h"
 #include "kernels/multigrid/table.h"
+#include "launch/process.h"
 #include "multigrid/pressure.h"
 #include "tests/unit/support.h"
 
@@ -131,7 +132,7 @@ int main(int argc, char **argv) {
   World world;
   Rig rig = {&world};
   const int64_t cells = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
-  Status status = world_start(&world, &argc, &argv, &rig.error);
+  Status status = process_start(&world, &rig.error);
   if (status == STATUS_OK)
     status =
         cells > 0 && cells % 2 == 0
@@ -140,6 +141,6 @@ int main(int argc, char **argv) {
   if (status != STATUS_OK) fprintf(stderr, "kernels: %s\n", rig.error.message);
   device_close(&rig.device);
   arena_release(&rig.arena);
-  world_finish(&world);
+  process_finish(&world);
   return (int)status;
 }

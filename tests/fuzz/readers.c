@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "launch/process.h"
 #include "reader/load.h"
 #include "shapes/fractions.h"
 
@@ -91,7 +92,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes,
 int LLVMFuzzerTestOneInput(const uint8_t *bytes,
                            size_t count) { // NOLINT(readability-identifier-naming)
   static World world;
-  if (!world.communicators && world_start(&world, NULL, NULL, &(Error){0}) != STATUS_OK) abort();
+  if (!world.communicators && process_start(&world, &(Error){0}) != STATUS_OK) abort();
   Path input, path;
   const int file = file_of(bytes, count, &input);
   const ReaderKind kind = READER;

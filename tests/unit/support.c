@@ -6,6 +6,9 @@
 
 #include "base/hash.h"
 #include "grid/field_io.h"
+#include "launch/process.h"
+#include "parallel/gpu_aware.h"
+#include "run/device_select.h"
 #include "simulations.h"
 
 void check_between(const char *name, double value, double low, double high, const char *file,
@@ -45,12 +48,14 @@ int run_on_device(int argc, char **argv, const struct CMUnitTest *tests, int cou
     fprintf(stderr, "no GPU: %s\n", error.message);
     return getenv("FLOWSOLVE_REQUIRE_GPU") ? EXIT_FAILURE : EXIT_SKIPPED;
   }
+  if (kind == DEVICE_GPU) (void)driver_start(0);
   // A rank that only returned from a failed test would leave the others waiting.
   if (setenv("CMOCKA_TEST_ABORT", "1", 1) != 0) return EXIT_FAILURE;
-  if (world_start(&world, &argc, &argv, &error) != STATUS_OK) return EXIT_FAILURE;
+  if (process_start(&world, &error) != STATUS_OK) return EXIT_FAILURE;
+  world.is_gpu_aware = kind == DEVICE_GPU && mpi_is_gpu_aware();
   int failures = 0;
   for (int n = 0; n < count; n++) failures += run_one(&world, kind, tests[n]) != 0;
-  world_finish(&world);
+  process_finish(&world);
   return failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

@@ -11,6 +11,7 @@ from harness import ROOT
 
 LAYERS = [
     "main",
+    "launch",
     "app",
     "run",
     "checkpoint",
@@ -54,10 +55,10 @@ LAYERS = [
 MOST_MODULES_IN_A_FOLDER = 16
 LIBRARIES = {
     "mpi.h": ["src/parallel/"],
-    "parallel/communicators.h": ["src/parallel/", "src/formats/h5file.c"],
+    "parallel/communicators.h": ["src/parallel/", "src/formats/h5file.c", "src/launch/process.c"],
     "hdf5.h": ["src/formats/"],
     "cuda_runtime.h": ["kernels/cuda/"],
-    "omp.h": ["kernels/cpu/", "src/parallel/", "src/formula/", "src/base/list.c"],
+    "omp.h": ["kernels/cpu/", "src/parallel/", "src/formula/", "src/base/list.c", "src/launch/"],
     "jansson.h": ["src/formats/json.h"],
     "zlib.h": ["src/meshfile/mesh_file.c"],
     "tiffio.h": ["src/image/tiff_stack.c"],

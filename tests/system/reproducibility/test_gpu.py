@@ -29,6 +29,7 @@ from thin_cases import THIN
 from turbulent_cases import turbulent_case
 from turbulent_heat import TURBULENT_CARRYING
 from unsteady_turbulence_cases import MODELLED_IN_TIME
+from witness import watch_mpi
 from zone_cases import ZONED, write_curve
 
 
@@ -118,6 +119,30 @@ def test_halos_take_the_path_that_mpi_allows(flowsolve, monkeypatch, path):
     shared = flowsolve.run(case, "--device", "gpu", "--timings", ranks=4, output="gpu")
     assert re.search(rf"messages.*\b{path}\b", shared.stdout)
     assert shared.digest == flowsolve.run(case).digest
+
+
+@pytest.mark.parametrize(
+    ("device", "ranks", "early"), [("auto", 4, 4), ("gpu", 1, 0), ("cpu", 2, 0)]
+)
+def test_only_several_ranks_on_gpus_open_them_before_mpi(flowsolve, device, ranks, early):
+    watch_mpi(flowsolve)
+    result = flowsolve.run(AWKWARD["primes"], "--device", device, ranks=ranks)
+    assert result.stderr.count("MPI starts with a GPU") == early
+    assert early or "asked about CUDA" not in result.stderr
+    assert result.summary["device"] == ("cpu" if device == "cpu" else "gpu")
+
+
+def test_ranks_with_one_local_rank_send_halos_through_the_host(flowsolve):
+    flowsolve.wrapper = ["env", "OMPI_COMM_WORLD_LOCAL_RANK=0"]
+    case = UNSTEADY["explicit"]
+    shared = flowsolve.run(case, "--device", "gpu", "--timings", ranks=2, output="gpu")
+    assert "through the host" in shared.stdout
+    assert shared.digest == flowsolve.run(case).digest
+
+
+def test_a_faulty_case_is_refused_while_the_driver_starts(flowsolve):
+    result = flowsolve.run(AWKWARD["primes"] | {"grid.cells": "0"}, "--device", "gpu", status=2)
+    assert mentions(result.stderr, "cells")
 
 
 def test_a_run_moves_between_devices_and_rank_counts(flowsolve):

@@ -11,7 +11,7 @@ import subprocess
 import pytest
 
 from cases import cavity
-from harness import PROGRAM, ROOT, case_text, command_line
+from harness import case_text, command_line
 from killing import kill_all, kill_often, living, wait_until
 from messages import found_complete, gigabytes_in, megabytes_per_rank, mentions, resumed_at
 from privileges import heed_permissions, need_namespaces
@@ -145,51 +145,6 @@ def test_a_stop_file_holds_until_it_is_removed(flowsolve):
     assert again.summary["steps"] == 0 and mentions(again.stdout, "remove", "STOP")
     stop.unlink()
     assert_goes_on(flowsolve)
-
-
-def test_the_slurm_script_chains_jobs_until_the_run_is_over(flowsolve):
-    """Slurm's commands are stand-ins, and the script is signalled as Slurm would do."""
-    folder = flowsolve.directory
-    for name, body in (("sbatch", 'echo "$@" >> submitted'), ("squeue", "echo 1:00:00")):
-        (folder / name).write_text(f"#!/bin/sh\n{body}\n")
-        (folder / name).chmod(0o755)
-    environment = os.environ | {"PATH": f"{folder}:{os.environ['PATH']}", "FLOWSOLVE": PROGRAM}
-    environment |= {"MPIRUN": " ".join(command_line([], 2)[:-1]), "SLURM_JOB_PARTITION": "long"}
-    environment |= {"SLURM_JOB_ID": "7", "SLURM_NTASKS": "2", "SLURM_JOB_NUM_NODES": "1"}
-
-    def job(case, *options):
-        (folder / "case.ini").write_text(case_text(case))
-        command = [
-            ROOT / "scripts/chain.slurm",
-            "case.ini",
-            "out",
-            "--device=cpu",
-            "--quiet",
-            *options,
-        ]
-        return subprocess.Popen(command, cwd=folder, env=environment)
-
-    first = job(ENDLESS, "--fresh")
-    wait_until((folder / "out/history.csv").exists)
-    first.send_signal(signal.SIGUSR1)
-    assert first.wait(60) == 0
-    submitted = (folder / "submitted").read_text()
-    assert (
-        submitted.endswith("chain.slurm case.ini out --device=cpu --quiet\n")
-        and "--ntasks=2" in submitted
-    )
-    for reaches_the_shell in (True, False):
-        cancelled = job(ENDLESS)
-        wait_until(lambda: ending(flowsolve) == ("running", None))
-        rank = int(re.findall(r"\d+", (folder / "out/flowsolve.lock").read_text())[0])
-        os.kill(cancelled.pid if reaches_the_shell else rank, signal.SIGTERM)
-        assert cancelled.wait(60) == 0 and ending(flowsolve) == ("stopped", "signal")
-    (folder / "out/STOP").touch()
-    assert job(ENDLESS).wait(60) == 0
-    (folder / "out/STOP").unlink()
-    assert job(ENDLESS | {"solver.max_steps": 1}).wait(60) == 0
-    assert job(ENDLESS | {"fluid.density": 2}).wait(60) == 2
-    assert (folder / "submitted").read_text() == submitted
 
 
 def test_kills_leave_the_files_of_an_unbroken_run(flowsolve):

@@ -1,0 +1,34 @@
+#include "launch/process.h"
+
+#include <stdlib.h>
+
+#include "launch/launcher.h"
+#include "launch/threads.h"
+#include "parallel/communicators.h"
+
+// Open MPI before 4.1.7 and 5.0.6 can silently corrupt collective writes through data sieving.
+// A run without mpirun needs neither a daemon nor a session folder, which concurrent runs would
+// share and delete under each other. The user's own settings take precedence.
+static Status configure_open_mpi(Error *error) {
+  if (setenv("OMPI_MCA_ess_singleton_isolated", "1", 0) != 0 ||
+      (!launcher_is_present() && setenv("OMPI_MCA_orte_create_session_dirs", "0", 0) != 0) ||
+      setenv("OMPI_MCA_fbtl_posix_write_datasieving", "0", 0) != 0 ||
+      setenv("OMPI_MCA_fbtl_posix_read_datasieving", "0", 0) != 0)
+    return FAIL(error, STATUS_SYSTEM, "out of memory for the environment");
+  return STATUS_OK;
+}
+
+Status process_start(World *world, Error *error) {
+  TRY(configure_open_mpi(error));
+  int support;
+  if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &support) != MPI_SUCCESS)
+    return FAIL(error, STATUS_SYSTEM, "MPI could not be started");
+  MPI_REQUIRE(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+  TRY(world_create(world, MPI_Comm_c2f(MPI_COMM_WORLD), error));
+  return threads_choose(world, error);
+}
+
+void process_finish(World *world) {
+  world_release(world);
+  MPI_REQUIRE(MPI_Finalize());
+}
