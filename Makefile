@@ -25,24 +25,32 @@ MAKEFLAGS += -j$(JOBS) --no-builtin-rules
 once = $(eval $(1) := $$(shell $(2)))$($(1))
 HDF5_PACKAGE ?= $(call once,HDF5_PACKAGE,pkg-config --exists hdf5-openmpi && echo hdf5-openmpi || echo hdf5)
 # One at a time, since pkg-config prints nothing if any is missing.
-library_flags = pkg-config $(1) $(HDF5_PACKAGE); pkg-config $(1) muparser; pkg-config $(1) jansson; \
+library_flags = pkg-config $(1) $(HDF5_PACKAGE); pkg-config $(1) jansson; \
                 pkg-config $(1) zlib; pkg-config $(1) libtiff-4
 LIBRARY_CFLAGS ?= $(call once,LIBRARY_CFLAGS,$(call library_flags,--cflags))
 LIBRARY_LIBS ?= $(call once,LIBRARY_LIBS,$(call library_flags,--libs))
 PYTHON ?= $(call once,PYTHON,tools/setup --python)
 
-# The same bits everywhere need the first of these, and -fmad=false. The other two let loops
-# vectorise, and change no result.
-ARITHMETIC := -ffp-contract=off -fno-math-errno -fno-trapping-math
+COMPILER_MACROS := $(shell $(MPICC) -dM -E -x c /dev/null 2>/dev/null)
+defines = $(filter $(1),$(COMPILER_MACROS))
+
+# The same bits everywhere need the first of these. The other two let loops vectorise, and change no
+# result. Intel's icx also reorders sums and flushes subnormal numbers, unless it is told not to.
+PRECISE := $(if $(call defines,__INTEL_LLVM_COMPILER),-fp-model=precise)
+ARITHMETIC := $(strip $(PRECISE) -ffp-contract=off -fno-math-errno -fno-trapping-math)
+CUDA_ARITHMETIC := -fmad=false -ftz=false -prec-div=true -prec-sqrt=true
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wno-missing-field-initializers \
             $(if $(WERROR),-Werror)
+# clang reports each loop that it cannot vectorise, and icx objects to the flags that others need.
+WARNINGS += $(if $(call defines,__clang__),-Wno-pass-failed) \
+            $(if $(PRECISE),-Wno-overriding-option -Wno-recommended-option)
 INCLUDES := -I. -Isrc $(DEFINES) $(if $(NVCC),-DFLOWSOLVE_CUDA)
 ALL_CFLAGS = -std=c11 -D_GNU_SOURCE -fopenmp $(INCLUDES) $(OPTIMISE) $(CPU_TARGET) $(WARNINGS) \
               $(CFLAGS) $(ARITHMETIC)
 # The macro keeps libstdc++'s Bessel functions and the like out of <cmath>. They take a third of
 # nvcc's time for a small file.
-ALL_NVCCFLAGS := -std=c++17 -D_GLIBCXX_BITS_SPECFUN_H $(INCLUDES) $(CUDA_TARGET) $(NVCCFLAGS) -fmad=false \
-                 -Xcompiler=-Wall,-Wextra $(if $(WERROR),-Werror=all-warnings)
+ALL_NVCCFLAGS := -std=c++17 -D_GLIBCXX_BITS_SPECFUN_H $(INCLUDES) $(CUDA_TARGET) $(NVCCFLAGS) \
+                 $(CUDA_ARITHMETIC) -Xcompiler=-Wall,-Wextra $(if $(WERROR),-Werror=all-warnings)
 SYSTEM_CFLAGS = $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(LIBRARY_CFLAGS)))
 
 ifeq ($(NVCC),)
@@ -69,7 +77,7 @@ SOURCES := $(GPU_SOURCES) $(filter-out $(GROUP_SOURCES) kernels/cuda/%, \
 EXAMPLES := $(sort $(wildcard inputs/*.ini inputs/*.py))
 OBJECTS := $(GROUP_OBJECTS) $(SOURCES:%=$(BUILD)/%.o) $(BUILD)/examples.o
 PROGRAM := $(BUILD)/flowsolve
-LINK = $(MPICC) -fopenmp $(OPTIMISE) $(LDFLAGS) $^ $(LIBRARY_LIBS) $(CUDA_LIBS) $(LDLIBS) -lm -o $@
+LINK = $(MPICC) -fopenmp $(OPTIMISE) $(PRECISE) $(WARNINGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) $(CUDA_LIBS) $(LDLIBS) -lm -o $@
 
 # Objects wait for `setup` if it was asked for, and are made again when the settings change.
 READY := $(filter setup,$(MAKECMDGOALS)) $(BUILD)/libraries-found
@@ -89,6 +97,7 @@ setup:
 $(BUILD)/libraries-found: $(BUILD)/settings | $(filter setup,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	@tools/check-libraries $(MPICC) $(LIBRARY_CFLAGS) -- $(LDFLAGS) $(LIBRARY_LIBS)
+	@$(if $(NVCC),tools/check-cuda $(NVCC) $(CUDA_TARGET))
 	@touch $@
 
 $(BUILD)/settings:

@@ -13,7 +13,6 @@ dependencies:
   - pkg-config
   - openmpi
   - hdf5=*=mpi_openmpi_*
-  - muparser
   - jansson
   - zlib
   - libtiff

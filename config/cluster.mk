@@ -14,14 +14,12 @@ CPU_TARGET := -march=x86-64-v3
 # `nvidia-smi --query-gpu=compute_cap --format=csv` gives the number. `NVCC :=` builds without CUDA.
 CUDA_TARGET := -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90
 
-# If the modules have pkg-config files, remove the rest. Otherwise these three name the folders above
+# If the modules have pkg-config files, remove the rest. Otherwise these two name the folders above
 # include/ and lib/; `module show` tells what your site calls them. HDF5 must be a parallel build.
 HDF5_ROOT ?= /opt/hdf5
-MUPARSER_ROOT ?= /opt/muparser
 JANSSON_ROOT ?= /opt/jansson
-LIBRARY_CFLAGS := -I$(HDF5_ROOT)/include -I$(MUPARSER_ROOT)/include -I$(JANSSON_ROOT)/include
+LIBRARY_CFLAGS := -I$(HDF5_ROOT)/include -I$(JANSSON_ROOT)/include
 
 # With -rpath, the program finds these libraries in a job that has not loaded their modules.
 LIBRARY_LIBS := -L$(HDF5_ROOT)/lib -Wl,-rpath,$(HDF5_ROOT)/lib -lhdf5 \
-                -L$(MUPARSER_ROOT)/lib -Wl,-rpath,$(MUPARSER_ROOT)/lib -lmuparser \
                 -L$(JANSSON_ROOT)/lib -Wl,-rpath,$(JANSSON_ROOT)/lib -ljansson -lz -ltiff

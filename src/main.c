@@ -12,6 +12,7 @@
 #include "launch/process.h"
 #include "launch/requeue.h"
 #include "launch/threads.h"
+#include "maths/ieee.h"
 
 static void describe_keys(Text *text) {
   Text field_names = {0};
@@ -39,6 +40,7 @@ static Status compose_answer(const Options *options, Text *text, Error *error) {
 
 // The memory that --check gives must not depend on how far a GPU's driver has got.
 static Status run_case(Run *run, Options *options, Error *error) {
+  TRY(world_agree(run->world, ieee_check(error), error));
   TRY(requeue_review(options, run->world, run->display, &run->job, error));
   if (options->action == ACTION_RUN) {
     Error warning;

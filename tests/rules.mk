@@ -74,7 +74,7 @@ bench: $(PROGRAM) $(KERNEL_BENCH)
 # The check of pointers is off, since it objects to the end of an empty list, NULL + 0.
 FUZZ_SECONDS ?= 600
 FUZZED := $(filter-out %/formula_field.c,$(wildcard src/formula/*.c)) \
-          $(wildcard src/base/*.c src/case/*.c src/ini/*.c \
+          $(wildcard src/base/*.c src/maths/*.c src/case/*.c src/ini/*.c \
                      src/reader/*.c src/autogrid/*.c src/regime/*.c src/meshfile/*.c src/image/*.c \
                      src/shapes/*.c) \
           src/grid/grid.c src/grid/spacing.c $(addprefix src/parallel/,world.c communicators.c shared_limits.c) \
@@ -96,7 +96,8 @@ $(FUZZ_TARGETS): fuzz-%: | $(READY)
 
 C_FILES := $(wildcard src/*.c src/*/*.[ch] kernels/*.[ch] kernels/*/*.[ch] tests/*/*.[ch])
 FORMATTED := $(C_FILES) $(wildcard kernels/cuda/*.cu kernels/cuda/*.cuh)
-SCRIPTS := .ci/run scripts/chain.slurm tools/setup tools/check-libraries tools/embed-examples packaging/completion.bash
+SCRIPTS := .ci/run scripts/chain.slurm tools/setup tools/check-libraries tools/check-cuda \
+           tools/embed-examples packaging/completion.bash
 LINTERS := build/linters/bin
 TIDY_FILES := $(addprefix tidy-,$(filter-out $(GROUP_SOURCES),$(filter %.c,$(C_FILES))))
 TIDY_GROUPS := $(addprefix tidy-,$(GROUPS))

@@ -6,6 +6,7 @@
 #include "app/describe.h"
 #include "app/profile.h"
 #include "app/stop_request.h"
+#include "maths/ieee.h"
 
 // Each rank has its own clock and signals, so the ranks vote, and one vote suffices. All votes from
 // VOTE_STOP_FILE on end the run.
@@ -108,6 +109,7 @@ static Status write_checkpoint(Loop *loop, Error *error) {
 static Status write_output(Loop *loop, bool with_checkpoint, Error *error) {
   Run *run = loop->run;
   const double began = world_clock();
+  if (with_checkpoint || has_ended(run)) TRY(world_agree(run->world, ieee_check(error), error));
   TRY(recorder_record(&run->recorder, has_ended(run), error));
   if (with_checkpoint) {
     TRY(write_checkpoint(loop, error));

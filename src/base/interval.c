@@ -37,34 +37,6 @@ Interval interval_square(Interval a) {
   return (Interval){size.lowest * size.lowest, size.highest * size.highest};
 }
 
-static bool holds_phase(Interval a, double phase) {
-  return ceil((a.lowest - phase) / (2 * M_PI)) <= floor((a.highest - phase) / (2 * M_PI));
-}
-
-static Interval wave(double function(double), double crest, Interval a) {
-  if (a.lowest == a.highest && isfinite(a.lowest)) return interval_of(function(a.lowest));
-  if (!(interval_width(a) < 2 * M_PI)) return (Interval){-1, 1};
-  const Interval ends = interval_between(function(a.lowest), function(a.highest));
-  return (Interval){holds_phase(a, crest + M_PI) ? -1 : ends.lowest,
-                    holds_phase(a, crest) ? 1 : ends.highest};
-}
-
-Interval interval_cos(Interval a) { return wave(cos, 0, a); }
-Interval interval_sin(Interval a) { return wave(sin, M_PI / 2, a); }
-
-Interval interval_power(Interval a, double exponent) {
-  if (exponent == 0) return interval_of(1);
-  if (exponent == 1) return a;
-  if (exponent == 2) return interval_square(a);
-  const double size = fabs(exponent);
-  if (size != floor(size))
-    a.lowest = fmax(a.lowest, 0);
-  else if (fmod(size, 2) == 0)
-    a = interval_abs(a);
-  const Interval power = interval_between(pow(a.lowest, size), pow(a.highest, size));
-  return exponent > 0 ? power : interval_reciprocal(power);
-}
-
 Interval interval_monotonic(double function(double), Interval a, Interval domain) {
   return interval_between(function(fmax(a.lowest, domain.lowest)),
                           function(fmin(a.highest, domain.highest)));

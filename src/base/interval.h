@@ -38,9 +38,6 @@ Interval interval_scaled(double factor, Interval a);
 Interval interval_reciprocal(Interval a);
 Interval interval_abs(Interval a);
 Interval interval_square(Interval a);
-Interval interval_cos(Interval a);
-Interval interval_sin(Interval a);
 
-// The next two functions ignore the part of `a` in which the function is not defined.
-Interval interval_power(Interval a, double exponent);
+// It ignores the part of `a` that lies outside the function's domain.
 Interval interval_monotonic(double function(double), Interval a, Interval domain);

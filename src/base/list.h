@@ -35,7 +35,8 @@ INLINE void *list_with_room(void *items, int64_t count, int64_t *capacity, size_
 
 typedef int Comparison(const void *one, const void *other);
 
-// As qsort, with all of the rank's threads. Items that are in order already cost one pass.
+// As qsort, with all of the rank's threads. Equal items keep their order, which qsort leaves to the
+// C library. Items that are in order already cost one pass.
 void sort_items(void *items, int64_t count, size_t item_bytes, Comparison *compare);
 
 #define LIST_SORT(list, compare)                                                                   \

@@ -1,6 +1,7 @@
 // Macros and small helpers for code that is compiled as C, C++ and CUDA.
 #pragma once
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -47,6 +48,23 @@ INLINE double double_from_bits(int64_t bits) {
   memcpy(&value, &bits, sizeof value);
   return value;
 }
+
+// C lets fmin and fmax of 0 and -0 be either, and compilers and processors differ. So the names
+// stand for these, which take -0 as the smaller, as a GPU does.
+#ifndef __cplusplus
+INLINE double ordered_min(double a, double b) {
+  if (a == b) return double_from_bits(bits_of(a) | bits_of(b));
+  return a < b || isnan(b) ? a : b;
+}
+
+INLINE double ordered_max(double a, double b) {
+  if (a == b) return double_from_bits(bits_of(a) & bits_of(b));
+  return a > b || isnan(b) ? a : b;
+}
+
+#define fmin ordered_min
+#define fmax ordered_max
+#endif
 
 // A NaN that arithmetic never makes, for a value that does not exist.
 #define ABSENT double_from_bits(INT64_C(0x7ff8000000ab5e27))

@@ -53,7 +53,6 @@ void case_release(Case *config) {
     const BodyCache *cache = config->solids.items[n].shape.cache;
     if (cache && cache->kept) cache->release(cache->kept);
   }
-  formulas_release(config->formulas);
   free(config->quantities.items);
   text_release(&config->resolved);
   text_release(&config->problem);

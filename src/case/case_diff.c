@@ -1,7 +1,12 @@
 #include "case/case_diff.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+// Two numbers count as equal if they differ by less than this fraction.
+static const double SAME_NUMBER = 1e-12;
 
 // Splits "key = value", leaving the value in `line`.
 static Span take_key(Span *line) {
@@ -31,6 +36,36 @@ static Span value_in(const Lookup *values, Span key) {
   return entry ? entry->text : span_of("not given");
 }
 
+// Takes a number off the start of the span, which is a part of a string.
+static double take_number(Span *rest) {
+  char *end;
+  const double number = strtod(rest->start, &end);
+  *rest = span_between(end, span_end(*rest));
+  return number;
+}
+
+// The texts hold the values of constant formulas, which another release may round differently.
+// Whole numbers must be equal.
+static bool agree_to_rounding(Span one, Span other) {
+  while (one.length > 0 && other.length > 0) {
+    if (isdigit((unsigned char)*one.start) && isdigit((unsigned char)*other.start)) {
+      const Span before[] = {one, other};
+      const double a = take_number(&one), b = take_number(&other);
+      const Span of_a = span_between(before[0].start, one.start),
+                 of_b = span_between(before[1].start, other.start);
+      const bool is_rounded =
+          memchr(of_a.start, '.', of_a.length) || memchr(of_b.start, '.', of_b.length);
+      if (!spans_are_equal(of_a, of_b) && !(is_rounded && fabs(a / b - 1) <= SAME_NUMBER))
+        return false;
+    } else {
+      if (*one.start != *other.start) return false;
+      one = (Span){one.start + 1, one.length - 1};
+      other = (Span){other.start + 1, other.length - 1};
+    }
+  }
+  return one.length == other.length;
+}
+
 // The first pass is over the keys that were given before, and the second over the new ones.
 void case_diff_compare(const char *before, const char *now, const char *prefix, Text *differences) {
   Lookup old_values = {0}, new_values = {0};
@@ -44,7 +79,7 @@ void case_diff_compare(const char *before, const char *now, const char *prefix, 
       if (strncmp(key.start, prefix, strlen(prefix)) != 0) continue;
       if (pass == 1 && lookup_find(&old_values, key)) continue;
       const Span old = value_in(&old_values, key), new = value_in(&new_values, key);
-      if (!spans_are_equal(old, new))
+      if (!agree_to_rounding(old, new))
         text_append(differences, "  %.*s was %.*s, and is now %.*s\n", QUOTED_WHOLE(key),
                     QUOTED(old), QUOTED(new));
     }

@@ -13,7 +13,7 @@ Span case_diff_value(const char *problem, const char *key);
 void case_diff_index(const char *problem, Lookup *values);
 
 // Appends a line for each value that differs, among the keys that begin with `prefix`; nothing if
-// they agree.
+// they agree. Numbers may differ by rounding.
 void case_diff_compare(const char *before, const char *now, const char *prefix, Text *differences);
 
 // Compares all keys, but ignores a start of the statistics that has not come by `time`.

@@ -116,7 +116,7 @@ static Status number_groups(const Labeller *labeller, Error *error) {
       labels[next++] = (int64_t)own_label(labeller, at);
   }
   world_sum(level->world, labels, groups->count);
-  qsort(labels, (size_t)groups->count, sizeof *labels, compare_labels);
+  sort_items(labels, groups->count, sizeof *labels, compare_labels);
   FOR_EACH_CELL(at, level->owned) {
     const int64_t label = (int64_t)*label_at(labeller, at);
     const int64_t *found =

@@ -1,10 +1,41 @@
 #include "formula/enclosure.h"
 
 #include "base/hash.h"
+#include "maths/exponentials.h"
+#include "maths/trigonometry.h"
 
 static const Interval ALL = {-INFINITY, INFINITY}, POSITIVE = {0, INFINITY}, UNIT = {-1, 1};
 
 static Interval plus(double constant, Interval a) { return interval_sum(interval_of(constant), a); }
+
+static bool holds_phase(Interval a, double phase) {
+  return ceil((a.lowest - phase) / (2 * M_PI)) <= floor((a.highest - phase) / (2 * M_PI));
+}
+
+static Interval wave(double function(double), double crest, Interval a) {
+  if (a.lowest == a.highest && isfinite(a.lowest)) return interval_of(function(a.lowest));
+  if (!(interval_width(a) < 2 * M_PI)) return (Interval){-1, 1};
+  const Interval ends = interval_between(function(a.lowest), function(a.highest));
+  return (Interval){holds_phase(a, crest + M_PI) ? -1 : ends.lowest,
+                    holds_phase(a, crest) ? 1 : ends.highest};
+}
+
+static Interval interval_cos(Interval a) { return wave(strict_cos, 0, a); }
+static Interval interval_sin(Interval a) { return wave(strict_sin, M_PI / 2, a); }
+
+// It ignores the part of `a` in which the power is not defined.
+static Interval interval_power(Interval a, double exponent) {
+  if (exponent == 0) return interval_of(1);
+  if (exponent == 1) return a;
+  if (exponent == 2) return interval_square(a);
+  const double size = fabs(exponent);
+  if (size != floor(size))
+    a.lowest = fmax(a.lowest, 0);
+  else if (fmod(size, 2) == 0)
+    a = interval_abs(a);
+  const Interval power = interval_between(strict_pow(a.lowest, size), strict_pow(a.highest, size));
+  return exponent > 0 ? power : interval_reciprocal(power);
+}
 
 static Enclosure with_switches_of(Enclosure result, const Enclosure *a, const Enclosure *b) {
   result.may_switch = a->may_switch || b->may_switch;
@@ -16,8 +47,6 @@ static Enclosure negated(const Enclosure *a) {
   return (Enclosure){interval_negated(a->value), interval_negated(a->slope),
                      interval_negated(a->curvature), a->may_switch, a->branches};
 }
-
-static Enclosure identity(const Enclosure *a) { return *a; }
 
 static Enclosure sum(const Enclosure *a) {
   return with_switches_of((Enclosure){interval_sum(a[0].value, a[1].value),
@@ -67,12 +96,12 @@ static Enclosure scaled(double factor, Enclosure a) {
 }
 
 static Enclosure exponential(const Enclosure *a) {
-  const Interval value = interval_monotonic(exp, a->value, ALL);
+  const Interval value = interval_monotonic(strict_exp, a->value, ALL);
   return chain(a, value, value, value);
 }
 
 static Enclosure logarithm(const Enclosure *a) {
-  return chain(a, interval_monotonic(log, a->value, POSITIVE), interval_reciprocal(a->value),
+  return chain(a, interval_monotonic(strict_log, a->value, POSITIVE), interval_reciprocal(a->value),
                interval_negated(interval_power(a->value, -2)));
 }
 
@@ -106,34 +135,37 @@ static Enclosure cosine(const Enclosure *a) {
 }
 
 static Enclosure tangent(const Enclosure *a) {
-  const Interval value =
-      interval_has_zero(interval_cos(a->value)) ? ALL : interval_monotonic(tan, a->value, ALL);
+  const Interval value = interval_has_zero(interval_cos(a->value))
+                             ? ALL
+                             : interval_monotonic(strict_tan, a->value, ALL);
   const Interval first = plus(1, interval_square(value));
   return chain(a, value, first, interval_scaled(2, interval_product(value, first)));
 }
 
-static Interval interval_cosh(Interval a) { return interval_monotonic(cosh, interval_abs(a), ALL); }
+static Interval interval_cosh(Interval a) {
+  return interval_monotonic(strict_cosh, interval_abs(a), ALL);
+}
 
 static Enclosure hyperbolic_sine(const Enclosure *a) {
-  const Interval value = interval_monotonic(sinh, a->value, ALL);
+  const Interval value = interval_monotonic(strict_sinh, a->value, ALL);
   return chain(a, value, interval_cosh(a->value), value);
 }
 
 static Enclosure hyperbolic_cosine(const Enclosure *a) {
   const Interval value = interval_cosh(a->value);
-  return chain(a, value, interval_monotonic(sinh, a->value, ALL), value);
+  return chain(a, value, interval_monotonic(strict_sinh, a->value, ALL), value);
 }
 
 static Enclosure hyperbolic_tangent(const Enclosure *a) {
-  const Interval value = interval_monotonic(tanh, a->value, ALL),
+  const Interval value = interval_monotonic(strict_tanh, a->value, ALL),
                  first = interval_power(interval_cosh(a->value), -2);
   return chain(a, value, first, interval_scaled(-2, interval_product(value, first)));
 }
 
 static Enclosure error_function(const Enclosure *a) {
   const Interval first = interval_scaled(
-      M_2_SQRTPI, interval_monotonic(exp, interval_negated(interval_square(a->value)), ALL));
-  return chain(a, interval_monotonic(erf, a->value, ALL), first,
+      M_2_SQRTPI, interval_monotonic(strict_exp, interval_negated(interval_square(a->value)), ALL));
+  return chain(a, interval_monotonic(strict_erf, a->value, ALL), first,
                interval_scaled(-2, interval_product(a->value, first)));
 }
 
@@ -152,25 +184,25 @@ static Enclosure inverse(const Enclosure *a, Inverse f) {
 }
 
 static Enclosure arc_sine(const Enclosure *a) {
-  return inverse(a, (Inverse){asin, UNIT, 1, -1, -0.5});
+  return inverse(a, (Inverse){strict_asin, UNIT, 1, -1, -0.5});
 }
 static Enclosure arc_tangent(const Enclosure *a) {
-  return inverse(a, (Inverse){atan, ALL, 1, 1, -1});
+  return inverse(a, (Inverse){strict_atan, ALL, 1, 1, -1});
 }
 static Enclosure inverse_sinh(const Enclosure *a) {
-  return inverse(a, (Inverse){asinh, ALL, 1, 1, -0.5});
+  return inverse(a, (Inverse){strict_asinh, ALL, 1, 1, -0.5});
 }
 static Enclosure inverse_tanh(const Enclosure *a) {
-  return inverse(a, (Inverse){atanh, UNIT, 1, -1, -1});
+  return inverse(a, (Inverse){strict_atanh, UNIT, 1, -1, -1});
 }
 
 static Enclosure inverse_cosh(const Enclosure *a) {
-  return inverse(a, (Inverse){acosh, {1, INFINITY}, -1, 1, -0.5});
+  return inverse(a, (Inverse){strict_acosh, {1, INFINITY}, -1, 1, -0.5});
 }
 
 static Enclosure arc_cosine(const Enclosure *a) {
   Enclosure result = scaled(-1, arc_sine(a));
-  result.value = interval_monotonic(acos, a->value, UNIT);
+  result.value = interval_monotonic(strict_acos, a->value, UNIT);
   return result;
 }
 
@@ -180,9 +212,9 @@ static Enclosure angle(const Enclosure *a) {
   const bool is_steep = interval_abs(y).lowest > interval_abs(x).lowest;
   const Enclosure ratio = quotient(is_steep ? (Enclosure[]){negated(a + 1), a[0]} : a);
   Enclosure result = with_switches_of(arc_tangent(&ratio), a, a + 1);
-  result.value =
-      interval_hull(interval_between(atan2(y.lowest, x.lowest), atan2(y.lowest, x.highest)),
-                    interval_between(atan2(y.highest, x.lowest), atan2(y.highest, x.highest)));
+  result.value = interval_hull(
+      interval_between(strict_atan2(y.lowest, x.lowest), strict_atan2(y.lowest, x.highest)),
+      interval_between(strict_atan2(y.highest, x.lowest), strict_atan2(y.highest, x.highest)));
   result.branches = hash_join(result.branches, result.value.lowest < 0);
   if (x.lowest > 0 || !interval_has_zero(y) || (interval_is_zero(y) && interval_width(x) == 0))
     return result;
@@ -288,7 +320,6 @@ Enclosure enclosure_of_table(const Table *table, const Enclosure *argument) {
 }
 
 static const Operation OPERATIONS[] = {
-    {"+", 1, identity},
     {"-", 1, negated},
     {"+", 2, sum},
     {"-", 2, difference},
@@ -333,10 +364,8 @@ static const Operation OPERATIONS[] = {
     {"?", 3, choice},
 };
 
-const Operation *operation_named(const char *name, size_t length, int operands) {
+const Operation *operation_named(const char *name, int operands) {
   for (const Operation *known = OPERATIONS; known < OPERATIONS + COUNT_OF(OPERATIONS); known++)
-    if (known->operands == operands && strlen(known->name) == length &&
-        strncmp(known->name, name, length) == 0)
-      return known;
+    if (known->operands == operands && strcmp(known->name, name) == 0) return known;
   return NULL;
 }

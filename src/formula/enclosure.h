@@ -34,4 +34,4 @@ typedef struct {
 Enclosure enclosure_of_table(const Table *table, const Enclosure *argument);
 
 // Returns NULL for an unknown operation. The name of ?: is "?", and min and max have two operands.
-const Operation *operation_named(const char *name, size_t length, int operands);
+const Operation *operation_named(const char *name, int operands);

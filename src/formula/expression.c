@@ -1,9 +1,6 @@
 #include "formula/expression.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-
-enum { TIME = AXES, NO_VARIABLE };
+enum { TIME = FORMULA_TIME, NO_VARIABLE };
 
 // An operation, a table to read or, if both are NULL, a variable or a number to push.
 typedef struct Instruction {
@@ -13,145 +10,37 @@ typedef struct Instruction {
   const Table *table;
 } Instruction;
 
-// The read_ functions return a bit mask of the variables that the parsed text uses.
-typedef struct {
-  const char *at;
-  Expression *expression;
-  const Formula *formula;
-  bool has_failed;
-} Parser;
-
-// The precedences are muParser's. A unary sign binds as tightly as a product.
-enum { CHOICE, OR, AND, COMPARISON, SUM, PRODUCT, POWER };
-static const struct {
-  const char *name;
-  int precedence;
-} OPERATORS[] = {{"||", OR},         {"&&", AND},        {"<=", COMPARISON}, {">=", COMPARISON},
-                 {"==", COMPARISON}, {"!=", COMPARISON}, {"<", COMPARISON},  {">", COMPARISON},
-                 {"+", SUM},         {"-", SUM},         {"*", PRODUCT},     {"/", PRODUCT},
-                 {"^", POWER},       {"?", CHOICE}};
-
-static bool accept(Parser *parser, char symbol) {
-  if (*parser->at != symbol) return false;
-  parser->at++;
-  return true;
-}
-
-static void add(Parser *parser, Instruction instruction) {
-  if (!parser->has_failed)
-    parser->expression->instructions[parser->expression->count++] = instruction;
-}
-
 static void note_switching(Expression *expression, Switching switching, unsigned uses) {
   if (!switching || !(uses & 1U << TIME)) return;
   if (switching > expression->switching) expression->switching = switching;
   expression->has_front |= uses != 1U << TIME;
 }
 
-static unsigned add_operation(Parser *parser, Span name, int operands, unsigned uses) {
-  const Operation *operation = operation_named(name.start, name.length, operands);
-  parser->has_failed |= !operation;
-  add(parser, (Instruction){operation});
-  if (operation) note_switching(parser->expression, operation->switching, uses);
-  return uses;
+static Instruction instruction_of(const Op *op) {
+  if (op->name) return (Instruction){operation_named(op->name, op->operands)};
+  if (op->opcode == OP_TABLE) return (Instruction){.table = op->table};
+  if (op->opcode == OP_VARIABLE) return (Instruction){.variable = op->index};
+  return (Instruction){.variable = NO_VARIABLE, .number = op->number};
 }
 
-// NOLINTBEGIN(misc-no-recursion): the grammar is recursive, and a formula's length is limited.
-static unsigned read_expression(Parser *parser, int precedence);
-
-// Further arguments of min and max are folded in one at a time.
-static unsigned read_call(Parser *parser, Span name) {
-  unsigned uses = read_expression(parser, CHOICE);
-  if (*parser->at != ',' && !span_equals(name, "min") && !span_equals(name, "max"))
-    add_operation(parser, name, 1, uses);
-  while (accept(parser, ','))
-    uses = add_operation(parser, name, 2, uses | read_expression(parser, CHOICE));
-  parser->has_failed |= !accept(parser, ')');
-  return uses;
+static Switching switching_of(const Instruction *instruction) {
+  if (instruction->table)
+    return instruction->table->jumps ? SWITCHES_WITH_JUMP : SWITCHES_WITH_KINK;
+  return instruction->operation ? instruction->operation->switching : SWITCHES_NEVER;
 }
-
-static unsigned read_table(Parser *parser) {
-  Span rest = span_of(parser->at + strlen(TABLE_CALL));
-  const Table *table = formula_table(parser->formula, span_take_until(&rest, ","));
-  parser->at = rest.start;
-  const unsigned uses = read_expression(parser, CHOICE);
-  parser->has_failed |= !table || !accept(parser, ')');
-  add(parser, (Instruction){.table = table});
-  if (table)
-    note_switching(parser->expression, table->jumps ? SWITCHES_WITH_JUMP : SWITCHES_WITH_KINK,
-                   uses);
-  return uses;
-}
-
-static unsigned read_name(Parser *parser) {
-  if (strncmp(parser->at, TABLE_CALL, strlen(TABLE_CALL)) == 0) return read_table(parser);
-  Span name = {parser->at, 0};
-  for (; isalnum((unsigned char)*parser->at); parser->at++) name.length++;
-  if (accept(parser, '(')) return read_call(parser, name);
-  if (span_equals(name, "pi")) {
-    add(parser, (Instruction){NULL, NO_VARIABLE, M_PI});
-    return 0;
-  }
-  const int variable = *name.start == 't' ? TIME : *name.start - 'x';
-  parser->has_failed |= variable < 0 || variable > TIME;
-  add(parser, (Instruction){NULL, variable});
-  return parser->has_failed ? 0 : 1U << variable;
-}
-
-static unsigned read_operand(Parser *parser) {
-  const Span sign = {parser->at, 1};
-  if (accept(parser, '-') || accept(parser, '+'))
-    return add_operation(parser, sign, 1, read_expression(parser, POWER));
-  if (accept(parser, '(')) {
-    const unsigned uses = read_expression(parser, CHOICE);
-    parser->has_failed |= !accept(parser, ')');
-    return uses;
-  }
-  if (isalpha((unsigned char)*parser->at)) return read_name(parser);
-  char *end;
-  const double number = strtod(parser->at, &end);
-  parser->has_failed |= end == parser->at;
-  parser->at = end;
-  add(parser, (Instruction){NULL, NO_VARIABLE, number});
-  return 0;
-}
-
-static int next_operator(const Parser *parser) {
-  for (int n = 0; n < COUNT_OF(OPERATORS); n++)
-    if (strncmp(parser->at, OPERATORS[n].name, strlen(OPERATORS[n].name)) == 0) return n;
-  return -1;
-}
-
-// Precedence climbing. ^ and ?: group from the right.
-static unsigned read_expression(Parser *parser, int precedence) {
-  unsigned uses = read_operand(parser);
-  for (int n; (n = next_operator(parser)) >= 0 && OPERATORS[n].precedence >= precedence;) {
-    const Span name = span_of(OPERATORS[n].name);
-    const int own = OPERATORS[n].precedence;
-    parser->at += name.length;
-    if (own == CHOICE) {
-      uses |= read_expression(parser, CHOICE);
-      parser->has_failed |= !accept(parser, ':');
-    }
-    uses |= read_expression(parser, own == CHOICE || own == POWER ? own : own + 1);
-    add_operation(parser, name, own == CHOICE ? 3 : 2, uses);
-  }
-  return uses;
-}
-// NOLINTEND(misc-no-recursion)
 
 Status expression_create(Expression *expression, const Formula *formula, Arena *arena,
                          Error *error) {
-  const char *text = formula_text(formula);
-  *expression = (Expression){0};
-  TRY_ALLOC(arena, expression->instructions, (int64_t)strlen(text) + 1, error);
-  Parser parser = {text, expression, formula};
-  const unsigned uses = read_expression(&parser, CHOICE);
-  if (parser.has_failed || *parser.at)
-    return FAIL(error, STATUS_BAD_INPUT, "%s: cannot follow '%.*s' in time",
-                formula_origin(formula), QUOTED(span_of(text)));
-  for (int axis = 0; axis < AXES; axis++) expression->uses_axis[axis] = uses >> axis & 1;
-  TRY_ALLOC(arena, expression->stack, expression->count, error);
+  const Postfix *postfix = formula_postfix(formula);
+  *expression = (Expression){.count = postfix->count};
+  TRY_ALLOC(arena, expression->instructions, postfix->count, error);
+  TRY_ALLOC(arena, expression->stack, postfix->depth, error);
+  for (int n = 0; n < postfix->count; n++) {
+    expression->instructions[n] = instruction_of(&postfix->ops[n]);
+    note_switching(expression, switching_of(&expression->instructions[n]), postfix->ops[n].uses);
+  }
+  for (int axis = 0; axis < AXES; axis++)
+    expression->uses_axis[axis] = formula_varies_along(formula, axis);
   return STATUS_OK;
 }
 

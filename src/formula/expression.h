@@ -1,6 +1,5 @@
-// A formula as a postfix program, which is evaluated in interval arithmetic to bound the formula
-// over a region and a time interval. muParser computes the point values, but does not expose its
-// bytecode.
+// A formula's postfix program in interval arithmetic, which bounds the formula over a region and a
+// time interval.
 #pragma once
 
 #include "formula/enclosure.h"

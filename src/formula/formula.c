@@ -1,62 +1,27 @@
-// muParser does the arithmetic. It silently accepts too much ("0,5" is 5, and "x=3" assigns), so a
-// tokenizer first checks the formula and rewrites it in canonical form. It also gives better
-// messages.
+// A tokenizer checks a formula's names, numbers and operators, and rewrites it in canonical form.
+// postfix.c then reads its grammar.
 #include "formula/formula.h"
 
 #include <ctype.h>
 #include <float.h>
 #include <math.h>
-#include <muParserDLL.h>
-#include <omp.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 
-enum { TIME = AXES, VARIABLES };
+enum { TIME = FORMULA_TIME, VARIABLES = FORMULA_VARIABLES };
 enum { MAX_FORMULA_BYTES = 19000, MAX_NESTING = 200, MAX_NUMBER_BYTES = 400 };
 
 static const char *const VARIABLE_NAMES[VARIABLES] = {"x", "y", "z", "t"};
 
-static const char *const FUNCTIONS[] = {"sin",  "cos",  "tan",   "asin",  "acos",  "atan",  "atan2",
-                                        "sinh", "cosh", "tanh",  "sqrt",  "asinh", "acosh", "atanh",
-                                        "exp",  "log",  "ln",    "log10", "log2",  "abs",   "sign",
-                                        "min",  "max",  "floor", "ceil",  "pow",   "erf"};
-
-#define OPERAND_VARIABLE "operand%d"
-
-// On a grid, a function of one coordinate meets the same few arguments again and again. So the
-// threads' copies of a formula remember the results of the slow functions.
-static const struct {
-  const char *name;
-  double (*function)(double);
-} SLOW_FUNCTIONS[] = {{"sin", sin}, {"cos", cos}, {"exp", exp}, {"tanh", tanh}};
-
-enum { MEMO_BITS = 12, MOST_THREADS = 1024 };
-
-typedef struct {
-  double (*function)(double);
-  struct {
-    int64_t argument; // its bits
-    double result;
-  } slots[1 << MEMO_BITS];
-} Memo;
-
 struct Formula {
   Formula *next;
-  Formula **_Atomic copies;              // for each thread that has evaluated it; or NULL
-  Memo *memos[COUNT_OF(SLOW_FUNCTIONS)]; // only in a copy
-  muParserHandle_t parser;               // NULL if the value is always the same
-  double value;
+  Postfix postfix;
   bool is_single; // whether its values must fit single precision
-  double variables[VARIABLES];
   bool uses[VARIABLES];
-  double *operands;
   int operand_count;
   const char *origin, *text;
   Positions *log; // or NULL
-  const Table *tables;
-  int table_count;
 };
 
 typedef struct {
@@ -64,7 +29,7 @@ typedef struct {
   const FormulaScope *scope;
   Formula *formula;
   Text canonical;
-  Text named; // the same, with each operand's name in place of its variable
+  Text named; // the same, with each operand's name in place of its mark
   int depth;
   bool after_operand;
   bool is_comparing[MAX_NESTING + 1]; // at each bracket depth: whether a comparison is still open
@@ -72,8 +37,8 @@ typedef struct {
 } Tokenizer;
 
 static bool is_function(Span name) {
-  for (int n = 0; n < COUNT_OF(FUNCTIONS); n++)
-    if (span_equals(name, FUNCTIONS[n])) return true;
+  for (int n = 0; postfix_function_name(n); n++)
+    if (span_equals(name, postfix_function_name(n))) return true;
   return false;
 }
 
@@ -139,7 +104,8 @@ static Status refuse_unknown_name(const Tokenizer *tokenizer, Span name) {
   Suggestion suggestion = {.typed = name};
   for (const Constant *known = tokenizer->scope->constants; known; known = known->earlier)
     suggestion_offer(&suggestion, known->name);
-  for (int n = 0; n < COUNT_OF(FUNCTIONS); n++) suggestion_offer(&suggestion, FUNCTIONS[n]);
+  for (int n = 0; postfix_function_name(n); n++)
+    suggestion_offer(&suggestion, postfix_function_name(n));
   for (int n = 0; n < VARIABLES; n++) suggestion_offer(&suggestion, VARIABLE_NAMES[n]);
   suggestion_offer(&suggestion, "pi");
   if (!suggestion.best)
@@ -184,7 +150,7 @@ static size_t operator_length(Span text) {
 
 // In a < b < c, the second comparison would be of the first one's 0 or 1.
 static Status refuse_chain(Tokenizer *tokenizer, char symbol) {
-  if (tokenizer->depth < 0) return STATUS_OK; // muParser refuses unbalanced brackets.
+  if (tokenizer->depth < 0) return STATUS_OK; // The grammar refuses unbalanced brackets.
   bool *is_comparing = &tokenizer->is_comparing[tokenizer->depth];
   if (strchr("&|?:(,", symbol)) *is_comparing = false;
   if (!strchr("<>=!", symbol)) return STATUS_OK;
@@ -216,12 +182,6 @@ static Status emit_operator(Tokenizer *tokenizer, Span token) {
   return STATUS_OK;
 }
 
-const Table *formula_table(const Formula *formula, Span name) {
-  for (int n = 0; n < formula->table_count; n++)
-    if (span_equals(name, formula->tables[n].name)) return &formula->tables[n];
-  return NULL;
-}
-
 // Without a bracket after it, `table` may be the name of a constant.
 static bool begins_table_call(Span text) {
   const Span name = {text.start, name_length(text)};
@@ -231,8 +191,8 @@ static bool begins_table_call(Span text) {
 
 static Status refuse_unknown_table(const Tokenizer *tokenizer, Span name) {
   Suggestion suggestion = {.typed = name};
-  for (int n = 0; n < tokenizer->formula->table_count; n++)
-    suggestion_offer(&suggestion, tokenizer->formula->tables[n].name);
+  for (int n = 0; n < tokenizer->scope->table_count; n++)
+    suggestion_offer(&suggestion, tokenizer->scope->tables[n].name);
   if (!suggestion.best)
     return FAIL(tokenizer->error, STATUS_BAD_INPUT,
                 "there is no section [table %.*s]. A table needs one, with its file", QUOTED(name));
@@ -255,7 +215,7 @@ static Status emit_table_call(Tokenizer *tokenizer) {
                 QUOTED(tokenizer->rest));
   if (name.length > 2 && strchr("\"'", name.start[0]) && span_end(name)[-1] == name.start[0])
     name = (Span){name.start + 1, name.length - 2};
-  const Table *table = formula_table(tokenizer->formula, name);
+  const Table *table = table_named(tokenizer->scope->tables, tokenizer->scope->table_count, name);
   if (!table) return refuse_unknown_table(tokenizer, name);
   if (!table->rows) return FAIL(tokenizer->error, STATUS_BAD_INPUT, "%s", "");
   text_append(&tokenizer->canonical, "table");
@@ -291,7 +251,8 @@ static Status emit_operand_or_token(Tokenizer *tokenizer) {
     TRY(emit_token(tokenizer));
     name = span_of(subtracts ? " - " : text_string(&tokenizer->canonical) + before);
   } else {
-    text_append(&tokenizer->canonical, OPERAND_VARIABLE, tokenizer->formula->operand_count++);
+    text_append(&tokenizer->canonical, OPERAND_MARK);
+    tokenizer->formula->operand_count++;
     tokenizer->after_operand = true;
     tokenizer->rest = span_trimmed(span_between(span_end(name), span_end(tokenizer->rest)));
   }
@@ -311,117 +272,51 @@ static Status tokenize(Tokenizer *tokenizer) {
   return text_check(&tokenizer->canonical, tokenizer->error);
 }
 
-static double read_table(void *table, double argument) { return table_value(table, argument); }
-
-// muParser gets a function of one argument for each table.
-static Status set_expression(Formula *formula, const char *text, Error *error) {
-  Text own = {0};
-  for (const char *call; (call = strstr(text, TABLE_CALL));) {
-    Span rest = span_of(call + strlen(TABLE_CALL));
-    const Table *table = formula_table(formula, span_take_until(&rest, ","));
-    char function[32];
-    snprintf(function, sizeof function, "table%d", (int)(table - formula->tables));
-    mupDefineFunUserData1(formula->parser, function, read_table, (void *)table, true);
-    text_append(&own, "%.*s%s(", (int)(call - text), text, function);
-    text = rest.start;
-  }
-  text_append(&own, "%s", text);
-  mupSetExpr(formula->parser, text_string(&own));
-  const Status status = text_check(&own, error);
-  text_release(&own);
-  return status;
-}
-
-static double recall(void *context, double argument) {
-  Memo *memo = context;
-  const int64_t bits = bits_of(argument);
-  const uint64_t slot = (uint64_t)bits * UINT64_C(0x9e3779b97f4a7c15) >> (64 - MEMO_BITS);
-  if (memo->slots[slot].argument != bits) {
-    memo->slots[slot].argument = bits;
-    memo->slots[slot].result = memo->function(argument);
-  }
-  return memo->slots[slot].result;
-}
-
-static Status parse(Formula *formula, const char *text, Error *error) {
-  muParserHandle_t parser = formula->parser = mupCreate(muBASETYPE_FLOAT);
-  if (!parser) return FAIL(error, STATUS_SYSTEM, "out of memory for a formula");
-  mupDefineConst(parser, "pi", M_PI);
-  mupDefineFun1(parser, "floor", floor, true);
-  mupDefineFun1(parser, "ceil", ceil, true);
-  mupDefineFun1(parser, "erf", erf, true);
-  mupDefineFun2(parser, "pow", pow, true);
-  for (int n = 0; n < COUNT_OF(SLOW_FUNCTIONS); n++)
-    if (formula->memos[n])
-      mupDefineFunUserData1(parser, SLOW_FUNCTIONS[n].name, recall, formula->memos[n], true);
-  for (int variable = 0; variable < VARIABLES; variable++)
-    mupDefineVar(parser, VARIABLE_NAMES[variable], &formula->variables[variable]);
-  for (int n = 0; n < formula->operand_count; n++) {
-    char name[sizeof OPERAND_VARIABLE + 16];
-    snprintf(name, sizeof name, OPERAND_VARIABLE, n);
-    mupDefineVar(parser, name, &formula->operands[n]);
-  }
-  TRY(set_expression(formula, text, error));
-  if (!mupError(parser)) {
-    formula->value = mupEval(parser);
-    if (!mupError(parser)) return STATUS_OK;
-  }
-  return FAIL(error, STATUS_BAD_INPUT, "cannot read '%.*s': %.200s", QUOTED(span_of(text)),
-              mupGetErrorMsg(parser));
-}
-
-// Leaves the formula's final text in `canonical`.
-static Status interpret(Formula *formula, Text *canonical, Error *error) {
-  char *end;
-  formula->value = strtod(text_string(canonical), &end);
-  if (*end) TRY(parse(formula, text_string(canonical), error));
-  if (formula_varies_in_space(formula) || formula_varies_in_time(formula)) return STATUS_OK;
-  if (formula->parser) mupRelease(formula->parser);
-  formula->parser = NULL;
-  if (!isfinite(formula->value))
-    return FAIL(error, STATUS_BAD_INPUT, "'%.*s' is %s", QUOTED(span_of(text_string(canonical))),
-                isnan(formula->value) ? "not a number" : "infinite");
-  formula->value += 0; // Minus zero is the same input as zero.
-  text_truncate(canonical, 0);
-  text_append_number(canonical, formula->value);
-  return text_check(canonical, error);
-}
-
-// Leaves the text with the operands' names in `canonical`. muParser's message would show their
-// variables.
-static Status interpret_operands(Tokenizer *tokenizer) {
+static Status parse(Tokenizer *tokenizer) {
+  const FormulaScope *scope = tokenizer->scope;
   Formula *formula = tokenizer->formula;
-  const char *named = text_string(&tokenizer->named);
-  TRY_ALLOC(tokenizer->scope->arena, formula->operands, formula->operand_count, tokenizer->error);
-  const Status status = parse(formula, text_string(&tokenizer->canonical), tokenizer->error);
-  if (status == STATUS_BAD_INPUT)
-    return FAIL(tokenizer->error, status,
-                "cannot read '%.*s': check its brackets, its operators and the number of each "
-                "function's arguments",
-                QUOTED(span_of(named)));
-  TRY(status);
-  text_truncate(&tokenizer->canonical, 0);
-  text_append(&tokenizer->canonical, "%s", named);
-  return text_check(&tokenizer->canonical, tokenizer->error);
+  const Text *shown = formula->operand_count > 0 ? &tokenizer->named : &tokenizer->canonical;
+  const Status status =
+      postfix_compile(&formula->postfix, text_string(&tokenizer->canonical), scope->tables,
+                      scope->table_count, scope->arena, tokenizer->error);
+  if (status != STATUS_BAD_INPUT) return status;
+  return FAIL(tokenizer->error, status, "cannot read '%.*s': %s",
+              QUOTED(span_of(text_string(shown))), tokenizer->error->message);
+}
+
+static bool is_constant(const Formula *formula) {
+  return !formula_varies_in_space(formula) && !formula->uses[TIME] && formula->operand_count == 0;
+}
+
+// A constant formula becomes its value.
+static Status reduce_to_number(Tokenizer *tokenizer) {
+  Postfix *postfix = &tokenizer->formula->postfix;
+  Text *canonical = &tokenizer->canonical;
+  const double value = postfix_value(postfix, (double[VARIABLES]){0}, NULL) + 0; // not minus zero
+  if (!isfinite(value))
+    return FAIL(tokenizer->error, STATUS_BAD_INPUT, "'%.*s' is %s",
+                QUOTED(span_of(text_string(canonical))),
+                isnan(value) ? "not a number" : "infinite");
+  postfix->ops[0] = (Op){OP_NUMBER, .number = value};
+  postfix->count = 1;
+  text_truncate(canonical, 0);
+  text_append_number(canonical, value);
+  return text_check(canonical, tokenizer->error);
 }
 
 Status formula_compile(Formula **compiled, Span source, const char *origin,
                        const FormulaScope *scope, Error *error) {
   TRY_ALLOC(scope->arena, *compiled, 1, error);
   Formula *formula = *compiled;
-  *formula = (Formula){.next = *scope->owned,
-                       .origin = origin,
-                       .tables = scope->tables,
-                       .table_count = scope->table_count};
+  *formula = (Formula){.next = *scope->owned, .origin = origin};
   *scope->owned = formula;
   Tokenizer tokenizer = {span_trimmed(source), scope, formula, .error = error};
   Status status = tokenize(&tokenizer);
-  if (status == STATUS_OK)
-    status = formula->operand_count > 0 ? interpret_operands(&tokenizer)
-                                        : interpret(formula, &tokenizer.canonical, error);
+  if (status == STATUS_OK) status = parse(&tokenizer);
+  if (status == STATUS_OK && is_constant(formula)) status = reduce_to_number(&tokenizer);
   if (status == STATUS_OK) {
-    formula->text = arena_string(scope->arena, text_string(&tokenizer.canonical),
-                                 tokenizer.canonical.length, error);
+    const Text *text = formula->operand_count > 0 ? &tokenizer.named : &tokenizer.canonical;
+    formula->text = arena_string(scope->arena, text_string(text), text->length, error);
     if (!formula->text) status = STATUS_SYSTEM;
   }
   text_release(&tokenizer.canonical);
@@ -429,54 +324,9 @@ Status formula_compile(Formula **compiled, Span source, const char *origin,
   return status;
 }
 
-static void release_copy(Formula *copy) {
-  if (!copy) return;
-  if (copy->parser) mupRelease(copy->parser);
-  for (int n = 0; n < COUNT_OF(copy->memos); n++) free(copy->memos[n]);
-  free(copy);
-}
-
-void formulas_release(Formula *owned) {
-  for (; owned; owned = owned->next) {
-    if (owned->parser) mupRelease(owned->parser);
-    Formula **copies = owned->copies;
-    for (int thread = 0; copies && thread < MOST_THREADS; thread++) release_copy(copies[thread]);
-    free((void *)copies);
-  }
-}
-
 const Formula *formula_next_owned(const Formula *formula) { return formula->next; }
 
-// An argument of 0 has the first slot, so the other slots start empty.
-static Formula *copy_of(const Formula *formula) {
-  Formula *copy = malloc(sizeof *copy);
-  if (!copy) return NULL;
-  *copy = (Formula){.tables = formula->tables, .table_count = formula->table_count};
-  for (int n = 0; n < COUNT_OF(SLOW_FUNCTIONS); n++) {
-    if (!strstr(formula->text, SLOW_FUNCTIONS[n].name)) continue;
-    Memo *memo = copy->memos[n] = calloc(1, sizeof *memo);
-    if (!memo) continue;
-    memo->function = SLOW_FUNCTIONS[n].function;
-    memo->slots[0].result = memo->function(0);
-  }
-  Error ignored;
-  if (parse(copy, formula->text, &ignored) == STATUS_OK) return copy;
-  release_copy(copy);
-  return NULL;
-}
-
-// Returns the calling thread's copy, or NULL if there is no memory for it.
-static Formula *own_copy(Formula *formula) {
-  const int thread = omp_get_thread_num();
-  if (thread >= MOST_THREADS) return NULL;
-  if (formula->copies && formula->copies[thread]) return formula->copies[thread];
-#pragma omp critical(formulas)
-  {
-    if (!formula->copies) formula->copies = (Formula **)calloc(MOST_THREADS, sizeof(Formula *));
-    if (formula->copies) formula->copies[thread] = copy_of(formula);
-  }
-  return formula->copies ? formula->copies[thread] : NULL;
-}
+const Postfix *formula_postfix(const Formula *formula) { return &formula->postfix; }
 
 static void log_position(const Formula *formula, double x, const double through[AXES]) {
 #pragma omp critical(formulas)
@@ -487,33 +337,21 @@ static bool fits(const Formula *formula, double value) {
   return fabs(value) <= (formula->is_single ? FLT_MAX : DBL_MAX);
 }
 
-static double value_at(Formula *formula, double x, const double through[AXES], double time) {
-  if (!formula->parser) return formula->value;
-  formula->variables[0] = x;
-  formula->variables[1] = through[1];
-  formula->variables[2] = through[2];
-  formula->variables[TIME] = time;
-  return mupEval(formula->parser);
-}
-
 void formula_evaluate_row(Formula *formula, const double through[AXES], double time,
-                          const double *xs, int64_t count, double *values) {
-  Formula *own = formula->parser ? own_copy(formula) : formula;
+                          const double *xs, int64_t count, RowMemo *memo, double *values) {
+  postfix_row(&formula->postfix, (double[]){0, through[1], through[2], time}, xs, count, memo,
+              values);
   for (int64_t n = 0; n < count; n++) {
     if (formula->log) log_position(formula, xs[n], through);
-    const double value = !own                         ? NAN
-                         : n > 0 && !formula->uses[0] ? values[0]
-                                                      : value_at(own, xs[n], through, time);
-    values[n] = fits(formula, value) ? value : NAN;
+    if (!fits(formula, values[n])) values[n] = NAN;
   }
 }
 
 Status formula_evaluate(Formula *formula, const double position[AXES], double time, double *value,
                         Error *error) {
-  Formula *own = formula->parser && omp_in_parallel() ? own_copy(formula) : formula;
   if (formula->log) log_position(formula, position[0], position);
-  *value = own ? value_at(own, position[0], position, time) : NAN;
-  if (!own) return FAIL(error, STATUS_SYSTEM, "out of memory for a formula");
+  *value = postfix_value(&formula->postfix, (double[]){position[0], position[1], position[2], time},
+                         NULL);
   if (fits(formula, *value)) return STATUS_OK;
   const char *fault = isnan(*value)   ? "not a number"
                       : isinf(*value) ? "infinite"
@@ -525,9 +363,7 @@ Status formula_evaluate(Formula *formula, const double position[AXES], double ti
 }
 
 double formula_of_operands(Formula *formula, const double *operands, double time) {
-  for (int n = 0; n < formula->operand_count; n++) formula->operands[n] = operands[n];
-  formula->variables[TIME] = time;
-  return formula->parser ? mupEval(formula->parser) : formula->value;
+  return postfix_value(&formula->postfix, (double[]){0, 0, 0, time}, operands);
 }
 
 int formula_operand_count(const Formula *formula) { return formula->operand_count; }
@@ -578,7 +414,10 @@ double formula_trial_time(int trial, double end) {
   return trial > 0 ? FRACTIONS[trial] * end : 0;
 }
 
-bool formula_is_zero(const Formula *formula) { return !formula->parser && formula->value == 0; }
+bool formula_is_zero(const Formula *formula) {
+  return formula->postfix.count == 1 && formula->postfix.ops->opcode == OP_NUMBER &&
+         formula->postfix.ops->number == 0;
+}
 
 bool formulas_are_zero(Formula *const vector[AXES]) {
   return formula_is_zero(vector[0]) && formula_is_zero(vector[1]) && formula_is_zero(vector[2]);

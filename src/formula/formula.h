@@ -5,7 +5,7 @@
 #include "base/box.h"
 #include "base/list.h"
 #include "base/span.h"
-#include "formula/table.h"
+#include "formula/evaluation.h"
 
 typedef struct Formula Formula;
 
@@ -26,7 +26,7 @@ typedef struct {
   bool allows_space, allows_time;
   bool is_steady; // a steady run forbids t
   Arena *arena;
-  Formula **owned;             // the head of a list for formulas_release
+  Formula **owned;             // the head of a list of the compiled formulas
   OperandReader *read_operand; // or NULL
   void *operand_context;
   const Table *tables;
@@ -37,16 +37,11 @@ typedef struct {
 // constant or a table that has been reported already.
 Status formula_compile(Formula **compiled, Span source, const char *origin,
                        const FormulaScope *scope, Error *error);
-void formulas_release(Formula *owned);
 
 // The formula after this one in a scope's list, or NULL.
 const Formula *formula_next_owned(const Formula *formula);
 
-// In a formula's text, a table is read by this, its name, a comma, the argument and a bracket.
-#define TABLE_CALL "table("
-
-// The table of this name that the formula may use, or NULL.
-const Table *formula_table(const Formula *formula, Span name);
+const Postfix *formula_postfix(const Formula *formula);
 
 // From now on, a value that would overflow single precision counts as not finite.
 void formulas_limit_to_single(Formula *owned);
@@ -68,7 +63,7 @@ Status formula_evaluate(Formula *formula, const double position[AXES], double ti
 // Likewise at the points of a row along x, which has the y and z of `through`. A value is NaN where
 // formula_evaluate would fail.
 void formula_evaluate_row(Formula *formula, const double through[AXES], double time,
-                          const double *xs, int64_t count, double *values);
+                          const double *xs, int64_t count, RowMemo *memo, double *values);
 
 // `operands` has a value for each operand, in the order in which they were read. The result need
 // not be finite.

@@ -26,12 +26,13 @@ static bool has_failed_at(const Slab *slab, int64_t position) {
 }
 
 // Fills a short piece of a row, and returns the largest magnitude.
-static double fill_piece(const FormulaField *sampler, Slab *slab, const double *xs, Box piece) {
+static double fill_piece(const FormulaField *sampler, Slab *slab, const double *xs, Box piece,
+                         RowMemo *memo) {
   const int64_t count = box_extent(piece, 0), first = box_position(slab->box, piece.lo);
   double position[AXES], values[POINTS_OF_A_PIECE], largest = 0;
   grid_position(&sampler->level->shape.grid, piece.lo, sampler->staggered, position);
   formula_evaluate_row(sampler->formula, position, sampler->time,
-                       xs + (piece.lo[0] - slab->box.lo[0]), count, values);
+                       xs + (piece.lo[0] - slab->box.lo[0]), count, memo, values);
   if (sampler->override) sampler->override(sampler->context, piece, values);
   for (int64_t n = 0; n < count; n++) {
     if (isnan(values[n])) slab->has_failed = true;
@@ -50,12 +51,14 @@ static double fill_slab(const FormulaField *sampler, Slab *slab, const double *x
 #pragma omp parallel reduction(max : largest) if (box_cells(box) >= POINTS_WORTH_THREADS)
   {
     if (omp_get_thread_num() == 0) field_upload(sampler->level, field, before->box, before->values);
-#pragma omp for schedule(dynamic, 8)
-    for (int64_t row = 0; row < rows; row++) {
-      const int64_t y = box.lo[1] + row % height, z = box.lo[2] + row / height;
-      for (int64_t x = box.lo[0]; x < box.hi[0]; x += POINTS_OF_A_PIECE) {
+    RowMemo memo;
+    memo.xs = NULL;
+    for (int64_t x = box.lo[0]; x < box.hi[0]; x += POINTS_OF_A_PIECE) {
+#pragma omp for schedule(dynamic, 8) nowait
+      for (int64_t row = 0; row < rows; row++) {
+        const int64_t y = box.lo[1] + row % height, z = box.lo[2] + row / height;
         const Box piece = {{x, y, z}, {min_int(x + POINTS_OF_A_PIECE, box.hi[0]), y + 1, z + 1}};
-        largest = fmax(largest, fill_piece(sampler, slab, xs, piece));
+        largest = fmax(largest, fill_piece(sampler, slab, xs, piece, &memo));
       }
     }
   }

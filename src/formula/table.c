@@ -37,6 +37,12 @@ static void find_corners(Table *table, double tolerance) {
   }
 }
 
+const Table *table_named(const Table *tables, int count, Span name) {
+  for (int n = 0; n < count; n++)
+    if (span_equals(name, tables[n].name)) return &tables[n];
+  return NULL;
+}
+
 Status table_prepare(Table *table, Arena *arena, Error *error) {
   const TableRow *last = table->rows + table->count - 1;
   table->values = interval_of(last->value);

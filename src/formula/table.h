@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/interval.h"
+#include "base/span.h"
 
 typedef struct {
   double argument, value;
@@ -25,6 +26,9 @@ typedef struct {
   Interval values, slopes;
   bool jumps;
 } Table;
+
+// Returns NULL if none has the name.
+const Table *table_named(const Table *tables, int count, Span name);
 
 // Completes a table whose rows are set.
 Status table_prepare(Table *table, Arena *arena, Error *error);

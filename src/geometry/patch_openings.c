@@ -63,7 +63,7 @@ static Status gather(Finder *finder, Error *error) {
   list_own(finder->cut_cells, finder->pieces + first);
   world_sum(world, (int64_t *)finder->pieces,
             finder->count * (int64_t)(sizeof(Piece) / sizeof(int64_t)));
-  qsort(finder->pieces, (size_t)finder->count, sizeof(Piece), compare_pieces);
+  sort_items(finder->pieces, finder->count, sizeof(Piece), compare_pieces);
   return STATUS_OK;
 }
 

@@ -36,7 +36,7 @@ static void cover_face(CutCells *cut_cells, const int64_t at[AXES], int axis, do
   double outside;
   if (sheets_are_slabs(cut_cells) &&
       slab_open_fraction(&cut_cells->solid_set, at, axis, &outside)) {
-    *aperture = outside < least ? 0 : fminf(*aperture, (float)outside);
+    *aperture = outside < least ? 0 : (float)fmin(*aperture, (float)outside);
     if (*aperture == 0) return;
   }
   const Blockage blockage = passage_blockage(&cut_cells->solid_set, at, axis, EDGE_MARGIN);

@@ -10,9 +10,13 @@ static double middle_of(const BoundsNode *leaf, int axis) {
   return 0.25 * fmax(leaf->bounds.lo[axis], -DBL_MAX) + 0.25 * fmin(leaf->bounds.hi[axis], DBL_MAX);
 }
 
-static int compare_middles(const void *one, const void *other, void *axis) {
-  return ORDER_OF(middle_of(one, *(int *)axis), middle_of(other, *(int *)axis));
+static int compare_middles(const void *one, const void *other, int axis) {
+  return ORDER_OF(middle_of(one, axis), middle_of(other, axis));
 }
+
+static int by_x(const void *one, const void *other) { return compare_middles(one, other, 0); }
+static int by_y(const void *one, const void *other) { return compare_middles(one, other, 1); }
+static int by_z(const void *one, const void *other) { return compare_middles(one, other, 2); }
 
 static int widest_axis(const BoundsNode *leaves, int64_t count) {
   int widest = 0;
@@ -35,8 +39,8 @@ static void build(BoundsNode *node, BoundsNode *leaves, int64_t count) {
   *node = leaves[0];
   node->nodes = 2 * count - 1;
   if (count == 1) return;
-  int widest = widest_axis(leaves, count);
-  qsort_r(leaves, (size_t)count, sizeof *leaves, compare_middles, &widest);
+  static Comparison *const ALONG[AXES] = {by_x, by_y, by_z};
+  sort_items(leaves, count, sizeof *leaves, ALONG[widest_axis(leaves, count)]);
   BoundsNode *low = node + 1, *high = node + 2 * (count / 2);
   build(low, leaves, count / 2);
   build(high, leaves + count / 2, count - count / 2);

@@ -3,15 +3,17 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "maths/exponentials.h"
+
 // Coordinates closer than this fraction of the axis's length are taken to be the same.
 static const double CLOSE = 1e-6;
 
 // Maps the uniform coordinate s in [0, 1] to the stretched one in [0, 1].
 static double stretched(SpacingKind kind, double strength, double s) {
   switch (kind) {
-  case SPACING_TANH: return 0.5 * (1 + tanh(strength * (2 * s - 1)) / tanh(strength));
-  case SPACING_TANH_MIN: return 1 + tanh(strength * (s - 1)) / tanh(strength);
-  case SPACING_TANH_MAX: return tanh(strength * s) / tanh(strength);
+  case SPACING_TANH: return 0.5 * (1 + strict_tanh(strength * (2 * s - 1)) / strict_tanh(strength));
+  case SPACING_TANH_MIN: return 1 + strict_tanh(strength * (s - 1)) / strict_tanh(strength);
+  case SPACING_TANH_MAX: return strict_tanh(strength * s) / strict_tanh(strength);
   default: return s;
   }
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "maths/trigonometry.h"
+
 // A level this small is replicated: computing it on every rank costs less than communicating.
 enum { REPLICATED_CELLS = SMALL_CELLS };
 
@@ -47,7 +49,7 @@ static double strongest_coupling(const GridAxis *axis) {
 static void limit_by_coupling(double limits[AXES], const Grid *fine) {
   for (int axis = 0; axis < AXES; axis++) {
     const GridAxis *next = &fine->axis[(axis + 1) % AXES], *last = &fine->axis[(axis + 2) % AXES];
-    const double across = hypot(strongest_coupling(next), strongest_coupling(last));
+    const double across = strict_hypot(strongest_coupling(next), strongest_coupling(last));
     limits[axis] = across > 0 ? sqrt(MOST_ANISOTROPY) / across : INFINITY;
   }
 }

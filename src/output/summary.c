@@ -7,6 +7,7 @@
 #include "base/version.h"
 #include "case/keys.h"
 #include "formats/json.h"
+#include "maths/exponentials.h"
 #include "output/file_names.h"
 
 static const char *const OUTCOME_NAMES[OUTCOME_UNKNOWN] = {
@@ -29,7 +30,7 @@ static void put_number(json_t **object, const char *key, double value) {
 }
 
 static void put_rounded(json_t **object, const char *key, double value, int decimals) {
-  const double scale = pow(10, decimals);
+  const double scale = strict_pow(10, decimals);
   put_number(object, key, round(value * scale) / scale);
 }
 

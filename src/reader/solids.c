@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "base/hash.h"
+#include "maths/trigonometry.h"
 #include "meshfile/mesh_file.h"
 #include "reader/images.h"
 
@@ -12,8 +13,8 @@
 static void cosine_and_sine(double degrees, double *cosine, double *sine) {
   const double radians = fmod(degrees, 360) * M_PI / 180;
   const bool is_quarter = fmod(degrees, 90) == 0;
-  *cosine = is_quarter ? round(cos(radians)) : cos(radians);
-  *sine = is_quarter ? round(sin(radians)) : sin(radians);
+  *cosine = is_quarter ? round(strict_cos(radians)) : strict_cos(radians);
+  *sine = is_quarter ? round(strict_sin(radians)) : strict_sin(radians);
 }
 
 static void transform_triangles(const Shape *shape, Triangle *triangles) {

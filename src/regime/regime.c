@@ -63,7 +63,7 @@ static double median_width(const GridAxis *axis) {
   double widths[WIDTH_SAMPLES];
   for (int64_t n = 0; n < WIDTH_SAMPLES; n++)
     widths[n] = axis_width(axis, (2 * n + 1) * axis->cells / (2 * (int64_t)WIDTH_SAMPLES));
-  qsort(widths, WIDTH_SAMPLES, sizeof *widths, by_value);
+  sort_items(widths, WIDTH_SAMPLES, sizeof *widths, by_value);
   return widths[WIDTH_SAMPLES / 2];
 }
 

@@ -76,7 +76,7 @@ static void join_facets(const Finder *finder) {
     finder->edges[n] = (FacetEdge){{min_int(from, to), max_int(from, to)}, n / 3};
     finder->roots[n / 3] = n / 3;
   }
-  qsort(finder->edges, (size_t)count, sizeof *finder->edges, compare_edges);
+  sort_items(finder->edges, count, sizeof *finder->edges, compare_edges);
   for (int64_t n = 0; n + 1 < count; n++)
     if (cosine_at(finder, n) > SAME_FACE)
       union_find_join(finder->roots, finder->edges[n].facet, finder->edges[n + 1].facet);
@@ -138,7 +138,7 @@ static int64_t find_ends(const Finder *finder) {
   int64_t count = 0;
   for (int64_t n = 0; n < mesh->facets.count; n++)
     if (is_end(&finder->faces[n])) finder->faces[count++] = finder->faces[n];
-  qsort(finder->faces, (size_t)count, sizeof *finder->faces, by_falling_area);
+  sort_items(finder->faces, count, sizeof *finder->faces, by_falling_area);
   return count;
 }
 

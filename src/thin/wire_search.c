@@ -152,7 +152,7 @@ static bool is_pit(const Levels *levels, const int64_t at[AXES], int axis) {
     const Index3 other = index_beside(at, (axis + 1 + n / SIDES) % AXES, outward(n % SIDES));
     const float value = levels->values[box_position(levels->box, other.at)];
     if (n % SIDES == SIDE_LOW ? value <= own : value < own) return false;
-    if (isfinite(value)) highest = fmaxf(highest, value);
+    if (isfinite(value)) highest = (float)fmax(highest, value);
   }
   return own <= 0 || own < 2 * (highest - own);
 }

@@ -45,7 +45,7 @@ static void assert_within(Interval bounds, double value, double slack, const For
              bounds.highest);
 }
 
-// A random region of the given size, and a point in it. The differences of muParser's values are
+// A random region of the given size, and a point in it. The differences of the formula's values are
 // the derivatives at some time in the span.
 static void try_region(Formula *formula, const Expression *expression, double size,
                        uint64_t *seed) {
@@ -87,7 +87,6 @@ static void bounds_hold_the_values_and_their_derivatives(void **state) {
     for (int trial = 0; trial < 600; trial++)
       try_region(formula, &expression, (double[]){1e-3, 0.1, 1.5}[trial % 3], &seed);
   }
-  formulas_release(owned);
   arena_release(&arena);
 }
 
@@ -117,7 +116,6 @@ static void a_support_holds_all_that_a_condition_picks(void **state) {
     assert_within((Interval){lowest - 1e-3, lowest}, support.lo[0], 0, formula);
     assert_within((Interval){highest, highest + 1e-3}, support.hi[0], 0, formula);
   }
-  formulas_release(owned);
   arena_release(&arena);
 }
 

@@ -65,7 +65,8 @@ static void threads_sort_as_one_does(void **state) {
     const Item *items = lists.items.items;
     int64_t sum = items->order;
     for (int64_t k = 1; k < lists.items.count; k++) {
-      assert_true(items[k - 1].key <= items[k].key && items[k - 1].order != items[k].order);
+      assert_true(items[k - 1].key <= items[k].key);
+      assert_true(items[k - 1].key < items[k].key || items[k - 1].order < items[k].order);
       sum += items[k].order;
     }
     assert_int_equal(sum, lists.items.count * (lists.items.count - 1) / 2);

@@ -49,6 +49,7 @@ LAYERS = [
     "formula",
     "grid",
     "parallel",
+    "maths",
     "kernels",
     "base",
 ]
@@ -62,7 +63,6 @@ LIBRARIES = {
     "jansson.h": ["src/formats/json.h"],
     "zlib.h": ["src/meshfile/mesh_file.c"],
     "tiffio.h": ["src/image/tiff_stack.c"],
-    "muParserDLL.h": ["src/formula/formula.c"],
 }
 
 

@@ -126,8 +126,6 @@ PARALLEL_HEADER = "#define H5_HAVE_PARALLEL 1\n"
 FUNCTIONS = (
     "H5open",
     "H5Pset_fapl_mpio",
-    "mupCreate",
-    "mupDefineFunUserData1",
     "json_loadb",
     "gzread",
     "TIFFOpen",
@@ -137,7 +135,6 @@ FUNCTIONS = (
 def check_libraries(folder, *settings, hdf5_header=PARALLEL_HEADER, functions=FUNCTIONS):
     """Against stand-ins for the libraries, which have only what the check looks for."""
     (folder / "hdf5.h").write_text(hdf5_header)
-    (folder / "muParserDLL.h").touch()
     (folder / "jansson.h").touch()
     (folder / "zlib.h").touch()
     (folder / "tiffio.h").touch()
@@ -152,11 +149,10 @@ def check_libraries(folder, *settings, hdf5_header=PARALLEL_HEADER, functions=FU
     [
         ({"hdf5_header": ""}, ["HDF5", "serial", "H5_HAVE_PARALLEL"]),
         (
-            {"functions": ("H5open", "mupCreate")},
+            {"functions": ("H5open", "gzread")},
             ["HDF5", "serial", "H5Pset_fapl_mpio"],
         ),
-        ({"functions": ("mupCreate",)}, ["HDF5", "library", "H5open"]),
-        ({"functions": ("H5open", "H5Pset_fapl_mpio")}, ["muParser", "library", "mupCreate"]),
+        ({"functions": ("gzread",)}, ["HDF5", "library", "H5open"]),
         ({"functions": FUNCTIONS[:-3]}, ["Jansson", "library", "json_loadb"]),
         ({"functions": FUNCTIONS[:-2]}, ["zlib", "library", "gzread"]),
         ({"functions": FUNCTIONS[:-1]}, ["libtiff", "library", "TIFFOpen"]),
@@ -166,6 +162,16 @@ def test_an_unfit_library_is_named(tmp_path, fault, cause):
     result = check_libraries(tmp_path, **fault)
     assert result.returncode != 0
     assert mentions(result.stderr, *cause)
+
+
+@pytest.mark.parametrize(("release", "cause"), [("11.7", "12.0"), ("13.0", "sm_70")])
+def test_an_nvcc_that_is_too_old_or_too_new_for_the_gpu_is_named(tmp_path, release, cause):
+    nvcc = tmp_path / "nvcc"
+    nvcc.write_text(f'#!/bin/sh\necho "release {release},"\ntest "$1" != -arch=sm_70\n')
+    nvcc.chmod(0o755)
+    result = check_libraries(tmp_path, f"NVCC={nvcc}", "CUDA_TARGET=-arch=sm_70")
+    assert result.returncode != 0
+    assert mentions(result.stderr, f"CUDA {release}", cause)
 
 
 def test_fit_libraries_pass_and_are_checked_again_for_another_compiler(tmp_path):
