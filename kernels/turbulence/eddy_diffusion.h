@@ -155,6 +155,7 @@ INLINE void wall_transfer_cell(const WallTransfer *args, Cell place, int variant
   (void)variant;
   const WallLink *first = args->links + args->firsts[place.index],
                  *end = args->links + args->firsts[place.index + 1];
+  if (first == end) return; // the cell has only wires
   const Cell cell = sweep_cell_at(&args->grid, args->contacts[first->contact].at);
   const double volume = control_volume(cell, NO_AXIS);
   double diffusive = 0, blown = 0, source = 0;

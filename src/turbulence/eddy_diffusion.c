@@ -14,6 +14,12 @@ static WallLink link_of(const ScalarBC *bc, int64_t contact, const WallLayer *la
                     .resistance = bc_face->resistance};
 }
 
+// A wire has its own law, whose kernel runs later and starts from the links' coefficients. If those
+// depended on the wire's in turn, they would keep a trace of earlier steps, which a restart lacks.
+static bool is_link(const ScalarBCFace *bc_face) {
+  return bc_face->kind == BC_DIRICHLET_IMMERSED && !bc_face->wire;
+}
+
 // Sorts the links by their cells, by counting.
 static Status list_links(ScalarWalls *walls, const ScalarBC *bc, const WallLayer *layer,
                          Arena *scratch, Error *error) {
@@ -23,12 +29,11 @@ static Status list_links(ScalarWalls *walls, const ScalarBC *bc, const WallLayer
   WallLink *links;
   TRY_ALLOC(scratch, firsts, cells + 1, error);
   for (int64_t n = 0; n < bc->bc_faces.count; n++)
-    if (bc_faces[n].kind == BC_DIRICHLET_IMMERSED) firsts[bc_faces[n].entry]++;
+    if (is_link(&bc_faces[n])) firsts[bc_faces[n].entry]++;
   for (int64_t n = 0; n < cells; n++) firsts[n + 1] += firsts[n];
   TRY_ALLOC(scratch, links, firsts[cells], error);
   for (int64_t n = bc->bc_faces.count - 1; n >= 0; n--)
-    if (bc_faces[n].kind == BC_DIRICHLET_IMMERSED)
-      links[--firsts[bc_faces[n].entry]] = link_of(bc, n, layer);
+    if (is_link(&bc_faces[n])) links[--firsts[bc_faces[n].entry]] = link_of(bc, n, layer);
   walls->links = device_clone(bc->level->device, links, firsts[cells] * (int64_t)sizeof *links);
   walls->firsts = device_clone(bc->level->device, firsts, (cells + 1) * (int64_t)sizeof *firsts);
   return STATUS_OK;

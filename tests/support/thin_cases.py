@@ -23,6 +23,9 @@ ALL_THREE = (
     | block("sill", "1.2 0.04 -1", "1.7 0.3 2")
 )
 
+WIRE_THROUGH_A_COLD_WALL = cylinder("post", "0.3 0 0.3", 0.01, "y") | {"solid.post.value.T": 1}
+WIRE_THROUGH_A_COLD_WALL |= {"boundary.walls.face": "ymin ymax", "boundary.walls.value.T": -1}
+
 
 def thinning(case: Case) -> Case:
     fluid = section("fluid", viscosity_model="power_law", consistency=0.05, flow_index=0.4)
@@ -35,7 +38,8 @@ THIN = {
     "transient": ALL_THREE | transient(max_steps=6),
     "turbulent": ALL_THREE
     | transient(max_steps=6)
-    | {"fluid.turbulence": "sst", "fluid.kinematic_viscosity": 1e-5},
+    | {"fluid.turbulence": "sst", "fluid.kinematic_viscosity": 1e-5}
+    | WIRE_THROUGH_A_COLD_WALL,
     "thinning": thinning(ALL_THREE) | transient(max_steps=6),
 }
 
