@@ -3,6 +3,7 @@
 # make run        solve the cavity           make validate   published results, on large grids
 # make lint       formatters and linters     make bench      speed and memory
 # make install    below PREFIX               make dist       a tarball of the sources
+# make fuzz       damaged input files        make soak       1,000 random cases and 2,000 kills
 #
 # CONFIG names a file in config/. docs/building.md has the other settings.
 

@@ -15,7 +15,7 @@ PYTEST = $(PYTHON) -m pytest -q -p no:cacheprovider
 CTEST = $(SHARING) ctest --test-dir $(BUILD) --output-on-failure --no-tests=error \
         -j$(shell echo $$((3 * $(JOBS) / 2)))
 
-.PHONY: test test-gpu test-programs validate validation-page bench lint format \
+.PHONY: test test-gpu test-programs validate validation-page soak bench lint format \
         $(BUILD)/CTestTestfile.cmake
 
 KERNEL_BENCH := $(BUILD)/tests/bench/kernels
@@ -67,6 +67,11 @@ validate: $(PROGRAM)
 validation-page:
 	@PYTHONPATH=tests:tests/support $(PYTHON) -B -m validation.page
 
+# A case that fails stays in the build. tests/soak/soak.py has the options for SOAK.
+soak: $(PROGRAM)
+	@$(SHARING) $(ON_THE_BUILD) PYTHONPATH=tests/support $(PYTHON) -Bu tests/soak/soak.py \
+	  --folder $(BUILD)/soak --jobs $(JOBS) $(SOAK)
+
 bench: $(PROGRAM) $(KERNEL_BENCH)
 	@$(ON_THE_BUILD) PYTHONPATH=tests:tests/support $(PYTHON) -B tests/bench/bench.py $(BENCH)
 
@@ -77,20 +82,30 @@ FUZZED := $(filter-out %/formula_field.c,$(wildcard src/formula/*.c)) \
           $(wildcard src/base/*.c src/maths/*.c src/case/*.c src/ini/*.c \
                      src/reader/*.c src/autogrid/*.c src/regime/*.c src/meshfile/*.c src/image/*.c \
                      src/shapes/*.c) \
-          src/grid/grid.c src/grid/spacing.c $(addprefix src/parallel/,world.c communicators.c shared_limits.c) \
+          $(addprefix src/grid/,grid.c spacing.c bounds_tree.c) \
+          $(addprefix src/parallel/,world.c communicators.c shared_limits.c) \
           $(addprefix src/launch/,process.c launcher.c threads.c)
-FUZZ_TARGETS := fuzz-case fuzz-grid fuzz-spacing fuzz-table fuzz-stl fuzz-obj fuzz-tiff fuzz-raw
+FUZZ_TARGETS := $(addprefix fuzz-,case grid result spacing table stl obj tiff raw)
+FUZZER := $(BUILD)/fuzz/fuzzer
+FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/fuzz/objects/%.o,tests/fuzz/readers.c $(FUZZED))
+FUZZ_CC = OMPI_CC=clang $(MPICC) -O1 -g -w -fsanitize=fuzzer,address,undefined \
+          -fno-sanitize=pointer-overflow -fno-sanitize-recover=all
 .PHONY: fuzz $(FUZZ_TARGETS)
 
 fuzz: $(FUZZ_TARGETS)
 
-$(FUZZ_TARGETS): fuzz-%: | $(READY)
+$(BUILD)/fuzz/objects/%.o: %.c | $(READY)
+	@mkdir -p $(@D)
+	@$(FUZZ_CC) -std=c11 -D_GNU_SOURCE $(INCLUDES) $(SYSTEM_CFLAGS) -MMD -MP -c $< -o $@
+
+$(FUZZER): $(FUZZ_OBJECTS)
+	@$(FUZZ_CC) $^ $(LIBRARY_LIBS) -lgomp -lm -o $@
+
+-include $(FUZZ_OBJECTS:.o=.d)
+
+$(FUZZ_TARGETS): fuzz-%: $(FUZZER)
 	@mkdir -p $(BUILD)/fuzz/$*
-	@OMPI_CC=clang $(MPICC) -std=c11 -D_GNU_SOURCE $(INCLUDES) $(SYSTEM_CFLAGS) -O1 -g -w \
-	  -fsanitize=fuzzer,address,undefined -fno-sanitize=pointer-overflow -fno-sanitize-recover=all \
-	  -DREADER=READ_$(shell echo $* | tr a-z A-Z) \
-	  tests/fuzz/readers.c $(FUZZED) $(LIBRARY_LIBS) -lm -o $(BUILD)/fuzz/$*-fuzzer
-	$(MPI_ENVIRONMENT) ASAN_OPTIONS=detect_leaks=0 $(BUILD)/fuzz/$*-fuzzer -max_total_time=$(FUZZ_SECONDS) \
+	$(MPI_ENVIRONMENT) ASAN_OPTIONS=detect_leaks=0 FUZZ_READER=$* $< -max_total_time=$(FUZZ_SECONDS) \
 	  -max_len=4096 -timeout=10 -verbosity=0 -print_final_stats=1 -artifact_prefix=$(BUILD)/fuzz/$*- \
 	  $(BUILD)/fuzz/$* $(if $(filter case,$*),inputs,tests/fuzz/seeds/$*)
 

@@ -4,6 +4,7 @@ import contextlib
 import os
 import random
 import re
+import shutil
 import signal
 import subprocess
 import time
@@ -13,7 +14,7 @@ from typing import Any
 
 from cases import EVERY_OUTPUT
 from harness import Case, Flowsolve, Result
-from results import contents, fingerprints
+from results import assert_same, contents, everything, fingerprints
 from scalar_cases import DUCT_IN_TIME
 
 # Most of its time goes into writing.
@@ -36,18 +37,18 @@ def wait_until(condition: Callable[[], object], seconds: float = 60) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.001)
+        time.sleep(0.004)
 
 
 def living(process: subprocess.Popen[str]) -> list[int]:
     """Open MPI gives each rank a process group of its own, but they stay in the session."""
-    command = ["ps", "-o", "pid=,stat=", "--sid", str(process.pid)]
-    listed = subprocess.run(command, capture_output=True, text=True, check=False).stdout
-    return [
-        int(pid)
-        for pid, state in map(str.split, listed.splitlines())
-        if state[0] != "Z" or "l" in state
-    ]
+    found = []
+    for pid in (int(name) for name in os.listdir("/proc") if name.isdigit()):
+        with contextlib.suppress(ProcessLookupError, FileNotFoundError):
+            if os.getsid(pid) == process.pid:
+                status = Path(f"/proc/{pid}/status").read_text()
+                found += [] if "State:\tZ" in status and "Threads:\t1\n" in status else [pid]
+    return found
 
 
 def kill_all(process: subprocess.Popen[str]) -> str:
@@ -76,26 +77,54 @@ def wait_for_lock(process: subprocess.Popen[str], lock: Path, stale: bytes) -> N
     wait_until(lambda: process.poll() is not None or signature(lock) not in (b"", stale))
 
 
-def kill_often(
-    flowsolve: Flowsolve, steps: int, kills: int, seed: int, rank_counts: Sequence[int]
-) -> int:
-    """Returns how many kills left a file half written. Each comes within 0.1 s of the lock."""
-    case, draw = BUSY | {"solver.max_steps": steps}, random.Random(seed)
-    whole = flowsolve.run(case, output="whole")
-    folder, torn = flowsolve.directory / "out", 0
+def newest_checkpoint(folder: Path) -> int:
+    names = os.listdir(folder / "checkpoints") if (folder / "checkpoints").exists() else []
+    return max((int(name[:-3]) for name in names if name.endswith(".h5")), default=-1)
+
+
+def kill_once(
+    flowsolve: Flowsolve, case: Case, whole: Result, draw: random.Random, ranks: int
+) -> bool:
+    """Returns whether the kill came before the end. It comes at any moment of the start, or soon
+    after a new checkpoint, so that the run advances however busy the machine is."""
+    folder = flowsolve.directory / "out"
     lock = folder / "flowsolve.lock"
-    for _ in range(kills):
-        stale = signature(lock)
-        process = flowsolve.start(case, ranks=draw.choice(rank_counts))
+    stale, reached, started = signature(lock), newest_checkpoint(folder), time.monotonic()
+    process = flowsolve.start(case, ranks=ranks)
+    try:
         wait_for_lock(process, lock, stale)
-        time.sleep(draw.uniform(0, 0.1))
+        span = (time.monotonic() - started) / 2
+        if draw.random() < 0.7:
+            wait_until(lambda: process.poll() is not None or newest_checkpoint(folder) > reached)
+            reached, span = newest_checkpoint(folder), span / 2
+        time.sleep(draw.uniform(0, span))
+    finally:
         complaints = kill_all(process)
-        assert "flowsolve:" not in complaints, complaints
-        torn += any(folder.rglob("*.partial"))
-    result = flowsolve.run(case)
-    assert result.digest == whole.digest
-    differences = left_behind(folder).items() ^ left_behind(whole.folder).items()
-    assert not differences, differences
+    said = {line for line in complaints.splitlines(keepends=True) if "flowsolve:" in line}
+    assert all(line in whole.stderr for line in said), complaints
+    assert newest_checkpoint(folder) >= reached, f"the checkpoint of step {reached} is lost"
+    return lock.exists()
+
+
+def assert_ends_as(whole: Result, flowsolve: Flowsolve, case: Case) -> None:
+    result = flowsolve.run(case, status=whole.status)
+    assert_same(*(everything(run) | left_behind(run.folder) for run in (whole, result)))
+    shutil.rmtree(result.folder)
+
+
+def kill_often(
+    flowsolve: Flowsolve, case: Case, whole: Result, kills: int, rank_counts: Sequence[int]
+) -> int:
+    """Kills the run and lets it go on, and starts it anew whenever it has ended as `whole` did.
+    Returns how many kills left a file half written."""
+    draw, torn = random.Random(whole.digest), 0
+    while kills:
+        if kill_once(flowsolve, case, whole, draw, draw.choice(rank_counts)):
+            kills -= 1
+            torn += any((flowsolve.directory / "out").rglob("*.partial"))
+            if kills:
+                continue
+        assert_ends_as(whole, flowsolve, case)
     return torn
 
 

@@ -1,7 +1,7 @@
 """Takes figures from the results of a run, and compares runs."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -91,3 +91,13 @@ def everything(result: Result) -> dict[str, object]:
     figures = ["digest", "steps", "fluid_volume", "kinetic_energy", "probes", "surfaces", "mean"]
     figures += ["results", "sampling"]
     return fingerprints(result.folder) | {name: result.summary.get(name) for name in figures}
+
+
+def assert_same(expected: Mapping[str, object], found: Mapping[str, object]) -> None:
+    names = [name for name in {**expected, **found} if expected.get(name, 0) != found.get(name, 0)]
+    assert not names, f"these differ: {', '.join(names)}"
+
+
+def cells_along_axes(result: Result) -> list[int]:
+    with h5py.File(result.newest("checkpoints")) as file:
+        return [len(file["grid"][axis]) - 1 for axis in "xyz"]

@@ -12,7 +12,7 @@ import pytest
 
 from cases import cavity
 from harness import case_text, command_line
-from killing import kill_all, kill_often, living, wait_until
+from killing import BUSY, kill_all, kill_often, living, wait_until
 from messages import found_complete, gigabytes_in, megabytes_per_rank, mentions, resumed_at
 from privileges import heed_permissions, need_namespaces
 from results import contents
@@ -148,7 +148,8 @@ def test_a_stop_file_holds_until_it_is_removed(flowsolve):
 
 
 def test_kills_leave_the_files_of_an_unbroken_run(flowsolve):
-    kill_often(flowsolve, steps=60, kills=12, seed=1, rank_counts=(1, 1, 2))
+    case = BUSY | {"solver.max_steps": 60}
+    kill_often(flowsolve, case, flowsolve.run(case, output="whole"), 12, rank_counts=(1, 1, 2))
 
 
 def test_a_second_job_is_refused_only_while_the_first_lives(flowsolve):
