@@ -5,9 +5,11 @@ UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 SYSTEM_TESTS := $(sort $(shell find tests/system -name 'test_*.py'))
 ON_THE_BUILD = env $(MPI_ENVIRONMENT) $(TEST_ENVIRONMENT) FLOWSOLVE=$(abspath $(PROGRAM)) \
                MPIRUN=$(MPIRUN)
-# Tests share few cores, so a rank that waits must give way.
+# Tests share few cores, so a rank that waits must give way. MPI starts sooner if hwloc looks for no
+# network cards or displays.
 SHARING := OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none \
-           OMPI_MCA_pml=ob1 OMP_WAIT_POLICY=passive
+           OMPI_MCA_pml=ob1 OMP_WAIT_POLICY=passive \
+           HWLOC_COMPONENTS=-pci,-linuxio HWLOC_PLUGINS_PATH=/dev/null
 GIVE_WAY := $(BUILD)/tests/give_way.so
 AMONG_OTHERS = $(ON_THE_BUILD) LD_PRELOAD=$(abspath $(GIVE_WAY))
 PYTEST = $(PYTHON) -m pytest -q -p no:cacheprovider
