@@ -1,5 +1,6 @@
 """Steady turbulent flows, with SST."""
 
+import os
 import re
 import shlex
 
@@ -88,9 +89,30 @@ def measure_car(flowsolve: Flowsolve) -> None:
         print_car(run_input(flowsolve, "car", settings, "--fresh", status=None))
 
 
-def measure_rans(flowsolve: Flowsolve, simplefoam: str) -> None:
+def measure_car_on_one_core(flowsolve: Flowsolve, simplefoam: str) -> None:
+    """In the tunnel of car.ini, on automatic grids. The second run ends as the drag settles."""
+    cases.write_ahmed_body(flowsolve.directory, 25)
+    _, rest = cases.example("car").split("[fluid]")
+    text = f"[grid]\nsize = 8 1 1.4\norigin = -2 0 0\naround = car\n[fluid]{rest}"
+    print_heading("The Ahmed body on one core", "cell size", "cells", "Cd", "cycles", "seconds")
+    for size in (0.014, 0.011, 0.008):
+        options = ["--fresh", f"--set=grid.cell_size={size}"]
+        result = flowsolve.run(text, *options, "--set=solver.max_steps=16", status=None)
+        drags = result.table("results.csv")["Cd"]
+        cycles, began = settling_index(drags), os.times()
+        result = flowsolve.run(text, *options, f"--set=solver.max_steps={cycles}", status=None)
+        seconds = sum(os.times()[2:4]) - sum(began[2:4])
+        print_row(
+            size, f"{result.summary['cells']:,}", f"{drags[-1]:.3f}", cycles, f"{seconds:.1f}"
+        )
+    if simplefoam:
+        print(f"\nsnappyHexMesh and simpleFoam:\n{output_of(shlex.split(simplefoam))}")
+
+
+def measure_rans(flowsolve: Flowsolve, simplefoam_step: str, simplefoam_car: str) -> None:
     measure_cycles(flowsolve)
     if flowsolve.device == "gpu":
         measure_car(flowsolve)
     else:
-        measure_step(flowsolve, simplefoam)
+        measure_step(flowsolve, simplefoam_step)
+        measure_car_on_one_core(flowsolve, simplefoam_car)
