@@ -14,7 +14,7 @@ set -u
 case_file=${1:?give the case file} output=${2:?give the output folder}
 
 # Some launchers die of SIGUSR1, so the run is told through a file. Its name is this launch's own,
-# in case a kill leaves it behind.
+# since a failure leaves it behind.
 signal_file=$output/signal-${SLURM_JOB_ID:?submit this script with sbatch}-${SLURM_RESTART_COUNT:-0}
 pass_signal_on() {
   interrupted=yes
@@ -45,8 +45,9 @@ while [[ $interrupted ]]; do
 done
 trap '' USR1
 trap - TERM
-rm -f -- "$signal_file"
+# A launcher that has died may have left ranks behind, which still need the file.
 ((status == 0)) || exit "$status"
+rm -f -- "$signal_file"
 
 # A signal that this shell did not pass on, such as scancel's SIGTERM, ends the chain.
 [[ ! $cancelled && ! -e $output/STOP ]] || exit 0

@@ -36,12 +36,15 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
 SlurmdParameters=config_overrides
 MessageTimeout=60
-NodeName=node1 NodeAddr=127.0.0.1 Port=6821 CPUs=2
-NodeName=node2 NodeAddr=127.0.0.1 Port=6822 CPUs=2
+GresTypes=gpu
+NodeName=DEFAULT CPUs=2 RealMemory=1000 Features=fast Gres=gpu:2
+NodeName=node1 NodeAddr=127.0.0.1 Port=6821
+NodeName=node2 NodeAddr=127.0.0.1 Port=6822
 PartitionName=all Nodes=ALL Default=YES
 """
 
-# getaddrinfo takes a machine that has only 127.0.0.1 for one without IPv4.
+# The GPUs are empty files, for jobs to ask for. getaddrinfo takes a machine that has only
+# 127.0.0.1 for one without IPv4. The shell stays to reap orphans, until its input is closed.
 START = """
 ip link set lo up
 ip address add 127.0.0.2/8 dev lo
@@ -49,13 +52,16 @@ echo 127.0.0.1 localhost head node1 node2 > hosts
 mount --bind hosts /etc/hosts
 hostname head
 mkdir state spool-node1 spool-node2
+touch gpu0 gpu1
+echo "Name=gpu File=$PWD/gpu[0-1]" > gres.conf
 mungekey --create --keyfile munge.key
 munged --force --socket "$PWD/munge.socket" --key-file munge.key --pid-file "$PWD/munged.pid" \
   --log-file "$PWD/munged.log" --seed-file "$PWD/munged.seed"
 slurmctld
 for node in node1 node2; do unshare --uts sh -c "hostname $node && slurmd -N $node"; done
 touch started
-sleep infinity
+cat
+exit
 """
 
 
@@ -80,9 +86,9 @@ class Slurm:
             check=True,
         ).stdout.strip()
 
-    def jobs(self, fields: str = "%i") -> list[str]:
+    def jobs(self) -> list[str]:
         """Those that are pending, running or completing."""
-        return self.run("squeue", "--noheader", "--format", fields).splitlines()
+        return self.run("squeue", "--noheader", "--format", "%i").splitlines()
 
 
 @contextmanager
@@ -98,13 +104,11 @@ def own_slurm(folder: Path) -> Iterator[Slurm]:
     environment |= {"SLURM_CONF": str(folder / "slurm.conf"), "TMPDIR": str(folder)}
     environment |= {"OMPI_MCA_btl": "self,tcp"}
     environment |= {"OMPI_MCA_btl_tcp_if_include": "lo", "OMPI_MCA_oob_tcp_if_include": "lo"}
-    with subprocess.Popen([*UNSHARE, "bash", "-ec", START], cwd=folder, env=environment) as daemons:
-        try:
-            wait_for(lambda: (folder / "started").exists() or daemons.poll() is not None)
-            assert daemons.poll() is None
-            children = Path(f"/proc/{daemons.pid}/task/{daemons.pid}/children")
-            slurm = Slurm(int(children.read_text()), environment)
-            wait_for(lambda: slurm.run("sinfo", "--noheader", "--format", "%D %t") == "2 idle")
-            yield slurm
-        finally:
-            daemons.kill()
+    command = [*UNSHARE, "bash", "-ec", START]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=folder, env=environment) as daemons:
+        wait_for(lambda: (folder / "started").exists() or daemons.poll() is not None)
+        assert daemons.poll() is None
+        children = Path(f"/proc/{daemons.pid}/task/{daemons.pid}/children")
+        slurm = Slurm(int(children.read_text()), environment)
+        wait_for(lambda: slurm.run("sinfo", "--noheader", "--format", "%D %t") == "2 idle")
+        yield slurm

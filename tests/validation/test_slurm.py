@@ -15,8 +15,9 @@ ENDLESS |= {"solver.max_steps": 10**8, "checkpoint.every_steps": 10, "output.fie
 CHAIN = [ROOT / "scripts/chain.slurm", "case.ini", "out", "--device=cpu", "--fresh"]
 MPIRUN = os.environ.get("MPIRUN", "mpirun")
 SRUN = "srun --mpi=pmix"
-# What a job has asked for: nodes, cores, cores a task, time, name.
-REQUEST = "%D %C %c %l %j"
+REQUEST = re.compile(
+    r"\b(?:JobName|TimeLimit|Num\w+|CPUs/Task|Min\w+|Features|Over\w+|Tres\w+)=\S+"
+)
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +36,9 @@ class Jobs:
         return int(
             self.slurm.run("sbatch", "--parsable", *arguments, folder=self.folder, **variables)
         )
+
+    def request(self, job):
+        return REQUEST.findall(self.slurm.run("scontrol", "show", "job", job))
 
     def summary(self):
         path = self.folder / "out/summary.json"
@@ -60,6 +64,7 @@ class Jobs:
         self.slurm.run("scancel", job)
         wait_for(lambda: str(job) not in self.slurm.jobs())
         assert self.slurm.jobs() == []
+        wait_for(lambda: "flowsolve" not in self.slurm.run("ps", "-e", "-o", "comm="), seconds=60)
         print(f"\nafter scancel: {self.summary()['status']}, at step {self.newest_checkpoint()}")
         case = ENDLESS | {"solver.max_steps": self.newest_checkpoint() + 1}
         assert self.flowsolve.run(case).digest == self.flowsolve.run(case, output="whole").digest
@@ -78,7 +83,9 @@ def jobs(cluster, flowsolve):
         (SRUN, "--nodes=2", 2),
         (MPIRUN, "--nodes=2", 2),
         (SRUN, "--ntasks=1 --cpus-per-task=2 --job-name=wing", 1),
-        ("./fragile", "--ntasks=2", 2),
+        ("./fragile", "--ntasks=2 --gres=gpu:2 --constraint=fast --mem=500 --exclusive", 2),
+        (SRUN, "--nodes=2 --ntasks-per-node=1 --gpus-per-task=1 --mem-per-cpu=300", 2),
+        (MPIRUN, "--ntasks=1 --cpus-per-task=2 --gpus-per-node=1", 1),
     ],
 )
 def test_slurm_chains_jobs_until_one_is_cancelled(jobs, launcher, asked, ranks):
@@ -87,10 +94,10 @@ def test_slurm_chains_jobs_until_one_is_cancelled(jobs, launcher, asked, ranks):
     fragile.chmod(0o755)
     first = jobs.submit(*asked.split(), "--time=60", *CHAIN, launcher=launcher)
     wait_for(lambda: jobs.newest_checkpoint() or not jobs.slurm.jobs())
-    request = jobs.slurm.jobs(REQUEST)
+    request = jobs.request(first)
     jobs.slurm.run("scancel", "--batch", "--signal=USR1", first)
     assert jobs.wait_until_continued(first + 1) > 0
-    assert jobs.slurm.jobs(REQUEST) == request
+    assert jobs.request(first + 1) == request
     assert (jobs.summary()["ranks"], jobs.summary()["threads"]) == (ranks, 2 // ranks)
     jobs.cancel_and_compare(first + 1)
 
