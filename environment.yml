@@ -22,6 +22,7 @@ dependencies:
   - pip
   - h5py
   - matplotlib-base
+  - tqdm
   - numpy
   - pandas
   - xarray

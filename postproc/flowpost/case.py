@@ -78,7 +78,7 @@ def read_case(checkpoint: Path) -> Case:
         if (version := int(file.attrs["format_version"])) > NEWEST_CHECKPOINT_FORMAT:
             raise FlowpostError(f"{checkpoint} has format {version}, which needs a newer flowpost")
         verify_header(file)
-        return _parse(text_of(file, "case"), text_of(file, "problem"), checkpoint)
+        return parse_case(text_of(file, "case"), text_of(file, "problem"), checkpoint)
 
 
 def read_case_copy(folder: Path) -> Case | None:
@@ -93,10 +93,10 @@ def read_case_copy(folder: Path) -> Case | None:
     if not contents.startswith(COPY_SIGNATURE):
         return None
     text, *problem = contents.removeprefix(COPY_SIGNATURE).split("\n" + PROBLEM_MARK)
-    return _parse(text, "\n".join(problem), path)
+    return parse_case(text, "\n".join(problem), path)
 
 
-def _parse(text: str, problem: str, source: Path) -> Case:
+def parse_case(text: str, problem: str, source: Path) -> Case:
     parser = configparser.ConfigParser(delimiters="=", interpolation=None, strict=False)
     try:
         parser.read_string(text)

@@ -45,8 +45,14 @@ def _number(word: str) -> float:
     raise ArgumentTypeError(f"'{word}' is not a number")
 
 
+def _count(word: str) -> int:
+    if not word.isdecimal() or int(word) < 1:
+        raise ArgumentTypeError(f"'{word}' is not a whole number above 0")
+    return int(word)
+
+
 def _parser() -> ArgumentParser:
-    parser = ArgumentParser("flowpost", description="Plots and compares the results of flowsolve.")
+    parser = ArgumentParser("flowpost", description="Plots results of flowsolve, and runs studies.")
     choices = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def add(name: str, command: Callable[[Namespace], int], purpose: str) -> ArgumentParser:
@@ -63,12 +69,9 @@ def _parser() -> ArgumentParser:
         diff.add_argument(name, type=Path, help="an output folder, snapshot or checkpoint")
     converge = add("converge", commands.converge, "order, Richardson value and GCI on three grids")
     converge.add_argument("folders", nargs=3, type=Path, metavar="DIR", help="in any order")
-    converge.add_argument(
-        "--only", default="", metavar="TEXT", help="quantities with this in their name"
-    )
-    converge.add_argument(
-        "--all", action="store_true", help="not only the case's [result] sections"
-    )
+    _quantity_options(converge)
+    _study_options(add("study", commands.study, "solve on three grids, and give error bars"))
+    _sweep_options(add("sweep", commands.sweep, "solve for several values of some keys"))
     _paraview_options(add("paraview", commands.paraview, "open a result in ParaView"))
     return parser
 
@@ -147,6 +150,47 @@ def _report_options(parser: ArgumentParser) -> None:
         help="of the forces' analysis; default: that of [statistics], or the middle of the run",
     )
     add("-o", "--output", type=Path, metavar="FILE", help="default: DIR/report.html")
+
+
+def _quantity_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--only", default="", metavar="TEXT", help="quantities with this in their name")
+    add("--all", action="store_true", help="not only the case's [result] sections")
+
+
+def _launch_options(parser: ArgumentParser, suffix: str) -> None:
+    add = parser.add_argument
+    add("case", type=Path, metavar="CASE.ini")
+    add("--set", action="append", default=[], metavar="SECTION.KEY=VALUE", help="for all runs")
+    add(
+        "--command",
+        dest="program",
+        metavar="TEXT",
+        help="that starts the solver, such as 'mpirun -np 4 flowsolve --device cpu'",
+    )
+    add("-j", "--jobs", type=_count, default=1, metavar="N", help="runs at a time; default: 1")
+    add("--fresh", action="store_true", help="start every run again")
+    add("-o", "--output", type=Path, metavar="DIR", help=f"default: out/CASE_{suffix}")
+
+
+def _study_options(parser: ArgumentParser) -> None:
+    _launch_options(parser, "study")
+    parser.add_argument(
+        "--scales",
+        type=_number,
+        nargs=3,
+        default=[1, 1.5, 2.25],
+        metavar="FACTOR",
+        help="on the cells along each axis; default: 1 1.5 2.25",
+    )
+    _quantity_options(parser)
+
+
+def _sweep_options(parser: ArgumentParser) -> None:
+    _launch_options(parser, "sweep")
+    parser.add_argument(
+        "keys", nargs="+", metavar="SECTION.KEY=A,B,C", help="all their combinations are solved"
+    )
 
 
 def _paraview_options(parser: ArgumentParser) -> None:

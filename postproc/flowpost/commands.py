@@ -1,6 +1,7 @@
 """What each command does with its arguments. Each returns the exit status."""
 
 from argparse import Namespace
+from contextlib import closing
 from pathlib import Path
 
 import xarray as xr
@@ -14,8 +15,10 @@ from flowpost.errors import FlowpostError, warn
 from flowpost.figures import save
 from flowpost.grid_study import format_study, study_grids
 from flowpost.histories import open_tables
+from flowpost.launcher import Launcher, find_launcher
 from flowpost.planes import choose_field, choose_plane
 from flowpost.references import check_reference, read_reference
+from flowpost.refinement import refined_variants
 from flowpost.report import make_report
 from flowpost.run import Run, open_run, run_around
 from flowpost.slice_figure import SlicePicture, View
@@ -28,6 +31,8 @@ from flowpost.surfaces import (
     why_none,
     without_patches,
 )
+from flowpost.sweep import format_table, make_row, make_variants, parse_keys, write_table
+from flowpost.sweep_figure import draw_sweep
 from flowpost.viewer import view_in_paraview
 
 PICTURE_FOLDER = "plots"
@@ -114,6 +119,43 @@ def diff(arguments: Namespace) -> int:
 def converge(arguments: Namespace) -> int:
     print(format_study(study_grids(arguments.folders, arguments.only, arguments.all)))
     return 0
+
+
+def sweep(arguments: Namespace) -> int:
+    keys, launcher = parse_keys(arguments.keys), _launcher(arguments)
+    folder = arguments.output or Path("out", f"{arguments.case.stem}_sweep")
+    variants = make_variants(keys, folder)
+    with closing(launcher.solve(variants)) as outcomes:
+        ended = {outcome.variant.folder: make_row(outcome) for outcome in outcomes}
+    rows = [ended[variant.folder] for variant in variants]
+    print(format_table(keys, rows), end="\n\n")
+    write_table(keys, rows, folder / "sweep.csv")
+    print(folder / "sweep.csv")
+    if any(row.results for row in rows):
+        save(draw_sweep(keys, rows), folder / "sweep.png")
+        print(folder / "sweep.png")
+    else:
+        (folder / "sweep.png").unlink(missing_ok=True)
+    return 0 if all(row.is_final for row in rows) else 1
+
+
+def study(arguments: Namespace) -> int:
+    launcher = _launcher(arguments)
+    folder = arguments.output or Path("out", f"{arguments.case.stem}_study")
+    variants = refined_variants(launcher.resolve(), arguments.scales, folder)
+    with closing(launcher.solve(variants)) as outcomes:
+        for outcome in outcomes:
+            if not outcome.is_final:
+                raise FlowpostError(f"the grid {outcome.variant.folder}: {outcome.message}")
+    folders = [variant.folder for variant in variants]
+    print(format_study(study_grids(folders, arguments.only, arguments.all)))
+    return 0
+
+
+def _launcher(arguments: Namespace) -> Launcher:
+    return find_launcher(
+        arguments.program, arguments.case, arguments.set, arguments.fresh, arguments.jobs
+    )
 
 
 def paraview(arguments: Namespace) -> int:
