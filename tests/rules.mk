@@ -11,6 +11,7 @@ SHARING := OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=non
            OMPI_MCA_pml=ob1 OMP_WAIT_POLICY=passive \
            HWLOC_COMPONENTS=-pci,-linuxio HWLOC_PLUGINS_PATH=/dev/null
 GIVE_WAY := $(BUILD)/tests/give_way.so
+FILE_FAULTS := $(BUILD)/tests/file_faults.so
 AMONG_OTHERS = $(ON_THE_BUILD) LD_PRELOAD=$(abspath $(GIVE_WAY))
 PYTEST = $(PYTHON) -m pytest -q -p no:cacheprovider
 # Starting MPI is mostly waiting, so half as many tests again as there are cores run at once.
@@ -28,6 +29,9 @@ $(UNIT_TESTS) $(KERNEL_BENCH): $(BUILD)/%: $(BUILD)/%.c.o $(TEST_SUPPORT) $(OBJE
 
 $(GIVE_WAY): tests/support/give_way.c
 	@mkdir -p $(@D) && $(CC) -shared -fPIC $< -o $@
+
+$(FILE_FAULTS): tests/support/file_faults.c
+	@mkdir -p $(@D) && $(MPICC) -D_GNU_SOURCE -shared -fPIC $< -o $@ -ldl
 
 $(BUILD)/tests/unit/test_device_models: private LDFLAGS += -Wl,--wrap=models_declare,--wrap=models_create
 
@@ -54,7 +58,7 @@ $(BUILD)/CTestTestfile.cmake: | $(READY)
 	@{ $(foreach test,$(SYSTEM_TESTS),$(call register_system,$(test))) \
 	   $(foreach test,$(UNIT_TESTS),$(call register_unit,$(test))) } > $@
 
-test-programs: $(PROGRAM) $(GIVE_WAY) $(UNIT_TESTS) $(BUILD)/CTestTestfile.cmake
+test-programs: $(PROGRAM) $(GIVE_WAY) $(FILE_FAULTS) $(UNIT_TESTS) $(BUILD)/CTestTestfile.cmake
 
 test: test-programs
 	@$(CTEST) $(if $(value ONLY),-R '$(value ONLY)')
@@ -63,7 +67,7 @@ test-gpu: test-programs
 	@FLOWSOLVE_REQUIRE_GPU=1 $(CTEST) -L gpu $(if $(value ONLY),-R '$(value ONLY)')
 
 # Each published case renews its record and the page as it ends, whether it passes or fails.
-validate: $(PROGRAM)
+validate: $(PROGRAM) $(FILE_FAULTS)
 	@$(ON_THE_BUILD) $(PYTEST) -s tests/validation $(if $(value ONLY),-k '$(value ONLY)')
 
 validation-page:

@@ -25,6 +25,8 @@ typedef struct {
   double final_output_cost;                     // an estimate, in seconds
   CommStats comm_stats; // the counters before the first step, and at the end their increase
   bool has_noted_unstable_steps, has_write_failed;
+  Status lock_status; // on rank 0
+  Error lock_error;
 } Loop;
 
 static int64_t present_step(const Run *run) { return run->simulation.flow.solution.step; }
@@ -41,6 +43,12 @@ static bool is_time_to_look_for_files(Loop *loop) {
     return false;
   loop->last_stop_file_check = world_clock();
   return true;
+}
+
+static bool has_lost_folder(Loop *loop) {
+  if (loop->run->world->rank == 0)
+    loop->lock_status = lease_check(&loop->run->lock.lease, &loop->lock_error);
+  return loop->lock_status != STATUS_OK;
 }
 
 // Ends the run if the user asks for that, or if another step would pass the time limit. Returns
@@ -60,7 +68,7 @@ static bool take_votes(Loop *loop) {
   // The end waits for the disk too: for a file under way, the checkpoint and the snapshot.
   const double ending_cost = loop->final_output_cost + 3 * disk.longest_seconds;
   int64_t votes[VOTES] = {
-      [VOTE_WRITE_FAILED] = disk.has_failed,
+      [VOTE_WRITE_FAILED] = disk.has_failed || has_lost_folder(loop),
       [VOTE_CHECKPOINT] = now - loop->last_checkpoint >=
                           checkpoint_interval(&config->checkpoint, loop->checkpoint_cost),
       [VOTE_STOP_FILE] = looks && stop_request_have_file(run->options->output.text),
@@ -140,6 +148,7 @@ static Status write_summary(Run *run, Error *error) {
   run->summary.job = run->job;
   run->summary.pressure_cycles = run->simulation.report.pressure_cycles;
   run->summary.seconds.total = world_clock() - run->launched;
+  TRY(run_check_lock(run, error));
   TRY(recorder_summarise(&run->recorder, &run->summary, error));
   describe_end(run);
   return STATUS_OK;
@@ -151,6 +160,7 @@ static Status finish_diverged(Loop *loop, Error *error) {
   const Error cause = *error;
   set_ending(run, (Ending){OUTCOME_DIVERGED, "runaway"});
   run->summary.message = cause.message;
+  TRY(run_check_lock(run, error));
   TRY(write_output(loop, false, error));
   TRY(write_summary(run, error));
   run->summary.message = NULL;
@@ -158,12 +168,18 @@ static Status finish_diverged(Loop *loop, Error *error) {
   return STATUS_DIVERGED;
 }
 
+static Status report_write_failure(Loop *loop, Error *error) {
+  TRY(recorder_wait(&loop->run->recorder, error));
+  *error = loop->lock_error;
+  return world_agree(loop->run->world, loop->lock_status, error);
+}
+
 static Status step_and_write(Loop *loop, Error *error) {
   Run *run = loop->run;
   for (;;) {
     set_ending(run, simulation_ending(&run->simulation));
     const bool is_checkpoint_due = take_votes(loop);
-    if (loop->has_write_failed) return recorder_wait(&run->recorder, error);
+    if (loop->has_write_failed) return report_write_failure(loop, error);
     if (has_ended(run)) break;
     show_progress_and_warnings(loop);
     TRY(write_output(loop, is_checkpoint_due, error));

@@ -20,16 +20,15 @@ static void warn_of_damage(const Restart *restart, const Error *cause) {
   display_warnings(restart->display, warning.message);
 }
 
-// Moves on to the newest remaining checkpoint whose header is sound. A file without read permission
-// is an error: it is not damaged, so skipping it would lose results.
+// Moves on to the newest remaining checkpoint whose header is not damaged. One that cannot be read
+// is an error: it may be sound, so skipping it would lose results.
 static Status take_next_checkpoint(Restart *restart, Error *error) {
   while (restart->older.count > 0) {
     const int64_t step = restart->older.steps[--restart->older.count];
     restart->path = folder_step_file(restart->folder.text, step, ".h5");
-    TRY(ON_FIRST_RANK(restart->world, file_check_readable(restart->path.text, error), error));
     const Status status = checkpoint_read_header(&restart->header, restart->world,
                                                  restart->path.text, &restart->arena, error);
-    if (status != STATUS_SYSTEM) return status;
+    if (status != STATUS_DAMAGED) return status;
     warn_of_damage(restart, error);
   }
   return FAIL(error, STATUS_BAD_INPUT, "no checkpoint in %s is whole, so the run cannot go on%s",
@@ -45,7 +44,7 @@ static Status list_checkpoints(Restart *restart, const char *folder, Error *erro
 }
 
 Status restart_refuse_seed(const Restart *restart, Status status, Error *error) {
-  if (status != STATUS_SYSTEM) return status;
+  if (status != STATUS_DAMAGED) return status;
   return FAIL(error, STATUS_BAD_INPUT, "%s needs a whole checkpoint, but %s", restart->requested_by,
               error->message);
 }
@@ -54,7 +53,7 @@ Status restart_refuse_seed(const Restart *restart, Status status, Error *error) 
 static Status find_seed(Restart *restart, RestartKind kind, const char *path, Error *error) {
   restart->kind = kind;
   restart->requested_by = kind == RESTART_OTHER_RUN ? "--restart" : "[initial] from";
-  bool found[] = {path_exists(path), path_is_folder(path)};
+  bool found[] = {path_may_exist(path), path_is_folder(path)};
   world_broadcast(restart->world, found, sizeof found);
   if (!found[0])
     return FAIL(error, STATUS_BAD_INPUT, "%s %s: there is no such file", restart->requested_by,
@@ -62,7 +61,6 @@ static Status find_seed(Restart *restart, RestartKind kind, const char *path, Er
   if (!found[1]) {
     restart->path = path_of("%s", path);
     restart->folder.text[0] = '\0';
-    TRY(ON_FIRST_RANK(restart->world, file_check_readable(path, error), error));
     return restart_refuse_seed(
         restart,
         checkpoint_read_header(&restart->header, restart->world, path, &restart->arena, error),
@@ -162,6 +160,7 @@ static void warn_of_unused_seed(const Restart *restart) {
 
 static Status choose_checkpoint(Restart *restart, const char *initial_from, Error *error) {
   const Options *options = restart->options;
+  restart->older.count = 0;
   if (!options->fresh)
     TRY(list_checkpoints(restart, path_of("%s/" CHECKPOINT_FOLDER, options->output.text).text,
                          error));
@@ -173,14 +172,21 @@ static Status choose_checkpoint(Restart *restart, const char *initial_from, Erro
   return initial_from ? find_seed(restart, RESTART_OTHER_GRID, initial_from, error) : STATUS_OK;
 }
 
-// This ignores a faulty checkpoint, which restart_find reports later.
+// The folder is not locked yet, so another job may remove a checkpoint that has just been listed.
+static Status peek_at_checkpoint(Restart *restart, Error *error) {
+  const Status status = choose_checkpoint(restart, NULL, error);
+  return status == STATUS_SYSTEM ? choose_checkpoint(restart, NULL, error) : status;
+}
+
+// This ignores a faulty checkpoint, which restart_find reports later. But one that cannot be read
+// ends the run here, since it might be read later, and the case would then lack its defaults.
 Status restart_load_case(Simulation *simulation, const Options *options, World *world,
                          Error *error) {
   Restart restart = {.options = options, .world = world, .display = &(Display){0}};
-  const bool is_stored =
-      choose_checkpoint(&restart, NULL, error) == STATUS_OK && restart.kind != RESTART_NONE;
+  const Status chosen = peek_at_checkpoint(&restart, error);
+  const bool is_stored = chosen == STATUS_OK && restart.kind != RESTART_NONE;
   StoredCase stored = {0};
-  Status status = STATUS_OK;
+  Status status = chosen == STATUS_SYSTEM ? chosen : STATUS_OK;
   if (is_stored)
     status = world_agree(
         world, stored_case_read(&stored, restart.header.resolved, restart.header.problem, error),
@@ -235,7 +241,7 @@ uint64_t restart_seed(const Restart *restart) {
 }
 
 Status restart_fall_back(Restart *restart, const Case *config, Error *error) {
-  if (!restart->folder.text[0]) return restart_refuse_seed(restart, STATUS_SYSTEM, error);
+  if (!restart->folder.text[0]) return restart_refuse_seed(restart, STATUS_DAMAGED, error);
   warn_of_damage(restart, error);
   TRY(take_next_checkpoint(restart, error));
   return compare_with_case(restart, config, error);

@@ -50,5 +50,5 @@ uint64_t restart_seed(const Restart *restart);
 // damage.
 Status restart_fall_back(Restart *restart, const Case *config, Error *error);
 
-// Turns a failure to read another run's checkpoint into bad input. Not collective.
+// Turns damage in another run's checkpoint into bad input. Not collective.
 Status restart_refuse_seed(const Restart *restart, Status status, Error *error);

@@ -16,7 +16,7 @@ static Status restore_history(const Restart *restart, History *history, Error *e
   Text table = {0};
   Status status = ON_FIRST_RANK(
       restart->world,
-      path_exists(path.text) ? file_read(path.text, INT64_MAX - 1, &table, error) : STATUS_OK,
+      path_may_exist(path.text) ? file_read(path.text, INT64_MAX - 1, &table, error) : STATUS_OK,
       error);
   if (status == STATUS_OK) status = world_broadcast_text(restart->world, &table, error);
   if (status == STATUS_OK)
@@ -40,12 +40,13 @@ static Status read_checkpoint(Restart *restart, Flow *flow, History *history, co
         restart,
         map_fields_from_checkpoint(restart->path.text, &restart->header, flow, state, error),
         error);
-  while (checkpoint_read_state(restart->path.text, flow, restart->is_same_problem ? history : NULL,
-                               state, error) != STATUS_OK) {
+  for (;;) {
+    const Status status = checkpoint_read_state(
+        restart->path.text, flow, restart->is_same_problem ? history : NULL, state, error);
+    if (status != STATUS_DAMAGED) return status;
     TRY(flow_agree(flow, STATUS_OK, error)); // The fault may be the device's, and not the file's.
     TRY(restart_fall_back(restart, flow->config, error));
   }
-  return STATUS_OK;
 }
 
 static Status read_with_other_solids(Restart *restart, Flow *flow, History *history,

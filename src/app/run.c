@@ -24,6 +24,12 @@ Status run_check_folder(const Run *run, Error *error) {
                        error);
 }
 
+Status run_check_lock(Run *run, Error *error) {
+  return ON_FIRST_RANK(run->world, lease_check(&run->lock.lease, error), error);
+}
+
+static Status check_lease(void *lease, Error *error) { return lease_check(lease, error); }
+
 Status run_find_restart_and_device(Run *run, Error *error) {
   Simulation *simulation = &run->simulation;
   TRY(restart_find(&run->restart, run->options, run->world, run->display, &simulation->config,
@@ -50,6 +56,8 @@ Status run_begin(Run *run, Error *error) {
   Restart *restart = &run->restart;
   TRY(world_agree(run->world,
                   recorder_create(recorder, run->options->output.text, simulation, error), error));
+  recorder->disk.guard = check_lease;
+  recorder->disk.guard_context = &run->lock.lease;
   TRY(restart_read(restart, &simulation->flow, &recorder->history, &simulation->storage.state,
                    error));
   if (restart->is_same_problem) recorder->earlier_traffic = restart->header.traffic;

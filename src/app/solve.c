@@ -7,14 +7,17 @@
 #include "kernels/timings.h"
 #include "run/result_report.h"
 
+static void announce_wait(void *context, const char *holder) {
+  const Run *run = context;
+  display_line(run->display, "note",
+               "%s was locked by %s; this job goes on if that gives no sign of life for %d s",
+               run->options->output.text, holder, LEASE_SECONDS);
+}
+
 static Status lock_folder(Run *run, Error *error) {
-  TRY(ON_FIRST_RANK(run->world, folder_lock_acquire(&run->lock, run->options->output.text, error),
-                    error));
-  if (run->lock.is_unsupported)
-    display_warnings(
-        run->display,
-        "the output folder's file system has no locks, so a second job there would go unnoticed");
-  return STATUS_OK;
+  const LeaseWaiter waiter = {announce_wait, run};
+  return ON_FIRST_RANK(
+      run->world, folder_lock_acquire(&run->lock, run->options->output.text, waiter, error), error);
 }
 
 // The run changes no result file before all of this has succeeded.
@@ -47,6 +50,7 @@ Status solve_case(Run *run, Error *error) {
   } else {
     TRY(run_check_folder(run, error));
     describe_start(run);
+    TRY(run_check_lock(run, error));
     TRY(old_results_remove(&run->restart, error));
     TRY(loop_to_end(run, error));
   }

@@ -11,8 +11,17 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+Status file_failure(const char *action, const char *path, int cause, Error *error) {
+  struct rlimit limit;
+  if (cause != EFBIG || getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+    return FAIL(error, STATUS_SYSTEM, "cannot %s %s: %s", action, path, strerror(cause));
+  return FAIL(error, STATUS_SYSTEM,
+              "cannot %s %s: %s for the file size limit (ulimit -f) of %lld bytes", action, path,
+              strerror(cause), (long long)limit.rlim_cur);
+}
+
 static Status fail_with_errno(const char *action, const char *path, Error *error) {
-  return FAIL(error, STATUS_SYSTEM, "cannot %s %s: %s", action, path, strerror(errno));
+  return file_failure(action, path, errno, error);
 }
 
 Path path_of(const char *format, ...) {
@@ -37,6 +46,10 @@ Path path_folder(const char *path) {
 
 bool path_exists(const char *path) { return access(path, F_OK) == 0; }
 
+static bool means_absent(int cause) { return cause == ENOENT || cause == ENOTDIR; }
+
+bool path_may_exist(const char *path) { return path_exists(path) || !means_absent(errno); }
+
 bool path_is_folder(const char *path) {
   struct stat status;
   return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
@@ -46,6 +59,34 @@ bool paths_are_same_file(const char *first, const char *second) {
   struct stat one, other;
   return stat(first, &one) == 0 && stat(second, &other) == 0 && one.st_dev == other.st_dev &&
          one.st_ino == other.st_ino;
+}
+
+// NFS asks its server about whatever is opened. A folder that cannot be opened is left as it is.
+void folder_refresh(const char *path) {
+  const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder >= 0) (void)close(folder);
+}
+
+int descriptor_open_shared(const char *path, int flags) {
+  folder_refresh(path_folder(path).text);
+  const int file = open(path, flags | O_CLOEXEC);
+  if (file >= 0 || (errno != ENOENT && errno != ESTALE)) return file;
+  folder_refresh(".");
+  for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+    folder_refresh(path_of("%.*s", (int)(slash - path) + 1, path).text);
+  return open(path, flags | O_CLOEXEC);
+}
+
+int descriptor_write(int file, int64_t offset, const void *bytes, size_t count) {
+  for (size_t done = 0; done < count;) {
+    const ssize_t more =
+        pwrite(file, (const char *)bytes + done, count - done, offset + (int64_t)done);
+    if (more > 0)
+      done += (size_t)more;
+    else if (more == 0 || errno != EINTR)
+      return more == 0 ? EIO : errno;
+  }
+  return 0;
 }
 
 // Stops once it has `most` bytes.
@@ -108,22 +149,23 @@ Status folder_check_writable(const char *path, Error *error) {
              : fail_with_errno("write in", folder.text, error);
 }
 
-static bool matches(const char *path, const char *beginning, bool may_end) {
-  FILE *file = fopen(path, "rb");
-  if (!file) return false;
-  int byte = 0;
-  while (*beginning && (byte = fgetc(file)) != EOF &&
-         (byte == (unsigned char)*beginning || *beginning == '?'))
-    beginning++;
-  const bool fits = *beginning == '\0' || (may_end && byte == EOF && !ferror(file));
-  return fclose(file) == 0 && fits;
-}
-
-bool file_begins_with(const char *path, const char *beginning) {
-  return matches(path, beginning, false);
-}
-bool file_may_begin_with(const char *path, const char *beginning) {
-  return matches(path, beginning, true);
+Status file_match_beginning(const char *path, const char *beginning, HeadMatch *match,
+                            Error *error) {
+  *match = MATCH_NONE;
+  struct stat entry;
+  if (stat(path, &entry) != 0)
+    return means_absent(errno) ? STATUS_OK : fail_with_errno("read", path, error);
+  if (!S_ISREG(entry.st_mode)) return STATUS_OK;
+  Text head = {0};
+  int64_t size;
+  const Status status = file_read_head(path, (int64_t)strlen(beginning), &head, &size, error);
+  size_t same = 0;
+  while (same < head.length && (head.bytes[same] == beginning[same] || beginning[same] == '?'))
+    same++;
+  if (status == STATUS_OK && same == head.length)
+    *match = beginning[same] ? MATCH_CUT_OFF : MATCH_WHOLE;
+  text_release(&head);
+  return status;
 }
 
 static Status write_all(const char *path, int flags, int64_t offset, const Text *contents,
@@ -155,37 +197,17 @@ Status file_move(const char *from, const char *to, Error *error) {
   return file_sync(path_folder(to).text, error);
 }
 
-Status file_publish(const char *path, Error *error) {
-  const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path);
-  TRY(file_sync(temporary.text, error));
-  return file_move(temporary.text, path, error);
-}
-
 Status file_replace(const char *path, const Text *contents, Error *error) {
   const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path);
   Status status = write_all(temporary.text, O_TRUNC, 0, contents, error);
-  if (status == STATUS_OK) status = file_publish(path, error);
+  if (status == STATUS_OK) status = file_sync(temporary.text, error);
+  if (status == STATUS_OK) status = file_move(temporary.text, path, error);
   if (status != STATUS_OK) (void)unlink(temporary.text); // The first failure is the one to report.
   return status;
 }
 
 Status file_append(const char *path, const Text *contents, Error *error) {
   return write_all(path, O_APPEND, 0, contents, error);
-}
-
-Status file_write_from(const char *path, int64_t offset, const Text *contents, Error *error) {
-  TRY(file_check_limit(path, offset + (int64_t)contents->length, error));
-  TRY(file_reserve(path, offset + (int64_t)contents->length, error));
-  TRY(write_all(path, 0, offset, contents, error));
-  return file_sync(path, error);
-}
-
-Status file_check_limit(const char *path, int64_t bytes, Error *error) {
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || (rlim_t)bytes <= limit.rlim_cur) return STATUS_OK;
-  return FAIL(error, STATUS_SYSTEM,
-              "cannot write %s: %s for the file size limit (ulimit -f) of %lld bytes", path,
-              strerror(EFBIG), (long long)limit.rlim_cur);
 }
 
 // If the file system cannot preallocate, the free space is checked instead.
@@ -199,11 +221,20 @@ static bool has_room(int file, int64_t bytes) {
   return (double)disk.f_bavail * (double)disk.f_frsize >= (double)(bytes - status.st_size);
 }
 
-Status file_reserve(const char *path, int64_t bytes, Error *error) {
+static Status reserve(const char *path, int64_t bytes, Error *error) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && (rlim_t)bytes > limit.rlim_cur)
+    return file_failure("write", path, EFBIG, error);
   const int file = open(path, O_WRONLY);
   if (file < 0) return fail_with_errno("write", path, error);
   return close_after(
       file, has_room(file, bytes) ? STATUS_OK : fail_with_errno("write", path, error), path, error);
+}
+
+Status file_write_from(const char *path, int64_t offset, const Text *contents, Error *error) {
+  TRY(reserve(path, offset + (int64_t)contents->length, error));
+  TRY(write_all(path, 0, offset, contents, error));
+  return file_sync(path, error);
 }
 
 Status file_remove(const char *path, Error *error) {
@@ -231,8 +262,7 @@ void names_add(Text *names, const char *name) { text_append_bytes(names, name, s
 Status folder_list(const char *path, Text *names, Error *error) {
   struct dirent **entries;
   const int count = scandir(path, &entries, NULL, alphasort);
-  if (count < 0)
-    return errno == ENOENT || errno == ENOTDIR ? STATUS_OK : fail_with_errno("list", path, error);
+  if (count < 0) return means_absent(errno) ? STATUS_OK : fail_with_errno("list", path, error);
   for (int n = 0; n < count; n++) {
     names_add(names, entries[n]->d_name);
     free(entries[n]);

@@ -19,8 +19,25 @@ Path path_of(const char *format, ...) PRINTF_LIKE(1);
 Path path_folder(const char *path);
 const char *path_file_name(const char *path);
 bool path_exists(const char *path);
+
+// It is false only if the system says that there is no such file, so that one that cannot be
+// reached is not taken for absent.
+bool path_may_exist(const char *path);
+
 bool path_is_folder(const char *path);
 bool paths_are_same_file(const char *first, const char *second);
+
+// Describes the failure of an action, such as "read", from its errno.
+Status file_failure(const char *action, const char *path, int cause, Error *error);
+
+// Makes an NFS client forget what it knows of the names in a folder, if they have changed.
+void folder_refresh(const char *path);
+
+// Calls open() for a file that another machine may just have made or replaced.
+int descriptor_open_shared(const char *path, int flags);
+
+// Writes all the bytes, and returns 0 or the errno.
+int descriptor_write(int file, int64_t offset, const void *bytes, size_t count);
 
 // Appends the contents; a file of more than `limit` bytes is a failure.
 Status file_read(const char *path, int64_t limit, Text *contents, Error *error);
@@ -32,20 +49,18 @@ Status file_read_head(const char *path, int64_t count, Text *head, int64_t *size
 Status file_check_readable(const char *path, Error *error);
 Status folder_check_writable(const char *path, Error *error);
 
-// In `beginning`, a ? matches any byte. A file that cannot be read does not match.
-bool file_begins_with(const char *path, const char *beginning);
+// MATCH_CUT_OFF is for a file that ends within the expected bytes, and has them up to there.
+typedef enum { MATCH_NONE, MATCH_CUT_OFF, MATCH_WHOLE } HeadMatch;
 
-// Like file_begins_with, but a file that is truncated within `beginning` matches too.
-bool file_may_begin_with(const char *path, const char *beginning);
+// In `beginning`, a ? matches any byte. What is absent, or is no regular file, does not match.
+Status file_match_beginning(const char *path, const char *beginning, HeadMatch *match,
+                            Error *error);
 
 // Replaces a file atomically: even after a crash, a reader finds the old contents or the new ones.
 Status file_replace(const char *path, const Text *contents, Error *error);
 
 // Renames a file, and waits until its new name is on the disk.
 Status file_move(const char *from, const char *to, Error *error);
-
-// Flushes the finished file `path` + TEMPORARY_SUFFIX to disk, and then renames it to `path`.
-Status file_publish(const char *path, Error *error);
 
 // Waits until the file, or the folder's list of names, is on the disk.
 Status file_sync(const char *path, Error *error);
@@ -54,12 +69,6 @@ Status file_append(const char *path, const Text *contents, Error *error);
 
 // Writes over an existing file from `offset` on, if there is room, and waits for the disk.
 Status file_write_from(const char *path, int64_t offset, const Text *contents, Error *error);
-
-// Makes sure that an existing file can grow to this size, and leaves its size as it is.
-Status file_reserve(const char *path, int64_t bytes, Error *error);
-
-// Fails if this process may not write so large a file.
-Status file_check_limit(const char *path, int64_t bytes, Error *error);
 
 // It succeeds if the file does not exist.
 Status file_remove(const char *path, Error *error);

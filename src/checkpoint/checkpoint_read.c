@@ -9,7 +9,7 @@
 static bool require_intact(H5File *h5, bool holds, const char *what) {
   if (h5->status != STATUS_OK) return false;
   return h5_agree(h5, holds ? STATUS_OK
-                            : FAIL(h5->error, STATUS_SYSTEM,
+                            : FAIL(h5->error, STATUS_DAMAGED,
                                    "cannot read %s (%s): it is not as it was written",
                                    h5->path.text, what));
 }
@@ -192,9 +192,19 @@ bool checkpoint_has_scalar(const CheckpointHeader *header, const char *name) {
   return strstr(header->resolved, path_of("\n[scalar %s]\n", name).text) != NULL;
 }
 
+// Checksums cover the names in a file, so one that lacks an entry was written without it.
+static bool finds_entry(H5File *h5, const char *name, bool is_optional) {
+  if (h5_has(h5, name)) return true;
+  if (!is_optional && h5->status == STATUS_OK)
+    h5_agree(h5, FAIL(h5->error, STATUS_BAD_INPUT,
+                      "%s has no %s, which this run needs. Go on with the flowsolve that wrote it",
+                      h5->path.text, name));
+  return false;
+}
+
 static void read_field(H5File *h5, const Level *level, const StateField *entry) {
   const Path name = path_of("state/%s", entry->name);
-  if (entry->role == STATE_OPTIONAL && !h5_has(h5, name.text)) return;
+  if (!finds_entry(h5, name.text, entry->role == STATE_OPTIONAL)) return;
   const bool is_single = h5_is_single(h5, name.text);
   if (checkpoint_offset(h5, entry->name) == entry->offset &&
       (is_single || entry->field.precision == PRECISION_DOUBLE)) {
@@ -212,7 +222,7 @@ static void read_field(H5File *h5, const Level *level, const StateField *entry) 
 
 static void read_numbers(H5File *h5, const StateNumbers *entry, Arena *scratch) {
   const Path name = path_of("state/%s", entry->name);
-  if (entry->role == STATE_OPTIONAL && !h5_has(h5, name.text)) return;
+  if (!finds_entry(h5, name.text, entry->role == STATE_OPTIONAL)) return;
   int64_t count;
   const void *values = read_checked_array(
       h5, name.text, entry->reals ? H5_TYPE_DOUBLE : H5_TYPE_INTEGER, &count, scratch);
@@ -233,6 +243,7 @@ static void read_history(H5File *h5, History *history, Arena *scratch) {
     h5_read_attribute(h5, "history", "rows_left_out", H5_TYPE_INTEGER, &history->rows_left_out);
   for (int column = 0; column < history->columns; column++) {
     const Path name = path_of("history/%s", history->names[column]);
+    if (!finds_entry(h5, name.text, false)) return;
     int64_t rows;
     const double *values = read_checked_array(h5, name.text, H5_TYPE_DOUBLE, &rows, scratch);
     if (values && column == 0) h5_agree(h5, resize_history(history, rows, h5->error));

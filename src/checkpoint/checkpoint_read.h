@@ -1,9 +1,10 @@
-// Reads a checkpoint. A function is collective unless its comment says otherwise.
+// Reads a checkpoint. A function is collective unless its comment says otherwise. A damaged file
+// gives STATUS_DAMAGED, one that cannot be read now STATUS_SYSTEM, and one of a later format
+// STATUS_BAD_INPUT.
 #pragma once
 
 #include "checkpoint/checkpoint.h"
 
-// A damaged or unreadable file gives STATUS_SYSTEM, and one of a later format STATUS_BAD_INPUT.
 Status checkpoint_read_header(CheckpointHeader *header, const World *world, const char *path,
                               Arena *arena, Error *error);
 

@@ -157,7 +157,7 @@ static Status write_xdmf(void *arguments, Status so_far, Error *error) {
 // The first failure is the one to report.
 static Status remove_lone_xdmf(void *arguments, Status so_far, Error *error) {
   const Files *files = arguments;
-  if (!path_exists(files->data.text)) (void)file_remove(files->xdmf.text, error);
+  if (!path_may_exist(files->data.text)) (void)file_remove(files->xdmf.text, error);
   return so_far;
 }
 

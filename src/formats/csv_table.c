@@ -61,7 +61,7 @@ Status csv_table_open(CsvTable *csv, const char *path, const char *names, int64_
   *csv = (CsvTable){.path = path_of("%s", path)};
   Text old = {0}, header = {0};
   Status status = STATUS_OK;
-  if (last_step >= 0 && path_exists(path)) status = file_read(path, INT64_MAX - 1, &old, error);
+  if (last_step >= 0 && path_may_exist(path)) status = file_read(path, INT64_MAX - 1, &old, error);
   Span rows = span_of(text_string(&old));
   const Span old_header = span_trimmed(span_take_line(&rows));
   if (status == STATUS_OK) status = merge_headers(&header, old_header, span_of(names), error);

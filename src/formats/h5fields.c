@@ -1,7 +1,9 @@
 #include "formats/h5fields.h"
 
-#include "formats/row_aggregation.h"
 #include "grid/field_io.h"
+
+// A rank reads its cells in slabs of whole z planes, which bounds the host's buffer.
+enum { SLAB_BYTES = 4 << 20 };
 
 typedef struct {
   const Level *level;
@@ -28,24 +30,22 @@ static int components_of(const FieldSource *source) {
   return source->field ? 1 : centred_components(source->view.kind);
 }
 
-static void transfer_box(H5File *h5, H5Dataset dataset, Box whole, Box part, int components,
-                         void *values) {
+static void read_part(H5File *h5, H5Dataset dataset, Box whole, Box part, void *values) {
   hsize_t start[MAX_DIMENSIONS] = {0};
   for (int axis = 0; axis < AXES; axis++)
     start[AXES - 1 - axis] = (hsize_t)(part.lo[axis] - whole.lo[axis]);
-  h5_transfer_hyperslab(h5, dataset, start, shape_of(part, components), values);
+  h5_read_hyperslab(h5, dataset, start, shape_of(part, 1), values);
 }
 
-// A rank's part of a dataset is cut into slabs along z. HDF5 calls are collective, so a rank with
-// fewer slabs than others ends with empty ones.
+// The ranks agree after each slab, so a rank with fewer slabs than others ends with empty ones.
 typedef struct {
   Box part;
   int64_t planes, count;
 } Slabs;
 
-static Slabs cut_slabs(const World *world, Box part, int64_t cell_bytes, int64_t slab_bytes) {
+static Slabs cut_slabs(const World *world, Box part, int64_t cell_bytes) {
   const int64_t plane_bytes = max_int(box_extent(part, 0) * box_extent(part, 1) * cell_bytes, 1);
-  Slabs slabs = {part, max_int(slab_bytes / plane_bytes, 1)};
+  Slabs slabs = {part, max_int(SLAB_BYTES / plane_bytes, 1)};
   slabs.count = divide_up(box_extent(part, 2), slabs.planes);
   world_max(world, &slabs.count, 1);
   return slabs;
@@ -69,52 +69,17 @@ static void download(const void *context, Box box, void *values) {
     field_download_centred(source->level, source->view, box, source->precision, values);
 }
 
-static void finish_dataset(H5File *h5, H5Dataset dataset, const Level *level) {
-  h5_close_dataset(h5, dataset);
-  if (h5->status == STATUS_OK) h5_agree(h5, device_status(level->device, h5->error));
-}
-
-// One slab is fetched while the one before is written. With one rank, the slabs follow each other
-// in the file.
-static void write_overlapped(H5File *h5, H5Dataset dataset, const RowAggregator *rows,
-                             const Slabs *slabs, Arena *scratch) {
-  char *spare = arena_alloc(scratch, box_cells(slab_at(slabs, 0)), rows->cell_bytes, h5->error);
-  h5_agree(h5, spare ? STATUS_OK : STATUS_SYSTEM);
-  for (int64_t n = 0, first = 0; n < slabs->count && h5->status == STATUS_OK; n++) {
-    char *values = n % 2 ? spare : rows->values;
-    const int64_t bytes = box_cells(slab_at(slabs, n)) * rows->cell_bytes;
-    download(rows->context, slab_at(slabs, n), values);
-    h5_queue_write(h5, dataset, first, values, bytes);
-    first += bytes;
-  }
-}
-
 static void write_source(H5File *h5, const char *name, const FieldSource *source) {
-  if (h5->status != STATUS_OK) return;
   const Level *level = source->level;
   const int components = components_of(source);
-  const Box whole = grid_points(&level->shape.grid, source->staggered);
-  RowAggregator rows = {.level = level,
-                        .staggered = source->staggered,
-                        .cell_bytes = components * precision_bytes(source->precision),
-                        .download = download,
-                        .context = source};
-  const Slabs slabs =
-      cut_slabs(level->world,
-                box_with_range(level_points(level, source->staggered), 0, whole.lo[0], whole.hi[0]),
-                rows.cell_bytes, (int64_t)SLAB_BYTES * level->shape.partition.parts[0]);
-  Arena scratch = {0};
-  h5_agree(h5, row_aggregator_prepare(&rows, slab_at(&slabs, 0), &scratch, h5->error));
-  const H5Dataset dataset =
-      h5_create_dataset(h5, name, stored_type(source->precision), shape_of(whole, components));
-  if (level->world->ranks == 1 && slabs.count > 1)
-    write_overlapped(h5, dataset, &rows, &slabs, &scratch);
-  else
-    for (int64_t n = 0; n < slabs.count && h5->status == STATUS_OK; n++)
-      transfer_box(h5, dataset, whole, row_aggregator_gather(&rows, slab_at(&slabs, n)), components,
-                   rows.values);
-  finish_dataset(h5, dataset, level);
-  arena_release(&scratch);
+  const DistributedArray array = {.whole = grid_points(&level->shape.grid, source->staggered),
+                                  .part = level_points(level, source->staggered),
+                                  .cell_bytes = components * precision_bytes(source->precision),
+                                  .download = download,
+                                  .context = source};
+  h5_write_distributed(h5, name, stored_type(source->precision), shape_of(array.whole, components),
+                       &array);
+  if (h5->status == STATUS_OK) h5_agree(h5, device_status(level->device, h5->error));
 }
 
 static void read_field(H5File *h5, const char *name, const Level *level, Field field,
@@ -122,18 +87,18 @@ static void read_field(H5File *h5, const char *name, const Level *level, Field f
   if (h5->status != STATUS_OK) return;
   const Box whole = grid_points(&level->shape.grid, staggered);
   const int64_t cell_bytes = precision_bytes(field.precision);
-  const Slabs slabs =
-      cut_slabs(level->world, level_points(level, staggered), cell_bytes, SLAB_BYTES);
+  const Slabs slabs = cut_slabs(level->world, level_points(level, staggered), cell_bytes);
   Arena scratch = {0};
   void *values = arena_alloc(&scratch, box_cells(slab_at(&slabs, 0)), cell_bytes, h5->error);
   h5_agree(h5, values ? STATUS_OK : STATUS_SYSTEM);
   const H5Dataset dataset =
       h5_open_dataset(h5, name, stored_type(field.precision), shape_of(whole, 1));
   for (int64_t n = 0; n < slabs.count && h5->status == STATUS_OK; n++) {
-    transfer_box(h5, dataset, whole, slab_at(&slabs, n), 1, values);
+    read_part(h5, dataset, whole, slab_at(&slabs, n), values);
     field_upload(level, field, slab_at(&slabs, n), values);
   }
-  finish_dataset(h5, dataset, level);
+  h5_close_dataset(h5, dataset);
+  if (h5->status == STATUS_OK) h5_agree(h5, device_status(level->device, h5->error));
   arena_release(&scratch);
 }
 
@@ -150,21 +115,37 @@ void h5_write_centred(H5File *h5, const char *name, const Level *level, CentredV
   write_source(h5, name, &(FieldSource){level, NULL, NO_AXIS, precision, view});
 }
 
+typedef struct {
+  const ReducedField *reduced;
+  int components;
+} ReducedSource;
+
+static void copy_reduced(const void *context, Box box, void *values) {
+  const ReducedSource *source = context;
+  const int64_t first = box_position(source->reduced->local, box.lo);
+  memcpy(values, source->reduced->values + first * source->components,
+         (size_t)(box_cells(box) * source->components) * sizeof(double));
+}
+
 void h5_write_reduced(H5File *h5, const char *name, const ReducedField *reduced, int components) {
   if (!h5_has(h5, "grid")) h5_write_grid(h5, &reduced->grid);
-  const Box whole = grid_box(&reduced->grid);
-  const H5Dataset dataset =
-      h5_create_dataset(h5, name, H5_TYPE_DOUBLE, shape_of(whole, components));
-  const bool writes = reduced->is_distributed || h5->world->rank == 0;
-  transfer_box(h5, dataset, whole, writes ? reduced->local : (Box){0}, components, reduced->values);
-  h5_close_dataset(h5, dataset);
+  const DistributedArray array = {.whole = grid_box(&reduced->grid),
+                                  .part = reduced->local,
+                                  .cell_bytes = components * (int64_t)sizeof(double),
+                                  .download = copy_reduced,
+                                  .context = &(ReducedSource){reduced, components}};
+  const H5Shape shape = shape_of(array.whole, components);
+  if (reduced->is_distributed)
+    h5_write_distributed(h5, name, H5_TYPE_DOUBLE, shape, &array);
+  else
+    h5_write_from_first_rank(h5, name, H5_TYPE_DOUBLE, shape, reduced->values);
 }
 
 void h5_read_box(H5File *h5, const char *name, Box whole, Box part, double *values) {
-  const Slabs slabs = cut_slabs(h5->world, part, sizeof *values, SLAB_BYTES);
+  const Slabs slabs = cut_slabs(h5->world, part, sizeof *values);
   const H5Dataset dataset = h5_open_dataset(h5, name, H5_TYPE_DOUBLE, shape_of(whole, 1));
   for (int64_t n = 0; n < slabs.count; n++) {
-    transfer_box(h5, dataset, whole, slab_at(&slabs, n), 1, values);
+    read_part(h5, dataset, whole, slab_at(&slabs, n), values);
     values += box_cells(slab_at(&slabs, n));
   }
   h5_close_dataset(h5, dataset);

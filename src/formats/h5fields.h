@@ -5,10 +5,6 @@
 #include "formats/h5file.h"
 #include "measure/plane_reduce.h"
 
-// A rank transfers its cells in slabs of whole z planes, which bounds the host's buffer and the
-// size of each HDF5 call.
-enum { SLAB_BYTES = 4 << 20 };
-
 // Writes the node coordinates to /grid/x, /grid/y and /grid/z.
 void h5_write_grid(H5File *h5, const Grid *grid);
 

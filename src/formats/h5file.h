@@ -3,27 +3,35 @@
 //
 // The H5File records its first failure on all ranks. Later calls do nothing, and reads return
 // zeros. A series of calls therefore needs only one check, of the status that h5_close returns.
+//
+// Only rank 0 uses HDF5 for a new file, and the ranks write its fields by two_phase.h. To read,
+// each rank opens the file by itself. So no call of HDF5 waits for another rank, and MPI-IO is not
+// used.
 #pragma once
 
-#include <hdf5.h>
-
 #include "base/arena.h"
-#include "formats/partial_file.h"
-#include "parallel/world.h"
+#include "formats/h5driver.h"
+#include "formats/two_phase.h"
 
 // Every file gets a root attribute with this name and value, which marks it as flowsolve's.
 #define H5_SIGNATURE_NAME "program"
 #define H5_SIGNATURE_VALUE "flowsolve"
 
+// A file was read without a fault, but its checksums or its structure are wrong. This is no exit
+// status: whoever reads a file decides what its damage means.
+#define STATUS_DAMAGED ((Status)(STATUS_NOT_CONVERGED + 1))
+
+// It must not move while it is open.
 typedef struct {
   const World *world;
   Path path;
   bool is_writing;
-  hid_t file, transfer;
-  int64_t needed, reserved;   // A new file needs, and has on the disk, this many bytes.
-  PartialFile partial;        // on rank 0
-  JobQueue own_queue, writer; // for h5_create, and for h5_queue_write
-  Status status;
+  hid_t file, driver;
+  H5Storage storage;
+  PartialFile partial;
+  JobQueue own_queue; // for h5_create
+  Status status;      // the same on all ranks
+  Status own_status;  // this rank's, until the ranks next agree
   Error *error;
 } H5File;
 
@@ -43,7 +51,10 @@ Status h5_start(Error *error);
 
 // A new file has a temporary name until h5_close has synced all of it to the disk.
 void h5_create(H5File *h5, const World *world, const char *path, Error *error);
+
+// The status is STATUS_DAMAGED only if the system delivered all the bytes that were asked for.
 void h5_open(H5File *h5, const World *world, const char *path, Error *error);
+
 Status h5_close(H5File *h5);
 
 // As h5_create, but h5_close does not wait for the disk. Rank 0's queue gives the file its name
@@ -75,21 +86,21 @@ void h5_write_text(H5File *h5, const char *name, const char *text);
 void *h5_read_array(H5File *h5, const char *name, H5Type type, int64_t *count, Arena *arena);
 const char *h5_read_text(H5File *h5, const char *name, Arena *arena);
 
-// Large datasets are transferred one hyperslab at a time. A rank with nothing to transfer passes an
-// empty one.
+// Only rank 0 needs the values.
+void h5_write_from_first_rank(H5File *h5, const char *name, H5Type type, H5Shape shape,
+                              const void *values);
+
+void h5_write_distributed(H5File *h5, const char *name, H5Type type, H5Shape shape,
+                          const DistributedArray *array);
+
+// Large datasets are read one hyperslab at a time. A rank with nothing to read passes an empty one.
 typedef struct {
   hid_t id;
   const char *name;
   H5Type type;
 } H5Dataset;
 
-H5Dataset h5_create_dataset(H5File *h5, const char *name, H5Type type, H5Shape shape);
 H5Dataset h5_open_dataset(H5File *h5, const char *name, H5Type type, H5Shape shape);
-void h5_transfer_hyperslab(H5File *h5, H5Dataset dataset, const hsize_t *start, H5Shape block,
-                           void *values);
-
-// With one rank, a background thread can write a dataset's bytes from `first` on. This returns once
-// the write before is done, and h5_close_dataset waits for the last.
-void h5_queue_write(H5File *h5, H5Dataset dataset, int64_t first, const void *bytes, int64_t count);
-
+void h5_read_hyperslab(H5File *h5, H5Dataset dataset, const hsize_t *start, H5Shape block,
+                       void *values);
 void h5_close_dataset(H5File *h5, H5Dataset dataset);

@@ -28,7 +28,9 @@ static void run_job(JobQueue *queue, Job *run, void *arguments) {
   const double began = world_clock();
   Error error;
   unlock(queue);
-  const Status status = run(arguments, so_far, &error);
+  const Status guarded =
+      so_far == STATUS_OK && queue->guard ? queue->guard(queue->guard_context, &error) : so_far;
+  const Status status = run(arguments, guarded, guarded == STATUS_OK ? &error : &(Error){0});
   lock(queue);
   if (so_far == STATUS_OK && status != STATUS_OK) {
     queue->status = status;

@@ -16,6 +16,9 @@ typedef Status Job(void *arguments, Status so_far, Error *error);
 enum { MOST_WAITING_JOBS = 32 };
 
 typedef struct {
+  // If it is set, this runs before each job, and its failure counts as the queue's.
+  Status (*guard)(void *context, Error *error);
+  void *guard_context;
   struct {
     Job *run;
     void *arguments;

@@ -11,48 +11,61 @@ static Path temporary_path(const PartialFile *file) {
 }
 
 static Status fail(const PartialFile *file, Error *error) {
-  return FAIL(error, STATUS_SYSTEM, "cannot write %s: %s", file->path.text, strerror(errno));
+  return file_failure("write", file->path.text, errno, error);
 }
 
+// A rank of a killed job may still have the old temporary file open, so that is not reused.
 Status partial_file_create(PartialFile *file, const char *path, JobQueue *queue, Error *error) {
-  *file = (PartialFile){.path = path_of("%s", path), .queue = queue};
-  file->descriptor = open(temporary_path(file).text, O_WRONLY | O_CREAT, 0666);
+  *file = (PartialFile){path_of("%s", path), -1, queue};
+  const Path temporary = temporary_path(file);
+  const int flags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
+  file->descriptor = open(temporary.text, flags, 0666);
+  if (file->descriptor < 0 && errno == EEXIST && unlink(temporary.text) == 0)
+    file->descriptor = open(temporary.text, flags, 0666);
   return file->descriptor < 0 ? fail(file, error) : STATUS_OK;
 }
 
-typedef struct {
-  const PartialFile *file;
-  int64_t offset, count;
-  const char *bytes;
-} Write;
+Status partial_file_join(PartialFile *file, Error *error) {
+  if (file->descriptor >= 0) return STATUS_OK;
+  file->descriptor = descriptor_open_shared(temporary_path(file).text, O_WRONLY);
+  if (file->descriptor >= 0) return STATUS_OK;
+  if (errno != ENOENT) return fail(file, error);
+  return FAIL(error, STATUS_SYSTEM,
+              "cannot write %s: not every rank finds it. The output folder must be on a file "
+              "system that all machines of the job share",
+              file->path.text);
+}
+
+// NFS may report a full disk only when the file is flushed or closed.
+Status partial_file_leave(PartialFile *file, bool must_flush, Error *error) {
+  if (file->descriptor < 0) return STATUS_OK;
+  Status status = STATUS_OK;
+  if (must_flush && fsync(file->descriptor) != 0 && errno != EINVAL) status = fail(file, error);
+  if (close(file->descriptor) != 0 && status == STATUS_OK) status = fail(file, error);
+  file->descriptor = -1;
+  return status;
+}
 
 // Returns the end of the blocks from `first` on that are all zero, or that are not.
-static int64_t end_of_run(const Write *write, int64_t first, bool of_zeros) {
-  for (; first < write->count; first += HOLE_BYTES) {
-    const char *block = write->bytes + first;
-    const size_t length = (size_t)min_int(write->count - first, HOLE_BYTES);
+static int64_t end_of_run(const char *bytes, int64_t count, int64_t first, bool of_zeros) {
+  for (; first < count; first += HOLE_BYTES) {
+    const char *block = bytes + first;
+    const size_t length = (size_t)min_int(count - first, HOLE_BYTES);
     if ((block[0] == 0 && memcmp(block, block + 1, length - 1) == 0) != of_zeros) return first;
   }
-  return write->count;
+  return count;
 }
 
-static Status write_job(void *arguments, Status so_far, Error *error) {
-  const Write *write = arguments;
-  TRY(so_far);
-  for (int64_t done = 0; (done = end_of_run(write, done, true)) < write->count;) {
-    for (const int64_t end = end_of_run(write, done, false); done < end;) {
-      const ssize_t count = pwrite(write->file->descriptor, write->bytes + done,
-                                   (size_t)(end - done), write->offset + done);
-      if (count < 0 && errno != EINTR) return fail(write->file, error);
-      done += max_int(count, 0);
-    }
+Status partial_file_write(const PartialFile *file, int64_t offset, const char *bytes, int64_t count,
+                          Error *error) {
+  for (int64_t first = 0; (first = end_of_run(bytes, count, first, true)) < count;) {
+    const int64_t end = end_of_run(bytes, count, first, false);
+    const int cause =
+        descriptor_write(file->descriptor, offset + first, bytes + first, (size_t)(end - first));
+    if (cause) return file_failure("write", file->path.text, cause, error);
+    first = end;
   }
   return STATUS_OK;
-}
-
-void partial_file_write(const PartialFile *file, JobQueue *writer, int64_t offset,
-                        const void *bytes, int64_t count) {
-  job_queue_add(writer, write_job, &(Write){file, offset, count, bytes}, sizeof(Write));
 }
 
 // The system reports a failed flush only once, so the queue must remember it.
@@ -65,7 +78,7 @@ static Status sync_job(void *arguments, Status so_far, Error *error) {
 
 void partial_file_sync_early(const PartialFile *file) {
   PartialFile copy = *file;
-  if (job_queue_progress(file->queue).is_idle)
+  if (file->queue && job_queue_progress(file->queue).is_idle)
     job_queue_add(file->queue, sync_job, &copy, sizeof copy);
 }
 
@@ -75,13 +88,12 @@ typedef struct {
 } Finish;
 
 static Status finish_job(void *arguments, Status so_far, Error *error) {
-  const Finish *finish = arguments;
-  const PartialFile *file = &finish->file;
+  Finish *finish = arguments;
+  PartialFile *file = &finish->file;
   if (file->descriptor < 0) return so_far;
   const bool is_wanted = so_far == STATUS_OK && finish->is_complete;
-  Status status = so_far;
-  if (is_wanted && fsync(file->descriptor) != 0 && errno != EINVAL) status = fail(file, error);
-  if (close(file->descriptor) != 0 && is_wanted && status == STATUS_OK) status = fail(file, error);
+  const Status closed = partial_file_leave(file, is_wanted, is_wanted ? error : &(Error){0});
+  Status status = is_wanted ? closed : so_far;
   if (is_wanted && status == STATUS_OK)
     status = file_move(temporary_path(file).text, file->path.text, error);
   if (!is_wanted || status != STATUS_OK) // The first failure is the one to report.

@@ -1,25 +1,32 @@
-// A file that has its temporary name, and the jobs that bring it safely to the disk. Only rank 0
-// has one, and nothing here is collective.
+// A file that has its temporary name, and the jobs that bring it safely to the disk. Rank 0 creates
+// and finishes it, and other ranks may write parts of it in between. Nothing here is collective.
 #pragma once
 
 #include "base/files.h"
 #include "formats/job_queue.h"
 
 typedef struct {
-  Path path;      // the final one
-  int descriptor; // It stays open, since closing it would drop the locks that MPI holds.
-  JobQueue *queue;
+  Path path;       // the final one
+  int descriptor;  // It is negative while this rank does not have the file open.
+  JobQueue *queue; // only on rank 0
 } PartialFile;
 
-// Call partial_file_finish afterwards, whatever the status.
+// For rank 0. Call partial_file_finish afterwards, whatever the status.
 Status partial_file_create(PartialFile *file, const char *path, JobQueue *queue, Error *error);
 
-// Queues a write to a part of the file that is still unwritten. The bytes must last until it is
-// done. Long runs of zeros are left as holes, which read as zeros.
-void partial_file_write(const PartialFile *file, JobQueue *writer, int64_t offset,
-                        const void *bytes, int64_t count);
+// For the other ranks: opens the file that rank 0 has created, unless this rank has done so.
+Status partial_file_join(PartialFile *file, Error *error);
 
-// Starts to flush what has been written, if the queue is idle, so that little is left at the end.
+// Closes the file if this rank has joined it. Rank 0 can flush only what its own machine wrote.
+Status partial_file_leave(PartialFile *file, bool must_flush, Error *error);
+
+// Writes a part of the file that is still unwritten. Long runs of zeros are left as holes, which
+// read as zeros. Any thread may call it.
+Status partial_file_write(const PartialFile *file, int64_t offset, const char *bytes, int64_t count,
+                          Error *error);
+
+// On rank 0, starts to flush what has been written if the queue is idle, so that little is left at
+// the end.
 void partial_file_sync_early(const PartialFile *file);
 
 // Queues the last flush and the renaming. The file is removed instead if it is not complete, or if

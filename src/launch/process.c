@@ -6,14 +6,11 @@
 #include "launch/threads.h"
 #include "parallel/communicators.h"
 
-// Open MPI before 4.1.7 and 5.0.6 can silently corrupt collective writes through data sieving.
 // A run without mpirun needs neither a daemon nor a session folder, which concurrent runs would
 // share and delete under each other. The user's own settings take precedence.
 static Status configure_open_mpi(Error *error) {
   if (setenv("OMPI_MCA_ess_singleton_isolated", "1", 0) != 0 ||
-      (!launcher_is_present() && setenv("OMPI_MCA_orte_create_session_dirs", "0", 0) != 0) ||
-      setenv("OMPI_MCA_fbtl_posix_write_datasieving", "0", 0) != 0 ||
-      setenv("OMPI_MCA_fbtl_posix_read_datasieving", "0", 0) != 0)
+      (!launcher_is_present() && setenv("OMPI_MCA_orte_create_session_dirs", "0", 0) != 0))
     return FAIL(error, STATUS_SYSTEM, "out of memory for the environment");
   return STATUS_OK;
 }

@@ -9,7 +9,7 @@ static Path archive_folder(const char *output, int64_t step) {
 }
 
 bool archive_has(const char *output, int64_t step) {
-  return path_exists(path_of("%s/" SUMMARY_FILE, archive_folder(output, step).text).text);
+  return path_may_exist(path_of("%s/" SUMMARY_FILE, archive_folder(output, step).text).text);
 }
 
 static Status find_removed_line(const char *output, const Case *config, bool *is_found,
@@ -28,7 +28,7 @@ static Status find_removed_line(const char *output, const Case *config, bool *is
 
 static Status copy_file(const char *output, const char *archive, const char *name, Error *error) {
   const Path from = path_of("%s/%s", output, name), to = path_of("%s/%s", archive, name);
-  if (!path_exists(from.text)) return STATUS_OK;
+  if (!path_may_exist(from.text)) return STATUS_OK;
   TRY(ownership_check(to.text, error));
   Text contents = {0};
   Status status = file_read(from.text, INT64_MAX - 1, &contents, error);
@@ -52,7 +52,7 @@ static Status move_final_results(const char *output, const char *archive, Error 
 static Status can_hold_summary(const char *archive, const Text *summary, bool *is_free,
                                Error *error) {
   const Path path = path_of("%s/" SUMMARY_FILE, archive);
-  *is_free = !path_exists(path.text);
+  *is_free = !path_may_exist(path.text);
   if (*is_free) return STATUS_OK;
   Text found = {0};
   const Status status = file_read(path.text, INT64_MAX - 1, &found, error);

@@ -85,20 +85,21 @@ static void add_if_exists(Text *paths, const char *path) {
   if (path_exists(path)) names_add(paths, path);
 }
 
-static void add_with_temporary(Text *paths, const char *path) {
+static void add_with_temporary(Text *paths, const char *path, bool exists) {
   add_if_exists(paths, path_of("%s" TEMPORARY_SUFFIX, path).text);
-  add_if_exists(paths, path);
+  if (exists) names_add(paths, path);
 }
 
 static Status list_step_files(const char *folder, int64_t first, int64_t last, Text *paths,
                               Error *error) {
   Text names = {0};
-  const Status status = folder_list(folder, &names, error);
+  Status status = folder_list(folder, &names, error);
   FOR_EACH_NAME(name, &names) {
     const Path path = path_of("%s/%s", folder, name);
     const bool is_chosen = finished_step(name) >= first && finished_step(name) <= last;
-    if (is_temporary(name) || (is_chosen && ownership_is_ours(path.text)))
-      add_if_exists(paths, path.text);
+    Owner owner = is_temporary(name) ? OWNER_US : OWNER_NONE;
+    if (is_chosen && status == STATUS_OK) status = ownership_find(path.text, &owner, error);
+    if (owner == OWNER_US) names_add(paths, path.text);
   }
   text_release(&names);
   return status;
@@ -107,11 +108,13 @@ static Status list_step_files(const char *folder, int64_t first, int64_t last, T
 // The user names the lines, so only the summary can tell which files in lines/ are flowsolve's.
 static Status list_line_files(const char *output, Text *paths, Error *error) {
   Text names = {0};
-  const Status status = summary_read_lines(output, &names, error);
+  Status status = summary_read_lines(output, &names, error);
   FOR_EACH_NAME(name, &names) {
     const Path path = folder_line_file(output, name);
-    if (!path_exists(path.text) || file_begins_with(path.text, LINE_HEADER))
-      add_with_temporary(paths, path.text);
+    HeadMatch match = MATCH_NONE;
+    if (status == STATUS_OK) status = file_match_beginning(path.text, LINE_HEADER, &match, error);
+    if (match == MATCH_WHOLE || !path_may_exist(path.text))
+      add_with_temporary(paths, path.text, match == MATCH_WHOLE);
   }
   text_release(&names);
   return status;
@@ -124,10 +127,14 @@ static Status list_series_files(const char *parent, Text *paths, Error *error) {
   FOR_EACH_NAME(name, &names) {
     const Path folder = path_of("%s/%s", parent, name);
     const Path index = path_of("%s.xmf", folder.text);
-    if (status != STATUS_OK || strchr(name, '.') || !path_is_folder(folder.text)) continue;
-    if (path_exists(index.text) && !ownership_is_ours(index.text)) continue;
+    if (status != STATUS_OK || strchr(name, '.') ||
+        !path_may_exist(path_of("%s/", folder.text).text))
+      continue;
+    Owner owner;
+    status = ownership_find(index.text, &owner, error);
+    if (status != STATUS_OK || owner == OWNER_OTHER) continue;
     status = list_step_files(folder.text, 0, INT64_MAX, paths, error);
-    add_with_temporary(paths, index.text);
+    add_with_temporary(paths, index.text, owner == OWNER_US);
   }
   text_release(&names);
   return status;
@@ -152,8 +159,9 @@ static Status list_named_files(const char *folder, Text *paths, Error *error) {
   TRY(list_line_files(folder, paths, error));
   for (int n = 0; n < COUNT_OF(FIXED_FILES); n++) {
     const Path path = path_of("%s/%s", folder, FIXED_FILES[n].name);
-    if (!path_exists(path.text) || ownership_is_ours(path.text))
-      add_with_temporary(paths, path.text);
+    Owner owner;
+    TRY(ownership_find(path.text, &owner, error));
+    if (owner != OWNER_OTHER) add_with_temporary(paths, path.text, owner == OWNER_US);
   }
   return text_check(paths, error);
 }
@@ -209,9 +217,10 @@ Status folder_remove_own_files(const char *output, Error *error) {
 // A user's measurements may have the same columns as a line. The header therefore identifies a
 // line's file only if the summary is lost.
 static Status check_line(const char *path, const Lookup *listed, bool lacks_summary, Error *error) {
-  const bool is_free = !path_exists(path) || lookup_find(listed, span_of(path)) ||
-                       (lacks_summary && file_begins_with(path, LINE_HEADER));
-  return is_free ? STATUS_OK : ownership_refuse(path, error);
+  if (!path_may_exist(path) || lookup_find(listed, span_of(path))) return STATUS_OK;
+  HeadMatch match = MATCH_NONE;
+  if (lacks_summary) TRY(file_match_beginning(path, LINE_HEADER, &match, error));
+  return match == MATCH_WHOLE ? STATUS_OK : ownership_refuse(path, error);
 }
 
 static Status check_lines(const char *output, const Case *config, bool is_continued, Error *error) {
@@ -258,8 +267,9 @@ Status folder_check_name_clashes(const char *output, const Case *config, bool is
 Status folder_list_final_results(const char *output, Text *paths, Error *error) {
   for (int n = 0; n < COUNT_OF(FIXED_FILES); n++) {
     const Path path = path_of("%s/%s", output, FIXED_FILES[n].name);
-    if (FIXED_FILES[n].needs_statistics && ownership_is_ours(path.text))
-      add_if_exists(paths, path.text);
+    Owner owner = OWNER_NONE;
+    if (FIXED_FILES[n].needs_statistics) TRY(ownership_find(path.text, &owner, error));
+    if (owner == OWNER_US) names_add(paths, path.text);
   }
   TRY(list_line_files(output, paths, error));
   return text_check(paths, error);

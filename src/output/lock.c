@@ -1,16 +1,13 @@
 #include "output/lock.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/portable.h"
 #include "output/file_names.h"
 
-enum { OWNER_BYTES = 300, HOST_BYTES = 256 };
+// A folder is refused at once if this path in it would be too long.
+#define LONG_PATH EARLIER_FOLDER "/000000000/" CASE_FILE TEMPORARY_SUFFIX
 
 static Path lock_path(const FolderLock *lock) {
   return path_of("%s/" LOCK_FILE, lock->folder.text);
@@ -23,73 +20,46 @@ static size_t length_of_existing_part(const char *folder) {
   return length;
 }
 
-static Status refuse_second_job(const FolderLock *lock, int file, Error *error) {
-  char owner[OWNER_BYTES] = "";
-  if (pread(file, owner, sizeof owner - 1, 0) <= 0) snprintf(owner, sizeof owner, "just starting");
-  return FAIL(error, STATUS_BAD_INPUT,
-              "%s is in use by another job (%.*s). Wait for it to end, or choose another folder "
-              "with --output",
-              lock->folder.text, (int)strcspn(owner, "\n"), owner);
-}
-
-// The owner's name serves only the message above, so a full disk is left for a later write to
-// report.
-static void write_owner(int file) {
-  char host[HOST_BYTES] = "";
-  if (gethostname(host, sizeof host - 1) == 0 && ftruncate(file, 0) == 0)
-    (void)dprintf(file, "process %ld on %s\n", (long)getpid(), host);
-}
-
-// The previous job may have removed the lock file after this one opened it, and before it was
-// locked.
-static bool is_current_lock_file(const FolderLock *lock, int file) {
-  struct stat opened, named;
-  return fstat(file, &opened) == 0 && stat(lock_path(lock).text, &named) == 0 &&
-         opened.st_ino == named.st_ino;
-}
-
-static Status try_lock(FolderLock *lock, Error *error) {
-  lock->status = folder_create(lock->folder.text, &lock->error);
-  if (lock->status != STATUS_OK) return STATUS_OK;
-  const int file = open(lock_path(lock).text, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-  if (file < 0) {
-    lock->status = FAIL(&lock->error, STATUS_SYSTEM, "cannot write in %s: %s", lock->folder.text,
-                        strerror(errno));
-    return STATUS_OK;
-  }
-  const bool is_locked =
-      fcntl(file, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET}) == 0;
-  const bool is_taken = !is_locked && (errno == EAGAIN || errno == EACCES);
-  const Status status = is_taken ? refuse_second_job(lock, file, error) : STATUS_OK;
-  lock->is_held = !is_taken && is_current_lock_file(lock, file);
-  lock->is_unsupported = lock->is_held && !is_locked;
-  lock->file = file;
-  if (lock->is_held)
-    write_owner(file);
-  else
-    (void)close(file); // Nothing was written.
-  return status;
-}
-
-Status folder_lock_acquire(FolderLock *lock, const char *folder, Error *error) {
+static Status prepare(FolderLock *lock, const char *folder, Error *error) {
   *lock = (FolderLock){path_of("%s", folder), length_of_existing_part(folder)};
-  while (!lock->is_held && lock->status == STATUS_OK) TRY(try_lock(lock, error));
+  return strlen(folder) + strlen("/" LONG_PATH) < PATH_MAX
+             ? STATUS_OK
+             : file_failure("write in", folder, ENAMETOOLONG, error);
+}
+
+// Another job in the folder is a failure now. Any other matters only if the run has to write.
+static Status sort_outcome(FolderLock *lock, Status status, Error *error) {
+  if (status == STATUS_BAD_INPUT)
+    return FAIL(error, STATUS_BAD_INPUT,
+                "%s is in use by another job (%s). Wait for it to end, or choose another folder "
+                "with --output",
+                lock->folder.text, error->message);
+  if (status != STATUS_OK && lock->status == STATUS_OK) {
+    lock->status = status;
+    lock->error = *error;
+  }
   return STATUS_OK;
 }
 
+Status folder_lock_acquire(FolderLock *lock, const char *folder, LeaseWaiter waiter, Error *error) {
+  TRY(prepare(lock, folder, error));
+  const Path path = lock_path(lock);
+  lock->status = folder_create(folder, &lock->error);
+  if (lock->status == STATUS_OK) lock->status = folder_check_writable(folder, &lock->error);
+  return sort_outcome(lock,
+                      lock->status == STATUS_OK
+                          ? lease_acquire(&lock->lease, path.text, waiter, error)
+                          : lease_probe(path.text, error),
+                      error);
+}
+
 Status folder_lock_dry_run(FolderLock *lock, const char *folder, Error *error) {
-  *lock = (FolderLock){path_of("%s", folder), length_of_existing_part(folder)};
+  TRY(prepare(lock, folder, error));
   const Path nearest = lock->existing_length > 0
                            ? path_of("%.*s", (int)lock->existing_length, folder)
                            : path_of("%s", folder[0] == '/' ? "/" : ".");
   lock->status = folder_check_writable(nearest.text, &lock->error);
-  const int file = open(lock_path(lock).text, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
-  if (file < 0) return STATUS_OK;
-  struct flock file_lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-  const bool is_taken = fcntl(file, F_GETLK, &file_lock) == 0 && file_lock.l_type != F_UNLCK;
-  const Status status = is_taken ? refuse_second_job(lock, file, error) : STATUS_OK;
-  (void)close(file); // Nothing was written.
-  return status;
+  return sort_outcome(lock, lease_probe(lock_path(lock).text, error), error);
 }
 
 Status folder_lock_check_writable(const FolderLock *lock, Error *error) {
@@ -102,13 +72,10 @@ Status folder_lock_check_writable(const FolderLock *lock, Error *error) {
   return STATUS_OK;
 }
 
-// Failures are ignored, since a lock file or an empty folder that stays does no harm.
 void folder_lock_release(FolderLock *lock) {
-  if (!lock->is_held) return;
-  (void)unlink(lock_path(lock).text);
-  (void)close(lock->file);
-  lock->is_held = false;
+  if (!lock->lease.is_held) return;
+  lease_release(&lock->lease);
   for (size_t length = strlen(lock->folder.text); length > lock->existing_length; length--)
     if (lock->folder.text[length] == '/' || lock->folder.text[length] == '\0')
-      (void)rmdir(path_of("%.*s", (int)length, lock->folder.text).text);
+      folder_remove_if_empty(path_of("%.*s", (int)length, lock->folder.text).text);
 }

@@ -1,23 +1,20 @@
-// A FolderLock keeps a second job out of an output folder. It is a POSIX file lock, so the system
-// releases it however the process ends. Only rank 0 holds it.
+// A FolderLock keeps a second job out of an output folder. Only rank 0 holds it.
 #pragma once
 
-#include "base/files.h"
+#include "formats/lease.h"
 
 typedef struct {
   Path folder;
   size_t existing_length; // This many bytes of the path existed before the lock.
-  bool is_held;
-  int file;
-  bool is_unsupported; // The file system has no locks.
-  Status status;       // This and `error` say why the folder cannot be written.
+  Lease lease;
+  Status status; // This and `error` say why the folder cannot be written.
   Error error;
 } FolderLock;
 
 // Creates the folder if need be, and locks it. It gives STATUS_BAD_INPUT if another job holds the
 // lock. A read-only folder is no failure yet, since a complete run only reads it;
 // folder_lock_check_writable reports that.
-Status folder_lock_acquire(FolderLock *lock, const char *folder, Error *error);
+Status folder_lock_acquire(FolderLock *lock, const char *folder, LeaseWaiter waiter, Error *error);
 
 // Finds the same faults as folder_lock_acquire for --check, but creates and locks nothing.
 Status folder_lock_dry_run(FolderLock *lock, const char *folder, Error *error);

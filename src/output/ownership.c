@@ -1,5 +1,7 @@
 #include "output/ownership.h"
 
+#include <errno.h>
+
 #include "formats/h5file.h"
 #include "formats/xdmf.h"
 #include "output/file_names.h"
@@ -35,30 +37,43 @@ static bool has_signature(const Text *head) {
 }
 
 // The XDMF file beside a checkpoint identifies it, however damaged the checkpoint is.
-static bool has_our_checkpoint_xdmf(const char *path) {
+static Status match_checkpoint_xdmf(const char *path, HeadMatch *match, Error *error) {
   const Path index = path_of("%.*s.xmf", (int)(strlen(path) - strlen(".h5")), path);
-  return ends_with(path_folder(path).text, "/" CHECKPOINT_FOLDER) &&
-         file_begins_with(index.text, XDMF_SIGNATURE);
+  *match = MATCH_NONE;
+  if (!ends_with(path_folder(path).text, "/" CHECKPOINT_FOLDER)) return STATUS_OK;
+  return file_match_beginning(index.text, XDMF_SIGNATURE, match, error);
 }
 
-static bool is_our_hdf5(const char *path) {
-  if (has_our_checkpoint_xdmf(path)) return true;
+static Status match_hdf5(const char *path, HeadMatch *match, Error *error) {
+  TRY(match_checkpoint_xdmf(path, match, error));
+  if (*match == MATCH_WHOLE) return STATUS_OK;
+  TRY(file_match_beginning(path, HDF5_MAGIC, match, error));
+  if (*match == MATCH_NONE) return STATUS_OK;
   Text head = {0};
   int64_t size;
-  const bool is_ours = file_may_begin_with(path, HDF5_MAGIC) &&
-                       file_read_head(path, HEAD_BYTES, &head, &size, &(Error){0}) == STATUS_OK &&
-                       (is_truncated_in_head(&head) || has_signature(&head));
+  const Status status = file_read_head(path, HEAD_BYTES, &head, &size, error);
+  if (!is_truncated_in_head(&head) && !has_signature(&head)) *match = MATCH_NONE;
   text_release(&head);
-  return is_ours;
+  return status;
 }
 
-bool ownership_is_ours(const char *path) {
-  if (ends_with(path, ".h5")) return is_our_hdf5(path);
-  if (ends_with(path, ".xmf")) return file_may_begin_with(path, XDMF_SIGNATURE);
-  if (ends_with(path, ".txt")) return file_may_begin_with(path, RESOLVED_CASE_SIGNATURE);
-  if (ends_with(path, ".json")) return file_may_begin_with(path, SUMMARY_SIGNATURE);
-  return file_may_begin_with(
-      path, ends_with(path, "/" PROFILES_FILE) ? "?,u,v,w,p,uu,vv,ww,uv,uw,vw" : "step,time");
+static const char *text_signature(const char *path) {
+  if (ends_with(path, ".xmf")) return XDMF_SIGNATURE;
+  if (ends_with(path, ".txt")) return RESOLVED_CASE_SIGNATURE;
+  if (ends_with(path, ".json")) return SUMMARY_SIGNATURE;
+  return ends_with(path, "/" PROFILES_FILE) ? "?,u,v,w,p,uu,vv,ww,uv,uw,vw" : "step,time";
+}
+
+Status ownership_find(const char *path, Owner *owner, Error *error) {
+  *owner = OWNER_NONE;
+  if (!path_exists(path))
+    return errno == ENOENT || errno == ENOTDIR ? STATUS_OK
+                                               : file_failure("read", path, errno, error);
+  HeadMatch match;
+  TRY(ends_with(path, ".h5") ? match_hdf5(path, &match, error)
+                             : file_match_beginning(path, text_signature(path), &match, error));
+  *owner = match == MATCH_NONE ? OWNER_OTHER : OWNER_US;
+  return STATUS_OK;
 }
 
 Status ownership_refuse(const char *path, Error *error) {
@@ -70,5 +85,7 @@ Status ownership_refuse(const char *path, Error *error) {
 }
 
 Status ownership_check(const char *path, Error *error) {
-  return !path_exists(path) || ownership_is_ours(path) ? STATUS_OK : ownership_refuse(path, error);
+  Owner owner;
+  TRY(ownership_find(path, &owner, error));
+  return owner == OWNER_OTHER ? ownership_refuse(path, error) : STATUS_OK;
 }

@@ -20,7 +20,7 @@ typedef struct {
 static Status read_header(Assignment *assignment, const char *output) {
   const Path path = path_of("%s/" PROBES_FILE, output);
   int64_t size;
-  if (path_exists(path.text))
+  if (path_may_exist(path.text))
     TRY(file_read_head(path.text, MAX_HEADER_BYTES, &assignment->table, &size, assignment->error));
   Span rows = span_of(text_string(&assignment->table));
   for (Span rest = span_trimmed(span_take_line(&rows)); rest.length > 0;)

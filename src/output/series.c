@@ -32,24 +32,26 @@ static Status write_index(const Series *series, Error *error) {
                               : file_remove(path.text, error);
 }
 
-// A frame stays on the disk, but out of the index, if it cannot be read, if another program wrote
-// it, or if it no longer belongs to the series.
-static void index_stored_frame(Series *series, int64_t step, FrameDescriber *describe,
-                               const void *self) {
+// A frame stays on the disk, but out of the index, if it is damaged, if another program wrote it,
+// or if it no longer belongs to the series.
+static Status index_stored_frame(Series *series, int64_t step, FrameDescriber *describe,
+                                 const void *self, Error *error) {
   const World *world = series->flow->domain.level.world;
   const Path path = folder_step_file(data_folder(series).text, step, ".h5");
-  Error ignored;
-  if (ON_FIRST_RANK(world, ownership_check(path.text, &ignored), &ignored) != STATUS_OK) return;
+  Status status = ON_FIRST_RANK(world, ownership_check(path.text, error), error);
+  if (status != STATUS_OK) return status == STATUS_SYSTEM ? status : STATUS_OK;
   H5File h5;
-  h5_open(&h5, world, path.text, &ignored);
+  h5_open(&h5, world, path.text, error);
   double time;
   h5_read_attribute(&h5, "/", "time", H5_TYPE_DOUBLE, &time);
   const size_t before = series->index.length;
   const bool belongs = describe(self, &series->index, frame_of(series, step, time), &h5);
-  if (h5_close(&h5) != STATUS_OK || !belongs)
+  status = h5_close(&h5);
+  if (status != STATUS_OK || !belongs)
     text_truncate(&series->index, before);
   else
     series->last_step = step;
+  return status == STATUS_SYSTEM ? status : STATUS_OK;
 }
 
 static bool is_archived(const Series *series, int64_t step) {
@@ -81,7 +83,7 @@ Status series_open(Series *series, int64_t last_step, FrameDescriber *describe, 
   for (int64_t n = 0; status == STATUS_OK && n < list.count && list.steps[n] <= flow->solution.step;
        n++)
     if (list.steps[n] <= last_step || is_archived(series, list.steps[n]))
-      index_stored_frame(series, list.steps[n], describe, self);
+      status = index_stored_frame(series, list.steps[n], describe, self, error);
   if (status == STATUS_OK) status = ON_FIRST_RANK(world, write_index(series, error), error);
   if (status == STATUS_OK)
     status = ON_FIRST_RANK(world, remove_frames(series, &list, last_step + 1, error), error);

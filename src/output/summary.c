@@ -275,8 +275,9 @@ Status summary_write(const char *output, const Flow *flow, const Summary *summar
 static Status read_summary(const char *output, json_t **root, Error *error) {
   const Path path = summary_path(output);
   *root = NULL;
-  if (!file_begins_with(path.text, SUMMARY_SIGNATURE)) return STATUS_OK;
-  return json_read_file(path.text, root, error);
+  HeadMatch match;
+  TRY(file_match_beginning(path.text, SUMMARY_SIGNATURE, &match, error));
+  return match == MATCH_WHOLE ? json_read_file(path.text, root, error) : STATUS_OK;
 }
 
 static bool has_string(const json_t *object, const char *key, const char *expected) {

@@ -45,7 +45,7 @@ Status result_table_retire_columns(const char *path, const Case *config,
                                    Error *error) {
   bool has_new = false, has_changed = false;
   for (int n = 0; n < config->results.count; n++) has_new |= !is_continued[n];
-  if (!has_new || last_step < 0 || !path_exists(path)) return STATUS_OK;
+  if (!has_new || last_step < 0 || !path_may_exist(path)) return STATUS_OK;
   Text table = {0};
   Status status = file_read(path, INT64_MAX - 1, &table, error);
   for (int n = 0; n < config->results.count && status == STATUS_OK; n++)

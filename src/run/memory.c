@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "formats/h5fields.h"
+#include "formats/two_phase.h"
 #include "parallel/shared_limits.h"
 
 // These are lower bounds, for each precision. `scalar` is added for each transport equation.
@@ -21,7 +21,7 @@ enum { CUT_CELL_BYTES = 28, IMAGE_BYTES = 40 };
 static const double MAX_OVER_MIN = 40;
 
 // MPI and HDF5 allocate about this much once they write.
-static const double LIBRARY_BYTES = 4e6, PARALLEL_LIBRARY_BYTES = 8e6;
+static const double LIBRARY_BYTES = 4e6;
 
 double cells_per_rank(const Case *config, const World *world) {
   return (double)box_cells(grid_box(&config->grid)) / world->ranks;
@@ -43,9 +43,8 @@ MemoryNeed memory_of_plan(const Case *config, const World *world, const Device *
                cut_cells = config->solids.count > 0
                                ? (CUT_CELL_BYTES + (case_image(config) ? IMAGE_BYTES : 0)) * cells
                                : 0;
-  const double slab = fmin(SLAB_BYTES, AXES * sizeof(double) * cells);
-  const double writing =
-      world->ranks > 1 ? 3 * slab + PARALLEL_LIBRARY_BYTES : slab + LIBRARY_BYTES;
+  const double window = fmin(WINDOW_BYTES, AXES * sizeof(double) * cells);
+  const double writing = (world->ranks > 1 ? 4 : 2) * window + LIBRARY_BYTES;
   return (MemoryNeed){.device = (double)plan->bytes,
                       .host = (double)process_used_bytes() - (has_cut_cells ? cut_cells : 0) +
                               fmax(cut_cells, writing)};

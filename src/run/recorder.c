@@ -76,8 +76,9 @@ static Status sync_tables(void *arguments, Status so_far, Error *error) {
 static Status open_results(Recorder *recorder, Error *error) {
   const Case *config = recorder->flow->config;
   const Path path = path_of("%s/" RESULTS_FILE, recorder->output);
-  if (config->results.count == 0 && !(path_exists(path.text) && ownership_is_ours(path.text)))
-    return STATUS_OK;
+  Owner owner = OWNER_US;
+  if (config->results.count == 0) TRY(ownership_find(path.text, &owner, error));
+  if (owner != OWNER_US) return STATUS_OK;
   TRY(result_table_retire_columns(path.text, config, recorder->has_result_rows, recorder->last_row,
                                   &recorder->simulation->warnings, error));
   Text names = {0};
@@ -97,7 +98,7 @@ static Status open_tables(Recorder *recorder, Error *error) {
   for (int64_t row = 0; row < history->rows; row++)
     csv_table_add(&recorder->history_file, history->values + row * history->columns);
   if (recorder->flow->config->probes.count > 0 ||
-      path_exists(path_of("%s/" PROBES_FILE, recorder->output).text)) {
+      path_may_exist(path_of("%s/" PROBES_FILE, recorder->output).text)) {
     TRY(open_table(recorder, &recorder->probes_file, PROBES_FILE, &recorder->probe_columns.names,
                    recorder->last_row, error));
   }

@@ -58,11 +58,8 @@ Status surface_files_open(SurfaceFiles *files, JobQueue *queue, const char *outp
 // Only rank 0 has the values.
 static void write_rows(H5File *h5, const char *name, H5Type type, int64_t rows, int columns,
                        void *values) {
-  H5Shape shape = {columns > 1 ? 2 : 1, {(hsize_t)rows, (hsize_t)columns}};
-  const H5Dataset dataset = h5_create_dataset(h5, name, type, shape);
-  if (h5->world->rank > 0) shape.extent[0] = 0;
-  h5_transfer_hyperslab(h5, dataset, (hsize_t[]){0, 0}, shape, values ? values : &rows);
-  h5_close_dataset(h5, dataset);
+  const H5Shape shape = {columns > 1 ? 2 : 1, {(hsize_t)rows, (hsize_t)columns}};
+  h5_write_from_first_rank(h5, name, type, shape, values);
 }
 
 static void write_fields(H5File *h5, const Case *config, SurfaceFields *fields, XdmfMesh mesh) {

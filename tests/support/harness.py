@@ -84,13 +84,16 @@ class Flowsolve:
         self.wrapper: list[str] = []
         self.timeout = 600.0
 
+    def _command(self, arguments: Sequence[object], ranks: int) -> list[str]:
+        command = command_line(arguments, ranks)
+        at = command.index(PROGRAM)
+        return command[:at] + self.wrapper + command[at:]
+
     def launch(
         self, *arguments: object, ranks: int = 1, threads: int = 1, output: str = "out"
     ) -> Result:
-        command = command_line(arguments, ranks)
-        at = command.index(PROGRAM)
         done = subprocess.run(
-            command[:at] + self.wrapper + command[at:],
+            self._command(arguments, ranks),
             cwd=self.directory,
             env={**os.environ, "OMP_NUM_THREADS": str(threads)},
             stdin=subprocess.DEVNULL,
@@ -106,7 +109,9 @@ class Flowsolve:
         """Writes case.ini and leaves it running, in a session of its own."""
         (self.directory / "case.ini").write_text(case_text(case))
         return subprocess.Popen(
-            command_line(["case.ini", "--output", "out", "--device", self.device, *options], ranks),
+            self._command(
+                ["case.ini", "--output", "out", "--device", self.device, *options], ranks
+            ),
             cwd=self.directory,
             env={**os.environ, "OMP_NUM_THREADS": "1"},
             stdin=subprocess.DEVNULL,

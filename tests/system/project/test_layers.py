@@ -56,7 +56,7 @@ LAYERS = [
 MOST_MODULES_IN_A_FOLDER = 16
 LIBRARIES = {
     "mpi.h": ["src/parallel/"],
-    "parallel/communicators.h": ["src/parallel/", "src/formats/h5file.c", "src/launch/process.c"],
+    "parallel/communicators.h": ["src/parallel/", "src/launch/process.c"],
     "hdf5.h": ["src/formats/"],
     "cuda_runtime.h": ["kernels/cuda/"],
     "omp.h": ["kernels/cpu/", "src/parallel/", "src/formula/", "src/base/list.c", "src/launch/"],
