@@ -157,15 +157,25 @@ static int32_t value_in_row(const Page *page, const uint8_t *row, int64_t x) {
   return is_signed ? (int16_t)value : value;
 }
 
+// libtiff gives a block that the file lacks the offset 0, and would read the header in its place.
+static bool is_stored(TIFF *file, const Page *page, uint32_t index) {
+  const uint64_t *offsets = NULL;
+  return index < (page->is_tiled ? TIFFNumberOfTiles(file) : TIFFNumberOfStrips(file)) &&
+         TIFFGetField(file, page->is_tiled ? TIFFTAG_TILEOFFSETS : TIFFTAG_STRIPOFFSETS,
+                      &offsets) &&
+         offsets && offsets[index] != 0;
+}
+
 static bool read_block(TIFF *file, const Page *page, uint32_t left, uint32_t top, uint8_t *block,
                        int32_t *values) {
   const int64_t rows = min_int(page->block_height, page->height - top);
   const int64_t columns = min_int(page->block_width, page->width - left);
   const tmsize_t bytes = row_bytes(page) * (page->is_tiled ? page->block_height : rows);
+  const uint32_t index =
+      page->is_tiled ? TIFFComputeTile(file, left, top, 0, 0) : TIFFComputeStrip(file, top, 0);
+  if (!is_stored(file, page, index)) return false;
   const tmsize_t read =
-      page->is_tiled
-          ? TIFFReadEncodedTile(file, TIFFComputeTile(file, left, top, 0, 0), block, bytes)
-          : TIFFReadEncodedStrip(file, TIFFComputeStrip(file, top, 0), block, bytes);
+      (page->is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(file, index, block, bytes);
   if (read != bytes) return false;
   for (int64_t y = 0; y < rows; y++)
     for (int64_t x = 0; x < columns; x++)

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
   const char *mode;
   int depth, format, compression, channels;
-  bool is_tiled;
+  bool is_tiled, lacks_blocks;
 } TiffStyle;
 
 static char file[] = "/tmp/flowsolve-image-XXXXXX";
@@ -76,7 +76,7 @@ static void write_tiff(Picture picture, TiffStyle style) {
     TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
     TIFFSetField(tiff, style.is_tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, BLOCK);
     if (style.is_tiled) TIFFSetField(tiff, TIFFTAG_TILEWIDTH, BLOCK);
-    for (int y = 0; y < picture.voxels[1]; y += BLOCK)
+    for (int y = 0; y < (style.lacks_blocks ? 1 : picture.voxels[1]); y += BLOCK)
       for (int x = 0; x < picture.voxels[0]; x += style.is_tiled ? BLOCK : WIDEST)
         write_block(tiff, picture, style, (int[]){x, y, z});
     assert_true(TIFFWriteDirectory(tiff));
@@ -155,6 +155,11 @@ static void a_file_that_does_not_fit_is_refused_with_its_cause(void **state) {
   assert_refused(*state, FLUID, "voxels = 4 19 70\n", "70 x 19 x 4", "4 19 70");
   assert_int_equal(truncate(file, 4000), 0);
   assert_refused(*state, FLUID, "", "cut short", "page 3");
+  for (int is_tiled = 0; is_tiled < 2; is_tiled++) {
+    write_tiff(picture,
+               (TiffStyle){"w", 8, SAMPLEFORMAT_UINT, COMPRESSION_NONE, 1, is_tiled, true});
+    assert_refused(*state, FLUID, "", "damaged", "page 1");
+  }
   write_tiff(picture, (TiffStyle){"w", 8, SAMPLEFORMAT_UINT, COMPRESSION_NONE, 3});
   assert_refused(*state, FLUID, "", "3 channels", "greyscale");
   write_tiff(picture, (TiffStyle){"w", 32, SAMPLEFORMAT_IEEEFP, COMPRESSION_NONE, 1});
