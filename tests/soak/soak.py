@@ -33,9 +33,8 @@ from turbulent_cases import turbulent_case
 
 KILLS_OF_A_CASE = 20
 UNCOUNTED = {2: "refused", 3: "diverged"}
-# Open MPI then starts without looking at the machine's devices and networks.
+# Open MPI then starts without looking for networks.
 QUICK_START = {"OMPI_MCA_btl": "self,vader", "OMPI_MCA_osc": "sm", "PMIX_MCA_gds": "hash"}
-QUICK_START |= {"HWLOC_COMPONENTS": "-linuxio", "HWLOC_PLUGINS_PATH": os.devnull}
 CORES = sorted(os.sched_getaffinity(0))
 
 Tally = Counter[str]
