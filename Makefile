@@ -55,7 +55,7 @@ ALL_NVCCFLAGS := -std=c++17 -D_GLIBCXX_BITS_SPECFUN_H $(INCLUDES) $(CUDA_TARGET)
 SYSTEM_CFLAGS = $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(LIBRARY_CFLAGS)))
 
 ifeq ($(NVCC),)
-GPU_SOURCES := kernels/cuda/absent.c
+GPU_SOURCES := kernels/cpu/no_gpu.c
 else
 GPU_SOURCES := $(filter-out %/group.cu,$(wildcard kernels/cuda/*.cu))
 GPU_UNITS := cuda-double.o cuda-single.o
@@ -73,7 +73,7 @@ GROUP_OBJECTS := $(foreach unit,cpu-double.o cpu-single.o $(GPU_UNITS) launchers
 # $(call group_flags,GROUP,FILE OF ITS TUNED LOOPS)
 group_flags = -DKERNEL_TABLE='"kernels/$(1)/table.h"' $(if $(wildcard $(2)),-DTUNED_LOOPS='"$(2)"')
 
-SOURCES := $(GPU_SOURCES) $(filter-out $(GROUP_SOURCES) kernels/cuda/%, \
+SOURCES := $(GPU_SOURCES) $(filter-out $(GROUP_SOURCES) kernels/cpu/no_gpu.c, \
              $(wildcard kernels/*.c kernels/*/*.c src/*/*.c))
 EXAMPLES := $(sort $(wildcard inputs/*.ini inputs/*.py))
 OBJECTS := $(GROUP_OBJECTS) $(SOURCES:%=$(BUILD)/%.o) $(BUILD)/examples.o

@@ -64,3 +64,19 @@ INLINE Real transfer_result(const Transfer *args, Cell cell, int variant) {
 INLINE void transfer_cell(const Transfer *args, Cell cell, int variant) {
   store(args->to, cell, transfer_result(args, cell, variant));
 }
+
+// Copies the sweep's cells to a field that has another layout.
+typedef struct {
+  Field from, to;
+  Layout layout; // of `to`
+} LayoutCopy;
+
+// The index is written so that a compiler sees it rise with the cell's place.
+INLINE void copy_to_layout_cell(const LayoutCopy *args, Cell cell, int variant) {
+  (void)variant;
+  const Layout *own = &cell.sweep->layout;
+  const int64_t first[AXES] = {own->stored.lo[0] + cell.half, cell.at[1], cell.at[2]};
+  const Index place = cell.slot[0] - cell.half * (Index)own->half_row;
+  store_element(args->to, layout_index(&args->layout, first) + place,
+                load_element(args->from, cell.index));
+}

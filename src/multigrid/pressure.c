@@ -19,6 +19,11 @@ static const CycleFactors SEMI_COARSENED = {.before = {{1.2F, 1.3F, 1.0F, 0.7F}}
 // Among solids, a smaller level is quicker with plain sweeps alone, which take fewer launches.
 enum { LEAST_CELLS_TO_MEND = 200000 };
 
+// Times in multiply-adds of a direct solve, as measured on a CPU: the direct solve's passes over
+// memory, and the cycles of a stage, for each cell of their levels. A GPU would prefer direct
+// solves on somewhat larger grids, but must make the same choice.
+static const double DIRECT_OVERHEAD = 170, CYCLE_WORK = 360;
+
 static Factors same_factors(void) {
   Factors factors;
   for (int half = 0; half < HALF_SWEEPS; half++) factors.of[half] = (float)OVER_RELAXATION;
@@ -80,6 +85,23 @@ void pressure_solver_fit_factors(PressureSolver *solver) {
   if (hierarchy_is_semi_coarsened(solver->hierarchy)) solver->factors = SEMI_COARSENED;
 }
 
+Status pressure_solver_add_direct(PressureSolver *solver, Arena *arena, Error *error) {
+  const Hierarchy *hierarchy = solver->hierarchy;
+  if (solver->has_d_coeff || solver->ib_levels) return STATUS_OK;
+  double cells_left = 0;
+  for (int n = 0; n < hierarchy->count; n++) cells_left += (double)hierarchy_cells(hierarchy, n);
+  for (int n = 0; n < hierarchy->count; n++) {
+    const double cells = (double)hierarchy_cells(hierarchy, n);
+    if ((direct_solver_work(hierarchy->levels[n]) + DIRECT_OVERHEAD) * cells <=
+        CYCLE_WORK * cells_left) {
+      solver->direct_level = n;
+      return direct_solver_create(&solver->direct, hierarchy->levels[n], arena, error);
+    }
+    cells_left -= cells;
+  }
+  return STATUS_OK;
+}
+
 Status pressure_solver_add_fused_smoothers(PressureSolver *solver, Arena *arena, Error *error) {
   const Hierarchy *hierarchy = solver->hierarchy;
   const IBHierarchy *ib_levels = solver->ib_levels;
@@ -88,7 +110,7 @@ Status pressure_solver_add_fused_smoothers(PressureSolver *solver, Arena *arena,
     return STATUS_OK;
   FusedSmoother *smoothers;
   TRY_ALLOC(arena, smoothers, hierarchy->count, error);
-  for (int n = 0; n + 1 < hierarchy->count; n++)
+  for (int n = 0; n < (solver->direct ? solver->direct_level : hierarchy->count - 1); n++)
     if (!ib_levels || hierarchy_cells(hierarchy, n) >= LEAST_CELLS_TO_MEND)
       TRY(fused_smoother_create(&smoothers[n], hierarchy->levels[n], arena, error));
   solver->smoothers = smoothers;
@@ -353,6 +375,15 @@ static void cycle_small_levels(const PressureSolver *solver, int top, bool needs
   device_leave(device, outer);
 }
 
+static void solve_directly(const PressureSolver *solver) {
+  const Level *level = solver->hierarchy->levels[solver->direct_level];
+  const LinearFields *fields = &solver->fields[solver->direct_level];
+  const Phase outer = linear_enter(solver->hierarchy, solver->direct_level);
+  direct_solve(solver->direct, fields->rhs, fields->solution);
+  level_exchange(level, &fields->solution, 1, 1);
+  device_leave(level->device, outer);
+}
+
 // A V-cycle from level `first`. It returns the result of ascend_fused on that level, or 0.
 static double run_cycle(const PressureSolver *solver, int first, CycleStart start) {
   PressureSolver with_sinks;
@@ -362,9 +393,13 @@ static double run_cycle(const PressureSolver *solver, int first, CycleStart star
     solver = &with_sinks;
   }
   const Linear linear = linear_of(solver);
-  const int turn = (int)max_int(min_int(solver->first_small, linear.bottom), first);
+  const bool ends_directly = solver->direct && solver->direct_level >= first;
+  const int turn = ends_directly ? solver->direct_level
+                                 : (int)max_int(min_int(solver->first_small, linear.bottom), first);
   for (int n = first; n < turn; n++) descend(&linear, n, n > first ? FROM_ZERO : start);
-  if (turn >= solver->first_small)
+  if (ends_directly)
+    solve_directly(solver);
+  else if (turn >= solver->first_small)
     cycle_small_levels(solver, turn, turn == first);
   else
     linear_cycle(&linear, turn, start == FROM_ZERO || turn > first);

@@ -7,6 +7,7 @@
 // then fills it. Otherwise d is the IBHierarchy's conductance, or 1 without solids.
 #pragma once
 
+#include "direct/direct.h"
 #include "multigrid/fused_smoother.h"
 #include "multigrid/linear.h"
 
@@ -31,6 +32,8 @@ typedef struct {
   CycleFactors factors;
   FusedSmoother *smoothers; // one for each level, or NULL
   JumpTransfer *jumps;      // one for each level but the last, or NULL
+  DirectSolver *direct;     // or NULL; it replaces the cycle from direct_level down
+  int direct_level;
 } PressureSolver;
 
 // If `finest` is not NULL, the finest level borrows its fields, whose ghost cells must be finite.
@@ -40,6 +43,16 @@ void pressure_solver_create(PressureSolver *solver, const Hierarchy *hierarchy,
 
 // Gives a hierarchy of COARSEN_BY_COUPLING the factors that suit it. Not collective.
 void pressure_solver_fit_factors(PressureSolver *solver);
+
+// Makes the cycles of a solver in single precision end on the finest level on which a direct solve
+// costs less than the rest of a cycle, if there is one. Call it before adding fused smoothers. Not
+// collective.
+Status pressure_solver_add_direct(PressureSolver *solver, Arena *arena, Error *error);
+
+// Whether a cycle is a direct solve on the finest level, and so gains nothing from a guess.
+INLINE bool pressure_solver_is_direct(const PressureSolver *solver) {
+  return solver->direct && solver->direct_level == 0;
+}
 
 // Makes the cycles use the fused smoother on all levels that allow it. The results are bitwise
 // unchanged. With an immersed boundary, pressure_solver_find_regular_cells must follow. Not

@@ -88,12 +88,11 @@ static void project_increment(Rk3 *rk3, PressureSolve solve, const Field increme
                        .to = increment,
                        .scratch = workspace_borrow(rk3->workspace, SCRATCH_VECTOR, __func__),
                        .update = &(PressureUpdate){.p_from_potential = 1 / solve.dt},
-                       .target = INFINITY,
                        .is_increment = true,
                        .has_mass_source_rate = has_boundary_rates(rk3->flow, solve)};
   double bulk_increment[AXES];
   bulk_forcing_apply(&rk3->bulk_forcing, &job, bulk_increment);
-  job.target = solve.reduction * projection_run(&rk3->projection, &job);
+  job.target = solve.reduction * projection_run_once(&rk3->projection, &job);
   if (isfinite(job.target) || !solve.defers_overflow) projection_refine(&rk3->projection, &job);
   workspace_return(rk3->workspace, SCRATCH_VECTOR, __func__);
   for (int axis = 0; axis < AXES; axis++)

@@ -8,6 +8,9 @@
 // V-cycles have stalled once a cycle leaves more than this fraction of the residual.
 static const double STALL_FACTOR = 0.5;
 
+// A V-cycle usually leaves this fraction.
+static const double USUAL_FACTOR = 0.05;
+
 // Rounding to single precision stalls the cycles some four to six digits below the residual that
 // the first one leaves. So once they have gained this factor, the velocity is corrected, and they
 // start again from its divergence (iterative refinement), unless the target is as near as NEAR.
@@ -38,6 +41,7 @@ Status projection_create(Projection *projection, Flow *flow, const CoarseGrids *
     projection->pcg_solver.jumps = projection->mg.jumps;
     projection->pcg_solver.first_small = projection->mg.first_small;
   }
+  TRY(pressure_solver_add_direct(&projection->mg, &storage->arena, error));
   return pressure_solver_add_fused_smoothers(&projection->mg, &storage->arena, error);
 }
 
@@ -215,7 +219,8 @@ typedef struct {
 // it is taken only where one from zero is not expected to reach the target.
 static CycleStart prepare_guess(const Projection *projection, const ProjectionJob *job,
                                 Field potential) {
-  if (projection->potential_loan + 1 != projection->workspace->loans[SCRATCH_MULTIGRID] ||
+  if (pressure_solver_is_direct(&projection->mg) ||
+      projection->potential_loan + 1 != projection->workspace->loans[SCRATCH_MULTIGRID] ||
       !(job->guess * projection->first_residual > job->target))
     return FROM_ZERO;
   const Level *level = &projection->flow->domain.level;
@@ -235,6 +240,7 @@ static CycleStart prepare_guess(const Projection *projection, const ProjectionJo
 static Pass run_cycles(Projection *projection, CycleStart start, double target) {
   const double first = projection->first_residual = pressure_improve(&projection->mg, start);
   projection->cycles++;
+  if (pressure_solver_is_direct(&projection->mg)) return (Pass){first, first > target};
   Pass pass = {first, false};
   for (double before = INFINITY; pass.residual > target && pass.residual < STALL_FACTOR * before;) {
     pass.is_cut_short = pass.residual < PASS_REDUCTION * first && target < NEAR * pass.residual;
@@ -277,25 +283,32 @@ static double project_by_multigrid(Projection *projection, const ProjectionJob *
   return pass.residual;
 }
 
-// `mg_residual` is a scratch field in single precision.
-static double project_by_pcg(Projection *projection, const ProjectionJob *job, Field mg_residual) {
+// A direct solve gains far more than an iteration, so it goes first for as long as it does.
+static double project_by_pcg(Projection *projection, const ProjectionJob *job,
+                             const LinearFields *mg_fields) {
   const Level *level = &projection->flow->domain.level;
   LinearFields *fields = &projection->pcg_solver.fields[0];
-  *fields =
-      (LinearFields){.rhs = job->scratch[0], .solution = job->scratch[1], .residual = mg_residual};
+  *fields = (LinearFields){
+      .rhs = job->scratch[0], .solution = job->scratch[1], .residual = mg_fields->residual};
   level_clear_open_ghosts(level, fields->solution);
   Pcg pcg = {&projection->pcg_solver, job->scratch[2]};
   PressureUpdate update;
   const ProjectionJob continuation = continuation_of(job, &update);
   const double target = fmax(job->target, flow_least_divergence(projection->flow, job->to));
+  bool is_direct = pressure_solver_is_direct(&projection->mg);
   double best = INFINITY;
   for (int stalled = 0;; stalled++) {
     find_divergence(projection, job, level->owned, job->to, fields->rhs, FULL_PRECISION);
     open_cells_clear_outlets(level, &projection->flow->bc.ib, fields->rhs);
     const double residual = level_largest(level, fields->rhs);
+    is_direct &= residual < PASS_REDUCTION * best;
     if (residual < 0.5 * best) best = residual, stalled = 0;
     if (!(residual > target) || isinf(residual) || stalled >= MAX_STALLED_ITERATIONS)
       return residual;
+    if (is_direct) {
+      run_pass(projection, &continuation, mg_fields);
+      continue;
+    }
     const double step = pcg_advance(&pcg);
     projection->cycles++;
     correct(projection, &continuation, pcg.direction, step, UPDATE_VELOCITY | FULL_PRECISION);
@@ -310,9 +323,20 @@ double projection_run(Projection *projection, const ProjectionJob *job) {
                                                       : residual;
 }
 
+double projection_run_once(Projection *projection, const ProjectionJob *job) {
+  const LinearFields *fields = linear_borrow(projection->workspace, __func__);
+  ProjectionJob once = *job;
+  once.target = INFINITY;
+  double residual = project_by_multigrid(projection, &once, fields);
+  if (pressure_solver_is_direct(&projection->mg) && isfinite(residual))
+    residual = USUAL_FACTOR * level_largest(&projection->flow->domain.level, fields->rhs);
+  linear_return(projection->workspace, __func__);
+  return residual;
+}
+
 double projection_refine(Projection *projection, const ProjectionJob *job) {
   const double residual =
-      project_by_pcg(projection, job, linear_borrow(projection->workspace, __func__)->residual);
+      project_by_pcg(projection, job, linear_borrow(projection->workspace, __func__));
   linear_return(projection->workspace, __func__);
   return residual;
 }

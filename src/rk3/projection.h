@@ -6,8 +6,9 @@
 //
 // Multigrid V-cycles in single precision nearly always suffice. A tight target takes several passes
 // of them, each from the divergence that the last has left. Where they stall, preconditioned
-// conjugate gradients (PCG) in the flow's precision take over. All functions but projection_create
-// are collective.
+// conjugate gradients (PCG) in the flow's precision take over. Where a direct solve replaces the
+// whole cycle, it counts as one, and each is a pass. All functions but projection_create are
+// collective.
 #pragma once
 
 #include "flow/flow.h"
@@ -62,7 +63,11 @@ typedef struct {
 // the flow's velocity, but not the halo of the pressure.
 double projection_run(Projection *projection, const ProjectionJob *job);
 
-// Continues projection_run by PCG, and returns the true largest divergence.
+// Runs one cycle whatever the target, and returns a scale for further targets: the divergence that
+// is left or, after a direct solve, that a V-cycle would have left.
+double projection_run_once(Projection *projection, const ProjectionJob *job);
+
+// Continues either of these by PCG, and returns the true largest divergence.
 double projection_refine(Projection *projection, const ProjectionJob *job);
 
 // The parts of a projection, for a potential in single precision:

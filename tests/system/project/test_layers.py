@@ -36,6 +36,7 @@ LAYERS = [
     "boundary",
     "inflow",
     "multigrid",
+    "direct",
     "geometry",
     "thin",
     "reader",

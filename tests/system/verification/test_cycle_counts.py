@@ -58,8 +58,12 @@ def test_a_time_step_stays_within_its_pressure_cycles(flowsolve, name):
 
 
 def test_a_grid_stretched_on_two_axes_takes_at_most_half_as_many_cycles_again(flowsolve):
-    case = cavity("32 32 16", 1000) | {"solver.mode": "transient", "solver.end_time": 10}
+    """A periodic axis with an odd number of cells rules out a direct solve."""
+    case = cavity("32 32 15", 1000) | {"solver.mode": "transient", "solver.end_time": 10}
     case |= {"solver.max_steps": 6, "solver.divergence_tolerance": 1e-9, "grid.size": "1 1 0.5"}
+    case |= {"grid.periodic": "z"}
     walls = {"grid.spacing_x": "tanh 2.5", "grid.spacing_y": "tanh 2.5"}
     plain = flowsolve.run(case, output="plain").summary["pressure_cycles_per_step"]
     assert flowsolve.run(case | walls).summary["pressure_cycles_per_step"] <= 1.5 * plain
+    direct = case | walls | {"grid.cells": "32 32 16", "grid.periodic": "none"}
+    assert flowsolve.run(direct, output="direct").summary["pressure_cycles_per_step"] <= 6

@@ -1,4 +1,4 @@
-// Takes the place of the other files here in a build without nvcc.
+// Takes the place of kernels/cuda in a build without nvcc.
 #include "kernels/backend.h"
 
 int gpu_count(Error *why_none) {
