@@ -36,6 +36,7 @@ typedef struct Device {
   int threads;                           // on the CPU
   int sum_blocks, sum_threads;           // the launch shape of reductions on the GPU
   int64_t bytes;                         // allocated so far
+  bool skips_solid;                      // whether sweeps now get their level's tiles
 
   Status status;
   Error error;

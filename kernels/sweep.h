@@ -42,6 +42,8 @@ typedef struct {
 // A cell is red if the sum of its global indices is even.
 typedef enum { COLOUR_RED, COLOUR_BLACK, COLOUR_BOTH } Colour;
 
+typedef struct Tiles Tiles; // see kernels/fields/tiles.h
+
 typedef struct {
   Layout layout;
   Metrics metrics;
@@ -49,6 +51,7 @@ typedef struct {
   Colour colour;
   Precision precision; // what Real is in the kernel
   int variant;         // which of the kernel's compiled forms to run: see kernels/variant.h
+  const Tiles *tiles;  // on the host; unless it is NULL, the box's cells outside them are skipped
 } Sweep;
 
 // An Index is a position in one rank's fields. 64-bit arithmetic is slow on a GPU, which therefore
@@ -74,7 +77,7 @@ INLINE Sweep sweep_over_list(int64_t count, Precision precision) {
   const int no_halo[AXES] = {0, 0, 0};
   const Metrics none = {{{NULL, 0, precision}, {NULL, 0, precision}, {NULL, 0, precision}},
                         {0, 0, 0}};
-  const Sweep sweep = {layout_around(box, no_halo), none, box, COLOUR_BOTH, precision, 0};
+  const Sweep sweep = {layout_around(box, no_halo), none, box, COLOUR_BOTH, precision, 0, NULL};
   return sweep;
 }
 
@@ -90,6 +93,11 @@ INLINE Sweep with_colour(Sweep sweep, Colour colour) {
 
 INLINE Sweep with_box(Sweep sweep, Box box) {
   sweep.box = box;
+  return sweep;
+}
+
+INLINE Sweep with_all_cells(Sweep sweep) {
+  sweep.tiles = NULL;
   return sweep;
 }
 

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include "kernels/backend.h"
+#include "kernels/fields/tiles.h"
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, MIN_CELLS_A_THREAD = 4096 };
 enum { BAND_CELLS = 16384, LEAST_BAND_ROWS = 16 };
@@ -132,9 +133,48 @@ static void run_bands(const Sweep *sweep, const void *arguments, int thread, int
   }
 }
 
+// The first of the boxes from `lo` up to `hi` that ends after a count of cells.
+static int64_t box_with_cell(const Tiles *tiles, int64_t lo, int64_t hi, int64_t cell) {
+  while (lo < hi) {
+    const int64_t middle = (lo + hi) / 2;
+    if (tiles->cells_before[middle + 1] <= cell)
+      lo = middle + 1;
+    else
+      hi = middle;
+  }
+  return lo;
+}
+
+// The threads get equal shares of the cells in the layers that the sweep meets.
+static void run_tiles(const Sweep *sweep, const void *arguments, int thread, int threads,
+                      void *workspace, Reduction *result) {
+  (void)workspace;
+  const Rows *kernel = arguments;
+  const Tiles *tiles = sweep->tiles;
+  const int64_t *before = tiles->cells_before;
+  const int64_t first = tiles->first_box[tiles_layer_of(tiles, sweep->box.lo[2])],
+                end = tiles->first_box[tiles_layer_of(tiles, sweep->box.hi[2] - 1) + 1];
+  const int64_t from = before[first] + (before[end] - before[first]) * thread / threads,
+                to = before[first] + (before[end] - before[first]) * (thread + 1) / threads;
+  Sweep part = *sweep;
+  for (int64_t n = box_with_cell(tiles, first, end, from); n < end && before[n] < to; n++) {
+    for (int axis = 0; axis < AXES; axis++) {
+      part.box.lo[axis] = max_int(tiles->boxes[n].lo[axis], sweep->box.lo[axis]);
+      part.box.hi[axis] = min_int(tiles->boxes[n].hi[axis], sweep->box.hi[axis]);
+    }
+    if (box_cells(part.box) == 0) continue;
+    const int64_t rows = box_extent(part.box, 1) * box_extent(part.box, 2),
+                  cells = before[n + 1] - before[n];
+    kernel->function(&part, kernel->arguments,
+                     from > before[n] ? rows * (from - before[n]) / cells : 0,
+                     to < before[n + 1] ? rows * (to - before[n]) / cells : rows, result);
+  }
+}
+
 void cpu_run_rows(Device *device, RowsFunction *function, const Sweep *sweep, const void *arguments,
                   Reduction *result) {
-  cpu_run_threads(device, run_bands, sweep, &(Rows){function, arguments}, result);
+  cpu_run_threads(device, sweep->tiles ? run_tiles : run_bands, sweep, &(Rows){function, arguments},
+                  result);
 }
 
 static bool run(Device *device, KernelRunner *runner, const Sweep *sweep, const void *arguments,

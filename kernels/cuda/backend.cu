@@ -140,6 +140,19 @@ void collect(Device *device, Reduction *reduction) {
     memcpy(reduction, state->pinned_reduction, words * sizeof(int64_t));
 }
 
+// See leave_tile for why the first cells of the rows may need a launch of their own.
+bool run_aligned(Device *device, KernelRunner *runner, const Sweep *sweep, const void *arguments,
+                 Reduction *reduction) {
+  const Box box = sweep->box;
+  if (!sweep->tiles || sweep->colour == COLOUR_BOTH || box.lo[0] % 2 == 0 ||
+      box_extent(box, 0) == 1)
+    return runner(device, sweep, arguments, reduction);
+  Sweep first = *sweep, rest = *sweep;
+  first.box.hi[0] = rest.box.lo[0] = box.lo[0] + 1;
+  return runner(device, &first, arguments, reduction) &&
+         runner(device, &rest, arguments, reduction);
+}
+
 bool run(Device *device, KernelRunner *runner, const Sweep *sweep, const void *arguments,
          Reduction *reduction) {
   if (sweep->layout.count > INT32_MAX) {
@@ -147,7 +160,7 @@ bool run(Device *device, KernelRunner *runner, const Sweep *sweep, const void *a
                 "a rank on a GPU can have at most 2^31 cells, with its halo: use more ranks");
     return true;
   }
-  const bool exists = runner(device, sweep, arguments, reduction);
+  const bool exists = run_aligned(device, runner, sweep, arguments, reduction);
   if (exists && succeeded(device, cudaGetLastError(), "starting a kernel") && reduction)
     state_of(device)->deferring_into ? defer(device) : collect(device, reduction);
   return exists;
@@ -159,6 +172,55 @@ int block_width(int64_t places, int64_t lines, int wanted) {
   while (lines > 1 && width > WARP && places % width) width /= 2;
   while (width > 1 && width / 2 >= places) width /= 2;
   return width;
+}
+
+struct TiledLayers {
+  TileList list;
+  int most_in_a_layer;
+};
+
+TiledLayers layers_of(const Sweep &sweep) {
+  const Tiles *tiles = sweep.tiles;
+  if (!tiles) return {};
+  const int64_t first = tiles_layer_of(tiles, sweep.box.lo[2]),
+                end = tiles_layer_of(tiles, sweep.box.hi[2] - 1) + 1;
+  int most = 0;
+  for (int64_t layer = first; layer < end; layer++)
+    most = max(most, tiles->first_tile[layer + 1] - tiles->first_tile[layer]);
+  return {{tiles->corners, tiles->first_tile_on_device + first, tiles->first_tile[first],
+           tiles->first_tile[end]},
+          most};
+}
+
+struct LaunchGrid {
+  dim3 block;
+  int64_t blocks[AXES];
+  int planes;
+};
+
+LaunchGrid grid_over_box(const Sweep &sweep, LaunchShape shape) {
+  const int64_t places = places_in_a_line(sweep), lines = lines_in_a_plane(sweep);
+  const int width = block_width(places, lines, shape.width);
+  const dim3 block(width, SWEEP_THREADS / width);
+  int planes = shape.planes;
+  while (planes > 1 && box_cells(sweep.box) < planes * CELLS_TO_FILL_A_GPU) planes /= 2;
+  return {block,
+          {divide_up(places, block.x), divide_up(lines, block.y),
+           divide_up(box_extent(sweep.box, 2), planes)},
+          planes};
+}
+
+LaunchGrid grid_over_tiles(const Sweep &sweep, const TiledLayers &layers) {
+  const int lines = TILE_HEIGHT * lines_in_a_row(sweep);
+  const dim3 block(SWEEP_THREADS / lines, lines);
+  const int64_t cells =
+      int64_t{layers.list.end - layers.list.first} * TILE_WIDTH * TILE_HEIGHT * TILE_DEPTH;
+  int planes = TILE_DEPTH;
+  while (planes > 1 && cells < planes * CELLS_TO_FILL_A_GPU) planes /= 2;
+  return {block,
+          {divide_up(int64_t{layers.most_in_a_layer} * TILE_PLACES, block.x), 1,
+           divide_up(box_extent(sweep.box, 2) + (sweep.box.lo[2] & (planes - 1)), planes)},
+          planes};
 }
 
 } // namespace
@@ -176,13 +238,10 @@ void gpu_queue(const void *kernel, dim3 blocks, dim3 threads, void **parameters)
 void gpu_queue_sweep(const Device *device, const void *kernel, LaunchShape shape,
                      const Sweep *sweep, const void *arguments) {
   const Box box = sweep->box;
-  const int64_t places = places_in_a_line(*sweep), lines = lines_in_a_plane(*sweep);
-  const int width = block_width(places, lines, shape.width);
-  const dim3 block(width, SWEEP_THREADS / width);
-  int planes = shape.planes;
-  while (planes > 1 && box_cells(box) < planes * CELLS_TO_FILL_A_GPU) planes /= 2;
-  const int64_t blocks[AXES] = {divide_up(places, block.x), divide_up(lines, block.y),
-                                divide_up(box_extent(box, 2), planes)};
+  TiledLayers layers = layers_of(*sweep);
+  if (sweep->tiles && layers.most_in_a_layer == 0) return;
+  auto [block, blocks, planes] =
+      sweep->tiles ? grid_over_tiles(*sweep, layers) : grid_over_box(*sweep, shape);
   for (int axis = 1; axis < AXES; axis++) {
     if (blocks[axis] <= MAX_BLOCKS) continue;
     Sweep low = *sweep, high = *sweep;
@@ -192,16 +251,19 @@ void gpu_queue_sweep(const Device *device, const void *kernel, LaunchShape shape
     return;
   }
   void *parameters[] = {const_cast<Sweep *>(sweep), const_cast<void *>(arguments), &planes,
-                        &state_of(device)->reduction};
+                        &layers.list, &state_of(device)->reduction};
   gpu_queue(kernel, dim3(blocks[0], blocks[1], blocks[2]), block, parameters);
 }
 
 void gpu_queue_sums(const Device *device, const void *kernel, const Sweep *sweep,
                     const void *arguments) {
-  const int64_t blocks =
-      min_int(device->sum_blocks, divide_up(places_in_a_sweep(*sweep), device->sum_threads));
-  void *parameters[] = {const_cast<Sweep *>(sweep), const_cast<void *>(arguments),
-                        &state_of(device)->reduction};
+  TiledLayers layers = layers_of(*sweep);
+  if (sweep->tiles && layers.most_in_a_layer == 0) return;
+  Extents extents = extents_of(*sweep, layers.list);
+  const int64_t places = int64_t{extents.places} * extents.lines * extents.planes;
+  const int64_t blocks = min_int(device->sum_blocks, divide_up(places, device->sum_threads));
+  void *parameters[] = {const_cast<Sweep *>(sweep), const_cast<void *>(arguments), &layers.list,
+                        &extents, &state_of(device)->reduction};
   gpu_queue(kernel, blocks, device->sum_threads, parameters);
 }
 

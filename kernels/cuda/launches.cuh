@@ -4,6 +4,7 @@
 #include <cuda_runtime.h>
 
 #include "kernels/backend.h"
+#include "kernels/fields/tiles.h"
 
 // All work goes to this stream, in order. Unlike the default one, it holds up none of MPI's.
 #define STREAM cudaStreamPerThread
@@ -31,6 +32,15 @@ struct LaunchShape {
   int planes; // that a thread takes in turn
   int width;  // of a block; a narrow one has more lines, which share their neighbours
 };
+
+// The tiles of the layers that a sweep meets. `corners` is NULL if the sweep skips nothing.
+struct TileList {
+  const TileCorner *corners;
+  const int32_t *first_tile; // of each of those layers, and of the next
+  int first, end;            // of all their tiles
+};
+
+constexpr int TILE_PLACES = TILE_WIDTH / 2, TILES_IN_A_WARP = WARP / TILE_PLACES;
 
 // `parameters` point to the kernel's arguments. A failure shows in cudaGetLastError.
 void gpu_queue(const void *kernel, dim3 blocks, dim3 threads, void **parameters);

@@ -110,9 +110,10 @@ struct Relaxer {
 };
 
 __device__ __forceinline__ void transfer(const TransferSweep &job, int variant) {
-  const int count = static_cast<int>(places_in_a_sweep(job.sweep));
+  const Extents extents = extents_of(job.sweep, {});
+  const int count = extents.places * extents.lines * extents.planes;
   for (int position = threadIdx.x; position < count; position += THREADS) {
-    const Cursor at(job.sweep, position);
+    const Cursor at(extents, position);
     if (Cell cell; find_cell(job.sweep, at.along, at.line, at.plane, &cell))
       transfer_cell(&job.args, cell, variant);
   }

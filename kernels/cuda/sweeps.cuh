@@ -30,6 +30,26 @@ __device__ __forceinline__ void run_cell(const typename Kernel::Arguments &argum
   if constexpr (Kernel::MAXIMA > 0) note_maxima<Kernel::MAXIMA>(maxima, terms);
 }
 
+// With tiles, a line of a block runs through those of one layer, one after the other. The planes of
+// a column then begin at a global multiple of their number, so that they stay within the layer.
+__device__ __forceinline__ Column find_column(const Sweep &sweep, int planes,
+                                              const TileList &tiles) {
+  int along = blockIdx.x * blockDim.x + threadIdx.x;
+  int line = blockIdx.y * blockDim.y + threadIdx.y;
+  const int lowest = tiles.corners ? static_cast<int>(sweep.box.lo[2]) : 0;
+  const int first = blockIdx.z * planes - (lowest & (planes - 1));
+  if (tiles.corners) {
+    const int32_t *layer = tiles.first_tile + ((lowest & (TILE_DEPTH - 1)) + first) / TILE_DEPTH;
+    const int tile = __ldg(layer) + along / TILE_PLACES;
+    if (tile < __ldg(layer + 1))
+      leave_tile(sweep, &tiles.corners[tile], &along, &line);
+    else
+      along = NOWHERE;
+  }
+  return {sweep, along, line, max(first, 0),
+          static_cast<int>(min_int(first + planes, box_extent(sweep.box, 2)))};
+}
+
 // A thread takes the same place in several planes, which shares the arithmetic of its indices. A
 // kernel with maxima comes this way too if it has no sums.
 template <typename Kernel, int VARIANT>
@@ -37,13 +57,10 @@ __global__ void __launch_bounds__(SWEEP_THREADS,
                                   blocks_that_fit(Tuning<Kernel>::shape(VARIANT).blocks))
     sweep_cells(const __grid_constant__ Sweep sweep,
                 const __grid_constant__ typename Kernel::Arguments arguments, int planes,
-                Reduction *reduction) {
+                const __grid_constant__ TileList tiles, Reduction *reduction) {
+  const Column column = find_column(sweep, planes, tiles);
+  const int end = column.end;
   await_earlier_kernel();
-  const int along = blockIdx.x * blockDim.x + threadIdx.x;
-  const int line = blockIdx.y * blockDim.y + threadIdx.y;
-  const int first = blockIdx.z * planes;
-  const int end = static_cast<int>(min_int(first + planes, box_extent(sweep.box, 2)));
-  const Column column = {sweep, along, line, first, end};
   using Tuned = Tuning<Kernel>;
   [[maybe_unused]] const int rest = Tuned::template run_column<VARIANT>(arguments, column);
   [[maybe_unused]] int64_t maxima[REDUCTION_MAXIMA] = {};
@@ -71,21 +88,21 @@ template <typename Kernel, int VARIANT>
 __global__ void __launch_bounds__(MAX_SUM_THREADS)
     reduce_cells(const __grid_constant__ Sweep sweep,
                  const __grid_constant__ typename Kernel::Arguments arguments,
+                 const __grid_constant__ TileList tiles, const __grid_constant__ Extents extents,
                  Reduction *reduction) {
   await_earlier_kernel();
   constexpr int TOGETHER = Tuning<Kernel>::CELLS_SUMMED_TOGETHER;
   ExactSum sums[REDUCTION_SUMS];
   int64_t maxima[REDUCTION_MAXIMA] = {};
-  const int planes = static_cast<int>(box_extent(sweep.box, 2));
-  const Cursor step(sweep, gridDim.x * blockDim.x);
-  for (Cursor at(sweep, blockIdx.x * blockDim.x + threadIdx.x); at.plane < planes;) {
+  const Cursor step(extents, gridDim.x * blockDim.x);
+  for (Cursor at(extents, blockIdx.x * blockDim.x + threadIdx.x); at.plane < extents.planes;) {
     Terms terms[TOGETHER] = {};
 #pragma unroll
     for (Terms &of_cell : terms) {
       Cell cell;
-      if (find_cell(sweep, at.along, at.line, at.plane, &cell) && at.plane < planes)
+      if (find_cell(sweep, tiles, at, &cell))
         Kernel::template run<VARIANT>(&arguments, cell, &of_cell);
-      at.advance(sweep, step);
+      at.advance(extents, step);
     }
 #pragma unroll
     for (const Terms &of_cell : terms) {

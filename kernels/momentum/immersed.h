@@ -55,6 +55,13 @@ INLINE void scale_by_aperture_cell(const ByAperture *args, Cell cell, int varian
   store(args->velocity, cell, load(args->velocity, cell) * aperture);
 }
 
+// velocity = 0 where the aperture is
+INLINE void clear_closed_faces_cell(const ByAperture *args, Cell cell, int variant) {
+  (void)variant;
+  const Real velocity = load(args->velocity, cell);
+  store(args->velocity, cell, load_single(args->aperture, cell) > 0 ? velocity : 0);
+}
+
 // This describes one connected region of fluid. All fields but the pressure are in single
 // precision.
 typedef struct {

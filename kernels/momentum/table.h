@@ -62,6 +62,7 @@ SWEEP(solid_mass_source, SolidMassSource, HOT, PLAIN);
 SWEEP(wall_shear_source, WallShearSource, COLD, PLAIN);
 SWEEP(add_by_aperture, ByAperture, HOT, PLAIN);
 SWEEP(scale_by_aperture, ByAperture, COLD, PLAIN);
+SWEEP(clear_closed_faces, ByAperture, HOT, PLAIN);
 REDUCTION(region_means, RegionPressure, PADDED, REGION_SUMS, 0, PLAIN, WITH_PRESSURE_RATE);
 SWEEP(region_shift, RegionPressure, HOT, PLAIN, WITH_PRESSURE_RATE);
 

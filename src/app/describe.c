@@ -62,7 +62,7 @@ static void append_as_comments(Text *text, const Text *lines) {
 // The added lines are comments, so that the output is itself a valid case file.
 Status describe_check(const Run *run, MemoryNeed need, Error *error) {
   const Case *config = &run->simulation.config;
-  const int *parts = run->simulation.parts;
+  const int *parts = need.parts[0] ? need.parts : run->simulation.partition.parts;
   int64_t most[] = {(int64_t)fmin(need.device, 1e18), (int64_t)fmin(need.host, 1e18)};
   world_max(run->world, most, COUNT_OF(most));
   Text text = {0};

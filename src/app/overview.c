@@ -187,8 +187,8 @@ static void describe_machine(Display *display, const Simulation *simulation) {
   Text text = {0};
   text_append(&text, "%s, %d rank%s", simulation->device.name, world->ranks, plural(world->ranks));
   if (world->ranks > 1)
-    text_append(&text, " split %d x %d x %d", simulation->parts[0], simulation->parts[1],
-                simulation->parts[2]);
+    text_append(&text, " split %d x %d x %d", simulation->partition.parts[0],
+                simulation->partition.parts[1], simulation->partition.parts[2]);
   if (simulation->device.kind == DEVICE_CPU)
     text_append(&text, " with %d thread%s%s", world->threads, plural(world->threads),
                 world->ranks > 1 ? " each" : "");

@@ -1,5 +1,7 @@
 #include "boundary/dirichlet.h"
 
+#include "grid/tiling.h"
+
 // Where two patches meet, each formula is evaluated on its own side, since it need not be valid on
 // the other. At an edge of the box, one of the two halves has no width.
 GhostPatches ghost_patches_at(const Case *config, const int64_t at[AXES], int component, int axis,
@@ -79,7 +81,12 @@ static void add_faces_in(void *worker, void *context, Batch batch) {
   const Level *level = search->level;
   const int axis = dirichlet->axis;
   CutCells *cut_cells = rays->cut_cells;
+  const SweptCells *swept = search->on_box ? NULL : level->shape.swept;
+  bool is_swept = true;
   FOR_EACH_CELL_OF_BATCH(at, search->faces, batch) {
+    if (swept && (at[0] % TILE_WIDTH == 0 || at[0] == search->faces.lo[0]))
+      is_swept = tiling_has_cell(swept, at);
+    if (!is_swept) continue;
     const bool is_closed = cut_cells_aperture(cut_cells, at, axis) == 0;
     if (!search->on_box && !is_closed) continue;
     if (!search->on_box && at[axis] > 0 && !cut_cells->config->walls_move) {

@@ -134,8 +134,13 @@ void flow_bc_set_faces(const FlowBC *bc, const Field velocity[AXES], double scal
   }
 }
 
+// The lists leave out the closed faces that the solvers skip.
 void flow_bc_impose(const FlowBC *bc, const Field velocity[AXES]) {
   const Level *level = bc->level;
+  for (int axis = 0; axis < AXES && level->tiles && !level->device->skips_solid; axis++)
+    launch_clear_closed_faces(
+        level->device, level_sweep(level, velocity->precision),
+        &(ByAperture){.velocity = velocity[axis], .aperture = bc->ib.aperture[axis]});
   flow_bc_set_faces(bc, velocity, 1);
   for (int axis = 0; axis < AXES; axis++)
     point_list_set(&bc->dirichlet[axis].ghost_values, level, velocity[axis], 1);

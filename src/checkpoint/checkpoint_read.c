@@ -125,16 +125,18 @@ typedef struct {
   Arena arena;
 } StagingField;
 
-// The field gets the same split as `flow_level`. Call staging_close afterwards.
+// The field gets the same split as `flow_level` and, with as many cells, the same cuts. Call
+// staging_close afterwards.
 static void staging_open(StagingField *staging, H5File *h5, const Grid *grid,
                          const Level *flow_level) {
   *staging = (StagingField){0};
-  LevelShape shape = {.grid = *grid, .halo_depth = 1};
+  LevelShape shape = {.grid = *grid, .partition = flow_level->shape.partition, .halo_depth = 1};
+  const Box cells = grid_box(grid), of_flow = grid_box(&flow_level->shape.grid);
   if (h5->status != STATUS_OK) return;
   Status status = device_open(&staging->host, DEVICE_CPU, 0, flow_level->world->threads, h5->error);
-  if (status == STATUS_OK)
-    status = partition_evenly(&shape.partition, grid_box(grid).hi,
-                              flow_level->shape.partition.parts, &staging->arena, h5->error);
+  if (status == STATUS_OK && memcmp(cells.hi, of_flow.hi, sizeof cells.hi) != 0)
+    status = partition_evenly(&shape.partition, cells.hi, flow_level->shape.partition.parts,
+                              &staging->arena, h5->error);
   if (status == STATUS_OK)
     status = level_create(&staging->level, &shape, flow_level->world, &staging->host,
                           &staging->arena, h5->error);

@@ -6,8 +6,7 @@
 #include "flow/output_fields.h"
 #include "scalar/scalar_formulas.h"
 
-static Status choose_shape(Flow *flow, LevelShape *shape, const int parts[AXES], Storage *storage,
-                           Error *error) {
+static void choose_shape(Flow *flow, LevelShape *shape, const Partition *partition) {
   const Case *config = flow->config;
   const Convection convection = convection_of_momentum(config);
   flow->models.scheme = scheme_of(convection);
@@ -17,6 +16,7 @@ static Status choose_shape(Flow *flow, LevelShape *shape, const int parts[AXES],
   flow->models.central = central_fraction_of(convection);
 
   *shape = (LevelShape){.grid = config->grid,
+                        .partition = *partition,
                         .velocity_depth = flow->models.scheme == SCHEME_BLENDED ? 1 : 2};
   shape->halo_depth = (int)max_int(shape->velocity_depth, scalars_halo_depth(config));
   shape->has_outlet_cells = case_has_patch_on_solid(config, boundary_is_outlet);
@@ -28,15 +28,13 @@ static Status choose_shape(Flow *flow, LevelShape *shape, const int parts[AXES],
       shape->ends[axis].is_open[side] = face_has(&config->faces[axis][side], boundary_is_outlet);
     }
   }
-  return partition_evenly(&shape->partition, grid_box(&config->grid).hi, parts, &storage->arena,
-                          error);
 }
 
-Status flow_find_cut_cells(Flow *flow, const Case *config, World *world, const int parts[AXES],
+Status flow_find_cut_cells(Flow *flow, const Case *config, World *world, const Partition *partition,
                            Text *warnings, Storage *storage, Error *error) {
   *flow = (Flow){.config = config};
   LevelShape shape;
-  TRY(world_agree(world, choose_shape(flow, &shape, parts, storage, error), error));
+  choose_shape(flow, &shape, partition);
   TRY(domain_find_cut_cells(&flow->domain, config, &shape, world, warnings, error));
   return scalars_find_networks(&flow->networks, &flow->domain.cut_cells, world, &storage->arena,
                                error);

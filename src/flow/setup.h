@@ -4,10 +4,10 @@
 #include "flow/flow.h"
 #include "flow/step_report.h"
 
-// Chooses the halo and cuts the solids out of the grid, as domain_find_cut_cells does. `parts`
-// comes from partition_choose. Call flow_release afterwards, whatever the status. Collective, and
-// all ranks get the same status.
-Status flow_find_cut_cells(Flow *flow, const Case *config, World *world, const int parts[AXES],
+// Chooses the halo and cuts the solids out of the grid, as domain_find_cut_cells does. The
+// partition must outlast the flow. Call flow_release afterwards, whatever the status. Collective,
+// and all ranks get the same status.
+Status flow_find_cut_cells(Flow *flow, const Case *config, World *world, const Partition *partition,
                            Text *warnings, Storage *storage, Error *error);
 
 // Takes the memory, on a planning device too, and creates the models. Not collective: agree on the

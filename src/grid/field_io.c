@@ -33,7 +33,7 @@ static Field staging(const Level *level, Precision precision) {
 }
 
 static Sweep piece_sweep(const Level *level, Field field, const Pieces *pieces) {
-  return with_box(level_sweep(level, field.precision), pieces->piece);
+  return with_all_cells(with_box(level_sweep(level, field.precision), pieces->piece));
 }
 
 void field_download(const Level *level, Field field, Box box, void *host) {

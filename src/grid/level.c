@@ -1,5 +1,6 @@
 #include "grid/level.h"
 
+#include "grid/tiling.h"
 #include "kernels/fields/table.h"
 
 // A flat axis keeps its halo if it is split, since the ranks without its one cell still read it.
@@ -63,6 +64,9 @@ Status level_create(Level *level, const LevelShape *shape, World *world, Device 
   for (int axis = 0; axis < AXES; axis++)
     TRY(metrics_create(level->metrics, axis, &shape->grid.axis[axis], &shape->ends[axis],
                        &level->layout, device, error));
+  if (shape->swept && !shape->replicated)
+    TRY(tiling_create(&level->tiles, shape->swept, &shape->grid, level->layout.stored, device,
+                      arena, error));
   return plan_exchanges(level, arena, error);
 }
 
@@ -118,8 +122,14 @@ Box level_boundary_faces(const Level *level, int axis, int side) {
   return box_with_range(faces, axis, node, node + is_here);
 }
 
+// Stencils read the skipped cells beside the swept ones, which no kernel may ever write.
 Field level_field(const Level *level, Precision precision) {
-  return device_field(level->device, level->layout.count, precision);
+  const Field field = device_field(level->device, level->layout.count, precision);
+  if (level->tiles)
+    launch_fill(level->device,
+                with_all_cells(with_box(level_sweep(level, precision), level->layout.stored)),
+                &(Fill){.to = field, .value = 0});
+  return field;
 }
 
 void level_fields(const Level *level, Precision precision, Field *fields, int count) {
@@ -128,11 +138,16 @@ void level_fields(const Level *level, Precision precision, Field *fields, int co
 
 void level_cleared_fields(const Level *level, Precision precision, Field *fields, int count) {
   level_fields(level, precision, fields, count);
-  level_fill(level, fields, count, 0);
+  if (!level->tiles) level_fill(level, fields, count, 0);
 }
 
 Sweep level_sweep(const Level *level, Precision precision) {
-  return (Sweep){level->layout, level->metrics[precision], level->owned, COLOUR_BOTH, precision, 0};
+  return (Sweep){.layout = level->layout,
+                 .metrics = level->metrics[precision],
+                 .box = level->owned,
+                 .colour = COLOUR_BOTH,
+                 .precision = precision,
+                 .tiles = level->device->skips_solid ? level->tiles : NULL};
 }
 
 void level_fill_box(const Level *level, Box box, const Field *fields, int count, double value) {

@@ -16,7 +16,8 @@ typedef struct {
   bool replicated;
   bool has_outlet_cells; // whether a solid has an outlet, whose cells have a given pressure
   int halo_depth;
-  int velocity_depth; // the halo layers that the momentum equation needs
+  int velocity_depth;             // the halo layers that the momentum equation needs
+  const struct SweptCells *swept; // see grid/tiling.h; NULL unless the grid is mostly solid
 } LevelShape;
 
 enum { MAX_HALO_DEPTH = 2 };
@@ -30,6 +31,7 @@ typedef struct {
   Metrics metrics[PRECISIONS];
   Exchange *halo[MAX_HALO_DEPTH]; // halo[n] exchanges n + 1 layers
   Exchange *gather;               // only on a replicated level
+  const Tiles *tiles;             // or NULL, if all cells are always swept
 } Level;
 
 Status level_create(Level *level, const LevelShape *shape, World *world, Device *device,
@@ -66,7 +68,8 @@ void level_fields(const Level *level, Precision precision, Field *fields, int co
 // Allocates fields of zeros.
 void level_cleared_fields(const Level *level, Precision precision, Field *fields, int count);
 
-// A sweep over the cells of both colours that this rank owns.
+// A sweep over the cells of both colours that this rank owns. While a solver works, it skips the
+// tiles that lie deep in solid, where all fields therefore keep the values of the set-up.
 Sweep level_sweep(const Level *level, Precision precision);
 
 void level_fill_box(const Level *level, Box box, const Field *fields, int count, double value);

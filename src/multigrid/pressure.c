@@ -165,7 +165,8 @@ Sweep pressure_sweep(const PressureSolver *solver, int level) {
 
 static Reduction irregular_range(const PressureSolver *solver, int n, bool of_x) {
   return reduce_irregular_range(
-      solver->hierarchy->levels[n]->device, with_variant(pressure_sweep(solver, n), PLAIN),
+      solver->hierarchy->levels[n]->device,
+      with_all_cells(with_variant(pressure_sweep(solver, n), PLAIN)),
       &(IrregularRange){.equation = pressure_equation(solver, n), .of_x = of_x});
 }
 

@@ -2,15 +2,12 @@
 
 #include <inttypes.h>
 
-// The communication cost of a split: the cell faces that the busiest rank shares with others. Cuts
-// normal to x cost more, since they shorten the inner loops and their cells lie far apart in
+// Cuts normal to x cost more, since they shorten the inner loops and their cells lie far apart in
 // memory.
-static double shared_surface(const int64_t cells[AXES], const bool periodic[AXES],
-                             const int parts[AXES]) {
+double partition_shared_surface(const double extent[AXES], const bool periodic[AXES],
+                                const int parts[AXES]) {
   const double cost[AXES] = {3, 1.01, 1};
-  double extent[AXES], surface = 0;
-  for (int axis = 0; axis < AXES; axis++)
-    extent[axis] = (double)divide_up(cells[axis], parts[axis]);
+  double surface = 0;
   for (int axis = 0; axis < AXES; axis++) {
     const int sides = parts[axis] == 1 ? 0 : parts[axis] == 2 && !periodic[axis] ? 1 : 2;
     surface += cost[axis] * sides * extent[(axis + 1) % AXES] * extent[(axis + 2) % AXES];
@@ -26,7 +23,10 @@ static bool find_best_split(const int64_t cells[AXES], const bool periodic[AXES]
     for (int y = 1; ranks % x == 0 && y <= ranks / x && y <= cells[1]; y++) {
       const int parts[AXES] = {x, y, ranks / x / y};
       if (ranks / x % y != 0 || parts[2] > cells[2]) continue;
-      const double surface = shared_surface(cells, periodic, parts);
+      double extent[AXES];
+      for (int axis = 0; axis < AXES; axis++)
+        extent[axis] = (double)divide_up(cells[axis], parts[axis]);
+      const double surface = partition_shared_surface(extent, periodic, parts);
       if (least >= 0 && surface >= least) continue;
       least = surface;
       memcpy(best, parts, sizeof parts);

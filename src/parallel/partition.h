@@ -15,6 +15,10 @@ typedef struct {
 Status partition_choose(const int64_t cells[AXES], const bool periodic[AXES], int ranks,
                         int parts[AXES], Error *error);
 
+// The communication cost of a split: the cell faces that an inner box of this size shares.
+double partition_shared_surface(const double extent[AXES], const bool periodic[AXES],
+                                const int parts[AXES]);
+
 // Makes subdomains whose sizes differ by at most one cell along each axis.
 Status partition_evenly(Partition *partition, const int64_t cells[AXES], const int parts[AXES],
                         Arena *arena, Error *error);

@@ -105,6 +105,10 @@ void world_max(const World *world, int64_t *values, int64_t count) {
   all_reduce(world, values, count, MPI_MAX);
 }
 
+void world_or(const World *world, int64_t *bits, int64_t count) {
+  all_reduce(world, bits, count, MPI_BOR);
+}
+
 // MPI may split a reduction between any two items, so the whole list is made one item.
 void world_max_and_sum(const World *world, int64_t *values, int maxima, int count) {
   if (maxima == 0 || maxima == count || world->ranks == 1) {

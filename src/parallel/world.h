@@ -49,6 +49,7 @@ void world_sendrecv(const World *world, Message sent, Message received);
 // All-reduce, in place.
 void world_sum(const World *world, int64_t *values, int64_t count);
 void world_max(const World *world, int64_t *values, int64_t count);
+void world_or(const World *world, int64_t *bits, int64_t count);
 
 // One all-reduce that takes the maximum of the first `maxima` values, and the sum of the rest.
 enum { MOST_MIXED_VALUES = 1024 };

@@ -38,8 +38,8 @@ MemoryNeed memory_bound(const Case *config, const World *world, bool is_upper) {
 }
 
 MemoryNeed memory_of_plan(const Case *config, const World *world, const Device *plan,
-                          bool has_cut_cells) {
-  const double cells = cells_per_rank(config, world),
+                          const Partition *partition, bool has_cut_cells) {
+  const double cells = (double)box_cells(partition_box(partition, world->rank)),
                cut_cells = config->solids.count > 0
                                ? (CUT_CELL_BYTES + (case_image(config) ? IMAGE_BYTES : 0)) * cells
                                : 0;
@@ -47,7 +47,8 @@ MemoryNeed memory_of_plan(const Case *config, const World *world, const Device *
   const double writing = (world->ranks > 1 ? 4 : 2) * window + LIBRARY_BYTES;
   return (MemoryNeed){.device = (double)plan->bytes,
                       .host = (double)process_used_bytes() - (has_cut_cells ? cut_cells : 0) +
-                              fmax(cut_cells, writing)};
+                              fmax(cut_cells, writing),
+                      .parts = {partition->parts[0], partition->parts[1], partition->parts[2]}};
 }
 
 static Status check_fits(double need, double available, const char *qualifier, const char *where,

@@ -4,7 +4,9 @@
 
 #include "flow/output_fields.h"
 #include "flow/setup.h"
+#include "grid/tiling.h"
 #include "measure/digest.h"
+#include "parallel/balance.h"
 #include "run/warnings.h"
 
 // The initial state says little about y+, so the walls are checked at this interval and at the end.
@@ -13,16 +15,21 @@ enum { WALL_CHECK_STEPS = 500 };
 Status simulation_load(Simulation *simulation, World *world, const CaseSource *source,
                        const int split[AXES], Error *error) {
   *simulation = (Simulation){.world = world,
-                             .parts = {split[0], split[1], split[2]},
+                             .is_split_given = split[0] || split[1] || split[2],
                              .is_continued = source->stored && source->stored->is_continued};
   Case *config = &simulation->config;
   TRY(case_load(config, world, source, flow_name_fields, error));
   TRY(world_agree(world, models_declare(config, error), error));
   text_append(&simulation->warnings, "%s", text_string(&config->warnings));
-  const Status status = partition_choose(config->box.cells, config->box.periodic, world->ranks,
-                                         simulation->parts, error);
-  if (status == STATUS_OK) return STATUS_OK;
-  return FAIL(error, status, "%s: %s", config->cells_origin, error->message);
+  int parts[AXES] = {split[0], split[1], split[2]};
+  const Status status =
+      partition_choose(config->box.cells, config->box.periodic, world->ranks, parts, error);
+  if (status != STATUS_OK)
+    return FAIL(error, status, "%s: %s", config->cells_origin, error->message);
+  return world_agree(world,
+                     partition_evenly(&simulation->partition, grid_box(&config->grid).hi, parts,
+                                      &simulation->cuts, error),
+                     error);
 }
 
 Status simulation_open_device(Simulation *simulation, DeviceChoice device, Error *error) {
@@ -30,10 +37,10 @@ Status simulation_open_device(Simulation *simulation, DeviceChoice device, Error
                        &simulation->why_no_gpu, error);
 }
 
-static Status find_cut_cells(Simulation *simulation, bool with_solids, Error *error) {
+// Without `warnings` it ignores the solids.
+static Status find_cut_cells(Simulation *simulation, Text *warnings, Error *error) {
   return flow_find_cut_cells(&simulation->flow, &simulation->config, simulation->world,
-                             simulation->parts, with_solids ? &simulation->warnings : NULL,
-                             &simulation->storage, error);
+                             &simulation->partition, warnings, &simulation->storage, error);
 }
 
 // The memory is not checked yet. The cut cells take less than the least that a run on the CPU does.
@@ -45,7 +52,7 @@ Status simulation_start_early(Simulation *simulation, DeviceChoice device, Error
       memory_check(memory_bound(config, world, false), "", config, world,
                    &(Device){.kind = DEVICE_CPU}, error) != STATUS_OK)
     return STATUS_OK;
-  const Status status = find_cut_cells(simulation, true, error);
+  const Status status = find_cut_cells(simulation, &simulation->warnings, error);
   simulation->has_cut_cells = true;
   return status;
 }
@@ -80,13 +87,67 @@ static void release_flow(Simulation *simulation) {
   simulation->flow = (Flow){0};
 }
 
+// Linux overcommits memory, and kills the process that then uses it, so a failed allocation cannot
+// be relied on. Most cases are so far from the limit that a rough bound decides without a plan.
+// `excess` bounds a rank's cells over their mean.
+static Status check_memory_of(Simulation *simulation, Partition partition, int excess,
+                              Error *error) {
+  const Case *config = &simulation->config;
+  const World *world = simulation->world;
+  Device *device = &simulation->device;
+  MemoryNeed need = memory_bound(config, world, true);
+  need.device *= excess;
+  if (memory_check(need, "", config, world, device, error) == STATUS_OK) return STATUS_OK;
+  if (cells_per_rank(config, world) > LARGE_RANK_CELLS)
+    TRY(memory_check(memory_bound(config, world, false), "at least", config, world, device, error));
+  Simulation plan = {.world = simulation->world,
+                     .config = *config,
+                     .partition = partition,
+                     .has_cut_cells = simulation->has_cut_cells};
+  const Status status = simulation_plan_memory(&plan, false, &need, error);
+  release_flow(&plan);
+  TRY(status);
+  return memory_check(need, "about", config, world, device, error);
+}
+
+Status simulation_check_memory(Simulation *simulation, Error *error) {
+  return check_memory_of(simulation, simulation->partition, 1, error);
+}
+
+// Only the cut cells show where the work lies, so they are found again for a better partition.
+static Status move_to(Simulation *simulation, Partition partition, Error *error) {
+  release_flow(simulation);
+  simulation->partition = partition;
+  Text known = {0};
+  const Status status = find_cut_cells(simulation, &known, error);
+  text_release(&known);
+  return status;
+}
+
+static Status find_balanced(Simulation *simulation, Partition *balanced, bool *is_new,
+                            Error *error) {
+  const SweptCells *swept = simulation->flow.domain.level.shape.swept;
+  *balanced = simulation->partition;
+  *is_new = false;
+  if (!swept || simulation->world->ranks == 1) return STATUS_OK;
+  return balance_partition(balanced, simulation->is_split_given, &swept->map, simulation->world,
+                           is_new, &simulation->cuts, error);
+}
+
+// The partition stays even, since a run falls back on that one if it lacks memory.
 Status simulation_plan_memory(Simulation *simulation, bool with_solids, MemoryNeed *need,
                               Error *error) {
+  const Partition even = simulation->partition;
+  Partition balanced;
+  bool is_new;
+  TRY(find_cut_cells(simulation, with_solids ? &simulation->warnings : NULL, error));
+  TRY(find_balanced(simulation, &balanced, &is_new, error));
+  if (is_new) TRY(move_to(simulation, balanced, error));
+  simulation->partition = even;
   Device counter;
-  TRY(find_cut_cells(simulation, with_solids, error));
   TRY(device_open(&counter, DEVICE_PLAN, 0, 1, error));
   TRY(world_agree(simulation->world, allocate(simulation, &counter, error), error));
-  *need = memory_of_plan(&simulation->config, simulation->world, &counter,
+  *need = memory_of_plan(&simulation->config, simulation->world, &counter, &balanced,
                          with_solids || simulation->has_cut_cells);
   Status status = with_solids ? start_loads(simulation, error) : STATUS_OK;
   if (with_solids && status == STATUS_OK) status = flow_bc_start(&simulation->flow.bc, error);
@@ -94,30 +155,14 @@ Status simulation_plan_memory(Simulation *simulation, bool with_solids, MemoryNe
   return status;
 }
 
-// Linux overcommits memory, and kills the process that then uses it, so a failed allocation cannot
-// be relied on. Most cases are so far from the limit that a rough bound decides without a plan.
-Status simulation_check_memory(Simulation *simulation, Error *error) {
-  const Case *config = &simulation->config;
-  const World *world = simulation->world;
-  Device *device = &simulation->device;
-  if (memory_check(memory_bound(config, world, true), "", config, world, device, error) ==
-      STATUS_OK)
-    return STATUS_OK;
-  if (cells_per_rank(config, world) > LARGE_RANK_CELLS)
-    TRY(memory_check(memory_bound(config, world, false), "at least", config, world, device, error));
-  MemoryNeed need;
-  Simulation plan = {
-      .world = simulation->world, .config = *config, .has_cut_cells = simulation->has_cut_cells};
-  memcpy(plan.parts, simulation->parts, sizeof plan.parts);
-  const Status status = simulation_plan_memory(&plan, false, &need, error);
-  release_flow(&plan);
-  TRY(status);
-  return memory_check(need, "about", config, world, device, error);
-}
-
 Status simulation_build(Simulation *simulation, Error *error) {
   const Solver *solver = &simulation->solver;
-  if (!simulation->has_cut_cells) TRY(find_cut_cells(simulation, true, error));
+  if (!simulation->has_cut_cells) TRY(find_cut_cells(simulation, &simulation->warnings, error));
+  Partition balanced;
+  bool is_new;
+  TRY(find_balanced(simulation, &balanced, &is_new, error));
+  if (is_new && check_memory_of(simulation, balanced, MOST_CELLS_OVER_MEAN, error) == STATUS_OK)
+    TRY(move_to(simulation, balanced, error));
   TRY(world_agree(simulation->world, allocate(simulation, &simulation->device, error), error));
   TRY(start_loads(simulation, error));
   TRY(flow_start(&simulation->flow, error));
@@ -129,7 +174,11 @@ Status simulation_build(Simulation *simulation, Error *error) {
 Status simulation_begin(Simulation *simulation, StartMode start_mode, Error *error) {
   const Solver *solver = &simulation->solver;
   flow_fit_start(&simulation->flow, start_mode);
-  return solver->methods->begin(solver->self, start_mode, &simulation->report, error);
+  simulation->device.skips_solid = true;
+  const Status status =
+      solver->methods->begin(solver->self, start_mode, &simulation->report, error);
+  simulation->device.skips_solid = false;
+  return status;
 }
 
 Status simulation_create(Simulation *simulation, World *world, const CaseSource *source,
@@ -153,7 +202,9 @@ static Status pass_switch(Simulation *simulation, Error *error) {
   statistics_before_switch(&simulation->statistics);
   const Field *impulse = workspace_borrow(workspace, SCRATCH_VECTOR, __func__);
   bool has_impulse;
+  simulation->device.skips_solid = true;
   const Status status = solver->methods->pass_switch(solver->self, impulse, &has_impulse, error);
+  simulation->device.skips_solid = false;
   if (status == STATUS_OK)
     statistics_after_switch(&simulation->statistics, has_impulse ? impulse : NULL);
   result_set_expire(&simulation->results);
@@ -163,15 +214,21 @@ static Status pass_switch(Simulation *simulation, Error *error) {
   return status;
 }
 
+// Only the solver skips the solid, since a time average there must keep a scalar's value.
 static Status advance(Simulation *simulation, Error *error) {
   const Solver *solver = &simulation->solver;
   Statistics *statistics = &simulation->statistics;
   const SolverMethods *methods = solver->methods;
   if (methods->is_at_switch(solver->self)) TRY(pass_switch(simulation, error));
   double until;
-  TRY(methods->plan(solver->self, &until, error));
+  simulation->device.skips_solid = true;
+  Status status = methods->plan(solver->self, &until, error);
+  simulation->device.skips_solid = false;
+  TRY(status);
   result_set_integrate(&simulation->results, statistics_before_step(statistics, until));
-  const Status status = methods->step(solver->self, &simulation->report, error);
+  simulation->device.skips_solid = true;
+  status = methods->step(solver->self, &simulation->report, error);
+  simulation->device.skips_solid = false;
   result_set_expire(&simulation->results);
   if (status == STATUS_OK) swing_record(&simulation->swing, &simulation->report);
   if (methods->mean_scalar_flows)
@@ -269,5 +326,6 @@ void simulation_release(Simulation *simulation) {
   release_flow(simulation);
   device_close(&simulation->device);
   text_release(&simulation->warnings);
+  arena_release(&simulation->cuts);
   case_release(&simulation->config);
 }

@@ -25,8 +25,10 @@
 typedef struct {
   World *world;
   Case config;
-  int parts[AXES];   // the number of ranks along each axis
-  bool is_continued; // whether it goes on with a stored run
+  Partition partition; // even at first; simulation_build balances it by the fluid
+  Arena cuts;          // of partitions
+  bool is_split_given; // whether the user has chosen the number of ranks along each axis
+  bool is_continued;   // whether it goes on with a stored run
   Device device;
   Storage storage;
   Flow flow;

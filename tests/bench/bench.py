@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from extras import measure_models, measure_solids
+from extras import measure_models, measure_pipes, measure_solids
 from growth import measure_growth
 from jobs import measure_jobs
 from machine import measure_kernels, measure_scaling
@@ -27,6 +27,7 @@ TABLES = (
     "kernels",
     "scaling",
     "solids",
+    "pipes",
     "models",
     "writes",
     "growth",
@@ -52,6 +53,7 @@ def tables_for(flowsolve: Flowsolve, peers: argparse.Namespace) -> dict[str, Cal
         "rans": lambda: measure_rans(flowsolve, peers.simplefoam_step, peers.simplefoam_car),
         "kernels": lambda: measure_kernels(flowsolve.device, 512 if on_gpu else 256),
         "solids": lambda: measure_solids(flowsolve, cells),
+        "pipes": lambda: measure_pipes(flowsolve, 384 if on_gpu else 128),
         "models": lambda: measure_models(flowsolve, cells),
         "writes": lambda: measure_writes(flowsolve, 256 if on_gpu else 192),
     }

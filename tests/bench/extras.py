@@ -1,8 +1,11 @@
 """What solids, scalars and eddy models add to a step."""
 
-from timing import REPEATS, print_heading, print_row, seconds_of
+import math
+
+from timing import NO_FILES, REPEATS, print_heading, print_row, seconds_of
 
 from harness import Flowsolve, Settings
+from sections import section
 
 STREAMS: dict[str, Settings] = {
     "periodic": {"grid.periodic": "x y z", "initial.velocity": "1 0 0"},
@@ -50,6 +53,42 @@ def measure_solids(flowsolve: Flowsolve, cells: int) -> None:
         alone, past = (time_stream(flowsolve, cells, {**stream, **body}) for body in ({}, BALL))
         paces = (f"{time:.3f} ({cycles:.1f})" for time, cycles in (alone, past))
         print_row(name, *paces, f"{past[0] / alone[0]:.2f}")
+
+
+def duct_and_pipe(axis: str) -> tuple[Settings, Settings]:
+    """The pipe leaves a tenth of the box to the fluid."""
+    velocity = " ".join("1" if name == axis else "0" for name in "xyz")
+    duct = section("boundary.in", face=f"{axis}min", type="inlet", velocity=velocity)
+    duct |= section("boundary.out", face=f"{axis}max", type="outlet")
+    duct |= {"initial.velocity": velocity}
+    pipe = section("solid.pipe", shape="cylinder", axis=axis, center="0.5 0.5 0.5", invert="yes")
+    return duct, {**duct, **pipe, "solid.pipe.radius": math.sqrt(0.1 / math.pi)}
+
+
+def time_cycles(flowsolve: Flowsolve, cells: int, settings: Settings) -> float:
+    """The nanoseconds a cell of a steady cycle, after the first, in the best runs."""
+    case = {"grid.cells": f"{cells} {cells} {cells}", "grid.size": "1 1 1", **settings, **NO_FILES}
+    case |= {"fluid.kinematic_viscosity": 0.01, "solver.tolerance": 1e-12}
+    start, whole = (
+        min(
+            seconds_of(flowsolve.run(case | {"solver.max_steps": n}, "--fresh", status=4).summary)
+            for _ in range(REPEATS)
+        )
+        for n in (1, 6)
+    )
+    return 2e8 * (whole - start) / cells**3
+
+
+def measure_pipes(flowsolve: Flowsolve, cells: int) -> None:
+    title = f"A box of {cells}³ cells that is nine tenths solid: ns a cell and step or cycle"
+    print_heading(title, "solver", "pipe along", "open box", "pipe", "ratio")
+    for axis in "xz":
+        cases = duct_and_pipe(axis)
+        for solver, (duct, pipe) in (
+            ("transient", [time_stream(flowsolve, cells, case)[0] for case in cases]),
+            ("steady", [time_cycles(flowsolve, cells, case) for case in cases]),
+        ):
+            print_row(solver, axis, f"{duct:.3f}", f"{pipe:.3f}", f"{pipe / duct:.2f}")
 
 
 def measure_models(flowsolve: Flowsolve, cells: int) -> None:

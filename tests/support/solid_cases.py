@@ -27,6 +27,18 @@ WRAPPED = (
     | {"line.across.from": "0 0 0"}
 )
 
+# Its solvers skip most cells, and its ranks get unequal boxes.
+MOSTLY_SOLID = (
+    box_of("37 22 19", "2 1 1", 0.02, periodic="x y z")
+    | {"fluid.bulk_velocity_y": 0.05}
+    | section(
+        "solid.pipe",
+        shape="formula",
+        level="sqrt((x - 0.8 - 0.1*sin(2*pi*y))^2 + (z - 0.22)^2) - 0.19",
+        invert="yes",
+    )
+)
+
 IN_TIME = transient(max_steps=16) | {
     "initial.noise": 0.05,
     "output.fields": "velocity pressure solid",
@@ -56,4 +68,6 @@ OBSTRUCTED = {
         "fluid.acceleration": "0 0 x",
         "output.fields": "eddy_viscosity",
     },
+    "steady_mostly_solid": MOSTLY_SOLID | {"solver.tolerance": 1e-4},
+    "mostly_solid": MOSTLY_SOLID | IN_TIME,
 }

@@ -58,8 +58,9 @@ static void the_residual_falls_by_1e8_in_a_few_iterations(void **state) {
     Storage *storage = &simulation->storage;
     Rk3 rk3;
     // The test needs the projection itself, so it builds the integrator in place of a solver.
-    assert_succeeds(flow_find_cut_cells(flow, &simulation->config, rig->world, simulation->parts,
-                                        &simulation->warnings, storage, &rig->error));
+    assert_succeeds(flow_find_cut_cells(flow, &simulation->config, rig->world,
+                                        &simulation->partition, &simulation->warnings, storage,
+                                        &rig->error));
     assert_succeeds(flow_create(flow, rig->world, &rig->device, storage, &rig->error));
     assert_succeeds(rk3_create(&rk3, flow, storage, &rig->error));
     assert_succeeds(flow_start(flow, &rig->error));

@@ -17,7 +17,7 @@ static const double FRACTION_TOLERANCE = 2e-5;
 static CutCells *cut_cells_of(Simulation *simulation) {
   Error error;
   assert_succeeds(flow_find_cut_cells(&simulation->flow, &simulation->config, simulation->world,
-                                      simulation->parts, &simulation->warnings,
+                                      &simulation->partition, &simulation->warnings,
                                       &simulation->storage, &error));
   return &simulation->flow.domain.cut_cells;
 }

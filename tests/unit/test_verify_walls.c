@@ -39,7 +39,7 @@ static void test_the_friction_velocity_inverts_the_law(void **state) {
 static const Domain *domain_of(Simulation *simulation) {
   Error error;
   assert_succeeds(flow_find_cut_cells(&simulation->flow, &simulation->config, simulation->world,
-                                      simulation->parts, &simulation->warnings,
+                                      &simulation->partition, &simulation->warnings,
                                       &simulation->storage, &error));
   return &simulation->flow.domain;
 }
