@@ -80,8 +80,8 @@ INLINE void multiply_tile(float *restrict tile, const float *scalars, int64_t ro
 // A panel's rows are too short and too far apart for the processor to fetch them by itself. So each
 // tile fetches a piece of the next panel, of its own shape. It need not hit every cell.
 typedef struct {
-  uintptr_t start;
-  int64_t stride; // in bytes
+  const float *start;
+  int64_t stride;
 } Ahead;
 
 INLINE Ahead ahead_of(const LineTransform *args, const Lines *lines, int64_t first, int64_t row) {
@@ -89,14 +89,13 @@ INLINE Ahead ahead_of(const LineTransform *args, const Lines *lines, int64_t fir
   const int64_t start = line_start(lines, first + PANEL_LINES) +
                         min_int(lines->starts[0], lines->starts[1]) +
                         (args->is_along_x ? row : row * stride);
-  return (Ahead){(uintptr_t)lines->field.data + (uintptr_t)start * sizeof(float),
-                 stride * (int64_t)sizeof(float)};
+  return (Ahead){(const float *)lines->field.data + start, stride};
 }
 
 INLINE void fetch_tile(Ahead ahead, int64_t row, int64_t lane) {
   UNROLLED for (int n = 0; n < TILE_ROWS; n++) {
-    UNROLLED for (int k = 0; k < TILE_LANES; k += LINE_FLOATS) __builtin_prefetch(
-        (const char *)ahead.start + (row + n) * ahead.stride + (lane + k) * sizeof(float), 0, 2);
+    UNROLLED for (int k = 0; k < TILE_LANES; k += LINE_FLOATS)
+        __builtin_prefetch(ahead.start + (row + n) * ahead.stride + lane + k, 0, 2);
   }
 }
 
