@@ -3,7 +3,7 @@
 #   make CONFIG=NAME install PREFIX="$HOME/.local"
 OPTIMISE := -O3 -g1
 
-# The wrapper of the MPI that HDF5 was built with.
+# MPI's wrapper. A parallel HDF5 must have been built with the same MPI.
 MPICC := mpicc
 
 # The login node's processor may not be that of the compute nodes. This is any with AVX2; on a
@@ -15,7 +15,7 @@ CPU_TARGET := -march=x86-64-v3
 CUDA_TARGET := -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90
 
 # If the modules have pkg-config files, remove the rest. Otherwise these two name the folders above
-# include/ and lib/; `module show` tells what your site calls them. HDF5 must be a parallel build.
+# include/ and lib/; `module show` tells what your site calls them. A serial HDF5 will do.
 HDF5_ROOT ?= /opt/hdf5
 JANSSON_ROOT ?= /opt/jansson
 LIBRARY_CFLAGS := -I$(HDF5_ROOT)/include -I$(JANSSON_ROOT)/include

@@ -122,19 +122,12 @@ def test_the_tarball_has_all_that_building_and_installing_need(tmp_path):
     assert mentions(make("dist", sources=sources, check=False).stderr, "git")
 
 
-PARALLEL_HEADER = "#define H5_HAVE_PARALLEL 1\n"
-FUNCTIONS = (
-    "H5open",
-    "H5Pset_fapl_mpio",
-    "json_loadb",
-    "gzread",
-    "TIFFOpen",
-)
+FUNCTIONS = ("H5open", "json_loadb", "gzread", "TIFFOpen")
 
 
-def check_libraries(folder, *settings, hdf5_header=PARALLEL_HEADER, functions=FUNCTIONS):
+def check_libraries(folder, *settings, functions=FUNCTIONS):
     """Against stand-ins for the libraries, which have only what the check looks for."""
-    (folder / "hdf5.h").write_text(hdf5_header)
+    (folder / "hdf5.h").touch()
     (folder / "jansson.h").touch()
     (folder / "zlib.h").touch()
     (folder / "tiffio.h").touch()
@@ -147,11 +140,6 @@ def check_libraries(folder, *settings, hdf5_header=PARALLEL_HEADER, functions=FU
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        ({"hdf5_header": ""}, ["HDF5", "serial", "H5_HAVE_PARALLEL"]),
-        (
-            {"functions": ("H5open", "gzread")},
-            ["HDF5", "serial", "H5Pset_fapl_mpio"],
-        ),
         ({"functions": ("gzread",)}, ["HDF5", "library", "H5open"]),
         ({"functions": FUNCTIONS[:-3]}, ["Jansson", "library", "json_loadb"]),
         ({"functions": FUNCTIONS[:-2]}, ["zlib", "library", "gzread"]),
