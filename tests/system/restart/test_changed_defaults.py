@@ -88,12 +88,12 @@ def test_a_run_goes_on_merging_its_cut_cells_in_every_step(flowsolve, diffusion,
 
 
 def test_large_eddies_go_on_without_a_wall_model(flowsolve):
-    """The version that wrote the checkpoint reaches the figure, with an iteration error of 7e-4."""
+    """V-cycles reach the figure too, at a divergence_tolerance of 1e-12."""
     checkpoint = ROOT / "tests/stored/format1_eddies/checkpoint.h5"
     (flowsolve.directory / "out/checkpoints").mkdir(parents=True)
     shutil.copy(checkpoint, flowsolve.directory / "out/checkpoints/000000003.h5")
     with h5py.File(checkpoint) as file:
         case = file["case"][()]
     resumed = flowsolve.run(case, "--set=solver.max_steps=10")
-    assert resumed.summary["driving_acceleration"][0] == pytest.approx(5.8661e-05, rel=1e-5)
+    assert resumed.summary["driving_acceleration"][0] == pytest.approx(5.86178e-05, rel=1e-5)
     assert "law of the wall" in flowsolve.run(case, "--fresh").stdout
