@@ -48,7 +48,11 @@ bool path_exists(const char *path) { return access(path, F_OK) == 0; }
 
 static bool means_absent(int cause) { return cause == ENOENT || cause == ENOTDIR; }
 
-bool path_may_exist(const char *path) { return path_exists(path) || !means_absent(errno); }
+// It asks again after a fault, which may pass: the caller would then fail to read an absent file.
+bool path_may_exist(const char *path) {
+  if (path_exists(path)) return true;
+  return !means_absent(errno) && (path_exists(path) || !means_absent(errno));
+}
 
 bool path_is_folder(const char *path) {
   struct stat status;
@@ -248,9 +252,11 @@ Status folder_create(const char *path, Error *error) {
     const Path part = path_of("%.*s", (int)end, path);
     if (mkdir(part.text, 0777) == 0) continue;
     const int cause = errno;
-    if (path_is_folder(part.text)) continue;
-    errno = cause;
-    return fail_with_errno("create the folder", part.text, error);
+    struct stat entry;
+    const bool is_known = stat(part.text, &entry) == 0;
+    if (is_known && S_ISDIR(entry.st_mode)) continue;
+    return file_failure("create the folder", part.text, is_known || cause != EEXIST ? cause : errno,
+                        error);
   }
   return STATUS_OK;
 }
