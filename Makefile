@@ -42,8 +42,9 @@ ARITHMETIC := $(strip $(PRECISE) -ffp-contract=off -fno-math-errno -fno-trapping
 CUDA_ARITHMETIC := -fmad=false -ftz=false -prec-div=true -prec-sqrt=true
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wno-missing-field-initializers \
             $(if $(WERROR),-Werror)
-# clang reports each loop that it cannot vectorise, and icx objects to the flags that others need.
-WARNINGS += $(if $(call defines,__clang__),-Wno-pass-failed) \
+# clang reports each loop that it cannot vectorise, and the & and | that keep branches out of
+# kernels. icx objects to the flags that others need.
+WARNINGS += $(if $(call defines,__clang__),-Wno-pass-failed -Wno-bitwise-instead-of-logical) \
             $(if $(PRECISE),-Wno-overriding-option -Wno-recommended-option)
 INCLUDES := -I. -Isrc $(DEFINES) $(if $(NVCC),-DFLOWSOLVE_CUDA)
 ALL_CFLAGS = -std=c11 -D_GNU_SOURCE -fopenmp $(INCLUDES) $(OPTIMISE) $(CPU_TARGET) $(WARNINGS) \

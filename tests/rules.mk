@@ -18,7 +18,7 @@ PYTEST = $(PYTHON) -m pytest -q -p no:cacheprovider
 CTEST = $(SHARING) ctest --test-dir $(BUILD) --output-on-failure --no-tests=error \
         -j$(shell echo $$((3 * $(JOBS) / 2)))
 
-.PHONY: test test-gpu test-programs validate validation-page soak bench lint format \
+.PHONY: test test-gpu test-portability test-programs validate validation-page soak bench lint format \
         $(BUILD)/CTestTestfile.cmake
 
 KERNEL_BENCH := $(BUILD)/tests/bench/kernels
@@ -65,6 +65,10 @@ test: test-programs
 
 test-gpu: test-programs
 	@FLOWSOLVE_REQUIRE_GPU=1 $(CTEST) -L gpu $(if $(value ONLY),-R '$(value ONLY)')
+
+test-portability: $(PROGRAM) $(GIVE_WAY)
+	@$(SHARING) $(AMONG_OTHERS) $(PYTEST) -rs tests/validation/test_portability.py \
+	  $(if $(value ONLY),-k '$(value ONLY)')
 
 # Each published case renews its record and the page as it ends, whether it passes or fails.
 validate: $(PROGRAM) $(FILE_FAULTS)

@@ -94,7 +94,7 @@ __device__ __forceinline__ void note_maxima(int64_t *maxima, const Terms &terms)
 // All lanes of the warp must call it. Few warps beat the maximum so far, so few need the atomic.
 template <int COUNT>
 __device__ __forceinline__ void finish_maxima(Reduction *reduction, const int64_t *maxima) {
-  const Lanes lanes;
+  const Lanes lanes{};
 #pragma unroll
   for (int n = 0; n < COUNT; n++) {
     long long *word = reinterpret_cast<long long *>(&reduction->maxima[n]), bits = maxima[n];

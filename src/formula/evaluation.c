@@ -11,8 +11,8 @@ enum { STACK_VALUES = 4096 };
 
 #define AT_ONCE(value) _Pragma("omp simd") EACH(value)
 
-// Applies the op to some points. Its operands lie `stride` apart, and its result replaces the
-// first.
+// The operands lie `stride` apart, and the result replaces the first. A lane is one point.
+// NOLINTBEGIN(bugprone-branch-clone): it takes all simd loops for the same.
 INLINE void apply(const Op *op, double *a, int64_t stride, int64_t lanes, const double *variables,
                   const double *operands) {
   switch (op->opcode) {
@@ -32,6 +32,7 @@ INLINE void apply(const Op *op, double *a, int64_t stride, int64_t lanes, const 
   case OP_CALL_2: EACH(op->of_two(a[n], a[n + stride]));
   }
 }
+// NOLINTEND(bugprone-branch-clone)
 
 double postfix_value(const Postfix *postfix, const double variables[FORMULA_VARIABLES],
                      const double *operands) {
@@ -40,7 +41,7 @@ double postfix_value(const Postfix *postfix, const double variables[FORMULA_VARI
     top -= op->operands;
     apply(op, top, 1, 1, variables, operands);
   }
-  return stack[0];
+  return stack[0]; // NOLINT(clang-analyzer-core.uninitialized.UndefReturn): no program is empty
 }
 
 static void spread(double value, double *values, int64_t count) {

@@ -97,11 +97,12 @@ static void results_that_are_doubles_are_exact(void **state) {
     assert_same_bits(strict_pow(2, n), ldexp(1, n));
   }
   double ten_to_n = 1;
-  for (int n = 0; n <= 22; n++, ten_to_n *= 10) {
+  for (int n = 0; n <= 22; n++) {
     assert_same_bits(strict_log10(ten_to_n), (double)n);
     assert_same_bits(strict_pow(10, n), ten_to_n);
     assert_same_bits(strict_pow(n * n, 1.5), (double)(n * n * n));
     assert_same_bits(strict_hypot(3 * n, 4 * n), 5. * n);
+    ten_to_n *= 10;
   }
 }
 

@@ -152,7 +152,7 @@ def test_an_unfit_library_is_named(tmp_path, fault, cause):
     assert mentions(result.stderr, *cause)
 
 
-@pytest.mark.parametrize(("release", "cause"), [("11.7", "12.0"), ("13.0", "sm_70")])
+@pytest.mark.parametrize(("release", "cause"), [("11.7", "11.8"), ("13.0", "sm_70")])
 def test_an_nvcc_that_is_too_old_or_too_new_for_the_gpu_is_named(tmp_path, release, cause):
     nvcc = tmp_path / "nvcc"
     nvcc.write_text(f'#!/bin/sh\necho "release {release},"\ntest "$1" != -arch=sm_70\n')
