@@ -25,9 +25,12 @@ trap 'reasons="max_minutes|signal"; pass_signal_on' USR1
 trap 'cancelled=yes; pass_signal_on' TERM
 
 # Left alone, srun 22.05 and Open MPI's mpirun may give a rank one core, whatever the job asked for.
+# mpirun starts one daemon a node through srun, and that must get all of the node's cores.
 if ((${SLURM_CPUS_PER_TASK:-1} > 1)); then
-  export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
-  if [[ ${MPIRUN:-mpirun} == mpirun ]]; then
+  read -r starter _ <<<"${MPIRUN:-mpirun}"
+  if [[ ${starter##*/} == srun ]]; then
+    export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
+  elif [[ ${MPIRUN:-mpirun} == mpirun ]]; then
     export OMPI_MCA_hwloc_base_binding_policy=${OMPI_MCA_hwloc_base_binding_policy:-none}
     export PRTE_MCA_hwloc_default_binding_policy=${PRTE_MCA_hwloc_default_binding_policy:-none}
   fi

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
 from itertools import dropwhile, takewhile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from tqdm import tqdm
 
@@ -23,6 +24,11 @@ WITH_SUMMARY = (0, 3, 4)
 PREFIX, WARNING = "flowsolve: ", "warning: "
 # Such a line begins mpirun's own report.
 LAUNCHER_RULES = ("-----", "=====")
+# Open MPI 4 and 5 would bind the ranks of all jobs to the same cores.
+UNBOUND = {
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "PRTE_MCA_hwloc_default_binding_policy": "none",
+}
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,8 @@ class Launcher:
 
     def resolve(self, options: Sequence[str] = ()) -> Case:
         """The case as the program understands it."""
-        status, printed, errors = self._launch([*options, "--check"])
+        with TemporaryDirectory() as empty:
+            status, printed, errors = self._launch([*options, "--check", f"--output={empty}"])
         if status != 0:
             raise FlowpostError(_cause(status, errors))
         return parse_case(printed, "", self.case)
@@ -76,7 +83,10 @@ class Launcher:
         """In the order in which they end. Ctrl-C lets each run write its checkpoint."""
         if self._keeps_no_checkpoint(variants[0]):
             self.settings = [*self.settings, "checkpoint.keep=1"]
-        with ThreadPoolExecutor(self.jobs) as pool:
+        shares = _shares_of_cores(self.jobs)
+        with ThreadPoolExecutor(
+            self.jobs, initializer=lambda: os.sched_setaffinity(0, shares.pop())
+        ) as pool:
             try:
                 runs = as_completed([pool.submit(self._solve, variant) for variant in variants])
                 for run in tqdm(runs, total=len(variants), unit="case", leave=False, disable=None):
@@ -116,18 +126,13 @@ class Launcher:
                 stderr=subprocess.PIPE,
                 encoding="utf-8",
                 errors="replace",
-                env=self._environment(),
+                env=(UNBOUND if self.jobs > 1 else {}) | dict(os.environ),
             )
             self._running.add(process)
         printed, errors = process.communicate()
         with self._lock:
             self._running.remove(process)
         return process.returncode, printed, errors
-
-    def _environment(self) -> dict[str, str]:
-        """Runs that share the machine share its cores."""
-        threads = max(1, len(os.sched_getaffinity(0)) // self.jobs)
-        return ({"OMP_NUM_THREADS": str(threads)} if self.jobs > 1 else {}) | dict(os.environ)
 
     def _stop(self) -> None:
         with self._lock:
@@ -149,6 +154,13 @@ def find_launcher(
             "`make install`, or name it, as in --command build/flowsolve"
         )
     return Launcher(words, existing(case), settings, is_fresh, jobs)
+
+
+def _shares_of_cores(jobs: int) -> list[list[int]]:
+    """A run inherits the cores of the thread that starts it, and fits its threads to them."""
+    cores = sorted(os.sched_getaffinity(0))
+    each = max(1, len(cores) // jobs)
+    return [cores[job * each % len(cores) :][:each] for job in range(jobs)]
 
 
 def _cause(status: int, errors: str) -> str:

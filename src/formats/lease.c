@@ -159,13 +159,13 @@ static Status take(Lease *lease, const char *path, LeaseWaiter waiter, Error *er
   return STATUS_OK;
 }
 
-// Returns 0 if the path still names this process's file, ENOENT or ESTALE if not, or another errno.
+// Returns 0 if the path still names this process's file, EEXIST if it names another, or the errno.
 // It must not open the file, since closing it would drop the POSIX lock.
 static int confirm(const Lease *lease) {
   struct stat held, named;
   folder_refresh(path_folder(lease->path.text).text);
   if (fstat(lease->file, &held) != 0 || stat(lease->path.text, &named) != 0) return errno;
-  return held.st_ino == named.st_ino ? 0 : ENOENT;
+  return held.st_ino == named.st_ino ? 0 : EEXIST;
 }
 
 // Returns 0 or the errno.
@@ -175,8 +175,18 @@ static int renew(Lease *lease) {
   if (!cause) cause = confirm(lease);
   (void)pthread_mutex_lock(&lease->lock);
   if (!cause) lease->renewed = began;
-  lease->is_lost |= cause == ENOENT || cause == ESTALE;
+  lease->is_in_doubt = cause != 0;
   (void)pthread_mutex_unlock(&lease->lock);
+  return cause;
+}
+
+// A network file system may fail for a moment, as after a failover. Returns 0 or the errno.
+static int renew_patiently(Lease *lease) {
+  int cause = renew(lease);
+  for (int n = 0; cause && cause != EEXIST && n < BRIEF_SECONDS * LOOKS_PER_SECOND; n++) {
+    pause_for(1);
+    cause = renew(lease);
+  }
   return cause;
 }
 
@@ -184,7 +194,7 @@ static int renew(Lease *lease) {
 static void *keep_renewing(void *self) {
   Lease *lease = self;
   (void)pthread_mutex_lock(&lease->lock);
-  while (!lease->is_ending && !lease->is_lost) {
+  while (!lease->is_ending) {
     struct timespec next = {0};
     (void)clock_gettime(CLOCK_MONOTONIC, &next);
     next.tv_sec += RENEWAL_SECONDS;
@@ -229,7 +239,7 @@ static void give_up(Lease *lease) {
 Status lease_acquire(Lease *lease, const char *path, LeaseWaiter waiter, Error *error) {
   *lease = (Lease){path_of("%s", path), .lock = PTHREAD_MUTEX_INITIALIZER};
   TRY(take(lease, path, waiter, error));
-  int cause = renew(lease);
+  int cause = renew_patiently(lease);
   if (!cause) cause = start_renewer(lease);
   if (!cause) return STATUS_OK;
   give_up(lease);
@@ -238,10 +248,10 @@ Status lease_acquire(Lease *lease, const char *path, LeaseWaiter waiter, Error *
 
 Status lease_check(Lease *lease, Error *error) {
   (void)pthread_mutex_lock(&lease->lock);
-  const bool is_lost = lease->is_lost, is_recent = world_clock() - lease->renewed < TRUSTED_SECONDS;
+  const bool is_sure = !lease->is_in_doubt && world_clock() - lease->renewed < TRUSTED_SECONDS;
   (void)pthread_mutex_unlock(&lease->lock);
-  const int cause = is_lost ? ENOENT : is_recent ? 0 : renew(lease);
-  if (cause != ENOENT && cause != ESTALE)
+  const int cause = is_sure ? 0 : renew_patiently(lease);
+  if (cause != EEXIST && cause != ENOENT && cause != ESTALE)
     return cause ? file_failure("write", lease->path.text, cause, error) : STATUS_OK;
   return FAIL(error, STATUS_SYSTEM,
               "%s was removed, or another job took it over while this one was held up. This job "

@@ -24,7 +24,7 @@ typedef struct {
   pthread_mutex_t lock; // for the members below
   pthread_cond_t ending;
   double renewed; // on world_clock
-  bool is_lost, is_ending;
+  bool is_in_doubt, is_ending;
 } Lease;
 
 // The caller of lease_acquire is told when it has to wait for long.

@@ -32,7 +32,7 @@ static Status sort_outcome(FolderLock *lock, Status status, Error *error) {
   if (status == STATUS_BAD_INPUT)
     return FAIL(error, STATUS_BAD_INPUT,
                 "%s is in use by another job (%s). Wait for it to end, or choose another folder "
-                "with --output",
+                "with --output. If that job's machine is down, remove the folder's flowsolve.lock",
                 lock->folder.text, error->message);
   if (status != STATUS_OK && lock->status == STATUS_OK) {
     lock->status = status;

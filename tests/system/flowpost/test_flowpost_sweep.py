@@ -87,7 +87,8 @@ def test_an_interrupted_sweep_goes_on(case, command, monkeypatch):
     assert first > 0 and second == pytest.approx(2 * first, rel=1e-6)
 
 
-def test_a_study_brackets_the_exact_value(case, command):
+def test_a_study_brackets_the_exact_value(case, command, flowsolve):
+    flowsolve.run(CHANNEL | {"constants.U": 2}, output="out/channel")  # It must not be in the way.
     printed = command("study", case).out
     value, error = numbers_in(printed.split("mean = ")[1].splitlines()[0])
     assert 0 < abs(value - 1) < error < 2 * abs(value - 1)

@@ -106,6 +106,12 @@ def suspended(flowsolve):
         kill_all(job)
 
 
+def test_a_run_outlives_a_passing_failure_of_its_lock(flowsolve):
+    preload_failure(flowsolve, Call(0, "stat", "./flowsolve.lock", 1), errno.ESTALE)
+    assert flowsolve.run(SHORT).summary["status"] == "finished"
+    assert any(call.has_failed for call in logged_calls(flowsolve))
+
+
 def test_without_locks_a_machine_knows_its_own_jobs(flowsolve, suspended):
     preload(flowsolve, locks="absent", host="one")
     assert mentions(flowsolve.run(SHORT, status=2).stderr, "in use", suspended.pid)
