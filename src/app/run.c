@@ -56,8 +56,7 @@ Status run_begin(Run *run, Error *error) {
   Restart *restart = &run->restart;
   TRY(world_agree(run->world,
                   recorder_create(recorder, run->options->output.text, simulation, error), error));
-  recorder->disk.guard = check_lease;
-  recorder->disk.guard_context = &run->lock.lease;
+  recorder->disk.guard = (Guard){check_lease, &run->lock.lease};
   TRY(restart_read(restart, &simulation->flow, &recorder->history, &simulation->storage.state,
                    error));
   if (restart->is_same_problem) recorder->earlier_traffic = restart->header.traffic;

@@ -172,14 +172,18 @@ Status file_match_beginning(const char *path, const char *beginning, HeadMatch *
   return status;
 }
 
+Status guard_check(Guard guard, Error *error) {
+  return guard.check ? guard.check(guard.context, error) : STATUS_OK;
+}
+
 static Status write_all(const char *path, int flags, int64_t offset, const Text *contents,
-                        Error *error) {
+                        Guard guard, Error *error) {
   TRY(text_check(contents, error));
   const int file = open(path, O_WRONLY | O_CREAT | flags, 0666);
   if (file < 0) return fail_with_errno("write", path, error);
   Status status = offset > 0 && lseek(file, offset, SEEK_SET) < 0
                       ? fail_with_errno("write", path, error)
-                      : STATUS_OK;
+                      : guard_check(guard, error);
   for (size_t done = 0; done < contents->length && status == STATUS_OK;) {
     const ssize_t count = write(file, contents->bytes + done, contents->length - done);
     if (count >= 0) done += (size_t)count;
@@ -203,15 +207,15 @@ Status file_move(const char *from, const char *to, Error *error) {
 
 Status file_replace(const char *path, const Text *contents, Error *error) {
   const Path temporary = path_of("%s" TEMPORARY_SUFFIX, path);
-  Status status = write_all(temporary.text, O_TRUNC, 0, contents, error);
+  Status status = write_all(temporary.text, O_TRUNC, 0, contents, (Guard){0}, error);
   if (status == STATUS_OK) status = file_sync(temporary.text, error);
   if (status == STATUS_OK) status = file_move(temporary.text, path, error);
   if (status != STATUS_OK) (void)unlink(temporary.text); // The first failure is the one to report.
   return status;
 }
 
-Status file_append(const char *path, const Text *contents, Error *error) {
-  return write_all(path, O_APPEND, 0, contents, error);
+Status file_append(const char *path, const Text *contents, Guard guard, Error *error) {
+  return write_all(path, O_APPEND, 0, contents, guard, error);
 }
 
 // If the file system cannot preallocate, the free space is checked instead.
@@ -237,7 +241,7 @@ static Status reserve(const char *path, int64_t bytes, Error *error) {
 
 Status file_write_from(const char *path, int64_t offset, const Text *contents, Error *error) {
   TRY(reserve(path, offset + (int64_t)contents->length, error));
-  TRY(write_all(path, 0, offset, contents, error));
+  TRY(write_all(path, 0, offset, contents, (Guard){0}, error));
   return file_sync(path, error);
 }
 

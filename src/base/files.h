@@ -65,7 +65,16 @@ Status file_move(const char *from, const char *to, Error *error);
 // Waits until the file, or the folder's list of names, is on the disk.
 Status file_sync(const char *path, Error *error);
 
-Status file_append(const char *path, const Text *contents, Error *error);
+// Asks whether this job may still write. A zeroed Guard always allows it.
+typedef struct {
+  Status (*check)(void *context, Error *error);
+  void *context;
+} Guard;
+
+Status guard_check(Guard guard, Error *error);
+
+// The guard is asked once the file is open, so a file that another job replaces later is safe.
+Status file_append(const char *path, const Text *contents, Guard guard, Error *error);
 
 // Writes over an existing file from `offset` on, if there is room, and waits for the disk.
 Status file_write_from(const char *path, int64_t offset, const Text *contents, Error *error);

@@ -82,9 +82,10 @@ void csv_table_add(CsvTable *csv, const double *values) {
   }
 }
 
-Status csv_table_flush(CsvTable *csv, Error *error) {
+Status csv_table_flush(CsvTable *csv, Guard guard, Error *error) {
   if (csv->columns == 0) return STATUS_OK;
-  TRY((csv->has_been_flushed ? file_append : file_replace)(csv->path.text, &csv->pending, error));
+  TRY(csv->has_been_flushed ? file_append(csv->path.text, &csv->pending, guard, error)
+                            : file_replace(csv->path.text, &csv->pending, error));
   csv->has_been_flushed = true;
   text_release(&csv->pending);
   return STATUS_OK;

@@ -20,7 +20,7 @@ Status csv_table_open(CsvTable *csv, const char *path, const char *names, int64_
 void csv_table_add(CsvTable *csv, const double *values);
 
 // The first call replaces the file atomically, and later calls append to it.
-Status csv_table_flush(CsvTable *csv, Error *error);
+Status csv_table_flush(CsvTable *csv, Guard guard, Error *error);
 
 // Waits until the flushed rows are on the disk. Another thread may meanwhile add and flush rows.
 Status csv_table_sync(const CsvTable *csv, Error *error);

@@ -28,8 +28,7 @@ static void run_job(JobQueue *queue, Job *run, void *arguments) {
   const double began = world_clock();
   Error error;
   unlock(queue);
-  const Status guarded =
-      so_far == STATUS_OK && queue->guard ? queue->guard(queue->guard_context, &error) : so_far;
+  const Status guarded = so_far == STATUS_OK ? guard_check(queue->guard, &error) : so_far;
   const Status status = run(arguments, guarded, guarded == STATUS_OK ? &error : &(Error){0});
   lock(queue);
   if (so_far == STATUS_OK && status != STATUS_OK) {

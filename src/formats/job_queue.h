@@ -7,8 +7,8 @@
 #include <pthread.h>
 #include <stddef.h>
 
+#include "base/files.h"
 #include "base/portable.h"
-#include "base/status.h"
 
 // `so_far` is the queue's status. After a failure a job must only clean up, and return `so_far`.
 typedef Status Job(void *arguments, Status so_far, Error *error);
@@ -16,9 +16,7 @@ typedef Status Job(void *arguments, Status so_far, Error *error);
 enum { MOST_WAITING_JOBS = 32 };
 
 typedef struct {
-  // If it is set, this runs before each job, and its failure counts as the queue's.
-  Status (*guard)(void *context, Error *error);
-  void *guard_context;
+  Guard guard; // It is asked before each job, and its failure counts as the queue's.
   struct {
     Job *run;
     void *arguments;

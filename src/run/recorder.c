@@ -58,10 +58,10 @@ static Status open_table(Recorder *recorder, CsvTable *csv, const char *file, Te
 }
 
 static Status flush_tables(Recorder *recorder, Error *error) {
-  TRY(csv_table_flush(&recorder->history_file, error));
-  TRY(csv_table_flush(&recorder->forces_file, error));
-  TRY(csv_table_flush(&recorder->results_file, error));
-  return csv_table_flush(&recorder->probes_file, error);
+  TRY(csv_table_flush(&recorder->history_file, recorder->disk.guard, error));
+  TRY(csv_table_flush(&recorder->forces_file, recorder->disk.guard, error));
+  TRY(csv_table_flush(&recorder->results_file, recorder->disk.guard, error));
+  return csv_table_flush(&recorder->probes_file, recorder->disk.guard, error);
 }
 
 static Status sync_tables(void *arguments, Status so_far, Error *error) {

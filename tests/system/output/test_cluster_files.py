@@ -141,5 +141,4 @@ def test_a_job_on_another_machine_keeps_its_folder_only_while_it_shows_life(flow
     before = contents(flowsolve.directory / "out")
     suspended.send_signal(signal.SIGCONT)
     assert mentions(suspended.communicate()[1], "another job") and suspended.returncode == 1
-    after = contents(flowsolve.directory / "out")
-    assert after.pop("history.csv").startswith(before.pop("history.csv")) and after == before
+    assert contents(flowsolve.directory / "out") == before
