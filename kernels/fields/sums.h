@@ -21,6 +21,12 @@ INLINE void field_largest_cell(const FieldTotal *args, Cell cell, int variant, T
   terms->maxima[0] = load(args->field, cell);
 }
 
+// The maximum is 1 if any value is other than +0.
+INLINE void field_has_bits_cell(const FieldTotal *args, Cell cell, int variant, Terms *terms) {
+  (void)variant;
+  terms->maxima[0] = bits_of((double)load(args->field, cell)) != 0;
+}
+
 // Finds the volume integral of the velocity on the faces of the variant's axis.
 INLINE void face_total_cell(const FieldTotal *args, Cell cell, int variant, Terms *terms) {
   terms->sums[0] =

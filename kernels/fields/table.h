@@ -27,6 +27,7 @@ SWEEP(copy_halo, MoveRuns, HOT, PLAIN);
 REDUCTION(field_total, FieldTotal, HOT, 1, 1, PLAIN);
 REDUCTION(face_total, FieldTotal, PADDED, 1, 0, EACH_AXIS(PLAIN));
 REDUCTION(field_largest, FieldTotal, HOT, 0, 1, PLAIN);
+REDUCTION(field_has_bits, FieldTotal, HOT, 0, 1, PLAIN);
 REDUCTION(field_search, FieldSearch, COLD, 0, 1, PLAIN);
 REDUCTION(field_hash, FieldHash, TUNED, HASH_PIECES, 0, PLAIN);
 

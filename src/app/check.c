@@ -8,8 +8,8 @@
 enum { MAX_COARSE_CELLS = 1 << 17 };
 
 // Even a memory plan allocates its lists of halos and faces. With more cells on a rank than this,
-// --check gives only a lower bound.
-static const double MAX_PLANNED_CELLS = 1e10;
+// or in its halos, --check gives only a lower bound.
+static const double MAX_PLANNED_CELLS = 1e10, MAX_PLANNED_HALO = 6e7;
 
 // Does all that a run does before its first step, except writing.
 static Status dry_run(Run *run, bool has_warned_of_geometry, Error *error) {
@@ -95,7 +95,8 @@ Status check_case(Run *run, Error *error) {
   const double cells = cells_per_rank(&simulation->config, run->world);
   const bool with_solids = simulation->config.solids.count == 0 || cells <= LARGE_RANK_CELLS;
   MemoryNeed need = memory_bound(&simulation->config, run->world, false);
-  if (cells <= MAX_PLANNED_CELLS)
+  if (cells <= MAX_PLANNED_CELLS &&
+      stored_cells_per_rank(&simulation->config, run->world) - cells <= MAX_PLANNED_HALO)
     TRY(run_show_warnings(run, simulation_plan_memory(simulation, with_solids, &need, error)));
   else
     display_warnings(run->display,

@@ -161,6 +161,22 @@ static void add_ghost(VelocityDirichlet *dirichlet, const Level *level, CutCells
   LIST_ADD(&dirichlet->ghosts, ghost);
 }
 
+typedef struct {
+  const Level *level;
+  Box ghosts;
+  int axis, side;
+} GhostSearch;
+
+static void add_ghosts_in(void *worker, void *context, Batch batch) {
+  const RayContext *rays = context;
+  const GhostSearch *search = rays->context;
+  for (int64_t n = batch.first; n < batch.end; n++) {
+    int64_t at[AXES];
+    box_cell(search->ghosts, n, at);
+    add_ghost(worker, search->level, rays->cut_cells, at, search->axis, search->side);
+  }
+}
+
 static void add_ghosts(VelocityDirichlet *dirichlet, const Level *level, CutCells *cut_cells,
                        int axis, int side) {
   const Case *config = cut_cells->config;
@@ -172,7 +188,15 @@ static void add_ghosts(VelocityDirichlet *dirichlet, const Level *level, CutCell
   const Box faces = level_boundary_faces(level, axis, side);
   const Box ghosts = box_with_range(level_points(level, WITH_BOUNDARY), axis,
                                     faces.lo[axis] + side - 1, faces.hi[axis] + side - 1);
-  FOR_EACH_CELL(at, ghosts) add_ghost(dirichlet, level, cut_cells, at, axis, side);
+  cut_cells_lend_to_tasks(cut_cells, (Tasks){add_ghosts_in,
+                                             &(GhostSearch){level, ghosts, axis, side},
+                                             box_cells(ghosts),
+                                             RAY_BATCH,
+                                             dirichlet,
+                                             sizeof *dirichlet,
+                                             {TASK_LIST(&dirichlet->ghost_values.listed),
+                                              TASK_LIST(&dirichlet->ghosts)}});
+  dirichlet->ghost_values.count = dirichlet->ghost_values.listed.count;
 }
 
 Status dirichlet_create(VelocityDirichlet *dirichlet, int axis, const InletFluxes *inlets,

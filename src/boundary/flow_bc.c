@@ -61,7 +61,7 @@ static Status create_ib_fields(FlowBC *bc, CutCells *cut_cells, Arena *arena, Er
     level_cleared_fields(level, config->solver.precision, &ib->mass_source, 1);
   if (level->shape.has_outlet_cells)
     ib->outlet_cells = domain_upload(bc->domain, cut_cells->outlet_cells);
-  return thin_parts_create(&bc->thin, level, cut_cells, bc->friction, error);
+  return thin_parts_create(&bc->thin, level, cut_cells, bc->friction, arena, error);
 }
 
 Status flow_bc_create(FlowBC *bc, Domain *domain, Arena *arena, Error *error) {

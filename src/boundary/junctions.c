@@ -180,6 +180,22 @@ const Surface *junction_moving_wall(const Junction *junction) {
   return NULL;
 }
 
+// The samples' surfaces come first, and then the faces'.
+static const Surface *surface_at(const Junction *junction, int number) {
+  return number < junction->wall_count ? junction->walls[number].surface
+                                       : junction->faces[number - junction->wall_count].surface;
+}
+
+const Surface *junction_next_wall(const Junction *junction, int *cursor) {
+  while (*cursor < junction->wall_count + AXES * SIDES) {
+    const Surface *surface = surface_at(junction, *cursor);
+    int first = 0;
+    while (surface_at(junction, first) != surface) first++;
+    if (first == (*cursor)++ && surface) return surface;
+  }
+  return NULL;
+}
+
 double junction_fade(const Junction *junction) { return junction->fade; }
 
 double junction_wall_flow(const Junction *junction, const Surface *only, BCEvaluator *evaluator) {

@@ -19,6 +19,9 @@ Status junction_create(const Junction **junction, CutCells *cut_cells, const Cut
 // Returns one of the walls that move there, if any does.
 const Surface *junction_moving_wall(const Junction *junction);
 
+// Gives each of the walls that move there once, and then NULL. `cursor` starts at 0.
+const Surface *junction_next_wall(const Junction *junction, int *cursor);
+
 // The factor of thin/moving_gaps.h on the walls' motion.
 double junction_fade(const Junction *junction);
 

@@ -45,6 +45,7 @@ INLINE int case_surfaces_and_parts(const Case *config) {
 
 INLINE const Solid *solid_of_part(const Case *config, int part) {
   const Solid *solid = config->solids.items;
-  while (part >= solid->first_part + solid->shape.parts.count) solid++;
+  for (int count = config->solids.count; count > 1; count -= count / 2)
+    if (solid[count / 2].first_part <= part) solid += count / 2;
   return solid;
 }

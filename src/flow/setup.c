@@ -6,6 +6,16 @@
 #include "flow/output_fields.h"
 #include "scalar/scalar_formulas.h"
 
+static int velocity_depth(const Case *config) {
+  return scheme_of(convection_of_momentum(config)) == SCHEME_BLENDED ? 1 : 2;
+}
+
+int flow_halo_depth(const Case *config) {
+  return case_has_variable_viscosity(config)
+             ? MAX_HALO_DEPTH
+             : (int)max_int(velocity_depth(config), scalars_halo_depth(config));
+}
+
 static void choose_shape(Flow *flow, LevelShape *shape, const Partition *partition) {
   const Case *config = flow->config;
   const Convection convection = convection_of_momentum(config);
@@ -15,12 +25,10 @@ static void choose_shape(Flow *flow, LevelShape *shape, const Partition *partiti
   if (convection == CONVECTION_AUTO && case_is_rans(config)) flow->models.scheme = SCHEME_VAN_LEER;
   flow->models.central = central_fraction_of(convection);
 
-  *shape = (LevelShape){.grid = config->grid,
-                        .partition = *partition,
-                        .velocity_depth = flow->models.scheme == SCHEME_BLENDED ? 1 : 2};
-  shape->halo_depth = (int)max_int(shape->velocity_depth, scalars_halo_depth(config));
+  *shape = (LevelShape){
+      .grid = config->grid, .partition = *partition, .velocity_depth = velocity_depth(config)};
+  shape->halo_depth = flow_halo_depth(config);
   shape->has_outlet_cells = case_has_patch_on_solid(config, boundary_is_outlet);
-  if (case_has_variable_viscosity(config)) shape->halo_depth = MAX_HALO_DEPTH;
   for (int axis = 0; axis < AXES; axis++) {
     shape->ends[axis].upwinds_outflow = convection == CONVECTION_AUTO;
     for (int side = 0; side < SIDES; side++) {

@@ -10,6 +10,9 @@
 Status flow_find_cut_cells(Flow *flow, const Case *config, World *world, const Partition *partition,
                            Text *warnings, Storage *storage, Error *error);
 
+// The layers of cells around a rank's fields. Not collective.
+int flow_halo_depth(const Case *config);
+
 // Takes the memory, on a planning device too, and creates the models. Not collective: agree on the
 // status.
 Status flow_create(Flow *flow, World *world, Device *device, Storage *storage, Error *error);

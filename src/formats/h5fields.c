@@ -1,6 +1,7 @@
 #include "formats/h5fields.h"
 
 #include "grid/field_io.h"
+#include "kernels/fields/table.h"
 
 // A rank reads its cells in slabs of whole z planes, which bounds the host's buffer.
 enum { SLAB_BYTES = 4 << 20 };
@@ -69,13 +70,24 @@ static void download(const void *context, Box box, void *values) {
     field_download_centred(source->level, source->view, box, source->precision, values);
 }
 
+// A converged run has cleared its solver's history, which is most of its checkpoint.
+static bool is_blank(const FieldSource *source) {
+  if (!source->field) return false;
+  const Level *level = source->level;
+  const Sweep sweep =
+      with_box(level_sweep(level, source->precision), level_points(level, source->staggered));
+  const Reduction found = level_combine(
+      level, reduce_field_has_bits(level->device, sweep, &(FieldTotal){.field = *source->field}));
+  return reduction_maximum(&found, 0) == 0;
+}
+
 static void write_source(H5File *h5, const char *name, const FieldSource *source) {
   const Level *level = source->level;
   const int components = components_of(source);
   const DistributedArray array = {.whole = grid_points(&level->shape.grid, source->staggered),
                                   .part = level_points(level, source->staggered),
                                   .cell_bytes = components * precision_bytes(source->precision),
-                                  .download = download,
+                                  .download = is_blank(source) ? NULL : download,
                                   .context = source};
   h5_write_distributed(h5, name, stored_type(source->precision), shape_of(array.whole, components),
                        &array);

@@ -253,7 +253,7 @@ void h5_write_distributed(H5File *h5, const char *name, H5Type type, H5Shape sha
     offset = H5Dget_offset(dataset);
     note(h5, release(dataset) && offset != HADDR_UNDEF, name);
   }
-  if (!h5_agree(h5, STATUS_OK)) return;
+  if (!h5_agree(h5, STATUS_OK) || !array->download) return;
   world_broadcast(h5->world, &offset, sizeof offset);
   h5->status = two_phase_write(h5->world, &h5->partial, (int64_t)offset, array, h5->error);
 }

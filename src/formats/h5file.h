@@ -90,6 +90,7 @@ const char *h5_read_text(H5File *h5, const char *name, Arena *arena);
 void h5_write_from_first_rank(H5File *h5, const char *name, H5Type type, H5Shape shape,
                               const void *values);
 
+// An array without a `download` is all zeros, and stays a hole in the file.
 void h5_write_distributed(H5File *h5, const char *name, H5Type type, H5Shape shape,
                           const DistributedArray *array);
 

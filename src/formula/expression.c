@@ -87,18 +87,19 @@ static bool may_be_undefined(const Operation *operation, const Enclosure *operan
   return first.lowest < 0 && (name.start[0] == 'l' || span_equals(name, "sqrt")); // or a logarithm
 }
 
-static bool is_surely_zero(const Expression *expression, Bounds box) {
+Interval expression_sure_bounds(const Expression *expression, Bounds box) {
   Extent region;
   for (int axis = 0; axis < AXES; axis++)
     region.along[axis] = (Interval){box.lo[axis], box.hi[axis]};
   Enclosure *top = expression->stack;
   for (int n = 0; n < expression->count; n++) {
     const Operation *operation = expression->instructions[n].operation;
-    if (operation && may_be_undefined(operation, top - operation->operands)) return false;
+    if (operation && may_be_undefined(operation, top - operation->operands))
+      return interval_entire();
     top = execute(&expression->instructions[n], top, &region, interval_of(0));
-    if (!isfinite(interval_width(top[-1].value))) return false;
+    if (!isfinite(interval_width(top[-1].value))) return interval_entire();
   }
-  return interval_is_zero(top[-1].value);
+  return top[-1].value;
 }
 
 // Each face of the box moves inwards by bisection ("shaving"). It then goes back by the last step,
@@ -115,7 +116,7 @@ Bounds expression_support(const Expression *expression, Bounds box) {
     for (int n = 0; n < BISECTIONS; n++) {
       step /= 2;
       *inner = *outer + cut + step;
-      if (is_surely_zero(expression, slab)) cut += step;
+      if (interval_is_zero(expression_sure_bounds(expression, slab))) cut += step;
     }
     if (cut != 0) *outer += cut - step;
   }

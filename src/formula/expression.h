@@ -29,6 +29,9 @@ Status expression_create(Expression *expression, const Formula *formula, Arena *
 // It uses the expression's stack, so it is not thread-safe.
 Enclosure expression_bounds(const Expression *expression, const Extent *region, Interval time);
 
+// Bounds the values in a box at time 0. They are endless if the formula may be undefined there.
+Interval expression_sure_bounds(const Expression *expression, Bounds box);
+
 // Narrows a finite box, so that the formula is sure to be 0 at time 0 in what is cut off.
 Bounds expression_support(const Expression *expression, Bounds box);
 

@@ -132,13 +132,11 @@ static Status emit_name(Tokenizer *tokenizer, Span name) {
     text_append_bytes(&tokenizer->canonical, name.start, name.length);
     return STATUS_OK;
   }
-  for (const Constant *known = tokenizer->scope->constants; known; known = known->earlier) {
-    if (!span_equals(name, known->name)) continue;
-    if (isnan(known->value)) return FAIL(tokenizer->error, STATUS_BAD_INPUT, "%s", "");
-    emit_value(tokenizer, known->value);
-    return STATUS_OK;
-  }
-  return refuse_unknown_name(tokenizer, name);
+  const Constant *known = constant_named(tokenizer->scope->constants, name);
+  if (!known) return refuse_unknown_name(tokenizer, name);
+  if (isnan(known->value)) return FAIL(tokenizer->error, STATUS_BAD_INPUT, "%s", "");
+  emit_value(tokenizer, known->value);
+  return STATUS_OK;
 }
 
 static size_t operator_length(Span text) {

@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "base/box.h"
 #include "base/list.h"
-#include "base/span.h"
+#include "base/lookup.h"
 #include "formula/evaluation.h"
 
 typedef struct Formula Formula;
@@ -12,8 +12,15 @@ typedef struct Formula Formula;
 typedef struct Constant {
   const struct Constant *earlier;
   const char *name;
-  double value; // NaN if its own formula was refused
+  double value;          // NaN if its own formula was refused
+  const Lookup *by_name; // all those that have been defined
 } Constant;
+
+// Returns NULL if none of the constants has the name.
+INLINE const Constant *constant_named(const Constant *constants, Span name) {
+  const LookupEntry *entry = constants ? lookup_find(constants->by_name, name) : NULL;
+  return entry ? entry->item : NULL;
+}
 
 // Sets `length` to that of the operand that the text begins with, or to 0 if there is none. An
 // operand is a name whose value the caller supplies; see formula_of_operands.

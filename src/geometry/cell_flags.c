@@ -75,8 +75,16 @@ static void flag_crossing(const Row *row, double at) {
 static void record_last_cell(int64_t *last, const Grid *grid, Index3 cell) {
   for (int n = 0; n < AXES; n++)
     cell.at[n] = min_int(axis_wrap(&grid->axis[n], cell.at[n]), grid->axis[n].cells - 1);
+  const int64_t own = 1 + box_position(grid_box(grid), cell.at);
+  int64_t known;
+#pragma omp atomic read
+  known = *last;
+  if (own <= known) return;
 #pragma omp critical
-  *last = max_int(*last, 1 + box_position(grid_box(grid), cell.at));
+  if (own > *last) {
+#pragma omp atomic write
+    *last = own;
+  }
 }
 
 static bool is_finer(FineSlit one, FineSlit other) {

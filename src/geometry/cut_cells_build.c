@@ -100,20 +100,6 @@ static void close_slivers(CutCells *cut_cells, double least) {
   exchange_fields(cut_cells, cut_cells->aperture, AXES);
 }
 
-// Closes all faces of the cells that belong to no region.
-static void close_dead_cells(CutCells *cut_cells) {
-  for (int axis = 0; axis < AXES; axis++) {
-    const Box faces = level_points(&cut_cells->level, axis);
-    const GridAxis *along = &cut_cells->config->grid.axis[axis];
-    FOR_EACH_CELL_IN_THREADS(at, faces) {
-      const bool is_last = !along->periodic && at[axis] == along->cells;
-      if (cut_cells_region(cut_cells, index_beside(at, axis, -is_last).at) == NO_REGION)
-        *cut_cells_entry(cut_cells, cut_cells->aperture[axis], at) = 0;
-    }
-  }
-  exchange_fields(cut_cells, cut_cells->aperture, AXES);
-}
-
 // An axis-aligned wall may turn a corner inside the cell, so its area is the sum of the area
 // vector's components. A slanted wall's is the vector's length.
 static void add_wall(CutCells *cut_cells, CutCell cell, bool is_slanted) {
@@ -176,6 +162,8 @@ static void find_fractions_in(void *worker, void *context, Batch batch) {
   FractionJob *job = context;
   const Box owned = cut_cells->level.owned;
   Reduction volume = {.sum_count = 1};
+  double terms[REDUCTION_BATCH];
+  int count = 0;
   FOR_EACH_CELL_OF_BATCH(at, owned, batch) {
     if (cut_cells_region(cut_cells, at) == NO_REGION) continue;
     const double fluid =
@@ -183,10 +171,13 @@ static void find_fractions_in(void *worker, void *context, Batch batch) {
             ? add_cut_cell(cut_cells, at)
             : 1;
     *cut_cells_entry(cut_cells, cut_cells->solid_fraction, at) = (float)(1 - fluid);
-    reduction_add(&volume, 0,
-                  cut_cells_fluid_fraction(cut_cells, at) *
-                      grid_control_volume(&cut_cells->config->grid, at, NO_AXIS));
+    terms[count++] = cut_cells_fluid_fraction(cut_cells, at) *
+                     grid_control_volume(&cut_cells->config->grid, at, NO_AXIS);
+    if (count < REDUCTION_BATCH) continue;
+    reduction_add_batch(&volume, 0, terms, count);
+    count = 0;
   }
+  reduction_add_batch(&volume, 0, terms, count);
 #pragma omp critical
   reduction_merge(&job->volume, &volume);
 }
@@ -252,6 +243,7 @@ static Status allocate(CutCells *cut_cells, const LevelShape *shape, World *worl
   TRY(solid_set_create(&cut_cells->solid_set, cut_cells->config, error));
   TRY(device_open(&cut_cells->host, DEVICE_CPU, 0, world->threads, error));
   TRY(level_create(&cut_cells->level, shape, world, &cut_cells->host, &cut_cells->arena, error));
+  TRY(solid_set_map_signs(&cut_cells->solid_set, cut_cells->level.owned, error));
   level_cleared_fields(&cut_cells->level, PRECISION_SINGLE, cut_cells->aperture, AXES);
   level_fields(&cut_cells->level, PRECISION_SINGLE, &cut_cells->solid_fraction, 1);
   level_fields(&cut_cells->level, PRECISION_SINGLE, &cut_cells->region, 1);
@@ -329,7 +321,6 @@ static Status build_from_flags(CutCells *cut_cells, const CellFlags *flags, Text
                  is_cut_form ? LEAST_SLIPPING_APERTURE : least_opening(flags, LEAST_APERTURE));
   if (is_cut_form) close_slivers(cut_cells, least_opening(flags, LEAST_OPENING_OF_A_CELL));
   TRY(regions_find(cut_cells, warnings, error));
-  close_dead_cells(cut_cells);
   TRY(world_agree(cut_cells->level.world, find_fractions_and_walls(cut_cells, flags, error),
                   error));
   TRY(divide_walls(cut_cells, error));
@@ -343,7 +334,6 @@ static Status build_from_voxels(CutCells *cut_cells, Text *warnings, Error *erro
   whole_cells_find_apertures(cut_cells);
   exchange_fields(cut_cells, cut_cells->aperture, AXES);
   TRY(regions_find(cut_cells, warnings, error));
-  close_dead_cells(cut_cells);
   TRY(world_agree(cut_cells->level.world, whole_cells_find_walls(cut_cells, error), error));
   int64_t none = 0;
   const CellFlags flags = {

@@ -300,7 +300,10 @@ static void count_cell(CutCells *cut_cells, const int64_t at[AXES], Tally *tally
     const Surface *surface = cut_cells_surface_of(cut_cells, at, NO_AXIS);
     count_surface(config, tally, (int)(surface - config->surfaces.items), 0);
   }
-  for (int face = 0; face < AXES * SIDES; face++) {
+  bool is_inner = true;
+  for (int axis = 0; axis < AXES; axis++)
+    is_inner &= at[axis] > 0 && at[axis] < config->grid.axis[axis].cells - 1;
+  for (int face = 0; face < AXES * SIDES && !is_inner; face++) {
     const int axis = face / SIDES, side = face % SIDES;
     const GridAxis *along = &config->grid.axis[axis];
     if (at[axis] != (side == SIDE_LOW ? 0 : along->cells - 1) ||
@@ -453,6 +456,44 @@ static Status choose_regions(Labelling *labelling, Error *error) {
   return LIST_CHECK(&cut_cells->regions, error);
 }
 
+static void number_cells(void *worker, void *context, Batch batch) {
+  (void)worker;
+  const Labelling *labelling = context;
+  const CutCells *cut_cells = labelling->cut_cells;
+  const Box owned = labelling->owned;
+  double last_label = -1;
+  float region = NO_REGION;
+  FOR_EACH_CELL_OF_BATCH(at, owned, batch) {
+    if (*label_at(labelling, at) != last_label) {
+      const int64_t index = index_of(labelling, at);
+      region = index == NO_REGION ? NO_REGION : (float)labelling->numbers[index];
+      last_label = *label_at(labelling, at);
+    }
+    *cut_cells_entry(cut_cells, cut_cells->region, at) = region;
+  }
+}
+
+// A cell without a label is closed already, except along a flat axis.
+static bool may_have_open_dead_cells(const Labelling *labelling) {
+  for (int axis = 0; axis < AXES; axis++)
+    if (axis_is_flat(&labelling->cut_cells->config->grid.axis[axis])) return true;
+  return labelling->cut_cells->regions.count < labelling->count;
+}
+
+// Closes all faces of the cells that belong to no region.
+static void close_dead_cells(CutCells *cut_cells) {
+  for (int axis = 0; axis < AXES; axis++) {
+    const Box faces = level_points(&cut_cells->level, axis);
+    const GridAxis *along = &cut_cells->config->grid.axis[axis];
+    FOR_EACH_CELL_IN_THREADS(at, faces) {
+      const bool is_last = !along->periodic && at[axis] == along->cells;
+      if (cut_cells_region(cut_cells, index_beside(at, axis, -is_last).at) == NO_REGION)
+        *cut_cells_entry(cut_cells, cut_cells->aperture[axis], at) = 0;
+    }
+  }
+  level_exchange(&cut_cells->level, cut_cells->aperture, AXES, cut_cells->level.shape.halo_depth);
+}
+
 static Status label_regions(Labelling *labelling, Text *warnings, Error *error) {
   CutCells *cut_cells = labelling->cut_cells;
   const Level *level = &cut_cells->level;
@@ -465,12 +506,9 @@ static Status label_regions(Labelling *labelling, Text *warnings, Error *error) 
   TRY(world_agree(level->world, choose_regions(labelling, error), error));
   if (!case_image(cut_cells->config)) report_pockets(labelling, warnings);
   level_fill(level, &cut_cells->region, 1, NO_REGION);
-  FOR_EACH_CELL_IN_THREADS(at, labelling->owned) {
-    const int64_t index = index_of(labelling, at);
-    if (index != NO_REGION)
-      *cut_cells_entry(cut_cells, cut_cells->region, at) = (float)labelling->numbers[index];
-  }
+  tasks_run(tasks_over_rows(labelling->owned, (Tasks){number_cells, labelling}));
   level_exchange(level, &cut_cells->region, 1, level->shape.halo_depth);
+  if (may_have_open_dead_cells(labelling)) close_dead_cells(cut_cells);
   return STATUS_OK;
 }
 

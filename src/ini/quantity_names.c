@@ -171,9 +171,59 @@ typedef struct {
   size_t owner_length;
 } Match;
 
-static Match find_longest(const Case *config, Span text, bool is_short) {
+// A part is also filed under its normalised name.
+static Status add_owner(QuantityNames *names, ResultQuantity of, Error *error) {
+  const char *name = quantity_owner_name(names->config, of);
+  const NamedItem item = {.kind = (int)of.kind, .number = of.owner};
+  TRY(name_index_add(&names->owners, span_of(name), item, error));
+  const Input *input = NULL;
+  Error ignored;
+  if (of.kind != OF_PART || input_add(&input, name, &names->owners.arena, &ignored) != STATUS_OK)
+    return STATUS_OK;
+  return name_index_add(&names->owners, span_of(input->plain.start), item, error);
+}
+
+static Status update_index(QuantityNames *names, Error *error) {
+  if (!names->has_owners) FOR_EACH_OWNER(of, names->config) TRY(add_owner(names, of, error));
+  names->has_owners = true;
+  while (names->result_count + 1 < names->config->results.count)
+    TRY(add_owner(names, (ResultQuantity){OF_RESULT, names->result_count++}, error));
+  return STATUS_OK;
+}
+
+static int compare_owners(const void *one, const void *other) {
+  const ResultQuantity *a = one, *b = other;
+  return a->kind != b->kind ? ORDER_OF(a->kind, b->kind) : ORDER_OF(a->owner, b->owner);
+}
+
+static void add_candidates(QuantityNames *names, Span text) {
+  for (const NamedItem *item = name_index_find(&names->owners, text); item; item = item->next)
+    if (item->kind != OF_RESULT)
+      LIST_ADD(&names->candidates, (ResultQuantity){(OwnerKind)item->kind, item->number});
+}
+
+// Lists in their order the owners whose names the text may begin with. A part's may follow its
+// solid's.
+static Status find_candidates(QuantityNames *names, Span text, Error *error) {
+  TRY(update_index(names, error));
+  names->candidates.count = 0;
+  add_candidates(names, text);
+  for (int64_t n = 0, count = names->candidates.count; n < count; n++) {
+    const ResultQuantity of = names->candidates.items[n];
+    const size_t length = of.kind == OF_SURFACE ? owner_length(names->config, of, text, false) : 0;
+    if (length > 0) add_candidates(names, span_between(text.start + length, span_end(text)));
+  }
+  LIST_SORT(&names->candidates, compare_owners);
+  return LIST_CHECK(&names->candidates, error);
+}
+
+static Match find_longest(const QuantityNames *names, Span text, bool is_short) {
+  const Case *config = names->config;
+  const ResultQuantity *candidates = names->candidates.items;
   Match match = {.length = 0};
-  FOR_EACH_OWNER(of, config) {
+  for (int64_t n = 0; n < names->candidates.count; n++) {
+    ResultQuantity of = candidates[n];
+    if (n > 0 && compare_owners(&of, &candidates[n - 1]) == 0) continue;
     const size_t before = owner_length(config, of, text, is_short);
     if (before == 0) continue;
     if (before > match.owner_length) match.owner = of, match.owner_length = before;
@@ -188,10 +238,10 @@ static Match find_longest(const Case *config, Span text, bool is_short) {
   return match;
 }
 
-static Match find_match(const Case *config, Span text) {
-  const Match full = find_longest(config, text, false);
+static Match find_match(const QuantityNames *names, Span text) {
+  const Match full = find_longest(names, text, false);
   if (full.length > 0) return full;
-  const Match brief = find_longest(config, text, true);
+  const Match brief = find_longest(names, text, true);
   return brief.length > 0 || full.owner_length == 0 ? brief : full;
 }
 
@@ -273,12 +323,6 @@ static Status refuse_owner(const Case *config, Span typed, Error *error) {
   return STATUS_BAD_INPUT;
 }
 
-static bool is_constant(Span name, const Constant *constants) {
-  for (; constants; constants = constants->earlier)
-    if (span_equals(name, constants->name)) return true;
-  return formula_is_built_in(name);
-}
-
 // Returns the last patch that picks a part of the solid's file, or NULL. Unless `counts_where` is
 // set, patches with a `where` are passed over.
 static const Boundary *last_patch_on(const Case *config, const Solid *solid, int part,
@@ -327,10 +371,11 @@ static Status add_quantity(Case *config, ResultQuantity quantity, Span name, siz
 }
 
 // A name that is near neither an owner's nor a result's is left to the formula's own message.
-static Status read_plain_name(Case *config, Span name, size_t *length, Error *error) {
-  for (int n = config->results.count - 2; n >= 0; n--)
-    if (span_equals(name, config->results.items[n].name))
-      return add_quantity(config, (ResultQuantity){OF_RESULT, n}, name, length, error);
+static Status read_plain_name(const QuantityNames *names, Span name, size_t *length, Error *error) {
+  Case *config = names->config;
+  for (const NamedItem *item = name_index_find(&names->owners, name); item; item = item->next)
+    if (item->kind == OF_RESULT && span_equals(name, config->results.items[item->number].name))
+      return add_quantity(config, (ResultQuantity){OF_RESULT, item->number}, name, length, error);
   Suggestion suggestion = {.typed = name};
   for (int n = 0; n + 1 < config->results.count; n++)
     suggestion_offer(&suggestion, config->results.items[n].name);
@@ -347,10 +392,12 @@ static Status read_plain_name(Case *config, Span name, size_t *length, Error *er
               QUOTED(name), suggestion.best);
 }
 
-Status quantity_read(void *config, Span text, const Constant *constants, size_t *length,
+Status quantity_read(void *names, Span text, const Constant *constants, size_t *length,
                      Error *error) {
   *length = 0;
-  const Match match = find_match(config, text);
+  Case *config = ((QuantityNames *)names)->config;
+  TRY(find_candidates(names, text, error));
+  const Match match = find_match(names, text);
   const Span found = {text.start, match.length};
   const bool has_rival = match.length > 0 && match.rival_length == match.length;
   if (has_rival && match.rival.kind == OF_PART && match.quantity.kind == OF_PART)
@@ -370,10 +417,15 @@ Status quantity_read(void *config, Span text, const Constant *constants, size_t 
     return refuse_owner(config, span_take_until(&rest, "\"'"), error);
   }
   if (name.length == 0) return STATUS_OK;
-  const bool is_known = is_constant(name, constants);
+  const bool is_known = constant_named(constants, name) || formula_is_built_in(name);
   if (name.length < text.length && *span_end(name) == '.') return refuse_owner(config, name, error);
-  if (!is_known) TRY(read_plain_name(config, name, length, error));
+  if (!is_known) TRY(read_plain_name(names, name, length, error));
   if (is_known || *length > 0 || hyphenated.length == text.length || *span_end(hyphenated) != '.')
     return STATUS_OK;
   return refuse_owner(config, hyphenated, error);
+}
+
+void quantity_names_release(QuantityNames *names) {
+  name_index_release(&names->owners);
+  free(names->candidates.items);
 }

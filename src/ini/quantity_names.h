@@ -7,11 +7,23 @@
 #pragma once
 
 #include "case/case.h"
+#include "ini/name_index.h"
 
-// An OperandReader, which adds each quantity to those of `config`, a Case. The case must have its
-// surfaces, and its last result must be the one that is being read.
-Status quantity_read(void *config, Span text, const Constant *constants, size_t *length,
+// Set `config`, and zero the rest.
+typedef struct {
+  Case *config;
+  NameIndex owners; // with the results that have been read
+  bool has_owners;
+  int result_count;
+  LIST_OF(ResultQuantity) candidates; // scratch
+} QuantityNames;
+
+// An OperandReader, which adds each quantity to those of the case of `names`, a QuantityNames. The
+// case must have its surfaces, and its last result must be the one that is being read.
+Status quantity_read(void *names, Span text, const Constant *constants, size_t *length,
                      Error *error);
+
+void quantity_names_release(QuantityNames *names);
 
 // The name of the surface, part, slice, probe or result that has the quantity, or "fluid".
 const char *quantity_owner_name(const Case *config, ResultQuantity quantity);

@@ -91,9 +91,7 @@ static Span take_token(Span *rest) {
 }
 
 static bool is_known_name(Span word, const Constant *constants) {
-  for (; constants; constants = constants->earlier)
-    if (span_equals(word, constants->name)) return true;
-  return formula_is_built_in(word);
+  return constant_named(constants, word) || formula_is_built_in(word);
 }
 
 // `rest` follows a number. A unit may stand in brackets, as in 2 [m], or be an inverse, as 1/K is.

@@ -7,10 +7,13 @@
 #include "parallel/communicators.h"
 
 // A run without mpirun needs neither a daemon nor a session folder, which concurrent runs would
-// share and delete under each other. The user's own settings take precedence.
+// share and delete under each other. Nor does it need hwloc's search for OpenCL devices and
+// displays, which takes 0.15 s beside a GPU. The user's own settings take precedence.
 static Status configure_open_mpi(Error *error) {
   if (setenv("OMPI_MCA_ess_singleton_isolated", "1", 0) != 0 ||
-      (!launcher_is_present() && setenv("OMPI_MCA_orte_create_session_dirs", "0", 0) != 0))
+      (!launcher_is_present() &&
+       (setenv("OMPI_MCA_orte_create_session_dirs", "0", 0) != 0 ||
+        setenv("HWLOC_PLUGINS_BLACKLIST", "hwloc_opencl,hwloc_gl", 0) != 0)))
     return FAIL(error, STATUS_SYSTEM, "out of memory for the environment");
   return STATUS_OK;
 }

@@ -1,16 +1,25 @@
 #include "measure/surface_elements.h"
 
 #include "geometry/whole_cells.h"
+#include "grid/row_list.h"
 #include "kernels/measure/surface_loads.h"
 
-enum { NO_ROW = -1, ELEMENT_BATCH = 4096 };
+enum { ELEMENT_BATCH = 4096 };
+
+// What the elements are made from.
+typedef struct {
+  const Domain *domain;
+  Box sides[AXES * SIDES];          // the rank's faces on each side of the box
+  int64_t firsts[AXES * SIDES + 1]; // Those faces are numbered in turn.
+  bool has_outlet;
+} Source;
 
 // Elements of one type. Each candidate belongs to the row of one surface or part, or to none.
 typedef struct {
-  int64_t (*count)(const Domain *domain); // of candidates
-  int (*row_of)(const Domain *domain, int64_t candidate);
+  int64_t (*count)(const Source *source); // of candidates
+  RowFinder *row_of;                      // Its context is the Source.
   // It also adds to the row's sums that do not depend on the flow.
-  void (*fill)(const Domain *domain, int64_t candidate, void *element, SurfaceElements *sums);
+  void (*fill)(const Source *source, int64_t candidate, void *element, SurfaceElements *sums);
   int64_t bytes;
   size_t member; // the offset of their list in SurfaceElements
 } ElementKind;
@@ -36,11 +45,12 @@ typedef struct {
 } WallPiece;
 
 // Adds the loads that a uniform pressure exerts on the piece, if its fluid reaches an outlet.
-static void add_uniform_pressure(SurfaceElements *elements, const CutCells *cut_cells,
+static void add_uniform_pressure(SurfaceElements *elements, const Source *source,
                                  const int64_t cell[AXES], WallPiece piece) {
+  const CutCells *cut_cells = &source->domain->cut_cells;
   const double offset = cut_cells->config->pressure_offset;
   const int region = cut_cells_region(cut_cells, cell);
-  if (!case_has_boundary(cut_cells->config, boundary_is_outlet) || region == NO_REGION ||
+  if (!source->has_outlet || region == NO_REGION ||
       (cut_cells_has_solids(cut_cells) && !cut_cells->regions.items[region].has_outlet))
     return;
   Terms terms;
@@ -51,40 +61,43 @@ static void add_uniform_pressure(SurfaceElements *elements, const CutCells *cut_
     reduction_add(&elements->offset_load, n, offset * terms.sums[n]);
 }
 
-// The rank's faces on the six sides of the box are numbered in turn.
-static int64_t count_box_faces(const Domain *domain) {
-  int64_t count = 0;
-  for (int face = 0; face < AXES * SIDES; face++)
-    count += box_cells(level_boundary_faces(&domain->level, face / SIDES, face % SIDES));
-  return count;
+static Source source_of(const Domain *domain) {
+  Source source = {domain, .has_outlet = case_has_boundary(domain->config, boundary_is_outlet)};
+  for (int face = 0; face < AXES * SIDES; face++) {
+    source.sides[face] = level_boundary_faces(&domain->level, face / SIDES, face % SIDES);
+    source.firsts[face + 1] = source.firsts[face] + box_cells(source.sides[face]);
+  }
+  return source;
+}
+
+static int64_t count_box_faces(const Source *source) {
+  return source->firsts[COUNT_OF(source->sides)];
 }
 
 // Returns the side of the box.
-static int find_box_face(const Domain *domain, int64_t number, int64_t at[AXES]) {
-  for (int face = 0;; face++) {
-    const Box layer = level_boundary_faces(&domain->level, face / SIDES, face % SIDES);
-    if (number < box_cells(layer)) {
-      box_cell(layer, number, at);
-      return face;
-    }
-    number -= box_cells(layer);
-  }
+static int find_box_face(const Source *source, int64_t number, int64_t at[AXES]) {
+  int face = 0;
+  while (number >= source->firsts[face + 1]) face++;
+  box_cell(source->sides[face], number - source->firsts[face], at);
+  return face;
 }
 
-static int row_of_box_face(const Domain *domain, int64_t number) {
+static int row_of_box_face(const void *source, int64_t number) {
+  const Domain *domain = ((const Source *)source)->domain;
   int64_t at[AXES];
-  const int face = find_box_face(domain, number, at), axis = face / SIDES;
+  const int face = find_box_face(source, number, at), axis = face / SIDES;
   const Boundary *boundary = cut_cells_boundary_of(&domain->cut_cells, at, axis);
   const Index3 cell = index_beside(at, axis, -(face % SIDES));
   return boundary && cut_cells_region(&domain->cut_cells, cell.at) != NO_REGION ? boundary->surface
                                                                                 : NO_ROW;
 }
 
-static void fill_box_face(const Domain *domain, int64_t number, void *element,
+static void fill_box_face(const Source *source, int64_t number, void *element,
                           SurfaceElements *sums) {
+  const Domain *domain = source->domain;
   const CutCells *cut_cells = &domain->cut_cells;
   int64_t at[AXES];
-  const int face = find_box_face(domain, number, at), axis = face / SIDES, side = face % SIDES;
+  const int face = find_box_face(source, number, at), axis = face / SIDES, side = face % SIDES;
   *(BoundaryElement *)element =
       box_contact(cut_cells, cut_cells_boundary_of(cut_cells, at, axis), at, axis, side);
   WallPiece piece = {.area = cut_cells_aperture(cut_cells, at, axis) *
@@ -92,7 +105,7 @@ static void fill_box_face(const Domain *domain, int64_t number, void *element,
   piece.normal[axis] = outward(side) * piece.area;
   grid_position(&domain->config->grid, at, axis, piece.position);
   reduction_add(&sums->area, 0, piece.area);
-  add_uniform_pressure(sums, cut_cells, index_beside(at, axis, -side).at, piece);
+  add_uniform_pressure(sums, source, index_beside(at, axis, -side).at, piece);
 }
 
 static ImmersedFace immersed_face(const Grid *grid, const WallFace *face) {
@@ -104,7 +117,8 @@ static ImmersedFace immersed_face(const Grid *grid, const WallFace *face) {
 }
 
 // A wall face is a candidate for its surface and, if there are parts, then for its part.
-static int64_t count_wall_faces(const Domain *domain) {
+static int64_t count_wall_faces(const Source *source) {
+  const Domain *domain = source->domain;
   return (1 + (case_part_count(domain->config) > 0)) * domain->cut_cells.wall_faces.count;
 }
 
@@ -113,7 +127,8 @@ static const WallFace *wall_face_of(const Domain *domain, int64_t number) {
   return &domain->cut_cells.wall_faces.items[number < count ? number : number - count];
 }
 
-static int row_of_wall_face(const Domain *domain, int64_t number) {
+static int row_of_wall_face(const void *source, int64_t number) {
+  const Domain *domain = ((const Source *)source)->domain;
   const WallFace *face = wall_face_of(domain, number);
   if (number >= domain->cut_cells.wall_faces.count)
     return face->part != NO_PART && !solid_is_one_part(face->surface->solid)
@@ -124,8 +139,9 @@ static int row_of_wall_face(const Domain *domain, int64_t number) {
              : NO_ROW;
 }
 
-static void fill_wall_face(const Domain *domain, int64_t number, void *element,
+static void fill_wall_face(const Source *source, int64_t number, void *element,
                            SurfaceElements *sums) {
+  const Domain *domain = source->domain;
   (void)sums;
   *(ImmersedFace *)element = immersed_face(&domain->config->grid, wall_face_of(domain, number));
 }
@@ -177,7 +193,8 @@ static WallElement wall_element(const CutCells *cut_cells, const CutCell *cell) 
 }
 
 // The cut cells are candidates for their surfaces, and then their pieces for the parts.
-static int64_t count_walls(const Domain *domain) {
+static int64_t count_walls(const Source *source) {
+  const Domain *domain = source->domain;
   return domain->cut_cells.cells.count + domain->cut_cells.pieces.count;
 }
 
@@ -187,7 +204,8 @@ static const PartPiece *piece_of(const CutCells *cut_cells, int64_t number) {
              : &cut_cells->pieces.items[number - cut_cells->cells.count];
 }
 
-static int row_of_wall(const Domain *domain, int64_t number) {
+static int row_of_wall(const void *source, int64_t number) {
+  const Domain *domain = ((const Source *)source)->domain;
   const PartPiece *piece = piece_of(&domain->cut_cells, number);
   const int surface = domain->cut_cells.cells.items[piece ? piece->cell : number].surface;
   if (!piece) return surface;
@@ -196,7 +214,8 @@ static int row_of_wall(const Domain *domain, int64_t number) {
              : part_row(domain->config, piece->part);
 }
 
-static void fill_wall(const Domain *domain, int64_t number, void *element, SurfaceElements *sums) {
+static void fill_wall(const Source *source, int64_t number, void *element, SurfaceElements *sums) {
+  const Domain *domain = source->domain;
   const CutCells *cut_cells = &domain->cut_cells;
   const PartPiece *part = piece_of(cut_cells, number);
   const CutCell *cell = &cut_cells->cells.items[part ? part->cell : number];
@@ -210,7 +229,7 @@ static void fill_wall(const Domain *domain, int64_t number, void *element, Surfa
   reduction_add(&sums->area, 0, wall.area);
   WallPiece piece = {.normal = {wall.normal[0], wall.normal[1], wall.normal[2]}, .area = wall.area};
   grid_position(&cut_cells->config->grid, cell->at, NO_AXIS, piece.position);
-  add_uniform_pressure(sums, cut_cells, cell->at, piece);
+  add_uniform_pressure(sums, source, cell->at, piece);
 }
 
 static const ElementKind KINDS[] = {
@@ -226,24 +245,23 @@ static void clear(SurfaceElements *elements) {
 }
 
 typedef struct {
-  const Domain *domain;
+  const Source *source;
   const ElementKind *kind;
   SurfaceElements *elements;
-  int *rows;           // of the candidates
-  int64_t *firsts;     // of each row's elements, and then their count
-  int64_t *candidates; // of the elements
+  RowIndex candidates;
   char *items;
 } Listing;
 
 static void fill_elements(void *worker, void *context, Batch batch) {
   (void)worker;
   const Listing *listing = context;
+  const RowIndex candidates = listing->candidates;
   for (int64_t n = batch.first; n < batch.end;) {
-    const int row = listing->rows[listing->candidates[n]];
+    const int row = listing->kind->row_of(listing->source, candidates.numbers[n]);
     SurfaceElements sums, *total = &listing->elements[row];
     clear(&sums);
-    for (; n < min_int(batch.end, listing->firsts[row + 1]); n++)
-      listing->kind->fill(listing->domain, listing->candidates[n],
+    for (; n < min_int(batch.end, candidates.firsts[row + 1]); n++)
+      listing->kind->fill(listing->source, candidates.numbers[n],
                           listing->items + n * listing->kind->bytes, &sums);
 #pragma omp critical
     {
@@ -254,30 +272,16 @@ static void fill_elements(void *worker, void *context, Batch batch) {
   }
 }
 
-// A counting sort.
-static Status sort_by_rows(Listing *listing, int rows, Arena *scratch, Error *error) {
-  const int64_t count = listing->kind->count(listing->domain);
-  TRY_ALLOC(scratch, listing->rows, count, error);
-  TRY_ALLOC(scratch, listing->firsts, rows + 1, error);
-#pragma omp parallel for if (count > ELEMENT_BATCH)
-  for (int64_t n = 0; n < count; n++) listing->rows[n] = listing->kind->row_of(listing->domain, n);
-  for (int64_t n = 0; n < count; n++)
-    if (listing->rows[n] != NO_ROW) listing->firsts[listing->rows[n]]++;
-  for (int row = 0; row < rows; row++) listing->firsts[row + 1] += listing->firsts[row];
-  TRY_ALLOC(scratch, listing->candidates, listing->firsts[rows], error);
-  for (int64_t n = count - 1; n >= 0; n--)
-    if (listing->rows[n] != NO_ROW) listing->candidates[--listing->firsts[listing->rows[n]]] = n;
-  return STATUS_OK;
-}
-
 static Status list_elements(Listing listing, Arena *scratch, Error *error) {
-  const int rows = case_surfaces_and_parts(listing.domain->config);
-  TRY(sort_by_rows(&listing, rows, scratch, error));
-  const int64_t *firsts = listing.firsts, bytes = listing.kind->bytes;
+  const Domain *domain = listing.source->domain;
+  const int rows = case_surfaces_and_parts(domain->config);
+  const RowItems items = {listing.kind->row_of, listing.source,
+                          listing.kind->count(listing.source)};
+  TRY(row_index_create(&listing.candidates, items, rows, scratch, error));
+  const int64_t *firsts = listing.candidates.firsts, bytes = listing.kind->bytes;
   TRY_ALLOC(scratch, listing.items, firsts[rows] * bytes, error);
   tasks_run((Tasks){fill_elements, &listing, firsts[rows], ELEMENT_BATCH});
-  const char *uploaded =
-      device_clone(listing.domain->level.device, listing.items, firsts[rows] * bytes);
+  const char *uploaded = device_clone(domain->level.device, listing.items, firsts[rows] * bytes);
   for (int row = 0; row < rows; row++)
     *(ElementList *)((char *)&listing.elements[row] + listing.kind->member) = (ElementList){
         uploaded ? uploaded + firsts[row] * bytes : NULL, firsts[row + 1] - firsts[row]};
@@ -287,9 +291,10 @@ static Status list_elements(Listing listing, Arena *scratch, Error *error) {
 Status surface_elements_create(SurfaceElements *elements, const Domain *domain, Error *error) {
   const Case *config = domain->config;
   for (int n = 0; n < case_surfaces_and_parts(config); n++) clear(&elements[n]);
+  const Source source = source_of(domain);
   for (int n = 0; n < COUNT_OF(KINDS); n++) {
     Arena scratch = {0};
-    const Status status = list_elements((Listing){domain, &KINDS[n], elements}, &scratch, error);
+    const Status status = list_elements((Listing){&source, &KINDS[n], elements}, &scratch, error);
     arena_release(&scratch);
     TRY(status);
   }

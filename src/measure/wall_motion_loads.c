@@ -90,18 +90,6 @@ static void add_gap(ForceSink *add, void *sink, const Flow *flow, BCEvaluator *e
   add(sink, position, force);
 }
 
-static void add_gaps(ForceSink *add, void *sink, const Flow *flow, BCEvaluator *evaluator,
-                     const Surface *surface) {
-  for (int axis = 0; axis < AXES; axis++) {
-    const WallFriction *friction = &flow->bc.friction[axis];
-    for (int64_t n = 0; n < friction->gap_terms.count; n++) {
-      const FrictionTerm *term = &friction->terms.items[friction->gap_terms.items[n]];
-      if (term->surface == surface) add_gap(add, sink, flow, evaluator, term, true);
-      if (term->gap.facing == surface) add_gap(add, sink, flow, evaluator, term, false);
-    }
-  }
-}
-
 static void add_gaps_to_parts(Reduction *sums, const Flow *flow, BCEvaluator *evaluator) {
   for (int axis = 0; axis < AXES; axis++) {
     const WallFriction *friction = &flow->bc.friction[axis];
@@ -114,19 +102,82 @@ static void add_gaps_to_parts(Reduction *sums, const Flow *flow, BCEvaluator *ev
   }
 }
 
-void wall_motion_forces(const Flow *flow, const Surface *surface, ForceSink *add, void *sink) {
+static int row_if_moving(const Case *config, const Surface *surface) {
+  return surface && surface->moves ? (int)(surface - config->surfaces.items) : NO_ROW;
+}
+
+static int row_of_face(const void *context, int64_t number) {
+  const CutCells *cut_cells = context;
+  return row_if_moving(cut_cells->config, cut_cells->wall_faces.items[number].surface);
+}
+
+static int row_of_cell(const void *context, int64_t number) {
+  const CutCells *cut_cells = context;
+  return row_if_moving(cut_cells->config,
+                       cut_cell_surface(cut_cells->config, &cut_cells->cells.items[number]));
+}
+
+// A gap's term has an even number for its own wall, and the next for the one that faces it.
+typedef struct {
+  const Case *config;
+  const WallFriction *friction;
+} Gaps;
+
+static const FrictionTerm *gap_term(const WallFriction *friction, int64_t number) {
+  return &friction->terms.items[friction->gap_terms.items[number / 2]];
+}
+
+static int row_of_gap(const void *context, int64_t number) {
+  const Gaps *gaps = context;
+  const FrictionTerm *term = gap_term(gaps->friction, number);
+  return (int)((number % 2 ? term->gap.facing : term->surface) - gaps->config->surfaces.items);
+}
+
+Status wall_motion_index_create(MotionIndex *index, const Flow *flow, Arena *arena, Error *error) {
+  const CutCells *cut_cells = &flow->domain.cut_cells;
+  const int rows = flow->config->surfaces.count;
+  *index = (MotionIndex){0};
+  for (int axis = 0; axis < AXES; axis++) {
+    const Gaps gaps = {flow->config, &flow->bc.friction[axis]};
+    const RowItems items = {row_of_gap, &gaps, 2 * gaps.friction->gap_terms.count};
+    TRY(row_index_create(&index->gaps[axis], items, rows, arena, error));
+  }
+  if (!flow->config->solids_move || flow->models.viscosity.variable) return STATUS_OK;
+  TRY(row_index_create(&index->faces,
+                       (RowItems){row_of_face, cut_cells, cut_cells->wall_faces.count}, rows, arena,
+                       error));
+  return row_index_create(&index->cells, (RowItems){row_of_cell, cut_cells, cut_cells->cells.count},
+                          rows, arena, error);
+}
+
+void wall_motion_forces(const Flow *flow, const MotionIndex *index, int surface, ForceSink *add,
+                        void *sink) {
   const CutCells *cut_cells = &flow->domain.cut_cells;
   Error ignored;
   BCEvaluator evaluator = {
       .config = flow->config, .time = flow->forcing.formula_time, .error = &ignored};
-  add_gaps(add, sink, flow, &evaluator, surface);
-  if (!surface->moves || flow->models.viscosity.variable) return;
-  for (int64_t n = 0; n < cut_cells->wall_faces.count; n++)
-    if (cut_cells->wall_faces.items[n].surface == surface)
-      add_face(add, sink, flow, &evaluator, &cut_cells->wall_faces.items[n]);
-  for (int64_t n = 0; n < cut_cells->cells.count; n++)
-    if (cut_cell_surface(flow->config, &cut_cells->cells.items[n]) == surface)
-      add_strain(add, sink, flow, &evaluator, &cut_cells->cells.items[n]);
+  for (int axis = 0; axis < AXES; axis++)
+    for (int64_t n = 0; n < row_index_count(index->gaps[axis], surface); n++) {
+      const int64_t number = row_index_at(index->gaps[axis], surface, n);
+      add_gap(add, sink, flow, &evaluator, gap_term(&flow->bc.friction[axis], number),
+              number % 2 == 0);
+    }
+  for (int64_t n = 0; n < row_index_count(index->faces, surface); n++)
+    add_face(add, sink, flow, &evaluator,
+             &cut_cells->wall_faces.items[row_index_at(index->faces, surface, n)]);
+  for (int64_t n = 0; n < row_index_count(index->cells, surface); n++)
+    add_strain(add, sink, flow, &evaluator,
+               &cut_cells->cells.items[row_index_at(index->cells, surface, n)]);
+}
+
+// Gives each surface that has some of a cell's flow, and then NULL. `cursor` starts at -1.
+static const Surface *next_surface(const MovingCell *cell, int *cursor) {
+  if (*cursor < 0) {
+    *cursor = 0;
+    return cell->surface;
+  }
+  const Surface *surface = cell->junction ? junction_next_wall(cell->junction, cursor) : NULL;
+  return surface && surface == cell->surface ? junction_next_wall(cell->junction, cursor) : surface;
 }
 
 // A junction's flow is divided among the walls that move there.
@@ -182,12 +233,9 @@ static void add_flow(Reduction *sums, const Flow *flow, const Surface *surface, 
 
 static void add_cell_flows(Reduction *sums, const Flow *flow, BCEvaluator *evaluator,
                            const MovingCell *cell) {
-  const Case *config = flow->config;
-  if (!cell->junction) add_flow(sums, flow, cell->surface, cell->flow);
-  for (int n = 0; cell->junction && n < config->surfaces.count; n++) {
-    const Surface *surface = &config->surfaces.items[n];
-    if (surface->solid) add_flow(sums, flow, surface, flow_through(cell, surface, evaluator));
-  }
+  int cursor = -1;
+  for (const Surface *surface; (surface = next_surface(cell, &cursor));)
+    add_flow(sums, flow, surface, flow_through(cell, surface, evaluator));
 }
 
 // Where a moving solid covers part of an outlet's face, the flux through that part is the solid's
@@ -247,9 +295,9 @@ void wall_motion_loads_add_parts(Reduction *sums, const Flow *flow) {
   BCEvaluator evaluator = {.config = config, .time = flow->forcing.formula_time, .error = &ignored};
   for (int64_t n = 0; n < flow->bc.inlets.cells.count; n++) {
     const MovingCell *cell = &flow->bc.inlets.cells.items[n];
-    if (!cell->junction) add_flow_to_parts(sums, flow, &evaluator, cell, cell->surface);
-    for (int k = 0; cell->junction && k < config->surfaces.count; k++)
-      add_flow_to_parts(sums, flow, &evaluator, cell, &config->surfaces.items[k]);
+    int cursor = -1;
+    for (const Surface *surface; (surface = next_surface(cell, &cursor));)
+      add_flow_to_parts(sums, flow, &evaluator, cell, surface);
   }
   add_gaps_to_parts(sums, flow, &evaluator);
   if (!config->solids_move || flow->models.viscosity.variable) return;

@@ -106,6 +106,8 @@ static void work(const Team *team) {
   }
 }
 
+int tasks_thread_count(void) { return omp_get_max_threads(); }
+
 // The team has all threads or one, since OpenMP ends the threads that a smaller team leaves out.
 // Without memory for the stretches, one thread does the work.
 void tasks_run(Tasks tasks) {

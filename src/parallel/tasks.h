@@ -36,6 +36,9 @@ typedef struct {
   TaskList lists[MOST_TASK_LISTS];
 } Tasks;
 
+// How many threads share tasks.
+int tasks_thread_count(void);
+
 // A lack of memory is recorded in the lists.
 void tasks_run(Tasks tasks);
 

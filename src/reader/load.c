@@ -76,6 +76,7 @@ Status case_load(Case *config, const World *world, const CaseSource *source,
   const Status status =
       source->text ? load_text(&reader, source->text, source) : load_file(&reader, source);
   lookup_release(&reader.document.by_title);
+  lookup_release(&reader.constants_by_name);
   arena_release(&reader.arena);
   return status;
 }

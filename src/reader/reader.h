@@ -5,6 +5,7 @@
 #include "case/output_fields.h"
 #include "ini/document.h"
 #include "ini/input.h"
+#include "ini/quantity_names.h"
 
 // The relative rounding error that is allowed in a value that should be zero, or lie on a face.
 #define NEGLIGIBLE 1e-9
@@ -19,7 +20,8 @@ typedef struct {
   Document document;
   Diagnostics diagnostics;
   const Constant *constants;
-  OperandReader *read_operand;  // only while the results are read
+  Lookup constants_by_name;
+  QuantityNames *quantities;    // only while the results are read
   bool is_valid[SECTION_KINDS]; // no section of this kind has a diagnostic
   bool has_valid_choice;        // the deciding key of the present section is valid
   bool must_match_stored;       // the present key is in the problem of a continued run

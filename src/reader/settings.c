@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/files.h"
-#include "ini/quantity_names.h"
 #include "ini/values.h"
 #include "reader/check_scalars.h"
 #include "reader/grid_nodes.h"
@@ -23,8 +22,9 @@ static Status parse_at(Reader *reader, const char *title, const Key *key, const 
   const Path folder = line == COMMAND_LINE ? path_of(".") : path_folder(config->path);
   const ValueContext context = {
       {reader->constants, !key->no_space, !key->no_time, case_is_steady(config), &config->arena,
-       &config->formulas, .read_operand = reader->read_operand, .operand_context = config,
-       .tables = config->tables.items, .table_count = config->tables.count},
+       &config->formulas, .read_operand = reader->quantities ? quantity_read : NULL,
+       .operand_context = reader->quantities, .tables = config->tables.items,
+       .table_count = config->tables.count},
       arena_string(&config->arena, text_string(&origin), origin.length, reader->error),
       folder.text,
       reader->inputs,
@@ -63,7 +63,10 @@ static Status read_constant(Reader *reader, const Entry *entry) {
   if (status == STATUS_SYSTEM) return status;
   if (status != STATUS_OK) constant->value = NAN;
   constant->earlier = reader->constants;
+  constant->by_name = &reader->constants_by_name;
   reader->constants = constant;
+  lookup_add(&reader->constants_by_name, (LookupEntry){span_of(constant->name), .item = constant});
+  TRY(lookup_check(&reader->constants_by_name, reader->error));
   text_append(&reader->config->resolved, "%s = ", constant->name);
   text_append_number(&reader->config->resolved, constant->value);
   text_append(&reader->config->resolved, "\n");
@@ -388,9 +391,12 @@ Status reader_fill_settings(Reader *reader) {
 Status reader_fill_results(Reader *reader) {
   const Case *config = reader->config;
   reader->is_valid[SECTION_RESULT] = true;
-  reader->read_operand = quantity_read;
-  TRY(read_named_sections(reader, SECTION_RESULT));
-  reader->read_operand = NULL;
+  QuantityNames names = {reader->config};
+  reader->quantities = &names;
+  const Status status = read_named_sections(reader, SECTION_RESULT);
+  reader->quantities = NULL;
+  quantity_names_release(&names);
+  TRY(status);
   for (int n = 0; n < config->results.count; n++) {
     const char *name = config->results.items[n].name;
     if (strcmp(name, "step") == 0 || strcmp(name, "time") == 0)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "flow/setup.h"
 #include "formats/two_phase.h"
 #include "parallel/shared_limits.h"
 
@@ -27,13 +28,21 @@ double cells_per_rank(const Case *config, const World *world) {
   return (double)box_cells(grid_box(&config->grid)) / world->ranks;
 }
 
+double stored_cells_per_rank(const Case *config, const World *world) {
+  const int halos = SIDES * flow_halo_depth(config);
+  double cells = 1;
+  for (const GridAxis *axis = config->grid.axis; axis < config->grid.axis + AXES; axis++)
+    cells *= (double)(axis->cells + (axis_is_flat(axis) ? 0 : halos));
+  return cells / world->ranks;
+}
+
 MemoryNeed memory_bound(const Case *config, const World *world, bool is_upper) {
   const Precision precision = config->solver.precision;
   const int per_cell = (case_is_steady(config) ? MIN_BYTES_PER_CELL[precision].steady
                                                : MIN_BYTES_PER_CELL[precision].transient) +
                        MIN_BYTES_PER_CELL[precision].scalar * config->equations.count;
-  return (MemoryNeed){.device =
-                          cells_per_rank(config, world) * per_cell * (is_upper ? MAX_OVER_MIN : 1),
+  return (MemoryNeed){.device = stored_cells_per_rank(config, world) * per_cell *
+                                (is_upper ? MAX_OVER_MIN : 1),
                       .host = (double)process_used_bytes()};
 }
 

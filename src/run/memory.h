@@ -19,6 +19,9 @@ typedef struct {
 // Gives the mean over the ranks.
 double cells_per_rank(const Case *config, const World *world);
 
+// Likewise, with the halos of the whole box, which a slender one mostly consists of.
+double stored_cells_per_rank(const Case *config, const World *world);
+
 // Gives a rough upper or lower bound, from the cell count alone.
 MemoryNeed memory_bound(const Case *config, const World *world, bool is_upper);
 

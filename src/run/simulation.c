@@ -64,7 +64,7 @@ static Status allocate(Simulation *simulation, Device *device, Error *error) {
   TRY(flow_create(flow, simulation->world, device, storage, error));
   TRY(solver_create(&simulation->solver, flow, storage, error));
   TRY(loads_create(&simulation->loads, flow, storage, error));
-  simulation->wall_sampler = wall_sampler_create(&simulation->loads);
+  TRY(wall_sampler_create(&simulation->wall_sampler, &simulation->loads, &storage->arena, error));
   TRY(statistics_create(&simulation->statistics, flow, &simulation->loads, storage, error));
   TRY(samples_create(&simulation->samples, flow, storage, error));
   TRY(result_set_create(&simulation->results, flow, &simulation->loads, simulation->samples.probes,
@@ -98,7 +98,7 @@ static Status check_memory_of(Simulation *simulation, Partition partition, int e
   MemoryNeed need = memory_bound(config, world, true);
   need.device *= excess;
   if (memory_check(need, "", config, world, device, error) == STATUS_OK) return STATUS_OK;
-  if (cells_per_rank(config, world) > LARGE_RANK_CELLS)
+  if (stored_cells_per_rank(config, world) > LARGE_RANK_CELLS)
     TRY(memory_check(memory_bound(config, world, false), "at least", config, world, device, error));
   Simulation plan = {.world = simulation->world,
                      .config = *config,

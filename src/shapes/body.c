@@ -94,6 +94,10 @@ static Bounds formula_bounds(const Body *body) {
 }
 
 static Status formula_intersect(const Query *query) {
+  const Bounds segment = ray_bounds(&query->ray);
+  const int sign = sign_map_within(&query->body->signs, &segment);
+  if (sign < 0) LIST_ADD(query->hits, (RayHit){-INFINITY, .change = 1});
+  if (sign != 0) return STATUS_OK;
   return level_set_intersect(query->body->shape->level_set, query->grid, query->ray, query->shift,
                              query->hits, query->error);
 }

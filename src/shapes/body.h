@@ -1,6 +1,7 @@
 // A shape, prepared for ray casting. Its hits take no account of periodic images or of inversion.
 #pragma once
 
+#include "formula/sign_map.h"
 #include "shapes/placement.h"
 #include "shapes/trimesh_rays.h"
 
@@ -9,7 +10,8 @@ typedef struct {
   Bounds bounds; // infinite along an axis where the shape is, or may be, unbounded
   TriMesh mesh;  // only a mesh has this, its ray caster and the notes
   TriMeshRays caster;
-  Text notes; // a line for each choice that the user should know of, to follow the solid's name
+  Text notes;    // a line for each choice that the user should know of, to follow the solid's name
+  SignMap signs; // only a formula may have it
   bool is_borrowed; // from its shape's cache
 } Body;
 

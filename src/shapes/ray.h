@@ -20,6 +20,15 @@ INLINE Ray ray_through(const double point[AXES], int axis, double from, double t
   return (Ray){{point[0], point[1], point[2]}, axis, from, to};
 }
 
+INLINE Bounds ray_bounds(const Ray *ray) {
+  Bounds segment;
+  for (int n = 0; n < AXES; n++) {
+    segment.lo[n] = n == ray->axis ? ray->from : ray->through[n];
+    segment.hi[n] = n == ray->axis ? ray->to : ray->through[n];
+  }
+  return segment;
+}
+
 // A point is inside a shape if the `change` of the hits before it adds up to more than zero. A
 // sheet is a solid of no thickness, whether or not its shape is inverted.
 typedef struct {

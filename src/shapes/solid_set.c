@@ -89,6 +89,20 @@ Status solid_set_create(SolidSet *solid_set, const Case *config, Error *error) {
   return create_tree(solid_set, error);
 }
 
+Status solid_set_map_signs(SolidSet *solid_set, Box cells, Error *error) {
+  const Grid *grid = &solid_set->config->grid;
+  for (int axis = 0; axis < AXES; axis++)
+    cells =
+        box_with_range(cells, axis, max_int(cells.lo[axis] - 2 * (int64_t)SEARCH_CELLS, 0),
+                       min_int(cells.hi[axis] + 2 * (int64_t)SEARCH_CELLS, grid->axis[axis].cells));
+  for (Body *body = solid_set->bodies; body < solid_set->bodies + solid_set->config->solids.count;
+       body++)
+    if (body->shape->kind == SHAPE_FORMULA)
+      TRY(sign_map_create(&body->signs, body->shape->level_set, grid, cells, &solid_set->arena,
+                          error));
+  return STATUS_OK;
+}
+
 static void free_lists(const SolidSet *solid_set) {
   free(solid_set->holders.items);
   free(solid_set->hits.items);
@@ -165,11 +179,7 @@ static void add_hits(SolidSet *solid_set, Ray ray, int64_t number) {
 static void gather_hits(SolidSet *solid_set, Ray ray) {
   RayHits *hits = &solid_set->hits;
   hits->count = solid_set->holders.count = 0;
-  Bounds segment;
-  for (int n = 0; n < AXES; n++) {
-    segment.lo[n] = n == ray.axis ? ray.from : ray.through[n];
-    segment.hi[n] = n == ray.axis ? ray.to : ray.through[n];
-  }
+  const Bounds segment = ray_bounds(&ray);
   int64_t cursor = 0;
   for (const BoundsNode *leaf; solid_set->status == STATUS_OK &&
                                (leaf = bounds_tree_next(&solid_set->tree, &segment, &cursor));)

@@ -62,6 +62,9 @@ typedef struct {
 Status solid_set_create(SolidSet *solid_set, const Case *config, Error *error);
 void solid_set_release(SolidSet *solid_set);
 
+// Speeds up the rays against formulas in and around some cells. It changes no result.
+Status solid_set_map_signs(SolidSet *solid_set, Box cells, Error *error);
+
 Status solid_set_status(const SolidSet *solid_set, Error *error);
 
 // The size of a batch of items that each cast some rays.

@@ -1,5 +1,7 @@
 #include "shapes/trimesh_rays.h"
 
+#include "parallel/tasks.h"
+
 // Long, thin facets overlap many bins. The bins are coarsened until the mean is below this limit.
 enum { MAX_ENTRIES_PER_FACET = 24 };
 
@@ -8,9 +10,28 @@ enum { FACETS_WORTH_THREADS = 10000 };
 // Two hits coincide within this fraction of the mesh's size.
 static const double FOLD = 1e-6;
 
-enum { BATCH = 64 };     // entries that are sifted together
-enum { LAYERS = 60000 }; // along the rays, within the mesh's bounds
-enum { SUB_BINS = 256 }; // along each side of a bin
+enum { LAYERS = 60000 };                // along the rays, within the mesh's bounds
+enum { SUB_BINS = 256 };                // along each side of a bin
+enum { MOST_SLOPE = 63 };               // so that two slopes times sub-bins have 16 bits
+enum { BLOCK = 16, BATCH = 4 * BLOCK }; // entries that are sifted together
+
+// An entry is a facet whose projection may overlap a bin. It lies within a rectangle of sub-bins
+// (i, j), and within a strip along its longest edge, where slopes . (i, j) is in a range. The
+// entries are stored in blocks, so that vector instructions can test them.
+typedef struct EntryBlock {
+  uint8_t first[2][BLOCK], last[2][BLOCK];
+  int8_t slopes[2][BLOCK];
+  int16_t strip[SIDES][BLOCK];
+  uint16_t layers[SIDES][BLOCK]; // the first and the last that it reaches, along the rays
+  uint32_t facet[BLOCK];
+} EntryBlock;
+
+// The same for a whole facet, with the sub-bins of all bins.
+typedef struct {
+  int32_t first[2], last[2], strip[SIDES];
+  uint16_t layers[SIDES];
+  int8_t slopes[2];
+} Footprint;
 
 static int across(int axis, int which) { return (axis + 1 + which) % AXES; }
 
@@ -27,49 +48,68 @@ static int layer_at(const TriMeshRays *caster, int axis, double coordinate) {
   return (int)clamp_coordinate(layer + 1, 0, LAYERS + 1);
 }
 
-// The bounding rectangle of a facet's projection, in sub-bins.
-static Box projection_of(const TriMeshRays *caster, int axis, const Facet *facet) {
-  Box box = {{INT64_MAX, INT64_MAX, 0}, {0, 0, 1}};
-  for (int n = 0; n < 6; n++) {
-    const int which = n % 2;
-    const double coordinate = trimesh_corner(caster->mesh, facet, n / 2)[across(axis, which)];
-    const int64_t sub_bin = sub_bin_along(caster, axis, which, coordinate);
-    box.lo[which] = min_int(box.lo[which], sub_bin);
-    box.hi[which] = max_int(box.hi[which], sub_bin + 1);
+// The strip is widened for the corners' and the rays' places within their sub-bins, and as much
+// again for rounding.
+static void find_strip(Footprint *print, int64_t corners[3][2]) {
+  int64_t longest = 0;
+  for (int n = 0; n < 3; n++) {
+    const int64_t i = corners[(n + 1) % 3][0] - corners[n][0],
+                  j = corners[(n + 1) % 3][1] - corners[n][1];
+    if (i * i + j * j <= longest) continue;
+    longest = i * i + j * j;
+    const double scale = MOST_SLOPE / (double)max_int(llabs(i), llabs(j));
+    print->slopes[0] = (int8_t)rint(scale * (double)j);
+    print->slopes[1] = (int8_t)rint(scale * (double)-i);
   }
-  return box;
+  const int64_t margin = 2 * (llabs(print->slopes[0]) + llabs(print->slopes[1]));
+  for (int n = 0; n < 3; n++) {
+    const int64_t level = print->slopes[0] * corners[n][0] + print->slopes[1] * corners[n][1];
+    print->strip[SIDE_LOW] = (int32_t)min_int(print->strip[SIDE_LOW], level - margin);
+    print->strip[SIDE_HIGH] = (int32_t)max_int(print->strip[SIDE_HIGH], level + margin);
+  }
 }
 
-static Box bins_of(Box sub_bins) {
-  for (int which = 0; which < 2; which++)
-    sub_bins = box_with_range(sub_bins, which, sub_bins.lo[which] / SUB_BINS,
-                              divide_up(sub_bins.hi[which], SUB_BINS));
-  return sub_bins;
+static Footprint footprint_of(const TriMeshRays *caster, int axis, const Facet *facet) {
+  Footprint print = {{INT32_MAX, INT32_MAX}, {0, 0}, {INT32_MAX, INT32_MIN}, {LAYERS + 1, 0}};
+  int64_t corners[3][2];
+  for (int n = 0; n < 3; n++) {
+    const double *corner = trimesh_corner(caster->mesh, facet, n);
+    for (int which = 0; which < 2; which++) {
+      corners[n][which] = sub_bin_along(caster, axis, which, corner[across(axis, which)]);
+      print.first[which] = (int32_t)min_int(print.first[which], corners[n][which]);
+      print.last[which] = (int32_t)max_int(print.last[which], corners[n][which]);
+    }
+    const int layer = layer_at(caster, axis, corner[axis]);
+    print.layers[SIDE_LOW] = (uint16_t)min_int(print.layers[SIDE_LOW], layer);
+    print.layers[SIDE_HIGH] = (uint16_t)max_int(print.layers[SIDE_HIGH], layer);
+  }
+  find_strip(&print, corners);
+  return print;
 }
 
-static BinEntry entry_of(const TriMeshRays *caster, int axis, int64_t facet) {
-  BinEntry entry = {(uint32_t)facet, .layers = {LAYERS + 1, 0}};
-  for (int corner = 0; corner < 3; corner++) {
-    const int layer =
-        layer_at(caster, axis,
-                 trimesh_corner(caster->mesh, &caster->mesh->facets.items[facet], corner)[axis]);
-    entry.layers[SIDE_LOW] = (uint16_t)min_int(entry.layers[SIDE_LOW], layer);
-    entry.layers[SIDE_HIGH] = (uint16_t)max_int(entry.layers[SIDE_HIGH], layer);
-  }
-  return entry;
+static Box bins_of(const Footprint *print) {
+  return (Box){{print->first[0] / SUB_BINS, print->first[1] / SUB_BINS, 0},
+               {print->last[0] / SUB_BINS + 1, print->last[1] / SUB_BINS + 1, 1}};
 }
 
-static BinEntry entry_in_bin(BinEntry entry, Box sub_bins, const int64_t bin[AXES]) {
-  for (int which = 0; which < 2; which++) {
-    entry.first[which] = (uint8_t)max_int(sub_bins.lo[which] - SUB_BINS * bin[which], 0);
-    entry.last[which] =
-        (uint8_t)min_int(sub_bins.hi[which] - 1 - SUB_BINS * bin[which], SUB_BINS - 1);
+static void store_entry(const TriangleBins *bins, int64_t entry, int64_t facet,
+                        const Footprint *print, const int64_t bin[AXES]) {
+  EntryBlock *block = &bins->blocks[entry / BLOCK];
+  const int64_t lane = entry % BLOCK,
+                level = SUB_BINS * (print->slopes[0] * bin[0] + print->slopes[1] * bin[1]);
+  block->facet[lane] = (uint32_t)facet;
+  for (int n = 0; n < 2; n++) {
+    block->first[n][lane] = (uint8_t)max_int(print->first[n] - SUB_BINS * bin[n], 0);
+    block->last[n][lane] = (uint8_t)min_int(print->last[n] - SUB_BINS * bin[n], SUB_BINS - 1);
+    block->slopes[n][lane] = print->slopes[n];
+    block->strip[n][lane] =
+        (int16_t)min_int(max_int(print->strip[n] - level, INT16_MIN), INT16_MAX);
+    block->layers[n][lane] = print->layers[n];
   }
-  return entry;
 }
 
 // Returns the number of entries.
-static int64_t choose_bin_count(TriMeshRays *caster, int axis) {
+static int64_t choose_bin_count(TriMeshRays *caster, int axis, Footprint *prints) {
   const TriMesh *mesh = caster->mesh;
   TriangleBins *bins = &caster->bins[axis];
   for (bins->size = (int64_t)sqrt((double)mesh->facets.count) + 1;; bins->size /= 2) {
@@ -80,41 +120,53 @@ static int64_t choose_bin_count(TriMeshRays *caster, int axis) {
     }
     int64_t entries = 0;
 #pragma omp parallel for reduction(+ : entries) if (mesh->facets.count > FACETS_WORTH_THREADS)
-    for (int64_t n = 0; n < mesh->facets.count; n++)
-      entries += box_cells(bins_of(projection_of(caster, axis, &mesh->facets.items[n])));
+    for (int64_t n = 0; n < mesh->facets.count; n++) {
+      prints[n] = footprint_of(caster, axis, &mesh->facets.items[n]);
+      entries += box_cells(bins_of(&prints[n]));
+    }
     if (entries <= MAX_ENTRIES_PER_FACET * max_int(mesh->facets.count, 100000)) return entries;
   }
 }
 
-static Status allocate_bins(TriMeshRays *caster, int axis, Arena *arena, Error *error) {
-  TriangleBins *bins = &caster->bins[axis];
-  const double depth = caster->mesh->bounds.hi[axis] - caster->mesh->bounds.lo[axis];
-  bins->layer_scale = depth > 0 ? LAYERS / depth : 0;
-  const int64_t entries = choose_bin_count(caster, axis);
-  TRY_ALLOC(arena, bins->entries, entries, error);
-  TRY_ALLOC(arena, bins->first, bins->size * bins->size + 1, error);
-  return STATUS_OK;
+// Passes over all facets, and counts or stores the entries of some rows of bins.
+static void visit_rows(const TriangleBins *bins, const Footprint *prints, int64_t count, Batch rows,
+                       bool is_storing) {
+  for (int64_t n = 0; n < count; n++) {
+    Box own = bins_of(&prints[n]);
+    own = box_with_range(own, 1, max_int(own.lo[1], rows.first), min_int(own.hi[1], rows.end));
+    FOR_EACH_CELL(at, own) {
+      int64_t *first = &bins->first[at[1] * bins->size + at[0]];
+      if (is_storing)
+        store_entry(bins, --*first, n, &prints[n], at);
+      else
+        ++*first;
+    }
+  }
+}
+
+static void visit_bins(const TriangleBins *bins, const Footprint *prints, int64_t count,
+                       bool is_storing) {
+  const int64_t share =
+      divide_up(bins->size, count > FACETS_WORTH_THREADS ? tasks_thread_count() : 1);
+#pragma omp parallel for if (share < bins->size)
+  for (int64_t row = 0; row < bins->size; row += share)
+    visit_rows(bins, prints, count, (Batch){row, row + share}, is_storing);
 }
 
 // A counting sort: the first pass counts each bin's entries, and the second stores them.
-static void fill_bins(const TriMeshRays *caster, int axis) {
-  const TriangleBins *bins = &caster->bins[axis];
-  const int64_t size = bins->size;
-  for (int is_filling = 0; is_filling < 2; is_filling++) {
-    for (int64_t n = 0; n < caster->mesh->facets.count; n++) {
-      const Box sub_bins = projection_of(caster, axis, &caster->mesh->facets.items[n]),
-                covered = bins_of(sub_bins);
-      const BinEntry entry = is_filling ? entry_of(caster, axis, n) : (BinEntry){0};
-      FOR_EACH_CELL(at, covered) {
-        int64_t *first = &bins->first[at[1] * size + at[0]];
-        if (is_filling)
-          bins->entries[--*first] = entry_in_bin(entry, sub_bins, at);
-        else
-          ++*first;
-      }
-    }
-    for (int64_t n = 0; n < size * size && !is_filling; n++) bins->first[n + 1] += bins->first[n];
-  }
+static Status create_bins(TriMeshRays *caster, int axis, Footprint *prints, Arena *arena,
+                          Error *error) {
+  TriangleBins *bins = &caster->bins[axis];
+  const double depth = caster->mesh->bounds.hi[axis] - caster->mesh->bounds.lo[axis];
+  bins->layer_scale = depth > 0 ? LAYERS / depth : 0;
+  const int64_t entries = choose_bin_count(caster, axis, prints),
+                count = caster->mesh->facets.count;
+  TRY_ALLOC(arena, bins->blocks, divide_up(entries, BLOCK), error);
+  TRY_ALLOC(arena, bins->first, bins->size * bins->size + 1, error);
+  visit_bins(bins, prints, count, false);
+  for (int64_t n = 0; n < bins->size * bins->size; n++) bins->first[n + 1] += bins->first[n];
+  visit_bins(bins, prints, count, true);
+  return STATUS_OK;
 }
 
 // The crossing-number test: whether a half-line from the point crosses the projected edge. Both
@@ -185,34 +237,49 @@ static void count_hit(RayHits *hits, int64_t before, int64_t shell, int side) {
   LIST_ADD(hits, (RayHit){outward(side) * (double)INFINITY, .change = 1, .owner = shell});
 }
 
-// Keeps the entries that the line may meet, and that do not lie on its uncounted side.
-INLINE int sift(const Line *line, const BinEntry *entries, int64_t count,
-                const BinEntry *kept[BATCH]) {
-  const int first = line->counted_side == SIDE_LOW ? 0 : line->layers[SIDE_LOW];
-  const int last = line->counted_side == SIDE_LOW ? line->layers[SIDE_HIGH] : LAYERS + 1;
-  int found = 0;
-  for (const BinEntry *entry = entries; entry < entries + count; entry++) {
-    kept[found] = entry;
-    found += (line->sub_bin[0] >= entry->first[0]) & (line->sub_bin[0] <= entry->last[0]) &
-             (line->sub_bin[1] >= entry->first[1]) & (line->sub_bin[1] <= entry->last[1]) &
-             (entry->layers[SIDE_HIGH] >= first) & (entry->layers[SIDE_LOW] <= last);
+// Returns a bit for each entry that the line may meet, and that does not lie on its uncounted side.
+INLINE unsigned sift_block(const Line *line, const EntryBlock *block) {
+  static const uint8_t BITS[BLOCK] = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+  const bool counts_low = line->counted_side == SIDE_LOW;
+  const uint16_t first = (uint16_t)(counts_low ? 0 : line->layers[SIDE_LOW]),
+                 last = (uint16_t)(counts_low ? line->layers[SIDE_HIGH] : LAYERS + 1);
+  const uint8_t i = (uint8_t)line->sub_bin[0], j = (uint8_t)line->sub_bin[1];
+  uint8_t bits[BLOCK];
+#pragma omp simd
+  for (int n = 0; n < BLOCK; n++) {
+    const int16_t level = (int16_t)(block->slopes[0][n] * i + block->slopes[1][n] * j);
+    const bool is_kept =
+        (i >= block->first[0][n]) & (i <= block->last[0][n]) & (j >= block->first[1][n]) &
+        (j <= block->last[1][n]) & (level >= block->strip[SIDE_LOW][n]) &
+        (level <= block->strip[SIDE_HIGH][n]) & (block->layers[SIDE_HIGH][n] >= first) &
+        (block->layers[SIDE_LOW][n] <= last);
+    bits[n] = (uint8_t)(BITS[n] & -is_kept);
   }
-  return found;
+  uint64_t halves[2];
+  memcpy(halves, bits, sizeof halves);
+  const uint64_t ones = UINT64_MAX / UINT8_MAX; // A product's highest byte is the sum of the bytes.
+  return (unsigned)(halves[0] * ones >> 56 | halves[1] * ones >> 56 << 8);
 }
 
-INLINE void hit_facets(const TriMesh *mesh, const Line *line, int axis, const BinEntry *entries,
-                       int64_t count, RayHits *hits, int64_t before) {
-  const BinEntry *kept[BATCH];
-  const int candidates = sift(line, entries, count, kept);
-  int met = 0;
-  for (int n = 0; n < candidates; n++) {
-    kept[met] = kept[n];
-    met += meets_facet(mesh, &mesh->facets.items[kept[n]->facet], line->through, axis);
+// Tests those of a batch's entries that are numbered from `first` to before `end`.
+INLINE void hit_facets(const TriMesh *mesh, const Line *line, int axis, const EntryBlock *blocks,
+                       int64_t first, int64_t end, RayHits *hits, int64_t before) {
+  uint64_t candidates = 0;
+  for (int64_t n = 0; n < end; n += BLOCK)
+    candidates |= (uint64_t)sift_block(line, &blocks[n / BLOCK]) << n;
+  candidates &= UINT64_MAX << first & UINT64_MAX >> (BATCH - end);
+  unsigned kept[BATCH], met = 0;
+  for (; candidates; candidates &= candidates - 1) {
+    const unsigned entry = kept[met] = (unsigned)__builtin_ctzll(candidates);
+    met += meets_facet(mesh, &mesh->facets.items[blocks[entry / BLOCK].facet[entry % BLOCK]],
+                       line->through, axis);
   }
-  for (int n = 0; n < met; n++) {
-    const Facet *facet = &mesh->facets.items[kept[n]->facet];
-    if (kept[n]->layers[SIDE_HIGH] >= line->layers[SIDE_LOW] &&
-        kept[n]->layers[SIDE_LOW] <= line->layers[SIDE_HIGH])
+  for (unsigned n = 0; n < met; n++) {
+    const EntryBlock *block = &blocks[kept[n] / BLOCK];
+    const unsigned lane = kept[n] % BLOCK;
+    const Facet *facet = &mesh->facets.items[block->facet[lane]];
+    if (block->layers[SIDE_HIGH][lane] >= line->layers[SIDE_LOW] &&
+        block->layers[SIDE_LOW][lane] <= line->layers[SIDE_HIGH])
       LIST_ADD(hits, hit_on(mesh, facet, line->through, axis));
     else if (facet->kind != FACET_SHEET)
       count_hit(hits, before, facet->shell, line->counted_side);
@@ -234,8 +301,10 @@ INLINE void find_hits_along(const TriMeshRays *caster, Line line, int axis, RayH
     line.sub_bin[which] = (int)(sub_bin % SUB_BINS);
   }
   const int64_t before = hits->count;
-  for (int64_t entry = bins->first[bin], end = bins->first[bin + 1]; entry < end; entry += BATCH)
-    hit_facets(mesh, &line, axis, bins->entries + entry, min_int(end - entry, BATCH), hits, before);
+  const int64_t first = bins->first[bin], end = bins->first[bin + 1];
+  for (int64_t start = first - first % BLOCK; start < end; start += BATCH)
+    hit_facets(mesh, &line, axis, &bins->blocks[start / BLOCK], max_int(first - start, 0),
+               min_int(end - start, BATCH), hits, before);
   if (hits->count > before) sort_hits(hits->items + before, hits->count - before);
 }
 
@@ -319,8 +388,12 @@ void trimesh_rays_intersect(const TriMeshRays *caster, const Ray *ray, RayHits *
 Status trimesh_rays_create(TriMeshRays *caster, const TriMesh *mesh, Arena *arena, Error *error) {
   *caster = (TriMeshRays){.mesh = mesh};
   TRY_ALLOC(arena, caster->weights, mesh->vertices.count, error);
-  for (int axis = 0; axis < AXES; axis++) TRY(allocate_bins(caster, axis, arena, error));
-#pragma omp parallel for if (mesh->facets.count > FACETS_WORTH_THREADS)
-  for (int axis = 0; axis < AXES; axis++) fill_bins(caster, axis);
-  return STATUS_OK;
+  Arena scratch = {0};
+  Footprint *prints;
+  TRY_ALLOC(&scratch, prints, mesh->facets.count, error);
+  Status status = STATUS_OK;
+  for (int axis = 0; axis < AXES && status == STATUS_OK; axis++)
+    status = create_bins(caster, axis, prints, arena, error);
+  arena_release(&scratch);
+  return status;
 }

@@ -3,20 +3,13 @@
 
 #include "shapes/trimesh.h"
 
-// A facet whose projection may overlap a bin, and the range of sub-bins that it may reach.
-typedef struct {
-  uint32_t facet;
-  uint8_t first[2], last[2];
-  uint16_t layers[SIDES]; // the first and the last that it reaches, along the rays
-} BinEntry;
-
 // The facets, projected along one axis and sorted into a square array of bins.
 typedef struct {
   int64_t size;       // the number of bins along each of the two other axes
   double scale[2];    // sub-bins per unit length
   double layer_scale; // layers per unit length
   int64_t *first;     // for each bin, its first entry
-  BinEntry *entries;
+  struct EntryBlock *blocks;
 } TriangleBins;
 
 typedef struct {

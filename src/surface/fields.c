@@ -48,7 +48,7 @@ static Status find_contour(Job *job) {
   for (int divisions = 1; mesh->triangles.count == 0; divisions *= 3) {
     const int64_t cubes = job->cells.count * divisions * divisions * divisions;
     if (divisions > 1 &&
-        (cubes == 0 || cubes > MOST_FINE_CUBES || surface_has_wires(job->solid_set, job->surface)))
+        (cubes == 0 || cubes > MOST_FINE_CUBES || surface_has_wires(job->sampler, job->surface)))
       break;
     const EdgeLattice lattice = edge_lattice_create(job->solid_set, divisions);
     mesh_release(mesh);
@@ -68,7 +68,9 @@ static Status triangulate(Job *job) {
       at[axis] =
           clamp_coordinate(at[axis], job->solid_set->box.lo[axis], job->solid_set->box.hi[axis]);
   }
-  tubes_add(&fields->mesh, job->solid_set, job->surface);
+  const RowIndex wires = job->sampler->wires;
+  for (int64_t n = 0; n < row_index_count(wires, job->surface); n++)
+    tubes_add(&fields->mesh, &job->solid_set->wires.items[row_index_at(wires, job->surface, n)]);
   TRY(mesh_check(&fields->mesh, job->error));
   return mesh_measure(&fields->mesh, NULL, threads_of(job), &fields->arena, job->error);
 }

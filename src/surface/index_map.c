@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/arena.h"
 #include "base/hash.h"
 
 typedef struct IndexSlot {
@@ -27,6 +28,7 @@ static bool grow(IndexMap *map) {
   IndexMap larger = {.count = map->count, .capacity = max_int(2 * map->capacity, LEAST_CAPACITY)};
   larger.slots = calloc((size_t)larger.capacity, sizeof *larger.slots);
   if (!larger.slots) return false;
+  prefer_huge_pages(larger.slots, (size_t)larger.capacity * sizeof *larger.slots);
   for (int64_t n = 0; n < map->capacity; n++)
     if (map->slots[n].tag) *slot_of(&larger, map->slots[n].tag) = map->slots[n];
   free(map->slots);

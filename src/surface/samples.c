@@ -2,21 +2,56 @@
 
 #include "case/output_fields.h"
 #include "kernels/surface/table.h"
-#include "measure/wall_motion_loads.h"
 #include "surface/bins.h"
-#include "surface/index_map.h"
-#include "surface/tubes.h"
 
 // A longer list passes through the device's buffer in stretches.
 enum { MOST_BUFFERED = 4096 };
 
-WallSampler wall_sampler_create(const Loads *loads) {
+static int64_t key_of_face(const Grid *grid, const int64_t at[AXES], int axis) {
+  return AXES * box_position(box_grown(grid_box(grid), (int64_t[]){1, 1, 1}), at) + axis;
+}
+
+static int compare_keys(const void *one, const void *other) {
+  return ORDER_OF(*(const int64_t *)one, *(const int64_t *)other);
+}
+
+static int row_of_wire(const void *wires, int64_t number) {
+  return (int)((const Wire *)wires)[number].surface;
+}
+
+static int row_of_wire_cell(const void *contacts, int64_t number) {
+  const WireContact *contact = (const WireContact *)contacts + number;
+  return contact->staggered == NO_AXIS ? (int)contact->wire->surface : NO_ROW;
+}
+
+static Status index_wires(WallSampler *sampler, const CutCells *cut_cells, Arena *arena,
+                          Error *error) {
+  const WireSet *wires = &cut_cells->solid_set.wires;
+  const WireContacts *contacts = &cut_cells->wire_contacts;
+  const int rows = cut_cells->config->surfaces.count;
+  TRY(row_index_create(&sampler->wires, (RowItems){row_of_wire, wires->items, wires->count}, rows,
+                       arena, error));
+  TRY(row_index_create(&sampler->wire_cells,
+                       (RowItems){row_of_wire_cell, contacts->items, contacts->count}, rows, arena,
+                       error));
+  TRY_ALLOC(arena, sampler->wire_faces, contacts->count, error);
+  for (int64_t n = 0; n < contacts->count; n++)
+    if (contacts->items[n].staggered != NO_AXIS)
+      sampler->wire_faces[sampler->wire_face_count++] = key_of_face(
+          &cut_cells->config->grid, contacts->items[n].at, contacts->items[n].staggered);
+  sort_items(sampler->wire_faces, sampler->wire_face_count, sizeof(int64_t), compare_keys);
+  return STATUS_OK;
+}
+
+Status wall_sampler_create(WallSampler *sampler, const Loads *loads, Arena *arena, Error *error) {
   const Domain *domain = &loads->flow->domain;
-  if (!case_writes_any_surface(domain->config)) return (WallSampler){loads};
-  const int64_t capacity = min_int(domain->cut_cells.cells.count + 1, MOST_BUFFERED);
-  return (WallSampler){
-      loads, device_allocate(domain->level.device, capacity * (int64_t)sizeof(WallSample)),
-      capacity};
+  *sampler = (WallSampler){loads};
+  if (!case_writes_any_surface(domain->config)) return STATUS_OK;
+  sampler->capacity = min_int(domain->cut_cells.cells.count + 1, MOST_BUFFERED);
+  sampler->buffer =
+      device_allocate(domain->level.device, sampler->capacity * (int64_t)sizeof(WallSample));
+  TRY(index_wires(sampler, &domain->cut_cells, arena, error));
+  return wall_motion_index_create(&sampler->motion, loads->flow, arena, error);
 }
 
 bool samples_have_y_plus(const Case *config) {
@@ -78,12 +113,12 @@ static SampleCells cell_arguments(Reader *reader, int surface, bool with_layer) 
   return args;
 }
 
-// The samples follow the surface's cut cells.
+// The samples follow the surface's cut cells, of which those of wires come last.
 static void mark_cells_of_wires(const Reader *reader, int surface) {
-  const CutCells *cut_cells = &reader->flow->domain.cut_cells;
-  for (int64_t n = 0, own = 0; n < cut_cells->cells.count && own < reader->samples->count; n++)
-    if (cut_cells->cells.items[n].surface == surface)
-      reader->samples->items[own++].of_wire = cut_cells->cells.items[n].wire != NULL;
+  const WallSamples *samples = reader->samples;
+  if (samples->out_of_memory) return;
+  for (int64_t n = 1; n <= row_index_count(reader->sampler->wire_cells, surface); n++)
+    samples->items[samples->count - n].of_wire = true;
 }
 
 static void read_pressure(Reader *reader, int surface) {
@@ -97,7 +132,7 @@ static void read_pressure(Reader *reader, int surface) {
   mark_cells_of_wires(reader, surface);
 }
 
-// The samples follow the surface's cut cells, and those of wires follow their cells' contacts.
+// The samples of wires follow their cells' contacts.
 static void set_wire_resistances(Reader *reader, int surface, double diffusivity) {
   const CutCells *cut_cells = &reader->flow->domain.cut_cells;
   const double viscosity = cut_cells->config->fluid.viscosity;
@@ -107,19 +142,14 @@ static void set_wire_resistances(Reader *reader, int surface, double diffusivity
   while (next_stretch(reader, &args.stretch))
     launch_sample_velocity(reader->flow->domain.level.device, reader->sweep, &args);
   if (samples->out_of_memory) return;
-  const WireContact *next = cut_cells->wire_contacts.items;
-  for (int64_t n = 0, own = 0; n < cut_cells->cells.count; n++) {
-    const CutCell *cell = &cut_cells->cells.items[n];
-    while (cell->wire && next->staggered != NO_AXIS) next++;
-    const WireLink link = cell->wire ? wire_link_of(next++) : (WireLink){0};
-    if (cell->surface != surface) continue;
-    if (cell->wire) {
-      const double reynolds =
-          wire_flow(&link, samples->items[count + own].value, viscosity).reynolds;
-      samples->items[own].value[SAMPLED_RESISTANCE] =
-          link.radius / (diffusivity * wire_conductance(&link, reynolds, viscosity / diffusivity));
-    }
-    own++;
+  const RowIndex cells = reader->sampler->wire_cells;
+  const int64_t first = count - row_index_count(cells, surface);
+  for (int64_t n = first; n < count; n++) {
+    const WireLink link =
+        wire_link_of(&cut_cells->wire_contacts.items[row_index_at(cells, surface, n - first)]);
+    const double reynolds = wire_flow(&link, samples->items[count + n].value, viscosity).reynolds;
+    samples->items[n].value[SAMPLED_RESISTANCE] =
+        link.radius / (diffusivity * wire_conductance(&link, reynolds, viscosity / diffusivity));
   }
   samples->count = count;
 }
@@ -137,8 +167,8 @@ static void read_scalar(Reader *reader, int surface, const Scalar *scalar) {
   while (next_stretch(reader, &args.stretch))
     launch_sample_scalar(reader->flow->domain.level.device, reader->sweep, &args);
   mark_cells_of_wires(reader, surface);
-  if (surface_has_wires(&reader->flow->domain.cut_cells.solid_set, surface) &&
-      equation->diffusivity > 0 && reader->flow->config->fluid.viscosity > 0)
+  if (surface_has_wires(reader->sampler, surface) && equation->diffusivity > 0 &&
+      reader->flow->config->fluid.viscosity > 0)
     set_wire_resistances(reader, surface, equation->diffusivity);
 }
 
@@ -147,32 +177,22 @@ static void add_motion(void *samples, const double position[AXES], const double 
                                                 .value = {force[0], force[1], force[2]}});
 }
 
-static int64_t key_of_face(const Grid *grid, const int64_t at[AXES], int axis) {
-  return AXES * box_position(box_grown(grid_box(grid), (int64_t[]){1, 1, 1}), at) + axis;
-}
-
 // Gives the forces from `first` on to the wires, if a wire drags their face. The cut-cell form does
 // not keep a wall's friction at such a face apart, but the wire's drag is far larger.
 static void mark_faces_of_wires(const Reader *reader, int64_t first) {
   const Grid *grid = &reader->flow->config->grid;
-  const WireContacts *contacts = &reader->flow->domain.cut_cells.wire_contacts;
+  const WallSampler *sampler = reader->sampler;
   WallSamples *samples = reader->samples;
-  IndexMap faces = {0};
-  for (int64_t n = 0; n < contacts->count; n++) {
-    if (contacts->items[n].staggered == NO_AXIS) continue;
-    const int64_t key = key_of_face(grid, contacts->items[n].at, contacts->items[n].staggered);
-    if (index_map_find(&faces, key) == NO_INDEX) index_map_add(&faces, key, n);
-  }
-  for (int64_t n = first; n < samples->count && contacts->count > 0; n++) {
+  for (int64_t n = first; n < samples->count && sampler->wire_face_count > 0; n++) {
     WallSample *sample = &samples->items[n];
     const Vertex place = place_of(grid, vertex_of(sample->position));
     int64_t at[AXES];
     for (int axis = 0; axis < AXES; axis++) at[axis] = (int64_t)(place.at[axis] + 0.25);
     const int axis = sample->value[2] != 0 ? 2 : sample->value[1] != 0;
-    sample->of_wire = index_map_find(&faces, key_of_face(grid, at, axis)) != NO_INDEX;
+    const int64_t key = key_of_face(grid, at, axis);
+    sample->of_wire = bsearch(&key, sampler->wire_faces, (size_t)sampler->wire_face_count,
+                              sizeof key, compare_keys) != NULL;
   }
-  samples->out_of_memory |= faces.out_of_memory;
-  free(faces.slots);
 }
 
 static void read_force(Reader *reader, int surface) {
@@ -186,21 +206,21 @@ static void read_force(Reader *reader, int surface) {
                                                          &args.drag));
     while (next_stretch(reader, &args.stretch)) launch_sample_drag(device, reader->sweep, &args);
     mark_faces_of_wires(reader, 0);
-    wall_motion_forces(flow, &flow->config->surfaces.items[surface], add_motion, reader->samples);
+    wall_motion_forces(flow, &reader->sampler->motion, surface, add_motion, reader->samples);
     return;
   }
   faces.loads.list = reader->sampler->loads->elements[surface].faces.list;
   begin_list(reader, reader->sampler->loads->elements[surface].faces.count);
   while (next_stretch(reader, &faces.stretch)) launch_sample_faces(device, reader->sweep, &faces);
   const int64_t first_renewed = reader->samples->count;
-  for (int axis = 0; axis < AXES && flow->bc.thin.has_renewed_drag; axis++) {
-    SampleRenewed args = {.drags = thin_parts_drags(&flow->bc.thin, &faces.loads.equation, axis)};
-    args.drags.row = surface;
-    begin_list(reader, flow->bc.thin.faces[axis].renewed_count);
+  for (int axis = 0; axis < AXES; axis++) {
+    SampleRenewed args;
+    begin_list(reader, thin_parts_drags_of(&flow->bc.thin, &faces.loads.equation, axis, surface,
+                                           &args.drags));
     while (next_stretch(reader, &args.stretch)) launch_sample_renewed(device, reader->sweep, &args);
   }
   mark_faces_of_wires(reader, first_renewed);
-  wall_motion_forces(flow, &flow->config->surfaces.items[surface], add_motion, reader->samples);
+  wall_motion_forces(flow, &reader->sampler->motion, surface, add_motion, reader->samples);
 }
 
 // A flow acts at the point of its boundary condition, and its cell shows on which side that is.

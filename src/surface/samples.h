@@ -4,15 +4,24 @@
 
 #include "kernels/surface/types.h"
 #include "measure/loads.h"
+#include "measure/wall_motion_loads.h"
 
 typedef struct {
   const Loads *loads;
   WallSample *buffer; // on the device
   int64_t capacity;
+  MotionIndex motion;
+  RowIndex wires, wire_cells; // of each surface; the second are among the wires' contacts
+  int64_t *wire_faces;        // the sorted keys of the faces that wires drag
+  int64_t wire_face_count;
 } WallSampler;
 
 // Not collective.
-WallSampler wall_sampler_create(const Loads *loads);
+Status wall_sampler_create(WallSampler *sampler, const Loads *loads, Arena *arena, Error *error);
+
+INLINE bool surface_has_wires(const WallSampler *sampler, int surface) {
+  return row_index_count(sampler->wires, surface) > 0;
+}
 
 typedef LIST_OF(WallSample) WallSamples;
 

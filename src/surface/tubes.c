@@ -6,15 +6,9 @@ enum { SIDES_OF_TUBE = 6 };
 // 1929).
 static const double FAST_DRAG = 1.1, FAST_FRICTION = 4;
 
-bool surface_has_wires(const SolidSet *solid_set, int surface) {
-  for (int64_t n = 0; n < solid_set->wires.count; n++)
-    if (solid_set->wires.items[n].surface == surface) return true;
-  return false;
-}
-
 // A hexagon has the perimeter of a circle whose radius is 3 / pi of its own. Each triangle's first
 // edge runs round the tube, and its second along it.
-static void add_tube(SurfaceMesh *mesh, const Wire *wire) {
+void tubes_add(SurfaceMesh *mesh, const Wire *wire) {
   const Vertex along = vertex_of(wire->direction);
   Vertex other = {{0}};
   other.at[(wire->axis + 1) % AXES] = 1;
@@ -30,11 +24,6 @@ static void add_tube(SurfaceMesh *mesh, const Wire *wire) {
     spoke = plus(times(0.5, spoke), 0.5 * sqrt(3), outer(along, spoke));
   }
   mesh->wire_points += mesh->points.count - first;
-}
-
-void tubes_add(SurfaceMesh *mesh, const SolidSet *solid_set, int surface) {
-  for (int64_t n = 0; n < solid_set->wires.count; n++)
-    if (solid_set->wires.items[n].surface == surface) add_tube(mesh, &solid_set->wires.items[n]);
 }
 
 // Friction has half of a cylinder's drag in creeping flow. The Reynolds number follows from the

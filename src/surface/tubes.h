@@ -1,14 +1,12 @@
 // Rays pass through wires, so their triangles come from their elements. Not collective.
 #pragma once
 
-#include "shapes/solid_set.h"
+#include "shapes/wire_set.h"
 #include "surface/mesh.h"
 
-bool surface_has_wires(const SolidSet *solid_set, int surface);
-
-// Appends an open prism for each element of a surface's wires, with that element's area. They must
-// be the mesh's last points.
-void tubes_add(SurfaceMesh *mesh, const SolidSet *solid_set, int surface);
+// Appends an open prism for an element of a wire, with that element's area. The prisms must be the
+// mesh's last points.
+void tubes_add(SurfaceMesh *mesh, const Wire *wire);
 
 // Changes the even `stress` on the tubes, per unit density, into one with the same force. Its shear
 // and its pressure then have the shares that they have on a cylinder. With wall functions, the

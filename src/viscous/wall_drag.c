@@ -2,6 +2,8 @@
 
 #include "grid/row_list.h"
 
+enum { TERMS_WORTH_THREADS = 4096 };
+
 // The walls of one face act as one, with their total area and its harmonic mean distance. Wires
 // have no part in that.
 static Status list_dragged(FaceList *list, const WallFriction *friction, const Level *level,
@@ -9,31 +11,46 @@ static Status list_dragged(FaceList *list, const WallFriction *friction, const L
   DraggedFace *faces;
   list->count = friction->wall_velocity.count;
   TRY_ALLOC(scratch, faces, list->count, error);
-  double total = 0;
-  for (int64_t n = 0; n < friction->terms.count; n++) {
-    const FrictionTerm *term = &friction->terms.items[n];
-    const double area = (double)faces[term->entry].area + term->area;
-    if (n > 0 && term->entry != term[-1].entry) total = 0;
-    if (!term->wire) total += term->wall_coeff;
-    faces[term->entry] =
-        (DraggedFace){NARROWED(term->at), (float)area, total > 0 ? (float)(area / total) : 1};
+  const FrictionTerm *terms = friction->terms.items;
+  const int64_t count = friction->terms.count;
+#pragma omp parallel for if (count > TERMS_WORTH_THREADS)
+  for (int64_t first = 0; first < count; first++) {
+    const int64_t entry = terms[first].entry;
+    if (first > 0 && terms[first - 1].entry == entry) continue;
+    double total = 0;
+    for (int64_t n = first; n < count && terms[n].entry == entry; n++) {
+      const double area = (double)faces[entry].area + terms[n].area;
+      if (!terms[n].wire) total += terms[n].wall_coeff;
+      faces[entry] =
+          (DraggedFace){NARROWED(terms[n].at), (float)area, total > 0 ? (float)(area / total) : 1};
+    }
   }
   list->items = device_clone(level->device, faces, list->count * (int64_t)sizeof *faces);
   return STATUS_OK;
 }
 
-static Status list_closed(FaceList *list, const FlowBC *bc, int axis, Arena *scratch,
-                          Error *error) {
+static int axis_if_closed(const void *context, int64_t number) {
+  const CutCells *cut_cells = context;
+  const WallFace *face = &cut_cells->wall_faces.items[number];
+  return face->aperture == 0 && !cut_cells_boundary_of(cut_cells, face->at, face->axis) ? face->axis
+                                                                                        : NO_ROW;
+}
+
+static Status list_closed(FaceList lists[AXES], const FlowBC *bc, Arena *scratch, Error *error) {
   const CutCells *cut_cells = bc->cut_cells;
-  DraggedFace *faces;
-  TRY_ALLOC(scratch, faces, cut_cells->wall_faces.count, error);
-  for (int64_t n = 0; n < cut_cells->wall_faces.count; n++) {
-    const WallFace *face = &cut_cells->wall_faces.items[n];
-    if (face->axis == axis && face->aperture == 0 &&
-        !cut_cells_boundary_of(cut_cells, face->at, axis))
-      faces[list->count++] = (DraggedFace){NARROWED(face->at)};
+  RowIndex closed;
+  TRY(row_index_create(&closed, (RowItems){axis_if_closed, cut_cells, cut_cells->wall_faces.count},
+                       AXES, scratch, error));
+  for (int axis = 0; axis < AXES; axis++) {
+    const int64_t count = lists[axis].count = row_index_count(closed, axis);
+    DraggedFace *faces;
+    TRY_ALLOC(scratch, faces, count, error);
+#pragma omp parallel for if (count > TERMS_WORTH_THREADS)
+    for (int64_t n = 0; n < count; n++)
+      faces[n] =
+          (DraggedFace){NARROWED(cut_cells->wall_faces.items[row_index_at(closed, axis, n)].at)};
+    lists[axis].items = device_clone(bc->level->device, faces, count * (int64_t)sizeof *faces);
   }
-  list->items = device_clone(bc->level->device, faces, list->count * (int64_t)sizeof *faces);
   return STATUS_OK;
 }
 
@@ -71,10 +88,44 @@ int wall_drag_row(const Case *config, int row) {
   return solid_is_one_part(solid) ? solid->surface : row;
 }
 
-// A face on the box's boundary may straddle two patches.
-static void add_shares(RowList *shares, const Case *config, const WallFriction *friction,
-                       const FrictionTerm *term, Extremes *extremes) {
-  if (term->wall_coeff == 0) return;
+// Each term of each axis may have two shares. Those of a solid are for its surface and its part. A
+// face on the box's boundary may straddle two patches.
+typedef struct {
+  const WallFriction *friction;
+  const FrictionTerm *term;
+  int which;
+} Candidate;
+
+static Candidate candidate_at(const FlowBC *bc, int64_t number) {
+  const WallFriction *friction = bc->friction;
+  for (; number >= 2 * friction->terms.count; friction++) number -= 2 * friction->terms.count;
+  return (Candidate){friction, &friction->terms.items[number / 2], (int)(number % 2)};
+}
+
+static GhostPatches patches_of(const Case *config, Candidate candidate) {
+  const FrictionTerm *term = candidate.term;
+  return ghost_patches_at(config, term->at, candidate.friction->axis, term->box_axis,
+                          term->box_side);
+}
+
+static int row_of_share(const void *bc, int64_t number) {
+  const Case *config = ((const FlowBC *)bc)->domain->config;
+  const Candidate candidate = candidate_at(bc, number);
+  const FrictionTerm *term = candidate.term;
+  if (term->wall_coeff == 0) return NO_ROW;
+  if (!term->surface) {
+    const Surface *patch = patches_of(config, candidate).surfaces[candidate.which];
+    return patch ? patch->boundary->surface : NO_ROW;
+  }
+  if (candidate.which == 0) return (int)(term->surface - config->surfaces.items);
+  const int part = friction_term_part(config, term);
+  return part == NO_PART || solid_is_one_part(term->surface->solid) ? NO_ROW
+                                                                    : part_row(config, part);
+}
+
+static DragShare share_of(const Case *config, Candidate candidate, Extremes *extremes) {
+  const WallFriction *friction = candidate.friction;
+  const FrictionTerm *term = candidate.term;
   DragShare share = {.at = NARROWED(term->at),
                      .axis = friction->axis,
                      .entry = term->entry,
@@ -84,38 +135,35 @@ static void add_shares(RowList *shares, const Case *config, const WallFriction *
   for (int axis = 0; axis < AXES; axis++) share.foot[axis] += term->to_wall[axis];
   memcpy(share.middle, share.foot, sizeof share.middle);
   if (term->surface) {
-    const int surface = (int)(term->surface - config->surfaces.items);
-    find_middle(&config->grid, extremes[surface], share.middle);
-    row_list_add(shares, surface, &share);
-    const int part = friction_term_part(config, term);
-    if (part != NO_PART && !solid_is_one_part(term->surface->solid))
-      row_list_add(shares, part_row(config, part), &share);
-    return;
+    find_middle(&config->grid, extremes[term->surface - config->surfaces.items], share.middle);
+    return share;
   }
-  const GhostPatches patches =
-      ghost_patches_at(config, term->at, friction->axis, term->box_axis, term->box_side);
-  const double whole = share.volume / (patches.fractions[0] + patches.fractions[1]);
-  for (int half = 0; half < SIDES; half++) {
-    share.volume = whole * patches.fractions[half];
-    if (patches.surfaces[half])
-      row_list_add(shares, patches.surfaces[half]->boundary->surface, &share);
-  }
+  const GhostPatches patches = patches_of(config, candidate);
+  share.volume = share.volume / (patches.fractions[0] + patches.fractions[1]) *
+                 patches.fractions[candidate.which];
+  return share;
 }
 
-static Status list_shares(WallDragLists *lists, const FlowBC *bc, Arena *arena, Error *error) {
+static Status list_shares(WallDragLists *lists, const FlowBC *bc, Arena *arena, Arena *scratch,
+                          Error *error) {
   const Case *config = bc->domain->config;
+  const int rows = case_surfaces_and_parts(config);
   Extremes *extremes;
-  TRY_ALLOC(arena, extremes, config->surfaces.count, error);
+  TRY_ALLOC(scratch, extremes, config->surfaces.count, error);
   find_extremes(extremes, bc);
-  RowList shares = {sizeof *lists->shares};
-  for (const WallFriction *friction = bc->friction; friction < bc->friction + AXES; friction++)
-    for (int64_t n = 0; n < friction->terms.count; n++)
-      add_shares(&shares, config, friction, &friction->terms.items[n], extremes);
-  SortedRows sorted;
-  TRY(row_list_upload(&shares, case_surfaces_and_parts(config), bc->level->device, &sorted, arena,
-                      error));
-  lists->shares = sorted.items;
-  lists->firsts = sorted.firsts;
+  RowItems candidates = {row_of_share, bc};
+  for (int axis = 0; axis < AXES; axis++) candidates.count += 2 * bc->friction[axis].terms.count;
+  RowIndex index;
+  TRY(row_index_create(&index, candidates, rows, scratch, error));
+  const int64_t count = index.firsts[rows];
+  DragShare *shares;
+  TRY_ALLOC(scratch, shares, count, error);
+#pragma omp parallel for if (count > TERMS_WORTH_THREADS)
+  for (int64_t n = 0; n < count; n++)
+    shares[n] = share_of(config, candidate_at(bc, index.numbers[n]), extremes);
+  lists->shares = device_clone(bc->level->device, shares, count * (int64_t)sizeof *shares);
+  TRY_ALLOC(arena, lists->firsts, rows + 1, error);
+  memcpy(lists->firsts, index.firsts, (size_t)(rows + 1) * sizeof *index.firsts);
   return STATUS_OK;
 }
 
@@ -124,16 +172,16 @@ static Status list_faces(WallDragLists *lists, const FlowBC *bc, Arena *scratch,
     TRY(list_dragged(&lists->dragged[axis], &bc->friction[axis], bc->level, scratch, error));
     lists->friction[axis] =
         device_allocate(bc->level->device, lists->dragged[axis].count * (int64_t)sizeof(float));
-    TRY(list_closed(&lists->closed[axis], bc, axis, scratch, error));
   }
-  return STATUS_OK;
+  return list_closed(lists->closed, bc, scratch, error);
 }
 
 Status wall_drag_create(WallDragLists *lists, const FlowBC *bc, Arena *arena, Error *error) {
   *lists = (WallDragLists){0};
   Arena scratch = {0};
-  const Status status =
-      world_agree(bc->level->world, list_faces(lists, bc, &scratch, error), error);
+  Status status = world_agree(bc->level->world, list_faces(lists, bc, &scratch, error), error);
   arena_release(&scratch);
-  return status == STATUS_OK ? list_shares(lists, bc, arena, error) : status;
+  if (status == STATUS_OK) status = list_shares(lists, bc, arena, &scratch, error);
+  arena_release(&scratch);
+  return status;
 }

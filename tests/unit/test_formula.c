@@ -6,10 +6,14 @@
 static Status evaluate(const char *source, double *value, Error *error) {
   Arena arena = {0};
   Formula *owned = NULL, *formula;
-  const FormulaScope scope = {&(Constant){NULL, "low", -2}, true, true, false, &arena, &owned};
+  Lookup by_name = {0};
+  Constant low = {NULL, "low", -2, &by_name};
+  lookup_add(&by_name, (LookupEntry){span_of(low.name), .item = &low});
+  const FormulaScope scope = {&low, true, true, false, &arena, &owned};
   Status status = formula_compile(&formula, span_of(source), "here", &scope, error);
   if (status == STATUS_OK) status = formula_evaluate(formula, (double[]){1, 2, 3}, 4, value, error);
   arena_release(&arena);
+  lookup_release(&by_name);
   return status;
 }
 
