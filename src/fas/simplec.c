@@ -83,19 +83,23 @@ void simplec_update_source(Simplec *simplec) {
   const Field *prescribed = flow->models.sources.prescribed.field;
   simplec->is_assembled = false;
   if (!simplec->ib) return;
-  if (prescribed->count > 0) level_copy(simplec->level, prescribed, simplec->source, AXES);
-  for (int axis = 0; axis < AXES && prescribed->count == 0; axis++)
-    if (simplec->source[axis].data != simplec->ib->mass_source.data)
-      level_fill(simplec->level, &simplec->source[axis], 1, 0);
-  if (simplec->viscosities) {
-    Momentum equation = flow_equation(flow);
-    memcpy(equation.source, simplec->source, sizeof equation.source);
-    variable_viscosity_add_wall_source(flow->models.viscosity.variable, equation);
-    return;
+  // The shared zeros are not written, since the drag of a diverged cycle would leave NaN in them.
+  Field own[AXES] = {0};
+  for (int axis = 0; axis < AXES; axis++) {
+    if (simplec->source[axis].data == simplec->ib->mass_source.data) continue;
+    own[axis] = simplec->source[axis];
+    if (prescribed->count > 0)
+      level_copy(simplec->level, &prescribed[axis], &own[axis], 1);
+    else
+      level_fill(simplec->level, &own[axis], 1, 0);
+    if (!simplec->viscosities)
+      wall_friction_add_source(&flow->bc.friction[axis], simplec->level,
+                               flow->models.viscosity.molecular, own[axis]);
   }
-  for (int axis = 0; axis < AXES; axis++)
-    wall_friction_add_source(&flow->bc.friction[axis], simplec->level,
-                             flow->models.viscosity.molecular, simplec->source[axis]);
+  if (!simplec->viscosities) return;
+  Momentum equation = flow_equation(flow);
+  memcpy(equation.source, own, sizeof equation.source);
+  variable_viscosity_add_wall_source(flow->models.viscosity.variable, equation);
 }
 
 void simplec_copy_boundary_velocity(Simplec *simplec) {

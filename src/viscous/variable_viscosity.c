@@ -219,6 +219,7 @@ static CutWallDrag drag_arguments(const VariableViscosity *viscosity, Momentum c
 void variable_viscosity_add_wall_source(const VariableViscosity *viscosity, Momentum common) {
   CutWallDrag args = drag_arguments(viscosity, common);
   for (args.axis = 0; args.axis < AXES; args.axis++) {
+    if (!common.source[args.axis].data) continue;
     const FaceList faces = viscosity->drag.dragged[args.axis];
     args.faces = faces.items;
     launch_cut_wall_source(level_of(viscosity)->device,

@@ -84,7 +84,7 @@ LawFields variable_viscosity_law_fields(const VariableViscosity *viscosity);
 // Completes the laminar equation's arguments. Not collective.
 CutMomentum variable_viscosity_equation(const VariableViscosity *viscosity, Momentum common);
 
-// Adds the drag of moving walls to the equation's source. Not collective.
+// Adds the drag of moving walls to each component of the source that has a field. Not collective.
 void variable_viscosity_add_wall_source(const VariableViscosity *viscosity, Momentum common);
 
 // This rank's part of the shear force and then of its torque on a surface, or on the part_row of a

@@ -17,6 +17,14 @@ def test_a_reckless_relaxation_is_given_up_and_the_answer_is_the_same(flowsolve)
     assert largest_difference(reckless, flowsolve.run(case)) < 1e-5
 
 
+def test_a_turbulent_cycle_that_overflows_leaves_nothing_behind(flowsolve):
+    case = box_of("48 24 1", "2 1 1", 1e-6) | {"grid.periodic": "z"} | inlet("1 0 0") | outlet()
+    case |= section("solid.hump", shape="cylinder", axis="z", center="0.6 0 0.5", radius=0.7)
+    case |= {"initial.velocity": "1e8*sin(30*y), 1e8*sin(50*x), 0", "fluid.turbulence": "sst"}
+    result = flowsolve.run(case | {"solver.relaxation": 0.999, "solver.max_steps": 3}, status=4)
+    assert mentions(result.stdout, "ran away")
+
+
 def test_a_flow_without_a_steady_state_is_given_up_early_with_its_own_reynolds_number(flowsolve):
     case = cavity("24 24 1", 1e7) | block("b", "0.4 0.4 -1", "0.6 0.6 2")
     case |= LAMINAR | {"solver.convection": "central"}
